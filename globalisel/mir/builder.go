@@ -1,0 +1,223 @@
+package mir
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+)
+
+// Builder builds a function of generic instructions. Its methods append to the current block. A mistake,
+// such as an unknown register or operands of different types, is reported by Finish.
+type Builder struct {
+	f       *Function
+	block   BlockID
+	last    BlockID
+	liveIns []PhysReg
+	err     error
+}
+
+// NewBuilder starts a function for a machine, in its entry block.
+func NewBuilder(m *Machine, name string) *Builder {
+	b := &Builder{f: new(Function)}
+	b.f.Reset(m, name)
+	b.f.Entry = b.NewBlock()
+	b.block = b.f.Entry
+	return b
+}
+
+func (b *Builder) failf(format string, args ...any) {
+	if b.err == nil {
+		b.err = b.f.Errorf(0, format, args...)
+	}
+}
+
+// NewBlock adds an empty block after all others.
+func (b *Builder) NewBlock() BlockID {
+	id := BlockID(len(b.f.Blocks))
+	b.f.Blocks = append(b.f.Blocks, Block{Number: uint32(id - 1)})
+	if b.last != 0 {
+		b.f.Blocks[b.last].Next = id
+	}
+	b.last = id
+	return id
+}
+
+// Block returns the current block.
+func (b *Builder) Block() BlockID { return b.block }
+
+// SetBlock makes a block current.
+func (b *Builder) SetBlock(block BlockID) {
+	if block == 0 || block > b.last {
+		b.failf("block %d does not exist", block)
+		return
+	}
+	b.block = block
+}
+
+// NewReg returns a register that Instr must later define. A phi needs one for a value that comes round
+// a loop.
+func (b *Builder) NewReg(t Type) Reg { return b.f.NewReg(t, 0, 0) }
+
+// Instr appends any instruction. Its results, made with Reg.Def, come first.
+func (b *Builder) Instr(op Opcode, operands ...Operand) InstrID {
+	f := b.f
+	in := Instr{Op: op, First: uint32(len(f.Operands))}
+	if f.Machine.OpName(op) == "" {
+		b.failf("opcode %d does not exist", op)
+		return 0
+	}
+	for i, o := range operands {
+		if o.Kind == KindReg && (o.Index == 0 || int(o.Index) >= len(f.Regs)) {
+			b.failf("operand %d of %s is no register of this function", i, f.OpName(op))
+			return 0
+		}
+		if o.Flags&(Def|Implicit) == Def && i == int(in.NumDefs) {
+			in.NumDefs++
+		}
+	}
+	f.Operands = append(f.Operands, operands...)
+	return f.Insert(in, b.block, 0)
+}
+
+// Value appends an instruction with one result of type t, and returns the result.
+func (b *Builder) Value(op Opcode, t Type, operands ...Operand) Reg {
+	r := b.NewReg(t)
+	b.Instr(op, append([]Operand{r.Def()}, operands...)...)
+	return r
+}
+
+func (b *Builder) typeOf(r Reg) Type {
+	if int(r) >= len(b.f.Regs) {
+		return 0
+	}
+	return b.f.Regs[r].Type
+}
+
+// Binary appends an operation such as GAdd or GShl, whose result has the type of x.
+func (b *Builder) Binary(op Opcode, x, y Reg) Reg { return b.Value(op, b.typeOf(x), x.Use(), y.Use()) }
+
+// Constant appends an integer or pointer constant.
+func (b *Builder) Constant(t Type, v int64) Reg { return b.Value(GConstant, t, Const(t.Bits(), v)) }
+
+// Float appends a floating-point constant of type S32 or S64.
+func (b *Builder) Float(t Type, v float64) Reg {
+	name, raw := "double", math.Float64bits(v)
+	if t == S32 {
+		name, raw, v = "float", uint64(math.Float32bits(float32(v))), float64(float32(v))
+	} else if t != S64 {
+		b.failf("a floating-point constant is s32 or s64, not %s", t)
+	}
+	text := b.f.AddString(fmt.Sprintf("%s 0x%016X", name, math.Float64bits(v)))
+	return b.Value(GFconstant, t, Operand{Kind: KindFloat, Index: text, Imm: int64(raw)})
+}
+
+// Global appends the address of a global, named as MIR writes it: "@x".
+func (b *Builder) Global(s Symbol) Reg {
+	b.f.Symbols = append(b.f.Symbols, s)
+	return b.Value(GGlobalValue, b.pointer(), Operand{Kind: KindGlobal, Index: uint32(len(b.f.Symbols) - 1)})
+}
+
+// Alloca appends the address of a new stack slot. Its size and alignment are in bytes.
+func (b *Builder) Alloca(size, align int) Reg {
+	return b.Value(GFrameIndex, b.pointer(), b.f.NewStackObject(size, align))
+}
+
+func (b *Builder) pointer() Type { return Pointer(0, b.f.Machine.PointerBits) }
+
+// Compare appends an integer or floating-point comparison with an s1 result.
+func (b *Builder) Compare(p Predicate, x, y Reg) Reg {
+	op := GFcmp
+	if p >= IntEQ {
+		op = GIcmp
+	}
+	return b.Value(op, S1, p.Operand(), x.Use(), y.Use())
+}
+
+// Access appends an instruction that accesses memory as m says.
+func (b *Builder) Access(op Opcode, m Mem, operands ...Operand) {
+	if id := b.Instr(op, operands...); id != 0 {
+		b.f.Instrs[id].Mem, b.f.Instrs[id].NumMems = b.f.AddMem(m), 1
+	}
+}
+
+// natural describes a plain access to a whole value that is aligned to its size.
+func (b *Builder) natural(flags MemFlags, t Type, addr Reg) Mem {
+	align := 1 << bits.Len(uint(max(1, (t.Bits()+7)/8)-1))
+	return Mem{Flags: flags, Bits: uint32(t.Bits()), Align: uint32(align), AddrSpace: uint32(b.typeOf(addr).AddrSpace())}
+}
+
+// Load appends a plain load of a value that is aligned to its size.
+func (b *Builder) Load(t Type, addr Reg) Reg {
+	r := b.NewReg(t)
+	b.Access(GLoad, b.natural(MemLoad, t, addr), r.Def(), addr.Use())
+	return r
+}
+
+// Store appends a plain store of a value that is aligned to its size.
+func (b *Builder) Store(value, addr Reg) {
+	b.Access(GStore, b.natural(MemStore, b.typeOf(value), addr), value.Use(), addr.Use())
+}
+
+func (b *Builder) register(name string) PhysReg {
+	r, ok := b.f.Machine.Register(name)
+	if !ok {
+		b.failf("%s has no register %q", b.f.Machine.Name, name)
+	}
+	return r
+}
+
+// Argument appends a copy from the physical register in which the function receives a value. It belongs
+// in the entry block.
+func (b *Builder) Argument(t Type, register string) Reg {
+	r := b.register(register)
+	b.liveIns = append(b.liveIns, r)
+	return b.Value(Copy, t, r.Operand(0))
+}
+
+// Result appends a copy of a value to a physical register, and returns the implicit operand with which a
+// return or a call keeps it alive.
+func (b *Builder) Result(value Reg, register string) Operand {
+	r := b.register(register)
+	b.Instr(Copy, r.Operand(Def), value.Use())
+	return r.Operand(Implicit)
+}
+
+// Target appends one of the target's own instructions, such as a return, by name.
+func (b *Builder) Target(name string, operands ...Operand) {
+	if op := b.f.Machine.Opcode(name); op != 0 {
+		b.Instr(op, operands...)
+	} else {
+		b.failf("%s has no instruction %q", b.f.Machine.Name, name)
+	}
+}
+
+// Jump ends the current block with a branch.
+func (b *Builder) Jump(to BlockID) { b.Instr(GBr, to.Operand()) }
+
+// Branch ends the current block with a branch on bit 0 of cond.
+func (b *Builder) Branch(cond Reg, then, otherwise BlockID) {
+	b.Instr(GBrcond, cond.Use(), then.Operand())
+	b.Jump(otherwise)
+}
+
+// Finish verifies the function and returns it.
+func (b *Builder) Finish() (*Function, error) {
+	f := b.f
+	for _, o := range f.Operands {
+		if o.Kind == KindBlock && (o.Index == 0 || BlockID(o.Index) > b.last) {
+			b.failf("block %d does not exist", o.Index)
+		}
+	}
+	if b.err != nil {
+		return nil, b.err
+	}
+	f.LiveIns, f.Succs = b.liveIns, f.Succs[:0]
+	f.Blocks[f.Entry].NumLiveIns = uint32(len(b.liveIns))
+	for id := f.Entry; id != 0; id = f.Blocks[id].Next {
+		f.InferSuccessors(id)
+	}
+	if err := new(Verifier).Verify(f); err != nil {
+		return nil, err
+	}
+	return f, nil
+}

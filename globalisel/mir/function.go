@@ -1,0 +1,244 @@
+package mir
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// Instr is one instruction. Its results come first among its operands.
+type Instr struct {
+	Op         Opcode
+	NumDefs    uint16
+	Flags      Flags
+	First      uint32 // its first operand in Function.Operands
+	NumOps     uint32
+	Mem        uint32 // its first access in Function.Mems
+	NumMems    uint32
+	Block      BlockID // 0 once it is removed
+	Prev, Next InstrID
+	Pos        uint32 // its byte offset in the text that it, or what it replaces, was read from
+	Trailer    uint32 // in Function.Strings, its debug location and other text that is passed through
+}
+
+// VReg is a virtual register.
+type VReg struct {
+	Type   Type
+	Def    InstrID
+	Uses   uint32
+	Number int32 // its number in text, or minus the index of its name in Function.Strings
+	Class  ClassID
+	Bank   BankID
+}
+
+// Block is a basic block.
+type Block struct {
+	First, Last InstrID
+	Next        BlockID // the block that it falls through to
+	Number      uint32  // its number in text
+	Succ        uint32  // its first declared successor in Function.Succs
+	NumSuccs    uint32
+	LiveIn      uint32 // its first live-in register in Function.LiveIns
+	NumLiveIns  uint32
+	Header      uint32 // in Function.Strings, its label, successors and live-ins as they were read
+}
+
+// StackObject is a stack slot that selection added.
+type StackObject struct{ ID, Size, Align int }
+
+// PoolEntry is a constant that selection added to the constant pool.
+type PoolEntry struct {
+	ID, Align int
+	Value     string // as LLVM IR writes it, with its type
+	Name      uint32 // in Function.Strings
+}
+
+// Remark is a comment on an instruction.
+type Remark struct {
+	Instr InstrID
+	Text  string
+}
+
+// Function is a function in MIR. Change it through its methods or a Builder.
+type Function struct {
+	Name     string
+	Machine  *Machine
+	Features FeatureSet
+	Entry    BlockID
+	Mapped   bool // every virtual register has a bank
+	Selected bool // no generic instruction is left
+
+	Instrs   []Instr
+	Operands []Operand
+	Regs     []VReg
+	Blocks   []Block
+	Succs    []BlockID
+	LiveIns  []PhysReg
+	Mems     []Mem
+	Symbols  []Symbol
+	Strings  []string
+	Unknown  []string // the names of the opcodes from FirstUnknown on
+	Remarks  []Remark
+
+	Frame FrameFlags
+	Stack []StackObject
+	Pool  []PoolEntry
+
+	// The next free numbers in text.
+	NextReg, NextStack, NextPool int
+}
+
+// Reset empties f for a function of the given name, on the machine's default CPU.
+func (f *Function) Reset(m *Machine, name string) {
+	*f = Function{
+		Name: name, Machine: m, Features: m.index().defaults,
+		Instrs: append(f.Instrs[:0], Instr{}), Operands: f.Operands[:0], Regs: append(f.Regs[:0], VReg{}),
+		Blocks: append(f.Blocks[:0], Block{}), Succs: f.Succs[:0], LiveIns: f.LiveIns[:0],
+		Mems: append(f.Mems[:0], Mem{}), Symbols: f.Symbols[:0], Strings: append(f.Strings[:0], ""),
+		Unknown: f.Unknown[:0], Remarks: f.Remarks[:0], Stack: f.Stack[:0], Pool: f.Pool[:0],
+	}
+}
+
+// NewReg adds a virtual register.
+func (f *Function) NewReg(t Type, bank BankID, class ClassID) Reg {
+	f.Regs = append(f.Regs, VReg{Type: t, Number: int32(f.NextReg), Bank: bank, Class: class})
+	f.NextReg++
+	return Reg(len(f.Regs) - 1)
+}
+
+// AddString adds s to f.Strings and returns its index.
+func (f *Function) AddString(s string) uint32 {
+	f.Strings = append(f.Strings, s)
+	return uint32(len(f.Strings) - 1)
+}
+
+// AddMem adds m to f.Mems and returns its index.
+func (f *Function) AddMem(m Mem) uint32 {
+	f.Mems = append(f.Mems, m)
+	return uint32(len(f.Mems) - 1)
+}
+
+// NewStackObject adds a stack slot and returns an operand that names it.
+func (f *Function) NewStackObject(size, align int) Operand {
+	id := f.NextStack
+	f.NextStack++
+	f.Stack = append(f.Stack, StackObject{id, size, align})
+	return Operand{Kind: KindFrame, Index: f.AddString("%stack." + strconv.Itoa(id))}
+}
+
+// Ops returns the operands of an instruction. Adding an instruction makes the slice stale.
+func (f *Function) Ops(id InstrID) []Operand {
+	in := &f.Instrs[id]
+	return f.Operands[in.First : in.First+in.NumOps]
+}
+
+// Insert adds an instruction to a block, before another or, if that is 0, at the end. Its operands
+// are those of f.Operands from in.First on.
+func (f *Function) Insert(in Instr, block BlockID, before InstrID) InstrID {
+	id := InstrID(len(f.Instrs))
+	b := &f.Blocks[block]
+	in.NumOps, in.Block, in.Next = uint32(len(f.Operands))-in.First, block, before
+	if before == 0 {
+		in.Prev, b.Last = b.Last, id
+	} else {
+		in.Prev, f.Instrs[before].Prev = f.Instrs[before].Prev, id
+	}
+	if in.Prev == 0 {
+		b.First = id
+	} else {
+		f.Instrs[in.Prev].Next = id
+	}
+	f.Instrs = append(f.Instrs, in)
+	ops := f.Operands[in.First:]
+	for i := range ops {
+		switch o := &ops[i]; {
+		case o.Kind != KindReg:
+		case o.Flags&Def != 0:
+			f.Regs[o.Index].Def = id
+		case o.Flags&Debug == 0:
+			f.Regs[o.Index].Uses++
+		}
+	}
+	return id
+}
+
+// Remove takes an instruction out of its block. Its Prev and Next stay as they were.
+func (f *Function) Remove(id InstrID) {
+	in := &f.Instrs[id]
+	b := &f.Blocks[in.Block]
+	if in.Prev == 0 {
+		b.First = in.Next
+	} else {
+		f.Instrs[in.Prev].Next = in.Next
+	}
+	if in.Next == 0 {
+		b.Last = in.Prev
+	} else {
+		f.Instrs[in.Next].Prev = in.Prev
+	}
+	in.Block = 0
+	ops := f.Operands[in.First : in.First+in.NumOps]
+	for i := range ops {
+		o := &ops[i]
+		if o.Kind != KindReg {
+			continue
+		}
+		if r := &f.Regs[o.Index]; o.Flags&(Def|Debug) == 0 {
+			r.Uses--
+		} else if r.Def == id {
+			r.Def = 0
+		}
+	}
+}
+
+// SetReg makes the i'th operand of an instruction, a virtual register, name r instead.
+func (f *Function) SetReg(id InstrID, i int, r Reg) {
+	o := &f.Ops(id)[i]
+	if o.Flags&Def != 0 {
+		f.Regs[o.Index].Def, f.Regs[r].Def = 0, id
+	} else if o.Flags&Debug == 0 {
+		f.Regs[o.Index].Uses--
+		f.Regs[r].Uses++
+	}
+	o.Index = uint32(r)
+}
+
+// OpName returns the name of an opcode as MIR writes it.
+func (f *Function) OpName(op Opcode) string {
+	if op >= FirstUnknown {
+		return f.Unknown[op-FirstUnknown]
+	}
+	return f.Machine.OpName(op)
+}
+
+// AppendReg appends the name of r as MIR writes it.
+func (f *Function) AppendReg(b []byte, r Reg) []byte {
+	n := f.Regs[r].Number
+	if n < 0 {
+		return append(append(b, '%'), f.Strings[-n]...)
+	}
+	return strconv.AppendUint(append(b, '%'), uint64(n), 10)
+}
+
+// RegName returns the name of r as MIR writes it.
+func (f *Function) RegName(r Reg) string { return string(f.AppendReg(nil, r)) }
+
+// Error is a fault in one instruction of a function.
+type Error struct {
+	Function string
+	Pos      int // the instruction's byte offset in the text that it was read from, or 0
+	Message  string
+	Notes    []string
+}
+
+func (e *Error) Error() string {
+	s := fmt.Sprintf("in function %s: %s", e.Function, e.Message)
+	for _, n := range e.Notes {
+		s += "\n  note: " + n
+	}
+	return s
+}
+
+// Errorf returns an error about an instruction.
+func (f *Function) Errorf(id InstrID, format string, args ...any) *Error {
+	return &Error{Function: f.Name, Pos: int(f.Instrs[id].Pos), Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,78 @@
+package mir
+
+// Order lists a function's blocks so that each comes after those that dominate it. The zero Order is
+// ready to use, and reuses its arrays.
+type Order struct {
+	Blocks    []BlockID // the reachable blocks in reverse postorder, then the others
+	Reachable int       // how many are reachable
+
+	seen  []bool
+	stack []visit
+	edges []BlockID
+}
+
+type visit struct {
+	block BlockID
+	edges int // where its unvisited successors start in Order.edges
+}
+
+// Compute orders the blocks of f.
+func (o *Order) Compute(f *Function) {
+	o.Blocks, o.stack, o.edges = o.Blocks[:0], o.stack[:0], o.edges[:0]
+	o.seen = append(o.seen[:0], make([]bool, len(f.Blocks))...)
+	o.enter(f, f.Entry)
+	for len(o.stack) > 0 {
+		if top := o.stack[len(o.stack)-1]; len(o.edges) == top.edges {
+			o.Blocks, o.stack = append(o.Blocks, top.block), o.stack[:len(o.stack)-1]
+			continue
+		}
+		next := o.edges[len(o.edges)-1]
+		o.edges = o.edges[:len(o.edges)-1]
+		o.enter(f, next)
+	}
+	o.Reachable = len(o.Blocks)
+	for i, j := 0, len(o.Blocks)-1; i < j; i, j = i+1, j-1 {
+		o.Blocks[i], o.Blocks[j] = o.Blocks[j], o.Blocks[i]
+	}
+	if o.Reachable < len(f.Blocks)-1 {
+		for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+			if !o.seen[b] {
+				o.Blocks = append(o.Blocks, b)
+			}
+		}
+	}
+}
+
+func (o *Order) enter(f *Function, b BlockID) {
+	if b != 0 && !o.seen[b] {
+		o.seen[b] = true
+		o.stack = append(o.stack, visit{b, len(o.edges)})
+		o.edges = append(o.edges, f.Successors(b)...)
+	}
+}
+
+// Successors returns the blocks that control can pass to from b.
+func (f *Function) Successors(b BlockID) []BlockID {
+	blk := &f.Blocks[b]
+	return f.Succs[blk.Succ : blk.Succ+blk.NumSuccs]
+}
+
+// InferSuccessors sets the successors of b from its instructions: the blocks that they name, and the
+// next block unless b ends in a terminator that is not a conditional branch.
+func (f *Function) InferSuccessors(b BlockID) {
+	blk, props := &f.Blocks[b], f.Machine.Props()
+	blk.Succ = uint32(len(f.Succs))
+	for id := blk.First; id != 0; id = f.Instrs[id].Next {
+		for _, o := range f.Ops(id) {
+			if o.Kind == KindBlock && props.Of(f.Instrs[id].Op)&IsPhi == 0 {
+				f.Succs = append(f.Succs, BlockID(o.Index))
+			}
+		}
+	}
+	last := f.Instrs[blk.Last].Op
+	conditional := func() bool { d := f.Machine.Desc(last); return d != nil && len(d.Ins) > 1 && len(f.Succs) > int(blk.Succ) }
+	if blk.Next != 0 && (props.Of(last)&Terminator == 0 || last == GBrcond || conditional()) {
+		f.Succs = append(f.Succs, blk.Next)
+	}
+	blk.NumSuccs = uint32(len(f.Succs)) - blk.Succ
+}

@@ -1,0 +1,53 @@
+package diag
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+)
+
+// Suggest returns `; did you mean "x"?` for the candidate nearest to a misspelt name, or "" if none is
+// near. The result does not depend on the order of the candidates.
+func Suggest(name string, candidates iter.Seq[string]) string {
+	const longest = 80
+	if len(name) > longest {
+		return ""
+	}
+	best, limit := "", max(1, (len(name)+1)/3)
+	for c := range candidates {
+		if c == name || c == "" || max(len(c)-len(name), len(name)-len(c)) > limit {
+			continue
+		}
+		d := distance(strings.ToLower(name), strings.ToLower(c))
+		if d < len(name) && (d < limit || d == limit && (best == "" || c < best)) {
+			best, limit = c, d
+		}
+	}
+	if best == "" {
+		return ""
+	}
+	return fmt.Sprintf("; did you mean %q?", best)
+}
+
+// distance counts the insertions, deletions, changes and swaps of neighbours that turn a into b.
+func distance(a, b string) int {
+	older, old, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		older, old, row = old, row, older
+		row[0] = i + 1
+		for j := range len(b) {
+			change := old[j]
+			if a[i] != b[j] {
+				change++
+			}
+			row[j+1] = min(change, old[j+1]+1, row[j]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], older[j-1]+1)
+			}
+		}
+	}
+	return row[len(b)]
+}
