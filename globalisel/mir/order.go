@@ -70,7 +70,10 @@ func (f *Function) InferSuccessors(b BlockID) {
 		}
 	}
 	last := f.Instrs[blk.Last].Op
-	conditional := func() bool { d := f.Machine.Desc(last); return d != nil && len(d.Ins) > 1 && len(f.Succs) > int(blk.Succ) }
+	conditional := func() bool {
+		d := f.Machine.Desc(last)
+		return d != nil && len(d.Ins) > 1 && len(f.Succs) > int(blk.Succ)
+	}
 	if blk.Next != 0 && (props.Of(last)&Terminator == 0 || last == GBrcond || conditional()) {
 		f.Succs = append(f.Succs, blk.Next)
 	}

@@ -1,0 +1,214 @@
+package globalisel
+
+import (
+	"math/bits"
+	"strconv"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+)
+
+// emitter is the state of running a rule's actions. They work on a stack of operands, and add
+// instructions before the root.
+type emitter struct {
+	root     mir.InstrID
+	constant mir.InstrID // a G_CONSTANT that the rule left to be selected, or 0
+	stack    []mir.Operand
+	temps    [table.MaxTemps]mir.Operand
+	mem      uint32 // the accesses of the next instruction, in Function.Mems
+	numMems  uint32
+	results  []result
+	pooled   map[poolKey]uint32 // to an index in Function.Pool
+}
+
+type poolKey struct {
+	text  string
+	value int64
+	bits  uint16
+}
+
+// apply replaces an instruction by what the rule at an Accept emits.
+func (s *Selector) apply(id mir.InstrID, accept uint32) {
+	f := s.f
+	index := s.code[accept+2]
+	rule := &s.table.Rules[index]
+	s.fired[index]++
+	f.Frame |= rule.Frame
+	s.root, s.constant = id, 0
+	if len(s.live) > 0 {
+		s.save(rule)
+	}
+	s.act(accept+3, 0, 0)
+	if len(s.saved) > 0 {
+		s.restore()
+	}
+	// Walk back over what was emitted if some of it is generic, or may compute a result that is unused.
+	if in := &f.Instrs[id]; in.NumDefs > 1 || s.constant != 0 {
+		s.cursor = in.Prev
+	}
+	s.erase(id)
+}
+
+// act runs actions, with the slots from frame on and the temporaries from temps on.
+func (s *Selector) act(pc uint32, frame, temps uint8) {
+	code, m, f := s.code, &s.match, s.f
+	for {
+		w := code[pc]
+		a, b := uint8(w>>8), table.Ref(w>>16)
+		pc++
+		switch table.Op(w) {
+		case table.PushOperand:
+			o := f.Operands[m.Slots[frame+uint8(b>>8)].Base+uint32(uint8(b))]
+			if o.Flags &= mir.Undef; o.Kind == mir.KindConst {
+				o.Kind, o.Index = mir.KindImm, 0
+			}
+			s.stack = append(s.stack, o)
+		case table.PushImm:
+			s.stack = append(s.stack, mir.Imm(wide(code, pc)))
+			pc += 2
+		case table.PushPhys:
+			s.stack = append(s.stack, mir.PhysReg(b).Operand(0))
+		case table.PushValue:
+			m.Frame = frame
+			s.stack = append(s.stack, mir.Imm(s.table.Values[code[pc]](m)))
+			pc++
+		case table.PushMapped:
+			m.Frame = frame
+			s.stack = append(s.stack, mir.Imm(s.table.Maps[code[pc]][m.Operand(b).Imm]))
+			pc++
+		case table.PushTemp:
+			s.stack = append(s.stack, s.temps[temps+a])
+		case table.Expand:
+			s.act(m.Slots[frame+a].Accept+3, frame+a, temps+uint8(b))
+		case table.Memory:
+			if id := m.Slots[frame+a].Instr; id != 0 {
+				s.addAccess(f.Instrs[id].Mem)
+			}
+		case table.Emit:
+			s.emit(mir.Opcode(b), code[pc], code[pc+1:][:a], temps)
+			pc += 1 + uint32(a)
+		case table.Done:
+			return
+		default:
+			m.Frame = frame
+			pc = s.rareAction(pc-1, temps)
+		}
+	}
+}
+
+// rareAction runs one of the less common actions, and returns the address that follows.
+func (s *Selector) rareAction(pc uint32, temps uint8) uint32 {
+	f, w := s.f, s.code[pc]
+	a, b := uint8(w>>8), table.Ref(w>>16)
+	top := len(s.stack) - 1
+	switch table.Op(w) {
+	case table.PushRest:
+		for _, o := range s.rest(b) {
+			o.Flags &= mir.Undef
+			s.stack = append(s.stack, o)
+		}
+	case table.PushSubReg:
+		s.stack = append(s.stack, mir.Operand{Kind: mir.KindSubReg, Sub: b})
+	case table.PushOtherwise:
+		if s.otherwise == 0 { // control would run off the end, so either way is right
+			s.otherwise = f.Instrs[s.root].Block
+		}
+		s.stack = append(s.stack, s.otherwise.Operand())
+	case table.PushSymbol:
+		f.Symbols = append(f.Symbols, mir.Symbol{Name: s.table.Names[s.code[pc+1]]})
+		s.stack = append(s.stack, mir.Operand{Kind: mir.KindGlobal, Index: uint32(len(f.Symbols) - 1)})
+		return pc + 2
+	case table.PushSlot:
+		s.stack = append(s.stack, f.NewStackObject(int(b), alignmentFor(int(b))))
+	case table.SetTemp:
+		s.temps[temps+a], s.stack = s.stack[top], s.stack[:top]
+	case table.AddOffset:
+		s.stack[top-1].Imm += s.stack[top].Imm
+		s.stack = s.stack[:top]
+	case table.SetReloc:
+		s.stack[top].Sub = b
+	case table.ToPool:
+		s.stack[top] = s.pool(s.stack[top], b)
+	case table.Constrain:
+		s.constrain(&s.stack[top], mir.ClassID(b))
+		s.stack[top].Sub = uint16(s.code[pc+1])
+		return pc + 2
+	case table.Access:
+		s.addAccess(f.AddMem(s.ownAccess(mir.MemFlags(a), uint32(b))))
+	case table.Constant:
+		s.becomeConstant(s.stack[top].Imm)
+		s.stack = s.stack[:top]
+	default:
+		panic("globalisel: the table has a check among its actions")
+	}
+	return pc + 1
+}
+
+// alignmentFor returns the natural alignment of an object of the given size in bytes.
+func alignmentFor(size int) int { return 1 << bits.Len(uint(max(1, size)-1)) }
+
+// addAccess adds an access to those of the next instruction, which must lie side by side.
+func (s *Selector) addAccess(mem uint32) {
+	f := s.f
+	switch {
+	case s.numMems == 0:
+		s.mem = mem
+	case s.mem+s.numMems != mem:
+		first := uint32(len(f.Mems))
+		f.Mems = append(append(f.Mems, f.Mems[s.mem:][:s.numMems]...), f.Mems[mem])
+		s.mem = first
+	}
+	s.numMems++
+}
+
+// ownAccess describes an access to the stack slot, pool entry or GOT entry nearest the top of the stack.
+// A rule may reach into the middle of a slot, so nothing is said of where in it, or of alignment.
+func (s *Selector) ownAccess(flags mir.MemFlags, bits uint32) mir.Mem {
+	m := mir.Mem{Flags: flags, Bits: bits, Align: 1}
+	for i := len(s.stack) - 1; i >= 0; i-- {
+		switch o := &s.stack[i]; {
+		case o.Kind == mir.KindFrame:
+			return m
+		case o.Kind == mir.KindPool:
+			m.Place, m.Align = s.f.AddString("constant-pool"), uint32(alignmentFor(int(bits/8)))
+			return m
+		case o.Kind == mir.KindGlobal && s.mach.Relocs[o.Sub].GOT:
+			m.Place, m.Align = s.f.AddString("got"), bits/8
+			return m
+		}
+	}
+	return m
+}
+
+// pool returns the constant-pool entry for a constant of the given width.
+func (s *Selector) pool(o mir.Operand, width uint16) mir.Operand {
+	f := s.f
+	key := poolKey{value: o.Imm, bits: width}
+	if o.Kind != mir.KindImm {
+		key.text = f.Strings[o.Index]
+	}
+	i, ok := s.pooled[key]
+	if !ok {
+		text := key.text
+		if text == "" {
+			text = "i" + strconv.Itoa(int(width)) + " " + strconv.FormatInt(mir.SignExtend(o.Imm, int(width)), 10)
+		}
+		if s.pooled == nil {
+			s.pooled = map[poolKey]uint32{}
+		}
+		i = uint32(len(f.Pool))
+		s.pooled[key] = i
+		f.Pool = append(f.Pool, mir.PoolEntry{
+			ID: f.NextPool, Align: alignmentFor(int(width / 8)), Value: text, Name: f.AddString("%const." + strconv.Itoa(f.NextPool)),
+		})
+		f.NextPool++
+	}
+	return mir.Operand{Kind: mir.KindPool, Index: f.Pool[i].Name}
+}
+
+// becomeConstant replaces the root by a G_CONSTANT, and leaves the walk about to select that.
+func (s *Selector) becomeConstant(v int64) {
+	f := s.f
+	r := f.Ops(s.root)[0].Reg()
+	s.constant = s.insert(s.root, s.root, mir.GConstant, r.Def(), mir.Const(f.Regs[r].Type.Bits(), v))
+}

@@ -1,0 +1,181 @@
+package globalisel
+
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+)
+
+// result is a result of the instruction being emitted that must be copied on afterwards.
+type result struct {
+	to   mir.Reg
+	from mir.Operand
+}
+
+// builtin stands for the description of COPY, PHI and their like, whose operands the table constrains.
+var builtin mir.InstrDesc
+
+// emit pops an instruction's operands and adds it before the root, with the copies that its classes and
+// fixed registers need. Each of dests says where one result goes.
+func (s *Selector) emit(op mir.Opcode, count uint32, dests []uint32, temps uint8) {
+	f, d := s.f, s.mach.Desc(op)
+	base := 0
+	if count != table.AllOperands {
+		base = len(s.stack) - int(count)
+	}
+	if d == nil {
+		d = &builtin
+	}
+	fixed := s.prepareOperands(d, s.stack[base:])
+
+	root := &f.Instrs[s.root]
+	in := mir.Instr{
+		Op: op, Flags: d.Flags, First: uint32(len(f.Operands)), Mem: s.mem, NumMems: s.numMems, Pos: root.Pos, Trailer: root.Trailer,
+	}
+	block, end := root.Block, len(s.stack)
+	s.mem, s.numMems = 0, 0
+	for i, dest := range dests {
+		if d == &builtin || i < len(d.Outs) && d.Outs[i].Fixed == 0 {
+			r := s.define(dest, temps)
+			f.Operands = append(f.Operands, r.Def())
+			in.NumDefs++
+		} else {
+			fixed = true
+		}
+	}
+	if !fixed {
+		f.Operands = append(f.Operands, s.stack[base:end]...)
+		for _, r := range d.Defs {
+			f.Operands = append(f.Operands, r.Operand(mir.Implicit|mir.Def|mir.Dead))
+		}
+	} else {
+		s.fixedOperands(d, base, end, dests, temps)
+	}
+	for _, r := range d.Uses {
+		f.Operands = append(f.Operands, r.Operand(mir.Implicit))
+	}
+	f.Insert(in, block, s.root)
+	s.stack = append(s.stack[:base], s.stack[end:]...)
+	for _, r := range s.results {
+		s.insert(s.root, s.root, mir.Copy, r.to.Def(), r.from)
+	}
+	s.results = s.results[:0]
+}
+
+// prepareOperands puts each operand where the instruction wants it, and reports whether it has fixed
+// registers among them or a register mask.
+func (s *Selector) prepareOperands(d *mir.InstrDesc, args []mir.Operand) bool {
+	f := s.f
+	fixed := d.Preserves != ""
+	for i := range d.Ins {
+		switch o, od := &args[i], &d.Ins[i]; {
+		case od.Fixed != 0:
+			fixed = true
+		case o.Kind == mir.KindReg && od.Class != 0:
+			if f.Regs[o.Index].Class != od.Class {
+				s.constrain(o, od.Class)
+			}
+		case o.Kind == mir.KindImm:
+			o.Imm = mir.SignExtend(o.Imm, int(od.Bits))
+		}
+	}
+	for i := 0; fixed && i < len(d.Ins); i++ {
+		switch o, od := &args[i], &d.Ins[i]; {
+		case od.Fixed == 0:
+		case o.Kind == mir.KindReg:
+			s.constrain(o, od.Class)
+			s.insert(s.root, s.root, mir.Copy, od.Fixed.Operand(mir.Def), *o)
+		case o.Imm != 0: // flags, which know the operand that defined them
+			f.Operands[o.Imm].Flags &^= mir.Dead
+		}
+	}
+	return fixed
+}
+
+// fixedOperands appends the operands of an instruction that takes or gives values in fixed registers.
+func (s *Selector) fixedOperands(d *mir.InstrDesc, base, end int, dests []uint32, temps uint8) {
+	f := s.f
+	for i := range d.Ins {
+		if d.Ins[i].Fixed == 0 {
+			f.Operands = append(f.Operands, s.stack[base+i])
+		}
+	}
+	if d.Preserves != "" {
+		f.Operands = append(f.Operands, mir.Operand{Kind: mir.KindText, Index: f.AddString(d.Preserves)})
+	}
+	for i := range len(d.Outs) + len(d.Defs) {
+		var r mir.PhysReg
+		if i >= len(d.Outs) {
+			r = d.Defs[i-len(d.Outs)]
+		} else if r = d.Outs[i].Fixed; r == 0 {
+			continue
+		}
+		o := r.Operand(mir.Implicit | mir.Def | mir.Dead)
+		switch {
+		case i >= len(dests) || table.Dest(dests[i]) == table.ToNowhere:
+		case s.banksOf[r] == 0:
+			s.deliver(dests[i], temps, mir.Operand{Kind: mir.KindPhys, Index: uint32(r), Imm: int64(len(f.Operands))})
+		default:
+			o.Flags &^= mir.Dead
+			s.results = append(s.results, result{s.define(dests[i], temps), r.Operand(0)})
+			if n := len(s.results); n > 1 && s.results[n-2].from.Reg() == s.results[n-1].to && s.results[n-2].from.Kind == mir.KindReg {
+				s.results[n-2], s.results[n-1] = s.results[n-1], s.results[n-2] // define's own copy comes second
+			}
+		}
+		f.Operands = append(f.Operands, o)
+	}
+	for i := range end - base {
+		if r := d.Ins[i].Fixed; r != 0 {
+			f.Operands = append(f.Operands, r.Operand(mir.Implicit))
+		}
+	}
+}
+
+// define returns the register for a result, and sends it where dest says.
+func (s *Selector) define(dest uint32, temps uint8) mir.Reg {
+	f, class := s.f, mir.ClassID(dest>>16)
+	if table.Dest(dest) != table.ToRoot {
+		r := f.NewReg(0, s.mach.Classes[class].Bank, class)
+		s.deliver(dest, temps, r.Use())
+		return r
+	}
+	r := f.Operands[s.match.Slots[0].Base+uint32(uint8(dest>>8))].Reg()
+	if class == 0 || f.Regs[r].Class == class || s.narrow(r, class) {
+		return r
+	}
+	near := f.NewReg(0, s.mach.Classes[class].Bank, class)
+	s.results = append(s.results, result{r, near.Use()})
+	return near
+}
+
+func (s *Selector) deliver(dest uint32, temps uint8, o mir.Operand) {
+	switch table.Dest(dest) {
+	case table.ToStack:
+		s.stack = append(s.stack, o)
+	case table.ToTemp:
+		s.temps[temps+uint8(dest>>8)] = o
+	}
+}
+
+// narrow puts a register into a class, or into what that class has in common with its own, and reports
+// whether it could.
+func (s *Selector) narrow(r mir.Reg, class mir.ClassID) bool {
+	reg := &s.f.Regs[r]
+	if reg.Class != 0 {
+		class = s.mach.CommonClass(reg.Class, class)
+	} else if s.mach.Classes[class].Bank != reg.Bank {
+		return false
+	}
+	if class != 0 {
+		reg.Class = class
+	}
+	return class != 0
+}
+
+// constrain makes o a register of the given class, by a copy if need be.
+func (s *Selector) constrain(o *mir.Operand, class mir.ClassID) {
+	if class != 0 && o.Kind == mir.KindReg && !s.narrow(o.Reg(), class) {
+		r := s.f.NewReg(0, s.mach.Classes[class].Bank, class)
+		s.insert(s.root, s.root, mir.Copy, r.Def(), *o)
+		*o = r.Use()
+	}
+}

@@ -1,0 +1,90 @@
+package globalisel
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
+
+// noRule explains an instruction that no rule selects.
+func (s *Selector) noRule(id mir.InstrID) error {
+	f := s.f
+	in := &f.Instrs[id]
+	var operands []string
+	for _, o := range f.Ops(id) {
+		if o.Kind == mir.KindIntrinsic {
+			operands = append(operands, f.Strings[o.Index])
+		}
+		if o.Kind != mir.KindReg {
+			continue
+		}
+		r := &f.Regs[o.Index]
+		text := r.Type.String()
+		if r.Bank != 0 {
+			text += " in " + s.mach.Banks[r.Bank].Name
+		}
+		if !slices.Contains(operands, text) {
+			operands = append(operands, text)
+		}
+	}
+	name := f.OpName(in.Op)
+	err := f.Errorf(id, "no rule selects %s", name)
+	if len(operands) > 0 {
+		err.Message += " on " + strings.Join(operands, " and ")
+	}
+	if live := s.live; len(live) > 0 {
+		s.live = nil
+		if accept := s.start(id, s.table.Select); accept != 0 {
+			rule := &s.table.Rules[s.code[accept+2]]
+			i := slices.IndexFunc(live, func(r mir.PhysReg) bool { return s.banksOf[r] == 0 && s.clobbers(rule, r) })
+			err.Notes = append(err.Notes, fmt.Sprintf("rule %s (%s) matches, but would destroy $%s, which a later instruction reads",
+				rule.Name, rule.Source, s.mach.Registers[live[i]].Name))
+			return err
+		}
+	}
+	err.Notes = append(err.Notes, s.homesOf(in.Op, name))
+	return err
+}
+
+// homesOf says at which widths, and with which features, the target selects an opcode.
+func (s *Selector) homesOf(op mir.Opcode, name string) string {
+	var now, later []string
+	for _, met := range []bool{true, false} {
+		for _, h := range s.table.Homes {
+			text := fmt.Sprintf("%d bits in %s", h.Bits, s.mach.Banks[h.Bank].Name)
+			if h.Op != op || s.met[h.Requires] != met || slices.Contains(now, text) {
+				continue
+			}
+			if met {
+				now = append(now, text)
+			} else if text += " with " + s.mach.Describe(s.table.Requirements[h.Requires]); !slices.Contains(later, text) {
+				later = append(later, text)
+			}
+		}
+	}
+	if len(now)+len(later) == 0 {
+		return fmt.Sprintf("%s has no rule that takes a plain %s like this one", s.mach.Name, name)
+	}
+	return fmt.Sprintf("%s has rules for %s, some under conditions, at %s", s.mach.Name, name, strings.Join(append(now, later...), "; "))
+}
+
+// noClass explains a register that no class holds.
+func (s *Selector) noClass(id mir.InstrID, r mir.Reg) error {
+	f := s.f
+	reg := &f.Regs[r]
+	if reg.Bank == 0 {
+		return f.Errorf(id, "%s is %s, which no bank of %s holds", f.RegName(r), reg.Type, s.mach.Name)
+	}
+	return f.Errorf(id, "%s is %d bits wide, but bank %s, of %d bits, has no class for it%s", f.RegName(r), reg.Type.Bits(),
+		s.mach.Banks[reg.Bank].Name, s.mach.BankBits(reg.Bank, &f.Features), s.lacking(reg.Bank, reg.Type.Bits()))
+}
+
+// lacking names the features with which a bank would hold a width.
+func (s *Selector) lacking(bank mir.BankID, bits int) string {
+	if class := s.mach.DefaultClass(bank, bits, nil); class != 0 && !s.mach.Classes[class].Requires.MetBy(&s.f.Features) {
+		return " without " + s.mach.Describe(s.mach.Classes[class].Requires)
+	}
+	return ""
+}

@@ -1,0 +1,192 @@
+package globalisel
+
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+)
+
+// start runs the checks at entry with an instruction as the root.
+func (s *Selector) start(id mir.InstrID, entry uint32) uint32 {
+	root := &s.match.Slots[0]
+	root.Base, root.Instr, root.Shared = s.f.Instrs[id].First, id, false
+	return s.run(entry, 0)
+}
+
+// run executes checks, with the slots from frame on, until one accepts. It returns the address of that
+// Accept, or 0. This loop is where selection spends most of its time.
+func (s *Selector) run(pc uint32, frame uint8) uint32 {
+	code, m, f := s.code, &s.match, s.f
+	for {
+		w := code[pc]
+		a, b := uint8(w>>8), table.Ref(w>>16)
+		from := &m.Slots[frame+uint8(w>>24)]
+		var key uint32
+		switch table.Op(w) {
+		case table.Reject:
+			return 0
+		case table.Dispatch:
+			if op := uint16(f.Instrs[m.Slots[0].Instr].Op); op < b {
+				pc = code[pc+2+uint32(op)]
+			} else {
+				pc = code[pc+1]
+			}
+			continue
+		case table.Def:
+			r := &f.Regs[f.Operands[from.Base+uint32(uint8(b))].Index]
+			in := &f.Instrs[r.Def]
+			to := &m.Slots[frame+a]
+			to.Base, to.Instr, to.Shared = in.First, r.Def, from.Shared || r.Uses != 1
+			key = uint32(in.Op)
+		case table.Shape:
+			r := &f.Regs[f.Operands[from.Base+uint32(uint8(b))].Index]
+			key = r.Type.Shape() | uint32(r.Bank)<<table.BankShift
+		case table.Width:
+			key = f.Regs[f.Operands[from.Base+uint32(uint8(b))].Index].Type.Shape()
+		case table.Switch:
+			m.Frame = frame
+			v := m.Fact(table.Fact(a), b)
+			if key = uint32(v); int64(int32(v)) != v {
+				pc = code[pc+1]
+				continue
+			}
+		case table.Range:
+			m.Frame = frame
+			v := m.Fact(table.Fact(a), b)
+			pc = next(code, pc, 6, v >= wide(code, pc+2) && v <= wide(code, pc+4))
+			continue
+		case table.Set:
+			m.Frame = frame
+			pc = next(code, pc, 3, code[pc+2]>>uint64(m.Fact(table.Fact(a), b))&1 != 0)
+			continue
+		case table.Features:
+			pc = next(code, pc, 2, s.met[b])
+			continue
+		case table.Fold:
+			pc = next(code, pc, 2, s.canFold(&m.Slots[frame+a]))
+			continue
+		case table.Call:
+			callee := &m.Slots[frame+a]
+			callee.Base, callee.Instr, callee.Shared = from.Base+uint32(uint8(b)), 0, from.Shared
+			callee.Accept = s.run(code[pc+2], frame+a)
+			pc = next(code, pc, 3, callee.Accept != 0)
+			continue
+		case table.Offer:
+			if s.offer(b) {
+				return pc
+			}
+			pc = code[pc+1]
+			continue
+		case table.Accept:
+			if len(s.live) == 0 || !s.destroysFlags(code[pc+2]) {
+				return pc
+			}
+			pc = code[pc+1]
+			continue
+		default:
+			m.Frame = frame
+			pc = s.rare(pc)
+			continue
+		}
+		cases := code[pc+3:][:2*code[pc+2]]
+		pc = code[pc+1]
+		for len(cases) > 16 {
+			if half := len(cases) / 4 * 2; key < cases[half] {
+				cases = cases[:half]
+			} else {
+				cases = cases[half:]
+			}
+		}
+		for i := 1; i < len(cases); i += 2 {
+			if cases[i-1] == key {
+				pc = cases[i]
+				break
+			}
+		}
+	}
+}
+
+// rare executes one of the less common checks, and returns the address that follows.
+func (s *Selector) rare(pc uint32) uint32 {
+	code, m, f := s.code, &s.match, s.f
+	w, frame := code[pc], m.Frame
+	a, b := uint8(w>>8), table.Ref(w>>16)
+	from := m.Slots[frame+uint8(b>>8)]
+	switch table.Op(w) {
+	case table.Same:
+		return next(code, pc, 3, sameValue(f, m.Operand(b), m.Operand(table.Ref(code[pc+2]))))
+	case table.Cond:
+		m.Fault = false
+		return next(code, pc, 3, s.table.Conds[code[pc+2]](m) && !m.Fault)
+	case table.Name:
+		return next(code, pc, 3, f.Strings[m.Operand(b).Index] == s.table.Names[code[pc+2]])
+	case table.Each:
+		rest := s.rest(b)
+		for i := range rest {
+			if o := &rest[i]; o.Kind == mir.KindReg && (a == 0 && !sameValue(f, o, m.Operand(table.Ref(code[pc+2]))) ||
+				a == 1 && f.Instrs[f.Regs[o.Index].Def].Op != mir.Opcode(code[pc+2])) {
+				return code[pc+1]
+			}
+		}
+		return pc + 3
+	case table.Retry:
+		callee := &m.Slots[frame+a]
+		if callee.Accept = s.run(code[callee.Accept+1], frame+a); callee.Accept != 0 {
+			return code[pc+2]
+		}
+		return code[pc+1]
+	case table.Alias:
+		from.Base += uint32(uint8(b))
+	case table.Params:
+		from.Base += uint32(f.Instrs[from.Instr].NumDefs)
+	default:
+		panic("globalisel: the table has an action among its checks")
+	}
+	m.Slots[frame+a] = from
+	return pc + 1
+}
+
+// next returns the address that follows a check of the given size.
+func next(code []uint32, pc, size uint32, holds bool) uint32 {
+	if holds {
+		return pc + size
+	}
+	return code[pc+1]
+}
+
+func wide(code []uint32, at uint32) int64 { return int64(code[at]) | int64(code[at+1])<<32 }
+
+// rest returns the operands of a matched instruction from r on.
+func (s *Selector) rest(r table.Ref) []mir.Operand {
+	slot := &s.match.Slots[s.match.Frame+uint8(r>>8)]
+	in := &s.f.Instrs[slot.Instr]
+	return s.f.Operands[slot.Base+uint32(uint8(r)) : in.First+in.NumOps]
+}
+
+// sameValue reports whether two operands are certain to be equal: one register, equal constants of one
+// type, or equal operands of another kind.
+func sameValue(f *mir.Function, x, y *mir.Operand) bool {
+	if x.Kind != y.Kind {
+		return false
+	}
+	switch x.Kind {
+	case mir.KindReg:
+		if x.Index == y.Index {
+			return true
+		}
+		p, q := &f.Regs[x.Index], &f.Regs[y.Index]
+		i, j := &f.Instrs[p.Def], &f.Instrs[q.Def]
+		return i.Op == mir.GConstant && j.Op == mir.GConstant && p.Type == q.Type && sameValue(f, &f.Operands[i.First+1], &f.Operands[j.First+1])
+	case mir.KindGlobal:
+		return f.Symbols[x.Index] == f.Symbols[y.Index] && x.Imm == y.Imm
+	case mir.KindWideConst, mir.KindFloat, mir.KindFrame, mir.KindPool, mir.KindIntrinsic, mir.KindMask, mir.KindText:
+		return f.Strings[x.Index] == f.Strings[y.Index]
+	}
+	return *x == *y
+}
+
+// canFold reports whether the load in a slot may be done at the root instead: it is done once, nothing
+// else wants its value, and no instruction between them may write memory.
+func (s *Selector) canFold(slot *table.Slot) bool {
+	return !slot.Shared && s.epochs[slot.Instr] == s.epochs[s.match.Slots[0].Instr] &&
+		s.f.Mems[s.f.Instrs[slot.Instr].Mem].IsSimple()
+}

@@ -1,0 +1,139 @@
+package globalisel
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
+
+// partialMapping puts a run of a value's bits into one register of a bank.
+type partialMapping struct {
+	start, maskSize int
+	bank            mir.BankID
+}
+
+// valueMapping says where all of a value lives, from its lowest bit up.
+type valueMapping []partialMapping
+
+// maxParts is how many parts a value can be split into.
+const maxParts = 64
+
+// check returns an error unless v covers a value of the given width, with no gap or overlap, and each
+// part fits its bank.
+func (v valueMapping) check(m *mir.Machine, features *mir.FeatureSet, bits int) error {
+	next := 0
+	for _, p := range v {
+		if p.start != next {
+			return fmt.Errorf("a part starts at bit %d, not %d", p.start, next)
+		}
+		if m.DefaultClass(p.bank, p.maskSize, features) == 0 {
+			return fmt.Errorf("bank %s does not hold %d bits", m.Banks[p.bank].Name, p.maskSize)
+		}
+		next += p.maskSize
+	}
+	if next != bits {
+		return fmt.Errorf("the parts cover %d of %d bits", next, bits)
+	}
+	return nil
+}
+
+// homeBanks returns the banks in which some rule selects an opcode under the function's features. A copy
+// is at home in all.
+func (s *Selector) homeBanks(op mir.Opcode) []mir.BankID {
+	var banks []mir.BankID
+	for bank := mir.BankID(1); int(bank) < s.banks; bank++ {
+		home := op == mir.Copy
+		for _, h := range s.table.Homes {
+			home = home || h.Op == op && h.Bank == bank && s.met[h.Requires]
+		}
+		if home {
+			banks = append(banks, bank)
+		}
+	}
+	return banks
+}
+
+// partsOf returns the mapping of a value over the fewest equal parts in one of the given banks that is
+// too small for all of it, or nil.
+func (s *Selector) partsOf(t mir.Type, banks []mir.BankID) valueMapping {
+	features := &s.f.Features
+	for n := 2; n <= maxParts; n++ {
+		for _, bank := range banks {
+			if t.Bits()%(8*n) != 0 || s.mach.BankBits(bank, features) >= t.Bits() {
+				continue
+			}
+			v := make(valueMapping, n)
+			for i := range v {
+				v[i] = partialMapping{i * t.Bits() / n, t.Bits() / n, bank}
+			}
+			if v.check(s.mach, features, t.Bits()) == nil {
+				return v
+			}
+		}
+	}
+	return nil
+}
+
+// checkWidths reports an instruction without a mapping that has an operand too wide for its banks.
+func (s *Selector) checkWidths() error {
+	f := s.f
+	var artifact error // a merge is at fault only if its user is not
+	for i := len(s.unmapped) - 1; i >= 0; i-- {
+		id := s.unmapped[i]
+		op := f.Instrs[id].Op
+		banks := s.homeBanks(op)
+		for n, o := range f.Ops(id) {
+			if o.Kind != mir.KindReg {
+				continue
+			}
+			t := f.Regs[o.Index].Type
+			tooWide := len(banks) > 0 && !t.IsVector()
+			if s.defaultBank(t) == 0 {
+				banks, tooWide = s.orAllBanks(banks), true
+			}
+			var sizes []string
+			for _, bank := range banks {
+				size := s.mach.BankBits(bank, &f.Features)
+				tooWide = tooWide && size < t.Bits()
+				sizes = append(sizes, fmt.Sprintf("bank %s holds %d%s", s.mach.Banks[bank].Name, size, s.lacking(bank, t.Bits())))
+			}
+			if !tooWide {
+				continue
+			}
+			what, pieces := f.OpName(op), s.props.Of(op)&mir.Pieces != 0
+			if pieces && artifact != nil {
+				break
+			}
+			if user := s.physicalUser(o.Reg()); pieces && user != 0 {
+				id, n, what = user, 1, "a copy to a physical register"
+			}
+			err := f.Errorf(id, "operand %d, %s, is %d bits wide, but %s, and %s cannot be split",
+				n, f.RegName(o.Reg()), t.Bits(), strings.Join(sizes, " and "), what)
+			if !pieces {
+				return err
+			}
+			artifact = err
+			break
+		}
+	}
+	return artifact
+}
+
+func (s *Selector) orAllBanks(banks []mir.BankID) []mir.BankID {
+	if len(banks) == 0 {
+		return s.homeBanks(mir.Copy)
+	}
+	return banks
+}
+
+// physicalUser returns a copy of r to a physical register, or 0.
+func (s *Selector) physicalUser(r mir.Reg) mir.InstrID {
+	for i := range s.f.Instrs {
+		id := mir.InstrID(i)
+		if in, ops := &s.f.Instrs[id], s.f.Ops(id); in.Op == mir.Copy && in.Block != 0 && ops[0].Kind == mir.KindPhys && ops[1] == r.Use() {
+			return id
+		}
+	}
+	return 0
+}

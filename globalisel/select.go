@@ -1,0 +1,235 @@
+package globalisel
+
+import (
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
+
+// walker is the state of selection's walk, which goes from each function's last instruction to its
+// first so that an instruction is met after all its users.
+type walker struct {
+	cursor    mir.InstrID // the next instruction to visit
+	original  mir.InstrID // the instructions from here on were added by selection
+	otherwise mir.BlockID // where control goes if a branch at the cursor is not taken
+	epochs    []uint32    // by instruction; equal within a block until memory may be written
+	forward   []mir.Reg   // by register, the one that it is a copy of, or 0
+	copies    []mir.InstrID
+	doomed    []mir.InstrID
+	physicals
+}
+
+// Select replaces every generic instruction of f by the target's, and removes dead code. It maps banks
+// first unless f is Mapped. The function must have passed a mir.Verifier. After an error, which is a
+// *mir.Error if an instruction is at fault, f is of no further use.
+func (s *Selector) Select(f *mir.Function) error {
+	if !f.Mapped {
+		if err := s.MapBanks(f); err != nil {
+			return err
+		}
+	}
+	if err := s.begin(f); err != nil {
+		return err
+	}
+	s.numberEpochs()
+	s.forwardCopies()
+	s.original = mir.InstrID(len(f.Instrs))
+	clear(s.pooled)
+	for _, b := range slices.Backward(s.order.Blocks) {
+		if err := s.selectBlock(b); err != nil {
+			return err
+		}
+	}
+	for i := range f.Regs {
+		if r := &f.Regs[i]; r.Class == 0 && (r.Def != 0 || r.Uses != 0) {
+			if r.Class = s.classOf(mir.Reg(i)); r.Class == 0 {
+				return s.noClass(r.Def, mir.Reg(i))
+			}
+		}
+	}
+	f.Selected = true
+	return nil
+}
+
+// numberEpochs gives each instruction its epoch, and lists the copies between virtual registers.
+func (s *Selector) numberEpochs() {
+	f := s.f
+	s.epochs, s.copies = slices.Grow(s.epochs[:0], len(f.Instrs))[:len(f.Instrs)], s.copies[:0]
+	epochs, epoch := s.epochs, uint32(0)
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+		epoch++
+		for id := f.Blocks[b].First; id != 0; {
+			in := &f.Instrs[id]
+			epochs[id] = epoch
+			if in.Op == mir.Copy {
+				if f.Operands[in.First].Kind == mir.KindReg && f.Operands[in.First+1].Kind == mir.KindReg {
+					s.copies = append(s.copies, id)
+				}
+			} else if s.hasEffects(in) {
+				epoch++
+			}
+			id = in.Next
+		}
+	}
+}
+
+// hasEffects reports whether an instruction must stay, and must stay in order with loads.
+func (s *Selector) hasEffects(in *mir.Instr) bool {
+	p := s.props.Of(in.Op)
+	return p&(mir.MayStore|mir.HasEffects|mir.Terminator) != 0 || p&mir.MayLoad != 0 && (in.NumMems != 1 || !s.f.Mems[in.Mem].IsSimple())
+}
+
+// forwardCopies removes the copies that change neither type, bank nor class, so that patterns see
+// through them.
+func (s *Selector) forwardCopies() {
+	f := s.f
+	if len(s.copies) == 0 {
+		return
+	}
+	s.forward = zeroed(s.forward, len(f.Regs))
+	for _, id := range s.copies {
+		ops := f.Ops(id)
+		to, from := &f.Regs[ops[0].Index], &f.Regs[ops[1].Index]
+		if len(ops) == 2 && ops[0].Sub|ops[1].Sub == 0 && ops[1].Flags&mir.Undef == 0 && to.Class == 0 && to.Type == from.Type && to.Bank == from.Bank {
+			s.replace(ops[0].Reg(), ops[1].Reg())
+			f.Remove(id)
+		}
+	}
+	s.applyReplacements()
+}
+
+// replace plans to have every use of old read r.
+func (s *Selector) replace(old, r mir.Reg) {
+	if r = s.resolve(r); r != old {
+		s.forward[old] = r
+	}
+}
+
+func (s *Selector) resolve(r mir.Reg) mir.Reg {
+	for s.forward[r] != 0 {
+		if far := s.forward[s.forward[r]]; far != 0 {
+			s.forward[r] = far
+		}
+		r = s.forward[r]
+	}
+	return r
+}
+
+func (s *Selector) applyReplacements() {
+	f := s.f
+	for old, r := range s.forward {
+		if r != 0 {
+			r = s.resolve(r)
+			s.forward[old] = r
+			f.Regs[r].Uses += f.Regs[old].Uses
+			f.Regs[old].Uses = 0
+		}
+	}
+	for i := range f.Operands {
+		if o := &f.Operands[i]; o.Kind == mir.KindReg && s.forward[o.Index] != 0 {
+			o.Index, o.Flags = uint32(s.forward[o.Index]), o.Flags&^mir.Killed
+		}
+	}
+}
+
+func (s *Selector) selectBlock(b mir.BlockID) error {
+	f := s.f
+	s.otherwise = f.Blocks[b].Next
+	s.liveOut(b)
+	for s.cursor = f.Blocks[b].Last; s.cursor != 0; {
+		id := s.cursor
+		in := &f.Instrs[id]
+		s.cursor = in.Prev
+		generic := s.props.Of(in.Op)&mir.IsGeneric != 0
+		switch {
+		case in.NumDefs != 0 && s.isDead(in):
+			s.erase(id)
+		case generic:
+			accept := s.start(id, s.table.Select)
+			if accept == 0 {
+				return s.noRule(id)
+			}
+			if in.Op == mir.GBr {
+				s.otherwise = mir.BlockID(f.Operands[in.First].Index)
+			}
+			s.apply(id, accept)
+		case id >= s.original:
+		case in.Op == mir.Copy:
+			if err := s.selectCopy(id); err != nil {
+				return err
+			}
+		default:
+			s.passOver(id)
+		}
+	}
+	return nil
+}
+
+// passOver takes note of an instruction that was already the target's.
+func (s *Selector) passOver(id mir.InstrID) {
+	f := s.f
+	s.track(id)
+	d := s.mach.Desc(f.Instrs[id].Op)
+	if d == nil {
+		return
+	}
+	f.Frame |= d.Frame
+	if ops := f.Ops(id); d.Props&mir.Terminator != 0 && len(ops) == 1 && ops[0].Kind == mir.KindBlock {
+		s.otherwise = mir.BlockID(ops[0].Index)
+	}
+}
+
+// isDead reports whether nothing would miss an instruction that has results.
+func (s *Selector) isDead(in *mir.Instr) bool {
+	f := s.f
+	ops := f.Operands[in.First : in.First+in.NumOps]
+	if o := &ops[0]; o.Kind != mir.KindReg || f.Regs[o.Index].Uses != 0 {
+		return false
+	}
+	if s.props.Of(in.Op)&mir.IsGeneric != 0 {
+		ops = ops[:in.NumDefs]
+	}
+	for i := 1; i < len(ops); i++ {
+		if o := &ops[i]; o.Flags&(mir.Def|mir.Dead) == mir.Def && (o.Kind != mir.KindReg || f.Regs[o.Index].Uses != 0) {
+			return false
+		}
+	}
+	return !s.hasEffects(in)
+}
+
+// erase removes an instruction, and every instruction that only it kept alive. Doing so at once keeps
+// the use counts that patterns ask about exact.
+func (s *Selector) erase(id mir.InstrID) {
+	f := s.f
+	for {
+		in := &f.Instrs[id]
+		if in.Block != 0 {
+			if id == s.cursor {
+				s.cursor = in.Prev
+			}
+			f.Remove(id)
+			ops := f.Operands[in.First+uint32(in.NumDefs) : in.First+in.NumOps]
+			for i := range ops {
+				if ops[i].Kind != mir.KindReg {
+					continue
+				}
+				if r := &f.Regs[ops[i].Index]; r.Uses == 0 && r.Def != 0 && s.isDead(&f.Instrs[r.Def]) {
+					s.doomed = append(s.doomed, r.Def)
+				}
+			}
+		}
+		if len(s.doomed) == 0 {
+			return
+		}
+		id, s.doomed = s.doomed[len(s.doomed)-1], s.doomed[:len(s.doomed)-1]
+	}
+}
+
+// classOf returns the class that a register has, or would get by default.
+func (s *Selector) classOf(r mir.Reg) mir.ClassID {
+	reg := &s.f.Regs[r]
+	if reg.Class != 0 {
+		return reg.Class
+	}
+	return s.mach.DefaultClass(reg.Bank, reg.Type.Bits(), &s.f.Features)
+}

@@ -1,0 +1,122 @@
+// Package globalisel maps register banks and selects instructions, by running a target's match table
+// over MIR.
+//
+// Nothing here knows any target: which bank an operand may take, and which instructions replace a
+// generic one, both come from the table. The engine, not the table, decides when a load may be folded
+// and keeps live physical registers intact. The package imports neither TOML nor expr.
+package globalisel
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+)
+
+// Target is a compiled target description. A generated package holds one. It is safe for concurrent use.
+type Target struct{ table *table.Table }
+
+// NewTarget returns the target that a table describes.
+func NewTarget(t *table.Table) *Target { return &Target{t} }
+
+// Machine returns the target's registers, banks, instructions and features.
+func (t *Target) Machine() *mir.Machine { return t.table.Machine }
+
+// Mode says how hard MapBanks tries.
+type Mode uint8
+
+const (
+	// Greedy picks for each instruction the mapping that needs the fewest repair copies, counting those
+	// that the users of its results would need.
+	Greedy Mode = iota
+	// Fast takes each instruction's first mapping.
+	Fast
+)
+
+// Selector maps banks and selects instructions, one function at a time. It reuses its arrays, so it
+// allocates nothing per instruction once warm. It belongs to one goroutine.
+type Selector struct {
+	Mode Mode
+
+	table *table.Table
+	code  []uint32
+	mach  *mir.Machine
+	props mir.PropTable
+	fired []int
+
+	f        *mir.Function
+	match    table.Match
+	order    mir.Order
+	features mir.FeatureSet
+	met      []bool // by requirement, under features
+
+	mapper
+	walker
+	emitter
+}
+
+// NewSelector returns a selector for a target.
+func NewSelector(t *Target) *Selector {
+	s := &Selector{table: t.table, code: t.table.Code, mach: t.table.Machine, fired: make([]int, len(t.table.Rules))}
+	s.props = s.mach.Props()
+	s.trackRegisters()
+	return s
+}
+
+// Fired yields the name of each rule that has fired in this selector, and how often.
+func (s *Selector) Fired() iter.Seq2[string, int] {
+	return func(yield func(string, int) bool) {
+		for i, n := range s.fired {
+			if n > 0 && !yield(s.table.Rules[i].Name, n) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Selector) begin(f *mir.Function) error {
+	switch {
+	case s.table.Version != table.Version:
+		return fmt.Errorf("the package for %s has table version %d, not %d; generate it again", s.mach.Name, s.table.Version, table.Version)
+	case f.Machine != s.mach:
+		return errors.New("function " + f.Name + " was made for another target than " + s.mach.Name)
+	}
+	s.f, s.match.Func = f, f
+	if s.met == nil || f.Features != s.features {
+		s.features, s.met = f.Features, s.met[:0]
+		for i := range s.table.Requirements {
+			s.met = append(s.met, s.table.Requirements[i].MetBy(&f.Features))
+		}
+	}
+	s.order.Compute(f)
+	return nil
+}
+
+// Find returns, in their order in f, the instructions that some rule of the target matches. It changes
+// nothing.
+func (s *Selector) Find(f *mir.Function) ([]mir.InstrID, error) {
+	if err := s.begin(f); err != nil {
+		return nil, err
+	}
+	s.numberEpochs()
+	s.live = s.live[:0]
+	var found []mir.InstrID
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+			if s.start(id, s.table.Select) != 0 {
+				found = append(found, id)
+			}
+		}
+	}
+	return found, nil
+}
+
+// zeroed returns a slice of n zeros, in the array of s if that is large enough.
+func zeroed[T comparable](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}

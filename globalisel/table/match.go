@@ -1,0 +1,221 @@
+package table
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
+
+// Ref names an operand of a matched instruction: a slot in its high byte, an index in its low byte.
+type Ref = uint16
+
+// At returns the Ref of an operand.
+func At(slot, operand int) Ref { return Ref(slot<<8 | operand) }
+
+// Slot holds a matched instruction, or the operand that a fragment was called on.
+type Slot struct {
+	Base   uint32 // of its operands in Function.Operands
+	Instr  mir.InstrID
+	Accept uint32 // in a fragment's first slot, the address of the Accept that it reached
+	Shared bool   // it, or an instruction between it and the root, has other users
+}
+
+// Match is the state of matching one instruction. Compiled conditions read it.
+type Match struct {
+	Func  *mir.Function
+	Frame uint8 // where the slots of the rule or fragment in hand start
+	Fault bool  // a condition did something undefined, and so does not hold
+	Slots [MaxSlots]Slot
+}
+
+// Operand returns a matched operand.
+func (m *Match) Operand(r Ref) *mir.Operand {
+	return &m.Func.Operands[m.Slots[m.Frame+uint8(r>>8)].Base+uint32(r&0xff)]
+}
+
+// Fact is a number that a condition can ask of a matched operand or instruction.
+type Fact uint8
+
+// The facts. Add only at the end.
+const (
+	FactImm       Fact = iota // an immediate, a predicate, or a float's low 64 bits
+	FactUses                  // how many operands read a register
+	FactBits                  // a register's width
+	FactLanes                 // a register's lanes
+	FactPointer               // a pointer's address space, or -1 for another type
+	FactKind                  // an operand's mir.Kind; a sub-register counts as text
+	FactSymbol                // a global's mir.SymbolFlags
+	FactOffset                // a global's offset
+	FactOperands              // how many operands an instruction has, with its results
+	FactResults               // how many results it has
+	FactExtension             // an access's Extension
+	FactMemBits               // its width
+	FactAlign                 // its alignment in bytes
+	FactAddrSpace             // its address space
+	FactOrdering              // its mir.Ordering, or a fence's
+	FactVolatile              // 1 if it is volatile
+	FactIndexed               // 1 if it also updates its address
+	FactFeature               // 1 if the function has the feature whose index is the Ref
+)
+
+var factNames = [...]string{
+	"Imm", "Uses", "Bits", "Lanes", "Pointer", "Kind", "Symbol", "Offset", "Operands", "Results",
+	"Extension", "MemBits", "Align", "AddrSpace", "Ordering", "Volatile", "Indexed", "Feature",
+}
+
+func (f Fact) String() string { return factNames[f] }
+
+// The values of FactExtension. A truncating store has AnyExt.
+const (
+	NonExt = iota
+	AnyExt
+	SignExt
+	ZeroExt
+)
+
+// Fact returns a fact about a matched operand, or about the instruction in its slot.
+func (m *Match) Fact(fact Fact, r Ref) int64 {
+	f := m.Func
+	switch fact {
+	case FactImm, FactOffset:
+		return m.Operand(r).Imm
+	case FactUses:
+		return int64(f.Regs[m.Operand(r).Index].Uses)
+	case FactBits:
+		return int64(f.Regs[m.Operand(r).Index].Type.Bits())
+	case FactLanes:
+		return int64(f.Regs[m.Operand(r).Index].Type.Lanes())
+	case FactPointer:
+		if t := f.Regs[m.Operand(r).Index].Type; t.IsPointer() {
+			return int64(t.AddrSpace())
+		}
+		return -1
+	case FactKind:
+		if o := m.Operand(r); o.Kind != mir.KindReg || o.Sub == 0 {
+			return int64(o.Kind)
+		}
+		return int64(mir.KindText)
+	case FactSymbol:
+		return int64(f.Symbols[m.Operand(r).Index].Flags)
+	case FactFeature:
+		return Int(f.Features.Has(r))
+	}
+	in := &f.Instrs[m.Slots[m.Frame+uint8(r>>8)].Instr]
+	mem := &f.Mems[in.Mem]
+	switch fact {
+	case FactOperands:
+		return int64(in.NumOps)
+	case FactResults:
+		return int64(in.NumDefs)
+	case FactExtension:
+		return extension(f, in, mem)
+	case FactMemBits:
+		return int64(mem.Bits)
+	case FactAlign:
+		return int64(mem.Align)
+	case FactAddrSpace:
+		return addrSpace(f, in, mem)
+	case FactOrdering:
+		if in.Op == mir.GFence {
+			return f.Operands[in.First].Imm
+		}
+		return int64(mem.Ordering.Merge(mem.Failure))
+	case FactVolatile:
+		return Int(mem.Flags&mir.MemVolatile != 0)
+	}
+	return Int(f.Machine.Props().Of(in.Op)&mir.Indexed != 0)
+}
+
+func extension(f *mir.Function, in *mir.Instr, mem *mir.Mem) int64 {
+	value := in.First
+	switch in.Op {
+	case mir.GSextload, mir.GIndexedSextload:
+		return SignExt
+	case mir.GZextload, mir.GIndexedZextload:
+		return ZeroExt
+	case mir.GIndexedStore:
+		value++
+	}
+	return Int(int(mem.Bits) < f.Regs[f.Operands[value].Index].Type.Bits())
+}
+
+// addrSpace asks the address's type when the memory operand does not say.
+func addrSpace(f *mir.Function, in *mir.Instr, mem *mir.Mem) int64 {
+	if mem.AddrSpace == 0 {
+		for i, p := range f.Machine.Signature(in.Op).Params {
+			if p.Kind == mir.KindReg && p.Var == mir.PointerVar {
+				return int64(f.Regs[f.Operands[in.First+uint32(in.NumDefs)+uint32(i)].Index].Type.AddrSpace())
+			}
+		}
+	}
+	return int64(mem.AddrSpace)
+}
+
+// Float returns a matched floating-point constant.
+func (m *Match) Float(r Ref) float64 {
+	o := m.Operand(r)
+	return o.Float(mir.FloatBits(m.Func.Strings[o.Index]))
+}
+
+// Int returns 1 for true and 0 for false.
+func Int(b bool) int64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Id returns its argument. Generated code uses it to keep Go's constant arithmetic, which does not wrap
+// or round, away from a condition's.
+func Id[T int64 | float64](v T) T { return v } //nolint:revive,staticcheck // the identity function, not an ID
+
+// Mod returns a % b, and faults if b is 0.
+func (m *Match) Mod(a, b int64) int64 {
+	if b == 0 {
+		m.Fault = true
+		return 0
+	}
+	return a % b
+}
+
+// Count returns n as a shift count, and faults if it is negative.
+func (m *Match) Count(n int64) uint64 {
+	m.Fault = m.Fault || n < 0
+	return uint64(n)
+}
+
+// Abs returns the magnitude of v, wrapping at the least number.
+func Abs(v int64) int64 { return max(v, -v) }
+
+// IsPosZero reports whether v is zero with no sign.
+func IsPosZero(v float64) bool { return math.Float64bits(v) == 0 }
+
+// IsInt reports whether n bits hold v as a signed number.
+func IsInt(v, n int64) bool { return n >= 64 || n > 0 && v == v<<(64-n)>>(64-n) }
+
+// low returns the low 64 bits of v at a width, and how many bits above them are set.
+func low(v, width int64) (uint64, int64) {
+	if width < 64 {
+		return uint64(v) & (1<<max(0, width) - 1), 0
+	}
+	return uint64(v), (width - 64) & (v >> 63)
+}
+
+// Log2 returns the position of the highest set bit of v at a width, or -1.
+func Log2(v, width int64) int64 {
+	u, high := low(v, width)
+	return int64(bits.Len64(u)) + high - 1
+}
+
+// PopCount counts the set bits of v at a width.
+func PopCount(v, width int64) int64 {
+	u, high := low(v, width)
+	return int64(bits.OnesCount64(u)) + high
+}
+
+// IsMask reports whether v, at a width, has one or more low bits set and no other.
+func IsMask(v, width int64) bool {
+	u, _ := low(v, width)
+	return u != 0 && u&(u+1) == 0
+}
