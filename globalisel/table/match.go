@@ -166,9 +166,12 @@ func Int(b bool) int64 {
 	return 0
 }
 
-// Id returns its argument. Generated code uses it to keep Go's constant arithmetic, which does not wrap
-// or round, away from a condition's.
-func Id[T int64 | float64](v T) T { return v } //nolint:revive,staticcheck // the identity function, not an ID
+// Opaque returns its argument. Generated code uses it to keep Go's constant arithmetic, which does not
+// wrap, away from a condition's.
+func Opaque(v int64) int64 { return v }
+
+// FloatOf returns the float with the given bits.
+func FloatOf(bits uint64) float64 { return math.Float64frombits(bits) }
 
 // Mod returns a % b, and faults if b is 0.
 func (m *Match) Mod(a, b int64) int64 {

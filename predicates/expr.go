@@ -1,0 +1,309 @@
+// Package predicates compiles the conditions and computed values of rules, which are written in expr
+// (github.com/expr-lang/expr), into a typed form, and that into table checks, closures and Go.
+//
+// It takes a stated subset of expr and types it itself. Within that subset every compiled form gives what
+// expr's VM gives; where the VM would fail, as for a remainder by zero, the form faults and the
+// condition does not hold.
+package predicates
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/table"
+)
+
+// typ is the type of an expression.
+type typ uint8
+
+const (
+	typeInt typ = iota
+	typeBool
+	typeFloat
+	typeOrdering
+	typeIntPred
+	typeFloatPred
+)
+
+func (t typ) String() string {
+	return [...]string{"an integer", "a boolean", "a float", "an ordering", "an integer predicate", "a floating-point predicate"}[t]
+}
+
+// Expr is a typed expression over the facts of a match. It is a constant, a fact, or an operator with
+// arguments, and never changes.
+type Expr struct {
+	typ    typ
+	op     *operator
+	args   []*Expr
+	value  int64 // of a constant: a boolean is 0 or 1, and a float is its bits
+	isFact bool
+	fact   table.Fact
+	ref    table.Ref
+	domain uint32 // for a fact that takes only small values, the set of them
+	width  *Expr  // the width of the widest imm in it, or nil
+}
+
+// operator is one primitive operation, with its meaning as a function and as Go source.
+type operator struct {
+	result typ
+	goForm string
+	eval   func(m *table.Match, a, b int64) int64
+}
+
+func intOp(form string, f func(a, b int64) int64) *operator {
+	return &operator{typeInt, form, func(_ *table.Match, a, b int64) int64 { return f(a, b) }}
+}
+
+func testOp(form string, f func(a, b int64) bool) *operator {
+	return &operator{typeBool, form, func(_ *table.Match, a, b int64) int64 { return table.Int(f(a, b)) }}
+}
+
+func float(v int64) float64   { return math.Float64frombits(uint64(v)) }
+func unfloat(v float64) int64 { return int64(math.Float64bits(v)) }
+
+// floatOp rounds its result with a conversion, so that Go cannot fuse two operations.
+func floatOp(symbol string, f func(a, b float64) float64) *operator {
+	return &operator{typeFloat, "float64(%s " + symbol + " %s)", func(_ *table.Match, a, b int64) int64 { return unfloat(f(float(a), float(b))) }}
+}
+
+func floatTest(symbol string, f func(a, b float64) bool) *operator {
+	return testOp("(%s "+symbol+" %s)", func(a, b int64) bool { return f(float(a), float(b)) })
+}
+
+var (
+	opAdd    = intOp("(%s + %s)", func(a, b int64) int64 { return a + b })
+	opSub    = intOp("(%s - %s)", func(a, b int64) int64 { return a - b })
+	opMul    = intOp("(%s * %s)", func(a, b int64) int64 { return a * b })
+	opMod    = &operator{typeInt, "m.Mod(%s, %s)", (*table.Match).Mod}
+	opNeg    = intOp("(-%s)", func(a, _ int64) int64 { return -a })
+	opAbs    = intOp("table.Abs(%s)", func(a, _ int64) int64 { return table.Abs(a) })
+	opMin    = intOp("min(%s, %s)", func(a, b int64) int64 { return min(a, b) })
+	opMax    = intOp("max(%s, %s)", func(a, b int64) int64 { return max(a, b) })
+	opBitAnd = intOp("(%s & %s)", func(a, b int64) int64 { return a & b })
+	opBitOr  = intOp("(%s | %s)", func(a, b int64) int64 { return a | b })
+	opBitXor = intOp("(%s ^ %s)", func(a, b int64) int64 { return a ^ b })
+	opAndNot = intOp("(%s &^ %s)", func(a, b int64) int64 { return a &^ b })
+	opBitNot = intOp("(^%s)", func(a, _ int64) int64 { return ^a })
+	opShl    = &operator{typeInt, "(%s << m.Count(%s))", func(m *table.Match, a, b int64) int64 { return a << m.Count(b) }}
+	opShr    = &operator{typeInt, "(%s >> m.Count(%s))", func(m *table.Match, a, b int64) int64 { return a >> m.Count(b) }}
+	opUshr   = &operator{typeInt, "int64(uint64(%s) >> m.Count(%s))", func(m *table.Match, a, b int64) int64 { return int64(uint64(a) >> m.Count(b)) }}
+
+	opLog2     = intOp("table.Log2(%s, %s)", table.Log2)
+	opPopCount = intOp("table.PopCount(%s, %s)", table.PopCount)
+	opIsMask   = testOp("table.IsMask(%s, %s)", table.IsMask)
+	opIsInt    = testOp("table.IsInt(%s, %s)", table.IsInt)
+
+	opEq  = testOp("(%s == %s)", func(a, b int64) bool { return a == b })
+	opLt  = testOp("(%s < %s)", func(a, b int64) bool { return a < b })
+	opNot = testOp("!%s", func(a, _ int64) bool { return a == 0 })
+
+	// These three do not evaluate all their arguments.
+	opAnd  = &operator{result: typeBool, goForm: "(%s && %s)"}
+	opOr   = &operator{result: typeBool, goForm: "(%s || %s)"}
+	opCond = &operator{}
+
+	opToFloat   = &operator{typeFloat, "float64(%s)", func(_ *table.Match, a, _ int64) int64 { return unfloat(float64(a)) }}
+	opFloatNeg  = &operator{typeFloat, "(-%s)", func(_ *table.Match, a, _ int64) int64 { return unfloat(-float(a)) }}
+	opFloatAdd  = floatOp("+", func(a, b float64) float64 { return a + b })
+	opFloatSub  = floatOp("-", func(a, b float64) float64 { return a - b })
+	opFloatMul  = floatOp("*", func(a, b float64) float64 { return a * b })
+	opFloatDiv  = floatOp("/", func(a, b float64) float64 { return a / b })
+	opFloatEq   = floatTest("==", func(a, b float64) bool { return a == b })
+	opFloatLt   = floatTest("<", func(a, b float64) bool { return a < b })
+	opFloatLe   = floatTest("<=", func(a, b float64) bool { return a <= b })
+	opIsPosZero = testOp("table.IsPosZero(%s)", func(a, _ int64) bool { return a == 0 })
+)
+
+// Int returns a constant.
+func Int(v int64) *Expr { return &Expr{value: v} }
+
+func boolean(b bool) *Expr { return &Expr{typ: typeBool, value: table.Int(b)} }
+
+func fact(t typ, f table.Fact, ref table.Ref, domain uint32) *Expr {
+	return &Expr{typ: t, isFact: true, fact: f, ref: ref, domain: domain}
+}
+
+// Constant returns the value of e if it has but one.
+func (e *Expr) Constant() (int64, bool) { return e.value, e.op == nil && !e.isFact }
+
+// MayFault reports whether evaluating e can be undefined.
+func (e *Expr) MayFault() bool {
+	switch e.op {
+	case opMod, opShl, opShr, opUshr:
+		if v, ok := e.args[1].Constant(); !ok || v < 0 && e.op != opMod || v == 0 && e.op == opMod {
+			return true
+		}
+	}
+	return slices.ContainsFunc(e.args, (*Expr).MayFault)
+}
+
+// Defined returns a condition that holds unless e faults.
+func (e *Expr) Defined() *Expr {
+	if !e.MayFault() {
+		return boolean(true)
+	}
+	return apply(opOr, apply(opEq, e, Int(0)), boolean(true))
+}
+
+// widest returns the width of the widest imm in the given expressions, or nil.
+func widest(list []*Expr) *Expr {
+	var width *Expr
+	for _, e := range list {
+		switch w := e.width; {
+		case w == nil || w == width:
+		case width == nil:
+			width = w
+		case w.op == nil && width.op == nil && w.Go() == width.Go():
+		default:
+			width = apply(opMax, width, w)
+		}
+	}
+	return width
+}
+
+// apply returns an operator applied to arguments, folded as far as is certain.
+func apply(op *operator, args ...*Expr) *Expr {
+	e := fold(op, args)
+	if w := widest(args); w != e.width {
+		e = new(*e)
+		e.width = w
+	}
+	return e
+}
+
+func fold(op *operator, args []*Expr) *Expr {
+	a, aKnown := args[0].Constant()
+	b, bKnown := args[len(args)-1].Constant()
+	switch op {
+	case opCond:
+		if aKnown {
+			return args[2-a]
+		}
+		return &Expr{typ: args[1].typ, op: op, args: args}
+	case opAnd, opOr:
+		decides := table.Int(op == opOr)
+		if aKnown && a == decides || bKnown && b != decides {
+			return args[0]
+		}
+		if aKnown || bKnown && !args[0].MayFault() {
+			return args[1]
+		}
+	case opNot:
+		if args[0].op == opNot {
+			return args[0].args[0]
+		}
+	}
+	if aKnown && bKnown {
+		var m table.Match
+		if v := op.eval(&m, a, b); !m.Fault {
+			return &Expr{typ: op.result, value: v}
+		}
+	}
+	return &Expr{typ: op.result, op: op, args: args}
+}
+
+// Bind returns e with the facts that are known replaced by their values.
+func (e *Expr) Bind(known func(table.Fact, table.Ref) (int64, bool)) *Expr {
+	if e.isFact && e.typ != typeFloat {
+		if v, ok := known(e.fact, e.ref); ok {
+			return &Expr{typ: e.typ, value: v}
+		}
+	}
+	if e.op == nil {
+		return e
+	}
+	args := make([]*Expr, len(e.args))
+	for i, a := range e.args {
+		args[i] = a.Bind(known)
+	}
+	return fold(e.op, args)
+}
+
+// leaves calls visit on each fact in e.
+func (e *Expr) leaves(visit func(*Expr)) {
+	if e.isFact {
+		visit(e)
+	}
+	for _, a := range e.args {
+		a.leaves(visit)
+	}
+}
+
+// Asks reports whether e depends on a fact.
+func (e *Expr) Asks(f table.Fact) bool {
+	return e.isFact && e.fact == f || slices.ContainsFunc(e.args, func(a *Expr) bool { return a.Asks(f) })
+}
+
+// Closure returns e as a function. A boolean comes out as 0 or 1.
+func (e *Expr) Closure() func(*table.Match) int64 {
+	f, ref, value := e.fact, e.ref, e.value
+	switch {
+	case e.isFact && e.typ == typeFloat:
+		return func(m *table.Match) int64 { return unfloat(m.Float(ref)) }
+	case e.isFact:
+		return func(m *table.Match) int64 { return m.Fact(f, ref) }
+	case e.op == nil:
+		return func(*table.Match) int64 { return value }
+	}
+	eval, a := e.op.eval, e.args[0].Closure()
+	if len(e.args) == 1 {
+		return func(m *table.Match) int64 { return eval(m, a(m), 0) }
+	}
+	b := e.args[1].Closure()
+	switch e.op {
+	case opAnd:
+		return func(m *table.Match) int64 { return table.Int(a(m) != 0 && b(m) != 0) }
+	case opOr:
+		return func(m *table.Match) int64 { return table.Int(a(m) != 0 || b(m) != 0) }
+	case opCond:
+		c := e.args[2].Closure()
+		return func(m *table.Match) int64 {
+			if a(m) != 0 {
+				return b(m)
+			}
+			return c(m)
+		}
+	}
+	return func(m *table.Match) int64 { return eval(m, a(m), b(m)) }
+}
+
+// Go returns e as a Go expression of type bool or int64, over a *table.Match named m. Equal text means
+// equal expressions.
+func (e *Expr) Go() string {
+	switch {
+	case e.isFact && e.typ == typeFloat:
+		return fmt.Sprintf("m.Float(%#04x)", e.ref)
+	case e.isFact && e.fact == table.FactImm:
+		return fmt.Sprintf("m.Operand(%#04x).Imm", e.ref)
+	case e.isFact:
+		return fmt.Sprintf("m.Fact(table.Fact%s, %#04x)", e.fact, e.ref)
+	case e.op == nil && e.typ == typeBool:
+		return strconv.FormatBool(e.value != 0)
+	case e.op == nil && e.typ == typeFloat:
+		return fmt.Sprintf("table.FloatOf(%#x)", uint64(e.value))
+	case e.op == nil:
+		return "table.Opaque(" + strconv.FormatInt(e.value, 10) + ")"
+	}
+	args := make([]string, len(e.args))
+	for i, a := range e.args {
+		args[i] = a.Go()
+	}
+	if e.op == opCond {
+		goType := map[typ]string{typeBool: "bool", typeFloat: "float64"}[e.typ]
+		if goType == "" {
+			goType = "int64"
+		}
+		return fmt.Sprintf("func() %s { if %s { return %s }; return %s }()", goType, args[0], args[1], args[2])
+	}
+	var b strings.Builder
+	for i, piece := range strings.Split(e.op.goForm, "%s") {
+		if i > 0 {
+			b.WriteString(args[i-1])
+		}
+		b.WriteString(piece)
+	}
+	return b.String()
+}

@@ -1,0 +1,164 @@
+package predicates
+
+import (
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+)
+
+// param is what a function takes.
+type param uint8
+
+const (
+	takesValue   param = iota // the name of something held in a register
+	takesLoad                 // the name of a load
+	takesStore                // the name of a store
+	takesAccess               // the name of any memory access
+	takesOrdered              // the name of an access or a fence
+	takesGlobal               // the name of a global
+	takesFimm                 // the name of a floating-point constant
+	takesFeature              // a feature's name in quotes
+	takesInts                 // integers
+)
+
+// function is one of the functions that a condition can call.
+type function struct {
+	signature string
+	doc       string
+	param     param
+	ofName    func(Var) *Expr
+	ofInts    func(args []*Expr) *Expr
+}
+
+func (f *function) name() string { return f.signature[:strings.IndexByte(f.signature, '(')] }
+
+const (
+	booleans   = 0b11
+	extensions = 0b1111
+	orderings  = 0b11110111
+	symbols    = 0xff
+)
+
+func uses(n int64) func(Var) *Expr {
+	return func(v Var) *Expr { return apply(opEq, fact(typeInt, table.FactUses, v.Reg, 0), Int(n)) }
+}
+
+func ofReg(f table.Fact) func(Var) *Expr {
+	return func(v Var) *Expr { return fact(typeInt, f, v.Reg, 0) }
+}
+
+func ofAccess(t typ, f table.Fact, domain uint32) func(Var) *Expr {
+	return func(v Var) *Expr { return fact(t, f, v.Node, domain) }
+}
+
+// oneOf tests whether a small fact of an access has one of the given values.
+func oneOf[T mir.Ordering | int](f table.Fact, domain uint32, values ...T) func(Var) *Expr {
+	return func(v Var) *Expr {
+		e := boolean(false)
+		for _, n := range values {
+			e = apply(opOr, e, apply(opEq, fact(typeInt, f, v.Node, domain), Int(int64(n))))
+		}
+		return e
+	}
+}
+
+func extension(e int) func(Var) *Expr { return oneOf(table.FactExtension, extensions, e) }
+
+func ordered(o ...mir.Ordering) func(Var) *Expr { return oneOf(table.FactOrdering, orderings, o...) }
+
+func symbolIs(flag mir.SymbolFlags) func(Var) *Expr {
+	return func(v Var) *Expr {
+		return apply(opEq, apply(opBitAnd, fact(typeInt, table.FactSymbol, v.Imm, symbols), Int(int64(flag))), Int(int64(flag)))
+	}
+}
+
+func plain(op *operator) func([]*Expr) *Expr {
+	return func(args []*Expr) *Expr {
+		e := apply(op, args[:min(2, len(args))]...)
+		for _, a := range args[min(2, len(args)):] {
+			e = apply(op, e, a)
+		}
+		return e
+	}
+}
+
+// atWidth applies an operator to a value and its own width.
+func atWidth(op *operator, x *Expr) *Expr {
+	if x.width == nil {
+		return apply(op, x, Int(64))
+	}
+	return apply(op, x, x.width)
+}
+
+var weak = ordered(mir.NotAtomic, mir.Unordered, mir.Monotonic)
+
+// functions is the one table of what conditions can call. The checker and the manual follow from it.
+var functions = []function{
+	{"hasOneUse(n)", "exactly one operand reads n", takesValue, uses(1), nil},
+	{"hasNoUse(n)", "nothing reads n", takesValue, uses(0), nil},
+	{"bits(x)", "the width of x", takesValue, ofReg(table.FactBits), nil},
+	{"lanes(x)", "the lanes of x; 1 for a scalar", takesValue, ofReg(table.FactLanes), nil},
+
+	{"isNonExtLoad(n)", "the load fills its result", takesLoad, extension(table.NonExt), nil},
+	{"isAnyExtLoad(n)", "it is a G_LOAD whose memory is narrower than its result", takesLoad, extension(table.AnyExt), nil},
+	{"isSignExtLoad(n)", "it extends by the sign", takesLoad, extension(table.SignExt), nil},
+	{"isZeroExtLoad(n)", "it extends by zeros", takesLoad, extension(table.ZeroExt), nil},
+	{"isTruncStore(n)", "the store's memory is narrower than its value", takesStore, extension(table.AnyExt), nil},
+	{"isNonTruncStore(n)", "the store writes all of its value", takesStore, extension(table.NonExt), nil},
+	{"memBits(n)", "the width of the access", takesAccess, ofAccess(typeInt, table.FactMemBits, 0), nil},
+	{"align(n)", "its alignment in bytes", takesAccess, ofAccess(typeInt, table.FactAlign, 0), nil},
+	{"addrSpace(n)", "its address space", takesAccess, ofAccess(typeInt, table.FactAddrSpace, 0), nil},
+	{"isUnindexed(n)", "it does not update its address", takesAccess, oneOf(table.FactIndexed, booleans, 0), nil},
+	{"isVolatile(n)", "it is volatile", takesAccess, oneOf(table.FactVolatile, booleans, 1), nil},
+
+	{"isAtomic(n)", "the access or fence is unordered or stronger", takesOrdered,
+		ordered(mir.Unordered, mir.Monotonic, mir.Acquire, mir.Release, mir.AcqRel, mir.SeqCst), nil},
+	{"ordering(n)", `"notatomic", "unordered", "monotonic", "acquire", "release", "acq_rel" or "seq_cst"; for a cmpxchg, the merge of its two`,
+		takesOrdered, ofAccess(typeOrdering, table.FactOrdering, orderings), nil},
+	{"isAcquireOrStronger(n)", "acquire, acq_rel or seq_cst", takesOrdered, ordered(mir.Acquire, mir.AcqRel, mir.SeqCst), nil},
+	{"isWeakerThanAcquire(n)", "notatomic, unordered or monotonic", takesOrdered, weak, nil},
+	{"isReleaseOrStronger(n)", "release, acq_rel or seq_cst", takesOrdered, ordered(mir.Release, mir.AcqRel, mir.SeqCst), nil},
+	{"isWeakerThanRelease(n)", "notatomic, unordered or monotonic", takesOrdered, weak, nil},
+
+	{"isInt(c, bits)", "c fits that many bits, signed", takesInts, nil, plain(opIsInt)},
+	{"isUInt(c, bits)", "c, at its own width, fits that many bits, unsigned", takesInts, nil,
+		func(a []*Expr) *Expr { return apply(opLt, atWidth(opLog2, a[0]), a[1]) }},
+	{"isPow2(c)", "c, at its own width, has exactly one bit set", takesInts, nil,
+		func(a []*Expr) *Expr { return apply(opEq, atWidth(opPopCount, a[0]), Int(1)) }},
+	{"isMask(c)", "c, at its own width, has one or more low bits set and no other", takesInts, nil,
+		func(a []*Expr) *Expr { return atWidth(opIsMask, a[0]) }},
+	{"log2(c)", "the highest set bit of c at its own width; -1 for 0", takesInts, nil, func(a []*Expr) *Expr { return atWidth(opLog2, a[0]) }},
+	{"popcount(c)", "the set bits of c at its own width", takesInts, nil, func(a []*Expr) *Expr { return atWidth(opPopCount, a[0]) }},
+	{"bitand(a, b)", "a & b", takesInts, nil, plain(opBitAnd)},
+	{"bitor(a, b)", "a or b, bit by bit", takesInts, nil, plain(opBitOr)},
+	{"bitxor(a, b)", "a xor b, bit by bit", takesInts, nil, plain(opBitXor)},
+	{"bitnand(a, b)", "a & ~b", takesInts, nil, plain(opAndNot)},
+	{"bitnot(a)", "~a", takesInts, nil, plain(opBitNot)},
+	{"bitshl(a, n)", "a shifted left; 0 from 64 on", takesInts, nil, plain(opShl)},
+	{"bitshr(a, n)", "a shifted right, keeping its sign", takesInts, nil, plain(opShr)},
+	{"bitushr(a, n)", "the 64 bits of a shifted right, bringing in zeros", takesInts, nil, plain(opUshr)},
+	{"abs(a)", "the magnitude of a", takesInts, nil, plain(opAbs)},
+	{"min(a, b, …)", "the least", takesInts, nil, plain(opMin)},
+	{"max(a, b, …)", "the greatest", takesInts, nil, plain(opMax)},
+
+	{"isPosZero(f)", "the fimm is +0.0", takesFimm, func(v Var) *Expr { return apply(opIsPosZero, fact(typeFloat, table.FactImm, v.Imm, 0)) }, nil},
+	{"floatBits(f)", "the low 64 bits of the fimm, as an integer", takesFimm, func(v Var) *Expr { return fact(typeInt, table.FactImm, v.Imm, 0) }, nil},
+	{"isDSOLocal(g)", "the global is in this executable or shared object", takesGlobal, symbolIs(mir.DSOLocal), nil},
+	{"isThreadLocal(g)", "each thread has its own", takesGlobal, symbolIs(mir.ThreadLocal), nil},
+	{"isLocalExec(g)", "it is a thread-local whose offset the linker knows", takesGlobal, symbolIs(mir.LocalExec), nil},
+	{"offset(g)", "the offset that the global's operand already has", takesGlobal, func(v Var) *Expr { return fact(typeInt, table.FactOffset, v.Imm, 0) }, nil},
+	{`hasFeature("name")`, "the function's CPU has the feature", takesFeature,
+		func(v Var) *Expr { return apply(opEq, fact(typeInt, table.FactFeature, v.Imm, booleans), Int(1)) }, nil},
+}
+
+var functionsByName = func() map[string]*function {
+	byName := map[string]*function{}
+	for i := range functions {
+		byName[functions[i].name()] = &functions[i]
+	}
+	return byName
+}()
+
+// IsFunction reports whether conditions have a built-in function of the given name.
+func IsFunction(name string) bool { return functionsByName[name] != nil }

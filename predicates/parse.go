@@ -1,0 +1,93 @@
+package predicates
+
+import (
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+
+	"github.com/tblgen/tblgen/internal/diag"
+)
+
+// The limits of one expression: the length of its text, and its size with named conditions and let
+// values written out.
+const (
+	maxLength = 4096
+	maxNodes  = 2000
+)
+
+// Source is a parsed expression.
+type Source struct {
+	text diag.Text
+	tree ast.Node
+}
+
+// Text returns what was parsed.
+func (s *Source) Text() diag.Text { return s.text }
+
+// foreign lists what other languages write and expr does not have, longest first, with advice. Those
+// without advice are expr's own, and hide the shorter ones inside them.
+var foreign = []struct{ symbol, advice string }{
+	{"&&", ""}, {"||", ""}, {"==", ""}, {"!=", ""}, {"<=", ""}, {">=", ""},
+	{"<<", "write bitshl(a, n)"}, {">>", "write bitshr(a, n)"}, {"**", "write bitshl(1, n) for a power of two"},
+	{"&", "write bitand(a, b), or && between conditions"}, {"|", "write bitor(a, b), or || between conditions"},
+	{"^", "write bitxor(a, b)"}, {"~", "write bitnot(a)"}, {"=", "write == to compare"},
+	{"$", "write the name without its $"},
+}
+
+// Parse parses an expression.
+func Parse(text diag.Text) (*Source, *diag.Error) {
+	if len(text.Value) > maxLength {
+		return nil, diag.Errorf(text.Pos, "an expression can have at most %d bytes; name its parts under [conditions]", maxLength)
+	}
+	if err := refuseForeign(text); err != nil {
+		return nil, err
+	}
+	s := &Source{text: text}
+	tree, err := parser.Parse(text.Value)
+	if e, ok := errors.AsType[*file.Error](err); ok {
+		if strings.Contains(e.Message, "out of range") {
+			return nil, diag.Errorf(s.at(e.From), "this number does not fit 64 signed bits; write it as a negative number, such as -1 for all ones")
+		}
+		return nil, diag.Errorf(s.at(e.From), "%s", strings.Replace(e.Message, "token EOF", "end of the expression", 1))
+	} else if err != nil {
+		return nil, diag.Errorf(text.Pos, "%v", err)
+	}
+	s.tree = tree.Node
+	return s, nil
+}
+
+func refuseForeign(text diag.Text) *diag.Error {
+	s := text.Value
+scan:
+	for i := 0; i < len(s); i++ {
+		if s[i] == '"' || s[i] == '\'' {
+			i += strings.IndexByte(s[i+1:], s[i]) + 1
+			continue
+		}
+		for _, f := range foreign {
+			if !strings.HasPrefix(s[i:], f.symbol) {
+				continue
+			}
+			if f.advice != "" {
+				return diag.Errorf(text.At(i), "conditions have no %q; %s", f.symbol, f.advice)
+			}
+			i++
+			continue scan
+		}
+	}
+	return nil
+}
+
+// at returns the position of a location, which expr counts in characters.
+func (s *Source) at(runes int) diag.Pos {
+	offset := 0
+	for ; runes > 0 && offset < len(s.text.Value); runes-- {
+		_, n := utf8.DecodeRuneInString(s.text.Value[offset:])
+		offset += n
+	}
+	return s.text.At(offset)
+}

@@ -1,0 +1,241 @@
+package td
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tblgen/tblgen/internal/diag"
+)
+
+// Pattern is an operation with its operands, or a leaf: a name, an integer or a word.
+type Pattern struct {
+	Pos  diag.Pos
+	Kind PatternKind
+	Word string // the operation, the word, or a name's constraint
+	Name string
+	Int  int64
+
+	Results []*Pattern // of an operation: leaves, of which the constraint or the name may be empty
+	Args    []*Pattern
+	Repeat  bool // the last operand is followed by "..."
+}
+
+// PatternKind tells the forms of Pattern apart.
+type PatternKind uint8
+
+// The forms of Pattern.
+const (
+	Operation PatternKind = iota
+	Named
+	Integer
+	Word
+)
+
+// The limits of the text of one pattern.
+const (
+	maxPatternDepth  = 32
+	maxPatternLength = 8192
+)
+
+// ParsePattern parses one pattern or leaf.
+func ParsePattern(text diag.Text) (pattern *Pattern, err *diag.Error) {
+	err = diag.Catch(func() { pattern = parsePattern(text) })
+	return pattern, err
+}
+
+func parsePattern(text diag.Text) *Pattern {
+	p := newPatternParser(text)
+	pattern := p.operand(0)
+	if p.peek() != 0 {
+		p.expected("the end of the pattern")
+	}
+	return pattern
+}
+
+// parseOperandList parses the outs or ins of an instruction.
+func parseOperandList(text diag.Text) []*Pattern {
+	p := newPatternParser(text)
+	var list []*Pattern
+	for more := p.peek() != 0; more; more = p.eat(",") {
+		o := p.operand(0)
+		if o.Kind != Named || o.Word == "" {
+			diag.Fail(o.Pos, "an operand is a class, register, immediate or fragment and then a name, as in gr32:$a")
+		}
+		list = append(list, o)
+	}
+	if p.peek() != 0 {
+		p.expected(`","`)
+	}
+	return list
+}
+
+type patternParser struct {
+	text diag.Text
+	at   int
+}
+
+func newPatternParser(text diag.Text) *patternParser {
+	if len(text.Value) > maxPatternLength {
+		diag.Fail(text.Pos, "a pattern can have at most %d bytes", maxPatternLength)
+	}
+	return &patternParser{text: text}
+}
+
+func (p *patternParser) peek() byte {
+	for ; p.at < len(p.text.Value); p.at++ {
+		if c := p.text.Value[p.at]; c != ' ' && c != '\t' && c != '\n' && c != '\r' {
+			return max(1, c)
+		}
+	}
+	return 0
+}
+
+func (p *patternParser) eat(s string) bool {
+	if p.peek(); !strings.HasPrefix(p.text.Value[p.at:], s) {
+		return false
+	}
+	p.at += len(s)
+	return true
+}
+
+func (p *patternParser) expected(what string) {
+	if p.peek() == 0 {
+		diag.Fail(p.text.At(p.at), "expected %s, but the pattern ends", what)
+	}
+	diag.Fail(p.text.At(p.at), "expected %s, not %q", what, diag.Char(p.text.Value, p.at))
+}
+
+func isWordByte(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' }
+
+// word reads letters, digits and underscores, and single dots between them.
+func (p *patternParser) word(what string) string {
+	s, start := p.text.Value, p.at
+	for p.at < len(s) && (isWordByte(s[p.at]) || s[p.at] == '.' && p.at > start && p.at+1 < len(s) && isWordByte(s[p.at+1])) {
+		p.at++
+	}
+	if p.at == start {
+		p.expected(what)
+	}
+	return s[start:p.at]
+}
+
+func (p *patternParser) operand(depth int) *Pattern {
+	c := p.peek()
+	start := p.at
+	o := &Pattern{Pos: p.text.At(start), Kind: Named}
+	switch {
+	case p.eat("("):
+		p.operation(o, depth)
+	case p.eat("$"):
+		o.Name = p.word("a name")
+	case c == '-' || c >= '0' && c <= '9':
+		p.eat("-")
+		p.word("a number")
+		text := p.text.Value[start:p.at]
+		v, err := parseInt(text)
+		if err != nil {
+			diag.Fail(o.Pos, "%q is not an integer that 64 bits can hold", text)
+		}
+		o.Kind, o.Int = Integer, v
+	default:
+		if o.Word = p.word("an operand"); !p.eat(":") {
+			o.Kind = Word
+		} else if p.eat("$") {
+			o.Name = p.word("a name")
+		} else {
+			p.expected(`"$" and a name`)
+		}
+	}
+	return o
+}
+
+// parseInt reads a signed or unsigned 64-bit integer. A leading zero does not mean octal.
+func parseInt(text string) (int64, error) {
+	base := 10
+	if strings.ContainsAny(text, "xXbBo") {
+		base = 0
+	}
+	if u, err := strconv.ParseUint(text, base, 64); err == nil {
+		return int64(u), nil
+	}
+	return strconv.ParseInt(text, base, 64)
+}
+
+func (p *patternParser) operation(o *Pattern, depth int) {
+	if depth == maxPatternDepth {
+		diag.Fail(o.Pos, "a pattern can be nested at most %d deep", maxPatternDepth)
+	}
+	p.peek()
+	o.Pos = p.text.At(p.at)
+	o.Kind, o.Word = Operation, p.word("an opcode, fragment or instruction")
+	for p.eat(":") {
+		r := &Pattern{Pos: p.text.At(p.at), Kind: Named}
+		if n := len(o.Results); !p.eat("$") {
+			r.Word = p.word(`a type, or "$" and a name`)
+		} else if r.Name = p.word("a name"); n > 0 && o.Results[n-1].Name == "" {
+			o.Results[n-1].Name = r.Name
+			continue
+		}
+		o.Results = append(o.Results, r)
+	}
+	for more := p.peek() != ')' && p.peek() != 0; more; more = p.eat(",") {
+		o.Args = append(o.Args, p.operand(depth+1))
+		if o.Repeat = p.eat("..."); o.Repeat {
+			break
+		}
+	}
+	if !p.eat(")") {
+		if o.Repeat || len(o.Args) == 0 {
+			p.expected(`")"`)
+		}
+		p.expected(`"," or ")"`)
+	}
+}
+
+// String returns the pattern as it is written.
+func (p *Pattern) String() string {
+	switch p.Kind {
+	case Integer:
+		return strconv.FormatInt(p.Int, 10)
+	case Word:
+		return p.Word
+	case Named:
+		if p.Name == "" {
+			return p.Word
+		}
+		return strings.TrimPrefix(p.Word+":$"+p.Name, ":")
+	}
+	s := "(" + p.Word
+	for _, r := range p.Results {
+		s += ":" + r.String()
+	}
+	separator := " "
+	for _, a := range p.Args {
+		s += separator + a.String()
+		separator = ", "
+	}
+	if p.Repeat {
+		s += " ..."
+	}
+	return s + ")"
+}
+
+// Names returns the names in p, in order of first appearance, apart from "_" and the names of results.
+func (p *Pattern) Names() []string {
+	var names []string
+	seen := map[string]bool{"_": true}
+	var walk func(*Pattern)
+	walk = func(p *Pattern) {
+		for _, r := range p.Results {
+			seen[r.Name] = true
+		}
+		if p.Kind == Named && !seen[p.Name] {
+			seen[p.Name], names = true, append(names, p.Name)
+		}
+		for _, a := range p.Args {
+			walk(a)
+		}
+	}
+	walk(p)
+	return names
+}

@@ -1,0 +1,109 @@
+// Package td loads a target description from TOML.
+//
+// Loading resolves includes, expands templates and parses patterns and conditions. Every record keeps its
+// position, down to the column inside a string, and the result does not depend on the order of keys.
+// What a pattern means is for package selector to check.
+package td
+
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
+)
+
+// Format is the version of the target format.
+const Format = 1
+
+// Target is a loaded description.
+type Target struct {
+	// Machine has everything but instructions, whose operands depend on what fragments yield.
+	Machine    *mir.Machine
+	Flags      map[mir.PhysReg][]string // the named bits of each flags register
+	Relocs     map[string]uint16        // to an index in Machine.Relocs
+	Immediates map[string]*Immediate
+	Enums      map[string]*Enum
+	Maps       map[string]*Map
+	Conditions map[string]predicates.Named
+	Fragments  map[string][]*Rule // the alternatives of each
+	Instrs     []*Instr           // by name
+	Rules      []*Rule
+	Combines   []*Rule
+}
+
+// Record is what every named part of a description has.
+type Record struct {
+	Name     string
+	Doc      string
+	Pos      diag.Pos
+	Instance string // which expansion of a template it is, or ""
+}
+
+// Immediate is a type of immediate operand.
+type Immediate struct {
+	Record
+	Bits  int
+	Where *predicates.Source // on "value", or nil
+}
+
+// Enum is a type of operand whose values have names.
+type Enum struct {
+	Record
+	Values []EnumValue // by name
+}
+
+// EnumValue is one value of an Enum.
+type EnumValue struct {
+	Name  string
+	Value int64
+	Does  *Pattern // the condition on flags that it stands for, or nil
+}
+
+// Map turns a compare's predicate into a value of an enum.
+type Map struct {
+	Record
+	Entries []MapEntry
+}
+
+// MapEntry is one pair of a Map.
+type MapEntry struct{ From, To diag.Text }
+
+// Rule is a selection rule, a combine, or one alternative of a fragment.
+type Rule struct {
+	Record
+	Match    *Pattern // nil for a fragment that is only for use in emit
+	Where    []*predicates.Source
+	Lets     map[string]*predicates.Source
+	Emit     []*Pattern // nil for a fragment without one
+	Requires mir.Requirement
+	Cost     int // or -1 for the sum of what it emits
+	Frame    mir.FrameFlags
+	Prelude  bool
+}
+
+// Instr is a target instruction.
+type Instr struct {
+	Record
+	Outs, Ins  []*Pattern // each a constraint and a name
+	Tied       []Tie
+	Defs, Uses []mir.PhysReg
+	Does       []Meaning // of the whole instruction if Name is empty, or else of each result
+	Sets       []Meaning // of each flag that it leaves a known value in
+	Selects    bool      // Does is also a pattern that selects it, if it can be
+	Where      []*predicates.Source
+	Requires   mir.Requirement
+	Cost       int
+	Align      int
+	Props      mir.Props
+	Flags      mir.Flags
+	Frame      mir.FrameFlags
+	Preserves  string
+}
+
+// Tie says that a result overwrites an operand.
+type Tie struct{ Out, In diag.Text }
+
+// Meaning says what a result or flag is, in generic operations.
+type Meaning struct {
+	Name diag.Text
+	Is   *Pattern
+}
