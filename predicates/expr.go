@@ -148,6 +148,17 @@ func (e *Expr) Defined() *Expr {
 	return apply(opOr, apply(opEq, e, Int(0)), boolean(true))
 }
 
+// Wrap returns the low bits of e as a signed number.
+func (e *Expr) Wrap(bits int) *Expr {
+	if bits >= 64 {
+		return e
+	}
+	spare := Int(int64(64 - bits))
+	wrapped := new(*apply(opShr, apply(opShl, e, spare), spare))
+	wrapped.width = Int(int64(bits))
+	return wrapped
+}
+
 // widest returns the width of the widest imm in the given expressions, or nil.
 func widest(list []*Expr) *Expr {
 	var width *Expr
@@ -230,11 +241,6 @@ func (e *Expr) leaves(visit func(*Expr)) {
 	for _, a := range e.args {
 		a.leaves(visit)
 	}
-}
-
-// Asks reports whether e depends on a fact.
-func (e *Expr) Asks(f table.Fact) bool {
-	return e.isFact && e.fact == f || slices.ContainsFunc(e.args, func(a *Expr) bool { return a.Asks(f) })
 }
 
 // Closure returns e as a function. A boolean comes out as 0 or 1.

@@ -38,7 +38,9 @@ func Load(name string) (*Target, error) {
 	if info, err := os.Stat(name); err == nil && info.IsDir() {
 		name = path.Join(name, RootFile)
 	}
-	return load(hostFS{}, name, func(pattern string) ([]string, error) { return doublestar.FilepathGlob(pattern, doublestar.WithNoFollow()) })
+	return load(hostFS{}, name, func(pattern string) ([]string, error) {
+		return doublestar.FilepathGlob(pattern, doublestar.WithNoFollow())
+	})
 }
 
 // LoadFS loads the target in a folder of fsys.

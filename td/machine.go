@@ -211,7 +211,7 @@ func (l *loader) readClasses(m *mir.Machine) {
 				diag.Fail(v.get("registers").spread()[i].pos, "%s has %d bits, too few for class %s of %d", reg.Name, reg.Bits, c.Name, c.Bits)
 			}
 		}
-		for _, item := range v.get("narrow").list() {
+		for _, item := range v.get("narrow").spread() {
 			c.Narrow = append(c.Narrow, item.int(1, c.Bits-1, 0))
 		}
 		m.Classes = append(m.Classes, c)

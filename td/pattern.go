@@ -105,7 +105,9 @@ func (p *patternParser) expected(what string) {
 	diag.Fail(p.text.At(p.at), "expected %s, not %q", what, diag.Char(p.text.Value, p.at))
 }
 
-func isWordByte(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' }
+func isWordByte(c byte) bool {
+	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_'
+}
 
 // word reads letters, digits and underscores, and single dots between them.
 func (p *patternParser) word(what string) string {

@@ -138,7 +138,9 @@ func (v *value) integer(low, high, absent int64) int64 {
 	return n
 }
 
-func (v *value) int(low, high, absent int) int { return int(v.integer(int64(low), int64(high), int64(absent))) }
+func (v *value) int(low, high, absent int) int {
+	return int(v.integer(int64(low), int64(high), int64(absent)))
+}
 
 func (v *value) boolean(absent bool) bool {
 	if v == nil {

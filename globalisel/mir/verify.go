@@ -109,7 +109,7 @@ func (v *Verifier) copy(id InstrID) *Error {
 	if len(ops) < 2 || f.Instrs[id].NumDefs != 1 || !isReg(&ops[1]) || len(ops) > 2 && ops[2].Flags&Implicit == 0 {
 		return f.Errorf(id, "COPY takes one register and gives one")
 	}
-	if ops[0].Kind == KindReg && ops[1].Kind == KindReg && ops[1].Sub == 0 {
+	if ops[0].Kind == KindReg && ops[1].Kind == KindReg && ops[1].Sub == 0 && !f.Selected {
 		if to, from := f.Regs[ops[0].Index].Type, f.Regs[ops[1].Index].Type; to.Bits() != 0 && from.Bits() != 0 && to.Bits() != from.Bits() {
 			return f.Errorf(id, "COPY cannot turn %s into %s", from, to)
 		}

@@ -1,0 +1,28 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func dumpCommand() *cobra.Command {
+	var output string
+	var listing bool
+	cmd := &cobra.Command{
+		Use:               "dump TARGET",
+		Short:             "Print a target's records, or its match table",
+		Example:           "  tblgen dump x86 | grep -A8 'instruction ADC32rr'\n  tblgen dump --table ./mytarget",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeTarget,
+		RunE: action(func(cmd *cobra.Command, args []string) error {
+			p, err := compileTarget(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			if listing {
+				return writeOutput(cmd, output, string(p.Listing()))
+			}
+			return writeOutput(cmd, output, string(p.Records()))
+		}),
+	}
+	cmd.Flags().BoolVar(&listing, "table", false, "print the match table, with comments, instead of the records")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write")
+	return cmd
+}

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/globalisel/mirtext"
+	"github.com/tblgen/tblgen/internal/atomicfile"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/targets"
+	"github.com/tblgen/tblgen/targets/x86"
+	"github.com/tblgen/tblgen/td"
+)
+
+var builtinTargets = map[string]*globalisel.Target{"x86": x86.Target}
+
+// loadTarget loads the description of a built-in target, of a folder, or in a file.
+func loadTarget(name string) (*td.Target, error) {
+	if builtinTargets[name] != nil {
+		return td.LoadFS(targets.Sources, name)
+	}
+	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, "./"+string(filepath.Separator)) {
+		return nil, usagef("%q is neither a built-in target (%s) nor a folder%s", name,
+			strings.Join(slices.Sorted(maps.Keys(builtinTargets)), ", "), diag.Suggest(name, maps.Keys(builtinTargets)))
+	}
+	return td.Load(name)
+}
+
+// compileTarget loads and compiles a target, and prints its warnings.
+func compileTarget(cmd *cobra.Command, name string) (*selector.Program, error) {
+	t, err := loadTarget(name)
+	if err != nil {
+		return nil, err
+	}
+	p, err := selector.Compile(t)
+	if err == nil && p.Warnings() != "" {
+		cmd.PrintErrln(p.Warnings())
+	}
+	return p, err
+}
+
+func completeTarget(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return slices.Sorted(maps.Keys(builtinTargets)), cobra.ShellCompDirectiveDefault
+}
+
+func completeMIR(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return []string{"mir"}, cobra.ShellCompDirectiveFilterFileExt
+}
+
+// complete registers the completion of a flag, which can fail only if the flag is misnamed.
+func complete(cmd *cobra.Command, flag string, f cobra.CompletionFunc) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, f))
+}
+
+// readMIR reads a .mir file, or standard input, and returns it with the name that messages use.
+func readMIR(cmd *cobra.Command, name string) (*mirtext.File, string, error) {
+	var text strings.Builder
+	in := cmd.InOrStdin()
+	if name == "-" {
+		name = "<stdin>"
+	} else {
+		f, err := os.Open(name)
+		if err != nil {
+			return nil, name, err
+		}
+		defer f.Close() //nolint:errcheck // it was only read
+		if info, err := f.Stat(); err == nil && info.Size() > mirtext.MaxSize {
+			return nil, name, fmt.Errorf("%s:1:1: the file is larger than %d MiB", name, mirtext.MaxSize>>20)
+		} else if err == nil {
+			text.Grow(int(info.Size()))
+		}
+		in = f
+	}
+	if _, err := io.Copy(&text, io.LimitReader(in, mirtext.MaxSize+1)); err != nil {
+		return nil, name, err
+	}
+	file, err := mirtext.Parse(name, text.String())
+	return file, name, err
+}
+
+// writeOutput writes pieces of text to a file, or to standard output if the name is "" or "-".
+func writeOutput(cmd *cobra.Command, name string, pieces ...string) error {
+	write := func(w io.Writer) error {
+		out := bufio.NewWriterSize(w, 1<<18)
+		for _, p := range pieces {
+			if _, err := out.WriteString(p); err != nil {
+				return err
+			}
+		}
+		return out.Flush()
+	}
+	if name == "" || name == "-" {
+		return write(cmd.OutOrStdout())
+	}
+	return atomicfile.Write(name, write)
+}

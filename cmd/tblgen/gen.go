@@ -1,0 +1,40 @@
+package main
+
+import (
+	"cmp"
+	"go/token"
+
+	"github.com/spf13/cobra"
+)
+
+func genCommand() *cobra.Command {
+	var dir, pkg string
+	cmd := &cobra.Command{
+		Use:               "gen TARGET",
+		Short:             "Write a target's selector as a Go package",
+		Long:              "Write a target's selector as a Go package: to selector_gen.go in the folder that -o names, or to standard output.",
+		Example:           "  tblgen gen ./mytarget -o internal/mytarget\n  tblgen gen x86 -o amd64 --package amd64",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeTarget,
+		RunE: action(func(cmd *cobra.Command, args []string) error {
+			if pkg != "" && (!token.IsIdentifier(pkg) || pkg == "_") {
+				return usagef("%q cannot be the name of a Go package", pkg)
+			}
+			p, err := compileTarget(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			if pkg = cmp.Or(pkg, p.PackageName()); dir != "" && dir != "-" {
+				return p.WritePackage(dir, pkg)
+			}
+			src, err := p.Go(pkg)
+			if err != nil {
+				return err
+			}
+			return writeOutput(cmd, "", string(src))
+		}),
+	}
+	cmd.Flags().StringVarP(&dir, "output", "o", "", "the `folder` to write to")
+	cmd.Flags().StringVar(&pkg, "package", "", "the package's `name` (default: the target's)")
+	return cmd
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/mirtext"
+	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/td"
+)
+
+func matchCommand() *cobra.Command {
+	var target, where, output string
+	var foldable bool
+	cmd := &cobra.Command{
+		Use:   "match PATTERN IN.mir...",
+		Short: "Find the instructions that match a pattern, like grep for MIR",
+		Long: `Print "file:line: function: instruction" for each instruction that matches a pattern.
+The exit status is 1 if there is none.`,
+		Example: `  tblgen match '(mul $x, imm:$c)' --where 'isPow2(c)' in.mir
+  tblgen match '(atomic_store $v, $p)' --where 'isReleaseOrStronger(root)' *.mir
+  tblgen match --target x86 --foldable '(add $a, (load addr:$p))' in.mir`,
+		Args:              cobra.MinimumNArgs(2),
+		ValidArgsFunction: completeMIR,
+		RunE: action(func(cmd *cobra.Command, args []string) error {
+			load := td.Prelude
+			if target != "" {
+				load = func() (*td.Target, error) { return loadTarget(target) }
+			}
+			t, err := load()
+			if err != nil {
+				return err
+			}
+			query, err := selector.Query(t, args[0], where, foldable)
+			if err != nil {
+				return err
+			}
+			var lines []string
+			for _, name := range args[1:] {
+				file, name, err := readMIR(cmd, name)
+				if err == nil {
+					lines, err = appendMatches(lines, query, file, name)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			if err := writeOutput(cmd, output, lines...); err != nil || len(lines) > 0 {
+				return err
+			}
+			return errQuiet
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&target, "target", "", "use the fragments, classes and banks of this `target`")
+	flags.StringVar(&where, "where", "", "a `condition` that each match must meet")
+	flags.BoolVar(&foldable, "foldable", false, "match a load inside the pattern only where selection could fold it")
+	flags.StringVarP(&output, "output", "o", "", "the `file` to write")
+	complete(cmd, "target", completeTarget)
+	return cmd
+}
+
+func appendMatches(lines []string, query *globalisel.Target, file *mirtext.File, name string) ([]string, error) {
+	var editor mirtext.Editor
+	var f mir.Function
+	s := globalisel.NewSelector(query)
+	for i := range file.Len() {
+		if _, err := editor.Open(file, i); err != nil {
+			return nil, err
+		}
+		if err := editor.Read(query.Machine(), &f); err != nil {
+			return nil, err
+		}
+		found, err := s.Find(&f)
+		if err != nil {
+			return nil, err
+		}
+		for _, id := range found {
+			line, text := file.Line(int(f.Instrs[id].Pos))
+			lines = append(lines, fmt.Sprintf("%s:%d: %s: %s\n", name, line, f.Name, text))
+		}
+	}
+	return lines, nil
+}

@@ -1,0 +1,273 @@
+package selector
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/td"
+)
+
+// builtins are the operations that every target's emit can use.
+var builtins map[string]func(e *elaborator, p *td.Pattern, sc *scope, w want) []item
+
+func init() {
+	builtins = map[string]func(*elaborator, *td.Pattern, *scope, want) []item{
+		"COPY": (*elaborator).emitCopy, "COPY_TO_REGCLASS": (*elaborator).emitCopyToClass,
+		"PHI": (*elaborator).emitPhi, "IMPLICIT_DEF": (*elaborator).emitUndefined,
+		"EXTRACT_SUBREG": (*elaborator).emitExtract, "INSERT_SUBREG": (*elaborator).emitInsert, "SUBREG_TO_REG": (*elaborator).emitInsert,
+		"OFFSET": (*elaborator).emitOffset, "RELOC": (*elaborator).emitReloc, "SYMBOL": (*elaborator).emitSymbol,
+		"POOL": (*elaborator).emitPool, "SLOT": (*elaborator).emitSlot,
+	}
+}
+
+func usage(p *td.Pattern, operands int, form string) {
+	if len(p.Args) != operands {
+		diag.Fail(p.Pos, "write (%s%s)", p.Word, form)
+	}
+}
+
+// rootOf returns the result of the root that a pattern defines, or nil.
+func rootOf(p *td.Pattern, sc *scope, w want) *value {
+	if len(p.Results) == 0 || p.Results[0].Name == "" {
+		return w.root
+	}
+	if v := sc.vars[p.Results[0].Name]; v != nil && v.result != 0 {
+		return v
+	}
+	return nil
+}
+
+// hint returns the width and the bank that a built-in's place or type suggests, each 0 if there is none.
+func (e *elaborator) hint(p *td.Pattern, sc *scope, w want) (bits int, bank mir.BankID) {
+	if root := rootOf(p, sc, w); root != nil {
+		bits, bank = e.widest(root), root.bank
+	} else if w.position != nil {
+		bits, bank = e.m.Classes[w.class].Bits, e.m.Classes[w.class].Bank
+	}
+	if len(p.Results) > 0 && e.parseType(p.Results[0].Word) != 0 {
+		bits = e.parseType(p.Results[0].Word).Bits()
+	}
+	return bits, bank
+}
+
+func (e *elaborator) builtinResult(p *td.Pattern, sc *scope, w want, op mir.Opcode, operands uint32, class mir.ClassID) []item {
+	if class == 0 && rootOf(p, sc, w) == nil {
+		diag.Fail(p.Pos, "nothing says in which class this result is; give it a type, as in (%s:s32 …), or use COPY_TO_REGCLASS", p.Word)
+	}
+	return e.emitResults(p, sc, w, true, op, operands, []position{{kinds: regItem, class: class}}, 1)
+}
+
+// passOn makes the result of the root the same kind of value as an item, without naming a class.
+func (e *elaborator) passOn(it item, root *value) mir.ClassID {
+	if it.kind != regItem {
+		diag.Fail(it.pos, "%s is a value in a register, but %s is %s", root.name, it.name, it.kind)
+	}
+	if it.v == nil {
+		return it.class
+	}
+	e.equate(root.width, it.v.width, it.pos, "the result of match", it.name)
+	if root.bank == 0 {
+		root.bank = it.v.bank
+	} else if it.v.bank == 0 {
+		it.v.bank = root.bank
+	}
+	return 0
+}
+
+func (e *elaborator) copyToRoot(it item, root *value) {
+	class := e.passOn(it, root)
+	e.builtinResult(&td.Pattern{Pos: it.pos, Word: "COPY"}, &scope{}, want{root: root}, mir.Copy, 1, class)
+}
+
+func (e *elaborator) emitCopy(p *td.Pattern, sc *scope, w want) []item {
+	usage(p, 1, " $x")
+	it := e.pushOne(p.Args[0], sc, position{kinds: regItem | physItem})
+	bits, bank := e.hint(p, sc, w)
+	class := it.class
+	switch r, _ := e.m.Register(it.name); {
+	case it.kind == physItem:
+		class = e.classOf(r)
+	case rootOf(p, sc, w) != nil:
+		class = e.passOn(it, rootOf(p, sc, w))
+	case it.v != nil && e.m.DefaultClass(max(bank, it.v.bank), max(bits, it.v.width.known()), nil) != 0:
+		class = e.m.DefaultClass(max(bank, it.v.bank), max(bits, it.v.width.known()), nil)
+		e.place(it.v, class, it.pos)
+	}
+	return e.builtinResult(p, sc, w, mir.Copy, 1, class)
+}
+
+func (e *elaborator) emitCopyToClass(p *td.Pattern, sc *scope, w want) []item {
+	usage(p, 2, " $x, class")
+	class := e.m.Class(p.Args[1].Word)
+	if class == 0 {
+		diag.Fail(p.Args[1].Pos, "unknown class %q%s", p.Args[1].Word, diag.Suggest(p.Args[1].Word, slices.Values(e.constraintNames())))
+	}
+	if it := e.pushOne(p.Args[0], sc, position{kinds: regItem}); it.v != nil && e.widest(it.v) == 0 {
+		e.place(it.v, class, it.pos)
+	} else if it.v != nil && it.v.bank == 0 {
+		it.v.bank = e.m.Classes[class].Bank
+	}
+	e.need(e.m.Classes[class].Requires)
+	return e.builtinResult(p, sc, w, mir.Copy, 1, class)
+}
+
+func (e *elaborator) emitPhi(p *td.Pattern, sc *scope, w want) []item {
+	root := rootOf(p, sc, w)
+	if root == nil || e.root.sig.Props&mir.IsPhi == 0 || len(e.rule.Emit) != 1 || len(p.Args) == 0 || len(e.root.operands) != len(p.Args)+1 {
+		diag.Fail(p.Pos, "PHI is the whole emit of a rule for phi, with the same operands, as in (PHI $in ...)")
+	}
+	for i, arg := range p.Args {
+		if v := sc.vars[arg.Name]; v != e.root.operands[i+1] || v.rest != (p.Repeat && i == len(p.Args)-1) {
+			diag.Fail(arg.Pos, `PHI takes the operands of phi as they are, with "..." where it has them`)
+		}
+	}
+	e.passOn(item{kind: regItem, pos: p.Pos, name: "its operand", v: e.root.operands[1]}, root)
+	e.act("", table.PushRest, 0, table.At(0, 1))
+	return e.builtinResult(p, sc, w, mir.Phi, table.AllOperands, 0)
+}
+
+func (e *elaborator) emitUndefined(p *td.Pattern, sc *scope, w want) []item {
+	usage(p, 0, "")
+	bits, bank := e.hint(p, sc, w)
+	class := e.m.DefaultClass(bank, bits, nil)
+	if root := rootOf(p, sc, w); root == nil && w.position != nil && e.m.Classes[w.class].Bits == bits {
+		class = w.class
+	} else if root == nil && class == 0 {
+		class = e.classWith(0, bits, 0)
+	}
+	return e.builtinResult(p, sc, w, mir.ImplicitDef, 0, class)
+}
+
+// classWith returns a class of some width that has a sub-register index, unless that is 0. It is in the
+// given bank or, failing that, in the first that has one.
+func (c *compiler) classWith(bank mir.BankID, bits int, sub uint16) mir.ClassID {
+	for i := range c.m.Banks {
+		if i > 0 {
+			bank = mir.BankID(i)
+		}
+		class := c.m.DefaultClass(bank, bits, nil)
+		if class != 0 && sub != 0 {
+			class = c.m.ClassWithSub(class, sub)
+		}
+		if class != 0 {
+			return class
+		}
+	}
+	return 0
+}
+
+// subRegister returns the index that a word names, and classes for a whole of some width and its part.
+func (e *elaborator) subRegister(word *td.Pattern, bank mir.BankID, bits int, what string) (sub uint16, whole, part mir.ClassID) {
+	if sub = e.m.SubReg(word.Word); sub == 0 {
+		var names []string
+		for _, s := range e.m.SubRegs {
+			names = append(names, s.Name)
+		}
+		diag.Fail(word.Pos, "unknown sub-register index %q%s", word.Word, diag.Suggest(word.Word, slices.Values(names)))
+	}
+	if bits == 0 {
+		diag.Fail(word.Pos, "nothing says how wide %s is; give it a type or a class", what)
+	}
+	whole = e.classWith(bank, bits, sub)
+	if part = e.m.DefaultClass(e.m.Classes[whole].Bank, e.m.SubRegs[sub].Bits, nil); part == 0 {
+		diag.Fail(word.Pos, "no class of %d bits has %s in every member", bits, word.Word)
+	}
+	return sub, whole, part
+}
+
+func (e *elaborator) emitExtract(p *td.Pattern, sc *scope, w want) []item {
+	usage(p, 2, " $x, index")
+	it := e.pushOne(p.Args[0], sc, position{kinds: regItem})
+	bits, bank := e.m.Classes[it.class].Bits, e.m.Classes[it.class].Bank
+	if it.v != nil {
+		bits, bank = e.widest(it.v), it.v.bank
+	}
+	sub, whole, part := e.subRegister(p.Args[1], bank, bits, it.name)
+	if it.v != nil {
+		e.place(it.v, e.m.DefaultClass(e.m.Classes[whole].Bank, bits, nil), it.pos)
+	}
+	e.act(e.m.Classes[whole].Name+"."+p.Args[1].Word, table.Constrain, 0, uint16(whole), uint32(sub))
+	return e.builtinResult(p, sc, w, mir.Copy, 1, part)
+}
+
+func (e *elaborator) emitInsert(p *td.Pattern, sc *scope, w want) []item {
+	op, first := mir.InsertSubreg, position{name: "the whole", kinds: regItem}
+	if p.Word == "SUBREG_TO_REG" {
+		usage(p, 3, " 0, $part, index")
+		op, first.kinds = mir.SubregToReg, immItem
+	}
+	usage(p, 3, " $whole, $part, index")
+	bits, bank := e.hint(p, sc, w)
+	sub, whole, part := e.subRegister(p.Args[2], bank, bits, "the result")
+	first.class = whole
+	for i, at := range []position{first, {name: "the part", kinds: regItem, class: part}} {
+		it := e.pushOne(p.Args[i], sc, at)
+		if it.kind == regItem {
+			e.fit(it, &position{name: at.name, kinds: regItem, class: e.m.DefaultClass(e.m.Classes[whole].Bank, e.m.Classes[at.class].Bits, nil)}, p.Word)
+			e.act(e.m.Classes[at.class].Name, table.Constrain, 0, uint16(at.class), 0)
+		}
+	}
+	e.act(p.Args[2].Word, table.PushSubReg, 0, sub)
+	return e.builtinResult(p, sc, w, op, 3, whole)
+}
+
+func (e *elaborator) emitOffset(p *td.Pattern, sc *scope, _ want) []item {
+	usage(p, 2, " $global, $offset")
+	it := e.pushOne(p.Args[0], sc, position{kinds: globalItem})
+	e.pushOne(p.Args[1], sc, position{kinds: immItem})
+	e.act("", table.AddOffset, 0, 0)
+	return []item{it}
+}
+
+func (e *elaborator) emitReloc(p *td.Pattern, sc *scope, _ want) []item {
+	usage(p, 2, " relocation, $global")
+	name := p.Args[0].Word
+	reloc, ok := e.t.Relocs[name]
+	if !ok {
+		diag.Fail(p.Args[0].Pos, "unknown relocation %q%s", name, diag.Suggest(name, maps.Keys(e.t.Relocs)))
+	}
+	it := e.pushOne(p.Args[1], sc, position{kinds: globalItem})
+	e.act(name, table.SetReloc, 0, reloc)
+	it.own, it.sources = e.m.Relocs[reloc].GOT, nil
+	return []item{it}
+}
+
+func (e *elaborator) emitSymbol(p *td.Pattern, _ *scope, _ want) []item {
+	if len(p.Args) != 1 || p.Args[0].Kind != td.Word {
+		diag.Fail(p.Pos, "write (SYMBOL name)")
+	}
+	name := "&" + p.Args[0].Word
+	e.act(name, table.PushSymbol, 0, 0, e.names.add(name, name))
+	return []item{{kind: globalItem, pos: p.Pos, name: name}}
+}
+
+func (e *elaborator) emitPool(p *td.Pattern, sc *scope, _ want) []item {
+	usage(p, 1, ":type $constant")
+	it := e.pushOne(p.Args[0], sc, position{kinds: immItem | floatItem})
+	bits, _ := e.hint(p, sc, want{})
+	if bits == 0 && it.v != nil && it.v.width != nil {
+		bits = it.v.width.known()
+	}
+	if bits == 0 || bits%8 != 0 || bits >= 1<<16 {
+		diag.Fail(p.Pos, "give the constant a type of whole bytes, as in (POOL:s64 $c)")
+	}
+	e.act(it.name, table.ToPool, 0, uint16(bits))
+	return []item{{kind: poolItem, pos: p.Pos, name: "the pool entry", own: true}}
+}
+
+func (e *elaborator) emitSlot(p *td.Pattern, sc *scope, _ want) []item {
+	const largest = 4096
+	if len(p.Args) != 1 || p.Args[0].Kind != td.Integer || p.Args[0].Int < 1 || p.Args[0].Int > largest {
+		diag.Fail(p.Pos, "write (SLOT:$name bytes), with 1 to %d bytes", largest)
+	}
+	e.act("", table.PushSlot, 0, uint16(p.Args[0].Int))
+	it := item{kind: frameItem, pos: p.Pos, name: "the stack slot", own: true}
+	if named := results(p, 1); len(named) > 0 && named[0].Name != "" {
+		e.setTemp(named[0], sc, it)
+		return nil
+	}
+	return []item{it}
+}

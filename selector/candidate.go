@@ -1,0 +1,300 @@
+package selector
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
+)
+
+// candidate puts the checks in the order that lets rules share the most: the root's opcode and first
+// type, the instructions under it, other types, facts, free conditions and, last, addressing modes.
+func (e *elaborator) candidate() *candidate {
+	free := e.settleFacts()
+	first, shapes := e.shapeSteps()
+	v := &candidate{
+		rule: e.rule, index: table.NoRule, actions: e.actions, cover: e.cover, cost: e.cost, from: e,
+		slots: e.slots, temps: e.temps, clobbers: e.clobbers, frame: e.frame,
+	}
+	if e.rule.Cost >= 0 {
+		v.cost = e.rule.Cost
+	}
+	structure := e.structure
+	if e.root != nil {
+		v.steps, structure = append(v.steps, structure[0]), structure[1:]
+	}
+	if e.root != nil && e.root.sig.MoreResults { // count the results before asking for the first
+		shapes, first = append(first, shapes...), nil
+	}
+	v.steps = slices.Concat(v.steps, first, structure, shapes)
+	for _, c := range e.checks {
+		v.steps = append(v.steps, factStep(c))
+	}
+	if overlaps(e.impliedFeatures(), e.requires.None) {
+		diag.Throw(errNever)
+	}
+	if index := e.requirement(e.requires); index != 0 {
+		r := e.requirements.items[index]
+		v.steps, v.strict = append(v.steps, &step{op: table.Features, ref: index}), len(r.All)+len(r.None)-1
+	}
+	slices.SortFunc(e.others, func(a, b *step) int { return cmp.Compare(a.String(), b.String()) })
+	v.steps = slices.Concat(v.steps, e.others, free)
+	for _, call := range e.calls {
+		v.steps = append(v.steps, &step{op: table.Call, a: uint8(call.frame), ref: call.on.reg, callee: call.callee})
+	}
+	v.steps = append(v.steps, e.exports...)
+	for _, s := range v.steps {
+		v.breadth += s.breadth()
+	}
+	v.key, v.strict = keyOf(v.steps), v.strict+len(v.steps)
+	return v
+}
+
+func (e *elaborator) impliedFeatures() []uint16 {
+	all := slices.Clone(e.requires.All)
+	for _, f := range e.requires.All {
+		all = append(all, e.m.Features[f].Implies...)
+	}
+	return all
+}
+
+// knownFact returns a fact that the rule's other checks settle.
+func (e *elaborator) knownFact(fact table.Fact, ref table.Ref) (int64, bool) {
+	switch fact {
+	case table.FactBits:
+		for _, v := range e.values {
+			if v.width != nil && v.reg == ref && v.width.known() != 0 && !v.width.root().typ.IsPointer() {
+				return int64(v.width.known()), true
+			}
+		}
+	case table.FactIndexed:
+		for _, n := range e.nodes {
+			if table.At(n.slot, 0) == ref && n.step != nil {
+				return table.Int(n.sig.Props&mir.Indexed != 0), true
+			}
+		}
+	}
+	return 0, false
+}
+
+// settleFacts turns conditions into checks, one for each fact, and returns the steps of the rest.
+func (e *elaborator) settleFacts() []*step {
+	var free []*step
+	for _, cond := range e.conds {
+		checks, possible := cond.Bind(e.knownFact).Checks()
+		if !possible {
+			diag.Throw(errNever)
+		}
+		for _, c := range checks {
+			if c.Free == nil {
+				e.checks = append(e.checks, c)
+			} else if s := (&step{op: table.Cond, expr: c.Free}); !slices.ContainsFunc(free, s.shares) {
+				free = append(free, s)
+			}
+		}
+	}
+	for _, l := range e.literals {
+		n := l.p.Int
+		if l.v.width != nil && l.v.width.known() != 0 {
+			bits := l.v.width.known()
+			if n = mir.SignExtend(n, bits); n != l.p.Int && (l.p.Int < 0 || l.p.Int>>bits != 0) {
+				diag.Fail(l.p.Pos, "%d does not fit the %d bits of its place", l.p.Int, bits)
+			}
+		}
+		e.checks = append(e.checks, equals(table.FactImm, l.v.imm, n))
+	}
+	for _, v := range e.values {
+		if v.kind == mir.KindConst && !v.wide && v.width != nil && (v.width.known() == 0 || v.width.known() > 64) {
+			e.checks = append(e.checks, equals(table.FactKind, v.imm, int64(mir.KindConst)))
+		}
+	}
+	e.mergeChecks()
+	for _, n := range e.nodes {
+		if n.sig.Props&(mir.MayLoad|mir.MayStore) != 0 {
+			e.settleAccess(n)
+		}
+	}
+	e.mergeChecks()
+	return free
+}
+
+// mergeChecks sorts the checks of facts, and intersects those of the same fact.
+func (e *elaborator) mergeChecks() {
+	slices.SortStableFunc(e.checks, func(a, b predicates.Check) int {
+		return cmp.Or(cmp.Compare(a.Ref>>8, b.Ref>>8), cmp.Compare(a.Fact, b.Fact), cmp.Compare(a.Ref, b.Ref))
+	})
+	var merged []predicates.Check
+	for _, c := range e.checks {
+		n := len(merged) - 1
+		if n < 0 || merged[n].Fact != c.Fact || merged[n].Ref != c.Ref || merged[n].Domain != c.Domain {
+			merged = append(merged, c)
+			continue
+		}
+		m := &merged[n]
+		m.Low, m.High, m.Set = max(m.Low, c.Low), min(m.High, c.High), m.Set&c.Set
+		if m.Low > m.High || m.Domain != 0 && m.Set == 0 {
+			diag.Throw(errNever)
+		}
+	}
+	e.checks = merged
+}
+
+func (e *elaborator) check(fact table.Fact, ref table.Ref) *predicates.Check {
+	for i := range e.checks {
+		if c := &e.checks[i]; c.Fact == fact && c.Ref == ref {
+			return c
+		}
+	}
+	return nil
+}
+
+// memNeed is the width that an emitted instruction accesses.
+type memNeed struct {
+	bits  int
+	instr string
+	at    diag.Pos
+}
+
+// extensionsOf gives the values of FactExtension that each opcode of "ld" can have.
+var extensionsOf = map[mir.Opcode]uint32{
+	mir.GLoad: 1<<table.NonExt | 1<<table.AnyExt, mir.GSextload: 1 << table.SignExt, mir.GZextload: 1 << table.ZeroExt,
+}
+
+// settleAccess drops the opcodes that an access's conditions rule out and the checks that others imply,
+// and makes sure that what is emitted accesses the same width.
+func (e *elaborator) settleAccess(n *node) {
+	ref := table.At(n.slot, 0)
+	ext := e.check(table.FactExtension, ref)
+	full := ext != nil && ext.Set == 1<<table.NonExt
+	if ext != nil && n.step != nil && extensionsOf[mir.Opcode(n.step.keys[0])] != 0 {
+		var possible uint32
+		n.step.keys = slices.DeleteFunc(n.step.keys, func(op uint32) bool { return extensionsOf[mir.Opcode(op)]&ext.Set == 0 })
+		for _, op := range n.step.keys {
+			possible |= extensionsOf[mir.Opcode(op)]
+		}
+		if possible == 0 {
+			diag.Throw(errNever)
+		} else if possible&^ext.Set == 0 {
+			e.drop(table.FactExtension, ref)
+		}
+	}
+	if c := e.check(table.FactMemBits, ref); c != nil && c.Low == c.High {
+		n.known = int(c.Low)
+	} else if len(n.operands) > 0 && n.operands[0].width != nil && (full || n.sig.Props&(mir.MayLoad|mir.MayStore) == mir.MayLoad|mir.MayStore) {
+		n.known = n.operands[0].width.known()
+	}
+	for _, need := range n.memBits {
+		if n.known == 0 && !n.optional {
+			e.checks = append(e.checks, equals(table.FactMemBits, ref, int64(need.bits)))
+		} else if (n.known+7)&^7 != need.bits {
+			diag.Fail(need.at, "width mismatch: %s accesses %d bits of memory, but match accesses %d", need.instr, need.bits, n.known)
+		}
+	}
+	if c := e.check(table.FactOrdering, ref); c != nil && n.carries && n != e.root && e.mode == selecting && e.callee == nil {
+		if c.Set&(1<<mir.NotAtomic) == 0 {
+			diag.Fail(n.pos, "an atomic load is never folded into its user, so it can only be the root of a pattern")
+		}
+		e.drop(table.FactOrdering, ref) // folding checks it
+	}
+}
+
+func (e *elaborator) drop(fact table.Fact, ref table.Ref) {
+	e.checks = slices.DeleteFunc(e.checks, func(c predicates.Check) bool { return c.Fact == fact && c.Ref == ref })
+}
+
+// shapeSteps returns the checks of widths, banks and types: those of the first operand, and the others.
+// Values whose widths are equal need one check between them, or one for each bank.
+func (e *elaborator) shapeSteps() (first, others []*step) {
+	values := slices.DeleteFunc(slices.Clone(e.values), func(v *value) bool { return v.width == nil || v.literal })
+	slices.SortStableFunc(values, func(a, b *value) int { return cmp.Compare(a.reg, b.reg) })
+	type shape struct {
+		w    *width
+		bank mir.BankID
+	}
+	banked, done := map[*width]bool{}, map[shape]bool{}
+	for _, v := range values {
+		banked[v.width.root()] = banked[v.width.root()] || v.bank != 0
+	}
+	for _, v := range values {
+		w, list := v.width.root(), &others
+		if v.reg == 0 {
+			list = &first
+		}
+		if (v.bank != 0 || !banked[w] || v.reg == 0 && e.callee == nil) && !done[shape{w, v.bank}] {
+			done[shape{w, v.bank}] = true
+			if s := e.shapeStep(v, w); s != nil {
+				*list = append(*list, s)
+			}
+		}
+		if t := w.typ; t != 0 && !done[shape{w, 255}] {
+			done[shape{w, 255}] = true
+			if t.IsVector() {
+				*list = append(*list, factStep(equals(table.FactLanes, v.reg, int64(t.Lanes()))))
+			}
+			if t.IsPointer() {
+				*list = append(*list, factStep(equals(table.FactPointer, v.reg, int64(t.AddrSpace()))))
+			} else if t.Elem().Bits() == e.m.PointerBits && e.mayBePointer(w) || e.mode == querying {
+				*list = append(*list, factStep(equals(table.FactPointer, v.reg, -1)))
+			}
+		}
+	}
+	return first, others
+}
+
+// mayBePointer reports false for a width that integer arithmetic touches.
+func (e *elaborator) mayBePointer(w *width) bool {
+	for _, n := range e.nodes {
+		if n.sig.Props&(mir.Commutative|mir.Shift|mir.Widens|mir.Narrows) != 0 &&
+			slices.ContainsFunc(n.operands, func(v *value) bool { return v.width != nil && v.width.root() == w }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (e *elaborator) shapeStep(v *value, w *width) *step {
+	s := &step{op: table.Width, ref: v.reg}
+	widths := []int{w.bits}
+	switch {
+	case v.bank != 0 && w.bits == 0:
+		low, high := e.bitRange(v)
+		if widths = slices.DeleteFunc(e.widthsOf(v.bank), func(bits int) bool { return bits < low || bits > high }); len(widths) == 0 {
+			diag.Throw(errNever)
+		}
+		e.drop(table.FactBits, v.reg)
+		if v.reg>>8 == 0 {
+			e.ranged = append(e.ranged, factStep(predicates.Check{Fact: table.FactBits, Ref: v.reg, Low: int64(low), High: int64(high)}))
+		}
+	case v.bank != 0 && e.m.DefaultClass(v.bank, w.bits, nil) == 0:
+		diag.Fail(v.pos, "bank %s is too small for %s, or has no class of its width: the value has %d bits, and the bank holds %d",
+			e.m.Banks[v.bank].Name, v.name, w.bits, e.m.BankBits(v.bank, nil))
+	case v.bank == 0 && (w.bits == 0 || w.typ.IsPointer() && e.mode == querying):
+		return nil
+	}
+	if v.bank != 0 {
+		s.op = table.Shape
+	}
+	for _, bits := range widths {
+		bank := uint32(v.bank) << table.BankShift
+		if !w.typ.IsVector() {
+			s.keys = append(s.keys, mir.Scalar(bits).Shape()|bank)
+		}
+		if w.typ.IsVector() || w.typ == 0 && (!w.scalar || e.mode == querying) {
+			s.keys = append(s.keys, mir.Vector(1, mir.Scalar(bits)).Shape()|bank)
+		}
+	}
+	slices.Sort(s.keys)
+	return s
+}
+
+// widthsOf returns the widths that a bank holds, in order.
+func (c *compiler) widthsOf(bank mir.BankID) []int {
+	var widths []int
+	for _, id := range c.m.Banks[bank].Classes {
+		widths = union(widths, append([]int{c.m.Classes[id].Bits}, c.m.Classes[id].Narrow...))
+	}
+	return widths
+}

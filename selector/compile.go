@@ -1,0 +1,247 @@
+// Package selector is the generator: it turns a target description into one match table, which drives
+// both bank mapping and selection, and writes that table as a Go package or as a listing.
+//
+// Each rule is elaborated, once for every way to commute it, into a candidate: a list of checks and a
+// list of actions. Candidates are ordered, and their common checks hoisted into switches. A rule that
+// cannot be compiled is an error; none is left out in silence.
+package selector
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/td"
+)
+
+// Program is a compiled target.
+type Program struct {
+	source   *td.Target
+	rules    []*td.Rule // the written ones, and those that come from a "does"
+	table    *table.Table
+	lines    []line
+	conds    pool[*predicates.Expr]
+	values   pool[*predicates.Expr]
+	warnings diag.List
+}
+
+// Target returns the program in the form that package globalisel runs.
+func (p *Program) Target() *globalisel.Target { return globalisel.NewTarget(p.table) }
+
+// Warnings returns the text of the warnings, or "".
+func (p *Program) Warnings() string { return p.warnings.Error() }
+
+// pool numbers distinct things in the order in which they come.
+type pool[T comparable] struct {
+	items []T
+	index map[string]uint32
+}
+
+func (p *pool[T]) add(key string, item T) uint32 {
+	i, ok := p.index[key]
+	if !ok {
+		if p.index == nil {
+			p.index = map[string]uint32{}
+		}
+		i = uint32(len(p.items))
+		p.index[key], p.items = i, append(p.items, item)
+	}
+	return i
+}
+
+// compiler holds what all rules of a target share.
+type compiler struct {
+	*Program
+	t         *td.Target
+	m         *mir.Machine
+	errs      diag.List
+	instrs    map[string]*instr
+	fragments map[string]*fragment
+	open      []string // the instructions and fragments being analysed, outermost first
+	work      int      // how many more patterns may be elaborated
+
+	names        pool[string]
+	maps         pool[*[]int64]
+	requirements pool[*mir.Requirement]
+}
+
+// maxWork bounds the pattern nodes elaborated for one target, over all variants of all rules.
+const maxWork = 20_000_000
+
+func newCompiler(t *td.Target) *compiler {
+	c := &compiler{
+		Program: &Program{source: t, table: &table.Table{Version: table.Version}},
+		t:       t, m: t.Machine, instrs: map[string]*instr{}, fragments: map[string]*fragment{}, work: maxWork,
+	}
+	c.requirement(mir.Requirement{})
+	for i, in := range t.Instrs {
+		c.instrs[in.Name] = &instr{Instr: in, opcode: mir.FirstTarget + mir.Opcode(len(c.m.Generic)+i)}
+	}
+	for name, alternatives := range t.Fragments {
+		c.fragments[name] = &fragment{name: name, alternatives: alternatives}
+	}
+	return c
+}
+
+func (c *compiler) requirement(r mir.Requirement) uint16 {
+	r = mir.Requirement{All: slices.Compact(slices.Sorted(slices.Values(r.All))), None: slices.Compact(slices.Sorted(slices.Values(r.None)))}
+	return uint16(c.requirements.add(c.m.Describe(r), &r))
+}
+
+// errReported stops work on something that needs a record whose own fault has been reported.
+var errReported = &diag.Error{}
+
+// try runs work, and reports whether it met no fault.
+func (c *compiler) try(r td.Record, work func()) bool {
+	depth := len(c.open)
+	err := diag.Catch(work)
+	c.open = c.open[:depth]
+	if err != nil && err != errReported {
+		c.errs.Add(err.Note(r.Instance))
+	}
+	return err == nil
+}
+
+// Compile checks a target and builds its table. Its error lists every fault that was found.
+func Compile(t *td.Target) (*Program, error) {
+	c := newCompiler(t)
+	c.checkTypes()
+	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {
+		c.try(td.Record{}, func() { c.fragment(name, diag.Pos{}) })
+	}
+	c.rules = slices.Clone(t.Rules)
+	for _, in := range t.Instrs {
+		c.try(in.Record, func() {
+			if rule := c.ruleOf(c.instr(in.Name, in.Pos)); rule != nil {
+				c.rules = append(c.rules, rule)
+			}
+		})
+	}
+	slices.SortStableFunc(c.rules, func(a, b *td.Rule) int { return cmp.Compare(a.Name, b.Name) })
+	var candidates []*candidate
+	for i, rule := range c.rules {
+		c.table.Rules = append(c.table.Rules, table.Rule{Name: rule.Name, Source: rule.Pos.Short(), Frame: rule.Frame})
+		c.try(rule.Record, func() {
+			if i > 0 && c.rules[i-1].Name == rule.Name {
+				diag.Fail(c.rules[i-1].Pos, "the instruction at %s gives its name to the rule that its does makes; name this rule otherwise", rule.Pos)
+			}
+			for _, v := range c.variants(rule, selecting, nil) {
+				r := &c.table.Rules[i]
+				v.index, r.Clobbers, r.Frame = uint32(i), union(r.Clobbers, v.clobbers), r.Frame|v.frame
+				candidates = append(candidates, v)
+			}
+		})
+	}
+	for _, rule := range t.Combines {
+		c.try(rule.Record, func() { c.variants(rule, combining, nil) })
+	}
+	if err := c.errs.Err(); err != nil {
+		return nil, err
+	}
+	c.order(candidates)
+	return c.finish(candidates, c.mappings(candidates))
+}
+
+func union[T cmp.Ordered](a, b []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// Query compiles one pattern, with the fragments of t and an optional condition, into a target whose
+// Selector.Find finds it. A load inside the pattern matches wherever it is, unless foldable is set; then
+// it matches only where selection could fold it.
+func Query(t *td.Target, pattern, where string, foldable bool) (*globalisel.Target, error) {
+	c := newCompiler(t)
+	match, err := td.ParsePattern(diag.NewText("<pattern>", pattern))
+	if err != nil {
+		return nil, err
+	}
+	rule := &td.Rule{Record: td.Record{Name: "query", Pos: match.Pos}, Match: match}
+	if where != "" {
+		src, err := predicates.Parse(diag.NewText("<where>", where))
+		if err != nil {
+			return nil, err
+		}
+		rule.Where = append(rule.Where, src)
+	}
+	for _, in := range t.Instrs {
+		c.try(in.Record, func() { c.instr(in.Name, in.Pos) })
+	}
+	var candidates []*candidate
+	c.try(rule.Record, func() { candidates = c.variants(rule, querying, nil) })
+	if err := c.errs.Err(); err != nil {
+		return nil, err
+	}
+	if !foldable {
+		unfold := func(list []*candidate) {
+			for _, v := range list {
+				v.steps = slices.DeleteFunc(v.steps, func(s *step) bool { return s.op == table.Fold })
+			}
+		}
+		unfold(candidates)
+		for _, f := range c.fragments {
+			unfold(f.variants)
+		}
+	}
+	c.table.Rules = []table.Rule{{Name: rule.Name}}
+	p, fault := c.finish(candidates, nil)
+	if fault != nil {
+		return nil, fault
+	}
+	return p.Target(), nil
+}
+
+// finish lays the candidates out as code, and completes the table.
+func (c *compiler) finish(rules, mappings []*candidate) (*Program, error) {
+	t, m := c.table, c.m
+	if len(c.requirements.items) > 1<<16 || len(t.Mappings) >= 1<<16-1 {
+		return nil, diag.Errorf(c.rules[0].Pos, "a target can have at most 65,535 sets of required features, and as many bank mappings")
+	}
+	c.assemble(rules, mappings)
+	t.Machine = &mir.Machine{
+		Name: m.Name, PointerBits: m.PointerBits, BigEndian: m.BigEndian, Registers: m.Registers, SubRegs: m.SubRegs, Classes: m.Classes,
+		Banks: m.Banks, Relocs: m.Relocs, Features: m.Features, CPUs: m.CPUs, DefaultCPU: m.DefaultCPU, Generic: m.Generic,
+	}
+	for _, in := range c.t.Instrs {
+		t.Machine.Instrs = append(t.Machine.Instrs, c.instrs[in.Name].desc)
+	}
+	t.Names = c.names.items
+	for _, r := range c.requirements.items {
+		t.Requirements = append(t.Requirements, *r)
+	}
+	for _, values := range c.maps.items {
+		t.Maps = append(t.Maps, *values)
+	}
+	for _, e := range c.conds.items {
+		holds := e.Closure()
+		t.Conds = append(t.Conds, func(m *table.Match) bool { return holds(m) != 0 })
+	}
+	for _, e := range c.values.items {
+		t.Values = append(t.Values, e.Closure())
+	}
+	return c.Program, nil
+}
+
+// order sorts candidates by how much they cover, then by cost, then by how strict they are. Names settle
+// what is left, so the order of files never does.
+func (c *compiler) order(list []*candidate) {
+	slices.SortStableFunc(list, func(a, b *candidate) int {
+		return cmp.Or(cmp.Compare(b.cover, a.cover), cmp.Compare(a.cost, b.cost), cmp.Compare(b.strict, a.strict),
+			cmp.Compare(a.breadth, b.breadth), cmp.Compare(a.rule.Name, b.rule.Name), cmp.Compare(a.key, b.key))
+	})
+	seen := map[string]*candidate{}
+	for _, v := range list {
+		if first := seen[v.key]; first == nil {
+			seen[v.key] = v
+		} else if first.rule != v.rule && first.cost == v.cost {
+			w := diag.Errorf(v.rule.Pos, "%s ties with %s at %s: they match the same at the same cost, and that one is taken",
+				v.rule.Name, first.rule.Name, first.rule.Pos)
+			w.Warning = true
+			c.warnings.Add(w.Note(v.rule.Instance))
+		}
+	}
+}

@@ -1,0 +1,166 @@
+package selector
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/td"
+)
+
+// Summary counts what the target has, on one line.
+func (p *Program) Summary() string {
+	return fmt.Sprintf("%s: %d instructions, %d rules, %d combines", p.table.Machine.Name, len(p.source.Instrs), len(p.rules), len(p.source.Combines))
+}
+
+func (p *Program) describe(l line) string {
+	op := table.Op(p.table.Code[l.at])
+	text := strings.TrimSpace(op.String() + " " + l.note)
+	if strings.HasPrefix(table.Ops[op].Words, "fail") && op != table.Accept && p.table.Code[l.at+1] != 0 {
+		text += fmt.Sprintf("; else %d", p.table.Code[l.at+1])
+	}
+	return text
+}
+
+// Listing returns the table with a line for each operation.
+func (p *Program) Listing() []byte {
+	var b bytes.Buffer
+	fmt.Fprintf(&b, "; %s, in %d words\n", p.Summary(), len(p.table.Code))
+	for _, l := range p.lines {
+		if l.heading != "" {
+			fmt.Fprintf(&b, "%8s%s; %s\n", "", strings.Repeat("  ", max(0, l.depth-1)), l.heading)
+		}
+		fmt.Fprintf(&b, "%6d  %s%s\n", l.at, strings.Repeat("  ", l.depth), p.describe(l))
+	}
+	return b.Bytes()
+}
+
+// recordWriter writes records as a heading and indented fields.
+type recordWriter struct {
+	bytes.Buffer
+	m *mir.Machine
+}
+
+func (w *recordWriter) field(name string, values ...string) {
+	if text := strings.Join(values, ", "); text != "" {
+		fmt.Fprintf(w, "  %-9s %s\n", name, strings.Join(strings.Fields(text), " "))
+	}
+}
+
+func (w *recordWriter) record(kind string, r td.Record) {
+	fmt.Fprintf(w, "%s %s  # %s\n", kind, r.Name, strings.TrimSpace(r.Pos.Short()+" "+r.Instance))
+	w.field("doc", r.Doc)
+}
+
+func texts[T fmt.Stringer](list []T) []string {
+	var out []string
+	for _, item := range list {
+		out = append(out, item.String())
+	}
+	return out
+}
+
+func (w *recordWriter) registers(list []mir.PhysReg) []string {
+	var names []string
+	for _, r := range list {
+		names = append(names, w.m.Registers[r].Name)
+	}
+	return names
+}
+
+// Records returns the target's records, with templates expanded.
+func (p *Program) Records() []byte {
+	t := p.source
+	w := &recordWriter{m: t.Machine}
+	fmt.Fprintf(w, "# %s\n", p.Summary())
+	w.machine()
+	for _, name := range slices.Sorted(maps.Keys(t.Immediates)) {
+		w.record("immediate", t.Immediates[name].Record)
+		if w.field("size", fmt.Sprint(t.Immediates[name].Bits)); t.Immediates[name].Where != nil {
+			w.field("where", t.Immediates[name].Where.Text().Value)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Enums)) {
+		w.record("enum", t.Enums[name].Record)
+		for _, v := range t.Enums[name].Values {
+			w.field(v.Name, fmt.Sprint(v.Value))
+		}
+	}
+	for _, in := range t.Instrs {
+		w.instr(in)
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Fragments)) {
+		w.rules("fragment", t.Fragments[name])
+	}
+	w.rules("rule", p.rules)
+	w.rules("combine", t.Combines)
+	return w.Bytes()
+}
+
+func (w *recordWriter) machine() {
+	m := w.m
+	for _, f := range m.Features {
+		fmt.Fprintf(w, "feature %s\n", f.Name)
+		w.field("implies", m.Describe(mir.Requirement{All: f.Implies}))
+	}
+	for _, c := range m.CPUs {
+		fmt.Fprintf(w, "cpu %s\n", c.Name)
+		w.field("features", m.Describe(mir.Requirement{All: c.Features}))
+	}
+	for _, r := range m.Registers[1:] {
+		fmt.Fprintf(w, "register %s, %d bits\n", r.Name, r.Bits)
+		for _, s := range r.Subs {
+			w.field(m.SubRegs[s.Index].Name, m.Registers[s.Reg].Name)
+		}
+	}
+	for _, c := range m.Classes[1:] {
+		fmt.Fprintf(w, "class %s, %d bits, in bank %s\n", c.Name, c.Bits, m.Banks[c.Bank].Name)
+		w.field("registers", w.registers(c.Registers)...)
+		w.field("requires", m.Describe(c.Requires))
+	}
+	for i, b := range m.Banks[1:] {
+		fmt.Fprintf(w, "bank %s, %d bits\n", b.Name, m.BankBits(mir.BankID(i+1), nil))
+	}
+	for _, line := range m.Generic {
+		fmt.Fprintf(w, "opcode %s\n", line)
+	}
+}
+
+func (w *recordWriter) instr(in *td.Instr) {
+	w.record("instruction", in.Record)
+	w.field("outs", texts(in.Outs)...)
+	w.field("ins", texts(in.Ins)...)
+	for _, tie := range in.Tied {
+		w.field("tied", tie.Out.Value+" = "+tie.In.Value)
+	}
+	w.field("defs", w.registers(in.Defs)...)
+	w.field("uses", w.registers(in.Uses)...)
+	w.field("requires", w.m.Describe(in.Requires))
+	for _, m := range in.Does {
+		w.field("does", strings.TrimPrefix(m.Name.Value+" = "+m.Is.String(), " = "))
+	}
+	for _, m := range in.Sets {
+		w.field("sets", m.Name.Value+" = "+m.Is.String())
+	}
+}
+
+func (w *recordWriter) rules(kind string, list []*td.Rule) {
+	for _, r := range list {
+		w.record(kind, r.Record)
+		w.field("requires", w.m.Describe(r.Requires))
+		if r.Match != nil {
+			w.field("match", r.Match.String())
+		}
+		for _, src := range r.Where {
+			w.field("where", src.Text().Value)
+		}
+		for _, name := range slices.Sorted(maps.Keys(r.Lets)) {
+			w.field("let", name+" = "+r.Lets[name].Text().Value)
+		}
+		w.field("emit", texts(r.Emit)...)
+	}
+}

@@ -1,0 +1,313 @@
+package selector
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/td"
+)
+
+// mode says what a pattern is being elaborated for.
+type mode uint8
+
+const (
+	selecting mode = iota // a rule, or an alternative of a fragment that rules call
+	combining
+	querying
+	describing // a "does" or "sets", which is only checked
+)
+
+// The limits of one rule.
+const (
+	maxVariants = 1024
+	maxNodes    = 64
+	maxOperands = 250
+)
+
+// elaborator turns one variant of a rule into checks and actions.
+type elaborator struct {
+	*compiler
+	mode    mode
+	rule    *td.Rule
+	callee  *fragment // the fragment that rule is an alternative of, or nil
+	choices *choices
+
+	top       *value // what the whole pattern matches
+	root      *node  // nil in a fragment, which starts from an operand
+	values    []*value
+	nodes     []*node
+	calls     []*yield
+	relations []relation
+	structure []*step // the checks that find instructions, in the order in which they must run
+	others    []*step
+	ranged    []*step // the checks of widths that checks of shapes have made needless
+	exports   []*step
+	literals  []literal
+	params    []*value    // of a fragment without an emit
+	rootOnly  *td.Pattern // in a fragment, an operation that cannot be an operand
+	folds     bool        // a called fragment may fold a load
+	conds     []*predicates.Expr
+	checks    []predicates.Check
+	pending   []*scope // whose conditions are yet to be compiled
+	requires  mir.Requirement
+	inlining  []*fragment
+	declared  map[string]int // when describing, the width of each name, or 0
+	slots     int
+	cover     int
+
+	emitState
+}
+
+// scope holds the names of one rule, or of one use of a fragment.
+type scope struct {
+	rule *td.Rule
+	vars map[string]*value
+	top  *value
+	// inner is what top yields inside this scope, where that differs from what it yields outside.
+	inner *yield
+}
+
+// value is a matched operand or result.
+type value struct {
+	name       string // for messages
+	pos        diag.Pos
+	width      *width // nil if it is not held in a register
+	bank       mir.BankID
+	class      mir.ClassID
+	constraint string
+	reg        table.Ref
+	literal    bool     // it is the immediate of a constant, and reg is that constant's result
+	kind       mir.Kind // if it is not in a register, or is a constant: what is at imm
+	imm        table.Ref
+	user, node *node  // the instruction whose operand it is, and the one that defines it
+	same       *value // the earlier use of its name
+	result     int    // for a result of the root, one more than its index
+	defined    bool   // emit has defined this result
+	rest       bool   // it stands for all operands from here on
+	wide       bool   // it may be a constant that 64 bits cannot hold, as long as nothing reads it
+	yield      *yield
+
+	local *item // for a name that emit binds: its temporary
+	temp  int
+	thunk *thunk
+}
+
+// node is a matched instruction.
+type node struct {
+	pos      diag.Pos
+	slot     int
+	step     *step // which holds its opcodes
+	sig      *mir.Signature
+	parent   *node
+	operands []*value
+	address  *value
+	constant bool
+	carries  bool // a folded load is at or under it
+
+	memBits  []memNeed
+	attached int
+	optional bool // it is the access, if any, of a called fragment
+	known    int  // the width of its access, or 0
+}
+
+// yield is what a fragment with an emit stands for: an alternative in place, or a call.
+type yield struct {
+	scope  *scope
+	callee *fragment
+	on     *value
+	frame  int
+	uses   int
+}
+
+// choices enumerates the variants of a rule, like an odometer whose wheels appear as they are needed.
+type choices struct {
+	wheels []struct{ at, size int }
+	next   int
+}
+
+func (c *choices) choose(n int) int {
+	if c.next == len(c.wheels) {
+		c.wheels = append(c.wheels, struct{ at, size int }{0, n})
+	}
+	c.next++
+	return c.wheels[c.next-1].at
+}
+
+func (c *choices) advance() bool {
+	for c.wheels, c.next = c.wheels[:c.next], 0; len(c.wheels) > 0; c.wheels = c.wheels[:len(c.wheels)-1] {
+		last := &c.wheels[len(c.wheels)-1]
+		if last.at++; last.at < last.size {
+			return true
+		}
+	}
+	return false
+}
+
+// errNever abandons a variant that cannot match.
+var errNever = &diag.Error{}
+
+// variants elaborates a rule in every way that it can match, leaving out repeats.
+func (c *compiler) variants(rule *td.Rule, m mode, callee *fragment) []*candidate {
+	var list []*candidate
+	seen := map[string]bool{}
+	wheels := new(choices)
+	for n, more := 0, true; more; more = wheels.advance() {
+		if n++; n > maxVariants {
+			diag.Fail(rule.Pos, "%s can be commuted in more than %d ways; move a part of it into a fragment with alternatives", rule.Name, maxVariants)
+		}
+		e := &elaborator{compiler: c, mode: m, rule: rule, callee: callee, choices: wheels}
+		var v *candidate
+		if err := diag.Catch(func() { v = e.run() }); err == errNever {
+			continue
+		} else if err != nil {
+			if err != errReported && err.Pos.File != nil && (err.Pos.File != rule.Pos.File || len(e.inlining) > 0) {
+				err.Note("while compiling " + rule.Name + " at " + rule.Pos.String())
+			}
+			diag.Throw(err)
+		}
+		if !seen[v.key] {
+			seen[v.key], list = true, append(list, v)
+		}
+	}
+	if len(list) == 0 && m != querying {
+		diag.Fail(rule.Pos, "%s can never match: its pattern and conditions contradict each other", rule.Name)
+	}
+	return list
+}
+
+func (e *elaborator) newScope(rule *td.Rule, top *value) *scope {
+	sc := &scope{rule: rule, vars: map[string]*value{}, top: top}
+	e.pending = append(e.pending, sc)
+	e.need(rule.Requires)
+	return sc
+}
+
+func (e *elaborator) need(r mir.Requirement) {
+	e.requires.All, e.requires.None = append(e.requires.All, r.All...), append(e.requires.None, r.None...)
+}
+
+// matchAll elaborates the rule's match.
+func (e *elaborator) matchAll() *scope {
+	e.slots = 1
+	e.top = e.newValue("the result", e.rule.Match.Pos, 0)
+	if e.callee == nil && e.mode != describing {
+		e.top.result = 1
+	} else if e.callee != nil && !e.callee.hasEmit() {
+		e.slots += len(e.callee.params) + 1 // where it leaves its operands and its access
+	}
+	sc := e.newScope(e.rule, e.top)
+	e.match(e.rule.Match, e.top, sc)
+	if e.top.result != 0 && e.root == nil {
+		if e.rule.Match.Kind == td.Named && e.fragments[e.rule.Match.Word] == nil {
+			diag.Fail(e.rule.Match.Pos, "this matches no instruction; a pattern starts with an opcode, as in (add $a, $b)")
+		}
+		diag.Throw(errNever) // an alternative that takes any value is no instruction to select
+	}
+	for _, y := range e.calls {
+		y.frame = e.reserve(y.callee.slots, y.on.pos)
+	}
+	return sc
+}
+
+func (e *elaborator) run() *candidate {
+	sc := e.matchAll()
+	e.solve()
+	e.compileConditions()
+	switch {
+	case e.mode == combining:
+		e.checkCombine(sc)
+	case e.callee != nil && e.callee.hasEmit():
+		e.emitYields(sc)
+	case e.callee != nil:
+		e.export(sc)
+	case e.mode == selecting:
+		e.emitRule(sc)
+	}
+	e.solve()
+	return e.candidate()
+}
+
+// reserve takes slots, and returns the first.
+func (e *elaborator) reserve(n int, at diag.Pos) int {
+	if e.slots += n; e.slots > table.MaxSlots || len(e.nodes) > maxNodes {
+		diag.Fail(at, "this pattern is too large with its fragments written out; the limit is %d instructions", maxNodes)
+	}
+	return e.slots - n
+}
+
+func (e *elaborator) spend(at diag.Pos) {
+	if e.work--; e.work == -1 || len(e.values)+len(e.actions)+len(e.pending) > 8*maxOperands {
+		diag.Fail(at, "this is too large with its fragments and templates written out")
+	} else if e.work < 0 {
+		diag.Throw(errReported)
+	}
+}
+
+func (e *elaborator) newValue(name string, at diag.Pos, reg table.Ref) *value {
+	v := &value{name: name, pos: at, reg: reg, width: &width{matched: true, name: name}}
+	e.values = append(e.values, v)
+	return v
+}
+
+// variable describes a value to package predicates.
+func (v *value) variable() predicates.Var {
+	x := predicates.Var{InReg: v.width != nil, Reg: v.reg, Kind: v.kind, Imm: v.imm}
+	if n := v.node; n != nil {
+		x.Props, x.Node, x.Fence = n.sig.Props, table.At(n.slot, 0), n.step != nil && n.step.keys[0] == uint32(mir.GFence)
+	}
+	return x
+}
+
+func (e *elaborator) env(sc *scope) *predicates.Env {
+	env := &predicates.Env{Vars: map[string]predicates.Var{}, Lets: sc.rule.Lets, Conditions: e.t.Conditions, Features: e.m.Features}
+	all := map[string]*value{"root": sc.top}
+	maps.Copy(all, sc.vars)
+	for name, v := range all {
+		if v != nil && v.local == nil && v.thunk == nil {
+			env.Vars[name] = v.variable()
+		}
+	}
+	env.Used = func(name string) { all[name].wide = false }
+	return env
+}
+
+func must(x *predicates.Expr, err *diag.Error) *predicates.Expr {
+	if err != nil {
+		diag.Throw(err)
+	}
+	return x
+}
+
+func (e *elaborator) compileConditions() {
+	for _, sc := range e.pending {
+		if len(sc.rule.Where)+len(sc.rule.Lets) == 0 {
+			continue
+		}
+		env := e.env(sc)
+		for _, src := range sc.rule.Where {
+			e.conds = append(e.conds, must(env.Condition(src)))
+		}
+		for _, name := range slices.Sorted(maps.Keys(sc.rule.Lets)) {
+			src := sc.rule.Lets[name]
+			if sc.vars[name] != nil || name == "root" {
+				diag.Fail(src.Text().Pos, "match already binds %s; give this value another name", name)
+			}
+			e.conds = append(e.conds, must(env.Integer(src)).Defined())
+		}
+	}
+}
+
+// restrict adds the condition of a type of immediate.
+func (e *elaborator) restrict(imm *td.Immediate, x predicates.Var) *predicates.Expr {
+	if imm.Where == nil {
+		return predicates.Int(1)
+	}
+	env := predicates.Env{Vars: map[string]predicates.Var{"value": x}, Conditions: e.t.Conditions, Features: e.m.Features}
+	cond := must(env.Condition(imm.Where))
+	e.conds = append(e.conds, cond)
+	return cond
+}

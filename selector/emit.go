@@ -1,0 +1,508 @@
+package selector
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/td"
+)
+
+// emitState is what elaborating an emit builds up.
+type emitState struct {
+	actions  []action
+	yields   []item
+	cost     int
+	temps    int
+	clobbers []mir.PhysReg
+	frame    mir.FrameFlags
+	writes   map[mir.PhysReg]int // how often each register has been written so far
+	macros   []*fragment
+	lowered  bool // emit is a constant, which another rule selects
+}
+
+// itemKind is a set of the kinds of operand that emit can make.
+type itemKind uint16
+
+const (
+	regItem itemKind = 1 << iota
+	physItem
+	flagsItem
+	immItem
+	enumItem
+	blockItem
+	globalItem
+	frameItem
+	poolItem
+	floatItem
+	otherItem
+)
+
+var itemKinds = map[mir.Kind]itemKind{
+	mir.KindImm: immItem, mir.KindConst: immItem, mir.KindBlock: blockItem, mir.KindGlobal: globalItem,
+	mir.KindFrame: frameItem, mir.KindPool: poolItem, mir.KindFloat: floatItem, mir.KindMask: otherItem,
+}
+
+func (k itemKind) String() string {
+	var words []string
+	for i, name := range []string{
+		"a value in a register", "a physical register", "flags", "an immediate", "a value of an enum", "a block", "a global",
+		"a stack object", "a constant-pool entry", "a floating-point constant", "an operand that no instruction takes",
+	} {
+		if k>>i&1 != 0 {
+			words = append(words, name)
+		}
+	}
+	return strings.Join(words, " or ")
+}
+
+// item is an operand that the actions have pushed.
+type item struct {
+	kind    itemKind
+	pos     diag.Pos
+	name    string
+	v       *value   // the matched value that it is
+	sources []*value // the matched values that it was made from
+	own     bool     // it names memory that the rule itself brought in
+	trusted bool     // it comes from a called fragment, whose alternatives were checked
+
+	class mir.ClassID // of a register
+
+	expr *predicates.Expr // of a computed immediate
+	imm  *td.Immediate
+
+	enum  *td.Enum
+	reads []string // the flags that its possible values test
+
+	flags  mir.PhysReg
+	stated []string
+	writes int // emitState.writes[flags] when they were made
+}
+
+// want is what the place of a pattern asks for.
+type want struct {
+	*position        // or nil
+	root      *value // the result of the root that the pattern's value becomes, or nil
+}
+
+// thunk is an argument of a fragment that is used in emit.
+type thunk struct {
+	p     *td.Pattern
+	scope *scope
+	uses  int
+}
+
+func (e *elaborator) act(note string, op table.Op, a int, b uint16, more ...uint32) {
+	e.actions = append(e.actions, action{append([]uint32{table.Word(op, uint8(a), b)}, more...), note})
+}
+
+// emitRule elaborates the emit of a selection rule.
+func (e *elaborator) emitRule(sc *scope) {
+	list := e.rule.Emit
+	for i, p := range list {
+		var w want
+		if first := e.root.operands; i == len(list)-1 && len(first) > 0 && first[0].result == 1 && !first[0].defined {
+			w.root = first[0]
+		}
+		if w.root == nil && p.Kind != td.Operation {
+			diag.Fail(p.Pos, "this value goes nowhere: only the last of emit gives the result of match")
+		}
+		if w.root != nil && (p.Kind == td.Integer || p.Kind == td.Named && sc.rule.Lets[p.Name] != nil) {
+			e.emitConstant(p, sc, w.root)
+			continue
+		}
+		switch items := e.statement(p, sc, w); {
+		case len(items) == 1 && w.root != nil && !w.root.defined:
+			e.copyToRoot(items[0], w.root)
+		case len(items) > 0:
+			diag.Fail(p.Pos, "this value goes nowhere; name it, as in (%s:$x …)", p.Word)
+		}
+	}
+	e.checkComplete()
+}
+
+// statement elaborates a pattern that is no operand. An instruction's results go only where they are named.
+func (e *elaborator) statement(p *td.Pattern, sc *scope, w want) []item {
+	if e.instrs[p.Word] != nil && p.Kind == td.Operation {
+		return e.emitInstr(p, sc, w, false)
+	}
+	return e.push(p, sc, w)
+}
+
+func (e *elaborator) emitConstant(p *td.Pattern, sc *scope, root *value) {
+	if e.root.constant {
+		diag.Fail(p.Pos, "a rule for a constant must emit an instruction, or selection would never end")
+	}
+	e.push(p, sc, want{})
+	e.act("", table.Constant, 0, 0)
+	root.defined, root.width.root().scalar, e.lowered, e.cost = true, true, true, e.cost+1
+}
+
+// checkComplete makes sure that emit leaves out no result and no access.
+func (e *elaborator) checkComplete() {
+	at := e.rule.Pos
+	if n := len(e.rule.Emit); n > 0 {
+		at = e.rule.Emit[n-1].Pos
+	}
+	for _, v := range e.values {
+		if v.result != 0 && !v.defined && !e.isUnused(v) {
+			diag.Fail(at, "emit does not define %s; define it, or add hasNoUse to the rule's conditions", v.name)
+		}
+	}
+	if n := e.root; n != nil && n.sig.Props&(mir.MayLoad|mir.MayStore) != 0 && n.attached == 0 {
+		diag.Fail(at, "match accesses memory, but no instruction in emit does that access")
+	}
+	e.act("", table.Done, 0, 0)
+}
+
+func (e *elaborator) isUnused(v *value) bool {
+	for _, cond := range e.conds {
+		if checks, _ := cond.Checks(); slices.Contains(checks, equals(table.FactUses, v.reg, 0)) {
+			return true
+		}
+	}
+	return false
+}
+
+// emitYields elaborates the emit of a fragment's alternative.
+func (e *elaborator) emitYields(sc *scope) {
+	e.yields = e.pushAll(sc, func(int) want { return want{} })
+	for i := range e.yields {
+		it := &e.yields[i]
+		if it.kind == flagsItem {
+			e.checkFlags(*it, e.yields, nil, e.callee.name)
+		}
+		if it.v != nil && it.kind == regItem && it.class == 0 {
+			if it.class = e.m.DefaultClass(it.v.bank, e.widest(it.v), nil); it.class == 0 {
+				diag.Fail(it.pos, "a fragment must say in which class it yields %s, as in gr32:%[1]s", it.name)
+			}
+		}
+	}
+	e.checkComplete()
+}
+
+// pushAll elaborates the emit of a fragment, in a scope of its own, and returns what it yields.
+func (e *elaborator) pushAll(sc *scope, wants func(int) want) []item {
+	inner := &scope{rule: sc.rule, vars: maps.Clone(sc.vars), top: sc.top, inner: sc.inner}
+	var items []item
+	for i, p := range sc.rule.Emit {
+		if slices.ContainsFunc(p.Results, func(r *td.Pattern) bool { return r.Name != "" }) {
+			e.statement(p, inner, want{})
+		} else if in := e.instrs[p.Word]; in != nil && p.Kind == td.Operation && len(e.instr(p.Word, p.Pos).Outs) == 0 && i < len(sc.rule.Emit)-1 && in.desc.Props != 0 {
+			e.statement(p, inner, want{})
+		} else {
+			items = append(items, e.push(p, inner, wants(len(items)))...)
+		}
+	}
+	return items
+}
+
+// push elaborates a pattern as operands, and returns them. A value that went to w.root is not among them.
+func (e *elaborator) push(p *td.Pattern, sc *scope, w want) []item {
+	e.spend(p.Pos)
+	switch p.Kind {
+	case td.Integer:
+		return []item{e.pushInteger(predicates.Int(p.Int), p.Pos, p.String())}
+	case td.Word:
+		return []item{e.pushWord(p, w)}
+	case td.Named:
+		return e.pushName(p, sc, w)
+	}
+	if p.Repeat && p.Word != "PHI" {
+		diag.Fail(p.Pos, `in emit, only PHI takes "..."`)
+	}
+	if emit := builtins[p.Word]; emit != nil {
+		return emit(e, p, sc, w)
+	}
+	if e.instrs[p.Word] != nil {
+		return e.emitInstr(p, sc, w, true)
+	}
+	if m := e.t.Maps[p.Word]; m != nil {
+		return []item{e.pushMapped(m, p, sc)}
+	}
+	if e.fragments[p.Word] != nil && e.fragments[p.Word].hasEmit() {
+		return e.expandMacro(e.fragment(p.Word, p.Pos), p, sc, w)
+	}
+	names := slices.Concat(slices.Collect(maps.Keys(e.instrs)), slices.Collect(maps.Keys(builtins)), slices.Collect(maps.Keys(e.t.Maps)), slices.Collect(maps.Keys(e.fragments)))
+	advice := diag.Suggest(p.Word, slices.Values(names))
+	if e.m.Opcode("G_"+strings.ToUpper(p.Word)) != 0 {
+		advice = "; a rule emits the target's instructions, and a combine emits generic ones"
+	}
+	diag.Fail(p.Pos, "unknown instruction %q%s", p.Word, advice)
+	return nil
+}
+
+// pushOne is push for a place that takes one operand of some kinds.
+func (e *elaborator) pushOne(p *td.Pattern, sc *scope, at position) item {
+	items := e.push(p, sc, want{position: &at})
+	if len(items) != 1 || items[0].kind&at.kinds == 0 {
+		diag.Fail(p.Pos, "this must be %s", at.kinds)
+	}
+	return items[0]
+}
+
+func (e *elaborator) pushInteger(x *predicates.Expr, at diag.Pos, name string) item {
+	if n, ok := x.Constant(); ok {
+		e.act(fmt.Sprint(n), table.PushImm, 0, 0, uint32(n), uint32(n>>32))
+	} else {
+		e.act(name, table.PushValue, 0, 0, e.Program.values.add(x.Go(), x))
+	}
+	return item{kind: immItem, pos: at, name: name, expr: x}
+}
+
+func (e *elaborator) unbound(p *td.Pattern, sc *scope) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(sc.vars)), maps.Keys(sc.rule.Lets))
+	diag.Fail(p.Pos, "$%s is not bound by match or let%s", p.Name, diag.Suggest(p.Name, slices.Values(names)))
+}
+
+func (e *elaborator) pushName(p *td.Pattern, sc *scope, w want) []item {
+	v := sc.vars[p.Name]
+	if p.Word != "" {
+		diag.Fail(p.Pos, "a constraint belongs in match; write only $%s here", p.Name)
+	}
+	if src := sc.rule.Lets[p.Name]; src != nil && v == nil {
+		return []item{e.pushInteger(must(e.env(sc).Integer(src)).Bind(e.knownFact), p.Pos, "$"+p.Name)}
+	}
+	if v == nil {
+		e.unbound(p, sc)
+	}
+	y := v.yield
+	if v == sc.top && sc.rule != e.rule {
+		y = sc.inner
+	}
+	switch {
+	case v.thunk != nil:
+		if v.thunk.uses++; v.thunk.uses > 1 && v.thunk.p.Kind == td.Operation {
+			diag.Fail(v.thunk.p.Pos, "%s uses this twice; give it a name in an earlier pattern of emit, and pass that", sc.rule.Name)
+		}
+		return e.push(v.thunk.p, v.thunk.scope, w)
+	case v.local != nil:
+		e.act("$"+p.Name, table.PushTemp, v.temp, 0)
+		it := *v.local
+		it.pos, it.name = p.Pos, "$"+p.Name
+		return []item{it}
+	case y != nil && !v.defined:
+		return e.pushYield(y, v, p, w)
+	}
+	return []item{e.pushMatched(v, p, w)}
+}
+
+func (e *elaborator) pushMatched(v *value, p *td.Pattern, w want) item {
+	it := item{kind: regItem, pos: p.Pos, name: "$" + p.Name, v: v, sources: []*value{v}, class: v.class, imm: e.t.Immediates[v.constraint]}
+	inRegister := v.kind == mir.KindNone || v.class != 0 && v.result == 0 || w.root != nil
+	if w.position != nil && v.kind != mir.KindNone {
+		inRegister = w.kinds&itemKinds[v.kind] == 0 && w.kinds&regItem != 0
+	}
+	ref := v.reg
+	switch {
+	case !inRegister || v.width == nil || v.literal:
+		if it.kind, it.class, ref, v.wide = itemKinds[v.kind], 0, v.imm, false; it.kind == 0 {
+			it.kind = otherItem
+		}
+		it.own = it.kind == poolItem && v.width == nil
+	case v.result != 0 && !v.defined:
+		diag.Fail(p.Pos, "$%s is a result of match, and emit has not defined it yet", p.Name)
+	case v.result == 0 && v.node != nil && v.node.carries:
+		diag.Fail(p.Pos, "$%s comes from a load that this rule folds, so using it too would load twice", p.Name)
+	}
+	e.act(it.name, table.PushOperand, 0, ref)
+	return it
+}
+
+func (e *elaborator) pushYield(y *yield, v *value, p *td.Pattern, w want) []item {
+	var items []item
+	if y.uses++; y.uses > 1 && (y.callee != nil && y.callee.folds || v.node != nil && v.node.carries && v.result == 0) {
+		diag.Fail(p.Pos, "$%s may fold a load, so emit can use it only once", p.Name)
+	}
+	if f := y.callee; f == nil {
+		items = e.pushAll(y.scope, func(int) want { return want{} })
+	} else {
+		e.act("$"+p.Name+" as "+f.name, table.Expand, y.frame, uint16(e.newTemps(f.temps, p.Pos)))
+		e.cost, e.frame = e.cost+f.cost, e.frame|f.frame
+		e.write(f.clobbers...)
+		for _, at := range f.yields {
+			items = append(items, item{
+				kind: at.kinds, pos: p.Pos, name: "$" + p.Name, trusted: true, class: at.class, imm: at.imm, enum: at.enum,
+				flags: at.fixed, stated: at.stated, writes: e.writes[at.fixed],
+			})
+		}
+	}
+	for i := range items {
+		items[i].sources, items[i].own = append(items[i].sources, v), false
+	}
+	if w.root != nil && len(items) != 1 {
+		diag.Fail(p.Pos, "$%s yields %d operands, so it is no result", p.Name, len(items))
+	}
+	return items
+}
+
+func (e *elaborator) newTemps(n int, at diag.Pos) int {
+	if e.temps += n; e.temps >= table.MaxTemps {
+		diag.Fail(at, "an emit can name at most %d values", table.MaxTemps-1)
+	}
+	return e.temps - n
+}
+
+func (e *elaborator) write(registers ...mir.PhysReg) {
+	if e.writes == nil {
+		e.writes = map[mir.PhysReg]int{}
+	}
+	for _, r := range registers {
+		e.writes[r]++
+	}
+	e.clobbers = union(e.clobbers, registers)
+}
+
+// expandMacro elaborates the emit of a fragment, with its operands standing for the given patterns.
+func (e *elaborator) expandMacro(f *fragment, p *td.Pattern, sc *scope, w want) []item {
+	alt := f.alternatives[0]
+	switch {
+	case len(f.alternatives) > 1 || len(alt.Where)+len(alt.Lets) > 0:
+		diag.Fail(p.Pos, "%s has alternatives, conditions or computed values, so only match can use it", f.name)
+	case len(p.Args) != len(f.params):
+		diag.Fail(p.Pos, "%s takes %d operands, not %d", f.name, len(f.params), len(p.Args))
+	case slices.Contains(e.macros, f) && len(e.macros) > maxNodes:
+		diag.Fail(p.Pos, "%s is cyclic: its emit uses itself", f.name)
+	}
+	inner := &scope{rule: alt, vars: map[string]*value{}}
+	for i, name := range f.params {
+		inner.vars[name] = &value{thunk: &thunk{p: p.Args[i], scope: sc}}
+	}
+	e.need(alt.Requires)
+	named := results(p, 1)
+	if len(named) > 0 && named[0].Name != "" {
+		w = want{root: sc.vars[named[0].Name]}
+		if w.root != nil && (w.root.result == 0 || w.root.defined) {
+			diag.Fail(named[0].Pos, "$%s is already defined", named[0].Name)
+		}
+	}
+	e.macros = append(e.macros, f)
+	items := e.pushAll(inner, func(i int) want {
+		if i == 0 {
+			return w
+		}
+		return want{}
+	})
+	e.macros = e.macros[:len(e.macros)-1]
+	if len(named) == 0 || named[0].Name == "" || len(items) == 0 {
+		return items
+	}
+	if len(items) > 1 {
+		diag.Fail(p.Pos, "%s yields %d operands, so one name cannot stand for it", f.name, len(items))
+	} else if w.root != nil {
+		e.copyToRoot(items[0], w.root)
+	} else {
+		e.setTemp(named[0], sc, items[0])
+	}
+	return nil
+}
+
+// setTemp pops an item into a new temporary of the given name.
+func (e *elaborator) setTemp(name *td.Pattern, sc *scope, it item) {
+	e.act("$"+name.Name, table.SetTemp, e.declare(name, sc, it), 0)
+}
+
+func (e *elaborator) declare(name *td.Pattern, sc *scope, it item) int {
+	if sc.vars[name.Name] != nil || sc.rule.Lets[name.Name] != nil {
+		diag.Fail(name.Pos, "$%s is already defined", name.Name)
+	}
+	temp := e.newTemps(1, name.Pos)
+	sc.vars[name.Name] = &value{local: &it, temp: temp}
+	return temp
+}
+
+// enumValue finds a word such as "e" or "cond.e", in the given enum or else in any.
+func (c *compiler) enumValue(word string, at diag.Pos, in *td.Enum) (*td.Enum, td.EnumValue) {
+	var found *td.Enum
+	var value td.EnumValue
+	var names []string
+	for _, enum := range c.t.Enums {
+		for _, v := range enum.Values {
+			if in != nil && enum != in {
+				break
+			}
+			if names = append(names, v.Name); v.Name != word && enum.Name+"."+v.Name != word {
+				continue
+			}
+			if found != nil {
+				diag.Fail(at, "%q is in more than one enum; write the enum's name and a dot before it", word)
+			}
+			found, value = enum, v
+		}
+	}
+	if found == nil && in != nil {
+		diag.Fail(at, "enum %s has no value %q%s", in.Name, word, diag.Suggest(word, slices.Values(names)))
+	} else if found == nil {
+		for _, r := range c.m.Registers {
+			names = append(names, r.Name)
+		}
+		diag.Fail(at, "%q is no register and no value of an enum%s", word, diag.Suggest(word, slices.Values(append(names, "noreg", "otherwise"))))
+	}
+	return found, value
+}
+
+func flagsRead(v td.EnumValue) []string {
+	if v.Does == nil {
+		return nil
+	}
+	return v.Does.Names()
+}
+
+func (e *elaborator) pushWord(p *td.Pattern, w want) item {
+	it := item{pos: p.Pos, name: p.Word}
+	var in *td.Enum
+	if w.position != nil {
+		in = w.enum
+	}
+	if r, ok := e.m.Register(p.Word); ok && in == nil {
+		e.act("$"+p.Word, table.PushPhys, 0, uint16(r))
+		it.kind = physItem
+		return it
+	}
+	if p.Word == "otherwise" {
+		if e.root == nil || e.root.step.keys[0] != uint32(mir.GBrcond) {
+			diag.Fail(p.Pos, "otherwise is the block that a brcond does not take, so it needs a brcond at the root")
+		}
+		e.act("", table.PushOtherwise, 0, 0)
+		it.kind = blockItem
+		return it
+	}
+	enum, v := e.enumValue(p.Word, p.Pos, in)
+	e.act(enum.Name+"."+v.Name, table.PushImm, 0, 0, uint32(v.Value), uint32(v.Value>>32))
+	it.kind, it.enum, it.reads = enumItem, enum, flagsRead(v)
+	return it
+}
+
+// pushMapped turns a matched predicate into a value of an enum. The rule then matches only the
+// predicates that the map has.
+func (e *elaborator) pushMapped(m *td.Map, p *td.Pattern, sc *scope) item {
+	var v *value
+	if len(p.Args) == 1 {
+		v = sc.vars[p.Args[0].Name]
+	}
+	if v == nil || v.kind != mir.KindIntPred && v.kind != mir.KindFloatPred {
+		diag.Fail(p.Pos, "the map %s takes the name of a compare's predicate", m.Name)
+	}
+	first, names := mir.Predicates(v.kind)
+	it := item{kind: enumItem, pos: p.Pos, name: m.Name}
+	values, set := make([]int64, int(first)+len(names)), uint32(0)
+	for _, entry := range m.Entries {
+		i := slices.Index(names, entry.From.Value)
+		if i < 0 {
+			diag.Fail(p.Pos, "the map %s has %q, which is not %s", m.Name, entry.From.Value, v.kind)
+		}
+		var to td.EnumValue
+		it.enum, to = e.enumValue(entry.To.Value, entry.To.Pos, it.enum)
+		values[int(first)+i], set, it.reads = to.Value, set|1<<(int(first)+i), union(it.reads, flagsRead(to))
+	}
+	if check := predicateCheck(v, set); set != check.Domain {
+		e.checks = append(e.checks, check)
+	}
+	e.act(m.Name, table.PushMapped, 0, v.imm, e.maps.add(fmt.Sprint(values), &values))
+	return it
+}

@@ -1,0 +1,299 @@
+package selector
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/td"
+)
+
+// instr is a target instruction, with what follows from its operands and its meaning.
+type instr struct {
+	*td.Instr
+	opcode    mir.Opcode
+	state     state
+	outs, ins []position // with fragments spread out; outs goes on with the registers in Defs
+	desc      mir.InstrDesc
+	memBits   int
+	reads     []string // the flags that its meaning names
+}
+
+// position says what one operand or result can be.
+type position struct {
+	name    string
+	kinds   itemKind
+	class   mir.ClassID
+	fixed   mir.PhysReg
+	imm     *td.Immediate
+	enum    *td.Enum
+	stated  []string // of flags, those that have a known value
+	yielded bool     // it is one of what a fragment yields
+}
+
+func (c *compiler) instr(name string, from diag.Pos) *instr {
+	in := c.instrs[name]
+	c.visit(&in.state, name, from, func() bool { return c.try(in.Record, func() { c.analyse(in) }) })
+	return in
+}
+
+// classOf returns the default class of a physical register, or 0 for flags.
+func (c *compiler) classOf(r mir.PhysReg) mir.ClassID {
+	return c.m.DefaultClass(c.m.BankOf(r), c.m.Registers[r].Bits, nil)
+}
+
+func (c *compiler) fixedPosition(name string, r mir.PhysReg) position {
+	if c.m.BankOf(r) == 0 {
+		return position{name: name, kinds: flagsItem, fixed: r}
+	}
+	return position{name: name, kinds: regItem, fixed: r, class: c.classOf(r)}
+}
+
+// positions returns what one entry of outs or ins stands for.
+func (c *compiler) positions(o *td.Pattern) []position {
+	p := position{name: "$" + o.Name, class: c.m.Class(o.Word), imm: c.t.Immediates[o.Word], enum: c.t.Enums[o.Word]}
+	r, isRegister := c.m.Register(o.Word)
+	switch {
+	case p.class != 0:
+		p.kinds = regItem
+	case isRegister && r != 0:
+		p = c.fixedPosition(p.name, r)
+	case p.imm != nil || o.Word == "imm":
+		p.kinds = immItem
+	case p.enum != nil:
+		p.kinds = enumItem
+	case kinds[o.Word] != mir.KindNone:
+		p.kinds = itemKinds[kinds[o.Word]]
+	case c.fragments[o.Word] != nil:
+		f := c.fragment(o.Word, o.Pos)
+		if !f.hasEmit() || f.alternatives[0].Match == nil {
+			diag.Fail(o.Pos, "a fragment needs a match and an emit to be an instruction's operand; for a kind of constant, use [immediates]")
+		}
+		return f.yields
+	default:
+		names := slices.AppendSeq(c.constraintNames(), maps.Keys(c.t.Enums))
+		for _, r := range c.m.Registers {
+			names = append(names, r.Name)
+		}
+		diag.Fail(o.Pos, "unknown class, register, immediate, enum or fragment %q%s", o.Word, diag.Suggest(o.Word, slices.Values(names)))
+	}
+	return []position{p}
+}
+
+func (c *compiler) analyse(in *instr) {
+	widths, starts := map[string]int{}, map[string]int{}
+	for side, list := range [][]*td.Pattern{in.Outs, in.Ins} {
+		into := [...]*[]position{&in.outs, &in.ins}[side]
+		for _, o := range list {
+			if _, taken := widths[o.Name]; taken {
+				diag.Fail(o.Pos, "$%s is already an operand of this instruction; to make a result overwrite an operand, use tied", o.Name)
+			}
+			ps := c.positions(o)
+			if side == 0 && (len(ps) != 1 || ps[0].kinds&(regItem|flagsItem) == 0 || ps[0].yielded) {
+				diag.Fail(o.Pos, "a result is in a class or in a register")
+			}
+			widths[o.Name], starts[o.Name] = 0, len(*into)
+			if *into = append(*into, ps...); len(ps) == 1 && !ps[0].yielded {
+				widths[o.Name] = c.bitsOf(ps[0])
+			}
+		}
+	}
+	if len(in.ins)+len(in.outs)+len(in.Defs) > maxOperands {
+		diag.Fail(in.Pos, "an instruction can have at most %d operands", maxOperands)
+	}
+	in.desc = mir.InstrDesc{
+		Name: in.Name, Outs: descs(in.outs), Ins: descs(in.ins), Defs: in.Defs, Uses: in.Uses,
+		Preserves: in.Preserves, Props: in.Props, Flags: in.Flags, Frame: in.Frame,
+	}
+	for _, tie := range in.Tied {
+		out, operand := in.outs[c.operandIndex(in.Outs, tie.Out, starts)], c.operandIndex(in.Ins, tie.In, starts)
+		if out.class == 0 || out.fixed != 0 || operand >= len(in.ins) || in.ins[operand].class != out.class {
+			diag.Fail(tie.In.Pos, "a result and the operand that it is tied to must have the same class")
+		}
+		in.desc.Outs[starts[tie.Out.Value]].Tied = uint8(operand + 1)
+	}
+	for _, r := range in.Defs {
+		in.outs = append(in.outs, c.fixedPosition("$"+c.m.Registers[r].Name, r))
+	}
+	c.analyseMeaning(in, widths)
+}
+
+func (c *compiler) bitsOf(p position) int {
+	switch {
+	case p.imm != nil:
+		return p.imm.Bits
+	case p.enum != nil && p.enum.Values != nil && p.enum.Values[0].Does != nil:
+		return 1
+	}
+	return c.m.Classes[p.class].Bits
+}
+
+func descs(list []position) []mir.OperandDesc {
+	var out []mir.OperandDesc
+	for _, p := range list {
+		d := mir.OperandDesc{Class: p.class, Fixed: p.fixed}
+		if p.imm != nil {
+			d.Bits = uint8(p.imm.Bits)
+		}
+		out = append(out, d)
+	}
+	return out
+}
+
+func (c *compiler) operandIndex(list []*td.Pattern, name diag.Text, starts map[string]int) int {
+	var names []string
+	for _, o := range list {
+		names = append(names, o.Name)
+	}
+	if !slices.Contains(names, name.Value) {
+		diag.Fail(name.Pos, "there is no such operand as %q here%s", name.Value, diag.Suggest(name.Value, slices.Values(names)))
+	}
+	return starts[name.Value]
+}
+
+// analyseMeaning checks an instruction's does and sets, and takes its properties from them.
+func (c *compiler) analyseMeaning(in *instr, widths map[string]int) {
+	var readable, settable []string
+	for _, p := range in.ins {
+		readable = append(readable, c.t.Flags[p.fixed]...)
+	}
+	for _, flag := range readable {
+		widths[flag] = 1
+	}
+	describe := func(p *td.Pattern, bits int) {
+		e := c.describe(in.Record, p, widths, bits)
+		for _, n := range e.nodes {
+			in.desc.Props |= n.sig.Props & (mir.MayLoad | mir.MayStore | mir.HasEffects | mir.Terminator)
+			in.memBits = max(in.memBits, n.known)
+		}
+		in.reads = union(in.reads, slices.DeleteFunc(p.Names(), func(name string) bool { return !slices.Contains(readable, name) }))
+	}
+	for _, m := range in.Does {
+		switch {
+		case m.Name.Value != "":
+			describe(m.Is, c.bitsOf(in.outs[c.operandIndex(in.Outs, m.Name, indices(in.Outs))]))
+		case len(in.Outs) > 0:
+			describe(m.Is, c.bitsOf(in.outs[0]))
+		default:
+			describe(m.Is, 0)
+		}
+	}
+	for i := range in.outs {
+		p := &in.outs[i]
+		settable = append(settable, c.t.Flags[p.fixed]...)
+		for _, m := range in.Sets {
+			if slices.Contains(c.t.Flags[p.fixed], m.Name.Value) {
+				p.stated = append(p.stated, m.Name.Value)
+			}
+		}
+	}
+	for _, m := range in.Sets {
+		if !slices.Contains(settable, m.Name.Value) {
+			diag.Fail(m.Name.Pos, "no register in defs has the flag %q%s", m.Name.Value, diag.Suggest(m.Name.Value, slices.Values(settable)))
+		}
+		describe(m.Is, 1)
+	}
+	if len(in.Does)+len(in.Sets) == 0 && in.Props == 0 {
+		diag.Fail(in.Pos, `say what %s does, with "does" or "sets", or give it properties = ["effects"]`, in.Name)
+	}
+}
+
+func indices(list []*td.Pattern) map[string]int {
+	index := map[string]int{}
+	for i, o := range list {
+		index[o.Name] = i
+	}
+	return index
+}
+
+// describe checks a meaning whose names have the given widths, and whose value has the given bits.
+func (c *compiler) describe(r td.Record, p *td.Pattern, widths map[string]int, bits int) *elaborator {
+	e := &elaborator{compiler: c, mode: describing, rule: &td.Rule{Record: r, Match: p}, choices: new(choices), declared: widths}
+	err := diag.Catch(func() {
+		e.matchAll()
+		if bits != 0 && e.top.width == nil {
+			diag.Fail(p.Pos, "this has no value, but the instruction has a result")
+		} else if bits != 0 {
+			e.top.width.pin(bits, p.Pos, "this", "what it describes has")
+		}
+		e.solve()
+		e.compileConditions()
+		e.settleFacts()
+	})
+	if err == errNever {
+		diag.Fail(p.Pos, "this contradicts itself")
+	} else if err != nil {
+		diag.Throw(err)
+	}
+	return e
+}
+
+// ruleOf returns the rule that an instruction's does makes, or nil.
+func (c *compiler) ruleOf(in *instr) *td.Rule {
+	if !in.Selects || len(in.Does) != 1 || in.Does[0].Name.Value != "" || len(in.Outs) > 1 ||
+		slices.ContainsFunc(in.ins, func(p position) bool { return !p.yielded && p.kinds&(flagsItem|enumItem) != 0 }) {
+		return nil
+	}
+	does := in.Does[0].Is
+	constraints := map[string]string{}
+	emit := &td.Pattern{Pos: does.Pos, Word: in.Name}
+	for _, o := range in.Ins {
+		if constraints[o.Name] = o.Word; c.positions(o)[0].fixed != 0 && c.fragments[o.Word] == nil {
+			constraints[o.Name] = c.m.Classes[c.positions(o)[0].class].Name
+		}
+		if !slices.Contains(does.Names(), o.Name) {
+			diag.Fail(o.Pos, "does never uses $%s, so it cannot select the instruction; use it, or say selects = false", o.Name)
+		}
+		emit.Args = append(emit.Args, &td.Pattern{Pos: o.Pos, Kind: td.Named, Name: o.Name})
+	}
+	if does.Kind == td.Named && c.m.Class(constraints[does.Name]) != 0 {
+		return nil // a move, which is no generic instruction
+	}
+	var constrained func(p *td.Pattern) *td.Pattern
+	constrained = func(p *td.Pattern) *td.Pattern {
+		q := new(*p)
+		if q.Args = nil; q.Kind == td.Named && q.Word == "" {
+			q.Word = constraints[q.Name]
+		}
+		for _, a := range p.Args {
+			q.Args = append(q.Args, constrained(a))
+		}
+		return q
+	}
+	return &td.Rule{Record: in.Record, Match: constrained(does), Where: in.Where, Emit: []*td.Pattern{emit}, Cost: -1}
+}
+
+// checkTypes checks the immediates, enums and maps, whether or not anything uses them.
+func (c *compiler) checkTypes() {
+	for _, imm := range c.t.Immediates {
+		c.try(imm.Record, func() { (&elaborator{compiler: c}).restrict(imm, predicates.Var{Kind: mir.KindImm}) })
+	}
+	flags := map[string]int{}
+	for _, names := range c.t.Flags {
+		for _, name := range names {
+			flags[name] = 1
+		}
+	}
+	for _, enum := range c.t.Enums {
+		for _, v := range enum.Values {
+			if v.Does != nil {
+				c.try(enum.Record, func() { c.describe(enum.Record, v.Does, flags, 1) })
+			}
+		}
+	}
+	_, ints := mir.Predicates(mir.KindIntPred)
+	_, floats := mir.Predicates(mir.KindFloatPred)
+	all := slices.Concat(ints, floats)
+	for _, m := range c.t.Maps {
+		for _, entry := range m.Entries {
+			c.try(m.Record, func() {
+				if !slices.Contains(all, entry.From.Value) {
+					diag.Fail(entry.From.Pos, "%q is not a compare's predicate%s", entry.From.Value, diag.Suggest(entry.From.Value, slices.Values(all)))
+				}
+				c.enumValue(entry.To.Value, entry.To.Pos, nil)
+			})
+		}
+	}
+}

@@ -1,0 +1,226 @@
+package selector
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+)
+
+// offer is a bank mapping that one rule makes possible.
+type offer struct {
+	rule     *candidate
+	op       uint32
+	widths   []*step
+	guards   []*step
+	features uint16
+	banks    []mir.BankID
+	plain    bool // the rule asks nothing of the instructions around the root, other than constants
+}
+
+// mappings derives, from the selection rules, the candidates that offer bank mappings. Only a plain rule
+// is sure to fire once its banks are given, so the others count only where there is no plain one.
+func (c *compiler) mappings(rules []*candidate) []*candidate {
+	groups := map[string][]*offer{}
+	for _, v := range rules {
+		for _, o := range c.offersOf(v) {
+			key := fmt.Sprintf("%5d%s", o.op, keyOf(o.widths[:min(1, len(o.widths))]))
+			groups[key] = append(groups[key], o)
+		}
+	}
+	var list []*candidate
+	var mappings pool[*table.Mapping]
+	for _, key := range slices.Sorted(maps.Keys(groups)) {
+		for _, o := range c.simplify(groups[key]) {
+			m := &table.Mapping{Banks: o.banks, Cost: o.rule.cost}
+			steps := slices.Concat([]*step{{op: table.Dispatch, keys: []uint32{o.op}}}, o.steps())
+			list = append(list, &candidate{rule: o.rule.rule, offer: true, steps: steps, index: mappings.add(fmt.Sprint(*m), m)})
+		}
+	}
+	for _, m := range mappings.items {
+		c.table.Mappings = append(c.table.Mappings, *m)
+	}
+	slices.SortFunc(c.table.Homes, func(a, b table.Home) int {
+		return cmp.Or(cmp.Compare(a.Op, b.Op), cmp.Compare(a.Bank, b.Bank), cmp.Compare(a.Bits, b.Bits), cmp.Compare(a.Requires, b.Requires))
+	})
+	c.table.Homes = slices.Compact(c.table.Homes)
+	return list
+}
+
+// steps returns an offer's checks after the opcode. Operands are counted before their widths are asked.
+func (o *offer) steps() []*step {
+	counts := func(s *step) bool {
+		return (s.op == table.Switch || s.op == table.Range) && (s.a == uint8(table.FactOperands) || s.a == uint8(table.FactResults) || s.a == uint8(table.FactKind)) && s.ref>>8 == 0
+	}
+	var early, late []*step
+	for _, s := range o.guards {
+		if counts(s) {
+			early = append(early, s)
+		} else {
+			late = append(late, s)
+		}
+	}
+	if o.features != 0 {
+		late = append(late, &step{op: table.Features, ref: o.features})
+	}
+	return slices.Concat(early, o.widths, late)
+}
+
+func (c *compiler) offersOf(v *candidate) []*offer {
+	e := v.from
+	root := e.root
+	if root.sig.Props&mir.IsGeneric == 0 || e.lowered {
+		return nil
+	}
+	base := offer{rule: v, features: c.requirement(e.requires), plain: true}
+	for _, n := range e.nodes {
+		base.plain = base.plain && (n == root || n.constant && n.parent == root)
+	}
+	for _, s := range v.steps[1:] {
+		switch {
+		case s.op == table.Call:
+			base.plain = base.plain && s.callee.total && s.callee.hasEmit()
+		case s.op != table.Shape && s.op != table.Width && s.op != table.Features:
+			base.guards = append(base.guards, s)
+		}
+	}
+	if !base.plain {
+		base.guards = slices.DeleteFunc(base.guards, func(s *step) bool { return s.op != table.Switch || s.ref>>8 != 0 || s.a < uint8(table.FactKind) })
+	}
+	base.guards = append(base.guards, e.ranged...)
+	var open *value // the first operand whose width the rule leaves open
+	seen := map[*width]bool{}
+	for _, o := range root.operands {
+		base.banks = append(base.banks, o.demand())
+		if o.width == nil || o.literal || seen[o.width.root()] {
+			continue
+		}
+		if seen[o.width.root()] = true; o.width.known() != 0 {
+			base.widths = append(base.widths, e.shapeStep(&value{reg: o.reg}, o.width.root()))
+		} else if open == nil && o.kind == mir.KindNone && o.yield == nil && o.node == nil || o.result != 0 && open == nil {
+			open = o
+		}
+	}
+	for len(base.banks) > 1 && root.operands[len(base.banks)-1].width == nil { // so that a phi's last bank is that of its values
+		base.banks = base.banks[:len(base.banks)-1]
+	}
+	if len(base.banks) == 0 {
+		base.banks = []mir.BankID{0}
+	}
+	var list []*offer
+	for _, op := range root.step.keys {
+		base.op = op
+		for _, o := range c.spread(base, open) {
+			list = append(list, splitFirstWidth(o)...)
+		}
+	}
+	return list
+}
+
+// spread gives an offer for each bank and width that a rule leaves open, and records where each is at home.
+func (c *compiler) spread(base offer, open *value) []offer {
+	e := base.rule.from
+	operands := e.root.operands
+	if open == nil && len(operands) > 0 && operands[0].result != 0 && base.banks[0] == 0 {
+		open = operands[0]
+	}
+	list := []offer{base}
+	if open != nil {
+		list = nil
+		for bank := mir.BankID(1); int(bank) < len(c.m.Banks); bank++ {
+			for _, bits := range c.widthsOf(bank) {
+				if low, high := e.bitRange(open); open.bank != 0 && open.bank != bank || bits < low || bits > high {
+					continue
+				}
+				class := &c.m.Classes[c.m.DefaultClass(bank, bits, nil)]
+				w := *open.width.root()
+				w.bits, w.scalar = bits, w.scalar || !class.Vectors
+				o := base
+				o.widths = slices.DeleteFunc(slices.Clone(base.widths), func(s *step) bool { return s.ref == open.reg })
+				o.widths = slices.Insert(o.widths, 0, e.shapeStep(&value{reg: open.reg}, &w))
+				o.features = c.requirement(mir.Requirement{All: slices.Concat(e.requires.All, class.Requires.All), None: slices.Concat(e.requires.None, class.Requires.None)})
+				o.banks = slices.Clone(base.banks)
+				for i := range o.banks {
+					if v := operands[i]; o.banks[i] == 0 && v.width != nil && (v.kind == mir.KindNone || v == open) && (v.width.root() == open.width.root() || v.width.known() == bits && v.node == nil) {
+						o.banks[i] = bank
+					}
+				}
+				list = append(list, o)
+			}
+		}
+	}
+	for _, o := range list {
+		for _, s := range o.widths {
+			if bank := o.banks[min(int(s.ref), len(o.banks)-1)]; bank != 0 && o.plain && operands[s.ref] != e.root.address {
+				home := table.Home{Op: mir.Opcode(o.op), Bank: bank, Bits: mir.Type(s.keys[0]).Bits(), Requires: o.features}
+				c.table.Homes = append(c.table.Homes, home)
+			}
+		}
+	}
+	return list
+}
+
+// splitFirstWidth gives scalars and vectors an offer each, so that offers can be grouped by first width.
+func splitFirstWidth(o offer) []*offer {
+	if len(o.widths) == 0 {
+		return []*offer{&o}
+	}
+	var list []*offer
+	for _, key := range o.widths[0].keys {
+		one := o
+		one.widths = slices.Concat([]*step{{op: table.Width, ref: o.widths[0].ref, keys: []uint32{key}}}, o.widths[1:])
+		list = append(list, &one)
+	}
+	return list
+}
+
+// agree reports whether no operand has different banks in a and b.
+func agree(a, b []mir.BankID) bool {
+	for i := range max(len(a), len(b)) {
+		if x, y := a[min(i, len(a)-1)], b[min(i, len(b)-1)]; x != y && x != 0 && y != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// simplify orders the offers for one opcode and first width, cheapest first, and drops those that add nothing.
+func (c *compiler) simplify(group []*offer) []*offer {
+	if slices.ContainsFunc(group, func(o *offer) bool { return o.plain }) {
+		group = slices.DeleteFunc(group, func(o *offer) bool { return !o.plain })
+	}
+	// The most general come first, and may stand for the others.
+	slices.SortStableFunc(group, func(a, b *offer) int {
+		return cmp.Or(cmp.Compare(len(a.steps()), len(b.steps())), cmp.Compare(a.rule.cost, b.rule.cost), -slices.Compare(a.banks, b.banks))
+	})
+	// Where all agree there is no choice to guard: what no rule takes is reported by selection.
+	merged := slices.Clone(group[0].banks)
+	unanimous := !c.m.Signature(mir.Opcode(group[0].op)).MoreResults
+	for _, o := range group {
+		unanimous = unanimous && len(o.banks) == len(merged) && agree(merged, o.banks)
+		for i := range min(len(merged), len(o.banks)) {
+			merged[i] = max(merged[i], o.banks[i])
+		}
+	}
+	var kept []*offer
+	for _, o := range group {
+		if unanimous {
+			o.guards, o.banks = nil, merged
+		}
+		steps := o.steps()
+		if !slices.ContainsFunc(kept, func(k *offer) bool {
+			return agree(k.banks, o.banks) && !slices.ContainsFunc(k.steps(), func(s *step) bool {
+				return !slices.ContainsFunc(steps, func(t *step) bool { return s.String() == t.String() })
+			})
+		}) {
+			kept = append(kept, o)
+		}
+	}
+	slices.SortStableFunc(kept, func(a, b *offer) int {
+		return cmp.Or(cmp.Compare(a.rule.cost, b.rule.cost), slices.Compare(a.banks, b.banks))
+	})
+	return kept
+}

@@ -1,0 +1,451 @@
+package selector
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/td"
+)
+
+// match adds the checks that a value fits a pattern.
+func (e *elaborator) match(p *td.Pattern, v *value, sc *scope) {
+	e.spend(p.Pos)
+	switch p.Kind {
+	case td.Operation:
+		e.matchOperation(p, v, sc)
+	case td.Integer:
+		e.matchKind(v, mir.KindConst, p.Pos)
+		v.wide = false
+		e.literals = append(e.literals, literal{v, p})
+	case td.Word:
+		e.matchWord(p, v)
+	default:
+		if e.bind(p, v, sc) && p.Word != "" {
+			e.constrain(p, v, sc)
+		}
+	}
+}
+
+// literal is an integer in match. It is compared at the width of its value, once that is known.
+type literal struct {
+	v *value
+	p *td.Pattern
+}
+
+// bind gives a value its name, and reports whether the name's constraint is yet to be applied.
+func (e *elaborator) bind(p *td.Pattern, v *value, sc *scope) bool {
+	if p.Name == "" || p.Name == "_" {
+		return true
+	}
+	if v.name = "$" + p.Name; v.width != nil && !strings.HasPrefix(v.width.root().name, "$") {
+		v.width.root().name = v.name
+	}
+	if bits, ok := e.declared[p.Name]; e.declared != nil && sc.rule == e.rule {
+		if !ok {
+			diag.Fail(p.Pos, "the instruction has no operand or flag named $%s%s", p.Name, diag.Suggest(p.Name, maps.Keys(e.declared)))
+		}
+		if bits != 0 && v.width != nil {
+			v.width.pin(bits, p.Pos, "this place", "$"+p.Name+" has")
+		}
+		return false
+	}
+	first := sc.vars[p.Name]
+	if first == nil || first == v {
+		sc.vars[p.Name], v.constraint = v, p.Word
+		return true
+	}
+	if (first.width == nil) != (v.width == nil) || first.width == nil && first.kind != v.kind {
+		diag.Fail(p.Pos, "$%s is %s in one place and %s in another", p.Name, first.what(), v.what())
+	}
+	v.same = first
+	s := &step{op: table.Same, ref: max(v.ref(), first.ref()), arg: uint32(min(v.ref(), first.ref()))}
+	if v.rest {
+		s.op = table.Each
+	}
+	if e.others = append(e.others, s); v.width != nil {
+		join(first.width, v.width, p.Pos, "$"+p.Name, "this place")
+	}
+	return p.Word != first.constraint
+}
+
+func (v *value) ref() table.Ref {
+	if v.width == nil {
+		return v.imm
+	}
+	return v.reg
+}
+
+func (v *value) what() string {
+	if v.width != nil && !v.literal {
+		return "a value in a register"
+	}
+	return v.kind.String()
+}
+
+// kinds gives each constraint on the kind of an operand, and the opcode that makes a value of it.
+var kinds = map[string]mir.Kind{
+	"imm": mir.KindConst, "fimm": mir.KindFloat, "mask": mir.KindMask, "block": mir.KindBlock,
+	"global": mir.KindGlobal, "frame": mir.KindFrame, "pool": mir.KindPool,
+}
+
+var makers = map[mir.Kind]mir.Opcode{
+	mir.KindConst: mir.GConstant, mir.KindFloat: mir.GFconstant, mir.KindGlobal: mir.GGlobalValue,
+	mir.KindFrame: mir.GFrameIndex, mir.KindPool: mir.GConstantPool,
+}
+
+// matchKind makes sure that a value is an operand of some kind, or a register that holds one.
+func (e *elaborator) matchKind(v *value, kind mir.Kind, at diag.Pos) {
+	op, made := makers[kind]
+	switch {
+	case v.kind == kind || v.kind == mir.KindImm && kind == mir.KindConst:
+	case v.kind == mir.KindNone && v.width == nil:
+		if kind == mir.KindConst {
+			kind = mir.KindImm
+		}
+		e.structure = append(e.structure, factStep(equals(table.FactKind, v.imm, int64(kind))))
+		v.kind = kind
+	case v.kind != mir.KindNone || !made:
+		diag.Fail(at, "this operand is %s, not %s", v.what(), kind)
+	case v.rest:
+		e.others = append(e.others, &step{op: table.Each, a: 1, ref: v.reg, arg: uint32(op)})
+	default:
+		n := e.descend(v, at, op)
+		n.constant, v.kind, v.imm = true, kind, table.At(n.slot, 1)
+		if v.width.root().scalar = true; n == e.root {
+			n.operands = []*value{v}
+		}
+	}
+}
+
+// descend matches the instruction that defines a value.
+func (e *elaborator) descend(v *value, at diag.Pos, ops ...mir.Opcode) *node {
+	n := &node{pos: at, sig: e.m.Signature(ops[0]), parent: v.user, step: &step{op: table.Dispatch}}
+	for _, op := range ops {
+		n.step.keys = append(n.step.keys, uint32(op))
+	}
+	if v == e.top && v.result != 0 && e.root == nil {
+		e.root = n
+	} else {
+		e.needRegister(v, at)
+		if v.rest {
+			diag.Fail(at, `only a name, with or without a constraint, can stand before "..."`)
+		}
+		n.slot = e.reserve(1, at)
+		n.step.op, n.step.a, n.step.ref = table.Def, uint8(n.slot), v.reg
+	}
+	e.nodes, e.structure, e.cover, v.node = append(e.nodes, n), append(e.structure, n.step), e.cover+1, n
+	return n
+}
+
+// needRegister makes sure that a value is held in a register.
+func (e *elaborator) needRegister(v *value, at diag.Pos) {
+	if v.width == nil && v.kind == mir.KindNone && v.node == nil {
+		e.structure = append(e.structure, factStep(equals(table.FactKind, v.imm, int64(mir.KindReg))))
+		v.reg, v.width = v.imm, &width{matched: true, name: v.name}
+	}
+	if v.width == nil || v.literal {
+		diag.Fail(at, "this is %s, not a value in a register", strings.Replace(v.what(), "anything", "an instruction without a result", 1))
+	}
+}
+
+func (e *elaborator) matchWord(p *td.Pattern, v *value) {
+	switch v.kind {
+	case mir.KindIntrinsic:
+		e.structure = append(e.structure, &step{op: table.Name, ref: v.imm, arg: e.names.add(p.Word, p.Word)})
+	case mir.KindIntPred, mir.KindFloatPred:
+		first, names := mir.Predicates(v.kind)
+		i := slices.Index(names, p.Word)
+		if i < 0 {
+			diag.Fail(p.Pos, "%q is not %s%s", p.Word, v.kind, diag.Suggest(p.Word, slices.Values(names)))
+		}
+		e.checks = append(e.checks, predicateCheck(v, 1<<(int(first)+i)))
+	default:
+		diag.Fail(p.Pos, "this operand is %s, not a word; a name is written $%s, and a constraint %[2]s:$x", v.what(), p.Word)
+	}
+}
+
+func predicateCheck(v *value, set uint32) predicates.Check {
+	first, names := mir.Predicates(v.kind)
+	return predicates.Check{Fact: table.FactImm, Ref: v.imm, Domain: (1<<len(names) - 1) << first, Set: set}
+}
+
+// constrain applies the constraint of a name or a result.
+func (e *elaborator) constrain(p *td.Pattern, v *value, sc *scope) {
+	word := p.Word
+	if kind, ok := kinds[word]; ok {
+		e.matchKind(v, kind, p.Pos)
+		v.wide = false
+		return
+	}
+	if imm := e.t.Immediates[word]; imm != nil {
+		if e.matchKind(v, mir.KindConst, p.Pos); v.width != nil {
+			v.width.pin(imm.Bits, p.Pos, v.name, word+" has")
+		}
+		v.wide = false
+		e.restrict(imm, v.variable())
+		return
+	}
+	if e.fragments[word] != nil {
+		e.matchFragment(&td.Pattern{Pos: p.Pos, Kind: td.Operation, Word: word}, v, sc, false)
+		return
+	}
+	t, class, bank := e.parseType(word), e.m.Class(word), e.m.Bank(word)
+	if t == 0 && class == 0 && bank == 0 {
+		diag.Fail(p.Pos, "unknown type, class, bank or fragment %q%s", word, diag.Suggest(word, slices.Values(e.constraintNames())))
+	}
+	if !v.literal {
+		e.needRegister(v, p.Pos)
+	}
+	switch w := v.width.root(); {
+	case t != 0:
+		join(w, &width{bits: t.Bits(), typ: t, matched: true}, p.Pos, v.name, word)
+	case class != 0:
+		e.place(v, class, p.Pos)
+		v.class = class
+	default:
+		v.bank = bank
+	}
+}
+
+// place puts a matched value into a class, which settles its bank and, unless that is known, its width.
+func (e *elaborator) place(v *value, class mir.ClassID, at diag.Pos) {
+	c := &e.m.Classes[class]
+	low, high := e.bitRange(v)
+	for low < high && c.Holds(low) {
+		low++
+	}
+	if !c.Holds(low) {
+		e.require(v.width, c.Bits, at, v.name, "class "+c.Name+" has")
+	}
+	if v.bank == 0 {
+		v.bank = c.Bank
+	}
+	w := v.width.root()
+	w.scalar = w.scalar || !c.Vectors
+	e.need(c.Requires)
+}
+
+func (c *compiler) constraintNames() []string {
+	names := slices.Concat(slices.Collect(maps.Keys(kinds)), slices.Collect(maps.Keys(c.fragments)), slices.Collect(maps.Keys(c.t.Immediates)))
+	for i := range c.m.Classes {
+		names = append(names, c.m.Classes[i].Name, c.m.Banks[c.m.Classes[i].Bank].Name)
+	}
+	return append(names, "s1", "s8", "s16", "s32", "s64", "p0")
+}
+
+// opcodes returns the generic opcodes that a word in a pattern stands for.
+func (c *compiler) opcodes(p *td.Pattern) []mir.Opcode {
+	switch p.Word {
+	case "ld":
+		return []mir.Opcode{mir.GLoad, mir.GSextload, mir.GZextload}
+	case "st":
+		return []mir.Opcode{mir.GStore}
+	case "copy":
+		return []mir.Opcode{mir.Copy}
+	}
+	lower := strings.ToLower(p.Word)
+	if op := c.m.Opcode("G_" + strings.ToUpper(p.Word)); op != 0 && p.Word == lower {
+		return []mir.Opcode{op}
+	}
+	if c.instrs[p.Word] != nil {
+		diag.Fail(p.Pos, "%s is an instruction; only generic opcodes and fragments can stand here", p.Word)
+	}
+	names := append(slices.Collect(maps.Keys(c.fragments)), "ld", "st", "copy")
+	for name := range c.m.OpNames() {
+		if generic, ok := strings.CutPrefix(name, "G_"); ok {
+			names = append(names, strings.ToLower(generic))
+		}
+	}
+	advice := diag.Suggest(p.Word, slices.Values(names))
+	if plain := strings.TrimPrefix(lower, "g_"); slices.Contains(names, plain) {
+		advice = "; opcodes are written in lower case without G_, as " + plain
+	}
+	diag.Fail(p.Pos, "unknown opcode or fragment %q%s", p.Word, advice)
+	return nil
+}
+
+// results returns the types and names that follow an operation's word, for at most limit results.
+func results(p *td.Pattern, limit int) []*td.Pattern {
+	list := p.Results
+	if n := len(list); n == limit+1 && n > 1 && list[n-1].Name == "" && list[n-2].Word == "" { // (load:$x:s32 …)
+		list = append(slices.Clone(list[:n-2]), &td.Pattern{Pos: list[n-1].Pos, Kind: td.Named, Word: list[n-1].Word, Name: list[n-2].Name})
+	}
+	if len(list) > limit {
+		diag.Fail(list[limit].Pos, "%s has only %d results", p.Word, limit)
+	}
+	return list
+}
+
+// checkArity fails unless an operation has the operands of its signature.
+func checkArity(p *td.Pattern, s *mir.Signature) {
+	least, n := len(s.Params), len(p.Args)
+	switch {
+	case p.Repeat && s.Repeat == 0:
+		diag.Fail(p.Pos, `%s takes a fixed number of operands, so "..." cannot follow them`, p.Word)
+	case s.Repeat > 0 && (p.Repeat || s.Params[least-1].Kind == mir.KindNone):
+		least = 1
+	}
+	if n < least || n > least && s.Repeat == 0 || n > maxOperands/2 || len(p.Results) > maxOperands/2 {
+		diag.Fail(p.Pos, "%s takes %d operands, not %d", p.Word, least, n)
+	}
+}
+
+func (e *elaborator) matchOperation(p *td.Pattern, v *value, sc *scope) {
+	if e.fragments[p.Word] != nil {
+		e.matchFragment(p, v, sc, true)
+		return
+	}
+	ops := e.opcodes(p)
+	n := e.descend(v, p.Pos, ops...)
+	s := n.sig
+	checkArity(p, s)
+	e.checkNested(n, p)
+	var widths [mir.PointerVar + 1]*width
+	typed := func(o *value, param mir.Param, at diag.Pos) {
+		if w := &widths[param.Var]; param.Kind == mir.KindReg && *w != nil {
+			join(*w, o.width, at, (*w).root().name, o.name)
+		} else if param.Kind == mir.KindReg {
+			*w = o.width
+		}
+		o.width.root().scalar = o.width.root().scalar || !ignoresLanes(ops[0], s, param)
+	}
+	defs, base := e.matchResults(p, n, v, sc, typed)
+
+	args := slices.Clone(p.Args)
+	if s.Props&mir.Commutative != 0 && e.mode != describing && e.choices.choose(2) == 1 {
+		args[0], args[1] = args[1], args[0]
+	}
+	if s.Repeat > 0 && base == table.At(n.slot, defs) {
+		count := equals(table.FactOperands, table.At(n.slot, 0), int64(defs+len(args)))
+		if p.Repeat {
+			count.High = 1 << 32
+		}
+		e.structure = append(e.structure, factStep(count))
+	} else if s.Repeat > 0 && len(args) > 1 {
+		diag.Fail(p.Pos, "name the results of %s, as in (%[1]s:$r …), so that its operands can be counted", p.Word)
+	}
+	for i, arg := range args {
+		param, _ := s.Param(i)
+		o := e.newValue("an operand of "+p.Word, arg.Pos, base+table.Ref(i))
+		o.user, o.rest, n.operands = n, p.Repeat && i == len(args)-1, append(n.operands, o)
+		switch param.Kind {
+		case mir.KindReg:
+			if typed(o, param, arg.Pos); param.Var == mir.PointerVar && n.address == nil {
+				n.address = o
+			}
+		case mir.KindConst, mir.KindFloat:
+			o.kind, o.imm, o.reg, o.width, o.literal, o.wide = param.Kind, o.reg, table.At(n.slot, 0), v.width, true, true
+			n.constant = true
+		default:
+			o.kind, o.imm, o.width = param.Kind, o.reg, nil
+		}
+		if ops[0] == mir.Copy {
+			e.structure = append(e.structure, factStep(equals(table.FactKind, o.reg, int64(mir.KindReg))))
+			join(v.width, o.width, arg.Pos, v.name, o.name)
+		}
+	}
+	e.relate(p, s, widths[0], widths[1], defs)
+	for i, arg := range args {
+		e.match(arg, n.operands[len(n.operands)-len(args)+i], sc)
+	}
+}
+
+// relate records what an opcode says of its widths x and y.
+func (e *elaborator) relate(p *td.Pattern, s *mir.Signature, x, y *width, defs int) {
+	if s.Props&(mir.Widens|mir.Narrows|mir.SameSize|mir.Pieces) == 0 || x == nil || y == nil {
+		return
+	}
+	r := relation{at: p.Pos, op: p.Word, props: s.Props, result: x, from: y, unmerge: s.MoreResults}
+	if s.Props&mir.Pieces != 0 && s.MoreResults && defs > 1 {
+		r.pieces = defs
+	} else if s.Props&mir.Pieces != 0 && !s.MoreResults && !p.Repeat {
+		r.pieces = len(p.Args)
+	}
+	e.relations = append(e.relations, r)
+}
+
+// matchResults binds an operation's results. It returns how many it names, and where its operands start.
+func (e *elaborator) matchResults(p *td.Pattern, n *node, v *value, sc *scope, typed func(*value, mir.Param, diag.Pos)) (int, table.Ref) {
+	s, nested := n.sig, n != e.root
+	defs := len(s.Results)
+	open := s.MoreResults && len(p.Results) <= 1 && (e.mode == querying || e.mode == describing)
+	if s.MoreResults {
+		defs = len(p.Results)
+		if nested || s.Props&mir.HasEffects == 0 {
+			defs = max(defs, 1)
+		}
+		if s.Props&mir.Pieces != 0 && defs < 2 && !open {
+			diag.Fail(p.Pos, "name each result of %s, as in (%[1]s:$low:$high $x)", p.Word)
+		}
+	}
+	base := table.At(n.slot, defs)
+	if open {
+		slot := e.reserve(1, p.Pos)
+		e.structure, base = append(e.structure, &step{op: table.Params, a: uint8(slot), ref: table.At(n.slot, 0)}), table.At(slot, 0)
+		if s.Props&mir.Pieces == 0 && len(p.Results) == 0 && !nested {
+			defs = 0
+		}
+	}
+	if s.MoreResults && (!open || defs > 0) {
+		count := equals(table.FactResults, table.At(n.slot, 0), int64(defs))
+		if open {
+			count.High = 1 << 16
+		}
+		e.structure = append(e.structure, factStep(count))
+	}
+	if defs == 0 {
+		if nested && v != e.top {
+			diag.Fail(p.Pos, "%s has no result, so it cannot be an operand", p.Word)
+		}
+		v.width, v.result = nil, 0
+	}
+	if nested && (defs > 1 || open) { // an operation stands for its first result
+		e.others = append(e.others, &step{op: table.Same, ref: table.At(n.slot, 0), arg: uint32(v.reg)})
+	}
+	named := results(p, max(defs, 1))
+	for i := range defs {
+		r := v
+		if i > 0 {
+			r = e.newValue("a result of "+p.Word, p.Pos, table.At(n.slot, i))
+			if r.node = n; !nested {
+				r.result = i + 1
+			}
+		}
+		typed(r, s.Result(i), p.Pos)
+		n.operands = append(n.operands, r)
+	}
+	for i, r := range named {
+		if defs == 0 {
+			e.match(r, v, sc)
+		} else {
+			e.match(r, n.operands[i], sc)
+		}
+	}
+	return defs, base
+}
+
+// checkNested makes sure that an instruction inside a pattern can be done at the root instead.
+func (e *elaborator) checkNested(n *node, p *td.Pattern) {
+	props := n.sig.Props & (mir.MayLoad | mir.MayStore | mir.HasEffects | mir.Terminator | mir.IsPhi)
+	switch {
+	case n == e.root || props == 0 || e.mode == describing:
+	case props == mir.MayLoad && e.mode != combining:
+		e.others = append(e.others, &step{op: table.Fold, a: uint8(n.slot)})
+		n.carry()
+	case e.mode == selecting && (e.callee == nil || n.parent != nil):
+		diag.Fail(p.Pos, "%s cannot move to where its user is, so it can only be the root of a pattern", p.Word)
+	case e.mode == selecting:
+		e.rootOnly = p
+	}
+}
+
+func (n *node) carry() {
+	for ; n != nil; n = n.parent {
+		n.carries = true
+	}
+}

@@ -1,0 +1,141 @@
+package selector
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/td"
+)
+
+// candidate is one way in which a rule, a fragment's alternative or a bank mapping applies.
+type candidate struct {
+	rule    *td.Rule
+	index   uint32 // of the rule in the table, or of the mapping
+	steps   []*step
+	key     string // equal for candidates with equal steps
+	actions []action
+	offer   bool
+
+	cover, cost     int
+	strict, breadth int // more conditions, and narrower ones, make it stricter
+
+	slots, temps int
+	clobbers     []mir.PhysReg
+	frame        mir.FrameFlags
+	from         *elaborator
+}
+
+// action is one operation of a candidate's actions.
+type action struct {
+	words []uint32
+	note  string
+}
+
+// step is one check.
+type step struct {
+	op        table.Op
+	a         uint8
+	ref       table.Ref
+	keys      []uint32 // for a switch, in order: what passes
+	low, high int64
+	arg       uint32
+	expr      *predicates.Expr
+	callee    *fragment
+	id        string
+}
+
+func (s *step) isSwitch() bool { return s.op >= table.Dispatch && s.op <= table.Switch }
+
+// backtracks reports whether a later failure resumes this step.
+func (s *step) backtracks() bool { return s.op == table.Call && !s.callee.hasEmit() }
+
+func (s *step) String() string {
+	if s.id == "" {
+		s.id = fmt.Sprint(s.op, s.a, s.ref, s.keys, s.low, s.high, s.arg)
+		if s.expr != nil {
+			s.id += s.expr.Go()
+		}
+		if s.callee != nil {
+			s.id += s.callee.name
+		}
+	}
+	return s.id
+}
+
+// shares reports whether one operation can do the work of both steps.
+func (s *step) shares(t *step) bool {
+	if s.op != t.op || s.a != t.a || s.ref != t.ref || s.backtracks() {
+		return false
+	}
+	return s.isSwitch() || s.String() == t.String()
+}
+
+// excludes reports whether two steps cannot both pass, when the slots below bound hold the same.
+func (c *compiler) excludes(s, t *step, bound int) bool {
+	if s.op == table.Features && t.op == table.Features {
+		p, q := c.requirements.items[s.ref], c.requirements.items[t.ref]
+		return overlaps(p.All, q.None) || overlaps(p.None, q.All)
+	}
+	if s.op != t.op || s.ref != t.ref || int(s.ref>>8) >= bound || s.op != table.Def && s.a != t.a {
+		return false
+	}
+	switch s.op {
+	case table.Range:
+		return s.high < t.low || t.high < s.low
+	case table.Set:
+		return s.arg&t.arg == 0
+	}
+	return s.isSwitch() && !overlaps(s.keys, t.keys)
+}
+
+func overlaps[T comparable](a, b []T) bool {
+	return slices.ContainsFunc(a, func(x T) bool { return slices.Contains(b, x) })
+}
+
+// factStep returns the step for a check of one fact.
+func factStep(c predicates.Check) *step {
+	s := &step{op: table.Switch, a: uint8(c.Fact), ref: c.Ref}
+	switch {
+	case c.Domain != 0 && (bits.OnesCount32(c.Set) == 1 || c.Fact == table.FactExtension):
+		for v := range uint32(32) {
+			if c.Set>>v&1 != 0 {
+				s.keys = append(s.keys, v)
+			}
+		}
+	case c.Domain != 0:
+		s.op, s.arg = table.Set, c.Set
+	case c.Low == c.High && c.Low >= math.MinInt32 && c.Low <= math.MaxInt32:
+		s.keys = []uint32{uint32(c.Low)}
+	default:
+		s.op, s.low, s.high = table.Range, c.Low, c.High
+	}
+	return s
+}
+
+func equals(fact table.Fact, ref table.Ref, v int64) predicates.Check {
+	return predicates.Check{Fact: fact, Ref: ref, Low: v, High: v}
+}
+
+// breadth measures how many values a step lets through, on a scale on which a subset is smaller.
+func (s *step) breadth() int {
+	switch s.op {
+	case table.Range:
+		return int(16 * math.Log2(float64(uint64(s.high-s.low))+1))
+	case table.Set:
+		return bits.OnesCount32(s.arg) - 1
+	}
+	return max(0, len(s.keys)-1)
+}
+
+func keyOf(steps []*step) string {
+	var key []byte
+	for _, s := range steps {
+		key = append(append(key, s.String()...), ';')
+	}
+	return string(key)
+}

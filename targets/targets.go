@@ -1,0 +1,12 @@
+// Package targets holds the TOML sources of the built-in targets. Their generated selectors are in the
+// packages below it.
+package targets
+
+import "embed"
+
+//go:generate go run ../internal/gentargets x86
+
+// Sources has a folder for each built-in target.
+//
+//go:embed */*.toml */*/*.toml
+var Sources embed.FS
