@@ -2,6 +2,7 @@ package globalisel
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -51,16 +52,23 @@ func (s *Selector) noRule(id mir.InstrID) error {
 // homesOf says at which widths, and with which features, the target selects an opcode.
 func (s *Selector) homesOf(op mir.Opcode, name string) string {
 	var now, later []string
-	for _, met := range []bool{true, false} {
+	for bank := mir.BankID(1); int(bank) < len(s.mach.Banks); bank++ {
+		widths := map[string][]int{} // by the features that they lack
 		for _, h := range s.table.Homes {
-			text := fmt.Sprintf("%d bits in %s", h.Bits, s.mach.Banks[h.Bank].Name)
-			if h.Op != op || s.met[h.Requires] != met || slices.Contains(now, text) {
-				continue
+			if h.Op == op && h.Bank == bank && s.met[h.Requires] {
+				widths[""] = append(widths[""], h.Bits)
 			}
-			if met {
+		}
+		for _, h := range s.table.Homes {
+			if needs := s.mach.Describe(s.table.Requirements[h.Requires]); h.Op == op && h.Bank == bank && !slices.Contains(widths[""], h.Bits) {
+				widths[needs] = append(widths[needs], h.Bits)
+			}
+		}
+		for _, needs := range slices.Sorted(maps.Keys(widths)) {
+			if text := runs(widths[needs]) + " bits in " + s.mach.Banks[bank].Name; needs == "" {
 				now = append(now, text)
-			} else if text += " with " + s.mach.Describe(s.table.Requirements[h.Requires]); !slices.Contains(later, text) {
-				later = append(later, text)
+			} else {
+				later = append(later, text+" with "+needs)
 			}
 		}
 	}
@@ -68,6 +76,23 @@ func (s *Selector) homesOf(op mir.Opcode, name string) string {
 		return fmt.Sprintf("%s has no rule that takes a plain %s like this one", s.mach.Name, name)
 	}
 	return fmt.Sprintf("%s has rules for %s, some under conditions, at %s", s.mach.Name, name, strings.Join(append(now, later...), "; "))
+}
+
+// runs writes ascending numbers as "1 to 8, 16".
+func runs(numbers []int) string {
+	var words []string
+	for numbers = slices.Compact(numbers); len(numbers) > 0; {
+		n := 1
+		for n < len(numbers) && numbers[n] == numbers[0]+n {
+			n++
+		}
+		word := fmt.Sprint(numbers[0])
+		if n > 1 {
+			word += fmt.Sprint(" to ", numbers[n-1])
+		}
+		words, numbers = append(words, word), numbers[n:]
+	}
+	return strings.Join(words, ", ")
 }
 
 // noClass explains a register that no class holds.

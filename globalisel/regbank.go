@@ -16,6 +16,7 @@ type mapper struct {
 	runStart  int      // the start of the run being collected
 	firstOnly bool
 	banks     int
+	ordinary  uint64   // bit n-1 is set if the first bank holds n bits
 	gains     []int32  // by register and bank: the cost of the repairs saved if it were there
 	repairs   []repair // by register, its latest repair
 	unmapped  []mir.InstrID
@@ -29,6 +30,9 @@ type repair struct {
 
 const endOfOffers = 1<<16 - 1
 
+// onlyFirst stands, in offersAt, for the mapping with every operand in the first bank.
+const onlyFirst = 1<<32 - 1
+
 // MapBanks gives every virtual register of f a bank, adds the copies that this calls for, and splits
 // values that are wider than their bank. Registers that have a bank keep it. The function must have
 // passed a mir.Verifier. After an error, which is a *mir.Error if an instruction is at fault, f is of no
@@ -38,6 +42,11 @@ func (s *Selector) MapBanks(f *mir.Function) error {
 		return err
 	}
 	s.banks = len(s.mach.Banks)
+	if s.allInFirstBank() {
+		f.Mapped = true
+		return nil
+	}
+	s.order.Compute(f)
 	s.survey()
 	if len(s.unmapped) > 0 {
 		if s.split() {
@@ -59,6 +68,50 @@ func (s *Selector) MapBanks(f *mir.Function) error {
 	f.Mapped = true
 	return nil
 }
+
+// isOrdinary reports whether a value is one of those of which the table's leanings speak.
+func (s *Selector) isOrdinary(t mir.Type) bool { return s.ordinary>>(t.Shape()-1)&1 != 0 }
+
+// allInFirstBank maps a function in which nothing calls for another bank than the first, as is so for
+// most, and reports whether f is one. Then the first mappings need no repair, so both modes take them.
+func (s *Selector) allInFirstBank() bool {
+	f, leanings := s.f, s.table.Leanings
+	for i := range f.Instrs {
+		in := &f.Instrs[i]
+		if in.Op == mir.Copy {
+			for _, o := range f.Operands[in.First:][:2] {
+				if o.Kind == mir.KindPhys && s.banksOf[o.Index] > 1 {
+					return false
+				}
+			}
+		} else if int(in.Op) < len(leanings) && leanings[in.Op] == table.Elsewhere {
+			return false
+		}
+	}
+	for i := range f.Regs {
+		if r := &f.Regs[i]; r.Bank > 1 || r.Type != 0 && !s.isOrdinary(r.Type) {
+			return false
+		}
+	}
+	for i := range f.Regs {
+		f.Regs[i].Bank = 1
+	}
+	return true
+}
+
+// surveyFirst handles an instruction that has only the first bank, if its operands are ordinary.
+func (s *Selector) surveyFirst(ops []mir.Operand) bool {
+	regs := s.f.Regs
+	for i := range ops {
+		if ops[i].Kind == mir.KindReg && !s.isOrdinary(regs[ops[i].Index].Type) {
+			return false
+		}
+	}
+	s.surveyOnly(&inFirstBank, ops)
+	return true
+}
+
+var inFirstBank = table.Mapping{Banks: []mir.BankID{1}}
 
 // offer takes a mapping from the table, and reports whether that is enough.
 func (s *Selector) offer(mapping uint16) bool {
@@ -83,6 +136,10 @@ func (s *Selector) survey() {
 				s.surveyCopy(id, &ops[0], &ops[1])
 			}
 			if props&mir.IsGeneric == 0 || in.Op == mir.GBr {
+				continue
+			}
+			if s.table.Leanings[in.Op] == table.OnlyFirst && s.surveyFirst(ops) {
+				s.offersAt[id] = onlyFirst
 				continue
 			}
 			s.firstOnly = !greedy && !f.Mapped && props&mir.Transparent == 0 && (in.NumDefs == 0 || f.Regs[ops[0].Index].Bank == 0)
@@ -200,22 +257,11 @@ func (s *Selector) defaultBank(t mir.Type) mir.BankID {
 
 func (s *Selector) mapInstr(id mir.InstrID) {
 	f := s.f
-	ops, offers := f.Ops(id), s.offers[s.offersAt[id]:]
-	if offers[0] == endOfOffers {
-		s.mapByDefault(id, ops)
-		return
-	}
-	m := &s.table.Mappings[offers[0]]
-	choice := offers[1] != endOfOffers
-	if choice {
-		best := s.cost(m, ops)
-		for _, index := range offers[1:] {
-			if index == endOfOffers {
-				break
-			}
-			if cost := s.cost(&s.table.Mappings[index], ops); cost < best {
-				m, best = &s.table.Mappings[index], cost
-			}
+	ops, m := f.Ops(id), &inFirstBank
+	if at := s.offersAt[id]; at != onlyFirst {
+		if m = s.choose(s.offers[at:], ops); m == nil {
+			s.mapByDefault(id, ops)
+			return
 		}
 	}
 	for i := range ops {
@@ -236,6 +282,24 @@ func (s *Selector) mapInstr(id mir.InstrID) {
 			ops = f.Ops(id)
 		}
 	}
+}
+
+// choose returns the cheapest of a run of mappings, or nil if it is empty.
+func (s *Selector) choose(offers []uint16, ops []mir.Operand) *table.Mapping {
+	if offers[0] == endOfOffers {
+		return nil
+	}
+	m := &s.table.Mappings[offers[0]]
+	if offers[1] == endOfOffers {
+		return m
+	}
+	best := s.cost(m, ops)
+	for i := 1; offers[i] != endOfOffers; i++ {
+		if cost := s.cost(&s.table.Mappings[offers[i]], ops); cost < best {
+			m, best = &s.table.Mappings[offers[i]], cost
+		}
+	}
+	return m
 }
 
 // mapByDefault gives a bank to the results of a copy, of a target instruction, or of an instruction

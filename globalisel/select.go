@@ -31,6 +31,7 @@ func (s *Selector) Select(f *mir.Function) error {
 	if err := s.begin(f); err != nil {
 		return err
 	}
+	s.order.Compute(f)
 	s.numberEpochs()
 	s.forwardCopies()
 	s.original = mir.InstrID(len(f.Instrs))

@@ -90,8 +90,13 @@ func (s *Selector) begin(f *mir.Function) error {
 		for i := range s.table.Requirements {
 			s.met = append(s.met, s.table.Requirements[i].MetBy(&f.Features))
 		}
+		s.ordinary = 0
+		for bits := 1; bits <= 64 && len(s.mach.Banks) > 1; bits++ {
+			if s.mach.DefaultClass(1, bits, &f.Features) != 0 {
+				s.ordinary |= 1 << (bits - 1)
+			}
+		}
 	}
-	s.order.Compute(f)
 	return nil
 }
 

@@ -131,13 +131,17 @@ func (e *Expr) Constant() (int64, bool) { return e.value, e.op == nil && !e.isFa
 
 // MayFault reports whether evaluating e can be undefined.
 func (e *Expr) MayFault() bool {
-	switch e.op {
-	case opMod, opShl, opShr, opUshr:
-		if v, ok := e.args[1].Constant(); !ok || v < 0 && e.op != opMod || v == 0 && e.op == opMod {
+	if faults(e.op, 0) || faults(e.op, -1) {
+		if v, ok := e.args[1].Constant(); !ok || faults(e.op, v) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(e.args, (*Expr).MayFault)
+}
+
+// faults reports whether an operator is undefined for a second argument. Only then does it use its Match.
+func faults(op *operator, b int64) bool {
+	return op == opMod && b == 0 || (op == opShl || op == opShr || op == opUshr) && b < 0
 }
 
 // Defined returns a condition that holds unless e faults.
@@ -207,11 +211,8 @@ func fold(op *operator, args []*Expr) *Expr {
 			return args[0].args[0]
 		}
 	}
-	if aKnown && bKnown {
-		var m table.Match
-		if v := op.eval(&m, a, b); !m.Fault {
-			return &Expr{typ: op.result, value: v}
-		}
+	if aKnown && bKnown && !faults(op, b) {
+		return &Expr{typ: op.result, value: op.eval(nil, a, b)}
 	}
 	return &Expr{typ: op.result, op: op, args: args}
 }

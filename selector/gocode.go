@@ -133,7 +133,7 @@ func writeValue(b *bytes.Buffer, v reflect.Value, typed, lines bool) {
 		writeFields(b, v, false)
 	} else {
 		for _, item := range v.Seq2() {
-			if lines {
+			if lines && item.Kind() != reflect.Uint8 {
 				b.WriteString("\n")
 			}
 			writeValue(b, item, false, false)

@@ -31,10 +31,13 @@ func (c *compiler) mappings(rules []*candidate) []*candidate {
 			groups[key] = append(groups[key], o)
 		}
 	}
+	c.table.Leanings = slices.Repeat([]table.Leaning{table.OnlyFirst}, int(mir.FirstTarget)+len(c.m.Generic))
 	var list []*candidate
 	var mappings pool[*table.Mapping]
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		for _, o := range c.simplify(groups[key]) {
+		kept := c.simplify(groups[key])
+		c.lean(kept)
+		for _, o := range kept {
 			m := &table.Mapping{Banks: o.banks, Cost: o.rule.cost}
 			steps := slices.Concat([]*step{{op: table.Dispatch, keys: []uint32{o.op}}}, o.steps())
 			list = append(list, &candidate{rule: o.rule.rule, offer: true, steps: steps, index: mappings.add(fmt.Sprint(*m), m)})
@@ -48,6 +51,33 @@ func (c *compiler) mappings(rules []*candidate) []*candidate {
 	})
 	c.table.Homes = slices.Compact(c.table.Homes)
 	return list
+}
+
+// lean lowers an opcode's leaning by its offers for one first width.
+func (c *compiler) lean(offers []*offer) {
+	inFirst := func(o *offer) bool { return slices.Max(o.banks) <= 1 }
+	extraordinary := func(s *step) bool {
+		t := mir.Type(s.keys[0])
+		return t.IsVector() || t.Bits() > 64 || c.m.DefaultClass(1, t.Bits(), nil) == 0
+	}
+	for i, o := range offers {
+		leaning := &c.table.Leanings[o.op]
+		switch {
+		case inFirst(o) || slices.ContainsFunc(o.widths, extraordinary):
+		case slices.ContainsFunc(offers[:i], func(k *offer) bool { return inFirst(k) && k.implied(o) }):
+			*leaning = min(*leaning, table.PrefersFirst)
+		default:
+			*leaning = table.Elsewhere
+		}
+	}
+}
+
+// implied reports whether o applies whenever other does.
+func (o *offer) implied(other *offer) bool {
+	steps := other.steps()
+	return !slices.ContainsFunc(o.steps(), func(s *step) bool {
+		return !slices.ContainsFunc(steps, func(t *step) bool { return s.String() == t.String() })
+	})
 }
 
 // steps returns an offer's checks after the opcode. Operands are counted before their widths are asked.
@@ -130,9 +160,10 @@ func (c *compiler) spread(base offer, open *value) []offer {
 	list := []offer{base}
 	if open != nil {
 		list = nil
+		low, high := e.bitRange(open)
 		for bank := mir.BankID(1); int(bank) < len(c.m.Banks); bank++ {
 			for _, bits := range c.widthsOf(bank) {
-				if low, high := e.bitRange(open); open.bank != 0 && open.bank != bank || bits < low || bits > high {
+				if open.bank != 0 && open.bank != bank || bits < low || bits > high {
 					continue
 				}
 				class := &c.m.Classes[c.m.DefaultClass(bank, bits, nil)]
@@ -142,6 +173,9 @@ func (c *compiler) spread(base offer, open *value) []offer {
 				o.widths = slices.DeleteFunc(slices.Clone(base.widths), func(s *step) bool { return s.ref == open.reg })
 				o.widths = slices.Insert(o.widths, 0, e.shapeStep(&value{reg: open.reg}, &w))
 				o.features = c.requirement(mir.Requirement{All: slices.Concat(e.requires.All, class.Requires.All), None: slices.Concat(e.requires.None, class.Requires.None)})
+				o.guards = slices.DeleteFunc(slices.Clone(base.guards), func(s *step) bool {
+					return slices.Contains(e.ranged, s) && operands[s.ref].width.root() == open.width.root()
+				})
 				o.banks = slices.Clone(base.banks)
 				for i := range o.banks {
 					if v := operands[i]; o.banks[i] == 0 && v.width != nil && (v.kind == mir.KindNone || v == open) && (v.width.root() == open.width.root() || v.width.known() == bits && v.node == nil) {
@@ -210,12 +244,7 @@ func (c *compiler) simplify(group []*offer) []*offer {
 		if unanimous {
 			o.guards, o.banks = nil, merged
 		}
-		steps := o.steps()
-		if !slices.ContainsFunc(kept, func(k *offer) bool {
-			return agree(k.banks, o.banks) && !slices.ContainsFunc(k.steps(), func(s *step) bool {
-				return !slices.ContainsFunc(steps, func(t *step) bool { return s.String() == t.String() })
-			})
-		}) {
+		if !slices.ContainsFunc(kept, func(k *offer) bool { return agree(k.banks, o.banks) && k.implied(o) }) {
 			kept = append(kept, o)
 		}
 	}

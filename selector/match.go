@@ -219,7 +219,9 @@ func (e *elaborator) place(v *value, class mir.ClassID, at diag.Pos) {
 	for low < high && c.Holds(low) {
 		low++
 	}
-	if !c.Holds(low) {
+	if !c.Holds(low) && v.width.known() == 0 && high != mir.MaxBits {
+		diag.Fail(at, "width mismatch: the conditions let %s have %d bits, which class %s does not hold", v.name, low, c.Name)
+	} else if !c.Holds(low) {
 		e.require(v.width, c.Bits, at, v.name, "class "+c.Name+" has")
 	}
 	if v.bank == 0 {

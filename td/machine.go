@@ -246,14 +246,15 @@ func (l *loader) readBanks(m *mir.Machine) {
 			}
 		})
 	}
-	// A class that no bank lists is in the bank of a listed class that has all its registers.
+	// A class that no bank lists takes its bank, and what it holds, from a listed class that has all its
+	// registers.
 	for i := 1; i < len(m.Classes) && l.errs.Err() == nil; i++ {
 		c := &m.Classes[i]
 		for j := 1; j < len(m.Classes) && c.Bank == 0; j++ {
 			outer := &m.Classes[j]
 			if slices.Contains(m.Banks[outer.Bank].Classes, mir.ClassID(j)) && outer.Bits == c.Bits &&
 				!slices.ContainsFunc(c.Registers, func(r mir.PhysReg) bool { return !slices.Contains(outer.Registers, r) }) {
-				c.Bank = outer.Bank
+				c.Bank, c.Narrow, c.Vectors = outer.Bank, outer.Narrow, outer.Vectors
 			}
 		}
 		if c.Bank == 0 {

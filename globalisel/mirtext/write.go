@@ -10,7 +10,7 @@ import (
 )
 
 // rewritten lists the fields that Append makes anew, in the order in which it adds missing ones.
-var rewritten = []string{"legalized", "regBankSelected", "selected", "registers", "frameInfo", "stack", "constants", "body"}
+var rewritten = []string{"legalized", "regBankSelected", "selected", "noPhis", "registers", "frameInfo", "stack", "constants", "body"}
 
 // Append appends the document of the open function, with the contents of f, which Read filled.
 func (e *Editor) Append(b []byte, f *mir.Function) []byte {
@@ -53,6 +53,10 @@ func appendField(b []byte, f *mir.Function, key, old string, preferred map[mir.R
 		return append(strconv.AppendBool(append(b, "regBankSelected: "...), f.Mapped), '\n')
 	case "selected":
 		return append(strconv.AppendBool(append(b, "selected:        "...), f.Selected), '\n')
+	case "noPhis": // LLVM would infer true from a function without any, and then refuse those that it adds itself
+		if f.Selected {
+			old = "noPhis:          false\n"
+		}
 	case "registers":
 		return appendRegisters(b, f, preferred)
 	case "frameInfo":

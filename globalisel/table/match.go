@@ -184,7 +184,9 @@ func (m *Match) Mod(a, b int64) int64 {
 
 // Count returns n as a shift count, and faults if it is negative.
 func (m *Match) Count(n int64) uint64 {
-	m.Fault = m.Fault || n < 0
+	if n < 0 {
+		m.Fault = true
+	}
 	return uint64(n)
 }
 

@@ -22,6 +22,7 @@ type Table struct {
 	Rules        []Rule
 	Mappings     []Mapping
 	Homes        []Home
+	Leanings     []Leaning // by opcode
 	Requirements []mir.Requirement
 	Names        []string
 	Maps         [][]int64 // by mir.Predicate
@@ -50,6 +51,17 @@ type Home struct {
 	Bits     int
 	Requires uint16 // in Table.Requirements
 }
+
+// Leaning sums up an opcode's mappings for ordinary values: scalars of up to 64 bits that the first bank
+// holds. It spares most instructions a visit to the code.
+type Leaning uint8
+
+// The leanings.
+const (
+	Elsewhere    Leaning = iota // the code must be asked
+	PrefersFirst                // the first mapping that applies has every operand in the first bank
+	OnlyFirst                   // and there is no other
+)
 
 // Op is an operation of the byte code. An operation is a word that holds its Op and two small operands,
 // a and b, and then the words that its OpInfo lists. A check goes on to the next operation when it

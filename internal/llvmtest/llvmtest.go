@@ -1,0 +1,161 @@
+// Package llvmtest runs the outside tools that tests use as oracles: LLVM 22, gcc and csmith.
+//
+// A test that lacks one is skipped, with the reason. Where TBLGEN_NEED_ORACLES is set, as in CI, it fails
+// instead.
+package llvmtest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+)
+
+func missing(tb testing.TB, what string) {
+	tb.Helper()
+	if os.Getenv("TBLGEN_NEED_ORACLES") != "" {
+		tb.Fatalf("this test needs %s", what)
+	}
+	tb.Skipf("this test needs %s", what)
+}
+
+// Need skips a test unless the programs are on PATH, and the machine can run x86-64 Linux code.
+func Need(tb testing.TB, programs ...string) {
+	tb.Helper()
+	if runtime.GOOS != "linux" || runtime.GOARCH != "amd64" {
+		missing(tb, "linux/amd64")
+	}
+	for _, p := range programs {
+		if _, err := exec.LookPath(p); err != nil {
+			missing(tb, p+" on PATH")
+		}
+	}
+}
+
+// NeedFile skips a test unless a file exists.
+func NeedFile(tb testing.TB, path string) {
+	tb.Helper()
+	if _, err := os.Stat(path); err != nil {
+		missing(tb, path)
+	}
+}
+
+// NeedCPU skips a test unless the CPU has the flags, as /proc/cpuinfo names them.
+func NeedCPU(tb testing.TB, flags ...string) {
+	tb.Helper()
+	for _, flag := range flags {
+		if !HasCPU(flag) {
+			missing(tb, "a CPU with "+flag)
+		}
+	}
+}
+
+// HasCPU reports whether the CPU has a flag, as /proc/cpuinfo names it.
+func HasCPU(flag string) bool {
+	info, err := os.ReadFile("/proc/cpuinfo")
+	return err == nil && strings.Contains(strings.ReplaceAll(string(info), "\n", " "), " "+flag+" ")
+}
+
+// Shared returns the files that match a pattern in the folder of outside test inputs, which lies beside
+// the checkout. It skips the test if there are none.
+func Shared(tb testing.TB, pattern string) []string {
+	tb.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	files, err := filepath.Glob(filepath.Join(filepath.Dir(here), "..", "..", "..", "shared", pattern))
+	if err != nil || len(files) == 0 {
+		missing(tb, "../shared/"+pattern)
+	}
+	return files
+}
+
+// Write writes a file into a new temporary folder, and returns its path.
+func Write(tb testing.TB, name, text string) string {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		tb.Fatal(err)
+	}
+	return path
+}
+
+// Read returns the text of a file.
+func Read(tb testing.TB, path string) string {
+	tb.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return string(text)
+}
+
+// Try runs a program in a temporary folder for at most some time, and returns all that it printed.
+func Try(tb testing.TB, limit time.Duration, program string, args ...string) (string, error) {
+	tb.Helper()
+	ctx, cancel := context.WithTimeout(tb.Context(), limit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = tb.TempDir()
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("%s: %w\n%s", cmd, err, out[:min(len(out), 4000)])
+	}
+	return string(out), err
+}
+
+// Run is Try for a program that must succeed.
+func Run(tb testing.TB, program string, args ...string) string {
+	tb.Helper()
+	Need(tb, program)
+	out, err := Try(tb, 10*time.Minute, program, args...)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return out
+}
+
+// Llc runs llc with GlobalISel, for position-independent x86-64 code.
+func Llc(tb testing.TB, args ...string) string {
+	tb.Helper()
+	return Run(tb, "llc-22", append([]string{"-O2", "-mtriple=x86_64-linux-gnu", "-global-isel", "-global-isel-abort=2", "-relocation-model=pic"}, args...)...)
+}
+
+// Clang compiles C to scalar LLVM IR, and returns its path.
+func Clang(tb testing.TB, source string, flags ...string) string {
+	tb.Helper()
+	ir := Run(tb, "clang-22", append(flags, "-w", "-fno-vectorize", "-fno-slp-vectorize", "-fno-jump-tables", "-fno-strict-aliasing",
+		"-Xclang", "-disable-lifetime-markers", "-fPIE", "-S", "-emit-llvm", source, "-o", "-")...)
+	return Write(tb, "in.ll", strings.ReplaceAll(ir, "fastcc ", ""))
+}
+
+// Legalize turns LLVM IR into legalized generic MIR, and returns its path.
+func Legalize(tb testing.TB, ir string, flags ...string) string {
+	tb.Helper()
+	ir, err := filepath.Abs(ir)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	path := filepath.Join(tb.TempDir(), "in.mir")
+	Llc(tb, append(flags, "-stop-after=legalizer", ir, "-o", path)...)
+	return path
+}
+
+// Finish verifies selected MIR and turns it into an object file, whose path it returns.
+func Finish(tb testing.TB, selected string, flags ...string) string {
+	tb.Helper()
+	path := Write(tb, "selected.mir", selected)
+	Llc(tb, append(flags, "-start-after=instruction-select", "-no-stack-coloring", "-verify-machineinstrs", "-filetype=obj", path, "-o", path+".o")...)
+	return path + ".o"
+}
+
+// Link builds a program with gcc, and returns its path.
+func Link(tb testing.TB, args ...string) string {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), "program")
+	Run(tb, "gcc", append(args, "-w", "-o", path, "-lm", "-pthread")...)
+	return path
+}
