@@ -3,6 +3,7 @@ package globalisel
 import (
 	"math/bits"
 	"strconv"
+	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -22,9 +23,9 @@ type emitter struct {
 }
 
 type poolKey struct {
-	text  string
-	value int64
-	bits  uint16
+	text       string
+	value      int64
+	bits, high uint16
 }
 
 // apply replaces an instruction by what the rule at an Accept emits.
@@ -183,15 +184,17 @@ func (s *Selector) ownAccess(flags mir.MemFlags, bits uint32) mir.Mem {
 // pool returns the constant-pool entry for a constant of the given width.
 func (s *Selector) pool(o mir.Operand, width uint16) mir.Operand {
 	f := s.f
-	key := poolKey{value: o.Imm, bits: width}
-	if o.Kind != mir.KindImm {
-		key.text = f.Strings[o.Index]
+	key := poolKey{value: mir.SignExtend(o.Imm, int(width)), bits: width, high: o.Sub}
+	if o.Kind != mir.KindImm { // one value can be spelt in several ways, unless it is too wide for Imm and Sub
+		if key.text = f.Strings[o.Index]; width <= 80 {
+			key.text = key.text[:strings.IndexAny(key.text, " \t")]
+		}
 	}
 	i, ok := s.pooled[key]
 	if !ok {
-		text := key.text
-		if text == "" {
-			text = "i" + strconv.Itoa(int(width)) + " " + strconv.FormatInt(mir.SignExtend(o.Imm, int(width)), 10)
+		text := "i" + strconv.Itoa(int(width)) + " " + strconv.FormatInt(key.value, 10)
+		if o.Kind != mir.KindImm {
+			text = f.Strings[o.Index]
 		}
 		if s.pooled == nil {
 			s.pooled = map[poolKey]uint32{}

@@ -50,7 +50,9 @@ func Parse(text diag.Text) (*Source, *diag.Error) {
 	tree, err := parser.Parse(text.Value)
 	if e, ok := errors.AsType[*file.Error](err); ok {
 		if strings.Contains(e.Message, "out of range") {
-			return nil, diag.Errorf(s.at(e.From), "this number does not fit 64 signed bits; write it as a negative number, such as -1 for all ones")
+			_, number, _ := strings.Cut(e.Message, `"`) // expr points past it
+			number, _, _ = strings.Cut(number, `"`)
+			return nil, diag.Errorf(text.At(max(0, strings.Index(text.Value, number))), "this number does not fit 64 signed bits; write it as a negative number, such as -1 for all ones")
 		}
 		return nil, diag.Errorf(s.at(e.From), "%s", strings.Replace(e.Message, "token EOF", "end of the expression", 1))
 	} else if err != nil {

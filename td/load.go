@@ -61,6 +61,7 @@ type loader struct {
 	fsys   fs.FS
 	glob   func(pattern string) ([]string, error)
 	dir    string
+	folder bool // it is a whole target, not a lone file
 	errs   diag.List
 	open   []string // the chain of includes
 	loaded map[string]bool
@@ -128,10 +129,7 @@ func (l *loader) include(name string, from diag.Pos) {
 	if format := root.get("format"); format != nil && format.int(0, 1<<30, 0) != Format {
 		diag.Fail(format.pos, "this tblgen reads format %d, not %d", Format, format.int(0, 1<<30, 0))
 	}
-	if len(l.open) == 0 && path.Base(name) == RootFile {
-		root.need("a target", "format")
-		root.need("a target", "name")
-	}
+	l.folder = l.folder || len(l.open) == 0 && path.Base(name) == RootFile
 	l.open = append(l.open, name)
 	for _, item := range root.get("include").list() {
 		l.try("", func() { l.includePattern(path.Dir(name), item.string()) })
@@ -208,10 +206,13 @@ func (l *loader) collect() {
 			l.tables[table].put(e.key, e.value)
 		}
 	}
+	format := false
 	for _, file := range l.files {
 		for _, e := range file.entries {
 			switch key := e.key.Value; {
-			case key == "include" || key == "format" || slices.Contains(recordKinds, key):
+			case key == "format":
+				format = true
+			case key == "include" || slices.Contains(recordKinds, key):
 			case slices.Contains(settings, key):
 				add("", e)
 			case slices.Contains(namedTables, key):
@@ -224,6 +225,9 @@ func (l *loader) collect() {
 				l.errs.Add(unknownKey(e.key, "a target file", slices.Concat(settings, []string{"include"}, recordKinds, namedTables)))
 			}
 		}
+	}
+	if l.folder && l.errs.Err() == nil && (!format || l.tables[""].get("name") == nil) {
+		diag.Fail(l.files[1].pos, `a target starts with format = %d and name = "…"`, Format)
 	}
 }
 

@@ -70,7 +70,10 @@ func appendField(b []byte, f *mir.Function, key, old string, preferred map[mir.R
 	case "constants":
 		var entries []string
 		for _, c := range f.Pool {
-			entries = append(entries, fmt.Sprintf("{ id: %d, value: '%s', alignment: %d }", c.ID, strings.ReplaceAll(c.Value, "'", "''"), c.Align))
+			// LLVM merges entries that have the same bits, and then reads the later ids as the wrong entries.
+			// It never merges an array with anything but its equal.
+			typ := c.Value[:strings.IndexAny(c.Value, " \t")]
+			entries = append(entries, fmt.Sprintf("{ id: %d, value: '[1 x %s] [%s]', alignment: %d }", c.ID, typ, c.Value, c.Align))
 		}
 		old = extendList(key, old, entries)
 	case "body":

@@ -161,6 +161,12 @@ func (su *suite) vectors(widest int) {
 	for _, w := range widths[1:] {
 		su.add("scalar-in-vector", w, "r = x", func(p *probe) { p.ret(p.op("trunc", s(w), p.op("anyext", "s128", p.inVector(p.arg("a", w))))) })
 	}
+	su.add("pool-entries-with-equal-bits", 64, "m[0] = m[1] = 1ull << 63, m[2] = a ^ m[0], m[3] = B64(2.5)", func(p *probe) {
+		p.store(p.op("fconstant", "s64", "double 2.5"), p.at(24)) // selection goes backwards, so this entry is the last
+		p.store(p.op("fconstant", "s64", "double -0.0"), pointer)
+		p.store(p.op("fconstant", "s64", "double 0x8000000000000000"), p.at(8))
+		p.store(p.op("fneg", "s64", p.arg("a", 64)), p.at(16))
+	})
 	su.add("half-constant", 64, "r = 0x3e00", func(p *probe) { p.ret(p.op("fconstant", "s16", "half 0xH3E00")) })
 	su.add("quad-constant", 64, "QUAD(0) = 1.5", func(p *probe) {
 		p.store(p.op("fconstant", "s128", "fp128 0xL00000000000000003FFF800000000000"), p.at(128))

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var (
+	update = flag.Bool("update", false, "rewrite the expected output in testdata")
+	seed   = flag.Uint64("seed", 1, "the seed of the random tests")
+	rounds = flag.Int("rounds", 400, "how many damaged inputs to try")
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"tblgen": main}) }
+
+// tblgen runs a command in this process.
+func tblgen(stdin string, args ...string) (status int, stdout, stderr string) {
+	var out, errs bytes.Buffer
+	status = run(args, strings.NewReader(stdin), &out, &errs)
+	return status, out.String(), errs.String()
+}
+
+// TestScripts runs testdata/*.txtar. "status N args…" runs tblgen and demands that exit status.
+func TestScripts(t *testing.T) {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata", UpdateScripts: *update, RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("ROOT", root)
+			return os.CopyFS(filepath.Join(env.WorkDir, "toy32"), os.DirFS(filepath.Join(root, "examples", "toy32")))
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": func(ts *testscript.TestScript, _ bool, args []string) {
+				got := "exit status 0"
+				if err := ts.Exec("tblgen", args[1:]...); err != nil {
+					got = err.Error()
+				}
+				if want, _ := strconv.Atoi(args[0]); got != "exit status "+strconv.Itoa(want) {
+					ts.Fatalf("%s, not %d", got, want)
+				}
+			},
+		},
+	})
+}
