@@ -15,7 +15,8 @@ func (s *Selector) start(id mir.InstrID, entry uint32) uint32 {
 // run executes checks, with the slots from frame on, until one accepts. It returns the address of that
 // Accept, or 0. This loop is where selection spends most of its time.
 func (s *Selector) run(pc uint32, frame uint8) uint32 {
-	code, m, f := s.code, &s.match, s.f
+	code, m := s.code, &s.match
+	instrs, operands, regs := s.f.Instrs, s.f.Operands, s.f.Regs
 	for {
 		w := code[pc]
 		a, b := uint8(w>>8), table.Ref(w>>16)
@@ -25,33 +26,43 @@ func (s *Selector) run(pc uint32, frame uint8) uint32 {
 		case table.Reject:
 			return 0
 		case table.Dispatch:
-			if op := uint16(f.Instrs[m.Slots[0].Instr].Op); op < b {
+			if op := uint16(instrs[m.Slots[0].Instr].Op); op < b {
 				pc = code[pc+2+uint32(op)]
 			} else {
 				pc = code[pc+1]
 			}
 			continue
 		case table.Def:
-			r := &f.Regs[f.Operands[from.Base+uint32(uint8(b))].Index]
-			in := &f.Instrs[r.Def]
+			r := &regs[operands[from.Base+uint32(uint8(b))].Index]
+			in := &instrs[r.Def]
 			to := &m.Slots[frame+a]
 			to.Base, to.Instr, to.Shared = in.First, r.Def, from.Shared || r.Uses != 1
 			key = uint32(in.Op)
 		case table.Shape:
-			r := &f.Regs[f.Operands[from.Base+uint32(uint8(b))].Index]
+			r := &regs[operands[from.Base+uint32(uint8(b))].Index]
 			key = r.Type.Shape() | uint32(r.Bank)<<table.BankShift
 		case table.Width:
-			key = f.Regs[f.Operands[from.Base+uint32(uint8(b))].Index].Type.Shape()
+			key = regs[operands[from.Base+uint32(uint8(b))].Index].Type.Shape()
 		case table.Switch:
-			m.Frame = frame
-			v := m.Fact(table.Fact(a), b)
+			var v int64
+			if table.Fact(a) == table.FactPointer {
+				v = table.PointerFact(regs[operands[from.Base+uint32(uint8(b))].Index].Type)
+			} else {
+				m.Frame = frame
+				v = m.Fact(table.Fact(a), b)
+			}
 			if key = uint32(v); int64(int32(v)) != v {
 				pc = code[pc+1]
 				continue
 			}
 		case table.Range:
-			m.Frame = frame
-			v := m.Fact(table.Fact(a), b)
+			var v int64
+			if table.Fact(a) == table.FactImm {
+				v = operands[from.Base+uint32(uint8(b))].Imm
+			} else {
+				m.Frame = frame
+				v = m.Fact(table.Fact(a), b)
+			}
 			pc = next(code, pc, 6, v >= wide(code, pc+2) && v <= wide(code, pc+4))
 			continue
 		case table.Set:
@@ -87,7 +98,11 @@ func (s *Selector) run(pc uint32, frame uint8) uint32 {
 			pc = s.rare(pc)
 			continue
 		}
-		cases := code[pc+3:][:2*code[pc+2]]
+		if key == code[pc+3] {
+			pc = code[pc+4]
+			continue
+		}
+		cases := code[pc+3:][2 : 2*code[pc+2]]
 		pc = code[pc+1]
 		for len(cases) > 16 {
 			if half := len(cases) / 4 * 2; key < cases[half] {

@@ -11,16 +11,17 @@ import (
 // mappings and noting which banks its operands would like to be in. Then each instruction, in forward
 // order, takes a mapping and repairs the operands that are elsewhere.
 type mapper struct {
-	offers    []uint16 // mappings, in runs that each end in endOfOffers
-	offersAt  []uint32 // by instruction, the start of its run
-	runStart  int      // the start of the run being collected
-	firstOnly bool
-	banks     int
-	ordinary  uint64   // bit n-1 is set if the first bank holds n bits
-	gains     []int32  // by register and bank: the cost of the repairs saved if it were there
-	repairs   []repair // by register, its latest repair
-	unmapped  []mir.InstrID
-	lastPhi   mir.InstrID
+	offers        []uint16 // mappings, in runs that each end in endOfOffers
+	offersAt      []uint32 // by instruction, the start of its run
+	runStart      int      // the start of the run being collected
+	firstOnly     bool
+	banks         int
+	ordinaryClass [65]mir.ClassID // by width, in the first bank
+	ordinary      uint64          // bit n-1 is set if the first bank holds n bits
+	gains         []int32         // by register and bank: the cost of the repairs saved if it were there
+	repairs       []repair        // by register, its latest repair
+	unmapped      []mir.InstrID
+	lastPhi       mir.InstrID
 }
 
 type repair struct {
@@ -99,7 +100,20 @@ func (s *Selector) allInFirstBank() bool {
 	return true
 }
 
-// surveyFirst handles an instruction that has only the first bank, if its operands are ordinary.
+// staysInFirst reports whether an ordinary instruction has no use for a choice of banks. A pointer has
+// none where pointer arithmetic has only the first.
+func (s *Selector) staysInFirst(op mir.Opcode, ops []mir.Operand) bool {
+	if leaning := s.table.Leanings[op]; leaning != table.PrefersFirst {
+		return leaning == table.OnlyFirst
+	}
+	if len(ops) == 0 || ops[0].Kind != mir.KindReg || s.table.Leanings[mir.GPtrAdd] != table.OnlyFirst {
+		return false
+	}
+	r := &s.f.Regs[ops[0].Index]
+	return r.Type.IsPointer() && r.Bank <= 1
+}
+
+// surveyFirst handles an instruction that takes the first bank, if its operands are ordinary.
 func (s *Selector) surveyFirst(ops []mir.Operand) bool {
 	regs := s.f.Regs
 	for i := range ops {
@@ -138,7 +152,7 @@ func (s *Selector) survey() {
 			if props&mir.IsGeneric == 0 || in.Op == mir.GBr {
 				continue
 			}
-			if s.table.Leanings[in.Op] == table.OnlyFirst && s.surveyFirst(ops) {
+			if s.staysInFirst(in.Op, ops) && s.surveyFirst(ops) {
 				s.offersAt[id] = onlyFirst
 				continue
 			}

@@ -232,5 +232,8 @@ func (s *Selector) classOf(r mir.Reg) mir.ClassID {
 	if reg.Class != 0 {
 		return reg.Class
 	}
+	if reg.Bank == 1 && s.isOrdinary(reg.Type) {
+		return s.ordinaryClass[reg.Type.Bits()]
+	}
 	return s.mach.DefaultClass(reg.Bank, reg.Type.Bits(), &s.f.Features)
 }

@@ -92,7 +92,7 @@ func (s *Selector) begin(f *mir.Function) error {
 		}
 		s.ordinary = 0
 		for bits := 1; bits <= 64 && len(s.mach.Banks) > 1; bits++ {
-			if s.mach.DefaultClass(1, bits, &f.Features) != 0 {
+			if s.ordinaryClass[bits] = s.mach.DefaultClass(1, bits, &f.Features); s.ordinaryClass[bits] != 0 {
 				s.ordinary |= 1 << (bits - 1)
 			}
 		}

@@ -234,7 +234,7 @@ func (e *elaborator) shapeSteps() (first, others []*step) {
 			if t.IsVector() {
 				*list = append(*list, factStep(equals(table.FactLanes, v.reg, int64(t.Lanes()))))
 			}
-			if t.IsPointer() {
+			if t.IsPointer() { // this stands for the check of its width too
 				*list = append(*list, factStep(equals(table.FactPointer, v.reg, int64(t.AddrSpace()))))
 			} else if t.Elem().Bits() == e.m.PointerBits && e.mayBePointer(w) || e.mode == querying {
 				*list = append(*list, factStep(equals(table.FactPointer, v.reg, -1)))
@@ -271,7 +271,7 @@ func (e *elaborator) shapeStep(v *value, w *width) *step {
 	case v.bank != 0 && e.m.DefaultClass(v.bank, w.bits, nil) == 0:
 		diag.Fail(v.pos, "bank %s is too small for %s, or has no class of its width: the value has %d bits, and the bank holds %d",
 			e.m.Banks[v.bank].Name, v.name, w.bits, e.m.BankBits(v.bank, nil))
-	case v.bank == 0 && (w.bits == 0 || w.typ.IsPointer() && e.mode == querying):
+	case v.bank == 0 && (w.bits == 0 || w.typ.IsPointer() && !w.typ.IsVector() && v.width != nil):
 		return nil
 	}
 	if v.bank != 0 {

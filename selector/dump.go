@@ -45,14 +45,16 @@ type recordWriter struct {
 	m *mir.Machine
 }
 
+func (w *recordWriter) printf(format string, args ...any) { fmt.Fprintf(&w.Buffer, format, args...) }
+
 func (w *recordWriter) field(name string, values ...string) {
 	if text := strings.Join(values, ", "); text != "" {
-		fmt.Fprintf(w, "  %-9s %s\n", name, strings.Join(strings.Fields(text), " "))
+		w.printf("  %-9s %s\n", name, strings.Join(strings.Fields(text), " "))
 	}
 }
 
 func (w *recordWriter) record(kind string, r td.Record) {
-	fmt.Fprintf(w, "%s %s  # %s\n", kind, r.Name, strings.TrimSpace(r.Pos.Short()+" "+r.Instance))
+	w.printf("%s %s  # %s\n", kind, r.Name, strings.TrimSpace(r.Pos.Short()+" "+r.Instance))
 	w.field("doc", r.Doc)
 }
 
@@ -76,7 +78,7 @@ func (w *recordWriter) registers(list []mir.PhysReg) []string {
 func (p *Program) Records() []byte {
 	t := p.source
 	w := &recordWriter{m: t.Machine}
-	fmt.Fprintf(w, "# %s\n", p.Summary())
+	w.printf("# %s\n", p.Summary())
 	w.machine()
 	for _, name := range slices.Sorted(maps.Keys(t.Immediates)) {
 		w.record("immediate", t.Immediates[name].Record)
@@ -104,29 +106,29 @@ func (p *Program) Records() []byte {
 func (w *recordWriter) machine() {
 	m := w.m
 	for _, f := range m.Features {
-		fmt.Fprintf(w, "feature %s\n", f.Name)
+		w.printf("feature %s\n", f.Name)
 		w.field("implies", m.Describe(mir.Requirement{All: f.Implies}))
 	}
 	for _, c := range m.CPUs {
-		fmt.Fprintf(w, "cpu %s\n", c.Name)
+		w.printf("cpu %s\n", c.Name)
 		w.field("features", m.Describe(mir.Requirement{All: c.Features}))
 	}
 	for _, r := range m.Registers[1:] {
-		fmt.Fprintf(w, "register %s, %d bits\n", r.Name, r.Bits)
+		w.printf("register %s, %d bits\n", r.Name, r.Bits)
 		for _, s := range r.Subs {
 			w.field(m.SubRegs[s.Index].Name, m.Registers[s.Reg].Name)
 		}
 	}
 	for _, c := range m.Classes[1:] {
-		fmt.Fprintf(w, "class %s, %d bits, in bank %s\n", c.Name, c.Bits, m.Banks[c.Bank].Name)
+		w.printf("class %s, %d bits, in bank %s\n", c.Name, c.Bits, m.Banks[c.Bank].Name)
 		w.field("registers", w.registers(c.Registers)...)
 		w.field("requires", m.Describe(c.Requires))
 	}
 	for i, b := range m.Banks[1:] {
-		fmt.Fprintf(w, "bank %s, %d bits\n", b.Name, m.BankBits(mir.BankID(i+1), nil))
+		w.printf("bank %s, %d bits\n", b.Name, m.BankBits(mir.BankID(i+1), nil))
 	}
 	for _, line := range m.Generic {
-		fmt.Fprintf(w, "opcode %s\n", line)
+		w.printf("opcode %s\n", line)
 	}
 }
 

@@ -165,7 +165,7 @@ func (c *compiler) variants(rule *td.Rule, m mode, callee *fragment) []*candidat
 			continue
 		} else if err != nil {
 			if err != errReported && err.Pos.File != nil && (err.Pos.File != rule.Pos.File || len(e.inlining) > 0) {
-				err.Note("while compiling " + rule.Name + " at " + rule.Pos.String())
+				err = err.Note("while compiling " + rule.Name + " at " + rule.Pos.String())
 			}
 			diag.Throw(err)
 		}

@@ -87,10 +87,7 @@ func (m *Match) Fact(fact Fact, r Ref) int64 {
 	case FactLanes:
 		return int64(f.Regs[m.Operand(r).Index].Type.Lanes())
 	case FactPointer:
-		if t := f.Regs[m.Operand(r).Index].Type; t.IsPointer() {
-			return int64(t.AddrSpace())
-		}
-		return -1
+		return PointerFact(f.Regs[m.Operand(r).Index].Type)
 	case FactKind:
 		if o := m.Operand(r); o.Kind != mir.KindReg || o.Sub == 0 {
 			return int64(o.Kind)
@@ -125,6 +122,14 @@ func (m *Match) Fact(fact Fact, r Ref) int64 {
 		return Int(mem.Flags&mir.MemVolatile != 0)
 	}
 	return Int(f.Machine.Props().Of(in.Op)&mir.Indexed != 0)
+}
+
+// PointerFact returns FactPointer for a type.
+func PointerFact(t mir.Type) int64 {
+	if t.IsPointer() {
+		return int64(t.AddrSpace())
+	}
+	return -1
 }
 
 func extension(f *mir.Function, in *mir.Instr, mem *mir.Mem) int64 {

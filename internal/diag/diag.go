@@ -166,15 +166,8 @@ func (l *List) Add(e *Error) {
 	l.items = append(l.items, e)
 }
 
-// Errorf records and returns a diagnostic at pos.
-func (l *List) Errorf(pos Pos, format string, args ...any) *Error {
-	e := Errorf(pos, format, args...)
-	l.Add(e)
-	return e
-}
-
-// Len returns the number of diagnostics, warnings included.
-func (l *List) Len() int { return len(l.items) }
+// Errorf records a diagnostic at pos.
+func (l *List) Errorf(pos Pos, format string, args ...any) { l.Add(Errorf(pos, format, args...)) }
 
 // Err returns l if it holds more than warnings, and otherwise nil.
 func (l *List) Err() error {

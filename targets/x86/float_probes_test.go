@@ -113,6 +113,10 @@ func (su *suite) longDoubles() {
 		add("constant"+c, c, func(p *probe) val { return p.op("fconstant", "s80", "x86_fp80 0xK"+bits) })
 	})
 	add("select", "c & 1 ? LONG(0) : LONG(1)", func(p *probe) val { return p.op("select", "s80", p.arg("c", 1), p.long(0), p.long(1)) })
+	add("undefined", "LONG(0)", func(p *probe) val {
+		p.store(p.op("implicit_def", "s80"), p.at(96))
+		return p.long(0)
+	})
 	add("through-128", "LONG(0)", func(p *probe) val { return p.op("trunc", "s80", p.op("anyext", "s128", p.long(0))) })
 	for _, w := range widths[1:] {
 		t, c := s(w), fmt.Sprintf("(s%d)b", w)

@@ -37,7 +37,6 @@ func selectWith(t *testing.T, target *globalisel.Target, text string, o pipeline
 type probe struct {
 	lines  []string
 	regs   int
-	blocks int
 	oracle string // C statements that set r
 	assume string // a C condition on the inputs for which the MIR is defined
 	canon  string // a C function that both results pass through
