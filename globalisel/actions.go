@@ -59,23 +59,24 @@ func (s *Selector) act(pc uint32, frame, temps uint8) {
 		pc++
 		switch table.Op(w) {
 		case table.PushOperand:
-			o := f.Operands[m.Slots[frame+uint8(b>>8)].Base+uint32(uint8(b))]
-			if o.Flags &= mir.Undef; o.Kind == mir.KindConst {
-				o.Kind, o.Index = mir.KindImm, 0
+			from := &f.Operands[m.Slots[frame+uint8(b>>8)].Base+uint32(uint8(b))]
+			if from.Kind == mir.KindConst {
+				s.push(mir.KindImm, 0, from.Imm)
+			} else if s.stack = append(s.stack, *from); from.Flags&^mir.Undef != 0 {
+				s.stack[len(s.stack)-1].Flags &= mir.Undef
 			}
-			s.stack = append(s.stack, o)
 		case table.PushImm:
-			s.stack = append(s.stack, mir.Imm(wide(code, pc)))
+			s.push(mir.KindImm, 0, wide(code, pc))
 			pc += 2
 		case table.PushPhys:
-			s.stack = append(s.stack, mir.PhysReg(b).Operand(0))
+			s.push(mir.KindPhys, uint32(b), 0)
 		case table.PushValue:
 			m.Frame = frame
-			s.stack = append(s.stack, mir.Imm(s.table.Values[code[pc]](m)))
+			s.push(mir.KindImm, 0, s.table.Values[code[pc]](m))
 			pc++
 		case table.PushMapped:
 			m.Frame = frame
-			s.stack = append(s.stack, mir.Imm(s.table.Maps[code[pc]][m.Operand(b).Imm]))
+			s.push(mir.KindImm, 0, s.table.Maps[code[pc]][m.Operand(b).Imm])
 			pc++
 		case table.PushTemp:
 			s.stack = append(s.stack, s.temps[temps+a])
@@ -87,7 +88,9 @@ func (s *Selector) act(pc uint32, frame, temps uint8) {
 			}
 		case table.Emit:
 			s.emit(mir.Opcode(b), code[pc], code[pc+1:][:a], temps)
-			pc += 1 + uint32(a)
+			if pc += 1 + uint32(a); table.Op(code[pc]) == table.Done {
+				return
+			}
 		case table.Done:
 			return
 		default:
@@ -95,6 +98,20 @@ func (s *Selector) act(pc uint32, frame, temps uint8) {
 			pc = s.rareAction(pc-1, temps)
 		}
 	}
+}
+
+// push and add build an operand where it will stay. Built elsewhere and copied, it would stall the
+// processor, which cannot forward narrow stores to a wide load.
+func (s *Selector) push(kind mir.Kind, index uint32, imm int64) {
+	s.stack = append(s.stack, mir.Operand{})
+	o := &s.stack[len(s.stack)-1]
+	o.Kind, o.Index, o.Imm = kind, index, imm
+}
+
+func add(f *mir.Function, kind mir.Kind, flags mir.OperandFlags, index uint32) {
+	f.Operands = append(f.Operands, mir.Operand{})
+	o := &f.Operands[len(f.Operands)-1]
+	o.Kind, o.Flags, o.Index = kind, flags, index
 }
 
 // rareAction runs one of the less common actions, and returns the address that follows.

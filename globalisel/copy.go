@@ -35,7 +35,7 @@ func (s *Selector) copyPhysical(id mir.InstrID, side int) error {
 	f, m := s.f, s.mach
 	ops := f.Ops(id)
 	r, phys := ops[side].Reg(), mir.PhysReg(ops[1-side].Index)
-	reg, bank := f.Regs[r], s.banksOf[phys]
+	reg, bank := &f.Regs[r], s.banksOf[phys]
 	if reg.Type == 0 || bank == 0 || reg.Bank == bank && reg.Type.Bits() == m.Registers[phys].Bits {
 		return nil
 	}
@@ -86,5 +86,5 @@ func (s *Selector) insertAt(like mir.InstrID, block mir.BlockID, before mir.Inst
 	f := s.f
 	in := mir.Instr{Op: op, NumDefs: uint16(results), First: uint32(len(f.Operands)), Pos: f.Instrs[like].Pos}
 	f.Operands = append(f.Operands, operands...)
-	return f.Insert(in, block, before)
+	return f.Insert(&in, block, before)
 }

@@ -28,15 +28,15 @@ func (s *Selector) emit(op mir.Opcode, count uint32, dests []uint32, temps uint8
 	fixed := s.prepareOperands(d, s.stack[base:])
 
 	root := &f.Instrs[s.root]
-	in := mir.Instr{
-		Op: op, Flags: d.Flags, First: uint32(len(f.Operands)), Mem: s.mem, NumMems: s.numMems, Pos: root.Pos, Trailer: root.Trailer,
-	}
+	var in mir.Instr
+	in.Op, in.Flags, in.First, in.Pos, in.Trailer = op, d.Flags, uint32(len(f.Operands)), root.Pos, root.Trailer
+	in.Mem, in.NumMems = s.mem, s.numMems
 	block, end := root.Block, len(s.stack)
 	s.mem, s.numMems = 0, 0
 	for i, dest := range dests {
 		if d == &builtin || i < len(d.Outs) && d.Outs[i].Fixed == 0 {
 			r := s.define(dest, temps)
-			f.Operands = append(f.Operands, r.Def())
+			add(f, mir.KindReg, mir.Def, uint32(r))
 			in.NumDefs++
 		} else {
 			fixed = true
@@ -45,16 +45,19 @@ func (s *Selector) emit(op mir.Opcode, count uint32, dests []uint32, temps uint8
 	if !fixed {
 		f.Operands = append(f.Operands, s.stack[base:end]...)
 		for _, r := range d.Defs {
-			f.Operands = append(f.Operands, r.Operand(mir.Implicit|mir.Def|mir.Dead))
+			add(f, mir.KindPhys, mir.Implicit|mir.Def|mir.Dead, uint32(r))
 		}
 	} else {
 		s.fixedOperands(d, base, end, dests, temps)
 	}
 	for _, r := range d.Uses {
-		f.Operands = append(f.Operands, r.Operand(mir.Implicit))
+		add(f, mir.KindPhys, mir.Implicit, uint32(r))
 	}
-	f.Insert(in, block, s.root)
-	s.stack = append(s.stack[:base], s.stack[end:]...)
+	f.Insert(&in, block, s.root)
+	if len(s.stack) > end { // the first result, as an operand of what comes next
+		s.stack[base], base = s.stack[end], base+1
+	}
+	s.stack = s.stack[:base]
 	for _, r := range s.results {
 		s.insert(s.root, s.root, mir.Copy, r.to.Def(), r.from)
 	}
@@ -109,23 +112,23 @@ func (s *Selector) fixedOperands(d *mir.InstrDesc, base, end int, dests []uint32
 		} else if r = d.Outs[i].Fixed; r == 0 {
 			continue
 		}
-		o := r.Operand(mir.Implicit | mir.Def | mir.Dead)
+		flags := mir.Implicit | mir.Def | mir.Dead
 		switch {
 		case i >= len(dests) || table.Dest(dests[i]) == table.ToNowhere:
 		case s.banksOf[r] == 0:
-			s.deliver(dests[i], temps, mir.Operand{Kind: mir.KindPhys, Index: uint32(r), Imm: int64(len(f.Operands))})
+			s.deliver(dests[i], temps, mir.KindPhys, uint32(r), int64(len(f.Operands)))
 		default:
-			o.Flags &^= mir.Dead
+			flags &^= mir.Dead
 			s.results = append(s.results, result{s.define(dests[i], temps), r.Operand(0)})
 			if n := len(s.results); n > 1 && s.results[n-2].from.Reg() == s.results[n-1].to && s.results[n-2].from.Kind == mir.KindReg {
 				s.results[n-2], s.results[n-1] = s.results[n-1], s.results[n-2] // define's own copy comes second
 			}
 		}
-		f.Operands = append(f.Operands, o)
+		add(f, mir.KindPhys, flags, uint32(r))
 	}
 	for i := range end - base {
 		if r := d.Ins[i].Fixed; r != 0 {
-			f.Operands = append(f.Operands, r.Operand(mir.Implicit))
+			add(f, mir.KindPhys, mir.Implicit, uint32(r))
 		}
 	}
 }
@@ -135,7 +138,7 @@ func (s *Selector) define(dest uint32, temps uint8) mir.Reg {
 	f, class := s.f, mir.ClassID(dest>>16)
 	if table.Dest(dest) != table.ToRoot {
 		r := f.NewReg(0, s.mach.Classes[class].Bank, class)
-		s.deliver(dest, temps, r.Use())
+		s.deliver(dest, temps, mir.KindReg, uint32(r), 0)
 		return r
 	}
 	r := f.Operands[s.match.Slots[0].Base+uint32(uint8(dest>>8))].Reg()
@@ -147,12 +150,12 @@ func (s *Selector) define(dest uint32, temps uint8) mir.Reg {
 	return near
 }
 
-func (s *Selector) deliver(dest uint32, temps uint8, o mir.Operand) {
+func (s *Selector) deliver(dest uint32, temps uint8, kind mir.Kind, index uint32, imm int64) {
 	switch table.Dest(dest) {
 	case table.ToStack:
-		s.stack = append(s.stack, o)
+		s.push(kind, index, imm)
 	case table.ToTemp:
-		s.temps[temps+uint8(dest>>8)] = o
+		s.temps[temps+uint8(dest>>8)] = mir.Operand{Kind: kind, Index: index, Imm: imm}
 	}
 }
 

@@ -76,7 +76,7 @@ func (b *Builder) Instr(op Opcode, operands ...Operand) InstrID {
 		}
 	}
 	f.Operands = append(f.Operands, operands...)
-	return f.Insert(in, b.block, 0)
+	return f.Insert(&in, b.block, 0)
 }
 
 // Value appends an instruction with one result of type t, and returns the result.

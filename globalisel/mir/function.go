@@ -133,22 +133,26 @@ func (f *Function) Ops(id InstrID) []Operand {
 
 // Insert adds an instruction to a block, before another or, if that is 0, at the end. Its operands
 // are those of f.Operands from in.First on.
-func (f *Function) Insert(in Instr, block BlockID, before InstrID) InstrID {
+func (f *Function) Insert(in *Instr, block BlockID, before InstrID) InstrID {
 	id := InstrID(len(f.Instrs))
 	b := &f.Blocks[block]
-	in.NumOps, in.Block, in.Next = uint32(len(f.Operands))-in.First, block, before
+	prev := b.Last
 	if before == 0 {
-		in.Prev, b.Last = b.Last, id
+		b.Last = id
 	} else {
-		in.Prev, f.Instrs[before].Prev = f.Instrs[before].Prev, id
+		prev, f.Instrs[before].Prev = f.Instrs[before].Prev, id
 	}
-	if in.Prev == 0 {
+	if prev == 0 {
 		b.First = id
 	} else {
-		f.Instrs[in.Prev].Next = id
+		f.Instrs[prev].Next = id
 	}
-	f.Instrs = append(f.Instrs, in)
-	ops := f.Operands[in.First:]
+	// Field by field: a wide copy of what was just written in narrow fields stalls the processor.
+	f.Instrs = append(f.Instrs, Instr{})
+	to, ops := &f.Instrs[id], f.Operands[in.First:]
+	to.Op, to.NumDefs, to.Flags, to.First, to.NumOps = in.Op, in.NumDefs, in.Flags, in.First, uint32(len(ops))
+	to.Mem, to.NumMems, to.Pos, to.Trailer = in.Mem, in.NumMems, in.Pos, in.Trailer
+	to.Block, to.Prev, to.Next = block, prev, before
 	for i := range ops {
 		switch o := &ops[i]; {
 		case o.Kind != KindReg:

@@ -192,7 +192,7 @@ func (e *Editor) instruction(block mir.BlockID) {
 			in.NumMems++
 		}
 	}
-	f.Insert(in, block, 0)
+	f.Insert(&in, block, 0)
 }
 
 // opcode reads an instruction's flags and opcode.
