@@ -14,6 +14,7 @@ import (
 type emitter struct {
 	root     mir.InstrID
 	constant mir.InstrID // a G_CONSTANT that the rule left to be selected, or 0
+	loop     mir.BlockID // the block to which the rule branches back, or 0
 	stack    []mir.Operand
 	temps    [table.MaxTemps]mir.Operand
 	mem      uint32 // the accesses of the next instruction, in Function.Mems
@@ -39,13 +40,18 @@ func (s *Selector) apply(id mir.InstrID, accept uint32) {
 	if len(s.live) > 0 {
 		s.save(rule)
 	}
+	before := f.Instrs[id].Prev
 	s.act(accept+3, 0, 0)
+	last := f.Instrs[id].Prev
 	if len(s.saved) > 0 {
 		s.restore()
 	}
 	// Walk back over what was emitted if some of it is generic, or may compute a result that is unused.
-	if in := &f.Instrs[id]; in.NumDefs > 1 || s.constant != 0 {
+	if in := &f.Instrs[id]; (in.NumDefs > 1 || s.constant != 0) && s.loop == 0 {
 		s.cursor = in.Prev
+	}
+	if s.loop != 0 {
+		s.makeLoop(before, last)
 	}
 	s.erase(id)
 }
@@ -132,6 +138,11 @@ func (s *Selector) rareAction(pc uint32, temps uint8) uint32 {
 			s.otherwise = f.Instrs[s.root].Block
 		}
 		s.stack = append(s.stack, s.otherwise.Operand())
+	case table.PushAgain:
+		if s.loop == 0 {
+			s.loop = f.NewBlock(f.Instrs[s.root].Block)
+		}
+		s.stack = append(s.stack, s.loop.Operand())
 	case table.PushSymbol:
 		f.Symbols = append(f.Symbols, mir.Symbol{Name: s.table.Names[s.code[pc+1]]})
 		s.stack = append(s.stack, mir.Operand{Kind: mir.KindGlobal, Index: uint32(len(f.Symbols) - 1)})

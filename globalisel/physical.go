@@ -113,12 +113,16 @@ func (s *Selector) destroysFlags(rule uint32) bool {
 	return false
 }
 
+// holder returns a new virtual register that can hold all of r.
+func (s *Selector) holder(r mir.PhysReg) mir.Reg {
+	return s.f.NewReg(0, s.banksOf[r], s.mach.DefaultClass(s.banksOf[r], s.mach.Registers[r].Bits, nil))
+}
+
 // save copies the live registers that a rule would write, for restore.
 func (s *Selector) save(rule *table.Rule) {
 	for _, r := range s.live {
 		if s.clobbers(rule, r) {
-			bank := s.banksOf[r]
-			in := s.f.NewReg(0, bank, s.mach.DefaultClass(bank, s.mach.Registers[r].Bits, nil))
+			in := s.holder(r)
 			s.insert(s.root, s.root, mir.Copy, in.Def(), r.Operand(0))
 			s.saved = append(s.saved, savedRegister{r, in})
 		}

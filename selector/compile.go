@@ -62,6 +62,7 @@ type compiler struct {
 	errs      diag.List
 	instrs    map[string]*instr
 	fragments map[string]*fragment
+	reserved  []mir.PhysReg
 	open      []string // the instructions and fragments being analysed, outermost first
 	work      int      // how many more patterns may be elaborated
 
@@ -79,6 +80,11 @@ func newCompiler(t *td.Target) *compiler {
 		t:       t, m: t.Machine, instrs: map[string]*instr{}, fragments: map[string]*fragment{}, work: maxWork,
 	}
 	c.requirement(mir.Requirement{})
+	for i, r := range c.m.Registers {
+		if r.Reserved {
+			c.reserved = append(c.reserved, mir.PhysReg(i))
+		}
+	}
 	for i, in := range t.Instrs {
 		c.instrs[in.Name] = &instr{Instr: in, opcode: mir.FirstTarget + mir.Opcode(len(c.m.Generic)+i)}
 	}

@@ -441,7 +441,7 @@ func (c *compiler) enumValue(word string, at diag.Pos, in *td.Enum) (*td.Enum, t
 		for _, r := range c.m.Registers {
 			names = append(names, r.Name)
 		}
-		diag.Fail(at, "%q is no register and no value of an enum%s", word, diag.Suggest(word, slices.Values(append(names, "noreg", "otherwise"))))
+		diag.Fail(at, "%q is no register and no value of an enum%s", word, diag.Suggest(word, slices.Values(append(names, "noreg", "otherwise", "again"))))
 	}
 	return found, value
 }
@@ -469,6 +469,14 @@ func (e *elaborator) pushWord(p *td.Pattern, w want) item {
 			diag.Fail(p.Pos, "otherwise is the block that a brcond does not take, so it needs a brcond at the root")
 		}
 		e.act("", table.PushOtherwise, 0, 0)
+		it.kind = blockItem
+		return it
+	}
+	if p.Word == "again" {
+		if n := len(e.rule.Emit); e.root == nil || e.root.sig.Props&(mir.Terminator|mir.IsPhi) != 0 || !slices.Contains(e.rule.Emit[n-1].Args, p) {
+			diag.Fail(p.Pos, "again is the start of a rule's emit, to which its last instruction can branch; the root cannot be a branch or a phi")
+		}
+		e.act("", table.PushAgain, 0, 0)
 		it.kind = blockItem
 		return it
 	}

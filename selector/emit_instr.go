@@ -41,7 +41,7 @@ func (e *elaborator) emitInstr(p *td.Pattern, sc *scope, w want, operand bool) [
 	if in.Preserves != "" { // a call may write any register that can hold a value
 		for _, class := range e.m.Classes {
 			e.write(slices.DeleteFunc(slices.Clone(class.Registers), func(r mir.PhysReg) bool {
-				return slices.ContainsFunc(in.Uses, func(used mir.PhysReg) bool { return e.m.Covers(used, r) })
+				return slices.ContainsFunc(e.reserved, func(whole mir.PhysReg) bool { return e.m.Covers(whole, r) })
 			})...)
 		}
 	}

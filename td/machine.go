@@ -143,7 +143,7 @@ func (l *loader) readRegisters(m *mir.Machine) {
 	records := []record{{}}
 	for _, r := range l.records["register"] {
 		l.try(r.instance, func() {
-			r.only("a register", "name", "size", "subs", "flags", "doc", "for", "if", "extends")
+			r.only("a register", "name", "size", "subs", "flags", "reserved", "doc", "for", "if", "extends")
 			name := r.need("a register", "name").string()
 			if old, ok := l.registers[name.Value]; ok {
 				diag.Fail(name.Pos, "register %q is already defined at %s", name.Value, records[old].pos)
@@ -151,7 +151,9 @@ func (l *loader) readRegisters(m *mir.Machine) {
 				diag.Fail(name.Pos, `a target can have at most %d registers, and none named "noreg"`, maxRegisters)
 			}
 			id := mir.PhysReg(len(m.Registers))
-			m.Registers = append(m.Registers, mir.Register{Name: identifier(name, ""), Bits: r.need("a register", "size").int(1, maxBits, 0)})
+			m.Registers = append(m.Registers, mir.Register{
+				Name: identifier(name, ""), Bits: r.need("a register", "size").int(1, maxBits, 0), Reserved: r.get("reserved").boolean(false),
+			})
 			l.registers[name.Value], records = id, append(records, r)
 			for _, flag := range r.get("flags").list() {
 				l.target.Flags[id] = append(l.target.Flags[id], identifier(flag.string(), ""))

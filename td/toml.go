@@ -13,6 +13,9 @@ import (
 // maxNesting limits how deep arrays and inline tables go, and how many parts a dotted key has.
 const maxNesting = 16
 
+// maxItems limits the keys and values of one file, since the library's time and memory go by those.
+const maxItems = 250_000
+
 // parseTOML returns the contents of a file. The TOML library decides what is valid and what each scalar
 // is. It knows no positions and no limits, so a scanner goes over the text before and after it.
 func parseTOML(file *diag.File) *value {
@@ -42,7 +45,7 @@ type tomlScanner struct {
 }
 
 func (s *tomlScanner) checkLimits() {
-	depth, dots := 0, 0
+	depth, dots, items := 0, 0, 0
 	for s.at < len(s.text) {
 		switch s.text[s.at] {
 		case '"', '\'':
@@ -60,6 +63,11 @@ func (s *tomlScanner) checkLimits() {
 			dots++
 		case '=', ',', '\n':
 			dots = 0
+		}
+		if strings.IndexByte("=,[.", s.text[s.at]) >= 0 {
+			if items++; items > maxItems {
+				diag.Fail(s.file.At(s.at), "a file can have at most %d keys and values; split it and use include", maxItems)
+			}
 		}
 		if depth > maxNesting || dots >= maxNesting {
 			diag.Fail(s.file.At(s.at), "tables, arrays and dotted keys can be nested at most %d deep", maxNesting)

@@ -20,8 +20,7 @@ type Builder struct {
 func NewBuilder(m *Machine, name string) *Builder {
 	b := &Builder{f: new(Function)}
 	b.f.Reset(m, name)
-	b.f.Entry = b.NewBlock()
-	b.block = b.f.Entry
+	b.block = b.NewBlock()
 	return b
 }
 
@@ -33,13 +32,8 @@ func (b *Builder) failf(format string, args ...any) {
 
 // NewBlock adds an empty block after all others.
 func (b *Builder) NewBlock() BlockID {
-	id := BlockID(len(b.f.Blocks))
-	b.f.Blocks = append(b.f.Blocks, Block{Number: uint32(id - 1)})
-	if b.last != 0 {
-		b.f.Blocks[b.last].Next = id
-	}
-	b.last = id
-	return id
+	b.last = b.f.NewBlock(b.last)
+	return b.last
 }
 
 // Block returns the current block.

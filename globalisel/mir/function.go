@@ -39,7 +39,9 @@ type Block struct {
 	NumSuccs    uint32
 	LiveIn      uint32 // its first live-in register in Function.LiveIns
 	NumLiveIns  uint32
-	Header      uint32 // in Function.Strings, its label, successors and live-ins as they were read
+
+	// In Function.Strings, these lines as they were read.
+	Label, SuccText, LiveInText uint32
 }
 
 // StackObject is a stack slot that selection added.
@@ -84,7 +86,7 @@ type Function struct {
 	Pool  []PoolEntry
 
 	// The next free numbers in text.
-	NextReg, NextStack, NextPool int
+	NextReg, NextBlock, NextStack, NextPool int
 }
 
 // Reset empties f for a function of the given name, on the machine's default CPU.
@@ -103,6 +105,46 @@ func (f *Function) NewReg(t Type, bank BankID, class ClassID) Reg {
 	f.Regs = append(f.Regs, VReg{Type: t, Number: int32(f.NextReg), Bank: bank, Class: class})
 	f.NextReg++
 	return Reg(len(f.Regs) - 1)
+}
+
+// NewBlock adds an empty block after another, or the entry block if that is 0.
+func (f *Function) NewBlock(after BlockID) BlockID {
+	id := BlockID(len(f.Blocks))
+	f.Blocks = append(f.Blocks, Block{Number: uint32(f.NextBlock)})
+	if f.NextBlock++; after == 0 {
+		f.Entry = id
+	} else {
+		f.Blocks[id].Next, f.Blocks[after].Next = f.Blocks[after].Next, id
+	}
+	return id
+}
+
+// MoveTail moves the instructions of a block from first on, unless that is 0, into an empty block. That
+// takes over the successors of the old one, and becomes its only successor.
+func (f *Function) MoveTail(from BlockID, first InstrID, to BlockID) {
+	old, tail := &f.Blocks[from], &f.Blocks[to]
+	if first != 0 {
+		tail.First, tail.Last, old.Last = first, old.Last, f.Instrs[first].Prev
+		if f.Instrs[first].Prev = 0; old.Last == 0 {
+			old.First = 0
+		} else {
+			f.Instrs[old.Last].Next = 0
+		}
+	}
+	for id := first; id != 0; id = f.Instrs[id].Next {
+		f.Instrs[id].Block = to
+	}
+	tail.Succ, tail.NumSuccs, tail.SuccText = old.Succ, old.NumSuccs, old.SuccText
+	f.SetSuccessors(from, to)
+	for _, succ := range f.Successors(to) {
+		for id := f.Blocks[succ].First; f.Machine.Props().Of(f.Instrs[id].Op)&IsPhi != 0; id = f.Instrs[id].Next {
+			for i, o := range f.Ops(id) {
+				if o == from.Operand() {
+					f.Ops(id)[i] = to.Operand()
+				}
+			}
+		}
+	}
 }
 
 // AddString adds s to f.Strings and returns its index.

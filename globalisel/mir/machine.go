@@ -31,9 +31,10 @@ type Machine struct {
 
 // Register is a physical register.
 type Register struct {
-	Name string
-	Bits int
-	Subs []SubRegister // all of them, at every depth
+	Name     string
+	Bits     int
+	Reserved bool          // it has a fixed job, as a stack pointer has, and is never allocated
+	Subs     []SubRegister // all of them, at every depth
 }
 
 // SubRegister is a part of a register.

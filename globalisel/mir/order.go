@@ -57,6 +57,13 @@ func (f *Function) Successors(b BlockID) []BlockID {
 	return f.Succs[blk.Succ : blk.Succ+blk.NumSuccs]
 }
 
+// SetSuccessors replaces the successors of b.
+func (f *Function) SetSuccessors(b BlockID, succs ...BlockID) {
+	blk := &f.Blocks[b]
+	blk.Succ, blk.NumSuccs, blk.SuccText = uint32(len(f.Succs)), uint32(len(succs)), 0
+	f.Succs = append(f.Succs, succs...)
+}
+
 // InferSuccessors sets the successors of b from its instructions: the blocks that they name, and the
 // next block unless b ends in a terminator that is not a conditional branch.
 func (f *Function) InferSuccessors(b BlockID) {

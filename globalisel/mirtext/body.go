@@ -11,7 +11,6 @@ import (
 // body is the state of reading a function's blocks.
 type body struct {
 	block    mir.BlockID
-	header   int  // where the current block's label starts
 	declared bool // the current block lists its successors
 	inferred []mir.BlockID
 }
@@ -26,6 +25,8 @@ func (e *Editor) readBody(field *field) {
 	lines := strings.Count(text[field.value:], "\n")
 	room := min(lines, (field.end-field.value)/16)
 	f.Instrs, f.Operands, f.Regs = slices.Grow(f.Instrs, room*7/4), slices.Grow(f.Operands, room*6), slices.Grow(f.Regs, room)
+	accesses := strings.Count(text[field.value:], "::")
+	f.Mems, f.Strings = slices.Grow(f.Mems, min(accesses, room)), slices.Grow(f.Strings, min(accesses, room))
 	var b body
 	for at := len(e.text) + 1; at < len(text); at = len(e.text) + 1 {
 		e.text, e.at = text[:lineEnd(text, at)], at
@@ -77,7 +78,7 @@ func (e *Editor) blockRef() mir.BlockID {
 	if id == 0 {
 		id = uint32(len(e.f.Blocks))
 		e.f.Blocks = append(e.f.Blocks, mir.Block{Number: uint32(n)})
-		e.blockRefs = append(e.blockRefs, at)
+		e.blockRefs, e.f.NextBlock = append(e.blockRefs, at), max(e.f.NextBlock, n+1)
 		e.blocks.set(n, id)
 	}
 	return mir.BlockID(id)
@@ -103,23 +104,27 @@ func (e *Editor) label(b *body) {
 	} else {
 		f.Blocks[b.block].Next = id
 	}
-	b.block, b.header, b.declared = id, start, false
+	b.block, b.declared = id, false
 	blk := &f.Blocks[id]
-	blk.Succ, blk.LiveIn, blk.Header = uint32(len(f.Succs)), uint32(len(f.LiveIns)), f.AddString(e.text[start:e.at])
+	blk.Succ, blk.LiveIn, blk.Label = uint32(len(f.Succs)), uint32(len(f.LiveIns)), f.AddString(e.text[start:e.at])
 }
 
-// extendHeader makes the current line a part of the block's header.
-func (e *Editor) extendHeader(b *body) {
-	blk := &e.f.Blocks[b.block]
-	if blk.First != 0 {
+// keepList keeps the current line, which lists successors or live-ins after its key, in text.
+func (e *Editor) keepList(b *body, key string, text *uint32) {
+	if e.f.Blocks[b.block].First != 0 {
 		e.failf(e.at-1, "this list must come before the block's instructions")
 	}
-	e.f.Strings[blk.Header] = strings.TrimRight(e.text[b.header:], " \t")
+	line := strings.TrimRight(e.text[e.at-len(key):], " \t")
+	if *text == 0 {
+		*text = e.f.AddString(line)
+	} else if e.f.Strings[*text] += "\n    " + line; len(e.f.Strings[*text]) > 1<<16 {
+		e.failf(e.at-1, "put this block's list on one line")
+	}
 }
 
 func (e *Editor) successors(b *body) {
 	f := e.f
-	e.extendHeader(b)
+	e.keepList(b, "successors:", &f.Blocks[b.block].SuccText)
 	b.declared = true
 	for more := e.peek() != 0; more; more = e.eat(',') {
 		if !e.eatText("%bb.") {
@@ -136,7 +141,7 @@ func (e *Editor) successors(b *body) {
 
 func (e *Editor) liveIns(b *body) {
 	f := e.f
-	e.extendHeader(b)
+	e.keepList(b, "liveins:", &f.Blocks[b.block].LiveInText)
 	for more := e.peek() != 0; more; more = e.eat(',') {
 		e.expect('$')
 		if r, ok := f.Machine.Register(e.run(isWord)); ok && r != 0 {

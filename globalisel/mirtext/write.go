@@ -191,24 +191,24 @@ func appendBody(b []byte, f *mir.Function) []byte {
 
 func appendHeader(b []byte, f *mir.Function, id mir.BlockID) []byte {
 	blk := &f.Blocks[id]
-	indent := "  "
-	for line := range strings.Lines(f.Strings[blk.Header]) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != ';' && line[0] != '#' {
-			b = append(append(append(b, indent...), line...), '\n')
-			indent = "    "
-		}
+	if blk.Label != 0 {
+		b = append(append(b, "  "...), f.Strings[blk.Label]...)
+	} else {
+		b = fmt.Appendf(b, "  bb.%d:", blk.Number)
 	}
-	if blk.Header != 0 {
-		return b
-	}
-	b = fmt.Appendf(b, "  bb.%d:", blk.Number)
 	separator := "\n    successors: "
-	succs := f.Successors(id)
-	for i, s := range succs {
-		if !slices.Contains(succs[:i], s) {
-			b = fmt.Appendf(b, "%s%%bb.%d", separator, f.Blocks[s].Number)
-			separator = ", "
+	if blk.SuccText != 0 {
+		b = append(append(b, "\n    "...), f.Strings[blk.SuccText]...)
+	} else if succs := f.Successors(id); blk.Label == 0 {
+		for i, s := range succs {
+			if !slices.Contains(succs[:i], s) {
+				b = fmt.Appendf(b, "%s%%bb.%d", separator, f.Blocks[s].Number)
+				separator = ", "
+			}
 		}
+	}
+	if blk.LiveInText != 0 {
+		return append(append(append(b, "\n    "...), f.Strings[blk.LiveInText]...), '\n')
 	}
 	separator = "\n    liveins: "
 	for _, r := range f.LiveIns[blk.LiveIn:][:blk.NumLiveIns] {

@@ -100,6 +100,7 @@ const (
 	PushSubReg
 	PushTemp
 	PushOtherwise
+	PushAgain
 	PushSymbol
 	PushSlot
 	Expand
@@ -150,6 +151,7 @@ var Ops = [...]OpInfo{
 	PushSubReg:    {"PushSubReg", "", "push sub-register index b"},
 	PushTemp:      {"PushTemp", "", "push temporary a"},
 	PushOtherwise: {"PushOtherwise", "", "push the block that follows when the root branch is not taken"},
+	PushAgain:     {"PushAgain", "", "push a new block, which will hold all that the rule emits"},
 	PushSymbol:    {"PushSymbol", "index", "push an external symbol"},
 	PushSlot:      {"PushSlot", "", "push a new stack slot of b bytes"},
 	Expand:        {"Expand", "", "run the actions of the fragment at slot a, with its temporaries from b on"},

@@ -69,10 +69,10 @@ func (su *suite) arithmetic(w int) {
 		}
 		su.overflow(w, sign, ct)
 	})
+	each(map[string]string{"smin": "(S)x < (S)y", "smax": "(S)x > (S)y", "umin": "x < y", "umax": "x > y"}, func(op, c string) {
+		su.add(op, w, "r = "+c+" ? x : y", func(p *probe) { p.ret(p.op(op, t, p.arg("a", w), p.arg("b", w))) })
+	})
 	if w > 8 {
-		each(map[string]string{"smin": "(S)x < (S)y", "smax": "(S)x > (S)y", "umin": "x < y", "umax": "x > y"}, func(op, c string) {
-			su.add(op, w, "r = "+c+" ? x : y", func(p *probe) { p.ret(p.op(op, t, p.arg("a", w), p.arg("b", w))) })
-		})
 		su.add("abs", w, "r = (U)((S)x < 0 ? -x : x)", func(p *probe) { p.ret(p.op("abs", t, p.arg("a", w))) })
 		su.add("bswap", w, "r = __builtin_bswap64(x) >> (64 - W)", func(p *probe) { p.ret(p.op("bswap", t, p.arg("a", w))) })
 	}
@@ -335,10 +335,26 @@ func (su *suite) atomics(w int) {
 			su.add("atomic-"+op+"-"+src.name, w, src.c+"x = *m; *m = "+c, func(p *probe) { p.op("atomicrmw_"+op, t, pointer, src.build(p, w), access("load store", "seq_cst")) })
 		}
 	})
-	each(map[string]string{"add": "*m + x", "sub": "*m - x", "xchg": "x"}, func(op, c string) {
+	each(map[string]string{
+		"add": "*m + x", "sub": "*m - x", "xchg": "x", "and": "*m & x", "or": "*m | x", "xor": "*m ^ x", "nand": "~(*m & x)",
+		"min": "(S)*m < (S)x ? *m : x", "max": "(S)*m > (S)x ? *m : x", "umin": "*m < x ? *m : x", "umax": "*m > x ? *m : x",
+	}, func(op, c string) {
 		su.add("atomic-fetch-"+op, w, "r = *m; *m = "+c, func(p *probe) {
 			p.ret(p.op("atomicrmw_"+op, t, pointer, p.arg("a", w), access("load store", "monotonic")))
 		})
+	})
+	su.add("retry-loops-in-a-loop", w, "for (int i = 0; i < 3; i++) *m ^= x, *m = ~(*m & y); r = a; m[1] = c", func(p *probe) {
+		x, y, zero := p.arg("a", w), p.arg("b", w), p.constant(64, 0)
+		p.line("bb.1:\n    successors: %%bb.1, %%bb.2")
+		i := p.op("phi", "s64", zero, "%bb.0", "%next(s64)", "%bb.1")
+		p.store(p.op("atomicrmw_xor", t, pointer, x, access("load store", "seq_cst")), p.at(int64(w/8)))
+		p.op("atomicrmw_nand", t, pointer, y, access("load store", "seq_cst"))
+		p.line("%%next:_(s64) = G_ADD %s, %s", i, p.constant(64, 1))
+		p.line("G_BRCOND %s, %%bb.1\n  bb.2:", p.op("icmp", "s1", "intpred(ult)", "%next(s64)", p.constant(64, 3)))
+		p.line("$rax = COPY %%a(s64)\n    $r8 = COPY %%b(s64)")
+		p.store(p.constant(w, 0), p.at(int64(w/8)))
+		p.op("atomicrmw_umax", t, p.at(int64(w/8)), p.arg("c", w), access("load store", "seq_cst"))
+		p.line("RET 0, implicit $rax, implicit $r8")
 	})
 	su.add("cmpxchg", w, "r = *m; if (*m == x) *m = c", func(p *probe) {
 		p.ret(p.op("atomic_cmpxchg", t, pointer, p.arg("a", w), p.arg("c", w), access("load store", "seq_cst seq_cst")))

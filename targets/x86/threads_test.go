@@ -24,7 +24,7 @@ func threaded() *suite {
 			su.add(op, w, "", func(p *probe) { update(p, op, p.arg("a", w)) })
 			su.add(op+"_one", w, "", func(p *probe) { update(p, op, p.constant(w, map[bool]int64{true: -2, false: 1}[op == "and"])) })
 		}
-		for _, op := range []string{"add", "sub", "xchg"} {
+		for _, op := range []string{"add", "sub", "xchg", "and", "or", "xor", "nand", "min", "max", "umin", "umax"} {
 			su.add("fetch_"+op, w, "", func(p *probe) { p.ret(update(p, op, p.arg("a", w))) })
 		}
 		exchange := ":: (load store seq_cst seq_cst (" + t + "))"

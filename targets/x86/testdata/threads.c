@@ -55,10 +55,14 @@ static void *count(void *id) {
 
 // Thread 0 works on bit 0 with the probe, while the others count in the bits above it.
 static void *logic(void *id) {
-	u64 operand = is("and") ? -2 : 1;
+	// For a minimum or a maximum, it is the value that changes nothing; the probe must then lose no update.
+	u64 operand = is("and") || is("fetch_and") ? -2 : is("fetch_nand") || is("fetch_umin") ? -1 : is("fetch_umax") ? 0
+		: is("fetch_min") ? mask >> 1 : is("fetch_max") ? ~(mask >> 1) : 1;
 	probe *add = find("add");
 	meet(THREADS);
-	for (int i = 0; i < ROUNDS; i++) id ? add(2, 0, 0, &shared) : now->f(operand, 0, 0, &shared);
+	// A nand inverts all bits, so the others flip bits instead of counting; the order then does not matter.
+	probe *other = is("fetch_nand") ? find("xor") : add;
+	for (int i = 0; i < ROUNDS; i++) id ? other(other == add ? 2 : i * 0x9e3779b97f4a7c15, 0, 0, &shared) : now->f(operand, 0, 0, &shared);
 	return id;
 }
 
@@ -94,9 +98,12 @@ int main(void) {
 			run(dekker, 2);
 			for (int i = 0; i < ROUNDS / 8; i++) neither += !saw[0][i] && !saw[1][i];
 			expect(neither, 0);
-		} else if (is("and") || is("or") || is("xor")) {
+		} else if (is("fetch_nand")) {
 			run(logic, THREADS);
-			expect(shared, (2 * (THREADS - 1) * ROUNDS + !is("and")) & mask);
+			expect(shared, mask);
+		} else if (strstr(now->name, "and") || strstr(now->name, "or") || strstr(now->name, "min") || strstr(now->name, "max")) {
+			run(logic, THREADS);
+			expect(shared, (2 * (THREADS - 1) * ROUNDS + !!strstr(now->name, "or")) & mask);
 		} else if (is("fetch_xchg")) {
 			run(count, THREADS);
 			expect(plain, THREADS * ROUNDS);
