@@ -113,6 +113,19 @@ func (s *Selector) destroysFlags(rule uint32) bool {
 	return false
 }
 
+// fromBitZero returns r or, if r is an upper part, the smallest register around it. An upper part, such
+// as AH, cannot be copied to every register of its size.
+func (s *Selector) fromBitZero(r mir.PhysReg) mir.PhysReg {
+	best := r
+	for i, outer := range s.mach.Registers {
+		upper := slices.ContainsFunc(outer.Subs, func(sub mir.SubRegister) bool { return sub.Reg == r && s.mach.SubRegs[sub.Index].Offset != 0 })
+		if upper && (best == r || outer.Bits < s.mach.Registers[best].Bits) {
+			best = mir.PhysReg(i)
+		}
+	}
+	return best
+}
+
 // holder returns a new virtual register that can hold all of r.
 func (s *Selector) holder(r mir.PhysReg) mir.Reg {
 	return s.f.NewReg(0, s.banksOf[r], s.mach.DefaultClass(s.banksOf[r], s.mach.Registers[r].Bits, nil))
@@ -122,6 +135,7 @@ func (s *Selector) holder(r mir.PhysReg) mir.Reg {
 func (s *Selector) save(rule *table.Rule) {
 	for _, r := range s.live {
 		if s.clobbers(rule, r) {
+			r = s.fromBitZero(r)
 			in := s.holder(r)
 			s.insert(s.root, s.root, mir.Copy, in.Def(), r.Operand(0))
 			s.saved = append(s.saved, savedRegister{r, in})

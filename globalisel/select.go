@@ -15,7 +15,7 @@ type walker struct {
 	epochs    []uint32    // by instruction; equal within a block until memory may be written
 	forward   []mir.Reg   // by register, the one that it is a copy of, or 0
 	copies    []mir.InstrID
-	doomed    []mir.InstrID
+	orphans   []mir.InstrID
 	physicals
 }
 
@@ -93,7 +93,7 @@ func (s *Selector) forwardCopies() {
 		to, from := &f.Regs[ops[0].Index], &f.Regs[ops[1].Index]
 		if len(ops) == 2 && ops[0].Sub|ops[1].Sub == 0 && ops[1].Flags&mir.Undef == 0 && to.Class == 0 && to.Type == from.Type && to.Bank == from.Bank {
 			s.replace(ops[0].Reg(), ops[1].Reg())
-			f.Remove(id)
+			s.remove(id)
 		}
 	}
 	s.applyReplacements()
@@ -203,28 +203,21 @@ func (s *Selector) isDead(in *mir.Instr) bool {
 func (s *Selector) erase(id mir.InstrID) {
 	f := s.f
 	for {
-		in := &f.Instrs[id]
-		if in.Block != 0 {
-			if id == s.cursor {
-				s.cursor = in.Prev
-			}
-			f.Remove(id)
-			ops := f.Operands[in.First+uint32(in.NumDefs) : in.First+in.NumOps]
-			for i := range ops {
-				if ops[i].Kind != mir.KindReg {
-					continue
-				}
-				if r := &f.Regs[ops[i].Index]; r.Uses == 0 && r.Def != 0 && s.isDead(&f.Instrs[r.Def]) {
-					s.doomed = append(s.doomed, r.Def)
-				}
-			}
+		if id == s.cursor {
+			s.cursor = f.Instrs[id].Prev
 		}
-		if len(s.doomed) == 0 {
-			return
+		s.orphans = f.Remove(id, s.orphans)
+		for id = 0; f.Instrs[id].Block == 0 || !s.isDead(&f.Instrs[id]); {
+			if len(s.orphans) == 0 {
+				return
+			}
+			id, s.orphans = s.orphans[len(s.orphans)-1], s.orphans[:len(s.orphans)-1]
 		}
-		id, s.doomed = s.doomed[len(s.doomed)-1], s.doomed[:len(s.doomed)-1]
 	}
 }
+
+// remove removes just one instruction.
+func (s *Selector) remove(id mir.InstrID) { s.orphans = s.f.Remove(id, s.orphans)[:0] }
 
 // classOf returns the class that a register has, or would get by default.
 func (s *Selector) classOf(r mir.Reg) mir.ClassID {

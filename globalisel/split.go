@@ -90,7 +90,7 @@ func (s *splitter) run() {
 	if op != mir.GStore {
 		s.merge(s.wide, parts)
 	}
-	f.Remove(s.id)
+	s.remove(s.id)
 }
 
 // value adds an instruction before the one being split, and returns its result.
@@ -257,7 +257,7 @@ func (s *splitter) truncate() {
 	default:
 		s.merge(to, parts[:t.Bits()/size])
 	}
-	s.f.Remove(s.id)
+	s.remove(s.id)
 }
 
 // cancelArtifacts connects the results of an unmerge to the operands of the merge that it undoes, where
@@ -295,13 +295,13 @@ func (s *Selector) cancelArtifacts(added mir.InstrID) bool {
 				s.insert(id, id, mir.Copy, o, pieces[n+1])
 			}
 		}
-		f.Remove(id)
+		s.remove(id)
 		changed = true
 	}
 	s.applyReplacements()
 	for i := range artifact {
 		if in := &f.Instrs[i]; artifact[i] && isMerge(in) && f.Regs[f.Operands[in.First].Index].Uses == 0 {
-			f.Remove(mir.InstrID(i))
+			s.remove(mir.InstrID(i))
 			changed = true
 		}
 	}

@@ -37,7 +37,7 @@ const (
 	booleans   = 0b11
 	extensions = 0b1111
 	orderings  = 0b11110111
-	symbols    = 0xff
+	symbols    = 0xffff
 )
 
 func uses(n int64) func(Var) *Expr {
@@ -147,6 +147,7 @@ var functions = []function{
 	{"isDSOLocal(g)", "the global is in this executable or shared object", takesGlobal, symbolIs(mir.DSOLocal), nil},
 	{"isThreadLocal(g)", "each thread has its own", takesGlobal, symbolIs(mir.ThreadLocal), nil},
 	{"isLocalExec(g)", "it is a thread-local whose offset the linker knows", takesGlobal, symbolIs(mir.LocalExec), nil},
+	{"isFar(g)", "the code model is medium or large, or the global's own is large", takesGlobal, symbolIs(mir.Far), nil},
 	{"offset(g)", "the offset that the global's operand already has", takesGlobal, func(v Var) *Expr { return fact(typeInt, table.FactOffset, v.Imm, 0) }, nil},
 	{`hasFeature("name")`, "the function's CPU has the feature", takesFeature,
 		func(v Var) *Expr { return apply(opEq, fact(typeInt, table.FactFeature, v.Imm, booleans), Int(1)) }, nil},

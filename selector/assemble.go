@@ -120,7 +120,7 @@ func (a *assembler) partition(items []rest, bound int) (group, others []rest) {
 	end := 1
 	for ; end < len(items) && len(others) < lookahead; end++ {
 		it := items[end]
-		if len(it.todo) > 0 && head.shares(it.todo[0]) && !slices.ContainsFunc(others, func(o rest) bool { return !a.disjoint(o, it, bound) }) {
+		if len(it.todo) > 0 && head.shares(it.todo[0]) && !slices.ContainsFunc(others, func(o rest) bool { return !a.disjoint(o.todo, it.todo, bound) }) {
 			group = append(group, it)
 		} else {
 			others = append(others, it)
@@ -128,15 +128,6 @@ func (a *assembler) partition(items []rest, bound int) (group, others []rest) {
 	}
 	copy(items[end-len(others):], others)
 	return group, items[end-len(others):]
-}
-
-func (a *assembler) disjoint(x, y rest, bound int) bool {
-	for _, s := range x.todo {
-		if slices.ContainsFunc(y.todo, func(t *step) bool { return a.excludes(s, t, bound) }) {
-			return true
-		}
-	}
-	return false
 }
 
 func (a *assembler) group(items []rest, fail label, bound int) {

@@ -11,12 +11,13 @@ import (
 // replacement infers the widths in the emit of a combine.
 type replacement struct {
 	*elaborator
-	made []*value // every value of emit, each of which needs a width in the end
+	given []relation // what match says of its widths
+	made  []*value   // every value of emit, each of which needs a width in the end
 }
 
 // checkCombine makes sure that a combine's emit has the widths of its match, at every width.
 func (e *elaborator) checkCombine(sc *scope) {
-	r := replacement{elaborator: e}
+	r := replacement{elaborator: e, given: slices.Clone(e.relations)}
 	for i, p := range e.rule.Emit {
 		v := r.operand(p, sc)
 		if top := e.top; i == len(e.rule.Emit)-1 && top.result != 0 && !top.defined {
@@ -25,6 +26,8 @@ func (e *elaborator) checkCombine(sc *scope) {
 			}
 			e.equate(top.width, v.width, p.Pos, "the result of match", v.name)
 			top.defined = true
+		} else if p.Kind != td.Operation {
+			diag.Fail(p.Pos, "this value goes nowhere: only the last of emit gives the result of match, if that has one")
 		}
 	}
 	e.solve()
@@ -33,11 +36,34 @@ func (e *elaborator) checkCombine(sc *scope) {
 			diag.Fail(v.pos, "the width of %s does not follow from match; give it a type", v.name)
 		}
 	}
+	for _, need := range e.relations[len(r.given):] {
+		if wide, narrow, ok := need.sides(); ok && !r.wider(wide, narrow, len(r.given)) {
+			diag.Fail(need.at, "%s needs %s to be wider than %s, which does not follow from match", need.op, wide.name, narrow.name)
+		}
+	}
 	for _, v := range e.values {
 		if v.result != 0 && !v.defined && !e.isUnused(v) {
 			diag.Fail(e.rule.Pos, "emit does not define %s; define it, or add hasNoUse to the conditions", v.name)
 		}
 	}
+}
+
+// sides returns the wider and the narrower width of a relation, if it has such.
+func (r relation) sides() (wide, narrow *width, ok bool) {
+	if r.props&mir.Narrows != 0 || r.unmerge {
+		return r.from.root(), r.result.root(), true
+	}
+	return r.result.root(), r.from.root(), r.props&(mir.Widens|mir.Pieces) != 0
+}
+
+// wider reports whether a chain of at most depth relations of match makes one width greater than another.
+func (r *replacement) wider(a, b *width, depth int) bool {
+	r.spend(r.rule.Pos)
+	atLeast := func(x, y *width) bool { return x == y || y.bits != 0 && x.bits >= y.bits }
+	return a.bits > b.bits && b.bits != 0 || depth > 0 && slices.ContainsFunc(r.given, func(g relation) bool {
+		wide, narrow, ok := g.sides()
+		return ok && atLeast(a, wide) && (atLeast(narrow, b) || r.wider(narrow, b, depth-1))
+	})
 }
 
 func (r *replacement) fresh(name string, at diag.Pos) *value {

@@ -182,16 +182,9 @@ func Query(t *td.Target, pattern, where string, foldable bool) (*globalisel.Targ
 	if err := c.errs.Err(); err != nil {
 		return nil, err
 	}
-	if !foldable {
-		unfold := func(list []*candidate) {
-			for _, v := range list {
-				v.steps = slices.DeleteFunc(v.steps, func(s *step) bool { return s.op == table.Fold })
-			}
-		}
-		unfold(candidates)
-		for _, f := range c.fragments {
-			unfold(f.variants)
-		}
+	loosen(candidates, foldable)
+	for _, f := range c.fragments {
+		loosen(f.variants, foldable)
 	}
 	c.table.Rules = []table.Rule{{Name: rule.Name}}
 	p, fault := c.finish(candidates, nil)
@@ -199,6 +192,20 @@ func Query(t *td.Target, pattern, where string, foldable bool) (*globalisel.Targ
 		return nil, fault
 	}
 	return p.Target(), nil
+}
+
+// loosen lets a register without a bank pass for any, and drops the checks of folding unless they are wanted.
+func loosen(list []*candidate, foldable bool) {
+	for _, v := range list {
+		v.steps = slices.DeleteFunc(v.steps, func(s *step) bool { return s.op == table.Fold && !foldable })
+		for _, s := range v.steps {
+			for i := 0; s.op == table.Shape && i < len(s.keys); i++ {
+				if key := s.keys[i] & (1<<table.BankShift - 1); !slices.Contains(s.keys, key) {
+					s.keys = append(s.keys, key)
+				}
+			}
+		}
+	}
 }
 
 // finish lays the candidates out as code, and completes the table.

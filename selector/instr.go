@@ -18,6 +18,7 @@ type instr struct {
 	outs, ins []position // with fragments spread out; outs goes on with the registers in Defs
 	desc      mir.InstrDesc
 	memBits   int
+	sizeless  *node    // an access in its meaning, which needs memBits to be known
 	reads     []string // the flags that its meaning names
 }
 
@@ -163,11 +164,7 @@ func (c *compiler) analyseMeaning(in *instr, widths map[string]int) {
 		widths[flag] = 1
 	}
 	describe := func(p *td.Pattern, bits int) {
-		e := c.describe(in.Record, p, widths, bits)
-		for _, n := range e.nodes {
-			in.desc.Props |= n.sig.Props & (mir.MayLoad | mir.MayStore | mir.HasEffects | mir.Terminator)
-			in.memBits = max(in.memBits, n.known)
-		}
+		in.accesses(c.describe(&td.Rule{Record: in.Record, Match: p}, widths, bits))
 		in.reads = union(in.reads, slices.DeleteFunc(p.Names(), func(name string) bool { return !slices.Contains(readable, name) }))
 	}
 	for _, m := range in.Does {
@@ -179,6 +176,9 @@ func (c *compiler) analyseMeaning(in *instr, widths map[string]int) {
 		default:
 			describe(m.Is, 0)
 		}
+	}
+	if does := c.pattern(in); does != nil && len(in.Where) > 0 { // the conditions may say how wide an access is
+		in.accesses(c.describe(&td.Rule{Record: in.Record, Match: does, Where: in.Where}, nil, 0))
 	}
 	for i := range in.outs {
 		p := &in.outs[i]
@@ -195,8 +195,21 @@ func (c *compiler) analyseMeaning(in *instr, widths map[string]int) {
 		}
 		describe(m.Is, 1)
 	}
+	if in.sizeless != nil && in.memBits == 0 {
+		diag.Fail(in.sizeless.pos, "nothing says how much memory this accesses; give it a type, or use a fragment such as sextloadi8")
+	}
 	if len(in.Does)+len(in.Sets) == 0 && in.Props == 0 {
 		diag.Fail(in.Pos, `say what %s does, with "does" or "sets", or give it properties = ["effects"]`, in.Name)
+	}
+}
+
+// accesses adds what a part of an instruction's meaning does beside computing a value.
+func (in *instr) accesses(e *elaborator) {
+	for _, n := range e.nodes {
+		in.desc.Props |= n.sig.Props & (mir.MayLoad | mir.MayStore | mir.HasEffects | mir.Terminator)
+		if in.memBits = max(in.memBits, n.known); n.sig.Props&(mir.MayLoad|mir.MayStore) != 0 && n.step != nil && n.step.keys[0] < uint32(mir.FirstTarget) {
+			in.sizeless = n
+		}
 	}
 }
 
@@ -209,8 +222,9 @@ func indices(list []*td.Pattern) map[string]int {
 }
 
 // describe checks a meaning whose names have the given widths, and whose value has the given bits.
-func (c *compiler) describe(r td.Record, p *td.Pattern, widths map[string]int, bits int) *elaborator {
-	e := &elaborator{compiler: c, mode: describing, rule: &td.Rule{Record: r, Match: p}, choices: new(choices), declared: widths}
+func (c *compiler) describe(rule *td.Rule, widths map[string]int, bits int) *elaborator {
+	p := rule.Match
+	e := &elaborator{compiler: c, mode: describing, rule: rule, choices: new(choices), declared: widths}
 	err := diag.Catch(func() {
 		e.matchAll()
 		if bits != 0 && e.top.width == nil {
@@ -230,26 +244,19 @@ func (c *compiler) describe(r td.Record, p *td.Pattern, widths map[string]int, b
 	return e
 }
 
-// ruleOf returns the rule that an instruction's does makes, or nil.
-func (c *compiler) ruleOf(in *instr) *td.Rule {
-	if !in.Selects || len(in.Does) != 1 || in.Does[0].Name.Value != "" || len(in.Outs) > 1 ||
+// pattern returns an instruction's does with the types of its operands as constraints, or nil if it has
+// no single does, or an operand that no pattern can match.
+func (c *compiler) pattern(in *instr) *td.Pattern {
+	if len(in.Does) != 1 || in.Does[0].Name.Value != "" || len(in.Outs) > 1 ||
 		slices.ContainsFunc(in.ins, func(p position) bool { return !p.yielded && p.kinds&(flagsItem|enumItem) != 0 }) {
 		return nil
 	}
-	does := in.Does[0].Is
 	constraints := map[string]string{}
-	emit := &td.Pattern{Pos: does.Pos, Word: in.Name}
 	for _, o := range in.Ins {
-		if constraints[o.Name] = o.Word; c.positions(o)[0].fixed != 0 && c.fragments[o.Word] == nil {
-			constraints[o.Name] = c.m.Classes[c.positions(o)[0].class].Name
+		constraints[o.Name] = o.Word
+		if r, fixed := c.m.Register(o.Word); fixed && c.m.Class(o.Word) == 0 {
+			constraints[o.Name] = c.m.Classes[c.classOf(r)].Name
 		}
-		if !slices.Contains(does.Names(), o.Name) {
-			diag.Fail(o.Pos, "does never uses $%s, so it cannot select the instruction; use it, or say selects = false", o.Name)
-		}
-		emit.Args = append(emit.Args, &td.Pattern{Pos: o.Pos, Kind: td.Named, Name: o.Name})
-	}
-	if does.Kind == td.Named && c.m.Class(constraints[does.Name]) != 0 {
-		return nil // a move, which is no generic instruction
 	}
 	var constrained func(p *td.Pattern) *td.Pattern
 	constrained = func(p *td.Pattern) *td.Pattern {
@@ -262,7 +269,23 @@ func (c *compiler) ruleOf(in *instr) *td.Rule {
 		}
 		return q
 	}
-	return &td.Rule{Record: in.Record, Match: constrained(does), Where: in.Where, Emit: []*td.Pattern{emit}, Cost: -1}
+	return constrained(in.Does[0].Is)
+}
+
+// ruleOf returns the rule that an instruction's does makes, or nil.
+func (c *compiler) ruleOf(in *instr) *td.Rule {
+	does := c.pattern(in)
+	if !in.Selects || does == nil || does.Kind == td.Named && c.m.Class(does.Word) != 0 { // a move is no generic instruction
+		return nil
+	}
+	emit := &td.Pattern{Pos: does.Pos, Word: in.Name}
+	for _, o := range in.Ins {
+		if !slices.Contains(does.Names(), o.Name) {
+			diag.Fail(o.Pos, "does never uses $%s, so it cannot select the instruction; use it, or say selects = false", o.Name)
+		}
+		emit.Args = append(emit.Args, &td.Pattern{Pos: o.Pos, Kind: td.Named, Name: o.Name})
+	}
+	return &td.Rule{Record: in.Record, Match: does, Where: in.Where, Emit: []*td.Pattern{emit}, Cost: -1}
 }
 
 // checkTypes checks the immediates, enums and maps, whether or not anything uses them.
@@ -279,7 +302,7 @@ func (c *compiler) checkTypes() {
 	for _, enum := range c.t.Enums {
 		for _, v := range enum.Values {
 			if v.Does != nil {
-				c.try(enum.Record, func() { c.describe(enum.Record, v.Does, flags, 1) })
+				c.try(enum.Record, func() { c.describe(&td.Rule{Record: enum.Record, Match: v.Does}, flags, 1) })
 			}
 		}
 	}

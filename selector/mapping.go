@@ -24,9 +24,18 @@ type offer struct {
 // mappings derives, from the selection rules, the candidates that offer bank mappings. Only a plain rule
 // is sure to fire once its banks are given, so the others count only where there is no plain one.
 func (c *compiler) mappings(rules []*candidate) []*candidate {
-	groups := map[string][]*offer{}
+	var offers []*offer
+	plain := map[uint32][]*offer{}
 	for _, v := range rules {
 		for _, o := range c.offersOf(v) {
+			if offers = append(offers, o); o.plain {
+				plain[o.op] = append(plain[o.op], o)
+			}
+		}
+	}
+	groups := map[string][]*offer{}
+	for _, o := range offers {
+		if o.plain || !slices.ContainsFunc(plain[o.op], func(p *offer) bool { return !c.disjoint(p.widths, o.widths, 1) }) {
 			key := fmt.Sprintf("%5d%s", o.op, keyOf(o.widths[:min(1, len(o.widths))]))
 			groups[key] = append(groups[key], o)
 		}
@@ -130,7 +139,7 @@ func (c *compiler) offersOf(v *candidate) []*offer {
 		}
 		if seen[o.width.root()] = true; o.width.known() != 0 {
 			base.widths = append(base.widths, e.shapeStep(&value{reg: o.reg}, o.width.root()))
-		} else if open == nil && o.kind == mir.KindNone && o.yield == nil && o.node == nil || o.result != 0 && open == nil {
+		} else if open == nil && o.kind == mir.KindNone && o.yield == nil && o.node == nil && o.same == nil || o.result != 0 && open == nil {
 			open = o
 		}
 	}
@@ -223,9 +232,6 @@ func agree(a, b []mir.BankID) bool {
 
 // simplify orders the offers for one opcode and first width, cheapest first, and drops those that add nothing.
 func (c *compiler) simplify(group []*offer) []*offer {
-	if slices.ContainsFunc(group, func(o *offer) bool { return o.plain }) {
-		group = slices.DeleteFunc(group, func(o *offer) bool { return !o.plain })
-	}
 	// The most general come first, and may stand for the others.
 	slices.SortStableFunc(group, func(a, b *offer) int {
 		return cmp.Or(cmp.Compare(len(a.steps()), len(b.steps())), cmp.Compare(a.rule.cost, b.rule.cost), -slices.Compare(a.banks, b.banks))

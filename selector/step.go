@@ -93,6 +93,13 @@ func (c *compiler) excludes(s, t *step, bound int) bool {
 	return s.isSwitch() && !overlaps(s.keys, t.keys)
 }
 
+// disjoint reports whether some step of x excludes some step of y.
+func (c *compiler) disjoint(x, y []*step, bound int) bool {
+	return slices.ContainsFunc(x, func(s *step) bool {
+		return slices.ContainsFunc(y, func(t *step) bool { return c.excludes(s, t, bound) })
+	})
+}
+
 func overlaps[T comparable](a, b []T) bool {
 	return slices.ContainsFunc(a, func(x T) bool { return slices.Contains(b, x) })
 }

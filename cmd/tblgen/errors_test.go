@@ -43,6 +43,7 @@ func TestTargetErrors(t *testing.T) {
 			return tblgen("", "check", top)
 		}
 	}
+	const loadByte = "[[instruction]]\nname = 'LB'\nouts = 'int:$d'\nins = 'addr:$p'\ndoes = '(@sextload $p)'\n"
 	where := func(text string) string { return rule("(add $x, imm:$c)", "where = '"+text+"'\nemit = '(ADD $x, $c)'") }
 	for text, message := range map[string]string{
 		"[[rule]]\n@mtach = 1":                    `did you mean "match"`,
@@ -83,10 +84,15 @@ func TestTargetErrors(t *testing.T) {
 		where("c == @0xFFFFFFFFFFFFFFFF"): "negative number",
 		"[[rule]]\nname = @'r'\nmatch = '(add $x, imm:$c)'\nwhere = 'c > 3 && c < 2'\nemit = '(ADD $x, $c)'": "can never match",
 		"[[fragment]]\nname = 'a'\nmatch = '(add (b $x), 1)'\n[[fragment]]\nname = 'b'\nmatch = '(@a $x)'":   "a uses b uses a",
-		combine("(shl $x, $n)", "(add $x, @$n)"):                                                             "same width",
-		combine("(add $x, $y)", "(add:@s32 $x, $y)"):                                                         "any width",
-		combine("(add $x, $y)", "(trunc (@zext $x))"):                                                        "does not follow",
-		combine("(add $x, $y)", "(sub $x, @$z)"):                                                             "not bound",
+		combine("(zext $x)", "(@trunc $x)"):        "does not follow from match",
+		combine("(trunc (zext $x))", "(@zext $x)"): "does not follow from match",
+		combine("(store $x, $p)", "@$x"):           "goes nowhere",
+		loadByte + "selects = false":               "how much memory",
+		strings.Replace(loadByte, "@", "", 1) + "where = 'memBits(root) == 8'\n" + rule("(sextloadi16 addr:$p)", "emit = '(@LB $p)'"): "accesses 8 bits",
+		combine("(shl $x, $n)", "(add $x, @$n)"):      "same width",
+		combine("(add $x, $y)", "(add:@s32 $x, $y)"):  "any width",
+		combine("(add $x, $y)", "(trunc (@zext $x))"): "does not follow",
+		combine("(add $x, $y)", "(sub $x, @$z)"):      "not bound",
 	} {
 		expectFault(t, text, message, check(toy))
 	}

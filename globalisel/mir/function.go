@@ -207,8 +207,9 @@ func (f *Function) Insert(in *Instr, block BlockID, before InstrID) InstrID {
 	return id
 }
 
-// Remove takes an instruction out of its block. Its Prev and Next stay as they were.
-func (f *Function) Remove(id InstrID) {
+// Remove takes an instruction out of its block. Its Prev and Next stay as they were. It appends to orphans
+// the definitions of the registers that lost their last use.
+func (f *Function) Remove(id InstrID, orphans []InstrID) []InstrID {
 	in := &f.Instrs[id]
 	b := &f.Blocks[in.Block]
 	if in.Prev == 0 {
@@ -229,11 +230,14 @@ func (f *Function) Remove(id InstrID) {
 			continue
 		}
 		if r := &f.Regs[o.Index]; o.Flags&(Def|Debug) == 0 {
-			r.Uses--
+			if r.Uses--; r.Uses == 0 {
+				orphans = append(orphans, r.Def)
+			}
 		} else if r.Def == id {
 			r.Def = 0
 		}
 	}
+	return orphans
 }
 
 // SetReg makes the i'th operand of an instruction, a virtual register, name r instead.

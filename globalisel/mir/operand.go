@@ -202,6 +202,7 @@ const (
 	DSOLocal    SymbolFlags = 1 << iota // defined in this executable or shared object
 	ThreadLocal                         // each thread has its own
 	LocalExec                           // a thread-local at a link-time offset from the thread pointer
+	Far                                 // the code model lets it lie beyond the reach of an offset from the code
 )
 
 // Symbol is a global or an external symbol.

@@ -1,10 +1,11 @@
 package mir
 
+import "slices"
+
 // Order lists a function's blocks so that each comes after those that dominate it. The zero Order is
 // ready to use, and reuses its arrays.
 type Order struct {
-	Blocks    []BlockID // the reachable blocks in reverse postorder, then the others
-	Reachable int       // how many are reachable
+	Blocks []BlockID // the reachable blocks in reverse postorder, then the others
 
 	seen  []bool
 	stack []visit
@@ -30,11 +31,8 @@ func (o *Order) Compute(f *Function) {
 		o.edges = o.edges[:len(o.edges)-1]
 		o.enter(f, next)
 	}
-	o.Reachable = len(o.Blocks)
-	for i, j := 0, len(o.Blocks)-1; i < j; i, j = i+1, j-1 {
-		o.Blocks[i], o.Blocks[j] = o.Blocks[j], o.Blocks[i]
-	}
-	if o.Reachable < len(f.Blocks)-1 {
+	slices.Reverse(o.Blocks)
+	if len(o.Blocks) < len(f.Blocks)-1 {
 		for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 			if !o.seen[b] {
 				o.Blocks = append(o.Blocks, b)
@@ -47,7 +45,11 @@ func (o *Order) enter(f *Function, b BlockID) {
 	if b != 0 && !o.seen[b] {
 		o.seen[b] = true
 		o.stack = append(o.stack, visit{b, len(o.edges)})
-		o.edges = append(o.edges, f.Successors(b)...)
+		for _, succ := range f.Successors(b) {
+			if !o.seen[succ] {
+				o.edges = append(o.edges, succ)
+			}
+		}
 	}
 }
 

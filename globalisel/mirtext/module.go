@@ -11,6 +11,7 @@ import (
 type module struct {
 	globals     map[string]global // nil without embedded IR
 	groups      map[string]string // the text of each attribute group, by "#n"
+	far         mir.SymbolFlags   // what the code model adds to every global
 	pointerBits map[int]int       // by address space
 }
 
@@ -34,6 +35,9 @@ func (m *module) read(text string) {
 		case line[0] == '@':
 			name, rest := globalName(line)
 			flags := linkage(rest)
+			if strings.Contains(rest, `, code_model "large"`) {
+				flags |= mir.Far
+			}
 			m.globals[name] = global{flags: flags}
 			if flags&(mir.ThreadLocal|mir.DSOLocal) == mir.ThreadLocal|mir.DSOLocal {
 				threadLocals = append(threadLocals, name)
@@ -55,6 +59,9 @@ func (m *module) read(text string) {
 		case line[0] == '!':
 			pic = pic || strings.Contains(line, `!"PIC Level"`)
 			pie = pie || strings.Contains(line, `!"PIE Level"`)
+			if strings.Contains(line, `!"Code Model", i32 3`) || strings.Contains(line, `!"Code Model", i32 4`) {
+				m.far = mir.Far
+			}
 		}
 	}
 	if pie || !pic { // an executable, whose own thread-locals the linker places

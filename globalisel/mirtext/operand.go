@@ -120,7 +120,7 @@ func (e *Editor) symbol() mir.Operand {
 		if !ok {
 			e.failf(start, "the embedded IR does not declare %s", s.Name)
 		}
-		s.Flags = g.flags
+		s.Flags = g.flags | e.file.module.far
 	}
 	f.Symbols = append(f.Symbols, s)
 	return mir.Operand{Kind: mir.KindGlobal, Index: uint32(len(f.Symbols) - 1), Imm: e.offset()}

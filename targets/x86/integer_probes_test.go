@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 )
 
 var widths = []int{8, 16, 32, 64}
@@ -302,6 +303,15 @@ func (su *suite) addresses() {
 		su.add("address-of-"+name, 64, "r = (u64)"+c, func(p *probe) { p.ret(p.op("global_value", "p0", "@"+name)) })
 		su.add("value-of-"+name, 64, "r = *"+c, func(p *probe) { p.ret(p.load("s64", p.op("global_value", "p0", "@"+name))) })
 	})
+	su.add("thread-local-address", 64, "r = mine", func(p *probe) {
+		p.ret(p.load("s64", p.op("intrinsic", "p0", "intrinsic(@llvm.threadlocal.address)", p.op("global_value", "p0", "@mine"))))
+	})
+	su.add("division-beside-a-high-byte", 8, "r = (u8)(a >> 8); *m = y", func(p *probe) {
+		p.line("$ax = COPY %s", p.arg("a", 16))
+		p.store(p.op("udiv", "s8", p.arg("b", 8), p.constant(8, 1)), pointer)
+		p.line("%%y:gr8_abcd_l = COPY $ah\n    %%r:_(s8) = COPY %%y")
+		p.ret(val{"%r", "s8"})
+	})
 	su.add("global-offset", 64, "r = near[2]", func(p *probe) { p.ret(p.load("s64", add(p, p.op("global_value", "p0", "@near"), p.constant(64, 16)))) })
 	su.add("va-copy", 64, "memcpy(m + 4, m + 1, 24)", func(p *probe) {
 		p.multi("intrinsic_w_side_effects", nil, "intrinsic(@llvm.va_copy)", p.at(32), p.at(8))
@@ -356,6 +366,14 @@ func (su *suite) atomics(w int) {
 		p.op("atomicrmw_umax", t, p.at(int64(w/8)), p.arg("c", w), access("load store", "seq_cst"))
 		p.line("RET 0, implicit $rax, implicit $r8")
 	})
+	for _, ordering := range []string{"", "release", "seq_cst"} {
+		if w > 8 { // no rule stores these from the vector bank, so they need a repair
+			su.add("store-from-vector-"+ordering, w, "*m = a", func(p *probe) { p.multi("store", nil, p.inVector(p.arg("a", w)), pointer, access("store", ordering)) })
+			su.add("load-to-vector-"+ordering, w, "r = *m", func(p *probe) {
+				p.ret(p.inVector(p.op("load", t, pointer, access("load", strings.Replace(ordering, "release", "acquire", 1)))))
+			})
+		}
+	}
 	su.add("cmpxchg", w, "r = *m; if (*m == x) *m = c", func(p *probe) {
 		p.ret(p.op("atomic_cmpxchg", t, pointer, p.arg("a", w), p.arg("c", w), access("load store", "seq_cst seq_cst")))
 	})
