@@ -19,6 +19,7 @@ type emitter struct {
 	temps    [table.MaxTemps]mir.Operand
 	mem      uint32 // the accesses of the next instruction, in Function.Mems
 	numMems  uint32
+	plans    []plan // by opcode
 	results  []result
 	pooled   map[poolKey]uint32 // to an index in Function.Pool
 }

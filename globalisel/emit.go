@@ -1,6 +1,9 @@
 package globalisel
 
 import (
+	"cmp"
+	"math/bits"
+
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 )
@@ -14,18 +17,44 @@ type result struct {
 // builtin stands for the description of COPY, PHI and their like, whose operands the table constrains.
 var builtin mir.InstrDesc
 
+// plan is what emit needs of an instruction's description, in the form that is quickest to follow.
+type plan struct {
+	desc           *mir.InstrDesc
+	classes, wraps uint64 // the operands that have a class, and the immediates of under 64 bits
+	fixed          bool   // it has a fixed operand or a register mask
+}
+
+func plansOf(m *mir.Machine) []plan {
+	plans := make([]plan, len(m.Props()))
+	for op := range plans {
+		p := &plans[op]
+		p.desc = cmp.Or(m.Desc(mir.Opcode(op)), &builtin)
+		p.fixed = p.desc.Preserves != ""
+		for i, od := range p.desc.Ins {
+			switch {
+			case od.Fixed != 0:
+				p.fixed = true
+			case od.Class != 0:
+				p.classes |= 1 << i
+			}
+			if od.Bits%64 != 0 {
+				p.wraps |= 1 << i
+			}
+		}
+	}
+	return plans
+}
+
 // emit pops an instruction's operands and adds it before the root, with the copies that its classes and
 // fixed registers need. Each of dests says where one result goes.
 func (s *Selector) emit(op mir.Opcode, count uint32, dests []uint32, temps uint8) {
-	f, d := s.f, s.mach.Desc(op)
+	plan := &s.plans[op]
+	f, d, fixed := s.f, plan.desc, plan.fixed
 	base := 0
 	if count != table.AllOperands {
 		base = len(s.stack) - int(count)
 	}
-	if d == nil {
-		d = &builtin
-	}
-	fixed := s.prepareOperands(d, s.stack[base:])
+	s.prepareOperands(plan, s.stack[base:])
 
 	root := &f.Instrs[s.root]
 	var in mir.Instr
@@ -64,21 +93,18 @@ func (s *Selector) emit(op mir.Opcode, count uint32, dests []uint32, temps uint8
 	s.results = s.results[:0]
 }
 
-// prepareOperands puts each operand where the instruction wants it, and reports whether it has fixed
-// registers among them or a register mask.
-func (s *Selector) prepareOperands(d *mir.InstrDesc, args []mir.Operand) bool {
-	f := s.f
-	fixed := d.Preserves != ""
-	for i := range d.Ins {
-		switch o, od := &args[i], &d.Ins[i]; {
-		case od.Fixed != 0:
-			fixed = true
-		case o.Kind == mir.KindReg && od.Class != 0:
-			if f.Regs[o.Index].Class != od.Class {
-				s.constrain(o, od.Class)
-			}
-		case o.Kind == mir.KindImm:
-			o.Imm = mir.SignExtend(o.Imm, int(od.Bits))
+// prepareOperands puts each operand where the instruction wants it.
+func (s *Selector) prepareOperands(plan *plan, args []mir.Operand) {
+	f, d, fixed := s.f, plan.desc, plan.fixed
+	for set := plan.classes; set != 0; set &= set - 1 {
+		i := bits.TrailingZeros64(set)
+		if o, class := &args[i], d.Ins[i].Class; f.Regs[o.Reg()].Class != class {
+			s.constrain(o, class)
+		}
+	}
+	for set := plan.wraps; set != 0; set &= set - 1 {
+		if i := bits.TrailingZeros64(set); args[i].Kind == mir.KindImm {
+			args[i].Imm = mir.SignExtend(args[i].Imm, int(d.Ins[i].Bits))
 		}
 	}
 	for i := 0; fixed && i < len(d.Ins); i++ {
@@ -91,7 +117,6 @@ func (s *Selector) prepareOperands(d *mir.InstrDesc, args []mir.Operand) bool {
 			f.Operands[o.Imm].Flags &^= mir.Dead
 		}
 	}
-	return fixed
 }
 
 // fixedOperands appends the operands of an instruction that takes or gives values in fixed registers.

@@ -15,6 +15,7 @@ type mapper struct {
 	offersAt      []uint32 // by instruction, the start of its run
 	runStart      int      // the start of the run being collected
 	firstOnly     bool
+	allOrdinary   bool // every value of the function is ordinary
 	banks         int
 	ordinaryClass [65]mir.ClassID // by width, in the first bank
 	ordinary      uint64          // bit n-1 is set if the first bank holds n bits
@@ -57,7 +58,7 @@ func (s *Selector) MapBanks(f *mir.Function) error {
 			return err
 		}
 	}
-	s.repairs = s.repairs[:0]
+	s.repairs, f.Regs[0].Bank = s.repairs[:0], 1 // register 0 stands in for operands that are none
 	surveyed := mir.InstrID(len(f.Instrs))
 	for _, b := range s.order.Blocks {
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
@@ -77,6 +78,17 @@ func (s *Selector) isOrdinary(t mir.Type) bool { return s.ordinary>>(t.Shape()-1
 // most, and reports whether f is one. Then the first mappings need no repair, so both modes take them.
 func (s *Selector) allInFirstBank() bool {
 	f, leanings := s.f, s.table.Leanings
+	s.allOrdinary = false
+	var highest mir.BankID
+	for i := range f.Regs {
+		r := &f.Regs[i]
+		if highest = max(highest, r.Bank); r.Type != 0 && !s.isOrdinary(r.Type) {
+			return false
+		}
+	}
+	if s.allOrdinary = true; highest > 1 {
+		return false
+	}
 	for i := range f.Instrs {
 		in := &f.Instrs[i]
 		if in.Op == mir.Copy {
@@ -86,11 +98,6 @@ func (s *Selector) allInFirstBank() bool {
 				}
 			}
 		} else if int(in.Op) < len(leanings) && leanings[in.Op] == table.Elsewhere {
-			return false
-		}
-	}
-	for i := range f.Regs {
-		if r := &f.Regs[i]; r.Bank > 1 || r.Type != 0 && !s.isOrdinary(r.Type) {
 			return false
 		}
 	}
@@ -114,14 +121,23 @@ func (s *Selector) staysInFirst(op mir.Opcode, ops []mir.Operand) bool {
 }
 
 // surveyFirst handles an instruction that takes the first bank, if its operands are ordinary.
-func (s *Selector) surveyFirst(ops []mir.Operand) bool {
+func (s *Selector) surveyFirst(ops []mir.Operand, results int) bool {
 	regs := s.f.Regs
-	for i := range ops {
+	for i := 0; !s.allOrdinary && i < len(ops); i++ {
 		if ops[i].Kind == mir.KindReg && !s.isOrdinary(regs[ops[i].Index].Type) {
 			return false
 		}
 	}
-	s.surveyOnly(&inFirstBank, ops)
+	for i := range ops[:results] {
+		r := &regs[ops[i].Index]
+		r.Bank = max(r.Bank, 1)
+	}
+	if s.Mode == Greedy {
+		gains, cost := s.gains[1:], int32(s.mach.Banks[1].CopyCost)
+		for i := results; i < len(ops); i++ {
+			gains[int(ops[i].Reg())*s.banks] += cost
+		}
+	}
 	return true
 }
 
@@ -152,7 +168,7 @@ func (s *Selector) survey() {
 			if props&mir.IsGeneric == 0 || in.Op == mir.GBr {
 				continue
 			}
-			if s.staysInFirst(in.Op, ops) && s.surveyFirst(ops) {
+			if s.staysInFirst(in.Op, ops) && s.surveyFirst(ops, int(in.NumDefs)) {
 				s.offersAt[id] = onlyFirst
 				continue
 			}
@@ -272,11 +288,17 @@ func (s *Selector) defaultBank(t mir.Type) mir.BankID {
 func (s *Selector) mapInstr(id mir.InstrID) {
 	f := s.f
 	ops, m := f.Ops(id), &inFirstBank
-	if at := s.offersAt[id]; at != onlyFirst {
-		if m = s.choose(s.offers[at:], ops); m == nil {
-			s.mapByDefault(id, ops)
+	if at := s.offersAt[id]; at == onlyFirst {
+		var stray mir.BankID
+		for i := range ops {
+			stray |= f.Regs[ops[i].Reg()].Bank ^ 1
+		}
+		if stray == 0 {
 			return
 		}
+	} else if m = s.choose(s.offers[at:], ops); m == nil {
+		s.mapByDefault(id, ops)
+		return
 	}
 	for i := range ops {
 		o, want := &ops[i], bankAt(m, i)

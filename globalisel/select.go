@@ -127,7 +127,7 @@ func (s *Selector) applyReplacements() {
 		}
 	}
 	for i := range f.Operands {
-		if o := &f.Operands[i]; o.Kind == mir.KindReg && s.forward[o.Index] != 0 {
+		if o := &f.Operands[i]; s.forward[o.Reg()] != 0 {
 			o.Index, o.Flags = uint32(s.forward[o.Index]), o.Flags&^mir.Killed
 		}
 	}

@@ -61,7 +61,7 @@ type Selector struct {
 // NewSelector returns a selector for a target.
 func NewSelector(t *Target) *Selector {
 	s := &Selector{table: t.table, code: t.table.Code, mach: t.table.Machine, fired: make([]int, len(t.table.Rules))}
-	s.props = s.mach.Props()
+	s.props, s.plans = s.mach.Props(), plansOf(s.mach)
 	s.trackRegisters()
 	return s
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
@@ -101,8 +102,8 @@ func (c *compiler) analyse(in *instr) {
 			}
 		}
 	}
-	if len(in.ins)+len(in.outs)+len(in.Defs) > maxOperands {
-		diag.Fail(in.Pos, "an instruction can have at most %d operands", maxOperands)
+	if len(in.ins) > table.MaxIns || len(in.outs)+len(in.Defs) > maxOperands {
+		diag.Fail(in.Pos, "an instruction can have at most %d operands, and %d results and defs", table.MaxIns, maxOperands)
 	}
 	in.desc = mir.InstrDesc{
 		Name: in.Name, Outs: descs(in.outs), Ins: descs(in.ins), Defs: in.Defs, Uses: in.Uses,

@@ -195,13 +195,12 @@ func (f *Function) Insert(in *Instr, block BlockID, before InstrID) InstrID {
 	to.Op, to.NumDefs, to.Flags, to.First, to.NumOps = in.Op, in.NumDefs, in.Flags, in.First, uint32(len(ops))
 	to.Mem, to.NumMems, to.Pos, to.Trailer = in.Mem, in.NumMems, in.Pos, in.Trailer
 	to.Block, to.Prev, to.Next = block, prev, before
+	regs := f.Regs
 	for i := range ops {
-		switch o := &ops[i]; {
-		case o.Kind != KindReg:
-		case o.Flags&Def != 0:
-			f.Regs[o.Index].Def = id
-		case o.Flags&Debug == 0:
-			f.Regs[o.Index].Uses++
+		o := &ops[i]
+		r := &regs[o.Reg()]
+		if r.Uses += o.uses(); o.defines() {
+			r.Def = id
 		}
 	}
 	return id

@@ -77,8 +77,28 @@ type Operand struct {
 	Imm   int64
 }
 
-// Reg returns the register of a KindReg operand.
-func (o *Operand) Reg() Reg { return Reg(o.Index) }
+// Reg returns the virtual register that an operand names, or 0. It compiles to no branch, so loops over
+// operands of mixed kinds use it, and let register 0 stand in for the others.
+func (o *Operand) Reg() Reg {
+	r := Reg(o.Index)
+	if o.Kind != KindReg {
+		r = 0
+	}
+	return r
+}
+
+// uses returns 1 if o counts as a use of a virtual register, and otherwise 0.
+func (o *Operand) uses() (n uint32) {
+	if uint16(o.Kind)|uint16(o.Flags&(Def|Debug))<<8 == uint16(KindReg) {
+		n = 1
+	}
+	return n
+}
+
+// defines reports whether o defines a virtual register.
+func (o *Operand) defines() bool {
+	return uint16(o.Kind)|uint16(o.Flags&Def)<<8 == uint16(KindReg)|uint16(Def)<<8
+}
 
 // Use returns an operand that reads r.
 func (r Reg) Use() Operand { return Operand{Kind: KindReg, Index: uint32(r)} }

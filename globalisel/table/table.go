@@ -197,4 +197,5 @@ const NoRule = 1<<32 - 1
 const (
 	MaxSlots = 256
 	MaxTemps = 256
+	MaxIns   = 64 // the operands of one instruction
 )
