@@ -157,57 +157,6 @@ func union[T cmp.Ordered](a, b []T) []T {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-// Query compiles one pattern, with the fragments of t and an optional condition, into a target whose
-// Selector.Find finds it. A load inside the pattern matches wherever it is, unless foldable is set; then
-// it matches only where selection could fold it.
-func Query(t *td.Target, pattern, where string, foldable bool) (*globalisel.Target, error) {
-	c := newCompiler(t)
-	match, err := td.ParsePattern(diag.NewText("<pattern>", pattern))
-	if err != nil {
-		return nil, err
-	}
-	rule := &td.Rule{Record: td.Record{Name: "query", Pos: match.Pos}, Match: match}
-	if where != "" {
-		src, err := predicates.Parse(diag.NewText("<where>", where))
-		if err != nil {
-			return nil, err
-		}
-		rule.Where = append(rule.Where, src)
-	}
-	for _, in := range t.Instrs {
-		c.try(in.Record, func() { c.instr(in.Name, in.Pos) })
-	}
-	var candidates []*candidate
-	c.try(rule.Record, func() { candidates = c.variants(rule, querying, nil) })
-	if err := c.errs.Err(); err != nil {
-		return nil, err
-	}
-	loosen(candidates, foldable)
-	for _, f := range c.fragments {
-		loosen(f.variants, foldable)
-	}
-	c.table.Rules = []table.Rule{{Name: rule.Name}}
-	p, fault := c.finish(candidates, nil)
-	if fault != nil {
-		return nil, fault
-	}
-	return p.Target(), nil
-}
-
-// loosen lets a register without a bank pass for any, and drops the checks of folding unless they are wanted.
-func loosen(list []*candidate, foldable bool) {
-	for _, v := range list {
-		v.steps = slices.DeleteFunc(v.steps, func(s *step) bool { return s.op == table.Fold && !foldable })
-		for _, s := range v.steps {
-			for i := 0; s.op == table.Shape && i < len(s.keys); i++ {
-				if key := s.keys[i] & (1<<table.BankShift - 1); !slices.Contains(s.keys, key) {
-					s.keys = append(s.keys, key)
-				}
-			}
-		}
-	}
-}
-
 // finish lays the candidates out as code, and completes the table.
 func (c *compiler) finish(rules, mappings []*candidate) (*Program, error) {
 	t, m := c.table, c.m
