@@ -3,6 +3,7 @@ package globalisel
 import (
 	"cmp"
 	"math/bits"
+	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -144,10 +145,9 @@ func (s *Selector) fixedOperands(d *mir.InstrDesc, base, end int, dests []uint32
 			s.deliver(dests[i], temps, mir.KindPhys, uint32(r), int64(len(f.Operands)))
 		default:
 			flags &^= mir.Dead
-			s.results = append(s.results, result{s.define(dests[i], temps), r.Operand(0)})
-			if n := len(s.results); n > 1 && s.results[n-2].from.Reg() == s.results[n-1].to && s.results[n-2].from.Kind == mir.KindReg {
-				s.results[n-2], s.results[n-1] = s.results[n-1], s.results[n-2] // define's own copy comes second
-			}
+			at := len(s.results) // before any copy that define adds, which reads this one
+			to := s.define(dests[i], temps)
+			s.results = slices.Insert(s.results, at, result{to, r.Operand(0)})
 		}
 		add(f, mir.KindPhys, flags, uint32(r))
 	}

@@ -13,30 +13,12 @@ type partialMapping struct {
 	bank            mir.BankID
 }
 
-// valueMapping says where all of a value lives, from its lowest bit up.
+// valueMapping says where all of a value lives, from its lowest bit up. Its parts cover the value with no
+// gap or overlap, and each fits its bank.
 type valueMapping []partialMapping
 
 // maxParts is how many parts a value can be split into.
 const maxParts = 64
-
-// check returns an error unless v covers a value of the given width, with no gap or overlap, and each
-// part fits its bank.
-func (v valueMapping) check(m *mir.Machine, features *mir.FeatureSet, bits int) error {
-	next := 0
-	for _, p := range v {
-		if p.start != next {
-			return fmt.Errorf("a part starts at bit %d, not %d", p.start, next)
-		}
-		if m.DefaultClass(p.bank, p.maskSize, features) == 0 {
-			return fmt.Errorf("bank %s does not hold %d bits", m.Banks[p.bank].Name, p.maskSize)
-		}
-		next += p.maskSize
-	}
-	if next != bits {
-		return fmt.Errorf("the parts cover %d of %d bits", next, bits)
-	}
-	return nil
-}
 
 // homeBanks returns the banks in which some rule selects an opcode under the function's features. A copy
 // is at home in all.
@@ -60,16 +42,15 @@ func (s *Selector) partsOf(t mir.Type, banks []mir.BankID) valueMapping {
 	features := &s.f.Features
 	for n := 2; n <= maxParts; n++ {
 		for _, bank := range banks {
-			if t.Bits()%(8*n) != 0 || s.mach.BankBits(bank, features) >= t.Bits() {
+			size := t.Bits() / n
+			if t.Bits()%(8*n) != 0 || s.mach.BankBits(bank, features) >= t.Bits() || s.mach.DefaultClass(bank, size, features) == 0 {
 				continue
 			}
 			v := make(valueMapping, n)
 			for i := range v {
-				v[i] = partialMapping{i * t.Bits() / n, t.Bits() / n, bank}
+				v[i] = partialMapping{i * size, size, bank}
 			}
-			if v.check(s.mach, features, t.Bits()) == nil {
-				return v
-			}
+			return v
 		}
 	}
 	return nil

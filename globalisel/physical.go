@@ -128,7 +128,7 @@ func (s *Selector) fromBitZero(r mir.PhysReg) mir.PhysReg {
 
 // holder returns a new virtual register that can hold all of r.
 func (s *Selector) holder(r mir.PhysReg) mir.Reg {
-	return s.f.NewReg(0, s.banksOf[r], s.mach.DefaultClass(s.banksOf[r], s.mach.Registers[r].Bits, nil))
+	return s.f.NewReg(0, s.banksOf[r], s.mach.ClassOf(r))
 }
 
 // save copies the live registers that a rule would write, for restore.

@@ -89,7 +89,7 @@ func (e *elaborator) emitCopy(p *td.Pattern, sc *scope, w want) []item {
 	class := it.class
 	switch r, _ := e.m.Register(it.name); {
 	case it.kind == physItem:
-		class = e.classOf(r)
+		class = e.m.ClassOf(r)
 	case rootOf(p, sc, w) != nil:
 		class = e.passOn(it, rootOf(p, sc, w))
 	case it.v != nil && e.m.DefaultClass(max(bank, it.v.bank), max(bits, it.v.width.known()), nil) != 0:

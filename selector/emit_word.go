@@ -32,9 +32,7 @@ func (c *compiler) enumValue(word string, at diag.Pos, in *td.Enum) (*td.Enum, t
 	if found == nil && in != nil {
 		diag.Fail(at, "enum %s has no value %q%s", in.Name, word, diag.Suggest(word, slices.Values(names)))
 	} else if found == nil {
-		for _, r := range c.m.Registers {
-			names = append(names, r.Name)
-		}
+		names = append(names, c.m.RegisterNames()...)
 		diag.Fail(at, "%q is no register and no value of an enum%s", word, diag.Suggest(word, slices.Values(append(names, "noreg", "otherwise", "again"))))
 	}
 	return found, value

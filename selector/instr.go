@@ -19,7 +19,7 @@ type instr struct {
 	outs, ins []position // with fragments spread out; outs goes on with the registers in Defs
 	desc      mir.InstrDesc
 	memBits   int
-	sizeless  *node    // an access in its meaning, which needs memBits to be known
+	access    *node    // an access in its meaning, which needs memBits to be known
 	reads     []string // the flags that its meaning names
 }
 
@@ -41,16 +41,11 @@ func (c *compiler) instr(name string, from diag.Pos) *instr {
 	return in
 }
 
-// classOf returns the default class of a physical register, or 0 for flags.
-func (c *compiler) classOf(r mir.PhysReg) mir.ClassID {
-	return c.m.DefaultClass(c.m.BankOf(r), c.m.Registers[r].Bits, nil)
-}
-
 func (c *compiler) fixedPosition(name string, r mir.PhysReg) position {
 	if c.m.BankOf(r) == 0 {
 		return position{name: name, kinds: flagsItem, fixed: r}
 	}
-	return position{name: name, kinds: regItem, fixed: r, class: c.classOf(r)}
+	return position{name: name, kinds: regItem, fixed: r, class: c.m.ClassOf(r)}
 }
 
 // positions returns what one entry of outs or ins stands for.
@@ -75,10 +70,7 @@ func (c *compiler) positions(o *td.Pattern) []position {
 		}
 		return f.yields
 	default:
-		names := slices.AppendSeq(c.constraintNames(), maps.Keys(c.t.Enums))
-		for _, r := range c.m.Registers {
-			names = append(names, r.Name)
-		}
+		names := slices.AppendSeq(append(c.constraintNames(), c.m.RegisterNames()...), maps.Keys(c.t.Enums))
 		diag.Fail(o.Pos, "unknown class, register, immediate, enum or fragment %q%s", o.Word, diag.Suggest(o.Word, slices.Values(names)))
 	}
 	return []position{p}
@@ -119,7 +111,7 @@ func (c *compiler) analyse(in *instr) {
 	for _, r := range in.Defs {
 		in.outs = append(in.outs, c.fixedPosition("$"+c.m.Registers[r].Name, r))
 	}
-	c.analyseMeaning(in, widths)
+	c.analyseMeaning(in, widths, starts)
 }
 
 func (c *compiler) bitsOf(p position) int {
@@ -156,7 +148,7 @@ func (c *compiler) operandIndex(list []*td.Pattern, name diag.Text, starts map[s
 }
 
 // analyseMeaning checks an instruction's does and sets, and takes its properties from them.
-func (c *compiler) analyseMeaning(in *instr, widths map[string]int) {
+func (c *compiler) analyseMeaning(in *instr, widths, starts map[string]int) {
 	var readable, settable []string
 	for _, p := range in.ins {
 		readable = append(readable, c.t.Flags[p.fixed]...)
@@ -171,7 +163,7 @@ func (c *compiler) analyseMeaning(in *instr, widths map[string]int) {
 	for _, m := range in.Does {
 		switch {
 		case m.Name.Value != "":
-			describe(m.Is, c.bitsOf(in.outs[c.operandIndex(in.Outs, m.Name, indices(in.Outs))]))
+			describe(m.Is, c.bitsOf(in.outs[c.operandIndex(in.Outs, m.Name, starts)]))
 		case len(in.Outs) > 0:
 			describe(m.Is, c.bitsOf(in.outs[0]))
 		default:
@@ -196,8 +188,8 @@ func (c *compiler) analyseMeaning(in *instr, widths map[string]int) {
 		}
 		describe(m.Is, 1)
 	}
-	if in.sizeless != nil && in.memBits == 0 {
-		diag.Fail(in.sizeless.pos, "nothing says how much memory this accesses; give it a type, or use a fragment such as sextloadi8")
+	if in.access != nil && in.memBits == 0 {
+		diag.Fail(in.access.pos, "nothing says how much memory this accesses; give it a type, or use a fragment such as sextloadi8")
 	}
 	if len(in.Does)+len(in.Sets) == 0 && in.Props == 0 {
 		diag.Fail(in.Pos, `say what %s does, with "does" or "sets", or give it properties = ["effects"]`, in.Name)
@@ -209,17 +201,9 @@ func (in *instr) accesses(e *elaborator) {
 	for _, n := range e.nodes {
 		in.desc.Props |= n.sig.Props & (mir.MayLoad | mir.MayStore | mir.HasEffects | mir.Terminator)
 		if in.memBits = max(in.memBits, n.known); n.sig.Props&(mir.MayLoad|mir.MayStore) != 0 && n.step != nil && n.step.keys[0] < uint32(mir.FirstTarget) {
-			in.sizeless = n
+			in.access = n
 		}
 	}
-}
-
-func indices(list []*td.Pattern) map[string]int {
-	index := map[string]int{}
-	for i, o := range list {
-		index[o.Name] = i
-	}
-	return index
 }
 
 // describe checks a meaning whose names have the given widths, and whose value has the given bits.
@@ -256,7 +240,7 @@ func (c *compiler) pattern(in *instr) *td.Pattern {
 	for _, o := range in.Ins {
 		constraints[o.Name] = o.Word
 		if r, fixed := c.m.Register(o.Word); fixed && c.m.Class(o.Word) == 0 {
-			constraints[o.Name] = c.m.Classes[c.classOf(r)].Name
+			constraints[o.Name] = c.m.Classes[c.m.ClassOf(r)].Name
 		}
 	}
 	var constrained func(p *td.Pattern) *td.Pattern

@@ -253,6 +253,20 @@ func (m *Machine) ClassWithSub(class ClassID, index uint16) ClassID {
 // BankOf returns the bank of a physical register, or 0.
 func (m *Machine) BankOf(r PhysReg) BankID { return m.index().bankOf[r] }
 
+// ClassOf returns the default class of a physical register, or 0 if it is in no bank.
+func (m *Machine) ClassOf(r PhysReg) ClassID {
+	return m.DefaultClass(m.BankOf(r), m.Registers[r].Bits, nil)
+}
+
+// RegisterNames returns the name of each physical register, by PhysReg.
+func (m *Machine) RegisterNames() []string {
+	names := make([]string, len(m.Registers))
+	for i := range names {
+		names[i] = m.Registers[i].Name
+	}
+	return names
+}
+
 // Opcode returns the opcode that MIR writes as name, or 0.
 func (m *Machine) Opcode(name string) Opcode { return m.index().opcodes[name] }
 

@@ -88,11 +88,7 @@ func (e *Editor) register(flags mir.OperandFlags) mir.Operand {
 		name := e.run(isWord)
 		r, ok := f.Machine.Register(name)
 		if !ok && len(f.Machine.Banks) > 1 {
-			names := make([]string, len(f.Machine.Registers))
-			for i := range names {
-				names[i] = f.Machine.Registers[i].Name
-			}
-			e.failf(e.at-len(name), "%s has no register $%s%s", f.Machine.Name, name, diag.Suggest(name, slices.Values(names)))
+			e.failf(e.at-len(name), "%s has no register $%s%s", f.Machine.Name, name, diag.Suggest(name, slices.Values(f.Machine.RegisterNames())))
 		}
 		o.Kind, o.Index = mir.KindPhys, uint32(r)
 		if !ok {
