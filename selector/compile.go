@@ -99,16 +99,13 @@ func (c *compiler) requirement(r mir.Requirement) uint16 {
 	return uint16(c.requirements.add(c.m.Describe(r), &r))
 }
 
-// errReported stops work on something that needs a record whose own fault has been reported.
-var errReported = &diag.Error{}
-
 // try runs work, and reports whether it met no fault.
 func (c *compiler) try(r td.Record, work func()) bool {
 	depth := len(c.open)
 	err := diag.Catch(work)
 	c.open = c.open[:depth]
-	if err != nil && err != errReported {
-		c.errs.Add(err.Note(r.Instance))
+	if err != nil && err != diag.Reported {
+		c.errs.Add(err.In(r.Instance))
 	}
 	return err == nil
 }
@@ -200,10 +197,9 @@ func (c *compiler) order(list []*candidate) {
 		if first := seen[v.key]; first == nil {
 			seen[v.key] = v
 		} else if first.rule != v.rule && first.cost == v.cost {
-			w := diag.Errorf(v.rule.Pos, "%s ties with %s at %s: they match the same at the same cost, and that one is taken",
+			w := diag.Warningf("tie", v.rule.Pos, "%s ties with %s at %s: they match the same at the same cost, and that one is taken",
 				v.rule.Name, first.rule.Name, first.rule.Pos)
-			w.Warning = true
-			c.warnings.Add(w.Note(v.rule.Instance))
+			c.warnings.Add(w.In(v.rule.Instance))
 		}
 	}
 }

@@ -164,7 +164,7 @@ func (c *compiler) variants(rule *td.Rule, m mode, callee *fragment) []*candidat
 		if err := diag.Catch(func() { v = e.run() }); err == errNever {
 			continue
 		} else if err != nil {
-			if err != errReported && err.Pos.File != nil && (err.Pos.File != rule.Pos.File || len(e.inlining) > 0) {
+			if err != diag.Reported && err.Pos.File != nil && (err.Pos.File != rule.Pos.File || len(e.inlining) > 0) {
 				err = err.Note("while compiling " + rule.Name + " at " + rule.Pos.String())
 			}
 			diag.Throw(err)
@@ -243,7 +243,7 @@ func (e *elaborator) spend(at diag.Pos) {
 	if e.work--; e.work == -1 || len(e.values)+len(e.actions)+len(e.pending) > 8*maxOperands {
 		diag.Fail(at, "this is too large with its fragments and templates written out")
 	} else if e.work < 0 {
-		diag.Throw(errReported)
+		diag.Throw(diag.Reported)
 	}
 }
 

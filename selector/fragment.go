@@ -60,7 +60,7 @@ func (c *compiler) visit(s *state, name string, from diag.Pos, analyse func() bo
 		}
 	}
 	if *s == bad {
-		diag.Throw(errReported)
+		diag.Throw(diag.Reported)
 	}
 }
 

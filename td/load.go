@@ -2,10 +2,8 @@ package td
 
 import (
 	_ "embed"
-	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/wildcard"
 )
 
 // The limits of a description.
@@ -31,167 +30,66 @@ const RootFile = "target.toml"
 //go:embed prelude.toml
 var prelude string
 
-// Load loads the target in a folder, or the TOML file of the given name. Its error lists every fault that
-// was found, each with its position.
-func Load(name string) (*Target, error) {
-	name = filepath.ToSlash(name)
-	if info, err := os.Stat(name); err == nil && info.IsDir() {
-		name = path.Join(name, RootFile)
-	}
-	return load(hostFS{}, name, func(pattern string) ([]string, error) {
+// Load loads the target in a folder, or the TOML file of the given name. A name under "extends" is looked
+// up among the folders of builtin, which is usually targets.Sources.
+//
+// The error lists every fault that was found, each with its position. The target then holds what could be
+// read, so that package selector can report the faults in that too.
+func Load(name string, builtin ...fs.FS) (*Target, error) {
+	from := &source{fsys: hostFS{}, glob: func(pattern string) ([]string, error) {
 		return doublestar.FilepathGlob(pattern, doublestar.WithNoFollow())
-	})
+	}}
+	return load(from, from.rootOf(filepath.ToSlash(name)), builtin)
 }
 
-// LoadFS loads the target in a folder of fsys.
-func LoadFS(fsys fs.FS, dir string) (*Target, error) {
-	return load(fsys, path.Join(dir, RootFile), func(pattern string) ([]string, error) { return doublestar.Glob(fsys, pattern) })
+// LoadFS is Load for a folder of fsys.
+func LoadFS(fsys fs.FS, dir string, builtin ...fs.FS) (*Target, error) {
+	return load(sourceOf(fsys), path.Join(dir, RootFile), append(builtin, fsys))
 }
 
 // Prelude returns a target that has only the prelude's fragments.
 func Prelude() (*Target, error) { return load(nil, "", nil) }
 
-// hostFS opens files by the paths that a user types, which os.DirFS would refuse.
-type hostFS struct{}
-
-func (hostFS) Open(name string) (fs.File, error)     { return os.Open(name) }
-func (hostFS) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
-
 type loader struct {
-	fsys   fs.FS
-	glob   func(pattern string) ([]string, error)
-	dir    string
-	folder bool // it is a whole target, not a lone file
-	errs   diag.List
-	open   []string // the chain of includes
-	loaded map[string]bool
-	files  []*value
+	builtin []fs.FS
+	dir     string
+	folder  bool     // it is a whole target, not a lone file
+	open    []string // the chain of includes
+	loaded  map[string]bool
+	files   []file
 
 	tables  map[string]*value   // the named tables of all files, merged
+	levels  map[*value]int      // the level of each of their entries
 	records map[string][]record // by kind, with templates expanded
 	budget  int                 // of template expansions
 	bytes   int                 // of text that templates may still make
 	target  *Target
+	faults  *Faults
 
 	registers map[string]mir.PhysReg
 	features  []string
 }
 
-var (
-	settings    = []string{"format", "name", "pointer_size", "endian", "default_cpu"}
-	namedTables = []string{
-		"features", "cpus", "subregs", "classes", "banks", "relocations", "opcodes", "immediates", "enums", "maps",
-		"conditions", "lists", "bases", "templates",
-	}
-	recordKinds = []string{"register", "instruction", "fragment", "rule", "combine", "use"}
-)
+// file is a parsed file. Its level is 0 in the target itself, and one more in each target that is extended.
+type file struct {
+	*value
+	level int
+}
 
-func load(fsys fs.FS, root string, glob func(string) ([]string, error)) (*Target, error) {
+const preludeLevel = maxIncludeDepth + 2
+
+func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 	l := &loader{
-		fsys: fsys, glob: glob, dir: path.Dir(root), loaded: map[string]bool{},
-		tables: map[string]*value{}, records: map[string][]record{}, budget: maxRecords, bytes: maxExpandedBytes,
+		builtin: builtin, dir: path.Dir(root), folder: path.Base(root) == RootFile, loaded: map[string]bool{}, target: &Target{},
+		tables: map[string]*value{}, levels: map[*value]int{}, records: map[string][]record{}, budget: maxRecords, bytes: maxExpandedBytes,
 	}
-	l.files = append(l.files, parseTOML(&diag.File{Name: "<prelude>", Text: prelude}))
-	if fsys != nil {
-		l.try("", func() { l.include(root, diag.Pos{}) })
+	l.faults = &l.target.Faults
+	l.files = append(l.files, file{parseTOML(&diag.File{Name: "<prelude>", Text: prelude}), preludeLevel})
+	if from != nil {
+		l.tryFile(func() { l.include(from, root, diag.Pos{}) })
 	}
-	// Each stage needs the one before it whole, or it would report what only follows from a fault.
-	for _, stage := range []func(){l.collect, l.expandAll, l.machine, l.definitions} {
-		if l.errs.Err() == nil {
-			l.try("", stage)
-		}
-	}
-	if err := l.errs.Err(); err != nil {
-		return nil, err
-	}
-	return l.target, nil
-}
-
-// try runs work, and records the fault at which it stops.
-func (l *loader) try(note string, work func()) {
-	if err := diag.Catch(work); err != nil {
-		l.errs.Add(err.Note(note))
-	}
-}
-
-func (l *loader) include(name string, from diag.Pos) {
-	if i := slices.Index(l.open, name); i >= 0 {
-		diag.Fail(from, "this include is cyclic: %s", strings.Join(append(l.open[i:], name), " includes "))
-	}
-	if l.loaded[name] {
-		return
-	}
-	if l.loaded[name] = true; len(l.loaded) > maxFiles || len(l.open) > maxIncludeDepth {
-		diag.Fail(from, "a target can have at most %d files, included at most %d deep", maxFiles, maxIncludeDepth)
-	}
-	root := parseTOML(l.read(name, from))
-	l.files = append(l.files, root)
-	if format := root.get("format"); format != nil && format.int(0, 1<<30, 0) != Format {
-		diag.Fail(format.pos, "this tblgen reads format %d, not %d", Format, format.int(0, 1<<30, 0))
-	}
-	l.folder = l.folder || len(l.open) == 0 && path.Base(name) == RootFile
-	l.open = append(l.open, name)
-	for _, item := range root.get("include").list() {
-		l.try("", func() { l.includePattern(path.Dir(name), item.string()) })
-	}
-	l.open = l.open[:len(l.open)-1]
-}
-
-func (l *loader) includePattern(dir string, pattern diag.Text) {
-	const special = `*?[{`
-	name := strings.ReplaceAll(pattern.Value, `\`, "/")
-	if path.IsAbs(name) {
-		dir = ""
-	}
-	if !strings.ContainsAny(name, special) {
-		l.include(path.Join(dir, name), pattern.Pos)
-		return
-	}
-	for _, c := range special + "]}" {
-		dir = strings.ReplaceAll(dir, string(c), `\`+string(c))
-	}
-	matches, err := l.glob(path.Join(dir, name))
-	if err != nil {
-		diag.Fail(pattern.Pos, "%v", err)
-	} else if len(matches) == 0 {
-		diag.Fail(pattern.Pos, "no file matches %q", pattern.Value)
-	}
-	slices.Sort(matches)
-	for _, match := range matches {
-		// "*.toml" also matches the file that says it, and the hidden files that editors leave.
-		if match = filepath.ToSlash(match); match != l.open[len(l.open)-1] && path.Base(match)[0] != '.' {
-			l.try("", func() { l.include(match, pattern.Pos) })
-		}
-	}
-}
-
-func (l *loader) read(name string, from diag.Pos) *diag.File {
-	var text []byte
-	info, err := fs.Stat(l.fsys, name)
-	switch {
-	case err != nil:
-	case !info.Mode().IsRegular():
-		err = errors.New("it is not a regular file")
-	case info.Size() > maxFileSize:
-		diag.Fail((&diag.File{Name: name}).At(0), "the file is larger than %d MiB; split it and use include", maxFileSize>>20)
-	default:
-		text, err = fs.ReadFile(l.fsys, name)
-	}
-	if e, ok := errors.AsType[*fs.PathError](err); ok {
-		err = e.Err
-	}
-	if err != nil {
-		diag.Fail(from, "cannot read %s: %v", name, err)
-	}
-	file, fault := diag.Decode(name, strings.ReplaceAll(string(text), "\r\n", "\n"))
-	if fault != nil {
-		diag.Throw(fault)
-	}
-	file.Base = name
-	if base, err := filepath.Rel(l.dir, name); err == nil {
-		file.Base = filepath.ToSlash(base)
-	}
-	return file
+	l.try("", l.collect, l.expandAll, l.leaveOut, l.machine, l.definitions)
+	return l.target, l.faults.List.Err()
 }
 
 // collect merges the settings and named tables of all files.
@@ -199,43 +97,105 @@ func (l *loader) collect() {
 	for _, name := range append(slices.Clone(namedTables), "") {
 		l.tables[name] = &value{kind: kindTable}
 	}
-	add := func(table string, e entry) {
-		if old := l.tables[table].get(e.key.Value); old != nil {
-			l.errs.Errorf(e.key.Pos, "%q is already defined at %s", e.key.Value, old.pos)
-		} else {
-			l.tables[table].put(e.key, e.value)
-		}
-	}
-	format := false
-	for _, file := range l.files {
-		for _, e := range file.entries {
+	whole := l.faults.List.Len() == 0
+	slices.SortStableFunc(l.files, func(a, b file) int { return a.level - b.level })
+	for _, f := range l.files {
+		for _, e := range f.entries {
 			switch key := e.key.Value; {
 			case key == "format":
-				format = true
-			case key == "include" || slices.Contains(recordKinds, key):
+				if l.tables[""].get(key) == nil {
+					l.tables[""].put(e.key, e.value)
+				}
 			case slices.Contains(settings, key):
-				add("", e)
+				if old := l.tables[""].get(key); old == nil || l.levels[old] == f.level {
+					l.add("", e, f.level)
+				}
 			case slices.Contains(namedTables, key):
-				l.try("", func() {
+				l.tryFile(func() {
 					for _, item := range e.value.sorted() {
-						add(key, item)
+						l.try("", func() { l.add(key, item, f.level) })
 					}
 				})
-			default:
-				l.errs.Add(unknownKey(e.key, "a target file", slices.Concat(settings, []string{"include"}, recordKinds, namedTables)))
+			case !slices.Contains(fileForm.names(), key):
+				l.faults.List.Add(unknownKey(e.key, fileForm.what, fileForm.names()))
+				l.loseUnder(e)
+				whole = false
 			}
 		}
 	}
-	if l.folder && l.errs.Err() == nil && (!format || l.tables[""].get("name") == nil) {
-		diag.Fail(l.files[1].pos, `a target starts with format = %d and name = "…"`, Format)
+	if top := l.tables[""]; l.folder && whole && (top.get("format") == nil || top.get("name") == nil) {
+		diag.Fail(l.files[0].pos, `a target starts with format = %d and name = "…"`, Format)
 	}
 }
 
-// each visits the entries of a named table by key, going on after a fault.
+// loseUnder notes the names under a misspelt top-level key.
+func (l *loader) loseUnder(e entry) {
+	for _, item := range e.value.items {
+		l.loseAll(item)
+	}
+	for _, inner := range e.value.entries {
+		name, _, _ := strings.Cut(inner.key.Value, "(")
+		l.faults.lose(name)
+	}
+	if diag.Suggest(e.key.Value, slices.Values([]string{"include", "extends", "banks"})) != "" {
+		l.faults.lose("*")
+	}
+}
+
+func (l *loader) add(table string, e entry, level int) {
+	if table == "lists" {
+		name, _, _ := strings.Cut(e.key.Value, "(")
+		l.faults.guard(name, func() { e = nameColumns(e) })
+	}
+	if old := l.tables[table].get(e.key.Value); old != nil && l.levels[old] < level {
+		l.faults.List.Errorf(old.pos, "%q is already defined at %s", e.key.Value, e.key.Pos)
+	} else if old != nil {
+		l.faults.List.Errorf(e.key.Pos, "%q is already defined at %s", e.key.Value, old.pos)
+	} else {
+		l.tables[table].put(e.key, e.value)
+		l.levels[e.value] = level
+	}
+}
+
+// leaveOut removes the records of an extended target that "without" names.
+func (l *loader) leaveOut() {
+	for _, f := range l.files {
+		for _, item := range f.get("without").list() {
+			l.try("", func() {
+				name, found := item.string(), false
+				var names []string
+				for _, kind := range []string{"rule", "instruction", "combine"} {
+					l.records[kind] = slices.DeleteFunc(l.records[kind], func(r record) bool {
+						own, _ := r.get("name").scalar()
+						if r.level <= f.level {
+							return false
+						}
+						goes := wildcard.Match(name.Value, own)
+						names, found = append(names, own), found || goes
+						return goes
+					})
+				}
+				if !found {
+					diag.Throw(diag.Unknown(name.Pos, "inherited rule or instruction", name.Value, slices.Values(names)))
+				}
+			})
+		}
+	}
+}
+
+// each visits the entries of a named table by key. An entry whose visit fails is lost.
 func (l *loader) each(table string, visit func(key diag.Text, v *value)) {
 	for _, e := range l.tables[table].sorted() {
-		l.try("", func() { visit(e.key, e.value) })
+		name, _, _ := strings.Cut(e.key.Value, "(")
+		l.try("", func() { l.faults.guard(name, func() { visit(e.key, e.value) }) })
 	}
+}
+
+// entryRecord returns what every entry of a named table has.
+func (l *loader) entryRecord(name diag.Text, v *value) Record {
+	r := Record{Name: name.Value, Pos: name.Pos, Inherited: l.levels[v] > 0}
+	l.try("", func() { r.Doc = v.get("doc").string().Value }, func() { r.Unused = v.get("unused").reason() })
+	return r
 }
 
 // lookup returns an entry of a named table.

@@ -2,10 +2,8 @@ package td
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
@@ -23,21 +21,31 @@ const (
 func (l *loader) machine() {
 	top := l.tables[""]
 	m := &mir.Machine{
-		Name: "generic", PointerBits: top.get("pointer_size").int(8, 128, 64),
+		Name: "generic", PointerBits: 64,
 		Registers: []mir.Register{{}}, SubRegs: []mir.SubReg{{}}, Classes: []mir.Class{{}}, Banks: []mir.Bank{{}}, Relocs: []mir.Reloc{{}},
 	}
-	l.target = &Target{Machine: m, Flags: map[mir.PhysReg][]string{}, Relocs: map[string]uint16{}}
-	if name := top.get("name"); name != nil {
-		m.Name = identifier(name.string(), "-.")
-	}
-	if endian := top.get("endian"); endian != nil {
-		m.BigEndian = choose(endian.string(), "byte order", []string{"little", "big"}) == 1
-	}
-	for _, stage := range []func(*mir.Machine){l.readFeatures, l.readRegisters, l.readClasses, l.readBanks, l.readOpcodes} {
-		if l.errs.Err() == nil {
-			stage(m)
+	t := l.target
+	t.Machine, t.Flags, t.Relocs, t.Classes = m, map[mir.PhysReg][]string{}, map[string]uint16{}, []Record{{}}
+	l.try("", func() { m.PointerBits = top.get("pointer_size").int(8, 128, 64) }, func() {
+		if name := top.get("name"); name != nil {
+			m.Name = identifier(name.string(), "-.")
 		}
+	}, func() {
+		if endian := top.get("endian"); endian != nil {
+			m.BigEndian = choose(endian.string(), "byte order", byteOrders) == 1
+		}
+	})
+	for _, stage := range []func(*mir.Machine){l.readFeatures, l.readRegisters, l.readClasses, l.readBanks, l.readOpcodes} {
+		l.tryFile(func() { stage(m) })
 	}
+	l.faults.Machine = l.faults.Machine || l.faults.Lost("*") || len(m.Classes) <= len(l.keys("classes"))
+}
+
+// tryMachine is try for work that registers and widths depend on.
+func (l *loader) tryMachine(instance string, work ...func()) bool {
+	ok := l.try(instance, work...)
+	l.faults.Machine = l.faults.Machine || !ok
+	return ok
 }
 
 func (l *loader) atMost(table string, limit int) {
@@ -46,74 +54,10 @@ func (l *loader) atMost(table string, limit int) {
 	}
 }
 
-func (l *loader) featureList(v *value) []uint16 {
-	var list []uint16
-	for _, item := range v.list() {
-		list = append(list, uint16(choose(item.string(), "feature", l.features)))
-	}
-	return list
-}
-
-// implied returns a list of features with all that they imply, in order.
-func implied(m *mir.Machine, list []uint16) []uint16 {
-	var all []uint16
-	seen := make([]bool, len(m.Features))
-	for todo := slices.Clone(list); len(todo) > 0; todo = todo[1:] {
-		if f := todo[0]; !seen[f] {
-			seen[f], all, todo = true, append(all, f), append(todo, m.Features[f].Implies...)
-		}
-	}
-	slices.Sort(all)
-	return all
-}
-
-func (l *loader) readFeatures(m *mir.Machine) {
-	l.atMost("features", mir.MaxFeatures)
-	l.features = l.keys("features")
-	l.each("features", func(name diag.Text, v *value) {
-		v.only("a feature", "implies", "doc")
-		m.Features = append(m.Features, mir.Feature{Name: identifier(name, "-."), Implies: l.featureList(v.get("implies"))})
-	})
-	if l.errs.Err() != nil {
-		return
-	}
-	for i := range m.Features {
-		f := &m.Features[i]
-		if f.Implies = implied(m, f.Implies); slices.Contains(f.Implies, uint16(i)) {
-			diag.Fail(l.tables["features"].get(f.Name).pos, "feature %q implies itself", f.Name)
-		}
-	}
-	l.each("cpus", func(name diag.Text, v *value) {
-		m.CPUs = append(m.CPUs, mir.CPU{Name: identifier(name, "-."), Features: implied(m, l.featureList(v))})
-	})
-	if cpu := l.tables[""].get("default_cpu"); cpu != nil {
-		l.lookup("cpus", "CPU", cpu.string())
-		m.DefaultCPU = cpu.text.Value
-	}
-}
-
-// requirement reads a list such as ["bmi", "!avx"].
-func (l *loader) requirement(v *value) mir.Requirement {
-	var r mir.Requirement
-	for _, item := range v.list() {
-		name, list := item.string(), &r.All
-		if strings.HasPrefix(name.Value, "!") {
-			name, list = name.Slice(1, len(name.Value)), &r.None
-		}
-		*list = append(*list, uint16(choose(name, "feature", l.features)))
-	}
-	for _, f := range implied(l.target.Machine, r.All) {
-		if slices.Contains(r.None, f) {
-			diag.Fail(v.pos, "no CPU can meet this: it needs %q and also rules it out", l.features[f])
-		}
-	}
-	return r
-}
-
 func (l *loader) register(name diag.Text) mir.PhysReg {
 	r, ok := l.registers[name.Value]
 	if !ok {
-		diag.Fail(name.Pos, "unknown register %q%s", name.Value, diag.Suggest(name.Value, maps.Keys(l.registers)))
+		diag.Throw(diag.Unknown(name.Pos, "register", name.Value, maps.Keys(l.registers)))
 	}
 	return r
 }
@@ -134,7 +78,7 @@ func (l *loader) registerList(v *value) []mir.PhysReg {
 func (l *loader) readRegisters(m *mir.Machine) {
 	l.atMost("subregs", maxClasses)
 	l.each("subregs", func(name diag.Text, v *value) {
-		v.only("a sub-register index", "offset", "size", "doc")
+		l.only("", v, subRegForm)
 		m.SubRegs = append(m.SubRegs, mir.SubReg{
 			Name: identifier(name, ""), Offset: v.get("offset").int(0, maxBits, 0), Bits: v.need("a sub-register index", "size").int(1, maxBits, 0),
 		})
@@ -142,8 +86,8 @@ func (l *loader) readRegisters(m *mir.Machine) {
 	l.registers = map[string]mir.PhysReg{}
 	records := []record{{}}
 	for _, r := range l.records["register"] {
-		l.try(r.instance, func() {
-			r.only("a register", "name", "size", "subs", "flags", "reserved", "doc", "for", "if", "extends")
+		ok := l.tryMachine(r.instance, func() {
+			l.only(r.instance, r.value, registerForm)
 			name := r.need("a register", "name").string()
 			if old, ok := l.registers[name.Value]; ok {
 				diag.Fail(name.Pos, "register %q is already defined at %s", name.Value, records[old].pos)
@@ -159,9 +103,9 @@ func (l *loader) readRegisters(m *mir.Machine) {
 				l.target.Flags[id] = append(l.target.Flags[id], identifier(flag.string(), ""))
 			}
 		})
-	}
-	if l.errs.Err() != nil {
-		return
+		if !ok {
+			l.loseAll(r.value)
+		}
 	}
 	order := make([]int, len(records)-1) // small before large, so that a part is complete before its whole
 	for i := range order {
@@ -169,7 +113,7 @@ func (l *loader) readRegisters(m *mir.Machine) {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(m.Registers[a].Bits, m.Registers[b].Bits) })
 	for _, i := range order {
-		l.try(records[i].instance, func() { l.readSubs(m, &m.Registers[i], records[i].get("subs")) })
+		l.tryMachine(records[i].instance, func() { l.readSubs(m, &m.Registers[i], records[i].get("subs")) })
 	}
 }
 
@@ -180,7 +124,9 @@ func (l *loader) readSubs(m *mir.Machine, whole *mir.Register, subs *value) {
 		}
 	}
 	for _, e := range subs.sorted() {
-		l.lookup("subregs", "sub-register index", e.key)
+		if l.lookup("subregs", "sub-register index", e.key); l.faults.lost[e.key.Value] {
+			diag.Throw(diag.Reported)
+		}
 		index, r := int(m.SubReg(e.key.Value)), l.register(e.value.string())
 		at, part := m.SubRegs[index], &m.Registers[r]
 		if part.Bits != at.Bits || at.Offset+at.Bits > whole.Bits || part.Bits == whole.Bits {
@@ -200,7 +146,7 @@ func (l *loader) readSubs(m *mir.Machine, whole *mir.Register, subs *value) {
 func (l *loader) readClasses(m *mir.Machine) {
 	l.atMost("classes", maxClasses)
 	l.each("classes", func(name diag.Text, v *value) {
-		v.only("a class", "size", "registers", "narrow", "vectors", "requires", "doc")
+		l.only("", v, classForm)
 		c := mir.Class{
 			Name: identifier(name, ""), Bits: v.need("a class", "size").int(1, maxBits, 0), Vectors: v.get("vectors").boolean(false),
 			Registers: l.registerList(v.need("a class", "registers")), Requires: l.requirement(v.get("requires")),
@@ -216,20 +162,24 @@ func (l *loader) readClasses(m *mir.Machine) {
 		for _, item := range v.get("narrow").spread() {
 			c.Narrow = append(c.Narrow, item.int(1, c.Bits-1, 0))
 		}
-		m.Classes = append(m.Classes, c)
+		m.Classes, l.target.Classes = append(m.Classes, c), append(l.target.Classes, l.entryRecord(name, v))
 	})
 }
 
 func (l *loader) readBanks(m *mir.Machine) {
 	l.atMost("banks", maxBanks)
-	names, banks := l.keys("classes"), l.tables["banks"].sorted()
+	var names []string
+	for _, c := range m.Classes[1:] {
+		names = append(names, c.Name)
+	}
+	banks := l.tables["banks"].sorted()
 	slices.SortStableFunc(banks, func(a, b entry) int {
 		return cmp.Compare(a.value.get("rank").int(0, maxBanks, maxBanks), b.value.get("rank").int(0, maxBanks, maxBanks))
 	})
 	for _, e := range banks {
-		l.try("", func() {
+		ok := l.tryMachine("", func() {
 			v := e.value
-			v.only("a bank", "classes", "size", "rank", "copy_cost", "doc")
+			l.only("", v, bankForm)
 			bank := mir.Bank{Name: identifier(e.key, ""), CopyCost: v.get("copy_cost").int(1, 1000, 2)}
 			if slices.Contains(names, bank.Name) {
 				diag.Fail(e.key.Pos, "%q is already the name of a class", bank.Name)
@@ -247,10 +197,14 @@ func (l *loader) readBanks(m *mir.Machine) {
 				m.Classes[class].Bank, m.Banks[id].Classes = mir.BankID(id), append(m.Banks[id].Classes, mir.ClassID(class))
 			}
 		})
+		if !ok {
+			l.faults.lose(e.key.Value)
+		}
 	}
+	sound := !l.faults.Machine && !l.faults.Lost("*") && len(names) == len(l.keys("classes"))
 	// A class that no bank lists takes its bank, and what it holds, from a listed class that has all its
 	// registers.
-	for i := 1; i < len(m.Classes) && l.errs.Err() == nil; i++ {
+	for i := 1; i < len(m.Classes) && sound; i++ {
 		c := &m.Classes[i]
 		for j := 1; j < len(m.Classes) && c.Bank == 0; j++ {
 			outer := &m.Classes[j]
@@ -260,35 +214,8 @@ func (l *loader) readBanks(m *mir.Machine) {
 			}
 		}
 		if c.Bank == 0 {
-			diag.Fail(l.tables["classes"].get(c.Name).pos, "class %s is in no bank; list it in the classes of one", c.Name)
+			l.faults.List.Errorf(l.tables["classes"].get(c.Name).pos, "class %s is in no bank; list it in the classes of one", c.Name)
+			l.faults.Machine = true
 		}
 	}
-}
-
-func (l *loader) readOpcodes(m *mir.Machine) {
-	l.atMost("relocations", maxClasses)
-	l.each("relocations", func(name diag.Text, v *value) {
-		v.only("a relocation", "flag", "got", "doc")
-		l.target.Relocs[identifier(name, "")] = uint16(len(m.Relocs))
-		m.Relocs = append(m.Relocs, mir.Reloc{Name: identifier(v.need("a relocation", "flag").string(), "-."), GOT: v.get("got").boolean(false)})
-	})
-	l.atMost("opcodes", maxClasses)
-	builtin := new(mir.Machine)
-	l.each("opcodes", func(name diag.Text, v *value) {
-		v.only("an opcode", "signature", "properties", "doc")
-		properties := []string{"load", "store", "effects", "terminator", "commutative"}
-		var chosen []string
-		for _, item := range v.get("properties").list() {
-			chosen = append(chosen, properties[choose(item.string(), "property", properties)])
-		}
-		signature := v.need("an opcode", "signature").string()
-		line := fmt.Sprintf("%s | %s | %s", identifier(name, ""), signature.Value, strings.Join(chosen, " "))
-		s, err := mir.ParseSignature(line)
-		if err != nil {
-			diag.Fail(signature.Pos, "%v", err)
-		} else if builtin.Opcode(s.Name) != 0 {
-			diag.Fail(name.Pos, "every target already has %s", s.Name)
-		}
-		m.Generic = append(m.Generic, line)
-	})
 }

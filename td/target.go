@@ -28,6 +28,11 @@ type Target struct {
 	Instrs     []*Instr           // by name
 	Rules      []*Rule
 	Combines   []*Rule
+	Holes      []*Rule   // what is meant to have no rule; the Doc of each is the reason
+	Opcodes    []*Opcode // as in Machine.Generic
+	Features   []Record  // as in Machine.Features
+	Classes    []Record  // as in Machine.Classes
+	Faults     Faults
 }
 
 // Record is what every named part of a description has.
@@ -36,6 +41,17 @@ type Record struct {
 	Doc      string
 	Pos      diag.Pos
 	Instance string // which expansion of a template it is, or ""
+	Unused   string // why it is there though nothing uses it
+
+	Inherited bool // it comes from the prelude, or from a target that this one extends
+	Faulty    bool // some of its keys could not be read
+}
+
+// Opcode is a generic opcode that a target declares.
+type Opcode struct {
+	Record
+	Names []diag.Text // of the results and then the operands; empty where the signature gives none
+	Does  []Meaning
 }
 
 // Immediate is a type of immediate operand.
@@ -75,7 +91,8 @@ type Rule struct {
 	Lets     map[string]*predicates.Source
 	Emit     []*Pattern // nil for a fragment without one
 	Requires mir.Requirement
-	Cost     int // or -1 for the sum of what it emits
+	Cost     int         // or -1 for the sum of what it emits
+	Beats    []diag.Text // the rules that it goes before where they would tie; "*" stands for any text
 	Frame    mir.FrameFlags
 	Prelude  bool
 }
@@ -92,6 +109,7 @@ type Instr struct {
 	Where      []*predicates.Source
 	Requires   mir.Requirement
 	Cost       int
+	Beats      []diag.Text
 	Align      int
 	Props      mir.Props
 	Flags      mir.Flags

@@ -87,16 +87,6 @@ func (v *value) sorted() []entry {
 	return slices.SortedFunc(slices.Values(v.entries), func(a, b entry) int { return strings.Compare(a.key.Value, b.key.Value) })
 }
 
-// only fails unless v is a table with none but the given keys.
-func (v *value) only(what string, keys ...string) {
-	v.want(kindTable)
-	for _, e := range v.entries {
-		if !slices.Contains(keys, e.key.Value) {
-			diag.Throw(unknownKey(e.key, what, keys))
-		}
-	}
-}
-
 func unknownKey(key diag.Text, what string, keys []string) *diag.Error {
 	advice := diag.Suggest(key.Value, slices.Values(keys))
 	if advice == "" {
@@ -108,6 +98,9 @@ func unknownKey(key diag.Text, what string, keys []string) *diag.Error {
 func (v *value) need(what, key string) *value {
 	item := v.get(key)
 	if item == nil {
+		if slices.ContainsFunc(v.entries, func(e entry) bool { return diag.Suggest(e.key.Value, slices.Values([]string{key})) != "" }) {
+			diag.Throw(diag.Reported) // as a misspelt key
+		}
 		diag.Fail(v.pos, "%s needs the key %q", what, key)
 	}
 	return item
@@ -119,6 +112,15 @@ func (v *value) string() diag.Text {
 	}
 	v.want(kindString)
 	return v.text
+}
+
+// reason returns a string that must say something if it is there.
+func (v *value) reason() string {
+	text := strings.Join(strings.Fields(v.string().Value), " ")
+	if v != nil && text == "" {
+		diag.Fail(v.pos, "say why; a reason cannot be empty")
+	}
+	return text
 }
 
 // integer also takes an integer in quotes, which is how TOML holds one from 2^63 on, and how a
@@ -191,11 +193,11 @@ func (v *value) spread() []*value {
 func choose(name diag.Text, what string, names []string) int {
 	i := slices.Index(names, name.Value)
 	if i < 0 || name.Value == "" {
-		advice := diag.Suggest(name.Value, slices.Values(names))
-		if advice == "" && len(names) > 0 && len(names) < 8 {
-			advice = "; use one of " + strings.TrimPrefix(strings.Join(names, ", "), ", ")
+		err := diag.Unknown(name.Pos, what, name.Value, slices.Values(names))
+		if diag.Suggest(name.Value, slices.Values(names)) == "" && len(names) > 0 && len(names) < 8 {
+			err.Message += "; use one of " + strings.TrimPrefix(strings.Join(names, ", "), ", ")
 		}
-		diag.Fail(name.Pos, "unknown %s %q%s", what, name.Value, advice)
+		diag.Throw(err)
 	}
 	return i
 }

@@ -46,10 +46,10 @@ func TestTargetErrors(t *testing.T) {
 	const loadByte = "[[instruction]]\nname = 'LB'\nouts = 'int:$d'\nins = 'addr:$p'\ndoes = '(@sextload $p)'\n"
 	where := func(text string) string { return rule("(add $x, imm:$c)", "where = '"+text+"'\nemit = '(ADD $x, $c)'") }
 	for text, message := range map[string]string{
-		"[[rule]]\n@mtach = 1":                    `did you mean "match"`,
-		"[[@rulez]]":                              `did you mean "rule"`,
-		"x = @[":                                  "",
-		"@[[rule]]\nname = 'r'":                   `needs the key "emit"`,
+		"[[rule]]\nname = 'r'\nemit = 1\n@mtach = 1": `did you mean "match"`,
+		"[[@rulez]]": `did you mean "rule"`,
+		"x = @[":     "",
+		"@[[rule]]\nname = 'r'\nmatch = '(add $a, $b)'": `needs the key "emit"`,
 		"format = @2":                             "reads format 1",
 		"include = ['@extra.toml']":               "cyclic",
 		"include = ['@none/*.toml']":              "no file matches",

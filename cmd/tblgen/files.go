@@ -14,17 +14,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/atomicfile"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
-	"github.com/tblgen/tblgen/targets/x86"
 	"github.com/tblgen/tblgen/td"
 )
-
-var builtinTargets = map[string]*globalisel.Target{"x86": x86.Target}
 
 // loadTarget loads the description of a built-in target, of a folder, or in a file.
 func loadTarget(name string) (*td.Target, error) {
@@ -35,7 +31,7 @@ func loadTarget(name string) (*td.Target, error) {
 		return nil, usagef("%q is neither a built-in target (%s) nor a folder%s", name,
 			strings.Join(slices.Sorted(maps.Keys(builtinTargets)), ", "), diag.Suggest(name, maps.Keys(builtinTargets)))
 	}
-	return td.Load(name)
+	return td.Load(name, targets.Sources)
 }
 
 // compileTarget loads and compiles a target, and prints its warnings.

@@ -7,10 +7,10 @@ package diag
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -67,9 +67,16 @@ func (p Pos) String() string {
 	if p.File == nil {
 		return "<nowhere>"
 	}
-	before, _ := p.split()
-	return fmt.Sprintf("%s:%d:%d", p.File.Name, p.Line(), utf8.RuneCountInString(before)+1)
+	return fmt.Sprintf("%s:%d:%d", p.File.Name, p.Line(), p.column())
 }
+
+func (p Pos) column() int {
+	before, _ := p.split()
+	return utf8.RuneCountInString(before) + 1
+}
+
+// FileLine returns "file:line".
+func (p Pos) FileLine() string { return fmt.Sprintf("%s:%d", p.File.Name, p.Line()) }
 
 // Short returns "file:line", with the file named relative to its target.
 func (p Pos) Short() string {
@@ -79,47 +86,31 @@ func (p Pos) Short() string {
 	return fmt.Sprintf("%s:%d", cmp.Or(p.File.Base, p.File.Name), p.Line())
 }
 
-// excerptWidth is how many bytes of a long line are shown on each side of the caret.
-const excerptWidth = 100
-
-func (p Pos) excerpt() string {
-	before, after := p.split()
-	if len(before) > excerptWidth {
-		before = "…" + strings.ToValidUTF8(before[len(before)-excerptWidth:], "")
-	}
-	if len(after) > excerptWidth {
-		after = strings.ToValidUTF8(after[:excerptWidth], "") + "…"
-	}
-	pad := strings.Map(func(r rune) rune {
-		if r == '\t' {
-			return r
-		}
-		return ' '
-	}, before)
-	return "\n  " + printable(before+after) + "\n  " + pad + "^"
-}
-
-// printable keeps control characters in an input away from the terminal.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\t' && unicode.IsControl(r) {
-			return utf8.RuneError
-		}
-		return r
-	}, s)
-}
-
 // Error is one diagnostic.
 type Error struct {
-	Pos     Pos
-	Message string
-	Notes   []string
-	Warning bool
+	Pos      Pos
+	Message  string
+	Notes    []string
+	Instance string // the expansion of a template in which it arose
+	Warning  string // the kind of warning that it is, or "" for an error
+	Missing  string // the name that was not found, if that is the fault
+
+	others map[string]bool // the other instances with a fault at the same place
 }
 
 // Errorf returns a diagnostic at pos.
 func Errorf(pos Pos, format string, args ...any) *Error {
 	return &Error{Pos: pos, Message: fmt.Sprintf(format, args...)}
+}
+
+// Warningf returns a warning of some kind at pos.
+func Warningf(kind string, pos Pos, format string, args ...any) *Error {
+	return &Error{Pos: pos, Message: fmt.Sprintf(format, args...), Warning: kind}
+}
+
+// Unknown returns the error for a name that is none of the candidates.
+func Unknown(pos Pos, what, name string, candidates iter.Seq[string]) *Error {
+	return &Error{Pos: pos, Message: fmt.Sprintf("unknown %s %q%s", what, name, Suggest(name, candidates)), Missing: name}
 }
 
 // Note adds a line of context. An empty one is ignored.
@@ -130,73 +121,78 @@ func (e *Error) Note(text string) *Error {
 	return e
 }
 
-func (e *Error) Error() string {
-	s := printable(e.Message)
-	if e.Warning {
-		s = "warning: " + s
-	}
-	if e.Pos.File != nil {
-		s = e.Pos.String() + ": " + s + e.Pos.excerpt()
-	}
-	for _, n := range e.Notes {
-		s += "\n  note: " + printable(n)
-	}
-	return s
+// In says in which expansion of a template e arose, unless that is known.
+func (e *Error) In(instance string) *Error {
+	e.Instance = cmp.Or(e.Instance, instance)
+	return e
 }
 
-// maxShown is how many diagnostics a List prints.
-const maxShown = 100
+func (e *Error) Error() string { return e.render(plain) }
 
-// List collects diagnostics. It keeps the first at each position, because a fault in a template or a
-// fragment is met once for every use.
+// List collects diagnostics. It keeps the first of each kind at each position, because a fault in a
+// template or a fragment is met once for every use.
 type List struct {
 	items []*Error
-	seen  map[Pos]bool
+	seen  map[place]*Error
+}
+
+type place struct {
+	Pos
+	warning string
 }
 
 // Add records e.
 func (l *List) Add(e *Error) {
-	if l.seen[e.Pos] {
+	at := place{e.Pos, e.Warning}
+	if e.Pos.File == nil || e.Warning == "" && e.Missing == "" && strings.HasPrefix(e.Pos.File.Text[e.Pos.Offset:], "[[") {
+		at.warning += e.Message // a record can lack several keys
+	}
+	if first := l.seen[at]; first != nil {
+		if e.Instance != first.Instance {
+			if first.others == nil {
+				first.others = map[string]bool{}
+			}
+			first.others[e.Instance] = true
+		}
 		return
 	}
 	if l.seen == nil {
-		l.seen = map[Pos]bool{}
+		l.seen = map[place]*Error{}
 	}
-	l.seen[e.Pos] = e.Pos.File != nil
-	l.items = append(l.items, e)
+	l.seen[at], l.items = e, append(l.items, e)
 }
 
 // Errorf records a diagnostic at pos.
 func (l *List) Errorf(pos Pos, format string, args ...any) { l.Add(Errorf(pos, format, args...)) }
 
+// Len returns how many diagnostics l holds.
+func (l *List) Len() int { return len(l.items) }
+
 // Err returns l if it holds more than warnings, and otherwise nil.
 func (l *List) Err() error {
-	if slices.ContainsFunc(l.items, func(e *Error) bool { return !e.Warning }) {
+	if slices.ContainsFunc(l.items, func(e *Error) bool { return e.Warning == "" }) {
 		return l
 	}
 	return nil
 }
 
-// Error returns the diagnostics in the order of the source.
-func (l *List) Error() string {
+// Sorted returns the diagnostics in the order of the source.
+func (l *List) Sorted() []*Error {
 	name := func(e *Error) string {
 		if e.Pos.File == nil {
 			return ""
 		}
 		return e.Pos.File.Name
 	}
-	items := slices.SortedStableFunc(slices.Values(l.items), func(a, b *Error) int {
+	return slices.SortedStableFunc(slices.Values(l.items), func(a, b *Error) int {
 		return cmp.Or(cmp.Compare(name(a), name(b)), cmp.Compare(a.Pos.Offset, b.Pos.Offset))
 	})
-	var out []string
-	for _, e := range items[:min(len(items), maxShown)] {
-		out = append(out, e.Error())
-	}
-	if len(items) > maxShown {
-		out = append(out, fmt.Sprintf("and %d more", len(items)-maxShown))
-	}
-	return strings.Join(out, "\n")
 }
+
+func (l *List) Error() string { return l.render(plain) }
+
+// Reported abandons work that needs something whose own fault has been reported.
+var Reported = &Error{}
 
 // abort carries a diagnostic from Fail to Catch.
 type abort struct{ err *Error }

@@ -1,0 +1,146 @@
+package diag
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// style holds the escape sequence that starts each part of a diagnostic.
+type style struct{ bold, fault, warning, caret, note, reset string }
+
+var (
+	plain    = style{}
+	coloured = style{"\x1b[1m", "\x1b[1;31m", "\x1b[1;35m", "\x1b[1;32m", "\x1b[36m", "\x1b[0m"}
+)
+
+// Coloured returns the text of an error with the diagnostics in it in a terminal's colours.
+func Coloured(err error) string {
+	switch e := err.(type) { //nolint:errorlint // a wrapper has text of its own, which must not be lost
+	case *Error:
+		return e.render(coloured)
+	case *List:
+		return e.render(coloured)
+	case interface{ Unwrap() []error }:
+		var parts []string
+		for _, inner := range e.Unwrap() {
+			parts = append(parts, Coloured(inner))
+		}
+		return strings.Join(parts, "\n")
+	}
+	return err.Error()
+}
+
+func (e *Error) render(st style) string {
+	s := st.fault + Printable(e.Message) + st.reset
+	if e.Warning != "" {
+		s = st.warning + "warning: " + st.reset + st.bold + Printable(e.Message) + st.reset
+	}
+	if e.Pos.File != nil {
+		s = st.bold + Printable(e.Pos.String()) + ": " + st.reset + s + e.Pos.excerpt(st)
+	}
+	instance := e.Instance
+	if n := len(e.others); n > 0 && instance != "" {
+		instance += fmt.Sprintf(", and in %d more", n)
+	}
+	for _, n := range append([]string{instance}, e.Notes...) {
+		if n != "" {
+			s += "\n  " + st.note + "note: " + st.reset + Printable(n)
+		}
+	}
+	return s
+}
+
+// maxShown is how many diagnostics a List prints.
+const maxShown = 100
+
+func (l *List) render(st style) string {
+	items := l.Sorted()
+	var out []string
+	for _, e := range items[:min(len(items), maxShown)] {
+		out = append(out, e.render(st))
+	}
+	if len(items) > maxShown {
+		out = append(out, fmt.Sprintf("and %d more, which check --json lists", len(items)-maxShown))
+	}
+	return strings.Join(out, "\n")
+}
+
+// excerptWidth is how many bytes of a long line are shown on each side of the caret.
+const excerptWidth = 100
+
+// around returns the part of p's line that is shown.
+func (p Pos) around() (before, after string) {
+	before, after = p.split()
+	if len(before) > excerptWidth {
+		before = "…" + strings.ToValidUTF8(before[len(before)-excerptWidth:], "")
+	}
+	if len(after) > excerptWidth {
+		after = strings.ToValidUTF8(after[:excerptWidth], "") + "…"
+	}
+	return before, after
+}
+
+func (p Pos) excerpt(st style) string {
+	before, after := p.around()
+	pad := strings.Map(func(r rune) rune {
+		if r == '\t' {
+			return r
+		}
+		return ' '
+	}, before)
+	return "\n  " + Printable(before+after) + "\n  " + pad + st.caret + "^" + st.reset
+}
+
+// Printable keeps control characters in an input away from the terminal.
+func Printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\t' && unicode.IsControl(r) {
+			return utf8.RuneError
+		}
+		return r
+	}, s)
+}
+
+// Report is a diagnostic in the form that JSON gives it.
+type Report struct {
+	Severity string   `json:"severity"`
+	Kind     string   `json:"kind,omitempty"`
+	File     string   `json:"file,omitempty"`
+	Line     int      `json:"line,omitempty"`
+	Column   int      `json:"column,omitempty"`
+	Message  string   `json:"message"`
+	Source   string   `json:"source,omitempty"`
+	Instance string   `json:"instance,omitempty"`
+	Notes    []string `json:"notes,omitempty"`
+}
+
+// Report returns e for JSON.
+func (e *Error) Report() Report {
+	r := Report{Severity: "error", Kind: e.Warning, Message: e.Message, Instance: e.Instance, Notes: e.Notes}
+	if e.Warning != "" {
+		r.Severity = "warning"
+	}
+	if p := e.Pos; p.File != nil {
+		before, after := p.around()
+		r.File, r.Line, r.Column, r.Source = p.File.Name, p.Line(), p.column(), before+after
+	}
+	return r
+}
+
+// And joins words as "a, b and c", with the given word before the last.
+func And(words []string, conjunction string) string {
+	if n := len(words) - 1; n > 0 {
+		return strings.Join(words[:n], ", ") + " " + conjunction + " " + words[n]
+	}
+	return strings.Join(words, "")
+}
+
+// Count returns a number with a noun, as in "1 rule" and "2 rules".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,115 @@
+package td
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/internal/diag"
+)
+
+var placeholder = regexp.MustCompile(`^\{([A-Za-z_]\w*)((?:\.\w+)*)(?: ?([-+*/]) ?([1-9]\d{0,8})|:(\w+))?\}`)
+
+// resolve returns the value of a placeholder, given as the groups of its match.
+func (l *loader) resolve(groups []string, at diag.Pos, s scope, depth int) *value {
+	v := s.vars[groups[1]]
+	if v == nil {
+		diag.Fail(at, `nothing under "for", "with" or "params" is named %q%s`, groups[1], diag.Suggest(groups[1], maps.Keys(s.vars)))
+	}
+	for _, field := range strings.Split(groups[2], ".")[1:] {
+		if v.get(field) == nil {
+			var fields []string
+			for _, e := range v.entries {
+				fields = append(fields, e.key.Value)
+			}
+			diag.Fail(at, "the value at %s has no field %q%s", v.pos, field, diag.Suggest(field, slices.Values(fields)))
+		}
+		v = v.get(field)
+	}
+	text, isScalar := v.scalar()
+	if groups[5] != "" && isScalar {
+		change := []func(string) string{strings.ToUpper, strings.ToLower}[choose(diag.Text{Value: groups[5], Pos: at}, "change of case", []string{"upper", "lower"})]
+		filled := l.fillText(diag.Text{Value: text, Pos: v.pos}, s, depth+1).Value
+		return &value{kind: kindString, pos: v.pos, text: diag.Text{Value: change(strings.ReplaceAll(filled, "{", "{{")), Pos: v.pos}}
+	}
+	if groups[3] == "" {
+		return v
+	}
+	x, err := parseInt(text)
+	if err != nil {
+		diag.Fail(at, "%q is not an integer", text)
+	}
+	y, _ := parseInt(groups[4])
+	return &value{kind: kindInteger, pos: v.pos, number: map[string]int64{"+": x + y, "-": x - y, "*": x * y, "/": x / y}[groups[3]]}
+}
+
+// wholePlaceholder returns the array, table or boolean for which a string of one placeholder stands.
+func (l *loader) wholePlaceholder(v *value, s scope) *value {
+	if text := v.text.Value; strings.HasPrefix(text, "{") {
+		if groups := placeholder.FindStringSubmatch(text); groups != nil && groups[0] == text {
+			if r := l.resolve(groups, v.text.Pos, s, 0); r.kind == kindArray || r.kind == kindBoolean || r.kind == kindTable && r.get("name") == nil {
+				return r
+			}
+		}
+	}
+	return nil
+}
+
+// fill returns a copy of v with its placeholders filled.
+func (l *loader) fill(v *value, s scope, depth int) *value {
+	if l.bytes -= 16; l.bytes < 0 {
+		diag.Fail(v.pos, "templates make more than %d MiB of text", maxExpandedBytes>>20)
+	}
+	if whole := l.wholePlaceholder(v, s); whole != nil && depth < maxExpansionDepth {
+		return l.fill(whole, s, depth+1)
+	}
+	out := &value{kind: v.kind, pos: v.pos, number: v.number, text: l.fillText(v.text, s, depth)}
+	for _, item := range v.items {
+		if filled := l.fill(item, s, depth); filled.kind == kindArray && item.kind == kindString {
+			out.items = append(out.items, filled.items...)
+		} else {
+			out.items = append(out.items, filled)
+		}
+	}
+	for _, e := range v.entries {
+		out.put(e.key, l.fill(e.value, s, depth))
+	}
+	return out
+}
+
+// fillText fills the placeholders of a string. What they bring in points at them, and "{{" is a brace.
+func (l *loader) fillText(t diag.Text, s scope, depth int) diag.Text {
+	if !strings.Contains(t.Value, "{") {
+		return t
+	}
+	if depth >= maxExpansionDepth {
+		diag.Fail(t.Pos, "this placeholder stands for itself")
+	}
+	var text []byte
+	var offsets []int32
+	for i := 0; i < len(t.Value); {
+		piece, width := t.Value[i:i+1], 1
+		if strings.HasPrefix(t.Value[i:], "{{") {
+			width = 2
+		} else if piece == "{" {
+			if groups := placeholder.FindStringSubmatch(t.Value[i:]); groups != nil {
+				v := l.resolve(groups, t.At(i), s, depth)
+				scalar, ok := v.scalar()
+				if !ok {
+					diag.Fail(t.At(i), "%s is %s without a name, which cannot go into a string", groups[0], v.kind)
+				}
+				piece, width = l.fillText(diag.Text{Value: scalar, Pos: v.pos}, s, depth+1).Value, len(groups[0])
+			}
+		}
+		if l.bytes -= 1 + len(piece); l.bytes < 0 {
+			diag.Fail(t.Pos, "templates make more than %d MiB of text", maxExpandedBytes>>20)
+		}
+		for range len(piece) {
+			offsets = append(offsets, int32(t.At(i).Offset))
+		}
+		text = append(text, piece...)
+		i += width
+	}
+	return diag.Text{Value: string(text), Pos: t.Pos, Offsets: append(offsets, int32(t.At(len(t.Value)).Offset))}
+}
