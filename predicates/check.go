@@ -145,7 +145,7 @@ func (c *checker) variable(n *ast.IdentifierNode) Var {
 		if c.args == nil {
 			names = slices.AppendSeq(slices.Collect(maps.Keys(c.env.Vars)), maps.Keys(c.env.Lets))
 		}
-		c.failf(n, "nothing here is named %q%s", n.Value, diag.Suggest(n.Value, slices.Values(names)))
+		diag.Throw(unknownName(c.src.at(n.Location().From), n.Value, names))
 	}
 	return v
 }
@@ -347,8 +347,7 @@ func (c *checker) call(at ast.Node, name string, args []ast.Node) *Expr {
 	}
 	f := functionsByName[name]
 	if f == nil {
-		names := slices.AppendSeq(slices.Collect(maps.Keys(functionsByName)), maps.Keys(c.env.Conditions))
-		c.failf(at, "unknown function %q%s", name, diag.Suggest(name, slices.Values(names)))
+		diag.Throw(c.env.unknownFunction(c.src.at(at.Location().From), name))
 	}
 	want, variadic := strings.Count(f.signature, ",")+1, strings.HasSuffix(f.signature, "…)")
 	if !variadic && len(args) != want || variadic && len(args) < want-1 {
@@ -372,7 +371,7 @@ func (c *checker) nameArgument(f *function, node ast.Node) Var {
 			names = append(names, feature.Name)
 		}
 		if !slices.Contains(names, s.Value) {
-			c.failf(s, "unknown feature %q%s", s.Value, diag.Suggest(s.Value, slices.Values(names)))
+			diag.Throw(diag.Unknown(c.src.at(s.Location().From), "feature", s.Value, slices.Values(names)))
 		}
 		return Var{Imm: table.Ref(slices.Index(names, s.Value))}
 	}

@@ -42,6 +42,7 @@ type rest struct {
 
 func (c *compiler) assemble(rules, mappings []*candidate) {
 	a := &assembler{compiler: c, labels: []uint32{0}}
+	c.accepts = map[uint32]*candidate{}
 	a.add("", table.Word(table.Reject, 0, 0))
 	c.table.Select = a.section("Selection", rules)
 	for i := 0; i < len(a.queue); i++ {
@@ -239,6 +240,7 @@ func (a *assembler) accept(v *candidate, fail label) {
 		a.jump(fail)
 		return
 	}
+	a.accepts[uint32(len(a.code))] = v
 	a.add(fmt.Sprintf("%s, covering %d at cost %d", from, v.cover, v.cost), table.Word(table.Accept, 0, 0))
 	a.jump(fail)
 	a.more(v.index)

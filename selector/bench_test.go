@@ -24,3 +24,16 @@ func BenchmarkGenX86(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkCheckX86 measures all that "tblgen check x86" does.
+func BenchmarkCheckX86(b *testing.B) {
+	for b.Loop() {
+		t, err := td.LoadFS(targets.Sources, "x86")
+		if err != nil {
+			b.Fatal(err)
+		}
+		if p, found := selector.Check(t); p == nil {
+			b.Fatal(found)
+		}
+	}
+}

@@ -33,8 +33,11 @@ func (e *elaborator) candidate() *candidate {
 	for _, c := range e.checks {
 		v.steps = append(v.steps, factStep(c))
 	}
-	if overlaps(e.impliedFeatures(), e.requires.None) {
-		diag.Throw(errNever)
+	for _, f := range e.impliedFeatures() {
+		if slices.Contains(e.requires.None, f) {
+			e.clash = e.m.Features[f].Name
+			diag.Throw(errNever)
+		}
 	}
 	if index := e.requirement(e.requires); index != 0 {
 		r := e.requirements.items[index]

@@ -27,14 +27,20 @@ type Program struct {
 	lines    []line
 	conds    pool[*predicates.Expr]
 	values   pool[*predicates.Expr]
-	warnings diag.List
+	compiler *compiler
 }
 
 // Target returns the program in the form that package globalisel runs.
 func (p *Program) Target() *globalisel.Target { return globalisel.NewTarget(p.table) }
 
-// Warnings returns the text of the warnings, or "".
-func (p *Program) Warnings() string { return p.warnings.Error() }
+// Warnings analyses the rules, and returns the text of the warnings, or "".
+func (p *Program) Warnings() string {
+	p.compiler.analyseRules()
+	return p.compiler.errs.Error()
+}
+
+// Dropped returns the warnings about rules that are not in the table. It needs no analysis.
+func (p *Program) Dropped() *diag.List { return &p.compiler.dropped }
 
 // pool numbers distinct things in the order in which they come.
 type pool[T comparable] struct {
@@ -59,12 +65,18 @@ type compiler struct {
 	*Program
 	t         *td.Target
 	m         *mir.Machine
-	errs      diag.List
+	errs      diag.List // with the warnings
+	dropped   diag.List
 	instrs    map[string]*instr
 	fragments map[string]*fragment
 	reserved  []mir.PhysReg
 	open      []string // the instructions and fragments being analysed, outermost first
 	work      int      // how many more patterns may be elaborated
+
+	candidates []*candidate          // of the rules, in order
+	holes      []*candidate          // of the declared holes
+	accepts    map[uint32]*candidate // by the address of the Accept
+	analysis
 
 	names        pool[string]
 	maps         pool[*[]int64]
@@ -78,6 +90,10 @@ func newCompiler(t *td.Target) *compiler {
 	c := &compiler{
 		Program: &Program{source: t, table: &table.Table{Version: table.Version}},
 		t:       t, m: t.Machine, instrs: map[string]*instr{}, fragments: map[string]*fragment{}, work: maxWork,
+	}
+	c.compiler, c.solver.Work = c, maxSolverWork
+	for _, fault := range t.Faults.List.Sorted() {
+		c.errs.Add(fault)
 	}
 	c.requirement(mir.Requirement{})
 	for i, r := range c.m.Registers {
@@ -100,54 +116,73 @@ func (c *compiler) requirement(r mir.Requirement) uint16 {
 }
 
 // try runs work, and reports whether it met no fault.
-func (c *compiler) try(r td.Record, work func()) bool {
-	depth := len(c.open)
-	err := diag.Catch(work)
-	c.open = c.open[:depth]
-	if err != nil && err != diag.Reported {
-		c.errs.Add(err.In(r.Instance))
-	}
-	return err == nil
-}
+func (c *compiler) try(r td.Record, work func()) bool { return c.tryNames(r, work, func(*names) {}) }
 
-// Compile checks a target and builds its table. Its error lists every fault that was found.
+// Compile checks a target and builds its table. Its error lists every fault that was found, with those of
+// loading.
 func Compile(t *td.Target) (*Program, error) {
 	c := newCompiler(t)
+	if c.compile(); c.errs.Err() != nil {
+		return nil, &c.errs
+	}
+	return c.Program, nil
+}
+
+// Check is Compile that also analyses the rules. The list has the errors and the warnings, and the program
+// is nil if there is an error.
+func Check(t *td.Target) (*Program, *diag.List) {
+	c := newCompiler(t)
+	c.compile()
+	if c.analyseRules(); c.errs.Err() != nil {
+		return nil, &c.errs
+	}
+	return c.Program, &c.errs
+}
+
+func (c *compiler) compile() {
+	t := c.t
 	c.checkTypes()
+	states := map[*td.Opcode]*state{}
+	for _, op := range t.Opcodes {
+		c.try(td.Record{}, func() { c.checkOpcode(op, states) })
+	}
 	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {
 		c.try(td.Record{}, func() { c.fragment(name, diag.Pos{}) })
 	}
 	c.rules = slices.Clone(t.Rules)
 	for _, in := range t.Instrs {
-		c.try(in.Record, func() {
+		c.try(td.Record{Instance: in.Instance}, func() {
 			if rule := c.ruleOf(c.instr(in.Name, in.Pos)); rule != nil {
 				c.rules = append(c.rules, rule)
 			}
 		})
 	}
 	slices.SortStableFunc(c.rules, func(a, b *td.Rule) int { return cmp.Compare(a.Name, b.Name) })
-	var candidates []*candidate
 	for i, rule := range c.rules {
 		c.table.Rules = append(c.table.Rules, table.Rule{Name: rule.Name, Source: rule.Pos.Short(), Frame: rule.Frame})
-		c.try(rule.Record, func() {
+		c.tryRule(rule, selecting, func() {
 			if i > 0 && c.rules[i-1].Name == rule.Name {
 				diag.Fail(c.rules[i-1].Pos, "the instruction at %s gives its name to the rule that its does makes; name this rule otherwise", rule.Pos)
 			}
-			for _, v := range c.variants(rule, selecting, nil) {
+			for _, v := range c.possible(rule, selecting, nil) {
 				r := &c.table.Rules[i]
 				v.index, r.Clobbers, r.Frame = uint32(i), union(r.Clobbers, v.clobbers), r.Frame|v.frame
-				candidates = append(candidates, v)
+				c.candidates = append(c.candidates, v)
 			}
 		})
 	}
 	for _, rule := range t.Combines {
-		c.try(rule.Record, func() { c.variants(rule, combining, nil) })
+		c.tryRule(rule, combining, func() { c.possible(rule, combining, nil) })
 	}
-	if err := c.errs.Err(); err != nil {
-		return nil, err
+	for _, hole := range t.Holes {
+		if hole.Match != nil {
+			c.tryRule(hole, declaring, func() { c.holes = append(c.holes, c.possible(hole, declaring, nil)...) })
+		}
 	}
-	c.order(candidates)
-	return c.finish(candidates, c.mappings(candidates))
+	c.checkBeats()
+	if c.order(c.candidates, nil); c.errs.Err() == nil {
+		c.try(td.Record{}, func() { c.finish(c.candidates, c.mappings(c.candidates)) })
+	}
 }
 
 func union[T cmp.Ordered](a, b []T) []T {
@@ -155,10 +190,10 @@ func union[T cmp.Ordered](a, b []T) []T {
 }
 
 // finish lays the candidates out as code, and completes the table.
-func (c *compiler) finish(rules, mappings []*candidate) (*Program, error) {
+func (c *compiler) finish(rules, mappings []*candidate) {
 	t, m := c.table, c.m
 	if len(c.requirements.items) > 1<<16 || len(t.Mappings) >= 1<<16-1 {
-		return nil, diag.Errorf(c.rules[0].Pos, "a target can have at most 65,535 sets of required features, and as many bank mappings")
+		diag.Fail(c.rules[0].Pos, "a target can have at most 65,535 sets of required features, and as many bank mappings")
 	}
 	c.assemble(rules, mappings)
 	t.Machine = &mir.Machine{
@@ -181,25 +216,5 @@ func (c *compiler) finish(rules, mappings []*candidate) (*Program, error) {
 	}
 	for _, e := range c.values.items {
 		t.Values = append(t.Values, e.Closure())
-	}
-	return c.Program, nil
-}
-
-// order sorts candidates by how much they cover, then by cost, then by how strict they are. Names settle
-// what is left, so the order of files never does.
-func (c *compiler) order(list []*candidate) {
-	slices.SortStableFunc(list, func(a, b *candidate) int {
-		return cmp.Or(cmp.Compare(b.cover, a.cover), cmp.Compare(a.cost, b.cost), cmp.Compare(b.strict, a.strict),
-			cmp.Compare(a.breadth, b.breadth), cmp.Compare(a.rule.Name, b.rule.Name), cmp.Compare(a.key, b.key))
-	})
-	seen := map[string]*candidate{}
-	for _, v := range list {
-		if first := seen[v.key]; first == nil {
-			seen[v.key] = v
-		} else if first.rule != v.rule && first.cost == v.cost {
-			w := diag.Warningf("tie", v.rule.Pos, "%s ties with %s at %s: they match the same at the same cost, and that one is taken",
-				v.rule.Name, first.rule.Name, first.rule.Pos)
-			c.warnings.Add(w.In(v.rule.Instance))
-		}
 	}
 }

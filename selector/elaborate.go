@@ -18,6 +18,7 @@ const (
 	selecting mode = iota // a rule, or an alternative of a fragment that rules call
 	combining
 	querying
+	declaring  // the match of a hole
 	describing // a "does" or "sets", which is only checked
 )
 
@@ -50,7 +51,7 @@ type elaborator struct {
 	params    []*value    // of a fragment without an emit
 	rootOnly  *td.Pattern // in a fragment, an operation that cannot be an operand
 	folds     bool        // a called fragment may fold a load
-	conds     []*predicates.Expr
+	conds     []condition
 	checks    []predicates.Check
 	pending   []*scope // whose conditions are yet to be compiled
 	requires  mir.Requirement
@@ -60,6 +61,25 @@ type elaborator struct {
 	cover     int
 
 	emitState
+}
+
+// condition is one conjunct of what a variant asks.
+type condition struct {
+	*predicates.Expr
+	src *predicates.Source
+	of  string // the fragment or immediate that asks it, or "" for the rule itself
+	let bool   // it asks only that src is defined
+}
+
+func (c condition) String() string {
+	text := c.src.String()
+	if c.let {
+		text = "a defined value of " + text
+	}
+	if c.of != "" {
+		text += " (in " + c.of + ")"
+	}
+	return text
 }
 
 // scope holds the names of one rule, or of one use of a fragment.
@@ -173,9 +193,6 @@ func (c *compiler) variants(rule *td.Rule, m mode, callee *fragment) []*candidat
 			seen[v.key], list = true, append(list, v)
 		}
 	}
-	if len(list) == 0 && m != querying {
-		diag.Fail(rule.Pos, "%s can never match: its pattern and conditions contradict each other", rule.Name)
-	}
 	return list
 }
 
@@ -228,6 +245,7 @@ func (e *elaborator) run() *candidate {
 		e.emitRule(sc)
 	}
 	e.solve()
+	e.conds = slices.DeleteFunc(e.conds, func(c condition) bool { return e.omit != nil && e.omit(c) })
 	return e.candidate()
 }
 
@@ -287,16 +305,21 @@ func (e *elaborator) compileConditions() {
 		if len(sc.rule.Where)+len(sc.rule.Lets) == 0 {
 			continue
 		}
-		env := e.env(sc)
-		for _, src := range sc.rule.Where {
-			e.conds = append(e.conds, must(env.Condition(src)))
+		env, of := e.env(sc), ""
+		if sc.rule != e.rule {
+			of = sc.rule.Name
+		}
+		for _, where := range sc.rule.Where {
+			for _, src := range where.Conjuncts() {
+				e.conds = append(e.conds, condition{must(env.Condition(src)), src, of, false})
+			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(sc.rule.Lets)) {
 			src := sc.rule.Lets[name]
 			if sc.vars[name] != nil || name == "root" {
 				diag.Fail(src.Text().Pos, "match already binds %s; give this value another name", name)
 			}
-			e.conds = append(e.conds, must(env.Integer(src)).Defined())
+			e.conds = append(e.conds, condition{must(env.Integer(src)).Defined(), src, of, true})
 		}
 	}
 }
@@ -308,6 +331,6 @@ func (e *elaborator) restrict(imm *td.Immediate, x predicates.Var) *predicates.E
 	}
 	env := predicates.Env{Vars: map[string]predicates.Var{"value": x}, Conditions: e.t.Conditions, Features: e.m.Features}
 	cond := must(env.Condition(imm.Where))
-	e.conds = append(e.conds, cond)
+	e.conds = append(e.conds, condition{cond, imm.Where, imm.Name, false})
 	return cond
 }

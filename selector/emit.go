@@ -170,13 +170,16 @@ func (e *elaborator) push(p *td.Pattern, sc *scope, w want) []item {
 	if e.fragments[p.Word] != nil && e.fragments[p.Word].hasEmit() {
 		return e.expandMacro(e.fragment(p.Word, p.Pos), p, sc, w)
 	}
-	names := slices.Concat(slices.Collect(maps.Keys(e.instrs)), slices.Collect(maps.Keys(builtins)), slices.Collect(maps.Keys(e.t.Maps)), slices.Collect(maps.Keys(e.fragments)))
-	advice := diag.Suggest(p.Word, slices.Values(names))
-	if e.m.Opcode("G_"+strings.ToUpper(p.Word)) != 0 {
-		advice = "; a rule emits the target's instructions, and a combine emits generic ones"
-	}
-	diag.Fail(p.Pos, "unknown instruction %q%s", p.Word, advice)
+	diag.Throw(e.unknownInstr(p))
 	return nil
+}
+
+func (c *compiler) unknownInstr(p *td.Pattern) *diag.Error {
+	if c.m.Opcode("G_"+strings.ToUpper(p.Word)) != 0 && p.Word == strings.ToLower(p.Word) {
+		return diag.Errorf(p.Pos, "unknown instruction %q; a rule emits the target's instructions, and a combine emits generic ones", p.Word)
+	}
+	names := slices.Concat(slices.Collect(maps.Keys(c.instrs)), slices.Collect(maps.Keys(builtins)), slices.Collect(maps.Keys(c.t.Maps)), slices.Collect(maps.Keys(c.fragments)))
+	return diag.Unknown(p.Pos, "instruction", p.Word, slices.Values(names))
 }
 
 // pushOne is push for a place that takes one operand of some kinds.
@@ -199,7 +202,11 @@ func (e *elaborator) pushInteger(x *predicates.Expr, at diag.Pos, name string) i
 
 func (e *elaborator) unbound(p *td.Pattern, sc *scope) {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(sc.vars)), maps.Keys(sc.rule.Lets))
-	diag.Fail(p.Pos, "$%s is not bound by match or let%s", p.Name, diag.Suggest(p.Name, slices.Values(names)))
+	diag.Throw(notBound(p, names))
+}
+
+func notBound(p *td.Pattern, names []string) *diag.Error {
+	return diag.Errorf(p.Pos, "$%s is not bound by match or let%s", p.Name, diag.Suggest(p.Name, slices.Values(names)))
 }
 
 func (e *elaborator) pushName(p *td.Pattern, sc *scope, w want) []item {
@@ -307,7 +314,7 @@ func (e *elaborator) expandMacro(f *fragment, p *td.Pattern, sc *scope, w want) 
 	case len(f.alternatives) > 1 || len(alt.Where)+len(alt.Lets) > 0:
 		diag.Fail(p.Pos, "%s has alternatives, conditions or computed values, so only match can use it", f.name)
 	case len(p.Args) != len(f.params):
-		diag.Fail(p.Pos, "%s takes %d operands, not %d", f.name, len(f.params), len(p.Args))
+		diag.Fail(p.Pos, "%s takes %s, not %d", f.name, diag.Count(len(f.params), "operand"), len(p.Args))
 	case slices.Contains(e.macros, f) && len(e.macros) > maxNodes:
 		diag.Fail(p.Pos, "%s is cyclic: its emit uses itself", f.name)
 	}

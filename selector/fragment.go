@@ -30,6 +30,7 @@ type fragment struct {
 	bank         mir.BankID  // from this bank
 	rootOnly     *td.Pattern // an operation that cannot be an operand
 	label        label
+	space        *space
 }
 
 type state uint8
@@ -69,9 +70,15 @@ func (c *compiler) fragment(name string, from diag.Pos) *fragment {
 	c.visit(&f.state, name, from, func() bool {
 		ok := true
 		for _, alt := range f.alternatives {
-			ok = c.try(alt.Record, func() { c.addAlternative(f, alt) }) && ok
+			ok = c.tryRule(alt, selecting, func() { c.addAlternative(f, alt) }) && ok
 		}
-		c.order(f.variants)
+		if first := f.alternatives[0]; ok && len(f.variants) == 0 && first.Match != nil && !first.Prelude {
+			c.errs.Add(diag.Errorf(first.Pos, "no alternative of %s can ever match", name).In(first.Instance))
+			return false
+		}
+		if ok {
+			c.order(f.variants, f)
+		}
 		return ok
 	})
 	return f
@@ -79,6 +86,9 @@ func (c *compiler) fragment(name string, from diag.Pos) *fragment {
 
 func (c *compiler) addAlternative(f *fragment, alt *td.Rule) {
 	first := f.alternatives[0]
+	if first.Faulty {
+		diag.Throw(diag.Reported)
+	}
 	if (alt.Emit != nil) != f.hasEmit() || alt != first && (alt.Match == nil || first.Match == nil) {
 		diag.Fail(alt.Pos, "all alternatives of %s need a match, and either all or none an emit; compare the one at %s", f.name, first.Pos)
 	}
@@ -95,7 +105,7 @@ func (c *compiler) addAlternative(f *fragment, alt *td.Rule) {
 	if alt.Prelude {
 		return // always written out in place, and checked by the tests
 	}
-	for _, v := range c.variants(alt, selecting, f) {
+	for _, v := range c.possible(alt, selecting, f) {
 		e := v.from
 		if len(f.variants) == 0 {
 			f.cover, f.cost = v.cover, v.cost
@@ -148,7 +158,7 @@ func (e *elaborator) matchFragment(p *td.Pattern, v *value, sc *scope, operation
 	case len(p.Args) > 0 && f.hasEmit() && len(f.alternatives) > 1:
 		diag.Fail(p.Pos, "the alternatives of %s yield operands, so it takes none; write %[1]s:$x", f.name)
 	case operation && len(p.Args) != len(f.params) && (len(p.Args) > 0 || !f.hasEmit()):
-		diag.Fail(p.Pos, "%s takes %d operands, not %d", f.name, len(f.params), len(p.Args))
+		diag.Fail(p.Pos, "%s takes %s, not %d", f.name, diag.Count(len(f.params), "operand"), len(p.Args))
 	case !inPlace && f.rootOnly != nil:
 		diag.Fail(p.Pos, "%s holds %s, so it can only be the root of a pattern", f.name, f.rootOnly.Word)
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -37,7 +36,9 @@ type position struct {
 
 func (c *compiler) instr(name string, from diag.Pos) *instr {
 	in := c.instrs[name]
-	c.visit(&in.state, name, from, func() bool { return c.try(in.Record, func() { c.analyse(in) }) })
+	c.visit(&in.state, name, from, func() bool {
+		return c.tryNames(in.Record, func() { c.analyse(in) }, func(n *names) { n.instr(in.Instr) })
+	})
 	return in
 }
 
@@ -70,10 +71,14 @@ func (c *compiler) positions(o *td.Pattern) []position {
 		}
 		return f.yields
 	default:
-		names := slices.AppendSeq(append(c.constraintNames(), c.m.RegisterNames()...), maps.Keys(c.t.Enums))
-		diag.Fail(o.Pos, "unknown class, register, immediate, enum or fragment %q%s", o.Word, diag.Suggest(o.Word, slices.Values(names)))
+		diag.Throw(c.unknownOperand(o))
 	}
 	return []position{p}
+}
+
+func (c *compiler) unknownOperand(o *td.Pattern) *diag.Error {
+	names := slices.AppendSeq(append(c.constraintNames(), c.m.RegisterNames()...), maps.Keys(c.t.Enums))
+	return diag.Unknown(o.Pos, "class, register, immediate, enum or fragment", o.Word, slices.Values(names))
 }
 
 func (c *compiler) analyse(in *instr) {
@@ -270,38 +275,5 @@ func (c *compiler) ruleOf(in *instr) *td.Rule {
 		}
 		emit.Args = append(emit.Args, &td.Pattern{Pos: o.Pos, Kind: td.Named, Name: o.Name})
 	}
-	return &td.Rule{Record: in.Record, Match: does, Where: in.Where, Emit: []*td.Pattern{emit}, Cost: -1}
-}
-
-// checkTypes checks the immediates, enums and maps, whether or not anything uses them.
-func (c *compiler) checkTypes() {
-	for _, imm := range c.t.Immediates {
-		c.try(imm.Record, func() { (&elaborator{compiler: c}).restrict(imm, predicates.Var{Kind: mir.KindImm}) })
-	}
-	flags := map[string]int{}
-	for _, names := range c.t.Flags {
-		for _, name := range names {
-			flags[name] = 1
-		}
-	}
-	for _, enum := range c.t.Enums {
-		for _, v := range enum.Values {
-			if v.Does != nil {
-				c.try(enum.Record, func() { c.describe(&td.Rule{Record: enum.Record, Match: v.Does}, flags, 1) })
-			}
-		}
-	}
-	_, ints := mir.Predicates(mir.KindIntPred)
-	_, floats := mir.Predicates(mir.KindFloatPred)
-	all := slices.Concat(ints, floats)
-	for _, m := range c.t.Maps {
-		for _, entry := range m.Entries {
-			c.try(m.Record, func() {
-				if !slices.Contains(all, entry.From.Value) {
-					diag.Fail(entry.From.Pos, "%q is not a compare's predicate%s", entry.From.Value, diag.Suggest(entry.From.Value, slices.Values(all)))
-				}
-				c.enumValue(entry.To.Value, entry.To.Pos, nil)
-			})
-		}
-	}
+	return &td.Rule{Record: in.Record, Match: does, Where: in.Where, Emit: []*td.Pattern{emit}, Cost: -1, Beats: in.Beats}
 }

@@ -47,7 +47,7 @@ func (e *elaborator) bind(p *td.Pattern, v *value, sc *scope) bool {
 	}
 	if bits, ok := e.declared[p.Name]; e.declared != nil && sc.rule == e.rule {
 		if !ok {
-			diag.Fail(p.Pos, "the instruction has no operand or flag named $%s%s", p.Name, diag.Suggest(p.Name, maps.Keys(e.declared)))
+			diag.Fail(p.Pos, "%s has no operand or flag named $%s%s", e.rule.Name, p.Name, diag.Suggest(p.Name, maps.Keys(e.declared)))
 		}
 		if bits != 0 && v.width != nil {
 			v.width.pin(bits, p.Pos, "this place", "$"+p.Name+" has")
@@ -196,7 +196,7 @@ func (e *elaborator) constrain(p *td.Pattern, v *value, sc *scope) {
 	}
 	t, class, bank := e.parseType(word), e.m.Class(word), e.m.Bank(word)
 	if t == 0 && class == 0 && bank == 0 {
-		diag.Fail(p.Pos, "unknown type, class, bank or fragment %q%s", word, diag.Suggest(word, slices.Values(e.constraintNames())))
+		diag.Throw(e.unknownConstraint(p))
 	}
 	if !v.literal {
 		e.needRegister(v, p.Pos)
@@ -232,6 +232,10 @@ func (e *elaborator) place(v *value, class mir.ClassID, at diag.Pos) {
 	e.need(c.Requires)
 }
 
+func (c *compiler) unknownConstraint(p *td.Pattern) *diag.Error {
+	return diag.Unknown(p.Pos, "type, class, bank or fragment", p.Word, slices.Values(c.constraintNames()))
+}
+
 func (c *compiler) constraintNames() []string {
 	names := slices.Concat(slices.Collect(maps.Keys(kinds)), slices.Collect(maps.Keys(c.fragments)), slices.Collect(maps.Keys(c.t.Immediates)))
 	for i := range c.m.Classes {
@@ -263,11 +267,10 @@ func (c *compiler) opcodes(p *td.Pattern) []mir.Opcode {
 			names = append(names, strings.ToLower(generic))
 		}
 	}
-	advice := diag.Suggest(p.Word, slices.Values(names))
 	if plain := strings.TrimPrefix(lower, "g_"); slices.Contains(names, plain) {
-		advice = "; opcodes are written in lower case without G_, as " + plain
+		diag.Fail(p.Pos, "unknown opcode or fragment %q; opcodes are written in lower case without G_, as %s", p.Word, plain)
 	}
-	diag.Fail(p.Pos, "unknown opcode or fragment %q%s", p.Word, advice)
+	diag.Throw(diag.Unknown(p.Pos, "opcode or fragment", p.Word, slices.Values(names)))
 	return nil
 }
 
@@ -278,7 +281,7 @@ func results(p *td.Pattern, limit int) []*td.Pattern {
 		list = append(slices.Clone(list[:n-2]), &td.Pattern{Pos: list[n-1].Pos, Kind: td.Named, Word: list[n-1].Word, Name: list[n-2].Name})
 	}
 	if len(list) > limit {
-		diag.Fail(list[limit].Pos, "%s has only %d results", p.Word, limit)
+		diag.Fail(list[limit].Pos, "%s has only %s", p.Word, diag.Count(limit, "result"))
 	}
 	return list
 }
@@ -293,7 +296,7 @@ func checkArity(p *td.Pattern, s *mir.Signature) {
 		least = 1
 	}
 	if n < least || n > least && s.Repeat == 0 || n > maxOperands/2 || len(p.Results) > maxOperands/2 {
-		diag.Fail(p.Pos, "%s takes %d operands, not %d", p.Word, least, n)
+		diag.Fail(p.Pos, "%s takes %s, not %d", p.Word, diag.Count(least, "operand"), n)
 	}
 }
 
@@ -439,7 +442,7 @@ func (e *elaborator) checkNested(n *node, p *td.Pattern) {
 	case props == mir.MayLoad && e.mode != combining:
 		e.others = append(e.others, &step{op: table.Fold, a: uint8(n.slot)})
 		n.carry()
-	case e.mode == selecting && (e.callee == nil || n.parent != nil):
+	case e.mode == declaring || e.mode == selecting && (e.callee == nil || n.parent != nil):
 		diag.Fail(p.Pos, "%s cannot move to where its user is, so it can only be the root of a pattern", p.Word)
 	case e.mode == selecting:
 		e.rootOnly = p

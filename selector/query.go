@@ -31,7 +31,7 @@ func Query(t *td.Target, pattern, where string, foldable bool) (*globalisel.Targ
 		c.try(in.Record, func() { c.instr(in.Name, in.Pos) })
 	}
 	var candidates []*candidate
-	c.try(rule.Record, func() { candidates = c.variants(rule, querying, nil) })
+	c.tryRule(rule, querying, func() { candidates = c.variants(rule, querying, nil) })
 	if err := c.errs.Err(); err != nil {
 		return nil, err
 	}
@@ -40,11 +40,8 @@ func Query(t *td.Target, pattern, where string, foldable bool) (*globalisel.Targ
 		loosen(f.variants, foldable)
 	}
 	c.table.Rules = []table.Rule{{Name: rule.Name}}
-	p, fault := c.finish(candidates, nil)
-	if fault != nil {
-		return nil, fault
-	}
-	return p.Target(), nil
+	c.finish(candidates, nil)
+	return c.Target(), nil
 }
 
 // loosen lets a register without a bank pass for any, and drops the checks of folding unless they are wanted.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
@@ -28,6 +29,7 @@ type candidate struct {
 	clobbers     []mir.PhysReg
 	frame        mir.FrameFlags
 	from         *elaborator
+	meaning      *solver.Formula // what it matches, once that has been asked
 }
 
 // action is one operation of a candidate's actions.

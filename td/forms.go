@@ -163,7 +163,7 @@ var (
 		docKey,
 	)
 	ruleForm     = recordForm("a rule", append(slices.Clone(ruleKeys), frameKey, beatsKey)...)
-	fragmentForm = recordForm("a fragment", append(slices.Clone(ruleKeys), unusedKey)...)
+	fragmentForm = recordForm("a fragment", append(slices.Clone(ruleKeys), beatsKey, unusedKey)...)
 	combineForm  = recordForm("a combine", slices.Clone(ruleKeys)...)
 	holeForm     = recordForm("a hole",
 		key{"match", someNames, "The patterns that need no rule. Without it, the hole takes in every opcode."},

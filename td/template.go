@@ -1,6 +1,7 @@
 package td
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -35,8 +36,14 @@ type scope struct {
 func (s scope) describe() string {
 	var pairs []string
 	for _, name := range sortedKeys(s.vars) {
-		if text, ok := s.vars[name].scalar(); ok && !strings.Contains(text, "{") && !slices.Contains(s.fixed, name) {
-			pairs = append(pairs, name+" = "+text)
+		switch text, ok := s.vars[name].scalar(); {
+		case slices.Contains(s.fixed, name):
+		case ok && !strings.Contains(text, "{"):
+			pairs = append(pairs, name+" = "+cmp.Or(text, `""`))
+		case s.vars[name].kind == kindTable:
+			pairs = append(pairs, name+" from line "+strconv.Itoa(s.vars[name].pos.Line()))
+		default:
+			pairs = append(pairs, name+" = "+cmp.Or(text, "a list"))
 		}
 	}
 	text := ""

@@ -1,20 +1,67 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/selector"
+)
+
+// checkReport is what check --json prints.
+type checkReport struct {
+	Errors      int           `json:"errors"`
+	Warnings    int           `json:"warnings"`
+	Diagnostics []diag.Report `json:"diagnostics"`
+}
 
 func checkCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:               "check TARGET|FILE",
-		Short:             "Report the errors and warnings in a target",
-		Example:           "  tblgen check x86\n  tblgen check ./mytarget\n  tblgen check combines.toml",
+	var asJSON, strict bool
+	cmd := &cobra.Command{
+		Use:   "check TARGET|FILE",
+		Short: "Report the errors and warnings in a target",
+		Long: `Report every error in a target, and warn of rules that never fire, rules that tie, holes, and what
+nothing uses.`,
+		Example:           "  tblgen check x86\n  tblgen check --strict ./mytarget\n  tblgen check --json combines.toml",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeTarget,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
-			p, err := compileTarget(cmd, args[0])
-			if err != nil {
+			t, err := loadTarget(args[0])
+			if t == nil {
 				return err
 			}
-			return writeOutput(cmd, "", p.Summary(), "\n")
+			p, found := selector.Check(t)
+			report := checkReport{Diagnostics: []diag.Report{}}
+			for _, d := range found.Sorted() {
+				if report.Diagnostics = append(report.Diagnostics, d.Report()); d.Warning != "" {
+					report.Warnings++
+				}
+			}
+			report.Errors = found.Len() - report.Warnings
+			if asJSON {
+				err = writeJSON(cmd, "", report)
+			} else {
+				err = report.print(cmd, p, found)
+			}
+			if err == nil && (p == nil || strict && report.Warnings > 0) {
+				return errQuiet
+			}
+			return err
 		}),
 	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the errors and warnings to standard output as JSON")
+	cmd.Flags().BoolVar(&strict, "strict", false, "exit with status 1 if there is a warning")
+	return cmd
+}
+
+func (r checkReport) print(cmd *cobra.Command, p *selector.Program, found *diag.List) error {
+	if found.Len() > 0 {
+		printError(cmd, found)
+	}
+	if found.Len() > 1 {
+		cmd.PrintErrln(diag.Count(r.Errors, "error") + ", " + diag.Count(r.Warnings, "warning"))
+	}
+	if p == nil {
+		return nil
+	}
+	return writeOutput(cmd, "", p.Summary(), "\n")
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +18,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/atomicfile"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/pipeline"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -34,15 +36,15 @@ func loadTarget(name string) (*td.Target, error) {
 	return td.Load(name, targets.Sources)
 }
 
-// compileTarget loads and compiles a target, and prints its warnings.
+// compileTarget loads and compiles a target. It warns of the rules that are left out of the table.
 func compileTarget(cmd *cobra.Command, name string) (*selector.Program, error) {
 	t, err := loadTarget(name)
-	if err != nil {
+	if t == nil {
 		return nil, err
 	}
 	p, err := selector.Compile(t)
-	if err == nil && p.Warnings() != "" {
-		cmd.PrintErrln(p.Warnings())
+	if err == nil && p.Dropped().Len() > 0 {
+		printError(cmd, p.Dropped())
 	}
 	return p, err
 }
@@ -101,4 +103,16 @@ func writeOutput(cmd *cobra.Command, name string, pieces ...string) error {
 		return write(cmd.OutOrStdout())
 	}
 	return atomicfile.Write(name, write)
+}
+
+// writeJSON is writeOutput for a value.
+func writeJSON[T checkReport | pipeline.Stats](cmd *cobra.Command, name string, value T) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return writeOutput(cmd, name, text.String())
 }

@@ -5,6 +5,8 @@ import (
 	"go/token"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tblgen/tblgen/selector"
 )
 
 func genCommand() *cobra.Command {
@@ -20,9 +22,15 @@ func genCommand() *cobra.Command {
 			if pkg != "" && (!token.IsIdentifier(pkg) || pkg == "_") {
 				return usagef("%q cannot be the name of a Go package", pkg)
 			}
-			p, err := compileTarget(cmd, args[0])
-			if err != nil {
+			t, err := loadTarget(args[0])
+			if t == nil {
 				return err
+			}
+			p, found := selector.Check(t)
+			if p == nil {
+				return found
+			} else if found.Len() > 0 {
+				printError(cmd, found)
 			}
 			if pkg = cmp.Or(pkg, p.PackageName()); dir != "" && dir != "-" {
 				return p.WritePackage(dir, pkg)

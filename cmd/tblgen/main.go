@@ -34,13 +34,14 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		Long: `tblgen turns a target described in TOML into one match table, which maps register banks and selects
 instructions for LLVM's generic MIR.
 
-A target is a built-in name (x86) or a folder that holds target.toml. A file named - is standard input.
+A target is a built-in name (x86, riscv64) or a folder that holds target.toml. A file named - is standard input.
 The exit status is 0 if all is well, 1 if the input is at fault, and 2 if the command line is.`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(checkCommand(), genCommand(), selectCommand(), matchCommand(), dumpCommand(), versionCommand())
+	root.AddCommand(checkCommand(), genCommand(), selectCommand(), matchCommand(), dumpCommand(), schemaCommand(), versionCommand())
+	addColourFlag(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -53,7 +54,7 @@ The exit status is 0 if all is well, 1 if the input is at fault, and 2 if the co
 		_, _ = fmt.Fprintf(stderr, "tblgen: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
 		return exitUsage
 	} else if !errors.Is(f.error, errQuiet) {
-		_, _ = fmt.Fprintln(stderr, err)
+		printError(cmd, f.error)
 	}
 	return exitInput
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"runtime"
 
 	"github.com/spf13/cobra"
@@ -106,9 +105,5 @@ func (o *selectFlags) run(cmd *cobra.Command, input string) error {
 	if stop(); err != nil || o.stats == "" {
 		return err
 	}
-	text, err := json.MarshalIndent(stats, "", "  ")
-	if err != nil {
-		return err
-	}
-	return writeOutput(cmd, o.stats, string(text), "\n")
+	return writeJSON(cmd, o.stats, stats)
 }

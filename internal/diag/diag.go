@@ -94,6 +94,7 @@ type Error struct {
 	Instance string // the expansion of a template in which it arose
 	Warning  string // the kind of warning that it is, or "" for an error
 	Missing  string // the name that was not found, if that is the fault
+	Subject  string // what tells it from other warnings of its kind at its place
 
 	others map[string]bool // the other instances with a fault at the same place
 }
@@ -143,7 +144,7 @@ type place struct {
 
 // Add records e.
 func (l *List) Add(e *Error) {
-	at := place{e.Pos, e.Warning}
+	at := place{e.Pos, e.Warning + e.Subject}
 	if e.Pos.File == nil || e.Warning == "" && e.Missing == "" && strings.HasPrefix(e.Pos.File.Text[e.Pos.Offset:], "[[") {
 		at.warning += e.Message // a record can lack several keys
 	}

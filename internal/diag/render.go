@@ -45,7 +45,9 @@ func (e *Error) render(st style) string {
 		instance += fmt.Sprintf(", and in %d more", n)
 	}
 	for _, n := range append([]string{instance}, e.Notes...) {
-		if n != "" {
+		if strings.HasPrefix(n, " ") { // it goes on with the note before
+			s += "\n      " + Printable(n)
+		} else if n != "" {
 			s += "\n  " + st.note + "note: " + st.reset + Printable(n)
 		}
 	}

@@ -1,0 +1,302 @@
+package selector
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/solver"
+	"github.com/tblgen/tblgen/td"
+)
+
+// analysis is the state of comparing rules. What it reports is certain: that a rule never fires is proved,
+// and a tie or a hole comes with an example.
+type analysis struct {
+	solver   solver.Solver
+	spaces   map[mir.Opcode]*space
+	vars     int
+	features []*solver.Var
+	flags    map[mir.PhysReg]*solver.Var
+	widths   []int64
+	scratch  table.Match
+	cutShort bool // some comparisons were not made
+	done     bool
+
+	omit    func(condition) bool // the conditions that elaboration leaves out, to find those that contradict
+	clash   string               // the feature that the last variant both needed and ruled out
+	lookUps int
+	settled map[diag.Pos]bool // the "beats" that decide something
+}
+
+// maxSolverWork bounds the work of ordering one target's rules, and then that of analysing them.
+const maxSolverWork = 100_000_000
+
+// The kinds of warning.
+const (
+	contradiction = "contradiction"
+	shadowed      = "shadowed"
+	tie           = "tie"
+	hole          = "hole"
+	unused        = "unused"
+	incomplete    = "incomplete"
+)
+
+func (c *compiler) warn(kind string, r td.Record, format string, args ...any) *diag.Error {
+	w := diag.Warningf(kind, r.Pos, format, args...).In(r.Instance)
+	c.errs.Add(w)
+	return w
+}
+
+func (c *compiler) analyseRules() {
+	if c.done {
+		return
+	}
+	c.done, c.cutShort, c.solver.Work, c.settled = true, c.cutShort || c.solver.Work <= 0, maxSolverWork, map[diag.Pos]bool{}
+	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {
+		if f := c.fragments[name]; f.state == good && len(f.alternatives) > 1 && f.hasEmit() {
+			c.compare(f.variants, f)
+		}
+	}
+	c.compare(c.candidates, nil)
+	if c.errs.Err() != nil {
+		return // what is at fault could fill a hole, or be a use
+	}
+	c.findHoles()
+	c.findUnused()
+	if (c.cutShort || c.solver.Work <= 0) && len(c.rules) > 0 {
+		c.warn(incomplete, td.Record{Pos: c.rules[0].Pos}, "so many rules overlap that not all were compared; a shadowed rule, a tie or a hole may have been missed")
+	}
+}
+
+// fate is what becomes of the candidates of one rule.
+type fate struct {
+	mayFire  bool
+	shadowed []*candidate // those that could match, but for others
+	earlier  [][]*candidate
+}
+
+// compare finds the rules, or the alternatives of f, that never fire and those that tie.
+func (c *compiler) compare(list []*candidate, f *fragment) {
+	fates := map[*td.Rule]*fate{}
+	var rules []*td.Rule
+	type pair struct {
+		v       *candidate
+		earlier []*candidate
+	}
+	var live []pair
+	for _, group := range byFamily(list, f) {
+		sp := c.spaceOf(group[0], f)
+		for i, earlier := range sp.neighbours(group) {
+			v := group[i]
+			if fates[v.rule] == nil {
+				fates[v.rule], rules = new(fate), append(rules, v.rule)
+			}
+			others := slices.DeleteFunc(slices.Clone(earlier), func(u *candidate) bool { return u.rule == v.rule })
+			if fate := fates[v.rule]; sp.escapes(v, others) {
+				fate.mayFire = true
+			} else if sp.escapes(v, nil) {
+				fate.shadowed, fate.earlier = append(fate.shadowed, v), append(fate.earlier, others)
+			}
+			live = append(live, pair{v, earlier})
+		}
+	}
+	for _, r := range rules {
+		switch fate := fates[r]; {
+		case fate.mayFire:
+		case len(fate.shadowed) == 0:
+			c.contradicts(r, selecting, f)
+		default:
+			c.reportShadowed(r, fate, f)
+		}
+	}
+	for _, p := range live {
+		if fates[p.v.rule].mayFire {
+			c.spaceOf(p.v, f).findTie(p.v, p.earlier, f)
+		}
+	}
+}
+
+// escapes reports false if it is proved that others take all that v does.
+func (sp *space) escapes(v *candidate, others []*candidate) bool {
+	return sp.solver.Solve(solver.Options{}, append(sp.noneOf(others), sp.meaningOf(v), sp.banksOf(v))...) != solver.No
+}
+
+func (sp *space) noneOf(list []*candidate) (formulas []*solver.Formula) {
+	for _, v := range list {
+		formulas = append(formulas, sp.meaningOf(v).Not())
+	}
+	return formulas
+}
+
+// title names a rule, or an alternative of f.
+func title(r *td.Rule, f *fragment) string {
+	if f != nil {
+		return "this alternative of " + f.name
+	}
+	return r.Name
+}
+
+// cite names a rule, or an alternative of f, with where it is.
+func cite(r *td.Rule, f *fragment) string {
+	if f != nil && r.Instance != "" {
+		return fmt.Sprintf("the one at %s (%s)", r.Pos.FileLine(), r.Instance)
+	} else if f != nil {
+		return "the one at " + r.Pos.FileLine()
+	}
+	return fmt.Sprintf("%s (%s)", r.Name, r.Pos.FileLine())
+}
+
+func (c *compiler) reportShadowed(r *td.Rule, fate *fate, f *fragment) {
+	var by []*candidate
+	for i, v := range fate.shadowed {
+		sp, others := c.spaceOf(v, f), fate.earlier[i]
+		if n := slices.IndexFunc(others, func(u *candidate) bool { return !sp.escapes(v, []*candidate{u}) }); n >= 0 {
+			others = others[n : n+1]
+		}
+		for n := len(others) - 1; n >= 0 && len(others) > 1; n-- {
+			if fewer := slices.Delete(slices.Clone(others), n, n+1); !sp.escapes(v, fewer) {
+				others = fewer
+			}
+		}
+		for _, u := range others {
+			if !slices.ContainsFunc(by, func(old *candidate) bool { return old.rule == u.rule }) {
+				by = append(by, u)
+			}
+		}
+	}
+	v, u := fate.shadowed[0], by[0]
+	if len(by) == 1 && rank(u, v) == 0 && !beats(u.rule, r) && c.spaceOf(v, f).within(u, v) {
+		later, other, verdict := r, u.rule, "that one"
+		if r.Inherited {
+			later, other, verdict = other, later, "this one"
+		}
+		if !later.Inherited {
+			c.warn(tie, later.Record, "%s ties with %s: they take the same at the same cost", title(later, f), cite(other, f)).
+				Note(verdict + " is taken, so the other never fires; remove one")
+		}
+		return
+	}
+	c.settle(u.rule, r)
+	if r.Inherited {
+		return
+	}
+	var names []string
+	for _, u := range by[:min(len(by), 5)] {
+		names = append(names, cite(u.rule, f))
+	}
+	if len(by) > len(names) {
+		names = append(names, fmt.Sprint(len(by)-len(names), " more"))
+	}
+	w := c.warn(shadowed, r.Record, "%s can never fire: it is shadowed by %s", title(r, f), diag.And(names, "and"))
+	for _, u := range by[:min(len(by), 5)] {
+		w.Note(whyFirst(u, v, f))
+	}
+}
+
+func whyFirst(u, v *candidate, f *fragment) string {
+	name := u.rule.Name
+	if f != nil {
+		name = "the one at " + u.rule.Pos.FileLine()
+	}
+	switch {
+	case u.cover != v.cover:
+		return fmt.Sprintf("%s goes first because it covers %d instructions, and this %d", name, u.cover, v.cover)
+	case u.cost != v.cost:
+		return fmt.Sprintf("%s goes first because it costs %d, and this %d", name, u.cost, v.cost)
+	case beats(u.rule, v.rule):
+		return name + ` goes first because its "beats" says so`
+	}
+	return name + " goes first because it costs the same, and is stricter"
+}
+
+// settle notes that the "beats" of one rule puts it before another.
+func (c *compiler) settle(winner, loser *td.Rule) {
+	for _, name := range winner.Beats {
+		if beats(&td.Rule{Beats: []diag.Text{name}}, loser) {
+			c.settled[name.Pos] = true
+		}
+	}
+}
+
+// findTie looks for an instruction that goes to an earlier equal of v for no reason.
+func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
+	for i, u := range earlier {
+		if u.rule == v.rule || rank(u, v) != 0 {
+			continue
+		}
+		if beats(u.rule, v.rule) || sp.precedes(u, v) {
+			sp.settle(u.rule, v.rule)
+			sp.settle(v.rule, u.rule)
+			continue
+		}
+		later, other, verdict := v.rule, u.rule, "that one"
+		if later.Inherited {
+			later, other, verdict = other, later, "this one"
+		}
+		query := append(sp.noneOf(earlier[:i]), sp.meaningOf(u), sp.meaningOf(v), sp.banksOf(u), sp.banksOf(v))
+		if later.Inherited || sp.solver.Solve(solver.Options{Usual: true, Grant: flagsRole, Real: sp.real}, query...) != solver.Yes {
+			continue
+		}
+		w := sp.warn(tie, later.Record, "%s ties with %s: they overlap at the same cost, and neither is stricter", title(later, f), cite(other, f))
+		sp.example(w, "both take this")
+		w.Note(fmt.Sprintf("%s is taken; to choose, give one a lower cost, or write beats = %q here", verdict, other.Name))
+		return
+	}
+}
+
+// possible is variants, with a warning if there are none.
+func (c *compiler) possible(rule *td.Rule, m mode, f *fragment) []*candidate {
+	list := c.variants(rule, m, f)
+	if len(list) == 0 {
+		c.dropped.Add(c.contradicts(rule, m, f))
+	}
+	return list
+}
+
+// contradicts reports a rule that matches nothing, with the fewest of its conditions that show it.
+func (c *compiler) contradicts(rule *td.Rule, m mode, f *fragment) *diag.Error {
+	var all []condition
+	var omitted []string
+	c.omit = func(cond condition) bool {
+		if !slices.ContainsFunc(all, func(old condition) bool { return old.String() == cond.String() }) {
+			all = append(all, cond)
+		}
+		return slices.Contains(omitted, cond.String())
+	}
+	defer func() { c.omit = nil }()
+	matches := func() (may bool) {
+		c.clash = ""
+		err := diag.Catch(func() {
+			may = slices.ContainsFunc(c.variants(rule, m, f), func(v *candidate) bool { return c.spaceOf(v, f).escapes(v, nil) })
+		})
+		return may || err != nil
+	}
+	matches()
+	var core []string
+	at := rule.Pos
+	for _, cond := range slices.Backward(all) {
+		if omitted = append(omitted, cond.String()); matches() {
+			omitted, core = omitted[:len(omitted)-1], slices.Insert(core, 0, cond.String())
+			if cond.of == "" && at == rule.Pos {
+				at = cond.src.Pos()
+			}
+		}
+	}
+	why := "its pattern asks for what no instruction is"
+	switch matches(); {
+	case len(core) > 1:
+		why = diag.And(core, "and") + " contradict each other"
+	case len(core) == 1:
+		why = core[0] + " never holds of what the rest takes"
+	case c.clash != "":
+		why = "it needs the feature " + c.clash + ", and also rules it out"
+	}
+	record, verb := rule.Record, "fire"
+	if record.Pos = at; m == declaring {
+		verb = "apply"
+	}
+	return c.warn(contradiction, record, "%s can never %s: %s", title(rule, f), verb, why)
+}

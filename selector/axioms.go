@@ -1,0 +1,222 @@
+package selector
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/solver"
+)
+
+// The axioms say what valid MIR is like. The plain ones hold of all that the verifier accepts, so what
+// follows from them is proved. The usual ones also rule out what LLVM never makes, so that examples are real.
+
+// axiom returns what follows from an instruction having an opcode.
+func (s *site) axiom(op mir.Opcode, usual bool) *solver.Formula {
+	sig := s.sig
+	if sig.MoreResults {
+		return solver.All()
+	}
+	var parts []*solver.Formula
+	var has [mir.PointerVar + 1]bool
+	for _, p := range slices.Concat(sig.Results, sig.Params) {
+		has[p.Var] = has[p.Var] || p.Kind == mir.KindReg
+	}
+	if has[mir.PointerVar] {
+		parts = append(parts, solver.Is(s.typeOf(mir.PointerVar).pointer, -1).Not())
+		if usual {
+			parts = append(parts, solver.In(s.typeOf(mir.PointerVar).shape, scalars))
+		}
+	}
+	for v := range uint8(mir.PointerVar) {
+		if usual && has[v] && sig.Props&(mir.Commutative|mir.Shift|mir.Widens|mir.Narrows) != 0 {
+			parts = append(parts, solver.Is(s.typeOf(v).pointer, -1))
+		}
+	}
+	if sig.Props&(mir.Widens|mir.Narrows|mir.SameSize) != 0 {
+		parts = append(parts, byWidth(s.typeOf(0), func(bits int64) *solver.Formula {
+			widths := solver.Of(bits)
+			if sig.Props&mir.Widens != 0 {
+				widths = solver.Between(1, bits-1)
+			} else if sig.Props&mir.Narrows != 0 {
+				widths = solver.Between(bits+1, mir.MaxBits)
+			}
+			return solver.In(s.typeOf(1).shape, shapesOf(widths))
+		}))
+	}
+	if sig.Props&(mir.MayLoad|mir.MayStore) != 0 && has[0] && op < mir.FirstTarget {
+		parts = append(parts, s.accessAxiom(op, usual))
+	}
+	if usual {
+		parts = append(parts, s.operandAxiom(op))
+	}
+	return solver.All(parts...)
+}
+
+// operandAxiom says what the operands of an instruction usually are.
+func (s *site) operandAxiom(op mir.Opcode) *solver.Formula {
+	switch sig := s.sig; {
+	case op == mir.GFence:
+		return solver.In(s.fact(table.FactOrdering), solver.Between(int64(mir.Acquire), int64(mir.SeqCst)))
+	case op == mir.GSextInreg || op == mir.GAssertSext || op == mir.GAssertZext:
+		return byWidth(s.typeOf(0), func(bits int64) *solver.Formula {
+			return solver.In(s.operand(2).aspect(aspect(table.FactImm)), solver.Between(1, bits-1))
+		})
+	case sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects|mir.Terminator) != 0 || sig.Repeat != 0:
+		return solver.All()
+	}
+	var variable []*solver.Formula // an operation on constants alone would have been folded
+	for i, p := range s.sig.Params {
+		if p.Kind == mir.KindReg {
+			variable = append(variable, solver.Is(s.operand(s.results+i).definedBy(), int64(mir.GConstant)).Not())
+		}
+	}
+	if len(variable) < 2 {
+		return solver.All()
+	}
+	return solver.Any(variable...)
+}
+
+func byWidth(t *typeVars, formula func(bits int64) *solver.Formula) *solver.Formula {
+	return solver.Given(t.shape, func(shape int64) *solver.Formula { return formula(shape &^ vectorBit) })
+}
+
+func (s *site) accessAxiom(op mir.Opcode, usual bool) *solver.Formula {
+	extension, memory := s.fact(table.FactExtension), s.fact(table.FactMemBits)
+	extends := map[mir.Opcode]int64{
+		mir.GSextload: table.SignExt, mir.GIndexedSextload: table.SignExt, mir.GZextload: table.ZeroExt, mir.GIndexedZextload: table.ZeroExt,
+	}[op]
+	parts := []*solver.Formula{byWidth(s.typeOf(0), func(bits int64) *solver.Formula {
+		full, narrower := solver.Between(bits, math.MaxUint32), solver.Between(0, bits-1)
+		if usual {
+			full, narrower = solver.Of(bits), narrower.Intersect(wholeBytes)
+		}
+		if extends != table.NonExt {
+			return solver.All(solver.Is(extension, extends), solver.In(memory, narrower))
+		}
+		part := solver.All(solver.Is(extension, table.AnyExt), solver.In(memory, narrower))
+		if usual {
+			part = solver.All(part, solver.In(s.typeOf(0).shape, scalars), solver.Is(s.typeOf(0).pointer, -1))
+		}
+		return solver.Any(solver.All(solver.Is(extension, table.NonExt), solver.In(memory, full)), part)
+	})}
+	if usual {
+		orderings := map[mir.Props]solver.Set{
+			mir.MayLoad:                solver.Of(mir.Release, mir.AcqRel).Complement(),
+			mir.MayStore:               solver.Of(mir.Acquire, mir.AcqRel).Complement(),
+			mir.MayLoad | mir.MayStore: solver.Between(int64(mir.Monotonic), int64(mir.SeqCst)),
+		}[s.sig.Props&(mir.MayLoad|mir.MayStore)]
+		parts = append(parts, solver.In(s.fact(table.FactOrdering), orderings))
+	}
+	return solver.All(parts...)
+}
+
+// constantAxiom says that the operand of a constant fits its type.
+func (o *operand) constantAxiom() *solver.Formula {
+	return byWidth(o.of.typeOf(0), func(bits int64) *solver.Formula {
+		kind := o.aspect(aspect(table.FactKind))
+		if bits > 64 {
+			return solver.In(kind, solver.Of(mir.KindConst, mir.KindWideConst))
+		}
+		return solver.All(solver.Is(kind, int64(mir.KindConst)), solver.In(o.aspect(aspect(table.FactImm)), solver.Between(-1<<(bits-1), 1<<(bits-1)-1)))
+	})
+}
+
+// symbolAxiom says that only a thread-local can be local-exec.
+func symbolAxiom(v *solver.Var, usual bool) *solver.Formula {
+	var valid []mir.SymbolFlags
+	for flags := range mir.SymbolFlags(symbolValues) {
+		if !usual || flags&mir.LocalExec == 0 || flags&mir.ThreadLocal != 0 {
+			valid = append(valid, flags)
+		}
+	}
+	return solver.In(v, solver.Of(valid...))
+}
+
+// real refuses a solution in which one value has two definitions, or is defined in terms of itself.
+func (sp *space) real() bool {
+	s := &sp.solver
+	first := sp.merged()
+	for _, pair := range sp.same {
+		if (s.Value(pair.v) == 1) != (first(pair.a) == first(pair.b)) && s.Touched(pair.v) || first(pair.a) == first(pair.b) && !sp.alike(pair.a, pair.b) {
+			return false
+		}
+	}
+	state := map[*operand]state{}
+	var acyclic func(o *operand) bool
+	acyclic = func(o *operand) bool {
+		if o = first(o); state[o] != unvisited {
+			return state[o] == good
+		}
+		state[o] = visiting
+		members := []*operand{o}
+		for _, pair := range sp.same {
+			if first(pair.a) == o && first(pair.b) == o {
+				members = append(members, pair.a, pair.b)
+			}
+		}
+		for _, member := range members {
+			if def := member.chosen(); def != nil {
+				for i, inner := range def.operands {
+					if i >= def.results && !acyclic(inner) {
+						return false
+					}
+				}
+			}
+		}
+		state[o] = good
+		return true
+	}
+	return !slices.ContainsFunc(sp.same, func(pair sameness) bool { return s.Value(pair.v) == 1 && !acyclic(pair.a) })
+}
+
+// merged returns a function that gives one operand for all that the solution makes the same value.
+func (sp *space) merged() func(*operand) *operand {
+	parents := map[*operand]*operand{}
+	first := func(o *operand) *operand {
+		for parents[o] != nil {
+			o = parents[o]
+		}
+		return o
+	}
+	for _, pair := range sp.same {
+		if a, b := first(pair.a), first(pair.b); a != b && sp.solver.Value(pair.v) == 1 {
+			if a.chosen() == nil {
+				a, b = b, a
+			}
+			parents[b] = a
+		}
+	}
+	return first
+}
+
+// alike reports whether the solution lets two operands have one definition.
+func (sp *space) alike(a, b *operand) bool {
+	s := &sp.solver
+	if a.opcode != nil && b.opcode != nil && !s.Domain(a.opcode).Meets(s.Domain(b.opcode)) {
+		return false
+	}
+	for which, v := range a.vars {
+		if w := b.vars[which]; w != nil && !s.Domain(v).Meets(s.Domain(w)) {
+			return false
+		}
+	}
+	if x, y := a.chosen(), b.chosen(); x != nil && y != nil {
+		for i, o := range x.operands {
+			if y.operands[i] != nil && !sp.alike(o, y.operands[i]) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// chosen returns the definition that the solution gives an operand, or nil if any will do.
+func (o *operand) chosen() *site {
+	sp := o.of.space
+	if o.opcode == nil || sp.solver.Value(o.opcode) == int64(mir.Copy) {
+		return nil
+	}
+	return o.defs[sp.m.Signature(family(mir.Opcode(sp.solver.Value(o.opcode))))]
+}

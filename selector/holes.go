@@ -1,0 +1,210 @@
+package selector
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/solver"
+	"github.com/tblgen/tblgen/td"
+)
+
+// findHoles reports each opcode that is selected at some type, but not always.
+func (c *compiler) findHoles() {
+	filled, needed := map[diag.Pos]*td.Rule{}, map[diag.Pos]bool{}
+	for _, group := range byFamily(c.candidates, nil) {
+		sp := c.spaceOf(group[0], nil)
+		if sp.root.sig.Props&mir.IsGeneric == 0 {
+			continue
+		}
+		s := &holeSearch{space: sp, rules: group, options: solver.Options{Usual: true, Grant: bankRole | flagsRole, Real: sp.real}}
+		s.collectTypes()
+		var declared []*solver.Formula
+		declare := func(hole *td.Rule, f *solver.Formula) {
+			if declared = append(declared, f.Not()); !needed[hole.Pos] {
+				needed[hole.Pos] = s.any(f, true) != solver.No
+				if s.any(f, false) == solver.Yes {
+					filled[hole.Pos] = hole
+				}
+			}
+		}
+		for _, v := range c.holes {
+			if v.family() == group[0].family() {
+				declare(v.rule, sp.meaningOf(v))
+			}
+		}
+		for _, hole := range c.t.Holes {
+			if hole.Match == nil {
+				declare(hole, c.met(hole.Requires))
+			}
+		}
+		s.report(declared)
+	}
+	for at, hole := range filled {
+		if !needed[at] && !hole.Inherited {
+			c.warn(unused, hole.Record, "this is no hole: at the types that have rules, they take all of it")
+		}
+	}
+}
+
+// holeSearch is the search among the rules of one family of opcodes.
+type holeSearch struct {
+	*space
+	rules   []*candidate
+	options solver.Options
+	types   []typeSet
+}
+
+// typeSet is some types at which an opcode is selected.
+type typeSet struct {
+	formula *solver.Formula
+	general *candidate        // the last rule for them
+	none    []*solver.Formula // that no rule takes the instruction
+}
+
+// collectTypes finds the types that the rules name. Where one leaves a type open, as of a constant, it stands
+// for those that the others name there, or else for those of the classes.
+func (s *holeSearch) collectTypes() {
+	boxes, named := make([]solver.Box, len(s.rules)), map[*solver.Var]solver.Set{}
+	for i, v := range s.rules {
+		for _, b := range s.meaningOf(v).Box() {
+			if b.Var.Role == typeRole {
+				boxes[i] = append(boxes[i], b)
+				if len(b.Set) > 0 && b.Set[len(b.Set)-1].High&^vectorBit < mir.MaxBits {
+					named[b.Var] = named[b.Var].Union(b.Set)
+				}
+			}
+		}
+	}
+	var shapes []*solver.Var
+	for i := 0; i < max(len(s.root.sig.Results)+len(s.root.sig.Params), len(s.root.operands)); i++ {
+		if o := s.root.operand(i); s.root.param(i).Kind == mir.KindReg || o.typ != nil {
+			if shape := o.typeOf().shape; !slices.Contains(shapes, shape) {
+				shapes = append(shapes, shape)
+			}
+		}
+	}
+	seen := map[string]bool{}
+	for i, box := range slices.Backward(boxes) {
+		if key := fmt.Sprintf("%v", box); !seen[key] && s.solver.Work > 0 {
+			seen[key] = true
+			parts := []*solver.Formula{box.Formula()}
+			for _, shape := range shapes {
+				set, bounded := box.Of(shape)
+				if !bounded && named[shape] != nil {
+					parts = append(parts, solver.In(shape, named[shape]))
+				}
+				_, exact := set.Only()
+				parts = append(parts, s.held(shape, exact))
+			}
+			t := typeSet{formula: solver.All(parts...), general: s.rules[i]}
+			for j, v := range s.rules {
+				if s.solver.Work--; box.Meets(boxes[j]) {
+					t.none = append(t.none, s.meaningOf(v).Not())
+				}
+			}
+			s.types = append(s.types, t)
+		}
+	}
+}
+
+// held says that some class of the CPU holds a shape. A legalizer leaves no other. An odd width counts
+// only if it is exactly what a rule names.
+func (s *holeSearch) held(shape *solver.Var, exact bool) *solver.Formula {
+	var always solver.Set
+	var ways []*solver.Formula
+	for _, class := range s.m.Classes[1:] {
+		set := solver.Of(class.Narrow...)
+		if !exact {
+			set = set.Intersect(wholeBytes)
+		}
+		if set = set.Union(solver.Of(class.Bits)); class.Vectors {
+			set = shapesOf(set)
+		}
+		if len(class.Requires.All)+len(class.Requires.None) == 0 {
+			always = always.Union(set)
+		} else {
+			ways = append(ways, solver.All(solver.In(shape, set), s.met(class.Requires)))
+		}
+	}
+	return solver.Any(append([]*solver.Formula{solver.In(shape, always.Union(solver.Of(1)))}, ways...)...)
+}
+
+// any reports whether f holds of some instruction at the rules' types, which, if asked, no rule takes.
+func (s *holeSearch) any(f *solver.Formula, unselected bool) solver.Answer {
+	answer := solver.No
+	for _, t := range s.types {
+		query := []*solver.Formula{t.formula, f}
+		if unselected {
+			query = append(query, t.none...)
+		}
+		if a := s.solver.Solve(s.options, query...); a == solver.Yes {
+			return a
+		} else if a == solver.Unknown {
+			answer = a
+		}
+	}
+	return answer
+}
+
+// report warns once for each opcode, with the types that have holes and an example of the first.
+func (s *holeSearch) report(declared []*solver.Formula) {
+	const mostTypes = 6
+	type finding struct {
+		*diag.Error
+		types []string
+	}
+	found := map[mir.Opcode]*finding{}
+	for _, t := range s.types {
+		for s.solver.Solve(s.options, slices.Concat([]*solver.Formula{t.formula}, t.none, declared)...) == solver.Yes {
+			op := mir.Opcode(s.solver.Value(s.root.opcode))
+			if found[op] == nil {
+				w := diag.Warningf(hole, t.general.rule.Pos, "")
+				pattern := s.example(w, "no rule takes this")
+				w.Note(fmt.Sprintf("add a rule, or declare a [[hole]] with a reason and a match such as %q", pattern))
+				found[op], w.Subject = &finding{Error: w}, s.m.OpName(op)
+			}
+			f := found[op]
+			text, exactly := s.rootType()
+			if len(f.types) == mostTypes {
+				text, exactly = "more", solver.Is(s.root.opcode, int64(op))
+			}
+			if !slices.Contains(f.types, text) {
+				f.types = append(f.types, text)
+			}
+			declared = append(declared, exactly.Not())
+		}
+	}
+	for _, op := range []mir.Opcode{s.rules[0].family(), mir.GSextload, mir.GZextload} {
+		if f := found[op]; f != nil {
+			f.Message = strings.TrimSuffix(f.Subject+" on "+diag.And(f.types, "and"), " on ") + " is selected only under some conditions or features"
+			s.errs.Add(f.Error)
+		}
+	}
+}
+
+// rootType returns the types of the root in the solution, as text and as a formula.
+func (s *holeSearch) rootType() (string, *solver.Formula) {
+	parts := []*solver.Formula{solver.Is(s.root.opcode, s.solver.Value(s.root.opcode))}
+	var words []string
+	var seen []*typeVars
+	for i := range s.operandCount(s.root) {
+		o := s.root.operand(i)
+		if v := o.vars[nameAspect]; v != nil && s.solver.Touched(v) {
+			words, parts = append(words, s.intrinsic(v)), append(parts, solver.Is(v, s.solver.Value(v)))
+		} else if s.kindOf(o) == mir.KindReg && !slices.Contains(seen, o.typeOf()) {
+			t := o.typeOf()
+			seen, parts = append(seen, t), append(parts, solver.Is(t.shape, s.solver.Value(t.shape)))
+			if text := s.typeIn(t).String(); text != "p0" || s.root.param(i).Var != mir.PointerVar || len(words) == 0 {
+				words = append(words, text)
+			}
+		}
+	}
+	if len(words) > 1 {
+		return "(" + strings.Join(words, ", ") + ")", solver.All(parts...)
+	}
+	return cmp.Or(append(words, "")...), solver.All(parts...)
+}

@@ -1,0 +1,203 @@
+package selector
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/solver"
+	"github.com/tblgen/tblgen/internal/wildcard"
+	"github.com/tblgen/tblgen/td"
+)
+
+// order sorts the candidates of the rules, or of the alternatives of f. They go by how much they cover, and
+// then by cost. Among equals, one goes before those that it beats, and those that take all that it does
+// and more. The number and narrowness of checks, and then names, settle what is left, so the order of files
+// never does.
+func (c *compiler) order(list []*candidate, f *fragment) {
+	slices.SortStableFunc(list, func(a, b *candidate) int {
+		return cmp.Or(rank(a, b), cmp.Compare(b.strict, a.strict),
+			cmp.Compare(a.breadth, b.breadth), cmp.Compare(a.rule.Name, b.rule.Name), cmp.Compare(a.key, b.key))
+	})
+	for len(list) > 0 {
+		n := 1
+		for n < len(list) && rank(list[0], list[n]) == 0 {
+			n++
+		}
+		c.orderEquals(list[:n], f)
+		list = list[n:]
+	}
+}
+
+func rank(a, b *candidate) int {
+	return cmp.Or(cmp.Compare(b.cover, a.cover), cmp.Compare(a.cost, b.cost))
+}
+
+// byFamily groups candidates by their root, keeping their order.
+func byFamily(list []*candidate, f *fragment) [][]*candidate {
+	if f != nil {
+		return [][]*candidate{list}
+	}
+	var groups [][]*candidate
+	index := map[mir.Opcode]int{}
+	for _, v := range list {
+		i, ok := index[v.family()]
+		if !ok {
+			i, groups = len(groups), append(groups, nil)
+			index[v.family()] = i
+		}
+		groups[i] = append(groups[i], v)
+	}
+	return groups
+}
+
+func (c *compiler) orderEquals(list []*candidate, f *fragment) {
+	ahead := map[*candidate][]*candidate{}
+	for _, group := range byFamily(list, f) {
+		if !slices.ContainsFunc(group, func(v *candidate) bool { return v.rule != group[0].rule }) {
+			continue
+		}
+		sp := c.spaceOf(group[0], f)
+		for i, earlier := range sp.neighbours(group) {
+			v := group[i]
+			for _, u := range earlier {
+				switch {
+				case u.rule == v.rule:
+				case sp.precedes(v, u):
+					ahead[u] = append(ahead[u], v)
+				case beats(u.rule, v.rule) || len(ahead[u]) > 0 && sp.precedes(u, v):
+					ahead[v] = append(ahead[v], u)
+				}
+			}
+		}
+	}
+	if len(ahead) == 0 {
+		return
+	}
+	var sorted []*candidate
+	placed := map[*candidate]bool{}
+	var place func(v *candidate)
+	place = func(v *candidate) {
+		if !placed[v] {
+			placed[v] = true
+			for _, u := range ahead[v] {
+				place(u)
+			}
+			sorted = append(sorted, v)
+		}
+	}
+	for _, v := range list {
+		place(v)
+	}
+	copy(list, sorted)
+}
+
+func beats(a, b *td.Rule) bool {
+	return slices.ContainsFunc(a.Beats, func(name diag.Text) bool { return wildcard.Match(name.Value, b.Name) })
+}
+
+// precedes reports whether there is a reason for a to go before its equal b.
+func (sp *space) precedes(a, b *candidate) bool {
+	if x, y := beats(a.rule, b.rule), beats(b.rule, a.rule); x || y {
+		return !y
+	}
+	return sp.within(a, b) && !sp.within(b, a)
+}
+
+// within reports whether b is proved to take all that a does.
+func (sp *space) within(a, b *candidate) bool {
+	return sp.solver.Solve(solver.Options{Grant: flagsRole}, sp.meaningOf(a), sp.banksOf(a), sp.meaningOf(b).Not()) == solver.No
+}
+
+// banksOf says where the root's operands are when a candidate matches. Its checks ask only one operand of
+// each type, since bank mapping has seen to the others.
+func (sp *space) banksOf(v *candidate) *solver.Formula {
+	var parts []*solver.Formula
+	for _, o := range v.from.values {
+		if o.width != nil && !o.literal && o.bank != 0 && o.reg>>8 == 0 {
+			parts = append(parts, solver.Is(sp.root.operand(int(o.reg)).aspect(bankAspect), int64(o.bank)))
+		}
+	}
+	return solver.All(parts...)
+}
+
+// maxNeighbours bounds the candidates that one is compared with.
+const maxNeighbours = 256
+
+// neighbours returns, for each candidate of a list, the earlier ones that may overlap with it.
+func (sp *space) neighbours(list []*candidate) [][]*candidate {
+	boxes := make([]solver.Box, len(list))
+	starts := map[*solver.Var]map[int64]bool{}
+	var telling *solver.Var // the variable that tells the most apart, and so is worth a quicker test
+	for i, v := range list {
+		boxes[i] = sp.meaningOf(v).Box()
+		for _, b := range boxes[i] {
+			if starts[b.Var] == nil {
+				starts[b.Var] = map[int64]bool{}
+			}
+			if len(b.Set) > 0 {
+				starts[b.Var][b.Set[0].Low] = true
+			}
+			if len(starts[b.Var]) > len(starts[telling]) {
+				telling = b.Var
+			}
+		}
+	}
+	hulls := slices.Repeat([]solver.Range{{Low: math.MinInt64, High: math.MaxInt64}}, len(list))
+	for i := 0; i < len(list) && telling != nil; i++ {
+		if set, _ := boxes[i].Of(telling); len(set) > 0 {
+			hulls[i] = solver.Range{Low: set[0].Low, High: set[len(set)-1].High}
+		}
+	}
+	out := make([][]*candidate, len(list))
+	for i, hull := range hulls {
+		if sp.solver.Work <= 0 {
+			break
+		}
+		for j, other := range hulls[:i] {
+			if other.Low > hull.High || hull.Low > other.High {
+				continue
+			}
+			if sp.solver.Work--; !boxes[i].Meets(boxes[j]) {
+				continue
+			}
+			if len(out[i]) == maxNeighbours {
+				sp.cutShort = true
+				break
+			}
+			out[i] = append(out[i], list[j])
+		}
+	}
+	return out
+}
+
+// checkBeats makes sure that each name under "beats" is that of a rule.
+func (c *compiler) checkBeats() {
+	var all []string
+	for _, r := range c.rules {
+		all = append(all, r.Name)
+	}
+	for _, f := range c.fragments {
+		for _, alt := range f.alternatives {
+			for _, name := range alt.Beats {
+				if !wildcard.Match(name.Value, f.name) {
+					c.errs.Add(diag.Errorf(name.Pos, "an alternative can beat only the others of its fragment; write beats = %q", f.name).In(alt.Instance))
+				}
+			}
+		}
+	}
+	known, sound := map[string]bool{}, c.errs.Err() == nil
+	for _, r := range c.rules {
+		for _, name := range r.Beats {
+			if !known[name.Value] {
+				known[name.Value] = slices.ContainsFunc(all, func(own string) bool { return wildcard.Match(name.Value, own) })
+			}
+			// What an extending target leaves out, or a fault has lost, is no fault of this rule.
+			if !known[name.Value] && !r.Inherited && sound {
+				c.errs.Add(diag.Unknown(name.Pos, "rule", name.Value, slices.Values(all)).In(r.Instance))
+			}
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package selector
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/td"
+)
+
+// checkTypes checks the immediates, enums and maps, whether or not anything uses them.
+func (c *compiler) checkTypes() {
+	for _, imm := range c.t.Immediates {
+		c.try(imm.Record, func() { (&elaborator{compiler: c}).restrict(imm, predicates.Var{Kind: mir.KindImm}) })
+	}
+	flags := map[string]int{}
+	for _, names := range c.t.Flags {
+		for _, name := range names {
+			flags[name] = 1
+		}
+	}
+	for _, enum := range c.t.Enums {
+		for _, v := range enum.Values {
+			if v.Does != nil && !c.t.Faults.Machine {
+				c.try(enum.Record, func() { c.describe(&td.Rule{Record: enum.Record, Match: v.Does}, flags, 1) })
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.t.Conditions)) {
+		named := c.t.Conditions[name]
+		(&names{compiler: c, bound: named.Params}).conditions(nil, named.Body)
+	}
+	_, ints := mir.Predicates(mir.KindIntPred)
+	_, floats := mir.Predicates(mir.KindFloatPred)
+	all := slices.Concat(ints, floats)
+	for _, m := range c.t.Maps {
+		for _, entry := range m.Entries {
+			c.try(m.Record, func() {
+				if !slices.Contains(all, entry.From.Value) {
+					diag.Fail(entry.From.Pos, "%q is not a compare's predicate%s", entry.From.Value, diag.Suggest(entry.From.Value, slices.Values(all)))
+				}
+				if !c.t.Faults.Lost(entry.To.Value) {
+					c.enumValue(entry.To.Value, entry.To.Pos, nil)
+				}
+			})
+		}
+	}
+}
+
+// checkOpcode checks the does of a generic opcode that the target declares.
+func (c *compiler) checkOpcode(op *td.Opcode, states map[*td.Opcode]*state) {
+	if states[op] == nil {
+		states[op] = new(state)
+	}
+	c.visit(states[op], op.Name, op.Pos, func() bool {
+		return c.tryNames(op.Record, func() {
+			for _, m := range op.Does {
+				for _, n := range c.describeOpcode(op, m).nodes {
+					if n.step != nil && n.step.keys[0] >= uint32(mir.FirstTarget) {
+						c.checkOpcode(c.t.Opcodes[n.step.keys[0]-uint32(mir.FirstTarget)], states)
+					}
+				}
+			}
+		}, func(n *names) { n.meanings(op.Does) })
+	})
+}
+
+func (c *compiler) describeOpcode(op *td.Opcode, m td.Meaning) *elaborator {
+	s := c.m.Signature(c.m.Opcode("G_" + strings.ToUpper(op.Name)))
+	params, results := slices.Concat(s.Results, s.Params), len(s.Results)
+	var spelt []string
+	declared := map[string]int{}
+	for i, name := range op.Names {
+		if spelt = append(spelt, name.Value); i >= results && name.Value != "" {
+			declared[name.Value] = 0
+		}
+	}
+	result := 0
+	if m.Name.Value != "" {
+		if result = slices.Index(spelt[:results], m.Name.Value); result < 0 {
+			diag.Fail(m.Name.Pos, "the signature names no result $%s%s", m.Name.Value, diag.Suggest(m.Name.Value, slices.Values(spelt[:results])))
+		}
+	}
+	e := c.describe(&td.Rule{Record: op.Record, Match: m.Is}, declared, 0)
+	if (e.top.width == nil) != (results == 0) {
+		diag.Fail(m.Is.Pos, "either both or neither of does and the signature must have a result")
+	}
+	var widths [mir.PointerVar + 1]*width
+	for _, v := range e.values {
+		i := slices.Index(spelt, strings.TrimPrefix(v.name, "$"))
+		if v == e.top {
+			i = result
+		}
+		if i < 0 || v.width == nil || params[i].Kind != mir.KindReg {
+			continue
+		}
+		if w := &widths[params[i].Var]; *w == nil {
+			*w = v.width
+		} else {
+			join(*w, v.width, v.pos, (*w).root().name, v.name)
+		}
+	}
+	e.solve()
+	for _, n := range e.nodes {
+		for i, property := range []string{"load", "store", "effects", "terminator"} {
+			if p := mir.MayLoad << i; n.sig.Props&p != 0 && s.Props&p == 0 {
+				diag.Fail(n.pos, "for this, %s needs %q among its properties", op.Name, property)
+			}
+		}
+	}
+	return e
+}

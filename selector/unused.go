@@ -1,0 +1,145 @@
+package selector
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/td"
+)
+
+// uses collects the words and features that the rules, instructions, combines and holes reach.
+type uses struct {
+	*compiler
+	words map[string]bool
+	asked map[string]bool // features
+}
+
+func (u *uses) pattern(p *td.Pattern) {
+	if p == nil {
+		return
+	}
+	if !u.words[p.Word] {
+		u.words[p.Word] = true
+		for _, alt := range u.t.Fragments[p.Word] {
+			u.rule(alt)
+		}
+		if imm := u.t.Immediates[p.Word]; imm != nil && imm.Where != nil {
+			u.conditions(imm.Where)
+		}
+	}
+	for _, inner := range slices.Concat(p.Results, p.Args) {
+		u.pattern(inner)
+	}
+}
+
+func (u *uses) rule(r *td.Rule) {
+	for _, p := range append([]*td.Pattern{r.Match}, r.Emit...) {
+		u.pattern(p)
+	}
+	u.conditions(slices.AppendSeq(slices.Clone(r.Where), maps.Values(r.Lets))...)
+	u.requires(r.Requires)
+}
+
+func (u *uses) conditions(list ...*predicates.Source) {
+	for _, src := range list {
+		for _, name := range src.Strings() {
+			u.asked[name] = true
+		}
+	}
+}
+
+func (u *uses) requires(r mir.Requirement) {
+	for _, f := range slices.Concat(r.All, r.None) {
+		u.asked[u.m.Features[f].Name] = true
+	}
+}
+
+func (u *uses) meanings(list []td.Meaning) {
+	for _, m := range list {
+		u.pattern(m.Is)
+	}
+}
+
+// classes notes the classes that a candidate gives to registers, which it need not have named.
+func (u *uses) classes(v *candidate) {
+	for _, a := range v.actions {
+		switch table.Op(a.words[0]) {
+		case table.Constrain:
+			u.words[u.m.Classes[a.words[0]>>16].Name] = true
+		case table.Emit:
+			for _, dest := range a.words[2:] {
+				u.words[u.m.Classes[dest>>16].Name] = true
+			}
+		}
+	}
+}
+
+func (c *compiler) collectUses() *uses {
+	t, u := c.t, &uses{c, map[string]bool{}, map[string]bool{}}
+	for _, r := range slices.Concat(t.Rules, t.Combines, t.Holes) {
+		u.rule(r)
+	}
+	for _, in := range t.Instrs {
+		u.rule(&td.Rule{Emit: slices.Concat(in.Outs, in.Ins), Where: in.Where, Requires: in.Requires})
+		u.meanings(slices.Concat(in.Does, in.Sets))
+		for _, p := range slices.Concat(c.instrs[in.Name].outs, c.instrs[in.Name].ins) {
+			u.words[c.m.Classes[p.class].Name] = true
+		}
+	}
+	for _, op := range t.Opcodes {
+		u.meanings(op.Does)
+	}
+	for _, enum := range t.Enums {
+		for _, v := range enum.Values {
+			u.pattern(v.Does)
+		}
+	}
+	for _, named := range t.Conditions {
+		u.conditions(named.Body)
+	}
+	for _, class := range c.m.Classes {
+		u.requires(class.Requires)
+	}
+	for _, v := range c.candidates {
+		u.classes(v)
+	}
+	for name, f := range c.fragments {
+		for i := 0; i < len(f.variants) && u.words[name]; i++ {
+			u.classes(f.variants[i])
+		}
+	}
+	return u
+}
+
+func (c *compiler) findUnused() {
+	u := c.collectUses()
+	report := func(what string, r td.Record, used bool) {
+		if !used && !r.Inherited && r.Unused == "" {
+			c.warn(unused, r, "nothing uses the %s %s", what, r.Name).Note(`remove it, or say why it is there with unused = "…"`)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {
+		alternatives := c.t.Fragments[name]
+		report("fragment", alternatives[0].Record, u.words[name] || slices.ContainsFunc(alternatives, func(r *td.Rule) bool { return r.Unused != "" }))
+	}
+	for _, class := range c.t.Classes[1:] {
+		report("class", class, u.words[class.Name])
+	}
+	// A feature also decides something if adding it adds one that is asked for, or removing it removes one.
+	for i, f := range c.m.Features {
+		report("feature", c.t.Features[i], u.asked[f.Name] ||
+			slices.ContainsFunc(f.Implies, func(g uint16) bool { return u.asked[c.m.Features[g].Name] }) ||
+			slices.ContainsFunc(c.m.Features, func(g mir.Feature) bool { return u.asked[g.Name] && slices.Contains(g.Implies, uint16(i)) }))
+	}
+	for _, r := range c.rules {
+		for _, name := range r.Beats {
+			if !c.settled[name.Pos] && !r.Inherited && !c.cutShort {
+				c.warn(unused, td.Record{Pos: name.Pos, Instance: r.Instance}, "%s never ties with %s, so this decides nothing", r.Name, name.Value).
+					Note("beats orders only rules that overlap, cover as much and cost the same")
+			}
+		}
+	}
+}
