@@ -224,7 +224,8 @@ func (c *compiler) settle(winner, loser *td.Rule) {
 // findTie looks for an instruction that goes to an earlier equal of v for no reason.
 func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
 	for i, u := range earlier {
-		if u.rule == v.rule || rank(u, v) != 0 {
+		options := solver.Options{Usual: true, Grant: flagsRole, Real: sp.real}
+		if u.rule == v.rule || rank(u, v) != 0 || sp.solver.Solve(options, sp.meaningOf(u), sp.meaningOf(v)) != solver.Yes {
 			continue
 		}
 		if beats(u.rule, v.rule) || sp.precedes(u, v) {
@@ -237,7 +238,7 @@ func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
 			later, other, verdict = other, later, "this one"
 		}
 		query := append(sp.noneOf(earlier[:i]), sp.meaningOf(u), sp.meaningOf(v), sp.banksOf(u), sp.banksOf(v))
-		if later.Inherited || sp.solver.Solve(solver.Options{Usual: true, Grant: flagsRole, Real: sp.real}, query...) != solver.Yes {
+		if later.Inherited || sp.solver.Solve(options, query...) != solver.Yes {
 			continue
 		}
 		w := sp.warn(tie, later.Record, "%s ties with %s: they overlap at the same cost, and neither is stricter", title(later, f), cite(other, f))

@@ -30,7 +30,7 @@ func (s *site) axiom(op mir.Opcode, usual bool) *solver.Formula {
 		}
 	}
 	for v := range uint8(mir.PointerVar) {
-		if usual && has[v] && sig.Props&(mir.Commutative|mir.Shift|mir.Widens|mir.Narrows) != 0 {
+		if usual && has[v] && !takesPointers(op, sig) {
 			parts = append(parts, solver.Is(s.typeOf(v).pointer, -1))
 		}
 	}
@@ -76,6 +76,12 @@ func (s *site) operandAxiom(op mir.Opcode) *solver.Formula {
 		return solver.All()
 	}
 	return solver.Any(variable...)
+}
+
+// takesPointers reports whether an opcode's other types than ptr can be pointers too.
+func takesPointers(op mir.Opcode, sig *mir.Signature) bool {
+	return sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects|mir.Transparent|mir.Pieces) != 0 || op >= mir.FirstTarget ||
+		slices.Contains([]mir.Opcode{mir.GConstant, mir.GImplicitDef, mir.GSelect, mir.GIcmp, mir.GAddrspaceCast, mir.GExtractVectorElt}, op)
 }
 
 func byWidth(t *typeVars, formula func(bits int64) *solver.Formula) *solver.Formula {
@@ -137,6 +143,9 @@ func symbolAxiom(v *solver.Var, usual bool) *solver.Formula {
 // real refuses a solution in which one value has two definitions, or is defined in terms of itself.
 func (sp *space) real() bool {
 	s := &sp.solver
+	if !slices.ContainsFunc(sp.same, func(pair sameness) bool { return s.Value(pair.v) == 1 }) {
+		return true
+	}
 	first := sp.merged()
 	for _, pair := range sp.same {
 		if (s.Value(pair.v) == 1) != (first(pair.a) == first(pair.b)) && s.Touched(pair.v) || first(pair.a) == first(pair.b) && !sp.alike(pair.a, pair.b) {

@@ -2,6 +2,7 @@ package selector
 
 import (
 	"cmp"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,15 +70,14 @@ type typeSet struct {
 // for those that the others name there, or else for those of the classes.
 func (s *holeSearch) collectTypes() {
 	boxes, named := make([]solver.Box, len(s.rules)), map[*solver.Var]solver.Set{}
+	visited := map[*solver.Formula]bool{}
 	for i, v := range s.rules {
-		for _, b := range s.meaningOf(v).Box() {
-			if b.Var.Role == typeRole {
-				boxes[i] = append(boxes[i], b)
-				if len(b.Set) > 0 && b.Set[len(b.Set)-1].High&^vectorBit < mir.MaxBits {
-					named[b.Var] = named[b.Var].Union(b.Set)
-				}
+		boxes[i] = slices.DeleteFunc(slices.Clone(s.meaningOf(v).Box()), func(b solver.Bound) bool { return b.Var.Role != typeRole })
+		s.meaningOf(v).Mentions(visited, func(b solver.Bound) {
+			if b.Var.Role == typeRole && len(b.Set) > 0 && b.Set[len(b.Set)-1].High&^vectorBit < mir.MaxBits && !b.Set.Within(named[b.Var]) {
+				named[b.Var] = named[b.Var].Union(b.Set)
 			}
-		}
+		})
 	}
 	var shapes []*solver.Var
 	for i := 0; i < max(len(s.root.sig.Results)+len(s.root.sig.Params), len(s.root.operands)); i++ {
@@ -89,8 +89,14 @@ func (s *holeSearch) collectTypes() {
 	}
 	seen := map[string]bool{}
 	for i, box := range slices.Backward(boxes) {
-		if key := fmt.Sprintf("%v", box); !seen[key] && s.solver.Work > 0 {
-			seen[key] = true
+		var key []byte
+		for _, b := range box {
+			for _, r := range b.Set {
+				key = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(key, int64(b.Var.ID)), r.Low), r.High)
+			}
+		}
+		if !seen[string(key)] && s.solver.Work > 0 {
+			seen[string(key)] = true
 			parts := []*solver.Formula{box.Formula()}
 			for _, shape := range shapes {
 				set, bounded := box.Of(shape)
@@ -99,6 +105,11 @@ func (s *holeSearch) collectTypes() {
 				}
 				_, exact := set.Only()
 				parts = append(parts, s.held(shape, exact))
+			}
+			if t := s.root.types[mir.PointerVar]; t != nil && named[t.pointer] != nil {
+				if _, bounded := box.Of(t.pointer); !bounded {
+					parts = append(parts, solver.In(t.pointer, named[t.pointer]))
+				}
 			}
 			t := typeSet{formula: solver.All(parts...), general: s.rules[i]}
 			for j, v := range s.rules {

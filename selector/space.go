@@ -190,8 +190,9 @@ func (s *site) newType() *typeVars {
 	t.pointer.Axiom = func(bool) *solver.Formula {
 		return solver.Any(solver.Is(t.pointer, -1), solver.In(t.shape, solver.Of(sp.m.PointerBits).Union(scalars.Complement())))
 	}
-	t.lanes.Axiom = func(bool) *solver.Formula {
-		return solver.Any(solver.All(solver.Is(t.lanes, 1), solver.In(t.shape, scalars)), solver.In(t.shape, scalars.Complement()))
+	t.lanes.Axiom = func(usual bool) *solver.Formula {
+		vector := solver.All(solver.In(t.shape, scalars.Complement()), solver.In(t.lanes, solver.Between(1+table.Int(usual), mir.MaxLanes)))
+		return solver.Any(solver.All(solver.Is(t.lanes, 1), solver.In(t.shape, scalars)), vector)
 	}
 	return t
 }

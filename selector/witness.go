@@ -40,11 +40,13 @@ func (sp *space) example(to *diag.Error, heading string) string {
 	return w.pattern()
 }
 
-// cpu names the features that the solution depends on, but not those that follow from others.
+// cpu names the features that the solution depends on, but not those that follow from others or come
+// with the default CPU.
 func (w *witness) cpu() string {
 	var sides [2][]uint16
+	usual, _ := w.m.CPU(w.m.DefaultCPU) // without a default, no feature is usual
 	for f, v := range w.features {
-		if v != nil && w.solver.Touched(v) {
+		if v != nil && w.solver.Touched(v) && (w.solver.Value(v) == 0 || !usual.Has(uint16(f))) {
 			sides[w.solver.Value(v)] = append(sides[w.solver.Value(v)], uint16(f))
 		}
 	}

@@ -24,8 +24,15 @@ import (
 	"github.com/tblgen/tblgen/td"
 )
 
+// ballast puts off garbage collection, which would otherwise take a third of the time to compile a target.
+// Its pages are never touched, so it takes no memory itself.
+var ballast []byte
+
 // loadTarget loads the description of a built-in target, of a folder, or in a file.
 func loadTarget(name string) (*td.Target, error) {
+	if ballast == nil {
+		ballast = make([]byte, 64<<20)
+	}
 	if builtinTargets[name] != nil {
 		return td.LoadFS(targets.Sources, name)
 	}

@@ -109,12 +109,20 @@ func (f *Formula) Not() *Formula {
 		n.given, n.cases = func(value int64) *Formula { return f.at(value).Not() }, map[int64]*Formula{}
 	case opAll, opAny:
 		n.op = opAll + opAny - f.op
-		for _, p := range f.parts {
-			n.parts = append(n.parts, p.Not())
-		}
 	}
 	f.not = n
 	return n
+}
+
+// split returns the parts of All or Any. Those of a negation are made only when they are needed.
+func (f *Formula) split() []*Formula {
+	if f.negated && f.parts == nil {
+		f.parts = make([]*Formula, len(f.not.parts))
+		for i, p := range f.not.parts {
+			f.parts[i] = p.Not()
+		}
+	}
+	return f.parts
 }
 
 // Bound says that a variable is in a set.
@@ -137,7 +145,7 @@ func (f *Formula) Box() Box {
 		f.box = Box{{f.v, f.set}}
 	case opAll:
 		var all Box
-		for _, p := range f.parts {
+		for _, p := range f.split() {
 			all = append(all, p.Box()...)
 		}
 		slices.SortStableFunc(all, func(a, b Bound) int { return cmp.Compare(a.Var.ID, b.Var.ID) })
@@ -149,7 +157,7 @@ func (f *Formula) Box() Box {
 			}
 		}
 	case opAny:
-		for i, p := range f.parts {
+		for i, p := range f.split() {
 			if i == 0 {
 				f.box = p.Box()
 				continue
@@ -164,6 +172,18 @@ func (f *Formula) Box() Box {
 		}
 	}
 	return f.box
+}
+
+// Mentions calls visit with each set that f, in any of its alternatives, asks a variable to be in.
+func (f *Formula) Mentions(seen map[*Formula]bool, visit func(Bound)) {
+	if f.op == opIn && !f.negated {
+		visit(Bound{f.v, f.set})
+	} else if f.op <= opAny && !seen[f] {
+		seen[f] = true
+		for _, p := range f.split() {
+			p.Mentions(seen, visit)
+		}
+	}
 }
 
 // Of returns the bound of a variable, if the box has one.

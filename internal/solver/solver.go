@@ -17,7 +17,7 @@ type Options struct {
 	Usual bool  // take the usual axioms
 	Grant uint8 // In holds of each variable with one of these roles, whatever its set
 
-	// Real is asked of each solution, whose domains it can read, and can refuse it.
+	// Real is asked of each partial solution, whose domains it can read, and can refuse it.
 	Real func() bool
 }
 
@@ -156,7 +156,7 @@ func (s *Solver) truth(f *Formula) Answer {
 	}
 	decisive := Answer(f.op - opAll) // No for all, and Yes for any
 	answer := Yes - decisive
-	for _, p := range f.parts {
+	for _, p := range f.split() {
 		if t := s.truth(p); t == decisive {
 			return t
 		} else if t == Unknown {
@@ -197,7 +197,7 @@ func (s *Solver) assume(todo, open []*Formula) ([]*Formula, bool) {
 			}
 			continue
 		case f.op == opAll:
-			todo = append(todo, f.parts...)
+			todo = append(todo, f.split()...)
 		case f.op == opTest:
 			s.tests = append(s.tests, f)
 			for _, v := range f.test.Vars {
@@ -219,7 +219,7 @@ func (s *Solver) ways(f *Formula) (ways []*Formula, done bool) {
 		}
 		return []*Formula{f, f}, false
 	}
-	for _, p := range f.parts {
+	for _, p := range f.split() {
 		if t := s.truth(p); t == Yes {
 			return nil, true
 		} else if t == Unknown {
@@ -256,13 +256,12 @@ func (s *Solver) search(todo, open []*Formula, checked int) bool {
 		}
 		open = kept
 	}
+	if s.Real != nil && !s.Real() {
+		s.unsure = true
+		return false
+	}
 	if len(open) == 0 {
-		if !s.passTests() {
-			return false
-		}
-		ok := s.Real == nil || s.Real()
-		s.unsure = s.unsure || !ok
-		return ok
+		return s.passTests()
 	}
 	if mark := len(s.trail); len(s.tests) > checked {
 		if !s.passTests() {
