@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/diag"
 )
 
 // noRule explains an instruction that no rule selects.
@@ -37,6 +38,7 @@ func (s *Selector) noRule(id mir.InstrID) error {
 	}
 	if live := s.live; len(live) > 0 {
 		s.live = nil
+		defer func() { s.live = live }()
 		if accept := s.start(id, s.table.Select); accept != 0 {
 			rule := &s.table.Rules[s.code[accept+2]]
 			i := slices.IndexFunc(live, func(r mir.PhysReg) bool { return s.banksOf[r] == 0 && s.clobbers(rule, r) })
@@ -65,7 +67,7 @@ func (s *Selector) homesOf(op mir.Opcode, name string) string {
 			}
 		}
 		for _, needs := range slices.Sorted(maps.Keys(widths)) {
-			if text := runs(widths[needs]) + " bits in " + s.mach.Banks[bank].Name; needs == "" {
+			if text := diag.Runs(widths[needs]) + " bits in " + s.mach.Banks[bank].Name; needs == "" {
 				now = append(now, text)
 			} else {
 				later = append(later, text+" with "+needs)
@@ -76,23 +78,6 @@ func (s *Selector) homesOf(op mir.Opcode, name string) string {
 		return fmt.Sprintf("%s has no rule that takes a plain %s like this one", s.mach.Name, name)
 	}
 	return fmt.Sprintf("%s has rules for %s, some under conditions, at %s", s.mach.Name, name, strings.Join(append(now, later...), "; "))
-}
-
-// runs writes ascending numbers as "1 to 8, 16".
-func runs(numbers []int) string {
-	var words []string
-	for numbers = slices.Compact(numbers); len(numbers) > 0; {
-		n := 1
-		for n < len(numbers) && numbers[n] == numbers[0]+n {
-			n++
-		}
-		word := fmt.Sprint(numbers[0])
-		if n > 1 {
-			word += fmt.Sprint(" to ", numbers[n-1])
-		}
-		words, numbers = append(words, word), numbers[n:]
-	}
-	return strings.Join(words, ", ")
 }
 
 // noClass explains a register that no class holds.

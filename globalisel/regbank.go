@@ -45,6 +45,11 @@ func (s *Selector) MapBanks(f *mir.Function) error {
 	}
 	s.banks = len(s.mach.Banks)
 	if s.allInFirstBank() {
+		for id := 1; s.observer != nil && id < len(f.Instrs); id++ {
+			if f.Instrs[id].Block != 0 {
+				s.observeMapping(mir.InstrID(id), &inFirstBank)
+			}
+		}
 		f.Mapped = true
 		return nil
 	}
@@ -216,7 +221,14 @@ func (s *Selector) defaultBank(t mir.Type) mir.BankID {
 func (s *Selector) mapInstr(id mir.InstrID) {
 	f := s.f
 	ops, m := f.Ops(id), &inFirstBank
-	if at := s.offersAt[id]; at == onlyFirst {
+	at := s.offersAt[id]
+	if at != onlyFirst {
+		m = s.choose(s.offers[at:], ops)
+	}
+	if s.observer != nil {
+		s.observeMapping(id, m)
+	}
+	if at == onlyFirst {
 		var stray mir.BankID
 		for i := range ops {
 			stray |= f.Regs[ops[i].Reg()].Bank ^ 1
@@ -224,7 +236,7 @@ func (s *Selector) mapInstr(id mir.InstrID) {
 		if stray == 0 {
 			return
 		}
-	} else if m = s.choose(s.offers[at:], ops); m == nil {
+	} else if m == nil {
 		s.mapByDefault(id, ops)
 		return
 	}

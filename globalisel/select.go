@@ -1,6 +1,7 @@
 package globalisel
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -16,6 +17,7 @@ type walker struct {
 	forward   []mir.Reg   // by register, the one that it is a copy of, or 0
 	copies    []mir.InstrID
 	orphans   []mir.InstrID
+	failure   error // the first instruction that no rule selected
 	physicals
 }
 
@@ -34,12 +36,15 @@ func (s *Selector) Select(f *mir.Function) error {
 	s.order.Compute(f)
 	s.numberEpochs()
 	s.forwardCopies()
-	s.original = mir.InstrID(len(f.Instrs))
+	s.original, s.failure = mir.InstrID(len(f.Instrs)), nil
 	clear(s.pooled)
 	for _, b := range slices.Backward(s.order.Blocks) {
 		if err := s.selectBlock(b); err != nil {
-			return err
+			return cmp.Or(s.failure, err)
 		}
+	}
+	if s.failure != nil {
+		return s.failure
 	}
 	for i := range f.Regs {
 		if r := &f.Regs[i]; r.Class == 0 && (r.Def != 0 || r.Uses != 0) {
@@ -146,9 +151,12 @@ func (s *Selector) selectBlock(b mir.BlockID) error {
 		case in.NumDefs != 0 && s.isDead(in):
 			s.erase(id)
 		case generic:
-			accept := s.start(id, s.table.Select)
+			accept := s.pick(id)
 			if accept == 0 {
-				return s.noRule(id)
+				if s.failure = cmp.Or(s.failure, s.noRule(id)); s.observer == nil {
+					return s.failure
+				}
+				continue
 			}
 			if in.Op == mir.GBr {
 				s.otherwise = mir.BlockID(f.Operands[in.First].Index)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/trace"
 )
 
 // Target is a compiled target description. A generated package holds one. It is safe for concurrent use.
@@ -46,6 +47,8 @@ type Selector struct {
 	mach  *mir.Machine
 	props mir.PropTable
 	fired []int
+
+	observer trace.Observer // or nil
 
 	f        *mir.Function
 	match    table.Match

@@ -148,11 +148,7 @@ func (a *assembler) group(items []rest, fail label, bound int) {
 	if s.op != table.Alias && s.op != table.Params {
 		a.jump(fail)
 	}
-	switch s.op {
-	case table.Range:
-		a.more(uint32(s.low), uint32(s.low>>32), uint32(s.high), uint32(s.high>>32))
-	case table.Set, table.Same, table.Name, table.Each:
-		a.more(s.arg)
+	switch a.more(s.operands()...); s.op {
 	case table.Cond:
 		a.more(a.conds.add(s.expr.Go(), s.expr))
 	case table.Call:

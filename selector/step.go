@@ -69,6 +69,17 @@ func (s *step) String() string {
 	return s.id
 }
 
+// operands returns the words that follow the address in the code of a check, where they are constants.
+func (s *step) operands() []uint32 {
+	switch s.op {
+	case table.Range:
+		return []uint32{uint32(s.low), uint32(s.low >> 32), uint32(s.high), uint32(s.high >> 32)}
+	case table.Set, table.Same, table.Name, table.Each:
+		return []uint32{s.arg}
+	}
+	return nil
+}
+
 // shares reports whether one operation can do the work of both steps.
 func (s *step) shares(t *step) bool {
 	if s.op != t.op || s.a != t.a || s.ref != t.ref || s.backtracks() {

@@ -71,6 +71,16 @@ func complete(cmd *cobra.Command, flag string, f cobra.CompletionFunc) {
 
 // readMIR reads a .mir file, or standard input, and returns it with the name that messages use.
 func readMIR(cmd *cobra.Command, name string) (*mirtext.File, string, error) {
+	text, name, err := readInput(cmd, name)
+	if err != nil {
+		return nil, name, err
+	}
+	file, err := mirtext.Parse(name, text)
+	return file, name, err
+}
+
+// readInput is readMIR for the text alone.
+func readInput(cmd *cobra.Command, name string) (string, string, error) {
 	var text strings.Builder
 	in := cmd.InOrStdin()
 	if name == "-" {
@@ -78,21 +88,18 @@ func readMIR(cmd *cobra.Command, name string) (*mirtext.File, string, error) {
 	} else {
 		f, err := os.Open(name)
 		if err != nil {
-			return nil, name, err
+			return "", name, err
 		}
 		defer f.Close() //nolint:errcheck // it was only read
 		if info, err := f.Stat(); err == nil && info.Size() > mirtext.MaxSize {
-			return nil, name, fmt.Errorf("%s:1:1: the file is larger than %d MiB", name, mirtext.MaxSize>>20)
+			return "", name, fmt.Errorf("%s:1:1: the file is larger than %d MiB", name, mirtext.MaxSize>>20)
 		} else if err == nil {
 			text.Grow(int(info.Size()))
 		}
 		in = f
 	}
-	if _, err := io.Copy(&text, io.LimitReader(in, mirtext.MaxSize+1)); err != nil {
-		return nil, name, err
-	}
-	file, err := mirtext.Parse(name, text.String())
-	return file, name, err
+	_, err := io.Copy(&text, io.LimitReader(in, mirtext.MaxSize+1))
+	return text.String(), name, err
 }
 
 // writeOutput writes pieces of text to a file, or to standard output if the name is "" or "-".
@@ -113,7 +120,7 @@ func writeOutput(cmd *cobra.Command, name string, pieces ...string) error {
 }
 
 // writeJSON is writeOutput for a value.
-func writeJSON[T checkReport | pipeline.Stats](cmd *cobra.Command, name string, value T) error {
+func writeJSON[T checkReport | coverageReport | pipeline.Stats](cmd *cobra.Command, name string, value T) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")

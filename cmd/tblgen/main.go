@@ -40,7 +40,8 @@ The exit status is 0 if all is well, 1 if the input is at fault, and 2 if the co
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(checkCommand(), genCommand(), selectCommand(), matchCommand(), dumpCommand(), schemaCommand(), versionCommand())
+	root.AddCommand(checkCommand(), genCommand(), selectCommand(), explainCommand(), coverageCommand(), testCommand(),
+		matchCommand(), dumpCommand(), schemaCommand(), initCommand(), versionCommand())
 	addColourFlag(root)
 	root.SetArgs(args)
 	root.SetIn(stdin)

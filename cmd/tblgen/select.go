@@ -7,11 +7,12 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/selector"
 )
 
 type selectFlags struct {
-	pipeline.Options
-	target, regbank, stopAfter, stats, output string
+	selection
+	stopAfter, stats, output string
 }
 
 func selectCommand() *cobra.Command {
@@ -30,63 +31,37 @@ A function that LLVM marked failedISel, or that is already selected, passes thro
 		RunE:              action(func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) }),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.target, "target", "", "a built-in `target`, or a folder that holds target.toml")
-	flags.StringVar(&o.CPU, "cpu", "", "select for this `CPU`, whatever each function's attributes say")
-	flags.StringVar(&o.Features, "features", "", "add and remove features, as in the `list` +bmi,-avx")
-	flags.StringVar(&o.regbank, "regbank", "greedy", "the `mode` of bank mapping: fast or greedy")
+	o.addFlags(cmd)
 	flags.StringVar(&o.stopAfter, "stop-after", "select", "the last `stage` to run: regbank or select")
 	flags.StringVar(&o.stats, "stats", "", "write counts, times and the rules that fired to this `file`, as JSON")
 	flags.IntVarP(&o.Jobs, "jobs", "j", 0, "how many functions to work on at once (default: one for each core)")
 	flags.StringVarP(&o.output, "output", "o", "", "the `file` to write")
-	cobra.CheckErr(cmd.MarkFlagRequired("target"))
-	complete(cmd, "target", completeTarget)
-	complete(cmd, "regbank", cobra.FixedCompletions([]string{"fast", "greedy"}, cobra.ShellCompDirectiveNoFileComp))
 	complete(cmd, "stop-after", cobra.FixedCompletions([]string{"regbank", "select"}, cobra.ShellCompDirectiveNoFileComp))
-	complete(cmd, "cpu", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-		if t := builtinTargets[o.target]; t != nil {
-			for _, cpu := range t.Machine().CPUs {
-				names = append(names, cpu.Name)
-			}
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	})
 	return cmd
 }
 
-// resolve checks the flags, and returns the target.
-func (o *selectFlags) resolve(cmd *cobra.Command) (*globalisel.Target, error) {
-	mode, known := map[string]globalisel.Mode{"fast": globalisel.Fast, "greedy": globalisel.Greedy}[o.regbank]
+// resolve checks the flags, and returns the target. The program is nil for a built-in one.
+func (o *selectFlags) resolve(cmd *cobra.Command) (target *globalisel.Target, p *selector.Program, err error) {
 	switch {
-	case !known:
-		return nil, usagef("--regbank is fast or greedy, not %q", o.regbank)
 	case o.stopAfter != "regbank" && o.stopAfter != "select":
-		return nil, usagef("--stop-after is regbank or select, not %q", o.stopAfter)
+		return nil, nil, usagef("--stop-after is regbank or select, not %q", o.stopAfter)
 	case cmd.Flags().Changed("jobs") && o.Jobs < 1:
-		return nil, usagef("-j must be at least 1")
+		return nil, nil, usagef("-j must be at least 1")
 	case o.Jobs == 0:
 		o.Jobs = runtime.GOMAXPROCS(0)
 	}
-	o.Mode, o.OnlyMap = mode, o.stopAfter == "regbank"
-	target := builtinTargets[o.target]
-	if target == nil {
-		p, err := compileTarget(cmd, o.target)
-		if err != nil {
-			return nil, err
+	o.OnlyMap = o.stopAfter == "regbank"
+	if target = builtinTargets[o.target]; target == nil {
+		if p, err = compileTarget(cmd, o.target); err != nil {
+			return nil, nil, err
 		}
 		target = p.Target()
 	}
-	features, err := target.Machine().CPU(o.CPU)
-	if err == nil || o.CPU == "" {
-		err = target.Machine().Apply(&features, o.Features)
-	}
-	if err != nil {
-		return nil, usageError{err}
-	}
-	return target, nil
+	return target, p, o.check(target.Machine())
 }
 
 func (o *selectFlags) run(cmd *cobra.Command, input string) error {
-	target, err := o.resolve(cmd)
+	target, p, err := o.resolve(cmd)
 	if err != nil {
 		return err
 	}
@@ -96,6 +71,12 @@ func (o *selectFlags) run(cmd *cobra.Command, input string) error {
 	if stop(); err != nil {
 		return err
 	}
+	o.Explain = nearestRules(o.Options, file, func() (*selector.Program, error) {
+		if p == nil { // a generated package does not know why its rules fail
+			return compileTarget(cmd, o.target)
+		}
+		return p, nil
+	})
 	pieces, err := pipeline.Run(target, file, o.Options, &stats)
 	if err != nil {
 		return err

@@ -190,7 +190,7 @@ func (l *List) Sorted() []*Error {
 	})
 }
 
-func (l *List) Error() string { return l.render(plain) }
+func (l *List) Error() string { return render(l.Sorted(), plain) }
 
 // Reported abandons work that needs something whose own fault has been reported.
 var Reported = &Error{}

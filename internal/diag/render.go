@@ -16,20 +16,22 @@ var (
 )
 
 // Coloured returns the text of an error with the diagnostics in it in a terminal's colours.
-func Coloured(err error) string {
+func Coloured(err error) string { return render(Flatten(err), coloured) }
+
+// Flatten returns the diagnostics in an error, and any other part of it as one without a position.
+func Flatten(err error) (list []*Error) {
 	switch e := err.(type) { //nolint:errorlint // a wrapper has text of its own, which must not be lost
 	case *Error:
-		return e.render(coloured)
+		return []*Error{e}
 	case *List:
-		return e.render(coloured)
+		return e.Sorted()
 	case interface{ Unwrap() []error }:
-		var parts []string
 		for _, inner := range e.Unwrap() {
-			parts = append(parts, Coloured(inner))
+			list = append(list, Flatten(inner)...)
 		}
-		return strings.Join(parts, "\n")
+		return list
 	}
-	return err.Error()
+	return []*Error{{Message: err.Error()}}
 }
 
 func (e *Error) render(st style) string {
@@ -57,8 +59,7 @@ func (e *Error) render(st style) string {
 // maxShown is how many diagnostics a List prints.
 const maxShown = 100
 
-func (l *List) render(st style) string {
-	items := l.Sorted()
+func render(items []*Error, st style) string {
 	var out []string
 	for _, e := range items[:min(len(items), maxShown)] {
 		out = append(out, e.render(st))
@@ -129,20 +130,4 @@ func (e *Error) Report() Report {
 		r.File, r.Line, r.Column, r.Source = p.File.Name, p.Line(), p.column(), before+after
 	}
 	return r
-}
-
-// And joins words as "a, b and c", with the given word before the last.
-func And(words []string, conjunction string) string {
-	if n := len(words) - 1; n > 0 {
-		return strings.Join(words[:n], ", ") + " " + conjunction + " " + words[n]
-	}
-	return strings.Join(words, "")
-}
-
-// Count returns a number with a noun, as in "1 rule" and "2 rules".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

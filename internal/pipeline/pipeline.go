@@ -22,6 +22,10 @@ type Options struct {
 	Mode     globalisel.Mode
 	OnlyMap  bool // stop after bank mapping
 	Jobs     int
+
+	// Explain, if set, may give a fuller error for a function that was read but could not be selected. It is
+	// called from one goroutine.
+	Explain func(n int, err error) error
 }
 
 // Stats counts what was done. The times are summed over all jobs.
@@ -50,14 +54,27 @@ const maxErrors = 20
 // Run returns the text of the selected file in pieces, and adds to stats. Its error has the first fault of
 // each function.
 func Run(target *globalisel.Target, file *mirtext.File, o Options, stats *Stats) ([]string, error) {
+	selectors := make([]*globalisel.Selector, max(1, min(o.Jobs, file.Len(), 256)))
+	for i := range selectors {
+		selectors[i] = globalisel.NewSelector(target)
+	}
+	return o.run(target, selectors, file, stats)
+}
+
+// Serial is Run with one given selector.
+func (o Options) Serial(target *globalisel.Target, s *globalisel.Selector, file *mirtext.File) ([]string, error) {
+	return o.run(target, []*globalisel.Selector{s}, file, new(Stats))
+}
+
+func (o Options) run(target *globalisel.Target, selectors []*globalisel.Selector, file *mirtext.File, stats *Stats) ([]string, error) {
 	pieces, errs := make([]string, 1+file.Len()), make([]error, file.Len())
 	pieces[0] = file.Head()
-	workers := make([]worker, max(1, min(o.Jobs, file.Len(), 256)))
+	workers := make([]worker, len(selectors))
 	var next, failed atomic.Int64
 	var group sync.WaitGroup
 	for i := range workers {
 		w := &workers[i]
-		w.Options, w.machine, w.file, w.selector = o, target.Machine(), file, globalisel.NewSelector(target)
+		w.Options, w.machine, w.file, w.selector = o, target.Machine(), file, selectors[i]
 		w.selector.Mode = o.Mode
 		group.Go(func() {
 			for failed.Load() <= maxErrors {
@@ -72,13 +89,22 @@ func Run(target *globalisel.Target, file *mirtext.File, o Options, stats *Stats)
 		})
 	}
 	group.Wait()
-	if errs = slices.DeleteFunc(errs, func(err error) bool { return err == nil }); len(errs) > maxErrors {
-		errs = append(errs[:maxErrors], fmt.Errorf("stopped after %d errors", maxErrors))
+	var shown []error
+	for n, err := range errs {
+		if _, selecting := errors.AsType[*mir.Error](err); selecting && o.Explain != nil && len(shown) < maxErrors {
+			err = o.Explain(n, err)
+		}
+		if err != nil {
+			shown = append(shown, file.Locate(err))
+		}
+	}
+	if len(shown) > maxErrors {
+		shown = append(shown[:maxErrors], fmt.Errorf("stopped after %d errors", maxErrors))
 	}
 	for i := range workers {
 		stats.add(&workers[i])
 	}
-	return pieces, errors.Join(errs...)
+	return pieces, errors.Join(shown...)
 }
 
 func (s *Stats) add(w *worker) {
@@ -125,7 +151,7 @@ func (w *worker) function(n int) (string, error) {
 		stop()
 	}
 	if err != nil {
-		return "", w.file.Locate(err)
+		return "", err
 	}
 	defer Time(&seconds.Print)()
 	w.buffer = w.editor.Append(slices.Grow(w.buffer[:0], len(w.file.Text(n))), f)
@@ -134,12 +160,8 @@ func (w *worker) function(n int) (string, error) {
 
 func (w *worker) read(n int) (skip bool, err error) {
 	f := &w.f
-	header, err := w.editor.Open(w.file, n)
-	if err != nil || header.Failed || header.Selected {
-		return true, err
-	}
-	if err := w.editor.Read(w.machine, f); err != nil {
-		return false, err
+	if skip, err := w.Read(&w.editor, w.file, n, w.machine, f); skip || err != nil {
+		return skip, err
 	}
 	props := w.machine.Props()
 	for i := range f.Instrs {
@@ -147,10 +169,23 @@ func (w *worker) read(n int) (skip bool, err error) {
 			w.stats.Instructions++
 		}
 	}
-	if w.CPU != "" {
-		if f.Features, err = w.machine.CPU(w.CPU); err != nil {
+	return false, nil
+}
+
+// Read reads a function of a file, with the features that the options give it. It reads no more than the
+// name of one that is to be skipped.
+func (o Options) Read(e *mirtext.Editor, file *mirtext.File, n int, m *mir.Machine, f *mir.Function) (skip bool, err error) {
+	header, err := e.Open(file, n)
+	if f.Name = header.Name; err != nil || header.Failed || header.Selected {
+		return true, err
+	}
+	if err := e.Read(m, f); err != nil {
+		return false, err
+	}
+	if o.CPU != "" {
+		if f.Features, err = m.CPU(o.CPU); err != nil {
 			return false, err
 		}
 	}
-	return false, w.machine.Apply(&f.Features, w.Features)
+	return false, m.Apply(&f.Features, o.Features)
 }

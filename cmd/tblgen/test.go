@@ -1,0 +1,223 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/tblgen/tblgen/globalisel/mirtext"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/filetest"
+	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/targets"
+)
+
+// testRun is one run of tblgen test.
+type testRun struct {
+	update, showCoverage bool
+
+	cmd      *cobra.Command
+	program  *selector.Program
+	coverage *selector.Coverage
+	builtin  bool // the files are those in targets.Sources
+}
+
+func testCommand() *cobra.Command {
+	var r testRun
+	cmd := &cobra.Command{
+		Use:   "test TARGET [FILE.mir...]",
+		Short: "Run a target's own tests",
+		Long: `Select each .mir file under the target's folder "tests", or each file that is named, and compare the result
+with what follows "# expect" at the end of that file. Flags after "# expect" are those of select: --cpu, --features,
+--regbank and --stop-after. "# expect error" wants selection to fail. A file can have several expectations.`,
+		Example:           "  tblgen test ./mytarget\n  tblgen test ./mytarget --update mytarget/tests/add.mir",
+		Args:              cobra.MinimumNArgs(1),
+		ValidArgsFunction: completeTarget,
+		RunE: action(func(cmd *cobra.Command, args []string) error {
+			r.cmd = cmd
+			return r.run(args[0], args[1:])
+		}),
+	}
+	cmd.Flags().BoolVar(&r.update, "update", false, "write what each test gives into its file, as what it expects")
+	cmd.Flags().BoolVar(&r.showCoverage, "coverage", false, "list the target's own rules that no test fires, and fail if there is one")
+	return cmd
+}
+
+// find returns the tests of a target, which lie beside its first file.
+func (r *testRun) find(target string) ([]string, error) {
+	var fsys fs.FS = targets.Sources
+	dir, root := path.Join(target, "tests"), ""
+	if r.builtin = builtinTargets[target] != nil; r.builtin && r.update {
+		return nil, usagef("the tests of a built-in target cannot be updated; give its folder")
+	} else if !r.builtin {
+		if info, err := os.Stat(target); err == nil && !info.IsDir() {
+			target = filepath.Dir(target)
+		}
+		fsys, dir, root = os.DirFS(target), "tests", target
+	}
+	var files []string
+	err := fs.WalkDir(fsys, dir, func(name string, d fs.DirEntry, err error) error {
+		if err == nil && !d.IsDir() && path.Ext(name) == ".mir" && d.Name()[0] != '.' {
+			files = append(files, path.Join(filepath.ToSlash(root), name))
+		}
+		return err
+	})
+	if len(files) == 0 && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+		return nil, fmt.Errorf("there is no test: put .mir files in %s, and run tblgen test --update", filepath.Join(root, dir))
+	}
+	return files, err
+}
+
+func (r *testRun) run(target string, files []string) (err error) {
+	if r.program, err = compileTarget(r.cmd, target); err == nil && len(files) == 0 {
+		files, err = r.find(target)
+	}
+	if err != nil {
+		return err
+	}
+	r.coverage = r.program.NewCoverage()
+	failed := 0
+	for _, name := range files {
+		if err := r.file(name); err != nil {
+			printError(r.cmd, err)
+			failed++
+		}
+	}
+	report := reportOf(r.coverage)
+	inherited := func(c selector.Count) bool { return c.Inherited }
+	report.Rules, report.Alternatives = slices.DeleteFunc(report.Rules, inherited), slices.DeleteFunc(report.Alternatives, inherited)
+	text := report.text(false)
+	if !r.showCoverage {
+		text = text[strings.LastIndexByte(text[:len(text)-1], '\n')+1:]
+	}
+	err = writeOutput(r.cmd, "", text, fmt.Sprintf("%d of %s passed\n", len(files)-failed, diag.Count(len(files), "test")))
+	if err == nil && (failed > 0 || r.showCoverage && slices.ContainsFunc(report.Rules, func(c selector.Count) bool { return c.Fired == 0 })) {
+		return errQuiet
+	}
+	return err
+}
+
+func (r *testRun) read(name string) (string, error) {
+	if r.builtin {
+		text, err := targets.Sources.ReadFile(name)
+		return string(text), err
+	}
+	text, _, err := readInput(r.cmd, name)
+	return text, err
+}
+
+func (r *testRun) file(name string) error {
+	text, err := r.read(name)
+	if err != nil {
+		return err
+	}
+	t, err := filetest.Parse(name, text)
+	if err != nil {
+		return err
+	}
+	file, err := mirtext.Parse(name, t.Input)
+	if err != nil {
+		return err
+	}
+	var differences []error
+	for i := range t.Cases {
+		c := &t.Cases[i]
+		if err := r.try(c, file); err != nil {
+			return err
+		}
+		switch {
+		case c.Passes():
+		case c.Want == nil:
+			differences = append(differences, diag.Errorf(c.Pos, "this test expects nothing yet; run tblgen test --update, and read what it writes"))
+		default:
+			d := diag.Errorf(c.Pos, "the result differs; if it is right, run tblgen test --update").Note("- is expected, and + is the result:")
+			changes := diff.Diff("", []byte(strings.Join(c.Want, "\n")+"\n"), "", []byte(strings.Join(c.Got, "\n")+"\n"))
+			for _, line := range strings.Split(strings.TrimSuffix(string(changes), "\n"), "\n")[3:] {
+				d.Note(" " + line)
+			}
+			differences = append(differences, d)
+		}
+	}
+	if !r.update || len(differences) == 0 {
+		return errors.Join(differences...)
+	}
+	if err := writeOutput(r.cmd, name, t.Updated()); err != nil {
+		return err
+	}
+	return writeOutput(r.cmd, "", "updated ", name, "\n")
+}
+
+// options returns what the flags of a case say.
+func (r *testRun) options(c *filetest.Case) (o selection, err error) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	o.addModeFlags(flags)
+	stage := flags.String("stop-after", "select", "")
+	if err = flags.Parse(c.Args); err == nil {
+		err = o.check(r.program.Target().Machine())
+	}
+	if o.OnlyMap = *stage == "regbank"; err == nil && (flags.NArg() > 0 || !o.OnlyMap && *stage != "select") {
+		err = errors.New(`after "# expect" can come "error", and --cpu, --features, --regbank and --stop-after regbank`)
+	}
+	if err != nil {
+		return o, diag.Errorf(c.Pos, "%v", err)
+	}
+	return o, nil
+}
+
+// try runs a case. Its error is one that updating the test would not mend.
+func (r *testRun) try(c *filetest.Case, file *mirtext.File) error {
+	o, err := r.options(c)
+	if err != nil {
+		return err
+	}
+	if !c.Fails {
+		o.Explain = nearestRules(o.Options, file, func() (*selector.Program, error) { return r.program, nil })
+	}
+	pieces, err := o.Serial(r.program.Target(), r.coverage.NewSelector(), file)
+	switch {
+	case c.Fails && err == nil:
+		return diag.Errorf(c.Pos, "this expects an error, but every function is selected")
+	case c.Fails:
+		for _, e := range diag.Flatten(err) {
+			c.Got = append(c.Got, e.Message)
+		}
+		return nil
+	case err != nil:
+		return err
+	}
+	if c.Got = bodies(pieces[1:]); len(c.Got) == 0 {
+		return diag.Errorf(c.Pos, "this test has no function")
+	}
+	return nil
+}
+
+// bodies returns the name and the instructions of each function, without what selection leaves as it is.
+func bodies(documents []string) (lines []string) {
+	for _, document := range documents {
+		inBody := false
+		for line := range strings.Lines(document) {
+			text := strings.TrimSpace(line)
+			switch {
+			case strings.HasPrefix(line, "name:"):
+				lines = append(lines, strings.TrimSpace(text[len("name:"):])+":")
+			case text == "" || strings.HasPrefix(text, "liveins:") || strings.HasPrefix(text, "successors:"):
+			case line[0] != ' ':
+				inBody = strings.HasPrefix(line, "body:")
+			case inBody:
+				lines = append(lines, strings.TrimRight(line, " \n"))
+			}
+		}
+	}
+	return lines
+}

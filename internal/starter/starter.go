@@ -1,0 +1,81 @@
+// Package starter writes the target with which tblgen init starts an author off.
+package starter
+
+import (
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/tblgen/tblgen/internal/atomicfile"
+	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/td"
+)
+
+var (
+	//go:embed files/target.toml
+	target string
+	//go:embed files/tests/basic.mir
+	test string
+)
+
+const generate = `package %s
+
+//go:generate tblgen gen . -o .
+`
+
+var notInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
+
+// Write writes a target into a folder, and returns the paths of its files. If one of them is there
+// already, it writes none.
+func Write(dir string) ([]string, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	name := strings.Trim(notInName.ReplaceAllString(filepath.Base(absolute), "-"), "-")
+	if name == "" {
+		name = "tiny"
+	}
+	schema, err := td.Schema()
+	if err != nil {
+		return nil, err
+	}
+	files := []struct{ name, text string }{
+		{td.RootFile, strings.Replace(target, `name = "tiny"`, `name = "`+name+`"`, 1)},
+		{"tests/basic.mir", test},
+		{"generate.go", fmt.Sprintf(generate, selector.PackageName(name))},
+		{"tblgen.schema.json", string(schema)},
+	}
+	var paths []string
+	var taken []error
+	for _, f := range files {
+		path := filepath.Join(dir, f.name)
+		if _, err := os.Lstat(path); err == nil {
+			taken = append(taken, fmt.Errorf("%s:1:1: this file is already there, so nothing was written; give another folder", path))
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		paths = append(paths, path)
+	}
+	if len(taken) > 0 {
+		return nil, errors.Join(taken...)
+	}
+	if err := os.MkdirAll(filepath.Join(dir, "tests"), 0o777); err != nil {
+		return nil, err
+	}
+	for i, f := range files {
+		if err := atomicfile.Write(paths[i], func(w io.Writer) error {
+			_, err := io.WriteString(w, f.text)
+			return err
+		}); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}

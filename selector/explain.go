@@ -1,0 +1,340 @@
+package selector
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/mirtext"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/trace"
+	"github.com/tblgen/tblgen/td"
+)
+
+// Explainer selects functions, and says why each instruction became what it did. It belongs to one goroutine.
+type Explainer struct {
+	// All lists every better rule and alternative on a line of its own, even those for other types.
+	All bool
+
+	watcher
+}
+
+// watcher is the part of an Explainer that the runtime calls.
+type watcher struct {
+	*compiler
+	selector     *globalisel.Selector
+	rules        map[mir.Opcode][]*candidate
+	file         *mirtext.File
+	f            *mir.Function
+	all          bool
+	onlyFailures bool
+	entries      map[uint32]*entry // by position
+}
+
+// entry is what is said of one instruction of the input.
+type entry struct {
+	banks, rules, fate, code []string
+	instrs                   []mir.InstrID // the instructions that the bank lines speak of
+	nearest                  []string      // if no rule selects it
+}
+
+// NewExplainer returns an explainer that maps banks in the given mode.
+func (p *Program) NewExplainer(mode globalisel.Mode) *Explainer {
+	x := &Explainer{watcher: watcher{compiler: p.compiler, selector: globalisel.NewSelector(p.Target()), rules: map[mir.Opcode][]*candidate{}}}
+	for _, v := range p.compiler.candidates {
+		for _, op := range v.steps[0].keys {
+			x.rules[mir.Opcode(op)] = append(x.rules[mir.Opcode(op)], v)
+		}
+	}
+	x.selector.Mode = mode
+	x.selector.Observe(observer{&x.watcher})
+	return x
+}
+
+// observer keeps the methods of trace.Observer out of Explainer's.
+type observer struct{ *watcher }
+
+func (w *watcher) entry(id mir.InstrID) *entry {
+	at := w.f.Instrs[id].Pos
+	if w.entries[at] == nil {
+		w.entries[at] = new(entry)
+	}
+	return w.entries[at]
+}
+
+func (w *watcher) line(id mir.InstrID) int {
+	line, _ := w.file.Line(int(w.f.Instrs[id].Pos))
+	return line
+}
+
+// run selects f. If no rule selects an instruction, the error has the nearest.
+func (w *watcher) run(file *mirtext.File, f *mir.Function) error {
+	w.file, w.f, w.entries = file, f, map[uint32]*entry{}
+	err := w.selector.MapBanks(f)
+	if err == nil {
+		for _, r := range f.Remarks {
+			if e := w.entry(r.Instr); slices.Contains(e.instrs, r.Instr) {
+				e.banks[slices.Index(e.instrs, r.Instr)] += "; " + r.Text
+			}
+		}
+		err = w.selector.Select(f)
+	}
+	if fault, ok := errors.AsType[*mir.Error](err); ok && w.entries[uint32(fault.Pos)] != nil {
+		fault.Notes = append(fault.Notes, w.entries[uint32(fault.Pos)].nearest...)
+	}
+	return err
+}
+
+// Select selects a function that was read from a file. If no rule selects an instruction, its *mir.Error
+// shows the nearest rules and why each failed.
+func (x *Explainer) Select(file *mirtext.File, f *mir.Function) error {
+	x.onlyFailures = true
+	return x.run(file, f)
+}
+
+// Explain is Select that also returns the explanation. It has that even if there is an error.
+func (x *Explainer) Explain(file *mirtext.File, f *mir.Function) (string, error) {
+	x.onlyFailures, x.all = false, x.All
+	var positions []uint32
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+			if op := f.Instrs[id].Op; op == mir.Copy || x.m.Props().Of(op)&mir.IsGeneric != 0 {
+				positions = append(positions, f.Instrs[id].Pos)
+			}
+		}
+	}
+	err := x.run(file, f)
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+			if e := x.entry(id); x.m.Props().Of(f.Instrs[id].Op)&mir.IsGeneric == 0 {
+				e.code = append(e.code, string(mirtext.AppendInstr(nil, f, id)))
+			}
+		}
+	}
+	text := "function " + diag.Printable(f.Name) + "\n"
+	var b strings.Builder
+	for _, at := range positions {
+		line, source := file.Line(int(at))
+		fmt.Fprintf(&b, "\n  line %d: %s\n", line, diag.Printable(source))
+		e := cmp.Or(x.entries[at], new(entry))
+		if len(e.rules)+len(e.fate)+len(e.code) == 0 && f.Selected {
+			e.fate = []string{field("removed", "nothing uses it, or it copies a value unchanged")}
+		}
+		for i := range e.code {
+			e.code[i] = field([]string{"code", ""}[min(i, 1)], e.code[i])
+		}
+		for _, s := range slices.Concat(e.banks, e.fate, e.rules, e.code) {
+			b.WriteString("    " + diag.Printable(s) + "\n")
+		}
+	}
+	return text + b.String(), err
+}
+
+func field(name, text string) string { return fmt.Sprintf("%-8s %s", name, text) }
+
+// Mapping describes the mapping that is taken, and the others.
+func (o observer) Mapping(id mir.InstrID, choices []trace.Choice) {
+	if o.onlyFailures {
+		return
+	}
+	e := o.entry(id)
+	add := func(name, text string) { e.banks, e.instrs = append(e.banks, field(name, text)), append(e.instrs, id) }
+	taken := slices.IndexFunc(choices, func(c trace.Choice) bool { return c.Taken })
+	if taken >= 0 {
+		add("banks", o.describeChoice(id, choices[taken]))
+	} else if slices.ContainsFunc(o.f.Ops(id), func(op mir.Operand) bool { return op.Kind == mir.KindReg }) {
+		add("banks", "no rule offers a mapping for it alone, so its operands stay where they are")
+	}
+	for i, c := range choices {
+		if text := o.describeChoice(id, c); i != taken && !slices.Contains(e.banks, field("banks", text)) && !slices.Contains(e.banks, field("or", text)) {
+			add("or", text)
+		}
+	}
+}
+
+func (w *watcher) describeChoice(id mir.InstrID, c trace.Choice) string {
+	var places []string
+	names := map[string][]string{}
+	for i, o := range w.f.Ops(id) {
+		if o.Kind != mir.KindReg {
+			continue
+		}
+		reg := &w.f.Regs[o.Index]
+		place := fmt.Sprintf("in %s, mask size %d", cmp.Or(w.m.Banks[cmp.Or(c.Banks[min(i, len(c.Banks)-1)], reg.Bank)].Name, "any bank"), reg.Type.Bits())
+		if names[place] == nil {
+			places = append(places, place)
+		}
+		if name := w.f.RegName(o.Reg()); !slices.Contains(names[place], name) {
+			names[place] = append(names[place], name)
+		}
+	}
+	for i, place := range places {
+		places[i] = strings.Join(names[place], ", ") + " " + place
+	}
+	cost := fmt.Sprint("cost ", c.Cost)
+	if c.Repairs != 0 {
+		cost += fmt.Sprintf(", and %d for repair copies", c.Repairs)
+	}
+	if c.Saves != 0 {
+		cost += fmt.Sprintf(", less %d for the copies that it spares its users", c.Saves)
+	}
+	return strings.Join(append(places, cost), "; ")
+}
+
+// taken is an alternative that a match went through.
+type taken struct {
+	call  *step
+	frame uint8 // of the caller
+	v     *candidate
+}
+
+// path returns the alternatives through which a candidate has just matched, callers first.
+func (c *compiler) path(m *table.Match, v *candidate, frame uint8) (list []taken) {
+	for _, s := range v.steps {
+		if s.op == table.Call {
+			alt := c.accepts[m.Slots[frame+s.a].Accept]
+			list = append(append(list, taken{s, frame, alt}), c.path(m, alt, frame+s.a)...)
+		}
+	}
+	return list
+}
+
+// Selecting describes the rule that won and those that lost to it.
+func (o observer) Selecting(engine trace.Engine, id mir.InstrID, accept uint32) {
+	op := o.f.Instrs[id].Op
+	if accept == 0 && op == mir.Copy || accept != 0 && o.onlyFailures {
+		return
+	}
+	r := &replay{compiler: o.compiler, engine: engine, match: engine.Match(), f: o.f, line: o.line}
+	e := o.entry(id)
+	if accept == 0 {
+		o.failed(r, e, op)
+		return
+	}
+	winner := o.accepts[accept]
+	path, slots := o.path(r.match, winner, 0), r.match.Slots
+	e.rules = append(e.rules, field("won", fmt.Sprintf("%s, covering %d at cost %d", cite(winner.rule, nil), winner.cover, winner.cost)))
+	o.noteFolded(r.match, winner, 0, winner.rule)
+	for _, t := range path {
+		o.noteFolded(r.match, t.v, t.frame+t.call.a, winner.rule)
+	}
+	for _, t := range path {
+		r.match.Slots, r.match.Frame = slots, t.frame
+		e.rules = append(e.rules, field("with", r.operandName(t.call.ref)+" as "+citeAlternative(t.v.rule)))
+		better := t.call.callee.variants[:slices.Index(t.call.callee.variants, t.v)]
+		for _, m := range misses(better, t.v.rule, func(v *candidate) *loss {
+			r.left = maxReplayed
+			return r.steps(v, v.steps, r.enter(t.call, t.frame), nil)
+		}) {
+			if o.all || !m.unlike && !m.misshapen {
+				e.rules = append(e.rules, field("  not", citeAlternative(m.rule)+": "+m.reason))
+			}
+		}
+	}
+	lost := misses(o.rules[op][:slices.Index(o.rules[op], winner)], winner.rule, r.rule)
+	same := slices.DeleteFunc(slices.Clone(lost), func(m miss) bool { return m.retyped && !o.all })
+	for _, text := range o.describeMisses(same) {
+		e.rules = append(e.rules, field("lost", text))
+	}
+	if len(same) < len(lost) {
+		e.rules = append(e.rules, field("lost", diag.Count(len(lost)-len(same), "rule")+" for other types"))
+	}
+}
+
+func citeAlternative(alt *td.Rule) string {
+	return fmt.Sprintf("%s = %s (%s)", alt.Name, alt.Match, alt.Pos.FileLine())
+}
+
+// describeMisses gives each rule a line. Instances of one template that fail alike share theirs.
+func (w *watcher) describeMisses(list []miss) []string {
+	type group struct {
+		at     diag.Pos
+		reason string
+	}
+	var firsts []miss
+	sizes := map[group]int{}
+	for _, m := range list {
+		if sizes[group{m.rule.Pos, m.reason}]++; w.all || sizes[group{m.rule.Pos, m.reason}] == 1 {
+			firsts = append(firsts, m)
+		}
+	}
+	var lines []string
+	for _, m := range firsts {
+		name := m.rule.Name
+		if n := sizes[group{m.rule.Pos, m.reason}]; n > 1 && !w.all {
+			name += fmt.Sprintf(" and %d more", n-1)
+		}
+		lines = append(lines, fmt.Sprintf("%s (%s): %s", name, m.rule.Pos.FileLine(), m.reason))
+	}
+	return lines
+}
+
+// noteFolded tells the instructions under a match where they went.
+func (w *watcher) noteFolded(m *table.Match, v *candidate, frame uint8, rule *td.Rule) {
+	for _, s := range v.steps {
+		if s.op == table.Def {
+			e := w.entry(m.Slots[frame+s.a].Instr)
+			if text := field("folded", fmt.Sprintf("into line %d, by %s", w.line(m.Slots[0].Instr), rule.Name)); !slices.Contains(e.fate[:min(1, len(e.fate))], text) {
+				e.fate = slices.Insert(e.fate[:min(len(e.fate), maxFolds-1)], 0, text)
+			}
+		}
+	}
+}
+
+// maxFolds is how many of the instructions that one is folded into are listed: the first ones.
+const maxFolds = 8
+
+// miss is the loss of the nearest candidate of a rule.
+type miss struct {
+	rule *td.Rule
+	*loss
+}
+
+// misses tries candidates, and returns the nearest loss of each rule but one, in the order of the rules.
+func misses(list []*candidate, except *td.Rule, try func(*candidate) *loss) (out []miss) {
+	index := map[*td.Rule]int{}
+	for _, v := range list {
+		if v.rule == except {
+			continue
+		}
+		l := try(v)
+		if i, seen := index[v.rule]; l != nil && !seen {
+			index[v.rule], out = len(out), append(out, miss{v.rule, l})
+		} else if l != nil && l.nearer(out[i].loss) {
+			out[i].loss = l
+		}
+	}
+	return out
+}
+
+// maxNearest is how many rules a failure shows.
+const maxNearest = 4
+
+func (w *watcher) failed(r *replay, e *entry, op mir.Opcode) {
+	e.rules = append(e.rules, field("failed", "no rule selects it"))
+	add := func(name, text string) {
+		e.rules, e.nearest = append(e.rules, field(name, text)), append(e.nearest, name+": "+text)
+	}
+	list := misses(w.rules[op], nil, r.rule)
+	slices.SortStableFunc(list, func(a, b miss) int { return int(table.Int(b.nearer(a.loss)) - table.Int(a.nearer(b.loss))) })
+	near := len(list) > 0 && !list[0].retyped
+	for i, text := range w.describeMisses(slices.DeleteFunc(list, func(m miss) bool { return near && m.retyped && !w.all })) {
+		if w.all || i < maxNearest {
+			add("nearest", text)
+		}
+	}
+	for _, hole := range w.t.Holes {
+		matches := func(v *candidate) bool {
+			return v.rule == hole && slices.Contains(v.steps[0].keys, uint32(op)) && r.rule(v) == nil
+		}
+		if hole.Match == nil && hole.Requires.MetBy(&w.f.Features) && near || slices.ContainsFunc(w.holes, matches) {
+			add("hole", fmt.Sprintf("declared at %s: %s", hole.Pos.FileLine(), hole.Doc))
+			return
+		}
+	}
+}
