@@ -337,7 +337,7 @@ func (c *checker) member(n *ast.BinaryNode) *Expr {
 func (c *checker) call(at ast.Node, name string, args []ast.Node) *Expr {
 	if named, ok := c.env.Conditions[name]; ok {
 		if len(args) != len(named.Params) {
-			c.failf(at, "%s(%s) takes %d arguments, not %d", name, strings.Join(named.Params, ", "), len(named.Params), len(args))
+			c.failf(at, "%s(%s) takes %s, not %d", name, strings.Join(named.Params, ", "), diag.Count(len(named.Params), "argument"), len(args))
 		}
 		bound := map[string]argument{}
 		for i, p := range named.Params {

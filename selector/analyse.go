@@ -32,7 +32,7 @@ type analysis struct {
 }
 
 // maxSolverWork bounds the work of ordering one target's rules, and then that of analysing them.
-const maxSolverWork = 100_000_000
+const maxSolverWork = 20_000_000
 
 // The kinds of warning.
 const (
@@ -67,7 +67,8 @@ func (c *compiler) analyseRules() {
 	c.findHoles()
 	c.findUnused()
 	if (c.cutShort || c.solver.Work <= 0) && len(c.rules) > 0 {
-		c.warn(incomplete, td.Record{Pos: c.rules[0].Pos}, "so many rules overlap that not all were compared; a shadowed rule, a tie or a hole may have been missed")
+		own := max(0, slices.IndexFunc(c.rules, func(r *td.Rule) bool { return !r.Inherited }))
+		c.warn(incomplete, td.Record{Pos: c.rules[own].Pos}, "so many rules overlap that not all were compared; a shadowed rule, a tie or a hole may have been missed")
 	}
 }
 
@@ -75,7 +76,7 @@ func (c *compiler) analyseRules() {
 type fate struct {
 	mayFire  bool
 	shadowed []*candidate // those that could match, but for others
-	earlier  [][]*candidate
+	by       []*candidate // and those others
 }
 
 // compare finds the rules, or the alternatives of f, that never fire and those that tie.
@@ -89,31 +90,33 @@ func (c *compiler) compare(list []*candidate, f *fragment) {
 	var live []pair
 	for _, group := range byFamily(list, f) {
 		sp := c.spaceOf(group[0], f)
-		for i, earlier := range sp.neighbours(group) {
-			v := group[i]
+		for v, earlier := range sp.neighbours(group) {
 			if fates[v.rule] == nil {
 				fates[v.rule], rules = new(fate), append(rules, v.rule)
 			}
-			others := slices.DeleteFunc(slices.Clone(earlier), func(u *candidate) bool { return u.rule == v.rule })
-			if fate := fates[v.rule]; sp.escapes(v, others) {
+			others := slices.DeleteFunc(slices.Clone(earlier), func(u *candidate) bool { return u.rule == v.rule || sp.looksDeeper(u, v) })
+			if fate := fates[v.rule]; fate.mayFire || sp.escapes(v, others) {
 				fate.mayFire = true
 			} else if sp.escapes(v, nil) {
-				fate.shadowed, fate.earlier = append(fate.shadowed, v), append(fate.earlier, others)
+				fate.shadowed, fate.by = append(fate.shadowed, v), append(fate.by, sp.fewest(v, others)...)
 			}
 			live = append(live, pair{v, earlier})
 		}
 	}
+	if f == nil && c.solver.Work <= 0 { // what was found is still to be reported
+		c.cutShort, c.solver.Work = true, maxSolverWork/4
+	}
 	for _, r := range rules {
 		switch fate := fates[r]; {
 		case fate.mayFire:
-		case len(fate.shadowed) == 0:
+		case len(fate.by) == 0:
 			c.contradicts(r, selecting, f)
 		default:
 			c.reportShadowed(r, fate, f)
 		}
 	}
 	for _, p := range live {
-		if fates[p.v.rule].mayFire {
+		if fates[p.v.rule].mayFire && c.solver.Work > 0 {
 			c.spaceOf(p.v, f).findTie(p.v, p.earlier, f)
 		}
 	}
@@ -149,22 +152,24 @@ func cite(r *td.Rule, f *fragment) string {
 	return fmt.Sprintf("%s (%s)", r.Name, r.Pos.FileLine())
 }
 
+// fewest returns few of the candidates that shadow v, which still do.
+func (sp *space) fewest(v *candidate, others []*candidate) []*candidate {
+	if n := slices.IndexFunc(others, func(u *candidate) bool { return !sp.escapes(v, []*candidate{u}) }); n >= 0 {
+		return others[n : n+1 : n+1]
+	}
+	for n := len(others) - 1; n >= 0; n-- {
+		if fewer := slices.Delete(slices.Clone(others), n, n+1); !sp.escapes(v, fewer) {
+			others = fewer
+		}
+	}
+	return others
+}
+
 func (c *compiler) reportShadowed(r *td.Rule, fate *fate, f *fragment) {
 	var by []*candidate
-	for i, v := range fate.shadowed {
-		sp, others := c.spaceOf(v, f), fate.earlier[i]
-		if n := slices.IndexFunc(others, func(u *candidate) bool { return !sp.escapes(v, []*candidate{u}) }); n >= 0 {
-			others = others[n : n+1]
-		}
-		for n := len(others) - 1; n >= 0 && len(others) > 1; n-- {
-			if fewer := slices.Delete(slices.Clone(others), n, n+1); !sp.escapes(v, fewer) {
-				others = fewer
-			}
-		}
-		for _, u := range others {
-			if !slices.ContainsFunc(by, func(old *candidate) bool { return old.rule == u.rule }) {
-				by = append(by, u)
-			}
+	for _, u := range fate.by {
+		if !slices.ContainsFunc(by, func(old *candidate) bool { return old.rule == u.rule }) {
+			by = append(by, u)
 		}
 	}
 	v, u := fate.shadowed[0], by[0]
@@ -246,58 +251,4 @@ func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
 		w.Note(fmt.Sprintf("%s is taken; to choose, give one a lower cost, or write beats = %q here", verdict, other.Name))
 		return
 	}
-}
-
-// possible is variants, with a warning if there are none.
-func (c *compiler) possible(rule *td.Rule, m mode, f *fragment) []*candidate {
-	list := c.variants(rule, m, f)
-	if len(list) == 0 {
-		c.dropped.Add(c.contradicts(rule, m, f))
-	}
-	return list
-}
-
-// contradicts reports a rule that matches nothing, with the fewest of its conditions that show it.
-func (c *compiler) contradicts(rule *td.Rule, m mode, f *fragment) *diag.Error {
-	var all []condition
-	var omitted []string
-	c.omit = func(cond condition) bool {
-		if !slices.ContainsFunc(all, func(old condition) bool { return old.String() == cond.String() }) {
-			all = append(all, cond)
-		}
-		return slices.Contains(omitted, cond.String())
-	}
-	defer func() { c.omit = nil }()
-	matches := func() (may bool) {
-		c.clash = ""
-		err := diag.Catch(func() {
-			may = slices.ContainsFunc(c.variants(rule, m, f), func(v *candidate) bool { return c.spaceOf(v, f).escapes(v, nil) })
-		})
-		return may || err != nil
-	}
-	matches()
-	var core []string
-	at := rule.Pos
-	for _, cond := range slices.Backward(all) {
-		if omitted = append(omitted, cond.String()); matches() {
-			omitted, core = omitted[:len(omitted)-1], slices.Insert(core, 0, cond.String())
-			if cond.of == "" && at == rule.Pos {
-				at = cond.src.Pos()
-			}
-		}
-	}
-	why := "its pattern asks for what no instruction is"
-	switch matches(); {
-	case len(core) > 1:
-		why = diag.And(core, "and") + " contradict each other"
-	case len(core) == 1:
-		why = core[0] + " never holds of what the rest takes"
-	case c.clash != "":
-		why = "it needs the feature " + c.clash + ", and also rules it out"
-	}
-	record, verb := rule.Record, "fire"
-	if record.Pos = at; m == declaring {
-		verb = "apply"
-	}
-	return c.warn(contradiction, record, "%s can never %s: %s", title(rule, f), verb, why)
 }

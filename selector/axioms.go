@@ -56,26 +56,35 @@ func (s *site) axiom(op mir.Opcode, usual bool) *solver.Formula {
 
 // operandAxiom says what the operands of an instruction usually are.
 func (s *site) operandAxiom(op mir.Opcode) *solver.Formula {
-	switch sig := s.sig; {
-	case op == mir.GFence:
+	switch op {
+	case mir.GFence:
 		return solver.In(s.fact(table.FactOrdering), solver.Between(int64(mir.Acquire), int64(mir.SeqCst)))
-	case op == mir.GSextInreg || op == mir.GAssertSext || op == mir.GAssertZext:
+	case mir.GSextInreg, mir.GAssertSext, mir.GAssertZext:
 		return byWidth(s.typeOf(0), func(bits int64) *solver.Formula {
 			return solver.In(s.operand(2).aspect(aspect(table.FactImm)), solver.Between(1, bits-1))
 		})
-	case sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects|mir.Terminator) != 0 || sig.Repeat != 0:
-		return solver.All()
 	}
-	var variable []*solver.Formula // an operation on constants alone would have been folded
-	for i, p := range s.sig.Params {
-		if p.Kind == mir.KindReg {
-			variable = append(variable, solver.Is(s.operand(s.results+i).definedBy(), int64(mir.GConstant)).Not())
-		}
+	var variable []*solver.Formula
+	for _, o := range s.foldable() {
+		variable = append(variable, solver.Is(o.definedBy(), int64(mir.GConstant)).Not())
 	}
-	if len(variable) < 2 {
+	if len(variable) == 0 {
 		return solver.All()
 	}
 	return solver.Any(variable...)
+}
+
+// foldable returns the operands of an operation that would have been folded if they were all constants.
+func (s *site) foldable() (list []*operand) {
+	for i, p := range s.sig.Params {
+		if p.Kind == mir.KindReg {
+			list = append(list, s.operand(s.results+i))
+		}
+	}
+	if len(list) < 2 || len(list) > 7 || s.sig.Repeat != 0 || s.sig.MoreResults || s.sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects|mir.Terminator) != 0 {
+		return nil
+	}
+	return list
 }
 
 // takesPointers reports whether an opcode's other types than ptr can be pointers too.

@@ -50,7 +50,7 @@ func (e *elaborator) candidate() *candidate {
 	}
 	v.steps = append(v.steps, e.exports...)
 	for _, s := range v.steps {
-		v.breadth += s.breadth()
+		v.breadth, v.calls = v.breadth+s.breadth(), v.calls || s.op == table.Call
 	}
 	v.key, v.strict = keyOf(v.steps), v.strict+len(v.steps)
 	return v

@@ -2,7 +2,6 @@ package selector
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -60,8 +59,7 @@ func (c *compiler) orderEquals(list []*candidate, f *fragment) {
 			continue
 		}
 		sp := c.spaceOf(group[0], f)
-		for i, earlier := range sp.neighbours(group) {
-			v := group[i]
+		for v, earlier := range sp.neighbours(group) {
 			for _, u := range earlier {
 				switch {
 				case u.rule == v.rule:
@@ -108,69 +106,23 @@ func (sp *space) precedes(a, b *candidate) bool {
 
 // within reports whether b is proved to take all that a does.
 func (sp *space) within(a, b *candidate) bool {
-	return sp.solver.Solve(solver.Options{Grant: flagsRole}, sp.meaningOf(a), sp.banksOf(a), sp.meaningOf(b).Not()) == solver.No
+	return !sp.looksDeeper(b, a) && sp.solver.Solve(solver.Options{Grant: flagsRole}, sp.meaningOf(a), sp.banksOf(a), sp.meaningOf(b).Not()) == solver.No
 }
 
 // banksOf says where the root's operands are when a candidate matches. Its checks ask only one operand of
 // each type, since bank mapping has seen to the others.
 func (sp *space) banksOf(v *candidate) *solver.Formula {
+	if v.banks != nil {
+		return v.banks
+	}
 	var parts []*solver.Formula
 	for _, o := range v.from.values {
 		if o.width != nil && !o.literal && o.bank != 0 && o.reg>>8 == 0 {
 			parts = append(parts, solver.Is(sp.root.operand(int(o.reg)).aspect(bankAspect), int64(o.bank)))
 		}
 	}
-	return solver.All(parts...)
-}
-
-// maxNeighbours bounds the candidates that one is compared with.
-const maxNeighbours = 256
-
-// neighbours returns, for each candidate of a list, the earlier ones that may overlap with it.
-func (sp *space) neighbours(list []*candidate) [][]*candidate {
-	boxes := make([]solver.Box, len(list))
-	starts := map[*solver.Var]map[int64]bool{}
-	var telling *solver.Var // the variable that tells the most apart, and so is worth a quicker test
-	for i, v := range list {
-		boxes[i] = sp.meaningOf(v).Box()
-		for _, b := range boxes[i] {
-			if starts[b.Var] == nil {
-				starts[b.Var] = map[int64]bool{}
-			}
-			if len(b.Set) > 0 {
-				starts[b.Var][b.Set[0].Low] = true
-			}
-			if len(starts[b.Var]) > len(starts[telling]) {
-				telling = b.Var
-			}
-		}
-	}
-	hulls := slices.Repeat([]solver.Range{{Low: math.MinInt64, High: math.MaxInt64}}, len(list))
-	for i := 0; i < len(list) && telling != nil; i++ {
-		if set, _ := boxes[i].Of(telling); len(set) > 0 {
-			hulls[i] = solver.Range{Low: set[0].Low, High: set[len(set)-1].High}
-		}
-	}
-	out := make([][]*candidate, len(list))
-	for i, hull := range hulls {
-		if sp.solver.Work <= 0 {
-			break
-		}
-		for j, other := range hulls[:i] {
-			if other.Low > hull.High || hull.Low > other.High {
-				continue
-			}
-			if sp.solver.Work--; !boxes[i].Meets(boxes[j]) {
-				continue
-			}
-			if len(out[i]) == maxNeighbours {
-				sp.cutShort = true
-				break
-			}
-			out[i] = append(out[i], list[j])
-		}
-	}
-	return out
+	v.banks = solver.All(parts...)
+	return v.banks
 }
 
 // checkBeats makes sure that each name under "beats" is that of a rule.

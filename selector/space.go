@@ -66,7 +66,8 @@ type sameness struct {
 const (
 	bankRole = 1 << iota
 	flagsRole
-	typeRole // it tells the kinds of instruction apart of which holes speak
+	opcodeRole // it says what defines an operand
+	typeRole   // it tells the kinds of instruction apart of which holes speak
 )
 
 const symbolValues = 2 * int64(mir.Far)
@@ -220,6 +221,7 @@ func (o *operand) definedBy() *solver.Var {
 	if o.opcode == nil {
 		m := o.of.space.m
 		o.opcode = o.of.space.newVar(solver.Between(1, math.MaxUint16), int64(mir.Copy))
+		o.opcode.Role = opcodeRole
 		o.opcode.Axiom = func(usual bool) *solver.Formula {
 			return solver.Given(o.opcode, func(op int64) *solver.Formula {
 				if s := m.Signature(mir.Opcode(op)); s == nil || s.Props&mir.IsGeneric == 0 {

@@ -21,15 +21,16 @@ type candidate struct {
 	key     string // equal for candidates with equal steps
 	actions []action
 	offer   bool
+	calls   bool // some step calls a fragment
 
 	cover, cost     int
 	strict, breadth int // more conditions, and narrower ones, make it stricter
 
-	slots, temps int
-	clobbers     []mir.PhysReg
-	frame        mir.FrameFlags
-	from         *elaborator
-	meaning      *solver.Formula // what it matches, once that has been asked
+	slots, temps   int
+	clobbers       []mir.PhysReg
+	frame          mir.FrameFlags
+	from           *elaborator
+	meaning, banks *solver.Formula // what it matches, once that has been asked
 }
 
 // action is one operation of a candidate's actions.

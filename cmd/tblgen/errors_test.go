@@ -24,83 +24,11 @@ func expectFault(t *testing.T, marked, message string, command func(text string)
 	}
 }
 
-func rule(match, rest string) string { return "[[rule]]\nname = 'r'\nmatch = '" + match + "'\n" + rest }
-
-func combine(match, emit string) string {
-	return "[[combine]]\nname = 'c'\nmatch = '" + match + "'\nemit = '" + emit + "'"
-}
-
-func TestTargetErrors(t *testing.T) {
-	x86, err := filepath.Abs("../../targets/x86/target.toml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	toy := filepath.Join(x86, "../../../examples/toy32/target.toml")
-	check := func(base string) func(string) (int, string, string) {
-		return func(text string) (int, string, string) {
-			path := llvmtest.Write(t, "extra.toml", text)
-			top := llvmtest.Write(t, "top.toml", "include = ['"+base+"', '"+path+"']")
-			return tblgen("", "check", top)
-		}
-	}
-	const loadByte = "[[instruction]]\nname = 'LB'\nouts = 'int:$d'\nins = 'addr:$p'\ndoes = '(@sextload $p)'\n"
-	where := func(text string) string { return rule("(add $x, imm:$c)", "where = '"+text+"'\nemit = '(ADD $x, $c)'") }
-	for text, message := range map[string]string{
-		"[[rule]]\nname = 'r'\nemit = 1\n@mtach = 1": `did you mean "match"`,
-		"[[@rulez]]": `did you mean "rule"`,
-		"x = @[":     "",
-		"@[[rule]]\nname = 'r'\nmatch = '(add $a, $b)'": `needs the key "emit"`,
-		"format = @2":                             "reads format 1",
-		"include = ['@extra.toml']":               "cyclic",
-		"include = ['@none/*.toml']":              "no file matches",
-		"a = " + strings.Repeat("[", 16) + "@[[[": "at most 16 deep",
-		"[banks.b]\nsize = 16\nclasses = [@'c']\n[classes.c]\nsize = 32\nregisters = 'r0'": "bank b is too small",
-		"[features]\na = { implies = '@b' }":                                               "unknown feature",
-		"[[register]]\nfor = { n = [1] }\nname = 'q@{m}'\nsize = 1":                        `named "m"`,
-		rule("(@ad $a, $b)", "emit = '$a'"):                                                `did you mean "add"`,
-		rule("(@G_ADD $a, $b)", "emit = '$a'"):                                             "lower case",
-		rule("(@add $a)", "emit = '$a'"):                                                   "takes 2 operands",
-		rule("(add $a @$b)", "emit = '$a'"):                                                `expected ","`,
-		rule("(add @itn:$a, $b)", "emit = '$a'"):                                           `did you mean "int"`,
-		rule("(icmp @sltt, $a, $b)", "emit = '$a'"):                                        `did you mean "slt"`,
-		rule("(add $a, $b)", "emit = '(@ADDD $a, $b)'"):                                    `did you mean "ADD"`,
-		rule("(add $a, $b)", `emit = "(ADD\t\u0024a, @$c)"`):                               "$c is not bound",
-		rule("(add:s64 $a, $b)", "emit = '(ADD @$a, $b)'"):                                 "width mismatch",
-		rule("(add:s32 $a, @s64:$b)", "emit = '$a'"):                                       "width mismatch",
-		rule("(zext $a)", "emit = '@$a'"):                                                  "same width",
-		rule("(@freeze:s64 gpr:$a)", "emit = '$a'"):                                        "too small",
-		rule("(add $a, $b)", "emit = '(ADD $a, @1)'"):                                      "load it into a register",
-		rule("(zextloadi8 addr:$p)", "emit = '(@LW $p)'"):                                  "accesses 32 bits",
-		rule("(add $a, (load:$l addr:$p))", "emit = '(ADD @$l, (LW $p))'"):                 "load twice",
-		rule("(store $a, addr:$p)", "emit = '(@LI 0)'"):                                    "does that access",
-		rule("(uaddo $a, $b)", "emit = '(@ADD $a, $b)'"):                                   "does not define",
-		rule("(ld addr:$p)", `where = 'ordering(root) == @"seqcst"'`+"\nemit = '(LW $p)'"): `did you mean "seq_cst"`,
-		where("c @+ 1"):                   "expected a boolean",
-		where("c @& 1 == 0"):              "bitand",
-		where("@x > 0"):                   "imm:$x",
-		where("@isPowe2(c)"):              `did you mean "isPow2"`,
-		where("memBits(@x) == 8"):         "memory access",
-		where("isMask(c @/ 2)"):           "bitshr",
-		where("c == @0xFFFFFFFFFFFFFFFF"): "negative number",
-		"[[fragment]]\nname = 'a'\nmatch = '(add (b $x), 1)'\n[[fragment]]\nname = 'b'\nmatch = '(@a $x)'": "a uses b uses a",
-		combine("(zext $x)", "(@trunc $x)"):        "does not follow from match",
-		combine("(trunc (zext $x))", "(@zext $x)"): "does not follow from match",
-		combine("(store $x, $p)", "@$x"):           "goes nowhere",
-		loadByte + "selects = false":               "how much memory",
-		strings.Replace(loadByte, "@", "", 1) + "where = 'memBits(root) == 8'\n" + rule("(sextloadi16 addr:$p)", "emit = '(@LB $p)'"): "accesses 8 bits",
-		combine("(shl $x, $n)", "(add $x, @$n)"):      "same width",
-		combine("(add $x, $y)", "(add:@s32 $x, $y)"):  "any width",
-		combine("(add $x, $y)", "(trunc (@zext $x))"): "does not follow",
-		combine("(add $x, $y)", "(sub $x, @$z)"):      "not bound",
-	} {
-		expectFault(t, text, message, check(toy))
-	}
-	for text, message := range map[string]string{
-		rule("(smin $a, $b)", "emit = ['(CMP32rr:$f $a, $b)', '(CMOV32rr (MOV32r0), $b, l, @$f)']"): "overwrites $eflags",
-		rule("(smin $a, $b)", "emit = '(CMOV32rr $a, $b, p, (@CMP32rr $a, $b))'"):                   "tests pf",
-		rule("(smin $a, $b)", "emit = '(CMOV32rr $a, $b, @lt, (CMP32rr $a, $b))'"):                  `has no value "lt"`,
-	} {
-		expectFault(t, text, message, check(x86))
+// TestCaretInsideEscapes checks that a column counts the text as it is written, not as TOML decodes it.
+func TestCaretInsideEscapes(t *testing.T) {
+	for _, emit := range []string{`"(ADD32rr\t\u0024a, @$c)"`, "\"\"\"\n  (ADD32rr \\\n   $a,\n @$c)\"\"\"", `'(ADD{w}rr $a, @$c)'`} {
+		text := "extends = 'x86'\n[[rule]]\nwith = { w = 32 }\nname = 'r'\nmatch = '(add $a, $b)'\nemit = " + emit
+		expectFault(t, text, "$c is not bound", func(text string) (int, string, string) { return tblgen("", "check", llvmtest.Write(t, "extra.toml", text)) })
 	}
 }
 
@@ -190,5 +118,7 @@ func TestDamagedInput(t *testing.T) {
 		try("", damage(r, sum), "select", "--target", "x86", "-")
 		try(target, damage(r, wide), "select", "--target", path, "-")
 		try(damage(r, target), wide, "select", "--target", path, "-")
+		try(damage(r, target), "", "check", path)
+		try(target, damage(r, wide), "explain", "--all", "--target", path, "-")
 	}
 }

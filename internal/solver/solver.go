@@ -46,6 +46,7 @@ const queryWork = 300_000
 // Solve reports whether the formulas can hold together. After Yes, Value gives the solution.
 func (s *Solver) Solve(o Options, formulas ...*Formula) Answer {
 	s.undo(0)
+	s.Work -= 20 + 2*len(formulas) // for setting up
 	share := max(0, min(s.Work, queryWork+100*len(formulas)))
 	s.Options, s.left, s.unsure, s.tests = o, share, false, s.tests[:0]
 	found := s.search(slices.Clone(formulas), nil, 0)
