@@ -58,13 +58,16 @@ func (e *Expr) asSet() (Check, bool) {
 	if !single || only == nil {
 		return Check{}, false
 	}
-	c := Check{Fact: only.fact, Ref: only.ref, Domain: only.domain}
+	c, mayFault := Check{Fact: only.fact, Ref: only.ref, Domain: only.domain}, e.MayFault()
 	for v := range int64(32) {
 		if c.Domain>>v&1 == 0 {
 			continue
 		}
-		// What does not fold to a constant faults, and so does not hold.
-		if holds, ok := e.Bind(func(table.Fact, table.Ref) (int64, bool) { return v, true }).Constant(); ok && holds != 0 {
+		var m *table.Match // it is large, and only a fault touches it
+		if mayFault {
+			m = new(table.Match)
+		}
+		if e.Eval(m, func(Leaf) int64 { return v }) != 0 && (m == nil || !m.Fault) {
 			c.Set |= 1 << v
 		}
 	}

@@ -230,7 +230,7 @@ func (c *compiler) settle(winner, loser *td.Rule) {
 func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
 	for i, u := range earlier {
 		options := solver.Options{Usual: true, Grant: flagsRole, Real: sp.real}
-		if u.rule == v.rule || rank(u, v) != 0 || sp.solver.Solve(options, sp.meaningOf(u), sp.meaningOf(v)) != solver.Yes {
+		if u.rule == v.rule || rank(u, v) != 0 || sp.solver.Work <= 0 || sp.solver.Solve(options, sp.meaningOf(u), sp.meaningOf(v)) != solver.Yes {
 			continue
 		}
 		if beats(u.rule, v.rule) || sp.precedes(u, v) {

@@ -186,14 +186,16 @@ func (a *assembler) branch(s *step, items []rest, fail label, bound int) {
 	labels := map[uint32]label{}
 	var distinct []uint32
 	var names []string
+	byFirst := map[*candidate][]uint32{}
 	for _, key := range keys {
-		same := slices.IndexFunc(distinct, func(k uint32) bool {
+		first := cases[key][0].candidate
+		same := slices.IndexFunc(byFirst[first], func(k uint32) bool {
 			return slices.EqualFunc(cases[k], cases[key], func(x, y rest) bool { return x.candidate == y.candidate })
 		})
 		if names = append(names, a.describeKey(s, key)); same >= 0 {
-			labels[key] = labels[distinct[same]]
+			labels[key] = labels[byFirst[first][same]]
 		} else {
-			labels[key], distinct = a.newLabel(), append(distinct, key)
+			labels[key], distinct, byFirst[first] = a.newLabel(), append(distinct, key), append(byFirst[first], key)
 		}
 	}
 	if s.op == table.Dispatch {

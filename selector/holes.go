@@ -2,7 +2,6 @@ package selector
 
 import (
 	"cmp"
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -89,14 +88,8 @@ func (s *holeSearch) collectTypes() {
 	}
 	seen := map[string]bool{}
 	for i, box := range slices.Backward(boxes) {
-		var key []byte
-		for _, b := range box {
-			for _, r := range b.Set {
-				key = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(key, int64(b.Var.ID)), r.Low), r.High)
-			}
-		}
-		if !seen[string(key)] && s.solver.Work > 0 {
-			seen[string(key)] = true
+		if key := box.Key(); !seen[key] && s.solver.Work > 0 {
+			seen[key] = true
 			parts := []*solver.Formula{box.Formula()}
 			for _, shape := range shapes {
 				set, bounded := box.Of(shape)

@@ -9,68 +9,85 @@ import (
 	"github.com/tblgen/tblgen/internal/solver"
 )
 
-// maxNeighbours bounds the candidates that one is compared with.
-const maxNeighbours = 256
-
-// outline is enough of a candidate to tell most others from it in a few instructions.
+// outline is enough of a candidate to tell most others from it in a few instructions. Many rules differ only
+// in a constant, so what they have in common is compared once.
 type outline struct {
-	telling   *solver.Var // of its variables, the one that tells the most candidates apart
-	hull      solver.Range
-	constants uint8 // the root's operands that must be constants
+	telling *solver.Var // of its variables, the one that tells the most candidates apart
+	hull    solver.Range
+	rest    int // the index of its other bounds
 }
 
-// outlines returns the outline of each candidate, and the constants of one that takes nothing else.
-func (sp *space) outlines(list []*candidate) (outlines []outline, all uint8) {
+// outlines returns the outline of each candidate, and the distinct boxes that they refer to.
+func (sp *space) outlines(list []*candidate) (outlines []outline, rests []solver.Box) {
 	starts := map[*solver.Var]map[int64]bool{}
 	for _, v := range list {
 		for _, b := range sp.meaningOf(v).Box() {
 			if starts[b.Var] == nil {
 				starts[b.Var] = map[int64]bool{}
 			}
-			if len(b.Set) > 0 {
+			if len(b.Set) > 0 && b.Var.Role != opcodeRole {
 				starts[b.Var][b.Set[0].Low] = true
 			}
 		}
 	}
-	operands := sp.root.foldable()
+	index := map[string]int{}
 	for _, v := range list {
-		o, box := outline{hull: solver.Range{Low: math.MinInt64, High: math.MaxInt64}}, sp.meaningOf(v).Box()
+		o, box := outline{hull: solver.Range{Low: math.MinInt64, High: math.MaxInt64}}, v.meaning.Box()
 		for _, b := range box {
 			if len(b.Set) > 0 && len(starts[b.Var]) > len(starts[o.telling]) {
 				o.telling, o.hull = b.Var, solver.Range{Low: b.Set[0].Low, High: b.Set[len(b.Set)-1].High}
 			}
 		}
-		for i, operand := range operands {
-			if set, _ := box.Of(operand.definedBy()); slices.Equal(set, solver.Of(mir.GConstant)) {
-				o.constants |= 1 << i
-			}
+		box = slices.DeleteFunc(slices.Clone(box), func(b solver.Bound) bool { return b.Var == o.telling })
+		key, seen := box.Key(), false
+		if o.rest, seen = index[key]; !seen {
+			o.rest, index[key], rests = len(rests), len(rests), append(rests, box)
 		}
 		outlines = append(outlines, o)
 	}
-	return outlines, 1<<len(operands) - 1
+	return outlines, rests
 }
 
-// neighbours yields each candidate of a list with the earlier ones that may overlap with it. It leaves out
-// those that overlap only on an operation of constants alone, as a rule for (add $x, imm) and its mirror do.
+// onlyOnConstants reports whether two boxes share only operations on constants alone, as those of a rule for
+// (add $x, imm) and of its mirror do, though the first has more.
+func (sp *space) onlyOnConstants(own, other solver.Box) bool {
+	constant := func(box solver.Box, o *operand) bool {
+		set, _ := box.Of(o.definedBy())
+		op, only := set.Only()
+		return only && op == int64(mir.GConstant)
+	}
+	return slices.ContainsFunc(other, func(b solver.Bound) bool {
+		if b.Var.Role != opcodeRole {
+			return false
+		}
+		o := sp.operands[b.Var]
+		all := o.of.foldable()
+		return slices.Contains(all, o) && !constant(own, o) && !slices.ContainsFunc(all, func(o *operand) bool { return !constant(own, o) && !constant(other, o) })
+	})
+}
+
+// neighbours yields each candidate of a list with the earlier ones that may overlap with it.
 func (sp *space) neighbours(list []*candidate) iter.Seq2[*candidate, []*candidate] {
-	outlines, all := sp.outlines(list)
+	outlines, rests := sp.outlines(list)
 	return func(yield func(*candidate, []*candidate) bool) {
+		asked, meets := make([]int, len(rests)), make([]bool, len(rests)) // for the rest numbered asked-1
 		for i, own := range outlines {
 			var earlier []*candidate
 			for j := 0; j < i && sp.solver.Work > 0; j++ {
 				other := &outlines[j]
-				if other.telling == own.telling && (other.hull.Low > own.hull.High || own.hull.Low > other.hull.High) ||
-					own.constants != all && own.constants|other.constants == all {
+				if other.telling == own.telling && (other.hull.Low > own.hull.High || own.hull.Low > other.hull.High) {
 					continue
 				}
-				if sp.solver.Work--; !list[i].meaning.Box().Meets(list[j].meaning.Box()) {
+				if n := other.rest; asked[n] != own.rest+1 {
+					asked[n], meets[n] = own.rest+1, rests[own.rest].Meets(rests[n]) && !sp.onlyOnConstants(rests[own.rest], rests[n])
+					sp.solver.Work -= 3
+				}
+				if !meets[other.rest] {
 					continue
 				}
-				if sp.solver.Work -= 8; len(earlier) == maxNeighbours {
-					sp.cutShort = true
-					break
+				if sp.solver.Work -= 12; list[i].meaning.Box().Meets(list[j].meaning.Box()) {
+					earlier = append(earlier, list[j])
 				}
-				earlier = append(earlier, list[j])
 			}
 			if !yield(list[i], earlier) {
 				return

@@ -62,7 +62,7 @@ func (c *compiler) orderEquals(list []*candidate, f *fragment) {
 		for v, earlier := range sp.neighbours(group) {
 			for _, u := range earlier {
 				switch {
-				case u.rule == v.rule:
+				case u.rule == v.rule || c.solver.Work <= 0:
 				case sp.precedes(v, u):
 					ahead[u] = append(ahead[u], v)
 				case beats(u.rule, v.rule) || len(ahead[u]) > 0 && sp.precedes(u, v):

@@ -14,10 +14,11 @@ import (
 // different rules can be compared.
 type space struct {
 	*compiler
-	root  *site
-	top   *operand // what a fragment is called on
-	same  []sameness
-	tests map[string]*solver.Formula
+	root     *site
+	top      *operand // what a fragment is called on
+	same     []sameness
+	tests    map[string]*solver.Formula
+	operands map[*solver.Var]*operand // by the variable for what defines them
 }
 
 // site is an instruction: the root, or the definition of an operand if that has a certain signature.
@@ -107,7 +108,9 @@ func (v *candidate) family() mir.Opcode { return family(mir.Opcode(v.from.root.s
 
 // spaceOf returns the space of a rule's candidate, or of an alternative of f.
 func (c *compiler) spaceOf(v *candidate, f *fragment) *space {
-	fresh := func() *space { return &space{compiler: c, tests: map[string]*solver.Formula{}} }
+	fresh := func() *space {
+		return &space{compiler: c, tests: map[string]*solver.Formula{}, operands: map[*solver.Var]*operand{}}
+	}
 	if f != nil {
 		if f.space == nil {
 			f.space = fresh()
@@ -221,7 +224,7 @@ func (o *operand) definedBy() *solver.Var {
 	if o.opcode == nil {
 		m := o.of.space.m
 		o.opcode = o.of.space.newVar(solver.Between(1, math.MaxUint16), int64(mir.Copy))
-		o.opcode.Role = opcodeRole
+		o.opcode.Role, o.of.space.operands[o.opcode] = opcodeRole, o
 		o.opcode.Axiom = func(usual bool) *solver.Formula {
 			return solver.Given(o.opcode, func(op int64) *solver.Formula {
 				if s := m.Signature(mir.Opcode(op)); s == nil || s.Props&mir.IsGeneric == 0 {

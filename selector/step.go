@@ -1,10 +1,10 @@
 package selector
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
+	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -59,7 +59,14 @@ func (s *step) backtracks() bool { return s.op == table.Call && !s.callee.hasEmi
 
 func (s *step) String() string {
 	if s.id == "" {
-		s.id = fmt.Sprint(s.op, s.a, s.ref, s.keys, s.low, s.high, s.arg)
+		id := append(make([]byte, 0, 64), s.op.String()...)
+		for _, n := range [...]int64{int64(s.a), int64(s.ref), s.low, s.high, int64(s.arg)} {
+			id = strconv.AppendInt(append(id, ' '), n, 10)
+		}
+		for _, key := range s.keys {
+			id = strconv.AppendUint(append(id, ','), uint64(key), 10)
+		}
+		s.id = string(id)
 		if s.expr != nil {
 			s.id += s.expr.Go()
 		}

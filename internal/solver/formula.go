@@ -6,6 +6,7 @@ package solver
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 )
 
@@ -209,6 +210,17 @@ func (b Box) Meets(c Box) bool {
 		}
 	}
 	return true
+}
+
+// Key returns a string that is the same for equal boxes.
+func (b Box) Key() string {
+	var key []byte
+	for _, bound := range b {
+		for _, r := range bound.Set {
+			key = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(key, int64(bound.Var.ID)), r.Low), r.High)
+		}
+	}
+	return string(key)
 }
 
 // Formula returns the formula that holds inside the box.

@@ -22,12 +22,9 @@ var (
 	target string
 	//go:embed files/tests/basic.mir
 	test string
+	//go:embed files/generate.go.txt
+	generate string
 )
-
-const generate = `package %s
-
-//go:generate tblgen gen . -o .
-`
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9_]+`)
 
@@ -49,7 +46,7 @@ func Write(dir string) ([]string, error) {
 	files := []struct{ name, text string }{
 		{td.RootFile, strings.Replace(target, `name = "tiny"`, `name = "`+name+`"`, 1)},
 		{"tests/basic.mir", test},
-		{"generate.go", fmt.Sprintf(generate, selector.PackageName(name))},
+		{"generate.go", strings.Replace(generate, "tiny", selector.PackageName(name), 1)},
 		{"tblgen.schema.json", string(schema)},
 	}
 	var paths []string
