@@ -2,6 +2,7 @@ package globalisel
 
 import (
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -199,7 +200,7 @@ func (s *Selector) ownAccess(flags mir.MemFlags, bits uint32) mir.Mem {
 		switch o := &s.stack[i]; {
 		case o.Kind == mir.KindFrame:
 			return m
-		case o.Kind == mir.KindPool:
+		case o.Kind == mir.KindPool || s.pointsIntoPool(o.Reg()):
 			m.Place, m.Align = s.f.AddString("constant-pool"), uint32(alignmentFor(int(bits/8)))
 			return m
 		case o.Kind == mir.KindGlobal && s.mach.Relocs[o.Sub].GOT:
@@ -208,6 +209,14 @@ func (s *Selector) ownAccess(flags mir.MemFlags, bits uint32) mir.Mem {
 		}
 	}
 	return m
+}
+
+// pointsIntoPool reports whether selection has made a register from a pool entry, as it must where an
+// access cannot name the entry itself.
+func (s *Selector) pointsIntoPool(r mir.Reg) bool {
+	def := s.f.Regs[r].Def
+	return r != 0 && def >= s.original && s.props.Of(s.f.Instrs[def].Op)&mir.MayLoad == 0 &&
+		slices.ContainsFunc(s.f.Ops(def), func(o mir.Operand) bool { return o.Kind == mir.KindPool })
 }
 
 // pool returns the constant-pool entry for a constant of the given width.

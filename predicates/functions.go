@@ -148,6 +148,7 @@ var functions = []function{
 	{"isThreadLocal(g)", "each thread has its own", takesGlobal, symbolIs(mir.ThreadLocal), nil},
 	{"isLocalExec(g)", "it is a thread-local whose offset the linker knows", takesGlobal, symbolIs(mir.LocalExec), nil},
 	{"isFar(g)", "the code model is medium or large, or the global's own is large", takesGlobal, symbolIs(mir.Far), nil},
+	{"isLarge(g)", "the code model, or the global's own, is large", takesGlobal, symbolIs(mir.Large), nil},
 	{"offset(g)", "the offset that the global's operand already has", takesGlobal, func(v Var) *Expr { return fact(typeInt, table.FactOffset, v.Imm, 0) }, nil},
 	{`hasFeature("name")`, "the function's CPU has the feature", takesFeature,
 		func(v Var) *Expr { return apply(opEq, fact(typeInt, table.FactFeature, v.Imm, booleans), Int(1)) }, nil},

@@ -231,7 +231,7 @@ func (e *elaborator) emitReloc(p *td.Pattern, sc *scope, _ want) []item {
 	}
 	it := e.pushOne(p.Args[1], sc, position{kinds: globalItem})
 	e.act(name, table.SetReloc, 0, reloc)
-	it.own, it.sources = e.m.Relocs[reloc].GOT, nil
+	it.own, it.linked, it.sources = e.m.Relocs[reloc].GOT, true, nil
 	return []item{it}
 }
 

@@ -45,7 +45,11 @@ func (e *elaborator) emitInstr(p *td.Pattern, sc *scope, w want, operand bool) [
 			})...)
 		}
 	}
-	return e.emitResults(p, sc, w, operand, in.opcode, uint32(len(items)), in.outs, len(in.Outs))
+	pushed := e.emitResults(p, sc, w, operand, in.opcode, uint32(len(items)), in.outs, len(in.Outs))
+	if len(pushed) > 0 && in.desc.Props&mir.MayLoad == 0 { // it may be the address of what the rule brought in
+		pushed[0].own = slices.ContainsFunc(items, func(it item) bool { return it.own && it.kind == poolItem })
+	}
+	return pushed
 }
 
 // emitResults adds the Emit of an instruction whose operands have been pushed, and sends each result to
@@ -114,6 +118,9 @@ func (e *elaborator) fit(it item, at *position, instr string) {
 	allowed := at.kinds
 	if allowed&regItem != 0 && at.fixed == 0 {
 		allowed |= physItem
+	}
+	if it.linked && allowed&immItem != 0 {
+		allowed |= globalItem
 	}
 	if at.yielded && allowed&(immItem|globalItem|poolItem) != 0 && allowed&regItem == 0 && allowed != immItem {
 		allowed |= immItem | globalItem | poolItem

@@ -52,6 +52,7 @@ type item struct {
 	v       *value   // the matched value that it is
 	sources []*value // the matched values that it was made from
 	own     bool     // it names memory that the rule itself brought in
+	linked  bool     // it is a relocation of a global: a number that the linker fills in
 	trusted bool     // it comes from a called fragment, whose alternatives were checked
 
 	class mir.ClassID // of a register

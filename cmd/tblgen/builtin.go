@@ -2,7 +2,8 @@ package main
 
 import (
 	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/targets/riscv64"
 	"github.com/tblgen/tblgen/targets/x86"
 )
 
-var builtinTargets = map[string]*globalisel.Target{"x86": x86.Target}
+var builtinTargets = map[string]*globalisel.Target{"riscv64": riscv64.Target, "x86": x86.Target}

@@ -36,7 +36,7 @@ func (m *module) read(text string) {
 			name, rest := globalName(line)
 			flags := linkage(rest)
 			if strings.Contains(rest, `, code_model "large"`) {
-				flags |= mir.Far
+				flags |= mir.Far | mir.Large
 			}
 			m.globals[name] = global{flags: flags}
 			if flags&(mir.ThreadLocal|mir.DSOLocal) == mir.ThreadLocal|mir.DSOLocal {
@@ -59,8 +59,10 @@ func (m *module) read(text string) {
 		case line[0] == '!':
 			pic = pic || strings.Contains(line, `!"PIC Level"`)
 			pie = pie || strings.Contains(line, `!"PIE Level"`)
-			if strings.Contains(line, `!"Code Model", i32 3`) || strings.Contains(line, `!"Code Model", i32 4`) {
+			if strings.Contains(line, `!"Code Model", i32 3`) {
 				m.far = mir.Far
+			} else if strings.Contains(line, `!"Code Model", i32 4`) {
+				m.far = mir.Far | mir.Large
 			}
 		}
 	}
