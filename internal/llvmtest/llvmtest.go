@@ -1,4 +1,4 @@
-// Package llvmtest runs the outside tools that tests use as oracles: LLVM 22, gcc and csmith.
+// Package llvmtest runs the outside tools that tests use as oracles: LLVM 22, gcc, QEMU and csmith.
 //
 // A test that lacks one is skipped, with the reason. Where TBLGEN_NEED_ORACLES is set, as in CI, it fails
 // instead.
@@ -116,46 +116,4 @@ func Run(tb testing.TB, program string, args ...string) string {
 		tb.Fatal(err)
 	}
 	return out
-}
-
-// Llc runs llc with GlobalISel, for position-independent x86-64 code.
-func Llc(tb testing.TB, args ...string) string {
-	tb.Helper()
-	return Run(tb, "llc-22", append([]string{"-O2", "-mtriple=x86_64-linux-gnu", "-global-isel", "-global-isel-abort=2", "-relocation-model=pic"}, args...)...)
-}
-
-// Clang compiles C to scalar LLVM IR, and returns its path.
-func Clang(tb testing.TB, source string, flags ...string) string {
-	tb.Helper()
-	ir := Run(tb, "clang-22", append(flags, "-w", "-fno-vectorize", "-fno-slp-vectorize", "-fno-jump-tables", "-fno-strict-aliasing",
-		"-Xclang", "-disable-lifetime-markers", "-fPIE", "-S", "-emit-llvm", source, "-o", "-")...)
-	return Write(tb, "in.ll", strings.ReplaceAll(ir, "fastcc ", ""))
-}
-
-// Legalize turns LLVM IR into legalized generic MIR, and returns its path.
-func Legalize(tb testing.TB, ir string, flags ...string) string {
-	tb.Helper()
-	ir, err := filepath.Abs(ir)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	path := filepath.Join(tb.TempDir(), "in.mir")
-	Llc(tb, append(flags, "-stop-after=legalizer", ir, "-o", path)...)
-	return path
-}
-
-// Finish verifies selected MIR and turns it into an object file, whose path it returns.
-func Finish(tb testing.TB, selected string, flags ...string) string {
-	tb.Helper()
-	path := Write(tb, "selected.mir", selected)
-	Llc(tb, append(flags, "-start-after=instruction-select", "-no-stack-coloring", "-verify-machineinstrs", "-filetype=obj", path, "-o", path+".o")...)
-	return path + ".o"
-}
-
-// Link builds a program with gcc, and returns its path.
-func Link(tb testing.TB, args ...string) string {
-	tb.Helper()
-	path := filepath.Join(tb.TempDir(), "program")
-	Run(tb, "gcc", append(args, "-w", "-o", path, "-lm", "-pthread")...)
-	return path
 }

@@ -1,21 +1,13 @@
 package x86_test
 
 import (
-	"maps"
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/pipeline"
-	"github.com/tblgen/tblgen/selector"
-	"github.com/tblgen/tblgen/targets"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/targettest"
 )
 
 type level struct {
@@ -33,7 +25,7 @@ var levels = []level{
 }
 
 func (l level) suite() *suite {
-	su := new(suite)
+	su := newSuite()
 	for _, w := range widths {
 		su.bits(w, strings.Contains(l.features, "popcnt"))
 	}
@@ -62,97 +54,33 @@ func TestRulesOnTheCPU(t *testing.T) {
 	for _, l := range levels {
 		t.Run(l.name, func(t *testing.T) {
 			t.Parallel()
-			mir, oracles := l.suite().sources(l.features)
-			selected, _ := selectText(t, mir, pipeline.Options{Mode: l.mode})
+			su := l.suite()
+			selected, _ := target.Select(t, su.MIR(l.features), pipeline.Options{Mode: l.mode})
 			object := llvmtest.Finish(t, selected)
 			if l.name == "v4" && !llvmtest.HasCPU("avx512vl") {
 				t.Log("this CPU has no AVX-512, so llc verified and assembled the code, but it was not run")
 				return
 			}
 			llvmtest.NeedCPU(t, l.cpuFlags...)
-			driver, err := filepath.Abs("testdata/driver.c")
-			if err != nil {
-				t.Fatal(err)
-			}
-			program := llvmtest.Link(t, "-fwrapv", "-I", filepath.Dir(llvmtest.Write(t, "oracles.h", oracles)), driver, object)
-			if _, err := llvmtest.Try(t, time.Minute, program); err != nil {
-				t.Fatal(err)
-			}
+			target.RunSuite(t, &su.Suite, object)
 		})
 	}
 }
 
-// TestEveryRuleIsRun keeps the probes complete. It needs no outside tool.
-func TestEveryRuleIsRun(t *testing.T) {
-	fired := map[string]int{}
-	texts := []string{threadedMIR(), llvmtest.Read(t, "testdata/traps.mir")}
-	for _, text := range texts {
-		_, stats := selectText(t, text, pipeline.Options{})
-		maps.Copy(fired, stats.Rules)
-	}
+func inputs(t *testing.T) []targettest.Input {
+	list := []targettest.Input{{Text: threadedMIR()}, {Text: llvmtest.Read(t, "testdata/traps.mir")}}
 	for _, l := range levels {
-		mir, _ := l.suite().sources(l.features)
-		_, stats := selectText(t, mir, pipeline.Options{Mode: l.mode})
-		maps.Copy(fired, stats.Rules)
+		list = append(list, targettest.Input{Text: l.suite().MIR(l.features), Mode: l.mode})
 	}
-	var unfired []string
-	rules := regexp.MustCompile(`(?m)^rule (\S+)`).FindAllSubmatch(compile(t).Records(), -1)
-	for _, m := range rules {
-		if fired[string(m[1])] == 0 {
-			unfired = append(unfired, string(m[1]))
-		}
-	}
-	if len(rules) < len(fired) || len(unfired) > 0 {
-		t.Errorf("of %d rules, no probe fires: %s", len(rules), strings.Join(slices.Compact(unfired), " "))
-	}
+	return list
 }
 
-func compile(t *testing.T) *selector.Program {
-	t.Helper()
-	target, err := td.LoadFS(targets.Sources, "x86")
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := selector.Compile(target)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if p.Warnings() != "" {
-		t.Error(p.Warnings())
-	}
-	return p
-}
+func TestEveryRuleIsRun(t *testing.T) { target.CheckEveryRuleFires(t, inputs(t)) }
 
-func TestGeneratedPackageIsCurrent(t *testing.T) {
-	want, err := compile(t).Go("x86")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, err := os.ReadFile("selector_gen.go"); err != nil || string(got) != string(want) {
-		t.Error("selector_gen.go is stale; run go generate ./...")
-	}
-}
+func TestGeneratedPackageIsCurrent(t *testing.T) { target.CheckCurrent(t) }
 
-// TestFolderSelectsLikeThePackage holds the closures of a loaded target equal to the generated Go.
-func TestFolderSelectsLikeThePackage(t *testing.T) {
-	loaded := compile(t).Target()
-	for _, l := range levels {
-		mir, _ := l.suite().sources(l.features)
-		want, _ := selectText(t, mir, pipeline.Options{Mode: l.mode, Jobs: 1})
-		if got, _ := selectWith(t, loaded, mir, pipeline.Options{Mode: l.mode, Jobs: 7}); got != want {
-			t.Errorf("at %s, the folder on seven threads and the package on one give different text", l.name)
-		}
-	}
-}
+func TestFolderSelectsLikeThePackage(t *testing.T) { target.CheckFolderSelectsAlike(t, inputs(t)) }
 
 func TestTraps(t *testing.T) {
-	llvmtest.Need(t, "llc-22", "gcc")
-	selected, _ := selectText(t, llvmtest.Read(t, "testdata/traps.mir"), pipeline.Options{})
-	object := llvmtest.Finish(t, selected)
-	for function, want := range map[string]string{"trap": "illegal instruction", "ubsan": "illegal instruction", "debug": "breakpoint", "jump": "exit status 42"} {
-		main := llvmtest.Write(t, "main.c", "int answer(void) { return 42; } int "+function+"(void *); int main(void) { return "+function+"(answer); }")
-		if _, err := llvmtest.Try(t, time.Minute, llvmtest.Link(t, main, object)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s ends with %v, not %s", function, err, want)
-		}
-	}
+	target.RunTraps(t, "testdata/traps.mir", map[string]string{"trap": "illegal instruction", "ubsan": "illegal instruction", "debug": "breakpoint", "jump": "exit status 42"})
 }

@@ -34,13 +34,15 @@ static const u64 edges[] = {
 };
 enum { N = sizeof edges / sizeof *edges };
 
-// Memory holds integers, then long doubles, then quads, all made from the arguments.
+// Memory holds integers, then x87 long doubles if there are such, then quads, all made from the arguments.
 static void fill(u64 *memory, u64 a, u64 b, u64 c) {
 	void *p = memory;
 	memset(memory, 0, 256);
 	for (int i = 0; i < 8; i++) memory[i] = i % 2 ? c + i : b;
+#if __LDBL_MANT_DIG__ == 64
 	LONG(0) = isnan(F64(a)) ? NAN : F64(a);
 	LONG(1) = isnan(F64(b)) ? NAN : F64(b);
+#endif
 	memory[16] = c, memory[17] = a, memory[18] = a == b ? 7 : c, memory[19] = b;
 }
 

@@ -1,0 +1,108 @@
+package llvmtest
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// Toolchain says how to build and run position-independent Linux programs for one architecture.
+type Toolchain struct {
+	Triple     string
+	ClangFlags []string
+	LlcFlags   []string
+	Gcc        string
+	GccFlags   []string
+	Emulator   string // what runs its programs, unless they run directly
+}
+
+// Host is the toolchain of the machine that runs the tests. LLVM's x86 GlobalISel has no jump tables.
+var Host = Toolchain{Triple: "x86_64-linux-gnu", ClangFlags: []string{"-fno-jump-tables"}, Gcc: "gcc"}
+
+// The tools of Host.
+var (
+	Llc      = Host.Llc
+	Clang    = Host.Clang
+	Legalize = Host.Legalize
+	Finish   = Host.Finish
+	Link     = Host.Link
+)
+
+// Need skips a test unless selected code can be finished, linked and run.
+func (c Toolchain) Need(tb testing.TB) {
+	tb.Helper()
+	Need(tb, "llc-22", c.Gcc)
+	if c.Emulator != "" {
+		Need(tb, c.Emulator)
+	}
+}
+
+// PlainLlc runs llc with its usual selector.
+func (c Toolchain) PlainLlc(tb testing.TB, args ...string) string {
+	tb.Helper()
+	return Run(tb, "llc-22", slices.Concat([]string{"-O2", "-mtriple=" + c.Triple, "-relocation-model=pic"}, c.LlcFlags, args)...)
+}
+
+// Llc runs llc with GlobalISel.
+func (c Toolchain) Llc(tb testing.TB, args ...string) string {
+	tb.Helper()
+	return c.PlainLlc(tb, append([]string{"-global-isel", "-global-isel-abort=2"}, args...)...)
+}
+
+// Clang compiles C to scalar LLVM IR, and returns its path.
+func (c Toolchain) Clang(tb testing.TB, source string, flags ...string) string {
+	tb.Helper()
+	ir := Run(tb, "clang-22", slices.Concat([]string{"--target=" + c.Triple, "-w", "-fno-strict-aliasing", "-Xclang", "-disable-lifetime-markers", "-fPIE"},
+		c.ClangFlags, flags, []string{"-fno-vectorize", "-fno-slp-vectorize", "-S", "-emit-llvm", source, "-o", "-"})...)
+	return Write(tb, "in.ll", strings.ReplaceAll(ir, "fastcc ", ""))
+}
+
+// Legalize turns LLVM IR into legalized generic MIR, and returns its path.
+func (c Toolchain) Legalize(tb testing.TB, ir string, flags ...string) string {
+	tb.Helper()
+	ir, err := filepath.Abs(ir)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	path := filepath.Join(tb.TempDir(), "in.mir")
+	c.Llc(tb, append(flags, "-stop-after=legalizer", ir, "-o", path)...)
+	return path
+}
+
+// Finish verifies selected MIR and turns it into an object file, whose path it returns.
+func (c Toolchain) Finish(tb testing.TB, selected string, flags ...string) string {
+	tb.Helper()
+	return c.finish(tb, selected, append(flags, "-filetype=obj"))
+}
+
+// Assembly verifies selected MIR and returns its assembly.
+func (c Toolchain) Assembly(tb testing.TB, selected string) string {
+	tb.Helper()
+	return Read(tb, c.finish(tb, selected, nil))
+}
+
+func (c Toolchain) finish(tb testing.TB, selected string, flags []string) string {
+	tb.Helper()
+	path := Write(tb, "selected.mir", selected)
+	c.Llc(tb, append(flags, "-start-after=instruction-select", "-no-stack-coloring", "-verify-machineinstrs", path, "-o", path+".o")...)
+	return path + ".o"
+}
+
+// Link builds a program with gcc, and returns its path.
+func (c Toolchain) Link(tb testing.TB, args ...string) string {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), "program")
+	Run(tb, c.Gcc, slices.Concat(c.GccFlags, args, []string{"-w", "-o", path, "-lm", "-pthread"})...)
+	return path
+}
+
+// Try runs a program that Link made, as the function Try does.
+func (c Toolchain) Try(tb testing.TB, limit time.Duration, program string) (string, error) {
+	tb.Helper()
+	if c.Emulator != "" {
+		return Try(tb, limit, c.Emulator, program)
+	}
+	return Try(tb, limit, program)
+}

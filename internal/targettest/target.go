@@ -1,0 +1,105 @@
+// Package targettest holds the tests that every built-in target runs, and the probes with which a target
+// tests its rules. The oracle is always gcc's build of the same computation, never another selector.
+package targettest
+
+import (
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/globalisel/mirtext"
+	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/targets"
+	"github.com/tblgen/tblgen/td"
+)
+
+// Target is a built-in target, with the tools that run what it selects.
+type Target struct {
+	Package *globalisel.Target
+	llvmtest.Toolchain
+}
+
+// Input is a .mir file, and how to select it.
+type Input struct {
+	Text string
+	Mode globalisel.Mode
+}
+
+// Select selects a whole .mir file.
+func (x Target) Select(t *testing.T, text string, o pipeline.Options) (string, pipeline.Stats) {
+	t.Helper()
+	var stats pipeline.Stats
+	file, err := mirtext.Parse("in.mir", text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pieces, err := pipeline.Run(x.Package, file, o, &stats)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Join(pieces, ""), stats
+}
+
+// Compile compiles the target's TOML, which must give no warning.
+func (x Target) Compile(t *testing.T) *selector.Program {
+	t.Helper()
+	target, err := td.LoadFS(targets.Sources, x.Package.Machine().Name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := selector.Compile(target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if p.Warnings() != "" {
+		t.Error(p.Warnings())
+	}
+	return p
+}
+
+// CheckCurrent fails if the generated file in the working folder is not what the TOML gives.
+func (x Target) CheckCurrent(t *testing.T) {
+	want, err := x.Compile(t).Go(x.Package.Machine().Name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := os.ReadFile("selector_gen.go"); err != nil || string(got) != string(want) {
+		t.Error("selector_gen.go is stale; run go generate ./...")
+	}
+}
+
+// CheckEveryRuleFires fails if some rule selects nothing in the inputs. It needs no outside tool.
+func (x Target) CheckEveryRuleFires(t *testing.T, inputs []Input) {
+	fired := map[string]int{}
+	for _, in := range inputs {
+		_, stats := x.Select(t, in.Text, pipeline.Options{Mode: in.Mode})
+		maps.Copy(fired, stats.Rules)
+	}
+	var unfired []string
+	rules := regexp.MustCompile(`(?m)^rule (\S+)`).FindAllSubmatch(x.Compile(t).Records(), -1)
+	for _, m := range rules {
+		if fired[string(m[1])] == 0 {
+			unfired = append(unfired, string(m[1]))
+		}
+	}
+	if len(rules) < len(fired) || len(unfired) > 0 {
+		t.Errorf("of %d rules, no probe fires: %s", len(rules), strings.Join(slices.Compact(unfired), " "))
+	}
+}
+
+// CheckFolderSelectsAlike holds the closures of the loaded target equal to the generated Go.
+func (x Target) CheckFolderSelectsAlike(t *testing.T, inputs []Input) {
+	loaded := Target{Package: x.Compile(t).Target()}
+	for i, in := range inputs {
+		want, _ := x.Select(t, in.Text, pipeline.Options{Mode: in.Mode, Jobs: 1})
+		if got, _ := loaded.Select(t, in.Text, pipeline.Options{Mode: in.Mode, Jobs: 7}); got != want {
+			t.Errorf("for input %d, the folder on seven threads and the package on one give different text", i)
+		}
+	}
+}
