@@ -22,6 +22,7 @@ func (su *suite) floats(w int) {
 		"fma:s{0}" + a + neg + b + ")" + c: "fma{3}(f, -g, h)", "fma:s{0}" + neg + a + ")" + b + neg + c + ")": "fma{3}(-f, g, -h)",
 		"fneg:s{0} (fma:s{0}" + a + b + c + ")": "-fma{3}(f, g, h)", "fcanonicalize:s{0}" + a: "f",
 		"sitofp:s{0} a": "(s64)a", "uitofp:s{0} a": "a", "sitofp:s{0} " + signed: "(s32)a", "uitofp:s{0} " + unsigned: "(u32)a",
+		"sitofp:s{0} (sext a:32)": "(s32)a", "uitofp:s{0} (zext a:32)": "(u32)a",
 		map[int]string{32: "fptrunc", 64: "fpext"}[w] + ":s{0} a:{1}": "F{1}(a)",
 	}, func(mir, c string) { rounded("("+mir+")", c) })
 	for _, name := range []string{"minnum", "minimumnum"} {

@@ -13,7 +13,7 @@ func number(n int64) (mir, c string) { return fmt.Sprint(n), fmt.Sprintf("%#xull
 
 // boundaries are the constants at which a rule for an immediate starts or stops.
 var boundaries = []int64{
-	0, 1, -1, 3, 5, 9, 64, 2046, 2047, 2048, -2048, -2049, 4094, 4095, -4096, -4097, 0xffff,
+	0, 1, -1, 3, 5, 9, 24, 40, 64, 72, 2046, 2047, 2048, -2048, -2049, 4094, 4095, -4096, -4097, 0xffff,
 	0x7fffffff, 0x80000000, -0x80000000, 0xffffffff, -0x100000000, 1<<63 - 1, -1 << 63,
 }
 
@@ -148,6 +148,7 @@ func (su *suite) comparisons() {
 	su.decides(64, "(xor (and a 1) 1)", "", "~a & 1")
 	su.gives("(select (icmp ult a b) c 0)", "a < b ? c : 0")
 	su.gives("(select (icmp ult a b) 0 c)", "a < b ? 0 : c")
+	su.gives("(select:s32 (icmp ult a b) (trunc:s32 0) c:32)", "(u32)(a < b ? 0 : c)")
 	su.gives("(select:s32 (icmp ult a b) b:32 c:32)", "(u32)(a < b ? b : c)")
 }
 

@@ -28,8 +28,11 @@ func (su *suite) accesses() {
 			su.run(w, with("(store (trunc:s{0} 0) p [store (s{0})])", n), "*m = 0")
 			su.run(w, with("(sext (load:s{0} p [load (s{0})]))", n), "r = (S)*m")
 			su.run(w, with("(zext (load:s{0} p [load (s{0})]))", n), "r = *m")
-			su.run(w, with("(sext_inreg (load p [load (s{0})]) '{0}')", n), "r = (S)*m")
-			su.run(w, with("(and (load p [load (s{0})]) {1})", n, mask), "r = *m")
+			for _, load := range []string{"(load p {0})", "(sextload p {0})", "(zextload p {0})", "(anyext (load:s32 p {0}))"} {
+				load = with(load, "[load (s"+n+")]")
+				su.run(w, with("(sext_inreg {0} '{1}')", load, n), "r = (S)*m")
+				su.run(w, with("(and {0} {1})", load, mask), "r = *m")
+			}
 		}
 	}
 }
