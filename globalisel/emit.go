@@ -23,6 +23,7 @@ type plan struct {
 	desc           *mir.InstrDesc
 	classes, wraps uint64 // the operands that have a class, and the immediates of under 64 bits
 	fixed          bool   // it has a fixed operand or a register mask
+	result         mir.OperandFlags
 }
 
 func plansOf(m *mir.Machine) []plan {
@@ -30,7 +31,10 @@ func plansOf(m *mir.Machine) []plan {
 	for op := range plans {
 		p := &plans[op]
 		p.desc = cmp.Or(m.Desc(mir.Opcode(op)), &builtin)
-		p.fixed = p.desc.Preserves != ""
+		p.fixed, p.result = p.desc.Preserves != "", mir.Def
+		if p.desc.Props&mir.WritesEarly != 0 {
+			p.result |= mir.EarlyClobber
+		}
 		for i, od := range p.desc.Ins {
 			switch {
 			case od.Fixed != 0:
@@ -66,7 +70,7 @@ func (s *Selector) emit(op mir.Opcode, count uint32, dests []uint32, temps uint8
 	for i, dest := range dests {
 		if d == &builtin || i < len(d.Outs) && d.Outs[i].Fixed == 0 {
 			r := s.define(dest, temps)
-			add(f, mir.KindReg, mir.Def, uint32(r))
+			add(f, mir.KindReg, plan.result, uint32(r))
 			in.NumDefs++
 		} else {
 			fixed = true

@@ -61,8 +61,8 @@ var (
 	someNames = shape{kind: kindString, list: true}
 	spellings = shape{kind: kindString, spelt: true, list: true}
 
-	instrProperties  = []string{"load", "store", "effects", "terminator"}
-	opcodeProperties = append(slices.Clone(instrProperties), "commutative")
+	instrProperties  = []string{"load", "store", "effects", "terminator", "early_clobber"}
+	opcodeProperties = []string{"load", "store", "effects", "terminator", "commutative"}
 	byteOrders       = []string{"little", "big"}
 
 	docKey      = key{"doc", aString, "A description, for the reference pages."}

@@ -161,7 +161,7 @@ func (l *loader) readInstr(record record) *Instr {
 		},
 	)
 	r.each("properties", func(item *value) {
-		in.Props |= []mir.Props{mir.MayLoad, mir.MayStore, mir.HasEffects, mir.Terminator}[choose(item.string(), "property", instrProperties)]
+		in.Props |= []mir.Props{mir.MayLoad, mir.MayStore, mir.HasEffects, mir.Terminator, mir.WritesEarly}[choose(item.string(), "property", instrProperties)]
 	})
 	return in
 }

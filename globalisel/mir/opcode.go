@@ -41,6 +41,7 @@ const (
 	SameSize                      // types x and y have one width
 	Pieces                        // the repeated operands together are as wide as the other one
 	Shift                         // type y is that of a count
+	WritesEarly                   // it writes its results while it still needs its operands, so they share no register
 )
 
 var propNames = map[string]Props{

@@ -110,7 +110,7 @@ func (r *reader) operation() string {
 		return r.InBank(op, operands[0])
 	case "branch":
 		r.Branch(operands[0], true)
-	case "store", "fence":
+	case "store", "fence", "invoke_region_start":
 		r.Multi(op, nil, operands...)
 	default:
 		return r.Op(op, typ, operands...)

@@ -168,6 +168,7 @@ func (su *suite) conversions() {
 	for _, op := range []string{"assert_zext", "assert_sext", "assert_align"} {
 		su.gives(with("({0} a '8')", op), "a").Assume = "a == 0"
 	}
+	su.gives("(invoke_region_start) a", "a")
 	su.gives("(select (icmp eq a a) b (implicit_def))", "b")
 	su.Add("frozen-undefined", 64, "", func(p *probe) {
 		x := p.Op("freeze", "s64", p.Op("implicit_def", "s64"))
