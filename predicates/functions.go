@@ -37,7 +37,7 @@ const (
 	booleans   = 0b11
 	extensions = 0b1111
 	orderings  = 0b11110111
-	symbols    = 0xffff
+	symbols    = 1<<(2*uint(mir.Far)) - 1 // Far is the highest flag
 )
 
 func uses(n int64) func(Var) *Expr {

@@ -222,8 +222,8 @@ const (
 	DSOLocal    SymbolFlags = 1 << iota // defined in this executable or shared object
 	ThreadLocal                         // each thread has its own
 	LocalExec                           // a thread-local at a link-time offset from the thread pointer
-	Far                                 // the code model is medium or large; what medium can reach depends on the target
 	Large                               // the code model is large, so it may lie at any distance from the code
+	Far                                 // the code model is medium or large; what medium can reach depends on the target
 )
 
 // Symbol is a global or an external symbol.

@@ -43,6 +43,12 @@ func (su *suite) floats(w int) {
 		exact("(fconstant:s{0} '{2} "+n+"')", n)
 		run("(store (fconstant:s{0} '{2} "+n+"') p [store (s{0})])", "*m = B{0}("+n+")")
 	}
+	su.Add("frozen-undefined-float", w, "r = 1", func(p *probe) {
+		p.Line("%undefined:fprb(s", values[0], ") = G_IMPLICIT_DEF")
+		p.Line("%frozen:fprb(s", values[0], ") = G_FREEZE %undefined")
+		x := "%frozen(s" + values[0] + ")"
+		p.Ret(p.Op("fcmp", "s64", "floatpred(ueq)", x, x))
+	})
 	run("(fptosi"+a+")", "r = (s64)f").Assume = with("fabs(F{0}(a)) < 9e18", values...)
 	run("(fptoui"+a+")", "r = (u64)f").Assume = with("F{0}(a) > -1 && F{0}(a) < 18e18", values...)
 	each(map[string]string{"0": "rint", "1": "trunc", "2": "floor", "3": "ceil", "4": "round", "7": "rint"}, func(mode, c string) {

@@ -43,6 +43,7 @@ func TestProgram(t *testing.T) {
 		"zba-zbb":       {clang: []string{withBitManipulation}},
 		"shared-object": {clang: []string{"-fPIC"}},
 		"medlow":        {clang: []string{"-fno-PIE"}, llc: []string{"-relocation-model=static"}},
+		"large":         {clang: []string{"-fno-PIE", "-mcmodel=large"}, llc: []string{"-relocation-model=static"}},
 		"medany":        {clang: []string{"-fno-PIE", "-mcmodel=medany"}, llc: []string{"-relocation-model=static"}},
 	} {
 		t.Run(name, func(t *testing.T) {
