@@ -24,7 +24,7 @@ func (s *Selector) selectCopy(id mir.InstrID) error {
 func (s *Selector) copyAcross(id mir.InstrID) {
 	f := s.f
 	if ops := f.Ops(id); f.Regs[ops[0].Index].Bank != f.Regs[ops[1].Index].Bank {
-		if accept := s.start(id, s.table.Select); accept != 0 {
+		if accept := s.pick(id); accept != 0 {
 			s.apply(id, accept)
 		}
 	}

@@ -124,7 +124,7 @@ func (c *checker) check(node ast.Node) *Expr {
 			return c.call(callee, callee.Value, n.Arguments)
 		}
 	case *ast.StringNode:
-		c.failf(n, "a string can only be compared with ordering(n) or with a compare's predicate")
+		c.failf(n, "a string can only be compared with another, with ordering(n) or with a compare's predicate")
 	}
 	c.failf(node, "conditions do not have this part of expr; they have numbers, booleans, arithmetic, comparisons, in, ?: and function calls")
 	return nil
@@ -234,7 +234,7 @@ func (c *checker) binary(n *ast.BinaryNode) *Expr {
 		if _, ok := left.(*ast.StringNode); ok {
 			left, right = right, left
 		}
-		e := c.equal(c.check(left), right)
+		e := c.compare(left, right)
 		if op == "!=" {
 			return apply(opNot, e)
 		}
@@ -268,6 +268,15 @@ func less(x, y *Expr, orEqual bool) *Expr {
 		return apply(opFloatLe, toFloat(x), toFloat(y))
 	}
 	return apply(opFloatLt, toFloat(x), toFloat(y))
+}
+
+// compare is "==". Two strings can be compared, for the sake of templates.
+func (c *checker) compare(left, right ast.Node) *Expr {
+	x, isString := left.(*ast.StringNode)
+	if y, both := right.(*ast.StringNode); isString && both {
+		return boolean(x.Value == y.Value)
+	}
+	return c.equal(c.check(left), right)
 }
 
 func (c *checker) equal(x *Expr, right ast.Node) *Expr {
@@ -329,7 +338,7 @@ func (c *checker) member(n *ast.BinaryNode) *Expr {
 	e := boolean(false)
 	for _, item := range list.Nodes {
 		constant(item)
-		e = apply(opOr, e, c.equal(c.check(n.Left), item))
+		e = apply(opOr, e, c.compare(n.Left, item))
 	}
 	return e
 }

@@ -115,8 +115,8 @@ func (c *compiler) requirement(r mir.Requirement) uint16 {
 	return uint16(c.requirements.add(c.m.Describe(r), &r))
 }
 
-// try runs work, and reports whether it met no fault.
-func (c *compiler) try(r td.Record, work func()) bool { return c.tryNames(r, work, func(*names) {}) }
+// try runs work, and records the fault at which it stops.
+func (c *compiler) try(r td.Record, work func()) { c.tryNames(r, work, func(*names) {}) }
 
 // Compile checks a target and builds its table. Its error lists every fault that was found, with those of
 // loading.

@@ -1,6 +1,7 @@
 package selector
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -238,7 +239,9 @@ func (c *compiler) describe(rule *td.Rule, widths map[string]int, bits int) *ela
 // no single does, or an operand that no pattern can match.
 func (c *compiler) pattern(in *instr) *td.Pattern {
 	if len(in.Does) != 1 || in.Does[0].Name.Value != "" || len(in.Outs) > 1 ||
-		slices.ContainsFunc(in.ins, func(p position) bool { return !p.yielded && p.kinds&(flagsItem|enumItem) != 0 }) {
+		slices.ContainsFunc(in.ins, func(p position) bool {
+			return !p.yielded && p.kinds&(flagsItem|enumItem) != 0 && in.defaultOf(p.name[1:]) == nil
+		}) {
 		return nil
 	}
 	constraints := map[string]string{}
@@ -262,18 +265,30 @@ func (c *compiler) pattern(in *instr) *td.Pattern {
 	return constrained(in.Does[0].Is)
 }
 
+func (in *instr) defaultOf(operand string) *td.Pattern {
+	if i := slices.IndexFunc(in.Defaults, func(d td.Meaning) bool { return d.Name.Value == operand }); i >= 0 {
+		return in.Defaults[i].Is
+	}
+	return nil
+}
+
 // ruleOf returns the rule that an instruction's does makes, or nil.
 func (c *compiler) ruleOf(in *instr) *td.Rule {
 	does := c.pattern(in)
+	for _, d := range in.Defaults {
+		if c.operandIndex(in.Ins, d.Name, nil); !in.Selects || does == nil || slices.Contains(does.Names(), d.Name.Value) {
+			diag.Fail(d.Name.Pos, "a default is for an operand that does leaves out, in an instruction whose does makes a rule")
+		}
+	}
 	if !in.Selects || does == nil || does.Kind == td.Named && c.m.Class(does.Word) != 0 { // a move is no generic instruction
 		return nil
 	}
 	emit := &td.Pattern{Pos: does.Pos, Word: in.Name}
 	for _, o := range in.Ins {
-		if !slices.Contains(does.Names(), o.Name) {
-			diag.Fail(o.Pos, "does never uses $%s, so it cannot select the instruction; use it, or say selects = false", o.Name)
+		if !slices.Contains(does.Names(), o.Name) && in.defaultOf(o.Name) == nil {
+			diag.Fail(o.Pos, "does never uses $%s, so it cannot select the instruction; use it, give it a default, or say selects = false", o.Name)
 		}
-		emit.Args = append(emit.Args, &td.Pattern{Pos: o.Pos, Kind: td.Named, Name: o.Name})
+		emit.Args = append(emit.Args, cmp.Or(in.defaultOf(o.Name), &td.Pattern{Pos: o.Pos, Kind: td.Named, Name: o.Name}))
 	}
 	return &td.Rule{Record: in.Record, Match: does, Where: in.Where, Emit: []*td.Pattern{emit}, Cost: -1, Beats: in.Beats}
 }

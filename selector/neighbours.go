@@ -39,10 +39,11 @@ func (sp *space) outlines(list []*candidate) (outlines []outline, rests []solver
 			}
 		}
 		box = slices.DeleteFunc(slices.Clone(box), func(b solver.Bound) bool { return b.Var == o.telling })
-		key, seen := box.Key(), false
-		if o.rest, seen = index[key]; !seen {
-			o.rest, index[key], rests = len(rests), len(rests), append(rests, box)
+		key := box.Key()
+		if _, seen := index[key]; !seen {
+			index[key], rests = len(rests), append(rests, box)
 		}
+		o.rest = index[key]
 		outlines = append(outlines, o)
 	}
 	return outlines, rests

@@ -84,7 +84,7 @@ func (c *compiler) collectUses() *uses {
 	}
 	for _, in := range t.Instrs {
 		u.rule(&td.Rule{Emit: slices.Concat(in.Outs, in.Ins), Where: in.Where, Requires: in.Requires})
-		u.meanings(slices.Concat(in.Does, in.Sets))
+		u.meanings(slices.Concat(in.Does, in.Sets, in.Defaults))
 		for _, p := range slices.Concat(c.instrs[in.Name].outs, c.instrs[in.Name].ins) {
 			u.words[c.m.Classes[p.class].Name] = true
 		}

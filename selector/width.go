@@ -2,6 +2,7 @@ package selector
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -92,12 +93,17 @@ func (e *elaborator) bitRange(v *value) (low, high int) {
 	for _, cond := range e.conds {
 		checks, _ := cond.Checks()
 		for _, c := range checks {
-			if c.Free == nil && c.Fact == table.FactBits && c.Ref == v.reg {
+			if c.Free == nil && c.Fact == table.FactBits && e.hasWidth(c.Ref, v.width) {
 				low, high = int(max(int64(low), c.Low)), int(min(int64(high), c.High))
 			}
 		}
 	}
 	return low, high
+}
+
+// hasWidth reports whether the register at ref is known to have a width.
+func (e *elaborator) hasWidth(ref table.Ref, w *width) bool {
+	return slices.ContainsFunc(e.values, func(v *value) bool { return v.reg == ref && v.width != nil && v.width.root() == w.root() })
 }
 
 // widest returns the greatest width that a matched value can have, or 0 if there is no bound.

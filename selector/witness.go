@@ -184,7 +184,7 @@ func describeSymbol(flags mir.SymbolFlags) string {
 	if flags&mir.DSOLocal != 0 {
 		words[0] = "dso_local"
 	}
-	for i, word := range []string{"thread-local", "local-exec", "far"} {
+	for i, word := range []string{"thread-local", "local-exec", "large", "far"} {
 		if flags&(mir.ThreadLocal<<i) != 0 {
 			words = append(words, word)
 		}

@@ -6,7 +6,7 @@ import "embed"
 
 //go:generate go run ../internal/gentargets riscv64 x86
 
-// Sources has a folder for each built-in target.
+// Sources has a folder for each built-in target, with its description and its tests.
 //
-//go:embed */*.toml */*/*.toml
+//go:embed */*.toml */*/*.toml */tests/*.mir
 var Sources embed.FS

@@ -152,6 +152,7 @@ var (
 		key{"uses", someNames, "Other registers that it reads."},
 		key{"does", doesShape, "Its meaning as a pattern, which also selects it, or a pattern for each result."},
 		key{"sets", namesOf(aSpelling), "A pattern for each flag that it leaves a known value in."},
+		key{"defaults", namesOf(aSpelling), "For each operand that does leaves out, what the rule made from does puts there."},
 		key{"selects", aBoolean, "false keeps does from becoming a rule."},
 		whereKey, requiresKey, beatsKey,
 		key{"cost", anInteger, "1 by default."},

@@ -14,6 +14,9 @@ var placeholder = regexp.MustCompile(`^\{([A-Za-z_]\w*)((?:\.\w+)*)(?: ?([-+*/])
 // resolve returns the value of a placeholder, given as the groups of its match.
 func (l *loader) resolve(groups []string, at diag.Pos, s scope, depth int) *value {
 	v := s.vars[groups[1]]
+	if v == nil && depth > 0 {
+		v = s.callers[groups[1]]
+	}
 	if v == nil {
 		diag.Fail(at, `nothing under "for", "with" or "params" is named %q%s`, groups[1], diag.Suggest(groups[1], maps.Keys(s.vars)))
 	}
@@ -45,10 +48,10 @@ func (l *loader) resolve(groups []string, at diag.Pos, s scope, depth int) *valu
 }
 
 // wholePlaceholder returns the array, table or boolean for which a string of one placeholder stands.
-func (l *loader) wholePlaceholder(v *value, s scope) *value {
+func (l *loader) wholePlaceholder(v *value, s scope, depth int) *value {
 	if text := v.text.Value; strings.HasPrefix(text, "{") {
 		if groups := placeholder.FindStringSubmatch(text); groups != nil && groups[0] == text {
-			if r := l.resolve(groups, v.text.Pos, s, 0); r.kind == kindArray || r.kind == kindBoolean || r.kind == kindTable && r.get("name") == nil {
+			if r := l.resolve(groups, v.text.Pos, s, depth); r.kind == kindArray || r.kind == kindBoolean || r.kind == kindTable && r.get("name") == nil {
 				return r
 			}
 		}
@@ -56,12 +59,19 @@ func (l *loader) wholePlaceholder(v *value, s scope) *value {
 	return nil
 }
 
+// spend counts text that a template makes. Only the first to go over the limit is reported.
+func (l *loader) spend(bytes int, at diag.Pos) {
+	if l.bytes < 0 {
+		diag.Throw(diag.Reported)
+	} else if l.bytes -= bytes; l.bytes < 0 {
+		diag.Fail(at, "templates make more than %d MiB of text", maxExpandedBytes>>20)
+	}
+}
+
 // fill returns a copy of v with its placeholders filled.
 func (l *loader) fill(v *value, s scope, depth int) *value {
-	if l.bytes -= 16; l.bytes < 0 {
-		diag.Fail(v.pos, "templates make more than %d MiB of text", maxExpandedBytes>>20)
-	}
-	if whole := l.wholePlaceholder(v, s); whole != nil && depth < maxExpansionDepth {
+	l.spend(16, v.pos)
+	if whole := l.wholePlaceholder(v, s, depth); whole != nil && depth < maxExpansionDepth {
 		return l.fill(whole, s, depth+1)
 	}
 	out := &value{kind: v.kind, pos: v.pos, number: v.number, text: l.fillText(v.text, s, depth)}
@@ -102,9 +112,7 @@ func (l *loader) fillText(t diag.Text, s scope, depth int) diag.Text {
 				piece, width = l.fillText(diag.Text{Value: scalar, Pos: v.pos}, s, depth+1).Value, len(groups[0])
 			}
 		}
-		if l.bytes -= 1 + len(piece); l.bytes < 0 {
-			diag.Fail(t.Pos, "templates make more than %d MiB of text", maxExpandedBytes>>20)
-		}
+		l.spend(1+len(piece), t.Pos)
 		for range len(piece) {
 			offsets = append(offsets, int32(t.At(i).Offset))
 		}

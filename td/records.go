@@ -139,6 +139,7 @@ func (l *loader) readInstr(record record) *Instr {
 		func() { in.Uses = l.registerList(r.get("uses")) },
 		func() { in.Does = does(r.get("does")) },
 		func() { in.Sets = meanings(r.get("sets")) },
+		func() { in.Defaults = meanings(r.get("defaults")) },
 		func() { in.Selects = r.get("selects").boolean(true) },
 		func() { in.Requires = l.requirement(r.get("requires")) },
 		func() { in.Cost = r.get("cost").int(0, maxCost, 1) },

@@ -106,6 +106,7 @@ type Instr struct {
 	Does       []Meaning // of the whole instruction if Name is empty, or else of each result
 	Sets       []Meaning // of each flag that it leaves a known value in
 	Selects    bool      // Does is also a pattern that selects it, if it can be
+	Defaults   []Meaning // what that pattern's rule emits for the operands that Does leaves out
 	Where      []*predicates.Source
 	Requires   mir.Requirement
 	Cost       int

@@ -27,7 +27,8 @@ type record struct {
 // scope holds the variables that placeholders can name.
 type scope struct {
 	vars      map[string]*value
-	templates []string // the ones being expanded
+	templates []string          // the ones being expanded
+	callers   map[string]*value // the variables of the uses around it, which only values can name
 	level     int
 	fixed     []string // the variables from "with", which do not tell expansions apart
 }
@@ -92,13 +93,23 @@ func (l *loader) expandRecords(container *value, s scope) {
 				item.want(kindTable)
 				scopes = l.product(item.get("for"), s)
 			})
-			for _, inner := range scopes {
-				ok = l.try(inner.describe(), func() { l.expandOne(kind, item, inner) }) && ok
-			}
-			if !ok && (kind == "use" || kind == "register" || kind == "instruction" || kind == "fragment") {
+			named := kind == "use" || kind == "register" || kind == "instruction" || kind == "fragment"
+			if !ok && named {
 				l.loseAll(item)
 			}
+			for _, inner := range scopes {
+				if !l.try(inner.describe(), func() { l.expandOne(kind, item, inner) }) && named {
+					l.loseInstance(item, inner)
+				}
+			}
 		}
+	}
+}
+
+// loseInstance is loseAll for one expansion, whose name may yet be known.
+func (l *loader) loseInstance(item *value, s scope) {
+	if name := item.get("name"); name == nil || diag.Catch(func() { l.faults.lose(l.fillText(name.text, s, 0).Value) }) != nil {
+		l.loseAll(item)
 	}
 }
 
@@ -108,7 +119,7 @@ func (l *loader) product(loop *value, s scope) []scope {
 	for _, e := range loop.sorted() {
 		e = nameColumns(e)
 		items := e.value
-		if whole := l.wholePlaceholder(items, s); whole != nil {
+		if whole := l.wholePlaceholder(items, s, 0); whole != nil {
 			items = whole
 		}
 		if items.kind == kindString && !strings.Contains(items.text.Value, "..") {
@@ -178,7 +189,7 @@ func holds(text diag.Text) bool {
 
 // inherit adds to merged the keys of from, and then those of its bases, that it lacks.
 func (l *loader) inherit(merged, from *value, s scope, depth int) {
-	if l.bytes -= 64; depth > maxExpansionDepth || l.bytes < 0 {
+	if l.spend(64, from.pos); depth > maxExpansionDepth {
 		diag.Fail(from.pos, "these bases extend each other in a cycle, or over %d deep", maxExpansionDepth)
 	}
 	from.want(kindTable)
@@ -215,7 +226,9 @@ func (l *loader) use(item *value, outer scope) {
 	if slices.Contains(outer.templates, name.Value) || len(outer.templates) >= maxExpansionDepth {
 		diag.Fail(name.Pos, "template %q uses itself, or templates are over %d deep", name.Value, maxExpansionDepth)
 	}
-	inner := scope{templates: append([]string{name.Value}, outer.templates...), level: outer.level}
+	inner := scope{templates: append([]string{name.Value}, outer.templates...), level: outer.level, callers: map[string]*value{}}
+	maps.Copy(inner.callers, outer.callers)
+	maps.Copy(inner.callers, outer.vars)
 	var params []string
 	for _, p := range template.get("params").list() {
 		param := p.string().Value

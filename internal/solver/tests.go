@@ -115,9 +115,9 @@ func (s *Solver) choicesOf(v *Var, tests []*Formula, alone bool) ([]int64, bool)
 	if alone {
 		limit = 1 << 12
 	}
-	list, all := slices.Clone(v.Prefer), false
+	list, all := slices.Clone(v.Prefer), true
 	if slices.ContainsFunc(tests, func(f *Formula) bool { return !f.negated && f.test.Sparse == v }) {
-		list, all = append(list, sparse...), true
+		list = append(list, sparse...)
 	} else {
 		list = append(list, small[:8]...)
 		for _, f := range tests {

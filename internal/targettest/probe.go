@@ -20,6 +20,7 @@ type Probe struct {
 	Name   string
 	Assume string // a C condition on the inputs for which the MIR is defined
 	Canon  string // a C function that both results pass through
+	Fields string // more lines of YAML, such as a stack
 
 	convention Convention
 	lines      []string

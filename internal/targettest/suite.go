@@ -52,16 +52,16 @@ func (su *Suite) MIR(features string) string {
 name: f%d
 legalized: true
 tracksRegLiveness: true
-body: |
+%[7]sbody: |
   bb.0:
-    liveins: %s, %s, %s, %s
+    liveins: %[2]s, %s, %s, %s
     %%a:_(s64) = COPY %[2]s
     %%b:_(s64) = COPY %s
     %%c:_(s64) = COPY %s
     %%p:_(p0) = COPY %s
     %s
 ...
-`, i, su.Arguments[0], su.Arguments[1], su.Arguments[2], su.Arguments[3], strings.Join(p.lines, "\n    "))
+`, i, su.Arguments[0], su.Arguments[1], su.Arguments[2], su.Arguments[3], strings.Join(p.lines, "\n    "), p.Fields)
 	}
 	return fmt.Sprintf("--- |\n%s%s  attributes #0 = { \"target-features\"=%q }\n...\n%s", globals, &ir, features, &docs)
 }

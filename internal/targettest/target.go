@@ -3,10 +3,7 @@
 package targettest
 
 import (
-	"maps"
 	"os"
-	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -74,22 +71,24 @@ func (x Target) CheckCurrent(t *testing.T) {
 	}
 }
 
-// CheckEveryRuleFires fails if some rule selects nothing in the inputs. It needs no outside tool.
+// CheckEveryRuleFires fails if some rule, or some alternative of a fragment, selects nothing in the inputs. It
+// needs no outside tool.
 func (x Target) CheckEveryRuleFires(t *testing.T, inputs []Input) {
-	fired := map[string]int{}
+	p := x.Compile(t)
+	coverage := p.NewCoverage()
 	for _, in := range inputs {
-		_, stats := x.Select(t, in.Text, pipeline.Options{Mode: in.Mode})
-		maps.Copy(fired, stats.Rules)
-	}
-	var unfired []string
-	rules := regexp.MustCompile(`(?m)^rule (\S+)`).FindAllSubmatch(x.Compile(t).Records(), -1)
-	for _, m := range rules {
-		if fired[string(m[1])] == 0 {
-			unfired = append(unfired, string(m[1]))
+		file, err := mirtext.Parse("in.mir", in.Text)
+		if err == nil {
+			_, err = pipeline.Options{Mode: in.Mode}.Serial(p.Target(), coverage.NewSelector(), file)
+		}
+		if err != nil {
+			t.Fatal(err)
 		}
 	}
-	if len(rules) < len(fired) || len(unfired) > 0 {
-		t.Errorf("of %d rules, no probe fires: %s", len(rules), strings.Join(slices.Compact(unfired), " "))
+	for _, c := range append(coverage.Rules(), coverage.Alternatives()...) {
+		if c.Fired == 0 {
+			t.Errorf("%s:%d: no probe fires %s %s", c.File, c.Line, c.Name, c.Instance)
+		}
 	}
 }
 

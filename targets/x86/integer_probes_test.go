@@ -269,11 +269,21 @@ func (su *suite) memoryConversions(n, w int) {
 func (su *suite) addresses() {
 	add := func(p *probe, x, y string) string { return p.Op("ptr_add", targettest.TypeOf(x), x, y) }
 	three := func(p *probe) string { return p.Op("and", "s64", p.Arg("a", 64), p.Constant(64, 3)) }
+	hidden := func(p *probe, address string) string { return p.Op("freeze", targettest.TypeOf(address), address) } // from the access
+	onStack := func(p *probe) string {
+		p.Fields = "stack: [{ id: 0, size: 32, alignment: 8 }]\n"
+		slot := p.Op("frame_index", "p0", "%stack.0")
+		for at := int64(0); at < 32; at += 8 {
+			p.Store(p.Load("s64", p.At(at)), add(p, slot, p.Constant(64, at)))
+		}
+		return slot
+	}
 	for _, mode := range []struct {
 		c     string
 		build func(p *probe, base string) string
 	}{
 		{"0", func(_ *probe, base string) string { return base }},
+		{"7", func(p *probe, base string) string { return add(p, base, p.Constant(64, 7)) }},
 		{"(a & 3)", func(p *probe, base string) string { return add(p, base, three(p)) }},
 		{"(a & 3) * 4 + 5", func(p *probe, base string) string {
 			return add(p, add(p, base, p.Op("shl", "s64", three(p), p.Constant(8, 2))), p.Constant(64, 5))
@@ -286,10 +296,12 @@ func (su *suite) addresses() {
 	} {
 		su.Add("address "+mode.c, 8, "r = m["+mode.c+"]", func(p *probe) { p.Ret(p.Load("s8", mode.build(p, pointer))) })
 		su.Add("pointer "+mode.c, 8, "r = (u64)p + "+mode.c, func(p *probe) { p.Ret(mode.build(p, pointer)) })
+		su.Add("stack "+mode.c, 8, "r = m["+mode.c+"]", func(p *probe) { p.Ret(p.Load("s8", mode.build(p, onStack(p)))) })
+		su.Add("pointer into the stack "+mode.c, 8, "r = m["+mode.c+"]", func(p *probe) { p.Ret(p.Load("s8", hidden(p, mode.build(p, onStack(p))))) })
 		// Nothing sets the base of gs, so it is 0; that of fs is the thread pointer.
 		su.Add("gs "+mode.c, 8, "r = m["+mode.c+"]", func(p *probe) { p.Ret(p.Load("s8", mode.build(p, p.Op("addrspace_cast", "p256", pointer)))) })
 		su.Add("fs "+mode.c, 8, "r = ((u8 *)__builtin_thread_pointer())["+mode.c+"]", func(p *probe) {
-			p.Ret(p.Load("s8", mode.build(p, p.Op("inttoptr", "p257", p.Constant(64, 0)))))
+			p.Ret(p.Load("s8", mode.build(p, hidden(p, p.Op("inttoptr", "p257", p.Constant(64, 0))))))
 		})
 	}
 	su.Add("scaled-sum", 64, "r = a + b * 4", func(p *probe) {
@@ -310,6 +322,23 @@ func (su *suite) addresses() {
 		p.Ret("%r(s8)")
 	})
 	su.Add("global-offset", 64, "r = near[2]", func(p *probe) { p.Ret(p.Load("s64", add(p, p.Op("global_value", "p0", "@near"), p.Constant(64, 16)))) })
+	su.Add("pointer-into-a-global", 64, "r = (u64)&near[2]", func(p *probe) { p.Ret(add(p, p.Op("global_value", "p0", "@near"), p.Constant(64, 16))) })
+	for i, form := range []func(*probe, string) string{func(_ *probe, address string) string { return address }, hidden} {
+		su.Add(fmt.Sprint("pool-entry-", i), 64, "r = 77", func(p *probe) {
+			p.Fields = "constants: [{ id: 0, value: 'i64 77', alignment: 8 }]\n"
+			p.Ret(p.Load("s64", form(p, p.Op("constant_pool", "p0", "%const.0"))))
+		})
+	}
+	for space, words := range []string{`extern void *mmap(void *, u64, int, int, int, long); static u64 *w; if (!w) w = mmap((void *)0x10000000, 4096, 3, 0x32, -1, 0); w[0] = a; w[1] = b`, "u64 *w = __builtin_thread_pointer()"} {
+		typ, at := fmt.Sprint("p", 256+space), int64(0x10000000*(1-space))
+		su.Add("constant-address-"+typ, 64, words+"; r = w[0] - w[1]", func(p *probe) {
+			p.Ret(p.Op("sub", "s64", p.Load("s64", p.Op("constant", typ, fmt.Sprint("i64 ", at))), p.Load("s64", p.Op("inttoptr", typ, p.Constant(64, at+8)))))
+		})
+	}
+	su.Add("select-on-an-extended-bit", 64, "r = x < y ? c : a", func(p *probe) {
+		less := p.Op("zext", "s32", p.Op("trunc", "s1", p.Op("icmp", "s8", "intpred(ult)", p.Arg("a", 64), p.Arg("b", 64))))
+		p.Ret(p.Op("select", "s64", less, p.Arg("c", 64), p.Arg("a", 64)))
+	})
 	su.Add("va-copy", 64, "memcpy(m + 4, m + 1, 24)", func(p *probe) {
 		p.Multi("intrinsic_w_side_effects", nil, "intrinsic(@llvm.va_copy)", p.At(32), p.At(8))
 	})
