@@ -31,8 +31,11 @@ type analysis struct {
 	settled map[diag.Pos]bool // the "beats" that decide something
 }
 
-// maxSolverWork bounds the work of ordering one target's rules, and then that of analysing them.
-const maxSolverWork = 20_000_000
+// The bounds on the solver's work for one target. x86 takes a fiftieth of the first, and a tenth of the second.
+const (
+	maxOrderingWork = 5_000_000
+	maxAnalysisWork = 20_000_000
+)
 
 // The kinds of warning.
 const (
@@ -54,7 +57,7 @@ func (c *compiler) analyseRules() {
 	if c.done {
 		return
 	}
-	c.done, c.cutShort, c.solver.Work, c.settled = true, c.cutShort || c.solver.Work <= 0, maxSolverWork, map[diag.Pos]bool{}
+	c.done, c.cutShort, c.solver.Work, c.settled = true, c.cutShort || c.solver.Work <= 0, maxAnalysisWork, map[diag.Pos]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {
 		if f := c.fragments[name]; f.state == good && len(f.alternatives) > 1 && f.hasEmit() {
 			c.compare(f.variants, f)
@@ -104,7 +107,7 @@ func (c *compiler) compare(list []*candidate, f *fragment) {
 		}
 	}
 	if f == nil && c.solver.Work <= 0 { // what was found is still to be reported
-		c.cutShort, c.solver.Work = true, maxSolverWork/4
+		c.cutShort, c.solver.Work = true, maxAnalysisWork/4
 	}
 	for _, r := range rules {
 		switch fate := fates[r]; {

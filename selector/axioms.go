@@ -149,6 +149,24 @@ func symbolAxiom(v *solver.Var, usual bool) *solver.Formula {
 	return solver.In(v, solver.Of(valid...))
 }
 
+// axiom says that two operands that are one value are equal constants, or else two uses of one register.
+func (s sameness) axiom(usual bool) *solver.Formula {
+	a, b := s.a, s.b
+	for _, o := range []*operand{a, b} {
+		if o.index < o.of.results || o.of.param(o.index).Kind != mir.KindReg {
+			return solver.All()
+		}
+	}
+	shared := func(o *operand) *solver.Formula { return solver.Is(o.aspect(aspect(table.FactUses)), 1).Not() }
+	constant := func(o *operand) *solver.Formula { return solver.Is(o.definedBy(), int64(mir.GConstant)) }
+	equal := solver.All()
+	if usual {
+		x, y := a.def(mir.GConstant).operand(1).aspect(aspect(table.FactImm)), b.def(mir.GConstant).operand(1).aspect(aspect(table.FactImm))
+		equal = solver.Passes(&solver.Test{Vars: []*solver.Var{x, y}, Holds: func(value func(*solver.Var) int64) bool { return value(x) == value(y) }})
+	}
+	return solver.Any(solver.Is(s.v, 0), solver.All(constant(a).Not(), constant(b).Not(), shared(a), shared(b)), solver.All(constant(a), constant(b), equal))
+}
+
 // real refuses a solution in which one value has two definitions, or is defined in terms of itself.
 func (sp *space) real() bool {
 	s := &sp.solver
@@ -220,14 +238,9 @@ func (sp *space) alike(a, b *operand) bool {
 			return false
 		}
 	}
-	if x, y := a.chosen(), b.chosen(); x != nil && y != nil {
-		for i, o := range x.operands {
-			if y.operands[i] != nil && !sp.alike(o, y.operands[i]) {
-				return false
-			}
-		}
-	}
-	return true
+	// The axiom makes constants equal. Nothing does so for the operands of two other definitions.
+	x, y := a.chosen(), b.chosen()
+	return x == nil || y == nil || s.Value(x.opcode) == int64(mir.GConstant)
 }
 
 // chosen returns the definition that the solution gives an operand, or nil if any will do.

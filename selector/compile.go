@@ -91,7 +91,7 @@ func newCompiler(t *td.Target) *compiler {
 		Program: &Program{source: t, table: &table.Table{Version: table.Version}},
 		t:       t, m: t.Machine, instrs: map[string]*instr{}, fragments: map[string]*fragment{}, work: maxWork,
 	}
-	c.compiler, c.solver.Work = c, maxSolverWork
+	c.compiler, c.solver.Work = c, maxOrderingWork
 	for _, fault := range t.Faults.List.Sorted() {
 		c.errs.Add(fault)
 	}

@@ -4,7 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -37,21 +40,28 @@ func (c *compiler) contradicts(rule *td.Rule, m mode, f *fragment) *diag.Error {
 	}
 	matches()
 	var core []string
-	at := rule.Pos
+	at, signed := rule.Pos, ""
 	for _, cond := range slices.Backward(all) {
 		if omitted = append(omitted, cond.String()); matches() {
 			omitted, core = omitted[:len(omitted)-1], slices.Insert(core, 0, cond.String())
+			for _, n := range cond.Constants() {
+				for _, bits := range []int{8, 16, 32} {
+					if n>>(bits-1) == 1 && slices.ContainsFunc(cond.Leaves(), func(l predicates.Leaf) bool { return l.Fact == table.FactImm }) {
+						signed = fmt.Sprintf("an imm reads as signed: at %d bits, %#x is %d", bits, n, mir.SignExtend(n, bits))
+					}
+				}
+			}
 			if cond.of == "" && at == rule.Pos {
 				at = cond.src.Pos()
 			}
 		}
 	}
-	why := "its pattern asks for what no instruction is"
+	why, note := "no instruction can match its pattern", ""
 	switch matches(); {
 	case len(core) > 1:
 		why = diag.And(core, "and") + " contradict each other"
 	case len(core) == 1:
-		why = core[0] + " never holds of what the rest takes"
+		why, note = core[0]+" never holds of what the rest takes", signed
 	case c.oddPointer(rule, m, f) != 0:
 		why = fmt.Sprintf("it takes a pointer of %d bits, but pointer_size is %d", c.oddPointer(rule, m, f), c.m.PointerBits)
 	case c.clash != "":
@@ -61,7 +71,7 @@ func (c *compiler) contradicts(rule *td.Rule, m mode, f *fragment) *diag.Error {
 	if record.Pos = at; m == declaring {
 		verb = "apply"
 	}
-	return c.warn(contradiction, record, "%s can never %s: %s", title(rule, f), verb, why)
+	return c.warn(contradiction, record, "%s can never %s: %s", title(rule, f), verb, why).Note(note)
 }
 
 // oddPointer returns the width of an address that a rule takes, if no pointer has that width.

@@ -13,10 +13,10 @@ import (
 // this is what shows its other misspellings in the same run.
 type names struct {
 	*compiler
-	instance string
-	bound    []string
-	open     bool // a part that binds names could not be read
-	lost     bool // it uses a name whose own definition is at fault
+	record td.Record
+	bound  []string
+	open   bool // a part that binds names could not be read
+	lost   bool // it uses a name whose own definition is at fault
 }
 
 // tryNames runs the work on a record, and reports whether it met no fault. If it did, or if the record is
@@ -29,7 +29,7 @@ func (c *compiler) tryNames(r td.Record, work func(), lookUp func(*names)) bool 
 		}
 	}
 	c.open = c.open[:depth]
-	n := &names{compiler: c, instance: r.Instance}
+	n := &names{compiler: c, record: r}
 	if c.lookUps++; c.lookUps < maxLookUps {
 		lookUp(n)
 	}
@@ -49,8 +49,12 @@ func (c *compiler) tryRule(rule *td.Rule, m mode, work func()) bool {
 func (n *names) report(err *diag.Error) {
 	if err.Missing != "" && n.t.Faults.Lost(err.Missing) {
 		n.lost = true
+	} else if at, ok := n.t.LeftOut[err.Missing]; ok && n.record.Inherited {
+		fault := diag.Errorf(at, "this leaves out %s, which %s (%s) needs; leave that out too, or define %[1]s anew", err.Missing, n.record.Name, n.record.Pos.FileLine())
+		n.lost, fault.Subject = true, n.record.Name
+		n.errs.Add(fault)
 	} else {
-		n.errs.Add(err.In(n.instance))
+		n.errs.Add(err.In(n.record.Instance))
 	}
 }
 

@@ -67,34 +67,68 @@ func (sp *space) onlyOnConstants(own, other solver.Box) bool {
 	})
 }
 
+// kindred is the candidates, so far, whose outlines differ only in their hulls.
+type kindred struct {
+	outline
+	members []int
+	ranged  []int           // those whose hull is more than one value
+	at      map[int64][]int // the others, by that value
+}
+
 // neighbours yields each candidate of a list with the earlier ones that may overlap with it.
 func (sp *space) neighbours(list []*candidate) iter.Seq2[*candidate, []*candidate] {
 	outlines, rests := sp.outlines(list)
 	return func(yield func(*candidate, []*candidate) bool) {
-		asked, meets := make([]int, len(rests)), make([]bool, len(rests)) // for the rest numbered asked-1
+		var kinds []*kindred
+		index := map[outline]*kindred{}
 		for i, own := range outlines {
+			var near []int
+			for n := 0; n < len(kinds) && sp.solver.Work > 0; n++ {
+				k := kinds[n]
+				if sp.solver.Work -= 3; rests[own.rest].Meets(rests[k.rest]) && !sp.onlyOnConstants(rests[own.rest], rests[k.rest]) {
+					near = k.appendNear(near, own, outlines)
+				}
+			}
+			slices.Sort(near)
+			sp.solver.Work -= 12 * len(near)
 			var earlier []*candidate
-			for j := 0; j < i && sp.solver.Work > 0; j++ {
-				other := &outlines[j]
-				if other.telling == own.telling && (other.hull.Low > own.hull.High || own.hull.Low > other.hull.High) {
-					continue
-				}
-				if n := other.rest; asked[n] != own.rest+1 {
-					asked[n], meets[n] = own.rest+1, rests[own.rest].Meets(rests[n]) && !sp.onlyOnConstants(rests[own.rest], rests[n])
-					sp.solver.Work -= 3
-				}
-				if !meets[other.rest] {
-					continue
-				}
-				if sp.solver.Work -= 12; list[i].meaning.Box().Meets(list[j].meaning.Box()) {
+			for _, j := range near {
+				if list[i].meaning.Box().Meets(list[j].meaning.Box()) {
 					earlier = append(earlier, list[j])
 				}
 			}
 			if !yield(list[i], earlier) {
 				return
 			}
+			kind := outline{telling: own.telling, rest: own.rest}
+			if index[kind] == nil {
+				index[kind] = &kindred{outline: kind, at: map[int64][]int{}}
+				kinds = append(kinds, index[kind])
+			}
+			k := index[kind]
+			if k.members = append(k.members, i); own.hull.Low == own.hull.High {
+				k.at[own.hull.Low] = append(k.at[own.hull.Low], i)
+			} else {
+				k.ranged = append(k.ranged, i)
+			}
 		}
 	}
+}
+
+// appendNear appends the members whose hulls do not rule out an overlap.
+func (k *kindred) appendNear(near []int, own outline, outlines []outline) []int {
+	members := k.members
+	if k.telling != own.telling {
+		return append(near, members...)
+	} else if own.hull.Low == own.hull.High {
+		near, members = append(near, k.at[own.hull.Low]...), k.ranged
+	}
+	for _, j := range members {
+		if hull := outlines[j].hull; hull.Low <= own.hull.High && own.hull.Low <= hull.High {
+			near = append(near, j)
+		}
+	}
+	return near
 }
 
 // looksDeeper reports whether u needs an operand to come from some instruction where v takes any value. Then

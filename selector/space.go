@@ -343,6 +343,7 @@ func (sp *space) sameValue(a, b *operand) *solver.Formula {
 	i := slices.IndexFunc(sp.same, func(s sameness) bool { return s.a == a && s.b == b || s.a == b && s.b == a })
 	if i < 0 {
 		i, sp.same = len(sp.same), append(sp.same, sameness{a, b, sp.newVar(truths)})
+		sp.same[i].v.Axiom = sp.same[i].axiom
 	}
 	return solver.Is(sp.same[i].v, 1)
 }

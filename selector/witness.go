@@ -170,13 +170,18 @@ func (w *witness) instr(s *site) {
 // remarks says what the solution asks of an operand that its text does not show.
 func (w *witness) remarks(o *operand, text string) (list []string) {
 	name, _, _ := strings.Cut(text, "(")
-	if v := o.vars[aspect(table.FactUses)]; v != nil && w.solver.Value(v) != 1 {
+	if v := o.vars[aspect(table.FactUses)]; v != nil && w.solver.Value(v) != 1 && !w.repeated(o) {
 		list = append(list, name+" has "+diag.Count(int(w.solver.Value(v)), "use"))
 	}
 	if v := o.vars[aspect(table.FactSymbol)]; v != nil && w.solver.Touched(v) {
 		list = append(list, "@g is "+describeSymbol(mir.SymbolFlags(w.solver.Value(v))))
 	}
 	return list
+}
+
+// repeated reports whether the example shows an operand more than once.
+func (w *witness) repeated(o *operand) bool {
+	return slices.ContainsFunc(w.same, func(s sameness) bool { return (s.a == o || s.b == o) && w.solver.Value(s.v) == 1 })
 }
 
 func describeSymbol(flags mir.SymbolFlags) string {

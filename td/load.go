@@ -13,7 +13,6 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/internal/wildcard"
 )
 
 // The limits of a description.
@@ -80,7 +79,7 @@ const preludeLevel = maxIncludeDepth + 2
 
 func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 	l := &loader{
-		builtin: builtin, dir: path.Dir(root), folder: path.Base(root) == RootFile, loaded: map[string]bool{}, target: &Target{},
+		builtin: builtin, dir: path.Dir(root), folder: path.Base(root) == RootFile, loaded: map[string]bool{}, target: &Target{LeftOut: map[string]diag.Pos{}},
 		tables: map[string]*value{}, levels: map[*value]int{}, records: map[string][]record{}, budget: maxRecords, bytes: maxExpandedBytes,
 	}
 	l.faults = &l.target.Faults
@@ -88,7 +87,7 @@ func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 	if from != nil {
 		l.tryFile(func() { l.include(from, root, diag.Pos{}) })
 	}
-	l.try("", l.collect, l.expandAll, l.leaveOut, l.machine, l.definitions)
+	l.try("", l.collect, l.expandAll, l.leaveOut, l.machine, l.definitions, l.refuseHiding)
 	return l.target, l.faults.List.Err()
 }
 
@@ -98,7 +97,8 @@ func (l *loader) collect() {
 		l.tables[name] = &value{kind: kindTable}
 	}
 	whole := l.faults.List.Len() == 0
-	slices.SortStableFunc(l.files, func(a, b file) int { return a.level - b.level })
+	root := l.files[min(1, len(l.files)-1)]
+	slices.SortStableFunc(l.files, func(a, b file) int { return b.level - a.level }) // what is inherited comes first
 	for _, f := range l.files {
 		for _, e := range f.entries {
 			switch key := e.key.Value; {
@@ -107,7 +107,9 @@ func (l *loader) collect() {
 					l.tables[""].put(e.key, e.value)
 				}
 			case slices.Contains(settings, key):
-				if old := l.tables[""].get(key); old == nil || l.levels[old] == f.level {
+				if old := l.tables[""].get(key); old != nil && l.levels[old] > f.level {
+					*old, l.levels[old] = *e.value, f.level
+				} else {
 					l.add("", e, f.level)
 				}
 			case slices.Contains(namedTables, key):
@@ -124,7 +126,7 @@ func (l *loader) collect() {
 		}
 	}
 	if top := l.tables[""]; l.folder && whole && (top.get("format") == nil || top.get("name") == nil) {
-		diag.Fail(l.files[0].pos, `a target starts with format = %d and name = "…"`, Format)
+		diag.Fail(root.pos, `a target starts with format = %d and name = "…"`, Format)
 	}
 }
 
@@ -147,39 +149,11 @@ func (l *loader) add(table string, e entry, level int) {
 		name, _, _ := strings.Cut(e.key.Value, "(")
 		l.faults.guard(name, func() { e = nameColumns(e) })
 	}
-	if old := l.tables[table].get(e.key.Value); old != nil && l.levels[old] < level {
-		l.faults.List.Errorf(old.pos, "%q is already defined at %s", e.key.Value, e.key.Pos)
-	} else if old != nil {
+	if old := l.tables[table].get(e.key.Value); old != nil {
 		l.faults.List.Errorf(e.key.Pos, "%q is already defined at %s", e.key.Value, old.pos)
 	} else {
 		l.tables[table].put(e.key, e.value)
 		l.levels[e.value] = level
-	}
-}
-
-// leaveOut removes the records of an extended target that "without" names.
-func (l *loader) leaveOut() {
-	for _, f := range l.files {
-		for _, item := range f.get("without").list() {
-			l.try("", func() {
-				name, found := item.string(), false
-				var names []string
-				for _, kind := range []string{"rule", "instruction", "combine"} {
-					l.records[kind] = slices.DeleteFunc(l.records[kind], func(r record) bool {
-						own, _ := r.get("name").scalar()
-						if r.level <= f.level {
-							return false
-						}
-						goes := wildcard.Match(name.Value, own)
-						names, found = append(names, own), found || goes
-						return goes
-					})
-				}
-				if !found {
-					diag.Throw(diag.Unknown(name.Pos, "inherited rule or instruction", name.Value, slices.Values(names)))
-				}
-			})
-		}
 	}
 }
 

@@ -38,7 +38,7 @@ func (l *loader) machine() {
 	for _, stage := range []func(*mir.Machine){l.readFeatures, l.readRegisters, l.readClasses, l.readBanks, l.readOpcodes} {
 		l.tryFile(func() { stage(m) })
 	}
-	l.faults.Machine = l.faults.Machine || l.faults.Lost("*") || len(m.Classes) <= len(l.keys("classes"))
+	l.faults.Machine = l.faults.Machine || l.faults.Lost("*")
 }
 
 // tryMachine is try for work that registers and widths depend on.
@@ -201,7 +201,7 @@ func (l *loader) readBanks(m *mir.Machine) {
 			l.faults.lose(e.key.Value)
 		}
 	}
-	sound := !l.faults.Machine && !l.faults.Lost("*") && len(names) == len(l.keys("classes"))
+	sound := !l.faults.Machine && !l.faults.Lost("*")
 	// A class that no bank lists takes its bank, and what it holds, from a listed class that has all its
 	// registers.
 	for i := 1; i < len(m.Classes) && sound; i++ {

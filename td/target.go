@@ -28,10 +28,11 @@ type Target struct {
 	Instrs     []*Instr           // by name
 	Rules      []*Rule
 	Combines   []*Rule
-	Holes      []*Rule   // what is meant to have no rule; the Doc of each is the reason
-	Opcodes    []*Opcode // as in Machine.Generic
-	Features   []Record  // as in Machine.Features
-	Classes    []Record  // as in Machine.Classes
+	Holes      []*Rule             // what is meant to have no rule; the Doc of each is the reason
+	Opcodes    []*Opcode           // as in Machine.Generic
+	Features   []Record            // as in Machine.Features
+	Classes    []Record            // as in Machine.Classes
+	LeftOut    map[string]diag.Pos // the inherited instructions that "without" names, and where
 	Faults     Faults
 }
 

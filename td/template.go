@@ -73,7 +73,7 @@ func (v *value) scalar() (string, bool) {
 }
 
 func (l *loader) expandAll() {
-	for _, f := range slices.SortedStableFunc(slices.Values(l.files), func(a, b file) int { return b.level - a.level }) {
+	for _, f := range l.files {
 		l.expandRecords(f.value, scope{level: f.level})
 	}
 }

@@ -28,7 +28,9 @@ func expectFault(t *testing.T, marked, message string, command func(text string)
 func TestCaretInsideEscapes(t *testing.T) {
 	for _, emit := range []string{`"(ADD32rr\t\u0024a, @$c)"`, "\"\"\"\n  (ADD32rr \\\n   $a,\n @$c)\"\"\"", `'(ADD{w}rr $a, @$c)'`} {
 		text := "extends = 'x86'\n[[rule]]\nwith = { w = 32 }\nname = 'r'\nmatch = '(add $a, $b)'\nemit = " + emit
-		expectFault(t, text, "$c is not bound", func(text string) (int, string, string) { return tblgen("", "check", llvmtest.Write(t, "extra.toml", text)) })
+		expectFault(t, text, "$c is not bound", func(text string) (int, string, string) {
+			return tblgen("", "check", llvmtest.Write(t, "extra.toml", text))
+		})
 	}
 }
 

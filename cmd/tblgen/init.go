@@ -24,6 +24,9 @@ editors. The target is named after the folder. No file is overwritten.`,
 			if err != nil {
 				return err
 			}
+			if builtinTargets[args[0]] != nil {
+				lines = append(lines, "name this target ./"+args[0]+", since "+args[0]+" alone is the built-in one\n")
+			}
 			return writeOutput(cmd, "", lines...)
 		}),
 	}

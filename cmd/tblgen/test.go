@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/filetest"
@@ -181,6 +182,16 @@ func (r *testRun) try(c *filetest.Case, file *mirtext.File) error {
 	if err != nil {
 		return err
 	}
+	selectable := false
+	for n := range file.Len() { // a fault in the test's own MIR is never what it expects
+		skip, err := o.Read(new(mirtext.Editor), file, n, r.program.Target().Machine(), new(mir.Function))
+		if selectable = selectable || !skip; err != nil {
+			return err
+		}
+	}
+	if !selectable {
+		return diag.Errorf(c.Pos, "this test has no function, but for those marked failedISel or selected")
+	}
 	if !c.Fails {
 		o.Explain = nearestRules(o.Options, file, func() (*selector.Program, error) { return r.program, nil })
 	}
@@ -196,9 +207,7 @@ func (r *testRun) try(c *filetest.Case, file *mirtext.File) error {
 	case err != nil:
 		return err
 	}
-	if c.Got = bodies(pieces[1:]); len(c.Got) == 0 {
-		return diag.Errorf(c.Pos, "this test has no function")
-	}
+	c.Got = bodies(pieces[1:])
 	return nil
 }
 

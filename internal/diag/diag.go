@@ -94,7 +94,7 @@ type Error struct {
 	Instance string // the expansion of a template in which it arose
 	Warning  string // the kind of warning that it is, or "" for an error
 	Missing  string // the name that was not found, if that is the fault
-	Subject  string // what tells it from other warnings of its kind at its place
+	Subject  string // what tells it from others of its kind at its place
 
 	others map[string]bool // the other instances with a fault at the same place
 }

@@ -60,7 +60,7 @@ func Parse(name, text string) (*Test, error) {
 		case len(words) == 0:
 		case len(t.Cases) == 0:
 			inMIR = inMIR || line[0] != '#'
-		case strings.HasPrefix(line, "#  ") || strings.HasPrefix(line, "#\t"):
+		case strings.HasPrefix(line, prefix) || strings.HasPrefix(line, "#\t"):
 			last := &t.Cases[len(t.Cases)-1]
 			last.Want = append(last.Want, strings.TrimRight(strings.TrimPrefix(line, prefix), " \t\n"))
 		case len(words) > 1 || words[0] != "#":

@@ -1,0 +1,88 @@
+package td
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/wildcard"
+)
+
+// leaveOut removes the records of an extended target that "without" names.
+func (l *loader) leaveOut() {
+	for _, f := range l.files {
+		for _, item := range f.get("without").list() {
+			l.try("", func() {
+				name, found := item.string(), false
+				var names []string
+				for _, kind := range []string{"rule", "instruction", "combine"} {
+					l.records[kind] = slices.DeleteFunc(l.records[kind], func(r record) bool {
+						own, _ := r.get("name").scalar()
+						if r.level <= f.level {
+							return false
+						}
+						goes := wildcard.Match(name.Value, own)
+						if goes && kind == "instruction" {
+							l.target.LeftOut[own] = name.Pos
+						}
+						names, found = append(names, own), found || goes
+						return goes
+					})
+				}
+				if !found {
+					diag.Throw(diag.Unknown(name.Pos, "inherited rule or instruction", name.Value, slices.Values(names)))
+				}
+			})
+		}
+	}
+}
+
+// refuseHiding reports each name in an extending target that inherited patterns would take for another thing
+// of that name. It would change what their rules match.
+func (l *loader) refuseHiding() {
+	type thing struct {
+		kind  string
+		level int
+	}
+	things, deepest := map[string]thing{}, 0
+	for _, f := range l.files {
+		if f.level != preludeLevel {
+			deepest = max(deepest, f.level)
+		}
+	}
+	for name := range l.target.Machine.OpNames() {
+		if generic, ok := strings.CutPrefix(name, "G_"); ok {
+			things[strings.ToLower(generic)] = thing{"opcodes", preludeLevel}
+		}
+	}
+	type definition struct {
+		thing
+		name diag.Text
+	}
+	var all []definition
+	for _, table := range []string{"immediates", "enums", "maps", "classes", "banks", "opcodes"} {
+		for _, e := range l.tables[table].entries {
+			all = append(all, definition{thing{table, l.levels[e.value]}, e.key})
+			if table == "opcodes" {
+				delete(things, e.key.Value)
+			}
+		}
+	}
+	for _, kind := range []string{"register", "instruction", "fragment"} {
+		for _, r := range l.records[kind] {
+			if name := r.get("name"); name != nil {
+				all = append(all, definition{thing{kind + "s", r.level}, name.text})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b definition) int { return b.level - a.level })
+	for _, d := range all {
+		old, taken := things[d.name.Value]
+		if taken && d.level < min(deepest, old.level) && (old.kind != d.kind || old.level == preludeLevel) && (d.kind != "registers" || old.kind != "opcodes") {
+			l.faults.List.Errorf(d.name.Pos, "%q is among the inherited %s, so this would change the inherited rules; give it another name", d.name.Value, old.kind)
+			l.faults.Machine = true
+		} else if !taken || d.level < old.level {
+			things[d.name.Value] = d.thing
+		}
+	}
+}
