@@ -17,9 +17,6 @@ type partialMapping struct {
 // gap or overlap, and each fits its bank.
 type valueMapping []partialMapping
 
-// maxParts is how many parts a value can be split into.
-const maxParts = 64
-
 // homeBanks returns the banks in which some rule selects an opcode under the function's features. A copy
 // is at home in all.
 func (s *Selector) homeBanks(op mir.Opcode) []mir.BankID {
@@ -40,10 +37,10 @@ func (s *Selector) homeBanks(op mir.Opcode) []mir.BankID {
 // too small for all of it, or nil.
 func (s *Selector) partsOf(t mir.Type, banks []mir.BankID) valueMapping {
 	features := &s.f.Features
-	for n := 2; n <= maxParts; n++ {
+	for n := 2; n <= mir.MaxParts; n++ {
 		for _, bank := range banks {
 			size := t.Bits() / n
-			if t.Bits()%(8*n) != 0 || s.mach.BankBits(bank, features) >= t.Bits() || s.mach.DefaultClass(bank, size, features) == 0 {
+			if !s.mach.Splits(bank, t.Bits(), n, features) {
 				continue
 			}
 			v := make(valueMapping, n)

@@ -231,7 +231,11 @@ func (c *compiler) settle(winner, loser *td.Rule) {
 
 // findTie looks for an instruction that goes to an earlier equal of v for no reason.
 func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
+	reported := false
 	for i, u := range earlier {
+		if reported && !beats(u.rule, v.rule) && !beats(v.rule, u.rule) {
+			continue // one tie is enough, but each "beats" must still be settled
+		}
 		options := solver.Options{Usual: true, Grant: flagsRole, Real: sp.real}
 		if u.rule == v.rule || rank(u, v) != 0 || sp.solver.Work <= 0 || sp.solver.Solve(options, sp.meaningOf(u), sp.meaningOf(v)) != solver.Yes {
 			continue
@@ -246,12 +250,12 @@ func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
 			later, other, verdict = other, later, "this one"
 		}
 		query := append(sp.noneOf(earlier[:i]), sp.meaningOf(u), sp.meaningOf(v), sp.banksOf(u), sp.banksOf(v))
-		if later.Inherited || sp.solver.Solve(options, query...) != solver.Yes {
+		if reported || later.Inherited || sp.solver.Solve(options, query...) != solver.Yes {
 			continue
 		}
 		w := sp.warn(tie, later.Record, "%s ties with %s: they overlap at the same cost, and neither is stricter", title(later, f), cite(other, f))
 		sp.example(w, "both take this")
 		w.Note(fmt.Sprintf("%s is taken; to choose, give one a lower cost, or write beats = %q here", verdict, other.Name))
-		return
+		reported = true
 	}
 }

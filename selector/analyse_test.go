@@ -186,6 +186,14 @@ func TestAnalysisAgainstTheSelector(t *testing.T) {
 }
 
 // BenchmarkCheck10000Rules measures "tblgen check" on rules for one opcode, which differ in several ways.
+func TestATieDoesNotHideAUsedBeats(t *testing.T) {
+	rule := "[[rule]]\nname = '%s'\nmatch = '(add $x, imm:$c)'\nwhere = 'c in %s'\nemit = '(LI $c)'\n"
+	_, found := check(t, bytesMachine+fmt.Sprintf(rule+rule+"beats = 'c'\n"+rule, "a", "0..9", "b", "5..19", "c", "7..29"))
+	if text := found.Error(); !strings.Contains(text, "c ties with a") && !strings.Contains(text, "b ties with a") || strings.Contains(text, "decides nothing") {
+		t.Error(text)
+	}
+}
+
 func BenchmarkCheck10000Rules(b *testing.B) {
 	for name, where := range map[string]string{"constants": "c == {n}", "ranges": "c in {n*10}..{n*10}+9", "nested": "c in 0..{n}", "remainders": "c % 10000 == {n}", "same": "true"} {
 		b.Run(name, func(b *testing.B) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/td"
 )
 
 // label names an address in the code. Label 0 is the Reject at address 0.
@@ -20,6 +21,7 @@ type line struct {
 	depth    int
 	heading  string
 	note     string
+	rule     *td.Rule // of an Accept or an Offer
 }
 
 // assembler lays candidates out as a decision tree. Every check holds the address at which to go on if
@@ -78,7 +80,7 @@ func (a *assembler) newLabel() label {
 func (a *assembler) bind(l label) { a.labels[l] = uint32(len(a.code)) }
 
 func (a *assembler) add(note string, words ...uint32) {
-	a.lines = append(a.lines, line{len(a.code), len(words), a.depth, a.heading, note})
+	a.lines = append(a.lines, line{len(a.code), len(words), a.depth, a.heading, note, nil})
 	a.code, a.heading = append(a.code, words...), ""
 }
 
@@ -227,7 +229,8 @@ func (a *assembler) branch(s *step, items []rest, fail label, bound int) {
 }
 
 func (a *assembler) accept(v *candidate, fail label) {
-	from := fmt.Sprintf("%s (%s)", v.rule.Name, v.rule.Pos.Short())
+	from, first := fmt.Sprintf("%s (%s)", v.rule.Name, v.rule.Pos.Short()), len(a.lines)
+	defer func() { a.lines[first].rule = v.rule }()
 	if v.offer {
 		m := a.table.Mappings[v.index]
 		var banks []string

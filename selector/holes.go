@@ -16,29 +16,17 @@ import (
 func (c *compiler) findHoles() {
 	filled, needed := map[diag.Pos]*td.Rule{}, map[diag.Pos]bool{}
 	for _, group := range byFamily(c.candidates, nil) {
-		sp := c.spaceOf(group[0], nil)
-		if sp.root.sig.Props&mir.IsGeneric == 0 {
+		if group[0].from.root.sig.Props&mir.IsGeneric == 0 {
 			continue
 		}
-		s := &holeSearch{space: sp, rules: group, options: solver.Options{Usual: true, Grant: bankRole | flagsRole, Real: sp.real}}
-		s.collectTypes()
+		s := c.newHoleSearch(group)
 		var declared []*solver.Formula
-		declare := func(hole *td.Rule, f *solver.Formula) {
-			if declared = append(declared, f.Not()); !needed[hole.Pos] {
-				needed[hole.Pos] = s.any(f, true) != solver.No
-				if s.any(f, false) == solver.Yes {
-					filled[hole.Pos] = hole
+		for _, d := range s.declared() {
+			if declared = append(declared, d.formula.Not()); !needed[d.hole.Pos] {
+				needed[d.hole.Pos] = s.any(d.formula, true) != solver.No
+				if s.any(d.formula, false) == solver.Yes {
+					filled[d.hole.Pos] = d.hole
 				}
-			}
-		}
-		for _, v := range c.holes {
-			if v.family() == group[0].family() {
-				declare(v.rule, sp.meaningOf(v))
-			}
-		}
-		for _, hole := range c.t.Holes {
-			if hole.Match == nil {
-				declare(hole, c.met(hole.Requires))
 			}
 		}
 		s.report(declared)
@@ -56,6 +44,33 @@ type holeSearch struct {
 	rules   []*candidate
 	options solver.Options
 	types   []typeSet
+}
+
+func (c *compiler) newHoleSearch(rules []*candidate) *holeSearch {
+	sp := c.spaceOf(rules[0], nil)
+	s := &holeSearch{space: sp, rules: rules, options: solver.Options{Usual: true, Grant: bankRole | flagsRole, Real: sp.real}}
+	s.collectTypes()
+	return s
+}
+
+// declaration is one way in which a hole applies.
+type declaration struct {
+	hole    *td.Rule
+	formula *solver.Formula
+}
+
+func (s *holeSearch) declared() (list []declaration) {
+	for _, v := range s.holes {
+		if v.family() == s.rules[0].family() {
+			list = append(list, declaration{v.rule, s.meaningOf(v)})
+		}
+	}
+	for _, hole := range s.t.Holes {
+		if hole.Match == nil {
+			list = append(list, declaration{hole, s.met(hole.Requires)})
+		}
+	}
+	return list
 }
 
 // typeSet is some types at which an opcode is selected.
@@ -141,6 +156,9 @@ func (s *holeSearch) held(shape *solver.Var, exact bool) *solver.Formula {
 func (s *holeSearch) any(f *solver.Formula, unselected bool) solver.Answer {
 	answer := solver.No
 	for _, t := range s.types {
+		if !f.Box().Meets(t.formula.Box()) {
+			continue
+		}
 		query := []*solver.Formula{t.formula, f}
 		if unselected {
 			query = append(query, t.none...)

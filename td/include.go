@@ -155,7 +155,7 @@ func (l *loader) read(s *source, name string, from diag.Pos) *diag.File {
 		diag.Fail(from, "cannot read %s: %v", name, err)
 	}
 	file, fault := diag.Decode(name, strings.ReplaceAll(string(text), "\r\n", "\n"))
-	if fault != nil {
+	if l.target.Files = append(l.target.Files, File{file, s.builtin}); fault != nil {
 		diag.Throw(fault)
 	}
 	file.Base = name

@@ -83,7 +83,8 @@ func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 		tables: map[string]*value{}, levels: map[*value]int{}, records: map[string][]record{}, budget: maxRecords, bytes: maxExpandedBytes,
 	}
 	l.faults = &l.target.Faults
-	l.files = append(l.files, file{parseTOML(&diag.File{Name: "<prelude>", Text: prelude}), preludeLevel})
+	l.target.Files = []File{{&diag.File{Name: "<prelude>", Text: prelude}, true}}
+	l.files = append(l.files, file{parseTOML(l.target.Files[0].File), preludeLevel})
 	if from != nil {
 		l.tryFile(func() { l.include(from, root, diag.Pos{}) })
 	}

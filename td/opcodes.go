@@ -41,7 +41,7 @@ func (l *loader) readOpcodes(m *mir.Machine) {
 		case s.Props&mir.Commutative != 0 && (len(s.Params) < 2 || s.Params[0] != s.Params[1]):
 			diag.Fail(signature.Pos, "the first two operands of a commutative opcode must have one type")
 		}
-		op := &Opcode{Record: l.entryRecord(name, v), Names: names}
+		op := &Opcode{Record: l.entryRecord(name, v), Signature: signature.Value, Names: names}
 		op.Faulty = !l.try("", func() {
 			if s.Props&mir.HasEffects == 0 {
 				v.need("an opcode without effects", "does")

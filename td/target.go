@@ -32,8 +32,15 @@ type Target struct {
 	Opcodes    []*Opcode           // as in Machine.Generic
 	Features   []Record            // as in Machine.Features
 	Classes    []Record            // as in Machine.Classes
+	Files      []File              // in the order in which they were read, even if they are at fault
 	LeftOut    map[string]diag.Pos // the inherited instructions that "without" names, and where
 	Faults     Faults
+}
+
+// File is a file of a description.
+type File struct {
+	*diag.File
+	Builtin bool // it belongs to a built-in target that this one extends, or is the prelude
 }
 
 // Record is what every named part of a description has.
@@ -51,8 +58,9 @@ type Record struct {
 // Opcode is a generic opcode that a target declares.
 type Opcode struct {
 	Record
-	Names []diag.Text // of the results and then the operands; empty where the signature gives none
-	Does  []Meaning
+	Signature string
+	Names     []diag.Text // of the results and then the operands; empty where the signature gives none
+	Does      []Meaning
 }
 
 // Immediate is a type of immediate operand.

@@ -20,7 +20,7 @@ func checkCommand() *cobra.Command {
 		Use:   "check TARGET|FILE",
 		Short: "Report the errors and warnings in a target",
 		Long: `Report every error in a target, and warn of rules that never fire, rules that tie, holes, and what
-nothing uses.`,
+nothing uses. A file of only [[combine]] tables is valid alone.`,
 		Example:           "  tblgen check x86\n  tblgen check --strict ./mytarget\n  tblgen check --json combines.toml",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeTarget,

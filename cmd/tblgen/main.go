@@ -27,7 +27,7 @@ var errQuiet = errors.New("")
 
 func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
-func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tblgen",
 		Short: "Generate and run instruction selectors from a target described in TOML",
@@ -41,8 +41,13 @@ The exit status is 0 if all is well, 1 if the input is at fault, and 2 if the co
 		SilenceUsage:  true,
 	}
 	root.AddCommand(checkCommand(), genCommand(), selectCommand(), explainCommand(), coverageCommand(), testCommand(),
-		matchCommand(), dumpCommand(), schemaCommand(), initCommand(), versionCommand())
+		matchCommand(), dumpCommand(), docsCommand(), schemaCommand(), initCommand(), versionCommand())
 	addColourFlag(root)
+	return root
+}
+
+func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := rootCommand()
 	root.SetArgs(args)
 	root.SetIn(stdin)
 	root.SetOut(stdout)

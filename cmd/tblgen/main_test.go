@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -36,7 +37,9 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", UpdateScripts: *update, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
+			self, _ := exec.LookPath("tblgen")
 			env.Setenv("ROOT", root)
+			env.Setenv("TBLGEN", self)
 			return os.CopyFS(filepath.Join(env.WorkDir, "toy32"), os.DirFS(filepath.Join(root, "examples", "toy32")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

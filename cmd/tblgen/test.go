@@ -19,6 +19,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/filetest"
+	"github.com/tblgen/tblgen/internal/pipeline"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 )
@@ -207,26 +208,6 @@ func (r *testRun) try(c *filetest.Case, file *mirtext.File) error {
 	case err != nil:
 		return err
 	}
-	c.Got = bodies(pieces[1:])
+	c.Got = pipeline.Bodies(pieces[1:]...)
 	return nil
-}
-
-// bodies returns the name and the instructions of each function, without what selection leaves as it is.
-func bodies(documents []string) (lines []string) {
-	for _, document := range documents {
-		inBody := false
-		for line := range strings.Lines(document) {
-			text := strings.TrimSpace(line)
-			switch {
-			case strings.HasPrefix(line, "name:"):
-				lines = append(lines, strings.TrimSpace(text[len("name:"):])+":")
-			case text == "" || strings.HasPrefix(text, "liveins:") || strings.HasPrefix(text, "successors:"):
-			case line[0] != ' ':
-				inBody = strings.HasPrefix(line, "body:")
-			case inBody:
-				lines = append(lines, strings.TrimRight(line, " \n"))
-			}
-		}
-	}
-	return lines
 }

@@ -214,6 +214,15 @@ func (m *Machine) BankBits(bank BankID, features *FeatureSet) int {
 	return bits
 }
 
+// MaxParts is how many parts a value can be split into.
+const MaxParts = 64
+
+// Splits reports whether a value that is too wide for a bank can live there as n equal parts, with features
+// as for DefaultClass.
+func (m *Machine) Splits(bank BankID, bits, n int, features *FeatureSet) bool {
+	return bits%(8*n) == 0 && m.BankBits(bank, features) < bits && m.DefaultClass(bank, bits/n, features) != 0
+}
+
 // Sub returns a sub-register of r, or 0 if it has none at that index.
 func (m *Machine) Sub(r PhysReg, index uint16) PhysReg {
 	for _, s := range m.Registers[r].Subs {

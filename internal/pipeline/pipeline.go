@@ -30,9 +30,10 @@ type Options struct {
 
 // Stats counts what was done. The times are summed over all jobs.
 type Stats struct {
-	Functions    int `json:"functions"`
-	Skipped      int `json:"skipped"`
-	Instructions int `json:"instructions"` // the generic ones in the functions that were not skipped
+	Target       string `json:"target"`
+	Functions    int    `json:"functions"`
+	Skipped      int    `json:"skipped"`
+	Instructions int    `json:"instructions"` // the generic ones in the functions that were not skipped
 	Seconds      struct {
 		Parse   float64 `json:"parse"`
 		RegBank float64 `json:"regbank"`
@@ -68,7 +69,7 @@ func (o Options) Serial(target *globalisel.Target, s *globalisel.Selector, file 
 
 func (o Options) run(target *globalisel.Target, selectors []*globalisel.Selector, file *mirtext.File, stats *Stats) ([]string, error) {
 	pieces, errs := make([]string, 1+file.Len()), make([]error, file.Len())
-	pieces[0] = file.Head()
+	pieces[0], stats.Target = file.Head(), target.Machine().Name
 	workers := make([]worker, len(selectors))
 	var next, failed atomic.Int64
 	var group sync.WaitGroup

@@ -76,3 +76,11 @@ func Write(dir string) ([]string, error) {
 	}
 	return paths, nil
 }
+
+// Example returns the target and the MIR of its test, without what only makes sense in a folder.
+func Example() (rules, mir string) {
+	_, rules, _ = strings.Cut(target, "\n\n")
+	_, mir, _ = strings.Cut(test, "\n")
+	mir, _, _ = strings.Cut(mir, "\n# expect")
+	return rules, mir
+}

@@ -1,0 +1,182 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os/exec"
+	"slices"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/playground"
+	"github.com/tblgen/tblgen/internal/site"
+	"github.com/tblgen/tblgen/selector"
+)
+
+// docsRun is one run of tblgen docs.
+type docsRun struct {
+	output              string
+	stats               []string
+	port                int
+	serve, wasm, answer bool
+
+	cmd     *cobra.Command
+	targets []string
+	read    []string // the files that the last build read, whether or not it went well
+}
+
+func docsCommand() *cobra.Command {
+	var r docsRun
+	cmd := &cobra.Command{
+		Use:   "docs [TARGET...] -o DIR | --serve",
+		Short: "Build the docs site, or serve it",
+		Long: `Build the docs site: the manual, a reference for each target, search and a playground. Without a target, it
+covers the built-in ones. A target with errors leaves the last good site as it is.`,
+		Example:           "  tblgen docs -o site\n  tblgen docs ./mytarget x86 --serve\n  tblgen docs x86 --stats stats.json -o site",
+		ValidArgsFunction: completeTarget,
+		RunE: action(func(cmd *cobra.Command, args []string) error {
+			if r.cmd, r.targets = cmd, args; len(args) == 0 {
+				r.targets = slices.Sorted(maps.Keys(builtinTargets))
+			}
+			switch {
+			case r.answer:
+				request, err := io.ReadAll(io.LimitReader(cmd.InOrStdin(), playground.MaxRequest+1))
+				return errors.Join(err, writeOutput(cmd, "", string(playground.Answer(request))))
+			case r.serve && r.output == "":
+				return r.runServer()
+			case r.serve || r.output == "" || r.output == "-":
+				return usagef("give either -o and a folder, or --serve")
+			}
+			return r.publish()
+		}),
+	}
+	flags := cmd.Flags()
+	flags.StringVarP(&r.output, "output", "o", "", "the `folder` to write the site to")
+	flags.BoolVar(&r.serve, "serve", false, "serve the site on 127.0.0.1, and rebuild it when a target's file changes")
+	flags.IntVar(&r.port, "port", defaultPort, "the `port` to serve on; 0 takes any that is free")
+	flags.StringArrayVar(&r.stats, "stats", nil, "show rule coverage from this `file`, which select --stats wrote; it can be repeated")
+	flags.BoolVar(&r.wasm, "wasm", true, "build the playground as WebAssembly, if Go is on PATH")
+	flags.BoolVar(&r.answer, "answer", false, "answer one request of the playground, for --serve")
+	cobra.CheckErr(flags.MarkHidden("answer"))
+	return cmd
+}
+
+// build builds the site, unless some target has errors.
+func (r *docsRun) build() (site.Files, error) {
+	described, found := make([]site.Target, len(r.targets)), make([]*diag.List, len(r.targets))
+	var group sync.WaitGroup
+	defer group.Wait()
+	r.read = slices.Clone(r.stats)
+	for i, name := range r.targets {
+		t, err := loadTarget(name)
+		if t == nil {
+			return nil, err
+		}
+		described[i].Builtin = builtinTargets[name] != nil
+		for _, f := range t.Files {
+			if !described[i].Builtin && !f.Builtin {
+				r.read = append(r.read, f.Name)
+			}
+		}
+		group.Go(func() {
+			var p *selector.Program
+			if p, found[i] = selector.Check(t); p != nil {
+				described[i].Target = p.Reference()
+			}
+		})
+	}
+	group.Wait()
+	var errs []error
+	for i, t := range described {
+		if t.Target == nil {
+			errs = append(errs, found[i])
+		} else if found[i].Len() > 0 {
+			printError(r.cmd, found[i])
+		}
+	}
+	for i, good := 0, errs == nil; i < len(r.stats) && good; i++ {
+		errs = append(errs, r.addStats(described, r.stats[i]))
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	return site.Build(described)
+}
+
+// addStats adds the counts in a file to the target that they are of: of those of its name, the first that has
+// the most of its rules.
+func (r *docsRun) addStats(described []site.Target, name string) error {
+	text, name, err := readInput(r.cmd, name)
+	if err != nil {
+		return err
+	}
+	file, fault := diag.Decode(name, text)
+	if fault != nil {
+		return fault
+	}
+	var stats pipeline.Stats
+	if err := json.Unmarshal([]byte(file.Text), &stats); err != nil || stats.Rules == nil {
+		at := 0
+		if e, ok := errors.AsType[*json.SyntaxError](err); ok {
+			at = int(e.Offset) - 1
+		} else if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+			at = int(e.Offset) - 1
+		}
+		return diag.Errorf(file.At(at), `this is not what select --stats writes, which is JSON with a count for each of "rules"`)
+	}
+	var best *site.Target
+	most := 0
+	for i := range described {
+		t, known := &described[i], 0
+		for _, rule := range t.Rules {
+			known += min(1, max(0, stats.Rules[rule.Name]))
+		}
+		if t.Machine.Name == stats.Target && (best == nil || known > most) || stats.Target == "" && known > most {
+			best, most = t, known
+		}
+	}
+	if best == nil {
+		return diag.Errorf(file.At(0), "these counts are of %q, which is none of the site's targets", stats.Target)
+	}
+	if best.Fired == nil {
+		best.Fired = map[string]int{}
+	}
+	for rule, n := range stats.Rules {
+		best.Fired[rule] += max(0, n)
+	}
+	return nil
+}
+
+// publish writes the site. The first time, the playground takes long to build, so the pages do not wait for it.
+func (r *docsRun) publish() error {
+	files, err := r.build()
+	if err != nil {
+		return err
+	}
+	engine, cached := site.CachedEngine()
+	if cached && r.wasm {
+		engine.AddTo(files)
+	}
+	if err := site.Publish(r.output, files); err != nil {
+		return err
+	}
+	if err := writeOutput(r.cmd, "", fmt.Sprintf("wrote %s to %s\n", diag.Count(len(files), "file"), r.output)); err != nil || cached || !r.wasm {
+		return err
+	}
+	if _, err = exec.LookPath("go"); err == nil {
+		r.cmd.PrintErrln("the pages are ready; building the playground as WebAssembly, which is done only once")
+		engine, err = site.BuildEngine(r.cmd.Context())
+	}
+	if err != nil {
+		r.cmd.PrintErrf("warning: the site's playground cannot run, since Go could not build it: %v\n", err)
+		return nil
+	}
+	engine.AddTo(files)
+	return site.Publish(r.output, files)
+}

@@ -1,0 +1,114 @@
+package site
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/tblgen/tblgen/internal/atomicfile"
+)
+
+// manifestFile lists what Publish wrote into a folder: for each path, the hashes of what it may hold.
+const manifestFile = ".tblgen-site.json"
+
+type manifest map[string][]string
+
+func hashOf(text []byte) string {
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:16])
+}
+
+// folder is where a site goes. It is read through an os.Root, so no link and no entry of a manifest leads out of it.
+type folder struct {
+	*os.Root
+	written manifest
+}
+
+// holds returns what is at a path, and whether that is absent or just what was written there.
+func (f folder) holds(name string) (text []byte, ours bool) {
+	info, err := f.Lstat(name)
+	if err == nil && info.Mode().IsRegular() {
+		text, err = f.ReadFile(name)
+		return text, err == nil && slices.Contains(f.written[name], hashOf(text))
+	}
+	return nil, errors.Is(err, fs.ErrNotExist)
+}
+
+func (f folder) write(name string, text []byte) error {
+	if err := f.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(f.Name(), filepath.FromSlash(name)), func(w io.Writer) error {
+		_, err := w.Write(text)
+		return err
+	})
+}
+
+func (f folder) record(m manifest) error {
+	text, _ := json.MarshalIndent(m, "", " ") // strings always can be
+	return f.write(manifestFile, text)
+}
+
+// Publish writes a site into a folder. It replaces and removes only files that it wrote before and that no one
+// has changed since. If another file is in the way, it writes nothing.
+func Publish(dir string, files Files) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close() //nolint:errcheck // it was only read
+	f := folder{Root: root}
+	if text, absent := f.holds(manifestFile); !absent && json.Unmarshal(text, &f.written) != nil {
+		return fmt.Errorf("%s:1:1: this is not the list of files that tblgen docs wrote; move it, or give another folder", filepath.Join(dir, manifestFile))
+	}
+	var changed []string
+	var taken []error
+	final, both := manifest{}, manifest{}
+	maps.Copy(both, f.written)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		final[name] = []string{hashOf(files[name])}
+		both[name] = slices.Concat(final[name], f.written[name])
+		switch text, ours := f.holds(name); {
+		case text != nil && bytes.Equal(text, files[name]):
+			if !ours { // it is the user's own copy, and so never to be removed
+				delete(final, name)
+				delete(both, name)
+			}
+		case ours:
+			changed = append(changed, name)
+		default:
+			taken = append(taken, fmt.Errorf("%s:1:1: tblgen docs did not write this as it is now, so nothing was written; move it, or give another folder", filepath.Join(dir, name)))
+		}
+	}
+	if len(taken) > 0 {
+		return errors.Join(taken[:min(len(taken), 10)]...)
+	}
+	// Whenever this is cut short, the manifest knows each file as it was and as it will be.
+	err = f.record(both)
+	for i := 0; i < len(changed) && err == nil; i++ {
+		err = f.write(changed[i], files[changed[i]])
+	}
+	for name := range f.written {
+		if text, ours := f.holds(name); err == nil && files[name] == nil && text != nil && ours {
+			err = f.Remove(name)
+			_ = f.Remove(path.Dir(name)) // which fails unless that was the folder's last file
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return f.record(final)
+}

@@ -1,0 +1,201 @@
+package site
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/reference"
+	"github.com/tblgen/tblgen/td"
+)
+
+// cardsPerPage is how many rules or instructions a page shows.
+const cardsPerPage = 60
+
+// group is some rules that share their pages.
+type group struct {
+	paging
+	title, kind string
+	rules       []reference.Rule
+	ids         []string
+}
+
+// card shows a rule, an alternative or an instruction.
+type card struct {
+	ID, Name, Doc string
+	Badges        []badge
+	Sides         []side
+	Fields        fields
+	Source        link
+	Instance      string
+	Quote         quote
+}
+
+type badge struct {
+	link
+	Kind string
+}
+
+// side is some trees under a heading.
+type side struct {
+	Title string
+	Trees []sketch
+}
+
+type cardsPage struct {
+	Title, About string
+	Up           link
+	Pager        []link
+	Cards        []card
+}
+
+func (cardsPage) template() string { return "cards" }
+
+// indexPage is links, each with a count or a range beside it.
+type indexPage struct {
+	Title, About string
+	Entries      []indexEntry
+	Pager        []link
+}
+
+type indexEntry struct {
+	link
+	Note string
+}
+
+func (indexPage) template() string { return "index" }
+
+func (t *targetBuilder) placeRules() {
+	byOpcode := map[string]*group{}
+	for _, r := range t.Rules {
+		if byOpcode[r.Opcode] == nil {
+			byOpcode[r.Opcode] = &group{paging: paging{stem: "rules-" + cmp.Or(r.Opcode, "that-never-match")}, title: cmp.Or(r.Opcode, "never matching"), kind: "rule"}
+		}
+		byOpcode[r.Opcode].rules = append(byOpcode[r.Opcode].rules, r)
+		for _, name := range r.Emits {
+			t.emitters[name] = append(t.emitters[name], r.Rule)
+		}
+	}
+	for _, opcode := range slices.Sorted(maps.Keys(byOpcode)) {
+		t.groups = append(t.groups, byOpcode[opcode])
+	}
+	combines := &group{paging: paging{stem: "rules-that-combine"}, title: "combines", kind: "combine"}
+	for _, r := range t.Combines {
+		combines.rules = append(combines.rules, reference.Rule{Rule: r, Needs: r.Requires})
+	}
+	if len(combines.rules) > 0 {
+		t.groups = append(t.groups, combines)
+	}
+	t.fragments = &group{paging: paging{stem: "fragments-all"}, title: "Fragments", kind: "fragment"}
+	for _, prelude := range []bool{false, true} {
+		for _, name := range slices.Sorted(maps.Keys(t.Fragments)) {
+			for _, alt := range t.Fragments[name] {
+				if alt.Prelude == prelude {
+					t.fragments.rules = append(t.fragments.rules, reference.Rule{Rule: alt, Needs: alt.Requires})
+				}
+			}
+		}
+	}
+	for _, g := range append(slices.Clone(t.groups), t.fragments) {
+		g.size, g.total = cardsPerPage, len(g.rules)
+		seen := map[string]int{}
+		for i, r := range g.rules {
+			id := g.kind + "-" + slug(r.Name)
+			if seen[r.Name]++; seen[r.Name] > 1 {
+				id += fmt.Sprint("~", seen[r.Name])
+			} else if g == t.fragments {
+				t.wordURLs[r.Name] = g.url(i, id)
+			}
+			g.ids, t.ruleURLs[r.Rule] = append(g.ids, id), g.url(i, id)
+		}
+	}
+}
+
+func (t *targetBuilder) rulePages() {
+	rules := indexPage{Title: "Rules", About: "By the opcode at the root of their patterns. An instruction's own meaning makes a rule of its name."}
+	for _, g := range t.groups {
+		rules.Entries = append(rules.Entries, indexEntry{link{g.title, g.file(0)}, fmt.Sprint(g.total)})
+		t.groupPages(g, "Rules: "+g.title, link{"All rules", "rules.html"})
+		t.index(g.title, "rules", g.file(0), diag.Count(g.total, g.kind))
+	}
+	t.add("rules.html", "Rules", rules)
+
+	const mostListed = 2000
+	fragments := indexPage{Title: "Fragments", About: "Named patterns, with the number of their alternatives. The prelude's come last."}
+	for i, r := range t.fragments.rules {
+		if n := len(t.Fragments[r.Name]); r.Rule == t.Fragments[r.Name][0] && (len(t.Fragments) <= mostListed || i%cardsPerPage == 0) {
+			fragments.Entries = append(fragments.Entries, indexEntry{t.ruleLink(r), map[bool]string{true: fmt.Sprint(n)}[n > 1]})
+		}
+	}
+	t.add("fragments.html", "Fragments", fragments)
+	t.groupPages(t.fragments, "Fragments", link{"All fragments", "fragments.html"})
+}
+
+func (t *targetBuilder) groupPages(g *group, title string, up link) {
+	for n := range g.count() {
+		p := cardsPage{Title: title, Up: up, Pager: g.pager(n)}
+		for i, to := g.bounds(n); i < to; i++ {
+			p.Cards = append(p.Cards, t.ruleCard(g, i))
+		}
+		t.add(g.file(n), title, p)
+	}
+}
+
+func (t *targetBuilder) newCard(id string, r td.Record) card {
+	return card{ID: id, Name: r.Name, Doc: r.Doc, Source: t.sourceLink(r.Pos), Instance: r.Instance, Quote: t.quoteAt(r.Pos)}
+}
+
+func (c *card) badge(kind string, links ...link) {
+	for _, l := range links {
+		c.Badges = append(c.Badges, badge{l, kind})
+	}
+}
+
+func (t *targetBuilder) ruleCard(g *group, i int) card {
+	r := g.rules[i]
+	c := t.newCard(g.ids[i], r.Record)
+	c.badge("feature", t.features(r.Needs)...)
+	if r.Opcode != "" {
+		c.badge("", plain(fmt.Sprint("covers ", r.Cover), fmt.Sprint("costs ", r.Cost))...)
+	}
+	if n := t.Fired[r.Name]; t.Fired != nil && g.kind == "rule" && n > 0 {
+		c.badge("good", link{Text: "fired " + diag.Count(n, "time")})
+	} else if t.Fired != nil && g.kind == "rule" {
+		c.badge("bad", link{Text: "never fired"})
+	}
+	var texts []string
+	for _, s := range []side{{"match", t.sketches(r.Match)}, {"emit", t.sketches(r.Emit...)}} {
+		if len(s.Trees) > 0 {
+			c.Sides = append(c.Sides, s)
+		}
+		for _, tree := range s.Trees {
+			texts = append(texts, tree.pattern.String())
+		}
+	}
+	var where, lets, beats []string
+	for _, src := range r.Where {
+		where = append(where, src.Text().Value)
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Lets)) {
+		lets = append(lets, name+" = "+r.Lets[name].Text().Value)
+	}
+	for _, name := range r.Beats {
+		beats = append(beats, name.Value)
+	}
+	c.Fields.texts("Where", where...)
+	c.Fields.texts("Let", lets...)
+	c.Fields.texts("Beats", beats...)
+	var emits []link
+	for _, name := range r.Emits[:min(len(r.Emits), mostLinks)] {
+		emits = append(emits, link{name, t.instrURLs[name]})
+	}
+	if len(r.Emits) > mostLinks {
+		emits = append(emits, link{Text: fmt.Sprintf("and %d more", len(r.Emits)-mostLinks)})
+	}
+	c.Fields.links(map[bool]string{false: "Can emit", true: "Meaning of"}[r.Derived && len(emits) == 1], emits...)
+	t.index(r.Name, g.kind, t.ruleURLs[r.Rule], strings.Join(texts, " → "), strings.Join(where, " "), r.Doc)
+	return c
+}

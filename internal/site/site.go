@@ -1,0 +1,183 @@
+// Package site builds the docs site: the manual, a reference for each target, a search index and a playground.
+//
+// Every link is relative and every script is a plain file, so the site works from file:// and under any path.
+// Whatever comes from a target reaches a page through html/template, html.EscapeString or JSON. No page grows with
+// the target: long lists go on over several.
+package site
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"html"
+	"html/template"
+	"io/fs"
+	"path"
+	"runtime"
+	"strings"
+	"sync"
+
+	"github.com/tblgen/tblgen"
+	"github.com/tblgen/tblgen/internal/reference"
+)
+
+// Files is a site, by path.
+type Files map[string][]byte
+
+// Target is a target to describe.
+type Target struct {
+	*reference.Target
+	Builtin bool
+	Fired   map[string]int // by rule, or nil without coverage
+}
+
+// link is a text that may lead somewhere. Its URL is always the builder's own, with slugs for names.
+type link struct{ Text, URL string }
+
+// anchors returns the markup of some links. A site has so many that a template for them is slow.
+func anchors(links []link) template.HTML {
+	var b strings.Builder
+	for _, l := range links {
+		if l.URL == "" {
+			b.WriteString("<span>" + html.EscapeString(l.Text) + "</span> ")
+		} else {
+			b.WriteString(`<a href="` + html.EscapeString(l.URL) + `">` + html.EscapeString(l.Text) + "</a> ")
+		}
+	}
+	return template.HTML(b.String())
+}
+
+// content is what a page shows.
+type content interface {
+	// template names the template that shows it.
+	template() string
+}
+
+// page is one page, with what the layout needs.
+type page struct {
+	Path, Title string
+	Section     *section
+	Here        string // the URL of the entry of the section that it is under
+	Content     content
+	Scripts     []string
+
+	Root     string // the way up to the site's folder
+	Sections []*section
+	Body     template.HTML
+}
+
+// section is a part of the navigation. Its URLs are from the site's folder.
+type section struct {
+	Title string
+	Links []link
+}
+
+// entry is something that search can find.
+type entry struct{ title, kind, url, text string }
+
+type builder struct {
+	files    Files
+	pages    []*page
+	sections []*section
+	entries  []entry
+}
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{"join": strings.Join, "anchors": anchors}).ParseFS(tblgen.Sources, "docs/site/*.html"))
+})
+
+// Build returns the site for some targets. Its playground has no engine; see Engine.
+func Build(targets []Target) (Files, error) {
+	b := &builder{files: Files{}}
+	var described []*targetBuilder
+	for _, t := range targets {
+		described = append(described, b.newTarget(t))
+	}
+	if err := b.manual(described); err != nil {
+		return nil, err
+	}
+	if err := b.playground(described); err != nil {
+		return nil, err
+	}
+	for _, t := range described {
+		t.build()
+	}
+	assets, err := fs.Glob(tblgen.Sources, "docs/site/assets/*")
+	for i := 0; i < len(assets) && err == nil; i++ {
+		b.files["assets/"+path.Base(assets[i])], err = tblgen.Sources.ReadFile(assets[i])
+	}
+	if err != nil {
+		return nil, err
+	}
+	rows := make([][4]string, len(b.entries))
+	for i, e := range b.entries {
+		rows[i] = [4]string{e.title, e.kind, e.url, strings.Join(strings.Fields(e.text), " ")}
+	}
+	b.files["assets/search-index.js"] = script("tblgenIndex", rows)
+	return b.files, b.render()
+}
+
+// script returns JavaScript that gives a global a value. A page on file:// can load that, but cannot fetch JSON.
+func script[T [][4]string | []example | Engine](name string, value T) []byte {
+	text, _ := json.Marshal(value) // strings always can be
+	return fmt.Appendf(nil, "window.%s = %s;\n", name, text)
+}
+
+// render executes the templates of all pages, on all cores.
+func (b *builder) render() error {
+	texts, errs := make([][]byte, len(b.pages)), make([]error, len(b.pages))
+	var group sync.WaitGroup
+	for first, n := 0, runtime.GOMAXPROCS(0); first < n; first++ {
+		group.Go(func() {
+			for i := first; i < len(b.pages); i += n {
+				texts[i], errs[i] = b.pages[i].render(b.sections)
+			}
+		})
+	}
+	group.Wait()
+	for i, p := range b.pages {
+		if errs[i] != nil {
+			return errs[i]
+		} else if b.files[p.Path] != nil {
+			return fmt.Errorf("two pages would be named %s", p.Path)
+		}
+		b.files[p.Path] = texts[i]
+	}
+	return nil
+}
+
+func (p *page) render(sections []*section) ([]byte, error) {
+	var body, whole bytes.Buffer
+	if err := templates().ExecuteTemplate(&body, p.Content.template(), p.Content); err != nil {
+		return nil, err
+	}
+	p.Root, p.Sections = strings.Repeat("../", strings.Count(p.Path, "/")), sections
+	p.Body = template.HTML(body.String()) // which a template has just escaped
+	err := templates().ExecuteTemplate(&whole, "layout", p)
+	p.Body, p.Content = "", nil
+	return whole.Bytes(), err
+}
+
+// slug returns a name with only what an id and a URL can hold as it is. Different names have different slugs.
+func slug(name string) string {
+	var b strings.Builder
+	for _, c := range []byte(name) {
+		if c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_' || c == '-' {
+			b.WriteByte(c)
+		} else {
+			fmt.Fprintf(&b, ".%02x", c)
+		}
+	}
+	return b.String()
+}
+
+// shorten cuts a text to at most some characters.
+func shorten(text string, limit int) string {
+	n := 0
+	for at := range text {
+		if n++; n > limit {
+			return text[:at] + "…"
+		}
+	}
+	return text
+}

@@ -1,0 +1,142 @@
+package site
+
+import (
+	"fmt"
+	"html"
+	"html/template"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tblgen/tblgen/td"
+)
+
+// drawing is a pattern laid out as a tree, in pixels.
+type drawing struct {
+	Text          string
+	Width, Height int
+	Edges         string // a path
+	Nodes         []node
+}
+
+type node struct {
+	link
+	Kind             string
+	X, Y, Width      int
+	Middle, Baseline int
+}
+
+// The measures of a tree. The style sheet sets its text in a monospace font of 12 pixels.
+const (
+	nodeHeight   = 24
+	levelHeight  = 42
+	nodeGap      = 8
+	longestLabel = 48
+)
+
+func label(p *td.Pattern) string {
+	if p.Kind != td.Operation {
+		return shorten(p.String(), longestLabel)
+	}
+	text := p.Word
+	for _, r := range p.Results {
+		text += ":" + r.String()
+	}
+	return shorten(text, longestLabel)
+}
+
+func labelWidth(text string) int { return (utf8.RuneCountInString(text)*73+9)/10 + 16 }
+
+// draw lays a pattern out with each operation centred over its operands.
+func (t *targetBuilder) draw(p *td.Pattern) drawing {
+	widths := map[*td.Pattern]int{}
+	children := func(p *td.Pattern) []*td.Pattern {
+		if p.Repeat {
+			return append(p.Args[:len(p.Args):len(p.Args)], ellipsis)
+		}
+		return p.Args
+	}
+	var measure func(p *td.Pattern) int
+	measure = func(p *td.Pattern) int {
+		below := -nodeGap
+		for _, child := range children(p) {
+			below += measure(child) + nodeGap
+		}
+		widths[p] = max(below, labelWidth(label(p)))
+		return widths[p]
+	}
+	d := drawing{Text: p.String(), Width: measure(p) + 2}
+	var edges strings.Builder
+	var place func(p *td.Pattern, left, y int) int
+	place = func(p *td.Pattern, left, y int) int {
+		x, middle := left+(widths[p]+nodeGap)/2, left+widths[p]/2
+		for _, child := range children(p) {
+			x -= (widths[child] + nodeGap + 1) / 2
+		}
+		x = max(x, left)
+		for _, child := range children(p) {
+			end := place(child, x, y+levelHeight)
+			bend := y + (nodeHeight+levelHeight)/2
+			fmt.Fprintf(&edges, "M%d %dC%[1]d %[3]d %d %[3]d %[4]d %d", middle, y+nodeHeight, bend, end, y+levelHeight)
+			x += widths[child] + nodeGap
+		}
+		n := t.nodeOf(p)
+		n.Width, n.Middle, n.Y, n.Baseline = labelWidth(n.Text), middle, y, y+16
+		n.X = middle - n.Width/2
+		d.Nodes, d.Height = append(d.Nodes, n), max(d.Height, y+nodeHeight+1)
+		return middle
+	}
+	place(p, 1, 1)
+	d.Edges = edges.String()
+	return d
+}
+
+var ellipsis = &td.Pattern{Kind: td.Word, Word: "…"}
+
+func (t *targetBuilder) nodeOf(p *td.Pattern) node {
+	n := node{link: link{label(p), t.wordURLs[p.Word]}, Kind: "name"}
+	switch {
+	case p.Kind == td.Integer || p.Kind == td.Word:
+		n.Kind, n.URL = "constant", ""
+	case p.Kind == td.Operation && t.instrURLs[p.Word] != "":
+		n.Kind, n.URL = "instruction", t.instrURLs[p.Word]
+	case t.Fragments[p.Word] != nil:
+		n.Kind = "fragment"
+	case p.Kind == td.Operation && t.Maps[p.Word] != nil:
+		n.Kind, n.URL = "fragment", "operands.html#map-"+slug(p.Word)
+	case p.Kind == td.Operation:
+		n.Kind = "opcode"
+	}
+	return n
+}
+
+// sketch is a pattern that is drawn when its page is rendered.
+type sketch struct {
+	t       *targetBuilder
+	pattern *td.Pattern
+	Label   string
+}
+
+// SVG is for templates. It is none itself, because a template takes many times as long, and trees are most of a site.
+func (s sketch) SVG() template.HTML {
+	d := s.t.draw(s.pattern)
+	out := fmt.Appendf(nil, `<svg class="tree" width="%d" height="%d" role="group" aria-label="%s"><title>%[3]s</title><path d="%s"/>`,
+		d.Width, d.Height, html.EscapeString(d.Text), d.Edges)
+	for _, n := range d.Nodes {
+		tag, href := "g", ""
+		if n.URL != "" {
+			tag, href = "a", ` href="`+html.EscapeString(n.URL)+`"`
+		}
+		out = fmt.Appendf(out, `<%s class="%s"%s><rect x="%d" y="%d" width="%d" height="%d" rx="6"/><text x="%d" y="%d">%s</text></%[1]s>`,
+			tag, n.Kind, href, n.X, n.Y, n.Width, nodeHeight, n.Middle, n.Baseline, html.EscapeString(n.Text))
+	}
+	return template.HTML(append(out, "</svg>"...))
+}
+
+func (t *targetBuilder) sketches(patterns ...*td.Pattern) (list []sketch) {
+	for _, p := range patterns {
+		if p != nil {
+			list = append(list, sketch{t: t, pattern: p})
+		}
+	}
+	return list
+}

@@ -1,0 +1,152 @@
+package selector
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/reference"
+	"github.com/tblgen/tblgen/internal/solver"
+)
+
+// grid says of each opcode, at each type, whether it is selected. It asks the questions that the search for
+// holes does, one type at a time.
+func (c *compiler) grid() (rows []reference.Row) {
+	for _, group := range byFamily(c.candidates, nil) {
+		if group[0].from.root.sig.Props&mir.IsGeneric == 0 {
+			continue
+		}
+		c.solver.Work = maxAnalysisWork
+		s := c.newHoleSearch(group)
+		axis := s.axis()
+		for _, op := range []mir.Opcode{group[0].family(), mir.GSextload, mir.GZextload} {
+			row := reference.Row{Opcode: c.patternName(op)}
+			for _, t := range s.columns(axis) {
+				if cell, ok := s.cell(solver.All(solver.Is(s.root.opcode, int64(op)), typeIs(axis, t))); ok {
+					cell.Type = t
+					row.Cells = append(row.Cells, cell)
+				}
+			}
+			if len(row.Cells) > 0 {
+				rows = append(rows, row)
+			}
+			if group[0].family() != mir.GLoad {
+				break
+			}
+		}
+	}
+	slices.SortFunc(rows, func(a, b reference.Row) int { return cmp.Compare(a.Opcode, b.Opcode) })
+	return rows
+}
+
+// axis returns the type by which an opcode is listed, or nil. That of a compare or a test is its operands'.
+func (s *holeSearch) axis() *typeVars {
+	first := 0
+	if op := s.rules[0].family(); op == mir.GIcmp || op == mir.GFcmp {
+		first = 2
+	} else if op == mir.GIsFpclass {
+		first = 1
+	}
+	if s.root.sig.MoreResults && s.root.sig.Props&mir.Pieces == 0 {
+		return nil
+	}
+	for i := first; i < len(s.root.sig.Results)+len(s.root.sig.Params); i++ {
+		if s.root.param(i).Kind == mir.KindReg || s.root.sig.MoreResults {
+			return s.root.operand(i).typeOf()
+		}
+	}
+	return nil
+}
+
+// columns returns the types that a grid has.
+func (s *holeSearch) columns(axis *typeVars) []mir.Type {
+	if axis == nil {
+		return []mir.Type{0}
+	}
+	list := []mir.Type{mir.S1, mir.Pointer(0, s.m.PointerBits)}
+	for _, class := range s.m.Classes[1:] {
+		for _, bits := range append([]int{class.Bits}, class.Narrow...) {
+			if bits == class.Bits || wholeBytes.Has(int64(bits)) {
+				list = append(list, mir.Scalar(bits))
+			}
+		}
+		if class.Vectors {
+			list = append(list, mir.Vector(1, mir.Scalar(class.Bits)))
+		}
+	}
+	return union(list, nil)
+}
+
+func typeIs(axis *typeVars, t mir.Type) *solver.Formula {
+	if axis == nil {
+		return solver.All()
+	}
+	space := int64(-1)
+	if t.IsPointer() {
+		space = 0
+	}
+	return solver.All(solver.Is(axis.shape, int64(t.Shape())), solver.Is(axis.pointer, space))
+}
+
+// cell describes the instructions of which a formula holds, and reports whether a rule takes any.
+func (s *holeSearch) cell(these *solver.Formula) (cell reference.Cell, ok bool) {
+	var all, each []uint16 // the features that some rule, and that each rule, needs
+	seen := map[uint16]bool{}
+	for _, v := range s.rules {
+		index := s.requirement(v.from.requires)
+		if seen[index] || !these.Box().Meets(s.meaningOf(v).Box()) || s.solver.Solve(s.options, these, s.meaningOf(v)) != solver.Yes {
+			continue
+		}
+		if seen[index] = true; !ok {
+			cell.First, each = v.rule, v.from.impliedFeatures()
+		}
+		ok, all, each = true, union(all, v.from.requires.All), common(each, v.from.impliedFeatures())
+	}
+	if !ok {
+		return cell, false
+	}
+	uncovered := func(features []uint16) bool {
+		return s.any(solver.All(these, s.met(mir.Requirement{All: features})), true) == solver.Yes
+	}
+	needs := each
+	if uncovered(all) {
+		s.describeHole(&cell, solver.All(these, s.met(mir.Requirement{All: all})))
+	} else {
+		// The strongest features go first, so that what is left is the least that will do.
+		needs = slices.SortedStableFunc(slices.Values(all), func(a, b uint16) int { return len(s.m.Features[b].Implies) - len(s.m.Features[a].Implies) })
+		for _, f := range slices.Clone(needs) {
+			if fewer := slices.DeleteFunc(slices.Clone(needs), func(g uint16) bool { return g == f }); !slices.Contains(each, f) && !uncovered(union(fewer, each)) {
+				needs = fewer
+			}
+		}
+		needs = union(needs, each)
+	}
+	implied := func(f uint16) bool {
+		return slices.ContainsFunc(needs, func(g uint16) bool { return slices.Contains(s.m.Features[g].Implies, f) })
+	}
+	for _, f := range union(all, needs) {
+		if name := s.m.Features[f].Name; slices.Contains(needs, f) && !implied(f) {
+			cell.Needs = append(cell.Needs, name)
+		} else if !implied(f) {
+			cell.Optional = append(cell.Optional, name)
+		}
+	}
+	return cell, true
+}
+
+// describeHole adds to a cell an instruction that no rule takes, and the holes that declare such.
+func (s *holeSearch) describeHole(cell *reference.Cell, these *solver.Formula) {
+	parts := []*solver.Formula{these}
+	for _, d := range s.declared() {
+		if !slices.Contains(cell.Holes, d.hole) && s.any(solver.All(these, d.formula), true) == solver.Yes {
+			cell.Holes = append(cell.Holes, d.hole)
+		}
+		parts = append(parts, d.formula.Not())
+	}
+	if cell.Declared = s.any(solver.All(parts...), true) != solver.Yes; !cell.Declared || s.any(these, true) == solver.Yes {
+		notes := new(diag.Error)
+		s.example(notes, "no rule takes this")
+		cell.Example = notes.Notes
+	}
+}

@@ -1,0 +1,70 @@
+package selector
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/reference"
+	"github.com/tblgen/tblgen/td"
+)
+
+// Reference is for "tblgen docs". It analyses the rules, and returns all that the site shows.
+func (p *Program) Reference() *reference.Target {
+	c := p.compiler
+	c.analyseRules()
+	out := &reference.Target{Target: c.t, Compiled: p.table.Machine, Warnings: c.errs.Sorted(), Grid: c.grid()}
+	variants := map[*td.Rule][]*candidate{}
+	for _, v := range c.candidates {
+		variants[v.rule] = append(variants[v.rule], v)
+	}
+	emits := map[*fragment][]string{}
+	for _, rule := range c.rules {
+		r := reference.Rule{Rule: rule, Derived: c.instrs[rule.Name] != nil && c.instrs[rule.Name].Pos == rule.Pos}
+		for i, v := range variants[rule] {
+			needs := *c.requirements.items[c.requirement(v.from.requires)]
+			if r.Emits = union(r.Emits, c.emitted(v, emits)); i == 0 {
+				r.Opcode, r.Needs = c.patternName(v.family()), needs
+			}
+			r.Cover, r.Cost = v.cover, v.cost // of the last, which is the most general
+			r.Needs = mir.Requirement{All: common(r.Needs.All, needs.All), None: common(r.Needs.None, needs.None)}
+		}
+		out.Rules = append(out.Rules, r)
+	}
+	for _, l := range p.lines {
+		out.Table = append(out.Table, reference.Line{Address: l.at, Depth: l.depth, Heading: l.heading, Text: p.describe(l), Rule: l.rule})
+	}
+	return out
+}
+
+func common[T comparable](a, b []T) []T {
+	return slices.DeleteFunc(slices.Clone(a), func(x T) bool { return !slices.Contains(b, x) })
+}
+
+// patternName returns the name of an opcode as patterns write it.
+func (c *compiler) patternName(op mir.Opcode) string {
+	return strings.ToLower(strings.TrimPrefix(c.m.OpName(op), "G_"))
+}
+
+// emitted returns the instructions that a candidate, or a fragment that it calls, can emit.
+func (c *compiler) emitted(v *candidate, known map[*fragment][]string) (names []string) {
+	for _, a := range v.actions {
+		if d := c.table.Machine.Desc(mir.Opcode(a.words[0] >> 16)); table.Op(a.words[0]) == table.Emit && d != nil {
+			names = append(names, d.Name)
+		}
+	}
+	for _, y := range v.from.calls {
+		if _, done := known[y.callee]; !done {
+			var all []string
+			for _, alt := range y.callee.variants {
+				all = append(all, c.emitted(alt, known)...)
+			}
+			known[y.callee] = union(all, nil)
+		}
+		if y.uses > 0 {
+			names = append(names, known[y.callee]...)
+		}
+	}
+	return names
+}

@@ -1,0 +1,17 @@
+// Package tblgen is the root of a toolkit for describing a compiler back end in TOML, and generating its
+// instruction selector. The command is in cmd/tblgen. Programs that select instructions use package
+// globalisel with a generated package, such as targets/x86; packages td and selector load and compile a
+// description at run time.
+package tblgen
+
+import "embed"
+
+// Sources holds the manual, the docs site's assets, and the Go sources from which the site's playground is
+// built. It is for "tblgen docs"; which files it has can change from release to release.
+//
+//go:embed README.md go.mod go.sum docs examples/sum.mir examples/toy32
+//go:embed td/*.go td/prelude.toml predicates/*.go selector/*.go targets/targets.go
+//go:embed globalisel/*.go globalisel/*/*.go globalisel/mir/opcodes.txt
+//go:embed internal/atomicfile internal/diag internal/pipeline internal/playground internal/reference
+//go:embed internal/solver internal/trace internal/wildcard
+var Sources embed.FS
