@@ -137,14 +137,25 @@ func (s *holeSearch) cell(these *solver.Formula) (cell reference.Cell, ok bool) 
 
 // describeHole adds to a cell an instruction that no rule takes, and the holes that declare such.
 func (s *holeSearch) describeHole(cell *reference.Cell, these *solver.Formula) {
-	parts := []*solver.Formula{these}
-	for _, d := range s.declared() {
-		if !slices.Contains(cell.Holes, d.hole) && s.any(solver.All(these, d.formula), true) == solver.Yes {
+	left := func(holes []declaration) bool {
+		parts := []*solver.Formula{these}
+		for _, d := range holes {
+			parts = append(parts, d.formula.Not())
+		}
+		return s.any(solver.All(parts...), true) == solver.Yes
+	}
+	holes := slices.DeleteFunc(s.declared(), func(d declaration) bool { return s.any(solver.All(these, d.formula), true) != solver.Yes })
+	for i := len(holes) - 1; i >= 0; i-- { // a hole that the others cover is not the reason
+		if fewer := slices.Delete(slices.Clone(holes), i, i+1); !left(fewer) {
+			holes = fewer
+		}
+	}
+	for _, d := range holes {
+		if !slices.Contains(cell.Holes, d.hole) {
 			cell.Holes = append(cell.Holes, d.hole)
 		}
-		parts = append(parts, d.formula.Not())
 	}
-	if cell.Declared = s.any(solver.All(parts...), true) != solver.Yes; !cell.Declared || s.any(these, true) == solver.Yes {
+	if cell.Declared = !left(holes); !cell.Declared || left(nil) {
 		notes := new(diag.Error)
 		s.example(notes, "no rule takes this")
 		cell.Example = notes.Notes

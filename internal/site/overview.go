@@ -42,7 +42,7 @@ func (t *targetBuilder) overview() {
 			needed[f]++
 		}
 	}
-	features := listing{ID: "features", Title: "Features", Columns: []string{"Feature", "Implies", "Rules that need it", "About"}}
+	features := listing{ID: "features", Title: "Features", Columns: []string{"Feature", "Implies", "Rules", "About"}}
 	for i, f := range m.Features {
 		id := "feature-" + slug(f.Name)
 		features.add(id, plain(f.Name), t.features(mir.Requirement{All: f.Implies}), plain(fmt.Sprint(needed[uint16(i)])), plain(t.Features[i].Doc, t.Features[i].Unused))

@@ -171,8 +171,12 @@ func (t *targetBuilder) ruleCard(g *group, i int) card {
 		if len(s.Trees) > 0 {
 			c.Sides = append(c.Sides, s)
 		}
+		var patterns []string
 		for _, tree := range s.Trees {
-			texts = append(texts, tree.pattern.String())
+			patterns = append(patterns, tree.pattern.String())
+		}
+		if patterns != nil {
+			texts = append(texts, strings.Join(patterns, ", "))
 		}
 	}
 	var where, lets, beats []string
@@ -196,6 +200,8 @@ func (t *targetBuilder) ruleCard(g *group, i int) card {
 		emits = append(emits, link{Text: fmt.Sprintf("and %d more", len(r.Emits)-mostLinks)})
 	}
 	c.Fields.links(map[bool]string{false: "Can emit", true: "Meaning of"}[r.Derived && len(emits) == 1], emits...)
-	t.index(r.Name, g.kind, t.ruleURLs[r.Rule], strings.Join(texts, " → "), strings.Join(where, " "), r.Doc)
+	if g != t.fragments || r.Rule == t.Fragments[r.Name][0] { // the other alternatives follow it
+		t.index(r.Name, g.kind, t.ruleURLs[r.Rule], strings.Join(texts, " → "), strings.Join(where, " "), r.Doc)
+	}
 	return c
 }
