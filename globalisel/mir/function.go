@@ -22,13 +22,17 @@ type Instr struct {
 
 // VReg is a virtual register.
 type VReg struct {
-	Type   Type
-	Def    InstrID
-	Uses   uint32
-	Number int32 // its number in text, or minus the index of its name in Function.Strings
-	Class  ClassID
-	Bank   BankID
+	Type    Type
+	Def     InstrID
+	Uses    uint32
+	Number  int32 // its number in text, or minus the index of its name in Function.Strings
+	Class   ClassID
+	Bank    BankID
+	Foreign uint8 // for a class or bank that the machine does not know, one more than its index in Function.Foreign
 }
+
+// ForeignSub plus an index in Function.Foreign stands for a sub-register index that the machine does not know.
+const ForeignSub = 1 << 15
 
 // Block is a basic block.
 type Block struct {
@@ -79,7 +83,10 @@ type Function struct {
 	Symbols  []Symbol
 	Strings  []string
 	Unknown  []string // the names of the opcodes from FirstUnknown on
+	Foreign  []string // the names of classes, banks and sub-register indices that the machine does not know
 	Remarks  []Remark
+
+	JumpTables []JumpTable
 
 	Frame FrameFlags
 	Stack []StackObject
@@ -97,6 +104,7 @@ func (f *Function) Reset(m *Machine, name string) {
 		Blocks: append(f.Blocks[:0], Block{}), Succs: f.Succs[:0], LiveIns: f.LiveIns[:0],
 		Mems: append(f.Mems[:0], Mem{}), Symbols: f.Symbols[:0], Strings: append(f.Strings[:0], ""),
 		Unknown: f.Unknown[:0], Remarks: f.Remarks[:0], Stack: f.Stack[:0], Pool: f.Pool[:0],
+		Foreign: f.Foreign[:0], JumpTables: f.JumpTables[:0],
 	}
 }
 
@@ -105,6 +113,28 @@ func (f *Function) NewReg(t Type, bank BankID, class ClassID) Reg {
 	f.Regs = append(f.Regs, VReg{Type: t, Number: int32(f.NextReg), Bank: bank, Class: class})
 	f.NextReg++
 	return Reg(len(f.Regs) - 1)
+}
+
+// Pinned reports whether the uses of r must keep naming it: it has a class or bank, even one that the machine
+// does not know, or it has no type.
+func (f *Function) Pinned(r Reg) bool {
+	v := &f.Regs[r]
+	return v.Class != 0 || v.Bank != 0 || v.Foreign != 0 || v.Type == 0
+}
+
+// DropDebugUses turns each debug operand that names a register without a definition into $noreg.
+func (f *Function) DropDebugUses() {
+	props := f.Machine.Props()
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+			ops, debug := f.Ops(id), props.Of(f.Instrs[id].Op)&IsDebug != 0
+			for i, o := range ops {
+				if o.Kind == KindReg && (debug || o.Flags&Debug != 0) && f.Regs[o.Index].Def == 0 {
+					ops[i] = PhysReg(0).Operand(0)
+				}
+			}
+		}
+	}
 }
 
 // NewBlock adds an empty block after another, or the entry block if that is 0.

@@ -1,6 +1,10 @@
 package mir
 
-import "slices"
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
 
 // Order lists a function's blocks so that each comes after those that dominate it. The zero Order is
 // ready to use, and reuses its arrays.
@@ -66,6 +70,59 @@ func (f *Function) SetSuccessors(b BlockID, succs ...BlockID) {
 	f.Succs = append(f.Succs, succs...)
 }
 
+// RemoveSuccessors removes the successors of b for which drop is true. The others keep their probabilities,
+// which LLVM scales to a sum of one as it reads them. Branches and phis are the caller's to change.
+func (f *Function) RemoveSuccessors(b BlockID, drop func(BlockID) bool) {
+	blk, succs := &f.Blocks[b], f.Successors(b)
+	if !slices.ContainsFunc(succs, drop) {
+		return
+	}
+	if blk.SuccText != 0 {
+		var kept []string
+		for i, entry := range strings.Split(f.Strings[blk.SuccText], "%bb.")[1:] {
+			if i < len(succs) && !drop(succs[i]) {
+				if end := strings.IndexAny(entry, ",;\n"); end >= 0 {
+					entry = entry[:end]
+				}
+				kept = append(kept, " %bb."+entry)
+			}
+		}
+		blk.SuccText = f.AddString("successors:" + strings.Join(kept, ","))
+	}
+	blk.NumSuccs = uint32(len(slices.DeleteFunc(succs, drop)))
+}
+
+// JumpTable lists where a G_BRJT goes for each index.
+type JumpTable struct {
+	ID     int // its number in text; Function.JumpTables is sorted by it
+	Blocks []BlockID
+}
+
+const jumpTablePrefix = "%jump-table."
+
+// NewJumpTable adds a jump table and returns an operand that names it.
+func (f *Function) NewJumpTable(blocks ...BlockID) Operand {
+	id := 0
+	if n := len(f.JumpTables); n > 0 {
+		id = f.JumpTables[n-1].ID + 1
+	}
+	f.JumpTables = append(f.JumpTables, JumpTable{id, slices.Clone(blocks)})
+	return Operand{Kind: KindText, Index: f.AddString(jumpTablePrefix + strconv.Itoa(id))}
+}
+
+// JumpTable returns the jump table that an operand names, or nil.
+func (f *Function) JumpTable(o Operand) *JumpTable {
+	if o.Kind != KindText || !strings.HasPrefix(f.Strings[o.Index], jumpTablePrefix) {
+		return nil
+	}
+	id, err := strconv.Atoi(f.Strings[o.Index][len(jumpTablePrefix):])
+	i, found := slices.BinarySearchFunc(f.JumpTables, id, func(t JumpTable, id int) int { return t.ID - id })
+	if err != nil || !found {
+		return nil
+	}
+	return &f.JumpTables[i]
+}
+
 // InferSuccessors sets the successors of b from its instructions: the blocks that they name, and the
 // next block unless b ends in a terminator that is not a conditional branch.
 func (f *Function) InferSuccessors(b BlockID) {
@@ -75,6 +132,8 @@ func (f *Function) InferSuccessors(b BlockID) {
 		for _, o := range f.Ops(id) {
 			if o.Kind == KindBlock && props.Of(f.Instrs[id].Op)&IsPhi == 0 {
 				f.Succs = append(f.Succs, BlockID(o.Index))
+			} else if f.Instrs[id].Op == GBrjt && f.JumpTable(o) != nil {
+				f.Succs = append(f.Succs, f.JumpTable(o).Blocks...)
 			}
 		}
 	}

@@ -77,11 +77,11 @@ func (v *Verifier) registers(id InstrID, phi bool) *Error {
 			fault = "is defined more than once"
 		case o.Flags&(Def|Undef) == 0 && r.Def == 0:
 			fault = "is never defined"
-		case r.Type == 0 && r.Class == 0:
+		case r.Type == 0 && r.Class == 0 && r.Foreign == 0:
 			fault = "has neither a type nor a class"
 		case f.Selected && r.Class == 0:
 			fault = "has no class"
-		case o.Sub != 0 && (r.Class == 0 || !f.Machine.HasSub(r.Class, o.Sub)):
+		case o.Sub != 0 && o.Sub < ForeignSub && (r.Class == 0 || !f.Machine.HasSub(r.Class, o.Sub)):
 			fault = "needs a class whose every member has " + f.Machine.SubRegs[o.Sub].Name
 		case o.Flags&Def != 0:
 			v.seen[o.Index] = true

@@ -54,14 +54,40 @@ func (e *Editor) readBody(field *field) {
 			e.failf(at, "bb.%d is never defined", f.Blocks[id].Number)
 		}
 	}
+	e.readJumpTables()
 	for _, id := range b.inferred {
-		f.InferSuccessors(id)
+		if !e.returns(id) {
+			f.InferSuccessors(id)
+		}
 	}
 	last := f.Instrs[f.Blocks[b.block].Last].Op
 	if !e.closed && e.end == len(e.src.Text) && f.Machine.Props().Of(last)&mir.Terminator == 0 && (last < mir.FirstUnknown || len(f.Machine.Instrs) > 0) {
 		e.failf(e.end-1, `the file ends with no return and no "..."; is it cut short?`)
 	}
 }
+
+// returns reports whether a block that lists no successors leaves the function by an instruction that a machine
+// without a target cannot know. llc lists all successors; in other text, only the instruction's name can tell.
+func (e *Editor) returns(b mir.BlockID) bool {
+	f := e.f
+	last := f.Blocks[b].Last
+	for f.Machine.Props().Of(f.Instrs[last].Op)&mir.IsDebug != 0 {
+		last = f.Instrs[last].Prev
+	}
+	op := f.Instrs[last].Op
+	if op < mir.FirstUnknown || len(f.Machine.Instrs) > 0 {
+		return false
+	}
+	for id := last; id != 0; id = f.Instrs[id].Prev {
+		if f.Machine.Props().Of(f.Instrs[id].Op)&mir.IsPhi == 0 && slices.ContainsFunc(f.Ops(id), func(o mir.Operand) bool { return o.Kind == mir.KindBlock }) {
+			return false
+		}
+	}
+	return e.inFull() || slices.ContainsFunc(returnPrefixes, func(p string) bool { return strings.HasPrefix(f.OpName(op), p) })
+}
+
+// returnPrefixes start the names of returns and tail calls on x86, AArch64 and RISC-V.
+var returnPrefixes = []string{"RET", "TCRETURN", "PseudoRET", "PseudoTAIL"}
 
 func (e *Editor) endBlock(b *body) {
 	if b.block != 0 && !b.declared {

@@ -34,7 +34,8 @@ type Editor struct {
 	named     map[string]mir.Reg
 	preferred map[mir.Reg]string
 	unknown   map[string]mir.Opcode
-	blockRefs []int // by BlockID, where it was first named, or -1 once it is defined
+	blockRefs []int           // by BlockID, where it was first named, or -1 once it is defined
+	tables    []mir.JumpTable // as they were read
 	verifier  mir.Verifier
 }
 
@@ -89,8 +90,8 @@ func (e *Editor) readFields() {
 		}
 		at = next
 	}
-	// llc closes every document, and only llc writes this key.
-	if !e.closed && e.end == len(e.src.Text) && (e.field("exposesReturnsTwice") != nil && e.field("isSSA") != nil || e.field("body") == nil) {
+	// llc closes every document.
+	if !e.closed && e.end == len(e.src.Text) && (e.inFull() || e.field("body") == nil) {
 		e.failf(e.end-1, `the file ends before the "..." that closes this function; is it cut short?`)
 	}
 	if e.field("name") == nil {
@@ -98,6 +99,11 @@ func (e *Editor) readFields() {
 	}
 	name, m := e.scalar("name"), &e.file.module
 	e.header = Header{name, e.flag("failedISel"), e.flag("selected"), m.attribute(name, `"target-cpu"=`), m.attribute(name, `"target-features"=`)}
+}
+
+// inFull reports whether llc wrote the document, and left nothing out. Only it writes both of these keys.
+func (e *Editor) inFull() bool {
+	return e.field("exposesReturnsTwice") != nil && e.field("isSSA") != nil
 }
 
 func (e *Editor) field(key string) *field {
@@ -263,6 +269,7 @@ func (e *Editor) readFunction() {
 			e.preferred[r] = en.preferred
 		}
 	})
+	e.tables = e.tables[:0]
 	if body := e.field("body"); body != nil {
 		e.readBody(body)
 	}

@@ -1,6 +1,7 @@
 package mirtext
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -39,8 +40,8 @@ func (e *Editor) virtual() mir.Reg {
 	return e.named[name]
 }
 
-// place gives a register the class or bank of the given name. A machine without banks is one that only
-// reads, and takes any name.
+// place gives a register the class or bank of the given name. A machine without banks knows no
+// target, and takes any name.
 func (e *Editor) place(r mir.Reg, name string, at int) {
 	m, reg := e.f.Machine, &e.f.Regs[r]
 	if name == "_" || name == "" {
@@ -49,9 +50,7 @@ func (e *Editor) place(r mir.Reg, name string, at int) {
 	class, bank := m.Class(name), m.Bank(name)
 	switch {
 	case len(m.Banks) <= 1:
-		if reg.Type == 0 {
-			reg.Type = unknownType
-		}
+		reg.Foreign = e.foreign(name, at) + 1
 		return
 	case class != 0:
 		bank = m.Classes[class].Bank
@@ -68,8 +67,18 @@ func (e *Editor) place(r mir.Reg, name string, at int) {
 	reg.Bank, reg.Class = bank, max(class, reg.Class)
 }
 
-// unknownType stands in for a class that a machine without banks cannot know, until a type is read.
-const unknownType = mir.Type(1 << 23)
+// foreign returns the index in Function.Foreign of a name that the machine does not know.
+func (e *Editor) foreign(name string, at int) uint8 {
+	f := e.f
+	i := slices.Index(f.Foreign, name)
+	if i < 0 {
+		if i = len(f.Foreign); i == math.MaxUint8 {
+			e.failf(at, "without a target, a function can name at most %d classes, banks and sub-register indices", i)
+		}
+		f.Foreign = append(f.Foreign, name)
+	}
+	return uint8(i)
+}
 
 func (e *Editor) register(flags mir.OperandFlags) mir.Operand {
 	f := e.f
@@ -92,7 +101,11 @@ func (e *Editor) register(flags mir.OperandFlags) mir.Operand {
 		}
 		o.Kind, o.Index = mir.KindPhys, uint32(r)
 		if !ok {
-			o.Kind, o.Index = mir.KindText, f.AddString(e.text[start:e.at])
+			if e.at < len(e.text) && e.text[e.at] == '(' {
+				e.at++
+				e.registerType(&mir.Operand{})
+			}
+			return mir.Operand{Kind: mir.KindText, Flags: flags, Index: f.AddString(e.text[start:e.at])}
 		}
 	} else {
 		if !e.eat('%') {
@@ -107,6 +120,8 @@ func (e *Editor) register(flags mir.OperandFlags) mir.Operand {
 			name := e.run(isWord)
 			if o.Sub = f.Machine.SubReg(name); o.Sub == 0 && len(f.Machine.Banks) > 1 {
 				e.failf(e.at-len(name), "%s has no sub-register index %q", f.Machine.Name, name)
+			} else if o.Sub == 0 {
+				o.Sub = mir.ForeignSub + uint16(e.foreign(name, e.at-len(name)))
 			}
 		case ':':
 			if o.Kind != mir.KindReg || strings.HasPrefix(e.text[e.at:], "::") {
@@ -130,7 +145,7 @@ func (e *Editor) registerType(o *mir.Operand) {
 		o.Imm = int64(e.number(maxNumber)) + 1
 	} else if at, t := e.at, e.lowLevelType(); o.Kind == mir.KindReg {
 		r := &e.f.Regs[o.Index]
-		if r.Type != 0 && r.Type != unknownType && r.Type != t {
+		if r.Type != 0 && r.Type != t {
 			e.failf(at, "%s was %s before", e.f.RegName(o.Reg()), r.Type)
 		}
 		r.Type = t

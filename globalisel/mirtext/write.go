@@ -10,13 +10,13 @@ import (
 )
 
 // rewritten lists the fields that Append makes anew, in the order in which it adds missing ones.
-var rewritten = []string{"legalized", "regBankSelected", "selected", "noPhis", "registers", "frameInfo", "stack", "constants", "body"}
+var rewritten = []string{"legalized", "regBankSelected", "selected", "noPhis", "registers", "frameInfo", "stack", "constants", "jumpTable", "body"}
 
 // Append appends the document of the open function, with the contents of f, which Read filled.
 func (e *Editor) Append(b []byte, f *mir.Function) []byte {
 	text, at := e.src.Text, e.start
 	for _, field := range e.fields {
-		if !slices.Contains(rewritten, field.key) {
+		if !slices.Contains(rewritten, field.key) || field.key == "jumpTable" && e.sameJumpTables(f) {
 			continue
 		}
 		b = append(b, text[at:field.start]...)
@@ -76,6 +76,8 @@ func appendField(b []byte, f *mir.Function, key, old string, preferred map[mir.R
 			entries = append(entries, fmt.Sprintf("{ id: %d, value: '[1 x %s] [%s]', alignment: %d }", c.ID, typ, c.Value, c.Align))
 		}
 		old = extendList(key, old, entries)
+	case "jumpTable":
+		return appendJumpTables(b, f, old)
 	case "body":
 		return appendBody(b, f)
 	}
@@ -142,7 +144,7 @@ func appendRegisters(b []byte, f *mir.Function, preferred map[mir.Reg]string) []
 		}
 		b = strconv.AppendInt(append(b, "\n  - { id: "...), int64(r.Number), 10)
 		b = append(append(b, ", class: "...), place(f, r)...)
-		if len(preferred) > 0 && r.Class != 0 && preferred[mir.Reg(i)] != "" {
+		if len(preferred) > 0 && (r.Class != 0 || r.Foreign != 0) && preferred[mir.Reg(i)] != "" {
 			b = strconv.AppendQuote(append(b, ", preferred-register: "...), preferred[mir.Reg(i)])
 		}
 		b = append(b, " }"...)
@@ -160,6 +162,8 @@ func place(f *mir.Function, r *mir.VReg) string {
 		return f.Machine.Classes[r.Class].Name
 	case r.Bank != 0:
 		return f.Machine.Banks[r.Bank].Name
+	case r.Foreign != 0:
+		return f.Foreign[r.Foreign-1]
 	}
 	return "_"
 }

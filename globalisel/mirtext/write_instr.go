@@ -137,7 +137,9 @@ func (p *printer) register(b []byte, o *mir.Operand, result bool) []byte {
 	case o.Kind == mir.KindReg && (o.Flags&mir.Debug == 0 || f.Regs[o.Index].Def != 0):
 		r := &f.Regs[o.Index]
 		b = f.AppendReg(b, o.Reg())
-		if o.Sub != 0 {
+		if o.Sub >= mir.ForeignSub {
+			b = append(append(b, '.'), f.Foreign[o.Sub-mir.ForeignSub]...)
+		} else if o.Sub != 0 {
 			b = append(append(b, '.'), f.Machine.SubRegs[o.Sub].Name...)
 		}
 		if flags&mir.Def != 0 || r.Def == 0 {
