@@ -202,6 +202,6 @@ func sameValue(f *mir.Function, x, y *mir.Operand) bool {
 // canFold reports whether the load in a slot may be done at the root instead: it is done once, nothing
 // else wants its value, and no instruction between them may write memory.
 func (s *Selector) canFold(slot *table.Slot) bool {
-	return !slot.Shared && s.epochs[slot.Instr] == s.epochs[s.match.Slots[0].Instr] &&
+	return !slot.Shared && int(slot.Instr) < len(s.epochs) && s.epochs[slot.Instr] == s.epochs[s.match.Slots[0].Instr] &&
 		s.f.Mems[s.f.Instrs[slot.Instr].Mem].IsSimple()
 }

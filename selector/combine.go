@@ -4,20 +4,28 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/td"
 )
 
-// replacement infers the widths in the emit of a combine.
+// replacement infers the widths in the emit of a combine, and makes its actions.
 type replacement struct {
 	*elaborator
 	given []relation // what match says of its widths
 	made  []*value   // every value of emit, each of which needs a width in the end
+
+	held   map[*value]int // the temporary of each value that emit has built
+	types  []typeWords
+	guards []guard
 }
 
 // checkCombine makes sure that a combine's emit has the widths of its match, at every width.
 func (e *elaborator) checkCombine(sc *scope) {
-	r := replacement{elaborator: e, given: slices.Clone(e.relations)}
+	r := replacement{elaborator: e, given: slices.Clone(e.relations), held: map[*value]int{}}
+	if e.root.sig.Props&(mir.Terminator|mir.IsPhi) != 0 {
+		diag.Fail(e.root.pos, "a combine cannot replace a branch or a phi; match the values that it uses instead")
+	}
 	for i, p := range e.rule.Emit {
 		v := r.operand(p, sc)
 		if top := e.top; i == len(e.rule.Emit)-1 && top.result != 0 && !top.defined {
@@ -26,6 +34,7 @@ func (e *elaborator) checkCombine(sc *scope) {
 			}
 			e.equate(top.width, v.width, p.Pos, "the result of match", v.name)
 			top.defined = true
+			e.act("", table.Replace, 0, 0)
 		} else if p.Kind != td.Operation {
 			diag.Fail(p.Pos, "this value goes nowhere: only the last of emit gives the result of match, if that has one")
 		}
@@ -46,6 +55,7 @@ func (e *elaborator) checkCombine(sc *scope) {
 			diag.Fail(e.rule.Pos, "emit does not define %s; define it, or add hasNoUse to the conditions", v.name)
 		}
 	}
+	r.complete()
 }
 
 // sides returns the wider and the narrower width of a relation, if it has such.
@@ -72,7 +82,7 @@ func (r *replacement) fresh(name string, at diag.Pos) *value {
 	return v
 }
 
-// operand returns the value of a pattern, or nil if it is not held in a register.
+// operand pushes the value of a pattern and returns it, or nil if it is not held in a register.
 func (r *replacement) operand(p *td.Pattern, sc *scope) *value {
 	r.spend(p.Pos)
 	v := sc.vars[p.Name]
@@ -82,8 +92,11 @@ func (r *replacement) operand(p *td.Pattern, sc *scope) *value {
 	case p.Kind == td.Word:
 		diag.Fail(p.Pos, "a word cannot stand here; a name is written $%s", p.Word)
 	case p.Kind == td.Integer || sc.rule.Lets[p.Name] != nil || v != nil && v.kind == mir.KindImm:
+		r.immediate(p, mir.KindImm, sc)
 		v = r.fresh(p.String(), p.Pos)
 		v.kind = mir.KindConst
+		r.act("", table.Literal, 0, 0)
+		r.typeOf(v)
 	case v == nil:
 		r.unbound(p, sc)
 	case v.thunk != nil:
@@ -92,9 +105,11 @@ func (r *replacement) operand(p *td.Pattern, sc *scope) *value {
 		return nil
 	case v.result != 0 && !v.defined:
 		diag.Fail(p.Pos, "$%s is a result of match, and emit has not defined it yet", p.Name)
+	default:
+		r.pushRegister(v)
 	}
 	if t := r.parseType(p.Word); t != 0 {
-		r.require(v.width, t.Bits(), p.Pos, v.name, p.Word+" has")
+		r.give(v, t, p)
 	}
 	return v
 }
@@ -110,15 +125,21 @@ func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
 			inner.vars[name] = &value{thunk: &thunk{p: p.Args[i], scope: sc}}
 		}
 		v := r.operand(relocate(inner.rule.Match, p.Pos), inner)
-		if named := results(p, 1); len(named) > 0 && v != nil {
+		if named := results(p, 1); len(named) > 0 && v != nil && inner.rule.Match.Kind == td.Operation {
 			r.result(named[0], v, sc)
 		}
 		return v
 	}
-	s := r.m.Signature(r.opcodes(p)[0])
-	checkArity(p, s)
+	op := r.opcodes(p)[0]
+	s := r.m.Signature(op)
+	if checkArity(p, s); p.Repeat || s.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects|mir.Terminator|mir.IsPhi) != 0 || s.MoreResults && s.Props&mir.Pieces == 0 {
+		diag.Fail(p.Pos, `a combine emits only opcodes that compute a value from their operands: no access, branch, phi, intrinsic or "..."`)
+	}
 	var widths [mir.PointerVar + 1]*value
 	typed := func(v *value, param mir.Param) {
+		if param.Var != mir.PointerVar && s.Props&mir.Transparent == 0 && op != mir.GSelect && op != mir.GIcmp && op != mir.GImplicitDef && op != mir.GConstant {
+			r.guards = append(r.guards, guard{v: v})
+		}
 		if first := widths[param.Var]; first != nil {
 			r.equate(first.width, v.width, v.pos, first.name, v.name)
 		} else {
@@ -138,10 +159,8 @@ func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
 					join(widths[0].width, w, arg.Pos, widths[0].name, v.name)
 				}
 			}
-		case arg.Kind == td.Word:
-			(&elaborator{compiler: r.compiler}).matchWord(arg, &value{kind: param.Kind}) // only for its errors
-		case arg.Kind == td.Named && sc.vars[arg.Name] == nil && sc.rule.Lets[arg.Name] == nil:
-			r.unbound(arg, sc)
+		default:
+			r.immediate(arg, param.Kind, sc)
 		}
 	}
 	defs := len(s.Results)
@@ -149,26 +168,30 @@ func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
 		defs = max(1, len(p.Results))
 	}
 	named := results(p, defs)
-	var first *value
-	for i := range defs {
-		v := r.fresh("the result of "+p.Word, p.Pos)
+	made := r.build(p, op, defs)
+	for i, v := range made {
 		if typed(v, s.Result(i)); i < len(named) {
 			r.result(named[i], v, sc)
-		}
-		if i == 0 {
-			first = v
 		}
 	}
 	if widths[0] != nil && widths[1] != nil {
 		r.relate(p, s, widths[0].width, widths[1].width, defs)
 	}
-	return first
+	r.pushRegister(made[0])
+	return made[0]
+}
+
+// give gives a value of emit the type that a pattern names.
+func (r *replacement) give(v *value, t mir.Type, p *td.Pattern) {
+	if r.require(v.width, t.Bits(), p.Pos, v.name, p.Word+" has"); !v.width.root().matched {
+		v.width.root().typ = t
+	}
 }
 
 // result applies the type and the name that emit gives a result.
 func (r *replacement) result(p *td.Pattern, v *value, sc *scope) {
 	if t := r.parseType(p.Word); t != 0 {
-		r.require(v.width, t.Bits(), p.Pos, v.name, p.Word+" has")
+		r.give(v, t, p)
 	} else if p.Word != "" {
 		diag.Fail(p.Pos, "%q is not a type", p.Word)
 	}
@@ -178,7 +201,9 @@ func (r *replacement) result(p *td.Pattern, v *value, sc *scope) {
 		sc.vars[p.Name] = v
 	case old.result != 0 && !old.defined:
 		r.equate(old.width, v.width, p.Pos, old.name, v.name)
-		old.defined = true
+		r.pushRegister(v)
+		r.act("", table.Replace, old.result-1, 0)
+		old.defined, r.held[old] = true, r.held[v]
 	default:
 		diag.Fail(p.Pos, "$%s is already defined", p.Name)
 	}

@@ -73,7 +73,8 @@ type compiler struct {
 	open      []string // the instructions and fragments being analysed, outermost first
 	work      int      // how many more patterns may be elaborated
 
-	candidates []*candidate          // of the rules, in order
+	candidates []*candidate // of the rules, in order
+	combines   []*candidate
 	holes      []*candidate          // of the declared holes
 	accepts    map[uint32]*candidate // by the address of the Accept
 	analysis
@@ -171,8 +172,13 @@ func (c *compiler) compile() {
 			}
 		})
 	}
-	for _, rule := range t.Combines {
-		c.tryRule(rule, combining, func() { c.possible(rule, combining, nil) })
+	for i, rule := range t.Combines {
+		c.table.Combines = append(c.table.Combines, table.Rule{Name: rule.Name, Source: rule.Pos.Short()})
+		c.tryRule(rule, combining, func() {
+			for _, v := range c.possible(rule, combining, nil) {
+				v.index, c.combines = uint32(i), append(c.combines, v)
+			}
+		})
 	}
 	for _, hole := range t.Holes {
 		if hole.Match != nil {
@@ -193,7 +199,7 @@ func union[T cmp.Ordered](a, b []T) []T {
 func (c *compiler) finish(rules, mappings []*candidate) {
 	t, m := c.table, c.m
 	if len(c.requirements.items) > 1<<16 || len(t.Mappings) >= 1<<16-1 {
-		diag.Fail(c.rules[0].Pos, "a target can have at most 65,535 sets of required features, and as many bank mappings")
+		diag.Fail(slices.Concat(c.rules, c.t.Combines)[0].Pos, "a target can have at most 65,535 sets of required features, and as many bank mappings")
 	}
 	c.assemble(rules, mappings)
 	t.Machine = &mir.Machine{

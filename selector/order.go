@@ -16,10 +16,7 @@ import (
 // and more. The number and narrowness of checks, and then names, settle what is left, so the order of files
 // never does.
 func (c *compiler) order(list []*candidate, f *fragment) {
-	slices.SortStableFunc(list, func(a, b *candidate) int {
-		return cmp.Or(rank(a, b), cmp.Compare(b.strict, a.strict),
-			cmp.Compare(a.breadth, b.breadth), cmp.Compare(a.rule.Name, b.rule.Name), cmp.Compare(a.key, b.key))
-	})
+	slices.SortStableFunc(list, roughOrder)
 	for len(list) > 0 {
 		n := 1
 		for n < len(list) && rank(list[0], list[n]) == 0 {
@@ -28,6 +25,11 @@ func (c *compiler) order(list []*candidate, f *fragment) {
 		c.orderEquals(list[:n], f)
 		list = list[n:]
 	}
+}
+
+func roughOrder(a, b *candidate) int {
+	return cmp.Or(rank(a, b), cmp.Compare(b.strict, a.strict),
+		cmp.Compare(a.breadth, b.breadth), cmp.Compare(a.rule.Name, b.rule.Name), cmp.Compare(a.key, b.key))
 }
 
 func rank(a, b *candidate) int {

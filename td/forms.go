@@ -165,8 +165,9 @@ var (
 	)
 	ruleForm     = recordForm("a rule", append(slices.Clone(ruleKeys), frameKey, beatsKey)...)
 	fragmentForm = recordForm("a fragment", append(slices.Clone(ruleKeys), beatsKey, unusedKey)...)
-	combineForm  = recordForm("a combine", slices.Clone(ruleKeys)...)
-	holeForm     = recordForm("a hole",
+	combineForm  = recordForm("a combine", append(slices.Clone(ruleKeys),
+		key{"inexact", someOf(fastMathFlags...), "It changes floating-point results, and fires only where every such operation has these flags."})...)
+	holeForm = recordForm("a hole",
 		key{"match", someNames, "The patterns that need no rule. Without it, the hole takes in every opcode."},
 		whereKey, requiresKey,
 		key{"reason", needed(aString), "Why no rule is needed."},

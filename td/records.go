@@ -1,6 +1,7 @@
 package td
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,6 +55,8 @@ func (r reader) frame() mir.FrameFlags {
 	return mir.FrameFlags(r.get("frame").bits("frame flag", mir.FrameFlagNames))
 }
 
+var fastMathFlags = []string{"nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}
+
 func (l *loader) readRule(f *form, record record) *Rule {
 	rule := &Rule{Cost: -1, Prelude: record.level == preludeLevel}
 	r := l.reader(f, record, &rule.Record)
@@ -67,6 +70,11 @@ func (l *loader) readRule(f *form, record record) *Rule {
 		func() { rule.Requires = l.requirement(r.get("requires")) },
 		func() { rule.Cost = r.get("cost").int(0, maxCost, -1) },
 		func() { rule.Frame = r.frame() },
+		func() {
+			for _, item := range r.get("inexact").list() {
+				rule.Inexact |= 1 << slices.Index(mir.FlagNames, fastMathFlags[choose(item.string(), "flag", fastMathFlags)])
+			}
+		},
 		func() {
 			if f != fragmentForm || r.get("emit") == nil || r.get("match") != nil {
 				rule.Match = parsePattern(r.need(f.what, "match").string())

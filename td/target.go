@@ -103,6 +103,7 @@ type Rule struct {
 	Cost     int         // or -1 for the sum of what it emits
 	Beats    []diag.Text // the rules that it goes before where they would tie; "*" stands for any text
 	Frame    mir.FrameFlags
+	Inexact  mir.Flags // of a combine, the flags that each floating-point operation of its match must have
 	Prelude  bool
 }
 

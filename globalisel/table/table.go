@@ -19,6 +19,11 @@ type Table struct {
 	Select  uint32 // where the code that selects an instruction starts
 	Map     uint32 // where the code that offers its bank mappings starts
 
+	Folds uint32 // where the code of the combines that need to build nothing starts
+
+	Combines     []Rule
+	Transitions  []Transition
+	States       []State
 	Rules        []Rule
 	Mappings     []Mapping
 	Homes        []Home
@@ -36,6 +41,27 @@ type Rule struct {
 	Source   string        // file:line
 	Clobbers []mir.PhysReg // the registers that its instructions may write
 	Frame    mir.FrameFlags
+}
+
+// Transition is the part of the combines' automaton for one opcode. An instruction's state follows from the classes
+// of at most three operands: each filter gives a digit, and the digits together an index in Next.
+type Transition struct {
+	Op      mir.Opcode
+	Filters []Filter
+	Next    []uint16 // in Table.States
+}
+
+// Filter keeps of an operand's class only what one place of one opcode cares for.
+type Filter struct {
+	Operand uint32
+	Base    uint32   // the number of different digits
+	Digits  []uint16 // by class
+}
+
+// State stands for the patterns, and parts of patterns, whose opcodes an instruction fits.
+type State struct {
+	Class   uint16   // what its users need to know of that
+	Entries []uint32 // where the code of the combines that may match starts, in order
 }
 
 // Mapping gives each operand of an instruction a bank.
@@ -114,6 +140,12 @@ const (
 	Emit
 	Constant
 	Done
+
+	Allows
+	Selects
+	Literal
+	Build
+	Replace
 )
 
 // OpInfo describes an operation.
@@ -165,6 +197,12 @@ var Ops = [...]OpInfo{
 	Emit:          {"Emit", "operands, a results", "pop operands and add instruction b; each result says where it goes and its class"},
 	Constant:      {"Constant", "", "pop a number and turn the root into that constant, to be selected in turn"},
 	Done:          {"Done", "", "the actions end"},
+
+	Allows:  {"Allows", "flags", "pass the combine over unless the instruction in slot a has the flags"},
+	Selects: {"Selects", "type", "pass the combine over unless the target selects opcode b at a type"},
+	Literal: {"Literal", "type", "replace the number on top by a register that holds it"},
+	Build:   {"Build", "operands, flags, a types", "pop operands and add generic instruction b, whose results become the next temporaries"},
+	Replace: {"Replace", "", "pop the register that takes the place of result a of the root"},
 }
 
 func (op Op) String() string { return Ops[op].Name }
@@ -183,6 +221,10 @@ const (
 	ToTemp
 	ToRoot
 )
+
+// LikeOperand returns what stands in the code for the type of a matched operand. Any other type there is
+// the two halves of a mir.Type, whose first is never 0.
+func LikeOperand(r Ref) mir.Type { return mir.Type(r) << 32 }
 
 // AllOperands, as the operand count of Emit, takes the whole stack.
 const AllOperands = 1<<32 - 1

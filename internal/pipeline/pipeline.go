@@ -1,4 +1,4 @@
-// Package pipeline selects all functions of a .mir file, in parallel. Its output, and its errors, do not
+// Package pipeline selects or optimizes all functions of a .mir file, in parallel. Its output, and its errors, do not
 // depend on how many work at once.
 package pipeline
 
@@ -68,22 +68,34 @@ func (o Options) Serial(target *globalisel.Target, s *globalisel.Selector, file 
 }
 
 func (o Options) run(target *globalisel.Target, selectors []*globalisel.Selector, file *mirtext.File, stats *Stats) ([]string, error) {
-	pieces, errs := make([]string, 1+file.Len()), make([]error, file.Len())
-	pieces[0], stats.Target = file.Head(), target.Machine().Name
+	stats.Target = target.Machine().Name
 	workers := make([]worker, len(selectors))
-	var next, failed atomic.Int64
-	var group sync.WaitGroup
 	for i := range workers {
 		w := &workers[i]
 		w.Options, w.machine, w.file, w.selector = o, target.Machine(), file, selectors[i]
 		w.selector.Mode = o.Mode
+	}
+	pieces, err := eachFunction(file, len(workers), func(job, n int) (string, error) { return workers[job].function(n) }, o.Explain)
+	for i := range workers {
+		stats.add(&workers[i])
+	}
+	return pieces, err
+}
+
+// eachFunction returns the head of a file, and the text that some jobs make of each function.
+func eachFunction(file *mirtext.File, jobs int, work func(job, n int) (string, error), explain func(int, error) error) ([]string, error) {
+	pieces, errs := make([]string, 1+file.Len()), make([]error, file.Len())
+	pieces[0] = file.Head()
+	var next, failed atomic.Int64
+	var group sync.WaitGroup
+	for job := range jobs {
 		group.Go(func() {
 			for failed.Load() <= maxErrors {
 				n := int(next.Add(1) - 1)
 				if n >= file.Len() {
 					return
 				}
-				if pieces[1+n], errs[n] = w.function(n); errs[n] != nil {
+				if pieces[1+n], errs[n] = work(job, n); errs[n] != nil {
 					failed.Add(1)
 				}
 			}
@@ -92,8 +104,8 @@ func (o Options) run(target *globalisel.Target, selectors []*globalisel.Selector
 	group.Wait()
 	var shown []error
 	for n, err := range errs {
-		if _, selecting := errors.AsType[*mir.Error](err); selecting && o.Explain != nil && len(shown) < maxErrors {
-			err = o.Explain(n, err)
+		if _, selecting := errors.AsType[*mir.Error](err); selecting && explain != nil && len(shown) < maxErrors {
+			err = explain(n, err)
 		}
 		if err != nil {
 			shown = append(shown, file.Locate(err))
@@ -101,9 +113,6 @@ func (o Options) run(target *globalisel.Target, selectors []*globalisel.Selector
 	}
 	if len(shown) > maxErrors {
 		shown = append(shown[:maxErrors], fmt.Errorf("stopped after %d errors", maxErrors))
-	}
-	for i := range workers {
-		stats.add(&workers[i])
 	}
 	return pieces, errors.Join(shown...)
 }

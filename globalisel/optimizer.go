@@ -1,0 +1,143 @@
+package globalisel
+
+import (
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+)
+
+// Optimizer rewrites generic MIR by the combines of some targets, one function at a time. It reuses its arrays,
+// and belongs to one goroutine.
+type Optimizer struct {
+	// FoldConstants has Combine replace each instruction whose operands are all constants by its value.
+	FoldConstants bool
+
+	target *Selector // or nil
+	sets   []*ruleSet
+	f      *mir.Function
+	props  mir.PropTable
+
+	combiner
+	rewriter
+}
+
+// ruleSet is the combines of one table, with the state of its automaton.
+type ruleSet struct {
+	*Selector
+	transitions []*table.Transition // by opcode
+	classes     []uint16            // by register
+	combined    []int
+}
+
+// NewOptimizer returns an optimizer that tries the combines of each of rules in turn. Those that bring in an
+// opcode that not every target has fire only if target, which may be nil, selects it.
+func NewOptimizer(target *Target, rules ...*Target) *Optimizer {
+	o := new(Optimizer)
+	if target != nil {
+		o.target = NewSelector(target)
+	}
+	for _, t := range rules {
+		set := &ruleSet{Selector: NewSelector(t), combined: make([]int, len(t.table.Combines))}
+		for i := range t.table.Transitions {
+			next := &t.table.Transitions[i]
+			set.transitions = append(set.transitions, make([]*table.Transition, max(0, int(next.Op)+1-len(set.transitions)))...)
+			set.transitions[next.Op] = next
+		}
+		if len(set.transitions) > 0 {
+			o.sets = append(o.sets, set)
+		}
+	}
+	return o
+}
+
+// Fired yields the name of each combine that has fired in Combine, and how often.
+func (o *Optimizer) Fired() iter.Seq2[string, int] {
+	return func(yield func(string, int) bool) {
+		for _, set := range o.sets {
+			for i, n := range set.combined {
+				if n > 0 && !yield(set.table.Combines[i].Name, n) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (o *Optimizer) begin(f *mir.Function) (err error) {
+	if f.Mapped || f.Selected {
+		return errors.New("function " + f.Name + " already has banks, and only generic MIR without them can be optimized")
+	}
+	o.f, o.props = f, f.Machine.Props()
+	if o.target != nil {
+		err = o.target.begin(f)
+	}
+	for _, set := range o.sets {
+		if len(set.mach.Generic)+len(set.mach.Features) == 0 && set.table.Version == table.Version { // its rules mean the same on any machine
+			set.f, set.match.Func, set.met = f, f, append(set.met[:0], true)
+		} else if err == nil {
+			err = set.begin(f)
+		}
+	}
+	return err
+}
+
+// allowed runs the last checks of a combine. It returns the address of its first action, or 0 if it is passed over.
+func (o *Optimizer) allowed(set *ruleSet, pc uint32) uint32 {
+	for set.match.Frame = 0; ; {
+		switch w := set.code[pc]; table.Op(w) {
+		case table.Allows:
+			if need := mir.Flags(set.code[pc+1]); o.f.Instrs[set.match.Slots[uint8(w>>8)].Instr].Flags&need != need {
+				return 0
+			}
+			pc += 2
+		case table.Selects:
+			bits := set.typeAt(pc + 1).Bits()
+			if o.target == nil || !slices.ContainsFunc(o.target.table.Homes, func(h table.Home) bool {
+				return h.Op == mir.Opcode(w>>16) && h.Bits == bits && o.target.met[h.Requires]
+			}) {
+				return 0
+			}
+			pc += 3
+		default:
+			return pc
+		}
+	}
+}
+
+// typeAt returns the type that the code has at an address.
+func (set *ruleSet) typeAt(pc uint32) mir.Type {
+	if set.code[pc] == 0 {
+		return set.f.Regs[set.match.Operand(table.Ref(set.code[pc+1])).Index].Type
+	}
+	return mir.Type(wide(set.code, pc))
+}
+
+// pushed returns what a PushOperand, PushImm or PushValue pushes, and the address that follows it.
+func (set *ruleSet) pushed(pc uint32) (mir.Operand, uint32) {
+	switch w := set.code[pc]; table.Op(w) {
+	case table.PushImm:
+		return mir.Imm(wide(set.code, pc+1)), pc + 3
+	case table.PushValue:
+		return mir.Imm(set.table.Values[set.code[pc+1]](&set.match)), pc + 2
+	default:
+		o := *set.match.Operand(table.Ref(w >> 16))
+		o.Flags = 0
+		return o, pc + 1
+	}
+}
+
+// state returns the automaton's state for an instruction.
+func (set *ruleSet) state(in *mir.Instr) *table.State {
+	if int(in.Op) >= len(set.transitions) || set.transitions[in.Op] == nil {
+		return &set.table.States[0]
+	}
+	t, index := set.transitions[in.Op], uint32(0)
+	for i := range t.Filters {
+		filter := &t.Filters[i]
+		index = index*filter.Base + uint32(filter.Digits[set.classes[set.f.Operands[in.First+filter.Operand].Reg()]])
+	}
+	return &set.table.States[t.Next[index]]
+}

@@ -1,0 +1,51 @@
+package pipeline
+
+import (
+	"errors"
+
+	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/mirtext"
+)
+
+// Pass is a method of an Optimizer.
+type Pass func(*globalisel.Optimizer, *mir.Function) error
+
+// Optimize returns the text of a file in pieces, after some passes, and how often each combine fired. A
+// function that already has banks, or that LLVM gave up on, passes through.
+func (o Options) Optimize(m *mir.Machine, file *mirtext.File, newOptimizer func() *globalisel.Optimizer, passes ...Pass) ([]string, map[string]int, error) {
+	jobs := make([]struct {
+		*globalisel.Optimizer
+		editor   mirtext.Editor
+		f        mir.Function
+		verifier mir.Verifier
+		buffer   []byte
+	}, max(1, min(o.Jobs, file.Len(), 256)))
+	for i := range jobs {
+		jobs[i].Optimizer = newOptimizer()
+	}
+	pieces, err := eachFunction(file, len(jobs), func(job, n int) (string, error) {
+		j := &jobs[job]
+		if skip, err := o.Read(&j.editor, file, n, m, &j.f); skip || err != nil || j.f.Mapped {
+			return file.Text(n), err
+		}
+		for _, pass := range passes {
+			if err := pass(j.Optimizer, &j.f); err != nil {
+				return "", err
+			}
+		}
+		if fault, ok := errors.AsType[*mir.Error](j.verifier.Verify(&j.f)); ok {
+			fault.Notes = append(fault.Notes, "this is in what a combine made of the instruction; give its match the types that its emit needs")
+			return "", fault
+		}
+		j.buffer = j.editor.Append(j.buffer[:0], &j.f)
+		return string(j.buffer), nil
+	}, nil)
+	fired := map[string]int{}
+	for i := range jobs {
+		for name, n := range jobs[i].Fired() {
+			fired[name] += n
+		}
+	}
+	return pieces, fired, err
+}
