@@ -18,7 +18,7 @@ type Var struct {
 	Reg   table.Ref
 	Kind  mir.Kind // if it is also, or instead, a constant, a global or a predicate: that, at Imm
 	Imm   table.Ref
-	Props mir.Props // if it is a matched memory access, which is in the slot of Node: how it accesses
+	Props mir.Props // if it is a matched operation, which is in the slot of Node: its properties
 	Fence bool
 	Node  table.Ref
 	Value *Expr // if it is a computed integer instead
@@ -88,7 +88,7 @@ func (c *checker) expect(n ast.Node, want typ) *Expr {
 	if e.typ != want {
 		advice := ""
 		if b, ok := n.(*ast.BinaryNode); ok && b.Operator == "/" {
-			advice = "; / divides as floats, so use bitshr for integers"
+			advice = "; / divides as floats, so use quotient or bitshr for integers"
 		} else if want == typeBool && e.typ == typeInt {
 			advice = "; compare it, as in x != 0"
 		}
@@ -362,6 +362,9 @@ func (c *checker) call(at ast.Node, name string, args []ast.Node) *Expr {
 	if !variadic && len(args) != want || variadic && len(args) < want-1 {
 		c.failf(at, "wrong number of arguments; write %s", f.signature)
 	}
+	if f.param == takesFlag {
+		return apply(opEq, fact(typeInt, c.flag(args[1]), c.nameArgument(f, args[0]).Node, booleans), Int(1))
+	}
 	if f.param != takesInts {
 		return f.ofName(c.nameArgument(f, args[0]))
 	}
@@ -370,6 +373,21 @@ func (c *checker) call(at ast.Node, name string, args []ast.Node) *Expr {
 		values[i] = c.expect(a, typeInt)
 	}
 	return f.ofInts(values)
+}
+
+// flag returns the fact for the flag that a string names.
+func (c *checker) flag(node ast.Node) table.Fact {
+	if n, ok := node.(*ast.IdentifierNode); ok && c.args[n.Value].from != nil {
+		return c.args[n.Value].from.flag(c.args[n.Value].node)
+	}
+	s, ok := node.(*ast.StringNode)
+	if !ok {
+		c.failf(node, `hasFlag takes a flag's name in quotes, such as "nsw"`)
+	}
+	if !slices.Contains(valueFlags, s.Value) {
+		diag.Throw(diag.Unknown(c.src.at(s.Location().From), "flag of a generic instruction", s.Value, slices.Values(valueFlags)))
+	}
+	return table.FactFlag + table.Fact(slices.Index(mir.FlagNames, s.Value))
 }
 
 // nameArgument checks the argument of a function that asks about a part of the pattern.
@@ -409,6 +427,7 @@ func (c *checker) nameArgument(f *function, node ast.Node) Var {
 		takesOrdered: {access != 0 || v.Fence, "a memory access or a fence"},
 		takesGlobal:  {v.Kind == mir.KindGlobal, "a global"},
 		takesFimm:    {v.Kind == mir.KindFloat, "an fimm"},
+		takesFlag:    {v.Props&mir.IsGeneric != 0, "an operation"},
 	}[f.param]
 	if !need.met {
 		c.failf(n, "%s takes %s, and the pattern does not match %s as one", f.name(), need.what, n.Value)

@@ -96,6 +96,15 @@ var (
 	opIsMask   = testOp("table.IsMask(%s, %s)", table.IsMask)
 	opIsInt    = testOp("table.IsInt(%s, %s)", table.IsInt)
 
+	opQuotient       = &operator{typeInt, "m.Quotient(%s, %s)", (*table.Match).Quotient}
+	opUnsigned       = intOp("table.Unsigned(%s, %s)", table.Unsigned)
+	opTrailingZeros  = intOp("table.TrailingZeros(%s, %s)", table.TrailingZeros)
+	opInverse        = intOp("table.Inverse(%s)", func(a, _ int64) int64 { return table.Inverse(a) })
+	opUdivMultiplier = intOp("table.UdivMultiplier(%s, %s)", table.UdivMultiplier)
+	opUdivShift      = intOp("table.UdivShift(%s, %s)", table.UdivShift)
+	opSdivMultiplier = intOp("table.SdivMultiplier(%s, %s)", table.SdivMultiplier)
+	opSdivShift      = intOp("table.SdivShift(%s, %s)", table.SdivShift)
+
 	opEq  = testOp("(%s == %s)", func(a, b int64) bool { return a == b })
 	opLt  = testOp("(%s < %s)", func(a, b int64) bool { return a < b })
 	opNot = testOp("!%s", func(a, _ int64) bool { return a == 0 })
@@ -141,7 +150,7 @@ func (e *Expr) MayFault() bool {
 
 // faults reports whether an operator is undefined for a second argument. Only then does it use its Match.
 func faults(op *operator, b int64) bool {
-	return op == opMod && b == 0 || (op == opShl || op == opShr || op == opUshr) && b < 0
+	return (op == opMod || op == opQuotient) && b == 0 || (op == opShl || op == opShr || op == opUshr) && b < 0
 }
 
 // Defined returns a condition that holds unless e faults.

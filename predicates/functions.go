@@ -18,6 +18,7 @@ const (
 	takesOrdered              // the name of an access or a fence
 	takesGlobal               // the name of a global
 	takesFimm                 // the name of a floating-point constant
+	takesFlag                 // the name of a matched operation, and a flag's name in quotes
 	takesFeature              // a feature's name in quotes
 	takesInts                 // integers
 )
@@ -91,6 +92,27 @@ func atWidth(op *operator, x *Expr) *Expr {
 	return apply(op, x, x.width)
 }
 
+func sized(op *operator) func([]*Expr) *Expr {
+	return func(args []*Expr) *Expr { return atWidth(op, args[0]) }
+}
+
+// knownBits reads a set of a register's bits, which has that register's width as an imm would.
+func knownBits(f table.Fact) func(Var) *Expr {
+	return func(v Var) *Expr {
+		e := fact(typeInt, f, v.Reg, 0)
+		e.width = fact(typeInt, table.FactBits, v.Reg, 0)
+		return e
+	}
+}
+
+func isConstant(v Var) *Expr {
+	def := fact(typeInt, table.FactDef, v.Reg, 0)
+	return apply(opOr, apply(opEq, def, Int(int64(mir.GConstant))), apply(opEq, def, Int(int64(mir.GFconstant))))
+}
+
+// valueFlags are those of mir.FlagNames that say something of what a generic instruction computes.
+var valueFlags = strings.Fields("nuw nsw exact disjoint nneg samesign nusw inbounds nnan ninf nsz arcp contract afn reassoc nofpexcept")
+
 var weak = ordered(mir.NotAtomic, mir.Unordered, mir.Monotonic)
 
 // functions is the one table of what conditions can call. The checker and the manual follow from it.
@@ -99,6 +121,11 @@ var functions = []function{
 	{"hasNoUse(n)", "nothing reads n", takesValue, uses(0), nil},
 	{"bits(x)", "the width of x", takesValue, ofReg(table.FactBits), nil},
 	{"lanes(x)", "the lanes of x; 1 for a scalar", takesValue, ofReg(table.FactLanes), nil},
+	{"isConstant(x)", "x comes from a `constant` or an `fconstant`", takesValue, isConstant, nil},
+	{`hasFlag(n, "nsw")`, "the operation n has that flag: " + strings.Join(valueFlags, ", "), takesFlag, nil, nil},
+	{"knownZeros(x)", "the bits of x that are known to be 0", takesValue, knownBits(table.FactKnownZeros), nil},
+	{"knownOnes(x)", "the bits of x that are known to be 1", takesValue, knownBits(table.FactKnownOnes), nil},
+	{"signBits(x)", "how many of the highest bits of x are known to be equal; at least 1", takesValue, ofReg(table.FactSignBits), nil},
 
 	{"isNonExtLoad(n)", "the load fills its result", takesLoad, extension(table.NonExt), nil},
 	{"isAnyExtLoad(n)", "it is a G_LOAD whose memory is narrower than its result", takesLoad, extension(table.AnyExt), nil},
@@ -127,9 +154,11 @@ var functions = []function{
 	{"isPow2(c)", "c, at its own width, has exactly one bit set", takesInts, nil,
 		func(a []*Expr) *Expr { return apply(opEq, atWidth(opPopCount, a[0]), Int(1)) }},
 	{"isMask(c)", "c, at its own width, has one or more low bits set and no other", takesInts, nil,
-		func(a []*Expr) *Expr { return atWidth(opIsMask, a[0]) }},
-	{"log2(c)", "the highest set bit of c at its own width; -1 for 0", takesInts, nil, func(a []*Expr) *Expr { return atWidth(opLog2, a[0]) }},
-	{"popcount(c)", "the set bits of c at its own width", takesInts, nil, func(a []*Expr) *Expr { return atWidth(opPopCount, a[0]) }},
+		sized(opIsMask)},
+	{"log2(c)", "the highest set bit of c at its own width; -1 for 0", takesInts, nil, sized(opLog2)},
+	{"popcount(c)", "the set bits of c at its own width", takesInts, nil, sized(opPopCount)},
+	{"cttz(c)", "the zeros below the lowest set bit of c; its own width for 0", takesInts, nil, sized(opTrailingZeros)},
+	{"unsigned(c)", "c with zeros above its own width; from 64 bits on, c itself", takesInts, nil, sized(opUnsigned)},
 	{"bitand(a, b)", "a & b", takesInts, nil, plain(opBitAnd)},
 	{"bitor(a, b)", "a or b, bit by bit", takesInts, nil, plain(opBitOr)},
 	{"bitxor(a, b)", "a xor b, bit by bit", takesInts, nil, plain(opBitXor)},
@@ -141,6 +170,12 @@ var functions = []function{
 	{"abs(a)", "the magnitude of a", takesInts, nil, plain(opAbs)},
 	{"min(a, b, …)", "the least", takesInts, nil, plain(opMin)},
 	{"max(a, b, …)", "the greatest", takesInts, nil, plain(opMax)},
+	{"quotient(a, b)", "a divided by b, rounded towards zero", takesInts, nil, plain(opQuotient)},
+	{"inverse(a)", "the number whose product with a wraps to 1; 0 if a is even", takesInts, nil, plain(opInverse)},
+	{"udivMultiplier(c)", "the multiplier for an unsigned division by c, at its own width", takesInts, nil, sized(opUdivMultiplier)},
+	{"udivShift(c)", "its shift; if that is above `log2(c)`, the multiplier has lost a 1 above its width", takesInts, nil, sized(opUdivShift)},
+	{"sdivMultiplier(c)", "the multiplier for a signed division by the magnitude of c, at its own width", takesInts, nil, sized(opSdivMultiplier)},
+	{"sdivShift(c)", "its shift", takesInts, nil, sized(opSdivShift)},
 
 	{"isPosZero(f)", "the fimm is +0.0", takesFimm, func(v Var) *Expr { return apply(opIsPosZero, fact(typeFloat, table.FactImm, v.Imm, 0)) }, nil},
 	{"floatBits(f)", "the low 64 bits of the fimm, as an integer", takesFimm, func(v Var) *Expr { return fact(typeInt, table.FactImm, v.Imm, 0) }, nil},

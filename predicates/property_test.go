@@ -63,13 +63,13 @@ func (g generator) integer(depth int) written {
 	x, y := g.integer(depth-1-g.IntN(2)), g.integer(depth-1-g.IntN(3))
 	switch g.IntN(7) {
 	case 0:
-		return form(g.pick("-", "abs", "bitnot")+"(%s)", x)
+		return form(g.pick("-", "abs", "bitnot", "inverse")+"(%s)", x)
 	case 1:
-		return g.sized(g.pick("log2", "popcount"), x)
+		return g.sized(g.pick("log2", "popcount", "cttz", "unsigned", "udivMultiplier", "udivShift", "sdivMultiplier", "sdivShift"), x)
 	case 2:
 		return form("(%s ? %s : %s)", g.boolean(depth-1), x, y)
 	case 3, 4:
-		return form(g.pick("bitand", "bitor", "bitxor", "bitnand", "bitshl", "bitshr", "bitushr", "min", "max")+"(%s, %s)", x, y)
+		return form(g.pick("bitand", "bitor", "bitxor", "bitnand", "bitshl", "bitshr", "bitushr", "min", "max", "quotient")+"(%s, %s)", x, y)
 	}
 	return form("(%s "+g.pick("+", "-", "*", "%%")+" %s)", x, y)
 }
@@ -100,7 +100,35 @@ func vmEnv(values [3]int64) map[string]any {
 	digits := func(v, width int) string {
 		return strings.TrimLeft(new(big.Int).Mod(big.NewInt(int64(v)), power(width)).Text(2), "0")
 	}
+	wrap := func(v *big.Int, width int) int {
+		return int(mir.SignExtend(int64(new(big.Int).Mod(v, power(64)).Uint64()), width))
+	}
+	unsigned := func(v, width int) *big.Int { return new(big.Int).Mod(big.NewInt(int64(v)), power(width)) }
+	magnitude := func(v, width int) *big.Int { return new(big.Int).Abs(big.NewInt(mir.SignExtend(int64(v), width))) }
+	reciprocal := func(d *big.Int, width, spare int) [2]int {
+		for shift := 0; d.BitLen() > 1; shift++ {
+			m, excess := new(big.Int).DivMod(new(big.Int).Neg(power(width+shift)), d, new(big.Int))
+			if excess.Cmp(power(shift+spare)) <= 0 {
+				return [2]int{wrap(m.Neg(m), width), shift}
+			}
+		}
+		return [2]int{}
+	}
 	return map[string]any{
+		"quotient":       func(a, b int) int { return a / b },
+		"unsigned":       func(v, w int) int { return wrap(unsigned(v, w), 64) },
+		"cttz":           func(v, w int) int { return int(new(big.Int).Or(unsigned(v, w), power(w)).TrailingZeroBits()) },
+		"udivMultiplier": func(v, w int) int { return reciprocal(unsigned(v, w), w, 0)[0] },
+		"udivShift":      func(v, w int) int { return reciprocal(unsigned(v, w), w, 0)[1] },
+		"sdivMultiplier": func(v, w int) int { return reciprocal(magnitude(v, w), w, 1)[0] },
+		"sdivShift":      func(v, w int) int { return reciprocal(magnitude(v, w), w, 1)[1] },
+		"inverse": func(v int) int {
+			if v%2 == 0 {
+				return 0
+			}
+			return wrap(new(big.Int).ModInverse(unsigned(v, 64), power(64)), 64)
+		},
+
 		"a": int(values[0]), "b": int(values[1]), "c": int(values[2]),
 		"log2":     func(v, w int) int { return len(digits(v, w)) - 1 },
 		"popcount": func(v, w int) int { return strings.Count(digits(v, w), "1") },

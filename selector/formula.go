@@ -177,6 +177,10 @@ func (t *translator) variable(l predicates.Leaf, at slots) *solver.Var {
 	case l.Fact == table.FactAddrSpace:
 		s := at[int(l.Ref>>8)].site
 		return s.typeOf(mir.PointerVar).pointer
+	case l.Fact == table.FactDef:
+		return at.operand(l.Ref).maker()
+	case l.Fact >= table.FactKnownZeros && l.Fact <= table.FactSignBits:
+		return t.known(at.operand(l.Ref), l.Fact)
 	case l.Fact >= table.FactOperands:
 		return at[int(l.Ref>>8)].fact(l.Fact)
 	}
@@ -192,6 +196,31 @@ func (t *translator) variable(l predicates.Leaf, at slots) *solver.Var {
 	default:
 		return o.aspect(aspect(l.Fact))
 	}
+}
+
+// maker returns the variable for the opcode that defines an operand or a result.
+func (o *operand) maker() *solver.Var {
+	if o.index < o.of.results && o.of.opcode != nil {
+		return o.of.opcode
+	}
+	return o.definedBy()
+}
+
+// known returns the variable for a fact about known bits. The solver cannot work those out from definitions. So in
+// a proof they can be anything, and an example is real only if it knows nothing of a value that comes from outside.
+func (t *translator) known(o *operand, fact table.Fact) *solver.Var {
+	v, nothing := o.aspect(aspect(fact)), table.Int(fact == table.FactSignBits)
+	if v.Axiom == nil {
+		v.Prefer = []int64{nothing}
+		outside := solver.Any(solver.All(solver.Is(v, nothing), solver.Is(o.maker(), int64(mir.Copy))), t.opaque())
+		v.Axiom = func(usual bool) *solver.Formula {
+			if usual {
+				return outside
+			}
+			return solver.All()
+		}
+	}
+	return v
 }
 
 func (t *translator) factIn(fact table.Fact, ref table.Ref, set solver.Set, at slots) *solver.Formula {

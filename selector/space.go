@@ -306,7 +306,8 @@ func (s *site) fact(fact table.Fact) *solver.Var {
 	case table.FactOrdering:
 		v.Domain = solver.Between(0, int64(mir.SeqCst)).Intersect(solver.Of(3).Complement())
 		v.Prefer = []int64{int64(mir.NotAtomic), int64(mir.SeqCst)}
-	case table.FactVolatile, table.FactIndexed:
+	}
+	if fact == table.FactVolatile || fact == table.FactIndexed || fact >= table.FactFlag {
 		v.Domain = truths
 	}
 	s.facts[fact] = v

@@ -196,7 +196,10 @@ func (r *replay) fact(l predicates.Leaf) string {
 		return "it has " + diag.Count(int(n), [...]string{"operand", "result"}[l.Fact-table.FactOperands])
 	case l.Fact == table.FactOrdering:
 		return "the ordering is " + r.spell(l, n)
-	case l.Fact > table.FactResults:
+	case l.Fact >= table.FactFlag:
+		op := r.f.Instrs[r.match.Slots[r.match.Frame+uint8(l.Ref>>8)].Instr].Op
+		return "the " + r.f.OpName(op) + " is " + r.spell(l, n)
+	case l.Fact > table.FactResults && l.Fact < table.FactDef:
 		return "the access " + map[table.Fact]string{
 			table.FactExtension: "is ", table.FactMemBits: "has ", table.FactAlign: "is aligned to ", table.FactAddrSpace: "is in address space ",
 			table.FactVolatile: "is ", table.FactIndexed: "is ",
@@ -210,6 +213,16 @@ func (r *replay) fact(l predicates.Leaf) string {
 		return name + " is " + r.f.Regs[o.Reg()].Type.String()
 	case table.FactOffset:
 		return fmt.Sprintf("%s has the offset %d", name, n)
+	case table.FactDef:
+		if n == 0 {
+			return name + " has no definition"
+		}
+		return name + " comes from " + r.spell(l, n)
+	case table.FactKnownZeros, table.FactKnownOnes:
+		which := [...]string{"zeros", "ones"}[l.Fact-table.FactKnownZeros]
+		return fmt.Sprintf("the known %s of %s are %#x", which, name, uint64(table.Unsigned(n, r.match.Fact(table.FactBits, l.Ref))))
+	case table.FactSignBits:
+		return name + " has " + diag.Count(int(n), "known sign bit")
 	}
 	if o.Kind == mir.KindFloat {
 		return name + " is " + r.f.Strings[o.Index]
@@ -249,6 +262,11 @@ func (r *replay) spell(l predicates.Leaf, n int64) string {
 		return [...]string{"not volatile", "volatile"}[n]
 	case table.FactIndexed:
 		return [...]string{"not indexed", "indexed"}[n]
+	case table.FactDef:
+		return r.f.OpName(mir.Opcode(n))
+	}
+	if l.Fact >= table.FactFlag {
+		return [...]string{"not ", ""}[n] + mir.FlagNames[l.Fact-table.FactFlag]
 	}
 	return fmt.Sprint(n)
 }

@@ -157,7 +157,13 @@ func (w *witness) instr(s *site) {
 			remarks = append(remarks, w.remarks(o, w.register(o))...)
 		}
 	}
-	line := strings.TrimPrefix(strings.Join(results, ", ")+" = ", " = ") + strings.TrimSpace(w.m.OpName(mir.Opcode(w.solver.Value(s.opcode)))+" "+strings.Join(args, ", "))
+	flags := ""
+	for i, name := range mir.FlagNames {
+		if v := s.facts[table.FactFlag+table.Fact(i)]; v != nil && w.solver.Value(v) == 1 {
+			flags += name + " "
+		}
+	}
+	line := strings.TrimPrefix(strings.Join(results, ", ")+" = ", " = ") + flags + strings.TrimSpace(w.m.OpName(mir.Opcode(w.solver.Value(s.opcode)))+" "+strings.Join(args, ", "))
 	if s.sig.Props&(mir.MayLoad|mir.MayStore) != 0 {
 		line += " :: (" + w.access(s) + ")"
 	}

@@ -3,6 +3,7 @@ package table
 import (
 	"math"
 	"math/bits"
+	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
@@ -39,32 +40,45 @@ type Fact uint8
 
 // The facts. Add only at the end.
 const (
-	FactImm       Fact = iota // an immediate, a predicate, or a float's low 64 bits
-	FactUses                  // how many operands read a register
-	FactBits                  // a register's width
-	FactLanes                 // a register's lanes
-	FactPointer               // a pointer's address space, or -1 for another type
-	FactKind                  // an operand's mir.Kind; a sub-register counts as text
-	FactSymbol                // a global's mir.SymbolFlags
-	FactOffset                // a global's offset
-	FactOperands              // how many operands an instruction has, with its results
-	FactResults               // how many results it has
-	FactExtension             // an access's Extension
-	FactMemBits               // its width
-	FactAlign                 // its alignment in bytes
-	FactAddrSpace             // its address space
-	FactOrdering              // its mir.Ordering, or a fence's
-	FactVolatile              // 1 if it is volatile
-	FactIndexed               // 1 if it also updates its address
-	FactFeature               // 1 if the function has the feature whose index is the Ref
+	FactImm        Fact = iota // an immediate, a predicate, or a float's low 64 bits
+	FactUses                   // how many operands read a register
+	FactBits                   // a register's width
+	FactLanes                  // a register's lanes
+	FactPointer                // a pointer's address space, or -1 for another type
+	FactKind                   // an operand's mir.Kind; a sub-register counts as text
+	FactSymbol                 // a global's mir.SymbolFlags
+	FactOffset                 // a global's offset
+	FactOperands               // how many operands an instruction has, with its results
+	FactResults                // how many results it has
+	FactExtension              // an access's Extension
+	FactMemBits                // its width
+	FactAlign                  // its alignment in bytes
+	FactAddrSpace              // its address space
+	FactOrdering               // its mir.Ordering, or a fence's
+	FactVolatile               // 1 if it is volatile
+	FactIndexed                // 1 if it also updates its address
+	FactFeature                // 1 if the function has the feature whose index is the Ref
+	FactDef                    // the opcode that defines a register, or 0
+	FactKnownZeros             // the bits of a register that are known to be 0, sign-extended
+	FactKnownOnes              // those that are known to be 1
+	FactSignBits               // how many of its highest bits are known to be equal
 )
+
+// FactFlag plus an index into mir.FlagNames is the fact that is 1 if an instruction has that flag.
+const FactFlag Fact = 128
 
 var factNames = [...]string{
 	"Imm", "Uses", "Bits", "Lanes", "Pointer", "Kind", "Symbol", "Offset", "Operands", "Results",
 	"Extension", "MemBits", "Align", "AddrSpace", "Ordering", "Volatile", "Indexed", "Feature",
+	"Def", "KnownZeros", "KnownOnes", "SignBits",
 }
 
-func (f Fact) String() string { return factNames[f] }
+func (f Fact) String() string {
+	if f >= FactFlag {
+		return "Flag+" + strconv.Itoa(int(f-FactFlag))
+	}
+	return factNames[f]
+}
 
 // The values of FactExtension. A truncating store has AnyExt.
 const (
@@ -97,8 +111,19 @@ func (m *Match) Fact(fact Fact, r Ref) int64 {
 		return int64(f.Symbols[m.Operand(r).Index].Flags)
 	case FactFeature:
 		return Int(f.Features.Has(r))
+	case FactDef:
+		return int64(f.Instrs[f.Regs[m.Operand(r).Index].Def].Op)
+	case FactKnownZeros:
+		return knownOf(f, m.Operand(r).Reg(), knownDepth).zeros
+	case FactKnownOnes:
+		return knownOf(f, m.Operand(r).Reg(), knownDepth).ones
+	case FactSignBits:
+		return int64(knownOf(f, m.Operand(r).Reg(), knownDepth).signs)
 	}
 	in := &f.Instrs[m.Slots[m.Frame+uint8(r>>8)].Instr]
+	if fact >= FactFlag {
+		return int64(in.Flags >> (fact - FactFlag) & 1)
+	}
 	mem := &f.Mems[in.Mem]
 	switch fact {
 	case FactOperands:
