@@ -1,0 +1,76 @@
+package sccp
+
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith"
+)
+
+// maxFolded is the most operands that an instruction shown to the Folder has. A longer one could be shown once
+// for each of them.
+const maxFolded = 8
+
+// simplify returns what the Folder makes of an instruction with one result, or top if nothing.
+func (p *Pass) simplify(id mir.InstrID) value {
+	f := p.f
+	if f.Instrs[id].NumOps > maxFolded {
+		return value{}
+	}
+	instrs, operands, regs, strings := len(f.Instrs), len(f.Operands), len(f.Regs), len(f.Strings)
+	var shown [maxFolded]mir.Operand
+	var values [maxFolded]value
+	n := copy(shown[:], f.Ops(id))
+	for i := 1; i < n; i++ {
+		if shown[i].Kind == mir.KindReg {
+			values[i] = p.values[shown[i].Index]
+			shown[i] = p.represent(f.Regs[shown[i].Index].Type, values[i]).Use()
+		}
+	}
+	in, t := f.Instrs[id], f.Regs[shown[0].Index].Type
+	root := p.scratch(in.Op, t, shown[1:n]...)
+	f.Instrs[f.Regs[root].Def].Flags, f.Instrs[f.Regs[root].Def].Pos = in.Flags, in.Pos
+
+	var v value
+	switch o, ok := p.fold(f, f.Regs[root].Def); {
+	case ok && o.Kind == mir.KindImm && !t.IsVector() && t.Bits() <= 128:
+		v = wrap(o.Imm, t.Bits())
+		v.float = arith.GivesFloat(in.Op)
+	case ok && o.Kind == mir.KindReg:
+		for i := 1; i < n; i++ {
+			if shown[i].Reg() == o.Reg() && f.Regs[o.Index].Type == t {
+				v = values[i]
+			}
+		}
+	}
+	f.Instrs, f.Operands, f.Regs, f.Strings = f.Instrs[:instrs], f.Operands[:operands], f.Regs[:regs], f.Strings[:strings]
+	return v
+}
+
+// represent returns a register that holds v.
+func (p *Pass) represent(t mir.Type, v value) mir.Reg {
+	if !v.constant {
+		return v.copyOf
+	}
+	op, o := arith.Constant(p.f, t, v.number(), v.float)
+	return p.scratch(op, t, o)
+}
+
+// scratch adds an instruction that is in no block, and whose operands count as no uses. It returns the result.
+func (p *Pass) scratch(op mir.Opcode, t mir.Type, ops ...mir.Operand) mir.Reg {
+	f := p.f
+	r := mir.Reg(len(f.Regs))
+	f.Regs = append(f.Regs, mir.VReg{Type: t, Def: mir.InstrID(len(f.Instrs)), Uses: 1, Number: int32(f.NextReg + len(f.Regs))})
+	f.Instrs = append(f.Instrs, mir.Instr{Op: op, NumDefs: 1, First: uint32(len(f.Operands)), NumOps: uint32(1 + len(ops))})
+	f.Operands = append(append(f.Operands, r.Def()), ops...)
+	return r
+}
+
+// wrap returns the constant n, cut or sign-extended to a width of at most 128.
+func wrap(n int64, width int) value {
+	v := value{lo: uint64(n), constant: true}
+	if width > 64 {
+		v.hi = uint64(n>>63) >> (128 - width)
+	} else {
+		v.lo &= ^uint64(0) >> (64 - width)
+	}
+	return v
+}
