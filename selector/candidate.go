@@ -56,13 +56,7 @@ func (e *elaborator) candidate() *candidate {
 	return v
 }
 
-func (e *elaborator) impliedFeatures() []uint16 {
-	all := slices.Clone(e.requires.All)
-	for _, f := range e.requires.All {
-		all = append(all, e.m.Features[f].Implies...)
-	}
-	return all
-}
+func (e *elaborator) impliedFeatures() []uint16 { return e.implied(e.requires.All) }
 
 // knownFact returns a fact that the rule's other checks settle.
 func (e *elaborator) knownFact(fact table.Fact, ref table.Ref) (int64, bool) {

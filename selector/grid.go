@@ -2,7 +2,9 @@ package selector
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
@@ -23,8 +25,7 @@ func (c *compiler) grid() (rows []reference.Row) {
 		for _, op := range []mir.Opcode{group[0].family(), mir.GSextload, mir.GZextload} {
 			row := reference.Row{Opcode: c.patternName(op)}
 			for _, t := range s.columns(axis) {
-				if cell, ok := s.cell(solver.All(solver.Is(s.root.opcode, int64(op)), typeIs(axis, t))); ok {
-					cell.Type = t
+				if cell, ok := s.cell(solver.All(solver.Is(s.root.opcode, int64(op)), typeIs(axis, t)), t); ok {
 					row.Cells = append(row.Cells, cell)
 				}
 			}
@@ -75,6 +76,16 @@ func (s *holeSearch) columns(axis *typeVars) []mir.Type {
 			list = append(list, mir.Vector(1, mir.Scalar(class.Bits)))
 		}
 	}
+	for _, v := range s.rules {
+		for _, o := range v.from.values {
+			if o.width == nil || o.reg>>8 != 0 || o.width.root().typ.IsVector() {
+				continue
+			}
+			if w := o.width.root(); w.bits != 0 {
+				list = append(list, cmp.Or(w.typ, mir.Scalar(w.bits)))
+			}
+		}
+	}
 	return union(list, nil)
 }
 
@@ -84,25 +95,66 @@ func typeIs(axis *typeVars, t mir.Type) *solver.Formula {
 	}
 	space := int64(-1)
 	if t.IsPointer() {
-		space = 0
+		space = int64(t.AddrSpace())
 	}
 	return solver.All(solver.Is(axis.shape, int64(t.Shape())), solver.Is(axis.pointer, space))
 }
 
-// cell describes the instructions of which a formula holds, and reports whether a rule takes any.
-func (s *holeSearch) cell(these *solver.Formula) (cell reference.Cell, ok bool) {
+// holderNeeds returns the features that every class that holds a type needs.
+func (s *holeSearch) holderNeeds(t mir.Type) (needs []uint16) {
+	first := true
+	for _, class := range s.m.Classes[1:] {
+		if t != 0 && class.Holds(t.Bits()) && (class.Vectors || !t.IsVector()) {
+			own := s.implied(class.Requires.All)
+			if !first {
+				own = common(needs, own)
+			}
+			needs, first = own, false
+		}
+	}
+	return needs
+}
+
+// implied returns some features with all that they imply.
+func (c *compiler) implied(features []uint16) []uint16 {
+	all := slices.Clone(features)
+	for _, f := range features {
+		all = append(all, c.m.Features[f].Implies...)
+	}
+	return union(all, nil)
+}
+
+// lanesOf returns the type of a given shape that a rule names, or "".
+func lanesOf(v *candidate, t mir.Type) string {
+	for _, o := range v.from.values {
+		if o.width != nil && o.reg>>8 == 0 && t.IsVector() && o.width.root().typ.Shape() == t.Shape() {
+			return o.width.root().typ.String()
+		}
+	}
+	return ""
+}
+
+// cell describes the instructions of a type of which a formula holds, and reports whether a rule takes any.
+func (s *holeSearch) cell(these *solver.Formula, t mir.Type) (cell reference.Cell, ok bool) {
 	var all, each []uint16 // the features that some rule, and that each rule, needs
-	seen := map[uint16]bool{}
+	var ways []mir.Requirement
+	seen := map[string]bool{}
 	for _, v := range s.rules {
-		index := s.requirement(v.from.requires)
-		if seen[index] || !these.Box().Meets(s.meaningOf(v).Box()) || s.solver.Solve(s.options, these, s.meaningOf(v)) != solver.Yes {
+		key := fmt.Sprint(s.requirement(v.from.requires), lanesOf(v, t))
+		if seen[key] || !these.Box().Meets(s.meaningOf(v).Box()) || s.solver.Solve(s.options, these, s.meaningOf(v)) != solver.Yes {
 			continue
 		}
-		if seen[index] = true; !ok {
+		if seen[key] = true; !ok {
 			cell.First, each = v.rule, v.from.impliedFeatures()
 		}
 		ok, all, each = true, union(all, v.from.requires.All), common(each, v.from.impliedFeatures())
+		ways, cell.Only = append(ways, *s.requirements.items[s.requirement(v.from.requires)]), union(cell.Only, []string{lanesOf(v, t)})
 	}
+	if cell.Type = t; slices.Contains(cell.Only, "") {
+		cell.Only = nil
+	}
+	held := s.holderNeeds(t)
+	all, each = union(all, held), union(each, held)
 	if !ok {
 		return cell, false
 	}
@@ -132,7 +184,35 @@ func (s *holeSearch) cell(these *solver.Formula) (cell reference.Cell, ok bool) 
 			cell.Optional = append(cell.Optional, name)
 		}
 	}
+	s.otherWays(&cell, these, ways, union(needs, nil), held)
 	return cell, true
+}
+
+// otherWays adds to a cell the least requirements of rules that do without what it needs, or that rule a feature out.
+func (s *holeSearch) otherWays(cell *reference.Cell, these *solver.Formula, ways []mir.Requirement, needs, held []uint16) {
+	within := func(a, b []uint16) bool { return len(common(a, union(s.implied(b), held))) == len(a) }
+	for _, r := range ways {
+		if within(needs, r.All) && (len(r.None) == 0 || len(r.All) > 0 || cell.Example == nil) ||
+			slices.ContainsFunc(ways, func(q mir.Requirement) bool { return (len(q.All) > 0 || len(q.None) == 0) && within(q.All, r.All) && !within(r.All, q.All) }) {
+			continue
+		}
+		if len(r.All) > 0 { // a rule for a newer feature takes over there
+			r.None = nil
+		}
+		var words []string
+		for i, f := range slices.Concat(r.All, r.None) {
+			if i >= len(r.All) {
+				words = append(words, "no "+s.m.Features[f].Name)
+			} else if !slices.ContainsFunc(r.All, func(g uint16) bool { return slices.Contains(s.m.Features[g].Implies, f) }) {
+				words = append(words, s.m.Features[f].Name)
+			}
+		}
+		list := &cell.Partly
+		if s.any(solver.All(these, s.met(r)), true) != solver.Yes {
+			list = &cell.Instead
+		}
+		*list = union(*list, []string{strings.Join(words, " and ")})
+	}
 }
 
 // describeHole adds to a cell an instruction that no rule takes, and the holes that declare such.

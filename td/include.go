@@ -51,6 +51,8 @@ func (l *loader) include(s *source, name string, from diag.Pos) {
 	id := path.Clean(name)
 	if s.builtin {
 		id = "built-in " + id
+	} else {
+		l.target.Sought = append(l.target.Sought, name)
 	}
 	if i := slices.Index(l.open, id); i >= 0 {
 		diag.Fail(from, "this include is cyclic: %s", strings.Join(append(slices.Clone(l.open[i:]), id), " includes "))
@@ -98,6 +100,9 @@ func (l *loader) extend(s *source, dir string, name diag.Text) {
 	} else if !path.IsAbs(root) {
 		root = path.Join(dir, root)
 	}
+	if !base.builtin {
+		l.target.Sought = append(l.target.Sought, path.Join(root, RootFile))
+	}
 	if _, err := fs.Stat(base.fsys, root); err != nil && !strings.ContainsAny(name.Value, `./\`) {
 		choose(name, "target", sortedKeys(builtin))
 	}
@@ -120,6 +125,9 @@ func (l *loader) includePattern(s *source, from string, pattern diag.Text) {
 	}
 	for _, c := range special + "]}" {
 		dir = strings.ReplaceAll(dir, string(c), `\`+string(c))
+	}
+	if !s.builtin {
+		l.target.Globs = append(l.target.Globs, path.Join(dir, name))
 	}
 	matches, err := s.glob(path.Join(dir, name))
 	if err != nil {

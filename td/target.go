@@ -33,6 +33,8 @@ type Target struct {
 	Features   []Record            // as in Machine.Features
 	Classes    []Record            // as in Machine.Classes
 	Files      []File              // in the order in which they were read, even if they are at fault
+	Sought     []string            // the paths that were looked for, but for built-in ones, whether or not they were there
+	Globs      []string            // and the patterns
 	LeftOut    map[string]diag.Pos // the inherited instructions that "without" names, and where
 	Faults     Faults
 }

@@ -169,4 +169,13 @@ func TestServedSiteInABrowser(t *testing.T) {
 	save("[[instruction]]\nname = 'FRESH'\nins = 'int:$a'\nproperties = 'effects'\n")
 	b.shows("main", "FRESH")
 	b.until(`document.querySelector("#errors").hidden`)
+
+	// A file that was looked for in vain is watched too, wherever it is.
+	outside := filepath.ToSlash(t.TempDir())
+	target = append([]byte("include = '"+outside+"/*.toml'\n"), target...)
+	save("")
+	b.shows("#errors", "no file matches")
+	file, target = outside+"/new.toml", nil
+	save("[[instruction]]\nname = 'OUTSIDE'\nproperties = 'effects'\n")
+	b.shows("main", "OUTSIDE")
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/tblgen/tblgen/internal/playground"
 	"github.com/tblgen/tblgen/internal/site"
 	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/td"
 )
 
 // docsRun is one run of tblgen docs.
@@ -28,7 +30,8 @@ type docsRun struct {
 
 	cmd     *cobra.Command
 	targets []string
-	read    []string // the files that the last build read, whether or not it went well
+	read    []string // the files that the last build looked for, whether or not it went well
+	globs   []string // and the patterns
 }
 
 func docsCommand() *cobra.Command {
@@ -52,6 +55,8 @@ covers the built-in ones. A target with errors leaves the last good site as it i
 				return r.runServer()
 			case r.serve || r.output == "" || r.output == "-":
 				return usagef("give either -o and a folder, or --serve")
+			case cmd.Flags().Changed("port"):
+				return usagef("--port goes with --serve")
 			}
 			return r.publish()
 		}),
@@ -72,17 +77,17 @@ func (r *docsRun) build() (site.Files, error) {
 	described, found := make([]site.Target, len(r.targets)), make([]*diag.List, len(r.targets))
 	var group sync.WaitGroup
 	defer group.Wait()
-	r.read = slices.Clone(r.stats)
+	r.read, r.globs = slices.Clone(r.stats), nil
 	for i, name := range r.targets {
+		if described[i].Builtin = builtinTargets[name] != nil; !described[i].Builtin {
+			r.read = append(r.read, name, filepath.Join(name, td.RootFile))
+		}
 		t, err := loadTarget(name)
 		if t == nil {
 			return nil, err
 		}
-		described[i].Builtin = builtinTargets[name] != nil
-		for _, f := range t.Files {
-			if !described[i].Builtin && !f.Builtin {
-				r.read = append(r.read, f.Name)
-			}
+		if !described[i].Builtin {
+			r.read, r.globs = append(r.read, t.Sought...), append(r.globs, t.Globs...)
 		}
 		group.Go(func() {
 			var p *selector.Program
@@ -109,8 +114,8 @@ func (r *docsRun) build() (site.Files, error) {
 	return site.Build(described)
 }
 
-// addStats adds the counts in a file to the target that they are of: of those of its name, the first that has
-// the most of its rules.
+// addStats adds the counts in a file to the target that they are of: of those of its name, the one that has
+// the most of its rules, and a built-in one before those that extend it.
 func (r *docsRun) addStats(described []site.Target, name string) error {
 	text, name, err := readInput(r.cmd, name)
 	if err != nil {
@@ -137,7 +142,7 @@ func (r *docsRun) addStats(described []site.Target, name string) error {
 		for _, rule := range t.Rules {
 			known += min(1, max(0, stats.Rules[rule.Name]))
 		}
-		if t.Machine.Name == stats.Target && (best == nil || known > most) || stats.Target == "" && known > most {
+		if t.Machine.Name == stats.Target && (best == nil || known > most || known == most && t.Builtin) || stats.Target == "" && known > most {
 			best, most = t, known
 		}
 	}

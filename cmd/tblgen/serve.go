@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"net"
 	"os"
@@ -13,9 +12,10 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tblgen/tblgen/internal/site"
 )
@@ -30,8 +30,7 @@ func (r *docsRun) runServer() error {
 	ctx, stop := signal.NotifyContext(r.cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	server := &site.Server{Answer: answerApart}
-	before := r.stamps()
-	err := r.rebuild(server)
+	before, err := r.rebuild(server, nil)
 	if _, usage := errors.AsType[usageError](err); usage {
 		return err
 	} else if err != nil { // there is no good site yet, so the errors go over the manual
@@ -58,14 +57,25 @@ func (r *docsRun) runServer() error {
 	return server.Serve(ctx, l)
 }
 
-func (r *docsRun) rebuild(server *site.Server) error {
+// rebuild builds the site, given the stamps from just before. It returns stamps that differ from the next ones if
+// a file has changed since the build read it.
+func (r *docsRun) rebuild(server *site.Server, before map[string]stamp) (map[string]stamp, error) {
+	start := time.Now()
 	files, err := r.build()
 	if err != nil {
 		server.Fail(err)
-		return err
+	} else {
+		server.Show(files)
 	}
-	server.Show(files)
-	return nil
+	after := r.stamps()
+	for name, now := range after {
+		if old, known := before[name]; known {
+			after[name] = old
+		} else if now.time.After(start) && now.time.Before(time.Now()) {
+			delete(after, name)
+		}
+	}
+	return after, err
 }
 
 // stamp changes when a file does.
@@ -74,33 +84,16 @@ type stamp struct {
 	time time.Time
 }
 
-// stamps looks at the files that the last build read, and at the TOML files beside and below each target, which
-// an include could come to match.
+// stamps looks at the files that the last build looked for, and at all that its patterns now match.
 func (r *docsRun) stamps() map[string]stamp {
-	const mostEntries = 5000
 	names := slices.Clone(r.read)
-	for _, target := range r.targets {
-		if builtinTargets[target] != nil {
-			continue
-		}
-		if info, err := os.Stat(target); err != nil || !info.IsDir() {
-			names, target = append(names, target), filepath.Dir(target)
-		}
-		left := mostEntries
-		_ = fs.WalkDir(os.DirFS(target), ".", func(name string, d fs.DirEntry, err error) error { // what cannot be read has no stamp
-			if left--; left < 0 || err != nil {
-				return fs.SkipAll
-			} else if hidden := name != "." && strings.HasPrefix(d.Name(), "."); hidden && d.IsDir() {
-				return fs.SkipDir
-			} else if !hidden && filepath.Ext(name) == ".toml" {
-				names = append(names, filepath.Join(target, name))
-			}
-			return nil
-		})
+	for _, pattern := range r.globs {
+		matches, _ := doublestar.FilepathGlob(pattern, doublestar.WithNoFollow()) // the build reports a bad one
+		names = append(names, slices.DeleteFunc(matches, func(name string) bool { return filepath.Base(name)[0] == '.' })...)
 	}
 	all := map[string]stamp{}
 	for _, name := range names {
-		if info, err := os.Stat(name); err == nil {
+		if info, err := os.Stat(name); err == nil && !info.IsDir() {
 			all[filepath.Clean(name)] = stamp{info.Size(), info.ModTime()}
 		}
 	}
@@ -108,7 +101,7 @@ func (r *docsRun) stamps() map[string]stamp {
 }
 
 // watch rebuilds the site whenever a stamp changes. Polling sees a change however an editor saves it, and on any
-// file system. Stamps are taken before a build, so a change during one is not lost.
+// file system.
 func (r *docsRun) watch(ctx context.Context, server *site.Server, before map[string]stamp) {
 	ticks := time.NewTicker(300 * time.Millisecond)
 	defer ticks.Stop()
@@ -122,8 +115,8 @@ func (r *docsRun) watch(ctx context.Context, server *site.Server, before map[str
 		if maps.Equal(now, before) {
 			continue
 		}
-		before = now
-		if err := r.rebuild(server); err != nil {
+		var err error
+		if before, err = r.rebuild(server, now); err != nil {
 			printError(r.cmd, err)
 		} else {
 			r.cmd.PrintErrln("rebuilt the site")

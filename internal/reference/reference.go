@@ -46,6 +46,9 @@ type Cell struct {
 	Type     mir.Type // a vector stands for all of its width, and 0 for an opcode without a type
 	First    *td.Rule // the first rule that takes any of it
 	Needs    []string // the features with which rules take all of it or, if there is a hole, any of it
+	Instead  []string // other requirements with which rules take all of it
+	Partly   []string // and with which they take some, without Needs; "" is none
+	Only     []string // the vector types that rules take, unless they take all of the width
 	Optional []string // the other features that some rule asks for
 	Example  []string // if there is a hole, a heading and an instruction that no rule takes
 	Holes    []*td.Rule

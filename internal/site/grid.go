@@ -27,6 +27,7 @@ type gridRow struct {
 type gridCell struct {
 	Kind, Mark, URL, Title string
 	Features               []string
+	Notes                  []string
 }
 
 // holeView is one hole of an opcode, at the types at which it has the same reasons.
@@ -89,6 +90,16 @@ func (t *targetBuilder) gridPage() {
 					cell.Kind, cell.Mark, cell.Title = "hole", "!", strings.Replace(cell.Title, "a declared hole", "a hole that is not declared", 1)
 				}
 			}
+			for _, way := range c.Instead {
+				cell.Notes = append(cell.Notes, map[bool]string{true: "or ", false: "with "}[len(c.Needs) > 0]+way)
+			}
+			for _, way := range c.Partly {
+				cell.Notes = append(cell.Notes, "some "+map[bool]string{true: "with " + way, false: "on every CPU"}[way != ""])
+			}
+			if len(c.Only) > 0 {
+				cell.Notes = append(cell.Notes, "only "+strings.Join(c.Only, ", "))
+			}
+			cell.Title = strings.Join(append([]string{cell.Title}, cell.Notes...), "; ")
 			if len(c.Optional) > 0 {
 				cell.Title += "; some rules use " + strings.Join(c.Optional, ", ")
 			}

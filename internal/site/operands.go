@@ -26,7 +26,7 @@ func (t *targetBuilder) placeWords() {
 		names []string
 	}{
 		{"operands.html#map-", slices.Collect(maps.Keys(t.Maps))}, {"operands.html#enum-", slices.Collect(maps.Keys(t.Enums))},
-		{"operands.html#opcode-", opcodes}, {"registers.html#class-", classes}, {"operands.html#immediate-", slices.Collect(maps.Keys(t.Immediates))},
+		{"operands.html#opcode-", opcodes}, {"registers.html#class-", classes},
 	} {
 		for _, name := range kind.names {
 			if t.Fragments[name] == nil {
@@ -34,7 +34,12 @@ func (t *targetBuilder) placeWords() {
 			}
 		}
 	}
+	for i, name := range slices.Sorted(maps.Keys(t.Immediates)) {
+		t.wordURLs[name] = t.immediatePaging().url(i, "immediate-"+slug(name))
+	}
 }
+
+func (t *targetBuilder) immediatePaging() paging { return paging{"operands", 1000, len(t.Immediates)} }
 
 func (t *targetBuilder) operandPage() {
 	immediates := listing{ID: "immediates", Title: "Immediates", Columns: []string{"Type", "Bits", "Condition", "About"}}
@@ -48,7 +53,11 @@ func (t *targetBuilder) operandPage() {
 		for _, l := range slices.Concat(cells...) {
 			texts = append(texts, l.Text)
 		}
-		t.index(name, kind, "operands.html#"+kind+"-"+slug(name), texts...)
+		url := "operands.html#" + kind + "-" + slug(name)
+		if to == &immediates {
+			url = t.immediatePaging().url(len(to.Rows)-1, kind+"-"+slug(name))
+		}
+		t.index(name, kind, url, texts...)
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Immediates)) {
 		imm, where := t.Immediates[name], ""
@@ -80,10 +89,17 @@ func (t *targetBuilder) operandPage() {
 	for _, op := range t.Opcodes {
 		add(&opcodes, "opcode", op.Name, plain(op.Signature), plain(meaningTexts(op.Does)...), plain(op.Doc))
 	}
-	t.add("operands.html", "Operands and opcodes", listingsPage{
-		Title: "Operands and opcodes", About: "The types that an operand can have beside classes and fragments, and what else patterns and conditions can name.",
-		Listings: []listing{immediates, enums, mappings, conditions, opcodes},
-	})
+	pages, others := t.immediatePaging(), []listing{enums, mappings, conditions, opcodes}
+	for n := range pages.count() {
+		some := immediates
+		from, to := pages.bounds(n)
+		some.Rows = some.Rows[from:to]
+		t.add(pages.file(n), "Operands and opcodes", listingsPage{
+			Title: "Operands and opcodes", About: "The types that an operand can have beside classes and fragments, and what else patterns and conditions can name.",
+			Listings: append([]listing{some}, others...), Pager: pages.pager(n),
+		})
+		others = nil
+	}
 }
 
 func meaningTexts(list []td.Meaning) (texts []string) {

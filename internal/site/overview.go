@@ -42,15 +42,16 @@ func (t *targetBuilder) overview() {
 			needed[f]++
 		}
 	}
+	feature := func(f uint16) link { return t.features(mir.Requirement{All: []uint16{f}})[0] }
 	features := listing{ID: "features", Title: "Features", Columns: []string{"Feature", "Implies", "Rules", "About"}}
 	for i, f := range m.Features {
 		id := "feature-" + slug(f.Name)
-		features.add(id, plain(f.Name), t.features(mir.Requirement{All: f.Implies}), plain(fmt.Sprint(needed[uint16(i)])), plain(t.Features[i].Doc, t.Features[i].Unused))
+		features.add(id, plain(f.Name), firstLinks(f.Implies, rowShare(len(m.Features)), feature), plain(fmt.Sprint(needed[uint16(i)])), plain(t.Features[i].Doc, t.Features[i].Unused))
 		t.index(f.Name, "feature", "index.html#"+id, t.Features[i].Doc)
 	}
 	cpus := listing{ID: "cpus", Title: "CPUs", Columns: []string{"CPU", "Features"}}
 	for _, cpu := range m.CPUs {
-		cpus.add("cpu-"+slug(cpu.Name), plain(cpu.Name), t.features(mir.Requirement{All: cpu.Features}))
+		cpus.add("cpu-"+slug(cpu.Name), plain(cpu.Name), firstLinks(cpu.Features, rowShare(len(m.CPUs)), feature))
 		t.index(cpu.Name, "CPU", "index.html#cpu-"+slug(cpu.Name))
 	}
 	p.Listings = []listing{features, cpus}

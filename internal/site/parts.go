@@ -1,6 +1,10 @@
 package site
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
 
 // paging divides a list over pages.
 type paging struct {
@@ -87,6 +91,20 @@ func plain(texts ...string) (list []link) {
 }
 
 func (l *listing) add(id string, cells ...[]link) { l.Rows = append(l.Rows, row{id, cells}) }
+
+// rowShare returns how many links a row can show, if a table has so many rows.
+func rowShare(rows int) int { return max(4, 4000/max(rows, 1)) }
+
+// firstLinks returns the links for at most some items, and then says how many more there are.
+func firstLinks[T mir.PhysReg | uint16](items []T, most int, linkOf func(T) link) (links []link) {
+	for _, item := range items[:min(len(items), most)] {
+		links = append(links, linkOf(item))
+	}
+	if len(items) > most {
+		links = append(links, link{Text: fmt.Sprintf("and %d more", len(items)-most)})
+	}
+	return links
+}
 
 // listingsPage is a page of tables.
 type listingsPage struct {

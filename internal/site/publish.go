@@ -63,7 +63,7 @@ func (f folder) record(m manifest) error {
 // has changed since. If another file is in the way, it writes nothing.
 func Publish(dir string, files Files) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
+		return fmt.Errorf("cannot make the folder for the site: %w", err)
 	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
@@ -76,21 +76,23 @@ func Publish(dir string, files Files) error {
 	}
 	var changed []string
 	var taken []error
-	final, both := manifest{}, manifest{}
+	final, both, blamed := manifest{}, manifest{}, map[string]bool{}
 	maps.Copy(both, f.written)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		final[name] = []string{hashOf(files[name])}
 		both[name] = slices.Concat(final[name], f.written[name])
 		switch text, ours := f.holds(name); {
-		case text != nil && bytes.Equal(text, files[name]):
-			if !ours { // it is the user's own copy, and so never to be removed
-				delete(final, name)
-				delete(both, name)
-			}
+		case text != nil && bytes.Equal(text, files[name]): // even if the manifest was lost
 		case ours:
 			changed = append(changed, name)
 		default:
-			taken = append(taken, fmt.Errorf("%s:1:1: tblgen docs did not write this as it is now, so nothing was written; move it, or give another folder", filepath.Join(dir, name)))
+			if info, err := f.Lstat(path.Dir(name)); err == nil && !info.IsDir() {
+				name = path.Dir(name)
+			}
+			if !blamed[name] {
+				taken = append(taken, fmt.Errorf("%s:1:1: tblgen docs did not write this as it is now, so nothing was written; move it, or give another folder", filepath.Join(dir, name)))
+			}
+			blamed[name] = true
 		}
 	}
 	if len(taken) > 0 {

@@ -45,10 +45,10 @@ func publish(t *testing.T, dir string, texts map[string]string) error {
 func TestPublishRemovesOnlyWhatItWrote(t *testing.T) {
 	dir := t.TempDir()
 	put(t, dir, "CNAME", "mine")
-	put(t, dir, "copy.html", "same")
+	put(t, dir, "index.html", "1") // as a build left it, whose manifest is lost
 	put(t, dir, "a/notes", "mine")
 	for i, site := range []map[string]string{
-		{"index.html": "1", "a/old.html": "1", "b/old.html": "1", "edited.html": "1", "copy.html": "same"},
+		{"index.html": "1", "a/old.html": "1", "b/old.html": "1", "edited.html": "1"},
 		{"index.html": "2"},
 	} {
 		if err := publish(t, dir, site); err != nil {
@@ -57,7 +57,7 @@ func TestPublishRemovesOnlyWhatItWrote(t *testing.T) {
 			put(t, dir, "edited.html", "mine now")
 		}
 	}
-	expectFiles(t, dir, map[string]string{"CNAME": "mine", "a/notes": "mine", "copy.html": "same", "edited.html": "mine now", "index.html": "2"})
+	expectFiles(t, dir, map[string]string{"CNAME": "mine", "a/notes": "mine", "edited.html": "mine now", "index.html": "2"})
 	if _, err := os.Stat(filepath.Join(dir, "b")); err == nil {
 		t.Error("a folder that it emptied is left")
 	}
@@ -67,7 +67,7 @@ func TestPublishWritesNothingIfAFileIsInTheWay(t *testing.T) {
 	for _, name := range []string{"z.html", "z.html/inner", "sub", manifestFile} {
 		dir := t.TempDir()
 		put(t, dir, name, "mine")
-		if err := publish(t, dir, map[string]string{"a.html": "1", "sub/b.html": "1", "z.html": "1"}); err == nil || !strings.Contains(err.Error(), "give another folder") {
+		if err := publish(t, dir, map[string]string{"a.html": "1", "sub/b.html": "1", "z.html": "1"}); err == nil || !strings.HasPrefix(err.Error(), filepath.Join(dir, strings.TrimSuffix(name, "/inner"))+":1:1: ") {
 			t.Errorf("with %s: %v", name, err)
 		}
 		want := map[string]string{name: "mine"}

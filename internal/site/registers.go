@@ -60,15 +60,8 @@ func (t *targetBuilder) registerLink(r mir.PhysReg) link {
 	return link{name, t.registerPaging().url(int(r)-1, "register-"+slug(name))}
 }
 
-func (t *targetBuilder) registerLinks(list []mir.PhysReg) (links []link) {
-	const most = 64
-	for _, r := range list[:min(len(list), most)] {
-		links = append(links, t.registerLink(r))
-	}
-	if len(list) > most {
-		links = append(links, link{Text: fmt.Sprintf("and %d more", len(list)-most)})
-	}
-	return links
+func (t *targetBuilder) registerLinks(list []mir.PhysReg) []link {
+	return firstLinks(list, 64, t.registerLink)
 }
 
 func (t *targetBuilder) classLink(id mir.ClassID) link {
@@ -120,7 +113,7 @@ func (t *targetBuilder) banks() (views []bankView) {
 		for _, class := range bank.Classes {
 			classes = append(classes, t.classLink(class))
 		}
-		v.Facts.texts("Holds", fmt.Sprint(t.Machine.BankBits(id, nil), " bits"))
+		v.Facts.texts("Holds", diag.Count(t.Machine.BankBits(id, nil), "bit"))
 		v.Facts.links("Classes", classes...)
 		v.Facts.texts("A copy into it costs", fmt.Sprint(bank.CopyCost))
 		views = append(views, v)
@@ -142,7 +135,7 @@ func (t *targetBuilder) classes() listing {
 		}
 		bank, doc := m.Banks[c.Bank].Name, t.Classes[i+1].Doc
 		classes.add("class-"+slug(c.Name), plain(c.Name), plain(fmt.Sprint(c.Bits), narrow, vectors), []link{{bank, "#bank-" + slug(bank)}},
-			t.features(c.Requires), append(t.registerLinks(c.Registers), plain(doc)...))
+			t.features(c.Requires), append(firstLinks(c.Registers, min(64, rowShare(len(m.Classes))), t.registerLink), plain(doc)...))
 		t.index(c.Name, "class", t.classLink(mir.ClassID(i+1)).URL, fmt.Sprint(c.Bits, " bits"), doc)
 	}
 	return classes

@@ -123,14 +123,17 @@ func (t *targetBuilder) rulePages() {
 	}
 	t.add("rules.html", "Rules", rules)
 
-	const mostListed = 2000
-	fragments := indexPage{Title: "Fragments", About: "Named patterns, with the number of their alternatives. The prelude's come last."}
-	for i, r := range t.fragments.rules {
-		if n := len(t.Fragments[r.Name]); r.Rule == t.Fragments[r.Name][0] && (len(t.Fragments) <= mostListed || i%cardsPerPage == 0) {
-			fragments.Entries = append(fragments.Entries, indexEntry{t.ruleLink(r), map[bool]string{true: fmt.Sprint(n)}[n > 1]})
+	var names []indexEntry
+	for _, r := range t.fragments.rules {
+		if n := len(t.Fragments[r.Name]); r.Rule == t.Fragments[r.Name][0] {
+			names = append(names, indexEntry{t.ruleLink(r), map[bool]string{true: fmt.Sprint(n)}[n > 1]})
 		}
 	}
-	t.add("fragments.html", "Fragments", fragments)
+	pages := paging{"fragments", 2000, len(names)}
+	for n := range pages.count() {
+		from, to := pages.bounds(n)
+		t.add(pages.file(n), "Fragments", indexPage{"Fragments", "Named patterns, with the number of their alternatives. The prelude's come last.", names[from:to], pages.pager(n)})
+	}
 	t.groupPages(t.fragments, "Fragments", link{"All fragments", "fragments.html"})
 }
 

@@ -80,6 +80,7 @@ type builder struct {
 	pages    []*page
 	sections []*section
 	entries  []entry
+	builtin  []string // the names of the built-in targets, which keep their folders
 }
 
 var templates = sync.OnceValue(func() *template.Template {
@@ -90,6 +91,11 @@ var templates = sync.OnceValue(func() *template.Template {
 func Build(targets []Target) (Files, error) {
 	b := &builder{files: Files{}}
 	var described []*targetBuilder
+	for _, t := range targets {
+		if t.Builtin {
+			b.builtin = append(b.builtin, t.Machine.Name)
+		}
+	}
 	for _, t := range targets {
 		described = append(described, b.newTarget(t))
 	}

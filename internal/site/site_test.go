@@ -180,6 +180,23 @@ func TestWithoutTargetsAndWithTwoOfOneName(t *testing.T) {
 	checkLinks(t, build(t, toy(t, ""), toy(t, ""), describe(t, fstest.MapFS{"target.toml": {Data: []byte("extends = 'riscv64'\nname = 'assets'")}}, ".")))
 }
 
+func TestABuiltInTargetKeepsItsName(t *testing.T) {
+	files := build(t, describe(t, fstest.MapFS{"mine/target.toml": {Data: []byte("extends = 'riscv64'")}}, "mine"), describe(t, targets.Sources, "riscv64"))
+	if !bytes.Contains(files["riscv64/index.html"], []byte("<h1>riscv64</h1>")) || !bytes.Contains(files["riscv64-2/index.html"], []byte("<h1>riscv64 (mine)</h1>")) {
+		t.Error("the extension has its base's folder or title")
+	}
+}
+
+func TestACardQuotesItsWholeRecord(t *testing.T) {
+	const record = "  [[instruction]] # here\n\"name\" = 'TWO'\ndoc = '''\n[no header]'''\nouts = 'int:$d'\nins = 'int:$a'\nselects = false\n[instruction.does]\nd = '(add $a, 2)'\n"
+	target := toy(t, record+"\n  [features.next]\n")
+	tb := (&builder{}).newTarget(target)
+	q := tb.quoteAt(target.Instrs[len(target.Instrs)-1].Pos)
+	if got := strings.Join(q.source.lines[q.from:q.to], "\n") + "\n"; got != record {
+		t.Errorf("it quotes\n%s", got)
+	}
+}
+
 func TestGrid(t *testing.T) {
 	grid := string(build(t, toy(t, `
 [features.div]
@@ -200,8 +217,44 @@ emit = "(ADD $x, $x)"
 [[hole]]
 match = "(urem $x, $y)"
 reason = "there is no divider"
+[features.big]
+[classes.wide]
+size = 64
+vectors = true
+narrow = 12
+registers = "w0"
+requires = "big"
+[banks.wides]
+classes = "wide"
+[[register]]
+name = "w0"
+size = 64
+[[instruction]]
+name = "VSUB"
+outs = "wide:$d"
+ins = "wide:$a, wide:$b"
+does = "(usubsat:v2s32 $a, $b)"
+[[rule]]
+for = { t = ["s12", "s64"] }
+name = "nothing-{t}"
+match = "(implicit_def:{t})"
+emit = "(IMPLICIT_DEF)"
+[[rule]]
+for = { f = ["div", "big"] }
+name = "either-{f}"
+match = "(srem:s32 $x, $y)"
+emit = "(ADD $x, $y)"
+requires = "{f}"
+[[rule]]
+name = "without"
+match = "(smin:s32 $x, $y)"
+emit = "(ADD $x, $y)"
+requires = "!big"
 `))["toy32/grid.html"])
-	for opcode, want := range map[string]string{"add": `class="always"`, "udiv": " div</a>", "lshr": `class="hole"`, "urem": `class="declared"`} {
+	for opcode, want := range map[string]string{
+		"add": `class="always"`, "udiv": " div</a>", "lshr": `class="hole"`, "urem": `class="declared"`, "implicit_def": "on s12 is selected with big",
+		"usubsat": "only &lt;2 x s32&gt;", "srem": "<small>or ", "smin": "<small>with no big",
+	} {
 		_, row, _ := strings.Cut(grid, ">"+opcode+"</a></th>")
 		if row, _, _ = strings.Cut(row, "</tr>"); !strings.Contains(row, want) {
 			t.Errorf("the row of %s lacks %s: %s", opcode, want, row)
@@ -284,12 +337,16 @@ cost = 0
 `
 
 func TestPagesDoNotGrowWithTheTarget(t *testing.T) {
-	target := toy(t, manyRules)
+	more := "[[fragment]]\nfor = { n = '0..2499' }\nname = 'f{n}'\nmatch = '(add $x, {n})'\n"
+	for n := range 4000 {
+		more += fmt.Sprintf("[immediates.i%d]\nsize = 32\nwhere = 'value < %[1]d'\n", n)
+	}
+	target := toy(t, manyRules+more)
 	target.Fired = map[string]int{"add-1-1": 1}
 	files := build(t, target)
 	checkLinks(t, files)
-	if len(target.Rules) < 20000 {
-		t.Fatalf("there are %d rules", len(target.Rules))
+	if len(target.Rules) < 20000 || !bytes.Contains(files["toy32/fragments-p2.html"], []byte(">f999<")) {
+		t.Fatalf("there are %d rules, or the list of fragments is short", len(target.Rules))
 	}
 	for name, text := range files {
 		if path.Ext(name) == ".html" && len(text) > 500<<10 {

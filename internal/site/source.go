@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html/template"
 	"path"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -15,6 +16,7 @@ type source struct {
 	paging
 	name        string
 	lines       []string
+	outer       []bool // by line: it starts outside any string, array or inline table
 	highlighted func() []template.HTML
 }
 
@@ -28,7 +30,7 @@ const (
 func (t *targetBuilder) placeSources() {
 	for i, f := range t.Files {
 		s := &source{name: f.Base, lines: strings.Split(strings.TrimSuffix(f.Text, "\n"), "\n")}
-		if f.Builtin {
+		if s.outer = outerLines(f.Text); f.Builtin {
 			s.name = f.Name
 		}
 		s.paging = paging{fmt.Sprintf("source-%d-%s", i, slug(shorten(strings.Trim(strings.TrimSuffix(path.Base(s.name), ".toml"), "<>"), 20))), linesPerPage, len(s.lines)}
@@ -43,6 +45,25 @@ func (t *targetBuilder) placeSources() {
 		})
 		t.sources[f.File] = s
 	}
+}
+
+var tomlToken = regexp.MustCompile(`(?s)"""(?:\\.|.)*?"{3,5}|'''.*?'{3,5}|"(?:\\.|[^"])*"|'[^']*'|#[^\n]*|[][{}\n]`)
+
+func outerLines(text string) []bool {
+	outer, depth := []bool{true}, 0
+	for _, token := range tomlToken.FindAllString(text, -1) {
+		switch token {
+		case "[", "{":
+			depth++
+		case "]", "}":
+			depth--
+		case "\n":
+			outer = append(outer, depth == 0)
+		default:
+			outer = append(outer, make([]bool, strings.Count(token, "\n"))...)
+		}
+	}
+	return outer
 }
 
 func (s *source) url(line int) string { return s.paging.url(line-1, fmt.Sprint("L", line)) }
@@ -69,16 +90,20 @@ func (q quote) HTML() template.HTML {
 	return template.HTML(text)
 }
 
+var (
+	nameKey      = regexp.MustCompile(`^\s*["']?name["']?\s*=`)
+	partOfRecord = regexp.MustCompile(`^\s*\[+\s*(?:instruction|rule|fragment|combine)\s*\.`)
+)
+
 // quoteAt returns the table around a position, with the comment above it. Of an inline table it gives the line.
 func (t *targetBuilder) quoteAt(at diag.Pos) quote {
 	s := t.sources[at.File]
 	line := min(at.Line(), len(s.lines)) - 1
 	starts := func(n int, prefix string) bool { return strings.HasPrefix(strings.TrimSpace(s.lines[n]), prefix) }
-	header := func(n int) bool {
-		return strings.HasPrefix(s.lines[n], "[") || starts(n, "[[") && strings.HasSuffix(s.lines[n], "]]")
-	}
+	// A table such as [instruction.does] is a part of the record above it.
+	header := func(n int) bool { return s.outer[n] && starts(n, "[") && !partOfRecord.MatchString(s.lines[n]) }
 	q := quote{s, line, line + 1}
-	if !starts(line, "name") {
+	if !s.outer[line] || !nameKey.MatchString(s.lines[line]) {
 		return q
 	}
 	for q.from > 0 && line-q.from < longestQuote && !header(q.from) {

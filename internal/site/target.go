@@ -30,7 +30,7 @@ type targetBuilder struct {
 func (b *builder) newTarget(t Target) *targetBuilder {
 	name := t.Machine.Name
 	taken := func(dir string) bool {
-		return dir == "assets" || slices.ContainsFunc(b.sections, func(s *section) bool { return s.Links[0].URL == dir+"/index.html" })
+		return dir == "assets" || !t.Builtin && slices.Contains(b.builtin, dir) || slices.ContainsFunc(b.sections, func(s *section) bool { return s.Links[0].URL == dir+"/index.html" })
 	}
 	first := "target-" + strings.ToLower(slug(name))
 	if first[len("target-")] != '.' && !strings.Contains(name, ".") {
@@ -38,7 +38,7 @@ func (b *builder) newTarget(t Target) *targetBuilder {
 	}
 	dir := first
 	for n := 2; taken(dir); n++ {
-		dir, name = fmt.Sprint(first, "-", n), fmt.Sprintf("%s (%d)", t.Machine.Name, n)
+		dir, name = fmt.Sprint(first, "-", n), fmt.Sprintf("%s (%s)", t.Machine.Name, strings.TrimSuffix(t.Files[1].Name, "/"+td.RootFile))
 	}
 	tb := &targetBuilder{
 		builder: b, Target: t, dir: dir, section: &section{Title: name}, sources: map[*diag.File]*source{},
