@@ -91,7 +91,7 @@ func (e *instr) load(f *mir.Function, id mir.InstrID) bool {
 		o, isReg := &ops[i], i < n
 		if !isReg {
 			p, ok := s.Param(i - n)
-			if isReg = p.Kind == mir.KindReg; !ok || isReg && i-n >= len(e.in) {
+			if isReg = p.Kind == mir.KindReg || o.Kind == mir.KindReg; !ok || isReg && i-n >= len(e.in) {
 				return false
 			}
 		}
