@@ -13,5 +13,5 @@ import "embed"
 //go:embed td/*.go td/prelude.toml predicates/*.go selector/*.go targets/targets.go
 //go:embed globalisel/*.go globalisel/*/*.go globalisel/mir/opcodes.txt
 //go:embed internal/atomicfile internal/diag internal/pipeline internal/playground internal/reference
-//go:embed internal/solver internal/trace internal/wildcard
+//go:embed internal/arith internal/sccp/*.go internal/solver internal/trace internal/wildcard
 var Sources embed.FS

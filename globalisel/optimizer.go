@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/sccp"
 )
 
 // Optimizer rewrites generic MIR by the combines of some targets, one function at a time. It reuses its arrays,
@@ -22,6 +23,7 @@ type Optimizer struct {
 
 	combiner
 	rewriter
+	sccp sccp.Pass
 }
 
 // ruleSet is the combines of one table, with the state of its automaton.

@@ -15,7 +15,7 @@ import (
 // The limits of the automaton.
 const (
 	maxStates  = 1<<16 - 1
-	maxEntries = 1 << 20 // in all its tables together
+	maxEntries = 1 << 22 // in all its tables together
 	maxPlaces  = 3       // the operands of one opcode that it looks at
 )
 
@@ -39,6 +39,7 @@ type automaton struct {
 	classes  [][]*tree
 	classIDs map[string]uint16
 	size     int
+	depth    int // how many instructions deep it looks
 }
 
 // opcodeTrees is the trees with one opcode at the top. A set of them is a bit for each.
@@ -62,16 +63,15 @@ func (a *assembler) combineSections() {
 	if len(a.combines) == 0 {
 		return
 	}
-	m := &automaton{assembler: a, trees: map[string]*tree{}, byOpcode: map[uint32]*opcodeTrees{}, classes: [][]*tree{nil}, classIDs: map[string]uint16{"": 0}}
 	slices.SortStableFunc(a.combines, roughOrder)
 	type key struct {
 		*tree
 		cover, cost int
 	}
 	var keys []key
-	groups := map[key][]rest{}
+	groups, shapes := map[key][]rest{}, a.newAutomaton(maxNodes)
 	for _, v := range a.combines {
-		k := key{m.treeOf(v, v.steps[0]), v.cover, v.cost}
+		k := key{shapes.treeOf(v, v.steps[0], maxNodes), v.cover, v.cost}
 		if groups[k] == nil {
 			keys = append(keys, k)
 		}
@@ -79,24 +79,39 @@ func (a *assembler) combineSections() {
 	}
 	a.heading = "Combines"
 	for _, k := range keys {
-		k.entries = append(k.entries, uint32(len(a.code)))
+		for _, v := range groups[k] {
+			v.entry = uint32(len(a.code))
+		}
 		a.list(groups[k], 0, 1)
 	}
 	a.table.Folds = a.section("Combines that fold", slices.DeleteFunc(slices.Clone(a.combines), func(v *candidate) bool { return !v.folds() }))
-	m.build()
+	// One that looks less deep is still right, and only lets more through.
+	if large := diag.Catch(a.newAutomaton(maxNodes).build); large != nil {
+		a.newAutomaton(2).build()
+		large.Warning = "large"
+		a.errs.Add(large.Note("it now looks only at each root and its operands, which is slower"))
+		a.dropped.Add(large)
+	}
+}
+
+func (a *assembler) newAutomaton(depth int) *automaton {
+	return &automaton{
+		assembler: a, depth: depth, trees: map[string]*tree{}, byOpcode: map[uint32]*opcodeTrees{},
+		classes: [][]*tree{nil}, classIDs: map[string]uint16{"": 0},
+	}
 }
 
 // treeOf returns the tree of the instruction that a step of a candidate finds.
-func (m *automaton) treeOf(v *candidate, s *step) *tree {
+func (m *automaton) treeOf(v *candidate, s *step, depth int) *tree {
 	t, key := &tree{id: len(m.trees), ops: s.keys, below: map[uint32]*tree{}}, fmt.Sprint(s.keys)
 	sig := m.m.Signature(mir.Opcode(s.keys[0]))
-	for i, seen := 0, 0; i < len(sig.Params) && seen < maxPlaces && !sig.MoreResults && sig.Props&mir.IsPhi == 0; i++ {
+	for i, seen := 0, 0; i < len(sig.Params) && seen < maxPlaces && depth > 1 && !sig.MoreResults && sig.Props&mir.IsPhi == 0; i++ {
 		operand := len(sig.Results) + i
 		if sig.Params[i].Kind == mir.KindReg {
 			seen++
 		}
 		if at := slices.IndexFunc(v.steps, func(d *step) bool { return d.op == table.Def && d.ref == table.At(int(s.a), operand) }); at >= 0 {
-			below := m.treeOf(v, v.steps[at])
+			below := m.treeOf(v, v.steps[at], depth-1)
 			t.below[uint32(operand)], below.inner, key = below, true, fmt.Sprint(key, " ", operand, ":", below.id)
 		}
 	}
@@ -133,6 +148,11 @@ func (o *opcodeTrees) findPlaces() {
 
 // build finds states until the tables bring up no new class.
 func (m *automaton) build() {
+	for _, v := range m.combines {
+		if t := m.treeOf(v, v.steps[0], m.depth); !slices.Contains(t.entries, v.entry) {
+			t.entries = append(t.entries, v.entry)
+		}
+	}
 	m.table.States = []table.State{{}}
 	ops := slices.Sorted(maps.Keys(m.byOpcode))
 	for _, op := range ops {

@@ -39,7 +39,7 @@ func (p *Program) Warnings() string {
 	return p.compiler.errs.Error()
 }
 
-// Dropped returns the warnings about rules that are not in the table. It needs no analysis.
+// Dropped returns the warnings about rules that are not in the table, or that make it too large. It needs no analysis.
 func (p *Program) Dropped() *diag.List { return &p.compiler.dropped }
 
 // pool numbers distinct things in the order in which they come.

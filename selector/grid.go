@@ -193,7 +193,9 @@ func (s *holeSearch) otherWays(cell *reference.Cell, these *solver.Formula, ways
 	within := func(a, b []uint16) bool { return len(common(a, union(s.implied(b), held))) == len(a) }
 	for _, r := range ways {
 		if within(needs, r.All) && (len(r.None) == 0 || len(r.All) > 0 || cell.Example == nil) ||
-			slices.ContainsFunc(ways, func(q mir.Requirement) bool { return (len(q.All) > 0 || len(q.None) == 0) && within(q.All, r.All) && !within(r.All, q.All) }) {
+			slices.ContainsFunc(ways, func(q mir.Requirement) bool {
+				return (len(q.All) > 0 || len(q.None) == 0) && within(q.All, r.All) && !within(r.All, q.All)
+			}) {
 			continue
 		}
 		if len(r.All) > 0 { // a rule for a newer feature takes over there

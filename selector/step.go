@@ -17,6 +17,7 @@ import (
 type candidate struct {
 	rule    *td.Rule
 	index   uint32 // of the rule in the table, or of the mapping
+	entry   uint32 // of a combine, where the code starts that it shares with those of its shape
 	steps   []*step
 	key     string // equal for candidates with equal steps
 	actions []action
