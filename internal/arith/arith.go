@@ -34,14 +34,14 @@ var poison = Value{Poison: true}
 
 // The flags that can make a result poison.
 var (
-	nsw, nuw, nusw = flag("nsw"), flag("nuw"), flag("nusw") | flag("inbounds")
-	exact, nneg    = flag("exact"), flag("nneg")
-	disjoint       = flag("disjoint")
-	samesign       = flag("samesign")
-	nnan, ninf     = flag("nnan"), flag("ninf")
+	nsw, nuw, nusw = flagNamed("nsw"), flagNamed("nuw"), flagNamed("nusw") | flagNamed("inbounds")
+	exact, nneg    = flagNamed("exact"), flagNamed("nneg")
+	disjoint       = flagNamed("disjoint")
+	samesign       = flagNamed("samesign")
+	nnan, ninf     = flagNamed("nnan"), flagNamed("ninf")
 )
 
-func flag(name string) (f mir.Flags) {
+func flagNamed(name string) (f mir.Flags) {
 	for i, n := range mir.FlagNames {
 		if n == name {
 			f = 1 << i

@@ -29,7 +29,7 @@ func build(op mir.Opcode, results, args []int, others ...mir.Operand) (*mir.Func
 func double(v float64) Value { return Value{Lo: math.Float64bits(v)} }
 
 func TestEvalAndFold(t *testing.T) {
-	n := func(v uint64) Value { return Value{Lo: v} }
+	raw := func(v uint64) Value { return Value{Lo: v} }
 	for _, c := range []struct {
 		op     mir.Opcode
 		width  int
@@ -38,29 +38,29 @@ func TestEvalAndFold(t *testing.T) {
 		status Status
 		folds  bool
 	}{
-		{mir.GAdd, 8, []Value{n(200), n(100)}, n(44), OK, true},
-		{mir.GAnd, 8, []Value{n(0), poison}, poison, OK, false},
-		{mir.GShl, 8, []Value{n(1), n(8)}, poison, OK, false},
-		{mir.GSdiv, 8, []Value{n(0xf9), n(2)}, n(0xfd), OK, true},
-		{mir.GSdiv, 8, []Value{n(0x80), n(0xff)}, n(0), Undefined, false},
-		{mir.GSrem, 8, []Value{poison, n(0xff)}, n(0), Undefined, false},
-		{mir.GUdiv, 8, []Value{n(1), {Lo: 1, Poison: true}}, n(0), Undefined, false},
-		{mir.GUdiv, 8, []Value{poison, n(1)}, poison, OK, false},
-		{mir.GSelect, 8, []Value{n(1), n(5), poison}, n(5), OK, true},
-		{mir.GSelect, 8, []Value{poison, n(5), n(5)}, poison, OK, false},
-		{mir.GFreeze, 8, []Value{poison}, n(0), OK, true},
-		{mir.GConstantFoldBarrier, 8, []Value{n(3)}, n(3), OK, false},
-		{mir.GAdd, 129, []Value{n(1), n(1)}, n(0), Unsupported, false},
-		{mir.GAdd, 8, []Value{n(1)}, n(0), Unsupported, false},
-		{mir.GLoad, 64, []Value{n(1)}, n(0), Unsupported, false},
-		{mir.GFadd, 16, []Value{n(1), n(1)}, n(0), Unsupported, false},
-		{mir.GFsin, 64, []Value{n(0)}, n(0), Unsupported, false},
+		{mir.GAdd, 8, []Value{raw(200), raw(100)}, raw(44), OK, true},
+		{mir.GAnd, 8, []Value{raw(0), poison}, poison, OK, false},
+		{mir.GShl, 8, []Value{raw(1), raw(8)}, poison, OK, false},
+		{mir.GSdiv, 8, []Value{raw(0xf9), raw(2)}, raw(0xfd), OK, true},
+		{mir.GSdiv, 8, []Value{raw(0x80), raw(0xff)}, raw(0), Undefined, false},
+		{mir.GSrem, 8, []Value{poison, raw(0xff)}, raw(0), Undefined, false},
+		{mir.GUdiv, 8, []Value{raw(1), {Lo: 1, Poison: true}}, raw(0), Undefined, false},
+		{mir.GUdiv, 8, []Value{poison, raw(1)}, poison, OK, false},
+		{mir.GSelect, 8, []Value{raw(1), raw(5), poison}, raw(5), OK, true},
+		{mir.GSelect, 8, []Value{poison, raw(5), raw(5)}, poison, OK, false},
+		{mir.GFreeze, 8, []Value{poison}, raw(0), OK, true},
+		{mir.GConstantFoldBarrier, 8, []Value{raw(3)}, raw(3), OK, false},
+		{mir.GAdd, 129, []Value{raw(1), raw(1)}, raw(0), Unsupported, false},
+		{mir.GAdd, 8, []Value{raw(1)}, raw(0), Unsupported, false},
+		{mir.GLoad, 64, []Value{raw(1)}, raw(0), Unsupported, false},
+		{mir.GFadd, 16, []Value{raw(1), raw(1)}, raw(0), Unsupported, false},
+		{mir.GFsin, 64, []Value{raw(0)}, raw(0), Unsupported, false},
 		{mir.GFadd, 64, []Value{double(1), double(2)}, double(3), OK, true},
-		{mir.GFdiv, 64, []Value{n(0), n(0)}, n(0x7ff8 << 48), OK, false},
-		{mir.GFneg, 32, []Value{n(0x7f800001)}, n(0xff800001), OK, true},
-		{mir.GFminnum, 32, []Value{n(0), n(1 << 31)}, n(1 << 31), OK, false},
+		{mir.GFdiv, 64, []Value{raw(0), raw(0)}, raw(0x7ff8 << 48), OK, false},
+		{mir.GFneg, 32, []Value{raw(0x7f800001)}, raw(0xff800001), OK, true},
+		{mir.GFminnum, 32, []Value{raw(0), raw(1 << 31)}, raw(1 << 31), OK, false},
 		{mir.GFptosi, 64, []Value{double(1 << 63)}, poison, OK, false},
-		{mir.GFptoui, 64, []Value{double(1 << 63)}, n(1 << 63), OK, true},
+		{mir.GFptoui, 64, []Value{double(1 << 63)}, raw(1 << 63), OK, true},
 	} {
 		args := make([]int, len(c.in))
 		for i := range args {

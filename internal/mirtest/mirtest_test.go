@@ -69,3 +69,28 @@ func TestWrongPassesAreCaught(t *testing.T) {
 		}
 	}
 }
+
+func TestBackwardEdgesOfBothKinds(t *testing.T) {
+	edges := map[bool]int{} // backward edges, by whether their target dominates their source
+	for seed := range uint64(50) {
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+		g.shape(10)
+		for from, b := range g.blocks {
+			if to := b.succs; len(to) == 2 && to[1] <= from {
+				for from > to[1] {
+					from = g.blocks[from].dominator
+				}
+				edges[from == to[1]]++
+			}
+		}
+	}
+	if edges[true] < 10 || edges[false] < 10 {
+		t.Errorf("%d backward edges close a natural loop, and %d do not", edges[true], edges[false])
+	}
+}
+
+func TestALargeFunction(t *testing.T) {
+	if n := Check(t, Generate(1, 3000), nil, func(*mir.Function) error { return nil }); n == 0 {
+		t.Error("no run was compared")
+	}
+}
