@@ -63,6 +63,7 @@ func (o *Optimizer) Combine(f *mir.Function) error {
 			}
 		}
 	}
+	o.findConstants()
 	defer f.DropDebugUses()
 	// A rewrite queues what it touches. It can also let a condition hold further off, so the last sweep is one
 	// that changes nothing.

@@ -19,6 +19,25 @@ type rewriter struct {
 	results []mir.Reg // what takes the place of each of the root's, or 0
 	orphans []mir.InstrID
 	in, out []arith.Value
+
+	constants map[constant]mir.Reg // those of the entry block, which every other block can use
+}
+
+type constant struct {
+	mir.Type
+	value int64
+}
+
+func (o *Optimizer) findConstants() {
+	f := o.f
+	if clear(o.constants); o.constants == nil {
+		o.constants = map[constant]mir.Reg{}
+	}
+	for id := f.Blocks[f.Entry].First; id != 0; id = f.Instrs[id].Next {
+		if ops := f.Ops(id); f.Instrs[id].Op == mir.GConstant && ops[1].Kind == mir.KindConst && !f.Pinned(ops[0].Reg()) {
+			o.constants[constant{f.Regs[ops[0].Index].Type, ops[1].Imm}] = ops[0].Reg()
+		}
+	}
 }
 
 func (o *Optimizer) open(root mir.InstrID, rule *table.Rule) {
@@ -145,6 +164,9 @@ func (o *Optimizer) literal(t mir.Type, v mir.Operand) mir.Reg {
 		return o.value(mir.GFconstant, t, v)
 	case v.Kind != mir.KindWideConst:
 		v = mir.Const(t.Bits(), v.Imm)
+		if r := o.constants[constant{t, v.Imm}]; r != 0 && o.f.Instrs[o.f.Regs[r].Def].Op == mir.GConstant && o.f.Instrs[o.root].Block != o.f.Entry {
+			return r
+		}
 	}
 	return o.value(mir.GConstant, t, v)
 }
@@ -176,8 +198,8 @@ func (o *Optimizer) foldConstants(id mir.InstrID) bool {
 	o.open(id, nil)
 	for i, v := range o.out {
 		t := f.Regs[f.Ops(id)[i].Index].Type
-		op, constant := arith.Constant(f, t, v, arith.GivesFloat(in.Op))
-		o.results[i] = o.value(op, t, constant)
+		_, number := arith.Constant(f, t, v, arith.GivesFloat(in.Op))
+		o.results[i] = o.literal(t, number)
 	}
 	o.replace()
 	return true

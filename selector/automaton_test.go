@@ -1,17 +1,25 @@
 package selector_test
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/mirtext"
+	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/pipeline"
 	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/targets/x86"
+	"github.com/tblgen/tblgen/td"
 )
 
 var binaryOpcodes = strings.Fields("add sub mul and or xor sdiv udiv srem urem smin smax umin umax usubsat ssubsat")
@@ -141,4 +149,58 @@ func BenchmarkCombineBySize(b *testing.B) {
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*size), "ns/instr")
 		})
 	}
+}
+
+var mirInput = flag.String("input", "", "the generic .mir file for BenchmarkLibrary; by default, stb_image")
+
+// BenchmarkLibrary combines a real program by the built-in library, and by ten times as many rules: one for each
+// pair of opcodes and each of some constants.
+func BenchmarkLibrary(b *testing.B) {
+	if *mirInput == "" {
+		llvmtest.NeedFile(b, "/usr/include/stb/stb_image.h")
+		*mirInput = filepath.Join(b.TempDir(), "stb.mir")
+		defer func() { *mirInput = "" }()
+		source := llvmtest.Write(b, "stb.c", "#define STB_IMAGE_IMPLEMENTATION\n#include <stb/stb_image.h>\n")
+		llvmtest.Llc(b, "-stop-after=irtranslator", llvmtest.Clang(b, source, "-O2"), "-o", *mirInput)
+	}
+	file, err := mirtext.Parse("in.mir", llvmtest.Read(b, *mirInput))
+	if err != nil {
+		b.Fatal(err)
+	}
+	var optimizers []*globalisel.Optimizer
+	var machine *mir.Machine
+	for _, more := range []string{"", fmt.Sprintf("[[combine]]\nfor = { a = ['%s'], b = ['%[1]s'], k = '101..125' }\nname = '{a}-{b}-{k}'\nmatch = '({a} ({b} $x, {k}), $y)'\nemit = '$y'",
+		strings.Join(binaryOpcodes, "', '"))} {
+		t, _ := td.LoadFS(fstest.MapFS{"target.toml": {Data: []byte("extends = 'combines'\n" + more)}}, ".", targets.Sources)
+		p, err := selector.Compile(t)
+		if err != nil {
+			b.Fatal(err)
+		}
+		b.Log(p.Summary())
+		optimizers, machine = append(optimizers, globalisel.NewOptimizer(nil, p.Target()), globalisel.NewOptimizer(nil, p.WithoutAutomaton())), t.Machine
+	}
+	var spent [4]float64
+	var editor mirtext.Editor
+	var f mir.Function
+	instrs := 0
+	for b.Loop() {
+		for i, o := range optimizers {
+			for n := range file.Len() {
+				if skip, err := (pipeline.Options{}).Read(&editor, file, n, machine, &f); skip || err != nil {
+					continue
+				} else if o.FoldConstants = true; i == 0 {
+					instrs += len(f.Instrs)
+				}
+				stop := pipeline.Time(&spent[i])
+				if err := o.Combine(&f); err != nil {
+					b.Fatal(err)
+				}
+				stop()
+			}
+		}
+	}
+	b.ReportMetric(spent[0]*1e9/float64(instrs), "ns/instr")
+	b.ReportMetric(spent[1]/spent[0], "times-as-fast-as-in-turn")
+	b.ReportMetric(spent[2]/spent[0], "cost-of-10x-rules")
+	b.ReportMetric(spent[3]/spent[1], "cost-of-10x-rules-in-turn")
 }

@@ -147,8 +147,8 @@ func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
 		}
 	}
 	for i, arg := range p.Args {
-		switch param, _ := s.Param(i); {
-		case param.Kind == mir.KindReg:
+		switch param, _ := s.Param(i); param.Kind {
+		case mir.KindReg:
 			v := r.operand(arg, sc)
 			if v == nil {
 				diag.Fail(arg.Pos, "%s takes a value in a register here", p.Word)

@@ -34,10 +34,14 @@ func (p *Program) Go(pkg string) ([]byte, error) {
 		return nil, fmt.Errorf("%q cannot be the name of a Go package", pkg)
 	}
 	t := p.table
+	job, user := "selects instructions for the "+t.Machine.Name+" target", "NewSelector"
+	if len(t.Rules) == 0 && len(t.Combines) > 0 {
+		job, user = "holds rules that rewrite generic MIR", "NewOptimizer"
+	}
 	var b bytes.Buffer
 	fmt.Fprintf(&b, `%s
 
-// Package %s selects instructions for the %s target.
+// Package %s %s.
 package %[2]s
 
 import (
@@ -46,9 +50,9 @@ import (
 "%[4]s/globalisel/table"
 )
 
-// Target is the compiled description, for globalisel.NewSelector.
+// Target is the compiled description, for globalisel.%[5]s.
 var Target = globalisel.NewTarget(&table.Table{
-`, generatedHeader, pkg, t.Machine.Name, modulePath)
+`, generatedHeader, pkg, job, modulePath, user)
 	b.WriteString("Machine: &mir.Machine{\n")
 	writeFields(&b, reflect.ValueOf(t.Machine).Elem(), true)
 	b.WriteString("},\nCode: selectorCode,\n")

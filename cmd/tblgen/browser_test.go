@@ -104,7 +104,8 @@ func (b browser) play(site string) {
 }
 
 func TestStaticSiteInABrowser(t *testing.T) {
-	b, dir := newBrowser(t), t.TempDir()
+	dir := t.TempDir() // which must outlive the browser
+	b := newBrowser(t)
 	if status, _, errs := tblgen("", "docs", "-o", dir); status != 0 || strings.Contains(errs, "warning") {
 		t.Fatal(errs)
 	}

@@ -79,7 +79,7 @@ func (r *docsRun) build() (site.Files, error) {
 	defer group.Wait()
 	r.read, r.globs = slices.Clone(r.stats), nil
 	for i, name := range r.targets {
-		if described[i].Builtin = builtinTargets[name] != nil; !described[i].Builtin {
+		if described[i].Builtin = isBuiltin(name); !described[i].Builtin {
 			r.read = append(r.read, name, filepath.Join(name, td.RootFile))
 		}
 		t, err := loadTarget(name)

@@ -183,9 +183,18 @@ func appendTo(t *testing.T, path, text string) {
 
 var shellWord = regexp.MustCompile(`'([^']*)'|"([^"]*)"|(\S+)`)
 
-// runSession does in an empty folder what a page says. In the output that the page shows, "…" stands for any text.
-func runSession(t *testing.T, examples []example) {
+func folderWithExamples(t *testing.T) string {
+	t.Helper()
 	dir := t.TempDir()
+	if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples")); err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// runSession does in a new folder what a page says. In the output that the page shows, "…" stands for any text.
+func runSession(t *testing.T, examples []example) {
+	dir := folderWithExamples(t)
 	for _, e := range examples {
 		if e.language != "console" {
 			appendTo(t, filepath.Join(dir, e.file), e.text)
@@ -242,10 +251,7 @@ var outsideTool = regexp.MustCompile(`\b(\w+-22|[\w-]*gcc|qemu-\w+)\b`)
 func runRecipes(t *testing.T, examples []example) {
 	for _, e := range examples {
 		llvmtest.Need(t, append(outsideTool.FindAllString(e.text, -1), "bash")...)
-		dir := t.TempDir()
-		if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("../../examples")); err != nil {
-			t.Fatal(err)
-		}
+		dir := folderWithExamples(t)
 		appendTo(t, filepath.Join(dir, "x.c"), llvmtest.Read(t, "testdata/examples/x.c"))
 		script, compiles := recipeEdits.Replace(e.text), strings.Contains(e.text, " x.c")
 		if compiles && !strings.Contains(script, " ./x") {

@@ -33,7 +33,7 @@ func loadTarget(name string) (*td.Target, error) {
 	if ballast == nil {
 		ballast = make([]byte, 64<<20)
 	}
-	if builtinTargets[name] != nil {
+	if isBuiltin(name) {
 		return td.LoadFS(targets.Sources, name)
 	}
 	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, "./"+string(filepath.Separator)) {
@@ -120,7 +120,7 @@ func writeOutput(cmd *cobra.Command, name string, pieces ...string) error {
 }
 
 // writeJSON is writeOutput for a value.
-func writeJSON[T checkReport | coverageReport | pipeline.Stats](cmd *cobra.Command, name string, value T) error {
+func writeJSON[T checkReport | coverageReport | pipeline.Stats | optStats](cmd *cobra.Command, name string, value T) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")

@@ -23,7 +23,7 @@ func (e *Editor) Append(b []byte, f *mir.Function) []byte {
 		at = field.end
 		if field.key == "body" {
 			for _, key := range rewritten {
-				if e.field(key) == nil {
+				if e.field(key) == nil && (key != "legalized" || f.Mapped) {
 					b = appendField(b, f, key, "", e.preferred)
 				}
 			}
