@@ -1,6 +1,8 @@
 package selector
 
 import (
+	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -22,6 +24,8 @@ type replacement struct {
 
 // checkCombine makes sure that a combine's emit has the widths of its match, at every width.
 func (e *elaborator) checkCombine(sc *scope) {
+	e.scalarsOnly()
+	e.compareWidths(sc)
 	r := replacement{elaborator: e, given: slices.Clone(e.relations), held: map[*value]int{}}
 	if e.root.sig.Props&(mir.Terminator|mir.IsPhi) != 0 {
 		diag.Fail(e.root.pos, "a combine cannot replace a branch or a phi; match the values that it uses instead")
@@ -56,6 +60,43 @@ func (e *elaborator) checkCombine(sc *scope) {
 		}
 	}
 	r.complete()
+}
+
+// scalarsOnly keeps a combine from matching a vector where it names no type.
+func (e *elaborator) scalarsOnly() {
+	seen := map[*width]bool{}
+	for _, v := range e.values {
+		if v.width != nil && v.width.root().typ == 0 && !seen[v.width.root()] {
+			seen[v.width.root()], e.checks = true, append(e.checks, equals(table.FactLanes, v.reg, 1))
+		}
+	}
+}
+
+var widthComparison = regexp.MustCompile(`^bits\((\w+)\) (==|<|>) bits\((\w+)\)$`)
+
+// compareWidths lets emit rely on conditions such as "bits(root) > bits(x)". They are still checked.
+func (e *elaborator) compareWidths(sc *scope) {
+	named := map[string]*value{"root": sc.top}
+	maps.Copy(named, sc.vars)
+	for _, cond := range e.conds {
+		m := widthComparison.FindStringSubmatch(cond.src.String())
+		if m == nil || cond.of != "" || cond.let || named[m[1]] == nil || named[m[3]] == nil || named[m[1]].width == nil || named[m[3]].width == nil {
+			continue
+		}
+		a, b := named[m[1]].width.root(), named[m[3]].width.root()
+		if m[2] == "<" {
+			a, b = b, a
+		}
+		switch {
+		case a == b || a.bits != 0 && b.bits != 0:
+		case m[2] != "==":
+			e.relations = append(e.relations, relation{at: e.rule.Pos, op: "its condition", props: mir.Widens, result: a, from: b})
+		case a.bits+b.bits == 0:
+			join(a, b, e.rule.Pos, a.name, b.name)
+		default: // they stay apart, so that each is checked
+			a.bits, b.bits = a.bits+b.bits, a.bits+b.bits
+		}
+	}
 }
 
 // sides returns the wider and the narrower width of a relation, if it has such.

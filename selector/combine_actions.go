@@ -127,11 +127,6 @@ func (r *replacement) complete() {
 	for _, t := range r.types {
 		copy(r.actions[t.action].words[t.word:], r.typeInCode(t.of))
 	}
-	for _, v := range r.values {
-		if v.width != nil && v.width.root().typ == 0 && r.matchedLike(v) == v {
-			r.checks = append(r.checks, equals(table.FactLanes, v.reg, 1))
-		}
-	}
 	actions := r.actions
 	r.actions = nil
 	for _, n := range r.nodes {
