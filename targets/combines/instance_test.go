@@ -46,6 +46,7 @@ type instance struct {
 	flags   map[mir.InstrID]mir.Flags
 	last    int64 // the constant that was drawn before
 	spent   int   // how many of nested it has used
+	drawn   int   // the width that a conversion drew before
 	misfit  bool
 }
 
@@ -150,8 +151,12 @@ func (in *instance) other(op mir.Opcode, result mir.Type) mir.Type {
 		return mir.Scalar(result.Bits())
 	case props&(mir.Widens|mir.Narrows) != 0:
 		fit := slices.DeleteFunc(slices.Clone(widths), func(w int) bool { return w == result.Bits() || w < result.Bits() != (props&mir.Widens != 0) })
-		if len(fit) > 0 {
-			return mir.Scalar(fit[n%len(fit)])
+		// Many rules need a width that has come before.
+		if i := slices.IndexFunc([]int{in.width, in.drawn}, func(w int) bool { return slices.Contains(fit, w) }); i >= 0 && n>>10%2 == 0 {
+			return mir.Scalar([]int{in.width, in.drawn}[i])
+		} else if len(fit) > 0 {
+			in.drawn = fit[n%len(fit)]
+			return mir.Scalar(in.drawn)
 		}
 	case n%3 == 0:
 		return mir.Scalar(widths[n/3%len(widths)])

@@ -79,3 +79,27 @@ func checkKnownBits(t *testing.T, r *rand.Rand, c *comparison) (claims int) {
 	}
 	return claims
 }
+
+// TestKnownBitsOfPromises covers the definitions that the random patterns lack.
+func TestKnownBitsOfPromises(t *testing.T) {
+	for op, want := range map[mir.Opcode][3]int64{
+		mir.GZextload: {-256, 0, 24}, mir.GSextload: {0, 0, 25}, mir.GLoad: {0, 0, 1},
+		mir.GAssertZext: {-256, 1, 24}, mir.GAssertSext: {0, 1, 25}, mir.Copy: {0, 1, 1}, mir.GFreeze: {0, 0, 1},
+	} {
+		in := newInstance(&subject{library: standard(t)}, 0, 32)
+		odd, r := in.Binary(mir.GOr, in.input(mir.S32), in.Constant(mir.S32, 1)), in.NewReg(mir.S32)
+		switch op {
+		case mir.GZextload, mir.GSextload, mir.GLoad:
+			in.Access(op, access(mir.MemLoad, mir.S8), r.Def(), in.address.Use())
+		case mir.GAssertZext, mir.GAssertSext:
+			in.Instr(op, r.Def(), odd.Use(), mir.Imm(8))
+		default:
+			in.Instr(op, r.Def(), odd.Use())
+		}
+		m := table.Match{Func: in.finish(r, mir.S32)}
+		m.Slots[0].Base = m.Func.Instrs[m.Func.Regs[r].Def].First
+		if got := [3]int64{m.Fact(table.FactKnownZeros, 0), m.Fact(table.FactKnownOnes, 0), m.Fact(table.FactSignBits, 0)}; got != want {
+			t.Errorf("%s has the zeros, ones and sign bits %v, not %v", m.Func.OpName(op), got, want)
+		}
+	}
+}
