@@ -91,12 +91,30 @@ func (e *elaborator) compareWidths(sc *scope) {
 		case a == b || a.bits != 0 && b.bits != 0:
 		case m[2] != "==":
 			e.relations = append(e.relations, relation{at: e.rule.Pos, op: "its condition", props: mir.Widens, result: a, from: b})
-		case a.bits+b.bits == 0:
+		case a.bits+b.bits == 0 && (e.mustBePointer(a) || e.mustBePointer(b)): // their types may differ
+		case a.bits+b.bits == 0: // emit takes them for one type, which an integer and a pointer are not
+			for _, v := range []*value{named[m[1]], named[m[3]]} {
+				if e.mayBePointer(v.width.root()) {
+					e.checks = append(e.checks, equals(table.FactPointer, v.reg, -1))
+				}
+			}
 			join(a, b, e.rule.Pos, a.name, b.name)
 		default: // they stay apart, so that each is checked
 			a.bits, b.bits = a.bits+b.bits, a.bits+b.bits
 		}
 	}
+}
+
+// mustBePointer reports whether a signature in match makes a width that of a pointer.
+func (e *elaborator) mustBePointer(w *width) bool {
+	for _, n := range e.nodes {
+		for i, p := range slices.Concat(n.sig.Results, n.sig.Params) {
+			if p.Var == mir.PointerVar && i < len(n.operands) && n.operands[i].width != nil && n.operands[i].width.root() == w {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // sides returns the wider and the narrower width of a relation, if it has such.
