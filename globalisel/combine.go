@@ -1,6 +1,7 @@
 package globalisel
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -111,7 +112,11 @@ func (o *Optimizer) visit(id mir.InstrID) bool {
 		return true
 	}
 	for _, set := range o.sets {
-		for _, entry := range set.state(&o.f.Instrs[id]).Entries {
+		entries := set.state(&o.f.Instrs[id]).Entries
+		if len(entries) > 0 && !o.replaceable(id) {
+			return false
+		}
+		for _, entry := range entries {
 			for accept := set.start(id, entry); accept != 0; accept = set.run(set.code[accept+1], 0) {
 				if pc, rule := o.allowed(set, accept+3), set.code[accept+2]; pc != 0 && o.rewrite(set, pc, &set.table.Combines[rule]) {
 					set.combined[rule]++
@@ -121,6 +126,15 @@ func (o *Optimizer) visit(id mir.InstrID) bool {
 		}
 	}
 	return false
+}
+
+// replaceable reports false for a volatile or atomic access, and for a copy to a register that is not generic.
+func (o *Optimizer) replaceable(id mir.InstrID) bool {
+	f, in := o.f, &o.f.Instrs[id]
+	if in.Op == mir.Copy {
+		return f.Regs[f.Ops(id)[0].Reg()].Type != 0
+	}
+	return in.NumMems == 0 || f.Mems[in.Mem].IsSimple()
 }
 
 func (o *Optimizer) listUses(id mir.InstrID) {
@@ -185,6 +199,9 @@ func (o *Optimizer) endless(id mir.InstrID) error {
 		what = " matches what it emits, without end"
 	}
 	err := o.f.Errorf(id, "%s%s", diag.And(places, "and"), what)
-	err.Notes = []string{"give " + strings.Join(names[:min(1, len(names))], "") + " a condition that fails once it has been applied"}
+	err.Notes = []string{
+		"give " + strings.Join(names[:min(1, len(names))], "") + " a condition that fails once it has been applied; mind that operands match either way round where they commute",
+		fmt.Sprintf("this function may take %d rewrites of one instruction, and %d in all", o.size, rewritesEach*o.size),
+	}
 	return err
 }

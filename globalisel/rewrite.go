@@ -33,7 +33,8 @@ func (o *Optimizer) findConstants() {
 	if clear(o.constants); o.constants == nil {
 		o.constants = map[constant]mir.Reg{}
 	}
-	for id := f.Blocks[f.Entry].First; id != 0; id = f.Instrs[id].Next {
+	// What comes after a call is not defined in its landing pad.
+	for id := f.Blocks[f.Entry].First; id != 0 && o.props.Of(f.Instrs[id].Op)&mir.HasEffects == 0; id = f.Instrs[id].Next {
 		if ops := f.Ops(id); f.Instrs[id].Op == mir.GConstant && ops[1].Kind == mir.KindConst && !f.Pinned(ops[0].Reg()) {
 			o.constants[constant{f.Regs[ops[0].Index].Type, ops[1].Imm}] = ops[0].Reg()
 		}
@@ -74,6 +75,9 @@ func (o *Optimizer) rewrite(set *ruleSet, pc uint32, rule *table.Rule) bool {
 			o.build(op, flags, o.temps[len(o.temps)-int(a):], operands...)
 			o.stack, pc = o.stack[:rest], pc+3+2*a
 		case table.Done:
+			if int(o.firstNew) == len(o.f.Instrs) && o.changesSpace() {
+				return false
+			}
 			o.replace()
 			return true
 		default:
@@ -82,6 +86,16 @@ func (o *Optimizer) rewrite(set *ruleSet, pc uint32, rule *table.Rule) bool {
 			o.stack = append(o.stack, v)
 		}
 	}
+}
+
+// changesSpace reports whether a pointer would take the place of one into another address space.
+func (o *Optimizer) changesSpace() bool {
+	for i, r := range o.results {
+		if from, to := o.f.Regs[r].Type, o.f.Regs[o.f.Ops(o.root)[i].Reg()].Type; from != to && from.IsPointer() && to.IsPointer() {
+			return true
+		}
+	}
+	return false
 }
 
 // onlyReplaces reports whether the actions from pc on build nothing more.
@@ -210,8 +224,6 @@ func cast(from, to mir.Type) mir.Opcode {
 	switch {
 	case from == to:
 		return mir.Copy
-	case from.IsPointer() && to.IsPointer():
-		return mir.GAddrspaceCast
 	case from.IsPointer():
 		return mir.GPtrtoint
 	case to.IsPointer():
@@ -230,6 +242,9 @@ func (o *Optimizer) replace() {
 	for i, r := range o.results {
 		old := f.Ops(o.root)[i].Reg()
 		if from, to := f.Regs[r].Type, f.Regs[old].Type; r != 0 && (from != to || f.Pinned(old) && !isLast(i)) {
+			if from != to && from.IsPointer() && to.IsPointer() { // a cast between address spaces need not keep the bits
+				r, from = o.value(mir.GPtrtoint, mir.Scalar(from.Bits()), r.Use()), mir.Scalar(from.Bits())
+			}
 			o.results[i] = o.value(cast(from, to), to, r.Use())
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -20,16 +21,17 @@ type replacement struct {
 	held   map[*value]int // the temporary of each value that emit has built
 	types  []typeWords
 	guards []guard
+
+	floats       []*value // those that are made from their bits
+	matchedFloat bool     // the last immediate was a float of match
 }
 
 // checkCombine makes sure that a combine's emit has the widths of its match, at every width.
 func (e *elaborator) checkCombine(sc *scope) {
+	e.checkMatch()
 	e.scalarsOnly()
 	e.compareWidths(sc)
 	r := replacement{elaborator: e, given: slices.Clone(e.relations), held: map[*value]int{}}
-	if e.root.sig.Props&(mir.Terminator|mir.IsPhi) != 0 {
-		diag.Fail(e.root.pos, "a combine cannot replace a branch or a phi; match the values that it uses instead")
-	}
 	for i, p := range e.rule.Emit {
 		v := r.operand(p, sc)
 		if top := e.top; i == len(e.rule.Emit)-1 && top.result != 0 && !top.defined {
@@ -62,8 +64,14 @@ func (e *elaborator) checkCombine(sc *scope) {
 	r.complete()
 }
 
-// scalarsOnly keeps a combine from matching a vector where it names no type.
+// scalarsOnly keeps a combine from matching a vector, unless it names a vector type or an opcode that makes one.
 func (e *elaborator) scalarsOnly() {
+	makeVectors := []string{"G_BUILD_VECTOR", "G_BUILD_VECTOR_TRUNC", "G_CONCAT_VECTORS", "G_SPLAT_VECTOR", "G_SHUFFLE_VECTOR", "G_INSERT_VECTOR_ELT"}
+	if slices.ContainsFunc(e.values, func(v *value) bool {
+		return v.width != nil && v.width.root().typ.IsVector() || v.node != nil && slices.Contains(makeVectors, v.node.sig.Name)
+	}) {
+		return
+	}
 	seen := map[*width]bool{}
 	for _, v := range e.values {
 		if v.width != nil && v.width.root().typ == 0 && !seen[v.width.root()] {
@@ -72,7 +80,40 @@ func (e *elaborator) scalarsOnly() {
 	}
 }
 
-var widthComparison = regexp.MustCompile(`^bits\((\w+)\) (==|<|>) bits\((\w+)\)$`)
+// checkMatch refuses what would let a combine draw a wrong conclusion, or never match.
+func (e *elaborator) checkMatch() {
+	for _, n := range e.nodes {
+		if n.sig.Props&(mir.Terminator|mir.IsPhi) != 0 {
+			diag.Fail(n.pos, "a combine cannot match a branch or a phi; match the values that it uses instead")
+		}
+	}
+	underAccess := func(v *value) bool {
+		for n := v.user; n != nil && n != e.root; n = n.parent {
+			if n.sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects) != 0 {
+				return true
+			}
+		}
+		return false
+	}
+	for _, v := range e.values {
+		if v.same != nil && (underAccess(v) || underAccess(v.same)) {
+			diag.Fail(v.pos, "a combine cannot compare the address of an access inside its match, since memory may have changed after that access")
+		}
+	}
+	for _, l := range e.literals {
+		if n := l.v.user; n != nil {
+			refuseInteger(l.p, n.sig)
+		}
+	}
+}
+
+func refuseInteger(p *td.Pattern, s *mir.Signature) {
+	if isFloat(s) && s.Name != "G_FPOWI" && s.Name != "G_FLDEXP" {
+		diag.Fail(p.Pos, "this is an integer, where a float is wanted; match fimm:$c with a condition such as c == 2, and emit (fconstant:s64 bits)")
+	}
+}
+
+var widthComparison = regexp.MustCompile(`^bits\((\w+)\) (==|<|>) (?:bits\((\w+)\)|([1-9]\d{0,3}))$`)
 
 // compareWidths lets emit rely on conditions such as "bits(root) > bits(x)". They are still checked.
 func (e *elaborator) compareWidths(sc *scope) {
@@ -80,6 +121,10 @@ func (e *elaborator) compareWidths(sc *scope) {
 	maps.Copy(named, sc.vars)
 	for _, cond := range e.conds {
 		m := widthComparison.FindStringSubmatch(cond.src.String())
+		if m != nil && m[4] != "" {
+			bits, _ := strconv.Atoi(m[4])
+			named[""] = &value{width: &width{bits: bits, name: m[4]}}
+		}
 		if m == nil || cond.of != "" || cond.let || named[m[1]] == nil || named[m[3]] == nil || named[m[1]].width == nil || named[m[3]].width == nil {
 			continue
 		}
@@ -211,6 +256,9 @@ func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
 			v := r.operand(arg, sc)
 			if v == nil {
 				diag.Fail(arg.Pos, "%s takes a value in a register here", p.Word)
+			}
+			if v.kind == mir.KindConst && slices.Contains(r.made, v) {
+				refuseInteger(arg, s)
 			}
 			typed(&value{name: v.name, pos: arg.Pos, width: v.width}, param)
 			if s.Props&mir.Shift != 0 && param.Var == 1 && slices.Contains(r.made, v) && v.kind == mir.KindConst && i == len(p.Args)-1 {

@@ -55,6 +55,7 @@ func (r *replacement) pushRegister(v *value) {
 func (r *replacement) immediate(p *td.Pattern, kind mir.Kind, sc *scope) {
 	numeric := func(k mir.Kind) bool { return k == mir.KindImm || k == mir.KindConst }
 	v, let := sc.vars[p.Name], sc.rule.Lets[p.Name]
+	r.matchedFloat = v != nil && v.kind == mir.KindFloat
 	switch takesNumber := numeric(kind) || kind == mir.KindFloat; {
 	case p.Kind == td.Word && (kind == mir.KindIntPred || kind == mir.KindFloatPred):
 		(&elaborator{compiler: r.compiler}).matchWord(p, &value{kind: kind}) // only for its errors
@@ -95,6 +96,9 @@ func (r *replacement) build(p *td.Pattern, op mir.Opcode, defs int) (made []*val
 		made, r.held[v] = append(made, v), first+i
 		r.typeOf(v)
 	}
+	if op == mir.GFconstant && !r.matchedFloat {
+		r.floats = append(r.floats, made[0])
+	}
 	if slices.Contains(rare, op) && !slices.ContainsFunc(r.nodes, func(n *node) bool { return n.step != nil && slices.Contains(n.step.keys, uint32(op)) }) {
 		r.guards = append(r.guards, guard{op, made[0]})
 	}
@@ -124,6 +128,11 @@ func (r *replacement) typeInCode(v *value) []uint32 {
 
 // complete fills in the types, and adds the checks that emit needs.
 func (r *replacement) complete() {
+	for _, v := range r.floats {
+		if w := v.width.root(); w.bits != 32 && w.bits != 64 || w.typ.IsVector() {
+			diag.Fail(v.pos, "a float is made from its bits only as s32 or s64; give it one of those types, in match too")
+		}
+	}
 	for _, t := range r.types {
 		copy(r.actions[t.action].words[t.word:], r.typeInCode(t.of))
 	}

@@ -64,8 +64,10 @@ func TestCombines(t *testing.T) {
 		if err := o.Combine(f); err != nil {
 			got = []byte(err.Error() + "\n")
 		} else {
-			for id := f.Blocks[f.Entry].First; id != 0; id = f.Instrs[id].Next {
-				got = append(mirtext.AppendInstr(got, f, id), '\n')
+			for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+				for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+					got = append(mirtext.AppendInstr(got, f, id), '\n')
+				}
 			}
 		}
 		if err := new(mir.Verifier).Verify(f); err != nil {

@@ -163,6 +163,7 @@ func (w *recordWriter) rules(kind string, list []*td.Rule) {
 		for _, name := range slices.Sorted(maps.Keys(r.Lets)) {
 			w.field("let", name+" = "+r.Lets[name].Text().Value)
 		}
+		w.field("inexact", r.Inexact.Names()...)
 		w.field("emit", texts(r.Emit)...)
 	}
 }

@@ -207,6 +207,16 @@ type Flags uint32
 var FlagNames = strings.Fields("frame-setup frame-destroy nnan ninf nsz arcp contract afn reassoc nuw nsw exact " +
 	"nofpexcept nomerge unpredictable noconvergent nneg disjoint nusw samesign inbounds")
 
+// Names returns the names of the flags.
+func (flags Flags) Names() (names []string) {
+	for i, name := range FlagNames {
+		if flags>>i&1 != 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // FrameFlags are the facts about a function's frame that selection can establish: a bit for each of
 // FrameFlagNames.
 type FrameFlags uint8

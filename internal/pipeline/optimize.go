@@ -35,7 +35,7 @@ func (o Options) Optimize(m *mir.Machine, file *mirtext.File, newOptimizer func(
 			}
 		}
 		if fault, ok := errors.AsType[*mir.Error](j.verifier.Verify(&j.f)); ok {
-			fault.Notes = append(fault.Notes, "this is in what a combine made of the instruction; give its match the types that its emit needs")
+			fault.Notes = append(fault.Notes, "this is in what a combine made of the instruction; it needs more types or conditions in its match")
 			return "", fault
 		}
 		j.buffer = j.editor.Append(j.buffer[:0], &j.f)

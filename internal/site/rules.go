@@ -195,6 +195,7 @@ func (t *targetBuilder) ruleCard(g *group, i int) card {
 	c.Fields.texts("Where", where...)
 	c.Fields.texts("Let", lets...)
 	c.Fields.texts("Beats", beats...)
+	c.Fields.texts("Inexact; needs", r.Inexact.Names()...)
 	var emits []link
 	for _, name := range r.Emits[:min(len(r.Emits), mostLinks)] {
 		emits = append(emits, link{name, t.instrURLs[name]})
