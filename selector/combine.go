@@ -67,9 +67,13 @@ func (e *elaborator) checkCombine(sc *scope) {
 // scalarsOnly keeps a combine from matching a vector, unless it names a vector type or an opcode that makes one.
 func (e *elaborator) scalarsOnly() {
 	makeVectors := []string{"G_BUILD_VECTOR", "G_BUILD_VECTOR_TRUNC", "G_CONCAT_VECTORS", "G_SPLAT_VECTOR", "G_SHUFFLE_VECTOR", "G_INSERT_VECTOR_ELT"}
-	if slices.ContainsFunc(e.values, func(v *value) bool {
-		return v.width != nil && v.width.root().typ.IsVector() || v.node != nil && slices.Contains(makeVectors, v.node.sig.Name)
-	}) {
+	vectors := false
+	for _, v := range e.values {
+		if v.width != nil && (v.width.root().typ.IsVector() || v.node != nil && slices.Contains(makeVectors, v.node.sig.Name)) {
+			vectors, v.width.root().scalar = true, false
+		}
+	}
+	if vectors {
 		return
 	}
 	seen := map[*width]bool{}
