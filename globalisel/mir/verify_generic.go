@@ -84,8 +84,8 @@ func (v *Verifier) widths(id InstrID, s *Signature, x, y Type) *Error {
 		return f.Errorf(id, "%s must keep the width, but turns %s into %s", s.Name, y, x)
 	case s.Props&Pieces != 0 && piece.Bits()*(len(ops)-1) != whole.Bits():
 		return f.Errorf(id, "%d pieces of %s do not make up %s", len(ops)-1, piece, whole)
-	case in.Op == GSextInreg && (ops[2].Imm < 1 || ops[2].Imm >= int64(x.Elem().Bits())):
-		return f.Errorf(id, "%s must extend from 1 to %d bits, not %d", s.Name, x.Elem().Bits()-1, ops[2].Imm)
+	case in.Op == GSextInreg && (ops[2].Imm < 1 || ops[2].Imm > int64(x.Elem().Bits())):
+		return f.Errorf(id, "%s must extend from 1 to %d bits, not %d", s.Name, x.Elem().Bits(), ops[2].Imm)
 	case in.Op == GConstant && ops[1].Kind == KindConst && int(ops[1].Index) != x.Bits():
 		return f.Errorf(id, "the constant is i%d, but its register is %s", ops[1].Index, x)
 	case in.Op == GFconstant && FloatBits(f.Strings[ops[1].Index]) != x.Bits():
