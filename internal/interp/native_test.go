@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -239,15 +238,14 @@ func TestProgram(t *testing.T) {
 
 func TestCsmith(t *testing.T) {
 	llvmtest.Host.Need(t)
-	llvmtest.Need(t, "clang-22", "csmith")
-	llvmtest.NeedFile(t, "/usr/include/csmith/csmith.h")
+	llvmtest.NeedCsmith(t)
 	compared := 0
 	for seed := 1; seed <= *programs; seed++ {
 		// LLVM's x86 GlobalISel cannot pass large structures, and bit fields read bytes that were never written.
-		source := llvmtest.Write(t, "in.c", llvmtest.Run(t, "csmith", "--seed", strconv.Itoa(seed), "--no-argc", "--no-arg-structs",
-			"--no-return-structs", "--no-unions", "--no-bitfields", "--max-funcs", "4"))
+		source := llvmtest.Csmith(t, seed, "--no-argc", "--no-arg-structs",
+			"--no-return-structs", "--no-unions", "--no-bitfields", "--max-funcs", "4")
 		tools := llvmtest.Toolchain{Triple: llvmtest.Host.Triple}
-		p, object := load(t, tools, llvmtest.Read(t, tools.Clang(t, source, []string{"-O0", "-O1", "-O2"}[seed%3], "-I/usr/include/csmith")))
+		p, object := load(t, tools, llvmtest.Read(t, tools.Clang(t, source, []string{"-O0", "-O1", "-O2"}[seed%3], llvmtest.CsmithInclude)))
 		got, err := interpret(p)
 		if errors.Is(err, interp.ErrLimit) {
 			continue

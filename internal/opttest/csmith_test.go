@@ -64,10 +64,8 @@ func legalize(t *testing.T, text string) (path string, lost []string) {
 
 // TestCsmithKeepsItsChecksum has clang optimise only every third seed, since that leaves little to find.
 func TestCsmithKeepsItsChecksum(t *testing.T) {
-	const include = "-I/usr/include/csmith"
 	host.Need(t)
-	llvmtest.Need(t, "csmith", "clang-22", "opt-22")
-	llvmtest.NeedFile(t, "/usr/include/csmith/csmith.h")
+	llvmtest.NeedCsmith(t)
 	var ran, before, after, lostBefore, lostAfter atomic.Int64
 	t.Cleanup(func() {
 		t.Logf("%d programs ran; generic instructions went from %d to %d, and the functions that LLVM gave up on from %d to %d",
@@ -79,19 +77,13 @@ func TestCsmithKeepsItsChecksum(t *testing.T) {
 	for seed := *first; seed < *first+*programs; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			source := llvmtest.Write(t, "p.c", llvmtest.Run(t, "csmith", "--seed", fmt.Sprint(seed)))
-			want, err := host.Try(t, time.Second, host.Link(t, include, source))
+			source := llvmtest.Csmith(t, seed)
+			want, err := host.Try(t, time.Second, host.Link(t, llvmtest.CsmithInclude, source))
 			if err != nil {
 				t.Log("left out, because gcc's build does not end within a second")
 				return
 			}
-			var ir string
-			if seed%3 == 0 {
-				ir = host.Clang(t, source, include, "-O2")
-			} else {
-				ir = host.Clang(t, source, include, "-O0", "-Xclang", "-disable-O0-optnone")
-				llvmtest.Run(t, "opt-22", "-S", "-passes=mem2reg", ir, "-o", ir)
-			}
+			ir := host.ClangCsmith(t, source, seed%3 == 0)
 			host.Llc(t, "-stop-after=irtranslator", ir, "-o", ir+".mir")
 			plain := llvmtest.Read(t, ir+".mir")
 			optimized := optimize(t, plain)

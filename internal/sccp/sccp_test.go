@@ -70,15 +70,13 @@ func verifyWithLLVM(t *testing.T, text string) {
 }
 
 func TestCsmithMatchesTheReference(t *testing.T) {
-	llvmtest.Need(t, "csmith", "clang-22", "opt-22", "llc-22")
-	llvmtest.NeedFile(t, "/usr/include/csmith/csmith.h")
+	llvmtest.NeedCsmith(t)
+	llvmtest.Need(t, "llc-22")
 	var p Pass
 	var n findings
 	for seed := 1; seed <= *programs; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			source := llvmtest.Write(t, "p.c", llvmtest.Run(t, "csmith", "--seed", fmt.Sprint(seed)))
-			ir := llvmtest.Clang(t, source, "-I/usr/include/csmith", "-O0", "-Xclang", "-disable-O0-optnone")
-			llvmtest.Run(t, "opt-22", "-S", "-passes=mem2reg", ir, "-o", ir)
+			ir := llvmtest.Host.ClangCsmith(t, llvmtest.Csmith(t, seed), false)
 			llvmtest.Llc(t, "-stop-after=irtranslator", ir, "-o", ir+".mir")
 			verifyWithLLVM(t, edit(t, llvmtest.Read(t, ir+".mir"), func(f *mir.Function) error { return n.compare(&p, f) }))
 		})

@@ -84,10 +84,8 @@ func (x Target) RunCases(t *testing.T, except ...string) {
 // even ones are not, since optimising folds most of a program away. Seeds also vary the mode, and every
 // third adds the given flags for clang.
 func (x Target) RunCsmith(t *testing.T, extended ...string) {
-	const include = "-I/usr/include/csmith"
 	x.Need(t)
-	llvmtest.Need(t, "csmith", "clang-22", "opt-22")
-	llvmtest.NeedFile(t, "/usr/include/csmith/csmith.h")
+	llvmtest.NeedCsmith(t)
 	var ran, functions, skipped atomic.Int64
 	t.Cleanup(func() {
 		t.Logf("%d programs ran, with %d functions, of which LLVM gave up on %d", ran.Load(), functions.Load(), skipped.Load())
@@ -98,23 +96,17 @@ func (x Target) RunCsmith(t *testing.T, extended ...string) {
 	for seed := *csmithFirst; seed < *csmithFirst+*csmithPrograms; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			source := llvmtest.Write(t, "p.c", llvmtest.Run(t, "csmith", "--seed", fmt.Sprint(seed)))
-			want, err := x.Try(t, time.Second, x.Link(t, include, source))
+			source := llvmtest.Csmith(t, seed)
+			want, err := x.Try(t, time.Second, x.Link(t, llvmtest.CsmithInclude, source))
 			if err != nil {
 				t.Log("left out, because gcc's build does not end within a second")
 				return
 			}
-			flags := []string{include, "-O2"}
-			if seed%2 == 0 {
-				flags = []string{include, "-O0", "-Xclang", "-disable-O0-optnone"}
-			}
+			var flags []string
 			if seed%3 == 0 {
-				flags = append(flags, extended...)
+				flags = extended
 			}
-			ir := x.Clang(t, source, flags...)
-			if seed%2 == 0 {
-				llvmtest.Run(t, "opt-22", "-S", "-passes=mem2reg", ir, "-o", ir)
-			}
+			ir := x.ClangCsmith(t, source, seed%2 != 0, flags...)
 			object, stats := x.Build(t, x.Legalize(t, ir), globalisel.Mode(seed%5/4))
 			if got, err := x.Try(t, time.Minute, x.Link(t, object)); err != nil || got != want {
 				t.Errorf("got %q (%v), but gcc's build prints %q", got, err, want)
