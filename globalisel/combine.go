@@ -13,10 +13,9 @@ import (
 // combiner is the worklist of Combine. Between rewrites, the class of every register in a reachable block is
 // what the automaton would give it afresh.
 type combiner struct {
-	order   mir.Order
-	reached []bool // by block
-	marks   []mark // by instruction
-	work    []mir.InstrID
+	order mir.Order
+	marks []mark // by instruction
+	work  []mir.InstrID
 
 	firstUse []uint32 // by register, in uses
 	uses     []use
@@ -50,7 +49,7 @@ func (o *Optimizer) Combine(f *mir.Function) error {
 		return err
 	}
 	o.order.Compute(f)
-	blocks := o.order.Blocks[:o.reachable()]
+	blocks := o.order.Blocks[:o.order.Reachable] // in the others, a value can depend on itself
 	o.marks, o.firstUse, o.uses = zeroed(o.marks, len(f.Instrs)), zeroed(o.firstUse, len(f.Regs)), append(o.uses[:0], use{})
 	o.work, o.rewrites, o.size = o.work[:0], 0, len(f.Instrs)+spare
 	for _, set := range o.sets {
@@ -87,17 +86,6 @@ func (o *Optimizer) Combine(f *mir.Function) error {
 		}
 	}
 	return nil
-}
-
-// reachable returns how many blocks can be reached. In the others, a value can depend on itself.
-func (o *Optimizer) reachable() (n int) {
-	o.reached = zeroed(o.reached, len(o.f.Blocks))
-	for o.reached[o.f.Entry] = true; n < len(o.order.Blocks) && o.reached[o.order.Blocks[n]]; n++ {
-		for _, succ := range o.f.Successors(o.order.Blocks[n]) {
-			o.reached[succ] = true
-		}
-	}
-	return n
 }
 
 func (o *Optimizer) queue(id mir.InstrID) {

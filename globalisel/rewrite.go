@@ -60,9 +60,9 @@ func (o *Optimizer) rewrite(set *ruleSet, pc uint32, rule *table.Rule) bool {
 			o.results[a], o.stack, pc = o.stack[top].Reg(), o.stack[:top], pc+1
 		case table.Build:
 			op, flags, rest := mir.Opcode(w>>16), mir.Flags(code[pc+2]), len(o.stack)-int(code[pc+1])
-			operands := o.stack[rest:]
-			o.fit(op, set.typeAt(pc+3), operands)
-			if set.typeAt(pc+3) == o.f.Regs[o.f.Ops(o.root)[0].Reg()].Type && set.onlyReplaces(pc+3+2*a) {
+			operands, t := o.stack[rest:], set.typeAt(pc+3)
+			o.fit(op, t, operands)
+			if t == o.f.Regs[o.f.Ops(o.root)[0].Reg()].Type && set.onlyReplaces(pc+3+2*a) {
 				if o.repeats(op, operands, 0) && int(o.firstNew) == len(o.f.Instrs) {
 					return false
 				} else if o.props.Of(op)&mir.Commutative != 0 && o.repeats(op, operands, 1) {

@@ -155,6 +155,20 @@ func cite(r *td.Rule, f *fragment) string {
 	return fmt.Sprintf("%s (%s)", r.Name, r.Pos.FileLine())
 }
 
+const mostCited = 5
+
+// citeSome cites the first few of some rules, and counts the others.
+func citeSome(rules []*td.Rule, f *fragment) string {
+	var names []string
+	for _, r := range rules[:min(len(rules), mostCited)] {
+		names = append(names, cite(r, f))
+	}
+	if len(rules) > mostCited {
+		names = append(names, fmt.Sprint(len(rules)-mostCited, " more"))
+	}
+	return diag.And(names, "and")
+}
+
 // fewest returns few of the candidates that shadow v, which still do.
 func (sp *space) fewest(v *candidate, others []*candidate) []*candidate {
 	if n := slices.IndexFunc(others, func(u *candidate) bool { return !sp.escapes(v, []*candidate{u}) }); n >= 0 {
@@ -191,15 +205,12 @@ func (c *compiler) reportShadowed(r *td.Rule, fate *fate, f *fragment) {
 	if r.Inherited {
 		return
 	}
-	var names []string
-	for _, u := range by[:min(len(by), 5)] {
-		names = append(names, cite(u.rule, f))
+	var rules []*td.Rule
+	for _, u := range by {
+		rules = append(rules, u.rule)
 	}
-	if len(by) > len(names) {
-		names = append(names, fmt.Sprint(len(by)-len(names), " more"))
-	}
-	w := c.warn(shadowed, r.Record, "%s can never fire: it is shadowed by %s", title(r, f), diag.And(names, "and"))
-	for _, u := range by[:min(len(by), 5)] {
+	w := c.warn(shadowed, r.Record, "%s can never fire: it is shadowed by %s", title(r, f), citeSome(rules, f))
+	for _, u := range by[:min(len(by), mostCited)] {
 		w.Note(whyFirst(u, v, f))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/td"
 )
 
 // The limits of the automaton.
@@ -103,9 +104,9 @@ func (a *assembler) newAutomaton(depth int) *automaton {
 
 // treeOf returns the tree of the instruction that a step of a candidate finds.
 func (m *automaton) treeOf(v *candidate, s *step, depth int) *tree {
-	t, key := &tree{id: len(m.trees), ops: s.keys, below: map[uint32]*tree{}}, fmt.Sprint(s.keys)
+	t, key := &tree{ops: s.keys, below: map[uint32]*tree{}}, fmt.Sprint(s.keys)
 	sig := m.m.Signature(mir.Opcode(s.keys[0]))
-	for i, seen := 0, 0; i < len(sig.Params) && seen < maxPlaces && depth > 1 && !sig.MoreResults && sig.Props&mir.IsPhi == 0; i++ {
+	for i, seen := 0, 0; i < len(sig.Params) && seen < maxPlaces && depth > 1 && !sig.MoreResults; i++ {
 		operand := len(sig.Results) + i
 		if sig.Params[i].Kind == mir.KindReg {
 			seen++
@@ -249,15 +250,11 @@ func (m *automaton) grow(o *opcodeTrees, entries int) {
 			shares[v.index] += len(t.below)
 		}
 	}
-	rules := slices.SortedFunc(maps.Keys(shares), func(a, b uint32) int { return cmp.Or(shares[b]-shares[a], cmp.Compare(a, b)) })
-	var names []string
-	for _, i := range rules[:min(len(rules), 5)] {
-		names = append(names, cite(m.t.Combines[i], nil))
+	var rules []*td.Rule
+	for _, i := range slices.SortedFunc(maps.Keys(shares), func(a, b uint32) int { return cmp.Or(shares[b]-shares[a], cmp.Compare(a, b)) }) {
+		rules = append(rules, m.t.Combines[i])
 	}
-	if len(rules) > len(names) {
-		names = append(names, fmt.Sprint(len(rules)-len(names), " more"))
-	}
-	diag.Throw(diag.Errorf(m.t.Combines[rules[0]].Pos, "the automaton of the combines would have more than %d states or %d entries, mostly for %s", maxStates, maxEntries, m.patternName(o.Op)).
-		Note("its operands are told apart in too many ways, by " + diag.And(names, "and")).
+	diag.Throw(diag.Errorf(rules[0].Pos, "the automaton of the combines would have more than %d states or %d entries, mostly for %s", maxStates, maxEntries, m.patternName(o.Op)).
+		Note("its operands are told apart in too many ways, by " + citeSome(rules, nil)).
 		Note("move what differs into a fragment with alternatives, which the automaton does not look into"))
 }

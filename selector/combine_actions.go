@@ -58,9 +58,7 @@ func (r *replacement) immediate(p *td.Pattern, kind mir.Kind, sc *scope) {
 	r.matchedFloat = v != nil && v.kind == mir.KindFloat
 	switch takesNumber := numeric(kind) || kind == mir.KindFloat; {
 	case p.Kind == td.Word && (kind == mir.KindIntPred || kind == mir.KindFloatPred):
-		(&elaborator{compiler: r.compiler}).matchWord(p, &value{kind: kind}) // only for its errors
-		first, names := mir.Predicates(kind)
-		r.pushInteger(predicates.Int(int64(int(first)+slices.Index(names, p.Word))), p.Pos, p.Word)
+		r.pushInteger(predicates.Int(int64(predicateNamed(p, kind))), p.Pos, p.Word)
 	case p.Kind == td.Integer && takesNumber:
 		r.pushInteger(predicates.Int(p.Int), p.Pos, p.String())
 	case let != nil && takesNumber:
@@ -87,7 +85,7 @@ func isFloat(s *mir.Signature) bool {
 func (r *replacement) build(p *td.Pattern, op mir.Opcode, defs int) (made []*value) {
 	var flags mir.Flags
 	if isFloat(r.m.Signature(op)) { // nnan and ninf are promises about other values, and the rest permissions
-		flags = r.rule.Inexact &^ (1<<slices.Index(mir.FlagNames, "nnan") | 1<<slices.Index(mir.FlagNames, "ninf"))
+		flags = r.rule.Inexact &^ (mir.FlagNamed("nnan") | mir.FlagNamed("ninf"))
 	}
 	r.act(r.m.OpName(op), table.Build, defs, uint16(op), uint32(len(p.Args)), uint32(flags))
 	r.cost++

@@ -158,15 +158,20 @@ func (e *elaborator) matchWord(p *td.Pattern, v *value) {
 	case mir.KindIntrinsic:
 		e.structure = append(e.structure, &step{op: table.Name, ref: v.imm, arg: e.names.add(p.Word, p.Word)})
 	case mir.KindIntPred, mir.KindFloatPred:
-		first, names := mir.Predicates(v.kind)
-		i := slices.Index(names, p.Word)
-		if i < 0 {
-			diag.Fail(p.Pos, "%q is not %s%s", p.Word, v.kind, diag.Suggest(p.Word, slices.Values(names)))
-		}
-		e.checks = append(e.checks, predicateCheck(v, 1<<(int(first)+i)))
+		e.checks = append(e.checks, predicateCheck(v, 1<<predicateNamed(p, v.kind)))
 	default:
 		diag.Fail(p.Pos, "this operand is %s, not a word; a name is written $%s, and a constraint %[2]s:$x", v.what(), p.Word)
 	}
+}
+
+// predicateNamed returns the compare's predicate of a kind that a word names, or fails.
+func predicateNamed(p *td.Pattern, kind mir.Kind) mir.Predicate {
+	first, names := mir.Predicates(kind)
+	i := slices.Index(names, p.Word)
+	if i < 0 {
+		diag.Fail(p.Pos, "%q is not %s%s", p.Word, kind, diag.Suggest(p.Word, slices.Values(names)))
+	}
+	return first + mir.Predicate(i)
 }
 
 func predicateCheck(v *value, set uint32) predicates.Check {

@@ -1,7 +1,6 @@
 package td
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -72,7 +71,7 @@ func (l *loader) readRule(f *form, record record) *Rule {
 		func() { rule.Frame = r.frame() },
 		func() {
 			for _, item := range r.get("inexact").list() {
-				rule.Inexact |= 1 << slices.Index(mir.FlagNames, fastMathFlags[choose(item.string(), "flag", fastMathFlags)])
+				rule.Inexact |= mir.FlagNamed(fastMathFlags[choose(item.string(), "flag", fastMathFlags)])
 			}
 		},
 		func() {

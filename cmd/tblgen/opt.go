@@ -96,19 +96,13 @@ func (o *optFlags) run(cmd *cobra.Command, input string) error {
 	if err != nil {
 		return err
 	}
-	rules, target, machine := []*globalisel.Target{library}, builtinTargets[o.target], combines.Target.Machine()
-	if o.target != "" && target == nil {
-		p, err := compileTarget(cmd, o.target)
-		if err != nil {
+	var target *globalisel.Target
+	rules, machine := []*globalisel.Target{library}, combines.Target.Machine()
+	if o.target != "" {
+		if target, _, err = o.runnable(cmd); err != nil {
 			return err
 		}
-		target = p.Target()
-	}
-	if target != nil {
 		rules, machine = []*globalisel.Target{target, library}, target.Machine()
-		if err := o.check(machine); err != nil {
-			return err
-		}
 	}
 	file, _, err := readMIR(cmd, input)
 	if err != nil {

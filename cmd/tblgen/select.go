@@ -41,7 +41,7 @@ A function that LLVM marked failedISel, or that is already selected, passes thro
 }
 
 // resolve checks the flags, and returns the target. The program is nil for a built-in one.
-func (o *selectFlags) resolve(cmd *cobra.Command) (target *globalisel.Target, p *selector.Program, err error) {
+func (o *selectFlags) resolve(cmd *cobra.Command) (*globalisel.Target, *selector.Program, error) {
 	switch {
 	case o.stopAfter != "regbank" && o.stopAfter != "select":
 		return nil, nil, usagef("--stop-after is regbank or select, not %q", o.stopAfter)
@@ -51,13 +51,7 @@ func (o *selectFlags) resolve(cmd *cobra.Command) (target *globalisel.Target, p 
 		o.Jobs = runtime.GOMAXPROCS(0)
 	}
 	o.OnlyMap = o.stopAfter == "regbank"
-	if target = builtinTargets[o.target]; target == nil {
-		if p, err = compileTarget(cmd, o.target); err != nil {
-			return nil, nil, err
-		}
-		target = p.Target()
-	}
-	return target, p, o.check(target.Machine())
+	return o.runnable(cmd)
 }
 
 func (o *selectFlags) run(cmd *cobra.Command, input string) error {

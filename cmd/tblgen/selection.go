@@ -58,6 +58,18 @@ func (o *selection) check(m *mir.Machine) error {
 	return nil
 }
 
+// runnable returns the target, and checks the flags. The program is nil for a built-in one, which is not compiled.
+func (o *selection) runnable(cmd *cobra.Command) (*globalisel.Target, *selector.Program, error) {
+	if target := builtinTargets[o.target]; target != nil {
+		return target, nil, o.check(target.Machine())
+	}
+	p, err := o.program(cmd)
+	if err != nil {
+		return nil, nil, err
+	}
+	return p.Target(), p, nil
+}
+
 // program compiles the target's description, even that of a built-in one, and checks the flags.
 func (o *selection) program(cmd *cobra.Command) (*selector.Program, error) {
 	p, err := compileTarget(cmd, o.target)

@@ -207,6 +207,14 @@ type Flags uint32
 var FlagNames = strings.Fields("frame-setup frame-destroy nnan ninf nsz arcp contract afn reassoc nuw nsw exact " +
 	"nofpexcept nomerge unpredictable noconvergent nneg disjoint nusw samesign inbounds")
 
+// FlagNamed returns the flag of a name in FlagNames, or 0.
+func FlagNamed(name string) Flags {
+	if i := slices.Index(FlagNames, name); i >= 0 {
+		return 1 << i
+	}
+	return 0
+}
+
 // Names returns the names of the flags.
 func (flags Flags) Names() (names []string) {
 	for i, name := range FlagNames {

@@ -9,7 +9,8 @@ import (
 // Order lists a function's blocks so that each comes after those that dominate it. The zero Order is
 // ready to use, and reuses its arrays.
 type Order struct {
-	Blocks []BlockID // the reachable blocks in reverse postorder, then the others
+	Blocks    []BlockID // the reachable blocks in reverse postorder, then the others
+	Reachable int       // how many are reachable
 
 	seen  []bool
 	stack []visit
@@ -36,7 +37,7 @@ func (o *Order) Compute(f *Function) {
 		o.enter(f, next)
 	}
 	slices.Reverse(o.Blocks)
-	if len(o.Blocks) < len(f.Blocks)-1 {
+	if o.Reachable = len(o.Blocks); o.Reachable < len(f.Blocks)-1 {
 		for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 			if !o.seen[b] {
 				o.Blocks = append(o.Blocks, b)

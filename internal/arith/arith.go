@@ -34,21 +34,12 @@ var poison = Value{Poison: true}
 
 // The flags that can make a result poison.
 var (
-	nsw, nuw, nusw = flagNamed("nsw"), flagNamed("nuw"), flagNamed("nusw") | flagNamed("inbounds")
-	exact, nneg    = flagNamed("exact"), flagNamed("nneg")
-	disjoint       = flagNamed("disjoint")
-	samesign       = flagNamed("samesign")
-	nnan, ninf     = flagNamed("nnan"), flagNamed("ninf")
+	nsw, nuw, nusw = mir.FlagNamed("nsw"), mir.FlagNamed("nuw"), mir.FlagNamed("nusw") | mir.FlagNamed("inbounds")
+	exact, nneg    = mir.FlagNamed("exact"), mir.FlagNamed("nneg")
+	disjoint       = mir.FlagNamed("disjoint")
+	samesign       = mir.FlagNamed("samesign")
+	nnan, ninf     = mir.FlagNamed("nnan"), mir.FlagNamed("ninf")
 )
-
-func flagNamed(name string) (f mir.Flags) {
-	for i, n := range mir.FlagNames {
-		if n == name {
-			f = 1 << i
-		}
-	}
-	return f
-}
 
 // instr is an instruction with the values of its operands.
 type instr struct {

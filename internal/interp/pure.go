@@ -14,7 +14,7 @@ import (
 
 var (
 	poison = arith.Value{Poison: true}
-	nsz    = mir.Flags(1) << slices.Index(mir.FlagNames, "nsz")
+	nsz    = mir.FlagNamed("nsz")
 )
 
 // junk returns bits that are neither zeros nor ones.

@@ -92,7 +92,7 @@ func (t *targetBuilder) instrCard(in *td.Instr, desc *mir.InstrDesc) card {
 	c.Fields.links("Also writes", t.registerLinks(in.Defs)...)
 	c.Fields.links("Also reads", t.registerLinks(in.Uses)...)
 	c.Fields.texts("Sets flags", meaningTexts(in.Sets)...)
-	c.Fields.texts("MIR flags", namesOf(uint32(in.Flags), mir.FlagNames)...)
+	c.Fields.texts("MIR flags", in.Flags.Names()...)
 	c.Fields.texts("Frame", namesOf(uint32(in.Frame), mir.FrameFlagNames)...)
 	c.Fields.texts("Preserves", in.Preserves)
 	if in.Align > 1 {
