@@ -201,10 +201,10 @@ func (s *Selector) ownAccess(flags mir.MemFlags, bits uint32) mir.Mem {
 		case o.Kind == mir.KindFrame:
 			return m
 		case o.Kind == mir.KindPool || s.pointsIntoPool(o.Reg()):
-			m.Place, m.Align = s.f.AddString("constant-pool"), uint32(alignmentFor(int(bits/8)))
+			m.Flags, m.Place, m.Align = flags|mir.MemInvariant, s.f.AddString("constant-pool"), uint32(alignmentFor(int(bits/8)))
 			return m
 		case o.Kind == mir.KindGlobal && s.mach.Relocs[o.Sub].GOT:
-			m.Place, m.Align = s.f.AddString("got"), bits/8
+			m.Flags, m.Place, m.Align = flags|mir.MemInvariant, s.f.AddString("got"), bits/8
 			return m
 		}
 	}
@@ -241,10 +241,11 @@ func (s *Selector) pool(o mir.Operand, width uint16) mir.Operand {
 		s.pooled[key] = i
 		f.Pool = append(f.Pool, mir.PoolEntry{
 			ID: f.NextPool, Align: alignmentFor(int(width / 8)), Value: text, Name: f.AddString("%const." + strconv.Itoa(f.NextPool)),
+			Bits: int(width), Low: uint64(o.Imm), High: uint64(o.Sub),
 		})
 		f.NextPool++
 	}
-	return mir.Operand{Kind: mir.KindPool, Index: f.Pool[i].Name}
+	return mir.Operand{Kind: mir.KindPool, Index: f.Pool[i].Name, Imm: int64(i) + 1}
 }
 
 // becomeConstant replaces the root by a G_CONSTANT, and leaves the walk about to select that.

@@ -158,6 +158,7 @@ func (c *compiler) compile() {
 			}
 		})
 	}
+	c.expansions()
 	slices.SortStableFunc(c.rules, func(a, b *td.Rule) int { return cmp.Compare(a.Name, b.Name) })
 	for i, rule := range c.rules {
 		c.table.Rules = append(c.table.Rules, table.Rule{Name: rule.Name, Source: rule.Pos.Short(), Frame: rule.Frame})
@@ -205,6 +206,7 @@ func (c *compiler) finish(rules, mappings []*candidate) {
 	t.Machine = &mir.Machine{
 		Name: m.Name, PointerBits: m.PointerBits, BigEndian: m.BigEndian, Registers: m.Registers, SubRegs: m.SubRegs, Classes: m.Classes,
 		Banks: m.Banks, Relocs: m.Relocs, Features: m.Features, CPUs: m.CPUs, DefaultCPU: m.DefaultCPU, Generic: m.Generic,
+		Conventions: m.Conventions, Backend: m.Backend,
 	}
 	for _, in := range c.t.Instrs {
 		t.Machine.Instrs = append(t.Machine.Instrs, c.instrs[in.Name].desc)

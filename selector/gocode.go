@@ -125,7 +125,7 @@ func writeValue(b *bytes.Buffer, v reflect.Value, typed, lines bool) {
 		b.WriteString(strconv.FormatBool(v.Bool()))
 		return
 	case reflect.Struct, reflect.Slice:
-	case reflect.Int, reflect.Int64:
+	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
 		b.WriteString(strconv.FormatInt(v.Int(), 10))
 		return
 	default:

@@ -84,6 +84,7 @@ func (c *compiler) unknownOperand(o *td.Pattern) *diag.Error {
 
 func (c *compiler) analyse(in *instr) {
 	widths, starts := map[string]int{}, map[string]int{}
+	var described [2][]mir.OperandDesc
 	for side, list := range [][]*td.Pattern{in.Outs, in.Ins} {
 		into := [...]*[]position{&in.outs, &in.ins}[side]
 		for _, o := range list {
@@ -95,6 +96,7 @@ func (c *compiler) analyse(in *instr) {
 				diag.Fail(o.Pos, "a result is in a class or in a register")
 			}
 			widths[o.Name], starts[o.Name] = 0, len(*into)
+			described[side] = append(described[side], descs(o.Name, ps)...)
 			if *into = append(*into, ps...); len(ps) == 1 && !ps[0].yielded {
 				widths[o.Name] = c.bitsOf(ps[0])
 			}
@@ -104,8 +106,8 @@ func (c *compiler) analyse(in *instr) {
 		diag.Fail(in.Pos, "an instruction can have at most %d operands, and %d results and defs", table.MaxIns, maxOperands)
 	}
 	in.desc = mir.InstrDesc{
-		Name: in.Name, Outs: descs(in.outs), Ins: descs(in.ins), Defs: in.Defs, Uses: in.Uses,
-		Preserves: in.Preserves, Props: in.Props, Flags: in.Flags, Frame: in.Frame,
+		Name: in.Name, Outs: described[0], Ins: described[1], Defs: in.Defs, Uses: in.Uses,
+		Preserves: in.Preserves, Props: in.Props, Flags: in.Flags, Frame: in.Frame, Asm: in.Asm.Value, Encoding: in.Encoding.Value,
 	}
 	for _, tie := range in.Tied {
 		out, operand := in.outs[c.operandIndex(in.Outs, tie.Out, starts)], c.operandIndex(in.Ins, tie.In, starts)
@@ -130,10 +132,10 @@ func (c *compiler) bitsOf(p position) int {
 	return c.m.Classes[p.class].Bits
 }
 
-func descs(list []position) []mir.OperandDesc {
+func descs(name string, list []position) []mir.OperandDesc {
 	var out []mir.OperandDesc
 	for _, p := range list {
-		d := mir.OperandDesc{Class: p.class, Fixed: p.fixed}
+		d := mir.OperandDesc{Name: name, Class: p.class, Fixed: p.fixed}
 		if p.imm != nil {
 			d.Bits = uint8(p.imm.Bits)
 		}

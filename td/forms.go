@@ -61,7 +61,7 @@ var (
 	someNames = shape{kind: kindString, list: true}
 	spellings = shape{kind: kindString, spelt: true, list: true}
 
-	instrProperties  = []string{"load", "store", "effects", "terminator", "early_clobber"}
+	instrProperties  = []string{"load", "store", "effects", "terminator", "early_clobber", "return"}
 	opcodeProperties = []string{"load", "store", "effects", "terminator", "commutative"}
 	byteOrders       = []string{"little", "big"}
 
@@ -161,6 +161,9 @@ var (
 		key{"flags", someOf(mir.FlagNames...), "MIR flags that it carries."},
 		frameKey,
 		key{"preserves", aString, "For a call that rules emit, the name of its register mask."},
+		key{"asm", aString, `How an assembler writes it, such as "add $dst, $a, $b".`},
+		key{"encoding", aString, "Its bytes or bits, in the notation of the target's back end."},
+		expandsKey,
 		docKey,
 	)
 	ruleForm     = recordForm("a rule", append(slices.Clone(ruleKeys), frameKey, beatsKey)...)
@@ -191,6 +194,7 @@ var (
 		{"pointer_size", anInteger, "The width of a pointer in bits; 64 by default."},
 		{"endian", shape{kind: kindString, choices: byteOrders}, "The byte order; little by default."},
 		{"default_cpu", aString, "The CPU of a function that names none."},
+		{"backend", aString, "The Go package that has the mechanics of its frames and encodings, which compile needs: x86 or riscv64."},
 	}
 	fileKeys = []key{
 		{"include", someNames, "More files, relative to this one. * and ** are globs."},
@@ -205,6 +209,7 @@ var (
 		{"banks", namesOf(tableOf(bankForm)), "Sets of classes between which copies are cheap."},
 		{"relocations", namesOf(tableOf(relocationForm)), "Ways to refer to a global other than by its address."},
 		{"opcodes", namesOf(tableOf(opcodeForm)), "Generic opcodes of the target's own: divw is G_DIVW."},
+		{"conventions", namesOf(tableOf(conventionForm)), "Calling conventions."},
 		{"immediates", namesOf(tableOf(immediateForm)), "Types of immediate operand."},
 		{"enums", namesOf(namesOf(either(anInteger, tableOf(enumValueForm)))), "Types of operand whose values have names."},
 		{"maps", namesOf(namesOf(aString)), "Maps from a compare's predicate to a value of an enum."},

@@ -88,7 +88,7 @@ func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 	if from != nil {
 		l.tryFile(func() { l.include(from, root, diag.Pos{}) })
 	}
-	l.try("", l.collect, l.expandAll, l.leaveOut, l.machine, l.definitions, l.refuseHiding)
+	l.try("", l.collect, l.expandAll, l.leaveOut, l.machine, l.definitions, l.readConventions, l.refuseHiding)
 	return l.target, l.faults.List.Err()
 }
 

@@ -31,6 +31,10 @@ func (l *loader) machine() {
 			m.Name = identifier(name.string(), "-.")
 		}
 	}, func() {
+		if backend := top.get("backend"); backend != nil {
+			m.Backend = identifier(backend.string(), "")
+		}
+	}, func() {
 		if endian := top.get("endian"); endian != nil {
 			m.BigEndian = choose(endian.string(), "byte order", byteOrders) == 1
 		}

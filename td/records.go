@@ -152,6 +152,9 @@ func (l *loader) readInstr(record record) *Instr {
 		func() { in.Cost = r.get("cost").int(0, maxCost, 1) },
 		func() { in.Flags = mir.Flags(r.get("flags").bits("flag", mir.FlagNames)) },
 		func() { in.Frame = r.frame() },
+		func() { in.Asm = r.get("asm").string() },
+		func() { in.Encoding = r.get("encoding").string() },
+		func() { in.Expansion = r.expansion() },
 		func() {
 			if in.Align = r.get("align").int(1, maxBits, 1); in.Align&(in.Align-1) != 0 {
 				diag.Fail(r.get("align").pos, "an alignment must be a power of two")
@@ -169,7 +172,7 @@ func (l *loader) readInstr(record record) *Instr {
 		},
 	)
 	r.each("properties", func(item *value) {
-		in.Props |= []mir.Props{mir.MayLoad, mir.MayStore, mir.HasEffects, mir.Terminator, mir.WritesEarly}[choose(item.string(), "property", instrProperties)]
+		in.Props |= []mir.Props{mir.MayLoad, mir.MayStore, mir.HasEffects, mir.Terminator, mir.WritesEarly, mir.Returns | mir.Terminator}[choose(item.string(), "property", instrProperties)]
 	})
 	return in
 }

@@ -112,22 +112,24 @@ type Rule struct {
 // Instr is a target instruction.
 type Instr struct {
 	Record
-	Outs, Ins  []*Pattern // each a constraint and a name
-	Tied       []Tie
-	Defs, Uses []mir.PhysReg
-	Does       []Meaning // of the whole instruction if Name is empty, or else of each result
-	Sets       []Meaning // of each flag that it leaves a known value in
-	Selects    bool      // Does is also a pattern that selects it, if it can be
-	Defaults   []Meaning // what that pattern's rule emits for the operands that Does leaves out
-	Where      []*predicates.Source
-	Requires   mir.Requirement
-	Cost       int
-	Beats      []diag.Text
-	Align      int
-	Props      mir.Props
-	Flags      mir.Flags
-	Frame      mir.FrameFlags
-	Preserves  string
+	Outs, Ins     []*Pattern // each a constraint and a name
+	Tied          []Tie
+	Defs, Uses    []mir.PhysReg
+	Does          []Meaning // of the whole instruction if Name is empty, or else of each result
+	Sets          []Meaning // of each flag that it leaves a known value in
+	Selects       bool      // Does is also a pattern that selects it, if it can be
+	Defaults      []Meaning // what that pattern's rule emits for the operands that Does leaves out
+	Where         []*predicates.Source
+	Requires      mir.Requirement
+	Cost          int
+	Beats         []diag.Text
+	Align         int
+	Props         mir.Props
+	Flags         mir.Flags
+	Frame         mir.FrameFlags
+	Preserves     string
+	Asm, Encoding diag.Text
+	Expansion     *Expansion // or nil
 }
 
 // Tie says that a result overwrites an operand.

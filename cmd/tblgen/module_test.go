@@ -76,7 +76,8 @@ func TestGeneratedPackageOutsideTheCheckout(t *testing.T) {
 func TestImportRules(t *testing.T) {
 	allowed := map[string][]string{
 		"globalisel": nil, "predicates": {"globalisel"}, "td": {"globalisel", "predicates"},
-		"selector": {"globalisel", "predicates", "td"}, "targets": {"globalisel"},
+		"selector": {"globalisel", "predicates", "td"}, "targets": {"globalisel", "codegen"},
+		"frontend": {"globalisel", "predicates"}, "codegen": {"globalisel"},
 	}
 	folder := func(path string) string { return strings.Split(strings.TrimPrefix(path, module+"/"), "/")[0] }
 	for line := range strings.Lines(goTool(t, "../..", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")) {

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 
@@ -48,7 +49,11 @@ func TestSchema(t *testing.T) {
 			t.Errorf("the schema takes\n%s", wrong)
 		}
 	}
-	manual := llvmtest.Read(t, "../../docs/target-format.md")
+	var manual string
+	for _, page := range []string{"target-format", "legalizing", "conventions"} {
+		text, _ := os.ReadFile("../../docs/" + page + ".md")
+		manual += string(text)
+	}
 	var walk func(node any)
 	walk = func(node any) {
 		switch n := node.(type) {

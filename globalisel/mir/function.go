@@ -44,18 +44,21 @@ type Block struct {
 	LiveIn      uint32 // its first live-in register in Function.LiveIns
 	NumLiveIns  uint32
 
+	Likely BlockID // the successor that is known to be taken nearly always, or 0
+	Cold   bool    // it is known to run hardly ever
+	Align  uint8   // its start is aligned to 2 to this power
+
 	// In Function.Strings, these lines as they were read.
 	Label, SuccText, LiveInText uint32
 }
-
-// StackObject is a stack slot that selection added.
-type StackObject struct{ ID, Size, Align int }
 
 // PoolEntry is a constant that selection added to the constant pool.
 type PoolEntry struct {
 	ID, Align int
 	Value     string // as LLVM IR writes it, with its type
 	Name      uint32 // in Function.Strings
+	Bits      int
+	Low, High uint64 // its bits, if it has at most 80
 }
 
 // Remark is a comment on an instruction.
@@ -88,9 +91,16 @@ type Function struct {
 
 	JumpTables []JumpTable
 
-	Frame FrameFlags
-	Stack []StackObject
-	Pool  []PoolEntry
+	Global     GlobalID // what it is in its module, or 0
+	Labels     []BlockLabel
+	Calls      []Call
+	Args       []Arg
+	Convention int // its own, in Machine.Conventions; it is set as G_ARGUMENTS is lowered
+
+	Traits Traits
+	Frame  FrameFlags
+	Stack  []StackObject
+	Pool   []PoolEntry
 
 	// The next free numbers in text.
 	NextReg, NextBlock, NextStack, NextPool int
@@ -104,7 +114,7 @@ func (f *Function) Reset(m *Machine, name string) {
 		Blocks: append(f.Blocks[:0], Block{}), Succs: f.Succs[:0], LiveIns: f.LiveIns[:0],
 		Mems: append(f.Mems[:0], Mem{}), Symbols: f.Symbols[:0], Strings: append(f.Strings[:0], ""),
 		Unknown: f.Unknown[:0], Remarks: f.Remarks[:0], Stack: f.Stack[:0], Pool: f.Pool[:0],
-		Foreign: f.Foreign[:0], JumpTables: f.JumpTables[:0],
+		Foreign: f.Foreign[:0], JumpTables: f.JumpTables[:0], Labels: f.Labels[:0], Calls: f.Calls[:0], Args: f.Args[:0],
 	}
 }
 
@@ -187,14 +197,6 @@ func (f *Function) AddString(s string) uint32 {
 func (f *Function) AddMem(m Mem) uint32 {
 	f.Mems = append(f.Mems, m)
 	return uint32(len(f.Mems) - 1)
-}
-
-// NewStackObject adds a stack slot and returns an operand that names it.
-func (f *Function) NewStackObject(size, align int) Operand {
-	id := f.NextStack
-	f.NextStack++
-	f.Stack = append(f.Stack, StackObject{id, size, align})
-	return Operand{Kind: KindFrame, Index: f.AddString("%stack." + strconv.Itoa(id))}
 }
 
 // Ops returns the operands of an instruction. Adding an instruction makes the slice stale.

@@ -24,6 +24,8 @@ type Machine struct {
 	DefaultCPU  string
 	Generic     []string    // the target's own generic opcodes, from FirstTarget on, for ParseSignature
 	Instrs      []InstrDesc // its instructions, which follow them
+	Conventions []Convention
+	Backend     string // the name of the Go that has the mechanics of its frames and encodings, or ""
 
 	once   sync.Once
 	lookup machineIndex
@@ -85,10 +87,14 @@ type InstrDesc struct {
 	Props      Props
 	Flags      Flags
 	Frame      FrameFlags
+
+	Asm, Encoding string // as the description has them, for its back end to read
+	Expansion     []Step // of a pseudo-instruction
 }
 
 // OperandDesc describes one result or operand of a target instruction.
 type OperandDesc struct {
+	Name  string  // without the "$"; all that one fragment yields share it
 	Class ClassID // what a virtual register here must be in
 	Fixed PhysReg // if set, the value travels in this register, as an implicit operand
 	Tied  uint8   // for a result, one more than the index in Ins of the operand that it overwrites

@@ -42,6 +42,7 @@ const (
 	Pieces                        // the repeated operands together are as wide as the other one
 	Shift                         // type y is that of a count
 	WritesEarly                   // it writes its results while it still needs its operands, so they share no register
+	Returns                       // it leaves the function, so the frame is taken down before it
 )
 
 var propNames = map[string]Props{

@@ -284,5 +284,11 @@ const (
 	GBrcond
 	GBrindirect
 	GBrjt
+	GArguments
+	GCall
+	GReturn
+	Spill
+	Reload
+	Cfi
 	numOpcodes
 )

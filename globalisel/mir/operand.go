@@ -37,18 +37,20 @@ const (
 	KindFloatPred      // Imm is a Predicate
 	KindBlock          // Index is a BlockID
 	KindGlobal         // Index is in Function.Symbols, Imm an offset, Sub in Machine.Relocs
-	KindFrame          // Index is the text of a stack object
-	KindPool           // Index is the text of a constant-pool entry
+	KindFrame          // Index is the text of a stack object; Imm is one more than its index in Function.Stack, if it is there
+	KindPool           // Index is the text of a constant-pool entry; Imm likewise, for Function.Pool
 	KindIntrinsic      // Index is the intrinsic's name
 	KindMask           // Index is the text of a shuffle mask
 	KindSubReg         // Sub is a sub-register index
 	KindText           // Index is text that is passed through
+	KindClobbers       // a call destroys the registers that convention Index of the machine does not preserve
 )
 
 var kindNames = [...]string{
 	"anything", "a virtual register", "a physical register", "an immediate", "a typed constant", "a wide constant",
 	"a floating-point constant", "an integer predicate", "a floating-point predicate", "a block", "a global",
 	"a stack object", "a constant-pool entry", "an intrinsic", "a shuffle mask", "a sub-register index", "something else",
+	"a calling convention",
 }
 
 func (k Kind) String() string { return kindNames[min(int(k), len(kindNames)-1)] }
@@ -197,6 +199,7 @@ const (
 	MemLoad MemFlags = 1 << iota
 	MemStore
 	MemVolatile
+	MemInvariant // what it reads never changes, and can be read at any time
 )
 
 // Mem describes one memory access of an instruction.
@@ -228,6 +231,7 @@ const (
 
 // Symbol is a global or an external symbol.
 type Symbol struct {
-	Name  string // as MIR writes it: @x or &memcpy
-	Flags SymbolFlags
+	Name   string // as MIR writes it: @x or &memcpy
+	Flags  SymbolFlags
+	Global GlobalID // what it is in the function's module; 0 for "&name", which is found by that name
 }

@@ -99,6 +99,8 @@ func (p *printer) operand(b []byte, o *mir.Operand, result bool) []byte {
 		return b
 	case mir.KindIntrinsic:
 		return append(append(append(b, "intrinsic(@"...), f.Strings[o.Index]...), ')')
+	case mir.KindClobbers:
+		return append(append(b, "csr_"...), f.Machine.Conventions[o.Index].Name...)
 	case mir.KindSubReg:
 		return append(append(b, "%subreg."...), f.Machine.SubRegs[o.Sub].Name...)
 	}

@@ -1,0 +1,2 @@
+// Package expand replaces generic instructions by the sequences and loops that no pattern can describe.
+package expand

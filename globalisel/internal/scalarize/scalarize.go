@@ -1,0 +1,2 @@
+// Package scalarize splits vectors into their lanes.
+package scalarize

@@ -1,0 +1,142 @@
+// Package cursor adds instructions at a place in a function. Unlike a mir.Builder it checks nothing and
+// allocates nothing, so it is for passes, whose output tests verify.
+package cursor
+
+import "github.com/tblgen/tblgen/globalisel/mir"
+
+// Cursor is a place in a function.
+type Cursor struct {
+	F      *mir.Function
+	Block  mir.BlockID
+	Before mir.InstrID // or 0 for the end of the block
+	Pos    uint32      // of the instructions that it adds
+}
+
+// Before returns the place before an instruction, with its position.
+func Before(f *mir.Function, id mir.InstrID) Cursor {
+	return Cursor{f, f.Instrs[id].Block, id, f.Instrs[id].Pos}
+}
+
+// After returns the place after an instruction, with its position.
+func After(f *mir.Function, id mir.InstrID) Cursor {
+	return Cursor{f, f.Instrs[id].Block, f.Instrs[id].Next, f.Instrs[id].Pos}
+}
+
+// AfterPhis returns the first place in a block at which any instruction can stand.
+func AfterPhis(f *mir.Function, b mir.BlockID) Cursor {
+	id := f.Blocks[b].First
+	for f.Instrs[id].Op == mir.GPhi || f.Instrs[id].Op == mir.Phi {
+		id = f.Instrs[id].Next
+	}
+	return Cursor{f, b, id, f.Instrs[id].Pos}
+}
+
+// BeforeTerminators returns the last place in a block at which any instruction can stand.
+func BeforeTerminators(f *mir.Function, b mir.BlockID) Cursor {
+	c, props := Cursor{F: f, Block: b}, f.Machine.Props()
+	for id := f.Blocks[b].Last; id != 0 && props.Of(f.Instrs[id].Op)&mir.Terminator != 0; id = f.Instrs[id].Prev {
+		c.Before, c.Pos = id, f.Instrs[id].Pos
+	}
+	return c
+}
+
+// Instr adds an instruction, whose first operands are its results.
+func (c *Cursor) Instr(op mir.Opcode, results int, operands ...mir.Operand) mir.InstrID {
+	first := len(c.F.Operands)
+	c.F.Operands = append(c.F.Operands, operands...)
+	return c.Close(op, results, first)
+}
+
+// Close adds an instruction whose operands have been appended to F.Operands, from first on.
+func (c *Cursor) Close(op mir.Opcode, results, first int) mir.InstrID {
+	var in mir.Instr
+	in.Op, in.NumDefs, in.First, in.Pos = op, uint16(results), uint32(first), c.Pos
+	return c.F.Insert(&in, c.Block, c.Before)
+}
+
+// Value adds an instruction with one result, in a new register of type t.
+func (c *Cursor) Value(op mir.Opcode, t mir.Type, operands ...mir.Operand) mir.Reg {
+	f, first := c.F, len(c.F.Operands)
+	r := f.NewReg(t, 0, 0)
+	f.Operands = append(append(f.Operands, r.Def()), operands...)
+	c.Close(op, 1, first)
+	return r
+}
+
+// Unary adds a conversion, or another operation of one operand.
+func (c *Cursor) Unary(op mir.Opcode, t mir.Type, x mir.Reg) mir.Reg { return c.Value(op, t, x.Use()) }
+
+// Binary adds an operation whose result has the type of x.
+func (c *Cursor) Binary(op mir.Opcode, x, y mir.Reg) mir.Reg {
+	return c.Value(op, c.F.Regs[x].Type, x.Use(), y.Use())
+}
+
+// Constant adds an integer or a pointer, which is v wrapped or extended by its sign.
+func (c *Cursor) Constant(t mir.Type, v int64) mir.Reg {
+	return c.Value(mir.GConstant, t, mir.Const(t.Bits(), v))
+}
+
+// Compare adds a comparison with an s1 result.
+func (c *Cursor) Compare(p mir.Predicate, x, y mir.Reg) mir.Reg {
+	op := mir.GFcmp
+	if p >= mir.IntEQ {
+		op = mir.GIcmp
+	}
+	return c.Value(op, mir.S1, p.Operand(), x.Use(), y.Use())
+}
+
+// Select adds a choice between two values.
+func (c *Cursor) Select(cond, then, otherwise mir.Reg) mir.Reg {
+	return c.Value(mir.GSelect, c.F.Regs[then].Type, cond.Use(), then.Use(), otherwise.Use())
+}
+
+// Resize returns an integer at another width, by the given extension or by truncation.
+func (c *Cursor) Resize(extend mir.Opcode, t mir.Type, x mir.Reg) mir.Reg {
+	switch from := c.F.Regs[x].Type; {
+	case from.Bits() < t.Bits():
+		return c.Unary(extend, t, x)
+	case from.Bits() > t.Bits():
+		return c.Unary(mir.GTrunc, t, x)
+	}
+	return x
+}
+
+// Offset returns a pointer that lies some bytes on from p.
+func (c *Cursor) Offset(p mir.Reg, bytes int64) mir.Reg {
+	if bytes == 0 {
+		return p
+	}
+	return c.Binary(mir.GPtrAdd, p, c.Constant(mir.Scalar(c.F.Regs[p].Type.Bits()), bytes))
+}
+
+// Access adds an instruction that accesses memory as m says.
+func (c *Cursor) Access(op mir.Opcode, m mir.Mem, results int, operands ...mir.Operand) mir.InstrID {
+	id := c.Instr(op, results, operands...)
+	c.F.Instrs[id].Mem, c.F.Instrs[id].NumMems = c.F.AddMem(m), 1
+	return id
+}
+
+// Load adds a plain load of a whole value.
+func (c *Cursor) Load(t mir.Type, p mir.Reg, align uint32) mir.Reg {
+	r := c.F.NewReg(t, 0, 0)
+	c.Access(mir.GLoad, c.plain(mir.MemLoad, r, p, align), 1, r.Def(), p.Use())
+	return r
+}
+
+// Store adds a plain store of a whole value.
+func (c *Cursor) Store(x, p mir.Reg, align uint32) {
+	c.Access(mir.GStore, c.plain(mir.MemStore, x, p, align), 0, x.Use(), p.Use())
+}
+
+func (c *Cursor) plain(flags mir.MemFlags, x, p mir.Reg, align uint32) mir.Mem {
+	return mir.Mem{Flags: flags, Bits: uint32(c.F.Regs[x].Type.Bits()), Align: align, AddrSpace: uint32(c.F.Regs[p].Type.AddrSpace())}
+}
+
+// ConstantOf returns the value of a register that a G_CONSTANT defines, if 64 signed bits hold it.
+func ConstantOf(f *mir.Function, r mir.Reg) (int64, bool) {
+	in := &f.Instrs[f.Regs[r].Def]
+	if in.Op != mir.GConstant || f.Operands[in.First+1].Kind != mir.KindConst {
+		return 0, false
+	}
+	return f.Operands[in.First+1].Imm, true
+}
