@@ -1,2 +1,52 @@
 // Package legalize rewrites generic instructions until a target's rules can select them all.
 package legalize
+
+import "github.com/tblgen/tblgen/globalisel/mir"
+
+// Kind says what is to be done with an instruction.
+type Kind uint8
+
+// The kinds of action.
+const (
+	Legal    Kind = iota // leave it
+	Widen                // do it with type Var made Bits wide
+	Narrow               // do it on pieces of type Var that are Bits wide
+	Library              // call the function Name
+	Expand               // pass it to Rules.Expand
+	Replaced             // Rules.Decide has rewritten it
+	Stuck                // fail, for Reason
+)
+
+// Action is a decision about one instruction.
+type Action struct {
+	Kind   Kind
+	Var    uint8 // which type of the signature: 0 for x, 1 for y
+	Bits   int
+	Name   string // "memcpy", or "&memcpy", which saves an allocation
+	Reason string
+}
+
+// Rules are what a target wants done.
+type Rules interface {
+	// Decide says what to do with a generic instruction. If that is Replaced, it has put new instructions before
+	// id, which define the registers that id did, and has removed id.
+	Decide(f *mir.Function, id mir.InstrID) Action
+	// Expand replaces an instruction likewise, or reports that it cannot.
+	Expand(f *mir.Function, id mir.InstrID) bool
+}
+
+// Pass legalizes functions, one at a time. The zero Pass is ready to use, and reuses its arrays.
+type Pass struct{}
+
+// Run legalizes f.
+func (p *Pass) Run(f *mir.Function, rules Rules) error {
+	props := f.Machine.Props()
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+			if props.Of(f.Instrs[id].Op)&mir.IsGeneric != 0 && rules.Decide(f, id).Kind != Legal {
+				return f.Errorf(id, "cannot legalize %s", f.OpName(f.Instrs[id].Op))
+			}
+		}
+	}
+	return nil
+}
