@@ -44,9 +44,10 @@ type Block struct {
 	LiveIn      uint32 // its first live-in register in Function.LiveIns
 	NumLiveIns  uint32
 
-	Likely BlockID // the successor that is known to be taken nearly always, or 0
-	Cold   bool    // it is known to run hardly ever
-	Align  uint8   // its start is aligned to 2 to this power
+	Likely  BlockID // the successor that is known to be taken nearly always, or 0
+	Guessed bool    // Likely is only a guess, and so is taken little more than half the time
+	Cold    bool    // it is known to run hardly ever
+	Align   uint8   // its start is aligned to 2 to this power
 
 	// In Function.Strings, these lines as they were read.
 	Label, SuccText, LiveInText uint32
@@ -175,6 +176,7 @@ func (f *Function) MoveTail(from BlockID, first InstrID, to BlockID) {
 		f.Instrs[id].Block = to
 	}
 	tail.Succ, tail.NumSuccs, tail.SuccText = old.Succ, old.NumSuccs, old.SuccText
+	tail.Likely, tail.Guessed, tail.Cold, old.Likely = old.Likely, old.Guessed, old.Cold, 0
 	f.SetSuccessors(from, to)
 	for _, succ := range f.Successors(to) {
 		for id := f.Blocks[succ].First; f.Machine.Props().Of(f.Instrs[id].Op)&IsPhi != 0; id = f.Instrs[id].Next {
