@@ -1,8 +1,67 @@
 package td
 
+import (
+	"strings"
+
+	"github.com/tblgen/tblgen/internal/diag"
+)
+
 // Expansion is what a pseudo-instruction becomes once registers are allocated.
-type Expansion struct{}
+type Expansion struct {
+	By    diag.Text // the operand whose value chooses among the cases, or "" if there is only one
+	Cases []ExpansionCase
+}
 
-var expandsKey = key{"expands", someNames, "The instructions and labels that it becomes once registers are allocated."}
+// ExpansionCase is the steps for one value of an operand.
+type ExpansionCase struct {
+	Value *Pattern // or nil
+	Steps []Step
+}
 
-func (r reader) expansion() *Expansion { return nil }
+// Step is an instruction, or else a label.
+type Step struct {
+	Instr *Pattern
+	Label diag.Text
+}
+
+var expandsKey = key{"expands", either(someNames, namesOf(namesOf(someNames))),
+	"The instructions and labels that it becomes once registers are allocated, or a table of those for each value of one operand."}
+
+func (r reader) expansion() *Expansion {
+	v := r.get("expands")
+	if v == nil {
+		return nil
+	}
+	if r.get("encoding") != nil {
+		diag.Fail(v.pos, "an instruction that expands is never encoded; give it expands or an encoding, not both")
+	}
+	if v.kind != kindTable {
+		return &Expansion{Cases: []ExpansionCase{{Steps: steps(v)}}}
+	}
+	if len(v.entries) != 1 || len(v.entries[0].value.entries) == 0 {
+		diag.Fail(v.pos, "a table of expansions names one operand, and gives the steps for each of its values, as in expands.cc.eq = […]")
+	}
+	x := &Expansion{By: v.entries[0].key}
+	for _, e := range v.entries[0].value.sorted() {
+		x.Cases = append(x.Cases, ExpansionCase{parsePattern(e.key), steps(e.value)})
+	}
+	return x
+}
+
+func steps(v *value) (list []Step) {
+	for _, item := range v.list() {
+		text := item.string()
+		if name, isLabel := strings.CutSuffix(text.Value, ":"); isLabel {
+			label := text.Slice(0, len(name))
+			identifier(label, "")
+			list = append(list, Step{Label: label})
+			continue
+		}
+		p := parsePattern(text)
+		if p.Kind != Operation || p.Results != nil || p.Repeat {
+			diag.Fail(p.Pos, `a step is a label, as in "done:", or one instruction with its results first, as in "(ADD $dst, $a, $b)"`)
+		}
+		list = append(list, Step{Instr: p})
+	}
+	return list
+}
