@@ -33,6 +33,12 @@ type Arg struct {
 	Size  uint32 // in bytes, of what a ByValue pointer points to
 }
 
+// Result is one member of a function's result.
+type Result struct {
+	Type  Type
+	Flags ArgFlags
+}
+
 // ArgFlags qualify a value that is passed.
 type ArgFlags uint8
 

@@ -27,6 +27,7 @@ type Traits uint8
 const (
 	KeepsFramePointer Traits = 1 << iota
 	CallsReturnsTwice        // as setjmp does, so no two values may share a spill slot
+	MovesStackPointer        // it has objects of a size that is known only as it runs
 	NoRedZone                // it may keep nothing below the stack pointer
 )
 

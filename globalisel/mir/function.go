@@ -96,7 +96,8 @@ type Function struct {
 	Labels     []BlockLabel
 	Calls      []Call
 	Args       []Arg
-	Convention int // its own, in Machine.Conventions; it is set as G_ARGUMENTS is lowered
+	Results    []Result // the members of its own result
+	Convention int      // its own, in Machine.Conventions; it is set as G_ARGUMENTS is lowered
 
 	Traits Traits
 	Frame  FrameFlags
@@ -116,6 +117,7 @@ func (f *Function) Reset(m *Machine, name string) {
 		Mems: append(f.Mems[:0], Mem{}), Symbols: f.Symbols[:0], Strings: append(f.Strings[:0], ""),
 		Unknown: f.Unknown[:0], Remarks: f.Remarks[:0], Stack: f.Stack[:0], Pool: f.Pool[:0],
 		Foreign: f.Foreign[:0], JumpTables: f.JumpTables[:0], Labels: f.Labels[:0], Calls: f.Calls[:0], Args: f.Args[:0],
+		Results: f.Results[:0],
 	}
 }
 

@@ -230,5 +230,10 @@ func (flags Flags) Names() (names []string) {
 // FrameFlagNames.
 type FrameFlags uint8
 
+// Has reports whether the flag of a name in FrameFlagNames is set.
+func (flags FrameFlags) Has(name string) bool {
+	return flags>>slices.Index(FrameFlagNames, name)&1 != 0
+}
+
 // FrameFlagNames lists the frame flags as MIR's frameInfo writes them.
 var FrameFlagNames = []string{"hasCalls", "adjustsStack", "isFrameAddressTaken", "isReturnAddressTaken"}

@@ -33,6 +33,7 @@ type node struct {
 	child, sibling      mir.BlockID // the members of a loop
 	height              uint8       // of a header, the levels of loops inside
 	cold                bool
+	entered             bool // of a header: its loop has another way in
 	trips               float32
 }
 
@@ -68,6 +69,9 @@ func (g *Graph) Inside(b, header mir.BlockID) bool {
 func (g *Graph) Blocks(header mir.BlockID) []mir.BlockID {
 	return g.Order[g.nodes[header].place:g.nodes[header].end]
 }
+
+// Reducible reports whether a header is known to be the only way into its loop.
+func (g *Graph) Reducible(header mir.BlockID) bool { return !g.nodes[header].entered }
 
 // Place returns the index of a reachable block in Order.
 func (g *Graph) Place(b mir.BlockID) int { return int(g.nodes[b].place) }
@@ -129,6 +133,7 @@ func (g *Graph) findLoops() {
 			g.work = g.work[:len(g.work)-1]
 			for _, from := range g.Preds(b) {
 				if at := g.nodes[from].enter; at < h.enter || at > h.leave {
+					h.entered = h.entered || b != header
 					continue
 				}
 				g.Loop[header] = header
@@ -137,6 +142,7 @@ func (g *Graph) findLoops() {
 				}
 				if g.nodes[from].set, g.work = header, append(g.work, from); g.Loop[from] == from {
 					g.Outer[from], h.height = header, max(h.height, min(g.nodes[from].height, 254)+1)
+					h.entered = h.entered || g.nodes[from].entered
 				} else {
 					g.Loop[from] = header
 				}

@@ -1,0 +1,27 @@
+package codegen
+
+import "github.com/tblgen/tblgen/globalisel/mir"
+
+// Backend is the Go that goes with a description. The back-end package of a built-in target makes one for that target, or
+// for one that extends it. It is safe for concurrent use.
+type Backend struct {
+	Encoder      Encoder
+	NewMechanics func() Mechanics
+}
+
+// Mechanics builds the frames and the moves of one machine. It belongs to one goroutine.
+type Mechanics interface {
+	// StackPointer returns the register that points to the end of the stack, which grows downwards.
+	StackPointer() mir.PhysReg
+	// Jump returns the instruction that goes to a block.
+	Jump() mir.Opcode
+	// Invert makes a conditional branch go where it did not, or reports false and leaves it alone.
+	Invert(f *mir.Function, id mir.InstrID) bool
+	// Reserve returns the registers, beyond the machine's own, that a selected function must keep for its frame.
+	Reserve(f *mir.Function) []mir.PhysReg
+	// Lower replaces each COPY, SPILL and RELOAD by the machine's instructions. It may add stack objects and drop jumps,
+	// but changes no block's successors.
+	Lower(f *mir.Function) error
+	// BuildFrame adds the prologue and the epilogues, and replaces each stack object by a register and an offset.
+	BuildFrame(f *mir.Function, frame *Frame) error
+}
