@@ -33,6 +33,8 @@ type Rules interface {
 	Decide(f *mir.Function, id mir.InstrID) Action
 	// Expand replaces an instruction likewise, or reports that it cannot.
 	Expand(f *mir.Function, id mir.InstrID) bool
+	// Legal reports whether an opcode can be selected when all its types are t.
+	Legal(op mir.Opcode, t mir.Type) bool
 }
 
 // Pass legalizes functions, one at a time. The zero Pass is ready to use, and reuses its arrays.
