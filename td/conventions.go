@@ -1,6 +1,245 @@
 package td
 
-var conventionForm = &form{"a calling convention", []key{docKey}}
+import (
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/diag"
+)
+
+const conventionOfC = "ccc"
 
 // readConventions fills Machine.Conventions. The instructions have been read and sorted.
-func (l *loader) readConventions() {}
+func (l *loader) readConventions() {
+	m, entries := l.target.Machine, l.tables["conventions"].sorted()
+	if l.faults.Machine || len(entries) == 0 {
+		return
+	}
+	// A target's own conventions come first, so that they take names over from inherited ones.
+	slices.SortStableFunc(entries, func(a, b entry) int { return l.levels[a.value] - l.levels[b.value] })
+	served, sound := map[string]entry{}, true
+	for _, e := range entries {
+		r := conventionReader{loader: l, m: m, v: e.value}
+		sound = l.try("", func() { r.read(e.key) }) && l.try("", func() { r.serve(e, served) }) && sound
+		m.Conventions = append(m.Conventions, r.c)
+	}
+	first := slices.IndexFunc(m.Conventions, func(c mir.Convention) bool { return slices.Contains(c.Serves, conventionOfC) })
+	if first >= 0 {
+		m.Conventions[0], m.Conventions[first] = m.Conventions[first], m.Conventions[0]
+	} else if sound {
+		l.faults.List.Errorf(entries[0].key.Pos, `no convention is that of C; add %q to the "serves" of one`, conventionOfC)
+	}
+}
+
+type conventionReader struct {
+	*loader
+	m *mir.Machine
+	v *value
+	c mir.Convention
+}
+
+func (r *conventionReader) need(key string) *value { return r.v.need(conventionForm.what, key) }
+
+func (r *conventionReader) read(name diag.Text) {
+	c, v := &r.c, r.v
+	if r.m.BigEndian {
+		diag.Fail(name.Pos, "only a little-endian target can have a calling convention")
+	}
+	ok := r.only("", v, conventionForm)
+	ok = r.try("",
+		func() { c.Name = identifier(name, "") },
+		func() { c.Preserved = r.free(v.get("preserved")) },
+		func() { c.Arguments = r.words(v.get("arguments")) },
+		func() { c.Results = r.words(r.need("results")) },
+		r.readFloats,
+		func() { c.SpareFloatsAsIntegers = r.departs("spare_floats") },
+		func() { c.SplitPairs = r.departs("pairs") },
+		func() { c.LargeByReference = r.departs("large") },
+		func() { c.ReturnsPointer = v.get("returns_pointer").boolean(false) },
+		r.readExtensions,
+		func() { c.UnnamedFloatsAsIntegers = r.departs("unnamed_floats") },
+		func() { c.UnnamedPairsEven = r.departs("unnamed_pairs") },
+		r.readFloatCount,
+		func() { c.Call = r.instruction(r.need("call"), "global", 0) },
+		func() { c.CallIndirect = r.instruction(r.need("call_indirect"), "CLASS", 0) },
+		func() { c.TailCall = r.instruction(v.get("tail_call"), "global", mir.Returns) },
+		func() { c.TailCallIndirect = r.instruction(v.get("tail_call_indirect"), "CLASS", mir.Returns) },
+		func() { c.Return = r.instruction(r.need("return"), "", mir.Returns) },
+	) && ok
+	if !ok {
+		diag.Throw(diag.Reported)
+	}
+	r.readVaList()
+}
+
+// serve gives the convention those of its names that no convention of an extending target has taken.
+func (r *conventionReader) serve(self entry, served map[string]entry) {
+	for _, item := range r.need("serves").list() {
+		name := identifier(item.string(), " ")
+		switch other, taken := served[name]; {
+		case !taken:
+			served[name], r.c.Serves = self, append(r.c.Serves, name)
+		case r.levels[other.value] == r.levels[self.value]:
+			diag.Fail(item.pos, "convention %s already serves %s", other.key.Value, name)
+		}
+	}
+}
+
+// departs reports whether a key that chooses between two words has the one that is not the default.
+func (r *conventionReader) departs(name string) bool {
+	k := conventionForm.keys[slices.Index(conventionForm.names(), name)]
+	return r.v.get(name) != nil && choose(r.v.get(name).string(), "choice", k.shape.choices) == 1
+}
+
+// free reads a list of registers that can be allocated.
+func (r *conventionReader) free(v *value) []mir.PhysReg {
+	list := r.registerList(v)
+	for i, reg := range list {
+		if r.m.Registers[reg].Reserved || r.m.BankOf(reg) == 0 {
+			diag.Fail(v.spread()[i].pos, "%s is reserved or in no class, so a convention has nothing to say of it", r.m.Registers[reg].Name)
+		}
+	}
+	return list
+}
+
+func (r *conventionReader) overlaps(reg mir.PhysReg, list []mir.PhysReg) bool {
+	return slices.ContainsFunc(list, func(other mir.PhysReg) bool { return r.m.Covers(reg, other) || r.m.Covers(other, reg) })
+}
+
+// carriers reads a list of registers that values travel in.
+func (r *conventionReader) carriers(v *value) []mir.PhysReg {
+	list := r.free(v)
+	for i, reg := range list {
+		if r.overlaps(reg, r.c.Preserved) {
+			diag.Fail(v.spread()[i].pos, "%s is preserved, so it cannot carry a value to or from a function", r.m.Registers[reg].Name)
+		}
+	}
+	return list
+}
+
+func (r *conventionReader) words(v *value) []mir.PhysReg {
+	list := r.carriers(v)
+	for i, reg := range list {
+		if have := r.m.Registers[reg]; have.Bits != r.m.PointerBits {
+			diag.Fail(v.spread()[i].pos, "%s has %d bits; name a register as wide as a pointer, of which a narrow value takes a part", have.Name, have.Bits)
+		}
+	}
+	return list
+}
+
+func (r *conventionReader) readFloats() {
+	var sizes []int
+	for _, v := range r.v.get("floats").list() {
+		if !r.only("", v, floatRegistersForm) {
+			diag.Throw(diag.Reported)
+		}
+		floats := mir.FloatRegisters{Boxed: v.get("boxed").boolean(false), Requires: r.requirement(v.get("requires"))}
+		for _, item := range v.need(floatRegistersForm.what, "sizes").list() {
+			size := item.int(8, maxBits, 0)
+			if slices.Contains(sizes, size) {
+				diag.Fail(item.pos, "floats of %d bits are listed twice", size)
+			}
+			sizes, floats.Sizes = append(sizes, size), append(floats.Sizes, size)
+		}
+		floats.Arguments = r.floatCarriers(&floats, v.get("arguments"), r.c.Arguments)
+		floats.Results = r.floatCarriers(&floats, v.get("results"), r.c.Results)
+		r.c.Floats = append(r.c.Floats, floats)
+	}
+}
+
+// floatCarriers reads a list of an entry of floats, and sets that entry's bank.
+func (r *conventionReader) floatCarriers(floats *mir.FloatRegisters, v *value, integers []mir.PhysReg) []mir.PhysReg {
+	list := r.carriers(v)
+	for i, reg := range list {
+		have, pos, bank := r.m.Registers[reg], v.spread()[i].pos, r.m.BankOf(reg)
+		if floats.Bank == 0 {
+			floats.Bank = bank
+		}
+		if bank != floats.Bank || r.overlaps(reg, integers) {
+			diag.Fail(pos, "the registers of an entry of floats are of one bank and carry no integers; to pass floats as integers, leave their size out")
+		}
+		for _, size := range floats.Sizes {
+			if size > have.Bits || !floats.Boxed && r.m.DefaultClass(bank, size, nil) == 0 {
+				diag.Fail(pos, "no class with %s holds a float of %d bits", have.Name, size)
+			}
+		}
+	}
+	return list
+}
+
+func (r *conventionReader) readExtensions() {
+	width := func(name string) int {
+		bits := r.v.get(name).int(8, r.m.PointerBits, 0)
+		if bits&(bits-1) != 0 {
+			diag.Fail(r.v.get(name).pos, "this width must be a power of two")
+		}
+		return bits
+	}
+	c := &r.c
+	c.ExtendArguments, c.ExtendResults = width("extend_arguments"), width("extend_results")
+	c.AssumeExtended, c.AlwaysSigned = width("assume_extended"), width("always_signed")
+	if given := min(c.ExtendArguments, c.ExtendResults); c.AssumeExtended > given {
+		diag.Fail(r.v.get("assume_extended").pos, "this is more than is given; make extend_arguments and extend_results at least %d", c.AssumeExtended)
+	}
+}
+
+func (r *conventionReader) readFloatCount() {
+	if v := r.v.get("float_count"); v != nil {
+		r.c.FloatCount = r.register(v.string())
+		if r.carriers(v); r.overlaps(r.c.FloatCount, r.c.Arguments) {
+			diag.Fail(v.pos, "%s also carries an argument", v.text.Value)
+		}
+	}
+}
+
+func (r *conventionReader) readVaList() {
+	c, v := &r.c, r.v.get("va_list")
+	for _, item := range v.list() {
+		c.VaList = append(c.VaList, mir.VaField(choose(item.string(), "member of a va_list", mir.VaFieldNames)))
+	}
+	members := slices.Sorted(slices.Values(c.VaList))
+	inFloats := !c.UnnamedFloatsAsIntegers && slices.ContainsFunc(c.Floats, func(f mir.FloatRegisters) bool { return len(f.Arguments) > 0 })
+	switch {
+	case v == nil:
+	case slices.Equal(members, []mir.VaField{mir.VaNext}):
+		if inFloats || len(c.Arguments) > 0 && (!c.UnnamedPairsEven || len(c.Arguments)%2 != 0) {
+			diag.Fail(v.pos, `a lone pointer walks over the integer registers as over the stack, so it needs an even number of them, unnamed_floats = "integers" and unnamed_pairs = "even"`)
+		}
+	case slices.Equal(members, []mir.VaField{mir.VaNext, mir.VaSaved, mir.VaIntegerOffset, mir.VaFloatOffset}):
+		if !inFloats || len(c.Floats[0].Arguments) == 0 || c.SpareFloatsAsIntegers || c.SplitPairs || c.UnnamedPairsEven {
+			diag.Fail(v.pos, "a va_list with offsets needs arguments in the first entry of floats, and the defaults of spare_floats, pairs, unnamed_floats and unnamed_pairs")
+		}
+	default:
+		diag.Fail(v.pos, "a va_list has next alone, or else next, saved, integer_offset and float_offset, once each")
+	}
+}
+
+// instruction reads the name of an instruction whose only operand, if any, is "global" or a "CLASS".
+func (r *conventionReader) instruction(v *value, operand string, returns mir.Props) mir.Opcode {
+	if v == nil {
+		return 0
+	}
+	var names []string
+	for _, in := range r.target.Instrs {
+		names = append(names, in.Name)
+	}
+	index := choose(v.string(), "instruction", names)
+	in := r.target.Instrs[index]
+	fits := len(in.Outs) == 0 && len(in.Ins) == min(1, len(operand))
+	if fits && operand != "" {
+		has := in.Ins[0].Word
+		fits = has == operand || operand != "global" && r.m.Class(has) != 0
+	}
+	if operand != "" {
+		operand += ":$callee"
+	}
+	switch {
+	case in.Faulty:
+		diag.Throw(diag.Reported)
+	case !fits:
+		diag.Fail(v.pos, "for this, %s must have no outs, and ins = %q", in.Name, operand)
+	case in.Props&mir.Returns != returns || in.Props&(mir.Returns|mir.HasEffects) == 0:
+		diag.Fail(v.pos, `the properties of %s do not suit this: a call has "effects", and what leaves the function has "return"`, in.Name)
+	}
+	return mir.FirstTarget + mir.Opcode(len(r.m.Generic)+index)
+}

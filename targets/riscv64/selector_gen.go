@@ -446,12 +446,15 @@ var Target = globalisel.NewTarget(&table.Table{
 			{Name: "XORI", Outs: []mir.OperandDesc{{Name: "dst", Class: 3}}, Ins: []mir.OperandDesc{{Name: "a", Class: 3}, {Name: "i", Bits: 64}}},
 			{Name: "ZEXT_H_RV64", Outs: []mir.OperandDesc{{Name: "dst", Class: 3}}, Ins: []mir.OperandDesc{{Name: "a", Class: 3}}},
 		},
+		Conventions: []mir.Convention{
+			{Name: "lp64d", Serves: []string{"ccc", "fastcc", "coldcc"}, Preserved: []mir.PhysReg{9, 10, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 73, 74, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92}, Arguments: []mir.PhysReg{11, 12, 13, 14, 15, 16, 17, 18}, Results: []mir.PhysReg{11, 12}, Floats: []mir.FloatRegisters{{Sizes: []int{16, 32}, Arguments: []mir.PhysReg{43, 44, 45, 46, 47, 48, 49, 50}, Results: []mir.PhysReg{43, 44}, Bank: 2, Boxed: true, Requires: mir.Requirement{All: []uint16{2}}}, {Sizes: []int{64}, Arguments: []mir.PhysReg{75, 76, 77, 78, 79, 80, 81, 82}, Results: []mir.PhysReg{75, 76}, Bank: 2, Requires: mir.Requirement{All: []uint16{1}}}}, ExtendArguments: 64, ExtendResults: 64, AssumeExtended: 64, AlwaysSigned: 32, SpareFloatsAsIntegers: true, SplitPairs: true, LargeByReference: true, UnnamedFloatsAsIntegers: true, UnnamedPairsEven: true, VaList: []mir.VaField{0}, Call: 715, CallIndirect: 716, TailCall: 732, TailCallIndirect: 733, Return: 731},
+		},
 		Backend: "riscv64",
 	},
 	Code:    selectorCode,
 	Version: 1,
 	Select:  1,
-	Map:     22209,
+	Map:     22256,
 	Rules: []table.Rule{
 		{Name: "ADD", Source: "integer/arithmetic.toml:6"},
 		{Name: "ADDI", Source: "integer/arithmetic.toml:18"},
@@ -976,6 +979,7 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "umin-by-select", Source: "integer/zbb.toml:84"},
 		{Name: "undefined", Source: "control.toml:9"},
 		{Name: "urem", Source: "integer/multiply.toml:56"},
+		{Name: "va-copy", Source: "compile/conventions.toml:35"},
 		{Name: "xor-not", Source: "integer/zbb.toml:35"},
 		{Name: "zero", Source: "integer/constant.toml:11"},
 		{Name: "zext", Source: "integer/convert.toml:24"},
@@ -1021,6 +1025,7 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Banks: []mir.BankID{1, 0, 1}},
 		{Banks: []mir.BankID{1, 0, 1, 1, 1}, Cost: 4},
 		{Banks: []mir.BankID{1, 0, 1, 1, 1, 1}, Cost: 4},
+		{Banks: []mir.BankID{0, 1, 1}, Cost: 2},
 	},
 	Homes: []table.Home{
 		{Op: 10, Bank: 1, Bits: 1},
@@ -2987,6 +2992,7 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Op: 213, Bank: 1, Bits: 63, Requires: 7},
 		{Op: 213, Bank: 1, Bits: 64, Requires: 7},
 		{Op: 272, Bank: 1, Bits: 64},
+		{Op: 274, Bank: 1, Bits: 64},
 		{Op: 274, Bank: 1, Bits: 64, Requires: 8},
 		{Op: 277, Bank: 1, Bits: 1},
 		{Op: 277, Bank: 1, Bits: 64},
@@ -3047,6 +3053,7 @@ var Target = globalisel.NewTarget(&table.Table{
 		"llvm.returnaddress",
 		"llvm.threadlocal.address",
 		"llvm.thread.pointer",
+		"llvm.va_copy",
 	},
 	Conds: []func(*table.Match) bool{
 		func(m *table.Match) bool { return !table.IsInt(m.Operand(0x0001).Imm, table.Opaque(12)) },
@@ -3439,7 +3446,7 @@ var Target = globalisel.NewTarget(&table.Table{
 var selectorCode = []uint32{
 	/* 0 Reject */ 0x0,
 	// Selection
-	/* 1 Dispatch */ 0x20d0001, 0, 0, 528, 0, 0, 0, 0, 0, 0, 0, 0, 629, 636, 1333, 1424, 1438, 1624, 1632, 1640, 1648, 1656, 1672, 1751, 1764, 1777, 1790, 2060, 2726, 3404, 0, 0, 0, 3674, 4088, 4106, 0, 0, 4376, 5282, 5772, 6580, 6728, 6915, 6966, 6982, 6998, 7050, 0, 0, 7066, 7082, 7098, 7128, 7158, 7188, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 7218, 7465, 7708, 7785, 7858, 0, 0, 0, 0, 0, 0, 0, 7930, 0, 7945, 7965, 7985, 8005, 8025, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 8102, 8705, 0, 0, 9421, 9649, 10107, 10151, 10186, 10221, 10250, 0, 0, 0, 0, 10279, 10308, 10337, 10372, 0, 0, 0, 10407, 0, 10664, 10693, 10722, 10755, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 10784, 0, 0, 0, 0, 10909, 10932, 10955, 10993, 11031, 11190, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 11409, 11415, 11421, 11425, 11431, 12340, 12898, 13456, 0, 0, 0, 0, 14533, 0, 14978, 15252, 15526, 15848, 16122, 16492, 16766, 17040, 17314, 17588, 17862, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 18136, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 18212, 0, 18324, 0, 18913, 18920, 19930, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 19945, 19960, 19975, 19997, 20019, 20051, 20249, 20447, 20469, 20535, 20600, 20640, 20680,
+	/* 1 Dispatch */ 0x20d0001, 0, 0, 528, 0, 0, 0, 0, 0, 0, 0, 0, 629, 636, 1333, 1424, 1438, 1624, 1632, 1640, 1648, 1656, 1672, 1751, 1764, 1777, 1790, 2060, 2726, 3404, 0, 0, 0, 3674, 4088, 4106, 0, 0, 4376, 5282, 5772, 6580, 6728, 6915, 6966, 6982, 6998, 7050, 0, 0, 7066, 7082, 7098, 7128, 7158, 7188, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 7218, 7465, 7708, 7785, 7858, 0, 0, 0, 0, 0, 0, 0, 7930, 0, 7945, 7965, 7985, 8005, 8025, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 8102, 8705, 0, 0, 9421, 9649, 10107, 10151, 10186, 10221, 10250, 0, 0, 0, 0, 10279, 10308, 10337, 10372, 0, 0, 0, 10407, 0, 10664, 10693, 10722, 10755, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 10784, 0, 0, 0, 0, 10909, 10932, 10955, 10993, 11031, 11190, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 11409, 11415, 11421, 11425, 11431, 12340, 12898, 13456, 0, 0, 0, 0, 14533, 0, 14978, 15252, 15526, 15848, 16122, 16492, 16766, 17040, 17314, 17588, 17862, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 18136, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 18212, 0, 18324, 0, 18960, 18967, 19977, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 19992, 20007, 20022, 20044, 20066, 20098, 20296, 20494, 20516, 20582, 20647, 20687, 20727,
 	// case COPY
 	/* 528 Shape 0.0: 32 bits in gprb, 64 bits in gprb, 32 bits in fprb, 64 bits in fprb */ 0x3, 0, 4, 16777248, 539, 16777280, 559, 33554464, 584, 33554496, 604,
 	// case 32 bits in gprb
@@ -3485,7 +3492,7 @@ var selectorCode = []uint32{
 	// case 1 bits in gprb
 	/* 767 Switch Imm of 0.1: 0; else 785 */ 0x10005, 785, 1, 0, 772,
 	/* 772 Switch Kind of 0.1: 4; else 785 */ 0x10505, 785, 1, 4, 777,
-	/* 777 Accept zero (integer/constant.toml:11), covering 1 at cost 0 */ 0x13, 785, 524,
+	/* 777 Accept zero (integer/constant.toml:11), covering 1 at cost 0 */ 0x13, 785, 525,
 	/* 780 PushPhys $x0 */ 0x10019,
 	/* 781 Emit COPY */ 0x10128, 1, 196611,
 	/* 784 Done */ 0x2a,
@@ -3523,7 +3530,7 @@ var selectorCode = []uint32{
 	// case 64 bits in gprb
 	/* 881 Switch Imm of 0.1: 0; else 899 */ 0x10005, 899, 1, 0, 886,
 	/* 886 Switch Kind of 0.1: 4; else 899 */ 0x10505, 899, 1, 4, 891,
-	/* 891 Accept zero (integer/constant.toml:11), covering 1 at cost 0 */ 0x13, 899, 524,
+	/* 891 Accept zero (integer/constant.toml:11), covering 1 at cost 0 */ 0x13, 899, 525,
 	/* 894 PushPhys $x0 */ 0x10019,
 	/* 895 Emit COPY */ 0x10128, 1, 196611,
 	/* 898 Done */ 0x2a,
@@ -3896,7 +3903,7 @@ var selectorCode = []uint32{
 	// case 8 bits
 	/* 2423 Switch MemBits of 1.0: 8; else 2480 */ 0x1000b05, 2480, 1, 8, 2428,
 	/* 2428 Fold slot 1; else 2480 */ 0x10a, 2480,
-	/* 2430 Call addr on 1.1; else 2480 */ 0x101020e, 2480, 20720,
+	/* 2430 Call addr on 1.1; else 2480 */ 0x101020e, 2480, 20767,
 	/* 2433 Accept lb-from-narrow (memory/access.toml:77), covering 2 at cost 1 */ 0x13, 2480, 309,
 	/* 2436 Expand $p as addr */ 0x220,
 	/* 2437 Memory */ 0x126,
@@ -3905,7 +3912,7 @@ var selectorCode = []uint32{
 	// case 16 bits
 	/* 2442 Switch MemBits of 1.0: 16; else 2480 */ 0x1000b05, 2480, 1, 16, 2447,
 	/* 2447 Fold slot 1; else 2480 */ 0x10a, 2480,
-	/* 2449 Call addr on 1.1; else 2480 */ 0x101020e, 2480, 20720,
+	/* 2449 Call addr on 1.1; else 2480 */ 0x101020e, 2480, 20767,
 	/* 2452 Accept lh-from-narrow (memory/access.toml:77), covering 2 at cost 1 */ 0x13, 2480, 324,
 	/* 2455 Expand $p as addr */ 0x220,
 	/* 2456 Memory */ 0x126,
@@ -3914,7 +3921,7 @@ var selectorCode = []uint32{
 	// case 32 bits
 	/* 2461 Switch MemBits of 1.0: 32; else 2480 */ 0x1000b05, 2480, 1, 32, 2466,
 	/* 2466 Fold slot 1; else 2480 */ 0x10a, 2480,
-	/* 2468 Call addr on 1.1; else 2480 */ 0x101020e, 2480, 20720,
+	/* 2468 Call addr on 1.1; else 2480 */ 0x101020e, 2480, 20767,
 	/* 2471 Accept lw-from-narrow (memory/access.toml:77), covering 2 at cost 1 */ 0x13, 2480, 338,
 	/* 2474 Expand $p as addr */ 0x220,
 	/* 2475 Memory */ 0x126,
@@ -3983,14 +3990,14 @@ var selectorCode = []uint32{
 	// case 1 bits in gprb
 	/* 2988 Cond ((((table.Opaque(1) << m.Count(m.Fact(table.FactBits, 0x0001))) - table.Opaque(1)) == table.Opaque(0)) || true); else 3004 */ 0xb, 3004, 48,
 	/* 2991 Cond table.IsInt(((table.Opaque(1) << m.Count(m.Fact(table.FactBits, 0x0001))) - table.Opaque(1)), table.Opaque(12)); else 3004 */ 0xb, 3004, 49,
-	/* 2994 Accept zext-by-mask (integer/convert.toml:31), covering 1 at cost 1 */ 0x13, 3004, 526,
+	/* 2994 Accept zext-by-mask (integer/convert.toml:31), covering 1 at cost 1 */ 0x13, 3004, 527,
 	/* 2997 PushOperand $a */ 0x10014,
 	/* 2998 PushValue $mask */ 0x17, 35,
 	/* 3000 Emit ANDI */ 0x25d0128, 2, 196611,
 	/* 3003 Done */ 0x2a,
 	/* 3004 Cond !((table.Opaque(64) - m.Fact(table.FactBits, 0x0001)) < table.Opaque(0)) */ 0xb, 0, 46,
 	/* 3007 Cond !(table.Opaque(63) < (table.Opaque(64) - m.Fact(table.FactBits, 0x0001))) */ 0xb, 0, 47,
-	/* 3010 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 525,
+	/* 3010 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 526,
 	/* 3013 PushOperand $a */ 0x10014,
 	/* 3014 PushValue $spare */ 0x17, 28,
 	/* 3016 Emit SLLI */ 0x2f50128, 2, 196609,
@@ -4000,7 +4007,7 @@ var selectorCode = []uint32{
 	// case 12 bits in gprb
 	/* 3025 Cond !((table.Opaque(64) - m.Fact(table.FactBits, 0x0001)) < table.Opaque(0)) */ 0xb, 0, 46,
 	/* 3028 Cond !(table.Opaque(63) < (table.Opaque(64) - m.Fact(table.FactBits, 0x0001))) */ 0xb, 0, 47,
-	/* 3031 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 525,
+	/* 3031 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 526,
 	/* 3034 PushOperand $a */ 0x10014,
 	/* 3035 PushValue $spare */ 0x17, 28,
 	/* 3037 Emit SLLI */ 0x2f50128, 2, 196609,
@@ -4009,13 +4016,13 @@ var selectorCode = []uint32{
 	/* 3045 Done */ 0x2a,
 	// case 16 bits in gprb
 	/* 3046 Features +zbb; else 3056 */ 0x40009, 3056,
-	/* 3048 Accept zext16 (integer/zbb.toml:48), covering 1 at cost 1 */ 0x13, 3056, 528,
+	/* 3048 Accept zext16 (integer/zbb.toml:48), covering 1 at cost 1 */ 0x13, 3056, 529,
 	/* 3051 PushOperand $a */ 0x10014,
 	/* 3052 Emit ZEXT_H_RV64 */ 0x30f0128, 1, 196611,
 	/* 3055 Done */ 0x2a,
 	/* 3056 Cond !((table.Opaque(64) - m.Fact(table.FactBits, 0x0001)) < table.Opaque(0)) */ 0xb, 0, 46,
 	/* 3059 Cond !(table.Opaque(63) < (table.Opaque(64) - m.Fact(table.FactBits, 0x0001))) */ 0xb, 0, 47,
-	/* 3062 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 525,
+	/* 3062 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 526,
 	/* 3065 PushOperand $a */ 0x10014,
 	/* 3066 PushValue $spare */ 0x17, 28,
 	/* 3068 Emit SLLI */ 0x2f50128, 2, 196609,
@@ -4028,7 +4035,7 @@ var selectorCode = []uint32{
 	// case 8 bits
 	/* 3095 Switch MemBits of 1.0: 8; else 3152 */ 0x1000b05, 3152, 1, 8, 3100,
 	/* 3100 Fold slot 1; else 3152 */ 0x10a, 3152,
-	/* 3102 Call addr on 1.1; else 3152 */ 0x101020e, 3152, 20720,
+	/* 3102 Call addr on 1.1; else 3152 */ 0x101020e, 3152, 20767,
 	/* 3105 Accept lbu-from-narrow (memory/access.toml:77), covering 2 at cost 1 */ 0x13, 3152, 315,
 	/* 3108 Expand $p as addr */ 0x220,
 	/* 3109 Memory */ 0x126,
@@ -4037,7 +4044,7 @@ var selectorCode = []uint32{
 	// case 16 bits
 	/* 3114 Switch MemBits of 1.0: 16; else 3152 */ 0x1000b05, 3152, 1, 16, 3119,
 	/* 3119 Fold slot 1; else 3152 */ 0x10a, 3152,
-	/* 3121 Call addr on 1.1; else 3152 */ 0x101020e, 3152, 20720,
+	/* 3121 Call addr on 1.1; else 3152 */ 0x101020e, 3152, 20767,
 	/* 3124 Accept lhu-from-narrow (memory/access.toml:77), covering 2 at cost 1 */ 0x13, 3152, 330,
 	/* 3127 Expand $p as addr */ 0x220,
 	/* 3128 Memory */ 0x126,
@@ -4046,7 +4053,7 @@ var selectorCode = []uint32{
 	// case 32 bits
 	/* 3133 Switch MemBits of 1.0: 32; else 3152 */ 0x1000b05, 3152, 1, 32, 3138,
 	/* 3138 Fold slot 1; else 3152 */ 0x10a, 3152,
-	/* 3140 Call addr on 1.1; else 3152 */ 0x101020e, 3152, 20720,
+	/* 3140 Call addr on 1.1; else 3152 */ 0x101020e, 3152, 20767,
 	/* 3143 Accept lwu-from-narrow (memory/access.toml:77), covering 2 at cost 1 */ 0x13, 3152, 344,
 	/* 3146 Expand $p as addr */ 0x220,
 	/* 3147 Memory */ 0x126,
@@ -4056,14 +4063,14 @@ var selectorCode = []uint32{
 	// case 1 bits in gprb
 	/* 3283 Cond ((((table.Opaque(1) << m.Count(m.Fact(table.FactBits, 0x0001))) - table.Opaque(1)) == table.Opaque(0)) || true); else 3299 */ 0xb, 3299, 48,
 	/* 3286 Cond table.IsInt(((table.Opaque(1) << m.Count(m.Fact(table.FactBits, 0x0001))) - table.Opaque(1)), table.Opaque(12)); else 3299 */ 0xb, 3299, 49,
-	/* 3289 Accept zext-by-mask (integer/convert.toml:31), covering 1 at cost 1 */ 0x13, 3299, 526,
+	/* 3289 Accept zext-by-mask (integer/convert.toml:31), covering 1 at cost 1 */ 0x13, 3299, 527,
 	/* 3292 PushOperand $a */ 0x10014,
 	/* 3293 PushValue $mask */ 0x17, 35,
 	/* 3295 Emit ANDI */ 0x25d0128, 2, 196611,
 	/* 3298 Done */ 0x2a,
 	/* 3299 Cond !((table.Opaque(64) - m.Fact(table.FactBits, 0x0001)) < table.Opaque(0)) */ 0xb, 0, 46,
 	/* 3302 Cond !(table.Opaque(63) < (table.Opaque(64) - m.Fact(table.FactBits, 0x0001))) */ 0xb, 0, 47,
-	/* 3305 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 525,
+	/* 3305 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 526,
 	/* 3308 PushOperand $a */ 0x10014,
 	/* 3309 PushValue $spare */ 0x17, 28,
 	/* 3311 Emit SLLI */ 0x2f50128, 2, 196609,
@@ -4073,7 +4080,7 @@ var selectorCode = []uint32{
 	// case 12 bits in gprb
 	/* 3320 Cond !((table.Opaque(64) - m.Fact(table.FactBits, 0x0001)) < table.Opaque(0)) */ 0xb, 0, 46,
 	/* 3323 Cond !(table.Opaque(63) < (table.Opaque(64) - m.Fact(table.FactBits, 0x0001))) */ 0xb, 0, 47,
-	/* 3326 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 525,
+	/* 3326 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 526,
 	/* 3329 PushOperand $a */ 0x10014,
 	/* 3330 PushValue $spare */ 0x17, 28,
 	/* 3332 Emit SLLI */ 0x2f50128, 2, 196609,
@@ -4082,13 +4089,13 @@ var selectorCode = []uint32{
 	/* 3340 Done */ 0x2a,
 	// case 16 bits in gprb
 	/* 3341 Features +zbb; else 3351 */ 0x40009, 3351,
-	/* 3343 Accept zext16 (integer/zbb.toml:48), covering 1 at cost 1 */ 0x13, 3351, 528,
+	/* 3343 Accept zext16 (integer/zbb.toml:48), covering 1 at cost 1 */ 0x13, 3351, 529,
 	/* 3346 PushOperand $a */ 0x10014,
 	/* 3347 Emit ZEXT_H_RV64 */ 0x30f0128, 1, 196611,
 	/* 3350 Done */ 0x2a,
 	/* 3351 Cond !((table.Opaque(64) - m.Fact(table.FactBits, 0x0001)) < table.Opaque(0)) */ 0xb, 0, 46,
 	/* 3354 Cond !(table.Opaque(63) < (table.Opaque(64) - m.Fact(table.FactBits, 0x0001))) */ 0xb, 0, 47,
-	/* 3357 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 525,
+	/* 3357 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 526,
 	/* 3360 PushOperand $a */ 0x10014,
 	/* 3361 PushValue $spare */ 0x17, 28,
 	/* 3363 Emit SLLI */ 0x2f50128, 2, 196609,
@@ -4097,14 +4104,14 @@ var selectorCode = []uint32{
 	/* 3371 Done */ 0x2a,
 	// case 32 bits in gprb
 	/* 3372 Features +zba; else 3383 */ 0x30009, 3383,
-	/* 3374 Accept zext32 (integer/zba.toml:36), covering 1 at cost 1 */ 0x13, 3383, 529,
+	/* 3374 Accept zext32 (integer/zba.toml:36), covering 1 at cost 1 */ 0x13, 3383, 530,
 	/* 3377 PushOperand $a */ 0x10014,
 	/* 3378 PushPhys $x0 */ 0x10019,
 	/* 3379 Emit ADD_UW */ 0x2110128, 2, 196611,
 	/* 3382 Done */ 0x2a,
 	/* 3383 Cond !((table.Opaque(64) - m.Fact(table.FactBits, 0x0001)) < table.Opaque(0)) */ 0xb, 0, 46,
 	/* 3386 Cond !(table.Opaque(63) < (table.Opaque(64) - m.Fact(table.FactBits, 0x0001))) */ 0xb, 0, 47,
-	/* 3389 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 525,
+	/* 3389 Accept zext (integer/convert.toml:24), covering 1 at cost 2 */ 0x13, 0, 526,
 	/* 3392 PushOperand $a */ 0x10014,
 	/* 3393 PushValue $spare */ 0x17, 28,
 	/* 3395 Emit SLLI */ 0x2f50128, 2, 196609,
@@ -4127,7 +4134,7 @@ var selectorCode = []uint32{
 	// case 8
 	/* 3708 Switch MemBits of 2.0: 8; else 3875 */ 0x2000b05, 3875, 1, 8, 3713,
 	/* 3713 Fold slot 2; else 3875 */ 0x20a, 3875,
-	/* 3715 Call addr on 2.1; else 3875 */ 0x201030e, 3875, 20720,
+	/* 3715 Call addr on 2.1; else 3875 */ 0x201030e, 3875, 20767,
 	/* 3718 Accept lb-from-widened (memory/access.toml:77), covering 3 at cost 1 */ 0x13, 3875, 311,
 	/* 3721 Expand $p as addr */ 0x320,
 	/* 3722 Memory */ 0x226,
@@ -4136,7 +4143,7 @@ var selectorCode = []uint32{
 	// case 16
 	/* 3727 Switch MemBits of 2.0: 16; else 3875 */ 0x2000b05, 3875, 1, 16, 3732,
 	/* 3732 Fold slot 2; else 3875 */ 0x20a, 3875,
-	/* 3734 Call addr on 2.1; else 3875 */ 0x201030e, 3875, 20720,
+	/* 3734 Call addr on 2.1; else 3875 */ 0x201030e, 3875, 20767,
 	/* 3737 Accept lh-from-widened (memory/access.toml:77), covering 3 at cost 1 */ 0x13, 3875, 326,
 	/* 3740 Expand $p as addr */ 0x320,
 	/* 3741 Memory */ 0x226,
@@ -4145,7 +4152,7 @@ var selectorCode = []uint32{
 	// case 32
 	/* 3746 Switch MemBits of 2.0: 32; else 3875 */ 0x2000b05, 3875, 1, 32, 3751,
 	/* 3751 Fold slot 2; else 3875 */ 0x20a, 3875,
-	/* 3753 Call addr on 2.1; else 3875 */ 0x201030e, 3875, 20720,
+	/* 3753 Call addr on 2.1; else 3875 */ 0x201030e, 3875, 20767,
 	/* 3756 Accept lw-from-widened (memory/access.toml:77), covering 3 at cost 1 */ 0x13, 3875, 340,
 	/* 3759 Expand $p as addr */ 0x320,
 	/* 3760 Memory */ 0x226,
@@ -4222,7 +4229,7 @@ var selectorCode = []uint32{
 	// case 8
 	/* 3961 Switch MemBits of 1.0: 8; else 4018 */ 0x1000b05, 4018, 1, 8, 3966,
 	/* 3966 Fold slot 1; else 4018 */ 0x10a, 4018,
-	/* 3968 Call addr on 1.1; else 4018 */ 0x101020e, 4018, 20720,
+	/* 3968 Call addr on 1.1; else 4018 */ 0x101020e, 4018, 20767,
 	/* 3971 Accept lb-from-wide (memory/access.toml:77), covering 2 at cost 1 */ 0x13, 4018, 310,
 	/* 3974 Expand $p as addr */ 0x220,
 	/* 3975 Memory */ 0x126,
@@ -4231,7 +4238,7 @@ var selectorCode = []uint32{
 	// case 16
 	/* 3980 Switch MemBits of 1.0: 16; else 4018 */ 0x1000b05, 4018, 1, 16, 3985,
 	/* 3985 Fold slot 1; else 4018 */ 0x10a, 4018,
-	/* 3987 Call addr on 1.1; else 4018 */ 0x101020e, 4018, 20720,
+	/* 3987 Call addr on 1.1; else 4018 */ 0x101020e, 4018, 20767,
 	/* 3990 Accept lh-from-wide (memory/access.toml:77), covering 2 at cost 1 */ 0x13, 4018, 325,
 	/* 3993 Expand $p as addr */ 0x220,
 	/* 3994 Memory */ 0x126,
@@ -4240,7 +4247,7 @@ var selectorCode = []uint32{
 	// case 32
 	/* 3999 Switch MemBits of 1.0: 32; else 4018 */ 0x1000b05, 4018, 1, 32, 4004,
 	/* 4004 Fold slot 1; else 4018 */ 0x10a, 4018,
-	/* 4006 Call addr on 1.1; else 4018 */ 0x101020e, 4018, 20720,
+	/* 4006 Call addr on 1.1; else 4018 */ 0x101020e, 4018, 20767,
 	/* 4009 Accept lw-from-wide (memory/access.toml:77), covering 2 at cost 1 */ 0x13, 4018, 339,
 	/* 4012 Expand $p as addr */ 0x220,
 	/* 4013 Memory */ 0x126,
@@ -4531,7 +4538,7 @@ var selectorCode = []uint32{
 	/* 5168 Done */ 0x2a,
 	/* 5169 Def of 0.1 into slot 1: G_CONSTANT; else 5192 */ 0x10102, 5192, 1, 11, 5174,
 	/* 5174 Range Imm of 1.1 from -2048 to 2047; else 5192 */ 0x1010006, 5192, 4294965248, 4294967295, 2047, 0,
-	/* 5180 Call base on 0.2; else 5192 */ 0x2020e, 5192, 20853,
+	/* 5180 Call base on 0.2; else 5192 */ 0x2020e, 5192, 20900,
 	/* 5183 Accept ADDI (integer/arithmetic.toml:18), covering 2 at cost 1 */ 0x13, 5192, 1,
 	/* 5186 Expand $a as base */ 0x220,
 	/* 5187 PushOperand $i */ 0x1010014,
@@ -4539,7 +4546,7 @@ var selectorCode = []uint32{
 	/* 5191 Done */ 0x2a,
 	/* 5192 Def of 0.2 into slot 1: G_CONSTANT; else 5215 */ 0x20102, 5215, 1, 11, 5197,
 	/* 5197 Range Imm of 1.1 from -2048 to 2047; else 5215 */ 0x1010006, 5215, 4294965248, 4294967295, 2047, 0,
-	/* 5203 Call base on 0.1; else 5215 */ 0x1020e, 5215, 20853,
+	/* 5203 Call base on 0.1; else 5215 */ 0x1020e, 5215, 20900,
 	/* 5206 Accept ADDI (integer/arithmetic.toml:18), covering 2 at cost 1 */ 0x13, 5215, 1,
 	/* 5209 Expand $a as base */ 0x220,
 	/* 5210 PushOperand $i */ 0x1010014,
@@ -4777,7 +4784,7 @@ var selectorCode = []uint32{
 	// case 255
 	/* 5823 Switch MemBits of 3.0: 8; else 5861 */ 0x3000b05, 5861, 1, 8, 5828,
 	/* 5828 Fold slot 3; else 5861 */ 0x30a, 5861,
-	/* 5830 Call addr on 3.1; else 5861 */ 0x301040e, 5861, 20720,
+	/* 5830 Call addr on 3.1; else 5861 */ 0x301040e, 5861, 20767,
 	/* 5833 Accept lbu-from-widened (memory/access.toml:77), covering 4 at cost 1 */ 0x13, 5861, 317,
 	/* 5836 Expand $p as addr */ 0x420,
 	/* 5837 Memory */ 0x326,
@@ -4786,7 +4793,7 @@ var selectorCode = []uint32{
 	// case 65535
 	/* 5842 Switch MemBits of 3.0: 16; else 5861 */ 0x3000b05, 5861, 1, 16, 5847,
 	/* 5847 Fold slot 3; else 5861 */ 0x30a, 5861,
-	/* 5849 Call addr on 3.1; else 5861 */ 0x301040e, 5861, 20720,
+	/* 5849 Call addr on 3.1; else 5861 */ 0x301040e, 5861, 20767,
 	/* 5852 Accept lhu-from-widened (memory/access.toml:77), covering 4 at cost 1 */ 0x13, 5861, 332,
 	/* 5855 Expand $p as addr */ 0x420,
 	/* 5856 Memory */ 0x326,
@@ -4795,7 +4802,7 @@ var selectorCode = []uint32{
 	/* 5861 Range Imm of 1.1 from 4294967295 to 4294967295; else 6260 */ 0x1010006, 6260, 4294967295, 0, 4294967295, 0,
 	/* 5867 Switch MemBits of 3.0: 32; else 6260 */ 0x3000b05, 6260, 1, 32, 5872,
 	/* 5872 Fold slot 3; else 6260 */ 0x30a, 6260,
-	/* 5874 Call addr on 3.1; else 6260 */ 0x301040e, 6260, 20720,
+	/* 5874 Call addr on 3.1; else 6260 */ 0x301040e, 6260, 20767,
 	/* 5877 Accept lwu-from-widened (memory/access.toml:77), covering 4 at cost 1 */ 0x13, 6260, 346,
 	/* 5880 Expand $p as addr */ 0x420,
 	/* 5881 Memory */ 0x326,
@@ -4823,7 +4830,7 @@ var selectorCode = []uint32{
 	// case 255
 	/* 5945 Switch MemBits of 2.0: 8; else 5983 */ 0x2000b05, 5983, 1, 8, 5950,
 	/* 5950 Fold slot 2; else 5983 */ 0x20a, 5983,
-	/* 5952 Call addr on 2.1; else 5983 */ 0x201030e, 5983, 20720,
+	/* 5952 Call addr on 2.1; else 5983 */ 0x201030e, 5983, 20767,
 	/* 5955 Accept lbu-from-wide (memory/access.toml:77), covering 3 at cost 1 */ 0x13, 5983, 316,
 	/* 5958 Expand $p as addr */ 0x320,
 	/* 5959 Memory */ 0x226,
@@ -4832,7 +4839,7 @@ var selectorCode = []uint32{
 	// case 65535
 	/* 5964 Switch MemBits of 2.0: 16; else 5983 */ 0x2000b05, 5983, 1, 16, 5969,
 	/* 5969 Fold slot 2; else 5983 */ 0x20a, 5983,
-	/* 5971 Call addr on 2.1; else 5983 */ 0x201030e, 5983, 20720,
+	/* 5971 Call addr on 2.1; else 5983 */ 0x201030e, 5983, 20767,
 	/* 5974 Accept lhu-from-wide (memory/access.toml:77), covering 3 at cost 1 */ 0x13, 5983, 331,
 	/* 5977 Expand $p as addr */ 0x320,
 	/* 5978 Memory */ 0x226,
@@ -4841,7 +4848,7 @@ var selectorCode = []uint32{
 	/* 5983 Range Imm of 1.1 from 4294967295 to 4294967295; else 6260 */ 0x1010006, 6260, 4294967295, 0, 4294967295, 0,
 	/* 5989 Switch MemBits of 2.0: 32; else 6260 */ 0x2000b05, 6260, 1, 32, 5994,
 	/* 5994 Fold slot 2; else 6260 */ 0x20a, 6260,
-	/* 5996 Call addr on 2.1; else 6260 */ 0x201030e, 6260, 20720,
+	/* 5996 Call addr on 2.1; else 6260 */ 0x201030e, 6260, 20767,
 	/* 5999 Accept lwu-from-wide (memory/access.toml:77), covering 3 at cost 1 */ 0x13, 6260, 345,
 	/* 6002 Expand $p as addr */ 0x320,
 	/* 6003 Memory */ 0x226,
@@ -4854,7 +4861,7 @@ var selectorCode = []uint32{
 	// case 8
 	/* 6031 Switch Imm of 3.1: 255; else 6260 */ 0x3010005, 6260, 1, 255, 6036,
 	/* 6036 Fold slot 2; else 6260 */ 0x20a, 6260,
-	/* 6038 Call addr on 2.1; else 6260 */ 0x201040e, 6260, 20720,
+	/* 6038 Call addr on 2.1; else 6260 */ 0x201040e, 6260, 20767,
 	/* 6041 Accept lbu-from-widened (memory/access.toml:77), covering 4 at cost 1 */ 0x13, 6260, 317,
 	/* 6044 Expand $p as addr */ 0x420,
 	/* 6045 Memory */ 0x226,
@@ -4863,7 +4870,7 @@ var selectorCode = []uint32{
 	// case 16
 	/* 6050 Switch Imm of 3.1: 65535; else 6260 */ 0x3010005, 6260, 1, 65535, 6055,
 	/* 6055 Fold slot 2; else 6260 */ 0x20a, 6260,
-	/* 6057 Call addr on 2.1; else 6260 */ 0x201040e, 6260, 20720,
+	/* 6057 Call addr on 2.1; else 6260 */ 0x201040e, 6260, 20767,
 	/* 6060 Accept lhu-from-widened (memory/access.toml:77), covering 4 at cost 1 */ 0x13, 6260, 332,
 	/* 6063 Expand $p as addr */ 0x420,
 	/* 6064 Memory */ 0x226,
@@ -4872,7 +4879,7 @@ var selectorCode = []uint32{
 	// case 32
 	/* 6069 Range Imm of 3.1 from 4294967295 to 4294967295; else 6260 */ 0x3010006, 6260, 4294967295, 0, 4294967295, 0,
 	/* 6075 Fold slot 2; else 6260 */ 0x20a, 6260,
-	/* 6077 Call addr on 2.1; else 6260 */ 0x201040e, 6260, 20720,
+	/* 6077 Call addr on 2.1; else 6260 */ 0x201040e, 6260, 20767,
 	/* 6080 Accept lwu-from-widened (memory/access.toml:77), covering 4 at cost 1 */ 0x13, 6260, 346,
 	/* 6083 Expand $p as addr */ 0x420,
 	/* 6084 Memory */ 0x226,
@@ -4919,7 +4926,7 @@ var selectorCode = []uint32{
 	// case 8
 	/* 6202 Switch Imm of 2.1: 255; else 6260 */ 0x2010005, 6260, 1, 255, 6207,
 	/* 6207 Fold slot 1; else 6260 */ 0x10a, 6260,
-	/* 6209 Call addr on 1.1; else 6260 */ 0x101030e, 6260, 20720,
+	/* 6209 Call addr on 1.1; else 6260 */ 0x101030e, 6260, 20767,
 	/* 6212 Accept lbu-from-wide (memory/access.toml:77), covering 3 at cost 1 */ 0x13, 6260, 316,
 	/* 6215 Expand $p as addr */ 0x320,
 	/* 6216 Memory */ 0x126,
@@ -4928,7 +4935,7 @@ var selectorCode = []uint32{
 	// case 16
 	/* 6221 Switch Imm of 2.1: 65535; else 6260 */ 0x2010005, 6260, 1, 65535, 6226,
 	/* 6226 Fold slot 1; else 6260 */ 0x10a, 6260,
-	/* 6228 Call addr on 1.1; else 6260 */ 0x101030e, 6260, 20720,
+	/* 6228 Call addr on 1.1; else 6260 */ 0x101030e, 6260, 20767,
 	/* 6231 Accept lhu-from-wide (memory/access.toml:77), covering 3 at cost 1 */ 0x13, 6260, 331,
 	/* 6234 Expand $p as addr */ 0x320,
 	/* 6235 Memory */ 0x126,
@@ -4937,7 +4944,7 @@ var selectorCode = []uint32{
 	// case 32
 	/* 6240 Range Imm of 2.1 from 4294967295 to 4294967295; else 6260 */ 0x2010006, 6260, 4294967295, 0, 4294967295, 0,
 	/* 6246 Fold slot 1; else 6260 */ 0x10a, 6260,
-	/* 6248 Call addr on 1.1; else 6260 */ 0x101030e, 6260, 20720,
+	/* 6248 Call addr on 1.1; else 6260 */ 0x101030e, 6260, 20767,
 	/* 6251 Accept lwu-from-wide (memory/access.toml:77), covering 3 at cost 1 */ 0x13, 6260, 345,
 	/* 6254 Expand $p as addr */ 0x320,
 	/* 6255 Memory */ 0x126,
@@ -4977,7 +4984,7 @@ var selectorCode = []uint32{
 	/* 6347 Def of 0.1 into slot 1: G_CONSTANT; else 6369 */ 0x10102, 6369, 1, 11, 6352,
 	/* 6352 Range Imm of 1.1 from 4294967295 to 4294967295; else 6369 */ 0x1010006, 6369, 4294967295, 0, 4294967295, 0,
 	/* 6358 Features +zba; else 6369 */ 0x30009, 6369,
-	/* 6360 Accept zext-inreg32 (integer/zba.toml:36), covering 2 at cost 1 */ 0x13, 6369, 527,
+	/* 6360 Accept zext-inreg32 (integer/zba.toml:36), covering 2 at cost 1 */ 0x13, 6369, 528,
 	/* 6363 PushOperand $a */ 0x20014,
 	/* 6364 PushPhys $x0 */ 0x10019,
 	/* 6365 Emit ADD_UW */ 0x2110128, 2, 196611,
@@ -4985,7 +4992,7 @@ var selectorCode = []uint32{
 	/* 6369 Def of 0.2 into slot 1: G_CONSTANT; else 6391 */ 0x20102, 6391, 1, 11, 6374,
 	/* 6374 Range Imm of 1.1 from 4294967295 to 4294967295; else 6391 */ 0x1010006, 6391, 4294967295, 0, 4294967295, 0,
 	/* 6380 Features +zba; else 6391 */ 0x30009, 6391,
-	/* 6382 Accept zext-inreg32 (integer/zba.toml:36), covering 2 at cost 1 */ 0x13, 6391, 527,
+	/* 6382 Accept zext-inreg32 (integer/zba.toml:36), covering 2 at cost 1 */ 0x13, 6391, 528,
 	/* 6385 PushOperand $a */ 0x10014,
 	/* 6386 PushPhys $x0 */ 0x10019,
 	/* 6387 Emit ADD_UW */ 0x2110128, 2, 196611,
@@ -5118,7 +5125,7 @@ var selectorCode = []uint32{
 	/* 6738 Def of 1.1 into slot 2: G_CONSTANT; else 6759 */ 0x1010202, 6759, 1, 11, 6743,
 	/* 6743 Switch Imm of 2.1: -1; else 6759 */ 0x2010005, 6759, 1, 4294967295, 6748,
 	/* 6748 Features +zbb; else 6759 */ 0x40009, 6759,
-	/* 6750 Accept xor-not (integer/zbb.toml:35), covering 3 at cost 1 */ 0x13, 6759, 523,
+	/* 6750 Accept xor-not (integer/zbb.toml:35), covering 3 at cost 1 */ 0x13, 6759, 524,
 	/* 6753 PushOperand $a */ 0x10014,
 	/* 6754 PushOperand $b */ 0x1020014,
 	/* 6755 Emit XNOR */ 0x30c0128, 2, 196611,
@@ -5126,7 +5133,7 @@ var selectorCode = []uint32{
 	/* 6759 Def of 1.2 into slot 2: G_CONSTANT; else 6780 */ 0x1020202, 6780, 1, 11, 6764,
 	/* 6764 Switch Imm of 2.1: -1; else 6780 */ 0x2010005, 6780, 1, 4294967295, 6769,
 	/* 6769 Features +zbb; else 6780 */ 0x40009, 6780,
-	/* 6771 Accept xor-not (integer/zbb.toml:35), covering 3 at cost 1 */ 0x13, 6780, 523,
+	/* 6771 Accept xor-not (integer/zbb.toml:35), covering 3 at cost 1 */ 0x13, 6780, 524,
 	/* 6774 PushOperand $a */ 0x10014,
 	/* 6775 PushOperand $b */ 0x1010014,
 	/* 6776 Emit XNOR */ 0x30c0128, 2, 196611,
@@ -5151,7 +5158,7 @@ var selectorCode = []uint32{
 	/* 6823 Def of 1.1 into slot 2: G_CONSTANT; else 6844 */ 0x1010202, 6844, 1, 11, 6828,
 	/* 6828 Switch Imm of 2.1: -1; else 6844 */ 0x2010005, 6844, 1, 4294967295, 6833,
 	/* 6833 Features +zbb; else 6844 */ 0x40009, 6844,
-	/* 6835 Accept xor-not (integer/zbb.toml:35), covering 3 at cost 1 */ 0x13, 6844, 523,
+	/* 6835 Accept xor-not (integer/zbb.toml:35), covering 3 at cost 1 */ 0x13, 6844, 524,
 	/* 6838 PushOperand $a */ 0x20014,
 	/* 6839 PushOperand $b */ 0x1020014,
 	/* 6840 Emit XNOR */ 0x30c0128, 2, 196611,
@@ -5159,7 +5166,7 @@ var selectorCode = []uint32{
 	/* 6844 Def of 1.2 into slot 2: G_CONSTANT; else 6865 */ 0x1020202, 6865, 1, 11, 6849,
 	/* 6849 Switch Imm of 2.1: -1; else 6865 */ 0x2010005, 6865, 1, 4294967295, 6854,
 	/* 6854 Features +zbb; else 6865 */ 0x40009, 6865,
-	/* 6856 Accept xor-not (integer/zbb.toml:35), covering 3 at cost 1 */ 0x13, 6865, 523,
+	/* 6856 Accept xor-not (integer/zbb.toml:35), covering 3 at cost 1 */ 0x13, 6865, 524,
 	/* 6859 PushOperand $a */ 0x20014,
 	/* 6860 PushOperand $b */ 0x1010014,
 	/* 6861 Emit XNOR */ 0x30c0128, 2, 196611,
@@ -5397,7 +5404,7 @@ var selectorCode = []uint32{
 	/* 7448 PushOperand $n */ 0x1010014,
 	/* 7449 Emit SLLI */ 0x2f50128, 2, 196611,
 	/* 7452 Done */ 0x2a,
-	/* 7453 Call count64 on 0.2 */ 0x2010e, 0, 20873,
+	/* 7453 Call count64 on 0.2 */ 0x2010e, 0, 20920,
 	/* 7456 Accept shl (integer/shift.toml:46), covering 1 at cost 1 */ 0x13, 0, 491,
 	/* 7459 PushOperand $a */ 0x10014,
 	/* 7460 Expand $n as count64 */ 0x120,
@@ -5470,7 +5477,7 @@ var selectorCode = []uint32{
 	/* 7691 PushOperand $n */ 0x1010014,
 	/* 7692 Emit SRLI */ 0x3020128, 2, 196611,
 	/* 7695 Done */ 0x2a,
-	/* 7696 Call count64 on 0.2 */ 0x2010e, 0, 20873,
+	/* 7696 Call count64 on 0.2 */ 0x2010e, 0, 20920,
 	/* 7699 Accept lshr (integer/shift.toml:46), covering 1 at cost 1 */ 0x13, 0, 334,
 	/* 7702 PushOperand $a */ 0x10014,
 	/* 7703 Expand $n as count64 */ 0x120,
@@ -5496,7 +5503,7 @@ var selectorCode = []uint32{
 	/* 7768 PushOperand $n */ 0x1010014,
 	/* 7769 Emit SRAI */ 0x2fe0128, 2, 196611,
 	/* 7772 Done */ 0x2a,
-	/* 7773 Call count64 on 0.2 */ 0x2010e, 0, 20873,
+	/* 7773 Call count64 on 0.2 */ 0x2010e, 0, 20920,
 	/* 7776 Accept ashr (integer/shift.toml:46), covering 1 at cost 1 */ 0x13, 0, 177,
 	/* 7779 PushOperand $a */ 0x10014,
 	/* 7780 Expand $n as count64 */ 0x120,
@@ -5515,7 +5522,7 @@ var selectorCode = []uint32{
 	/* 7814 Emit RORI */ 0x2e60128, 2, 196611,
 	/* 7817 Done */ 0x2a,
 	/* 7818 Features +zbb; else 7832 */ 0x40009, 7832,
-	/* 7820 Call count64 on 0.2; else 7832 */ 0x2010e, 7832, 20873,
+	/* 7820 Call count64 on 0.2; else 7832 */ 0x2010e, 7832, 20920,
 	/* 7823 Accept rotl (integer/shift.toml:46), covering 1 at cost 1 */ 0x13, 7832, 406,
 	/* 7826 PushOperand $a */ 0x10014,
 	/* 7827 Expand $n as count64 */ 0x120,
@@ -5545,7 +5552,7 @@ var selectorCode = []uint32{
 	/* 7886 Emit RORI */ 0x2e60128, 2, 196611,
 	/* 7889 Done */ 0x2a,
 	/* 7890 Features +zbb; else 7904 */ 0x40009, 7904,
-	/* 7892 Call count64 on 0.2; else 7904 */ 0x2010e, 7904, 20873,
+	/* 7892 Call count64 on 0.2; else 7904 */ 0x2010e, 7904, 20920,
 	/* 7895 Accept rotr (integer/shift.toml:46), covering 1 at cost 1 */ 0x13, 7904, 409,
 	/* 7898 PushOperand $a */ 0x10014,
 	/* 7899 Expand $n as count64 */ 0x120,
@@ -5738,16 +5745,16 @@ var selectorCode = []uint32{
 	/* 8501 Done */ 0x2a,
 	/* 8502 Switch Imm of 0.1: 18, 19, 20, 21, 22, 23, 24, 25; else 8665 */ 0x10005, 8665, 8, 18, 8521, 19, 8536, 20, 8557, 21, 8572, 22, 8593, 23, 8608, 24, 8629, 25, 8644,
 	// case 18
-	/* 8521 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20948,
-	/* 8524 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20948,
+	/* 8521 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20995,
+	/* 8524 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20995,
 	/* 8527 Accept set-ugt (integer/compare.toml:27), covering 1 at cost 1 */ 0x13, 8665, 464,
 	/* 8530 Expand $b as reg */ 0x320,
 	/* 8531 Expand $a as reg */ 0x120,
 	/* 8532 Emit SLTU */ 0x2fc0128, 2, 196611,
 	/* 8535 Done */ 0x2a,
 	// case 19
-	/* 8536 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20948,
-	/* 8539 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20948,
+	/* 8536 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20995,
+	/* 8539 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20995,
 	/* 8542 Accept set-uge (integer/compare.toml:27), covering 1 at cost 2 */ 0x13, 8665, 460,
 	/* 8545 Expand $a as reg */ 0x120,
 	/* 8546 Expand $b as reg */ 0x320,
@@ -5756,16 +5763,16 @@ var selectorCode = []uint32{
 	/* 8553 Emit XORI */ 0x30e0128, 2, 196611,
 	/* 8556 Done */ 0x2a,
 	// case 20
-	/* 8557 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20948,
-	/* 8560 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20948,
+	/* 8557 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20995,
+	/* 8560 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20995,
 	/* 8563 Accept set-ult (integer/compare.toml:27), covering 1 at cost 1 */ 0x13, 8665, 472,
 	/* 8566 Expand $a as reg */ 0x120,
 	/* 8567 Expand $b as reg */ 0x320,
 	/* 8568 Emit SLTU */ 0x2fc0128, 2, 196611,
 	/* 8571 Done */ 0x2a,
 	// case 21
-	/* 8572 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20948,
-	/* 8575 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20948,
+	/* 8572 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20995,
+	/* 8575 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20995,
 	/* 8578 Accept set-ule (integer/compare.toml:27), covering 1 at cost 2 */ 0x13, 8665, 468,
 	/* 8581 Expand $b as reg */ 0x320,
 	/* 8582 Expand $a as reg */ 0x120,
@@ -5774,16 +5781,16 @@ var selectorCode = []uint32{
 	/* 8589 Emit XORI */ 0x30e0128, 2, 196611,
 	/* 8592 Done */ 0x2a,
 	// case 22
-	/* 8593 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20948,
-	/* 8596 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20948,
+	/* 8593 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20995,
+	/* 8596 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20995,
 	/* 8599 Accept set-sgt (integer/compare.toml:27), covering 1 at cost 1 */ 0x13, 8665, 450,
 	/* 8602 Expand $b as reg */ 0x320,
 	/* 8603 Expand $a as reg */ 0x120,
 	/* 8604 Emit SLT */ 0x2f90128, 2, 196611,
 	/* 8607 Done */ 0x2a,
 	// case 23
-	/* 8608 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20948,
-	/* 8611 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20948,
+	/* 8608 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20995,
+	/* 8611 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20995,
 	/* 8614 Accept set-sge (integer/compare.toml:27), covering 1 at cost 2 */ 0x13, 8665, 448,
 	/* 8617 Expand $a as reg */ 0x120,
 	/* 8618 Expand $b as reg */ 0x320,
@@ -5792,16 +5799,16 @@ var selectorCode = []uint32{
 	/* 8625 Emit XORI */ 0x30e0128, 2, 196611,
 	/* 8628 Done */ 0x2a,
 	// case 24
-	/* 8629 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20948,
-	/* 8632 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20948,
+	/* 8629 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20995,
+	/* 8632 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20995,
 	/* 8635 Accept set-slt (integer/compare.toml:27), covering 1 at cost 1 */ 0x13, 8665, 454,
 	/* 8638 Expand $a as reg */ 0x120,
 	/* 8639 Expand $b as reg */ 0x320,
 	/* 8640 Emit SLT */ 0x2f90128, 2, 196611,
 	/* 8643 Done */ 0x2a,
 	// case 25
-	/* 8644 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20948,
-	/* 8647 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20948,
+	/* 8644 Call reg on 0.2; else 8665 */ 0x2010e, 8665, 20995,
+	/* 8647 Call reg on 0.3; else 8665 */ 0x3030e, 8665, 20995,
 	/* 8650 Accept set-sle (integer/compare.toml:27), covering 1 at cost 2 */ 0x13, 8665, 452,
 	/* 8653 Expand $b as reg */ 0x320,
 	/* 8654 Expand $a as reg */ 0x120,
@@ -6121,7 +6128,7 @@ var selectorCode = []uint32{
 	// case G_SELECT
 	/* 9421 Shape 0.0: 1 bits in gprb, 2 bits in gprb, 3 bits in gprb, 4 bits in gprb, 5 bits in gprb, 6 bits in gprb, 7 bits in gprb, 8 bits in gprb, 9 bits in gprb, 10 bits in gprb, 11 bits in gprb, 12 bits in gprb, 13 bits in gprb, 14 bits in gprb, 15 bits in gprb, 16 bits in gprb, 17 bits in gprb, 18 bits in gprb, 19 bits in gprb, 20 bits in gprb, 21 bits in gprb, 22 bits in gprb, 23 bits in gprb, 24 bits in gprb, 25 bits in gprb, 26 bits in gprb, 27 bits in gprb, 28 bits in gprb, 29 bits in gprb, 30 bits in gprb, 31 bits in gprb, 32 bits in gprb, 33 bits in gprb, 34 bits in gprb, 35 bits in gprb, 36 bits in gprb, 37 bits in gprb, 38 bits in gprb, 39 bits in gprb, 40 bits in gprb, 41 bits in gprb, 42 bits in gprb, 43 bits in gprb, 44 bits in gprb, 45 bits in gprb, 46 bits in gprb, 47 bits in gprb, 48 bits in gprb, 49 bits in gprb, 50 bits in gprb, 51 bits in gprb, 52 bits in gprb, 53 bits in gprb, 54 bits in gprb, 55 bits in gprb, 56 bits in gprb, 57 bits in gprb, 58 bits in gprb, 59 bits in gprb, 60 bits in gprb, 61 bits in gprb, 62 bits in gprb, 63 bits in gprb, 64 bits in gprb, 32 bits in fprb, 64 bits in fprb */ 0x3, 0, 66, 16777217, 9556, 16777218, 9556, 16777219, 9556, 16777220, 9556, 16777221, 9556, 16777222, 9556, 16777223, 9556, 16777224, 9556, 16777225, 9556, 16777226, 9556, 16777227, 9556, 16777228, 9556, 16777229, 9556, 16777230, 9556, 16777231, 9556, 16777232, 9556, 16777233, 9556, 16777234, 9556, 16777235, 9556, 16777236, 9556, 16777237, 9556, 16777238, 9556, 16777239, 9556, 16777240, 9556, 16777241, 9556, 16777242, 9556, 16777243, 9556, 16777244, 9556, 16777245, 9556, 16777246, 9556, 16777247, 9556, 16777248, 9556, 16777249, 9556, 16777250, 9556, 16777251, 9556, 16777252, 9556, 16777253, 9556, 16777254, 9556, 16777255, 9556, 16777256, 9556, 16777257, 9556, 16777258, 9556, 16777259, 9556, 16777260, 9556, 16777261, 9556, 16777262, 9556, 16777263, 9556, 16777264, 9556, 16777265, 9556, 16777266, 9556, 16777267, 9556, 16777268, 9556, 16777269, 9556, 16777270, 9556, 16777271, 9556, 16777272, 9556, 16777273, 9556, 16777274, 9556, 16777275, 9556, 16777276, 9556, 16777277, 9556, 16777278, 9556, 16777279, 9556, 16777280, 9556, 33554464, 9619, 33554496, 9634,
 	// case 1 bits in gprb
-	/* 9556 Call zero on 0.3; else 9580 */ 0x3010e, 9580, 20978,
+	/* 9556 Call zero on 0.3; else 9580 */ 0x3010e, 9580, 21025,
 	/* 9559 Shape 0.1: 64 bits in gprb; else 9577 */ 0x10003, 9577, 1, 16777280, 9564,
 	/* 9564 Accept select-or-zero (control.toml:132), covering 2 at cost 2 */ 0x13, 9577, 423,
 	/* 9567 PushOperand $x */ 0x20014,
@@ -6131,7 +6138,7 @@ var selectorCode = []uint32{
 	/* 9573 Emit AND */ 0x25c0128, 2, 196611,
 	/* 9576 Done */ 0x2a,
 	/* 9577 Retry zero; else 9580 */ 0x10f, 9580, 9559,
-	/* 9580 Call zero on 0.2; else 9606 */ 0x2010e, 9606, 20978,
+	/* 9580 Call zero on 0.2; else 9606 */ 0x2010e, 9606, 21025,
 	/* 9583 Shape 0.1: 64 bits in gprb; else 9603 */ 0x10003, 9603, 1, 16777280, 9588,
 	/* 9588 Accept select-zero-or (control.toml:132), covering 2 at cost 2 */ 0x13, 9603, 424,
 	/* 9591 PushOperand $x */ 0x30014,
@@ -6141,7 +6148,7 @@ var selectorCode = []uint32{
 	/* 9599 Emit AND */ 0x25c0128, 2, 196611,
 	/* 9602 Done */ 0x2a,
 	/* 9603 Retry zero; else 9606 */ 0x10f, 9606, 9583,
-	/* 9606 Call condition on 0.1 */ 0x1010e, 0, 21018,
+	/* 9606 Call condition on 0.1 */ 0x1010e, 0, 21065,
 	/* 9609 Accept select-gpr (control.toml:124), covering 1 at cost 2 */ 0x13, 0, 422,
 	/* 9612 Expand $c as condition */ 0x120,
 	/* 9613 PushOperand $t */ 0x20014,
@@ -6150,7 +6157,7 @@ var selectorCode = []uint32{
 	/* 9618 Done */ 0x2a,
 	// case 32 bits in fprb
 	/* 9619 Features +f */ 0x10009, 0,
-	/* 9621 Call condition on 0.1 */ 0x1010e, 0, 21018,
+	/* 9621 Call condition on 0.1 */ 0x1010e, 0, 21065,
 	/* 9624 Accept select-fpr32 (control.toml:124), covering 1 at cost 2 */ 0x13, 0, 420,
 	/* 9627 Expand $c as condition */ 0x120,
 	/* 9628 PushOperand $t */ 0x20014,
@@ -6159,7 +6166,7 @@ var selectorCode = []uint32{
 	/* 9633 Done */ 0x2a,
 	// case 64 bits in fprb
 	/* 9634 Features +d */ 0x20009, 0,
-	/* 9636 Call condition on 0.1 */ 0x1010e, 0, 21018,
+	/* 9636 Call condition on 0.1 */ 0x1010e, 0, 21065,
 	/* 9639 Accept select-fpr64 (control.toml:124), covering 1 at cost 2 */ 0x13, 0, 421,
 	/* 9642 Expand $c as condition */ 0x120,
 	/* 9643 PushOperand $t */ 0x20014,
@@ -6172,7 +6179,7 @@ var selectorCode = []uint32{
 	// case G_CONSTANT
 	/* 9663 Width 0.2: 64 bits; else 9686 */ 0x20004, 9686, 1, 64, 9668,
 	/* 9668 Range Imm of 1.1 from -2048 to 2047; else 9686 */ 0x1010006, 9686, 4294965248, 4294967295, 2047, 0,
-	/* 9674 Call base on 0.1; else 9686 */ 0x1020e, 9686, 20853,
+	/* 9674 Call base on 0.1; else 9686 */ 0x1020e, 9686, 20900,
 	/* 9677 Accept ptr-add-constant (integer/arithmetic.toml:39), covering 2 at cost 1 */ 0x13, 9686, 387,
 	/* 9680 Expand $a as base */ 0x220,
 	/* 9681 PushOperand $i */ 0x1010014,
@@ -6907,7 +6914,7 @@ var selectorCode = []uint32{
 	// case 8 bits in gprb
 	/* 11552 Switch MemBits of 0.0: 8 */ 0xb05, 0, 1, 8, 11557,
 	/* 11557 Set Ordering of 0.0 in 0b111; else 11572 */ 0xe07, 11572, 7,
-	/* 11560 Call addr on 0.1; else 11572 */ 0x1010e, 11572, 20720,
+	/* 11560 Call addr on 0.1; else 11572 */ 0x1010e, 11572, 20767,
 	/* 11563 Accept lbu (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 11572, 313,
 	/* 11566 Expand $p as addr */ 0x120,
 	/* 11567 Memory */ 0x26,
@@ -6915,7 +6922,7 @@ var selectorCode = []uint32{
 	/* 11571 Done */ 0x2a,
 	/* 11572 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 11579, 7, 11599,
 	// case acquire
-	/* 11579 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11579 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11582 Accept lbu-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 314,
 	/* 11585 Expand $p as addr */ 0x120,
 	/* 11586 Memory */ 0x26,
@@ -6925,7 +6932,7 @@ var selectorCode = []uint32{
 	/* 11596 Emit FENCE */ 0x2880028, 2,
 	/* 11598 Done */ 0x2a,
 	// case seq_cst
-	/* 11599 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11599 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11602 Accept lbu-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 318,
 	/* 11605 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 11608 PushImm accesses.rw */ 0x16, 3, 0,
@@ -6941,7 +6948,7 @@ var selectorCode = []uint32{
 	/* 11627 Switch MemBits of 0.0: 8, 16 */ 0xb05, 0, 2, 8, 11634, 16, 11704,
 	// case 8
 	/* 11634 Set Ordering of 0.0 in 0b111; else 11649 */ 0xe07, 11649, 7,
-	/* 11637 Call addr on 0.1; else 11649 */ 0x1010e, 11649, 20720,
+	/* 11637 Call addr on 0.1; else 11649 */ 0x1010e, 11649, 20767,
 	/* 11640 Accept lbu (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 11649, 313,
 	/* 11643 Expand $p as addr */ 0x120,
 	/* 11644 Memory */ 0x26,
@@ -6949,7 +6956,7 @@ var selectorCode = []uint32{
 	/* 11648 Done */ 0x2a,
 	/* 11649 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 11656, 7, 11676,
 	// case acquire
-	/* 11656 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11656 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11659 Accept lbu-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 314,
 	/* 11662 Expand $p as addr */ 0x120,
 	/* 11663 Memory */ 0x26,
@@ -6959,7 +6966,7 @@ var selectorCode = []uint32{
 	/* 11673 Emit FENCE */ 0x2880028, 2,
 	/* 11675 Done */ 0x2a,
 	// case seq_cst
-	/* 11676 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11676 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11679 Accept lbu-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 318,
 	/* 11682 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 11685 PushImm accesses.rw */ 0x16, 3, 0,
@@ -6973,7 +6980,7 @@ var selectorCode = []uint32{
 	/* 11703 Done */ 0x2a,
 	// case 16
 	/* 11704 Set Ordering of 0.0 in 0b111; else 11719 */ 0xe07, 11719, 7,
-	/* 11707 Call addr on 0.1; else 11719 */ 0x1010e, 11719, 20720,
+	/* 11707 Call addr on 0.1; else 11719 */ 0x1010e, 11719, 20767,
 	/* 11710 Accept lh (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 11719, 322,
 	/* 11713 Expand $p as addr */ 0x120,
 	/* 11714 Memory */ 0x26,
@@ -6981,7 +6988,7 @@ var selectorCode = []uint32{
 	/* 11718 Done */ 0x2a,
 	/* 11719 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 11726, 7, 11746,
 	// case acquire
-	/* 11726 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11726 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11729 Accept lh-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 323,
 	/* 11732 Expand $p as addr */ 0x120,
 	/* 11733 Memory */ 0x26,
@@ -6991,7 +6998,7 @@ var selectorCode = []uint32{
 	/* 11743 Emit FENCE */ 0x2880028, 2,
 	/* 11745 Done */ 0x2a,
 	// case seq_cst
-	/* 11746 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11746 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11749 Accept lh-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 327,
 	/* 11752 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 11755 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7007,7 +7014,7 @@ var selectorCode = []uint32{
 	/* 11774 Switch MemBits of 0.0: 8, 16, 32 */ 0xb05, 0, 3, 8, 11783, 16, 11853, 32, 11923,
 	// case 8
 	/* 11783 Set Ordering of 0.0 in 0b111; else 11798 */ 0xe07, 11798, 7,
-	/* 11786 Call addr on 0.1; else 11798 */ 0x1010e, 11798, 20720,
+	/* 11786 Call addr on 0.1; else 11798 */ 0x1010e, 11798, 20767,
 	/* 11789 Accept lbu (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 11798, 313,
 	/* 11792 Expand $p as addr */ 0x120,
 	/* 11793 Memory */ 0x26,
@@ -7015,7 +7022,7 @@ var selectorCode = []uint32{
 	/* 11797 Done */ 0x2a,
 	/* 11798 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 11805, 7, 11825,
 	// case acquire
-	/* 11805 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11805 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11808 Accept lbu-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 314,
 	/* 11811 Expand $p as addr */ 0x120,
 	/* 11812 Memory */ 0x26,
@@ -7025,7 +7032,7 @@ var selectorCode = []uint32{
 	/* 11822 Emit FENCE */ 0x2880028, 2,
 	/* 11824 Done */ 0x2a,
 	// case seq_cst
-	/* 11825 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11825 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11828 Accept lbu-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 318,
 	/* 11831 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 11834 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7039,7 +7046,7 @@ var selectorCode = []uint32{
 	/* 11852 Done */ 0x2a,
 	// case 16
 	/* 11853 Set Ordering of 0.0 in 0b111; else 11868 */ 0xe07, 11868, 7,
-	/* 11856 Call addr on 0.1; else 11868 */ 0x1010e, 11868, 20720,
+	/* 11856 Call addr on 0.1; else 11868 */ 0x1010e, 11868, 20767,
 	/* 11859 Accept lh (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 11868, 322,
 	/* 11862 Expand $p as addr */ 0x120,
 	/* 11863 Memory */ 0x26,
@@ -7047,7 +7054,7 @@ var selectorCode = []uint32{
 	/* 11867 Done */ 0x2a,
 	/* 11868 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 11875, 7, 11895,
 	// case acquire
-	/* 11875 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11875 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11878 Accept lh-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 323,
 	/* 11881 Expand $p as addr */ 0x120,
 	/* 11882 Memory */ 0x26,
@@ -7057,7 +7064,7 @@ var selectorCode = []uint32{
 	/* 11892 Emit FENCE */ 0x2880028, 2,
 	/* 11894 Done */ 0x2a,
 	// case seq_cst
-	/* 11895 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11895 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11898 Accept lh-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 327,
 	/* 11901 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 11904 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7071,7 +7078,7 @@ var selectorCode = []uint32{
 	/* 11922 Done */ 0x2a,
 	// case 32
 	/* 11923 Set Ordering of 0.0 in 0b111; else 11938 */ 0xe07, 11938, 7,
-	/* 11926 Call addr on 0.1; else 11938 */ 0x1010e, 11938, 20720,
+	/* 11926 Call addr on 0.1; else 11938 */ 0x1010e, 11938, 20767,
 	/* 11929 Accept lw (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 11938, 336,
 	/* 11932 Expand $p as addr */ 0x120,
 	/* 11933 Memory */ 0x26,
@@ -7079,7 +7086,7 @@ var selectorCode = []uint32{
 	/* 11937 Done */ 0x2a,
 	/* 11938 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 11945, 7, 11965,
 	// case acquire
-	/* 11945 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11945 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11948 Accept lw-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 337,
 	/* 11951 Expand $p as addr */ 0x120,
 	/* 11952 Memory */ 0x26,
@@ -7089,7 +7096,7 @@ var selectorCode = []uint32{
 	/* 11962 Emit FENCE */ 0x2880028, 2,
 	/* 11964 Done */ 0x2a,
 	// case seq_cst
-	/* 11965 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 11965 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 11968 Accept lw-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 341,
 	/* 11971 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 11974 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7105,7 +7112,7 @@ var selectorCode = []uint32{
 	/* 11993 Switch Extension of 0.0: none; else 12073 */ 0xa05, 12073, 1, 0, 11998,
 	/* 11998 Switch MemBits of 0.0: 64; else 12073 */ 0xb05, 12073, 1, 64, 12003,
 	/* 12003 Set Ordering of 0.0 in 0b111; else 12018 */ 0xe07, 12018, 7,
-	/* 12006 Call addr on 0.1; else 12018 */ 0x1010e, 12018, 20720,
+	/* 12006 Call addr on 0.1; else 12018 */ 0x1010e, 12018, 20767,
 	/* 12009 Accept ld (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 12018, 319,
 	/* 12012 Expand $p as addr */ 0x120,
 	/* 12013 Memory */ 0x26,
@@ -7113,7 +7120,7 @@ var selectorCode = []uint32{
 	/* 12017 Done */ 0x2a,
 	/* 12018 Switch Ordering of 0.0: acquire, seq_cst; else 12073 */ 0xe05, 12073, 2, 4, 12025, 7, 12045,
 	// case acquire
-	/* 12025 Call addr on 0.1; else 12073 */ 0x1010e, 12073, 20720,
+	/* 12025 Call addr on 0.1; else 12073 */ 0x1010e, 12073, 20767,
 	/* 12028 Accept ld-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 12073, 320,
 	/* 12031 Expand $p as addr */ 0x120,
 	/* 12032 Memory */ 0x26,
@@ -7123,7 +7130,7 @@ var selectorCode = []uint32{
 	/* 12042 Emit FENCE */ 0x2880028, 2,
 	/* 12044 Done */ 0x2a,
 	// case seq_cst
-	/* 12045 Call addr on 0.1; else 12073 */ 0x1010e, 12073, 20720,
+	/* 12045 Call addr on 0.1; else 12073 */ 0x1010e, 12073, 20767,
 	/* 12048 Accept ld-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 12073, 321,
 	/* 12051 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 12054 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7138,7 +7145,7 @@ var selectorCode = []uint32{
 	/* 12073 Switch MemBits of 0.0: 8, 16, 32 */ 0xb05, 0, 3, 8, 12082, 16, 12152, 32, 12222,
 	// case 8
 	/* 12082 Set Ordering of 0.0 in 0b111; else 12097 */ 0xe07, 12097, 7,
-	/* 12085 Call addr on 0.1; else 12097 */ 0x1010e, 12097, 20720,
+	/* 12085 Call addr on 0.1; else 12097 */ 0x1010e, 12097, 20767,
 	/* 12088 Accept lbu (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 12097, 313,
 	/* 12091 Expand $p as addr */ 0x120,
 	/* 12092 Memory */ 0x26,
@@ -7146,7 +7153,7 @@ var selectorCode = []uint32{
 	/* 12096 Done */ 0x2a,
 	/* 12097 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 12104, 7, 12124,
 	// case acquire
-	/* 12104 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12104 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12107 Accept lbu-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 314,
 	/* 12110 Expand $p as addr */ 0x120,
 	/* 12111 Memory */ 0x26,
@@ -7156,7 +7163,7 @@ var selectorCode = []uint32{
 	/* 12121 Emit FENCE */ 0x2880028, 2,
 	/* 12123 Done */ 0x2a,
 	// case seq_cst
-	/* 12124 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12124 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12127 Accept lbu-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 318,
 	/* 12130 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 12133 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7170,7 +7177,7 @@ var selectorCode = []uint32{
 	/* 12151 Done */ 0x2a,
 	// case 16
 	/* 12152 Set Ordering of 0.0 in 0b111; else 12167 */ 0xe07, 12167, 7,
-	/* 12155 Call addr on 0.1; else 12167 */ 0x1010e, 12167, 20720,
+	/* 12155 Call addr on 0.1; else 12167 */ 0x1010e, 12167, 20767,
 	/* 12158 Accept lh (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 12167, 322,
 	/* 12161 Expand $p as addr */ 0x120,
 	/* 12162 Memory */ 0x26,
@@ -7178,7 +7185,7 @@ var selectorCode = []uint32{
 	/* 12166 Done */ 0x2a,
 	/* 12167 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 12174, 7, 12194,
 	// case acquire
-	/* 12174 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12174 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12177 Accept lh-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 323,
 	/* 12180 Expand $p as addr */ 0x120,
 	/* 12181 Memory */ 0x26,
@@ -7188,7 +7195,7 @@ var selectorCode = []uint32{
 	/* 12191 Emit FENCE */ 0x2880028, 2,
 	/* 12193 Done */ 0x2a,
 	// case seq_cst
-	/* 12194 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12194 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12197 Accept lh-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 327,
 	/* 12200 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 12203 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7202,7 +7209,7 @@ var selectorCode = []uint32{
 	/* 12221 Done */ 0x2a,
 	// case 32
 	/* 12222 Set Ordering of 0.0 in 0b111; else 12237 */ 0xe07, 12237, 7,
-	/* 12225 Call addr on 0.1; else 12237 */ 0x1010e, 12237, 20720,
+	/* 12225 Call addr on 0.1; else 12237 */ 0x1010e, 12237, 20767,
 	/* 12228 Accept lw (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 12237, 336,
 	/* 12231 Expand $p as addr */ 0x120,
 	/* 12232 Memory */ 0x26,
@@ -7210,7 +7217,7 @@ var selectorCode = []uint32{
 	/* 12236 Done */ 0x2a,
 	/* 12237 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 12244, 7, 12264,
 	// case acquire
-	/* 12244 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12244 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12247 Accept lw-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 337,
 	/* 12250 Expand $p as addr */ 0x120,
 	/* 12251 Memory */ 0x26,
@@ -7220,7 +7227,7 @@ var selectorCode = []uint32{
 	/* 12261 Emit FENCE */ 0x2880028, 2,
 	/* 12263 Done */ 0x2a,
 	// case seq_cst
-	/* 12264 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12264 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12267 Accept lw-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 341,
 	/* 12270 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 12273 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7236,7 +7243,7 @@ var selectorCode = []uint32{
 	/* 12292 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 12297,
 	/* 12297 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 12302,
 	/* 12302 Features +f */ 0x10009, 0,
-	/* 12304 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12304 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12307 Accept FLW (float/move.toml:5), covering 1 at cost 1 */ 0x13, 0, 32,
 	/* 12310 Expand $p as addr */ 0x120,
 	/* 12311 Memory */ 0x26,
@@ -7246,7 +7253,7 @@ var selectorCode = []uint32{
 	/* 12316 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 12321,
 	/* 12321 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 12326,
 	/* 12326 Features +d */ 0x20009, 0,
-	/* 12328 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12328 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12331 Accept FLD (float/move.toml:5), covering 1 at cost 1 */ 0x13, 0, 31,
 	/* 12334 Expand $p as addr */ 0x120,
 	/* 12335 Memory */ 0x26,
@@ -7257,7 +7264,7 @@ var selectorCode = []uint32{
 	// case 8 bits in gprb
 	/* 12457 Switch MemBits of 0.0: 8 */ 0xb05, 0, 1, 8, 12462,
 	/* 12462 Set Ordering of 0.0 in 0b111; else 12477 */ 0xe07, 12477, 7,
-	/* 12465 Call addr on 0.1; else 12477 */ 0x1010e, 12477, 20720,
+	/* 12465 Call addr on 0.1; else 12477 */ 0x1010e, 12477, 20767,
 	/* 12468 Accept lb (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 12477, 307,
 	/* 12471 Expand $p as addr */ 0x120,
 	/* 12472 Memory */ 0x26,
@@ -7265,7 +7272,7 @@ var selectorCode = []uint32{
 	/* 12476 Done */ 0x2a,
 	/* 12477 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 12484, 7, 12504,
 	// case acquire
-	/* 12484 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12484 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12487 Accept lb-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 308,
 	/* 12490 Expand $p as addr */ 0x120,
 	/* 12491 Memory */ 0x26,
@@ -7275,7 +7282,7 @@ var selectorCode = []uint32{
 	/* 12501 Emit FENCE */ 0x2880028, 2,
 	/* 12503 Done */ 0x2a,
 	// case seq_cst
-	/* 12504 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12504 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12507 Accept lb-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 312,
 	/* 12510 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 12513 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7291,7 +7298,7 @@ var selectorCode = []uint32{
 	/* 12532 Switch MemBits of 0.0: 8, 16 */ 0xb05, 0, 2, 8, 12539, 16, 12609,
 	// case 8
 	/* 12539 Set Ordering of 0.0 in 0b111; else 12554 */ 0xe07, 12554, 7,
-	/* 12542 Call addr on 0.1; else 12554 */ 0x1010e, 12554, 20720,
+	/* 12542 Call addr on 0.1; else 12554 */ 0x1010e, 12554, 20767,
 	/* 12545 Accept lb (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 12554, 307,
 	/* 12548 Expand $p as addr */ 0x120,
 	/* 12549 Memory */ 0x26,
@@ -7299,7 +7306,7 @@ var selectorCode = []uint32{
 	/* 12553 Done */ 0x2a,
 	/* 12554 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 12561, 7, 12581,
 	// case acquire
-	/* 12561 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12561 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12564 Accept lb-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 308,
 	/* 12567 Expand $p as addr */ 0x120,
 	/* 12568 Memory */ 0x26,
@@ -7309,7 +7316,7 @@ var selectorCode = []uint32{
 	/* 12578 Emit FENCE */ 0x2880028, 2,
 	/* 12580 Done */ 0x2a,
 	// case seq_cst
-	/* 12581 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12581 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12584 Accept lb-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 312,
 	/* 12587 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 12590 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7323,7 +7330,7 @@ var selectorCode = []uint32{
 	/* 12608 Done */ 0x2a,
 	// case 16
 	/* 12609 Set Ordering of 0.0 in 0b111; else 12624 */ 0xe07, 12624, 7,
-	/* 12612 Call addr on 0.1; else 12624 */ 0x1010e, 12624, 20720,
+	/* 12612 Call addr on 0.1; else 12624 */ 0x1010e, 12624, 20767,
 	/* 12615 Accept lh (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 12624, 322,
 	/* 12618 Expand $p as addr */ 0x120,
 	/* 12619 Memory */ 0x26,
@@ -7331,7 +7338,7 @@ var selectorCode = []uint32{
 	/* 12623 Done */ 0x2a,
 	/* 12624 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 12631, 7, 12651,
 	// case acquire
-	/* 12631 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12631 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12634 Accept lh-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 323,
 	/* 12637 Expand $p as addr */ 0x120,
 	/* 12638 Memory */ 0x26,
@@ -7341,7 +7348,7 @@ var selectorCode = []uint32{
 	/* 12648 Emit FENCE */ 0x2880028, 2,
 	/* 12650 Done */ 0x2a,
 	// case seq_cst
-	/* 12651 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12651 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12654 Accept lh-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 327,
 	/* 12657 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 12660 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7357,7 +7364,7 @@ var selectorCode = []uint32{
 	/* 12679 Switch MemBits of 0.0: 8, 16, 32 */ 0xb05, 0, 3, 8, 12688, 16, 12758, 32, 12828,
 	// case 8
 	/* 12688 Set Ordering of 0.0 in 0b111; else 12703 */ 0xe07, 12703, 7,
-	/* 12691 Call addr on 0.1; else 12703 */ 0x1010e, 12703, 20720,
+	/* 12691 Call addr on 0.1; else 12703 */ 0x1010e, 12703, 20767,
 	/* 12694 Accept lb (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 12703, 307,
 	/* 12697 Expand $p as addr */ 0x120,
 	/* 12698 Memory */ 0x26,
@@ -7365,7 +7372,7 @@ var selectorCode = []uint32{
 	/* 12702 Done */ 0x2a,
 	/* 12703 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 12710, 7, 12730,
 	// case acquire
-	/* 12710 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12710 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12713 Accept lb-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 308,
 	/* 12716 Expand $p as addr */ 0x120,
 	/* 12717 Memory */ 0x26,
@@ -7375,7 +7382,7 @@ var selectorCode = []uint32{
 	/* 12727 Emit FENCE */ 0x2880028, 2,
 	/* 12729 Done */ 0x2a,
 	// case seq_cst
-	/* 12730 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12730 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12733 Accept lb-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 312,
 	/* 12736 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 12739 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7389,7 +7396,7 @@ var selectorCode = []uint32{
 	/* 12757 Done */ 0x2a,
 	// case 16
 	/* 12758 Set Ordering of 0.0 in 0b111; else 12773 */ 0xe07, 12773, 7,
-	/* 12761 Call addr on 0.1; else 12773 */ 0x1010e, 12773, 20720,
+	/* 12761 Call addr on 0.1; else 12773 */ 0x1010e, 12773, 20767,
 	/* 12764 Accept lh (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 12773, 322,
 	/* 12767 Expand $p as addr */ 0x120,
 	/* 12768 Memory */ 0x26,
@@ -7397,7 +7404,7 @@ var selectorCode = []uint32{
 	/* 12772 Done */ 0x2a,
 	/* 12773 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 12780, 7, 12800,
 	// case acquire
-	/* 12780 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12780 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12783 Accept lh-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 323,
 	/* 12786 Expand $p as addr */ 0x120,
 	/* 12787 Memory */ 0x26,
@@ -7407,7 +7414,7 @@ var selectorCode = []uint32{
 	/* 12797 Emit FENCE */ 0x2880028, 2,
 	/* 12799 Done */ 0x2a,
 	// case seq_cst
-	/* 12800 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12800 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12803 Accept lh-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 327,
 	/* 12806 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 12809 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7421,7 +7428,7 @@ var selectorCode = []uint32{
 	/* 12827 Done */ 0x2a,
 	// case 32
 	/* 12828 Set Ordering of 0.0 in 0b111; else 12843 */ 0xe07, 12843, 7,
-	/* 12831 Call addr on 0.1; else 12843 */ 0x1010e, 12843, 20720,
+	/* 12831 Call addr on 0.1; else 12843 */ 0x1010e, 12843, 20767,
 	/* 12834 Accept lw (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 12843, 336,
 	/* 12837 Expand $p as addr */ 0x120,
 	/* 12838 Memory */ 0x26,
@@ -7429,7 +7436,7 @@ var selectorCode = []uint32{
 	/* 12842 Done */ 0x2a,
 	/* 12843 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 12850, 7, 12870,
 	// case acquire
-	/* 12850 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12850 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12853 Accept lw-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 337,
 	/* 12856 Expand $p as addr */ 0x120,
 	/* 12857 Memory */ 0x26,
@@ -7439,7 +7446,7 @@ var selectorCode = []uint32{
 	/* 12867 Emit FENCE */ 0x2880028, 2,
 	/* 12869 Done */ 0x2a,
 	// case seq_cst
-	/* 12870 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 12870 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 12873 Accept lw-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 341,
 	/* 12876 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 12879 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7456,7 +7463,7 @@ var selectorCode = []uint32{
 	// case 8 bits in gprb
 	/* 13015 Switch MemBits of 0.0: 8 */ 0xb05, 0, 1, 8, 13020,
 	/* 13020 Set Ordering of 0.0 in 0b111; else 13035 */ 0xe07, 13035, 7,
-	/* 13023 Call addr on 0.1; else 13035 */ 0x1010e, 13035, 20720,
+	/* 13023 Call addr on 0.1; else 13035 */ 0x1010e, 13035, 20767,
 	/* 13026 Accept lbu (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 13035, 313,
 	/* 13029 Expand $p as addr */ 0x120,
 	/* 13030 Memory */ 0x26,
@@ -7464,7 +7471,7 @@ var selectorCode = []uint32{
 	/* 13034 Done */ 0x2a,
 	/* 13035 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 13042, 7, 13062,
 	// case acquire
-	/* 13042 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13042 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13045 Accept lbu-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 314,
 	/* 13048 Expand $p as addr */ 0x120,
 	/* 13049 Memory */ 0x26,
@@ -7474,7 +7481,7 @@ var selectorCode = []uint32{
 	/* 13059 Emit FENCE */ 0x2880028, 2,
 	/* 13061 Done */ 0x2a,
 	// case seq_cst
-	/* 13062 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13062 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13065 Accept lbu-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 318,
 	/* 13068 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13071 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7490,7 +7497,7 @@ var selectorCode = []uint32{
 	/* 13090 Switch MemBits of 0.0: 8, 16 */ 0xb05, 0, 2, 8, 13097, 16, 13167,
 	// case 8
 	/* 13097 Set Ordering of 0.0 in 0b111; else 13112 */ 0xe07, 13112, 7,
-	/* 13100 Call addr on 0.1; else 13112 */ 0x1010e, 13112, 20720,
+	/* 13100 Call addr on 0.1; else 13112 */ 0x1010e, 13112, 20767,
 	/* 13103 Accept lbu (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 13112, 313,
 	/* 13106 Expand $p as addr */ 0x120,
 	/* 13107 Memory */ 0x26,
@@ -7498,7 +7505,7 @@ var selectorCode = []uint32{
 	/* 13111 Done */ 0x2a,
 	/* 13112 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 13119, 7, 13139,
 	// case acquire
-	/* 13119 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13119 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13122 Accept lbu-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 314,
 	/* 13125 Expand $p as addr */ 0x120,
 	/* 13126 Memory */ 0x26,
@@ -7508,7 +7515,7 @@ var selectorCode = []uint32{
 	/* 13136 Emit FENCE */ 0x2880028, 2,
 	/* 13138 Done */ 0x2a,
 	// case seq_cst
-	/* 13139 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13139 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13142 Accept lbu-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 318,
 	/* 13145 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13148 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7522,7 +7529,7 @@ var selectorCode = []uint32{
 	/* 13166 Done */ 0x2a,
 	// case 16
 	/* 13167 Set Ordering of 0.0 in 0b111; else 13182 */ 0xe07, 13182, 7,
-	/* 13170 Call addr on 0.1; else 13182 */ 0x1010e, 13182, 20720,
+	/* 13170 Call addr on 0.1; else 13182 */ 0x1010e, 13182, 20767,
 	/* 13173 Accept lhu (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 13182, 328,
 	/* 13176 Expand $p as addr */ 0x120,
 	/* 13177 Memory */ 0x26,
@@ -7530,7 +7537,7 @@ var selectorCode = []uint32{
 	/* 13181 Done */ 0x2a,
 	/* 13182 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 13189, 7, 13209,
 	// case acquire
-	/* 13189 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13189 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13192 Accept lhu-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 329,
 	/* 13195 Expand $p as addr */ 0x120,
 	/* 13196 Memory */ 0x26,
@@ -7540,7 +7547,7 @@ var selectorCode = []uint32{
 	/* 13206 Emit FENCE */ 0x2880028, 2,
 	/* 13208 Done */ 0x2a,
 	// case seq_cst
-	/* 13209 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13209 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13212 Accept lhu-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 333,
 	/* 13215 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13218 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7556,7 +7563,7 @@ var selectorCode = []uint32{
 	/* 13237 Switch MemBits of 0.0: 8, 16, 32 */ 0xb05, 0, 3, 8, 13246, 16, 13316, 32, 13386,
 	// case 8
 	/* 13246 Set Ordering of 0.0 in 0b111; else 13261 */ 0xe07, 13261, 7,
-	/* 13249 Call addr on 0.1; else 13261 */ 0x1010e, 13261, 20720,
+	/* 13249 Call addr on 0.1; else 13261 */ 0x1010e, 13261, 20767,
 	/* 13252 Accept lbu (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 13261, 313,
 	/* 13255 Expand $p as addr */ 0x120,
 	/* 13256 Memory */ 0x26,
@@ -7564,7 +7571,7 @@ var selectorCode = []uint32{
 	/* 13260 Done */ 0x2a,
 	/* 13261 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 13268, 7, 13288,
 	// case acquire
-	/* 13268 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13268 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13271 Accept lbu-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 314,
 	/* 13274 Expand $p as addr */ 0x120,
 	/* 13275 Memory */ 0x26,
@@ -7574,7 +7581,7 @@ var selectorCode = []uint32{
 	/* 13285 Emit FENCE */ 0x2880028, 2,
 	/* 13287 Done */ 0x2a,
 	// case seq_cst
-	/* 13288 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13288 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13291 Accept lbu-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 318,
 	/* 13294 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13297 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7588,7 +7595,7 @@ var selectorCode = []uint32{
 	/* 13315 Done */ 0x2a,
 	// case 16
 	/* 13316 Set Ordering of 0.0 in 0b111; else 13331 */ 0xe07, 13331, 7,
-	/* 13319 Call addr on 0.1; else 13331 */ 0x1010e, 13331, 20720,
+	/* 13319 Call addr on 0.1; else 13331 */ 0x1010e, 13331, 20767,
 	/* 13322 Accept lhu (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 13331, 328,
 	/* 13325 Expand $p as addr */ 0x120,
 	/* 13326 Memory */ 0x26,
@@ -7596,7 +7603,7 @@ var selectorCode = []uint32{
 	/* 13330 Done */ 0x2a,
 	/* 13331 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 13338, 7, 13358,
 	// case acquire
-	/* 13338 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13338 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13341 Accept lhu-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 329,
 	/* 13344 Expand $p as addr */ 0x120,
 	/* 13345 Memory */ 0x26,
@@ -7606,7 +7613,7 @@ var selectorCode = []uint32{
 	/* 13355 Emit FENCE */ 0x2880028, 2,
 	/* 13357 Done */ 0x2a,
 	// case seq_cst
-	/* 13358 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13358 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13361 Accept lhu-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 333,
 	/* 13364 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13367 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7620,7 +7627,7 @@ var selectorCode = []uint32{
 	/* 13385 Done */ 0x2a,
 	// case 32
 	/* 13386 Set Ordering of 0.0 in 0b111; else 13401 */ 0xe07, 13401, 7,
-	/* 13389 Call addr on 0.1; else 13401 */ 0x1010e, 13401, 20720,
+	/* 13389 Call addr on 0.1; else 13401 */ 0x1010e, 13401, 20767,
 	/* 13392 Accept lwu (memory/access.toml:39), covering 1 at cost 1 */ 0x13, 13401, 342,
 	/* 13395 Expand $p as addr */ 0x120,
 	/* 13396 Memory */ 0x26,
@@ -7628,7 +7635,7 @@ var selectorCode = []uint32{
 	/* 13400 Done */ 0x2a,
 	/* 13401 Switch Ordering of 0.0: acquire, seq_cst */ 0xe05, 0, 2, 4, 13408, 7, 13428,
 	// case acquire
-	/* 13408 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13408 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13411 Accept lwu-acquire (memory/access.toml:39), covering 1 at cost 2 */ 0x13, 0, 343,
 	/* 13414 Expand $p as addr */ 0x120,
 	/* 13415 Memory */ 0x26,
@@ -7638,7 +7645,7 @@ var selectorCode = []uint32{
 	/* 13425 Emit FENCE */ 0x2880028, 2,
 	/* 13427 Done */ 0x2a,
 	// case seq_cst
-	/* 13428 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13428 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13431 Accept lwu-seq-cst (memory/access.toml:39), covering 1 at cost 3 */ 0x13, 0, 347,
 	/* 13434 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13437 PushImm accesses.rw */ 0x16, 3, 0,
@@ -7657,7 +7664,7 @@ var selectorCode = []uint32{
 	/* 13468 Switch Extension of 0.0: none; else 13528 */ 0xa05, 13528, 1, 0, 13473,
 	/* 13473 Switch Ordering of 0.0: notatomic; else 13528 */ 0xe05, 13528, 1, 0, 13478,
 	/* 13478 Cond table.IsPosZero(m.Float(0x0101)); else 13528 */ 0xb, 13528, 94,
-	/* 13481 Call addr on 0.1; else 13528 */ 0x1020e, 13528, 20720,
+	/* 13481 Call addr on 0.1; else 13528 */ 0x1020e, 13528, 20767,
 	/* 13484 Accept store-float32-zero (float/move.toml:44), covering 2 at cost 1 */ 0x13, 13528, 502,
 	/* 13487 PushPhys $x0 */ 0x10019,
 	/* 13488 Expand $p as addr */ 0x220,
@@ -7670,17 +7677,17 @@ var selectorCode = []uint32{
 	/* 13503 Switch Extension of 0.0: none; else 13528 */ 0xa05, 13528, 1, 0, 13508,
 	/* 13508 Switch Ordering of 0.0: notatomic; else 13528 */ 0xe05, 13528, 1, 0, 13513,
 	/* 13513 Cond table.IsPosZero(m.Float(0x0101)); else 13528 */ 0xb, 13528, 94,
-	/* 13516 Call addr on 0.1; else 13528 */ 0x1020e, 13528, 20720,
+	/* 13516 Call addr on 0.1; else 13528 */ 0x1020e, 13528, 20767,
 	/* 13519 Accept store-float64-zero (float/move.toml:44), covering 2 at cost 1 */ 0x13, 13528, 503,
 	/* 13522 PushPhys $x0 */ 0x10019,
 	/* 13523 Expand $p as addr */ 0x220,
 	/* 13524 Memory */ 0x26,
 	/* 13525 Emit SD */ 0x2ea0028, 3,
 	/* 13527 Done */ 0x2a,
-	/* 13528 Call zero on 0.0; else 13554 */ 0x10e, 13554, 20978,
+	/* 13528 Call zero on 0.0; else 13554 */ 0x10e, 13554, 21025,
 	/* 13531 Switch MemBits of 0.0: 8; else 13551 */ 0xb05, 13551, 1, 8, 13536,
 	/* 13536 Set Ordering of 0.0 in 0b111; else 13551 */ 0xe07, 13551, 7,
-	/* 13539 Call addr on 0.1; else 13551 */ 0x1050e, 13551, 20720,
+	/* 13539 Call addr on 0.1; else 13551 */ 0x1050e, 13551, 20767,
 	/* 13542 Accept sb-zero (memory/access.toml:57), covering 2 at cost 1 */ 0x13, 13551, 414,
 	/* 13545 PushPhys $x0 */ 0x10019,
 	/* 13546 Expand $p as addr */ 0x520,
@@ -7688,10 +7695,10 @@ var selectorCode = []uint32{
 	/* 13548 Emit SB */ 0x2e90028, 3,
 	/* 13550 Done */ 0x2a,
 	/* 13551 Retry zero; else 13554 */ 0x10f, 13554, 13531,
-	/* 13554 Call zero on 0.0; else 13580 */ 0x10e, 13580, 20978,
+	/* 13554 Call zero on 0.0; else 13580 */ 0x10e, 13580, 21025,
 	/* 13557 Switch MemBits of 0.0: 64; else 13577 */ 0xb05, 13577, 1, 64, 13562,
 	/* 13562 Set Ordering of 0.0 in 0b111; else 13577 */ 0xe07, 13577, 7,
-	/* 13565 Call addr on 0.1; else 13577 */ 0x1050e, 13577, 20720,
+	/* 13565 Call addr on 0.1; else 13577 */ 0x1050e, 13577, 20767,
 	/* 13568 Accept sd-zero (memory/access.toml:57), covering 2 at cost 1 */ 0x13, 13577, 418,
 	/* 13571 PushPhys $x0 */ 0x10019,
 	/* 13572 Expand $p as addr */ 0x520,
@@ -7699,10 +7706,10 @@ var selectorCode = []uint32{
 	/* 13574 Emit SD */ 0x2ea0028, 3,
 	/* 13576 Done */ 0x2a,
 	/* 13577 Retry zero; else 13580 */ 0x10f, 13580, 13557,
-	/* 13580 Call zero on 0.0; else 13606 */ 0x10e, 13606, 20978,
+	/* 13580 Call zero on 0.0; else 13606 */ 0x10e, 13606, 21025,
 	/* 13583 Switch MemBits of 0.0: 16; else 13603 */ 0xb05, 13603, 1, 16, 13588,
 	/* 13588 Set Ordering of 0.0 in 0b111; else 13603 */ 0xe07, 13603, 7,
-	/* 13591 Call addr on 0.1; else 13603 */ 0x1050e, 13603, 20720,
+	/* 13591 Call addr on 0.1; else 13603 */ 0x1050e, 13603, 20767,
 	/* 13594 Accept sh-zero (memory/access.toml:57), covering 2 at cost 1 */ 0x13, 13603, 489,
 	/* 13597 PushPhys $x0 */ 0x10019,
 	/* 13598 Expand $p as addr */ 0x520,
@@ -7710,10 +7717,10 @@ var selectorCode = []uint32{
 	/* 13600 Emit SH */ 0x2ed0028, 3,
 	/* 13602 Done */ 0x2a,
 	/* 13603 Retry zero; else 13606 */ 0x10f, 13606, 13583,
-	/* 13606 Call zero on 0.0; else 13632 */ 0x10e, 13632, 20978,
+	/* 13606 Call zero on 0.0; else 13632 */ 0x10e, 13632, 21025,
 	/* 13609 Switch MemBits of 0.0: 32; else 13629 */ 0xb05, 13629, 1, 32, 13614,
 	/* 13614 Set Ordering of 0.0 in 0b111; else 13629 */ 0xe07, 13629, 7,
-	/* 13617 Call addr on 0.1; else 13629 */ 0x1050e, 13629, 20720,
+	/* 13617 Call addr on 0.1; else 13629 */ 0x1050e, 13629, 20767,
 	/* 13620 Accept sw-zero (memory/access.toml:57), covering 2 at cost 1 */ 0x13, 13629, 509,
 	/* 13623 PushPhys $x0 */ 0x10019,
 	/* 13624 Expand $p as addr */ 0x520,
@@ -7725,7 +7732,7 @@ var selectorCode = []uint32{
 	// case 8 bits in gprb
 	/* 13753 Switch MemBits of 0.0: 8 */ 0xb05, 0, 1, 8, 13758,
 	/* 13758 Set Ordering of 0.0 in 0b111; else 13773 */ 0xe07, 13773, 7,
-	/* 13761 Call addr on 0.1; else 13773 */ 0x1010e, 13773, 20720,
+	/* 13761 Call addr on 0.1; else 13773 */ 0x1010e, 13773, 20767,
 	/* 13764 Accept sb (memory/access.toml:50), covering 1 at cost 1 */ 0x13, 13773, 411,
 	/* 13767 PushOperand $v */ 0x14,
 	/* 13768 Expand $p as addr */ 0x120,
@@ -7734,7 +7741,7 @@ var selectorCode = []uint32{
 	/* 13772 Done */ 0x2a,
 	/* 13773 Switch Ordering of 0.0: release, seq_cst */ 0xe05, 0, 2, 5, 13780, 7, 13800,
 	// case release
-	/* 13780 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13780 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13783 Accept sb-release (memory/access.toml:50), covering 1 at cost 2 */ 0x13, 0, 412,
 	/* 13786 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13789 PushImm accesses.w */ 0x16, 1, 0,
@@ -7745,7 +7752,7 @@ var selectorCode = []uint32{
 	/* 13797 Emit SB */ 0x2e90028, 3,
 	/* 13799 Done */ 0x2a,
 	// case seq_cst
-	/* 13800 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13800 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13803 Accept sb-seq-cst (memory/access.toml:50), covering 1 at cost 3 */ 0x13, 0, 413,
 	/* 13806 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13809 PushImm accesses.w */ 0x16, 1, 0,
@@ -7762,7 +7769,7 @@ var selectorCode = []uint32{
 	/* 13828 Switch MemBits of 0.0: 8, 16 */ 0xb05, 0, 2, 8, 13835, 16, 13905,
 	// case 8
 	/* 13835 Set Ordering of 0.0 in 0b111; else 13850 */ 0xe07, 13850, 7,
-	/* 13838 Call addr on 0.1; else 13850 */ 0x1010e, 13850, 20720,
+	/* 13838 Call addr on 0.1; else 13850 */ 0x1010e, 13850, 20767,
 	/* 13841 Accept sb (memory/access.toml:50), covering 1 at cost 1 */ 0x13, 13850, 411,
 	/* 13844 PushOperand $v */ 0x14,
 	/* 13845 Expand $p as addr */ 0x120,
@@ -7771,7 +7778,7 @@ var selectorCode = []uint32{
 	/* 13849 Done */ 0x2a,
 	/* 13850 Switch Ordering of 0.0: release, seq_cst */ 0xe05, 0, 2, 5, 13857, 7, 13877,
 	// case release
-	/* 13857 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13857 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13860 Accept sb-release (memory/access.toml:50), covering 1 at cost 2 */ 0x13, 0, 412,
 	/* 13863 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13866 PushImm accesses.w */ 0x16, 1, 0,
@@ -7782,7 +7789,7 @@ var selectorCode = []uint32{
 	/* 13874 Emit SB */ 0x2e90028, 3,
 	/* 13876 Done */ 0x2a,
 	// case seq_cst
-	/* 13877 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13877 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13880 Accept sb-seq-cst (memory/access.toml:50), covering 1 at cost 3 */ 0x13, 0, 413,
 	/* 13883 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13886 PushImm accesses.w */ 0x16, 1, 0,
@@ -7797,7 +7804,7 @@ var selectorCode = []uint32{
 	/* 13904 Done */ 0x2a,
 	// case 16
 	/* 13905 Set Ordering of 0.0 in 0b111; else 13920 */ 0xe07, 13920, 7,
-	/* 13908 Call addr on 0.1; else 13920 */ 0x1010e, 13920, 20720,
+	/* 13908 Call addr on 0.1; else 13920 */ 0x1010e, 13920, 20767,
 	/* 13911 Accept sh (memory/access.toml:50), covering 1 at cost 1 */ 0x13, 13920, 486,
 	/* 13914 PushOperand $v */ 0x14,
 	/* 13915 Expand $p as addr */ 0x120,
@@ -7806,7 +7813,7 @@ var selectorCode = []uint32{
 	/* 13919 Done */ 0x2a,
 	/* 13920 Switch Ordering of 0.0: release, seq_cst */ 0xe05, 0, 2, 5, 13927, 7, 13947,
 	// case release
-	/* 13927 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13927 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13930 Accept sh-release (memory/access.toml:50), covering 1 at cost 2 */ 0x13, 0, 487,
 	/* 13933 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13936 PushImm accesses.w */ 0x16, 1, 0,
@@ -7817,7 +7824,7 @@ var selectorCode = []uint32{
 	/* 13944 Emit SH */ 0x2ed0028, 3,
 	/* 13946 Done */ 0x2a,
 	// case seq_cst
-	/* 13947 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 13947 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 13950 Accept sh-seq-cst (memory/access.toml:50), covering 1 at cost 3 */ 0x13, 0, 488,
 	/* 13953 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 13956 PushImm accesses.w */ 0x16, 1, 0,
@@ -7834,7 +7841,7 @@ var selectorCode = []uint32{
 	/* 13975 Switch MemBits of 0.0: 8, 16, 32 */ 0xb05, 0, 3, 8, 13984, 16, 14054, 32, 14124,
 	// case 8
 	/* 13984 Set Ordering of 0.0 in 0b111; else 13999 */ 0xe07, 13999, 7,
-	/* 13987 Call addr on 0.1; else 13999 */ 0x1010e, 13999, 20720,
+	/* 13987 Call addr on 0.1; else 13999 */ 0x1010e, 13999, 20767,
 	/* 13990 Accept sb (memory/access.toml:50), covering 1 at cost 1 */ 0x13, 13999, 411,
 	/* 13993 PushOperand $v */ 0x14,
 	/* 13994 Expand $p as addr */ 0x120,
@@ -7843,7 +7850,7 @@ var selectorCode = []uint32{
 	/* 13998 Done */ 0x2a,
 	/* 13999 Switch Ordering of 0.0: release, seq_cst */ 0xe05, 0, 2, 5, 14006, 7, 14026,
 	// case release
-	/* 14006 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14006 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14009 Accept sb-release (memory/access.toml:50), covering 1 at cost 2 */ 0x13, 0, 412,
 	/* 14012 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14015 PushImm accesses.w */ 0x16, 1, 0,
@@ -7854,7 +7861,7 @@ var selectorCode = []uint32{
 	/* 14023 Emit SB */ 0x2e90028, 3,
 	/* 14025 Done */ 0x2a,
 	// case seq_cst
-	/* 14026 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14026 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14029 Accept sb-seq-cst (memory/access.toml:50), covering 1 at cost 3 */ 0x13, 0, 413,
 	/* 14032 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14035 PushImm accesses.w */ 0x16, 1, 0,
@@ -7869,7 +7876,7 @@ var selectorCode = []uint32{
 	/* 14053 Done */ 0x2a,
 	// case 16
 	/* 14054 Set Ordering of 0.0 in 0b111; else 14069 */ 0xe07, 14069, 7,
-	/* 14057 Call addr on 0.1; else 14069 */ 0x1010e, 14069, 20720,
+	/* 14057 Call addr on 0.1; else 14069 */ 0x1010e, 14069, 20767,
 	/* 14060 Accept sh (memory/access.toml:50), covering 1 at cost 1 */ 0x13, 14069, 486,
 	/* 14063 PushOperand $v */ 0x14,
 	/* 14064 Expand $p as addr */ 0x120,
@@ -7878,7 +7885,7 @@ var selectorCode = []uint32{
 	/* 14068 Done */ 0x2a,
 	/* 14069 Switch Ordering of 0.0: release, seq_cst */ 0xe05, 0, 2, 5, 14076, 7, 14096,
 	// case release
-	/* 14076 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14076 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14079 Accept sh-release (memory/access.toml:50), covering 1 at cost 2 */ 0x13, 0, 487,
 	/* 14082 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14085 PushImm accesses.w */ 0x16, 1, 0,
@@ -7889,7 +7896,7 @@ var selectorCode = []uint32{
 	/* 14093 Emit SH */ 0x2ed0028, 3,
 	/* 14095 Done */ 0x2a,
 	// case seq_cst
-	/* 14096 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14096 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14099 Accept sh-seq-cst (memory/access.toml:50), covering 1 at cost 3 */ 0x13, 0, 488,
 	/* 14102 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14105 PushImm accesses.w */ 0x16, 1, 0,
@@ -7904,7 +7911,7 @@ var selectorCode = []uint32{
 	/* 14123 Done */ 0x2a,
 	// case 32
 	/* 14124 Set Ordering of 0.0 in 0b111; else 14139 */ 0xe07, 14139, 7,
-	/* 14127 Call addr on 0.1; else 14139 */ 0x1010e, 14139, 20720,
+	/* 14127 Call addr on 0.1; else 14139 */ 0x1010e, 14139, 20767,
 	/* 14130 Accept sw (memory/access.toml:50), covering 1 at cost 1 */ 0x13, 14139, 506,
 	/* 14133 PushOperand $v */ 0x14,
 	/* 14134 Expand $p as addr */ 0x120,
@@ -7913,7 +7920,7 @@ var selectorCode = []uint32{
 	/* 14138 Done */ 0x2a,
 	/* 14139 Switch Ordering of 0.0: release, seq_cst */ 0xe05, 0, 2, 5, 14146, 7, 14166,
 	// case release
-	/* 14146 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14146 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14149 Accept sw-release (memory/access.toml:50), covering 1 at cost 2 */ 0x13, 0, 507,
 	/* 14152 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14155 PushImm accesses.w */ 0x16, 1, 0,
@@ -7924,7 +7931,7 @@ var selectorCode = []uint32{
 	/* 14163 Emit SW */ 0x3070028, 3,
 	/* 14165 Done */ 0x2a,
 	// case seq_cst
-	/* 14166 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14166 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14169 Accept sw-seq-cst (memory/access.toml:50), covering 1 at cost 3 */ 0x13, 0, 508,
 	/* 14172 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14175 PushImm accesses.w */ 0x16, 1, 0,
@@ -7941,7 +7948,7 @@ var selectorCode = []uint32{
 	/* 14194 Switch MemBits of 0.0: 8, 16, 32, 64 */ 0xb05, 0, 4, 8, 14205, 16, 14275, 32, 14345, 64, 14415,
 	// case 8
 	/* 14205 Set Ordering of 0.0 in 0b111; else 14220 */ 0xe07, 14220, 7,
-	/* 14208 Call addr on 0.1; else 14220 */ 0x1010e, 14220, 20720,
+	/* 14208 Call addr on 0.1; else 14220 */ 0x1010e, 14220, 20767,
 	/* 14211 Accept sb (memory/access.toml:50), covering 1 at cost 1 */ 0x13, 14220, 411,
 	/* 14214 PushOperand $v */ 0x14,
 	/* 14215 Expand $p as addr */ 0x120,
@@ -7950,7 +7957,7 @@ var selectorCode = []uint32{
 	/* 14219 Done */ 0x2a,
 	/* 14220 Switch Ordering of 0.0: release, seq_cst */ 0xe05, 0, 2, 5, 14227, 7, 14247,
 	// case release
-	/* 14227 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14227 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14230 Accept sb-release (memory/access.toml:50), covering 1 at cost 2 */ 0x13, 0, 412,
 	/* 14233 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14236 PushImm accesses.w */ 0x16, 1, 0,
@@ -7961,7 +7968,7 @@ var selectorCode = []uint32{
 	/* 14244 Emit SB */ 0x2e90028, 3,
 	/* 14246 Done */ 0x2a,
 	// case seq_cst
-	/* 14247 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14247 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14250 Accept sb-seq-cst (memory/access.toml:50), covering 1 at cost 3 */ 0x13, 0, 413,
 	/* 14253 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14256 PushImm accesses.w */ 0x16, 1, 0,
@@ -7976,7 +7983,7 @@ var selectorCode = []uint32{
 	/* 14274 Done */ 0x2a,
 	// case 16
 	/* 14275 Set Ordering of 0.0 in 0b111; else 14290 */ 0xe07, 14290, 7,
-	/* 14278 Call addr on 0.1; else 14290 */ 0x1010e, 14290, 20720,
+	/* 14278 Call addr on 0.1; else 14290 */ 0x1010e, 14290, 20767,
 	/* 14281 Accept sh (memory/access.toml:50), covering 1 at cost 1 */ 0x13, 14290, 486,
 	/* 14284 PushOperand $v */ 0x14,
 	/* 14285 Expand $p as addr */ 0x120,
@@ -7985,7 +7992,7 @@ var selectorCode = []uint32{
 	/* 14289 Done */ 0x2a,
 	/* 14290 Switch Ordering of 0.0: release, seq_cst */ 0xe05, 0, 2, 5, 14297, 7, 14317,
 	// case release
-	/* 14297 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14297 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14300 Accept sh-release (memory/access.toml:50), covering 1 at cost 2 */ 0x13, 0, 487,
 	/* 14303 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14306 PushImm accesses.w */ 0x16, 1, 0,
@@ -7996,7 +8003,7 @@ var selectorCode = []uint32{
 	/* 14314 Emit SH */ 0x2ed0028, 3,
 	/* 14316 Done */ 0x2a,
 	// case seq_cst
-	/* 14317 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14317 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14320 Accept sh-seq-cst (memory/access.toml:50), covering 1 at cost 3 */ 0x13, 0, 488,
 	/* 14323 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14326 PushImm accesses.w */ 0x16, 1, 0,
@@ -8011,7 +8018,7 @@ var selectorCode = []uint32{
 	/* 14344 Done */ 0x2a,
 	// case 32
 	/* 14345 Set Ordering of 0.0 in 0b111; else 14360 */ 0xe07, 14360, 7,
-	/* 14348 Call addr on 0.1; else 14360 */ 0x1010e, 14360, 20720,
+	/* 14348 Call addr on 0.1; else 14360 */ 0x1010e, 14360, 20767,
 	/* 14351 Accept sw (memory/access.toml:50), covering 1 at cost 1 */ 0x13, 14360, 506,
 	/* 14354 PushOperand $v */ 0x14,
 	/* 14355 Expand $p as addr */ 0x120,
@@ -8020,7 +8027,7 @@ var selectorCode = []uint32{
 	/* 14359 Done */ 0x2a,
 	/* 14360 Switch Ordering of 0.0: release, seq_cst */ 0xe05, 0, 2, 5, 14367, 7, 14387,
 	// case release
-	/* 14367 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14367 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14370 Accept sw-release (memory/access.toml:50), covering 1 at cost 2 */ 0x13, 0, 507,
 	/* 14373 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14376 PushImm accesses.w */ 0x16, 1, 0,
@@ -8031,7 +8038,7 @@ var selectorCode = []uint32{
 	/* 14384 Emit SW */ 0x3070028, 3,
 	/* 14386 Done */ 0x2a,
 	// case seq_cst
-	/* 14387 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14387 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14390 Accept sw-seq-cst (memory/access.toml:50), covering 1 at cost 3 */ 0x13, 0, 508,
 	/* 14393 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14396 PushImm accesses.w */ 0x16, 1, 0,
@@ -8046,7 +8053,7 @@ var selectorCode = []uint32{
 	/* 14414 Done */ 0x2a,
 	// case 64
 	/* 14415 Set Ordering of 0.0 in 0b111; else 14430 */ 0xe07, 14430, 7,
-	/* 14418 Call addr on 0.1; else 14430 */ 0x1010e, 14430, 20720,
+	/* 14418 Call addr on 0.1; else 14430 */ 0x1010e, 14430, 20767,
 	/* 14421 Accept sd (memory/access.toml:50), covering 1 at cost 1 */ 0x13, 14430, 415,
 	/* 14424 PushOperand $v */ 0x14,
 	/* 14425 Expand $p as addr */ 0x120,
@@ -8055,7 +8062,7 @@ var selectorCode = []uint32{
 	/* 14429 Done */ 0x2a,
 	/* 14430 Switch Ordering of 0.0: release, seq_cst */ 0xe05, 0, 2, 5, 14437, 7, 14457,
 	// case release
-	/* 14437 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14437 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14440 Accept sd-release (memory/access.toml:50), covering 1 at cost 2 */ 0x13, 0, 416,
 	/* 14443 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14446 PushImm accesses.w */ 0x16, 1, 0,
@@ -8066,7 +8073,7 @@ var selectorCode = []uint32{
 	/* 14454 Emit SD */ 0x2ea0028, 3,
 	/* 14456 Done */ 0x2a,
 	// case seq_cst
-	/* 14457 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14457 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14460 Accept sd-seq-cst (memory/access.toml:50), covering 1 at cost 3 */ 0x13, 0, 417,
 	/* 14463 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 14466 PushImm accesses.w */ 0x16, 1, 0,
@@ -8083,7 +8090,7 @@ var selectorCode = []uint32{
 	/* 14485 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 14490,
 	/* 14490 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 14495,
 	/* 14495 Features +f */ 0x10009, 0,
-	/* 14497 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14497 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14500 Accept FSW (float/move.toml:12), covering 1 at cost 1 */ 0x13, 0, 56,
 	/* 14503 PushOperand $v */ 0x14,
 	/* 14504 Expand $p as addr */ 0x120,
@@ -8094,7 +8101,7 @@ var selectorCode = []uint32{
 	/* 14509 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 14514,
 	/* 14514 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 14519,
 	/* 14519 Features +d */ 0x20009, 0,
-	/* 14521 Call addr on 0.1 */ 0x1010e, 0, 20720,
+	/* 14521 Call addr on 0.1 */ 0x1010e, 0, 20767,
 	/* 14524 Accept FSD (float/move.toml:12), covering 1 at cost 1 */ 0x13, 0, 47,
 	/* 14527 PushOperand $v */ 0x14,
 	/* 14528 Expand $p as addr */ 0x120,
@@ -9616,7512 +9623,7537 @@ var selectorCode = []uint32{
 	/* 18320 Emit LD */ 0x2b20128, 2, 196611,
 	/* 18323 Done */ 0x2a,
 	// case G_INTRINSIC_W_SIDE_EFFECTS
-	/* 18324 Switch Results of 0.0: 1 */ 0x905, 0, 1, 1, 18329,
-	/* 18329 Switch Operands of 0.0: 6, 7 */ 0x805, 0, 2, 6, 18336, 7, 18698,
+	/* 18324 Switch Results of 0.0: 0, 1 */ 0x905, 0, 2, 0, 18331, 1, 18376,
+	// case 0
+	/* 18331 Switch Operands of 0.0: 3 */ 0x805, 0, 1, 3, 18336,
+	/* 18336 Name llvm.va_copy */ 0xc, 0, 13,
+	/* 18339 Switch Kind of 0.1: 1 */ 0x10505, 0, 1, 1, 18344,
+	/* 18344 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 18349,
+	/* 18349 Shape 0.1: 64 bits in gprb */ 0x10003, 0, 1, 16777280, 18354,
+	/* 18354 Shape 0.2: 64 bits in gprb */ 0x20003, 0, 1, 16777280, 18359,
+	/* 18359 Accept va-copy (compile/conventions.toml:35), covering 1 at cost 2 */ 0x13, 0, 523,
+	/* 18362 PushOperand $from */ 0x20014,
+	/* 18363 PushImm 0 */ 0x16, 0, 0,
+	/* 18366 Emit LD */ 0x2b20128, 2, 196609,
+	/* 18369 PushOperand $to */ 0x10014,
+	/* 18370 PushImm 0 */ 0x16, 0, 0,
+	/* 18373 Emit SD */ 0x2ea0028, 3,
+	/* 18375 Done */ 0x2a,
+	// case 1
+	/* 18376 Switch Operands of 0.0: 6, 7 */ 0x805, 0, 2, 6, 18383, 7, 18745,
 	// case 6
-	/* 18336 Name llvm.riscv.masked.atomicrmw.add; else 18396 */ 0x1000c, 18396, 1,
-	/* 18339 Switch Kind of 0.2: 1; else 18396 */ 0x20505, 18396, 1, 1, 18344,
-	/* 18344 Switch Kind of 0.3: 1; else 18396 */ 0x30505, 18396, 1, 1, 18349,
-	/* 18349 Switch Kind of 0.4: 1; else 18396 */ 0x40505, 18396, 1, 1, 18354,
-	/* 18354 Switch Kind of 0.5: 3; else 18396 */ 0x50505, 18396, 1, 3, 18359,
-	/* 18359 Shape 0.0: 64 bits in gprb; else 18396 */ 0x3, 18396, 1, 16777280, 18364,
-	/* 18364 Shape 0.2: 64 bits in gprb; else 18396 */ 0x20003, 18396, 1, 16777280, 18369,
-	/* 18369 Shape 0.3: 64 bits in gprb; else 18396 */ 0x30003, 18396, 1, 16777280, 18374,
-	/* 18374 Shape 0.4: 64 bits in gprb; else 18396 */ 0x40003, 18396, 1, 16777280, 18379,
-	/* 18379 Features +zalrsc; else 18396 */ 0x80009, 18396,
-	/* 18381 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18396 */ 0xb, 18396, 95,
-	/* 18384 Accept masked-add (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 18396, 350,
-	/* 18387 PushOperand $p */ 0x20014,
-	/* 18388 PushOperand $v */ 0x30014,
-	/* 18389 PushOperand $mask */ 0x40014,
-	/* 18390 PushOperand $o */ 0x50014,
-	/* 18391 Emit PseudoMaskedAtomicLoadAdd32 */ 0x2d20228, 4, 196611, 196608,
-	/* 18395 Done */ 0x2a,
-	/* 18396 Name llvm.riscv.masked.atomicrmw.nand; else 18456 */ 0x1000c, 18456, 5,
-	/* 18399 Switch Kind of 0.2: 1; else 18456 */ 0x20505, 18456, 1, 1, 18404,
-	/* 18404 Switch Kind of 0.3: 1; else 18456 */ 0x30505, 18456, 1, 1, 18409,
-	/* 18409 Switch Kind of 0.4: 1; else 18456 */ 0x40505, 18456, 1, 1, 18414,
-	/* 18414 Switch Kind of 0.5: 3; else 18456 */ 0x50505, 18456, 1, 3, 18419,
-	/* 18419 Shape 0.0: 64 bits in gprb; else 18456 */ 0x3, 18456, 1, 16777280, 18424,
-	/* 18424 Shape 0.2: 64 bits in gprb; else 18456 */ 0x20003, 18456, 1, 16777280, 18429,
-	/* 18429 Shape 0.3: 64 bits in gprb; else 18456 */ 0x30003, 18456, 1, 16777280, 18434,
-	/* 18434 Shape 0.4: 64 bits in gprb; else 18456 */ 0x40003, 18456, 1, 16777280, 18439,
-	/* 18439 Features +zalrsc; else 18456 */ 0x80009, 18456,
-	/* 18441 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18456 */ 0xb, 18456, 95,
-	/* 18444 Accept masked-nand (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 18456, 354,
-	/* 18447 PushOperand $p */ 0x20014,
-	/* 18448 PushOperand $v */ 0x30014,
-	/* 18449 PushOperand $mask */ 0x40014,
-	/* 18450 PushOperand $o */ 0x50014,
-	/* 18451 Emit PseudoMaskedAtomicLoadNand32 */ 0x2d50228, 4, 196611, 196608,
-	/* 18455 Done */ 0x2a,
-	/* 18456 Name llvm.riscv.masked.atomicrmw.sub; else 18516 */ 0x1000c, 18516, 6,
-	/* 18459 Switch Kind of 0.2: 1; else 18516 */ 0x20505, 18516, 1, 1, 18464,
-	/* 18464 Switch Kind of 0.3: 1; else 18516 */ 0x30505, 18516, 1, 1, 18469,
-	/* 18469 Switch Kind of 0.4: 1; else 18516 */ 0x40505, 18516, 1, 1, 18474,
-	/* 18474 Switch Kind of 0.5: 3; else 18516 */ 0x50505, 18516, 1, 3, 18479,
-	/* 18479 Shape 0.0: 64 bits in gprb; else 18516 */ 0x3, 18516, 1, 16777280, 18484,
-	/* 18484 Shape 0.2: 64 bits in gprb; else 18516 */ 0x20003, 18516, 1, 16777280, 18489,
-	/* 18489 Shape 0.3: 64 bits in gprb; else 18516 */ 0x30003, 18516, 1, 16777280, 18494,
-	/* 18494 Shape 0.4: 64 bits in gprb; else 18516 */ 0x40003, 18516, 1, 16777280, 18499,
-	/* 18499 Features +zalrsc; else 18516 */ 0x80009, 18516,
-	/* 18501 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18516 */ 0xb, 18516, 95,
-	/* 18504 Accept masked-sub (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 18516, 355,
-	/* 18507 PushOperand $p */ 0x20014,
-	/* 18508 PushOperand $v */ 0x30014,
-	/* 18509 PushOperand $mask */ 0x40014,
-	/* 18510 PushOperand $o */ 0x50014,
-	/* 18511 Emit PseudoMaskedAtomicLoadSub32 */ 0x2d60228, 4, 196611, 196608,
-	/* 18515 Done */ 0x2a,
-	/* 18516 Name llvm.riscv.masked.atomicrmw.umax; else 18577 */ 0x1000c, 18577, 7,
-	/* 18519 Switch Kind of 0.2: 1; else 18577 */ 0x20505, 18577, 1, 1, 18524,
-	/* 18524 Switch Kind of 0.3: 1; else 18577 */ 0x30505, 18577, 1, 1, 18529,
-	/* 18529 Switch Kind of 0.4: 1; else 18577 */ 0x40505, 18577, 1, 1, 18534,
-	/* 18534 Switch Kind of 0.5: 3; else 18577 */ 0x50505, 18577, 1, 3, 18539,
-	/* 18539 Shape 0.0: 64 bits in gprb; else 18577 */ 0x3, 18577, 1, 16777280, 18544,
-	/* 18544 Shape 0.2: 64 bits in gprb; else 18577 */ 0x20003, 18577, 1, 16777280, 18549,
-	/* 18549 Shape 0.3: 64 bits in gprb; else 18577 */ 0x30003, 18577, 1, 16777280, 18554,
-	/* 18554 Shape 0.4: 64 bits in gprb; else 18577 */ 0x40003, 18577, 1, 16777280, 18559,
-	/* 18559 Features +zalrsc; else 18577 */ 0x80009, 18577,
-	/* 18561 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18577 */ 0xb, 18577, 95,
-	/* 18564 Accept masked-umax (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 18577, 356,
-	/* 18567 PushOperand $p */ 0x20014,
-	/* 18568 PushOperand $v */ 0x30014,
-	/* 18569 PushOperand $mask */ 0x40014,
-	/* 18570 PushOperand $o */ 0x50014,
-	/* 18571 Emit PseudoMaskedAtomicLoadUMax32 */ 0x2d70328, 4, 196611, 196608, 196608,
-	/* 18576 Done */ 0x2a,
-	/* 18577 Name llvm.riscv.masked.atomicrmw.umin; else 18638 */ 0x1000c, 18638, 8,
-	/* 18580 Switch Kind of 0.2: 1; else 18638 */ 0x20505, 18638, 1, 1, 18585,
-	/* 18585 Switch Kind of 0.3: 1; else 18638 */ 0x30505, 18638, 1, 1, 18590,
-	/* 18590 Switch Kind of 0.4: 1; else 18638 */ 0x40505, 18638, 1, 1, 18595,
-	/* 18595 Switch Kind of 0.5: 3; else 18638 */ 0x50505, 18638, 1, 3, 18600,
-	/* 18600 Shape 0.0: 64 bits in gprb; else 18638 */ 0x3, 18638, 1, 16777280, 18605,
-	/* 18605 Shape 0.2: 64 bits in gprb; else 18638 */ 0x20003, 18638, 1, 16777280, 18610,
-	/* 18610 Shape 0.3: 64 bits in gprb; else 18638 */ 0x30003, 18638, 1, 16777280, 18615,
-	/* 18615 Shape 0.4: 64 bits in gprb; else 18638 */ 0x40003, 18638, 1, 16777280, 18620,
-	/* 18620 Features +zalrsc; else 18638 */ 0x80009, 18638,
-	/* 18622 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18638 */ 0xb, 18638, 95,
-	/* 18625 Accept masked-umin (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 18638, 357,
-	/* 18628 PushOperand $p */ 0x20014,
-	/* 18629 PushOperand $v */ 0x30014,
-	/* 18630 PushOperand $mask */ 0x40014,
-	/* 18631 PushOperand $o */ 0x50014,
-	/* 18632 Emit PseudoMaskedAtomicLoadUMin32 */ 0x2d80328, 4, 196611, 196608, 196608,
-	/* 18637 Done */ 0x2a,
-	/* 18638 Name llvm.riscv.masked.atomicrmw.xchg */ 0x1000c, 0, 9,
-	/* 18641 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 18646,
-	/* 18646 Switch Kind of 0.3: 1 */ 0x30505, 0, 1, 1, 18651,
-	/* 18651 Switch Kind of 0.4: 1 */ 0x40505, 0, 1, 1, 18656,
-	/* 18656 Switch Kind of 0.5: 3 */ 0x50505, 0, 1, 3, 18661,
-	/* 18661 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 18666,
-	/* 18666 Shape 0.2: 64 bits in gprb */ 0x20003, 0, 1, 16777280, 18671,
-	/* 18671 Shape 0.3: 64 bits in gprb */ 0x30003, 0, 1, 16777280, 18676,
-	/* 18676 Shape 0.4: 64 bits in gprb */ 0x40003, 0, 1, 16777280, 18681,
-	/* 18681 Features +zalrsc */ 0x80009, 0,
-	/* 18683 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))) */ 0xb, 0, 95,
-	/* 18686 Accept masked-xchg (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 0, 358,
-	/* 18689 PushOperand $p */ 0x20014,
-	/* 18690 PushOperand $v */ 0x30014,
-	/* 18691 PushOperand $mask */ 0x40014,
-	/* 18692 PushOperand $o */ 0x50014,
-	/* 18693 Emit PseudoMaskedAtomicSwap32 */ 0x2d90228, 4, 196611, 196608,
-	/* 18697 Done */ 0x2a,
+	/* 18383 Name llvm.riscv.masked.atomicrmw.add; else 18443 */ 0x1000c, 18443, 1,
+	/* 18386 Switch Kind of 0.2: 1; else 18443 */ 0x20505, 18443, 1, 1, 18391,
+	/* 18391 Switch Kind of 0.3: 1; else 18443 */ 0x30505, 18443, 1, 1, 18396,
+	/* 18396 Switch Kind of 0.4: 1; else 18443 */ 0x40505, 18443, 1, 1, 18401,
+	/* 18401 Switch Kind of 0.5: 3; else 18443 */ 0x50505, 18443, 1, 3, 18406,
+	/* 18406 Shape 0.0: 64 bits in gprb; else 18443 */ 0x3, 18443, 1, 16777280, 18411,
+	/* 18411 Shape 0.2: 64 bits in gprb; else 18443 */ 0x20003, 18443, 1, 16777280, 18416,
+	/* 18416 Shape 0.3: 64 bits in gprb; else 18443 */ 0x30003, 18443, 1, 16777280, 18421,
+	/* 18421 Shape 0.4: 64 bits in gprb; else 18443 */ 0x40003, 18443, 1, 16777280, 18426,
+	/* 18426 Features +zalrsc; else 18443 */ 0x80009, 18443,
+	/* 18428 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18443 */ 0xb, 18443, 95,
+	/* 18431 Accept masked-add (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 18443, 350,
+	/* 18434 PushOperand $p */ 0x20014,
+	/* 18435 PushOperand $v */ 0x30014,
+	/* 18436 PushOperand $mask */ 0x40014,
+	/* 18437 PushOperand $o */ 0x50014,
+	/* 18438 Emit PseudoMaskedAtomicLoadAdd32 */ 0x2d20228, 4, 196611, 196608,
+	/* 18442 Done */ 0x2a,
+	/* 18443 Name llvm.riscv.masked.atomicrmw.nand; else 18503 */ 0x1000c, 18503, 5,
+	/* 18446 Switch Kind of 0.2: 1; else 18503 */ 0x20505, 18503, 1, 1, 18451,
+	/* 18451 Switch Kind of 0.3: 1; else 18503 */ 0x30505, 18503, 1, 1, 18456,
+	/* 18456 Switch Kind of 0.4: 1; else 18503 */ 0x40505, 18503, 1, 1, 18461,
+	/* 18461 Switch Kind of 0.5: 3; else 18503 */ 0x50505, 18503, 1, 3, 18466,
+	/* 18466 Shape 0.0: 64 bits in gprb; else 18503 */ 0x3, 18503, 1, 16777280, 18471,
+	/* 18471 Shape 0.2: 64 bits in gprb; else 18503 */ 0x20003, 18503, 1, 16777280, 18476,
+	/* 18476 Shape 0.3: 64 bits in gprb; else 18503 */ 0x30003, 18503, 1, 16777280, 18481,
+	/* 18481 Shape 0.4: 64 bits in gprb; else 18503 */ 0x40003, 18503, 1, 16777280, 18486,
+	/* 18486 Features +zalrsc; else 18503 */ 0x80009, 18503,
+	/* 18488 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18503 */ 0xb, 18503, 95,
+	/* 18491 Accept masked-nand (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 18503, 354,
+	/* 18494 PushOperand $p */ 0x20014,
+	/* 18495 PushOperand $v */ 0x30014,
+	/* 18496 PushOperand $mask */ 0x40014,
+	/* 18497 PushOperand $o */ 0x50014,
+	/* 18498 Emit PseudoMaskedAtomicLoadNand32 */ 0x2d50228, 4, 196611, 196608,
+	/* 18502 Done */ 0x2a,
+	/* 18503 Name llvm.riscv.masked.atomicrmw.sub; else 18563 */ 0x1000c, 18563, 6,
+	/* 18506 Switch Kind of 0.2: 1; else 18563 */ 0x20505, 18563, 1, 1, 18511,
+	/* 18511 Switch Kind of 0.3: 1; else 18563 */ 0x30505, 18563, 1, 1, 18516,
+	/* 18516 Switch Kind of 0.4: 1; else 18563 */ 0x40505, 18563, 1, 1, 18521,
+	/* 18521 Switch Kind of 0.5: 3; else 18563 */ 0x50505, 18563, 1, 3, 18526,
+	/* 18526 Shape 0.0: 64 bits in gprb; else 18563 */ 0x3, 18563, 1, 16777280, 18531,
+	/* 18531 Shape 0.2: 64 bits in gprb; else 18563 */ 0x20003, 18563, 1, 16777280, 18536,
+	/* 18536 Shape 0.3: 64 bits in gprb; else 18563 */ 0x30003, 18563, 1, 16777280, 18541,
+	/* 18541 Shape 0.4: 64 bits in gprb; else 18563 */ 0x40003, 18563, 1, 16777280, 18546,
+	/* 18546 Features +zalrsc; else 18563 */ 0x80009, 18563,
+	/* 18548 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18563 */ 0xb, 18563, 95,
+	/* 18551 Accept masked-sub (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 18563, 355,
+	/* 18554 PushOperand $p */ 0x20014,
+	/* 18555 PushOperand $v */ 0x30014,
+	/* 18556 PushOperand $mask */ 0x40014,
+	/* 18557 PushOperand $o */ 0x50014,
+	/* 18558 Emit PseudoMaskedAtomicLoadSub32 */ 0x2d60228, 4, 196611, 196608,
+	/* 18562 Done */ 0x2a,
+	/* 18563 Name llvm.riscv.masked.atomicrmw.umax; else 18624 */ 0x1000c, 18624, 7,
+	/* 18566 Switch Kind of 0.2: 1; else 18624 */ 0x20505, 18624, 1, 1, 18571,
+	/* 18571 Switch Kind of 0.3: 1; else 18624 */ 0x30505, 18624, 1, 1, 18576,
+	/* 18576 Switch Kind of 0.4: 1; else 18624 */ 0x40505, 18624, 1, 1, 18581,
+	/* 18581 Switch Kind of 0.5: 3; else 18624 */ 0x50505, 18624, 1, 3, 18586,
+	/* 18586 Shape 0.0: 64 bits in gprb; else 18624 */ 0x3, 18624, 1, 16777280, 18591,
+	/* 18591 Shape 0.2: 64 bits in gprb; else 18624 */ 0x20003, 18624, 1, 16777280, 18596,
+	/* 18596 Shape 0.3: 64 bits in gprb; else 18624 */ 0x30003, 18624, 1, 16777280, 18601,
+	/* 18601 Shape 0.4: 64 bits in gprb; else 18624 */ 0x40003, 18624, 1, 16777280, 18606,
+	/* 18606 Features +zalrsc; else 18624 */ 0x80009, 18624,
+	/* 18608 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18624 */ 0xb, 18624, 95,
+	/* 18611 Accept masked-umax (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 18624, 356,
+	/* 18614 PushOperand $p */ 0x20014,
+	/* 18615 PushOperand $v */ 0x30014,
+	/* 18616 PushOperand $mask */ 0x40014,
+	/* 18617 PushOperand $o */ 0x50014,
+	/* 18618 Emit PseudoMaskedAtomicLoadUMax32 */ 0x2d70328, 4, 196611, 196608, 196608,
+	/* 18623 Done */ 0x2a,
+	/* 18624 Name llvm.riscv.masked.atomicrmw.umin; else 18685 */ 0x1000c, 18685, 8,
+	/* 18627 Switch Kind of 0.2: 1; else 18685 */ 0x20505, 18685, 1, 1, 18632,
+	/* 18632 Switch Kind of 0.3: 1; else 18685 */ 0x30505, 18685, 1, 1, 18637,
+	/* 18637 Switch Kind of 0.4: 1; else 18685 */ 0x40505, 18685, 1, 1, 18642,
+	/* 18642 Switch Kind of 0.5: 3; else 18685 */ 0x50505, 18685, 1, 3, 18647,
+	/* 18647 Shape 0.0: 64 bits in gprb; else 18685 */ 0x3, 18685, 1, 16777280, 18652,
+	/* 18652 Shape 0.2: 64 bits in gprb; else 18685 */ 0x20003, 18685, 1, 16777280, 18657,
+	/* 18657 Shape 0.3: 64 bits in gprb; else 18685 */ 0x30003, 18685, 1, 16777280, 18662,
+	/* 18662 Shape 0.4: 64 bits in gprb; else 18685 */ 0x40003, 18685, 1, 16777280, 18667,
+	/* 18667 Features +zalrsc; else 18685 */ 0x80009, 18685,
+	/* 18669 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18685 */ 0xb, 18685, 95,
+	/* 18672 Accept masked-umin (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 18685, 357,
+	/* 18675 PushOperand $p */ 0x20014,
+	/* 18676 PushOperand $v */ 0x30014,
+	/* 18677 PushOperand $mask */ 0x40014,
+	/* 18678 PushOperand $o */ 0x50014,
+	/* 18679 Emit PseudoMaskedAtomicLoadUMin32 */ 0x2d80328, 4, 196611, 196608, 196608,
+	/* 18684 Done */ 0x2a,
+	/* 18685 Name llvm.riscv.masked.atomicrmw.xchg */ 0x1000c, 0, 9,
+	/* 18688 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 18693,
+	/* 18693 Switch Kind of 0.3: 1 */ 0x30505, 0, 1, 1, 18698,
+	/* 18698 Switch Kind of 0.4: 1 */ 0x40505, 0, 1, 1, 18703,
+	/* 18703 Switch Kind of 0.5: 3 */ 0x50505, 0, 1, 3, 18708,
+	/* 18708 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 18713,
+	/* 18713 Shape 0.2: 64 bits in gprb */ 0x20003, 0, 1, 16777280, 18718,
+	/* 18718 Shape 0.3: 64 bits in gprb */ 0x30003, 0, 1, 16777280, 18723,
+	/* 18723 Shape 0.4: 64 bits in gprb */ 0x40003, 0, 1, 16777280, 18728,
+	/* 18728 Features +zalrsc */ 0x80009, 0,
+	/* 18730 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))) */ 0xb, 0, 95,
+	/* 18733 Accept masked-xchg (memory/atomic.toml:135), covering 1 at cost 4 */ 0x13, 0, 358,
+	/* 18736 PushOperand $p */ 0x20014,
+	/* 18737 PushOperand $v */ 0x30014,
+	/* 18738 PushOperand $mask */ 0x40014,
+	/* 18739 PushOperand $o */ 0x50014,
+	/* 18740 Emit PseudoMaskedAtomicSwap32 */ 0x2d90228, 4, 196611, 196608,
+	/* 18744 Done */ 0x2a,
 	// case 7
-	/* 18698 Name llvm.riscv.masked.cmpxchg; else 18769 */ 0x1000c, 18769, 2,
-	/* 18701 Switch Kind of 0.2: 1; else 18769 */ 0x20505, 18769, 1, 1, 18706,
-	/* 18706 Switch Kind of 0.3: 1; else 18769 */ 0x30505, 18769, 1, 1, 18711,
-	/* 18711 Switch Kind of 0.4: 1; else 18769 */ 0x40505, 18769, 1, 1, 18716,
-	/* 18716 Switch Kind of 0.5: 1; else 18769 */ 0x50505, 18769, 1, 1, 18721,
-	/* 18721 Switch Kind of 0.6: 3; else 18769 */ 0x60505, 18769, 1, 3, 18726,
-	/* 18726 Shape 0.0: 64 bits in gprb; else 18769 */ 0x3, 18769, 1, 16777280, 18731,
-	/* 18731 Shape 0.2: 64 bits in gprb; else 18769 */ 0x20003, 18769, 1, 16777280, 18736,
-	/* 18736 Shape 0.3: 64 bits in gprb; else 18769 */ 0x30003, 18769, 1, 16777280, 18741,
-	/* 18741 Shape 0.4: 64 bits in gprb; else 18769 */ 0x40003, 18769, 1, 16777280, 18746,
-	/* 18746 Shape 0.5: 64 bits in gprb; else 18769 */ 0x50003, 18769, 1, 16777280, 18751,
-	/* 18751 Features +zalrsc; else 18769 */ 0x80009, 18769,
-	/* 18753 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 18769 */ 0xb, 18769, 96,
-	/* 18756 Accept masked-cmpxchg (memory/atomic.toml:145), covering 1 at cost 4 */ 0x13, 18769, 351,
-	/* 18759 PushOperand $p */ 0x20014,
-	/* 18760 PushOperand $a */ 0x30014,
-	/* 18761 PushOperand $b */ 0x40014,
-	/* 18762 PushOperand $c */ 0x50014,
-	/* 18763 PushOperand $o */ 0x60014,
-	/* 18764 Emit PseudoMaskedCmpXchg32 */ 0x2da0228, 5, 196611, 196608,
-	/* 18768 Done */ 0x2a,
-	/* 18769 Name llvm.riscv.masked.atomicrmw.max; else 18841 */ 0x1000c, 18841, 3,
-	/* 18772 Switch Kind of 0.2: 1; else 18841 */ 0x20505, 18841, 1, 1, 18777,
-	/* 18777 Switch Kind of 0.3: 1; else 18841 */ 0x30505, 18841, 1, 1, 18782,
-	/* 18782 Switch Kind of 0.4: 1; else 18841 */ 0x40505, 18841, 1, 1, 18787,
-	/* 18787 Switch Kind of 0.5: 1; else 18841 */ 0x50505, 18841, 1, 1, 18792,
-	/* 18792 Switch Kind of 0.6: 3; else 18841 */ 0x60505, 18841, 1, 3, 18797,
-	/* 18797 Shape 0.0: 64 bits in gprb; else 18841 */ 0x3, 18841, 1, 16777280, 18802,
-	/* 18802 Shape 0.2: 64 bits in gprb; else 18841 */ 0x20003, 18841, 1, 16777280, 18807,
-	/* 18807 Shape 0.3: 64 bits in gprb; else 18841 */ 0x30003, 18841, 1, 16777280, 18812,
-	/* 18812 Shape 0.4: 64 bits in gprb; else 18841 */ 0x40003, 18841, 1, 16777280, 18817,
-	/* 18817 Shape 0.5: 64 bits in gprb; else 18841 */ 0x50003, 18841, 1, 16777280, 18822,
-	/* 18822 Features +zalrsc; else 18841 */ 0x80009, 18841,
-	/* 18824 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 18841 */ 0xb, 18841, 96,
-	/* 18827 Accept masked-max (memory/atomic.toml:145), covering 1 at cost 4 */ 0x13, 18841, 352,
-	/* 18830 PushOperand $p */ 0x20014,
-	/* 18831 PushOperand $a */ 0x30014,
-	/* 18832 PushOperand $b */ 0x40014,
-	/* 18833 PushOperand $c */ 0x50014,
-	/* 18834 PushOperand $o */ 0x60014,
-	/* 18835 Emit PseudoMaskedAtomicLoadMax32 */ 0x2d30328, 5, 196611, 196608, 196608,
-	/* 18840 Done */ 0x2a,
-	/* 18841 Name llvm.riscv.masked.atomicrmw.min */ 0x1000c, 0, 4,
-	/* 18844 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 18849,
-	/* 18849 Switch Kind of 0.3: 1 */ 0x30505, 0, 1, 1, 18854,
-	/* 18854 Switch Kind of 0.4: 1 */ 0x40505, 0, 1, 1, 18859,
-	/* 18859 Switch Kind of 0.5: 1 */ 0x50505, 0, 1, 1, 18864,
-	/* 18864 Switch Kind of 0.6: 3 */ 0x60505, 0, 1, 3, 18869,
-	/* 18869 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 18874,
-	/* 18874 Shape 0.2: 64 bits in gprb */ 0x20003, 0, 1, 16777280, 18879,
-	/* 18879 Shape 0.3: 64 bits in gprb */ 0x30003, 0, 1, 16777280, 18884,
-	/* 18884 Shape 0.4: 64 bits in gprb */ 0x40003, 0, 1, 16777280, 18889,
-	/* 18889 Shape 0.5: 64 bits in gprb */ 0x50003, 0, 1, 16777280, 18894,
-	/* 18894 Features +zalrsc */ 0x80009, 0,
-	/* 18896 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))) */ 0xb, 0, 96,
-	/* 18899 Accept masked-min (memory/atomic.toml:145), covering 1 at cost 4 */ 0x13, 0, 353,
-	/* 18902 PushOperand $p */ 0x20014,
-	/* 18903 PushOperand $a */ 0x30014,
-	/* 18904 PushOperand $b */ 0x40014,
-	/* 18905 PushOperand $c */ 0x50014,
-	/* 18906 PushOperand $o */ 0x60014,
-	/* 18907 Emit PseudoMaskedAtomicLoadMin32 */ 0x2d40328, 5, 196611, 196608, 196608,
-	/* 18912 Done */ 0x2a,
+	/* 18745 Name llvm.riscv.masked.cmpxchg; else 18816 */ 0x1000c, 18816, 2,
+	/* 18748 Switch Kind of 0.2: 1; else 18816 */ 0x20505, 18816, 1, 1, 18753,
+	/* 18753 Switch Kind of 0.3: 1; else 18816 */ 0x30505, 18816, 1, 1, 18758,
+	/* 18758 Switch Kind of 0.4: 1; else 18816 */ 0x40505, 18816, 1, 1, 18763,
+	/* 18763 Switch Kind of 0.5: 1; else 18816 */ 0x50505, 18816, 1, 1, 18768,
+	/* 18768 Switch Kind of 0.6: 3; else 18816 */ 0x60505, 18816, 1, 3, 18773,
+	/* 18773 Shape 0.0: 64 bits in gprb; else 18816 */ 0x3, 18816, 1, 16777280, 18778,
+	/* 18778 Shape 0.2: 64 bits in gprb; else 18816 */ 0x20003, 18816, 1, 16777280, 18783,
+	/* 18783 Shape 0.3: 64 bits in gprb; else 18816 */ 0x30003, 18816, 1, 16777280, 18788,
+	/* 18788 Shape 0.4: 64 bits in gprb; else 18816 */ 0x40003, 18816, 1, 16777280, 18793,
+	/* 18793 Shape 0.5: 64 bits in gprb; else 18816 */ 0x50003, 18816, 1, 16777280, 18798,
+	/* 18798 Features +zalrsc; else 18816 */ 0x80009, 18816,
+	/* 18800 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 18816 */ 0xb, 18816, 96,
+	/* 18803 Accept masked-cmpxchg (memory/atomic.toml:145), covering 1 at cost 4 */ 0x13, 18816, 351,
+	/* 18806 PushOperand $p */ 0x20014,
+	/* 18807 PushOperand $a */ 0x30014,
+	/* 18808 PushOperand $b */ 0x40014,
+	/* 18809 PushOperand $c */ 0x50014,
+	/* 18810 PushOperand $o */ 0x60014,
+	/* 18811 Emit PseudoMaskedCmpXchg32 */ 0x2da0228, 5, 196611, 196608,
+	/* 18815 Done */ 0x2a,
+	/* 18816 Name llvm.riscv.masked.atomicrmw.max; else 18888 */ 0x1000c, 18888, 3,
+	/* 18819 Switch Kind of 0.2: 1; else 18888 */ 0x20505, 18888, 1, 1, 18824,
+	/* 18824 Switch Kind of 0.3: 1; else 18888 */ 0x30505, 18888, 1, 1, 18829,
+	/* 18829 Switch Kind of 0.4: 1; else 18888 */ 0x40505, 18888, 1, 1, 18834,
+	/* 18834 Switch Kind of 0.5: 1; else 18888 */ 0x50505, 18888, 1, 1, 18839,
+	/* 18839 Switch Kind of 0.6: 3; else 18888 */ 0x60505, 18888, 1, 3, 18844,
+	/* 18844 Shape 0.0: 64 bits in gprb; else 18888 */ 0x3, 18888, 1, 16777280, 18849,
+	/* 18849 Shape 0.2: 64 bits in gprb; else 18888 */ 0x20003, 18888, 1, 16777280, 18854,
+	/* 18854 Shape 0.3: 64 bits in gprb; else 18888 */ 0x30003, 18888, 1, 16777280, 18859,
+	/* 18859 Shape 0.4: 64 bits in gprb; else 18888 */ 0x40003, 18888, 1, 16777280, 18864,
+	/* 18864 Shape 0.5: 64 bits in gprb; else 18888 */ 0x50003, 18888, 1, 16777280, 18869,
+	/* 18869 Features +zalrsc; else 18888 */ 0x80009, 18888,
+	/* 18871 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 18888 */ 0xb, 18888, 96,
+	/* 18874 Accept masked-max (memory/atomic.toml:145), covering 1 at cost 4 */ 0x13, 18888, 352,
+	/* 18877 PushOperand $p */ 0x20014,
+	/* 18878 PushOperand $a */ 0x30014,
+	/* 18879 PushOperand $b */ 0x40014,
+	/* 18880 PushOperand $c */ 0x50014,
+	/* 18881 PushOperand $o */ 0x60014,
+	/* 18882 Emit PseudoMaskedAtomicLoadMax32 */ 0x2d30328, 5, 196611, 196608, 196608,
+	/* 18887 Done */ 0x2a,
+	/* 18888 Name llvm.riscv.masked.atomicrmw.min */ 0x1000c, 0, 4,
+	/* 18891 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 18896,
+	/* 18896 Switch Kind of 0.3: 1 */ 0x30505, 0, 1, 1, 18901,
+	/* 18901 Switch Kind of 0.4: 1 */ 0x40505, 0, 1, 1, 18906,
+	/* 18906 Switch Kind of 0.5: 1 */ 0x50505, 0, 1, 1, 18911,
+	/* 18911 Switch Kind of 0.6: 3 */ 0x60505, 0, 1, 3, 18916,
+	/* 18916 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 18921,
+	/* 18921 Shape 0.2: 64 bits in gprb */ 0x20003, 0, 1, 16777280, 18926,
+	/* 18926 Shape 0.3: 64 bits in gprb */ 0x30003, 0, 1, 16777280, 18931,
+	/* 18931 Shape 0.4: 64 bits in gprb */ 0x40003, 0, 1, 16777280, 18936,
+	/* 18936 Shape 0.5: 64 bits in gprb */ 0x50003, 0, 1, 16777280, 18941,
+	/* 18941 Features +zalrsc */ 0x80009, 0,
+	/* 18943 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))) */ 0xb, 0, 96,
+	/* 18946 Accept masked-min (memory/atomic.toml:145), covering 1 at cost 4 */ 0x13, 0, 353,
+	/* 18949 PushOperand $p */ 0x20014,
+	/* 18950 PushOperand $a */ 0x30014,
+	/* 18951 PushOperand $b */ 0x40014,
+	/* 18952 PushOperand $c */ 0x50014,
+	/* 18953 PushOperand $o */ 0x60014,
+	/* 18954 Emit PseudoMaskedAtomicLoadMin32 */ 0x2d40328, 5, 196611, 196608, 196608,
+	/* 18959 Done */ 0x2a,
 	// case G_BR
-	/* 18913 Accept PseudoBR (control.toml:34), covering 1 at cost 1 */ 0x13, 0, 68,
-	/* 18916 PushOperand $to */ 0x14,
-	/* 18917 Emit PseudoBR */ 0x2c90028, 1,
-	/* 18919 Done */ 0x2a,
+	/* 18960 Accept PseudoBR (control.toml:34), covering 1 at cost 1 */ 0x13, 0, 68,
+	/* 18963 PushOperand $to */ 0x14,
+	/* 18964 Emit PseudoBR */ 0x2c90028, 1,
+	/* 18966 Done */ 0x2a,
 	// case G_BRCOND
-	/* 18920 Width 0.0: 64 bits; else 19391 */ 0x4, 19391, 1, 64, 18925,
-	/* 18925 Def of 0.0 into slot 1: G_XOR; else 19391 */ 0x102, 19391, 1, 40, 18930,
-	/* 18930 Def of 1.1 into slot 2: G_CONSTANT, G_ICMP; else 19367 */ 0x1010202, 19367, 2, 11, 18937, 101, 19139,
+	/* 18967 Width 0.0: 64 bits; else 19438 */ 0x4, 19438, 1, 64, 18972,
+	/* 18972 Def of 0.0 into slot 1: G_XOR; else 19438 */ 0x102, 19438, 1, 40, 18977,
+	/* 18977 Def of 1.1 into slot 2: G_CONSTANT, G_ICMP; else 19414 */ 0x1010202, 19414, 2, 11, 18984, 101, 19186,
 	// case G_CONSTANT
-	/* 18937 Def of 1.2 into slot 3: G_ICMP; else 19120 */ 0x1020302, 19120, 1, 101, 18942,
-	/* 18942 Switch Imm of 2.1: 1; else 19120 */ 0x2010005, 19120, 1, 1, 18947,
-	/* 18947 Switch Imm of 3.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 19120 */ 0x3010005, 19120, 10, 16, 18970, 17, 18985, 18, 19000, 19, 19015, 20, 19030, 21, 19045, 22, 19060, 23, 19075, 24, 19090, 25, 19105,
+	/* 18984 Def of 1.2 into slot 3: G_ICMP; else 19167 */ 0x1020302, 19167, 1, 101, 18989,
+	/* 18989 Switch Imm of 2.1: 1; else 19167 */ 0x2010005, 19167, 1, 1, 18994,
+	/* 18994 Switch Imm of 3.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 19167 */ 0x3010005, 19167, 10, 16, 19017, 17, 19032, 18, 19047, 19, 19062, 20, 19077, 21, 19092, 22, 19107, 23, 19122, 24, 19137, 25, 19152,
 	// case 16
-	/* 18970 Call reg on 3.2; else 19120 */ 0x302040e, 19120, 20948,
-	/* 18973 Call reg on 3.3; else 19120 */ 0x303060e, 19120, 20948,
-	/* 18976 Accept branch-not-eq (control.toml:60), covering 4 at cost 1 */ 0x13, 19120, 187,
-	/* 18979 Expand $a as reg */ 0x420,
-	/* 18980 Expand $b as reg */ 0x620,
-	/* 18981 PushOperand $to */ 0x10014,
-	/* 18982 Emit BNE */ 0x2640028, 3,
-	/* 18984 Done */ 0x2a,
+	/* 19017 Call reg on 3.2; else 19167 */ 0x302040e, 19167, 20995,
+	/* 19020 Call reg on 3.3; else 19167 */ 0x303060e, 19167, 20995,
+	/* 19023 Accept branch-not-eq (control.toml:60), covering 4 at cost 1 */ 0x13, 19167, 187,
+	/* 19026 Expand $a as reg */ 0x420,
+	/* 19027 Expand $b as reg */ 0x620,
+	/* 19028 PushOperand $to */ 0x10014,
+	/* 19029 Emit BNE */ 0x2640028, 3,
+	/* 19031 Done */ 0x2a,
 	// case 17
-	/* 18985 Call reg on 3.2; else 19120 */ 0x302040e, 19120, 20948,
-	/* 18988 Call reg on 3.3; else 19120 */ 0x303060e, 19120, 20948,
-	/* 18991 Accept branch-not-ne (control.toml:60), covering 4 at cost 1 */ 0x13, 19120, 188,
-	/* 18994 Expand $a as reg */ 0x420,
-	/* 18995 Expand $b as reg */ 0x620,
-	/* 18996 PushOperand $to */ 0x10014,
-	/* 18997 Emit BEQ */ 0x25f0028, 3,
-	/* 18999 Done */ 0x2a,
+	/* 19032 Call reg on 3.2; else 19167 */ 0x302040e, 19167, 20995,
+	/* 19035 Call reg on 3.3; else 19167 */ 0x303060e, 19167, 20995,
+	/* 19038 Accept branch-not-ne (control.toml:60), covering 4 at cost 1 */ 0x13, 19167, 188,
+	/* 19041 Expand $a as reg */ 0x420,
+	/* 19042 Expand $b as reg */ 0x620,
+	/* 19043 PushOperand $to */ 0x10014,
+	/* 19044 Emit BEQ */ 0x25f0028, 3,
+	/* 19046 Done */ 0x2a,
 	// case 18
-	/* 19000 Call reg on 3.2; else 19120 */ 0x302040e, 19120, 20948,
-	/* 19003 Call reg on 3.3; else 19120 */ 0x303060e, 19120, 20948,
-	/* 19006 Accept branch-not-ugt (control.toml:60), covering 4 at cost 1 */ 0x13, 19120, 196,
-	/* 19009 Expand $b as reg */ 0x620,
-	/* 19010 Expand $a as reg */ 0x420,
-	/* 19011 PushOperand $to */ 0x10014,
-	/* 19012 Emit BGEU */ 0x2610028, 3,
-	/* 19014 Done */ 0x2a,
+	/* 19047 Call reg on 3.2; else 19167 */ 0x302040e, 19167, 20995,
+	/* 19050 Call reg on 3.3; else 19167 */ 0x303060e, 19167, 20995,
+	/* 19053 Accept branch-not-ugt (control.toml:60), covering 4 at cost 1 */ 0x13, 19167, 196,
+	/* 19056 Expand $b as reg */ 0x620,
+	/* 19057 Expand $a as reg */ 0x420,
+	/* 19058 PushOperand $to */ 0x10014,
+	/* 19059 Emit BGEU */ 0x2610028, 3,
+	/* 19061 Done */ 0x2a,
 	// case 19
-	/* 19015 Call reg on 3.2; else 19120 */ 0x302040e, 19120, 20948,
-	/* 19018 Call reg on 3.3; else 19120 */ 0x303060e, 19120, 20948,
-	/* 19021 Accept branch-not-uge (control.toml:60), covering 4 at cost 1 */ 0x13, 19120, 195,
-	/* 19024 Expand $a as reg */ 0x420,
-	/* 19025 Expand $b as reg */ 0x620,
-	/* 19026 PushOperand $to */ 0x10014,
-	/* 19027 Emit BLTU */ 0x2630028, 3,
-	/* 19029 Done */ 0x2a,
+	/* 19062 Call reg on 3.2; else 19167 */ 0x302040e, 19167, 20995,
+	/* 19065 Call reg on 3.3; else 19167 */ 0x303060e, 19167, 20995,
+	/* 19068 Accept branch-not-uge (control.toml:60), covering 4 at cost 1 */ 0x13, 19167, 195,
+	/* 19071 Expand $a as reg */ 0x420,
+	/* 19072 Expand $b as reg */ 0x620,
+	/* 19073 PushOperand $to */ 0x10014,
+	/* 19074 Emit BLTU */ 0x2630028, 3,
+	/* 19076 Done */ 0x2a,
 	// case 20
-	/* 19030 Call reg on 3.2; else 19120 */ 0x302040e, 19120, 20948,
-	/* 19033 Call reg on 3.3; else 19120 */ 0x303060e, 19120, 20948,
-	/* 19036 Accept branch-not-ult (control.toml:60), covering 4 at cost 1 */ 0x13, 19120, 198,
-	/* 19039 Expand $a as reg */ 0x420,
-	/* 19040 Expand $b as reg */ 0x620,
-	/* 19041 PushOperand $to */ 0x10014,
-	/* 19042 Emit BGEU */ 0x2610028, 3,
-	/* 19044 Done */ 0x2a,
+	/* 19077 Call reg on 3.2; else 19167 */ 0x302040e, 19167, 20995,
+	/* 19080 Call reg on 3.3; else 19167 */ 0x303060e, 19167, 20995,
+	/* 19083 Accept branch-not-ult (control.toml:60), covering 4 at cost 1 */ 0x13, 19167, 198,
+	/* 19086 Expand $a as reg */ 0x420,
+	/* 19087 Expand $b as reg */ 0x620,
+	/* 19088 PushOperand $to */ 0x10014,
+	/* 19089 Emit BGEU */ 0x2610028, 3,
+	/* 19091 Done */ 0x2a,
 	// case 21
-	/* 19045 Call reg on 3.2; else 19120 */ 0x302040e, 19120, 20948,
-	/* 19048 Call reg on 3.3; else 19120 */ 0x303060e, 19120, 20948,
-	/* 19051 Accept branch-not-ule (control.toml:60), covering 4 at cost 1 */ 0x13, 19120, 197,
-	/* 19054 Expand $b as reg */ 0x620,
-	/* 19055 Expand $a as reg */ 0x420,
-	/* 19056 PushOperand $to */ 0x10014,
-	/* 19057 Emit BLTU */ 0x2630028, 3,
-	/* 19059 Done */ 0x2a,
+	/* 19092 Call reg on 3.2; else 19167 */ 0x302040e, 19167, 20995,
+	/* 19095 Call reg on 3.3; else 19167 */ 0x303060e, 19167, 20995,
+	/* 19098 Accept branch-not-ule (control.toml:60), covering 4 at cost 1 */ 0x13, 19167, 197,
+	/* 19101 Expand $b as reg */ 0x620,
+	/* 19102 Expand $a as reg */ 0x420,
+	/* 19103 PushOperand $to */ 0x10014,
+	/* 19104 Emit BLTU */ 0x2630028, 3,
+	/* 19106 Done */ 0x2a,
 	// case 22
-	/* 19060 Call reg on 3.2; else 19120 */ 0x302040e, 19120, 20948,
-	/* 19063 Call reg on 3.3; else 19120 */ 0x303060e, 19120, 20948,
-	/* 19066 Accept branch-not-sgt (control.toml:60), covering 4 at cost 1 */ 0x13, 19120, 192,
-	/* 19069 Expand $b as reg */ 0x620,
-	/* 19070 Expand $a as reg */ 0x420,
-	/* 19071 PushOperand $to */ 0x10014,
-	/* 19072 Emit BGE */ 0x2600028, 3,
-	/* 19074 Done */ 0x2a,
+	/* 19107 Call reg on 3.2; else 19167 */ 0x302040e, 19167, 20995,
+	/* 19110 Call reg on 3.3; else 19167 */ 0x303060e, 19167, 20995,
+	/* 19113 Accept branch-not-sgt (control.toml:60), covering 4 at cost 1 */ 0x13, 19167, 192,
+	/* 19116 Expand $b as reg */ 0x620,
+	/* 19117 Expand $a as reg */ 0x420,
+	/* 19118 PushOperand $to */ 0x10014,
+	/* 19119 Emit BGE */ 0x2600028, 3,
+	/* 19121 Done */ 0x2a,
 	// case 23
-	/* 19075 Call reg on 3.2; else 19120 */ 0x302040e, 19120, 20948,
-	/* 19078 Call reg on 3.3; else 19120 */ 0x303060e, 19120, 20948,
-	/* 19081 Accept branch-not-sge (control.toml:60), covering 4 at cost 1 */ 0x13, 19120, 191,
-	/* 19084 Expand $a as reg */ 0x420,
-	/* 19085 Expand $b as reg */ 0x620,
-	/* 19086 PushOperand $to */ 0x10014,
-	/* 19087 Emit BLT */ 0x2620028, 3,
-	/* 19089 Done */ 0x2a,
+	/* 19122 Call reg on 3.2; else 19167 */ 0x302040e, 19167, 20995,
+	/* 19125 Call reg on 3.3; else 19167 */ 0x303060e, 19167, 20995,
+	/* 19128 Accept branch-not-sge (control.toml:60), covering 4 at cost 1 */ 0x13, 19167, 191,
+	/* 19131 Expand $a as reg */ 0x420,
+	/* 19132 Expand $b as reg */ 0x620,
+	/* 19133 PushOperand $to */ 0x10014,
+	/* 19134 Emit BLT */ 0x2620028, 3,
+	/* 19136 Done */ 0x2a,
 	// case 24
-	/* 19090 Call reg on 3.2; else 19120 */ 0x302040e, 19120, 20948,
-	/* 19093 Call reg on 3.3; else 19120 */ 0x303060e, 19120, 20948,
-	/* 19096 Accept branch-not-slt (control.toml:60), covering 4 at cost 1 */ 0x13, 19120, 194,
-	/* 19099 Expand $a as reg */ 0x420,
-	/* 19100 Expand $b as reg */ 0x620,
-	/* 19101 PushOperand $to */ 0x10014,
-	/* 19102 Emit BGE */ 0x2600028, 3,
-	/* 19104 Done */ 0x2a,
+	/* 19137 Call reg on 3.2; else 19167 */ 0x302040e, 19167, 20995,
+	/* 19140 Call reg on 3.3; else 19167 */ 0x303060e, 19167, 20995,
+	/* 19143 Accept branch-not-slt (control.toml:60), covering 4 at cost 1 */ 0x13, 19167, 194,
+	/* 19146 Expand $a as reg */ 0x420,
+	/* 19147 Expand $b as reg */ 0x620,
+	/* 19148 PushOperand $to */ 0x10014,
+	/* 19149 Emit BGE */ 0x2600028, 3,
+	/* 19151 Done */ 0x2a,
 	// case 25
-	/* 19105 Call reg on 3.2; else 19120 */ 0x302040e, 19120, 20948,
-	/* 19108 Call reg on 3.3; else 19120 */ 0x303060e, 19120, 20948,
-	/* 19111 Accept branch-not-sle (control.toml:60), covering 4 at cost 1 */ 0x13, 19120, 193,
-	/* 19114 Expand $b as reg */ 0x620,
-	/* 19115 Expand $a as reg */ 0x420,
-	/* 19116 PushOperand $to */ 0x10014,
-	/* 19117 Emit BLT */ 0x2620028, 3,
-	/* 19119 Done */ 0x2a,
-	/* 19120 Shape 1.2: 64 bits in gprb; else 19367 */ 0x1020003, 19367, 1, 16777280, 19125,
-	/* 19125 Switch Imm of 2.1: 1; else 19367 */ 0x2010005, 19367, 1, 1, 19130,
-	/* 19130 Accept branch-not-boolean (control.toml:60), covering 3 at cost 1 */ 0x13, 19367, 186,
-	/* 19133 PushOperand $x */ 0x1020014,
-	/* 19134 PushPhys $x0 */ 0x10019,
-	/* 19135 PushOperand $to */ 0x10014,
-	/* 19136 Emit BEQ */ 0x25f0028, 3,
-	/* 19138 Done */ 0x2a,
+	/* 19152 Call reg on 3.2; else 19167 */ 0x302040e, 19167, 20995,
+	/* 19155 Call reg on 3.3; else 19167 */ 0x303060e, 19167, 20995,
+	/* 19158 Accept branch-not-sle (control.toml:60), covering 4 at cost 1 */ 0x13, 19167, 193,
+	/* 19161 Expand $b as reg */ 0x620,
+	/* 19162 Expand $a as reg */ 0x420,
+	/* 19163 PushOperand $to */ 0x10014,
+	/* 19164 Emit BLT */ 0x2620028, 3,
+	/* 19166 Done */ 0x2a,
+	/* 19167 Shape 1.2: 64 bits in gprb; else 19414 */ 0x1020003, 19414, 1, 16777280, 19172,
+	/* 19172 Switch Imm of 2.1: 1; else 19414 */ 0x2010005, 19414, 1, 1, 19177,
+	/* 19177 Accept branch-not-boolean (control.toml:60), covering 3 at cost 1 */ 0x13, 19414, 186,
+	/* 19180 PushOperand $x */ 0x1020014,
+	/* 19181 PushPhys $x0 */ 0x10019,
+	/* 19182 PushOperand $to */ 0x10014,
+	/* 19183 Emit BEQ */ 0x25f0028, 3,
+	/* 19185 Done */ 0x2a,
 	// case G_ICMP
-	/* 19139 Def of 1.2 into slot 3: G_CONSTANT; else 19367 */ 0x1020302, 19367, 1, 11, 19144,
-	/* 19144 Switch Imm of 2.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 19367 */ 0x2010005, 19367, 10, 16, 19167, 17, 19187, 18, 19207, 19, 19227, 20, 19247, 21, 19267, 22, 19287, 23, 19307, 24, 19327, 25, 19347,
+	/* 19186 Def of 1.2 into slot 3: G_CONSTANT; else 19414 */ 0x1020302, 19414, 1, 11, 19191,
+	/* 19191 Switch Imm of 2.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 19414 */ 0x2010005, 19414, 10, 16, 19214, 17, 19234, 18, 19254, 19, 19274, 20, 19294, 21, 19314, 22, 19334, 23, 19354, 24, 19374, 25, 19394,
 	// case 16
-	/* 19167 Switch Imm of 3.1: 1; else 19367 */ 0x3010005, 19367, 1, 1, 19172,
-	/* 19172 Call reg on 2.2; else 19367 */ 0x202040e, 19367, 20948,
-	/* 19175 Call reg on 2.3; else 19367 */ 0x203060e, 19367, 20948,
-	/* 19178 Accept branch-not-eq (control.toml:60), covering 4 at cost 1 */ 0x13, 19367, 187,
-	/* 19181 Expand $a as reg */ 0x420,
-	/* 19182 Expand $b as reg */ 0x620,
-	/* 19183 PushOperand $to */ 0x10014,
-	/* 19184 Emit BNE */ 0x2640028, 3,
-	/* 19186 Done */ 0x2a,
+	/* 19214 Switch Imm of 3.1: 1; else 19414 */ 0x3010005, 19414, 1, 1, 19219,
+	/* 19219 Call reg on 2.2; else 19414 */ 0x202040e, 19414, 20995,
+	/* 19222 Call reg on 2.3; else 19414 */ 0x203060e, 19414, 20995,
+	/* 19225 Accept branch-not-eq (control.toml:60), covering 4 at cost 1 */ 0x13, 19414, 187,
+	/* 19228 Expand $a as reg */ 0x420,
+	/* 19229 Expand $b as reg */ 0x620,
+	/* 19230 PushOperand $to */ 0x10014,
+	/* 19231 Emit BNE */ 0x2640028, 3,
+	/* 19233 Done */ 0x2a,
 	// case 17
-	/* 19187 Switch Imm of 3.1: 1; else 19367 */ 0x3010005, 19367, 1, 1, 19192,
-	/* 19192 Call reg on 2.2; else 19367 */ 0x202040e, 19367, 20948,
-	/* 19195 Call reg on 2.3; else 19367 */ 0x203060e, 19367, 20948,
-	/* 19198 Accept branch-not-ne (control.toml:60), covering 4 at cost 1 */ 0x13, 19367, 188,
-	/* 19201 Expand $a as reg */ 0x420,
-	/* 19202 Expand $b as reg */ 0x620,
-	/* 19203 PushOperand $to */ 0x10014,
-	/* 19204 Emit BEQ */ 0x25f0028, 3,
-	/* 19206 Done */ 0x2a,
+	/* 19234 Switch Imm of 3.1: 1; else 19414 */ 0x3010005, 19414, 1, 1, 19239,
+	/* 19239 Call reg on 2.2; else 19414 */ 0x202040e, 19414, 20995,
+	/* 19242 Call reg on 2.3; else 19414 */ 0x203060e, 19414, 20995,
+	/* 19245 Accept branch-not-ne (control.toml:60), covering 4 at cost 1 */ 0x13, 19414, 188,
+	/* 19248 Expand $a as reg */ 0x420,
+	/* 19249 Expand $b as reg */ 0x620,
+	/* 19250 PushOperand $to */ 0x10014,
+	/* 19251 Emit BEQ */ 0x25f0028, 3,
+	/* 19253 Done */ 0x2a,
 	// case 18
-	/* 19207 Switch Imm of 3.1: 1; else 19367 */ 0x3010005, 19367, 1, 1, 19212,
-	/* 19212 Call reg on 2.2; else 19367 */ 0x202040e, 19367, 20948,
-	/* 19215 Call reg on 2.3; else 19367 */ 0x203060e, 19367, 20948,
-	/* 19218 Accept branch-not-ugt (control.toml:60), covering 4 at cost 1 */ 0x13, 19367, 196,
-	/* 19221 Expand $b as reg */ 0x620,
-	/* 19222 Expand $a as reg */ 0x420,
-	/* 19223 PushOperand $to */ 0x10014,
-	/* 19224 Emit BGEU */ 0x2610028, 3,
-	/* 19226 Done */ 0x2a,
+	/* 19254 Switch Imm of 3.1: 1; else 19414 */ 0x3010005, 19414, 1, 1, 19259,
+	/* 19259 Call reg on 2.2; else 19414 */ 0x202040e, 19414, 20995,
+	/* 19262 Call reg on 2.3; else 19414 */ 0x203060e, 19414, 20995,
+	/* 19265 Accept branch-not-ugt (control.toml:60), covering 4 at cost 1 */ 0x13, 19414, 196,
+	/* 19268 Expand $b as reg */ 0x620,
+	/* 19269 Expand $a as reg */ 0x420,
+	/* 19270 PushOperand $to */ 0x10014,
+	/* 19271 Emit BGEU */ 0x2610028, 3,
+	/* 19273 Done */ 0x2a,
 	// case 19
-	/* 19227 Switch Imm of 3.1: 1; else 19367 */ 0x3010005, 19367, 1, 1, 19232,
-	/* 19232 Call reg on 2.2; else 19367 */ 0x202040e, 19367, 20948,
-	/* 19235 Call reg on 2.3; else 19367 */ 0x203060e, 19367, 20948,
-	/* 19238 Accept branch-not-uge (control.toml:60), covering 4 at cost 1 */ 0x13, 19367, 195,
-	/* 19241 Expand $a as reg */ 0x420,
-	/* 19242 Expand $b as reg */ 0x620,
-	/* 19243 PushOperand $to */ 0x10014,
-	/* 19244 Emit BLTU */ 0x2630028, 3,
-	/* 19246 Done */ 0x2a,
+	/* 19274 Switch Imm of 3.1: 1; else 19414 */ 0x3010005, 19414, 1, 1, 19279,
+	/* 19279 Call reg on 2.2; else 19414 */ 0x202040e, 19414, 20995,
+	/* 19282 Call reg on 2.3; else 19414 */ 0x203060e, 19414, 20995,
+	/* 19285 Accept branch-not-uge (control.toml:60), covering 4 at cost 1 */ 0x13, 19414, 195,
+	/* 19288 Expand $a as reg */ 0x420,
+	/* 19289 Expand $b as reg */ 0x620,
+	/* 19290 PushOperand $to */ 0x10014,
+	/* 19291 Emit BLTU */ 0x2630028, 3,
+	/* 19293 Done */ 0x2a,
 	// case 20
-	/* 19247 Switch Imm of 3.1: 1; else 19367 */ 0x3010005, 19367, 1, 1, 19252,
-	/* 19252 Call reg on 2.2; else 19367 */ 0x202040e, 19367, 20948,
-	/* 19255 Call reg on 2.3; else 19367 */ 0x203060e, 19367, 20948,
-	/* 19258 Accept branch-not-ult (control.toml:60), covering 4 at cost 1 */ 0x13, 19367, 198,
-	/* 19261 Expand $a as reg */ 0x420,
-	/* 19262 Expand $b as reg */ 0x620,
-	/* 19263 PushOperand $to */ 0x10014,
-	/* 19264 Emit BGEU */ 0x2610028, 3,
-	/* 19266 Done */ 0x2a,
+	/* 19294 Switch Imm of 3.1: 1; else 19414 */ 0x3010005, 19414, 1, 1, 19299,
+	/* 19299 Call reg on 2.2; else 19414 */ 0x202040e, 19414, 20995,
+	/* 19302 Call reg on 2.3; else 19414 */ 0x203060e, 19414, 20995,
+	/* 19305 Accept branch-not-ult (control.toml:60), covering 4 at cost 1 */ 0x13, 19414, 198,
+	/* 19308 Expand $a as reg */ 0x420,
+	/* 19309 Expand $b as reg */ 0x620,
+	/* 19310 PushOperand $to */ 0x10014,
+	/* 19311 Emit BGEU */ 0x2610028, 3,
+	/* 19313 Done */ 0x2a,
 	// case 21
-	/* 19267 Switch Imm of 3.1: 1; else 19367 */ 0x3010005, 19367, 1, 1, 19272,
-	/* 19272 Call reg on 2.2; else 19367 */ 0x202040e, 19367, 20948,
-	/* 19275 Call reg on 2.3; else 19367 */ 0x203060e, 19367, 20948,
-	/* 19278 Accept branch-not-ule (control.toml:60), covering 4 at cost 1 */ 0x13, 19367, 197,
-	/* 19281 Expand $b as reg */ 0x620,
-	/* 19282 Expand $a as reg */ 0x420,
-	/* 19283 PushOperand $to */ 0x10014,
-	/* 19284 Emit BLTU */ 0x2630028, 3,
-	/* 19286 Done */ 0x2a,
+	/* 19314 Switch Imm of 3.1: 1; else 19414 */ 0x3010005, 19414, 1, 1, 19319,
+	/* 19319 Call reg on 2.2; else 19414 */ 0x202040e, 19414, 20995,
+	/* 19322 Call reg on 2.3; else 19414 */ 0x203060e, 19414, 20995,
+	/* 19325 Accept branch-not-ule (control.toml:60), covering 4 at cost 1 */ 0x13, 19414, 197,
+	/* 19328 Expand $b as reg */ 0x620,
+	/* 19329 Expand $a as reg */ 0x420,
+	/* 19330 PushOperand $to */ 0x10014,
+	/* 19331 Emit BLTU */ 0x2630028, 3,
+	/* 19333 Done */ 0x2a,
 	// case 22
-	/* 19287 Switch Imm of 3.1: 1; else 19367 */ 0x3010005, 19367, 1, 1, 19292,
-	/* 19292 Call reg on 2.2; else 19367 */ 0x202040e, 19367, 20948,
-	/* 19295 Call reg on 2.3; else 19367 */ 0x203060e, 19367, 20948,
-	/* 19298 Accept branch-not-sgt (control.toml:60), covering 4 at cost 1 */ 0x13, 19367, 192,
-	/* 19301 Expand $b as reg */ 0x620,
-	/* 19302 Expand $a as reg */ 0x420,
-	/* 19303 PushOperand $to */ 0x10014,
-	/* 19304 Emit BGE */ 0x2600028, 3,
-	/* 19306 Done */ 0x2a,
+	/* 19334 Switch Imm of 3.1: 1; else 19414 */ 0x3010005, 19414, 1, 1, 19339,
+	/* 19339 Call reg on 2.2; else 19414 */ 0x202040e, 19414, 20995,
+	/* 19342 Call reg on 2.3; else 19414 */ 0x203060e, 19414, 20995,
+	/* 19345 Accept branch-not-sgt (control.toml:60), covering 4 at cost 1 */ 0x13, 19414, 192,
+	/* 19348 Expand $b as reg */ 0x620,
+	/* 19349 Expand $a as reg */ 0x420,
+	/* 19350 PushOperand $to */ 0x10014,
+	/* 19351 Emit BGE */ 0x2600028, 3,
+	/* 19353 Done */ 0x2a,
 	// case 23
-	/* 19307 Switch Imm of 3.1: 1; else 19367 */ 0x3010005, 19367, 1, 1, 19312,
-	/* 19312 Call reg on 2.2; else 19367 */ 0x202040e, 19367, 20948,
-	/* 19315 Call reg on 2.3; else 19367 */ 0x203060e, 19367, 20948,
-	/* 19318 Accept branch-not-sge (control.toml:60), covering 4 at cost 1 */ 0x13, 19367, 191,
-	/* 19321 Expand $a as reg */ 0x420,
-	/* 19322 Expand $b as reg */ 0x620,
-	/* 19323 PushOperand $to */ 0x10014,
-	/* 19324 Emit BLT */ 0x2620028, 3,
-	/* 19326 Done */ 0x2a,
+	/* 19354 Switch Imm of 3.1: 1; else 19414 */ 0x3010005, 19414, 1, 1, 19359,
+	/* 19359 Call reg on 2.2; else 19414 */ 0x202040e, 19414, 20995,
+	/* 19362 Call reg on 2.3; else 19414 */ 0x203060e, 19414, 20995,
+	/* 19365 Accept branch-not-sge (control.toml:60), covering 4 at cost 1 */ 0x13, 19414, 191,
+	/* 19368 Expand $a as reg */ 0x420,
+	/* 19369 Expand $b as reg */ 0x620,
+	/* 19370 PushOperand $to */ 0x10014,
+	/* 19371 Emit BLT */ 0x2620028, 3,
+	/* 19373 Done */ 0x2a,
 	// case 24
-	/* 19327 Switch Imm of 3.1: 1; else 19367 */ 0x3010005, 19367, 1, 1, 19332,
-	/* 19332 Call reg on 2.2; else 19367 */ 0x202040e, 19367, 20948,
-	/* 19335 Call reg on 2.3; else 19367 */ 0x203060e, 19367, 20948,
-	/* 19338 Accept branch-not-slt (control.toml:60), covering 4 at cost 1 */ 0x13, 19367, 194,
-	/* 19341 Expand $a as reg */ 0x420,
-	/* 19342 Expand $b as reg */ 0x620,
-	/* 19343 PushOperand $to */ 0x10014,
-	/* 19344 Emit BGE */ 0x2600028, 3,
-	/* 19346 Done */ 0x2a,
+	/* 19374 Switch Imm of 3.1: 1; else 19414 */ 0x3010005, 19414, 1, 1, 19379,
+	/* 19379 Call reg on 2.2; else 19414 */ 0x202040e, 19414, 20995,
+	/* 19382 Call reg on 2.3; else 19414 */ 0x203060e, 19414, 20995,
+	/* 19385 Accept branch-not-slt (control.toml:60), covering 4 at cost 1 */ 0x13, 19414, 194,
+	/* 19388 Expand $a as reg */ 0x420,
+	/* 19389 Expand $b as reg */ 0x620,
+	/* 19390 PushOperand $to */ 0x10014,
+	/* 19391 Emit BGE */ 0x2600028, 3,
+	/* 19393 Done */ 0x2a,
 	// case 25
-	/* 19347 Switch Imm of 3.1: 1; else 19367 */ 0x3010005, 19367, 1, 1, 19352,
-	/* 19352 Call reg on 2.2; else 19367 */ 0x202040e, 19367, 20948,
-	/* 19355 Call reg on 2.3; else 19367 */ 0x203060e, 19367, 20948,
-	/* 19358 Accept branch-not-sle (control.toml:60), covering 4 at cost 1 */ 0x13, 19367, 193,
-	/* 19361 Expand $b as reg */ 0x620,
-	/* 19362 Expand $a as reg */ 0x420,
-	/* 19363 PushOperand $to */ 0x10014,
-	/* 19364 Emit BLT */ 0x2620028, 3,
-	/* 19366 Done */ 0x2a,
-	/* 19367 Def of 1.2 into slot 2: G_CONSTANT; else 19391 */ 0x1020202, 19391, 1, 11, 19372,
-	/* 19372 Shape 1.1: 64 bits in gprb; else 19391 */ 0x1010003, 19391, 1, 16777280, 19377,
-	/* 19377 Switch Imm of 2.1: 1; else 19391 */ 0x2010005, 19391, 1, 1, 19382,
-	/* 19382 Accept branch-not-boolean (control.toml:60), covering 3 at cost 1 */ 0x13, 19391, 186,
-	/* 19385 PushOperand $x */ 0x1010014,
-	/* 19386 PushPhys $x0 */ 0x10019,
-	/* 19387 PushOperand $to */ 0x10014,
-	/* 19388 Emit BEQ */ 0x25f0028, 3,
-	/* 19390 Done */ 0x2a,
-	/* 19391 Def of 0.0 into slot 1: G_ICMP, G_FCMP; else 19899 */ 0x102, 19899, 2, 101, 19398, 102, 19616,
+	/* 19394 Switch Imm of 3.1: 1; else 19414 */ 0x3010005, 19414, 1, 1, 19399,
+	/* 19399 Call reg on 2.2; else 19414 */ 0x202040e, 19414, 20995,
+	/* 19402 Call reg on 2.3; else 19414 */ 0x203060e, 19414, 20995,
+	/* 19405 Accept branch-not-sle (control.toml:60), covering 4 at cost 1 */ 0x13, 19414, 193,
+	/* 19408 Expand $b as reg */ 0x620,
+	/* 19409 Expand $a as reg */ 0x420,
+	/* 19410 PushOperand $to */ 0x10014,
+	/* 19411 Emit BLT */ 0x2620028, 3,
+	/* 19413 Done */ 0x2a,
+	/* 19414 Def of 1.2 into slot 2: G_CONSTANT; else 19438 */ 0x1020202, 19438, 1, 11, 19419,
+	/* 19419 Shape 1.1: 64 bits in gprb; else 19438 */ 0x1010003, 19438, 1, 16777280, 19424,
+	/* 19424 Switch Imm of 2.1: 1; else 19438 */ 0x2010005, 19438, 1, 1, 19429,
+	/* 19429 Accept branch-not-boolean (control.toml:60), covering 3 at cost 1 */ 0x13, 19438, 186,
+	/* 19432 PushOperand $x */ 0x1010014,
+	/* 19433 PushPhys $x0 */ 0x10019,
+	/* 19434 PushOperand $to */ 0x10014,
+	/* 19435 Emit BEQ */ 0x25f0028, 3,
+	/* 19437 Done */ 0x2a,
+	/* 19438 Def of 0.0 into slot 1: G_ICMP, G_FCMP; else 19946 */ 0x102, 19946, 2, 101, 19445, 102, 19663,
 	// case G_ICMP
-	/* 19398 Def of 1.3 into slot 2: G_CONSTANT; else 19443 */ 0x1030202, 19443, 1, 11, 19403,
-	/* 19403 Shape 1.2: 64 bits in gprb; else 19443 */ 0x1020003, 19443, 1, 16777280, 19408,
-	/* 19408 Switch Imm of 1.1: 22, 24; else 19443 */ 0x1010005, 19443, 2, 22, 19415, 24, 19429,
+	/* 19445 Def of 1.3 into slot 2: G_CONSTANT; else 19490 */ 0x1030202, 19490, 1, 11, 19450,
+	/* 19450 Shape 1.2: 64 bits in gprb; else 19490 */ 0x1020003, 19490, 1, 16777280, 19455,
+	/* 19455 Switch Imm of 1.1: 22, 24; else 19490 */ 0x1010005, 19490, 2, 22, 19462, 24, 19476,
 	// case 22
-	/* 19415 Switch Imm of 2.1: -1; else 19443 */ 0x2010005, 19443, 1, 4294967295, 19420,
-	/* 19420 Accept branch-not-negative (control.toml:60), covering 3 at cost 1 */ 0x13, 19443, 189,
-	/* 19423 PushOperand $a */ 0x1020014,
-	/* 19424 PushPhys $x0 */ 0x10019,
-	/* 19425 PushOperand $to */ 0x10014,
-	/* 19426 Emit BGE */ 0x2600028, 3,
-	/* 19428 Done */ 0x2a,
+	/* 19462 Switch Imm of 2.1: -1; else 19490 */ 0x2010005, 19490, 1, 4294967295, 19467,
+	/* 19467 Accept branch-not-negative (control.toml:60), covering 3 at cost 1 */ 0x13, 19490, 189,
+	/* 19470 PushOperand $a */ 0x1020014,
+	/* 19471 PushPhys $x0 */ 0x10019,
+	/* 19472 PushOperand $to */ 0x10014,
+	/* 19473 Emit BGE */ 0x2600028, 3,
+	/* 19475 Done */ 0x2a,
 	// case 24
-	/* 19429 Switch Imm of 2.1: 1; else 19443 */ 0x2010005, 19443, 1, 1, 19434,
-	/* 19434 Accept branch-not-positive (control.toml:60), covering 3 at cost 1 */ 0x13, 19443, 190,
-	/* 19437 PushPhys $x0 */ 0x10019,
-	/* 19438 PushOperand $a */ 0x1020014,
-	/* 19439 PushOperand $to */ 0x10014,
-	/* 19440 Emit BGE */ 0x2600028, 3,
-	/* 19442 Done */ 0x2a,
-	/* 19443 Switch Imm of 1.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 19899 */ 0x1010005, 19899, 10, 16, 19466, 17, 19481, 18, 19496, 19, 19511, 20, 19526, 21, 19541, 22, 19556, 23, 19571, 24, 19586, 25, 19601,
+	/* 19476 Switch Imm of 2.1: 1; else 19490 */ 0x2010005, 19490, 1, 1, 19481,
+	/* 19481 Accept branch-not-positive (control.toml:60), covering 3 at cost 1 */ 0x13, 19490, 190,
+	/* 19484 PushPhys $x0 */ 0x10019,
+	/* 19485 PushOperand $a */ 0x1020014,
+	/* 19486 PushOperand $to */ 0x10014,
+	/* 19487 Emit BGE */ 0x2600028, 3,
+	/* 19489 Done */ 0x2a,
+	/* 19490 Switch Imm of 1.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 19946 */ 0x1010005, 19946, 10, 16, 19513, 17, 19528, 18, 19543, 19, 19558, 20, 19573, 21, 19588, 22, 19603, 23, 19618, 24, 19633, 25, 19648,
 	// case 16
-	/* 19466 Call reg on 1.2; else 19899 */ 0x102020e, 19899, 20948,
-	/* 19469 Call reg on 1.3; else 19899 */ 0x103040e, 19899, 20948,
-	/* 19472 Accept branch-eq (control.toml:60), covering 2 at cost 1 */ 0x13, 19899, 184,
-	/* 19475 Expand $a as reg */ 0x220,
-	/* 19476 Expand $b as reg */ 0x420,
-	/* 19477 PushOperand $to */ 0x10014,
-	/* 19478 Emit BEQ */ 0x25f0028, 3,
-	/* 19480 Done */ 0x2a,
+	/* 19513 Call reg on 1.2; else 19946 */ 0x102020e, 19946, 20995,
+	/* 19516 Call reg on 1.3; else 19946 */ 0x103040e, 19946, 20995,
+	/* 19519 Accept branch-eq (control.toml:60), covering 2 at cost 1 */ 0x13, 19946, 184,
+	/* 19522 Expand $a as reg */ 0x220,
+	/* 19523 Expand $b as reg */ 0x420,
+	/* 19524 PushOperand $to */ 0x10014,
+	/* 19525 Emit BEQ */ 0x25f0028, 3,
+	/* 19527 Done */ 0x2a,
 	// case 17
-	/* 19481 Call reg on 1.2; else 19899 */ 0x102020e, 19899, 20948,
-	/* 19484 Call reg on 1.3; else 19899 */ 0x103040e, 19899, 20948,
-	/* 19487 Accept branch-ne (control.toml:60), covering 2 at cost 1 */ 0x13, 19899, 185,
-	/* 19490 Expand $a as reg */ 0x220,
-	/* 19491 Expand $b as reg */ 0x420,
-	/* 19492 PushOperand $to */ 0x10014,
-	/* 19493 Emit BNE */ 0x2640028, 3,
-	/* 19495 Done */ 0x2a,
+	/* 19528 Call reg on 1.2; else 19946 */ 0x102020e, 19946, 20995,
+	/* 19531 Call reg on 1.3; else 19946 */ 0x103040e, 19946, 20995,
+	/* 19534 Accept branch-ne (control.toml:60), covering 2 at cost 1 */ 0x13, 19946, 185,
+	/* 19537 Expand $a as reg */ 0x220,
+	/* 19538 Expand $b as reg */ 0x420,
+	/* 19539 PushOperand $to */ 0x10014,
+	/* 19540 Emit BNE */ 0x2640028, 3,
+	/* 19542 Done */ 0x2a,
 	// case 18
-	/* 19496 Call reg on 1.2; else 19899 */ 0x102020e, 19899, 20948,
-	/* 19499 Call reg on 1.3; else 19899 */ 0x103040e, 19899, 20948,
-	/* 19502 Accept branch-ugt (control.toml:60), covering 2 at cost 1 */ 0x13, 19899, 208,
-	/* 19505 Expand $b as reg */ 0x420,
-	/* 19506 Expand $a as reg */ 0x220,
-	/* 19507 PushOperand $to */ 0x10014,
-	/* 19508 Emit BLTU */ 0x2630028, 3,
-	/* 19510 Done */ 0x2a,
+	/* 19543 Call reg on 1.2; else 19946 */ 0x102020e, 19946, 20995,
+	/* 19546 Call reg on 1.3; else 19946 */ 0x103040e, 19946, 20995,
+	/* 19549 Accept branch-ugt (control.toml:60), covering 2 at cost 1 */ 0x13, 19946, 208,
+	/* 19552 Expand $b as reg */ 0x420,
+	/* 19553 Expand $a as reg */ 0x220,
+	/* 19554 PushOperand $to */ 0x10014,
+	/* 19555 Emit BLTU */ 0x2630028, 3,
+	/* 19557 Done */ 0x2a,
 	// case 19
-	/* 19511 Call reg on 1.2; else 19899 */ 0x102020e, 19899, 20948,
-	/* 19514 Call reg on 1.3; else 19899 */ 0x103040e, 19899, 20948,
-	/* 19517 Accept branch-uge (control.toml:60), covering 2 at cost 1 */ 0x13, 19899, 205,
-	/* 19520 Expand $a as reg */ 0x220,
-	/* 19521 Expand $b as reg */ 0x420,
-	/* 19522 PushOperand $to */ 0x10014,
-	/* 19523 Emit BGEU */ 0x2610028, 3,
-	/* 19525 Done */ 0x2a,
+	/* 19558 Call reg on 1.2; else 19946 */ 0x102020e, 19946, 20995,
+	/* 19561 Call reg on 1.3; else 19946 */ 0x103040e, 19946, 20995,
+	/* 19564 Accept branch-uge (control.toml:60), covering 2 at cost 1 */ 0x13, 19946, 205,
+	/* 19567 Expand $a as reg */ 0x220,
+	/* 19568 Expand $b as reg */ 0x420,
+	/* 19569 PushOperand $to */ 0x10014,
+	/* 19570 Emit BGEU */ 0x2610028, 3,
+	/* 19572 Done */ 0x2a,
 	// case 20
-	/* 19526 Call reg on 1.2; else 19899 */ 0x102020e, 19899, 20948,
-	/* 19529 Call reg on 1.3; else 19899 */ 0x103040e, 19899, 20948,
-	/* 19532 Accept branch-ult (control.toml:60), covering 2 at cost 1 */ 0x13, 19899, 214,
-	/* 19535 Expand $a as reg */ 0x220,
-	/* 19536 Expand $b as reg */ 0x420,
-	/* 19537 PushOperand $to */ 0x10014,
-	/* 19538 Emit BLTU */ 0x2630028, 3,
-	/* 19540 Done */ 0x2a,
+	/* 19573 Call reg on 1.2; else 19946 */ 0x102020e, 19946, 20995,
+	/* 19576 Call reg on 1.3; else 19946 */ 0x103040e, 19946, 20995,
+	/* 19579 Accept branch-ult (control.toml:60), covering 2 at cost 1 */ 0x13, 19946, 214,
+	/* 19582 Expand $a as reg */ 0x220,
+	/* 19583 Expand $b as reg */ 0x420,
+	/* 19584 PushOperand $to */ 0x10014,
+	/* 19585 Emit BLTU */ 0x2630028, 3,
+	/* 19587 Done */ 0x2a,
 	// case 21
-	/* 19541 Call reg on 1.2; else 19899 */ 0x102020e, 19899, 20948,
-	/* 19544 Call reg on 1.3; else 19899 */ 0x103040e, 19899, 20948,
-	/* 19547 Accept branch-ule (control.toml:60), covering 2 at cost 1 */ 0x13, 19899, 211,
-	/* 19550 Expand $b as reg */ 0x420,
-	/* 19551 Expand $a as reg */ 0x220,
-	/* 19552 PushOperand $to */ 0x10014,
-	/* 19553 Emit BGEU */ 0x2610028, 3,
-	/* 19555 Done */ 0x2a,
+	/* 19588 Call reg on 1.2; else 19946 */ 0x102020e, 19946, 20995,
+	/* 19591 Call reg on 1.3; else 19946 */ 0x103040e, 19946, 20995,
+	/* 19594 Accept branch-ule (control.toml:60), covering 2 at cost 1 */ 0x13, 19946, 211,
+	/* 19597 Expand $b as reg */ 0x420,
+	/* 19598 Expand $a as reg */ 0x220,
+	/* 19599 PushOperand $to */ 0x10014,
+	/* 19600 Emit BGEU */ 0x2610028, 3,
+	/* 19602 Done */ 0x2a,
 	// case 22
-	/* 19556 Call reg on 1.2; else 19899 */ 0x102020e, 19899, 20948,
-	/* 19559 Call reg on 1.3; else 19899 */ 0x103040e, 19899, 20948,
-	/* 19562 Accept branch-sgt (control.toml:60), covering 2 at cost 1 */ 0x13, 19899, 200,
-	/* 19565 Expand $b as reg */ 0x420,
-	/* 19566 Expand $a as reg */ 0x220,
-	/* 19567 PushOperand $to */ 0x10014,
-	/* 19568 Emit BLT */ 0x2620028, 3,
-	/* 19570 Done */ 0x2a,
+	/* 19603 Call reg on 1.2; else 19946 */ 0x102020e, 19946, 20995,
+	/* 19606 Call reg on 1.3; else 19946 */ 0x103040e, 19946, 20995,
+	/* 19609 Accept branch-sgt (control.toml:60), covering 2 at cost 1 */ 0x13, 19946, 200,
+	/* 19612 Expand $b as reg */ 0x420,
+	/* 19613 Expand $a as reg */ 0x220,
+	/* 19614 PushOperand $to */ 0x10014,
+	/* 19615 Emit BLT */ 0x2620028, 3,
+	/* 19617 Done */ 0x2a,
 	// case 23
-	/* 19571 Call reg on 1.2; else 19899 */ 0x102020e, 19899, 20948,
-	/* 19574 Call reg on 1.3; else 19899 */ 0x103040e, 19899, 20948,
-	/* 19577 Accept branch-sge (control.toml:60), covering 2 at cost 1 */ 0x13, 19899, 199,
-	/* 19580 Expand $a as reg */ 0x220,
-	/* 19581 Expand $b as reg */ 0x420,
-	/* 19582 PushOperand $to */ 0x10014,
-	/* 19583 Emit BGE */ 0x2600028, 3,
-	/* 19585 Done */ 0x2a,
+	/* 19618 Call reg on 1.2; else 19946 */ 0x102020e, 19946, 20995,
+	/* 19621 Call reg on 1.3; else 19946 */ 0x103040e, 19946, 20995,
+	/* 19624 Accept branch-sge (control.toml:60), covering 2 at cost 1 */ 0x13, 19946, 199,
+	/* 19627 Expand $a as reg */ 0x220,
+	/* 19628 Expand $b as reg */ 0x420,
+	/* 19629 PushOperand $to */ 0x10014,
+	/* 19630 Emit BGE */ 0x2600028, 3,
+	/* 19632 Done */ 0x2a,
 	// case 24
-	/* 19586 Call reg on 1.2; else 19899 */ 0x102020e, 19899, 20948,
-	/* 19589 Call reg on 1.3; else 19899 */ 0x103040e, 19899, 20948,
-	/* 19592 Accept branch-slt (control.toml:60), covering 2 at cost 1 */ 0x13, 19899, 202,
-	/* 19595 Expand $a as reg */ 0x220,
-	/* 19596 Expand $b as reg */ 0x420,
-	/* 19597 PushOperand $to */ 0x10014,
-	/* 19598 Emit BLT */ 0x2620028, 3,
-	/* 19600 Done */ 0x2a,
+	/* 19633 Call reg on 1.2; else 19946 */ 0x102020e, 19946, 20995,
+	/* 19636 Call reg on 1.3; else 19946 */ 0x103040e, 19946, 20995,
+	/* 19639 Accept branch-slt (control.toml:60), covering 2 at cost 1 */ 0x13, 19946, 202,
+	/* 19642 Expand $a as reg */ 0x220,
+	/* 19643 Expand $b as reg */ 0x420,
+	/* 19644 PushOperand $to */ 0x10014,
+	/* 19645 Emit BLT */ 0x2620028, 3,
+	/* 19647 Done */ 0x2a,
 	// case 25
-	/* 19601 Call reg on 1.2; else 19899 */ 0x102020e, 19899, 20948,
-	/* 19604 Call reg on 1.3; else 19899 */ 0x103040e, 19899, 20948,
-	/* 19607 Accept branch-sle (control.toml:60), covering 2 at cost 1 */ 0x13, 19899, 201,
-	/* 19610 Expand $b as reg */ 0x420,
-	/* 19611 Expand $a as reg */ 0x220,
-	/* 19612 PushOperand $to */ 0x10014,
-	/* 19613 Emit BGE */ 0x2600028, 3,
-	/* 19615 Done */ 0x2a,
-	// case G_FCMP
-	/* 19616 Shape 1.2: 32 bits in fprb, 64 bits in fprb; else 19899 */ 0x1020003, 19899, 2, 33554464, 19623, 33554496, 19761,
-	// case 32 bits in fprb
-	/* 19623 Switch Imm of 1.1: 8, 9, 10, 11, 12, 13, 14; else 19899 */ 0x1010005, 19899, 7, 8, 19640, 9, 19663, 10, 19686, 11, 19701, 12, 19716, 13, 19731, 14, 19746,
-	// case 8
-	/* 19640 Features +f; else 19899 */ 0x10009, 19899,
-	/* 19642 Accept branch-uno32 (control.toml:60), covering 2 at cost 4 */ 0x13, 19899, 219,
-	/* 19645 PushOperand $a */ 0x1020014,
-	/* 19646 PushOperand $a */ 0x1020014,
-	/* 19647 Emit FEQ_S */ 0x28b0128, 2, 196609,
-	/* 19650 PushOperand $b */ 0x1030014,
-	/* 19651 PushOperand $b */ 0x1030014,
-	/* 19652 Emit FEQ_S */ 0x28b0128, 2, 196609,
-	/* 19655 Emit AND */ 0x25c0128, 2, 196609,
-	/* 19658 PushPhys $x0 */ 0x10019,
+	/* 19648 Call reg on 1.2; else 19946 */ 0x102020e, 19946, 20995,
+	/* 19651 Call reg on 1.3; else 19946 */ 0x103040e, 19946, 20995,
+	/* 19654 Accept branch-sle (control.toml:60), covering 2 at cost 1 */ 0x13, 19946, 201,
+	/* 19657 Expand $b as reg */ 0x420,
+	/* 19658 Expand $a as reg */ 0x220,
 	/* 19659 PushOperand $to */ 0x10014,
-	/* 19660 Emit BEQ */ 0x25f0028, 3,
+	/* 19660 Emit BGE */ 0x2600028, 3,
 	/* 19662 Done */ 0x2a,
-	// case 9
-	/* 19663 Features +f; else 19899 */ 0x10009, 19899,
-	/* 19665 Accept branch-ueq32 (control.toml:60), covering 2 at cost 4 */ 0x13, 19899, 203,
-	/* 19668 PushOperand $a */ 0x1020014,
-	/* 19669 PushOperand $b */ 0x1030014,
-	/* 19670 Emit FLT_S */ 0x2900128, 2, 196609,
-	/* 19673 PushOperand $b */ 0x1030014,
-	/* 19674 PushOperand $a */ 0x1020014,
-	/* 19675 Emit FLT_S */ 0x2900128, 2, 196609,
-	/* 19678 Emit OR */ 0x2c30128, 2, 196609,
-	/* 19681 PushPhys $x0 */ 0x10019,
-	/* 19682 PushOperand $to */ 0x10014,
-	/* 19683 Emit BEQ */ 0x25f0028, 3,
-	/* 19685 Done */ 0x2a,
-	// case 10
-	/* 19686 Features +f; else 19899 */ 0x10009, 19899,
-	/* 19688 Accept branch-ugt32 (control.toml:60), covering 2 at cost 2 */ 0x13, 19899, 209,
-	/* 19691 PushOperand $a */ 0x1020014,
-	/* 19692 PushOperand $b */ 0x1030014,
-	/* 19693 Emit FLE_S */ 0x28e0128, 2, 196609,
-	/* 19696 PushPhys $x0 */ 0x10019,
-	/* 19697 PushOperand $to */ 0x10014,
-	/* 19698 Emit BEQ */ 0x25f0028, 3,
-	/* 19700 Done */ 0x2a,
-	// case 11
-	/* 19701 Features +f; else 19899 */ 0x10009, 19899,
-	/* 19703 Accept branch-uge32 (control.toml:60), covering 2 at cost 2 */ 0x13, 19899, 206,
-	/* 19706 PushOperand $a */ 0x1020014,
-	/* 19707 PushOperand $b */ 0x1030014,
-	/* 19708 Emit FLT_S */ 0x2900128, 2, 196609,
-	/* 19711 PushPhys $x0 */ 0x10019,
-	/* 19712 PushOperand $to */ 0x10014,
-	/* 19713 Emit BEQ */ 0x25f0028, 3,
-	/* 19715 Done */ 0x2a,
-	// case 12
-	/* 19716 Features +f; else 19899 */ 0x10009, 19899,
-	/* 19718 Accept branch-ult32 (control.toml:60), covering 2 at cost 2 */ 0x13, 19899, 215,
-	/* 19721 PushOperand $b */ 0x1030014,
-	/* 19722 PushOperand $a */ 0x1020014,
-	/* 19723 Emit FLE_S */ 0x28e0128, 2, 196609,
-	/* 19726 PushPhys $x0 */ 0x10019,
-	/* 19727 PushOperand $to */ 0x10014,
-	/* 19728 Emit BEQ */ 0x25f0028, 3,
-	/* 19730 Done */ 0x2a,
-	// case 13
-	/* 19731 Features +f; else 19899 */ 0x10009, 19899,
-	/* 19733 Accept branch-ule32 (control.toml:60), covering 2 at cost 2 */ 0x13, 19899, 212,
-	/* 19736 PushOperand $b */ 0x1030014,
-	/* 19737 PushOperand $a */ 0x1020014,
-	/* 19738 Emit FLT_S */ 0x2900128, 2, 196609,
-	/* 19741 PushPhys $x0 */ 0x10019,
-	/* 19742 PushOperand $to */ 0x10014,
-	/* 19743 Emit BEQ */ 0x25f0028, 3,
-	/* 19745 Done */ 0x2a,
-	// case 14
-	/* 19746 Features +f; else 19899 */ 0x10009, 19899,
-	/* 19748 Accept branch-une32 (control.toml:60), covering 2 at cost 2 */ 0x13, 19899, 217,
-	/* 19751 PushOperand $a */ 0x1020014,
-	/* 19752 PushOperand $b */ 0x1030014,
-	/* 19753 Emit FEQ_S */ 0x28b0128, 2, 196609,
-	/* 19756 PushPhys $x0 */ 0x10019,
-	/* 19757 PushOperand $to */ 0x10014,
-	/* 19758 Emit BEQ */ 0x25f0028, 3,
-	/* 19760 Done */ 0x2a,
-	// case 64 bits in fprb
-	/* 19761 Switch Imm of 1.1: 8, 9, 10, 11, 12, 13, 14; else 19899 */ 0x1010005, 19899, 7, 8, 19778, 9, 19801, 10, 19824, 11, 19839, 12, 19854, 13, 19869, 14, 19884,
+	// case G_FCMP
+	/* 19663 Shape 1.2: 32 bits in fprb, 64 bits in fprb; else 19946 */ 0x1020003, 19946, 2, 33554464, 19670, 33554496, 19808,
+	// case 32 bits in fprb
+	/* 19670 Switch Imm of 1.1: 8, 9, 10, 11, 12, 13, 14; else 19946 */ 0x1010005, 19946, 7, 8, 19687, 9, 19710, 10, 19733, 11, 19748, 12, 19763, 13, 19778, 14, 19793,
 	// case 8
-	/* 19778 Features +d; else 19899 */ 0x20009, 19899,
-	/* 19780 Accept branch-uno64 (control.toml:60), covering 2 at cost 4 */ 0x13, 19899, 220,
-	/* 19783 PushOperand $a */ 0x1020014,
+	/* 19687 Features +f; else 19946 */ 0x10009, 19946,
+	/* 19689 Accept branch-uno32 (control.toml:60), covering 2 at cost 4 */ 0x13, 19946, 219,
+	/* 19692 PushOperand $a */ 0x1020014,
+	/* 19693 PushOperand $a */ 0x1020014,
+	/* 19694 Emit FEQ_S */ 0x28b0128, 2, 196609,
+	/* 19697 PushOperand $b */ 0x1030014,
+	/* 19698 PushOperand $b */ 0x1030014,
+	/* 19699 Emit FEQ_S */ 0x28b0128, 2, 196609,
+	/* 19702 Emit AND */ 0x25c0128, 2, 196609,
+	/* 19705 PushPhys $x0 */ 0x10019,
+	/* 19706 PushOperand $to */ 0x10014,
+	/* 19707 Emit BEQ */ 0x25f0028, 3,
+	/* 19709 Done */ 0x2a,
+	// case 9
+	/* 19710 Features +f; else 19946 */ 0x10009, 19946,
+	/* 19712 Accept branch-ueq32 (control.toml:60), covering 2 at cost 4 */ 0x13, 19946, 203,
+	/* 19715 PushOperand $a */ 0x1020014,
+	/* 19716 PushOperand $b */ 0x1030014,
+	/* 19717 Emit FLT_S */ 0x2900128, 2, 196609,
+	/* 19720 PushOperand $b */ 0x1030014,
+	/* 19721 PushOperand $a */ 0x1020014,
+	/* 19722 Emit FLT_S */ 0x2900128, 2, 196609,
+	/* 19725 Emit OR */ 0x2c30128, 2, 196609,
+	/* 19728 PushPhys $x0 */ 0x10019,
+	/* 19729 PushOperand $to */ 0x10014,
+	/* 19730 Emit BEQ */ 0x25f0028, 3,
+	/* 19732 Done */ 0x2a,
+	// case 10
+	/* 19733 Features +f; else 19946 */ 0x10009, 19946,
+	/* 19735 Accept branch-ugt32 (control.toml:60), covering 2 at cost 2 */ 0x13, 19946, 209,
+	/* 19738 PushOperand $a */ 0x1020014,
+	/* 19739 PushOperand $b */ 0x1030014,
+	/* 19740 Emit FLE_S */ 0x28e0128, 2, 196609,
+	/* 19743 PushPhys $x0 */ 0x10019,
+	/* 19744 PushOperand $to */ 0x10014,
+	/* 19745 Emit BEQ */ 0x25f0028, 3,
+	/* 19747 Done */ 0x2a,
+	// case 11
+	/* 19748 Features +f; else 19946 */ 0x10009, 19946,
+	/* 19750 Accept branch-uge32 (control.toml:60), covering 2 at cost 2 */ 0x13, 19946, 206,
+	/* 19753 PushOperand $a */ 0x1020014,
+	/* 19754 PushOperand $b */ 0x1030014,
+	/* 19755 Emit FLT_S */ 0x2900128, 2, 196609,
+	/* 19758 PushPhys $x0 */ 0x10019,
+	/* 19759 PushOperand $to */ 0x10014,
+	/* 19760 Emit BEQ */ 0x25f0028, 3,
+	/* 19762 Done */ 0x2a,
+	// case 12
+	/* 19763 Features +f; else 19946 */ 0x10009, 19946,
+	/* 19765 Accept branch-ult32 (control.toml:60), covering 2 at cost 2 */ 0x13, 19946, 215,
+	/* 19768 PushOperand $b */ 0x1030014,
+	/* 19769 PushOperand $a */ 0x1020014,
+	/* 19770 Emit FLE_S */ 0x28e0128, 2, 196609,
+	/* 19773 PushPhys $x0 */ 0x10019,
+	/* 19774 PushOperand $to */ 0x10014,
+	/* 19775 Emit BEQ */ 0x25f0028, 3,
+	/* 19777 Done */ 0x2a,
+	// case 13
+	/* 19778 Features +f; else 19946 */ 0x10009, 19946,
+	/* 19780 Accept branch-ule32 (control.toml:60), covering 2 at cost 2 */ 0x13, 19946, 212,
+	/* 19783 PushOperand $b */ 0x1030014,
 	/* 19784 PushOperand $a */ 0x1020014,
-	/* 19785 Emit FEQ_D */ 0x28a0128, 2, 196609,
-	/* 19788 PushOperand $b */ 0x1030014,
-	/* 19789 PushOperand $b */ 0x1030014,
-	/* 19790 Emit FEQ_D */ 0x28a0128, 2, 196609,
-	/* 19793 Emit AND */ 0x25c0128, 2, 196609,
-	/* 19796 PushPhys $x0 */ 0x10019,
-	/* 19797 PushOperand $to */ 0x10014,
-	/* 19798 Emit BEQ */ 0x25f0028, 3,
-	/* 19800 Done */ 0x2a,
-	// case 9
-	/* 19801 Features +d; else 19899 */ 0x20009, 19899,
-	/* 19803 Accept branch-ueq64 (control.toml:60), covering 2 at cost 4 */ 0x13, 19899, 204,
-	/* 19806 PushOperand $a */ 0x1020014,
-	/* 19807 PushOperand $b */ 0x1030014,
-	/* 19808 Emit FLT_D */ 0x28f0128, 2, 196609,
-	/* 19811 PushOperand $b */ 0x1030014,
-	/* 19812 PushOperand $a */ 0x1020014,
-	/* 19813 Emit FLT_D */ 0x28f0128, 2, 196609,
-	/* 19816 Emit OR */ 0x2c30128, 2, 196609,
-	/* 19819 PushPhys $x0 */ 0x10019,
-	/* 19820 PushOperand $to */ 0x10014,
-	/* 19821 Emit BEQ */ 0x25f0028, 3,
-	/* 19823 Done */ 0x2a,
-	// case 10
-	/* 19824 Features +d; else 19899 */ 0x20009, 19899,
-	/* 19826 Accept branch-ugt64 (control.toml:60), covering 2 at cost 2 */ 0x13, 19899, 210,
-	/* 19829 PushOperand $a */ 0x1020014,
-	/* 19830 PushOperand $b */ 0x1030014,
-	/* 19831 Emit FLE_D */ 0x28d0128, 2, 196609,
-	/* 19834 PushPhys $x0 */ 0x10019,
-	/* 19835 PushOperand $to */ 0x10014,
-	/* 19836 Emit BEQ */ 0x25f0028, 3,
-	/* 19838 Done */ 0x2a,
-	// case 11
-	/* 19839 Features +d; else 19899 */ 0x20009, 19899,
-	/* 19841 Accept branch-uge64 (control.toml:60), covering 2 at cost 2 */ 0x13, 19899, 207,
-	/* 19844 PushOperand $a */ 0x1020014,
-	/* 19845 PushOperand $b */ 0x1030014,
-	/* 19846 Emit FLT_D */ 0x28f0128, 2, 196609,
-	/* 19849 PushPhys $x0 */ 0x10019,
-	/* 19850 PushOperand $to */ 0x10014,
-	/* 19851 Emit BEQ */ 0x25f0028, 3,
-	/* 19853 Done */ 0x2a,
-	// case 12
-	/* 19854 Features +d; else 19899 */ 0x20009, 19899,
-	/* 19856 Accept branch-ult64 (control.toml:60), covering 2 at cost 2 */ 0x13, 19899, 216,
-	/* 19859 PushOperand $b */ 0x1030014,
-	/* 19860 PushOperand $a */ 0x1020014,
-	/* 19861 Emit FLE_D */ 0x28d0128, 2, 196609,
-	/* 19864 PushPhys $x0 */ 0x10019,
-	/* 19865 PushOperand $to */ 0x10014,
-	/* 19866 Emit BEQ */ 0x25f0028, 3,
-	/* 19868 Done */ 0x2a,
-	// case 13
-	/* 19869 Features +d; else 19899 */ 0x20009, 19899,
-	/* 19871 Accept branch-ule64 (control.toml:60), covering 2 at cost 2 */ 0x13, 19899, 213,
-	/* 19874 PushOperand $b */ 0x1030014,
-	/* 19875 PushOperand $a */ 0x1020014,
-	/* 19876 Emit FLT_D */ 0x28f0128, 2, 196609,
-	/* 19879 PushPhys $x0 */ 0x10019,
-	/* 19880 PushOperand $to */ 0x10014,
-	/* 19881 Emit BEQ */ 0x25f0028, 3,
-	/* 19883 Done */ 0x2a,
+	/* 19785 Emit FLT_S */ 0x2900128, 2, 196609,
+	/* 19788 PushPhys $x0 */ 0x10019,
+	/* 19789 PushOperand $to */ 0x10014,
+	/* 19790 Emit BEQ */ 0x25f0028, 3,
+	/* 19792 Done */ 0x2a,
 	// case 14
-	/* 19884 Features +d; else 19899 */ 0x20009, 19899,
-	/* 19886 Accept branch-une64 (control.toml:60), covering 2 at cost 2 */ 0x13, 19899, 218,
-	/* 19889 PushOperand $a */ 0x1020014,
-	/* 19890 PushOperand $b */ 0x1030014,
-	/* 19891 Emit FEQ_D */ 0x28a0128, 2, 196609,
-	/* 19894 PushPhys $x0 */ 0x10019,
-	/* 19895 PushOperand $to */ 0x10014,
-	/* 19896 Emit BEQ */ 0x25f0028, 3,
-	/* 19898 Done */ 0x2a,
-	/* 19899 Shape 0.0: 1 bits in gprb, 64 bits in gprb */ 0x3, 0, 2, 16777217, 19906, 16777280, 19921,
-	// case 1 bits in gprb
-	/* 19906 Accept branch-bit (control.toml:60), covering 1 at cost 2 */ 0x13, 0, 182,
-	/* 19909 PushOperand $x */ 0x14,
-	/* 19910 PushImm 1 */ 0x16, 1, 0,
-	/* 19913 Emit ANDI */ 0x25d0128, 2, 196609,
-	/* 19916 PushPhys $x0 */ 0x10019,
-	/* 19917 PushOperand $to */ 0x10014,
-	/* 19918 Emit BNE */ 0x2640028, 3,
-	/* 19920 Done */ 0x2a,
-	// case 64 bits in gprb
-	/* 19921 Accept branch-boolean (control.toml:60), covering 1 at cost 1 */ 0x13, 0, 183,
-	/* 19924 PushOperand $x */ 0x14,
-	/* 19925 PushPhys $x0 */ 0x10019,
-	/* 19926 PushOperand $to */ 0x10014,
-	/* 19927 Emit BNE */ 0x2640028, 3,
-	/* 19929 Done */ 0x2a,
-	// case G_BRINDIRECT
-	/* 19930 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 19935,
-	/* 19935 Accept jump (control.toml:45), covering 1 at cost 1 */ 0x13, 0, 304,
-	/* 19938 PushOperand $to */ 0x14,
-	/* 19939 PushImm 0 */ 0x16, 0, 0,
-	/* 19942 Emit PseudoBRIND */ 0x2ca0028, 2,
-	/* 19944 Done */ 0x2a,
-	// case G_CLZW
-	/* 19945 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 19950,
-	/* 19950 Features +zbb */ 0x40009, 0,
-	/* 19952 Accept CLZW (integer/zbb.toml:24), covering 1 at cost 1 */ 0x13, 0, 9,
-	/* 19955 PushOperand $a */ 0x10014,
-	/* 19956 Emit CLZW */ 0x2660128, 1, 196611,
-	/* 19959 Done */ 0x2a,
-	// case G_CTZW
-	/* 19960 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 19965,
-	/* 19965 Features +zbb */ 0x40009, 0,
-	/* 19967 Accept CTZW (integer/zbb.toml:24), covering 1 at cost 1 */ 0x13, 0, 13,
-	/* 19970 PushOperand $a */ 0x10014,
-	/* 19971 Emit CTZW */ 0x26a0128, 1, 196611,
-	/* 19974 Done */ 0x2a,
-	// case G_DIVUW
-	/* 19975 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 19980,
-	/* 19980 Features +m */ 0x90009, 0,
-	/* 19982 Call word on 0.1 */ 0x1010e, 0, 22035,
-	/* 19985 Call word on 0.2 */ 0x2040e, 0, 22035,
-	/* 19988 Accept divuw (integer/multiply.toml:67), covering 1 at cost 20 */ 0x13, 0, 244,
-	/* 19991 Expand $a as word */ 0x120,
-	/* 19992 Expand $b as word */ 0x420,
-	/* 19993 Emit DIVUW */ 0x26d0128, 2, 196611,
-	/* 19996 Done */ 0x2a,
-	// case G_DIVW
-	/* 19997 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20002,
-	/* 20002 Features +m */ 0x90009, 0,
-	/* 20004 Call word on 0.1 */ 0x1010e, 0, 22035,
-	/* 20007 Call word on 0.2 */ 0x2040e, 0, 22035,
-	/* 20010 Accept divw (integer/multiply.toml:67), covering 1 at cost 20 */ 0x13, 0, 245,
-	/* 20013 Expand $a as word */ 0x120,
-	/* 20014 Expand $b as word */ 0x420,
-	/* 20015 Emit DIVW */ 0x26e0128, 2, 196611,
-	/* 20018 Done */ 0x2a,
-	// case G_FCLASS
-	/* 20019 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20024,
-	/* 20024 Shape 0.1: 32 bits in fprb, 64 bits in fprb */ 0x10003, 0, 2, 33554464, 20031, 33554496, 20041,
-	// case 32 bits in fprb
-	/* 20031 Features +f */ 0x10009, 0,
-	/* 20033 Accept FCLASS_S (float/compare.toml:56), covering 1 at cost 1 */ 0x13, 0, 18,
-	/* 20036 PushOperand $a */ 0x10014,
-	/* 20037 Emit FCLASS_S */ 0x2730128, 1, 196611,
-	/* 20040 Done */ 0x2a,
+	/* 19793 Features +f; else 19946 */ 0x10009, 19946,
+	/* 19795 Accept branch-une32 (control.toml:60), covering 2 at cost 2 */ 0x13, 19946, 217,
+	/* 19798 PushOperand $a */ 0x1020014,
+	/* 19799 PushOperand $b */ 0x1030014,
+	/* 19800 Emit FEQ_S */ 0x28b0128, 2, 196609,
+	/* 19803 PushPhys $x0 */ 0x10019,
+	/* 19804 PushOperand $to */ 0x10014,
+	/* 19805 Emit BEQ */ 0x25f0028, 3,
+	/* 19807 Done */ 0x2a,
 	// case 64 bits in fprb
-	/* 20041 Features +d */ 0x20009, 0,
-	/* 20043 Accept FCLASS_D (float/compare.toml:56), covering 1 at cost 1 */ 0x13, 0, 17,
-	/* 20046 PushOperand $a */ 0x10014,
-	/* 20047 Emit FCLASS_D */ 0x2720128, 1, 196611,
-	/* 20050 Done */ 0x2a,
-	// case G_FCVT_W_RV64
-	/* 20051 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20056,
-	/* 20056 Shape 0.1: 32 bits in fprb, 64 bits in fprb */ 0x10003, 0, 2, 33554464, 20063, 33554496, 20156,
+	/* 19808 Switch Imm of 1.1: 8, 9, 10, 11, 12, 13, 14; else 19946 */ 0x1010005, 19946, 7, 8, 19825, 9, 19848, 10, 19871, 11, 19886, 12, 19901, 13, 19916, 14, 19931,
+	// case 8
+	/* 19825 Features +d; else 19946 */ 0x20009, 19946,
+	/* 19827 Accept branch-uno64 (control.toml:60), covering 2 at cost 4 */ 0x13, 19946, 220,
+	/* 19830 PushOperand $a */ 0x1020014,
+	/* 19831 PushOperand $a */ 0x1020014,
+	/* 19832 Emit FEQ_D */ 0x28a0128, 2, 196609,
+	/* 19835 PushOperand $b */ 0x1030014,
+	/* 19836 PushOperand $b */ 0x1030014,
+	/* 19837 Emit FEQ_D */ 0x28a0128, 2, 196609,
+	/* 19840 Emit AND */ 0x25c0128, 2, 196609,
+	/* 19843 PushPhys $x0 */ 0x10019,
+	/* 19844 PushOperand $to */ 0x10014,
+	/* 19845 Emit BEQ */ 0x25f0028, 3,
+	/* 19847 Done */ 0x2a,
+	// case 9
+	/* 19848 Features +d; else 19946 */ 0x20009, 19946,
+	/* 19850 Accept branch-ueq64 (control.toml:60), covering 2 at cost 4 */ 0x13, 19946, 204,
+	/* 19853 PushOperand $a */ 0x1020014,
+	/* 19854 PushOperand $b */ 0x1030014,
+	/* 19855 Emit FLT_D */ 0x28f0128, 2, 196609,
+	/* 19858 PushOperand $b */ 0x1030014,
+	/* 19859 PushOperand $a */ 0x1020014,
+	/* 19860 Emit FLT_D */ 0x28f0128, 2, 196609,
+	/* 19863 Emit OR */ 0x2c30128, 2, 196609,
+	/* 19866 PushPhys $x0 */ 0x10019,
+	/* 19867 PushOperand $to */ 0x10014,
+	/* 19868 Emit BEQ */ 0x25f0028, 3,
+	/* 19870 Done */ 0x2a,
+	// case 10
+	/* 19871 Features +d; else 19946 */ 0x20009, 19946,
+	/* 19873 Accept branch-ugt64 (control.toml:60), covering 2 at cost 2 */ 0x13, 19946, 210,
+	/* 19876 PushOperand $a */ 0x1020014,
+	/* 19877 PushOperand $b */ 0x1030014,
+	/* 19878 Emit FLE_D */ 0x28d0128, 2, 196609,
+	/* 19881 PushPhys $x0 */ 0x10019,
+	/* 19882 PushOperand $to */ 0x10014,
+	/* 19883 Emit BEQ */ 0x25f0028, 3,
+	/* 19885 Done */ 0x2a,
+	// case 11
+	/* 19886 Features +d; else 19946 */ 0x20009, 19946,
+	/* 19888 Accept branch-uge64 (control.toml:60), covering 2 at cost 2 */ 0x13, 19946, 207,
+	/* 19891 PushOperand $a */ 0x1020014,
+	/* 19892 PushOperand $b */ 0x1030014,
+	/* 19893 Emit FLT_D */ 0x28f0128, 2, 196609,
+	/* 19896 PushPhys $x0 */ 0x10019,
+	/* 19897 PushOperand $to */ 0x10014,
+	/* 19898 Emit BEQ */ 0x25f0028, 3,
+	/* 19900 Done */ 0x2a,
+	// case 12
+	/* 19901 Features +d; else 19946 */ 0x20009, 19946,
+	/* 19903 Accept branch-ult64 (control.toml:60), covering 2 at cost 2 */ 0x13, 19946, 216,
+	/* 19906 PushOperand $b */ 0x1030014,
+	/* 19907 PushOperand $a */ 0x1020014,
+	/* 19908 Emit FLE_D */ 0x28d0128, 2, 196609,
+	/* 19911 PushPhys $x0 */ 0x10019,
+	/* 19912 PushOperand $to */ 0x10014,
+	/* 19913 Emit BEQ */ 0x25f0028, 3,
+	/* 19915 Done */ 0x2a,
+	// case 13
+	/* 19916 Features +d; else 19946 */ 0x20009, 19946,
+	/* 19918 Accept branch-ule64 (control.toml:60), covering 2 at cost 2 */ 0x13, 19946, 213,
+	/* 19921 PushOperand $b */ 0x1030014,
+	/* 19922 PushOperand $a */ 0x1020014,
+	/* 19923 Emit FLT_D */ 0x28f0128, 2, 196609,
+	/* 19926 PushPhys $x0 */ 0x10019,
+	/* 19927 PushOperand $to */ 0x10014,
+	/* 19928 Emit BEQ */ 0x25f0028, 3,
+	/* 19930 Done */ 0x2a,
+	// case 14
+	/* 19931 Features +d; else 19946 */ 0x20009, 19946,
+	/* 19933 Accept branch-une64 (control.toml:60), covering 2 at cost 2 */ 0x13, 19946, 218,
+	/* 19936 PushOperand $a */ 0x1020014,
+	/* 19937 PushOperand $b */ 0x1030014,
+	/* 19938 Emit FEQ_D */ 0x28a0128, 2, 196609,
+	/* 19941 PushPhys $x0 */ 0x10019,
+	/* 19942 PushOperand $to */ 0x10014,
+	/* 19943 Emit BEQ */ 0x25f0028, 3,
+	/* 19945 Done */ 0x2a,
+	/* 19946 Shape 0.0: 1 bits in gprb, 64 bits in gprb */ 0x3, 0, 2, 16777217, 19953, 16777280, 19968,
+	// case 1 bits in gprb
+	/* 19953 Accept branch-bit (control.toml:60), covering 1 at cost 2 */ 0x13, 0, 182,
+	/* 19956 PushOperand $x */ 0x14,
+	/* 19957 PushImm 1 */ 0x16, 1, 0,
+	/* 19960 Emit ANDI */ 0x25d0128, 2, 196609,
+	/* 19963 PushPhys $x0 */ 0x10019,
+	/* 19964 PushOperand $to */ 0x10014,
+	/* 19965 Emit BNE */ 0x2640028, 3,
+	/* 19967 Done */ 0x2a,
+	// case 64 bits in gprb
+	/* 19968 Accept branch-boolean (control.toml:60), covering 1 at cost 1 */ 0x13, 0, 183,
+	/* 19971 PushOperand $x */ 0x14,
+	/* 19972 PushPhys $x0 */ 0x10019,
+	/* 19973 PushOperand $to */ 0x10014,
+	/* 19974 Emit BNE */ 0x2640028, 3,
+	/* 19976 Done */ 0x2a,
+	// case G_BRINDIRECT
+	/* 19977 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 19982,
+	/* 19982 Accept jump (control.toml:45), covering 1 at cost 1 */ 0x13, 0, 304,
+	/* 19985 PushOperand $to */ 0x14,
+	/* 19986 PushImm 0 */ 0x16, 0, 0,
+	/* 19989 Emit PseudoBRIND */ 0x2ca0028, 2,
+	/* 19991 Done */ 0x2a,
+	// case G_CLZW
+	/* 19992 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 19997,
+	/* 19997 Features +zbb */ 0x40009, 0,
+	/* 19999 Accept CLZW (integer/zbb.toml:24), covering 1 at cost 1 */ 0x13, 0, 9,
+	/* 20002 PushOperand $a */ 0x10014,
+	/* 20003 Emit CLZW */ 0x2660128, 1, 196611,
+	/* 20006 Done */ 0x2a,
+	// case G_CTZW
+	/* 20007 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20012,
+	/* 20012 Features +zbb */ 0x40009, 0,
+	/* 20014 Accept CTZW (integer/zbb.toml:24), covering 1 at cost 1 */ 0x13, 0, 13,
+	/* 20017 PushOperand $a */ 0x10014,
+	/* 20018 Emit CTZW */ 0x26a0128, 1, 196611,
+	/* 20021 Done */ 0x2a,
+	// case G_DIVUW
+	/* 20022 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20027,
+	/* 20027 Features +m */ 0x90009, 0,
+	/* 20029 Call word on 0.1 */ 0x1010e, 0, 22082,
+	/* 20032 Call word on 0.2 */ 0x2040e, 0, 22082,
+	/* 20035 Accept divuw (integer/multiply.toml:67), covering 1 at cost 20 */ 0x13, 0, 244,
+	/* 20038 Expand $a as word */ 0x120,
+	/* 20039 Expand $b as word */ 0x420,
+	/* 20040 Emit DIVUW */ 0x26d0128, 2, 196611,
+	/* 20043 Done */ 0x2a,
+	// case G_DIVW
+	/* 20044 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20049,
+	/* 20049 Features +m */ 0x90009, 0,
+	/* 20051 Call word on 0.1 */ 0x1010e, 0, 22082,
+	/* 20054 Call word on 0.2 */ 0x2040e, 0, 22082,
+	/* 20057 Accept divw (integer/multiply.toml:67), covering 1 at cost 20 */ 0x13, 0, 245,
+	/* 20060 Expand $a as word */ 0x120,
+	/* 20061 Expand $b as word */ 0x420,
+	/* 20062 Emit DIVW */ 0x26e0128, 2, 196611,
+	/* 20065 Done */ 0x2a,
+	// case G_FCLASS
+	/* 20066 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20071,
+	/* 20071 Shape 0.1: 32 bits in fprb, 64 bits in fprb */ 0x10003, 0, 2, 33554464, 20078, 33554496, 20088,
 	// case 32 bits in fprb
-	/* 20063 Switch Imm of 0.2: 0, 1, 2, 3, 4, 7 */ 0x20005, 0, 6, 0, 20078, 1, 20091, 2, 20104, 3, 20117, 4, 20130, 7, 20143,
-	// case 0
 	/* 20078 Features +f */ 0x10009, 0,
-	/* 20080 Accept fcvt-w32-rne (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 255,
+	/* 20080 Accept FCLASS_S (float/compare.toml:56), covering 1 at cost 1 */ 0x13, 0, 18,
 	/* 20083 PushOperand $a */ 0x10014,
-	/* 20084 PushImm rounding.rne */ 0x16, 0, 0,
-	/* 20087 Emit FCVT_W_S */ 0x2850128, 2, 196611,
-	/* 20090 Done */ 0x2a,
-	// case 1
-	/* 20091 Features +f */ 0x10009, 0,
-	/* 20093 Accept fcvt-w32-rtz (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 256,
-	/* 20096 PushOperand $a */ 0x10014,
-	/* 20097 PushImm rounding.rtz */ 0x16, 1, 0,
-	/* 20100 Emit FCVT_W_S */ 0x2850128, 2, 196611,
-	/* 20103 Done */ 0x2a,
-	// case 2
-	/* 20104 Features +f */ 0x10009, 0,
-	/* 20106 Accept fcvt-w32-rdn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 253,
-	/* 20109 PushOperand $a */ 0x10014,
-	/* 20110 PushImm rounding.rdn */ 0x16, 2, 0,
-	/* 20113 Emit FCVT_W_S */ 0x2850128, 2, 196611,
-	/* 20116 Done */ 0x2a,
-	// case 3
-	/* 20117 Features +f */ 0x10009, 0,
-	/* 20119 Accept fcvt-w32-rup (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 257,
-	/* 20122 PushOperand $a */ 0x10014,
-	/* 20123 PushImm rounding.rup */ 0x16, 3, 0,
-	/* 20126 Emit FCVT_W_S */ 0x2850128, 2, 196611,
-	/* 20129 Done */ 0x2a,
-	// case 4
-	/* 20130 Features +f */ 0x10009, 0,
-	/* 20132 Accept fcvt-w32-rmm (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 254,
-	/* 20135 PushOperand $a */ 0x10014,
-	/* 20136 PushImm rounding.rmm */ 0x16, 4, 0,
-	/* 20139 Emit FCVT_W_S */ 0x2850128, 2, 196611,
-	/* 20142 Done */ 0x2a,
-	// case 7
-	/* 20143 Features +f */ 0x10009, 0,
-	/* 20145 Accept fcvt-w32-dyn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 252,
-	/* 20148 PushOperand $a */ 0x10014,
-	/* 20149 PushImm rounding.dyn */ 0x16, 7, 0,
-	/* 20152 Emit FCVT_W_S */ 0x2850128, 2, 196611,
-	/* 20155 Done */ 0x2a,
+	/* 20084 Emit FCLASS_S */ 0x2730128, 1, 196611,
+	/* 20087 Done */ 0x2a,
 	// case 64 bits in fprb
-	/* 20156 Switch Imm of 0.2: 0, 1, 2, 3, 4, 7 */ 0x20005, 0, 6, 0, 20171, 1, 20184, 2, 20197, 3, 20210, 4, 20223, 7, 20236,
-	// case 0
-	/* 20171 Features +d */ 0x20009, 0,
-	/* 20173 Accept fcvt-w64-rne (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 261,
-	/* 20176 PushOperand $a */ 0x10014,
-	/* 20177 PushImm rounding.rne */ 0x16, 0, 0,
-	/* 20180 Emit FCVT_W_D */ 0x2840128, 2, 196611,
-	/* 20183 Done */ 0x2a,
-	// case 1
-	/* 20184 Features +d */ 0x20009, 0,
-	/* 20186 Accept fcvt-w64-rtz (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 262,
-	/* 20189 PushOperand $a */ 0x10014,
-	/* 20190 PushImm rounding.rtz */ 0x16, 1, 0,
-	/* 20193 Emit FCVT_W_D */ 0x2840128, 2, 196611,
-	/* 20196 Done */ 0x2a,
-	// case 2
-	/* 20197 Features +d */ 0x20009, 0,
-	/* 20199 Accept fcvt-w64-rdn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 259,
-	/* 20202 PushOperand $a */ 0x10014,
-	/* 20203 PushImm rounding.rdn */ 0x16, 2, 0,
-	/* 20206 Emit FCVT_W_D */ 0x2840128, 2, 196611,
-	/* 20209 Done */ 0x2a,
-	// case 3
-	/* 20210 Features +d */ 0x20009, 0,
-	/* 20212 Accept fcvt-w64-rup (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 263,
-	/* 20215 PushOperand $a */ 0x10014,
-	/* 20216 PushImm rounding.rup */ 0x16, 3, 0,
-	/* 20219 Emit FCVT_W_D */ 0x2840128, 2, 196611,
-	/* 20222 Done */ 0x2a,
-	// case 4
-	/* 20223 Features +d */ 0x20009, 0,
-	/* 20225 Accept fcvt-w64-rmm (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 260,
-	/* 20228 PushOperand $a */ 0x10014,
-	/* 20229 PushImm rounding.rmm */ 0x16, 4, 0,
-	/* 20232 Emit FCVT_W_D */ 0x2840128, 2, 196611,
-	/* 20235 Done */ 0x2a,
-	// case 7
-	/* 20236 Features +d */ 0x20009, 0,
-	/* 20238 Accept fcvt-w64-dyn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 258,
-	/* 20241 PushOperand $a */ 0x10014,
-	/* 20242 PushImm rounding.dyn */ 0x16, 7, 0,
-	/* 20245 Emit FCVT_W_D */ 0x2840128, 2, 196611,
-	/* 20248 Done */ 0x2a,
-	// case G_FCVT_WU_RV64
-	/* 20249 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20254,
-	/* 20254 Shape 0.1: 32 bits in fprb, 64 bits in fprb */ 0x10003, 0, 2, 33554464, 20261, 33554496, 20354,
-	// case 32 bits in fprb
-	/* 20261 Switch Imm of 0.2: 0, 1, 2, 3, 4, 7 */ 0x20005, 0, 6, 0, 20276, 1, 20289, 2, 20302, 3, 20315, 4, 20328, 7, 20341,
-	// case 0
-	/* 20276 Features +f */ 0x10009, 0,
-	/* 20278 Accept fcvt-wu32-rne (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 267,
-	/* 20281 PushOperand $a */ 0x10014,
-	/* 20282 PushImm rounding.rne */ 0x16, 0, 0,
-	/* 20285 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
-	/* 20288 Done */ 0x2a,
-	// case 1
-	/* 20289 Features +f */ 0x10009, 0,
-	/* 20291 Accept fcvt-wu32-rtz (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 268,
-	/* 20294 PushOperand $a */ 0x10014,
-	/* 20295 PushImm rounding.rtz */ 0x16, 1, 0,
-	/* 20298 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
-	/* 20301 Done */ 0x2a,
-	// case 2
-	/* 20302 Features +f */ 0x10009, 0,
-	/* 20304 Accept fcvt-wu32-rdn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 265,
-	/* 20307 PushOperand $a */ 0x10014,
-	/* 20308 PushImm rounding.rdn */ 0x16, 2, 0,
-	/* 20311 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
-	/* 20314 Done */ 0x2a,
-	// case 3
-	/* 20315 Features +f */ 0x10009, 0,
-	/* 20317 Accept fcvt-wu32-rup (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 269,
-	/* 20320 PushOperand $a */ 0x10014,
-	/* 20321 PushImm rounding.rup */ 0x16, 3, 0,
-	/* 20324 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
-	/* 20327 Done */ 0x2a,
-	// case 4
-	/* 20328 Features +f */ 0x10009, 0,
-	/* 20330 Accept fcvt-wu32-rmm (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 266,
-	/* 20333 PushOperand $a */ 0x10014,
-	/* 20334 PushImm rounding.rmm */ 0x16, 4, 0,
-	/* 20337 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
-	/* 20340 Done */ 0x2a,
-	// case 7
-	/* 20341 Features +f */ 0x10009, 0,
-	/* 20343 Accept fcvt-wu32-dyn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 264,
-	/* 20346 PushOperand $a */ 0x10014,
-	/* 20347 PushImm rounding.dyn */ 0x16, 7, 0,
-	/* 20350 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
-	/* 20353 Done */ 0x2a,
-	// case 64 bits in fprb
-	/* 20354 Switch Imm of 0.2: 0, 1, 2, 3, 4, 7 */ 0x20005, 0, 6, 0, 20369, 1, 20382, 2, 20395, 3, 20408, 4, 20421, 7, 20434,
-	// case 0
-	/* 20369 Features +d */ 0x20009, 0,
-	/* 20371 Accept fcvt-wu64-rne (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 273,
-	/* 20374 PushOperand $a */ 0x10014,
-	/* 20375 PushImm rounding.rne */ 0x16, 0, 0,
-	/* 20378 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
-	/* 20381 Done */ 0x2a,
-	// case 1
-	/* 20382 Features +d */ 0x20009, 0,
-	/* 20384 Accept fcvt-wu64-rtz (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 274,
-	/* 20387 PushOperand $a */ 0x10014,
-	/* 20388 PushImm rounding.rtz */ 0x16, 1, 0,
-	/* 20391 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
-	/* 20394 Done */ 0x2a,
-	// case 2
-	/* 20395 Features +d */ 0x20009, 0,
-	/* 20397 Accept fcvt-wu64-rdn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 271,
-	/* 20400 PushOperand $a */ 0x10014,
-	/* 20401 PushImm rounding.rdn */ 0x16, 2, 0,
-	/* 20404 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
-	/* 20407 Done */ 0x2a,
-	// case 3
-	/* 20408 Features +d */ 0x20009, 0,
-	/* 20410 Accept fcvt-wu64-rup (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 275,
-	/* 20413 PushOperand $a */ 0x10014,
-	/* 20414 PushImm rounding.rup */ 0x16, 3, 0,
-	/* 20417 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
-	/* 20420 Done */ 0x2a,
-	// case 4
-	/* 20421 Features +d */ 0x20009, 0,
-	/* 20423 Accept fcvt-wu64-rmm (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 272,
-	/* 20426 PushOperand $a */ 0x10014,
-	/* 20427 PushImm rounding.rmm */ 0x16, 4, 0,
-	/* 20430 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
-	/* 20433 Done */ 0x2a,
-	// case 7
-	/* 20434 Features +d */ 0x20009, 0,
-	/* 20436 Accept fcvt-wu64-dyn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 270,
-	/* 20439 PushOperand $a */ 0x10014,
-	/* 20440 PushImm rounding.dyn */ 0x16, 7, 0,
-	/* 20443 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
-	/* 20446 Done */ 0x2a,
-	// case G_REMUW
-	/* 20447 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20452,
-	/* 20452 Features +m */ 0x90009, 0,
-	/* 20454 Call word on 0.1 */ 0x1010e, 0, 22035,
-	/* 20457 Call word on 0.2 */ 0x2040e, 0, 22035,
-	/* 20460 Accept remuw (integer/multiply.toml:67), covering 1 at cost 20 */ 0x13, 0, 398,
-	/* 20463 Expand $a as word */ 0x120,
-	/* 20464 Expand $b as word */ 0x420,
-	/* 20465 Emit REMUW */ 0x2e00128, 2, 196611,
-	/* 20468 Done */ 0x2a,
-	// case G_ROLW
-	/* 20469 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20474,
-	/* 20474 Def of 0.2 into slot 1: G_CONSTANT; else 20497 */ 0x20102, 20497, 1, 11, 20479,
-	/* 20479 Features +zbb; else 20497 */ 0x40009, 20497,
-	/* 20481 Cond !(((-m.Operand(0x0101).Imm) & table.Opaque(31)) < table.Opaque(0)); else 20497 */ 0xb, 20497, 97,
-	/* 20484 Cond !(table.Opaque(31) < ((-m.Operand(0x0101).Imm) & table.Opaque(31))); else 20497 */ 0xb, 20497, 98,
-	/* 20487 Accept rolw-constant (integer/zbb.toml:70), covering 2 at cost 1 */ 0x13, 20497, 403,
-	/* 20490 PushOperand $a */ 0x10014,
-	/* 20491 PushValue $n */ 0x17, 24,
-	/* 20493 Emit RORIW */ 0x2e70128, 2, 196611,
-	/* 20496 Done */ 0x2a,
-	/* 20497 Features +zbb; else 20514 */ 0x40009, 20514,
-	/* 20499 Call word on 0.1; else 20514 */ 0x1010e, 20514, 22035,
-	/* 20502 Call count32 on 0.2; else 20514 */ 0x2040e, 20514, 22134,
-	/* 20505 Accept rolw (integer/shift.toml:51), covering 1 at cost 1 */ 0x13, 20514, 401,
-	/* 20508 Expand $a as word */ 0x120,
-	/* 20509 Expand $n as count32 */ 0x420,
-	/* 20510 Emit ROLW */ 0x2e40128, 2, 196611,
-	/* 20513 Done */ 0x2a,
-	/* 20514 Accept rolw-by-shifts (integer/zbb.toml:95), covering 1 at cost 4 */ 0x13, 0, 402,
-	/* 20517 PushOperand $a */ 0x10014,
-	/* 20518 PushOperand $n */ 0x20014,
-	/* 20519 Emit SLLW */ 0x2f80128, 2, 196609,
-	/* 20522 PushOperand $a */ 0x10014,
-	/* 20523 PushPhys $x0 */ 0x10019,
-	/* 20524 PushOperand $n */ 0x20014,
-	/* 20525 Emit SUB */ 0x3050128, 2, 196609,
-	/* 20528 Emit SRLW */ 0x3040128, 2, 196609,
-	/* 20531 Emit OR */ 0x2c30128, 2, 196611,
-	/* 20534 Done */ 0x2a,
-	// case G_RORW
-	/* 20535 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20540,
-	/* 20540 Def of 0.2 into slot 1: G_CONSTANT; else 20562 */ 0x20102, 20562, 1, 11, 20545,
-	/* 20545 Range Imm of 1.1 from 0 to 31; else 20562 */ 0x1010006, 20562, 0, 0, 31, 0,
-	/* 20551 Features +zbb; else 20562 */ 0x40009, 20562,
-	/* 20553 Accept RORIW (integer/zbb.toml:62), covering 2 at cost 1 */ 0x13, 20562, 72,
-	/* 20556 PushOperand $a */ 0x10014,
-	/* 20557 PushOperand $n */ 0x1010014,
-	/* 20558 Emit RORIW */ 0x2e70128, 2, 196611,
-	/* 20561 Done */ 0x2a,
-	/* 20562 Features +zbb; else 20579 */ 0x40009, 20579,
-	/* 20564 Call word on 0.1; else 20579 */ 0x1010e, 20579, 22035,
-	/* 20567 Call count32 on 0.2; else 20579 */ 0x2040e, 20579, 22134,
-	/* 20570 Accept rorw (integer/shift.toml:51), covering 1 at cost 1 */ 0x13, 20579, 404,
-	/* 20573 Expand $a as word */ 0x120,
-	/* 20574 Expand $n as count32 */ 0x420,
-	/* 20575 Emit RORW */ 0x2e80128, 2, 196611,
-	/* 20578 Done */ 0x2a,
-	/* 20579 Accept rorw-by-shifts (integer/zbb.toml:95), covering 1 at cost 4 */ 0x13, 0, 405,
-	/* 20582 PushOperand $a */ 0x10014,
-	/* 20583 PushOperand $n */ 0x20014,
-	/* 20584 Emit SRLW */ 0x3040128, 2, 196609,
-	/* 20587 PushOperand $a */ 0x10014,
-	/* 20588 PushPhys $x0 */ 0x10019,
-	/* 20589 PushOperand $n */ 0x20014,
-	/* 20590 Emit SUB */ 0x3050128, 2, 196609,
-	/* 20593 Emit SLLW */ 0x2f80128, 2, 196609,
-	/* 20596 Emit OR */ 0x2c30128, 2, 196611,
-	/* 20599 Done */ 0x2a,
-	// case G_SLLW
-	/* 20600 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20605,
-	/* 20605 Def of 0.2 into slot 1: G_CONSTANT; else 20625 */ 0x20102, 20625, 1, 11, 20610,
-	/* 20610 Range Imm of 1.1 from 0 to 31; else 20625 */ 0x1010006, 20625, 0, 0, 31, 0,
-	/* 20616 Accept SLLIW (integer/shift.toml:74), covering 2 at cost 1 */ 0x13, 20625, 82,
-	/* 20619 PushOperand $a */ 0x10014,
-	/* 20620 PushOperand $n */ 0x1010014,
-	/* 20621 Emit SLLIW */ 0x2f60128, 2, 196611,
-	/* 20624 Done */ 0x2a,
-	/* 20625 Call word on 0.1 */ 0x1010e, 0, 22035,
-	/* 20628 Call count32 on 0.2 */ 0x2040e, 0, 22134,
-	/* 20631 Accept sllw (integer/shift.toml:51), covering 1 at cost 1 */ 0x13, 0, 495,
-	/* 20634 Expand $a as word */ 0x120,
-	/* 20635 Expand $n as count32 */ 0x420,
-	/* 20636 Emit SLLW */ 0x2f80128, 2, 196611,
-	/* 20639 Done */ 0x2a,
-	// case G_SRAW
-	/* 20640 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20645,
-	/* 20645 Def of 0.2 into slot 1: G_CONSTANT; else 20665 */ 0x20102, 20665, 1, 11, 20650,
-	/* 20650 Range Imm of 1.1 from 0 to 31; else 20665 */ 0x1010006, 20665, 0, 0, 31, 0,
-	/* 20656 Accept SRAIW (integer/shift.toml:74), covering 2 at cost 1 */ 0x13, 20665, 85,
-	/* 20659 PushOperand $a */ 0x10014,
-	/* 20660 PushOperand $n */ 0x1010014,
-	/* 20661 Emit SRAIW */ 0x2ff0128, 2, 196611,
-	/* 20664 Done */ 0x2a,
-	/* 20665 Call word on 0.1 */ 0x1010e, 0, 22035,
-	/* 20668 Call count32 on 0.2 */ 0x2040e, 0, 22134,
-	/* 20671 Accept sraw (integer/shift.toml:51), covering 1 at cost 1 */ 0x13, 0, 498,
-	/* 20674 Expand $a as word */ 0x120,
-	/* 20675 Expand $n as count32 */ 0x420,
-	/* 20676 Emit SRAW */ 0x3000128, 2, 196611,
-	/* 20679 Done */ 0x2a,
-	// case G_SRLW
-	/* 20680 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20685,
-	/* 20685 Def of 0.2 into slot 1: G_CONSTANT; else 20705 */ 0x20102, 20705, 1, 11, 20690,
-	/* 20690 Range Imm of 1.1 from 0 to 31; else 20705 */ 0x1010006, 20705, 0, 0, 31, 0,
-	/* 20696 Accept SRLIW (integer/shift.toml:74), covering 2 at cost 1 */ 0x13, 20705, 87,
-	/* 20699 PushOperand $a */ 0x10014,
-	/* 20700 PushOperand $n */ 0x1010014,
-	/* 20701 Emit SRLIW */ 0x3030128, 2, 196611,
-	/* 20704 Done */ 0x2a,
-	/* 20705 Call word on 0.1 */ 0x1010e, 0, 22035,
-	/* 20708 Call count32 on 0.2 */ 0x2040e, 0, 22134,
-	/* 20711 Accept srlw (integer/shift.toml:51), covering 1 at cost 1 */ 0x13, 0, 500,
-	/* 20714 Expand $a as word */ 0x120,
-	/* 20715 Expand $n as count32 */ 0x420,
-	/* 20716 Emit SRLW */ 0x3040128, 2, 196611,
-	/* 20719 Done */ 0x2a,
-	// Fragment addr
-	/* 20720 Def of 0.0 into slot 1: G_PTR_ADD; else 20842 */ 0x102, 20842, 1, 106, 20725,
-	/* 20725 Def of 1.1 into slot 2: G_PTR_ADD; else 20775 */ 0x1010202, 20775, 1, 106, 20730,
-	/* 20730 Def of 2.2 into slot 3: G_CONSTANT; else 20775 */ 0x2020302, 20775, 1, 11, 20735,
-	/* 20735 Def of 1.2 into slot 4: G_CONSTANT; else 20775 */ 0x1020402, 20775, 1, 11, 20740,
-	/* 20740 Width 1.2: 64 bits; else 20775 */ 0x1020004, 20775, 1, 64, 20745,
-	/* 20745 Width 2.2: 64 bits; else 20775 */ 0x2020004, 20775, 1, 64, 20750,
-	/* 20750 Range Imm of 3.1 from -2048 to 2047; else 20775 */ 0x3010006, 20775, 4294965248, 4294967295, 2047, 0,
-	/* 20756 Range Imm of 4.1 from -2048 to 2047; else 20775 */ 0x4010006, 20775, 4294965248, 4294967295, 2047, 0,
-	/* 20762 Cond table.IsInt((m.Operand(0x0301).Imm + m.Operand(0x0401).Imm), table.Opaque(12)); else 20775 */ 0xb, 20775, 99,
-	/* 20765 Call base on 2.1; else 20775 */ 0x201050e, 20775, 20853,
-	/* 20768 Accept addr (memory/address.toml:20), covering 4 at cost 0 */ 0x13, 20775, 4294967295,
-	/* 20771 Expand $b as base */ 0x520,
-	/* 20772 PushValue $sum */ 0x17, 0,
-	/* 20774 Done */ 0x2a,
-	/* 20775 Def of 1.2 into slot 2: G_CONSTANT; else 20842 */ 0x1020202, 20842, 1, 11, 20780,
-	/* 20780 Width 1.2: 64 bits; else 20800 */ 0x1020004, 20800, 1, 64, 20785,
-	/* 20785 Range Imm of 2.1 from -2048 to 2047; else 20800 */ 0x2010006, 20800, 4294965248, 4294967295, 2047, 0,
-	/* 20791 Call base on 1.1; else 20800 */ 0x101030e, 20800, 20853,
-	/* 20794 Accept addr (memory/address.toml:15), covering 2 at cost 0 */ 0x13, 20800, 4294967295,
-	/* 20797 Expand $b as base */ 0x320,
-	/* 20798 PushOperand $d */ 0x2010014,
-	/* 20799 Done */ 0x2a,
-	/* 20800 Shape 1.1: 64 bits in gprb; else 20842 */ 0x1010003, 20842, 1, 16777280, 20805,
-	/* 20805 Switch Uses of 0.0: 1; else 20842 */ 0x105, 20842, 1, 1, 20810,
-	/* 20810 Switch Kind of 2.1: 4; else 20842 */ 0x2010505, 20842, 1, 4, 20815,
-	/* 20815 Cond !table.IsInt(m.Operand(0x0201).Imm, table.Opaque(12)); else 20842 */ 0xb, 20842, 100,
-	/* 20818 Cond table.IsInt((m.Operand(0x0201).Imm + table.Opaque(2048)), table.Opaque(32)); else 20842 */ 0xb, 20842, 101,
-	/* 20821 Cond !((((m.Operand(0x0201).Imm + table.Opaque(2048)) >> m.Count(table.Opaque(12))) & table.Opaque(1048575)) < table.Opaque(0)); else 20842 */ 0xb, 20842, 102,
-	/* 20824 Cond !(table.Opaque(1048575) < (((m.Operand(0x0201).Imm + table.Opaque(2048)) >> m.Count(table.Opaque(12))) & table.Opaque(1048575))); else 20842 */ 0xb, 20842, 103,
-	/* 20827 Accept addr (memory/address.toml:28), covering 2 at cost 2 */ 0x13, 20842, 4294967295,
-	/* 20830 PushOperand $b */ 0x1010014,
-	/* 20831 PushValue $high */ 0x17, 1,
-	/* 20833 Emit LUI */ 0x2b70128, 1, 196609,
-	/* 20836 Emit ADD */ 0x20d0128, 2, 196609,
-	/* 20839 PushValue $low */ 0x17, 2,
-	/* 20841 Done */ 0x2a,
-	/* 20842 Call base on 0.0 */ 0x10e, 0, 20853,
-	/* 20845 Accept addr (memory/address.toml:10), covering 0 at cost 0 */ 0x13, 0, 4294967295,
-	/* 20848 Expand $b as base */ 0x120,
-	/* 20849 PushImm 0 */ 0x16, 0, 0,
-	/* 20852 Done */ 0x2a,
-	// Fragment base
-	/* 20853 Def of 0.0 into slot 1: G_FRAME_INDEX; else 20863 */ 0x102, 20863, 1, 19, 20858,
-	/* 20858 Accept base (memory/address.toml:5), covering 1 at cost 0 */ 0x13, 20863, 4294967295,
-	/* 20861 PushOperand $b */ 0x1010014,
-	/* 20862 Done */ 0x2a,
-	/* 20863 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20868,
-	/* 20868 Accept base (memory/address.toml:5), covering 0 at cost 0 */ 0x13, 0, 4294967295,
-	/* 20871 PushOperand $b */ 0x14,
-	/* 20872 Done */ 0x2a,
-	// Fragment count64
-	/* 20873 Def of 0.0 into slot 1: G_AND, G_SUB; else 20938 */ 0x102, 20938, 2, 38, 20880, 41, 20916,
-	// case G_AND
-	/* 20880 Def of 1.1 into slot 2: G_CONSTANT; else 20898 */ 0x1010202, 20898, 1, 11, 20885,
-	/* 20885 Shape 1.2: 64 bits in gprb; else 20898 */ 0x1020003, 20898, 1, 16777280, 20890,
-	/* 20890 Cond ((m.Operand(0x0201).Imm & table.Opaque(63)) == table.Opaque(63)); else 20898 */ 0xb, 20898, 104,
-	/* 20893 Accept count64 (integer/shift.toml:15), covering 2 at cost 0 */ 0x13, 20898, 4294967295,
-	/* 20896 PushOperand $n */ 0x1020014,
-	/* 20897 Done */ 0x2a,
-	/* 20898 Def of 1.2 into slot 2: G_CONSTANT; else 20938 */ 0x1020202, 20938, 1, 11, 20903,
-	/* 20903 Shape 1.1: 64 bits in gprb; else 20938 */ 0x1010003, 20938, 1, 16777280, 20908,
-	/* 20908 Cond ((m.Operand(0x0201).Imm & table.Opaque(63)) == table.Opaque(63)); else 20938 */ 0xb, 20938, 104,
-	/* 20911 Accept count64 (integer/shift.toml:15), covering 2 at cost 0 */ 0x13, 20938, 4294967295,
-	/* 20914 PushOperand $n */ 0x1010014,
-	/* 20915 Done */ 0x2a,
-	// case G_SUB
-	/* 20916 Def of 1.1 into slot 2: G_CONSTANT; else 20938 */ 0x1010202, 20938, 1, 11, 20921,
-	/* 20921 Shape 1.2: 64 bits in gprb; else 20938 */ 0x1020003, 20938, 1, 16777280, 20926,
-	/* 20926 Cond ((m.Operand(0x0201).Imm & table.Opaque(63)) == table.Opaque(0)); else 20938 */ 0xb, 20938, 105,
-	/* 20929 Accept count64 (integer/shift.toml:22), covering 2 at cost 1 */ 0x13, 20938, 4294967295,
-	/* 20932 PushPhys $x0 */ 0x10019,
-	/* 20933 PushOperand $n */ 0x1020014,
-	/* 20934 Emit SUB */ 0x3050128, 2, 196609,
-	/* 20937 Done */ 0x2a,
-	/* 20938 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20943,
-	/* 20943 Accept count64 (integer/shift.toml:9), covering 0 at cost 0 */ 0x13, 0, 4294967295,
-	/* 20946 PushOperand $n */ 0x14,
-	/* 20947 Done */ 0x2a,
-	// Fragment reg
-	/* 20948 Def of 0.0 into slot 1: G_CONSTANT; else 20968 */ 0x102, 20968, 1, 11, 20953,
-	/* 20953 Switch Imm of 1.1: 0; else 20968 */ 0x1010005, 20968, 1, 0, 20958,
-	/* 20958 Switch Kind of 1.1: 4; else 20968 */ 0x1010505, 20968, 1, 4, 20963,
-	/* 20963 Accept reg (operands.toml:26), covering 1 at cost 0 */ 0x13, 20968, 4294967295,
-	/* 20966 PushPhys $x0 */ 0x10019,
-	/* 20967 Done */ 0x2a,
-	/* 20968 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20973,
-	/* 20973 Accept reg (operands.toml:26), covering 0 at cost 0 */ 0x13, 0, 4294967295,
-	/* 20976 PushOperand $r */ 0x14,
-	/* 20977 Done */ 0x2a,
-	// Fragment zero
-	/* 20978 Def of 0.0 into slot 2: G_CONSTANT, G_TRUNC */ 0x202, 0, 2, 11, 20985, 27, 20999,
-	// case G_CONSTANT
-	/* 20985 Switch Imm of 2.1: 0 */ 0x2010005, 0, 1, 0, 20990,
-	/* 20990 Switch Kind of 2.1: 4 */ 0x2010505, 0, 1, 4, 20995,
-	/* 20995 Alias 0.0 */ 0x110,
-	/* 20996 Accept zero (operands.toml:33), covering 1 at cost 0 */ 0x13, 0, 4294967295,
-	// case G_TRUNC
-	/* 20999 Def of 2.1 into slot 3: G_CONSTANT */ 0x2010302, 0, 1, 11, 21004,
-	/* 21004 Width 2.1: 64 bits */ 0x2010004, 0, 1, 64, 21009,
-	/* 21009 Switch Imm of 3.1: 0 */ 0x3010005, 0, 1, 0, 21014,
-	/* 21014 Alias 0.0 */ 0x110,
-	/* 21015 Accept zero (operands.toml:33), covering 2 at cost 0 */ 0x13, 0, 4294967295,
-	// Fragment condition
-	/* 21018 Width 0.0: 64 bits; else 21446 */ 0x4, 21446, 1, 64, 21023,
-	/* 21023 Def of 0.0 into slot 1: G_XOR; else 21446 */ 0x102, 21446, 1, 40, 21028,
-	/* 21028 Def of 1.1 into slot 2: G_CONSTANT, G_ICMP; else 21446 */ 0x1010202, 21446, 2, 11, 21035, 101, 21218,
-	// case G_CONSTANT
-	/* 21035 Def of 1.2 into slot 3: G_ICMP; else 21446 */ 0x1020302, 21446, 1, 101, 21040,
-	/* 21040 Switch Imm of 2.1: 1; else 21446 */ 0x2010005, 21446, 1, 1, 21045,
-	/* 21045 Switch Imm of 3.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 21446 */ 0x3010005, 21446, 10, 16, 21068, 17, 21083, 18, 21098, 19, 21113, 20, 21128, 21, 21143, 22, 21158, 23, 21173, 24, 21188, 25, 21203,
-	// case 16
-	/* 21068 Call reg on 3.2; else 21446 */ 0x302040e, 21446, 20948,
-	/* 21071 Call reg on 3.3; else 21446 */ 0x303060e, 21446, 20948,
-	/* 21074 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21077 Expand $a as reg */ 0x420,
-	/* 21078 Expand $b as reg */ 0x620,
-	/* 21079 PushImm cc.ne */ 0x16, 1, 0,
-	/* 21082 Done */ 0x2a,
-	// case 17
-	/* 21083 Call reg on 3.2; else 21446 */ 0x302040e, 21446, 20948,
-	/* 21086 Call reg on 3.3; else 21446 */ 0x303060e, 21446, 20948,
-	/* 21089 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21092 Expand $a as reg */ 0x420,
-	/* 21093 Expand $b as reg */ 0x620,
-	/* 21094 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21097 Done */ 0x2a,
-	// case 18
-	/* 21098 Call reg on 3.2; else 21446 */ 0x302040e, 21446, 20948,
-	/* 21101 Call reg on 3.3; else 21446 */ 0x303060e, 21446, 20948,
-	/* 21104 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21107 Expand $b as reg */ 0x620,
-	/* 21108 Expand $a as reg */ 0x420,
-	/* 21109 PushImm cc.geu */ 0x16, 5, 0,
-	/* 21112 Done */ 0x2a,
-	// case 19
-	/* 21113 Call reg on 3.2; else 21446 */ 0x302040e, 21446, 20948,
-	/* 21116 Call reg on 3.3; else 21446 */ 0x303060e, 21446, 20948,
-	/* 21119 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21122 Expand $a as reg */ 0x420,
-	/* 21123 Expand $b as reg */ 0x620,
-	/* 21124 PushImm cc.ltu */ 0x16, 4, 0,
-	/* 21127 Done */ 0x2a,
-	// case 20
-	/* 21128 Call reg on 3.2; else 21446 */ 0x302040e, 21446, 20948,
-	/* 21131 Call reg on 3.3; else 21446 */ 0x303060e, 21446, 20948,
-	/* 21134 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21137 Expand $a as reg */ 0x420,
-	/* 21138 Expand $b as reg */ 0x620,
-	/* 21139 PushImm cc.geu */ 0x16, 5, 0,
-	/* 21142 Done */ 0x2a,
-	// case 21
-	/* 21143 Call reg on 3.2; else 21446 */ 0x302040e, 21446, 20948,
-	/* 21146 Call reg on 3.3; else 21446 */ 0x303060e, 21446, 20948,
-	/* 21149 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21152 Expand $b as reg */ 0x620,
-	/* 21153 Expand $a as reg */ 0x420,
-	/* 21154 PushImm cc.ltu */ 0x16, 4, 0,
-	/* 21157 Done */ 0x2a,
-	// case 22
-	/* 21158 Call reg on 3.2; else 21446 */ 0x302040e, 21446, 20948,
-	/* 21161 Call reg on 3.3; else 21446 */ 0x303060e, 21446, 20948,
-	/* 21164 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21167 Expand $b as reg */ 0x620,
-	/* 21168 Expand $a as reg */ 0x420,
-	/* 21169 PushImm cc.ge */ 0x16, 3, 0,
-	/* 21172 Done */ 0x2a,
-	// case 23
-	/* 21173 Call reg on 3.2; else 21446 */ 0x302040e, 21446, 20948,
-	/* 21176 Call reg on 3.3; else 21446 */ 0x303060e, 21446, 20948,
-	/* 21179 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21182 Expand $a as reg */ 0x420,
-	/* 21183 Expand $b as reg */ 0x620,
-	/* 21184 PushImm cc.lt */ 0x16, 2, 0,
-	/* 21187 Done */ 0x2a,
-	// case 24
-	/* 21188 Call reg on 3.2; else 21446 */ 0x302040e, 21446, 20948,
-	/* 21191 Call reg on 3.3; else 21446 */ 0x303060e, 21446, 20948,
-	/* 21194 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21197 Expand $a as reg */ 0x420,
-	/* 21198 Expand $b as reg */ 0x620,
-	/* 21199 PushImm cc.ge */ 0x16, 3, 0,
-	/* 21202 Done */ 0x2a,
-	// case 25
-	/* 21203 Call reg on 3.2; else 21446 */ 0x302040e, 21446, 20948,
-	/* 21206 Call reg on 3.3; else 21446 */ 0x303060e, 21446, 20948,
-	/* 21209 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21212 Expand $b as reg */ 0x620,
-	/* 21213 Expand $a as reg */ 0x420,
-	/* 21214 PushImm cc.lt */ 0x16, 2, 0,
-	/* 21217 Done */ 0x2a,
-	// case G_ICMP
-	/* 21218 Def of 1.2 into slot 3: G_CONSTANT; else 21446 */ 0x1020302, 21446, 1, 11, 21223,
-	/* 21223 Switch Imm of 2.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 21446 */ 0x2010005, 21446, 10, 16, 21246, 17, 21266, 18, 21286, 19, 21306, 20, 21326, 21, 21346, 22, 21366, 23, 21386, 24, 21406, 25, 21426,
-	// case 16
-	/* 21246 Switch Imm of 3.1: 1; else 21446 */ 0x3010005, 21446, 1, 1, 21251,
-	/* 21251 Call reg on 2.2; else 21446 */ 0x202040e, 21446, 20948,
-	/* 21254 Call reg on 2.3; else 21446 */ 0x203060e, 21446, 20948,
-	/* 21257 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21260 Expand $a as reg */ 0x420,
-	/* 21261 Expand $b as reg */ 0x620,
-	/* 21262 PushImm cc.ne */ 0x16, 1, 0,
-	/* 21265 Done */ 0x2a,
-	// case 17
-	/* 21266 Switch Imm of 3.1: 1; else 21446 */ 0x3010005, 21446, 1, 1, 21271,
-	/* 21271 Call reg on 2.2; else 21446 */ 0x202040e, 21446, 20948,
-	/* 21274 Call reg on 2.3; else 21446 */ 0x203060e, 21446, 20948,
-	/* 21277 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21280 Expand $a as reg */ 0x420,
-	/* 21281 Expand $b as reg */ 0x620,
-	/* 21282 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21285 Done */ 0x2a,
-	// case 18
-	/* 21286 Switch Imm of 3.1: 1; else 21446 */ 0x3010005, 21446, 1, 1, 21291,
-	/* 21291 Call reg on 2.2; else 21446 */ 0x202040e, 21446, 20948,
-	/* 21294 Call reg on 2.3; else 21446 */ 0x203060e, 21446, 20948,
-	/* 21297 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21300 Expand $b as reg */ 0x620,
-	/* 21301 Expand $a as reg */ 0x420,
-	/* 21302 PushImm cc.geu */ 0x16, 5, 0,
-	/* 21305 Done */ 0x2a,
-	// case 19
-	/* 21306 Switch Imm of 3.1: 1; else 21446 */ 0x3010005, 21446, 1, 1, 21311,
-	/* 21311 Call reg on 2.2; else 21446 */ 0x202040e, 21446, 20948,
-	/* 21314 Call reg on 2.3; else 21446 */ 0x203060e, 21446, 20948,
-	/* 21317 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21320 Expand $a as reg */ 0x420,
-	/* 21321 Expand $b as reg */ 0x620,
-	/* 21322 PushImm cc.ltu */ 0x16, 4, 0,
-	/* 21325 Done */ 0x2a,
-	// case 20
-	/* 21326 Switch Imm of 3.1: 1; else 21446 */ 0x3010005, 21446, 1, 1, 21331,
-	/* 21331 Call reg on 2.2; else 21446 */ 0x202040e, 21446, 20948,
-	/* 21334 Call reg on 2.3; else 21446 */ 0x203060e, 21446, 20948,
-	/* 21337 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21340 Expand $a as reg */ 0x420,
-	/* 21341 Expand $b as reg */ 0x620,
-	/* 21342 PushImm cc.geu */ 0x16, 5, 0,
-	/* 21345 Done */ 0x2a,
-	// case 21
-	/* 21346 Switch Imm of 3.1: 1; else 21446 */ 0x3010005, 21446, 1, 1, 21351,
-	/* 21351 Call reg on 2.2; else 21446 */ 0x202040e, 21446, 20948,
-	/* 21354 Call reg on 2.3; else 21446 */ 0x203060e, 21446, 20948,
-	/* 21357 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21360 Expand $b as reg */ 0x620,
-	/* 21361 Expand $a as reg */ 0x420,
-	/* 21362 PushImm cc.ltu */ 0x16, 4, 0,
-	/* 21365 Done */ 0x2a,
-	// case 22
-	/* 21366 Switch Imm of 3.1: 1; else 21446 */ 0x3010005, 21446, 1, 1, 21371,
-	/* 21371 Call reg on 2.2; else 21446 */ 0x202040e, 21446, 20948,
-	/* 21374 Call reg on 2.3; else 21446 */ 0x203060e, 21446, 20948,
-	/* 21377 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21380 Expand $b as reg */ 0x620,
-	/* 21381 Expand $a as reg */ 0x420,
-	/* 21382 PushImm cc.ge */ 0x16, 3, 0,
-	/* 21385 Done */ 0x2a,
-	// case 23
-	/* 21386 Switch Imm of 3.1: 1; else 21446 */ 0x3010005, 21446, 1, 1, 21391,
-	/* 21391 Call reg on 2.2; else 21446 */ 0x202040e, 21446, 20948,
-	/* 21394 Call reg on 2.3; else 21446 */ 0x203060e, 21446, 20948,
-	/* 21397 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21400 Expand $a as reg */ 0x420,
-	/* 21401 Expand $b as reg */ 0x620,
-	/* 21402 PushImm cc.lt */ 0x16, 2, 0,
-	/* 21405 Done */ 0x2a,
-	// case 24
-	/* 21406 Switch Imm of 3.1: 1; else 21446 */ 0x3010005, 21446, 1, 1, 21411,
-	/* 21411 Call reg on 2.2; else 21446 */ 0x202040e, 21446, 20948,
-	/* 21414 Call reg on 2.3; else 21446 */ 0x203060e, 21446, 20948,
-	/* 21417 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21420 Expand $a as reg */ 0x420,
-	/* 21421 Expand $b as reg */ 0x620,
-	/* 21422 PushImm cc.ge */ 0x16, 3, 0,
-	/* 21425 Done */ 0x2a,
-	// case 25
-	/* 21426 Switch Imm of 3.1: 1; else 21446 */ 0x3010005, 21446, 1, 1, 21431,
-	/* 21431 Call reg on 2.2; else 21446 */ 0x202040e, 21446, 20948,
-	/* 21434 Call reg on 2.3; else 21446 */ 0x203060e, 21446, 20948,
-	/* 21437 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21446, 4294967295,
-	/* 21440 Expand $b as reg */ 0x620,
-	/* 21441 Expand $a as reg */ 0x420,
-	/* 21442 PushImm cc.lt */ 0x16, 2, 0,
-	/* 21445 Done */ 0x2a,
-	/* 21446 Def of 0.0 into slot 1: G_XOR, G_ICMP, G_FCMP; else 22004 */ 0x102, 22004, 3, 40, 21455, 101, 21503, 102, 21721,
-	// case G_XOR
-	/* 21455 Def of 1.1 into slot 2: G_CONSTANT; else 21479 */ 0x1010202, 21479, 1, 11, 21460,
-	/* 21460 Shape 1.2: 64 bits in gprb; else 21479 */ 0x1020003, 21479, 1, 16777280, 21465,
-	/* 21465 Switch Imm of 2.1: 1; else 21479 */ 0x2010005, 21479, 1, 1, 21470,
-	/* 21470 Accept condition (control.toml:61), covering 2 at cost 0 */ 0x13, 21479, 4294967295,
-	/* 21473 PushOperand $x */ 0x1020014,
-	/* 21474 PushPhys $x0 */ 0x10019,
-	/* 21475 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21478 Done */ 0x2a,
-	/* 21479 Def of 1.2 into slot 2: G_CONSTANT; else 22004 */ 0x1020202, 22004, 1, 11, 21484,
-	/* 21484 Shape 1.1: 64 bits in gprb; else 22004 */ 0x1010003, 22004, 1, 16777280, 21489,
-	/* 21489 Switch Imm of 2.1: 1; else 22004 */ 0x2010005, 22004, 1, 1, 21494,
-	/* 21494 Accept condition (control.toml:61), covering 2 at cost 0 */ 0x13, 22004, 4294967295,
-	/* 21497 PushOperand $x */ 0x1010014,
-	/* 21498 PushPhys $x0 */ 0x10019,
-	/* 21499 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21502 Done */ 0x2a,
-	// case G_ICMP
-	/* 21503 Def of 1.3 into slot 2: G_CONSTANT; else 21548 */ 0x1030202, 21548, 1, 11, 21508,
-	/* 21508 Shape 1.2: 64 bits in gprb; else 21548 */ 0x1020003, 21548, 1, 16777280, 21513,
-	/* 21513 Switch Imm of 1.1: 22, 24; else 21548 */ 0x1010005, 21548, 2, 22, 21520, 24, 21534,
-	// case 22
-	/* 21520 Switch Imm of 2.1: -1; else 21548 */ 0x2010005, 21548, 1, 4294967295, 21525,
-	/* 21525 Accept condition (control.toml:61), covering 2 at cost 0 */ 0x13, 21548, 4294967295,
-	/* 21528 PushOperand $a */ 0x1020014,
-	/* 21529 PushPhys $x0 */ 0x10019,
-	/* 21530 PushImm cc.ge */ 0x16, 3, 0,
-	/* 21533 Done */ 0x2a,
-	// case 24
-	/* 21534 Switch Imm of 2.1: 1; else 21548 */ 0x2010005, 21548, 1, 1, 21539,
-	/* 21539 Accept condition (control.toml:61), covering 2 at cost 0 */ 0x13, 21548, 4294967295,
-	/* 21542 PushPhys $x0 */ 0x10019,
-	/* 21543 PushOperand $a */ 0x1020014,
-	/* 21544 PushImm cc.ge */ 0x16, 3, 0,
-	/* 21547 Done */ 0x2a,
-	/* 21548 Switch Imm of 1.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 22004 */ 0x1010005, 22004, 10, 16, 21571, 17, 21586, 18, 21601, 19, 21616, 20, 21631, 21, 21646, 22, 21661, 23, 21676, 24, 21691, 25, 21706,
-	// case 16
-	/* 21571 Call reg on 1.2; else 22004 */ 0x102020e, 22004, 20948,
-	/* 21574 Call reg on 1.3; else 22004 */ 0x103040e, 22004, 20948,
-	/* 21577 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22004, 4294967295,
-	/* 21580 Expand $a as reg */ 0x220,
-	/* 21581 Expand $b as reg */ 0x420,
-	/* 21582 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21585 Done */ 0x2a,
-	// case 17
-	/* 21586 Call reg on 1.2; else 22004 */ 0x102020e, 22004, 20948,
-	/* 21589 Call reg on 1.3; else 22004 */ 0x103040e, 22004, 20948,
-	/* 21592 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22004, 4294967295,
-	/* 21595 Expand $a as reg */ 0x220,
-	/* 21596 Expand $b as reg */ 0x420,
-	/* 21597 PushImm cc.ne */ 0x16, 1, 0,
-	/* 21600 Done */ 0x2a,
-	// case 18
-	/* 21601 Call reg on 1.2; else 22004 */ 0x102020e, 22004, 20948,
-	/* 21604 Call reg on 1.3; else 22004 */ 0x103040e, 22004, 20948,
-	/* 21607 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22004, 4294967295,
-	/* 21610 Expand $b as reg */ 0x420,
-	/* 21611 Expand $a as reg */ 0x220,
-	/* 21612 PushImm cc.ltu */ 0x16, 4, 0,
-	/* 21615 Done */ 0x2a,
-	// case 19
-	/* 21616 Call reg on 1.2; else 22004 */ 0x102020e, 22004, 20948,
-	/* 21619 Call reg on 1.3; else 22004 */ 0x103040e, 22004, 20948,
-	/* 21622 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22004, 4294967295,
-	/* 21625 Expand $a as reg */ 0x220,
-	/* 21626 Expand $b as reg */ 0x420,
-	/* 21627 PushImm cc.geu */ 0x16, 5, 0,
-	/* 21630 Done */ 0x2a,
-	// case 20
-	/* 21631 Call reg on 1.2; else 22004 */ 0x102020e, 22004, 20948,
-	/* 21634 Call reg on 1.3; else 22004 */ 0x103040e, 22004, 20948,
-	/* 21637 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22004, 4294967295,
-	/* 21640 Expand $a as reg */ 0x220,
-	/* 21641 Expand $b as reg */ 0x420,
-	/* 21642 PushImm cc.ltu */ 0x16, 4, 0,
-	/* 21645 Done */ 0x2a,
-	// case 21
-	/* 21646 Call reg on 1.2; else 22004 */ 0x102020e, 22004, 20948,
-	/* 21649 Call reg on 1.3; else 22004 */ 0x103040e, 22004, 20948,
-	/* 21652 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22004, 4294967295,
-	/* 21655 Expand $b as reg */ 0x420,
-	/* 21656 Expand $a as reg */ 0x220,
-	/* 21657 PushImm cc.geu */ 0x16, 5, 0,
-	/* 21660 Done */ 0x2a,
-	// case 22
-	/* 21661 Call reg on 1.2; else 22004 */ 0x102020e, 22004, 20948,
-	/* 21664 Call reg on 1.3; else 22004 */ 0x103040e, 22004, 20948,
-	/* 21667 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22004, 4294967295,
-	/* 21670 Expand $b as reg */ 0x420,
-	/* 21671 Expand $a as reg */ 0x220,
-	/* 21672 PushImm cc.lt */ 0x16, 2, 0,
-	/* 21675 Done */ 0x2a,
-	// case 23
-	/* 21676 Call reg on 1.2; else 22004 */ 0x102020e, 22004, 20948,
-	/* 21679 Call reg on 1.3; else 22004 */ 0x103040e, 22004, 20948,
-	/* 21682 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22004, 4294967295,
-	/* 21685 Expand $a as reg */ 0x220,
-	/* 21686 Expand $b as reg */ 0x420,
-	/* 21687 PushImm cc.ge */ 0x16, 3, 0,
-	/* 21690 Done */ 0x2a,
-	// case 24
-	/* 21691 Call reg on 1.2; else 22004 */ 0x102020e, 22004, 20948,
-	/* 21694 Call reg on 1.3; else 22004 */ 0x103040e, 22004, 20948,
-	/* 21697 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22004, 4294967295,
-	/* 21700 Expand $a as reg */ 0x220,
-	/* 21701 Expand $b as reg */ 0x420,
-	/* 21702 PushImm cc.lt */ 0x16, 2, 0,
-	/* 21705 Done */ 0x2a,
-	// case 25
-	/* 21706 Call reg on 1.2; else 22004 */ 0x102020e, 22004, 20948,
-	/* 21709 Call reg on 1.3; else 22004 */ 0x103040e, 22004, 20948,
-	/* 21712 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22004, 4294967295,
-	/* 21715 Expand $b as reg */ 0x420,
-	/* 21716 Expand $a as reg */ 0x220,
-	/* 21717 PushImm cc.ge */ 0x16, 3, 0,
-	/* 21720 Done */ 0x2a,
-	// case G_FCMP
-	/* 21721 Shape 1.2: 32 bits in fprb, 64 bits in fprb; else 22004 */ 0x1020003, 22004, 2, 33554464, 21728, 33554496, 21866,
-	// case 32 bits in fprb
-	/* 21728 Switch Imm of 1.1: 8, 9, 10, 11, 12, 13, 14; else 22004 */ 0x1010005, 22004, 7, 8, 21745, 9, 21768, 10, 21791, 11, 21806, 12, 21821, 13, 21836, 14, 21851,
-	// case 8
-	/* 21745 Features +f; else 22004 */ 0x10009, 22004,
-	/* 21747 Accept condition (control.toml:61), covering 1 at cost 3 */ 0x13, 22004, 4294967295,
-	/* 21750 PushOperand $a */ 0x1020014,
-	/* 21751 PushOperand $a */ 0x1020014,
-	/* 21752 Emit FEQ_S */ 0x28b0128, 2, 196609,
-	/* 21755 PushOperand $b */ 0x1030014,
-	/* 21756 PushOperand $b */ 0x1030014,
-	/* 21757 Emit FEQ_S */ 0x28b0128, 2, 196609,
-	/* 21760 Emit AND */ 0x25c0128, 2, 196609,
-	/* 21763 PushPhys $x0 */ 0x10019,
-	/* 21764 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21767 Done */ 0x2a,
-	// case 9
-	/* 21768 Features +f; else 22004 */ 0x10009, 22004,
-	/* 21770 Accept condition (control.toml:61), covering 1 at cost 3 */ 0x13, 22004, 4294967295,
-	/* 21773 PushOperand $a */ 0x1020014,
-	/* 21774 PushOperand $b */ 0x1030014,
-	/* 21775 Emit FLT_S */ 0x2900128, 2, 196609,
-	/* 21778 PushOperand $b */ 0x1030014,
-	/* 21779 PushOperand $a */ 0x1020014,
-	/* 21780 Emit FLT_S */ 0x2900128, 2, 196609,
-	/* 21783 Emit OR */ 0x2c30128, 2, 196609,
-	/* 21786 PushPhys $x0 */ 0x10019,
-	/* 21787 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21790 Done */ 0x2a,
-	// case 10
-	/* 21791 Features +f; else 22004 */ 0x10009, 22004,
-	/* 21793 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22004, 4294967295,
-	/* 21796 PushOperand $a */ 0x1020014,
-	/* 21797 PushOperand $b */ 0x1030014,
-	/* 21798 Emit FLE_S */ 0x28e0128, 2, 196609,
-	/* 21801 PushPhys $x0 */ 0x10019,
-	/* 21802 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21805 Done */ 0x2a,
-	// case 11
-	/* 21806 Features +f; else 22004 */ 0x10009, 22004,
-	/* 21808 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22004, 4294967295,
-	/* 21811 PushOperand $a */ 0x1020014,
-	/* 21812 PushOperand $b */ 0x1030014,
-	/* 21813 Emit FLT_S */ 0x2900128, 2, 196609,
-	/* 21816 PushPhys $x0 */ 0x10019,
-	/* 21817 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21820 Done */ 0x2a,
-	// case 12
-	/* 21821 Features +f; else 22004 */ 0x10009, 22004,
-	/* 21823 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22004, 4294967295,
-	/* 21826 PushOperand $b */ 0x1030014,
-	/* 21827 PushOperand $a */ 0x1020014,
-	/* 21828 Emit FLE_S */ 0x28e0128, 2, 196609,
-	/* 21831 PushPhys $x0 */ 0x10019,
-	/* 21832 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21835 Done */ 0x2a,
-	// case 13
-	/* 21836 Features +f; else 22004 */ 0x10009, 22004,
-	/* 21838 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22004, 4294967295,
-	/* 21841 PushOperand $b */ 0x1030014,
-	/* 21842 PushOperand $a */ 0x1020014,
-	/* 21843 Emit FLT_S */ 0x2900128, 2, 196609,
-	/* 21846 PushPhys $x0 */ 0x10019,
-	/* 21847 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21850 Done */ 0x2a,
-	// case 14
-	/* 21851 Features +f; else 22004 */ 0x10009, 22004,
-	/* 21853 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22004, 4294967295,
-	/* 21856 PushOperand $a */ 0x1020014,
-	/* 21857 PushOperand $b */ 0x1030014,
-	/* 21858 Emit FEQ_S */ 0x28b0128, 2, 196609,
-	/* 21861 PushPhys $x0 */ 0x10019,
-	/* 21862 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21865 Done */ 0x2a,
-	// case 64 bits in fprb
-	/* 21866 Switch Imm of 1.1: 8, 9, 10, 11, 12, 13, 14; else 22004 */ 0x1010005, 22004, 7, 8, 21883, 9, 21906, 10, 21929, 11, 21944, 12, 21959, 13, 21974, 14, 21989,
-	// case 8
-	/* 21883 Features +d; else 22004 */ 0x20009, 22004,
-	/* 21885 Accept condition (control.toml:61), covering 1 at cost 3 */ 0x13, 22004, 4294967295,
-	/* 21888 PushOperand $a */ 0x1020014,
-	/* 21889 PushOperand $a */ 0x1020014,
-	/* 21890 Emit FEQ_D */ 0x28a0128, 2, 196609,
-	/* 21893 PushOperand $b */ 0x1030014,
-	/* 21894 PushOperand $b */ 0x1030014,
-	/* 21895 Emit FEQ_D */ 0x28a0128, 2, 196609,
-	/* 21898 Emit AND */ 0x25c0128, 2, 196609,
-	/* 21901 PushPhys $x0 */ 0x10019,
-	/* 21902 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21905 Done */ 0x2a,
-	// case 9
-	/* 21906 Features +d; else 22004 */ 0x20009, 22004,
-	/* 21908 Accept condition (control.toml:61), covering 1 at cost 3 */ 0x13, 22004, 4294967295,
-	/* 21911 PushOperand $a */ 0x1020014,
-	/* 21912 PushOperand $b */ 0x1030014,
-	/* 21913 Emit FLT_D */ 0x28f0128, 2, 196609,
-	/* 21916 PushOperand $b */ 0x1030014,
-	/* 21917 PushOperand $a */ 0x1020014,
-	/* 21918 Emit FLT_D */ 0x28f0128, 2, 196609,
-	/* 21921 Emit OR */ 0x2c30128, 2, 196609,
-	/* 21924 PushPhys $x0 */ 0x10019,
-	/* 21925 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21928 Done */ 0x2a,
-	// case 10
-	/* 21929 Features +d; else 22004 */ 0x20009, 22004,
-	/* 21931 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22004, 4294967295,
-	/* 21934 PushOperand $a */ 0x1020014,
-	/* 21935 PushOperand $b */ 0x1030014,
-	/* 21936 Emit FLE_D */ 0x28d0128, 2, 196609,
-	/* 21939 PushPhys $x0 */ 0x10019,
-	/* 21940 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21943 Done */ 0x2a,
-	// case 11
-	/* 21944 Features +d; else 22004 */ 0x20009, 22004,
-	/* 21946 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22004, 4294967295,
-	/* 21949 PushOperand $a */ 0x1020014,
-	/* 21950 PushOperand $b */ 0x1030014,
-	/* 21951 Emit FLT_D */ 0x28f0128, 2, 196609,
-	/* 21954 PushPhys $x0 */ 0x10019,
-	/* 21955 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21958 Done */ 0x2a,
-	// case 12
-	/* 21959 Features +d; else 22004 */ 0x20009, 22004,
-	/* 21961 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22004, 4294967295,
-	/* 21964 PushOperand $b */ 0x1030014,
-	/* 21965 PushOperand $a */ 0x1020014,
-	/* 21966 Emit FLE_D */ 0x28d0128, 2, 196609,
-	/* 21969 PushPhys $x0 */ 0x10019,
-	/* 21970 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21973 Done */ 0x2a,
-	// case 13
-	/* 21974 Features +d; else 22004 */ 0x20009, 22004,
-	/* 21976 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22004, 4294967295,
-	/* 21979 PushOperand $b */ 0x1030014,
-	/* 21980 PushOperand $a */ 0x1020014,
-	/* 21981 Emit FLT_D */ 0x28f0128, 2, 196609,
-	/* 21984 PushPhys $x0 */ 0x10019,
-	/* 21985 PushImm cc.eq */ 0x16, 0, 0,
-	/* 21988 Done */ 0x2a,
-	// case 14
-	/* 21989 Features +d; else 22004 */ 0x20009, 22004,
-	/* 21991 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22004, 4294967295,
-	/* 21994 PushOperand $a */ 0x1020014,
-	/* 21995 PushOperand $b */ 0x1030014,
-	/* 21996 Emit FEQ_D */ 0x28a0128, 2, 196609,
-	/* 21999 PushPhys $x0 */ 0x10019,
-	/* 22000 PushImm cc.eq */ 0x16, 0, 0,
-	/* 22003 Done */ 0x2a,
-	/* 22004 Shape 0.0: 1 bits in gprb, 64 bits in gprb */ 0x3, 0, 2, 16777217, 22011, 16777280, 22026,
-	// case 1 bits in gprb
-	/* 22011 Accept condition (control.toml:61), covering 0 at cost 1 */ 0x13, 0, 4294967295,
-	/* 22014 PushOperand $x */ 0x14,
-	/* 22015 PushImm 1 */ 0x16, 1, 0,
-	/* 22018 Emit ANDI */ 0x25d0128, 2, 196609,
-	/* 22021 PushPhys $x0 */ 0x10019,
-	/* 22022 PushImm cc.ne */ 0x16, 1, 0,
-	/* 22025 Done */ 0x2a,
-	// case 64 bits in gprb
-	/* 22026 Accept condition (control.toml:61), covering 0 at cost 0 */ 0x13, 0, 4294967295,
-	/* 22029 PushOperand $x */ 0x14,
-	/* 22030 PushPhys $x0 */ 0x10019,
-	/* 22031 PushImm cc.ne */ 0x16, 1, 0,
-	/* 22034 Done */ 0x2a,
-	// Fragment word
-	/* 22035 Def of 0.0 into slot 1: G_CONSTANT, G_AND; else 22099 */ 0x102, 22099, 2, 11, 22042, 38, 22057,
-	// case G_CONSTANT
-	/* 22042 Switch Imm of 1.1: 0; else 22099 */ 0x1010005, 22099, 1, 0, 22047,
-	/* 22047 Switch Kind of 1.1: 4; else 22099 */ 0x1010505, 22099, 1, 4, 22052,
-	/* 22052 Accept word (operands.toml:39), covering 1 at cost 0 */ 0x13, 22099, 4294967295,
-	/* 22055 PushPhys $x0 */ 0x10019,
-	/* 22056 Done */ 0x2a,
-	// case G_AND
-	/* 22057 Def of 1.1 into slot 2: G_CONSTANT; else 22078 */ 0x1010202, 22078, 1, 11, 22062,
-	/* 22062 Shape 1.2: 64 bits in gprb; else 22078 */ 0x1020003, 22078, 1, 16777280, 22067,
-	/* 22067 Range Imm of 2.1 from 4294967295 to 4294967295; else 22078 */ 0x2010006, 22078, 4294967295, 0, 4294967295, 0,
-	/* 22073 Accept word (operands.toml:39), covering 2 at cost 0 */ 0x13, 22078, 4294967295,
-	/* 22076 PushOperand $r */ 0x1020014,
-	/* 22077 Done */ 0x2a,
-	/* 22078 Def of 1.2 into slot 2: G_CONSTANT; else 22099 */ 0x1020202, 22099, 1, 11, 22083,
-	/* 22083 Shape 1.1: 64 bits in gprb; else 22099 */ 0x1010003, 22099, 1, 16777280, 22088,
-	/* 22088 Range Imm of 2.1 from 4294967295 to 4294967295; else 22099 */ 0x2010006, 22099, 4294967295, 0, 4294967295, 0,
-	/* 22094 Accept word (operands.toml:39), covering 2 at cost 0 */ 0x13, 22099, 4294967295,
-	/* 22097 PushOperand $r */ 0x1010014,
-	/* 22098 Done */ 0x2a,
-	/* 22099 Switch Pointer of 0.0: -1; else 22124 */ 0x405, 22124, 1, 4294967295, 22104,
-	/* 22104 Def of 0.0 into slot 1: G_SEXT_INREG; else 22124 */ 0x102, 22124, 1, 31, 22109,
-	/* 22109 Shape 1.1: 64 bits in gprb; else 22124 */ 0x1010003, 22124, 1, 16777280, 22114,
-	/* 22114 Switch Imm of 1.2: 32; else 22124 */ 0x1020005, 22124, 1, 32, 22119,
-	/* 22119 Accept word (operands.toml:39), covering 1 at cost 0 */ 0x13, 22124, 4294967295,
-	/* 22122 PushOperand $r */ 0x1010014,
-	/* 22123 Done */ 0x2a,
-	/* 22124 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 22129,
-	/* 22129 Accept word (operands.toml:39), covering 0 at cost 0 */ 0x13, 0, 4294967295,
-	/* 22132 PushOperand $r */ 0x14,
-	/* 22133 Done */ 0x2a,
-	// Fragment count32
-	/* 22134 Def of 0.0 into slot 1: G_AND, G_SUB; else 22199 */ 0x102, 22199, 2, 38, 22141, 41, 22177,
-	// case G_AND
-	/* 22141 Def of 1.1 into slot 2: G_CONSTANT; else 22159 */ 0x1010202, 22159, 1, 11, 22146,
-	/* 22146 Shape 1.2: 64 bits in gprb; else 22159 */ 0x1020003, 22159, 1, 16777280, 22151,
-	/* 22151 Cond ((m.Operand(0x0201).Imm & table.Opaque(31)) == table.Opaque(31)); else 22159 */ 0xb, 22159, 106,
-	/* 22154 Accept count32 (integer/shift.toml:15), covering 2 at cost 0 */ 0x13, 22159, 4294967295,
-	/* 22157 PushOperand $n */ 0x1020014,
-	/* 22158 Done */ 0x2a,
-	/* 22159 Def of 1.2 into slot 2: G_CONSTANT; else 22199 */ 0x1020202, 22199, 1, 11, 22164,
-	/* 22164 Shape 1.1: 64 bits in gprb; else 22199 */ 0x1010003, 22199, 1, 16777280, 22169,
-	/* 22169 Cond ((m.Operand(0x0201).Imm & table.Opaque(31)) == table.Opaque(31)); else 22199 */ 0xb, 22199, 106,
-	/* 22172 Accept count32 (integer/shift.toml:15), covering 2 at cost 0 */ 0x13, 22199, 4294967295,
-	/* 22175 PushOperand $n */ 0x1010014,
-	/* 22176 Done */ 0x2a,
-	// case G_SUB
-	/* 22177 Def of 1.1 into slot 2: G_CONSTANT; else 22199 */ 0x1010202, 22199, 1, 11, 22182,
-	/* 22182 Shape 1.2: 64 bits in gprb; else 22199 */ 0x1020003, 22199, 1, 16777280, 22187,
-	/* 22187 Cond ((m.Operand(0x0201).Imm & table.Opaque(31)) == table.Opaque(0)); else 22199 */ 0xb, 22199, 107,
-	/* 22190 Accept count32 (integer/shift.toml:22), covering 2 at cost 1 */ 0x13, 22199, 4294967295,
-	/* 22193 PushPhys $x0 */ 0x10019,
-	/* 22194 PushOperand $n */ 0x1020014,
-	/* 22195 Emit SUB */ 0x3050128, 2, 196609,
-	/* 22198 Done */ 0x2a,
-	/* 22199 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 22204,
-	/* 22204 Accept count32 (integer/shift.toml:9), covering 0 at cost 0 */ 0x13, 0, 4294967295,
-	/* 22207 PushOperand $n */ 0x14,
-	/* 22208 Done */ 0x2a,
-	// Bank mappings
-	/* 22209 Dispatch */ 0x20d0001, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 22736, 23003, 23262, 23277, 23553, 23820, 24087, 24354, 24621, 24888, 24895, 24902, 24909, 24916, 24923, 25182, 26405, 27246, 0, 0, 0, 27505, 27516, 27528, 0, 0, 27787, 27794, 27809, 27816, 27823, 27830, 27837, 27846, 27855, 27864, 0, 0, 27873, 27882, 27891, 27898, 27905, 27912, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 27919, 27926, 27933, 27940, 27956, 0, 0, 0, 0, 0, 0, 0, 27972, 0, 27981, 27995, 28009, 28023, 28037, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 28051, 28310, 0, 0, 29401, 29668, 29682, 29694, 29709, 29724, 29739, 0, 0, 0, 0, 29754, 29769, 29784, 29799, 0, 0, 0, 29814, 0, 29829, 29844, 29859, 29874, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 29889, 0, 0, 0, 0, 29926, 29940, 29954, 29974, 29994, 30019, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 30044, 30046, 30048, 30050, 30052, 30442, 30673, 30904, 0, 0, 0, 0, 31336, 0, 31702, 32068, 32434, 32800, 33166, 33532, 33898, 34264, 34630, 34996, 35362, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 35728, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 35730, 0, 35799, 0, 35991, 35993, 36004, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 36011, 36020, 36029, 36038, 36047, 36067, 36087, 36107, 36116, 36123, 36130, 36137, 36144,
-	// case G_IMPLICIT_DEF
-	/* 22736 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 22867, 2, 22869, 3, 22871, 4, 22873, 5, 22875, 6, 22877, 7, 22879, 8, 22881, 9, 22883, 10, 22885, 11, 22887, 12, 22889, 13, 22891, 14, 22893, 15, 22895, 16, 22897, 17, 22899, 18, 22901, 19, 22903, 20, 22905, 21, 22907, 22, 22909, 23, 22911, 24, 22913, 25, 22915, 26, 22917, 27, 22919, 28, 22921, 29, 22923, 30, 22925, 31, 22927, 32, 22929, 33, 22935, 34, 22937, 35, 22939, 36, 22941, 37, 22943, 38, 22945, 39, 22947, 40, 22949, 41, 22951, 42, 22953, 43, 22955, 44, 22957, 45, 22959, 46, 22961, 47, 22963, 48, 22965, 49, 22967, 50, 22969, 51, 22971, 52, 22973, 53, 22975, 54, 22977, 55, 22979, 56, 22981, 57, 22983, 58, 22985, 59, 22987, 60, 22989, 61, 22991, 62, 22993, 63, 22995, 64, 22997,
-	// case 1 bits
-	/* 22867 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 2 bits
-	/* 22869 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 3 bits
-	/* 22871 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 4 bits
-	/* 22873 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 5 bits
-	/* 22875 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 6 bits
-	/* 22877 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 7 bits
-	/* 22879 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 8 bits
-	/* 22881 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 9 bits
-	/* 22883 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 10 bits
-	/* 22885 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 11 bits
-	/* 22887 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 12 bits
-	/* 22889 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 13 bits
-	/* 22891 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 14 bits
-	/* 22893 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 15 bits
-	/* 22895 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 16 bits
-	/* 22897 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 17 bits
-	/* 22899 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 18 bits
-	/* 22901 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 19 bits
-	/* 22903 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 20 bits
-	/* 22905 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 21 bits
-	/* 22907 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 22 bits
-	/* 22909 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 23 bits
-	/* 22911 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 24 bits
-	/* 22913 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 25 bits
-	/* 22915 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 26 bits
-	/* 22917 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 27 bits
-	/* 22919 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 28 bits
-	/* 22921 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 29 bits
-	/* 22923 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 30 bits
-	/* 22925 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 31 bits
-	/* 22927 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 32 bits
-	/* 22929 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 22931,
-	/* 22931 Features +f */ 0x10009, 0,
-	/* 22933 Offer fprb at cost 0, from undefined (control.toml:9) */ 0x10012, 0,
-	// case 33 bits
-	/* 22935 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 34 bits
-	/* 22937 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 35 bits
-	/* 22939 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 36 bits
-	/* 22941 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 37 bits
-	/* 22943 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 38 bits
-	/* 22945 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 39 bits
-	/* 22947 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 40 bits
-	/* 22949 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 41 bits
-	/* 22951 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 42 bits
-	/* 22953 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 43 bits
-	/* 22955 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 44 bits
-	/* 22957 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 45 bits
-	/* 22959 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 46 bits
-	/* 22961 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 47 bits
-	/* 22963 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 48 bits
-	/* 22965 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 49 bits
-	/* 22967 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 50 bits
-	/* 22969 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 51 bits
-	/* 22971 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 52 bits
-	/* 22973 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 53 bits
-	/* 22975 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 54 bits
-	/* 22977 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 55 bits
-	/* 22979 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 56 bits
-	/* 22981 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 57 bits
-	/* 22983 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 58 bits
-	/* 22985 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 59 bits
-	/* 22987 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 60 bits
-	/* 22989 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 61 bits
-	/* 22991 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 62 bits
-	/* 22993 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 63 bits
-	/* 22995 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
-	// case 64 bits
-	/* 22997 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 22999,
-	/* 22999 Features +d */ 0x20009, 0,
-	/* 23001 Offer fprb at cost 0, from undefined (control.toml:9) */ 0x10012, 0,
-	// case G_CONSTANT
-	/* 23003 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 23134, 2, 23136, 3, 23138, 4, 23140, 5, 23142, 6, 23144, 7, 23146, 8, 23148, 9, 23150, 10, 23152, 11, 23154, 12, 23156, 13, 23158, 14, 23160, 15, 23162, 16, 23164, 17, 23166, 18, 23168, 19, 23170, 20, 23172, 21, 23174, 22, 23176, 23, 23178, 24, 23180, 25, 23182, 26, 23184, 27, 23186, 28, 23188, 29, 23190, 30, 23192, 31, 23194, 32, 23196, 33, 23198, 34, 23200, 35, 23202, 36, 23204, 37, 23206, 38, 23208, 39, 23210, 40, 23212, 41, 23214, 42, 23216, 43, 23218, 44, 23220, 45, 23222, 46, 23224, 47, 23226, 48, 23228, 49, 23230, 50, 23232, 51, 23234, 52, 23236, 53, 23238, 54, 23240, 55, 23242, 56, 23244, 57, 23246, 58, 23248, 59, 23250, 60, 23252, 61, 23254, 62, 23256, 63, 23258, 64, 23260,
-	// case 1 bits
-	/* 23134 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 2 bits
-	/* 23136 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 3 bits
-	/* 23138 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 4 bits
-	/* 23140 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 5 bits
-	/* 23142 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 6 bits
-	/* 23144 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 7 bits
-	/* 23146 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 8 bits
-	/* 23148 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 9 bits
-	/* 23150 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 10 bits
-	/* 23152 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 11 bits
-	/* 23154 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 12 bits
-	/* 23156 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 13 bits
-	/* 23158 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 14 bits
-	/* 23160 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 15 bits
-	/* 23162 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 16 bits
-	/* 23164 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 17 bits
-	/* 23166 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 18 bits
-	/* 23168 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 19 bits
-	/* 23170 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 20 bits
-	/* 23172 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 21 bits
-	/* 23174 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 22 bits
-	/* 23176 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 23 bits
-	/* 23178 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 24 bits
-	/* 23180 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 25 bits
-	/* 23182 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 26 bits
-	/* 23184 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 27 bits
-	/* 23186 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 28 bits
-	/* 23188 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 29 bits
-	/* 23190 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 30 bits
-	/* 23192 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 31 bits
-	/* 23194 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 32 bits
-	/* 23196 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 33 bits
-	/* 23198 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 34 bits
-	/* 23200 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 35 bits
-	/* 23202 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 36 bits
-	/* 23204 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 37 bits
-	/* 23206 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 38 bits
-	/* 23208 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 39 bits
-	/* 23210 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 40 bits
-	/* 23212 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 41 bits
-	/* 23214 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 42 bits
-	/* 23216 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 43 bits
-	/* 23218 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 44 bits
-	/* 23220 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 45 bits
-	/* 23222 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 46 bits
-	/* 23224 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 47 bits
-	/* 23226 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 48 bits
-	/* 23228 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 49 bits
-	/* 23230 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 50 bits
-	/* 23232 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 51 bits
-	/* 23234 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 52 bits
-	/* 23236 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 53 bits
-	/* 23238 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 54 bits
-	/* 23240 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 55 bits
-	/* 23242 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 56 bits
-	/* 23244 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 57 bits
-	/* 23246 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 58 bits
-	/* 23248 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 59 bits
-	/* 23250 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 60 bits
-	/* 23252 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 61 bits
-	/* 23254 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 62 bits
-	/* 23256 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 63 bits
-	/* 23258 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
-	// case 64 bits
-	/* 23260 Offer gprb, any at cost 5, from constant-from-pool (integer/constant.toml:70) */ 0x30012, 0,
-	// case G_FCONSTANT
-	/* 23262 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 23269, 64, 23273,
-	// case 32 bits
-	/* 23269 Features +f */ 0x10009, 0,
-	/* 23271 Offer fprb, any at cost 3, from float32-from-pool (float/move.toml:59) */ 0x40012, 0,
-	// case 64 bits
-	/* 23273 Features +d */ 0x20009, 0,
-	/* 23275 Offer fprb, any at cost 3, from float64-from-pool (float/move.toml:59) */ 0x40012, 0,
-	// case G_PHI
-	/* 23277 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits; else 23528 */ 0x4, 23528, 62, 1, 23404, 2, 23406, 3, 23408, 4, 23410, 5, 23412, 6, 23414, 7, 23416, 8, 23418, 9, 23420, 10, 23422, 11, 23424, 12, 23426, 13, 23428, 14, 23430, 15, 23432, 16, 23434, 17, 23436, 18, 23438, 19, 23440, 20, 23442, 21, 23444, 22, 23446, 23, 23448, 24, 23450, 25, 23452, 26, 23454, 27, 23456, 28, 23458, 29, 23460, 30, 23462, 31, 23464, 33, 23466, 34, 23468, 35, 23470, 36, 23472, 37, 23474, 38, 23476, 39, 23478, 40, 23480, 41, 23482, 42, 23484, 43, 23486, 44, 23488, 45, 23490, 46, 23492, 47, 23494, 48, 23496, 49, 23498, 50, 23500, 51, 23502, 52, 23504, 53, 23506, 54, 23508, 55, 23510, 56, 23512, 57, 23514, 58, 23516, 59, 23518, 60, 23520, 61, 23522, 62, 23524, 63, 23526,
-	// case 1 bits
-	/* 23404 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 2 bits
-	/* 23406 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 3 bits
-	/* 23408 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 4 bits
-	/* 23410 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 5 bits
-	/* 23412 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 6 bits
-	/* 23414 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 7 bits
-	/* 23416 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 8 bits
-	/* 23418 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 9 bits
-	/* 23420 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 10 bits
-	/* 23422 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 11 bits
-	/* 23424 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 12 bits
-	/* 23426 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 13 bits
-	/* 23428 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 14 bits
-	/* 23430 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 15 bits
-	/* 23432 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 16 bits
-	/* 23434 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 17 bits
-	/* 23436 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 18 bits
-	/* 23438 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 19 bits
-	/* 23440 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 20 bits
-	/* 23442 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 21 bits
-	/* 23444 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 22 bits
-	/* 23446 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 23 bits
-	/* 23448 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 24 bits
-	/* 23450 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 25 bits
-	/* 23452 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 26 bits
-	/* 23454 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 27 bits
-	/* 23456 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 28 bits
-	/* 23458 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 29 bits
-	/* 23460 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 30 bits
-	/* 23462 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 31 bits
-	/* 23464 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 33 bits
-	/* 23466 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 34 bits
-	/* 23468 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 35 bits
-	/* 23470 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 36 bits
-	/* 23472 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 37 bits
-	/* 23474 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 38 bits
-	/* 23476 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 39 bits
-	/* 23478 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 40 bits
-	/* 23480 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 41 bits
-	/* 23482 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 42 bits
-	/* 23484 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 43 bits
-	/* 23486 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 44 bits
-	/* 23488 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 45 bits
-	/* 23490 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 46 bits
-	/* 23492 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 47 bits
-	/* 23494 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 48 bits
-	/* 23496 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 49 bits
-	/* 23498 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 50 bits
-	/* 23500 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 51 bits
-	/* 23502 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 52 bits
-	/* 23504 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 53 bits
-	/* 23506 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 54 bits
-	/* 23508 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 55 bits
-	/* 23510 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 56 bits
-	/* 23512 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 57 bits
-	/* 23514 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 58 bits
-	/* 23516 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 59 bits
-	/* 23518 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 60 bits
-	/* 23520 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 61 bits
-	/* 23522 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 62 bits
-	/* 23524 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	// case 63 bits
-	/* 23526 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23528,
-	/* 23528 Range Operands of 0.0 from 2 to 4294967296 */ 0x806, 0, 2, 0, 0, 1,
-	/* 23534 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 23541, 64, 23547,
-	// case 32 bits
-	/* 23541 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23543,
-	/* 23543 Features +f */ 0x10009, 0,
-	/* 23545 Offer fprb, fprb at cost 0, from phi (control.toml:4) */ 0x60012, 0,
-	// case 64 bits
-	/* 23547 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23549,
-	/* 23549 Features +d */ 0x20009, 0,
-	/* 23551 Offer fprb, fprb at cost 0, from phi (control.toml:4) */ 0x60012, 0,
-	// case G_FREEZE
-	/* 23553 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 23684, 2, 23686, 3, 23688, 4, 23690, 5, 23692, 6, 23694, 7, 23696, 8, 23698, 9, 23700, 10, 23702, 11, 23704, 12, 23706, 13, 23708, 14, 23710, 15, 23712, 16, 23714, 17, 23716, 18, 23718, 19, 23720, 20, 23722, 21, 23724, 22, 23726, 23, 23728, 24, 23730, 25, 23732, 26, 23734, 27, 23736, 28, 23738, 29, 23740, 30, 23742, 31, 23744, 32, 23746, 33, 23752, 34, 23754, 35, 23756, 36, 23758, 37, 23760, 38, 23762, 39, 23764, 40, 23766, 41, 23768, 42, 23770, 43, 23772, 44, 23774, 45, 23776, 46, 23778, 47, 23780, 48, 23782, 49, 23784, 50, 23786, 51, 23788, 52, 23790, 53, 23792, 54, 23794, 55, 23796, 56, 23798, 57, 23800, 58, 23802, 59, 23804, 60, 23806, 61, 23808, 62, 23810, 63, 23812, 64, 23814,
-	// case 1 bits
-	/* 23684 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 2 bits
-	/* 23686 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 3 bits
-	/* 23688 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 4 bits
-	/* 23690 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 5 bits
-	/* 23692 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 6 bits
-	/* 23694 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 7 bits
-	/* 23696 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 8 bits
-	/* 23698 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 9 bits
-	/* 23700 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 10 bits
-	/* 23702 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 11 bits
-	/* 23704 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 12 bits
-	/* 23706 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 13 bits
-	/* 23708 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 14 bits
-	/* 23710 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 15 bits
-	/* 23712 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 16 bits
-	/* 23714 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 17 bits
-	/* 23716 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 18 bits
-	/* 23718 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 19 bits
-	/* 23720 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 20 bits
-	/* 23722 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 21 bits
-	/* 23724 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 22 bits
-	/* 23726 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 23 bits
-	/* 23728 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 24 bits
-	/* 23730 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 25 bits
-	/* 23732 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 26 bits
-	/* 23734 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 27 bits
-	/* 23736 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 28 bits
-	/* 23738 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 29 bits
-	/* 23740 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 30 bits
-	/* 23742 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 31 bits
-	/* 23744 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 32 bits
-	/* 23746 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 23748,
-	/* 23748 Features +f */ 0x10009, 0,
-	/* 23750 Offer fprb, fprb at cost 0, from freeze (control.toml:15) */ 0x60012, 0,
-	// case 33 bits
-	/* 23752 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 34 bits
-	/* 23754 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 35 bits
-	/* 23756 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 36 bits
-	/* 23758 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 37 bits
-	/* 23760 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 38 bits
-	/* 23762 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 39 bits
-	/* 23764 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 40 bits
-	/* 23766 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 41 bits
-	/* 23768 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 42 bits
-	/* 23770 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 43 bits
-	/* 23772 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 44 bits
-	/* 23774 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 45 bits
-	/* 23776 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 46 bits
-	/* 23778 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 47 bits
-	/* 23780 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 48 bits
-	/* 23782 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 49 bits
-	/* 23784 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 50 bits
-	/* 23786 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 51 bits
-	/* 23788 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 52 bits
-	/* 23790 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 53 bits
-	/* 23792 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 54 bits
-	/* 23794 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 55 bits
-	/* 23796 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 56 bits
-	/* 23798 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 57 bits
-	/* 23800 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 58 bits
-	/* 23802 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 59 bits
-	/* 23804 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 60 bits
-	/* 23806 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 61 bits
-	/* 23808 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 62 bits
-	/* 23810 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 63 bits
-	/* 23812 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
-	// case 64 bits
-	/* 23814 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 23816,
-	/* 23816 Features +d */ 0x20009, 0,
-	/* 23818 Offer fprb, fprb at cost 0, from freeze (control.toml:15) */ 0x60012, 0,
-	// case G_CONSTANT_FOLD_BARRIER
-	/* 23820 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 23951, 2, 23953, 3, 23955, 4, 23957, 5, 23959, 6, 23961, 7, 23963, 8, 23965, 9, 23967, 10, 23969, 11, 23971, 12, 23973, 13, 23975, 14, 23977, 15, 23979, 16, 23981, 17, 23983, 18, 23985, 19, 23987, 20, 23989, 21, 23991, 22, 23993, 23, 23995, 24, 23997, 25, 23999, 26, 24001, 27, 24003, 28, 24005, 29, 24007, 30, 24009, 31, 24011, 32, 24013, 33, 24019, 34, 24021, 35, 24023, 36, 24025, 37, 24027, 38, 24029, 39, 24031, 40, 24033, 41, 24035, 42, 24037, 43, 24039, 44, 24041, 45, 24043, 46, 24045, 47, 24047, 48, 24049, 49, 24051, 50, 24053, 51, 24055, 52, 24057, 53, 24059, 54, 24061, 55, 24063, 56, 24065, 57, 24067, 58, 24069, 59, 24071, 60, 24073, 61, 24075, 62, 24077, 63, 24079, 64, 24081,
-	// case 1 bits
-	/* 23951 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 2 bits
-	/* 23953 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 3 bits
-	/* 23955 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 4 bits
-	/* 23957 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 5 bits
-	/* 23959 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 6 bits
-	/* 23961 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 7 bits
-	/* 23963 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 8 bits
-	/* 23965 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 9 bits
-	/* 23967 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 10 bits
-	/* 23969 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 11 bits
-	/* 23971 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 12 bits
-	/* 23973 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 13 bits
-	/* 23975 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 14 bits
-	/* 23977 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 15 bits
-	/* 23979 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 16 bits
-	/* 23981 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 17 bits
-	/* 23983 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 18 bits
-	/* 23985 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 19 bits
-	/* 23987 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 20 bits
-	/* 23989 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 21 bits
-	/* 23991 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 22 bits
-	/* 23993 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 23 bits
-	/* 23995 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 24 bits
-	/* 23997 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 25 bits
-	/* 23999 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 26 bits
-	/* 24001 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 27 bits
-	/* 24003 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 28 bits
-	/* 24005 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 29 bits
-	/* 24007 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 30 bits
-	/* 24009 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 31 bits
-	/* 24011 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 32 bits
-	/* 24013 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 24015,
-	/* 24015 Features +f */ 0x10009, 0,
-	/* 24017 Offer fprb, fprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x60012, 0,
-	// case 33 bits
-	/* 24019 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 34 bits
-	/* 24021 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 35 bits
-	/* 24023 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 36 bits
-	/* 24025 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 37 bits
-	/* 24027 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 38 bits
-	/* 24029 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 39 bits
-	/* 24031 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 40 bits
-	/* 24033 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 41 bits
-	/* 24035 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 42 bits
-	/* 24037 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 43 bits
-	/* 24039 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 44 bits
-	/* 24041 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 45 bits
-	/* 24043 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 46 bits
-	/* 24045 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 47 bits
-	/* 24047 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 48 bits
-	/* 24049 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 49 bits
-	/* 24051 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 50 bits
-	/* 24053 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 51 bits
-	/* 24055 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 52 bits
-	/* 24057 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 53 bits
-	/* 24059 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 54 bits
-	/* 24061 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 55 bits
-	/* 24063 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 56 bits
-	/* 24065 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 57 bits
-	/* 24067 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 58 bits
-	/* 24069 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 59 bits
-	/* 24071 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 60 bits
-	/* 24073 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 61 bits
-	/* 24075 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 62 bits
-	/* 24077 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 63 bits
-	/* 24079 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
-	// case 64 bits
-	/* 24081 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 24083,
-	/* 24083 Features +d */ 0x20009, 0,
-	/* 24085 Offer fprb, fprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x60012, 0,
-	// case G_ASSERT_ZEXT
-	/* 24087 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 24218, 2, 24220, 3, 24222, 4, 24224, 5, 24226, 6, 24228, 7, 24230, 8, 24232, 9, 24234, 10, 24236, 11, 24238, 12, 24240, 13, 24242, 14, 24244, 15, 24246, 16, 24248, 17, 24250, 18, 24252, 19, 24254, 20, 24256, 21, 24258, 22, 24260, 23, 24262, 24, 24264, 25, 24266, 26, 24268, 27, 24270, 28, 24272, 29, 24274, 30, 24276, 31, 24278, 32, 24280, 33, 24286, 34, 24288, 35, 24290, 36, 24292, 37, 24294, 38, 24296, 39, 24298, 40, 24300, 41, 24302, 42, 24304, 43, 24306, 44, 24308, 45, 24310, 46, 24312, 47, 24314, 48, 24316, 49, 24318, 50, 24320, 51, 24322, 52, 24324, 53, 24326, 54, 24328, 55, 24330, 56, 24332, 57, 24334, 58, 24336, 59, 24338, 60, 24340, 61, 24342, 62, 24344, 63, 24346, 64, 24348,
-	// case 1 bits
-	/* 24218 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 2 bits
-	/* 24220 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 3 bits
-	/* 24222 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 4 bits
-	/* 24224 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 5 bits
-	/* 24226 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 6 bits
-	/* 24228 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 7 bits
-	/* 24230 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 8 bits
-	/* 24232 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 9 bits
-	/* 24234 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 10 bits
-	/* 24236 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 11 bits
-	/* 24238 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 12 bits
-	/* 24240 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 13 bits
-	/* 24242 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 14 bits
-	/* 24244 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 15 bits
-	/* 24246 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 16 bits
-	/* 24248 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 17 bits
-	/* 24250 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 18 bits
-	/* 24252 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 19 bits
-	/* 24254 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 20 bits
-	/* 24256 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 21 bits
-	/* 24258 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 22 bits
-	/* 24260 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 23 bits
-	/* 24262 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 24 bits
-	/* 24264 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 25 bits
-	/* 24266 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 26 bits
-	/* 24268 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 27 bits
-	/* 24270 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 28 bits
-	/* 24272 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 29 bits
-	/* 24274 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 30 bits
-	/* 24276 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 31 bits
-	/* 24278 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 32 bits
-	/* 24280 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 24282,
-	/* 24282 Features +f */ 0x10009, 0,
-	/* 24284 Offer fprb, fprb at cost 0, from assert_zext (control.toml:27) */ 0x60012, 0,
-	// case 33 bits
-	/* 24286 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 34 bits
-	/* 24288 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 35 bits
-	/* 24290 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 36 bits
-	/* 24292 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 37 bits
-	/* 24294 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 38 bits
-	/* 24296 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 39 bits
-	/* 24298 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 40 bits
-	/* 24300 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 41 bits
-	/* 24302 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 42 bits
-	/* 24304 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 43 bits
-	/* 24306 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 44 bits
-	/* 24308 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 45 bits
-	/* 24310 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 46 bits
-	/* 24312 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 47 bits
-	/* 24314 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 48 bits
-	/* 24316 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 49 bits
-	/* 24318 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 50 bits
-	/* 24320 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 51 bits
-	/* 24322 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 52 bits
-	/* 24324 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 53 bits
-	/* 24326 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 54 bits
-	/* 24328 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 55 bits
-	/* 24330 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 56 bits
-	/* 24332 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 57 bits
-	/* 24334 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 58 bits
-	/* 24336 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 59 bits
-	/* 24338 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 60 bits
-	/* 24340 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 61 bits
-	/* 24342 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 62 bits
-	/* 24344 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 63 bits
-	/* 24346 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
-	// case 64 bits
-	/* 24348 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 24350,
-	/* 24350 Features +d */ 0x20009, 0,
-	/* 24352 Offer fprb, fprb at cost 0, from assert_zext (control.toml:27) */ 0x60012, 0,
-	// case G_ASSERT_SEXT
-	/* 24354 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 24485, 2, 24487, 3, 24489, 4, 24491, 5, 24493, 6, 24495, 7, 24497, 8, 24499, 9, 24501, 10, 24503, 11, 24505, 12, 24507, 13, 24509, 14, 24511, 15, 24513, 16, 24515, 17, 24517, 18, 24519, 19, 24521, 20, 24523, 21, 24525, 22, 24527, 23, 24529, 24, 24531, 25, 24533, 26, 24535, 27, 24537, 28, 24539, 29, 24541, 30, 24543, 31, 24545, 32, 24547, 33, 24553, 34, 24555, 35, 24557, 36, 24559, 37, 24561, 38, 24563, 39, 24565, 40, 24567, 41, 24569, 42, 24571, 43, 24573, 44, 24575, 45, 24577, 46, 24579, 47, 24581, 48, 24583, 49, 24585, 50, 24587, 51, 24589, 52, 24591, 53, 24593, 54, 24595, 55, 24597, 56, 24599, 57, 24601, 58, 24603, 59, 24605, 60, 24607, 61, 24609, 62, 24611, 63, 24613, 64, 24615,
-	// case 1 bits
-	/* 24485 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 2 bits
-	/* 24487 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 3 bits
-	/* 24489 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 4 bits
-	/* 24491 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 5 bits
-	/* 24493 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 6 bits
-	/* 24495 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 7 bits
-	/* 24497 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 8 bits
-	/* 24499 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 9 bits
-	/* 24501 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 10 bits
-	/* 24503 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 11 bits
-	/* 24505 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 12 bits
-	/* 24507 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 13 bits
-	/* 24509 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 14 bits
-	/* 24511 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 15 bits
-	/* 24513 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 16 bits
-	/* 24515 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 17 bits
-	/* 24517 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 18 bits
-	/* 24519 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 19 bits
-	/* 24521 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 20 bits
-	/* 24523 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 21 bits
-	/* 24525 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 22 bits
-	/* 24527 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 23 bits
-	/* 24529 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 24 bits
-	/* 24531 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 25 bits
-	/* 24533 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 26 bits
-	/* 24535 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 27 bits
-	/* 24537 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 28 bits
-	/* 24539 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 29 bits
-	/* 24541 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 30 bits
-	/* 24543 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 31 bits
-	/* 24545 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 32 bits
-	/* 24547 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 24549,
-	/* 24549 Features +f */ 0x10009, 0,
-	/* 24551 Offer fprb, fprb at cost 0, from assert_sext (control.toml:27) */ 0x60012, 0,
-	// case 33 bits
-	/* 24553 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 34 bits
-	/* 24555 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 35 bits
-	/* 24557 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 36 bits
-	/* 24559 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 37 bits
-	/* 24561 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 38 bits
-	/* 24563 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 39 bits
-	/* 24565 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 40 bits
-	/* 24567 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 41 bits
-	/* 24569 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 42 bits
-	/* 24571 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 43 bits
-	/* 24573 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 44 bits
-	/* 24575 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 45 bits
-	/* 24577 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 46 bits
-	/* 24579 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 47 bits
-	/* 24581 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 48 bits
-	/* 24583 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 49 bits
-	/* 24585 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 50 bits
-	/* 24587 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 51 bits
-	/* 24589 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 52 bits
-	/* 24591 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 53 bits
-	/* 24593 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 54 bits
-	/* 24595 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 55 bits
-	/* 24597 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 56 bits
-	/* 24599 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 57 bits
-	/* 24601 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 58 bits
-	/* 24603 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 59 bits
-	/* 24605 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 60 bits
-	/* 24607 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 61 bits
-	/* 24609 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 62 bits
-	/* 24611 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 63 bits
-	/* 24613 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
-	// case 64 bits
-	/* 24615 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 24617,
-	/* 24617 Features +d */ 0x20009, 0,
-	/* 24619 Offer fprb, fprb at cost 0, from assert_sext (control.toml:27) */ 0x60012, 0,
-	// case G_ASSERT_ALIGN
-	/* 24621 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 24752, 2, 24754, 3, 24756, 4, 24758, 5, 24760, 6, 24762, 7, 24764, 8, 24766, 9, 24768, 10, 24770, 11, 24772, 12, 24774, 13, 24776, 14, 24778, 15, 24780, 16, 24782, 17, 24784, 18, 24786, 19, 24788, 20, 24790, 21, 24792, 22, 24794, 23, 24796, 24, 24798, 25, 24800, 26, 24802, 27, 24804, 28, 24806, 29, 24808, 30, 24810, 31, 24812, 32, 24814, 33, 24820, 34, 24822, 35, 24824, 36, 24826, 37, 24828, 38, 24830, 39, 24832, 40, 24834, 41, 24836, 42, 24838, 43, 24840, 44, 24842, 45, 24844, 46, 24846, 47, 24848, 48, 24850, 49, 24852, 50, 24854, 51, 24856, 52, 24858, 53, 24860, 54, 24862, 55, 24864, 56, 24866, 57, 24868, 58, 24870, 59, 24872, 60, 24874, 61, 24876, 62, 24878, 63, 24880, 64, 24882,
-	// case 1 bits
-	/* 24752 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 2 bits
-	/* 24754 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 3 bits
-	/* 24756 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 4 bits
-	/* 24758 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 5 bits
-	/* 24760 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 6 bits
-	/* 24762 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 7 bits
-	/* 24764 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 8 bits
-	/* 24766 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 9 bits
-	/* 24768 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 10 bits
-	/* 24770 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 11 bits
-	/* 24772 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 12 bits
-	/* 24774 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 13 bits
-	/* 24776 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 14 bits
-	/* 24778 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 15 bits
-	/* 24780 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 16 bits
-	/* 24782 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 17 bits
-	/* 24784 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 18 bits
-	/* 24786 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 19 bits
-	/* 24788 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 20 bits
-	/* 24790 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 21 bits
-	/* 24792 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 22 bits
-	/* 24794 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 23 bits
-	/* 24796 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 24 bits
-	/* 24798 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 25 bits
-	/* 24800 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 26 bits
-	/* 24802 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 27 bits
-	/* 24804 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 28 bits
-	/* 24806 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 29 bits
-	/* 24808 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 30 bits
-	/* 24810 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 31 bits
-	/* 24812 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 32 bits
-	/* 24814 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 24816,
-	/* 24816 Features +f */ 0x10009, 0,
-	/* 24818 Offer fprb, fprb at cost 0, from assert_align (control.toml:27) */ 0x60012, 0,
-	// case 33 bits
-	/* 24820 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 34 bits
-	/* 24822 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 35 bits
-	/* 24824 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 36 bits
-	/* 24826 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 37 bits
-	/* 24828 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 38 bits
-	/* 24830 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 39 bits
-	/* 24832 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 40 bits
-	/* 24834 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 41 bits
-	/* 24836 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 42 bits
-	/* 24838 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 43 bits
-	/* 24840 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 44 bits
-	/* 24842 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 45 bits
-	/* 24844 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 46 bits
-	/* 24846 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 47 bits
-	/* 24848 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 48 bits
-	/* 24850 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 49 bits
-	/* 24852 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 50 bits
-	/* 24854 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 51 bits
-	/* 24856 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 52 bits
-	/* 24858 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 53 bits
-	/* 24860 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 54 bits
-	/* 24862 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 55 bits
-	/* 24864 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 56 bits
-	/* 24866 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 57 bits
-	/* 24868 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 58 bits
-	/* 24870 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 59 bits
-	/* 24872 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 60 bits
-	/* 24874 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 61 bits
-	/* 24876 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 62 bits
-	/* 24878 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 63 bits
-	/* 24880 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
-	// case 64 bits
-	/* 24882 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 24884,
-	/* 24884 Features +d */ 0x20009, 0,
-	/* 24886 Offer fprb, fprb at cost 0, from assert_align (control.toml:27) */ 0x60012, 0,
-	// case G_FRAME_INDEX
-	/* 24888 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 24893,
-	/* 24893 Offer gprb at cost 1, from stack-address (memory/address.toml:35) */ 0x70012, 0,
-	// case G_GLOBAL_VALUE
-	/* 24895 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 24900,
-	/* 24900 Offer gprb at cost 2, from PseudoLLA (memory/address.toml:58) */ 0x80012, 0,
-	// case G_CONSTANT_POOL
-	/* 24902 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 24907,
-	/* 24907 Offer gprb at cost 2, from PseudoLLA (memory/address.toml:58) */ 0x80012, 0,
-	// case G_BLOCK_ADDR
-	/* 24909 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 24914,
-	/* 24914 Offer gprb at cost 2, from PseudoLLA (memory/address.toml:58) */ 0x80012, 0,
-	// case G_JUMP_TABLE
-	/* 24916 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 24921,
-	/* 24921 Offer gprb at cost 2, from PseudoLLA (memory/address.toml:58) */ 0x80012, 0,
-	// case G_ANYEXT
-	/* 24923 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 25054, 2, 25056, 3, 25058, 4, 25060, 5, 25062, 6, 25064, 7, 25066, 8, 25068, 9, 25070, 10, 25072, 11, 25074, 12, 25076, 13, 25078, 14, 25080, 15, 25082, 16, 25084, 17, 25086, 18, 25088, 19, 25090, 20, 25092, 21, 25094, 22, 25096, 23, 25098, 24, 25100, 25, 25102, 26, 25104, 27, 25106, 28, 25108, 29, 25110, 30, 25112, 31, 25114, 32, 25116, 33, 25118, 34, 25120, 35, 25122, 36, 25124, 37, 25126, 38, 25128, 39, 25130, 40, 25132, 41, 25134, 42, 25136, 43, 25138, 44, 25140, 45, 25142, 46, 25144, 47, 25146, 48, 25148, 49, 25150, 50, 25152, 51, 25154, 52, 25156, 53, 25158, 54, 25160, 55, 25162, 56, 25164, 57, 25166, 58, 25168, 59, 25170, 60, 25172, 61, 25174, 62, 25176, 63, 25178, 64, 25180,
-	// case 1 bits
-	/* 25054 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 2 bits
-	/* 25056 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 3 bits
-	/* 25058 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 4 bits
-	/* 25060 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 5 bits
-	/* 25062 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 6 bits
-	/* 25064 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 7 bits
-	/* 25066 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 8 bits
-	/* 25068 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 9 bits
-	/* 25070 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 10 bits
-	/* 25072 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 11 bits
-	/* 25074 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 12 bits
-	/* 25076 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 13 bits
-	/* 25078 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 14 bits
-	/* 25080 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 15 bits
-	/* 25082 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 16 bits
-	/* 25084 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 17 bits
-	/* 25086 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 18 bits
-	/* 25088 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 19 bits
-	/* 25090 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 20 bits
-	/* 25092 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 21 bits
-	/* 25094 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 22 bits
-	/* 25096 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 23 bits
-	/* 25098 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 24 bits
-	/* 25100 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 25 bits
-	/* 25102 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 26 bits
-	/* 25104 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 27 bits
-	/* 25106 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 28 bits
-	/* 25108 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 29 bits
-	/* 25110 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 30 bits
-	/* 25112 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 31 bits
-	/* 25114 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 32 bits
-	/* 25116 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 33 bits
-	/* 25118 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 34 bits
-	/* 25120 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 35 bits
-	/* 25122 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 36 bits
-	/* 25124 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 37 bits
-	/* 25126 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 38 bits
-	/* 25128 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 39 bits
-	/* 25130 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 40 bits
-	/* 25132 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 41 bits
-	/* 25134 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 42 bits
-	/* 25136 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 43 bits
-	/* 25138 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 44 bits
-	/* 25140 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 45 bits
-	/* 25142 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 46 bits
-	/* 25144 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 47 bits
-	/* 25146 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 48 bits
-	/* 25148 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 49 bits
-	/* 25150 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 50 bits
-	/* 25152 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 51 bits
-	/* 25154 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 52 bits
-	/* 25156 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 53 bits
-	/* 25158 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 54 bits
-	/* 25160 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 55 bits
-	/* 25162 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 56 bits
-	/* 25164 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 57 bits
-	/* 25166 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 58 bits
-	/* 25168 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 59 bits
-	/* 25170 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 60 bits
-	/* 25172 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 61 bits
-	/* 25174 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 62 bits
-	/* 25176 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 63 bits
-	/* 25178 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case 64 bits
-	/* 25180 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
-	// case G_SEXT
-	/* 25182 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 25313, 2, 25330, 3, 25347, 4, 25364, 5, 25381, 6, 25398, 7, 25415, 8, 25432, 9, 25449, 10, 25466, 11, 25483, 12, 25500, 13, 25517, 14, 25534, 15, 25551, 16, 25568, 17, 25585, 18, 25602, 19, 25619, 20, 25636, 21, 25653, 22, 25670, 23, 25687, 24, 25704, 25, 25721, 26, 25738, 27, 25755, 28, 25772, 29, 25789, 30, 25806, 31, 25823, 32, 25840, 33, 25857, 34, 25874, 35, 25891, 36, 25908, 37, 25925, 38, 25942, 39, 25959, 40, 25976, 41, 25993, 42, 26010, 43, 26027, 44, 26044, 45, 26061, 46, 26078, 47, 26095, 48, 26112, 49, 26129, 50, 26146, 51, 26163, 52, 26180, 53, 26197, 54, 26214, 55, 26231, 56, 26248, 57, 26265, 58, 26282, 59, 26299, 60, 26316, 61, 26333, 62, 26350, 63, 26367, 64, 26384,
-	// case 1 bits
-	/* 25313 Width 0.1: 8 bits, 16 bits; else 25328 */ 0x10004, 25328, 2, 8, 25320, 16, 25324,
-	// case 8 bits
-	/* 25320 Features +zbb; else 25328 */ 0x40009, 25328,
-	/* 25322 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25328,
-	// case 16 bits
-	/* 25324 Features +zbb; else 25328 */ 0x40009, 25328,
-	/* 25326 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25328,
-	/* 25328 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 2 bits
-	/* 25330 Width 0.1: 8 bits, 16 bits; else 25345 */ 0x10004, 25345, 2, 8, 25337, 16, 25341,
-	// case 8 bits
-	/* 25337 Features +zbb; else 25345 */ 0x40009, 25345,
-	/* 25339 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25345,
-	// case 16 bits
-	/* 25341 Features +zbb; else 25345 */ 0x40009, 25345,
-	/* 25343 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25345,
-	/* 25345 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 3 bits
-	/* 25347 Width 0.1: 8 bits, 16 bits; else 25362 */ 0x10004, 25362, 2, 8, 25354, 16, 25358,
-	// case 8 bits
-	/* 25354 Features +zbb; else 25362 */ 0x40009, 25362,
-	/* 25356 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25362,
-	// case 16 bits
-	/* 25358 Features +zbb; else 25362 */ 0x40009, 25362,
-	/* 25360 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25362,
-	/* 25362 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 4 bits
-	/* 25364 Width 0.1: 8 bits, 16 bits; else 25379 */ 0x10004, 25379, 2, 8, 25371, 16, 25375,
-	// case 8 bits
-	/* 25371 Features +zbb; else 25379 */ 0x40009, 25379,
-	/* 25373 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25379,
-	// case 16 bits
-	/* 25375 Features +zbb; else 25379 */ 0x40009, 25379,
-	/* 25377 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25379,
-	/* 25379 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 5 bits
-	/* 25381 Width 0.1: 8 bits, 16 bits; else 25396 */ 0x10004, 25396, 2, 8, 25388, 16, 25392,
-	// case 8 bits
-	/* 25388 Features +zbb; else 25396 */ 0x40009, 25396,
-	/* 25390 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25396,
-	// case 16 bits
-	/* 25392 Features +zbb; else 25396 */ 0x40009, 25396,
-	/* 25394 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25396,
-	/* 25396 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 6 bits
-	/* 25398 Width 0.1: 8 bits, 16 bits; else 25413 */ 0x10004, 25413, 2, 8, 25405, 16, 25409,
-	// case 8 bits
-	/* 25405 Features +zbb; else 25413 */ 0x40009, 25413,
-	/* 25407 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25413,
-	// case 16 bits
-	/* 25409 Features +zbb; else 25413 */ 0x40009, 25413,
-	/* 25411 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25413,
-	/* 25413 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 7 bits
-	/* 25415 Width 0.1: 8 bits, 16 bits; else 25430 */ 0x10004, 25430, 2, 8, 25422, 16, 25426,
-	// case 8 bits
-	/* 25422 Features +zbb; else 25430 */ 0x40009, 25430,
-	/* 25424 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25430,
-	// case 16 bits
-	/* 25426 Features +zbb; else 25430 */ 0x40009, 25430,
-	/* 25428 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25430,
-	/* 25430 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 8 bits
-	/* 25432 Width 0.1: 8 bits, 16 bits; else 25447 */ 0x10004, 25447, 2, 8, 25439, 16, 25443,
-	// case 8 bits
-	/* 25439 Features +zbb; else 25447 */ 0x40009, 25447,
-	/* 25441 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25447,
-	// case 16 bits
-	/* 25443 Features +zbb; else 25447 */ 0x40009, 25447,
-	/* 25445 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25447,
-	/* 25447 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 9 bits
-	/* 25449 Width 0.1: 8 bits, 16 bits; else 25464 */ 0x10004, 25464, 2, 8, 25456, 16, 25460,
-	// case 8 bits
-	/* 25456 Features +zbb; else 25464 */ 0x40009, 25464,
-	/* 25458 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25464,
-	// case 16 bits
-	/* 25460 Features +zbb; else 25464 */ 0x40009, 25464,
-	/* 25462 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25464,
-	/* 25464 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 10 bits
-	/* 25466 Width 0.1: 8 bits, 16 bits; else 25481 */ 0x10004, 25481, 2, 8, 25473, 16, 25477,
-	// case 8 bits
-	/* 25473 Features +zbb; else 25481 */ 0x40009, 25481,
-	/* 25475 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25481,
-	// case 16 bits
-	/* 25477 Features +zbb; else 25481 */ 0x40009, 25481,
-	/* 25479 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25481,
-	/* 25481 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 11 bits
-	/* 25483 Width 0.1: 8 bits, 16 bits; else 25498 */ 0x10004, 25498, 2, 8, 25490, 16, 25494,
-	// case 8 bits
-	/* 25490 Features +zbb; else 25498 */ 0x40009, 25498,
-	/* 25492 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25498,
-	// case 16 bits
-	/* 25494 Features +zbb; else 25498 */ 0x40009, 25498,
-	/* 25496 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25498,
-	/* 25498 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 12 bits
-	/* 25500 Width 0.1: 8 bits, 16 bits; else 25515 */ 0x10004, 25515, 2, 8, 25507, 16, 25511,
-	// case 8 bits
-	/* 25507 Features +zbb; else 25515 */ 0x40009, 25515,
-	/* 25509 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25515,
-	// case 16 bits
-	/* 25511 Features +zbb; else 25515 */ 0x40009, 25515,
-	/* 25513 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25515,
-	/* 25515 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 13 bits
-	/* 25517 Width 0.1: 8 bits, 16 bits; else 25532 */ 0x10004, 25532, 2, 8, 25524, 16, 25528,
-	// case 8 bits
-	/* 25524 Features +zbb; else 25532 */ 0x40009, 25532,
-	/* 25526 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25532,
-	// case 16 bits
-	/* 25528 Features +zbb; else 25532 */ 0x40009, 25532,
-	/* 25530 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25532,
-	/* 25532 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 14 bits
-	/* 25534 Width 0.1: 8 bits, 16 bits; else 25549 */ 0x10004, 25549, 2, 8, 25541, 16, 25545,
-	// case 8 bits
-	/* 25541 Features +zbb; else 25549 */ 0x40009, 25549,
-	/* 25543 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25549,
-	// case 16 bits
-	/* 25545 Features +zbb; else 25549 */ 0x40009, 25549,
-	/* 25547 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25549,
-	/* 25549 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 15 bits
-	/* 25551 Width 0.1: 8 bits, 16 bits; else 25566 */ 0x10004, 25566, 2, 8, 25558, 16, 25562,
-	// case 8 bits
-	/* 25558 Features +zbb; else 25566 */ 0x40009, 25566,
-	/* 25560 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25566,
-	// case 16 bits
-	/* 25562 Features +zbb; else 25566 */ 0x40009, 25566,
-	/* 25564 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25566,
-	/* 25566 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 16 bits
-	/* 25568 Width 0.1: 8 bits, 16 bits; else 25583 */ 0x10004, 25583, 2, 8, 25575, 16, 25579,
-	// case 8 bits
-	/* 25575 Features +zbb; else 25583 */ 0x40009, 25583,
-	/* 25577 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25583,
-	// case 16 bits
-	/* 25579 Features +zbb; else 25583 */ 0x40009, 25583,
-	/* 25581 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25583,
-	/* 25583 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 17 bits
-	/* 25585 Width 0.1: 8 bits, 16 bits; else 25600 */ 0x10004, 25600, 2, 8, 25592, 16, 25596,
-	// case 8 bits
-	/* 25592 Features +zbb; else 25600 */ 0x40009, 25600,
-	/* 25594 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25600,
-	// case 16 bits
-	/* 25596 Features +zbb; else 25600 */ 0x40009, 25600,
-	/* 25598 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25600,
-	/* 25600 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 18 bits
-	/* 25602 Width 0.1: 8 bits, 16 bits; else 25617 */ 0x10004, 25617, 2, 8, 25609, 16, 25613,
-	// case 8 bits
-	/* 25609 Features +zbb; else 25617 */ 0x40009, 25617,
-	/* 25611 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25617,
-	// case 16 bits
-	/* 25613 Features +zbb; else 25617 */ 0x40009, 25617,
-	/* 25615 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25617,
-	/* 25617 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 19 bits
-	/* 25619 Width 0.1: 8 bits, 16 bits; else 25634 */ 0x10004, 25634, 2, 8, 25626, 16, 25630,
-	// case 8 bits
-	/* 25626 Features +zbb; else 25634 */ 0x40009, 25634,
-	/* 25628 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25634,
-	// case 16 bits
-	/* 25630 Features +zbb; else 25634 */ 0x40009, 25634,
-	/* 25632 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25634,
-	/* 25634 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 20 bits
-	/* 25636 Width 0.1: 8 bits, 16 bits; else 25651 */ 0x10004, 25651, 2, 8, 25643, 16, 25647,
-	// case 8 bits
-	/* 25643 Features +zbb; else 25651 */ 0x40009, 25651,
-	/* 25645 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25651,
-	// case 16 bits
-	/* 25647 Features +zbb; else 25651 */ 0x40009, 25651,
-	/* 25649 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25651,
-	/* 25651 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 21 bits
-	/* 25653 Width 0.1: 8 bits, 16 bits; else 25668 */ 0x10004, 25668, 2, 8, 25660, 16, 25664,
-	// case 8 bits
-	/* 25660 Features +zbb; else 25668 */ 0x40009, 25668,
-	/* 25662 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25668,
-	// case 16 bits
-	/* 25664 Features +zbb; else 25668 */ 0x40009, 25668,
-	/* 25666 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25668,
-	/* 25668 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 22 bits
-	/* 25670 Width 0.1: 8 bits, 16 bits; else 25685 */ 0x10004, 25685, 2, 8, 25677, 16, 25681,
-	// case 8 bits
-	/* 25677 Features +zbb; else 25685 */ 0x40009, 25685,
-	/* 25679 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25685,
-	// case 16 bits
-	/* 25681 Features +zbb; else 25685 */ 0x40009, 25685,
-	/* 25683 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25685,
-	/* 25685 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 23 bits
-	/* 25687 Width 0.1: 8 bits, 16 bits; else 25702 */ 0x10004, 25702, 2, 8, 25694, 16, 25698,
-	// case 8 bits
-	/* 25694 Features +zbb; else 25702 */ 0x40009, 25702,
-	/* 25696 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25702,
-	// case 16 bits
-	/* 25698 Features +zbb; else 25702 */ 0x40009, 25702,
-	/* 25700 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25702,
-	/* 25702 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 24 bits
-	/* 25704 Width 0.1: 8 bits, 16 bits; else 25719 */ 0x10004, 25719, 2, 8, 25711, 16, 25715,
-	// case 8 bits
-	/* 25711 Features +zbb; else 25719 */ 0x40009, 25719,
-	/* 25713 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25719,
-	// case 16 bits
-	/* 25715 Features +zbb; else 25719 */ 0x40009, 25719,
-	/* 25717 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25719,
-	/* 25719 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 25 bits
-	/* 25721 Width 0.1: 8 bits, 16 bits; else 25736 */ 0x10004, 25736, 2, 8, 25728, 16, 25732,
-	// case 8 bits
-	/* 25728 Features +zbb; else 25736 */ 0x40009, 25736,
-	/* 25730 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25736,
-	// case 16 bits
-	/* 25732 Features +zbb; else 25736 */ 0x40009, 25736,
-	/* 25734 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25736,
-	/* 25736 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 26 bits
-	/* 25738 Width 0.1: 8 bits, 16 bits; else 25753 */ 0x10004, 25753, 2, 8, 25745, 16, 25749,
-	// case 8 bits
-	/* 25745 Features +zbb; else 25753 */ 0x40009, 25753,
-	/* 25747 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25753,
-	// case 16 bits
-	/* 25749 Features +zbb; else 25753 */ 0x40009, 25753,
-	/* 25751 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25753,
-	/* 25753 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 27 bits
-	/* 25755 Width 0.1: 8 bits, 16 bits; else 25770 */ 0x10004, 25770, 2, 8, 25762, 16, 25766,
-	// case 8 bits
-	/* 25762 Features +zbb; else 25770 */ 0x40009, 25770,
-	/* 25764 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25770,
-	// case 16 bits
-	/* 25766 Features +zbb; else 25770 */ 0x40009, 25770,
-	/* 25768 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25770,
-	/* 25770 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 28 bits
-	/* 25772 Width 0.1: 8 bits, 16 bits; else 25787 */ 0x10004, 25787, 2, 8, 25779, 16, 25783,
-	// case 8 bits
-	/* 25779 Features +zbb; else 25787 */ 0x40009, 25787,
-	/* 25781 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25787,
-	// case 16 bits
-	/* 25783 Features +zbb; else 25787 */ 0x40009, 25787,
-	/* 25785 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25787,
-	/* 25787 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 29 bits
-	/* 25789 Width 0.1: 8 bits, 16 bits; else 25804 */ 0x10004, 25804, 2, 8, 25796, 16, 25800,
-	// case 8 bits
-	/* 25796 Features +zbb; else 25804 */ 0x40009, 25804,
-	/* 25798 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25804,
-	// case 16 bits
-	/* 25800 Features +zbb; else 25804 */ 0x40009, 25804,
-	/* 25802 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25804,
-	/* 25804 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 30 bits
-	/* 25806 Width 0.1: 8 bits, 16 bits; else 25821 */ 0x10004, 25821, 2, 8, 25813, 16, 25817,
-	// case 8 bits
-	/* 25813 Features +zbb; else 25821 */ 0x40009, 25821,
-	/* 25815 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25821,
-	// case 16 bits
-	/* 25817 Features +zbb; else 25821 */ 0x40009, 25821,
-	/* 25819 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25821,
-	/* 25821 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 31 bits
-	/* 25823 Width 0.1: 8 bits, 16 bits; else 25838 */ 0x10004, 25838, 2, 8, 25830, 16, 25834,
-	// case 8 bits
-	/* 25830 Features +zbb; else 25838 */ 0x40009, 25838,
-	/* 25832 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25838,
-	// case 16 bits
-	/* 25834 Features +zbb; else 25838 */ 0x40009, 25838,
-	/* 25836 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25838,
-	/* 25838 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 32 bits
-	/* 25840 Width 0.1: 8 bits, 16 bits; else 25855 */ 0x10004, 25855, 2, 8, 25847, 16, 25851,
-	// case 8 bits
-	/* 25847 Features +zbb; else 25855 */ 0x40009, 25855,
-	/* 25849 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25855,
-	// case 16 bits
-	/* 25851 Features +zbb; else 25855 */ 0x40009, 25855,
-	/* 25853 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25855,
-	/* 25855 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 33 bits
-	/* 25857 Width 0.1: 8 bits, 16 bits; else 25872 */ 0x10004, 25872, 2, 8, 25864, 16, 25868,
-	// case 8 bits
-	/* 25864 Features +zbb; else 25872 */ 0x40009, 25872,
-	/* 25866 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25872,
-	// case 16 bits
-	/* 25868 Features +zbb; else 25872 */ 0x40009, 25872,
-	/* 25870 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25872,
-	/* 25872 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 34 bits
-	/* 25874 Width 0.1: 8 bits, 16 bits; else 25889 */ 0x10004, 25889, 2, 8, 25881, 16, 25885,
-	// case 8 bits
-	/* 25881 Features +zbb; else 25889 */ 0x40009, 25889,
-	/* 25883 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25889,
-	// case 16 bits
-	/* 25885 Features +zbb; else 25889 */ 0x40009, 25889,
-	/* 25887 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25889,
-	/* 25889 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 35 bits
-	/* 25891 Width 0.1: 8 bits, 16 bits; else 25906 */ 0x10004, 25906, 2, 8, 25898, 16, 25902,
-	// case 8 bits
-	/* 25898 Features +zbb; else 25906 */ 0x40009, 25906,
-	/* 25900 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25906,
-	// case 16 bits
-	/* 25902 Features +zbb; else 25906 */ 0x40009, 25906,
-	/* 25904 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25906,
-	/* 25906 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 36 bits
-	/* 25908 Width 0.1: 8 bits, 16 bits; else 25923 */ 0x10004, 25923, 2, 8, 25915, 16, 25919,
-	// case 8 bits
-	/* 25915 Features +zbb; else 25923 */ 0x40009, 25923,
-	/* 25917 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25923,
-	// case 16 bits
-	/* 25919 Features +zbb; else 25923 */ 0x40009, 25923,
-	/* 25921 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25923,
-	/* 25923 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 37 bits
-	/* 25925 Width 0.1: 8 bits, 16 bits; else 25940 */ 0x10004, 25940, 2, 8, 25932, 16, 25936,
-	// case 8 bits
-	/* 25932 Features +zbb; else 25940 */ 0x40009, 25940,
-	/* 25934 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25940,
-	// case 16 bits
-	/* 25936 Features +zbb; else 25940 */ 0x40009, 25940,
-	/* 25938 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25940,
-	/* 25940 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 38 bits
-	/* 25942 Width 0.1: 8 bits, 16 bits; else 25957 */ 0x10004, 25957, 2, 8, 25949, 16, 25953,
-	// case 8 bits
-	/* 25949 Features +zbb; else 25957 */ 0x40009, 25957,
-	/* 25951 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25957,
-	// case 16 bits
-	/* 25953 Features +zbb; else 25957 */ 0x40009, 25957,
-	/* 25955 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25957,
-	/* 25957 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 39 bits
-	/* 25959 Width 0.1: 8 bits, 16 bits; else 25974 */ 0x10004, 25974, 2, 8, 25966, 16, 25970,
-	// case 8 bits
-	/* 25966 Features +zbb; else 25974 */ 0x40009, 25974,
-	/* 25968 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25974,
-	// case 16 bits
-	/* 25970 Features +zbb; else 25974 */ 0x40009, 25974,
-	/* 25972 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25974,
-	/* 25974 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 40 bits
-	/* 25976 Width 0.1: 8 bits, 16 bits; else 25991 */ 0x10004, 25991, 2, 8, 25983, 16, 25987,
-	// case 8 bits
-	/* 25983 Features +zbb; else 25991 */ 0x40009, 25991,
-	/* 25985 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25991,
-	// case 16 bits
-	/* 25987 Features +zbb; else 25991 */ 0x40009, 25991,
-	/* 25989 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25991,
-	/* 25991 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 41 bits
-	/* 25993 Width 0.1: 8 bits, 16 bits; else 26008 */ 0x10004, 26008, 2, 8, 26000, 16, 26004,
-	// case 8 bits
-	/* 26000 Features +zbb; else 26008 */ 0x40009, 26008,
-	/* 26002 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26008,
-	// case 16 bits
-	/* 26004 Features +zbb; else 26008 */ 0x40009, 26008,
-	/* 26006 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26008,
-	/* 26008 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 42 bits
-	/* 26010 Width 0.1: 8 bits, 16 bits; else 26025 */ 0x10004, 26025, 2, 8, 26017, 16, 26021,
-	// case 8 bits
-	/* 26017 Features +zbb; else 26025 */ 0x40009, 26025,
-	/* 26019 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26025,
-	// case 16 bits
-	/* 26021 Features +zbb; else 26025 */ 0x40009, 26025,
-	/* 26023 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26025,
-	/* 26025 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 43 bits
-	/* 26027 Width 0.1: 8 bits, 16 bits; else 26042 */ 0x10004, 26042, 2, 8, 26034, 16, 26038,
-	// case 8 bits
-	/* 26034 Features +zbb; else 26042 */ 0x40009, 26042,
-	/* 26036 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26042,
-	// case 16 bits
-	/* 26038 Features +zbb; else 26042 */ 0x40009, 26042,
-	/* 26040 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26042,
-	/* 26042 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 44 bits
-	/* 26044 Width 0.1: 8 bits, 16 bits; else 26059 */ 0x10004, 26059, 2, 8, 26051, 16, 26055,
-	// case 8 bits
-	/* 26051 Features +zbb; else 26059 */ 0x40009, 26059,
-	/* 26053 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26059,
-	// case 16 bits
-	/* 26055 Features +zbb; else 26059 */ 0x40009, 26059,
-	/* 26057 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26059,
-	/* 26059 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 45 bits
-	/* 26061 Width 0.1: 8 bits, 16 bits; else 26076 */ 0x10004, 26076, 2, 8, 26068, 16, 26072,
-	// case 8 bits
-	/* 26068 Features +zbb; else 26076 */ 0x40009, 26076,
-	/* 26070 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26076,
-	// case 16 bits
-	/* 26072 Features +zbb; else 26076 */ 0x40009, 26076,
-	/* 26074 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26076,
-	/* 26076 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 46 bits
-	/* 26078 Width 0.1: 8 bits, 16 bits; else 26093 */ 0x10004, 26093, 2, 8, 26085, 16, 26089,
-	// case 8 bits
-	/* 26085 Features +zbb; else 26093 */ 0x40009, 26093,
-	/* 26087 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26093,
-	// case 16 bits
-	/* 26089 Features +zbb; else 26093 */ 0x40009, 26093,
-	/* 26091 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26093,
-	/* 26093 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 47 bits
-	/* 26095 Width 0.1: 8 bits, 16 bits; else 26110 */ 0x10004, 26110, 2, 8, 26102, 16, 26106,
-	// case 8 bits
-	/* 26102 Features +zbb; else 26110 */ 0x40009, 26110,
-	/* 26104 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26110,
-	// case 16 bits
-	/* 26106 Features +zbb; else 26110 */ 0x40009, 26110,
-	/* 26108 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26110,
-	/* 26110 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 48 bits
-	/* 26112 Width 0.1: 8 bits, 16 bits; else 26127 */ 0x10004, 26127, 2, 8, 26119, 16, 26123,
-	// case 8 bits
-	/* 26119 Features +zbb; else 26127 */ 0x40009, 26127,
-	/* 26121 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26127,
-	// case 16 bits
-	/* 26123 Features +zbb; else 26127 */ 0x40009, 26127,
-	/* 26125 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26127,
-	/* 26127 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 49 bits
-	/* 26129 Width 0.1: 8 bits, 16 bits; else 26144 */ 0x10004, 26144, 2, 8, 26136, 16, 26140,
-	// case 8 bits
-	/* 26136 Features +zbb; else 26144 */ 0x40009, 26144,
-	/* 26138 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26144,
-	// case 16 bits
-	/* 26140 Features +zbb; else 26144 */ 0x40009, 26144,
-	/* 26142 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26144,
-	/* 26144 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 50 bits
-	/* 26146 Width 0.1: 8 bits, 16 bits; else 26161 */ 0x10004, 26161, 2, 8, 26153, 16, 26157,
-	// case 8 bits
-	/* 26153 Features +zbb; else 26161 */ 0x40009, 26161,
-	/* 26155 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26161,
-	// case 16 bits
-	/* 26157 Features +zbb; else 26161 */ 0x40009, 26161,
-	/* 26159 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26161,
-	/* 26161 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 51 bits
-	/* 26163 Width 0.1: 8 bits, 16 bits; else 26178 */ 0x10004, 26178, 2, 8, 26170, 16, 26174,
-	// case 8 bits
-	/* 26170 Features +zbb; else 26178 */ 0x40009, 26178,
-	/* 26172 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26178,
-	// case 16 bits
-	/* 26174 Features +zbb; else 26178 */ 0x40009, 26178,
-	/* 26176 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26178,
-	/* 26178 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 52 bits
-	/* 26180 Width 0.1: 8 bits, 16 bits; else 26195 */ 0x10004, 26195, 2, 8, 26187, 16, 26191,
-	// case 8 bits
-	/* 26187 Features +zbb; else 26195 */ 0x40009, 26195,
-	/* 26189 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26195,
-	// case 16 bits
-	/* 26191 Features +zbb; else 26195 */ 0x40009, 26195,
-	/* 26193 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26195,
-	/* 26195 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 53 bits
-	/* 26197 Width 0.1: 8 bits, 16 bits; else 26212 */ 0x10004, 26212, 2, 8, 26204, 16, 26208,
-	// case 8 bits
-	/* 26204 Features +zbb; else 26212 */ 0x40009, 26212,
-	/* 26206 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26212,
-	// case 16 bits
-	/* 26208 Features +zbb; else 26212 */ 0x40009, 26212,
-	/* 26210 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26212,
-	/* 26212 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 54 bits
-	/* 26214 Width 0.1: 8 bits, 16 bits; else 26229 */ 0x10004, 26229, 2, 8, 26221, 16, 26225,
-	// case 8 bits
-	/* 26221 Features +zbb; else 26229 */ 0x40009, 26229,
-	/* 26223 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26229,
-	// case 16 bits
-	/* 26225 Features +zbb; else 26229 */ 0x40009, 26229,
-	/* 26227 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26229,
-	/* 26229 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 55 bits
-	/* 26231 Width 0.1: 8 bits, 16 bits; else 26246 */ 0x10004, 26246, 2, 8, 26238, 16, 26242,
-	// case 8 bits
-	/* 26238 Features +zbb; else 26246 */ 0x40009, 26246,
-	/* 26240 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26246,
-	// case 16 bits
-	/* 26242 Features +zbb; else 26246 */ 0x40009, 26246,
-	/* 26244 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26246,
-	/* 26246 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 56 bits
-	/* 26248 Width 0.1: 8 bits, 16 bits; else 26263 */ 0x10004, 26263, 2, 8, 26255, 16, 26259,
-	// case 8 bits
-	/* 26255 Features +zbb; else 26263 */ 0x40009, 26263,
-	/* 26257 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26263,
-	// case 16 bits
-	/* 26259 Features +zbb; else 26263 */ 0x40009, 26263,
-	/* 26261 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26263,
-	/* 26263 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 57 bits
-	/* 26265 Width 0.1: 8 bits, 16 bits; else 26280 */ 0x10004, 26280, 2, 8, 26272, 16, 26276,
-	// case 8 bits
-	/* 26272 Features +zbb; else 26280 */ 0x40009, 26280,
-	/* 26274 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26280,
-	// case 16 bits
-	/* 26276 Features +zbb; else 26280 */ 0x40009, 26280,
-	/* 26278 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26280,
-	/* 26280 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 58 bits
-	/* 26282 Width 0.1: 8 bits, 16 bits; else 26297 */ 0x10004, 26297, 2, 8, 26289, 16, 26293,
-	// case 8 bits
-	/* 26289 Features +zbb; else 26297 */ 0x40009, 26297,
-	/* 26291 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26297,
-	// case 16 bits
-	/* 26293 Features +zbb; else 26297 */ 0x40009, 26297,
-	/* 26295 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26297,
-	/* 26297 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 59 bits
-	/* 26299 Width 0.1: 8 bits, 16 bits; else 26314 */ 0x10004, 26314, 2, 8, 26306, 16, 26310,
-	// case 8 bits
-	/* 26306 Features +zbb; else 26314 */ 0x40009, 26314,
-	/* 26308 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26314,
-	// case 16 bits
-	/* 26310 Features +zbb; else 26314 */ 0x40009, 26314,
-	/* 26312 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26314,
-	/* 26314 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 60 bits
-	/* 26316 Width 0.1: 8 bits, 16 bits; else 26331 */ 0x10004, 26331, 2, 8, 26323, 16, 26327,
-	// case 8 bits
-	/* 26323 Features +zbb; else 26331 */ 0x40009, 26331,
-	/* 26325 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26331,
-	// case 16 bits
-	/* 26327 Features +zbb; else 26331 */ 0x40009, 26331,
-	/* 26329 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26331,
-	/* 26331 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 61 bits
-	/* 26333 Width 0.1: 8 bits, 16 bits; else 26348 */ 0x10004, 26348, 2, 8, 26340, 16, 26344,
-	// case 8 bits
-	/* 26340 Features +zbb; else 26348 */ 0x40009, 26348,
-	/* 26342 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26348,
-	// case 16 bits
-	/* 26344 Features +zbb; else 26348 */ 0x40009, 26348,
-	/* 26346 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26348,
-	/* 26348 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 62 bits
-	/* 26350 Width 0.1: 8 bits, 16 bits; else 26365 */ 0x10004, 26365, 2, 8, 26357, 16, 26361,
-	// case 8 bits
-	/* 26357 Features +zbb; else 26365 */ 0x40009, 26365,
-	/* 26359 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26365,
-	// case 16 bits
-	/* 26361 Features +zbb; else 26365 */ 0x40009, 26365,
-	/* 26363 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26365,
-	/* 26365 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 63 bits
-	/* 26367 Width 0.1: 8 bits, 16 bits; else 26382 */ 0x10004, 26382, 2, 8, 26374, 16, 26378,
-	// case 8 bits
-	/* 26374 Features +zbb; else 26382 */ 0x40009, 26382,
-	/* 26376 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26382,
-	// case 16 bits
-	/* 26378 Features +zbb; else 26382 */ 0x40009, 26382,
-	/* 26380 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26382,
-	/* 26382 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case 64 bits
-	/* 26384 Width 0.1: 8 bits, 16 bits, 32 bits; else 26403 */ 0x10004, 26403, 3, 8, 26393, 16, 26397, 32, 26401,
-	// case 8 bits
-	/* 26393 Features +zbb; else 26403 */ 0x40009, 26403,
-	/* 26395 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26403,
-	// case 16 bits
-	/* 26397 Features +zbb; else 26403 */ 0x40009, 26403,
-	/* 26399 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26403,
-	// case 32 bits
-	/* 26401 Offer gprb, gprb at cost 1, from sext32 (integer/convert.toml:39) */ 0x90012, 26403,
-	/* 26403 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
-	// case G_ZEXT
-	/* 26405 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 26536, 2, 26547, 3, 26558, 4, 26569, 5, 26580, 6, 26591, 7, 26602, 8, 26613, 9, 26624, 10, 26635, 11, 26646, 12, 26657, 13, 26668, 14, 26679, 15, 26690, 16, 26701, 17, 26712, 18, 26723, 19, 26734, 20, 26745, 21, 26756, 22, 26767, 23, 26778, 24, 26789, 25, 26800, 26, 26811, 27, 26822, 28, 26833, 29, 26844, 30, 26855, 31, 26866, 32, 26877, 33, 26888, 34, 26899, 35, 26910, 36, 26921, 37, 26932, 38, 26943, 39, 26954, 40, 26965, 41, 26976, 42, 26987, 43, 26998, 44, 27009, 45, 27020, 46, 27031, 47, 27042, 48, 27053, 49, 27064, 50, 27075, 51, 27086, 52, 27097, 53, 27108, 54, 27119, 55, 27130, 56, 27141, 57, 27152, 58, 27163, 59, 27174, 60, 27185, 61, 27196, 62, 27207, 63, 27218, 64, 27229,
-	// case 1 bits
-	/* 26536 Width 0.1: 16 bits; else 26545 */ 0x10004, 26545, 1, 16, 26541,
-	/* 26541 Features +zbb; else 26545 */ 0x40009, 26545,
-	/* 26543 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26545,
-	/* 26545 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 2 bits
-	/* 26547 Width 0.1: 16 bits; else 26556 */ 0x10004, 26556, 1, 16, 26552,
-	/* 26552 Features +zbb; else 26556 */ 0x40009, 26556,
-	/* 26554 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26556,
-	/* 26556 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 3 bits
-	/* 26558 Width 0.1: 16 bits; else 26567 */ 0x10004, 26567, 1, 16, 26563,
-	/* 26563 Features +zbb; else 26567 */ 0x40009, 26567,
-	/* 26565 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26567,
-	/* 26567 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 4 bits
-	/* 26569 Width 0.1: 16 bits; else 26578 */ 0x10004, 26578, 1, 16, 26574,
-	/* 26574 Features +zbb; else 26578 */ 0x40009, 26578,
-	/* 26576 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26578,
-	/* 26578 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 5 bits
-	/* 26580 Width 0.1: 16 bits; else 26589 */ 0x10004, 26589, 1, 16, 26585,
-	/* 26585 Features +zbb; else 26589 */ 0x40009, 26589,
-	/* 26587 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26589,
-	/* 26589 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 6 bits
-	/* 26591 Width 0.1: 16 bits; else 26600 */ 0x10004, 26600, 1, 16, 26596,
-	/* 26596 Features +zbb; else 26600 */ 0x40009, 26600,
-	/* 26598 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26600,
-	/* 26600 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 7 bits
-	/* 26602 Width 0.1: 16 bits; else 26611 */ 0x10004, 26611, 1, 16, 26607,
-	/* 26607 Features +zbb; else 26611 */ 0x40009, 26611,
-	/* 26609 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26611,
-	/* 26611 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 8 bits
-	/* 26613 Width 0.1: 16 bits; else 26622 */ 0x10004, 26622, 1, 16, 26618,
-	/* 26618 Features +zbb; else 26622 */ 0x40009, 26622,
-	/* 26620 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26622,
-	/* 26622 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 9 bits
-	/* 26624 Width 0.1: 16 bits; else 26633 */ 0x10004, 26633, 1, 16, 26629,
-	/* 26629 Features +zbb; else 26633 */ 0x40009, 26633,
-	/* 26631 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26633,
-	/* 26633 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 10 bits
-	/* 26635 Width 0.1: 16 bits; else 26644 */ 0x10004, 26644, 1, 16, 26640,
-	/* 26640 Features +zbb; else 26644 */ 0x40009, 26644,
-	/* 26642 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26644,
-	/* 26644 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 11 bits
-	/* 26646 Width 0.1: 16 bits; else 26655 */ 0x10004, 26655, 1, 16, 26651,
-	/* 26651 Features +zbb; else 26655 */ 0x40009, 26655,
-	/* 26653 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26655,
-	/* 26655 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 12 bits
-	/* 26657 Width 0.1: 16 bits; else 26666 */ 0x10004, 26666, 1, 16, 26662,
-	/* 26662 Features +zbb; else 26666 */ 0x40009, 26666,
-	/* 26664 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26666,
-	/* 26666 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 13 bits
-	/* 26668 Width 0.1: 16 bits; else 26677 */ 0x10004, 26677, 1, 16, 26673,
-	/* 26673 Features +zbb; else 26677 */ 0x40009, 26677,
-	/* 26675 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26677,
-	/* 26677 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 14 bits
-	/* 26679 Width 0.1: 16 bits; else 26688 */ 0x10004, 26688, 1, 16, 26684,
-	/* 26684 Features +zbb; else 26688 */ 0x40009, 26688,
-	/* 26686 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26688,
-	/* 26688 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 15 bits
-	/* 26690 Width 0.1: 16 bits; else 26699 */ 0x10004, 26699, 1, 16, 26695,
-	/* 26695 Features +zbb; else 26699 */ 0x40009, 26699,
-	/* 26697 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26699,
-	/* 26699 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 16 bits
-	/* 26701 Width 0.1: 16 bits; else 26710 */ 0x10004, 26710, 1, 16, 26706,
-	/* 26706 Features +zbb; else 26710 */ 0x40009, 26710,
-	/* 26708 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26710,
-	/* 26710 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 17 bits
-	/* 26712 Width 0.1: 16 bits; else 26721 */ 0x10004, 26721, 1, 16, 26717,
-	/* 26717 Features +zbb; else 26721 */ 0x40009, 26721,
-	/* 26719 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26721,
-	/* 26721 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 18 bits
-	/* 26723 Width 0.1: 16 bits; else 26732 */ 0x10004, 26732, 1, 16, 26728,
-	/* 26728 Features +zbb; else 26732 */ 0x40009, 26732,
-	/* 26730 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26732,
-	/* 26732 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 19 bits
-	/* 26734 Width 0.1: 16 bits; else 26743 */ 0x10004, 26743, 1, 16, 26739,
-	/* 26739 Features +zbb; else 26743 */ 0x40009, 26743,
-	/* 26741 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26743,
-	/* 26743 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 20 bits
-	/* 26745 Width 0.1: 16 bits; else 26754 */ 0x10004, 26754, 1, 16, 26750,
-	/* 26750 Features +zbb; else 26754 */ 0x40009, 26754,
-	/* 26752 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26754,
-	/* 26754 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 21 bits
-	/* 26756 Width 0.1: 16 bits; else 26765 */ 0x10004, 26765, 1, 16, 26761,
-	/* 26761 Features +zbb; else 26765 */ 0x40009, 26765,
-	/* 26763 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26765,
-	/* 26765 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 22 bits
-	/* 26767 Width 0.1: 16 bits; else 26776 */ 0x10004, 26776, 1, 16, 26772,
-	/* 26772 Features +zbb; else 26776 */ 0x40009, 26776,
-	/* 26774 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26776,
-	/* 26776 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 23 bits
-	/* 26778 Width 0.1: 16 bits; else 26787 */ 0x10004, 26787, 1, 16, 26783,
-	/* 26783 Features +zbb; else 26787 */ 0x40009, 26787,
-	/* 26785 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26787,
-	/* 26787 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 24 bits
-	/* 26789 Width 0.1: 16 bits; else 26798 */ 0x10004, 26798, 1, 16, 26794,
-	/* 26794 Features +zbb; else 26798 */ 0x40009, 26798,
-	/* 26796 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26798,
-	/* 26798 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 25 bits
-	/* 26800 Width 0.1: 16 bits; else 26809 */ 0x10004, 26809, 1, 16, 26805,
-	/* 26805 Features +zbb; else 26809 */ 0x40009, 26809,
-	/* 26807 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26809,
-	/* 26809 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 26 bits
-	/* 26811 Width 0.1: 16 bits; else 26820 */ 0x10004, 26820, 1, 16, 26816,
-	/* 26816 Features +zbb; else 26820 */ 0x40009, 26820,
-	/* 26818 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26820,
-	/* 26820 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 27 bits
-	/* 26822 Width 0.1: 16 bits; else 26831 */ 0x10004, 26831, 1, 16, 26827,
-	/* 26827 Features +zbb; else 26831 */ 0x40009, 26831,
-	/* 26829 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26831,
-	/* 26831 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 28 bits
-	/* 26833 Width 0.1: 16 bits; else 26842 */ 0x10004, 26842, 1, 16, 26838,
-	/* 26838 Features +zbb; else 26842 */ 0x40009, 26842,
-	/* 26840 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26842,
-	/* 26842 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 29 bits
-	/* 26844 Width 0.1: 16 bits; else 26853 */ 0x10004, 26853, 1, 16, 26849,
-	/* 26849 Features +zbb; else 26853 */ 0x40009, 26853,
-	/* 26851 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26853,
-	/* 26853 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 30 bits
-	/* 26855 Width 0.1: 16 bits; else 26864 */ 0x10004, 26864, 1, 16, 26860,
-	/* 26860 Features +zbb; else 26864 */ 0x40009, 26864,
-	/* 26862 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26864,
-	/* 26864 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 31 bits
-	/* 26866 Width 0.1: 16 bits; else 26875 */ 0x10004, 26875, 1, 16, 26871,
-	/* 26871 Features +zbb; else 26875 */ 0x40009, 26875,
-	/* 26873 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26875,
-	/* 26875 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 32 bits
-	/* 26877 Width 0.1: 16 bits; else 26886 */ 0x10004, 26886, 1, 16, 26882,
-	/* 26882 Features +zbb; else 26886 */ 0x40009, 26886,
-	/* 26884 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26886,
-	/* 26886 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 33 bits
-	/* 26888 Width 0.1: 16 bits; else 26897 */ 0x10004, 26897, 1, 16, 26893,
-	/* 26893 Features +zbb; else 26897 */ 0x40009, 26897,
-	/* 26895 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26897,
-	/* 26897 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 34 bits
-	/* 26899 Width 0.1: 16 bits; else 26908 */ 0x10004, 26908, 1, 16, 26904,
-	/* 26904 Features +zbb; else 26908 */ 0x40009, 26908,
-	/* 26906 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26908,
-	/* 26908 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 35 bits
-	/* 26910 Width 0.1: 16 bits; else 26919 */ 0x10004, 26919, 1, 16, 26915,
-	/* 26915 Features +zbb; else 26919 */ 0x40009, 26919,
-	/* 26917 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26919,
-	/* 26919 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 36 bits
-	/* 26921 Width 0.1: 16 bits; else 26930 */ 0x10004, 26930, 1, 16, 26926,
-	/* 26926 Features +zbb; else 26930 */ 0x40009, 26930,
-	/* 26928 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26930,
-	/* 26930 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 37 bits
-	/* 26932 Width 0.1: 16 bits; else 26941 */ 0x10004, 26941, 1, 16, 26937,
-	/* 26937 Features +zbb; else 26941 */ 0x40009, 26941,
-	/* 26939 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26941,
-	/* 26941 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 38 bits
-	/* 26943 Width 0.1: 16 bits; else 26952 */ 0x10004, 26952, 1, 16, 26948,
-	/* 26948 Features +zbb; else 26952 */ 0x40009, 26952,
-	/* 26950 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26952,
-	/* 26952 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 39 bits
-	/* 26954 Width 0.1: 16 bits; else 26963 */ 0x10004, 26963, 1, 16, 26959,
-	/* 26959 Features +zbb; else 26963 */ 0x40009, 26963,
-	/* 26961 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26963,
-	/* 26963 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 40 bits
-	/* 26965 Width 0.1: 16 bits; else 26974 */ 0x10004, 26974, 1, 16, 26970,
-	/* 26970 Features +zbb; else 26974 */ 0x40009, 26974,
-	/* 26972 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26974,
-	/* 26974 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 41 bits
-	/* 26976 Width 0.1: 16 bits; else 26985 */ 0x10004, 26985, 1, 16, 26981,
-	/* 26981 Features +zbb; else 26985 */ 0x40009, 26985,
-	/* 26983 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26985,
-	/* 26985 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 42 bits
-	/* 26987 Width 0.1: 16 bits; else 26996 */ 0x10004, 26996, 1, 16, 26992,
-	/* 26992 Features +zbb; else 26996 */ 0x40009, 26996,
-	/* 26994 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26996,
-	/* 26996 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 43 bits
-	/* 26998 Width 0.1: 16 bits; else 27007 */ 0x10004, 27007, 1, 16, 27003,
-	/* 27003 Features +zbb; else 27007 */ 0x40009, 27007,
-	/* 27005 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27007,
-	/* 27007 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 44 bits
-	/* 27009 Width 0.1: 16 bits; else 27018 */ 0x10004, 27018, 1, 16, 27014,
-	/* 27014 Features +zbb; else 27018 */ 0x40009, 27018,
-	/* 27016 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27018,
-	/* 27018 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 45 bits
-	/* 27020 Width 0.1: 16 bits; else 27029 */ 0x10004, 27029, 1, 16, 27025,
-	/* 27025 Features +zbb; else 27029 */ 0x40009, 27029,
-	/* 27027 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27029,
-	/* 27029 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 46 bits
-	/* 27031 Width 0.1: 16 bits; else 27040 */ 0x10004, 27040, 1, 16, 27036,
-	/* 27036 Features +zbb; else 27040 */ 0x40009, 27040,
-	/* 27038 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27040,
-	/* 27040 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 47 bits
-	/* 27042 Width 0.1: 16 bits; else 27051 */ 0x10004, 27051, 1, 16, 27047,
-	/* 27047 Features +zbb; else 27051 */ 0x40009, 27051,
-	/* 27049 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27051,
-	/* 27051 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 48 bits
-	/* 27053 Width 0.1: 16 bits; else 27062 */ 0x10004, 27062, 1, 16, 27058,
-	/* 27058 Features +zbb; else 27062 */ 0x40009, 27062,
-	/* 27060 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27062,
-	/* 27062 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 49 bits
-	/* 27064 Width 0.1: 16 bits; else 27073 */ 0x10004, 27073, 1, 16, 27069,
-	/* 27069 Features +zbb; else 27073 */ 0x40009, 27073,
-	/* 27071 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27073,
-	/* 27073 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 50 bits
-	/* 27075 Width 0.1: 16 bits; else 27084 */ 0x10004, 27084, 1, 16, 27080,
-	/* 27080 Features +zbb; else 27084 */ 0x40009, 27084,
-	/* 27082 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27084,
-	/* 27084 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 51 bits
-	/* 27086 Width 0.1: 16 bits; else 27095 */ 0x10004, 27095, 1, 16, 27091,
-	/* 27091 Features +zbb; else 27095 */ 0x40009, 27095,
-	/* 27093 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27095,
-	/* 27095 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 52 bits
-	/* 27097 Width 0.1: 16 bits; else 27106 */ 0x10004, 27106, 1, 16, 27102,
-	/* 27102 Features +zbb; else 27106 */ 0x40009, 27106,
-	/* 27104 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27106,
-	/* 27106 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 53 bits
-	/* 27108 Width 0.1: 16 bits; else 27117 */ 0x10004, 27117, 1, 16, 27113,
-	/* 27113 Features +zbb; else 27117 */ 0x40009, 27117,
-	/* 27115 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27117,
-	/* 27117 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 54 bits
-	/* 27119 Width 0.1: 16 bits; else 27128 */ 0x10004, 27128, 1, 16, 27124,
-	/* 27124 Features +zbb; else 27128 */ 0x40009, 27128,
-	/* 27126 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27128,
-	/* 27128 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 55 bits
-	/* 27130 Width 0.1: 16 bits; else 27139 */ 0x10004, 27139, 1, 16, 27135,
-	/* 27135 Features +zbb; else 27139 */ 0x40009, 27139,
-	/* 27137 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27139,
-	/* 27139 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 56 bits
-	/* 27141 Width 0.1: 16 bits; else 27150 */ 0x10004, 27150, 1, 16, 27146,
-	/* 27146 Features +zbb; else 27150 */ 0x40009, 27150,
-	/* 27148 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27150,
-	/* 27150 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 57 bits
-	/* 27152 Width 0.1: 16 bits; else 27161 */ 0x10004, 27161, 1, 16, 27157,
-	/* 27157 Features +zbb; else 27161 */ 0x40009, 27161,
-	/* 27159 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27161,
-	/* 27161 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 58 bits
-	/* 27163 Width 0.1: 16 bits; else 27172 */ 0x10004, 27172, 1, 16, 27168,
-	/* 27168 Features +zbb; else 27172 */ 0x40009, 27172,
-	/* 27170 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27172,
-	/* 27172 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 59 bits
-	/* 27174 Width 0.1: 16 bits; else 27183 */ 0x10004, 27183, 1, 16, 27179,
-	/* 27179 Features +zbb; else 27183 */ 0x40009, 27183,
-	/* 27181 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27183,
-	/* 27183 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 60 bits
-	/* 27185 Width 0.1: 16 bits; else 27194 */ 0x10004, 27194, 1, 16, 27190,
-	/* 27190 Features +zbb; else 27194 */ 0x40009, 27194,
-	/* 27192 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27194,
-	/* 27194 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 61 bits
-	/* 27196 Width 0.1: 16 bits; else 27205 */ 0x10004, 27205, 1, 16, 27201,
-	/* 27201 Features +zbb; else 27205 */ 0x40009, 27205,
-	/* 27203 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27205,
-	/* 27205 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 62 bits
-	/* 27207 Width 0.1: 16 bits; else 27216 */ 0x10004, 27216, 1, 16, 27212,
-	/* 27212 Features +zbb; else 27216 */ 0x40009, 27216,
-	/* 27214 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27216,
-	/* 27216 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 63 bits
-	/* 27218 Width 0.1: 16 bits; else 27227 */ 0x10004, 27227, 1, 16, 27223,
-	/* 27223 Features +zbb; else 27227 */ 0x40009, 27227,
-	/* 27225 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27227,
-	/* 27227 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case 64 bits
-	/* 27229 Width 0.1: 16 bits, 32 bits; else 27244 */ 0x10004, 27244, 2, 16, 27236, 32, 27240,
-	// case 16 bits
-	/* 27236 Features +zbb; else 27244 */ 0x40009, 27244,
-	/* 27238 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27244,
-	// case 32 bits
-	/* 27240 Features +zba; else 27244 */ 0x30009, 27244,
-	/* 27242 Offer gprb, gprb at cost 1, from zext32 (integer/zba.toml:36) */ 0x90012, 27244,
-	/* 27244 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
-	// case G_TRUNC
-	/* 27246 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 27377, 2, 27379, 3, 27381, 4, 27383, 5, 27385, 6, 27387, 7, 27389, 8, 27391, 9, 27393, 10, 27395, 11, 27397, 12, 27399, 13, 27401, 14, 27403, 15, 27405, 16, 27407, 17, 27409, 18, 27411, 19, 27413, 20, 27415, 21, 27417, 22, 27419, 23, 27421, 24, 27423, 25, 27425, 26, 27427, 27, 27429, 28, 27431, 29, 27433, 30, 27435, 31, 27437, 32, 27439, 33, 27441, 34, 27443, 35, 27445, 36, 27447, 37, 27449, 38, 27451, 39, 27453, 40, 27455, 41, 27457, 42, 27459, 43, 27461, 44, 27463, 45, 27465, 46, 27467, 47, 27469, 48, 27471, 49, 27473, 50, 27475, 51, 27477, 52, 27479, 53, 27481, 54, 27483, 55, 27485, 56, 27487, 57, 27489, 58, 27491, 59, 27493, 60, 27495, 61, 27497, 62, 27499, 63, 27501, 64, 27503,
-	// case 1 bits
-	/* 27377 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 2 bits
-	/* 27379 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 3 bits
-	/* 27381 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 4 bits
-	/* 27383 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 5 bits
-	/* 27385 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 6 bits
-	/* 27387 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 7 bits
-	/* 27389 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 8 bits
-	/* 27391 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 9 bits
-	/* 27393 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 10 bits
-	/* 27395 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 11 bits
-	/* 27397 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 12 bits
-	/* 27399 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 13 bits
-	/* 27401 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 14 bits
-	/* 27403 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 15 bits
-	/* 27405 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 16 bits
-	/* 27407 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 17 bits
-	/* 27409 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 18 bits
-	/* 27411 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 19 bits
-	/* 27413 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 20 bits
-	/* 27415 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 21 bits
-	/* 27417 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 22 bits
-	/* 27419 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 23 bits
-	/* 27421 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 24 bits
-	/* 27423 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 25 bits
-	/* 27425 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 26 bits
-	/* 27427 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 27 bits
-	/* 27429 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 28 bits
-	/* 27431 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 29 bits
-	/* 27433 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 30 bits
-	/* 27435 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 31 bits
-	/* 27437 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 32 bits
-	/* 27439 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 33 bits
-	/* 27441 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 34 bits
-	/* 27443 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 35 bits
-	/* 27445 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 36 bits
-	/* 27447 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 37 bits
-	/* 27449 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 38 bits
-	/* 27451 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 39 bits
-	/* 27453 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 40 bits
-	/* 27455 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 41 bits
-	/* 27457 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 42 bits
-	/* 27459 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 43 bits
-	/* 27461 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 44 bits
-	/* 27463 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 45 bits
-	/* 27465 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 46 bits
-	/* 27467 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 47 bits
-	/* 27469 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 48 bits
-	/* 27471 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 49 bits
-	/* 27473 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 50 bits
-	/* 27475 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 51 bits
-	/* 27477 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 52 bits
-	/* 27479 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 53 bits
-	/* 27481 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 54 bits
-	/* 27483 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 55 bits
-	/* 27485 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 56 bits
-	/* 27487 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 57 bits
-	/* 27489 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 58 bits
-	/* 27491 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 59 bits
-	/* 27493 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 60 bits
-	/* 27495 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 61 bits
-	/* 27497 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 62 bits
-	/* 27499 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 63 bits
-	/* 27501 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case 64 bits
-	/* 27503 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
-	// case G_SEXT_INREG
-	/* 27505 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27510,
-	/* 27510 Features +zbb; else 27514 */ 0x40009, 27514,
-	/* 27512 Offer gprb, gprb at cost 1, from SEXT_B (integer/zbb.toml:24) */ 0x90012, 27514,
-	/* 27514 Offer gprb, gprb at cost 1, from sext-inreg32 (integer/convert.toml:39) */ 0x90012, 0,
-	// case G_INTTOPTR
-	/* 27516 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27521,
-	/* 27521 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 27526,
-	/* 27526 Offer gprb, gprb at cost 0, from inttoptr (integer/convert.toml:12) */ 0x50012, 0,
-	// case G_PTRTOINT
-	/* 27528 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 27659, 2, 27661, 3, 27663, 4, 27665, 5, 27667, 6, 27669, 7, 27671, 8, 27673, 9, 27675, 10, 27677, 11, 27679, 12, 27681, 13, 27683, 14, 27685, 15, 27687, 16, 27689, 17, 27691, 18, 27693, 19, 27695, 20, 27697, 21, 27699, 22, 27701, 23, 27703, 24, 27705, 25, 27707, 26, 27709, 27, 27711, 28, 27713, 29, 27715, 30, 27717, 31, 27719, 32, 27721, 33, 27723, 34, 27725, 35, 27727, 36, 27729, 37, 27731, 38, 27733, 39, 27735, 40, 27737, 41, 27739, 42, 27741, 43, 27743, 44, 27745, 45, 27747, 46, 27749, 47, 27751, 48, 27753, 49, 27755, 50, 27757, 51, 27759, 52, 27761, 53, 27763, 54, 27765, 55, 27767, 56, 27769, 57, 27771, 58, 27773, 59, 27775, 60, 27777, 61, 27779, 62, 27781, 63, 27783, 64, 27785,
-	// case 1 bits
-	/* 27659 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 2 bits
-	/* 27661 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 3 bits
-	/* 27663 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 4 bits
-	/* 27665 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 5 bits
-	/* 27667 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 6 bits
-	/* 27669 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 7 bits
-	/* 27671 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 8 bits
-	/* 27673 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 9 bits
-	/* 27675 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 10 bits
-	/* 27677 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 11 bits
-	/* 27679 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 12 bits
-	/* 27681 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 13 bits
-	/* 27683 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 14 bits
-	/* 27685 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 15 bits
-	/* 27687 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 16 bits
-	/* 27689 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 17 bits
-	/* 27691 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 18 bits
-	/* 27693 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 19 bits
-	/* 27695 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 20 bits
-	/* 27697 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 21 bits
-	/* 27699 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 22 bits
-	/* 27701 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 23 bits
-	/* 27703 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 24 bits
-	/* 27705 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 25 bits
-	/* 27707 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 26 bits
-	/* 27709 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 27 bits
-	/* 27711 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 28 bits
-	/* 27713 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 29 bits
-	/* 27715 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 30 bits
-	/* 27717 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 31 bits
-	/* 27719 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 32 bits
-	/* 27721 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 33 bits
-	/* 27723 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 34 bits
-	/* 27725 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 35 bits
-	/* 27727 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 36 bits
-	/* 27729 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 37 bits
-	/* 27731 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 38 bits
-	/* 27733 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 39 bits
-	/* 27735 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 40 bits
-	/* 27737 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 41 bits
-	/* 27739 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 42 bits
-	/* 27741 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 43 bits
-	/* 27743 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 44 bits
-	/* 27745 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 45 bits
-	/* 27747 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 46 bits
-	/* 27749 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 47 bits
-	/* 27751 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 48 bits
-	/* 27753 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 49 bits
-	/* 27755 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 50 bits
-	/* 27757 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 51 bits
-	/* 27759 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 52 bits
-	/* 27761 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 53 bits
-	/* 27763 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 54 bits
-	/* 27765 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 55 bits
-	/* 27767 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 56 bits
-	/* 27769 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 57 bits
-	/* 27771 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 58 bits
-	/* 27773 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 59 bits
-	/* 27775 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 60 bits
-	/* 27777 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 61 bits
-	/* 27779 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 62 bits
-	/* 27781 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 63 bits
-	/* 27783 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case 64 bits
-	/* 27785 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
-	// case G_ADD
-	/* 27787 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27792,
-	/* 27792 Offer gprb, gprb, gprb at cost 1, from ADD (integer/arithmetic.toml:6) */ 0xb0012, 0,
-	// case G_MUL
-	/* 27794 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27799,
-	/* 27799 Features +zba; else 27803 */ 0x30009, 27803,
-	/* 27801 Offer gprb, gprb, gprb at cost 1, from mul3 (integer/zba.toml:42) */ 0xb0012, 27803,
-	/* 27803 Offer gprb, gprb, gprb at cost 1, from mul-power-of-two (integer/multiply.toml:17) */ 0xb0012, 27805,
-	/* 27805 Features +zmmul */ 0x60009, 0,
-	/* 27807 Offer gprb, gprb, gprb at cost 3, from MUL (integer/multiply.toml:6) */ 0xc0012, 0,
-	// case G_AND
-	/* 27809 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27814,
-	/* 27814 Offer gprb, gprb, gprb at cost 1, from AND (integer/arithmetic.toml:6) */ 0xb0012, 0,
-	// case G_OR
-	/* 27816 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27821,
-	/* 27821 Offer gprb, gprb, gprb at cost 1, from OR (integer/arithmetic.toml:6) */ 0xb0012, 0,
-	// case G_XOR
-	/* 27823 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27828,
-	/* 27828 Offer gprb, gprb, gprb at cost 1, from XOR (integer/arithmetic.toml:6) */ 0xb0012, 0,
-	// case G_SUB
-	/* 27830 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27835,
-	/* 27835 Offer gprb, gprb, gprb at cost 1, from SUB (integer/arithmetic.toml:6) */ 0xb0012, 0,
-	// case G_SDIV
-	/* 27837 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27842,
-	/* 27842 Features +m */ 0x90009, 0,
-	/* 27844 Offer gprb, gprb, gprb at cost 20, from sdiv (integer/multiply.toml:56) */ 0xd0012, 0,
-	// case G_UDIV
-	/* 27846 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27851,
-	/* 27851 Features +m */ 0x90009, 0,
-	/* 27853 Offer gprb, gprb, gprb at cost 20, from udiv (integer/multiply.toml:56) */ 0xd0012, 0,
-	// case G_SREM
-	/* 27855 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27860,
-	/* 27860 Features +m */ 0x90009, 0,
-	/* 27862 Offer gprb, gprb, gprb at cost 20, from srem (integer/multiply.toml:56) */ 0xd0012, 0,
-	// case G_UREM
-	/* 27864 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27869,
-	/* 27869 Features +m */ 0x90009, 0,
-	/* 27871 Offer gprb, gprb, gprb at cost 20, from urem (integer/multiply.toml:56) */ 0xd0012, 0,
-	// case G_UMULH
-	/* 27873 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27878,
-	/* 27878 Features +zmmul */ 0x60009, 0,
-	/* 27880 Offer gprb, gprb, gprb at cost 3, from MULHU (integer/multiply.toml:6) */ 0xc0012, 0,
-	// case G_SMULH
-	/* 27882 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27887,
-	/* 27887 Features +zmmul */ 0x60009, 0,
-	/* 27889 Offer gprb, gprb, gprb at cost 3, from MULH (integer/multiply.toml:6) */ 0xc0012, 0,
-	// case G_SMIN
-	/* 27891 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27896,
-	/* 27896 Offer gprb, gprb, gprb at cost 2, from smin-by-select (integer/zbb.toml:84) */ 0xe0012, 0,
-	// case G_SMAX
-	/* 27898 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27903,
-	/* 27903 Offer gprb, gprb, gprb at cost 2, from smax-by-select (integer/zbb.toml:84) */ 0xe0012, 0,
-	// case G_UMIN
-	/* 27905 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27910,
-	/* 27910 Offer gprb, gprb, gprb at cost 2, from umin-by-select (integer/zbb.toml:84) */ 0xe0012, 0,
-	// case G_UMAX
-	/* 27912 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27917,
-	/* 27917 Offer gprb, gprb, gprb at cost 2, from umax-by-select (integer/zbb.toml:84) */ 0xe0012, 0,
-	// case G_SHL
-	/* 27919 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27924,
-	/* 27924 Offer gprb, gprb, gprb at cost 1, from shl (integer/shift.toml:46) */ 0xb0012, 0,
-	// case G_LSHR
-	/* 27926 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27931,
-	/* 27931 Offer gprb, gprb, gprb at cost 1, from lshr (integer/shift.toml:46) */ 0xb0012, 0,
-	// case G_ASHR
-	/* 27933 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27938,
-	/* 27938 Offer gprb, gprb, gprb at cost 1, from ashr (integer/shift.toml:46) */ 0xb0012, 0,
-	// case G_ROTL
-	/* 27940 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27945,
-	/* 27945 Features +zbb; else 27949 */ 0x40009, 27949,
-	/* 27947 Offer gprb, gprb, gprb at cost 1, from rotl (integer/shift.toml:46) */ 0xb0012, 27949,
-	/* 27949 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 27954,
-	/* 27954 Offer gprb, gprb, gprb at cost 4, from rotl-by-shifts (integer/zbb.toml:95) */ 0xf0012, 0,
-	// case G_ROTR
-	/* 27956 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27961,
-	/* 27961 Features +zbb; else 27965 */ 0x40009, 27965,
-	/* 27963 Offer gprb, gprb, gprb at cost 1, from rotr (integer/shift.toml:46) */ 0xb0012, 27965,
-	/* 27965 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 27970,
-	/* 27970 Offer gprb, gprb, gprb at cost 4, from rotr-by-shifts (integer/zbb.toml:95) */ 0xf0012, 0,
-	// case G_BSWAP
-	/* 27972 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27977,
-	/* 27977 Features +zbb */ 0x40009, 0,
-	/* 27979 Offer gprb, gprb at cost 1, from REV8_RV64 (integer/zbb.toml:24) */ 0x90012, 0,
-	// case G_CTLZ
-	/* 27981 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27986,
-	/* 27986 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 27991,
-	/* 27991 Features +zbb */ 0x40009, 0,
-	/* 27993 Offer gprb, gprb at cost 1, from CLZ (integer/zbb.toml:24) */ 0x90012, 0,
-	// case G_CTLZ_ZERO_UNDEF
-	/* 27995 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28000,
-	/* 28000 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 28005,
-	/* 28005 Features +zbb */ 0x40009, 0,
-	/* 28007 Offer gprb, gprb at cost 1, from ctlz-nonzero (integer/zbb.toml:42) */ 0x90012, 0,
-	// case G_CTTZ
-	/* 28009 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28014,
-	/* 28014 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 28019,
-	/* 28019 Features +zbb */ 0x40009, 0,
-	/* 28021 Offer gprb, gprb at cost 1, from CTZ (integer/zbb.toml:24) */ 0x90012, 0,
-	// case G_CTTZ_ZERO_UNDEF
-	/* 28023 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28028,
-	/* 28028 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 28033,
-	/* 28033 Features +zbb */ 0x40009, 0,
-	/* 28035 Offer gprb, gprb at cost 1, from cttz-nonzero (integer/zbb.toml:42) */ 0x90012, 0,
-	// case G_CTPOP
-	/* 28037 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28042,
-	/* 28042 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 28047,
-	/* 28047 Features +zbb */ 0x40009, 0,
-	/* 28049 Offer gprb, gprb at cost 1, from CPOP (integer/zbb.toml:24) */ 0x90012, 0,
-	// case G_ICMP
-	/* 28051 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 28182, 2, 28184, 3, 28186, 4, 28188, 5, 28190, 6, 28192, 7, 28194, 8, 28196, 9, 28198, 10, 28200, 11, 28202, 12, 28204, 13, 28206, 14, 28208, 15, 28210, 16, 28212, 17, 28214, 18, 28216, 19, 28218, 20, 28220, 21, 28222, 22, 28224, 23, 28226, 24, 28228, 25, 28230, 26, 28232, 27, 28234, 28, 28236, 29, 28238, 30, 28240, 31, 28242, 32, 28244, 33, 28246, 34, 28248, 35, 28250, 36, 28252, 37, 28254, 38, 28256, 39, 28258, 40, 28260, 41, 28262, 42, 28264, 43, 28266, 44, 28268, 45, 28270, 46, 28272, 47, 28274, 48, 28276, 49, 28278, 50, 28280, 51, 28282, 52, 28284, 53, 28286, 54, 28288, 55, 28290, 56, 28292, 57, 28294, 58, 28296, 59, 28298, 60, 28300, 61, 28302, 62, 28304, 63, 28306, 64, 28308,
-	// case 1 bits
-	/* 28182 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 2 bits
-	/* 28184 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 3 bits
-	/* 28186 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 4 bits
-	/* 28188 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 5 bits
-	/* 28190 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 6 bits
-	/* 28192 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 7 bits
-	/* 28194 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 8 bits
-	/* 28196 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 9 bits
-	/* 28198 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 10 bits
-	/* 28200 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 11 bits
-	/* 28202 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 12 bits
-	/* 28204 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 13 bits
-	/* 28206 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 14 bits
-	/* 28208 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 15 bits
-	/* 28210 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 16 bits
-	/* 28212 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 17 bits
-	/* 28214 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 18 bits
-	/* 28216 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 19 bits
-	/* 28218 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 20 bits
-	/* 28220 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 21 bits
-	/* 28222 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 22 bits
-	/* 28224 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 23 bits
-	/* 28226 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 24 bits
-	/* 28228 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 25 bits
-	/* 28230 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 26 bits
-	/* 28232 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 27 bits
-	/* 28234 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 28 bits
-	/* 28236 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 29 bits
-	/* 28238 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 30 bits
-	/* 28240 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 31 bits
-	/* 28242 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 32 bits
-	/* 28244 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 33 bits
-	/* 28246 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 34 bits
-	/* 28248 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 35 bits
-	/* 28250 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 36 bits
-	/* 28252 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 37 bits
-	/* 28254 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 38 bits
-	/* 28256 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 39 bits
-	/* 28258 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 40 bits
-	/* 28260 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 41 bits
-	/* 28262 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 42 bits
-	/* 28264 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 43 bits
-	/* 28266 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 44 bits
-	/* 28268 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 45 bits
-	/* 28270 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 46 bits
-	/* 28272 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 47 bits
-	/* 28274 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 48 bits
-	/* 28276 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 49 bits
-	/* 28278 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 50 bits
-	/* 28280 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 51 bits
-	/* 28282 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 52 bits
-	/* 28284 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 53 bits
-	/* 28286 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 54 bits
-	/* 28288 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 55 bits
-	/* 28290 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 56 bits
-	/* 28292 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 57 bits
-	/* 28294 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 58 bits
-	/* 28296 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 59 bits
-	/* 28298 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 60 bits
-	/* 28300 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 61 bits
-	/* 28302 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 62 bits
-	/* 28304 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 63 bits
-	/* 28306 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case 64 bits
-	/* 28308 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
-	// case G_FCMP
-	/* 28310 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 28441, 2, 28456, 3, 28471, 4, 28486, 5, 28501, 6, 28516, 7, 28531, 8, 28546, 9, 28561, 10, 28576, 11, 28591, 12, 28606, 13, 28621, 14, 28636, 15, 28651, 16, 28666, 17, 28681, 18, 28696, 19, 28711, 20, 28726, 21, 28741, 22, 28756, 23, 28771, 24, 28786, 25, 28801, 26, 28816, 27, 28831, 28, 28846, 29, 28861, 30, 28876, 31, 28891, 32, 28906, 33, 28921, 34, 28936, 35, 28951, 36, 28966, 37, 28981, 38, 28996, 39, 29011, 40, 29026, 41, 29041, 42, 29056, 43, 29071, 44, 29086, 45, 29101, 46, 29116, 47, 29131, 48, 29146, 49, 29161, 50, 29176, 51, 29191, 52, 29206, 53, 29221, 54, 29236, 55, 29251, 56, 29266, 57, 29281, 58, 29296, 59, 29311, 60, 29326, 61, 29341, 62, 29356, 63, 29371, 64, 29386,
-	// case 1 bits
-	/* 28441 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28448, 64, 28452,
-	// case 32 bits
-	/* 28448 Features +f */ 0x10009, 0,
-	/* 28450 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28452 Features +d */ 0x20009, 0,
-	/* 28454 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 2 bits
-	/* 28456 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28463, 64, 28467,
-	// case 32 bits
-	/* 28463 Features +f */ 0x10009, 0,
-	/* 28465 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28467 Features +d */ 0x20009, 0,
-	/* 28469 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 3 bits
-	/* 28471 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28478, 64, 28482,
-	// case 32 bits
-	/* 28478 Features +f */ 0x10009, 0,
-	/* 28480 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28482 Features +d */ 0x20009, 0,
-	/* 28484 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 4 bits
-	/* 28486 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28493, 64, 28497,
-	// case 32 bits
-	/* 28493 Features +f */ 0x10009, 0,
-	/* 28495 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28497 Features +d */ 0x20009, 0,
-	/* 28499 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 5 bits
-	/* 28501 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28508, 64, 28512,
-	// case 32 bits
-	/* 28508 Features +f */ 0x10009, 0,
-	/* 28510 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28512 Features +d */ 0x20009, 0,
-	/* 28514 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 6 bits
-	/* 28516 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28523, 64, 28527,
-	// case 32 bits
-	/* 28523 Features +f */ 0x10009, 0,
-	/* 28525 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28527 Features +d */ 0x20009, 0,
-	/* 28529 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 7 bits
-	/* 28531 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28538, 64, 28542,
-	// case 32 bits
-	/* 28538 Features +f */ 0x10009, 0,
-	/* 28540 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28542 Features +d */ 0x20009, 0,
-	/* 28544 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 8 bits
-	/* 28546 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28553, 64, 28557,
-	// case 32 bits
-	/* 28553 Features +f */ 0x10009, 0,
-	/* 28555 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28557 Features +d */ 0x20009, 0,
-	/* 28559 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 9 bits
-	/* 28561 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28568, 64, 28572,
-	// case 32 bits
-	/* 28568 Features +f */ 0x10009, 0,
-	/* 28570 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28572 Features +d */ 0x20009, 0,
-	/* 28574 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 10 bits
-	/* 28576 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28583, 64, 28587,
-	// case 32 bits
-	/* 28583 Features +f */ 0x10009, 0,
-	/* 28585 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28587 Features +d */ 0x20009, 0,
-	/* 28589 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 11 bits
-	/* 28591 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28598, 64, 28602,
-	// case 32 bits
-	/* 28598 Features +f */ 0x10009, 0,
-	/* 28600 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28602 Features +d */ 0x20009, 0,
-	/* 28604 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 12 bits
-	/* 28606 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28613, 64, 28617,
-	// case 32 bits
-	/* 28613 Features +f */ 0x10009, 0,
-	/* 28615 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28617 Features +d */ 0x20009, 0,
-	/* 28619 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 13 bits
-	/* 28621 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28628, 64, 28632,
-	// case 32 bits
-	/* 28628 Features +f */ 0x10009, 0,
-	/* 28630 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28632 Features +d */ 0x20009, 0,
-	/* 28634 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 14 bits
-	/* 28636 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28643, 64, 28647,
-	// case 32 bits
-	/* 28643 Features +f */ 0x10009, 0,
-	/* 28645 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28647 Features +d */ 0x20009, 0,
-	/* 28649 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 15 bits
-	/* 28651 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28658, 64, 28662,
-	// case 32 bits
-	/* 28658 Features +f */ 0x10009, 0,
-	/* 28660 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28662 Features +d */ 0x20009, 0,
-	/* 28664 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 16 bits
-	/* 28666 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28673, 64, 28677,
-	// case 32 bits
-	/* 28673 Features +f */ 0x10009, 0,
-	/* 28675 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28677 Features +d */ 0x20009, 0,
-	/* 28679 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 17 bits
-	/* 28681 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28688, 64, 28692,
-	// case 32 bits
-	/* 28688 Features +f */ 0x10009, 0,
-	/* 28690 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28692 Features +d */ 0x20009, 0,
-	/* 28694 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 18 bits
-	/* 28696 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28703, 64, 28707,
-	// case 32 bits
-	/* 28703 Features +f */ 0x10009, 0,
-	/* 28705 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28707 Features +d */ 0x20009, 0,
-	/* 28709 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 19 bits
-	/* 28711 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28718, 64, 28722,
-	// case 32 bits
-	/* 28718 Features +f */ 0x10009, 0,
-	/* 28720 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28722 Features +d */ 0x20009, 0,
-	/* 28724 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 20 bits
-	/* 28726 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28733, 64, 28737,
-	// case 32 bits
-	/* 28733 Features +f */ 0x10009, 0,
-	/* 28735 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28737 Features +d */ 0x20009, 0,
-	/* 28739 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 21 bits
-	/* 28741 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28748, 64, 28752,
-	// case 32 bits
-	/* 28748 Features +f */ 0x10009, 0,
-	/* 28750 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28752 Features +d */ 0x20009, 0,
-	/* 28754 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 22 bits
-	/* 28756 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28763, 64, 28767,
-	// case 32 bits
-	/* 28763 Features +f */ 0x10009, 0,
-	/* 28765 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28767 Features +d */ 0x20009, 0,
-	/* 28769 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 23 bits
-	/* 28771 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28778, 64, 28782,
-	// case 32 bits
-	/* 28778 Features +f */ 0x10009, 0,
-	/* 28780 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28782 Features +d */ 0x20009, 0,
-	/* 28784 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 24 bits
-	/* 28786 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28793, 64, 28797,
-	// case 32 bits
-	/* 28793 Features +f */ 0x10009, 0,
-	/* 28795 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28797 Features +d */ 0x20009, 0,
-	/* 28799 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 25 bits
-	/* 28801 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28808, 64, 28812,
-	// case 32 bits
-	/* 28808 Features +f */ 0x10009, 0,
-	/* 28810 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28812 Features +d */ 0x20009, 0,
-	/* 28814 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 26 bits
-	/* 28816 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28823, 64, 28827,
-	// case 32 bits
-	/* 28823 Features +f */ 0x10009, 0,
-	/* 28825 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28827 Features +d */ 0x20009, 0,
-	/* 28829 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 27 bits
-	/* 28831 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28838, 64, 28842,
-	// case 32 bits
-	/* 28838 Features +f */ 0x10009, 0,
-	/* 28840 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28842 Features +d */ 0x20009, 0,
-	/* 28844 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 28 bits
-	/* 28846 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28853, 64, 28857,
-	// case 32 bits
-	/* 28853 Features +f */ 0x10009, 0,
-	/* 28855 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28857 Features +d */ 0x20009, 0,
-	/* 28859 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 29 bits
-	/* 28861 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28868, 64, 28872,
-	// case 32 bits
-	/* 28868 Features +f */ 0x10009, 0,
-	/* 28870 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28872 Features +d */ 0x20009, 0,
-	/* 28874 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 30 bits
-	/* 28876 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28883, 64, 28887,
-	// case 32 bits
-	/* 28883 Features +f */ 0x10009, 0,
-	/* 28885 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28887 Features +d */ 0x20009, 0,
-	/* 28889 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 31 bits
-	/* 28891 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28898, 64, 28902,
-	// case 32 bits
-	/* 28898 Features +f */ 0x10009, 0,
-	/* 28900 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28902 Features +d */ 0x20009, 0,
-	/* 28904 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 32 bits
-	/* 28906 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28913, 64, 28917,
-	// case 32 bits
-	/* 28913 Features +f */ 0x10009, 0,
-	/* 28915 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28917 Features +d */ 0x20009, 0,
-	/* 28919 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 33 bits
-	/* 28921 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28928, 64, 28932,
-	// case 32 bits
-	/* 28928 Features +f */ 0x10009, 0,
-	/* 28930 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28932 Features +d */ 0x20009, 0,
-	/* 28934 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 34 bits
-	/* 28936 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28943, 64, 28947,
-	// case 32 bits
-	/* 28943 Features +f */ 0x10009, 0,
-	/* 28945 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28947 Features +d */ 0x20009, 0,
-	/* 28949 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 35 bits
-	/* 28951 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28958, 64, 28962,
-	// case 32 bits
-	/* 28958 Features +f */ 0x10009, 0,
-	/* 28960 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28962 Features +d */ 0x20009, 0,
-	/* 28964 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 36 bits
-	/* 28966 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28973, 64, 28977,
-	// case 32 bits
-	/* 28973 Features +f */ 0x10009, 0,
-	/* 28975 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28977 Features +d */ 0x20009, 0,
-	/* 28979 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 37 bits
-	/* 28981 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28988, 64, 28992,
-	// case 32 bits
-	/* 28988 Features +f */ 0x10009, 0,
-	/* 28990 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 28992 Features +d */ 0x20009, 0,
-	/* 28994 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 38 bits
-	/* 28996 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29003, 64, 29007,
-	// case 32 bits
-	/* 29003 Features +f */ 0x10009, 0,
-	/* 29005 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29007 Features +d */ 0x20009, 0,
-	/* 29009 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 39 bits
-	/* 29011 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29018, 64, 29022,
-	// case 32 bits
-	/* 29018 Features +f */ 0x10009, 0,
-	/* 29020 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29022 Features +d */ 0x20009, 0,
-	/* 29024 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 40 bits
-	/* 29026 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29033, 64, 29037,
-	// case 32 bits
-	/* 29033 Features +f */ 0x10009, 0,
-	/* 29035 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29037 Features +d */ 0x20009, 0,
-	/* 29039 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 41 bits
-	/* 29041 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29048, 64, 29052,
-	// case 32 bits
-	/* 29048 Features +f */ 0x10009, 0,
-	/* 29050 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29052 Features +d */ 0x20009, 0,
-	/* 29054 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 42 bits
-	/* 29056 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29063, 64, 29067,
-	// case 32 bits
-	/* 29063 Features +f */ 0x10009, 0,
-	/* 29065 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29067 Features +d */ 0x20009, 0,
-	/* 29069 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 43 bits
-	/* 29071 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29078, 64, 29082,
-	// case 32 bits
-	/* 29078 Features +f */ 0x10009, 0,
-	/* 29080 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29082 Features +d */ 0x20009, 0,
-	/* 29084 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 44 bits
-	/* 29086 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29093, 64, 29097,
-	// case 32 bits
-	/* 29093 Features +f */ 0x10009, 0,
-	/* 29095 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29097 Features +d */ 0x20009, 0,
-	/* 29099 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 45 bits
-	/* 29101 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29108, 64, 29112,
-	// case 32 bits
-	/* 29108 Features +f */ 0x10009, 0,
-	/* 29110 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29112 Features +d */ 0x20009, 0,
-	/* 29114 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 46 bits
-	/* 29116 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29123, 64, 29127,
-	// case 32 bits
-	/* 29123 Features +f */ 0x10009, 0,
-	/* 29125 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29127 Features +d */ 0x20009, 0,
-	/* 29129 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 47 bits
-	/* 29131 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29138, 64, 29142,
-	// case 32 bits
-	/* 29138 Features +f */ 0x10009, 0,
-	/* 29140 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29142 Features +d */ 0x20009, 0,
-	/* 29144 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 48 bits
-	/* 29146 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29153, 64, 29157,
-	// case 32 bits
-	/* 29153 Features +f */ 0x10009, 0,
-	/* 29155 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29157 Features +d */ 0x20009, 0,
-	/* 29159 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 49 bits
-	/* 29161 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29168, 64, 29172,
-	// case 32 bits
-	/* 29168 Features +f */ 0x10009, 0,
-	/* 29170 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29172 Features +d */ 0x20009, 0,
-	/* 29174 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 50 bits
-	/* 29176 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29183, 64, 29187,
-	// case 32 bits
-	/* 29183 Features +f */ 0x10009, 0,
-	/* 29185 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29187 Features +d */ 0x20009, 0,
-	/* 29189 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 51 bits
-	/* 29191 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29198, 64, 29202,
-	// case 32 bits
-	/* 29198 Features +f */ 0x10009, 0,
-	/* 29200 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29202 Features +d */ 0x20009, 0,
-	/* 29204 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 52 bits
-	/* 29206 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29213, 64, 29217,
-	// case 32 bits
-	/* 29213 Features +f */ 0x10009, 0,
-	/* 29215 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29217 Features +d */ 0x20009, 0,
-	/* 29219 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 53 bits
-	/* 29221 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29228, 64, 29232,
-	// case 32 bits
-	/* 29228 Features +f */ 0x10009, 0,
-	/* 29230 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29232 Features +d */ 0x20009, 0,
-	/* 29234 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 54 bits
-	/* 29236 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29243, 64, 29247,
-	// case 32 bits
-	/* 29243 Features +f */ 0x10009, 0,
-	/* 29245 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29247 Features +d */ 0x20009, 0,
-	/* 29249 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 55 bits
-	/* 29251 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29258, 64, 29262,
-	// case 32 bits
-	/* 29258 Features +f */ 0x10009, 0,
-	/* 29260 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29262 Features +d */ 0x20009, 0,
-	/* 29264 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 56 bits
-	/* 29266 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29273, 64, 29277,
-	// case 32 bits
-	/* 29273 Features +f */ 0x10009, 0,
-	/* 29275 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29277 Features +d */ 0x20009, 0,
-	/* 29279 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 57 bits
-	/* 29281 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29288, 64, 29292,
-	// case 32 bits
-	/* 29288 Features +f */ 0x10009, 0,
-	/* 29290 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29292 Features +d */ 0x20009, 0,
-	/* 29294 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 58 bits
-	/* 29296 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29303, 64, 29307,
-	// case 32 bits
-	/* 29303 Features +f */ 0x10009, 0,
-	/* 29305 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29307 Features +d */ 0x20009, 0,
-	/* 29309 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 59 bits
-	/* 29311 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29318, 64, 29322,
-	// case 32 bits
-	/* 29318 Features +f */ 0x10009, 0,
-	/* 29320 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29322 Features +d */ 0x20009, 0,
-	/* 29324 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 60 bits
-	/* 29326 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29333, 64, 29337,
-	// case 32 bits
-	/* 29333 Features +f */ 0x10009, 0,
-	/* 29335 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29337 Features +d */ 0x20009, 0,
-	/* 29339 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 61 bits
-	/* 29341 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29348, 64, 29352,
-	// case 32 bits
-	/* 29348 Features +f */ 0x10009, 0,
-	/* 29350 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29352 Features +d */ 0x20009, 0,
-	/* 29354 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 62 bits
-	/* 29356 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29363, 64, 29367,
-	// case 32 bits
-	/* 29363 Features +f */ 0x10009, 0,
-	/* 29365 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29367 Features +d */ 0x20009, 0,
-	/* 29369 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 63 bits
-	/* 29371 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29378, 64, 29382,
-	// case 32 bits
-	/* 29378 Features +f */ 0x10009, 0,
-	/* 29380 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29382 Features +d */ 0x20009, 0,
-	/* 29384 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29386 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29393, 64, 29397,
-	// case 32 bits
-	/* 29393 Features +f */ 0x10009, 0,
-	/* 29395 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
-	// case 64 bits
-	/* 29397 Features +d */ 0x20009, 0,
-	/* 29399 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
-	// case G_SELECT
-	/* 29401 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 29532, 2, 29534, 3, 29536, 4, 29538, 5, 29540, 6, 29542, 7, 29544, 8, 29546, 9, 29548, 10, 29550, 11, 29552, 12, 29554, 13, 29556, 14, 29558, 15, 29560, 16, 29562, 17, 29564, 18, 29566, 19, 29568, 20, 29570, 21, 29572, 22, 29574, 23, 29576, 24, 29578, 25, 29580, 26, 29582, 27, 29584, 28, 29586, 29, 29588, 30, 29590, 31, 29592, 32, 29594, 33, 29600, 34, 29602, 35, 29604, 36, 29606, 37, 29608, 38, 29610, 39, 29612, 40, 29614, 41, 29616, 42, 29618, 43, 29620, 44, 29622, 45, 29624, 46, 29626, 47, 29628, 48, 29630, 49, 29632, 50, 29634, 51, 29636, 52, 29638, 53, 29640, 54, 29642, 55, 29644, 56, 29646, 57, 29648, 58, 29650, 59, 29652, 60, 29654, 61, 29656, 62, 29658, 63, 29660, 64, 29662,
-	// case 1 bits
-	/* 29532 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 2 bits
-	/* 29534 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 3 bits
-	/* 29536 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 4 bits
-	/* 29538 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 5 bits
-	/* 29540 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 6 bits
-	/* 29542 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 7 bits
-	/* 29544 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 8 bits
-	/* 29546 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 9 bits
-	/* 29548 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 10 bits
-	/* 29550 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 11 bits
-	/* 29552 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 12 bits
-	/* 29554 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 13 bits
-	/* 29556 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 14 bits
-	/* 29558 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 15 bits
-	/* 29560 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 16 bits
-	/* 29562 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 17 bits
-	/* 29564 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 18 bits
-	/* 29566 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 19 bits
-	/* 29568 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 20 bits
-	/* 29570 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 21 bits
-	/* 29572 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 22 bits
-	/* 29574 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 23 bits
-	/* 29576 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 24 bits
-	/* 29578 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 25 bits
-	/* 29580 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 26 bits
-	/* 29582 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 27 bits
-	/* 29584 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 28 bits
-	/* 29586 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 29 bits
-	/* 29588 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 30 bits
-	/* 29590 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 31 bits
-	/* 29592 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 32 bits
-	/* 29594 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 29596,
-	/* 29596 Features +f */ 0x10009, 0,
-	/* 29598 Offer fprb, gprb, fprb, fprb at cost 2, from select-fpr32 (control.toml:124) */ 0x130012, 0,
-	// case 33 bits
-	/* 29600 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 34 bits
-	/* 29602 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 35 bits
-	/* 29604 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 36 bits
-	/* 29606 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 37 bits
-	/* 29608 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 38 bits
-	/* 29610 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 39 bits
-	/* 29612 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 40 bits
-	/* 29614 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 41 bits
-	/* 29616 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 42 bits
-	/* 29618 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 43 bits
-	/* 29620 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 44 bits
-	/* 29622 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 45 bits
-	/* 29624 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 46 bits
-	/* 29626 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 47 bits
-	/* 29628 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 48 bits
-	/* 29630 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 49 bits
-	/* 29632 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 50 bits
-	/* 29634 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 51 bits
-	/* 29636 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 52 bits
-	/* 29638 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 53 bits
-	/* 29640 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 54 bits
-	/* 29642 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 55 bits
-	/* 29644 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 56 bits
-	/* 29646 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 57 bits
-	/* 29648 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 58 bits
-	/* 29650 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 59 bits
-	/* 29652 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 60 bits
-	/* 29654 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 61 bits
-	/* 29656 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 62 bits
-	/* 29658 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 63 bits
-	/* 29660 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
-	// case 64 bits
-	/* 29662 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 29664,
-	/* 29664 Features +d */ 0x20009, 0,
-	/* 29666 Offer fprb, gprb, fprb, fprb at cost 2, from select-fpr64 (control.toml:124) */ 0x130012, 0,
-	// case G_PTR_ADD
-	/* 29668 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 29673,
-	/* 29673 Width 0.2: 64 bits; else 29680 */ 0x20004, 29680, 1, 64, 29678,
-	/* 29678 Offer gprb, gprb, gprb at cost 1, from ptr-add (integer/arithmetic.toml:39) */ 0xb0012, 29680,
-	/* 29680 Offer gprb, gprb, gprb at cost 2, from ptr_add-in-two-steps (integer/arithmetic.toml:53) */ 0xe0012, 0,
-	// case G_PTRMASK
-	/* 29682 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 29687,
-	/* 29687 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 29692,
-	/* 29692 Offer gprb, gprb, gprb at cost 1, from ptrmask (integer/arithmetic.toml:39) */ 0xb0012, 0,
-	// case G_FADD
-	/* 29694 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29701, 64, 29705,
-	// case 32 bits
-	/* 29701 Features +f */ 0x10009, 0,
-	/* 29703 Offer fprb, fprb, fprb at cost 1, from FADD_S (float/arithmetic.toml:17) */ 0x140012, 0,
-	// case 64 bits
-	/* 29705 Features +d */ 0x20009, 0,
-	/* 29707 Offer fprb, fprb, fprb at cost 1, from FADD_D (float/arithmetic.toml:17) */ 0x140012, 0,
-	// case G_FMUL
-	/* 29709 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29716, 64, 29720,
-	// case 32 bits
-	/* 29716 Features +f */ 0x10009, 0,
-	/* 29718 Offer fprb, fprb, fprb at cost 1, from FMUL_S (float/arithmetic.toml:17) */ 0x140012, 0,
-	// case 64 bits
-	/* 29720 Features +d */ 0x20009, 0,
-	/* 29722 Offer fprb, fprb, fprb at cost 1, from FMUL_D (float/arithmetic.toml:17) */ 0x140012, 0,
-	// case G_FMINNUM
-	/* 29724 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29731, 64, 29735,
-	// case 32 bits
-	/* 29731 Features +f */ 0x10009, 0,
-	/* 29733 Offer fprb, fprb, fprb at cost 1, from fminnum32 (float/arithmetic.toml:69) */ 0x140012, 0,
-	// case 64 bits
-	/* 29735 Features +d */ 0x20009, 0,
-	/* 29737 Offer fprb, fprb, fprb at cost 1, from fminnum64 (float/arithmetic.toml:69) */ 0x140012, 0,
-	// case G_FMAXNUM
-	/* 29739 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29746, 64, 29750,
-	// case 32 bits
-	/* 29746 Features +f */ 0x10009, 0,
-	/* 29748 Offer fprb, fprb, fprb at cost 1, from fmaxnum32 (float/arithmetic.toml:69) */ 0x140012, 0,
-	// case 64 bits
-	/* 29750 Features +d */ 0x20009, 0,
-	/* 29752 Offer fprb, fprb, fprb at cost 1, from fmaxnum64 (float/arithmetic.toml:69) */ 0x140012, 0,
-	// case G_FMINIMUMNUM
-	/* 29754 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29761, 64, 29765,
-	// case 32 bits
-	/* 29761 Features +f */ 0x10009, 0,
-	/* 29763 Offer fprb, fprb, fprb at cost 1, from FMIN_S (float/arithmetic.toml:45) */ 0x140012, 0,
-	// case 64 bits
-	/* 29765 Features +d */ 0x20009, 0,
-	/* 29767 Offer fprb, fprb, fprb at cost 1, from FMIN_D (float/arithmetic.toml:45) */ 0x140012, 0,
-	// case G_FMAXIMUMNUM
-	/* 29769 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29776, 64, 29780,
-	// case 32 bits
-	/* 29776 Features +f */ 0x10009, 0,
-	/* 29778 Offer fprb, fprb, fprb at cost 1, from FMAX_S (float/arithmetic.toml:45) */ 0x140012, 0,
-	// case 64 bits
-	/* 29780 Features +d */ 0x20009, 0,
-	/* 29782 Offer fprb, fprb, fprb at cost 1, from FMAX_D (float/arithmetic.toml:45) */ 0x140012, 0,
-	// case G_FSUB
-	/* 29784 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29791, 64, 29795,
-	// case 32 bits
-	/* 29791 Features +f */ 0x10009, 0,
-	/* 29793 Offer fprb, fprb, fprb at cost 1, from FSUB_S (float/arithmetic.toml:17) */ 0x140012, 0,
-	// case 64 bits
-	/* 29795 Features +d */ 0x20009, 0,
-	/* 29797 Offer fprb, fprb, fprb at cost 1, from FSUB_D (float/arithmetic.toml:17) */ 0x140012, 0,
-	// case G_FDIV
-	/* 29799 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29806, 64, 29810,
-	// case 32 bits
-	/* 29806 Features +f */ 0x10009, 0,
-	/* 29808 Offer fprb, fprb, fprb at cost 1, from FDIV_S (float/arithmetic.toml:17) */ 0x140012, 0,
-	// case 64 bits
-	/* 29810 Features +d */ 0x20009, 0,
-	/* 29812 Offer fprb, fprb, fprb at cost 1, from FDIV_D (float/arithmetic.toml:17) */ 0x140012, 0,
-	// case G_FMA
-	/* 29814 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29821, 64, 29825,
-	// case 32 bits
-	/* 29821 Features +f */ 0x10009, 0,
-	/* 29823 Offer fprb, fprb, fprb, fprb at cost 1, from FMADD_S (float/arithmetic.toml:17) */ 0x150012, 0,
-	// case 64 bits
-	/* 29825 Features +d */ 0x20009, 0,
-	/* 29827 Offer fprb, fprb, fprb, fprb at cost 1, from FMADD_D (float/arithmetic.toml:17) */ 0x150012, 0,
-	// case G_FNEG
-	/* 29829 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29836, 64, 29840,
-	// case 32 bits
-	/* 29836 Features +f */ 0x10009, 0,
-	/* 29838 Offer fprb, fprb at cost 1, from fneg32 (float/arithmetic.toml:69) */ 0x160012, 0,
-	// case 64 bits
-	/* 29840 Features +d */ 0x20009, 0,
-	/* 29842 Offer fprb, fprb at cost 1, from fneg64 (float/arithmetic.toml:69) */ 0x160012, 0,
-	// case G_FABS
-	/* 29844 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29851, 64, 29855,
-	// case 32 bits
-	/* 29851 Features +f */ 0x10009, 0,
-	/* 29853 Offer fprb, fprb at cost 1, from fabs32 (float/arithmetic.toml:69) */ 0x160012, 0,
-	// case 64 bits
-	/* 29855 Features +d */ 0x20009, 0,
-	/* 29857 Offer fprb, fprb at cost 1, from fabs64 (float/arithmetic.toml:69) */ 0x160012, 0,
-	// case G_FSQRT
-	/* 29859 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29866, 64, 29870,
-	// case 32 bits
-	/* 29866 Features +f */ 0x10009, 0,
-	/* 29868 Offer fprb, fprb at cost 1, from FSQRT_S (float/arithmetic.toml:17) */ 0x160012, 0,
-	// case 64 bits
-	/* 29870 Features +d */ 0x20009, 0,
-	/* 29872 Offer fprb, fprb at cost 1, from FSQRT_D (float/arithmetic.toml:17) */ 0x160012, 0,
-	// case G_FCANONICALIZE
-	/* 29874 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29881, 64, 29885,
-	// case 32 bits
-	/* 29881 Features +f */ 0x10009, 0,
-	/* 29883 Offer fprb, fprb at cost 1, from fcanonicalize32 (float/arithmetic.toml:69) */ 0x160012, 0,
-	// case 64 bits
-	/* 29885 Features +d */ 0x20009, 0,
-	/* 29887 Offer fprb, fprb at cost 1, from fcanonicalize64 (float/arithmetic.toml:69) */ 0x160012, 0,
-	// case G_FCOPYSIGN
-	/* 29889 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29896, 64, 29911,
-	// case 32 bits
-	/* 29896 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29903, 64, 29907,
-	// case 32 bits
-	/* 29903 Features +f */ 0x10009, 0,
-	/* 29905 Offer fprb, fprb, fprb at cost 1, from FSGNJ_S (float/arithmetic.toml:55) */ 0x140012, 0,
-	// case 64 bits
-	/* 29907 Features +d,+f */ 0x50009, 0,
-	/* 29909 Offer fprb, fprb, fprb at cost 4, from fcopysign32-mixed (float/arithmetic.toml:79) */ 0x170012, 0,
-	// case 64 bits
-	/* 29911 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29918, 64, 29922,
-	// case 32 bits
-	/* 29918 Features +d,+f */ 0x50009, 0,
-	/* 29920 Offer fprb, fprb, fprb at cost 3, from fcopysign64-mixed (float/arithmetic.toml:79) */ 0x180012, 0,
-	// case 64 bits
-	/* 29922 Features +d */ 0x20009, 0,
-	/* 29924 Offer fprb, fprb, fprb at cost 1, from FSGNJ_D (float/arithmetic.toml:55) */ 0x140012, 0,
-	// case G_FPEXT
-	/* 29926 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 29931,
-	/* 29931 Width 0.1: 32 bits */ 0x10004, 0, 1, 32, 29936,
-	/* 29936 Features +d,+f */ 0x50009, 0,
-	/* 29938 Offer fprb, fprb at cost 1, from FCVT_D_S (float/convert.toml:59) */ 0x160012, 0,
-	// case G_FPTRUNC
-	/* 29940 Width 0.0: 32 bits */ 0x4, 0, 1, 32, 29945,
-	/* 29945 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 29950,
-	/* 29950 Features +d,+f */ 0x50009, 0,
-	/* 29952 Offer fprb, fprb at cost 1, from FCVT_S_D (float/convert.toml:59) */ 0x160012, 0,
-	// case G_FPTOSI
-	/* 29954 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 29959,
-	/* 29959 Width 0.1: 32 bits, 64 bits */ 0x10004, 0, 2, 32, 29966, 64, 29970,
-	// case 32 bits
-	/* 29966 Features +f */ 0x10009, 0,
-	/* 29968 Offer gprb, fprb at cost 1, from fptosi32 (float/convert.toml:42) */ 0x190012, 0,
-	// case 64 bits
-	/* 29970 Features +d */ 0x20009, 0,
-	/* 29972 Offer gprb, fprb at cost 1, from fptosi64 (float/convert.toml:42) */ 0x190012, 0,
-	// case G_FPTOUI
-	/* 29974 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 29979,
-	/* 29979 Width 0.1: 32 bits, 64 bits */ 0x10004, 0, 2, 32, 29986, 64, 29990,
-	// case 32 bits
-	/* 29986 Features +f */ 0x10009, 0,
-	/* 29988 Offer gprb, fprb at cost 1, from fptoui32 (float/convert.toml:42) */ 0x190012, 0,
-	// case 64 bits
-	/* 29990 Features +d */ 0x20009, 0,
-	/* 29992 Offer gprb, fprb at cost 1, from fptoui64 (float/convert.toml:42) */ 0x190012, 0,
-	// case G_SITOFP
-	/* 29994 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 30001, 64, 30010,
-	// case 32 bits
-	/* 30001 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 30006,
-	/* 30006 Features +f */ 0x10009, 0,
-	/* 30008 Offer fprb, gprb at cost 1, from FCVT_S_L (float/convert.toml:59) */ 0x1a0012, 0,
-	// case 64 bits
-	/* 30010 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 30015,
-	/* 30015 Features +d */ 0x20009, 0,
-	/* 30017 Offer fprb, gprb at cost 1, from FCVT_D_L (float/convert.toml:59) */ 0x1a0012, 0,
-	// case G_UITOFP
-	/* 30019 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 30026, 64, 30035,
-	// case 32 bits
-	/* 30026 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 30031,
-	/* 30031 Features +f */ 0x10009, 0,
-	/* 30033 Offer fprb, gprb at cost 1, from FCVT_S_LU (float/convert.toml:59) */ 0x1a0012, 0,
-	// case 64 bits
-	/* 30035 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 30040,
-	/* 30040 Features +d */ 0x20009, 0,
-	/* 30042 Offer fprb, gprb at cost 1, from FCVT_D_LU (float/convert.toml:59) */ 0x1a0012, 0,
-	// case G_TRAP
-	/* 30044 Offer any at cost 1, from UNIMP (control.toml:142) */ 0x1b0012, 0,
-	// case G_DEBUGTRAP
-	/* 30046 Offer any at cost 1, from EBREAK (control.toml:142) */ 0x1b0012, 0,
-	// case G_INVOKE_REGION_START
-	/* 30048 Offer any at cost 0, from invoke-region (control.toml:161) */ 0x1c0012, 0,
-	// case G_UBSANTRAP
-	/* 30050 Offer any at cost 1, from ubsan-trap (control.toml:146) */ 0x1b0012, 0,
-	// case G_LOAD
-	/* 30052 Width 0.0: 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 57, 8, 30169, 9, 30171, 10, 30173, 11, 30175, 12, 30177, 13, 30179, 14, 30181, 15, 30183, 16, 30185, 17, 30187, 18, 30189, 19, 30191, 20, 30193, 21, 30195, 22, 30197, 23, 30199, 24, 30201, 25, 30203, 26, 30205, 27, 30207, 28, 30209, 29, 30211, 30, 30213, 31, 30215, 32, 30217, 33, 30288, 34, 30290, 35, 30292, 36, 30294, 37, 30296, 38, 30298, 39, 30300, 40, 30302, 41, 30304, 42, 30306, 43, 30308, 44, 30310, 45, 30312, 46, 30314, 47, 30316, 48, 30318, 49, 30320, 50, 30322, 51, 30324, 52, 30326, 53, 30328, 54, 30330, 55, 30332, 56, 30334, 57, 30336, 58, 30338, 59, 30340, 60, 30342, 61, 30344, 62, 30346, 63, 30348, 64, 30350,
-	// case 8 bits
-	/* 30169 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 9 bits
-	/* 30171 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 10 bits
-	/* 30173 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 11 bits
-	/* 30175 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 12 bits
-	/* 30177 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 13 bits
-	/* 30179 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 14 bits
-	/* 30181 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 15 bits
-	/* 30183 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 16 bits
-	/* 30185 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 17 bits
-	/* 30187 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 18 bits
-	/* 30189 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 19 bits
-	/* 30191 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 20 bits
-	/* 30193 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 21 bits
-	/* 30195 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 22 bits
-	/* 30197 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 23 bits
-	/* 30199 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 24 bits
-	/* 30201 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 25 bits
-	/* 30203 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 26 bits
-	/* 30205 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 27 bits
-	/* 30207 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 28 bits
-	/* 30209 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 29 bits
-	/* 30211 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 30 bits
-	/* 30213 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 31 bits
-	/* 30215 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 32 bits
-	/* 30217 Switch MemBits of 0.0: 8, 16, 32; else 30274 */ 0xb05, 30274, 3, 8, 30226, 16, 30242, 32, 30258,
-	// case 8
-	/* 30226 Set Ordering of 0.0 in 0b111; else 30231 */ 0xe07, 30231, 7,
-	/* 30229 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 30231,
-	/* 30231 Switch Ordering of 0.0: acquire, seq_cst; else 30274 */ 0xe05, 30274, 2, 4, 30238, 7, 30240,
-	// case acquire
-	/* 30238 Offer gprb, gprb at cost 2, from lbu-acquire (memory/access.toml:39) */ 0xa0012, 30274,
-	// case seq_cst
-	/* 30240 Offer gprb, gprb at cost 3, from lbu-seq-cst (memory/access.toml:39) */ 0x1d0012, 30274,
-	// case 16
-	/* 30242 Set Ordering of 0.0 in 0b111; else 30247 */ 0xe07, 30247, 7,
-	/* 30245 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 30247,
-	/* 30247 Switch Ordering of 0.0: acquire, seq_cst; else 30274 */ 0xe05, 30274, 2, 4, 30254, 7, 30256,
-	// case acquire
-	/* 30254 Offer gprb, gprb at cost 2, from lh-acquire (memory/access.toml:39) */ 0xa0012, 30274,
-	// case seq_cst
-	/* 30256 Offer gprb, gprb at cost 3, from lh-seq-cst (memory/access.toml:39) */ 0x1d0012, 30274,
-	// case 32
-	/* 30258 Set Ordering of 0.0 in 0b111; else 30263 */ 0xe07, 30263, 7,
-	/* 30261 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 30263,
-	/* 30263 Switch Ordering of 0.0: acquire, seq_cst; else 30274 */ 0xe05, 30274, 2, 4, 30270, 7, 30272,
-	// case acquire
-	/* 30270 Offer gprb, gprb at cost 2, from lw-acquire (memory/access.toml:39) */ 0xa0012, 30274,
-	// case seq_cst
-	/* 30272 Offer gprb, gprb at cost 3, from lw-seq-cst (memory/access.toml:39) */ 0x1d0012, 30274,
-	/* 30274 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 30279,
-	/* 30279 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 30284,
-	/* 30284 Features +f */ 0x10009, 0,
-	/* 30286 Offer fprb, gprb at cost 1, from FLW (float/move.toml:5) */ 0x1a0012, 0,
-	// case 33 bits
-	/* 30288 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 34 bits
-	/* 30290 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 35 bits
-	/* 30292 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 36 bits
-	/* 30294 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 37 bits
-	/* 30296 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 38 bits
-	/* 30298 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 39 bits
-	/* 30300 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 40 bits
-	/* 30302 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 41 bits
-	/* 30304 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 42 bits
-	/* 30306 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 43 bits
-	/* 30308 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 44 bits
-	/* 30310 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 45 bits
-	/* 30312 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 46 bits
-	/* 30314 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 47 bits
-	/* 30316 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 48 bits
-	/* 30318 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 49 bits
-	/* 30320 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 50 bits
-	/* 30322 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 51 bits
-	/* 30324 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 52 bits
-	/* 30326 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 53 bits
-	/* 30328 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 54 bits
-	/* 30330 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 55 bits
-	/* 30332 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 56 bits
-	/* 30334 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 57 bits
-	/* 30336 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 58 bits
-	/* 30338 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 59 bits
-	/* 30340 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 60 bits
-	/* 30342 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 61 bits
-	/* 30344 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 62 bits
-	/* 30346 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 63 bits
-	/* 30348 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 64 bits
-	/* 30350 Switch MemBits of 0.0: 8, 16, 32; else 30407 */ 0xb05, 30407, 3, 8, 30359, 16, 30375, 32, 30391,
-	// case 8
-	/* 30359 Set Ordering of 0.0 in 0b111; else 30364 */ 0xe07, 30364, 7,
-	/* 30362 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 30364,
-	/* 30364 Switch Ordering of 0.0: acquire, seq_cst; else 30407 */ 0xe05, 30407, 2, 4, 30371, 7, 30373,
-	// case acquire
-	/* 30371 Offer gprb, gprb at cost 2, from lbu-acquire (memory/access.toml:39) */ 0xa0012, 30407,
-	// case seq_cst
-	/* 30373 Offer gprb, gprb at cost 3, from lbu-seq-cst (memory/access.toml:39) */ 0x1d0012, 30407,
-	// case 16
-	/* 30375 Set Ordering of 0.0 in 0b111; else 30380 */ 0xe07, 30380, 7,
-	/* 30378 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 30380,
-	/* 30380 Switch Ordering of 0.0: acquire, seq_cst; else 30407 */ 0xe05, 30407, 2, 4, 30387, 7, 30389,
-	// case acquire
-	/* 30387 Offer gprb, gprb at cost 2, from lh-acquire (memory/access.toml:39) */ 0xa0012, 30407,
-	// case seq_cst
-	/* 30389 Offer gprb, gprb at cost 3, from lh-seq-cst (memory/access.toml:39) */ 0x1d0012, 30407,
-	// case 32
-	/* 30391 Set Ordering of 0.0 in 0b111; else 30396 */ 0xe07, 30396, 7,
-	/* 30394 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 30396,
-	/* 30396 Switch Ordering of 0.0: acquire, seq_cst; else 30407 */ 0xe05, 30407, 2, 4, 30403, 7, 30405,
-	// case acquire
-	/* 30403 Offer gprb, gprb at cost 2, from lw-acquire (memory/access.toml:39) */ 0xa0012, 30407,
-	// case seq_cst
-	/* 30405 Offer gprb, gprb at cost 3, from lw-seq-cst (memory/access.toml:39) */ 0x1d0012, 30407,
-	/* 30407 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 30412,
-	/* 30412 Switch MemBits of 0.0: 64; else 30433 */ 0xb05, 30433, 1, 64, 30417,
-	/* 30417 Set Ordering of 0.0 in 0b111; else 30422 */ 0xe07, 30422, 7,
-	/* 30420 Offer gprb, gprb at cost 1, from ld (memory/access.toml:39) */ 0x90012, 30422,
-	/* 30422 Switch Ordering of 0.0: acquire, seq_cst; else 30433 */ 0xe05, 30433, 2, 4, 30429, 7, 30431,
-	// case acquire
-	/* 30429 Offer gprb, gprb at cost 2, from ld-acquire (memory/access.toml:39) */ 0xa0012, 30433,
-	// case seq_cst
-	/* 30431 Offer gprb, gprb at cost 3, from ld-seq-cst (memory/access.toml:39) */ 0x1d0012, 30433,
-	/* 30433 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 30438,
-	/* 30438 Features +d */ 0x20009, 0,
-	/* 30440 Offer fprb, gprb at cost 1, from FLD (float/move.toml:5) */ 0x1a0012, 0,
-	// case G_SEXTLOAD
-	/* 30442 Width 0.0: 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 57, 8, 30559, 9, 30561, 10, 30563, 11, 30565, 12, 30567, 13, 30569, 14, 30571, 15, 30573, 16, 30575, 17, 30577, 18, 30579, 19, 30581, 20, 30583, 21, 30585, 22, 30587, 23, 30589, 24, 30591, 25, 30593, 26, 30595, 27, 30597, 28, 30599, 29, 30601, 30, 30603, 31, 30605, 32, 30607, 33, 30609, 34, 30611, 35, 30613, 36, 30615, 37, 30617, 38, 30619, 39, 30621, 40, 30623, 41, 30625, 42, 30627, 43, 30629, 44, 30631, 45, 30633, 46, 30635, 47, 30637, 48, 30639, 49, 30641, 50, 30643, 51, 30645, 52, 30647, 53, 30649, 54, 30651, 55, 30653, 56, 30655, 57, 30657, 58, 30659, 59, 30661, 60, 30663, 61, 30665, 62, 30667, 63, 30669, 64, 30671,
-	// case 8 bits
-	/* 30559 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
-	// case 9 bits
-	/* 30561 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
-	// case 10 bits
-	/* 30563 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
-	// case 11 bits
-	/* 30565 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
-	// case 12 bits
-	/* 30567 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
-	// case 13 bits
-	/* 30569 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
-	// case 14 bits
-	/* 30571 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
-	// case 15 bits
-	/* 30573 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
-	// case 16 bits
-	/* 30575 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 17 bits
-	/* 30577 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 18 bits
-	/* 30579 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 19 bits
-	/* 30581 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 20 bits
-	/* 30583 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 21 bits
-	/* 30585 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 22 bits
-	/* 30587 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 23 bits
-	/* 30589 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 24 bits
-	/* 30591 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 25 bits
-	/* 30593 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 26 bits
-	/* 30595 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 27 bits
-	/* 30597 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 28 bits
-	/* 30599 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 29 bits
-	/* 30601 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 30 bits
-	/* 30603 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 31 bits
-	/* 30605 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
-	// case 32 bits
-	/* 30607 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 33 bits
-	/* 30609 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 34 bits
-	/* 30611 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 35 bits
-	/* 30613 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 36 bits
-	/* 30615 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 37 bits
-	/* 30617 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 38 bits
-	/* 30619 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 39 bits
-	/* 30621 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 40 bits
-	/* 30623 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 41 bits
-	/* 30625 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 42 bits
-	/* 30627 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 43 bits
-	/* 30629 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 44 bits
-	/* 30631 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 45 bits
-	/* 30633 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 46 bits
-	/* 30635 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 47 bits
-	/* 30637 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 48 bits
-	/* 30639 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 49 bits
-	/* 30641 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 50 bits
-	/* 30643 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 51 bits
-	/* 30645 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 52 bits
-	/* 30647 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 53 bits
-	/* 30649 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 54 bits
-	/* 30651 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 55 bits
-	/* 30653 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 56 bits
-	/* 30655 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 57 bits
-	/* 30657 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 58 bits
-	/* 30659 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 59 bits
-	/* 30661 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 60 bits
-	/* 30663 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 61 bits
-	/* 30665 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 62 bits
-	/* 30667 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 63 bits
-	/* 30669 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case 64 bits
-	/* 30671 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
-	// case G_ZEXTLOAD
-	/* 30673 Width 0.0: 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 57, 8, 30790, 9, 30792, 10, 30794, 11, 30796, 12, 30798, 13, 30800, 14, 30802, 15, 30804, 16, 30806, 17, 30808, 18, 30810, 19, 30812, 20, 30814, 21, 30816, 22, 30818, 23, 30820, 24, 30822, 25, 30824, 26, 30826, 27, 30828, 28, 30830, 29, 30832, 30, 30834, 31, 30836, 32, 30838, 33, 30840, 34, 30842, 35, 30844, 36, 30846, 37, 30848, 38, 30850, 39, 30852, 40, 30854, 41, 30856, 42, 30858, 43, 30860, 44, 30862, 45, 30864, 46, 30866, 47, 30868, 48, 30870, 49, 30872, 50, 30874, 51, 30876, 52, 30878, 53, 30880, 54, 30882, 55, 30884, 56, 30886, 57, 30888, 58, 30890, 59, 30892, 60, 30894, 61, 30896, 62, 30898, 63, 30900, 64, 30902,
-	// case 8 bits
-	/* 30790 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 9 bits
-	/* 30792 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 10 bits
-	/* 30794 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 11 bits
-	/* 30796 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 12 bits
-	/* 30798 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 13 bits
-	/* 30800 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 14 bits
-	/* 30802 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 15 bits
-	/* 30804 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
-	// case 16 bits
-	/* 30806 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 17 bits
-	/* 30808 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 18 bits
-	/* 30810 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 19 bits
-	/* 30812 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 20 bits
-	/* 30814 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 21 bits
-	/* 30816 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 22 bits
-	/* 30818 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 23 bits
-	/* 30820 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 24 bits
-	/* 30822 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 25 bits
-	/* 30824 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 26 bits
-	/* 30826 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 27 bits
-	/* 30828 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 28 bits
-	/* 30830 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 29 bits
-	/* 30832 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 30 bits
-	/* 30834 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 31 bits
-	/* 30836 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
-	// case 32 bits
-	/* 30838 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 33 bits
-	/* 30840 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 34 bits
-	/* 30842 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 35 bits
-	/* 30844 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 36 bits
-	/* 30846 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 37 bits
-	/* 30848 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 38 bits
-	/* 30850 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 39 bits
-	/* 30852 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 40 bits
-	/* 30854 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 41 bits
-	/* 30856 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 42 bits
-	/* 30858 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 43 bits
-	/* 30860 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 44 bits
-	/* 30862 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 45 bits
-	/* 30864 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 46 bits
-	/* 30866 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 47 bits
-	/* 30868 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 48 bits
-	/* 30870 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 49 bits
-	/* 30872 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 50 bits
-	/* 30874 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 51 bits
-	/* 30876 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 52 bits
-	/* 30878 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 53 bits
-	/* 30880 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 54 bits
-	/* 30882 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 55 bits
-	/* 30884 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 56 bits
-	/* 30886 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 57 bits
-	/* 30888 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 58 bits
-	/* 30890 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 59 bits
-	/* 30892 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 60 bits
-	/* 30894 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 61 bits
-	/* 30896 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 62 bits
-	/* 30898 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 63 bits
-	/* 30900 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case 64 bits
-	/* 30902 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
-	// case G_STORE
-	/* 30904 Width 0.0: 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 57, 8, 31021, 9, 31023, 10, 31025, 11, 31027, 12, 31029, 13, 31031, 14, 31033, 15, 31035, 16, 31037, 17, 31039, 18, 31041, 19, 31043, 20, 31045, 21, 31047, 22, 31049, 23, 31051, 24, 31053, 25, 31055, 26, 31057, 27, 31059, 28, 31061, 29, 31063, 30, 31065, 31, 31067, 32, 31069, 33, 31160, 34, 31162, 35, 31164, 36, 31166, 37, 31168, 38, 31170, 39, 31172, 40, 31174, 41, 31176, 42, 31178, 43, 31180, 44, 31182, 45, 31184, 46, 31186, 47, 31188, 48, 31190, 49, 31192, 50, 31194, 51, 31196, 52, 31198, 53, 31200, 54, 31202, 55, 31204, 56, 31206, 57, 31208, 58, 31210, 59, 31212, 60, 31214, 61, 31216, 62, 31218, 63, 31220, 64, 31222,
-	// case 8 bits
-	/* 31021 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
-	// case 9 bits
-	/* 31023 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
-	// case 10 bits
-	/* 31025 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
-	// case 11 bits
-	/* 31027 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
-	// case 12 bits
-	/* 31029 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
-	// case 13 bits
-	/* 31031 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
-	// case 14 bits
-	/* 31033 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
-	// case 15 bits
-	/* 31035 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
-	// case 16 bits
-	/* 31037 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 17 bits
-	/* 31039 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 18 bits
-	/* 31041 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 19 bits
-	/* 31043 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 20 bits
-	/* 31045 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 21 bits
-	/* 31047 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 22 bits
-	/* 31049 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 23 bits
-	/* 31051 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 24 bits
-	/* 31053 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 25 bits
-	/* 31055 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 26 bits
-	/* 31057 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 27 bits
-	/* 31059 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 28 bits
-	/* 31061 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 29 bits
-	/* 31063 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 30 bits
-	/* 31065 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 31 bits
-	/* 31067 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
-	// case 32 bits
-	/* 31069 Def of 0.0 into slot 1: G_FCONSTANT; else 31089 */ 0x102, 31089, 1, 12, 31074,
-	/* 31074 Switch Extension of 0.0: none; else 31089 */ 0xa05, 31089, 1, 0, 31079,
-	/* 31079 Switch Ordering of 0.0: notatomic; else 31089 */ 0xe05, 31089, 1, 0, 31084,
-	/* 31084 Cond table.IsPosZero(m.Float(0x0101)); else 31089 */ 0xb, 31089, 94,
-	/* 31087 Offer any, gprb at cost 1, from store-float32-zero (float/move.toml:44) */ 0x1e0012, 31089,
-	/* 31089 Switch MemBits of 0.0: 8, 16, 32; else 31146 */ 0xb05, 31146, 3, 8, 31098, 16, 31114, 32, 31130,
-	// case 8
-	/* 31098 Set Ordering of 0.0 in 0b111; else 31103 */ 0xe07, 31103, 7,
-	/* 31101 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 31103,
-	/* 31103 Switch Ordering of 0.0: release, seq_cst; else 31146 */ 0xe05, 31146, 2, 5, 31110, 7, 31112,
-	// case release
-	/* 31110 Offer gprb, gprb at cost 2, from sb-release (memory/access.toml:50) */ 0xa0012, 31146,
-	// case seq_cst
-	/* 31112 Offer gprb, gprb at cost 3, from sb-seq-cst (memory/access.toml:50) */ 0x1d0012, 31146,
-	// case 16
-	/* 31114 Set Ordering of 0.0 in 0b111; else 31119 */ 0xe07, 31119, 7,
-	/* 31117 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 31119,
-	/* 31119 Switch Ordering of 0.0: release, seq_cst; else 31146 */ 0xe05, 31146, 2, 5, 31126, 7, 31128,
-	// case release
-	/* 31126 Offer gprb, gprb at cost 2, from sh-release (memory/access.toml:50) */ 0xa0012, 31146,
-	// case seq_cst
-	/* 31128 Offer gprb, gprb at cost 3, from sh-seq-cst (memory/access.toml:50) */ 0x1d0012, 31146,
-	// case 32
-	/* 31130 Set Ordering of 0.0 in 0b111; else 31135 */ 0xe07, 31135, 7,
-	/* 31133 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 31135,
-	/* 31135 Switch Ordering of 0.0: release, seq_cst; else 31146 */ 0xe05, 31146, 2, 5, 31142, 7, 31144,
-	// case release
-	/* 31142 Offer gprb, gprb at cost 2, from sw-release (memory/access.toml:50) */ 0xa0012, 31146,
-	// case seq_cst
-	/* 31144 Offer gprb, gprb at cost 3, from sw-seq-cst (memory/access.toml:50) */ 0x1d0012, 31146,
-	/* 31146 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 31151,
-	/* 31151 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 31156,
-	/* 31156 Features +f */ 0x10009, 0,
-	/* 31158 Offer fprb, gprb at cost 1, from FSW (float/move.toml:12) */ 0x1a0012, 0,
-	// case 33 bits
-	/* 31160 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 34 bits
-	/* 31162 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 35 bits
-	/* 31164 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 36 bits
-	/* 31166 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 37 bits
-	/* 31168 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 38 bits
-	/* 31170 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 39 bits
-	/* 31172 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 40 bits
-	/* 31174 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 41 bits
-	/* 31176 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 42 bits
-	/* 31178 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 43 bits
-	/* 31180 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 44 bits
-	/* 31182 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 45 bits
-	/* 31184 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 46 bits
-	/* 31186 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 47 bits
-	/* 31188 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 48 bits
-	/* 31190 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 49 bits
-	/* 31192 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 50 bits
-	/* 31194 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 51 bits
-	/* 31196 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 52 bits
-	/* 31198 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 53 bits
-	/* 31200 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 54 bits
-	/* 31202 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 55 bits
-	/* 31204 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 56 bits
-	/* 31206 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 57 bits
-	/* 31208 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 58 bits
-	/* 31210 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 59 bits
-	/* 31212 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 60 bits
-	/* 31214 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 61 bits
-	/* 31216 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 62 bits
-	/* 31218 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 63 bits
-	/* 31220 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
-	// case 64 bits
-	/* 31222 Switch Pointer of 0.0: -1; else 31247 */ 0x405, 31247, 1, 4294967295, 31227,
-	/* 31227 Def of 0.0 into slot 1: G_FCONSTANT; else 31247 */ 0x102, 31247, 1, 12, 31232,
-	/* 31232 Switch Extension of 0.0: none; else 31247 */ 0xa05, 31247, 1, 0, 31237,
-	/* 31237 Switch Ordering of 0.0: notatomic; else 31247 */ 0xe05, 31247, 1, 0, 31242,
-	/* 31242 Cond table.IsPosZero(m.Float(0x0101)); else 31247 */ 0xb, 31247, 94,
-	/* 31245 Offer any, gprb at cost 1, from store-float64-zero (float/move.toml:44) */ 0x1e0012, 31247,
-	/* 31247 Switch MemBits of 0.0: 8, 16, 32, 64; else 31322 */ 0xb05, 31322, 4, 8, 31258, 16, 31274, 32, 31290, 64, 31306,
-	// case 8
-	/* 31258 Set Ordering of 0.0 in 0b111; else 31263 */ 0xe07, 31263, 7,
-	/* 31261 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 31263,
-	/* 31263 Switch Ordering of 0.0: release, seq_cst; else 31322 */ 0xe05, 31322, 2, 5, 31270, 7, 31272,
-	// case release
-	/* 31270 Offer gprb, gprb at cost 2, from sb-release (memory/access.toml:50) */ 0xa0012, 31322,
-	// case seq_cst
-	/* 31272 Offer gprb, gprb at cost 3, from sb-seq-cst (memory/access.toml:50) */ 0x1d0012, 31322,
-	// case 16
-	/* 31274 Set Ordering of 0.0 in 0b111; else 31279 */ 0xe07, 31279, 7,
-	/* 31277 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 31279,
-	/* 31279 Switch Ordering of 0.0: release, seq_cst; else 31322 */ 0xe05, 31322, 2, 5, 31286, 7, 31288,
-	// case release
-	/* 31286 Offer gprb, gprb at cost 2, from sh-release (memory/access.toml:50) */ 0xa0012, 31322,
-	// case seq_cst
-	/* 31288 Offer gprb, gprb at cost 3, from sh-seq-cst (memory/access.toml:50) */ 0x1d0012, 31322,
-	// case 32
-	/* 31290 Set Ordering of 0.0 in 0b111; else 31295 */ 0xe07, 31295, 7,
-	/* 31293 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 31295,
-	/* 31295 Switch Ordering of 0.0: release, seq_cst; else 31322 */ 0xe05, 31322, 2, 5, 31302, 7, 31304,
-	// case release
-	/* 31302 Offer gprb, gprb at cost 2, from sw-release (memory/access.toml:50) */ 0xa0012, 31322,
-	// case seq_cst
-	/* 31304 Offer gprb, gprb at cost 3, from sw-seq-cst (memory/access.toml:50) */ 0x1d0012, 31322,
-	// case 64
-	/* 31306 Set Ordering of 0.0 in 0b111; else 31311 */ 0xe07, 31311, 7,
-	/* 31309 Offer gprb, gprb at cost 1, from sd (memory/access.toml:50) */ 0x90012, 31311,
-	/* 31311 Switch Ordering of 0.0: release, seq_cst; else 31322 */ 0xe05, 31322, 2, 5, 31318, 7, 31320,
-	// case release
-	/* 31318 Offer gprb, gprb at cost 2, from sd-release (memory/access.toml:50) */ 0xa0012, 31322,
-	// case seq_cst
-	/* 31320 Offer gprb, gprb at cost 3, from sd-seq-cst (memory/access.toml:50) */ 0x1d0012, 31322,
-	/* 31322 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 31327,
-	/* 31327 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 31332,
-	/* 31332 Features +d */ 0x20009, 0,
-	/* 31334 Offer fprb, gprb at cost 1, from FSD (float/move.toml:12) */ 0x1a0012, 0,
-	// case G_ATOMIC_CMPXCHG
-	/* 31336 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 31405, 33, 31414, 34, 31423, 35, 31432, 36, 31441, 37, 31450, 38, 31459, 39, 31468, 40, 31477, 41, 31486, 42, 31495, 43, 31504, 44, 31513, 45, 31522, 46, 31531, 47, 31540, 48, 31549, 49, 31558, 50, 31567, 51, 31576, 52, 31585, 53, 31594, 54, 31603, 55, 31612, 56, 31621, 57, 31630, 58, 31639, 59, 31648, 60, 31657, 61, 31666, 62, 31675, 63, 31684, 64, 31693,
-	// case 32 bits
-	/* 31405 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31410,
-	/* 31410 Features +zalrsc */ 0x80009, 0,
-	/* 31412 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 33 bits
-	/* 31414 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31419,
-	/* 31419 Features +zalrsc */ 0x80009, 0,
-	/* 31421 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 34 bits
-	/* 31423 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31428,
-	/* 31428 Features +zalrsc */ 0x80009, 0,
-	/* 31430 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 35 bits
-	/* 31432 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31437,
-	/* 31437 Features +zalrsc */ 0x80009, 0,
-	/* 31439 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 36 bits
-	/* 31441 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31446,
-	/* 31446 Features +zalrsc */ 0x80009, 0,
-	/* 31448 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 37 bits
-	/* 31450 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31455,
-	/* 31455 Features +zalrsc */ 0x80009, 0,
-	/* 31457 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 38 bits
-	/* 31459 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31464,
-	/* 31464 Features +zalrsc */ 0x80009, 0,
-	/* 31466 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 39 bits
-	/* 31468 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31473,
-	/* 31473 Features +zalrsc */ 0x80009, 0,
-	/* 31475 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 40 bits
-	/* 31477 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31482,
-	/* 31482 Features +zalrsc */ 0x80009, 0,
-	/* 31484 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 41 bits
-	/* 31486 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31491,
-	/* 31491 Features +zalrsc */ 0x80009, 0,
-	/* 31493 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 42 bits
-	/* 31495 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31500,
-	/* 31500 Features +zalrsc */ 0x80009, 0,
-	/* 31502 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 43 bits
-	/* 31504 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31509,
-	/* 31509 Features +zalrsc */ 0x80009, 0,
-	/* 31511 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 44 bits
-	/* 31513 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31518,
-	/* 31518 Features +zalrsc */ 0x80009, 0,
-	/* 31520 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 45 bits
-	/* 31522 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31527,
-	/* 31527 Features +zalrsc */ 0x80009, 0,
-	/* 31529 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 46 bits
-	/* 31531 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31536,
-	/* 31536 Features +zalrsc */ 0x80009, 0,
-	/* 31538 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 47 bits
-	/* 31540 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31545,
-	/* 31545 Features +zalrsc */ 0x80009, 0,
-	/* 31547 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 48 bits
-	/* 31549 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31554,
-	/* 31554 Features +zalrsc */ 0x80009, 0,
-	/* 31556 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 49 bits
-	/* 31558 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31563,
-	/* 31563 Features +zalrsc */ 0x80009, 0,
-	/* 31565 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 50 bits
-	/* 31567 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31572,
-	/* 31572 Features +zalrsc */ 0x80009, 0,
-	/* 31574 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 51 bits
-	/* 31576 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31581,
-	/* 31581 Features +zalrsc */ 0x80009, 0,
-	/* 31583 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 52 bits
-	/* 31585 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31590,
-	/* 31590 Features +zalrsc */ 0x80009, 0,
-	/* 31592 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 53 bits
-	/* 31594 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31599,
-	/* 31599 Features +zalrsc */ 0x80009, 0,
-	/* 31601 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 54 bits
-	/* 31603 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31608,
-	/* 31608 Features +zalrsc */ 0x80009, 0,
-	/* 31610 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 55 bits
-	/* 31612 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31617,
-	/* 31617 Features +zalrsc */ 0x80009, 0,
-	/* 31619 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 56 bits
-	/* 31621 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31626,
-	/* 31626 Features +zalrsc */ 0x80009, 0,
-	/* 31628 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 57 bits
-	/* 31630 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31635,
-	/* 31635 Features +zalrsc */ 0x80009, 0,
-	/* 31637 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 58 bits
-	/* 31639 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31644,
-	/* 31644 Features +zalrsc */ 0x80009, 0,
-	/* 31646 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 59 bits
-	/* 31648 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31653,
-	/* 31653 Features +zalrsc */ 0x80009, 0,
-	/* 31655 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 60 bits
-	/* 31657 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31662,
-	/* 31662 Features +zalrsc */ 0x80009, 0,
-	/* 31664 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 61 bits
-	/* 31666 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31671,
-	/* 31671 Features +zalrsc */ 0x80009, 0,
-	/* 31673 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 62 bits
-	/* 31675 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31680,
-	/* 31680 Features +zalrsc */ 0x80009, 0,
-	/* 31682 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 63 bits
-	/* 31684 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31689,
-	/* 31689 Features +zalrsc */ 0x80009, 0,
-	/* 31691 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
-	// case 64 bits
-	/* 31693 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31698,
-	/* 31698 Features +zalrsc */ 0x80009, 0,
-	/* 31700 Offer gprb, gprb, gprb, gprb at cost 4, from cmpxchg64-acq_rel (memory/atomic.toml:88) */ 0x200012, 0,
-	// case G_ATOMICRMW_XCHG
-	/* 31702 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 31771, 33, 31780, 34, 31789, 35, 31798, 36, 31807, 37, 31816, 38, 31825, 39, 31834, 40, 31843, 41, 31852, 42, 31861, 43, 31870, 44, 31879, 45, 31888, 46, 31897, 47, 31906, 48, 31915, 49, 31924, 50, 31933, 51, 31942, 52, 31951, 53, 31960, 54, 31969, 55, 31978, 56, 31987, 57, 31996, 58, 32005, 59, 32014, 60, 32023, 61, 32032, 62, 32041, 63, 32050, 64, 32059,
-	// case 32 bits
-	/* 31771 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31776,
-	/* 31776 Features +zaamo */ 0x70009, 0,
-	/* 31778 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 33 bits
-	/* 31780 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31785,
-	/* 31785 Features +zaamo */ 0x70009, 0,
-	/* 31787 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 34 bits
-	/* 31789 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31794,
-	/* 31794 Features +zaamo */ 0x70009, 0,
-	/* 31796 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 35 bits
-	/* 31798 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31803,
-	/* 31803 Features +zaamo */ 0x70009, 0,
-	/* 31805 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 36 bits
-	/* 31807 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31812,
-	/* 31812 Features +zaamo */ 0x70009, 0,
-	/* 31814 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 37 bits
-	/* 31816 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31821,
-	/* 31821 Features +zaamo */ 0x70009, 0,
-	/* 31823 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 38 bits
-	/* 31825 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31830,
-	/* 31830 Features +zaamo */ 0x70009, 0,
-	/* 31832 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 39 bits
-	/* 31834 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31839,
-	/* 31839 Features +zaamo */ 0x70009, 0,
-	/* 31841 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 40 bits
-	/* 31843 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31848,
-	/* 31848 Features +zaamo */ 0x70009, 0,
-	/* 31850 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 41 bits
-	/* 31852 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31857,
-	/* 31857 Features +zaamo */ 0x70009, 0,
-	/* 31859 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 42 bits
-	/* 31861 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31866,
-	/* 31866 Features +zaamo */ 0x70009, 0,
-	/* 31868 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 43 bits
-	/* 31870 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31875,
-	/* 31875 Features +zaamo */ 0x70009, 0,
-	/* 31877 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 44 bits
-	/* 31879 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31884,
-	/* 31884 Features +zaamo */ 0x70009, 0,
-	/* 31886 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 45 bits
-	/* 31888 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31893,
-	/* 31893 Features +zaamo */ 0x70009, 0,
-	/* 31895 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 46 bits
-	/* 31897 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31902,
-	/* 31902 Features +zaamo */ 0x70009, 0,
-	/* 31904 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 47 bits
-	/* 31906 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31911,
-	/* 31911 Features +zaamo */ 0x70009, 0,
-	/* 31913 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 48 bits
-	/* 31915 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31920,
-	/* 31920 Features +zaamo */ 0x70009, 0,
-	/* 31922 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 49 bits
-	/* 31924 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31929,
-	/* 31929 Features +zaamo */ 0x70009, 0,
-	/* 31931 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 50 bits
-	/* 31933 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31938,
-	/* 31938 Features +zaamo */ 0x70009, 0,
-	/* 31940 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 51 bits
-	/* 31942 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31947,
-	/* 31947 Features +zaamo */ 0x70009, 0,
-	/* 31949 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 52 bits
-	/* 31951 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31956,
-	/* 31956 Features +zaamo */ 0x70009, 0,
-	/* 31958 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 53 bits
-	/* 31960 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31965,
-	/* 31965 Features +zaamo */ 0x70009, 0,
-	/* 31967 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 54 bits
-	/* 31969 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31974,
-	/* 31974 Features +zaamo */ 0x70009, 0,
-	/* 31976 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 55 bits
-	/* 31978 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31983,
-	/* 31983 Features +zaamo */ 0x70009, 0,
-	/* 31985 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 56 bits
-	/* 31987 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31992,
-	/* 31992 Features +zaamo */ 0x70009, 0,
-	/* 31994 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 57 bits
-	/* 31996 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32001,
-	/* 32001 Features +zaamo */ 0x70009, 0,
-	/* 32003 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 58 bits
-	/* 32005 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32010,
-	/* 32010 Features +zaamo */ 0x70009, 0,
-	/* 32012 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 59 bits
-	/* 32014 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32019,
-	/* 32019 Features +zaamo */ 0x70009, 0,
-	/* 32021 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 60 bits
-	/* 32023 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32028,
-	/* 32028 Features +zaamo */ 0x70009, 0,
-	/* 32030 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 61 bits
-	/* 32032 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32037,
-	/* 32037 Features +zaamo */ 0x70009, 0,
-	/* 32039 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 62 bits
-	/* 32041 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32046,
-	/* 32046 Features +zaamo */ 0x70009, 0,
-	/* 32048 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 63 bits
-	/* 32050 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32055,
-	/* 32055 Features +zaamo */ 0x70009, 0,
-	/* 32057 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 64 bits
-	/* 32059 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32064,
-	/* 32064 Features +zaamo */ 0x70009, 0,
-	/* 32066 Offer gprb, gprb, gprb at cost 1, from amoswap64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case G_ATOMICRMW_ADD
-	/* 32068 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 32137, 33, 32146, 34, 32155, 35, 32164, 36, 32173, 37, 32182, 38, 32191, 39, 32200, 40, 32209, 41, 32218, 42, 32227, 43, 32236, 44, 32245, 45, 32254, 46, 32263, 47, 32272, 48, 32281, 49, 32290, 50, 32299, 51, 32308, 52, 32317, 53, 32326, 54, 32335, 55, 32344, 56, 32353, 57, 32362, 58, 32371, 59, 32380, 60, 32389, 61, 32398, 62, 32407, 63, 32416, 64, 32425,
-	// case 32 bits
-	/* 32137 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32142,
-	/* 32142 Features +zaamo */ 0x70009, 0,
-	/* 32144 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 33 bits
-	/* 32146 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32151,
-	/* 32151 Features +zaamo */ 0x70009, 0,
-	/* 32153 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 34 bits
-	/* 32155 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32160,
-	/* 32160 Features +zaamo */ 0x70009, 0,
-	/* 32162 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 35 bits
-	/* 32164 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32169,
-	/* 32169 Features +zaamo */ 0x70009, 0,
-	/* 32171 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 36 bits
-	/* 32173 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32178,
-	/* 32178 Features +zaamo */ 0x70009, 0,
-	/* 32180 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 37 bits
-	/* 32182 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32187,
-	/* 32187 Features +zaamo */ 0x70009, 0,
-	/* 32189 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 38 bits
-	/* 32191 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32196,
-	/* 32196 Features +zaamo */ 0x70009, 0,
-	/* 32198 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 39 bits
-	/* 32200 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32205,
-	/* 32205 Features +zaamo */ 0x70009, 0,
-	/* 32207 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 40 bits
-	/* 32209 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32214,
-	/* 32214 Features +zaamo */ 0x70009, 0,
-	/* 32216 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 41 bits
-	/* 32218 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32223,
-	/* 32223 Features +zaamo */ 0x70009, 0,
-	/* 32225 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 42 bits
-	/* 32227 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32232,
-	/* 32232 Features +zaamo */ 0x70009, 0,
-	/* 32234 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 43 bits
-	/* 32236 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32241,
-	/* 32241 Features +zaamo */ 0x70009, 0,
-	/* 32243 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 44 bits
-	/* 32245 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32250,
-	/* 32250 Features +zaamo */ 0x70009, 0,
-	/* 32252 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 45 bits
-	/* 32254 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32259,
-	/* 32259 Features +zaamo */ 0x70009, 0,
-	/* 32261 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 46 bits
-	/* 32263 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32268,
-	/* 32268 Features +zaamo */ 0x70009, 0,
-	/* 32270 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 47 bits
-	/* 32272 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32277,
-	/* 32277 Features +zaamo */ 0x70009, 0,
-	/* 32279 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 48 bits
-	/* 32281 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32286,
-	/* 32286 Features +zaamo */ 0x70009, 0,
-	/* 32288 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 49 bits
-	/* 32290 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32295,
-	/* 32295 Features +zaamo */ 0x70009, 0,
-	/* 32297 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 50 bits
-	/* 32299 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32304,
-	/* 32304 Features +zaamo */ 0x70009, 0,
-	/* 32306 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 51 bits
-	/* 32308 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32313,
-	/* 32313 Features +zaamo */ 0x70009, 0,
-	/* 32315 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 52 bits
-	/* 32317 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32322,
-	/* 32322 Features +zaamo */ 0x70009, 0,
-	/* 32324 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 53 bits
-	/* 32326 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32331,
-	/* 32331 Features +zaamo */ 0x70009, 0,
-	/* 32333 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 54 bits
-	/* 32335 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32340,
-	/* 32340 Features +zaamo */ 0x70009, 0,
-	/* 32342 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 55 bits
-	/* 32344 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32349,
-	/* 32349 Features +zaamo */ 0x70009, 0,
-	/* 32351 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 56 bits
-	/* 32353 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32358,
-	/* 32358 Features +zaamo */ 0x70009, 0,
-	/* 32360 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 57 bits
-	/* 32362 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32367,
-	/* 32367 Features +zaamo */ 0x70009, 0,
-	/* 32369 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 58 bits
-	/* 32371 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32376,
-	/* 32376 Features +zaamo */ 0x70009, 0,
-	/* 32378 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 59 bits
-	/* 32380 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32385,
-	/* 32385 Features +zaamo */ 0x70009, 0,
-	/* 32387 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 60 bits
-	/* 32389 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32394,
-	/* 32394 Features +zaamo */ 0x70009, 0,
-	/* 32396 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 61 bits
-	/* 32398 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32403,
-	/* 32403 Features +zaamo */ 0x70009, 0,
-	/* 32405 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 62 bits
-	/* 32407 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32412,
-	/* 32412 Features +zaamo */ 0x70009, 0,
-	/* 32414 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 63 bits
-	/* 32416 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32421,
-	/* 32421 Features +zaamo */ 0x70009, 0,
-	/* 32423 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 64 bits
-	/* 32425 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32430,
-	/* 32430 Features +zaamo */ 0x70009, 0,
-	/* 32432 Offer gprb, gprb, gprb at cost 1, from amoadd64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case G_ATOMICRMW_SUB
-	/* 32434 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 32503, 33, 32512, 34, 32521, 35, 32530, 36, 32539, 37, 32548, 38, 32557, 39, 32566, 40, 32575, 41, 32584, 42, 32593, 43, 32602, 44, 32611, 45, 32620, 46, 32629, 47, 32638, 48, 32647, 49, 32656, 50, 32665, 51, 32674, 52, 32683, 53, 32692, 54, 32701, 55, 32710, 56, 32719, 57, 32728, 58, 32737, 59, 32746, 60, 32755, 61, 32764, 62, 32773, 63, 32782, 64, 32791,
-	// case 32 bits
-	/* 32503 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32508,
-	/* 32508 Features +zaamo */ 0x70009, 0,
-	/* 32510 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 33 bits
-	/* 32512 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32517,
-	/* 32517 Features +zaamo */ 0x70009, 0,
-	/* 32519 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 34 bits
-	/* 32521 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32526,
-	/* 32526 Features +zaamo */ 0x70009, 0,
-	/* 32528 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 35 bits
-	/* 32530 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32535,
-	/* 32535 Features +zaamo */ 0x70009, 0,
-	/* 32537 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 36 bits
-	/* 32539 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32544,
-	/* 32544 Features +zaamo */ 0x70009, 0,
-	/* 32546 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 37 bits
-	/* 32548 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32553,
-	/* 32553 Features +zaamo */ 0x70009, 0,
-	/* 32555 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 38 bits
-	/* 32557 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32562,
-	/* 32562 Features +zaamo */ 0x70009, 0,
-	/* 32564 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 39 bits
-	/* 32566 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32571,
-	/* 32571 Features +zaamo */ 0x70009, 0,
-	/* 32573 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 40 bits
-	/* 32575 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32580,
-	/* 32580 Features +zaamo */ 0x70009, 0,
-	/* 32582 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 41 bits
-	/* 32584 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32589,
-	/* 32589 Features +zaamo */ 0x70009, 0,
-	/* 32591 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 42 bits
-	/* 32593 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32598,
-	/* 32598 Features +zaamo */ 0x70009, 0,
-	/* 32600 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 43 bits
-	/* 32602 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32607,
-	/* 32607 Features +zaamo */ 0x70009, 0,
-	/* 32609 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 44 bits
-	/* 32611 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32616,
-	/* 32616 Features +zaamo */ 0x70009, 0,
-	/* 32618 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 45 bits
-	/* 32620 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32625,
-	/* 32625 Features +zaamo */ 0x70009, 0,
-	/* 32627 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 46 bits
-	/* 32629 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32634,
-	/* 32634 Features +zaamo */ 0x70009, 0,
-	/* 32636 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 47 bits
-	/* 32638 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32643,
-	/* 32643 Features +zaamo */ 0x70009, 0,
-	/* 32645 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 48 bits
-	/* 32647 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32652,
-	/* 32652 Features +zaamo */ 0x70009, 0,
-	/* 32654 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 49 bits
-	/* 32656 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32661,
-	/* 32661 Features +zaamo */ 0x70009, 0,
-	/* 32663 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 50 bits
-	/* 32665 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32670,
-	/* 32670 Features +zaamo */ 0x70009, 0,
-	/* 32672 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 51 bits
-	/* 32674 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32679,
-	/* 32679 Features +zaamo */ 0x70009, 0,
-	/* 32681 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 52 bits
-	/* 32683 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32688,
-	/* 32688 Features +zaamo */ 0x70009, 0,
-	/* 32690 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 53 bits
-	/* 32692 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32697,
-	/* 32697 Features +zaamo */ 0x70009, 0,
-	/* 32699 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 54 bits
-	/* 32701 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32706,
-	/* 32706 Features +zaamo */ 0x70009, 0,
-	/* 32708 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 55 bits
-	/* 32710 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32715,
-	/* 32715 Features +zaamo */ 0x70009, 0,
-	/* 32717 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 56 bits
-	/* 32719 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32724,
-	/* 32724 Features +zaamo */ 0x70009, 0,
-	/* 32726 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 57 bits
-	/* 32728 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32733,
-	/* 32733 Features +zaamo */ 0x70009, 0,
-	/* 32735 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 58 bits
-	/* 32737 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32742,
-	/* 32742 Features +zaamo */ 0x70009, 0,
-	/* 32744 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 59 bits
-	/* 32746 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32751,
-	/* 32751 Features +zaamo */ 0x70009, 0,
-	/* 32753 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 60 bits
-	/* 32755 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32760,
-	/* 32760 Features +zaamo */ 0x70009, 0,
-	/* 32762 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 61 bits
-	/* 32764 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32769,
-	/* 32769 Features +zaamo */ 0x70009, 0,
-	/* 32771 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 62 bits
-	/* 32773 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32778,
-	/* 32778 Features +zaamo */ 0x70009, 0,
-	/* 32780 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 63 bits
-	/* 32782 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32787,
-	/* 32787 Features +zaamo */ 0x70009, 0,
-	/* 32789 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case 64 bits
-	/* 32791 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32796,
-	/* 32796 Features +zaamo */ 0x70009, 0,
-	/* 32798 Offer gprb, gprb, gprb at cost 2, from amosub64_aq (memory/atomic.toml:39) */ 0xe0012, 0,
-	// case G_ATOMICRMW_AND
-	/* 32800 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 32869, 33, 32878, 34, 32887, 35, 32896, 36, 32905, 37, 32914, 38, 32923, 39, 32932, 40, 32941, 41, 32950, 42, 32959, 43, 32968, 44, 32977, 45, 32986, 46, 32995, 47, 33004, 48, 33013, 49, 33022, 50, 33031, 51, 33040, 52, 33049, 53, 33058, 54, 33067, 55, 33076, 56, 33085, 57, 33094, 58, 33103, 59, 33112, 60, 33121, 61, 33130, 62, 33139, 63, 33148, 64, 33157,
-	// case 32 bits
-	/* 32869 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32874,
-	/* 32874 Features +zaamo */ 0x70009, 0,
-	/* 32876 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 33 bits
-	/* 32878 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32883,
-	/* 32883 Features +zaamo */ 0x70009, 0,
-	/* 32885 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 34 bits
-	/* 32887 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32892,
-	/* 32892 Features +zaamo */ 0x70009, 0,
-	/* 32894 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 35 bits
-	/* 32896 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32901,
-	/* 32901 Features +zaamo */ 0x70009, 0,
-	/* 32903 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 36 bits
-	/* 32905 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32910,
-	/* 32910 Features +zaamo */ 0x70009, 0,
-	/* 32912 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 37 bits
-	/* 32914 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32919,
-	/* 32919 Features +zaamo */ 0x70009, 0,
-	/* 32921 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 38 bits
-	/* 32923 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32928,
-	/* 32928 Features +zaamo */ 0x70009, 0,
-	/* 32930 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 39 bits
-	/* 32932 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32937,
-	/* 32937 Features +zaamo */ 0x70009, 0,
-	/* 32939 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 40 bits
-	/* 32941 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32946,
-	/* 32946 Features +zaamo */ 0x70009, 0,
-	/* 32948 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 41 bits
-	/* 32950 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32955,
-	/* 32955 Features +zaamo */ 0x70009, 0,
-	/* 32957 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 42 bits
-	/* 32959 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32964,
-	/* 32964 Features +zaamo */ 0x70009, 0,
-	/* 32966 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 43 bits
-	/* 32968 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32973,
-	/* 32973 Features +zaamo */ 0x70009, 0,
-	/* 32975 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 44 bits
-	/* 32977 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32982,
-	/* 32982 Features +zaamo */ 0x70009, 0,
-	/* 32984 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 45 bits
-	/* 32986 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32991,
-	/* 32991 Features +zaamo */ 0x70009, 0,
-	/* 32993 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 46 bits
-	/* 32995 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33000,
-	/* 33000 Features +zaamo */ 0x70009, 0,
-	/* 33002 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 47 bits
-	/* 33004 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33009,
-	/* 33009 Features +zaamo */ 0x70009, 0,
-	/* 33011 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 48 bits
-	/* 33013 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33018,
-	/* 33018 Features +zaamo */ 0x70009, 0,
-	/* 33020 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 49 bits
-	/* 33022 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33027,
-	/* 33027 Features +zaamo */ 0x70009, 0,
-	/* 33029 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 50 bits
-	/* 33031 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33036,
-	/* 33036 Features +zaamo */ 0x70009, 0,
-	/* 33038 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 51 bits
-	/* 33040 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33045,
-	/* 33045 Features +zaamo */ 0x70009, 0,
-	/* 33047 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 52 bits
-	/* 33049 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33054,
-	/* 33054 Features +zaamo */ 0x70009, 0,
-	/* 33056 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 53 bits
-	/* 33058 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33063,
-	/* 33063 Features +zaamo */ 0x70009, 0,
-	/* 33065 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 54 bits
-	/* 33067 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33072,
-	/* 33072 Features +zaamo */ 0x70009, 0,
-	/* 33074 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 55 bits
-	/* 33076 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33081,
-	/* 33081 Features +zaamo */ 0x70009, 0,
-	/* 33083 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 56 bits
-	/* 33085 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33090,
-	/* 33090 Features +zaamo */ 0x70009, 0,
-	/* 33092 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 57 bits
-	/* 33094 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33099,
-	/* 33099 Features +zaamo */ 0x70009, 0,
-	/* 33101 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 58 bits
-	/* 33103 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33108,
-	/* 33108 Features +zaamo */ 0x70009, 0,
-	/* 33110 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 59 bits
-	/* 33112 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33117,
-	/* 33117 Features +zaamo */ 0x70009, 0,
-	/* 33119 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 60 bits
-	/* 33121 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33126,
-	/* 33126 Features +zaamo */ 0x70009, 0,
-	/* 33128 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 61 bits
-	/* 33130 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33135,
-	/* 33135 Features +zaamo */ 0x70009, 0,
-	/* 33137 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 62 bits
-	/* 33139 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33144,
-	/* 33144 Features +zaamo */ 0x70009, 0,
-	/* 33146 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 63 bits
-	/* 33148 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33153,
-	/* 33153 Features +zaamo */ 0x70009, 0,
-	/* 33155 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 64 bits
-	/* 33157 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33162,
-	/* 33162 Features +zaamo */ 0x70009, 0,
-	/* 33164 Offer gprb, gprb, gprb at cost 1, from amoand64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case G_ATOMICRMW_NAND
-	/* 33166 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 33235, 33, 33244, 34, 33253, 35, 33262, 36, 33271, 37, 33280, 38, 33289, 39, 33298, 40, 33307, 41, 33316, 42, 33325, 43, 33334, 44, 33343, 45, 33352, 46, 33361, 47, 33370, 48, 33379, 49, 33388, 50, 33397, 51, 33406, 52, 33415, 53, 33424, 54, 33433, 55, 33442, 56, 33451, 57, 33460, 58, 33469, 59, 33478, 60, 33487, 61, 33496, 62, 33505, 63, 33514, 64, 33523,
-	// case 32 bits
-	/* 33235 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33240,
-	/* 33240 Features +zalrsc */ 0x80009, 0,
-	/* 33242 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 33 bits
-	/* 33244 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33249,
-	/* 33249 Features +zalrsc */ 0x80009, 0,
-	/* 33251 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 34 bits
-	/* 33253 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33258,
-	/* 33258 Features +zalrsc */ 0x80009, 0,
-	/* 33260 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 35 bits
-	/* 33262 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33267,
-	/* 33267 Features +zalrsc */ 0x80009, 0,
-	/* 33269 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 36 bits
-	/* 33271 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33276,
-	/* 33276 Features +zalrsc */ 0x80009, 0,
-	/* 33278 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 37 bits
-	/* 33280 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33285,
-	/* 33285 Features +zalrsc */ 0x80009, 0,
-	/* 33287 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 38 bits
-	/* 33289 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33294,
-	/* 33294 Features +zalrsc */ 0x80009, 0,
-	/* 33296 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 39 bits
-	/* 33298 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33303,
-	/* 33303 Features +zalrsc */ 0x80009, 0,
-	/* 33305 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 40 bits
-	/* 33307 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33312,
-	/* 33312 Features +zalrsc */ 0x80009, 0,
-	/* 33314 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 41 bits
-	/* 33316 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33321,
-	/* 33321 Features +zalrsc */ 0x80009, 0,
-	/* 33323 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 42 bits
-	/* 33325 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33330,
-	/* 33330 Features +zalrsc */ 0x80009, 0,
-	/* 33332 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 43 bits
-	/* 33334 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33339,
-	/* 33339 Features +zalrsc */ 0x80009, 0,
-	/* 33341 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 44 bits
-	/* 33343 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33348,
-	/* 33348 Features +zalrsc */ 0x80009, 0,
-	/* 33350 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 45 bits
-	/* 33352 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33357,
-	/* 33357 Features +zalrsc */ 0x80009, 0,
-	/* 33359 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 46 bits
-	/* 33361 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33366,
-	/* 33366 Features +zalrsc */ 0x80009, 0,
-	/* 33368 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 47 bits
-	/* 33370 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33375,
-	/* 33375 Features +zalrsc */ 0x80009, 0,
-	/* 33377 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 48 bits
-	/* 33379 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33384,
-	/* 33384 Features +zalrsc */ 0x80009, 0,
-	/* 33386 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 49 bits
-	/* 33388 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33393,
-	/* 33393 Features +zalrsc */ 0x80009, 0,
-	/* 33395 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 50 bits
-	/* 33397 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33402,
-	/* 33402 Features +zalrsc */ 0x80009, 0,
-	/* 33404 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 51 bits
-	/* 33406 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33411,
-	/* 33411 Features +zalrsc */ 0x80009, 0,
-	/* 33413 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 52 bits
-	/* 33415 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33420,
-	/* 33420 Features +zalrsc */ 0x80009, 0,
-	/* 33422 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 53 bits
-	/* 33424 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33429,
-	/* 33429 Features +zalrsc */ 0x80009, 0,
-	/* 33431 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 54 bits
-	/* 33433 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33438,
-	/* 33438 Features +zalrsc */ 0x80009, 0,
-	/* 33440 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 55 bits
-	/* 33442 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33447,
-	/* 33447 Features +zalrsc */ 0x80009, 0,
-	/* 33449 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 56 bits
-	/* 33451 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33456,
-	/* 33456 Features +zalrsc */ 0x80009, 0,
-	/* 33458 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 57 bits
-	/* 33460 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33465,
-	/* 33465 Features +zalrsc */ 0x80009, 0,
-	/* 33467 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 58 bits
-	/* 33469 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33474,
-	/* 33474 Features +zalrsc */ 0x80009, 0,
-	/* 33476 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 59 bits
-	/* 33478 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33483,
-	/* 33483 Features +zalrsc */ 0x80009, 0,
-	/* 33485 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 60 bits
-	/* 33487 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33492,
-	/* 33492 Features +zalrsc */ 0x80009, 0,
-	/* 33494 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 61 bits
-	/* 33496 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33501,
-	/* 33501 Features +zalrsc */ 0x80009, 0,
-	/* 33503 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 62 bits
-	/* 33505 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33510,
-	/* 33510 Features +zalrsc */ 0x80009, 0,
-	/* 33512 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 63 bits
-	/* 33514 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33519,
-	/* 33519 Features +zalrsc */ 0x80009, 0,
-	/* 33521 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case 64 bits
-	/* 33523 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33528,
-	/* 33528 Features +zalrsc */ 0x80009, 0,
-	/* 33530 Offer gprb, gprb, gprb at cost 4, from nand64-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
-	// case G_ATOMICRMW_OR
-	/* 33532 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 33601, 33, 33610, 34, 33619, 35, 33628, 36, 33637, 37, 33646, 38, 33655, 39, 33664, 40, 33673, 41, 33682, 42, 33691, 43, 33700, 44, 33709, 45, 33718, 46, 33727, 47, 33736, 48, 33745, 49, 33754, 50, 33763, 51, 33772, 52, 33781, 53, 33790, 54, 33799, 55, 33808, 56, 33817, 57, 33826, 58, 33835, 59, 33844, 60, 33853, 61, 33862, 62, 33871, 63, 33880, 64, 33889,
-	// case 32 bits
-	/* 33601 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33606,
-	/* 33606 Features +zaamo */ 0x70009, 0,
-	/* 33608 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 33 bits
-	/* 33610 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33615,
-	/* 33615 Features +zaamo */ 0x70009, 0,
-	/* 33617 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 34 bits
-	/* 33619 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33624,
-	/* 33624 Features +zaamo */ 0x70009, 0,
-	/* 33626 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 35 bits
-	/* 33628 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33633,
-	/* 33633 Features +zaamo */ 0x70009, 0,
-	/* 33635 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 36 bits
-	/* 33637 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33642,
-	/* 33642 Features +zaamo */ 0x70009, 0,
-	/* 33644 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 37 bits
-	/* 33646 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33651,
-	/* 33651 Features +zaamo */ 0x70009, 0,
-	/* 33653 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 38 bits
-	/* 33655 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33660,
-	/* 33660 Features +zaamo */ 0x70009, 0,
-	/* 33662 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 39 bits
-	/* 33664 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33669,
-	/* 33669 Features +zaamo */ 0x70009, 0,
-	/* 33671 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 40 bits
-	/* 33673 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33678,
-	/* 33678 Features +zaamo */ 0x70009, 0,
-	/* 33680 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 41 bits
-	/* 33682 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33687,
-	/* 33687 Features +zaamo */ 0x70009, 0,
-	/* 33689 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 42 bits
-	/* 33691 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33696,
-	/* 33696 Features +zaamo */ 0x70009, 0,
-	/* 33698 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 43 bits
-	/* 33700 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33705,
-	/* 33705 Features +zaamo */ 0x70009, 0,
-	/* 33707 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 44 bits
-	/* 33709 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33714,
-	/* 33714 Features +zaamo */ 0x70009, 0,
-	/* 33716 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 45 bits
-	/* 33718 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33723,
-	/* 33723 Features +zaamo */ 0x70009, 0,
-	/* 33725 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 46 bits
-	/* 33727 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33732,
-	/* 33732 Features +zaamo */ 0x70009, 0,
-	/* 33734 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 47 bits
-	/* 33736 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33741,
-	/* 33741 Features +zaamo */ 0x70009, 0,
-	/* 33743 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 48 bits
-	/* 33745 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33750,
-	/* 33750 Features +zaamo */ 0x70009, 0,
-	/* 33752 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 49 bits
-	/* 33754 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33759,
-	/* 33759 Features +zaamo */ 0x70009, 0,
-	/* 33761 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 50 bits
-	/* 33763 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33768,
-	/* 33768 Features +zaamo */ 0x70009, 0,
-	/* 33770 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 51 bits
-	/* 33772 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33777,
-	/* 33777 Features +zaamo */ 0x70009, 0,
-	/* 33779 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 52 bits
-	/* 33781 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33786,
-	/* 33786 Features +zaamo */ 0x70009, 0,
-	/* 33788 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 53 bits
-	/* 33790 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33795,
-	/* 33795 Features +zaamo */ 0x70009, 0,
-	/* 33797 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 54 bits
-	/* 33799 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33804,
-	/* 33804 Features +zaamo */ 0x70009, 0,
-	/* 33806 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 55 bits
-	/* 33808 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33813,
-	/* 33813 Features +zaamo */ 0x70009, 0,
-	/* 33815 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 56 bits
-	/* 33817 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33822,
-	/* 33822 Features +zaamo */ 0x70009, 0,
-	/* 33824 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 57 bits
-	/* 33826 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33831,
-	/* 33831 Features +zaamo */ 0x70009, 0,
-	/* 33833 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 58 bits
-	/* 33835 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33840,
-	/* 33840 Features +zaamo */ 0x70009, 0,
-	/* 33842 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 59 bits
-	/* 33844 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33849,
-	/* 33849 Features +zaamo */ 0x70009, 0,
-	/* 33851 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 60 bits
-	/* 33853 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33858,
-	/* 33858 Features +zaamo */ 0x70009, 0,
-	/* 33860 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 61 bits
-	/* 33862 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33867,
-	/* 33867 Features +zaamo */ 0x70009, 0,
-	/* 33869 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 62 bits
-	/* 33871 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33876,
-	/* 33876 Features +zaamo */ 0x70009, 0,
-	/* 33878 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 63 bits
-	/* 33880 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33885,
-	/* 33885 Features +zaamo */ 0x70009, 0,
-	/* 33887 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 64 bits
-	/* 33889 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33894,
-	/* 33894 Features +zaamo */ 0x70009, 0,
-	/* 33896 Offer gprb, gprb, gprb at cost 1, from amoor64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case G_ATOMICRMW_XOR
-	/* 33898 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 33967, 33, 33976, 34, 33985, 35, 33994, 36, 34003, 37, 34012, 38, 34021, 39, 34030, 40, 34039, 41, 34048, 42, 34057, 43, 34066, 44, 34075, 45, 34084, 46, 34093, 47, 34102, 48, 34111, 49, 34120, 50, 34129, 51, 34138, 52, 34147, 53, 34156, 54, 34165, 55, 34174, 56, 34183, 57, 34192, 58, 34201, 59, 34210, 60, 34219, 61, 34228, 62, 34237, 63, 34246, 64, 34255,
-	// case 32 bits
-	/* 33967 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33972,
-	/* 33972 Features +zaamo */ 0x70009, 0,
-	/* 33974 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 33 bits
-	/* 33976 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33981,
-	/* 33981 Features +zaamo */ 0x70009, 0,
-	/* 33983 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 34 bits
-	/* 33985 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33990,
-	/* 33990 Features +zaamo */ 0x70009, 0,
-	/* 33992 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 35 bits
-	/* 33994 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33999,
-	/* 33999 Features +zaamo */ 0x70009, 0,
-	/* 34001 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 36 bits
-	/* 34003 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34008,
-	/* 34008 Features +zaamo */ 0x70009, 0,
-	/* 34010 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 37 bits
-	/* 34012 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34017,
-	/* 34017 Features +zaamo */ 0x70009, 0,
-	/* 34019 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 38 bits
-	/* 34021 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34026,
-	/* 34026 Features +zaamo */ 0x70009, 0,
-	/* 34028 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 39 bits
-	/* 34030 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34035,
-	/* 34035 Features +zaamo */ 0x70009, 0,
-	/* 34037 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 40 bits
-	/* 34039 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34044,
-	/* 34044 Features +zaamo */ 0x70009, 0,
-	/* 34046 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 41 bits
-	/* 34048 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34053,
-	/* 34053 Features +zaamo */ 0x70009, 0,
-	/* 34055 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 42 bits
-	/* 34057 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34062,
-	/* 34062 Features +zaamo */ 0x70009, 0,
-	/* 34064 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 43 bits
-	/* 34066 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34071,
-	/* 34071 Features +zaamo */ 0x70009, 0,
-	/* 34073 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 44 bits
-	/* 34075 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34080,
-	/* 34080 Features +zaamo */ 0x70009, 0,
-	/* 34082 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 45 bits
-	/* 34084 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34089,
-	/* 34089 Features +zaamo */ 0x70009, 0,
-	/* 34091 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 46 bits
-	/* 34093 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34098,
-	/* 34098 Features +zaamo */ 0x70009, 0,
-	/* 34100 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 47 bits
-	/* 34102 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34107,
-	/* 34107 Features +zaamo */ 0x70009, 0,
-	/* 34109 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 48 bits
-	/* 34111 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34116,
-	/* 34116 Features +zaamo */ 0x70009, 0,
-	/* 34118 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 49 bits
-	/* 34120 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34125,
-	/* 34125 Features +zaamo */ 0x70009, 0,
-	/* 34127 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 50 bits
-	/* 34129 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34134,
-	/* 34134 Features +zaamo */ 0x70009, 0,
-	/* 34136 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 51 bits
-	/* 34138 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34143,
-	/* 34143 Features +zaamo */ 0x70009, 0,
-	/* 34145 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 52 bits
-	/* 34147 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34152,
-	/* 34152 Features +zaamo */ 0x70009, 0,
-	/* 34154 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 53 bits
-	/* 34156 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34161,
-	/* 34161 Features +zaamo */ 0x70009, 0,
-	/* 34163 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 54 bits
-	/* 34165 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34170,
-	/* 34170 Features +zaamo */ 0x70009, 0,
-	/* 34172 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 55 bits
-	/* 34174 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34179,
-	/* 34179 Features +zaamo */ 0x70009, 0,
-	/* 34181 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 56 bits
-	/* 34183 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34188,
-	/* 34188 Features +zaamo */ 0x70009, 0,
-	/* 34190 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 57 bits
-	/* 34192 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34197,
-	/* 34197 Features +zaamo */ 0x70009, 0,
-	/* 34199 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 58 bits
-	/* 34201 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34206,
-	/* 34206 Features +zaamo */ 0x70009, 0,
-	/* 34208 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 59 bits
-	/* 34210 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34215,
-	/* 34215 Features +zaamo */ 0x70009, 0,
-	/* 34217 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 60 bits
-	/* 34219 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34224,
-	/* 34224 Features +zaamo */ 0x70009, 0,
-	/* 34226 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 61 bits
-	/* 34228 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34233,
-	/* 34233 Features +zaamo */ 0x70009, 0,
-	/* 34235 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 62 bits
-	/* 34237 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34242,
-	/* 34242 Features +zaamo */ 0x70009, 0,
-	/* 34244 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 63 bits
-	/* 34246 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34251,
-	/* 34251 Features +zaamo */ 0x70009, 0,
-	/* 34253 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 64 bits
-	/* 34255 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34260,
-	/* 34260 Features +zaamo */ 0x70009, 0,
-	/* 34262 Offer gprb, gprb, gprb at cost 1, from amoxor64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case G_ATOMICRMW_MAX
-	/* 34264 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 34333, 33, 34342, 34, 34351, 35, 34360, 36, 34369, 37, 34378, 38, 34387, 39, 34396, 40, 34405, 41, 34414, 42, 34423, 43, 34432, 44, 34441, 45, 34450, 46, 34459, 47, 34468, 48, 34477, 49, 34486, 50, 34495, 51, 34504, 52, 34513, 53, 34522, 54, 34531, 55, 34540, 56, 34549, 57, 34558, 58, 34567, 59, 34576, 60, 34585, 61, 34594, 62, 34603, 63, 34612, 64, 34621,
-	// case 32 bits
-	/* 34333 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34338,
-	/* 34338 Features +zaamo */ 0x70009, 0,
-	/* 34340 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 33 bits
-	/* 34342 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34347,
-	/* 34347 Features +zaamo */ 0x70009, 0,
-	/* 34349 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 34 bits
-	/* 34351 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34356,
-	/* 34356 Features +zaamo */ 0x70009, 0,
-	/* 34358 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 35 bits
-	/* 34360 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34365,
-	/* 34365 Features +zaamo */ 0x70009, 0,
-	/* 34367 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 36 bits
-	/* 34369 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34374,
-	/* 34374 Features +zaamo */ 0x70009, 0,
-	/* 34376 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 37 bits
-	/* 34378 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34383,
-	/* 34383 Features +zaamo */ 0x70009, 0,
-	/* 34385 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 38 bits
-	/* 34387 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34392,
-	/* 34392 Features +zaamo */ 0x70009, 0,
-	/* 34394 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 39 bits
-	/* 34396 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34401,
-	/* 34401 Features +zaamo */ 0x70009, 0,
-	/* 34403 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 40 bits
-	/* 34405 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34410,
-	/* 34410 Features +zaamo */ 0x70009, 0,
-	/* 34412 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 41 bits
-	/* 34414 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34419,
-	/* 34419 Features +zaamo */ 0x70009, 0,
-	/* 34421 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 42 bits
-	/* 34423 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34428,
-	/* 34428 Features +zaamo */ 0x70009, 0,
-	/* 34430 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 43 bits
-	/* 34432 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34437,
-	/* 34437 Features +zaamo */ 0x70009, 0,
-	/* 34439 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 44 bits
-	/* 34441 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34446,
-	/* 34446 Features +zaamo */ 0x70009, 0,
-	/* 34448 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 45 bits
-	/* 34450 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34455,
-	/* 34455 Features +zaamo */ 0x70009, 0,
-	/* 34457 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 46 bits
-	/* 34459 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34464,
-	/* 34464 Features +zaamo */ 0x70009, 0,
-	/* 34466 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 47 bits
-	/* 34468 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34473,
-	/* 34473 Features +zaamo */ 0x70009, 0,
-	/* 34475 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 48 bits
-	/* 34477 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34482,
-	/* 34482 Features +zaamo */ 0x70009, 0,
-	/* 34484 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 49 bits
-	/* 34486 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34491,
-	/* 34491 Features +zaamo */ 0x70009, 0,
-	/* 34493 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 50 bits
-	/* 34495 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34500,
-	/* 34500 Features +zaamo */ 0x70009, 0,
-	/* 34502 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 51 bits
-	/* 34504 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34509,
-	/* 34509 Features +zaamo */ 0x70009, 0,
-	/* 34511 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 52 bits
-	/* 34513 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34518,
-	/* 34518 Features +zaamo */ 0x70009, 0,
-	/* 34520 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 53 bits
-	/* 34522 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34527,
-	/* 34527 Features +zaamo */ 0x70009, 0,
-	/* 34529 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 54 bits
-	/* 34531 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34536,
-	/* 34536 Features +zaamo */ 0x70009, 0,
-	/* 34538 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 55 bits
-	/* 34540 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34545,
-	/* 34545 Features +zaamo */ 0x70009, 0,
-	/* 34547 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 56 bits
-	/* 34549 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34554,
-	/* 34554 Features +zaamo */ 0x70009, 0,
-	/* 34556 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 57 bits
-	/* 34558 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34563,
-	/* 34563 Features +zaamo */ 0x70009, 0,
-	/* 34565 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 58 bits
-	/* 34567 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34572,
-	/* 34572 Features +zaamo */ 0x70009, 0,
-	/* 34574 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 59 bits
-	/* 34576 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34581,
-	/* 34581 Features +zaamo */ 0x70009, 0,
-	/* 34583 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 60 bits
-	/* 34585 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34590,
-	/* 34590 Features +zaamo */ 0x70009, 0,
-	/* 34592 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 61 bits
-	/* 34594 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34599,
-	/* 34599 Features +zaamo */ 0x70009, 0,
-	/* 34601 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 62 bits
-	/* 34603 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34608,
-	/* 34608 Features +zaamo */ 0x70009, 0,
-	/* 34610 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 63 bits
-	/* 34612 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34617,
-	/* 34617 Features +zaamo */ 0x70009, 0,
-	/* 34619 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 64 bits
-	/* 34621 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34626,
-	/* 34626 Features +zaamo */ 0x70009, 0,
-	/* 34628 Offer gprb, gprb, gprb at cost 1, from amomax64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case G_ATOMICRMW_MIN
-	/* 34630 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 34699, 33, 34708, 34, 34717, 35, 34726, 36, 34735, 37, 34744, 38, 34753, 39, 34762, 40, 34771, 41, 34780, 42, 34789, 43, 34798, 44, 34807, 45, 34816, 46, 34825, 47, 34834, 48, 34843, 49, 34852, 50, 34861, 51, 34870, 52, 34879, 53, 34888, 54, 34897, 55, 34906, 56, 34915, 57, 34924, 58, 34933, 59, 34942, 60, 34951, 61, 34960, 62, 34969, 63, 34978, 64, 34987,
-	// case 32 bits
-	/* 34699 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34704,
-	/* 34704 Features +zaamo */ 0x70009, 0,
-	/* 34706 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 33 bits
-	/* 34708 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34713,
-	/* 34713 Features +zaamo */ 0x70009, 0,
-	/* 34715 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 34 bits
-	/* 34717 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34722,
-	/* 34722 Features +zaamo */ 0x70009, 0,
-	/* 34724 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 35 bits
-	/* 34726 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34731,
-	/* 34731 Features +zaamo */ 0x70009, 0,
-	/* 34733 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 36 bits
-	/* 34735 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34740,
-	/* 34740 Features +zaamo */ 0x70009, 0,
-	/* 34742 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 37 bits
-	/* 34744 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34749,
-	/* 34749 Features +zaamo */ 0x70009, 0,
-	/* 34751 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 38 bits
-	/* 34753 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34758,
-	/* 34758 Features +zaamo */ 0x70009, 0,
-	/* 34760 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 39 bits
-	/* 34762 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34767,
-	/* 34767 Features +zaamo */ 0x70009, 0,
-	/* 34769 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 40 bits
-	/* 34771 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34776,
-	/* 34776 Features +zaamo */ 0x70009, 0,
-	/* 34778 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 41 bits
-	/* 34780 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34785,
-	/* 34785 Features +zaamo */ 0x70009, 0,
-	/* 34787 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 42 bits
-	/* 34789 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34794,
-	/* 34794 Features +zaamo */ 0x70009, 0,
-	/* 34796 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 43 bits
-	/* 34798 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34803,
-	/* 34803 Features +zaamo */ 0x70009, 0,
-	/* 34805 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 44 bits
-	/* 34807 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34812,
-	/* 34812 Features +zaamo */ 0x70009, 0,
-	/* 34814 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 45 bits
-	/* 34816 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34821,
-	/* 34821 Features +zaamo */ 0x70009, 0,
-	/* 34823 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 46 bits
-	/* 34825 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34830,
-	/* 34830 Features +zaamo */ 0x70009, 0,
-	/* 34832 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 47 bits
-	/* 34834 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34839,
-	/* 34839 Features +zaamo */ 0x70009, 0,
-	/* 34841 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 48 bits
-	/* 34843 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34848,
-	/* 34848 Features +zaamo */ 0x70009, 0,
-	/* 34850 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 49 bits
-	/* 34852 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34857,
-	/* 34857 Features +zaamo */ 0x70009, 0,
-	/* 34859 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 50 bits
-	/* 34861 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34866,
-	/* 34866 Features +zaamo */ 0x70009, 0,
-	/* 34868 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 51 bits
-	/* 34870 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34875,
-	/* 34875 Features +zaamo */ 0x70009, 0,
-	/* 34877 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 52 bits
-	/* 34879 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34884,
-	/* 34884 Features +zaamo */ 0x70009, 0,
-	/* 34886 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 53 bits
-	/* 34888 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34893,
-	/* 34893 Features +zaamo */ 0x70009, 0,
-	/* 34895 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 54 bits
-	/* 34897 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34902,
-	/* 34902 Features +zaamo */ 0x70009, 0,
-	/* 34904 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 55 bits
-	/* 34906 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34911,
-	/* 34911 Features +zaamo */ 0x70009, 0,
-	/* 34913 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 56 bits
-	/* 34915 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34920,
-	/* 34920 Features +zaamo */ 0x70009, 0,
-	/* 34922 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 57 bits
-	/* 34924 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34929,
-	/* 34929 Features +zaamo */ 0x70009, 0,
-	/* 34931 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 58 bits
-	/* 34933 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34938,
-	/* 34938 Features +zaamo */ 0x70009, 0,
-	/* 34940 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 59 bits
-	/* 34942 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34947,
-	/* 34947 Features +zaamo */ 0x70009, 0,
-	/* 34949 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 60 bits
-	/* 34951 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34956,
-	/* 34956 Features +zaamo */ 0x70009, 0,
-	/* 34958 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 61 bits
-	/* 34960 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34965,
-	/* 34965 Features +zaamo */ 0x70009, 0,
-	/* 34967 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 62 bits
-	/* 34969 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34974,
-	/* 34974 Features +zaamo */ 0x70009, 0,
-	/* 34976 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 63 bits
-	/* 34978 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34983,
-	/* 34983 Features +zaamo */ 0x70009, 0,
-	/* 34985 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 64 bits
-	/* 34987 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34992,
-	/* 34992 Features +zaamo */ 0x70009, 0,
-	/* 34994 Offer gprb, gprb, gprb at cost 1, from amomin64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case G_ATOMICRMW_UMAX
-	/* 34996 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 35065, 33, 35074, 34, 35083, 35, 35092, 36, 35101, 37, 35110, 38, 35119, 39, 35128, 40, 35137, 41, 35146, 42, 35155, 43, 35164, 44, 35173, 45, 35182, 46, 35191, 47, 35200, 48, 35209, 49, 35218, 50, 35227, 51, 35236, 52, 35245, 53, 35254, 54, 35263, 55, 35272, 56, 35281, 57, 35290, 58, 35299, 59, 35308, 60, 35317, 61, 35326, 62, 35335, 63, 35344, 64, 35353,
-	// case 32 bits
-	/* 35065 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35070,
-	/* 35070 Features +zaamo */ 0x70009, 0,
-	/* 35072 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 33 bits
-	/* 35074 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35079,
-	/* 35079 Features +zaamo */ 0x70009, 0,
-	/* 35081 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 34 bits
-	/* 35083 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35088,
-	/* 35088 Features +zaamo */ 0x70009, 0,
-	/* 35090 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 35 bits
-	/* 35092 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35097,
-	/* 35097 Features +zaamo */ 0x70009, 0,
-	/* 35099 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 36 bits
-	/* 35101 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35106,
-	/* 35106 Features +zaamo */ 0x70009, 0,
-	/* 35108 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 37 bits
-	/* 35110 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35115,
-	/* 35115 Features +zaamo */ 0x70009, 0,
-	/* 35117 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 38 bits
-	/* 35119 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35124,
-	/* 35124 Features +zaamo */ 0x70009, 0,
-	/* 35126 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 39 bits
-	/* 35128 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35133,
-	/* 35133 Features +zaamo */ 0x70009, 0,
-	/* 35135 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 40 bits
-	/* 35137 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35142,
-	/* 35142 Features +zaamo */ 0x70009, 0,
-	/* 35144 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 41 bits
-	/* 35146 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35151,
-	/* 35151 Features +zaamo */ 0x70009, 0,
-	/* 35153 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 42 bits
-	/* 35155 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35160,
-	/* 35160 Features +zaamo */ 0x70009, 0,
-	/* 35162 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 43 bits
-	/* 35164 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35169,
-	/* 35169 Features +zaamo */ 0x70009, 0,
-	/* 35171 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 44 bits
-	/* 35173 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35178,
-	/* 35178 Features +zaamo */ 0x70009, 0,
-	/* 35180 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 45 bits
-	/* 35182 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35187,
-	/* 35187 Features +zaamo */ 0x70009, 0,
-	/* 35189 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 46 bits
-	/* 35191 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35196,
-	/* 35196 Features +zaamo */ 0x70009, 0,
-	/* 35198 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 47 bits
-	/* 35200 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35205,
-	/* 35205 Features +zaamo */ 0x70009, 0,
-	/* 35207 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 48 bits
-	/* 35209 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35214,
-	/* 35214 Features +zaamo */ 0x70009, 0,
-	/* 35216 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 49 bits
-	/* 35218 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35223,
-	/* 35223 Features +zaamo */ 0x70009, 0,
-	/* 35225 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 50 bits
-	/* 35227 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35232,
-	/* 35232 Features +zaamo */ 0x70009, 0,
-	/* 35234 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 51 bits
-	/* 35236 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35241,
-	/* 35241 Features +zaamo */ 0x70009, 0,
-	/* 35243 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 52 bits
-	/* 35245 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35250,
-	/* 35250 Features +zaamo */ 0x70009, 0,
-	/* 35252 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 53 bits
-	/* 35254 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35259,
-	/* 35259 Features +zaamo */ 0x70009, 0,
-	/* 35261 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 54 bits
-	/* 35263 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35268,
-	/* 35268 Features +zaamo */ 0x70009, 0,
-	/* 35270 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 55 bits
-	/* 35272 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35277,
-	/* 35277 Features +zaamo */ 0x70009, 0,
-	/* 35279 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 56 bits
-	/* 35281 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35286,
-	/* 35286 Features +zaamo */ 0x70009, 0,
-	/* 35288 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 57 bits
-	/* 35290 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35295,
-	/* 35295 Features +zaamo */ 0x70009, 0,
-	/* 35297 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 58 bits
-	/* 35299 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35304,
-	/* 35304 Features +zaamo */ 0x70009, 0,
-	/* 35306 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 59 bits
-	/* 35308 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35313,
-	/* 35313 Features +zaamo */ 0x70009, 0,
-	/* 35315 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 60 bits
-	/* 35317 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35322,
-	/* 35322 Features +zaamo */ 0x70009, 0,
-	/* 35324 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 61 bits
-	/* 35326 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35331,
-	/* 35331 Features +zaamo */ 0x70009, 0,
-	/* 35333 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 62 bits
-	/* 35335 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35340,
-	/* 35340 Features +zaamo */ 0x70009, 0,
-	/* 35342 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 63 bits
-	/* 35344 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35349,
-	/* 35349 Features +zaamo */ 0x70009, 0,
-	/* 35351 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 64 bits
-	/* 35353 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35358,
-	/* 35358 Features +zaamo */ 0x70009, 0,
-	/* 35360 Offer gprb, gprb, gprb at cost 1, from amomaxu64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case G_ATOMICRMW_UMIN
-	/* 35362 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 35431, 33, 35440, 34, 35449, 35, 35458, 36, 35467, 37, 35476, 38, 35485, 39, 35494, 40, 35503, 41, 35512, 42, 35521, 43, 35530, 44, 35539, 45, 35548, 46, 35557, 47, 35566, 48, 35575, 49, 35584, 50, 35593, 51, 35602, 52, 35611, 53, 35620, 54, 35629, 55, 35638, 56, 35647, 57, 35656, 58, 35665, 59, 35674, 60, 35683, 61, 35692, 62, 35701, 63, 35710, 64, 35719,
-	// case 32 bits
-	/* 35431 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35436,
-	/* 35436 Features +zaamo */ 0x70009, 0,
-	/* 35438 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 33 bits
-	/* 35440 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35445,
-	/* 35445 Features +zaamo */ 0x70009, 0,
-	/* 35447 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 34 bits
-	/* 35449 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35454,
-	/* 35454 Features +zaamo */ 0x70009, 0,
-	/* 35456 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 35 bits
-	/* 35458 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35463,
-	/* 35463 Features +zaamo */ 0x70009, 0,
-	/* 35465 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 36 bits
-	/* 35467 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35472,
-	/* 35472 Features +zaamo */ 0x70009, 0,
-	/* 35474 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 37 bits
-	/* 35476 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35481,
-	/* 35481 Features +zaamo */ 0x70009, 0,
-	/* 35483 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 38 bits
-	/* 35485 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35490,
-	/* 35490 Features +zaamo */ 0x70009, 0,
-	/* 35492 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 39 bits
-	/* 35494 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35499,
-	/* 35499 Features +zaamo */ 0x70009, 0,
-	/* 35501 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 40 bits
-	/* 35503 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35508,
-	/* 35508 Features +zaamo */ 0x70009, 0,
-	/* 35510 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 41 bits
-	/* 35512 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35517,
-	/* 35517 Features +zaamo */ 0x70009, 0,
-	/* 35519 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 42 bits
-	/* 35521 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35526,
-	/* 35526 Features +zaamo */ 0x70009, 0,
-	/* 35528 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 43 bits
-	/* 35530 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35535,
-	/* 35535 Features +zaamo */ 0x70009, 0,
-	/* 35537 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 44 bits
-	/* 35539 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35544,
-	/* 35544 Features +zaamo */ 0x70009, 0,
-	/* 35546 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 45 bits
-	/* 35548 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35553,
-	/* 35553 Features +zaamo */ 0x70009, 0,
-	/* 35555 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 46 bits
-	/* 35557 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35562,
-	/* 35562 Features +zaamo */ 0x70009, 0,
-	/* 35564 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 47 bits
-	/* 35566 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35571,
-	/* 35571 Features +zaamo */ 0x70009, 0,
-	/* 35573 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 48 bits
-	/* 35575 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35580,
-	/* 35580 Features +zaamo */ 0x70009, 0,
-	/* 35582 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 49 bits
-	/* 35584 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35589,
-	/* 35589 Features +zaamo */ 0x70009, 0,
-	/* 35591 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 50 bits
-	/* 35593 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35598,
-	/* 35598 Features +zaamo */ 0x70009, 0,
-	/* 35600 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 51 bits
-	/* 35602 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35607,
-	/* 35607 Features +zaamo */ 0x70009, 0,
-	/* 35609 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 52 bits
-	/* 35611 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35616,
-	/* 35616 Features +zaamo */ 0x70009, 0,
-	/* 35618 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 53 bits
-	/* 35620 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35625,
-	/* 35625 Features +zaamo */ 0x70009, 0,
-	/* 35627 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 54 bits
-	/* 35629 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35634,
-	/* 35634 Features +zaamo */ 0x70009, 0,
-	/* 35636 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 55 bits
-	/* 35638 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35643,
-	/* 35643 Features +zaamo */ 0x70009, 0,
-	/* 35645 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 56 bits
-	/* 35647 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35652,
-	/* 35652 Features +zaamo */ 0x70009, 0,
-	/* 35654 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 57 bits
-	/* 35656 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35661,
-	/* 35661 Features +zaamo */ 0x70009, 0,
-	/* 35663 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 58 bits
-	/* 35665 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35670,
-	/* 35670 Features +zaamo */ 0x70009, 0,
-	/* 35672 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 59 bits
-	/* 35674 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35679,
-	/* 35679 Features +zaamo */ 0x70009, 0,
-	/* 35681 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 60 bits
-	/* 35683 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35688,
-	/* 35688 Features +zaamo */ 0x70009, 0,
-	/* 35690 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 61 bits
-	/* 35692 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35697,
-	/* 35697 Features +zaamo */ 0x70009, 0,
-	/* 35699 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 62 bits
-	/* 35701 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35706,
-	/* 35706 Features +zaamo */ 0x70009, 0,
-	/* 35708 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 63 bits
-	/* 35710 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35715,
-	/* 35715 Features +zaamo */ 0x70009, 0,
-	/* 35717 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case 64 bits
-	/* 35719 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35724,
-	/* 35724 Features +zaamo */ 0x70009, 0,
-	/* 35726 Offer gprb, gprb, gprb at cost 1, from amominu64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
-	// case G_FENCE
-	/* 35728 Offer any at cost 1, from fence-single-thread (memory/atomic.toml:182) */ 0x1b0012, 0,
-	// case G_INTRINSIC
-	/* 35730 Switch Results of 0.0: 1 */ 0x905, 0, 1, 1, 35735,
-	/* 35735 Switch Operands of 0.0: 2, 3 */ 0x805, 0, 2, 2, 35742, 3, 35752,
-	// case 2
-	/* 35742 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 35747,
-	/* 35747 Name llvm.thread.pointer */ 0x1000c, 0, 12,
-	/* 35750 Offer gprb at cost 0, from thread-pointer (memory/address.toml:118) */ 0x12, 0,
-	// case 3
-	/* 35752 Switch Kind of 0.2: 1, 3 */ 0x20505, 0, 2, 1, 35759, 3, 35774,
-	// case 1
-	/* 35759 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 35764,
-	/* 35764 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 35769,
-	/* 35769 Name llvm.threadlocal.address */ 0x1000c, 0, 11,
-	/* 35772 Offer gprb, any, gprb at cost 0, from thread-local-address (memory/address.toml:113) */ 0x210012, 0,
-	// case 3
-	/* 35774 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 35779,
-	/* 35779 Name llvm.frameaddress; else 35789 */ 0x1000c, 35789, 0,
-	/* 35782 Switch Imm of 0.2: 0; else 35789 */ 0x20005, 35789, 1, 0, 35787,
-	/* 35787 Offer gprb at cost 0, from frame-address (control.toml:154) */ 0x12, 35789,
-	/* 35789 Name llvm.returnaddress */ 0x1000c, 0, 10,
-	/* 35792 Switch Imm of 0.2: 0 */ 0x20005, 0, 1, 0, 35797,
-	/* 35797 Offer gprb at cost 1, from return-address (control.toml:154) */ 0x70012, 0,
-	// case G_INTRINSIC_W_SIDE_EFFECTS
-	/* 35799 Switch Results of 0.0: 1 */ 0x905, 0, 1, 1, 35804,
-	/* 35804 Switch Operands of 0.0: 6, 7 */ 0x805, 0, 2, 6, 35811, 7, 35911,
-	// case 6
-	/* 35811 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 35816,
-	/* 35816 Switch Kind of 0.3: 1 */ 0x30505, 0, 1, 1, 35821,
-	/* 35821 Switch Kind of 0.4: 1 */ 0x40505, 0, 1, 1, 35826,
-	/* 35826 Switch Kind of 0.5: 3 */ 0x50505, 0, 1, 3, 35831,
-	/* 35831 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 35836,
-	/* 35836 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 35841,
-	/* 35841 Width 0.3: 64 bits */ 0x30004, 0, 1, 64, 35846,
-	/* 35846 Width 0.4: 64 bits */ 0x40004, 0, 1, 64, 35851,
-	/* 35851 Name llvm.riscv.masked.atomicrmw.add; else 35861 */ 0x1000c, 35861, 1,
-	/* 35854 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 35861 */ 0xb, 35861, 95,
-	/* 35857 Features +zalrsc; else 35861 */ 0x80009, 35861,
-	/* 35859 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-add (memory/atomic.toml:135) */ 0x220012, 35861,
-	/* 35861 Name llvm.riscv.masked.atomicrmw.nand; else 35871 */ 0x1000c, 35871, 5,
-	/* 35864 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 35871 */ 0xb, 35871, 95,
-	/* 35867 Features +zalrsc; else 35871 */ 0x80009, 35871,
-	/* 35869 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-nand (memory/atomic.toml:135) */ 0x220012, 35871,
-	/* 35871 Name llvm.riscv.masked.atomicrmw.sub; else 35881 */ 0x1000c, 35881, 6,
-	/* 35874 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 35881 */ 0xb, 35881, 95,
-	/* 35877 Features +zalrsc; else 35881 */ 0x80009, 35881,
-	/* 35879 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-sub (memory/atomic.toml:135) */ 0x220012, 35881,
-	/* 35881 Name llvm.riscv.masked.atomicrmw.umax; else 35891 */ 0x1000c, 35891, 7,
-	/* 35884 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 35891 */ 0xb, 35891, 95,
-	/* 35887 Features +zalrsc; else 35891 */ 0x80009, 35891,
-	/* 35889 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-umax (memory/atomic.toml:135) */ 0x220012, 35891,
-	/* 35891 Name llvm.riscv.masked.atomicrmw.umin; else 35901 */ 0x1000c, 35901, 8,
-	/* 35894 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 35901 */ 0xb, 35901, 95,
-	/* 35897 Features +zalrsc; else 35901 */ 0x80009, 35901,
-	/* 35899 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-umin (memory/atomic.toml:135) */ 0x220012, 35901,
-	/* 35901 Name llvm.riscv.masked.atomicrmw.xchg */ 0x1000c, 0, 9,
-	/* 35904 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))) */ 0xb, 0, 95,
-	/* 35907 Features +zalrsc */ 0x80009, 0,
-	/* 35909 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-xchg (memory/atomic.toml:135) */ 0x220012, 0,
-	// case 7
-	/* 35911 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 35916,
-	/* 35916 Switch Kind of 0.3: 1 */ 0x30505, 0, 1, 1, 35921,
-	/* 35921 Switch Kind of 0.4: 1 */ 0x40505, 0, 1, 1, 35926,
-	/* 35926 Switch Kind of 0.5: 1 */ 0x50505, 0, 1, 1, 35931,
-	/* 35931 Switch Kind of 0.6: 3 */ 0x60505, 0, 1, 3, 35936,
-	/* 35936 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 35941,
-	/* 35941 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 35946,
-	/* 35946 Width 0.3: 64 bits */ 0x30004, 0, 1, 64, 35951,
-	/* 35951 Width 0.4: 64 bits */ 0x40004, 0, 1, 64, 35956,
-	/* 35956 Width 0.5: 64 bits */ 0x50004, 0, 1, 64, 35961,
-	/* 35961 Name llvm.riscv.masked.cmpxchg; else 35971 */ 0x1000c, 35971, 2,
-	/* 35964 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 35971 */ 0xb, 35971, 96,
-	/* 35967 Features +zalrsc; else 35971 */ 0x80009, 35971,
-	/* 35969 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-cmpxchg (memory/atomic.toml:145) */ 0x230012, 35971,
-	/* 35971 Name llvm.riscv.masked.atomicrmw.max; else 35981 */ 0x1000c, 35981, 3,
-	/* 35974 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 35981 */ 0xb, 35981, 96,
-	/* 35977 Features +zalrsc; else 35981 */ 0x80009, 35981,
-	/* 35979 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-max (memory/atomic.toml:145) */ 0x230012, 35981,
-	/* 35981 Name llvm.riscv.masked.atomicrmw.min */ 0x1000c, 0, 4,
-	/* 35984 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))) */ 0xb, 0, 96,
-	/* 35987 Features +zalrsc */ 0x80009, 0,
-	/* 35989 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-min (memory/atomic.toml:145) */ 0x230012, 0,
-	// case G_BR
-	/* 35991 Offer any at cost 1, from PseudoBR (control.toml:34) */ 0x1b0012, 0,
-	// case G_BRCOND
-	/* 35993 Width 0.0: 1 bits, 64 bits */ 0x4, 0, 2, 1, 36000, 64, 36002,
-	// case 1 bits
-	/* 36000 Offer gprb at cost 2, from branch-bit (control.toml:60) */ 0x80012, 0,
-	// case 64 bits
-	/* 36002 Offer gprb at cost 1, from branch-boolean (control.toml:60) */ 0x70012, 0,
-	// case G_BRINDIRECT
-	/* 36004 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36009,
-	/* 36009 Offer gprb at cost 1, from jump (control.toml:45) */ 0x70012, 0,
-	// case G_CLZW
-	/* 36011 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36016,
-	/* 36016 Features +zbb */ 0x40009, 0,
-	/* 36018 Offer gprb, gprb at cost 1, from CLZW (integer/zbb.toml:24) */ 0x90012, 0,
-	// case G_CTZW
-	/* 36020 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36025,
-	/* 36025 Features +zbb */ 0x40009, 0,
-	/* 36027 Offer gprb, gprb at cost 1, from CTZW (integer/zbb.toml:24) */ 0x90012, 0,
-	// case G_DIVUW
-	/* 36029 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36034,
-	/* 36034 Features +m */ 0x90009, 0,
-	/* 36036 Offer gprb, gprb, gprb at cost 20, from divuw (integer/multiply.toml:67) */ 0xd0012, 0,
-	// case G_DIVW
-	/* 36038 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36043,
-	/* 36043 Features +m */ 0x90009, 0,
-	/* 36045 Offer gprb, gprb, gprb at cost 20, from divw (integer/multiply.toml:67) */ 0xd0012, 0,
-	// case G_FCLASS
-	/* 36047 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36052,
-	/* 36052 Width 0.1: 32 bits, 64 bits */ 0x10004, 0, 2, 32, 36059, 64, 36063,
-	// case 32 bits
-	/* 36059 Features +f */ 0x10009, 0,
-	/* 36061 Offer gprb, fprb at cost 1, from FCLASS_S (float/compare.toml:56) */ 0x190012, 0,
-	// case 64 bits
-	/* 36063 Features +d */ 0x20009, 0,
-	/* 36065 Offer gprb, fprb at cost 1, from FCLASS_D (float/compare.toml:56) */ 0x190012, 0,
+	/* 20088 Features +d */ 0x20009, 0,
+	/* 20090 Accept FCLASS_D (float/compare.toml:56), covering 1 at cost 1 */ 0x13, 0, 17,
+	/* 20093 PushOperand $a */ 0x10014,
+	/* 20094 Emit FCLASS_D */ 0x2720128, 1, 196611,
+	/* 20097 Done */ 0x2a,
 	// case G_FCVT_W_RV64
-	/* 36067 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36072,
-	/* 36072 Width 0.1: 32 bits, 64 bits */ 0x10004, 0, 2, 32, 36079, 64, 36083,
-	// case 32 bits
-	/* 36079 Features +f */ 0x10009, 0,
-	/* 36081 Offer gprb, fprb at cost 1, from fcvt-w32-dyn (float/convert.toml:52) */ 0x190012, 0,
-	// case 64 bits
-	/* 36083 Features +d */ 0x20009, 0,
-	/* 36085 Offer gprb, fprb at cost 1, from fcvt-w64-dyn (float/convert.toml:52) */ 0x190012, 0,
+	/* 20098 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20103,
+	/* 20103 Shape 0.1: 32 bits in fprb, 64 bits in fprb */ 0x10003, 0, 2, 33554464, 20110, 33554496, 20203,
+	// case 32 bits in fprb
+	/* 20110 Switch Imm of 0.2: 0, 1, 2, 3, 4, 7 */ 0x20005, 0, 6, 0, 20125, 1, 20138, 2, 20151, 3, 20164, 4, 20177, 7, 20190,
+	// case 0
+	/* 20125 Features +f */ 0x10009, 0,
+	/* 20127 Accept fcvt-w32-rne (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 255,
+	/* 20130 PushOperand $a */ 0x10014,
+	/* 20131 PushImm rounding.rne */ 0x16, 0, 0,
+	/* 20134 Emit FCVT_W_S */ 0x2850128, 2, 196611,
+	/* 20137 Done */ 0x2a,
+	// case 1
+	/* 20138 Features +f */ 0x10009, 0,
+	/* 20140 Accept fcvt-w32-rtz (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 256,
+	/* 20143 PushOperand $a */ 0x10014,
+	/* 20144 PushImm rounding.rtz */ 0x16, 1, 0,
+	/* 20147 Emit FCVT_W_S */ 0x2850128, 2, 196611,
+	/* 20150 Done */ 0x2a,
+	// case 2
+	/* 20151 Features +f */ 0x10009, 0,
+	/* 20153 Accept fcvt-w32-rdn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 253,
+	/* 20156 PushOperand $a */ 0x10014,
+	/* 20157 PushImm rounding.rdn */ 0x16, 2, 0,
+	/* 20160 Emit FCVT_W_S */ 0x2850128, 2, 196611,
+	/* 20163 Done */ 0x2a,
+	// case 3
+	/* 20164 Features +f */ 0x10009, 0,
+	/* 20166 Accept fcvt-w32-rup (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 257,
+	/* 20169 PushOperand $a */ 0x10014,
+	/* 20170 PushImm rounding.rup */ 0x16, 3, 0,
+	/* 20173 Emit FCVT_W_S */ 0x2850128, 2, 196611,
+	/* 20176 Done */ 0x2a,
+	// case 4
+	/* 20177 Features +f */ 0x10009, 0,
+	/* 20179 Accept fcvt-w32-rmm (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 254,
+	/* 20182 PushOperand $a */ 0x10014,
+	/* 20183 PushImm rounding.rmm */ 0x16, 4, 0,
+	/* 20186 Emit FCVT_W_S */ 0x2850128, 2, 196611,
+	/* 20189 Done */ 0x2a,
+	// case 7
+	/* 20190 Features +f */ 0x10009, 0,
+	/* 20192 Accept fcvt-w32-dyn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 252,
+	/* 20195 PushOperand $a */ 0x10014,
+	/* 20196 PushImm rounding.dyn */ 0x16, 7, 0,
+	/* 20199 Emit FCVT_W_S */ 0x2850128, 2, 196611,
+	/* 20202 Done */ 0x2a,
+	// case 64 bits in fprb
+	/* 20203 Switch Imm of 0.2: 0, 1, 2, 3, 4, 7 */ 0x20005, 0, 6, 0, 20218, 1, 20231, 2, 20244, 3, 20257, 4, 20270, 7, 20283,
+	// case 0
+	/* 20218 Features +d */ 0x20009, 0,
+	/* 20220 Accept fcvt-w64-rne (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 261,
+	/* 20223 PushOperand $a */ 0x10014,
+	/* 20224 PushImm rounding.rne */ 0x16, 0, 0,
+	/* 20227 Emit FCVT_W_D */ 0x2840128, 2, 196611,
+	/* 20230 Done */ 0x2a,
+	// case 1
+	/* 20231 Features +d */ 0x20009, 0,
+	/* 20233 Accept fcvt-w64-rtz (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 262,
+	/* 20236 PushOperand $a */ 0x10014,
+	/* 20237 PushImm rounding.rtz */ 0x16, 1, 0,
+	/* 20240 Emit FCVT_W_D */ 0x2840128, 2, 196611,
+	/* 20243 Done */ 0x2a,
+	// case 2
+	/* 20244 Features +d */ 0x20009, 0,
+	/* 20246 Accept fcvt-w64-rdn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 259,
+	/* 20249 PushOperand $a */ 0x10014,
+	/* 20250 PushImm rounding.rdn */ 0x16, 2, 0,
+	/* 20253 Emit FCVT_W_D */ 0x2840128, 2, 196611,
+	/* 20256 Done */ 0x2a,
+	// case 3
+	/* 20257 Features +d */ 0x20009, 0,
+	/* 20259 Accept fcvt-w64-rup (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 263,
+	/* 20262 PushOperand $a */ 0x10014,
+	/* 20263 PushImm rounding.rup */ 0x16, 3, 0,
+	/* 20266 Emit FCVT_W_D */ 0x2840128, 2, 196611,
+	/* 20269 Done */ 0x2a,
+	// case 4
+	/* 20270 Features +d */ 0x20009, 0,
+	/* 20272 Accept fcvt-w64-rmm (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 260,
+	/* 20275 PushOperand $a */ 0x10014,
+	/* 20276 PushImm rounding.rmm */ 0x16, 4, 0,
+	/* 20279 Emit FCVT_W_D */ 0x2840128, 2, 196611,
+	/* 20282 Done */ 0x2a,
+	// case 7
+	/* 20283 Features +d */ 0x20009, 0,
+	/* 20285 Accept fcvt-w64-dyn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 258,
+	/* 20288 PushOperand $a */ 0x10014,
+	/* 20289 PushImm rounding.dyn */ 0x16, 7, 0,
+	/* 20292 Emit FCVT_W_D */ 0x2840128, 2, 196611,
+	/* 20295 Done */ 0x2a,
 	// case G_FCVT_WU_RV64
-	/* 36087 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36092,
-	/* 36092 Width 0.1: 32 bits, 64 bits */ 0x10004, 0, 2, 32, 36099, 64, 36103,
-	// case 32 bits
-	/* 36099 Features +f */ 0x10009, 0,
-	/* 36101 Offer gprb, fprb at cost 1, from fcvt-wu32-dyn (float/convert.toml:52) */ 0x190012, 0,
-	// case 64 bits
-	/* 36103 Features +d */ 0x20009, 0,
-	/* 36105 Offer gprb, fprb at cost 1, from fcvt-wu64-dyn (float/convert.toml:52) */ 0x190012, 0,
+	/* 20296 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20301,
+	/* 20301 Shape 0.1: 32 bits in fprb, 64 bits in fprb */ 0x10003, 0, 2, 33554464, 20308, 33554496, 20401,
+	// case 32 bits in fprb
+	/* 20308 Switch Imm of 0.2: 0, 1, 2, 3, 4, 7 */ 0x20005, 0, 6, 0, 20323, 1, 20336, 2, 20349, 3, 20362, 4, 20375, 7, 20388,
+	// case 0
+	/* 20323 Features +f */ 0x10009, 0,
+	/* 20325 Accept fcvt-wu32-rne (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 267,
+	/* 20328 PushOperand $a */ 0x10014,
+	/* 20329 PushImm rounding.rne */ 0x16, 0, 0,
+	/* 20332 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
+	/* 20335 Done */ 0x2a,
+	// case 1
+	/* 20336 Features +f */ 0x10009, 0,
+	/* 20338 Accept fcvt-wu32-rtz (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 268,
+	/* 20341 PushOperand $a */ 0x10014,
+	/* 20342 PushImm rounding.rtz */ 0x16, 1, 0,
+	/* 20345 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
+	/* 20348 Done */ 0x2a,
+	// case 2
+	/* 20349 Features +f */ 0x10009, 0,
+	/* 20351 Accept fcvt-wu32-rdn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 265,
+	/* 20354 PushOperand $a */ 0x10014,
+	/* 20355 PushImm rounding.rdn */ 0x16, 2, 0,
+	/* 20358 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
+	/* 20361 Done */ 0x2a,
+	// case 3
+	/* 20362 Features +f */ 0x10009, 0,
+	/* 20364 Accept fcvt-wu32-rup (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 269,
+	/* 20367 PushOperand $a */ 0x10014,
+	/* 20368 PushImm rounding.rup */ 0x16, 3, 0,
+	/* 20371 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
+	/* 20374 Done */ 0x2a,
+	// case 4
+	/* 20375 Features +f */ 0x10009, 0,
+	/* 20377 Accept fcvt-wu32-rmm (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 266,
+	/* 20380 PushOperand $a */ 0x10014,
+	/* 20381 PushImm rounding.rmm */ 0x16, 4, 0,
+	/* 20384 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
+	/* 20387 Done */ 0x2a,
+	// case 7
+	/* 20388 Features +f */ 0x10009, 0,
+	/* 20390 Accept fcvt-wu32-dyn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 264,
+	/* 20393 PushOperand $a */ 0x10014,
+	/* 20394 PushImm rounding.dyn */ 0x16, 7, 0,
+	/* 20397 Emit FCVT_WU_S */ 0x2830128, 2, 196611,
+	/* 20400 Done */ 0x2a,
+	// case 64 bits in fprb
+	/* 20401 Switch Imm of 0.2: 0, 1, 2, 3, 4, 7 */ 0x20005, 0, 6, 0, 20416, 1, 20429, 2, 20442, 3, 20455, 4, 20468, 7, 20481,
+	// case 0
+	/* 20416 Features +d */ 0x20009, 0,
+	/* 20418 Accept fcvt-wu64-rne (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 273,
+	/* 20421 PushOperand $a */ 0x10014,
+	/* 20422 PushImm rounding.rne */ 0x16, 0, 0,
+	/* 20425 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
+	/* 20428 Done */ 0x2a,
+	// case 1
+	/* 20429 Features +d */ 0x20009, 0,
+	/* 20431 Accept fcvt-wu64-rtz (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 274,
+	/* 20434 PushOperand $a */ 0x10014,
+	/* 20435 PushImm rounding.rtz */ 0x16, 1, 0,
+	/* 20438 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
+	/* 20441 Done */ 0x2a,
+	// case 2
+	/* 20442 Features +d */ 0x20009, 0,
+	/* 20444 Accept fcvt-wu64-rdn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 271,
+	/* 20447 PushOperand $a */ 0x10014,
+	/* 20448 PushImm rounding.rdn */ 0x16, 2, 0,
+	/* 20451 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
+	/* 20454 Done */ 0x2a,
+	// case 3
+	/* 20455 Features +d */ 0x20009, 0,
+	/* 20457 Accept fcvt-wu64-rup (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 275,
+	/* 20460 PushOperand $a */ 0x10014,
+	/* 20461 PushImm rounding.rup */ 0x16, 3, 0,
+	/* 20464 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
+	/* 20467 Done */ 0x2a,
+	// case 4
+	/* 20468 Features +d */ 0x20009, 0,
+	/* 20470 Accept fcvt-wu64-rmm (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 272,
+	/* 20473 PushOperand $a */ 0x10014,
+	/* 20474 PushImm rounding.rmm */ 0x16, 4, 0,
+	/* 20477 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
+	/* 20480 Done */ 0x2a,
+	// case 7
+	/* 20481 Features +d */ 0x20009, 0,
+	/* 20483 Accept fcvt-wu64-dyn (float/convert.toml:52), covering 1 at cost 1 */ 0x13, 0, 270,
+	/* 20486 PushOperand $a */ 0x10014,
+	/* 20487 PushImm rounding.dyn */ 0x16, 7, 0,
+	/* 20490 Emit FCVT_WU_D */ 0x2820128, 2, 196611,
+	/* 20493 Done */ 0x2a,
 	// case G_REMUW
-	/* 36107 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36112,
-	/* 36112 Features +m */ 0x90009, 0,
-	/* 36114 Offer gprb, gprb, gprb at cost 20, from remuw (integer/multiply.toml:67) */ 0xd0012, 0,
+	/* 20494 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20499,
+	/* 20499 Features +m */ 0x90009, 0,
+	/* 20501 Call word on 0.1 */ 0x1010e, 0, 22082,
+	/* 20504 Call word on 0.2 */ 0x2040e, 0, 22082,
+	/* 20507 Accept remuw (integer/multiply.toml:67), covering 1 at cost 20 */ 0x13, 0, 398,
+	/* 20510 Expand $a as word */ 0x120,
+	/* 20511 Expand $b as word */ 0x420,
+	/* 20512 Emit REMUW */ 0x2e00128, 2, 196611,
+	/* 20515 Done */ 0x2a,
 	// case G_ROLW
-	/* 36116 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36121,
-	/* 36121 Offer gprb, gprb, gprb at cost 4, from rolw-by-shifts (integer/zbb.toml:95) */ 0xf0012, 0,
+	/* 20516 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20521,
+	/* 20521 Def of 0.2 into slot 1: G_CONSTANT; else 20544 */ 0x20102, 20544, 1, 11, 20526,
+	/* 20526 Features +zbb; else 20544 */ 0x40009, 20544,
+	/* 20528 Cond !(((-m.Operand(0x0101).Imm) & table.Opaque(31)) < table.Opaque(0)); else 20544 */ 0xb, 20544, 97,
+	/* 20531 Cond !(table.Opaque(31) < ((-m.Operand(0x0101).Imm) & table.Opaque(31))); else 20544 */ 0xb, 20544, 98,
+	/* 20534 Accept rolw-constant (integer/zbb.toml:70), covering 2 at cost 1 */ 0x13, 20544, 403,
+	/* 20537 PushOperand $a */ 0x10014,
+	/* 20538 PushValue $n */ 0x17, 24,
+	/* 20540 Emit RORIW */ 0x2e70128, 2, 196611,
+	/* 20543 Done */ 0x2a,
+	/* 20544 Features +zbb; else 20561 */ 0x40009, 20561,
+	/* 20546 Call word on 0.1; else 20561 */ 0x1010e, 20561, 22082,
+	/* 20549 Call count32 on 0.2; else 20561 */ 0x2040e, 20561, 22181,
+	/* 20552 Accept rolw (integer/shift.toml:51), covering 1 at cost 1 */ 0x13, 20561, 401,
+	/* 20555 Expand $a as word */ 0x120,
+	/* 20556 Expand $n as count32 */ 0x420,
+	/* 20557 Emit ROLW */ 0x2e40128, 2, 196611,
+	/* 20560 Done */ 0x2a,
+	/* 20561 Accept rolw-by-shifts (integer/zbb.toml:95), covering 1 at cost 4 */ 0x13, 0, 402,
+	/* 20564 PushOperand $a */ 0x10014,
+	/* 20565 PushOperand $n */ 0x20014,
+	/* 20566 Emit SLLW */ 0x2f80128, 2, 196609,
+	/* 20569 PushOperand $a */ 0x10014,
+	/* 20570 PushPhys $x0 */ 0x10019,
+	/* 20571 PushOperand $n */ 0x20014,
+	/* 20572 Emit SUB */ 0x3050128, 2, 196609,
+	/* 20575 Emit SRLW */ 0x3040128, 2, 196609,
+	/* 20578 Emit OR */ 0x2c30128, 2, 196611,
+	/* 20581 Done */ 0x2a,
 	// case G_RORW
-	/* 36123 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36128,
-	/* 36128 Offer gprb, gprb, gprb at cost 4, from rorw-by-shifts (integer/zbb.toml:95) */ 0xf0012, 0,
+	/* 20582 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20587,
+	/* 20587 Def of 0.2 into slot 1: G_CONSTANT; else 20609 */ 0x20102, 20609, 1, 11, 20592,
+	/* 20592 Range Imm of 1.1 from 0 to 31; else 20609 */ 0x1010006, 20609, 0, 0, 31, 0,
+	/* 20598 Features +zbb; else 20609 */ 0x40009, 20609,
+	/* 20600 Accept RORIW (integer/zbb.toml:62), covering 2 at cost 1 */ 0x13, 20609, 72,
+	/* 20603 PushOperand $a */ 0x10014,
+	/* 20604 PushOperand $n */ 0x1010014,
+	/* 20605 Emit RORIW */ 0x2e70128, 2, 196611,
+	/* 20608 Done */ 0x2a,
+	/* 20609 Features +zbb; else 20626 */ 0x40009, 20626,
+	/* 20611 Call word on 0.1; else 20626 */ 0x1010e, 20626, 22082,
+	/* 20614 Call count32 on 0.2; else 20626 */ 0x2040e, 20626, 22181,
+	/* 20617 Accept rorw (integer/shift.toml:51), covering 1 at cost 1 */ 0x13, 20626, 404,
+	/* 20620 Expand $a as word */ 0x120,
+	/* 20621 Expand $n as count32 */ 0x420,
+	/* 20622 Emit RORW */ 0x2e80128, 2, 196611,
+	/* 20625 Done */ 0x2a,
+	/* 20626 Accept rorw-by-shifts (integer/zbb.toml:95), covering 1 at cost 4 */ 0x13, 0, 405,
+	/* 20629 PushOperand $a */ 0x10014,
+	/* 20630 PushOperand $n */ 0x20014,
+	/* 20631 Emit SRLW */ 0x3040128, 2, 196609,
+	/* 20634 PushOperand $a */ 0x10014,
+	/* 20635 PushPhys $x0 */ 0x10019,
+	/* 20636 PushOperand $n */ 0x20014,
+	/* 20637 Emit SUB */ 0x3050128, 2, 196609,
+	/* 20640 Emit SLLW */ 0x2f80128, 2, 196609,
+	/* 20643 Emit OR */ 0x2c30128, 2, 196611,
+	/* 20646 Done */ 0x2a,
 	// case G_SLLW
-	/* 36130 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36135,
-	/* 36135 Offer gprb, gprb, gprb at cost 1, from sllw (integer/shift.toml:51) */ 0xb0012, 0,
+	/* 20647 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20652,
+	/* 20652 Def of 0.2 into slot 1: G_CONSTANT; else 20672 */ 0x20102, 20672, 1, 11, 20657,
+	/* 20657 Range Imm of 1.1 from 0 to 31; else 20672 */ 0x1010006, 20672, 0, 0, 31, 0,
+	/* 20663 Accept SLLIW (integer/shift.toml:74), covering 2 at cost 1 */ 0x13, 20672, 82,
+	/* 20666 PushOperand $a */ 0x10014,
+	/* 20667 PushOperand $n */ 0x1010014,
+	/* 20668 Emit SLLIW */ 0x2f60128, 2, 196611,
+	/* 20671 Done */ 0x2a,
+	/* 20672 Call word on 0.1 */ 0x1010e, 0, 22082,
+	/* 20675 Call count32 on 0.2 */ 0x2040e, 0, 22181,
+	/* 20678 Accept sllw (integer/shift.toml:51), covering 1 at cost 1 */ 0x13, 0, 495,
+	/* 20681 Expand $a as word */ 0x120,
+	/* 20682 Expand $n as count32 */ 0x420,
+	/* 20683 Emit SLLW */ 0x2f80128, 2, 196611,
+	/* 20686 Done */ 0x2a,
 	// case G_SRAW
-	/* 36137 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36142,
-	/* 36142 Offer gprb, gprb, gprb at cost 1, from sraw (integer/shift.toml:51) */ 0xb0012, 0,
+	/* 20687 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20692,
+	/* 20692 Def of 0.2 into slot 1: G_CONSTANT; else 20712 */ 0x20102, 20712, 1, 11, 20697,
+	/* 20697 Range Imm of 1.1 from 0 to 31; else 20712 */ 0x1010006, 20712, 0, 0, 31, 0,
+	/* 20703 Accept SRAIW (integer/shift.toml:74), covering 2 at cost 1 */ 0x13, 20712, 85,
+	/* 20706 PushOperand $a */ 0x10014,
+	/* 20707 PushOperand $n */ 0x1010014,
+	/* 20708 Emit SRAIW */ 0x2ff0128, 2, 196611,
+	/* 20711 Done */ 0x2a,
+	/* 20712 Call word on 0.1 */ 0x1010e, 0, 22082,
+	/* 20715 Call count32 on 0.2 */ 0x2040e, 0, 22181,
+	/* 20718 Accept sraw (integer/shift.toml:51), covering 1 at cost 1 */ 0x13, 0, 498,
+	/* 20721 Expand $a as word */ 0x120,
+	/* 20722 Expand $n as count32 */ 0x420,
+	/* 20723 Emit SRAW */ 0x3000128, 2, 196611,
+	/* 20726 Done */ 0x2a,
 	// case G_SRLW
-	/* 36144 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36149,
-	/* 36149 Offer gprb, gprb, gprb at cost 1, from srlw (integer/shift.toml:51) */ 0xb0012, 0,
+	/* 20727 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20732,
+	/* 20732 Def of 0.2 into slot 1: G_CONSTANT; else 20752 */ 0x20102, 20752, 1, 11, 20737,
+	/* 20737 Range Imm of 1.1 from 0 to 31; else 20752 */ 0x1010006, 20752, 0, 0, 31, 0,
+	/* 20743 Accept SRLIW (integer/shift.toml:74), covering 2 at cost 1 */ 0x13, 20752, 87,
+	/* 20746 PushOperand $a */ 0x10014,
+	/* 20747 PushOperand $n */ 0x1010014,
+	/* 20748 Emit SRLIW */ 0x3030128, 2, 196611,
+	/* 20751 Done */ 0x2a,
+	/* 20752 Call word on 0.1 */ 0x1010e, 0, 22082,
+	/* 20755 Call count32 on 0.2 */ 0x2040e, 0, 22181,
+	/* 20758 Accept srlw (integer/shift.toml:51), covering 1 at cost 1 */ 0x13, 0, 500,
+	/* 20761 Expand $a as word */ 0x120,
+	/* 20762 Expand $n as count32 */ 0x420,
+	/* 20763 Emit SRLW */ 0x3040128, 2, 196611,
+	/* 20766 Done */ 0x2a,
+	// Fragment addr
+	/* 20767 Def of 0.0 into slot 1: G_PTR_ADD; else 20889 */ 0x102, 20889, 1, 106, 20772,
+	/* 20772 Def of 1.1 into slot 2: G_PTR_ADD; else 20822 */ 0x1010202, 20822, 1, 106, 20777,
+	/* 20777 Def of 2.2 into slot 3: G_CONSTANT; else 20822 */ 0x2020302, 20822, 1, 11, 20782,
+	/* 20782 Def of 1.2 into slot 4: G_CONSTANT; else 20822 */ 0x1020402, 20822, 1, 11, 20787,
+	/* 20787 Width 1.2: 64 bits; else 20822 */ 0x1020004, 20822, 1, 64, 20792,
+	/* 20792 Width 2.2: 64 bits; else 20822 */ 0x2020004, 20822, 1, 64, 20797,
+	/* 20797 Range Imm of 3.1 from -2048 to 2047; else 20822 */ 0x3010006, 20822, 4294965248, 4294967295, 2047, 0,
+	/* 20803 Range Imm of 4.1 from -2048 to 2047; else 20822 */ 0x4010006, 20822, 4294965248, 4294967295, 2047, 0,
+	/* 20809 Cond table.IsInt((m.Operand(0x0301).Imm + m.Operand(0x0401).Imm), table.Opaque(12)); else 20822 */ 0xb, 20822, 99,
+	/* 20812 Call base on 2.1; else 20822 */ 0x201050e, 20822, 20900,
+	/* 20815 Accept addr (memory/address.toml:20), covering 4 at cost 0 */ 0x13, 20822, 4294967295,
+	/* 20818 Expand $b as base */ 0x520,
+	/* 20819 PushValue $sum */ 0x17, 0,
+	/* 20821 Done */ 0x2a,
+	/* 20822 Def of 1.2 into slot 2: G_CONSTANT; else 20889 */ 0x1020202, 20889, 1, 11, 20827,
+	/* 20827 Width 1.2: 64 bits; else 20847 */ 0x1020004, 20847, 1, 64, 20832,
+	/* 20832 Range Imm of 2.1 from -2048 to 2047; else 20847 */ 0x2010006, 20847, 4294965248, 4294967295, 2047, 0,
+	/* 20838 Call base on 1.1; else 20847 */ 0x101030e, 20847, 20900,
+	/* 20841 Accept addr (memory/address.toml:15), covering 2 at cost 0 */ 0x13, 20847, 4294967295,
+	/* 20844 Expand $b as base */ 0x320,
+	/* 20845 PushOperand $d */ 0x2010014,
+	/* 20846 Done */ 0x2a,
+	/* 20847 Shape 1.1: 64 bits in gprb; else 20889 */ 0x1010003, 20889, 1, 16777280, 20852,
+	/* 20852 Switch Uses of 0.0: 1; else 20889 */ 0x105, 20889, 1, 1, 20857,
+	/* 20857 Switch Kind of 2.1: 4; else 20889 */ 0x2010505, 20889, 1, 4, 20862,
+	/* 20862 Cond !table.IsInt(m.Operand(0x0201).Imm, table.Opaque(12)); else 20889 */ 0xb, 20889, 100,
+	/* 20865 Cond table.IsInt((m.Operand(0x0201).Imm + table.Opaque(2048)), table.Opaque(32)); else 20889 */ 0xb, 20889, 101,
+	/* 20868 Cond !((((m.Operand(0x0201).Imm + table.Opaque(2048)) >> m.Count(table.Opaque(12))) & table.Opaque(1048575)) < table.Opaque(0)); else 20889 */ 0xb, 20889, 102,
+	/* 20871 Cond !(table.Opaque(1048575) < (((m.Operand(0x0201).Imm + table.Opaque(2048)) >> m.Count(table.Opaque(12))) & table.Opaque(1048575))); else 20889 */ 0xb, 20889, 103,
+	/* 20874 Accept addr (memory/address.toml:28), covering 2 at cost 2 */ 0x13, 20889, 4294967295,
+	/* 20877 PushOperand $b */ 0x1010014,
+	/* 20878 PushValue $high */ 0x17, 1,
+	/* 20880 Emit LUI */ 0x2b70128, 1, 196609,
+	/* 20883 Emit ADD */ 0x20d0128, 2, 196609,
+	/* 20886 PushValue $low */ 0x17, 2,
+	/* 20888 Done */ 0x2a,
+	/* 20889 Call base on 0.0 */ 0x10e, 0, 20900,
+	/* 20892 Accept addr (memory/address.toml:10), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 20895 Expand $b as base */ 0x120,
+	/* 20896 PushImm 0 */ 0x16, 0, 0,
+	/* 20899 Done */ 0x2a,
+	// Fragment base
+	/* 20900 Def of 0.0 into slot 1: G_FRAME_INDEX; else 20910 */ 0x102, 20910, 1, 19, 20905,
+	/* 20905 Accept base (memory/address.toml:5), covering 1 at cost 0 */ 0x13, 20910, 4294967295,
+	/* 20908 PushOperand $b */ 0x1010014,
+	/* 20909 Done */ 0x2a,
+	/* 20910 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20915,
+	/* 20915 Accept base (memory/address.toml:5), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 20918 PushOperand $b */ 0x14,
+	/* 20919 Done */ 0x2a,
+	// Fragment count64
+	/* 20920 Def of 0.0 into slot 1: G_AND, G_SUB; else 20985 */ 0x102, 20985, 2, 38, 20927, 41, 20963,
+	// case G_AND
+	/* 20927 Def of 1.1 into slot 2: G_CONSTANT; else 20945 */ 0x1010202, 20945, 1, 11, 20932,
+	/* 20932 Shape 1.2: 64 bits in gprb; else 20945 */ 0x1020003, 20945, 1, 16777280, 20937,
+	/* 20937 Cond ((m.Operand(0x0201).Imm & table.Opaque(63)) == table.Opaque(63)); else 20945 */ 0xb, 20945, 104,
+	/* 20940 Accept count64 (integer/shift.toml:15), covering 2 at cost 0 */ 0x13, 20945, 4294967295,
+	/* 20943 PushOperand $n */ 0x1020014,
+	/* 20944 Done */ 0x2a,
+	/* 20945 Def of 1.2 into slot 2: G_CONSTANT; else 20985 */ 0x1020202, 20985, 1, 11, 20950,
+	/* 20950 Shape 1.1: 64 bits in gprb; else 20985 */ 0x1010003, 20985, 1, 16777280, 20955,
+	/* 20955 Cond ((m.Operand(0x0201).Imm & table.Opaque(63)) == table.Opaque(63)); else 20985 */ 0xb, 20985, 104,
+	/* 20958 Accept count64 (integer/shift.toml:15), covering 2 at cost 0 */ 0x13, 20985, 4294967295,
+	/* 20961 PushOperand $n */ 0x1010014,
+	/* 20962 Done */ 0x2a,
+	// case G_SUB
+	/* 20963 Def of 1.1 into slot 2: G_CONSTANT; else 20985 */ 0x1010202, 20985, 1, 11, 20968,
+	/* 20968 Shape 1.2: 64 bits in gprb; else 20985 */ 0x1020003, 20985, 1, 16777280, 20973,
+	/* 20973 Cond ((m.Operand(0x0201).Imm & table.Opaque(63)) == table.Opaque(0)); else 20985 */ 0xb, 20985, 105,
+	/* 20976 Accept count64 (integer/shift.toml:22), covering 2 at cost 1 */ 0x13, 20985, 4294967295,
+	/* 20979 PushPhys $x0 */ 0x10019,
+	/* 20980 PushOperand $n */ 0x1020014,
+	/* 20981 Emit SUB */ 0x3050128, 2, 196609,
+	/* 20984 Done */ 0x2a,
+	/* 20985 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 20990,
+	/* 20990 Accept count64 (integer/shift.toml:9), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 20993 PushOperand $n */ 0x14,
+	/* 20994 Done */ 0x2a,
+	// Fragment reg
+	/* 20995 Def of 0.0 into slot 1: G_CONSTANT; else 21015 */ 0x102, 21015, 1, 11, 21000,
+	/* 21000 Switch Imm of 1.1: 0; else 21015 */ 0x1010005, 21015, 1, 0, 21005,
+	/* 21005 Switch Kind of 1.1: 4; else 21015 */ 0x1010505, 21015, 1, 4, 21010,
+	/* 21010 Accept reg (operands.toml:26), covering 1 at cost 0 */ 0x13, 21015, 4294967295,
+	/* 21013 PushPhys $x0 */ 0x10019,
+	/* 21014 Done */ 0x2a,
+	/* 21015 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 21020,
+	/* 21020 Accept reg (operands.toml:26), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 21023 PushOperand $r */ 0x14,
+	/* 21024 Done */ 0x2a,
+	// Fragment zero
+	/* 21025 Def of 0.0 into slot 2: G_CONSTANT, G_TRUNC */ 0x202, 0, 2, 11, 21032, 27, 21046,
+	// case G_CONSTANT
+	/* 21032 Switch Imm of 2.1: 0 */ 0x2010005, 0, 1, 0, 21037,
+	/* 21037 Switch Kind of 2.1: 4 */ 0x2010505, 0, 1, 4, 21042,
+	/* 21042 Alias 0.0 */ 0x110,
+	/* 21043 Accept zero (operands.toml:33), covering 1 at cost 0 */ 0x13, 0, 4294967295,
+	// case G_TRUNC
+	/* 21046 Def of 2.1 into slot 3: G_CONSTANT */ 0x2010302, 0, 1, 11, 21051,
+	/* 21051 Width 2.1: 64 bits */ 0x2010004, 0, 1, 64, 21056,
+	/* 21056 Switch Imm of 3.1: 0 */ 0x3010005, 0, 1, 0, 21061,
+	/* 21061 Alias 0.0 */ 0x110,
+	/* 21062 Accept zero (operands.toml:33), covering 2 at cost 0 */ 0x13, 0, 4294967295,
+	// Fragment condition
+	/* 21065 Width 0.0: 64 bits; else 21493 */ 0x4, 21493, 1, 64, 21070,
+	/* 21070 Def of 0.0 into slot 1: G_XOR; else 21493 */ 0x102, 21493, 1, 40, 21075,
+	/* 21075 Def of 1.1 into slot 2: G_CONSTANT, G_ICMP; else 21493 */ 0x1010202, 21493, 2, 11, 21082, 101, 21265,
+	// case G_CONSTANT
+	/* 21082 Def of 1.2 into slot 3: G_ICMP; else 21493 */ 0x1020302, 21493, 1, 101, 21087,
+	/* 21087 Switch Imm of 2.1: 1; else 21493 */ 0x2010005, 21493, 1, 1, 21092,
+	/* 21092 Switch Imm of 3.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 21493 */ 0x3010005, 21493, 10, 16, 21115, 17, 21130, 18, 21145, 19, 21160, 20, 21175, 21, 21190, 22, 21205, 23, 21220, 24, 21235, 25, 21250,
+	// case 16
+	/* 21115 Call reg on 3.2; else 21493 */ 0x302040e, 21493, 20995,
+	/* 21118 Call reg on 3.3; else 21493 */ 0x303060e, 21493, 20995,
+	/* 21121 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21124 Expand $a as reg */ 0x420,
+	/* 21125 Expand $b as reg */ 0x620,
+	/* 21126 PushImm cc.ne */ 0x16, 1, 0,
+	/* 21129 Done */ 0x2a,
+	// case 17
+	/* 21130 Call reg on 3.2; else 21493 */ 0x302040e, 21493, 20995,
+	/* 21133 Call reg on 3.3; else 21493 */ 0x303060e, 21493, 20995,
+	/* 21136 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21139 Expand $a as reg */ 0x420,
+	/* 21140 Expand $b as reg */ 0x620,
+	/* 21141 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21144 Done */ 0x2a,
+	// case 18
+	/* 21145 Call reg on 3.2; else 21493 */ 0x302040e, 21493, 20995,
+	/* 21148 Call reg on 3.3; else 21493 */ 0x303060e, 21493, 20995,
+	/* 21151 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21154 Expand $b as reg */ 0x620,
+	/* 21155 Expand $a as reg */ 0x420,
+	/* 21156 PushImm cc.geu */ 0x16, 5, 0,
+	/* 21159 Done */ 0x2a,
+	// case 19
+	/* 21160 Call reg on 3.2; else 21493 */ 0x302040e, 21493, 20995,
+	/* 21163 Call reg on 3.3; else 21493 */ 0x303060e, 21493, 20995,
+	/* 21166 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21169 Expand $a as reg */ 0x420,
+	/* 21170 Expand $b as reg */ 0x620,
+	/* 21171 PushImm cc.ltu */ 0x16, 4, 0,
+	/* 21174 Done */ 0x2a,
+	// case 20
+	/* 21175 Call reg on 3.2; else 21493 */ 0x302040e, 21493, 20995,
+	/* 21178 Call reg on 3.3; else 21493 */ 0x303060e, 21493, 20995,
+	/* 21181 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21184 Expand $a as reg */ 0x420,
+	/* 21185 Expand $b as reg */ 0x620,
+	/* 21186 PushImm cc.geu */ 0x16, 5, 0,
+	/* 21189 Done */ 0x2a,
+	// case 21
+	/* 21190 Call reg on 3.2; else 21493 */ 0x302040e, 21493, 20995,
+	/* 21193 Call reg on 3.3; else 21493 */ 0x303060e, 21493, 20995,
+	/* 21196 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21199 Expand $b as reg */ 0x620,
+	/* 21200 Expand $a as reg */ 0x420,
+	/* 21201 PushImm cc.ltu */ 0x16, 4, 0,
+	/* 21204 Done */ 0x2a,
+	// case 22
+	/* 21205 Call reg on 3.2; else 21493 */ 0x302040e, 21493, 20995,
+	/* 21208 Call reg on 3.3; else 21493 */ 0x303060e, 21493, 20995,
+	/* 21211 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21214 Expand $b as reg */ 0x620,
+	/* 21215 Expand $a as reg */ 0x420,
+	/* 21216 PushImm cc.ge */ 0x16, 3, 0,
+	/* 21219 Done */ 0x2a,
+	// case 23
+	/* 21220 Call reg on 3.2; else 21493 */ 0x302040e, 21493, 20995,
+	/* 21223 Call reg on 3.3; else 21493 */ 0x303060e, 21493, 20995,
+	/* 21226 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21229 Expand $a as reg */ 0x420,
+	/* 21230 Expand $b as reg */ 0x620,
+	/* 21231 PushImm cc.lt */ 0x16, 2, 0,
+	/* 21234 Done */ 0x2a,
+	// case 24
+	/* 21235 Call reg on 3.2; else 21493 */ 0x302040e, 21493, 20995,
+	/* 21238 Call reg on 3.3; else 21493 */ 0x303060e, 21493, 20995,
+	/* 21241 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21244 Expand $a as reg */ 0x420,
+	/* 21245 Expand $b as reg */ 0x620,
+	/* 21246 PushImm cc.ge */ 0x16, 3, 0,
+	/* 21249 Done */ 0x2a,
+	// case 25
+	/* 21250 Call reg on 3.2; else 21493 */ 0x302040e, 21493, 20995,
+	/* 21253 Call reg on 3.3; else 21493 */ 0x303060e, 21493, 20995,
+	/* 21256 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21259 Expand $b as reg */ 0x620,
+	/* 21260 Expand $a as reg */ 0x420,
+	/* 21261 PushImm cc.lt */ 0x16, 2, 0,
+	/* 21264 Done */ 0x2a,
+	// case G_ICMP
+	/* 21265 Def of 1.2 into slot 3: G_CONSTANT; else 21493 */ 0x1020302, 21493, 1, 11, 21270,
+	/* 21270 Switch Imm of 2.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 21493 */ 0x2010005, 21493, 10, 16, 21293, 17, 21313, 18, 21333, 19, 21353, 20, 21373, 21, 21393, 22, 21413, 23, 21433, 24, 21453, 25, 21473,
+	// case 16
+	/* 21293 Switch Imm of 3.1: 1; else 21493 */ 0x3010005, 21493, 1, 1, 21298,
+	/* 21298 Call reg on 2.2; else 21493 */ 0x202040e, 21493, 20995,
+	/* 21301 Call reg on 2.3; else 21493 */ 0x203060e, 21493, 20995,
+	/* 21304 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21307 Expand $a as reg */ 0x420,
+	/* 21308 Expand $b as reg */ 0x620,
+	/* 21309 PushImm cc.ne */ 0x16, 1, 0,
+	/* 21312 Done */ 0x2a,
+	// case 17
+	/* 21313 Switch Imm of 3.1: 1; else 21493 */ 0x3010005, 21493, 1, 1, 21318,
+	/* 21318 Call reg on 2.2; else 21493 */ 0x202040e, 21493, 20995,
+	/* 21321 Call reg on 2.3; else 21493 */ 0x203060e, 21493, 20995,
+	/* 21324 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21327 Expand $a as reg */ 0x420,
+	/* 21328 Expand $b as reg */ 0x620,
+	/* 21329 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21332 Done */ 0x2a,
+	// case 18
+	/* 21333 Switch Imm of 3.1: 1; else 21493 */ 0x3010005, 21493, 1, 1, 21338,
+	/* 21338 Call reg on 2.2; else 21493 */ 0x202040e, 21493, 20995,
+	/* 21341 Call reg on 2.3; else 21493 */ 0x203060e, 21493, 20995,
+	/* 21344 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21347 Expand $b as reg */ 0x620,
+	/* 21348 Expand $a as reg */ 0x420,
+	/* 21349 PushImm cc.geu */ 0x16, 5, 0,
+	/* 21352 Done */ 0x2a,
+	// case 19
+	/* 21353 Switch Imm of 3.1: 1; else 21493 */ 0x3010005, 21493, 1, 1, 21358,
+	/* 21358 Call reg on 2.2; else 21493 */ 0x202040e, 21493, 20995,
+	/* 21361 Call reg on 2.3; else 21493 */ 0x203060e, 21493, 20995,
+	/* 21364 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21367 Expand $a as reg */ 0x420,
+	/* 21368 Expand $b as reg */ 0x620,
+	/* 21369 PushImm cc.ltu */ 0x16, 4, 0,
+	/* 21372 Done */ 0x2a,
+	// case 20
+	/* 21373 Switch Imm of 3.1: 1; else 21493 */ 0x3010005, 21493, 1, 1, 21378,
+	/* 21378 Call reg on 2.2; else 21493 */ 0x202040e, 21493, 20995,
+	/* 21381 Call reg on 2.3; else 21493 */ 0x203060e, 21493, 20995,
+	/* 21384 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21387 Expand $a as reg */ 0x420,
+	/* 21388 Expand $b as reg */ 0x620,
+	/* 21389 PushImm cc.geu */ 0x16, 5, 0,
+	/* 21392 Done */ 0x2a,
+	// case 21
+	/* 21393 Switch Imm of 3.1: 1; else 21493 */ 0x3010005, 21493, 1, 1, 21398,
+	/* 21398 Call reg on 2.2; else 21493 */ 0x202040e, 21493, 20995,
+	/* 21401 Call reg on 2.3; else 21493 */ 0x203060e, 21493, 20995,
+	/* 21404 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21407 Expand $b as reg */ 0x620,
+	/* 21408 Expand $a as reg */ 0x420,
+	/* 21409 PushImm cc.ltu */ 0x16, 4, 0,
+	/* 21412 Done */ 0x2a,
+	// case 22
+	/* 21413 Switch Imm of 3.1: 1; else 21493 */ 0x3010005, 21493, 1, 1, 21418,
+	/* 21418 Call reg on 2.2; else 21493 */ 0x202040e, 21493, 20995,
+	/* 21421 Call reg on 2.3; else 21493 */ 0x203060e, 21493, 20995,
+	/* 21424 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21427 Expand $b as reg */ 0x620,
+	/* 21428 Expand $a as reg */ 0x420,
+	/* 21429 PushImm cc.ge */ 0x16, 3, 0,
+	/* 21432 Done */ 0x2a,
+	// case 23
+	/* 21433 Switch Imm of 3.1: 1; else 21493 */ 0x3010005, 21493, 1, 1, 21438,
+	/* 21438 Call reg on 2.2; else 21493 */ 0x202040e, 21493, 20995,
+	/* 21441 Call reg on 2.3; else 21493 */ 0x203060e, 21493, 20995,
+	/* 21444 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21447 Expand $a as reg */ 0x420,
+	/* 21448 Expand $b as reg */ 0x620,
+	/* 21449 PushImm cc.lt */ 0x16, 2, 0,
+	/* 21452 Done */ 0x2a,
+	// case 24
+	/* 21453 Switch Imm of 3.1: 1; else 21493 */ 0x3010005, 21493, 1, 1, 21458,
+	/* 21458 Call reg on 2.2; else 21493 */ 0x202040e, 21493, 20995,
+	/* 21461 Call reg on 2.3; else 21493 */ 0x203060e, 21493, 20995,
+	/* 21464 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21467 Expand $a as reg */ 0x420,
+	/* 21468 Expand $b as reg */ 0x620,
+	/* 21469 PushImm cc.ge */ 0x16, 3, 0,
+	/* 21472 Done */ 0x2a,
+	// case 25
+	/* 21473 Switch Imm of 3.1: 1; else 21493 */ 0x3010005, 21493, 1, 1, 21478,
+	/* 21478 Call reg on 2.2; else 21493 */ 0x202040e, 21493, 20995,
+	/* 21481 Call reg on 2.3; else 21493 */ 0x203060e, 21493, 20995,
+	/* 21484 Accept condition (control.toml:61), covering 3 at cost 0 */ 0x13, 21493, 4294967295,
+	/* 21487 Expand $b as reg */ 0x620,
+	/* 21488 Expand $a as reg */ 0x420,
+	/* 21489 PushImm cc.lt */ 0x16, 2, 0,
+	/* 21492 Done */ 0x2a,
+	/* 21493 Def of 0.0 into slot 1: G_XOR, G_ICMP, G_FCMP; else 22051 */ 0x102, 22051, 3, 40, 21502, 101, 21550, 102, 21768,
+	// case G_XOR
+	/* 21502 Def of 1.1 into slot 2: G_CONSTANT; else 21526 */ 0x1010202, 21526, 1, 11, 21507,
+	/* 21507 Shape 1.2: 64 bits in gprb; else 21526 */ 0x1020003, 21526, 1, 16777280, 21512,
+	/* 21512 Switch Imm of 2.1: 1; else 21526 */ 0x2010005, 21526, 1, 1, 21517,
+	/* 21517 Accept condition (control.toml:61), covering 2 at cost 0 */ 0x13, 21526, 4294967295,
+	/* 21520 PushOperand $x */ 0x1020014,
+	/* 21521 PushPhys $x0 */ 0x10019,
+	/* 21522 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21525 Done */ 0x2a,
+	/* 21526 Def of 1.2 into slot 2: G_CONSTANT; else 22051 */ 0x1020202, 22051, 1, 11, 21531,
+	/* 21531 Shape 1.1: 64 bits in gprb; else 22051 */ 0x1010003, 22051, 1, 16777280, 21536,
+	/* 21536 Switch Imm of 2.1: 1; else 22051 */ 0x2010005, 22051, 1, 1, 21541,
+	/* 21541 Accept condition (control.toml:61), covering 2 at cost 0 */ 0x13, 22051, 4294967295,
+	/* 21544 PushOperand $x */ 0x1010014,
+	/* 21545 PushPhys $x0 */ 0x10019,
+	/* 21546 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21549 Done */ 0x2a,
+	// case G_ICMP
+	/* 21550 Def of 1.3 into slot 2: G_CONSTANT; else 21595 */ 0x1030202, 21595, 1, 11, 21555,
+	/* 21555 Shape 1.2: 64 bits in gprb; else 21595 */ 0x1020003, 21595, 1, 16777280, 21560,
+	/* 21560 Switch Imm of 1.1: 22, 24; else 21595 */ 0x1010005, 21595, 2, 22, 21567, 24, 21581,
+	// case 22
+	/* 21567 Switch Imm of 2.1: -1; else 21595 */ 0x2010005, 21595, 1, 4294967295, 21572,
+	/* 21572 Accept condition (control.toml:61), covering 2 at cost 0 */ 0x13, 21595, 4294967295,
+	/* 21575 PushOperand $a */ 0x1020014,
+	/* 21576 PushPhys $x0 */ 0x10019,
+	/* 21577 PushImm cc.ge */ 0x16, 3, 0,
+	/* 21580 Done */ 0x2a,
+	// case 24
+	/* 21581 Switch Imm of 2.1: 1; else 21595 */ 0x2010005, 21595, 1, 1, 21586,
+	/* 21586 Accept condition (control.toml:61), covering 2 at cost 0 */ 0x13, 21595, 4294967295,
+	/* 21589 PushPhys $x0 */ 0x10019,
+	/* 21590 PushOperand $a */ 0x1020014,
+	/* 21591 PushImm cc.ge */ 0x16, 3, 0,
+	/* 21594 Done */ 0x2a,
+	/* 21595 Switch Imm of 1.1: 16, 17, 18, 19, 20, 21, 22, 23, 24, 25; else 22051 */ 0x1010005, 22051, 10, 16, 21618, 17, 21633, 18, 21648, 19, 21663, 20, 21678, 21, 21693, 22, 21708, 23, 21723, 24, 21738, 25, 21753,
+	// case 16
+	/* 21618 Call reg on 1.2; else 22051 */ 0x102020e, 22051, 20995,
+	/* 21621 Call reg on 1.3; else 22051 */ 0x103040e, 22051, 20995,
+	/* 21624 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22051, 4294967295,
+	/* 21627 Expand $a as reg */ 0x220,
+	/* 21628 Expand $b as reg */ 0x420,
+	/* 21629 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21632 Done */ 0x2a,
+	// case 17
+	/* 21633 Call reg on 1.2; else 22051 */ 0x102020e, 22051, 20995,
+	/* 21636 Call reg on 1.3; else 22051 */ 0x103040e, 22051, 20995,
+	/* 21639 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22051, 4294967295,
+	/* 21642 Expand $a as reg */ 0x220,
+	/* 21643 Expand $b as reg */ 0x420,
+	/* 21644 PushImm cc.ne */ 0x16, 1, 0,
+	/* 21647 Done */ 0x2a,
+	// case 18
+	/* 21648 Call reg on 1.2; else 22051 */ 0x102020e, 22051, 20995,
+	/* 21651 Call reg on 1.3; else 22051 */ 0x103040e, 22051, 20995,
+	/* 21654 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22051, 4294967295,
+	/* 21657 Expand $b as reg */ 0x420,
+	/* 21658 Expand $a as reg */ 0x220,
+	/* 21659 PushImm cc.ltu */ 0x16, 4, 0,
+	/* 21662 Done */ 0x2a,
+	// case 19
+	/* 21663 Call reg on 1.2; else 22051 */ 0x102020e, 22051, 20995,
+	/* 21666 Call reg on 1.3; else 22051 */ 0x103040e, 22051, 20995,
+	/* 21669 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22051, 4294967295,
+	/* 21672 Expand $a as reg */ 0x220,
+	/* 21673 Expand $b as reg */ 0x420,
+	/* 21674 PushImm cc.geu */ 0x16, 5, 0,
+	/* 21677 Done */ 0x2a,
+	// case 20
+	/* 21678 Call reg on 1.2; else 22051 */ 0x102020e, 22051, 20995,
+	/* 21681 Call reg on 1.3; else 22051 */ 0x103040e, 22051, 20995,
+	/* 21684 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22051, 4294967295,
+	/* 21687 Expand $a as reg */ 0x220,
+	/* 21688 Expand $b as reg */ 0x420,
+	/* 21689 PushImm cc.ltu */ 0x16, 4, 0,
+	/* 21692 Done */ 0x2a,
+	// case 21
+	/* 21693 Call reg on 1.2; else 22051 */ 0x102020e, 22051, 20995,
+	/* 21696 Call reg on 1.3; else 22051 */ 0x103040e, 22051, 20995,
+	/* 21699 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22051, 4294967295,
+	/* 21702 Expand $b as reg */ 0x420,
+	/* 21703 Expand $a as reg */ 0x220,
+	/* 21704 PushImm cc.geu */ 0x16, 5, 0,
+	/* 21707 Done */ 0x2a,
+	// case 22
+	/* 21708 Call reg on 1.2; else 22051 */ 0x102020e, 22051, 20995,
+	/* 21711 Call reg on 1.3; else 22051 */ 0x103040e, 22051, 20995,
+	/* 21714 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22051, 4294967295,
+	/* 21717 Expand $b as reg */ 0x420,
+	/* 21718 Expand $a as reg */ 0x220,
+	/* 21719 PushImm cc.lt */ 0x16, 2, 0,
+	/* 21722 Done */ 0x2a,
+	// case 23
+	/* 21723 Call reg on 1.2; else 22051 */ 0x102020e, 22051, 20995,
+	/* 21726 Call reg on 1.3; else 22051 */ 0x103040e, 22051, 20995,
+	/* 21729 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22051, 4294967295,
+	/* 21732 Expand $a as reg */ 0x220,
+	/* 21733 Expand $b as reg */ 0x420,
+	/* 21734 PushImm cc.ge */ 0x16, 3, 0,
+	/* 21737 Done */ 0x2a,
+	// case 24
+	/* 21738 Call reg on 1.2; else 22051 */ 0x102020e, 22051, 20995,
+	/* 21741 Call reg on 1.3; else 22051 */ 0x103040e, 22051, 20995,
+	/* 21744 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22051, 4294967295,
+	/* 21747 Expand $a as reg */ 0x220,
+	/* 21748 Expand $b as reg */ 0x420,
+	/* 21749 PushImm cc.lt */ 0x16, 2, 0,
+	/* 21752 Done */ 0x2a,
+	// case 25
+	/* 21753 Call reg on 1.2; else 22051 */ 0x102020e, 22051, 20995,
+	/* 21756 Call reg on 1.3; else 22051 */ 0x103040e, 22051, 20995,
+	/* 21759 Accept condition (control.toml:61), covering 1 at cost 0 */ 0x13, 22051, 4294967295,
+	/* 21762 Expand $b as reg */ 0x420,
+	/* 21763 Expand $a as reg */ 0x220,
+	/* 21764 PushImm cc.ge */ 0x16, 3, 0,
+	/* 21767 Done */ 0x2a,
+	// case G_FCMP
+	/* 21768 Shape 1.2: 32 bits in fprb, 64 bits in fprb; else 22051 */ 0x1020003, 22051, 2, 33554464, 21775, 33554496, 21913,
+	// case 32 bits in fprb
+	/* 21775 Switch Imm of 1.1: 8, 9, 10, 11, 12, 13, 14; else 22051 */ 0x1010005, 22051, 7, 8, 21792, 9, 21815, 10, 21838, 11, 21853, 12, 21868, 13, 21883, 14, 21898,
+	// case 8
+	/* 21792 Features +f; else 22051 */ 0x10009, 22051,
+	/* 21794 Accept condition (control.toml:61), covering 1 at cost 3 */ 0x13, 22051, 4294967295,
+	/* 21797 PushOperand $a */ 0x1020014,
+	/* 21798 PushOperand $a */ 0x1020014,
+	/* 21799 Emit FEQ_S */ 0x28b0128, 2, 196609,
+	/* 21802 PushOperand $b */ 0x1030014,
+	/* 21803 PushOperand $b */ 0x1030014,
+	/* 21804 Emit FEQ_S */ 0x28b0128, 2, 196609,
+	/* 21807 Emit AND */ 0x25c0128, 2, 196609,
+	/* 21810 PushPhys $x0 */ 0x10019,
+	/* 21811 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21814 Done */ 0x2a,
+	// case 9
+	/* 21815 Features +f; else 22051 */ 0x10009, 22051,
+	/* 21817 Accept condition (control.toml:61), covering 1 at cost 3 */ 0x13, 22051, 4294967295,
+	/* 21820 PushOperand $a */ 0x1020014,
+	/* 21821 PushOperand $b */ 0x1030014,
+	/* 21822 Emit FLT_S */ 0x2900128, 2, 196609,
+	/* 21825 PushOperand $b */ 0x1030014,
+	/* 21826 PushOperand $a */ 0x1020014,
+	/* 21827 Emit FLT_S */ 0x2900128, 2, 196609,
+	/* 21830 Emit OR */ 0x2c30128, 2, 196609,
+	/* 21833 PushPhys $x0 */ 0x10019,
+	/* 21834 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21837 Done */ 0x2a,
+	// case 10
+	/* 21838 Features +f; else 22051 */ 0x10009, 22051,
+	/* 21840 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22051, 4294967295,
+	/* 21843 PushOperand $a */ 0x1020014,
+	/* 21844 PushOperand $b */ 0x1030014,
+	/* 21845 Emit FLE_S */ 0x28e0128, 2, 196609,
+	/* 21848 PushPhys $x0 */ 0x10019,
+	/* 21849 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21852 Done */ 0x2a,
+	// case 11
+	/* 21853 Features +f; else 22051 */ 0x10009, 22051,
+	/* 21855 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22051, 4294967295,
+	/* 21858 PushOperand $a */ 0x1020014,
+	/* 21859 PushOperand $b */ 0x1030014,
+	/* 21860 Emit FLT_S */ 0x2900128, 2, 196609,
+	/* 21863 PushPhys $x0 */ 0x10019,
+	/* 21864 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21867 Done */ 0x2a,
+	// case 12
+	/* 21868 Features +f; else 22051 */ 0x10009, 22051,
+	/* 21870 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22051, 4294967295,
+	/* 21873 PushOperand $b */ 0x1030014,
+	/* 21874 PushOperand $a */ 0x1020014,
+	/* 21875 Emit FLE_S */ 0x28e0128, 2, 196609,
+	/* 21878 PushPhys $x0 */ 0x10019,
+	/* 21879 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21882 Done */ 0x2a,
+	// case 13
+	/* 21883 Features +f; else 22051 */ 0x10009, 22051,
+	/* 21885 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22051, 4294967295,
+	/* 21888 PushOperand $b */ 0x1030014,
+	/* 21889 PushOperand $a */ 0x1020014,
+	/* 21890 Emit FLT_S */ 0x2900128, 2, 196609,
+	/* 21893 PushPhys $x0 */ 0x10019,
+	/* 21894 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21897 Done */ 0x2a,
+	// case 14
+	/* 21898 Features +f; else 22051 */ 0x10009, 22051,
+	/* 21900 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22051, 4294967295,
+	/* 21903 PushOperand $a */ 0x1020014,
+	/* 21904 PushOperand $b */ 0x1030014,
+	/* 21905 Emit FEQ_S */ 0x28b0128, 2, 196609,
+	/* 21908 PushPhys $x0 */ 0x10019,
+	/* 21909 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21912 Done */ 0x2a,
+	// case 64 bits in fprb
+	/* 21913 Switch Imm of 1.1: 8, 9, 10, 11, 12, 13, 14; else 22051 */ 0x1010005, 22051, 7, 8, 21930, 9, 21953, 10, 21976, 11, 21991, 12, 22006, 13, 22021, 14, 22036,
+	// case 8
+	/* 21930 Features +d; else 22051 */ 0x20009, 22051,
+	/* 21932 Accept condition (control.toml:61), covering 1 at cost 3 */ 0x13, 22051, 4294967295,
+	/* 21935 PushOperand $a */ 0x1020014,
+	/* 21936 PushOperand $a */ 0x1020014,
+	/* 21937 Emit FEQ_D */ 0x28a0128, 2, 196609,
+	/* 21940 PushOperand $b */ 0x1030014,
+	/* 21941 PushOperand $b */ 0x1030014,
+	/* 21942 Emit FEQ_D */ 0x28a0128, 2, 196609,
+	/* 21945 Emit AND */ 0x25c0128, 2, 196609,
+	/* 21948 PushPhys $x0 */ 0x10019,
+	/* 21949 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21952 Done */ 0x2a,
+	// case 9
+	/* 21953 Features +d; else 22051 */ 0x20009, 22051,
+	/* 21955 Accept condition (control.toml:61), covering 1 at cost 3 */ 0x13, 22051, 4294967295,
+	/* 21958 PushOperand $a */ 0x1020014,
+	/* 21959 PushOperand $b */ 0x1030014,
+	/* 21960 Emit FLT_D */ 0x28f0128, 2, 196609,
+	/* 21963 PushOperand $b */ 0x1030014,
+	/* 21964 PushOperand $a */ 0x1020014,
+	/* 21965 Emit FLT_D */ 0x28f0128, 2, 196609,
+	/* 21968 Emit OR */ 0x2c30128, 2, 196609,
+	/* 21971 PushPhys $x0 */ 0x10019,
+	/* 21972 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21975 Done */ 0x2a,
+	// case 10
+	/* 21976 Features +d; else 22051 */ 0x20009, 22051,
+	/* 21978 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22051, 4294967295,
+	/* 21981 PushOperand $a */ 0x1020014,
+	/* 21982 PushOperand $b */ 0x1030014,
+	/* 21983 Emit FLE_D */ 0x28d0128, 2, 196609,
+	/* 21986 PushPhys $x0 */ 0x10019,
+	/* 21987 PushImm cc.eq */ 0x16, 0, 0,
+	/* 21990 Done */ 0x2a,
+	// case 11
+	/* 21991 Features +d; else 22051 */ 0x20009, 22051,
+	/* 21993 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22051, 4294967295,
+	/* 21996 PushOperand $a */ 0x1020014,
+	/* 21997 PushOperand $b */ 0x1030014,
+	/* 21998 Emit FLT_D */ 0x28f0128, 2, 196609,
+	/* 22001 PushPhys $x0 */ 0x10019,
+	/* 22002 PushImm cc.eq */ 0x16, 0, 0,
+	/* 22005 Done */ 0x2a,
+	// case 12
+	/* 22006 Features +d; else 22051 */ 0x20009, 22051,
+	/* 22008 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22051, 4294967295,
+	/* 22011 PushOperand $b */ 0x1030014,
+	/* 22012 PushOperand $a */ 0x1020014,
+	/* 22013 Emit FLE_D */ 0x28d0128, 2, 196609,
+	/* 22016 PushPhys $x0 */ 0x10019,
+	/* 22017 PushImm cc.eq */ 0x16, 0, 0,
+	/* 22020 Done */ 0x2a,
+	// case 13
+	/* 22021 Features +d; else 22051 */ 0x20009, 22051,
+	/* 22023 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22051, 4294967295,
+	/* 22026 PushOperand $b */ 0x1030014,
+	/* 22027 PushOperand $a */ 0x1020014,
+	/* 22028 Emit FLT_D */ 0x28f0128, 2, 196609,
+	/* 22031 PushPhys $x0 */ 0x10019,
+	/* 22032 PushImm cc.eq */ 0x16, 0, 0,
+	/* 22035 Done */ 0x2a,
+	// case 14
+	/* 22036 Features +d; else 22051 */ 0x20009, 22051,
+	/* 22038 Accept condition (control.toml:61), covering 1 at cost 1 */ 0x13, 22051, 4294967295,
+	/* 22041 PushOperand $a */ 0x1020014,
+	/* 22042 PushOperand $b */ 0x1030014,
+	/* 22043 Emit FEQ_D */ 0x28a0128, 2, 196609,
+	/* 22046 PushPhys $x0 */ 0x10019,
+	/* 22047 PushImm cc.eq */ 0x16, 0, 0,
+	/* 22050 Done */ 0x2a,
+	/* 22051 Shape 0.0: 1 bits in gprb, 64 bits in gprb */ 0x3, 0, 2, 16777217, 22058, 16777280, 22073,
+	// case 1 bits in gprb
+	/* 22058 Accept condition (control.toml:61), covering 0 at cost 1 */ 0x13, 0, 4294967295,
+	/* 22061 PushOperand $x */ 0x14,
+	/* 22062 PushImm 1 */ 0x16, 1, 0,
+	/* 22065 Emit ANDI */ 0x25d0128, 2, 196609,
+	/* 22068 PushPhys $x0 */ 0x10019,
+	/* 22069 PushImm cc.ne */ 0x16, 1, 0,
+	/* 22072 Done */ 0x2a,
+	// case 64 bits in gprb
+	/* 22073 Accept condition (control.toml:61), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 22076 PushOperand $x */ 0x14,
+	/* 22077 PushPhys $x0 */ 0x10019,
+	/* 22078 PushImm cc.ne */ 0x16, 1, 0,
+	/* 22081 Done */ 0x2a,
+	// Fragment word
+	/* 22082 Def of 0.0 into slot 1: G_CONSTANT, G_AND; else 22146 */ 0x102, 22146, 2, 11, 22089, 38, 22104,
+	// case G_CONSTANT
+	/* 22089 Switch Imm of 1.1: 0; else 22146 */ 0x1010005, 22146, 1, 0, 22094,
+	/* 22094 Switch Kind of 1.1: 4; else 22146 */ 0x1010505, 22146, 1, 4, 22099,
+	/* 22099 Accept word (operands.toml:39), covering 1 at cost 0 */ 0x13, 22146, 4294967295,
+	/* 22102 PushPhys $x0 */ 0x10019,
+	/* 22103 Done */ 0x2a,
+	// case G_AND
+	/* 22104 Def of 1.1 into slot 2: G_CONSTANT; else 22125 */ 0x1010202, 22125, 1, 11, 22109,
+	/* 22109 Shape 1.2: 64 bits in gprb; else 22125 */ 0x1020003, 22125, 1, 16777280, 22114,
+	/* 22114 Range Imm of 2.1 from 4294967295 to 4294967295; else 22125 */ 0x2010006, 22125, 4294967295, 0, 4294967295, 0,
+	/* 22120 Accept word (operands.toml:39), covering 2 at cost 0 */ 0x13, 22125, 4294967295,
+	/* 22123 PushOperand $r */ 0x1020014,
+	/* 22124 Done */ 0x2a,
+	/* 22125 Def of 1.2 into slot 2: G_CONSTANT; else 22146 */ 0x1020202, 22146, 1, 11, 22130,
+	/* 22130 Shape 1.1: 64 bits in gprb; else 22146 */ 0x1010003, 22146, 1, 16777280, 22135,
+	/* 22135 Range Imm of 2.1 from 4294967295 to 4294967295; else 22146 */ 0x2010006, 22146, 4294967295, 0, 4294967295, 0,
+	/* 22141 Accept word (operands.toml:39), covering 2 at cost 0 */ 0x13, 22146, 4294967295,
+	/* 22144 PushOperand $r */ 0x1010014,
+	/* 22145 Done */ 0x2a,
+	/* 22146 Switch Pointer of 0.0: -1; else 22171 */ 0x405, 22171, 1, 4294967295, 22151,
+	/* 22151 Def of 0.0 into slot 1: G_SEXT_INREG; else 22171 */ 0x102, 22171, 1, 31, 22156,
+	/* 22156 Shape 1.1: 64 bits in gprb; else 22171 */ 0x1010003, 22171, 1, 16777280, 22161,
+	/* 22161 Switch Imm of 1.2: 32; else 22171 */ 0x1020005, 22171, 1, 32, 22166,
+	/* 22166 Accept word (operands.toml:39), covering 1 at cost 0 */ 0x13, 22171, 4294967295,
+	/* 22169 PushOperand $r */ 0x1010014,
+	/* 22170 Done */ 0x2a,
+	/* 22171 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 22176,
+	/* 22176 Accept word (operands.toml:39), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 22179 PushOperand $r */ 0x14,
+	/* 22180 Done */ 0x2a,
+	// Fragment count32
+	/* 22181 Def of 0.0 into slot 1: G_AND, G_SUB; else 22246 */ 0x102, 22246, 2, 38, 22188, 41, 22224,
+	// case G_AND
+	/* 22188 Def of 1.1 into slot 2: G_CONSTANT; else 22206 */ 0x1010202, 22206, 1, 11, 22193,
+	/* 22193 Shape 1.2: 64 bits in gprb; else 22206 */ 0x1020003, 22206, 1, 16777280, 22198,
+	/* 22198 Cond ((m.Operand(0x0201).Imm & table.Opaque(31)) == table.Opaque(31)); else 22206 */ 0xb, 22206, 106,
+	/* 22201 Accept count32 (integer/shift.toml:15), covering 2 at cost 0 */ 0x13, 22206, 4294967295,
+	/* 22204 PushOperand $n */ 0x1020014,
+	/* 22205 Done */ 0x2a,
+	/* 22206 Def of 1.2 into slot 2: G_CONSTANT; else 22246 */ 0x1020202, 22246, 1, 11, 22211,
+	/* 22211 Shape 1.1: 64 bits in gprb; else 22246 */ 0x1010003, 22246, 1, 16777280, 22216,
+	/* 22216 Cond ((m.Operand(0x0201).Imm & table.Opaque(31)) == table.Opaque(31)); else 22246 */ 0xb, 22246, 106,
+	/* 22219 Accept count32 (integer/shift.toml:15), covering 2 at cost 0 */ 0x13, 22246, 4294967295,
+	/* 22222 PushOperand $n */ 0x1010014,
+	/* 22223 Done */ 0x2a,
+	// case G_SUB
+	/* 22224 Def of 1.1 into slot 2: G_CONSTANT; else 22246 */ 0x1010202, 22246, 1, 11, 22229,
+	/* 22229 Shape 1.2: 64 bits in gprb; else 22246 */ 0x1020003, 22246, 1, 16777280, 22234,
+	/* 22234 Cond ((m.Operand(0x0201).Imm & table.Opaque(31)) == table.Opaque(0)); else 22246 */ 0xb, 22246, 107,
+	/* 22237 Accept count32 (integer/shift.toml:22), covering 2 at cost 1 */ 0x13, 22246, 4294967295,
+	/* 22240 PushPhys $x0 */ 0x10019,
+	/* 22241 PushOperand $n */ 0x1020014,
+	/* 22242 Emit SUB */ 0x3050128, 2, 196609,
+	/* 22245 Done */ 0x2a,
+	/* 22246 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 22251,
+	/* 22251 Accept count32 (integer/shift.toml:9), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 22254 PushOperand $n */ 0x14,
+	/* 22255 Done */ 0x2a,
+	// Bank mappings
+	/* 22256 Dispatch */ 0x20d0001, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 22783, 23050, 23309, 23324, 23600, 23867, 24134, 24401, 24668, 24935, 24942, 24949, 24956, 24963, 24970, 25229, 26452, 27293, 0, 0, 0, 27552, 27563, 27575, 0, 0, 27834, 27841, 27856, 27863, 27870, 27877, 27884, 27893, 27902, 27911, 0, 0, 27920, 27929, 27938, 27945, 27952, 27959, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 27966, 27973, 27980, 27987, 28003, 0, 0, 0, 0, 0, 0, 0, 28019, 0, 28028, 28042, 28056, 28070, 28084, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 28098, 28357, 0, 0, 29448, 29715, 29729, 29741, 29756, 29771, 29786, 0, 0, 0, 0, 29801, 29816, 29831, 29846, 0, 0, 0, 29861, 0, 29876, 29891, 29906, 29921, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 29936, 0, 0, 0, 0, 29973, 29987, 30001, 30021, 30041, 30066, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 30091, 30093, 30095, 30097, 30099, 30489, 30720, 30951, 0, 0, 0, 0, 31383, 0, 31749, 32115, 32481, 32847, 33213, 33579, 33945, 34311, 34677, 35043, 35409, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 35775, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 35777, 0, 35846, 0, 36070, 36072, 36083, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 36090, 36099, 36108, 36117, 36126, 36146, 36166, 36186, 36195, 36202, 36209, 36216, 36223,
+	// case G_IMPLICIT_DEF
+	/* 22783 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 22914, 2, 22916, 3, 22918, 4, 22920, 5, 22922, 6, 22924, 7, 22926, 8, 22928, 9, 22930, 10, 22932, 11, 22934, 12, 22936, 13, 22938, 14, 22940, 15, 22942, 16, 22944, 17, 22946, 18, 22948, 19, 22950, 20, 22952, 21, 22954, 22, 22956, 23, 22958, 24, 22960, 25, 22962, 26, 22964, 27, 22966, 28, 22968, 29, 22970, 30, 22972, 31, 22974, 32, 22976, 33, 22982, 34, 22984, 35, 22986, 36, 22988, 37, 22990, 38, 22992, 39, 22994, 40, 22996, 41, 22998, 42, 23000, 43, 23002, 44, 23004, 45, 23006, 46, 23008, 47, 23010, 48, 23012, 49, 23014, 50, 23016, 51, 23018, 52, 23020, 53, 23022, 54, 23024, 55, 23026, 56, 23028, 57, 23030, 58, 23032, 59, 23034, 60, 23036, 61, 23038, 62, 23040, 63, 23042, 64, 23044,
+	// case 1 bits
+	/* 22914 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 2 bits
+	/* 22916 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 3 bits
+	/* 22918 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 4 bits
+	/* 22920 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 5 bits
+	/* 22922 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 6 bits
+	/* 22924 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 7 bits
+	/* 22926 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 8 bits
+	/* 22928 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 9 bits
+	/* 22930 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 10 bits
+	/* 22932 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 11 bits
+	/* 22934 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 12 bits
+	/* 22936 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 13 bits
+	/* 22938 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 14 bits
+	/* 22940 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 15 bits
+	/* 22942 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 16 bits
+	/* 22944 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 17 bits
+	/* 22946 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 18 bits
+	/* 22948 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 19 bits
+	/* 22950 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 20 bits
+	/* 22952 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 21 bits
+	/* 22954 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 22 bits
+	/* 22956 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 23 bits
+	/* 22958 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 24 bits
+	/* 22960 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 25 bits
+	/* 22962 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 26 bits
+	/* 22964 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 27 bits
+	/* 22966 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 28 bits
+	/* 22968 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 29 bits
+	/* 22970 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 30 bits
+	/* 22972 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 31 bits
+	/* 22974 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 32 bits
+	/* 22976 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 22978,
+	/* 22978 Features +f */ 0x10009, 0,
+	/* 22980 Offer fprb at cost 0, from undefined (control.toml:9) */ 0x10012, 0,
+	// case 33 bits
+	/* 22982 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 34 bits
+	/* 22984 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 35 bits
+	/* 22986 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 36 bits
+	/* 22988 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 37 bits
+	/* 22990 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 38 bits
+	/* 22992 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 39 bits
+	/* 22994 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 40 bits
+	/* 22996 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 41 bits
+	/* 22998 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 42 bits
+	/* 23000 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 43 bits
+	/* 23002 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 44 bits
+	/* 23004 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 45 bits
+	/* 23006 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 46 bits
+	/* 23008 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 47 bits
+	/* 23010 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 48 bits
+	/* 23012 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 49 bits
+	/* 23014 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 50 bits
+	/* 23016 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 51 bits
+	/* 23018 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 52 bits
+	/* 23020 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 53 bits
+	/* 23022 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 54 bits
+	/* 23024 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 55 bits
+	/* 23026 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 56 bits
+	/* 23028 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 57 bits
+	/* 23030 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 58 bits
+	/* 23032 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 59 bits
+	/* 23034 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 60 bits
+	/* 23036 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 61 bits
+	/* 23038 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 62 bits
+	/* 23040 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 63 bits
+	/* 23042 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 0,
+	// case 64 bits
+	/* 23044 Offer gprb at cost 0, from undefined (control.toml:9) */ 0x12, 23046,
+	/* 23046 Features +d */ 0x20009, 0,
+	/* 23048 Offer fprb at cost 0, from undefined (control.toml:9) */ 0x10012, 0,
+	// case G_CONSTANT
+	/* 23050 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 23181, 2, 23183, 3, 23185, 4, 23187, 5, 23189, 6, 23191, 7, 23193, 8, 23195, 9, 23197, 10, 23199, 11, 23201, 12, 23203, 13, 23205, 14, 23207, 15, 23209, 16, 23211, 17, 23213, 18, 23215, 19, 23217, 20, 23219, 21, 23221, 22, 23223, 23, 23225, 24, 23227, 25, 23229, 26, 23231, 27, 23233, 28, 23235, 29, 23237, 30, 23239, 31, 23241, 32, 23243, 33, 23245, 34, 23247, 35, 23249, 36, 23251, 37, 23253, 38, 23255, 39, 23257, 40, 23259, 41, 23261, 42, 23263, 43, 23265, 44, 23267, 45, 23269, 46, 23271, 47, 23273, 48, 23275, 49, 23277, 50, 23279, 51, 23281, 52, 23283, 53, 23285, 54, 23287, 55, 23289, 56, 23291, 57, 23293, 58, 23295, 59, 23297, 60, 23299, 61, 23301, 62, 23303, 63, 23305, 64, 23307,
+	// case 1 bits
+	/* 23181 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 2 bits
+	/* 23183 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 3 bits
+	/* 23185 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 4 bits
+	/* 23187 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 5 bits
+	/* 23189 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 6 bits
+	/* 23191 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 7 bits
+	/* 23193 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 8 bits
+	/* 23195 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 9 bits
+	/* 23197 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 10 bits
+	/* 23199 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 11 bits
+	/* 23201 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 12 bits
+	/* 23203 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 13 bits
+	/* 23205 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 14 bits
+	/* 23207 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 15 bits
+	/* 23209 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 16 bits
+	/* 23211 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 17 bits
+	/* 23213 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 18 bits
+	/* 23215 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 19 bits
+	/* 23217 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 20 bits
+	/* 23219 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 21 bits
+	/* 23221 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 22 bits
+	/* 23223 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 23 bits
+	/* 23225 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 24 bits
+	/* 23227 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 25 bits
+	/* 23229 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 26 bits
+	/* 23231 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 27 bits
+	/* 23233 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 28 bits
+	/* 23235 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 29 bits
+	/* 23237 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 30 bits
+	/* 23239 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 31 bits
+	/* 23241 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 32 bits
+	/* 23243 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 33 bits
+	/* 23245 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 34 bits
+	/* 23247 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 35 bits
+	/* 23249 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 36 bits
+	/* 23251 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 37 bits
+	/* 23253 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 38 bits
+	/* 23255 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 39 bits
+	/* 23257 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 40 bits
+	/* 23259 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 41 bits
+	/* 23261 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 42 bits
+	/* 23263 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 43 bits
+	/* 23265 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 44 bits
+	/* 23267 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 45 bits
+	/* 23269 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 46 bits
+	/* 23271 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 47 bits
+	/* 23273 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 48 bits
+	/* 23275 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 49 bits
+	/* 23277 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 50 bits
+	/* 23279 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 51 bits
+	/* 23281 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 52 bits
+	/* 23283 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 53 bits
+	/* 23285 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 54 bits
+	/* 23287 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 55 bits
+	/* 23289 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 56 bits
+	/* 23291 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 57 bits
+	/* 23293 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 58 bits
+	/* 23295 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 59 bits
+	/* 23297 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 60 bits
+	/* 23299 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 61 bits
+	/* 23301 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 62 bits
+	/* 23303 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 63 bits
+	/* 23305 Offer gprb, any at cost 0, from zero (integer/constant.toml:11) */ 0x20012, 0,
+	// case 64 bits
+	/* 23307 Offer gprb, any at cost 5, from constant-from-pool (integer/constant.toml:70) */ 0x30012, 0,
+	// case G_FCONSTANT
+	/* 23309 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 23316, 64, 23320,
+	// case 32 bits
+	/* 23316 Features +f */ 0x10009, 0,
+	/* 23318 Offer fprb, any at cost 3, from float32-from-pool (float/move.toml:59) */ 0x40012, 0,
+	// case 64 bits
+	/* 23320 Features +d */ 0x20009, 0,
+	/* 23322 Offer fprb, any at cost 3, from float64-from-pool (float/move.toml:59) */ 0x40012, 0,
+	// case G_PHI
+	/* 23324 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits; else 23575 */ 0x4, 23575, 62, 1, 23451, 2, 23453, 3, 23455, 4, 23457, 5, 23459, 6, 23461, 7, 23463, 8, 23465, 9, 23467, 10, 23469, 11, 23471, 12, 23473, 13, 23475, 14, 23477, 15, 23479, 16, 23481, 17, 23483, 18, 23485, 19, 23487, 20, 23489, 21, 23491, 22, 23493, 23, 23495, 24, 23497, 25, 23499, 26, 23501, 27, 23503, 28, 23505, 29, 23507, 30, 23509, 31, 23511, 33, 23513, 34, 23515, 35, 23517, 36, 23519, 37, 23521, 38, 23523, 39, 23525, 40, 23527, 41, 23529, 42, 23531, 43, 23533, 44, 23535, 45, 23537, 46, 23539, 47, 23541, 48, 23543, 49, 23545, 50, 23547, 51, 23549, 52, 23551, 53, 23553, 54, 23555, 55, 23557, 56, 23559, 57, 23561, 58, 23563, 59, 23565, 60, 23567, 61, 23569, 62, 23571, 63, 23573,
+	// case 1 bits
+	/* 23451 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 2 bits
+	/* 23453 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 3 bits
+	/* 23455 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 4 bits
+	/* 23457 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 5 bits
+	/* 23459 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 6 bits
+	/* 23461 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 7 bits
+	/* 23463 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 8 bits
+	/* 23465 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 9 bits
+	/* 23467 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 10 bits
+	/* 23469 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 11 bits
+	/* 23471 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 12 bits
+	/* 23473 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 13 bits
+	/* 23475 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 14 bits
+	/* 23477 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 15 bits
+	/* 23479 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 16 bits
+	/* 23481 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 17 bits
+	/* 23483 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 18 bits
+	/* 23485 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 19 bits
+	/* 23487 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 20 bits
+	/* 23489 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 21 bits
+	/* 23491 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 22 bits
+	/* 23493 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 23 bits
+	/* 23495 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 24 bits
+	/* 23497 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 25 bits
+	/* 23499 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 26 bits
+	/* 23501 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 27 bits
+	/* 23503 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 28 bits
+	/* 23505 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 29 bits
+	/* 23507 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 30 bits
+	/* 23509 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 31 bits
+	/* 23511 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 33 bits
+	/* 23513 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 34 bits
+	/* 23515 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 35 bits
+	/* 23517 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 36 bits
+	/* 23519 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 37 bits
+	/* 23521 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 38 bits
+	/* 23523 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 39 bits
+	/* 23525 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 40 bits
+	/* 23527 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 41 bits
+	/* 23529 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 42 bits
+	/* 23531 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 43 bits
+	/* 23533 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 44 bits
+	/* 23535 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 45 bits
+	/* 23537 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 46 bits
+	/* 23539 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 47 bits
+	/* 23541 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 48 bits
+	/* 23543 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 49 bits
+	/* 23545 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 50 bits
+	/* 23547 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 51 bits
+	/* 23549 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 52 bits
+	/* 23551 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 53 bits
+	/* 23553 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 54 bits
+	/* 23555 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 55 bits
+	/* 23557 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 56 bits
+	/* 23559 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 57 bits
+	/* 23561 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 58 bits
+	/* 23563 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 59 bits
+	/* 23565 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 60 bits
+	/* 23567 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 61 bits
+	/* 23569 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 62 bits
+	/* 23571 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	// case 63 bits
+	/* 23573 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23575,
+	/* 23575 Range Operands of 0.0 from 2 to 4294967296 */ 0x806, 0, 2, 0, 0, 1,
+	/* 23581 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 23588, 64, 23594,
+	// case 32 bits
+	/* 23588 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23590,
+	/* 23590 Features +f */ 0x10009, 0,
+	/* 23592 Offer fprb, fprb at cost 0, from phi (control.toml:4) */ 0x60012, 0,
+	// case 64 bits
+	/* 23594 Offer gprb, gprb at cost 0, from phi (control.toml:4) */ 0x50012, 23596,
+	/* 23596 Features +d */ 0x20009, 0,
+	/* 23598 Offer fprb, fprb at cost 0, from phi (control.toml:4) */ 0x60012, 0,
+	// case G_FREEZE
+	/* 23600 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 23731, 2, 23733, 3, 23735, 4, 23737, 5, 23739, 6, 23741, 7, 23743, 8, 23745, 9, 23747, 10, 23749, 11, 23751, 12, 23753, 13, 23755, 14, 23757, 15, 23759, 16, 23761, 17, 23763, 18, 23765, 19, 23767, 20, 23769, 21, 23771, 22, 23773, 23, 23775, 24, 23777, 25, 23779, 26, 23781, 27, 23783, 28, 23785, 29, 23787, 30, 23789, 31, 23791, 32, 23793, 33, 23799, 34, 23801, 35, 23803, 36, 23805, 37, 23807, 38, 23809, 39, 23811, 40, 23813, 41, 23815, 42, 23817, 43, 23819, 44, 23821, 45, 23823, 46, 23825, 47, 23827, 48, 23829, 49, 23831, 50, 23833, 51, 23835, 52, 23837, 53, 23839, 54, 23841, 55, 23843, 56, 23845, 57, 23847, 58, 23849, 59, 23851, 60, 23853, 61, 23855, 62, 23857, 63, 23859, 64, 23861,
+	// case 1 bits
+	/* 23731 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 2 bits
+	/* 23733 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 3 bits
+	/* 23735 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 4 bits
+	/* 23737 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 5 bits
+	/* 23739 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 6 bits
+	/* 23741 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 7 bits
+	/* 23743 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 8 bits
+	/* 23745 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 9 bits
+	/* 23747 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 10 bits
+	/* 23749 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 11 bits
+	/* 23751 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 12 bits
+	/* 23753 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 13 bits
+	/* 23755 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 14 bits
+	/* 23757 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 15 bits
+	/* 23759 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 16 bits
+	/* 23761 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 17 bits
+	/* 23763 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 18 bits
+	/* 23765 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 19 bits
+	/* 23767 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 20 bits
+	/* 23769 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 21 bits
+	/* 23771 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 22 bits
+	/* 23773 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 23 bits
+	/* 23775 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 24 bits
+	/* 23777 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 25 bits
+	/* 23779 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 26 bits
+	/* 23781 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 27 bits
+	/* 23783 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 28 bits
+	/* 23785 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 29 bits
+	/* 23787 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 30 bits
+	/* 23789 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 31 bits
+	/* 23791 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 32 bits
+	/* 23793 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 23795,
+	/* 23795 Features +f */ 0x10009, 0,
+	/* 23797 Offer fprb, fprb at cost 0, from freeze (control.toml:15) */ 0x60012, 0,
+	// case 33 bits
+	/* 23799 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 34 bits
+	/* 23801 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 35 bits
+	/* 23803 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 36 bits
+	/* 23805 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 37 bits
+	/* 23807 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 38 bits
+	/* 23809 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 39 bits
+	/* 23811 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 40 bits
+	/* 23813 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 41 bits
+	/* 23815 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 42 bits
+	/* 23817 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 43 bits
+	/* 23819 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 44 bits
+	/* 23821 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 45 bits
+	/* 23823 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 46 bits
+	/* 23825 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 47 bits
+	/* 23827 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 48 bits
+	/* 23829 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 49 bits
+	/* 23831 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 50 bits
+	/* 23833 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 51 bits
+	/* 23835 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 52 bits
+	/* 23837 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 53 bits
+	/* 23839 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 54 bits
+	/* 23841 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 55 bits
+	/* 23843 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 56 bits
+	/* 23845 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 57 bits
+	/* 23847 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 58 bits
+	/* 23849 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 59 bits
+	/* 23851 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 60 bits
+	/* 23853 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 61 bits
+	/* 23855 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 62 bits
+	/* 23857 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 63 bits
+	/* 23859 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 0,
+	// case 64 bits
+	/* 23861 Offer gprb, gprb at cost 0, from freeze (control.toml:15) */ 0x50012, 23863,
+	/* 23863 Features +d */ 0x20009, 0,
+	/* 23865 Offer fprb, fprb at cost 0, from freeze (control.toml:15) */ 0x60012, 0,
+	// case G_CONSTANT_FOLD_BARRIER
+	/* 23867 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 23998, 2, 24000, 3, 24002, 4, 24004, 5, 24006, 6, 24008, 7, 24010, 8, 24012, 9, 24014, 10, 24016, 11, 24018, 12, 24020, 13, 24022, 14, 24024, 15, 24026, 16, 24028, 17, 24030, 18, 24032, 19, 24034, 20, 24036, 21, 24038, 22, 24040, 23, 24042, 24, 24044, 25, 24046, 26, 24048, 27, 24050, 28, 24052, 29, 24054, 30, 24056, 31, 24058, 32, 24060, 33, 24066, 34, 24068, 35, 24070, 36, 24072, 37, 24074, 38, 24076, 39, 24078, 40, 24080, 41, 24082, 42, 24084, 43, 24086, 44, 24088, 45, 24090, 46, 24092, 47, 24094, 48, 24096, 49, 24098, 50, 24100, 51, 24102, 52, 24104, 53, 24106, 54, 24108, 55, 24110, 56, 24112, 57, 24114, 58, 24116, 59, 24118, 60, 24120, 61, 24122, 62, 24124, 63, 24126, 64, 24128,
+	// case 1 bits
+	/* 23998 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 2 bits
+	/* 24000 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 3 bits
+	/* 24002 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 4 bits
+	/* 24004 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 5 bits
+	/* 24006 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 6 bits
+	/* 24008 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 7 bits
+	/* 24010 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 8 bits
+	/* 24012 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 9 bits
+	/* 24014 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 10 bits
+	/* 24016 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 11 bits
+	/* 24018 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 12 bits
+	/* 24020 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 13 bits
+	/* 24022 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 14 bits
+	/* 24024 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 15 bits
+	/* 24026 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 16 bits
+	/* 24028 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 17 bits
+	/* 24030 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 18 bits
+	/* 24032 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 19 bits
+	/* 24034 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 20 bits
+	/* 24036 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 21 bits
+	/* 24038 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 22 bits
+	/* 24040 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 23 bits
+	/* 24042 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 24 bits
+	/* 24044 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 25 bits
+	/* 24046 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 26 bits
+	/* 24048 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 27 bits
+	/* 24050 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 28 bits
+	/* 24052 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 29 bits
+	/* 24054 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 30 bits
+	/* 24056 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 31 bits
+	/* 24058 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 32 bits
+	/* 24060 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 24062,
+	/* 24062 Features +f */ 0x10009, 0,
+	/* 24064 Offer fprb, fprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x60012, 0,
+	// case 33 bits
+	/* 24066 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 34 bits
+	/* 24068 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 35 bits
+	/* 24070 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 36 bits
+	/* 24072 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 37 bits
+	/* 24074 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 38 bits
+	/* 24076 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 39 bits
+	/* 24078 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 40 bits
+	/* 24080 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 41 bits
+	/* 24082 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 42 bits
+	/* 24084 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 43 bits
+	/* 24086 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 44 bits
+	/* 24088 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 45 bits
+	/* 24090 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 46 bits
+	/* 24092 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 47 bits
+	/* 24094 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 48 bits
+	/* 24096 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 49 bits
+	/* 24098 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 50 bits
+	/* 24100 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 51 bits
+	/* 24102 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 52 bits
+	/* 24104 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 53 bits
+	/* 24106 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 54 bits
+	/* 24108 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 55 bits
+	/* 24110 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 56 bits
+	/* 24112 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 57 bits
+	/* 24114 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 58 bits
+	/* 24116 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 59 bits
+	/* 24118 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 60 bits
+	/* 24120 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 61 bits
+	/* 24122 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 62 bits
+	/* 24124 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 63 bits
+	/* 24126 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 0,
+	// case 64 bits
+	/* 24128 Offer gprb, gprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x50012, 24130,
+	/* 24130 Features +d */ 0x20009, 0,
+	/* 24132 Offer fprb, fprb at cost 0, from constant_fold_barrier (control.toml:15) */ 0x60012, 0,
+	// case G_ASSERT_ZEXT
+	/* 24134 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 24265, 2, 24267, 3, 24269, 4, 24271, 5, 24273, 6, 24275, 7, 24277, 8, 24279, 9, 24281, 10, 24283, 11, 24285, 12, 24287, 13, 24289, 14, 24291, 15, 24293, 16, 24295, 17, 24297, 18, 24299, 19, 24301, 20, 24303, 21, 24305, 22, 24307, 23, 24309, 24, 24311, 25, 24313, 26, 24315, 27, 24317, 28, 24319, 29, 24321, 30, 24323, 31, 24325, 32, 24327, 33, 24333, 34, 24335, 35, 24337, 36, 24339, 37, 24341, 38, 24343, 39, 24345, 40, 24347, 41, 24349, 42, 24351, 43, 24353, 44, 24355, 45, 24357, 46, 24359, 47, 24361, 48, 24363, 49, 24365, 50, 24367, 51, 24369, 52, 24371, 53, 24373, 54, 24375, 55, 24377, 56, 24379, 57, 24381, 58, 24383, 59, 24385, 60, 24387, 61, 24389, 62, 24391, 63, 24393, 64, 24395,
+	// case 1 bits
+	/* 24265 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 2 bits
+	/* 24267 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 3 bits
+	/* 24269 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 4 bits
+	/* 24271 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 5 bits
+	/* 24273 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 6 bits
+	/* 24275 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 7 bits
+	/* 24277 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 8 bits
+	/* 24279 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 9 bits
+	/* 24281 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 10 bits
+	/* 24283 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 11 bits
+	/* 24285 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 12 bits
+	/* 24287 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 13 bits
+	/* 24289 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 14 bits
+	/* 24291 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 15 bits
+	/* 24293 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 16 bits
+	/* 24295 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 17 bits
+	/* 24297 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 18 bits
+	/* 24299 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 19 bits
+	/* 24301 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 20 bits
+	/* 24303 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 21 bits
+	/* 24305 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 22 bits
+	/* 24307 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 23 bits
+	/* 24309 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 24 bits
+	/* 24311 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 25 bits
+	/* 24313 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 26 bits
+	/* 24315 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 27 bits
+	/* 24317 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 28 bits
+	/* 24319 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 29 bits
+	/* 24321 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 30 bits
+	/* 24323 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 31 bits
+	/* 24325 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 32 bits
+	/* 24327 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 24329,
+	/* 24329 Features +f */ 0x10009, 0,
+	/* 24331 Offer fprb, fprb at cost 0, from assert_zext (control.toml:27) */ 0x60012, 0,
+	// case 33 bits
+	/* 24333 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 34 bits
+	/* 24335 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 35 bits
+	/* 24337 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 36 bits
+	/* 24339 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 37 bits
+	/* 24341 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 38 bits
+	/* 24343 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 39 bits
+	/* 24345 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 40 bits
+	/* 24347 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 41 bits
+	/* 24349 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 42 bits
+	/* 24351 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 43 bits
+	/* 24353 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 44 bits
+	/* 24355 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 45 bits
+	/* 24357 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 46 bits
+	/* 24359 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 47 bits
+	/* 24361 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 48 bits
+	/* 24363 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 49 bits
+	/* 24365 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 50 bits
+	/* 24367 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 51 bits
+	/* 24369 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 52 bits
+	/* 24371 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 53 bits
+	/* 24373 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 54 bits
+	/* 24375 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 55 bits
+	/* 24377 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 56 bits
+	/* 24379 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 57 bits
+	/* 24381 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 58 bits
+	/* 24383 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 59 bits
+	/* 24385 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 60 bits
+	/* 24387 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 61 bits
+	/* 24389 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 62 bits
+	/* 24391 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 63 bits
+	/* 24393 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 0,
+	// case 64 bits
+	/* 24395 Offer gprb, gprb at cost 0, from assert_zext (control.toml:27) */ 0x50012, 24397,
+	/* 24397 Features +d */ 0x20009, 0,
+	/* 24399 Offer fprb, fprb at cost 0, from assert_zext (control.toml:27) */ 0x60012, 0,
+	// case G_ASSERT_SEXT
+	/* 24401 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 24532, 2, 24534, 3, 24536, 4, 24538, 5, 24540, 6, 24542, 7, 24544, 8, 24546, 9, 24548, 10, 24550, 11, 24552, 12, 24554, 13, 24556, 14, 24558, 15, 24560, 16, 24562, 17, 24564, 18, 24566, 19, 24568, 20, 24570, 21, 24572, 22, 24574, 23, 24576, 24, 24578, 25, 24580, 26, 24582, 27, 24584, 28, 24586, 29, 24588, 30, 24590, 31, 24592, 32, 24594, 33, 24600, 34, 24602, 35, 24604, 36, 24606, 37, 24608, 38, 24610, 39, 24612, 40, 24614, 41, 24616, 42, 24618, 43, 24620, 44, 24622, 45, 24624, 46, 24626, 47, 24628, 48, 24630, 49, 24632, 50, 24634, 51, 24636, 52, 24638, 53, 24640, 54, 24642, 55, 24644, 56, 24646, 57, 24648, 58, 24650, 59, 24652, 60, 24654, 61, 24656, 62, 24658, 63, 24660, 64, 24662,
+	// case 1 bits
+	/* 24532 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 2 bits
+	/* 24534 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 3 bits
+	/* 24536 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 4 bits
+	/* 24538 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 5 bits
+	/* 24540 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 6 bits
+	/* 24542 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 7 bits
+	/* 24544 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 8 bits
+	/* 24546 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 9 bits
+	/* 24548 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 10 bits
+	/* 24550 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 11 bits
+	/* 24552 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 12 bits
+	/* 24554 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 13 bits
+	/* 24556 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 14 bits
+	/* 24558 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 15 bits
+	/* 24560 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 16 bits
+	/* 24562 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 17 bits
+	/* 24564 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 18 bits
+	/* 24566 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 19 bits
+	/* 24568 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 20 bits
+	/* 24570 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 21 bits
+	/* 24572 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 22 bits
+	/* 24574 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 23 bits
+	/* 24576 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 24 bits
+	/* 24578 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 25 bits
+	/* 24580 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 26 bits
+	/* 24582 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 27 bits
+	/* 24584 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 28 bits
+	/* 24586 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 29 bits
+	/* 24588 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 30 bits
+	/* 24590 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 31 bits
+	/* 24592 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 32 bits
+	/* 24594 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 24596,
+	/* 24596 Features +f */ 0x10009, 0,
+	/* 24598 Offer fprb, fprb at cost 0, from assert_sext (control.toml:27) */ 0x60012, 0,
+	// case 33 bits
+	/* 24600 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 34 bits
+	/* 24602 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 35 bits
+	/* 24604 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 36 bits
+	/* 24606 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 37 bits
+	/* 24608 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 38 bits
+	/* 24610 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 39 bits
+	/* 24612 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 40 bits
+	/* 24614 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 41 bits
+	/* 24616 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 42 bits
+	/* 24618 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 43 bits
+	/* 24620 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 44 bits
+	/* 24622 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 45 bits
+	/* 24624 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 46 bits
+	/* 24626 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 47 bits
+	/* 24628 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 48 bits
+	/* 24630 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 49 bits
+	/* 24632 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 50 bits
+	/* 24634 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 51 bits
+	/* 24636 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 52 bits
+	/* 24638 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 53 bits
+	/* 24640 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 54 bits
+	/* 24642 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 55 bits
+	/* 24644 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 56 bits
+	/* 24646 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 57 bits
+	/* 24648 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 58 bits
+	/* 24650 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 59 bits
+	/* 24652 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 60 bits
+	/* 24654 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 61 bits
+	/* 24656 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 62 bits
+	/* 24658 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 63 bits
+	/* 24660 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 0,
+	// case 64 bits
+	/* 24662 Offer gprb, gprb at cost 0, from assert_sext (control.toml:27) */ 0x50012, 24664,
+	/* 24664 Features +d */ 0x20009, 0,
+	/* 24666 Offer fprb, fprb at cost 0, from assert_sext (control.toml:27) */ 0x60012, 0,
+	// case G_ASSERT_ALIGN
+	/* 24668 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 24799, 2, 24801, 3, 24803, 4, 24805, 5, 24807, 6, 24809, 7, 24811, 8, 24813, 9, 24815, 10, 24817, 11, 24819, 12, 24821, 13, 24823, 14, 24825, 15, 24827, 16, 24829, 17, 24831, 18, 24833, 19, 24835, 20, 24837, 21, 24839, 22, 24841, 23, 24843, 24, 24845, 25, 24847, 26, 24849, 27, 24851, 28, 24853, 29, 24855, 30, 24857, 31, 24859, 32, 24861, 33, 24867, 34, 24869, 35, 24871, 36, 24873, 37, 24875, 38, 24877, 39, 24879, 40, 24881, 41, 24883, 42, 24885, 43, 24887, 44, 24889, 45, 24891, 46, 24893, 47, 24895, 48, 24897, 49, 24899, 50, 24901, 51, 24903, 52, 24905, 53, 24907, 54, 24909, 55, 24911, 56, 24913, 57, 24915, 58, 24917, 59, 24919, 60, 24921, 61, 24923, 62, 24925, 63, 24927, 64, 24929,
+	// case 1 bits
+	/* 24799 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 2 bits
+	/* 24801 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 3 bits
+	/* 24803 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 4 bits
+	/* 24805 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 5 bits
+	/* 24807 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 6 bits
+	/* 24809 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 7 bits
+	/* 24811 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 8 bits
+	/* 24813 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 9 bits
+	/* 24815 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 10 bits
+	/* 24817 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 11 bits
+	/* 24819 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 12 bits
+	/* 24821 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 13 bits
+	/* 24823 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 14 bits
+	/* 24825 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 15 bits
+	/* 24827 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 16 bits
+	/* 24829 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 17 bits
+	/* 24831 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 18 bits
+	/* 24833 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 19 bits
+	/* 24835 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 20 bits
+	/* 24837 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 21 bits
+	/* 24839 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 22 bits
+	/* 24841 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 23 bits
+	/* 24843 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 24 bits
+	/* 24845 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 25 bits
+	/* 24847 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 26 bits
+	/* 24849 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 27 bits
+	/* 24851 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 28 bits
+	/* 24853 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 29 bits
+	/* 24855 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 30 bits
+	/* 24857 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 31 bits
+	/* 24859 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 32 bits
+	/* 24861 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 24863,
+	/* 24863 Features +f */ 0x10009, 0,
+	/* 24865 Offer fprb, fprb at cost 0, from assert_align (control.toml:27) */ 0x60012, 0,
+	// case 33 bits
+	/* 24867 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 34 bits
+	/* 24869 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 35 bits
+	/* 24871 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 36 bits
+	/* 24873 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 37 bits
+	/* 24875 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 38 bits
+	/* 24877 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 39 bits
+	/* 24879 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 40 bits
+	/* 24881 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 41 bits
+	/* 24883 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 42 bits
+	/* 24885 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 43 bits
+	/* 24887 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 44 bits
+	/* 24889 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 45 bits
+	/* 24891 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 46 bits
+	/* 24893 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 47 bits
+	/* 24895 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 48 bits
+	/* 24897 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 49 bits
+	/* 24899 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 50 bits
+	/* 24901 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 51 bits
+	/* 24903 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 52 bits
+	/* 24905 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 53 bits
+	/* 24907 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 54 bits
+	/* 24909 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 55 bits
+	/* 24911 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 56 bits
+	/* 24913 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 57 bits
+	/* 24915 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 58 bits
+	/* 24917 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 59 bits
+	/* 24919 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 60 bits
+	/* 24921 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 61 bits
+	/* 24923 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 62 bits
+	/* 24925 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 63 bits
+	/* 24927 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 0,
+	// case 64 bits
+	/* 24929 Offer gprb, gprb at cost 0, from assert_align (control.toml:27) */ 0x50012, 24931,
+	/* 24931 Features +d */ 0x20009, 0,
+	/* 24933 Offer fprb, fprb at cost 0, from assert_align (control.toml:27) */ 0x60012, 0,
+	// case G_FRAME_INDEX
+	/* 24935 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 24940,
+	/* 24940 Offer gprb at cost 1, from stack-address (memory/address.toml:35) */ 0x70012, 0,
+	// case G_GLOBAL_VALUE
+	/* 24942 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 24947,
+	/* 24947 Offer gprb at cost 2, from PseudoLLA (memory/address.toml:58) */ 0x80012, 0,
+	// case G_CONSTANT_POOL
+	/* 24949 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 24954,
+	/* 24954 Offer gprb at cost 2, from PseudoLLA (memory/address.toml:58) */ 0x80012, 0,
+	// case G_BLOCK_ADDR
+	/* 24956 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 24961,
+	/* 24961 Offer gprb at cost 2, from PseudoLLA (memory/address.toml:58) */ 0x80012, 0,
+	// case G_JUMP_TABLE
+	/* 24963 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 24968,
+	/* 24968 Offer gprb at cost 2, from PseudoLLA (memory/address.toml:58) */ 0x80012, 0,
+	// case G_ANYEXT
+	/* 24970 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 25101, 2, 25103, 3, 25105, 4, 25107, 5, 25109, 6, 25111, 7, 25113, 8, 25115, 9, 25117, 10, 25119, 11, 25121, 12, 25123, 13, 25125, 14, 25127, 15, 25129, 16, 25131, 17, 25133, 18, 25135, 19, 25137, 20, 25139, 21, 25141, 22, 25143, 23, 25145, 24, 25147, 25, 25149, 26, 25151, 27, 25153, 28, 25155, 29, 25157, 30, 25159, 31, 25161, 32, 25163, 33, 25165, 34, 25167, 35, 25169, 36, 25171, 37, 25173, 38, 25175, 39, 25177, 40, 25179, 41, 25181, 42, 25183, 43, 25185, 44, 25187, 45, 25189, 46, 25191, 47, 25193, 48, 25195, 49, 25197, 50, 25199, 51, 25201, 52, 25203, 53, 25205, 54, 25207, 55, 25209, 56, 25211, 57, 25213, 58, 25215, 59, 25217, 60, 25219, 61, 25221, 62, 25223, 63, 25225, 64, 25227,
+	// case 1 bits
+	/* 25101 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 2 bits
+	/* 25103 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 3 bits
+	/* 25105 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 4 bits
+	/* 25107 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 5 bits
+	/* 25109 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 6 bits
+	/* 25111 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 7 bits
+	/* 25113 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 8 bits
+	/* 25115 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 9 bits
+	/* 25117 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 10 bits
+	/* 25119 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 11 bits
+	/* 25121 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 12 bits
+	/* 25123 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 13 bits
+	/* 25125 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 14 bits
+	/* 25127 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 15 bits
+	/* 25129 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 16 bits
+	/* 25131 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 17 bits
+	/* 25133 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 18 bits
+	/* 25135 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 19 bits
+	/* 25137 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 20 bits
+	/* 25139 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 21 bits
+	/* 25141 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 22 bits
+	/* 25143 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 23 bits
+	/* 25145 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 24 bits
+	/* 25147 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 25 bits
+	/* 25149 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 26 bits
+	/* 25151 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 27 bits
+	/* 25153 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 28 bits
+	/* 25155 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 29 bits
+	/* 25157 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 30 bits
+	/* 25159 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 31 bits
+	/* 25161 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 32 bits
+	/* 25163 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 33 bits
+	/* 25165 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 34 bits
+	/* 25167 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 35 bits
+	/* 25169 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 36 bits
+	/* 25171 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 37 bits
+	/* 25173 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 38 bits
+	/* 25175 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 39 bits
+	/* 25177 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 40 bits
+	/* 25179 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 41 bits
+	/* 25181 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 42 bits
+	/* 25183 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 43 bits
+	/* 25185 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 44 bits
+	/* 25187 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 45 bits
+	/* 25189 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 46 bits
+	/* 25191 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 47 bits
+	/* 25193 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 48 bits
+	/* 25195 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 49 bits
+	/* 25197 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 50 bits
+	/* 25199 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 51 bits
+	/* 25201 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 52 bits
+	/* 25203 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 53 bits
+	/* 25205 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 54 bits
+	/* 25207 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 55 bits
+	/* 25209 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 56 bits
+	/* 25211 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 57 bits
+	/* 25213 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 58 bits
+	/* 25215 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 59 bits
+	/* 25217 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 60 bits
+	/* 25219 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 61 bits
+	/* 25221 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 62 bits
+	/* 25223 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 63 bits
+	/* 25225 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case 64 bits
+	/* 25227 Offer gprb, gprb at cost 0, from anyext (integer/convert.toml:5) */ 0x50012, 0,
+	// case G_SEXT
+	/* 25229 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 25360, 2, 25377, 3, 25394, 4, 25411, 5, 25428, 6, 25445, 7, 25462, 8, 25479, 9, 25496, 10, 25513, 11, 25530, 12, 25547, 13, 25564, 14, 25581, 15, 25598, 16, 25615, 17, 25632, 18, 25649, 19, 25666, 20, 25683, 21, 25700, 22, 25717, 23, 25734, 24, 25751, 25, 25768, 26, 25785, 27, 25802, 28, 25819, 29, 25836, 30, 25853, 31, 25870, 32, 25887, 33, 25904, 34, 25921, 35, 25938, 36, 25955, 37, 25972, 38, 25989, 39, 26006, 40, 26023, 41, 26040, 42, 26057, 43, 26074, 44, 26091, 45, 26108, 46, 26125, 47, 26142, 48, 26159, 49, 26176, 50, 26193, 51, 26210, 52, 26227, 53, 26244, 54, 26261, 55, 26278, 56, 26295, 57, 26312, 58, 26329, 59, 26346, 60, 26363, 61, 26380, 62, 26397, 63, 26414, 64, 26431,
+	// case 1 bits
+	/* 25360 Width 0.1: 8 bits, 16 bits; else 25375 */ 0x10004, 25375, 2, 8, 25367, 16, 25371,
+	// case 8 bits
+	/* 25367 Features +zbb; else 25375 */ 0x40009, 25375,
+	/* 25369 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25375,
+	// case 16 bits
+	/* 25371 Features +zbb; else 25375 */ 0x40009, 25375,
+	/* 25373 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25375,
+	/* 25375 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 2 bits
+	/* 25377 Width 0.1: 8 bits, 16 bits; else 25392 */ 0x10004, 25392, 2, 8, 25384, 16, 25388,
+	// case 8 bits
+	/* 25384 Features +zbb; else 25392 */ 0x40009, 25392,
+	/* 25386 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25392,
+	// case 16 bits
+	/* 25388 Features +zbb; else 25392 */ 0x40009, 25392,
+	/* 25390 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25392,
+	/* 25392 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 3 bits
+	/* 25394 Width 0.1: 8 bits, 16 bits; else 25409 */ 0x10004, 25409, 2, 8, 25401, 16, 25405,
+	// case 8 bits
+	/* 25401 Features +zbb; else 25409 */ 0x40009, 25409,
+	/* 25403 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25409,
+	// case 16 bits
+	/* 25405 Features +zbb; else 25409 */ 0x40009, 25409,
+	/* 25407 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25409,
+	/* 25409 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 4 bits
+	/* 25411 Width 0.1: 8 bits, 16 bits; else 25426 */ 0x10004, 25426, 2, 8, 25418, 16, 25422,
+	// case 8 bits
+	/* 25418 Features +zbb; else 25426 */ 0x40009, 25426,
+	/* 25420 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25426,
+	// case 16 bits
+	/* 25422 Features +zbb; else 25426 */ 0x40009, 25426,
+	/* 25424 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25426,
+	/* 25426 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 5 bits
+	/* 25428 Width 0.1: 8 bits, 16 bits; else 25443 */ 0x10004, 25443, 2, 8, 25435, 16, 25439,
+	// case 8 bits
+	/* 25435 Features +zbb; else 25443 */ 0x40009, 25443,
+	/* 25437 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25443,
+	// case 16 bits
+	/* 25439 Features +zbb; else 25443 */ 0x40009, 25443,
+	/* 25441 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25443,
+	/* 25443 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 6 bits
+	/* 25445 Width 0.1: 8 bits, 16 bits; else 25460 */ 0x10004, 25460, 2, 8, 25452, 16, 25456,
+	// case 8 bits
+	/* 25452 Features +zbb; else 25460 */ 0x40009, 25460,
+	/* 25454 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25460,
+	// case 16 bits
+	/* 25456 Features +zbb; else 25460 */ 0x40009, 25460,
+	/* 25458 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25460,
+	/* 25460 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 7 bits
+	/* 25462 Width 0.1: 8 bits, 16 bits; else 25477 */ 0x10004, 25477, 2, 8, 25469, 16, 25473,
+	// case 8 bits
+	/* 25469 Features +zbb; else 25477 */ 0x40009, 25477,
+	/* 25471 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25477,
+	// case 16 bits
+	/* 25473 Features +zbb; else 25477 */ 0x40009, 25477,
+	/* 25475 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25477,
+	/* 25477 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 8 bits
+	/* 25479 Width 0.1: 8 bits, 16 bits; else 25494 */ 0x10004, 25494, 2, 8, 25486, 16, 25490,
+	// case 8 bits
+	/* 25486 Features +zbb; else 25494 */ 0x40009, 25494,
+	/* 25488 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25494,
+	// case 16 bits
+	/* 25490 Features +zbb; else 25494 */ 0x40009, 25494,
+	/* 25492 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25494,
+	/* 25494 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 9 bits
+	/* 25496 Width 0.1: 8 bits, 16 bits; else 25511 */ 0x10004, 25511, 2, 8, 25503, 16, 25507,
+	// case 8 bits
+	/* 25503 Features +zbb; else 25511 */ 0x40009, 25511,
+	/* 25505 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25511,
+	// case 16 bits
+	/* 25507 Features +zbb; else 25511 */ 0x40009, 25511,
+	/* 25509 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25511,
+	/* 25511 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 10 bits
+	/* 25513 Width 0.1: 8 bits, 16 bits; else 25528 */ 0x10004, 25528, 2, 8, 25520, 16, 25524,
+	// case 8 bits
+	/* 25520 Features +zbb; else 25528 */ 0x40009, 25528,
+	/* 25522 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25528,
+	// case 16 bits
+	/* 25524 Features +zbb; else 25528 */ 0x40009, 25528,
+	/* 25526 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25528,
+	/* 25528 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 11 bits
+	/* 25530 Width 0.1: 8 bits, 16 bits; else 25545 */ 0x10004, 25545, 2, 8, 25537, 16, 25541,
+	// case 8 bits
+	/* 25537 Features +zbb; else 25545 */ 0x40009, 25545,
+	/* 25539 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25545,
+	// case 16 bits
+	/* 25541 Features +zbb; else 25545 */ 0x40009, 25545,
+	/* 25543 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25545,
+	/* 25545 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 12 bits
+	/* 25547 Width 0.1: 8 bits, 16 bits; else 25562 */ 0x10004, 25562, 2, 8, 25554, 16, 25558,
+	// case 8 bits
+	/* 25554 Features +zbb; else 25562 */ 0x40009, 25562,
+	/* 25556 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25562,
+	// case 16 bits
+	/* 25558 Features +zbb; else 25562 */ 0x40009, 25562,
+	/* 25560 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25562,
+	/* 25562 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 13 bits
+	/* 25564 Width 0.1: 8 bits, 16 bits; else 25579 */ 0x10004, 25579, 2, 8, 25571, 16, 25575,
+	// case 8 bits
+	/* 25571 Features +zbb; else 25579 */ 0x40009, 25579,
+	/* 25573 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25579,
+	// case 16 bits
+	/* 25575 Features +zbb; else 25579 */ 0x40009, 25579,
+	/* 25577 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25579,
+	/* 25579 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 14 bits
+	/* 25581 Width 0.1: 8 bits, 16 bits; else 25596 */ 0x10004, 25596, 2, 8, 25588, 16, 25592,
+	// case 8 bits
+	/* 25588 Features +zbb; else 25596 */ 0x40009, 25596,
+	/* 25590 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25596,
+	// case 16 bits
+	/* 25592 Features +zbb; else 25596 */ 0x40009, 25596,
+	/* 25594 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25596,
+	/* 25596 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 15 bits
+	/* 25598 Width 0.1: 8 bits, 16 bits; else 25613 */ 0x10004, 25613, 2, 8, 25605, 16, 25609,
+	// case 8 bits
+	/* 25605 Features +zbb; else 25613 */ 0x40009, 25613,
+	/* 25607 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25613,
+	// case 16 bits
+	/* 25609 Features +zbb; else 25613 */ 0x40009, 25613,
+	/* 25611 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25613,
+	/* 25613 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 16 bits
+	/* 25615 Width 0.1: 8 bits, 16 bits; else 25630 */ 0x10004, 25630, 2, 8, 25622, 16, 25626,
+	// case 8 bits
+	/* 25622 Features +zbb; else 25630 */ 0x40009, 25630,
+	/* 25624 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25630,
+	// case 16 bits
+	/* 25626 Features +zbb; else 25630 */ 0x40009, 25630,
+	/* 25628 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25630,
+	/* 25630 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 17 bits
+	/* 25632 Width 0.1: 8 bits, 16 bits; else 25647 */ 0x10004, 25647, 2, 8, 25639, 16, 25643,
+	// case 8 bits
+	/* 25639 Features +zbb; else 25647 */ 0x40009, 25647,
+	/* 25641 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25647,
+	// case 16 bits
+	/* 25643 Features +zbb; else 25647 */ 0x40009, 25647,
+	/* 25645 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25647,
+	/* 25647 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 18 bits
+	/* 25649 Width 0.1: 8 bits, 16 bits; else 25664 */ 0x10004, 25664, 2, 8, 25656, 16, 25660,
+	// case 8 bits
+	/* 25656 Features +zbb; else 25664 */ 0x40009, 25664,
+	/* 25658 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25664,
+	// case 16 bits
+	/* 25660 Features +zbb; else 25664 */ 0x40009, 25664,
+	/* 25662 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25664,
+	/* 25664 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 19 bits
+	/* 25666 Width 0.1: 8 bits, 16 bits; else 25681 */ 0x10004, 25681, 2, 8, 25673, 16, 25677,
+	// case 8 bits
+	/* 25673 Features +zbb; else 25681 */ 0x40009, 25681,
+	/* 25675 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25681,
+	// case 16 bits
+	/* 25677 Features +zbb; else 25681 */ 0x40009, 25681,
+	/* 25679 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25681,
+	/* 25681 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 20 bits
+	/* 25683 Width 0.1: 8 bits, 16 bits; else 25698 */ 0x10004, 25698, 2, 8, 25690, 16, 25694,
+	// case 8 bits
+	/* 25690 Features +zbb; else 25698 */ 0x40009, 25698,
+	/* 25692 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25698,
+	// case 16 bits
+	/* 25694 Features +zbb; else 25698 */ 0x40009, 25698,
+	/* 25696 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25698,
+	/* 25698 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 21 bits
+	/* 25700 Width 0.1: 8 bits, 16 bits; else 25715 */ 0x10004, 25715, 2, 8, 25707, 16, 25711,
+	// case 8 bits
+	/* 25707 Features +zbb; else 25715 */ 0x40009, 25715,
+	/* 25709 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25715,
+	// case 16 bits
+	/* 25711 Features +zbb; else 25715 */ 0x40009, 25715,
+	/* 25713 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25715,
+	/* 25715 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 22 bits
+	/* 25717 Width 0.1: 8 bits, 16 bits; else 25732 */ 0x10004, 25732, 2, 8, 25724, 16, 25728,
+	// case 8 bits
+	/* 25724 Features +zbb; else 25732 */ 0x40009, 25732,
+	/* 25726 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25732,
+	// case 16 bits
+	/* 25728 Features +zbb; else 25732 */ 0x40009, 25732,
+	/* 25730 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25732,
+	/* 25732 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 23 bits
+	/* 25734 Width 0.1: 8 bits, 16 bits; else 25749 */ 0x10004, 25749, 2, 8, 25741, 16, 25745,
+	// case 8 bits
+	/* 25741 Features +zbb; else 25749 */ 0x40009, 25749,
+	/* 25743 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25749,
+	// case 16 bits
+	/* 25745 Features +zbb; else 25749 */ 0x40009, 25749,
+	/* 25747 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25749,
+	/* 25749 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 24 bits
+	/* 25751 Width 0.1: 8 bits, 16 bits; else 25766 */ 0x10004, 25766, 2, 8, 25758, 16, 25762,
+	// case 8 bits
+	/* 25758 Features +zbb; else 25766 */ 0x40009, 25766,
+	/* 25760 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25766,
+	// case 16 bits
+	/* 25762 Features +zbb; else 25766 */ 0x40009, 25766,
+	/* 25764 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25766,
+	/* 25766 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 25 bits
+	/* 25768 Width 0.1: 8 bits, 16 bits; else 25783 */ 0x10004, 25783, 2, 8, 25775, 16, 25779,
+	// case 8 bits
+	/* 25775 Features +zbb; else 25783 */ 0x40009, 25783,
+	/* 25777 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25783,
+	// case 16 bits
+	/* 25779 Features +zbb; else 25783 */ 0x40009, 25783,
+	/* 25781 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25783,
+	/* 25783 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 26 bits
+	/* 25785 Width 0.1: 8 bits, 16 bits; else 25800 */ 0x10004, 25800, 2, 8, 25792, 16, 25796,
+	// case 8 bits
+	/* 25792 Features +zbb; else 25800 */ 0x40009, 25800,
+	/* 25794 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25800,
+	// case 16 bits
+	/* 25796 Features +zbb; else 25800 */ 0x40009, 25800,
+	/* 25798 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25800,
+	/* 25800 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 27 bits
+	/* 25802 Width 0.1: 8 bits, 16 bits; else 25817 */ 0x10004, 25817, 2, 8, 25809, 16, 25813,
+	// case 8 bits
+	/* 25809 Features +zbb; else 25817 */ 0x40009, 25817,
+	/* 25811 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25817,
+	// case 16 bits
+	/* 25813 Features +zbb; else 25817 */ 0x40009, 25817,
+	/* 25815 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25817,
+	/* 25817 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 28 bits
+	/* 25819 Width 0.1: 8 bits, 16 bits; else 25834 */ 0x10004, 25834, 2, 8, 25826, 16, 25830,
+	// case 8 bits
+	/* 25826 Features +zbb; else 25834 */ 0x40009, 25834,
+	/* 25828 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25834,
+	// case 16 bits
+	/* 25830 Features +zbb; else 25834 */ 0x40009, 25834,
+	/* 25832 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25834,
+	/* 25834 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 29 bits
+	/* 25836 Width 0.1: 8 bits, 16 bits; else 25851 */ 0x10004, 25851, 2, 8, 25843, 16, 25847,
+	// case 8 bits
+	/* 25843 Features +zbb; else 25851 */ 0x40009, 25851,
+	/* 25845 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25851,
+	// case 16 bits
+	/* 25847 Features +zbb; else 25851 */ 0x40009, 25851,
+	/* 25849 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25851,
+	/* 25851 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 30 bits
+	/* 25853 Width 0.1: 8 bits, 16 bits; else 25868 */ 0x10004, 25868, 2, 8, 25860, 16, 25864,
+	// case 8 bits
+	/* 25860 Features +zbb; else 25868 */ 0x40009, 25868,
+	/* 25862 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25868,
+	// case 16 bits
+	/* 25864 Features +zbb; else 25868 */ 0x40009, 25868,
+	/* 25866 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25868,
+	/* 25868 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 31 bits
+	/* 25870 Width 0.1: 8 bits, 16 bits; else 25885 */ 0x10004, 25885, 2, 8, 25877, 16, 25881,
+	// case 8 bits
+	/* 25877 Features +zbb; else 25885 */ 0x40009, 25885,
+	/* 25879 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25885,
+	// case 16 bits
+	/* 25881 Features +zbb; else 25885 */ 0x40009, 25885,
+	/* 25883 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25885,
+	/* 25885 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 32 bits
+	/* 25887 Width 0.1: 8 bits, 16 bits; else 25902 */ 0x10004, 25902, 2, 8, 25894, 16, 25898,
+	// case 8 bits
+	/* 25894 Features +zbb; else 25902 */ 0x40009, 25902,
+	/* 25896 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25902,
+	// case 16 bits
+	/* 25898 Features +zbb; else 25902 */ 0x40009, 25902,
+	/* 25900 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25902,
+	/* 25902 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 33 bits
+	/* 25904 Width 0.1: 8 bits, 16 bits; else 25919 */ 0x10004, 25919, 2, 8, 25911, 16, 25915,
+	// case 8 bits
+	/* 25911 Features +zbb; else 25919 */ 0x40009, 25919,
+	/* 25913 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25919,
+	// case 16 bits
+	/* 25915 Features +zbb; else 25919 */ 0x40009, 25919,
+	/* 25917 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25919,
+	/* 25919 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 34 bits
+	/* 25921 Width 0.1: 8 bits, 16 bits; else 25936 */ 0x10004, 25936, 2, 8, 25928, 16, 25932,
+	// case 8 bits
+	/* 25928 Features +zbb; else 25936 */ 0x40009, 25936,
+	/* 25930 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25936,
+	// case 16 bits
+	/* 25932 Features +zbb; else 25936 */ 0x40009, 25936,
+	/* 25934 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25936,
+	/* 25936 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 35 bits
+	/* 25938 Width 0.1: 8 bits, 16 bits; else 25953 */ 0x10004, 25953, 2, 8, 25945, 16, 25949,
+	// case 8 bits
+	/* 25945 Features +zbb; else 25953 */ 0x40009, 25953,
+	/* 25947 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25953,
+	// case 16 bits
+	/* 25949 Features +zbb; else 25953 */ 0x40009, 25953,
+	/* 25951 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25953,
+	/* 25953 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 36 bits
+	/* 25955 Width 0.1: 8 bits, 16 bits; else 25970 */ 0x10004, 25970, 2, 8, 25962, 16, 25966,
+	// case 8 bits
+	/* 25962 Features +zbb; else 25970 */ 0x40009, 25970,
+	/* 25964 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25970,
+	// case 16 bits
+	/* 25966 Features +zbb; else 25970 */ 0x40009, 25970,
+	/* 25968 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25970,
+	/* 25970 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 37 bits
+	/* 25972 Width 0.1: 8 bits, 16 bits; else 25987 */ 0x10004, 25987, 2, 8, 25979, 16, 25983,
+	// case 8 bits
+	/* 25979 Features +zbb; else 25987 */ 0x40009, 25987,
+	/* 25981 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 25987,
+	// case 16 bits
+	/* 25983 Features +zbb; else 25987 */ 0x40009, 25987,
+	/* 25985 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 25987,
+	/* 25987 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 38 bits
+	/* 25989 Width 0.1: 8 bits, 16 bits; else 26004 */ 0x10004, 26004, 2, 8, 25996, 16, 26000,
+	// case 8 bits
+	/* 25996 Features +zbb; else 26004 */ 0x40009, 26004,
+	/* 25998 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26004,
+	// case 16 bits
+	/* 26000 Features +zbb; else 26004 */ 0x40009, 26004,
+	/* 26002 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26004,
+	/* 26004 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 39 bits
+	/* 26006 Width 0.1: 8 bits, 16 bits; else 26021 */ 0x10004, 26021, 2, 8, 26013, 16, 26017,
+	// case 8 bits
+	/* 26013 Features +zbb; else 26021 */ 0x40009, 26021,
+	/* 26015 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26021,
+	// case 16 bits
+	/* 26017 Features +zbb; else 26021 */ 0x40009, 26021,
+	/* 26019 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26021,
+	/* 26021 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 40 bits
+	/* 26023 Width 0.1: 8 bits, 16 bits; else 26038 */ 0x10004, 26038, 2, 8, 26030, 16, 26034,
+	// case 8 bits
+	/* 26030 Features +zbb; else 26038 */ 0x40009, 26038,
+	/* 26032 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26038,
+	// case 16 bits
+	/* 26034 Features +zbb; else 26038 */ 0x40009, 26038,
+	/* 26036 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26038,
+	/* 26038 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 41 bits
+	/* 26040 Width 0.1: 8 bits, 16 bits; else 26055 */ 0x10004, 26055, 2, 8, 26047, 16, 26051,
+	// case 8 bits
+	/* 26047 Features +zbb; else 26055 */ 0x40009, 26055,
+	/* 26049 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26055,
+	// case 16 bits
+	/* 26051 Features +zbb; else 26055 */ 0x40009, 26055,
+	/* 26053 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26055,
+	/* 26055 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 42 bits
+	/* 26057 Width 0.1: 8 bits, 16 bits; else 26072 */ 0x10004, 26072, 2, 8, 26064, 16, 26068,
+	// case 8 bits
+	/* 26064 Features +zbb; else 26072 */ 0x40009, 26072,
+	/* 26066 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26072,
+	// case 16 bits
+	/* 26068 Features +zbb; else 26072 */ 0x40009, 26072,
+	/* 26070 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26072,
+	/* 26072 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 43 bits
+	/* 26074 Width 0.1: 8 bits, 16 bits; else 26089 */ 0x10004, 26089, 2, 8, 26081, 16, 26085,
+	// case 8 bits
+	/* 26081 Features +zbb; else 26089 */ 0x40009, 26089,
+	/* 26083 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26089,
+	// case 16 bits
+	/* 26085 Features +zbb; else 26089 */ 0x40009, 26089,
+	/* 26087 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26089,
+	/* 26089 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 44 bits
+	/* 26091 Width 0.1: 8 bits, 16 bits; else 26106 */ 0x10004, 26106, 2, 8, 26098, 16, 26102,
+	// case 8 bits
+	/* 26098 Features +zbb; else 26106 */ 0x40009, 26106,
+	/* 26100 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26106,
+	// case 16 bits
+	/* 26102 Features +zbb; else 26106 */ 0x40009, 26106,
+	/* 26104 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26106,
+	/* 26106 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 45 bits
+	/* 26108 Width 0.1: 8 bits, 16 bits; else 26123 */ 0x10004, 26123, 2, 8, 26115, 16, 26119,
+	// case 8 bits
+	/* 26115 Features +zbb; else 26123 */ 0x40009, 26123,
+	/* 26117 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26123,
+	// case 16 bits
+	/* 26119 Features +zbb; else 26123 */ 0x40009, 26123,
+	/* 26121 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26123,
+	/* 26123 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 46 bits
+	/* 26125 Width 0.1: 8 bits, 16 bits; else 26140 */ 0x10004, 26140, 2, 8, 26132, 16, 26136,
+	// case 8 bits
+	/* 26132 Features +zbb; else 26140 */ 0x40009, 26140,
+	/* 26134 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26140,
+	// case 16 bits
+	/* 26136 Features +zbb; else 26140 */ 0x40009, 26140,
+	/* 26138 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26140,
+	/* 26140 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 47 bits
+	/* 26142 Width 0.1: 8 bits, 16 bits; else 26157 */ 0x10004, 26157, 2, 8, 26149, 16, 26153,
+	// case 8 bits
+	/* 26149 Features +zbb; else 26157 */ 0x40009, 26157,
+	/* 26151 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26157,
+	// case 16 bits
+	/* 26153 Features +zbb; else 26157 */ 0x40009, 26157,
+	/* 26155 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26157,
+	/* 26157 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 48 bits
+	/* 26159 Width 0.1: 8 bits, 16 bits; else 26174 */ 0x10004, 26174, 2, 8, 26166, 16, 26170,
+	// case 8 bits
+	/* 26166 Features +zbb; else 26174 */ 0x40009, 26174,
+	/* 26168 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26174,
+	// case 16 bits
+	/* 26170 Features +zbb; else 26174 */ 0x40009, 26174,
+	/* 26172 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26174,
+	/* 26174 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 49 bits
+	/* 26176 Width 0.1: 8 bits, 16 bits; else 26191 */ 0x10004, 26191, 2, 8, 26183, 16, 26187,
+	// case 8 bits
+	/* 26183 Features +zbb; else 26191 */ 0x40009, 26191,
+	/* 26185 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26191,
+	// case 16 bits
+	/* 26187 Features +zbb; else 26191 */ 0x40009, 26191,
+	/* 26189 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26191,
+	/* 26191 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 50 bits
+	/* 26193 Width 0.1: 8 bits, 16 bits; else 26208 */ 0x10004, 26208, 2, 8, 26200, 16, 26204,
+	// case 8 bits
+	/* 26200 Features +zbb; else 26208 */ 0x40009, 26208,
+	/* 26202 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26208,
+	// case 16 bits
+	/* 26204 Features +zbb; else 26208 */ 0x40009, 26208,
+	/* 26206 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26208,
+	/* 26208 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 51 bits
+	/* 26210 Width 0.1: 8 bits, 16 bits; else 26225 */ 0x10004, 26225, 2, 8, 26217, 16, 26221,
+	// case 8 bits
+	/* 26217 Features +zbb; else 26225 */ 0x40009, 26225,
+	/* 26219 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26225,
+	// case 16 bits
+	/* 26221 Features +zbb; else 26225 */ 0x40009, 26225,
+	/* 26223 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26225,
+	/* 26225 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 52 bits
+	/* 26227 Width 0.1: 8 bits, 16 bits; else 26242 */ 0x10004, 26242, 2, 8, 26234, 16, 26238,
+	// case 8 bits
+	/* 26234 Features +zbb; else 26242 */ 0x40009, 26242,
+	/* 26236 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26242,
+	// case 16 bits
+	/* 26238 Features +zbb; else 26242 */ 0x40009, 26242,
+	/* 26240 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26242,
+	/* 26242 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 53 bits
+	/* 26244 Width 0.1: 8 bits, 16 bits; else 26259 */ 0x10004, 26259, 2, 8, 26251, 16, 26255,
+	// case 8 bits
+	/* 26251 Features +zbb; else 26259 */ 0x40009, 26259,
+	/* 26253 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26259,
+	// case 16 bits
+	/* 26255 Features +zbb; else 26259 */ 0x40009, 26259,
+	/* 26257 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26259,
+	/* 26259 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 54 bits
+	/* 26261 Width 0.1: 8 bits, 16 bits; else 26276 */ 0x10004, 26276, 2, 8, 26268, 16, 26272,
+	// case 8 bits
+	/* 26268 Features +zbb; else 26276 */ 0x40009, 26276,
+	/* 26270 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26276,
+	// case 16 bits
+	/* 26272 Features +zbb; else 26276 */ 0x40009, 26276,
+	/* 26274 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26276,
+	/* 26276 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 55 bits
+	/* 26278 Width 0.1: 8 bits, 16 bits; else 26293 */ 0x10004, 26293, 2, 8, 26285, 16, 26289,
+	// case 8 bits
+	/* 26285 Features +zbb; else 26293 */ 0x40009, 26293,
+	/* 26287 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26293,
+	// case 16 bits
+	/* 26289 Features +zbb; else 26293 */ 0x40009, 26293,
+	/* 26291 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26293,
+	/* 26293 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 56 bits
+	/* 26295 Width 0.1: 8 bits, 16 bits; else 26310 */ 0x10004, 26310, 2, 8, 26302, 16, 26306,
+	// case 8 bits
+	/* 26302 Features +zbb; else 26310 */ 0x40009, 26310,
+	/* 26304 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26310,
+	// case 16 bits
+	/* 26306 Features +zbb; else 26310 */ 0x40009, 26310,
+	/* 26308 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26310,
+	/* 26310 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 57 bits
+	/* 26312 Width 0.1: 8 bits, 16 bits; else 26327 */ 0x10004, 26327, 2, 8, 26319, 16, 26323,
+	// case 8 bits
+	/* 26319 Features +zbb; else 26327 */ 0x40009, 26327,
+	/* 26321 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26327,
+	// case 16 bits
+	/* 26323 Features +zbb; else 26327 */ 0x40009, 26327,
+	/* 26325 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26327,
+	/* 26327 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 58 bits
+	/* 26329 Width 0.1: 8 bits, 16 bits; else 26344 */ 0x10004, 26344, 2, 8, 26336, 16, 26340,
+	// case 8 bits
+	/* 26336 Features +zbb; else 26344 */ 0x40009, 26344,
+	/* 26338 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26344,
+	// case 16 bits
+	/* 26340 Features +zbb; else 26344 */ 0x40009, 26344,
+	/* 26342 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26344,
+	/* 26344 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 59 bits
+	/* 26346 Width 0.1: 8 bits, 16 bits; else 26361 */ 0x10004, 26361, 2, 8, 26353, 16, 26357,
+	// case 8 bits
+	/* 26353 Features +zbb; else 26361 */ 0x40009, 26361,
+	/* 26355 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26361,
+	// case 16 bits
+	/* 26357 Features +zbb; else 26361 */ 0x40009, 26361,
+	/* 26359 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26361,
+	/* 26361 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 60 bits
+	/* 26363 Width 0.1: 8 bits, 16 bits; else 26378 */ 0x10004, 26378, 2, 8, 26370, 16, 26374,
+	// case 8 bits
+	/* 26370 Features +zbb; else 26378 */ 0x40009, 26378,
+	/* 26372 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26378,
+	// case 16 bits
+	/* 26374 Features +zbb; else 26378 */ 0x40009, 26378,
+	/* 26376 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26378,
+	/* 26378 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 61 bits
+	/* 26380 Width 0.1: 8 bits, 16 bits; else 26395 */ 0x10004, 26395, 2, 8, 26387, 16, 26391,
+	// case 8 bits
+	/* 26387 Features +zbb; else 26395 */ 0x40009, 26395,
+	/* 26389 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26395,
+	// case 16 bits
+	/* 26391 Features +zbb; else 26395 */ 0x40009, 26395,
+	/* 26393 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26395,
+	/* 26395 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 62 bits
+	/* 26397 Width 0.1: 8 bits, 16 bits; else 26412 */ 0x10004, 26412, 2, 8, 26404, 16, 26408,
+	// case 8 bits
+	/* 26404 Features +zbb; else 26412 */ 0x40009, 26412,
+	/* 26406 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26412,
+	// case 16 bits
+	/* 26408 Features +zbb; else 26412 */ 0x40009, 26412,
+	/* 26410 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26412,
+	/* 26412 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 63 bits
+	/* 26414 Width 0.1: 8 bits, 16 bits; else 26429 */ 0x10004, 26429, 2, 8, 26421, 16, 26425,
+	// case 8 bits
+	/* 26421 Features +zbb; else 26429 */ 0x40009, 26429,
+	/* 26423 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26429,
+	// case 16 bits
+	/* 26425 Features +zbb; else 26429 */ 0x40009, 26429,
+	/* 26427 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26429,
+	/* 26429 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case 64 bits
+	/* 26431 Width 0.1: 8 bits, 16 bits, 32 bits; else 26450 */ 0x10004, 26450, 3, 8, 26440, 16, 26444, 32, 26448,
+	// case 8 bits
+	/* 26440 Features +zbb; else 26450 */ 0x40009, 26450,
+	/* 26442 Offer gprb, gprb at cost 1, from sext8 (integer/zbb.toml:48) */ 0x90012, 26450,
+	// case 16 bits
+	/* 26444 Features +zbb; else 26450 */ 0x40009, 26450,
+	/* 26446 Offer gprb, gprb at cost 1, from sext16 (integer/zbb.toml:48) */ 0x90012, 26450,
+	// case 32 bits
+	/* 26448 Offer gprb, gprb at cost 1, from sext32 (integer/convert.toml:39) */ 0x90012, 26450,
+	/* 26450 Offer gprb, gprb at cost 2, from sext (integer/convert.toml:24) */ 0xa0012, 0,
+	// case G_ZEXT
+	/* 26452 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 26583, 2, 26594, 3, 26605, 4, 26616, 5, 26627, 6, 26638, 7, 26649, 8, 26660, 9, 26671, 10, 26682, 11, 26693, 12, 26704, 13, 26715, 14, 26726, 15, 26737, 16, 26748, 17, 26759, 18, 26770, 19, 26781, 20, 26792, 21, 26803, 22, 26814, 23, 26825, 24, 26836, 25, 26847, 26, 26858, 27, 26869, 28, 26880, 29, 26891, 30, 26902, 31, 26913, 32, 26924, 33, 26935, 34, 26946, 35, 26957, 36, 26968, 37, 26979, 38, 26990, 39, 27001, 40, 27012, 41, 27023, 42, 27034, 43, 27045, 44, 27056, 45, 27067, 46, 27078, 47, 27089, 48, 27100, 49, 27111, 50, 27122, 51, 27133, 52, 27144, 53, 27155, 54, 27166, 55, 27177, 56, 27188, 57, 27199, 58, 27210, 59, 27221, 60, 27232, 61, 27243, 62, 27254, 63, 27265, 64, 27276,
+	// case 1 bits
+	/* 26583 Width 0.1: 16 bits; else 26592 */ 0x10004, 26592, 1, 16, 26588,
+	/* 26588 Features +zbb; else 26592 */ 0x40009, 26592,
+	/* 26590 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26592,
+	/* 26592 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 2 bits
+	/* 26594 Width 0.1: 16 bits; else 26603 */ 0x10004, 26603, 1, 16, 26599,
+	/* 26599 Features +zbb; else 26603 */ 0x40009, 26603,
+	/* 26601 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26603,
+	/* 26603 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 3 bits
+	/* 26605 Width 0.1: 16 bits; else 26614 */ 0x10004, 26614, 1, 16, 26610,
+	/* 26610 Features +zbb; else 26614 */ 0x40009, 26614,
+	/* 26612 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26614,
+	/* 26614 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 4 bits
+	/* 26616 Width 0.1: 16 bits; else 26625 */ 0x10004, 26625, 1, 16, 26621,
+	/* 26621 Features +zbb; else 26625 */ 0x40009, 26625,
+	/* 26623 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26625,
+	/* 26625 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 5 bits
+	/* 26627 Width 0.1: 16 bits; else 26636 */ 0x10004, 26636, 1, 16, 26632,
+	/* 26632 Features +zbb; else 26636 */ 0x40009, 26636,
+	/* 26634 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26636,
+	/* 26636 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 6 bits
+	/* 26638 Width 0.1: 16 bits; else 26647 */ 0x10004, 26647, 1, 16, 26643,
+	/* 26643 Features +zbb; else 26647 */ 0x40009, 26647,
+	/* 26645 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26647,
+	/* 26647 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 7 bits
+	/* 26649 Width 0.1: 16 bits; else 26658 */ 0x10004, 26658, 1, 16, 26654,
+	/* 26654 Features +zbb; else 26658 */ 0x40009, 26658,
+	/* 26656 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26658,
+	/* 26658 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 8 bits
+	/* 26660 Width 0.1: 16 bits; else 26669 */ 0x10004, 26669, 1, 16, 26665,
+	/* 26665 Features +zbb; else 26669 */ 0x40009, 26669,
+	/* 26667 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26669,
+	/* 26669 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 9 bits
+	/* 26671 Width 0.1: 16 bits; else 26680 */ 0x10004, 26680, 1, 16, 26676,
+	/* 26676 Features +zbb; else 26680 */ 0x40009, 26680,
+	/* 26678 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26680,
+	/* 26680 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 10 bits
+	/* 26682 Width 0.1: 16 bits; else 26691 */ 0x10004, 26691, 1, 16, 26687,
+	/* 26687 Features +zbb; else 26691 */ 0x40009, 26691,
+	/* 26689 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26691,
+	/* 26691 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 11 bits
+	/* 26693 Width 0.1: 16 bits; else 26702 */ 0x10004, 26702, 1, 16, 26698,
+	/* 26698 Features +zbb; else 26702 */ 0x40009, 26702,
+	/* 26700 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26702,
+	/* 26702 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 12 bits
+	/* 26704 Width 0.1: 16 bits; else 26713 */ 0x10004, 26713, 1, 16, 26709,
+	/* 26709 Features +zbb; else 26713 */ 0x40009, 26713,
+	/* 26711 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26713,
+	/* 26713 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 13 bits
+	/* 26715 Width 0.1: 16 bits; else 26724 */ 0x10004, 26724, 1, 16, 26720,
+	/* 26720 Features +zbb; else 26724 */ 0x40009, 26724,
+	/* 26722 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26724,
+	/* 26724 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 14 bits
+	/* 26726 Width 0.1: 16 bits; else 26735 */ 0x10004, 26735, 1, 16, 26731,
+	/* 26731 Features +zbb; else 26735 */ 0x40009, 26735,
+	/* 26733 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26735,
+	/* 26735 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 15 bits
+	/* 26737 Width 0.1: 16 bits; else 26746 */ 0x10004, 26746, 1, 16, 26742,
+	/* 26742 Features +zbb; else 26746 */ 0x40009, 26746,
+	/* 26744 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26746,
+	/* 26746 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 16 bits
+	/* 26748 Width 0.1: 16 bits; else 26757 */ 0x10004, 26757, 1, 16, 26753,
+	/* 26753 Features +zbb; else 26757 */ 0x40009, 26757,
+	/* 26755 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26757,
+	/* 26757 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 17 bits
+	/* 26759 Width 0.1: 16 bits; else 26768 */ 0x10004, 26768, 1, 16, 26764,
+	/* 26764 Features +zbb; else 26768 */ 0x40009, 26768,
+	/* 26766 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26768,
+	/* 26768 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 18 bits
+	/* 26770 Width 0.1: 16 bits; else 26779 */ 0x10004, 26779, 1, 16, 26775,
+	/* 26775 Features +zbb; else 26779 */ 0x40009, 26779,
+	/* 26777 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26779,
+	/* 26779 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 19 bits
+	/* 26781 Width 0.1: 16 bits; else 26790 */ 0x10004, 26790, 1, 16, 26786,
+	/* 26786 Features +zbb; else 26790 */ 0x40009, 26790,
+	/* 26788 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26790,
+	/* 26790 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 20 bits
+	/* 26792 Width 0.1: 16 bits; else 26801 */ 0x10004, 26801, 1, 16, 26797,
+	/* 26797 Features +zbb; else 26801 */ 0x40009, 26801,
+	/* 26799 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26801,
+	/* 26801 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 21 bits
+	/* 26803 Width 0.1: 16 bits; else 26812 */ 0x10004, 26812, 1, 16, 26808,
+	/* 26808 Features +zbb; else 26812 */ 0x40009, 26812,
+	/* 26810 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26812,
+	/* 26812 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 22 bits
+	/* 26814 Width 0.1: 16 bits; else 26823 */ 0x10004, 26823, 1, 16, 26819,
+	/* 26819 Features +zbb; else 26823 */ 0x40009, 26823,
+	/* 26821 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26823,
+	/* 26823 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 23 bits
+	/* 26825 Width 0.1: 16 bits; else 26834 */ 0x10004, 26834, 1, 16, 26830,
+	/* 26830 Features +zbb; else 26834 */ 0x40009, 26834,
+	/* 26832 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26834,
+	/* 26834 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 24 bits
+	/* 26836 Width 0.1: 16 bits; else 26845 */ 0x10004, 26845, 1, 16, 26841,
+	/* 26841 Features +zbb; else 26845 */ 0x40009, 26845,
+	/* 26843 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26845,
+	/* 26845 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 25 bits
+	/* 26847 Width 0.1: 16 bits; else 26856 */ 0x10004, 26856, 1, 16, 26852,
+	/* 26852 Features +zbb; else 26856 */ 0x40009, 26856,
+	/* 26854 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26856,
+	/* 26856 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 26 bits
+	/* 26858 Width 0.1: 16 bits; else 26867 */ 0x10004, 26867, 1, 16, 26863,
+	/* 26863 Features +zbb; else 26867 */ 0x40009, 26867,
+	/* 26865 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26867,
+	/* 26867 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 27 bits
+	/* 26869 Width 0.1: 16 bits; else 26878 */ 0x10004, 26878, 1, 16, 26874,
+	/* 26874 Features +zbb; else 26878 */ 0x40009, 26878,
+	/* 26876 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26878,
+	/* 26878 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 28 bits
+	/* 26880 Width 0.1: 16 bits; else 26889 */ 0x10004, 26889, 1, 16, 26885,
+	/* 26885 Features +zbb; else 26889 */ 0x40009, 26889,
+	/* 26887 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26889,
+	/* 26889 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 29 bits
+	/* 26891 Width 0.1: 16 bits; else 26900 */ 0x10004, 26900, 1, 16, 26896,
+	/* 26896 Features +zbb; else 26900 */ 0x40009, 26900,
+	/* 26898 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26900,
+	/* 26900 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 30 bits
+	/* 26902 Width 0.1: 16 bits; else 26911 */ 0x10004, 26911, 1, 16, 26907,
+	/* 26907 Features +zbb; else 26911 */ 0x40009, 26911,
+	/* 26909 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26911,
+	/* 26911 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 31 bits
+	/* 26913 Width 0.1: 16 bits; else 26922 */ 0x10004, 26922, 1, 16, 26918,
+	/* 26918 Features +zbb; else 26922 */ 0x40009, 26922,
+	/* 26920 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26922,
+	/* 26922 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 32 bits
+	/* 26924 Width 0.1: 16 bits; else 26933 */ 0x10004, 26933, 1, 16, 26929,
+	/* 26929 Features +zbb; else 26933 */ 0x40009, 26933,
+	/* 26931 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26933,
+	/* 26933 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 33 bits
+	/* 26935 Width 0.1: 16 bits; else 26944 */ 0x10004, 26944, 1, 16, 26940,
+	/* 26940 Features +zbb; else 26944 */ 0x40009, 26944,
+	/* 26942 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26944,
+	/* 26944 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 34 bits
+	/* 26946 Width 0.1: 16 bits; else 26955 */ 0x10004, 26955, 1, 16, 26951,
+	/* 26951 Features +zbb; else 26955 */ 0x40009, 26955,
+	/* 26953 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26955,
+	/* 26955 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 35 bits
+	/* 26957 Width 0.1: 16 bits; else 26966 */ 0x10004, 26966, 1, 16, 26962,
+	/* 26962 Features +zbb; else 26966 */ 0x40009, 26966,
+	/* 26964 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26966,
+	/* 26966 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 36 bits
+	/* 26968 Width 0.1: 16 bits; else 26977 */ 0x10004, 26977, 1, 16, 26973,
+	/* 26973 Features +zbb; else 26977 */ 0x40009, 26977,
+	/* 26975 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26977,
+	/* 26977 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 37 bits
+	/* 26979 Width 0.1: 16 bits; else 26988 */ 0x10004, 26988, 1, 16, 26984,
+	/* 26984 Features +zbb; else 26988 */ 0x40009, 26988,
+	/* 26986 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26988,
+	/* 26988 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 38 bits
+	/* 26990 Width 0.1: 16 bits; else 26999 */ 0x10004, 26999, 1, 16, 26995,
+	/* 26995 Features +zbb; else 26999 */ 0x40009, 26999,
+	/* 26997 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 26999,
+	/* 26999 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 39 bits
+	/* 27001 Width 0.1: 16 bits; else 27010 */ 0x10004, 27010, 1, 16, 27006,
+	/* 27006 Features +zbb; else 27010 */ 0x40009, 27010,
+	/* 27008 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27010,
+	/* 27010 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 40 bits
+	/* 27012 Width 0.1: 16 bits; else 27021 */ 0x10004, 27021, 1, 16, 27017,
+	/* 27017 Features +zbb; else 27021 */ 0x40009, 27021,
+	/* 27019 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27021,
+	/* 27021 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 41 bits
+	/* 27023 Width 0.1: 16 bits; else 27032 */ 0x10004, 27032, 1, 16, 27028,
+	/* 27028 Features +zbb; else 27032 */ 0x40009, 27032,
+	/* 27030 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27032,
+	/* 27032 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 42 bits
+	/* 27034 Width 0.1: 16 bits; else 27043 */ 0x10004, 27043, 1, 16, 27039,
+	/* 27039 Features +zbb; else 27043 */ 0x40009, 27043,
+	/* 27041 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27043,
+	/* 27043 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 43 bits
+	/* 27045 Width 0.1: 16 bits; else 27054 */ 0x10004, 27054, 1, 16, 27050,
+	/* 27050 Features +zbb; else 27054 */ 0x40009, 27054,
+	/* 27052 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27054,
+	/* 27054 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 44 bits
+	/* 27056 Width 0.1: 16 bits; else 27065 */ 0x10004, 27065, 1, 16, 27061,
+	/* 27061 Features +zbb; else 27065 */ 0x40009, 27065,
+	/* 27063 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27065,
+	/* 27065 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 45 bits
+	/* 27067 Width 0.1: 16 bits; else 27076 */ 0x10004, 27076, 1, 16, 27072,
+	/* 27072 Features +zbb; else 27076 */ 0x40009, 27076,
+	/* 27074 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27076,
+	/* 27076 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 46 bits
+	/* 27078 Width 0.1: 16 bits; else 27087 */ 0x10004, 27087, 1, 16, 27083,
+	/* 27083 Features +zbb; else 27087 */ 0x40009, 27087,
+	/* 27085 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27087,
+	/* 27087 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 47 bits
+	/* 27089 Width 0.1: 16 bits; else 27098 */ 0x10004, 27098, 1, 16, 27094,
+	/* 27094 Features +zbb; else 27098 */ 0x40009, 27098,
+	/* 27096 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27098,
+	/* 27098 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 48 bits
+	/* 27100 Width 0.1: 16 bits; else 27109 */ 0x10004, 27109, 1, 16, 27105,
+	/* 27105 Features +zbb; else 27109 */ 0x40009, 27109,
+	/* 27107 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27109,
+	/* 27109 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 49 bits
+	/* 27111 Width 0.1: 16 bits; else 27120 */ 0x10004, 27120, 1, 16, 27116,
+	/* 27116 Features +zbb; else 27120 */ 0x40009, 27120,
+	/* 27118 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27120,
+	/* 27120 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 50 bits
+	/* 27122 Width 0.1: 16 bits; else 27131 */ 0x10004, 27131, 1, 16, 27127,
+	/* 27127 Features +zbb; else 27131 */ 0x40009, 27131,
+	/* 27129 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27131,
+	/* 27131 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 51 bits
+	/* 27133 Width 0.1: 16 bits; else 27142 */ 0x10004, 27142, 1, 16, 27138,
+	/* 27138 Features +zbb; else 27142 */ 0x40009, 27142,
+	/* 27140 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27142,
+	/* 27142 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 52 bits
+	/* 27144 Width 0.1: 16 bits; else 27153 */ 0x10004, 27153, 1, 16, 27149,
+	/* 27149 Features +zbb; else 27153 */ 0x40009, 27153,
+	/* 27151 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27153,
+	/* 27153 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 53 bits
+	/* 27155 Width 0.1: 16 bits; else 27164 */ 0x10004, 27164, 1, 16, 27160,
+	/* 27160 Features +zbb; else 27164 */ 0x40009, 27164,
+	/* 27162 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27164,
+	/* 27164 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 54 bits
+	/* 27166 Width 0.1: 16 bits; else 27175 */ 0x10004, 27175, 1, 16, 27171,
+	/* 27171 Features +zbb; else 27175 */ 0x40009, 27175,
+	/* 27173 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27175,
+	/* 27175 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 55 bits
+	/* 27177 Width 0.1: 16 bits; else 27186 */ 0x10004, 27186, 1, 16, 27182,
+	/* 27182 Features +zbb; else 27186 */ 0x40009, 27186,
+	/* 27184 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27186,
+	/* 27186 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 56 bits
+	/* 27188 Width 0.1: 16 bits; else 27197 */ 0x10004, 27197, 1, 16, 27193,
+	/* 27193 Features +zbb; else 27197 */ 0x40009, 27197,
+	/* 27195 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27197,
+	/* 27197 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 57 bits
+	/* 27199 Width 0.1: 16 bits; else 27208 */ 0x10004, 27208, 1, 16, 27204,
+	/* 27204 Features +zbb; else 27208 */ 0x40009, 27208,
+	/* 27206 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27208,
+	/* 27208 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 58 bits
+	/* 27210 Width 0.1: 16 bits; else 27219 */ 0x10004, 27219, 1, 16, 27215,
+	/* 27215 Features +zbb; else 27219 */ 0x40009, 27219,
+	/* 27217 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27219,
+	/* 27219 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 59 bits
+	/* 27221 Width 0.1: 16 bits; else 27230 */ 0x10004, 27230, 1, 16, 27226,
+	/* 27226 Features +zbb; else 27230 */ 0x40009, 27230,
+	/* 27228 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27230,
+	/* 27230 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 60 bits
+	/* 27232 Width 0.1: 16 bits; else 27241 */ 0x10004, 27241, 1, 16, 27237,
+	/* 27237 Features +zbb; else 27241 */ 0x40009, 27241,
+	/* 27239 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27241,
+	/* 27241 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 61 bits
+	/* 27243 Width 0.1: 16 bits; else 27252 */ 0x10004, 27252, 1, 16, 27248,
+	/* 27248 Features +zbb; else 27252 */ 0x40009, 27252,
+	/* 27250 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27252,
+	/* 27252 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 62 bits
+	/* 27254 Width 0.1: 16 bits; else 27263 */ 0x10004, 27263, 1, 16, 27259,
+	/* 27259 Features +zbb; else 27263 */ 0x40009, 27263,
+	/* 27261 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27263,
+	/* 27263 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 63 bits
+	/* 27265 Width 0.1: 16 bits; else 27274 */ 0x10004, 27274, 1, 16, 27270,
+	/* 27270 Features +zbb; else 27274 */ 0x40009, 27274,
+	/* 27272 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27274,
+	/* 27274 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case 64 bits
+	/* 27276 Width 0.1: 16 bits, 32 bits; else 27291 */ 0x10004, 27291, 2, 16, 27283, 32, 27287,
+	// case 16 bits
+	/* 27283 Features +zbb; else 27291 */ 0x40009, 27291,
+	/* 27285 Offer gprb, gprb at cost 1, from zext16 (integer/zbb.toml:48) */ 0x90012, 27291,
+	// case 32 bits
+	/* 27287 Features +zba; else 27291 */ 0x30009, 27291,
+	/* 27289 Offer gprb, gprb at cost 1, from zext32 (integer/zba.toml:36) */ 0x90012, 27291,
+	/* 27291 Offer gprb, gprb at cost 1, from zext-by-mask (integer/convert.toml:31) */ 0x90012, 0,
+	// case G_TRUNC
+	/* 27293 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 27424, 2, 27426, 3, 27428, 4, 27430, 5, 27432, 6, 27434, 7, 27436, 8, 27438, 9, 27440, 10, 27442, 11, 27444, 12, 27446, 13, 27448, 14, 27450, 15, 27452, 16, 27454, 17, 27456, 18, 27458, 19, 27460, 20, 27462, 21, 27464, 22, 27466, 23, 27468, 24, 27470, 25, 27472, 26, 27474, 27, 27476, 28, 27478, 29, 27480, 30, 27482, 31, 27484, 32, 27486, 33, 27488, 34, 27490, 35, 27492, 36, 27494, 37, 27496, 38, 27498, 39, 27500, 40, 27502, 41, 27504, 42, 27506, 43, 27508, 44, 27510, 45, 27512, 46, 27514, 47, 27516, 48, 27518, 49, 27520, 50, 27522, 51, 27524, 52, 27526, 53, 27528, 54, 27530, 55, 27532, 56, 27534, 57, 27536, 58, 27538, 59, 27540, 60, 27542, 61, 27544, 62, 27546, 63, 27548, 64, 27550,
+	// case 1 bits
+	/* 27424 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 2 bits
+	/* 27426 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 3 bits
+	/* 27428 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 4 bits
+	/* 27430 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 5 bits
+	/* 27432 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 6 bits
+	/* 27434 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 7 bits
+	/* 27436 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 8 bits
+	/* 27438 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 9 bits
+	/* 27440 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 10 bits
+	/* 27442 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 11 bits
+	/* 27444 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 12 bits
+	/* 27446 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 13 bits
+	/* 27448 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 14 bits
+	/* 27450 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 15 bits
+	/* 27452 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 16 bits
+	/* 27454 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 17 bits
+	/* 27456 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 18 bits
+	/* 27458 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 19 bits
+	/* 27460 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 20 bits
+	/* 27462 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 21 bits
+	/* 27464 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 22 bits
+	/* 27466 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 23 bits
+	/* 27468 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 24 bits
+	/* 27470 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 25 bits
+	/* 27472 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 26 bits
+	/* 27474 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 27 bits
+	/* 27476 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 28 bits
+	/* 27478 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 29 bits
+	/* 27480 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 30 bits
+	/* 27482 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 31 bits
+	/* 27484 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 32 bits
+	/* 27486 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 33 bits
+	/* 27488 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 34 bits
+	/* 27490 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 35 bits
+	/* 27492 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 36 bits
+	/* 27494 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 37 bits
+	/* 27496 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 38 bits
+	/* 27498 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 39 bits
+	/* 27500 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 40 bits
+	/* 27502 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 41 bits
+	/* 27504 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 42 bits
+	/* 27506 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 43 bits
+	/* 27508 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 44 bits
+	/* 27510 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 45 bits
+	/* 27512 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 46 bits
+	/* 27514 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 47 bits
+	/* 27516 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 48 bits
+	/* 27518 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 49 bits
+	/* 27520 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 50 bits
+	/* 27522 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 51 bits
+	/* 27524 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 52 bits
+	/* 27526 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 53 bits
+	/* 27528 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 54 bits
+	/* 27530 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 55 bits
+	/* 27532 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 56 bits
+	/* 27534 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 57 bits
+	/* 27536 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 58 bits
+	/* 27538 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 59 bits
+	/* 27540 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 60 bits
+	/* 27542 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 61 bits
+	/* 27544 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 62 bits
+	/* 27546 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 63 bits
+	/* 27548 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case 64 bits
+	/* 27550 Offer gprb, gprb at cost 0, from trunc (integer/convert.toml:5) */ 0x50012, 0,
+	// case G_SEXT_INREG
+	/* 27552 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27557,
+	/* 27557 Features +zbb; else 27561 */ 0x40009, 27561,
+	/* 27559 Offer gprb, gprb at cost 1, from SEXT_B (integer/zbb.toml:24) */ 0x90012, 27561,
+	/* 27561 Offer gprb, gprb at cost 1, from sext-inreg32 (integer/convert.toml:39) */ 0x90012, 0,
+	// case G_INTTOPTR
+	/* 27563 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27568,
+	/* 27568 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 27573,
+	/* 27573 Offer gprb, gprb at cost 0, from inttoptr (integer/convert.toml:12) */ 0x50012, 0,
+	// case G_PTRTOINT
+	/* 27575 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 27706, 2, 27708, 3, 27710, 4, 27712, 5, 27714, 6, 27716, 7, 27718, 8, 27720, 9, 27722, 10, 27724, 11, 27726, 12, 27728, 13, 27730, 14, 27732, 15, 27734, 16, 27736, 17, 27738, 18, 27740, 19, 27742, 20, 27744, 21, 27746, 22, 27748, 23, 27750, 24, 27752, 25, 27754, 26, 27756, 27, 27758, 28, 27760, 29, 27762, 30, 27764, 31, 27766, 32, 27768, 33, 27770, 34, 27772, 35, 27774, 36, 27776, 37, 27778, 38, 27780, 39, 27782, 40, 27784, 41, 27786, 42, 27788, 43, 27790, 44, 27792, 45, 27794, 46, 27796, 47, 27798, 48, 27800, 49, 27802, 50, 27804, 51, 27806, 52, 27808, 53, 27810, 54, 27812, 55, 27814, 56, 27816, 57, 27818, 58, 27820, 59, 27822, 60, 27824, 61, 27826, 62, 27828, 63, 27830, 64, 27832,
+	// case 1 bits
+	/* 27706 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 2 bits
+	/* 27708 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 3 bits
+	/* 27710 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 4 bits
+	/* 27712 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 5 bits
+	/* 27714 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 6 bits
+	/* 27716 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 7 bits
+	/* 27718 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 8 bits
+	/* 27720 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 9 bits
+	/* 27722 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 10 bits
+	/* 27724 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 11 bits
+	/* 27726 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 12 bits
+	/* 27728 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 13 bits
+	/* 27730 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 14 bits
+	/* 27732 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 15 bits
+	/* 27734 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 16 bits
+	/* 27736 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 17 bits
+	/* 27738 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 18 bits
+	/* 27740 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 19 bits
+	/* 27742 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 20 bits
+	/* 27744 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 21 bits
+	/* 27746 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 22 bits
+	/* 27748 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 23 bits
+	/* 27750 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 24 bits
+	/* 27752 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 25 bits
+	/* 27754 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 26 bits
+	/* 27756 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 27 bits
+	/* 27758 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 28 bits
+	/* 27760 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 29 bits
+	/* 27762 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 30 bits
+	/* 27764 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 31 bits
+	/* 27766 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 32 bits
+	/* 27768 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 33 bits
+	/* 27770 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 34 bits
+	/* 27772 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 35 bits
+	/* 27774 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 36 bits
+	/* 27776 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 37 bits
+	/* 27778 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 38 bits
+	/* 27780 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 39 bits
+	/* 27782 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 40 bits
+	/* 27784 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 41 bits
+	/* 27786 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 42 bits
+	/* 27788 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 43 bits
+	/* 27790 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 44 bits
+	/* 27792 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 45 bits
+	/* 27794 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 46 bits
+	/* 27796 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 47 bits
+	/* 27798 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 48 bits
+	/* 27800 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 49 bits
+	/* 27802 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 50 bits
+	/* 27804 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 51 bits
+	/* 27806 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 52 bits
+	/* 27808 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 53 bits
+	/* 27810 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 54 bits
+	/* 27812 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 55 bits
+	/* 27814 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 56 bits
+	/* 27816 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 57 bits
+	/* 27818 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 58 bits
+	/* 27820 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 59 bits
+	/* 27822 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 60 bits
+	/* 27824 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 61 bits
+	/* 27826 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 62 bits
+	/* 27828 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 63 bits
+	/* 27830 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case 64 bits
+	/* 27832 Offer gprb, gprb at cost 0, from ptrtoint (integer/convert.toml:5) */ 0x50012, 0,
+	// case G_ADD
+	/* 27834 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27839,
+	/* 27839 Offer gprb, gprb, gprb at cost 1, from ADD (integer/arithmetic.toml:6) */ 0xb0012, 0,
+	// case G_MUL
+	/* 27841 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27846,
+	/* 27846 Features +zba; else 27850 */ 0x30009, 27850,
+	/* 27848 Offer gprb, gprb, gprb at cost 1, from mul3 (integer/zba.toml:42) */ 0xb0012, 27850,
+	/* 27850 Offer gprb, gprb, gprb at cost 1, from mul-power-of-two (integer/multiply.toml:17) */ 0xb0012, 27852,
+	/* 27852 Features +zmmul */ 0x60009, 0,
+	/* 27854 Offer gprb, gprb, gprb at cost 3, from MUL (integer/multiply.toml:6) */ 0xc0012, 0,
+	// case G_AND
+	/* 27856 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27861,
+	/* 27861 Offer gprb, gprb, gprb at cost 1, from AND (integer/arithmetic.toml:6) */ 0xb0012, 0,
+	// case G_OR
+	/* 27863 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27868,
+	/* 27868 Offer gprb, gprb, gprb at cost 1, from OR (integer/arithmetic.toml:6) */ 0xb0012, 0,
+	// case G_XOR
+	/* 27870 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27875,
+	/* 27875 Offer gprb, gprb, gprb at cost 1, from XOR (integer/arithmetic.toml:6) */ 0xb0012, 0,
+	// case G_SUB
+	/* 27877 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27882,
+	/* 27882 Offer gprb, gprb, gprb at cost 1, from SUB (integer/arithmetic.toml:6) */ 0xb0012, 0,
+	// case G_SDIV
+	/* 27884 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27889,
+	/* 27889 Features +m */ 0x90009, 0,
+	/* 27891 Offer gprb, gprb, gprb at cost 20, from sdiv (integer/multiply.toml:56) */ 0xd0012, 0,
+	// case G_UDIV
+	/* 27893 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27898,
+	/* 27898 Features +m */ 0x90009, 0,
+	/* 27900 Offer gprb, gprb, gprb at cost 20, from udiv (integer/multiply.toml:56) */ 0xd0012, 0,
+	// case G_SREM
+	/* 27902 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27907,
+	/* 27907 Features +m */ 0x90009, 0,
+	/* 27909 Offer gprb, gprb, gprb at cost 20, from srem (integer/multiply.toml:56) */ 0xd0012, 0,
+	// case G_UREM
+	/* 27911 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27916,
+	/* 27916 Features +m */ 0x90009, 0,
+	/* 27918 Offer gprb, gprb, gprb at cost 20, from urem (integer/multiply.toml:56) */ 0xd0012, 0,
+	// case G_UMULH
+	/* 27920 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27925,
+	/* 27925 Features +zmmul */ 0x60009, 0,
+	/* 27927 Offer gprb, gprb, gprb at cost 3, from MULHU (integer/multiply.toml:6) */ 0xc0012, 0,
+	// case G_SMULH
+	/* 27929 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27934,
+	/* 27934 Features +zmmul */ 0x60009, 0,
+	/* 27936 Offer gprb, gprb, gprb at cost 3, from MULH (integer/multiply.toml:6) */ 0xc0012, 0,
+	// case G_SMIN
+	/* 27938 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27943,
+	/* 27943 Offer gprb, gprb, gprb at cost 2, from smin-by-select (integer/zbb.toml:84) */ 0xe0012, 0,
+	// case G_SMAX
+	/* 27945 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27950,
+	/* 27950 Offer gprb, gprb, gprb at cost 2, from smax-by-select (integer/zbb.toml:84) */ 0xe0012, 0,
+	// case G_UMIN
+	/* 27952 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27957,
+	/* 27957 Offer gprb, gprb, gprb at cost 2, from umin-by-select (integer/zbb.toml:84) */ 0xe0012, 0,
+	// case G_UMAX
+	/* 27959 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27964,
+	/* 27964 Offer gprb, gprb, gprb at cost 2, from umax-by-select (integer/zbb.toml:84) */ 0xe0012, 0,
+	// case G_SHL
+	/* 27966 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27971,
+	/* 27971 Offer gprb, gprb, gprb at cost 1, from shl (integer/shift.toml:46) */ 0xb0012, 0,
+	// case G_LSHR
+	/* 27973 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27978,
+	/* 27978 Offer gprb, gprb, gprb at cost 1, from lshr (integer/shift.toml:46) */ 0xb0012, 0,
+	// case G_ASHR
+	/* 27980 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27985,
+	/* 27985 Offer gprb, gprb, gprb at cost 1, from ashr (integer/shift.toml:46) */ 0xb0012, 0,
+	// case G_ROTL
+	/* 27987 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 27992,
+	/* 27992 Features +zbb; else 27996 */ 0x40009, 27996,
+	/* 27994 Offer gprb, gprb, gprb at cost 1, from rotl (integer/shift.toml:46) */ 0xb0012, 27996,
+	/* 27996 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 28001,
+	/* 28001 Offer gprb, gprb, gprb at cost 4, from rotl-by-shifts (integer/zbb.toml:95) */ 0xf0012, 0,
+	// case G_ROTR
+	/* 28003 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28008,
+	/* 28008 Features +zbb; else 28012 */ 0x40009, 28012,
+	/* 28010 Offer gprb, gprb, gprb at cost 1, from rotr (integer/shift.toml:46) */ 0xb0012, 28012,
+	/* 28012 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 28017,
+	/* 28017 Offer gprb, gprb, gprb at cost 4, from rotr-by-shifts (integer/zbb.toml:95) */ 0xf0012, 0,
+	// case G_BSWAP
+	/* 28019 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28024,
+	/* 28024 Features +zbb */ 0x40009, 0,
+	/* 28026 Offer gprb, gprb at cost 1, from REV8_RV64 (integer/zbb.toml:24) */ 0x90012, 0,
+	// case G_CTLZ
+	/* 28028 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28033,
+	/* 28033 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 28038,
+	/* 28038 Features +zbb */ 0x40009, 0,
+	/* 28040 Offer gprb, gprb at cost 1, from CLZ (integer/zbb.toml:24) */ 0x90012, 0,
+	// case G_CTLZ_ZERO_UNDEF
+	/* 28042 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28047,
+	/* 28047 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 28052,
+	/* 28052 Features +zbb */ 0x40009, 0,
+	/* 28054 Offer gprb, gprb at cost 1, from ctlz-nonzero (integer/zbb.toml:42) */ 0x90012, 0,
+	// case G_CTTZ
+	/* 28056 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28061,
+	/* 28061 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 28066,
+	/* 28066 Features +zbb */ 0x40009, 0,
+	/* 28068 Offer gprb, gprb at cost 1, from CTZ (integer/zbb.toml:24) */ 0x90012, 0,
+	// case G_CTTZ_ZERO_UNDEF
+	/* 28070 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28075,
+	/* 28075 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 28080,
+	/* 28080 Features +zbb */ 0x40009, 0,
+	/* 28082 Offer gprb, gprb at cost 1, from cttz-nonzero (integer/zbb.toml:42) */ 0x90012, 0,
+	// case G_CTPOP
+	/* 28084 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28089,
+	/* 28089 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 28094,
+	/* 28094 Features +zbb */ 0x40009, 0,
+	/* 28096 Offer gprb, gprb at cost 1, from CPOP (integer/zbb.toml:24) */ 0x90012, 0,
+	// case G_ICMP
+	/* 28098 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 28229, 2, 28231, 3, 28233, 4, 28235, 5, 28237, 6, 28239, 7, 28241, 8, 28243, 9, 28245, 10, 28247, 11, 28249, 12, 28251, 13, 28253, 14, 28255, 15, 28257, 16, 28259, 17, 28261, 18, 28263, 19, 28265, 20, 28267, 21, 28269, 22, 28271, 23, 28273, 24, 28275, 25, 28277, 26, 28279, 27, 28281, 28, 28283, 29, 28285, 30, 28287, 31, 28289, 32, 28291, 33, 28293, 34, 28295, 35, 28297, 36, 28299, 37, 28301, 38, 28303, 39, 28305, 40, 28307, 41, 28309, 42, 28311, 43, 28313, 44, 28315, 45, 28317, 46, 28319, 47, 28321, 48, 28323, 49, 28325, 50, 28327, 51, 28329, 52, 28331, 53, 28333, 54, 28335, 55, 28337, 56, 28339, 57, 28341, 58, 28343, 59, 28345, 60, 28347, 61, 28349, 62, 28351, 63, 28353, 64, 28355,
+	// case 1 bits
+	/* 28229 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 2 bits
+	/* 28231 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 3 bits
+	/* 28233 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 4 bits
+	/* 28235 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 5 bits
+	/* 28237 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 6 bits
+	/* 28239 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 7 bits
+	/* 28241 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 8 bits
+	/* 28243 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 9 bits
+	/* 28245 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 10 bits
+	/* 28247 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 11 bits
+	/* 28249 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 12 bits
+	/* 28251 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 13 bits
+	/* 28253 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 14 bits
+	/* 28255 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 15 bits
+	/* 28257 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 16 bits
+	/* 28259 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 17 bits
+	/* 28261 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 18 bits
+	/* 28263 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 19 bits
+	/* 28265 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 20 bits
+	/* 28267 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 21 bits
+	/* 28269 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 22 bits
+	/* 28271 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 23 bits
+	/* 28273 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 24 bits
+	/* 28275 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 25 bits
+	/* 28277 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 26 bits
+	/* 28279 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 27 bits
+	/* 28281 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 28 bits
+	/* 28283 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 29 bits
+	/* 28285 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 30 bits
+	/* 28287 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 31 bits
+	/* 28289 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 32 bits
+	/* 28291 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 33 bits
+	/* 28293 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 34 bits
+	/* 28295 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 35 bits
+	/* 28297 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 36 bits
+	/* 28299 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 37 bits
+	/* 28301 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 38 bits
+	/* 28303 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 39 bits
+	/* 28305 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 40 bits
+	/* 28307 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 41 bits
+	/* 28309 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 42 bits
+	/* 28311 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 43 bits
+	/* 28313 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 44 bits
+	/* 28315 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 45 bits
+	/* 28317 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 46 bits
+	/* 28319 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 47 bits
+	/* 28321 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 48 bits
+	/* 28323 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 49 bits
+	/* 28325 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 50 bits
+	/* 28327 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 51 bits
+	/* 28329 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 52 bits
+	/* 28331 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 53 bits
+	/* 28333 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 54 bits
+	/* 28335 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 55 bits
+	/* 28337 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 56 bits
+	/* 28339 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 57 bits
+	/* 28341 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 58 bits
+	/* 28343 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 59 bits
+	/* 28345 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 60 bits
+	/* 28347 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 61 bits
+	/* 28349 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 62 bits
+	/* 28351 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 63 bits
+	/* 28353 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case 64 bits
+	/* 28355 Offer gprb, any, gprb, gprb at cost 1, from set-sgt (integer/compare.toml:27) */ 0x100012, 0,
+	// case G_FCMP
+	/* 28357 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 28488, 2, 28503, 3, 28518, 4, 28533, 5, 28548, 6, 28563, 7, 28578, 8, 28593, 9, 28608, 10, 28623, 11, 28638, 12, 28653, 13, 28668, 14, 28683, 15, 28698, 16, 28713, 17, 28728, 18, 28743, 19, 28758, 20, 28773, 21, 28788, 22, 28803, 23, 28818, 24, 28833, 25, 28848, 26, 28863, 27, 28878, 28, 28893, 29, 28908, 30, 28923, 31, 28938, 32, 28953, 33, 28968, 34, 28983, 35, 28998, 36, 29013, 37, 29028, 38, 29043, 39, 29058, 40, 29073, 41, 29088, 42, 29103, 43, 29118, 44, 29133, 45, 29148, 46, 29163, 47, 29178, 48, 29193, 49, 29208, 50, 29223, 51, 29238, 52, 29253, 53, 29268, 54, 29283, 55, 29298, 56, 29313, 57, 29328, 58, 29343, 59, 29358, 60, 29373, 61, 29388, 62, 29403, 63, 29418, 64, 29433,
+	// case 1 bits
+	/* 28488 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28495, 64, 28499,
+	// case 32 bits
+	/* 28495 Features +f */ 0x10009, 0,
+	/* 28497 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28499 Features +d */ 0x20009, 0,
+	/* 28501 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 2 bits
+	/* 28503 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28510, 64, 28514,
+	// case 32 bits
+	/* 28510 Features +f */ 0x10009, 0,
+	/* 28512 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28514 Features +d */ 0x20009, 0,
+	/* 28516 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 3 bits
+	/* 28518 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28525, 64, 28529,
+	// case 32 bits
+	/* 28525 Features +f */ 0x10009, 0,
+	/* 28527 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28529 Features +d */ 0x20009, 0,
+	/* 28531 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 4 bits
+	/* 28533 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28540, 64, 28544,
+	// case 32 bits
+	/* 28540 Features +f */ 0x10009, 0,
+	/* 28542 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28544 Features +d */ 0x20009, 0,
+	/* 28546 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 5 bits
+	/* 28548 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28555, 64, 28559,
+	// case 32 bits
+	/* 28555 Features +f */ 0x10009, 0,
+	/* 28557 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28559 Features +d */ 0x20009, 0,
+	/* 28561 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 6 bits
+	/* 28563 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28570, 64, 28574,
+	// case 32 bits
+	/* 28570 Features +f */ 0x10009, 0,
+	/* 28572 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28574 Features +d */ 0x20009, 0,
+	/* 28576 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 7 bits
+	/* 28578 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28585, 64, 28589,
+	// case 32 bits
+	/* 28585 Features +f */ 0x10009, 0,
+	/* 28587 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28589 Features +d */ 0x20009, 0,
+	/* 28591 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 8 bits
+	/* 28593 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28600, 64, 28604,
+	// case 32 bits
+	/* 28600 Features +f */ 0x10009, 0,
+	/* 28602 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28604 Features +d */ 0x20009, 0,
+	/* 28606 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 9 bits
+	/* 28608 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28615, 64, 28619,
+	// case 32 bits
+	/* 28615 Features +f */ 0x10009, 0,
+	/* 28617 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28619 Features +d */ 0x20009, 0,
+	/* 28621 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 10 bits
+	/* 28623 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28630, 64, 28634,
+	// case 32 bits
+	/* 28630 Features +f */ 0x10009, 0,
+	/* 28632 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28634 Features +d */ 0x20009, 0,
+	/* 28636 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 11 bits
+	/* 28638 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28645, 64, 28649,
+	// case 32 bits
+	/* 28645 Features +f */ 0x10009, 0,
+	/* 28647 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28649 Features +d */ 0x20009, 0,
+	/* 28651 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 12 bits
+	/* 28653 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28660, 64, 28664,
+	// case 32 bits
+	/* 28660 Features +f */ 0x10009, 0,
+	/* 28662 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28664 Features +d */ 0x20009, 0,
+	/* 28666 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 13 bits
+	/* 28668 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28675, 64, 28679,
+	// case 32 bits
+	/* 28675 Features +f */ 0x10009, 0,
+	/* 28677 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28679 Features +d */ 0x20009, 0,
+	/* 28681 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 14 bits
+	/* 28683 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28690, 64, 28694,
+	// case 32 bits
+	/* 28690 Features +f */ 0x10009, 0,
+	/* 28692 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28694 Features +d */ 0x20009, 0,
+	/* 28696 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 15 bits
+	/* 28698 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28705, 64, 28709,
+	// case 32 bits
+	/* 28705 Features +f */ 0x10009, 0,
+	/* 28707 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28709 Features +d */ 0x20009, 0,
+	/* 28711 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 16 bits
+	/* 28713 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28720, 64, 28724,
+	// case 32 bits
+	/* 28720 Features +f */ 0x10009, 0,
+	/* 28722 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28724 Features +d */ 0x20009, 0,
+	/* 28726 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 17 bits
+	/* 28728 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28735, 64, 28739,
+	// case 32 bits
+	/* 28735 Features +f */ 0x10009, 0,
+	/* 28737 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28739 Features +d */ 0x20009, 0,
+	/* 28741 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 18 bits
+	/* 28743 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28750, 64, 28754,
+	// case 32 bits
+	/* 28750 Features +f */ 0x10009, 0,
+	/* 28752 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28754 Features +d */ 0x20009, 0,
+	/* 28756 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 19 bits
+	/* 28758 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28765, 64, 28769,
+	// case 32 bits
+	/* 28765 Features +f */ 0x10009, 0,
+	/* 28767 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28769 Features +d */ 0x20009, 0,
+	/* 28771 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 20 bits
+	/* 28773 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28780, 64, 28784,
+	// case 32 bits
+	/* 28780 Features +f */ 0x10009, 0,
+	/* 28782 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28784 Features +d */ 0x20009, 0,
+	/* 28786 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 21 bits
+	/* 28788 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28795, 64, 28799,
+	// case 32 bits
+	/* 28795 Features +f */ 0x10009, 0,
+	/* 28797 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28799 Features +d */ 0x20009, 0,
+	/* 28801 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 22 bits
+	/* 28803 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28810, 64, 28814,
+	// case 32 bits
+	/* 28810 Features +f */ 0x10009, 0,
+	/* 28812 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28814 Features +d */ 0x20009, 0,
+	/* 28816 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 23 bits
+	/* 28818 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28825, 64, 28829,
+	// case 32 bits
+	/* 28825 Features +f */ 0x10009, 0,
+	/* 28827 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28829 Features +d */ 0x20009, 0,
+	/* 28831 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 24 bits
+	/* 28833 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28840, 64, 28844,
+	// case 32 bits
+	/* 28840 Features +f */ 0x10009, 0,
+	/* 28842 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28844 Features +d */ 0x20009, 0,
+	/* 28846 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 25 bits
+	/* 28848 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28855, 64, 28859,
+	// case 32 bits
+	/* 28855 Features +f */ 0x10009, 0,
+	/* 28857 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28859 Features +d */ 0x20009, 0,
+	/* 28861 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 26 bits
+	/* 28863 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28870, 64, 28874,
+	// case 32 bits
+	/* 28870 Features +f */ 0x10009, 0,
+	/* 28872 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28874 Features +d */ 0x20009, 0,
+	/* 28876 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 27 bits
+	/* 28878 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28885, 64, 28889,
+	// case 32 bits
+	/* 28885 Features +f */ 0x10009, 0,
+	/* 28887 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28889 Features +d */ 0x20009, 0,
+	/* 28891 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 28 bits
+	/* 28893 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28900, 64, 28904,
+	// case 32 bits
+	/* 28900 Features +f */ 0x10009, 0,
+	/* 28902 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28904 Features +d */ 0x20009, 0,
+	/* 28906 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 29 bits
+	/* 28908 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28915, 64, 28919,
+	// case 32 bits
+	/* 28915 Features +f */ 0x10009, 0,
+	/* 28917 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28919 Features +d */ 0x20009, 0,
+	/* 28921 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 30 bits
+	/* 28923 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28930, 64, 28934,
+	// case 32 bits
+	/* 28930 Features +f */ 0x10009, 0,
+	/* 28932 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28934 Features +d */ 0x20009, 0,
+	/* 28936 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 31 bits
+	/* 28938 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28945, 64, 28949,
+	// case 32 bits
+	/* 28945 Features +f */ 0x10009, 0,
+	/* 28947 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28949 Features +d */ 0x20009, 0,
+	/* 28951 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 32 bits
+	/* 28953 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28960, 64, 28964,
+	// case 32 bits
+	/* 28960 Features +f */ 0x10009, 0,
+	/* 28962 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28964 Features +d */ 0x20009, 0,
+	/* 28966 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 33 bits
+	/* 28968 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28975, 64, 28979,
+	// case 32 bits
+	/* 28975 Features +f */ 0x10009, 0,
+	/* 28977 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28979 Features +d */ 0x20009, 0,
+	/* 28981 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 34 bits
+	/* 28983 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 28990, 64, 28994,
+	// case 32 bits
+	/* 28990 Features +f */ 0x10009, 0,
+	/* 28992 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 28994 Features +d */ 0x20009, 0,
+	/* 28996 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 35 bits
+	/* 28998 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29005, 64, 29009,
+	// case 32 bits
+	/* 29005 Features +f */ 0x10009, 0,
+	/* 29007 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29009 Features +d */ 0x20009, 0,
+	/* 29011 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 36 bits
+	/* 29013 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29020, 64, 29024,
+	// case 32 bits
+	/* 29020 Features +f */ 0x10009, 0,
+	/* 29022 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29024 Features +d */ 0x20009, 0,
+	/* 29026 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 37 bits
+	/* 29028 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29035, 64, 29039,
+	// case 32 bits
+	/* 29035 Features +f */ 0x10009, 0,
+	/* 29037 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29039 Features +d */ 0x20009, 0,
+	/* 29041 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 38 bits
+	/* 29043 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29050, 64, 29054,
+	// case 32 bits
+	/* 29050 Features +f */ 0x10009, 0,
+	/* 29052 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29054 Features +d */ 0x20009, 0,
+	/* 29056 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 39 bits
+	/* 29058 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29065, 64, 29069,
+	// case 32 bits
+	/* 29065 Features +f */ 0x10009, 0,
+	/* 29067 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29069 Features +d */ 0x20009, 0,
+	/* 29071 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 40 bits
+	/* 29073 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29080, 64, 29084,
+	// case 32 bits
+	/* 29080 Features +f */ 0x10009, 0,
+	/* 29082 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29084 Features +d */ 0x20009, 0,
+	/* 29086 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 41 bits
+	/* 29088 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29095, 64, 29099,
+	// case 32 bits
+	/* 29095 Features +f */ 0x10009, 0,
+	/* 29097 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29099 Features +d */ 0x20009, 0,
+	/* 29101 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 42 bits
+	/* 29103 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29110, 64, 29114,
+	// case 32 bits
+	/* 29110 Features +f */ 0x10009, 0,
+	/* 29112 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29114 Features +d */ 0x20009, 0,
+	/* 29116 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 43 bits
+	/* 29118 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29125, 64, 29129,
+	// case 32 bits
+	/* 29125 Features +f */ 0x10009, 0,
+	/* 29127 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29129 Features +d */ 0x20009, 0,
+	/* 29131 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 44 bits
+	/* 29133 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29140, 64, 29144,
+	// case 32 bits
+	/* 29140 Features +f */ 0x10009, 0,
+	/* 29142 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29144 Features +d */ 0x20009, 0,
+	/* 29146 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 45 bits
+	/* 29148 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29155, 64, 29159,
+	// case 32 bits
+	/* 29155 Features +f */ 0x10009, 0,
+	/* 29157 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29159 Features +d */ 0x20009, 0,
+	/* 29161 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 46 bits
+	/* 29163 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29170, 64, 29174,
+	// case 32 bits
+	/* 29170 Features +f */ 0x10009, 0,
+	/* 29172 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29174 Features +d */ 0x20009, 0,
+	/* 29176 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 47 bits
+	/* 29178 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29185, 64, 29189,
+	// case 32 bits
+	/* 29185 Features +f */ 0x10009, 0,
+	/* 29187 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29189 Features +d */ 0x20009, 0,
+	/* 29191 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 48 bits
+	/* 29193 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29200, 64, 29204,
+	// case 32 bits
+	/* 29200 Features +f */ 0x10009, 0,
+	/* 29202 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29204 Features +d */ 0x20009, 0,
+	/* 29206 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 49 bits
+	/* 29208 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29215, 64, 29219,
+	// case 32 bits
+	/* 29215 Features +f */ 0x10009, 0,
+	/* 29217 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29219 Features +d */ 0x20009, 0,
+	/* 29221 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 50 bits
+	/* 29223 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29230, 64, 29234,
+	// case 32 bits
+	/* 29230 Features +f */ 0x10009, 0,
+	/* 29232 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29234 Features +d */ 0x20009, 0,
+	/* 29236 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 51 bits
+	/* 29238 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29245, 64, 29249,
+	// case 32 bits
+	/* 29245 Features +f */ 0x10009, 0,
+	/* 29247 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29249 Features +d */ 0x20009, 0,
+	/* 29251 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 52 bits
+	/* 29253 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29260, 64, 29264,
+	// case 32 bits
+	/* 29260 Features +f */ 0x10009, 0,
+	/* 29262 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29264 Features +d */ 0x20009, 0,
+	/* 29266 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 53 bits
+	/* 29268 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29275, 64, 29279,
+	// case 32 bits
+	/* 29275 Features +f */ 0x10009, 0,
+	/* 29277 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29279 Features +d */ 0x20009, 0,
+	/* 29281 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 54 bits
+	/* 29283 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29290, 64, 29294,
+	// case 32 bits
+	/* 29290 Features +f */ 0x10009, 0,
+	/* 29292 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29294 Features +d */ 0x20009, 0,
+	/* 29296 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 55 bits
+	/* 29298 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29305, 64, 29309,
+	// case 32 bits
+	/* 29305 Features +f */ 0x10009, 0,
+	/* 29307 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29309 Features +d */ 0x20009, 0,
+	/* 29311 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 56 bits
+	/* 29313 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29320, 64, 29324,
+	// case 32 bits
+	/* 29320 Features +f */ 0x10009, 0,
+	/* 29322 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29324 Features +d */ 0x20009, 0,
+	/* 29326 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 57 bits
+	/* 29328 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29335, 64, 29339,
+	// case 32 bits
+	/* 29335 Features +f */ 0x10009, 0,
+	/* 29337 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29339 Features +d */ 0x20009, 0,
+	/* 29341 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 58 bits
+	/* 29343 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29350, 64, 29354,
+	// case 32 bits
+	/* 29350 Features +f */ 0x10009, 0,
+	/* 29352 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29354 Features +d */ 0x20009, 0,
+	/* 29356 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 59 bits
+	/* 29358 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29365, 64, 29369,
+	// case 32 bits
+	/* 29365 Features +f */ 0x10009, 0,
+	/* 29367 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29369 Features +d */ 0x20009, 0,
+	/* 29371 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 60 bits
+	/* 29373 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29380, 64, 29384,
+	// case 32 bits
+	/* 29380 Features +f */ 0x10009, 0,
+	/* 29382 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29384 Features +d */ 0x20009, 0,
+	/* 29386 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 61 bits
+	/* 29388 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29395, 64, 29399,
+	// case 32 bits
+	/* 29395 Features +f */ 0x10009, 0,
+	/* 29397 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29399 Features +d */ 0x20009, 0,
+	/* 29401 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 62 bits
+	/* 29403 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29410, 64, 29414,
+	// case 32 bits
+	/* 29410 Features +f */ 0x10009, 0,
+	/* 29412 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29414 Features +d */ 0x20009, 0,
+	/* 29416 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 63 bits
+	/* 29418 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29425, 64, 29429,
+	// case 32 bits
+	/* 29425 Features +f */ 0x10009, 0,
+	/* 29427 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29429 Features +d */ 0x20009, 0,
+	/* 29431 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29433 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29440, 64, 29444,
+	// case 32 bits
+	/* 29440 Features +f */ 0x10009, 0,
+	/* 29442 Offer gprb, any, fprb, fprb at cost 1, from set-false32 (float/compare.toml:33) */ 0x110012, 0,
+	// case 64 bits
+	/* 29444 Features +d */ 0x20009, 0,
+	/* 29446 Offer gprb, any, fprb, fprb at cost 1, from set-false64 (float/compare.toml:33) */ 0x110012, 0,
+	// case G_SELECT
+	/* 29448 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 29579, 2, 29581, 3, 29583, 4, 29585, 5, 29587, 6, 29589, 7, 29591, 8, 29593, 9, 29595, 10, 29597, 11, 29599, 12, 29601, 13, 29603, 14, 29605, 15, 29607, 16, 29609, 17, 29611, 18, 29613, 19, 29615, 20, 29617, 21, 29619, 22, 29621, 23, 29623, 24, 29625, 25, 29627, 26, 29629, 27, 29631, 28, 29633, 29, 29635, 30, 29637, 31, 29639, 32, 29641, 33, 29647, 34, 29649, 35, 29651, 36, 29653, 37, 29655, 38, 29657, 39, 29659, 40, 29661, 41, 29663, 42, 29665, 43, 29667, 44, 29669, 45, 29671, 46, 29673, 47, 29675, 48, 29677, 49, 29679, 50, 29681, 51, 29683, 52, 29685, 53, 29687, 54, 29689, 55, 29691, 56, 29693, 57, 29695, 58, 29697, 59, 29699, 60, 29701, 61, 29703, 62, 29705, 63, 29707, 64, 29709,
+	// case 1 bits
+	/* 29579 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 2 bits
+	/* 29581 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 3 bits
+	/* 29583 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 4 bits
+	/* 29585 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 5 bits
+	/* 29587 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 6 bits
+	/* 29589 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 7 bits
+	/* 29591 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 8 bits
+	/* 29593 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 9 bits
+	/* 29595 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 10 bits
+	/* 29597 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 11 bits
+	/* 29599 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 12 bits
+	/* 29601 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 13 bits
+	/* 29603 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 14 bits
+	/* 29605 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 15 bits
+	/* 29607 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 16 bits
+	/* 29609 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 17 bits
+	/* 29611 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 18 bits
+	/* 29613 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 19 bits
+	/* 29615 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 20 bits
+	/* 29617 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 21 bits
+	/* 29619 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 22 bits
+	/* 29621 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 23 bits
+	/* 29623 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 24 bits
+	/* 29625 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 25 bits
+	/* 29627 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 26 bits
+	/* 29629 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 27 bits
+	/* 29631 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 28 bits
+	/* 29633 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 29 bits
+	/* 29635 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 30 bits
+	/* 29637 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 31 bits
+	/* 29639 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 32 bits
+	/* 29641 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 29643,
+	/* 29643 Features +f */ 0x10009, 0,
+	/* 29645 Offer fprb, gprb, fprb, fprb at cost 2, from select-fpr32 (control.toml:124) */ 0x130012, 0,
+	// case 33 bits
+	/* 29647 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 34 bits
+	/* 29649 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 35 bits
+	/* 29651 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 36 bits
+	/* 29653 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 37 bits
+	/* 29655 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 38 bits
+	/* 29657 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 39 bits
+	/* 29659 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 40 bits
+	/* 29661 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 41 bits
+	/* 29663 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 42 bits
+	/* 29665 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 43 bits
+	/* 29667 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 44 bits
+	/* 29669 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 45 bits
+	/* 29671 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 46 bits
+	/* 29673 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 47 bits
+	/* 29675 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 48 bits
+	/* 29677 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 49 bits
+	/* 29679 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 50 bits
+	/* 29681 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 51 bits
+	/* 29683 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 52 bits
+	/* 29685 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 53 bits
+	/* 29687 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 54 bits
+	/* 29689 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 55 bits
+	/* 29691 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 56 bits
+	/* 29693 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 57 bits
+	/* 29695 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 58 bits
+	/* 29697 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 59 bits
+	/* 29699 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 60 bits
+	/* 29701 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 61 bits
+	/* 29703 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 62 bits
+	/* 29705 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 63 bits
+	/* 29707 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 0,
+	// case 64 bits
+	/* 29709 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:124) */ 0x120012, 29711,
+	/* 29711 Features +d */ 0x20009, 0,
+	/* 29713 Offer fprb, gprb, fprb, fprb at cost 2, from select-fpr64 (control.toml:124) */ 0x130012, 0,
+	// case G_PTR_ADD
+	/* 29715 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 29720,
+	/* 29720 Width 0.2: 64 bits; else 29727 */ 0x20004, 29727, 1, 64, 29725,
+	/* 29725 Offer gprb, gprb, gprb at cost 1, from ptr-add (integer/arithmetic.toml:39) */ 0xb0012, 29727,
+	/* 29727 Offer gprb, gprb, gprb at cost 2, from ptr_add-in-two-steps (integer/arithmetic.toml:53) */ 0xe0012, 0,
+	// case G_PTRMASK
+	/* 29729 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 29734,
+	/* 29734 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 29739,
+	/* 29739 Offer gprb, gprb, gprb at cost 1, from ptrmask (integer/arithmetic.toml:39) */ 0xb0012, 0,
+	// case G_FADD
+	/* 29741 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29748, 64, 29752,
+	// case 32 bits
+	/* 29748 Features +f */ 0x10009, 0,
+	/* 29750 Offer fprb, fprb, fprb at cost 1, from FADD_S (float/arithmetic.toml:17) */ 0x140012, 0,
+	// case 64 bits
+	/* 29752 Features +d */ 0x20009, 0,
+	/* 29754 Offer fprb, fprb, fprb at cost 1, from FADD_D (float/arithmetic.toml:17) */ 0x140012, 0,
+	// case G_FMUL
+	/* 29756 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29763, 64, 29767,
+	// case 32 bits
+	/* 29763 Features +f */ 0x10009, 0,
+	/* 29765 Offer fprb, fprb, fprb at cost 1, from FMUL_S (float/arithmetic.toml:17) */ 0x140012, 0,
+	// case 64 bits
+	/* 29767 Features +d */ 0x20009, 0,
+	/* 29769 Offer fprb, fprb, fprb at cost 1, from FMUL_D (float/arithmetic.toml:17) */ 0x140012, 0,
+	// case G_FMINNUM
+	/* 29771 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29778, 64, 29782,
+	// case 32 bits
+	/* 29778 Features +f */ 0x10009, 0,
+	/* 29780 Offer fprb, fprb, fprb at cost 1, from fminnum32 (float/arithmetic.toml:69) */ 0x140012, 0,
+	// case 64 bits
+	/* 29782 Features +d */ 0x20009, 0,
+	/* 29784 Offer fprb, fprb, fprb at cost 1, from fminnum64 (float/arithmetic.toml:69) */ 0x140012, 0,
+	// case G_FMAXNUM
+	/* 29786 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29793, 64, 29797,
+	// case 32 bits
+	/* 29793 Features +f */ 0x10009, 0,
+	/* 29795 Offer fprb, fprb, fprb at cost 1, from fmaxnum32 (float/arithmetic.toml:69) */ 0x140012, 0,
+	// case 64 bits
+	/* 29797 Features +d */ 0x20009, 0,
+	/* 29799 Offer fprb, fprb, fprb at cost 1, from fmaxnum64 (float/arithmetic.toml:69) */ 0x140012, 0,
+	// case G_FMINIMUMNUM
+	/* 29801 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29808, 64, 29812,
+	// case 32 bits
+	/* 29808 Features +f */ 0x10009, 0,
+	/* 29810 Offer fprb, fprb, fprb at cost 1, from FMIN_S (float/arithmetic.toml:45) */ 0x140012, 0,
+	// case 64 bits
+	/* 29812 Features +d */ 0x20009, 0,
+	/* 29814 Offer fprb, fprb, fprb at cost 1, from FMIN_D (float/arithmetic.toml:45) */ 0x140012, 0,
+	// case G_FMAXIMUMNUM
+	/* 29816 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29823, 64, 29827,
+	// case 32 bits
+	/* 29823 Features +f */ 0x10009, 0,
+	/* 29825 Offer fprb, fprb, fprb at cost 1, from FMAX_S (float/arithmetic.toml:45) */ 0x140012, 0,
+	// case 64 bits
+	/* 29827 Features +d */ 0x20009, 0,
+	/* 29829 Offer fprb, fprb, fprb at cost 1, from FMAX_D (float/arithmetic.toml:45) */ 0x140012, 0,
+	// case G_FSUB
+	/* 29831 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29838, 64, 29842,
+	// case 32 bits
+	/* 29838 Features +f */ 0x10009, 0,
+	/* 29840 Offer fprb, fprb, fprb at cost 1, from FSUB_S (float/arithmetic.toml:17) */ 0x140012, 0,
+	// case 64 bits
+	/* 29842 Features +d */ 0x20009, 0,
+	/* 29844 Offer fprb, fprb, fprb at cost 1, from FSUB_D (float/arithmetic.toml:17) */ 0x140012, 0,
+	// case G_FDIV
+	/* 29846 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29853, 64, 29857,
+	// case 32 bits
+	/* 29853 Features +f */ 0x10009, 0,
+	/* 29855 Offer fprb, fprb, fprb at cost 1, from FDIV_S (float/arithmetic.toml:17) */ 0x140012, 0,
+	// case 64 bits
+	/* 29857 Features +d */ 0x20009, 0,
+	/* 29859 Offer fprb, fprb, fprb at cost 1, from FDIV_D (float/arithmetic.toml:17) */ 0x140012, 0,
+	// case G_FMA
+	/* 29861 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29868, 64, 29872,
+	// case 32 bits
+	/* 29868 Features +f */ 0x10009, 0,
+	/* 29870 Offer fprb, fprb, fprb, fprb at cost 1, from FMADD_S (float/arithmetic.toml:17) */ 0x150012, 0,
+	// case 64 bits
+	/* 29872 Features +d */ 0x20009, 0,
+	/* 29874 Offer fprb, fprb, fprb, fprb at cost 1, from FMADD_D (float/arithmetic.toml:17) */ 0x150012, 0,
+	// case G_FNEG
+	/* 29876 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29883, 64, 29887,
+	// case 32 bits
+	/* 29883 Features +f */ 0x10009, 0,
+	/* 29885 Offer fprb, fprb at cost 1, from fneg32 (float/arithmetic.toml:69) */ 0x160012, 0,
+	// case 64 bits
+	/* 29887 Features +d */ 0x20009, 0,
+	/* 29889 Offer fprb, fprb at cost 1, from fneg64 (float/arithmetic.toml:69) */ 0x160012, 0,
+	// case G_FABS
+	/* 29891 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29898, 64, 29902,
+	// case 32 bits
+	/* 29898 Features +f */ 0x10009, 0,
+	/* 29900 Offer fprb, fprb at cost 1, from fabs32 (float/arithmetic.toml:69) */ 0x160012, 0,
+	// case 64 bits
+	/* 29902 Features +d */ 0x20009, 0,
+	/* 29904 Offer fprb, fprb at cost 1, from fabs64 (float/arithmetic.toml:69) */ 0x160012, 0,
+	// case G_FSQRT
+	/* 29906 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29913, 64, 29917,
+	// case 32 bits
+	/* 29913 Features +f */ 0x10009, 0,
+	/* 29915 Offer fprb, fprb at cost 1, from FSQRT_S (float/arithmetic.toml:17) */ 0x160012, 0,
+	// case 64 bits
+	/* 29917 Features +d */ 0x20009, 0,
+	/* 29919 Offer fprb, fprb at cost 1, from FSQRT_D (float/arithmetic.toml:17) */ 0x160012, 0,
+	// case G_FCANONICALIZE
+	/* 29921 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29928, 64, 29932,
+	// case 32 bits
+	/* 29928 Features +f */ 0x10009, 0,
+	/* 29930 Offer fprb, fprb at cost 1, from fcanonicalize32 (float/arithmetic.toml:69) */ 0x160012, 0,
+	// case 64 bits
+	/* 29932 Features +d */ 0x20009, 0,
+	/* 29934 Offer fprb, fprb at cost 1, from fcanonicalize64 (float/arithmetic.toml:69) */ 0x160012, 0,
+	// case G_FCOPYSIGN
+	/* 29936 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 29943, 64, 29958,
+	// case 32 bits
+	/* 29943 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29950, 64, 29954,
+	// case 32 bits
+	/* 29950 Features +f */ 0x10009, 0,
+	/* 29952 Offer fprb, fprb, fprb at cost 1, from FSGNJ_S (float/arithmetic.toml:55) */ 0x140012, 0,
+	// case 64 bits
+	/* 29954 Features +d,+f */ 0x50009, 0,
+	/* 29956 Offer fprb, fprb, fprb at cost 4, from fcopysign32-mixed (float/arithmetic.toml:79) */ 0x170012, 0,
+	// case 64 bits
+	/* 29958 Width 0.2: 32 bits, 64 bits */ 0x20004, 0, 2, 32, 29965, 64, 29969,
+	// case 32 bits
+	/* 29965 Features +d,+f */ 0x50009, 0,
+	/* 29967 Offer fprb, fprb, fprb at cost 3, from fcopysign64-mixed (float/arithmetic.toml:79) */ 0x180012, 0,
+	// case 64 bits
+	/* 29969 Features +d */ 0x20009, 0,
+	/* 29971 Offer fprb, fprb, fprb at cost 1, from FSGNJ_D (float/arithmetic.toml:55) */ 0x140012, 0,
+	// case G_FPEXT
+	/* 29973 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 29978,
+	/* 29978 Width 0.1: 32 bits */ 0x10004, 0, 1, 32, 29983,
+	/* 29983 Features +d,+f */ 0x50009, 0,
+	/* 29985 Offer fprb, fprb at cost 1, from FCVT_D_S (float/convert.toml:59) */ 0x160012, 0,
+	// case G_FPTRUNC
+	/* 29987 Width 0.0: 32 bits */ 0x4, 0, 1, 32, 29992,
+	/* 29992 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 29997,
+	/* 29997 Features +d,+f */ 0x50009, 0,
+	/* 29999 Offer fprb, fprb at cost 1, from FCVT_S_D (float/convert.toml:59) */ 0x160012, 0,
+	// case G_FPTOSI
+	/* 30001 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 30006,
+	/* 30006 Width 0.1: 32 bits, 64 bits */ 0x10004, 0, 2, 32, 30013, 64, 30017,
+	// case 32 bits
+	/* 30013 Features +f */ 0x10009, 0,
+	/* 30015 Offer gprb, fprb at cost 1, from fptosi32 (float/convert.toml:42) */ 0x190012, 0,
+	// case 64 bits
+	/* 30017 Features +d */ 0x20009, 0,
+	/* 30019 Offer gprb, fprb at cost 1, from fptosi64 (float/convert.toml:42) */ 0x190012, 0,
+	// case G_FPTOUI
+	/* 30021 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 30026,
+	/* 30026 Width 0.1: 32 bits, 64 bits */ 0x10004, 0, 2, 32, 30033, 64, 30037,
+	// case 32 bits
+	/* 30033 Features +f */ 0x10009, 0,
+	/* 30035 Offer gprb, fprb at cost 1, from fptoui32 (float/convert.toml:42) */ 0x190012, 0,
+	// case 64 bits
+	/* 30037 Features +d */ 0x20009, 0,
+	/* 30039 Offer gprb, fprb at cost 1, from fptoui64 (float/convert.toml:42) */ 0x190012, 0,
+	// case G_SITOFP
+	/* 30041 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 30048, 64, 30057,
+	// case 32 bits
+	/* 30048 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 30053,
+	/* 30053 Features +f */ 0x10009, 0,
+	/* 30055 Offer fprb, gprb at cost 1, from FCVT_S_L (float/convert.toml:59) */ 0x1a0012, 0,
+	// case 64 bits
+	/* 30057 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 30062,
+	/* 30062 Features +d */ 0x20009, 0,
+	/* 30064 Offer fprb, gprb at cost 1, from FCVT_D_L (float/convert.toml:59) */ 0x1a0012, 0,
+	// case G_UITOFP
+	/* 30066 Width 0.0: 32 bits, 64 bits */ 0x4, 0, 2, 32, 30073, 64, 30082,
+	// case 32 bits
+	/* 30073 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 30078,
+	/* 30078 Features +f */ 0x10009, 0,
+	/* 30080 Offer fprb, gprb at cost 1, from FCVT_S_LU (float/convert.toml:59) */ 0x1a0012, 0,
+	// case 64 bits
+	/* 30082 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 30087,
+	/* 30087 Features +d */ 0x20009, 0,
+	/* 30089 Offer fprb, gprb at cost 1, from FCVT_D_LU (float/convert.toml:59) */ 0x1a0012, 0,
+	// case G_TRAP
+	/* 30091 Offer any at cost 1, from UNIMP (control.toml:142) */ 0x1b0012, 0,
+	// case G_DEBUGTRAP
+	/* 30093 Offer any at cost 1, from EBREAK (control.toml:142) */ 0x1b0012, 0,
+	// case G_INVOKE_REGION_START
+	/* 30095 Offer any at cost 0, from invoke-region (control.toml:161) */ 0x1c0012, 0,
+	// case G_UBSANTRAP
+	/* 30097 Offer any at cost 1, from ubsan-trap (control.toml:146) */ 0x1b0012, 0,
+	// case G_LOAD
+	/* 30099 Width 0.0: 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 57, 8, 30216, 9, 30218, 10, 30220, 11, 30222, 12, 30224, 13, 30226, 14, 30228, 15, 30230, 16, 30232, 17, 30234, 18, 30236, 19, 30238, 20, 30240, 21, 30242, 22, 30244, 23, 30246, 24, 30248, 25, 30250, 26, 30252, 27, 30254, 28, 30256, 29, 30258, 30, 30260, 31, 30262, 32, 30264, 33, 30335, 34, 30337, 35, 30339, 36, 30341, 37, 30343, 38, 30345, 39, 30347, 40, 30349, 41, 30351, 42, 30353, 43, 30355, 44, 30357, 45, 30359, 46, 30361, 47, 30363, 48, 30365, 49, 30367, 50, 30369, 51, 30371, 52, 30373, 53, 30375, 54, 30377, 55, 30379, 56, 30381, 57, 30383, 58, 30385, 59, 30387, 60, 30389, 61, 30391, 62, 30393, 63, 30395, 64, 30397,
+	// case 8 bits
+	/* 30216 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 9 bits
+	/* 30218 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 10 bits
+	/* 30220 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 11 bits
+	/* 30222 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 12 bits
+	/* 30224 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 13 bits
+	/* 30226 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 14 bits
+	/* 30228 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 15 bits
+	/* 30230 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 16 bits
+	/* 30232 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 17 bits
+	/* 30234 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 18 bits
+	/* 30236 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 19 bits
+	/* 30238 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 20 bits
+	/* 30240 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 21 bits
+	/* 30242 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 22 bits
+	/* 30244 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 23 bits
+	/* 30246 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 24 bits
+	/* 30248 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 25 bits
+	/* 30250 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 26 bits
+	/* 30252 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 27 bits
+	/* 30254 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 28 bits
+	/* 30256 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 29 bits
+	/* 30258 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 30 bits
+	/* 30260 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 31 bits
+	/* 30262 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 32 bits
+	/* 30264 Switch MemBits of 0.0: 8, 16, 32; else 30321 */ 0xb05, 30321, 3, 8, 30273, 16, 30289, 32, 30305,
+	// case 8
+	/* 30273 Set Ordering of 0.0 in 0b111; else 30278 */ 0xe07, 30278, 7,
+	/* 30276 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 30278,
+	/* 30278 Switch Ordering of 0.0: acquire, seq_cst; else 30321 */ 0xe05, 30321, 2, 4, 30285, 7, 30287,
+	// case acquire
+	/* 30285 Offer gprb, gprb at cost 2, from lbu-acquire (memory/access.toml:39) */ 0xa0012, 30321,
+	// case seq_cst
+	/* 30287 Offer gprb, gprb at cost 3, from lbu-seq-cst (memory/access.toml:39) */ 0x1d0012, 30321,
+	// case 16
+	/* 30289 Set Ordering of 0.0 in 0b111; else 30294 */ 0xe07, 30294, 7,
+	/* 30292 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 30294,
+	/* 30294 Switch Ordering of 0.0: acquire, seq_cst; else 30321 */ 0xe05, 30321, 2, 4, 30301, 7, 30303,
+	// case acquire
+	/* 30301 Offer gprb, gprb at cost 2, from lh-acquire (memory/access.toml:39) */ 0xa0012, 30321,
+	// case seq_cst
+	/* 30303 Offer gprb, gprb at cost 3, from lh-seq-cst (memory/access.toml:39) */ 0x1d0012, 30321,
+	// case 32
+	/* 30305 Set Ordering of 0.0 in 0b111; else 30310 */ 0xe07, 30310, 7,
+	/* 30308 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 30310,
+	/* 30310 Switch Ordering of 0.0: acquire, seq_cst; else 30321 */ 0xe05, 30321, 2, 4, 30317, 7, 30319,
+	// case acquire
+	/* 30317 Offer gprb, gprb at cost 2, from lw-acquire (memory/access.toml:39) */ 0xa0012, 30321,
+	// case seq_cst
+	/* 30319 Offer gprb, gprb at cost 3, from lw-seq-cst (memory/access.toml:39) */ 0x1d0012, 30321,
+	/* 30321 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 30326,
+	/* 30326 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 30331,
+	/* 30331 Features +f */ 0x10009, 0,
+	/* 30333 Offer fprb, gprb at cost 1, from FLW (float/move.toml:5) */ 0x1a0012, 0,
+	// case 33 bits
+	/* 30335 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 34 bits
+	/* 30337 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 35 bits
+	/* 30339 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 36 bits
+	/* 30341 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 37 bits
+	/* 30343 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 38 bits
+	/* 30345 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 39 bits
+	/* 30347 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 40 bits
+	/* 30349 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 41 bits
+	/* 30351 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 42 bits
+	/* 30353 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 43 bits
+	/* 30355 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 44 bits
+	/* 30357 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 45 bits
+	/* 30359 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 46 bits
+	/* 30361 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 47 bits
+	/* 30363 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 48 bits
+	/* 30365 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 49 bits
+	/* 30367 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 50 bits
+	/* 30369 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 51 bits
+	/* 30371 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 52 bits
+	/* 30373 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 53 bits
+	/* 30375 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 54 bits
+	/* 30377 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 55 bits
+	/* 30379 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 56 bits
+	/* 30381 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 57 bits
+	/* 30383 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 58 bits
+	/* 30385 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 59 bits
+	/* 30387 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 60 bits
+	/* 30389 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 61 bits
+	/* 30391 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 62 bits
+	/* 30393 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 63 bits
+	/* 30395 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 64 bits
+	/* 30397 Switch MemBits of 0.0: 8, 16, 32; else 30454 */ 0xb05, 30454, 3, 8, 30406, 16, 30422, 32, 30438,
+	// case 8
+	/* 30406 Set Ordering of 0.0 in 0b111; else 30411 */ 0xe07, 30411, 7,
+	/* 30409 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 30411,
+	/* 30411 Switch Ordering of 0.0: acquire, seq_cst; else 30454 */ 0xe05, 30454, 2, 4, 30418, 7, 30420,
+	// case acquire
+	/* 30418 Offer gprb, gprb at cost 2, from lbu-acquire (memory/access.toml:39) */ 0xa0012, 30454,
+	// case seq_cst
+	/* 30420 Offer gprb, gprb at cost 3, from lbu-seq-cst (memory/access.toml:39) */ 0x1d0012, 30454,
+	// case 16
+	/* 30422 Set Ordering of 0.0 in 0b111; else 30427 */ 0xe07, 30427, 7,
+	/* 30425 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 30427,
+	/* 30427 Switch Ordering of 0.0: acquire, seq_cst; else 30454 */ 0xe05, 30454, 2, 4, 30434, 7, 30436,
+	// case acquire
+	/* 30434 Offer gprb, gprb at cost 2, from lh-acquire (memory/access.toml:39) */ 0xa0012, 30454,
+	// case seq_cst
+	/* 30436 Offer gprb, gprb at cost 3, from lh-seq-cst (memory/access.toml:39) */ 0x1d0012, 30454,
+	// case 32
+	/* 30438 Set Ordering of 0.0 in 0b111; else 30443 */ 0xe07, 30443, 7,
+	/* 30441 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 30443,
+	/* 30443 Switch Ordering of 0.0: acquire, seq_cst; else 30454 */ 0xe05, 30454, 2, 4, 30450, 7, 30452,
+	// case acquire
+	/* 30450 Offer gprb, gprb at cost 2, from lw-acquire (memory/access.toml:39) */ 0xa0012, 30454,
+	// case seq_cst
+	/* 30452 Offer gprb, gprb at cost 3, from lw-seq-cst (memory/access.toml:39) */ 0x1d0012, 30454,
+	/* 30454 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 30459,
+	/* 30459 Switch MemBits of 0.0: 64; else 30480 */ 0xb05, 30480, 1, 64, 30464,
+	/* 30464 Set Ordering of 0.0 in 0b111; else 30469 */ 0xe07, 30469, 7,
+	/* 30467 Offer gprb, gprb at cost 1, from ld (memory/access.toml:39) */ 0x90012, 30469,
+	/* 30469 Switch Ordering of 0.0: acquire, seq_cst; else 30480 */ 0xe05, 30480, 2, 4, 30476, 7, 30478,
+	// case acquire
+	/* 30476 Offer gprb, gprb at cost 2, from ld-acquire (memory/access.toml:39) */ 0xa0012, 30480,
+	// case seq_cst
+	/* 30478 Offer gprb, gprb at cost 3, from ld-seq-cst (memory/access.toml:39) */ 0x1d0012, 30480,
+	/* 30480 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 30485,
+	/* 30485 Features +d */ 0x20009, 0,
+	/* 30487 Offer fprb, gprb at cost 1, from FLD (float/move.toml:5) */ 0x1a0012, 0,
+	// case G_SEXTLOAD
+	/* 30489 Width 0.0: 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 57, 8, 30606, 9, 30608, 10, 30610, 11, 30612, 12, 30614, 13, 30616, 14, 30618, 15, 30620, 16, 30622, 17, 30624, 18, 30626, 19, 30628, 20, 30630, 21, 30632, 22, 30634, 23, 30636, 24, 30638, 25, 30640, 26, 30642, 27, 30644, 28, 30646, 29, 30648, 30, 30650, 31, 30652, 32, 30654, 33, 30656, 34, 30658, 35, 30660, 36, 30662, 37, 30664, 38, 30666, 39, 30668, 40, 30670, 41, 30672, 42, 30674, 43, 30676, 44, 30678, 45, 30680, 46, 30682, 47, 30684, 48, 30686, 49, 30688, 50, 30690, 51, 30692, 52, 30694, 53, 30696, 54, 30698, 55, 30700, 56, 30702, 57, 30704, 58, 30706, 59, 30708, 60, 30710, 61, 30712, 62, 30714, 63, 30716, 64, 30718,
+	// case 8 bits
+	/* 30606 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
+	// case 9 bits
+	/* 30608 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
+	// case 10 bits
+	/* 30610 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
+	// case 11 bits
+	/* 30612 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
+	// case 12 bits
+	/* 30614 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
+	// case 13 bits
+	/* 30616 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
+	// case 14 bits
+	/* 30618 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
+	// case 15 bits
+	/* 30620 Offer gprb, gprb at cost 1, from lb (memory/access.toml:39) */ 0x90012, 0,
+	// case 16 bits
+	/* 30622 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 17 bits
+	/* 30624 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 18 bits
+	/* 30626 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 19 bits
+	/* 30628 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 20 bits
+	/* 30630 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 21 bits
+	/* 30632 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 22 bits
+	/* 30634 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 23 bits
+	/* 30636 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 24 bits
+	/* 30638 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 25 bits
+	/* 30640 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 26 bits
+	/* 30642 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 27 bits
+	/* 30644 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 28 bits
+	/* 30646 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 29 bits
+	/* 30648 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 30 bits
+	/* 30650 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 31 bits
+	/* 30652 Offer gprb, gprb at cost 1, from lh (memory/access.toml:39) */ 0x90012, 0,
+	// case 32 bits
+	/* 30654 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 33 bits
+	/* 30656 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 34 bits
+	/* 30658 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 35 bits
+	/* 30660 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 36 bits
+	/* 30662 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 37 bits
+	/* 30664 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 38 bits
+	/* 30666 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 39 bits
+	/* 30668 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 40 bits
+	/* 30670 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 41 bits
+	/* 30672 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 42 bits
+	/* 30674 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 43 bits
+	/* 30676 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 44 bits
+	/* 30678 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 45 bits
+	/* 30680 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 46 bits
+	/* 30682 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 47 bits
+	/* 30684 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 48 bits
+	/* 30686 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 49 bits
+	/* 30688 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 50 bits
+	/* 30690 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 51 bits
+	/* 30692 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 52 bits
+	/* 30694 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 53 bits
+	/* 30696 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 54 bits
+	/* 30698 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 55 bits
+	/* 30700 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 56 bits
+	/* 30702 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 57 bits
+	/* 30704 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 58 bits
+	/* 30706 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 59 bits
+	/* 30708 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 60 bits
+	/* 30710 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 61 bits
+	/* 30712 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 62 bits
+	/* 30714 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 63 bits
+	/* 30716 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case 64 bits
+	/* 30718 Offer gprb, gprb at cost 1, from lw (memory/access.toml:39) */ 0x90012, 0,
+	// case G_ZEXTLOAD
+	/* 30720 Width 0.0: 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 57, 8, 30837, 9, 30839, 10, 30841, 11, 30843, 12, 30845, 13, 30847, 14, 30849, 15, 30851, 16, 30853, 17, 30855, 18, 30857, 19, 30859, 20, 30861, 21, 30863, 22, 30865, 23, 30867, 24, 30869, 25, 30871, 26, 30873, 27, 30875, 28, 30877, 29, 30879, 30, 30881, 31, 30883, 32, 30885, 33, 30887, 34, 30889, 35, 30891, 36, 30893, 37, 30895, 38, 30897, 39, 30899, 40, 30901, 41, 30903, 42, 30905, 43, 30907, 44, 30909, 45, 30911, 46, 30913, 47, 30915, 48, 30917, 49, 30919, 50, 30921, 51, 30923, 52, 30925, 53, 30927, 54, 30929, 55, 30931, 56, 30933, 57, 30935, 58, 30937, 59, 30939, 60, 30941, 61, 30943, 62, 30945, 63, 30947, 64, 30949,
+	// case 8 bits
+	/* 30837 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 9 bits
+	/* 30839 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 10 bits
+	/* 30841 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 11 bits
+	/* 30843 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 12 bits
+	/* 30845 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 13 bits
+	/* 30847 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 14 bits
+	/* 30849 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 15 bits
+	/* 30851 Offer gprb, gprb at cost 1, from lbu (memory/access.toml:39) */ 0x90012, 0,
+	// case 16 bits
+	/* 30853 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 17 bits
+	/* 30855 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 18 bits
+	/* 30857 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 19 bits
+	/* 30859 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 20 bits
+	/* 30861 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 21 bits
+	/* 30863 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 22 bits
+	/* 30865 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 23 bits
+	/* 30867 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 24 bits
+	/* 30869 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 25 bits
+	/* 30871 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 26 bits
+	/* 30873 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 27 bits
+	/* 30875 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 28 bits
+	/* 30877 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 29 bits
+	/* 30879 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 30 bits
+	/* 30881 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 31 bits
+	/* 30883 Offer gprb, gprb at cost 1, from lhu (memory/access.toml:39) */ 0x90012, 0,
+	// case 32 bits
+	/* 30885 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 33 bits
+	/* 30887 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 34 bits
+	/* 30889 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 35 bits
+	/* 30891 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 36 bits
+	/* 30893 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 37 bits
+	/* 30895 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 38 bits
+	/* 30897 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 39 bits
+	/* 30899 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 40 bits
+	/* 30901 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 41 bits
+	/* 30903 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 42 bits
+	/* 30905 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 43 bits
+	/* 30907 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 44 bits
+	/* 30909 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 45 bits
+	/* 30911 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 46 bits
+	/* 30913 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 47 bits
+	/* 30915 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 48 bits
+	/* 30917 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 49 bits
+	/* 30919 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 50 bits
+	/* 30921 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 51 bits
+	/* 30923 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 52 bits
+	/* 30925 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 53 bits
+	/* 30927 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 54 bits
+	/* 30929 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 55 bits
+	/* 30931 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 56 bits
+	/* 30933 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 57 bits
+	/* 30935 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 58 bits
+	/* 30937 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 59 bits
+	/* 30939 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 60 bits
+	/* 30941 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 61 bits
+	/* 30943 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 62 bits
+	/* 30945 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 63 bits
+	/* 30947 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case 64 bits
+	/* 30949 Offer gprb, gprb at cost 1, from lwu (memory/access.toml:39) */ 0x90012, 0,
+	// case G_STORE
+	/* 30951 Width 0.0: 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 57, 8, 31068, 9, 31070, 10, 31072, 11, 31074, 12, 31076, 13, 31078, 14, 31080, 15, 31082, 16, 31084, 17, 31086, 18, 31088, 19, 31090, 20, 31092, 21, 31094, 22, 31096, 23, 31098, 24, 31100, 25, 31102, 26, 31104, 27, 31106, 28, 31108, 29, 31110, 30, 31112, 31, 31114, 32, 31116, 33, 31207, 34, 31209, 35, 31211, 36, 31213, 37, 31215, 38, 31217, 39, 31219, 40, 31221, 41, 31223, 42, 31225, 43, 31227, 44, 31229, 45, 31231, 46, 31233, 47, 31235, 48, 31237, 49, 31239, 50, 31241, 51, 31243, 52, 31245, 53, 31247, 54, 31249, 55, 31251, 56, 31253, 57, 31255, 58, 31257, 59, 31259, 60, 31261, 61, 31263, 62, 31265, 63, 31267, 64, 31269,
+	// case 8 bits
+	/* 31068 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
+	// case 9 bits
+	/* 31070 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
+	// case 10 bits
+	/* 31072 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
+	// case 11 bits
+	/* 31074 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
+	// case 12 bits
+	/* 31076 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
+	// case 13 bits
+	/* 31078 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
+	// case 14 bits
+	/* 31080 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
+	// case 15 bits
+	/* 31082 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 0,
+	// case 16 bits
+	/* 31084 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 17 bits
+	/* 31086 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 18 bits
+	/* 31088 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 19 bits
+	/* 31090 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 20 bits
+	/* 31092 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 21 bits
+	/* 31094 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 22 bits
+	/* 31096 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 23 bits
+	/* 31098 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 24 bits
+	/* 31100 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 25 bits
+	/* 31102 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 26 bits
+	/* 31104 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 27 bits
+	/* 31106 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 28 bits
+	/* 31108 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 29 bits
+	/* 31110 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 30 bits
+	/* 31112 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 31 bits
+	/* 31114 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 0,
+	// case 32 bits
+	/* 31116 Def of 0.0 into slot 1: G_FCONSTANT; else 31136 */ 0x102, 31136, 1, 12, 31121,
+	/* 31121 Switch Extension of 0.0: none; else 31136 */ 0xa05, 31136, 1, 0, 31126,
+	/* 31126 Switch Ordering of 0.0: notatomic; else 31136 */ 0xe05, 31136, 1, 0, 31131,
+	/* 31131 Cond table.IsPosZero(m.Float(0x0101)); else 31136 */ 0xb, 31136, 94,
+	/* 31134 Offer any, gprb at cost 1, from store-float32-zero (float/move.toml:44) */ 0x1e0012, 31136,
+	/* 31136 Switch MemBits of 0.0: 8, 16, 32; else 31193 */ 0xb05, 31193, 3, 8, 31145, 16, 31161, 32, 31177,
+	// case 8
+	/* 31145 Set Ordering of 0.0 in 0b111; else 31150 */ 0xe07, 31150, 7,
+	/* 31148 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 31150,
+	/* 31150 Switch Ordering of 0.0: release, seq_cst; else 31193 */ 0xe05, 31193, 2, 5, 31157, 7, 31159,
+	// case release
+	/* 31157 Offer gprb, gprb at cost 2, from sb-release (memory/access.toml:50) */ 0xa0012, 31193,
+	// case seq_cst
+	/* 31159 Offer gprb, gprb at cost 3, from sb-seq-cst (memory/access.toml:50) */ 0x1d0012, 31193,
+	// case 16
+	/* 31161 Set Ordering of 0.0 in 0b111; else 31166 */ 0xe07, 31166, 7,
+	/* 31164 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 31166,
+	/* 31166 Switch Ordering of 0.0: release, seq_cst; else 31193 */ 0xe05, 31193, 2, 5, 31173, 7, 31175,
+	// case release
+	/* 31173 Offer gprb, gprb at cost 2, from sh-release (memory/access.toml:50) */ 0xa0012, 31193,
+	// case seq_cst
+	/* 31175 Offer gprb, gprb at cost 3, from sh-seq-cst (memory/access.toml:50) */ 0x1d0012, 31193,
+	// case 32
+	/* 31177 Set Ordering of 0.0 in 0b111; else 31182 */ 0xe07, 31182, 7,
+	/* 31180 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 31182,
+	/* 31182 Switch Ordering of 0.0: release, seq_cst; else 31193 */ 0xe05, 31193, 2, 5, 31189, 7, 31191,
+	// case release
+	/* 31189 Offer gprb, gprb at cost 2, from sw-release (memory/access.toml:50) */ 0xa0012, 31193,
+	// case seq_cst
+	/* 31191 Offer gprb, gprb at cost 3, from sw-seq-cst (memory/access.toml:50) */ 0x1d0012, 31193,
+	/* 31193 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 31198,
+	/* 31198 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 31203,
+	/* 31203 Features +f */ 0x10009, 0,
+	/* 31205 Offer fprb, gprb at cost 1, from FSW (float/move.toml:12) */ 0x1a0012, 0,
+	// case 33 bits
+	/* 31207 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 34 bits
+	/* 31209 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 35 bits
+	/* 31211 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 36 bits
+	/* 31213 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 37 bits
+	/* 31215 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 38 bits
+	/* 31217 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 39 bits
+	/* 31219 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 40 bits
+	/* 31221 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 41 bits
+	/* 31223 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 42 bits
+	/* 31225 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 43 bits
+	/* 31227 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 44 bits
+	/* 31229 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 45 bits
+	/* 31231 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 46 bits
+	/* 31233 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 47 bits
+	/* 31235 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 48 bits
+	/* 31237 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 49 bits
+	/* 31239 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 50 bits
+	/* 31241 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 51 bits
+	/* 31243 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 52 bits
+	/* 31245 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 53 bits
+	/* 31247 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 54 bits
+	/* 31249 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 55 bits
+	/* 31251 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 56 bits
+	/* 31253 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 57 bits
+	/* 31255 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 58 bits
+	/* 31257 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 59 bits
+	/* 31259 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 60 bits
+	/* 31261 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 61 bits
+	/* 31263 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 62 bits
+	/* 31265 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 63 bits
+	/* 31267 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 0,
+	// case 64 bits
+	/* 31269 Switch Pointer of 0.0: -1; else 31294 */ 0x405, 31294, 1, 4294967295, 31274,
+	/* 31274 Def of 0.0 into slot 1: G_FCONSTANT; else 31294 */ 0x102, 31294, 1, 12, 31279,
+	/* 31279 Switch Extension of 0.0: none; else 31294 */ 0xa05, 31294, 1, 0, 31284,
+	/* 31284 Switch Ordering of 0.0: notatomic; else 31294 */ 0xe05, 31294, 1, 0, 31289,
+	/* 31289 Cond table.IsPosZero(m.Float(0x0101)); else 31294 */ 0xb, 31294, 94,
+	/* 31292 Offer any, gprb at cost 1, from store-float64-zero (float/move.toml:44) */ 0x1e0012, 31294,
+	/* 31294 Switch MemBits of 0.0: 8, 16, 32, 64; else 31369 */ 0xb05, 31369, 4, 8, 31305, 16, 31321, 32, 31337, 64, 31353,
+	// case 8
+	/* 31305 Set Ordering of 0.0 in 0b111; else 31310 */ 0xe07, 31310, 7,
+	/* 31308 Offer gprb, gprb at cost 1, from sb (memory/access.toml:50) */ 0x90012, 31310,
+	/* 31310 Switch Ordering of 0.0: release, seq_cst; else 31369 */ 0xe05, 31369, 2, 5, 31317, 7, 31319,
+	// case release
+	/* 31317 Offer gprb, gprb at cost 2, from sb-release (memory/access.toml:50) */ 0xa0012, 31369,
+	// case seq_cst
+	/* 31319 Offer gprb, gprb at cost 3, from sb-seq-cst (memory/access.toml:50) */ 0x1d0012, 31369,
+	// case 16
+	/* 31321 Set Ordering of 0.0 in 0b111; else 31326 */ 0xe07, 31326, 7,
+	/* 31324 Offer gprb, gprb at cost 1, from sh (memory/access.toml:50) */ 0x90012, 31326,
+	/* 31326 Switch Ordering of 0.0: release, seq_cst; else 31369 */ 0xe05, 31369, 2, 5, 31333, 7, 31335,
+	// case release
+	/* 31333 Offer gprb, gprb at cost 2, from sh-release (memory/access.toml:50) */ 0xa0012, 31369,
+	// case seq_cst
+	/* 31335 Offer gprb, gprb at cost 3, from sh-seq-cst (memory/access.toml:50) */ 0x1d0012, 31369,
+	// case 32
+	/* 31337 Set Ordering of 0.0 in 0b111; else 31342 */ 0xe07, 31342, 7,
+	/* 31340 Offer gprb, gprb at cost 1, from sw (memory/access.toml:50) */ 0x90012, 31342,
+	/* 31342 Switch Ordering of 0.0: release, seq_cst; else 31369 */ 0xe05, 31369, 2, 5, 31349, 7, 31351,
+	// case release
+	/* 31349 Offer gprb, gprb at cost 2, from sw-release (memory/access.toml:50) */ 0xa0012, 31369,
+	// case seq_cst
+	/* 31351 Offer gprb, gprb at cost 3, from sw-seq-cst (memory/access.toml:50) */ 0x1d0012, 31369,
+	// case 64
+	/* 31353 Set Ordering of 0.0 in 0b111; else 31358 */ 0xe07, 31358, 7,
+	/* 31356 Offer gprb, gprb at cost 1, from sd (memory/access.toml:50) */ 0x90012, 31358,
+	/* 31358 Switch Ordering of 0.0: release, seq_cst; else 31369 */ 0xe05, 31369, 2, 5, 31365, 7, 31367,
+	// case release
+	/* 31365 Offer gprb, gprb at cost 2, from sd-release (memory/access.toml:50) */ 0xa0012, 31369,
+	// case seq_cst
+	/* 31367 Offer gprb, gprb at cost 3, from sd-seq-cst (memory/access.toml:50) */ 0x1d0012, 31369,
+	/* 31369 Switch Extension of 0.0: none */ 0xa05, 0, 1, 0, 31374,
+	/* 31374 Switch Ordering of 0.0: notatomic */ 0xe05, 0, 1, 0, 31379,
+	/* 31379 Features +d */ 0x20009, 0,
+	/* 31381 Offer fprb, gprb at cost 1, from FSD (float/move.toml:12) */ 0x1a0012, 0,
+	// case G_ATOMIC_CMPXCHG
+	/* 31383 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 31452, 33, 31461, 34, 31470, 35, 31479, 36, 31488, 37, 31497, 38, 31506, 39, 31515, 40, 31524, 41, 31533, 42, 31542, 43, 31551, 44, 31560, 45, 31569, 46, 31578, 47, 31587, 48, 31596, 49, 31605, 50, 31614, 51, 31623, 52, 31632, 53, 31641, 54, 31650, 55, 31659, 56, 31668, 57, 31677, 58, 31686, 59, 31695, 60, 31704, 61, 31713, 62, 31722, 63, 31731, 64, 31740,
+	// case 32 bits
+	/* 31452 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31457,
+	/* 31457 Features +zalrsc */ 0x80009, 0,
+	/* 31459 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 33 bits
+	/* 31461 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31466,
+	/* 31466 Features +zalrsc */ 0x80009, 0,
+	/* 31468 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 34 bits
+	/* 31470 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31475,
+	/* 31475 Features +zalrsc */ 0x80009, 0,
+	/* 31477 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 35 bits
+	/* 31479 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31484,
+	/* 31484 Features +zalrsc */ 0x80009, 0,
+	/* 31486 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 36 bits
+	/* 31488 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31493,
+	/* 31493 Features +zalrsc */ 0x80009, 0,
+	/* 31495 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 37 bits
+	/* 31497 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31502,
+	/* 31502 Features +zalrsc */ 0x80009, 0,
+	/* 31504 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 38 bits
+	/* 31506 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31511,
+	/* 31511 Features +zalrsc */ 0x80009, 0,
+	/* 31513 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 39 bits
+	/* 31515 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31520,
+	/* 31520 Features +zalrsc */ 0x80009, 0,
+	/* 31522 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 40 bits
+	/* 31524 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31529,
+	/* 31529 Features +zalrsc */ 0x80009, 0,
+	/* 31531 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 41 bits
+	/* 31533 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31538,
+	/* 31538 Features +zalrsc */ 0x80009, 0,
+	/* 31540 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 42 bits
+	/* 31542 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31547,
+	/* 31547 Features +zalrsc */ 0x80009, 0,
+	/* 31549 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 43 bits
+	/* 31551 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31556,
+	/* 31556 Features +zalrsc */ 0x80009, 0,
+	/* 31558 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 44 bits
+	/* 31560 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31565,
+	/* 31565 Features +zalrsc */ 0x80009, 0,
+	/* 31567 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 45 bits
+	/* 31569 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31574,
+	/* 31574 Features +zalrsc */ 0x80009, 0,
+	/* 31576 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 46 bits
+	/* 31578 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31583,
+	/* 31583 Features +zalrsc */ 0x80009, 0,
+	/* 31585 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 47 bits
+	/* 31587 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31592,
+	/* 31592 Features +zalrsc */ 0x80009, 0,
+	/* 31594 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 48 bits
+	/* 31596 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31601,
+	/* 31601 Features +zalrsc */ 0x80009, 0,
+	/* 31603 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 49 bits
+	/* 31605 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31610,
+	/* 31610 Features +zalrsc */ 0x80009, 0,
+	/* 31612 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 50 bits
+	/* 31614 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31619,
+	/* 31619 Features +zalrsc */ 0x80009, 0,
+	/* 31621 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 51 bits
+	/* 31623 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31628,
+	/* 31628 Features +zalrsc */ 0x80009, 0,
+	/* 31630 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 52 bits
+	/* 31632 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31637,
+	/* 31637 Features +zalrsc */ 0x80009, 0,
+	/* 31639 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 53 bits
+	/* 31641 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31646,
+	/* 31646 Features +zalrsc */ 0x80009, 0,
+	/* 31648 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 54 bits
+	/* 31650 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31655,
+	/* 31655 Features +zalrsc */ 0x80009, 0,
+	/* 31657 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 55 bits
+	/* 31659 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31664,
+	/* 31664 Features +zalrsc */ 0x80009, 0,
+	/* 31666 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 56 bits
+	/* 31668 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31673,
+	/* 31673 Features +zalrsc */ 0x80009, 0,
+	/* 31675 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 57 bits
+	/* 31677 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31682,
+	/* 31682 Features +zalrsc */ 0x80009, 0,
+	/* 31684 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 58 bits
+	/* 31686 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31691,
+	/* 31691 Features +zalrsc */ 0x80009, 0,
+	/* 31693 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 59 bits
+	/* 31695 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31700,
+	/* 31700 Features +zalrsc */ 0x80009, 0,
+	/* 31702 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 60 bits
+	/* 31704 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31709,
+	/* 31709 Features +zalrsc */ 0x80009, 0,
+	/* 31711 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 61 bits
+	/* 31713 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31718,
+	/* 31718 Features +zalrsc */ 0x80009, 0,
+	/* 31720 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 62 bits
+	/* 31722 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31727,
+	/* 31727 Features +zalrsc */ 0x80009, 0,
+	/* 31729 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 63 bits
+	/* 31731 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31736,
+	/* 31736 Features +zalrsc */ 0x80009, 0,
+	/* 31738 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:88) */ 0x1f0012, 0,
+	// case 64 bits
+	/* 31740 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31745,
+	/* 31745 Features +zalrsc */ 0x80009, 0,
+	/* 31747 Offer gprb, gprb, gprb, gprb at cost 4, from cmpxchg64-acq_rel (memory/atomic.toml:88) */ 0x200012, 0,
+	// case G_ATOMICRMW_XCHG
+	/* 31749 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 31818, 33, 31827, 34, 31836, 35, 31845, 36, 31854, 37, 31863, 38, 31872, 39, 31881, 40, 31890, 41, 31899, 42, 31908, 43, 31917, 44, 31926, 45, 31935, 46, 31944, 47, 31953, 48, 31962, 49, 31971, 50, 31980, 51, 31989, 52, 31998, 53, 32007, 54, 32016, 55, 32025, 56, 32034, 57, 32043, 58, 32052, 59, 32061, 60, 32070, 61, 32079, 62, 32088, 63, 32097, 64, 32106,
+	// case 32 bits
+	/* 31818 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31823,
+	/* 31823 Features +zaamo */ 0x70009, 0,
+	/* 31825 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 33 bits
+	/* 31827 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31832,
+	/* 31832 Features +zaamo */ 0x70009, 0,
+	/* 31834 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 34 bits
+	/* 31836 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31841,
+	/* 31841 Features +zaamo */ 0x70009, 0,
+	/* 31843 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 35 bits
+	/* 31845 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31850,
+	/* 31850 Features +zaamo */ 0x70009, 0,
+	/* 31852 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 36 bits
+	/* 31854 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31859,
+	/* 31859 Features +zaamo */ 0x70009, 0,
+	/* 31861 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 37 bits
+	/* 31863 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31868,
+	/* 31868 Features +zaamo */ 0x70009, 0,
+	/* 31870 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 38 bits
+	/* 31872 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31877,
+	/* 31877 Features +zaamo */ 0x70009, 0,
+	/* 31879 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 39 bits
+	/* 31881 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31886,
+	/* 31886 Features +zaamo */ 0x70009, 0,
+	/* 31888 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 40 bits
+	/* 31890 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31895,
+	/* 31895 Features +zaamo */ 0x70009, 0,
+	/* 31897 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 41 bits
+	/* 31899 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31904,
+	/* 31904 Features +zaamo */ 0x70009, 0,
+	/* 31906 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 42 bits
+	/* 31908 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31913,
+	/* 31913 Features +zaamo */ 0x70009, 0,
+	/* 31915 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 43 bits
+	/* 31917 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31922,
+	/* 31922 Features +zaamo */ 0x70009, 0,
+	/* 31924 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 44 bits
+	/* 31926 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31931,
+	/* 31931 Features +zaamo */ 0x70009, 0,
+	/* 31933 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 45 bits
+	/* 31935 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31940,
+	/* 31940 Features +zaamo */ 0x70009, 0,
+	/* 31942 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 46 bits
+	/* 31944 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31949,
+	/* 31949 Features +zaamo */ 0x70009, 0,
+	/* 31951 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 47 bits
+	/* 31953 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31958,
+	/* 31958 Features +zaamo */ 0x70009, 0,
+	/* 31960 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 48 bits
+	/* 31962 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31967,
+	/* 31967 Features +zaamo */ 0x70009, 0,
+	/* 31969 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 49 bits
+	/* 31971 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31976,
+	/* 31976 Features +zaamo */ 0x70009, 0,
+	/* 31978 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 50 bits
+	/* 31980 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31985,
+	/* 31985 Features +zaamo */ 0x70009, 0,
+	/* 31987 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 51 bits
+	/* 31989 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 31994,
+	/* 31994 Features +zaamo */ 0x70009, 0,
+	/* 31996 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 52 bits
+	/* 31998 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32003,
+	/* 32003 Features +zaamo */ 0x70009, 0,
+	/* 32005 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 53 bits
+	/* 32007 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32012,
+	/* 32012 Features +zaamo */ 0x70009, 0,
+	/* 32014 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 54 bits
+	/* 32016 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32021,
+	/* 32021 Features +zaamo */ 0x70009, 0,
+	/* 32023 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 55 bits
+	/* 32025 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32030,
+	/* 32030 Features +zaamo */ 0x70009, 0,
+	/* 32032 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 56 bits
+	/* 32034 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32039,
+	/* 32039 Features +zaamo */ 0x70009, 0,
+	/* 32041 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 57 bits
+	/* 32043 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32048,
+	/* 32048 Features +zaamo */ 0x70009, 0,
+	/* 32050 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 58 bits
+	/* 32052 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32057,
+	/* 32057 Features +zaamo */ 0x70009, 0,
+	/* 32059 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 59 bits
+	/* 32061 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32066,
+	/* 32066 Features +zaamo */ 0x70009, 0,
+	/* 32068 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 60 bits
+	/* 32070 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32075,
+	/* 32075 Features +zaamo */ 0x70009, 0,
+	/* 32077 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 61 bits
+	/* 32079 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32084,
+	/* 32084 Features +zaamo */ 0x70009, 0,
+	/* 32086 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 62 bits
+	/* 32088 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32093,
+	/* 32093 Features +zaamo */ 0x70009, 0,
+	/* 32095 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 63 bits
+	/* 32097 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32102,
+	/* 32102 Features +zaamo */ 0x70009, 0,
+	/* 32104 Offer gprb, gprb, gprb at cost 1, from amoswap32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 64 bits
+	/* 32106 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32111,
+	/* 32111 Features +zaamo */ 0x70009, 0,
+	/* 32113 Offer gprb, gprb, gprb at cost 1, from amoswap64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case G_ATOMICRMW_ADD
+	/* 32115 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 32184, 33, 32193, 34, 32202, 35, 32211, 36, 32220, 37, 32229, 38, 32238, 39, 32247, 40, 32256, 41, 32265, 42, 32274, 43, 32283, 44, 32292, 45, 32301, 46, 32310, 47, 32319, 48, 32328, 49, 32337, 50, 32346, 51, 32355, 52, 32364, 53, 32373, 54, 32382, 55, 32391, 56, 32400, 57, 32409, 58, 32418, 59, 32427, 60, 32436, 61, 32445, 62, 32454, 63, 32463, 64, 32472,
+	// case 32 bits
+	/* 32184 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32189,
+	/* 32189 Features +zaamo */ 0x70009, 0,
+	/* 32191 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 33 bits
+	/* 32193 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32198,
+	/* 32198 Features +zaamo */ 0x70009, 0,
+	/* 32200 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 34 bits
+	/* 32202 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32207,
+	/* 32207 Features +zaamo */ 0x70009, 0,
+	/* 32209 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 35 bits
+	/* 32211 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32216,
+	/* 32216 Features +zaamo */ 0x70009, 0,
+	/* 32218 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 36 bits
+	/* 32220 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32225,
+	/* 32225 Features +zaamo */ 0x70009, 0,
+	/* 32227 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 37 bits
+	/* 32229 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32234,
+	/* 32234 Features +zaamo */ 0x70009, 0,
+	/* 32236 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 38 bits
+	/* 32238 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32243,
+	/* 32243 Features +zaamo */ 0x70009, 0,
+	/* 32245 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 39 bits
+	/* 32247 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32252,
+	/* 32252 Features +zaamo */ 0x70009, 0,
+	/* 32254 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 40 bits
+	/* 32256 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32261,
+	/* 32261 Features +zaamo */ 0x70009, 0,
+	/* 32263 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 41 bits
+	/* 32265 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32270,
+	/* 32270 Features +zaamo */ 0x70009, 0,
+	/* 32272 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 42 bits
+	/* 32274 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32279,
+	/* 32279 Features +zaamo */ 0x70009, 0,
+	/* 32281 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 43 bits
+	/* 32283 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32288,
+	/* 32288 Features +zaamo */ 0x70009, 0,
+	/* 32290 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 44 bits
+	/* 32292 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32297,
+	/* 32297 Features +zaamo */ 0x70009, 0,
+	/* 32299 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 45 bits
+	/* 32301 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32306,
+	/* 32306 Features +zaamo */ 0x70009, 0,
+	/* 32308 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 46 bits
+	/* 32310 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32315,
+	/* 32315 Features +zaamo */ 0x70009, 0,
+	/* 32317 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 47 bits
+	/* 32319 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32324,
+	/* 32324 Features +zaamo */ 0x70009, 0,
+	/* 32326 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 48 bits
+	/* 32328 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32333,
+	/* 32333 Features +zaamo */ 0x70009, 0,
+	/* 32335 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 49 bits
+	/* 32337 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32342,
+	/* 32342 Features +zaamo */ 0x70009, 0,
+	/* 32344 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 50 bits
+	/* 32346 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32351,
+	/* 32351 Features +zaamo */ 0x70009, 0,
+	/* 32353 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 51 bits
+	/* 32355 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32360,
+	/* 32360 Features +zaamo */ 0x70009, 0,
+	/* 32362 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 52 bits
+	/* 32364 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32369,
+	/* 32369 Features +zaamo */ 0x70009, 0,
+	/* 32371 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 53 bits
+	/* 32373 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32378,
+	/* 32378 Features +zaamo */ 0x70009, 0,
+	/* 32380 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 54 bits
+	/* 32382 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32387,
+	/* 32387 Features +zaamo */ 0x70009, 0,
+	/* 32389 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 55 bits
+	/* 32391 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32396,
+	/* 32396 Features +zaamo */ 0x70009, 0,
+	/* 32398 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 56 bits
+	/* 32400 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32405,
+	/* 32405 Features +zaamo */ 0x70009, 0,
+	/* 32407 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 57 bits
+	/* 32409 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32414,
+	/* 32414 Features +zaamo */ 0x70009, 0,
+	/* 32416 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 58 bits
+	/* 32418 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32423,
+	/* 32423 Features +zaamo */ 0x70009, 0,
+	/* 32425 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 59 bits
+	/* 32427 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32432,
+	/* 32432 Features +zaamo */ 0x70009, 0,
+	/* 32434 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 60 bits
+	/* 32436 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32441,
+	/* 32441 Features +zaamo */ 0x70009, 0,
+	/* 32443 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 61 bits
+	/* 32445 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32450,
+	/* 32450 Features +zaamo */ 0x70009, 0,
+	/* 32452 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 62 bits
+	/* 32454 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32459,
+	/* 32459 Features +zaamo */ 0x70009, 0,
+	/* 32461 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 63 bits
+	/* 32463 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32468,
+	/* 32468 Features +zaamo */ 0x70009, 0,
+	/* 32470 Offer gprb, gprb, gprb at cost 1, from amoadd32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 64 bits
+	/* 32472 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32477,
+	/* 32477 Features +zaamo */ 0x70009, 0,
+	/* 32479 Offer gprb, gprb, gprb at cost 1, from amoadd64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case G_ATOMICRMW_SUB
+	/* 32481 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 32550, 33, 32559, 34, 32568, 35, 32577, 36, 32586, 37, 32595, 38, 32604, 39, 32613, 40, 32622, 41, 32631, 42, 32640, 43, 32649, 44, 32658, 45, 32667, 46, 32676, 47, 32685, 48, 32694, 49, 32703, 50, 32712, 51, 32721, 52, 32730, 53, 32739, 54, 32748, 55, 32757, 56, 32766, 57, 32775, 58, 32784, 59, 32793, 60, 32802, 61, 32811, 62, 32820, 63, 32829, 64, 32838,
+	// case 32 bits
+	/* 32550 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32555,
+	/* 32555 Features +zaamo */ 0x70009, 0,
+	/* 32557 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 33 bits
+	/* 32559 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32564,
+	/* 32564 Features +zaamo */ 0x70009, 0,
+	/* 32566 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 34 bits
+	/* 32568 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32573,
+	/* 32573 Features +zaamo */ 0x70009, 0,
+	/* 32575 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 35 bits
+	/* 32577 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32582,
+	/* 32582 Features +zaamo */ 0x70009, 0,
+	/* 32584 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 36 bits
+	/* 32586 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32591,
+	/* 32591 Features +zaamo */ 0x70009, 0,
+	/* 32593 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 37 bits
+	/* 32595 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32600,
+	/* 32600 Features +zaamo */ 0x70009, 0,
+	/* 32602 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 38 bits
+	/* 32604 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32609,
+	/* 32609 Features +zaamo */ 0x70009, 0,
+	/* 32611 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 39 bits
+	/* 32613 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32618,
+	/* 32618 Features +zaamo */ 0x70009, 0,
+	/* 32620 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 40 bits
+	/* 32622 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32627,
+	/* 32627 Features +zaamo */ 0x70009, 0,
+	/* 32629 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 41 bits
+	/* 32631 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32636,
+	/* 32636 Features +zaamo */ 0x70009, 0,
+	/* 32638 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 42 bits
+	/* 32640 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32645,
+	/* 32645 Features +zaamo */ 0x70009, 0,
+	/* 32647 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 43 bits
+	/* 32649 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32654,
+	/* 32654 Features +zaamo */ 0x70009, 0,
+	/* 32656 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 44 bits
+	/* 32658 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32663,
+	/* 32663 Features +zaamo */ 0x70009, 0,
+	/* 32665 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 45 bits
+	/* 32667 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32672,
+	/* 32672 Features +zaamo */ 0x70009, 0,
+	/* 32674 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 46 bits
+	/* 32676 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32681,
+	/* 32681 Features +zaamo */ 0x70009, 0,
+	/* 32683 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 47 bits
+	/* 32685 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32690,
+	/* 32690 Features +zaamo */ 0x70009, 0,
+	/* 32692 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 48 bits
+	/* 32694 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32699,
+	/* 32699 Features +zaamo */ 0x70009, 0,
+	/* 32701 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 49 bits
+	/* 32703 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32708,
+	/* 32708 Features +zaamo */ 0x70009, 0,
+	/* 32710 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 50 bits
+	/* 32712 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32717,
+	/* 32717 Features +zaamo */ 0x70009, 0,
+	/* 32719 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 51 bits
+	/* 32721 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32726,
+	/* 32726 Features +zaamo */ 0x70009, 0,
+	/* 32728 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 52 bits
+	/* 32730 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32735,
+	/* 32735 Features +zaamo */ 0x70009, 0,
+	/* 32737 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 53 bits
+	/* 32739 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32744,
+	/* 32744 Features +zaamo */ 0x70009, 0,
+	/* 32746 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 54 bits
+	/* 32748 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32753,
+	/* 32753 Features +zaamo */ 0x70009, 0,
+	/* 32755 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 55 bits
+	/* 32757 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32762,
+	/* 32762 Features +zaamo */ 0x70009, 0,
+	/* 32764 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 56 bits
+	/* 32766 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32771,
+	/* 32771 Features +zaamo */ 0x70009, 0,
+	/* 32773 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 57 bits
+	/* 32775 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32780,
+	/* 32780 Features +zaamo */ 0x70009, 0,
+	/* 32782 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 58 bits
+	/* 32784 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32789,
+	/* 32789 Features +zaamo */ 0x70009, 0,
+	/* 32791 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 59 bits
+	/* 32793 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32798,
+	/* 32798 Features +zaamo */ 0x70009, 0,
+	/* 32800 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 60 bits
+	/* 32802 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32807,
+	/* 32807 Features +zaamo */ 0x70009, 0,
+	/* 32809 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 61 bits
+	/* 32811 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32816,
+	/* 32816 Features +zaamo */ 0x70009, 0,
+	/* 32818 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 62 bits
+	/* 32820 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32825,
+	/* 32825 Features +zaamo */ 0x70009, 0,
+	/* 32827 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 63 bits
+	/* 32829 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32834,
+	/* 32834 Features +zaamo */ 0x70009, 0,
+	/* 32836 Offer gprb, gprb, gprb at cost 2, from amosub32_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case 64 bits
+	/* 32838 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32843,
+	/* 32843 Features +zaamo */ 0x70009, 0,
+	/* 32845 Offer gprb, gprb, gprb at cost 2, from amosub64_aq (memory/atomic.toml:39) */ 0xe0012, 0,
+	// case G_ATOMICRMW_AND
+	/* 32847 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 32916, 33, 32925, 34, 32934, 35, 32943, 36, 32952, 37, 32961, 38, 32970, 39, 32979, 40, 32988, 41, 32997, 42, 33006, 43, 33015, 44, 33024, 45, 33033, 46, 33042, 47, 33051, 48, 33060, 49, 33069, 50, 33078, 51, 33087, 52, 33096, 53, 33105, 54, 33114, 55, 33123, 56, 33132, 57, 33141, 58, 33150, 59, 33159, 60, 33168, 61, 33177, 62, 33186, 63, 33195, 64, 33204,
+	// case 32 bits
+	/* 32916 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32921,
+	/* 32921 Features +zaamo */ 0x70009, 0,
+	/* 32923 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 33 bits
+	/* 32925 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32930,
+	/* 32930 Features +zaamo */ 0x70009, 0,
+	/* 32932 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 34 bits
+	/* 32934 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32939,
+	/* 32939 Features +zaamo */ 0x70009, 0,
+	/* 32941 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 35 bits
+	/* 32943 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32948,
+	/* 32948 Features +zaamo */ 0x70009, 0,
+	/* 32950 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 36 bits
+	/* 32952 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32957,
+	/* 32957 Features +zaamo */ 0x70009, 0,
+	/* 32959 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 37 bits
+	/* 32961 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32966,
+	/* 32966 Features +zaamo */ 0x70009, 0,
+	/* 32968 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 38 bits
+	/* 32970 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32975,
+	/* 32975 Features +zaamo */ 0x70009, 0,
+	/* 32977 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 39 bits
+	/* 32979 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32984,
+	/* 32984 Features +zaamo */ 0x70009, 0,
+	/* 32986 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 40 bits
+	/* 32988 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 32993,
+	/* 32993 Features +zaamo */ 0x70009, 0,
+	/* 32995 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 41 bits
+	/* 32997 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33002,
+	/* 33002 Features +zaamo */ 0x70009, 0,
+	/* 33004 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 42 bits
+	/* 33006 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33011,
+	/* 33011 Features +zaamo */ 0x70009, 0,
+	/* 33013 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 43 bits
+	/* 33015 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33020,
+	/* 33020 Features +zaamo */ 0x70009, 0,
+	/* 33022 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 44 bits
+	/* 33024 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33029,
+	/* 33029 Features +zaamo */ 0x70009, 0,
+	/* 33031 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 45 bits
+	/* 33033 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33038,
+	/* 33038 Features +zaamo */ 0x70009, 0,
+	/* 33040 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 46 bits
+	/* 33042 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33047,
+	/* 33047 Features +zaamo */ 0x70009, 0,
+	/* 33049 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 47 bits
+	/* 33051 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33056,
+	/* 33056 Features +zaamo */ 0x70009, 0,
+	/* 33058 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 48 bits
+	/* 33060 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33065,
+	/* 33065 Features +zaamo */ 0x70009, 0,
+	/* 33067 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 49 bits
+	/* 33069 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33074,
+	/* 33074 Features +zaamo */ 0x70009, 0,
+	/* 33076 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 50 bits
+	/* 33078 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33083,
+	/* 33083 Features +zaamo */ 0x70009, 0,
+	/* 33085 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 51 bits
+	/* 33087 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33092,
+	/* 33092 Features +zaamo */ 0x70009, 0,
+	/* 33094 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 52 bits
+	/* 33096 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33101,
+	/* 33101 Features +zaamo */ 0x70009, 0,
+	/* 33103 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 53 bits
+	/* 33105 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33110,
+	/* 33110 Features +zaamo */ 0x70009, 0,
+	/* 33112 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 54 bits
+	/* 33114 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33119,
+	/* 33119 Features +zaamo */ 0x70009, 0,
+	/* 33121 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 55 bits
+	/* 33123 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33128,
+	/* 33128 Features +zaamo */ 0x70009, 0,
+	/* 33130 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 56 bits
+	/* 33132 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33137,
+	/* 33137 Features +zaamo */ 0x70009, 0,
+	/* 33139 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 57 bits
+	/* 33141 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33146,
+	/* 33146 Features +zaamo */ 0x70009, 0,
+	/* 33148 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 58 bits
+	/* 33150 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33155,
+	/* 33155 Features +zaamo */ 0x70009, 0,
+	/* 33157 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 59 bits
+	/* 33159 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33164,
+	/* 33164 Features +zaamo */ 0x70009, 0,
+	/* 33166 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 60 bits
+	/* 33168 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33173,
+	/* 33173 Features +zaamo */ 0x70009, 0,
+	/* 33175 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 61 bits
+	/* 33177 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33182,
+	/* 33182 Features +zaamo */ 0x70009, 0,
+	/* 33184 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 62 bits
+	/* 33186 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33191,
+	/* 33191 Features +zaamo */ 0x70009, 0,
+	/* 33193 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 63 bits
+	/* 33195 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33200,
+	/* 33200 Features +zaamo */ 0x70009, 0,
+	/* 33202 Offer gprb, gprb, gprb at cost 1, from amoand32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 64 bits
+	/* 33204 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33209,
+	/* 33209 Features +zaamo */ 0x70009, 0,
+	/* 33211 Offer gprb, gprb, gprb at cost 1, from amoand64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case G_ATOMICRMW_NAND
+	/* 33213 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 33282, 33, 33291, 34, 33300, 35, 33309, 36, 33318, 37, 33327, 38, 33336, 39, 33345, 40, 33354, 41, 33363, 42, 33372, 43, 33381, 44, 33390, 45, 33399, 46, 33408, 47, 33417, 48, 33426, 49, 33435, 50, 33444, 51, 33453, 52, 33462, 53, 33471, 54, 33480, 55, 33489, 56, 33498, 57, 33507, 58, 33516, 59, 33525, 60, 33534, 61, 33543, 62, 33552, 63, 33561, 64, 33570,
+	// case 32 bits
+	/* 33282 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33287,
+	/* 33287 Features +zalrsc */ 0x80009, 0,
+	/* 33289 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 33 bits
+	/* 33291 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33296,
+	/* 33296 Features +zalrsc */ 0x80009, 0,
+	/* 33298 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 34 bits
+	/* 33300 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33305,
+	/* 33305 Features +zalrsc */ 0x80009, 0,
+	/* 33307 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 35 bits
+	/* 33309 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33314,
+	/* 33314 Features +zalrsc */ 0x80009, 0,
+	/* 33316 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 36 bits
+	/* 33318 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33323,
+	/* 33323 Features +zalrsc */ 0x80009, 0,
+	/* 33325 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 37 bits
+	/* 33327 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33332,
+	/* 33332 Features +zalrsc */ 0x80009, 0,
+	/* 33334 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 38 bits
+	/* 33336 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33341,
+	/* 33341 Features +zalrsc */ 0x80009, 0,
+	/* 33343 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 39 bits
+	/* 33345 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33350,
+	/* 33350 Features +zalrsc */ 0x80009, 0,
+	/* 33352 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 40 bits
+	/* 33354 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33359,
+	/* 33359 Features +zalrsc */ 0x80009, 0,
+	/* 33361 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 41 bits
+	/* 33363 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33368,
+	/* 33368 Features +zalrsc */ 0x80009, 0,
+	/* 33370 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 42 bits
+	/* 33372 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33377,
+	/* 33377 Features +zalrsc */ 0x80009, 0,
+	/* 33379 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 43 bits
+	/* 33381 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33386,
+	/* 33386 Features +zalrsc */ 0x80009, 0,
+	/* 33388 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 44 bits
+	/* 33390 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33395,
+	/* 33395 Features +zalrsc */ 0x80009, 0,
+	/* 33397 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 45 bits
+	/* 33399 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33404,
+	/* 33404 Features +zalrsc */ 0x80009, 0,
+	/* 33406 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 46 bits
+	/* 33408 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33413,
+	/* 33413 Features +zalrsc */ 0x80009, 0,
+	/* 33415 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 47 bits
+	/* 33417 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33422,
+	/* 33422 Features +zalrsc */ 0x80009, 0,
+	/* 33424 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 48 bits
+	/* 33426 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33431,
+	/* 33431 Features +zalrsc */ 0x80009, 0,
+	/* 33433 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 49 bits
+	/* 33435 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33440,
+	/* 33440 Features +zalrsc */ 0x80009, 0,
+	/* 33442 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 50 bits
+	/* 33444 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33449,
+	/* 33449 Features +zalrsc */ 0x80009, 0,
+	/* 33451 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 51 bits
+	/* 33453 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33458,
+	/* 33458 Features +zalrsc */ 0x80009, 0,
+	/* 33460 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 52 bits
+	/* 33462 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33467,
+	/* 33467 Features +zalrsc */ 0x80009, 0,
+	/* 33469 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 53 bits
+	/* 33471 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33476,
+	/* 33476 Features +zalrsc */ 0x80009, 0,
+	/* 33478 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 54 bits
+	/* 33480 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33485,
+	/* 33485 Features +zalrsc */ 0x80009, 0,
+	/* 33487 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 55 bits
+	/* 33489 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33494,
+	/* 33494 Features +zalrsc */ 0x80009, 0,
+	/* 33496 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 56 bits
+	/* 33498 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33503,
+	/* 33503 Features +zalrsc */ 0x80009, 0,
+	/* 33505 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 57 bits
+	/* 33507 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33512,
+	/* 33512 Features +zalrsc */ 0x80009, 0,
+	/* 33514 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 58 bits
+	/* 33516 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33521,
+	/* 33521 Features +zalrsc */ 0x80009, 0,
+	/* 33523 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 59 bits
+	/* 33525 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33530,
+	/* 33530 Features +zalrsc */ 0x80009, 0,
+	/* 33532 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 60 bits
+	/* 33534 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33539,
+	/* 33539 Features +zalrsc */ 0x80009, 0,
+	/* 33541 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 61 bits
+	/* 33543 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33548,
+	/* 33548 Features +zalrsc */ 0x80009, 0,
+	/* 33550 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 62 bits
+	/* 33552 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33557,
+	/* 33557 Features +zalrsc */ 0x80009, 0,
+	/* 33559 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 63 bits
+	/* 33561 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33566,
+	/* 33566 Features +zalrsc */ 0x80009, 0,
+	/* 33568 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case 64 bits
+	/* 33570 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33575,
+	/* 33575 Features +zalrsc */ 0x80009, 0,
+	/* 33577 Offer gprb, gprb, gprb at cost 4, from nand64-acq_rel (memory/atomic.toml:66) */ 0xf0012, 0,
+	// case G_ATOMICRMW_OR
+	/* 33579 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 33648, 33, 33657, 34, 33666, 35, 33675, 36, 33684, 37, 33693, 38, 33702, 39, 33711, 40, 33720, 41, 33729, 42, 33738, 43, 33747, 44, 33756, 45, 33765, 46, 33774, 47, 33783, 48, 33792, 49, 33801, 50, 33810, 51, 33819, 52, 33828, 53, 33837, 54, 33846, 55, 33855, 56, 33864, 57, 33873, 58, 33882, 59, 33891, 60, 33900, 61, 33909, 62, 33918, 63, 33927, 64, 33936,
+	// case 32 bits
+	/* 33648 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33653,
+	/* 33653 Features +zaamo */ 0x70009, 0,
+	/* 33655 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 33 bits
+	/* 33657 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33662,
+	/* 33662 Features +zaamo */ 0x70009, 0,
+	/* 33664 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 34 bits
+	/* 33666 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33671,
+	/* 33671 Features +zaamo */ 0x70009, 0,
+	/* 33673 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 35 bits
+	/* 33675 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33680,
+	/* 33680 Features +zaamo */ 0x70009, 0,
+	/* 33682 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 36 bits
+	/* 33684 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33689,
+	/* 33689 Features +zaamo */ 0x70009, 0,
+	/* 33691 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 37 bits
+	/* 33693 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33698,
+	/* 33698 Features +zaamo */ 0x70009, 0,
+	/* 33700 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 38 bits
+	/* 33702 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33707,
+	/* 33707 Features +zaamo */ 0x70009, 0,
+	/* 33709 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 39 bits
+	/* 33711 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33716,
+	/* 33716 Features +zaamo */ 0x70009, 0,
+	/* 33718 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 40 bits
+	/* 33720 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33725,
+	/* 33725 Features +zaamo */ 0x70009, 0,
+	/* 33727 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 41 bits
+	/* 33729 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33734,
+	/* 33734 Features +zaamo */ 0x70009, 0,
+	/* 33736 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 42 bits
+	/* 33738 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33743,
+	/* 33743 Features +zaamo */ 0x70009, 0,
+	/* 33745 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 43 bits
+	/* 33747 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33752,
+	/* 33752 Features +zaamo */ 0x70009, 0,
+	/* 33754 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 44 bits
+	/* 33756 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33761,
+	/* 33761 Features +zaamo */ 0x70009, 0,
+	/* 33763 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 45 bits
+	/* 33765 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33770,
+	/* 33770 Features +zaamo */ 0x70009, 0,
+	/* 33772 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 46 bits
+	/* 33774 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33779,
+	/* 33779 Features +zaamo */ 0x70009, 0,
+	/* 33781 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 47 bits
+	/* 33783 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33788,
+	/* 33788 Features +zaamo */ 0x70009, 0,
+	/* 33790 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 48 bits
+	/* 33792 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33797,
+	/* 33797 Features +zaamo */ 0x70009, 0,
+	/* 33799 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 49 bits
+	/* 33801 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33806,
+	/* 33806 Features +zaamo */ 0x70009, 0,
+	/* 33808 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 50 bits
+	/* 33810 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33815,
+	/* 33815 Features +zaamo */ 0x70009, 0,
+	/* 33817 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 51 bits
+	/* 33819 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33824,
+	/* 33824 Features +zaamo */ 0x70009, 0,
+	/* 33826 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 52 bits
+	/* 33828 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33833,
+	/* 33833 Features +zaamo */ 0x70009, 0,
+	/* 33835 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 53 bits
+	/* 33837 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33842,
+	/* 33842 Features +zaamo */ 0x70009, 0,
+	/* 33844 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 54 bits
+	/* 33846 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33851,
+	/* 33851 Features +zaamo */ 0x70009, 0,
+	/* 33853 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 55 bits
+	/* 33855 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33860,
+	/* 33860 Features +zaamo */ 0x70009, 0,
+	/* 33862 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 56 bits
+	/* 33864 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33869,
+	/* 33869 Features +zaamo */ 0x70009, 0,
+	/* 33871 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 57 bits
+	/* 33873 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33878,
+	/* 33878 Features +zaamo */ 0x70009, 0,
+	/* 33880 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 58 bits
+	/* 33882 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33887,
+	/* 33887 Features +zaamo */ 0x70009, 0,
+	/* 33889 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 59 bits
+	/* 33891 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33896,
+	/* 33896 Features +zaamo */ 0x70009, 0,
+	/* 33898 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 60 bits
+	/* 33900 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33905,
+	/* 33905 Features +zaamo */ 0x70009, 0,
+	/* 33907 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 61 bits
+	/* 33909 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33914,
+	/* 33914 Features +zaamo */ 0x70009, 0,
+	/* 33916 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 62 bits
+	/* 33918 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33923,
+	/* 33923 Features +zaamo */ 0x70009, 0,
+	/* 33925 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 63 bits
+	/* 33927 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33932,
+	/* 33932 Features +zaamo */ 0x70009, 0,
+	/* 33934 Offer gprb, gprb, gprb at cost 1, from amoor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 64 bits
+	/* 33936 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 33941,
+	/* 33941 Features +zaamo */ 0x70009, 0,
+	/* 33943 Offer gprb, gprb, gprb at cost 1, from amoor64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case G_ATOMICRMW_XOR
+	/* 33945 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 34014, 33, 34023, 34, 34032, 35, 34041, 36, 34050, 37, 34059, 38, 34068, 39, 34077, 40, 34086, 41, 34095, 42, 34104, 43, 34113, 44, 34122, 45, 34131, 46, 34140, 47, 34149, 48, 34158, 49, 34167, 50, 34176, 51, 34185, 52, 34194, 53, 34203, 54, 34212, 55, 34221, 56, 34230, 57, 34239, 58, 34248, 59, 34257, 60, 34266, 61, 34275, 62, 34284, 63, 34293, 64, 34302,
+	// case 32 bits
+	/* 34014 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34019,
+	/* 34019 Features +zaamo */ 0x70009, 0,
+	/* 34021 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 33 bits
+	/* 34023 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34028,
+	/* 34028 Features +zaamo */ 0x70009, 0,
+	/* 34030 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 34 bits
+	/* 34032 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34037,
+	/* 34037 Features +zaamo */ 0x70009, 0,
+	/* 34039 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 35 bits
+	/* 34041 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34046,
+	/* 34046 Features +zaamo */ 0x70009, 0,
+	/* 34048 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 36 bits
+	/* 34050 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34055,
+	/* 34055 Features +zaamo */ 0x70009, 0,
+	/* 34057 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 37 bits
+	/* 34059 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34064,
+	/* 34064 Features +zaamo */ 0x70009, 0,
+	/* 34066 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 38 bits
+	/* 34068 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34073,
+	/* 34073 Features +zaamo */ 0x70009, 0,
+	/* 34075 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 39 bits
+	/* 34077 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34082,
+	/* 34082 Features +zaamo */ 0x70009, 0,
+	/* 34084 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 40 bits
+	/* 34086 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34091,
+	/* 34091 Features +zaamo */ 0x70009, 0,
+	/* 34093 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 41 bits
+	/* 34095 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34100,
+	/* 34100 Features +zaamo */ 0x70009, 0,
+	/* 34102 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 42 bits
+	/* 34104 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34109,
+	/* 34109 Features +zaamo */ 0x70009, 0,
+	/* 34111 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 43 bits
+	/* 34113 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34118,
+	/* 34118 Features +zaamo */ 0x70009, 0,
+	/* 34120 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 44 bits
+	/* 34122 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34127,
+	/* 34127 Features +zaamo */ 0x70009, 0,
+	/* 34129 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 45 bits
+	/* 34131 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34136,
+	/* 34136 Features +zaamo */ 0x70009, 0,
+	/* 34138 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 46 bits
+	/* 34140 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34145,
+	/* 34145 Features +zaamo */ 0x70009, 0,
+	/* 34147 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 47 bits
+	/* 34149 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34154,
+	/* 34154 Features +zaamo */ 0x70009, 0,
+	/* 34156 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 48 bits
+	/* 34158 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34163,
+	/* 34163 Features +zaamo */ 0x70009, 0,
+	/* 34165 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 49 bits
+	/* 34167 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34172,
+	/* 34172 Features +zaamo */ 0x70009, 0,
+	/* 34174 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 50 bits
+	/* 34176 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34181,
+	/* 34181 Features +zaamo */ 0x70009, 0,
+	/* 34183 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 51 bits
+	/* 34185 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34190,
+	/* 34190 Features +zaamo */ 0x70009, 0,
+	/* 34192 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 52 bits
+	/* 34194 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34199,
+	/* 34199 Features +zaamo */ 0x70009, 0,
+	/* 34201 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 53 bits
+	/* 34203 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34208,
+	/* 34208 Features +zaamo */ 0x70009, 0,
+	/* 34210 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 54 bits
+	/* 34212 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34217,
+	/* 34217 Features +zaamo */ 0x70009, 0,
+	/* 34219 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 55 bits
+	/* 34221 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34226,
+	/* 34226 Features +zaamo */ 0x70009, 0,
+	/* 34228 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 56 bits
+	/* 34230 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34235,
+	/* 34235 Features +zaamo */ 0x70009, 0,
+	/* 34237 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 57 bits
+	/* 34239 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34244,
+	/* 34244 Features +zaamo */ 0x70009, 0,
+	/* 34246 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 58 bits
+	/* 34248 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34253,
+	/* 34253 Features +zaamo */ 0x70009, 0,
+	/* 34255 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 59 bits
+	/* 34257 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34262,
+	/* 34262 Features +zaamo */ 0x70009, 0,
+	/* 34264 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 60 bits
+	/* 34266 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34271,
+	/* 34271 Features +zaamo */ 0x70009, 0,
+	/* 34273 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 61 bits
+	/* 34275 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34280,
+	/* 34280 Features +zaamo */ 0x70009, 0,
+	/* 34282 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 62 bits
+	/* 34284 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34289,
+	/* 34289 Features +zaamo */ 0x70009, 0,
+	/* 34291 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 63 bits
+	/* 34293 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34298,
+	/* 34298 Features +zaamo */ 0x70009, 0,
+	/* 34300 Offer gprb, gprb, gprb at cost 1, from amoxor32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 64 bits
+	/* 34302 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34307,
+	/* 34307 Features +zaamo */ 0x70009, 0,
+	/* 34309 Offer gprb, gprb, gprb at cost 1, from amoxor64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case G_ATOMICRMW_MAX
+	/* 34311 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 34380, 33, 34389, 34, 34398, 35, 34407, 36, 34416, 37, 34425, 38, 34434, 39, 34443, 40, 34452, 41, 34461, 42, 34470, 43, 34479, 44, 34488, 45, 34497, 46, 34506, 47, 34515, 48, 34524, 49, 34533, 50, 34542, 51, 34551, 52, 34560, 53, 34569, 54, 34578, 55, 34587, 56, 34596, 57, 34605, 58, 34614, 59, 34623, 60, 34632, 61, 34641, 62, 34650, 63, 34659, 64, 34668,
+	// case 32 bits
+	/* 34380 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34385,
+	/* 34385 Features +zaamo */ 0x70009, 0,
+	/* 34387 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 33 bits
+	/* 34389 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34394,
+	/* 34394 Features +zaamo */ 0x70009, 0,
+	/* 34396 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 34 bits
+	/* 34398 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34403,
+	/* 34403 Features +zaamo */ 0x70009, 0,
+	/* 34405 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 35 bits
+	/* 34407 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34412,
+	/* 34412 Features +zaamo */ 0x70009, 0,
+	/* 34414 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 36 bits
+	/* 34416 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34421,
+	/* 34421 Features +zaamo */ 0x70009, 0,
+	/* 34423 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 37 bits
+	/* 34425 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34430,
+	/* 34430 Features +zaamo */ 0x70009, 0,
+	/* 34432 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 38 bits
+	/* 34434 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34439,
+	/* 34439 Features +zaamo */ 0x70009, 0,
+	/* 34441 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 39 bits
+	/* 34443 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34448,
+	/* 34448 Features +zaamo */ 0x70009, 0,
+	/* 34450 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 40 bits
+	/* 34452 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34457,
+	/* 34457 Features +zaamo */ 0x70009, 0,
+	/* 34459 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 41 bits
+	/* 34461 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34466,
+	/* 34466 Features +zaamo */ 0x70009, 0,
+	/* 34468 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 42 bits
+	/* 34470 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34475,
+	/* 34475 Features +zaamo */ 0x70009, 0,
+	/* 34477 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 43 bits
+	/* 34479 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34484,
+	/* 34484 Features +zaamo */ 0x70009, 0,
+	/* 34486 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 44 bits
+	/* 34488 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34493,
+	/* 34493 Features +zaamo */ 0x70009, 0,
+	/* 34495 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 45 bits
+	/* 34497 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34502,
+	/* 34502 Features +zaamo */ 0x70009, 0,
+	/* 34504 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 46 bits
+	/* 34506 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34511,
+	/* 34511 Features +zaamo */ 0x70009, 0,
+	/* 34513 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 47 bits
+	/* 34515 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34520,
+	/* 34520 Features +zaamo */ 0x70009, 0,
+	/* 34522 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 48 bits
+	/* 34524 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34529,
+	/* 34529 Features +zaamo */ 0x70009, 0,
+	/* 34531 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 49 bits
+	/* 34533 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34538,
+	/* 34538 Features +zaamo */ 0x70009, 0,
+	/* 34540 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 50 bits
+	/* 34542 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34547,
+	/* 34547 Features +zaamo */ 0x70009, 0,
+	/* 34549 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 51 bits
+	/* 34551 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34556,
+	/* 34556 Features +zaamo */ 0x70009, 0,
+	/* 34558 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 52 bits
+	/* 34560 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34565,
+	/* 34565 Features +zaamo */ 0x70009, 0,
+	/* 34567 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 53 bits
+	/* 34569 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34574,
+	/* 34574 Features +zaamo */ 0x70009, 0,
+	/* 34576 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 54 bits
+	/* 34578 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34583,
+	/* 34583 Features +zaamo */ 0x70009, 0,
+	/* 34585 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 55 bits
+	/* 34587 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34592,
+	/* 34592 Features +zaamo */ 0x70009, 0,
+	/* 34594 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 56 bits
+	/* 34596 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34601,
+	/* 34601 Features +zaamo */ 0x70009, 0,
+	/* 34603 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 57 bits
+	/* 34605 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34610,
+	/* 34610 Features +zaamo */ 0x70009, 0,
+	/* 34612 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 58 bits
+	/* 34614 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34619,
+	/* 34619 Features +zaamo */ 0x70009, 0,
+	/* 34621 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 59 bits
+	/* 34623 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34628,
+	/* 34628 Features +zaamo */ 0x70009, 0,
+	/* 34630 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 60 bits
+	/* 34632 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34637,
+	/* 34637 Features +zaamo */ 0x70009, 0,
+	/* 34639 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 61 bits
+	/* 34641 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34646,
+	/* 34646 Features +zaamo */ 0x70009, 0,
+	/* 34648 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 62 bits
+	/* 34650 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34655,
+	/* 34655 Features +zaamo */ 0x70009, 0,
+	/* 34657 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 63 bits
+	/* 34659 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34664,
+	/* 34664 Features +zaamo */ 0x70009, 0,
+	/* 34666 Offer gprb, gprb, gprb at cost 1, from amomax32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 64 bits
+	/* 34668 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34673,
+	/* 34673 Features +zaamo */ 0x70009, 0,
+	/* 34675 Offer gprb, gprb, gprb at cost 1, from amomax64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case G_ATOMICRMW_MIN
+	/* 34677 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 34746, 33, 34755, 34, 34764, 35, 34773, 36, 34782, 37, 34791, 38, 34800, 39, 34809, 40, 34818, 41, 34827, 42, 34836, 43, 34845, 44, 34854, 45, 34863, 46, 34872, 47, 34881, 48, 34890, 49, 34899, 50, 34908, 51, 34917, 52, 34926, 53, 34935, 54, 34944, 55, 34953, 56, 34962, 57, 34971, 58, 34980, 59, 34989, 60, 34998, 61, 35007, 62, 35016, 63, 35025, 64, 35034,
+	// case 32 bits
+	/* 34746 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34751,
+	/* 34751 Features +zaamo */ 0x70009, 0,
+	/* 34753 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 33 bits
+	/* 34755 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34760,
+	/* 34760 Features +zaamo */ 0x70009, 0,
+	/* 34762 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 34 bits
+	/* 34764 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34769,
+	/* 34769 Features +zaamo */ 0x70009, 0,
+	/* 34771 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 35 bits
+	/* 34773 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34778,
+	/* 34778 Features +zaamo */ 0x70009, 0,
+	/* 34780 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 36 bits
+	/* 34782 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34787,
+	/* 34787 Features +zaamo */ 0x70009, 0,
+	/* 34789 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 37 bits
+	/* 34791 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34796,
+	/* 34796 Features +zaamo */ 0x70009, 0,
+	/* 34798 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 38 bits
+	/* 34800 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34805,
+	/* 34805 Features +zaamo */ 0x70009, 0,
+	/* 34807 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 39 bits
+	/* 34809 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34814,
+	/* 34814 Features +zaamo */ 0x70009, 0,
+	/* 34816 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 40 bits
+	/* 34818 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34823,
+	/* 34823 Features +zaamo */ 0x70009, 0,
+	/* 34825 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 41 bits
+	/* 34827 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34832,
+	/* 34832 Features +zaamo */ 0x70009, 0,
+	/* 34834 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 42 bits
+	/* 34836 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34841,
+	/* 34841 Features +zaamo */ 0x70009, 0,
+	/* 34843 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 43 bits
+	/* 34845 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34850,
+	/* 34850 Features +zaamo */ 0x70009, 0,
+	/* 34852 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 44 bits
+	/* 34854 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34859,
+	/* 34859 Features +zaamo */ 0x70009, 0,
+	/* 34861 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 45 bits
+	/* 34863 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34868,
+	/* 34868 Features +zaamo */ 0x70009, 0,
+	/* 34870 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 46 bits
+	/* 34872 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34877,
+	/* 34877 Features +zaamo */ 0x70009, 0,
+	/* 34879 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 47 bits
+	/* 34881 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34886,
+	/* 34886 Features +zaamo */ 0x70009, 0,
+	/* 34888 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 48 bits
+	/* 34890 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34895,
+	/* 34895 Features +zaamo */ 0x70009, 0,
+	/* 34897 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 49 bits
+	/* 34899 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34904,
+	/* 34904 Features +zaamo */ 0x70009, 0,
+	/* 34906 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 50 bits
+	/* 34908 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34913,
+	/* 34913 Features +zaamo */ 0x70009, 0,
+	/* 34915 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 51 bits
+	/* 34917 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34922,
+	/* 34922 Features +zaamo */ 0x70009, 0,
+	/* 34924 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 52 bits
+	/* 34926 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34931,
+	/* 34931 Features +zaamo */ 0x70009, 0,
+	/* 34933 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 53 bits
+	/* 34935 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34940,
+	/* 34940 Features +zaamo */ 0x70009, 0,
+	/* 34942 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 54 bits
+	/* 34944 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34949,
+	/* 34949 Features +zaamo */ 0x70009, 0,
+	/* 34951 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 55 bits
+	/* 34953 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34958,
+	/* 34958 Features +zaamo */ 0x70009, 0,
+	/* 34960 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 56 bits
+	/* 34962 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34967,
+	/* 34967 Features +zaamo */ 0x70009, 0,
+	/* 34969 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 57 bits
+	/* 34971 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34976,
+	/* 34976 Features +zaamo */ 0x70009, 0,
+	/* 34978 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 58 bits
+	/* 34980 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34985,
+	/* 34985 Features +zaamo */ 0x70009, 0,
+	/* 34987 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 59 bits
+	/* 34989 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 34994,
+	/* 34994 Features +zaamo */ 0x70009, 0,
+	/* 34996 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 60 bits
+	/* 34998 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35003,
+	/* 35003 Features +zaamo */ 0x70009, 0,
+	/* 35005 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 61 bits
+	/* 35007 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35012,
+	/* 35012 Features +zaamo */ 0x70009, 0,
+	/* 35014 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 62 bits
+	/* 35016 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35021,
+	/* 35021 Features +zaamo */ 0x70009, 0,
+	/* 35023 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 63 bits
+	/* 35025 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35030,
+	/* 35030 Features +zaamo */ 0x70009, 0,
+	/* 35032 Offer gprb, gprb, gprb at cost 1, from amomin32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 64 bits
+	/* 35034 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35039,
+	/* 35039 Features +zaamo */ 0x70009, 0,
+	/* 35041 Offer gprb, gprb, gprb at cost 1, from amomin64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case G_ATOMICRMW_UMAX
+	/* 35043 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 35112, 33, 35121, 34, 35130, 35, 35139, 36, 35148, 37, 35157, 38, 35166, 39, 35175, 40, 35184, 41, 35193, 42, 35202, 43, 35211, 44, 35220, 45, 35229, 46, 35238, 47, 35247, 48, 35256, 49, 35265, 50, 35274, 51, 35283, 52, 35292, 53, 35301, 54, 35310, 55, 35319, 56, 35328, 57, 35337, 58, 35346, 59, 35355, 60, 35364, 61, 35373, 62, 35382, 63, 35391, 64, 35400,
+	// case 32 bits
+	/* 35112 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35117,
+	/* 35117 Features +zaamo */ 0x70009, 0,
+	/* 35119 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 33 bits
+	/* 35121 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35126,
+	/* 35126 Features +zaamo */ 0x70009, 0,
+	/* 35128 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 34 bits
+	/* 35130 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35135,
+	/* 35135 Features +zaamo */ 0x70009, 0,
+	/* 35137 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 35 bits
+	/* 35139 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35144,
+	/* 35144 Features +zaamo */ 0x70009, 0,
+	/* 35146 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 36 bits
+	/* 35148 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35153,
+	/* 35153 Features +zaamo */ 0x70009, 0,
+	/* 35155 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 37 bits
+	/* 35157 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35162,
+	/* 35162 Features +zaamo */ 0x70009, 0,
+	/* 35164 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 38 bits
+	/* 35166 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35171,
+	/* 35171 Features +zaamo */ 0x70009, 0,
+	/* 35173 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 39 bits
+	/* 35175 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35180,
+	/* 35180 Features +zaamo */ 0x70009, 0,
+	/* 35182 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 40 bits
+	/* 35184 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35189,
+	/* 35189 Features +zaamo */ 0x70009, 0,
+	/* 35191 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 41 bits
+	/* 35193 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35198,
+	/* 35198 Features +zaamo */ 0x70009, 0,
+	/* 35200 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 42 bits
+	/* 35202 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35207,
+	/* 35207 Features +zaamo */ 0x70009, 0,
+	/* 35209 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 43 bits
+	/* 35211 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35216,
+	/* 35216 Features +zaamo */ 0x70009, 0,
+	/* 35218 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 44 bits
+	/* 35220 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35225,
+	/* 35225 Features +zaamo */ 0x70009, 0,
+	/* 35227 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 45 bits
+	/* 35229 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35234,
+	/* 35234 Features +zaamo */ 0x70009, 0,
+	/* 35236 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 46 bits
+	/* 35238 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35243,
+	/* 35243 Features +zaamo */ 0x70009, 0,
+	/* 35245 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 47 bits
+	/* 35247 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35252,
+	/* 35252 Features +zaamo */ 0x70009, 0,
+	/* 35254 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 48 bits
+	/* 35256 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35261,
+	/* 35261 Features +zaamo */ 0x70009, 0,
+	/* 35263 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 49 bits
+	/* 35265 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35270,
+	/* 35270 Features +zaamo */ 0x70009, 0,
+	/* 35272 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 50 bits
+	/* 35274 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35279,
+	/* 35279 Features +zaamo */ 0x70009, 0,
+	/* 35281 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 51 bits
+	/* 35283 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35288,
+	/* 35288 Features +zaamo */ 0x70009, 0,
+	/* 35290 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 52 bits
+	/* 35292 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35297,
+	/* 35297 Features +zaamo */ 0x70009, 0,
+	/* 35299 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 53 bits
+	/* 35301 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35306,
+	/* 35306 Features +zaamo */ 0x70009, 0,
+	/* 35308 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 54 bits
+	/* 35310 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35315,
+	/* 35315 Features +zaamo */ 0x70009, 0,
+	/* 35317 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 55 bits
+	/* 35319 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35324,
+	/* 35324 Features +zaamo */ 0x70009, 0,
+	/* 35326 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 56 bits
+	/* 35328 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35333,
+	/* 35333 Features +zaamo */ 0x70009, 0,
+	/* 35335 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 57 bits
+	/* 35337 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35342,
+	/* 35342 Features +zaamo */ 0x70009, 0,
+	/* 35344 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 58 bits
+	/* 35346 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35351,
+	/* 35351 Features +zaamo */ 0x70009, 0,
+	/* 35353 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 59 bits
+	/* 35355 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35360,
+	/* 35360 Features +zaamo */ 0x70009, 0,
+	/* 35362 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 60 bits
+	/* 35364 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35369,
+	/* 35369 Features +zaamo */ 0x70009, 0,
+	/* 35371 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 61 bits
+	/* 35373 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35378,
+	/* 35378 Features +zaamo */ 0x70009, 0,
+	/* 35380 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 62 bits
+	/* 35382 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35387,
+	/* 35387 Features +zaamo */ 0x70009, 0,
+	/* 35389 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 63 bits
+	/* 35391 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35396,
+	/* 35396 Features +zaamo */ 0x70009, 0,
+	/* 35398 Offer gprb, gprb, gprb at cost 1, from amomaxu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 64 bits
+	/* 35400 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35405,
+	/* 35405 Features +zaamo */ 0x70009, 0,
+	/* 35407 Offer gprb, gprb, gprb at cost 1, from amomaxu64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case G_ATOMICRMW_UMIN
+	/* 35409 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 35478, 33, 35487, 34, 35496, 35, 35505, 36, 35514, 37, 35523, 38, 35532, 39, 35541, 40, 35550, 41, 35559, 42, 35568, 43, 35577, 44, 35586, 45, 35595, 46, 35604, 47, 35613, 48, 35622, 49, 35631, 50, 35640, 51, 35649, 52, 35658, 53, 35667, 54, 35676, 55, 35685, 56, 35694, 57, 35703, 58, 35712, 59, 35721, 60, 35730, 61, 35739, 62, 35748, 63, 35757, 64, 35766,
+	// case 32 bits
+	/* 35478 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35483,
+	/* 35483 Features +zaamo */ 0x70009, 0,
+	/* 35485 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 33 bits
+	/* 35487 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35492,
+	/* 35492 Features +zaamo */ 0x70009, 0,
+	/* 35494 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 34 bits
+	/* 35496 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35501,
+	/* 35501 Features +zaamo */ 0x70009, 0,
+	/* 35503 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 35 bits
+	/* 35505 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35510,
+	/* 35510 Features +zaamo */ 0x70009, 0,
+	/* 35512 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 36 bits
+	/* 35514 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35519,
+	/* 35519 Features +zaamo */ 0x70009, 0,
+	/* 35521 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 37 bits
+	/* 35523 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35528,
+	/* 35528 Features +zaamo */ 0x70009, 0,
+	/* 35530 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 38 bits
+	/* 35532 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35537,
+	/* 35537 Features +zaamo */ 0x70009, 0,
+	/* 35539 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 39 bits
+	/* 35541 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35546,
+	/* 35546 Features +zaamo */ 0x70009, 0,
+	/* 35548 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 40 bits
+	/* 35550 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35555,
+	/* 35555 Features +zaamo */ 0x70009, 0,
+	/* 35557 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 41 bits
+	/* 35559 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35564,
+	/* 35564 Features +zaamo */ 0x70009, 0,
+	/* 35566 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 42 bits
+	/* 35568 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35573,
+	/* 35573 Features +zaamo */ 0x70009, 0,
+	/* 35575 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 43 bits
+	/* 35577 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35582,
+	/* 35582 Features +zaamo */ 0x70009, 0,
+	/* 35584 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 44 bits
+	/* 35586 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35591,
+	/* 35591 Features +zaamo */ 0x70009, 0,
+	/* 35593 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 45 bits
+	/* 35595 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35600,
+	/* 35600 Features +zaamo */ 0x70009, 0,
+	/* 35602 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 46 bits
+	/* 35604 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35609,
+	/* 35609 Features +zaamo */ 0x70009, 0,
+	/* 35611 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 47 bits
+	/* 35613 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35618,
+	/* 35618 Features +zaamo */ 0x70009, 0,
+	/* 35620 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 48 bits
+	/* 35622 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35627,
+	/* 35627 Features +zaamo */ 0x70009, 0,
+	/* 35629 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 49 bits
+	/* 35631 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35636,
+	/* 35636 Features +zaamo */ 0x70009, 0,
+	/* 35638 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 50 bits
+	/* 35640 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35645,
+	/* 35645 Features +zaamo */ 0x70009, 0,
+	/* 35647 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 51 bits
+	/* 35649 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35654,
+	/* 35654 Features +zaamo */ 0x70009, 0,
+	/* 35656 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 52 bits
+	/* 35658 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35663,
+	/* 35663 Features +zaamo */ 0x70009, 0,
+	/* 35665 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 53 bits
+	/* 35667 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35672,
+	/* 35672 Features +zaamo */ 0x70009, 0,
+	/* 35674 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 54 bits
+	/* 35676 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35681,
+	/* 35681 Features +zaamo */ 0x70009, 0,
+	/* 35683 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 55 bits
+	/* 35685 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35690,
+	/* 35690 Features +zaamo */ 0x70009, 0,
+	/* 35692 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 56 bits
+	/* 35694 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35699,
+	/* 35699 Features +zaamo */ 0x70009, 0,
+	/* 35701 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 57 bits
+	/* 35703 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35708,
+	/* 35708 Features +zaamo */ 0x70009, 0,
+	/* 35710 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 58 bits
+	/* 35712 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35717,
+	/* 35717 Features +zaamo */ 0x70009, 0,
+	/* 35719 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 59 bits
+	/* 35721 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35726,
+	/* 35726 Features +zaamo */ 0x70009, 0,
+	/* 35728 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 60 bits
+	/* 35730 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35735,
+	/* 35735 Features +zaamo */ 0x70009, 0,
+	/* 35737 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 61 bits
+	/* 35739 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35744,
+	/* 35744 Features +zaamo */ 0x70009, 0,
+	/* 35746 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 62 bits
+	/* 35748 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35753,
+	/* 35753 Features +zaamo */ 0x70009, 0,
+	/* 35755 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 63 bits
+	/* 35757 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35762,
+	/* 35762 Features +zaamo */ 0x70009, 0,
+	/* 35764 Offer gprb, gprb, gprb at cost 1, from amominu32_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case 64 bits
+	/* 35766 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35771,
+	/* 35771 Features +zaamo */ 0x70009, 0,
+	/* 35773 Offer gprb, gprb, gprb at cost 1, from amominu64_aq (memory/atomic.toml:32) */ 0xb0012, 0,
+	// case G_FENCE
+	/* 35775 Offer any at cost 1, from fence-single-thread (memory/atomic.toml:182) */ 0x1b0012, 0,
+	// case G_INTRINSIC
+	/* 35777 Switch Results of 0.0: 1 */ 0x905, 0, 1, 1, 35782,
+	/* 35782 Switch Operands of 0.0: 2, 3 */ 0x805, 0, 2, 2, 35789, 3, 35799,
+	// case 2
+	/* 35789 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 35794,
+	/* 35794 Name llvm.thread.pointer */ 0x1000c, 0, 12,
+	/* 35797 Offer gprb at cost 0, from thread-pointer (memory/address.toml:118) */ 0x12, 0,
+	// case 3
+	/* 35799 Switch Kind of 0.2: 1, 3 */ 0x20505, 0, 2, 1, 35806, 3, 35821,
+	// case 1
+	/* 35806 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 35811,
+	/* 35811 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 35816,
+	/* 35816 Name llvm.threadlocal.address */ 0x1000c, 0, 11,
+	/* 35819 Offer gprb, any, gprb at cost 0, from thread-local-address (memory/address.toml:113) */ 0x210012, 0,
+	// case 3
+	/* 35821 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 35826,
+	/* 35826 Name llvm.frameaddress; else 35836 */ 0x1000c, 35836, 0,
+	/* 35829 Switch Imm of 0.2: 0; else 35836 */ 0x20005, 35836, 1, 0, 35834,
+	/* 35834 Offer gprb at cost 0, from frame-address (control.toml:154) */ 0x12, 35836,
+	/* 35836 Name llvm.returnaddress */ 0x1000c, 0, 10,
+	/* 35839 Switch Imm of 0.2: 0 */ 0x20005, 0, 1, 0, 35844,
+	/* 35844 Offer gprb at cost 1, from return-address (control.toml:154) */ 0x70012, 0,
+	// case G_INTRINSIC_W_SIDE_EFFECTS
+	/* 35846 Switch Results of 0.0: 0, 1 */ 0x905, 0, 2, 0, 35853, 1, 35883,
+	// case 0
+	/* 35853 Switch Operands of 0.0: 3 */ 0x805, 0, 1, 3, 35858,
+	/* 35858 Switch Kind of 0.1: 1 */ 0x10505, 0, 1, 1, 35863,
+	/* 35863 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 35868,
+	/* 35868 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 35873,
+	/* 35873 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 35878,
+	/* 35878 Name llvm.va_copy */ 0xc, 0, 13,
+	/* 35881 Offer any, gprb, gprb at cost 2, from va-copy (compile/conventions.toml:35) */ 0x240012, 0,
+	// case 1
+	/* 35883 Switch Operands of 0.0: 6, 7 */ 0x805, 0, 2, 6, 35890, 7, 35990,
+	// case 6
+	/* 35890 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 35895,
+	/* 35895 Switch Kind of 0.3: 1 */ 0x30505, 0, 1, 1, 35900,
+	/* 35900 Switch Kind of 0.4: 1 */ 0x40505, 0, 1, 1, 35905,
+	/* 35905 Switch Kind of 0.5: 3 */ 0x50505, 0, 1, 3, 35910,
+	/* 35910 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 35915,
+	/* 35915 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 35920,
+	/* 35920 Width 0.3: 64 bits */ 0x30004, 0, 1, 64, 35925,
+	/* 35925 Width 0.4: 64 bits */ 0x40004, 0, 1, 64, 35930,
+	/* 35930 Name llvm.riscv.masked.atomicrmw.add; else 35940 */ 0x1000c, 35940, 1,
+	/* 35933 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 35940 */ 0xb, 35940, 95,
+	/* 35936 Features +zalrsc; else 35940 */ 0x80009, 35940,
+	/* 35938 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-add (memory/atomic.toml:135) */ 0x220012, 35940,
+	/* 35940 Name llvm.riscv.masked.atomicrmw.nand; else 35950 */ 0x1000c, 35950, 5,
+	/* 35943 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 35950 */ 0xb, 35950, 95,
+	/* 35946 Features +zalrsc; else 35950 */ 0x80009, 35950,
+	/* 35948 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-nand (memory/atomic.toml:135) */ 0x220012, 35950,
+	/* 35950 Name llvm.riscv.masked.atomicrmw.sub; else 35960 */ 0x1000c, 35960, 6,
+	/* 35953 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 35960 */ 0xb, 35960, 95,
+	/* 35956 Features +zalrsc; else 35960 */ 0x80009, 35960,
+	/* 35958 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-sub (memory/atomic.toml:135) */ 0x220012, 35960,
+	/* 35960 Name llvm.riscv.masked.atomicrmw.umax; else 35970 */ 0x1000c, 35970, 7,
+	/* 35963 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 35970 */ 0xb, 35970, 95,
+	/* 35966 Features +zalrsc; else 35970 */ 0x80009, 35970,
+	/* 35968 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-umax (memory/atomic.toml:135) */ 0x220012, 35970,
+	/* 35970 Name llvm.riscv.masked.atomicrmw.umin; else 35980 */ 0x1000c, 35980, 8,
+	/* 35973 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 35980 */ 0xb, 35980, 95,
+	/* 35976 Features +zalrsc; else 35980 */ 0x80009, 35980,
+	/* 35978 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-umin (memory/atomic.toml:135) */ 0x220012, 35980,
+	/* 35980 Name llvm.riscv.masked.atomicrmw.xchg */ 0x1000c, 0, 9,
+	/* 35983 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))) */ 0xb, 0, 95,
+	/* 35986 Features +zalrsc */ 0x80009, 0,
+	/* 35988 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-xchg (memory/atomic.toml:135) */ 0x220012, 0,
+	// case 7
+	/* 35990 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 35995,
+	/* 35995 Switch Kind of 0.3: 1 */ 0x30505, 0, 1, 1, 36000,
+	/* 36000 Switch Kind of 0.4: 1 */ 0x40505, 0, 1, 1, 36005,
+	/* 36005 Switch Kind of 0.5: 1 */ 0x50505, 0, 1, 1, 36010,
+	/* 36010 Switch Kind of 0.6: 3 */ 0x60505, 0, 1, 3, 36015,
+	/* 36015 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36020,
+	/* 36020 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 36025,
+	/* 36025 Width 0.3: 64 bits */ 0x30004, 0, 1, 64, 36030,
+	/* 36030 Width 0.4: 64 bits */ 0x40004, 0, 1, 64, 36035,
+	/* 36035 Width 0.5: 64 bits */ 0x50004, 0, 1, 64, 36040,
+	/* 36040 Name llvm.riscv.masked.cmpxchg; else 36050 */ 0x1000c, 36050, 2,
+	/* 36043 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 36050 */ 0xb, 36050, 96,
+	/* 36046 Features +zalrsc; else 36050 */ 0x80009, 36050,
+	/* 36048 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-cmpxchg (memory/atomic.toml:145) */ 0x230012, 36050,
+	/* 36050 Name llvm.riscv.masked.atomicrmw.max; else 36060 */ 0x1000c, 36060, 3,
+	/* 36053 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 36060 */ 0xb, 36060, 96,
+	/* 36056 Features +zalrsc; else 36060 */ 0x80009, 36060,
+	/* 36058 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-max (memory/atomic.toml:145) */ 0x230012, 36060,
+	/* 36060 Name llvm.riscv.masked.atomicrmw.min */ 0x1000c, 0, 4,
+	/* 36063 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))) */ 0xb, 0, 96,
+	/* 36066 Features +zalrsc */ 0x80009, 0,
+	/* 36068 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-min (memory/atomic.toml:145) */ 0x230012, 0,
+	// case G_BR
+	/* 36070 Offer any at cost 1, from PseudoBR (control.toml:34) */ 0x1b0012, 0,
+	// case G_BRCOND
+	/* 36072 Width 0.0: 1 bits, 64 bits */ 0x4, 0, 2, 1, 36079, 64, 36081,
+	// case 1 bits
+	/* 36079 Offer gprb at cost 2, from branch-bit (control.toml:60) */ 0x80012, 0,
+	// case 64 bits
+	/* 36081 Offer gprb at cost 1, from branch-boolean (control.toml:60) */ 0x70012, 0,
+	// case G_BRINDIRECT
+	/* 36083 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36088,
+	/* 36088 Offer gprb at cost 1, from jump (control.toml:45) */ 0x70012, 0,
+	// case G_CLZW
+	/* 36090 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36095,
+	/* 36095 Features +zbb */ 0x40009, 0,
+	/* 36097 Offer gprb, gprb at cost 1, from CLZW (integer/zbb.toml:24) */ 0x90012, 0,
+	// case G_CTZW
+	/* 36099 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36104,
+	/* 36104 Features +zbb */ 0x40009, 0,
+	/* 36106 Offer gprb, gprb at cost 1, from CTZW (integer/zbb.toml:24) */ 0x90012, 0,
+	// case G_DIVUW
+	/* 36108 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36113,
+	/* 36113 Features +m */ 0x90009, 0,
+	/* 36115 Offer gprb, gprb, gprb at cost 20, from divuw (integer/multiply.toml:67) */ 0xd0012, 0,
+	// case G_DIVW
+	/* 36117 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36122,
+	/* 36122 Features +m */ 0x90009, 0,
+	/* 36124 Offer gprb, gprb, gprb at cost 20, from divw (integer/multiply.toml:67) */ 0xd0012, 0,
+	// case G_FCLASS
+	/* 36126 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36131,
+	/* 36131 Width 0.1: 32 bits, 64 bits */ 0x10004, 0, 2, 32, 36138, 64, 36142,
+	// case 32 bits
+	/* 36138 Features +f */ 0x10009, 0,
+	/* 36140 Offer gprb, fprb at cost 1, from FCLASS_S (float/compare.toml:56) */ 0x190012, 0,
+	// case 64 bits
+	/* 36142 Features +d */ 0x20009, 0,
+	/* 36144 Offer gprb, fprb at cost 1, from FCLASS_D (float/compare.toml:56) */ 0x190012, 0,
+	// case G_FCVT_W_RV64
+	/* 36146 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36151,
+	/* 36151 Width 0.1: 32 bits, 64 bits */ 0x10004, 0, 2, 32, 36158, 64, 36162,
+	// case 32 bits
+	/* 36158 Features +f */ 0x10009, 0,
+	/* 36160 Offer gprb, fprb at cost 1, from fcvt-w32-dyn (float/convert.toml:52) */ 0x190012, 0,
+	// case 64 bits
+	/* 36162 Features +d */ 0x20009, 0,
+	/* 36164 Offer gprb, fprb at cost 1, from fcvt-w64-dyn (float/convert.toml:52) */ 0x190012, 0,
+	// case G_FCVT_WU_RV64
+	/* 36166 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36171,
+	/* 36171 Width 0.1: 32 bits, 64 bits */ 0x10004, 0, 2, 32, 36178, 64, 36182,
+	// case 32 bits
+	/* 36178 Features +f */ 0x10009, 0,
+	/* 36180 Offer gprb, fprb at cost 1, from fcvt-wu32-dyn (float/convert.toml:52) */ 0x190012, 0,
+	// case 64 bits
+	/* 36182 Features +d */ 0x20009, 0,
+	/* 36184 Offer gprb, fprb at cost 1, from fcvt-wu64-dyn (float/convert.toml:52) */ 0x190012, 0,
+	// case G_REMUW
+	/* 36186 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36191,
+	/* 36191 Features +m */ 0x90009, 0,
+	/* 36193 Offer gprb, gprb, gprb at cost 20, from remuw (integer/multiply.toml:67) */ 0xd0012, 0,
+	// case G_ROLW
+	/* 36195 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36200,
+	/* 36200 Offer gprb, gprb, gprb at cost 4, from rolw-by-shifts (integer/zbb.toml:95) */ 0xf0012, 0,
+	// case G_RORW
+	/* 36202 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36207,
+	/* 36207 Offer gprb, gprb, gprb at cost 4, from rorw-by-shifts (integer/zbb.toml:95) */ 0xf0012, 0,
+	// case G_SLLW
+	/* 36209 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36214,
+	/* 36214 Offer gprb, gprb, gprb at cost 1, from sllw (integer/shift.toml:51) */ 0xb0012, 0,
+	// case G_SRAW
+	/* 36216 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36221,
+	/* 36221 Offer gprb, gprb, gprb at cost 1, from sraw (integer/shift.toml:51) */ 0xb0012, 0,
+	// case G_SRLW
+	/* 36223 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 36228,
+	/* 36228 Offer gprb, gprb, gprb at cost 1, from srlw (integer/shift.toml:51) */ 0xb0012, 0,
 }

@@ -854,6 +854,9 @@ var Target = globalisel.NewTarget(&table.Table{
 			{Name: "XOR8rr", Outs: []mir.OperandDesc{{Name: "dst", Class: 16, Tied: 1}}, Ins: []mir.OperandDesc{{Name: "a", Class: 16}, {Name: "b", Class: 16}}, Defs: []mir.PhysReg{31}},
 			{Name: "XORPSrr", Outs: []mir.OperandDesc{{Name: "dst", Class: 20, Tied: 1}}, Ins: []mir.OperandDesc{{Name: "a", Class: 20}, {Name: "b", Class: 20}}},
 		},
+		Conventions: []mir.Convention{
+			{Name: "sysv", Serves: []string{"ccc", "fastcc", "coldcc", "x86_64_sysvcc"}, Preserved: []mir.PhysReg{47, 59, 83, 87, 91, 95}, Arguments: []mir.PhysReg{55, 51, 43, 39, 67, 71}, Results: []mir.PhysReg{35, 43, 39}, Floats: []mir.FloatRegisters{{Sizes: []int{16, 32, 64, 128}, Arguments: []mir.PhysReg{96, 99, 102, 105, 108, 111, 114, 117}, Results: []mir.PhysReg{96, 99}, Bank: 2}, {Sizes: []int{256}, Arguments: []mir.PhysReg{97, 100, 103, 106, 109, 112, 115, 118}, Results: []mir.PhysReg{97, 100}, Bank: 2, Requires: mir.Requirement{All: []uint16{1}}}, {Sizes: []int{512}, Arguments: []mir.PhysReg{98, 101, 104, 107, 110, 113, 116, 119}, Results: []mir.PhysReg{98, 101}, Bank: 2, Requires: mir.Requirement{All: []uint16{6}}}, {Sizes: []int{80}, Results: []mir.PhysReg{5, 6}, Bank: 3}}, ExtendArguments: 32, ExtendResults: 8, AssumeExtended: 8, ReturnsPointer: true, FloatCount: 32, VaList: []mir.VaField{2, 3, 0, 1}, Call: 590, CallIndirect: 591, TailCall: 928, TailCallIndirect: 929, Return: 840},
+		},
 		Backend: "x86",
 	},
 	Code:    selectorCode,
