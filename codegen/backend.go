@@ -57,6 +57,8 @@ type Format struct {
 	// there are none.
 	Absolute32, Absolute64, Relative32, Relative64 uint32
 	Add, Subtract                                  [4]uint32
+	// Call32 is the type of a call's relocation if, for a local callee, that means the same as Relative32. Otherwise it is 0.
+	Call32 uint32
 
 	FunctionAlign int      // in bytes
 	Directives    []string // the lines with which assembly text starts
