@@ -10,8 +10,8 @@ import "embed"
 // built. It is for "tblgen docs"; which files it has can change from release to release.
 //
 //go:embed README.md go.mod go.sum docs examples/sum.mir examples/toy32
-//go:embed td/*.go td/prelude.toml predicates/*.go selector/*.go targets/targets.go
+//go:embed td/*.go td/prelude.toml td/lowerings predicates/*.go selector/*.go targets/targets.go
 //go:embed globalisel/*.go globalisel/*/*.go globalisel/internal/*/*.go globalisel/mir/opcodes.txt
 //go:embed internal/atomicfile internal/diag internal/pipeline internal/playground internal/reference
-//go:embed internal/arith internal/cursor internal/sccp/*.go internal/solver internal/trace internal/wildcard
+//go:embed internal/arith internal/cursor internal/sccp/*.go internal/solver internal/specimen internal/trace internal/wildcard
 var Sources embed.FS

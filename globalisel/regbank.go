@@ -43,7 +43,6 @@ func (s *Selector) MapBanks(f *mir.Function) error {
 	if err := s.begin(f); err != nil {
 		return err
 	}
-	s.banks = len(s.mach.Banks)
 	if s.allInFirstBank() {
 		for id := 1; s.observer != nil && id < len(f.Instrs); id++ {
 			if f.Instrs[id].Block != 0 {

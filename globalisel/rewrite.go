@@ -61,7 +61,7 @@ func (o *Optimizer) rewrite(set *ruleSet, pc uint32, rule *table.Rule) bool {
 		case table.Build:
 			op, flags, rest := mir.Opcode(w>>16), mir.Flags(code[pc+2]), len(o.stack)-int(code[pc+1])
 			operands, t := o.stack[rest:], set.typeAt(pc+3)
-			o.fit(op, t, operands)
+			fit(o.f, op, t, operands)
 			if t == o.f.Regs[o.f.Ops(o.root)[0].Reg()].Type && set.onlyReplaces(pc+3+2*a) {
 				if o.repeats(op, operands, 0) && int(o.firstNew) == len(o.f.Instrs) {
 					return false
@@ -125,17 +125,17 @@ func (o *Optimizer) repeats(op mir.Opcode, operands []mir.Operand, swap int) boo
 }
 
 // fit gives each number among the operands of an opcode the kind that its place has.
-func (o *Optimizer) fit(op mir.Opcode, result mir.Type, operands []mir.Operand) {
+func fit(f *mir.Function, op mir.Opcode, result mir.Type, operands []mir.Operand) {
 	for i := range operands {
 		v := &operands[i]
 		if v.Kind != mir.KindImm && v.Kind != mir.KindConst {
 			continue
 		}
-		switch p, _ := o.f.Machine.Signature(op).Param(i); p.Kind {
+		switch p, _ := f.Machine.Signature(op).Param(i); p.Kind {
 		case mir.KindConst:
 			*v = mir.Const(result.Bits(), v.Imm)
 		case mir.KindFloat:
-			_, *v = arith.Constant(o.f, result, arith.Value{Lo: uint64(v.Imm) << (64 - result.Bits()) >> (64 - result.Bits())}, true)
+			_, *v = arith.Constant(f, result, arith.Value{Lo: uint64(v.Imm) << (64 - result.Bits()) >> (64 - result.Bits())}, true)
 		default:
 			*v = mir.Operand{Kind: p.Kind, Imm: v.Imm}
 		}

@@ -93,7 +93,7 @@ func (s *Selector) begin(f *mir.Function) error {
 		for i := range s.table.Requirements {
 			s.met = append(s.met, s.table.Requirements[i].MetBy(&f.Features))
 		}
-		s.ordinary = 0
+		s.ordinary, s.banks = 0, len(s.mach.Banks)
 		for bits := 1; bits <= 64 && len(s.mach.Banks) > 1; bits++ {
 			if s.ordinaryClass[bits] = s.mach.DefaultClass(1, bits, &f.Features); s.ordinaryClass[bits] != 0 {
 				s.ordinary |= 1 << (bits - 1)

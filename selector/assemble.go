@@ -48,6 +48,7 @@ func (c *compiler) assemble(rules, mappings []*candidate) {
 	a.add("", table.Word(table.Reject, 0, 0))
 	c.table.Select = a.section("Selection", rules)
 	a.combineSections()
+	a.legalizerSections()
 	for i := 0; i < len(a.queue); i++ {
 		a.bind(a.queue[i].label)
 		a.section("Fragment "+a.queue[i].name, a.queue[i].variants)

@@ -97,7 +97,7 @@ func (r *replacement) build(p *td.Pattern, op mir.Opcode, defs int) (made []*val
 	if op == mir.GFconstant && !r.matchedFloat {
 		r.floats = append(r.floats, made[0])
 	}
-	if slices.Contains(rare, op) && !slices.ContainsFunc(r.nodes, func(n *node) bool { return n.step != nil && slices.Contains(n.step.keys, uint32(op)) }) {
+	if r.mode == combining && slices.Contains(rare, op) && !slices.ContainsFunc(r.nodes, func(n *node) bool { return n.step != nil && slices.Contains(n.step.keys, uint32(op)) }) {
 		r.guards = append(r.guards, guard{op, made[0]})
 	}
 	return made

@@ -75,6 +75,7 @@ type compiler struct {
 
 	candidates []*candidate // of the rules, in order
 	combines   []*candidate
+	remedies   []*candidate          // of the legalize records, in order
 	holes      []*candidate          // of the declared holes
 	accepts    map[uint32]*candidate // by the address of the Accept
 	analysis
@@ -186,6 +187,7 @@ func (c *compiler) compile() {
 			c.tryRule(hole, declaring, func() { c.holes = append(c.holes, c.possible(hole, declaring, nil)...) })
 		}
 	}
+	c.compileLegalizations()
 	c.checkBeats()
 	if c.order(c.candidates, nil); c.errs.Err() == nil {
 		c.try(td.Record{}, func() { c.finish(c.candidates, c.mappings(c.candidates)) })

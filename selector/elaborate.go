@@ -17,10 +17,14 @@ type mode uint8
 const (
 	selecting mode = iota // a rule, or an alternative of a fragment that rules call
 	combining
+	lowering // a legalize record with an emit
 	querying
-	declaring  // the match of a hole
+	declaring  // the match of a hole, or of another legalize record
 	describing // a "does" or "sets", which is only checked
 )
+
+// rewrites reports whether emit has generic instructions.
+func (m mode) rewrites() bool { return m == combining || m == lowering }
 
 // The limits of one rule.
 const (
@@ -235,7 +239,7 @@ func (e *elaborator) run() *candidate {
 	e.solve()
 	e.compileConditions()
 	switch {
-	case e.mode == combining:
+	case e.mode.rewrites():
 		e.checkCombine(sc)
 	case e.callee != nil && e.callee.hasEmit():
 		e.emitYields(sc)

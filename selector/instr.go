@@ -119,7 +119,20 @@ func (c *compiler) analyse(in *instr) {
 	for _, r := range in.Defs {
 		in.outs = append(in.outs, c.fixedPosition("$"+c.m.Registers[r].Name, r))
 	}
-	c.analyseMeaning(in, widths, starts)
+	if c.analyseMeaning(in, widths, starts); c.commutes(in) {
+		in.desc.Props |= mir.Commutative
+	}
+}
+
+// commutes reports whether an instruction overwrites the first of two operands that it would take either way round.
+func (c *compiler) commutes(in *instr) bool {
+	if len(in.Tied) != 1 || len(in.Ins) != 2 || len(in.Does) != 1 || len(in.ins) != 2 || in.desc.Outs[0].Tied != 1 ||
+		in.ins[0].class != in.ins[1].class || in.ins[1].fixed != 0 || in.ins[1].yielded {
+		return false
+	}
+	p := in.Does[0].Is
+	return p.Kind == td.Operation && c.fragments[p.Word] == nil && c.m.Signature(c.opcodes(p)[0]).Props&mir.Commutative != 0 &&
+		len(p.Args) == 2 && !slices.ContainsFunc(p.Args, func(a *td.Pattern) bool { return a.Kind != td.Named }) && p.Args[0].Name != p.Args[1].Name
 }
 
 func (c *compiler) bitsOf(p position) int {

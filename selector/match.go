@@ -306,7 +306,7 @@ func checkArity(p *td.Pattern, s *mir.Signature) {
 }
 
 func (e *elaborator) matchOperation(p *td.Pattern, v *value, sc *scope) {
-	if e.fragments[p.Word] != nil {
+	if e.fragments[p.Word] != nil && !p.Bare {
 		e.matchFragment(p, v, sc, true)
 		return
 	}
@@ -444,7 +444,7 @@ func (e *elaborator) checkNested(n *node, p *td.Pattern) {
 	props := n.sig.Props & (mir.MayLoad | mir.MayStore | mir.HasEffects | mir.Terminator | mir.IsPhi)
 	switch {
 	case n == e.root || props == 0 || e.mode == describing:
-	case props == mir.MayLoad && e.mode != combining:
+	case props == mir.MayLoad && !e.mode.rewrites():
 		e.others = append(e.others, &step{op: table.Fold, a: uint8(n.slot)})
 		n.carry()
 	case e.mode == declaring || e.mode == selecting && (e.callee == nil || n.parent != nil):

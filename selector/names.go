@@ -65,7 +65,7 @@ func (n *names) rule(r *td.Rule, m mode) {
 	n.conditions(r.Lets, slices.AppendSeq(slices.Clone(r.Where), maps.Values(r.Lets))...)
 	n.bound, n.open = slices.AppendSeq(n.bound, maps.Keys(r.Lets)), n.open || r.Faulty
 	for _, p := range r.Emit {
-		if m == combining {
+		if m.rewrites() {
 			n.generic(p, false)
 		} else {
 			n.emitted(p)
@@ -98,7 +98,7 @@ func (n *names) isConstraint(word string) bool {
 // generic looks up the names in a pattern of generic operations.
 func (n *names) generic(p *td.Pattern, binds bool) {
 	switch {
-	case p.Kind == td.Operation && n.fragments[p.Word] == nil:
+	case p.Kind == td.Operation && (p.Bare || n.fragments[p.Word] == nil):
 		if err := diag.Catch(func() { n.opcodes(p) }); err != nil {
 			n.report(err)
 		}

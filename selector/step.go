@@ -22,6 +22,7 @@ type candidate struct {
 	key     string // equal for candidates with equal steps
 	actions []action
 	offer   bool
+	always  bool // of a legalize record, that it applies even to what is legal
 	calls   bool // some step calls a fragment
 
 	cover, cost     int

@@ -82,6 +82,11 @@ func (c *compiler) collectUses() *uses {
 	for _, r := range slices.Concat(t.Rules, t.Combines, t.Holes) {
 		u.rule(r)
 	}
+	for _, z := range t.Legalizations {
+		if !z.Library {
+			u.rule(&z.Rule)
+		}
+	}
 	for _, in := range t.Instrs {
 		u.rule(&td.Rule{Emit: slices.Concat(in.Outs, in.Ins), Where: in.Where, Requires: in.Requires})
 		u.meanings(slices.Concat(in.Does, in.Sets, in.Defaults))

@@ -77,7 +77,7 @@ func (e *elaborator) equate(a, b *width, at diag.Pos, aName, bName string) {
 // require gives a width the bits that emit needs. A selection rule then checks for them; a combine, which
 // must hold at every width that its match accepts, may not.
 func (e *elaborator) require(w *width, bits int, at diag.Pos, name, why string) {
-	if r := w.root(); e.mode == combining && r.matched && r.bits == 0 {
+	if r := w.root(); e.mode.rewrites() && r.matched && r.bits == 0 {
 		diag.Fail(at, "match takes %s at any width, but %s %d bits; give it that type in match", r.name, why, bits)
 	}
 	w.pin(bits, at, name, why)

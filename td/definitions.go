@@ -67,6 +67,7 @@ func (l *loader) definitions() {
 		t.Combines = append(t.Combines, rule)
 	})
 	visit("hole", l.readHole)
+	l.readLegalizations()
 }
 
 func parseSource(text diag.Text) *predicates.Source {

@@ -183,6 +183,7 @@ var (
 		{"fragment", tableOf(fragmentForm), "A named pattern. Fragments that share a name are alternatives."},
 		{"rule", tableOf(ruleForm), "A rule that selects generic instructions."},
 		{"combine", tableOf(combineForm), "A rewrite from generic to generic instructions."},
+		{"legalize", tableOf(legalizeForm), "What to do with generic instructions that no rule selects."},
 		{"hole", tableOf(holeForm), "Instructions that are meant to have no rule."},
 		{"use", tableOf(useForm), "The records of a template."},
 	}

@@ -18,6 +18,7 @@ type Pattern struct {
 	Results []*Pattern // of an operation: leaves, of which the constraint or the name may be empty
 	Args    []*Pattern
 	Repeat  bool // the last operand is followed by "..."
+	Bare    bool // Word is an opcode, even if a fragment has that name
 }
 
 // PatternKind tells the forms of Pattern apart.

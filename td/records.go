@@ -24,7 +24,7 @@ func (l *loader) reader(f *form, r record, into *Record) reader {
 	into.Faulty = !l.only(r.instance, r.value, f)
 	rd := reader{r, l, into}
 	rd.try(func() { into.Doc = r.get("doc").string().Value }, func() { into.Unused = r.get("unused").reason() })
-	if f != holeForm {
+	if f != holeForm && f != legalizeForm {
 		name := r.need(f.what, "name")
 		into.Name, into.Pos = name.string().Value, name.pos
 	}
@@ -43,6 +43,18 @@ func (r reader) each(key string, read func(item *value)) {
 func (r reader) where() (list []*predicates.Source) {
 	r.each("where", func(item *value) { list = append(list, parseSource(item.spelling())) })
 	return list
+}
+
+func (r reader) lets() (lets map[string]*predicates.Source) {
+	r.try(func() {
+		for _, e := range r.get("let").sorted() {
+			if lets == nil {
+				lets = map[string]*predicates.Source{}
+			}
+			r.try(func() { lets[identifier(e.key, "")] = parseSource(e.value.spelling()) })
+		}
+	})
+	return lets
 }
 
 func (r reader) beats() (list []diag.Text) {
@@ -84,14 +96,7 @@ func (l *loader) readRule(f *form, record record) *Rule {
 				rule.Emit = make([]*Pattern, 0, len(r.need(f.what, "emit").list()))
 			}
 		},
-		func() {
-			for _, e := range r.get("let").sorted() {
-				if rule.Lets == nil {
-					rule.Lets = map[string]*predicates.Source{}
-				}
-				r.try(func() { rule.Lets[identifier(e.key, "")] = parseSource(e.value.spelling()) })
-			}
-		},
+		func() { rule.Lets = r.lets() },
 	)
 	r.each("emit", func(item *value) { rule.Emit = append(rule.Emit, parsePattern(item.spelling())) })
 	return rule

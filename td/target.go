@@ -37,6 +37,8 @@ type Target struct {
 	Globs      []string            // and the patterns
 	LeftOut    map[string]diag.Pos // the inherited instructions that "without" names, and where
 	Faults     Faults
+
+	Legalizations []*Legalization // in the order in which they are tried
 }
 
 // File is a file of a description.

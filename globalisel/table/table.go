@@ -21,6 +21,11 @@ type Table struct {
 
 	Folds uint32 // where the code of the combines that need to build nothing starts
 
+	Legal     uint32 // where the code starts that accepts what is sure to be selected
+	Always    uint32 // and that of the remedies that apply even so
+	Otherwise uint32 // and that of the remedies for the rest
+
+	Remedies     []Remedy
 	Combines     []Rule
 	Transitions  []Transition
 	States       []State

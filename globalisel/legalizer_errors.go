@@ -1,0 +1,78 @@
+package globalisel
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
+
+// RefusedError is the error for an instruction that lies in a [[hole]] of the target, and that no record legalizes.
+type RefusedError struct{ Err *mir.Error }
+
+func (e *RefusedError) Error() string { return e.Err.Error() }
+func (e *RefusedError) Unwrap() error { return e.Err }
+
+// explain adds what the table knows to an error of the pass.
+func (d *decider) explain(err error) error {
+	f, id := d.f, d.stuck
+	if id == 0 {
+		if e, ok := errors.AsType[*mir.Error](err); ok && d.applied > len(d.recent) && strings.Contains(e.Message, "legaliz") {
+			e.Notes = append(e.Notes, "the last records that applied are at "+d.lastRecords())
+		}
+		return err
+	}
+	op := f.Instrs[id].Op
+	what := describeInstr(f, id)
+	if d.refusal != nil {
+		e := f.Errorf(id, "%s does not support %s: %s", d.mach.Name, what, d.refusal.Text)
+		e.Notes = []string{"that is the [[hole]] at " + d.refusal.Source}
+		return &RefusedError{e}
+	}
+	e := f.Errorf(id, "no rule selects %s, and no [[legalize]] record applies to it", what)
+	e.Notes = []string{
+		d.homesOf(op, f.OpName(op)),
+		fmt.Sprintf("add a rule, or a [[legalize]] with match = %q and one of widen, narrow, call, emit and expand", strings.ToLower(strings.TrimPrefix(f.OpName(op), "G_"))),
+	}
+	return e
+}
+
+func (d *decider) lastRecords() string {
+	var sources []string
+	for _, index := range d.recent {
+		sources = append(sources, d.table.Remedies[index].Source)
+	}
+	slices.Sort(sources)
+	return strings.Join(slices.Compact(sources), ", ")
+}
+
+// describeInstr returns the opcode and the types of an instruction, as in "G_FPEXT on (s64, s32)".
+func describeInstr(f *mir.Function, id mir.InstrID) string {
+	in, s := &f.Instrs[id], shapeOf(f, id)
+	text := f.OpName(in.Op)
+	var types []string
+	for _, t := range s.types {
+		if t != 0 {
+			types = append(types, t.String())
+		}
+	}
+	for _, o := range f.Ops(id) {
+		if o.Kind == mir.KindIntrinsic {
+			text = f.Strings[o.Index]
+		}
+	}
+	if len(types) > 1 {
+		text += " on (" + strings.Join(types, ", ") + ")"
+	} else if len(types) == 1 {
+		text += " on " + types[0]
+	}
+	if m := &f.Mems[in.Mem]; in.NumMems == 1 && int(m.Bits) != cmp.Or(s.types[0].Bits(), int(m.Bits)) {
+		text += fmt.Sprintf(" with %d bits of memory", m.Bits)
+	} else if in.NumMems == 1 && m.Ordering != mir.NotAtomic && (in.Op == mir.GLoad || in.Op == mir.GStore) {
+		text = "an atomic " + text
+	}
+	return text
+}

@@ -1,0 +1,71 @@
+package globalisel
+
+import (
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/cursor"
+)
+
+// lower runs the actions of a record's emit, which are those of a combine, and removes the instruction.
+func (d *decider) lower(id mir.InstrID, pc uint32) {
+	f, code, c := d.f, d.code, cursor.Before(d.f, id)
+	firstNew := mir.Reg(len(f.Regs))
+	results := int(f.Instrs[id].NumDefs)
+	d.match.Frame, d.stack, d.temps = 0, d.stack[:0], zeroed(d.temps, results) // the results, and then the temporaries
+	for table.Op(code[pc]) != table.Done {
+		w, top := code[pc], len(d.stack)-1
+		switch a := int(uint8(w >> 8)); table.Op(w) {
+		case table.PushTemp:
+			d.stack, pc = append(d.stack, d.temps[results+a].Use()), pc+1
+		case table.Literal:
+			t, v, op := d.typeAt(pc+1), d.stack[top], mir.GConstant
+			if v.Kind == mir.KindFloat {
+				op = mir.GFconstant
+			} else if v.Kind != mir.KindWideConst {
+				v = mir.Const(t.Bits(), v.Imm)
+			}
+			d.stack[top], pc = c.Value(op, t, v).Use(), pc+3
+		case table.Replace:
+			d.temps[a], d.stack, pc = d.stack[top].Reg(), d.stack[:top], pc+1
+		case table.Build:
+			op, rest, first := mir.Opcode(w>>16), len(d.stack)-int(code[pc+1]), len(f.Operands)
+			fit(f, op, d.typeAt(pc+3), d.stack[rest:])
+			for i := range uint32(a) {
+				r := f.NewReg(d.typeAt(pc+3+2*i), 0, 0)
+				d.temps, f.Operands = append(d.temps, r), append(f.Operands, r.Def())
+			}
+			f.Operands = append(f.Operands, d.stack[rest:]...)
+			c.Close(op, a, first)
+			d.stack, pc = d.stack[:rest], pc+3+2*uint32(a)
+		default:
+			var v mir.Operand
+			v, pc = d.pushed(pc)
+			d.stack = append(d.stack, v)
+		}
+	}
+	c.Before = f.Instrs[id].Next
+	var orphans [4]mir.InstrID
+	f.Remove(id, orphans[:0])
+	for i, r := range d.temps[:results] {
+		switch old := f.Ops(id)[i].Reg(); {
+		case r == 0: // it has no use
+		case r >= firstNew && f.Regs[r].Type == f.Regs[old].Type && slices.Index(d.temps[:results], r) == i && !slices.Contains(d.temps[i+1:results], r):
+			rename(f, r, old, c.Before)
+		default:
+			c.Instr(cast(f.Regs[r].Type, f.Regs[old].Type), 1, old.Def(), r.Use())
+		}
+	}
+}
+
+// rename puts one register in the place of another, all of whose uses lie between its definition and end.
+func rename(f *mir.Function, from, to mir.Reg, end mir.InstrID) {
+	for id := f.Regs[from].Def; id != end; id = f.Instrs[id].Next {
+		for i, o := range f.Ops(id) {
+			if o.Reg() == from {
+				f.SetReg(id, i, to)
+			}
+		}
+	}
+}

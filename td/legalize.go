@@ -1,0 +1,121 @@
+package td
+
+import (
+	"cmp"
+	"embed"
+	"io/fs"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/diag"
+)
+
+// Legalization is a [[legalize]] record, for one pattern of its match. That can be a lone word, which names an opcode.
+type Legalization struct {
+	Rule
+	Remedy   table.RemedyKind
+	Always   bool      // it applies even to what the rules select
+	Var      diag.Text // the type that changes: x, y or z
+	Bits     int       // its new width, or 0 for the nearest that the rules select
+	Function string    // that it calls
+	Library  bool      // it is one of those that every target has
+}
+
+//go:embed lowerings/*.toml
+var lowerings embed.FS
+
+var (
+	typeOfOpcode = shape{kind: kindString, choices: []string{"x", "y", "z"}}
+
+	// remedyKeys are in the order of table.RemedyKind.
+	remedyKeys = []key{
+		{"widen", typeOfOpcode, "Does it with this type of the opcode's signature made wider."},
+		{"narrow", typeOfOpcode, "Does it on pieces of this type of the opcode's signature."},
+		{"resize", typeOfOpcode, "Widens this type if the rules select a wider one, and otherwise narrows it."},
+		{"call", aString, "The library function that does it."},
+		{"emit", spellings, "The generic instructions that take the place of match."},
+		{"expand", aBoolean, "true tries the built-in expansion of the opcode."},
+	}
+	legalizeForm = recordForm("a legalize record", slices.Concat([]key{
+		{"match", needed(someNames), `Opcodes, such as "add", or patterns. For an opcode, x, y and z in where stand for its types.`},
+		whereKey, requiresKey,
+		{"always", aBoolean, "true makes it apply even to what the rules select."},
+	}, remedyKeys, []key{
+		{"to", anInteger, "The width to widen or narrow to; by default the nearest that the rules select."},
+		{"let", namesOf(aSpelling), "Integers computed from what is matched, for use in emit and where."},
+		docKey,
+	})...)
+)
+
+// readLegalizations reads the target's records, then those that it inherits, and then the library's. A target that
+// has neither a back end nor a record of its own is never legalized, and is spared the library.
+func (l *loader) readLegalizations() {
+	if len(l.records["legalize"]) == 0 && l.tables[""].get("backend") == nil {
+		return
+	}
+	names, _ := fs.Glob(lowerings, "lowerings/*.toml") // it fails only on a bad pattern
+	for _, name := range names {
+		text, _ := lowerings.ReadFile(name) // it has just been listed
+		file := &diag.File{Name: name, Base: name, Text: string(text)}
+		l.target.Files = append(l.target.Files, File{file, true})
+		l.expandRecords(parseTOML(file), scope{level: preludeLevel})
+	}
+	slices.SortStableFunc(l.records["legalize"], func(a, b record) int { return cmp.Compare(a.level, b.level) })
+	for _, r := range l.records["legalize"] {
+		l.try(r.instance, func() { l.readLegalization(r) })
+	}
+}
+
+func (l *loader) readLegalization(record record) {
+	z := Legalization{Rule: Rule{Cost: -1}, Library: record.level == preludeLevel}
+	r := l.reader(legalizeForm, record, &z.Record)
+	z.Where, z.Lets = r.where(), r.lets()
+	r.try(
+		func() { z.Requires = l.requirement(r.get("requires")) },
+		func() { z.Always = r.get("always").boolean(false) },
+		func() { z.Bits = r.get("to").int(1, mir.MaxBits, 0) },
+		func() { z.readRemedy(r) },
+	)
+	if match := r.need(legalizeForm.what, "match"); len(match.list()) == 0 {
+		diag.Fail(match.pos, "name at least one opcode or pattern")
+	}
+	r.each("match", func(item *value) {
+		one := z
+		one.Match, one.Pos = parsePattern(item.string()), item.pos
+		one.Name = (&form{keys: remedyKeys}).names()[z.Remedy] + "-" + one.Match.Word
+		l.target.Legalizations = append(l.target.Legalizations, &one)
+	})
+}
+
+func (z *Legalization) readRemedy(r reader) {
+	var given *value
+	names := (&form{keys: remedyKeys}).names()
+	for i, name := range names {
+		if v := r.get(name); v != nil && given != nil {
+			diag.Fail(v.pos, "a legalize record does one thing, and this has both %s and %s; write two, which are tried in order", names[z.Remedy], name)
+		} else if v != nil {
+			given, z.Remedy = v, table.RemedyKind(i)
+		}
+	}
+	switch {
+	case given == nil && z.Faulty:
+		diag.Throw(diag.Reported) // as a misspelt key
+	case given == nil:
+		diag.Fail(r.pos, "a legalize record needs one of the keys %s", diag.And(names, "or"))
+	case z.Remedy > table.Narrow && z.Bits != 0:
+		diag.Fail(r.get("to").pos, `"to" goes only with widen or narrow`)
+	case z.Remedy == table.Library:
+		z.Function = identifier(given.string(), "")
+	case z.Remedy == table.Lower:
+		z.Emit = []*Pattern{}
+		r.each("emit", func(item *value) { z.Emit = append(z.Emit, parsePattern(item.spelling())) })
+	case z.Remedy == table.Expansion:
+		if !given.boolean(true) {
+			diag.Fail(given.pos, "expand can only be true; to do something else, write that in its place")
+		}
+	default:
+		z.Var = given.string()
+		choose(z.Var, "type", typeOfOpcode.choices)
+	}
+}
