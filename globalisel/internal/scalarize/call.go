@@ -1,0 +1,96 @@
+package scalarize
+
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
+
+// partsFor says how a vector is passed: as n scalars of one type, whose bits are those of its lanes. They are floats if
+// the machine has registers for vectors, and otherwise integer words.
+func (p *Pass) partsFor(vector mir.Type) (t mir.Type, n int, flags mir.ArgFlags) {
+	m, bits := p.f.Machine, vector.Bits()
+	width := 0 // of the narrowest register for vectors that holds it, or else of the widest
+	for i := range m.Classes {
+		c := &m.Classes[i]
+		if c.Vectors && c.Bits >= 128 && c.Requires.MetBy(&p.f.Features) && (width == 0 || width < bits && c.Bits > width || c.Bits >= bits && c.Bits < width) {
+			width, flags = c.Bits, mir.FloatArg
+		}
+	}
+	if width == 0 {
+		width = m.PointerBits
+	} else if bits <= wordBits {
+		width = wordBits
+	}
+	return mir.Scalar(width), (bits + width - 1) / width, flags
+}
+
+// call makes a G_ARGUMENTS, G_CALL or G_RETURN anew, with the parts of each vector in its place.
+func (p *Pass) call(id mir.InstrID) bool {
+	f, in, old := p.f, p.f.Instrs[id], p.f.Ops(id)
+	results, firstArgument := int(in.NumDefs), int(in.NumDefs)+1
+	if in.Op == mir.GCall {
+		firstArgument++
+	}
+	call := f.Calls[old[results].Imm]
+	next, named := call.First, call.Named
+	var ops []mir.Operand
+	var args []mir.Arg
+	defs, number := 0, 0
+	for i, o := range old {
+		if i == results {
+			defs = len(ops)
+		}
+		if i >= results && i < firstArgument {
+			if ops = append(ops, o); f.Regs[o.Reg()].Type.IsVector() {
+				return false
+			}
+			continue
+		}
+		arg, before := f.Args[next], len(ops)
+		next++
+		if !f.Regs[o.Reg()].Type.IsVector() {
+			ops, args = append(ops, o), append(args, arg)
+		} else {
+			parts, flags := p.parts(o.Reg(), i < results)
+			for _, r := range parts {
+				o.Index = uint32(r)
+				ops, args = append(ops, o), append(args, mir.Arg{Flags: flags})
+			}
+		}
+		if i >= firstArgument || in.Op == mir.GArguments {
+			if number++; number <= int(named) {
+				call.Named += uint32(len(ops) - before - 1)
+			}
+		}
+	}
+	if defs >= 1<<16 {
+		return false
+	}
+	ops[defs] = f.NewCall(call, args...)
+	made := p.c.Instr(in.Op, defs, ops...)
+	f.Instrs[made].Flags = in.Flags
+	if in.Op == mir.GCall && f.Instrs[in.Next].Op == mir.GReturn {
+		return true // only the parts are wanted, and nothing may come between a tail call and the return
+	}
+	for _, o := range old[:results] {
+		if t, s := f.Regs[o.Index].Type, p.values[o.Index].parts; t.IsVector() {
+			p.define(o.Reg(), p.cast(p.lanes[s.start:s.end], t.Elem(), t.Lanes()))
+		}
+	}
+	return true
+}
+
+// parts returns the registers in which a vector arrives, or else leaves.
+func (p *Pass) parts(r mir.Reg, arrives bool) ([]mir.Reg, mir.ArgFlags) {
+	t, n, flags := p.partsFor(p.f.Regs[r].Type)
+	if arrives {
+		parts := make([]mir.Reg, n)
+		for i := range parts {
+			parts[i] = p.f.NewReg(t, 0, 0)
+		}
+		p.values[r].parts = p.keep(parts)
+	}
+	if s := p.values[r].parts; s.end != 0 {
+		return p.lanes[s.start:s.end], flags
+	}
+	return p.cast(p.lanesOf(r), t, n), flags
+}
