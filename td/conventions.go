@@ -52,6 +52,7 @@ func (r *conventionReader) read(name diag.Text) {
 		func() { c.Arguments = r.words(v.get("arguments")) },
 		func() { c.Results = r.words(r.need("results")) },
 		r.readFloats,
+		func() { c.MostResults = v.get("most_results").int(1, maxRegisters, 0) },
 		func() { c.SpareFloatsAsIntegers = r.departs("spare_floats") },
 		func() { c.SplitPairs = r.departs("pairs") },
 		func() { c.LargeByReference = r.departs("large") },
@@ -106,11 +107,13 @@ func (r *conventionReader) overlaps(reg mir.PhysReg, list []mir.PhysReg) bool {
 	return slices.ContainsFunc(list, func(other mir.PhysReg) bool { return r.m.Covers(reg, other) || r.m.Covers(other, reg) })
 }
 
+func (r *conventionReader) isPreserved(reg mir.PhysReg) bool { return r.overlaps(reg, r.c.Preserved) }
+
 // carriers reads a list of registers that values travel in.
 func (r *conventionReader) carriers(v *value) []mir.PhysReg {
 	list := r.free(v)
 	for i, reg := range list {
-		if r.overlaps(reg, r.c.Preserved) {
+		if r.isPreserved(reg) {
 			diag.Fail(v.spread()[i].pos, "%s is preserved, so it cannot carry a value to or from a function", r.m.Registers[reg].Name)
 		}
 	}
@@ -226,9 +229,12 @@ func (r *conventionReader) instruction(v *value, operand string, returns mir.Pro
 	index := choose(v.string(), "instruction", names)
 	in := r.target.Instrs[index]
 	fits := len(in.Outs) == 0 && len(in.Ins) == min(1, len(operand))
-	if fits && operand != "" {
-		has := in.Ins[0].Word
-		fits = has == operand || operand != "global" && r.m.Class(has) != 0
+	var class mir.ClassID
+	if fits && operand == "global" {
+		fits = in.Ins[0].Word == operand
+	} else if fits && operand != "" {
+		class = r.m.Class(in.Ins[0].Word)
+		fits = class != 0
 	}
 	if operand != "" {
 		operand += ":$callee"
@@ -240,6 +246,8 @@ func (r *conventionReader) instruction(v *value, operand string, returns mir.Pro
 		diag.Fail(v.pos, "for this, %s must have no outs, and ins = %q", in.Name, operand)
 	case in.Props&mir.Returns != returns || in.Props&(mir.Returns|mir.HasEffects) == 0:
 		diag.Fail(v.pos, `the properties of %s do not suit this: a call has "effects", and what leaves the function has "return"`, in.Name)
+	case returns != 0 && operand != "" && slices.ContainsFunc(r.m.Classes[class].Registers, r.isPreserved):
+		diag.Fail(v.pos, "class %s has a preserved register, which would be restored before %s jumps through it", r.m.Classes[class].Name, in.Name)
 	}
 	return mir.FirstTarget + mir.Opcode(len(r.m.Generic)+index)
 }

@@ -19,6 +19,7 @@ var (
 		{"arguments", someNames, "The registers of integer and pointer arguments, in order."},
 		{"results", needed(someNames), "The registers of integer and pointer results, in order."},
 		{"floats", tableOf(floatRegistersForm), "The registers of floats. A float of a width that is not listed is passed as an integer."},
+		{"most_results", anInteger, "How many registers of all kinds the results can take together; by default all that are listed."},
 		{"spare_floats", oneOf("stack", "integers"), "Where floats go once their registers are used up."},
 		{"pairs", oneOf("whole", "split"), "Whether an integer of two words can be split between the last register and the stack."},
 		{"large", oneOf("value", "reference"), "How byval arguments, and integers of more than two words, are passed."},

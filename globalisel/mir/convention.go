@@ -9,6 +9,7 @@ type Convention struct {
 
 	Arguments, Results []PhysReg // of integers and pointers, in the order in which they are taken
 	Floats             []FloatRegisters
+	MostResults        int // how many registers of all kinds the results can take, or 0 for all that are listed
 
 	// The widths to which an integer that is marked as extended is extended by whoever gives it, and to which
 	// whoever takes it relies on that.

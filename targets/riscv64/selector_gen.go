@@ -468,7 +468,7 @@ var Target = globalisel.NewTarget(&table.Table{
 			{Name: "ZEXT_H_RV64", Outs: []mir.OperandDesc{{Name: "dst", Class: 3}}, Ins: []mir.OperandDesc{{Name: "a", Class: 3}}, Asm: "zext_h $dst, $a", Encoding: "0000100 00000 $a 100 $dst 0111011"},
 		},
 		Conventions: []mir.Convention{
-			{Name: "lp64d", Serves: []string{"ccc", "fastcc", "coldcc"}, Preserved: []mir.PhysReg{9, 10, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 73, 74, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92}, Arguments: []mir.PhysReg{11, 12, 13, 14, 15, 16, 17, 18}, Results: []mir.PhysReg{11, 12}, Floats: []mir.FloatRegisters{{Sizes: []int{16, 32}, Arguments: []mir.PhysReg{43, 44, 45, 46, 47, 48, 49, 50}, Results: []mir.PhysReg{43, 44}, Bank: 2, Boxed: true, Requires: mir.Requirement{All: []uint16{2}}}, {Sizes: []int{64}, Arguments: []mir.PhysReg{75, 76, 77, 78, 79, 80, 81, 82}, Results: []mir.PhysReg{75, 76}, Bank: 2, Requires: mir.Requirement{All: []uint16{1}}}}, ExtendArguments: 64, ExtendResults: 64, AssumeExtended: 64, AlwaysSigned: 32, SpareFloatsAsIntegers: true, SplitPairs: true, LargeByReference: true, UnnamedFloatsAsIntegers: true, UnnamedPairsEven: true, VaList: []mir.VaField{0}, Call: 724, CallIndirect: 725, TailCall: 745, TailCallIndirect: 746, Return: 742},
+			{Name: "lp64d", Serves: []string{"ccc", "fastcc", "coldcc"}, Preserved: []mir.PhysReg{9, 10, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 73, 74, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92}, Arguments: []mir.PhysReg{11, 12, 13, 14, 15, 16, 17, 18}, Results: []mir.PhysReg{11, 12}, Floats: []mir.FloatRegisters{{Sizes: []int{16, 32}, Arguments: []mir.PhysReg{43, 44, 45, 46, 47, 48, 49, 50}, Results: []mir.PhysReg{43, 44}, Bank: 2, Boxed: true, Requires: mir.Requirement{All: []uint16{2}}}, {Sizes: []int{64}, Arguments: []mir.PhysReg{75, 76, 77, 78, 79, 80, 81, 82}, Results: []mir.PhysReg{75, 76}, Bank: 2, Requires: mir.Requirement{All: []uint16{1}}}}, MostResults: 2, ExtendArguments: 64, ExtendResults: 64, AssumeExtended: 64, AlwaysSigned: 32, SpareFloatsAsIntegers: true, SplitPairs: true, LargeByReference: true, UnnamedFloatsAsIntegers: true, UnnamedPairsEven: true, VaList: []mir.VaField{0}, Call: 724, CallIndirect: 725, TailCall: 745, TailCallIndirect: 746, Return: 742},
 		},
 		Backend: "riscv64",
 	},
@@ -1665,7 +1665,7 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "umin-by-select", Source: "integer/zbb.toml:90"},
 		{Name: "undefined", Source: "control.toml:9"},
 		{Name: "urem", Source: "integer/multiply.toml:59"},
-		{Name: "va-copy", Source: "compile/conventions.toml:35"},
+		{Name: "va-copy", Source: "compile/conventions.toml:36"},
 		{Name: "xor-not", Source: "integer/zbb.toml:42"},
 		{Name: "zero", Source: "integer/constant.toml:10"},
 		{Name: "zext", Source: "integer/convert.toml:24"},
@@ -10387,7 +10387,7 @@ var selectorCode = []uint32{
 	/* 18344 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 18349,
 	/* 18349 Shape 0.1: 64 bits in gprb */ 0x10003, 0, 1, 16777280, 18354,
 	/* 18354 Shape 0.2: 64 bits in gprb */ 0x20003, 0, 1, 16777280, 18359,
-	/* 18359 Accept va-copy (compile/conventions.toml:35), covering 1 at cost 2 */ 0x13, 0, 523,
+	/* 18359 Accept va-copy (compile/conventions.toml:36), covering 1 at cost 2 */ 0x13, 0, 523,
 	/* 18362 PushOperand $from */ 0x20014,
 	/* 18363 PushImm 0 */ 0x16, 0, 0,
 	/* 18366 Emit LD */ 0x2b20128, 2, 196609,
@@ -12785,7 +12785,7 @@ var selectorCode = []uint32{
 	/* 28842 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 28847,
 	/* 28847 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 28852,
 	/* 28852 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 28857,
-	/* 28857 Accept va-copy (compile/conventions.toml:35), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 28857 Accept va-copy (compile/conventions.toml:36), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case 1
 	/* 28860 Switch Operands of 0.0: 6, 7 */ 0x805, 0, 2, 6, 28867, 7, 29173,
 	// case 6
@@ -24445,7 +24445,7 @@ var selectorCode = []uint32{
 	/* 58741 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 58746,
 	/* 58746 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 58751,
 	/* 58751 Name llvm.va_copy */ 0xc, 0, 13,
-	/* 58754 Offer any, gprb, gprb at cost 2, from va-copy (compile/conventions.toml:35) */ 0x240012, 0,
+	/* 58754 Offer any, gprb, gprb at cost 2, from va-copy (compile/conventions.toml:36) */ 0x240012, 0,
 	// case 1
 	/* 58756 Switch Operands of 0.0: 6, 7 */ 0x805, 0, 2, 6, 58763, 7, 58863,
 	// case 6

@@ -31,11 +31,11 @@ func (l *Lowerer) lowerCall(id mir.InstrID) error {
 		arguments.values[i].unnamed = true
 	}
 	var memory mir.Reg
-	if l.place(results, true); results.stack > 0 {
+	if !l.placeResults(results) {
 		memory, results.parts = l.roomFor(results), results.parts[:0]
 		arguments.prepend(l.resultPointer(memory))
 	}
-	l.place(arguments, false)
+	l.placeArguments(arguments)
 
 	jumps := false
 	if call.Flags&(mir.Tail|mir.MustTail) != 0 {
@@ -145,7 +145,7 @@ func (l *Lowerer) obstacleToJump(id mir.InstrID, call mir.Call, convention int, 
 		return "it has another calling convention than its function"
 	case must && l.own.variadic:
 		return `the arguments after a "..." cannot be passed on`
-	case l.results.stack > 0:
+	case len(l.results.parts) < len(l.results.values):
 		return "its results are too many for the registers"
 	case slices.ContainsFunc(l.arguments.values, func(v value) bool { return v.byReference || v.Flags&mir.ByValue != 0 }):
 		return "an argument needs a copy in the frame"

@@ -33,7 +33,7 @@ func (l *Lowerer) lowerArguments(id mir.InstrID) error {
 	} else if i := slices.IndexFunc(s.values, isResultPointer); i >= 0 && l.convention.ReturnsPointer {
 		l.handToReturns(s.values[i].reg)
 	}
-	l.place(s, false)
+	l.placeArguments(s)
 	l.prepare(s)
 	l.own = ownArguments{variadic: call.Flags&mir.Variadic != 0, integers: s.integers, stack: s.stack}
 	unnamed := len(s.parts)
@@ -70,8 +70,7 @@ func (l *Lowerer) returnsInMemory() bool {
 	for _, r := range l.f.Results {
 		s.values = append(s.values, value{Arg: mir.Arg{Flags: r.Flags}, t: r.Type})
 	}
-	l.place(s, true)
-	return s.stack > 0
+	return !l.placeResults(s)
 }
 
 // handToReturns makes the pointer to the result the last operand of each G_RETURN. As an operand it is safe from
@@ -119,7 +118,7 @@ func (l *Lowerer) lowerReturn(id mir.InstrID) error {
 	if err != nil {
 		return err
 	}
-	if l.place(s, true); s.stack > 0 {
+	if !l.placeResults(s) {
 		if pointer == 0 {
 			return l.f.Errorf(id, "these results are not those that the function is declared with")
 		}
@@ -130,11 +129,11 @@ func (l *Lowerer) lowerReturn(id mir.InstrID) error {
 			next = end
 		}
 		s.values = s.values[:0]
-		l.place(s, true)
+		l.placeResults(s)
 	}
 	if pointer != 0 && l.convention.ReturnsPointer && len(s.values) == 0 {
 		s.prepend(l.resultPointer(pointer))
-		l.place(s, true)
+		l.placeResults(s)
 	}
 	l.give(s, mir.Operand{})
 	l.copyOut(s)

@@ -39,7 +39,14 @@ type list struct {
 
 func (s *list) prepend(v value) { s.values = slices.Insert(s.values, 0, v) }
 
-// place gives each value its parts. Results fit only if s.stack is then 0.
+// placeResults gives each result its parts, and reports whether the registers are enough.
+func (l *Lowerer) placeResults(s *list) bool {
+	l.place(s, true)
+	return s.stack == 0 && (l.convention.MostResults == 0 || len(s.parts) <= l.convention.MostResults)
+}
+
+func (l *Lowerer) placeArguments(s *list) { l.place(s, false) }
+
 func (l *Lowerer) place(s *list, areResult bool) {
 	banks := len(l.f.Machine.Banks)
 	s.parts, s.floats = s.parts[:0], slices.Grow(s.floats[:0], banks)[:banks]

@@ -121,7 +121,7 @@ func (l *Lowerer) lowerVaArg(id mir.InstrID) error {
 	}
 	v, vaList, word := &s.values[0], f.Ops(id)[1].Reg(), l.wordBytes()
 	v.unnamed = true
-	l.place(s, false)
+	l.placeArguments(s)
 	size, inRegister := l.wordsOf(v.t)*word, s.parts[0].phys != 0
 	switch {
 	case l.convention.VaList == nil:
