@@ -53,7 +53,7 @@ func (e *expander) rebuild(id mir.InstrID) error {
 				return err
 			}
 		} else {
-			e.makeRoom(in.Op)
+			e.makeRoom(in.Op, f.Ops(id))
 			e.link(f.Blocks[e.block].Last, id)
 		}
 		id = in.Next
@@ -78,9 +78,11 @@ func (e *expander) link(prev, id mir.InstrID) {
 	}
 }
 
-// makeRoom starts a new block if an instruction cannot follow the branch that ends this one.
-func (e *expander) makeRoom(op mir.Opcode) {
-	if last := e.f.Blocks[e.block].Last; last != 0 && e.props.Of(e.f.Instrs[last].Op)&^e.props.Of(op)&mir.Terminator != 0 {
+// makeRoom starts a new block if this one ends in a terminator, which only a branch to a block can follow.
+func (e *expander) makeRoom(op mir.Opcode, operands []mir.Operand) {
+	ends := func(op mir.Opcode) bool { return e.props.Of(op)&mir.Terminator != 0 }
+	if last := e.f.Blocks[e.block].Last; last != 0 && ends(e.f.Instrs[last].Op) &&
+		(!ends(op) || !slices.ContainsFunc(operands, func(o mir.Operand) bool { return o.Kind == mir.KindBlock })) {
 		e.block = e.f.NewBlock(e.block)
 	}
 }
@@ -151,7 +153,7 @@ func (e *expander) appendOperands(s *mir.Step, operands []mir.Operand, labels mi
 }
 
 func (e *expander) add(s *mir.Step, first int) {
-	e.makeRoom(s.Op)
+	e.makeRoom(s.Op, e.f.Operands[first:])
 	pseudo := &e.f.Instrs[e.pseudo]
 	in := mir.Instr{Op: s.Op, NumDefs: uint16(s.Results), First: uint32(first), Pos: pseudo.Pos}
 	if e.props.Of(s.Op)&(mir.MayLoad|mir.MayStore) != 0 {
