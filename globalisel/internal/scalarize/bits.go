@@ -58,6 +58,12 @@ func (p *Pass) newStream(from []mir.Reg) *stream {
 			s.rest = append(s.rest, r)
 			continue
 		}
+		if f.Instrs[f.Regs[r].Def].Op == mir.GImplicitDef {
+			for left := t.Bits(); left > 0; left -= wordBits {
+				s.rest = append(s.rest, p.c.Value(mir.GImplicitDef, mir.Scalar(min(left, wordBits))))
+			}
+			continue
+		}
 		n := (t.Bits() + wordBits - 1) / wordBits
 		r = p.c.Resize(mir.GAnyext, mir.Scalar(n*wordBits), r)
 		first := len(f.Operands)

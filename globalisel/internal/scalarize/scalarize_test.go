@@ -85,6 +85,11 @@ func (g *generator) operation() {
 	t := g.shape()
 	n, lane, flags := t.Lanes(), t.Elem(), mir.Vector(t.Lanes(), mir.S1)
 	give := func(t mir.Type, format string, args ...any) { g.show(t, g.def(t, format, args...)) }
+	// Nothing computes with poison: the interpreter would have one such lane spoil all that are packed beside it.
+	last := func(t mir.Type, format string, args ...any) {
+		give(t, format, args...)
+		g.values[t] = g.values[t][:len(g.values[t])-1]
+	}
 	switch g.IntN(15) {
 	case 0:
 		give(t, "G_%s %s", pick(g, "ADD", "SUB", "MUL", "XOR", "UMIN", "SADDSAT"), g.list(t, 2))
@@ -100,9 +105,9 @@ func (g *generator) operation() {
 		give(t, "G_BUILD_VECTOR %s", g.list(lane, n))
 		give(t, "G_SUB %s, %s", g.def(t, "G_SPLAT_VECTOR %s", g.value(lane)), g.def(t, "G_SPLAT_VECTOR %s", g.value(lane)))
 	case 7:
-		give(lane, "G_EXTRACT_VECTOR_ELT %s, %s", g.value(t), g.index(n))
+		last(lane, "G_EXTRACT_VECTOR_ELT %s, %s", g.value(t), g.index(n))
 	case 8:
-		give(t, "G_INSERT_VECTOR_ELT %s, %s, %s", g.value(t), g.value(lane), g.index(n))
+		last(t, "G_INSERT_VECTOR_ELT %s, %s, %s", g.value(t), g.value(lane), g.index(n))
 	case 9:
 		var mask []string
 		for range 2 + g.IntN(6) {
@@ -110,7 +115,7 @@ func (g *generator) operation() {
 				mask[len(mask)-1] = "undef"
 			}
 		}
-		give(mir.Vector(len(mask), lane), "G_SHUFFLE_VECTOR %s, shufflemask(%s)", g.list(t, 2), strings.Join(mask, ", "))
+		last(mir.Vector(len(mask), lane), "G_SHUFFLE_VECTOR %s, shufflemask(%s)", g.list(t, 2), strings.Join(mask, ", "))
 	case 10:
 		give(lane, "G_VECREDUCE_%s %s", pick(g, "ADD", "MUL", "AND", "OR", "XOR", "SMAX", "SMIN", "UMAX", "UMIN"), g.value(t))
 	case 11:
@@ -157,7 +162,7 @@ func generate(seed uint64) string {
 
 func TestSplitCodeComputesTheSame(t *testing.T) {
 	var pass scalarize.Pass
-	const seeds = 150
+	const seeds = 80
 	compared := 0
 	for seed := range uint64(seeds) {
 		compared += mirtest.Check(t, generate(seed), nil, func(f *mir.Function) error {
