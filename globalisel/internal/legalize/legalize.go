@@ -1,4 +1,11 @@
 // Package legalize rewrites generic instructions until a target's rules can select them all.
+//
+// Rules decide what becomes of each instruction, and a Pass does it. A rewrite keeps the registers that the old
+// instruction read and defined, and joins them to the new ones by artifacts: extensions, truncations, merges and
+// unmerges. So the function is well formed after every step, and blocks can be taken in any order. Artifacts mostly
+// cancel, and the rules are asked only about those that are left at the end.
+//
+// A width is native if the target can add at it, and the word is the greatest of those. Anything wider is wide.
 package legalize
 
 import "github.com/tblgen/tblgen/globalisel/mir"
@@ -35,20 +42,4 @@ type Rules interface {
 	Expand(f *mir.Function, id mir.InstrID) bool
 	// Legal reports whether an opcode can be selected when all its types are t.
 	Legal(op mir.Opcode, t mir.Type) bool
-}
-
-// Pass legalizes functions, one at a time. The zero Pass is ready to use, and reuses its arrays.
-type Pass struct{}
-
-// Run legalizes f.
-func (p *Pass) Run(f *mir.Function, rules Rules) error {
-	props := f.Machine.Props()
-	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
-		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-			if props.Of(f.Instrs[id].Op)&mir.IsGeneric != 0 && rules.Decide(f, id).Kind != Legal {
-				return f.Errorf(id, "cannot legalize %s", f.OpName(f.Instrs[id].Op))
-			}
-		}
-	}
-	return nil
 }

@@ -1,0 +1,104 @@
+package legalize
+
+import "github.com/tblgen/tblgen/globalisel/mir"
+
+// dead reports whether an instruction can be removed.
+func (p *Pass) dead(id mir.InstrID) bool {
+	f := p.f
+	in := &f.Instrs[id]
+	return in.NumDefs != 0 && f.Regs[f.Operands[in.First].Reg()].Uses == 0 && p.useless(in)
+}
+
+func (p *Pass) useless(in *mir.Instr) bool {
+	f := p.f
+	props := p.props.Of(in.Op)
+	switch {
+	case in.Block == 0, props&(mir.MayStore|mir.HasEffects|mir.Terminator) != 0:
+		return false
+	case props&mir.IsGeneric == 0:
+		return in.Op == mir.Copy && p.copied(in) != 0
+	case props&mir.MayLoad != 0 && (in.NumMems == 0 || !f.Mems[in.Mem].IsSimple()):
+		return false
+	}
+	for _, o := range f.Operands[in.First:][:in.NumDefs] {
+		if o.Kind != mir.KindReg || f.Regs[o.Index].Uses != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// bury removes a dead instruction, and those that only it needed.
+func (p *Pass) bury(id mir.InstrID) {
+	p.orphans = p.f.Remove(id, p.orphans[:0])
+	for n := len(p.orphans); n > 0; n = len(p.orphans) {
+		if id, p.orphans = p.orphans[n-1], p.orphans[:n-1]; p.dead(id) {
+			p.orphans = p.f.Remove(id, p.orphans)
+		}
+	}
+}
+
+func (p *Pass) sweep() {
+	for id := mir.InstrID(len(p.f.Instrs) - 1); id > 0; id-- {
+		if p.f.Instrs[id].Block != 0 && p.dead(id) {
+			p.bury(id)
+		}
+	}
+}
+
+// copied returns the first operand of an instruction if that can stand wherever its result does, and otherwise 0.
+func (p *Pass) copied(in *mir.Instr) mir.Reg {
+	f := p.f
+	source := &f.Operands[in.First+1]
+	to, from := f.Operands[in.First].Reg(), source.Reg()
+	if to == 0 || from == 0 || source.Sub != 0 || f.Regs[to].Type != f.Regs[from].Type || f.Pinned(to) || f.Pinned(from) {
+		return 0
+	}
+	return from
+}
+
+// resolve returns the register that r is a copy of, or r.
+func (p *Pass) resolve(r mir.Reg) mir.Reg {
+	for {
+		in := &p.f.Instrs[p.f.Regs[r].Def]
+		if in.Op != mir.Copy {
+			return r
+		}
+		from := p.copied(in)
+		if from == 0 {
+			return r
+		}
+		r = from
+	}
+}
+
+// forward makes an instruction read the originals of copies. Registers have no lists of uses, so the result of what
+// folds is left as a copy until its uses come by.
+func (p *Pass) forward(id mir.InstrID) {
+	ops := p.f.Ops(id)
+	for i := int(p.f.Instrs[id].NumDefs); i < len(ops); i++ {
+		if o := &ops[i]; o.Kind == mir.KindReg && o.Flags&mir.Def == 0 {
+			if r := p.resolve(mir.Reg(o.Index)); r != mir.Reg(o.Index) {
+				p.f.SetReg(id, i, r)
+			}
+		}
+	}
+}
+
+// forwardAll gets rid of copies, and of assertions, which would only hide a value from selection.
+func (p *Pass) forwardAll() {
+	f := p.f
+	if p.asserts {
+		for id := range f.Instrs {
+			if in := &f.Instrs[id]; in.Op == mir.GAssertSext || in.Op == mir.GAssertZext || in.Op == mir.GAssertAlign {
+				in.Op, in.NumOps = mir.Copy, 2
+			}
+		}
+	}
+	for id := range f.Instrs {
+		if f.Instrs[id].Block != 0 {
+			p.forward(mir.InstrID(id))
+		}
+	}
+	p.sweep()
+}
