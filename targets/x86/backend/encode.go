@@ -68,8 +68,10 @@ func (e *encoder) shortest(s *syntax, ops []mir.Operand) (best *form, why misfit
 		if best != nil && size >= least {
 			continue
 		}
-		if why = e.admits(form, ops); why == "" {
+		if fault := e.admits(form, ops); fault == "" {
 			best, least = form, size
+		} else if why == "" {
+			why = fault
 		}
 	}
 	return best, why
