@@ -39,7 +39,7 @@ func (r reader) expansion() *Expansion {
 		return &Expansion{Cases: []ExpansionCase{{Steps: steps(v)}}}
 	}
 	if len(v.entries) != 1 || len(v.entries[0].value.entries) == 0 {
-		diag.Fail(v.pos, "a table of expansions names one operand, and gives the steps for each of its values, as in expands.cc.eq = […]")
+		diag.Fail(v.pos, "a table of expansions names one operand, and gives the steps for each of its values, as in expands.cc = { eq = […], ne = […] }")
 	}
 	x := &Expansion{By: v.entries[0].key}
 	for _, e := range v.entries[0].value.sorted() {

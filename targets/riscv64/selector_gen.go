@@ -1156,7 +1156,7 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "CPOPW", Source: "integer/zbb.toml:31"},
 		{Name: "CTZ", Source: "integer/zbb.toml:31"},
 		{Name: "CTZW", Source: "integer/zbb.toml:31"},
-		{Name: "EBREAK", Source: "control.toml:165"},
+		{Name: "EBREAK", Source: "control.toml:166"},
 		{Name: "FADD_D", Source: "float/arithmetic.toml:24"},
 		{Name: "FADD_S", Source: "float/arithmetic.toml:24"},
 		{Name: "FCLASS_D", Source: "float/compare.toml:59"},
@@ -1232,7 +1232,7 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "SRLIW", Source: "formats.toml:24"},
 		{Name: "SUB", Source: "formats.toml:5"},
 		{Name: "SUBW", Source: "formats.toml:5"},
-		{Name: "UNIMP", Source: "control.toml:165"},
+		{Name: "UNIMP", Source: "control.toml:166"},
 		{Name: "XNOR", Source: "formats.toml:5"},
 		{Name: "XOR", Source: "formats.toml:5"},
 		{Name: "XORI", Source: "formats.toml:17"},
@@ -1363,16 +1363,16 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "branch-une64", Source: "control.toml:70"},
 		{Name: "branch-uno32", Source: "control.toml:70"},
 		{Name: "branch-uno64", Source: "control.toml:70"},
-		{Name: "cmpxchg32-acq_rel", Source: "memory/atomic.toml:162"},
-		{Name: "cmpxchg32-acquire", Source: "memory/atomic.toml:162"},
-		{Name: "cmpxchg32-monotonic", Source: "memory/atomic.toml:162"},
-		{Name: "cmpxchg32-release", Source: "memory/atomic.toml:162"},
-		{Name: "cmpxchg32-seq_cst", Source: "memory/atomic.toml:162"},
-		{Name: "cmpxchg64-acq_rel", Source: "memory/atomic.toml:162"},
-		{Name: "cmpxchg64-acquire", Source: "memory/atomic.toml:162"},
-		{Name: "cmpxchg64-monotonic", Source: "memory/atomic.toml:162"},
-		{Name: "cmpxchg64-release", Source: "memory/atomic.toml:162"},
-		{Name: "cmpxchg64-seq_cst", Source: "memory/atomic.toml:162"},
+		{Name: "cmpxchg32-acq_rel", Source: "memory/atomic.toml:164"},
+		{Name: "cmpxchg32-acquire", Source: "memory/atomic.toml:164"},
+		{Name: "cmpxchg32-monotonic", Source: "memory/atomic.toml:164"},
+		{Name: "cmpxchg32-release", Source: "memory/atomic.toml:164"},
+		{Name: "cmpxchg32-seq_cst", Source: "memory/atomic.toml:164"},
+		{Name: "cmpxchg64-acq_rel", Source: "memory/atomic.toml:164"},
+		{Name: "cmpxchg64-acquire", Source: "memory/atomic.toml:164"},
+		{Name: "cmpxchg64-monotonic", Source: "memory/atomic.toml:164"},
+		{Name: "cmpxchg64-release", Source: "memory/atomic.toml:164"},
+		{Name: "cmpxchg64-seq_cst", Source: "memory/atomic.toml:164"},
 		{Name: "constant-from-pool", Source: "integer/constant.toml:69"},
 		{Name: "constant-round", Source: "integer/constant.toml:34"},
 		{Name: "constant-small", Source: "integer/constant.toml:34"},
@@ -1418,11 +1418,11 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "fcvt-wu64-rne", Source: "float/convert.toml:54"},
 		{Name: "fcvt-wu64-rtz", Source: "float/convert.toml:54"},
 		{Name: "fcvt-wu64-rup", Source: "float/convert.toml:54"},
-		{Name: "fence-acq_rel", Source: "memory/atomic.toml:277"},
-		{Name: "fence-acquire", Source: "memory/atomic.toml:277"},
-		{Name: "fence-release", Source: "memory/atomic.toml:277"},
-		{Name: "fence-seq_cst", Source: "memory/atomic.toml:277"},
-		{Name: "fence-single-thread", Source: "memory/atomic.toml:283"},
+		{Name: "fence-acq_rel", Source: "memory/atomic.toml:279"},
+		{Name: "fence-acquire", Source: "memory/atomic.toml:279"},
+		{Name: "fence-release", Source: "memory/atomic.toml:279"},
+		{Name: "fence-seq_cst", Source: "memory/atomic.toml:279"},
+		{Name: "fence-single-thread", Source: "memory/atomic.toml:285"},
 		{Name: "float32-from-pool", Source: "float/move.toml:61"},
 		{Name: "float32-round", Source: "float/move.toml:53"},
 		{Name: "float32-zero", Source: "float/move.toml:39"},
@@ -1438,14 +1438,14 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "fptosi64", Source: "float/convert.toml:44"},
 		{Name: "fptoui32", Source: "float/convert.toml:44"},
 		{Name: "fptoui64", Source: "float/convert.toml:44"},
-		{Name: "frame-address", Source: "control.toml:179", Frame: 4},
+		{Name: "frame-address", Source: "control.toml:180", Frame: 4},
 		{Name: "freeze", Source: "control.toml:15"},
 		{Name: "freeze-undefined", Source: "control.toml:21"},
 		{Name: "freeze-undefined-float32", Source: "float/move.toml:68"},
 		{Name: "freeze-undefined-float64", Source: "float/move.toml:68"},
 		{Name: "global-through-got", Source: "memory/address.toml:88"},
 		{Name: "inttoptr", Source: "integer/convert.toml:12"},
-		{Name: "invoke-region", Source: "control.toml:186"},
+		{Name: "invoke-region", Source: "control.toml:187"},
 		{Name: "jump", Source: "control.toml:49"},
 		{Name: "keep-high-bits", Source: "integer/arithmetic.toml:71"},
 		{Name: "keep-low-bits", Source: "integer/arithmetic.toml:64"},
@@ -1492,15 +1492,15 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "lwu-seq-cst", Source: "memory/access.toml:45"},
 		{Name: "mask-then-lshr", Source: "integer/shift.toml:101"},
 		{Name: "mask-then-shl", Source: "integer/shift.toml:101"},
-		{Name: "masked-add", Source: "memory/atomic.toml:231"},
-		{Name: "masked-cmpxchg", Source: "memory/atomic.toml:241"},
-		{Name: "masked-max", Source: "memory/atomic.toml:241"},
-		{Name: "masked-min", Source: "memory/atomic.toml:241"},
-		{Name: "masked-nand", Source: "memory/atomic.toml:231"},
-		{Name: "masked-sub", Source: "memory/atomic.toml:231"},
-		{Name: "masked-umax", Source: "memory/atomic.toml:231"},
-		{Name: "masked-umin", Source: "memory/atomic.toml:231"},
-		{Name: "masked-xchg", Source: "memory/atomic.toml:231"},
+		{Name: "masked-add", Source: "memory/atomic.toml:233"},
+		{Name: "masked-cmpxchg", Source: "memory/atomic.toml:243"},
+		{Name: "masked-max", Source: "memory/atomic.toml:243"},
+		{Name: "masked-min", Source: "memory/atomic.toml:243"},
+		{Name: "masked-nand", Source: "memory/atomic.toml:233"},
+		{Name: "masked-sub", Source: "memory/atomic.toml:233"},
+		{Name: "masked-umax", Source: "memory/atomic.toml:233"},
+		{Name: "masked-umin", Source: "memory/atomic.toml:233"},
+		{Name: "masked-xchg", Source: "memory/atomic.toml:233"},
 		{Name: "move-from-float32", Source: "float/move.toml:33"},
 		{Name: "move-from-float64", Source: "float/move.toml:33"},
 		{Name: "move-to-float32", Source: "float/move.toml:33"},
@@ -1514,16 +1514,16 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "mul5-shifted", Source: "integer/zba.toml:48"},
 		{Name: "mul9", Source: "integer/zba.toml:42"},
 		{Name: "mul9-shifted", Source: "integer/zba.toml:48"},
-		{Name: "nand32-acq_rel", Source: "memory/atomic.toml:138"},
-		{Name: "nand32-acquire", Source: "memory/atomic.toml:138"},
-		{Name: "nand32-monotonic", Source: "memory/atomic.toml:138"},
-		{Name: "nand32-release", Source: "memory/atomic.toml:138"},
-		{Name: "nand32-seq_cst", Source: "memory/atomic.toml:138"},
-		{Name: "nand64-acq_rel", Source: "memory/atomic.toml:138"},
-		{Name: "nand64-acquire", Source: "memory/atomic.toml:138"},
-		{Name: "nand64-monotonic", Source: "memory/atomic.toml:138"},
-		{Name: "nand64-release", Source: "memory/atomic.toml:138"},
-		{Name: "nand64-seq_cst", Source: "memory/atomic.toml:138"},
+		{Name: "nand32-acq_rel", Source: "memory/atomic.toml:140"},
+		{Name: "nand32-acquire", Source: "memory/atomic.toml:140"},
+		{Name: "nand32-monotonic", Source: "memory/atomic.toml:140"},
+		{Name: "nand32-release", Source: "memory/atomic.toml:140"},
+		{Name: "nand32-seq_cst", Source: "memory/atomic.toml:140"},
+		{Name: "nand64-acq_rel", Source: "memory/atomic.toml:140"},
+		{Name: "nand64-acquire", Source: "memory/atomic.toml:140"},
+		{Name: "nand64-monotonic", Source: "memory/atomic.toml:140"},
+		{Name: "nand64-release", Source: "memory/atomic.toml:140"},
+		{Name: "nand64-seq_cst", Source: "memory/atomic.toml:140"},
 		{Name: "negate", Source: "integer/arithmetic.toml:42"},
 		{Name: "negate-word", Source: "integer/arithmetic.toml:42"},
 		{Name: "phi", Source: "control.toml:4"},
@@ -1542,7 +1542,7 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "ptrtoint", Source: "integer/convert.toml:5"},
 		{Name: "remuw", Source: "integer/multiply.toml:70"},
 		{Name: "remw", Source: "integer/multiply.toml:76"},
-		{Name: "return-address", Source: "control.toml:179", Frame: 4},
+		{Name: "return-address", Source: "control.toml:180", Frame: 4},
 		{Name: "rolw", Source: "integer/shift.toml:51"},
 		{Name: "rolw-by-shifts", Source: "integer/zbb.toml:101"},
 		{Name: "rolw-constant", Source: "integer/zbb.toml:76"},
@@ -1562,11 +1562,11 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "sd-seq-cst", Source: "memory/access.toml:56"},
 		{Name: "sd-zero", Source: "memory/access.toml:63"},
 		{Name: "sdiv", Source: "integer/multiply.toml:59"},
-		{Name: "select-fpr32", Source: "control.toml:147"},
-		{Name: "select-fpr64", Source: "control.toml:147"},
-		{Name: "select-gpr", Source: "control.toml:147"},
-		{Name: "select-or-zero", Source: "control.toml:155"},
-		{Name: "select-zero-or", Source: "control.toml:155"},
+		{Name: "select-fpr32", Source: "control.toml:148"},
+		{Name: "select-fpr64", Source: "control.toml:148"},
+		{Name: "select-gpr", Source: "control.toml:148"},
+		{Name: "select-or-zero", Source: "control.toml:156"},
+		{Name: "select-zero-or", Source: "control.toml:156"},
 		{Name: "set-eq", Source: "integer/compare.toml:56"},
 		{Name: "set-eq-constant", Source: "integer/compare.toml:56"},
 		{Name: "set-eq-zero", Source: "integer/compare.toml:56"},
@@ -1657,7 +1657,7 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Name: "thread-local-exec", Source: "memory/address.toml:106"},
 		{Name: "thread-pointer", Source: "memory/address.toml:124"},
 		{Name: "trunc", Source: "integer/convert.toml:5"},
-		{Name: "ubsan-trap", Source: "control.toml:171"},
+		{Name: "ubsan-trap", Source: "control.toml:172"},
 		{Name: "udiv", Source: "integer/multiply.toml:59"},
 		{Name: "uitofp32-from-word", Source: "float/convert.toml:97"},
 		{Name: "uitofp64-from-word", Source: "float/convert.toml:97"},
@@ -6886,7 +6886,7 @@ var selectorCode = []uint32{
 	// case 1 bits in gprb
 	/* 9556 Call zero on 0.3; else 9580 */ 0x3010e, 9580, 43842,
 	/* 9559 Shape 0.1: 64 bits in gprb; else 9577 */ 0x10003, 9577, 1, 16777280, 9564,
-	/* 9564 Accept select-or-zero (control.toml:155), covering 2 at cost 2 */ 0x13, 9577, 423,
+	/* 9564 Accept select-or-zero (control.toml:156), covering 2 at cost 2 */ 0x13, 9577, 423,
 	/* 9567 PushOperand $x */ 0x20014,
 	/* 9568 PushPhys $x0 */ 0x10019,
 	/* 9569 PushOperand $c */ 0x10014,
@@ -6896,7 +6896,7 @@ var selectorCode = []uint32{
 	/* 9577 Retry zero; else 9580 */ 0x10f, 9580, 9559,
 	/* 9580 Call zero on 0.2; else 9606 */ 0x2010e, 9606, 43842,
 	/* 9583 Shape 0.1: 64 bits in gprb; else 9603 */ 0x10003, 9603, 1, 16777280, 9588,
-	/* 9588 Accept select-zero-or (control.toml:155), covering 2 at cost 2 */ 0x13, 9603, 424,
+	/* 9588 Accept select-zero-or (control.toml:156), covering 2 at cost 2 */ 0x13, 9603, 424,
 	/* 9591 PushOperand $x */ 0x30014,
 	/* 9592 PushOperand $c */ 0x10014,
 	/* 9593 PushImm -1 */ 0x16, 4294967295, 4294967295,
@@ -6905,7 +6905,7 @@ var selectorCode = []uint32{
 	/* 9602 Done */ 0x2a,
 	/* 9603 Retry zero; else 9606 */ 0x10f, 9606, 9583,
 	/* 9606 Call condition on 0.1 */ 0x1010e, 0, 43882,
-	/* 9609 Accept select-gpr (control.toml:147), covering 1 at cost 2 */ 0x13, 0, 422,
+	/* 9609 Accept select-gpr (control.toml:148), covering 1 at cost 2 */ 0x13, 0, 422,
 	/* 9612 Expand $c as condition */ 0x120,
 	/* 9613 PushOperand $t */ 0x20014,
 	/* 9614 PushOperand $f */ 0x30014,
@@ -6914,7 +6914,7 @@ var selectorCode = []uint32{
 	// case 32 bits in fprb
 	/* 9619 Features +f */ 0x10009, 0,
 	/* 9621 Call condition on 0.1 */ 0x1010e, 0, 43882,
-	/* 9624 Accept select-fpr32 (control.toml:147), covering 1 at cost 2 */ 0x13, 0, 420,
+	/* 9624 Accept select-fpr32 (control.toml:148), covering 1 at cost 2 */ 0x13, 0, 420,
 	/* 9627 Expand $c as condition */ 0x120,
 	/* 9628 PushOperand $t */ 0x20014,
 	/* 9629 PushOperand $f */ 0x30014,
@@ -6923,7 +6923,7 @@ var selectorCode = []uint32{
 	// case 64 bits in fprb
 	/* 9634 Features +d */ 0x20009, 0,
 	/* 9636 Call condition on 0.1 */ 0x1010e, 0, 43882,
-	/* 9639 Accept select-fpr64 (control.toml:147), covering 1 at cost 2 */ 0x13, 0, 421,
+	/* 9639 Accept select-fpr64 (control.toml:148), covering 1 at cost 2 */ 0x13, 0, 421,
 	/* 9642 Expand $c as condition */ 0x120,
 	/* 9643 PushOperand $t */ 0x20014,
 	/* 9644 PushOperand $f */ 0x30014,
@@ -7651,18 +7651,18 @@ var selectorCode = []uint32{
 	/* 11405 Emit FCVT_D_LU */ 0x2750128, 2, 131075,
 	/* 11408 Done */ 0x2a,
 	// case G_TRAP
-	/* 11409 Accept UNIMP (control.toml:165), covering 1 at cost 1 */ 0x13, 0, 90,
+	/* 11409 Accept UNIMP (control.toml:166), covering 1 at cost 1 */ 0x13, 0, 90,
 	/* 11412 Emit UNIMP */ 0x3200028, 0,
 	/* 11414 Done */ 0x2a,
 	// case G_DEBUGTRAP
-	/* 11415 Accept EBREAK (control.toml:165), covering 1 at cost 1 */ 0x13, 0, 14,
+	/* 11415 Accept EBREAK (control.toml:166), covering 1 at cost 1 */ 0x13, 0, 14,
 	/* 11418 Emit EBREAK */ 0x26f0028, 0,
 	/* 11420 Done */ 0x2a,
 	// case G_INVOKE_REGION_START
-	/* 11421 Accept invoke-region (control.toml:186), covering 1 at cost 0 */ 0x13, 0, 303,
+	/* 11421 Accept invoke-region (control.toml:187), covering 1 at cost 0 */ 0x13, 0, 303,
 	/* 11424 Done */ 0x2a,
 	// case G_UBSANTRAP
-	/* 11425 Accept ubsan-trap (control.toml:171), covering 1 at cost 1 */ 0x13, 0, 515,
+	/* 11425 Accept ubsan-trap (control.toml:172), covering 1 at cost 1 */ 0x13, 0, 515,
 	/* 11428 Emit UNIMP */ 0x3200028, 0,
 	/* 11430 Done */ 0x2a,
 	// case G_LOAD
@@ -8872,7 +8872,7 @@ var selectorCode = []uint32{
 	/* 14612 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 14625, 4, 14648, 5, 14671, 6, 14694, 7, 14717,
 	// case monotonic
 	/* 14625 Features +zalrsc */ 0x80009, 0,
-	/* 14627 Accept cmpxchg32-monotonic (memory/atomic.toml:162), covering 1 at cost 5 */ 0x13, 0, 223,
+	/* 14627 Accept cmpxchg32-monotonic (memory/atomic.toml:164), covering 1 at cost 5 */ 0x13, 0, 223,
 	/* 14630 PushOperand $p */ 0x10014,
 	/* 14631 PushOperand $expected */ 0x20014,
 	/* 14632 PushImm 0 */ 0x16, 0, 0,
@@ -8884,7 +8884,7 @@ var selectorCode = []uint32{
 	/* 14647 Done */ 0x2a,
 	// case acquire
 	/* 14648 Features +zalrsc */ 0x80009, 0,
-	/* 14650 Accept cmpxchg32-acquire (memory/atomic.toml:162), covering 1 at cost 5 */ 0x13, 0, 222,
+	/* 14650 Accept cmpxchg32-acquire (memory/atomic.toml:164), covering 1 at cost 5 */ 0x13, 0, 222,
 	/* 14653 PushOperand $p */ 0x10014,
 	/* 14654 PushOperand $expected */ 0x20014,
 	/* 14655 PushImm 0 */ 0x16, 0, 0,
@@ -8896,7 +8896,7 @@ var selectorCode = []uint32{
 	/* 14670 Done */ 0x2a,
 	// case release
 	/* 14671 Features +zalrsc */ 0x80009, 0,
-	/* 14673 Accept cmpxchg32-release (memory/atomic.toml:162), covering 1 at cost 5 */ 0x13, 0, 224,
+	/* 14673 Accept cmpxchg32-release (memory/atomic.toml:164), covering 1 at cost 5 */ 0x13, 0, 224,
 	/* 14676 PushOperand $p */ 0x10014,
 	/* 14677 PushOperand $expected */ 0x20014,
 	/* 14678 PushImm 0 */ 0x16, 0, 0,
@@ -8908,7 +8908,7 @@ var selectorCode = []uint32{
 	/* 14693 Done */ 0x2a,
 	// case acq_rel
 	/* 14694 Features +zalrsc */ 0x80009, 0,
-	/* 14696 Accept cmpxchg32-acq_rel (memory/atomic.toml:162), covering 1 at cost 5 */ 0x13, 0, 221,
+	/* 14696 Accept cmpxchg32-acq_rel (memory/atomic.toml:164), covering 1 at cost 5 */ 0x13, 0, 221,
 	/* 14699 PushOperand $p */ 0x10014,
 	/* 14700 PushOperand $expected */ 0x20014,
 	/* 14701 PushImm 0 */ 0x16, 0, 0,
@@ -8920,7 +8920,7 @@ var selectorCode = []uint32{
 	/* 14716 Done */ 0x2a,
 	// case seq_cst
 	/* 14717 Features +zalrsc */ 0x80009, 0,
-	/* 14719 Accept cmpxchg32-seq_cst (memory/atomic.toml:162), covering 1 at cost 5 */ 0x13, 0, 225,
+	/* 14719 Accept cmpxchg32-seq_cst (memory/atomic.toml:164), covering 1 at cost 5 */ 0x13, 0, 225,
 	/* 14722 PushOperand $p */ 0x10014,
 	/* 14723 PushOperand $expected */ 0x20014,
 	/* 14724 PushImm 0 */ 0x16, 0, 0,
@@ -8937,7 +8937,7 @@ var selectorCode = []uint32{
 	/* 14752 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 14765, 4, 14788, 5, 14811, 6, 14834, 7, 14857,
 	// case monotonic
 	/* 14765 Features +zalrsc */ 0x80009, 0,
-	/* 14767 Accept cmpxchg32-monotonic (memory/atomic.toml:162), covering 1 at cost 5 */ 0x13, 0, 223,
+	/* 14767 Accept cmpxchg32-monotonic (memory/atomic.toml:164), covering 1 at cost 5 */ 0x13, 0, 223,
 	/* 14770 PushOperand $p */ 0x10014,
 	/* 14771 PushOperand $expected */ 0x20014,
 	/* 14772 PushImm 0 */ 0x16, 0, 0,
@@ -8949,7 +8949,7 @@ var selectorCode = []uint32{
 	/* 14787 Done */ 0x2a,
 	// case acquire
 	/* 14788 Features +zalrsc */ 0x80009, 0,
-	/* 14790 Accept cmpxchg32-acquire (memory/atomic.toml:162), covering 1 at cost 5 */ 0x13, 0, 222,
+	/* 14790 Accept cmpxchg32-acquire (memory/atomic.toml:164), covering 1 at cost 5 */ 0x13, 0, 222,
 	/* 14793 PushOperand $p */ 0x10014,
 	/* 14794 PushOperand $expected */ 0x20014,
 	/* 14795 PushImm 0 */ 0x16, 0, 0,
@@ -8961,7 +8961,7 @@ var selectorCode = []uint32{
 	/* 14810 Done */ 0x2a,
 	// case release
 	/* 14811 Features +zalrsc */ 0x80009, 0,
-	/* 14813 Accept cmpxchg32-release (memory/atomic.toml:162), covering 1 at cost 5 */ 0x13, 0, 224,
+	/* 14813 Accept cmpxchg32-release (memory/atomic.toml:164), covering 1 at cost 5 */ 0x13, 0, 224,
 	/* 14816 PushOperand $p */ 0x10014,
 	/* 14817 PushOperand $expected */ 0x20014,
 	/* 14818 PushImm 0 */ 0x16, 0, 0,
@@ -8973,7 +8973,7 @@ var selectorCode = []uint32{
 	/* 14833 Done */ 0x2a,
 	// case acq_rel
 	/* 14834 Features +zalrsc */ 0x80009, 0,
-	/* 14836 Accept cmpxchg32-acq_rel (memory/atomic.toml:162), covering 1 at cost 5 */ 0x13, 0, 221,
+	/* 14836 Accept cmpxchg32-acq_rel (memory/atomic.toml:164), covering 1 at cost 5 */ 0x13, 0, 221,
 	/* 14839 PushOperand $p */ 0x10014,
 	/* 14840 PushOperand $expected */ 0x20014,
 	/* 14841 PushImm 0 */ 0x16, 0, 0,
@@ -8985,7 +8985,7 @@ var selectorCode = []uint32{
 	/* 14856 Done */ 0x2a,
 	// case seq_cst
 	/* 14857 Features +zalrsc */ 0x80009, 0,
-	/* 14859 Accept cmpxchg32-seq_cst (memory/atomic.toml:162), covering 1 at cost 5 */ 0x13, 0, 225,
+	/* 14859 Accept cmpxchg32-seq_cst (memory/atomic.toml:164), covering 1 at cost 5 */ 0x13, 0, 225,
 	/* 14862 PushOperand $p */ 0x10014,
 	/* 14863 PushOperand $expected */ 0x20014,
 	/* 14864 PushImm 0 */ 0x16, 0, 0,
@@ -8999,7 +8999,7 @@ var selectorCode = []uint32{
 	/* 14880 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 14893, 4, 14910, 5, 14927, 6, 14944, 7, 14961,
 	// case monotonic
 	/* 14893 Features +zalrsc */ 0x80009, 0,
-	/* 14895 Accept cmpxchg64-monotonic (memory/atomic.toml:162), covering 1 at cost 4 */ 0x13, 0, 228,
+	/* 14895 Accept cmpxchg64-monotonic (memory/atomic.toml:164), covering 1 at cost 4 */ 0x13, 0, 228,
 	/* 14898 PushOperand $p */ 0x10014,
 	/* 14899 PushOperand $expected */ 0x20014,
 	/* 14900 PushOperand $new */ 0x30014,
@@ -9009,7 +9009,7 @@ var selectorCode = []uint32{
 	/* 14909 Done */ 0x2a,
 	// case acquire
 	/* 14910 Features +zalrsc */ 0x80009, 0,
-	/* 14912 Accept cmpxchg64-acquire (memory/atomic.toml:162), covering 1 at cost 4 */ 0x13, 0, 227,
+	/* 14912 Accept cmpxchg64-acquire (memory/atomic.toml:164), covering 1 at cost 4 */ 0x13, 0, 227,
 	/* 14915 PushOperand $p */ 0x10014,
 	/* 14916 PushOperand $expected */ 0x20014,
 	/* 14917 PushOperand $new */ 0x30014,
@@ -9019,7 +9019,7 @@ var selectorCode = []uint32{
 	/* 14926 Done */ 0x2a,
 	// case release
 	/* 14927 Features +zalrsc */ 0x80009, 0,
-	/* 14929 Accept cmpxchg64-release (memory/atomic.toml:162), covering 1 at cost 4 */ 0x13, 0, 229,
+	/* 14929 Accept cmpxchg64-release (memory/atomic.toml:164), covering 1 at cost 4 */ 0x13, 0, 229,
 	/* 14932 PushOperand $p */ 0x10014,
 	/* 14933 PushOperand $expected */ 0x20014,
 	/* 14934 PushOperand $new */ 0x30014,
@@ -9029,7 +9029,7 @@ var selectorCode = []uint32{
 	/* 14943 Done */ 0x2a,
 	// case acq_rel
 	/* 14944 Features +zalrsc */ 0x80009, 0,
-	/* 14946 Accept cmpxchg64-acq_rel (memory/atomic.toml:162), covering 1 at cost 4 */ 0x13, 0, 226,
+	/* 14946 Accept cmpxchg64-acq_rel (memory/atomic.toml:164), covering 1 at cost 4 */ 0x13, 0, 226,
 	/* 14949 PushOperand $p */ 0x10014,
 	/* 14950 PushOperand $expected */ 0x20014,
 	/* 14951 PushOperand $new */ 0x30014,
@@ -9039,7 +9039,7 @@ var selectorCode = []uint32{
 	/* 14960 Done */ 0x2a,
 	// case seq_cst
 	/* 14961 Features +zalrsc */ 0x80009, 0,
-	/* 14963 Accept cmpxchg64-seq_cst (memory/atomic.toml:162), covering 1 at cost 4 */ 0x13, 0, 230,
+	/* 14963 Accept cmpxchg64-seq_cst (memory/atomic.toml:164), covering 1 at cost 4 */ 0x13, 0, 230,
 	/* 14966 PushOperand $p */ 0x10014,
 	/* 14967 PushOperand $expected */ 0x20014,
 	/* 14968 PushOperand $new */ 0x30014,
@@ -9515,7 +9515,7 @@ var selectorCode = []uint32{
 	/* 16201 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 16214, 4, 16230, 5, 16246, 6, 16262, 7, 16278,
 	// case monotonic
 	/* 16214 Features +zalrsc */ 0x80009, 0,
-	/* 16216 Accept nand32-monotonic (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 374,
+	/* 16216 Accept nand32-monotonic (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 374,
 	/* 16219 PushOperand $p */ 0x10014,
 	/* 16220 PushOperand $v */ 0x20014,
 	/* 16221 PushImm 2 */ 0x16, 2, 0,
@@ -9524,7 +9524,7 @@ var selectorCode = []uint32{
 	/* 16229 Done */ 0x2a,
 	// case acquire
 	/* 16230 Features +zalrsc */ 0x80009, 0,
-	/* 16232 Accept nand32-acquire (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 373,
+	/* 16232 Accept nand32-acquire (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 373,
 	/* 16235 PushOperand $p */ 0x10014,
 	/* 16236 PushOperand $v */ 0x20014,
 	/* 16237 PushImm 4 */ 0x16, 4, 0,
@@ -9533,7 +9533,7 @@ var selectorCode = []uint32{
 	/* 16245 Done */ 0x2a,
 	// case release
 	/* 16246 Features +zalrsc */ 0x80009, 0,
-	/* 16248 Accept nand32-release (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 375,
+	/* 16248 Accept nand32-release (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 375,
 	/* 16251 PushOperand $p */ 0x10014,
 	/* 16252 PushOperand $v */ 0x20014,
 	/* 16253 PushImm 5 */ 0x16, 5, 0,
@@ -9542,7 +9542,7 @@ var selectorCode = []uint32{
 	/* 16261 Done */ 0x2a,
 	// case acq_rel
 	/* 16262 Features +zalrsc */ 0x80009, 0,
-	/* 16264 Accept nand32-acq_rel (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 372,
+	/* 16264 Accept nand32-acq_rel (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 372,
 	/* 16267 PushOperand $p */ 0x10014,
 	/* 16268 PushOperand $v */ 0x20014,
 	/* 16269 PushImm 6 */ 0x16, 6, 0,
@@ -9551,7 +9551,7 @@ var selectorCode = []uint32{
 	/* 16277 Done */ 0x2a,
 	// case seq_cst
 	/* 16278 Features +zalrsc */ 0x80009, 0,
-	/* 16280 Accept nand32-seq_cst (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 376,
+	/* 16280 Accept nand32-seq_cst (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 376,
 	/* 16283 PushOperand $p */ 0x10014,
 	/* 16284 PushOperand $v */ 0x20014,
 	/* 16285 PushImm 7 */ 0x16, 7, 0,
@@ -9565,7 +9565,7 @@ var selectorCode = []uint32{
 	/* 16306 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 16319, 4, 16335, 5, 16351, 6, 16367, 7, 16383,
 	// case monotonic
 	/* 16319 Features +zalrsc */ 0x80009, 0,
-	/* 16321 Accept nand32-monotonic (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 374,
+	/* 16321 Accept nand32-monotonic (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 374,
 	/* 16324 PushOperand $p */ 0x10014,
 	/* 16325 PushOperand $v */ 0x20014,
 	/* 16326 PushImm 2 */ 0x16, 2, 0,
@@ -9574,7 +9574,7 @@ var selectorCode = []uint32{
 	/* 16334 Done */ 0x2a,
 	// case acquire
 	/* 16335 Features +zalrsc */ 0x80009, 0,
-	/* 16337 Accept nand32-acquire (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 373,
+	/* 16337 Accept nand32-acquire (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 373,
 	/* 16340 PushOperand $p */ 0x10014,
 	/* 16341 PushOperand $v */ 0x20014,
 	/* 16342 PushImm 4 */ 0x16, 4, 0,
@@ -9583,7 +9583,7 @@ var selectorCode = []uint32{
 	/* 16350 Done */ 0x2a,
 	// case release
 	/* 16351 Features +zalrsc */ 0x80009, 0,
-	/* 16353 Accept nand32-release (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 375,
+	/* 16353 Accept nand32-release (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 375,
 	/* 16356 PushOperand $p */ 0x10014,
 	/* 16357 PushOperand $v */ 0x20014,
 	/* 16358 PushImm 5 */ 0x16, 5, 0,
@@ -9592,7 +9592,7 @@ var selectorCode = []uint32{
 	/* 16366 Done */ 0x2a,
 	// case acq_rel
 	/* 16367 Features +zalrsc */ 0x80009, 0,
-	/* 16369 Accept nand32-acq_rel (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 372,
+	/* 16369 Accept nand32-acq_rel (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 372,
 	/* 16372 PushOperand $p */ 0x10014,
 	/* 16373 PushOperand $v */ 0x20014,
 	/* 16374 PushImm 6 */ 0x16, 6, 0,
@@ -9601,7 +9601,7 @@ var selectorCode = []uint32{
 	/* 16382 Done */ 0x2a,
 	// case seq_cst
 	/* 16383 Features +zalrsc */ 0x80009, 0,
-	/* 16385 Accept nand32-seq_cst (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 376,
+	/* 16385 Accept nand32-seq_cst (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 376,
 	/* 16388 PushOperand $p */ 0x10014,
 	/* 16389 PushOperand $v */ 0x20014,
 	/* 16390 PushImm 7 */ 0x16, 7, 0,
@@ -9612,7 +9612,7 @@ var selectorCode = []uint32{
 	/* 16399 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 16412, 4, 16428, 5, 16444, 6, 16460, 7, 16476,
 	// case monotonic
 	/* 16412 Features +zalrsc */ 0x80009, 0,
-	/* 16414 Accept nand64-monotonic (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 379,
+	/* 16414 Accept nand64-monotonic (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 379,
 	/* 16417 PushOperand $p */ 0x10014,
 	/* 16418 PushOperand $v */ 0x20014,
 	/* 16419 PushImm 2 */ 0x16, 2, 0,
@@ -9621,7 +9621,7 @@ var selectorCode = []uint32{
 	/* 16427 Done */ 0x2a,
 	// case acquire
 	/* 16428 Features +zalrsc */ 0x80009, 0,
-	/* 16430 Accept nand64-acquire (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 378,
+	/* 16430 Accept nand64-acquire (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 378,
 	/* 16433 PushOperand $p */ 0x10014,
 	/* 16434 PushOperand $v */ 0x20014,
 	/* 16435 PushImm 4 */ 0x16, 4, 0,
@@ -9630,7 +9630,7 @@ var selectorCode = []uint32{
 	/* 16443 Done */ 0x2a,
 	// case release
 	/* 16444 Features +zalrsc */ 0x80009, 0,
-	/* 16446 Accept nand64-release (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 380,
+	/* 16446 Accept nand64-release (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 380,
 	/* 16449 PushOperand $p */ 0x10014,
 	/* 16450 PushOperand $v */ 0x20014,
 	/* 16451 PushImm 5 */ 0x16, 5, 0,
@@ -9639,7 +9639,7 @@ var selectorCode = []uint32{
 	/* 16459 Done */ 0x2a,
 	// case acq_rel
 	/* 16460 Features +zalrsc */ 0x80009, 0,
-	/* 16462 Accept nand64-acq_rel (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 377,
+	/* 16462 Accept nand64-acq_rel (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 377,
 	/* 16465 PushOperand $p */ 0x10014,
 	/* 16466 PushOperand $v */ 0x20014,
 	/* 16467 PushImm 6 */ 0x16, 6, 0,
@@ -9648,7 +9648,7 @@ var selectorCode = []uint32{
 	/* 16475 Done */ 0x2a,
 	// case seq_cst
 	/* 16476 Features +zalrsc */ 0x80009, 0,
-	/* 16478 Accept nand64-seq_cst (memory/atomic.toml:138), covering 1 at cost 4 */ 0x13, 0, 381,
+	/* 16478 Accept nand64-seq_cst (memory/atomic.toml:140), covering 1 at cost 4 */ 0x13, 0, 381,
 	/* 16481 PushOperand $p */ 0x10014,
 	/* 16482 PushOperand $v */ 0x20014,
 	/* 16483 PushImm 7 */ 0x16, 7, 0,
@@ -10313,32 +10313,32 @@ var selectorCode = []uint32{
 	/* 18136 Switch Ordering of 0.0: acquire, release, acq_rel, seq_cst; else 18201 */ 0xe05, 18201, 4, 4, 18147, 5, 18162, 6, 18177, 7, 18186,
 	// case acquire
 	/* 18147 Cond !(m.Operand(0x0001).Imm == table.Opaque(0)); else 18201 */ 0xb, 18201, 7,
-	/* 18150 Accept fence-acquire (memory/atomic.toml:277), covering 1 at cost 1 */ 0x13, 18201, 277,
+	/* 18150 Accept fence-acquire (memory/atomic.toml:279), covering 1 at cost 1 */ 0x13, 18201, 277,
 	/* 18153 PushImm accesses.r */ 0x16, 2, 0,
 	/* 18156 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 18159 Emit FENCE */ 0x2880028, 2,
 	/* 18161 Done */ 0x2a,
 	// case release
 	/* 18162 Cond !(m.Operand(0x0001).Imm == table.Opaque(0)); else 18201 */ 0xb, 18201, 7,
-	/* 18165 Accept fence-release (memory/atomic.toml:277), covering 1 at cost 1 */ 0x13, 18201, 278,
+	/* 18165 Accept fence-release (memory/atomic.toml:279), covering 1 at cost 1 */ 0x13, 18201, 278,
 	/* 18168 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 18171 PushImm accesses.w */ 0x16, 1, 0,
 	/* 18174 Emit FENCE */ 0x2880028, 2,
 	/* 18176 Done */ 0x2a,
 	// case acq_rel
 	/* 18177 Cond !(m.Operand(0x0001).Imm == table.Opaque(0)); else 18201 */ 0xb, 18201, 7,
-	/* 18180 Accept fence-acq_rel (memory/atomic.toml:277), covering 1 at cost 1 */ 0x13, 18201, 276,
+	/* 18180 Accept fence-acq_rel (memory/atomic.toml:279), covering 1 at cost 1 */ 0x13, 18201, 276,
 	/* 18183 Emit FENCE_TSO */ 0x2890028, 0,
 	/* 18185 Done */ 0x2a,
 	// case seq_cst
 	/* 18186 Cond !(m.Operand(0x0001).Imm == table.Opaque(0)); else 18201 */ 0xb, 18201, 7,
-	/* 18189 Accept fence-seq_cst (memory/atomic.toml:277), covering 1 at cost 1 */ 0x13, 18201, 279,
+	/* 18189 Accept fence-seq_cst (memory/atomic.toml:279), covering 1 at cost 1 */ 0x13, 18201, 279,
 	/* 18192 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 18195 PushImm accesses.rw */ 0x16, 3, 0,
 	/* 18198 Emit FENCE */ 0x2880028, 2,
 	/* 18200 Done */ 0x2a,
 	/* 18201 Switch Imm of 0.1: 0 */ 0x10005, 0, 1, 0, 18206,
-	/* 18206 Accept fence-single-thread (memory/atomic.toml:283), covering 1 at cost 1 */ 0x13, 0, 280,
+	/* 18206 Accept fence-single-thread (memory/atomic.toml:285), covering 1 at cost 1 */ 0x13, 0, 280,
 	/* 18209 Emit MEMBARRIER */ 0x2c40028, 0,
 	/* 18211 Done */ 0x2a,
 	// case G_INTRINSIC
@@ -10356,7 +10356,7 @@ var selectorCode = []uint32{
 	/* 18243 Switch Kind of 0.2: 3; else 18266 */ 0x20505, 18266, 1, 3, 18248,
 	/* 18248 Shape 0.0: 64 bits in gprb; else 18266 */ 0x3, 18266, 1, 16777280, 18253,
 	/* 18253 Switch Imm of 0.2: 0; else 18266 */ 0x20005, 18266, 1, 0, 18258,
-	/* 18258 Accept frame-address (control.toml:179), covering 1 at cost 0 */ 0x13, 18266, 296,
+	/* 18258 Accept frame-address (control.toml:180), covering 1 at cost 0 */ 0x13, 18266, 296,
 	/* 18261 PushPhys $x8 */ 0x90019,
 	/* 18262 Emit COPY */ 0x10128, 1, 196611,
 	/* 18265 Done */ 0x2a,
@@ -10372,7 +10372,7 @@ var selectorCode = []uint32{
 	/* 18295 Switch Kind of 0.2: 3 */ 0x20505, 0, 1, 3, 18300,
 	/* 18300 Shape 0.0: 64 bits in gprb */ 0x3, 0, 1, 16777280, 18305,
 	/* 18305 Switch Imm of 0.2: 0 */ 0x20005, 0, 1, 0, 18310,
-	/* 18310 Accept return-address (control.toml:179), covering 1 at cost 1 */ 0x13, 0, 400,
+	/* 18310 Accept return-address (control.toml:180), covering 1 at cost 1 */ 0x13, 0, 400,
 	/* 18313 PushPhys $x8 */ 0x90019,
 	/* 18314 Emit COPY */ 0x10128, 1, 196609,
 	/* 18317 PushImm -8 */ 0x16, 4294967288, 4294967295,
@@ -10409,7 +10409,7 @@ var selectorCode = []uint32{
 	/* 18421 Shape 0.4: 64 bits in gprb; else 18443 */ 0x40003, 18443, 1, 16777280, 18426,
 	/* 18426 Features +zalrsc; else 18443 */ 0x80009, 18443,
 	/* 18428 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18443 */ 0xb, 18443, 95,
-	/* 18431 Accept masked-add (memory/atomic.toml:231), covering 1 at cost 4 */ 0x13, 18443, 350,
+	/* 18431 Accept masked-add (memory/atomic.toml:233), covering 1 at cost 4 */ 0x13, 18443, 350,
 	/* 18434 PushOperand $p */ 0x20014,
 	/* 18435 PushOperand $v */ 0x30014,
 	/* 18436 PushOperand $mask */ 0x40014,
@@ -10427,7 +10427,7 @@ var selectorCode = []uint32{
 	/* 18481 Shape 0.4: 64 bits in gprb; else 18503 */ 0x40003, 18503, 1, 16777280, 18486,
 	/* 18486 Features +zalrsc; else 18503 */ 0x80009, 18503,
 	/* 18488 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18503 */ 0xb, 18503, 95,
-	/* 18491 Accept masked-nand (memory/atomic.toml:231), covering 1 at cost 4 */ 0x13, 18503, 354,
+	/* 18491 Accept masked-nand (memory/atomic.toml:233), covering 1 at cost 4 */ 0x13, 18503, 354,
 	/* 18494 PushOperand $p */ 0x20014,
 	/* 18495 PushOperand $v */ 0x30014,
 	/* 18496 PushOperand $mask */ 0x40014,
@@ -10445,7 +10445,7 @@ var selectorCode = []uint32{
 	/* 18541 Shape 0.4: 64 bits in gprb; else 18563 */ 0x40003, 18563, 1, 16777280, 18546,
 	/* 18546 Features +zalrsc; else 18563 */ 0x80009, 18563,
 	/* 18548 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18563 */ 0xb, 18563, 95,
-	/* 18551 Accept masked-sub (memory/atomic.toml:231), covering 1 at cost 4 */ 0x13, 18563, 355,
+	/* 18551 Accept masked-sub (memory/atomic.toml:233), covering 1 at cost 4 */ 0x13, 18563, 355,
 	/* 18554 PushOperand $p */ 0x20014,
 	/* 18555 PushOperand $v */ 0x30014,
 	/* 18556 PushOperand $mask */ 0x40014,
@@ -10463,7 +10463,7 @@ var selectorCode = []uint32{
 	/* 18601 Shape 0.4: 64 bits in gprb; else 18624 */ 0x40003, 18624, 1, 16777280, 18606,
 	/* 18606 Features +zalrsc; else 18624 */ 0x80009, 18624,
 	/* 18608 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18624 */ 0xb, 18624, 95,
-	/* 18611 Accept masked-umax (memory/atomic.toml:231), covering 1 at cost 4 */ 0x13, 18624, 356,
+	/* 18611 Accept masked-umax (memory/atomic.toml:233), covering 1 at cost 4 */ 0x13, 18624, 356,
 	/* 18614 PushOperand $p */ 0x20014,
 	/* 18615 PushOperand $v */ 0x30014,
 	/* 18616 PushOperand $mask */ 0x40014,
@@ -10481,7 +10481,7 @@ var selectorCode = []uint32{
 	/* 18662 Shape 0.4: 64 bits in gprb; else 18685 */ 0x40003, 18685, 1, 16777280, 18667,
 	/* 18667 Features +zalrsc; else 18685 */ 0x80009, 18685,
 	/* 18669 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 18685 */ 0xb, 18685, 95,
-	/* 18672 Accept masked-umin (memory/atomic.toml:231), covering 1 at cost 4 */ 0x13, 18685, 357,
+	/* 18672 Accept masked-umin (memory/atomic.toml:233), covering 1 at cost 4 */ 0x13, 18685, 357,
 	/* 18675 PushOperand $p */ 0x20014,
 	/* 18676 PushOperand $v */ 0x30014,
 	/* 18677 PushOperand $mask */ 0x40014,
@@ -10499,7 +10499,7 @@ var selectorCode = []uint32{
 	/* 18723 Shape 0.4: 64 bits in gprb */ 0x40003, 0, 1, 16777280, 18728,
 	/* 18728 Features +zalrsc */ 0x80009, 0,
 	/* 18730 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))) */ 0xb, 0, 95,
-	/* 18733 Accept masked-xchg (memory/atomic.toml:231), covering 1 at cost 4 */ 0x13, 0, 358,
+	/* 18733 Accept masked-xchg (memory/atomic.toml:233), covering 1 at cost 4 */ 0x13, 0, 358,
 	/* 18736 PushOperand $p */ 0x20014,
 	/* 18737 PushOperand $v */ 0x30014,
 	/* 18738 PushOperand $mask */ 0x40014,
@@ -10520,7 +10520,7 @@ var selectorCode = []uint32{
 	/* 18793 Shape 0.5: 64 bits in gprb; else 18816 */ 0x50003, 18816, 1, 16777280, 18798,
 	/* 18798 Features +zalrsc; else 18816 */ 0x80009, 18816,
 	/* 18800 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 18816 */ 0xb, 18816, 96,
-	/* 18803 Accept masked-cmpxchg (memory/atomic.toml:241), covering 1 at cost 4 */ 0x13, 18816, 351,
+	/* 18803 Accept masked-cmpxchg (memory/atomic.toml:243), covering 1 at cost 4 */ 0x13, 18816, 351,
 	/* 18806 PushOperand $p */ 0x20014,
 	/* 18807 PushOperand $a */ 0x30014,
 	/* 18808 PushOperand $b */ 0x40014,
@@ -10541,7 +10541,7 @@ var selectorCode = []uint32{
 	/* 18864 Shape 0.5: 64 bits in gprb; else 18888 */ 0x50003, 18888, 1, 16777280, 18869,
 	/* 18869 Features +zalrsc; else 18888 */ 0x80009, 18888,
 	/* 18871 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 18888 */ 0xb, 18888, 96,
-	/* 18874 Accept masked-max (memory/atomic.toml:241), covering 1 at cost 4 */ 0x13, 18888, 352,
+	/* 18874 Accept masked-max (memory/atomic.toml:243), covering 1 at cost 4 */ 0x13, 18888, 352,
 	/* 18877 PushOperand $p */ 0x20014,
 	/* 18878 PushOperand $a */ 0x30014,
 	/* 18879 PushOperand $b */ 0x40014,
@@ -10562,7 +10562,7 @@ var selectorCode = []uint32{
 	/* 18936 Shape 0.5: 64 bits in gprb */ 0x50003, 0, 1, 16777280, 18941,
 	/* 18941 Features +zalrsc */ 0x80009, 0,
 	/* 18943 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))) */ 0xb, 0, 96,
-	/* 18946 Accept masked-min (memory/atomic.toml:241), covering 1 at cost 4 */ 0x13, 0, 353,
+	/* 18946 Accept masked-min (memory/atomic.toml:243), covering 1 at cost 4 */ 0x13, 0, 353,
 	/* 18949 PushOperand $p */ 0x20014,
 	/* 18950 PushOperand $a */ 0x30014,
 	/* 18951 PushOperand $b */ 0x40014,
@@ -11818,19 +11818,19 @@ var selectorCode = []uint32{
 	/* 24575 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 24706, 2, 24706, 3, 24706, 4, 24706, 5, 24706, 6, 24706, 7, 24706, 8, 24706, 9, 24706, 10, 24706, 11, 24706, 12, 24706, 13, 24706, 14, 24706, 15, 24706, 16, 24706, 17, 24706, 18, 24706, 19, 24706, 20, 24706, 21, 24706, 22, 24706, 23, 24706, 24, 24706, 25, 24706, 26, 24706, 27, 24706, 28, 24706, 29, 24706, 30, 24706, 31, 24706, 32, 24712, 33, 24706, 34, 24706, 35, 24706, 36, 24706, 37, 24706, 38, 24706, 39, 24706, 40, 24706, 41, 24706, 42, 24706, 43, 24706, 44, 24706, 45, 24706, 46, 24706, 47, 24706, 48, 24706, 49, 24706, 50, 24706, 51, 24706, 52, 24706, 53, 24706, 54, 24706, 55, 24706, 56, 24706, 57, 24706, 58, 24706, 59, 24706, 60, 24706, 61, 24706, 62, 24706, 63, 24706, 64, 24726,
 	// case 1 bits
 	/* 24706 Call condition, for legality on 0.1 */ 0x1010e, 0, 45089,
-	/* 24709 Accept select-gpr (control.toml:147), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 24709 Accept select-gpr (control.toml:148), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case 32 bits
 	/* 24712 Call condition, for legality on 0.1; else 24718 */ 0x1010e, 24718, 45089,
-	/* 24715 Accept select-gpr (control.toml:147), covering 0 at cost 0 */ 0x13, 24718, 4294967295,
+	/* 24715 Accept select-gpr (control.toml:148), covering 0 at cost 0 */ 0x13, 24718, 4294967295,
 	/* 24718 Features +f */ 0x10009, 0,
 	/* 24720 Call condition, for legality on 0.1 */ 0x1010e, 0, 45089,
-	/* 24723 Accept select-fpr32 (control.toml:147), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 24723 Accept select-fpr32 (control.toml:148), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case 64 bits
 	/* 24726 Call condition, for legality on 0.1; else 24732 */ 0x1010e, 24732, 45089,
-	/* 24729 Accept select-gpr (control.toml:147), covering 0 at cost 0 */ 0x13, 24732, 4294967295,
+	/* 24729 Accept select-gpr (control.toml:148), covering 0 at cost 0 */ 0x13, 24732, 4294967295,
 	/* 24732 Features +d */ 0x20009, 0,
 	/* 24734 Call condition, for legality on 0.1 */ 0x1010e, 0, 45089,
-	/* 24737 Accept select-fpr64 (control.toml:147), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 24737 Accept select-fpr64 (control.toml:148), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_PTR_ADD
 	/* 24740 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 24745,
 	/* 24745 Width 0.2: 64 bits */ 0x20004, 0, 1, 64, 24750,
@@ -12010,13 +12010,13 @@ var selectorCode = []uint32{
 	/* 25151 Features +d */ 0x20009, 0,
 	/* 25153 Accept FCVT_D_LU (float/convert.toml:61), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_TRAP
-	/* 25156 Accept UNIMP (control.toml:165), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 25156 Accept UNIMP (control.toml:166), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_DEBUGTRAP
-	/* 25159 Accept EBREAK (control.toml:165), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 25159 Accept EBREAK (control.toml:166), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_INVOKE_REGION_START
-	/* 25162 Accept invoke-region (control.toml:186), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 25162 Accept invoke-region (control.toml:187), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_UBSANTRAP
-	/* 25165 Accept ubsan-trap (control.toml:171), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 25165 Accept ubsan-trap (control.toml:172), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_LOAD
 	/* 25168 Width 0.0: 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 57, 8, 25285, 9, 25285, 10, 25285, 11, 25285, 12, 25285, 13, 25285, 14, 25285, 15, 25285, 16, 25312, 17, 25312, 18, 25312, 19, 25312, 20, 25312, 21, 25312, 22, 25312, 23, 25312, 24, 25312, 25, 25312, 26, 25312, 27, 25312, 28, 25312, 29, 25312, 30, 25312, 31, 25312, 32, 25363, 33, 25456, 34, 25456, 35, 25456, 36, 25456, 37, 25456, 38, 25456, 39, 25456, 40, 25456, 41, 25456, 42, 25456, 43, 25456, 44, 25456, 45, 25456, 46, 25456, 47, 25456, 48, 25456, 49, 25456, 50, 25456, 51, 25456, 52, 25456, 53, 25456, 54, 25456, 55, 25456, 56, 25456, 57, 25456, 58, 25456, 59, 25456, 60, 25456, 61, 25456, 62, 25456, 63, 25456, 64, 25531,
 	// case 8 bits
@@ -12346,18 +12346,18 @@ var selectorCode = []uint32{
 	/* 26745 Switch MemBits of 0.0: 32 */ 0xb05, 0, 1, 32, 26750,
 	/* 26750 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 26763, 4, 26763, 5, 26763, 6, 26763, 7, 26763,
 	/* 26763 Features +zalrsc */ 0x80009, 0,
-	/* 26765 Accept cmpxchg32-seq_cst (memory/atomic.toml:162), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 26765 Accept cmpxchg32-seq_cst (memory/atomic.toml:164), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case 64 bits
 	/* 26768 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 26773,
 	/* 26773 Switch MemBits of 0.0: 32, 64 */ 0xb05, 0, 2, 32, 26780, 64, 26798,
 	// case 32
 	/* 26780 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 26793, 4, 26793, 5, 26793, 6, 26793, 7, 26793,
 	/* 26793 Features +zalrsc */ 0x80009, 0,
-	/* 26795 Accept cmpxchg32-seq_cst (memory/atomic.toml:162), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 26795 Accept cmpxchg32-seq_cst (memory/atomic.toml:164), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case 64
 	/* 26798 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 26811, 4, 26811, 5, 26811, 6, 26811, 7, 26811,
 	/* 26811 Features +zalrsc */ 0x80009, 0,
-	/* 26813 Accept cmpxchg64-seq_cst (memory/atomic.toml:162), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 26813 Accept cmpxchg64-seq_cst (memory/atomic.toml:164), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_ATOMICRMW_XCHG
 	/* 26816 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 26885, 33, 26885, 34, 26885, 35, 26885, 36, 26885, 37, 26885, 38, 26885, 39, 26885, 40, 26885, 41, 26885, 42, 26885, 43, 26885, 44, 26885, 45, 26885, 46, 26885, 47, 26885, 48, 26885, 49, 26885, 50, 26885, 51, 26885, 52, 26885, 53, 26885, 54, 26885, 55, 26885, 56, 26885, 57, 26885, 58, 26885, 59, 26885, 60, 26885, 61, 26885, 62, 26885, 63, 26885, 64, 26923,
 	// case 32 bits
@@ -12513,18 +12513,18 @@ var selectorCode = []uint32{
 	/* 27590 Switch MemBits of 0.0: 32 */ 0xb05, 0, 1, 32, 27595,
 	/* 27595 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 27608, 4, 27608, 5, 27608, 6, 27608, 7, 27608,
 	/* 27608 Features +zalrsc */ 0x80009, 0,
-	/* 27610 Accept nand32-seq_cst (memory/atomic.toml:138), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 27610 Accept nand32-seq_cst (memory/atomic.toml:140), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case 64 bits
 	/* 27613 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 27618,
 	/* 27618 Switch MemBits of 0.0: 32, 64 */ 0xb05, 0, 2, 32, 27625, 64, 27643,
 	// case 32
 	/* 27625 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 27638, 4, 27638, 5, 27638, 6, 27638, 7, 27638,
 	/* 27638 Features +zalrsc */ 0x80009, 0,
-	/* 27640 Accept nand32-seq_cst (memory/atomic.toml:138), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 27640 Accept nand32-seq_cst (memory/atomic.toml:140), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case 64
 	/* 27643 Switch Ordering of 0.0: monotonic, acquire, release, acq_rel, seq_cst */ 0xe05, 0, 5, 2, 27656, 4, 27656, 5, 27656, 6, 27656, 7, 27656,
 	/* 27656 Features +zalrsc */ 0x80009, 0,
-	/* 27658 Accept nand64-seq_cst (memory/atomic.toml:138), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 27658 Accept nand64-seq_cst (memory/atomic.toml:140), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_ATOMICRMW_OR
 	/* 27661 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 27730, 33, 27730, 34, 27730, 35, 27730, 36, 27730, 37, 27730, 38, 27730, 39, 27730, 40, 27730, 41, 27730, 42, 27730, 43, 27730, 44, 27730, 45, 27730, 46, 27730, 47, 27730, 48, 27730, 49, 27730, 50, 27730, 51, 27730, 52, 27730, 53, 27730, 54, 27730, 55, 27730, 56, 27730, 57, 27730, 58, 27730, 59, 27730, 60, 27730, 61, 27730, 62, 27730, 63, 27730, 64, 27768,
 	// case 32 bits
@@ -12749,10 +12749,10 @@ var selectorCode = []uint32{
 	/* 28708 Accept amominu64_rl (memory/atomic.toml:43), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_FENCE
 	/* 28711 Switch Imm of 0.1: 0; else 28719 */ 0x10005, 28719, 1, 0, 28716,
-	/* 28716 Accept fence-single-thread (memory/atomic.toml:283), covering 0 at cost 0 */ 0x13, 28719, 4294967295,
+	/* 28716 Accept fence-single-thread (memory/atomic.toml:285), covering 0 at cost 0 */ 0x13, 28719, 4294967295,
 	/* 28719 Switch Ordering of 0.0: acquire, release, acq_rel, seq_cst */ 0xe05, 0, 4, 4, 28730, 5, 28730, 6, 28730, 7, 28730,
 	/* 28730 Cond !(m.Operand(0x0001).Imm == table.Opaque(0)) */ 0xb, 0, 7,
-	/* 28733 Accept fence-seq_cst (memory/atomic.toml:277), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 28733 Accept fence-seq_cst (memory/atomic.toml:279), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_INTRINSIC
 	/* 28736 Switch Results of 0.0: 1 */ 0x905, 0, 1, 1, 28741,
 	/* 28741 Switch Operands of 0.0: 2, 3 */ 0x805, 0, 2, 2, 28748, 3, 28759,
@@ -12765,7 +12765,7 @@ var selectorCode = []uint32{
 	/* 28762 Switch Kind of 0.2: 3; else 28780 */ 0x20505, 28780, 1, 3, 28767,
 	/* 28767 Width 0.0: 64 bits; else 28780 */ 0x4, 28780, 1, 64, 28772,
 	/* 28772 Switch Imm of 0.2: 0; else 28780 */ 0x20005, 28780, 1, 0, 28777,
-	/* 28777 Accept return-address (control.toml:179), covering 0 at cost 0 */ 0x13, 28780, 4294967295,
+	/* 28777 Accept return-address (control.toml:180), covering 0 at cost 0 */ 0x13, 28780, 4294967295,
 	/* 28780 Name llvm.threadlocal.address; else 28801 */ 0x1000c, 28801, 11,
 	/* 28783 Switch Kind of 0.2: 1; else 28801 */ 0x20505, 28801, 1, 1, 28788,
 	/* 28788 Width 0.0: 64 bits; else 28801 */ 0x4, 28801, 1, 64, 28793,
@@ -12775,7 +12775,7 @@ var selectorCode = []uint32{
 	/* 28804 Switch Kind of 0.2: 3 */ 0x20505, 0, 1, 3, 28809,
 	/* 28809 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 28814,
 	/* 28814 Switch Imm of 0.2: 0 */ 0x20005, 0, 1, 0, 28819,
-	/* 28819 Accept frame-address (control.toml:179), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 28819 Accept frame-address (control.toml:180), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_INTRINSIC_W_SIDE_EFFECTS
 	/* 28822 Switch Results of 0.0: 0, 1 */ 0x905, 0, 2, 0, 28829, 1, 28860,
 	// case 0
@@ -12800,7 +12800,7 @@ var selectorCode = []uint32{
 	/* 28905 Width 0.4: 64 bits; else 28918 */ 0x40004, 28918, 1, 64, 28910,
 	/* 28910 Features +zalrsc; else 28918 */ 0x80009, 28918,
 	/* 28912 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 28918 */ 0xb, 28918, 95,
-	/* 28915 Accept masked-xchg (memory/atomic.toml:231), covering 0 at cost 0 */ 0x13, 28918, 4294967295,
+	/* 28915 Accept masked-xchg (memory/atomic.toml:233), covering 0 at cost 0 */ 0x13, 28918, 4294967295,
 	/* 28918 Name llvm.riscv.masked.atomicrmw.umin; else 28969 */ 0x1000c, 28969, 8,
 	/* 28921 Switch Kind of 0.2: 1; else 28969 */ 0x20505, 28969, 1, 1, 28926,
 	/* 28926 Switch Kind of 0.3: 1; else 28969 */ 0x30505, 28969, 1, 1, 28931,
@@ -12812,7 +12812,7 @@ var selectorCode = []uint32{
 	/* 28956 Width 0.4: 64 bits; else 28969 */ 0x40004, 28969, 1, 64, 28961,
 	/* 28961 Features +zalrsc; else 28969 */ 0x80009, 28969,
 	/* 28963 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 28969 */ 0xb, 28969, 95,
-	/* 28966 Accept masked-umin (memory/atomic.toml:231), covering 0 at cost 0 */ 0x13, 28969, 4294967295,
+	/* 28966 Accept masked-umin (memory/atomic.toml:233), covering 0 at cost 0 */ 0x13, 28969, 4294967295,
 	/* 28969 Name llvm.riscv.masked.atomicrmw.umax; else 29020 */ 0x1000c, 29020, 7,
 	/* 28972 Switch Kind of 0.2: 1; else 29020 */ 0x20505, 29020, 1, 1, 28977,
 	/* 28977 Switch Kind of 0.3: 1; else 29020 */ 0x30505, 29020, 1, 1, 28982,
@@ -12824,7 +12824,7 @@ var selectorCode = []uint32{
 	/* 29007 Width 0.4: 64 bits; else 29020 */ 0x40004, 29020, 1, 64, 29012,
 	/* 29012 Features +zalrsc; else 29020 */ 0x80009, 29020,
 	/* 29014 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 29020 */ 0xb, 29020, 95,
-	/* 29017 Accept masked-umax (memory/atomic.toml:231), covering 0 at cost 0 */ 0x13, 29020, 4294967295,
+	/* 29017 Accept masked-umax (memory/atomic.toml:233), covering 0 at cost 0 */ 0x13, 29020, 4294967295,
 	/* 29020 Name llvm.riscv.masked.atomicrmw.sub; else 29071 */ 0x1000c, 29071, 6,
 	/* 29023 Switch Kind of 0.2: 1; else 29071 */ 0x20505, 29071, 1, 1, 29028,
 	/* 29028 Switch Kind of 0.3: 1; else 29071 */ 0x30505, 29071, 1, 1, 29033,
@@ -12836,7 +12836,7 @@ var selectorCode = []uint32{
 	/* 29058 Width 0.4: 64 bits; else 29071 */ 0x40004, 29071, 1, 64, 29063,
 	/* 29063 Features +zalrsc; else 29071 */ 0x80009, 29071,
 	/* 29065 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 29071 */ 0xb, 29071, 95,
-	/* 29068 Accept masked-sub (memory/atomic.toml:231), covering 0 at cost 0 */ 0x13, 29071, 4294967295,
+	/* 29068 Accept masked-sub (memory/atomic.toml:233), covering 0 at cost 0 */ 0x13, 29071, 4294967295,
 	/* 29071 Name llvm.riscv.masked.atomicrmw.nand; else 29122 */ 0x1000c, 29122, 5,
 	/* 29074 Switch Kind of 0.2: 1; else 29122 */ 0x20505, 29122, 1, 1, 29079,
 	/* 29079 Switch Kind of 0.3: 1; else 29122 */ 0x30505, 29122, 1, 1, 29084,
@@ -12848,7 +12848,7 @@ var selectorCode = []uint32{
 	/* 29109 Width 0.4: 64 bits; else 29122 */ 0x40004, 29122, 1, 64, 29114,
 	/* 29114 Features +zalrsc; else 29122 */ 0x80009, 29122,
 	/* 29116 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 29122 */ 0xb, 29122, 95,
-	/* 29119 Accept masked-nand (memory/atomic.toml:231), covering 0 at cost 0 */ 0x13, 29122, 4294967295,
+	/* 29119 Accept masked-nand (memory/atomic.toml:233), covering 0 at cost 0 */ 0x13, 29122, 4294967295,
 	/* 29122 Name llvm.riscv.masked.atomicrmw.add */ 0x1000c, 0, 1,
 	/* 29125 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 29130,
 	/* 29130 Switch Kind of 0.3: 1 */ 0x30505, 0, 1, 1, 29135,
@@ -12860,7 +12860,7 @@ var selectorCode = []uint32{
 	/* 29160 Width 0.4: 64 bits */ 0x40004, 0, 1, 64, 29165,
 	/* 29165 Features +zalrsc */ 0x80009, 0,
 	/* 29167 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))) */ 0xb, 0, 95,
-	/* 29170 Accept masked-add (memory/atomic.toml:231), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 29170 Accept masked-add (memory/atomic.toml:233), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case 7
 	/* 29173 Name llvm.riscv.masked.atomicrmw.min; else 29234 */ 0x1000c, 29234, 4,
 	/* 29176 Switch Kind of 0.2: 1; else 29234 */ 0x20505, 29234, 1, 1, 29181,
@@ -12875,7 +12875,7 @@ var selectorCode = []uint32{
 	/* 29221 Width 0.5: 64 bits; else 29234 */ 0x50004, 29234, 1, 64, 29226,
 	/* 29226 Features +zalrsc; else 29234 */ 0x80009, 29234,
 	/* 29228 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 29234 */ 0xb, 29234, 96,
-	/* 29231 Accept masked-min (memory/atomic.toml:241), covering 0 at cost 0 */ 0x13, 29234, 4294967295,
+	/* 29231 Accept masked-min (memory/atomic.toml:243), covering 0 at cost 0 */ 0x13, 29234, 4294967295,
 	/* 29234 Name llvm.riscv.masked.atomicrmw.max; else 29295 */ 0x1000c, 29295, 3,
 	/* 29237 Switch Kind of 0.2: 1; else 29295 */ 0x20505, 29295, 1, 1, 29242,
 	/* 29242 Switch Kind of 0.3: 1; else 29295 */ 0x30505, 29295, 1, 1, 29247,
@@ -12889,7 +12889,7 @@ var selectorCode = []uint32{
 	/* 29282 Width 0.5: 64 bits; else 29295 */ 0x50004, 29295, 1, 64, 29287,
 	/* 29287 Features +zalrsc; else 29295 */ 0x80009, 29295,
 	/* 29289 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 29295 */ 0xb, 29295, 96,
-	/* 29292 Accept masked-max (memory/atomic.toml:241), covering 0 at cost 0 */ 0x13, 29295, 4294967295,
+	/* 29292 Accept masked-max (memory/atomic.toml:243), covering 0 at cost 0 */ 0x13, 29295, 4294967295,
 	/* 29295 Name llvm.riscv.masked.cmpxchg */ 0x1000c, 0, 2,
 	/* 29298 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 29303,
 	/* 29303 Switch Kind of 0.3: 1 */ 0x30505, 0, 1, 1, 29308,
@@ -12903,7 +12903,7 @@ var selectorCode = []uint32{
 	/* 29343 Width 0.5: 64 bits */ 0x50004, 0, 1, 64, 29348,
 	/* 29348 Features +zalrsc */ 0x80009, 0,
 	/* 29350 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))) */ 0xb, 0, 96,
-	/* 29353 Accept masked-cmpxchg (memory/atomic.toml:241), covering 0 at cost 0 */ 0x13, 0, 4294967295,
+	/* 29353 Accept masked-cmpxchg (memory/atomic.toml:243), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_BR
 	/* 29356 Accept PseudoBR (control.toml:34), covering 0 at cost 0 */ 0x13, 0, 4294967295,
 	// case G_BRCOND
@@ -21883,137 +21883,137 @@ var selectorCode = []uint32{
 	// case G_SELECT
 	/* 52321 Width 0.0: 1 bits, 2 bits, 3 bits, 4 bits, 5 bits, 6 bits, 7 bits, 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 64, 1, 52452, 2, 52454, 3, 52456, 4, 52458, 5, 52460, 6, 52462, 7, 52464, 8, 52466, 9, 52468, 10, 52470, 11, 52472, 12, 52474, 13, 52476, 14, 52478, 15, 52480, 16, 52482, 17, 52484, 18, 52486, 19, 52488, 20, 52490, 21, 52492, 22, 52494, 23, 52496, 24, 52498, 25, 52500, 26, 52502, 27, 52504, 28, 52506, 29, 52508, 30, 52510, 31, 52512, 32, 52514, 33, 52520, 34, 52522, 35, 52524, 36, 52526, 37, 52528, 38, 52530, 39, 52532, 40, 52534, 41, 52536, 42, 52538, 43, 52540, 44, 52542, 45, 52544, 46, 52546, 47, 52548, 48, 52550, 49, 52552, 50, 52554, 51, 52556, 52, 52558, 53, 52560, 54, 52562, 55, 52564, 56, 52566, 57, 52568, 58, 52570, 59, 52572, 60, 52574, 61, 52576, 62, 52578, 63, 52580, 64, 52582,
 	// case 1 bits
-	/* 52452 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52452 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 2 bits
-	/* 52454 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52454 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 3 bits
-	/* 52456 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52456 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 4 bits
-	/* 52458 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52458 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 5 bits
-	/* 52460 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52460 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 6 bits
-	/* 52462 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52462 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 7 bits
-	/* 52464 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52464 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 8 bits
-	/* 52466 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52466 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 9 bits
-	/* 52468 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52468 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 10 bits
-	/* 52470 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52470 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 11 bits
-	/* 52472 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52472 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 12 bits
-	/* 52474 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52474 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 13 bits
-	/* 52476 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52476 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 14 bits
-	/* 52478 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52478 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 15 bits
-	/* 52480 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52480 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 16 bits
-	/* 52482 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52482 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 17 bits
-	/* 52484 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52484 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 18 bits
-	/* 52486 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52486 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 19 bits
-	/* 52488 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52488 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 20 bits
-	/* 52490 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52490 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 21 bits
-	/* 52492 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52492 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 22 bits
-	/* 52494 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52494 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 23 bits
-	/* 52496 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52496 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 24 bits
-	/* 52498 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52498 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 25 bits
-	/* 52500 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52500 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 26 bits
-	/* 52502 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52502 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 27 bits
-	/* 52504 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52504 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 28 bits
-	/* 52506 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52506 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 29 bits
-	/* 52508 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52508 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 30 bits
-	/* 52510 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52510 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 31 bits
-	/* 52512 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52512 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 32 bits
-	/* 52514 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 52516,
+	/* 52514 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 52516,
 	/* 52516 Features +f */ 0x10009, 0,
-	/* 52518 Offer fprb, gprb, fprb, fprb at cost 2, from select-fpr32 (control.toml:147) */ 0x130012, 0,
+	/* 52518 Offer fprb, gprb, fprb, fprb at cost 2, from select-fpr32 (control.toml:148) */ 0x130012, 0,
 	// case 33 bits
-	/* 52520 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52520 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 34 bits
-	/* 52522 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52522 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 35 bits
-	/* 52524 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52524 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 36 bits
-	/* 52526 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52526 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 37 bits
-	/* 52528 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52528 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 38 bits
-	/* 52530 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52530 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 39 bits
-	/* 52532 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52532 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 40 bits
-	/* 52534 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52534 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 41 bits
-	/* 52536 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52536 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 42 bits
-	/* 52538 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52538 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 43 bits
-	/* 52540 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52540 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 44 bits
-	/* 52542 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52542 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 45 bits
-	/* 52544 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52544 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 46 bits
-	/* 52546 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52546 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 47 bits
-	/* 52548 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52548 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 48 bits
-	/* 52550 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52550 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 49 bits
-	/* 52552 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52552 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 50 bits
-	/* 52554 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52554 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 51 bits
-	/* 52556 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52556 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 52 bits
-	/* 52558 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52558 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 53 bits
-	/* 52560 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52560 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 54 bits
-	/* 52562 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52562 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 55 bits
-	/* 52564 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52564 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 56 bits
-	/* 52566 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52566 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 57 bits
-	/* 52568 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52568 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 58 bits
-	/* 52570 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52570 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 59 bits
-	/* 52572 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52572 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 60 bits
-	/* 52574 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52574 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 61 bits
-	/* 52576 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52576 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 62 bits
-	/* 52578 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52578 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 63 bits
-	/* 52580 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 0,
+	/* 52580 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 0,
 	// case 64 bits
-	/* 52582 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:147) */ 0x120012, 52584,
+	/* 52582 Offer gprb, gprb, gprb, gprb at cost 2, from select-gpr (control.toml:148) */ 0x120012, 52584,
 	/* 52584 Features +d */ 0x20009, 0,
-	/* 52586 Offer fprb, gprb, fprb, fprb at cost 2, from select-fpr64 (control.toml:147) */ 0x130012, 0,
+	/* 52586 Offer fprb, gprb, fprb, fprb at cost 2, from select-fpr64 (control.toml:148) */ 0x130012, 0,
 	// case G_PTR_ADD
 	/* 52588 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 52593,
 	/* 52593 Width 0.2: 64 bits; else 52600 */ 0x20004, 52600, 1, 64, 52598,
@@ -22194,13 +22194,13 @@ var selectorCode = []uint32{
 	/* 52960 Features +d */ 0x20009, 0,
 	/* 52962 Offer fprb, gprb at cost 1, from FCVT_D_LU (float/convert.toml:61) */ 0x1a0012, 0,
 	// case G_TRAP
-	/* 52964 Offer any at cost 1, from UNIMP (control.toml:165) */ 0x1b0012, 0,
+	/* 52964 Offer any at cost 1, from UNIMP (control.toml:166) */ 0x1b0012, 0,
 	// case G_DEBUGTRAP
-	/* 52966 Offer any at cost 1, from EBREAK (control.toml:165) */ 0x1b0012, 0,
+	/* 52966 Offer any at cost 1, from EBREAK (control.toml:166) */ 0x1b0012, 0,
 	// case G_INVOKE_REGION_START
-	/* 52968 Offer any at cost 0, from invoke-region (control.toml:186) */ 0x1c0012, 0,
+	/* 52968 Offer any at cost 0, from invoke-region (control.toml:187) */ 0x1c0012, 0,
 	// case G_UBSANTRAP
-	/* 52970 Offer any at cost 1, from ubsan-trap (control.toml:171) */ 0x1b0012, 0,
+	/* 52970 Offer any at cost 1, from ubsan-trap (control.toml:172) */ 0x1b0012, 0,
 	// case G_LOAD
 	/* 52972 Width 0.0: 8 bits, 9 bits, 10 bits, 11 bits, 12 bits, 13 bits, 14 bits, 15 bits, 16 bits, 17 bits, 18 bits, 19 bits, 20 bits, 21 bits, 22 bits, 23 bits, 24 bits, 25 bits, 26 bits, 27 bits, 28 bits, 29 bits, 30 bits, 31 bits, 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 57, 8, 53089, 9, 53091, 10, 53093, 11, 53095, 12, 53097, 13, 53099, 14, 53101, 15, 53103, 16, 53105, 17, 53107, 18, 53109, 19, 53111, 20, 53113, 21, 53115, 22, 53117, 23, 53119, 24, 53121, 25, 53123, 26, 53125, 27, 53127, 28, 53129, 29, 53131, 30, 53133, 31, 53135, 32, 53137, 33, 53208, 34, 53210, 35, 53212, 36, 53214, 37, 53216, 38, 53218, 39, 53220, 40, 53222, 41, 53224, 42, 53226, 43, 53228, 44, 53230, 45, 53232, 46, 53234, 47, 53236, 48, 53238, 49, 53240, 50, 53242, 51, 53244, 52, 53246, 53, 53248, 54, 53250, 55, 53252, 56, 53254, 57, 53256, 58, 53258, 59, 53260, 60, 53262, 61, 53264, 62, 53266, 63, 53268, 64, 53270,
 	// case 8 bits
@@ -22809,135 +22809,135 @@ var selectorCode = []uint32{
 	// case 32 bits
 	/* 54325 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54330,
 	/* 54330 Features +zalrsc */ 0x80009, 0,
-	/* 54332 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54332 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 33 bits
 	/* 54334 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54339,
 	/* 54339 Features +zalrsc */ 0x80009, 0,
-	/* 54341 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54341 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 34 bits
 	/* 54343 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54348,
 	/* 54348 Features +zalrsc */ 0x80009, 0,
-	/* 54350 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54350 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 35 bits
 	/* 54352 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54357,
 	/* 54357 Features +zalrsc */ 0x80009, 0,
-	/* 54359 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54359 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 36 bits
 	/* 54361 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54366,
 	/* 54366 Features +zalrsc */ 0x80009, 0,
-	/* 54368 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54368 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 37 bits
 	/* 54370 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54375,
 	/* 54375 Features +zalrsc */ 0x80009, 0,
-	/* 54377 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54377 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 38 bits
 	/* 54379 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54384,
 	/* 54384 Features +zalrsc */ 0x80009, 0,
-	/* 54386 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54386 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 39 bits
 	/* 54388 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54393,
 	/* 54393 Features +zalrsc */ 0x80009, 0,
-	/* 54395 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54395 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 40 bits
 	/* 54397 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54402,
 	/* 54402 Features +zalrsc */ 0x80009, 0,
-	/* 54404 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54404 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 41 bits
 	/* 54406 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54411,
 	/* 54411 Features +zalrsc */ 0x80009, 0,
-	/* 54413 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54413 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 42 bits
 	/* 54415 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54420,
 	/* 54420 Features +zalrsc */ 0x80009, 0,
-	/* 54422 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54422 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 43 bits
 	/* 54424 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54429,
 	/* 54429 Features +zalrsc */ 0x80009, 0,
-	/* 54431 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54431 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 44 bits
 	/* 54433 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54438,
 	/* 54438 Features +zalrsc */ 0x80009, 0,
-	/* 54440 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54440 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 45 bits
 	/* 54442 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54447,
 	/* 54447 Features +zalrsc */ 0x80009, 0,
-	/* 54449 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54449 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 46 bits
 	/* 54451 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54456,
 	/* 54456 Features +zalrsc */ 0x80009, 0,
-	/* 54458 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54458 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 47 bits
 	/* 54460 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54465,
 	/* 54465 Features +zalrsc */ 0x80009, 0,
-	/* 54467 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54467 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 48 bits
 	/* 54469 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54474,
 	/* 54474 Features +zalrsc */ 0x80009, 0,
-	/* 54476 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54476 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 49 bits
 	/* 54478 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54483,
 	/* 54483 Features +zalrsc */ 0x80009, 0,
-	/* 54485 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54485 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 50 bits
 	/* 54487 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54492,
 	/* 54492 Features +zalrsc */ 0x80009, 0,
-	/* 54494 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54494 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 51 bits
 	/* 54496 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54501,
 	/* 54501 Features +zalrsc */ 0x80009, 0,
-	/* 54503 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54503 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 52 bits
 	/* 54505 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54510,
 	/* 54510 Features +zalrsc */ 0x80009, 0,
-	/* 54512 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54512 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 53 bits
 	/* 54514 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54519,
 	/* 54519 Features +zalrsc */ 0x80009, 0,
-	/* 54521 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54521 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 54 bits
 	/* 54523 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54528,
 	/* 54528 Features +zalrsc */ 0x80009, 0,
-	/* 54530 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54530 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 55 bits
 	/* 54532 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54537,
 	/* 54537 Features +zalrsc */ 0x80009, 0,
-	/* 54539 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54539 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 56 bits
 	/* 54541 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54546,
 	/* 54546 Features +zalrsc */ 0x80009, 0,
-	/* 54548 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54548 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 57 bits
 	/* 54550 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54555,
 	/* 54555 Features +zalrsc */ 0x80009, 0,
-	/* 54557 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54557 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 58 bits
 	/* 54559 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54564,
 	/* 54564 Features +zalrsc */ 0x80009, 0,
-	/* 54566 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54566 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 59 bits
 	/* 54568 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54573,
 	/* 54573 Features +zalrsc */ 0x80009, 0,
-	/* 54575 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54575 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 60 bits
 	/* 54577 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54582,
 	/* 54582 Features +zalrsc */ 0x80009, 0,
-	/* 54584 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54584 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 61 bits
 	/* 54586 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54591,
 	/* 54591 Features +zalrsc */ 0x80009, 0,
-	/* 54593 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54593 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 62 bits
 	/* 54595 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54600,
 	/* 54600 Features +zalrsc */ 0x80009, 0,
-	/* 54602 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54602 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 63 bits
 	/* 54604 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54609,
 	/* 54609 Features +zalrsc */ 0x80009, 0,
-	/* 54611 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:162) */ 0x1f0012, 0,
+	/* 54611 Offer gprb, gprb, gprb, gprb at cost 5, from cmpxchg32-acq_rel (memory/atomic.toml:164) */ 0x1f0012, 0,
 	// case 64 bits
 	/* 54613 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 54618,
 	/* 54618 Features +zalrsc */ 0x80009, 0,
-	/* 54620 Offer gprb, gprb, gprb, gprb at cost 4, from cmpxchg64-acq_rel (memory/atomic.toml:162) */ 0x200012, 0,
+	/* 54620 Offer gprb, gprb, gprb, gprb at cost 4, from cmpxchg64-acq_rel (memory/atomic.toml:164) */ 0x200012, 0,
 	// case G_ATOMICRMW_XCHG
 	/* 54622 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 54691, 33, 54700, 34, 54709, 35, 54718, 36, 54727, 37, 54736, 38, 54745, 39, 54754, 40, 54763, 41, 54772, 42, 54781, 43, 54790, 44, 54799, 45, 54808, 46, 54817, 47, 54826, 48, 54835, 49, 54844, 50, 54853, 51, 54862, 52, 54871, 53, 54880, 54, 54889, 55, 54898, 56, 54907, 57, 54916, 58, 54925, 59, 54934, 60, 54943, 61, 54952, 62, 54961, 63, 54970, 64, 54979,
 	// case 32 bits
@@ -23479,135 +23479,135 @@ var selectorCode = []uint32{
 	// case 32 bits
 	/* 56155 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56160,
 	/* 56160 Features +zalrsc */ 0x80009, 0,
-	/* 56162 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56162 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 33 bits
 	/* 56164 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56169,
 	/* 56169 Features +zalrsc */ 0x80009, 0,
-	/* 56171 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56171 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 34 bits
 	/* 56173 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56178,
 	/* 56178 Features +zalrsc */ 0x80009, 0,
-	/* 56180 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56180 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 35 bits
 	/* 56182 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56187,
 	/* 56187 Features +zalrsc */ 0x80009, 0,
-	/* 56189 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56189 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 36 bits
 	/* 56191 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56196,
 	/* 56196 Features +zalrsc */ 0x80009, 0,
-	/* 56198 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56198 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 37 bits
 	/* 56200 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56205,
 	/* 56205 Features +zalrsc */ 0x80009, 0,
-	/* 56207 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56207 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 38 bits
 	/* 56209 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56214,
 	/* 56214 Features +zalrsc */ 0x80009, 0,
-	/* 56216 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56216 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 39 bits
 	/* 56218 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56223,
 	/* 56223 Features +zalrsc */ 0x80009, 0,
-	/* 56225 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56225 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 40 bits
 	/* 56227 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56232,
 	/* 56232 Features +zalrsc */ 0x80009, 0,
-	/* 56234 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56234 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 41 bits
 	/* 56236 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56241,
 	/* 56241 Features +zalrsc */ 0x80009, 0,
-	/* 56243 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56243 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 42 bits
 	/* 56245 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56250,
 	/* 56250 Features +zalrsc */ 0x80009, 0,
-	/* 56252 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56252 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 43 bits
 	/* 56254 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56259,
 	/* 56259 Features +zalrsc */ 0x80009, 0,
-	/* 56261 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56261 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 44 bits
 	/* 56263 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56268,
 	/* 56268 Features +zalrsc */ 0x80009, 0,
-	/* 56270 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56270 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 45 bits
 	/* 56272 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56277,
 	/* 56277 Features +zalrsc */ 0x80009, 0,
-	/* 56279 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56279 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 46 bits
 	/* 56281 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56286,
 	/* 56286 Features +zalrsc */ 0x80009, 0,
-	/* 56288 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56288 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 47 bits
 	/* 56290 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56295,
 	/* 56295 Features +zalrsc */ 0x80009, 0,
-	/* 56297 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56297 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 48 bits
 	/* 56299 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56304,
 	/* 56304 Features +zalrsc */ 0x80009, 0,
-	/* 56306 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56306 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 49 bits
 	/* 56308 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56313,
 	/* 56313 Features +zalrsc */ 0x80009, 0,
-	/* 56315 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56315 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 50 bits
 	/* 56317 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56322,
 	/* 56322 Features +zalrsc */ 0x80009, 0,
-	/* 56324 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56324 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 51 bits
 	/* 56326 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56331,
 	/* 56331 Features +zalrsc */ 0x80009, 0,
-	/* 56333 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56333 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 52 bits
 	/* 56335 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56340,
 	/* 56340 Features +zalrsc */ 0x80009, 0,
-	/* 56342 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56342 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 53 bits
 	/* 56344 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56349,
 	/* 56349 Features +zalrsc */ 0x80009, 0,
-	/* 56351 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56351 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 54 bits
 	/* 56353 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56358,
 	/* 56358 Features +zalrsc */ 0x80009, 0,
-	/* 56360 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56360 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 55 bits
 	/* 56362 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56367,
 	/* 56367 Features +zalrsc */ 0x80009, 0,
-	/* 56369 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56369 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 56 bits
 	/* 56371 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56376,
 	/* 56376 Features +zalrsc */ 0x80009, 0,
-	/* 56378 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56378 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 57 bits
 	/* 56380 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56385,
 	/* 56385 Features +zalrsc */ 0x80009, 0,
-	/* 56387 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56387 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 58 bits
 	/* 56389 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56394,
 	/* 56394 Features +zalrsc */ 0x80009, 0,
-	/* 56396 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56396 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 59 bits
 	/* 56398 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56403,
 	/* 56403 Features +zalrsc */ 0x80009, 0,
-	/* 56405 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56405 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 60 bits
 	/* 56407 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56412,
 	/* 56412 Features +zalrsc */ 0x80009, 0,
-	/* 56414 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56414 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 61 bits
 	/* 56416 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56421,
 	/* 56421 Features +zalrsc */ 0x80009, 0,
-	/* 56423 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56423 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 62 bits
 	/* 56425 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56430,
 	/* 56430 Features +zalrsc */ 0x80009, 0,
-	/* 56432 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56432 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 63 bits
 	/* 56434 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56439,
 	/* 56439 Features +zalrsc */ 0x80009, 0,
-	/* 56441 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56441 Offer gprb, gprb, gprb at cost 4, from nand32-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case 64 bits
 	/* 56443 Width 0.1: 64 bits */ 0x10004, 0, 1, 64, 56448,
 	/* 56448 Features +zalrsc */ 0x80009, 0,
-	/* 56450 Offer gprb, gprb, gprb at cost 4, from nand64-acq_rel (memory/atomic.toml:138) */ 0xf0012, 0,
+	/* 56450 Offer gprb, gprb, gprb at cost 4, from nand64-acq_rel (memory/atomic.toml:140) */ 0xf0012, 0,
 	// case G_ATOMICRMW_OR
 	/* 56452 Width 0.0: 32 bits, 33 bits, 34 bits, 35 bits, 36 bits, 37 bits, 38 bits, 39 bits, 40 bits, 41 bits, 42 bits, 43 bits, 44 bits, 45 bits, 46 bits, 47 bits, 48 bits, 49 bits, 50 bits, 51 bits, 52 bits, 53 bits, 54 bits, 55 bits, 56 bits, 57 bits, 58 bits, 59 bits, 60 bits, 61 bits, 62 bits, 63 bits, 64 bits */ 0x4, 0, 33, 32, 56521, 33, 56530, 34, 56539, 35, 56548, 36, 56557, 37, 56566, 38, 56575, 39, 56584, 40, 56593, 41, 56602, 42, 56611, 43, 56620, 44, 56629, 45, 56638, 46, 56647, 47, 56656, 48, 56665, 49, 56674, 50, 56683, 51, 56692, 52, 56701, 53, 56710, 54, 56719, 55, 56728, 56, 56737, 57, 56746, 58, 56755, 59, 56764, 60, 56773, 61, 56782, 62, 56791, 63, 56800, 64, 56809,
 	// case 32 bits
@@ -24413,7 +24413,7 @@ var selectorCode = []uint32{
 	/* 58644 Features +zaamo */ 0x70009, 0,
 	/* 58646 Offer gprb, gprb, gprb at cost 1, from amominu64_aq (memory/atomic.toml:43) */ 0xb0012, 0,
 	// case G_FENCE
-	/* 58648 Offer any at cost 1, from fence-single-thread (memory/atomic.toml:283) */ 0x1b0012, 0,
+	/* 58648 Offer any at cost 1, from fence-single-thread (memory/atomic.toml:285) */ 0x1b0012, 0,
 	// case G_INTRINSIC
 	/* 58650 Switch Results of 0.0: 1 */ 0x905, 0, 1, 1, 58655,
 	/* 58655 Switch Operands of 0.0: 2, 3 */ 0x805, 0, 2, 2, 58662, 3, 58672,
@@ -24432,10 +24432,10 @@ var selectorCode = []uint32{
 	/* 58694 Width 0.0: 64 bits */ 0x4, 0, 1, 64, 58699,
 	/* 58699 Name llvm.frameaddress; else 58709 */ 0x1000c, 58709, 0,
 	/* 58702 Switch Imm of 0.2: 0; else 58709 */ 0x20005, 58709, 1, 0, 58707,
-	/* 58707 Offer gprb at cost 0, from frame-address (control.toml:179) */ 0x12, 58709,
+	/* 58707 Offer gprb at cost 0, from frame-address (control.toml:180) */ 0x12, 58709,
 	/* 58709 Name llvm.returnaddress */ 0x1000c, 0, 10,
 	/* 58712 Switch Imm of 0.2: 0 */ 0x20005, 0, 1, 0, 58717,
-	/* 58717 Offer gprb at cost 1, from return-address (control.toml:179) */ 0x70012, 0,
+	/* 58717 Offer gprb at cost 1, from return-address (control.toml:180) */ 0x70012, 0,
 	// case G_INTRINSIC_W_SIDE_EFFECTS
 	/* 58719 Switch Results of 0.0: 0, 1 */ 0x905, 0, 2, 0, 58726, 1, 58756,
 	// case 0
@@ -24460,27 +24460,27 @@ var selectorCode = []uint32{
 	/* 58803 Name llvm.riscv.masked.atomicrmw.add; else 58813 */ 0x1000c, 58813, 1,
 	/* 58806 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 58813 */ 0xb, 58813, 95,
 	/* 58809 Features +zalrsc; else 58813 */ 0x80009, 58813,
-	/* 58811 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-add (memory/atomic.toml:231) */ 0x220012, 58813,
+	/* 58811 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-add (memory/atomic.toml:233) */ 0x220012, 58813,
 	/* 58813 Name llvm.riscv.masked.atomicrmw.nand; else 58823 */ 0x1000c, 58823, 5,
 	/* 58816 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 58823 */ 0xb, 58823, 95,
 	/* 58819 Features +zalrsc; else 58823 */ 0x80009, 58823,
-	/* 58821 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-nand (memory/atomic.toml:231) */ 0x220012, 58823,
+	/* 58821 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-nand (memory/atomic.toml:233) */ 0x220012, 58823,
 	/* 58823 Name llvm.riscv.masked.atomicrmw.sub; else 58833 */ 0x1000c, 58833, 6,
 	/* 58826 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 58833 */ 0xb, 58833, 95,
 	/* 58829 Features +zalrsc; else 58833 */ 0x80009, 58833,
-	/* 58831 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-sub (memory/atomic.toml:231) */ 0x220012, 58833,
+	/* 58831 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-sub (memory/atomic.toml:233) */ 0x220012, 58833,
 	/* 58833 Name llvm.riscv.masked.atomicrmw.umax; else 58843 */ 0x1000c, 58843, 7,
 	/* 58836 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 58843 */ 0xb, 58843, 95,
 	/* 58839 Features +zalrsc; else 58843 */ 0x80009, 58843,
-	/* 58841 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-umax (memory/atomic.toml:231) */ 0x220012, 58843,
+	/* 58841 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-umax (memory/atomic.toml:233) */ 0x220012, 58843,
 	/* 58843 Name llvm.riscv.masked.atomicrmw.umin; else 58853 */ 0x1000c, 58853, 8,
 	/* 58846 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))); else 58853 */ 0xb, 58853, 95,
 	/* 58849 Features +zalrsc; else 58853 */ 0x80009, 58853,
-	/* 58851 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-umin (memory/atomic.toml:231) */ 0x220012, 58853,
+	/* 58851 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-umin (memory/atomic.toml:233) */ 0x220012, 58853,
 	/* 58853 Name llvm.riscv.masked.atomicrmw.xchg */ 0x1000c, 0, 9,
 	/* 58856 Cond (((((m.Operand(0x0005).Imm == table.Opaque(2)) || (m.Operand(0x0005).Imm == table.Opaque(4))) || (m.Operand(0x0005).Imm == table.Opaque(5))) || (m.Operand(0x0005).Imm == table.Opaque(6))) || (m.Operand(0x0005).Imm == table.Opaque(7))) */ 0xb, 0, 95,
 	/* 58859 Features +zalrsc */ 0x80009, 0,
-	/* 58861 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-xchg (memory/atomic.toml:231) */ 0x220012, 0,
+	/* 58861 Offer gprb, any, gprb, gprb, gprb at cost 4, from masked-xchg (memory/atomic.toml:233) */ 0x220012, 0,
 	// case 7
 	/* 58863 Switch Kind of 0.2: 1 */ 0x20505, 0, 1, 1, 58868,
 	/* 58868 Switch Kind of 0.3: 1 */ 0x30505, 0, 1, 1, 58873,
@@ -24495,15 +24495,15 @@ var selectorCode = []uint32{
 	/* 58913 Name llvm.riscv.masked.cmpxchg; else 58923 */ 0x1000c, 58923, 2,
 	/* 58916 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 58923 */ 0xb, 58923, 96,
 	/* 58919 Features +zalrsc; else 58923 */ 0x80009, 58923,
-	/* 58921 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-cmpxchg (memory/atomic.toml:241) */ 0x230012, 58923,
+	/* 58921 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-cmpxchg (memory/atomic.toml:243) */ 0x230012, 58923,
 	/* 58923 Name llvm.riscv.masked.atomicrmw.max; else 58933 */ 0x1000c, 58933, 3,
 	/* 58926 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))); else 58933 */ 0xb, 58933, 96,
 	/* 58929 Features +zalrsc; else 58933 */ 0x80009, 58933,
-	/* 58931 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-max (memory/atomic.toml:241) */ 0x230012, 58933,
+	/* 58931 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-max (memory/atomic.toml:243) */ 0x230012, 58933,
 	/* 58933 Name llvm.riscv.masked.atomicrmw.min */ 0x1000c, 0, 4,
 	/* 58936 Cond (((((m.Operand(0x0006).Imm == table.Opaque(2)) || (m.Operand(0x0006).Imm == table.Opaque(4))) || (m.Operand(0x0006).Imm == table.Opaque(5))) || (m.Operand(0x0006).Imm == table.Opaque(6))) || (m.Operand(0x0006).Imm == table.Opaque(7))) */ 0xb, 0, 96,
 	/* 58939 Features +zalrsc */ 0x80009, 0,
-	/* 58941 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-min (memory/atomic.toml:241) */ 0x230012, 0,
+	/* 58941 Offer gprb, any, gprb, gprb, gprb, gprb at cost 4, from masked-min (memory/atomic.toml:243) */ 0x230012, 0,
 	// case G_BR
 	/* 58943 Offer any at cost 1, from PseudoBR (control.toml:34) */ 0x1b0012, 0,
 	// case G_BRCOND
