@@ -35,6 +35,9 @@ func (p *Pass) fold(id mir.InstrID) bool {
 		}
 		if t.Bits() < p.word && !p.native(t.Bits()) {
 			r = p.resize(op, v, p.room(t.Bits()))
+		} else if p.bits(v) > p.word && t.Bits() <= maxPieces*p.word && p.comesApart(v) {
+			// Or v would be put together, perhaps in memory, only to be taken apart.
+			r = p.merge(p.pieces(p.reg(id, 0), p.word))
 		} else if r = p.extended(op, v, t, id < p.original); r == 0 {
 			p.f.Instrs[id].Op = op
 		}
@@ -96,14 +99,17 @@ func (p *Pass) lowerArtifact(id mir.InstrID) bool {
 	op, last := f.Instrs[id].Op, int(f.Instrs[id].NumOps)-1
 	to, from := p.reg(id, 0), p.source(id, last)
 	w, n := p.bits(to), p.bits(from)
-	switch {
-	case max(w, n) > maxPieces*p.word || p.typeOf(to).IsVector() || p.typeOf(from).IsVector():
+	if max(w, n) > maxPieces*p.word || p.typeOf(to).IsVector() || p.typeOf(from).IsVector() {
 		return false
-	case op != mir.GMergeValues && n > p.word && !p.comesApart(from) && (n%p.word != 0 || op == mir.GUnmergeValues && w == p.word):
+	}
+	if op != mir.GMergeValues && n > p.word && !p.comesApart(from) && (n%p.word != 0 || op == mir.GUnmergeValues && w == p.word) {
 		from = p.reload(p.typeOf(from), p.spill(from))
 		f.SetReg(id, last, from)
 		p.at(f.Regs[from].Def)
 		p.access(f.Regs[from].Def, p.word)
+		p.at(id)
+	}
+	switch {
 	case op == mir.GUnmergeValues:
 		p.replace(id, p.pieces(from, w)...)
 	case w > p.word && w%p.word == 0 && (op != mir.GMergeValues || n != p.word):

@@ -188,5 +188,8 @@ func (p *Pass) isApart(v mir.Reg) bool {
 	return op == mir.GMergeValues || op == mir.GImplicitDef || p.bits(v) > p.word && p.bits(from) <= p.word
 }
 
-// comesApart reports whether field needs no G_UNMERGE_VALUES for v.
-func (p *Pass) comesApart(v mir.Reg) bool { return p.isApart(v) || p.divisible(p.origin(v)) }
+// comesApart reports whether field can do better than to unmerge v itself.
+func (p *Pass) comesApart(v mir.Reg) bool {
+	from := p.origin(v)
+	return p.isApart(v) || p.divisible(from) || from != p.resolve(v) && p.bits(from)%p.word == 0
+}
