@@ -44,6 +44,7 @@ const (
 	tie           = "tie"
 	hole          = "hole"
 	unused        = "unused"
+	illegal       = "illegal"
 	incomplete    = "incomplete"
 )
 
@@ -68,6 +69,7 @@ func (c *compiler) analyseRules() {
 		return // what is at fault could fill a hole, or be a use
 	}
 	c.findHoles()
+	c.findGaps()
 	c.findUnused()
 	if (c.cutShort || c.solver.Work <= 0) && len(c.rules) > 0 {
 		own := max(0, slices.IndexFunc(c.rules, func(r *td.Rule) bool { return !r.Inherited }))

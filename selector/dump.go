@@ -100,6 +100,17 @@ func (p *Program) Records() []byte {
 	}
 	w.rules("rule", p.rules)
 	w.rules("combine", t.Combines)
+	for _, z := range t.Legalizations {
+		w.rules("legalize", []*td.Rule{&z.Rule})
+		w.field("type", z.Var.Value)
+		w.field("call", z.Function)
+		if z.Bits != 0 {
+			w.field("to", fmt.Sprint(z.Bits))
+		}
+		if z.Always {
+			w.field("always", "true")
+		}
+	}
 	return w.Bytes()
 }
 

@@ -32,7 +32,7 @@ func (l *loader) machine() {
 		}
 	}, func() {
 		if backend := top.get("backend"); backend != nil {
-			m.Backend = identifier(backend.string(), "")
+			m.Backend, t.Backend = identifier(backend.string(), ""), backend.pos
 		}
 	}, func() {
 		if endian := top.get("endian"); endian != nil {

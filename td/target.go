@@ -38,6 +38,7 @@ type Target struct {
 	LeftOut    map[string]diag.Pos // the inherited instructions that "without" names, and where
 	Faults     Faults
 
+	Backend       diag.Pos        // where the target names it
 	Legalizations []*Legalization // in the order in which they are tried
 }
 

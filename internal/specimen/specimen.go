@@ -16,6 +16,7 @@ type Specimen struct {
 	Predicate mir.Predicate            // of a compare; an icmp's is eq unless this is one for integers
 	Ordering  mir.Ordering             // of an access; at least monotonic if it both loads and stores
 	Imm       int64                    // each immediate; 1 if this is 0
+	Constant  bool                     // the last operand in a register is that number too
 }
 
 // Stride is the distance between operands in memory: the n'th, counting the results first, is n strides into the
@@ -64,6 +65,11 @@ func (s Specimen) Build(f *mir.Function, m *mir.Machine, features mir.FeatureSet
 			return 0
 		}
 		operands = append(operands, o)
+	}
+	for i := len(operands) - 1; s.Constant && i >= len(sig.Results); i-- {
+		if r := operands[i].Reg(); r != 0 {
+			operands[i], s.Constant = c.Constant(f.Regs[r].Type, s.Imm).Use(), false
+		}
 	}
 	if s.Op == mir.GPhi {
 		c.Instr(mir.GBr, 0, second.Operand())

@@ -1,0 +1,104 @@
+package selector
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/specimen"
+	"github.com/tblgen/tblgen/td"
+)
+
+// gap is the types at which an opcode has no way through, and what the first of them met.
+type gap struct {
+	op    mir.Opcode
+	types []string
+	cpu   string
+	err   *mir.Error
+}
+
+// findGaps runs the legalizer on each specimen of what the frontend makes, and warns once for each opcode on which it
+// fails outside a declared hole.
+func (c *compiler) findGaps() {
+	if c.m.Backend == "" {
+		return
+	}
+	var gaps []*gap
+	var f mir.Function
+	m, legalizer := c.table.Machine, globalisel.NewLegalizer(c.Target())
+	specimens := specimen.Frontend(m)
+	for _, cpu := range c.distinctCPUs() {
+		features, _ := m.CPU(cpu)  // it is one of the machine's own, or the default
+		var unreachable []mir.Type // a specimen loads and stores its values, so it would fail with those
+		for _, s := range specimens {
+			if s.Build(&f, m, features) == 0 || slices.Contains(unreachable, s.Types[0]) || slices.Contains(unreachable, s.Types[1]) {
+				continue
+			}
+			err := legalizer.Legalize(&f)
+			fault, failed := errors.AsType[*mir.Error](err)
+			if failed && s.Op == mir.GLoad && s.Ordering == mir.NotAtomic {
+				unreachable = append(unreachable, s.Types[0])
+			}
+			if _, refused := errors.AsType[*globalisel.RefusedError](err); !failed || refused {
+				continue
+			}
+			i := slices.IndexFunc(gaps, func(g *gap) bool { return g.op == s.Op })
+			if i < 0 {
+				i, gaps = len(gaps), append(gaps, &gap{op: s.Op, cpu: cpu, err: fault})
+			}
+			if text := typesOf(m, s); !slices.Contains(gaps[i].types, text) {
+				gaps[i].types = append(gaps[i].types, text)
+			}
+		}
+	}
+	for _, g := range gaps {
+		c.reportGap(g)
+	}
+}
+
+// distinctCPUs returns a CPU for each set of features that one has, with the default first.
+func (c *compiler) distinctCPUs() []string {
+	names := []string{c.m.DefaultCPU}
+	for _, cpu := range c.m.CPUs {
+		names = append(names, cpu.Name)
+	}
+	seen := map[mir.FeatureSet]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		features, _ := c.table.Machine.CPU(name) // as above
+		again := seen[features]
+		seen[features] = true
+		return again
+	})
+}
+
+func typesOf(m *mir.Machine, s specimen.Specimen) string {
+	sig := m.Signature(s.Op)
+	var words []string
+	for i, t := range s.Types {
+		if slices.Contains(slices.Concat(sig.Results, sig.Params), mir.Param{Kind: mir.KindReg, Var: uint8(i)}) {
+			words = append(words, t.String())
+		}
+	}
+	if len(words) > 1 {
+		return "(" + strings.Join(words, ", ") + ")"
+	}
+	return strings.Join(words, "")
+}
+
+func (c *compiler) reportGap(g *gap) {
+	const mostTypes = 6
+	if len(g.types) > mostTypes {
+		g.types = append(g.types[:mostTypes], "more")
+	}
+	name := c.m.OpName(g.op)
+	w := c.warn(illegal, td.Record{Pos: c.t.Backend}, "%s has no way through the legalizer", strings.TrimSuffix(name+" on "+diag.And(g.types, "and"), " on "))
+	if w.Subject = name; g.cpu != "" {
+		g.err.Message = "for " + g.cpu + ", " + g.err.Message
+	}
+	for _, note := range append([]string{g.err.Message}, g.err.Notes...) {
+		w.Note(note)
+	}
+}

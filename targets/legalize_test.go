@@ -1,0 +1,199 @@
+package targets_test
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/cursor"
+	"github.com/tblgen/tblgen/internal/interp"
+	"github.com/tblgen/tblgen/internal/mirtest"
+	"github.com/tblgen/tblgen/internal/specimen"
+	"github.com/tblgen/tblgen/targets"
+	"github.com/tblgen/tblgen/targets/riscv64"
+	"github.com/tblgen/tblgen/targets/x86"
+	"github.com/tblgen/tblgen/td"
+)
+
+type machine struct {
+	*globalisel.Target
+	cpu string
+}
+
+var machines = []machine{
+	{x86.Target, "x86-64"}, {x86.Target, "x86-64-v3"}, {x86.Target, "x86-64-v4"},
+	{riscv64.Target, "generic"}, {riscv64.Target, "sifive-u54"}, {riscv64.Target, "sifive-p550"},
+}
+
+// specimens adds to the frontend's those with a constant operand, and what only other passes make.
+func specimens(m *mir.Machine) []specimen.Specimen {
+	list := specimen.Frontend(m)
+	for _, s := range list {
+		props := m.Props().Of(s.Op)
+		if props&mir.Shift != 0 || s.Op >= mir.GSdiv && s.Op <= mir.GUrem || s.Op == mir.GMemcpy || s.Op == mir.GMemmove || s.Op == mir.GMemset {
+			for _, s.Imm = range []int64{0, 3, 7, 33} {
+				s.Constant = true
+				list = append(list, s)
+			}
+		}
+	}
+	for _, x := range []mir.Type{7, 32, 64, 128} {
+		for _, op := range []mir.Opcode{mir.GUadde, mir.GSadde, mir.GUsube, mir.GSsube, mir.GUmulh, mir.GSmulh, mir.GSdivrem, mir.GUdivrem, mir.GSextInreg} {
+			list = append(list, specimen.Specimen{Op: op, Types: [3]mir.Type{x, 1}, Imm: 5})
+		}
+	}
+	for _, y := range []mir.Type{16, 64} {
+		for _, op := range []mir.Opcode{mir.GFldexp, mir.GFfrexp, mir.GFcopysign, mir.GFmad} {
+			list = append(list, specimen.Specimen{Op: op, Types: [3]mir.Type{32, y}})
+		}
+	}
+	return list
+}
+
+// each calls visit with every specimen, before and after it is legalized.
+func (x machine) each(t *testing.T, l *globalisel.Legalizer, visit func(name string, s specimen.Specimen, before, after *mir.Function)) {
+	m := x.Machine()
+	features, err := m.CPU(x.cpu)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var before, after mir.Function
+	for _, s := range specimens(m) {
+		name := fmt.Sprintf("%s: %s %+v", x.cpu, m.OpName(s.Op), s)
+		if s.Build(&before, m, features) == 0 || s.Build(&after, m, features) == 0 {
+			t.Fatalf("%s cannot be built", name)
+		}
+		if err := l.Legalize(&after); err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else {
+			visit(name, s, &before, &after)
+		}
+	}
+}
+
+// No hole may hide a gap, what the legalizer leaves is selected, and no record is there for nothing.
+func TestWhatIsLegalizedIsSelected(t *testing.T) {
+	fired := map[string]bool{}
+	for _, x := range machines {
+		l, selector := globalisel.NewLegalizer(x.Target), globalisel.NewSelector(x.Target)
+		var verifier mir.Verifier
+		x.each(t, l, func(name string, _ specimen.Specimen, _, f *mir.Function) {
+			err := verifier.Verify(f)
+			if err == nil {
+				err = selector.Select(f)
+			}
+			if err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		})
+		for source := range l.Fired() {
+			fired[source], fired[x.Machine().Name+source] = true, true
+		}
+	}
+	for _, name := range []string{"riscv64", "x86"} {
+		target, err := td.LoadFS(targets.Sources, name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, z := range target.Legalizations {
+			if at := z.Pos.Short(); !z.Library && !fired[name+at] || !fired[at] {
+				fired[at], fired[name+at] = true, true
+				t.Errorf("%s: no specimen fires the record at %s", name, at)
+			}
+		}
+	}
+}
+
+func TestLegalizingKeepsTheMeaning(t *testing.T) {
+	const runs = 24
+	r := rand.New(rand.NewPCG(6, 2))
+	for _, x := range []machine{machines[0], machines[3], machines[4], machines[5]} {
+		compared := 0
+		x.each(t, globalisel.NewLegalizer(x.Target), func(name string, s specimen.Specimen, before, after *mir.Function) {
+			if max(s.Types[0].Bits(), s.Types[1].Bits()) > 128 || len(after.Calls) > 0 || before.Machine.Props().Of(s.Op)&(mir.HasEffects|mir.MayStore) != 0 && s.Op != mir.GStore {
+				return
+			}
+			old, legal := program(before), program(after)
+			for range runs {
+				old.Globals = map[string]interp.Global{specimen.Values[1:]: {Bytes: operands(r, before)}}
+				legal.Globals = old.Globals
+				want, err := old.Run("specimen", nil)
+				if errors.Is(err, interp.ErrUnsupported) {
+					return
+				} else if err != nil || want.Chose || want.MadeNaN {
+					continue
+				}
+				got, err := legal.Run("specimen", nil)
+				if errors.Is(err, interp.ErrUnsupported) { // an opcode of the target's own
+					return
+				} else if err == nil {
+					want.Trace, got.Trace = nil, nil
+					err = mirtest.Compare(want, got, old.Globals)
+				}
+				if compared++; err != nil {
+					t.Errorf("%s, on %x: %v", name, slices.Collect(slices.Chunk(old.Globals[specimen.Values[1:]].Bytes, specimen.Stride)), err)
+					return
+				}
+			}
+		})
+		if t.Logf("%s: %d runs were compared", x.cpu, compared); compared < 10_000 {
+			t.Errorf("%s: that is too few", x.cpu)
+		}
+	}
+}
+
+func program(f *mir.Function) *interp.Program {
+	f.Unknown = append(f.Unknown, "RET")
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+		if f.Blocks[b].NumSuccs == 0 {
+			(&cursor.Cursor{F: f, Block: b}).Instr(mir.FirstUnknown, 0)
+		}
+	}
+	return &interp.Program{Functions: map[string]interp.Function{f.Name: {Function: f}}}
+}
+
+// operands draws a value for each operand that a specimen loads.
+func operands(r *rand.Rand, f *mir.Function) []byte {
+	memory := make([]byte, 6*specimen.Stride)
+	for id := range f.Instrs {
+		if ops := f.Ops(mir.InstrID(id)); f.Instrs[id].Op == mir.GLoad {
+			at := int64(0)
+			if def := f.Regs[ops[1].Reg()].Def; f.Instrs[def].Op == mir.GPtrAdd {
+				at, _ = cursor.ConstantOf(f, f.Ops(def)[2].Reg())
+			}
+			bits := f.Regs[ops[0].Reg()].Type.Bits()
+			binary.LittleEndian.PutUint64(memory[at:], edge(r, min(bits, 64)))
+			binary.LittleEndian.PutUint64(memory[at+8:], edge(r, max(0, bits-64)))
+			if bits > 64 && r.IntN(3) == 0 {
+				clear(memory[at+8 : at+16])
+			}
+		}
+	}
+	return memory
+}
+
+func edge(r *rand.Rand, bits int) (v uint64) {
+	near := uint64(r.IntN(3) - 1)
+	switch k := r.IntN(6); {
+	case bits == 0:
+	case k == 0:
+		v = near
+	case k == 1:
+		v = uint64(r.IntN(bits + 1))
+	case k == 2:
+		v = 1<<(bits-1) + near
+	case k == 3 && bits == 32:
+		v = uint64(math.Float32bits(float32(math.Ldexp(float64(r.IntN(7)-2), r.IntN(66)))))
+	case k == 3 && bits == 64:
+		v = math.Float64bits(math.Ldexp(float64(r.IntN(7)-2), r.IntN(66)))
+	default:
+		v = r.Uint64()
+	}
+	return v & (1<<bits - 1)
+}
