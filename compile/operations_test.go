@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tblgen/tblgen/compile"
+	"github.com/tblgen/tblgen/internal/compiletest"
 	"github.com/tblgen/tblgen/internal/llvmtest"
 )
 
@@ -19,16 +21,15 @@ var chosenOperations = flag.String("operations", "", "compare all the operations
 
 // TestOperations runs each operation of LLVM IR at many types on edge values, beside plain llc's build of it.
 func TestOperations(t *testing.T) {
-	riscv := llvmtest.Toolchain{Triple: "riscv64-linux-gnu", LlcFlags: []string{"-target-abi=lp64d"}, Gcc: "riscv64-linux-gnu-gcc", GccFlags: []string{"-static"}, Emulator: "qemu-riscv64"}
 	for i, c := range []struct {
-		llvmtest.Toolchain
+		compiletest.Target
 		cpu, llcCPU string
 		needs       []string
 	}{
-		{llvmtest.Host, "x86-64", "x86-64", nil},
-		{llvmtest.Host, "x86-64-v3", "x86-64", []string{"avx2", "bmi2", "abm"}},
-		{riscv, "sifive-u54", "sifive-u54", nil},
-		{riscv, "sifive-p550", "sifive-u54", nil},
+		{compiletest.X86, "x86-64", "x86-64", nil},
+		{compiletest.X86, "x86-64-v3", "x86-64", []string{"avx2", "bmi2", "abm"}},
+		{compiletest.RISCV64, "sifive-u54", "sifive-u54", nil},
+		{compiletest.RISCV64, "sifive-p550", "sifive-u54", nil},
 	} {
 		t.Run(c.cpu, func(t *testing.T) {
 			c.Need(t)
@@ -38,7 +39,7 @@ func TestOperations(t *testing.T) {
 			list := slices.DeleteFunc(allOperations(c.Emulator == ""), func(op operation) bool {
 				return *chosenOperations == "" && r.IntN(share) != 0 || !chosen.MatchString(op.name)
 			})
-			ours := buildOperations(t, c.Triple, c.cpu, list.module(c.Triple, "ours"))
+			ours := c.Compile(t, llvmtest.Write(t, "ours.ll", list.module(c.Triple, "ours")), compile.Options{CPU: c.cpu})
 			theirs := llvmtest.Write(t, "theirs.ll", list.module(c.Triple, "theirs"))
 			c.PlainLlc(t, "-mcpu="+c.llcCPU, "-filetype=obj", theirs, "-o", theirs+".o")
 			header := llvmtest.Write(t, "operations.h", list.header())

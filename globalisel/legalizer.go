@@ -25,6 +25,7 @@ type Legalizer struct {
 type decider struct {
 	ruleSet
 	survey survey
+	legal  legalCache
 	fired  []int // by remedy
 
 	chosen  []bool // by instruction: it is an access whose width an expansion chose
@@ -65,7 +66,9 @@ func (l *Legalizer) Legalize(f *mir.Function) error {
 	if err := l.scalarize.Run(f); err != nil {
 		return err
 	}
-	d.survey.use(f.Features)
+	if d.survey.use(f.Features) {
+		clear(d.legal[:])
+	}
 	d.chosen, d.applied, d.stuck = d.chosen[:0], 0, 0
 	if err := l.pass.Run(f, d); err != nil {
 		return d.explain(err)
@@ -85,14 +88,21 @@ func (l *Legalizer) Fired() iter.Seq2[string, int] {
 	}
 }
 
-func (d *decider) Decide(_ *mir.Function, id mir.InstrID) legalize.Action {
-	d.stuck = 0
-	if accept := d.start(id, d.table.Always); accept != 0 && (int(id) >= len(d.chosen) || !d.chosen[id]) {
-		if action := d.try(id, accept); action.Kind != legalize.Stuck {
+func (d *decider) Decide(f *mir.Function, id mir.InstrID) legalize.Action {
+	place, key := d.legal.lookUp(f, id)
+	if d.stuck = 0; *place == key {
+		return legalize.Action{}
+	}
+	always := d.start(id, d.table.Always)
+	if always != 0 && (int(id) >= len(d.chosen) || !d.chosen[id]) {
+		if action := d.try(id, always); action.Kind != legalize.Stuck {
 			return action
 		}
 	}
-	if d.isLegal(id) {
+	if accept := d.acceptLegal(id); accept != 0 {
+		if always == 0 && d.code[accept+2] == table.ByTypes {
+			*place = key
+		}
 		return legalize.Action{}
 	}
 	action := d.try(id, d.start(id, d.table.Otherwise))
@@ -110,22 +120,19 @@ func (d *decider) Legal(op mir.Opcode, t mir.Type) bool {
 	return d.survey.selects(shape{op, [...]mir.Type{t, t, t}})
 }
 
-// isLegal reports whether some rule is sure to select an instruction. One that names no class, as for a phi, takes
-// any type, so it is asked here that a class holds each.
-func (s *Selector) isLegal(id mir.InstrID) bool {
-	if s.start(id, s.table.Legal) == 0 {
-		return false
-	}
+// acceptLegal returns the Accept of a rule that is sure to select an instruction, or 0. One that names no class, as
+// for a phi, takes any type, so it is asked here that a class holds each.
+func (s *Selector) acceptLegal(id mir.InstrID) uint32 {
 	ops := s.f.Ops(id)
 	if s.f.Instrs[id].Op == mir.GPhi {
 		ops = ops[:1]
 	}
 	for i := range ops {
 		if r := ops[i].Reg(); r != 0 && !s.isOrdinary(s.f.Regs[r].Type) && s.defaultBank(s.f.Regs[r].Type) == 0 {
-			return false
+			return 0
 		}
 	}
-	return true
+	return s.start(id, s.table.Legal)
 }
 
 // try takes the first remedy that applies, from the one of an Accept on.

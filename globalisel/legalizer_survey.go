@@ -47,9 +47,10 @@ func shapeOf(f *mir.Function, id mir.InstrID) shape {
 	return s
 }
 
-func (v *survey) use(features mir.FeatureSet) {
+// use sets the features, and reports whether they have changed.
+func (v *survey) use(features mir.FeatureSet) bool {
 	if v.selected != nil && v.cpu == features {
-		return
+		return false
 	}
 	v.cpu, v.selected, v.near, v.widths = features, map[shape]bool{}, map[question][2]int{}, []int{1}
 	for _, class := range v.mach.Classes[1:] {
@@ -59,13 +60,14 @@ func (v *survey) use(features mir.FeatureSet) {
 	}
 	slices.Sort(v.widths)
 	v.widths = slices.Compact(v.widths)
+	return true
 }
 
 func (v *survey) selects(s shape) bool {
 	answer, known := v.selected[s]
 	if !known {
 		id := specimen.Specimen{Op: s.op, Types: s.types}.Build(&v.specimen, v.mach, v.cpu)
-		answer = id != 0 && v.begin(&v.specimen) == nil && v.isLegal(id)
+		answer = id != 0 && v.begin(&v.specimen) == nil && v.acceptLegal(id) != 0
 		v.selected[s] = answer
 	}
 	return answer

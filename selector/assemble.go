@@ -244,7 +244,10 @@ func (a *assembler) accept(v *candidate, fail label) {
 		return
 	}
 	a.accepts[uint32(len(a.code))] = v
-	a.add(fmt.Sprintf("%s, covering %d at cost %d", from, v.cover, v.cost), table.Word(table.Accept, 0, 0))
+	if v.from != nil { // what is legal, or refused, stands for many rules
+		from += fmt.Sprintf(", covering %d at cost %d", v.cover, v.cost)
+	}
+	a.add(from, table.Word(table.Accept, 0, 0))
 	a.jump(fail)
 	a.more(v.index)
 	a.depth++
