@@ -30,9 +30,9 @@ type decider struct {
 
 	chosen  []bool // by instruction: it is an access whose width an expansion chose
 	recent  [8]uint32
-	applied int         // how many remedies, of which recent has the last few
-	stuck   mir.InstrID // if the last decision was that
-	refusal *table.Remedy
+	applied int // how many remedies, of which recent has the last few
+	stuck   []stuck
+	hole    *table.Remedy // that the last try came to, or nil
 
 	stack []mir.Operand
 	temps []mir.Reg
@@ -69,7 +69,7 @@ func (l *Legalizer) Legalize(f *mir.Function) error {
 	if d.survey.use(f.Features) {
 		clear(d.legal[:])
 	}
-	d.chosen, d.applied, d.stuck = d.chosen[:0], 0, 0
+	d.chosen, d.applied, d.stuck = d.chosen[:0], 0, d.stuck[:0]
 	if err := l.pass.Run(f, d); err != nil {
 		return d.explain(err)
 	}
@@ -90,7 +90,7 @@ func (l *Legalizer) Fired() iter.Seq2[string, int] {
 
 func (d *decider) Decide(f *mir.Function, id mir.InstrID) legalize.Action {
 	place, key := d.legal.lookUp(f, id)
-	if d.stuck = 0; *place == key {
+	if *place == key {
 		return legalize.Action{}
 	}
 	always := d.start(id, d.table.Always)
@@ -112,8 +112,8 @@ func (d *decider) Decide(f *mir.Function, id mir.InstrID) legalize.Action {
 	if d.props.Of(d.f.Instrs[id].Op)&(mir.Widens|mir.Narrows|mir.Pieces) != 0 { // the pass has its own ways with these
 		return legalize.Action{Kind: legalize.Narrow, Bits: d.survey.widest()}
 	}
-	d.stuck = id
-	return action
+	d.stuck = append(d.stuck, stuck{id, d.hole})
+	return legalize.Action{Kind: legalize.Stuck, Reason: noRemedy}
 }
 
 func (d *decider) Legal(op mir.Opcode, t mir.Type) bool {
@@ -137,13 +137,13 @@ func (s *Selector) acceptLegal(id mir.InstrID) uint32 {
 
 // try takes the first remedy that applies, from the one of an Accept on.
 func (d *decider) try(id mir.InstrID, accept uint32) legalize.Action {
-	for d.refusal = nil; accept != 0; accept = d.run(d.code[accept+1], 0) {
+	for d.hole = nil; accept != 0; accept = d.run(d.code[accept+1], 0) {
 		index := d.code[accept+2]
 		action := legalize.Action{Kind: legalize.Replaced}
 		switch remedy := &d.table.Remedies[index]; remedy.Kind {
 		case table.Refusal:
-			d.refusal = remedy
-			return legalize.Action{Kind: legalize.Stuck, Reason: remedy.Text}
+			d.hole = remedy
+			return legalize.Action{Kind: legalize.Stuck}
 		case table.Library:
 			action = legalize.Action{Kind: legalize.Library, Name: remedy.Text}
 		case table.Lower:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
 )
 
 // RefusedError is the error for an instruction that lies in a [[hole]] of the target, and that no record legalizes.
@@ -16,23 +17,34 @@ type RefusedError struct{ Err *mir.Error }
 func (e *RefusedError) Error() string { return e.Err.Error() }
 func (e *RefusedError) Unwrap() error { return e.Err }
 
+// stuck is an instruction that nothing helps. The pass fails on it only if it is still needed in the end.
+type stuck struct {
+	id   mir.InstrID
+	hole *table.Remedy // or nil
+}
+
+const noRemedy = "no rule selects it, and no [[legalize]] record applies"
+
 // explain adds what the table knows to an error of the pass.
 func (d *decider) explain(err error) error {
-	f, id := d.f, d.stuck
-	if id == 0 {
-		if e, ok := errors.AsType[*mir.Error](err); ok && d.applied > len(d.recent) && strings.Contains(e.Message, "legaliz") {
-			e.Notes = append(e.Notes, "the last records that applied are at "+d.lastRecords())
-		}
+	f := d.f
+	e, ok := errors.AsType[*mir.Error](err)
+	if !ok || !strings.HasPrefix(e.Message, "cannot legalize") {
 		return err
 	}
-	op := f.Instrs[id].Op
-	what := describeInstr(f, id)
-	if d.refusal != nil {
-		e := f.Errorf(id, "%s does not support %s: %s", d.mach.Name, what, d.refusal.Text)
-		e.Notes = []string{"that is the [[hole]] at " + d.refusal.Source}
+	if !strings.HasSuffix(e.Message, noRemedy) {
+		if d.applied > 0 {
+			e.Notes = append(e.Notes, "the last records that applied are at "+d.lastRecords())
+		}
+		return e
+	}
+	s := d.stuck[slices.IndexFunc(d.stuck, func(s stuck) bool { return f.Instrs[s.id].Block != 0 })]
+	op, what := f.Instrs[s.id].Op, describeInstr(f, s.id)
+	if s.hole != nil {
+		e.Message, e.Notes = fmt.Sprintf("%s does not support %s: %s", d.mach.Name, what, s.hole.Text), []string{"that is the [[hole]] at " + s.hole.Source}
 		return &RefusedError{e}
 	}
-	e := f.Errorf(id, "no rule selects %s, and no [[legalize]] record applies to it", what)
+	e.Message = "no rule selects " + what + ", and no [[legalize]] record applies to it"
 	e.Notes = []string{
 		d.homesOf(op, f.OpName(op)),
 		fmt.Sprintf("add a rule, or a [[legalize]] with match = %q and one of widen, narrow, call, emit and expand", strings.ToLower(strings.TrimPrefix(f.OpName(op), "G_"))),
@@ -42,7 +54,7 @@ func (d *decider) explain(err error) error {
 
 func (d *decider) lastRecords() string {
 	var sources []string
-	for _, index := range d.recent {
+	for _, index := range d.recent[:min(d.applied, len(d.recent))] {
 		sources = append(sources, d.table.Remedies[index].Source)
 	}
 	slices.Sort(sources)

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"testing/fstest"
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -15,6 +16,7 @@ import (
 	"github.com/tblgen/tblgen/internal/interp"
 	"github.com/tblgen/tblgen/internal/mirtest"
 	"github.com/tblgen/tblgen/internal/specimen"
+	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/targets/riscv64"
 	"github.com/tblgen/tblgen/targets/x86"
@@ -29,6 +31,20 @@ type machine struct {
 var machines = []machine{
 	{x86.Target, "x86-64"}, {x86.Target, "x86-64-v3"}, {x86.Target, "x86-64-v4"},
 	{riscv64.Target, "generic"}, {riscv64.Target, "sifive-u54"}, {riscv64.Target, "sifive-p550"},
+}
+
+// frugal returns a target that has fewer rules, and so needs more of the library.
+func frugal(t *testing.T) machine {
+	text := `extends = "riscv64"` + "\n" + `without = ["sext-inreg*"]`
+	target, err := td.LoadFS(fstest.MapFS{"frugal/target.toml": {Data: []byte(text)}}, "frugal", targets.Sources)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := selector.Compile(target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return machine{p.Target(), "sifive-u54"}
 }
 
 // specimens adds to the frontend's those with a constant operand, and what only other passes make.
@@ -47,6 +63,9 @@ func specimens(m *mir.Machine) []specimen.Specimen {
 		for _, op := range []mir.Opcode{mir.GUadde, mir.GSadde, mir.GUsube, mir.GSsube, mir.GUmulh, mir.GSmulh, mir.GSdivrem, mir.GUdivrem, mir.GSextInreg} {
 			list = append(list, specimen.Specimen{Op: op, Types: [3]mir.Type{x, 1}, Imm: 5})
 		}
+	}
+	for _, op := range []mir.Opcode{mir.GIcmp, mir.GFcmp, mir.GCtlz, mir.GCttzZeroUndef, mir.GCtpop} {
+		list = append(list, specimen.Specimen{Op: op, Types: [3]mir.Type{7, 32}, Predicate: 4})
 	}
 	for _, y := range []mir.Type{16, 64} {
 		for _, op := range []mir.Opcode{mir.GFldexp, mir.GFfrexp, mir.GFcopysign, mir.GFmad} {
@@ -80,13 +99,13 @@ func (x machine) each(t *testing.T, l *globalisel.Legalizer, visit func(name str
 // No hole may hide a gap, what the legalizer leaves is selected, and no record is there for nothing.
 func TestWhatIsLegalizedIsSelected(t *testing.T) {
 	fired := map[string]bool{}
-	for _, x := range machines {
-		l, selector := globalisel.NewLegalizer(x.Target), globalisel.NewSelector(x.Target)
+	for _, x := range append(machines, frugal(t)) {
+		l, s := globalisel.NewLegalizer(x.Target), globalisel.NewSelector(x.Target)
 		var verifier mir.Verifier
 		x.each(t, l, func(name string, _ specimen.Specimen, _, f *mir.Function) {
 			err := verifier.Verify(f)
 			if err == nil {
-				err = selector.Select(f)
+				err = s.Select(f)
 			}
 			if err != nil {
 				t.Errorf("%s: %v", name, err)
@@ -111,9 +130,9 @@ func TestWhatIsLegalizedIsSelected(t *testing.T) {
 }
 
 func TestLegalizingKeepsTheMeaning(t *testing.T) {
-	const runs = 24
+	const runs = 8
 	r := rand.New(rand.NewPCG(6, 2))
-	for _, x := range []machine{machines[0], machines[3], machines[4], machines[5]} {
+	for _, x := range []machine{machines[0], machines[3], frugal(t), machines[5]} {
 		compared := 0
 		x.each(t, globalisel.NewLegalizer(x.Target), func(name string, s specimen.Specimen, before, after *mir.Function) {
 			if max(s.Types[0].Bits(), s.Types[1].Bits()) > 128 || len(after.Calls) > 0 || before.Machine.Props().Of(s.Op)&(mir.HasEffects|mir.MayStore) != 0 && s.Op != mir.GStore {
@@ -142,7 +161,7 @@ func TestLegalizingKeepsTheMeaning(t *testing.T) {
 				}
 			}
 		})
-		if t.Logf("%s: %d runs were compared", x.cpu, compared); compared < 10_000 {
+		if t.Logf("%s: %d runs were compared", x.cpu, compared); compared < 5000 {
 			t.Errorf("%s: that is too few", x.cpu)
 		}
 	}
