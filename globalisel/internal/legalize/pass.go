@@ -47,7 +47,8 @@ type refusal struct {
 	reason string
 }
 
-// Run legalizes f, which has no vectors. After an error, f is of no further use.
+// Run legalizes f, which has no vectors. After an error, f is of no further use. If that is about an instruction that
+// could not be rewritten, it is the last that the rules were asked about, so that they can say more.
 func (p *Pass) Run(f *mir.Function, rules Rules) error {
 	p.reset(f, rules)
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
@@ -212,7 +213,9 @@ func (p *Pass) settle() error {
 		p.sweep()
 		for _, r := range p.stuck {
 			if f.Instrs[r.id].Block != 0 {
-				return f.Errorf(r.id, "cannot legalize %s: %s", p.describe(r.id), r.reason)
+				err := f.Errorf(r.id, "cannot legalize %s: %s", p.describe(r.id), r.reason)
+				p.rules.Decide(f, r.id)
+				return err
 			}
 		}
 		p.stuck = p.stuck[:0]
