@@ -63,6 +63,14 @@ func (p *Probe) Op(op, typ string, operands ...string) string {
 	return p.Multi(op, []string{typ}, operands...)[0]
 }
 
+// Flagged is Op for an instruction that has MIR flags.
+func (p *Probe) Flagged(flags, op, typ string, operands ...string) string {
+	v := p.Op(op, typ, operands...)
+	last := &p.lines[len(p.lines)-1]
+	*last = strings.Replace(*last, " = ", " = "+flags+" ", 1)
+	return v
+}
+
 // InBank copies a value into a bank.
 func (p *Probe) InBank(bank, v string) string {
 	value, def := p.define(bank, TypeOf(v))

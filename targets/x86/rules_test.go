@@ -18,7 +18,7 @@ type level struct {
 
 var levels = []level{
 	{"baseline", "+sse2", nil, globalisel.Greedy},
-	{"baseline-fast", "+sse2,+popcnt", []string{"popcnt"}, globalisel.Fast},
+	{"baseline-fast", "+sse4.1,+popcnt", []string{"sse4_1", "popcnt"}, globalisel.Fast},
 	{"bmi", "+bmi", []string{"bmi1"}, globalisel.Greedy},
 	{"v3", "+avx2,+bmi,+bmi2,+lzcnt,+popcnt", []string{"avx2", "bmi2", "abm"}, globalisel.Greedy},
 	{"v4", "+avx512f,+avx512vl,+bmi,+bmi2,+lzcnt,+popcnt", []string{"avx512f", "avx512vl"}, globalisel.Greedy},
@@ -37,11 +37,16 @@ func (l level) suite() *suite {
 		su.shifts(w)
 		su.comparisons(w)
 		su.atomics(w)
+		su.shortForms(w)
 	}
 	su.conversions()
 	su.addresses()
+	su.pointerUpdates()
+	su.jumpTable()
 	su.floats(32, l.name == "v4")
 	su.floats(64, l.name == "v4")
+	su.floatIdioms(32, l.name != "baseline")
+	su.floatIdioms(64, l.name != "baseline")
 	su.floatComparisons()
 	su.longDoubles()
 	su.vectors(max(128, map[string]int{"v3": 256, "v4": 512}[l.name]))
