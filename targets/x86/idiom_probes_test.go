@@ -121,6 +121,7 @@ func (su *suite) pointerUpdates() {
 			p.Store(p.Op("ptr_add", "p0", p.Load("p0", pointer), tree(p, 64, offset)), pointer)
 		})
 	})
+	su.Add("clear", 64, "m[0] = m[1] = 0", func(p *probe) { p.Store(p.Op("merge_values", "s128", p.Constant(64, 0), p.Constant(64, 0)), pointer) })
 	su.Add("loaded-base", 64, "r = *m + a", func(p *probe) { p.Ret(p.Op("ptr_add", "p0", p.Load("p0", pointer), p.Arg("a", 64))) })
 	each(map[string]string{"m": "*m", "(sub 0 a)": "-a"}, func(offset, c string) {
 		su.Add("offset-"+offset, 64, "r = (u64)p + "+c, func(p *probe) { p.Ret(p.Op("ptr_add", "p0", pointer, tree(p, 64, offset))) })
