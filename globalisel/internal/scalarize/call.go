@@ -1,6 +1,8 @@
 package scalarize
 
 import (
+	"slices"
+
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
 
@@ -21,6 +23,18 @@ func (p *Pass) partsFor(vector mir.Type) (t mir.Type, n int, flags mir.ArgFlags)
 		width = wordBits
 	}
 	return mir.Scalar(width), (bits + width - 1) / width, flags
+}
+
+func (p *Pass) splitResults() {
+	var list []mir.Result
+	for _, r := range p.f.Results {
+		n := 1
+		if r.Type.IsVector() {
+			r.Type, n, r.Flags = p.partsFor(r.Type)
+		}
+		list = append(list, slices.Repeat([]mir.Result{r}, n)...)
+	}
+	p.f.Results = list
 }
 
 // call makes a G_ARGUMENTS, G_CALL or G_RETURN anew, with the parts of each vector in its place.

@@ -45,10 +45,13 @@ func (p *Pass) Run(f *mir.Function) error {
 	for i := range f.Regs {
 		all |= f.Regs[i].Type
 	}
+	if p.f = f; slices.ContainsFunc(f.Results, func(r mir.Result) bool { return r.Type.IsVector() }) {
+		p.splitResults() // even if the function never returns, this decides where its arguments are
+	}
 	if !all.IsVector() {
 		return nil
 	}
-	p.f, p.values = f, append(p.values[:0], make([]value, len(f.Regs))...)
+	p.values = append(p.values[:0], make([]value, len(f.Regs))...)
 	p.lanes, p.done, p.phis = p.lanes[:0], p.done[:0], p.phis[:0]
 	p.order.Compute(f)
 	budget := maxLanes
