@@ -1,0 +1,102 @@
+// Package regalloc gives the virtual registers of a selected function physical ones.
+//
+// It is a linear scan that follows a plan. Copies vanish as the function is read, since a copy is only another name
+// for a value. Values that phis and tied operands connect, and that are never live together, form a web. The plan
+// gives the webs, the most used first, a home: a register that no other web has while this one is live. The scan then
+// walks the blocks once and keeps each value at home where it can. Where it cannot, it moves or evicts the value,
+// which splits its range just there. Each loop is planned anew as the scan reaches it, by what happens inside. Last,
+// moves on the edges reconcile the blocks.
+//
+// The plan is only advice: the code is right whatever it says. The invariant is the scan's. A live value is in at
+// most one register, and unless it is dirty there, it is also in the slot of its web or can be made again.
+package regalloc
+
+import (
+	"slices"
+
+	"github.com/tblgen/tblgen/codegen/internal/flow"
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
+
+// Options say what an Allocator may use.
+type Options struct {
+	Reserved []mir.PhysReg // whole registers, beyond those that the machine reserves
+	Jump     mir.Opcode    // ends the block that splits an edge
+
+	// Folds, if set, reports whether an instruction has a form that reads the given operand from memory. The allocator
+	// may then leave a spill slot, at least as wide, in the place of one such operand; the caller gives it that form.
+	Folds func(f *mir.Function, id mir.InstrID, operand int) bool
+}
+
+// Allocator allocates one function at a time, and reuses its arrays. The zero Allocator is ready to use.
+type Allocator struct {
+	f   *mir.Function
+	o   Options
+	err error
+
+	machine
+	usable    mask
+	preserved mask // by this function, for its caller
+	written   mask
+
+	graph
+	code
+	liveness
+	coalescing
+	planning
+	scanning
+	joining
+	resolving
+	shuffling
+	spilling
+}
+
+// Run allocates f, which g describes. It may add blocks, and it empties those that cannot be reached. After an error f
+// is of no use.
+func (a *Allocator) Run(f *mir.Function, g *flow.Graph, o Options) error {
+	a.f, a.o, a.err, a.written = f, o, nil, 0
+	if a.m != f.Machine {
+		if err := a.describe(f); err != nil {
+			return err
+		}
+	}
+	a.usable, a.preserved = a.all, 0
+	for _, r := range o.Reserved {
+		a.usable &^= a.physicals[r].bit
+	}
+	if f.Convention < len(a.survivors) {
+		a.preserved = a.survivors[f.Convention] & a.usable
+	}
+	a.buildGraph(g)
+	for _, pass := range [...]func(*Allocator){
+		(*Allocator).read, (*Allocator).findRanges, (*Allocator).coalesce, (*Allocator).scan, (*Allocator).resolve,
+	} {
+		if pass(a); a.err != nil {
+			return a.err
+		}
+	}
+	return nil
+}
+
+// Written returns the whole registers that the last function writes, but for those that only its calls destroy and
+// those that are reserved. It holds until the next call.
+func (a *Allocator) Written() []mir.PhysReg {
+	a.list = a.list[:0]
+	for set := a.written & a.usable; set != 0; set &= set - 1 {
+		a.list = append(a.list, a.wholes[set.first()])
+	}
+	return a.list
+}
+
+// fail records the first error.
+func (a *Allocator) fail(id mir.InstrID, message string) {
+	if a.err == nil {
+		a.err = a.f.Errorf(id, "cannot allocate registers for %s: %s", a.f.OpName(a.f.Instrs[id].Op), message)
+	}
+}
+
+func zeroed[T comparable](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}

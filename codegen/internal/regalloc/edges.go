@@ -1,0 +1,296 @@
+package regalloc
+
+import (
+	"slices"
+
+	"github.com/tblgen/tblgen/codegen/internal/flow"
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
+
+// resolving makes the end of each block agree with the start of the next.
+type resolving struct {
+	moves []move
+}
+
+// place is a unit, or inSlot plus a web or, once they are assigned, a slot. It is remaking for a value that is nowhere.
+type place = int32
+
+const (
+	remaking place = -1
+	inSlot   place = maxUnits
+)
+
+type move struct {
+	to, from place
+	value    valueID
+	width    width
+	saves    bool // it stores a value in its own slot
+}
+
+func (a *Allocator) resolve() {
+	a.moves = a.moves[:0]
+	a.freeAll()
+	for i := len(a.blocks) - 1; i > 0; i-- { // a loop's header comes last, since stores may be moved there
+		if b := &a.blocks[i]; b.in.to-b.in.from > 1 {
+			a.stamp++
+			for _, h := range a.statesOf(b.entry) {
+				a.values[h.value].mark = a.stamp
+			}
+			for _, in := range a.edgesInto(b) {
+				a.listMoves(&a.edges[in])
+			}
+		}
+	}
+	a.placeStores()
+	a.assignSlots()
+	if len(a.moves) == 0 {
+		return
+	}
+	a.startShuffling()
+	for i := range a.blocks {
+		a.placeMoves(&a.blocks[i])
+	}
+}
+
+func (a *Allocator) placeOf(v *value) place {
+	switch {
+	case v.reg != none:
+		return place(v.reg)
+	case v.remade:
+		return remaking
+	}
+	return a.slotPlace(v)
+}
+
+func (a *Allocator) slotPlace(v *value) place {
+	a.webs[v.web].slot = -1
+	return inSlot + v.web
+}
+
+func (a *Allocator) listMoves(e *edge) {
+	from, to := &a.blocks[e.from], &a.blocks[e.to]
+	e.moves.from = int32(len(a.moves))
+	a.restore(from.exit)
+	// What was in its slot on the way into a loop is still there on the way round.
+	round := to.natural && e.from >= e.to
+	save := func(id valueID) {
+		if v := &a.values[id]; !a.storeBeforeLoop(id, e.from, e.cost) {
+			v.stores += e.cost
+			a.moves = append(a.moves, move{a.slotPlace(v), place(v.reg), id, v.width, true})
+		}
+	}
+	for _, h := range a.statesOf(to.entry) {
+		v := &a.values[h.value]
+		if v.start == to.from {
+			continue
+		}
+		if v.reg != h.reg {
+			a.moves = append(a.moves, move{place(h.reg), a.placeOf(v), h.value, v.width, false})
+		}
+		if !h.dirty && only(v.reg)&a.dirty != 0 && !round {
+			save(h.value)
+		}
+	}
+	for set := a.dirty; set != 0 && !round; set &= set - 1 {
+		id := a.holders[set.first()&63]
+		if v := &a.values[id]; v.mark != a.stamp && v.start != to.from && a.covers(v.ranges, to.from) {
+			save(id)
+		}
+	}
+	for k, arg := range a.argsOf(e) {
+		phi, v := &a.values[to.phis.from+int32(k)], &a.values[arg]
+		switch {
+		case arg == undefined:
+			if phi.first == none {
+				a.slotPlace(phi)
+			}
+		case phi.first != none:
+			if v.reg != phi.first {
+				a.moves = append(a.moves, move{place(phi.first), a.placeOf(v), arg, min(v.width, phi.width), false})
+			}
+		case v.web != phi.web:
+			a.moves = append(a.moves, move{a.slotPlace(phi), a.placeOf(v), arg, v.width, false})
+		case only(v.reg)&a.dirty != 0:
+			save(arg)
+		}
+	}
+	e.moves.to = int32(len(a.moves))
+	a.freeAll()
+}
+
+// settle names slots in the moves of an edge, drops those that are not needed after all, and returns a hash of the rest.
+func (a *Allocator) settle(e *edge) (hash uint32) {
+	kept := a.moves[e.moves.from:e.moves.from]
+	for _, m := range a.moves[e.moves.from:e.moves.to] {
+		if m.to >= inSlot {
+			m.to = inSlot + a.webs[m.to-inSlot].slot - 1
+		}
+		if m.from >= inSlot {
+			m.from = inSlot + a.webs[m.from-inSlot].slot - 1
+		}
+		if m.to != m.from && !(m.saves && a.values[m.value].atStart) {
+			if kept, hash = append(kept, m), hash*31+uint32(m.to)*1021+uint32(m.from); m.from == remaking {
+				in := a.f.Ops(a.values[m.value].def)
+				hash += uint32(in[min(1, len(in)-1)].Imm) * 8191
+			}
+		}
+	}
+	e.moves.to = e.moves.from + int32(len(kept))
+	return hash
+}
+
+func (a *Allocator) movesOf(e *edge) []move { return a.moves[e.moves.from:e.moves.to] }
+
+func (a *Allocator) sameMoves(x, y *edge) bool {
+	return slices.EqualFunc(a.movesOf(x), a.movesOf(y), func(m, n move) bool {
+		if m.to != n.to || m.from != n.from || m.width != n.width {
+			return false
+		}
+		p, q := a.values[m.value].def, a.values[n.value].def
+		return m.from != remaking || a.f.Instrs[p].Op == a.f.Instrs[q].Op && slices.Equal(a.f.Ops(p)[1:], a.f.Ops(q)[1:])
+	})
+}
+
+// placeMoves adds the moves of the edges into a block. Edges that need a block of their own, and have the same moves,
+// share it.
+func (a *Allocator) placeMoves(to *block) {
+	f := a.f
+	a.keys = a.keys[:0]
+	for _, in := range a.edgesInto(to) {
+		e := &a.edges[in]
+		hash := a.settle(e)
+		if e.moves.from == e.moves.to {
+			continue
+		}
+		from := &a.blocks[e.from]
+		if first, reads := a.branchOf(from); from.out.to-from.out.from == 1 && !reads {
+			a.inBlock, a.before = from.id, first
+			a.shuffle(a.movesOf(e), a.registersOf(to.entry))
+		} else {
+			a.keys = append(a.keys, uint64(hash)<<32|uint64(in))
+		}
+	}
+	slices.Sort(a.keys)
+	var shared *edge
+	var middle mir.BlockID
+	for i, key := range a.keys {
+		e := &a.edges[uint32(key)]
+		from := a.blocks[e.from].id
+		if shared != nil && a.sameMoves(shared, e) && (f.Blocks[from].Next != to.id || !flow.FallsThrough(f, from)) {
+			flow.Retarget(f, from, to.id, middle)
+			continue
+		}
+		if (i+1 == len(a.keys) || a.keys[i+1]>>32 != key>>32) && a.hoist(e) {
+			continue
+		}
+		if !a.splits(from, to.id) {
+			a.fail(f.Blocks[from].Last, "it leads to a block that other ways lead to")
+			return
+		}
+		shared, middle = e, flow.SplitEdge(f, from, to.id, a.o.Jump)
+		a.inBlock, a.before = middle, f.Blocks[middle].Last
+		a.shuffle(a.movesOf(e), a.registersOf(to.entry))
+	}
+}
+
+// splits reports whether an edge is one that a block can be put on.
+func (a *Allocator) splits(from, to mir.BlockID) bool {
+	f := a.f
+	for id := f.Blocks[from].Last; id != 0 && a.props.Of(f.Instrs[id].Op)&mir.Terminator != 0; id = f.Instrs[id].Prev {
+		if o := flow.Target(f, id); o != nil && o.Index == uint32(to) {
+			return true
+		}
+	}
+	return f.Blocks[from].Next == to && flow.FallsThrough(f, from)
+}
+
+// branchOf returns the first terminator of a block, or 0, and whether any reads a register.
+func (a *Allocator) branchOf(b *block) (first mir.InstrID, reads bool) {
+	s := &a.steps[b.to-1]
+	if s.kind != terminators {
+		return 0, false
+	}
+	before := &a.steps[b.to-2]
+	return s.id, len(a.refsAt(b.to-1)) > 0 || before.flags || before.pinned|s.writes != 0 || s.call != 0
+}
+
+func (a *Allocator) registersOf(s span) (set mask) {
+	for _, h := range a.statesOf(s) {
+		set |= only(h.reg)
+	}
+	return set
+}
+
+// hoist puts the moves of an edge before the branch, if the other way does not mind and is not much likelier. That
+// saves a jump.
+func (a *Allocator) hoist(e *edge) bool {
+	from, moves := &a.blocks[e.from], a.movesOf(e)
+	both, branch := a.edgesFrom(from), &a.steps[from.to-1]
+	if len(both) != 2 || from.hoisted || branch.kind != terminators || branch.writes != 0 || branch.call != 0 {
+		return false
+	}
+	other := &both[0]
+	if other == e {
+		other = &both[1]
+	}
+	if float32(len(moves))*other.cost > 2*e.cost+2*sizeCost {
+		return false
+	}
+	needed := a.steps[from.to-2].pinned
+	for _, r := range a.refsAt(from.to - 1) {
+		needed |= only(r.reg)
+	}
+	var changed mask
+	noisy, reads := false, false
+	for _, m := range moves {
+		if m.to >= inSlot {
+			return false
+		}
+		changed |= only(unit(m.to))
+		noisy, reads = noisy || m.from == remaking && a.values[m.value].noisy, reads || m.from != remaking
+	}
+	for _, h := range a.statesOf(from.exit) {
+		if changed&only(h.reg) != 0 && (a.covers(a.values[h.value].ranges, a.blocks[other.to].from) || slices.Contains(a.argsOf(other), h.value)) {
+			return false
+		}
+	}
+	if a.inBlock, a.before = from.id, branch.id; changed&needed != 0 {
+		return false
+	}
+	if noisy && a.steps[from.to-2].flags && (reads || !a.passFlags(changed)) {
+		return false
+	}
+	from.hoisted = true
+	a.shuffle(moves, needed|a.registersOf(from.exit)|a.registersOf(a.blocks[e.to].entry))
+	return true
+}
+
+// passFlags moves the place for new instructions back over the one before it, if that sets the flags afresh and names
+// none of some registers.
+func (a *Allocator) passFlags(changed mask) bool {
+	id, sets := a.f.Instrs[a.before].Prev, 0
+	var flags mir.PhysReg
+	for _, o := range a.f.Ops(id) {
+		switch {
+		case o.Kind == mir.KindClobbers:
+			return false
+		case o.Kind != mir.KindPhys || o.Index == 0 || a.physicals[o.Index].reserved:
+		case a.physicals[o.Index].bit&changed != 0:
+			return false
+		case a.physicals[o.Index].bit == 0:
+			if o.Flags&mir.Def == 0 {
+				return false
+			}
+			flags, sets = mir.PhysReg(o.Index), sets+1
+		}
+	}
+	for next := a.before; next != 0; next = a.f.Instrs[next].Next {
+		for _, o := range a.f.Ops(next) {
+			if o.Kind == mir.KindPhys && o.Index != 0 && a.physicals[o.Index].bit == 0 && !a.physicals[o.Index].reserved && o.Index != uint32(flags) {
+				return false
+			}
+		}
+	}
+	a.before = id
+	return sets == 1
+}

@@ -1,0 +1,308 @@
+package regalloc
+
+import (
+	"math/bits"
+	"slices"
+	"sort"
+)
+
+// planning gives webs their homes, in the whole function and then again in each loop.
+type planning struct {
+	words  int32     // in a row, which has a bit for each position
+	claims []uint64  // a row for each unit: it is a web's home there
+	fixed  []uint64  // likewise: an instruction names it
+	calls  []uint64  // a row
+	toll   []float64 // by position, what an instruction at each earlier call costs
+
+	plan, plans int32 // the one in force, and how many there have been
+	opened      mask  // the preserved registers that must be saved anyway
+	planned     []valueID
+	entering    []valueID // the values that are live into the loop just planned, and may have a home in it
+	pieces      []piece
+	stakes      [maxUnits]float32 // the weight of the webs that had each register before, and are yet to choose
+	undo        []oldHome
+	loops       []openLoop
+}
+
+// piece is a part of a live range, as a word of a row.
+type piece struct {
+	word int32
+	bits uint64
+}
+
+type oldHome struct {
+	web, plan int32
+	home      unit
+}
+
+type openLoop struct{ after, plan, undo int32 }
+
+// saveCost is what it costs to save and restore a preserved register. It is less than two instructions, since those
+// are short and nothing waits for them.
+const saveCost = 0.25
+
+// home returns the home of a web in the present plan, or none.
+func (a *Allocator) home(w *web) unit {
+	if w.plan != a.plan {
+		return none
+	}
+	return w.home
+}
+
+func (a *Allocator) planFunction() {
+	n := int32(len(a.steps))
+	a.words = n>>6 + 2
+	size := int(a.words) * len(a.wholes)
+	a.claims, a.fixed, a.calls, a.toll = zeroed(a.claims, size), zeroed(a.fixed, size), zeroed(a.calls, int(a.words)), a.toll[:0]
+	sum := 0.0
+	for at := range n {
+		s := &a.steps[at]
+		for set := s.writes | s.pinned; set != 0; set &= set - 1 {
+			a.fixed[int32(set.first())*a.words+at>>6] |= 1 << (at & 63)
+		}
+		if a.toll = append(a.toll, sum); s.call != 0 {
+			sum += float64(s.cost)
+			a.calls[at>>6] |= 1 << (at & 63)
+		}
+	}
+	a.plan, a.plans, a.opened, a.steam = 1, 1, a.written, 1<<16+16*len(a.steps)
+	a.planned, a.loops, a.undo = a.planned[:0], a.loops[:0], a.undo[:0]
+	for i := range a.events {
+		e := &a.events[i]
+		id := a.values[e.value].web
+		w := &a.webs[id]
+		if w.weight += e.weight; w.plan == 0 {
+			w.plan, w.before, a.planned = 1, none, append(a.planned, id)
+		}
+	}
+	a.giveHomes(span{0, n - 1})
+}
+
+// planLoop makes a plan for the loop of the present block, unless planning has taken too long.
+func (a *Allocator) planLoop(header *block) bool {
+	within := span{header.from, a.blocks[header.after-1].to}
+	if a.steam -= int(within.to - within.from); a.steam < 0 {
+		return false
+	}
+	outer := a.plan
+	a.loops = append(a.loops, openLoop{header.after, outer, int32(len(a.undo))})
+	a.plans++
+	a.plan, a.planned, a.entering = a.plans, a.planned[:0], a.entering[:0]
+	a.stamp++
+	include := func(id valueID) *web {
+		v := &a.values[id]
+		w := &a.webs[v.web]
+		if w.plan != a.plan {
+			a.undo, a.planned = append(a.undo, oldHome{v.web, w.plan, w.home}), append(a.planned, v.web)
+			if w.before = w.home; w.plan != outer {
+				w.before = none
+			}
+			w.plan, w.home, w.weight = a.plan, none, 0
+		}
+		if v.start < within.from && v.mark != a.stamp && a.lives(v, within.from) {
+			v.mark, a.entering = a.stamp, append(a.entering, id)
+			w.weight -= header.entryCost // it must be loaded, unless it is found in a register below
+		}
+		return w
+	}
+	first := sort.Search(len(a.events), func(i int) bool { return a.events[i].visit >= 2*within.from })
+	for i := first; i < len(a.events) && a.events[i].visit < 2*within.to; i++ {
+		include(a.events[i].value).weight += a.events[i].weight
+	}
+	for _, in := range a.edgesInto(header) {
+		e := &a.edges[in]
+		if e.from >= a.current {
+			break
+		}
+		for _, h := range a.statesOf(a.blocks[e.from].exit) {
+			w := &a.webs[a.values[h.value].web]
+			if !a.covers(w.ranges, within.from) || !h.dirty && w.plan != a.plan && (w.plan != outer || w.home == none) {
+				continue
+			}
+			if include(h.value).weight += 2 * e.cost; h.dirty {
+				w.weight += e.cost
+			}
+			if w.before == none {
+				w.before = h.reg
+			}
+		}
+	}
+	a.pieces = appendPieces(a.pieces[:0], within)
+	for set := a.usable; set != 0; set &= set - 1 {
+		a.release(set.first())
+	}
+	a.giveHomes(within)
+	return true
+}
+
+// leaveLoops goes back to the plan of the loop that the present block is in.
+func (a *Allocator) leaveLoops() {
+	for n := len(a.loops) - 1; n >= 0 && a.loops[n].after <= a.current; n-- {
+		l := a.loops[n]
+		for _, old := range a.undo[l.undo:] {
+			a.webs[old.web].plan, a.webs[old.web].home = old.plan, old.home
+		}
+		a.plan, a.undo, a.loops = l.plan, a.undo[:l.undo], a.loops[:n]
+	}
+}
+
+// giveHomes lets the planned webs choose, by what they stand to gain. One that is live across calls chooses twice:
+// any register by its weight, and a preserved one by what the calls cost it. So a value that is much used, but seldom
+// sees a call, leaves the preserved registers to those that need them.
+func (a *Allocator) giveHomes(within span) {
+	a.keys, a.stakes = a.keys[:0], [maxUnits]float32{}
+	for _, id := range a.planned {
+		w := &a.webs[id]
+		if w.weight <= 0 {
+			continue
+		}
+		toll := 0.0
+		for _, r := range a.rangesAfter(w.ranges, within.from) {
+			if r.from >= within.to {
+				break
+			}
+			toll += a.toll[min(r.to, within.to)] - a.toll[max(r.from, within.from)]
+		}
+		if w.crossing = float32(1.5 * toll); a.values[id].remade {
+			w.crossing = float32(remakeCost * toll)
+		}
+		if w.crossing < w.weight {
+			a.keys = append(a.keys, descending(w.weight, 2*id))
+		}
+		if toll > 0 {
+			a.keys = append(a.keys, descending(min(w.weight, float32(0.95*w.crossing)+float32(0.05*w.weight)), 2*id+1))
+		}
+		if w.before != none {
+			a.stakes[w.before] += w.weight
+		}
+	}
+	slices.Sort(a.keys)
+	for _, key := range a.keys {
+		w := &a.webs[uint32(key)>>1]
+		if only(w.home)&a.preserved != 0 || !a.cut(w, within) {
+			continue
+		}
+		r := none
+		if key&1 == 0 {
+			r = a.chooseAny(w)
+		} else {
+			r = a.choosePreserved(w, min(w.weight, w.crossing))
+		}
+		if r == none {
+			continue
+		}
+		if w.home != none {
+			a.release(w.home)
+		} else if w.before != none {
+			a.stakes[w.before] -= w.weight
+		}
+		w.home, a.opened = r, a.opened|only(r)
+		row := a.claims[int32(r)*a.words:]
+		for _, p := range a.pieces {
+			row[p.word] |= p.bits
+		}
+	}
+}
+
+// cut sets the pieces to those of a web, unless they are many and planning has taken too long.
+func (a *Allocator) cut(w *web, within span) bool {
+	a.pieces = a.pieces[:0]
+	for _, r := range a.rangesAfter(w.ranges, within.from) {
+		if r.from >= within.to {
+			break
+		}
+		if r = (span{max(r.from, within.from), min(r.to, within.to)}); a.steam < 0 && r.to-r.from > 1024 {
+			return false
+		}
+		a.pieces = appendPieces(a.pieces, r)
+	}
+	a.steam -= len(a.pieces) / 8
+	return true
+}
+
+func appendPieces(pieces []piece, r span) []piece {
+	word, set := r.from>>6, ^uint64(0)<<(r.from&63)
+	for ; word < (r.to-1)>>6; word, set = word+1, ^uint64(0) {
+		pieces = append(pieces, piece{word, set})
+	}
+	return append(pieces, piece{word, set & (^uint64(0) >> (-r.to & 63))})
+}
+
+func (a *Allocator) release(r unit) {
+	row := a.claims[int32(r)*a.words:]
+	for _, p := range a.pieces {
+		row[p.word] &^= p.bits
+	}
+}
+
+// meets reports whether the pieces meet the row of a register.
+func (a *Allocator) meets(rows []uint64, r unit) bool {
+	row := rows[int32(r)*a.words:]
+	for _, p := range a.pieces {
+		if row[p.word]&p.bits != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// vacant returns the register of a set that suits a web best, among those that nothing else wants in its range.
+func (a *Allocator) vacant(w *web, set mask) unit {
+	for _, r := range [...]unit{w.before, w.hint} {
+		if set&only(r) != 0 {
+			if !a.meets(a.claims, r) && !a.meets(a.fixed, r) {
+				return r
+			}
+			set &^= only(r)
+		}
+	}
+	best := none
+	for ; set != 0; set &= set - 1 {
+		r := set.first()
+		if (best == none || a.stakes[r] < a.stakes[best]) && !a.meets(a.claims, r) && !a.meets(a.fixed, r) {
+			if best = r; a.stakes[r] <= 0 {
+				break
+			}
+		}
+	}
+	return best
+}
+
+func (a *Allocator) choosePreserved(w *web, gain float32) unit {
+	r := a.vacant(w, w.allowed&a.preserved&a.opened)
+	if r == none && gain > saveCost {
+		r = a.vacant(w, w.allowed&a.preserved&^a.opened)
+	}
+	return r
+}
+
+func (a *Allocator) chooseAny(w *web) unit {
+	if w.crossing == 0 && only(w.before)&w.allowed&a.preserved != 0 && a.vacant(w, only(w.before)) != none {
+		return w.before
+	}
+	if r := a.vacant(w, w.allowed&^a.preserved); r != none {
+		return r
+	}
+	if r := a.choosePreserved(w, w.weight); r != none {
+		return r
+	}
+	// It can step aside where an instruction names its home, if that is seldom.
+	best, least := none, w.weight-w.crossing
+	for set := w.allowed &^ a.preserved; set != 0; set &= set - 1 {
+		r := set.first()
+		if a.meets(a.claims, r) {
+			continue
+		}
+		row, cost := a.fixed[int32(r)*a.words:], float32(0)
+		for _, p := range a.pieces {
+			met := row[p.word] & p.bits
+			for starts := met &^ (met << 1); starts != 0 && cost < least; starts &= starts - 1 {
+				cost += a.steps[int(p.word)<<6+bits.TrailingZeros64(starts)].cost
+			}
+		}
+		if cost < least {
+			best, least = r, cost
+		}
+	}
+	return best
+}
