@@ -6,23 +6,29 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
 
+// partBits is the width of the widest part of a vector that can be passed.
+const partBits = 128
+
 // partsFor says how a vector is passed: as n scalars of one type, whose bits are those of its lanes. They are floats if
 // the machine has registers for vectors, and otherwise integer words.
 func (p *Pass) partsFor(vector mir.Type) (t mir.Type, n int, flags mir.ArgFlags) {
-	m, bits := p.f.Machine, vector.Bits()
-	width := 0 // of the narrowest register for vectors that holds it, or else of the widest
-	for i := range m.Classes {
-		c := &m.Classes[i]
-		if c.Vectors && c.Bits >= 128 && c.Requires.MetBy(&p.f.Features) && (width == 0 || width < bits && c.Bits > width || c.Bits >= bits && c.Bits < width) {
-			width, flags = c.Bits, mir.FloatArg
+	width := p.f.Machine.PointerBits
+	if p.widestRegister() >= partBits {
+		if width, flags = partBits, mir.FloatArg; vector.Bits() <= wordBits {
+			width = wordBits
 		}
 	}
-	if width == 0 {
-		width = m.PointerBits
-	} else if bits <= wordBits {
-		width = wordBits
+	return mir.Scalar(width), (vector.Bits() + width - 1) / width, flags
+}
+
+// widestRegister returns the width of the function's widest registers for vectors, or 0.
+func (p *Pass) widestRegister() (bits int) {
+	for i := range p.f.Machine.Classes {
+		if c := &p.f.Machine.Classes[i]; c.Vectors && c.Requires.MetBy(&p.f.Features) {
+			bits = max(bits, c.Bits)
+		}
 	}
-	return mir.Scalar(width), (bits + width - 1) / width, flags
+	return bits
 }
 
 func (p *Pass) splitResults() {
@@ -38,7 +44,7 @@ func (p *Pass) splitResults() {
 }
 
 // call makes a G_ARGUMENTS, G_CALL or G_RETURN anew, with the parts of each vector in its place.
-func (p *Pass) call(id mir.InstrID) bool {
+func (p *Pass) call(id mir.InstrID) error {
 	f, in, old := p.f, p.f.Instrs[id], p.f.Ops(id)
 	results, firstArgument := int(in.NumDefs), int(in.NumDefs)+1
 	if in.Op == mir.GCall {
@@ -55,15 +61,18 @@ func (p *Pass) call(id mir.InstrID) bool {
 		}
 		if i >= results && i < firstArgument {
 			if ops = append(ops, o); f.Regs[o.Reg()].Type.IsVector() {
-				return false
+				return f.Errorf(id, "a vector cannot be called")
 			}
 			continue
 		}
 		arg, before := f.Args[next], len(ops)
 		next++
-		if !f.Regs[o.Reg()].Type.IsVector() {
+		switch t := f.Regs[o.Reg()].Type; {
+		case !t.IsVector():
 			ops, args = append(ops, o), append(args, arg)
-		} else {
+		case t.Bits() > partBits && p.widestRegister() > partBits && call.Convention != "fastcc": // which no other compiler's code meets
+			return f.Errorf(id, "passing %s is not supported: on this CPU it travels in a register of more than %d bits", t, partBits)
+		default:
 			parts, flags := p.parts(o.Reg(), i < results)
 			for _, r := range parts {
 				o.Index = uint32(r)
@@ -77,20 +86,20 @@ func (p *Pass) call(id mir.InstrID) bool {
 		}
 	}
 	if defs >= 1<<16 {
-		return false
+		return f.Errorf(id, "these vectors have too many parts to be passed")
 	}
 	ops[defs] = f.NewCall(call, args...)
 	made := p.c.Instr(in.Op, defs, ops...)
 	f.Instrs[made].Flags = in.Flags
 	if in.Op == mir.GCall && f.Instrs[in.Next].Op == mir.GReturn {
-		return true // only the parts are wanted, and nothing may come between a tail call and the return
+		return nil // only the parts are wanted, and nothing may come between a tail call and the return
 	}
 	for _, o := range old[:results] {
 		if t, s := f.Regs[o.Index].Type, p.values[o.Index].parts; t.IsVector() {
 			p.define(o.Reg(), p.cast(p.lanes[s.start:s.end], t.Elem(), t.Lanes()))
 		}
 	}
-	return true
+	return nil
 }
 
 // parts returns the registers in which a vector arrives, or else leaves.

@@ -185,9 +185,9 @@ func start(m *mir.Machine) *cursor.Cursor {
 }
 
 func TestPartsOfArguments(t *testing.T) {
-	withVectors := &mir.Machine{PointerBits: 64, Classes: []mir.Class{{}, {Bits: 32, Vectors: true}, {Bits: 256, Vectors: true}, {Bits: 128, Vectors: true}}}
+	withVectors := &mir.Machine{PointerBits: 64, Classes: []mir.Class{{}, {Bits: 32, Vectors: true}, {Bits: 128, Vectors: true}}}
 	for m, want := range map[*mir.Machine]string{
-		withVectors:       "s32 s64f s128f s256f s256f ... s256f",
+		withVectors:       "s32 s64f s128f s128f s128f s128f s128f ... s128f s128f",
 		{PointerBits: 64}: "s32 s64 s64 s64 s64 s64 s64 s64 s64 s64 s64 s64 ... s64 s64 s64",
 	} {
 		c := start(m)
@@ -230,6 +230,10 @@ func TestRefusals(t *testing.T) {
 		"this G_SHUFFLE_VECTOR cannot be split": func(c *cursor.Cursor) {
 			v := c.Value(mir.GImplicitDef, small).Use()
 			c.Value(mir.GShuffleVector, small, v, v, mir.Operand{Kind: mir.KindMask, Index: c.F.AddString("shufflemask(0, 4)")})
+		},
+		"passing <8 x s32> is not supported": func(c *cursor.Cursor) {
+			c.F.Machine.Classes = []mir.Class{{}, {Bits: 256, Vectors: true}}
+			c.Instr(mir.GReturn, 0, c.F.NewCall(mir.Call{}, mir.Arg{}), c.Value(mir.GImplicitDef, mir.Vector(8, mir.S32)).Use())
 		},
 		"this G_ATOMICRMW_FADD cannot be split": func(c *cursor.Cursor) {
 			c.Value(mir.GAtomicrmwFadd, small, c.Constant(pointer, 8).Use(), c.Value(mir.GImplicitDef, small).Use())

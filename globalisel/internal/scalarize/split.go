@@ -17,7 +17,7 @@ func (p *Pass) split(id mir.InstrID) error {
 	t := f.Regs[result].Type
 	switch in.Op {
 	case mir.GArguments, mir.GCall, mir.GReturn:
-		ok = p.call(id)
+		return p.call(id)
 	case mir.GLoad:
 		ok = p.load(id)
 	case mir.GStore:
