@@ -1,12 +1,19 @@
 package main
 
 import (
+	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/targets/riscv64"
+	riscv64backend "github.com/tblgen/tblgen/targets/riscv64/backend"
 	"github.com/tblgen/tblgen/targets/x86"
+	x86backend "github.com/tblgen/tblgen/targets/x86/backend"
 )
 
 var builtinTargets = map[string]*globalisel.Target{"riscv64": riscv64.Target, "x86": x86.Target}
+
+// backends has the Go that a description can name as its backend.
+var backends = map[string]func(*mir.Machine) (codegen.Backend, error){"riscv64": riscv64backend.New, "x86": x86backend.New}
 
 // isBuiltin reports whether a name is that of a built-in target, or of the library of combines.
 func isBuiltin(name string) bool { return builtinTargets[name] != nil || name == "combines" }

@@ -104,7 +104,7 @@ func readInput(cmd *cobra.Command, name string) (string, string, error) {
 
 // writeOutput writes pieces of text to a file, or to standard output if the name is "" or "-".
 func writeOutput(cmd *cobra.Command, name string, pieces ...string) error {
-	write := func(w io.Writer) error {
+	return writeTo(cmd, name, func(w io.Writer) error {
 		out := bufio.NewWriterSize(w, 1<<18)
 		for _, p := range pieces {
 			if _, err := out.WriteString(p); err != nil {
@@ -112,7 +112,11 @@ func writeOutput(cmd *cobra.Command, name string, pieces ...string) error {
 			}
 		}
 		return out.Flush()
-	}
+	})
+}
+
+// writeTo is writeOutput for what a function writes.
+func writeTo(cmd *cobra.Command, name string, write func(io.Writer) error) error {
 	if name == "" || name == "-" {
 		return write(cmd.OutOrStdout())
 	}

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"runtime"
-
 	"github.com/spf13/cobra"
 
 	"github.com/tblgen/tblgen/globalisel"
@@ -34,7 +32,7 @@ A function that LLVM marked failedISel, or that is already selected, passes thro
 	o.addFlags(cmd)
 	flags.StringVar(&o.stopAfter, "stop-after", "select", "the last `stage` to run: regbank or select")
 	flags.StringVar(&o.stats, "stats", "", "write counts, times and the rules that fired to this `file`, as JSON")
-	flags.IntVarP(&o.Jobs, "jobs", "j", 0, "how many functions to work on at once (default: one for each core)")
+	o.addJobsFlag(cmd)
 	flags.StringVarP(&o.output, "output", "o", "", "the `file` to write")
 	complete(cmd, "stop-after", cobra.FixedCompletions([]string{"regbank", "select"}, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -42,13 +40,11 @@ A function that LLVM marked failedISel, or that is already selected, passes thro
 
 // resolve checks the flags, and returns the target. The program is nil for a built-in one.
 func (o *selectFlags) resolve(cmd *cobra.Command) (*globalisel.Target, *selector.Program, error) {
-	switch {
-	case o.stopAfter != "regbank" && o.stopAfter != "select":
+	if o.stopAfter != "regbank" && o.stopAfter != "select" {
 		return nil, nil, usagef("--stop-after is regbank or select, not %q", o.stopAfter)
-	case cmd.Flags().Changed("jobs") && o.Jobs < 1:
-		return nil, nil, usagef("-j must be at least 1")
-	case o.Jobs == 0:
-		o.Jobs = runtime.GOMAXPROCS(0)
+	}
+	if err := o.checkJobs(cmd); err != nil {
+		return nil, nil, err
 	}
 	o.OnlyMap = o.stopAfter == "regbank"
 	return o.runnable(cmd)

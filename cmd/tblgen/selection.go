@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"runtime"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -20,18 +21,38 @@ type selection struct {
 	target, regbank string
 }
 
-func (o *selection) addModeFlags(flags *pflag.FlagSet) {
+func (o *selection) addCPUFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.CPU, "cpu", "", "select for this `CPU`, whatever each function's attributes say")
 	flags.StringVar(&o.Features, "features", "", "add and remove features, as in the `list` +bmi,-avx")
-	flags.StringVar(&o.regbank, "regbank", "greedy", "the `mode` of bank mapping: fast or greedy")
+}
+
+func (o *selection) addBankFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.regbank, "regbank", "greedy", "the `mode` of bank mapping: fast or greedy")
+	complete(cmd, "regbank", cobra.FixedCompletions([]string{"fast", "greedy"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (o *selection) addJobsFlag(cmd *cobra.Command) {
+	cmd.Flags().IntVarP(&o.Jobs, "jobs", "j", 0, "how many functions to work on at once (default: one for each core)")
+}
+
+func (o *selection) checkJobs(cmd *cobra.Command) error {
+	if cmd.Flags().Changed("jobs") && o.Jobs < 1 {
+		return usagef("-j must be at least 1")
+	}
+	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
+	return nil
 }
 
 func (o *selection) addFlags(cmd *cobra.Command) {
+	o.addTargetFlags(cmd)
+	o.addBankFlag(cmd)
+}
+
+func (o *selection) addTargetFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.target, "target", "", "a built-in `target`, a folder that holds target.toml, or a TOML file")
-	o.addModeFlags(cmd.Flags())
+	o.addCPUFlags(cmd.Flags())
 	cobra.CheckErr(cmd.MarkFlagRequired("target"))
 	complete(cmd, "target", completeTarget)
-	complete(cmd, "regbank", cobra.FixedCompletions([]string{"fast", "greedy"}, cobra.ShellCompDirectiveNoFileComp))
 	complete(cmd, "cpu", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
 		if t := builtinTargets[o.target]; t != nil {
 			for _, cpu := range t.Machine().CPUs {

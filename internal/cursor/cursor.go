@@ -132,6 +132,19 @@ func (c *Cursor) plain(flags mir.MemFlags, x, p mir.Reg, align uint32) mir.Mem {
 	return mir.Mem{Flags: flags, Bits: uint32(c.F.Regs[x].Type.Bits()), Align: align, AddrSpace: uint32(c.F.Regs[p].Type.AddrSpace())}
 }
 
+// InsertLoop splits a block at a place, and puts between its halves an empty block that leads to itself and to the second.
+// It leaves c in that block, and returns it with the start of the second half.
+func (c *Cursor) InsertLoop() (loop mir.BlockID, rest Cursor) {
+	f, head := c.F, c.Block
+	loop, rest = f.NewBlock(head), *c
+	rest.Block = f.NewBlock(loop)
+	f.MoveTail(head, c.Before, rest.Block)
+	f.SetSuccessors(head, loop)
+	f.SetSuccessors(loop, loop, rest.Block)
+	c.Block, c.Before = loop, 0
+	return loop, rest
+}
+
 // ConstantOf returns the value of a register that a G_CONSTANT defines, if 64 signed bits hold it.
 func ConstantOf(f *mir.Function, r mir.Reg) (int64, bool) {
 	in := &f.Instrs[f.Regs[r].Def]

@@ -6,6 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
+	"github.com/tblgen/tblgen/internal/jobs"
 )
 
 // Pass is a method of an Optimizer.
@@ -14,18 +15,18 @@ type Pass func(*globalisel.Optimizer, *mir.Function) error
 // Optimize returns the text of a file in pieces, after some passes, and how often each combine fired. A
 // function that already has banks, or that LLVM gave up on, passes through.
 func (o Options) Optimize(m *mir.Machine, file *mirtext.File, newOptimizer func() *globalisel.Optimizer, passes ...Pass) ([]string, map[string]int, error) {
-	jobs := make([]struct {
+	workers := make([]struct {
 		*globalisel.Optimizer
 		editor   mirtext.Editor
 		f        mir.Function
 		verifier mir.Verifier
 		buffer   []byte
-	}, max(1, min(o.Jobs, file.Len(), 256)))
-	for i := range jobs {
-		jobs[i].Optimizer = newOptimizer()
+	}, jobs.Count(o.Jobs, file.Len()))
+	for i := range workers {
+		workers[i].Optimizer = newOptimizer()
 	}
-	pieces, err := eachFunction(file, len(jobs), func(job, n int) (string, error) {
-		j := &jobs[job]
+	pieces, err := eachFunction(file, len(workers), func(job, n int) (string, error) {
+		j := &workers[job]
 		if skip, err := o.Read(&j.editor, file, n, m, &j.f); skip || err != nil || j.f.Mapped {
 			return file.Text(n), err
 		}
@@ -42,8 +43,8 @@ func (o Options) Optimize(m *mir.Machine, file *mirtext.File, newOptimizer func(
 		return string(j.buffer), nil
 	}, nil)
 	fired := map[string]int{}
-	for i := range jobs {
-		for name, n := range jobs[i].Fired() {
+	for i := range workers {
+		for name, n := range workers[i].Fired() {
 			fired[name] += n
 		}
 	}

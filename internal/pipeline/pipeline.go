@@ -4,15 +4,13 @@ package pipeline
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
+	"github.com/tblgen/tblgen/internal/jobs"
 )
 
 // Options say how to select.
@@ -49,13 +47,10 @@ func Time(seconds *float64) func() {
 	return func() { *seconds += time.Since(start).Seconds() }
 }
 
-// maxErrors is how many functions' errors are reported.
-const maxErrors = 20
-
 // Run returns the text of the selected file in pieces, and adds to stats. Its error has the first fault of
 // each function.
 func Run(target *globalisel.Target, file *mirtext.File, o Options, stats *Stats) ([]string, error) {
-	selectors := make([]*globalisel.Selector, max(1, min(o.Jobs, file.Len(), 256)))
+	selectors := make([]*globalisel.Selector, jobs.Count(o.Jobs, file.Len()))
 	for i := range selectors {
 		selectors[i] = globalisel.NewSelector(target)
 	}
@@ -83,38 +78,18 @@ func (o Options) run(target *globalisel.Target, selectors []*globalisel.Selector
 }
 
 // eachFunction returns the head of a file, and the text that some jobs make of each function.
-func eachFunction(file *mirtext.File, jobs int, work func(job, n int) (string, error), explain func(int, error) error) ([]string, error) {
-	pieces, errs := make([]string, 1+file.Len()), make([]error, file.Len())
+func eachFunction(file *mirtext.File, count int, work func(job, n int) (string, error), explain func(int, error) error) ([]string, error) {
+	pieces := make([]string, 1+file.Len())
 	pieces[0] = file.Head()
-	var next, failed atomic.Int64
-	var group sync.WaitGroup
-	for job := range jobs {
-		group.Go(func() {
-			for failed.Load() <= maxErrors {
-				n := int(next.Add(1) - 1)
-				if n >= file.Len() {
-					return
-				}
-				if pieces[1+n], errs[n] = work(job, n); errs[n] != nil {
-					failed.Add(1)
-				}
-			}
-		})
-	}
-	group.Wait()
-	var shown []error
-	for n, err := range errs {
-		if _, selecting := errors.AsType[*mir.Error](err); selecting && explain != nil && len(shown) < maxErrors {
+	return pieces, jobs.Each(file.Len(), count, func(job, n int) (err error) {
+		pieces[1+n], err = work(job, n)
+		return err
+	}, func(n int, err error) error {
+		if _, selecting := errors.AsType[*mir.Error](err); selecting && explain != nil {
 			err = explain(n, err)
 		}
-		if err != nil {
-			shown = append(shown, file.Locate(err))
-		}
-	}
-	if len(shown) > maxErrors {
-		shown = append(shown[:maxErrors], fmt.Errorf("stopped after %d errors", maxErrors))
-	}
-	return pieces, errors.Join(shown...)
+		return file.Locate(err)
+	})
 }
 
 func (s *Stats) add(w *worker) {

@@ -1,0 +1,94 @@
+// Package compile turns LLVM IR into an object file, with no LLVM. It only wires the steps together: package llvmir
+// reads, package globalisel optimizes, legalizes and selects, and package codegen does the rest.
+//
+// Functions are compiled in parallel, and neither the output nor the errors depend on how many at once. Nothing is
+// written unless all of them compile.
+package compile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+
+	"github.com/tblgen/tblgen/codegen"
+	"github.com/tblgen/tblgen/frontend/llvmir"
+	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/internal/jobs"
+)
+
+// Form is what to write.
+type Form uint8
+
+// The forms of output.
+const (
+	Object   Form = iota // a position-independent ELF object
+	Assembly             // text for GNU as
+	MIR                  // each function after each stage, for people to read
+)
+
+// Options say how to compile. The zero Options writes an object, using every core.
+type Options struct {
+	Form     Form
+	CPU      string // if set, it takes the place of each function's CPU and features
+	Features string // applied last, such as "+bmi,-avx"
+	Jobs     int
+
+	// Stages lists the stages after which the form MIR shows a function, of those that Stages returns. If it is empty, it
+	// shows all.
+	Stages []string
+	// Verify checks each function after each stage, and the allocation of its registers. It takes about twice as long.
+	Verify bool
+}
+
+// Stages returns the names of the stages that a function goes through, in order.
+func Stages() []string {
+	names := make([]string, len(stages))
+	for i, s := range stages {
+		names[i] = s.name
+	}
+	return names
+}
+
+// IR compiles the text of a file of LLVM IR. The name is for errors, which say where in the text the fault lies.
+func IR(w io.Writer, name, text string, target *globalisel.Target, backend codegen.Backend, o Options) error {
+	for _, stage := range o.Stages {
+		if !slices.Contains(Stages(), stage) {
+			return fmt.Errorf("there is no stage %q", stage)
+		}
+	}
+	if backend.Encoder == nil || backend.NewMechanics == nil || o.Form > MIR {
+		return errors.New("compiling needs a back end, and one of the forms Object, Assembly and MIR")
+	}
+	file, err := llvmir.Parse(name, text, target.Machine())
+	if err != nil {
+		return err
+	}
+	if o.Jobs <= 0 {
+		o.Jobs = runtime.GOMAXPROCS(0)
+	}
+	workers := make([]*worker, jobs.Count(o.Jobs, file.Len()))
+	pieces, listings := make([]*codegen.Piece, file.Len()), make([][]byte, file.Len())
+	err = jobs.Each(file.Len(), len(workers), func(job, n int) (err error) {
+		if workers[job] == nil {
+			workers[job] = newWorker(file, target, backend, &o)
+		}
+		pieces[n], listings[n], err = workers[job].function(n)
+		return err
+	}, func(_ int, err error) error { return file.Locate(err) })
+	switch {
+	case err != nil:
+		return err
+	case o.Form == Object:
+		err = codegen.WriteObject(w, backend.Encoder, &file.Module, pieces)
+	case o.Form == Assembly:
+		err = codegen.WriteAssembly(w, backend.Encoder, &file.Module, pieces)
+	default:
+		_, err = w.Write(slices.Concat(listings...))
+	}
+	if err != nil {
+		return file.Locate(err)
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package compile
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tblgen/tblgen/codegen"
+	"github.com/tblgen/tblgen/frontend/llvmir"
+	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/mirtext"
+	"github.com/tblgen/tblgen/targets/combines"
+)
+
+// worker compiles one function at a time.
+type worker struct {
+	*Options
+	file *llvmir.File
+	n    int
+	f    mir.Function
+
+	translator llvmir.Translator
+	optimizer  *globalisel.Optimizer
+	legalizer  *globalisel.Legalizer
+	selector   *globalisel.Selector
+	generator  *codegen.Generator
+	assembler  *codegen.Assembler
+	verifier   mir.Verifier
+}
+
+func newWorker(file *llvmir.File, target *globalisel.Target, backend codegen.Backend, o *Options) *worker {
+	w := &worker{
+		Options: o, file: file, translator: llvmir.Translator{CPU: o.CPU, Features: o.Features},
+		optimizer: globalisel.NewOptimizer(target, target, combines.Target), legalizer: globalisel.NewLegalizer(target),
+		selector: globalisel.NewSelector(target), generator: codegen.NewGenerator(backend), assembler: codegen.NewAssembler(backend.Encoder),
+	}
+	w.optimizer.FoldConstants, w.generator.Check = true, o.Verify
+	return w
+}
+
+var stages = [...]struct {
+	name string
+	ssa  bool // it leaves the function in SSA form
+	run  func(*worker) error
+}{
+	{"read", true, func(w *worker) error { return w.translator.Translate(w.file, w.n, &w.f) }},
+	{"combine", true, func(w *worker) error { return w.optimizer.Combine(&w.f) }},
+	{"sccp", true, func(w *worker) error { return w.optimizer.Propagate(&w.f) }},
+	{"legalize", true, func(w *worker) error {
+		w.generator.Prepare(&w.f)
+		return w.legalizer.Legalize(&w.f)
+	}},
+	{"regbank", true, func(w *worker) error { return w.selector.MapBanks(&w.f) }},
+	{"select", true, func(w *worker) error { return w.selector.Select(&w.f) }},
+	{"allocate", false, func(w *worker) error { return w.generator.Allocate(&w.f) }},
+	{"finish", false, func(w *worker) error { return w.generator.Finish(&w.f) }},
+}
+
+func (w *worker) function(n int) (piece *codegen.Piece, listing []byte, err error) {
+	w.n = n
+	for _, stage := range stages {
+		if err = stage.run(w); err == nil && w.Verify && stage.ssa {
+			if err = w.verifier.Verify(&w.f); err != nil {
+				err = fmt.Errorf("after stage %s: %w", stage.name, err)
+			}
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+		if w.Form == MIR && (len(w.Stages) == 0 || slices.Contains(w.Stages, stage.name)) {
+			listing = mirtext.Append(append(listing, "# after "+stage.name+"\n"...), &w.f)
+		}
+	}
+	switch w.Form {
+	case Object:
+		piece, err = w.assembler.Assemble(&w.file.Module, &w.f)
+	case Assembly:
+		piece, err = w.assembler.Print(&w.file.Module, &w.f)
+	}
+	return piece, listing, err
+}
