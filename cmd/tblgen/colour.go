@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
@@ -34,11 +35,15 @@ func addColourFlag(root *cobra.Command) {
 	complete(root, "color", cobra.FixedCompletions(when.words, cobra.ShellCompDirectiveNoFileComp))
 }
 
+func isTerminal(w io.Writer) bool {
+	file, _ := w.(*os.File)
+	return file != nil && term.IsTerminal(int(file.Fd()))
+}
+
 // printError writes errors or warnings to standard error.
 func printError(cmd *cobra.Command, err error) {
 	when := cmd.Root().PersistentFlags().Lookup("color").Value.String()
-	file, _ := cmd.ErrOrStderr().(*os.File)
-	terminal := file != nil && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	terminal := isTerminal(cmd.ErrOrStderr()) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	if when == "always" || when == "auto" && terminal {
 		cmd.PrintErrln(diag.Coloured(err))
 	} else {

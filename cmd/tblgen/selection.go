@@ -26,9 +26,8 @@ func (o *selection) addCPUFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Features, "features", "", "add and remove features, as in the `list` +bmi,-avx")
 }
 
-func (o *selection) addBankFlag(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&o.regbank, "regbank", "greedy", "the `mode` of bank mapping: fast or greedy")
-	complete(cmd, "regbank", cobra.FixedCompletions([]string{"fast", "greedy"}, cobra.ShellCompDirectiveNoFileComp))
+func (o *selection) addBankFlag(flags *pflag.FlagSet) {
+	flags.StringVar(&o.regbank, "regbank", "greedy", "the `mode` of bank mapping: fast or greedy")
 }
 
 func (o *selection) addJobsFlag(cmd *cobra.Command) {
@@ -45,7 +44,8 @@ func (o *selection) checkJobs(cmd *cobra.Command) error {
 
 func (o *selection) addFlags(cmd *cobra.Command) {
 	o.addTargetFlags(cmd)
-	o.addBankFlag(cmd)
+	o.addBankFlag(cmd.Flags())
+	complete(cmd, "regbank", cobra.FixedCompletions([]string{"fast", "greedy"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (o *selection) addTargetFlags(cmd *cobra.Command) {

@@ -163,7 +163,8 @@ func (r *testRun) file(name string) error {
 func (r *testRun) options(c *filetest.Case) (o selection, err error) {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	o.addModeFlags(flags)
+	o.addCPUFlags(flags)
+	o.addBankFlag(flags)
 	stage := flags.String("stop-after", "select", "")
 	if err = flags.Parse(c.Args); err == nil {
 		err = o.check(r.program.Target().Machine())

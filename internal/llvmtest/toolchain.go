@@ -21,6 +21,12 @@ type Toolchain struct {
 // Host is the toolchain of the machine that runs the tests. LLVM's x86 GlobalISel has no jump tables.
 var Host = Toolchain{Triple: "x86_64-linux-gnu", ClangFlags: []string{"-fno-jump-tables"}, Gcc: "gcc"}
 
+// RISCV64 is the toolchain for RV64IMAFD, whose programs run under QEMU.
+var RISCV64 = Toolchain{
+	Triple: "riscv64-linux-gnu", ClangFlags: []string{"-march=rv64imafd"}, LlcFlags: []string{"-mattr=+m,+a,+f,+d"},
+	Gcc: "riscv64-linux-gnu-gcc", GccFlags: []string{"-static"}, Emulator: "qemu-riscv64",
+}
+
 // The tools of Host.
 var (
 	Llc      = Host.Llc

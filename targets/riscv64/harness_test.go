@@ -11,14 +11,7 @@ import (
 	"github.com/tblgen/tblgen/targets/riscv64"
 )
 
-var target = targettest.Target{Package: riscv64.Target, Toolchain: llvmtest.Toolchain{
-	Triple:     "riscv64-linux-gnu",
-	ClangFlags: []string{"-march=rv64imafd"},
-	LlcFlags:   []string{"-mattr=+m,+a,+f,+d"},
-	Gcc:        "riscv64-linux-gnu-gcc",
-	GccFlags:   []string{"-static"},
-	Emulator:   "qemu-riscv64",
-}}
+var target = targettest.Target{Package: riscv64.Target, Toolchain: llvmtest.RISCV64}
 
 type (
 	probe = targettest.Probe
