@@ -67,7 +67,7 @@ func (p *Pass) build() bool {
 		}
 	}
 	for _, b := range p.order.Blocks {
-		if !p.addUses(b) {
+		if !p.addPhis(b) {
 			return false
 		}
 	}
@@ -102,7 +102,7 @@ func (p *Pass) addEdges(b mir.BlockID) bool {
 	}
 	p.eachTarget(b, func(mir.Operand) (value, bool) { return value{}, false }, func(s mir.BlockID) { classify(s, true) })
 	for ; id != 0; id = f.Instrs[id].Prev {
-		if p.isPhi(id) {
+		if props := p.props.Of(f.Instrs[id].Op); props&mir.IsPhi != 0 || props&(mir.IsGeneric|mir.Terminator) == mir.IsGeneric {
 			continue
 		}
 		for _, o := range f.Ops(id) {
@@ -133,26 +133,28 @@ func (p *Pass) markPredecessors(b mir.BlockID) (n int) {
 	return n
 }
 
-func (p *Pass) addUses(b mir.BlockID) bool {
+func (p *Pass) addPhis(b mir.BlockID) bool {
 	f, blk := p.f, &p.blocks[b]
 	preds := p.markPredecessors(b)
 	blk.start, blk.size = p.spare, 1
 	for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
 		blk.size++
-		if p.isPhi(id) {
-			if !p.addInputs(id, preds) {
-				return false
-			}
-			continue
-		}
-		for _, o := range f.Ops(id) {
-			if o.Kind == mir.KindReg && o.Flags&(mir.Def|mir.Debug) == 0 {
-				p.addUse(o.Reg(), use{instr: id})
-			}
+		if p.isPhi(id) && !p.addInputs(id, preds) {
+			return false
 		}
 	}
 	p.spare += blk.size
 	return true
+}
+
+// watch lists an instruction among the users of those of its operands that can still change.
+func (p *Pass) watch(id mir.InstrID) {
+	f, ops := p.f, p.f.Ops(id)
+	for i := range ops {
+		if o := &ops[i]; o.Kind == mir.KindReg && o.Flags&(mir.Def|mir.Debug) == 0 && !p.isBottom(o.Reg()) && f.Instrs[f.Regs[o.Index].Def].Op != mir.GConstant {
+			p.addUse(o.Reg(), use{instr: id})
+		}
+	}
 }
 
 func (p *Pass) addUse(r mir.Reg, u use) {

@@ -11,6 +11,9 @@ import (
 // left unused.
 func (p *Pass) replaceValues() {
 	f := p.f
+	if !p.foundAny() {
+		return
+	}
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		body := p.afterPhis(b)
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
@@ -24,6 +27,17 @@ func (p *Pass) replaceValues() {
 			}
 		}
 	}
+}
+
+func (p *Pass) foundAny() bool {
+	for r := range p.values {
+		if v := &p.values[r]; v.copyOf != 0 && v.copyOf != mir.Reg(r) {
+			return true
+		} else if op := p.f.Instrs[p.f.Regs[r].Def].Op; v.constant && op != mir.GConstant && op != mir.GFconstant {
+			return true
+		}
+	}
+	return false
 }
 
 // afterPhis returns the first instruction of b before which another can go, or 0 for the end. The unwinder

@@ -11,9 +11,9 @@ import (
 	"github.com/tblgen/tblgen/internal/arith"
 )
 
-// Folder simplifies an instruction that has one result, and an operand that is no constant. It is shown a
-// scratch copy in no block, whose operands are the registers that the real ones are copies of, or are defined by
-// scratch constants. It returns one of those operands, or a KindImm that is then wrapped to the result's width.
+// Folder simplifies an instruction that has one result, and an operand that is no constant. It is shown the
+// instruction, or a scratch copy in no block whose operands are the registers that the real ones are copies of, or are
+// defined by scratch constants. It returns one of those operands, or a KindImm that is then wrapped to the result's width.
 // The scratch instructions and registers are gone when it returns, and their numbers are used again.
 type Folder func(f *mir.Function, id mir.InstrID) (mir.Operand, bool)
 

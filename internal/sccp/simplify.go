@@ -18,19 +18,22 @@ func (p *Pass) simplify(id mir.InstrID) value {
 	instrs, operands, regs, strings := len(f.Instrs), len(f.Operands), len(f.Regs), len(f.Strings)
 	var shown [maxFolded]mir.Operand
 	var values [maxFolded]value
-	n := copy(shown[:], f.Ops(id))
+	n, t, root := copy(shown[:], f.Ops(id)), f.Regs[f.Ops(id)[0].Index].Type, id
 	for i := 1; i < n; i++ {
-		if shown[i].Kind == mir.KindReg {
-			values[i] = p.values[shown[i].Index]
-			shown[i] = p.represent(f.Regs[shown[i].Index].Type, values[i]).Use()
+		if r := shown[i].Reg(); r != 0 {
+			if values[i] = p.values[r]; values[i].copyOf != r && f.Instrs[f.Regs[r].Def].Op != mir.GConstant {
+				shown[i], root = p.represent(f.Regs[r].Type, values[i]).Use(), 0
+			}
 		}
 	}
-	in, t := f.Instrs[id], f.Regs[shown[0].Index].Type
-	root := p.scratch(in.Op, t, shown[1:n]...)
-	f.Instrs[f.Regs[root].Def].Flags, f.Instrs[f.Regs[root].Def].Pos = in.Flags, in.Pos
+	in := &f.Instrs[id]
+	if root == 0 {
+		root = f.Regs[p.scratch(in.Op, t, shown[1:n]...)].Def
+		f.Instrs[root].Flags, f.Instrs[root].Pos = in.Flags, in.Pos
+	}
 
 	var v value
-	switch o, ok := p.fold(f, f.Regs[root].Def); {
+	switch o, ok := p.fold(f, root); {
 	case ok && o.Kind == mir.KindImm && !t.IsVector() && t.Bits() <= 128:
 		v = wrap(o.Imm, t.Bits())
 		v.float = arith.GivesFloat(in.Op)

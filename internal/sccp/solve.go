@@ -6,6 +6,7 @@ import "github.com/tblgen/tblgen/globalisel/mir"
 type slot struct {
 	instr   mir.InstrID
 	ends    mir.BlockID
+	fresh   bool  // it is the first of a run of instructions that are no phis and have never been evaluated
 	pending int32 // the head of the list of the inputs to check here
 }
 
@@ -15,6 +16,8 @@ func (p *Pass) solve() {
 	p.reach(p.f.Entry, 0)
 	for at := p.queue.take(); at != 0; at = p.queue.take() {
 		switch s := p.slots[at]; {
+		case s.fresh:
+			p.sweep(at)
 		case s.ends != 0:
 			p.leave(s.ends)
 			p.checkInputs(at)
@@ -38,14 +41,39 @@ func (p *Pass) reach(b, from mir.BlockID) {
 		p.spare += blk.size
 		p.slots = append(p.slots, make([]slot, blk.size)...)
 	}
-	at := blk.start
+	at, inRun := blk.start, false
 	for id := p.f.Blocks[b].First; id != 0; id = p.f.Instrs[id].Next {
 		p.slots[at].instr, p.position[id] = id, at
-		p.queue.add(at)
+		if phi := p.isPhi(id); phi || !inRun {
+			p.slots[at].fresh, inRun = !phi, !phi
+			p.queue.add(at)
+		}
 		at++
 	}
 	p.slots[at].ends = b
 	p.queue.add(at)
+}
+
+// sweep evaluates a run of instructions for the first time. No earlier work can come of that, so it needs no queue.
+func (p *Pass) sweep(at int32) {
+	const impure = mir.MayLoad | mir.MayStore | mir.HasEffects
+	f := p.f
+	for p.slots[at].fresh = false; p.slots[at].ends == 0 && !p.isPhi(p.slots[at].instr); at++ {
+		id := p.slots[at].instr
+		in := &f.Instrs[id]
+		switch props := p.props.Of(in.Op); {
+		case props&mir.IsGeneric != 0 && props&impure != 0:
+			for _, o := range f.Operands[in.First:][:in.NumDefs] {
+				p.set(o.Reg(), value{})
+			}
+		case props&mir.IsGeneric != 0 && in.NumDefs == 0:
+			p.watch(id)
+		default:
+			if p.evaluate(id); in.NumDefs != 1 || !p.isBottom(f.Operands[in.First].Reg()) {
+				p.watch(id)
+			}
+		}
+	}
 }
 
 // leave finds the feasible edges out of b.
