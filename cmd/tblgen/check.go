@@ -30,6 +30,11 @@ nothing uses. A file of only [[combine]] tables is valid alone.`,
 				return err
 			}
 			p, found := selector.Check(t)
+			if p != nil {
+				if checkEncodings(t, p.Target().Machine(), found); found.Err() != nil {
+					p = nil
+				}
+			}
 			report := checkReport{Diagnostics: []diag.Report{}}
 			for _, d := range found.Sorted() {
 				if report.Diagnostics = append(report.Diagnostics, d.Report()); d.Warning != "" {

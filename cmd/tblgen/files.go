@@ -50,10 +50,16 @@ func compileTarget(cmd *cobra.Command, name string) (*selector.Program, error) {
 		return nil, err
 	}
 	p, err := selector.Compile(t)
-	if err == nil && p.Dropped().Len() > 0 {
+	if err != nil {
+		return nil, err
+	}
+	var faults diag.List
+	if checkEncodings(t, p.Target().Machine(), &faults); faults.Err() != nil {
+		return nil, &faults
+	} else if p.Dropped().Len() > 0 {
 		printError(cmd, p.Dropped())
 	}
-	return p, err
+	return p, nil
 }
 
 func completeTarget(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
