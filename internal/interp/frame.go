@@ -231,7 +231,10 @@ func (fr *frame) address(addresses map[string]uint64, name string) error {
 	if !ok {
 		return fmt.Errorf("%w: nothing is known of %s", ErrUnsupported, name)
 	}
-	copy(fr.out[0].Lanes, Int(fr.out[0].Type.Bits(), address+uint64(fr.args[0].Imm)).Lanes)
+	if fr.args[0].Kind == mir.KindGlobal {
+		address += uint64(fr.args[0].Imm)
+	}
+	copy(fr.out[0].Lanes, Int(fr.out[0].Type.Bits(), address).Lanes)
 	return nil
 }
 
