@@ -48,7 +48,7 @@ func (g *Generator) Allocate(f *mir.Function) error {
 	if g.Check {
 		g.checker.Before(f)
 	}
-	err := g.allocator.Run(f, &g.graph, regalloc.Options{Reserved: g.mechanics.Reserve(f), Jump: g.mechanics.Jump()})
+	err := g.allocator.Run(f, &g.graph, regalloc.Options{Reserved: g.mechanics.Reserve(f), Jump: g.mechanics.Jump(), Folds: g.mechanics.Folds})
 	if err == nil && g.Check {
 		err = g.checker.After(f)
 	}

@@ -5,6 +5,9 @@ import "github.com/tblgen/tblgen/globalisel/mir"
 // Backend is the Go that goes with a description. The back-end package of a built-in target makes one for that target, or
 // for one that extends it. It is safe for concurrent use.
 type Backend struct {
+	Architecture string // as a triple starts
+	ABI          string // as LLVM IR names it, if it does
+
 	Encoder      Encoder
 	NewMechanics func() Mechanics
 }
@@ -19,8 +22,10 @@ type Mechanics interface {
 	Invert(f *mir.Function, id mir.InstrID) bool
 	// Reserve returns the registers, beyond the machine's own, that a selected function must keep for its frame.
 	Reserve(f *mir.Function) []mir.PhysReg
-	// Lower replaces each COPY, SPILL and RELOAD by the machine's instructions. It may add stack objects and drop jumps,
-	// but changes no block's successors.
+	// Folds reports whether an instruction has a form that reads one operand from memory.
+	Folds(f *mir.Function, id mir.InstrID, operand int) bool
+	// Lower replaces each COPY, SPILL and RELOAD by the machine's instructions, and gives that form to an instruction that
+	// has a spill slot for such an operand. It may add stack objects, but changes no block's successors.
 	Lower(f *mir.Function) error
 	// BuildFrame adds the prologue and the epilogues, and replaces each stack object by a register and an offset.
 	BuildFrame(f *mir.Function, frame *Frame) error

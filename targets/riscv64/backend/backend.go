@@ -17,7 +17,7 @@ func New(m *mir.Machine) (codegen.Backend, error) {
 	if names.Err != nil {
 		return codegen.Backend{}, names.Err
 	}
-	return codegen.Backend{Encoder: NewEncoder(m), NewMechanics: func() codegen.Mechanics { return &mechanics{vocabulary: shared} }}, nil
+	return codegen.Backend{Architecture: "riscv64", ABI: "lp64d", Encoder: NewEncoder(m), NewMechanics: func() codegen.Mechanics { return &mechanics{vocabulary: shared} }}, nil
 }
 
 type mechanics struct {
@@ -69,6 +69,8 @@ func findNames(n *lookup.Names) *vocabulary {
 func (x *mechanics) StackPointer() mir.PhysReg { return x.sp }
 
 func (x *mechanics) Jump() mir.Opcode { return x.jump }
+
+func (x *mechanics) Folds(*mir.Function, mir.InstrID, int) bool { return false }
 
 func (x *mechanics) Invert(f *mir.Function, id mir.InstrID) bool {
 	op, ok := x.opposites[f.Instrs[id].Op]

@@ -14,7 +14,7 @@ var floatABIs = map[string]uint32{"f": 2, "d": 4}
 
 func (e *encoder) Format(features *mir.FeatureSet) codegen.Format {
 	format := codegen.Format{
-		Machine: elf.EM_RISCV,
+		Machine:    elf.EM_RISCV,
 		Absolute32: uint32(elf.R_RISCV_32), Absolute64: uint32(elf.R_RISCV_64), Relative32: uint32(elf.R_RISCV_32_PCREL),
 		Add:           [4]uint32{uint32(elf.R_RISCV_ADD8), uint32(elf.R_RISCV_ADD16), uint32(elf.R_RISCV_ADD32), uint32(elf.R_RISCV_ADD64)},
 		Subtract:      [4]uint32{uint32(elf.R_RISCV_SUB8), uint32(elf.R_RISCV_SUB16), uint32(elf.R_RISCV_SUB32), uint32(elf.R_RISCV_SUB64)},

@@ -18,7 +18,7 @@ func New(m *mir.Machine) (codegen.Backend, error) {
 	if names.Err != nil {
 		return codegen.Backend{}, names.Err
 	}
-	return codegen.Backend{Encoder: NewEncoder(m), NewMechanics: func() codegen.Mechanics { return &mechanics{vocabulary: shared} }}, nil
+	return codegen.Backend{Architecture: "x86_64", Encoder: NewEncoder(m), NewMechanics: func() codegen.Mechanics { return &mechanics{vocabulary: shared} }}, nil
 }
 
 type mechanics struct {
@@ -32,10 +32,12 @@ type mechanics struct {
 type vocabulary struct {
 	rax, rcx, rbx, rsp, rbp, r11, eflags mir.PhysReg
 
-	places []place // by register
-	avx    uint16
+	places      []place         // by register
+	roles       []role          // by opcode
+	memoryForms [][2]memoryForm // by opcode
+	avx         uint16
 
-	jmp, jcc, ret, push, pop, leave, lea, add, sub, and, cmp, touch mir.Opcode
+	jmp, jcc, ret, push, pop, lea, lea32, add, sub, and, cmp, touch mir.Opcode
 
 	general  [4]moves    // by the logarithm of the bytes
 	vector   [2][5]moves // without and with AVX, for 4 to 64 bytes
@@ -56,9 +58,9 @@ func findNames(n *lookup.Names) *vocabulary {
 	m := n.Machine
 	v := &vocabulary{
 		rax: n.Reg("rax"), rcx: n.Reg("rcx"), rbx: n.Reg("rbx"), rsp: n.Reg("rsp"), rbp: n.Reg("rbp"), r11: n.Reg("r11"), eflags: n.Reg("eflags"),
-		jmp: n.Op("JMP_1"), jcc: n.Op("JCC_1"), ret: n.Op("RET64"), push: n.Op("PUSH64r"), pop: n.Op("POP64r"), leave: n.Op("LEAVE64"), lea: n.Op("LEA64r"),
+		jmp: n.Op("JMP_1"), jcc: n.Op("JCC_1"), ret: n.Op("RET64"), push: n.Op("PUSH64r"), pop: n.Op("POP64r"), lea: n.Op("LEA64r"), lea32: n.Op("LEA64_32r"),
 		add: n.Op("ADD64ri32"), sub: n.Op("SUB64ri32"), and: n.Op("AND64ri32"), cmp: n.Op("CMP64rr"), touch: n.Op("MOV32mi"),
-		places: make([]place, len(m.Registers)),
+		places: make([]place, len(m.Registers)), roles: findRoles(m), memoryForms: findMemoryForms(m),
 		general: [4]moves{
 			{n.Op("MOV32rr"), n.Op("MOVZX32rm8"), n.Op("MOV8mr")}, {n.Op("MOV32rr"), n.Op("MOVZX32rm16"), n.Op("MOV16mr")},
 			{n.Op("MOV32rr"), n.Op("MOV32rm"), n.Op("MOV32mr")}, {n.Op("MOV64rr"), n.Op("MOV64rm"), n.Op("MOV64mr")},
@@ -76,11 +78,11 @@ func findNames(n *lookup.Names) *vocabulary {
 	}
 	for i, name := range []string{"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"} {
 		r := n.Reg(name)
-		v.add4(place{false, int64(i), [4]mir.PhysReg{m.Sub(r, m.SubReg("sub_8bit")), m.Sub(r, m.SubReg("sub_16bit")), m.Sub(r, m.SubReg("sub_32bit")), r}})
+		v.addPlace(place{false, int64(i), [4]mir.PhysReg{m.Sub(r, m.SubReg("sub_8bit")), m.Sub(r, m.SubReg("sub_16bit")), m.Sub(r, m.SubReg("sub_32bit")), r}})
 	}
 	for i := range 32 {
 		number := strconv.Itoa(i)
-		v.add4(place{vector: true, sized: [4]mir.PhysReg{n.Reg("xmm" + number), n.Reg("ymm" + number), n.Reg("zmm" + number)}})
+		v.addPlace(place{vector: true, sized: [4]mir.PhysReg{n.Reg("xmm" + number), n.Reg("ymm" + number), n.Reg("zmm" + number)}})
 	}
 	avx := slices.IndexFunc(m.Features, func(f mir.Feature) bool { return f.Name == "avx" })
 	if v.avx = uint16(avx); avx < 0 {
@@ -89,7 +91,7 @@ func findNames(n *lookup.Names) *vocabulary {
 	return v
 }
 
-func (v *vocabulary) add4(p place) {
+func (v *vocabulary) addPlace(p place) {
 	for _, r := range p.sized {
 		if r != 0 {
 			v.places[r] = p

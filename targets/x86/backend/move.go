@@ -18,11 +18,16 @@ func (x *mechanics) Lower(f *mir.Function) error {
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
 			ok := true
-			switch f.Instrs[id].Op {
-			case mir.Copy:
+			switch op := f.Instrs[id].Op; {
+			case op == mir.Copy:
 				ok = x.copy(f, id, vex)
-			case mir.Spill, mir.Reload:
+			case op == mir.Spill, op == mir.Reload:
 				ok = x.access(f, id, vex)
+			case x.fold(f, id):
+			case x.roles[op].adds != 0:
+				x.addByAddress(f, id, x.roles[op])
+			case x.roles[op].isTest:
+				x.dropTest(f, id)
 			}
 			if !ok {
 				return f.Errorf(id, "x86 has no instruction for this %s", f.OpName(f.Instrs[id].Op))

@@ -1,0 +1,155 @@
+package backend
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/cursor"
+)
+
+// role is what an instruction is to the two savings that show only once registers are known: a copy and an addition
+// are one LEA, and a test of what was just computed has its flags already.
+type role struct {
+	adds      addition
+	flags     resultFlags
+	isTest    bool
+	wide      bool
+	condition uint8 // the operand that says which flags it reads, or 0
+}
+
+type addition uint8
+
+const (
+	addsRegister addition = iota + 1
+	addsImmediate
+	addsOne
+	takesOne
+)
+
+type resultFlags uint8
+
+const (
+	zeroAndSign resultFlags = iota + 1 // ZF and SF describe its result
+	allOfATest                         // and CF and OF are clear
+)
+
+// The conditions that read only ZF or SF: e, ne, s and ns.
+const zeroOrSign = 1<<4 | 1<<5 | 1<<8 | 1<<9
+
+func findRoles(m *mir.Machine) []role {
+	roles := make([]role, len(m.Props()))
+	for _, bits := range []int{8, 16, 32, 64} {
+		w, i := strconv.Itoa(bits), "ri"
+		if bits == 64 {
+			i = "ri32"
+		}
+		for name, flags := range map[string]resultFlags{
+			"ADD": zeroAndSign, "SUB": zeroAndSign, "INC": zeroAndSign, "DEC": zeroAndSign, "NEG": zeroAndSign, "AND": allOfATest, "OR": allOfATest, "XOR": allOfATest,
+		} {
+			for _, form := range []string{"r", "rr", "rm", i} {
+				roles[m.Opcode(name+w+form)] = role{flags: flags, wide: bits == 64}
+			}
+		}
+		for name, adds := range map[string]addition{"ADD" + w + "rr": addsRegister, "ADD" + w + i: addsImmediate, "INC" + w + "r": addsOne, "DEC" + w + "r": takesOne} {
+			if bits >= 32 {
+				roles[m.Opcode(name)].adds = adds
+			}
+		}
+		roles[m.Opcode("TEST"+w+"rr")].isTest = true
+	}
+	for name, at := range map[string]uint8{"JCC_1": 1, "SETCCr": 1, "CMOV16rr": 3, "CMOV32rr": 3, "CMOV64rr": 3} {
+		roles[m.Opcode(name)].condition = at
+	}
+	roles[0] = role{} // of the names that the machine lacks
+	return roles
+}
+
+// flagsOperand returns the operand by which an instruction writes the flags, or reads them, or nil.
+func (x *mechanics) flagsOperand(f *mir.Function, id mir.InstrID, def mir.OperandFlags) *mir.Operand {
+	ops := f.Ops(id)
+	for i := len(ops) - 1; i >= 0 && ops[i].Flags&mir.Implicit != 0; i-- {
+		if ops[i].Kind == mir.KindPhys && mir.PhysReg(ops[i].Index) == x.eflags && ops[i].Flags&mir.Def == def {
+			return &ops[i]
+		}
+	}
+	return nil
+}
+
+// addByAddress makes one LEA of an addition whose flags are not wanted and of the copy before it.
+func (x *mechanics) addByAddress(f *mir.Function, id mir.InstrID, r role) {
+	ops, before := f.Ops(id), f.Instrs[id].Prev
+	if op := f.Instrs[before].Op; op != x.general[3].copy && (r.wide || op != x.general[2].copy) {
+		return
+	}
+	whole := func(o mir.Operand) mir.PhysReg { return x.places[o.Index].sized[3] }
+	to, base := whole(f.Ops(before)[0]), whole(f.Ops(before)[1])
+	if flags := x.flagsOperand(f, id, mir.Def); to != whole(ops[0]) || flags == nil || flags.Flags&mir.Dead == 0 {
+		return
+	}
+	index, offset := mir.PhysReg(0), [...]int64{addsOne: 1, takesOne: -1}[r.adds]
+	if r.adds == addsImmediate && ops[2].Kind == mir.KindImm {
+		offset = ops[2].Imm
+	} else if r.adds == addsRegister && ops[2].Kind == mir.KindPhys {
+		if index = whole(ops[2]); index == to {
+			index = base
+		}
+	} else if offset == 0 {
+		return
+	}
+	if index == x.rsp || offset != int64(int32(offset)) {
+		return
+	}
+	c, op := cursor.Before(f, id), x.lea32
+	if r.wide {
+		op = x.lea
+	}
+	c.Instr(op, 1, ops[0], base.Operand(0), mir.Imm(1), index.Operand(0), mir.Imm(offset), mir.PhysReg(0).Operand(0))
+	x.remove(f, before)
+	x.remove(f, id)
+}
+
+const lookAround = 8 // instructions
+
+// dropTest removes a test of a register against itself, if what computed that left the flags that are asked for.
+func (x *mechanics) dropTest(f *mir.Function, test mir.InstrID) {
+	ops := f.Ops(test)
+	if ops[0].Kind != mir.KindPhys || ops[1].Kind != mir.KindPhys || ops[0].Index != ops[1].Index {
+		return
+	}
+	writes := func(o mir.Operand) bool {
+		return o.Kind == mir.KindClobbers || o.Kind == mir.KindPhys && o.Flags&mir.Def != 0 &&
+			(mir.PhysReg(o.Index) == x.eflags || x.places[o.Index].sized == x.places[ops[0].Index].sized)
+	}
+	id := f.Instrs[test].Prev
+	for n := 0; id != 0 && n < lookAround && !slices.ContainsFunc(f.Ops(id), writes); n++ {
+		id = f.Instrs[id].Prev
+	}
+	left := x.roles[f.Instrs[id].Op].flags
+	if left == 0 || f.Ops(id)[0].Index != ops[0].Index || left == zeroAndSign && !x.readsOnlyZeroAndSign(f, test) {
+		return
+	}
+	if flags := x.flagsOperand(f, id, mir.Def); flags != nil {
+		flags.Flags &^= mir.Dead
+		x.remove(f, test)
+	}
+}
+
+// readsOnlyZeroAndSign looks at the readers of the flags that an instruction leaves. No rule leaves flags for a
+// later block once it has read them.
+func (x *mechanics) readsOnlyZeroAndSign(f *mir.Function, id mir.InstrID) bool {
+	for n := 0; n < lookAround; n++ {
+		if id = f.Instrs[id].Next; id == 0 {
+			return true
+		}
+		if x.flagsOperand(f, id, 0) != nil {
+			if at := x.roles[f.Instrs[id].Op].condition; at == 0 || zeroOrSign>>f.Ops(id)[at].Imm&1 == 0 {
+				return false
+			}
+		}
+		if x.flagsOperand(f, id, mir.Def) != nil {
+			return true
+		}
+	}
+	return false
+}
