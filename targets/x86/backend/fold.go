@@ -8,8 +8,6 @@ import (
 	"github.com/tblgen/tblgen/internal/cursor"
 )
 
-const addressOperands = 5
-
 // memoryForm is the instruction that reads one operand of another from memory.
 type memoryForm struct {
 	op      mir.Opcode
