@@ -41,7 +41,8 @@ func sameAsGcc(t *testing.T, x compiletest.Target, source, want string, flags ..
 }
 
 func TestPrograms(t *testing.T) {
-	sources, _ := filepath.Glob("testdata/programs/*.c")
+	pattern, _ := filepath.Abs("testdata/programs/*.c")
+	sources, _ := filepath.Glob(pattern)
 	if len(sources) == 0 {
 		t.Fatal("there are no programs")
 	}

@@ -126,7 +126,7 @@ func (b *framer) movesOfSaved(r mir.PhysReg) (*moves, mir.PhysReg) {
 }
 
 func (b *framer) prologue() {
-	if b.first != 0 {
+	if b.c.Before = b.c.F.Blocks[b.c.Block].First; b.first != 0 {
 		b.address(b.sp, b.sp, -b.first)
 		b.cfi(mir.CFIFrame, b.sp, b.first)
 	}
