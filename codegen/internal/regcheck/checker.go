@@ -51,6 +51,7 @@ const allBits = 1 << 16
 type original struct {
 	reached bool
 	next    mir.BlockID
+	preds   []mir.BlockID
 	succs   []mir.BlockID
 	phis    []phi
 	instrs  []*instr // those that must stay
@@ -82,6 +83,11 @@ func (c *Checker) Before(f *mir.Function) {
 	c.order.Compute(f)
 	reached := c.order.Blocks[:c.order.Reachable]
 	for _, b := range reached {
+		for _, to := range f.Successors(b) {
+			if preds := &c.blocks[to].preds; len(*preds) == 0 || (*preds)[len(*preds)-1] != b {
+				*preds = append(*preds, b)
+			}
+		}
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
 			for _, o := range f.Ops(id) {
 				if o.Kind == mir.KindPhys && o.Flags&mir.Def != 0 {
@@ -198,6 +204,9 @@ func (c *Checker) noteBlock(b mir.BlockID) {
 	}
 	for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
 		switch op, ops := f.Instrs[id].Op, f.Ops(id); {
+		case op == mir.Phi && len(c.blocks[b].preds) == 1:
+			i := slices.Index(ops, c.blocks[b].preds[0].Operand())
+			define(ops[0], c.read(ops[max(i-1, 0)], held))
 		case op == mir.Phi:
 			block.phis = append(block.phis, phi{id, c.fresh(), map[mir.BlockID]reading{}})
 			define(ops[0], reading{c.symbols, allBits})
