@@ -113,17 +113,18 @@ func (a *Allocator) vacate(r unit) {
 		a.move(to, r, v.width)
 		a.hold(id, to, dirty)
 		w.last = to
-	} else if cost := a.steps[a.at].cost; dirty && !a.storeBeforeLoop(id, a.current, cost) {
+	} else if cost := a.steps[a.at].cost; dirty && !a.storeBeforeLoop(id, a.current, a.current+1, cost) {
 		v.stores += cost
 		a.stores = append(a.stores, store{a.spill(v.web, r), id})
 	}
 }
 
 // storeBeforeLoop has a value stored on the way into a loop around a block, if that is cheaper than the given cost.
-func (a *Allocator) storeBeforeLoop(id valueID, b int32, cost float32) bool {
+// The edges into the blocks from the given one on are settled.
+func (a *Allocator) storeBeforeLoop(id valueID, b, settled int32, cost float32) bool {
 	var best *block
 	for n, loop := 0, a.blocks[b].loop; n < 8 && loop > a.values[id].block; n, loop = n+1, a.blocks[loop].outer {
-		if header := &a.blocks[loop]; header.natural && header.entryCost < cost {
+		if header := &a.blocks[loop]; header.natural && loop < settled && header.entryCost < cost {
 			best, cost = header, header.entryCost
 		}
 	}

@@ -74,7 +74,7 @@ func (a *Allocator) listMoves(e *edge) {
 	// What was in its slot on the way into a loop is still there on the way round.
 	round := to.natural && e.from >= e.to
 	save := func(id valueID) {
-		if v := &a.values[id]; !a.storeBeforeLoop(id, e.from, e.cost) {
+		if v := &a.values[id]; !a.storeBeforeLoop(id, e.from, e.to, e.cost) {
 			v.stores += e.cost
 			a.moves = append(a.moves, move{a.slotPlace(v), place(v.reg), id, v.width, true})
 		}
