@@ -34,7 +34,7 @@ func newWorker(file *llvmir.File, target *globalisel.Target, backend codegen.Bac
 		optimizer: globalisel.NewOptimizer(target, target, combines.Target), legalizer: globalisel.NewLegalizer(target),
 		selector: globalisel.NewSelector(target), generator: codegen.NewGenerator(backend), assembler: codegen.NewAssembler(backend.Encoder),
 	}
-	w.optimizer.FoldConstants, w.generator.Check = true, o.Verify
+	w.optimizer.FoldConstants, w.optimizer.Quick, w.generator.Check = true, true, o.Verify
 	return w
 }
 

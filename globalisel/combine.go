@@ -67,7 +67,7 @@ func (o *Optimizer) Combine(f *mir.Function) error {
 	defer f.DropDebugUses()
 	// A rewrite queues what it touches. It can also let a condition hold further off, so the last sweep is one
 	// that changes nothing.
-	for before := -1; before != o.rewrites; {
+	for before := -1; before != o.rewrites && (before < 0 || !o.Quick); {
 		before = o.rewrites
 		for _, b := range slices.Backward(blocks) {
 			for id := f.Blocks[b].Last; id != 0; id = f.Instrs[id].Prev {
@@ -104,8 +104,9 @@ func (o *Optimizer) visit(id mir.InstrID) bool {
 		if len(entries) > 0 && !o.replaceable(id) {
 			return false
 		}
+		set.match.Begin(id)
 		for _, entry := range entries {
-			for accept := set.start(id, entry); accept != 0; accept = set.run(set.code[accept+1], 0) {
+			for accept := set.run(entry, 0); accept != 0; accept = set.run(set.code[accept+1], 0) {
 				if pc, rule := o.allowed(set, accept+3), set.code[accept+2]; pc != 0 && o.rewrite(set, pc, &set.table.Combines[rule]) {
 					set.combined[rule]++
 					return true

@@ -7,8 +7,7 @@ import (
 
 // start runs the checks at entry with an instruction as the root.
 func (s *Selector) start(id mir.InstrID, entry uint32) uint32 {
-	root := &s.match.Slots[0]
-	root.Base, root.Instr, root.Shared = s.f.Instrs[id].First, id, false
+	s.match.Begin(id)
 	return s.run(entry, 0)
 }
 

@@ -15,6 +15,9 @@ import (
 type Optimizer struct {
 	// FoldConstants has Combine replace each instruction whose operands are all constants by its value.
 	FoldConstants bool
+	// Quick is for running Propagate just after Combine, in about half the time and with nearly all the gain. Combine then
+	// goes back only to the users and operands of what it changed, and Propagate tries combines only on what it changed.
+	Quick bool
 
 	target *Selector // or nil
 	sets   []*ruleSet

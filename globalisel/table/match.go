@@ -28,6 +28,23 @@ type Match struct {
 	Frame uint8 // where the slots of the rule or fragment in hand start
 	Fault bool  // a condition did something undefined, and so does not hold
 	Slots [MaxSlots]Slot
+
+	// The registers whose known bits have been asked for, since several rules often ask the same.
+	asked   [4]mir.Reg
+	answers [4]known
+}
+
+// Begin makes an instruction the root. The function must not change until the next call, while checks are run.
+func (m *Match) Begin(id mir.InstrID) {
+	root := &m.Slots[0]
+	root.Base, root.Instr, root.Shared, m.asked = m.Func.Instrs[id].First, id, false, [4]mir.Reg{}
+}
+
+func (m *Match) known(r mir.Reg) known {
+	if i := r % 4; m.asked[i] != r || r == 0 {
+		m.asked[i], m.answers[i] = r, knownOf(m.Func, r, knownDepth)
+	}
+	return m.answers[r%4]
 }
 
 // Operand returns a matched operand.
@@ -114,11 +131,11 @@ func (m *Match) Fact(fact Fact, r Ref) int64 {
 	case FactDef:
 		return int64(f.Instrs[f.Regs[m.Operand(r).Index].Def].Op)
 	case FactKnownZeros:
-		return knownOf(f, m.Operand(r).Reg(), knownDepth).zeros
+		return m.known(m.Operand(r).Reg()).zeros
 	case FactKnownOnes:
-		return knownOf(f, m.Operand(r).Reg(), knownDepth).ones
+		return m.known(m.Operand(r).Reg()).ones
 	case FactSignBits:
-		return int64(knownOf(f, m.Operand(r).Reg(), knownDepth).signs)
+		return int64(m.known(m.Operand(r).Reg()).signs)
 	}
 	in := &f.Instrs[m.Slots[m.Frame+uint8(r>>8)].Instr]
 	if fact >= FactFlag {

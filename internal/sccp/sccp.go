@@ -33,7 +33,7 @@ type Pass struct {
 
 	in, out []arith.Value
 	fallen  []mir.Reg
-	live    []bool   // by InstrID
+	states  []state  // by InstrID
 	counts  []uint32 // by Reg, its uses in the body
 	stack   []mir.InstrID
 }

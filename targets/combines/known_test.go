@@ -64,7 +64,7 @@ func checkKnownBits(t *testing.T, r *rand.Rand, c *comparison) (claims int) {
 		}
 		for id := f.Blocks[f.Entry].First; id != 0; id = f.Instrs[id].Next {
 			reg := f.Ops(id)[0].Reg()
-			m.Slots[0].Base = f.Instrs[id].First
+			m.Begin(id)
 			zeros, ones, signs := m.Fact(table.FactKnownZeros, 0), m.Fact(table.FactKnownOnes, 0), int(m.Fact(table.FactSignBits, 0))
 			if regs[reg].Poison || zeros == 0 && ones == 0 && signs == 1 {
 				continue
@@ -97,7 +97,7 @@ func TestKnownBitsOfPromises(t *testing.T) {
 			in.Instr(op, r.Def(), odd.Use())
 		}
 		m := table.Match{Func: in.finish(r, mir.S32)}
-		m.Slots[0].Base = m.Func.Instrs[m.Func.Regs[r].Def].First
+		m.Begin(m.Func.Regs[r].Def)
 		if got := [3]int64{m.Fact(table.FactKnownZeros, 0), m.Fact(table.FactKnownOnes, 0), m.Fact(table.FactSignBits, 0)}; got != want {
 			t.Errorf("%s has the zeros, ones and sign bits %v, not %v", m.Func.OpName(op), got, want)
 		}
