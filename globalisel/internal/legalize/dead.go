@@ -72,33 +72,42 @@ func (p *Pass) resolve(r mir.Reg) mir.Reg {
 	}
 }
 
+func (p *Pass) noteCopy(id mir.InstrID) {
+	r := p.reg(id, 0)
+	if int(r) >= len(p.isCopy) {
+		p.isCopy = append(p.isCopy, make([]bool, len(p.f.Regs)-len(p.isCopy))...)
+	}
+	p.isCopy[r] = true
+}
+
 // forward makes an instruction read the originals of copies. Registers have no lists of uses, so the result of what
 // folds is left as a copy until its uses come by.
 func (p *Pass) forward(id mir.InstrID) {
-	ops := p.f.Ops(id)
-	for i := int(p.f.Instrs[id].NumDefs); i < len(ops); i++ {
-		if o := &ops[i]; o.Kind == mir.KindReg && o.Flags&mir.Def == 0 {
-			if r := p.resolve(mir.Reg(o.Index)); r != mir.Reg(o.Index) {
-				p.f.SetReg(id, i, r)
-			}
+	isCopy, ops := p.isCopy, p.f.Ops(id)
+	for i := range ops {
+		if r := ops[i].Reg(); int(r) < len(isCopy) && isCopy[r] && ops[i].Flags&mir.Def == 0 {
+			p.f.SetReg(id, i, p.resolve(r))
 		}
 	}
 }
 
-// forwardAll gets rid of copies, and of assertions, which would only hide a value from selection.
-func (p *Pass) forwardAll() {
-	f := p.f
-	if p.asserts {
-		for id := range f.Instrs {
-			if in := &f.Instrs[id]; in.Op == mir.GAssertSext || in.Op == mir.GAssertZext || in.Op == mir.GAssertAlign {
-				in.Op, in.NumOps = mir.Copy, 2
-			}
+// dropCopies gets rid of the copies that are left, and of assertions, which would only hide a value from selection.
+func (p *Pass) dropCopies() {
+	f, used := p.f, false
+	for _, id := range p.copies {
+		if in := &f.Instrs[id]; in.Block != 0 {
+			in.Op, in.NumOps, used = mir.Copy, 2, true
+			p.noteCopy(id)
 		}
 	}
-	for id := range f.Instrs {
+	for id := 1; used && id < len(f.Instrs); id++ {
 		if f.Instrs[id].Block != 0 {
 			p.forward(mir.InstrID(id))
 		}
 	}
-	p.sweep()
+	for _, id := range p.copies {
+		if p.dead(id) {
+			p.bury(id)
+		}
+	}
 }

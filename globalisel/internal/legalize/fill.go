@@ -23,6 +23,8 @@ func (p *Pass) inputs(id mir.InstrID) (first, step, end int) {
 	switch in := &p.f.Instrs[id]; in.Op {
 	case mir.GAnd, mir.GOr, mir.GXor:
 		return 1, 1, 3
+	case mir.GFreeze:
+		return 1, 1, 2
 	case mir.GSelect:
 		return 2, 1, 4
 	case mir.GPhi:
@@ -49,7 +51,7 @@ func (p *Pass) isCheap(kind mir.Opcode, w mir.Reg, n, depth int) bool {
 		return kind == mir.GSext && n == p.half
 	case mir.GAnyext, mir.GPhi: // what comes round a loop is not known yet
 		return kind == mir.GSext || n != p.half
-	case mir.GAnd, mir.GOr, mir.GXor, mir.GSelect:
+	case mir.GAnd, mir.GOr, mir.GXor, mir.GSelect, mir.GFreeze:
 		return depth < lookBack && p.dearInputs(kind, id, n, depth+1) == 0
 	}
 	return false

@@ -90,7 +90,7 @@ func (p *Pass) derive(r mir.Reg, w, depth int) extent {
 		return extent{int(p.f.Ops(id)[2].Imm), w}
 	case mir.GAssertSext:
 		return extent{w, int(p.f.Ops(id)[2].Imm)}
-	case mir.GTrunc:
+	case mir.GTrunc, mir.GFreeze:
 		return operand(1)
 	case mir.GZext:
 		return extent{operand(1).zero, w}

@@ -32,7 +32,9 @@ type Pass struct {
 	lastPhi        []mir.InstrID // by block, as far as needed; a hint
 	unmerge        mir.InstrID   // the latest that unmerged made
 
-	copies, asserts, debug bool // the function has any
+	copies []mir.InstrID // those between virtual registers, and the assertions
+	isCopy []bool        // by Reg, as far as needed: one of those COPYs defines it
+	debug  bool          // there are debug instructions
 }
 
 // waiter is an instruction that may yet fold or die, so that it would be rash to rewrite it.
@@ -66,9 +68,7 @@ func (p *Pass) Run(f *mir.Function, rules Rules) error {
 	if err := p.settle(); err != nil {
 		return err
 	}
-	if p.copies || p.asserts {
-		p.forwardAll()
-	}
+	p.dropCopies()
 	if p.debug {
 		f.DropDebugUses()
 	}
@@ -78,7 +78,7 @@ func (p *Pass) Run(f *mir.Function, rules Rules) error {
 func (p *Pass) reset(f *mir.Function, rules Rules) {
 	p.f, p.rules, p.props, p.original = f, rules, f.Machine.Props(), mir.InstrID(len(f.Instrs))
 	p.order, p.waiting, p.stuck, p.registers, p.lastPhi = p.order[:0], p.waiting[:0], p.stuck[:0], p.registers[:0], p.lastPhi[:0]
-	p.natives, p.word, p.half, p.unmerge, p.copies, p.asserts, p.debug = 0, 0, 0, 0, false, false, false
+	p.natives, p.word, p.half, p.unmerge, p.copies, p.isCopy, p.debug = 0, 0, 0, 0, p.copies[:0], p.isCopy[:0], false
 	for n := 8; n <= 64; n *= 2 {
 		if rules.Legal(mir.GAdd, mir.Scalar(n)) || n == 64 && p.word == 0 {
 			p.natives, p.word = p.natives|1<<(n-1), n
@@ -96,13 +96,16 @@ func (p *Pass) visit(id mir.InstrID, depth int32) error {
 	if in.Block == 0 {
 		return nil
 	}
-	if p.copies {
+	if len(p.isCopy) > 0 {
 		p.forward(id)
 	}
 	first := len(f.Instrs)
 	switch op := in.Op; op {
 	case mir.Copy:
-		p.copies = p.copies || p.copied(in) != 0
+		if p.copied(in) != 0 {
+			p.copies = append(p.copies, id)
+			p.noteCopy(id)
+		}
 		return nil
 	case mir.GAnyext, mir.GSext, mir.GZext, mir.GTrunc, mir.GMergeValues, mir.GUnmergeValues:
 		if !p.fold(id) {
@@ -115,7 +118,7 @@ func (p *Pass) visit(id mir.InstrID, depth int32) error {
 		}
 	case mir.GAssertSext, mir.GAssertZext, mir.GAssertAlign:
 		if p.native(p.width(id, 0)) {
-			p.asserts = true
+			p.copies = append(p.copies, id)
 			return nil
 		}
 		p.at(id)
@@ -237,9 +240,7 @@ func (p *Pass) decide(w waiter, size int) error {
 	if f.Instrs[w.id].Block == 0 {
 		return nil
 	}
-	if p.copies {
-		p.forward(w.id)
-	}
+	p.forward(w.id)
 	if first := len(f.Instrs); first > size && isArtifact(f.Instrs[w.id].Op) && p.fold(w.id) {
 		return p.visitFrom(first, w.depth)
 	}
