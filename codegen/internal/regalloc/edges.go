@@ -72,7 +72,7 @@ func (a *Allocator) listMoves(e *edge) {
 	e.moves.from = int32(len(a.moves))
 	a.restore(from.exit)
 	// What was in its slot on the way into a loop is still there on the way round.
-	round := to.natural && e.from >= e.to
+	round := to.natural && e.to <= e.from && e.from < to.after
 	save := func(id valueID) {
 		if v := &a.values[id]; !a.storeBeforeLoop(id, e.from, e.to, e.cost) {
 			v.stores += e.cost
