@@ -1,14 +1,18 @@
 package backend_test
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/compile"
+	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/compiletest"
+	"github.com/tblgen/tblgen/internal/cursor"
 	"github.com/tblgen/tblgen/internal/llvmtest"
 )
 
@@ -61,4 +65,57 @@ func TestFarBranches(t *testing.T) {
 	}
 	rv.Output(t, llvmtest.Write(t, "far.s", text))
 	rv.Output(t, rv.Compile(t, llvmtest.Write(t, "far.ll", ir.String()), compile.Options{}))
+}
+
+// TestMaskedAtomics runs the pseudo-instructions for parts of a word, which only MIR from llc selects.
+func TestMaskedAtomics(t *testing.T) {
+	rv.Need(t)
+	b, err := rv.Backend(machine)
+	if err != nil {
+		t.Fatal(err)
+	}
+	module := &mir.Module{Globals: []mir.Global{{}}}
+	generator, assembler := codegen.NewGenerator(b), codegen.NewAssembler(b.Encoder)
+	a0, _ := machine.Register("x10")
+	var pieces []*codegen.Piece
+	for _, d := range machine.Instrs {
+		name, masked := strings.CutPrefix(strings.TrimSuffix(d.Name, "32"), "PseudoMasked")
+		if !masked {
+			continue
+		}
+		f := new(mir.Function)
+		f.Reset(machine, name)
+		f.Global, f.Mapped, f.Selected = mir.GlobalID(len(module.Globals)), true, true
+		module.Globals = append(module.Globals, mir.Global{Name: name, Kind: mir.Procedure, Defined: true})
+		c := cursor.Cursor{F: f, Block: f.NewBlock(0)}
+		var operands []mir.Operand
+		for _, od := range d.Outs {
+			operands = append(operands, mir.Operand{Kind: mir.KindReg, Flags: mir.Def | mir.EarlyClobber, Index: uint32(f.NewReg(0, 0, od.Class))})
+		}
+		for i, od := range d.Ins[:len(d.Ins)-1] {
+			from, _ := machine.Register(fmt.Sprint("x", 10+i))
+			r := f.NewReg(0, 0, od.Class)
+			c.Instr(mir.Copy, 1, r.Def(), from.Operand(0))
+			operands = append(operands, r.Use())
+		}
+		c.Instr(machine.Opcode(d.Name), len(d.Outs), append(operands, mir.Imm(int64(mir.SeqCst)))...)
+		c.Instr(mir.Copy, 1, a0.Operand(mir.Def), operands[0].Reg().Use())
+		c.Instr(machine.Opcode("PseudoRET"), 0, a0.Operand(mir.Implicit))
+		if err := errors.Join(generator.Allocate(f), generator.Finish(f)); err != nil {
+			t.Fatal(err)
+		}
+		piece, err := assembler.Assemble(module, f)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pieces = append(pieces, piece)
+	}
+	var object strings.Builder
+	if err := codegen.WriteObject(&object, b.Encoder, module, pieces); err != nil {
+		t.Fatal(err)
+	}
+	driver := llvmtest.Write(t, "masked.c", llvmtest.Read(t, "testdata/masked.c"))
+	if out := rv.Output(t, driver, llvmtest.Write(t, "masked.o", object.String())); out != "done\n" {
+		t.Error(out)
+	}
 }
