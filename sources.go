@@ -9,7 +9,7 @@ import "embed"
 // Sources holds the manual, the docs site's assets, and the Go sources from which the site's playground is
 // built. It is for "tblgen docs"; which files it has can change from release to release.
 //
-//go:embed README.md go.mod go.sum docs examples/sum.mir examples/toy32
+//go:embed README.md go.mod go.sum docs examples/sum.mir examples/sum.ll examples/toy32
 //go:embed td/*.go td/prelude.toml td/lowerings predicates/*.go selector/*.go targets/targets.go
 //go:embed globalisel/*.go globalisel/*/*.go globalisel/internal/*/*.go globalisel/mir/opcodes.txt
 //go:embed internal/atomicfile internal/diag internal/jobs internal/pipeline internal/playground internal/reference

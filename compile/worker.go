@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -68,7 +69,7 @@ func (w *worker) function(n int) (piece *codegen.Piece, listing []byte, err erro
 			return nil, nil, err
 		}
 		if w.Form == MIR && (len(w.Stages) == 0 || slices.Contains(w.Stages, stage.name)) {
-			listing = mirtext.Append(append(listing, "# after "+stage.name+"\n"...), &w.f)
+			listing = w.list(listing, stage.name)
 		}
 	}
 	switch w.Form {
@@ -78,4 +79,10 @@ func (w *worker) function(n int) (piece *codegen.Piece, listing []byte, err erro
 		piece, err = w.assembler.Print(&w.file.Module, &w.f)
 	}
 	return piece, listing, err
+}
+
+// list appends the function's body. The fields before that are for llc, and would mislead.
+func (w *worker) list(listing []byte, stage string) []byte {
+	_, body, _ := bytes.Cut(mirtext.Append(nil, &w.f), []byte("\nbody:"))
+	return fmt.Appendf(listing, "---\nname:            %q\nafter:           %s\nbody:%s", w.f.Name, stage, body)
 }

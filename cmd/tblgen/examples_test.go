@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -264,6 +265,12 @@ func runRecipes(t *testing.T, examples []example) {
 		if !compiles {
 			continue
 		}
+		if strings.Contains(script, "tblgen compile") {
+			if !strings.HasSuffix(out, "111 steps\n") {
+				t.Errorf("%s prints\n%s", e, out)
+			}
+			continue
+		}
 		// The last llc would also compile a function that tblgen had passed over.
 		selected := llvmtest.Read(t, filepath.Join(dir, "x.sel.mir"))
 		if !strings.HasSuffix(out, "111 steps\n") || regexp.MustCompile(`failedISel: +true| G_[A-Z]`).MatchString(selected) {
@@ -272,25 +279,22 @@ func runRecipes(t *testing.T, examples []example) {
 	}
 }
 
-const exampleProgram = `package main
+// exampleImports has the packages that a Go example can name.
+var exampleImports = []string{
+	"os", "MODULE/compile", "MODULE/globalisel", "MODULE/globalisel/mir", "MODULE/globalisel/mirtext", "MODULE/targets/x86", "MODULE/targets/x86/backend",
+}
 
-import (
-	"os"
-
-	"MODULE/globalisel"
-	"MODULE/globalisel/mir"
-	"MODULE/globalisel/mirtext"
-	"MODULE/targets/x86"
-)
-
-func main() {
-EXAMPLE}
-`
-
+// runGo runs examples that each add a loaded value, and print the MIR or the assembly of that.
 func runGo(t *testing.T, examples []example) {
 	for _, e := range examples {
-		program := strings.NewReplacer("MODULE", module, "EXAMPLE", e.text).Replace(exampleProgram)
-		if out := goTool(t, "../..", "run", llvmtest.Write(t, "main.go", program)); !strings.Contains(out, " = ADD32rm ") {
+		program := "package main\n"
+		for _, imported := range exampleImports {
+			if strings.Contains(e.text, path.Base(imported)+".") {
+				program += fmt.Sprintf("import %q\n", strings.Replace(imported, "MODULE", module, 1))
+			}
+		}
+		out := goTool(t, "../..", "run", llvmtest.Write(t, "main.go", program+"func main() {\n"+e.text+"}\n"))
+		if !strings.Contains(out, " = ADD32rm ") && !strings.Contains(out, "\taddl (%rdi") {
 			t.Errorf("%s prints\n%s", e, out)
 		}
 	}

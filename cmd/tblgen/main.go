@@ -32,7 +32,7 @@ func rootCommand() *cobra.Command {
 		Use:   "tblgen",
 		Short: "Generate and run instruction selectors from a target described in TOML",
 		Long: `tblgen turns a target described in TOML into one match table, which maps register banks and selects
-instructions for LLVM's generic MIR.
+instructions for LLVM's generic MIR. With that table, it also compiles LLVM IR to object files.
 
 A target is a built-in name (x86, riscv64) or a folder that holds target.toml. A file named - is standard input.
 The exit status is 0 if all is well, 1 if the input is at fault, and 2 if the command line is.`,
