@@ -59,6 +59,7 @@ var stages = [...]struct {
 
 func (w *worker) function(n int) (piece *codegen.Piece, listing []byte, err error) {
 	w.n = n
+	w.reserve(w.file.Size(n))
 	for _, stage := range stages {
 		if err = stage.run(w); err == nil && w.Verify && stage.ssa {
 			if err = w.verifier.Verify(&w.f); err != nil {
@@ -79,6 +80,12 @@ func (w *worker) function(n int) (piece *codegen.Piece, listing []byte, err erro
 		piece, err = w.assembler.Print(&w.file.Module, &w.f)
 	}
 	return piece, listing, err
+}
+
+// reserve makes room for about what a function's text becomes, since growing by steps would copy it many times over.
+func (w *worker) reserve(bytes int) {
+	f := &w.f
+	f.Instrs, f.Operands, f.Regs = slices.Grow(f.Instrs[:0], bytes/16), slices.Grow(f.Operands[:0], bytes/4), slices.Grow(f.Regs[:0], bytes/32)
 }
 
 // list appends the function's body. The fields before that are for llc, and would mislead.
