@@ -26,13 +26,11 @@ func (p *Pass) sum(op mir.Opcode, a, b []mir.Reg, carry mir.Reg) ([]mir.Reg, mir
 	if subtracts(op) {
 		plain, first, next, signed = mir.GSub, mir.GUsubo, mir.GUsube, mir.GSsube
 	}
-	out, t := make([]mir.Reg, len(a)), p.typeOf(a[0])
+	out := make([]mir.Reg, len(a))
 	for i := range out {
 		switch last := i == len(out)-1; {
-		case last && op == plain && (carry == 0 || !p.rules.Legal(mir.GUadde, t)):
-			if out[i] = p.binary(op, a[i], b[i]); carry != 0 {
-				out[i] = p.binary(op, out[i], p.resize(mir.GZext, carry, t))
-			}
+		case last && op == plain && carry == 0:
+			out[i] = p.binary(op, a[i], b[i])
 		case carry == 0 && op == plain && p.is(b[i], 0):
 			out[i] = a[i]
 		case carry == 0:
@@ -145,8 +143,8 @@ func (p *Pass) accumulate(low, high, piece mir.Reg) (mir.Reg, mir.Reg) {
 	if p.is(piece, 0) || p.is(low, 0) {
 		return p.binary(mir.GAdd, low, piece), high
 	}
-	low, carry := p.pair(mir.GUaddo, low, piece)
-	return low, p.binary(mir.GAdd, high, p.resize(mir.GZext, carry, p.typeOf(low)))
+	sum, _ := p.sum(mir.GAdd, []mir.Reg{low, high}, []mir.Reg{piece, p.like(piece, 0)}, 0)
+	return sum[0], sum[1]
 }
 
 // divide replaces a division by a loop that finds a bit of the quotient at a time, in the same type.

@@ -26,7 +26,7 @@ var (
 )
 
 func (m machine) Legal(op mir.Opcode, t mir.Type) bool {
-	return slices.Contains(m.widths, t.Bits()) && (m.vectors || op != mir.GFshl && op != mir.GFshr && op != mir.GUadde && op != mir.GUitofp)
+	return slices.Contains(m.widths, t.Bits()) && (m.vectors || op != mir.GFshl && op != mir.GFshr && op != mir.GUitofp)
 }
 
 func (machine) Expand(*mir.Function, mir.InstrID) bool { return false }

@@ -186,3 +186,33 @@ func TestUseBeforeDefinition(t *testing.T) {
 		}
 	}
 }
+
+// doubles is a machine whose only floats have 64 bits.
+type doubles struct{ machine }
+
+func (d doubles) Decide(f *mir.Function, id mir.InstrID) Action {
+	p, op := Pass{f: f}, f.Instrs[id].Op
+	for v := range uint8(2) {
+		if isFloat(op, v) && p.varType(id, v) == mir.S32 && op != mir.GFpext && op != mir.GFptrunc {
+			return Action{Kind: Widen, Var: v, Bits: 64}
+		}
+	}
+	return d.machine.Decide(f, id)
+}
+
+func TestRarerForms(t *testing.T) {
+	const floats = "%x:_(s32) = G_TRUNC %a\n%y:_(s32) = G_TRUNC %b\n"
+	for _, form := range []string{
+		"%r:_(s32) = G_FADD %x, %y", "%r:_(s32) = G_FDIV %x, %y", "%r:_(s32) = G_FSQRT %x", "%r:_(s32) = G_FMAD %x, %y, %x",
+		"%r:_(s32) = G_FNEG %x", "%r:_(s32) = G_FABS %x", "%r:_(s32) = G_FCOPYSIGN %x, %c", "%r:_(s32) = G_SITOFP %x",
+		"%r:_(s32) = G_FPTOSI_SAT %x", "%r:_(s32) = G_FCMP floatpred(ule), %x, %y", "%r:_(s32) = G_FCONSTANT float 1.5",
+		"%k:_(s100) = G_CONSTANT i100 -123456789012345678901234567890\n%n:_(s100) = G_CONSTANT i100 50\n%z:_(s100) = G_LSHR %k, %n\n%r:_(s32) = G_TRUNC %z",
+		"%z:_(s128) = G_MERGE_VALUES %x, %y, %y, %x\n%k:_(s128) = G_BITCAST %z\n%low:_(s64), %high:_(s64) = G_UNMERGE_VALUES %k\n%r:_(s32) = G_CTPOP %high",
+	} {
+		for _, m := range machines[:3] {
+			if check(t, new(Pass), doubles{m}, function(floats+form+"\nG_STORE %r, %out :: (store (s32))")) == 0 {
+				t.Errorf("no run was compared for %s", form)
+			}
+		}
+	}
+}

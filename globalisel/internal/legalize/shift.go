@@ -12,10 +12,11 @@ func (p *Pass) shiftPieces(op mir.Opcode, a []mir.Reg, count mir.Reg) []mir.Reg 
 	n, size := len(a), p.bits(a[0])
 	// From here on a is in the order in which bits move towards a[0], and fill comes after it.
 	toward, from, fill := mir.GLshr, mir.GShl, p.like(a[0], 0)
-	if op == mir.GShl {
+	switch op {
+	case mir.GShl:
 		toward, from = from, toward
 		slices.Reverse(a)
-	} else if op == mir.GAshr {
+	case mir.GAshr:
 		fill = p.sign(a[n-1])
 	}
 	skip := func(a []mir.Reg, k int) []mir.Reg {
