@@ -1,0 +1,167 @@
+package regalloc
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// giveHomes lets the planned webs choose, by what they stand to gain. One that is live across calls chooses twice:
+// any register by its weight, and a preserved one by what the calls cost it. So a value that is much used, but seldom
+// sees a call, leaves the preserved registers to those that need them.
+func (a *Allocator) giveHomes(within span) {
+	a.keys, a.stakes = a.keys[:0], [maxUnits]float32{}
+	for _, id := range a.planned {
+		w := &a.webs[id]
+		if w.weight <= 0 {
+			continue
+		}
+		toll := 0.0
+		for _, r := range a.rangesAfter(w.ranges, within.from) {
+			if r.from >= within.to {
+				break
+			}
+			toll += a.toll[min(r.to, within.to)] - a.toll[max(r.from, within.from)]
+		}
+		if w.crossing = float32(1.5 * toll); a.values[id].remade {
+			w.crossing = float32(remakeCost * toll)
+		}
+		if w.crossing < w.weight {
+			a.keys = append(a.keys, descending(w.weight, 2*id))
+		}
+		if toll > 0 {
+			a.keys = append(a.keys, descending(min(w.weight, float32(0.95*w.crossing)+float32(0.05*w.weight)), 2*id+1))
+		}
+		if w.before != none {
+			a.stakes[w.before] += w.weight
+		}
+	}
+	slices.Sort(a.keys)
+	for _, key := range a.keys {
+		w := &a.webs[uint32(key)>>1]
+		if only(w.home)&a.preserved != 0 || !a.cut(w, within) {
+			continue
+		}
+		r := none
+		if key&1 == 0 {
+			r = a.chooseAny(w)
+		} else {
+			r = a.choosePreserved(w, min(w.weight, w.crossing))
+		}
+		if r == none {
+			continue
+		}
+		if w.home != none {
+			a.release(w.home)
+		} else if w.before != none {
+			a.stakes[w.before] -= w.weight
+		}
+		w.home, a.opened = r, a.opened|only(r)
+		row := a.claims[int32(r)*a.words:]
+		for _, p := range a.pieces {
+			row[p.word] |= p.bits
+		}
+	}
+}
+
+// cut sets the pieces to those of a web, unless they are many and planning has taken too long.
+func (a *Allocator) cut(w *web, within span) bool {
+	a.pieces = a.pieces[:0]
+	for _, r := range a.rangesAfter(w.ranges, within.from) {
+		if r.from >= within.to {
+			break
+		}
+		if r = (span{max(r.from, within.from), min(r.to, within.to)}); a.steam < 0 && r.to-r.from > 1024 {
+			return false
+		}
+		a.pieces = appendPieces(a.pieces, r)
+	}
+	a.steam -= len(a.pieces) / 8
+	return true
+}
+
+func appendPieces(pieces []piece, r span) []piece {
+	word, set := r.from>>6, ^uint64(0)<<(r.from&63)
+	for ; word < (r.to-1)>>6; word, set = word+1, ^uint64(0) {
+		pieces = append(pieces, piece{word, set})
+	}
+	return append(pieces, piece{word, set & (^uint64(0) >> (-r.to & 63))})
+}
+
+func (a *Allocator) release(r unit) {
+	row := a.claims[int32(r)*a.words:]
+	for _, p := range a.pieces {
+		row[p.word] &^= p.bits
+	}
+}
+
+// meets reports whether the pieces meet the row of a register.
+func (a *Allocator) meets(rows []uint64, r unit) bool {
+	row := rows[int32(r)*a.words:]
+	for _, p := range a.pieces {
+		if row[p.word]&p.bits != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// vacant returns the register of a set that suits a web best, among those that nothing else wants in its range.
+func (a *Allocator) vacant(w *web, set mask) unit {
+	for _, r := range [...]unit{w.before, w.hint} {
+		if set&only(r) != 0 {
+			if !a.meets(a.claims, r) && !a.meets(a.fixed, r) {
+				return r
+			}
+			set &^= only(r)
+		}
+	}
+	best := none
+	for ; set != 0; set &= set - 1 {
+		r := set.first()
+		if (best == none || a.stakes[r] < a.stakes[best]) && !a.meets(a.claims, r) && !a.meets(a.fixed, r) {
+			if best = r; a.stakes[r] <= 0 {
+				break
+			}
+		}
+	}
+	return best
+}
+
+func (a *Allocator) choosePreserved(w *web, gain float32) unit {
+	r := a.vacant(w, w.allowed&a.preserved&a.opened)
+	if r == none && gain > saveCost {
+		r = a.vacant(w, w.allowed&a.preserved&^a.opened)
+	}
+	return r
+}
+
+func (a *Allocator) chooseAny(w *web) unit {
+	if w.crossing == 0 && only(w.before)&w.allowed&a.preserved != 0 && a.vacant(w, only(w.before)) != none {
+		return w.before
+	}
+	if r := a.vacant(w, w.allowed&^a.preserved); r != none {
+		return r
+	}
+	if r := a.choosePreserved(w, w.weight); r != none {
+		return r
+	}
+	// It can step aside where an instruction names its home, if that is seldom.
+	best, least := none, w.weight-w.crossing
+	for set := w.allowed &^ a.preserved; set != 0; set &= set - 1 {
+		r := set.first()
+		if a.meets(a.claims, r) {
+			continue
+		}
+		row, cost := a.fixed[int32(r)*a.words:], float32(0)
+		for _, p := range a.pieces {
+			met := row[p.word] & p.bits
+			for starts := met &^ (met << 1); starts != 0 && cost < least; starts &= starts - 1 {
+				cost += a.steps[int(p.word)<<6+bits.TrailingZeros64(starts)].cost
+			}
+		}
+		if cost < least {
+			best, least = r, cost
+		}
+	}
+	return best
+}
