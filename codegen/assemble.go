@@ -19,7 +19,7 @@ type Piece struct {
 	links   []link
 	externs []string       // the names that it has for what is perhaps not in the module
 	pool    []poolConstant // by index in Function.Pool
-	entries []uint32       // its jump tables, end to end, as offsets in code
+	entries []uint32       // its jump tables, end to end: each an offset in code, plus its own in its table
 	tables  []byte         // or their text
 	labels  []placedLabel
 }
@@ -271,8 +271,8 @@ func (a *Assembler) finish() error {
 	}
 	p.unwind, p.entries = slices.Clone(a.unwinder.bytes), make([]uint32, 0, a.entries)
 	for _, t := range a.tables {
-		for _, b := range t.Blocks {
-			p.entries = append(p.entries, uint32(a.offset(a.starts[b])))
+		for i, b := range t.Blocks {
+			p.entries = append(p.entries, uint32(a.offset(a.starts[b]))+uint32(4*i))
 		}
 	}
 	for _, l := range f.Labels { // that of a removed block comes to lie at the start

@@ -131,7 +131,7 @@ func (o *objectWriter) fill(s *unitSection) {
 			codeEnd = it.offset + int64(len(it.piece.code))
 		case it.piece != nil:
 			for i, entry := range it.piece.entries {
-				symbol, addend := o.within(&o.items[it.piece.global], int64(entry)+int64(4*i))
+				symbol, addend := o.within(&o.items[it.piece.global], int64(entry))
 				s.relocate(it.offset+int64(4*i), o.format.Relative32, symbol, addend)
 			}
 		default:
