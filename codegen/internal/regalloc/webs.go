@@ -151,8 +151,8 @@ func (a *Allocator) unite(x, y valueID) bool {
 			return false
 		}
 	}
-	start := len(a.ranges)
-	all, open := a.ranges, span{-1, -1}
+	a.ranges = slices.Grow(a.ranges, len(p)+len(q))
+	start, all, open := len(a.ranges), a.ranges, span{-1, -1}
 	for len(p)+len(q) > 0 {
 		if len(p) == 0 || len(q) > 0 && q[0].from < p[0].from {
 			p, q = q, p
