@@ -156,12 +156,18 @@ func (p *Pass) visitFrom(first int, depth int32) error {
 
 // ask does with an instruction what the rules say.
 func (p *Pass) ask(id mir.InstrID, depth int32) error {
-	f := p.f
-	first := len(f.Instrs)
-	a := p.rules.Decide(f, id)
-	switch {
-	case a.Kind == Legal:
+	first := len(p.f.Instrs)
+	a := p.rules.Decide(p.f, id)
+	if a.Kind == Legal {
 		return nil
+	}
+	return p.rewrite(id, &Action{a.Kind, a.Var, a.Bits, a.Name, a.Reason}, first, depth) // a plain copy would be made even when legal
+}
+
+// rewrite takes an action, and visits the instructions from first on.
+func (p *Pass) rewrite(id mir.InstrID, a *Action, first int, depth int32) error {
+	f := p.f
+	switch {
 	case depth >= maxDepth:
 		return f.Errorf(id, "cannot legalize %s: the rewrites go round in a circle, or more than %d deep", p.describe(id), maxDepth)
 	case a.Kind == Replaced:
@@ -169,7 +175,7 @@ func (p *Pass) ask(id mir.InstrID, depth int32) error {
 		p.waiting = append(p.waiting, waiter{id, depth})
 		return nil
 	default:
-		if reason := p.act(id, &a); reason != "" {
+		if reason := p.act(id, a); reason != "" {
 			p.stuck = append(p.stuck, refusal{id, reason})
 			return p.visitFrom(first, depth+1)
 		}
