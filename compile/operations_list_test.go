@@ -61,6 +61,8 @@ func allOperations(x87 bool) operations {
 	for _, w := range []int{8, 16, 32, 64, 128} {
 		list.atomics(integer(w))
 	}
+	list.add("rounding mode", integer(32), []scalar{integer(8)}, "%m = lshr i8 %a, 6; %n = zext i8 %m to i32; call void @round_by(i32 %n); "+
+		"%r = call i32 @llvm.get.rounding(); call void @round_by(i32 0)", "")
 	return list
 }
 

@@ -54,7 +54,7 @@ func TestOperations(t *testing.T) {
 // module returns the IR of the operations. That for llc also says where each is defined.
 func (list operations) module(triple, whose string) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "target triple = %q\n", triple)
+	fmt.Fprintf(&b, "target triple = %q\ndeclare void @round_by(i32)\n", triple)
 	for n, op := range list {
 		var loads string
 		for i, t := range op.operands {

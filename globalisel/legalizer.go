@@ -94,7 +94,7 @@ func (d *decider) Decide(f *mir.Function, id mir.InstrID) legalize.Action {
 		return legalize.Action{}
 	}
 	always := d.start(id, d.table.Always)
-	if always != 0 && (int(id) >= len(d.chosen) || !d.chosen[id]) {
+	if always != 0 && !d.isSettled(id) {
 		if action := d.try(id, always); action.Kind != legalize.Stuck {
 			return action
 		}
@@ -114,6 +114,18 @@ func (d *decider) Decide(f *mir.Function, id mir.InstrID) legalize.Action {
 	}
 	d.stuck = append(d.stuck, stuck{id, d.hole})
 	return legalize.Action{Kind: legalize.Stuck, Reason: noRemedy}
+}
+
+// isSettled reports whether an instruction is an access that the records for legal instructions leave alone: an
+// expansion has chosen its width, or it stores a physical register.
+func (d *decider) isSettled(id mir.InstrID) bool {
+	f := d.f
+	if f.Instrs[id].Op == mir.GStore {
+		if def := f.Regs[f.Ops(id)[0].Reg()].Def; f.Instrs[def].Op == mir.Copy && f.Ops(def)[1].Kind == mir.KindPhys {
+			return true
+		}
+	}
+	return int(id) < len(d.chosen) && d.chosen[id]
 }
 
 func (d *decider) Legal(op mir.Opcode, t mir.Type) bool {
@@ -165,8 +177,7 @@ func (d *decider) try(id mir.InstrID, accept uint32) legalize.Action {
 	return legalize.Action{Kind: legalize.Stuck}
 }
 
-// Expand runs the built-in expansion. The accesses that it makes are as wide as it found best, so the records that
-// apply to legal instructions leave them alone.
+// Expand runs the built-in expansion, and notes the accesses that it makes.
 func (d *decider) Expand(f *mir.Function, id mir.InstrID) bool {
 	first := len(f.Instrs)
 	if !expand.Expand(f, id, d.survey.selectsAt) {

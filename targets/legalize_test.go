@@ -35,7 +35,7 @@ var machines = []machine{
 
 // frugal returns a target that has fewer rules, and so needs more of the library.
 func frugal(t *testing.T) machine {
-	text := `extends = "riscv64"` + "\n" + `without = ["sext-inreg*"]`
+	text := `extends = "riscv64"` + "\n" + `without = ["sext-inreg*", "cycle-counter"]`
 	target, err := td.LoadFS(fstest.MapFS{"frugal/target.toml": {Data: []byte(text)}}, "frugal", targets.Sources)
 	if err != nil {
 		t.Fatal(err)
@@ -88,7 +88,10 @@ func (x machine) each(t *testing.T, l *globalisel.Legalizer, visit func(name str
 		if s.Build(&before, m, features) == 0 || s.Build(&after, m, features) == 0 {
 			t.Fatalf("%s cannot be built", name)
 		}
-		if err := l.Legalize(&after); err != nil {
+		err := l.Legalize(&after)
+		if _, refused := errors.AsType[*globalisel.RefusedError](err); refused && (s.Op == mir.GSetRounding || s.Op == mir.GGetRounding) {
+			continue
+		} else if err != nil {
 			t.Errorf("%s: %v", name, err)
 		} else {
 			visit(name, s, &before, &after)

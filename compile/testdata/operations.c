@@ -1,4 +1,5 @@
 /* Runs each operation as tblgen built it and as llc did, on every pair of edge values. */
+#include <fenv.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -39,6 +40,8 @@ float __trunctfhf2(long double x) {
 float __truncsfhf2(float x) { return __trunctfhf2(x); }
 float __truncdfhf2(double x) { return __trunctfhf2(x); }
 #endif
+
+void round_by(int n) { fesetround((int[]){FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO}[n]); }
 
 static int bit(const value *v, int n) { return v->bytes[n / 8] >> n % 8 & 1; }
 

@@ -34,6 +34,8 @@ var families = []family{
 	{"sext zext trunc", integers, integers},
 	{"brcond", bit, same},
 	{"br brindirect trap debugtrap ubsantrap prefetch fence", bit, same},
+	{"readcyclecounter readsteadycounter", []mir.Type{64}, same},
+	{"get_rounding set_rounding", []mir.Type{32}, same},
 	{"ptr_add ptrmask", []mir.Type{0}, same},
 	{"memcpy memmove", []mir.Type{0}, []mir.Type{32, 64}},
 	{"memset", []mir.Type{8}, []mir.Type{32, 64}},

@@ -26,6 +26,7 @@ func (l level) suite() *suite {
 	su.shifts()
 	su.comparisons()
 	su.conversions()
+	su.state()
 	su.accesses()
 	su.addresses()
 	su.floats(32)

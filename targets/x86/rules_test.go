@@ -40,6 +40,7 @@ func (l level) suite() *suite {
 		su.shortForms(w)
 	}
 	su.conversions()
+	su.state()
 	su.addresses()
 	su.pointerUpdates()
 	su.jumpTable()

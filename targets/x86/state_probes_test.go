@@ -1,0 +1,11 @@
+package x86_test
+
+func (su *suite) state() {
+	su.Add("rounding-mode", 32, "r = 1", func(p *probe) { p.Ret(p.Op("get_rounding", "s32")) })
+	su.Add("cycle-counter", 64, "r = 1", func(p *probe) {
+		p.Ret(p.Op("icmp", "s1", "intpred(ne)", p.Op("readcyclecounter", "s64"), p.Constant(64, 0)))
+	})
+	su.Add("thread-pointer", 64, "r = (u64)__builtin_thread_pointer()", func(p *probe) {
+		p.Ret(p.Op("intrinsic", "p0", "intrinsic(@llvm.thread.pointer)"))
+	})
+}
