@@ -5,6 +5,10 @@ import (
 	"math/bits"
 )
 
+// saveCost is what it costs to save and restore a preserved register. It is less than two instructions, since those
+// are short and nothing waits for them.
+const saveCost = 0.25
+
 // take returns a free register of a set for a value, and frees one if it must.
 func (a *Allocator) take(id valueID, allowed mask) unit {
 	if allowed == 0 {
@@ -144,7 +148,7 @@ func (a *Allocator) storeBeforeLoop(id valueID, b, settled int32, cost float32) 
 // wanted estimates the chance that a web is read, from a position in a block on, before a call would drive it from
 // the given register.
 func (a *Allocator) wanted(w *web, b, at int32, r unit) float32 {
-	unknown := float32(0.3)
+	unknown := float32(0.1)
 	if a.home(w) != none {
 		unknown = 0.8
 	}

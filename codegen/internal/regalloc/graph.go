@@ -46,7 +46,7 @@ type edge struct {
 // sizeCost is what an instruction costs by its bytes, where running it once for each call costs 1. It grows in loops,
 // since estimates fade with each branch, and a loop behind many branches is still likelier to matter than its
 // surroundings.
-const sizeCost = 1.0 / 32
+const sizeCost = 1.0 / 16
 
 func bulk(g *flow.Graph, b mir.BlockID) float32 {
 	if g.Cold(b) {

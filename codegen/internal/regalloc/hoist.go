@@ -18,7 +18,7 @@ func (a *Allocator) hoist(e *edge) bool {
 	if other == e {
 		other = &both[1]
 	}
-	if float32(len(moves))*other.cost > 2*e.cost+2*sizeCost {
+	if float32(len(moves))*other.cost > 2*e.cost+sizeCost {
 		return false
 	}
 	needed := a.steps[from.to-2].pinned

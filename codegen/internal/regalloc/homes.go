@@ -1,9 +1,13 @@
 package regalloc
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 )
+
+// crossingCost is what it costs to save a value around a call, with the moves that follow where paths join.
+const crossingCost = 2.5
 
 // giveHomes lets the planned webs choose, by what they stand to gain. One that is live across calls chooses twice:
 // any register by its weight, and a preserved one by what the calls cost it. So a value that is much used, but seldom
@@ -15,24 +19,23 @@ func (a *Allocator) giveHomes(within span) {
 		if w.weight <= 0 {
 			continue
 		}
-		toll := 0.0
-		for _, r := range a.rangesAfter(w.ranges, within.from) {
-			if r.from >= within.to {
-				break
-			}
-			toll += a.toll[min(r.to, within.to)] - a.toll[max(r.from, within.from)]
-		}
-		if w.crossing = float32(1.5 * toll); a.values[id].remade {
+		toll, length := a.tollOf(w, within)
+		if w.crossing = float32(crossingCost * toll); a.values[id].remade {
 			w.crossing = float32(remakeCost * toll)
 		}
+		// A long web keeps more others from its register. By weight for each position, though, the short ones would
+		// leave no register free for long.
+		size := float32(math.Sqrt(float64(length + 8)))
 		if w.crossing < w.weight {
-			a.keys = append(a.keys, descending(w.weight, 2*id))
+			a.keys = append(a.keys, descending(w.weight/size, 2*id))
 		}
 		if toll > 0 {
-			a.keys = append(a.keys, descending(min(w.weight, float32(0.95*w.crossing)+float32(0.05*w.weight)), 2*id+1))
+			a.keys = append(a.keys, descending(min(w.weight, float32(0.8*w.crossing)+float32(0.2*w.weight))/size, 2*id+1))
 		}
 		if w.before != none {
 			a.stakes[w.before] += w.weight
+		} else if w.hint != none && a.plan == 1 && w.crossing < w.hintCost && a.cut(w, within) && !a.meets(a.fixed, w.hint) {
+			a.mark(a.wishes, w.hint)
 		}
 	}
 	slices.Sort(a.keys)
@@ -45,7 +48,7 @@ func (a *Allocator) giveHomes(within span) {
 		if key&1 == 0 {
 			r = a.chooseAny(w)
 		} else {
-			r = a.choosePreserved(w, min(w.weight, w.crossing))
+			r = a.choosePreserved(w)
 		}
 		if r == none {
 			continue
@@ -56,10 +59,7 @@ func (a *Allocator) giveHomes(within span) {
 			a.stakes[w.before] -= w.weight
 		}
 		w.home, a.opened = r, a.opened|only(r)
-		row := a.claims[int32(r)*a.words:]
-		for _, p := range a.pieces {
-			row[p.word] |= p.bits
-		}
+		a.mark(a.claims, r)
 	}
 }
 
@@ -85,6 +85,13 @@ func appendPieces(pieces []piece, r span) []piece {
 		pieces = append(pieces, piece{word, set})
 	}
 	return append(pieces, piece{word, set & (^uint64(0) >> (-r.to & 63))})
+}
+
+func (a *Allocator) mark(rows []uint64, r unit) {
+	row := rows[int32(r)*a.words:]
+	for _, p := range a.pieces {
+		row[p.word] |= p.bits
+	}
 }
 
 func (a *Allocator) release(r unit) {
@@ -115,21 +122,27 @@ func (a *Allocator) vacant(w *web, set mask) unit {
 			set &^= only(r)
 		}
 	}
-	best := none
-	for ; set != 0; set &= set - 1 {
+	best, least := none, float32(math.MaxFloat32)
+	for ; set != 0 && least > 0; set &= set - 1 {
 		r := set.first()
-		if (best == none || a.stakes[r] < a.stakes[best]) && !a.meets(a.claims, r) && !a.meets(a.fixed, r) {
-			if best = r; a.stakes[r] <= 0 {
-				break
-			}
+		harm := max(a.stakes[r], 0)
+		if harm >= least || a.meets(a.claims, r) || a.meets(a.fixed, r) {
+			continue
+		}
+		if a.meets(a.wishes, r) {
+			harm += sizeCost
+		}
+		if harm < least {
+			best, least = r, harm
 		}
 	}
 	return best
 }
 
-func (a *Allocator) choosePreserved(w *web, gain float32) unit {
+// choosePreserved tries first those that must be saved anyway.
+func (a *Allocator) choosePreserved(w *web) unit {
 	r := a.vacant(w, w.allowed&a.preserved&a.opened)
-	if r == none && gain > saveCost {
+	if r == none {
 		r = a.vacant(w, w.allowed&a.preserved&^a.opened)
 	}
 	return r
@@ -142,7 +155,7 @@ func (a *Allocator) chooseAny(w *web) unit {
 	if r := a.vacant(w, w.allowed&^a.preserved); r != none {
 		return r
 	}
-	if r := a.choosePreserved(w, w.weight); r != none {
+	if r := a.choosePreserved(w); r != none {
 		return r
 	}
 	// It can step aside where an instruction names its home, if that is seldom.

@@ -19,7 +19,8 @@ func sample(t *testing.T, b *bench) *mir.Function {
 	exit := f.NewBlock(loop)
 	f.SetSuccessors(g.block, loop)
 	f.SetSuccessors(loop, loop, exit)
-	x, y := g.value(mir.Copy, wide, g.reg("rdi").Operand(0)), g.value(mir.Copy, wide, g.reg("rsi").Operand(0))
+	values := g.several(2, g.argument("rdi"))
+	x, y := values[0], values[1]
 	zero := g.value(g.op("MOV32r0"), g.m.Class("gr32"), flags.Operand(mir.Implicit|mir.Def))
 	low := g.value(g.op("MOV32rr"), g.m.Class("gr32"), mir.Operand{Kind: mir.KindReg, Index: uint32(x), Sub: g.m.SubReg("sub_32bit")})
 	extended := g.value(mir.SubregToReg, wide, mir.Imm(0), low.Use(), mir.Operand{Kind: mir.KindSubReg, Sub: g.m.SubReg("sub_32bit")})

@@ -7,6 +7,7 @@ type planning struct {
 	words  int32     // in a row, which has a bit for each position
 	claims []uint64  // a row for each unit: it is a web's home there
 	fixed  []uint64  // likewise: an instruction names it
+	wishes []uint64  // likewise: a web would save a copy there
 	calls  []uint64  // a row
 	toll   []float64 // by position, what an instruction at each earlier call costs
 
@@ -33,10 +34,6 @@ type oldHome struct {
 
 type openLoop struct{ after, plan, undo int32 }
 
-// saveCost is what it costs to save and restore a preserved register. It is less than two instructions, since those
-// are short and nothing waits for them.
-const saveCost = 0.25
-
 // home returns the home of a web in the present plan, or none.
 func (a *Allocator) home(w *web) unit {
 	if w.plan != a.plan {
@@ -45,11 +42,13 @@ func (a *Allocator) home(w *web) unit {
 	return w.home
 }
 
-func (a *Allocator) planFunction() {
+// markSteps notes where instructions name or destroy registers.
+func (a *Allocator) markSteps() {
 	n := int32(len(a.steps))
 	a.words = n>>6 + 2
 	size := int(a.words) * len(a.wholes)
 	a.claims, a.fixed, a.calls, a.toll = zeroed(a.claims, size), zeroed(a.fixed, size), zeroed(a.calls, int(a.words)), a.toll[:0]
+	a.wishes = zeroed(a.wishes, size)
 	sum := 0.0
 	for at := range n {
 		s := &a.steps[at]
@@ -61,6 +60,9 @@ func (a *Allocator) planFunction() {
 			a.calls[at>>6] |= 1 << (at & 63)
 		}
 	}
+}
+
+func (a *Allocator) planFunction() {
 	a.plan, a.plans, a.opened, a.steam = 1, 1, a.written, 1<<16+16*len(a.steps)
 	a.planned, a.loops, a.undo = a.planned[:0], a.loops[:0], a.undo[:0]
 	for i := range a.events {
@@ -71,7 +73,7 @@ func (a *Allocator) planFunction() {
 			w.plan, w.before, a.planned = 1, none, append(a.planned, id)
 		}
 	}
-	a.giveHomes(span{0, n - 1})
+	a.giveHomes(span{0, int32(len(a.steps) - 1)})
 }
 
 // planLoop makes a plan for the loop of the present block, unless planning has taken too long.

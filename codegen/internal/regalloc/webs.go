@@ -29,6 +29,7 @@ type web struct {
 	home     unit
 	before   unit // its home around the loop that is being planned
 	hint     unit // the physical register that it is most often copied to or from
+	crosses  bool // it is live across a call
 	last     unit // where the scan last had it
 }
 
@@ -59,8 +60,14 @@ func (a *Allocator) coalesce() {
 		v, w := &a.values[id], &a.webs[id]
 		w.allowed, w.ranges, w.width = a.classes[v.class].file&a.usable, v.ranges, v.width
 		w.home, w.hint, w.last = none, none, none
+		for _, r := range a.ranges[v.ranges.from:v.ranges.to] {
+			w.crosses = w.crosses || a.toll[r.to] > a.toll[r.from]
+		}
 	}
 	a.values[undefined].web = undefined
+	for _, c := range a.copies {
+		a.webs[c.value].suggest(c.reg, a.steps[c.at].cost)
+	}
 	// After a second return from a call, a value may be wanted that seemed dead.
 	if a.f.Traits&mir.CallsReturnsTwice == 0 {
 		a.steam = 1<<16 + 16*len(a.steps)
@@ -70,14 +77,38 @@ func (a *Allocator) coalesce() {
 			a.values[id].web = a.values[a.values[id].web].web // an earlier value, which is done
 		}
 	}
-	for _, c := range a.copies {
-		if w, cost := &a.webs[a.values[c.value].web], a.steps[c.at].cost; w.hint == c.reg {
-			w.hintCost += cost
-		} else if cost > w.hintCost {
-			w.hint, w.hintCost = c.reg, cost
-		}
-	}
 	a.listEvents()
+}
+
+func (w *web) suggest(r unit, cost float32) {
+	if w.hint == r {
+		w.hintCost += cost
+	} else if cost > w.hintCost {
+		w.hint, w.hintCost = r, cost
+	}
+}
+
+// tollOf returns what an instruction costs at each call that a web is live across, within some positions, and how
+// many of those it is live at.
+func (a *Allocator) tollOf(w *web, within span) (toll float64, length int32) {
+	for _, r := range a.rangesAfter(w.ranges, within.from) {
+		if r.from >= within.to {
+			break
+		}
+		from, to := max(r.from, within.from), min(r.to, within.to)
+		toll, length = toll+(a.toll[to]-a.toll[from]), length+to-from
+	}
+	return toll, length
+}
+
+// spoils reports whether uniting two webs would drag one into a preserved register, from the one that it is copied to
+// or from, and so add more moves than the given cost.
+func (a *Allocator) spoils(x, y valueID, cost float32) bool {
+	p, q := &a.webs[a.find(x)], &a.webs[a.find(y)]
+	if p.crosses {
+		p, q = q, p
+	}
+	return q.crosses && !p.crosses && p.hintCost > cost
 }
 
 func (a *Allocator) joinPhis() {
@@ -91,7 +122,9 @@ func (a *Allocator) joinPhis() {
 	for _, key := range a.keys {
 		e := &a.edges[uint32(key)]
 		for k, arg := range a.argsOf(e) {
-			a.unite(a.blocks[e.to].phis.from+int32(k), arg)
+			if phi := a.blocks[e.to].phis.from + int32(k); !a.spoils(phi, arg, e.cost) {
+				a.unite(phi, arg)
+			}
 		}
 	}
 }
@@ -169,7 +202,8 @@ func (a *Allocator) unite(x, y valueID) bool {
 		}
 		p = p[1:]
 	}
-	a.ranges = append(all, open)
+	a.ranges, to.crosses = append(all, open), to.crosses || from.crosses
+	to.suggest(from.hint, from.hintCost)
 	to.ranges, to.width, a.values[y].web = span{int32(start), int32(len(a.ranges))}, max(to.width, from.width), x
 	return true
 }

@@ -167,7 +167,10 @@ func (c *Checker) step(s state, id mir.InstrID) (state, error) {
 		from, bits := c.locate(ops[1])
 		return s.copied(to, from, min(room, bits)), nil
 	}
-	for _, o := range ops {
+	for i, o := range ops {
+		if o.Flags&mir.Killed != 0 && in != nil && in.operands[i].Kind == mir.KindReg {
+			s = s.without(location(c.whole[o.Index]))
+		}
 		if o.Kind == mir.KindClobbers {
 			kept := c.m.Conventions[o.Index].Preserved
 			s = slices.DeleteFunc(s, func(x fact) bool {
@@ -180,7 +183,10 @@ func (c *Checker) step(s state, id mir.InstrID) (state, error) {
 			continue
 		}
 		at, _ := c.locate(o)
-		if s = s.without(at); in != nil {
+		if s = s.without(at); i == 0 && o.Flags&mir.Dead != 0 && (in == nil || in.operands[0].Kind == mir.KindReg) {
+			continue
+		}
+		if in != nil {
 			made := in.readings[i]
 			s = append(slices.DeleteFunc(s, func(x fact) bool { return x.symbol == made.symbol }), fact{at, made})
 		} else if i == 0 {
