@@ -85,7 +85,8 @@ func (a *Allocator) readPhis(b *block) mir.InstrID {
 			continue
 		}
 		if into := a.edgesInto(b); len(into) != 1 {
-			a.values[a.define(id, r, a.classOf(id, r))].def, a.phis = 0, append(a.phis, id)
+			v := a.define(id, r, a.classOf(id, r))
+			a.values[v].def, a.phis = 0, append(a.phis, id)
 		} else {
 			a.names[r] = undefined
 			for i := 1; i+1 < len(ops); i += 2 {

@@ -128,7 +128,7 @@ func (a *Allocator) settle(e *edge) (hash uint32) {
 		if m.from >= inSlot {
 			m.from = inSlot + a.webs[m.from-inSlot].slot - 1
 		}
-		if m.to != m.from && !(m.saves && a.values[m.value].atStart) {
+		if m.to != m.from && (!m.saves || !a.values[m.value].atStart) {
 			if kept, hash = append(kept, m), hash*31+uint32(m.to)*1021+uint32(m.from); m.from == remaking {
 				in := a.f.Ops(a.values[m.value].def)
 				hash += uint32(in[min(1, len(in)-1)].Imm) * 8191

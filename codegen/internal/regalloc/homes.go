@@ -44,7 +44,7 @@ func (a *Allocator) giveHomes(within span) {
 		if only(w.home)&a.preserved != 0 || !a.cut(w, within) {
 			continue
 		}
-		r := none
+		var r unit
 		if key&1 == 0 {
 			r = a.chooseAny(w)
 		} else {

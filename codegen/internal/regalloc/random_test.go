@@ -78,13 +78,13 @@ func (t *target) start(seed uint64) *maker {
 	return g
 }
 
-func (g *maker) add(op mir.Opcode, operands ...mir.Operand) mir.InstrID {
+func (g *maker) add(op mir.Opcode, operands ...mir.Operand) {
 	in := mir.Instr{Op: op, First: uint32(len(g.f.Operands))}
 	for int(in.NumDefs) < len(operands) && operands[in.NumDefs].Flags&(mir.Def|mir.Implicit) == mir.Def {
 		in.NumDefs++
 	}
 	g.f.Operands = append(g.f.Operands, operands...)
-	return g.f.Insert(&in, g.block, 0)
+	g.f.Insert(&in, g.block, 0)
 }
 
 func (g *maker) fresh(c mir.ClassID) mir.Reg { return g.f.NewReg(0, g.m.Classes[c].Bank, c) }

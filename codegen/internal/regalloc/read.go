@@ -96,9 +96,7 @@ func (a *Allocator) read() {
 		b := &a.blocks[i]
 		a.current, b.from, b.firstCall = int32(i), int32(len(a.steps)), -1
 		a.addStep(0, label)
-		id := a.readPhis(b)
-		for next := id; id != 0 && a.err == nil; id = next {
-			next = f.Instrs[id].Next
+		for id := a.readPhis(b); id != 0 && a.err == nil; id = f.Instrs[id].Next {
 			if op := f.Instrs[id].Op; op >= mir.FirstTarget && int(op) < len(a.props) && a.props[op]&mir.IsGeneric == 0 {
 				a.readInstr(id)
 			} else {

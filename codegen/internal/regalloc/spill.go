@@ -31,6 +31,7 @@ type slot struct {
 	width   width
 }
 
+// unlink takes an instruction out of its block. Its Prev and Next stay as they were.
 func (a *Allocator) unlink(id mir.InstrID) {
 	f := a.f
 	in := &f.Instrs[id]
@@ -66,7 +67,7 @@ func (a *Allocator) move(to, from unit, w width) {
 // slotOf returns what stands for the slot of a web at the given operand.
 func (a *Allocator) slotOf(web valueID, operand uint32) mir.Operand {
 	a.webs[web].slot, a.accesses = -1, append(a.accesses, access{operand, web})
-	return mir.Operand{}
+	return mir.Operand{Kind: mir.KindFrame, Index: uint32(web)}
 }
 
 func (a *Allocator) spill(web valueID, r unit) mir.InstrID {

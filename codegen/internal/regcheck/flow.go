@@ -206,7 +206,7 @@ func (c *Checker) misread(s state, in *instr, ops []mir.Operand) int {
 	swapped := c.m.Props().Of(in.op)&mir.Commutative != 0 && n+1 < len(ops) &&
 		in.operands[n].Kind == mir.KindReg && in.operands[n+1].Kind == mir.KindReg && has(n, n+1) && has(n+1, n)
 	for i, o := range in.operands {
-		if isRegister(o) && o.Flags&mir.Def == 0 && !(swapped && (i == n || i == n+1)) && !has(i, i) {
+		if isRegister(o) && o.Flags&mir.Def == 0 && (!swapped || i != n && i != n+1) && !has(i, i) {
 			return i
 		}
 	}
