@@ -1,7 +1,7 @@
 // Frames of every form. unwind.c walks the stack from each of their instructions.
 #include <stdarg.h>
 
-#define FRAME __attribute__((noinline, section("frames")))
+#define FRAME __attribute__((noinline, section("walked")))
 
 volatile long cells[16];
 

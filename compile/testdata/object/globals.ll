@@ -38,7 +38,7 @@ $"a group without a symbol" = comdat any
 @perThreadOutside = external thread_local global i32
 
 @item1 = global i32 14, section "items", align 4
-@item2 = constant i32 15, section "items", align 4
+@item2 = global i32 15, section "items", align 4
 @namedZeros = global i32 0, section ".bss.named"
 @namedConstant = constant i32 16, section ".rodata.named"
 @early = internal constant ptr @run2, section ".init_array.00150"

@@ -8,7 +8,7 @@ $"a group without a symbol" = comdat any
 @.str = private unnamed_addr constant [12 x i8] c"merge \22me\22\0A\00", align 1
 @sameString = constant ptr @.str
 
-define double @once(i32 %n, double %x) comdat {
+define linkonce_odr double @once(i32 %n, double %x) comdat {
   switch i32 %n, label %none [i32 0, label %a  i32 1, label %b  i32 2, label %c  i32 3, label %d  i32 4, label %e]
 a:
   %sum = fadd double %x, 1.25

@@ -9,7 +9,7 @@
 #include <ucontext.h>
 #include <unwind.h>
 
-extern char __start_frames[], __stop_frames[], returned[];
+extern char __start_walked[], __stop_walked[], returned[];
 long frames(long), call(long);
 
 // call sets each preserved register to its DWARF number plus 100, and calls frames.
@@ -51,10 +51,10 @@ static void patch(uint16_t *p, uint16_t half) {
 }
 
 static void setBreakpoints(void) {
-  uintptr_t page = (uintptr_t)__start_frames & -4096;
-  mprotect((void *)page, (uintptr_t)__stop_frames - page, PROT_READ | PROT_WRITE | PROT_EXEC);
-  uint16_t *code = (uint16_t *)__start_frames;
-  for (long i = 0; (char *)(code + i) < __stop_frames; i += (saved[i] & 3) == 3 ? 2 : 1) {
+  uintptr_t page = (uintptr_t)__start_walked & -4096;
+  mprotect((void *)page, (uintptr_t)__stop_walked - page, PROT_READ | PROT_WRITE | PROT_EXEC);
+  uint16_t *code = (uint16_t *)__start_walked;
+  for (long i = 0; (char *)(code + i) < __stop_walked; i += (saved[i] & 3) == 3 ? 2 : 1) {
     saved[i] = code[i];
     patch(code + i, 0x9002);
   }
@@ -63,16 +63,16 @@ static void setBreakpoints(void) {
 
 static void stop(int signal, siginfo_t *info, void *context) {
   char *pc = (char *)((ucontext_t *)context)->uc_mcontext.PC;
-  if (pc < __start_frames || pc >= __stop_frames) return;
+  if (pc < __start_walked || pc >= __stop_walked) return;
 #ifdef __riscv
-  patch((uint16_t *)pc, saved[(pc - __start_frames) / 2]);
+  patch((uint16_t *)pc, saved[(pc - __start_walked) / 2]);
 #endif
   void *trace[64];
   int n = backtrace(trace, 64);
   good = 0, stops++;
   _Unwind_Backtrace(visit, 0);
   if (!good || trace[n - 1] != returned) {
-    printf("no way back from frames+%#lx\n", pc - __start_frames);
+    printf("no way back from walked+%#lx\n", pc - __start_walked);
     exit(1);
   }
 }

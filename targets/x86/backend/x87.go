@@ -122,6 +122,7 @@ func (p *x87Pass) block(f *mir.Function, b mir.BlockID) error {
 				return f.Errorf(id, "this %s has no form for the x87 stack", f.OpName(f.Instrs[id].Op))
 			}
 			f.Remove(id, nil)
+			s.Before = next
 		}
 		s.dropAllBut(live)
 		id = next
