@@ -160,7 +160,7 @@ func (list *operations) floats(t scalar) {
 		"%e = extractvalue {<T>, i32} %p, 1; store i32 %e, ptr %second", "%ok = call i1 @llvm.is.fpclass.<S>(<T> %a, i32 504)")
 	for _, name := range []string{"modf", "sincos"} {
 		for i := range 2 {
-			list.add(fmt.Sprint(name, i), t, one, fmt.Sprint("%p = call {<T>, <T>} @llvm.", name, ".<S>(<T> %a); %r = extractvalue {<T>, <T>} %p, ", i), "")
+			list.add(fmt.Sprint(name, i), t, one, "%p = call {<T>, <T>} @llvm."+name+".<S>(<T> %a); %r = extractvalue {<T>, <T>} %p, "+fmt.Sprint(i), "")
 		}
 	}
 }
@@ -202,7 +202,7 @@ func (list *operations) atomics(t scalar) {
 	for op := range strings.FieldsSeq("xchg add sub and nand or xor max min umax umin uinc_wrap udec_wrap usub_cond usub_sat") {
 		list.add("atomic "+op, t, []scalar{t, t}, place+"%r = atomicrmw "+op+" ptr %p, <T> %b seq_cst", "")
 	}
-	list.add("atomic load", t, []scalar{t}, place+fmt.Sprint("%r = load atomic <T>, ptr %p acquire, align ", t.bits/8), "")
+	list.add("atomic load", t, []scalar{t}, place+"%r = load atomic <T>, ptr %p acquire, align "+fmt.Sprint(t.bits/8), "")
 	list.add("cmpxchg", t, []scalar{t, t, t}, place+"%x = cmpxchg ptr %p, <T> %b, <T> %c seq_cst seq_cst; %r = extractvalue {<T>, i1} %x, 0; "+
 		"%o = extractvalue {<T>, i1} %x, 1; %e = zext i1 %o to i8; store i8 %e, ptr %second", "")
 }

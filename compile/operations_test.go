@@ -43,7 +43,7 @@ func TestOperations(t *testing.T) {
 			theirs := llvmtest.Write(t, "theirs.ll", list.module(c.Triple, "theirs"))
 			c.PlainLlc(t, "-mcpu="+c.llcCPU, "-filetype=obj", theirs, "-o", theirs+".o")
 			header := llvmtest.Write(t, "operations.h", list.header())
-			program := c.Link(t, "-I"+filepath.Dir(header), "testdata/operations.c", ours, theirs+".o", "-latomic")
+			program := c.Link(t, "-I"+filepath.Dir(header), llvmtest.Write(t, "driver.c", llvmtest.Read(t, "testdata/operations.c")), ours, theirs+".o", "-latomic")
 			if out, err := c.Try(t, 5*time.Minute, program); err != nil || out != "done\n" {
 				t.Errorf("of %d operations: %v\n%s", len(list), err, out)
 			}
