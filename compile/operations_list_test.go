@@ -24,11 +24,12 @@ var (
 // operation computes %r from %a, %b and %c. In its text, <T> is the type of %a, <S> that type's suffix in the name of an
 // intrinsic, and <R> and <Q> the same for %r. It may also store through %second.
 type operation struct {
-	name     string
-	result   scalar
-	operands []scalar
-	body     string
-	defined  string // if it is not always: computes the i1 %ok
+	name      string
+	result    scalar
+	operands  []scalar
+	body      string
+	defined   string // if it is not always: computes the i1 %ok
+	reference string // what llc gets in the place of body, or ""
 }
 
 type operations []operation
@@ -36,7 +37,7 @@ type operations []operation
 func (list *operations) add(name string, result scalar, operands []scalar, body, defined string) {
 	t := operands[0]
 	fill := strings.NewReplacer("<T>", t.name, "<S>", t.suffix, "<R>", result.name, "<Q>", result.suffix, "; ", "\n  ").Replace
-	*list = append(*list, operation{fmt.Sprintf("%s %s to %s", name, t.name, result.name), result, operands, fill(body), fill(defined)})
+	*list = append(*list, operation{fmt.Sprintf("%s %s to %s", name, t.name, result.name), result, operands, fill(body), fill(defined), ""})
 }
 
 // intrinsic adds a call whose operands all have the type of its result.
@@ -143,8 +144,14 @@ func (list *operations) floats(t scalar) {
 		"exp exp2 exp10 log log2 log10 sin cos tan asin acos atan sinh cosh tanh") {
 		list.intrinsic(name, t, 1, "", "")
 	}
-	for name := range strings.FieldsSeq("copysign pow atan2 minimum maximum minimumnum maximumnum") {
+	for name := range strings.FieldsSeq("copysign pow atan2 minimumnum maximumnum") {
 		list.intrinsic(name, t, 2, "", "")
+	}
+	for _, name := range []string{"minimum", "maximum"} { // llc aborts on the wide ones, so it gets them in other words
+		list.intrinsic(name, t, 2, "", "")
+		op := &(*list)[len(*list)-1]
+		op.reference = strings.ReplaceAll(strings.Replace(op.body, name, name+"num", 1), "%r", "%m") + strings.ReplaceAll(
+			"\n  %u = fcmp uno T %a, %b\n  %n = fadd T %a, %b\n  %r = select i1 %u, T %n, T %m", "T", t.name)
 	}
 	for _, name := range []string{"minnum", "maxnum"} { // of two zeros, either will do
 		list.intrinsic(name, t, 2, "", "%ok = fcmp une <T> %a, %b")
@@ -159,7 +166,7 @@ func (list *operations) floats(t scalar) {
 	list.add("frexp", t, one, "%p = call {<T>, i32} @llvm.frexp.<S>.i32(<T> %a); %r = extractvalue {<T>, i32} %p, 0; "+
 		"%e = extractvalue {<T>, i32} %p, 1; store i32 %e, ptr %second", "%ok = call i1 @llvm.is.fpclass.<S>(<T> %a, i32 504)")
 	for _, name := range []string{"modf", "sincos"} {
-		for i := range 2 {
+		for i := 0; i < 2 && t.bits > 16; i++ { // llc aborts on a half
 			list.add(fmt.Sprint(name, i), t, one, "%p = call {<T>, <T>} @llvm."+name+".<S>(<T> %a); %r = extractvalue {<T>, <T>} %p, "+fmt.Sprint(i), "")
 		}
 	}
@@ -167,18 +174,24 @@ func (list *operations) floats(t scalar) {
 
 func (list *operations) conversions(t scalar, x87 bool) {
 	one := []scalar{t}
-	// A value is in range if it is finite, and saturating one bit further out changes nothing.
 	fits := func(sign string, w int) string {
-		return strings.NewReplacer("<N>", integer(w).name, "<M>", integer(w+1).name).Replace(
-			"%x = call <N> @llvm.fpto" + sign + "i.sat.<N>.<S>(<T> %a); %y = call <M> @llvm.fptosi.sat.<M>.<S>(<T> %a); " +
-				"%z = " + map[string]string{"s": "sext", "u": "zext"}[sign] + " <N> %x to <M>; %e = icmp eq <M> %y, %z; %m = icmp ne <N> %x, -1; " +
-				"%f = call i1 @llvm.is.fpclass.<S>(<T> %a, i32 504); %g = and i1 %e, %f; %ok = and i1 %g, %m")
+		low := "%low = fneg <T> %one"
+		if sign == "s" {
+			low, w = "%low = fneg <T> %high", w-1
+		}
+		return "%one = sitofp i32 1 to <T>; %high = call <T> @llvm.ldexp.<S>.i32(<T> %one, i32 " + fmt.Sprint(w) + "); " + low +
+			"; %x = fcmp ogt <T> %a, %low; %y = fcmp olt <T> %a, %high; %ok = and i1 %x, %y"
 	}
 	for _, w := range operandWidths {
+		if w > 128 && !x87 { // llc converts these only for x86
+			continue
+		}
 		for _, sign := range []string{"s", "u"} {
 			list.add(sign+"itofp", t, []scalar{integer(w)}, "%r = "+sign+"itofp <T> %a to <R>", "")
 			list.add("fpto"+sign+"i", integer(w), one, "%r = fpto"+sign+"i <T> %a to <R>", fits(sign, w))
-			list.add("fpto"+sign+"i.sat", integer(w), one, "%r = call <R> @llvm.fpto"+sign+"i.sat.<Q>.<S>(<T> %a)", "")
+			if w <= 128 { // llc aborts on a wider one
+				list.add("fpto"+sign+"i.sat", integer(w), one, "%r = call <R> @llvm.fpto"+sign+"i.sat.<Q>.<S>(<T> %a)", "")
+			}
 		}
 	}
 	for name := range strings.FieldsSeq("lround llround lrint llrint") {

@@ -56,6 +56,9 @@ func (list operations) module(triple, whose string) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "target triple = %q\ndeclare void @round_by(i32)\n", triple)
 	for n, op := range list {
+		if whose == "theirs" && op.reference != "" {
+			op.body = op.reference
+		}
 		var loads string
 		for i, t := range op.operands {
 			loads += fmt.Sprintf("  %%%c = load %s, ptr %%p%[1]c\n", 'a'+i, t.name)
