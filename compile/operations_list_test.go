@@ -187,7 +187,12 @@ func (list *operations) conversions(t scalar, x87 bool) {
 			continue
 		}
 		for _, sign := range []string{"s", "u"} {
-			list.add(sign+"itofp", t, []scalar{integer(w)}, "%r = "+sign+"itofp <T> %a to <R>", "")
+			trusted := ""
+			if w > 128 { // llc's own expansion is wrong where the result overflows, and for an unsigned value's highest bit
+				trusted = fmt.Sprintf("%%x = call <T> @llvm.abs.<S>(<T> %%a, i1 false); %%y = icmp ult <T> %%x, %s; %%z = icmp %sle <T> %%a, %%x; %%ok = and i1 %%y, %%z",
+					power(min(w-1, 1<<(t.exponent-1)-1)), sign)
+			}
+			list.add(sign+"itofp", t, []scalar{integer(w)}, "%r = "+sign+"itofp <T> %a to <R>", trusted)
 			list.add("fpto"+sign+"i", integer(w), one, "%r = fpto"+sign+"i <T> %a to <R>", fits(sign, w))
 			if w <= 128 { // llc aborts on a wider one
 				list.add("fpto"+sign+"i.sat", integer(w), one, "%r = call <R> @llvm.fpto"+sign+"i.sat.<Q>.<S>(<T> %a)", "")

@@ -34,7 +34,7 @@ func TestOperations(t *testing.T) {
 		t.Run(c.cpu, func(t *testing.T) {
 			c.Need(t)
 			llvmtest.NeedCPU(t, c.needs...)
-			const share = 16
+			const share = 8
 			r, chosen := rand.New(rand.NewPCG(6, uint64(i))), regexp.MustCompile(*chosenOperations)
 			list := slices.DeleteFunc(allOperations(c.Emulator == ""), func(op operation) bool {
 				return *chosenOperations == "" && r.IntN(share) != 0 || !chosen.MatchString(op.name)
