@@ -35,7 +35,7 @@ var machines = []machine{
 
 // frugal returns a target that has fewer rules, and so needs more of the library.
 func frugal(t *testing.T) machine {
-	text := `extends = "riscv64"` + "\n" + `without = ["sext-inreg*", "cycle-counter"]`
+	text := `extends = "riscv64"` + "\n" + `without = ["sext-inreg*"]`
 	target, err := td.LoadFS(fstest.MapFS{"frugal/target.toml": {Data: []byte(text)}}, "frugal", targets.Sources)
 	if err != nil {
 		t.Fatal(err)
