@@ -9,6 +9,7 @@ import (
 // ownArguments is what is known of the arguments of the function that is being lowered.
 type ownArguments struct {
 	variadic         bool
+	hidden           bool        // the first is a pointer to where the results go
 	integers, floats int         // the registers that the named ones take
 	stack            int         // and the bytes
 	saved, next      mir.Operand // for va_start: where the other registers are saved, and where its walk starts
@@ -27,7 +28,8 @@ func (l *Lowerer) lowerArguments(id mir.InstrID) error {
 	if err := l.collect(id, s, f.Ops(id)[:n], call.First); err != nil {
 		return err
 	}
-	if l.returnsInMemory() {
+	hidden := l.returnsInMemory()
+	if hidden {
 		s.prepend(l.resultPointer(f.NewReg(l.pointer, 0, 0)))
 		l.handToReturns(s.values[0].reg)
 	} else if i := slices.IndexFunc(s.values, isResultPointer); i >= 0 && l.convention.ReturnsPointer {
@@ -35,7 +37,7 @@ func (l *Lowerer) lowerArguments(id mir.InstrID) error {
 	}
 	l.placeArguments(s)
 	l.prepare(s)
-	l.own = ownArguments{variadic: call.Flags&mir.Variadic != 0, integers: s.integers, stack: s.stack}
+	l.own = ownArguments{variadic: call.Flags&mir.Variadic != 0, hidden: hidden, integers: s.integers, stack: s.stack}
 	unnamed := len(s.parts)
 	starts := l.own.variadic && l.convention.VaList != nil && l.hasVaStart()
 	if starts {
@@ -118,10 +120,9 @@ func (l *Lowerer) lowerReturn(id mir.InstrID) error {
 	if err != nil {
 		return err
 	}
-	if !l.placeResults(s) {
-		if pointer == 0 {
-			return l.f.Errorf(id, "these results are not those that the function is declared with")
-		}
+	if fits := l.placeResults(s); fits == l.own.hidden {
+		return l.f.Errorf(id, "these results are not those that the function is declared with")
+	} else if !fits {
 		next := 0
 		for _, v := range s.values {
 			offset, end, align := l.inMemory(v.t, next)
