@@ -111,7 +111,7 @@ func (p *irProgram) function(n int, variadic bool) {
 func TestCallsWithLlc(t *testing.T) {
 	const functions = 30
 	for _, target := range compiletest.Targets {
-		for seed := range *abiSeeds {
+		for seed := range 2 * *abiSeeds {
 			t.Run(fmt.Sprint(target.Name, "/", seed), func(t *testing.T) {
 				target.Need(t)
 				main := llvmtest.Write(t, "main.c", abiMain(functions))

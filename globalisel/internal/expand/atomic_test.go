@@ -84,7 +84,7 @@ func compareAtomics(t *testing.T, r *rand.Rand, before, after *interp.Program, w
 	before.Globals = map[string]interp.Global{"g": {Bytes: memory}}
 	after.Globals = before.Globals
 	want, got := run(t, before, args), run(t, after, args)
-	if fmt.Sprint(want.Registers) != fmt.Sprint(got.Registers) || contents(t, want, "g", 16) != contents(t, got, "g", 16) {
+	if fmt.Sprint(want.Registers) != fmt.Sprint(got.Registers) || contents(t, want, 16) != contents(t, got, 16) {
 		t.Fatalf("%s\non %v with %v gives %v, not %v, or other memory", text, memory, args, got.Registers, want.Registers)
 	}
 	for _, e := range got.Trace {

@@ -18,7 +18,7 @@ func Expand(f *mir.Function, id mir.InstrID, legal func(op mir.Opcode, t mir.Typ
 			return false
 		}
 	}
-	done := false
+	var done bool
 	switch e.op {
 	case mir.GMemcpy, mir.GMemcpyInline, mir.GMemmove, mir.GMemset:
 		done = e.memory()

@@ -56,9 +56,10 @@ func run(t *testing.T, p *interp.Program, args interp.Registers) *interp.Result 
 	return result
 }
 
-func contents(t *testing.T, r *interp.Result, name string, size int) string {
+// contents returns the start of @g.
+func contents(t *testing.T, r *interp.Result, size int) string {
 	t.Helper()
-	bytes, err := r.Memory.Read(r.Memory.Address(name), size)
+	bytes, err := r.Memory.Read(r.Memory.Address("g"), size)
 	if err != nil {
 		t.Fatal(err)
 	}

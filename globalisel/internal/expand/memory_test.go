@@ -57,7 +57,7 @@ func TestTransfers(t *testing.T) {
 						t.Fatalf("machine %d: expanded is %v for %s", m, done, text)
 					}
 					args := interp.Registers{"$a": interp.Int(8, 0xc3)}
-					if contents(t, run(t, before, args), "g", 400) != contents(t, run(t, after, args), "g", 400) {
+					if contents(t, run(t, before, args), 400) != contents(t, run(t, after, args), 400) {
 						t.Fatalf("machine %d: memory differs after %s", m, text)
 					}
 					f := after.Functions["f"]
@@ -79,7 +79,7 @@ func TestInlineCopyOfUnknownSize(t *testing.T) {
 	}
 	for _, n := range []uint64{0, 1, 50} {
 		args := interp.Registers{"$a": interp.Int(8, 0), "$n": interp.Int(64, n)}
-		if contents(t, run(t, before, args), "g", arenaSize) != contents(t, run(t, after, args), "g", arenaSize) {
+		if contents(t, run(t, before, args), arenaSize) != contents(t, run(t, after, args), arenaSize) {
 			t.Errorf("memory differs after a copy of %d bytes", n)
 		}
 	}
