@@ -171,8 +171,8 @@ func (o *objectWriter) follow(from *item, l *link) (elffile.SymbolID, int64) {
 		return o.address(o.pooled[from.piece.pool[l.index]])
 	case toTables:
 		return o.within(&o.items[from.tables], int64(l.index))
-	case toSelf: // linkers look for the other half of such a pair by its symbol alone
-		return o.file.AddSymbol(elffile.Symbol{Name: ".L", Section: &from.section.Section, Value: from.offset + int64(l.index)}), 0
+	case toSelf: // linkers look for the other half of such a pair by its symbol alone; disassemblers hide this name
+		return o.file.AddSymbol(elffile.Symbol{Name: ".L0 ", Section: &from.section.Section, Value: from.offset + int64(l.index)}), 0
 	}
 	id := o.items[l.index].same
 	switch {

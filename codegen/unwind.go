@@ -13,6 +13,7 @@ const (
 	cfaAdvance1       = 0x02
 	cfaAdvance2       = 0x03
 	cfaAdvance4       = 0x04
+	cfaUnchanged      = 0x06
 	cfaRemember       = 0x0a
 	cfaRestore        = 0x0b
 	cfaDefine         = 0x0c
@@ -26,7 +27,8 @@ const (
 // frameRule says that the caller's stack pointer is a register plus an offset.
 type frameRule struct{ register, offset int64 }
 
-// unwinder turns the CFI instructions of a function, in order, into DWARF or directives.
+// unwinder turns the CFI instructions of a function, in order, into DWARF or directives. A register that is saved at
+// the offset 0, where no frame has room, holds its caller's value again.
 type unwinder struct {
 	bytes []byte
 	at    int32
@@ -76,6 +78,8 @@ func (u *unwinder) encode(f *mir.Function, id mir.InstrID, at int32) error {
 		b = append(b, cfaAdvance+byte(n))
 	}
 	switch {
+	case kind == mir.CFISaved && offset == 0:
+		b = binary.AppendUvarint(append(b, cfaUnchanged), uint64(register))
 	case kind == mir.CFISaved:
 		b = appendSaved(b, register, offset)
 	case kind == mir.CFIRemember:
@@ -117,6 +121,9 @@ func (u *unwinder) print(b []byte, f *mir.Function, id mir.InstrID) ([]byte, err
 	case mir.CFIRestore:
 		return append(b, ".cfi_restore_state"...), err
 	case mir.CFISaved:
+		if offset == 0 {
+			return strconv.AppendInt(append(b, ".cfi_restore "...), register, 10), err
+		}
 		b = append(b, ".cfi_offset "...)
 	default:
 		b = append(b, ".cfi_def_cfa "...)

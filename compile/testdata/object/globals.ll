@@ -1,5 +1,5 @@
 ; One global of every kind. globals.c checks them.
-source_filename = "globals \22of\22 every kind.c"
+source_filename = "globals\22.c"
 
 $once = comdat any
 $onceData = comdat any
