@@ -51,6 +51,12 @@ func Realigns(f *mir.Function) bool {
 	})
 }
 
+// FreeOnEntry reports whether a prologue may write a register: it brings no argument, and need not be preserved.
+func (*Frame) FreeOnEntry(f *mir.Function, r mir.PhysReg) bool {
+	overlaps := func(other mir.PhysReg) bool { return f.Machine.Covers(r, other) }
+	return !slices.ContainsFunc(f.LiveIns, overlaps) && !slices.ContainsFunc(f.Machine.Conventions[f.Convention].Preserved, overlaps)
+}
+
 func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
 
 // measure describes a function whose registers are allocated, and places its objects.

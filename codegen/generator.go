@@ -45,10 +45,11 @@ func (g *Generator) Allocate(f *mir.Function) error {
 	}
 	g.graph.Compute(f)
 	g.sink.Run(f, &g.graph, g.mechanics.StackPointer())
-	if g.Check {
+	reserved := g.mechanics.Reserve(f)
+	if g.checker.Reserved = reserved; g.Check {
 		g.checker.Before(f)
 	}
-	err := g.allocator.Run(f, &g.graph, regalloc.Options{Reserved: g.mechanics.Reserve(f), Jump: g.mechanics.Jump(), Folds: g.mechanics.Folds})
+	err := g.allocator.Run(f, &g.graph, regalloc.Options{Reserved: reserved, Jump: g.mechanics.Jump(), Folds: g.mechanics.Folds})
 	if err == nil && g.Check {
 		err = g.checker.After(f)
 	}

@@ -51,6 +51,9 @@ func (x *mechanics) BuildFrame(f *mir.Function, frame *codegen.Frame) error {
 	} else if frame.Calls {
 		frame.Saved = slices.Insert(frame.Saved, 0, x.ra)
 	}
+	if !frame.FreeOnEntry(f, x.limit) || !frame.FreeOnEntry(f, x.scratch) {
+		return f.Errorf(b.c.Before, "a frame needs x5 and x31, which this calling convention does not leave free")
+	}
 	top := frame.Above + 8*len(frame.Saved)
 	if b.first = aligned(top+frame.Size, codegen.StackAlign); b.first > reach || b.realigns {
 		b.first, b.second = aligned(top, codegen.StackAlign), aligned(frame.Size, max(frame.Align, codegen.StackAlign))

@@ -51,6 +51,9 @@ func (x *mechanics) BuildFrame(f *mir.Function, frame *codegen.Frame) error {
 	if frame.Above != 0 || slices.ContainsFunc(frame.Saved, func(r mir.PhysReg) bool { return x.places[r].sized[3] != r }) {
 		return f.Errorf(b.c.Before, "an x86 frame saves only general registers, and has no room for arguments beside the return address")
 	}
+	if frame.Size > unrolledProbes*codegen.ProbeInterval-frame.Align-codegen.StackAlign && !frame.FreeOnEntry(f, x.r11) {
+		return f.Errorf(b.c.Before, "a large frame needs r11, which this calling convention does not leave free")
+	}
 	if needsBase(f) {
 		frame.Saved = append(frame.Saved, x.rbx)
 	}
@@ -184,6 +187,13 @@ func (b *framer) lower(bytes int64) {
 	}
 }
 
+// isFreeAt reports whether a return neither gives a value in a register nor must preserve it.
+func (b *framer) isFreeAt(ret mir.InstrID, r mir.PhysReg) bool {
+	f := b.c.F
+	return !slices.Contains(f.Machine.Conventions[f.Convention].Preserved, r) &&
+		!slices.ContainsFunc(f.Ops(ret), func(o mir.Operand) bool { return o.Kind == mir.KindPhys && f.Machine.Covers(r, mir.PhysReg(o.Index)) })
+}
+
 func (b *framer) epilogue(ret mir.InstrID) {
 	f := b.c.F
 	b.c, b.depth = cursor.Before(f, ret), b.pushed+b.lowers
@@ -195,7 +205,7 @@ func (b *framer) epilogue(ret mir.InstrID) {
 	case b.lowers == 0 && !b.moving && !b.realigns:
 	case b.pointer:
 		b.address(b.rsp, b.rbp, 16-b.pushed)
-	case b.lowers == 8 && f.Instrs[ret].Op == b.ret:
+	case b.lowers == 8 && f.Instrs[ret].Op == b.ret && b.isFreeAt(ret, b.rcx):
 		b.c.Instr(b.pop, 1, b.rcx.Operand(mir.Def))
 	default:
 		b.onStackPointer(b.add, b.lowers)
