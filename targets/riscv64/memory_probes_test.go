@@ -55,6 +55,9 @@ func (su *suite) addresses() {
 	su.gives("(global_value:p0 '@near + 16')", "(u64)&near[2]")
 	su.gives("(intrinsic:p0 'intrinsic(@llvm.threadlocal.address)' (global_value:p0 '@mine'))", "(u64)&mine")
 	su.gives("(intrinsic:p0 'intrinsic(@llvm.thread.pointer)')", "(u64)__builtin_thread_pointer()")
+	su.Add("va-copy", 64, "memcpy(m + 4, m + 1, 8)", func(p *targettest.Probe) {
+		p.Multi("intrinsic_w_side_effects", nil, "intrinsic(@llvm.va_copy)", p.At(32), p.At(8))
+	})
 	// The driver calls a probe and its oracle from one frame, at two places in one function.
 	su.gives("(intrinsic:p0 'intrinsic(@llvm.frameaddress)' '0')", "(u64)__builtin_frame_address(0)")
 	su.gives("(icmp ult (sub (ptrtoint (intrinsic:p0 'intrinsic(@llvm.returnaddress)' '0')) (ptrtoint (global_value:p0 '@main'))) 4096)", "1")
