@@ -93,7 +93,7 @@ func (list operations) header() string {
 				for _, v := range values {
 					bytes := v.Bytes()
 					slices.Reverse(bytes)
-					fmt.Fprintf(&b, "  {{%s}},\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(append(bytes, 0)), "[]"), " ", ","))
+					fmt.Fprintf(&b, "  {{%s}},\n", strings.ReplaceAll(strings.Trim(fmt.Sprintf("%d", append(bytes, 0)), "[]"), " ", ","))
 				}
 				b.WriteString("};\n")
 				pools[t] = fmt.Sprintf("{%s, %d}", t.suffix, len(values))

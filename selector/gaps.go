@@ -9,7 +9,6 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/specimen"
-	"github.com/tblgen/tblgen/td"
 )
 
 // gap is the types at which an opcode has no way through, and what the first of them met.
@@ -94,11 +93,12 @@ func (c *compiler) reportGap(g *gap) {
 		g.types = append(g.types[:mostTypes], "more")
 	}
 	name := c.m.OpName(g.op)
-	w := c.warn(illegal, td.Record{Pos: c.t.Backend}, "%s has no way through the legalizer", strings.TrimSuffix(name+" on "+diag.And(g.types, "and"), " on "))
+	w := diag.Warningf(illegal, c.t.Backend, "%s has no way through the legalizer", strings.TrimSuffix(name+" on "+diag.And(g.types, "and"), " on "))
 	if w.Subject = name; g.cpu != "" {
 		g.err.Message = "for " + g.cpu + ", " + g.err.Message
 	}
 	for _, note := range append([]string{g.err.Message}, g.err.Notes...) {
 		w.Note(note)
 	}
+	c.errs.Add(w)
 }

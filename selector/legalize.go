@@ -52,7 +52,7 @@ func (c *compiler) spellOut(rule *td.Rule) *td.Rule {
 		diag.Fail(p.Pos, "%s is a fragment, and only an opcode can stand alone; write it as a pattern, with its operands", p.Word)
 	}
 	s := c.m.Signature(c.opcodes(p)[0])
-	if s.MoreResults || rule.Emit != nil && len(rule.Emit) > 0 {
+	if s.MoreResults || len(rule.Emit) > 0 {
 		diag.Fail(p.Pos, "write %s as a pattern here, with names for its operands and results", p.Word)
 	}
 	var named [mir.PointerVar]bool

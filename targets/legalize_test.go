@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -129,6 +130,17 @@ func TestWhatIsLegalizedIsSelected(t *testing.T) {
 				t.Errorf("%s: no specimen fires the record at %s", name, at)
 			}
 		}
+	}
+}
+
+func TestARefusalGivesTheReasonOfItsHole(t *testing.T) {
+	var f mir.Function
+	m := x86.Target.Machine()
+	features, _ := m.CPU("x86-64")
+	specimen.Specimen{Op: mir.GSetRounding, Types: [3]mir.Type{32}}.Build(&f, m, features)
+	const want = "x86 does not support G_SET_ROUNDING on s32: call fesetround instead\n  note: that is the [[hole]] at compile/legalize-state.toml:"
+	if err := globalisel.NewLegalizer(x86.Target).Legalize(&f); !strings.Contains(fmt.Sprint(err), want) {
+		t.Errorf("the error is %v", err)
 	}
 }
 
