@@ -287,7 +287,10 @@ func BenchmarkEncode(b *testing.B) {
 	s := newSampler(x86.Target.Machine())
 	var c codegen.Code
 	ids := slices.DeleteFunc(s.everything(), func(id mir.InstrID) bool { return s.Encode(&c, &s.Function, id) != nil })
-	s.random.Shuffle(len(ids), func(i, j int) { ids[i], ids[j] = ids[j], ids[i] })
+	for i := range 1024 { // side by side, as in a function
+		id := ids[i+s.random.IntN(len(ids)-i)]
+		ids[i] = s.add(s.Instrs[id].Op, s.Ops(id)...)
+	}
 	for i := 0; b.Loop(); i++ {
 		if i%1024 == 0 {
 			c.Bytes, c.References = c.Bytes[:0], c.References[:0]
