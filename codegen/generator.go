@@ -3,6 +3,7 @@ package codegen
 import (
 	"errors"
 
+	"github.com/tblgen/tblgen/codegen/internal/branches"
 	"github.com/tblgen/tblgen/codegen/internal/flow"
 	"github.com/tblgen/tblgen/codegen/internal/layout"
 	"github.com/tblgen/tblgen/codegen/internal/pseudo"
@@ -20,6 +21,7 @@ type Generator struct {
 	Check bool
 
 	mechanics Mechanics
+	branches  branches.Pass
 	graph     flow.Graph
 	sink      sink.Pass
 	allocator regalloc.Allocator
@@ -32,8 +34,9 @@ type Generator struct {
 // NewGenerator returns a generator for a back end.
 func NewGenerator(b Backend) *Generator { return &Generator{mechanics: b.NewMechanics()} }
 
-// Prepare guesses which way the branches of a generic function go, and lowers its dynamic stack objects.
+// Prepare splits the branches of a generic function, guesses which way they go, and lowers its dynamic stack objects.
 func (g *Generator) Prepare(f *mir.Function) {
+	g.branches.Run(f)
 	guessBranches(f)
 	lowerStack(f, g.mechanics.StackPointer())
 }
