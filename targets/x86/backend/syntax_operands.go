@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,9 +15,9 @@ func (p *formParser) operand(text string) asmtext.Operand {
 	if !ok {
 		p.failf(`an operand is written as "$name", not as %q`, name)
 	}
-	o, fault := asmtext.Find(p.d, name, "encoding", p.at)
+	o, fault := asmtext.Find(p.d, name, "encoding", p.at+max(0, strings.Index(p.d.Encoding[p.at:], "$"+name)))
 	if fault != nil {
-		p.failf("%s", fault.Message)
+		p.fault = cmp.Or(p.fault, fault)
 	} else if o.Count == 0 {
 		p.failf("$%s is in a fixed register, and so is no part of the encoding", name)
 	}

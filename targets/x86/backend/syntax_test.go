@@ -30,7 +30,7 @@ func TestFaultsInTheNotation(t *testing.T) {
 		{"ADD32rr", "add", "^REX.w 01 /r($b, $a)", `"REX.W"`},
 		{"ADD32rr", "add", "01 ^REX.W /r($b, $a)", "before the opcode"},
 		{"ADD32rr", "add", "01 ^/r($b)", "two operands"},
-		{"ADD32rr", "add", "01 ^/r($b, $c)", "no operand $c"},
+		{"ADD32rr", "add", "01 /r($b, ^$c)", "no operand $c"},
 		{"ADD32rr", "add", "01 ^/r(b, $a)", `"$name"`},
 		{"ADD32rr", "add", "01 ^/r($b, $a", "never closed"},
 		{"ADD32rr", "add", "01 /r($b, $a) ^/0($a)", "twice"},
