@@ -2,6 +2,7 @@ package llvmir
 
 import (
 	"math/bits"
+	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
@@ -38,6 +39,9 @@ func (p *parser) step(w *walk, n int64, known bool, at int) (stride int64) {
 
 // elementFlags skips the promises that a getelementptr makes. They would not hold once its offsets are regrouped.
 func (p *parser) elementFlags() {
+	if usual := "inbounds nuw "; strings.HasPrefix(p.text[p.at:], usual) {
+		p.pass(usual)
+	}
 	for p.eatWord("inbounds") || p.eatWord("nuw") || p.eatWord("nusw") {
 	}
 	if p.ch == 'i' && p.byteAt(p.at+1) == 'n' && p.eatWord("inrange") {

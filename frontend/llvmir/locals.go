@@ -60,11 +60,11 @@ func (b *body) namedLocal(name string) uint32 {
 }
 
 func (b *body) numberedLocal(n int64) uint32 {
+	if n > b.names.limit {
+		return b.namedLocal(numbered + strconv.FormatInt(n, 10))
+	}
 	numbers := b.names.numbers
 	if n >= int64(len(numbers)) {
-		if n > b.names.limit {
-			return b.namedLocal(numbered + strconv.FormatInt(n, 10))
-		}
 		const step = 64
 		numbers = slices.Grow(numbers, int(n)+step-len(numbers))[:n+step]
 		clear(numbers[len(b.names.numbers):])

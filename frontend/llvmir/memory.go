@@ -11,8 +11,10 @@ import (
 
 // accessWords reads "atomic" and "volatile".
 func (b *body) accessWords(flags mir.MemFlags) (m mir.Mem, atomic bool) {
-	atomic = b.eatWord("atomic")
-	if m.Flags = flags; b.eatWord("volatile") {
+	if m.Flags = flags; b.ch == 'i' || b.ch == 'p' { // as most types start
+		return m, false
+	}
+	if atomic = b.eatWord("atomic"); b.eatWord("volatile") {
 		m.Flags |= mir.MemVolatile
 	}
 	return m, atomic

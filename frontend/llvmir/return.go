@@ -43,11 +43,11 @@ func (b *body) markTailCalls() {
 			b.markTailCall(block, r.value)
 		} else if phi := b.phiOf(block, r.value); phi != nil {
 			for _, in := range b.incoming[phi.first:phi.end] {
-				b.returnEarly(in.from, operand{r.value.t, in.r})
+				b.returnEarly(in.from, block, operand{r.value.t, in.r})
 			}
 		} else {
 			for e := b.blocks[block].preds; e != 0; e = b.edges[e].next {
-				b.returnEarly(b.edges[e].from, r.value)
+				b.returnEarly(b.edges[e].from, block, r.value)
 			}
 		}
 	}
@@ -91,10 +91,10 @@ func (b *body) markTailCall(block mir.BlockID, x operand) bool {
 	return true
 }
 
-// returnEarly turns the jump from a block to a return of x into that return, if it makes a tail call.
-func (b *body) returnEarly(block mir.BlockID, x operand) {
+// returnEarly turns a jump to a block that only returns x into that return, if it makes a tail call.
+func (b *body) returnEarly(block, to mir.BlockID, x operand) {
 	f, jump := b.f, b.f.Blocks[block].Last
-	if f.Instrs[jump].Op != mir.GBr || !b.markTailCall(block, x) {
+	if f.Instrs[jump].Op != mir.GBr || f.Ops(jump)[0] != to.Operand() || !b.markTailCall(block, x) {
 		return
 	}
 	b.out.Block, b.out.Before, b.out.Pos = block, 0, f.Instrs[jump].Pos

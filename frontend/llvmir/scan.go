@@ -1,7 +1,7 @@
 package llvmir
 
 import (
-	"strconv"
+		"strconv"
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
@@ -37,9 +37,32 @@ type scanner struct {
 	depth int
 }
 
-// moveTo goes to the first token from i on.
+// moveTo goes to the first token from i on. Most follow at once, or after one space.
 func (s *scanner) moveTo(i int) {
+	if text := s.text; uint(i+1) < uint(len(text)) {
+		c := text[i]
+		if c == ' ' {
+			i++
+			c = text[i]
+		}
+		if classes[c]&blank == 0 {
+			s.at, s.ch = i, c
+			return
+		}
+	}
+	s.skipBlanks(i)
+}
+
+func (s *scanner) skipBlanks(i int) {
 	text := s.text
+	const indent, gap = "\n  ", "        " // before an instruction, and before the comment on a label
+	if strings.HasPrefix(text[i:], indent) {
+		i += len(indent)
+	} else {
+		for strings.HasPrefix(text[i:], gap) {
+			i += len(gap)
+		}
+	}
 	for uint(i) < uint(len(text)) {
 		c := text[i]
 		if classes[c]&blank == 0 {

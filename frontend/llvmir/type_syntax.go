@@ -2,6 +2,7 @@ package llvmir
 
 import (
 	"math"
+	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
@@ -14,7 +15,8 @@ func (p *parser) typ() *typ {
 			t = p.ints[bits]
 			p.moveTo(end)
 		}
-	} else if p.eatWord("ptr") {
+	} else if strings.HasPrefix(p.text[p.at:], "ptr") && classes[p.byteAt(p.at+3)]&nameChar == 0 {
+		p.pass("ptr")
 		if t = p.ptr; p.ch == 'a' {
 			p.addressSpace()
 		}
