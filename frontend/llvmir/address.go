@@ -50,7 +50,8 @@ func (p *parser) elementFlags() {
 }
 
 func (p *parser) indexType() *typ {
-	at, t := p.at, p.valueType()
+	at := p.at
+	t := p.valueType()
 	if t.lane.kind != intKind {
 		p.failf(at, "an index is an integer, not %s", t)
 	}
@@ -68,7 +69,8 @@ func (b *body) elementPointer(isConstant bool) operand {
 		if isConstant {
 			b.eatWord("inrange")
 		}
-		at, t := b.at, b.indexType()
+		at := b.at
+		t := b.indexType()
 		if t.kind == intKind && t.bits() <= 64 && b.atNumber() {
 			b.step(&w, b.integer(t), true, at)
 			continue

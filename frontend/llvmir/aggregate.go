@@ -34,7 +34,8 @@ func (b *body) extractValue() operand {
 func (b *body) insertValue() operand {
 	x := b.operand()
 	b.expect(',')
-	at, y := b.at, b.operand()
+	at := b.at
+	y := b.operand()
 	member, before := b.memberPath(x.t)
 	if member != y.t {
 		b.failf(at, "expected %s, not %s", member, y.t)

@@ -135,7 +135,8 @@ func (b *body) compare(floats, isConstant bool) operand {
 	}
 	b.pass(names[i])
 	b.open(isConstant)
-	at, t := b.at, b.valueType()
+	at := b.at
+	t := b.valueType()
 	if t.isAggregate() || floats != (t.lane.kind == floatKind) {
 		b.failf(at, "this kind of comparison does not take %s", t)
 	}
@@ -151,7 +152,8 @@ func (b *body) compare(floats, isConstant bool) operand {
 func (b *body) choice(isConstant bool) operand {
 	flags := b.flags()
 	b.open(isConstant)
-	at, cond := b.at, b.operand()
+	at := b.at
+	cond := b.operand()
 	b.expect(',')
 	x := b.operand()
 	b.expect(',')

@@ -134,7 +134,8 @@ func (p *parser) passing() (a passing) {
 			p.stringAttribute()
 			continue
 		}
-		at, w := p.at, p.peekWord()
+		at := p.at
+		w := p.peekWord()
 		switch w {
 		case "noundef", "nonnull", "noalias", "nocapture", "readonly", "readnone", "writeonly", "returned", "nofree", "immarg",
 			"allocalign", "allocptr", "writable", "dead_on_unwind", "noext":

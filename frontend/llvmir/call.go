@@ -2,8 +2,6 @@ package llvmir
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
@@ -53,7 +51,7 @@ func (b *body) call(marker mir.CallFlags) operand {
 			b.unsupported(at, "the intrinsic "+shorten(s.callee.text))
 		}
 	case b.eatWord("asm"):
-		return b.barrier(s, at)
+		return b.assembly(s, at)
 	default:
 		target = b.value(b.ptr).r
 	}
@@ -221,25 +219,4 @@ func (b *body) arg(t *typ, p passing, at int) mir.Arg {
 		arg.Size, arg.Align = uint32(p.byValue.size), cmp.Or(p.stackAlign, p.align, uint32(min(p.byValue.align, maxAlign)))
 	}
 	return arg
-}
-
-// barrier reads inline assembly, of which only the kind that does nothing is supported.
-func (b *body) barrier(s *site, at int) operand {
-	for b.eatWord("sideeffect") || b.eatWord("alignstack") || b.eatWord("inteldialect") || b.eatWord("unwind") {
-	}
-	text := b.quoted()
-	b.expect(',')
-	constraints := strings.Split(b.quoted(), ",")
-	if s.result != b.void || slices.ContainsFunc(constraints, func(c string) bool { return c != "" && c[0] != '~' }) {
-		b.unsupported(at, "inline assembly with operands")
-	}
-	if strings.TrimSpace(text) != "" {
-		b.unsupported(at, "inline assembly that is not empty")
-	}
-	b.expect('(')
-	b.expect(')')
-	b.fields = b.fields[:0]
-	b.callAttributes(s)
-	b.out.Instr(mir.GFence, 0, mir.Imm(int64(mir.SeqCst)), mir.Imm(0))
-	return b.nothing()
 }

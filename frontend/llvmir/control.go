@@ -55,7 +55,8 @@ func (b *body) blockName() uint32 {
 }
 
 func (b *body) startBlock() {
-	at, slot := b.at, b.blockName()
+	at := b.at
+	slot := b.blockName()
 	if b.block = mir.BlockID(b.locals[slot].r); b.block == 0 {
 		b.block = b.newBlock()
 	}
@@ -78,7 +79,8 @@ func (b *body) blockRef() mir.BlockID {
 // successor reads "label %name".
 func (b *body) successor() mir.BlockID {
 	b.expectWord("label")
-	at, to := b.at, b.blockRef()
+	at := b.at
+	to := b.blockRef()
 	if to == b.f.Entry {
 		b.failf(at, "nothing can branch to the entry block")
 	}

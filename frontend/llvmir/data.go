@@ -185,7 +185,8 @@ func (r *reader) datumElement() datum {
 	d := r.datum(r.ptr)
 	for r.eat(',') {
 		r.eatWord("inrange")
-		at, t := r.at, r.indexType()
+		at := r.at
+		t := r.indexType()
 		index := r.datum(t)
 		if !index.isNumber() {
 			r.notForLinker(at)

@@ -213,7 +213,8 @@ func (b *body) stackObject(size, align int64) mir.Reg {
 }
 
 func (b *body) scalarInteger() *typ {
-	at, t := b.at, b.valueType()
+	at := b.at
+	t := b.valueType()
 	if t.kind != intKind {
 		b.failf(at, "expected an integer type, not %s", t)
 	}
@@ -223,7 +224,8 @@ func (b *body) scalarInteger() *typ {
 func (b *body) vaArg() operand {
 	list := b.typed(b.ptr)
 	b.expect(',')
-	at, t := b.at, b.valueType()
+	at := b.at
+	t := b.valueType()
 	if t.kind > pointerKind {
 		b.unsupported(at, "va_arg of "+t.String())
 	}

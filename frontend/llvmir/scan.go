@@ -1,7 +1,7 @@
 package llvmir
 
 import (
-		"strconv"
+	"strconv"
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"

@@ -41,7 +41,8 @@ func (b *body) lanes(x operand) []mir.Reg {
 }
 
 func (b *body) vector() operand {
-	at, t := b.at, b.valueType()
+	at := b.at
+	t := b.valueType()
 	if t.kind != vectorKind {
 		b.failf(at, "expected a vector type, not %s", t)
 	}
@@ -92,7 +93,8 @@ func (b *body) insertElement() operand {
 
 // shuffleMask reads one that chooses among so many lanes. An undefined entry is -1.
 func (b *body) shuffleMask(lanes int64) []int64 {
-	at, t := b.at, b.valueType()
+	at := b.at
+	t := b.valueType()
 	if t.kind != vectorKind || t.elem != b.ints[32] {
 		b.failf(at, "the mask of a shuffle is a vector of i32, not %s", t)
 	}
