@@ -1,6 +1,8 @@
 package globalisel
 
 import (
+	"slices"
+
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 )
@@ -190,9 +192,11 @@ func sameValue(f *mir.Function, x, y *mir.Operand) bool {
 		p, q := &f.Regs[x.Index], &f.Regs[y.Index]
 		i, j := &f.Instrs[p.Def], &f.Instrs[q.Def]
 		return i.Op == mir.GConstant && j.Op == mir.GConstant && p.Type == q.Type && sameValue(f, &f.Operands[i.First+1], &f.Operands[j.First+1])
+	case mir.KindMask:
+		return slices.Equal(f.Mask(*x), f.Mask(*y))
 	case mir.KindGlobal:
 		return f.Symbols[x.Index] == f.Symbols[y.Index] && x.Imm == y.Imm
-	case mir.KindWideConst, mir.KindFloat, mir.KindFrame, mir.KindPool, mir.KindIntrinsic, mir.KindMask, mir.KindText:
+	case mir.KindWideConst, mir.KindFloat, mir.KindFrame, mir.KindPool, mir.KindIntrinsic, mir.KindText:
 		return f.Strings[x.Index] == f.Strings[y.Index]
 	}
 	return *x == *y

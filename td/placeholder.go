@@ -1,6 +1,7 @@
 package td
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -9,7 +10,7 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 )
 
-var placeholder = regexp.MustCompile(`^\{([A-Za-z_]\w*)((?:\.\w+)*)(?: ?([-+*/]) ?([1-9]\d{0,8})|:(\w+))?\}`)
+var placeholder = regexp.MustCompile(`^\{([A-Za-z_]\w*)((?:\.\w+)*)(?: ?([-+*/]) ?([1-9]\d{0,8}|[A-Za-z_]\w*(?:\.\w+)*)|:(\w+))?\}`)
 
 // resolve returns the value of a placeholder, given as the groups of its match.
 func (l *loader) resolve(groups []string, at diag.Pos, s scope, depth int) *value {
@@ -43,8 +44,15 @@ func (l *loader) resolve(groups []string, at diag.Pos, s scope, depth int) *valu
 	if err != nil {
 		diag.Fail(at, "%q is not an integer", text)
 	}
-	y, _ := parseInt(groups[4])
-	return &value{kind: kindInteger, pos: v.pos, number: map[string]int64{"+": x + y, "-": x - y, "*": x * y, "/": x / y}[groups[3]]}
+	y, err := parseInt(groups[4])
+	if err != nil {
+		other := "{" + groups[4] + "}"
+		text = l.fillText(diag.Text{Value: other, Pos: at}, s, depth).Value
+		if y, err = parseInt(text); err != nil || y == 0 && groups[3] == "/" {
+			diag.Fail(at, "%s is %q, which cannot follow %s", other, text, groups[3])
+		}
+	}
+	return &value{kind: kindInteger, pos: v.pos, number: map[string]int64{"+": x + y, "-": x - y, "*": x * y, "/": x / cmp.Or(y, 1)}[groups[3]]}
 }
 
 // wholePlaceholder returns the array, table or boolean for which a string of one placeholder stands.

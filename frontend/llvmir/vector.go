@@ -1,8 +1,6 @@
 package llvmir
 
 import (
-	"strconv"
-
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
 
@@ -92,21 +90,21 @@ func (b *body) insertElement() operand {
 }
 
 // shuffleMask reads one that chooses among so many lanes. An undefined entry is -1.
-func (b *body) shuffleMask(lanes int64) []int64 {
+func (b *body) shuffleMask(lanes int64) []int32 {
 	at := b.at
 	t := b.valueType()
 	if t.kind != vectorKind || t.elem != b.ints[32] {
 		b.failf(at, "the mask of a shuffle is a vector of i32, not %s", t)
 	}
-	mask := make([]int64, t.count)
-	entry := func() int64 {
+	mask := make([]int32, t.count)
+	entry := func() int32 {
 		switch {
 		case b.eatWord("undef") || b.eatWord("poison"):
 			return -1
 		case b.eatWord("zeroinitializer"):
 			return 0
 		}
-		return b.number(lanes-1, "an entry of this mask")
+		return int32(b.number(lanes-1, "an entry of this mask"))
 	}
 	if b.ch == '<' {
 		b.elements(t, func(_ *typ, i int64) { mask[i] = entry() })
@@ -140,15 +138,7 @@ func (b *body) shuffle() operand {
 		}
 		return operand{t, b.popVector(t)}
 	}
-	text := []byte("shufflemask(")
-	for _, i := range mask {
-		if i < 0 {
-			text = append(text, "undef, "...)
-		} else {
-			text = append(strconv.AppendInt(text, i, 10), ", "...)
-		}
-	}
-	o := mir.Operand{Kind: mir.KindMask, Index: b.f.AddString(string(text[:len(text)-len(", ")]) + ")")}
+	o := b.f.NewMask(mask...)
 	return operand{t, b.out.Value(mir.GShuffleVector, t.low, x.r.Use(), y.r.Use(), o)}
 }
 

@@ -86,6 +86,7 @@ type Function struct {
 	Mems     []Mem
 	Symbols  []Symbol
 	Strings  []string
+	Masks    []int32
 	Unknown  []string // the names of the opcodes from FirstUnknown on
 	Foreign  []string // the names of classes, banks and sub-register indices that the machine does not know
 	Remarks  []Remark
@@ -117,7 +118,7 @@ func (f *Function) Reset(m *Machine, name string) {
 		Mems: append(f.Mems[:0], Mem{}), Symbols: f.Symbols[:0], Strings: append(f.Strings[:0], ""),
 		Unknown: f.Unknown[:0], Remarks: f.Remarks[:0], Stack: f.Stack[:0], Pool: f.Pool[:0],
 		Foreign: f.Foreign[:0], JumpTables: f.JumpTables[:0], Labels: f.Labels[:0], Calls: f.Calls[:0], Args: f.Args[:0],
-		Results: f.Results[:0],
+		Results: f.Results[:0], Masks: f.Masks[:0],
 	}
 }
 

@@ -290,5 +290,8 @@ const (
 	Spill
 	Reload
 	Cfi
+	GSignBits
+	GMaskedLoad
+	GMaskedStore
 	numOpcodes
 )

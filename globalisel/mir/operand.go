@@ -40,7 +40,7 @@ const (
 	KindFrame          // Index is the text of a stack object; Imm is one more than its index in Function.Stack, if it is there
 	KindPool           // Index is the text of a constant-pool entry; Imm likewise, for Function.Pool
 	KindIntrinsic      // Index is the intrinsic's name
-	KindMask           // Index is the text of a shuffle mask
+	KindMask           // a shuffle mask: Imm entries of Function.Masks, from Index on
 	KindSubReg         // Sub is a sub-register index
 	KindText           // Index is text that is passed through
 	KindClobbers       // a call destroys the registers that convention Index of the machine does not preserve

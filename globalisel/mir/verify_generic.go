@@ -90,6 +90,8 @@ func (v *Verifier) widths(id InstrID, s *Signature, x, y Type) *Error {
 		return f.Errorf(id, "the constant is i%d, but its register is %s", ops[1].Index, x)
 	case in.Op == GFconstant && FloatBits(f.Strings[ops[1].Index]) != x.Bits():
 		return f.Errorf(id, "the constant has %d bits, but its register is %s", FloatBits(f.Strings[ops[1].Index]), x)
+	case in.Op == GShuffleVector:
+		return v.shuffle(id, x, y)
 	case in.Op == GFence && (ops[0].Imm < int64(Acquire) || ops[0].Imm > int64(SeqCst)):
 		return f.Errorf(id, "a fence's ordering is 4 (acquire), 5 (release), 6 (acq_rel) or 7 (seq_cst), not %d", ops[0].Imm)
 	}

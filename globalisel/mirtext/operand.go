@@ -35,6 +35,8 @@ func (e *Editor) operand() mir.Operand {
 		return e.predicate(mir.KindIntPred)
 	case e.eatText("floatpred("):
 		return e.predicate(mir.KindFloatPred)
+	case e.eatText("shufflemask("):
+		return e.mask()
 	case e.eatText("intrinsic(@"):
 		name := e.run(isName)
 		e.expect(')')
@@ -49,9 +51,21 @@ func (e *Editor) operand() mir.Operand {
 	o := mir.Operand{Kind: mir.KindText, Index: f.AddString(text)}
 	if width := mir.FloatBits(text); width != 0 {
 		e.float(&o, text, width, start)
-	} else if strings.HasPrefix(text, "shufflemask(") {
-		o.Kind = mir.KindMask
 	}
+	return o
+}
+
+// mask reads the entries of a shuffle mask, and the bracket that ends them.
+func (e *Editor) mask() mir.Operand {
+	o := e.f.NewMask()
+	for ; o.Imm == 0 || e.eat(','); o.Imm++ {
+		if e.peek(); e.eatText("undef") || e.eatText("-1") {
+			e.f.Masks = append(e.f.Masks, mir.UndefinedLane)
+		} else {
+			e.f.Masks = append(e.f.Masks, int32(e.number(2*mir.MaxLanes)))
+		}
+	}
+	e.expect(')')
 	return o
 }
 

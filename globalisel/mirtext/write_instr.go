@@ -99,6 +99,19 @@ func (p *printer) operand(b []byte, o *mir.Operand, result bool) []byte {
 		return b
 	case mir.KindIntrinsic:
 		return append(append(append(b, "intrinsic(@"...), f.Strings[o.Index]...), ')')
+	case mir.KindMask:
+		b = append(b, "shufflemask("...)
+		for i, n := range f.Mask(*o) {
+			if i > 0 {
+				b = append(b, ", "...)
+			}
+			if n == mir.UndefinedLane {
+				b = append(b, "undef"...)
+			} else {
+				b = strconv.AppendInt(b, int64(n), 10)
+			}
+		}
+		return append(b, ')')
 	case mir.KindClobbers:
 		return append(append(b, "csr_"...), f.Machine.Conventions[o.Index].Name...)
 	case mir.KindSubReg:

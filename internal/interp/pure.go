@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/arith"
@@ -208,15 +206,15 @@ func (fr *frame) part(op mir.Opcode) error {
 
 func (fr *frame) shuffle() error {
 	out, lanes := fr.out[0], slices.Concat(fr.in[0].Lanes, fr.in[1].Lanes)
-	mask := strings.FieldsFunc(fr.f.Strings[fr.args[2].Index], func(c rune) bool { return strings.ContainsRune("(), ", c) })[1:]
+	mask := fr.f.Mask(fr.args[2])
 	if len(mask) != len(out.Lanes) || out.Type.Elem() != fr.in[0].Type.Elem() {
 		return ErrUnsupported
 	}
-	for i, text := range mask {
-		switch n, err := strconv.Atoi(text); {
-		case text == "undef" || n == -1:
+	for i, n := range mask {
+		switch {
+		case n == mir.UndefinedLane:
 			out.Lanes[i] = poison
-		case err != nil || n < 0 || n >= len(lanes):
+		case n < 0 || int(n) >= len(lanes):
 			return ErrUnsupported
 		default:
 			out.Lanes[i] = lanes[n]

@@ -229,7 +229,7 @@ func TestRefusals(t *testing.T) {
 		},
 		"this G_SHUFFLE_VECTOR cannot be split": func(c *cursor.Cursor) {
 			v := c.Value(mir.GImplicitDef, small).Use()
-			c.Value(mir.GShuffleVector, small, v, v, mir.Operand{Kind: mir.KindMask, Index: c.F.AddString("shufflemask(0, 4)")})
+			c.Value(mir.GShuffleVector, small, v, v, c.F.NewMask(0, 4))
 		},
 		"passing <8 x s32> is not supported": func(c *cursor.Cursor) {
 			c.F.Machine.Classes = []mir.Class{{}, {Bits: 256, Vectors: true}}

@@ -2,8 +2,6 @@ package scalarize
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
@@ -48,7 +46,7 @@ func (p *Pass) split(id mir.InstrID) error {
 			ok = p.define(result, lanes)
 		}
 	case mir.GShuffleVector:
-		ok = p.define(result, p.shuffle(p.allLanes(ops[1:3]), f.Strings[ops[3].Index]))
+		ok = p.define(result, p.shuffle(p.allLanes(ops[1:3]), f.Mask(ops[3])))
 	case mir.GExtract, mir.GInsert, mir.GStepVector, mir.GVectorCompress, mir.GVaarg, mir.GConstant, mir.GFconstant:
 	case mir.GIntrinsic, mir.GIntrinsicConvergent, mir.GIntrinsicWSideEffects, mir.GIntrinsicConvergentWSideEffects:
 		return f.Errorf(id, "the intrinsic %s is not supported on vectors", f.Strings[ops[in.NumDefs].Index])
@@ -175,16 +173,16 @@ func (p *Pass) choose(chosen, then, otherwise mir.Reg) mir.Reg {
 	return p.c.Select(chosen, then, otherwise)
 }
 
-// shuffle returns the lanes that a mask such as "shufflemask(0, undef, 3)" picks, or nil if it is not one.
-func (p *Pass) shuffle(from []mir.Reg, text string) (lanes []mir.Reg) {
+// shuffle returns the lanes that a mask picks, or nil if some are not there.
+func (p *Pass) shuffle(from []mir.Reg, entries []int32) (lanes []mir.Reg) {
 	var undefined mir.Reg
-	for entry := range strings.SplitSeq(strings.TrimSuffix(strings.TrimPrefix(text, "shufflemask("), ")"), ",") {
-		if entry = strings.TrimSpace(entry); entry == "undef" || entry == "-1" {
+	for _, n := range entries {
+		if n == mir.UndefinedLane {
 			if undefined == 0 {
 				undefined = p.c.Value(mir.GImplicitDef, p.f.Regs[from[0]].Type)
 			}
 			lanes = append(lanes, undefined)
-		} else if n, err := strconv.Atoi(entry); err == nil && n >= 0 && n < len(from) {
+		} else if n >= 0 && int(n) < len(from) {
 			lanes = append(lanes, from[n])
 		} else {
 			return nil
