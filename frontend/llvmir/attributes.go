@@ -12,12 +12,13 @@ import (
 type attributes struct {
 	traits                            mir.Traits
 	cold, noReturn, twice, noTailCall bool
+	noMemory                          bool
 	cpu, features                     string
 	refusedAt                         int // of one that a definition cannot have, or 0
 }
 
 func (a *attributes) merge(b *attributes) {
-	a.traits |= b.traits
+	a.traits, a.noMemory = a.traits|b.traits, a.noMemory || b.noMemory
 	a.cold, a.noReturn, a.twice, a.noTailCall = a.cold || b.cold, a.noReturn || b.noReturn, a.twice || b.twice, a.noTailCall || b.noTailCall
 	a.cpu, a.features, a.refusedAt = cmp.Or(b.cpu, a.cpu), cmp.Or(b.features, a.features), cmp.Or(a.refusedAt, b.refusedAt)
 }
@@ -102,6 +103,10 @@ func (p *parser) attribute(a *attributes) {
 		a.noReturn = true
 	case "returns_twice":
 		a.twice = true
+	case "readnone":
+		a.noMemory = true
+	case "memory":
+		a.noMemory = strings.HasPrefix(p.text[p.at:], "(none)")
 	case "noredzone":
 		a.traits |= mir.NoRedZone
 	case "naked", "safestack", "shadowcallstack":
@@ -126,6 +131,7 @@ type passing struct {
 	flags             mir.ArgFlags
 	align, stackAlign uint32 // of what it points to, and of its place among the arguments
 	byValue           *typ
+	immediate         bool
 }
 
 func (p *parser) passing() (a passing) {
@@ -137,13 +143,16 @@ func (p *parser) passing() (a passing) {
 		at := p.at
 		w := p.peekWord()
 		switch w {
-		case "noundef", "nonnull", "noalias", "nocapture", "readonly", "readnone", "writeonly", "returned", "nofree", "immarg",
+		case "noundef", "nonnull", "noalias", "nocapture", "readonly", "readnone", "writeonly", "returned", "nofree",
 			"allocalign", "allocptr", "writable", "dead_on_unwind", "noext":
 			p.pass(w)
 		case "dereferenceable", "dereferenceable_or_null", "captures", "range", "initializes", "nofpclass", "elementtype", "dead_on_return":
 			if p.pass(w); p.ch == '(' {
 				p.skipGroup()
 			}
+		case "immarg":
+			p.pass(w)
+			a.immediate = true
 		case "signext":
 			p.pass(w)
 			a.flags |= mir.SignExtended

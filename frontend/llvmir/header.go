@@ -148,6 +148,9 @@ func (r *reader) finishFunctions() {
 			r.moveTo(at)
 			s.fn.merge(r.group())
 		}
+		if s.id == 0 && s.intrinsic == nil {
+			s.intrinsic = targetIntrinsic(s.fn)
+		}
 	}
 	m, sets := r.file.machine, map[[2]string]mir.FeatureSet{}
 	for _, fn := range r.file.defined {

@@ -7,6 +7,9 @@ import (
 )
 
 func (b *body) callIntrinsic(s *site) operand {
+	if s.signature == "" {
+		return b.callTargetIntrinsic(s)
+	}
 	for signature := range strings.SplitSeq(s.signature, " ") {
 		if results, params, _ := strings.Cut(signature, "="); b.fits(s, results, params) {
 			if s.params = params; s.make == nil {
@@ -100,6 +103,9 @@ func (b *body) operationAs(op mir.Opcode, s *site) operand {
 		case '_':
 		case '#':
 			f.Operands = append(f.Operands, mir.Imm(b.immediate(a)))
+		case '-':
+			n, _ := b.constantOf(a.r)
+			f.Operands = append(f.Operands, mir.Imm(n))
 		default:
 			f.Operands = append(f.Operands, a.r.Use())
 		}
@@ -221,9 +227,10 @@ func (b *body) countZeros(s *site) operand {
 	return b.operationAs(mir.GCttzZeroUndef, s)
 }
 
+// multiplyAdd leaves it to the target whether the product is rounded.
 func (b *body) multiplyAdd(s *site) operand {
-	product := b.flagged(b.out.Binary(mir.GFmul, s.args[0].r, s.args[1].r), s.flags)
-	return operand{s.result, b.flagged(b.out.Binary(mir.GFadd, product, s.args[2].r), s.flags)}
+	s.flags |= mir.FlagNamed("contract")
+	return b.operation(s)
 }
 
 // halfBits converts to or from a half that is held in an i16.

@@ -18,6 +18,7 @@ import (
 //	e         a lane of T, which is a vector
 //	n p       any integer, and ptr
 //	# _       a constant integer, which the instruction has as an immediate or does not have
+//	-         an immediate that keeps its sign, as those of a target's intrinsics do
 //	*         anything, and any number of it
 type intrinsic struct {
 	name, signature string
@@ -111,7 +112,7 @@ var intrinsics = []intrinsic{
 	{"sshl.sat", "i=ii", mir.GSshlsat, nil},
 	{"ushl.sat", "i=ii", mir.GUshlsat, nil},
 
-	{"fmuladd", "f=fff", 0, (*body).multiplyAdd},
+	{"fmuladd", "f=fff", mir.GFmad, (*body).multiplyAdd},
 	{"fma", "f=fff", mir.GFma, nil},
 	{"fabs", "f=f", mir.GFabs, nil},
 	{"copysign", "f=ff", mir.GFcopysign, nil},
