@@ -210,7 +210,7 @@ func (s *Selector) cost(m *table.Mapping, ops []mir.Operand) int32 {
 // defaultBank returns the first bank that holds a type, or 0.
 func (s *Selector) defaultBank(t mir.Type) mir.BankID {
 	for bank := mir.BankID(1); int(bank) < s.banks; bank++ {
-		if c := s.mach.DefaultClass(bank, t.Bits(), &s.f.Features); c != 0 && (!t.IsVector() || s.mach.Classes[c].Vectors) {
+		if c := s.mach.DefaultClass(bank, t.Bits(), &s.f.Features); c != 0 && s.mach.Classes[c].Suits(t) {
 			return bank
 		}
 	}

@@ -298,7 +298,9 @@ func (a *assembler) describeKey(s *step, key uint32) string {
 	}
 	t := mir.Type(key & (1<<(table.BankShift-1) - 1))
 	text := fmt.Sprint(t.Bits(), " bits")
-	if t.IsVector() {
+	if key&mir.BooleansShape == mir.BooleansShape {
+		text = "mask of " + text
+	} else if t.IsVector() {
 		text = "vector of " + text
 	}
 	if s.op == table.Shape {

@@ -94,7 +94,7 @@ func takesPointers(op mir.Opcode, sig *mir.Signature) bool {
 }
 
 func byWidth(t *typeVars, formula func(bits int64) *solver.Formula) *solver.Formula {
-	return solver.Given(t.shape, func(shape int64) *solver.Formula { return formula(shape &^ vectorBit) })
+	return solver.Given(t.shape, func(shape int64) *solver.Formula { return formula(shape &^ vectorBits) })
 }
 
 func (s *site) accessAxiom(op mir.Opcode, usual bool) *solver.Formula {

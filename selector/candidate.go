@@ -222,7 +222,7 @@ func (e *elaborator) shapeSteps() (first, others []*step) {
 		}
 		if (v.bank != 0 || !banked[w] || v.reg == 0 && e.callee == nil) && !done[shape{w, v.bank}] {
 			done[shape{w, v.bank}] = true
-			if s := e.shapeStep(v, w); s != nil {
+			if s := e.shapeStep(v, w, e.homeOf(v)); s != nil {
 				*list = append(*list, s)
 			}
 		}
@@ -252,7 +252,40 @@ func (e *elaborator) mayBePointer(w *width) bool {
 	return true
 }
 
-func (e *elaborator) shapeStep(v *value, w *width) *step {
+// homeOf returns the bank that a rule demands of a value, or else of another that has its type, or 0.
+func (e *elaborator) homeOf(v *value) mir.BankID {
+	home := v.demand()
+	for _, other := range e.values {
+		if home == 0 && other.width != nil && other.width.root() == v.width.root() {
+			home = other.demand()
+		}
+	}
+	return home
+}
+
+// holdsMasks reports whether a bank is for vectors of booleans.
+func (c *compiler) holdsMasks(bank mir.BankID) bool {
+	return slices.ContainsFunc(c.m.Banks[bank].Classes, func(id mir.ClassID) bool { return c.m.Classes[id].Masks })
+}
+
+// shapesFor returns the shapes that a value can have at some bits. Without a type it is a vector of booleans if its home is
+// a bank of masks, and never in any other.
+func (e *elaborator) shapesFor(w *width, bits int, home mir.BankID) []uint32 {
+	scalar := mir.Scalar(bits).Shape()
+	switch {
+	case w.typ != 0:
+		return []uint32{w.typ.Shape()}
+	case e.holdsMasks(home):
+		return []uint32{scalar | mir.BooleansShape}
+	case w.scalar && e.mode != querying:
+		return []uint32{scalar}
+	case home == 0 && slices.ContainsFunc(e.m.Classes, func(c mir.Class) bool { return c.Masks && c.Holds(bits) }):
+		return []uint32{scalar, scalar | mir.VectorShape, scalar | mir.BooleansShape}
+	}
+	return []uint32{scalar, scalar | mir.VectorShape}
+}
+
+func (e *elaborator) shapeStep(v *value, w *width, home mir.BankID) *step {
 	s := &step{op: table.Width, ref: v.reg}
 	widths := []int{w.bits}
 	switch {
@@ -275,12 +308,8 @@ func (e *elaborator) shapeStep(v *value, w *width) *step {
 		s.op = table.Shape
 	}
 	for _, bits := range widths {
-		bank := uint32(v.bank) << table.BankShift
-		if !w.typ.IsVector() {
-			s.keys = append(s.keys, mir.Scalar(bits).Shape()|bank)
-		}
-		if w.typ.IsVector() || w.typ == 0 && (!w.scalar || e.mode == querying) {
-			s.keys = append(s.keys, mir.Vector(1, mir.Scalar(bits)).Shape()|bank)
+		for _, shape := range e.shapesFor(w, bits, home) {
+			s.keys = append(s.keys, shape|uint32(v.bank)<<table.BankShift)
 		}
 	}
 	slices.Sort(s.keys)

@@ -280,7 +280,7 @@ func (t *translator) test(e *predicates.Expr, at slots) *solver.Formula {
 		m.Fault = false
 		return e.Eval(m, func(l predicates.Leaf) int64 {
 			if l.Fact == table.FactBits {
-				return value(test.Vars[l.Ref]) &^ vectorBit
+				return value(test.Vars[l.Ref]) &^ vectorBits
 			}
 			return value(test.Vars[l.Ref])
 		}) != 0 && !m.Fault

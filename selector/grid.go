@@ -67,6 +67,12 @@ func (s *holeSearch) columns(axis *typeVars) []mir.Type {
 	}
 	list := []mir.Type{mir.S1, mir.Pointer(0, s.m.PointerBits)}
 	for _, class := range s.m.Classes[1:] {
+		if class.Masks {
+			if class.Bits > 1 {
+				list = append(list, mir.Vector(class.Bits, mir.S1))
+			}
+			continue
+		}
 		for _, bits := range append([]int{class.Bits}, class.Narrow...) {
 			if bits == class.Bits || wholeBytes.Has(int64(bits)) {
 				list = append(list, mir.Scalar(bits))
@@ -104,7 +110,7 @@ func typeIs(axis *typeVars, t mir.Type) *solver.Formula {
 func (s *holeSearch) holderNeeds(t mir.Type) (needs []uint16) {
 	first := true
 	for _, class := range s.m.Classes[1:] {
-		if t != 0 && class.Holds(t.Bits()) && (class.Vectors || !t.IsVector()) {
+		if t != 0 && class.Holds(t.Bits()) && class.Suits(t) {
 			own := s.implied(class.Requires.All)
 			if !first {
 				own = common(needs, own)

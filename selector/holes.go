@@ -88,7 +88,7 @@ func (s *holeSearch) collectTypes() {
 	for i, v := range s.rules {
 		boxes[i] = slices.DeleteFunc(slices.Clone(s.meaningOf(v).Box()), func(b solver.Bound) bool { return b.Var.Role != typeRole })
 		s.meaningOf(v).Mentions(visited, func(b solver.Bound) {
-			if b.Var.Role == typeRole && len(b.Set) > 0 && b.Set[len(b.Set)-1].High&^vectorBit < mir.MaxBits && !b.Set.Within(named[b.Var]) {
+			if b.Var.Role == typeRole && len(b.Set) > 0 && b.Set[len(b.Set)-1].High&^vectorBits < mir.MaxBits && !b.Set.Within(named[b.Var]) {
 				named[b.Var] = named[b.Var].Union(b.Set)
 			}
 		})
@@ -141,7 +141,9 @@ func (s *holeSearch) held(shape *solver.Var, exact bool) *solver.Formula {
 			set = set.Intersect(wholeBytes)
 		}
 		if set = set.Union(solver.Of(class.Bits)); class.Vectors {
-			set = shapesOf(set)
+			set = set.Union(shapesLike(mir.VectorShape, set))
+		} else if class.Masks {
+			set = shapesLike(mir.BooleansShape, set.Intersect(solver.Between(2, mir.MaxLanes)))
 		}
 		if len(class.Requires.All)+len(class.Requires.None) == 0 {
 			always = always.Union(set)

@@ -138,7 +138,7 @@ func (c *compiler) offersOf(v *candidate) []*offer {
 			continue
 		}
 		if seen[o.width.root()] = true; o.width.known() != 0 {
-			base.widths = append(base.widths, e.shapeStep(&value{reg: o.reg}, o.width.root()))
+			base.widths = append(base.widths, e.shapeStep(&value{reg: o.reg}, o.width.root(), e.homeOf(o)))
 		} else if open == nil && o.kind == mir.KindNone && o.yield == nil && o.node == nil && o.same == nil || o.result != 0 && open == nil {
 			open = o
 		}
@@ -177,10 +177,13 @@ func (c *compiler) spread(base offer, open *value) []offer {
 				}
 				class := &c.m.Classes[c.m.DefaultClass(bank, bits, nil)]
 				w := *open.width.root()
+				if open.bank == 0 && (w.typ != 0 && w.typ.IsBooleans() != class.Masks || w.typ == 0 && w.scalar && class.Masks) {
+					continue
+				}
 				w.bits, w.scalar = bits, w.scalar || !class.Vectors
 				o := base
 				o.widths = slices.DeleteFunc(slices.Clone(base.widths), func(s *step) bool { return s.ref == open.reg })
-				o.widths = slices.Insert(o.widths, 0, e.shapeStep(&value{reg: open.reg}, &w))
+				o.widths = slices.Insert(o.widths, 0, e.shapeStep(&value{reg: open.reg}, &w, bank))
 				o.features = c.requirement(mir.Requirement{All: slices.Concat(e.requires.All, class.Requires.All), None: slices.Concat(e.requires.None, class.Requires.None)})
 				o.guards = slices.DeleteFunc(slices.Clone(base.guards), func(s *step) bool {
 					return slices.Contains(e.ranged, s) && operands[s.ref].width.root() == open.width.root()

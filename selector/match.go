@@ -233,7 +233,7 @@ func (e *elaborator) place(v *value, class mir.ClassID, at diag.Pos) {
 		v.bank = c.Bank
 	}
 	w := v.width.root()
-	w.scalar = w.scalar || !c.Vectors
+	w.scalar = w.scalar || !c.Vectors && !c.Masks
 	e.need(c.Requires)
 }
 

@@ -73,9 +73,11 @@ const (
 
 const symbolValues = 2 * int64(mir.Far)
 
+// vectorBits are those of a shape that are no part of its width.
+const vectorBits = int64(mir.BooleansShape)
+
 var (
 	truths     = solver.Between(0, 1)
-	vectorBit  = int64(mir.Vector(1, mir.S1).Shape() - 1)
 	scalars    = solver.Between(1, mir.MaxBits)
 	wholeBytes = powersOfTwo(8)
 	anyShape   = shapesOf(scalars)
@@ -84,11 +86,15 @@ var (
 // shapesOf returns the shapes of the scalars and vectors that have some widths.
 func shapesOf(widths solver.Set) solver.Set {
 	widths = widths.Intersect(scalars)
-	var vectors solver.Set
+	return widths.Union(shapesLike(mir.VectorShape, widths)).Union(shapesLike(mir.BooleansShape, widths))
+}
+
+// shapesLike returns the shapes of one kind of vector that have some widths.
+func shapesLike(kind int64, widths solver.Set) (shapes solver.Set) {
 	for _, r := range widths {
-		vectors = append(vectors, solver.Range{Low: r.Low | vectorBit, High: r.High | vectorBit})
+		shapes = append(shapes, solver.Range{Low: r.Low | kind, High: r.High | kind})
 	}
-	return widths.Union(vectors)
+	return shapes
 }
 
 func (c *compiler) newVar(domain solver.Set, prefer ...int64) *solver.Var {

@@ -104,7 +104,11 @@ func (r *replay) wrongShape(s *step) string {
 		widths, vectors = union(widths, []int{t.Bits()}), vectors+int(table.Int(t.IsVector()))
 	}
 	wanted := diag.Runs(widths) + " bits wide"
-	if vectors == len(s.keys) {
+	if s.keys[0]&mir.BooleansShape == mir.BooleansShape {
+		wanted = "a mask " + wanted
+	} else if vectors > 0 && reg.Type.IsBooleans() {
+		wanted = "a vector of wider lanes " + wanted
+	} else if vectors == len(s.keys) {
 		wanted = "a vector " + wanted
 	} else if slices.Contains(widths, reg.Type.Bits()) {
 		wanted = "a scalar"

@@ -69,9 +69,12 @@ func (w *witness) cpu() string {
 
 func (sp *space) typeIn(t *typeVars) mir.Type {
 	shape := sp.solver.Value(t.shape)
-	bits, space := int(shape&^vectorBit), int(sp.solver.Value(t.pointer))
+	bits, space := int(shape&^vectorBits), int(sp.solver.Value(t.pointer))
 	lanes := 1
-	if shape&vectorBit != 0 {
+	if shape >= mir.BooleansShape {
+		return mir.Vector(bits, mir.S1)
+	}
+	if shape&vectorBits != 0 {
 		if lanes = int(sp.solver.Value(t.lanes)); !sp.solver.Touched(t.lanes) {
 			lanes = max(2, bits/32)
 		}
@@ -80,7 +83,7 @@ func (sp *space) typeIn(t *typeVars) mir.Type {
 	if space >= 0 {
 		elem = mir.Pointer(space, bits/lanes)
 	}
-	if shape&vectorBit != 0 {
+	if shape&vectorBits != 0 {
 		return mir.Vector(lanes, elem)
 	}
 	return elem

@@ -112,7 +112,8 @@ var (
 		{"size", needed(anInteger), "The width of its values in bits."},
 		{"registers", needed(someNames), "Its members. A range such as r0..7 stands for several."},
 		{"narrow", shape{kind: kindInteger, list: true}, "Smaller widths that it also holds, with the bits above them undefined."},
-		{"vectors", aBoolean, "Whether it holds vectors too."},
+		{"vectors", aBoolean, "Whether it holds vectors too, other than those of one-bit lanes."},
+		{"masks", aBoolean, "Whether it is for vectors of one-bit lanes, and no other value goes there unless a rule names its type."},
 		requiresKey, unusedKey, docKey,
 	}}
 	bankForm = &form{"a bank", []key{

@@ -154,6 +154,10 @@ func (l *loader) readClasses(m *mir.Machine) {
 		c := mir.Class{
 			Name: identifier(name, ""), Bits: v.need("a class", "size").int(1, maxBits, 0), Vectors: v.get("vectors").boolean(false),
 			Registers: l.registerList(v.need("a class", "registers")), Requires: l.requirement(v.get("requires")),
+			Masks: v.get("masks").boolean(false),
+		}
+		if c.Masks && c.Vectors {
+			diag.Fail(v.get("masks").pos, "a class of masks holds no other vectors; remove masks or vectors")
 		}
 		if len(c.Registers) == 0 {
 			diag.Fail(v.get("registers").pos, "a class needs at least one register")
@@ -197,6 +201,8 @@ func (l *loader) readBanks(m *mir.Machine) {
 					diag.Fail(item.pos, "class %s is already in bank %s", c.Name, m.Banks[c.Bank].Name)
 				case c.Bits > size:
 					diag.Fail(item.pos, "bank %s is too small: its size is %d bits, and class %s has %d", bank.Name, size, c.Name, c.Bits)
+				case len(m.Banks[id].Classes) > 0 && m.Classes[m.Banks[id].Classes[0]].Masks != c.Masks:
+					diag.Fail(item.pos, "either all or none of the classes of bank %s must be for masks", bank.Name)
 				}
 				m.Classes[class].Bank, m.Banks[id].Classes = mir.BankID(id), append(m.Banks[id].Classes, mir.ClassID(class))
 			}
@@ -214,7 +220,7 @@ func (l *loader) readBanks(m *mir.Machine) {
 			outer := &m.Classes[j]
 			if slices.Contains(m.Banks[outer.Bank].Classes, mir.ClassID(j)) && outer.Bits == c.Bits &&
 				!slices.ContainsFunc(c.Registers, func(r mir.PhysReg) bool { return !slices.Contains(outer.Registers, r) }) {
-				c.Bank, c.Narrow, c.Vectors = outer.Bank, outer.Narrow, outer.Vectors
+				c.Bank, c.Narrow, c.Vectors, c.Masks = outer.Bank, outer.Narrow, outer.Vectors, outer.Masks
 			}
 		}
 		if c.Bank == 0 {

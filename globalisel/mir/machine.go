@@ -56,7 +56,8 @@ type Class struct {
 	Name      string
 	Bits      int
 	Narrow    []int // the smaller widths that it also holds, with the bits above them undefined
-	Vectors   bool  // whether it holds vectors too
+	Vectors   bool  // whether it holds vectors too, other than those of booleans
+	Masks     bool  // whether it is for vectors of booleans, a bit to a lane
 	Bank      BankID
 	Registers []PhysReg
 	Requires  Requirement
@@ -64,6 +65,14 @@ type Class struct {
 
 // Holds reports whether a value of the given width can live in c.
 func (c *Class) Holds(bits int) bool { return c.Bits == bits || slices.Contains(c.Narrow, bits) }
+
+// Suits reports whether c is for values of t's kind, whatever their width.
+func (c *Class) Suits(t Type) bool {
+	if t.IsBooleans() || c.Masks {
+		return t.IsBooleans() && c.Masks
+	}
+	return c.Vectors || !t.IsVector()
+}
 
 // Bank is a set of classes between which copies are cheap.
 type Bank struct {
@@ -224,9 +233,13 @@ func (m *Machine) BankBits(bank BankID, features *FeatureSet) int {
 const MaxParts = 64
 
 // Splits reports whether a value that is too wide for a bank can live there as n equal parts, with features
-// as for DefaultClass.
+// as for DefaultClass. None can in a bank of masks.
 func (m *Machine) Splits(bank BankID, bits, n int, features *FeatureSet) bool {
-	return bits%(8*n) == 0 && m.BankBits(bank, features) < bits && m.DefaultClass(bank, bits/n, features) != 0
+	if bits%(8*n) != 0 || m.BankBits(bank, features) >= bits {
+		return false
+	}
+	class := m.DefaultClass(bank, bits/n, features)
+	return class != 0 && !m.Classes[class].Masks
 }
 
 // Sub returns a sub-register of r, or 0 if it has none at that index.

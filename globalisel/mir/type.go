@@ -6,7 +6,6 @@ import "strconv"
 // integers from floats. The zero Type is no type.
 type Type uint64
 
-// The low 23 bits of a Type are its Shape.
 const (
 	bitsMask   = 1<<22 - 1
 	vectorFlag = 1 << 22
@@ -62,8 +61,23 @@ func (t Type) Elem() Type {
 	return t&^(bitsMask|vectorFlag|MaxLanes<<lanesShift) | Scalar(t.Bits()/t.Lanes())
 }
 
-// Shape returns t's width and whether it is a vector, as one number below 1<<23.
-func (t Type) Shape() uint32 { return uint32(t & (bitsMask | vectorFlag)) }
+// IsBooleans reports whether t is a vector of one-bit lanes.
+func (t Type) IsBooleans() bool { return t.Shape() >= BooleansShape }
+
+// A shape is a width, to which that of a vector adds one of these.
+const (
+	VectorShape   = vectorFlag
+	BooleansShape = 3 * vectorFlag // of a vector of one-bit lanes
+)
+
+// Shape returns t's width and whether it is a scalar, a vector of booleans or another vector, as one number below 1<<24.
+func (t Type) Shape() uint32 {
+	shape := uint32(t & (bitsMask | vectorFlag))
+	if shape == uint32(t>>lanesShift&MaxLanes)|vectorFlag {
+		shape |= BooleansShape
+	}
+	return shape
+}
 
 // Append appends t as MIR writes it: s32, p0 or <4 x s32>.
 func (t Type) Append(b []byte) []byte {

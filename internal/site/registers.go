@@ -132,6 +132,8 @@ func (t *targetBuilder) classes() listing {
 		}
 		if c.Vectors {
 			vectors = "vectors"
+		} else if c.Masks {
+			vectors = "masks"
 		}
 		bank, doc := m.Banks[c.Bank].Name, t.Classes[i+1].Doc
 		classes.add("class-"+slug(c.Name), plain(c.Name), plain(fmt.Sprint(c.Bits), narrow, vectors), []link{{bank, "#bank-" + slug(bank)}},
