@@ -43,6 +43,8 @@ type Options struct {
 	Stages []string
 	// Verify checks each function after each stage, and the allocation of its registers. It takes about twice as long.
 	Verify bool
+	// Fired, unless it is nil, gets how often each selection rule fired added to it.
+	Fired map[string]int
 }
 
 // Stages returns the names of the stages that a function goes through, in order.
@@ -83,6 +85,13 @@ func IR(w io.Writer, name, text string, target *globalisel.Target, backend codeg
 		pieces[n], listings[n], err = workers[job].function(n)
 		return err
 	}, func(_ int, err error) error { return file.Locate(err) })
+	for _, w := range workers {
+		if w != nil && o.Fired != nil {
+			for name, n := range w.selector.Fired() {
+				o.Fired[name] += n
+			}
+		}
+	}
 	switch {
 	case err != nil:
 		return err
