@@ -89,6 +89,8 @@ func (l *Lowerer) placeFloat(s *list, v *value) bool {
 	registers, used := floats.Arguments, &s.floats[floats.Bank]
 	if s.areResult {
 		registers = floats.Results
+	} else if first := l.convention.Floats[0].Arguments; v.unnamed && len(first) > 0 && v.t.Bits() > l.f.Machine.Registers[first[0]].Bits {
+		registers = nil // va_start saves no register that is so wide
 	}
 	switch {
 	case *used < len(registers):
@@ -186,6 +188,10 @@ func alignAt(offset, align int) uint32 { return 1 << bits.TrailingZeros(uint(off
 // inMemory returns where a member of a result lies, from the given offset on, as in a structure.
 func (l *Lowerer) inMemory(t mir.Type, from int) (offset, end int, align uint32) {
 	natural := min(bytesOf(t), 2*l.wordBytes())
+	if t.IsVector() && bytesOf(t) > natural { // it lies where it is aligned, but nothing is assumed of the pointer
+		offset = roundUp(from, bytesOf(t))
+		return offset, offset + bytesOf(t), uint32(natural)
+	}
 	offset = roundUp(from, natural)
 	return offset, offset + roundUp((t.Bits()+7)/8, natural), uint32(natural)
 }

@@ -30,6 +30,8 @@ func (l *Lowerer) arrival(v *value, p *part) mir.Type {
 	switch {
 	case v.byReference && v.Flags&mir.ByValue == 0:
 		return l.pointer
+	case v.inFloats && v.t.IsVector():
+		return v.t
 	case v.inFloats:
 		return mir.Scalar(l.floatWidth(v, p))
 	case v.end-v.first > 1:

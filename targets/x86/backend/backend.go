@@ -37,7 +37,7 @@ type vocabulary struct {
 	memoryForms [][2]memoryForm // by opcode
 	avx         uint16
 
-	jmp, jcc, ret, push, pop, lea, lea32, add, sub, and, cmp, touch mir.Opcode
+	jmp, jcc, ret, push, pop, lea, lea32, add, sub, and, cmp, touch, zeroUpper mir.Opcode
 
 	general  [4]moves    // by the logarithm of the bytes
 	vector   [2][5]moves // without and with AVX, for 4 to 64 bytes
@@ -59,7 +59,7 @@ func findNames(n *lookup.Names) *vocabulary {
 	v := &vocabulary{
 		rax: n.Reg("rax"), rcx: n.Reg("rcx"), rbx: n.Reg("rbx"), rsp: n.Reg("rsp"), rbp: n.Reg("rbp"), r11: n.Reg("r11"), eflags: n.Reg("eflags"),
 		jmp: n.Op("JMP_1"), jcc: n.Op("JCC_1"), ret: n.Op("RET64"), push: n.Op("PUSH64r"), pop: n.Op("POP64r"), lea: n.Op("LEA64r"), lea32: n.Op("LEA64_32r"),
-		add: n.Op("ADD64ri32"), sub: n.Op("SUB64ri32"), and: n.Op("AND64ri32"), cmp: n.Op("CMP64rr"), touch: n.Op("MOV32mi"),
+		add: n.Op("ADD64ri32"), sub: n.Op("SUB64ri32"), and: n.Op("AND64ri32"), cmp: n.Op("CMP64rr"), touch: n.Op("MOV32mi"), zeroUpper: n.Op("VZEROUPPER"),
 		places: make([]place, len(m.Registers)), roles: findRoles(m), memoryForms: findMemoryForms(m),
 		general: [4]moves{
 			{n.Op("MOV32rr"), n.Op("MOVZX32rm8"), n.Op("MOV8mr")}, {n.Op("MOV32rr"), n.Op("MOVZX32rm16"), n.Op("MOV16mr")},

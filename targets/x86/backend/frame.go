@@ -46,6 +46,9 @@ type framer struct {
 }
 
 func (x *mechanics) BuildFrame(f *mir.Function, frame *codegen.Frame) error {
+	if f.Features.Has(x.avx) {
+		x.clearUppers(f)
+	}
 	b := framer{mechanics: x, Frame: frame, c: cursor.Before(f, f.Blocks[f.Entry].First)}
 	b.c.Block, b.pointer, b.moving, b.realigns = f.Entry, codegen.NeedsFramePointer(f), f.Traits&mir.MovesStackPointer != 0, codegen.Realigns(f)
 	if frame.Above != 0 || slices.ContainsFunc(frame.Saved, func(r mir.PhysReg) bool { return x.places[r].sized[3] != r }) {
