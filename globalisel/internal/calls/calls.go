@@ -91,7 +91,7 @@ func (l *Lowerer) collect(id mir.InstrID, to *list, operands []mir.Operand, firs
 	for i := range operands {
 		r, arg := operands[i].Reg(), f.Args[int(first)+i]
 		t := f.Regs[r].Type
-		if t == 0 || t.IsVector() || arg.Flags&(mir.ByValue|mir.StructReturn) != 0 && !t.IsPointer() {
+		if t == 0 || t.IsVector() && arg.Flags&mir.FloatArg == 0 || arg.Flags&(mir.ByValue|mir.StructReturn) != 0 && !t.IsPointer() {
 			return f.Errorf(id, "a value of type %s cannot be passed in this way", t)
 		}
 		to.values = append(to.values, value{reg: r, t: t, Arg: arg})
