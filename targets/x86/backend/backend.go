@@ -35,7 +35,7 @@ type vocabulary struct {
 	places      []place         // by register
 	roles       []role          // by opcode
 	memoryForms [][2]memoryForm // by opcode
-	avx         uint16
+	avx, bw     uint16
 
 	jmp, jcc, ret, push, pop, lea, lea32, add, sub, and, cmp, touch, zeroUpper mir.Opcode
 
@@ -43,15 +43,22 @@ type vocabulary struct {
 	vector   [2][5]moves // without and with AVX, for 4 to 64 bytes
 	toVector [2][2]mir.Opcode
 	toGPR    [2][2]mir.Opcode
+	mask     [3]maskMoves // for 16, 32 and 64 bits
 }
 
 type moves struct{ copy, load, store mir.Opcode }
 
+type maskMoves struct {
+	moves
+	fromGPR, toGPR mir.Opcode
+}
+
 // place says which register a name is a part of.
 type place struct {
 	vector bool
+	mask   bool
 	dwarf  int64
-	sized  [4]mir.PhysReg // a general one at 8 to 64 bits, or a vector one at 128 to 512
+	sized  [4]mir.PhysReg // a general one at 8 to 64 bits, a vector one at 128 to 512, or a k register
 }
 
 func findNames(n *lookup.Names) *vocabulary {
@@ -78,17 +85,28 @@ func findNames(n *lookup.Names) *vocabulary {
 	}
 	for i, name := range []string{"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"} {
 		r := n.Reg(name)
-		v.addPlace(place{false, int64(i), [4]mir.PhysReg{m.Sub(r, m.SubReg("sub_8bit")), m.Sub(r, m.SubReg("sub_16bit")), m.Sub(r, m.SubReg("sub_32bit")), r}})
+		v.addPlace(place{dwarf: int64(i), sized: [4]mir.PhysReg{m.Sub(r, m.SubReg("sub_8bit")), m.Sub(r, m.SubReg("sub_16bit")), m.Sub(r, m.SubReg("sub_32bit")), r}})
 	}
 	for i := range 32 {
 		number := strconv.Itoa(i)
 		v.addPlace(place{vector: true, sized: [4]mir.PhysReg{n.Reg("xmm" + number), n.Reg("ymm" + number), n.Reg("zmm" + number)}})
 	}
-	avx := slices.IndexFunc(m.Features, func(f mir.Feature) bool { return f.Name == "avx" })
-	if v.avx = uint16(avx); avx < 0 {
-		n.Lack("feature avx")
+	for i := range 8 {
+		v.addPlace(place{mask: true, sized: [4]mir.PhysReg{n.Reg("k" + strconv.Itoa(i))}})
 	}
+	for i, p := range []string{"KMOVW", "KMOVD", "KMOVQ"} {
+		v.mask[i] = maskMoves{moves{n.Op(p + "kk"), n.Op(p + "km"), n.Op(p + "mk")}, n.Op(p + "kr"), n.Op(p + "rk")}
+	}
+	v.avx, v.bw = findFeature(n, "avx"), findFeature(n, "avx512bw")
 	return v
+}
+
+func findFeature(n *lookup.Names, name string) uint16 {
+	i := slices.IndexFunc(n.Machine.Features, func(f mir.Feature) bool { return f.Name == name })
+	if i < 0 {
+		n.Lack("feature " + name)
+	}
+	return uint16(i)
 }
 
 func (v *vocabulary) addPlace(p place) {

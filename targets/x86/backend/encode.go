@@ -18,6 +18,7 @@ const (
 	wrongTarget    misfit = "it can only go to a function"
 	highByte       misfit = "ah, bh, ch and dh cannot stand beside a REX prefix"
 	needsEVEX      misfit = "registers from 16 on need EVEX"
+	noWriteMask    misfit = "k0 cannot be a write mask"
 )
 
 func (e *encoder) Encode(c *codegen.Code, f *mir.Function, id mir.InstrID) error {
@@ -119,7 +120,7 @@ func (imm *immediate) holds(v int64) bool {
 
 // encode appends an instruction in a form that admits it. If it fails, c is as it was.
 func (e *encoder) encode(c *codegen.Code, f *mir.Function, form *form, ops []mir.Operand) misfit {
-	var reg, rm, vvvv hardware
+	var reg, rm, vvvv, mask, is4 hardware
 	var a address
 	ok, opcode := true, uint8(0)
 	if reg.number = form.digit; form.reg.present {
@@ -143,13 +144,24 @@ func (e *encoder) encode(c *codegen.Code, f *mir.Function, form *form, ops []mir
 		vvvv = e.register(&ops[form.vvvv.index])
 		ok = ok && vvvv.family == form.vvvv.family
 	}
+	if form.mask.present {
+		mask = e.register(&ops[form.mask.index])
+		ok = ok && mask.family == masks
+	}
+	if form.is4.present {
+		is4 = e.register(&ops[form.is4.index])
+		ok = ok && is4.family == form.is4.family
+	}
 	if form.condition.present {
 		opcode = uint8(ops[form.condition.index].Imm)
 	}
 	if !ok {
 		return wrongRegister
 	}
-	if (reg.number|rm.number|vvvv.number)&16 != 0 && form.scheme != evex {
+	if form.mask.present && mask.number == 0 {
+		return noWriteMask
+	}
+	if (reg.number|rm.number|vvvv.number|is4.number)&16 != 0 && form.scheme != evex {
 		return needsEVEX
 	}
 
@@ -179,7 +191,7 @@ func (e *encoder) encode(c *codegen.Code, f *mir.Function, form *form, ops []mir
 		}
 	case evex:
 		rxb |= rm.number & 16 >> 3
-		b = append(b, 0x62, ^rxb<<5|^reg.number&16|form.opcodeMap, form.w<<7|tail|4, form.length<<5|^vvvv.number&16>>1)
+		b = append(b, 0x62, ^rxb<<5|^reg.number&16|form.opcodeMap, form.w<<7|tail|4, form.modes|form.length<<5|^vvvv.number&16>>1|mask.number)
 	}
 	for _, part := range form.opcode {
 		b = append(b, part)
@@ -189,6 +201,9 @@ func (e *encoder) encode(c *codegen.Code, f *mir.Function, form *form, ops []mir
 		b = a.append(b, c, form, reg.number&7<<3)
 	} else if form.rm.present {
 		b = append(b, 0xC0|reg.number&7<<3|rm.number&7)
+	}
+	if form.is4.present {
+		b = append(b, is4.number<<4)
 	}
 	for i := range form.immediates {
 		imm := &form.immediates[i]

@@ -124,6 +124,9 @@ func (a *address) reference(at int, form *form) codegen.Reference {
 	}
 	// rip is the end of the instruction.
 	addend := a.displacement - 4
+	if form.is4.present {
+		addend--
+	}
 	for _, imm := range form.immediates {
 		addend -= int64(imm.bytes)
 	}

@@ -115,6 +115,7 @@ const (
 	xmms
 	ymms
 	zmms
+	masks
 	floatStack
 	segments
 	instructionPointer
@@ -147,7 +148,7 @@ var numberedNames = [...]struct {
 	least, count  int
 }{
 	bytes8: {"r", "b", 8, 16}, words16: {"r", "w", 8, 16}, words32: {"r", "d", 8, 16}, words64: {"r", "", 8, 16},
-	xmms: {"xmm", "", 0, 32}, ymms: {"ymm", "", 0, 32}, zmms: {"zmm", "", 0, 32}, floatStack: {"st", "", 0, 8},
+	xmms: {"xmm", "", 0, 32}, ymms: {"ymm", "", 0, 32}, zmms: {"zmm", "", 0, 32}, masks: {"k", "", 0, 8}, floatStack: {"st", "", 0, 8},
 }
 
 func hardwareOf(name string) hardware {

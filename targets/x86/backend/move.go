@@ -47,6 +47,14 @@ func (x *mechanics) copy(f *mir.Function, id mir.InstrID, vex int) bool {
 	switch {
 	case to.sized[0] == 0 || from.sized[0] == 0:
 		return false
+	case to.mask && from.vector, to.vector && from.mask:
+		return false
+	case to.mask && from.mask:
+		op, toSize, fromSize = x.maskMoves(f, size).copy, 0, 0
+	case to.mask:
+		op, toSize, fromSize = x.maskMoves(f, size).fromGPR, 0, max(2, x.maskSize(f, size))
+	case from.mask:
+		op, toSize, fromSize = x.maskMoves(f, size).toGPR, max(2, x.maskSize(f, size)), 0
 	case to.vector && from.vector:
 		op, toSize, fromSize = x.vector[vex][size-2].copy, size-4, size-4
 	case to.vector:
@@ -60,6 +68,18 @@ func (x *mechanics) copy(f *mir.Function, id mir.InstrID, vex int) bool {
 	return true
 }
 
+// maskSize returns how much of a k register to move, as the logarithm of the bytes. Without BW it has only two.
+func (x *mechanics) maskSize(f *mir.Function, size int) int {
+	if !f.Features.Has(x.bw) {
+		return 1
+	}
+	return max(size, 1)
+}
+
+func (x *mechanics) maskMoves(f *mir.Function, size int) *maskMoves {
+	return &x.mask[x.maskSize(f, size)-1]
+}
+
 func (x *mechanics) access(f *mir.Function, id mir.InstrID, vex int) bool {
 	slot, value, loads := f.Ops(id)[0], f.Ops(id)[1], f.Instrs[id].Op == mir.Reload
 	if loads {
@@ -71,6 +91,8 @@ func (x *mechanics) access(f *mir.Function, id mir.InstrID, vex int) bool {
 	switch {
 	case p.sized[0] == 0:
 		return false
+	case p.mask:
+		with = x.maskMoves(f, size).moves
 	case p.vector:
 		with, value.Index = x.vector[vex][max(size, 2)-2], uint32(p.sized[max(size, 4)-4])
 	case loads:

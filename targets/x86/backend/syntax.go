@@ -18,10 +18,12 @@ type form struct {
 	size     int    // in bytes, without REX, a third byte of VEX, and what follows ModRM in an address
 
 	w, length, pp, opcodeMap uint8
+	modes                    uint8 // zeroing and quiet
 	scale                    int64 // by which a displacement of one byte is multiplied
 
 	digit              uint8 // what ModRM has where reg is absent
 	reg, rm, vvvv, low field // low is added to the opcode
+	mask, is4          field // EVEX's write mask, and the register in the top of a last byte
 	memory             bool  // rm is the first operand of an address
 	relaxes            bool  // the linker knows how to make it do without an entry of the GOT
 
@@ -38,6 +40,12 @@ const (
 	legacy scheme = iota
 	vex
 	evex
+)
+
+// The bits of EVEX's last byte that clear the lanes outside the write mask, and that suppress exceptions.
+const (
+	zeroing = 0x80
+	quiet   = 0x10
 )
 
 // field is the place of an operand in a form.
@@ -128,7 +136,7 @@ func (p *formParser) parse(text string, start int) {
 	p.finish()
 }
 
-var formWords = []string{"o8", "o16", "o32", "o64", "REX.W", "VEX.128", "EVEX.512", "/r", "v", "acc", "ib", "iw", "id", "io", "iz", "ud", "cb", "cd"}
+var formWords = []string{"o8", "o16", "o32", "o64", "REX.W", "VEX.128", "EVEX.512", "/r", "v", "k", "kz", "sae", "is4", "acc", "ib", "iw", "id", "io", "iz", "ud", "cb", "cd"}
 
 func (p *formParser) word(word string, operands []string) {
 	take := func(n int) bool {
@@ -160,6 +168,14 @@ func (p *formParser) word(word string, operands []string) {
 	case word == "v":
 		if take(1) {
 			p.set(&p.vvvv, p.register(operands[0]))
+		}
+	case word == "k", word == "kz":
+		if take(1) {
+			p.writeMask(operands[0], word == "kz")
+		}
+	case word == "is4":
+		if take(1) {
+			p.set(&p.is4, p.register(operands[0]))
 		}
 	case word == "acc":
 		if take(1) {
@@ -199,6 +215,10 @@ func (p *formParser) prefix(word string) {
 			p.prefixes = append(p.prefixes, 0x66)
 		} else if p.bits == 64 {
 			p.w = 1
+		}
+	case word == "sae":
+		if p.modes |= quiet; p.scheme != evex {
+			p.failf("only EVEX suppresses exceptions")
 		}
 	case word == "REX.W":
 		p.w, p.bits = 1, 64
@@ -274,6 +294,14 @@ func (p *formParser) finish() {
 	if len(p.opcode) == 0 {
 		p.failf("this encoding has no opcode")
 	}
+	if p.is4.present && (p.scheme != vex || len(p.immediates) > 0) {
+		p.failf("is4 needs VEX, and cannot stand beside an immediate")
+	}
+	if p.modes&quiet != 0 {
+		if p.length = 0; p.memory { // the length's bits then hold a rounding mode, and beside an address the bit means a broadcast
+			p.failf("sae cannot stand beside an address")
+		}
+	}
 	if p.checkOperands(); p.fault != nil {
 		return
 	}
@@ -290,6 +318,9 @@ func (p *formParser) finish() {
 		}
 	}
 	if p.size = len(p.prefixes) + len(p.opcode) + 2*int(p.scheme); p.rm.present {
+		p.size++
+	}
+	if p.is4.present {
 		p.size++
 	}
 	for _, imm := range p.immediates {

@@ -72,6 +72,15 @@ func (p *formParser) modRM(text string) {
 	}
 }
 
+func (p *formParser) writeMask(text string, zeroes bool) {
+	if p.set(&p.mask, p.register(text)); p.scheme != evex || p.mask.family != masks {
+		p.failf("a write mask is a k register, and follows EVEX")
+	}
+	if zeroes {
+		p.modes |= zeroing
+	}
+}
+
 func (p *formParser) immediate(word, text string) {
 	o := p.integer(text)
 	imm := immediate{index: uint8(o.Index), bits: int(o.Desc.Bits), unsigned: word[0] == 'u', relative: word[0] == 'c'}
