@@ -84,7 +84,7 @@ func TestOperandsAreInLLVMsPlaces(t *testing.T) {
 }
 
 // otherNames has what LLVM's assembler knows only as another instruction.
-var otherNames = []string{"MOV32ri64", "MOV32r0", "FsFLD0SS", "FsFLD0SD", "V_SET0", "UBSAN_UD1", "RET", "TAILJMPd64", "TAILJMPr64"}
+var otherNames = []string{"MOV32ri64", "MOV32r0", "FsFLD0SS", "FsFLD0SD", "V_SET0", "V_SETALLONES", "UBSAN_UD1", "RET", "TAILJMPd64", "TAILJMPr64"}
 
 // plainName drops from a name what tells LLVM's variants of one instruction apart.
 func plainName(name string) string {
