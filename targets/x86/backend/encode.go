@@ -161,8 +161,8 @@ func (e *encoder) encode(c *codegen.Code, f *mir.Function, form *form, ops []mir
 	tail := ^vvvv.number&15<<3 | form.pp
 	switch form.scheme {
 	case legacy:
-		for _, prefix := range form.prefixes {
-			b = append(b, prefix)
+		if len(form.prefixes) > 0 {
+			b = append(b, form.prefixes...)
 		}
 		rex := form.w<<3 | rxb | reg.rex | rm.rex
 		if rex > forbidsREX {
@@ -181,10 +181,11 @@ func (e *encoder) encode(c *codegen.Code, f *mir.Function, form *form, ops []mir
 		rxb |= rm.number & 16 >> 3
 		b = append(b, 0x62, ^rxb<<5|^reg.number&16|form.opcodeMap, form.w<<7|tail|4, form.length<<5|^vvvv.number&16>>1)
 	}
-	for _, part := range form.opcode {
-		b = append(b, part)
+	last := len(form.opcode) - 1
+	if last > 0 {
+		b = append(b, form.opcode[:last]...)
 	}
-	b[len(b)-1] += opcode
+	b = append(b, form.opcode[last]+opcode)
 	if form.memory {
 		b = a.append(b, c, form, reg.number&7<<3)
 	} else if form.rm.present {

@@ -95,9 +95,10 @@ func (a *address) append(b []byte, c *codegen.Code, form *form, reg uint8) []byt
 		} else {
 			b = append(b, mod<<6|reg|base)
 		}
-		if mod == 0 {
+		switch mod {
+		case 0:
 			return b
-		} else if mod == 1 {
+		case 1:
 			return append(b, byte(short))
 		}
 	}

@@ -109,9 +109,10 @@ func (s *sampler) choices(d *mir.InstrDesc, allAddresses bool) (choices [][][]mi
 			continue
 		case i+4 < len(descs) && descs[i+4].Name == od.Name:
 			list, i = s.addresses(allAddresses), i+4
-			if d.Name == "LEA64_32r" { // GNU as takes its displacement for unsigned, and so refuses a thread-local's offset
+			switch d.Name {
+			case "LEA64_32r": // GNU as takes its displacement for unsigned, and so refuses a thread-local's offset
 				list = list[:len(list)-2]
-			} else if d.Name == "ADD64rm" || d.Name == "MOV64rm" {
+			case "ADD64rm", "MOV64rm":
 				list = append(list, []mir.Operand{s.reg("rip"), mir.Imm(1), s.reg("noreg"), s.global(2, "x86-gottpoff", 0), s.reg("noreg")})
 			}
 		case od.Class != 0:
