@@ -56,7 +56,7 @@ var sectionFamilies = []struct {
 
 const stackNote = ".note.GNU-stack"
 
-var reservedSections = []string{".symtab", ".symtab_shndx", ".strtab", ".shstrtab", ".group", ".rel", ".rela", ".eh_frame", stackNote}
+var reservedSections = []string{".symtab", ".symtab_shndx", ".strtab", ".shstrtab", ".group", ".rel", ".rela", ".eh_frame", stackNote} //nolint:misspell // ELF's name
 
 func inFamily(name, family string) bool {
 	rest, ok := strings.CutPrefix(name, family)

@@ -23,7 +23,7 @@ func WriteAssembly(w io.Writer, e Encoder, m *mir.Module, pieces []*Piece) error
 	}
 	t := textWriter{unit: u}
 	if m.Source != "" {
-		t.line(".file %s", appendString(nil, strings.ReplaceAll(m.Source, "\x00", "")))
+		t.line(".file %s", quoted(strings.ReplaceAll(m.Source, "\x00", "")))
 	}
 	for _, d := range u.format.Directives {
 		t.line("%s", strings.TrimSpace(d))
@@ -84,11 +84,11 @@ func (t *textWriter) section(s *unitSection) {
 		rest = fmt.Sprint(",", s.EntrySize)
 	}
 	if s.group != "" {
-		flags, rest = flags+"G", fmt.Sprintf("%s,%s,comdat", rest, appendString(nil, s.group))
+		flags, rest = flags+"G", fmt.Sprintf("%s,%s,comdat", rest, quoted(s.group))
 	}
 	name := []byte(s.Name)
 	if !isPlainName(strings.TrimPrefix(s.Name, ".")) {
-		name = appendString(nil, s.Name)
+		name = quoted(s.Name)
 	}
 	t.text = append(t.text, '\n')
 	t.line(`.section %s,"%s",@%s%s`, name, flags, strings.ToLower(strings.TrimPrefix(s.Type.String(), "SHT_")), rest)
@@ -100,10 +100,10 @@ func (t *textWriter) section(s *unitSection) {
 // declare writes what kind of symbol a global has.
 func (t *textWriter) declare(id mir.GlobalID) {
 	it, name := &t.items[id], t.symbol(id)
-	switch bind := symbolBinding(it.Global); {
-	case bind == elf.STB_WEAK:
+	switch symbolBinding(it.Global) {
+	case elf.STB_WEAK:
 		t.line(".weak %s", name)
-	case bind == elf.STB_GLOBAL:
+	case elf.STB_GLOBAL:
 		t.line(".globl %s", name)
 	}
 	switch it.Visibility {
@@ -165,14 +165,14 @@ func (t *textWriter) data(g *mir.Global, from, to int64) {
 	b := bytes.TrimRight(dataBetween(g, from, to), "\x00")
 	zeros := to - from - int64(len(b))
 	for ; len(b) > perLine; b = b[perLine:] {
-		t.line(".ascii %s", appendString(nil, string(b[:perLine])))
+		t.line(".ascii %s", quoted(string(b[:perLine])))
 	}
 	if len(b) > 0 && zeros == 1 {
-		t.line(".asciz %s", appendString(nil, string(b)))
+		t.line(".asciz %s", quoted(string(b)))
 		return
 	}
 	if len(b) > 0 {
-		t.line(".ascii %s", appendString(nil, string(b)))
+		t.line(".ascii %s", quoted(string(b)))
 	}
 	if zeros > 0 {
 		t.line(".zero %d", zeros)

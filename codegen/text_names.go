@@ -64,8 +64,8 @@ func appendSymbol(b []byte, id mir.GlobalID, g *mir.Global) []byte {
 	return append(b, '"')
 }
 
-func appendString(b []byte, s string) []byte {
-	b = append(b, '"')
+func quoted(s string) []byte {
+	b := []byte{'"'}
 	for _, c := range []byte(s) {
 		switch {
 		case c == '"', c == '\\':

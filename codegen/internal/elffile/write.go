@@ -40,7 +40,7 @@ func (f *File) Write(out io.Writer) error {
 		s.index, w.all = uint32(len(w.all)), append(w.all, s)
 		s.Group.join(s)
 		if len(s.Relocations) > 0 {
-			t := w.add(".rela"+s.Name, elf.SHT_RELA, 8, relocationSize)
+			t := w.add(".rela"+s.Name, elf.SHT_RELA, 8, relocationSize) //nolint:misspell // ELF's name
 			t.Flags, t.link, t.info, tables[i] = elf.SHF_INFO_LINK, symbols.index, s.index, t
 			s.Group.join(t)
 		}
