@@ -11,6 +11,7 @@ import (
 type output struct {
 	pointer mir.Reg // to the memory that takes it, or 0 if it is a result
 	result  int
+	t       *typ // or nil if the call does not say
 }
 
 // assembly reads inline assembly, of which only the kind without instructions is supported. Programs use that to
@@ -39,18 +40,22 @@ func (b *body) assembly(s *site, at int) operand {
 		case strings.ContainsAny(c, "{|@"): // a named register could carry a value that no tie shows
 			b.unsupported(at, "inline assembly with the constraint "+strconv.Quote(shorten(c)))
 		case c[0] == '=' && !strings.Contains(c, "*"):
-			outputs, results = append(outputs, output{result: results}), results+1
+			o := output{result: results}
+			if results < len(types) {
+				o.t = types[results].t
+			}
+			outputs, results = append(outputs, o), results+1
 			continue
 		}
 		if fits = len(args) > 0 && args[0].t.low != 0; !fits {
 			break
 		}
-		x := args[0].operand
+		x := args[0]
 		if args = args[1:]; c[0] == '=' {
-			outputs, fits = append(outputs, output{pointer: x.r}), x.t == b.ptr
+			outputs, fits = append(outputs, output{pointer: x.r, t: x.element}), x.t == b.ptr
 		} else if strings.ContainsAny(c, "0123456789") {
 			n, err := strconv.Atoi(c)
-			fits = err == nil && uint(n) < uint(len(outputs)) && b.tie(outputs[n], x, types, b.stack[mark:])
+			fits = err == nil && uint(n) < uint(len(outputs)) && b.tie(outputs[n], x.operand, b.stack[mark:])
 		}
 		if !fits {
 			break
@@ -64,18 +69,23 @@ func (b *body) assembly(s *site, at int) operand {
 }
 
 // tie gives an output the value of an input, and reports whether their types allow it.
-func (b *body) tie(o output, x operand, types []leaf, results []mir.Reg) bool {
-	switch {
-	case o.pointer != 0:
+func (b *body) tie(o output, x operand, results []mir.Reg) bool {
+	inInteger := func(t *typ) bool { return t != nil && (t.kind == intKind || t == b.ptr) }
+	if o.t != x.t {
+		if !inInteger(o.t) || !inInteger(x.t) {
+			return false
+		}
+		if x.t == b.ptr {
+			x.r = b.out.Unary(mir.GPtrtoint, b.address().low, x.r)
+		}
+		if x.r = b.out.Resize(mir.GZext, mir.Scalar(o.t.bits()), x.r); o.t == b.ptr {
+			x.r = b.out.Unary(mir.GInttoptr, b.ptr.low, x.r)
+		}
+	}
+	if o.pointer != 0 {
 		b.out.Store(x.r, o.pointer, 1)
-	case o.result >= len(types):
-		return false
-	case types[o.result].t == x.t:
+	} else {
 		results[o.result] = x.r
-	case types[o.result].t.kind == intKind && x.t.kind == intKind:
-		results[o.result] = b.out.Resize(mir.GZext, types[o.result].t.low, x.r)
-	default:
-		return false
 	}
 	return true
 }

@@ -125,7 +125,7 @@ func (p *parser) stringAttribute() (key, value string) {
 type passing struct {
 	flags             mir.ArgFlags
 	align, stackAlign uint32 // of what it points to, and of its place among the arguments
-	byValue           *typ
+	byValue, element  *typ
 }
 
 func (p *parser) passing() (a passing) {
@@ -140,7 +140,7 @@ func (p *parser) passing() (a passing) {
 		case "noundef", "nonnull", "noalias", "nocapture", "readonly", "readnone", "writeonly", "returned", "nofree", "immarg",
 			"allocalign", "allocptr", "writable", "dead_on_unwind", "noext":
 			p.pass(w)
-		case "dereferenceable", "dereferenceable_or_null", "captures", "range", "initializes", "nofpclass", "elementtype", "dead_on_return":
+		case "dereferenceable", "dereferenceable_or_null", "captures", "range", "initializes", "nofpclass", "dead_on_return":
 			if p.pass(w); p.ch == '(' {
 				p.skipGroup()
 			}
@@ -157,6 +157,11 @@ func (p *parser) passing() (a passing) {
 			p.pass(w)
 			p.expect('(')
 			a.stackAlign = p.alignment()
+			p.expect(')')
+		case "elementtype":
+			p.pass(w)
+			p.expect('(')
+			a.element = p.typ()
 			p.expect(')')
 		case "sret":
 			p.pass(w)

@@ -122,6 +122,8 @@ define i32 @main() {
   %room = alloca i16, i64 %n
   call void @llvm.memset.p0.i64(ptr %room, i8 3, i64 10, i1 false)
   call void @dump(ptr %room, i64 10)
+  call void asm "", "=*r,0"(ptr elementtype(i16) %room, i64 -1)
+  call void @dump(ptr %room, i64 4)
   %1 = call i64 @goto(i64 1)
   call void @show(i64 %1)
   %2 = call i64 @twice(i1 true)
