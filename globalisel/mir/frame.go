@@ -34,7 +34,7 @@ const (
 // The first operand of a CFI says how the way to unwind the frame changes there. Registers are numbered as in DWARF.
 const (
 	CFIFrame    = iota // the stack pointer of the caller is register Imm 1, plus Imm 2
-	CFISaved           // register Imm 1 is saved at Imm 2 from that
+	CFISaved           // register Imm 1 is saved at Imm 2 from that or, if that is 0, holds its caller's value again
 	CFIRemember        // note the present state
 	CFIRestore         // go back to the state last noted, and forget it
 )

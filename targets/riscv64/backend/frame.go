@@ -197,6 +197,7 @@ func (b *framer) epilogue(ret mir.InstrID) {
 	for i, whole := range b.Saved {
 		with, r := b.movesOfSaved(whole)
 		b.c.Instr(with.load, 1, r.Operand(mir.Def), b.sp.Operand(0), mir.Imm(b.first+b.savedAt(i)))
+		b.cfi(mir.CFISaved, r, 0) // with no red zone, a signal can soon overwrite the slot
 	}
 	if b.first != 0 {
 		b.address(b.sp, b.sp, b.first)
