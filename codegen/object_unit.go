@@ -36,7 +36,7 @@ type item struct {
 }
 
 func globalError(g *mir.Global, format string, args ...any) *mir.Error {
-	return &mir.Error{Function: g.Name, Pos: g.Pos, Message: describeGlobal(g) + " " + fmt.Sprintf(format, args...)}
+	return &mir.Error{Pos: g.Pos, Message: describeGlobal(g) + " " + fmt.Sprintf(format, args...)}
 }
 
 func describeGlobal(g *mir.Global) string {

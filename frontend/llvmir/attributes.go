@@ -81,6 +81,10 @@ func (p *parser) attribute(a *attributes) {
 			a.cpu = value
 		case "target-features":
 			a.features = value
+			// Features that the target does not know are passed over, but other code relies on a reserved register.
+			if i := strings.Index(p.text[at:p.at], "+reserve-"); i >= 0 {
+				a.refusedAt = at + i + 1
+			}
 		case "frame-pointer":
 			if value != "none" {
 				a.traits |= mir.KeepsFramePointer

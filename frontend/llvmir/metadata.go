@@ -80,6 +80,8 @@ func (r *reader) moduleFlag() {
 	case key == "target-abi" && r.eat('!'):
 		r.file.ABIPos = r.at
 		r.file.ABI = r.quoted()
+	case key == "override-stack-alignment":
+		r.unsupported(r.at, "override-stack-alignment (-mstack-alignment)")
 	case key == "Code Model" && r.eatWord("i32"):
 		r.far = map[string]mir.SymbolFlags{"3": mir.Far, "4": mir.Far | mir.Large}[r.word()]
 	}

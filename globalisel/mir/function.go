@@ -307,16 +307,19 @@ func (f *Function) AppendReg(b []byte, r Reg) []byte {
 // RegName returns the name of r as MIR writes it.
 func (f *Function) RegName(r Reg) string { return string(f.AppendReg(nil, r)) }
 
-// Error is a fault in one instruction of a function.
+// Error is a fault in one instruction of a function, or in a global.
 type Error struct {
-	Function string
-	Pos      int // the instruction's byte offset in the text that it was read from, or 0
+	Function string // empty, for a global
+	Pos      int    // the instruction's byte offset in the text that it was read from, or 0
 	Message  string
 	Notes    []string
 }
 
 func (e *Error) Error() string {
-	s := fmt.Sprintf("in function %s: %s", e.Function, e.Message)
+	s := e.Message
+	if e.Function != "" {
+		s = "in function " + e.Function + ": " + s
+	}
 	for _, n := range e.Notes {
 		s += "\n  note: " + n
 	}

@@ -934,7 +934,7 @@ var Target = globalisel.NewTarget(&table.Table{
 			{Name: "XORPSrr", Outs: []mir.OperandDesc{{Name: "dst", Class: 21, Tied: 1}}, Ins: []mir.OperandDesc{{Name: "a", Class: 21}, {Name: "b", Class: 21}}, Props: 32, Asm: "xorps $b, $dst", Encoding: "0F 57 /r($dst, $b) v($a)"},
 		},
 		Conventions: []mir.Convention{
-			{Name: "sysv", Serves: []string{"ccc", "fastcc", "coldcc", "x86_64_sysvcc"}, Preserved: []mir.PhysReg{47, 59, 83, 87, 91, 95}, Arguments: []mir.PhysReg{55, 51, 43, 39, 67, 71}, Results: []mir.PhysReg{35, 43, 39}, Floats: []mir.FloatRegisters{{Sizes: []int{16, 32, 64, 128}, Arguments: []mir.PhysReg{96, 99, 102, 105, 108, 111, 114, 117}, Results: []mir.PhysReg{96, 99}, Bank: 2}, {Sizes: []int{80}, Results: []mir.PhysReg{5, 6}, Bank: 3}}, ExtendArguments: 32, ExtendResults: 8, AssumeExtended: 8, ReturnsPointer: true, FloatCount: 32, VaList: []mir.VaField{2, 3, 0, 1}, Call: 596, CallIndirect: 597, TailCall: 993, TailCallIndirect: 994, Return: 892},
+			{Name: "sysv", Serves: []string{"ccc", "fastcc", "coldcc", "x86_64_sysvcc"}, Preserved: []mir.PhysReg{47, 59, 83, 87, 91, 95}, Arguments: []mir.PhysReg{55, 51, 43, 39, 67, 71}, Results: []mir.PhysReg{35, 43, 39}, Floats: []mir.FloatRegisters{{Sizes: []int{16, 32, 64, 128}, Arguments: []mir.PhysReg{96, 99, 102, 105, 108, 111, 114, 117}, Results: []mir.PhysReg{96, 99}, Bank: 2, Requires: mir.Requirement{All: []uint16{21}}}, {Sizes: []int{80}, Results: []mir.PhysReg{5, 6}, Bank: 3}}, ExtendArguments: 32, ExtendResults: 8, AssumeExtended: 8, ReturnsPointer: true, FloatCount: 32, VaList: []mir.VaField{2, 3, 0, 1}, Call: 596, CallIndirect: 597, TailCall: 993, TailCallIndirect: 994, Return: 892},
 		},
 		Backend: "x86",
 	},

@@ -94,6 +94,9 @@ func (l *Lowerer) collect(id mir.InstrID, to *list, operands []mir.Operand, firs
 		if t == 0 || t.IsVector() || arg.Flags&(mir.ByValue|mir.StructReturn) != 0 && !t.IsPointer() {
 			return f.Errorf(id, "a value of type %s cannot be passed in this way", t)
 		}
+		if arg.Flags&mir.FloatArg != 0 && l.hasNoPlace(t) {
+			return f.Errorf(id, "a float or vector of %d bits cannot be passed: this function's CPU features exclude the registers for it", t.Bits())
+		}
 		to.values = append(to.values, value{reg: r, t: t, Arg: arg})
 	}
 	return nil

@@ -80,6 +80,24 @@ func (l *Lowerer) floatRegisters(v *value) *mir.FloatRegisters {
 	return nil
 }
 
+// hasNoPlace reports whether the function lacks the registers for a float, in a convention that has no other way to
+// pass one. Whatever we did instead, the other side of the call would not expect it.
+func (l *Lowerer) hasNoPlace(t mir.Type) bool {
+	if l.convention.SpareFloatsAsIntegers {
+		return false
+	}
+	lacking := false
+	for i := range l.convention.Floats {
+		if floats := &l.convention.Floats[i]; slices.Contains(floats.Sizes, t.Bits()) {
+			if floats.Requires.MetBy(&l.f.Features) {
+				return false
+			}
+			lacking = true
+		}
+	}
+	return lacking
+}
+
 // placeFloat places a float, unless it is passed as an integer.
 func (l *Lowerer) placeFloat(s *list, v *value) bool {
 	floats := l.floatRegisters(v)

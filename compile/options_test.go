@@ -1,0 +1,49 @@
+package compile_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tblgen/tblgen/compile"
+	"github.com/tblgen/tblgen/internal/compiletest"
+	"github.com/tblgen/tblgen/internal/llvmtest"
+)
+
+func TestWithoutSSE(t *testing.T) {
+	target := compiletest.X86
+	_, err := target.Text("define double @f(double %x) { ret double %x }", compile.Options{Features: "-sse"})
+	if err == nil || !strings.Contains(err.Error(), "exclude the registers") {
+		t.Errorf("passing a double gives %v", err)
+	}
+
+	target.Need(t)
+	ir := target.IR(t, llvmtest.Write(t, "sum.c", `
+		#include <stdarg.h>
+		int printf(const char *, ...);
+		struct big { long a[8]; } from = {{[7] = 100}}, to;
+		long sum(int n, ...) {
+			va_list p, q;
+			va_start(p, n);
+			va_copy(q, p);
+			long s = 0;
+			while (n--) s += va_arg(q, long);
+			return s;
+		}
+		int main(void) {
+			to = from;
+			printf("%ld", sum(8, 1L, 2L, 3L, 4L, 5L, 6L, 7L, to.a[7]));
+		}`), "-O0", "-mgeneral-regs-only")
+	if text, err := target.Text(llvmtest.Read(t, ir), compile.Options{Form: compile.Assembly}); err != nil || strings.Contains(text, "xmm") {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	if got := target.Output(t, target.Compile(t, ir, compile.Options{})); got != "128" {
+		t.Errorf("it prints %s, not 128", got)
+	}
+}
+
+func TestFaultOfAVariableNamesNoFunction(t *testing.T) {
+	_, err := compiletest.X86.Text(`@.L0 = global i32 6`, compile.Options{Form: compile.Assembly})
+	if err == nil || !strings.HasPrefix(err.Error(), "in.ll:1:1: @.L0 cannot be written") {
+		t.Errorf("got %v", err)
+	}
+}
