@@ -59,6 +59,8 @@ type Format struct {
 	Add, Subtract                                  [4]uint32
 	// Call32 is the type of a call's relocation if, for a local callee, that means the same as Relative32. Otherwise it is 0.
 	Call32 uint32
+	// Large is the flag of the sections that the linker puts after all others, or 0 if there are none.
+	Large elf.SectionFlag
 
 	FunctionAlign int      // in bytes
 	Directives    []string // the lines with which assembly text starts

@@ -25,6 +25,7 @@ const (
 	maxStored      = 1 << 31 // the bytes of a section that has contents in the file
 	maxZeros       = 1 << 46 // and of one that has none
 	manyZeros      = 1 << 20 // from this size on, constant zeros stay out of the file, and so lose their protection
+	maxNear        = 1 << 16 // the bytes of a variable that stays among the small ones in any code model
 	maxMerged      = 64      // the bytes of a constant that the linker merges
 
 	readOnly = elf.SHF_ALLOC
@@ -46,6 +47,7 @@ var sectionFamilies = []struct {
 	{".sdata", elf.SHT_PROGBITS, writable},
 	{".bss", elf.SHT_NOBITS, writable},
 	{".sbss", elf.SHT_NOBITS, writable},
+	{".lbss", elf.SHT_NOBITS, writable},
 	{".tdata", elf.SHT_PROGBITS, writable | elf.SHF_TLS},
 	{".tbss", elf.SHT_NOBITS, writable | elf.SHF_TLS},
 	{".init_array", elf.SHT_INIT_ARRAY, writable},
@@ -53,6 +55,10 @@ var sectionFamilies = []struct {
 	{".preinit_array", elf.SHT_PREINIT_ARRAY, writable},
 	{".note", elf.SHT_NOTE, readOnly},
 }
+
+// largeSections take the large variables of the medium and large code models, which would otherwise push small ones, of
+// any object, out of the code's reach.
+var largeSections = map[string]string{".bss": ".lbss", ".data": ".ldata", ".rodata": ".lrodata"}
 
 const stackNote = ".note.GNU-stack"
 
@@ -120,6 +126,9 @@ func (u *unit) place(id mir.GlobalID, size, align int64) error {
 		return nil
 	}
 	name, flags, entry := usualSection(it.Global)
+	if large := largeSections[name]; large != "" && u.format.Large != 0 && it.Flags&mir.Far != 0 && size > maxNear && it.Section == "" {
+		name, flags = large, flags|u.format.Large
+	}
 	if it.Section != "" {
 		if slices.ContainsFunc(reservedSections, func(r string) bool { return inFamily(it.Section, r) }) {
 			return globalError(it.Global, "cannot go in the section %q, which the object needs for itself", it.Section)

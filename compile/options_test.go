@@ -47,3 +47,21 @@ func TestFaultOfAVariableNamesNoFunction(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestMediumCodeModel(t *testing.T) {
+	target := compiletest.X86
+	target.Need(t)
+	ir := target.IR(t, llvmtest.Write(t, "far.c", `
+		int printf(const char *, ...);
+		char vast[3ul << 30], small[9], beyond[1 << 17], data[1 << 17] = {4};
+		const char constant[1 << 17] = {5};
+		int main(int one, char **argv) {
+			vast[sizeof vast - one] = 1, small[one] = 2, beyond[one] = 3;
+			printf("%d%d%d%d%d", vast[sizeof vast - 1], small[1], beyond[1], data[one - 1], constant[one - 1]);
+		}`), "-O0", "-mcmodel=medium")
+	for _, form := range []compile.Options{{Form: compile.Object}, {Form: compile.Assembly}} {
+		if got := target.Output(t, target.Compile(t, ir, form)); got != "12345" {
+			t.Errorf("it prints %s, not 12345", got)
+		}
+	}
+}

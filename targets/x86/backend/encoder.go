@@ -85,7 +85,7 @@ func (*encoder) Format(*mir.FeatureSet) codegen.Format {
 		Machine:    elf.EM_X86_64,
 		Absolute32: uint32(elf.R_X86_64_32), Absolute64: uint32(elf.R_X86_64_64),
 		Relative32: uint32(elf.R_X86_64_PC32), Relative64: uint32(elf.R_X86_64_PC64),
-		Call32: uint32(elf.R_X86_64_PLT32), FunctionAlign: 16,
+		Large: largeSection, Call32: uint32(elf.R_X86_64_PLT32), FunctionAlign: 16,
 		StackPointer: 7, ReturnAddress: 16, EntryOffset: 8,
 	}
 }
@@ -220,3 +220,5 @@ func (e *encoder) relocation(o *mir.Operand) relocation {
 	}
 	return e.relocs[o.Sub]
 }
+
+const largeSection elf.SectionFlag = 0x10000000 // SHF_X86_64_LARGE, which debug/elf lacks
