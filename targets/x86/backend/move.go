@@ -43,7 +43,8 @@ func (x *mechanics) copy(f *mir.Function, id mir.InstrID, vex int) bool {
 	to, from := &x.places[ops[0].Index], &x.places[ops[1].Index]
 	width := min(f.Machine.Registers[ops[0].Index].Bits, f.Machine.Registers[ops[1].Index].Bits)
 	size := max(2, bits.Len(uint(width/16)))
-	op, toSize, fromSize := mir.Opcode(0), size, size
+	toSize, fromSize := size, size
+	var op mir.Opcode
 	switch {
 	case to.sized[0] == 0 || from.sized[0] == 0:
 		return false
