@@ -29,10 +29,10 @@ func guessBranches(f *mir.Function) {
 func guess(f *mir.Function, compare []mir.Operand) (holds, known bool) {
 	p, x := mir.Predicate(compare[1].Imm), &f.Regs[compare[2].Index]
 	v, constant := cursor.ConstantOf(f, compare[3].Reg())
-	switch {
-	case p == mir.IntEQ || p == mir.IntNE: // a bit is as often set as clear
+	switch p {
+	case mir.IntEQ, mir.IntNE: // a bit is as often set as clear
 		return p == mir.IntNE, x.Type.IsPointer() || constant && (v == 0 || v == -1) && f.Instrs[x.Def].Op != mir.GAnd
-	case p == mir.IntSLT:
+	case mir.IntSLT:
 		return false, constant && (v == 0 || v == 1)
 	}
 	return true, p == mir.IntSGT && constant && (v == 0 || v == -1)
