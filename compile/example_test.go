@@ -15,10 +15,9 @@ import (
 	"github.com/tblgen/tblgen/targets/x86/backend"
 )
 
-const difference = `
-define i64 @difference(i64 %a, i64 %b) {
-  %d = sub i64 %a, %b
-  ret i64 %d
+const answer = `
+define i32 @answer() {
+  ret i32 42
 }`
 
 func must[T any](v T, err error) T {
@@ -34,17 +33,17 @@ func printCode(object []byte) {
 
 func ExampleIR() {
 	var object bytes.Buffer
-	if err := compile.IR(&object, "difference.ll", difference, x86.Target, must(backend.New(x86.Target.Machine())), compile.Options{}); err != nil {
+	if err := compile.IR(&object, "answer.ll", answer, x86.Target, must(backend.New(x86.Target.Machine())), compile.Options{}); err != nil {
 		log.Fatal(err)
 	}
 	printCode(object.Bytes())
-	// Output: 48 89 f8 48 29 f0 c3
+	// Output: b8 2a 00 00 00 c3
 }
 
 // The steps of IR one by one, here without optimizing.
 func Example_steps() {
 	b := must(backend.New(x86.Target.Machine()))
-	file := must(llvmir.Parse("difference.ll", difference, x86.Target.Machine()))
+	file := must(llvmir.Parse("answer.ll", answer, x86.Target.Machine()))
 	var translator llvmir.Translator
 	legalizer, selector := globalisel.NewLegalizer(x86.Target), globalisel.NewSelector(x86.Target)
 	generator, assembler := codegen.NewGenerator(b), codegen.NewAssembler(b.Encoder)
@@ -68,5 +67,5 @@ func Example_steps() {
 		log.Fatal(err)
 	}
 	printCode(object.Bytes())
-	// Output: 48 89 f8 48 29 f0 c3
+	// Output: b8 2a 00 00 00 c3
 }
