@@ -82,6 +82,10 @@ func (p *parser) attribute(a *attributes) {
 			a.cpu = value
 		case "target-features":
 			a.features = value
+			// Features that the target does not know are passed over, but other code relies on a reserved register.
+			if i := strings.Index(p.text[at:p.at], "+reserve-"); i >= 0 {
+				a.refusedAt = at + i + 1
+			}
 		case "frame-pointer":
 			if value != "none" {
 				a.traits |= mir.KeepsFramePointer
@@ -130,8 +134,8 @@ func (p *parser) stringAttribute() (key, value string) {
 type passing struct {
 	flags             mir.ArgFlags
 	align, stackAlign uint32 // of what it points to, and of its place among the arguments
-	byValue           *typ
 	immediate         bool
+	byValue, element  *typ
 }
 
 func (p *parser) passing() (a passing) {
@@ -146,7 +150,7 @@ func (p *parser) passing() (a passing) {
 		case "noundef", "nonnull", "noalias", "nocapture", "readonly", "readnone", "writeonly", "returned", "nofree",
 			"allocalign", "allocptr", "writable", "dead_on_unwind", "noext":
 			p.pass(w)
-		case "dereferenceable", "dereferenceable_or_null", "captures", "range", "initializes", "nofpclass", "elementtype", "dead_on_return":
+		case "dereferenceable", "dereferenceable_or_null", "captures", "range", "initializes", "nofpclass", "dead_on_return":
 			if p.pass(w); p.ch == '(' {
 				p.skipGroup()
 			}
@@ -166,6 +170,11 @@ func (p *parser) passing() (a passing) {
 			p.pass(w)
 			p.expect('(')
 			a.stackAlign = p.alignment()
+			p.expect(')')
+		case "elementtype":
+			p.pass(w)
+			p.expect('(')
+			a.element = p.typ()
 			p.expect(')')
 		case "sret":
 			p.pass(w)
