@@ -79,7 +79,9 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 func BenchmarkCompile(b *testing.B) {
 	ir, dir := inputIR(b)[0], b.TempDir()
 	llvmtest.Need(b, "llc-22")
-	llvmtest.Run(b, "go", "build", "-o", dir, "../../cmd/tblgen")
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", dir, "../../cmd/tblgen").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
 	ours := []string{filepath.Join(dir, "tblgen"), "compile", "--target", "x86", ir, "-o", filepath.Join(dir, "ours.o")}
 	one, two := process{args: ours, env: []string{"GOMAXPROCS=1"}}, process{args: ours, env: []string{"GOMAXPROCS=2"}}
 	llc := process{args: []string{"llc-22", "-O0", "-relocation-model=pic", "-filetype=obj", ir, "-o", filepath.Join(dir, "llc.o")}}

@@ -61,12 +61,22 @@ func HasCPU(flag string) bool {
 	return err == nil && strings.Contains(strings.ReplaceAll(string(info), "\n", " "), " "+flag+" ")
 }
 
+// checkout is found before a test can change its folder.
+var checkout = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
+
 // Shared returns the files that match a pattern in the folder of outside test inputs, which lies beside
 // the checkout. It skips the test if there are none.
 func Shared(tb testing.TB, pattern string) []string {
 	tb.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	files, err := filepath.Glob(filepath.Join(filepath.Dir(here), "..", "..", "..", "shared", pattern))
+	files, err := filepath.Glob(filepath.Join(checkout, "..", "shared", pattern))
 	if err != nil || len(files) == 0 {
 		missing(tb, "../shared/"+pattern)
 	}
