@@ -5,9 +5,10 @@ import (
 	"errors"
 	"iter"
 
+	"github.com/tblgen/tblgen/globalisel/internal/booleans"
 	"github.com/tblgen/tblgen/globalisel/internal/expand"
 	"github.com/tblgen/tblgen/globalisel/internal/legalize"
-	"github.com/tblgen/tblgen/globalisel/internal/scalarize"
+	"github.com/tblgen/tblgen/globalisel/internal/vectors"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 )
@@ -16,9 +17,10 @@ import (
 // from those rules, and what is done with the rest from the target's [[legalize]] records. It reuses its arrays, and
 // belongs to one goroutine.
 type Legalizer struct {
-	scalarize scalarize.Pass
-	pass      legalize.Pass
-	decider   decider
+	booleans booleans.Pass
+	vectors  vectors.Pass
+	pass     legalize.Pass
+	decider  decider
 }
 
 // decider answers the questions of a legalize.Pass from a table.
@@ -33,6 +35,9 @@ type decider struct {
 	applied int // how many remedies, of which recent has the last few
 	stuck   []stuck
 	hole    *table.Remedy // that the last try came to, or nil
+
+	hasVectors bool      // the function does, and the instructions on them are legal already
+	lent       []mir.Reg // the registers that have a bank only while the table is asked
 
 	stack []mir.Operand
 	temps []mir.Reg
@@ -50,7 +55,7 @@ func newMatcher(t *Target) *Selector {
 	return &Selector{table: t.table, code: t.table.Code, mach: t.table.Machine, props: t.table.Machine.Props()}
 }
 
-// Legalize splits the vectors of f, lowers its calls, and rewrites every instruction that no rule is sure to select.
+// Legalize lowers the calls of f, and rewrites every instruction that no rule is sure to select.
 // After an error, which is a *mir.Error if an instruction is at fault, f is of no further use.
 func (l *Legalizer) Legalize(f *mir.Function) error {
 	d := &l.decider
@@ -63,11 +68,11 @@ func (l *Legalizer) Legalize(f *mir.Function) error {
 	case len(d.table.Remedies) == 0:
 		return errors.New("the target " + d.mach.Name + " has no backend and no [[legalize]] record, so it has no legalizer")
 	}
-	if err := l.scalarize.Run(f); err != nil {
-		return err
-	}
 	if d.survey.use(f.Features) {
 		clear(d.legal[:])
+	}
+	if err := l.legalizeVectors(f); err != nil {
+		return err
 	}
 	d.chosen, d.applied, d.stuck = d.chosen[:0], 0, d.stuck[:0]
 	if err := l.pass.Run(f, d); err != nil {
@@ -91,6 +96,9 @@ func (l *Legalizer) Fired() iter.Seq2[string, int] {
 func (d *decider) Decide(f *mir.Function, id mir.InstrID) legalize.Action {
 	place, key := d.legal.lookUp(f, id)
 	if *place == key {
+		return legalize.Action{}
+	}
+	if d.hasVectors && d.isOnVectors(id) {
 		return legalize.Action{}
 	}
 	always := d.start(id, d.table.Always)

@@ -8,10 +8,9 @@ import (
 	"github.com/tblgen/tblgen/internal/cursor"
 )
 
-// lower runs the actions of a record's emit, which are those of a combine, and removes the instruction.
-func (d *decider) lower(id mir.InstrID, pc uint32) {
+// emitted runs the actions of a record's emit, which are those of a combine. It returns what stands for each result.
+func (d *decider) emitted(id mir.InstrID, pc uint32) []mir.Reg {
 	f, code, c := d.f, d.code, cursor.Before(d.f, id)
-	firstNew := mir.Reg(len(f.Regs))
 	results := int(f.Instrs[id].NumDefs)
 	d.match.Frame, d.stack, d.temps = 0, d.stack[:0], zeroed(d.temps, results) // the results, and then the temporaries
 	for table.Op(code[pc]) != table.Done {
@@ -45,7 +44,14 @@ func (d *decider) lower(id mir.InstrID, pc uint32) {
 			d.stack = append(d.stack, v)
 		}
 	}
-	c.Before = f.Instrs[id].Next
+	return d.temps[:results]
+}
+
+// lower puts what a record emits in the place of an instruction.
+func (d *decider) lower(id mir.InstrID, pc uint32) {
+	f, firstNew := d.f, mir.Reg(len(d.f.Regs))
+	results := len(d.emitted(id, pc))
+	c := cursor.After(f, id)
 	var orphans [4]mir.InstrID
 	f.Remove(id, orphans[:0])
 	for i, r := range d.temps[:results] {

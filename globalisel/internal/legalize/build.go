@@ -16,6 +16,11 @@ func (p *Pass) native(bits int) bool            { return p.natives>>uint(bits-1)
 func (p *Pass) at(id mir.InstrID)               { p.c = cursor.Before(p.f, id) }
 func (p *Pass) remove(id mir.InstrID)           { p.orphans = p.f.Remove(id, p.orphans[:0]) }
 
+// isOnVectors reports whether the first or the last operand of an instruction is a vector.
+func (p *Pass) isOnVectors(id mir.InstrID) bool {
+	return (p.typeOf(p.reg(id, 0)) | p.typeOf(p.reg(id, int(p.f.Instrs[id].NumOps)-1))).IsVector()
+}
+
 func isPowerOfTwo(n int) bool { return n > 0 && n&(n-1) == 0 }
 
 // def returns the instruction that defines r, and its opcode.

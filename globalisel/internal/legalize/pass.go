@@ -49,7 +49,7 @@ type refusal struct {
 	reason string
 }
 
-// Run legalizes f, which has no vectors. After an error, f is of no further use. If that is about an instruction that
+// Run legalizes f, whose instructions on vectors must be legal. After an error, f is of no further use. If that is about an instruction that
 // could not be rewritten, it is the last that the rules were asked about, so that they can say more.
 func (p *Pass) Run(f *mir.Function, rules Rules) error {
 	p.reset(f, rules)
@@ -108,7 +108,9 @@ func (p *Pass) visit(id mir.InstrID, depth int32) error {
 		}
 		return nil
 	case mir.GAnyext, mir.GSext, mir.GZext, mir.GTrunc, mir.GMergeValues, mir.GUnmergeValues:
-		if !p.fold(id) {
+		if p.isOnVectors(id) {
+			return nil
+		} else if !p.fold(id) {
 			p.waiting = append(p.waiting, waiter{id, depth})
 			return nil
 		}
@@ -130,7 +132,7 @@ func (p *Pass) visit(id mir.InstrID, depth int32) error {
 		p.at(id)
 		p.replace(id, p.reg(id, 1))
 	case mir.GStore:
-		if p.native(p.width(id, 0)) || !p.foldStore(id, depth) {
+		if p.native(p.width(id, 0)) || p.isOnVectors(id) || !p.foldStore(id, depth) {
 			return p.ask(id, depth)
 		}
 	default:

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/cursor"
 )
 
 // wordBits is the widest integer that is shifted. Wider ones are taken apart and merged.
@@ -24,6 +25,11 @@ func (p *Pass) regroup(results, operands []mir.Operand) bool {
 		}
 	}
 	return true
+}
+
+// Cast returns the bits of some scalars, laid end to end, as n scalars of type t.
+func Cast(c cursor.Cursor, from []mir.Reg, t mir.Type, n int) []mir.Reg {
+	return (&Pass{f: c.F, c: c}).cast(from, t, n)
 }
 
 // cast returns the bits of some scalars as n of type t.

@@ -25,6 +25,8 @@ type Pass struct {
 	done    []mir.InstrID // they stay until the end, to mark their places
 	phis    []phi
 	orphans []mir.InstrID
+
+	outside func(vector mir.Reg) []mir.Reg // set while Split runs: it finds the lanes of a vector
 }
 
 type value struct {
@@ -41,29 +43,19 @@ type phi struct{ whole, first mir.InstrID }
 
 // Run leaves f with no register that is a vector.
 func (p *Pass) Run(f *mir.Function) error {
-	var all mir.Type
-	for i := range f.Regs {
-		all |= f.Regs[i].Type
+	if err := CheckSize(f); err != nil {
+		return err
 	}
-	if p.f = f; slices.ContainsFunc(f.Results, func(r mir.Result) bool { return r.Type.IsVector() }) {
-		p.splitResults() // even if the function never returns, this decides where its arguments are
-	}
-	if !all.IsVector() {
-		return nil
-	}
+	p.f, p.outside = f, nil
+	SplitResults(f, func(t mir.Type) (mir.Type, int, mir.ArgFlags) { return PassedAs(f, t) })
 	p.values = append(p.values[:0], make([]value, len(f.Regs))...)
 	p.lanes, p.done, p.phis = p.lanes[:0], p.done[:0], p.phis[:0]
 	p.order.Compute(f)
-	budget := maxLanes
 	for _, b := range p.order.Blocks {
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-			n := p.lanesIn(id)
-			switch budget -= n; {
-			case n == 0:
+			if lanesIn(f, id) == 0 {
 				continue
-			case budget < 0:
-				return f.Errorf(id, "the operations on vectors in a function can have at most %d lanes in all", maxLanes)
-			case f.Machine.BigEndian:
+			} else if f.Machine.BigEndian {
 				return f.Errorf(id, "vectors cannot be split for a big-endian machine")
 			}
 			p.c, p.done = cursor.Before(f, id), append(p.done, id)
@@ -76,10 +68,37 @@ func (p *Pass) Run(f *mir.Function) error {
 	return nil
 }
 
+// Split splits one instruction, which is no phi and passes no values, while the vectors around it stay. It puts before
+// id what defines the same results, and the caller must remove id. lanesOf gives the lanes of an operand.
+func (p *Pass) Split(f *mir.Function, id mir.InstrID, lanesOf func(vector mir.Reg) []mir.Reg) error {
+	found := map[mir.Reg][]mir.Reg{}
+	p.f, p.c, p.values = f, cursor.Before(f, id), p.values[:0]
+	p.outside = func(r mir.Reg) []mir.Reg {
+		if found[r] == nil {
+			found[r] = lanesOf(r)
+		}
+		return found[r]
+	}
+	return p.split(id)
+}
+
+// CheckSize returns an error if a function has too many lanes to be split.
+func CheckSize(f *mir.Function) error {
+	budget := maxLanes
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+			if budget -= lanesIn(f, id); budget < 0 {
+				return f.Errorf(id, "the operations on vectors in a function can have at most %d lanes in all", maxLanes)
+			}
+		}
+	}
+	return nil
+}
+
 // lanesIn returns how many lanes the vectors of an instruction have. It is split unless that is 0.
-func (p *Pass) lanesIn(id mir.InstrID) (n int) {
-	for _, o := range p.f.Ops(id) {
-		if t := p.f.Regs[o.Reg()].Type; t.IsVector() {
+func lanesIn(f *mir.Function, id mir.InstrID) (n int) {
+	for _, o := range f.Ops(id) {
+		if t := f.Regs[o.Reg()].Type; t.IsVector() {
 			n += max(t.Lanes(), t.Bits()/64)
 		}
 	}
@@ -128,6 +147,8 @@ func (p *Pass) lanesOf(r mir.Reg) []mir.Reg {
 	t := p.f.Regs[r].Type
 	if !t.IsVector() {
 		return []mir.Reg{p.resolve(r)}
+	} else if p.outside != nil {
+		return p.outside(r)
 	}
 	if s := p.values[r].lanes; s.end != 0 {
 		return p.lanes[s.start:s.end:s.end]
@@ -145,9 +166,16 @@ func (p *Pass) define(r mir.Reg, lanes []mir.Reg) bool {
 	switch {
 	case len(lanes) != t.Lanes() || slices.ContainsFunc(lanes, func(lane mir.Reg) bool { return f.Regs[lane].Type != t.Elem() }):
 		return false
+	case t.IsVector() && p.outside != nil:
+		first := len(f.Operands)
+		f.Operands = append(f.Operands, r.Def())
+		for _, lane := range lanes {
+			f.Operands = append(f.Operands, lane.Use())
+		}
+		p.c.Close(mir.GBuildVector, 1, first)
 	case t.IsVector():
 		p.values[r].lanes = p.keep(lanes)
-	case f.Pinned(r) || p.resolve(lanes[0]) == r:
+	case p.outside != nil || f.Pinned(r) || p.resolve(lanes[0]) == r:
 		p.c.Instr(mir.Copy, 1, r.Def(), lanes[0].Use())
 	default:
 		p.values[r].is = lanes[0]

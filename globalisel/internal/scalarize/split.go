@@ -88,6 +88,10 @@ func (p *Pass) byLane(in *mir.Instr, ops []mir.Operand) bool {
 			lanes[i] = p.lanesOf(o.Reg())
 		}
 	}
+	compares := in.Op == mir.GIcmp || in.Op == mir.GFcmp // a lane that is wider than a bit is all ones or all zeros
+	if in.Op == mir.GSelect && lanes[1] != nil {
+		lanes[1] = p.lowBits(lanes[1])
+	}
 	for lane := range n {
 		if lane > 0 && !slices.ContainsFunc(lanes[results:], func(l []mir.Reg) bool { return l != nil && l[lane] != l[lane-1] }) {
 			for _, l := range lanes[:results] { // an operation on splats is done once
@@ -97,7 +101,9 @@ func (p *Pass) byLane(in *mir.Instr, ops []mir.Operand) bool {
 		}
 		first := len(f.Operands)
 		for i, o := range ops {
-			if i < results {
+			if i < results && compares {
+				lanes[i][lane] = f.NewReg(mir.S1, 0, 0)
+			} else if i < results {
 				lanes[i][lane] = f.NewReg(f.Regs[o.Index].Type.Elem(), 0, 0)
 			}
 			if lanes[i] != nil {
@@ -106,12 +112,25 @@ func (p *Pass) byLane(in *mir.Instr, ops []mir.Operand) bool {
 			f.Operands = append(f.Operands, o)
 		}
 		id := p.c.Close(in.Op, results, first)
-		f.Instrs[id].Flags = in.Flags
+		if f.Instrs[id].Flags = in.Flags; compares {
+			lanes[0][lane] = p.c.Resize(mir.GSext, f.Regs[ops[0].Index].Type.Elem(), lanes[0][lane])
+		}
 	}
 	for i, l := range lanes[:results] {
 		p.define(ops[i].Reg(), l)
 	}
 	return true
+}
+
+// lowBits returns the lanes of a condition as booleans.
+func (p *Pass) lowBits(lanes []mir.Reg) []mir.Reg {
+	bits := make([]mir.Reg, len(lanes))
+	for i, r := range lanes {
+		if bits[i] = bits[max(0, i-1)]; i == 0 || r != lanes[i-1] {
+			bits[i] = p.c.Resize(mir.GAnyext, mir.S1, r)
+		}
+	}
+	return bits
 }
 
 // phi adds a phi for each lane. What flows in is known only when all blocks have been split.
@@ -197,6 +216,9 @@ var reductions = [mir.FirstTarget]mir.Opcode{
 	mir.GVecreduceFadd: mir.GFadd, mir.GVecreduceFmul: mir.GFmul, mir.GVecreduceSeqFadd: mir.GFadd, mir.GVecreduceSeqFmul: mir.GFmul,
 	mir.GVecreduceFmax: mir.GFmaxnum, mir.GVecreduceFmin: mir.GFminnum, mir.GVecreduceFmaximum: mir.GFmaximum, mir.GVecreduceFminimum: mir.GFminimum,
 }
+
+// Reduces returns the operation with which a reduction combines lanes, and 0 for any other opcode.
+func Reduces(op mir.Opcode) mir.Opcode { return reductions[min(op, mir.FirstTarget-1)] }
 
 // reduce combines the lanes from first to last, which the ordered reductions demand and the others allow.
 func (p *Pass) reduce(result mir.Reg, op mir.Opcode, flags mir.Flags, lanes []mir.Reg) bool {
