@@ -35,6 +35,8 @@ type vocabulary struct {
 	places      []place         // by register
 	roles       []role          // by opcode
 	memoryForms [][2]memoryForm // by opcode
+	idioms      []mir.Opcode    // by opcode
+	wholeLoads  [4]mir.Opcode
 	avx, bw     uint16
 
 	jmp, jcc, ret, push, pop, lea, lea32, add, sub, and, cmp, touch, zeroUpper mir.Opcode
@@ -68,6 +70,7 @@ func findNames(n *lookup.Names) *vocabulary {
 		jmp: n.Op("JMP_1"), jcc: n.Op("JCC_1"), ret: n.Op("RET64"), push: n.Op("PUSH64r"), pop: n.Op("POP64r"), lea: n.Op("LEA64r"), lea32: n.Op("LEA64_32r"),
 		add: n.Op("ADD64ri32"), sub: n.Op("SUB64ri32"), and: n.Op("AND64ri32"), cmp: n.Op("CMP64rr"), touch: n.Op("MOV32mi"), zeroUpper: n.Op("VZEROUPPER"),
 		places: make([]place, len(m.Registers)), roles: findRoles(m), memoryForms: findMemoryForms(m),
+		idioms: findIdioms(n), wholeLoads: [4]mir.Opcode{n.Op("MOVAPSrm"), n.Op("VMOVAPSrm"), n.Op("VMOVAPSYrm"), n.Op("VMOVAPSZrm")},
 		general: [4]moves{
 			{n.Op("MOV32rr"), n.Op("MOVZX32rm8"), n.Op("MOV8mr")}, {n.Op("MOV32rr"), n.Op("MOVZX32rm16"), n.Op("MOV16mr")},
 			{n.Op("MOV32rr"), n.Op("MOV32rm"), n.Op("MOV32mr")}, {n.Op("MOV64rr"), n.Op("MOV64rm"), n.Op("MOV64mr")},

@@ -15,13 +15,13 @@ type memoryForm struct {
 }
 
 // findMemoryForms pairs instructions by LLVM's way of naming them, in which an "r" that becomes an "m" is a register that
-// becomes an address. A BT of memory means something else.
+// becomes an address. A BT or an INSERTPS of memory means something else.
 func findMemoryForms(m *mir.Machine) [][2]memoryForm {
 	forms := make([][2]memoryForm, len(m.Props()))
 	for i := range m.Instrs {
 		d := &m.Instrs[i]
 		at := strings.LastIndexByte(d.Name, 'm')
-		if d.Props&(mir.MayLoad|mir.MayStore) != mir.MayLoad || at < 0 || d.Encoding == "" || d.Expansion != nil || strings.HasPrefix(d.Name, "BT") {
+		if d.Props&(mir.MayLoad|mir.MayStore) != mir.MayLoad || at < 0 || d.Encoding == "" || d.Expansion != nil || strings.HasPrefix(d.Name, "BT") || strings.Contains(d.Name, "INSERTPS") {
 			continue
 		}
 		op := m.Opcode(d.Name[:at] + "r" + d.Name[at+1:])

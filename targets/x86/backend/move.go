@@ -23,7 +23,9 @@ func (x *mechanics) Lower(f *mir.Function) error {
 				ok = x.copy(f, id, vex)
 			case op == mir.Spill, op == mir.Reload:
 				ok = x.access(f, id, vex)
-			case x.fold(f, id):
+			case vex == 1 && x.idioms[op] != 0:
+				x.useVEX(f, id)
+			case x.fold(f, id), x.foldConstant(f, id):
 			case x.roles[op].adds != 0:
 				x.addByAddress(f, id, x.roles[op])
 			case x.roles[op].isTest:
