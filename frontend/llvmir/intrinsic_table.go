@@ -65,9 +65,9 @@ var intrinsics = []intrinsic{
 	{"ptrmask", "q=qj", mir.GPtrmask, (*body).pointerMask},
 	{"prefetch", "=p###", mir.GPrefetch, nil},
 	{"masked.load", "x=p_bx x=pbx", 0, (*body).maskedLoad},
-	{"masked.gather", "x=a_bx x=abx", 0, (*body).maskedLoad},
+	{"masked.gather", "x=a_bx x=abx", 0, (*body).gather},
 	{"masked.store", "=xp_b =xpb", 0, (*body).maskedStore},
-	{"masked.scatter", "=xa_b =xab", 0, (*body).maskedStore},
+	{"masked.scatter", "=xa_b =xab", 0, (*body).scatter},
 
 	{"va_start", "=p", mir.GVastart, (*body).vaStart},
 	{"va_copy", "=pp", mir.GIntrinsicWSideEffects, nil},

@@ -92,6 +92,10 @@ func (v *Verifier) widths(id InstrID, s *Signature, x, y Type) *Error {
 		return f.Errorf(id, "the constant has %d bits, but its register is %s", FloatBits(f.Strings[ops[1].Index]), x)
 	case in.Op == GShuffleVector:
 		return v.shuffle(id, x, y)
+	case in.Op == GSignBits:
+		return v.signBits(id, x, y)
+	case in.Op == GMaskedLoad || in.Op == GMaskedStore:
+		return v.masked(id, x, y)
 	case in.Op == GFence && (ops[0].Imm < int64(Acquire) || ops[0].Imm > int64(SeqCst)):
 		return f.Errorf(id, "a fence's ordering is 4 (acquire), 5 (release), 6 (acq_rel) or 7 (seq_cst), not %d", ops[0].Imm)
 	}

@@ -205,6 +205,8 @@ func (fr *frame) step() error {
 		return ErrUnsupported
 	case props&mir.Terminator != 0:
 		return fr.branch(op)
+	case op == mir.GMaskedLoad || op == mir.GMaskedStore:
+		return fr.maskedAccess(op)
 	case props&(mir.MayLoad|mir.MayStore) != 0:
 		return fr.access(op)
 	case props&mir.HasEffects != 0:

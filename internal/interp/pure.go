@@ -168,6 +168,8 @@ func (fr *frame) vector(op mir.Opcode) error {
 		}
 	case mir.GShuffleVector:
 		return fr.shuffle()
+	case mir.GSignBits:
+		return fr.signBits()
 	case mir.GConstant, mir.GFconstant:
 		return ErrUnsupported
 	default:
@@ -175,7 +177,14 @@ func (fr *frame) vector(op mir.Opcode) error {
 			return fr.reduce(plain)
 		}
 		if (op == mir.GIcmp || op == mir.GFcmp) && out.Type.Elem() != mir.S1 {
-			return fmt.Errorf("%w: the target says what true is in a lane of several bits", ErrUnsupported)
+			return fr.wideCompare(op)
+		}
+		if op == mir.GSelect && in[0].Type.IsVector() {
+			cond, err := fr.truths(in[0])
+			if err != nil {
+				return err
+			}
+			in = []Data{cond, in[1], in[2]}
 		}
 		return fr.byLane(op, fr.f.Instrs[fr.id].Flags, fr.out, in, fr.args)
 	}

@@ -15,7 +15,7 @@ func (p *Pass) maskedAccess(in *mir.Instr, ops []mir.Operand) bool {
 		value = ops[3].Reg()
 	}
 	size, maskWidth := p.accessLanes(in.Op, t, p.inMasks(guard))
-	if size == 0 || !p.f.Mems[in.Mem].IsSimple() && size < n {
+	if size == 0 {
 		return false
 	}
 	masks, parts := p.guards(guard, size, maskWidth), p.alike(p.cast(t, value), size)

@@ -20,6 +20,10 @@ func (p *Pass) split(id mir.InstrID) error {
 		ok = p.load(id)
 	case mir.GStore:
 		ok = p.store(id)
+	case mir.GMaskedLoad, mir.GMaskedStore:
+		ok = p.masked(id)
+	case mir.GSignBits:
+		ok = p.signBits(result, ops[1].Reg())
 	case mir.GPhi:
 		ok = p.phi(id)
 	case mir.GImplicitDef:
