@@ -109,7 +109,7 @@ func (g *generator) source(n int) string {
 	case 9:
 		if g.IntN(3) == 0 {
 			g.count++
-			name := fmt.Sprint("%carry", g.count)
+			name := fmt.Sprintf("%%carry%d", g.count)
 			g.line("%ssum:_(%s), %[1]s:_(%[3]s) = G_UADDO %s, %s", name, wide, t, g.load(wide), g.load(wide))
 			return name
 		}

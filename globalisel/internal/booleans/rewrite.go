@@ -15,6 +15,9 @@ func (p *Pass) rewrite(t task) {
 		return
 	}
 	switch {
+	case t.role == reads && in.Op == mir.GZext && p.values[ops[1].Index].is == 0,
+		t.role == reads && in.Op == mir.GIcmp && p.values[ops[2].Index].is == 0: // the bitcast before it has stayed
+		return
 	case t.role == passes:
 		p.call(t.id)
 		return
