@@ -13,16 +13,17 @@ import (
 // emitter is the state of running a rule's actions. They work on a stack of operands, and add
 // instructions before the root.
 type emitter struct {
-	root     mir.InstrID
-	constant mir.InstrID // a G_CONSTANT that the rule left to be selected, or 0
-	loop     mir.BlockID // the block to which the rule branches back, or 0
-	stack    []mir.Operand
-	temps    [table.MaxTemps]mir.Operand
-	mem      uint32 // the accesses of the next instruction, in Function.Mems
-	numMems  uint32
-	plans    []plan // by opcode
-	results  []result
-	pooled   map[poolKey]uint32 // to an index in Function.Pool
+	root    mir.InstrID
+	rule    *table.Rule
+	generic mir.InstrID // the last generic instruction that the rule left to be selected, or 0
+	loop    mir.BlockID // the block to which the rule branches back, or 0
+	stack   []mir.Operand
+	temps   [table.MaxTemps]mir.Operand
+	mem     uint32 // the accesses of the next instruction, in Function.Mems
+	numMems uint32
+	plans   []plan // by opcode
+	results []result
+	pooled  map[poolKey]uint32 // to an index in Function.Pool
 }
 
 type poolKey struct {
@@ -38,7 +39,7 @@ func (s *Selector) apply(id mir.InstrID, accept uint32) {
 	rule := &s.table.Rules[index]
 	s.fired[index]++
 	f.Frame |= rule.Frame
-	s.root, s.constant = id, 0
+	s.root, s.rule, s.generic = id, rule, 0
 	if len(s.live) > 0 {
 		s.save(rule)
 	}
@@ -49,7 +50,7 @@ func (s *Selector) apply(id mir.InstrID, accept uint32) {
 		s.restore()
 	}
 	// Walk back over what was emitted if some of it is generic, or may compute a result that is unused.
-	if in := &f.Instrs[id]; (in.NumDefs > 1 || s.constant != 0) && s.loop == 0 {
+	if in := &f.Instrs[id]; (in.NumDefs > 1 || s.generic != 0) && s.loop == 0 {
 		s.cursor = in.Prev
 	}
 	if s.loop != 0 {
@@ -170,7 +171,7 @@ func (s *Selector) rareAction(pc uint32, temps uint8) uint32 {
 		s.becomeConstant(s.stack[top].Imm)
 		s.stack = s.stack[:top]
 	default:
-		panic("globalisel: the table has a check among its actions")
+		return s.vectorAction(pc, temps)
 	}
 	return pc + 1
 }
@@ -252,5 +253,5 @@ func (s *Selector) pool(o mir.Operand, width uint16) mir.Operand {
 func (s *Selector) becomeConstant(v int64) {
 	f := s.f
 	r := f.Ops(s.root)[0].Reg()
-	s.constant = s.insert(s.root, s.root, mir.GConstant, r.Def(), mir.Const(f.Regs[r].Type.Bits(), v))
+	s.generic = s.insert(s.root, s.root, mir.GConstant, r.Def(), mir.Const(f.Regs[r].Type.Bits(), v))
 }

@@ -36,6 +36,9 @@ func (s *Selector) noRule(id mir.InstrID) error {
 	if len(operands) > 0 {
 		err.Message += " on " + strings.Join(operands, " and ")
 	}
+	if o, ok := s.origins[id]; ok {
+		err.Notes = append(err.Notes, fmt.Sprintf("rule %s (%s) emitted it", o.rule.Name, o.rule.Source))
+	}
 	if live := s.live; len(live) > 0 {
 		s.live = nil
 		defer func() { s.live = live }()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/shuffle"
 )
 
 // start runs the checks at entry with an instruction as the root.
@@ -131,8 +132,11 @@ func (s *Selector) rare(pc uint32) uint32 {
 	case table.Same:
 		return next(code, pc, 3, sameValue(f, m.Operand(b), m.Operand(table.Ref(code[pc+2]))))
 	case table.Cond:
-		m.Fault = false
-		return next(code, pc, 3, s.table.Conds[code[pc+2]](m) && !m.Fault)
+		return next(code, pc, 3, m.Holds(s.table.Conds[code[pc+2]]))
+	case table.Splat:
+		id, operand := shuffle.SplatOperand(f, m.Operand(b).Reg())
+		m.Slots[frame+a] = table.Slot{Base: f.Instrs[id].First + uint32(operand), Instr: id, Shared: true}
+		return next(code, pc, 2, id != 0)
 	case table.Name:
 		return next(code, pc, 3, f.Strings[m.Operand(b).Index] == s.table.Names[code[pc+2]])
 	case table.Each:

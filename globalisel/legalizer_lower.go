@@ -19,18 +19,21 @@ func (d *decider) emitted(id mir.InstrID, pc uint32) []mir.Reg {
 		case table.PushTemp:
 			d.stack, pc = append(d.stack, d.temps[results+a].Use()), pc+1
 		case table.Literal:
-			t, v, op := d.typeAt(pc+1), d.stack[top], mir.GConstant
-			if v.Kind == mir.KindFloat {
-				op = mir.GFconstant
-			} else if v.Kind != mir.KindWideConst {
-				v = mir.Const(t.Bits(), v.Imm)
+			if t := d.typeAt(pc + 1); a == 1 {
+				d.stack[top] = constantVector(t, d.match.ListAt(d.stack[top].Imm), c.Value).Use()
+			} else {
+				d.stack[top] = splat(t, d.stack[top], c.Value).Use()
 			}
-			d.stack[top], pc = c.Value(op, t, v).Use(), pc+3
+			pc += 3
 		case table.Replace:
 			d.temps[a], d.stack, pc = d.stack[top].Reg(), d.stack[:top], pc+1
 		case table.Build:
 			op, rest, first := mir.Opcode(w>>16), len(d.stack)-int(code[pc+1]), len(f.Operands)
-			fit(f, op, d.typeAt(pc+3), d.stack[rest:])
+			t := d.typeAt(pc + 3)
+			if fit(f, op, t.Elem(), d.stack[rest:]); t.IsVector() && (op == mir.GConstant || op == mir.GFconstant) {
+				d.temps, d.stack, pc = append(d.temps, splat(t, d.stack[top], c.Value)), d.stack[:rest], pc+5
+				continue
+			}
 			for i := range uint32(a) {
 				r := f.NewReg(d.typeAt(pc+3+2*i), 0, 0)
 				d.temps, f.Operands = append(d.temps, r), append(f.Operands, r.Def())

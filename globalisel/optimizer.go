@@ -113,20 +113,26 @@ func (o *Optimizer) allowed(set *ruleSet, pc uint32) uint32 {
 }
 
 // typeAt returns the type that the code has at an address.
-func (set *ruleSet) typeAt(pc uint32) mir.Type {
-	if set.code[pc] == 0 {
-		return set.f.Regs[set.match.Operand(table.Ref(set.code[pc+1])).Index].Type
+func (s *Selector) typeAt(pc uint32) mir.Type {
+	switch like := s.code[pc+1]; {
+	case s.code[pc] != 0:
+		return mir.Type(wide(s.code, pc))
+	case like&table.LanesOfRoot != 0:
+		return mir.Vector(s.f.Regs[s.match.Operand(0).Index].Type.Lanes(), mir.Scalar(int(like&^table.LanesOfRoot)))
+	default:
+		return s.f.Regs[s.match.Operand(table.Ref(like)).Index].Type
 	}
-	return mir.Type(wide(set.code, pc))
 }
 
-// pushed returns what a PushOperand, PushImm or PushValue pushes, and the address that follows it.
+// pushed returns what a PushOperand, PushImm, PushValue or PushMask pushes, and the address that follows it.
 func (set *ruleSet) pushed(pc uint32) (mir.Operand, uint32) {
 	switch w := set.code[pc]; table.Op(w) {
 	case table.PushImm:
 		return mir.Imm(wide(set.code, pc+1)), pc + 3
 	case table.PushValue:
 		return mir.Imm(set.table.Values[set.code[pc+1]](&set.match)), pc + 2
+	case table.PushMask:
+		return set.maskAt(pc + 1), pc + 2
 	default:
 		o := *set.match.Operand(table.Ref(w >> 16))
 		o.Flags = 0

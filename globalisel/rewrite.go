@@ -55,13 +55,21 @@ func (o *Optimizer) rewrite(set *ruleSet, pc uint32, rule *table.Rule) bool {
 		case table.PushTemp:
 			o.stack, pc = append(o.stack, o.temps[a].Use()), pc+1
 		case table.Literal:
-			o.stack[top], pc = o.literal(set.typeAt(pc+1), o.stack[top]).Use(), pc+3
+			if t := set.typeAt(pc + 1); a == 1 {
+				o.stack[top] = constantVector(t, set.match.ListAt(o.stack[top].Imm), o.value).Use()
+			} else {
+				o.stack[top] = o.literal(t, o.stack[top]).Use()
+			}
+			pc += 3
 		case table.Replace:
 			o.results[a], o.stack, pc = o.stack[top].Reg(), o.stack[:top], pc+1
 		case table.Build:
 			op, flags, rest := mir.Opcode(w>>16), mir.Flags(code[pc+2]), len(o.stack)-int(code[pc+1])
 			operands, t := o.stack[rest:], set.typeAt(pc+3)
-			fit(o.f, op, t, operands)
+			if fit(o.f, op, t.Elem(), operands); t.IsVector() && (op == mir.GConstant || op == mir.GFconstant) {
+				o.temps, o.stack, pc = append(o.temps, o.literal(t, operands[0])), o.stack[:rest], pc+5
+				continue
+			}
 			if t == o.f.Regs[o.f.Ops(o.root)[0].Reg()].Type && set.onlyReplaces(pc+3+2*a) {
 				if o.repeats(op, operands, 0) && int(o.firstNew) == len(o.f.Instrs) {
 					return false

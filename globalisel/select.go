@@ -17,7 +17,8 @@ type walker struct {
 	forward   []mir.Reg   // by register, the one that it is a copy of, or 0
 	copies    []mir.InstrID
 	orphans   []mir.InstrID
-	failure   error // the first instruction that no rule selected
+	failure   error                  // the first instruction that no rule selected
+	origins   map[mir.InstrID]origin // of the generic instructions that rules have emitted
 	physicals
 }
 
@@ -38,6 +39,7 @@ func (s *Selector) Select(f *mir.Function) error {
 	s.forwardCopies()
 	s.original, s.failure = mir.InstrID(len(f.Instrs)), nil
 	clear(s.pooled)
+	clear(s.origins)
 	for _, b := range slices.Backward(s.order.Blocks) {
 		if err := s.selectBlock(b); err != nil {
 			return cmp.Or(s.failure, err)
@@ -151,6 +153,9 @@ func (s *Selector) selectBlock(b mir.BlockID) error {
 		case in.NumDefs != 0 && s.isDead(in):
 			s.erase(id)
 		case generic:
+			if id >= s.original && s.origins[id].depth > maxDecompositions {
+				return s.tooDeep(id)
+			}
 			accept := s.pick(id)
 			if accept == 0 {
 				if s.failure = cmp.Or(s.failure, s.noRule(id)); s.observer == nil {

@@ -22,6 +22,8 @@ type Var struct {
 	Fence bool
 	Node  table.Ref
 	Value *Expr // if it is a computed integer instead
+
+	Vector Vector
 }
 
 // Named is a condition with a name and parameters.
@@ -36,19 +38,29 @@ type Env struct {
 	Lets       map[string]*Source
 	Conditions map[string]Named
 	Features   []mir.Feature
+	Lanewise   bool              // bits gives the width of a lane
 	Used       func(name string) // if set, it is told of each of Vars whose constant is read
 }
 
 // Condition checks a "where".
-func (env *Env) Condition(src *Source) (*Expr, *diag.Error) { return env.compile(src, typeBool) }
+func (env *Env) Condition(src *Source) (*Expr, *diag.Error) {
+	return env.compile(src, func(c *checker) *Expr { return c.expect(src.tree, typeBool) })
+}
 
-// Integer checks a "let".
-func (env *Env) Integer(src *Source) (*Expr, *diag.Error) { return env.compile(src, typeInt) }
+// Integer checks a "let" that must be a number.
+func (env *Env) Integer(src *Source) (*Expr, *diag.Error) {
+	return env.compile(src, func(c *checker) *Expr { return c.expect(src.tree, typeInt) })
+}
 
-func (env *Env) compile(src *Source, want typ) (e *Expr, err *diag.Error) {
+// Value checks a "let", which is a number, a list or a mask.
+func (env *Env) Value(src *Source) (*Expr, *diag.Error) {
+	return env.compile(src, func(c *checker) *Expr { return c.value(src.tree) })
+}
+
+func (env *Env) compile(src *Source, check func(*checker) *Expr) (e *Expr, err *diag.Error) {
 	err = diag.Catch(func() {
 		c := checker{env: env, src: src, budget: new(maxNodes)}
-		if e = c.expect(src.tree, want); e.size(maxNodes*10) < 0 {
+		if e = check(&c); e.size(maxNodes*10) < 0 {
 			c.failf(src.tree, "this expression is too large when written out")
 		}
 	})
@@ -71,6 +83,8 @@ type checker struct {
 	budget *int
 	inside []*Source           // the lets and named conditions being expanded
 	args   map[string]argument // in a named condition, its parameters, which hide all other names
+	loop   *Expr               // what # stands for, or nil
+	depth  int                 // how many loops it is inside
 }
 
 // argument is an expression passed to a named condition, with the checker that knows its names.
@@ -83,8 +97,18 @@ func (c *checker) failf(n ast.Node, format string, args ...any) {
 	diag.Fail(c.src.at(n.Location().From), format, args...)
 }
 
-func (c *checker) expect(n ast.Node, want typ) *Expr {
+func (c *checker) expect(n ast.Node, want typ) *Expr { return c.typed(n, c.check(n), want) }
+
+// value checks a number, a list or a mask.
+func (c *checker) value(n ast.Node) *Expr {
 	e := c.check(n)
+	if e.typ == typeList || e.typ == typeMask {
+		return e
+	}
+	return c.typed(n, e, typeInt)
+}
+
+func (c *checker) typed(n ast.Node, e *Expr, want typ) *Expr {
 	if e.typ != want {
 		advice := ""
 		if b, ok := n.(*ast.BinaryNode); ok && b.Operator == "/" {
@@ -117,6 +141,14 @@ func (c *checker) check(node ast.Node) *Expr {
 	case *ast.ConditionalNode:
 		cond, then := c.expect(n.Cond, typeBool), c.check(n.Exp1)
 		return apply(opCond, cond, then, c.expect(n.Exp2, then.typ))
+	case *ast.ArrayNode:
+		return c.array(n)
+	case *ast.PointerNode:
+		return c.pointer(n)
+	case *ast.MemberNode:
+		if _, field := n.Property.(*ast.StringNode); !field {
+			return apply(opEntry, c.list(n.Node), c.expect(n.Property, typeInt))
+		}
 	case *ast.BuiltinNode:
 		return c.call(n, n.Name, n.Arguments)
 	case *ast.CallNode:
@@ -126,7 +158,7 @@ func (c *checker) check(node ast.Node) *Expr {
 	case *ast.StringNode:
 		c.failf(n, "a string can only be compared with another, with ordering(n) or with a compare's predicate")
 	}
-	c.failf(node, "conditions do not have this part of expr; they have numbers, booleans, arithmetic, comparisons, in, ?: and function calls")
+	c.failf(node, "conditions do not have this part of expr; they have numbers, booleans, lists, arithmetic, comparisons, in, ?: and function calls")
 	return nil
 }
 
@@ -135,7 +167,7 @@ func (c *checker) enter(at ast.Node, name string, src *Source, args map[string]a
 	if slices.Contains(c.inside, src) {
 		c.failf(at, "%q is defined in terms of itself", name)
 	}
-	return &checker{c.env, src, c.budget, append(slices.Clip(c.inside), src), args}
+	return &checker{c.env, src, c.budget, append(slices.Clip(c.inside), src), args, nil, c.depth}
 }
 
 func (c *checker) variable(n *ast.IdentifierNode) Var {
@@ -155,7 +187,10 @@ func (c *checker) identifier(n *ast.IdentifierNode) *Expr {
 		return a.from.check(a.node)
 	}
 	if src := c.env.Lets[n.Value]; src != nil && c.args == nil {
-		return c.enter(n, n.Value, src, nil).expect(src.tree, typeInt)
+		return c.enter(n, n.Value, src, nil).value(src.tree)
+	}
+	if _, bound := c.env.Vars[n.Value]; entryNames[n.Value] != 0 && (!bound || c.args != nil) {
+		return Int(entryNames[n.Value])
 	}
 	v := c.variable(n)
 	if c.env.Used != nil {
@@ -164,6 +199,8 @@ func (c *checker) identifier(n *ast.IdentifierNode) *Expr {
 	switch {
 	case v.Value != nil:
 		return v.Value
+	case v.Expr() != nil:
+		return v.Expr()
 	case v.Kind == mir.KindImm || v.Kind == mir.KindConst:
 		e := fact(typeInt, table.FactImm, v.Imm, 0)
 		if e.width = Int(64); v.InReg {
@@ -244,6 +281,8 @@ func (c *checker) binary(n *ast.BinaryNode) *Expr {
 	case ">", ">=":
 		x, y := c.ordinal(n.Left), c.ordinal(n.Right)
 		return less(y, x, op == ">=")
+	case "..":
+		return apply(opSpan, c.expect(n.Left, typeInt), c.expect(n.Right, typeInt))
 	case "in":
 		return c.member(n)
 	}
@@ -282,6 +321,9 @@ func (c *checker) compare(left, right ast.Node) *Expr {
 func (c *checker) equal(x *Expr, right ast.Node) *Expr {
 	if s, ok := right.(*ast.StringNode); ok {
 		return apply(opEq, x, c.enumValue(x.typ, s))
+	}
+	if x.typ == typeList || x.typ == typeMask {
+		c.failf(right, "%s cannot be compared like this; use matches or all", x.typ)
 	}
 	if x.typ != typeInt && x.typ != typeFloat {
 		return apply(opEq, x, c.expect(right, x.typ))
@@ -353,6 +395,12 @@ func (c *checker) call(at ast.Node, name string, args []ast.Node) *Expr {
 			bound[p] = argument{args[i], c}
 		}
 		return c.enter(at, name, named.Body, bound).check(named.Body.tree)
+	}
+	if name == "bits" && c.env.Lanewise && len(args) == 1 && c.isRegister(args[0]) {
+		name = "laneBits"
+	}
+	if e := c.vectorCall(at, name, args); e != nil {
+		return e
 	}
 	f := functionsByName[name]
 	if f == nil {

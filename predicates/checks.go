@@ -55,7 +55,7 @@ func (e *Expr) asSet() (Check, bool) {
 		single = single && l.domain != 0 && (only == nil || only.fact == l.fact && only.ref == l.ref)
 		only = l
 	})
-	if !single || only == nil {
+	if !single || only == nil || e.Opaque() {
 		return Check{}, false
 	}
 	c, mayFault := Check{Fact: only.fact, Ref: only.ref, Domain: only.domain}, e.MayFault()

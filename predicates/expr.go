@@ -26,10 +26,12 @@ const (
 	typeOrdering
 	typeIntPred
 	typeFloatPred
+	typeList
+	typeMask
 )
 
 func (t typ) String() string {
-	return [...]string{"an integer", "a boolean", "a float", "an ordering", "an integer predicate", "a floating-point predicate"}[t]
+	return [...]string{"an integer", "a boolean", "a float", "an ordering", "an integer predicate", "a floating-point predicate", "a list", "a mask"}[t]
 }
 
 // Expr is a typed expression over the facts of a match. It is a constant, a fact, or an operator with
@@ -51,14 +53,17 @@ type operator struct {
 	result typ
 	goForm string
 	eval   func(m *table.Match, a, b int64) int64
+
+	vector  bool // it takes or gives a list or a mask, so it is never folded
+	partial bool // it has no value for some masks or vectors
 }
 
 func intOp(form string, f func(a, b int64) int64) *operator {
-	return &operator{typeInt, form, func(_ *table.Match, a, b int64) int64 { return f(a, b) }}
+	return &operator{result: typeInt, goForm: form, eval: func(_ *table.Match, a, b int64) int64 { return f(a, b) }}
 }
 
 func testOp(form string, f func(a, b int64) bool) *operator {
-	return &operator{typeBool, form, func(_ *table.Match, a, b int64) int64 { return table.Int(f(a, b)) }}
+	return &operator{result: typeBool, goForm: form, eval: func(_ *table.Match, a, b int64) int64 { return table.Int(f(a, b)) }}
 }
 
 func float(v int64) float64   { return math.Float64frombits(uint64(v)) }
@@ -66,7 +71,7 @@ func unfloat(v float64) int64 { return int64(math.Float64bits(v)) }
 
 // floatOp rounds its result with a conversion, so that Go cannot fuse two operations.
 func floatOp(symbol string, f func(a, b float64) float64) *operator {
-	return &operator{typeFloat, "float64(%s " + symbol + " %s)", func(_ *table.Match, a, b int64) int64 { return unfloat(f(float(a), float(b))) }}
+	return &operator{result: typeFloat, goForm: "float64(%s " + symbol + " %s)", eval: func(_ *table.Match, a, b int64) int64 { return unfloat(f(float(a), float(b))) }}
 }
 
 func floatTest(symbol string, f func(a, b float64) bool) *operator {
@@ -77,7 +82,7 @@ var (
 	opAdd    = intOp("(%s + %s)", func(a, b int64) int64 { return a + b })
 	opSub    = intOp("(%s - %s)", func(a, b int64) int64 { return a - b })
 	opMul    = intOp("(%s * %s)", func(a, b int64) int64 { return a * b })
-	opMod    = &operator{typeInt, "m.Mod(%s, %s)", (*table.Match).Mod}
+	opMod    = &operator{result: typeInt, goForm: "m.Mod(%s, %s)", eval: (*table.Match).Mod}
 	opNeg    = intOp("(-%s)", func(a, _ int64) int64 { return -a })
 	opAbs    = intOp("table.Abs(%s)", func(a, _ int64) int64 { return table.Abs(a) })
 	opMin    = intOp("min(%s, %s)", func(a, b int64) int64 { return min(a, b) })
@@ -87,16 +92,16 @@ var (
 	opBitXor = intOp("(%s ^ %s)", func(a, b int64) int64 { return a ^ b })
 	opAndNot = intOp("(%s &^ %s)", func(a, b int64) int64 { return a &^ b })
 	opBitNot = intOp("(^%s)", func(a, _ int64) int64 { return ^a })
-	opShl    = &operator{typeInt, "(%s << m.Count(%s))", func(m *table.Match, a, b int64) int64 { return a << m.Count(b) }}
-	opShr    = &operator{typeInt, "(%s >> m.Count(%s))", func(m *table.Match, a, b int64) int64 { return a >> m.Count(b) }}
-	opUshr   = &operator{typeInt, "int64(uint64(%s) >> m.Count(%s))", func(m *table.Match, a, b int64) int64 { return int64(uint64(a) >> m.Count(b)) }}
+	opShl    = &operator{result: typeInt, goForm: "(%s << m.Count(%s))", eval: func(m *table.Match, a, b int64) int64 { return a << m.Count(b) }}
+	opShr    = &operator{result: typeInt, goForm: "(%s >> m.Count(%s))", eval: func(m *table.Match, a, b int64) int64 { return a >> m.Count(b) }}
+	opUshr   = &operator{result: typeInt, goForm: "int64(uint64(%s) >> m.Count(%s))", eval: func(m *table.Match, a, b int64) int64 { return int64(uint64(a) >> m.Count(b)) }}
 
 	opLog2     = intOp("table.Log2(%s, %s)", table.Log2)
 	opPopCount = intOp("table.PopCount(%s, %s)", table.PopCount)
 	opIsMask   = testOp("table.IsMask(%s, %s)", table.IsMask)
 	opIsInt    = testOp("table.IsInt(%s, %s)", table.IsInt)
 
-	opQuotient       = &operator{typeInt, "m.Quotient(%s, %s)", (*table.Match).Quotient}
+	opQuotient       = &operator{result: typeInt, goForm: "m.Quotient(%s, %s)", eval: (*table.Match).Quotient}
 	opUnsigned       = intOp("table.Unsigned(%s, %s)", table.Unsigned)
 	opTrailingZeros  = intOp("table.TrailingZeros(%s, %s)", table.TrailingZeros)
 	opInverse        = intOp("table.Inverse(%s)", func(a, _ int64) int64 { return table.Inverse(a) })
@@ -114,8 +119,8 @@ var (
 	opOr   = &operator{result: typeBool, goForm: "(%s || %s)"}
 	opCond = &operator{}
 
-	opToFloat   = &operator{typeFloat, "float64(%s)", func(_ *table.Match, a, _ int64) int64 { return unfloat(float64(a)) }}
-	opFloatNeg  = &operator{typeFloat, "(-%s)", func(_ *table.Match, a, _ int64) int64 { return unfloat(-float(a)) }}
+	opToFloat   = &operator{result: typeFloat, goForm: "float64(%s)", eval: func(_ *table.Match, a, _ int64) int64 { return unfloat(float64(a)) }}
+	opFloatNeg  = &operator{result: typeFloat, goForm: "(-%s)", eval: func(_ *table.Match, a, _ int64) int64 { return unfloat(-float(a)) }}
 	opFloatAdd  = floatOp("+", func(a, b float64) float64 { return a + b })
 	opFloatSub  = floatOp("-", func(a, b float64) float64 { return a - b })
 	opFloatMul  = floatOp("*", func(a, b float64) float64 { return a * b })
@@ -140,6 +145,9 @@ func (e *Expr) Constant() (int64, bool) { return e.value, e.op == nil && !e.isFa
 
 // MayFault reports whether evaluating e can be undefined.
 func (e *Expr) MayFault() bool {
+	if e.typ == typeMask || e.op != nil && e.op.vector {
+		return true
+	}
 	if faults(e.op, 0) || faults(e.op, -1) {
 		if v, ok := e.args[1].Constant(); !ok || faults(e.op, v) {
 			return true
@@ -199,6 +207,9 @@ func apply(op *operator, args ...*Expr) *Expr {
 }
 
 func fold(op *operator, args []*Expr) *Expr {
+	if op.vector {
+		return &Expr{typ: op.result, op: op, args: args}
+	}
 	a, aKnown := args[0].Constant()
 	b, bKnown := args[len(args)-1].Constant()
 	switch op {
@@ -263,6 +274,8 @@ func (e *Expr) Closure() func(*table.Match) int64 {
 		return func(m *table.Match) int64 { return m.Fact(f, ref) }
 	case e.op == nil:
 		return func(*table.Match) int64 { return value }
+	case e.op.vector && e.op.eval == nil:
+		return e.vectorClosure()
 	}
 	eval, a := e.op.eval, e.args[0].Closure()
 	if len(e.args) == 1 {
@@ -306,6 +319,9 @@ func (e *Expr) Go() string {
 	args := make([]string, len(e.args))
 	for i, a := range e.args {
 		args[i] = a.Go()
+	}
+	if e.op == opList {
+		return "m.List(" + strings.Join(args, ", ") + ")"
 	}
 	if e.op == opCond {
 		goType := map[typ]string{typeBool: "bool", typeFloat: "float64"}[e.typ]

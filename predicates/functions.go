@@ -1,6 +1,7 @@
 package predicates
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -198,4 +199,6 @@ var functionsByName = func() map[string]*function {
 }()
 
 // IsFunction reports whether conditions have a built-in function of the given name.
-func IsFunction(name string) bool { return functionsByName[name] != nil }
+func IsFunction(name string) bool {
+	return functionsByName[name] != nil || vectorFunctionsByName[name] != nil || slices.Contains(listFunctions, name)
+}

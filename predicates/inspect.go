@@ -64,7 +64,7 @@ func (env *Env) Unknown(s *Source) (list []*diag.Error) {
 		switch at := s.at(n.Location().From); {
 		case callees[n] && !isNamed && !IsFunction(id.Value):
 			list = append(list, env.unknownFunction(at, id.Value))
-		case !callees[n] && !isVar && !isLet:
+		case !callees[n] && !isVar && !isLet && entryNames[id.Value] == 0:
 			list = append(list, unknownName(at, id.Value, slices.AppendSeq(slices.Collect(maps.Keys(env.Vars)), maps.Keys(env.Lets))))
 		}
 	})
@@ -72,7 +72,8 @@ func (env *Env) Unknown(s *Source) (list []*diag.Error) {
 }
 
 func (env *Env) unknownFunction(at diag.Pos, name string) *diag.Error {
-	return diag.Unknown(at, "function", name, slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(functionsByName)), maps.Keys(env.Conditions))))
+	names := slices.Concat(listFunctions, slices.Collect(maps.Keys(functionsByName)), slices.Collect(maps.Keys(vectorFunctionsByName)))
+	return diag.Unknown(at, "function", name, slices.Values(slices.AppendSeq(names, maps.Keys(env.Conditions))))
 }
 
 func unknownName(at diag.Pos, name string, names []string) *diag.Error {
@@ -91,7 +92,7 @@ func (e *Expr) leaf() Leaf { return Leaf{e.fact, e.ref, e.typ == typeFloat} }
 // Leaves returns the facts that e reads, each once.
 func (e *Expr) Leaves() (list []Leaf) {
 	e.leaves(func(l *Expr) {
-		if !slices.Contains(list, l.leaf()) {
+		if l.fact != table.FactElement && l.fact != table.FactIndex && !slices.Contains(list, l.leaf()) {
 			list = append(list, l.leaf())
 		}
 	})

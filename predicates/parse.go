@@ -2,6 +2,7 @@ package predicates
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -38,6 +39,11 @@ var foreign = []struct{ symbol, advice string }{
 	{"$", "write the name without its $"},
 }
 
+// expr keeps the word "matches" for an operator on strings, so a call goes through it under another name of that length.
+const matchesAlias = "m_tches"
+
+var matchesCall = regexp.MustCompile(`\bmatches(\s*\()`)
+
 // Parse parses an expression.
 func Parse(text diag.Text) (*Source, *diag.Error) {
 	if len(text.Value) > maxLength {
@@ -47,7 +53,7 @@ func Parse(text diag.Text) (*Source, *diag.Error) {
 		return nil, err
 	}
 	s := &Source{text: text}
-	tree, err := parser.Parse(text.Value)
+	tree, err := parser.Parse(matchesCall.ReplaceAllString(text.Value, matchesAlias+"$1"))
 	if e, ok := errors.AsType[*file.Error](err); ok {
 		if strings.Contains(e.Message, "out of range") {
 			_, number, _ := strings.Cut(e.Message, `"`) // expr points past it
@@ -59,6 +65,11 @@ func Parse(text diag.Text) (*Source, *diag.Error) {
 		return nil, diag.Errorf(text.Pos, "%v", err)
 	}
 	s.tree = tree.Node
+	s.walk(func(n ast.Node) {
+		if id, ok := n.(*ast.IdentifierNode); ok && id.Value == matchesAlias {
+			id.Value = "matches"
+		}
+	})
 	return s, nil
 }
 

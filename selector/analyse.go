@@ -95,7 +95,10 @@ func (c *compiler) compare(list []*candidate, f *fragment) {
 	var live []pair
 	for _, group := range byFamily(list, f) {
 		sp := c.spaceOf(group[0], f)
-		for v, earlier := range sp.neighbours(group) {
+		for u, v := range opaqueBeats(group) {
+			c.settle(u.rule, v.rule)
+		}
+		for v, earlier := range sp.neighbours(transparent(group)) {
 			if fates[v.rule] == nil {
 				fates[v.rule], rules = new(fate), append(rules, v.rule)
 			}

@@ -246,6 +246,9 @@ func (e *elaborator) emitSymbol(p *td.Pattern, _ *scope, _ want) []item {
 
 func (e *elaborator) emitPool(p *td.Pattern, sc *scope, _ want) []item {
 	usage(p, 1, ":type $constant")
+	if e.poolVector(p, sc) {
+		return []item{{kind: poolItem, pos: p.Pos, name: "the pool entry", own: true}}
+	}
 	it := e.pushOne(p.Args[0], sc, position{kinds: immItem | floatItem})
 	bits, _ := e.hint(p, sc, want{})
 	if bits == 0 && it.v != nil && it.v.width != nil {

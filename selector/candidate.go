@@ -51,6 +51,7 @@ func (e *elaborator) candidate() *candidate {
 	v.steps = append(v.steps, e.exports...)
 	for _, s := range v.steps {
 		v.breadth, v.calls = v.breadth+s.breadth(), v.calls || s.op == table.Call
+		v.opaque = v.opaque || s.op == table.Cond && !s.assumed && s.expr.Opaque()
 	}
 	v.key, v.strict = keyOf(v.steps), v.strict+len(v.steps)
 	return v
@@ -61,9 +62,11 @@ func (e *elaborator) impliedFeatures() []uint16 { return e.implied(e.requires.Al
 // knownFact returns a fact that the rule's other checks settle.
 func (e *elaborator) knownFact(fact table.Fact, ref table.Ref) (int64, bool) {
 	switch fact {
+	case table.FactLaneBits:
+		return e.knownLaneBits(ref)
 	case table.FactBits:
 		for _, v := range e.values {
-			if v.width != nil && v.reg == ref && v.width.known() != 0 && !v.width.root().typ.IsPointer() {
+			if v.width != nil && !e.lanewise && v.reg == ref && v.width.known() != 0 && !v.width.root().typ.IsPointer() {
 				return int64(v.width.known()), true
 			}
 		}
@@ -88,12 +91,16 @@ func (e *elaborator) settleFacts() []*step {
 		for _, c := range checks {
 			if c.Free == nil {
 				e.checks = append(e.checks, c)
-			} else if s := (&step{op: table.Cond, expr: c.Free}); !slices.ContainsFunc(free, s.shares) {
+			} else if s := (&step{op: table.Cond, expr: c.Free, assumed: e.assumes(cond)}); !slices.ContainsFunc(free, s.shares) {
 				free = append(free, s)
 			}
 		}
 	}
 	for _, l := range e.literals {
+		if l.v.vector == predicates.Splat {
+			e.settleSplat(l)
+			continue
+		}
 		n := l.p.Int
 		if l.v.width != nil && l.v.width.known() != 0 {
 			bits := l.v.width.known()
@@ -206,6 +213,9 @@ func (e *elaborator) drop(fact table.Fact, ref table.Ref) {
 // Values whose widths are equal need one check between them, or one for each bank.
 func (e *elaborator) shapeSteps() (first, others []*step) {
 	values := slices.DeleteFunc(slices.Clone(e.values), func(v *value) bool { return v.width == nil || v.literal })
+	if e.lanewise {
+		return e.laneSteps(values), nil
+	}
 	slices.SortStableFunc(values, func(a, b *value) int { return cmp.Compare(a.reg, b.reg) })
 	type shape struct {
 		w    *width

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -22,6 +23,8 @@ type replacement struct {
 	types  []typeWords
 	guards []guard
 
+	masks        []madeMask
+	lists        []madeList
 	floats       []*value // those that are made from their bits
 	matchedFloat bool     // the last immediate was a float of match
 }
@@ -45,6 +48,7 @@ func (e *elaborator) checkCombine(sc *scope) {
 			diag.Fail(p.Pos, "this value goes nowhere: only the last of emit gives the result of match, if that has one")
 		}
 	}
+	r.settleShuffles()
 	e.solve()
 	for _, v := range r.made {
 		if w := v.width.root(); !w.matched && w.bits == 0 {
@@ -67,7 +71,7 @@ func (e *elaborator) checkCombine(sc *scope) {
 // scalarsOnly keeps a combine from matching a vector, unless it names a vector type or an opcode that makes one.
 func (e *elaborator) scalarsOnly() {
 	makeVectors := []string{"G_BUILD_VECTOR", "G_BUILD_VECTOR_TRUNC", "G_CONCAT_VECTORS", "G_SPLAT_VECTOR", "G_SHUFFLE_VECTOR", "G_INSERT_VECTOR_ELT"}
-	vectors := false
+	vectors := e.vectors || e.lanewise
 	for _, v := range e.values {
 		if v.width != nil && (v.width.root().typ.IsVector() || v.node != nil && slices.Contains(makeVectors, v.node.sig.Name)) {
 			vectors, v.width.root().scalar = true, false
@@ -124,7 +128,7 @@ func (e *elaborator) compareWidths(sc *scope) {
 	named := map[string]*value{"root": sc.top}
 	maps.Copy(named, sc.vars)
 	for _, cond := range e.conds {
-		m := widthComparison.FindStringSubmatch(cond.src.String())
+		m := widthComparison.FindStringSubmatch(cond.String())
 		if m != nil && m[4] != "" {
 			bits, _ := strconv.Atoi(m[4])
 			named[""] = &value{width: &width{bits: bits, name: m[4]}}
@@ -199,6 +203,8 @@ func (r *replacement) operand(p *td.Pattern, sc *scope) *value {
 		return r.operation(p, sc)
 	case p.Kind == td.Word:
 		diag.Fail(p.Pos, "a word cannot stand here; a name is written $%s", p.Word)
+	case v == nil && r.listOf(p, sc) != nil:
+		v = r.constantList(p, sc)
 	case p.Kind == td.Integer || sc.rule.Lets[p.Name] != nil || v != nil && v.kind == mir.KindImm:
 		r.immediate(p, mir.KindImm, sc)
 		v = r.fresh(p.String(), p.Pos)
@@ -240,10 +246,12 @@ func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
 	}
 	op := r.opcodes(p)[0]
 	s := r.m.Signature(op)
+	r.checkLanewise(p, op)
 	if checkArity(p, s); p.Repeat || s.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects|mir.Terminator|mir.IsPhi) != 0 || s.MoreResults && s.Props&mir.Pieces == 0 {
 		diag.Fail(p.Pos, `a combine emits only opcodes that compute a value from their operands: no access, branch, phi, intrinsic or "..."`)
 	}
 	var widths [mir.PointerVar + 1]*value
+	var mask *predicates.Expr
 	typed := func(v *value, param mir.Param) {
 		if param.Var != mir.PointerVar && s.Props&mir.Transparent == 0 && op != mir.GSelect && op != mir.GIcmp && op != mir.GImplicitDef && op != mir.GConstant {
 			r.guards = append(r.guards, guard{v: v})
@@ -270,6 +278,8 @@ func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
 					join(widths[0].width, w, arg.Pos, widths[0].name, v.name)
 				}
 			}
+		case mir.KindMask:
+			mask = r.pushMask(arg, sc)
 		default:
 			r.immediate(arg, param.Kind, sc)
 		}
@@ -284,6 +294,9 @@ func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
 		if typed(v, s.Result(i)); i < len(named) {
 			r.result(named[i], v, sc)
 		}
+	}
+	if op == mir.GShuffleVector {
+		r.masks = append(r.masks, madeMask{mask, made[0], widths[1], p})
 	}
 	if widths[0] != nil && widths[1] != nil {
 		r.relate(p, s, widths[0].width, widths[1].width, defs)

@@ -65,6 +65,8 @@ func (r *replacement) immediate(p *td.Pattern, kind mir.Kind, sc *scope) {
 		r.pushInteger(must(r.env(sc).Integer(let)).Bind(r.knownFact), p.Pos, p.String())
 	case p.Kind == td.Named && v == nil && let == nil:
 		r.unbound(p, sc)
+	case v != nil && v.vector == predicates.Splat && takesNumber:
+		r.pushInteger(v.variable().Expr().Bind(r.knownFact), p.Pos, p.String())
 	case v != nil && v.thunk != nil:
 		r.immediate(v.thunk.p, kind, v.thunk.scope)
 	case v != nil && !slices.Contains(r.made, v) && (v.kind == kind || numeric(v.kind) && takesNumber):
@@ -118,6 +120,8 @@ func (r *replacement) typeInCode(v *value) []uint32 {
 	t := w.typ
 	if m := r.matchedLike(v); m != nil {
 		t = table.LikeOperand(m.reg)
+	} else if r.lanewise {
+		t = mir.Type(table.LanesOfRoot|w.bits) << 32
 	} else if t == 0 {
 		t = mir.Scalar(w.bits)
 	}
@@ -131,6 +135,7 @@ func (r *replacement) complete() {
 			diag.Fail(v.pos, "a float is made from its bits only as s32 or s64; give it one of those types, in match too")
 		}
 	}
+	r.checkLengths()
 	for _, t := range r.types {
 		copy(r.actions[t.action].words[t.word:], r.typeInCode(t.of))
 	}
@@ -158,7 +163,7 @@ func (r *replacement) complete() {
 // folds reports whether a combine only says that an instruction, by its own operands, is one of those or a number.
 func (v *candidate) folds() bool {
 	e := v.from
-	return !v.calls && e.temps == 0 && len(e.root.sig.Results) == 1 && len(v.rule.Emit) == 1 && e.root.sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects) == 0 &&
+	return !v.calls && !e.vectors && !e.lanewise && !v.opaque && e.temps == 0 && len(e.root.sig.Results) == 1 && len(v.rule.Emit) == 1 && e.root.sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects) == 0 &&
 		!slices.ContainsFunc(e.nodes, func(n *node) bool { return n != e.root && !n.constant })
 }
 

@@ -51,7 +51,7 @@ func (c *compiler) contradicts(rule *td.Rule, m mode, f *fragment) *diag.Error {
 					}
 				}
 			}
-			if cond.of == "" && at == rule.Pos {
+			if cond.of == "" && cond.src != nil && at == rule.Pos {
 				at = cond.src.Pos()
 			}
 		}

@@ -41,6 +41,9 @@ type elaborator struct {
 	callee  *fragment // the fragment that rule is an alternative of, or nil
 	choices *choices
 
+	lanewise bool // this is the variant of a lanewise rule for vectors, in which a width is that of a lane
+	vectors  bool // it matches a constant vector or a splat
+
 	top       *value // what the whole pattern matches
 	root      *node  // nil in a fragment, which starts from an operand
 	values    []*value
@@ -73,9 +76,14 @@ type condition struct {
 	src *predicates.Source
 	of  string // the fragment or immediate that asks it, or "" for the rule itself
 	let bool   // it asks only that src is defined
+	// need, in the place of src, is what emit asks of a value.
+	need string
 }
 
 func (c condition) String() string {
+	if c.src == nil {
+		return c.need
+	}
 	text := c.src.String()
 	if c.let {
 		text = "a defined value of " + text
@@ -114,6 +122,7 @@ type value struct {
 	rest       bool   // it stands for all operands from here on
 	wide       bool   // it may be a constant that 64 bits cannot hold, as long as nothing reads it
 	yield      *yield
+	vector     predicates.Vector
 
 	local *item // for a name that emit binds: its temporary
 	temp  int
@@ -213,7 +222,7 @@ func (e *elaborator) need(r mir.Requirement) {
 
 // matchAll elaborates the rule's match.
 func (e *elaborator) matchAll() *scope {
-	e.slots = 1
+	e.slots, e.lanewise = 1, e.rule.Lanewise && e.choices.choose(2) == 1
 	e.top = e.newValue("the result", e.rule.Match.Pos, 0)
 	if e.callee == nil && e.mode != describing {
 		e.top.result = 1
@@ -277,7 +286,7 @@ func (e *elaborator) newValue(name string, at diag.Pos, reg table.Ref) *value {
 
 // variable describes a value to package predicates.
 func (v *value) variable() predicates.Var {
-	x := predicates.Var{InReg: v.width != nil, Reg: v.reg, Kind: v.kind, Imm: v.imm}
+	x := predicates.Var{InReg: v.width != nil, Reg: v.reg, Kind: v.kind, Imm: v.imm, Vector: v.vector}
 	if n := v.node; n != nil {
 		x.Props, x.Node, x.Fence = n.sig.Props, table.At(n.slot, 0), n.step != nil && n.step.keys[0] == uint32(mir.GFence)
 	}
@@ -285,7 +294,7 @@ func (v *value) variable() predicates.Var {
 }
 
 func (e *elaborator) env(sc *scope) *predicates.Env {
-	env := &predicates.Env{Vars: map[string]predicates.Var{}, Lets: sc.rule.Lets, Conditions: e.t.Conditions, Features: e.m.Features}
+	env := &predicates.Env{Vars: map[string]predicates.Var{}, Lets: sc.rule.Lets, Conditions: e.t.Conditions, Features: e.m.Features, Lanewise: e.lanewise}
 	all := map[string]*value{"root": sc.top}
 	maps.Copy(all, sc.vars)
 	for name, v := range all {
@@ -315,7 +324,7 @@ func (e *elaborator) compileConditions() {
 		}
 		for _, where := range sc.rule.Where {
 			for _, src := range where.Conjuncts() {
-				e.conds = append(e.conds, condition{must(env.Condition(src)), src, of, false})
+				e.conds = append(e.conds, condition{Expr: must(env.Condition(src)), src: src, of: of})
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(sc.rule.Lets)) {
@@ -323,7 +332,7 @@ func (e *elaborator) compileConditions() {
 			if sc.vars[name] != nil || name == "root" {
 				diag.Fail(src.Text().Pos, "match already binds %s; give this value another name", name)
 			}
-			e.conds = append(e.conds, condition{must(env.Integer(src)).Defined(), src, of, true})
+			e.conds = append(e.conds, condition{Expr: must(env.Value(src)).Defined(), src: src, of: of, let: true})
 		}
 	}
 }
@@ -335,6 +344,6 @@ func (e *elaborator) restrict(imm *td.Immediate, x predicates.Var) *predicates.E
 	}
 	env := predicates.Env{Vars: map[string]predicates.Var{"value": x}, Conditions: e.t.Conditions, Features: e.m.Features}
 	cond := must(env.Condition(imm.Where))
-	e.conds = append(e.conds, condition{cond, imm.Where, imm.Name, false})
+	e.conds = append(e.conds, condition{Expr: cond, src: imm.Where, of: imm.Name})
 	return cond
 }

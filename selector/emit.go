@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -30,6 +29,7 @@ type emitState struct {
 type want struct {
 	*position        // or nil
 	root      *value // the result of the root that the pattern's value becomes, or nil
+	home      home   // the type that a generic instruction needs there, if any
 }
 
 // thunk is an argument of a fragment that is used in emit.
@@ -55,6 +55,10 @@ func (e *elaborator) emitRule(sc *scope) {
 			diag.Fail(p.Pos, "this value goes nowhere: only the last of emit gives the result of match")
 		}
 		if w.root != nil && (p.Kind == td.Integer || p.Kind == td.Named && sc.rule.Lets[p.Name] != nil) {
+			if e.isVector(w.root) {
+				e.emitVectorConstant(p, sc, w.root)
+				continue
+			}
 			e.emitConstant(p, sc, w.root)
 			continue
 		}
@@ -65,6 +69,7 @@ func (e *elaborator) emitRule(sc *scope) {
 			diag.Fail(p.Pos, "this value goes nowhere; name it, as in (%s:$x …)", p.Word)
 		}
 	}
+	e.checkDecomposition()
 	e.checkComplete()
 }
 
@@ -170,14 +175,14 @@ func (e *elaborator) push(p *td.Pattern, sc *scope, w want) []item {
 	if e.fragments[p.Word] != nil && e.fragments[p.Word].hasEmit() {
 		return e.expandMacro(e.fragment(p.Word, p.Pos), p, sc, w)
 	}
+	if op := e.genericOpcode(p.Word); op != 0 {
+		return e.emitGeneric(op, p, sc, w)
+	}
 	diag.Throw(e.unknownInstr(p))
 	return nil
 }
 
 func (c *compiler) unknownInstr(p *td.Pattern) *diag.Error {
-	if c.m.Opcode("G_"+strings.ToUpper(p.Word)) != 0 && p.Word == strings.ToLower(p.Word) {
-		return diag.Errorf(p.Pos, "unknown instruction %q; a rule emits the target's instructions, and a combine emits generic ones", p.Word)
-	}
 	names := slices.Concat(slices.Collect(maps.Keys(c.instrs)), slices.Collect(maps.Keys(builtins)), slices.Collect(maps.Keys(c.t.Maps)), slices.Collect(maps.Keys(c.fragments)))
 	return diag.Unknown(p.Pos, "instruction", p.Word, slices.Values(names))
 }
@@ -219,6 +224,15 @@ func (e *elaborator) pushName(p *td.Pattern, sc *scope, w want) []item {
 	}
 	if v == nil {
 		e.unbound(p, sc)
+	}
+	if v.vector == predicates.Splat && w.position != nil && w.kinds&(regItem|immItem) == immItem {
+		it := e.pushInteger(v.variable().Expr().Bind(e.knownFact), p.Pos, "$"+p.Name)
+		if w.imm != nil {
+			e.conds = append(e.conds, condition{Expr: it.expr.Fits(w.imm.Bits), need: it.name + " to fit " + w.imm.Name})
+		}
+		return []item{it}
+	} else if v.vector == predicates.Commuted {
+		diag.Throw(errNever) // the operand itself is the mask for the other order
 	}
 	y := v.yield
 	if v == sc.top && sc.rule != e.rule {

@@ -102,6 +102,11 @@ func (t *translator) step(s *step, at slots) *solver.Formula {
 	case table.Fold:
 		return solver.Is(at[int(s.a)].folded(), 1)
 	case table.Cond:
+		if s.assumed {
+			return solver.All()
+		} else if s.expr.Opaque() {
+			return t.opaque()
+		}
 		return t.condition(s.expr, at)
 	case table.Switch:
 		var set solver.Set
@@ -128,6 +133,9 @@ func (t *translator) step(s *step, at slots) *solver.Formula {
 			return shape
 		}
 		return solver.All(shape, solver.Is(o.aspect(bankAspect), int64(s.keys[0]>>table.BankShift)))
+	case table.Splat:
+		at[int(s.a)] = slotAt{o.def(mir.GBuildVector), 1}
+		return solver.All(solver.Is(o.definedBy(), int64(mir.GBuildVector)), solver.Is(o.aspect(splatAspect), 1))
 	case table.Same:
 		return t.sameValue(o, at.operand(table.Ref(s.arg)))
 	case table.Name:
@@ -181,6 +189,8 @@ func (t *translator) variable(l predicates.Leaf, at slots) *solver.Var {
 		return at.operand(l.Ref).maker()
 	case l.Fact >= table.FactKnownZeros && l.Fact <= table.FactSignBits:
 		return t.known(at.operand(l.Ref), l.Fact)
+	case l.Fact >= table.FactLaneBits && l.Fact <= table.FactSplat:
+		return t.vectorFact(at.operand(l.Ref), l.Fact)
 	case l.Fact >= table.FactOperands:
 		return at[int(l.Ref>>8)].fact(l.Fact)
 	}

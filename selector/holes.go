@@ -29,7 +29,7 @@ func (c *compiler) findHoles() {
 				}
 			}
 		}
-		s.report(declared)
+		s.report(append(declared, s.scalarsOnly()...))
 	}
 	for at, hole := range filled {
 		if !needed[at] && !hole.Inherited {

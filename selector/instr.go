@@ -177,6 +177,7 @@ func (c *compiler) analyseMeaning(in *instr, widths, starts map[string]int) {
 	for _, flag := range readable {
 		widths[flag] = 1
 	}
+	c.checkMasks(in, widths)
 	describe := func(p *td.Pattern, bits int) {
 		in.accesses(c.describe(&td.Rule{Record: in.Record, Match: p}, widths, bits))
 		in.reads = union(in.reads, slices.DeleteFunc(p.Names(), func(name string) bool { return !slices.Contains(readable, name) }))
@@ -253,7 +254,7 @@ func (c *compiler) describe(rule *td.Rule, widths map[string]int, bits int) *ela
 // pattern returns an instruction's does with the types of its operands as constraints, or nil if it has
 // no single does, or an operand that no pattern can match.
 func (c *compiler) pattern(in *instr) *td.Pattern {
-	if len(in.Does) != 1 || in.Does[0].Name.Value != "" || len(in.Outs) > 1 ||
+	if len(in.Does) != 1 || in.Does[0].Name.Value != "" || len(in.Outs) > 1 || len(in.Lets) > 0 ||
 		slices.ContainsFunc(in.ins, func(p position) bool {
 			return !p.yielded && p.kinds&(flagsItem|enumItem) != 0 && in.defaultOf(p.name[1:]) == nil
 		}) {

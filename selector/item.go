@@ -56,6 +56,7 @@ type item struct {
 	trusted bool     // it comes from a called fragment, whose alternatives were checked
 
 	class mir.ClassID // of a register
+	home  home        // of the result of a generic instruction
 
 	expr *predicates.Expr // of a computed immediate
 	imm  *td.Immediate

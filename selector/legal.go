@@ -60,6 +60,12 @@ func (c *compiler) sureSteps(v *candidate, fragments map[*fragment]*fragment) (s
 		switch s.op {
 		case table.Def, table.Fold, table.Same, table.Each:
 			return nil, false
+		case table.Cond:
+			if s.assumed {
+				continue
+			} else if s.expr.ReadsMask() { // what is known of its inputs can change as they are legalized
+				return nil, false
+			}
 		case table.Shape:
 			width := &step{op: table.Width, ref: s.ref}
 			for _, key := range s.keys {
@@ -101,7 +107,7 @@ func (c *compiler) byTypes(v *candidate) bool {
 func onlyTypes(steps []*step, key []mir.Param) bool {
 	other := func(l predicates.Leaf) bool {
 		switch l.Fact {
-		case table.FactBits, table.FactLanes, table.FactPointer, table.FactExtension, table.FactMemBits, table.FactOrdering, table.FactIndexed, table.FactFeature:
+		case table.FactBits, table.FactLanes, table.FactLaneBits, table.FactPointer, table.FactExtension, table.FactMemBits, table.FactOrdering, table.FactIndexed, table.FactFeature:
 			return false
 		}
 		return l.Fact != table.FactImm || int(l.Ref) >= len(key) || key[l.Ref].Kind != mir.KindIntPred && key[l.Ref].Kind != mir.KindFloatPred

@@ -49,7 +49,7 @@ func (e *elaborator) bind(p *td.Pattern, v *value, sc *scope) bool {
 		if !ok {
 			diag.Fail(p.Pos, "%s has no operand or flag named $%s%s", e.rule.Name, p.Name, diag.Suggest(p.Name, maps.Keys(e.declared)))
 		}
-		if bits != 0 && v.width != nil {
+		if bits != 0 && v.width != nil && p.Word != "splat" && !(e.isImmediate(p.Name) && e.isVector(v)) {
 			v.width.pin(bits, p.Pos, "this place", "$"+p.Name+" has")
 		}
 		return false
@@ -62,7 +62,9 @@ func (e *elaborator) bind(p *td.Pattern, v *value, sc *scope) bool {
 	if (first.width == nil) != (v.width == nil) || first.width == nil && first.kind != v.kind {
 		diag.Fail(p.Pos, "$%s is %s in one place and %s in another", p.Name, first.what(), v.what())
 	}
-	v.same = first
+	if v.same = first; v.vector == predicates.Commuted || first.vector == predicates.Commuted {
+		diag.Throw(errNever) // the masks are compared as they are written
+	}
 	s := &step{op: table.Same, ref: max(v.ref(), first.ref()), arg: uint32(min(v.ref(), first.ref()))}
 	if v.rest {
 		s.op = table.Each
@@ -109,6 +111,10 @@ func (e *elaborator) matchKind(v *value, kind mir.Kind, at diag.Pos) {
 		}
 		e.structure = append(e.structure, factStep(equals(table.FactKind, v.imm, int64(kind))))
 		v.kind = kind
+	case v.kind == mir.KindNone && kind == mir.KindConst && e.isVector(v) && !v.rest:
+		e.matchVector("splat", v, at)
+	case v.kind == mir.KindNone && made && e.lanewise:
+		diag.Throw(errNever)
 	case v.kind != mir.KindNone || !made:
 		diag.Fail(at, "this operand is %s, not %s", v.what(), kind)
 	case v.rest:
@@ -154,6 +160,10 @@ func (e *elaborator) needRegister(v *value, at diag.Pos) {
 }
 
 func (e *elaborator) matchWord(p *td.Pattern, v *value) {
+	if (p.Word == "zeros" || p.Word == "ones") && v.width != nil {
+		e.matchVector(p.Word, v, p.Pos)
+		return
+	}
 	switch v.kind {
 	case mir.KindIntrinsic:
 		e.structure = append(e.structure, &step{op: table.Name, ref: v.imm, arg: e.names.add(p.Word, p.Word)})
@@ -188,7 +198,7 @@ func (e *elaborator) constrain(p *td.Pattern, v *value, sc *scope) {
 		return
 	}
 	if imm := e.t.Immediates[word]; imm != nil {
-		if e.matchKind(v, mir.KindConst, p.Pos); v.width != nil {
+		if e.matchKind(v, mir.KindConst, p.Pos); v.width != nil && v.vector != predicates.Splat {
 			v.width.pin(imm.Bits, p.Pos, v.name, word+" has")
 		}
 		v.wide = false
@@ -197,6 +207,10 @@ func (e *elaborator) constrain(p *td.Pattern, v *value, sc *scope) {
 	}
 	if e.fragments[word] != nil {
 		e.matchFragment(&td.Pattern{Pos: p.Pos, Kind: td.Operation, Word: word}, v, sc, false)
+		return
+	}
+	if slices.Contains(vectorConstraints, word) {
+		e.matchVector(word, v, p.Pos)
 		return
 	}
 	t, class, bank := e.parseType(word), e.m.Class(word), e.m.Bank(word)
@@ -242,7 +256,7 @@ func (c *compiler) unknownConstraint(p *td.Pattern) *diag.Error {
 }
 
 func (c *compiler) constraintNames() []string {
-	names := slices.Concat(slices.Collect(maps.Keys(kinds)), slices.Collect(maps.Keys(c.fragments)), slices.Collect(maps.Keys(c.t.Immediates)))
+	names := slices.Concat(vectorConstraints, slices.Collect(maps.Keys(kinds)), slices.Collect(maps.Keys(c.fragments)), slices.Collect(maps.Keys(c.t.Immediates)))
 	for i := range c.m.Classes {
 		names = append(names, c.m.Classes[i].Name, c.m.Banks[c.m.Classes[i].Bank].Name)
 	}
@@ -310,7 +324,12 @@ func (e *elaborator) matchOperation(p *td.Pattern, v *value, sc *scope) {
 		e.matchFragment(p, v, sc, true)
 		return
 	}
+	if p.Word == "splat" {
+		e.matchSplat(p, v, sc)
+		return
+	}
 	ops := e.opcodes(p)
+	e.checkLanewise(p, ops[0])
 	n := e.descend(v, p.Pos, ops...)
 	s := n.sig
 	checkArity(p, s)
@@ -327,7 +346,8 @@ func (e *elaborator) matchOperation(p *td.Pattern, v *value, sc *scope) {
 	defs, base := e.matchResults(p, n, v, sc, typed)
 
 	args := slices.Clone(p.Args)
-	if s.Props&mir.Commutative != 0 && e.mode != describing && e.choices.choose(2) == 1 {
+	swapped := (s.Props&mir.Commutative != 0 || ops[0] == mir.GShuffleVector && (e.callee == nil || e.callee.hasEmit())) && e.mode != describing && e.choices.choose(2) == 1
+	if swapped {
 		args[0], args[1] = args[1], args[0]
 	}
 	if s.Repeat > 0 && base == table.At(n.slot, defs) {
@@ -352,7 +372,9 @@ func (e *elaborator) matchOperation(p *td.Pattern, v *value, sc *scope) {
 			o.kind, o.imm, o.reg, o.width, o.literal, o.wide = param.Kind, o.reg, table.At(n.slot, 0), v.width, true, true
 			n.constant = true
 		default:
-			o.kind, o.imm, o.width = param.Kind, o.reg, nil
+			if o.kind, o.imm, o.width = param.Kind, o.reg, nil; swapped && param.Kind == mir.KindMask {
+				o.vector = predicates.Commuted
+			}
 		}
 		if ops[0] == mir.Copy {
 			e.structure = append(e.structure, factStep(equals(table.FactKind, o.reg, int64(mir.KindReg))))
@@ -360,6 +382,7 @@ func (e *elaborator) matchOperation(p *td.Pattern, v *value, sc *scope) {
 		}
 	}
 	e.relate(p, s, widths[0], widths[1], defs)
+	e.inferVectors(ops[0], s, widths[0], widths[1])
 	for i, arg := range args {
 		e.match(arg, n.operands[len(n.operands)-len(args)+i], sc)
 	}

@@ -92,13 +92,13 @@ func (n *names) meanings(list []td.Meaning) {
 }
 
 func (n *names) isConstraint(word string) bool {
-	return kinds[word] != 0 || n.t.Immediates[word] != nil || n.fragments[word] != nil || n.parseType(word) != 0 || n.m.Class(word) != 0 || n.m.Bank(word) != 0
+	return kinds[word] != 0 || slices.Contains(vectorConstraints, word) || n.t.Immediates[word] != nil || n.fragments[word] != nil || n.parseType(word) != 0 || n.m.Class(word) != 0 || n.m.Bank(word) != 0
 }
 
 // generic looks up the names in a pattern of generic operations.
 func (n *names) generic(p *td.Pattern, binds bool) {
 	switch {
-	case p.Kind == td.Operation && (p.Bare || n.fragments[p.Word] == nil):
+	case p.Kind == td.Operation && (p.Bare || n.fragments[p.Word] == nil) && (p.Word != "splat" || !binds):
 		if err := diag.Catch(func() { n.opcodes(p) }); err != nil {
 			n.report(err)
 		}
@@ -124,7 +124,7 @@ func (n *names) emitted(p *td.Pattern) {
 		n.use(p)
 	case p.Kind == td.Word:
 		n.lost = n.lost || n.t.Faults.Lost(w)
-	case p.Kind == td.Operation && builtins[w] == nil && n.instrs[w] == nil && n.t.Maps[w] == nil && n.fragments[w] == nil:
+	case p.Kind == td.Operation && builtins[w] == nil && n.instrs[w] == nil && n.t.Maps[w] == nil && n.fragments[w] == nil && n.genericOpcode(w) == 0:
 		n.report(n.unknownInstr(p))
 	}
 	for _, a := range p.Args {

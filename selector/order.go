@@ -61,7 +61,10 @@ func (c *compiler) orderEquals(list []*candidate, f *fragment) {
 			continue
 		}
 		sp := c.spaceOf(group[0], f)
-		for v, earlier := range sp.neighbours(group) {
+		for u, v := range opaqueBeats(group) {
+			ahead[v] = append(ahead[v], u)
+		}
+		for v, earlier := range sp.neighbours(transparent(group)) {
 			for _, u := range earlier {
 				switch {
 				case u.rule == v.rule || c.solver.Work <= 0:

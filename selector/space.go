@@ -52,6 +52,7 @@ const (
 	bankAspect aspect = -1 - iota
 	nameAspect
 	floatAspect
+	splatAspect
 	eachAspect // and below, one for each check of all remaining operands
 )
 
@@ -271,7 +272,7 @@ func (o *operand) aspect(a aspect) *solver.Var {
 		for _, f := range []float64{1, 2, 0.5, -1, 0, math.Copysign(0, -1), math.Inf(1), math.NaN()} {
 			v.Prefer = append(v.Prefer, int64(math.Float64bits(f)))
 		}
-	case a <= eachAspect:
+	case a <= splatAspect:
 		v.Domain = truths
 	case a == aspect(table.FactUses):
 		// An instruction without effects whose results have no use is removed, not selected.

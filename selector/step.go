@@ -24,6 +24,7 @@ type candidate struct {
 	offer   bool
 	always  bool // of a legalize record, that it applies even to what is legal
 	calls   bool // some step calls a fragment
+	opaque  bool // some step asks what the solver cannot see into
 
 	cover, cost     int
 	strict, breadth int // more conditions, and narrower ones, make it stricter
@@ -51,6 +52,7 @@ type step struct {
 	arg       uint32
 	expr      *predicates.Expr
 	callee    *fragment
+	assumed   bool // it is a condition on lists or masks that only a mistake in the rule would make fail
 	id        string
 }
 

@@ -25,6 +25,8 @@ func (r *replay) why(v *candidate, s *step, frame uint8) string {
 		return "load not folded: " + r.notFolded(frame+s.a)
 	case table.Same:
 		return r.operandName(table.Ref(s.arg)) + " and " + r.operandName(s.ref) + " are not the same value"
+	case table.Splat:
+		return r.operandName(s.ref) + " does not have one register in all its lanes"
 	case table.Name:
 		return "the intrinsic is not " + r.names.items[s.arg]
 	case table.Each:
@@ -32,6 +34,9 @@ func (r *replay) why(v *candidate, s *step, frame uint8) string {
 			return "not every operand from " + r.operandName(s.ref) + " on comes from " + r.m.OpName(mir.Opcode(s.arg))
 		}
 		return "not every operand from " + r.operandName(s.ref) + " on is " + r.operandName(table.Ref(s.arg))
+	}
+	if s.op == table.Cond && s.expr.Opaque() {
+		return r.whyOpaque(v, s, frame)
 	}
 	leaf := predicates.Leaf{Fact: table.Fact(s.a), Ref: s.ref}
 	if s.op == table.Cond || leaf.Fact != table.FactPointer && leaf.Fact != table.FactKind {
@@ -194,6 +199,8 @@ func (r *replay) facts(leaves []predicates.Leaf) string {
 func (r *replay) fact(l predicates.Leaf) string {
 	n := r.match.Fact(l.Fact, l.Ref)
 	switch {
+	case l.Fact > table.FactLaneBits && l.Fact <= table.FactMask:
+		return r.vectorFact(l, n)
 	case l.Fact == table.FactFeature:
 		return "the CPU " + [...]string{"lacks ", "has "}[n] + r.m.Features[l.Ref].Name
 	case l.Fact == table.FactOperands || l.Fact == table.FactResults:
@@ -213,7 +220,7 @@ func (r *replay) fact(l predicates.Leaf) string {
 	switch l.Fact {
 	case table.FactUses:
 		return name + " has " + diag.Count(int(n), "use")
-	case table.FactBits, table.FactLanes, table.FactPointer:
+	case table.FactBits, table.FactLanes, table.FactPointer, table.FactLaneBits:
 		return name + " is " + r.f.Regs[o.Reg()].Type.String()
 	case table.FactOffset:
 		return fmt.Sprintf("%s has the offset %d", name, n)
@@ -241,6 +248,10 @@ func (r *replay) spell(l predicates.Leaf, n int64) string {
 		if kind := r.match.Operand(l.Ref).Kind; kind == mir.KindIntPred || kind == mir.KindFloatPred {
 			return mir.Predicate(n).String()
 		}
+	case table.FactVector:
+		return vectorKinds[n]
+	case table.FactLaneBits:
+		return "of lanes of " + diag.Count(int(n), "bit")
 	case table.FactKind:
 		return mir.Kind(n).String()
 	case table.FactSymbol:

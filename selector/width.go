@@ -18,6 +18,7 @@ type width struct {
 	typ     mir.Type // if a pattern names one
 	matched bool     // it holds a value of match
 	scalar  bool     // something that touches it would go wrong on a vector
+	vector  bool     // it can only be a vector, whose lanes the rest of the pattern settles or leaves free
 	name    string   // of a value in it, for messages
 }
 
@@ -55,6 +56,7 @@ func join(a, b *width, at diag.Pos, aName, bName string) {
 		a.name = b.name
 	}
 	b.parent, a.typ, a.matched, a.scalar = a, max(a.typ, b.typ), a.matched || b.matched, a.scalar || b.scalar
+	a.vector = a.vector || b.vector
 }
 
 // equate makes two widths equal because emit needs them to be, without assuming anything that the

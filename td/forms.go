@@ -83,7 +83,7 @@ var (
 		{"name", needed(aString), "Its name."},
 		{"match", aString, "A pattern of generic operations, such as (add $a, imm:$c)."},
 		whereKey,
-		{"let", namesOf(aSpelling), "Integers computed from what is matched, for use in emit and where."},
+		{"let", namesOf(aSpelling), "Numbers, lists and masks computed from what is matched, for use in emit and where."},
 		{"emit", spellings, "What takes the place of match: one pattern, or several in order."},
 		requiresKey,
 		{"cost", anInteger, "Takes the place of the summed cost of what it emits."},
@@ -154,6 +154,7 @@ var (
 		key{"does", doesShape, "Its meaning as a pattern, which also selects it, or a pattern for each result."},
 		key{"sets", namesOf(aSpelling), "A pattern for each flag that it leaves a known value in."},
 		key{"defaults", namesOf(aSpelling), "For each operand that does leaves out, what the rule made from does puts there."},
+		key{"let", namesOf(aSpelling), "The mask of a shuffle in does, computed from its operands."},
 		key{"selects", aBoolean, "false keeps does from becoming a rule."},
 		whereKey, requiresKey, beatsKey,
 		key{"cost", anInteger, "1 by default."},
@@ -169,7 +170,7 @@ var (
 	)
 	ruleForm     = recordForm("a rule", append(slices.Clone(ruleKeys), frameKey, beatsKey)...)
 	fragmentForm = recordForm("a fragment", append(slices.Clone(ruleKeys), beatsKey, unusedKey)...)
-	combineForm  = recordForm("a combine", append(slices.Clone(ruleKeys),
+	combineForm  = recordForm("a combine", append(slices.Clone(ruleKeys), lanewiseKey,
 		key{"inexact", someOf(fastMathFlags...), "It changes floating-point results, and fires only where every such operation has these flags."})...)
 	holeForm = recordForm("a hole",
 		key{"match", someNames, "The patterns that need no rule. Without it, the hole takes in every opcode."},

@@ -28,6 +28,8 @@ var lowerings embed.FS
 var (
 	typeOfOpcode = shape{kind: kindString, choices: []string{"x", "y", "z"}}
 
+	lanewiseKey = key{"lanewise", aBoolean, "true makes match and emit hold for each lane of a vector too."}
+
 	// remedyKeys are in the order of table.RemedyKind.
 	remedyKeys = []key{
 		{"widen", typeOfOpcode, "Does it with this type of the opcode's signature made wider."},
@@ -43,7 +45,8 @@ var (
 		{"always", aBoolean, "true makes it apply even to what the rules select."},
 	}, remedyKeys, []key{
 		{"to", anInteger, "The width to widen or narrow to; by default the nearest that the rules select."},
-		{"let", namesOf(aSpelling), "Integers computed from what is matched, for use in emit and where."},
+		{"let", namesOf(aSpelling), "Numbers, lists and masks computed from what is matched, for use in emit and where."},
+		lanewiseKey,
 		docKey,
 	})...)
 )
@@ -74,6 +77,7 @@ func (l *loader) readLegalization(record record) {
 	r.try(
 		func() { z.Requires = l.requirement(r.get("requires")) },
 		func() { z.Always = r.get("always").boolean(false) },
+		func() { z.Lanewise = r.get("lanewise").boolean(false) },
 		func() { z.Bits = r.get("to").int(1, mir.MaxBits, 0) },
 		func() { z.readRemedy(r) },
 	)
@@ -105,6 +109,8 @@ func (z *Legalization) readRemedy(r reader) {
 		diag.Fail(r.pos, "a legalize record needs one of the keys %s", diag.And(names, "or"))
 	case z.Remedy > table.Narrow && z.Bits != 0:
 		diag.Fail(r.get("to").pos, `"to" goes only with widen or narrow`)
+	case z.Lanewise && z.Remedy != table.Lower:
+		diag.Fail(r.get("lanewise").pos, `"lanewise" goes only with emit`)
 	case z.Remedy == table.Library:
 		z.Function = identifier(given.string(), "")
 	case z.Remedy == table.Lower:

@@ -81,6 +81,7 @@ func (l *loader) readRule(f *form, record record) *Rule {
 		func() { rule.Requires = l.requirement(r.get("requires")) },
 		func() { rule.Cost = r.get("cost").int(0, maxCost, -1) },
 		func() { rule.Frame = r.frame() },
+		func() { rule.Lanewise = r.get("lanewise").boolean(false) },
 		func() {
 			for _, item := range r.get("inexact").list() {
 				rule.Inexact |= mir.FlagNamed(fastMathFlags[choose(item.string(), "flag", fastMathFlags)])
@@ -143,7 +144,7 @@ func (l *loader) readInstr(record record) *Instr {
 	if identifier(r.get("name").text, ""); strings.HasPrefix(in.Name, "G_") || l.target.Machine.Opcode(in.Name) != 0 || in.Name == strings.ToLower(in.Name) {
 		diag.Fail(in.Pos, "an instruction's name needs a capital letter, and cannot start with G_ or be built in")
 	}
-	in.Where, in.Beats = r.where(), r.beats()
+	in.Where, in.Lets, in.Beats = r.where(), r.lets(), r.beats()
 	r.try(
 		func() { in.Outs = parseOperandList(r.get("outs").string()) },
 		func() { in.Ins = parseOperandList(r.get("ins").string()) },

@@ -109,6 +109,7 @@ type Rule struct {
 	Beats    []diag.Text // the rules that it goes before where they would tie; "*" stands for any text
 	Frame    mir.FrameFlags
 	Inexact  mir.Flags // of a combine, the flags that each floating-point operation of its match must have
+	Lanewise bool      // a combine or a lowering holds for each lane of a vector too
 	Prelude  bool
 }
 
@@ -123,6 +124,7 @@ type Instr struct {
 	Selects       bool      // Does is also a pattern that selects it, if it can be
 	Defaults      []Meaning // what that pattern's rule emits for the operands that Does leaves out
 	Where         []*predicates.Source
+	Lets          map[string]*predicates.Source // the masks that Does names
 	Requires      mir.Requirement
 	Cost          int
 	Beats         []diag.Text

@@ -32,12 +32,16 @@ type Match struct {
 	// The registers whose known bits have been asked for, since several rules often ask the same.
 	asked   [4]mir.Reg
 	answers [4]known
+
+	store  *vectors
+	stored bool // what it holds is of this root
 }
 
 // Begin makes an instruction the root. The function must not change until the next call, while checks are run.
 func (m *Match) Begin(id mir.InstrID) {
 	root := &m.Slots[0]
 	root.Base, root.Instr, root.Shared, m.asked = m.Func.Instrs[id].First, id, false, [4]mir.Reg{}
+	m.stored = false
 }
 
 func (m *Match) known(r mir.Reg) known {
@@ -79,6 +83,13 @@ const (
 	FactKnownZeros             // the bits of a register that are known to be 0, sign-extended
 	FactKnownOnes              // those that are known to be 1
 	FactSignBits               // how many of its highest bits are known to be equal
+	FactLaneBits               // the width of a register's lanes
+	FactVector                 // whether it is a constant vector, and a splat
+	FactSplat                  // the number in each lane of a splat
+	FactRegister               // the Ref itself, for a function that reads the register there
+	FactMask                   // the mask of a shuffle
+	FactElement                // the entry in hand of the loop whose depth is the Ref
+	FactIndex                  // and its place
 )
 
 // FactFlag plus an index into mir.FlagNames is the fact that is 1 if an instruction has that flag.
@@ -87,7 +98,7 @@ const FactFlag Fact = 128
 var factNames = [...]string{
 	"Imm", "Uses", "Bits", "Lanes", "Pointer", "Kind", "Symbol", "Offset", "Operands", "Results",
 	"Extension", "MemBits", "Align", "AddrSpace", "Ordering", "Volatile", "Indexed", "Feature",
-	"Def", "KnownZeros", "KnownOnes", "SignBits",
+	"Def", "KnownZeros", "KnownOnes", "SignBits", "LaneBits", "Vector", "Splat", "Register", "Mask", "Element", "Index",
 }
 
 func (f Fact) String() string {
@@ -136,6 +147,8 @@ func (m *Match) Fact(fact Fact, r Ref) int64 {
 		return m.known(m.Operand(r).Reg()).ones
 	case FactSignBits:
 		return int64(m.known(m.Operand(r).Reg()).signs)
+	case FactLaneBits, FactVector, FactSplat, FactRegister, FactMask, FactElement, FactIndex:
+		return m.vectorFact(fact, r)
 	}
 	in := &f.Instrs[m.Slots[m.Frame+uint8(r>>8)].Instr]
 	if fact >= FactFlag {

@@ -151,6 +151,13 @@ const (
 	Literal
 	Build
 	Replace
+
+	Splat
+	PushMask
+	PoolList
+	Hold
+	Cast
+	Generic
 )
 
 // OpInfo describes an operation.
@@ -205,9 +212,16 @@ var Ops = [...]OpInfo{
 
 	Allows:  {"Allows", "flags", "pass the combine over unless the instruction in slot a has the flags"},
 	Selects: {"Selects", "type", "pass the combine over unless the target selects opcode b at a type"},
-	Literal: {"Literal", "type", "replace the number on top by a register that holds it"},
+	Literal: {"Literal", "type", "replace the number on top, or the list if a is 1, by a register that holds it"},
 	Build:   {"Build", "operands, flags, a types", "pop operands and add generic instruction b, whose results become the next temporaries"},
 	Replace: {"Replace", "", "pop the register that takes the place of result a of the root"},
+
+	Splat:    {"Splat", "fail", "operand b has one register in all its lanes; make that the first operand of slot a"},
+	PushMask: {"PushMask", "index", "push a shuffle mask with the entries of a list compiled to Go"},
+	PoolList: {"PoolList", "", "replace the list on top by an entry of the constant pool, with lanes of b bits, or its own if b is 0"},
+	Hold:     {"Hold", "type", "replace the number on top, or the list if a is 1, by a generic constant in bank b"},
+	Cast:     {"Cast", "type", "make the register on top one of a type in bank b, by a copy if need be"},
+	Generic:  {"Generic", "operands, a results", "pop operands and add generic instruction b, to be selected in turn; each result says where it goes, its bank and its type"},
 }
 
 func (op Op) String() string { return Ops[op].Name }
@@ -230,6 +244,10 @@ const (
 // LikeOperand returns what stands in the code for the type of a matched operand. Any other type there is
 // the two halves of a mir.Type, whose first is never 0.
 func LikeOperand(r Ref) mir.Type { return mir.Type(r) << 32 }
+
+// LanesOfRoot marks, in the second half of what LikeOperand gives, that the rest is the width of a lane instead of a
+// Ref. The type has as many of those as the root's result has lanes.
+const LanesOfRoot = 1 << 31
 
 // AllOperands, as the operand count of Emit, takes the whole stack.
 const AllOperands = 1<<32 - 1

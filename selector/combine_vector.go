@@ -1,0 +1,66 @@
+package selector
+
+import (
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/td"
+)
+
+// madeMask is the mask of a shuffle in the emit of a combine.
+type madeMask struct {
+	mask           *predicates.Expr
+	result, inputs *value
+	p              *td.Pattern
+}
+
+// madeList is a list that stands for a constant vector, whose lanes are known only once all of emit has been seen.
+type madeList struct {
+	list   *predicates.Expr
+	v      *value
+	p      *td.Pattern
+	action int // the one that pushes it
+}
+
+// constantList pushes a register that holds a list.
+func (r *replacement) constantList(p *td.Pattern, sc *scope) *value {
+	v := r.fresh(p.String(), p.Pos)
+	r.lists = append(r.lists, madeList{r.listOf(p, sc), v, p, len(r.actions)})
+	r.act("", table.PushValue, 0, 0)
+	r.act("", table.Literal, 1, 0)
+	r.typeOf(v)
+	return v
+}
+
+// settleShuffles gives the result of a shuffle the type of its inputs, if nothing has given it another.
+func (r *replacement) settleShuffles() {
+	open := func(v *value) bool { return !v.width.root().matched && v.width.known() == 0 }
+	for _, m := range r.masks {
+		if open(m.result) {
+			join(m.inputs.width, m.result.width, m.p.Pos, m.inputs.name, m.result.name)
+		}
+	}
+}
+
+func (r *replacement) lanesOf(v *value) *predicates.Expr {
+	if m := r.matchedLike(v); m != nil {
+		return predicates.LanesAt(m.reg)
+	} else if r.lanewise {
+		return predicates.LanesAt(0)
+	}
+	return predicates.Int(int64(v.width.root().typ.Lanes()))
+}
+
+// checkLengths adds the conditions that lists and masks fit the types that they turned out to have.
+func (r *replacement) checkLengths() {
+	for _, m := range r.masks {
+		r.conds = append(r.conds, condition{Expr: m.mask.Shuffles(r.lanesOf(m.result), r.lanesOf(m.inputs)), need: m.p.Args[2].String() + " to fit its shuffle"})
+	}
+	for _, l := range r.lists {
+		last := len(r.actions)
+		r.pushFilled(l.list, r.lanesOf(l.v), l.p)
+		r.actions[l.action] = r.actions[last]
+		r.actions = slices.Delete(r.actions, last, last+1)
+	}
+}
