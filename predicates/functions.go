@@ -120,6 +120,8 @@ var weak = ordered(mir.NotAtomic, mir.Unordered, mir.Monotonic)
 var functions = []function{
 	{"hasOneUse(n)", "exactly one operand reads n", takesValue, uses(1), nil},
 	{"hasNoUse(n)", "nothing reads n", takesValue, uses(0), nil},
+	{"isLocal(x)", "x is defined in the block of the root", takesValue,
+		func(v Var) *Expr { return apply(opEq, fact(typeInt, table.FactLocal, v.Reg, booleans), Int(1)) }, nil},
 	{"bits(x)", "the width of x", takesValue, ofReg(table.FactBits), nil},
 	{"lanes(x)", "the lanes of x; 1 for a scalar", takesValue, ofReg(table.FactLanes), nil},
 	{"isConstant(x)", "x comes from a `constant` or an `fconstant`", takesValue, isConstant, nil},

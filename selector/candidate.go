@@ -15,6 +15,7 @@ import (
 func (e *elaborator) candidate() *candidate {
 	free := e.settleFacts()
 	first, shapes := e.shapeSteps()
+	e.placeSplat()
 	v := &candidate{
 		rule: e.rule, index: table.NoRule, actions: e.actions, cover: e.cover, cost: e.cost, from: e,
 		slots: e.slots, temps: e.temps, clobbers: e.clobbers, frame: e.frame,
@@ -287,6 +288,8 @@ func (e *elaborator) shapesFor(w *width, bits int, home mir.BankID) []uint32 {
 		return []uint32{w.typ.Shape()}
 	case e.holdsMasks(home):
 		return []uint32{scalar | mir.BooleansShape}
+	case w.vector:
+		return []uint32{scalar | mir.VectorShape}
 	case w.scalar && e.mode != querying:
 		return []uint32{scalar}
 	case home == 0 && slices.ContainsFunc(e.m.Classes, func(c mir.Class) bool { return c.Masks && c.Holds(bits) }):

@@ -115,14 +115,14 @@ func (e *elaborator) poolVector(p *td.Pattern, sc *scope) bool {
 	return true
 }
 
-// homeOf finds a class for a type, in the root's bank if that suits it.
-func (e *elaborator) homeOf(t mir.Type, bits int, vector bool, at diag.Pos) home {
-	first := e.top.bank
+// homeFor finds a class for a type, in the root's bank if that suits it.
+func (e *elaborator) homeFor(t mir.Type, bits int, vector bool, at diag.Pos) home {
+	first, booleans := e.top.bank, uint32(t) != 0 && t.IsVector() && t.Elem() == mir.S1
 	if !vector && e.top.width != nil && (e.isVector(e.top) || !e.top.width.root().scalar && e.top.width.root().typ == 0) {
 		first = 0
 	}
 	for i := range e.m.Banks {
-		if class := e.m.DefaultClass(cmp.Or(mir.BankID(i), first), bits, nil); class != 0 && (!vector || e.m.Classes[class].Vectors) {
+		if class := e.m.DefaultClass(cmp.Or(mir.BankID(i), first), bits, nil); class != 0 && (!vector || e.m.Classes[class].Vectors || booleans) && booleans == e.m.Classes[class].Masks {
 			return home{t, bits, class}
 		}
 	}
@@ -131,7 +131,7 @@ func (e *elaborator) homeOf(t mir.Type, bits int, vector bool, at diag.Pos) home
 }
 
 func (e *elaborator) homeOfType(t mir.Type, at diag.Pos) home {
-	return e.homeOf(t, t.Bits(), t.IsVector(), at)
+	return e.homeFor(t, t.Bits(), t.IsVector(), at)
 }
 
 // homeOfValue returns the home of a matched value.
@@ -143,7 +143,7 @@ func (e *elaborator) homeOfValue(v *value, at diag.Pos) home {
 	if class := e.m.DefaultClass(v.bank, w.bits, nil); class != 0 {
 		return home{cmp.Or(w.typ, table.LikeOperand(v.reg)), w.bits, class}
 	}
-	return e.homeOf(cmp.Or(w.typ, table.LikeOperand(v.reg)), w.bits, e.isVector(v), at)
+	return e.homeFor(cmp.Or(w.typ, table.LikeOperand(v.reg)), w.bits, e.isVector(v), at)
 }
 
 // written returns the home that a type or a class names, if there is a word.

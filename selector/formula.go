@@ -189,7 +189,7 @@ func (t *translator) variable(l predicates.Leaf, at slots) *solver.Var {
 		return at.operand(l.Ref).maker()
 	case l.Fact >= table.FactKnownZeros && l.Fact <= table.FactSignBits:
 		return t.known(at.operand(l.Ref), l.Fact)
-	case l.Fact >= table.FactLaneBits && l.Fact <= table.FactSplat:
+	case l.Fact >= table.FactLocal && l.Fact <= table.FactSplat:
 		return t.vectorFact(at.operand(l.Ref), l.Fact)
 	case l.Fact >= table.FactOperands:
 		return at[int(l.Ref>>8)].fact(l.Fact)

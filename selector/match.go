@@ -406,7 +406,7 @@ func (e *elaborator) relate(p *td.Pattern, s *mir.Signature, x, y *width, defs i
 func (e *elaborator) matchResults(p *td.Pattern, n *node, v *value, sc *scope, typed func(*value, mir.Param, diag.Pos)) (int, table.Ref) {
 	s, nested := n.sig, n != e.root
 	defs := len(s.Results)
-	open := s.MoreResults && len(p.Results) <= 1 && (e.mode == querying || e.mode == describing)
+	open := s.MoreResults && len(p.Results) <= 1 && (e.mode == querying || e.mode == describing && (s.Props&mir.Pieces != 0 || len(p.Results) == 0))
 	if s.MoreResults {
 		defs = len(p.Results)
 		if nested || s.Props&mir.HasEffects == 0 {

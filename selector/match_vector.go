@@ -98,6 +98,14 @@ func (e *elaborator) matchSplat(p *td.Pattern, v *value, sc *scope) {
 	e.match(p.Args[0], lane, sc)
 }
 
+// placeSplat lets the operand of a splat at the root, which is in a slot of its own, stand for the root's in bank mappings.
+func (e *elaborator) placeSplat() {
+	if n := e.root; n != nil && len(n.operands) == 2 && n.operands[1].reg>>8 != 0 && n.sig == e.m.Signature(mir.GBuildVector) {
+		n.operands[1] = new(*n.operands[1])
+		n.operands[1].reg = table.At(0, 1)
+	}
+}
+
 // inferVectors notes the types x and y of an operation that must be vectors, and need no type of their own to be safe.
 func (e *elaborator) inferVectors(op mir.Opcode, s *mir.Signature, x, y *width) {
 	switch {

@@ -33,11 +33,13 @@ func opaqueBeats(list []*candidate) iter.Seq2[*candidate, *candidate] {
 	}
 }
 
-// vectorFact returns the variable for a fact about the lanes of an operand.
+// vectorFact returns the variable for a fact about the lanes of an operand, or about its block.
 func (t *translator) vectorFact(o *operand, fact table.Fact) *solver.Var {
 	v := o.aspect(aspect(fact))
 	switch {
 	case v.Axiom != nil:
+	case fact == table.FactLocal:
+		v.Domain = truths
 	case fact == table.FactVector:
 		v.Domain = solver.Between(table.NotConstant, table.SplatConstant)
 		v.Axiom = func(usual bool) *solver.Formula {
@@ -63,6 +65,8 @@ func (t *translator) vectorFact(o *operand, fact table.Fact) *solver.Var {
 func (s *holeSearch) scalarsOnly() (list []*solver.Formula) {
 	if len(s.t.Legalizations) == 0 {
 		return nil
+	} else if strings.Contains(s.root.sig.Name, "VEC") || s.rules[0].family() == mir.GSignBits || strings.HasPrefix(s.root.sig.Name, "G_MASKED") {
+		return []*solver.Formula{solver.Any()}
 	}
 	for i := range max(len(s.root.sig.Results)+len(s.root.sig.Params), len(s.root.operands)) {
 		if o := s.root.operand(i); s.root.param(i).Kind == mir.KindReg || o.typ != nil {

@@ -222,6 +222,8 @@ func (r *replay) fact(l predicates.Leaf) string {
 		return name + " has " + diag.Count(int(n), "use")
 	case table.FactBits, table.FactLanes, table.FactPointer, table.FactLaneBits:
 		return name + " is " + r.f.Regs[o.Reg()].Type.String()
+	case table.FactLocal:
+		return name + " is defined in " + [...]string{"another", "this"}[n] + " block"
 	case table.FactOffset:
 		return fmt.Sprintf("%s has the offset %d", name, n)
 	case table.FactDef:

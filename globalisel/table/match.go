@@ -83,6 +83,7 @@ const (
 	FactKnownZeros             // the bits of a register that are known to be 0, sign-extended
 	FactKnownOnes              // those that are known to be 1
 	FactSignBits               // how many of its highest bits are known to be equal
+	FactLocal                  // 1 if a register is defined in the block of the root
 	FactLaneBits               // the width of a register's lanes
 	FactVector                 // whether it is a constant vector, and a splat
 	FactSplat                  // the number in each lane of a splat
@@ -98,7 +99,7 @@ const FactFlag Fact = 128
 var factNames = [...]string{
 	"Imm", "Uses", "Bits", "Lanes", "Pointer", "Kind", "Symbol", "Offset", "Operands", "Results",
 	"Extension", "MemBits", "Align", "AddrSpace", "Ordering", "Volatile", "Indexed", "Feature",
-	"Def", "KnownZeros", "KnownOnes", "SignBits", "LaneBits", "Vector", "Splat", "Register", "Mask", "Element", "Index",
+	"Def", "KnownZeros", "KnownOnes", "SignBits", "Local", "LaneBits", "Vector", "Splat", "Register", "Mask", "Element", "Index",
 }
 
 func (f Fact) String() string {
@@ -141,6 +142,8 @@ func (m *Match) Fact(fact Fact, r Ref) int64 {
 		return Int(f.Features.Has(r))
 	case FactDef:
 		return int64(f.Instrs[f.Regs[m.Operand(r).Index].Def].Op)
+	case FactLocal:
+		return Int(f.Instrs[f.Regs[m.Operand(r).Index].Def].Block == f.Instrs[m.Slots[0].Instr].Block)
 	case FactKnownZeros:
 		return m.known(m.Operand(r).Reg()).zeros
 	case FactKnownOnes:
