@@ -25,6 +25,7 @@ type sampler struct {
 	codegen.Encoder
 	random *rand.Rand
 	table  mir.Operand
+	common [][]mir.Operand // the addresses that most instructions are given
 }
 
 func newSampler(m *mir.Machine) *sampler {
@@ -33,6 +34,7 @@ func newSampler(m *mir.Machine) *sampler {
 	s.NewBlock(0)
 	s.Symbols = []mir.Symbol{{Name: "@near", Flags: mir.DSOLocal}, {Name: "@far"}, {Name: "@mine", Flags: mir.ThreadLocal}}
 	s.table = s.NewJumpTable(s.Entry)
+	s.common = s.addresses(false)
 	return s
 }
 
@@ -108,7 +110,9 @@ func (s *sampler) choices(d *mir.InstrDesc, allAddresses bool) (choices [][][]mi
 		case od.Fixed != 0:
 			continue
 		case i+4 < len(descs) && descs[i+4].Name == od.Name:
-			list, i = s.addresses(allAddresses), i+4
+			if list, i = slices.Clip(s.common), i+4; allAddresses {
+				list = s.addresses(true)
+			}
 			switch d.Name {
 			case "LEA64_32r": // GNU as takes its displacement for unsigned, and so refuses a thread-local's offset
 				list = list[:len(list)-2]
@@ -184,12 +188,43 @@ func (s *sampler) sample(op mir.Opcode, allAddresses bool) (ids []mir.InstrID) {
 	return ids
 }
 
-// everything samples each instruction that has an encoding and is no branch.
-func (s *sampler) everything() (ids []mir.InstrID) {
-	for i, d := range s.Machine.Instrs {
-		if d.Encoding != "" && !strings.Contains(d.Encoding, "cb(") {
-			ids = append(ids, s.sample(s.opcode(i), slices.Contains([]string{"MOV64rm", "VMOVUPSYmr", "VMOVUPSZrm"}, d.Name))...)
+// spot adds a few instances of an instruction with random operands. The first has a displacement that shows how EVEX scales it.
+func (s *sampler) spot(op mir.Opcode) (ids []mir.InstrID) {
+	d := s.Machine.Desc(op)
+	choices := s.choices(d, false)
+	for round := range 4 {
+		var ops []mir.Operand
+		for _, list := range choices {
+			ops = append(ops, list[s.random.IntN(len(list))]...)
+			if len(list[0]) > 1 && round == 0 {
+				copy(ops[len(ops)-len(list[0]):], []mir.Operand{s.reg("rbx"), mir.Imm(1), s.reg("noreg"), mir.Imm(64), s.reg("noreg")})
+			}
 		}
+		tie(d, ops)
+		ids = append(ids, s.add(op, ops...))
+	}
+	return ids
+}
+
+var vectorOpcode = regexp.MustCompile(`\b(REX\.W|[0-9A-F]{2})\b ?`)
+
+// everything samples each instruction that has an encoding and is no branch. Of the thousands on vectors, those that differ
+// only in their opcodes are sampled in full just once.
+func (s *sampler) everything() (ids []mir.InstrID) {
+	seen := map[string]bool{}
+	for i, d := range s.Machine.Instrs {
+		if d.Encoding == "" || strings.Contains(d.Encoding, "cb(") {
+			continue
+		}
+		allAddresses := slices.Contains([]string{"MOV64rm", "VMOVUPSYmr", "VMOVUPSZrm"}, d.Name)
+		shape := vectorOpcode.ReplaceAllString(d.Encoding, "")
+		onVectors := slices.ContainsFunc(slices.Concat(d.Outs, d.Ins), func(od mir.OperandDesc) bool { return s.Machine.Classes[od.Class].Bits >= 128 })
+		if onVectors && seen[shape] && !allAddresses {
+			ids = append(ids, s.spot(s.opcode(i))...)
+		} else {
+			ids = append(ids, s.sample(s.opcode(i), allAddresses)...)
+		}
+		seen[shape] = seen[shape] || onVectors
 	}
 	return ids
 }

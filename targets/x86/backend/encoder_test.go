@@ -47,12 +47,12 @@ func TestOperandsAreInLLVMsPlaces(t *testing.T) {
 	var text []byte
 	var wants []string
 	for i, d := range s.Machine.Instrs {
-		if d.Encoding == "" || strings.Contains(d.Encoding, "cb(") || slices.Contains(otherNames, d.Name) {
+		if d.Encoding == "" || strings.Contains(d.Encoding, "cb(") || otherNames.MatchString(d.Name) {
 			continue
 		}
 		var ops []mir.Operand
 		for n, list := range s.choices(&d, false) {
-			ops = append(ops, list[min([]int{1, 2, 3, 0, 0}[n]+len(list[0])/5*3, len(list)-1)]...)
+			ops = append(ops, list[min([]int{1, 2, 3, 4, 5, 6, 7}[n]+len(list[0])/5*3, len(list)-1)]...)
 			if last := &ops[len(ops)-1]; last.Kind == mir.KindImm && !strings.Contains(d.Encoding, "+cc") {
 				last.Imm = 7
 			}
@@ -84,7 +84,7 @@ func TestOperandsAreInLLVMsPlaces(t *testing.T) {
 }
 
 // otherNames has what LLVM's assembler knows only as another instruction.
-var otherNames = []string{"MOV32ri64", "MOV32r0", "FsFLD0SS", "FsFLD0SD", "V_SET0", "V_SETALLONES", "UBSAN_UD1", "RET", "TAILJMPd64", "TAILJMPr64"}
+var otherNames = regexp.MustCompile(`^(MOV32ri64|MOV32r0|FsFLD0S[SD]|.*_SET(0|ALLONES)|KSET[01].|UBSAN_UD1|RET|TAILJMP[dr]64)$`)
 
 // plainName drops from a name what tells LLVM's variants of one instruction apart.
 func plainName(name string) string {
@@ -161,6 +161,8 @@ func TestWhatDoesNotFitIsRefused(t *testing.T) {
 		{"MOV64rr", "class", []mir.Operand{r("rax"), r("rip")}},
 		{"MOV64rr", "class", []mir.Operand{r("rax"), s.NewReg(mir.S64, 0, 0).Use()}},
 		{"VMOVAPSrr", "need EVEX", []mir.Operand{r("xmm0"), r("xmm16")}},
+		{"VMOVDQU32Zrrkz", "k0 cannot", []mir.Operand{r("zmm0"), r("k0"), r("zmm1")}},
+		{"VMOVDQU32Zrrkz", "class", []mir.Operand{r("zmm0"), r("ecx"), r("zmm1")}},
 		{"MOV64rr", "needs 2 operands", []mir.Operand{r("rax")}},
 		{"MOV64rm", "fit 32 bits", load(r("rax"), i(1), none, i(1<<31), none)},
 		{"MOV64rm", "fit 32 bits", load(r("rip"), i(1), none, s.global(0, "", -1<<32), none)},
