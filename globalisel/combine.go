@@ -114,7 +114,7 @@ func (o *Optimizer) visit(id mir.InstrID) bool {
 			}
 		}
 	}
-	return false
+	return (o.FoldConstants || o.legalized) && o.foldShuffles(id)
 }
 
 // replaceable reports false for a volatile or atomic access, and for a copy to a register that is not generic.

@@ -9,11 +9,8 @@ import (
 	"github.com/tblgen/tblgen/internal/shuffle"
 )
 
-// builder adds a generic instruction, and returns its one result.
-type builder func(op mir.Opcode, t mir.Type, operands ...mir.Operand) mir.Reg
-
 // splat returns a register that holds a number, in every lane if it is a vector.
-func splat(t mir.Type, v mir.Operand, build builder) mir.Reg {
+func splat(t mir.Type, v mir.Operand, build shuffle.Builder) mir.Reg {
 	switch {
 	case t.IsVector():
 		return build(mir.GBuildVector, t, slices.Repeat([]mir.Operand{splat(t.Elem(), v, build).Use()}, t.Lanes())...)
@@ -26,7 +23,7 @@ func splat(t mir.Type, v mir.Operand, build builder) mir.Reg {
 }
 
 // constantVector returns a register that holds a list, which has an entry for each of its lanes.
-func constantVector(t mir.Type, l *shuffle.List, build builder) mir.Reg {
+func constantVector(t mir.Type, l *shuffle.List, build shuffle.Builder) mir.Reg {
 	lanes := make([]mir.Operand, l.Len)
 	for i := range lanes {
 		first := 0

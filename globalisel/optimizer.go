@@ -8,12 +8,13 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/sccp"
+	"github.com/tblgen/tblgen/internal/shuffle"
 )
 
 // Optimizer rewrites generic MIR by the combines of some targets, one function at a time. It reuses its arrays,
 // and belongs to one goroutine.
 type Optimizer struct {
-	// FoldConstants has Combine replace each instruction whose operands are all constants by its value.
+	// FoldConstants has Combine replace each instruction whose operands are all constants by its value, and fold chains of shuffles.
 	FoldConstants bool
 	// Quick is for running Propagate just after Combine, in about half the time and with nearly all the gain. Combine then
 	// goes back only to the users and operands of what it changed, and Propagate tries combines only on what it changed.
@@ -27,6 +28,10 @@ type Optimizer struct {
 	combiner
 	rewriter
 	sccp sccp.Pass
+
+	legalized bool // only shuffles are folded, and only into what is legal
+	tracer    *shuffle.Tracer
+	prices    *pricer
 }
 
 // ruleSet is the combines of one table, with the state of its automaton.

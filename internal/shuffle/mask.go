@@ -1,6 +1,6 @@
-// Package shuffle is the algebra of shuffle masks, and the reading of masks and constant vectors from MIR.
+// Package shuffle is the algebra of shuffle masks, and the reading of masks, constant vectors and chains of shuffles from MIR.
 //
-// Nothing here allocates. An undefined entry matches anything, and a function that makes a mask from another only
+// The algebra allocates nothing. An undefined entry matches anything, and a function that makes a mask from another only
 // ever defines what was undefined, so the new one can always stand for the old. The zero Mask has no entries, and is
 // safe to pass anywhere.
 package shuffle
