@@ -54,6 +54,8 @@ type operator struct {
 	goForm string
 	eval   func(m *table.Match, a, b int64) int64
 
+	evalFour func(m *table.Match, a, b, c, d int64) int64 // in the place of eval, for three or four arguments
+
 	vector  bool // it takes or gives a list or a mask, so it is never folded
 	partial bool // it has no value for some masks or vectors
 }

@@ -76,6 +76,9 @@ func (e *Expr) vectorClosure() func(*table.Match) int64 {
 		args[i] = a.Closure()
 	}
 	first, last := args[0], args[len(args)-1]
+	if eval := e.op.evalFour; eval != nil {
+		return func(m *table.Match) int64 { return eval(m, first(m), args[1](m), args[2](m), last(m)) }
+	}
 	switch e.op {
 	case opDefined:
 		return func(m *table.Match) int64 { return table.Int(m.Defined(func() int64 { return first(m) })) }

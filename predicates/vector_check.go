@@ -136,7 +136,7 @@ func (c *checker) vectorCall(at ast.Node, name string, args []ast.Node) *Expr {
 		switch param {
 		case "x":
 			values[i] = fact(typeInt, table.FactRegister, register(), 0)
-		case "list":
+		case "list", "other":
 			values[i] = c.list(args[i])
 		case "m":
 			if values[i] = c.check(args[i]); name == "fields" && values[i].typ == typeList {

@@ -17,6 +17,18 @@ func method2(name string, result typ, f func(*table.Match, int64, int64) int64) 
 	return vectorOp(result, "m."+name+"(%s, %s)", f)
 }
 
+func method3(name string, result typ, f func(*table.Match, int64, int64, int64) int64) *operator {
+	op := vectorOp(result, "m."+name+"(%s, %s, %s)", nil)
+	op.evalFour = func(m *table.Match, a, b, c, _ int64) int64 { return f(m, a, b, c) }
+	return op
+}
+
+func method4(name string, result typ, f func(*table.Match, int64, int64, int64, int64) int64) *operator {
+	op := vectorOp(result, "m."+name+"(%s, %s, %s, %s)", nil)
+	op.evalFour = f
+	return op
+}
+
 func test1(name string, f func(*table.Match, int64) bool) *operator {
 	return vectorOp(typeBool, "m."+name+"(%s)", func(m *table.Match, a, _ int64) int64 { return table.Int(f(m, a)) })
 }
@@ -60,7 +72,7 @@ var (
 )
 
 // vectorFunction is a function of a mask or of a constant vector. The names of its parameters give their types:
-// m is a mask, x a name from the pattern, list a list, and any other an integer.
+// m is a mask, x a name from the pattern, list and other lists, and any other an integer.
 type vectorFunction struct {
 	signature string
 	op        *operator
@@ -103,6 +115,15 @@ var vectorFunctions = []vectorFunction{
 	{"half(m, h)", method2("Half", typeMask, (*match).Half), false, "the low (0) or high (1) half of the entries, with the same inputs"},
 	{"withEntries(m, list)", opWithEntries, false, "the mask that has those entries, and the inputs of m"},
 
+	{"layers(m, part, window)", partial(method3("Layers", typeInt, (*match).Layers)), false, "how many shuffles of whole parts it takes to bring into each window the lanes that it needs"},
+	{"gather(m, part, window, layer)", partial(method4("Gather", typeMask, (*match).Gather)), false, "one of those, from 0 on. In a window, parts of the first input come first, and those of the second last"},
+	{"scatter(m, part, window)", partial(method3("Scatter", typeMask, (*match).Scatter)), false, "a shuffle within windows that forms each part of the result somewhere"},
+	{"after(m, list, part, window)", partial(method4("After", typeMask, (*match).After)), false, "the unary shuffle of whole parts within windows that makes m of the result of the shuffle `list`"},
+	{"afterBoth(m, list, other, window)", partial(method4("AfterBoth", typeMask, (*match).AfterBoth)), false, "the shuffle within windows that makes m of the results of two shuffles"},
+	{"before(m, list, input)", partial(method3("Before", typeMask, (*match).Before)), false, "the shuffle that must be input 0 or 1 of the shuffle `list`, for that to give m"},
+	{"stage(m, n)", partial(method2("Stage", typeMask, (*match).Stage)), false, "stage 0, 1 or 2 of a unary mask of eight lanes: within halves, then of pairs, then within halves"},
+
+	{"lowestSource(m, window)", partial(method2("LowestSource", typeInt, (*match).LowestSource)), false, "the lowest place in its window of a lane that an entry names"},
 	{"indices(m)", opIndices, false, "the entries as a list"},
 	{"fields(m, bits)", method2("Fields", typeInt, (*match).Fields), false, "the low bits of each entry of a mask or list side by side, with the first lowest; an undefined entry counts as its own place"},
 	{"blendBits(m)", opBlendBits, false, "the lanes that a select takes from its second input, as bits"},

@@ -22,6 +22,9 @@ const (
 	parting
 	blending
 	halving
+	gathering
+	scattering
+	staging
 )
 
 func (m *Match) mask(mask int64) *shuffle.Mask { return &m.vectors().masks[mask] }
