@@ -142,7 +142,10 @@ func (o *Optimizer) gatherLanes(id mir.InstrID) bool {
 			lanes = slices.Repeat([]mir.Reg{lane}, t.Lanes())
 		}
 	case mir.GInsertVectorElt:
-		lanes = o.inserted(ops[0].Reg())
+		// An insert can fold the load of its lane, which one instruction for all lanes cannot.
+		if lanes = o.inserted(ops[0].Reg()); o.target != nil && slices.ContainsFunc(lanes, func(r mir.Reg) bool { return o.definer(r) == mir.GLoad && f.Regs[r].Uses == 1 }) {
+			return false
+		}
 	}
 	if lanes == nil {
 		return false

@@ -134,9 +134,14 @@ func (s *Selector) rare(pc uint32) uint32 {
 	case table.Cond:
 		return next(code, pc, 3, m.Holds(s.table.Conds[code[pc+2]]))
 	case table.Splat:
-		id, operand := shuffle.SplatOperand(f, m.Operand(b).Reg())
-		m.Slots[frame+a] = table.Slot{Base: f.Instrs[id].First + uint32(operand), Instr: id, Shared: true}
+		r := m.Operand(b).Reg()
+		id, operand := shuffle.SplatOperand(f, r)
+		alone := id != 0 && f.Regs[r].Def == id && (id == m.Slots[0].Instr || f.Regs[r].Uses == 1) && onlyUser(f, id, f.Ops(id)[operand].Reg())
+		m.Slots[frame+a] = table.Slot{Base: f.Instrs[id].First + uint32(operand), Instr: id, Shared: from.Shared || !alone}
 		return next(code, pc, 2, id != 0)
+	case table.Spread:
+		m.Slots[frame+a].Shared = from.Shared
+		return pc + 2
 	case table.Name:
 		return next(code, pc, 3, f.Strings[m.Operand(b).Index] == s.table.Names[code[pc+2]])
 	case table.Each:
@@ -163,6 +168,17 @@ func (s *Selector) rare(pc uint32) uint32 {
 	}
 	m.Slots[frame+a] = from
 	return pc + 1
+}
+
+// onlyUser reports whether no other instruction reads a register.
+func onlyUser(f *mir.Function, id mir.InstrID, r mir.Reg) bool {
+	uses := f.Regs[r].Uses
+	for _, o := range f.Ops(id) {
+		if o.Reg() == r {
+			uses--
+		}
+	}
+	return uses == 0
 }
 
 // next returns the address that follows a check of the given size.

@@ -11,20 +11,34 @@ import (
 var update = flag.Bool("update", false, "rewrite the table of functions in the manual")
 
 func TestManualListsTheFunctions(t *testing.T) {
-	const path, heading = "../docs/predicates.md", "## Functions\n\n"
+	var scalar, vector string
+	for _, f := range functions {
+		scalar += fmt.Sprintf("| `%s` | %s |\n", f.signature, f.doc)
+	}
+	for _, f := range vectorFunctions {
+		mark := ""
+		if f.op.partial && !f.asks {
+			mark = "*partial*: "
+		}
+		vector += fmt.Sprintf("| `%s` | %s%s |\n", f.signature, mark, f.doc)
+	}
+	checkManual(t, "../docs/predicates.md", scalar)
+	checkManual(t, "../docs/masks.md", vector)
+}
+
+func checkManual(t *testing.T, path, rows string) {
+	t.Helper()
+	const heading = "## Functions\n\n"
 	old, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	text, _, _ := strings.Cut(string(old), heading)
-	text += heading + "| Function | Meaning |\n|---|---|\n"
-	for _, f := range functions {
-		text += fmt.Sprintf("| `%s` | %s |\n", f.signature, f.doc)
-	}
+	text += heading + "| Function | Meaning |\n|---|---|\n" + rows
 	if *update {
 		err = os.WriteFile(path, []byte(text), 0o600)
 	} else if text != string(old) {
-		t.Error("docs/predicates.md is stale; run go test ./predicates -update")
+		t.Errorf("%s is stale; run go test ./predicates -update", path)
 	}
 	if err != nil {
 		t.Fatal(err)

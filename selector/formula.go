@@ -99,6 +99,8 @@ func (t *translator) step(s *step, at slots) *solver.Formula {
 		return solver.In(t.root.opcode, solver.Of(s.keys...))
 	case table.Features:
 		return t.met(*t.requirements.items[s.ref])
+	case table.Spread:
+		return solver.All()
 	case table.Fold:
 		return solver.Is(at[int(s.a)].folded(), 1)
 	case table.Cond:

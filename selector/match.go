@@ -145,6 +145,9 @@ func (e *elaborator) descend(v *value, at diag.Pos, ops ...mir.Opcode) *node {
 		n.step.op, n.step.a, n.step.ref = table.Def, uint8(n.slot), v.reg
 	}
 	e.nodes, e.structure, e.cover, v.node = append(e.nodes, n), append(e.structure, n.step), e.cover+1, n
+	if v.spread {
+		e.structure = append(e.structure, &step{op: table.Spread, a: uint8(n.slot), ref: v.reg})
+	}
 	return n
 }
 

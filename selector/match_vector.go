@@ -86,7 +86,7 @@ func (e *elaborator) matchSplat(p *td.Pattern, v *value, sc *scope) {
 	slot := e.reserve(1, p.Pos)
 	e.structure = append(e.structure, &step{op: table.Splat, a: uint8(slot), ref: v.reg})
 	lane := e.newValue("the operand of splat", p.Args[0].Pos, table.At(slot, 0))
-	lane.user, lane.width.scalar, e.vectors = v.user, true, true
+	lane.user, lane.spread, lane.width.scalar, e.vectors = v.user, true, true, true
 	if w := v.width.root(); w.typ.IsVector() {
 		lane.width.bits = w.typ.Elem().Bits()
 	}

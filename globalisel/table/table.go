@@ -158,6 +158,7 @@ const (
 	Hold
 	Cast
 	Generic
+	Spread
 )
 
 // OpInfo describes an operation.
@@ -222,6 +223,7 @@ var Ops = [...]OpInfo{
 	Hold:     {"Hold", "type", "replace the number on top, or the list if a is 1, by a generic constant in bank b"},
 	Cast:     {"Cast", "type", "make the register on top one of a type in bank b, by a copy if need be"},
 	Generic:  {"Generic", "operands, a results", "pop operands and add generic instruction b, to be selected in turn; each result says where it goes, its bank and its type"},
+	Spread:   {"Spread", "fail", "slot a defines operand b, of a Splat, whose lanes together count as one use of it"},
 }
 
 func (op Op) String() string { return Ops[op].Name }
