@@ -118,25 +118,42 @@ func (m *mover) constants(lane, size int) {
 	m.keep(m.join("G_BUILD_VECTOR", lanes...))
 }
 
+const insertLane, extractLane = "G_INSERT_VECTOR_ELT", "G_EXTRACT_VECTOR_ELT"
+
 func (m *mover) lanes(lane, size int) {
-	if size != 16 {
+	if size < 16 {
 		return
 	}
-	const insert, extract = "G_INSERT_VECTOR_ELT", "G_EXTRACT_VECTOR_ELT"
 	v := m.load("vecr", lane, size)
 	for _, bank := range append(laneBanks(lane), "_") {
-		for at := 0; at < size; at += lane {
-			m.keep(m.insert(insert, v, m.again(size).load(bank, lane, lane), at, m.number(at/lane)))
-			if x := m.extract(extract, bank, v, at, lane, m.number(at/lane)); bank == "_" {
-				m.store(x)
-			} else {
-				m.keep(x)
-			}
-		}
 		zeros := m.join("G_BUILD_VECTOR", slices.Repeat([]tracked{m.constant(lane, 0)}, size/lane)...)
-		for _, into := range []tracked{zeros, m.undefined(lane, size)} {
-			m.keep(m.insert(insert, into, m.again(size).load(bank, lane, lane), 0, m.number(0)))
+		m.keep(m.insert(insertLane, zeros, m.again(size).load(bank, lane, lane), 0, m.number(0)))
+		if size > 16 {
+			continue
 		}
+		chain := m.undefined(lane, size)
+		m.keep(m.insert(insertLane, chain, m.load(bank, lane, lane), 0, m.number(0)))
+		for at := 0; at < size; at += lane {
+			chain = m.insert(insertLane, chain, m.load(bank, lane, lane), at, m.number(at/lane))
+		}
+		m.keep(chain)
+		for at := 0; at < size; at += lane {
+			m.lane(bank, v, at)
+		}
+	}
+}
+
+func (m *mover) lane(bank string, v tracked, at int) {
+	index := m.number(at / v.lane)
+	m.keep(m.insert(insertLane, v, m.again(len(v.bytes)).load(bank, v.lane, v.lane), at, index))
+	x := m.extract(extractLane, bank, v, at, v.lane, index)
+	if bank != "_" {
+		m.keep(x)
+		return
+	}
+	m.store(x)
+	for wide := 4; wide <= 8 && v.lane < 4; wide *= 2 {
+		m.keep(m.define("_", wide, slices.Concat(x.bytes, make([]int, wide-v.lane)), "G_ZEXT %s", x.reg))
 	}
 }
 

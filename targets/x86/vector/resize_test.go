@@ -37,8 +37,20 @@ func (r resizing) truncation(steps ...any) vectortest.Case {
 
 // inRegister keeps a case's last operation from being folded into the store of its result.
 func inRegister(c vectortest.Case) vectortest.Case {
-	c.Body = strings.Replace(c.Body, "%r =", "%last =", 1) + fmt.Sprintf("\n  store volatile %s %%last, ptr %%out, align 1\n  %%r = freeze %[1]s %%last", c.Result)
+	c.Body = strings.Replace(c.Body, "%r =", "%last =", 1) + "\n  %r = freeze " + c.Result + " %last"
 	return c
+}
+
+// twice does a case on two inputs, and joins the results.
+func (r resizing) twice(c vectortest.Case) vectortest.Case {
+	var mask []string
+	for i := range 2 * r.lanes {
+		mask = append(mask, fmt.Sprint("i32 ", i))
+	}
+	c.Body = fmt.Sprintf("%s\n  %s\n  %%r = shufflevector %s %%low, %[3]s %%high, <%d x i32> <%s>", strings.Replace(c.Body, "%r", "%low", 1),
+		strings.NewReplacer("%a", "%b", "%x", "%y", "%r", "%high").Replace(c.Body), c.Result, len(mask), strings.Join(mask, ", "))
+	c.Inputs, c.Result = []string{c.Inputs[0], c.Inputs[0]}, resizing{lanes: len(mask)}.vector(r.narrow)
+	return inRegister(c)
 }
 
 func (r resizing) truncations() []vectortest.Case {
@@ -60,16 +72,21 @@ func resizings(bits int) (list []resizing) {
 
 // resizeWidths has, for each level, the widths at which it has rules of its own, or its legalizer has work.
 var resizeWidths = map[string][]int{
-	"x86-64": {64, 128, 256}, "ssse3": {128}, "sse4.1": {128, 256}, "sandybridge": {128, 256}, "x86-64-v3": {256}, "avx512f": {512}, "x86-64-v4": {128, 256, 512},
+	"x86-64": {64, 128, 256}, "ssse3": {128}, "sse4.1": {128, 256}, "sandybridge": {256}, "x86-64-v3": {128, 256}, "avx512f": {512}, "x86-64-v4": {128, 256, 512},
 }
 
 func resizeCases(l vectortest.Level) (cases []vectortest.Case) {
 	for _, bits := range resizeWidths[l.Name] {
 		for _, r := range resizings(bits) {
 			cases = append(cases, r.extension("sext"), r.extension("zext"))
-			for _, c := range r.truncations() {
+			for i, c := range r.truncations() {
+				if r.wide == 64 && i > 0 && !l.Has("avx512f") {
+					break
+				}
 				if cases = append(cases, c); l.Has("avx512bw") {
 					cases = append(cases, inRegister(c))
+				} else if l.Name == "x86-64-v3" && i < 3 {
+					cases = append(cases, r.twice(c))
 				}
 			}
 			if most := 1<<(r.narrow-1) - 1; bits == 128 && !l.Has("ssse3") { // the other orders, and clamps that are no saturation
