@@ -2,6 +2,7 @@ package vector_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/vectortest"
@@ -56,24 +57,37 @@ func maskValueCases(l vectortest.Level) (cases []vectortest.Case) {
 	return cases
 }
 
+// maskLanes returns the mask of a shuffle that takes some lanes in a row, and leaves the rest undefined.
+func maskLanes(first, count, length int) string {
+	entries := slices.Repeat([]string{"i32 poison"}, length)
+	for i := range count {
+		entries[i] = fmt.Sprint("i32 ", first+i)
+	}
+	return fmt.Sprintf("<%d x i32> <%s>", length, strings.Join(entries, ", "))
+}
+
 func maskPartCases(l vectortest.Level) (cases []vectortest.Case) {
 	for _, whole := range maskSizes {
-		for _, n := range maskSizes {
-			if n >= whole {
-				break
+		for _, n := range maskSizes[:slices.Index(maskSizes, whole)] {
+			for _, first := range []int{0, whole - n} {
+				cases = append(cases, maskCase(l, whole, n, "%w = xor K %x, %y; %m = shufflevector K %w, K poison, "+maskLanes(first, n, n)))
 			}
-			part := fmt.Sprintf("<%d x i1>", n)
-			extract := fmt.Sprintf("%s @llvm.vector.extract.v%di1.v%di1", part, n, whole)
-			insert := fmt.Sprintf("K @llvm.vector.insert.v%di1.v%di1", whole, n)
-			add := func(result int, body string) {
-				c := maskCase(l, whole, result, body)
-				c.Declares = maskShape{lanes: whole}.fill("declare " + extract + "(K, i64 immarg)\ndeclare " + insert + "(K, " + part + ", i64 immarg)")
-				cases = append(cases, c)
+			cases = append(cases, maskCase(l, n, whole, fmt.Sprintf("%%n = xor K %%x, %%y; %%w = shufflevector K %%n, K poison, %s; "+
+				"%%f = freeze <%d x i1> %%w; %%low = bitcast i%[2]d %d to <%[2]d x i1>; %%m = and <%[2]d x i1> %%f, %%low", maskLanes(0, n, whole), whole, 1<<n-1)))
+			if whole == 2*n {
+				cases = append(cases, maskCase(l, n, whole, "%n = xor K %x, %y; %m = shufflevector K %n, K %z, "+maskLanes(0, whole, whole)))
 			}
-			add(n, "%m = call "+extract+"(K %x, i64 0)")
-			add(n, fmt.Sprintf("%%m = call %s(K %%x, i64 %d)", extract, whole-n))
-			add(whole, maskOf("p", "d", n)+fmt.Sprintf("; %%m = call %s(K %%x, %s %%p, i64 %d)", insert, part, whole/2))
-			add(n, maskOf("p", "d", n)+"; %w = call "+insert+"(K poison, "+part+" %p, i64 0); %v = xor K %w, %x; %m = call "+extract+"(K %v, i64 0)")
+		}
+	}
+	for i := range cases {
+		cases[i].Direct = false
+	}
+	// Masks that are split and joined because their vectors are too wide, and padded because they are too narrow.
+	for _, s := range []maskShape{{16, 64, false}, {32, 64, false}, {32, 32, false}, {64, 32, false}, {64, 16, false}, {2, 32, false}, {4, 8, false}, {3, 32, false}, {7, 16, false}} {
+		for _, body := range []string{"%x = icmp ult T %a, %b; %m = xor K %x, %k", "%r = select K %k, T %a, T %b"} {
+			c := s.gated(l, body)
+			c.Direct = false
+			cases = append(cases, c)
 		}
 	}
 	return cases
