@@ -37,9 +37,14 @@ func maskValueCases(l vectortest.Level) (cases []vectortest.Case) {
 			"%m = xor K %x, <" + strings.Join(constant, ", ") + ">",
 			"%bit = trunc i64 %d to i1; %one = insertelement K poison, i1 %bit, i64 0; %s = shufflevector K %one, K poison, " +
 				fmt.Sprintf("<%d x i32> Z; %%m = and K %%s, %%x", n),
-			fmt.Sprintf("%%bit = trunc i64 %%d to i1; %%m = insertelement K %%x, i1 %%bit, i64 %d", n/3+1),
 		}
-		for _, index := range []string{"0", fmt.Sprint(n - 1), "%i"} {
+		// Bochs gives 0 for a shift of a k register's word by 15, with which llc would set a lane or read the last.
+		bit := "trunc i64 %d to i1"
+		if n == 16 || n < 16 && !l.Has("avx512dq") {
+			bit = "icmp eq i64 %d, 1234567"
+		}
+		bodies = append(bodies, fmt.Sprintf("%%bit = %s; %%m = insertelement K %%x, i1 %%bit, i64 %d", bit, n/3+1))
+		for _, index := range []string{"0", fmt.Sprint(n/2 + n/8), "%i"} {
 			bodies = append(bodies, fmt.Sprintf("%%i = and i64 %%d, %d; %%bit = extractelement K %%x, i64 %s; %%r = zext i1 %%bit to i64", n-1, index))
 		}
 		for i, test := range []string{"xor 0", "xor -1", "or 0", "or -1", "and 0"} {
@@ -51,7 +56,9 @@ func maskValueCases(l vectortest.Level) (cases []vectortest.Case) {
 			bodies = append(bodies, "%n = xor K %x, %y; %bits = bitcast K %n to N; %w = zext N %bits to i32; %p = mul i32 %w, %w; %r = zext i32 %p to i64")
 		}
 		for _, body := range bodies {
-			cases = append(cases, maskCase(l, n, n, body))
+			c := maskCase(l, n, n, body)
+			c.Direct = c.Direct && !strings.Contains(body, "shufflevector") && (n >= 8 || !strings.Contains(body, "%is"))
+			cases = append(cases, c)
 		}
 	}
 	return cases
