@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -18,10 +19,20 @@ import (
 )
 
 // Target is a compiled target description. A generated package holds one. It is safe for concurrent use.
-type Target struct{ table *table.Table }
+type Target struct {
+	table *table.Table
+	code  func() []uint32
+}
 
 // NewTarget returns the target that a table describes.
-func NewTarget(t *table.Table) *Target { return &Target{t} }
+func NewTarget(t *table.Table) *Target {
+	return &Target{t, sync.OnceValue(func() []uint32 {
+		if t.Packed != nil {
+			return table.Unpack(t.Packed)
+		}
+		return t.Code
+	})}
+}
 
 // Machine returns the target's registers, banks, instructions and features.
 func (t *Target) Machine() *mir.Machine { return t.table.Machine }
@@ -63,7 +74,7 @@ type Selector struct {
 
 // NewSelector returns a selector for a target.
 func NewSelector(t *Target) *Selector {
-	s := &Selector{table: t.table, code: t.table.Code, mach: t.table.Machine, fired: make([]int, len(t.table.Rules))}
+	s := &Selector{table: t.table, code: t.code(), mach: t.table.Machine, fired: make([]int, len(t.table.Rules))}
 	s.props, s.plans = s.mach.Props(), plansOf(s.mach)
 	s.trackRegisters()
 	return s

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/tblgen/tblgen/globalisel/table"
 )
 
 const modulePath = "github.com/tblgen/tblgen"
@@ -55,7 +57,7 @@ var Target = globalisel.NewTarget(&table.Table{
 `, generatedHeader, pkg, job, modulePath, user)
 	b.WriteString("Machine: &mir.Machine{\n")
 	writeFields(&b, reflect.ValueOf(t.Machine).Elem(), true)
-	b.WriteString("},\nCode: selectorCode,\n")
+	b.WriteString("},\nPacked: selectorCode,\n")
 	data := *t
 	data.Machine, data.Code, data.Conds, data.Values = nil, nil, nil, nil
 	writeFields(&b, reflect.ValueOf(data), true)
@@ -77,16 +79,14 @@ var Target = globalisel.NewTarget(&table.Table{
 
 // appendCode appends the byte code, laid out as gofmt leaves it. Formatting it would take most of the time.
 func (p *Program) appendCode(b []byte) []byte {
-	b = append(b, "\nvar selectorCode = []uint32{\n"...)
-	for _, l := range p.lines {
-		if l.heading != "" {
-			b = append(b, "\t// "+comment(l.heading)+"\n"...)
+	b = append(b, "\n// selectorCode is the byte code, which \"tblgen dump --table\" lists. Each stretch has its address and what it came from.\nvar selectorCode = []string{\n"...)
+	for i, from := 0, 0; i < len(p.lines); i++ {
+		if i+1 < len(p.lines) && p.lines[i+1].heading == "" {
+			continue
 		}
-		b = fmt.Appendf(b, "\t/* %d %s */ %#x,", l.at, comment(p.describe(l)), p.table.Code[l.at])
-		for _, w := range p.table.Code[l.at+1 : l.at+l.size] {
-			b = append(strconv.AppendUint(append(b, ' '), uint64(w), 10), ',')
-		}
-		b = append(b, '\n')
+		first, last := p.lines[from], p.lines[i]
+		b = fmt.Appendf(b, "\t// %s\n\t%q,\n", strings.TrimSpace(fmt.Sprint(first.at, " ", comment(first.heading))), table.Pack(p.table.Code[first.at:last.at+last.size]))
+		from = i + 1
 	}
 	return append(b, "}\n"...)
 }

@@ -16,8 +16,9 @@ type Table struct {
 	Version int
 	Machine *mir.Machine
 	Code    []uint32
-	Select  uint32 // where the code that selects an instruction starts
-	Map     uint32 // where the code that offers its bank mappings starts
+	Packed  []string // in a generated package, the code as Pack writes it, in the place of Code
+	Select  uint32   // where the code that selects an instruction starts
+	Map     uint32   // where the code that offers its bank mappings starts
 
 	Folds uint32 // where the code of the combines that need to build nothing starts
 
