@@ -54,6 +54,7 @@ func (e *elaborator) candidate() *candidate {
 		v.breadth, v.calls = v.breadth+s.breadth(), v.calls || s.op == table.Call
 		v.opaque = v.opaque || s.op == table.Cond && !s.assumed && s.expr.Opaque()
 	}
+	v.commuted = slices.ContainsFunc(e.values, func(o *value) bool { return o.vector == predicates.Commuted })
 	v.key, v.strict = keyOf(v.steps), v.strict+len(v.steps)
 	return v
 }
@@ -215,7 +216,7 @@ func (e *elaborator) drop(fact table.Fact, ref table.Ref) {
 func (e *elaborator) shapeSteps() (first, others []*step) {
 	values := slices.DeleteFunc(slices.Clone(e.values), func(v *value) bool { return v.width == nil || v.literal })
 	if e.lanewise {
-		return e.laneSteps(values), nil
+		return nil, e.laneSteps(values)
 	}
 	slices.SortStableFunc(values, func(a, b *value) int { return cmp.Compare(a.reg, b.reg) })
 	type shape struct {

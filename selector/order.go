@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/internal/wildcard"
@@ -29,7 +30,8 @@ func (c *compiler) order(list []*candidate, f *fragment) {
 
 func roughOrder(a, b *candidate) int {
 	return cmp.Or(rank(a, b), cmp.Compare(b.strict, a.strict),
-		cmp.Compare(a.breadth, b.breadth), cmp.Compare(a.rule.Name, b.rule.Name), cmp.Compare(a.key, b.key))
+		cmp.Compare(a.breadth, b.breadth), cmp.Compare(a.rule.Name, b.rule.Name),
+		cmp.Compare(table.Int(a.commuted), table.Int(b.commuted)), cmp.Compare(a.key, b.key))
 }
 
 func rank(a, b *candidate) int {

@@ -15,16 +15,17 @@ import (
 
 // candidate is one way in which a rule, a fragment's alternative or a bank mapping applies.
 type candidate struct {
-	rule    *td.Rule
-	index   uint32 // of the rule in the table, or of the mapping
-	entry   uint32 // of a combine, where the code starts that it shares with those of its shape
-	steps   []*step
-	key     string // equal for candidates with equal steps
-	actions []action
-	offer   bool
-	always  bool // of a legalize record, that it applies even to what is legal
-	calls   bool // some step calls a fragment
-	opaque  bool // some step asks what the solver cannot see into
+	rule     *td.Rule
+	index    uint32 // of the rule in the table, or of the mapping
+	entry    uint32 // of a combine, where the code starts that it shares with those of its shape
+	steps    []*step
+	key      string // equal for candidates with equal steps
+	actions  []action
+	offer    bool
+	always   bool // of a legalize record, that it applies even to what is legal
+	calls    bool // some step calls a fragment
+	commuted bool // it matches a shuffle the other way round
+	opaque   bool // some step asks what the solver cannot see into
 
 	cover, cost     int
 	strict, breadth int // more conditions, and narrower ones, make it stricter
