@@ -52,7 +52,7 @@ func (p *Pass) hasRule(t task, in *mir.Instr, ops []mir.Operand) bool {
 	x, y := p.typeOf(ops[0].Reg()), p.typeOf(ops[1].Reg())
 	for r := range p.variables(ops) {
 		switch {
-		case !p.inMasks(r):
+		case p.values[r].width != 1 || !p.inMasks(r):
 		case in.Op == mir.GLoad || in.Op == mir.GStore:
 			return p.selects(in.Op, x, 0) && int(p.f.Mems[in.Mem].Bits) == x.Bits()
 		case t.role == widens || t.role == tests:
@@ -138,7 +138,7 @@ func (p *Pass) widen(in *mir.Instr, ops []mir.Operand) mir.Reg {
 	c, r, result := &p.c, ops[1].Reg(), p.typeOf(ops[0].Reg())
 	t := integers(result)
 	n, width := t.Lanes(), t.Elem().Bits()
-	byMask := p.inMasks(r) && p.selectsByMask(t)
+	byMask := p.inMasks(r) && p.selectsByMask(t) && (in.Op == mir.GSelect || p.values[r].width != width)
 	only := func(v int64) mir.Reg {
 		if byMask {
 			return c.Select(p.at(r, 1), p.splat(n, width, v), p.splat(n, width, 0))

@@ -168,9 +168,6 @@ func TestMaskedAccessesBesideAnUnmappedPage(t *testing.T) {
 	for _, name := range []string{"x86-64", "sandybridge", "x86-64-v3", "avx512f", "x86-64-v4"} {
 		t.Run(name, func(t *testing.T) {
 			l := vectortest.Named(name)
-			if l.Emulated() {
-				t.Skipf("this CPU lacks %s, so the run was left out", name)
-			}
 			var ir, names, rows strings.Builder
 			for i, s := range booleanShapes {
 				steps := joinedLanes(s.lanes, func(i int) string { return fmt.Sprint("i32 ", i) })
@@ -183,12 +180,17 @@ func TestMaskedAccessesBesideAnUnmappedPage(t *testing.T) {
 				fmt.Fprintf(&names, "copy copy%d;\n", i)
 				fmt.Fprintf(&rows, "{copy%d, %d, %d}, ", i, s.lanes, s.width/8)
 			}
-			object, err := vectortest.Target(t).Text(ir.String()+"attributes #0 = { "+l.Attributes()+" }\n", compile.Options{})
+			text, err := vectortest.Target(t).Text(ir.String()+"attributes #0 = { "+l.Attributes()+" }\n", compile.Options{Form: compile.Assembly})
 			if err != nil {
 				t.Fatal(err)
 			}
+			object := l.Assemble(t, text)
+			if l.Emulated() {
+				t.Logf("this CPU lacks %s and Bochs maps every page, so the run was left out", name)
+				return
+			}
 			driver := llvmtest.Write(t, "edge.c", fmt.Sprintf(edgeDriver, &names, &rows))
-			if out := l.Output(t, driver, llvmtest.Write(t, "copies.o", object)); out != "done\n" {
+			if out := l.Output(t, driver, object); out != "done\n" {
 				t.Error(out)
 			}
 		})
