@@ -131,6 +131,8 @@ func (d *definition) known() known {
 		return d.of(1).either(d.of(2))
 	case mir.GShl, mir.GLshr, mir.GAshr:
 		return d.shift(op)
+	case mir.GSignBits:
+		return unknown.clear(d.f.Regs[d.operand(0).Index].Type.Lanes())
 	case mir.GCtpop, mir.GCtlz, mir.GCttz:
 		return unknown.clear(bits.Len(uint(d.bits(0))))
 	default:

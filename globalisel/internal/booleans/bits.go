@@ -88,13 +88,14 @@ func (p *Pass) signsOf(x mir.Reg) mir.Reg {
 	return ops[2].Reg()
 }
 
-// bit returns one lane of a value.
+// bit returns one lane of a value. It is a compare, which a branch or a select can take in without holding a register.
 func (p *Pass) bit(r mir.Reg, lane int) mir.Reg {
-	x := p.bits(r)
-	if lane > 0 {
-		x = p.c.Binary(mir.GLshr, x, p.c.Constant(p.typeOf(x), int64(lane)))
+	c, x := &p.c, p.bits(r)
+	if above := lane &^ 31; above > 0 {
+		x = c.Binary(mir.GLshr, x, c.Constant(p.typeOf(x), int64(above)))
 	}
-	return p.c.Unary(mir.GTrunc, mir.S1, x)
+	x = c.Binary(mir.GAnd, c.Resize(mir.GZext, mir.S32, x), c.Constant(mir.S32, 1<<(lane&31)))
+	return c.Compare(mir.IntNE, x, c.Constant(mir.S32, 0))
 }
 
 // compareAll compares the lanes of a value, all at once, with -1 or 0. The predicate is eq or ne.

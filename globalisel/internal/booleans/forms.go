@@ -74,7 +74,7 @@ func (p *Pass) convert(x mir.Reg, to int) mir.Reg {
 		return p.c.Value(mir.GIcmp, t, mir.IntSLT.Operand(), x.Use(), p.splat(n, from, 0).Use())
 	case from == 1 && p.selectsHalved(mir.GSext, t, p.typeOf(x)):
 		return p.c.Unary(mir.GSext, t, x)
-	case from == 1 && p.converts(n, to):
+	case from == 1 && p.bridge(n) != 0 && p.selectsByMask(t):
 		return p.c.Select(x, p.splat(n, to, -1), p.splat(n, to, 0))
 	case p.bridge(n) != 0:
 		return p.convert(p.convert(x, p.bridge(n)), to)

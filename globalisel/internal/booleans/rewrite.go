@@ -247,6 +247,13 @@ func (p *Pass) reduce(op mir.Opcode, r mir.Reg) mir.Reg {
 	case mir.GOr:
 		return p.compareAll(mir.IntNE, r, 0)
 	}
-	x := p.bits(r)
-	return p.c.Unary(mir.GTrunc, mir.S1, p.c.Unary(mir.GCtpop, p.typeOf(x), x))
+	c, x := &p.c, p.bits(r)
+	t := p.typeOf(x)
+	if p.selects(mir.GCtpop, mir.S32, mir.S32) {
+		return c.Unary(mir.GTrunc, mir.S1, c.Unary(mir.GCtpop, t, x))
+	}
+	for half := powerAbove(p.lanesIn(r)) / 2; half > 0; half /= 2 {
+		x = c.Binary(mir.GXor, x, c.Binary(mir.GLshr, x, c.Constant(t, int64(half))))
+	}
+	return c.Unary(mir.GTrunc, mir.S1, x)
 }

@@ -80,12 +80,19 @@ func (p *Pass) leavesUndefined(op mir.Opcode, ops []mir.Operand) bool {
 // integers returns t with integers for pointers.
 func integers(t mir.Type) mir.Type { return vector(t.Lanes(), t.Elem().Bits()) }
 
+// padded returns the integers in which a vector is worked on: a short one is filled up to the narrowest register.
+func (p *Pass) padded(t mir.Type) mir.Type {
+	return vector(max(t.Lanes(), p.narrowest/t.Elem().Bits()), t.Elem().Bits())
+}
+
 func (p *Pass) selectsByMask(t mir.Type) bool {
-	return p.selectsHalved(mir.GSelect, integers(t), vector(t.Lanes(), 1))
+	t = p.padded(t)
+	return p.selectsHalved(mir.GSelect, t, vector(t.Lanes(), 1))
 }
 
 // comparesToMask takes the floats that can be added for those that can be compared, since the rules are asked about one
 // predicate only.
 func (p *Pass) comparesToMask(op mir.Opcode, t mir.Type) bool {
-	return p.selectsHalved(mir.GIcmp, vector(t.Lanes(), 1), integers(t)) && (op == mir.GIcmp || p.selectsHalved(mir.GFadd, t, 0))
+	t = p.padded(t)
+	return p.selectsHalved(mir.GIcmp, vector(t.Lanes(), 1), t) && (op == mir.GIcmp || p.selectsHalved(mir.GFadd, t, 0))
 }

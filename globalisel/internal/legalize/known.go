@@ -80,6 +80,8 @@ func (p *Pass) derive(r mir.Reg, w, depth int) extent {
 		return extent{bits.Len64(uint64(v)), bits.Len64(uint64(v^v>>63)) + 1}
 	case mir.GIcmp, mir.GFcmp:
 		return extent{1, w}
+	case mir.GSignBits:
+		return extent{p.f.Regs[p.reg(id, 1)].Type.Lanes(), w}
 	case mir.GCtlz, mir.GCttz, mir.GCtpop:
 		return extent{bits.Len(uint(p.width(id, 1))), w}
 	case mir.GZextload:
