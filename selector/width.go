@@ -174,7 +174,7 @@ func (c *compiler) parseType(word string) mir.Type {
 // ignoresLanes reports whether an opcode does the same to a vector as to a scalar of its width.
 func ignoresLanes(op mir.Opcode, s *mir.Signature, p mir.Param) bool {
 	switch op {
-	case mir.GLoad, mir.GStore, mir.GSelect:
+	case mir.GLoad, mir.GStore, mir.GSelect, mir.GMaskedLoad, mir.GMaskedStore:
 		return p.Var == 0
 	case mir.GImplicitDef, mir.GAnd, mir.GOr, mir.GXor, mir.GExtract, mir.GInsert:
 		return true
