@@ -147,6 +147,13 @@ func regularShuffles(bits, n int) []shuffleMask {
 		}
 	}
 	add(func(int) int { return 0 })
+	add(func(i int) int { return i })
+	add(func(i int) int { return i%(n/2) + i/(n/2)*n })
+	add(func(i int) int { return i % (n / 2) })
+	add(func(i int) int { return (i+n/2)%n + i/(n/2)*n })
+	add(func(i int) int { return either(i/max(n/4, 1) == 2, n+i%max(n/4, 1), i) })
+	add(func(i int) int { return i&^1 + (i>>1^i>>2^i)&1 + i%2*n })
+	add(func(i int) int { return i&^1 + (i>>1^i)&1 })
 	add(func(int) int { return n - 1 })
 	for part := 2; part <= n; part *= 2 {
 		base := func(i int) int { return i / part * part }

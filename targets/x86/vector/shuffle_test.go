@@ -3,13 +3,17 @@ package vector_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tblgen/tblgen/compile"
 	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/targets"
+	"github.com/tblgen/tblgen/td"
 )
 
 var (
@@ -41,12 +45,12 @@ int main(void) {
 }
 `
 
-// checkLanes compiles some shuffles, runs them, and compares each lane with what the mask says.
-func checkLanes(t *testing.T, l vectortest.Level, masks []shuffleMask) {
+// checkLanes compiles some shuffles, runs them, and compares each lane with what the mask says. It returns how often each rule fired.
+func checkLanes(t *testing.T, l vectortest.Level, masks []shuffleMask) map[string]int {
 	var ir, names, table strings.Builder
 	for k, m := range masks {
-		fmt.Fprintf(&ir, "define void @shuffle%d(ptr %%out, ptr %%pa, ptr %%pb) #0 {\n  %%a = load %s, ptr %%pa\n  %%b = load %[2]s, ptr %%pb\n"+
-			"  %s\n  store %[2]s %%r, ptr %%out\n  ret void\n}\n", k, m.vectorType(), m.instruction())
+		fmt.Fprintf(&ir, "define void @shuffle%d(ptr %%out, ptr %%pa, ptr %%pb) #0 {\n  %%a = load %s%s, ptr %%pa\n  %%b = load %[2]s%[3]s, ptr %%pb\n"+
+			"  %s\n  store %[3]s %%r, ptr %%out\n  ret void\n}\n", k, [...]string{"volatile ", ""}[k%2], m.vectorType(), m.instruction())
 		fmt.Fprintf(&names, "function shuffle%d;\n", k)
 		fmt.Fprintf(&table, `{shuffle%d, %d, %d, "`, k, m.bits/8, len(m.entries))
 		for _, e := range m.entries {
@@ -54,7 +58,8 @@ func checkLanes(t *testing.T, l vectortest.Level, masks []shuffleMask) {
 		}
 		table.WriteString("\"},\n")
 	}
-	text, err := vectortest.Target(t).Text(ir.String()+"attributes #0 = { "+l.Attributes()+" }\n", compile.Options{Form: compile.Assembly, Jobs: 1})
+	fired := map[string]int{}
+	text, err := vectortest.Target(t).Text(ir.String()+"attributes #0 = { "+l.Attributes()+" }\n", compile.Options{Form: compile.Assembly, Jobs: 1, Fired: fired})
 	if err != nil {
 		t.Fatalf("%.3000s", err)
 	}
@@ -72,17 +77,42 @@ func checkLanes(t *testing.T, l vectortest.Level, masks []shuffleMask) {
 		}
 		t.Errorf("one of %d wrong shuffles is %s %v", len(lines), masks[k].vectorType(), masks[k].entries)
 	}
+	return fired
+}
+
+// idleShuffleRules returns the rules for G_SHUFFLE_VECTOR that did not fire.
+func idleShuffleRules(t *testing.T, fired map[string]int) (idle []string) {
+	target, err := td.LoadFS(targets.Sources, "x86")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, rule := range target.Rules {
+		if strings.HasPrefix(rule.Name, "shuffle") && fired[rule.Name] == 0 {
+			idle = append(idle, rule.Name)
+		}
+	}
+	return idle
 }
 
 func TestShufflesGiveTheRightLanes(t *testing.T) {
+	var mutex sync.Mutex
+	fired, levels := map[string]int{}, 0
+	t.Cleanup(func() {
+		if levels < len(vectortest.Levels) {
+			return
+		}
+		if idle := idleShuffleRules(t, fired); len(idle) > 0 {
+			t.Errorf("no mask fires these %d rules: %s", len(idle), strings.Join(idle, ", "))
+		}
+	})
 	for _, l := range vectortest.Levels {
 		t.Run(l.Name, func(t *testing.T) {
 			t.Parallel()
 			masks := everyShuffle(64, 2)
-			if strings.HasPrefix(l.Name, "x86-64") {
+			if !testing.Short() && strings.HasPrefix(l.Name, "x86-64") {
 				masks = append(masks, everyShuffle(32, 4)...)
 			}
-			if strings.HasPrefix(l.Name, "x86-64") && l.Has("avx") || l.Name == "sandybridge" {
+			if !testing.Short() && l.Has("avx") && !strings.HasPrefix(l.Name, "avx512") {
 				masks = append(masks, everyShuffle(64, 4)...)
 			}
 			shuffleTypes(512, func(bits, n int) {
@@ -92,10 +122,16 @@ func TestShufflesGiveTheRightLanes(t *testing.T) {
 				}
 				masks = slices.Concat(masks, randomShuffles(*shuffleSeed, bits, n, each))
 				if bits*n <= widestVector(l) {
-					masks = append(masks, regularShuffles(bits, n)...)
+					for _, m := range regularShuffles(bits, n) {
+						masks = append(masks, m, m) // in registers, and with loads that can be folded
+					}
 				}
 			})
-			checkLanes(t, l, masks)
+			counts := checkLanes(t, l, masks)
+			mutex.Lock()
+			defer mutex.Unlock()
+			maps.Copy(fired, counts)
+			levels++
 		})
 	}
 }
