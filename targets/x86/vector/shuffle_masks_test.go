@@ -148,6 +148,7 @@ func regularShuffles(bits, n int) []shuffleMask {
 	}
 	add(func(int) int { return 0 })
 	add(func(i int) int { return i })
+	add(func(i int) int { return either(i%2 == 0, zeroLane, i) })
 	add(func(i int) int { return i%(n/2) + i/(n/2)*n })
 	add(func(i int) int { return i % (n / 2) })
 	add(func(i int) int { return (i+n/2)%n + i/(n/2)*n })
@@ -169,6 +170,41 @@ func regularShuffles(bits, n int) []shuffleMask {
 				add(func(i int) int { return i%2*second + base(i) + (i%part+h*part)/2 })
 				add(func(i int) int { return i%part*2/part*second + base(i) + (2*i+h)%part })
 			}
+		}
+	}
+	return masks
+}
+
+// composedShuffles returns masks that are a random shuffle within rows before or after a regular one.
+func composedShuffles(bits, n int) []shuffleMask {
+	r, row := rand.New(rand.NewPCG(1, uint64(bits<<8|n))), 128/bits
+	var masks []shuffleMask
+	add := func(entry func(i int) int) { masks = append(masks, newShuffle(bits, n, entry)) }
+	for part := 1; part < row; part *= 2 {
+		for high := range 2 {
+			add(func(i int) int { // an unpack of parts, whose second input was permuted
+				if i/part%2 == 1 {
+					return n + i/row*row + r.IntN(row)
+				}
+				return i/row*row + high*row/2 + i%row/(2*part)*part + i%part
+			})
+		}
+	}
+	add(func(i int) int { return r.IntN(2)*n + i/row*row + r.IntN(row/2) })
+	add(func(i int) int {
+		e := row - 1 - r.IntN(row)
+		return i/row*row + e + sometimes(r, e/max(row/4, 1), 1, 0, n)
+	})
+	add(func(i int) int { return r.IntN(2)*n + (i/row+1)*row%n + r.IntN(row) })
+	if bits == 32 {
+		for _, each := range [][]int{{0, n + 1, 3, 1}, {1, 3, n, 0}, {0, n, 2, n + 2}} {
+			add(func(i int) int { return i/row*row + each[i%row] })
+		}
+	}
+	if bits == 16 && n == row { // the hardest for SSE2 take four different words into each half
+		for range 200 {
+			low, high := r.Perm(n)[:4], r.Perm(n)[:4]
+			masks = append(masks, shuffleMask{bits, append(low, high...)})
 		}
 	}
 	return masks

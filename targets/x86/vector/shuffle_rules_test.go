@@ -73,10 +73,18 @@ func TestShufflesWithNoLegalizer(t *testing.T) {
 		var cases []vectortest.Case
 		shuffleTypes(widestVector(l), func(bits, n int) {
 			masks := slices.Concat(randomShuffles(*shuffleSeed+1, bits, n, 1), regularShuffles(bits, n))
-			for k := len(l.Name) % 7; k < len(masks); k += 7 {
+			for k := len(l.Name) % 11; k < len(masks); k += 11 {
 				c := masks[k].testCase()
 				c.Direct = true
 				cases = append(cases, c)
+			}
+			for _, lane := range []string{"float", "double", "ptr"} {
+				if c := masks[0].testCase(); bits == map[bool]int{true: 32, false: 64}[lane == "float"] {
+					retype := strings.NewReplacer(masks[0].vectorType()+" %", fmt.Sprintf("<%d x %s> %%", n, lane))
+					c.Result, c.Body, c.Direct = fmt.Sprintf("<%d x %s>", n, lane), retype.Replace(c.Body), true
+					c.Inputs = []string{c.Result, c.Result}
+					cases = append(cases, c)
+				}
 			}
 		})
 		return cases

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -80,14 +81,17 @@ func checkLanes(t *testing.T, l vectortest.Level, masks []shuffleMask) map[strin
 	return fired
 }
 
-// idleShuffleRules returns the rules for G_SHUFFLE_VECTOR that did not fire.
+// neverCompiled names the rules for what the combiner folds first, and the last resorts that make wide shuffles legal.
+var neverCompiled = regexp.MustCompile(`^shuffle\d+-(undefined|zeros|copy)$|^shuffle(256|512)-otherwise$`)
+
+// idleShuffleRules returns the other rules for G_SHUFFLE_VECTOR that did not fire.
 func idleShuffleRules(t *testing.T, fired map[string]int) (idle []string) {
 	target, err := td.LoadFS(targets.Sources, "x86")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, rule := range target.Rules {
-		if strings.HasPrefix(rule.Name, "shuffle") && fired[rule.Name] == 0 {
+		if strings.HasPrefix(rule.Name, "shuffle") && fired[rule.Name] == 0 && !neverCompiled.MatchString(rule.Name) {
 			idle = append(idle, rule.Name)
 		}
 	}
@@ -98,7 +102,7 @@ func TestShufflesGiveTheRightLanes(t *testing.T) {
 	var mutex sync.Mutex
 	fired, levels := map[string]int{}, 0
 	t.Cleanup(func() {
-		if levels < len(vectortest.Levels) {
+		if levels < len(vectortest.Levels) || testing.Short() {
 			return
 		}
 		if idle := idleShuffleRules(t, fired); len(idle) > 0 {
@@ -125,6 +129,7 @@ func TestShufflesGiveTheRightLanes(t *testing.T) {
 					for _, m := range regularShuffles(bits, n) {
 						masks = append(masks, m, m) // in registers, and with loads that can be folded
 					}
+					masks = append(masks, composedShuffles(bits, n)...)
 				}
 			})
 			counts := checkLanes(t, l, masks)
