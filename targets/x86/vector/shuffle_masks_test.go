@@ -197,7 +197,7 @@ func composedShuffles(bits, n int) []shuffleMask {
 	})
 	add(func(i int) int { return r.IntN(2)*n + (i/row+1)*row%n + r.IntN(row) })
 	if bits == 32 {
-		for _, each := range [][]int{{0, n + 1, 3, 1}, {1, 3, n, 0}, {0, n, 2, n + 2}} {
+		for _, each := range [][]int{{3, n + 3, 1, 0}, {1, 3, n, 0}, {1, n + 1, n + 3, 3}} {
 			add(func(i int) int { return i/row*row + each[i%row] })
 		}
 	}
