@@ -77,3 +77,26 @@ func maskedArithmeticCases(l vectortest.Level) (cases []vectortest.Case) {
 	}
 	return cases
 }
+
+func maskNeutralCases(l vectortest.Level) (cases []vectortest.Case) {
+	turn := 0
+	for _, op := range []struct {
+		name, neutral string
+		lanes         []int
+	}{
+		{"add", "0", []int{8, 16, 32, 64}}, {"sub", "0", []int{8, 16, 32, 64}}, {"mul", "1", []int{16, 32, 64}},
+		{"and", "-1", []int{32, 64}}, {"or", "0", []int{32, 64}}, {"xor", "0", []int{32, 64}}, {"fadd", "-0.0", []int{32, 64}}, {"fmul", "1.0", []int{32, 64}},
+	} {
+		float, compares := op.name[0] == 'f', []string{"icmp eq", "icmp ult", "icmp sgt", "icmp uge", "icmp sle"}
+		if float {
+			compares = []string{"fcmp olt", "fcmp une", "fcmp oge", "fcmp uno", "fcmp ule"}
+		}
+		for _, s := range maskShapes(float, op.lanes...) {
+			turn++
+			neutral, use := "T splat (L "+op.neutral+")", "; %r = "+op.name+" T %c, %x"
+			cases = append(cases, s.gated(l, "%x = select K %k, T %b, "+neutral+use),
+				s.gated(l, "%y = "+compares[turn%5]+" T %a, %b; %x = select K %y, "+neutral+", T %b"+use))
+		}
+	}
+	return cases
+}

@@ -74,7 +74,7 @@ func TestMaskRegisters(t *testing.T) {
 		if !l.Has("avx512f") {
 			return nil
 		}
-		cases := slices.Concat(maskCompareCases(l), maskedArithmeticCases(l), maskValueCases(l), maskPartCases(l))
+		cases := slices.Concat(maskCompareCases(l), maskedArithmeticCases(l), maskNeutralCases(l), maskValueCases(l), maskPartCases(l))
 		if random := rand.New(rand.NewPCG(7, uint64(len(l.Name)+int(l.Name[6])))); !l.Has("avx512dq") {
 			cases = slices.DeleteFunc(cases, func(vectortest.Case) bool { return random.IntN(12) > 0 })
 		}
@@ -92,7 +92,7 @@ func maskCompareCases(l vectortest.Level) (cases []vectortest.Case) {
 		list := strings.Fields(predicates)
 		p := list[turn%len(list)]
 		add(s, "%x = "+op+" "+p+" T %a, %b")
-		add(s, "%v = load volatile T, ptr %pb, align 1; %x = "+op+" "+p+" T %a, %v")
+		add(s, "%v = select K %k, T %b, T %c; %x = "+op+" "+p+" T %a, %v")
 	}
 	for _, s := range maskShapes(false, 8, 16, 32, 64) {
 		compare(s, "icmp", "eq ne slt sle sgt sge")
@@ -129,7 +129,10 @@ func maskCompareCases(l vectortest.Level) (cases []vectortest.Case) {
 
 func maskMoveCases(l vectortest.Level) (cases []vectortest.Case) {
 	for _, s := range maskShapes(false, 8, 16, 32, 64) {
-		for _, body := range []string{"%r = select K %k, T %a, T %b", "%r = select K %k, T %a, T Z", "%r = sext K %k to T", "%r = zext K %k to T"} {
+		for _, body := range []string{
+			"%r = select K %k, T %a, T %b", "%r = select K %k, T %a, T Z", "%r = sext K %k to T", "%r = zext K %k to T",
+			"%r = select K %k, T splat (L -1), T Z",
+		} {
 			cases = append(cases, s.gated(l, body))
 		}
 		const load = "%v = call T @llvm.masked.load.S.p0(ptr align 1 %pa, K %k, T "
