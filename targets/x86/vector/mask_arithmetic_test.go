@@ -27,6 +27,11 @@ func maskedIntegerOperations() (list []maskedOperation) {
 	}
 	plain(all, "%x = add T %a, %b", "%x = sub T %a, %b")
 	plain(words, "%x = mul T %a, %b", "%x = shl T %a, splat (L 3)", "%x = lshr T %a, splat (L 5)", "%x = ashr T %a, splat (L 7)")
+	for _, bits := range words {
+		for _, op := range []string{"shl", "lshr", "ashr"} {
+			plain([]int{bits}, fmt.Sprintf("%%n = and T %%b, splat (L %d); %%x = %s T %%a, %%n", bits-1, op))
+		}
+	}
 	plain(wide, "%x = and T %a, %b", "%x = or T %a, %b", "%x = xor T %a, %b", "%y = xor T %a, splat (L -1); %x = and T %y, %b")
 	for _, name := range []string{"smin", "smax", "umin", "umax"} {
 		list = append(list, maskedCall(name, "T %a, T %b", all...))
@@ -51,10 +56,8 @@ func maskedFloatOperations() (list []maskedOperation) {
 func maskedArithmeticCases(l vectortest.Level) (cases []vectortest.Case) {
 	add := func(s maskShape, op maskedOperation, otherwise string) {
 		c := s.gated(l, op.body+"; %r = select K %k, T %x, T "+otherwise)
-		c.Direct, c.Declares = false, s.fill(op.declares)
-		if c.Direct = l.Has("avx512dq"); c.Direct || s.native(l) || s.bits >= 32 {
-			cases = append(cases, c)
-		}
+		c.Direct, c.Declares = l.Has("avx512dq") && otherwise != "Z", s.fill(op.declares)
+		cases = append(cases, c)
 	}
 	for float, list := range [][]maskedOperation{maskedIntegerOperations(), maskedFloatOperations()} {
 		for _, op := range list {
