@@ -52,8 +52,12 @@ func maskValueCases(l vectortest.Level) (cases []vectortest.Case) {
 			bodies = append(bodies, fmt.Sprintf("%%n = %s K %%x, %%y; %%bits = bitcast K %%n to N; %%is = icmp %s N %%bits, %s; %%r = select i1 %%is, i64 %%c, i64 %%d",
 				op, []string{"eq", "ne"}[(i+n/16)%2], number))
 		}
-		if n >= 8 && n < 32 {
-			bodies = append(bodies, "%n = xor K %x, %y; %bits = bitcast K %n to N; %w = zext N %bits to i32; %p = mul i32 %w, %w; %r = zext i32 %p to i64")
+		const bits = "%n = xor K %x, %y; %bits = bitcast K %n to N; "
+		if n == 8 || n == 16 {
+			bodies = append(bodies, bits+"%w = zext N %bits to i32; %p = mul i32 %w, %w; %r = zext i32 %p to i64")
+		}
+		if n == 16 || n == 32 {
+			bodies = append(bodies, bits+"%p = mul N %bits, %bits; %r = zext N %p to i64")
 		}
 		for _, body := range bodies {
 			c := maskCase(l, n, n, body)
