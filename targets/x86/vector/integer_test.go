@@ -143,7 +143,7 @@ func (v intVector) shifts() (cases []vectortest.Case) {
 	for _, op := range []string{"fshl", "fshr"} {
 		for _, operands := range [][2]string{{"%a", "%b"}, {"%b", "%c"}} {
 			call := "%r = call T @llvm." + op + ".(T %a, T " + operands[0] + ", T "
-			for _, n := range []string{operands[1], "K(3)", "K(24)", "K(32)", "ANY"} {
+			for _, n := range []string{operands[1], "K(3)", "ANY", fmt.Sprintf("K(%d)", v.lane/2), fmt.Sprintf("K(%d)", v.lane*3/4)} {
 				cases = append(cases, v.of(call+n+")"))
 			}
 			cases = append(cases, bySplat("%s = add E "+operands[1]+", 1", call+"%n)"))
