@@ -31,10 +31,15 @@ type analysis struct {
 	settled map[diag.Pos]bool // the "beats" that decide something
 }
 
-// The bounds on the solver's work for one target. x86 takes a fiftieth of the first, and a tenth of the second.
+// The bounds on the solver's work for one target. Each candidate adds workEach to both.
 const (
 	maxOrderingWork = 5_000_000
 	maxAnalysisWork = 20_000_000
+	workEach        = 2000
+
+	// Where an example of a tie exists, it is among the first that are tried. The rest of a long search goes on
+	// examples that are then found not to be real.
+	tiePatience = 3000
 )
 
 // The kinds of warning.
@@ -58,7 +63,7 @@ func (c *compiler) analyseRules() {
 	if c.done {
 		return
 	}
-	c.done, c.cutShort, c.solver.Work, c.settled = true, c.cutShort || c.solver.Work <= 0, maxAnalysisWork, map[diag.Pos]bool{}
+	c.done, c.cutShort, c.solver.Work, c.settled = true, c.cutShort || c.solver.Work <= 0, maxAnalysisWork+workEach*len(c.candidates), map[diag.Pos]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {
 		if f := c.fragments[name]; f.state == good && len(f.alternatives) > 1 && f.hasEmit() {
 			c.compare(f.variants, f)
@@ -252,7 +257,7 @@ func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
 		if reported && !beats(u.rule, v.rule) && !beats(v.rule, u.rule) {
 			continue // one tie is enough, but each "beats" must still be settled
 		}
-		options := solver.Options{Usual: true, Grant: flagsRole, Real: sp.real}
+		options := solver.Options{Usual: true, Grant: flagsRole, Real: sp.real, Patience: tiePatience}
 		if u.rule == v.rule || rank(u, v) != 0 || sp.solver.Work <= 0 || sp.solver.Solve(options, sp.meaningOf(u), sp.meaningOf(v)) != solver.Yes {
 			continue
 		}

@@ -189,6 +189,7 @@ func (c *compiler) compile() {
 	}
 	c.compileLegalizations()
 	c.checkBeats()
+	c.solver.Work += workEach * len(c.candidates)
 	if c.order(c.candidates, nil); c.errs.Err() == nil {
 		c.try(td.Record{}, func() { c.finish(c.candidates, c.mappings(c.candidates)) })
 	}

@@ -1,6 +1,9 @@
 package solver
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Answer is the outcome of a query.
 type Answer uint8
@@ -14,8 +17,10 @@ const (
 
 // Options say what a query takes for granted.
 type Options struct {
-	Usual bool  // take the usual axioms
-	Grant uint8 // In holds of each variable with one of these roles, whatever its set
+	// Patience, if it is not 0, bounds the work of this query more tightly than usual.
+	Patience int
+	Usual    bool  // take the usual axioms
+	Grant    uint8 // In holds of each variable with one of these roles, whatever its set
 
 	// Real is asked of each partial solution, whose domains it can read, and can refuse it.
 	Real func() bool
@@ -47,7 +52,7 @@ const queryWork = 300_000
 func (s *Solver) Solve(o Options, formulas ...*Formula) Answer {
 	s.undo(0)
 	s.Work -= 20 + 2*len(formulas) // for setting up
-	share := max(0, min(s.Work, queryWork+100*len(formulas)))
+	share := max(0, min(s.Work, cmp.Or(o.Patience, queryWork)+100*len(formulas)))
 	s.Options, s.left, s.unsure, s.tests = o, share, false, s.tests[:0]
 	found := s.search(slices.Clone(formulas), nil, 0)
 	s.Work -= share - s.left
