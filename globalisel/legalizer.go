@@ -21,6 +21,8 @@ type Legalizer struct {
 	vectors  vectors.Pass
 	pass     legalize.Pass
 	decider  decider
+
+	vectorDecider vectorDecider
 }
 
 // decider answers the questions of a legalize.Pass from a table.
@@ -36,8 +38,7 @@ type decider struct {
 	stuck   []stuck
 	hole    *table.Remedy // that the last try came to, or nil
 
-	hasVectors bool      // the function does, and the instructions on them are legal already
-	lent       []mir.Reg // the registers that have a bank only while the table is asked
+	hasVectors bool // the function does, and the instructions on them are legal already
 
 	stack []mir.Operand
 	temps []mir.Reg
@@ -47,6 +48,7 @@ type decider struct {
 func NewLegalizer(t *Target) *Legalizer {
 	l := new(Legalizer)
 	l.decider.Selector, l.decider.survey.Selector, l.decider.fired = newMatcher(t), newMatcher(t), make([]int, len(t.table.Remedies))
+	l.vectorDecider = vectorDecider{newVectorRules(t), &l.decider}
 	return l
 }
 
@@ -78,6 +80,7 @@ func (l *Legalizer) Legalize(f *mir.Function) error {
 	if err := l.pass.Run(f, d); err != nil {
 		return d.explain(err)
 	}
+	f.Legalized = true
 	return nil
 }
 

@@ -17,6 +17,12 @@ type partialMapping struct {
 // gap or overlap, and each fits its bank.
 type valueMapping []partialMapping
 
+// remarkOn says that an instruction handles one of the equal parts of a register, whose type is t.
+func (s *Selector) remarkOn(id mir.InstrID, whole mir.Reg, t mir.Type, p partialMapping) {
+	s.f.Remarks = append(s.f.Remarks, mir.Remark{Instr: id, Text: fmt.Sprintf("part %d of %s(%s): start %d, mask size %d, bank %s",
+		p.start/p.maskSize, s.f.RegName(whole), t, p.start, p.maskSize, s.mach.Banks[p.bank].Name)})
+}
+
 // homeBanks returns the banks in which some rule selects an opcode under the function's features. A copy
 // is at home in all.
 func (s *Selector) homeBanks(op mir.Opcode) []mir.BankID {

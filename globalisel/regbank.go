@@ -3,6 +3,7 @@ package globalisel
 import (
 	"slices"
 
+	"github.com/tblgen/tblgen/globalisel/internal/vectors"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 )
@@ -23,6 +24,7 @@ type mapper struct {
 	repairs       []repair        // by register, its latest repair
 	unmapped      []mir.InstrID
 	lastPhi       mir.InstrID
+	wide          *vectorMapper // made for the first function that needs it
 }
 
 type repair struct {
@@ -51,6 +53,11 @@ func (s *Selector) MapBanks(f *mir.Function) error {
 		}
 		f.Mapped = true
 		return nil
+	}
+	if !f.Legalized && vectors.In(f) {
+		if err := s.splitVectors(); err != nil {
+			return err
+		}
 	}
 	s.order.Compute(f)
 	s.survey()

@@ -102,12 +102,7 @@ func (s *splitter) value(op mir.Opcode, t mir.Type, operands ...mir.Operand) mir
 
 // remark says, on the instruction just added, which part of the value it handles.
 func (s *splitter) remark(i int) {
-	p := s.mapping[i]
-	s.f.Remarks = append(s.f.Remarks, mir.Remark{
-		Instr: mir.InstrID(len(s.f.Instrs) - 1),
-		Text: fmt.Sprintf("part %d of %s(%s): start %d, mask size %d, bank %s",
-			i, s.f.RegName(s.wide), s.f.Regs[s.wide].Type, p.start, p.maskSize, s.mach.Banks[p.bank].Name),
-	})
+	s.remarkOn(mir.InstrID(len(s.f.Instrs)-1), s.wide, s.f.Regs[s.wide].Type, s.mapping[i])
 }
 
 // unmerge takes a register apart at a given place.

@@ -70,12 +70,13 @@ type Remark struct {
 
 // Function is a function in MIR. Change it through its methods or a Builder.
 type Function struct {
-	Name     string
-	Machine  *Machine
-	Features FeatureSet
-	Entry    BlockID
-	Mapped   bool // every virtual register has a bank
-	Selected bool // no generic instruction is left
+	Name      string
+	Machine   *Machine
+	Features  FeatureSet
+	Entry     BlockID
+	Legalized bool // the legalizer has run on it
+	Mapped    bool // every virtual register has a bank
+	Selected  bool // no generic instruction is left
 
 	Instrs   []Instr
 	Operands []Operand

@@ -57,7 +57,11 @@ func (p *Pass) scalarCast(id mir.InstrID) mir.Reg {
 	}
 	padded, words := withLanes(vector, wide/laneBits(vector)), make([]mir.Reg, wide/word.Bits())
 	if !to.IsVector() {
-		v := p.cast(withLanes(word, len(words)), p.part(x, 0, padded.Lanes()))
+		v := p.part(x, 0, padded.Lanes())
+		if to.Bits()%word.Bits() != 0 {
+			v = p.frozen(v)
+		}
+		v = p.cast(withLanes(word, len(words)), v)
 		for i := range count {
 			words[i] = p.extract(v, p.index(i))
 		}
@@ -79,6 +83,15 @@ func (p *Pass) scalarCast(id mir.InstrID) mir.Reg {
 	return p.c.Value(mir.GExtractSubvector, to, v.Use(), mir.Imm(0))
 }
 
+// frozen keeps the undefined lanes of a vector from making poison of a word that they share with others.
+func (p *Pass) frozen(v mir.Reg) mir.Reg {
+	t := p.typeOf(v)
+	if !p.selects(mir.GFreeze, withLanes(t, p.spanOf(t).least)) {
+		return v
+	}
+	return p.c.Unary(mir.GFreeze, t, v)
+}
+
 // maskCast is scalarCast for booleans, which it pads until the rules can cast them.
 func (p *Pass) maskCast(id mir.InstrID, word mir.Type) mir.Reg {
 	to, x := p.typeAt(id, 0), p.reg(id, 1)
@@ -88,7 +101,7 @@ func (p *Pass) maskCast(id mir.InstrID, word mir.Type) mir.Reg {
 		case to.IsVector() && p.selectsCast(mask, scalar):
 			return p.c.Value(mir.GExtractSubvector, to, p.cast(mask, p.c.Resize(mir.GAnyext, scalar, x)).Use(), mir.Imm(0))
 		case !to.IsVector() && p.selectsCast(scalar, mask):
-			return p.c.Resize(mir.GAnyext, to, p.cast(scalar, p.part(x, 0, n)))
+			return p.c.Resize(mir.GAnyext, to, p.cast(scalar, p.frozen(p.part(x, 0, n))))
 		}
 	}
 	return 0

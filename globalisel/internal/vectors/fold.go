@@ -90,7 +90,9 @@ func (p *Pass) foldExtractPiece(id mir.InstrID) bool {
 	case !t.IsVector() || t.Elem() != from.Elem() || at < 0 || at > from.Lanes()-n || !p.suits(t):
 		return false
 	case at%n != 0 || at != 0 && !isPowerOfTwo(n):
-		return p.try(id, func(mir.InstrID) mir.Reg { return p.shuffled(whole, 0, maskOf(n, n, func(i int) int { return at + i })) })
+		return p.try(id, func(mir.InstrID) mir.Reg {
+			return p.shuffled(whole, 0, maskOf(n, n, func(i int) int { return at + i }))
+		})
 	case at != 0 && !p.holds(t) && n < p.spanOf(t).least && p.holds(from):
 		return p.try(id, func(mir.InstrID) mir.Reg { return p.known(whole, at, n) }) || p.try(id, p.movedDown)
 	}

@@ -6,9 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
 
-// IsLanewise reports whether each lane of the results of an opcode follows from the same lane of its operands.
-func IsLanewise(m *mir.Machine, op mir.Opcode) bool { return isLanewise(op, m.Props().Of(op)) }
-
+// isLanewise reports whether each lane of the results of an opcode follows from the same lane of its operands.
 func isLanewise(op mir.Opcode, props mir.Props) bool {
 	switch {
 	case op >= mir.GMergeValues, props&(mir.IsGeneric|mir.MayLoad|mir.MayStore|mir.IsPhi) != mir.IsGeneric:
@@ -27,7 +25,7 @@ func isDivision(op mir.Opcode) bool {
 // record for scalars has met a vector.
 func (p *Pass) isMisshapen(id mir.InstrID) bool {
 	op := p.f.Instrs[id].Op
-	if !IsLanewise(p.f.Machine, op) {
+	if !isLanewise(op, p.f.Machine.Props().Of(op)) {
 		return false
 	}
 	for i, o := range p.f.Ops(id) {
@@ -99,6 +97,8 @@ func (p *Pass) halved(id mir.InstrID) []mir.Reg {
 	}
 	low := p.onLanes(id, n, func(_ int, r mir.Reg) mir.Reg { return p.part(r, 0, n) })
 	high := p.onLanes(id, n, func(_ int, r mir.Reg) mir.Reg { return p.part(r, n, n) })
+	p.notePart(id, low[0], 0)
+	p.notePart(id, high[0], n)
 	for i := range low {
 		low[i] = join(&p.c, low[i], high[i])
 	}

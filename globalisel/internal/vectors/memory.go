@@ -24,12 +24,14 @@ func (p *Pass) loadPiece(id mir.InstrID, offset int, t mir.Type) mir.Reg {
 	m, pointer := p.piecewise(id, offset, t)
 	r := p.f.NewReg(t, 0, 0)
 	p.c.Access(mir.GLoad, m, 1, r.Def(), pointer.Use())
+	p.notePart(id, r, 8*offset/laneBits(p.typeAt(id, 0)))
 	return r
 }
 
 func (p *Pass) storePiece(id mir.InstrID, offset int, x mir.Reg) {
 	m, pointer := p.piecewise(id, offset, p.typeOf(x))
 	p.c.Access(mir.GStore, m, 0, x.Use(), pointer.Use())
+	p.notePart(id, 0, 8*offset/laneBits(p.typeAt(id, 0)))
 }
 
 // access solves a load or a store that is not legal. It touches the same bytes, each once.
@@ -55,7 +57,7 @@ func (p *Pass) access(id mir.InstrID) bool {
 			}
 			return only(p.part(join(&p.c, low, p.padLate(high, half)), 0, n))
 		case asScalar:
-			p.storePiece(id, 0, p.cast(mir.Scalar(t.Bits()), p.reg(id, 0)))
+			p.storePiece(id, 0, p.cast(mir.Scalar(t.Bits()), p.frozen(p.reg(id, 0))))
 		default:
 			v := p.reg(id, 0)
 			p.storePiece(id, 0, p.part(v, 0, half))

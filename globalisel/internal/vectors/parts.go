@@ -19,12 +19,24 @@ type partKey struct {
 
 // remembered returns the part for a key, which it makes unless it is still there.
 func (p *Pass) remembered(key partKey, build func() mir.Reg) mir.Reg {
-	if r := p.parts[key]; p.f.Regs[r].Def != 0 {
+	if r := p.parts[key]; p.f.Regs[r].Def != 0 && !p.comesLater(r, key.r) {
 		return p.resolve(r)
 	}
 	r := build()
 	p.parts[key] = r
 	return r
+}
+
+// comesLater reports whether a part of a vector lies after the cursor. Both then are among the parts that follow the
+// vector's definition, or start the block.
+func (p *Pass) comesLater(part, whole mir.Reg) bool {
+	f := p.f
+	for id := f.Instrs[f.Regs[part].Def].Prev; id != 0 && id != f.Regs[whole].Def; id = f.Instrs[id].Prev {
+		if id == p.c.Before {
+			return true
+		}
+	}
+	return false
 }
 
 // part returns n lanes of r from at on, which is a multiple of n; one is a scalar. Lanes past the end of r may hold
@@ -135,7 +147,9 @@ func (p *Pass) ofBuild(id mir.InstrID, at, n int) mir.Reg {
 		if !isSplat && len(list) < n {
 			filler = c.Value(mir.GImplicitDef, p.typeOf(filler))
 		}
-		return join(&c, append(list, slices.Repeat([]mir.Reg{filler}, n-len(list))...)...)
+		built := join(&c, append(list, slices.Repeat([]mir.Reg{filler}, n-len(list))...)...)
+		p.notePart(id, built, at)
+		return built
 	})
 }
 
@@ -176,7 +190,7 @@ func (p *Pass) ofPiece(r, whole mir.Reg, offset, at, n int) mir.Reg {
 func (p *Pass) ofInsertedPiece(id mir.InstrID, at, n int) mir.Reg {
 	base, piece, offset := p.reg(id, 1), p.reg(id, 2), p.imm(id, 3)
 	end, inner := offset+p.typeOf(piece).Lanes(), p.known
-	if !p.holds(p.typeOf(base)) || !p.holds(p.typeOf(piece)) {
+	if !p.holds(p.typeOf(base)) || !p.holds(p.typeOf(piece)) && n < p.typeOf(base).Lanes() {
 		inner = p.part
 	}
 	switch {
@@ -195,9 +209,9 @@ func (p *Pass) insertedLane(r mir.Reg, lane int) mir.Reg {
 		if op != mir.GInsertVectorElt {
 			return p.known(r, lane, 1)
 		}
-		if i, ok := p.constant(p.reg(id, 3)); !ok {
+		if i, ok := p.laneOf(id); !ok {
 			break
-		} else if i == int64(lane) {
+		} else if i == lane {
 			return p.reg(id, 2)
 		}
 		r = p.reg(id, 1)
@@ -211,7 +225,7 @@ func (p *Pass) ofCast(t mir.Type, from mir.Reg, at, n int) mir.Reg {
 	if n == 1 || !p.typeOf(from).IsVector() || min(lane, other) == 1 || n*lane%other != 0 || n*lane == other {
 		return 0
 	}
-	if p.late && !p.selectsCast(withLanes(t, n), withLanes(p.typeOf(from), n*lane/other)) {
+	if !p.selectsCast(withLanes(t, n), withLanes(p.typeOf(from), n*lane/other)) {
 		return 0
 	}
 	found := p.known(from, at*lane/other, n*lane/other)

@@ -29,6 +29,7 @@ func (p *Pass) splitPhi(id mir.InstrID, n int) {
 	phi := splitPhi{incoming: slices.Clone(p.f.Ops(id)[1:])}
 	for at := 0; at < t.Lanes(); at += n {
 		phi.parts = append(phi.parts, p.c.Value(mir.GPhi, withLanes(t, n), phi.incoming...))
+		p.notePart(id, 0, at)
 	}
 	p.phis, p.c = append(p.phis, phi), cursor.AfterPhis(p.f, p.c.Block)
 	p.replace(id, p.trimmed(join(&p.c, phi.parts...), t))

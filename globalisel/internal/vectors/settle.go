@@ -11,16 +11,17 @@ import (
 // that it replaces, and the last is through the stack.
 func (p *Pass) settle(id mir.InstrID) error {
 	op := p.f.Instrs[id].Op
-	if !isArtifact(op) {
+	if !isArtifact(op) || !p.holds(p.typeAt(id, 0)) { // that dies once its users are settled
 		return nil
 	}
 	p.search = search{}
 	p.forward(id)
 	if p.lower(id, true) || op == mir.GUnmergeValues && p.hasDeadResult(id) && p.directly(id, p.asExtracts) ||
-		p.legal(id) || p.lower(id, false) || p.simplify(id) || p.attempt(id, func() []mir.Reg { return p.throughStack(id) }) {
+		p.legal(id) || p.lower(id, false) || p.simplify(id) ||
+		p.all(id, p.holds) && p.attempt(id, func() []mir.Reg { return p.throughStack(id) }) {
 		return nil
 	}
-	if op == mir.GBuildVector || op == mir.GExtractVectorElt && p.isConstant(p.reg(id, 2)) || op == mir.GImplicitDef {
+	if op == mir.GBuildVector || op == mir.GExtractVectorElt && p.isConstant(p.reg(id, 2)) {
 		t, _ := p.widestType(id)
 		return p.f.Errorf(id, "no rule selects %s on %s, and it cannot go through memory", p.f.OpName(op), t)
 	}
@@ -29,9 +30,7 @@ func (p *Pass) settle(id mir.InstrID) error {
 
 // directly is attempt for a way that pays only if all that it makes is legal as it is.
 func (p *Pass) directly(id mir.InstrID, build func(mir.InstrID) []mir.Reg) bool {
-	return p.attemptWith(id, func() []mir.Reg { return build(id) }, func(made mir.InstrID) bool {
-		return p.f.Instrs[made].Op == mir.GImplicitDef || p.legal(made)
-	})
+	return p.attemptWith(id, func() []mir.Reg { return build(id) }, p.legal)
 }
 
 func (p *Pass) simplify(id mir.InstrID) bool {
@@ -123,18 +122,29 @@ func (p *Pass) asInserts(id mir.InstrID) []mir.Reg {
 	return only(v)
 }
 
-// inPairs concatenates two pieces at a time, and short ones by a shuffle.
+// inPairs concatenates two pieces at a time, and short ones by shuffles.
 func (p *Pass) inPairs(id mir.InstrID) mir.Reg {
 	t, pieces := p.typeAt(id, 0), p.inputs(id)
-	n, least := t.Lanes(), p.spanOf(t).least
-	switch {
+	switch n, least := t.Lanes(), p.spanOf(t).least; {
+	case n <= least:
+		return p.trimmed(p.sideBySide(pieces, least), t)
 	case len(pieces) > 2:
 		return join(&p.c, join(&p.c, pieces[:len(pieces)/2]...), join(&p.c, pieces[len(pieces)/2:]...))
-	case n > least:
-		return 0
 	}
-	mask := maskOf(least, n, func(i int) int { return i%(n/2) + i/(n/2)*least })
-	return p.part(p.shuffled(p.part(pieces[0], 0, least), p.part(pieces[1], 0, least), mask), 0, n)
+	return 0
+}
+
+// sideBySide returns a vector of so many lanes that starts with some short pieces.
+func (p *Pass) sideBySide(pieces []mir.Reg, lanes int) mir.Reg {
+	half := len(pieces) / 2
+	if half == 0 {
+		return p.part(pieces[0], 0, lanes)
+	}
+	low, high, n := p.sideBySide(pieces[:half], lanes), p.sideBySide(pieces[half:], lanes), half*p.typeOf(pieces[0]).Lanes()
+	if p.isUndefined(high) {
+		return low
+	}
+	return p.shuffled(low, high, maskOf(lanes, 2*n, func(i int) int { return i%n + i/n*lanes }))
 }
 
 // paddedByWay pads a short vector by way of one that is just not short.
@@ -154,8 +164,6 @@ func (p *Pass) throughInteger(id mir.InstrID) mir.Reg {
 	t := p.typeAt(id, 0)
 	bits := mir.Scalar(t.Bits())
 	switch p.f.Instrs[id].Op {
-	case mir.GImplicitDef:
-		return p.cast(t, p.c.Constant(bits, 0))
 	case mir.GBuildVector:
 		return p.cast(t, scalarize.Cast(p.c, p.inputs(id), bits, 1)[0])
 	case mir.GBitcast:
@@ -170,7 +178,7 @@ func (p *Pass) throughInteger(id mir.InstrID) mir.Reg {
 	case mir.GConcatVectors:
 		pieces := p.inputs(id)
 		for i, r := range pieces {
-			pieces[i] = p.cast(mir.Scalar(p.typeOf(r).Bits()), r)
+			pieces[i] = p.cast(mir.Scalar(p.typeOf(r).Bits()), p.frozen(r))
 		}
 		return p.cast(t, scalarize.Cast(p.c, pieces, bits, 1)[0])
 	}

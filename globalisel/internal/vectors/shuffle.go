@@ -68,7 +68,7 @@ func (p *Pass) shuffle(id mir.InstrID) bool {
 	if result > mir.MaxLanes {
 		return false
 	}
-	build := func(mir.InstrID) mir.Reg { return p.shuffleInParts(s) }
+	build := func(id mir.InstrID) mir.Reg { return p.shuffleInParts(id, s) }
 	if s.width = min(result, roundUp(s.lanes), span.most); s.everyPart(isIdentity) {
 		return p.try(id, build)
 	}
@@ -86,7 +86,7 @@ func (p *Pass) shuffle(id mir.InstrID) bool {
 	return false
 }
 
-func (p *Pass) shuffleInParts(s shuffling) mir.Reg {
+func (p *Pass) shuffleInParts(id mir.InstrID, s shuffling) mir.Reg {
 	t := p.typeOf(s.inputs[0])
 	usesSecond := slices.ContainsFunc(s.mask, func(entry int32) bool { return int(entry) >= s.lanes })
 	if usesSecond && s.width >= 2*s.lanes && s.lanes >= p.spanOf(t).least && isPowerOfTwo(s.lanes) { // both fit one register
@@ -106,6 +106,9 @@ func (p *Pass) shuffleInParts(s shuffling) mir.Reg {
 			from = append(from, p.part(s.inputs[k.input], k.at, s.width))
 		}
 		parts, lastPieces, lastMask = append(parts, p.gather(withLanes(t, s.width), from, mask)), pieces, mask
+		if !isIdentity(pieces, mask) {
+			p.notePart(id, parts[len(parts)-1], at)
+		}
 	}
 	return p.part(join(&p.c, parts...), 0, len(s.mask))
 }

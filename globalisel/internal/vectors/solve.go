@@ -1,6 +1,8 @@
 package vectors
 
 import (
+	"slices"
+
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
 
@@ -27,8 +29,11 @@ func (p *Pass) attemptWith(id mir.InstrID, build func() []mir.Reg, accept func(m
 		return false
 	}
 	p.at(id)
+	own := f.Ops(id)[0].Reg()
+	users := f.Regs[own].Uses
 	results := build()
-	ok := results != nil
+	// If id is a part that was remembered, build may have asked for that very part.
+	ok := results != nil && (f.Instrs[id].NumDefs == 0 || f.Regs[own].Uses == users && !slices.Contains(results, own))
 	p.depth++
 	for made, end := mir.InstrID(first), mir.InstrID(len(f.Instrs)); ok && made < end; made++ {
 		ok = f.Instrs[made].Block == 0 || !p.hasVector(made) || accept(made)

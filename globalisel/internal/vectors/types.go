@@ -64,9 +64,9 @@ func (p *Pass) selects(op mir.Opcode, t mir.Type) bool {
 // moves reports whether the rules can do with a type what everything else can be made of.
 func (p *Pass) moves(t mir.Type) bool {
 	if t.IsBooleans() {
-		return p.selects(mir.GAnd, t) && p.rules.Selects(mir.GPhi, [3]mir.Type{t})
+		return p.selects(mir.GAnd, t) && p.selects(mir.GPhi, t) && p.selects(mir.GImplicitDef, t)
 	}
-	return p.rules.Selects(mir.GLoad, [3]mir.Type{t}) && p.rules.Selects(mir.GStore, [3]mir.Type{t}) && p.rules.Selects(mir.GPhi, [3]mir.Type{t})
+	return p.selects(mir.GLoad, t) && p.selects(mir.GStore, t) && p.selects(mir.GPhi, t) && p.selects(mir.GImplicitDef, t)
 }
 
 // spanOf returns the span for the lanes of a vector, or for a scalar as a lane.

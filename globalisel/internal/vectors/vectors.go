@@ -44,6 +44,7 @@ type Pass struct {
 	parts     map[partKey]mir.Reg
 	arrived   map[mir.Reg][]mir.Reg // the registers in which a vector came from a call
 	phis      []splitPhi
+	origins   map[mir.InstrID]Part // kept only by Halve
 
 	list, orphans []mir.InstrID
 	live          []bool // by instruction
@@ -70,8 +71,7 @@ func (p *Pass) Run(f *mir.Function, rules Rules) error {
 	if err := scalarize.CheckSize(f); err != nil {
 		return err
 	}
-	p.late, p.parts, p.arrived, p.phis = false, map[partKey]mir.Reg{}, map[mir.Reg][]mir.Reg{}, p.phis[:0]
-	p.order.Compute(f)
+	p.reset()
 	p.cutUnreachable()
 	p.dropPointers()
 	scalarize.SplitResults(f, p.passedAs)
@@ -91,6 +91,11 @@ func (p *Pass) Run(f *mir.Function, rules Rules) error {
 		}
 	}
 	return f.Errorf(p.changed, "cannot legalize this %s on vectors: the rewrites go round in a circle", f.OpName(f.Instrs[p.changed].Op))
+}
+
+func (p *Pass) reset() {
+	p.late, p.parts, p.arrived, p.phis, p.origins = false, map[partKey]mir.Reg{}, map[mir.Reg][]mir.Reg{}, p.phis[:0], nil
+	p.order.Compute(p.f)
 }
 
 // each calls visit with every instruction that has a vector, after those that define its operands.

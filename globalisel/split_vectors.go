@@ -1,0 +1,39 @@
+package globalisel
+
+import (
+	"github.com/tblgen/tblgen/globalisel/internal/booleans"
+	"github.com/tblgen/tblgen/globalisel/internal/vectors"
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
+
+// vectorMapper does for bank mapping the little of the legalizer's work that it needs.
+type vectorMapper struct {
+	vectorRules
+	booleans booleans.Pass
+	vectors  vectors.Pass
+}
+
+// Lower finds no record, since those are the legalizer's.
+func (*vectorMapper) Lower(mir.InstrID, bool, int) []mir.Reg { return nil }
+
+// splitVectors decides which booleans are lane-wide, and splits each vector that is too wide for the rules.
+func (s *Selector) splitVectors() error {
+	f := s.f
+	if s.wide == nil {
+		s.wide = &vectorMapper{vectorRules: newVectorRules(&Target{s.table})}
+	}
+	m := s.wide
+	if err := m.use(f); err != nil {
+		return err
+	}
+	if err := m.booleans.Run(f, m.Selects); err != nil {
+		return err
+	}
+	for _, p := range m.vectors.Halve(f, m) {
+		t := f.Regs[f.Ops(p.Instr)[0].Reg()].Type
+		if bank := s.defaultBank(t); bank != 0 && t.Bits() < p.Of.Bits() {
+			s.remarkOn(p.Instr, p.Whole, p.Of, partialMapping{p.Start, t.Bits(), bank})
+		}
+	}
+	return nil
+}
