@@ -134,8 +134,8 @@ func (p *pricer) finish(result mir.Reg, legal bool) (price int) {
 
 // isLegal reports whether rules take all that the trial computes, as it stands.
 func (p *pricer) isLegal() bool {
-	f, d := &p.trial, &p.legalizer.decider
-	if d.begin(f) != nil {
+	f, d := &p.trial, &p.legalizer.vectorDecider
+	if d.use(f) != nil {
 		return false
 	}
 	for id := f.Blocks[f.Entry].First; id != 0; id = f.Instrs[id].Next {

@@ -93,25 +93,3 @@ func (p *Pass) solve(id mir.InstrID) bool {
 	}
 	return p.lower(id, false) || p.try(id, p.reduce)
 }
-
-// lower tries in turn the records that lower an instruction by a pattern.
-func (p *Pass) lower(id mir.InstrID, always bool) bool {
-	for n, more := 0, true; more; n++ {
-		more = false
-		if p.attempt(id, func() []mir.Reg {
-			results := p.rules.Lower(id, always, n)
-			for i, r := range results {
-				if t := p.typeAt(id, i); r != 0 && p.typeOf(r).Bits() != t.Bits() {
-					results = nil
-				} else if r != 0 && results != nil {
-					results[i] = p.cast(t, r)
-				}
-				more = true
-			}
-			return results
-		}) {
-			return true
-		}
-	}
-	return false
-}
