@@ -84,6 +84,9 @@ func (s *Selector) MapBanks(f *mir.Function) error {
 
 // offer takes a mapping from the table, and reports whether that is enough.
 func (s *Selector) offer(mapping uint16) bool {
+	if !s.allOrdinary && s.misplacesVector(&s.table.Mappings[mapping]) {
+		return false
+	}
 	if !slices.Contains(s.offers[s.runStart:], mapping) {
 		s.offers = append(s.offers, mapping)
 	}

@@ -1,9 +1,12 @@
 package globalisel
 
 import (
+	"slices"
+
 	"github.com/tblgen/tblgen/globalisel/internal/booleans"
 	"github.com/tblgen/tblgen/globalisel/internal/vectors"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
 )
 
 // vectorMapper does for bank mapping the little of the legalizer's work that it needs.
@@ -15,6 +18,18 @@ type vectorMapper struct {
 
 // Lower finds no record, since those are the legalizer's.
 func (*vectorMapper) Lower(mir.InstrID, bool, int) []mir.Reg { return nil }
+
+// misplacesVector reports whether a mapping for the instruction being matched puts a vector in a bank for scalars. One
+// can, if it comes from a rule whose fragment takes only scalars there.
+func (s *Selector) misplacesVector(m *table.Mapping) bool {
+	for i, o := range s.f.Ops(s.match.Slots[0].Instr) {
+		t, bank := s.f.Regs[o.Reg()].Type, bankAt(m, i)
+		if t.IsVector() && bank != 0 && !slices.ContainsFunc(s.mach.Banks[bank].Classes, func(c mir.ClassID) bool { return s.mach.Classes[c].Suits(t) }) {
+			return true
+		}
+	}
+	return false
+}
 
 // splitVectors decides which booleans are lane-wide, and splits each vector that is too wide for the rules.
 func (s *Selector) splitVectors() error {
