@@ -476,7 +476,7 @@ var Target = globalisel.NewTarget(&table.Table{
 	Packed:    selectorCode,
 	Version:   1,
 	Select:    1,
-	Map:       45261,
+	Map:       50389,
 	Legal:     21148,
 	Always:    20792,
 	Otherwise: 29664,
@@ -516,84 +516,84 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Kind: 1, Source: "lowerings/bits.toml:4"},
 		{Kind: 1, Source: "lowerings/bits.toml:4"},
 		{Kind: 1, Source: "lowerings/bits.toml:4"},
-		{Kind: 4, Source: "lowerings/bits.toml:10"},
-		{Kind: 4, Source: "lowerings/bits.toml:10"},
-		{Kind: 4, Source: "lowerings/bits.toml:15"},
-		{Kind: 4, Source: "lowerings/bits.toml:15"},
-		{Kind: 4, Source: "lowerings/bits.toml:21"},
-		{Kind: 4, Source: "lowerings/bits.toml:21"},
-		{Kind: 4, Source: "lowerings/bits.toml:27"},
-		{Kind: 4, Source: "lowerings/bits.toml:27"},
-		{Kind: 4, Source: "lowerings/bits.toml:37"},
-		{Kind: 4, Source: "lowerings/bits.toml:37"},
-		{Kind: 4, Source: "lowerings/bits.toml:37"},
-		{Kind: 4, Source: "lowerings/bits.toml:37"},
-		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:45"},
-		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:45"},
-		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:45"},
-		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:45"},
-		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:45"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:56"},
-		{Kind: 4, Source: "lowerings/bits.toml:56"},
-		{Kind: 4, Source: "lowerings/bits.toml:60"},
-		{Kind: 4, Source: "lowerings/bits.toml:71"},
-		{Kind: 4, Source: "lowerings/bits.toml:71"},
-		{Kind: 4, Source: "lowerings/bits.toml:71"},
-		{Kind: 4, Source: "lowerings/bits.toml:71"},
-		{Kind: 4, Source: "lowerings/bits.toml:77"},
-		{Kind: 4, Source: "lowerings/bits.toml:77"},
-		{Kind: 4, Source: "lowerings/bits.toml:77"},
-		{Kind: 4, Source: "lowerings/bits.toml:77"},
-		{Kind: 2, Source: "lowerings/bits.toml:87"},
-		{Kind: 4, Source: "lowerings/bits.toml:99"},
-		{Kind: 4, Source: "lowerings/bits.toml:99"},
-		{Kind: 4, Source: "lowerings/bits.toml:99"},
-		{Kind: 4, Source: "lowerings/bits.toml:104"},
-		{Kind: 4, Source: "lowerings/bits.toml:104"},
-		{Kind: 4, Source: "lowerings/bits.toml:104"},
-		{Kind: 4, Source: "lowerings/bits.toml:104"},
-		{Kind: 4, Source: "lowerings/bits.toml:113"},
-		{Kind: 2, Source: "lowerings/bits.toml:117"},
+		{Kind: 4, Source: "lowerings/bits.toml:11"},
+		{Kind: 4, Source: "lowerings/bits.toml:11"},
+		{Kind: 4, Source: "lowerings/bits.toml:16"},
+		{Kind: 4, Source: "lowerings/bits.toml:16"},
+		{Kind: 4, Source: "lowerings/bits.toml:23"},
+		{Kind: 4, Source: "lowerings/bits.toml:23"},
+		{Kind: 4, Source: "lowerings/bits.toml:30"},
+		{Kind: 4, Source: "lowerings/bits.toml:30"},
+		{Kind: 4, Source: "lowerings/bits.toml:41"},
+		{Kind: 4, Source: "lowerings/bits.toml:41"},
+		{Kind: 4, Source: "lowerings/bits.toml:41"},
+		{Kind: 4, Source: "lowerings/bits.toml:41"},
+		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:49"},
+		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:49"},
+		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:49"},
+		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:49"},
+		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:49"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:54"},
+		{Kind: 4, Source: "lowerings/bits.toml:61"},
+		{Kind: 4, Source: "lowerings/bits.toml:61"},
+		{Kind: 4, Source: "lowerings/bits.toml:66"},
+		{Kind: 4, Source: "lowerings/bits.toml:78"},
+		{Kind: 4, Source: "lowerings/bits.toml:78"},
+		{Kind: 4, Source: "lowerings/bits.toml:78"},
+		{Kind: 4, Source: "lowerings/bits.toml:78"},
+		{Kind: 4, Source: "lowerings/bits.toml:85"},
+		{Kind: 4, Source: "lowerings/bits.toml:85"},
+		{Kind: 4, Source: "lowerings/bits.toml:85"},
+		{Kind: 4, Source: "lowerings/bits.toml:85"},
+		{Kind: 2, Source: "lowerings/bits.toml:95"},
+		{Kind: 4, Source: "lowerings/bits.toml:108"},
+		{Kind: 4, Source: "lowerings/bits.toml:108"},
+		{Kind: 4, Source: "lowerings/bits.toml:108"},
+		{Kind: 4, Source: "lowerings/bits.toml:114"},
+		{Kind: 4, Source: "lowerings/bits.toml:114"},
+		{Kind: 4, Source: "lowerings/bits.toml:114"},
+		{Kind: 4, Source: "lowerings/bits.toml:114"},
+		{Kind: 4, Source: "lowerings/bits.toml:123"},
+		{Kind: 2, Source: "lowerings/bits.toml:127"},
 		{Kind: 4, Source: "lowerings/convert.toml:4"},
 		{Kind: 3, Text: "&__extendhfsf2", Source: "lowerings/convert.toml:12"},
 		{Kind: 3, Text: "&__extendsfdf2", Source: "lowerings/convert.toml:12"},
@@ -672,210 +672,210 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Kind: 4, Source: "lowerings/convert.toml:150"},
 		{Kind: 4, Source: "lowerings/convert.toml:150"},
 		{Kind: 4, Source: "lowerings/convert.toml:150"},
-		{Kind: 4, Source: "lowerings/float.toml:7"},
-		{Kind: 4, Source: "lowerings/float.toml:7"},
-		{Kind: 4, Source: "lowerings/float.toml:14"},
-		{Kind: 4, Source: "lowerings/float.toml:14"},
-		{Kind: 4, Source: "lowerings/float.toml:19"},
-		{Kind: 4, Source: "lowerings/float.toml:25"},
-		{Kind: 4, Source: "lowerings/float.toml:32"},
-		{Kind: 4, Source: "lowerings/float.toml:32"},
-		{Kind: 4, Source: "lowerings/float.toml:38"},
-		{Kind: 4, Source: "lowerings/float.toml:38"},
-		{Kind: 4, Source: "lowerings/float.toml:46"},
-		{Kind: 4, Source: "lowerings/float.toml:46"},
-		{Kind: 4, Source: "lowerings/float.toml:52"},
-		{Kind: 4, Source: "lowerings/float.toml:56"},
-		{Bits: 64, Source: "lowerings/float.toml:61"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:68"},
-		{Bits: 32, Source: "lowerings/float.toml:69"},
-		{Bits: 32, Source: "lowerings/float.toml:69"},
-		{Bits: 32, Source: "lowerings/float.toml:69"},
-		{Bits: 32, Source: "lowerings/float.toml:69"},
-		{Bits: 32, Source: "lowerings/float.toml:69"},
-		{Bits: 32, Source: "lowerings/float.toml:69"},
-		{Bits: 32, Source: "lowerings/float.toml:69"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Bits: 32, Source: "lowerings/float.toml:70"},
-		{Kind: 3, Text: "&__addtf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&__addsf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&__adddf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&__subtf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&__subsf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&__subdf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&__multf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&__mulsf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&__muldf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&__divtf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&__divsf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&__divdf3", Source: "lowerings/float.toml:78"},
-		{Kind: 3, Text: "&sqrtf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sqrtf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sqrt", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sqrtl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&powf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&powf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&pow", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&powl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&atan2f128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&atan2f", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&atan2", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&atan2l", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&ceilf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&ceilf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&ceil", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&ceill", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&floorf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&floorf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&floor", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&floorl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&rintf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&rintf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&rint", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&rintl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&nearbyintf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&nearbyintf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&nearbyint", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&nearbyintl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&modff128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&modff", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&modf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&modfl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sincosf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sincosf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sincos", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sincosl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&expf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&expf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&exp", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&expl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&exp2f128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&exp2f", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&exp2", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&exp2l", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&exp10f128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&exp10f", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&exp10", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&exp10l", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&logf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&logf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&log", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&logl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&log2f128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&log2f", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&log2", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&log2l", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&log10f128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&log10f", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&log10", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&log10l", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sinf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sinf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sin", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sinl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&cosf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&cosf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&cos", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&cosl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&tanf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&tanf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&tan", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&tanl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&asinf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&asinf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&asin", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&asinl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&acosf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&acosf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&acos", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&acosl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&atanf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&atanf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&atan", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&atanl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sinhf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sinhf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sinh", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&sinhl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&coshf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&coshf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&cosh", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&coshl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&tanhf128", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&tanhf", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&tanh", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&tanhl", Source: "lowerings/float.toml:88"},
-		{Kind: 3, Text: "&fmaf128", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&fmaf", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&fma", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&fmal", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&fmodf128", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&fmodf", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&fmod", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&fmodl", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&roundf128", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&roundf", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&round", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&roundl", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&roundevenf128", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&roundevenf", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&roundeven", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&roundevenl", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&truncf128", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&truncf", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&trunc", Source: "lowerings/float.toml:95"},
-		{Kind: 3, Text: "&truncl", Source: "lowerings/float.toml:95"},
-		{Kind: 4, Source: "lowerings/float.toml:103"},
-		{Kind: 4, Source: "lowerings/float.toml:103"},
-		{Kind: 4, Source: "lowerings/float.toml:108"},
+		{Kind: 4, Source: "lowerings/float.toml:8"},
+		{Kind: 4, Source: "lowerings/float.toml:8"},
+		{Kind: 4, Source: "lowerings/float.toml:15"},
+		{Kind: 4, Source: "lowerings/float.toml:15"},
+		{Kind: 4, Source: "lowerings/float.toml:21"},
+		{Kind: 4, Source: "lowerings/float.toml:27"},
+		{Kind: 4, Source: "lowerings/float.toml:35"},
+		{Kind: 4, Source: "lowerings/float.toml:35"},
+		{Kind: 4, Source: "lowerings/float.toml:42"},
+		{Kind: 4, Source: "lowerings/float.toml:42"},
+		{Kind: 4, Source: "lowerings/float.toml:51"},
+		{Kind: 4, Source: "lowerings/float.toml:51"},
+		{Kind: 4, Source: "lowerings/float.toml:58"},
+		{Kind: 4, Source: "lowerings/float.toml:62"},
+		{Bits: 64, Source: "lowerings/float.toml:67"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:74"},
+		{Bits: 32, Source: "lowerings/float.toml:75"},
+		{Bits: 32, Source: "lowerings/float.toml:75"},
+		{Bits: 32, Source: "lowerings/float.toml:75"},
+		{Bits: 32, Source: "lowerings/float.toml:75"},
+		{Bits: 32, Source: "lowerings/float.toml:75"},
+		{Bits: 32, Source: "lowerings/float.toml:75"},
+		{Bits: 32, Source: "lowerings/float.toml:75"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Bits: 32, Source: "lowerings/float.toml:76"},
+		{Kind: 3, Text: "&__addtf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&__addsf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&__adddf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&__subtf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&__subsf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&__subdf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&__multf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&__mulsf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&__muldf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&__divtf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&__divsf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&__divdf3", Source: "lowerings/float.toml:84"},
+		{Kind: 3, Text: "&sqrtf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sqrtf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sqrt", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sqrtl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&powf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&powf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&pow", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&powl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&atan2f128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&atan2f", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&atan2", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&atan2l", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&ceilf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&ceilf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&ceil", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&ceill", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&floorf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&floorf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&floor", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&floorl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&rintf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&rintf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&rint", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&rintl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&nearbyintf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&nearbyintf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&nearbyint", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&nearbyintl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&modff128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&modff", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&modf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&modfl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sincosf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sincosf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sincos", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sincosl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&expf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&expf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&exp", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&expl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&exp2f128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&exp2f", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&exp2", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&exp2l", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&exp10f128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&exp10f", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&exp10", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&exp10l", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&logf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&logf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&log", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&logl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&log2f128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&log2f", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&log2", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&log2l", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&log10f128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&log10f", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&log10", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&log10l", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sinf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sinf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sin", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sinl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&cosf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&cosf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&cos", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&cosl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&tanf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&tanf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&tan", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&tanl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&asinf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&asinf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&asin", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&asinl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&acosf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&acosf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&acos", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&acosl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&atanf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&atanf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&atan", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&atanl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sinhf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sinhf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sinh", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&sinhl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&coshf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&coshf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&cosh", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&coshl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&tanhf128", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&tanhf", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&tanh", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&tanhl", Source: "lowerings/float.toml:94"},
+		{Kind: 3, Text: "&fmaf128", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&fmaf", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&fma", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&fmal", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&fmodf128", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&fmodf", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&fmod", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&fmodl", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&roundf128", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&roundf", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&round", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&roundl", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&roundevenf128", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&roundevenf", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&roundeven", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&roundevenl", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&truncf128", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&truncf", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&trunc", Source: "lowerings/float.toml:101"},
+		{Kind: 3, Text: "&truncl", Source: "lowerings/float.toml:101"},
+		{Kind: 4, Source: "lowerings/float.toml:109"},
+		{Kind: 4, Source: "lowerings/float.toml:109"},
 		{Kind: 4, Source: "lowerings/float.toml:114"},
-		{Kind: 4, Source: "lowerings/float.toml:114"},
-		{Kind: 3, Text: "&frexpf128", Source: "lowerings/float.toml:121"},
-		{Kind: 3, Text: "&frexpf", Source: "lowerings/float.toml:121"},
-		{Kind: 3, Text: "&frexp", Source: "lowerings/float.toml:121"},
-		{Kind: 3, Text: "&frexpl", Source: "lowerings/float.toml:121"},
-		{Kind: 3, Text: "&ldexpf128", Source: "lowerings/float.toml:121"},
-		{Kind: 3, Text: "&ldexpf", Source: "lowerings/float.toml:121"},
-		{Kind: 3, Text: "&ldexp", Source: "lowerings/float.toml:121"},
-		{Kind: 3, Text: "&ldexpl", Source: "lowerings/float.toml:121"},
-		{Kind: 3, Text: "&__powitf2", Source: "lowerings/float.toml:121"},
-		{Kind: 3, Text: "&__powisf2", Source: "lowerings/float.toml:121"},
-		{Kind: 3, Text: "&__powidf2", Source: "lowerings/float.toml:121"},
-		{Kind: 3, Text: "&__powixf2", Source: "lowerings/float.toml:121"},
-		{Kind: 4, Source: "lowerings/float.toml:129"},
-		{Kind: 4, Source: "lowerings/float.toml:129"},
-		{Var: 1, Bits: 32, Source: "lowerings/float.toml:133"},
-		{Kind: 3, Text: "&__cmptf2", Source: "lowerings/float.toml:141"},
-		{Kind: 3, Text: "&__cmpsf2", Source: "lowerings/float.toml:141"},
-		{Kind: 3, Text: "&__cmpdf2", Source: "lowerings/float.toml:141"},
-		{Kind: 4, Source: "lowerings/float.toml:148"},
-		{Kind: 4, Source: "lowerings/float.toml:148"},
-		{Kind: 4, Source: "lowerings/float.toml:148"},
+		{Kind: 4, Source: "lowerings/float.toml:120"},
+		{Kind: 4, Source: "lowerings/float.toml:120"},
+		{Kind: 3, Text: "&frexpf128", Source: "lowerings/float.toml:127"},
+		{Kind: 3, Text: "&frexpf", Source: "lowerings/float.toml:127"},
+		{Kind: 3, Text: "&frexp", Source: "lowerings/float.toml:127"},
+		{Kind: 3, Text: "&frexpl", Source: "lowerings/float.toml:127"},
+		{Kind: 3, Text: "&ldexpf128", Source: "lowerings/float.toml:127"},
+		{Kind: 3, Text: "&ldexpf", Source: "lowerings/float.toml:127"},
+		{Kind: 3, Text: "&ldexp", Source: "lowerings/float.toml:127"},
+		{Kind: 3, Text: "&ldexpl", Source: "lowerings/float.toml:127"},
+		{Kind: 3, Text: "&__powitf2", Source: "lowerings/float.toml:127"},
+		{Kind: 3, Text: "&__powisf2", Source: "lowerings/float.toml:127"},
+		{Kind: 3, Text: "&__powidf2", Source: "lowerings/float.toml:127"},
+		{Kind: 3, Text: "&__powixf2", Source: "lowerings/float.toml:127"},
+		{Kind: 4, Source: "lowerings/float.toml:136"},
+		{Kind: 4, Source: "lowerings/float.toml:136"},
+		{Var: 1, Bits: 32, Source: "lowerings/float.toml:140"},
+		{Kind: 3, Text: "&__cmptf2", Source: "lowerings/float.toml:148"},
+		{Kind: 3, Text: "&__cmpsf2", Source: "lowerings/float.toml:148"},
+		{Kind: 3, Text: "&__cmpdf2", Source: "lowerings/float.toml:148"},
+		{Kind: 4, Source: "lowerings/float.toml:155"},
+		{Kind: 4, Source: "lowerings/float.toml:155"},
+		{Kind: 4, Source: "lowerings/float.toml:155"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
@@ -953,34 +953,38 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Kind: 1, Source: "lowerings/integer.toml:67"},
 		{Kind: 1, Source: "lowerings/integer.toml:67"},
 		{Kind: 1, Source: "lowerings/integer.toml:67"},
-		{Kind: 4, Source: "lowerings/integer.toml:72"},
-		{Kind: 4, Source: "lowerings/integer.toml:72"},
-		{Kind: 4, Source: "lowerings/integer.toml:78"},
-		{Kind: 4, Source: "lowerings/integer.toml:82"},
-		{Kind: 4, Source: "lowerings/integer.toml:88"},
-		{Kind: 4, Source: "lowerings/integer.toml:88"},
-		{Kind: 4, Source: "lowerings/integer.toml:93"},
-		{Kind: 4, Source: "lowerings/integer.toml:93"},
-		{Kind: 4, Source: "lowerings/integer.toml:93"},
-		{Kind: 4, Source: "lowerings/integer.toml:93"},
-		{Kind: 4, Source: "lowerings/integer.toml:98"},
-		{Kind: 4, Source: "lowerings/integer.toml:102"},
-		{Kind: 4, Source: "lowerings/integer.toml:110"},
-		{Kind: 4, Source: "lowerings/integer.toml:110"},
-		{Kind: 4, Source: "lowerings/integer.toml:116"},
-		{Kind: 4, Source: "lowerings/integer.toml:116"},
-		{Kind: 4, Source: "lowerings/integer.toml:121"},
-		{Kind: 4, Source: "lowerings/integer.toml:125"},
+		{Kind: 4, Source: "lowerings/integer.toml:73"},
+		{Kind: 4, Source: "lowerings/integer.toml:73"},
+		{Kind: 4, Source: "lowerings/integer.toml:79"},
+		{Kind: 4, Source: "lowerings/integer.toml:83"},
+		{Kind: 4, Source: "lowerings/integer.toml:89"},
+		{Kind: 4, Source: "lowerings/integer.toml:89"},
+		{Kind: 4, Source: "lowerings/integer.toml:94"},
+		{Kind: 4, Source: "lowerings/integer.toml:94"},
+		{Kind: 4, Source: "lowerings/integer.toml:94"},
+		{Kind: 4, Source: "lowerings/integer.toml:94"},
+		{Kind: 4, Source: "lowerings/integer.toml:99"},
+		{Kind: 4, Source: "lowerings/integer.toml:103"},
+		{Kind: 4, Source: "lowerings/integer.toml:113"},
+		{Kind: 4, Source: "lowerings/integer.toml:113"},
+		{Kind: 4, Source: "lowerings/integer.toml:120"},
+		{Kind: 4, Source: "lowerings/integer.toml:120"},
+		{Kind: 4, Source: "lowerings/integer.toml:127"},
+		{Kind: 4, Source: "lowerings/integer.toml:127"},
 		{Kind: 4, Source: "lowerings/integer.toml:133"},
 		{Kind: 4, Source: "lowerings/integer.toml:133"},
-		{Kind: 4, Source: "lowerings/integer.toml:133"},
-		{Kind: 4, Source: "lowerings/integer.toml:133"},
-		{Kind: 4, Source: "lowerings/integer.toml:137"},
-		{Kind: 4, Source: "lowerings/integer.toml:143"},
-		{Kind: 4, Source: "lowerings/integer.toml:143"},
-		{Kind: 4, Source: "lowerings/integer.toml:148"},
-		{Kind: 4, Source: "lowerings/integer.toml:154"},
-		{Kind: 4, Source: "lowerings/integer.toml:154"},
+		{Kind: 4, Source: "lowerings/integer.toml:139"},
+		{Kind: 4, Source: "lowerings/integer.toml:144"},
+		{Kind: 4, Source: "lowerings/integer.toml:153"},
+		{Kind: 4, Source: "lowerings/integer.toml:153"},
+		{Kind: 4, Source: "lowerings/integer.toml:153"},
+		{Kind: 4, Source: "lowerings/integer.toml:153"},
+		{Kind: 4, Source: "lowerings/integer.toml:158"},
+		{Kind: 4, Source: "lowerings/integer.toml:165"},
+		{Kind: 4, Source: "lowerings/integer.toml:165"},
+		{Kind: 4, Source: "lowerings/integer.toml:171"},
+		{Kind: 4, Source: "lowerings/integer.toml:177"},
+		{Kind: 4, Source: "lowerings/integer.toml:177"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
@@ -4021,6 +4025,18 @@ var Target = globalisel.NewTarget(&table.Table{
 		func(m *table.Match) bool { return !(((-m.Operand(0x0101).Imm) & table.Opaque(31)) < table.Opaque(0)) },
 		func(m *table.Match) bool { return !(table.Opaque(31) < ((-m.Operand(0x0101).Imm) & table.Opaque(31))) },
 		func(m *table.Match) bool { return !(m.Fact(table.FactOffset, 0x0001) == table.Opaque(0)) },
+		func(m *table.Match) bool {
+			return (((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0001) - table.Opaque(1)))) == table.Opaque(0)) || true)
+		},
+		func(m *table.Match) bool {
+			return (((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0002) - table.Opaque(1)))) == table.Opaque(0)) || true)
+		},
+		func(m *table.Match) bool {
+			return (((table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0001) - table.Opaque(1)))) == table.Opaque(0)) || true)
+		},
+		func(m *table.Match) bool {
+			return (((table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0002) - table.Opaque(1)))) == table.Opaque(0)) || true)
+		},
 		func(m *table.Match) bool { return !(m.Fact(table.FactDef, 0x0002) == table.Opaque(11)) },
 		func(m *table.Match) bool { return !(m.Fact(table.FactDef, 0x0002) == table.Opaque(12)) },
 		func(m *table.Match) bool {
@@ -4030,10 +4046,19 @@ var Target = globalisel.NewTarget(&table.Table{
 			return (m.Mod(m.Operand(0x0101).Imm, m.Fact(table.FactBits, 0x0001)) == table.Opaque(0))
 		},
 		func(m *table.Match) bool {
+			return (m.Mod(m.Fact(table.FactSplat, 0x0003), m.Fact(table.FactLaneBits, 0x0001)) == table.Opaque(0))
+		},
+		func(m *table.Match) bool {
 			return (((m.Fact(table.FactBits, 0x0001) - m.Mod(m.Operand(0x0101).Imm, m.Fact(table.FactBits, 0x0001))) == table.Opaque(0)) || true)
 		},
 		func(m *table.Match) bool {
 			return ((m.Mod(m.Operand(0x0101).Imm, m.Fact(table.FactBits, 0x0001)) == table.Opaque(0)) || true)
+		},
+		func(m *table.Match) bool {
+			return (((m.Fact(table.FactLaneBits, 0x0001) - m.Mod(m.Fact(table.FactSplat, 0x0003), m.Fact(table.FactLaneBits, 0x0001))) == table.Opaque(0)) || true)
+		},
+		func(m *table.Match) bool {
+			return ((m.Mod(m.Fact(table.FactSplat, 0x0003), m.Fact(table.FactLaneBits, 0x0001)) == table.Opaque(0)) || true)
 		},
 		func(m *table.Match) bool {
 			return (table.Log2(m.Fact(table.FactBits, 0x0001), table.Opaque(64)) < m.Fact(table.FactBits, 0x0003))
@@ -4042,15 +4067,27 @@ var Target = globalisel.NewTarget(&table.Table{
 			return (table.PopCount(m.Fact(table.FactBits, 0x0001), table.Opaque(64)) == table.Opaque(1))
 		},
 		func(m *table.Match) bool {
+			return (table.Log2(m.Fact(table.FactLaneBits, 0x0001), table.Opaque(64)) < m.Fact(table.FactLaneBits, 0x0003))
+		},
+		func(m *table.Match) bool {
+			return (table.PopCount(m.Fact(table.FactLaneBits, 0x0001), table.Opaque(64)) == table.Opaque(1))
+		},
+		func(m *table.Match) bool {
 			return (((m.Fact(table.FactBits, 0x0001) - (m.Fact(table.FactBits, 0x0001) - m.Mod(m.Operand(0x0101).Imm, m.Fact(table.FactBits, 0x0001)))) == table.Opaque(0)) || true)
+		},
+		func(m *table.Match) bool {
+			return (((m.Fact(table.FactLaneBits, 0x0001) - (m.Fact(table.FactLaneBits, 0x0001) - m.Mod(m.Fact(table.FactSplat, 0x0003), m.Fact(table.FactLaneBits, 0x0001)))) == table.Opaque(0)) || true)
 		},
 		func(m *table.Match) bool {
 			return ((((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0001) - table.Opaque(1)))) - table.Opaque(1)) == table.Opaque(0)) || true)
 		},
 		func(m *table.Match) bool {
-			return (((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0001) - table.Opaque(1)))) == table.Opaque(0)) || true)
+			return ((((table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0001) - table.Opaque(1)))) - table.Opaque(1)) == table.Opaque(0)) || true)
 		},
 		func(m *table.Match) bool { return (m.Fact(table.FactBits, 0x0001) == m.Fact(table.FactBits, 0x0002)) },
+		func(m *table.Match) bool {
+			return (m.Fact(table.FactLaneBits, 0x0001) == m.Fact(table.FactLaneBits, 0x0002))
+		},
 		func(m *table.Match) bool {
 			return (!((m.Fact(table.FactMemBits, 0x0000) == table.Opaque(32)) || (m.Fact(table.FactMemBits, 0x0000) == table.Opaque(64))) || !(m.Fact(table.FactFeature, 0x0005) == table.Opaque(1)))
 		},
@@ -4191,22 +4228,47 @@ var Target = globalisel.NewTarget(&table.Table{
 			return (m.Fact(table.FactBits, 0x0001) - m.Mod(m.Operand(0x0101).Imm, m.Fact(table.FactBits, 0x0001)))
 		},
 		func(m *table.Match) int64 {
+			return m.Mod(m.Fact(table.FactSplat, 0x0003), m.Fact(table.FactLaneBits, 0x0001))
+		},
+		func(m *table.Match) int64 {
+			return (m.Fact(table.FactLaneBits, 0x0001) - m.Mod(m.Fact(table.FactSplat, 0x0003), m.Fact(table.FactLaneBits, 0x0001)))
+		},
+		func(m *table.Match) int64 {
 			return (m.Fact(table.FactBits, 0x0001) - (m.Fact(table.FactBits, 0x0001) - m.Mod(m.Operand(0x0101).Imm, m.Fact(table.FactBits, 0x0001))))
 		},
+		func(m *table.Match) int64 {
+			return (m.Fact(table.FactLaneBits, 0x0001) - (m.Fact(table.FactLaneBits, 0x0001) - m.Mod(m.Fact(table.FactSplat, 0x0003), m.Fact(table.FactLaneBits, 0x0001))))
+		},
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0001) - table.Opaque(1)) },
+		func(m *table.Match) int64 { return (m.Fact(table.FactLaneBits, 0x0001) - table.Opaque(1)) },
 		func(m *table.Match) int64 { return m.Fact(table.FactBits, 0x0001) },
+		func(m *table.Match) int64 { return m.Fact(table.FactLaneBits, 0x0001) },
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0001) - table.Opaque(128)) },
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0000) - table.Opaque(1)) },
 		func(m *table.Match) int64 {
 			return ((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0001) - table.Opaque(1)))) - table.Opaque(1))
 		},
 		func(m *table.Match) int64 {
+			return ((table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0001) - table.Opaque(1)))) - table.Opaque(1))
+		},
+		func(m *table.Match) int64 {
 			return (table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0001) - table.Opaque(1))))
+		},
+		func(m *table.Match) int64 {
+			return (table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0001) - table.Opaque(1))))
 		},
 		func(m *table.Match) int64 { return m.Operand(0x0001).Imm },
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0002) - table.Opaque(1)) },
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0003) - table.Opaque(1)) },
+		func(m *table.Match) int64 {
+			return (table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0002) - table.Opaque(1))))
+		},
+		func(m *table.Match) int64 { return (m.Fact(table.FactLaneBits, 0x0002) - table.Opaque(1)) },
+		func(m *table.Match) int64 {
+			return (table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0002) - table.Opaque(1))))
+		},
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0001) - m.Operand(0x0002).Imm) },
+		func(m *table.Match) int64 { return (m.Fact(table.FactLaneBits, 0x0001) - m.Operand(0x0002).Imm) },
 	},
 })
 
@@ -4283,11 +4345,11 @@ var selectorCode = []string{
 	// 2405 case 64 bits in gprb
 	"`f^%nk%&_)li%`)li%a)li%b^^%nk%&+ui%3hj%^${j%",
 	// 2423 case 8 bits
-	"cv`^3nk%$+zi%h+nk%ln^`3nk%bth$6nk%s,^4d,fg^^i$%a^^)h$",
+	"cv`^3nk%$+zi%h+nk%ln^`3nk%jtm$6nk%s,^4d,fg^^i$%a^^)h$",
 	// 2442 case 16 bits
-	"cv`^3nk%$3mj%h+nk%ln^`3nk%bth$6nk%b-^4d,fg^di$%a^^)h$",
+	"cv`^3nk%$3mj%h+nk%ln^`3nk%jtm$6nk%b-^4d,fg^di$%a^^)h$",
 	// 2461 case 32 bits
-	"cv`^3nk%$^$`k%h+nk%ln^`3nk%bth$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
+	"cv`^3nk%$^$`k%h+nk%ln^`3nk%jtm$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
 	// 2611 case 1 bits in gprb
 	".#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2632 case 8 bits in gprb
@@ -4309,11 +4371,11 @@ var selectorCode = []string{
 	// 3077 case 64 bits in gprb
 	"`f^%n`&&_)l^&`)l^&a)l^&b^^%n`&&+u^&3h_&^${_&",
 	// 3095 case 8 bits
-	"cv`^3n`&$+z^&h+n`&ln^`3n`&bth$6n`&y,^4d,fg^`i$%a^^)h$",
+	"cv`^3n`&$+z^&h+n`&ln^`3n`&jtm$6n`&y,^4d,fg^`i$%a^^)h$",
 	// 3114 case 16 bits
-	"cv`^3n`&$3m_&h+n`&ln^`3n`&bth$6n`&h-^4d,fg^fi$%a^^)h$",
+	"cv`^3n`&$3m_&h+n`&ln^`3n`&jtm$6n`&h-^4d,fg^fi$%a^^)h$",
 	// 3133 case 32 bits
-	"cv`^3n`&$^$``&h+n`&ln^`3n`&bth$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
+	"cv`^3n`&$^$``&h+n`&ln^`3n`&jtm$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
 	// 3283 case 1 bits in gprb
 	".ae&n$.ae&o$6ae&n3r^^%:a$fg^xc$%a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3320 case 12 bits in gprb
@@ -4329,11 +4391,11 @@ var selectorCode = []string{
 	// 3690 case G_ANYEXT
 	"`n^`3aw&&_)qq&`)qq&a)qq&c^^'aw&&+zq&3mr&^$`s&",
 	// 3708 case 8
-	"cv`^^$aw&$+_r&h3aw&lv^`^$aw&bth$6aw&u,^<d4fg^^i$%a^^)h$",
+	"cv`^^$aw&$+_r&h3aw&lv^`^$aw&jtm$6aw&u,^<d4fg^^i$%a^^)h$",
 	// 3727 case 16
-	"cv`^^$aw&$3rr&h3aw&lv^`^$aw&bth$6aw&d-^<d4fg^di$%a^^)h$",
+	"cv`^^$aw&$3rr&h3aw&lv^`^$aw&jtm$6aw&d-^<d4fg^di$%a^^)h$",
 	// 3746 case 32
-	"cv`^^$aw&$^$es&h3aw&lv^`^$aw&bth$6aw&r-^<d4fg^^j$%a^^)h$",
+	"cv`^^$aw&$^$es&h3aw&lv^`^$aw&jtm$6aw&r-^<d4fg^^j$%a^^)h$",
 	// 3765 case G_ADD
 	"`n^`3lt&$.xs&c^^'lt&$^$}s&d^^`^$lt&^^|}}}&}}}}}}&}}$#6lt&%r^^b3r^^`^$fg^|^$%a^^)h$`n^b3eu&$.qt&c^^'eu&$^$vt&d^^`^$eu&^^|}}}&}}}}}}&}}$#6eu&%r^^`3r^^`^$fg^|^$%a^^)h$c^^'aw&$^$ju&6aw&&r^^`3r^^b3fg^^_$%a^^)h$",
 	// 3829 case G_MUL
@@ -4345,11 +4407,11 @@ var selectorCode = []string{
 	// 3952 case G_LOAD
 	"c^^'p{&&+wy&3jz&^$}z&",
 	// 3961 case 8
-	"cv`^3p{&$+|y&h+p{&ln^`3p{&bth$6p{&t,^4d,fg^^i$%a^^)h$",
+	"cv`^3p{&$+|y&h+p{&ln^`3p{&jtm$6p{&t,^4d,fg^^i$%a^^)h$",
 	// 3980 case 16
-	"cv`^3p{&$3oz&h+p{&ln^`3p{&bth$6p{&c-^4d,fg^di$%a^^)h$",
+	"cv`^3p{&$3oz&h+p{&ln^`3p{&jtm$6p{&c-^4d,fg^di$%a^^)h$",
 	// 3999 case 32
-	"cv`^3p{&$^$b{&h+p{&ln^`3p{&bth$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
+	"cv`^3p{&$^$b{&h+p{&ln^`3p{&jtm$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
 	// 4041 case 8
 	"g^^+{|&6{|&g%r^^%fg^`n$$a^^)h$",
 	// 4051 case 16
@@ -4359,7 +4421,7 @@ var selectorCode = []string{
 	// 4106 case G_PTRTOINT
 	"&#^%_^^^3kb'`^^^3kb'a^^^3kb'b^^^3kb'c^^^3kb'd^^^3kb'e^^^3kb'f^^^3kb'g^^^3kb'h^^^3kb'i^^^3kb'j^^^3kb'k^^^3kb'l^^^3kb'm^^^3kb'n^^^3kb'o^^^3kb'p^^^3kb'q^^^3kb'r^^^3kb's^^^3kb't^^^3kb'u^^^3kb'v^^^3kb'w^^^3kb'x^^^3kb'y^^^3kb'z^^^3kb'{^^^3kb'|^^^3kb'}^^^3kb'^_^^3kb'__^^3kb'`_^^3kb'a_^^3kb'b_^^3kb'c_^^3kb'd_^^3kb'e_^^3kb'f_^^3kb'g_^^3kb'h_^^3kb'i_^^3kb'j_^^3kb'k_^^3kb'l_^^3kb'm_^^3kb'n_^^3kb'o_^^3kb'p_^^3kb'q_^^3kb'r_^^3kb's_^^3kb't_^^3kb'u_^^3kb'v_^^3kb'w_^^3kb'x_^^3kb'y_^^3kb'z_^^3kb'{_^^3kb'|_^^3kb'}_^^3kb'^`^^3kb'a^^%#^%_^^^3nf'`^^^3nf'a^^^3nf'b^^^3nf'c^^^3nf'd^^^3nf'e^^^3nf'f^^^3nf'g^^^3nf'h^^^3nf'i^^^3nf'j^^^3nf'k^^^3nf'l^^^3nf'm^^^3nf'n^^^3nf'o^^^3nf'p^^^3nf'q^^^3nf'r^^^3nf's^^^3nf't^^^3nf'u^^^3nf'v^^^3nf'w^^^3nf'x^^^3nf'y^^^3nf'z^^^3nf'{^^^3nf'|^^^3nf'}^^^3nf'^_^^3nf'__^^3nf'`_^^3nf'a_^^3nf'b_^^3nf'c_^^3nf'd_^^3nf'e_^^3nf'f_^^3nf'g_^^3nf'h_^^3nf'i_^^3nf'j_^^3nf'k_^^3nf'l_^^3nf'm_^^3nf'n_^^3nf'o_^^3nf'p_^^3nf'q_^^3nf'r_^^3nf's_^^3nf't_^^3nf'u_^^3nf'v_^^3nf'w_^^3nf'x_^^3nf'y_^^3nf'z_^^3nf'{_^^3nf'|_^^3nf'}_^^3nf'^`^^3nf'6#k/r^^%fg^%$a^^)h$",
 	// 4376 case G_ADD
-	"&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(gxh$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(gxh$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
+	"&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(oxm$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(oxm$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
 	// 5282 case G_MUL
 	"&#$^`^^3ec(`f^%}c($.jc(.}c(v$.}c(w$.}c(x$6}c(i.r^^':7fg^tn$%a^^)h$`f^'ud($.bd(.ud(v$.ud(w$.ud(x$6ud(i.r^^%:7fg^tn$%a^^)h$`f^%je($.zd(c^^`3je($&_e(g^^)je(6je(l.r^^'r^^'fg^fn$%a^^)h$`f^'_f($.oe(c^^`3_f($&te(g^^)_f(6_f(l.r^^%r^^%fg^fn$%a^^)h$`f^%tf($.df(c^^`3tf($(if(g^^)tf(6tf(n.r^^'r^^'fg^jn$%a^^)h$`f^'ig($.yf(c^^`3ig($(^g(g^^)ig(6ig(n.r^^%r^^%fg^jn$%a^^)h$`f^%^h($.ng(c^^`3^h($,sg(g^^)^h(6^h(p.r^^'r^^'fg^nn$%a^^)h$`f^'sh($.ch(c^^`3sh($,hh(g^^)sh(6sh(p.r^^%r^^%fg^nn$%a^^)h$`f^%ti($.xh(g^^)ti(.ti(y$.ti(z$.ti({$.ti(|$6ti(m.r^^'r^^'fg^fn$%_^^)::fg^tn$%a^^)h$`f^'uj($.yi(g^^)uj(.uj(y$.uj(z$.uj({$.uj(|$6uj(m.r^^%r^^%fg^fn$%_^^)::fg^tn$%a^^)h$`f^%vk($.zj(g^^)vk(.vk(y$.vk(}$.vk({$.vk(|$6vk(o.r^^'r^^'fg^jn$%_^^)::fg^tn$%a^^)h$`f^'wl($.{k(g^^)wl(.wl(y$.wl(}$.wl({$.wl(|$6wl(o.r^^%r^^%fg^jn$%_^^)::fg^tn$%a^^)h$`f^%xm($.|l(g^^)xm(.xm(y$.xm(^%.xm({$.xm(|$6xm(q.r^^'r^^'fg^nn$%_^^)::fg^tn$%a^^)h$`f^'yn($.}m(g^^)yn(.yn(y$.yn(^%.yn({$.yn(|$6yn(q.r^^%r^^%fg^nn$%_^^)::fg^tn$%a^^)h$`f^%lp($.^o(.uo(_%.uo(`%.uo(a%6uo(k.r^^':9fg^tn$%_^^)r^^'fg^x^$%a^^)h$.lp(b%.lp(c%.lp(d%6lp(j.r^^':8fg^tn$%_^^)r^^'fg^to$%a^^)h$`f^'_r($.qp(.hq(_%.hq(`%.hq(a%6hq(k.r^^%:9fg^tn$%_^^)r^^%fg^x^$%a^^)h$._r(b%._r(c%._r(d%6_r(j.r^^%:8fg^tn$%_^^)r^^%fg^to$%a^^)h$g^^/#6#{$r^^%r^^'fg^lj$%a^^)h$",
 	// 5772 case G_AND
@@ -4369,25 +4431,25 @@ var selectorCode = []string{
 	// 5807 case G_ANYEXT
 	"`v^`^$ra)&_)vs(`)vs(a)vs(c^^`3cu(%}*}s(}}}$pt(",
 	// 5823 case 255
-	"cv`^n$cu($+bt(h;cu(l^_`n$cu(bth$6cu({,^_$d<fg^`i$%a^^)h$",
+	"cv`^n$cu($+bt(h;cu(l^_`n$cu(jtm$6cu({,^_$d<fg^`i$%a^^)h$",
 	// 5842 case 65535
-	"cv`^n$cu($3ut(h;cu(l^_`n$cu(bth$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)bth$6ra)x-^_$d<fg^`j$%a^^)h$",
+	"cv`^n$cu($3ut(h;cu(l^_`n$cu(jtm$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)jtm$6ra)x-^_$d<fg^`j$%a^^)h$",
 	// 5886 case G_LSHR
 	"`v^b^$ra)$.av(b^^b^$ra)$^%fv(d^^`3ra)^^%#}}}}}}&}}}}}}$d^^`n$ra)##}$#.ra)e%.ra)f%.ra)g%.ra)h%.ra)i%6ra)i2r^^`^$:^$fg^tn$%_^^):3fg^no$%a^^)h$",
 	// 5938 case G_LOAD
 	"c^^`3}x(%}*ww(}}}$jx(",
 	// 5945 case 255
-	"cv`^^$}x($+|w(h3}x(lv^`^$}x(bth$6}x(z,^<d4fg^`i$%a^^)h$",
+	"cv`^^$}x($+|w(h3}x(lv^`^$}x(jtm$6}x(z,^<d4fg^`i$%a^^)h$",
 	// 5964 case 65535
-	"cv`^^$}x($3ox(h3}x(lv^`^$}x(bth$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)bth$6ra)w-^<d4fg^`j$%a^^)h$",
+	"cv`^^$}x($3ox(h3}x(lv^`^$}x(jtm$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)jtm$6ra)w-^<d4fg^`j$%a^^)h$",
 	// 6008 case G_ANYEXT
 	"`n^`3ra)&_)_z(`)_z(a)_z(`v^'ra)$.dz(cv`^^$ra)&+mz(3`{(^$s{(",
 	// 6031 case 8
-	"c^^`n$ra)$}*rz(h3ra)l^_`^$ra)bth$6ra){,^_$d4fg^`i$%a^^)h$",
+	"c^^`n$ra)$}*rz(h3ra)l^_`^$ra)jtm$6ra){,^_$d4fg^`i$%a^^)h$",
 	// 6050 case 16
-	"c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)bth$6ra)j-^_$d4fg^fi$%a^^)h$",
+	"c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)jtm$6ra)j-^_$d4fg^fi$%a^^)h$",
 	// 6069 case 32
-	"d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)bth$6ra)x-^_$d4fg^`j$%a^^)h$",
+	"d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)jtm$6ra)x-^_$d4fg^`j$%a^^)h$",
 	// 6089 case G_XOR
 	"`n^`3||($.l|(c^^`^$||($}}}}}}&q|(g^^+||(6||(*r^^'r^^b3fg^zc$%a^^)h$`n^b3ra)$.a}(c^^`^$ra)$}}}}}}&f}(g^^+ra)6ra)*r^^'r^^`3fg^zc$%a^^)h$",
 	// 6131 case G_LSHR
@@ -4395,11 +4457,11 @@ var selectorCode = []string{
 	// 6188 case G_LOAD
 	"`n^'ra)$.o_)cv`^3ra)&+x_)3k`)^$^a)",
 	// 6202 case 8
-	"c^^`^$ra)$}*}_)h+ra)lv^`3ra)bth$6ra)z,^<d,fg^`i$%a^^)h$",
+	"c^^`^$ra)$}*}_)h+ra)lv^`3ra)jtm$6ra)z,^<d,fg^`i$%a^^)h$",
 	// 6221 case 16
-	"c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)bth$6ra)i-^<d,fg^fi$%a^^)h$",
+	"c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)jtm$6ra)i-^<d,fg^fi$%a^^)h$",
 	// 6240 case 32
-	"d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)bth$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
+	"d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)jtm$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
 	// 6580 case G_OR
 	"&#$^`^^3wk)`f^%fm)$f$|k)`n^`3ql)$.al)c^^`^$ql)$}}}}}}&fl)g^^+ql)6ql)a%r^^'r^^b3fg^xj$%a^^)h$`n^b3fm)$.vl)c^^`^$fm)$}}}}}}&{l)g^^+fm)6fm)a%r^^'r^^`3fg^xj$%a^^)h$`f^'un)$f$km)`n^`3`n)$.pm)c^^`^$`n)$}}}}}}&um)g^^+`n)6`n)a%r^^%r^^b3fg^xj$%a^^)h$`n^b3un)$.en)c^^`^$un)$}}}}}}&jn)g^^+un)6un)a%r^^%r^^`3fg^xj$%a^^)h$`f^%io)$.zn)d^^`3io)^^|}}}&}}}}}}&}}$#6io)`%r^^'r^^`3fg^vj$%a^^)h$`f^'}o)$.no)d^^`3}o)^^|}}}&}}}}}}&}}$#6}o)`%r^^%r^^`3fg^vj$%a^^)h$6#_%r^^%r^^'fg^tj$%a^^)h$",
 	// 6728 case G_XOR
@@ -4431,15 +4493,15 @@ var selectorCode = []string{
 	// 7188 case G_UMAX
 	"&#$^`^^3w^*g^^+b_*6b_*x$r^^%r^^'fg^dj$%a^^)h$6#f3r^^'r^^%9'#r^^%r^^'fg^^p$(a^^)h$",
 	// 7218 case G_SHL
-	"&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#{xh$6#j2r^^%^,fg^rn$%a^^)h$",
+	"&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#cym$6#j2r^^%^,fg^rn$%a^^)h$",
 	// 7465 case G_LSHR
-	"&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#{xh$6#l-r^^%^,fg^lo$%a^^)h$",
+	"&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#cym$6#l-r^^%^,fg^lo$%a^^)h$",
 	// 7708 case G_ASHR
-	"&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#{xh$6#o(r^^%^,fg^do$%a^^)h$",
+	"&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#cym$6#o(r^^%^,fg^do$%a^^)h$",
 	// 7785 case G_ROTL
-	"&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*{xh$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*cym$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
 	// 7858 case G_ROTR
-	"&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*{xh$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*cym$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
 	// 7930 case G_BSWAP
 	"&#$^`^^3}u*g^^+#6#d%r^^%fg^|l$$a^^)h$",
 	// 7945 case G_CTLZ
@@ -4475,21 +4537,21 @@ var selectorCode = []string{
 	// 8489 case 25
 	".tg+{%6tg+d1r^^':>fg^^o$%a^^)h$c^^%wl++5gh+6vh+7ki+8zi+9oj+:^k+;sk+<bl+",
 	// 8521 case 18
-	"lf^'wl+f{h$lv^)wl+f{h$6wl+o1^<^,fg^bo$%a^^)h$",
+	"lf^'wl+n{m$lv^)wl+n{m$6wl+o1^<^,fg^bo$%a^^)h$",
 	// 8536 case 19
-	"lf^'wl+f{h$lv^)wl+f{h$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+n{m$lv^)wl+n{m$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8557 case 20
-	"lf^'wl+f{h$lv^)wl+f{h$6wl+w1^,^<fg^bo$%a^^)h$",
+	"lf^'wl+n{m$lv^)wl+n{m$6wl+w1^,^<fg^bo$%a^^)h$",
 	// 8572 case 21
-	"lf^'wl+f{h$lv^)wl+f{h$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+n{m$lv^)wl+n{m$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8593 case 22
-	"lf^'wl+f{h$lv^)wl+f{h$6wl+a1^<^,fg^|n$%a^^)h$",
+	"lf^'wl+n{m$lv^)wl+n{m$6wl+a1^<^,fg^|n$%a^^)h$",
 	// 8608 case 23
-	"lf^'wl+f{h$lv^)wl+f{h$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+n{m$lv^)wl+n{m$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
 	// 8629 case 24
-	"lf^'wl+f{h$lv^)wl+f{h$6wl+e1^,^<fg^|n$%a^^)h$",
+	"lf^'wl+n{m$lv^)wl+n{m$6wl+e1^,^<fg^|n$%a^^)h$",
 	// 8644 case 25
-	"lf^'wl+f{h$lv^)wl+f{h$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
+	"lf^'wl+n{m$lv^)wl+n{m$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
 	// 8677 case 16
 	"6#h0r^^'r^^)fg^dp$%_^^)9$#fg^`o$%a^^)h$",
 	// 8692 case 17
@@ -4567,15 +4629,15 @@ var selectorCode = []string{
 	// 9421 case G_SELECT
 	"&#`%_^^^3rh,`^^^3rh,a^^^3rh,b^^^3rh,c^^^3rh,d^^^3rh,e^^^3rh,f^^^3rh,g^^^3rh,h^^^3rh,i^^^3rh,j^^^3rh,k^^^3rh,l^^^3rh,m^^^3rh,n^^^3rh,o^^^3rh,p^^^3rh,q^^^3rh,r^^^3rh,s^^^3rh,t^^^3rh,u^^^3rh,v^^^3rh,w^^^3rh,x^^^3rh,y^^^3rh,z^^^3rh,{^^^3rh,|^^^3rh,}^^^3rh,^_^^3rh,__^^3rh,`_^^3rh,a_^^3rh,b_^^3rh,c_^^3rh,d_^^3rh,e_^^3rh,f_^^3rh,g_^^3rh,h_^^3rh,i_^^3rh,j_^^3rh,k_^^3rh,l_^^3rh,m_^^3rh,n_^^3rh,o_^^3rh,p_^^3rh,q_^^3rh,r_^^3rh,s_^^3rh,t_^^3rh,u_^^3rh,v_^^3rh,w_^^3rh,x_^^3rh,y_^^3rh,z_^^3rh,{_^^3rh,|_^^3rh,}_^^3rh,^`^^3rh,^_^^^$qj,^`^^^$`k,",
 	// 9556 case 1 bits in gprb
-	"lf^)ji,d|h$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,d|h$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#l}h$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
+	"lf^)ji,l|m$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,l|m$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#t}m$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
 	// 9619 case 32 bits in fprb
-	"g^^%#lf^%#l}h$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
+	"g^^%#lf^%#t}m$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
 	// 9634 case 64 bits in fprb
-	"g^^'#lf^%#l}h$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
+	"g^^'#lf^%#t}m$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
 	// 9649 case G_PTR_ADD
 	"&#$^`^^3tk,`f^'ky,&.}k,d$qm,^%go,",
 	// 9663 case G_CONSTANT
-	"b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,gxh$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
+	"b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,oxm$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
 	// 9715 case G_AND
 	"`n^`3ln,$.vm,a^^b3ln,$^`^^3{m,d^^`^$ln,}}}}}}&#}}}}}}&#g^^)ln,6ln,`/r^^b3r^^%fg^`_$%a^^)h$`n^b3ky,$.qn,a^^`3ky,$^`^^3vn,d^^`^$ky,}}}}}}&#}}}}}}&#g^^)ky,6ky,`/r^^`3r^^%fg^`_$%a^^)h$",
 	// 9769 case G_SHL
@@ -4737,233 +4799,233 @@ var selectorCode = []string{
 	// 11456 case G_LOAD
 	"&#y$f^^^3wg.g^^^3wg.h^^^3wg.i^^^3wg.j^^^3wg.k^^^3wg.l^^^3wg.m^^^3wg.n^^^3bj.o^^^3bj.p^^^3bj.q^^^3bj.r^^^3bj.s^^^3bj.t^^^3bj.u^^^3bj.v^^^3bj.w^^^3bj.x^^^3bj.y^^^3bj.z^^^3bj.{^^^3bj.|^^^3bj.}^^^3bj.^_^^3un.__^^3un.`_^^3un.a_^^3un.b_^^3un.c_^^3un.d_^^3un.e_^^3un.f_^^3un.g_^^3un.h_^^3un.i_^^3un.j_^^3un.k_^^3un.l_^^3un.m_^^3un.n_^^3un.o_^^3un.p_^^3un.q_^^3un.r_^^3un.s_^^3un.t_^^3un.u_^^3un.v_^^3un.w_^^3un.x_^^3un.y_^^3un.z_^^3un.{_^^3un.|_^^3un.}_^^3un.^`^^3pu.^_^^^${^/^`^^^$s_/",
 	// 11577 case 8 bits in gprb
-	"cv%#$+|g.en&kh.*lf^%kh.bth$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
+	"cv%#$+|g.en&kh.*lf^%kh.jtm$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
 	// 11604 case acquire
-	"lf^%#bth$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11624 case seq_cst
-	"lf^%#bth$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11652 case 16 bits in gprb
 	"cv%#%+ij.3ol.",
 	// 11659 case 8
-	"en&xj.*lf^%xj.bth$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
+	"en&xj.*lf^%xj.jtm$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
 	// 11681 case acquire
-	"lf^%#bth$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11701 case seq_cst
-	"lf^%#bth$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11729 case 16
-	"en&^m.*lf^%^m.bth$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
+	"en&^m.*lf^%^m.jtm$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
 	// 11751 case acquire
-	"lf^%#bth$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11771 case seq_cst
-	"lf^%#bth$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11799 case 32 bits in gprb
 	"cv%#&+^o.3dq.^$js.",
 	// 11808 case 8
-	"en&mo.*lf^%mo.bth$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
+	"en&mo.*lf^%mo.jtm$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
 	// 11830 case acquire
-	"lf^%#bth$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11850 case seq_cst
-	"lf^%#bth$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11878 case 16
-	"en&sq.*lf^%sq.bth$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
+	"en&sq.*lf^%sq.jtm$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
 	// 11900 case acquire
-	"lf^%#bth$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11920 case seq_cst
-	"lf^%#bth$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11948 case 32
-	"en&ys.*lf^%ys.bth$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
+	"en&ys.*lf^%ys.jtm$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
 	// 11970 case acquire
-	"lf^%#bth$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 11990 case seq_cst
-	"lf^%#bth$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12018 case 64 bits in gprb
-	"cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.bth$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
+	"cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.jtm$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
 	// 12050 case acquire
-	"lf^%`x.bth$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%`x.jtm$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
 	// 12070 case seq_cst
-	"lf^%`x.bth$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
+	"lf^%`x.jtm$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
 	// 12107 case 8
-	"en&xx.*lf^%xx.bth$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
+	"en&xx.*lf^%xx.jtm$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
 	// 12129 case acquire
-	"lf^%#bth$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12149 case seq_cst
-	"lf^%#bth$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12177 case 16
-	"en&^{.*lf^%^{.bth$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
+	"en&^{.*lf^%^{.jtm$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
 	// 12199 case acquire
-	"lf^%#bth$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12219 case seq_cst
-	"lf^%#bth$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12247 case 32
-	"en&d}.*lf^%d}.bth$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
+	"en&d}.*lf^%d}.jtm$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
 	// 12269 case acquire
-	"lf^%#bth$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12289 case seq_cst
-	"lf^%#bth$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12317 case 32 bits in fprb
-	"cn%#$#`_/cn&#$#e_/g^^%#lf^%#bth$6#^$^,d$fg^`g$%a^^%h$",
+	"cn%#$#`_/cn&#$#e_/g^^%#lf^%#jtm$6#^$^,d$fg^`g$%a^^%h$",
 	// 12341 case 64 bits in fprb
-	"cn%#$#x_/cn&#$#}_/g^^'#lf^%#bth$6#B^,d$fg^vf$%a^^'h$",
+	"cn%#$#x_/cn&#$#}_/g^^'#lf^%#jtm$6#B^,d$fg^vf$%a^^'h$",
 	// 12365 case G_SEXTLOAD
 	"&#w$f^^^3`d/g^^^3`d/h^^^3`d/i^^^3`d/j^^^3`d/k^^^3`d/l^^^3`d/m^^^3`d/n^^^3kf/o^^^3kf/p^^^3kf/q^^^3kf/r^^^3kf/s^^^3kf/t^^^3kf/u^^^3kf/v^^^3kf/w^^^3kf/x^^^3kf/y^^^3kf/z^^^3kf/{^^^3kf/|^^^3kf/}^^^3kf/^_^^3^k/__^^3^k/`_^^3^k/a_^^3^k/b_^^3^k/c_^^3^k/d_^^3^k/e_^^3^k/f_^^3^k/g_^^3^k/h_^^3^k/i_^^3^k/j_^^3^k/k_^^3^k/l_^^3^k/m_^^3^k/n_^^3^k/o_^^3^k/p_^^3^k/q_^^3^k/r_^^3^k/s_^^3^k/t_^^3^k/u_^^3^k/v_^^3^k/w_^^3^k/x_^^3^k/y_^^3^k/z_^^3^k/{_^^3^k/|_^^3^k/}_^^3^k/^`^^3^k/",
 	// 12482 case 8 bits in gprb
-	"cv%#$+ed/en&td/*lf^%td/bth$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
+	"cv%#$+ed/en&td/*lf^%td/jtm$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
 	// 12509 case acquire
-	"lf^%#bth$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12529 case seq_cst
-	"lf^%#bth$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12557 case 16 bits in gprb
 	"cv%#%+rf/3xh/",
 	// 12564 case 8
-	"en&ag/*lf^%ag/bth$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
+	"en&ag/*lf^%ag/jtm$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
 	// 12586 case acquire
-	"lf^%#bth$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12606 case seq_cst
-	"lf^%#bth$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12634 case 16
-	"en&gi/*lf^%gi/bth$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
+	"en&gi/*lf^%gi/jtm$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
 	// 12656 case acquire
-	"lf^%#bth$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12676 case seq_cst
-	"lf^%#bth$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12704 case 32 bits in gprb
 	"cv%#&+gk/3mm/^$so/",
 	// 12713 case 8
-	"en&vk/*lf^%vk/bth$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
+	"en&vk/*lf^%vk/jtm$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
 	// 12735 case acquire
-	"lf^%#bth$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12755 case seq_cst
-	"lf^%#bth$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12783 case 16
-	"en&|m/*lf^%|m/bth$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
+	"en&|m/*lf^%|m/jtm$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
 	// 12805 case acquire
-	"lf^%#bth$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12825 case seq_cst
-	"lf^%#bth$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12853 case 32
-	"en&bp/*lf^%bp/bth$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
+	"en&bp/*lf^%bp/jtm$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
 	// 12875 case acquire
-	"lf^%#bth$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12895 case seq_cst
-	"lf^%#bth$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12923 case G_ZEXTLOAD
 	"&#w$f^^^3nu/g^^^3nu/h^^^3nu/i^^^3nu/j^^^3nu/k^^^3nu/l^^^3nu/m^^^3nu/n^^^3yw/o^^^3yw/p^^^3yw/q^^^3yw/r^^^3yw/s^^^3yw/t^^^3yw/u^^^3yw/v^^^3yw/w^^^3yw/x^^^3yw/y^^^3yw/z^^^3yw/{^^^3yw/|^^^3yw/}^^^3yw/^_^^3l|/__^^3l|/`_^^3l|/a_^^3l|/b_^^3l|/c_^^3l|/d_^^3l|/e_^^3l|/f_^^3l|/g_^^3l|/h_^^3l|/i_^^3l|/j_^^3l|/k_^^3l|/l_^^3l|/m_^^3l|/n_^^3l|/o_^^3l|/p_^^3l|/q_^^3l|/r_^^3l|/s_^^3l|/t_^^3l|/u_^^3l|/v_^^3l|/w_^^3l|/x_^^3l|/y_^^3l|/z_^^3l|/{_^^3l|/|_^^3l|/}_^^3l|/^`^^3l|/",
 	// 13040 case 8 bits in gprb
-	"cv%#$+su/en&bv/*lf^%bv/bth$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
+	"cv%#$+su/en&bv/*lf^%bv/jtm$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
 	// 13067 case acquire
-	"lf^%#bth$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13087 case seq_cst
-	"lf^%#bth$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13115 case 16 bits in gprb
 	"cv%#%+`x/3fz/",
 	// 13122 case 8
-	"en&ox/*lf^%ox/bth$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
+	"en&ox/*lf^%ox/jtm$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
 	// 13144 case acquire
-	"lf^%#bth$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13164 case seq_cst
-	"lf^%#bth$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13192 case 16
-	"en&uz/*lf^%uz/bth$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
+	"en&uz/*lf^%uz/jtm$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
 	// 13214 case acquire
-	"lf^%#bth$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13234 case seq_cst
-	"lf^%#bth$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13262 case 32 bits in gprb
 	"cv%#&+u|/3{^0^$aa0",
 	// 13271 case 8
-	"en&d}/*lf^%d}/bth$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
+	"en&d}/*lf^%d}/jtm$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
 	// 13293 case acquire
-	"lf^%#bth$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13313 case seq_cst
-	"lf^%#bth$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13341 case 16
-	"en&j_0*lf^%j_0bth$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
+	"en&j_0*lf^%j_0jtm$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
 	// 13363 case acquire
-	"lf^%#bth$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13383 case seq_cst
-	"lf^%#bth$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13411 case 32
-	"en&pa0*lf^%pa0bth$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
+	"en&pa0*lf^%pa0jtm$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
 	// 13433 case acquire
-	"lf^%#bth$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13453 case seq_cst
-	"lf^%#bth$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#jtm$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13481 case G_STORE
 	"'oe0%^$nc0^%ld0",
 	// 13488 case 32 bits
-	"`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0bth$6oe0u2w^^%^4d$f_^xo$&h$",
+	"`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0jtm$6oe0u2w^^%^4d$f_^xo$&h$",
 	// 13518 case 64 bits
-	"c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0bth$6oe0v2w^^%^4d$f_^^n$&h$l+if0d|h$cv%ff0$+we0en&ff0*lf_%ff0bth$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0d|h$cv%`g0$^%qf0en&`g0*lf_%`g0bth$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0d|h$cv%zg0$3kg0en&zg0*lf_%zg0bth$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0d|h$cv%th0$^$eh0en&th0*lf_%th0bth$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
+	"c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0jtm$6oe0v2w^^%^4d$f_^^n$&h$l+if0l|m$cv%ff0$+we0en&ff0*lf_%ff0jtm$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0l|m$cv%`g0$^%qf0en&`g0*lf_%`g0jtm$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0l|m$cv%zg0$3kg0en&zg0*lf_%zg0jtm$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0l|m$cv%th0$^$eh0en&th0*lf_%th0jtm$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
 	// 13778 case 8 bits in gprb
-	"cv%#$+ul0en&dm0*lf^%dm0bth$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
+	"cv%#$+ul0en&dm0*lf^%dm0jtm$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
 	// 13805 case release
-	"lf^%#bth$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#jtm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13825 case seq_cst
-	"lf^%#bth$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#jtm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13853 case 16 bits in gprb
 	"cv%#%+bo03hq0",
 	// 13860 case 8
-	"en&qo0*lf^%qo0bth$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
+	"en&qo0*lf^%qo0jtm$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
 	// 13882 case release
-	"lf^%#bth$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#jtm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13902 case seq_cst
-	"lf^%#bth$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#jtm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13930 case 16
-	"en&wq0*lf^%wq0bth$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
+	"en&wq0*lf^%wq0jtm$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
 	// 13952 case release
-	"lf^%#bth$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#jtm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 13972 case seq_cst
-	"lf^%#bth$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#jtm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14000 case 32 bits in gprb
 	"cv%#&+ws03}u0^$cx0",
 	// 14009 case 8
-	"en&ft0*lf^%ft0bth$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
+	"en&ft0*lf^%ft0jtm$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
 	// 14031 case release
-	"lf^%#bth$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#jtm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14051 case seq_cst
-	"lf^%#bth$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#jtm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14079 case 16
-	"en&lv0*lf^%lv0bth$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
+	"en&lv0*lf^%lv0jtm$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
 	// 14101 case release
-	"lf^%#bth$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#jtm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14121 case seq_cst
-	"lf^%#bth$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#jtm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14149 case 32
-	"en&rx0*lf^%rx0bth$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
+	"en&rx0*lf^%rx0jtm$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
 	// 14171 case release
-	"lf^%#bth$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"lf^%#jtm$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14191 case seq_cst
-	"lf^%#bth$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"lf^%#jtm$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14219 case 64 bits in gprb
 	"cv%#'+tz03z|0^$`_1^%fa1",
 	// 14230 case 8
-	"en&c{0*lf^%c{0bth$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
+	"en&c{0*lf^%c{0jtm$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
 	// 14252 case release
-	"lf^%#bth$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#jtm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14272 case seq_cst
-	"lf^%#bth$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#jtm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14300 case 16
-	"en&i}0*lf^%i}0bth$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
+	"en&i}0*lf^%i}0jtm$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
 	// 14322 case release
-	"lf^%#bth$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#jtm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14342 case seq_cst
-	"lf^%#bth$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#jtm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14370 case 32
-	"en&o_1*lf^%o_1bth$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
+	"en&o_1*lf^%o_1jtm$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
 	// 14392 case release
-	"lf^%#bth$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"lf^%#jtm$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14412 case seq_cst
-	"lf^%#bth$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"lf^%#jtm$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14440 case 64
-	"en&ua1*lf^%ua1bth$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
+	"en&ua1*lf^%ua1jtm$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
 	// 14462 case release
-	"lf^%#bth$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
+	"lf^%#jtm$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
 	// 14482 case seq_cst
-	"lf^%#bth$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
+	"lf^%#jtm$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
 	// 14510 case 32 bits in fprb
-	"cn%#$#qc1cn&#$#vc1g^^%#lf^%#bth$6#v$7^,d$f_^|h$&h$",
+	"cn%#$#qc1cn&#$#vc1g^^%#lf^%#jtm$6#v$7^,d$f_^|h$&h$",
 	// 14534 case 64 bits in fprb
-	"cn%#$#id1cn&#$#nd1g^^'#lf^%#bth$6#m$7^,d$f_^fh$&h$",
+	"cn%#$#id1cn&#$#nd1g^^'#lf^%#jtm$6#m$7^,d$f_^fh$&h$",
 	// 14558 case G_ATOMIC_CMPXCHG
 	"&#_$^_^^3ag1__^^3ag1`_^^3ag1a_^^3ag1b_^^3ag1c_^^3ag1d_^^3ag1e_^^3ag1f_^^3ag1g_^^3ag1h_^^3ag1i_^^3ag1j_^^3ag1k_^^3ag1l_^^3ag1m_^^3ag1n_^^3ag1o_^^3ag1p_^^3ag1q_^^3ag1r_^^3ag1s_^^3ag1t_^^3ag1u_^^3ag1v_^^3ag1w_^^3ag1x_^^3ag1y_^^3ag1z_^^3ag1{_^^3ag1|_^^3ag1}_^^3ag1^`^^3kk1",
 	// 14627 case 32 bits in gprb
@@ -5297,47 +5359,47 @@ var selectorCode = []string{
 	// 19009 case G_CONSTANT
 	"`v^b3vu5$c&dp5c^^`^$vu5$$ip5c^^`n$vu5-3`q54oq55^r56mr57|r58ks59zs5:it5;xt5<gu5",
 	// 19042 case 16
-	"l^_bn$vu5f{h$ln_dn$vu5f{h$6vu5y(^_$^o$r^^%f_^fd$&h$",
+	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5y(^_$^o$r^^%f_^fd$&h$",
 	// 19057 case 17
-	"l^_bn$vu5f{h$ln_dn$vu5f{h$6vu5z(^_$^o$r^^%f_^|c$&h$",
+	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5z(^_$^o$r^^%f_^|c$&h$",
 	// 19072 case 18
-	"l^_bn$vu5f{h$ln_dn$vu5f{h$6vu5b)^o$^_$r^^%f_^`d$&h$",
+	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5b)^o$^_$r^^%f_^`d$&h$",
 	// 19087 case 19
-	"l^_bn$vu5f{h$ln_dn$vu5f{h$6vu5a)^_$^o$r^^%f_^dd$&h$",
+	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5a)^_$^o$r^^%f_^dd$&h$",
 	// 19102 case 20
-	"l^_bn$vu5f{h$ln_dn$vu5f{h$6vu5d)^_$^o$r^^%f_^`d$&h$",
+	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5d)^_$^o$r^^%f_^`d$&h$",
 	// 19117 case 21
-	"l^_bn$vu5f{h$ln_dn$vu5f{h$6vu5c)^o$^_$r^^%f_^dd$&h$",
+	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5c)^o$^_$r^^%f_^dd$&h$",
 	// 19132 case 22
-	"l^_bn$vu5f{h$ln_dn$vu5f{h$6vu5^)^o$^_$r^^%f_^^d$&h$",
+	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5^)^o$^_$r^^%f_^^d$&h$",
 	// 19147 case 23
-	"l^_bn$vu5f{h$ln_dn$vu5f{h$6vu5}(^_$^o$r^^%f_^bd$&h$",
+	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5}(^_$^o$r^^%f_^bd$&h$",
 	// 19162 case 24
-	"l^_bn$vu5f{h$ln_dn$vu5f{h$6vu5`)^_$^o$r^^%f_^^d$&h$",
+	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5`)^_$^o$r^^%f_^^d$&h$",
 	// 19177 case 25
-	"l^_bn$vu5f{h$ln_dn$vu5f{h$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
+	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
 	// 19211 case G_ICMP
 	"`v^b3m}5$.nv5c^^`^$m}5-3ew54yw55mx56ay57uy58iz59}z5:q{5;e|5<y|5",
 	// 19239 case 16
-	"c^^`n$m}5$$jw5l^_b^$m}5f{h$ln_d^$m}5f{h$6m}5y(^_$^o$r^^%f_^fd$&h$",
+	"c^^`n$m}5$$jw5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5y(^_$^o$r^^%f_^fd$&h$",
 	// 19259 case 17
-	"c^^`n$m}5$$^x5l^_b^$m}5f{h$ln_d^$m}5f{h$6m}5z(^_$^o$r^^%f_^|c$&h$",
+	"c^^`n$m}5$$^x5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5z(^_$^o$r^^%f_^|c$&h$",
 	// 19279 case 18
-	"c^^`n$m}5$$rx5l^_b^$m}5f{h$ln_d^$m}5f{h$6m}5b)^o$^_$r^^%f_^`d$&h$",
+	"c^^`n$m}5$$rx5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5b)^o$^_$r^^%f_^`d$&h$",
 	// 19299 case 19
-	"c^^`n$m}5$$fy5l^_b^$m}5f{h$ln_d^$m}5f{h$6m}5a)^_$^o$r^^%f_^dd$&h$",
+	"c^^`n$m}5$$fy5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5a)^_$^o$r^^%f_^dd$&h$",
 	// 19319 case 20
-	"c^^`n$m}5$$zy5l^_b^$m}5f{h$ln_d^$m}5f{h$6m}5d)^_$^o$r^^%f_^`d$&h$",
+	"c^^`n$m}5$$zy5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5d)^_$^o$r^^%f_^`d$&h$",
 	// 19339 case 21
-	"c^^`n$m}5$$nz5l^_b^$m}5f{h$ln_d^$m}5f{h$6m}5c)^o$^_$r^^%f_^dd$&h$",
+	"c^^`n$m}5$$nz5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5c)^o$^_$r^^%f_^dd$&h$",
 	// 19359 case 22
-	"c^^`n$m}5$$b{5l^_b^$m}5f{h$ln_d^$m}5f{h$6m}5^)^o$^_$r^^%f_^^d$&h$",
+	"c^^`n$m}5$$b{5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5^)^o$^_$r^^%f_^^d$&h$",
 	// 19379 case 23
-	"c^^`n$m}5$$v{5l^_b^$m}5f{h$ln_d^$m}5f{h$6m}5}(^_$^o$r^^%f_^bd$&h$",
+	"c^^`n$m}5$$v{5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5}(^_$^o$r^^%f_^bd$&h$",
 	// 19399 case 24
-	"c^^`n$m}5$$j|5l^_b^$m}5f{h$ln_d^$m}5f{h$6m}5`)^_$^o$r^^%f_^^d$&h$",
+	"c^^`n$m}5$$j|5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5`)^_$^o$r^^%f_^^d$&h$",
 	// 19419 case 25
-	"c^^`n$m}5$$^}5l^_b^$m}5f{h$ln_d^$m}5f{h$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
+	"c^^`n$m}5$$^}5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
 	// 19470 case G_ICMP
 	"`n^d3y_6$.q^6a^^b3y_6$^`^^3v^6c^^`3y_6%9}^6;k_6",
 	// 19487 case 22
@@ -5345,25 +5407,25 @@ var selectorCode = []string{
 	// 19501 case 24
 	"c^^`^$y_6$$p_66y_6|(w^^%r^^b3r^^%f_^^d$&h$c^^`3an6-3p`64_a65na66}a67lb68{b69jc6:yc6;hd6<wd6",
 	// 19538 case 16
-	"ln^b3an6f{h$l^_d3an6f{h$6an6v(^4^_$r^^%f_^|c$&h$",
+	"ln^b3an6n{m$l^_d3an6n{m$6an6v(^4^_$r^^%f_^|c$&h$",
 	// 19553 case 17
-	"ln^b3an6f{h$l^_d3an6f{h$6an6w(^4^_$r^^%f_^fd$&h$",
+	"ln^b3an6n{m$l^_d3an6n{m$6an6w(^4^_$r^^%f_^fd$&h$",
 	// 19568 case 18
-	"ln^b3an6f{h$l^_d3an6f{h$6an6n)^_$^4r^^%f_^dd$&h$",
+	"ln^b3an6n{m$l^_d3an6n{m$6an6n)^_$^4r^^%f_^dd$&h$",
 	// 19583 case 19
-	"ln^b3an6f{h$l^_d3an6f{h$6an6k)^4^_$r^^%f_^`d$&h$",
+	"ln^b3an6n{m$l^_d3an6n{m$6an6k)^4^_$r^^%f_^`d$&h$",
 	// 19598 case 20
-	"ln^b3an6f{h$l^_d3an6f{h$6an6t)^4^_$r^^%f_^dd$&h$",
+	"ln^b3an6n{m$l^_d3an6n{m$6an6t)^4^_$r^^%f_^dd$&h$",
 	// 19613 case 21
-	"ln^b3an6f{h$l^_d3an6f{h$6an6q)^_$^4r^^%f_^`d$&h$",
+	"ln^b3an6n{m$l^_d3an6n{m$6an6q)^_$^4r^^%f_^`d$&h$",
 	// 19628 case 22
-	"ln^b3an6f{h$l^_d3an6f{h$6an6f)^_$^4r^^%f_^bd$&h$",
+	"ln^b3an6n{m$l^_d3an6n{m$6an6f)^_$^4r^^%f_^bd$&h$",
 	// 19643 case 23
-	"ln^b3an6f{h$l^_d3an6f{h$6an6e)^4^_$r^^%f_^^d$&h$",
+	"ln^b3an6n{m$l^_d3an6n{m$6an6e)^4^_$r^^%f_^^d$&h$",
 	// 19658 case 24
-	"ln^b3an6f{h$l^_d3an6f{h$6an6h)^4^_$r^^%f_^bd$&h$",
+	"ln^b3an6n{m$l^_d3an6n{m$6an6h)^4^_$r^^%f_^bd$&h$",
 	// 19673 case 25
-	"ln^b3an6f{h$l^_d3an6f{h$6an6g)^_$^4r^^%f_^^d$&h$",
+	"ln^b3an6n{m$l^_d3an6n{m$6an6g)^_$^4r^^%f_^^d$&h$",
 	// 19688 case G_FCMP
 	"a^^b3an6%^_^^^$me6^`^^^$wi6",
 	// 19695 case 32 bits in fprb
@@ -5409,9 +5471,9 @@ var selectorCode = []string{
 	// 20032 case G_CTZW
 	"&#$^`^^3cp6g^^+#6#0r^^%fg^rd$$a^^)h$",
 	// 20047 case G_DIVUW
-	"&#$^`^^3rp6g^^5#lf^%#e}i$l^_'#e}i$6#r*^,^_$fg^xd$%a^^)h$",
+	"&#$^`^^3rp6g^^5#lf^%#m}n$l^_'#m}n$6#r*^,^_$fg^xd$%a^^)h$",
 	// 20069 case G_DIVW
-	"&#$^`^^3hq6g^^5#lf^%#e}i$l^_'#e}i$6#s*^,^_$fg^zd$%a^^)h$",
+	"&#$^`^^3hq6g^^5#lf^%#m}n$l^_'#m}n$6#s*^,^_$fg^zd$%a^^)h$",
 	// 20091 case G_FCLASS
 	"&#$^`^^3^r6a^^%#%^_^^^$er6^`^^^$or6",
 	// 20103 case 32 bits in fprb
@@ -5479,17 +5541,17 @@ var selectorCode = []string{
 	// 20506 case 7
 	"g^^'#6#l+r^^%9*#fg^bf$%a^^)h$",
 	// 20519 case G_REMUW
-	"&#$^`^^3j_7g^^5#lf^%#e}i$l^_'#e}i$6#l/^,^_$fg^xl$%a^^)h$",
+	"&#$^`^^3j_7g^^5#lf^%#m}n$l^_'#m}n$6#l/^,^_$fg^xl$%a^^)h$",
 	// 20541 case G_ROLW
-	"&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7e}i$l^_'ha7h`j$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7m}n$l^_'ha7p`o$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
 	// 20607 case G_RORW
-	"&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7e}i$l^_'ic7h`j$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7m}n$l^_'ic7p`o$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
 	// 20672 case G_SLLW
-	"&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#e}i$l^_'#h`j$6#n2^,^_$fg^zn$%a^^)h$",
+	"&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#m}n$l^_'#p`o$6#n2^,^_$fg^zn$%a^^)h$",
 	// 20712 case G_SRAW
-	"&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#e}i$l^_'#h`j$6#q2^,^_$fg^jo$%a^^)h$",
+	"&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#m}n$l^_'#p`o$6#q2^,^_$fg^jo$%a^^)h$",
 	// 20752 case G_SRLW
-	"&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#e}i$l^_'#h`j$6#s2^,^_$fg^ro$%a^^)h$",
+	"&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#m}n$l^_'#p`o$6#s2^,^_$fg^ro$%a^^)h$",
 	// 20792 Legalizing, even what is legal
 	"_^^j4###########################################np7{p7hq7uq7#######################################################br7er7##hr7########################################################################################################################kr7nr7qr7tr7###############################################wr7",
 	// 21072 case G_SDIV
@@ -5507,13 +5569,13 @@ var selectorCode = []string{
 	// 21130 case G_SELECT
 	"6#(",
 	// 21133 case G_MEMCPY
-	"6#c4",
+	"6#g4",
 	// 21136 case G_MEMMOVE
-	"6#d4",
+	"6#h4",
 	// 21139 case G_MEMCPY_INLINE
-	"6#f4",
+	"6#j4",
 	// 21142 case G_MEMSET
-	"6#e4",
+	"6#i4",
 	// 21145 case G_BRCOND
 	"6#%",
 	// 21148 What is legal
@@ -5639,15 +5701,15 @@ var selectorCode = []string{
 	// 24040 case G_UMAX
 	"'#$^%km:6#|}}}}}&",
 	// 24048 case G_SHL
-	"'#$^%sm:lf^'#sbj$6#|}}}}}&",
+	"'#$^%sm:lf^'#{bo$6#|}}}}}&",
 	// 24059 case G_LSHR
-	"'#$^%^n:lf^'#sbj$6#|}}}}}&",
+	"'#$^%^n:lf^'#{bo$6#|}}}}}&",
 	// 24070 case G_ASHR
-	"'#$^%in:lf^'#sbj$6#|}}}}}&",
+	"'#$^%in:lf^'#{bo$6#|}}}}}&",
 	// 24081 case G_ROTL
-	"'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#sbj$6#|}}}}}&",
+	"'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#{bo$6#|}}}}}&",
 	// 24102 case G_ROTR
-	"'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#sbj$6#|}}}}}&",
+	"'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#{bo$6#|}}}}}&",
 	// 24123 case G_BSWAP
 	"'#$^%^p:g^^+#6#|}}}}}&",
 	// 24133 case G_CTLZ
@@ -5661,7 +5723,7 @@ var selectorCode = []string{
 	// 24193 case G_CTPOP
 	"'#$^%dr:b^^%#$^%ir:g^^+#6#|}}}}}&",
 	// 24208 case G_ICMP
-	"'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#{bj$lv^)#{bj$6#|}}}}}&",
+	"'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#cco$lv^)#cco$6#|}}}}}&",
 	// 24382 case G_FCMP
 	"'#^%$_|:%_|:&_|:'_|:(_|:)_|:*_|:+_|:,_|:-_|:._|:/_|:0_|:1_|:2_|:3_|:4_|:5_|:6_|:7_|:8_|:9_|::_|:;_|:<_|:=_|:>_|:?_|:@_|:A_|:B_|:^$_|:_$_|:`$_|:a$_|:b$_|:c$_|:d$_|:e$_|:f$_|:g$_|:h$_|:i$_|:j$_|:k$_|:l$_|:m$_|:n$_|:o$_|:p$_|:q$_|:r$_|:s$_|:t$_|:u$_|:v$_|:w$_|:x$_|:y$_|:z$_|:{$_|:|$_|:}$_|:^%_|:b^^'#%^$f|:^%n}:",
 	// 24520 case 32 bits
@@ -5671,11 +5733,11 @@ var selectorCode = []string{
 	// 24600 case G_SELECT
 	"'#^%$yb;%yb;&yb;'yb;(yb;)yb;*yb;+yb;,yb;-yb;.yb;/yb;0yb;1yb;2yb;3yb;4yb;5yb;6yb;7yb;8yb;9yb;:yb;;yb;<yb;=yb;>yb;?yb;@yb;Ayb;Byb;^$_c;_$yb;`$yb;a$yb;b$yb;c$yb;d$yb;e$yb;f$yb;g$yb;h$yb;i$yb;j$yb;k$yb;l$yb;m$yb;n$yb;o$yb;p$yb;q$yb;r$yb;s$yb;t$yb;u$yb;v$yb;w$yb;x$yb;y$yb;z$yb;{$yb;|$yb;}$yb;^%mc;",
 	// 24731 case 1 bits
-	"lf^%#ccj$6#|}}}}}&",
+	"lf^%#kco$6#|}}}}}&",
 	// 24737 case 32 bits
-	"lf^%ec;ccj$6ec;|}}}}}&g^^%#lf^%#ccj$6#|}}}}}&",
+	"lf^%ec;kco$6ec;|}}}}}&g^^%#lf^%#kco$6#|}}}}}&",
 	// 24751 case 64 bits
-	"lf^%sc;ccj$6sc;|}}}}}&g^^'#lf^%#ccj$6#|}}}}}&",
+	"lf^%sc;kco$6sc;|}}}}}&g^^'#lf^%#kco$6#|}}}}}&",
 	// 24765 case G_PTR_ADD
 	"'#$^%`d;b^^'#$^%ed;6#|}}}}}&",
 	// 24778 case G_PTRMASK
@@ -5813,109 +5875,109 @@ var selectorCode = []string{
 	// 25203 case G_LOAD
 	"'#w$+fu;,fu;-fu;.fu;/fu;0fu;1fu;2fu;3av;4av;5av;6av;7av;8av;9av;:av;;av;<av;=av;>av;?av;@av;Aav;Bav;^$tw;_$qz;`$qz;a$qz;b$qz;c$qz;d$qz;e$qz;f$qz;g$qz;h$qz;i$qz;j$qz;k$qz;l$qz;m$qz;n$qz;o$qz;p$qz;q$qz;r$qz;s$qz;t$qz;u$qz;v$qz;w$qz;x$qz;y$qz;z$qz;{$qz;|$qz;}$qz;^%||;",
 	// 25320 case 8 bits
-	"cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;mcj$6xu;|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;uco$6xu;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25347 case 16 bits
 	"cv%#%+hv;3^w;",
 	// 25354 case 8
-	"cn&uv;%'ov;*ov;lf^%uv;mcj$6uv;|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&uv;%'ov;*ov;lf^%uv;uco$6uv;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25376 case 16
-	"cn&kw;%'ew;*ew;lf^%kw;mcj$6kw;|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&kw;%'ew;*ew;lf^%kw;uco$6kw;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25398 case 32 bits
 	"cv%_z;&+}w;3sx;^$iy;",
 	// 25407 case 8
-	"cn&jx;%'dx;*dx;lf^%jx;mcj$6jx;|}}}}}&en&_z;*lf^%_z;mcj$6_z;|}}}}}&",
+	"cn&jx;%'dx;*dx;lf^%jx;uco$6jx;|}}}}}&en&_z;*lf^%_z;uco$6_z;|}}}}}&",
 	// 25429 case 16
-	"cn&`y;%'zx;*zx;lf^%`y;mcj$6`y;|}}}}}&en&_z;*lf^%_z;mcj$6_z;|}}}}}&",
+	"cn&`y;%'zx;*zx;lf^%`y;uco$6`y;|}}}}}&en&_z;*lf^%_z;uco$6_z;|}}}}}&",
 	// 25451 case 32
-	"cn&vy;%'py;*py;lf^%vy;mcj$6vy;|}}}}}&en&_z;*lf^%_z;mcj$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#mcj$6#|}}}}}&",
+	"cn&vy;%'py;*py;lf^%vy;uco$6vy;|}}}}}&en&_z;*lf^%_z;uco$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#uco$6#|}}}}}&",
 	// 25491 case 33 bits
 	"cv%#&+zz;3p{;^$f|;",
 	// 25500 case 8
-	"cn&g{;%'a{;*a{;lf^%g{;mcj$6g{;|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&g{;%'a{;*a{;lf^%g{;uco$6g{;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25522 case 16
-	"cn&}{;%'w{;*w{;lf^%}{;mcj$6}{;|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&}{;%'w{;*w{;lf^%}{;uco$6}{;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25544 case 32
-	"cn&s|;%'m|;*m|;lf^%s|;mcj$6s|;|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&s|;%'m|;*m|;lf^%s|;uco$6s|;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25566 case 64 bits
 	"cv%g_<&+e};3{};^$q^<",
 	// 25575 case 8
-	"cn&r};%'l};*l};lf^%r};mcj$6r};|}}}}}&en&g_<*lf^%g_<mcj$6g_<|}}}}}&",
+	"cn&r};%'l};*l};lf^%r};uco$6r};|}}}}}&en&g_<*lf^%g_<uco$6g_<|}}}}}&",
 	// 25597 case 16
-	"cn&h^<%'b^<*b^<lf^%h^<mcj$6h^<|}}}}}&en&g_<*lf^%g_<mcj$6g_<|}}}}}&",
+	"cn&h^<%'b^<*b^<lf^%h^<uco$6h^<|}}}}}&en&g_<*lf^%g_<uco$6g_<|}}}}}&",
 	// 25619 case 32
-	"cn&^_<%'x^<*x^<lf^%^_<mcj$6^_<|}}}}}&en&g_<*lf^%g_<mcj$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<mcj$6^`<|}}}}}&en&g`<*lf^%g`<mcj$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#mcj$6#|}}}}}&",
+	"cn&^_<%'x^<*x^<lf^%^_<uco$6^_<|}}}}}&en&g_<*lf^%g_<uco$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<uco$6^`<|}}}}}&en&g`<*lf^%g`<uco$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#uco$6#|}}}}}&",
 	// 25686 case G_SEXTLOAD
 	"'#w$+id<,id<-id<.id</id<0id<1id<2id<3de<4de<5de<6de<7de<8de<9de<:de<;de<<de<=de<>de<?de<@de<Ade<Bde<^$wf<_$wf<`$wf<a$wf<b$wf<c$wf<d$wf<e$wf<f$wf<g$wf<h$wf<i$wf<j$wf<k$wf<l$wf<m$wf<n$wf<o$wf<p$wf<q$wf<r$wf<s$wf<t$wf<u$wf<v$wf<w$wf<x$wf<y$wf<z$wf<{$wf<|$wf<}$wf<^%wf<",
 	// 25803 case 8 bits
-	"cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<mcj$6{d<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<uco$6{d<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25830 case 16 bits
 	"cv%#%+ke<3af<",
 	// 25837 case 8
-	"cn&xe<%'re<*re<lf^%xe<mcj$6xe<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&xe<%'re<*re<lf^%xe<uco$6xe<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25859 case 16
-	"cn&nf<%'hf<*hf<lf^%nf<mcj$6nf<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&nf<%'hf<*hf<lf^%nf<uco$6nf<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25881 case 32 bits
 	"cv%#&+`g<3vg<^$lh<",
 	// 25890 case 8
-	"cn&mg<%'gg<*gg<lf^%mg<mcj$6mg<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&mg<%'gg<*gg<lf^%mg<uco$6mg<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25912 case 16
-	"cn&ch<%'}g<*}g<lf^%ch<mcj$6ch<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&ch<%'}g<*}g<lf^%ch<uco$6ch<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25934 case 32
-	"cn&yh<%'sh<*sh<lf^%yh<mcj$6yh<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&yh<%'sh<*sh<lf^%yh<uco$6yh<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 25956 case G_ZEXTLOAD
 	"'#w$+wl<,wl<-wl<.wl</wl<0wl<1wl<2wl<3rm<4rm<5rm<6rm<7rm<8rm<9rm<:rm<;rm<<rm<=rm<>rm<?rm<@rm<Arm<Brm<^$eo<_$eo<`$eo<a$eo<b$eo<c$eo<d$eo<e$eo<f$eo<g$eo<h$eo<i$eo<j$eo<k$eo<l$eo<m$eo<n$eo<o$eo<p$eo<q$eo<r$eo<s$eo<t$eo<u$eo<v$eo<w$eo<x$eo<y$eo<z$eo<{$eo<|$eo<}$eo<^%eo<",
 	// 26073 case 8 bits
-	"cv%#$+|l<cn&im<%'cm<*cm<lf^%im<mcj$6im<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cv%#$+|l<cn&im<%'cm<*cm<lf^%im<uco$6im<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26100 case 16 bits
 	"cv%#%+ym<3on<",
 	// 26107 case 8
-	"cn&fn<%'`n<*`n<lf^%fn<mcj$6fn<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&fn<%'`n<*`n<lf^%fn<uco$6fn<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26129 case 16
-	"cn&|n<%'vn<*vn<lf^%|n<mcj$6|n<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&|n<%'vn<*vn<lf^%|n<uco$6|n<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26151 case 32 bits
 	"cv%#&+no<3dp<^$zp<",
 	// 26160 case 8
-	"cn&{o<%'uo<*uo<lf^%{o<mcj$6{o<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&{o<%'uo<*uo<lf^%{o<uco$6{o<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26182 case 16
-	"cn&qp<%'kp<*kp<lf^%qp<mcj$6qp<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&qp<%'kp<*kp<lf^%qp<uco$6qp<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26204 case 32
-	"cn&gq<%'aq<*aq<lf^%gq<mcj$6gq<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&gq<%'aq<*aq<lf^%gq<uco$6gq<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26226 case G_STORE
 	"'#w$+eu<,eu<-eu<.eu</eu<0eu<1eu<2eu<3`v<4`v<5`v<6`v<7`v<8`v<9`v<:`v<;`v<<`v<=`v<>`v<?`v<@`v<A`v<B`v<^$sw<_$pz<`$pz<a$pz<b$pz<c$pz<d$pz<e$pz<f$pz<g$pz<h$pz<i$pz<j$pz<k$pz<l$pz<m$pz<n$pz<o$pz<p$pz<q$pz<r$pz<s$pz<t$pz<u$pz<v$pz<w$pz<x$pz<y$pz<z$pz<{$pz<|$pz<}$pz<^%{|<",
 	// 26343 case 8 bits
-	"cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<mcj$6wu<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<uco$6wu<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26370 case 16 bits
 	"cv%#%+gv<3}v<",
 	// 26377 case 8
-	"cn&tv<%(nv<*nv<lf^%tv<mcj$6tv<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&tv<%(nv<*nv<lf^%tv<uco$6tv<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26399 case 16
-	"cn&jw<%(dw<*dw<lf^%jw<mcj$6jw<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&jw<%(dw<*dw<lf^%jw<uco$6jw<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26421 case 32 bits
 	"cv%^z<&+|w<3rx<^$hy<",
 	// 26430 case 8
-	"cn&ix<%(cx<*cx<lf^%ix<mcj$6ix<|}}}}}&en&^z<*lf^%^z<mcj$6^z<|}}}}}&",
+	"cn&ix<%(cx<*cx<lf^%ix<uco$6ix<|}}}}}&en&^z<*lf^%^z<uco$6^z<|}}}}}&",
 	// 26452 case 16
-	"cn&_y<%(yx<*yx<lf^%_y<mcj$6_y<|}}}}}&en&^z<*lf^%^z<mcj$6^z<|}}}}}&",
+	"cn&_y<%(yx<*yx<lf^%_y<uco$6_y<|}}}}}&en&^z<*lf^%^z<uco$6^z<|}}}}}&",
 	// 26474 case 32
-	"cn&uy<%(oy<*oy<lf^%uy<mcj$6uy<|}}}}}&en&^z<*lf^%^z<mcj$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#mcj$6#|}}}}}&",
+	"cn&uy<%(oy<*oy<lf^%uy<uco$6uy<|}}}}}&en&^z<*lf^%^z<uco$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#uco$6#|}}}}}&",
 	// 26514 case 33 bits
 	"cv%#&+yz<3o{<^$e|<",
 	// 26523 case 8
-	"cn&f{<%(`{<*`{<lf^%f{<mcj$6f{<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&f{<%(`{<*`{<lf^%f{<uco$6f{<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26545 case 16
-	"cn&|{<%(v{<*v{<lf^%|{<mcj$6|{<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&|{<%(v{<*v{<lf^%|{<uco$6|{<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26567 case 32
-	"cn&r|<%(l|<*l|<lf^%r|<mcj$6r|<|}}}}}&en&#*lf^%#mcj$6#|}}}}}&",
+	"cn&r|<%(l|<*l|<lf^%r|<uco$6r|<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
 	// 26589 case 64 bits
 	"cv%^`='+f}<3|}<^$r^=^%h_=",
 	// 26600 case 8
-	"cn&s}<%(m}<*m}<lf^%s}<mcj$6s}<|}}}}}&en&^`=*lf^%^`=mcj$6^`=|}}}}}&",
+	"cn&s}<%(m}<*m}<lf^%s}<uco$6s}<|}}}}}&en&^`=*lf^%^`=uco$6^`=|}}}}}&",
 	// 26622 case 16
-	"cn&i^=%(c^=*c^=lf^%i^=mcj$6i^=|}}}}}&en&^`=*lf^%^`=mcj$6^`=|}}}}}&",
+	"cn&i^=%(c^=*c^=lf^%i^=uco$6i^=|}}}}}&en&^`=*lf^%^`=uco$6^`=|}}}}}&",
 	// 26644 case 32
-	"cn&__=%(y^=*y^=lf^%__=mcj$6__=|}}}}}&en&^`=*lf^%^`=mcj$6^`=|}}}}}&",
+	"cn&__=%(y^=*y^=lf^%__=uco$6__=|}}}}}&en&^`=*lf^%^`=uco$6^`=|}}}}}&",
 	// 26666 case 64
-	"cn&u_=%(o_=*o_=lf^%u_=mcj$6u_=|}}}}}&en&^`=*lf^%^`=mcj$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#mcj$6#|}}}}}&",
+	"cn&u_=%(o_=*o_=lf^%u_=uco$6u_=|}}}}}&en&^`=*lf^%^`=uco$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#uco$6#|}}}}}&",
 	// 26706 case G_ATOMIC_CMPXCHG
 	"'#_$^$ub=_$ub=`$ub=a$ub=b$ub=c$ub=d$ub=e$ub=f$ub=g$ub=h$ub=i$ub=j$ub=k$ub=l$ub=m$ub=n$ub=o$ub=p$ub=q$ub=r$ub=s$ub=t$ub=u$ub=v$ub=w$ub=x$ub=y$ub=z$ub={$ub=|$ub=}$ub=^%qc=",
 	// 26775 case 32 bits
@@ -6065,9 +6127,9 @@ var selectorCode = []string{
 	// 29422 case G_CTZW
 	"'#$^%qu?g^^+#6#|}}}}}&",
 	// 29432 case G_DIVUW
-	"'#$^%{u?g^^5#lf^%#scj$l^_'#scj$6#|}}}}}&",
+	"'#$^%{u?g^^5#lf^%#{co$l^_'#{co$6#|}}}}}&",
 	// 29448 case G_DIVW
-	"'#$^%kv?g^^5#lf^%#scj$l^_'#scj$6#|}}}}}&",
+	"'#$^%kv?g^^5#lf^%#{co$l^_'#{co$6#|}}}}}&",
 	// 29464 case G_FCLASS
 	"'#$^%{v?b^^%#%^$bw?^%gw?",
 	// 29476 case 32 bits
@@ -6087,19 +6149,19 @@ var selectorCode = []string{
 	// 29570 case 64 bits
 	"c^^'#)#oz?$oz?%oz?&oz?'oz?*oz?g^^'#6#}}}}}}&",
 	// 29590 case G_REMUW
-	"'#$^%yz?g^^5#lf^%#scj$l^_'#scj$6#|}}}}}&",
+	"'#$^%yz?g^^5#lf^%#{co$l^_'#{co$6#|}}}}}&",
 	// 29606 case G_ROLW
 	"'#$^%i{?6#|}}}}}&",
 	// 29614 case G_RORW
 	"'#$^%q{?6#|}}}}}&",
 	// 29622 case G_SLLW
-	"'#$^%y{?lf^%#scj$l^_'#{cj$6#|}}}}}&",
+	"'#$^%y{?lf^%#{co$l^_'#cdo$6#|}}}}}&",
 	// 29636 case G_SRAW
-	"'#$^%g|?lf^%#scj$l^_'#{cj$6#|}}}}}&",
+	"'#$^%g|?lf^%#{co$l^_'#cdo$6#|}}}}}&",
 	// 29650 case G_SRLW
-	"'#$^%u|?lf^%#scj$l^_'#{cj$6#|}}}}}&",
+	"'#$^%u|?lf^%#{co$l^_'#cdo$6#|}}}}}&",
 	// 29664 Legalizing what is not
-	"_^^n^$###########hm@km@nm@ko@to@#####wo@##########`p@iq@lq@##oq@rq@br@er@hr@kr@nr@lu@jx@yy@w|@`^Ai_A^jAstAsuAsvAswA######sxAuyAt{A{|A__B}`B{bBydBogBejB{kBznBpvB##f^^$y_^$ll^$qc_$t}_$ii`$pt`$e`a$z{a$h}a$l_b$fab$fcb$ydb$bgb$zjb$rnb$zpb$########bsb$hsb$dvb$fxb$hzb$nzb$qzb$tzb$s|b$r^c$iac$##`dc$ofc$^ic$|kc$znc$bpc$jqc$frc$bsc$^tc$bvc$lxc$k{c$k^d$x_d$nad$jbd$fcd$bdd$^ed$zed$vfd$rgd$nhd$jid$fjd$bkd$^ld$zld$vmd$rnd$nod$jpd$fqd$brd$^sd$zsd$vtd$rud$nvd$e{d$k`e$kce$phe$#she$foe$cbf${kf$n|f$kcg$rrg$wvg$yzg$_|g$e}g$k^h$##########q_h$v_h$f`h$##v`h$######y`h$lbh$tbh$|bh$####odh$teh$sfh$|fh$egh$ngh$wgh$`hh$ihh$rhh${hh$dih$mih$vih$yih$|ih$_jh$bjh$ejh$hjh$kjh$njh$qjh$#tjh$}jh$`kh$#ckh$##########################################fkh$#|kh$##fph$#iph$########################################################################################################################################################################################################################################lph$qph$vph${ph$`qh$qqh$wrh$}sh$",
+	"_^^n^$###########hm@km@nm@ko@to@#####wo@##########`p@pr@sr@##vr@yr@is@ls@os@rs@us@sv@qy@`{@^^Aq`AdcAymAnxAlzAj|Ah^B######f`BkfBysBiwBt_^$ra^$pc^$ne^$^i^$nl^$|o^$|u^$vf_$##pw_$nz_$nq`$iab$zmc$qzc$ygd$ptd$ref$`gf$dif$^kf$^mf$qnf$zpf$rtf$jxf$rzf$########z|f$`}f$eag$keg$qig$wig$zig$}ig$|kg${mg$brg$##ivg$h{g$g`h$|dh$qih$yjh$alh$}lh$ymh$unh$yph$}sh$dxh$l|h$y}h$o_i$k`i$gai$cbi$_ci${ci$wdi$sei$ofi$kgi$ghi$cii$_ji${ji$wki$sli$omi$kni$goi$cpi$_qi${qi$wri$ssi$oti$fyi$s`j$scj$xhj$#{hj$noj$kbk$clk$v|k$scl$zrl$_wl$a{l$g|l$m}l$s^m$##########y_m$^`m$n`m$##^am$######aam$tbm$|bm$dcm$####wdm$|em${fm$dgm$mgm$vgm$_hm$hhm$qhm$zhm$cim$lim$uim$^jm$ajm$djm$gjm$jjm$mjm$pjm$sjm$vjm$yjm$#|jm$ekm$hkm$#kkm$##########################################nkm$#dlm$##npm$#qpm$########################################################################################################################################################################################################################################tpm$ypm$^qm$cqm$hqm$yqm$_sm$etm$",
 	// 30186 case G_IMPLICIT_DEF
 	"6#j/",
 	// 30189 case G_CONSTANT
@@ -6107,5459 +6169,5431 @@ var selectorCode = []string{
 	// 30192 case G_FCONSTANT
 	"'zn@&3wm@^$an@^%kn@",
 	// 30201 case 16 bits
-	"6zn@f/:k$k$##m$h$",
+	"6zn@f/:r$k$##m$h$",
 	// 30211 case 32 bits
-	"6zn@g/:k$k$##m$h$",
+	"6zn@g/:r$k$##m$h$",
 	// 30221 case 64 bits
-	"c^$zn@$}}}}}}&pn@6zn@h/:k$k$##m$h$c3#%^$ao@^%fo@",
+	"c^$zn@$}}}}}}&pn@6zn@h/:r$k$##m$h$c3#%^$ao@^%fo@",
 	// 30243 case 32
-	"g^^?#6#z6",
+	"g^^?#6#^7",
 	// 30248 case 64
-	"g^^=#6#y6",
+	"g^^=#6#}6",
 	// 30253 case G_PHI
 	"d^%#%##$6#l/",
 	// 30262 case G_FREEZE
 	"6#k/",
 	// 30265 case G_GLOBAL_VALUE
-	"en_%#kvaxn*.#a&6#_7",
+	"en_%#kvaxn*.#a&6#c7",
 	// 30274 case G_SEXT_INREG
-	"6cp@w/c;#$$hp@c^$#$}}}}}}&mp@6#o2r^^%:n$k$##lg^^'%###>:n$k$##lg^b'%###y+m$h$",
-	// 30315 case G_INTTOPTR
+	"6cp@w/c;iq@$$hp@c^$iq@$}}}}}}&mp@6iq@s2r^^%:x$k$##lg^^'%###>:x$k$##lg^b'%###y+m$h$d;#%#}}}$#c^$#$}}}}}}&tq@6#s2r^^%:y$k$##lg^^'%###>:y$k$##lg^b'%###y+m$h$",
+	// 30354 case G_INTTOPTR
 	"6#}/",
-	// 30318 case G_PTRTOINT
+	// 30357 case G_PTRTOINT
 	"6#^0",
-	// 30321 case G_ADD
+	// 30360 case G_ADD
 	"6#n/",
-	// 30324 case G_MUL
-	"6uq@p/c3}q@$^%zq@6}q@q0g^^7#6#k4",
-	// 30340 case G_AND
+	// 30363 case G_MUL
+	"6|r@p/c3ds@$^%as@6ds@q0g^^7#6#o4",
+	// 30379 case G_AND
 	"6#q/",
-	// 30343 case G_OR
+	// 30382 case G_OR
 	"6#r/",
-	// 30346 case G_XOR
+	// 30385 case G_XOR
 	"6#s/",
-	// 30349 case G_SUB
+	// 30388 case G_SUB
 	"6#o/",
-	// 30352 case G_SDIV
-	"'}s@$^$sr@g^^5}s@6}s@.r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^d^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6`t@z0c3rt@&^$it@^%lt@^'ot@",
-	// 30411 case 32
-	"6rt@_1",
-	// 30414 case 64
-	"6rt@`1",
-	// 30417 case 128
-	"6rt@^1d3{t@_$#}}}}}}&}}}}}}$6{t@j1d3du@_%#}}}}}}&}}}}}}$6du@n16gu@r1g^^9#6#n4",
-	// 30446 case G_UDIV
-	"'{v@$^$qu@g^^5{v@6{v@/r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^b^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6^w@{0c3pw@&^$gw@^%jw@^'mw@",
-	// 30505 case 32
-	"6pw@e1",
-	// 30508 case 64
-	"6pw@f1",
-	// 30511 case 128
-	"6pw@d1d3yw@_$#}}}}}}&}}}}}}$6yw@k1d3bx@_%#}}}}}}&}}}}}}$6bx@o16ex@s1g^^9#6#o4",
-	// 30540 case G_SREM
-	"6mx@|0c3_y@&^$vx@^%yx@^'|x@",
-	// 30552 case 32
-	"6_y@b1",
-	// 30555 case 64
-	"6_y@c1",
-	// 30558 case 128
-	"6_y@a1d3hy@_$#}}}}}}&}}}}}}$6hy@l1d3qy@_%#}}}}}}&}}}}}}$6qy@p16ty@t1g^^9#6#p4",
-	// 30587 case G_UREM
-	"'h{@$^$^z@g^^5h{@6h{@0r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^l^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6k{@}0c3}{@&^$t{@^%w{@^'z{@",
-	// 30646 case 32
-	"6}{@h1",
-	// 30649 case 64
-	"6}{@i1",
-	// 30652 case 128
-	"6}{@g1d3f|@_$#}}}}}}&}}}}}}$6f|@m1d3o|@_%#}}}}}}&}}}}}}$6o|@q16r|@u1g^^9#6#q4",
-	// 30681 case G_SDIVREM
-	"c;#$$||@c^$#$}}}}}}&a}@6#v1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
-	// 30722 case G_UDIVREM
-	"c;#$$e^Ac^$#$}}}}}}&j^A6#w1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
-	// 30763 case G_UMULH
-	"6l_Ax/'yiA%^$s_A^%vdA",
-	// 30773 case 32 bits
-	"6yiAt0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
-	// 30936 case 64 bits
-	"6yiAu0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#m4",
-	// 31104 case G_SMULH
-	"6ajAy/'ntA%^$hjA^%koA",
-	// 31114 case 32 bits
-	"6ntAr0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
-	// 31277 case 64 bits
-	"6ntAs0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#l4",
-	// 31445 case G_SMIN
-	"6vtA8c;#$${tA6#i29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$",
-	// 31477 case G_SMAX
-	"6vuA9c;#$${uA6#h299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$",
-	// 31509 case G_UMIN
-	"6vvA:c;#$${vA6#k297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$",
-	// 31541 case G_UMAX
-	"6vwA;c;#$${wA6#j295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$",
-	// 31573 case G_UADDSAT
-	"c;#$$xxA6#b2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
-	// 31607 case G_SADDSAT
-	"c;#$$zyA6#d2r^^%r^^'lo^f(%###$#>y+>:e$k$##lg^b'%###y39$#k$##:e$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
-	// 31670 case G_USUBSAT
-	"c;#$$y{Ac^$#$}}}}}}&^|A6#c2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
-	// 31709 case G_SSUBSAT
-	"c;#$$`}Ac^$#$}}}}}}&e}A6#e2r^^%r^^'lo^n(%###$#>y+>:e$k$##lg^b'%###y39$#k$##:e$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
-	// 31777 case G_SHL
-	"'w`B$^$d_Bb^^'w`B$^$i_B.w`Bb&.w`Bc&6w`B+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6z`Bt/6#a0",
-	// 31839 case G_LSHR
-	"'ubB$^$baBb^^'ubB$^$gaB.ubBb&.ubBc&6ubB*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6xbBu/6#b0",
-	// 31901 case G_ASHR
-	"'sdB$^$`cBb^^'sdB$^$ecB.sdBb&.sdBc&6sdB)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6vdBv/6#c0",
-	// 31963 case G_ROTL
-	"'nfB$^$^eBb^^'nfB$^$ceB.nfBd&6nfB,r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^n^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3wfB_%#}}}}}}&}}}}}}$6wfBBc;#$$|fBcv^'#$$agB6#a$r^^%r^^%r^^'lg^l'&###>m$h$",
-	// 32049 case G_ROTR
-	"'diB$^$tgBb^^'diB$^$ygB.diBd&6diB-r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^p^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3miB_%#}}}}}}&}}}}}}$6miB^$c;#$$riBcv^'#$$wiB6#b$r^^%r^^%r^^'lg^n'&###>m$h$",
-	// 32135 case G_USHLSAT
-	"c;#$$jjBcv^'#$$ojB6#f2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
-	// 32189 case G_SSHLSAT
-	"c;#$$`lBcv^'#$$elB6#g2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:e$k$##lg^b'%###y;9$#k$##:e$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
-	// 32284 case G_FSHL
-	"d3coB_%#}}}}}}&}}}}}}$6coB_$'xoB$$hoBc;xoB$$moBcv^)xoB$$roB6xoBc$r^^%m$h$`f^)drB$.}oBc;drB$$bpBcv^)drB$$gpBd^^`3drB##}}}}}}&}}}}}}$cf_`3drB$'rpB.{pBe&6{pBe$r^^%m$h$.drBf&.drBg&6drBg$r^^%:b$k$##lg^^'%###>r^^':c$k$##lg^`'%###y+lg^l%%###y3m$h$c;#$$irBcv^)#$$nrB.#h&.rtBi&6rtBi$r^^):e$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:e$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$6#j$r^^):f$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:e$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
-	// 32530 case G_FSHR
-	"d3yvB_%#}}}}}}&}}}}}}$6yvB`$'nwB$$^wBc;nwB$$cwBcv^)nwB$$hwB6nwBd$r^^'m$h$`f^)zyB$.swBc;zyB$$xwBcv^)zyB$$}wBd^^`3zyB##}}}}}}&}}}}}}$cf_`3zyB$'hxB.qxBe&6qxBf$r^^'m$h$.zyBj&.zyBf&6zyBh$r^^%:c$k$##lg^^'%###>r^^':d$k$##lg^`'%###y+lg^l%%###y3m$h$c;#$$_zBcv^)#$$dzB.#h&.h|Bi&6h|Bk$r^^):e$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:e$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$6#l$r^^):f$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:e$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
-	// 32776 case G_ABS
-	"d3o^^$_%#}}}}}}&}}}}}}$6o^^$p0c;#$$t^^$c^$#$}}}}}}&y^^$6#l2r^^%:e$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
-	// 32827 case G_BSWAP
-	"'_c^$%3``^$^$t`^$",
-	// 32834 case 16 bits
-	"g^^;_c^$6_c^$<r^^%9+#k$##lg^d'%###>m$h$",
-	// 32854 case 32 bits
-	"g^^;_c^$6_c^$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6bc^$e&'gl^$&3kc^$^$pd^$^%mg^$",
-	// 32941 case 16 bits
-	"6gl^$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$",
-	// 32978 case 32 bits
-	"6gl^$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$",
-	// 33071 case 64 bits
-	"c^$gl^$$}}}}}}&rg^$6gl^$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#|4",
-	// 33230 case G_BITREVERSE
-	"'nc_$($yl^$+_m^$3mr^$^$ax^$^%u}^$",
-	// 33243 case 1 bits
-	"6nc_$m&r^^%m$h$",
-	// 33249 case 8 bits
-	"6nc_$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$",
-	// 33423 case 16 bits
-	"6nc_$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$",
-	// 33603 case 32 bits
-	"6nc_$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$",
-	// 33783 case 64 bits
-	"c^$nc_$$}}}}}}&z}^$6nc_$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$6#n&",
-	// 33971 case G_CTLZ
-	"'^e_$$^$vc_$b^^%^e_$$^${c_$g^^+^e_$6^e_$1r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6ae_$n$b^^%an_$'+le_$3pg_$^$ti_$^%xk_$",
-	// 34030 case 8 bits
-	"d3nf_$#^^^^^^%*#c;nf_$$$we_$c^$nf_$$}}}}}}&|e_$6nf_$v$r^^%lg^z'$#+#>lg^t$$###y+m$h$d3an_$,#}}}}}}&}}}}}}$c;an_$$$yf_$c^$an_$$}}}}}}&^g_$6an_$j%r^^%lg^z'$#+#>lg^r$$###y+m$h$",
-	// 34098 case 16 bits
-	"d3rh_$#^^^^^^%2#c;rh_$$${g_$c^$rh_$$}}}}}}&`h_$6rh_$w$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3an_$4#}}}}}}&}}}}}}$c;an_$$$}h_$c^$an_$$}}}}}}&bi_$6an_$k%r^^%lg^z'$#3#>lg^r$$###y+m$h$",
-	// 34166 case 32 bits
-	"d3vj_$#^^^^^^%B#c;vj_$$$_j_$c^$vj_$$}}}}}}&dj_$6vj_$x$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3an_$_$#}}}}}}&}}}}}}$c;an_$$$ak_$c^$an_$$}}}}}}&fk_$6an_$l%r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
-	// 34234 case 64 bits
-	"c^_%an_$$}}}}}}&}k_$d3_m_$#^^^^^^%}$#c;_m_$$$hl_$c^$_m_$$}}}}}}&ml_$6_m_$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3an_$_%#}}}}}}&}}}}}}$c;an_$$$jm_$c^$an_$$}}}}}}&om_$6an_$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'o}_$'+ln_$3eq_$^$qt_$^%qx_$",
-	// 34318 case 8 bits
-	"b^^%o}_$$+qn_$6o}_$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$",
-	// 34407 case 16 bits
-	"b^^%o}_$$3jq_$6o}_$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$",
-	// 34515 case 32 bits
-	"b^^%o}_$$^$vt_$6o}_$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$",
-	// 34643 case 64 bits
-	"c^$o}_$$}}}}}}&vx_$b^^%o}_$$^%{x_$c^_%o}_$$}}}}}}&`y_$6o}_$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#u4",
-	// 34806 case G_CTLZ_ZERO_UNDEF
-	"'a_`$$^$y}_$b^^%a_`$$^$^^`$g^^+a_`$6a_`$2r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6d_`$p$b^^%dh`$'+o_`$3sa`$^$wc`$^%{e`$",
-	// 34865 case 8 bits
-	"d3q``$#^^^^^^%*#c;q``$$$z_`$c^$q``$$}}}}}}&_``$6q``$^%r^^%lg^|'$#+#>lg^t$$###y+m$h$d3dh`$,#}}}}}}&}}}}}}$c;dh`$$$|``$c^$dh`$$}}}}}}&aa`$6dh`$r%r^^%lg^|'$#+#>lg^r$$###y+m$h$",
-	// 34933 case 16 bits
-	"d3ub`$#^^^^^^%2#c;ub`$$$^b`$c^$ub`$$}}}}}}&cb`$6ub`$_%r^^%lg^|'$#3#>lg^t$$###y+m$h$d3dh`$4#}}}}}}&}}}}}}$c;dh`$$$`c`$c^$dh`$$}}}}}}&ec`$6dh`$s%r^^%lg^|'$#3#>lg^r$$###y+m$h$",
-	// 35001 case 32 bits
-	"d3yd`$#^^^^^^%B#c;yd`$$$bd`$c^$yd`$$}}}}}}&gd`$6yd`$`%r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3dh`$_$#}}}}}}&}}}}}}$c;dh`$$$de`$c^$dh`$$}}}}}}&ie`$6dh`$t%r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
-	// 35069 case 64 bits
-	"c^_%dh`$$}}}}}}&`f`$d3bg`$#^^^^^^%}$#c;bg`$$$kf`$c^$bg`$$}}}}}}&pf`$6bg`$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3dh`$_%#}}}}}}&}}}}}}$c;dh`$$$mg`$c^$dh`$$}}}}}}&rg`$6dh`$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;di`$$$ih`$cv^%di`$$$nh`$c^$di`$$}}}}}}&sh`$c^_%di`$$}}}}}}&xh`$6di`$z%r^^%lg^z'$###>m$h$g^^;#6#w4",
-	// 35179 case G_CTTZ
-	"6li`$o$b^^%lr`$'+wi`$3{k`$^$_n`$^%cp`$",
-	// 35193 case 8 bits
-	"d3yj`$#^^^^^^%*#c;yj`$$$bj`$c^$yj`$$}}}}}}&gj`$6yj`$z$r^^%lg^^($#+#>lg^t$$###y+m$h$d3lr`$,#}}}}}}&}}}}}}$c;lr`$$$dk`$c^$lr`$$}}}}}}&ik`$6lr`$n%r^^%lg^^($#+#>lg^r$$###y+m$h$",
-	// 35261 case 16 bits
-	"d3}l`$#^^^^^^%2#c;}l`$$$fl`$c^$}l`$$}}}}}}&kl`$6}l`${$r^^%lg^^($#3#>lg^t$$###y+m$h$d3lr`$4#}}}}}}&}}}}}}$c;lr`$$$hm`$c^$lr`$$}}}}}}&mm`$6lr`$o%r^^%lg^^($#3#>lg^r$$###y+m$h$",
-	// 35329 case 32 bits
-	"d3ao`$#^^^^^^%B#c;ao`$$$jn`$c^$ao`$$}}}}}}&on`$6ao`$|$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3lr`$_$#}}}}}}&}}}}}}$c;lr`$$$lo`$c^$lr`$$}}}}}}&qo`$6lr`$p%r^^%lg^^($#^$#>lg^r$$###y+m$h$",
-	// 35397 case 64 bits
-	"c^_%lr`$$}}}}}}&hp`$d3jq`$#^^^^^^%}$#c;jq`$$$sp`$c^$jq`$$}}}}}}&xp`$6jq`$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3lr`$_%#}}}}}}&}}}}}}$c;lr`$$$uq`$c^$lr`$$}}}}}}&zq`$6lr`$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;kt`$$$qr`$cv^%kt`$$$vr`$c^$kt`$$}}}}}}&{r`$c^_%kt`$$}}}}}}&`s`$6kt`$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#v4",
-	// 35538 case G_CTTZ_ZERO_UNDEF
-	"'}u`$$^$ut`$b^^%}u`$$^$zt`$g^^+}u`$6}u`$3r^^%lg^n$$#^%#>lg^`^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6`v`$q$b^^%`_a$'+kv`$3ox`$^$sz`$^%w|`$",
-	// 35597 case 8 bits
-	"d3mw`$#^^^^^^%*#c;mw`$$$vv`$c^$mw`$$}}}}}}&{v`$6mw`$b%r^^%lg^`($#+#>lg^t$$###y+m$h$d3`_a$,#}}}}}}&}}}}}}$c;`_a$$$xw`$c^$`_a$$}}}}}}&}w`$6`_a$v%r^^%lg^`($#+#>lg^r$$###y+m$h$",
-	// 35665 case 16 bits
-	"d3qy`$#^^^^^^%2#c;qy`$$$zx`$c^$qy`$$}}}}}}&_y`$6qy`$c%r^^%lg^`($#3#>lg^t$$###y+m$h$d3`_a$4#}}}}}}&}}}}}}$c;`_a$$$|y`$c^$`_a$$}}}}}}&az`$6`_a$w%r^^%lg^`($#3#>lg^r$$###y+m$h$",
-	// 35733 case 32 bits
-	"d3u{`$#^^^^^^%B#c;u{`$$$^{`$c^$u{`$$}}}}}}&c{`$6u{`$d%r^^%lg^`($#^$#>lg^t$$###y+m$h$d3`_a$_$#}}}}}}&}}}}}}$c;`_a$$$`|`$c^$`_a$$}}}}}}&e|`$6`_a$x%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
-	// 35801 case 64 bits
-	"c^_%`_a$$}}}}}}&||`$d3^^a$#^^^^^^%}$#c;^^a$$$g}`$c^$^^a$$}}}}}}&l}`$6^^a$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3`_a$_%#}}}}}}&}}}}}}$c;`_a$$$i^a$c^$`_a$$}}}}}}&n^a$6`_a$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;``a$$$e_a$cv^%``a$$$j_a$c^$``a$$}}}}}}&o_a$c^_%``a$$}}}}}}&t_a$6``a${%r^^%lg^^($###>m$h$g^^;#6#x4",
-	// 35911 case G_CTPOP
-	"6h`a$m$b^^%hia$'+s`a$3wba$^${da$^%_ga$",
-	// 35925 case 8 bits
-	"d3uaa$#^^^^^^%*#c;uaa$$$^aa$c^$uaa$$}}}}}}&caa$6uaa$r$r^^%lg^b($#+#>lg^t$$###y+m$h$d3hia$,#}}}}}}&}}}}}}$c;hia$$$`ba$c^$hia$$}}}}}}&eba$6hia$f%r^^%lg^b($#+#>lg^r$$###y+m$h$",
-	// 35993 case 16 bits
-	"d3yca$#^^^^^^%2#c;yca$$$bca$c^$yca$$}}}}}}&gca$6yca$s$r^^%lg^b($#3#>lg^t$$###y+m$h$d3hia$4#}}}}}}&}}}}}}$c;hia$$$dda$c^$hia$$}}}}}}&ida$6hia$g%r^^%lg^b($#3#>lg^r$$###y+m$h$",
-	// 36061 case 32 bits
-	"d3}ea$#^^^^^^%B#c;}ea$$$fea$c^$}ea$$}}}}}}&kea$6}ea$t$r^^%lg^b($#^$#>lg^t$$###y+m$h$d3hia$_$#}}}}}}&}}}}}}$c;hia$$$hfa$c^$hia$$}}}}}}&mfa$6hia$h%r^^%lg^b($#^$#>lg^r$$###y+m$h$",
-	// 36129 case 64 bits
-	"c^_%hia$$}}}}}}&dga$d3fha$#^^^^^^%}$#c;fha$$$oga$c^$fha$$}}}}}}&tga$6fha$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3hia$_%#}}}}}}&}}}}}}$c;hia$$$qha$c^$hia$$}}}}}}&vha$6hia$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'u{a$'+sia$3ana$^$ora$^%}va$",
-	// 36213 case 8 bits
-	"b^^%u{a$$+xia$6u{a$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$",
-	// 36355 case 16 bits
-	"b^^%u{a$$3fna$6u{a$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$",
-	// 36497 case 32 bits
-	"b^^%u{a$$^$tra$6u{a$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$",
-	// 36639 case 64 bits
-	"c^$u{a$$}}}}}}&bwa$b^^%u{a$$^%gwa$c^_%u{a$$}}}}}}&lwa$6u{a$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#y4",
-	// 36796 case G_UADDO
-	"d3c|a$_%#}}}}}}&}}}}}}$6c|a$f0b^^%#$$h|a$c;#$$m|a$6#x1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
-	// 36842 case G_SADDO
-	"d3q}a$_%#}}}}}}&}}}}}}$6q}a$g0b^^%#$$v}a$c;#$${}a$6#z1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
-	// 36910 case G_UMULO
-	"d3u_b$_%#}}}}}}&}}}}}}$6u_b$n0b^^%#$$z_b$c;#$$_`b$6#`2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
-	// 36968 case G_SMULO
-	"d3oab$_%#}}}}}}&}}}}}}$6oab$o0b^^%#$$tab$c;#$$yab$6#a2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:l$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
-	// 37032 case G_USUBO
-	"d3ocb$_%#}}}}}}&}}}}}}$6ocb$h0b^^%#$$tcb$c;#$$ycb$c^$#$}}}}}}&^db$6#y1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
-	// 37083 case G_SSUBO
-	"d3beb$_%#}}}}}}&}}}}}}$6beb$i0b^^%#$$geb$c;#$$leb$c^$#$}}}}}}&qeb$6#{1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
-	// 37156 case G_UADDE
-	"d3kgb$_%#}}}}}}&}}}}}}$6kgb$j0b^^%#$$pgb$dn^'eib$%#}}}}}}&}}}}}}$c;eib$$${gb$6eib$^2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)#%#}}}}}}&}}}}}}$c;#$$pib$6#^2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$",
-	// 37276 case G_SADDE
-	"d3ckb$_%#}}}}}}&}}}}}}$6ckb$k0b^^%#$$hkb$dn^'}lb$%#}}}}}}&}}}}}}$c;}lb$$$skb$6}lb$|1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)#%#}}}}}}&}}}}}}$c;#$$hmb$6#|1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$",
-	// 37396 case G_USUBE
-	"d3{nb$_%#}}}}}}&}}}}}}$6{nb$l0b^^%#$$`ob$dn^'#%#}}}}}}&}}}}}}$c;#$$kob$c^$#$}}}}}}&pob$6#_2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$",
-	// 37468 case G_SSUBE
-	"d3cqb$_%#}}}}}}&}}}}}}$6cqb$m0b^^%#$$hqb$dn^'#%#}}}}}}&}}}}}}$c;#$$sqb$c^$#$}}}}}}&xqb$6#}1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$",
-	// 37540 case G_ICMP
-	"6esb$_06#d0",
-	// 37546 case G_FCMP
-	"c^^%ytb$%#osb$2dtb$",
-	// 37553 case 0
-	"c;ytb$$$tsb$cv^'ytb$$$ysb$6ytb$`/9##k$##m$h$",
-	// 37574 case 15
-	"c;ytb$$$itb$cv^'ytb$$$ntb$6ytb$a/9$#k$##m$h$cn^'pub$'3dub$^$gub$^%jub$^'mub$",
-	// 37606 case 16
-	"6pub$b/",
-	// 37609 case 32
-	"6pub$d/",
-	// 37612 case 64
-	"6pub$e/",
-	// 37615 case 128
-	"6pub$c/6sub$e0cn^'#%^$zub$^%_vb$",
-	// 37628 case 32
-	"g^^?#6#j6",
-	// 37633 case 64
-	"g^^=#6#i6",
-	// 37638 case G_SCMP
-	"d3#%#}}}}}}&}}}}}}$c;#$$ovb$cv^%#$$tvb$c^$#$}}}}}}&yvb$6#m299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 37704 case G_UCMP
-	"d3#%#}}}}}}&}}}}}}$c;#$$qxb$cv^%#$$vxb$c^$#$}}}}}}&{xb$6#n295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 37770 case G_SELECT
-	"6kzb$m/6#`0",
-	// 37776 case G_PTR_ADD
-	"6#{/",
-	// 37779 case G_PTRMASK
-	"6#|/",
-	// 37782 case G_FADD
-	"c3k{b$'3_{b$^$b{b$^%e{b$^'h{b$",
-	// 37793 case 16
-	"6k{b$l)",
-	// 37796 case 32
-	"6k{b$p*",
-	// 37799 case 64
-	"6k{b$q*",
-	// 37802 case 128
-	"6k{b$o*cn^%u{b$$^%p{b$g^^=u{b$6u{b$}4cn^'_|b$$^%z{b$g^^=_|b$6_|b$^5cn^%i|b$$^$d|b$g^^?i|b$6i|b$_5cn^'#$^$n|b$g^^?#6#`5",
-	// 37845 case G_FMUL
-	"c3j}b$'3^}b$^$a}b$^%d}b$^'g}b$",
-	// 37856 case 16
-	"6j}b$n)",
-	// 37859 case 32
-	"6j}b$v*",
-	// 37862 case 64
-	"6j}b$w*",
-	// 37865 case 128
-	"6j}b$u*cn^%t}b$$^%o}b$g^^=t}b$6t}b$c5cn^'^^c$$^%y}b$g^^=^^c$6^^c$d5cn^%h^c$$^$c^c$g^^?h^c$6h^c$e5cn^'#$^$m^c$g^^?#6#f5",
-	// 37908 case G_FMINNUM
-	"c;a`c$$$w^c$6a`c$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%k`c$$^%f`c$g^^=k`c$6k`c$o5cn^'u`c$$^%p`c$g^^=u`c$6u`c$p5cn^%_ac$$^$z`c$g^^?_ac$6_ac$q5cn^'#$^$dac$g^^?#6#r5",
-	// 37995 case G_FMAXNUM
-	"c;xbc$$$nac$6xbc$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%bcc$$^%}bc$g^^=bcc$6bcc$s5cn^'lcc$$^%gcc$g^^=lcc$6lcc$t5cn^%vcc$$^$qcc$g^^?vcc$6vcc$u5cn^'#$^${cc$g^^?#6#v5",
-	// 38082 case G_FMINIMUM
-	"c;#$$edc$6#e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 38161 case G_FMAXIMUM
-	"c;#$$tfc$6#f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 38240 case G_FMINIMUMNUM
-	"c;tjc$$$cic$6tjc$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%^kc$$^%yjc$g^^=^kc$6^kc$w5cn^'hkc$$^%ckc$g^^=hkc$6hkc$x5cn^%rkc$$^$mkc$g^^?rkc$6rkc$y5cn^'#$^$wkc$g^^?#6#z5",
-	// 38334 case G_FMAXIMUMNUM
-	"c;rmc$$$alc$6rmc$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%|mc$$^%wmc$g^^=|mc$6|mc${5cn^'fnc$$^%anc$g^^=fnc$6fnc$|5cn^%pnc$$^$knc$g^^?pnc$6pnc$}5cn^'#$^$unc$g^^?#6#^6",
-	// 38428 case G_FSUB
-	"c3qoc$'3eoc$^$hoc$^%koc$^'noc$",
-	// 38439 case 16
-	"6qoc$m)",
-	// 38442 case 32
-	"6qoc$s*",
-	// 38445 case 64
-	"6qoc$t*",
-	// 38448 case 128
-	"6qoc$r*cn^%#%^$xoc$^%}oc$",
-	// 38458 case 32
-	"g^^?#6#b5",
-	// 38463 case 64
-	"g^^=#6#a5",
-	// 38468 case G_FDIV
-	"c3ypc$'3mpc$^$ppc$^%spc$^'vpc$",
-	// 38479 case 16
-	"6ypc$o)",
-	// 38482 case 32
-	"6ypc$y*",
-	// 38485 case 64
-	"6ypc$z*",
-	// 38488 case 128
-	"6ypc$x*cn^%#%^$`qc$^%eqc$",
-	// 38498 case 32
-	"g^^?#6#h5",
-	// 38503 case 64
-	"g^^=#6#g5",
-	// 38508 case G_FREM
-	"c3#(3wqc$^$zqc$^%}qc$n%`rc$^'crc$",
-	// 38521 case 16
-	"6#p)",
-	// 38524 case 32
-	"6#`.",
-	// 38527 case 64
-	"6#a.",
-	// 38530 case 80
-	"6#b.",
-	// 38533 case 128
-	"6#_.",
-	// 38536 case G_FPOW
-	"c3#(3src$^$vrc$^%yrc$n%|rc$^'_sc$",
-	// 38549 case 16
-	"6#r)",
-	// 38552 case 32
-	"6#`+",
-	// 38555 case 64
-	"6#a+",
-	// 38558 case 80
-	"6#b+",
-	// 38561 case 128
-	"6#_+",
-	// 38564 case G_FATAN2
-	"c3#(3osc$^$rsc$^%usc$n%xsc$^'{sc$",
-	// 38577 case 16
-	"6#x)",
-	// 38580 case 32
-	"6#d+",
-	// 38583 case 64
-	"6#e+",
-	// 38586 case 80
-	"6#f+",
-	// 38589 case 128
-	"6#c+",
-	// 38592 case G_FMA
-	"c3ztc$(3ktc$^$ntc$^%qtc$n%ttc$^'wtc$",
-	// 38605 case 16
-	"6ztc$k)",
-	// 38608 case 32
-	"6ztc$|-",
-	// 38611 case 64
-	"6ztc$}-",
-	// 38614 case 80
-	"6ztc$^.",
-	// 38617 case 128
-	"6ztc${-cn^%duc$$^%_uc$g^^=duc$6duc$i5cn^'nuc$$^%iuc$g^^=nuc$6nuc$j5cn^%xuc$$^$suc$g^^?xuc$6xuc$k5cn^'#$^$}uc$g^^?#6#l5",
-	// 38660 case G_FMAD
-	"'swc$%^$ivc$^%^wc$",
-	// 38667 case 32 bits
-	"cn_$swc$$$nvc$g^^%swc$6swc$#r^^%r^^'r^^)lg^t*&###>m$h$",
-	// 38688 case 64 bits
-	"cn_$swc$$$cwc$g^^'swc$6swc$$r^^%r^^'r^^)lg^t*&###>m$h$c;#$$xwc$6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
-	// 38734 case G_FNEG
-	"dn^%syc$#^^^^^^%^%#c;syc$$$wxc$c^$syc$$}}}}}}&|xc$.syc$k&.syc$l&6syc$^)r^^%:j$k$##lg^n%%###>m$h$c;zzc$$$xyc$c^$zzc$$}}}}}}&}yc$6zzc$`)r^^%9$#k$##:e$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^$a{c$^%f{c$",
-	// 38819 case 32
-	"g^^?#6#b6",
-	// 38824 case 64
-	"g^^=#6#a6",
-	// 38829 case G_FABS
-	"dn^%r|c$#^^^^^^%^%#c;r|c$$$v{c$c^$r|c$$}}}}}}&{{c$.r|c$k&.r|c$l&6r|c$}(r^^%:i$k$##lg^j%%###>m$h$c;z}c$$$w|c$c^$z}c$$}}}}}}&||c$6z}c$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$a^d$^%f^d$",
-	// 38915 case 32
-	"g^^?#6#d6",
-	// 38920 case 64
-	"g^^=#6#c6",
-	// 38925 case G_FSQRT
-	"c3g_d$(3x^d$^${^d$^%^_d$n%a_d$^'d_d$",
-	// 38938 case 16
-	"6g_d$q)",
-	// 38941 case 32
-	"6g_d$|*",
-	// 38944 case 64
-	"6g_d$}*",
-	// 38947 case 80
-	"6g_d$^+",
-	// 38950 case 128
-	"6g_d${*cn^%#%^$n_d$^%s_d$",
-	// 38960 case 32
-	"g^^?#6#n5",
-	// 38965 case 64
-	"g^^=#6#m5",
-	// 38970 case G_FCANONICALIZE
-	"c;}`d$$$}_d$c^$}`d$$}}}}}}&b`d$6}`d$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$dad$^%iad$",
-	// 39014 case 32
-	"g^^?#6#`6",
-	// 39019 case 64
-	"g^^=#6#_6",
-	// 39024 case G_FCEIL
-	"c3#(3{ad$^$^bd$^%abd$n%dbd$^'gbd$",
-	// 39037 case 16
-	"6#y)",
-	// 39040 case 32
-	"6#h+",
-	// 39043 case 64
-	"6#i+",
-	// 39046 case 80
-	"6#j+",
-	// 39049 case 128
-	"6#g+",
-	// 39052 case G_FFLOOR
-	"c3#(3wbd$^$zbd$^%}bd$n%`cd$^'ccd$",
-	// 39065 case 16
-	"6#z)",
-	// 39068 case 32
-	"6#l+",
-	// 39071 case 64
-	"6#m+",
-	// 39074 case 80
-	"6#n+",
-	// 39077 case 128
-	"6#k+",
-	// 39080 case G_FRINT
-	"c3#(3scd$^$vcd$^%ycd$n%|cd$^'_dd$",
-	// 39093 case 16
-	"6#{)",
-	// 39096 case 32
-	"6#p+",
-	// 39099 case 64
-	"6#q+",
-	// 39102 case 80
-	"6#r+",
-	// 39105 case 128
-	"6#o+",
-	// 39108 case G_FNEARBYINT
-	"c3#(3odd$^$rdd$^%udd$n%xdd$^'{dd$",
-	// 39121 case 16
-	"6#|)",
-	// 39124 case 32
-	"6#t+",
-	// 39127 case 64
-	"6#u+",
-	// 39130 case 80
-	"6#v+",
-	// 39133 case 128
-	"6#s+",
-	// 39136 case G_INTRINSIC_TRUNC
-	"c3#(3ked$^$ned$^%qed$n%ted$^'wed$",
-	// 39149 case 16
-	"6#})",
-	// 39152 case 32
-	"6#l.",
-	// 39155 case 64
-	"6#m.",
-	// 39158 case 80
-	"6#n.",
-	// 39161 case 128
-	"6#k.",
-	// 39164 case G_INTRINSIC_ROUND
-	"c3#(3gfd$^$jfd$^%mfd$n%pfd$^'sfd$",
-	// 39177 case 16
-	"6#^*",
-	// 39180 case 32
-	"6#d.",
-	// 39183 case 64
-	"6#e.",
-	// 39186 case 80
-	"6#f.",
-	// 39189 case 128
-	"6#c.",
-	// 39192 case G_INTRINSIC_ROUNDEVEN
-	"c3#(3cgd$^$fgd$^%igd$n%lgd$^'ogd$",
-	// 39205 case 16
-	"6#_*",
-	// 39208 case 32
-	"6#h.",
-	// 39211 case 64
-	"6#i.",
-	// 39214 case 80
-	"6#j.",
-	// 39217 case 128
-	"6#g.",
-	// 39220 case G_FEXP
-	"c3#(3_hd$^$bhd$^%ehd$n%hhd$^'khd$",
-	// 39233 case 16
-	"6#`*",
-	// 39236 case 32
-	"6#`,",
-	// 39239 case 64
-	"6#a,",
-	// 39242 case 80
-	"6#b,",
-	// 39245 case 128
-	"6#_,",
-	// 39248 case G_FEXP2
-	"c3#(3{hd$^$^id$^%aid$n%did$^'gid$",
-	// 39261 case 16
-	"6#a*",
-	// 39264 case 32
-	"6#d,",
-	// 39267 case 64
-	"6#e,",
-	// 39270 case 80
-	"6#f,",
-	// 39273 case 128
-	"6#c,",
-	// 39276 case G_FEXP10
-	"c3#(3wid$^$zid$^%}id$n%`jd$^'cjd$",
-	// 39289 case 16
-	"6#b*",
-	// 39292 case 32
-	"6#h,",
-	// 39295 case 64
-	"6#i,",
-	// 39298 case 80
-	"6#j,",
-	// 39301 case 128
-	"6#g,",
-	// 39304 case G_FLOG
-	"c3#(3sjd$^$vjd$^%yjd$n%|jd$^'_kd$",
-	// 39317 case 16
-	"6#c*",
-	// 39320 case 32
-	"6#l,",
-	// 39323 case 64
-	"6#m,",
-	// 39326 case 80
-	"6#n,",
-	// 39329 case 128
-	"6#k,",
-	// 39332 case G_FLOG2
-	"c3#(3okd$^$rkd$^%ukd$n%xkd$^'{kd$",
-	// 39345 case 16
-	"6#d*",
-	// 39348 case 32
-	"6#p,",
-	// 39351 case 64
-	"6#q,",
-	// 39354 case 80
-	"6#r,",
-	// 39357 case 128
-	"6#o,",
-	// 39360 case G_FLOG10
-	"c3#(3kld$^$nld$^%qld$n%tld$^'wld$",
-	// 39373 case 16
-	"6#e*",
-	// 39376 case 32
-	"6#t,",
-	// 39379 case 64
-	"6#u,",
-	// 39382 case 80
-	"6#v,",
-	// 39385 case 128
-	"6#s,",
-	// 39388 case G_FCOS
-	"c3#(3gmd$^$jmd$^%mmd$n%pmd$^'smd$",
-	// 39401 case 16
-	"6#g*",
-	// 39404 case 32
-	"6#|,",
-	// 39407 case 64
-	"6#},",
-	// 39410 case 80
-	"6#^-",
-	// 39413 case 128
-	"6#{,",
-	// 39416 case G_FSIN
-	"c3#(3cnd$^$fnd$^%ind$n%lnd$^'ond$",
-	// 39429 case 16
-	"6#f*",
-	// 39432 case 32
-	"6#x,",
-	// 39435 case 64
-	"6#y,",
-	// 39438 case 80
-	"6#z,",
-	// 39441 case 128
-	"6#w,",
-	// 39444 case G_FTAN
-	"c3#(3_od$^$bod$^%eod$n%hod$^'kod$",
-	// 39457 case 16
-	"6#h*",
-	// 39460 case 32
-	"6#`-",
-	// 39463 case 64
-	"6#a-",
-	// 39466 case 80
-	"6#b-",
-	// 39469 case 128
-	"6#_-",
-	// 39472 case G_FACOS
-	"c3#(3{od$^$^pd$^%apd$n%dpd$^'gpd$",
-	// 39485 case 16
-	"6#j*",
-	// 39488 case 32
-	"6#h-",
-	// 39491 case 64
-	"6#i-",
-	// 39494 case 80
-	"6#j-",
-	// 39497 case 128
-	"6#g-",
-	// 39500 case G_FASIN
-	"c3#(3wpd$^$zpd$^%}pd$n%`qd$^'cqd$",
-	// 39513 case 16
-	"6#i*",
-	// 39516 case 32
-	"6#d-",
-	// 39519 case 64
-	"6#e-",
-	// 39522 case 80
-	"6#f-",
-	// 39525 case 128
-	"6#c-",
-	// 39528 case G_FATAN
-	"c3#(3sqd$^$vqd$^%yqd$n%|qd$^'_rd$",
-	// 39541 case 16
-	"6#k*",
-	// 39544 case 32
-	"6#l-",
-	// 39547 case 64
-	"6#m-",
-	// 39550 case 80
-	"6#n-",
-	// 39553 case 128
-	"6#k-",
-	// 39556 case G_FCOSH
-	"c3#(3ord$^$rrd$^%urd$n%xrd$^'{rd$",
-	// 39569 case 16
-	"6#m*",
-	// 39572 case 32
-	"6#t-",
-	// 39575 case 64
-	"6#u-",
-	// 39578 case 80
-	"6#v-",
-	// 39581 case 128
-	"6#s-",
-	// 39584 case G_FSINH
-	"c3#(3ksd$^$nsd$^%qsd$n%tsd$^'wsd$",
-	// 39597 case 16
-	"6#l*",
-	// 39600 case 32
-	"6#p-",
-	// 39603 case 64
-	"6#q-",
-	// 39606 case 80
-	"6#r-",
-	// 39609 case 128
-	"6#o-",
-	// 39612 case G_FTANH
-	"c3#(3gtd$^$jtd$^%mtd$n%ptd$^'std$",
-	// 39625 case 16
-	"6#n*",
-	// 39628 case 32
-	"6#x-",
-	// 39631 case 64
-	"6#y-",
-	// 39634 case 80
-	"6#z-",
-	// 39637 case 128
-	"6#w-",
-	// 39640 case G_FSINCOS
-	"c3#(3cud$^$fud$^%iud$n%lud$^'oud$",
-	// 39653 case 16
-	"6#w)",
-	// 39656 case 32
-	"6#|+",
-	// 39659 case 64
-	"6#}+",
-	// 39662 case 80
-	"6#^,",
-	// 39665 case 128
-	"6#{+",
-	// 39668 case G_FMODF
-	"c3#(3_vd$^$bvd$^%evd$n%hvd$^'kvd$",
-	// 39681 case 16
-	"6#v)",
-	// 39684 case 32
-	"6#x+",
-	// 39687 case 64
-	"6#y+",
-	// 39690 case 80
-	"6#z+",
-	// 39693 case 128
-	"6#w+",
-	// 39696 case G_FFREXP
-	"c3vvd$$3svd$6vvd$u)dn^%hxd$_$#}}}}}}&}}}}}}$c;hxd$$$awd$cv^%hxd$$$fwd$c^$hxd$$}}}}}}&kwd$c^_%hxd$$}}}}}}&pwd$6hxd$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%zyd$#^^^^^^%B#c;zyd$$$sxd$cv^%zyd$$$xxd$c^$zyd$$}}}}}}&}xd$c^_%zyd$$}}}}}}&byd$6zyd$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$ezd$^%mzd$n%uzd$^'}zd$",
-	// 39815 case 32
-	"cn^%#$^$jzd$6#u.",
-	// 39823 case 64
-	"cn^%#$^$rzd$6#v.",
-	// 39831 case 80
-	"cn^%#$^$zzd$6#w.",
-	// 39839 case 128
-	"cn^%#$^$b{d$6#t.",
-	// 39847 case G_FCOPYSIGN
-	"dn^%p}d$#^^^^^^%^%#c;p}d$$$p{d$cv^'p}d$$$u{d$c^$p}d$$}}}}}}&z{d$c^_%p}d$$}}}}}}&_|d$c^_'p}d$$}}}}}}&d|d$.p}d$m&.p}d$k&.p}d$l&6p}d$a)r^^%:i$k$##lg^j%%###>r^^':j$k$##lg^j%%###y+lg^l%%###y3m$h$c;i_e$$$u}d$cv^'i_e$$$z}d$c^$i_e$$}}}}}}&_^e$6i_e$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%z_e$%^$p_e$^%u_e$",
-	// 39986 case 32
-	"g^^?z_e$6z_e$f6",
-	// 39991 case 64
-	"g^^=z_e$6z_e$e6cn^'#%^$a`e$^%f`e$",
-	// 40003 case 32
-	"g^^?#6#h6",
-	// 40008 case 64
-	"g^^=#6#g6",
-	// 40013 case G_FPOWI
-	"c3s`e$$3p`e$6s`e$s)dn^'`be$#^^^^^^%B#c;`be$$$^ae$cv^'`be$$$cae$c^$`be$$}}}}}}&hae$c^_'`be$$}}}}}}&mae$6`be$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$kbe$^%sbe$n%{be$^'cce$",
-	// 40077 case 32
-	"cn^'#$^$pbe$6#}.",
-	// 40085 case 64
-	"cn^'#$^$xbe$6#^/",
-	// 40093 case 80
-	"cn^'#$^$`ce$6#_/",
-	// 40101 case 128
-	"cn^'#$^$hce$6#|.",
-	// 40109 case G_FLDEXP
-	"c3sce$$3pce$6sce$t)dn^'`ee$#^^^^^^%B#c;`ee$$$^de$cv^'`ee$$$cde$c^$`ee$$}}}}}}&hde$c^_'`ee$$}}}}}}&mde$6`ee$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'ege$_$#}}}}}}&}}}}}}$c;ege$$$kee$cv^'ege$$$pee$c^$ege$$}}}}}}&uee$c^_'ege$$}}}}}}&zee$6ege$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$pge$^%xge$n%`he$^'hhe$",
-	// 40242 case 32
-	"cn^'#$^$uge$6#y.",
-	// 40250 case 64
-	"cn^'#$^$}ge$6#z.",
-	// 40258 case 80
-	"cn^'#$^$ehe$6#{.",
-	// 40266 case 128
-	"cn^'#$^$mhe$6#x.",
-	// 40274 case G_IS_FPCLASS
-	"6#x3",
-	// 40277 case G_FPEXT
-	"'rme$&^$|he$^%xle$^'`me$",
-	// 40286 case 32 bits
-	"b^^%rme$$3aie$6rme$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
-	// 40410 case 64 bits
-	"b^^%rme$$^$}le$6rme$q&",
-	// 40418 case 128 bits
-	"b^^%rme$&^$ime$^%lme$n%ome$",
-	// 40427 case 32 bits
-	"6rme$r&",
-	// 40430 case 64 bits
-	"6rme$s&",
-	// 40433 case 80 bits
-	"6rme$t&b^^%tne$$3wme$d3tne$_$#}}}}}}&}}}}}}$c;tne$$$bne$6tne$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'aoe$$^$yne$b^^%aoe$$3^oe$6aoe$p&g^^=#6#{6",
-	// 40488 case G_FPTRUNC
-	"'^bf$'3qoe$^$w`f$^%iaf$n%vaf$",
-	// 40499 case 16 bits
-	"b^^%^bf$'^$|oe$^%ewe$n%n^f$^'q^f$",
-	// 40510 case 32 bits
-	"6bwe$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6^bf$y&",
-	// 40743 case 64 bits
-	"6k^f$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6^bf$z&",
-	// 40976 case 80 bits
-	"6^bf$|&",
-	// 40979 case 128 bits
-	"6t`f$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6^bf$u&",
-	// 41049 case 32 bits
-	"b^^%^bf$&^%`af$n%caf$^'faf$",
-	// 41058 case 64 bits
-	"6^bf${&",
-	// 41061 case 80 bits
-	"6^bf$}&",
-	// 41064 case 128 bits
-	"6^bf$v&",
-	// 41067 case 64 bits
-	"b^^%^bf$%n%paf$^'saf$",
-	// 41074 case 80 bits
-	"6^bf$^'",
-	// 41077 case 128 bits
-	"6^bf$w&",
-	// 41080 case 80 bits
-	"b^^%^bf$$^'{af$6^bf$x&g^^=#6#|6",
-	// 41093 case G_FPTOSI
-	"'tdf$$^$hbf$b^^%tdf$%^$obf$^%ocf$",
-	// 41105 case 32 bits
-	"g^^%tdf$6tdf$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
-	// 41137 case 64 bits
-	"c^_%tdf$$}}}}}}&tcf$g^^'tdf$6tdf$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%uef$$3ydf$c;uef$$$^ef$c^$uef$$}}}}}}&cef$6uef$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6xef$d'6{ef$g''_hf$%^%bff$^'cgf$",
-	// 41220 case 64 bits
-	"c^$_hf$$}}}}}}&gff$b^^%_hf$'^$rff$^%uff$n%}ff$^'`gf$",
-	// 41236 case 32 bits
-	"6_hf$}'",
-	// 41239 case 64 bits
-	"c^_%_hf$$}}}}}}&zff$6_hf$e(",
-	// 41247 case 80 bits
-	"6_hf$m(",
-	// 41250 case 128 bits
-	"6_hf$u'",
-	// 41253 case 128 bits
-	"b^^%_hf$'^$ngf$^%qgf$n%ygf$^'|gf$",
-	// 41264 case 32 bits
-	"6_hf$y'",
-	// 41267 case 64 bits
-	"c^_%_hf$$}}}}}}&vgf$6_hf$a(",
-	// 41275 case 80 bits
-	"6_hf$i(",
-	// 41278 case 128 bits
-	"6_hf$q'6bhf$q(d3jkf$_'#}}}}}}&}}}}}}$c;jkf$$$mhf$cv^%jkf$$$rhf$c^$jkf$$}}}}}}&whf$c^_%jkf$$}}}}}}&|hf$6jkf$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$qkf$^%vkf$",
-	// 41395 case 32
+	// 30391 case G_SDIV
+	"'du@$^$zs@g^^5du@6du@.r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^d^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6gu@z0c3yu@&^$pu@^%su@^'vu@",
+	// 30450 case 32
+	"6yu@_1",
+	// 30453 case 64
+	"6yu@`1",
+	// 30456 case 128
+	"6yu@^1d3bv@_$#}}}}}}&}}}}}}$6bv@j1d3kv@_%#}}}}}}&}}}}}}$6kv@n16nv@r1g^^9#6#r4",
+	// 30485 case G_UDIV
+	"'bx@$^$xv@g^^5bx@6bx@/r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^b^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6ex@{0c3wx@&^$nx@^%qx@^'tx@",
+	// 30544 case 32
+	"6wx@e1",
+	// 30547 case 64
+	"6wx@f1",
+	// 30550 case 128
+	"6wx@d1d3`y@_$#}}}}}}&}}}}}}$6`y@k1d3iy@_%#}}}}}}&}}}}}}$6iy@o16ly@s1g^^9#6#s4",
+	// 30579 case G_SREM
+	"6ty@|0c3fz@&^$}y@^%`z@^'cz@",
+	// 30591 case 32
+	"6fz@b1",
+	// 30594 case 64
+	"6fz@c1",
+	// 30597 case 128
+	"6fz@a1d3oz@_$#}}}}}}&}}}}}}$6oz@l1d3xz@_%#}}}}}}&}}}}}}$6xz@p16{z@t1g^^9#6#t4",
+	// 30626 case G_UREM
+	"'o|@$^$e{@g^^5o|@6o|@0r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^l^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6r|@}0c3d}@&^${|@^%^}@^'a}@",
+	// 30685 case 32
+	"6d}@h1",
+	// 30688 case 64
+	"6d}@i1",
+	// 30691 case 128
+	"6d}@g1d3m}@_$#}}}}}}&}}}}}}$6m}@m1d3v}@_%#}}}}}}&}}}}}}$6v}@q16y}@u1g^^9#6#u4",
+	// 30720 case G_SDIVREM
+	"c;g_A$$c^Ac^$g_A$}}}}}}&h^A6g_Av1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&r_A6#v1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	// 30803 case G_UDIVREM
+	"c;zaA$$v`Ac^$zaA$}}}}}}&{`A6zaAw1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&ebA6#w1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	// 30886 case G_UMULH
+	"6gcAx/'tmA%^$ncA^%qhA",
+	// 30896 case 32 bits
+	"6tmAt0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
+	// 31059 case 64 bits
+	"6tmAu0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#q4",
+	// 31227 case G_SMULH
+	"6|mAy/'ixA%^$cnA^%fsA",
+	// 31237 case 32 bits
+	"6ixAr0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
+	// 31400 case 64 bits
+	"6ixAs0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#p4",
+	// 31568 case G_SMIN
+	"6qxA8c;nyA$$vxA6nyAm29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#m29;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	// 31630 case G_SMAX
+	"6ozA9c;l{A$$tzA6l{Al299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#l299#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	// 31692 case G_UMIN
+	"6m|A:c;j}A$$r|A6j}Ao297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#o297#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	// 31754 case G_UMAX
+	"6k^B;c;h_B$$p^B6h_Bn295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#n295#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	// 31816 case G_UADDSAT
+	"c;wbB$$k`Bdv^%qaB%#}}}}}}&}}}}}}$6qaBb2r^^%r^^'9}}}}}}&}}}}}}&k$##lg^n%%###>lg^f&%###y+r^^'lg^f%%###y3m$h$dv^'wbB%#}}}}}}&}}}}}}$6wbBb2r^^'r^^%9}}}}}}&}}}}}}&k$##lg^n%%###>lg^f&%###y+r^^%lg^f%%###y3m$h$d;ieB%#}}}$#dv^%cdB%#}}}}}}&}}}}}}$6cdBb2r^^%r^^'9}}}}}}&}}}}}}&k$##lg^n%%###>lg^f&%###y+r^^'lg^f%%###y3m$h$dv^'ieB%#}}}}}}&}}}}}}$6ieBb2r^^'r^^%9}}}}}}&}}}}}}&k$##lg^n%%###>lg^f&%###y+r^^%lg^f%%###y3m$h$c;#$$neB6#f2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
+	// 32013 case G_SADDSAT
+	"c;blB$$pfBdv^%iiB%#}}}}}}&}}}}}}$.iiBb&6iiBd2r^^%r^^'lg^f%%###>9;#>r^^%lg^n%%###y+>r^^'lg^n%%###y3lg^j%%###y;9##k$##lg^h)&#$#y^$>:h$k$##lg^b'%###yf$:p$k$##lg^n%%###yn$>lg^p)&###yv$m$h$dv^'blB%#}}}}}}&}}}}}}$.blBc&6blBd2r^^'r^^%lg^f%%###>9;#>r^^'lg^n%%###y+>r^^%lg^n%%###y3lg^j%%###y;9##k$##lg^h)&#$#y^$>:s$k$##lg^b'%###yf$:u$k$##lg^n%%###yn$>lg^p)&###yv$m$h$d;zqB%#}}}$#dv^%aoB%#}}}}}}&}}}}}}$.aoBd&6aoBd2r^^%r^^'lg^f%%###>9;#>r^^%lg^n%%###y+>r^^'lg^n%%###y3lg^j%%###y;9##k$##lg^h)&##_^^^^^%y^$>:i$k$##lg^b'%###yf$:q$k$##lg^n%%###yn$>lg^p)&###yv$m$h$dv^'zqB%#}}}}}}&}}}}}}$.zqBe&6zqBd2r^^'r^^%lg^f%%###>9;#>r^^'lg^n%%###y+>r^^%lg^n%%###y3lg^j%%###y;9##k$##lg^h)&##_^^^^^%y^$>:v$k$##lg^b'%###yf$:w$k$##lg^n%%###yn$>lg^p)&###yv$m$h$c;#$$_rB6#h2r^^%r^^'lo^f(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	// 32443 case G_USUBSAT
+	"c;}tB$$^tBdv^%}tB%#}}}}}}&}}}}}}$c^$}tB$}}}}}}&itB6}tBc2r^^%r^^'lg^h&%###>r^^'lg^p%%###y+m$h$d;bvB%#}}}$#dv^%bvB%#}}}}}}&}}}}}}$c^$bvB$}}}}}}&nuB6bvBc2r^^%r^^'lg^h&%###>r^^'lg^p%%###y+m$h$c;#$$gvBc^$#$}}}}}}&lvB6#g2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
+	// 32555 case G_SSUBSAT
+	"c;lzB$$nwBdv^%lzB%#}}}}}}&}}}}}}$c^$lzB$}}}}}}&ywB.lzBb&6lzBe2r^^%r^^'lg^p%%###>9;#>r^^%lg^n%%###y+r^^%r^^'lg^n%%###y3lg^j%%###y;9##k$##lg^h)&#$#y^$>:h$k$##lg^b'%###yf$:p$k$##lg^n%%###yn$>lg^p)&###yv$m$h$d;p}B%#}}}$#dv^%p}B%#}}}}}}&}}}}}}$c^$p}B$}}}}}}&}zB.p}Bd&6p}Be2r^^%r^^'lg^p%%###>9;#>r^^%lg^n%%###y+r^^%r^^'lg^n%%###y3lg^j%%###y;9##k$##lg^h)&##_^^^^^%y^$>:i$k$##lg^b'%###yf$:q$k$##lg^n%%###yn$>lg^p)&###yv$m$h$c;#$$u}Bc^$#$}}}}}}&z}B6#i2r^^%r^^'lo^n(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	// 32822 case G_SHL
+	"'la^$$^$y_^$b^^'la^$$^$^`^$.la^$f&.la^$g&6la^$+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6oa^$t/6#a0",
+	// 32884 case G_LSHR
+	"'jc^$$^$wa^$b^^'jc^$$^$|a^$.jc^$f&.jc^$g&6jc^$*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6mc^$u/6#b0",
+	// 32946 case G_ASHR
+	"'he^$$^$uc^$b^^'he^$$^$zc^$.he^$f&.he^$g&6he^$)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6ke^$v/6#c0",
+	// 33008 case G_ROTL
+	"'cg^$$^$se^$b^^'cg^$$^$xe^$.cg^$h&6cg^$,r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^n^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3lg^$_%#}}}}}}&}}}}}}$6lg^$Bc;dh^$$$qg^$cv^'dh^$$$vg^$6dh^$a$r^^%r^^%r^^'lg^l'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#a$r^^%r^^%r^^'lg^l'&###>m$h$",
+	// 33120 case G_ROTR
+	"'sj^$$^$ci^$b^^'sj^$$^$hi^$.sj^$h&6sj^$-r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^p^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3|j^$_%#}}}}}}&}}}}}}$6|j^$^$c;tk^$$$ak^$cv^'tk^$$$fk^$6tk^$b$r^^%r^^%r^^'lg^n'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#b$r^^%r^^%r^^'lg^n'&###>m$h$",
+	// 33232 case G_USHLSAT
+	"c;dn^$$$sl^$cv^'dn^$$$xl^$6dn^$j2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;#%#}}}$#dv^'#%#}}}$#6#j2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
+	// 33342 case G_SSHLSAT
+	"c;{r^$$$ap^$cv^'{r^$$$fp^$6{r^$k2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:h$k$##lg^b'%###y;9$#k$##:h$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;#%#}}}$#dv^'#%#}}}$#6#k2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:i$k$##lg^b'%###y;9$#k$##:i$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
+	// 33534 case G_FSHL
+	"d3ev^$_%#}}}}}}&}}}}}}$6ev^$_$'zv^$$$jv^$c;zv^$$$ov^$cv^)zv^$$$tv^$6zv^$c$r^^%m$h$`f^)}w^$$._w^$c;}w^$$$dw^$cv^)}w^$$$iw^$d^^`3}w^$##}}}}}}&}}}}}}$cf_`3}w^$$'tw^$.}w^$i&6}w^$e$r^^%m$h$d;}x^$%#}}}$#dv^)}x^$%#}}}$#c^d)}x^$$%nx^$dfd)}x^$##}}}}}}&}}}}}}$.}x^$j&6}x^$e$r^^%m$h$`f^)`{^$$.by^$c;`{^$$$gy^$cv^)`{^$$$ly^$d^^`3`{^$##}}}}}}&}}}}}}$cf_`3`{^$$'wy^$.`{^$k&.`{^$l&6`{^$g$r^^%:b$k$##lg^^'%###>r^^':c$k$##lg^`'%###y+lg^l%%###y3m$h$d;`}^$%#}}}$#dv^)`}^$%#}}}$#c^d)`}^$$%q{^$dfd)`}^$##}}}}}}&}}}}}}$.`}^$m&.`}^$n&6`}^$g$r^^%:d$k$##lg^^'%###>r^^':e$k$##lg^`'%###y+lg^l%%###y3m$h$c;n__$$$e}^$cv^)n__$$$j}^$.n__$o&.n__$p&6n__$i$r^^):h$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;^b_$%#}}}$#dv^)^b_$%#}}}$#.^b_$q&.^b_$r&6^b_$i$r^^):i$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$c;id_$$$cb_$cv^)id_$$$hb_$.id_$o&6id_$j$r^^):j$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#q&6#j$r^^):k$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
+	// 34072 case G_FSHR
+	"d3_g_$_%#}}}}}}&}}}}}}$6_g_$`$'tg_$$$dg_$c;tg_$$$ig_$cv^)tg_$$$ng_$6tg_$d$r^^'m$h$`f^)wh_$$.yg_$c;wh_$$$^h_$cv^)wh_$$$ch_$d^^`3wh_$##}}}}}}&}}}}}}$cf_`3wh_$$'nh_$.wh_$i&6wh_$f$r^^'m$h$d;wi_$%#}}}$#dv^)wi_$%#}}}$#c^d)wi_$$%hi_$dfd)wi_$##}}}}}}&}}}}}}$.wi_$j&6wi_$f$r^^'m$h$`f^)zk_$$.|i_$c;zk_$$$aj_$cv^)zk_$$$fj_$d^^`3zk_$##}}}}}}&}}}}}}$cf_`3zk_$$'qj_$.zk_$s&.zk_$k&6zk_$h$r^^%:c$k$##lg^^'%###>r^^':f$k$##lg^`'%###y+lg^l%%###y3m$h$d;zm_$%#}}}$#dv^)zm_$%#}}}$#c^d)zm_$$%kl_$dfd)zm_$##}}}}}}&}}}}}}$.zm_$t&.zm_$m&6zm_$h$r^^%:e$k$##lg^^'%###>r^^':g$k$##lg^`'%###y+lg^l%%###y3m$h$c;hp_$$$_n_$cv^)hp_$$$dn_$.hp_$o&.hp_$p&6hp_$k$r^^):h$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;xr_$%#}}}$#dv^)xr_$%#}}}$#.xr_$q&.xr_$r&6xr_$k$r^^):i$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$c;cu_$$$}r_$cv^)cu_$$$bs_$.cu_$o&6cu_$l$r^^):j$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#q&6#l$r^^):k$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
+	// 34610 case G_ABS
+	"d3yw_$_%#}}}}}}&}}}}}}$6yw_$p0c;cy_$$$^x_$c^$cy_$$}}}}}}&cx_$6cy_$p2r^^%:h$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;#%#}}}$#c^$#$}}}}}}&ny_$6#p2r^^%:i$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
+	// 34704 case G_BSWAP
+	"'t}_$%3uz_$^$i{_$",
+	// 34711 case 16 bits
+	"g^^;t}_$6t}_$<r^^%9+#k$##lg^d'%###>m$h$",
+	// 34731 case 32 bits
+	"g^^;t}_$6t}_$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6w}_$e&'a_`$$3|}_$6a_`$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;v``$%#}}}$#cv(v``$$3l_`$c^$v``$$}}}}}}&q_`$6v``$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'xc`$$^${``$6xc`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;eg`$%#}}}$#cv(eg`$$^$cd`$c^$eg`$$}}}}}}&hd`$6eg`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'dl`$$^%jg`$c^$dl`$$}}}}}}&og`$6dl`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;iq`$%#}}}$#cv(iq`$$^%ol`$c^$iq`$$}}}}}}&tl`$6iq`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#`5",
+	// 35440 case G_BITREVERSE
+	"'gw`$$3sq`$6gw`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;k}`$%#}}}$#cv(k}`$$3rw`$c^$k}`$$}}}}}}&ww`$6k}`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'dca$$^$p}`$6dca$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;hia$%#}}}$#cv(hia$$^$oca$c^$hia$$}}}}}}&tca$6hia$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'foa$$^%mia$c^$foa$$}}}}}}&ria$6foa$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;jua$%#}}}$#cv(jua$$^%qoa$c^$jua$$}}}}}}&voa$6jua$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'}za$$+oua$6}za$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;{`b$%#}}}$#cv({`b$$+h{a$c^${`b$$}}}}}}&m{a$6{`b$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'fab$$$`ab$6fab$m&r^^%m$h$6#n&",
+	// 36971 case G_CTLZ
+	"'vbb$$^$nab$b^^%vbb$$^$sab$g^^+vbb$6vbb$1r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6ybb$n$b^^%ykb$'+dcb$3heb$^$lgb$^%pib$",
+	// 37030 case 8 bits
+	"d3fdb$#^^^^^^%*#c;fdb$$$ocb$c^$fdb$$}}}}}}&tcb$6fdb$v$r^^%lg^z'$#+#>lg^t$$###y+m$h$d3ykb$,#}}}}}}&}}}}}}$c;ykb$$$qdb$c^$ykb$$}}}}}}&vdb$6ykb$j%r^^%lg^z'$#+#>lg^r$$###y+m$h$",
+	// 37098 case 16 bits
+	"d3jfb$#^^^^^^%2#c;jfb$$$seb$c^$jfb$$}}}}}}&xeb$6jfb$w$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3ykb$4#}}}}}}&}}}}}}$c;ykb$$$ufb$c^$ykb$$}}}}}}&zfb$6ykb$k%r^^%lg^z'$#3#>lg^r$$###y+m$h$",
+	// 37166 case 32 bits
+	"d3nhb$#^^^^^^%B#c;nhb$$$wgb$c^$nhb$$}}}}}}&|gb$6nhb$x$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3ykb$_$#}}}}}}&}}}}}}$c;ykb$$$yhb$c^$ykb$$}}}}}}&^ib$6ykb$l%r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
+	// 37234 case 64 bits
+	"c^_%ykb$$}}}}}}&uib$d3wjb$#^^^^^^%}$#c;wjb$$$`jb$c^$wjb$$}}}}}}&ejb$6wjb$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3ykb$_%#}}}}}}&}}}}}}$c;ykb$$$bkb$c^$ykb$$}}}}}}&gkb$6ykb$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'wnb$$+^lb$b^^%wnb$$+clb$6wnb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;krb$%#}}}$#cv(krb$$+bob$c^$krb$$}}}}}}&gob$dv^%krb$%#}}}$#cvc%krb$$+rob$c^_%krb$$}}}}}}&wob$6krb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'|ub$$3prb$b^^%|ub$$3urb$6|ub$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;czb$%#}}}$#cv(czb$$3gvb$c^$czb$$}}}}}}&lvb$dv^%czb$%#}}}$#cvc%czb$$3wvb$c^_%czb$$}}}}}}&|vb$6czb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'h^c$$^$hzb$b^^%h^c$$^$mzb$6h^c$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;ccc$%#}}}$#cv(ccc$$^$s^c$c^$ccc$$}}}}}}&x^c$dv^%ccc$%#}}}$#cvc%ccc$$^$c_c$c^_%ccc$$}}}}}}&h_c$6ccc$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'fhc$$^%hcc$c^$fhc$$}}}}}}&mcc$b^^%fhc$$^%rcc$c^_%fhc$$}}}}}}&wcc$6fhc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;umc$%#}}}$#cv(umc$$^%qhc$c^$umc$$}}}}}}&vhc$dv^%umc$%#}}}$#cvc%umc$$^%aic$c^_%umc$$}}}}}}&fic$6umc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#y4",
+	// 38396 case G_CTLZ_ZERO_UNDEF
+	"'goc$$^$_nc$b^^%goc$$^$dnc$g^^+goc$6goc$2r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6joc$p$b^^%jxc$'+uoc$3yqc$^$}sc$^%avc$",
+	// 38455 case 8 bits
+	"d3wpc$#^^^^^^%*#c;wpc$$$`pc$c^$wpc$$}}}}}}&epc$6wpc$^%r^^%lg^|'$#+#>lg^t$$###y+m$h$d3jxc$,#}}}}}}&}}}}}}$c;jxc$$$bqc$c^$jxc$$}}}}}}&gqc$6jxc$r%r^^%lg^|'$#+#>lg^r$$###y+m$h$",
+	// 38523 case 16 bits
+	"d3{rc$#^^^^^^%2#c;{rc$$$drc$c^${rc$$}}}}}}&irc$6{rc$_%r^^%lg^|'$#3#>lg^t$$###y+m$h$d3jxc$4#}}}}}}&}}}}}}$c;jxc$$$fsc$c^$jxc$$}}}}}}&ksc$6jxc$s%r^^%lg^|'$#3#>lg^r$$###y+m$h$",
+	// 38591 case 32 bits
+	"d3_uc$#^^^^^^%B#c;_uc$$$htc$c^$_uc$$}}}}}}&mtc$6_uc$`%r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3jxc$_$#}}}}}}&}}}}}}$c;jxc$$$juc$c^$jxc$$}}}}}}&ouc$6jxc$t%r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
+	// 38659 case 64 bits
+	"c^_%jxc$$}}}}}}&fvc$d3hwc$#^^^^^^%}$#c;hwc$$$qvc$c^$hwc$$}}}}}}&vvc$6hwc$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3jxc$_%#}}}}}}&}}}}}}$c;jxc$$$swc$c^$jxc$$}}}}}}&xwc$6jxc$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;jyc$$$oxc$cv^%jyc$$$txc$c^$jyc$$}}}}}}&yxc$c^_%jyc$$}}}}}}&^yc$6jyc$z%r^^%lg^z'$###>m$h$d;lzc$%#}}}$#dv^%lzc$%#}}}$#c^$lzc$$}}}}}}&{yc$c^_%lzc$$}}}}}}&`zc$6lzc$z%r^^%lg^z'$###>m$h$g^^;#6#{4",
+	// 38803 case G_CTTZ
+	"6tzc$o$b^^%tcd$'+_{c$3c}c$^$g_d$^%kad$",
+	// 38817 case 8 bits
+	"d3a|c$#^^^^^^%*#c;a|c$$$j{c$c^$a|c$$}}}}}}&o{c$6a|c$z$r^^%lg^^($#+#>lg^t$$###y+m$h$d3tcd$,#}}}}}}&}}}}}}$c;tcd$$$l|c$c^$tcd$$}}}}}}&q|c$6tcd$n%r^^%lg^^($#+#>lg^r$$###y+m$h$",
+	// 38885 case 16 bits
+	"d3e^d$#^^^^^^%2#c;e^d$$$n}c$c^$e^d$$}}}}}}&s}c$6e^d${$r^^%lg^^($#3#>lg^t$$###y+m$h$d3tcd$4#}}}}}}&}}}}}}$c;tcd$$$p^d$c^$tcd$$}}}}}}&u^d$6tcd$o%r^^%lg^^($#3#>lg^r$$###y+m$h$",
+	// 38953 case 32 bits
+	"d3i`d$#^^^^^^%B#c;i`d$$$r_d$c^$i`d$$}}}}}}&w_d$6i`d$|$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3tcd$_$#}}}}}}&}}}}}}$c;tcd$$$t`d$c^$tcd$$}}}}}}&y`d$6tcd$p%r^^%lg^^($#^$#>lg^r$$###y+m$h$",
+	// 39021 case 64 bits
+	"c^_%tcd$$}}}}}}&pad$d3rbd$#^^^^^^%}$#c;rbd$$${ad$c^$rbd$$}}}}}}&`bd$6rbd$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3tcd$_%#}}}}}}&}}}}}}$c;tcd$$$}bd$c^$tcd$$}}}}}}&bcd$6tcd$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;sed$$$ycd$cv^%sed$$$^dd$c^$sed$$}}}}}}&cdd$c^_%sed$$}}}}}}&hdd$6sed$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;tgd$%#}}}$#dv^%tgd$%#}}}$#c^$tgd$$}}}}}}&dfd$c^_%tgd$$}}}}}}&ifd$6tgd$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#z4",
+	// 39227 case G_CTTZ_ZERO_UNDEF
+	"'fid$$^$^hd$b^^%fid$$^$chd$g^^+fid$6fid$3r^^%lg^n$$#^%#>lg^`^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6iid$q$b^^%ird$'+tid$3xkd$^$|md$^%`pd$",
+	// 39286 case 8 bits
+	"d3vjd$#^^^^^^%*#c;vjd$$$_jd$c^$vjd$$}}}}}}&djd$6vjd$b%r^^%lg^`($#+#>lg^t$$###y+m$h$d3ird$,#}}}}}}&}}}}}}$c;ird$$$akd$c^$ird$$}}}}}}&fkd$6ird$v%r^^%lg^`($#+#>lg^r$$###y+m$h$",
+	// 39354 case 16 bits
+	"d3zld$#^^^^^^%2#c;zld$$$cld$c^$zld$$}}}}}}&hld$6zld$c%r^^%lg^`($#3#>lg^t$$###y+m$h$d3ird$4#}}}}}}&}}}}}}$c;ird$$$emd$c^$ird$$}}}}}}&jmd$6ird$w%r^^%lg^`($#3#>lg^r$$###y+m$h$",
+	// 39422 case 32 bits
+	"d3^od$#^^^^^^%B#c;^od$$$gnd$c^$^od$$}}}}}}&lnd$6^od$d%r^^%lg^`($#^$#>lg^t$$###y+m$h$d3ird$_$#}}}}}}&}}}}}}$c;ird$$$iod$c^$ird$$}}}}}}&nod$6ird$x%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
+	// 39490 case 64 bits
+	"c^_%ird$$}}}}}}&epd$d3gqd$#^^^^^^%}$#c;gqd$$$ppd$c^$gqd$$}}}}}}&upd$6gqd$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3ird$_%#}}}}}}&}}}}}}$c;ird$$$rqd$c^$ird$$}}}}}}&wqd$6ird$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;isd$$$nrd$cv^%isd$$$srd$c^$isd$$}}}}}}&xrd$c^_%isd$$}}}}}}&}rd$6isd${%r^^%lg^^($###>m$h$d;ktd$%#}}}$#dv^%ktd$%#}}}$#c^$ktd$$}}}}}}&zsd$c^_%ktd$$}}}}}}&_td$6ktd${%r^^%lg^^($###>m$h$g^^;#6#|4",
+	// 39634 case G_CTPOP
+	"6std$m$b^^%s}d$'+^ud$3bwd$^$fyd$^%j{d$",
+	// 39648 case 8 bits
+	"d3`vd$#^^^^^^%*#c;`vd$$$iud$c^$`vd$$}}}}}}&nud$6`vd$r$r^^%lg^b($#+#>lg^t$$###y+m$h$d3s}d$,#}}}}}}&}}}}}}$c;s}d$$$kvd$c^$s}d$$}}}}}}&pvd$6s}d$f%r^^%lg^b($#+#>lg^r$$###y+m$h$",
+	// 39716 case 16 bits
+	"d3dxd$#^^^^^^%2#c;dxd$$$mwd$c^$dxd$$}}}}}}&rwd$6dxd$s$r^^%lg^b($#3#>lg^t$$###y+m$h$d3s}d$4#}}}}}}&}}}}}}$c;s}d$$$oxd$c^$s}d$$}}}}}}&txd$6s}d$g%r^^%lg^b($#3#>lg^r$$###y+m$h$",
+	// 39784 case 32 bits
+	"d3hzd$#^^^^^^%B#c;hzd$$$qyd$c^$hzd$$}}}}}}&vyd$6hzd$t$r^^%lg^b($#^$#>lg^t$$###y+m$h$d3s}d$_$#}}}}}}&}}}}}}$c;s}d$$$szd$c^$s}d$$}}}}}}&xzd$6s}d$h%r^^%lg^b($#^$#>lg^r$$###y+m$h$",
+	// 39852 case 64 bits
+	"c^_%s}d$$}}}}}}&o{d$d3q|d$#^^^^^^%}$#c;q|d$$$z{d$c^$q|d$$}}}}}}&_|d$6q|d$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3s}d$_%#}}}}}}&}}}}}}$c;s}d$$$||d$c^$s}d$$}}}}}}&a}d$6s}d$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'fbe$$+x}d$b^^%fbe$$+}}d$6fbe$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;oge$%#}}}$#cv(oge$$+qbe$c^$oge$$}}}}}}&vbe$dv^%oge$%#}}}$#cvc%oge$$+ace$c^_%oge$$}}}}}}&fce$6oge$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'ble$$3tge$b^^%ble$$3yge$6ble$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;kqe$%#}}}$#cv(kqe$$3mle$c^$kqe$$}}}}}}&rle$dv^%kqe$%#}}}$#cvc%kqe$$3}le$c^_%kqe$$}}}}}}&bme$6kqe$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'^ve$$^$pqe$b^^%^ve$$^$uqe$6^ve$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;g{e$%#}}}$#cv(g{e$$^$ive$c^$g{e$$}}}}}}&nve$dv^%g{e$%#}}}$#cvc%g{e$$^$yve$c^_%g{e$$}}}}}}&^we$6g{e$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'d`f$$^%l{e$c^$d`f$$}}}}}}&q{e$b^^%d`f$$^%v{e$c^_%d`f$$}}}}}}&{{e$6d`f$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;mef$%#}}}$#cv(mef$$^%o`f$c^$mef$$}}}}}}&t`f$dv^%mef$%#}}}$#cvc%mef$$^%_af$c^_%mef$$}}}}}}&daf$6mef$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#}4",
+	// 41204 case G_UADDO
+	"d3{ef$_%#}}}}}}&}}}}}}$6{ef$f0b^^%#$$`ff$c;#$$eff$6#x1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
+	// 41250 case G_SADDO
+	"d3igf$_%#}}}}}}&}}}}}}$6igf$g0b^^%#$$ngf$c;#$$sgf$6#z1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	// 41318 case G_UMULO
+	"d3mif$_%#}}}}}}&}}}}}}$6mif$n0b^^%#$$rif$c;#$$wif$6#`2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
+	// 41376 case G_SMULO
+	"d3gkf$_%#}}}}}}&}}}}}}$6gkf$o0b^^%#$$lkf$c;#$$qkf$6#a2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:s$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
+	// 41440 case G_USUBO
+	"d3gmf$_%#}}}}}}&}}}}}}$6gmf$h0b^^%#$$lmf$c;#$$qmf$c^$#$}}}}}}&vmf$6#y1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
+	// 41491 case G_SSUBO
+	"d3znf$_%#}}}}}}&}}}}}}$6znf$i0b^^%#$$_of$c;#$$dof$c^$#$}}}}}}&iof$6#{1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	// 41564 case G_UADDE
+	"d3cqf$_%#}}}}}}&}}}}}}$6cqf$j0b^^%#$$hqf$dn^'}rf$%#}}}}}}&}}}}}}$c;}rf$$$sqf$6}rf$^2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)#%#}}}}}}&}}}}}}$c;#$$hsf$6#^2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$",
+	// 41684 case G_SADDE
+	"d3{tf$_%#}}}}}}&}}}}}}$6{tf$k0b^^%#$$`uf$dn^'uvf$%#}}}}}}&}}}}}}$c;uvf$$$kuf$6uvf$|1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)#%#}}}}}}&}}}}}}$c;#$$`wf$6#|1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$",
+	// 41804 case G_USUBE
+	"d3sxf$_%#}}}}}}&}}}}}}$6sxf$l0b^^%#$$xxf$dn^'#%#}}}}}}&}}}}}}$c;#$$cyf$c^$#$}}}}}}&hyf$6#_2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$",
+	// 41876 case G_SSUBE
+	"d3{zf$_%#}}}}}}&}}}}}}$6{zf$m0b^^%#$$`{f$dn^'#%#}}}}}}&}}}}}}$c;#$$k{f$c^$#$}}}}}}&p{f$6#}1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$",
+	// 41948 case G_ICMP
+	"6}|f$_06#d0",
+	// 41954 case G_FCMP
+	"c^^%q^g$%#g}f$2|}f$",
+	// 41961 case 0
+	"c;q^g$$$l}f$cv^'q^g$$$q}f$6q^g$`/9##k$##m$h$",
+	// 41982 case 15
+	"c;q^g$$$a^g$cv^'q^g$$$f^g$6q^g$a/9$#k$##m$h$d;z_g$%#}}}$#dv^'z_g$%#}}}$#c^^%z_g$%#d_g$2o_g$",
+	// 42022 case 0
+	"6z_g$`/9##k$##m$h$",
+	// 42033 case 15
+	"6z_g$a/9$#k$##m$h$cn^'q`g$'3e`g$^$h`g$^%k`g$^'n`g$",
+	// 42055 case 16
+	"6q`g$b/",
+	// 42058 case 32
+	"6q`g$d/",
+	// 42061 case 64
+	"6q`g$e/",
+	// 42064 case 128
+	"6q`g$c/6t`g$e0cn^'#%^${`g$^%`ag$",
+	// 42077 case 32
 	"g^^?#6#n6",
-	// 41400 case 64
+	// 42082 case 64
 	"g^^=#6#m6",
-	// 41405 case G_FPTOUI
-	"'lnf$$^$`lf$b^^%lnf$%^$glf$^%gmf$",
-	// 41417 case 32 bits
-	"g^^%lnf$6lnf$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
-	// 41449 case 64 bits
-	"c^_%lnf$$}}}}}}&lmf$g^^'lnf$6lnf$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%mof$$3qnf$c;mof$$$vnf$c^$mof$$}}}}}}&{nf$6mof$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6pof$h''rxf$%^%wof$^'vwf$",
-	// 41529 case 64 bits
-	"c^$rxf$$}}}}}}&|of$b^^%rxf$'^$gpf$^%rrf$n%buf$^'swf$",
-	// 41545 case 32 bits
-	"6orf$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6rxf$^(",
-	// 41620 case 64 bits
-	"c^_%rxf$$}}}}}}&wrf$6_uf$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6rxf$f(",
-	// 41700 case 80 bits
-	"6pwf$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6rxf$n(",
-	// 41781 case 128 bits
-	"6rxf$v'",
-	// 41784 case 128 bits
-	"b^^%rxf$'^$axf$^%dxf$n%lxf$^'oxf$",
-	// 41795 case 32 bits
-	"6rxf$z'",
-	// 41798 case 64 bits
-	"c^_%rxf$$}}}}}}&ixf$6rxf$b(",
-	// 41806 case 80 bits
-	"6rxf$j(",
-	// 41809 case 128 bits
-	"6rxf$r'6uxf$r(d3}{f$_'#}}}}}}&}}}}}}$c;}{f$$$`yf$cv^%}{f$$$eyf$c^$}{f$$}}}}}}&jyf$c^_%}{f$$}}}}}}&oyf$6}{f$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$d|f$^%i|f$",
-	// 41926 case 32
-	"g^^?#6#p6",
-	// 41931 case 64
-	"g^^=#6#o6",
-	// 41936 case G_SITOFP
-	"'o}f$$3s|f$cv^%o}f$$$x|f$c^_%o}f$$}}}}}}&}|f$6o}f$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6r}f$c'6u}f$e''m`g$'^$`^g$^%r^g$n%i_g$^'{_g$",
-	// 41986 case 32 bits
-	"b^^%m`g$%^%g^g$^'o^g$",
-	// 41993 case 64 bits
-	"c^_%m`g$$}}}}}}&l^g$6m`g${'",
-	// 42001 case 128 bits
-	"6m`g$w'",
-	// 42004 case 64 bits
-	"c^$m`g$$}}}}}}&w^g$b^^%m`g$%^%^_g$^'f_g$",
-	// 42016 case 64 bits
-	"c^_%m`g$$}}}}}}&c_g$6m`g$c(",
-	// 42024 case 128 bits
-	"6m`g$_(",
-	// 42027 case 80 bits
-	"b^^%m`g$%^%p_g$^'x_g$",
-	// 42034 case 64 bits
-	"c^_%m`g$$}}}}}}&u_g$6m`g$k(",
-	// 42042 case 128 bits
-	"6m`g$g(",
-	// 42045 case 128 bits
-	"b^^%m`g$%^%b`g$^'j`g$",
-	// 42052 case 64 bits
-	"c^_%m`g$$}}}}}}&g`g$6m`g$s'",
-	// 42060 case 128 bits
-	"6m`g$o'6p`g$o(dn^%zbg$_'#}}}}}}&}}}}}}$c;zbg$$${`g$cv^%zbg$$$`ag$c^$zbg$$}}}}}}&eag$c^_%zbg$$}}}}}}&jag$6zbg$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$acg$^%fcg$",
-	// 42147 case 32
-	"g^^?#6#v6",
-	// 42152 case 64
-	"g^^=#6#u6",
-	// 42157 case G_UITOFP
-	"'ldg$$3pcg$cv^%ldg$$$ucg$c^_%ldg$$}}}}}}&zcg$6ldg$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6odg$f''gng$'^$zdg$^%_hg$n%ikg$^'umg$",
-	// 42204 case 32 bits
-	"b^^%gng$%^%aeg$^'|gg$",
-	// 42211 case 64 bits
-	"c^_%gng$$}}}}}}&feg$6ygg$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6gng$|'",
-	// 42302 case 128 bits
-	"6gng$x'",
-	// 42305 case 64 bits
-	"c^$gng$$}}}}}}&dhg$b^^%gng$%^%khg$^'fkg$",
-	// 42317 case 64 bits
-	"c^_%gng$$}}}}}}&phg$6ckg$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6gng$d(",
-	// 42408 case 128 bits
-	"6gng$`(",
-	// 42411 case 80 bits
-	"b^^%gng$%^%pkg$^'rmg$",
-	// 42418 case 64 bits
-	"c^_%gng$$}}}}}}&ukg$6omg$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6gng$l(",
-	// 42484 case 128 bits
-	"6gng$h(",
-	// 42487 case 128 bits
-	"b^^%gng$%^%|mg$^'dng$",
-	// 42494 case 64 bits
-	"c^_%gng$$}}}}}}&ang$6gng$t'",
-	// 42502 case 128 bits
-	"6gng$p'6jng$p(dn^%arg$_'#}}}}}}&}}}}}}$c;arg$$$ung$cv^%arg$$$zng$c^$arg$$}}}}}}&_og$c^_%arg$$}}}}}}&dog$6arg$t(:g$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$hrg$^%mrg$",
-	// 42634 case 32
-	"g^^?#6#x6",
-	// 42639 case 64
-	"g^^=#6#w6",
-	// 42644 case G_FPTOSI_SAT
-	"c;#$$wrg$cv^%#$$|rg$c^$#$}}}}}}&asg$c^_%#$}}}}}}&fsg$6#w(9$#k$##:h$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 42777 case G_FPTOUI_SAT
-	"c;#$$|vg$cv^%#$$awg$c^$#$}}}}}}&fwg$c^_%#$}}}}}}&kwg$6#x(9$#k$##:h$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 42907 case G_LROUND
-	"c;#$$^{g$cv^%#$$c{g$c^$#$}}}}}}&h{g$c^_%#$}}}}}}&m{g$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 42945 case G_LLROUND
-	"c;#$$d|g$cv^%#$$i|g$c^$#$}}}}}}&n|g$c^_%#$}}}}}}&s|g$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 42983 case G_INTRINSIC_LRINT
-	"c;#$$j}g$cv^%#$$o}g$c^$#$}}}}}}&t}g$c^_%#$}}}}}}&y}g$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 43021 case G_INTRINSIC_LLRINT
-	"c;#$$p^h$cv^%#$$u^h$c^$#$}}}}}}&z^h$c^_%#$}}}}}}&__h$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 43059 case G_GET_ROUNDING
-	"g^^?#6#w7",
-	// 43064 case G_READCYCLECOUNTER
-	"c;#$${_h$6#p29##k$##m$h$",
-	// 43080 case G_READSTEADYCOUNTER
-	"c;#$$k`h$6#q29##k$##m$h$",
-	// 43096 case G_SET_ROUNDING
-	"6#x7",
-	// 43099 case G_LOAD
-	"cn&aah$$#^ah$6aah$r2c3#(+nah$3tah$^$zah$^%`bh$^'fbh$",
-	// 43120 case 8
-	"en&#t*6#v2",
-	// 43126 case 16
-	"en&#t*6#w2",
-	// 43132 case 32
-	"en&#t*6#x2",
-	// 43138 case 64
-	"en&#t*6#y2",
-	// 43144 case 128
-	"en&#t*6#z2",
-	// 43150 case G_SEXTLOAD
-	"cn&#$#qbh$6#s2",
-	// 43158 case G_ZEXTLOAD
-	"cn&#$#ybh$6#t2",
-	// 43166 case G_STORE
-	"cn&dch$$#ach$6dch$u2c3#(+qch$3wch$^$}ch$^%cdh$^'idh$",
-	// 43187 case 8
-	"en&#t*6#{2",
-	// 43193 case 16
-	"en&#t*6#|2",
-	// 43199 case 32
-	"en&#t*6#}2",
-	// 43205 case 64
-	"en&#t*6#^3",
-	// 43211 case 128
-	"en&#t*6#_3",
-	// 43217 case G_ATOMIC_CMPXCHG
-	"6rdh$u3c3neh$(+_eh$3beh$^$eeh$^%heh$^'keh$",
-	// 43233 case 8
-	"6neh$y3",
-	// 43236 case 16
-	"6neh${3",
-	// 43239 case 32
-	"6neh$}3",
-	// 43242 case 64
-	"6neh$_4",
-	// 43245 case 128
-	"6neh$a4.#n&6#m7",
-	// 43254 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
-	"6weh$v3c3#(+dfh$3gfh$^$jfh$^%mfh$^'pfh$",
-	// 43270 case 8
-	"6#z3",
-	// 43273 case 16
-	"6#|3",
-	// 43276 case 32
-	"6#^4",
-	// 43279 case 64
-	"6#`4",
-	// 43282 case 128
-	"6#b4",
-	// 43285 case G_ATOMICRMW_XCHG
-	"6vfh$`3.#o&6#b7",
-	// 43294 case G_ATOMICRMW_ADD
-	"6_gh$a3.#o&6#c7",
-	// 43303 case G_ATOMICRMW_SUB
-	"6hgh$b3.#o&6#d7",
-	// 43312 case G_ATOMICRMW_AND
-	"6qgh$c3.#o&6#e7",
-	// 43321 case G_ATOMICRMW_NAND
-	"6zgh$d3.#n&6#l7",
-	// 43330 case G_ATOMICRMW_OR
-	"6chh$e3.#o&6#f7",
-	// 43339 case G_ATOMICRMW_XOR
-	"6lhh$f3.#o&6#g7",
-	// 43348 case G_ATOMICRMW_MAX
-	"6uhh$g3.#o&6#i7",
-	// 43357 case G_ATOMICRMW_MIN
-	"6^ih$h3.#o&6#h7",
-	// 43366 case G_ATOMICRMW_UMAX
-	"6gih$i3.#o&6#k7",
-	// 43375 case G_ATOMICRMW_UMIN
-	"6pih$j3.#o&6#j7",
-	// 43384 case G_ATOMICRMW_FADD
-	"6#k3",
-	// 43387 case G_ATOMICRMW_FSUB
-	"6#l3",
-	// 43390 case G_ATOMICRMW_FMAX
-	"6#m3",
-	// 43393 case G_ATOMICRMW_FMIN
-	"6#n3",
-	// 43396 case G_ATOMICRMW_FMAXIMUM
-	"6#o3",
-	// 43399 case G_ATOMICRMW_FMINIMUM
-	"6#p3",
-	// 43402 case G_ATOMICRMW_UINC_WRAP
-	"6#q3",
-	// 43405 case G_ATOMICRMW_UDEC_WRAP
-	"6#r3",
-	// 43408 case G_ATOMICRMW_USUB_COND
-	"6#s3",
-	// 43411 case G_ATOMICRMW_USUB_SAT
-	"6#t3",
-	// 43414 case G_PREFETCH
-	"c;#$$yjh$6#j4h$",
-	// 43423 case G_MEMCPY
-	"6#g4",
-	// 43426 case G_MEMMOVE
-	"6#h4",
-	// 43429 case G_MEMSET
-	"6#i4",
-	// 43432 case G_INTRINSIC
-	"cf%#$$kkh$c^%#$&pkh$j^^%vkh$#6vkh$`7j^^%#-6#a7",
-	// 43454 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#$$alh$c^%#%)hlh$*|nh$",
-	// 43466 case 6
-	"j^^%vlh$,cf_-vlh$$&plh$.vlh$p&6vlh$n7j^^%dmh$$cf_-dmh$$&^mh$.dmh$p&6dmh$o7j^^%rmh$)cf_-rmh$$&lmh$.rmh$p&6rmh$p7j^^%`nh$(cf_-`nh$$&zmh$.`nh$p&6`nh$q7j^^%nnh$+cf_-nnh$$&hnh$.nnh$p&6nnh$r7j^^%#*cf_-#$&vnh$.#p&6#s7",
-	// 43550 case 7
-	"j^^%joh$'cf_/joh$$&doh$.joh$q&6joh$t7j^^%xoh$&cf_/xoh$$&roh$.xoh$q&6xoh$u7j^^%#%cf_/#$&`ph$.#q&6#v7",
-	// 43592 case G_BRCOND
-	"6#z/",
-	// 43595 case G_BRJT
-	"6#w3",
-	// 43598 case G_CLZW
-	"g^^;#6#z4",
-	// 43603 case G_CTZW
-	"g^^;#6#{4",
-	// 43608 case G_DIVUW
-	"g^^9#6#s4",
-	// 43613 case G_DIVW
-	"g^^9#6#r4",
-	// 43618 case G_FCLASS
-	"cn^%#%^$gqh$^%lqh$",
-	// 43625 case 32
+	// 42087 case G_SCMP
+	"d3gcg$%#}}}}}}&}}}}}}$c;gcg$$$pag$cv^%gcg$$$uag$c^$gcg$$}}}}}}&zag$6gcg$q299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&xcg$dv(#%#}}}}}}&}}}}}}$6#q299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 42221 case G_UCMP
+	"d3mgg$%#}}}}}}&}}}}}}$c;mgg$$$veg$cv^%mgg$$${eg$c^$mgg$$}}}}}}&`fg$6mgg$r295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&^hg$dv(#%#}}}}}}&}}}}}}$6#r295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 42355 case G_SELECT
+	"6tig$m/6#`0",
+	// 42361 case G_PTR_ADD
+	"6#{/",
+	// 42364 case G_PTRMASK
+	"6#|/",
+	// 42367 case G_FADD
+	"c3tjg$'3hjg$^$kjg$^%njg$^'qjg$",
+	// 42378 case 16
+	"6tjg$l)",
+	// 42381 case 32
+	"6tjg$p*",
+	// 42384 case 64
+	"6tjg$q*",
+	// 42387 case 128
+	"6tjg$o*cn^%^kg$$^%yjg$g^^=^kg$6^kg$a5cn^'hkg$$^%ckg$g^^=hkg$6hkg$b5cn^%rkg$$^$mkg$g^^?rkg$6rkg$c5cn^'#$^$wkg$g^^?#6#d5",
+	// 42430 case G_FMUL
+	"c3slg$'3glg$^$jlg$^%mlg$^'plg$",
+	// 42441 case 16
+	"6slg$n)",
+	// 42444 case 32
+	"6slg$v*",
+	// 42447 case 64
+	"6slg$w*",
+	// 42450 case 128
+	"6slg$u*cn^%}lg$$^%xlg$g^^=}lg$6}lg$g5cn^'gmg$$^%bmg$g^^=gmg$6gmg$h5cn^%qmg$$^$lmg$g^^?qmg$6qmg$i5cn^'#$^$vmg$g^^?#6#j5",
+	// 42493 case G_FMINNUM
+	"c;jog$$$`ng$6jog$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;zpg$%#}}}$#6zpg$d)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%dqg$$^%_qg$g^^=dqg$6dqg$s5cn^'nqg$$^%iqg$g^^=nqg$6nqg$t5cn^%xqg$$^$sqg$g^^?xqg$6xqg$u5cn^'#$^$}qg$g^^?#6#v5",
+	// 42628 case G_FMAXNUM
+	"c;qsg$$$grg$6qsg$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;aug$%#}}}$#6aug$c)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%kug$$^%fug$g^^=kug$6kug$w5cn^'uug$$^%pug$g^^=uug$6uug$x5cn^%_vg$$^$zug$g^^?_vg$6_vg$y5cn^'#$^$dvg$g^^?#6#z5",
+	// 42763 case G_FMINIMUM
+	"c;xxg$$$nvg$6xxg$e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#e)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 42922 case G_FMAXIMUM
+	"c;w}g$$$m{g$6w}g$f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#f)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 43081 case G_FMINIMUMNUM
+	"c;}ah$$$l`h$6}ah$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;tch$%#}}}$#6tch$g)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%^dh$$^%ych$g^^=^dh$6^dh${5cn^'hdh$$^%cdh$g^^=hdh$6hdh$|5cn^%rdh$$^$mdh$g^^?rdh$6rdh$}5cn^'#$^$wdh$g^^?#6#^6",
+	// 43230 case G_FMAXIMUMNUM
+	"c;rfh$$$aeh$6rfh$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;ihh$%#}}}$#6ihh$h)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%shh$$^%nhh$g^^=shh$6shh$_6cn^'}hh$$^%xhh$g^^=}hh$6}hh$`6cn^%gih$$^$bih$g^^?gih$6gih$a6cn^'#$^$lih$g^^?#6#b6",
+	// 43379 case G_FSUB
+	"c3hjh$'3|ih$^$_jh$^%bjh$^'ejh$",
+	// 43390 case 16
+	"6hjh$m)",
+	// 43393 case 32
+	"6hjh$s*",
+	// 43396 case 64
+	"6hjh$t*",
+	// 43399 case 128
+	"6hjh$r*cn^%#%^$ojh$^%tjh$",
+	// 43409 case 32
+	"g^^?#6#f5",
+	// 43414 case 64
+	"g^^=#6#e5",
+	// 43419 case G_FDIV
+	"c3pkh$'3dkh$^$gkh$^%jkh$^'mkh$",
+	// 43430 case 16
+	"6pkh$o)",
+	// 43433 case 32
+	"6pkh$y*",
+	// 43436 case 64
+	"6pkh$z*",
+	// 43439 case 128
+	"6pkh$x*cn^%#%^$wkh$^%|kh$",
+	// 43449 case 32
+	"g^^?#6#l5",
+	// 43454 case 64
+	"g^^=#6#k5",
+	// 43459 case G_FREM
+	"c3#(3nlh$^$qlh$^%tlh$n%wlh$^'zlh$",
+	// 43472 case 16
+	"6#p)",
+	// 43475 case 32
+	"6#`.",
+	// 43478 case 64
+	"6#a.",
+	// 43481 case 80
+	"6#b.",
+	// 43484 case 128
+	"6#_.",
+	// 43487 case G_FPOW
+	"c3#(3jmh$^$mmh$^%pmh$n%smh$^'vmh$",
+	// 43500 case 16
+	"6#r)",
+	// 43503 case 32
+	"6#`+",
+	// 43506 case 64
+	"6#a+",
+	// 43509 case 80
+	"6#b+",
+	// 43512 case 128
+	"6#_+",
+	// 43515 case G_FATAN2
+	"c3#(3fnh$^$inh$^%lnh$n%onh$^'rnh$",
+	// 43528 case 16
+	"6#x)",
+	// 43531 case 32
+	"6#d+",
+	// 43534 case 64
+	"6#e+",
+	// 43537 case 80
+	"6#f+",
+	// 43540 case 128
+	"6#c+",
+	// 43543 case G_FMA
+	"c3qoh$(3boh$^$eoh$^%hoh$n%koh$^'noh$",
+	// 43556 case 16
+	"6qoh$k)",
+	// 43559 case 32
+	"6qoh$|-",
+	// 43562 case 64
+	"6qoh$}-",
+	// 43565 case 80
+	"6qoh$^.",
+	// 43568 case 128
+	"6qoh${-cn^%{oh$$^%voh$g^^={oh$6{oh$m5cn^'eph$$^%`ph$g^^=eph$6eph$n5cn^%oph$$^$jph$g^^?oph$6oph$o5cn^'#$^$tph$g^^?#6#p5",
+	// 43611 case G_FMAD
+	"'jrh$%^$`qh$^%uqh$",
+	// 43618 case 32 bits
+	"cn_$jrh$$$eqh$g^^%jrh$6jrh$#r^^%r^^'r^^)lg^t*&###>m$h$",
+	// 43639 case 64 bits
+	"cn_$jrh$$$zqh$g^^'jrh$6jrh$$r^^%r^^'r^^)lg^t*&###>m$h$c;csh$$$orh$6csh$i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;#%#}}}$#6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
+	// 43711 case G_FNEG
+	"dn^%duh$#^^^^^^%^%#c;duh$$$hth$c^$duh$$}}}}}}&mth$.duh$u&.duh$b&6duh$^)r^^%:p$k$##lg^n%%###>m$h$d;lvh$%#}}}$#c^$lvh$$}}}}}}&ouh$dvc%lvh$#^^^^^^%^%#.lvh$v&.lvh$d&6lvh$^)r^^%:q$k$##lg^n%%###>m$h$c;swh$$$qvh$c^$swh$$}}}}}}&vvh$6swh$`)r^^%9$#k$##:h$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^$zwh$^%_xh$",
+	// 43836 case 32
+	"g^^?#6#f6",
+	// 43841 case 64
+	"g^^=#6#e6",
+	// 43846 case G_FABS
+	"dn^%kyh$#^^^^^^%^%#c;kyh$$$oxh$c^$kyh$$}}}}}}&txh$.kyh$u&.kyh$b&6kyh$}(r^^%:n$k$##lg^j%%###>m$h$d;szh$%#}}}$#c^$szh$$}}}}}}&vyh$dvc%szh$#^^^^^^%^%#.szh$v&.szh$d&6szh$}(r^^%:o$k$##lg^j%%###>m$h$c;{{h$$$xzh$c^${{h$$}}}}}}&}zh$6{{h$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$b|h$^%g|h$",
+	// 43972 case 32
+	"g^^?#6#h6",
+	// 43977 case 64
+	"g^^=#6#g6",
+	// 43982 case G_FSQRT
+	"c3h}h$(3y|h$^$||h$^%_}h$n%b}h$^'e}h$",
+	// 43995 case 16
+	"6h}h$q)",
+	// 43998 case 32
+	"6h}h$|*",
+	// 44001 case 64
+	"6h}h$}*",
+	// 44004 case 80
+	"6h}h$^+",
+	// 44007 case 128
+	"6h}h${*cn^%#%^$o}h$^%t}h$",
+	// 44017 case 32
+	"g^^?#6#r5",
+	// 44022 case 64
+	"g^^=#6#q5",
+	// 44027 case G_FCANONICALIZE
+	"c;^_i$$$^^i$c^$^_i$$}}}}}}&c^i$6^_i$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$e_i$^%j_i$",
+	// 44071 case 32
+	"g^^?#6#d6",
+	// 44076 case 64
+	"g^^=#6#c6",
+	// 44081 case G_FCEIL
+	"c3#(3|_i$^$_`i$^%b`i$n%e`i$^'h`i$",
+	// 44094 case 16
+	"6#y)",
+	// 44097 case 32
+	"6#h+",
+	// 44100 case 64
+	"6#i+",
+	// 44103 case 80
+	"6#j+",
+	// 44106 case 128
+	"6#g+",
+	// 44109 case G_FFLOOR
+	"c3#(3x`i$^${`i$^%^ai$n%aai$^'dai$",
+	// 44122 case 16
+	"6#z)",
+	// 44125 case 32
+	"6#l+",
+	// 44128 case 64
+	"6#m+",
+	// 44131 case 80
+	"6#n+",
+	// 44134 case 128
+	"6#k+",
+	// 44137 case G_FRINT
+	"c3#(3tai$^$wai$^%zai$n%}ai$^'`bi$",
+	// 44150 case 16
+	"6#{)",
+	// 44153 case 32
+	"6#p+",
+	// 44156 case 64
+	"6#q+",
+	// 44159 case 80
+	"6#r+",
+	// 44162 case 128
+	"6#o+",
+	// 44165 case G_FNEARBYINT
+	"c3#(3pbi$^$sbi$^%vbi$n%ybi$^'|bi$",
+	// 44178 case 16
+	"6#|)",
+	// 44181 case 32
+	"6#t+",
+	// 44184 case 64
+	"6#u+",
+	// 44187 case 80
+	"6#v+",
+	// 44190 case 128
+	"6#s+",
+	// 44193 case G_INTRINSIC_TRUNC
+	"c3#(3lci$^$oci$^%rci$n%uci$^'xci$",
+	// 44206 case 16
+	"6#})",
+	// 44209 case 32
+	"6#l.",
+	// 44212 case 64
+	"6#m.",
+	// 44215 case 80
+	"6#n.",
+	// 44218 case 128
+	"6#k.",
+	// 44221 case G_INTRINSIC_ROUND
+	"c3#(3hdi$^$kdi$^%ndi$n%qdi$^'tdi$",
+	// 44234 case 16
+	"6#^*",
+	// 44237 case 32
+	"6#d.",
+	// 44240 case 64
+	"6#e.",
+	// 44243 case 80
+	"6#f.",
+	// 44246 case 128
+	"6#c.",
+	// 44249 case G_INTRINSIC_ROUNDEVEN
+	"c3#(3dei$^$gei$^%jei$n%mei$^'pei$",
+	// 44262 case 16
+	"6#_*",
+	// 44265 case 32
+	"6#h.",
+	// 44268 case 64
+	"6#i.",
+	// 44271 case 80
+	"6#j.",
+	// 44274 case 128
+	"6#g.",
+	// 44277 case G_FEXP
+	"c3#(3`fi$^$cfi$^%ffi$n%ifi$^'lfi$",
+	// 44290 case 16
+	"6#`*",
+	// 44293 case 32
+	"6#`,",
+	// 44296 case 64
+	"6#a,",
+	// 44299 case 80
+	"6#b,",
+	// 44302 case 128
+	"6#_,",
+	// 44305 case G_FEXP2
+	"c3#(3|fi$^$_gi$^%bgi$n%egi$^'hgi$",
+	// 44318 case 16
+	"6#a*",
+	// 44321 case 32
+	"6#d,",
+	// 44324 case 64
+	"6#e,",
+	// 44327 case 80
+	"6#f,",
+	// 44330 case 128
+	"6#c,",
+	// 44333 case G_FEXP10
+	"c3#(3xgi$^${gi$^%^hi$n%ahi$^'dhi$",
+	// 44346 case 16
+	"6#b*",
+	// 44349 case 32
+	"6#h,",
+	// 44352 case 64
+	"6#i,",
+	// 44355 case 80
+	"6#j,",
+	// 44358 case 128
+	"6#g,",
+	// 44361 case G_FLOG
+	"c3#(3thi$^$whi$^%zhi$n%}hi$^'`ii$",
+	// 44374 case 16
+	"6#c*",
+	// 44377 case 32
+	"6#l,",
+	// 44380 case 64
+	"6#m,",
+	// 44383 case 80
+	"6#n,",
+	// 44386 case 128
+	"6#k,",
+	// 44389 case G_FLOG2
+	"c3#(3pii$^$sii$^%vii$n%yii$^'|ii$",
+	// 44402 case 16
+	"6#d*",
+	// 44405 case 32
+	"6#p,",
+	// 44408 case 64
+	"6#q,",
+	// 44411 case 80
+	"6#r,",
+	// 44414 case 128
+	"6#o,",
+	// 44417 case G_FLOG10
+	"c3#(3lji$^$oji$^%rji$n%uji$^'xji$",
+	// 44430 case 16
+	"6#e*",
+	// 44433 case 32
+	"6#t,",
+	// 44436 case 64
+	"6#u,",
+	// 44439 case 80
+	"6#v,",
+	// 44442 case 128
+	"6#s,",
+	// 44445 case G_FCOS
+	"c3#(3hki$^$kki$^%nki$n%qki$^'tki$",
+	// 44458 case 16
+	"6#g*",
+	// 44461 case 32
+	"6#|,",
+	// 44464 case 64
+	"6#},",
+	// 44467 case 80
+	"6#^-",
+	// 44470 case 128
+	"6#{,",
+	// 44473 case G_FSIN
+	"c3#(3dli$^$gli$^%jli$n%mli$^'pli$",
+	// 44486 case 16
+	"6#f*",
+	// 44489 case 32
+	"6#x,",
+	// 44492 case 64
+	"6#y,",
+	// 44495 case 80
+	"6#z,",
+	// 44498 case 128
+	"6#w,",
+	// 44501 case G_FTAN
+	"c3#(3`mi$^$cmi$^%fmi$n%imi$^'lmi$",
+	// 44514 case 16
+	"6#h*",
+	// 44517 case 32
+	"6#`-",
+	// 44520 case 64
+	"6#a-",
+	// 44523 case 80
+	"6#b-",
+	// 44526 case 128
+	"6#_-",
+	// 44529 case G_FACOS
+	"c3#(3|mi$^$_ni$^%bni$n%eni$^'hni$",
+	// 44542 case 16
+	"6#j*",
+	// 44545 case 32
+	"6#h-",
+	// 44548 case 64
+	"6#i-",
+	// 44551 case 80
+	"6#j-",
+	// 44554 case 128
+	"6#g-",
+	// 44557 case G_FASIN
+	"c3#(3xni$^${ni$^%^oi$n%aoi$^'doi$",
+	// 44570 case 16
+	"6#i*",
+	// 44573 case 32
+	"6#d-",
+	// 44576 case 64
+	"6#e-",
+	// 44579 case 80
+	"6#f-",
+	// 44582 case 128
+	"6#c-",
+	// 44585 case G_FATAN
+	"c3#(3toi$^$woi$^%zoi$n%}oi$^'`pi$",
+	// 44598 case 16
+	"6#k*",
+	// 44601 case 32
+	"6#l-",
+	// 44604 case 64
+	"6#m-",
+	// 44607 case 80
+	"6#n-",
+	// 44610 case 128
+	"6#k-",
+	// 44613 case G_FCOSH
+	"c3#(3ppi$^$spi$^%vpi$n%ypi$^'|pi$",
+	// 44626 case 16
+	"6#m*",
+	// 44629 case 32
+	"6#t-",
+	// 44632 case 64
+	"6#u-",
+	// 44635 case 80
+	"6#v-",
+	// 44638 case 128
+	"6#s-",
+	// 44641 case G_FSINH
+	"c3#(3lqi$^$oqi$^%rqi$n%uqi$^'xqi$",
+	// 44654 case 16
+	"6#l*",
+	// 44657 case 32
+	"6#p-",
+	// 44660 case 64
+	"6#q-",
+	// 44663 case 80
+	"6#r-",
+	// 44666 case 128
+	"6#o-",
+	// 44669 case G_FTANH
+	"c3#(3hri$^$kri$^%nri$n%qri$^'tri$",
+	// 44682 case 16
+	"6#n*",
+	// 44685 case 32
+	"6#x-",
+	// 44688 case 64
+	"6#y-",
+	// 44691 case 80
+	"6#z-",
+	// 44694 case 128
+	"6#w-",
+	// 44697 case G_FSINCOS
+	"c3#(3dsi$^$gsi$^%jsi$n%msi$^'psi$",
+	// 44710 case 16
+	"6#w)",
+	// 44713 case 32
+	"6#|+",
+	// 44716 case 64
+	"6#}+",
+	// 44719 case 80
+	"6#^,",
+	// 44722 case 128
+	"6#{+",
+	// 44725 case G_FMODF
+	"c3#(3`ti$^$cti$^%fti$n%iti$^'lti$",
+	// 44738 case 16
+	"6#v)",
+	// 44741 case 32
+	"6#x+",
+	// 44744 case 64
+	"6#y+",
+	// 44747 case 80
+	"6#z+",
+	// 44750 case 128
+	"6#w+",
+	// 44753 case G_FFREXP
+	"c3wti$$3tti$6wti$u)dn^%ivi$_$#}}}}}}&}}}}}}$c;ivi$$$bui$cv^%ivi$$$gui$c^$ivi$$}}}}}}&lui$c^_%ivi$$}}}}}}&qui$6ivi$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%{wi$#^^^^^^%B#c;{wi$$$tvi$cv^%{wi$$$yvi$c^${wi$$}}}}}}&^wi$c^_%{wi$$}}}}}}&cwi$6{wi$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$fxi$^%nxi$n%vxi$^'^yi$",
+	// 44872 case 32
+	"cn^%#$^$kxi$6#u.",
+	// 44880 case 64
+	"cn^%#$^$sxi$6#v.",
+	// 44888 case 80
+	"cn^%#$^${xi$6#w.",
+	// 44896 case 128
+	"cn^%#$^$cyi$6#t.",
+	// 44904 case G_FCOPYSIGN
+	"dn^%q{i$#^^^^^^%^%#c;q{i$$$qyi$cv^'q{i$$$vyi$c^$q{i$$}}}}}}&{yi$c^_%q{i$$}}}}}}&`zi$c^_'q{i$$}}}}}}&ezi$.q{i$w&.q{i$u&.q{i$b&6q{i$a)r^^%:n$k$##lg^j%%###>r^^':p$k$##lg^j%%###y+lg^l%%###y3m$h$d;x}i$%#}}}$#c^$x}i$$}}}}}}&|{i$c^_%x}i$$}}}}}}&a|i$c^_'x}i$$}}}}}}&f|i$dvc%x}i$#^^^^^^%^%#.x}i$x&.x}i$v&.x}i$d&6x}i$a)r^^%:o$k$##lg^j%%###>r^^':q$k$##lg^j%%###y+lg^l%%###y3m$h$c;q_j$$$}}i$cv^'q_j$$$b^j$c^$q_j$$}}}}}}&g^j$6q_j$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%b`j$%^$x_j$^%}_j$",
+	// 45114 case 32
+	"g^^?b`j$6b`j$j6",
+	// 45119 case 64
+	"g^^=b`j$6b`j$i6cn^'#%^$i`j$^%n`j$",
+	// 45131 case 32
 	"g^^?#6#l6",
-	// 43630 case 64
+	// 45136 case 64
 	"g^^=#6#k6",
-	// 43635 case G_FCVT_W_RV64
-	"cn^%brh$%^$xqh$^%}qh$",
-	// 43642 case 32
-	"g^^?brh$6brh$r6",
-	// 43647 case 64
-	"g^^=brh$6brh$q6.#r&.#s&.#t&.#u&.#v&.#w&6#}6",
-	// 43673 case G_FCVT_WU_RV64
-	"cn^%hsh$%^$^sh$^%csh$",
-	// 43680 case 32
-	"g^^?hsh$6hsh$t6",
-	// 43685 case 64
-	"g^^=hsh$6hsh$s6.#r&.#s&.#t&.#u&.#v&.#w&6#^7",
-	// 43711 case G_REMUW
-	"g^^9#6#t4",
-	// 43716 Fragment addr
-	"`+|wh$$h&gth$`n^`3yuh$$h&lth$`v^b^$yuh$$.qth$`^_b3yuh$$.vth$b^^b3yuh$$^%{th$b^^b^$yuh$$^%`uh$d^^`n$yuh$^^|}}}&}}}}}}&}}$#d^^`^%yuh$^^|}}}&}}}}}}&}}$#.yuh$x&lf_`^$yuh$gxh$6yuh$}}}}}}&^g$:#h$`n^b3|wh$$.^vh$b^^b3rvh$$^%cvh$d^^`^$rvh$^^|}}}&}}}}}}&}}$#lv^`3rvh$gxh$6rvh$}}}}}}&^<r^^`^$h$a^^`3|wh$$^`^^3wvh$c+|wh$$$|vh$cf_`^$|wh$$'awh$.|wh$y&.|wh$z&.|wh${&.|wh$|&6|wh$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#gxh$6#}}}}}}&^,9##h$",
-	// 43849 Fragment base
-	"`+qxh$$6lxh$6qxh$}}}}}}&r^^`3h$&#$^`^^3vxh$6#}}}}}}&7h$",
-	// 43869 Fragment count64
-	"`+|zh$%d$byh$g$fzh$",
-	// 43876 case G_AND
-	"`n^`3tyh$$.gyh$a^^b3tyh$$^`^^3lyh$.tyh$}&6tyh$}}}}}}&r^^b3h$`n^b3|zh$$.yyh$a^^`3|zh$$^`^^3^zh$.|zh$}&6|zh$}}}}}}&r^^`3h$",
-	// 43912 case G_SUB
-	"`n^`3|zh$$.kzh$a^^b3|zh$$^`^^3pzh$.|zh$^'6|zh$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3a{h$6#}}}}}}&7h$",
-	// 43944 Fragment reg
-	"`+z{h$$.k{h$c^^`3z{h$$#p{h$cf_`3z{h$$'u{h$6z{h$}}}}}}&w^^%h$&#$^`^^3_|h$6#}}}}}}&7h$",
-	// 43974 Fragment zero
-	"`3#%.k|h$>y|h$",
-	// 43981 case G_CONSTANT
-	"c^^`^$#$#p|h$cf_`^$#$'u|h$n+6#}}}}}}&",
-	// 43995 case G_TRUNC
-	"`v^`^$#$.^}h$b^^`^$#$^%c}h$c^^`n$#$#h}h$n+6#}}}}}}&",
-	// 44014 Fragment condition
-	"'xji$$^%q}h$`+xji$$f$v}h$`n^`3xji$%.}}h$c&tci$",
-	// 44031 case G_CONSTANT
-	"`v^b3xji$$c&b^i$c^^`^$xji$$$g^i$c^^`n$xji$-3^_i$4m_i$5|_i$6k`i$7z`i$8iai$9xai$:gbi$;vbi$<eci$",
-	// 44064 case 16
-	"l^_bn$xji$f{h$ln_dn$xji$f{h$6xji$}}}}}}&^_$^o$9$#h$",
-	// 44079 case 17
-	"l^_bn$xji$f{h$ln_dn$xji$f{h$6xji$}}}}}}&^_$^o$9##h$",
-	// 44094 case 18
-	"l^_bn$xji$f{h$ln_dn$xji$f{h$6xji$}}}}}}&^o$^_$9(#h$",
-	// 44109 case 19
-	"l^_bn$xji$f{h$ln_dn$xji$f{h$6xji$}}}}}}&^_$^o$9'#h$",
-	// 44124 case 20
-	"l^_bn$xji$f{h$ln_dn$xji$f{h$6xji$}}}}}}&^_$^o$9(#h$",
-	// 44139 case 21
-	"l^_bn$xji$f{h$ln_dn$xji$f{h$6xji$}}}}}}&^o$^_$9'#h$",
-	// 44154 case 22
-	"l^_bn$xji$f{h$ln_dn$xji$f{h$6xji$}}}}}}&^o$^_$9&#h$",
-	// 44169 case 23
-	"l^_bn$xji$f{h$ln_dn$xji$f{h$6xji$}}}}}}&^_$^o$9%#h$",
-	// 44184 case 24
-	"l^_bn$xji$f{h$ln_dn$xji$f{h$6xji$}}}}}}&^_$^o$9&#h$",
-	// 44199 case 25
-	"l^_bn$xji$f{h$ln_dn$xji$f{h$6xji$}}}}}}&^o$^_$9%#h$",
-	// 44214 case G_ICMP
-	"`v^b3xji$$.yci$c^^`^$xji$-3pdi$4dei$5xei$6lfi$7`gi$8tgi$9hhi$:|hi$;pii$<dji$",
-	// 44242 case 16
-	"c^^`n$xji$$$udi$l^_b^$xji$f{h$ln_d^$xji$f{h$6xji$}}}}}}&^_$^o$9$#h$",
-	// 44262 case 17
-	"c^^`n$xji$$$iei$l^_b^$xji$f{h$ln_d^$xji$f{h$6xji$}}}}}}&^_$^o$9##h$",
-	// 44282 case 18
-	"c^^`n$xji$$$}ei$l^_b^$xji$f{h$ln_d^$xji$f{h$6xji$}}}}}}&^o$^_$9(#h$",
-	// 44302 case 19
-	"c^^`n$xji$$$qfi$l^_b^$xji$f{h$ln_d^$xji$f{h$6xji$}}}}}}&^_$^o$9'#h$",
-	// 44322 case 20
-	"c^^`n$xji$$$egi$l^_b^$xji$f{h$ln_d^$xji$f{h$6xji$}}}}}}&^_$^o$9(#h$",
-	// 44342 case 21
-	"c^^`n$xji$$$ygi$l^_b^$xji$f{h$ln_d^$xji$f{h$6xji$}}}}}}&^o$^_$9'#h$",
-	// 44362 case 22
-	"c^^`n$xji$$$mhi$l^_b^$xji$f{h$ln_d^$xji$f{h$6xji$}}}}}}&^o$^_$9&#h$",
-	// 44382 case 23
-	"c^^`n$xji$$$aii$l^_b^$xji$f{h$ln_d^$xji$f{h$6xji$}}}}}}&^_$^o$9%#h$",
-	// 44402 case 24
-	"c^^`n$xji$$$uii$l^_b^$xji$f{h$ln_d^$xji$f{h$6xji$}}}}}}&^_$^o$9&#h$",
-	// 44422 case 25
-	"c^^`n$xji$$$iji$l^_b^$xji$f{h$ln_d^$xji$f{h$6xji$}}}}}}&^o$^_$9%#h$`+f|i$&f$aki$c&qli$d&ksi$",
-	// 44451 case G_XOR
-	"`n^`3yki$$.fki$a^^b3yki$$^`^^3kki$c^^`^$yki$$$pki$6yki$}}}}}}&r^^b3w^^%9##h$`n^b3f|i$$.^li$a^^`3f|i$$^`^^3cli$c^^`^$f|i$$$hli$6f|i$}}}}}}&r^^`3w^^%9##h$",
-	// 44499 case G_ICMP
-	"`n^d3^ni$$.vli$a^^b3^ni$$^`^^3{li$c^^`3^ni$%9bmi$;pmi$",
-	// 44516 case 22
-	"c^^`^$^ni$$}}}}}}&gmi$6^ni$}}}}}}&r^^b3w^^%9&#h$",
-	// 44530 case 24
-	"c^^`^$^ni$$$umi$6^ni$}}}}}}&w^^%r^^b39&#h$c^^`3f|i$-3uni$4doi$5soi$6bpi$7qpi$8`qi$9oqi$:^ri$;mri$<|ri$",
-	// 44567 case 16
-	"ln^b3f|i$f{h$l^_d3f|i$f{h$6f|i$}}}}}}&^4^_$9##h$",
-	// 44582 case 17
-	"ln^b3f|i$f{h$l^_d3f|i$f{h$6f|i$}}}}}}&^4^_$9$#h$",
-	// 44597 case 18
-	"ln^b3f|i$f{h$l^_d3f|i$f{h$6f|i$}}}}}}&^_$^49'#h$",
-	// 44612 case 19
-	"ln^b3f|i$f{h$l^_d3f|i$f{h$6f|i$}}}}}}&^4^_$9(#h$",
-	// 44627 case 20
-	"ln^b3f|i$f{h$l^_d3f|i$f{h$6f|i$}}}}}}&^4^_$9'#h$",
-	// 44642 case 21
-	"ln^b3f|i$f{h$l^_d3f|i$f{h$6f|i$}}}}}}&^_$^49(#h$",
-	// 44657 case 22
-	"ln^b3f|i$f{h$l^_d3f|i$f{h$6f|i$}}}}}}&^_$^49%#h$",
-	// 44672 case 23
-	"ln^b3f|i$f{h$l^_d3f|i$f{h$6f|i$}}}}}}&^4^_$9&#h$",
-	// 44687 case 24
-	"ln^b3f|i$f{h$l^_d3f|i$f{h$6f|i$}}}}}}&^4^_$9%#h$",
-	// 44702 case 25
-	"ln^b3f|i$f{h$l^_d3f|i$f{h$6f|i$}}}}}}&^_$^49&#h$",
-	// 44717 case G_FCMP
-	"a^^b3f|i$%^_^^^$rsi$^`^^^$|wi$",
-	// 44724 case 32 bits in fprb
-	"c^^`3f|i$*+cti$,zti$-qui$.`vi$/ovi$0^wi$1mwi$",
-	// 44741 case 8
-	"g^^%f|i$6f|i$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
-	// 44764 case 9
-	"g^^%f|i$6f|i$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
-	// 44787 case 10
-	"g^^%f|i$6f|i$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
-	// 44802 case 11
-	"g^^%f|i$6f|i$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
-	// 44817 case 12
-	"g^^%f|i$6f|i$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
-	// 44832 case 13
-	"g^^%f|i$6f|i$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
-	// 44847 case 14
-	"g^^%f|i$6f|i$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
-	// 44862 case 64 bits in fprb
-	"c^^`3f|i$*+mxi$,dyi$-{yi$.jzi$/yzi$0h{i$1w{i$",
-	// 44879 case 8
-	"g^^'f|i$6f|i$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
-	// 44902 case 9
-	"g^^'f|i$6f|i$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
-	// 44925 case 10
-	"g^^'f|i$6f|i$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
-	// 44940 case 11
-	"g^^'f|i$6f|i$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
-	// 44955 case 12
-	"g^^'f|i$6f|i$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
-	// 44970 case 13
-	"g^^'f|i$6f|i$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
-	// 44985 case 14
-	"g^^'f|i$6f|i$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3m|i$^`^^3||i$",
-	// 45007 case 1 bits in gprb
-	"6#}}}}}}&79$#fg^xc$%_^^)w^^%9$#h$",
-	// 45022 case 64 bits in gprb
-	"6#}}}}}}&7w^^%9$#h$",
-	// 45031 Fragment word
-	"`+e_j$%.l}i$d${}i$",
-	// 45038 case G_CONSTANT
-	"c^^`3e_j$$#q}i$cf_`3e_j$$'v}i$6e_j$}}}}}}&w^^%h$",
-	// 45053 case G_AND
-	"`n^`3p^j$$.`^j$a^^b3p^j$$^`^^3e^j$d^^`^$p^j$}}}}}}&#}}}}}}&#6p^j$}}}}}}&r^^b3h$`n^b3e_j$$.u^j$a^^`3e_j$$^`^^3z^j$d^^`^$e_j$}}}}}}&#}}}}}}&#6e_j$}}}}}}&r^^`3h$c^$^`j$$}}}}}}&j_j$`+^`j$$Bo_j$a^^`3^`j$$^`^^3t_j$c^^b3^`j$$^$y_j$6^`j$}}}}}}&r^^`3h$&#$^`^^3c`j$6#}}}}}}&7h$",
-	// 45130 Fragment count32
-	"`+ibj$%d$o`j$g$saj$",
-	// 45137 case G_AND
-	"`n^`3aaj$$.t`j$a^^b3aaj$$^`^^3y`j$.aaj$_'6aaj$}}}}}}&r^^b3h$`n^b3ibj$$.faj$a^^`3ibj$$^`^^3kaj$.ibj$_'6ibj$}}}}}}&r^^`3h$",
-	// 45173 case G_SUB
-	"`n^`3ibj$$.xaj$a^^b3ibj$$^`^^3}aj$.ibj$`'6ibj$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3nbj$6#}}}}}}&7h$",
-	// 45205 Fragment count64, for legality
-	"'#$^%xbj$6#}}}}}}&",
-	// 45213 Fragment reg, for legality
-	"'#$^%`cj$6#}}}}}}&",
-	// 45221 Fragment condition, for legality
-	"'#%$jcj$^%jcj$6#}}}}}}&",
-	// 45231 Fragment addr, for legality
-	"l+#cdj$6#}}}}}}&",
-	// 45237 Fragment word, for legality
-	"'#$^%xcj$6#}}}}}}&",
-	// 45245 Fragment count32, for legality
-	"'#$^%`dj$6#}}}}}}&",
-	// 45253 Fragment base, for legality
-	"'#$^%hdj$6#}}}}}}&",
-	// 45261 Bank mappings
-	"_^^x^$###########ztj$e}j$hek$wek$knk$vvk$a_l$lgl$wol$bxl$ixl$pxl$wxl$^yl$eyl$ham$ogn$xao$###{io$fjo$rjo$##uro$|ro$kso$rso$yso$`to$gto$pto$yto$buo$##kuo$tuo$}uo$dvo$kvo$rvo$##########yvo$`wo$gwo$nwo$^xo$#######nxo$#wxo$eyo$syo$azo$ozo$##################}zo$`cp$##ceq$nmq$|mq$hnq$wnq$foq$uoq$####dpq$spq$bqq$qqq$###`rq$#orq$^sq$msq$|sq$#########################ktq$####puq$^vq$lvq$`wq$twq$mxq$################fyq$#######oyq$qyq$syq$uyq$wyq$}er$dmr$ktr$####{as$#ims$wxs$edt$sot$a{t$ofu$}qu$k}u$yhv$gtv$u_w$##########ckw$###############################################ekw$#jmw$#jtw$ltw$wtw$#########################################################################################################################################################################################################################################^uw$guw$puw$yuw$bvw$vvw$jww$^xw$gxw$nxw$uxw$|xw$cyw$",
-	// 45788 case G_IMPLICIT_DEF
-	"'#^%$}xj$%_yj$&ayj$'cyj$(eyj$)gyj$*iyj$+kyj$,myj$-oyj$.qyj$/syj$0uyj$1wyj$2yyj$3{yj$4}yj$5_zj$6azj$7czj$8ezj$9gzj$:izj$;kzj$<mzj$=ozj$>qzj$?szj$@uzj$Awzj$Byzj$^${zj$_$a{j$`$c{j$a$e{j$b$g{j$c$i{j$d$k{j$e$m{j$f$o{j$g$q{j$h$s{j$i$u{j$j$w{j$k$y{j$l${{j$m$}{j$n$_|j$o$a|j$p$c|j$q$e|j$r$g|j$s$i|j$t$k|j$u$m|j$v$o|j$w$q|j$x$s|j$y$u|j$z$w|j${$y|j$|${|j$}$}|j$^%_}j$",
-	// 45919 case 1 bits
-	"5#",
-	// 45921 case 2 bits
-	"5#",
-	// 45923 case 3 bits
-	"5#",
-	// 45925 case 4 bits
-	"5#",
-	// 45927 case 5 bits
-	"5#",
-	// 45929 case 6 bits
-	"5#",
-	// 45931 case 7 bits
-	"5#",
-	// 45933 case 8 bits
-	"5#",
-	// 45935 case 9 bits
-	"5#",
-	// 45937 case 10 bits
-	"5#",
-	// 45939 case 11 bits
-	"5#",
-	// 45941 case 12 bits
-	"5#",
-	// 45943 case 13 bits
-	"5#",
-	// 45945 case 14 bits
-	"5#",
-	// 45947 case 15 bits
-	"5#",
-	// 45949 case 16 bits
-	"5#",
-	// 45951 case 17 bits
-	"5#",
-	// 45953 case 18 bits
-	"5#",
-	// 45955 case 19 bits
-	"5#",
-	// 45957 case 20 bits
-	"5#",
-	// 45959 case 21 bits
-	"5#",
-	// 45961 case 22 bits
-	"5#",
-	// 45963 case 23 bits
-	"5#",
-	// 45965 case 24 bits
-	"5#",
-	// 45967 case 25 bits
-	"5#",
-	// 45969 case 26 bits
-	"5#",
-	// 45971 case 27 bits
-	"5#",
-	// 45973 case 28 bits
-	"5#",
-	// 45975 case 29 bits
-	"5#",
-	// 45977 case 30 bits
-	"5#",
-	// 45979 case 31 bits
-	"5#",
-	// 45981 case 32 bits
-	"5}zj$g^^%#p^^%#",
-	// 45987 case 33 bits
-	"5#",
-	// 45989 case 34 bits
-	"5#",
-	// 45991 case 35 bits
-	"5#",
-	// 45993 case 36 bits
-	"5#",
-	// 45995 case 37 bits
-	"5#",
-	// 45997 case 38 bits
-	"5#",
-	// 45999 case 39 bits
-	"5#",
-	// 46001 case 40 bits
-	"5#",
-	// 46003 case 41 bits
-	"5#",
-	// 46005 case 42 bits
-	"5#",
-	// 46007 case 43 bits
-	"5#",
-	// 46009 case 44 bits
-	"5#",
-	// 46011 case 45 bits
-	"5#",
-	// 46013 case 46 bits
-	"5#",
-	// 46015 case 47 bits
-	"5#",
-	// 46017 case 48 bits
-	"5#",
-	// 46019 case 49 bits
-	"5#",
-	// 46021 case 50 bits
-	"5#",
-	// 46023 case 51 bits
-	"5#",
-	// 46025 case 52 bits
-	"5#",
-	// 46027 case 53 bits
-	"5#",
-	// 46029 case 54 bits
-	"5#",
-	// 46031 case 55 bits
-	"5#",
-	// 46033 case 56 bits
-	"5#",
-	// 46035 case 57 bits
-	"5#",
-	// 46037 case 58 bits
-	"5#",
-	// 46039 case 59 bits
-	"5#",
-	// 46041 case 60 bits
-	"5#",
-	// 46043 case 61 bits
-	"5#",
-	// 46045 case 62 bits
-	"5#",
-	// 46047 case 63 bits
-	"5#",
-	// 46049 case 64 bits
-	"5a}j$g^^'#p^^%#",
-	// 46055 case G_CONSTANT
-	"'#^%$hak$%jak$&lak$'nak$(pak$)rak$*tak$+vak$,xak$-zak$.|ak$/^bk$0`bk$1bbk$2dbk$3fbk$4hbk$5jbk$6lbk$7nbk$8pbk$9rbk$:tbk$;vbk$<xbk$=zbk$>|bk$?^ck$@`ck$Abck$Bdck$^$fck$_$hck$`$jck$a$lck$b$nck$c$pck$d$rck$e$tck$f$vck$g$xck$h$zck$i$|ck$j$^dk$k$`dk$l$bdk$m$ddk$n$fdk$o$hdk$p$jdk$q$ldk$r$ndk$s$pdk$t$rdk$u$tdk$v$vdk$w$xdk$x$zdk$y$|dk$z$^ek${$`ek$|$bek$}$dek$^%fek$",
-	// 46186 case 1 bits
-	"p^^'#",
-	// 46188 case 2 bits
-	"p^^'#",
-	// 46190 case 3 bits
-	"p^^'#",
-	// 46192 case 4 bits
-	"p^^'#",
-	// 46194 case 5 bits
-	"p^^'#",
-	// 46196 case 6 bits
-	"p^^'#",
-	// 46198 case 7 bits
-	"p^^'#",
-	// 46200 case 8 bits
-	"p^^'#",
-	// 46202 case 9 bits
-	"p^^'#",
-	// 46204 case 10 bits
-	"p^^'#",
-	// 46206 case 11 bits
-	"p^^'#",
-	// 46208 case 12 bits
-	"p^^'#",
-	// 46210 case 13 bits
-	"p^^'#",
-	// 46212 case 14 bits
-	"p^^'#",
-	// 46214 case 15 bits
-	"p^^'#",
-	// 46216 case 16 bits
-	"p^^'#",
-	// 46218 case 17 bits
-	"p^^'#",
-	// 46220 case 18 bits
-	"p^^'#",
-	// 46222 case 19 bits
-	"p^^'#",
-	// 46224 case 20 bits
-	"p^^'#",
-	// 46226 case 21 bits
-	"p^^'#",
-	// 46228 case 22 bits
-	"p^^'#",
-	// 46230 case 23 bits
-	"p^^'#",
-	// 46232 case 24 bits
-	"p^^'#",
-	// 46234 case 25 bits
-	"p^^'#",
-	// 46236 case 26 bits
-	"p^^'#",
-	// 46238 case 27 bits
-	"p^^'#",
-	// 46240 case 28 bits
-	"p^^'#",
-	// 46242 case 29 bits
-	"p^^'#",
-	// 46244 case 30 bits
-	"p^^'#",
-	// 46246 case 31 bits
-	"p^^'#",
-	// 46248 case 32 bits
-	"p^^'#",
-	// 46250 case 33 bits
-	"p^^'#",
-	// 46252 case 34 bits
-	"p^^'#",
-	// 46254 case 35 bits
-	"p^^'#",
-	// 46256 case 36 bits
-	"p^^'#",
-	// 46258 case 37 bits
-	"p^^'#",
-	// 46260 case 38 bits
-	"p^^'#",
-	// 46262 case 39 bits
-	"p^^'#",
-	// 46264 case 40 bits
-	"p^^'#",
-	// 46266 case 41 bits
-	"p^^'#",
-	// 46268 case 42 bits
-	"p^^'#",
-	// 46270 case 43 bits
-	"p^^'#",
-	// 46272 case 44 bits
-	"p^^'#",
-	// 46274 case 45 bits
-	"p^^'#",
-	// 46276 case 46 bits
-	"p^^'#",
-	// 46278 case 47 bits
-	"p^^'#",
-	// 46280 case 48 bits
-	"p^^'#",
-	// 46282 case 49 bits
-	"p^^'#",
-	// 46284 case 50 bits
-	"p^^'#",
-	// 46286 case 51 bits
-	"p^^'#",
-	// 46288 case 52 bits
-	"p^^'#",
-	// 46290 case 53 bits
-	"p^^'#",
-	// 46292 case 54 bits
-	"p^^'#",
-	// 46294 case 55 bits
-	"p^^'#",
-	// 46296 case 56 bits
-	"p^^'#",
-	// 46298 case 57 bits
-	"p^^'#",
-	// 46300 case 58 bits
-	"p^^'#",
-	// 46302 case 59 bits
-	"p^^'#",
-	// 46304 case 60 bits
-	"p^^'#",
-	// 46306 case 61 bits
-	"p^^'#",
-	// 46308 case 62 bits
-	"p^^'#",
-	// 46310 case 63 bits
-	"p^^'#",
-	// 46312 case 64 bits
-	"p^^)#",
-	// 46314 case G_FCONSTANT
-	"'#%^$oek$^%sek$",
-	// 46321 case 32 bits
-	"g^^%#p^^+#",
-	// 46325 case 64 bits
-	"g^^'#p^^+#",
-	// 46329 case G_PHI
-	"'rmk$|$$vik$%xik$&zik$'|ik$(^jk$)`jk$*bjk$+djk$,fjk$-hjk$.jjk$/ljk$0njk$1pjk$2rjk$3tjk$4vjk$5xjk$6zjk$7|jk$8^kk$9`kk$:bkk$;dkk$<fkk$=hkk$>jkk$?lkk$@nkk$Apkk$Brkk$_$tkk$`$vkk$a$xkk$b$zkk$c$|kk$d$^lk$e$`lk$f$blk$g$dlk$h$flk$i$hlk$j$jlk$k$llk$l$nlk$m$plk$n$rlk$o$tlk$p$vlk$q$xlk$r$zlk$s$|lk$t$^mk$u$`mk$v$bmk$w$dmk$x$fmk$y$hmk$z$jmk${$lmk$|$nmk$}$pmk$",
-	// 46456 case 1 bits
-	"p^^-rmk$",
-	// 46458 case 2 bits
-	"p^^-rmk$",
-	// 46460 case 3 bits
-	"p^^-rmk$",
-	// 46462 case 4 bits
-	"p^^-rmk$",
-	// 46464 case 5 bits
-	"p^^-rmk$",
-	// 46466 case 6 bits
-	"p^^-rmk$",
-	// 46468 case 7 bits
-	"p^^-rmk$",
-	// 46470 case 8 bits
-	"p^^-rmk$",
-	// 46472 case 9 bits
-	"p^^-rmk$",
-	// 46474 case 10 bits
-	"p^^-rmk$",
-	// 46476 case 11 bits
-	"p^^-rmk$",
-	// 46478 case 12 bits
-	"p^^-rmk$",
-	// 46480 case 13 bits
-	"p^^-rmk$",
-	// 46482 case 14 bits
-	"p^^-rmk$",
-	// 46484 case 15 bits
-	"p^^-rmk$",
-	// 46486 case 16 bits
-	"p^^-rmk$",
-	// 46488 case 17 bits
-	"p^^-rmk$",
-	// 46490 case 18 bits
-	"p^^-rmk$",
-	// 46492 case 19 bits
-	"p^^-rmk$",
-	// 46494 case 20 bits
-	"p^^-rmk$",
-	// 46496 case 21 bits
-	"p^^-rmk$",
-	// 46498 case 22 bits
-	"p^^-rmk$",
-	// 46500 case 23 bits
-	"p^^-rmk$",
-	// 46502 case 24 bits
-	"p^^-rmk$",
-	// 46504 case 25 bits
-	"p^^-rmk$",
-	// 46506 case 26 bits
-	"p^^-rmk$",
-	// 46508 case 27 bits
-	"p^^-rmk$",
-	// 46510 case 28 bits
-	"p^^-rmk$",
-	// 46512 case 29 bits
-	"p^^-rmk$",
-	// 46514 case 30 bits
-	"p^^-rmk$",
-	// 46516 case 31 bits
-	"p^^-rmk$",
-	// 46518 case 33 bits
-	"p^^-rmk$",
-	// 46520 case 34 bits
-	"p^^-rmk$",
-	// 46522 case 35 bits
-	"p^^-rmk$",
-	// 46524 case 36 bits
-	"p^^-rmk$",
-	// 46526 case 37 bits
-	"p^^-rmk$",
-	// 46528 case 38 bits
-	"p^^-rmk$",
-	// 46530 case 39 bits
-	"p^^-rmk$",
-	// 46532 case 40 bits
-	"p^^-rmk$",
-	// 46534 case 41 bits
-	"p^^-rmk$",
-	// 46536 case 42 bits
-	"p^^-rmk$",
-	// 46538 case 43 bits
-	"p^^-rmk$",
-	// 46540 case 44 bits
-	"p^^-rmk$",
-	// 46542 case 45 bits
-	"p^^-rmk$",
-	// 46544 case 46 bits
-	"p^^-rmk$",
-	// 46546 case 47 bits
-	"p^^-rmk$",
-	// 46548 case 48 bits
-	"p^^-rmk$",
-	// 46550 case 49 bits
-	"p^^-rmk$",
-	// 46552 case 50 bits
-	"p^^-rmk$",
-	// 46554 case 51 bits
-	"p^^-rmk$",
-	// 46556 case 52 bits
-	"p^^-rmk$",
-	// 46558 case 53 bits
-	"p^^-rmk$",
-	// 46560 case 54 bits
-	"p^^-rmk$",
-	// 46562 case 55 bits
-	"p^^-rmk$",
-	// 46564 case 56 bits
-	"p^^-rmk$",
-	// 46566 case 57 bits
-	"p^^-rmk$",
-	// 46568 case 58 bits
-	"p^^-rmk$",
-	// 46570 case 59 bits
-	"p^^-rmk$",
-	// 46572 case 60 bits
-	"p^^-rmk$",
-	// 46574 case 61 bits
-	"p^^-rmk$",
-	// 46576 case 62 bits
-	"p^^-rmk$",
-	// 46578 case 63 bits
-	"p^^-rmk$d^%#%##$'#%^$_nk$^%enk$",
-	// 46593 case 32 bits
-	"p^^-ank$g^^%#p^^/#",
-	// 46599 case 64 bits
-	"p^^-gnk$g^^'#p^^/#",
-	// 46605 case G_FREEZE
-	"'#^%$nrk$%prk$&rrk$'trk$(vrk$)xrk$*zrk$+|rk$,^sk$-`sk$.bsk$/dsk$0fsk$1hsk$2jsk$3lsk$4nsk$5psk$6rsk$7tsk$8vsk$9xsk$:zsk$;|sk$<^tk$=`tk$>btk$?dtk$@ftk$Ahtk$Bjtk$^$ltk$_$rtk$`$ttk$a$vtk$b$xtk$c$ztk$d$|tk$e$^uk$f$`uk$g$buk$h$duk$i$fuk$j$huk$k$juk$l$luk$m$nuk$n$puk$o$ruk$p$tuk$q$vuk$r$xuk$s$zuk$t$|uk$u$^vk$v$`vk$w$bvk$x$dvk$y$fvk$z$hvk${$jvk$|$lvk$}$nvk$^%pvk$",
-	// 46736 case 1 bits
-	"p^^-#",
-	// 46738 case 2 bits
-	"p^^-#",
-	// 46740 case 3 bits
-	"p^^-#",
-	// 46742 case 4 bits
-	"p^^-#",
-	// 46744 case 5 bits
-	"p^^-#",
-	// 46746 case 6 bits
-	"p^^-#",
-	// 46748 case 7 bits
-	"p^^-#",
-	// 46750 case 8 bits
-	"p^^-#",
-	// 46752 case 9 bits
-	"p^^-#",
-	// 46754 case 10 bits
-	"p^^-#",
-	// 46756 case 11 bits
-	"p^^-#",
-	// 46758 case 12 bits
-	"p^^-#",
-	// 46760 case 13 bits
-	"p^^-#",
-	// 46762 case 14 bits
-	"p^^-#",
-	// 46764 case 15 bits
-	"p^^-#",
-	// 46766 case 16 bits
-	"p^^-#",
-	// 46768 case 17 bits
-	"p^^-#",
-	// 46770 case 18 bits
-	"p^^-#",
-	// 46772 case 19 bits
-	"p^^-#",
-	// 46774 case 20 bits
-	"p^^-#",
-	// 46776 case 21 bits
-	"p^^-#",
-	// 46778 case 22 bits
-	"p^^-#",
-	// 46780 case 23 bits
-	"p^^-#",
-	// 46782 case 24 bits
-	"p^^-#",
-	// 46784 case 25 bits
-	"p^^-#",
-	// 46786 case 26 bits
-	"p^^-#",
-	// 46788 case 27 bits
-	"p^^-#",
-	// 46790 case 28 bits
-	"p^^-#",
-	// 46792 case 29 bits
-	"p^^-#",
-	// 46794 case 30 bits
-	"p^^-#",
-	// 46796 case 31 bits
-	"p^^-#",
-	// 46798 case 32 bits
-	"p^^-ntk$g^^%#p^^/#",
-	// 46804 case 33 bits
-	"p^^-#",
-	// 46806 case 34 bits
-	"p^^-#",
-	// 46808 case 35 bits
-	"p^^-#",
-	// 46810 case 36 bits
-	"p^^-#",
-	// 46812 case 37 bits
-	"p^^-#",
-	// 46814 case 38 bits
-	"p^^-#",
-	// 46816 case 39 bits
-	"p^^-#",
-	// 46818 case 40 bits
-	"p^^-#",
-	// 46820 case 41 bits
-	"p^^-#",
-	// 46822 case 42 bits
-	"p^^-#",
-	// 46824 case 43 bits
-	"p^^-#",
-	// 46826 case 44 bits
-	"p^^-#",
-	// 46828 case 45 bits
-	"p^^-#",
-	// 46830 case 46 bits
-	"p^^-#",
-	// 46832 case 47 bits
-	"p^^-#",
-	// 46834 case 48 bits
-	"p^^-#",
-	// 46836 case 49 bits
-	"p^^-#",
-	// 46838 case 50 bits
-	"p^^-#",
-	// 46840 case 51 bits
-	"p^^-#",
-	// 46842 case 52 bits
-	"p^^-#",
-	// 46844 case 53 bits
-	"p^^-#",
-	// 46846 case 54 bits
-	"p^^-#",
-	// 46848 case 55 bits
-	"p^^-#",
-	// 46850 case 56 bits
-	"p^^-#",
-	// 46852 case 57 bits
-	"p^^-#",
-	// 46854 case 58 bits
-	"p^^-#",
-	// 46856 case 59 bits
-	"p^^-#",
-	// 46858 case 60 bits
-	"p^^-#",
-	// 46860 case 61 bits
-	"p^^-#",
-	// 46862 case 62 bits
-	"p^^-#",
-	// 46864 case 63 bits
-	"p^^-#",
-	// 46866 case 64 bits
-	"p^^-rvk$g^^'#p^^/#",
-	// 46872 case G_CONSTANT_FOLD_BARRIER
-	"'#^%$yzk$%{zk$&}zk$'_{k$(a{k$)c{k$*e{k$+g{k$,i{k$-k{k$.m{k$/o{k$0q{k$1s{k$2u{k$3w{k$4y{k$5{{k$6}{k$7_|k$8a|k$9c|k$:e|k$;g|k$<i|k$=k|k$>m|k$?o|k$@q|k$As|k$Bu|k$^$w|k$_$}|k$`$_}k$a$a}k$b$c}k$c$e}k$d$g}k$e$i}k$f$k}k$g$m}k$h$o}k$i$q}k$j$s}k$k$u}k$l$w}k$m$y}k$n${}k$o$}}k$p$_^l$q$a^l$r$c^l$s$e^l$t$g^l$u$i^l$v$k^l$w$m^l$x$o^l$y$q^l$z$s^l${$u^l$|$w^l$}$y^l$^%{^l$",
-	// 47003 case 1 bits
-	"p^^-#",
-	// 47005 case 2 bits
-	"p^^-#",
-	// 47007 case 3 bits
-	"p^^-#",
-	// 47009 case 4 bits
-	"p^^-#",
-	// 47011 case 5 bits
-	"p^^-#",
-	// 47013 case 6 bits
-	"p^^-#",
-	// 47015 case 7 bits
-	"p^^-#",
-	// 47017 case 8 bits
-	"p^^-#",
-	// 47019 case 9 bits
-	"p^^-#",
-	// 47021 case 10 bits
-	"p^^-#",
-	// 47023 case 11 bits
-	"p^^-#",
-	// 47025 case 12 bits
-	"p^^-#",
-	// 47027 case 13 bits
-	"p^^-#",
-	// 47029 case 14 bits
-	"p^^-#",
-	// 47031 case 15 bits
-	"p^^-#",
-	// 47033 case 16 bits
-	"p^^-#",
-	// 47035 case 17 bits
-	"p^^-#",
-	// 47037 case 18 bits
-	"p^^-#",
-	// 47039 case 19 bits
-	"p^^-#",
-	// 47041 case 20 bits
-	"p^^-#",
-	// 47043 case 21 bits
-	"p^^-#",
-	// 47045 case 22 bits
-	"p^^-#",
-	// 47047 case 23 bits
-	"p^^-#",
-	// 47049 case 24 bits
-	"p^^-#",
-	// 47051 case 25 bits
-	"p^^-#",
-	// 47053 case 26 bits
-	"p^^-#",
-	// 47055 case 27 bits
-	"p^^-#",
-	// 47057 case 28 bits
-	"p^^-#",
-	// 47059 case 29 bits
-	"p^^-#",
-	// 47061 case 30 bits
-	"p^^-#",
-	// 47063 case 31 bits
-	"p^^-#",
-	// 47065 case 32 bits
-	"p^^-y|k$g^^%#p^^/#",
-	// 47071 case 33 bits
-	"p^^-#",
-	// 47073 case 34 bits
-	"p^^-#",
-	// 47075 case 35 bits
-	"p^^-#",
-	// 47077 case 36 bits
-	"p^^-#",
-	// 47079 case 37 bits
-	"p^^-#",
-	// 47081 case 38 bits
-	"p^^-#",
-	// 47083 case 39 bits
-	"p^^-#",
-	// 47085 case 40 bits
-	"p^^-#",
-	// 47087 case 41 bits
-	"p^^-#",
-	// 47089 case 42 bits
-	"p^^-#",
-	// 47091 case 43 bits
-	"p^^-#",
-	// 47093 case 44 bits
-	"p^^-#",
-	// 47095 case 45 bits
-	"p^^-#",
-	// 47097 case 46 bits
-	"p^^-#",
-	// 47099 case 47 bits
-	"p^^-#",
-	// 47101 case 48 bits
-	"p^^-#",
-	// 47103 case 49 bits
-	"p^^-#",
-	// 47105 case 50 bits
-	"p^^-#",
-	// 47107 case 51 bits
-	"p^^-#",
-	// 47109 case 52 bits
-	"p^^-#",
-	// 47111 case 53 bits
-	"p^^-#",
-	// 47113 case 54 bits
-	"p^^-#",
-	// 47115 case 55 bits
-	"p^^-#",
-	// 47117 case 56 bits
-	"p^^-#",
-	// 47119 case 57 bits
-	"p^^-#",
-	// 47121 case 58 bits
-	"p^^-#",
-	// 47123 case 59 bits
-	"p^^-#",
-	// 47125 case 60 bits
-	"p^^-#",
-	// 47127 case 61 bits
-	"p^^-#",
-	// 47129 case 62 bits
-	"p^^-#",
-	// 47131 case 63 bits
-	"p^^-#",
-	// 47133 case 64 bits
-	"p^^-}^l$g^^'#p^^/#",
-	// 47139 case G_ASSERT_ZEXT
-	"'#^%$dcl$%fcl$&hcl$'jcl$(lcl$)ncl$*pcl$+rcl$,tcl$-vcl$.xcl$/zcl$0|cl$1^dl$2`dl$3bdl$4ddl$5fdl$6hdl$7jdl$8ldl$9ndl$:pdl$;rdl$<tdl$=vdl$>xdl$?zdl$@|dl$A^el$B`el$^$bel$_$hel$`$jel$a$lel$b$nel$c$pel$d$rel$e$tel$f$vel$g$xel$h$zel$i$|el$j$^fl$k$`fl$l$bfl$m$dfl$n$ffl$o$hfl$p$jfl$q$lfl$r$nfl$s$pfl$t$rfl$u$tfl$v$vfl$w$xfl$x$zfl$y$|fl$z$^gl${$`gl$|$bgl$}$dgl$^%fgl$",
-	// 47270 case 1 bits
-	"p^^-#",
-	// 47272 case 2 bits
-	"p^^-#",
-	// 47274 case 3 bits
-	"p^^-#",
-	// 47276 case 4 bits
-	"p^^-#",
-	// 47278 case 5 bits
-	"p^^-#",
-	// 47280 case 6 bits
-	"p^^-#",
-	// 47282 case 7 bits
-	"p^^-#",
-	// 47284 case 8 bits
-	"p^^-#",
-	// 47286 case 9 bits
-	"p^^-#",
-	// 47288 case 10 bits
-	"p^^-#",
-	// 47290 case 11 bits
-	"p^^-#",
-	// 47292 case 12 bits
-	"p^^-#",
-	// 47294 case 13 bits
-	"p^^-#",
-	// 47296 case 14 bits
-	"p^^-#",
-	// 47298 case 15 bits
-	"p^^-#",
-	// 47300 case 16 bits
-	"p^^-#",
-	// 47302 case 17 bits
-	"p^^-#",
-	// 47304 case 18 bits
-	"p^^-#",
-	// 47306 case 19 bits
-	"p^^-#",
-	// 47308 case 20 bits
-	"p^^-#",
-	// 47310 case 21 bits
-	"p^^-#",
-	// 47312 case 22 bits
-	"p^^-#",
-	// 47314 case 23 bits
-	"p^^-#",
-	// 47316 case 24 bits
-	"p^^-#",
-	// 47318 case 25 bits
-	"p^^-#",
-	// 47320 case 26 bits
-	"p^^-#",
-	// 47322 case 27 bits
-	"p^^-#",
-	// 47324 case 28 bits
-	"p^^-#",
-	// 47326 case 29 bits
-	"p^^-#",
-	// 47328 case 30 bits
-	"p^^-#",
-	// 47330 case 31 bits
-	"p^^-#",
+	// 45141 case G_FPOWI
+	"c3{`j$$3x`j$6{`j$s)dn^'hbj$#^^^^^^%B#c;hbj$$$faj$cv^'hbj$$$kaj$c^$hbj$$}}}}}}&paj$c^_'hbj$$}}}}}}&uaj$6hbj$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$sbj$^%{bj$n%ccj$^'kcj$",
+	// 45205 case 32
+	"cn^'#$^$xbj$6#}.",
+	// 45213 case 64
+	"cn^'#$^$`cj$6#^/",
+	// 45221 case 80
+	"cn^'#$^$hcj$6#_/",
+	// 45229 case 128
+	"cn^'#$^$pcj$6#|.",
+	// 45237 case G_FLDEXP
+	"c3{cj$$3xcj$6{cj$t)dn^'hej$#^^^^^^%B#c;hej$$$fdj$cv^'hej$$$kdj$c^$hej$$}}}}}}&pdj$c^_'hej$$}}}}}}&udj$6hej$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'mgj$_$#}}}}}}&}}}}}}$c;mgj$$$sej$cv^'mgj$$$xej$c^$mgj$$}}}}}}&}ej$c^_'mgj$$}}}}}}&bfj$6mgj$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$xgj$^%`hj$n%hhj$^'phj$",
+	// 45370 case 32
+	"cn^'#$^$}gj$6#y.",
+	// 45378 case 64
+	"cn^'#$^$ehj$6#z.",
+	// 45386 case 80
+	"cn^'#$^$mhj$6#{.",
+	// 45394 case 128
+	"cn^'#$^$uhj$6#x.",
+	// 45402 case G_IS_FPCLASS
+	"6#|3",
+	// 45405 case G_FPEXT
+	"'zmj$&^$dij$^%`mj$^'hmj$",
+	// 45414 case 32 bits
+	"b^^%zmj$$3iij$6zmj$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
+	// 45538 case 64 bits
+	"b^^%zmj$$^$emj$6zmj$q&",
+	// 45546 case 128 bits
+	"b^^%zmj$&^$qmj$^%tmj$n%wmj$",
+	// 45555 case 32 bits
+	"6zmj$r&",
+	// 45558 case 64 bits
+	"6zmj$s&",
+	// 45561 case 80 bits
+	"6zmj$t&b^^%|nj$$3_nj$d3|nj$_$#}}}}}}&}}}}}}$c;|nj$$$jnj$6|nj$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'ioj$$^$aoj$b^^%ioj$$3foj$6ioj$p&g^^=#6#_7",
+	// 45616 case G_FPTRUNC
+	"'fbk$'3yoj$^$_ak$^%qak$n%^bk$",
+	// 45627 case 16 bits
+	"b^^%fbk$'^$dpj$^%mwj$n%v^k$^'y^k$",
+	// 45638 case 32 bits
+	"6jwj$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6fbk$y&",
+	// 45871 case 64 bits
+	"6s^k$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6fbk$z&",
+	// 46104 case 80 bits
+	"6fbk$|&",
+	// 46107 case 128 bits
+	"6|`k$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6fbk$u&",
+	// 46177 case 32 bits
+	"b^^%fbk$&^%hak$n%kak$^'nak$",
+	// 46186 case 64 bits
+	"6fbk${&",
+	// 46189 case 80 bits
+	"6fbk$}&",
+	// 46192 case 128 bits
+	"6fbk$v&",
+	// 46195 case 64 bits
+	"b^^%fbk$%n%xak$^'{ak$",
+	// 46202 case 80 bits
+	"6fbk$^'",
+	// 46205 case 128 bits
+	"6fbk$w&",
+	// 46208 case 80 bits
+	"b^^%fbk$$^'cbk$6fbk$x&g^^=#6#`7",
+	// 46221 case G_FPTOSI
+	"'|dk$$^$pbk$b^^%|dk$%^$wbk$^%wck$",
+	// 46233 case 32 bits
+	"g^^%|dk$6|dk$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	// 46265 case 64 bits
+	"c^_%|dk$$}}}}}}&|ck$g^^'|dk$6|dk$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%}ek$$3aek$c;}ek$$$fek$c^$}ek$$}}}}}}&kek$6}ek$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6`fk$d'6cfk$g''ghk$%^%jfk$^'kgk$",
+	// 46348 case 64 bits
+	"c^$ghk$$}}}}}}&ofk$b^^%ghk$'^$zfk$^%}fk$n%egk$^'hgk$",
+	// 46364 case 32 bits
+	"6ghk$}'",
+	// 46367 case 64 bits
+	"c^_%ghk$$}}}}}}&bgk$6ghk$e(",
+	// 46375 case 80 bits
+	"6ghk$m(",
+	// 46378 case 128 bits
+	"6ghk$u'",
+	// 46381 case 128 bits
+	"b^^%ghk$'^$vgk$^%ygk$n%ahk$^'dhk$",
+	// 46392 case 32 bits
+	"6ghk$y'",
+	// 46395 case 64 bits
+	"c^_%ghk$$}}}}}}&^hk$6ghk$a(",
+	// 46403 case 80 bits
+	"6ghk$i(",
+	// 46406 case 128 bits
+	"6ghk$q'6jhk$q(d3rkk$_'#}}}}}}&}}}}}}$c;rkk$$$uhk$cv^%rkk$$$zhk$c^$rkk$$}}}}}}&_ik$c^_%rkk$$}}}}}}&dik$6rkk$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$ykk$^%^lk$",
+	// 46523 case 32
+	"g^^?#6#r6",
+	// 46528 case 64
+	"g^^=#6#q6",
+	// 46533 case G_FPTOUI
+	"'tnk$$^$hlk$b^^%tnk$%^$olk$^%omk$",
+	// 46545 case 32 bits
+	"g^^%tnk$6tnk$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	// 46577 case 64 bits
+	"c^_%tnk$$}}}}}}&tmk$g^^'tnk$6tnk$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%uok$$3ynk$c;uok$$$^ok$c^$uok$$}}}}}}&cok$6uok$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6xok$h''zxk$%^%_pk$^'^xk$",
+	// 46657 case 64 bits
+	"c^$zxk$$}}}}}}&dpk$b^^%zxk$'^$opk$^%zrk$n%juk$^'{wk$",
+	// 46673 case 32 bits
+	"6wrk$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6zxk$^(",
+	// 46748 case 64 bits
+	"c^_%zxk$$}}}}}}&_sk$6guk$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6zxk$f(",
+	// 46828 case 80 bits
+	"6xwk$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6zxk$n(",
+	// 46909 case 128 bits
+	"6zxk$v'",
+	// 46912 case 128 bits
+	"b^^%zxk$'^$ixk$^%lxk$n%txk$^'wxk$",
+	// 46923 case 32 bits
+	"6zxk$z'",
+	// 46926 case 64 bits
+	"c^_%zxk$$}}}}}}&qxk$6zxk$b(",
+	// 46934 case 80 bits
+	"6zxk$j(",
+	// 46937 case 128 bits
+	"6zxk$r'6}xk$r(d3e|k$_'#}}}}}}&}}}}}}$c;e|k$$$hyk$cv^%e|k$$$myk$c^$e|k$$}}}}}}&ryk$c^_%e|k$$}}}}}}&wyk$6e|k$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$l|k$^%q|k$",
+	// 47054 case 32
+	"g^^?#6#t6",
+	// 47059 case 64
+	"g^^=#6#s6",
+	// 47064 case G_SITOFP
+	"'w}k$$3{|k$cv^%w}k$$$`}k$c^_%w}k$$}}}}}}&e}k$6w}k$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6z}k$c'6}}k$e''u`l$'^$h^l$^%z^l$n%q_l$^'c`l$",
+	// 47114 case 32 bits
+	"b^^%u`l$%^%o^l$^'w^l$",
+	// 47121 case 64 bits
+	"c^_%u`l$$}}}}}}&t^l$6u`l${'",
+	// 47129 case 128 bits
+	"6u`l$w'",
+	// 47132 case 64 bits
+	"c^$u`l$$}}}}}}&__l$b^^%u`l$%^%f_l$^'n_l$",
+	// 47144 case 64 bits
+	"c^_%u`l$$}}}}}}&k_l$6u`l$c(",
+	// 47152 case 128 bits
+	"6u`l$_(",
+	// 47155 case 80 bits
+	"b^^%u`l$%^%x_l$^'``l$",
+	// 47162 case 64 bits
+	"c^_%u`l$$}}}}}}&}_l$6u`l$k(",
+	// 47170 case 128 bits
+	"6u`l$g(",
+	// 47173 case 128 bits
+	"b^^%u`l$%^%j`l$^'r`l$",
+	// 47180 case 64 bits
+	"c^_%u`l$$}}}}}}&o`l$6u`l$s'",
+	// 47188 case 128 bits
+	"6u`l$o'6x`l$o(dn^%bcl$_'#}}}}}}&}}}}}}$c;bcl$$$cal$cv^%bcl$$$hal$c^$bcl$$}}}}}}&mal$c^_%bcl$$}}}}}}&ral$6bcl$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$icl$^%ncl$",
+	// 47275 case 32
+	"g^^?#6#z6",
+	// 47280 case 64
+	"g^^=#6#y6",
+	// 47285 case G_UITOFP
+	"'tdl$$3xcl$cv^%tdl$$$}cl$c^_%tdl$$}}}}}}&bdl$6tdl$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6wdl$f''onl$'^$bel$^%ghl$n%qkl$^'}ml$",
 	// 47332 case 32 bits
-	"p^^-del$g^^%#p^^/#",
-	// 47338 case 33 bits
-	"p^^-#",
-	// 47340 case 34 bits
-	"p^^-#",
-	// 47342 case 35 bits
-	"p^^-#",
-	// 47344 case 36 bits
-	"p^^-#",
-	// 47346 case 37 bits
-	"p^^-#",
-	// 47348 case 38 bits
-	"p^^-#",
-	// 47350 case 39 bits
-	"p^^-#",
-	// 47352 case 40 bits
-	"p^^-#",
-	// 47354 case 41 bits
-	"p^^-#",
-	// 47356 case 42 bits
-	"p^^-#",
-	// 47358 case 43 bits
-	"p^^-#",
-	// 47360 case 44 bits
-	"p^^-#",
-	// 47362 case 45 bits
-	"p^^-#",
-	// 47364 case 46 bits
-	"p^^-#",
-	// 47366 case 47 bits
-	"p^^-#",
-	// 47368 case 48 bits
-	"p^^-#",
-	// 47370 case 49 bits
-	"p^^-#",
-	// 47372 case 50 bits
-	"p^^-#",
-	// 47374 case 51 bits
-	"p^^-#",
-	// 47376 case 52 bits
-	"p^^-#",
-	// 47378 case 53 bits
-	"p^^-#",
-	// 47380 case 54 bits
-	"p^^-#",
-	// 47382 case 55 bits
-	"p^^-#",
-	// 47384 case 56 bits
-	"p^^-#",
-	// 47386 case 57 bits
-	"p^^-#",
-	// 47388 case 58 bits
-	"p^^-#",
-	// 47390 case 59 bits
-	"p^^-#",
-	// 47392 case 60 bits
-	"p^^-#",
-	// 47394 case 61 bits
-	"p^^-#",
-	// 47396 case 62 bits
-	"p^^-#",
-	// 47398 case 63 bits
-	"p^^-#",
-	// 47400 case 64 bits
-	"p^^-hgl$g^^'#p^^/#",
-	// 47406 case G_ASSERT_SEXT
-	"'#^%$okl$%qkl$&skl$'ukl$(wkl$)ykl$*{kl$+}kl$,_ll$-all$.cll$/ell$0gll$1ill$2kll$3mll$4oll$5qll$6sll$7ull$8wll$9yll$:{ll$;}ll$<_ml$=aml$>cml$?eml$@gml$Aiml$Bkml$^$mml$_$sml$`$uml$a$wml$b$yml$c${ml$d$}ml$e$_nl$f$anl$g$cnl$h$enl$i$gnl$j$inl$k$knl$l$mnl$m$onl$n$qnl$o$snl$p$unl$q$wnl$r$ynl$s${nl$t$}nl$u$_ol$v$aol$w$col$x$eol$y$gol$z$iol${$kol$|$mol$}$ool$^%qol$",
-	// 47537 case 1 bits
-	"p^^-#",
-	// 47539 case 2 bits
-	"p^^-#",
-	// 47541 case 3 bits
-	"p^^-#",
-	// 47543 case 4 bits
-	"p^^-#",
-	// 47545 case 5 bits
-	"p^^-#",
-	// 47547 case 6 bits
-	"p^^-#",
-	// 47549 case 7 bits
-	"p^^-#",
-	// 47551 case 8 bits
-	"p^^-#",
-	// 47553 case 9 bits
-	"p^^-#",
-	// 47555 case 10 bits
-	"p^^-#",
-	// 47557 case 11 bits
-	"p^^-#",
-	// 47559 case 12 bits
-	"p^^-#",
-	// 47561 case 13 bits
-	"p^^-#",
-	// 47563 case 14 bits
-	"p^^-#",
-	// 47565 case 15 bits
-	"p^^-#",
-	// 47567 case 16 bits
-	"p^^-#",
-	// 47569 case 17 bits
-	"p^^-#",
-	// 47571 case 18 bits
-	"p^^-#",
-	// 47573 case 19 bits
-	"p^^-#",
-	// 47575 case 20 bits
-	"p^^-#",
-	// 47577 case 21 bits
-	"p^^-#",
-	// 47579 case 22 bits
-	"p^^-#",
-	// 47581 case 23 bits
-	"p^^-#",
-	// 47583 case 24 bits
-	"p^^-#",
-	// 47585 case 25 bits
-	"p^^-#",
-	// 47587 case 26 bits
-	"p^^-#",
-	// 47589 case 27 bits
-	"p^^-#",
-	// 47591 case 28 bits
-	"p^^-#",
-	// 47593 case 29 bits
-	"p^^-#",
-	// 47595 case 30 bits
-	"p^^-#",
-	// 47597 case 31 bits
-	"p^^-#",
-	// 47599 case 32 bits
-	"p^^-oml$g^^%#p^^/#",
-	// 47605 case 33 bits
-	"p^^-#",
-	// 47607 case 34 bits
-	"p^^-#",
-	// 47609 case 35 bits
-	"p^^-#",
-	// 47611 case 36 bits
-	"p^^-#",
-	// 47613 case 37 bits
-	"p^^-#",
-	// 47615 case 38 bits
-	"p^^-#",
-	// 47617 case 39 bits
-	"p^^-#",
-	// 47619 case 40 bits
-	"p^^-#",
-	// 47621 case 41 bits
-	"p^^-#",
-	// 47623 case 42 bits
-	"p^^-#",
-	// 47625 case 43 bits
-	"p^^-#",
-	// 47627 case 44 bits
-	"p^^-#",
-	// 47629 case 45 bits
-	"p^^-#",
-	// 47631 case 46 bits
-	"p^^-#",
-	// 47633 case 47 bits
-	"p^^-#",
-	// 47635 case 48 bits
-	"p^^-#",
-	// 47637 case 49 bits
-	"p^^-#",
-	// 47639 case 50 bits
-	"p^^-#",
-	// 47641 case 51 bits
-	"p^^-#",
-	// 47643 case 52 bits
-	"p^^-#",
-	// 47645 case 53 bits
-	"p^^-#",
-	// 47647 case 54 bits
-	"p^^-#",
-	// 47649 case 55 bits
-	"p^^-#",
-	// 47651 case 56 bits
-	"p^^-#",
-	// 47653 case 57 bits
-	"p^^-#",
-	// 47655 case 58 bits
-	"p^^-#",
-	// 47657 case 59 bits
-	"p^^-#",
-	// 47659 case 60 bits
-	"p^^-#",
-	// 47661 case 61 bits
-	"p^^-#",
-	// 47663 case 62 bits
-	"p^^-#",
-	// 47665 case 63 bits
-	"p^^-#",
-	// 47667 case 64 bits
-	"p^^-sol$g^^'#p^^/#",
-	// 47673 case G_ASSERT_ALIGN
-	"'#^%$zsl$%|sl$&^tl$'`tl$(btl$)dtl$*ftl$+htl$,jtl$-ltl$.ntl$/ptl$0rtl$1ttl$2vtl$3xtl$4ztl$5|tl$6^ul$7`ul$8bul$9dul$:ful$;hul$<jul$=lul$>nul$?pul$@rul$Atul$Bvul$^$xul$_$^vl$`$`vl$a$bvl$b$dvl$c$fvl$d$hvl$e$jvl$f$lvl$g$nvl$h$pvl$i$rvl$j$tvl$k$vvl$l$xvl$m$zvl$n$|vl$o$^wl$p$`wl$q$bwl$r$dwl$s$fwl$t$hwl$u$jwl$v$lwl$w$nwl$x$pwl$y$rwl$z$twl${$vwl$|$xwl$}$zwl$^%|wl$",
-	// 47804 case 1 bits
-	"p^^-#",
-	// 47806 case 2 bits
-	"p^^-#",
-	// 47808 case 3 bits
-	"p^^-#",
-	// 47810 case 4 bits
-	"p^^-#",
-	// 47812 case 5 bits
-	"p^^-#",
-	// 47814 case 6 bits
-	"p^^-#",
-	// 47816 case 7 bits
-	"p^^-#",
-	// 47818 case 8 bits
-	"p^^-#",
-	// 47820 case 9 bits
-	"p^^-#",
-	// 47822 case 10 bits
-	"p^^-#",
-	// 47824 case 11 bits
-	"p^^-#",
-	// 47826 case 12 bits
-	"p^^-#",
-	// 47828 case 13 bits
-	"p^^-#",
-	// 47830 case 14 bits
-	"p^^-#",
-	// 47832 case 15 bits
-	"p^^-#",
-	// 47834 case 16 bits
-	"p^^-#",
-	// 47836 case 17 bits
-	"p^^-#",
-	// 47838 case 18 bits
-	"p^^-#",
-	// 47840 case 19 bits
-	"p^^-#",
-	// 47842 case 20 bits
-	"p^^-#",
-	// 47844 case 21 bits
-	"p^^-#",
-	// 47846 case 22 bits
-	"p^^-#",
-	// 47848 case 23 bits
-	"p^^-#",
-	// 47850 case 24 bits
-	"p^^-#",
-	// 47852 case 25 bits
-	"p^^-#",
-	// 47854 case 26 bits
-	"p^^-#",
-	// 47856 case 27 bits
-	"p^^-#",
-	// 47858 case 28 bits
-	"p^^-#",
-	// 47860 case 29 bits
-	"p^^-#",
-	// 47862 case 30 bits
-	"p^^-#",
-	// 47864 case 31 bits
-	"p^^-#",
-	// 47866 case 32 bits
-	"p^^-zul$g^^%#p^^/#",
-	// 47872 case 33 bits
-	"p^^-#",
-	// 47874 case 34 bits
-	"p^^-#",
-	// 47876 case 35 bits
-	"p^^-#",
-	// 47878 case 36 bits
-	"p^^-#",
-	// 47880 case 37 bits
-	"p^^-#",
-	// 47882 case 38 bits
-	"p^^-#",
-	// 47884 case 39 bits
-	"p^^-#",
-	// 47886 case 40 bits
-	"p^^-#",
-	// 47888 case 41 bits
-	"p^^-#",
-	// 47890 case 42 bits
-	"p^^-#",
-	// 47892 case 43 bits
-	"p^^-#",
-	// 47894 case 44 bits
-	"p^^-#",
-	// 47896 case 45 bits
-	"p^^-#",
-	// 47898 case 46 bits
-	"p^^-#",
-	// 47900 case 47 bits
-	"p^^-#",
-	// 47902 case 48 bits
-	"p^^-#",
-	// 47904 case 49 bits
-	"p^^-#",
-	// 47906 case 50 bits
-	"p^^-#",
-	// 47908 case 51 bits
-	"p^^-#",
-	// 47910 case 52 bits
-	"p^^-#",
-	// 47912 case 53 bits
-	"p^^-#",
-	// 47914 case 54 bits
-	"p^^-#",
-	// 47916 case 55 bits
-	"p^^-#",
-	// 47918 case 56 bits
-	"p^^-#",
-	// 47920 case 57 bits
-	"p^^-#",
-	// 47922 case 58 bits
-	"p^^-#",
-	// 47924 case 59 bits
-	"p^^-#",
-	// 47926 case 60 bits
-	"p^^-#",
-	// 47928 case 61 bits
-	"p^^-#",
-	// 47930 case 62 bits
-	"p^^-#",
-	// 47932 case 63 bits
-	"p^^-#",
-	// 47934 case 64 bits
-	"p^^-^xl$g^^'#p^^/#",
-	// 47940 case G_FRAME_INDEX
-	"'#$^%gxl$p^^1#",
-	// 47947 case G_GLOBAL_VALUE
-	"'#$^%nxl$p^^3#",
-	// 47954 case G_CONSTANT_POOL
-	"'#$^%uxl$p^^3#",
-	// 47961 case G_BLOCK_ADDR
-	"'#$^%|xl$p^^3#",
-	// 47968 case G_JUMP_TABLE
-	"'#$^%cyl$p^^3#",
-	// 47975 case G_ANYEXT
-	"'#^%$h}l$%j}l$&l}l$'n}l$(p}l$)r}l$*t}l$+v}l$,x}l$-z}l$.|}l$/^^m$0`^m$1b^m$2d^m$3f^m$4h^m$5j^m$6l^m$7n^m$8p^m$9r^m$:t^m$;v^m$<x^m$=z^m$>|^m$?^_m$@`_m$Ab_m$Bd_m$^$f_m$_$h_m$`$j_m$a$l_m$b$n_m$c$p_m$d$r_m$e$t_m$f$v_m$g$x_m$h$z_m$i$|_m$j$^`m$k$``m$l$b`m$m$d`m$n$f`m$o$h`m$p$j`m$q$l`m$r$n`m$s$p`m$t$r`m$u$t`m$v$v`m$w$x`m$x$z`m$y$|`m$z$^am${$`am$|$bam$}$dam$^%fam$",
-	// 48106 case 1 bits
-	"p^^-#",
-	// 48108 case 2 bits
-	"p^^-#",
-	// 48110 case 3 bits
-	"p^^-#",
-	// 48112 case 4 bits
-	"p^^-#",
-	// 48114 case 5 bits
-	"p^^-#",
-	// 48116 case 6 bits
-	"p^^-#",
-	// 48118 case 7 bits
-	"p^^-#",
-	// 48120 case 8 bits
-	"p^^-#",
-	// 48122 case 9 bits
-	"p^^-#",
-	// 48124 case 10 bits
-	"p^^-#",
-	// 48126 case 11 bits
-	"p^^-#",
-	// 48128 case 12 bits
-	"p^^-#",
-	// 48130 case 13 bits
-	"p^^-#",
-	// 48132 case 14 bits
-	"p^^-#",
-	// 48134 case 15 bits
-	"p^^-#",
-	// 48136 case 16 bits
-	"p^^-#",
-	// 48138 case 17 bits
-	"p^^-#",
-	// 48140 case 18 bits
-	"p^^-#",
-	// 48142 case 19 bits
-	"p^^-#",
-	// 48144 case 20 bits
-	"p^^-#",
-	// 48146 case 21 bits
-	"p^^-#",
-	// 48148 case 22 bits
-	"p^^-#",
-	// 48150 case 23 bits
-	"p^^-#",
-	// 48152 case 24 bits
-	"p^^-#",
-	// 48154 case 25 bits
-	"p^^-#",
-	// 48156 case 26 bits
-	"p^^-#",
-	// 48158 case 27 bits
-	"p^^-#",
-	// 48160 case 28 bits
-	"p^^-#",
-	// 48162 case 29 bits
-	"p^^-#",
-	// 48164 case 30 bits
-	"p^^-#",
-	// 48166 case 31 bits
-	"p^^-#",
-	// 48168 case 32 bits
-	"p^^-#",
-	// 48170 case 33 bits
-	"p^^-#",
-	// 48172 case 34 bits
-	"p^^-#",
-	// 48174 case 35 bits
-	"p^^-#",
-	// 48176 case 36 bits
-	"p^^-#",
-	// 48178 case 37 bits
-	"p^^-#",
-	// 48180 case 38 bits
-	"p^^-#",
-	// 48182 case 39 bits
-	"p^^-#",
-	// 48184 case 40 bits
-	"p^^-#",
-	// 48186 case 41 bits
-	"p^^-#",
-	// 48188 case 42 bits
-	"p^^-#",
-	// 48190 case 43 bits
-	"p^^-#",
-	// 48192 case 44 bits
-	"p^^-#",
-	// 48194 case 45 bits
-	"p^^-#",
-	// 48196 case 46 bits
-	"p^^-#",
-	// 48198 case 47 bits
-	"p^^-#",
-	// 48200 case 48 bits
-	"p^^-#",
-	// 48202 case 49 bits
-	"p^^-#",
-	// 48204 case 50 bits
-	"p^^-#",
-	// 48206 case 51 bits
-	"p^^-#",
-	// 48208 case 52 bits
-	"p^^-#",
-	// 48210 case 53 bits
-	"p^^-#",
-	// 48212 case 54 bits
-	"p^^-#",
-	// 48214 case 55 bits
-	"p^^-#",
-	// 48216 case 56 bits
-	"p^^-#",
-	// 48218 case 57 bits
-	"p^^-#",
-	// 48220 case 58 bits
-	"p^^-#",
-	// 48222 case 59 bits
-	"p^^-#",
-	// 48224 case 60 bits
-	"p^^-#",
-	// 48226 case 61 bits
-	"p^^-#",
-	// 48228 case 62 bits
-	"p^^-#",
-	// 48230 case 63 bits
-	"p^^-#",
-	// 48232 case 64 bits
-	"p^^-#",
-	// 48234 case G_SEXT
-	"'#^%$kem$%|em$&mfm$'^gm$(ogm$)`hm$*qhm$+bim$,sim$-djm$.ujm$/fkm$0wkm$1hlm$2ylm$3jmm$4{mm$5lnm$6}nm$7nom$8_pm$9ppm$:aqm$;rqm$<crm$=trm$>esm$?vsm$@gtm$Axtm$Bium$^$zum$_$kvm$`$|vm$a$mwm$b$^xm$c$oxm$d$`ym$e$qym$f$bzm$g$szm$h$d{m$i$u{m$j$f|m$k$w|m$l$h}m$m$y}m$n$j^n$o${^n$p$l_n$q$}_n$r$n`n$s$_an$t$pan$u$abn$v$rbn$w$ccn$x$tcn$y$edn$z$vdn${$gen$|$xen$}$ifn$^%zfn$",
-	// 48365 case 1 bits
-	"b^^%zem$%+rem$3vem$",
-	// 48372 case 8 bits
-	"g^^+zem$p^^5zem$",
-	// 48376 case 16 bits
-	"g^^+zem$p^^5zem$p^^7#",
-	// 48382 case 2 bits
-	"b^^%kfm$%+cfm$3gfm$",
-	// 48389 case 8 bits
-	"g^^+kfm$p^^5kfm$",
-	// 48393 case 16 bits
-	"g^^+kfm$p^^5kfm$p^^7#",
-	// 48399 case 3 bits
-	"b^^%|fm$%+tfm$3xfm$",
-	// 48406 case 8 bits
-	"g^^+|fm$p^^5|fm$",
-	// 48410 case 16 bits
-	"g^^+|fm$p^^5|fm$p^^7#",
-	// 48416 case 4 bits
-	"b^^%mgm$%+egm$3igm$",
-	// 48423 case 8 bits
-	"g^^+mgm$p^^5mgm$",
-	// 48427 case 16 bits
-	"g^^+mgm$p^^5mgm$p^^7#",
-	// 48433 case 5 bits
-	"b^^%^hm$%+vgm$3zgm$",
-	// 48440 case 8 bits
-	"g^^+^hm$p^^5^hm$",
-	// 48444 case 16 bits
-	"g^^+^hm$p^^5^hm$p^^7#",
-	// 48450 case 6 bits
-	"b^^%ohm$%+ghm$3khm$",
-	// 48457 case 8 bits
-	"g^^+ohm$p^^5ohm$",
-	// 48461 case 16 bits
-	"g^^+ohm$p^^5ohm$p^^7#",
-	// 48467 case 7 bits
-	"b^^%`im$%+xhm$3|hm$",
-	// 48474 case 8 bits
-	"g^^+`im$p^^5`im$",
-	// 48478 case 16 bits
-	"g^^+`im$p^^5`im$p^^7#",
-	// 48484 case 8 bits
-	"b^^%qim$%+iim$3mim$",
-	// 48491 case 8 bits
-	"g^^+qim$p^^5qim$",
-	// 48495 case 16 bits
-	"g^^+qim$p^^5qim$p^^7#",
-	// 48501 case 9 bits
-	"b^^%bjm$%+zim$3^jm$",
-	// 48508 case 8 bits
-	"g^^+bjm$p^^5bjm$",
-	// 48512 case 16 bits
-	"g^^+bjm$p^^5bjm$p^^7#",
-	// 48518 case 10 bits
-	"b^^%sjm$%+kjm$3ojm$",
-	// 48525 case 8 bits
-	"g^^+sjm$p^^5sjm$",
-	// 48529 case 16 bits
-	"g^^+sjm$p^^5sjm$p^^7#",
-	// 48535 case 11 bits
-	"b^^%dkm$%+|jm$3`km$",
-	// 48542 case 8 bits
-	"g^^+dkm$p^^5dkm$",
-	// 48546 case 16 bits
-	"g^^+dkm$p^^5dkm$p^^7#",
-	// 48552 case 12 bits
-	"b^^%ukm$%+mkm$3qkm$",
-	// 48559 case 8 bits
-	"g^^+ukm$p^^5ukm$",
-	// 48563 case 16 bits
-	"g^^+ukm$p^^5ukm$p^^7#",
-	// 48569 case 13 bits
-	"b^^%flm$%+^lm$3blm$",
-	// 48576 case 8 bits
-	"g^^+flm$p^^5flm$",
-	// 48580 case 16 bits
-	"g^^+flm$p^^5flm$p^^7#",
-	// 48586 case 14 bits
-	"b^^%wlm$%+olm$3slm$",
-	// 48593 case 8 bits
-	"g^^+wlm$p^^5wlm$",
-	// 48597 case 16 bits
-	"g^^+wlm$p^^5wlm$p^^7#",
-	// 48603 case 15 bits
-	"b^^%hmm$%+`mm$3dmm$",
-	// 48610 case 8 bits
-	"g^^+hmm$p^^5hmm$",
-	// 48614 case 16 bits
-	"g^^+hmm$p^^5hmm$p^^7#",
-	// 48620 case 16 bits
-	"b^^%ymm$%+qmm$3umm$",
-	// 48627 case 8 bits
-	"g^^+ymm$p^^5ymm$",
-	// 48631 case 16 bits
-	"g^^+ymm$p^^5ymm$p^^7#",
-	// 48637 case 17 bits
-	"b^^%jnm$%+bnm$3fnm$",
-	// 48644 case 8 bits
-	"g^^+jnm$p^^5jnm$",
-	// 48648 case 16 bits
-	"g^^+jnm$p^^5jnm$p^^7#",
-	// 48654 case 18 bits
-	"b^^%{nm$%+snm$3wnm$",
-	// 48661 case 8 bits
-	"g^^+{nm$p^^5{nm$",
-	// 48665 case 16 bits
-	"g^^+{nm$p^^5{nm$p^^7#",
-	// 48671 case 19 bits
-	"b^^%lom$%+dom$3hom$",
-	// 48678 case 8 bits
-	"g^^+lom$p^^5lom$",
-	// 48682 case 16 bits
-	"g^^+lom$p^^5lom$p^^7#",
-	// 48688 case 20 bits
-	"b^^%}om$%+uom$3yom$",
-	// 48695 case 8 bits
-	"g^^+}om$p^^5}om$",
-	// 48699 case 16 bits
-	"g^^+}om$p^^5}om$p^^7#",
-	// 48705 case 21 bits
-	"b^^%npm$%+fpm$3jpm$",
-	// 48712 case 8 bits
-	"g^^+npm$p^^5npm$",
-	// 48716 case 16 bits
-	"g^^+npm$p^^5npm$p^^7#",
-	// 48722 case 22 bits
-	"b^^%_qm$%+wpm$3{pm$",
-	// 48729 case 8 bits
-	"g^^+_qm$p^^5_qm$",
-	// 48733 case 16 bits
-	"g^^+_qm$p^^5_qm$p^^7#",
-	// 48739 case 23 bits
-	"b^^%pqm$%+hqm$3lqm$",
-	// 48746 case 8 bits
-	"g^^+pqm$p^^5pqm$",
-	// 48750 case 16 bits
-	"g^^+pqm$p^^5pqm$p^^7#",
-	// 48756 case 24 bits
-	"b^^%arm$%+yqm$3}qm$",
-	// 48763 case 8 bits
-	"g^^+arm$p^^5arm$",
-	// 48767 case 16 bits
-	"g^^+arm$p^^5arm$p^^7#",
-	// 48773 case 25 bits
-	"b^^%rrm$%+jrm$3nrm$",
-	// 48780 case 8 bits
-	"g^^+rrm$p^^5rrm$",
-	// 48784 case 16 bits
-	"g^^+rrm$p^^5rrm$p^^7#",
-	// 48790 case 26 bits
-	"b^^%csm$%+{rm$3_sm$",
-	// 48797 case 8 bits
-	"g^^+csm$p^^5csm$",
-	// 48801 case 16 bits
-	"g^^+csm$p^^5csm$p^^7#",
-	// 48807 case 27 bits
-	"b^^%tsm$%+lsm$3psm$",
-	// 48814 case 8 bits
-	"g^^+tsm$p^^5tsm$",
-	// 48818 case 16 bits
-	"g^^+tsm$p^^5tsm$p^^7#",
-	// 48824 case 28 bits
-	"b^^%etm$%+}sm$3atm$",
-	// 48831 case 8 bits
-	"g^^+etm$p^^5etm$",
-	// 48835 case 16 bits
-	"g^^+etm$p^^5etm$p^^7#",
-	// 48841 case 29 bits
-	"b^^%vtm$%+ntm$3rtm$",
-	// 48848 case 8 bits
-	"g^^+vtm$p^^5vtm$",
-	// 48852 case 16 bits
-	"g^^+vtm$p^^5vtm$p^^7#",
-	// 48858 case 30 bits
-	"b^^%gum$%+_um$3cum$",
-	// 48865 case 8 bits
-	"g^^+gum$p^^5gum$",
-	// 48869 case 16 bits
-	"g^^+gum$p^^5gum$p^^7#",
-	// 48875 case 31 bits
-	"b^^%xum$%+pum$3tum$",
-	// 48882 case 8 bits
-	"g^^+xum$p^^5xum$",
-	// 48886 case 16 bits
-	"g^^+xum$p^^5xum$p^^7#",
-	// 48892 case 32 bits
-	"b^^%ivm$%+avm$3evm$",
-	// 48899 case 8 bits
-	"g^^+ivm$p^^5ivm$",
-	// 48903 case 16 bits
-	"g^^+ivm$p^^5ivm$p^^7#",
-	// 48909 case 33 bits
-	"b^^%zvm$%+rvm$3vvm$",
-	// 48916 case 8 bits
-	"g^^+zvm$p^^5zvm$",
-	// 48920 case 16 bits
-	"g^^+zvm$p^^5zvm$p^^7#",
-	// 48926 case 34 bits
-	"b^^%kwm$%+cwm$3gwm$",
-	// 48933 case 8 bits
-	"g^^+kwm$p^^5kwm$",
-	// 48937 case 16 bits
-	"g^^+kwm$p^^5kwm$p^^7#",
-	// 48943 case 35 bits
-	"b^^%|wm$%+twm$3xwm$",
-	// 48950 case 8 bits
-	"g^^+|wm$p^^5|wm$",
-	// 48954 case 16 bits
-	"g^^+|wm$p^^5|wm$p^^7#",
-	// 48960 case 36 bits
-	"b^^%mxm$%+exm$3ixm$",
-	// 48967 case 8 bits
-	"g^^+mxm$p^^5mxm$",
-	// 48971 case 16 bits
-	"g^^+mxm$p^^5mxm$p^^7#",
-	// 48977 case 37 bits
-	"b^^%^ym$%+vxm$3zxm$",
-	// 48984 case 8 bits
-	"g^^+^ym$p^^5^ym$",
-	// 48988 case 16 bits
-	"g^^+^ym$p^^5^ym$p^^7#",
-	// 48994 case 38 bits
-	"b^^%oym$%+gym$3kym$",
-	// 49001 case 8 bits
-	"g^^+oym$p^^5oym$",
-	// 49005 case 16 bits
-	"g^^+oym$p^^5oym$p^^7#",
-	// 49011 case 39 bits
-	"b^^%`zm$%+xym$3|ym$",
-	// 49018 case 8 bits
-	"g^^+`zm$p^^5`zm$",
-	// 49022 case 16 bits
-	"g^^+`zm$p^^5`zm$p^^7#",
-	// 49028 case 40 bits
-	"b^^%qzm$%+izm$3mzm$",
-	// 49035 case 8 bits
-	"g^^+qzm$p^^5qzm$",
-	// 49039 case 16 bits
-	"g^^+qzm$p^^5qzm$p^^7#",
-	// 49045 case 41 bits
-	"b^^%b{m$%+zzm$3^{m$",
-	// 49052 case 8 bits
-	"g^^+b{m$p^^5b{m$",
-	// 49056 case 16 bits
-	"g^^+b{m$p^^5b{m$p^^7#",
-	// 49062 case 42 bits
-	"b^^%s{m$%+k{m$3o{m$",
-	// 49069 case 8 bits
-	"g^^+s{m$p^^5s{m$",
-	// 49073 case 16 bits
-	"g^^+s{m$p^^5s{m$p^^7#",
-	// 49079 case 43 bits
-	"b^^%d|m$%+|{m$3`|m$",
-	// 49086 case 8 bits
-	"g^^+d|m$p^^5d|m$",
-	// 49090 case 16 bits
-	"g^^+d|m$p^^5d|m$p^^7#",
-	// 49096 case 44 bits
-	"b^^%u|m$%+m|m$3q|m$",
-	// 49103 case 8 bits
-	"g^^+u|m$p^^5u|m$",
-	// 49107 case 16 bits
-	"g^^+u|m$p^^5u|m$p^^7#",
-	// 49113 case 45 bits
-	"b^^%f}m$%+^}m$3b}m$",
-	// 49120 case 8 bits
-	"g^^+f}m$p^^5f}m$",
-	// 49124 case 16 bits
-	"g^^+f}m$p^^5f}m$p^^7#",
-	// 49130 case 46 bits
-	"b^^%w}m$%+o}m$3s}m$",
-	// 49137 case 8 bits
-	"g^^+w}m$p^^5w}m$",
-	// 49141 case 16 bits
-	"g^^+w}m$p^^5w}m$p^^7#",
-	// 49147 case 47 bits
-	"b^^%h^n$%+`^n$3d^n$",
-	// 49154 case 8 bits
-	"g^^+h^n$p^^5h^n$",
-	// 49158 case 16 bits
-	"g^^+h^n$p^^5h^n$p^^7#",
-	// 49164 case 48 bits
-	"b^^%y^n$%+q^n$3u^n$",
-	// 49171 case 8 bits
-	"g^^+y^n$p^^5y^n$",
-	// 49175 case 16 bits
-	"g^^+y^n$p^^5y^n$p^^7#",
-	// 49181 case 49 bits
-	"b^^%j_n$%+b_n$3f_n$",
-	// 49188 case 8 bits
-	"g^^+j_n$p^^5j_n$",
-	// 49192 case 16 bits
-	"g^^+j_n$p^^5j_n$p^^7#",
-	// 49198 case 50 bits
-	"b^^%{_n$%+s_n$3w_n$",
-	// 49205 case 8 bits
-	"g^^+{_n$p^^5{_n$",
-	// 49209 case 16 bits
-	"g^^+{_n$p^^5{_n$p^^7#",
-	// 49215 case 51 bits
-	"b^^%l`n$%+d`n$3h`n$",
-	// 49222 case 8 bits
-	"g^^+l`n$p^^5l`n$",
-	// 49226 case 16 bits
-	"g^^+l`n$p^^5l`n$p^^7#",
-	// 49232 case 52 bits
-	"b^^%}`n$%+u`n$3y`n$",
-	// 49239 case 8 bits
-	"g^^+}`n$p^^5}`n$",
-	// 49243 case 16 bits
-	"g^^+}`n$p^^5}`n$p^^7#",
-	// 49249 case 53 bits
-	"b^^%nan$%+fan$3jan$",
-	// 49256 case 8 bits
-	"g^^+nan$p^^5nan$",
-	// 49260 case 16 bits
-	"g^^+nan$p^^5nan$p^^7#",
-	// 49266 case 54 bits
-	"b^^%_bn$%+wan$3{an$",
-	// 49273 case 8 bits
-	"g^^+_bn$p^^5_bn$",
-	// 49277 case 16 bits
-	"g^^+_bn$p^^5_bn$p^^7#",
-	// 49283 case 55 bits
-	"b^^%pbn$%+hbn$3lbn$",
-	// 49290 case 8 bits
-	"g^^+pbn$p^^5pbn$",
-	// 49294 case 16 bits
-	"g^^+pbn$p^^5pbn$p^^7#",
-	// 49300 case 56 bits
-	"b^^%acn$%+ybn$3}bn$",
-	// 49307 case 8 bits
-	"g^^+acn$p^^5acn$",
-	// 49311 case 16 bits
-	"g^^+acn$p^^5acn$p^^7#",
-	// 49317 case 57 bits
-	"b^^%rcn$%+jcn$3ncn$",
-	// 49324 case 8 bits
-	"g^^+rcn$p^^5rcn$",
-	// 49328 case 16 bits
-	"g^^+rcn$p^^5rcn$p^^7#",
-	// 49334 case 58 bits
-	"b^^%cdn$%+{cn$3_dn$",
-	// 49341 case 8 bits
-	"g^^+cdn$p^^5cdn$",
-	// 49345 case 16 bits
-	"g^^+cdn$p^^5cdn$p^^7#",
-	// 49351 case 59 bits
-	"b^^%tdn$%+ldn$3pdn$",
-	// 49358 case 8 bits
-	"g^^+tdn$p^^5tdn$",
-	// 49362 case 16 bits
-	"g^^+tdn$p^^5tdn$p^^7#",
-	// 49368 case 60 bits
-	"b^^%een$%+}dn$3aen$",
-	// 49375 case 8 bits
-	"g^^+een$p^^5een$",
-	// 49379 case 16 bits
-	"g^^+een$p^^5een$p^^7#",
-	// 49385 case 61 bits
-	"b^^%ven$%+nen$3ren$",
-	// 49392 case 8 bits
-	"g^^+ven$p^^5ven$",
-	// 49396 case 16 bits
-	"g^^+ven$p^^5ven$p^^7#",
-	// 49402 case 62 bits
-	"b^^%gfn$%+_fn$3cfn$",
-	// 49409 case 8 bits
-	"g^^+gfn$p^^5gfn$",
-	// 49413 case 16 bits
-	"g^^+gfn$p^^5gfn$p^^7#",
-	// 49419 case 63 bits
-	"b^^%xfn$%+pfn$3tfn$",
-	// 49426 case 8 bits
-	"g^^+xfn$p^^5xfn$",
-	// 49430 case 16 bits
-	"g^^+xfn$p^^5xfn$p^^7#",
-	// 49436 case 64 bits
-	"b^^%mgn$&+cgn$3ggn$^$kgn$",
-	// 49445 case 8 bits
-	"g^^+mgn$p^^5mgn$",
-	// 49449 case 16 bits
-	"g^^+mgn$p^^5mgn$",
-	// 49453 case 32 bits
-	"p^^5mgn$p^^7#",
-	// 49457 case G_ZEXT
-	"'#^%$rkn$%}kn$&hln$'sln$(^mn$)imn$*tmn$+_nn$,jnn$-unn$.`on$/kon$0von$1apn$2lpn$3wpn$4bqn$5mqn$6xqn$7crn$8nrn$9yrn$:dsn$;osn$<zsn$=etn$>ptn$?{tn$@fun$Aqun$B|un$^$gvn$_$rvn$`$}vn$a$hwn$b$swn$c$^xn$d$ixn$e$txn$f$_yn$g$jyn$h$uyn$i$`zn$j$kzn$k$vzn$l$a{n$m$l{n$n$w{n$o$b|n$p$m|n$q$x|n$r$c}n$s$n}n$t$y}n$u$d^o$v$o^o$w$z^o$x$e_o$y$p_o$z${_o${$f`o$|$q`o$}$|`o$^%gao$",
-	// 49588 case 1 bits
-	"b^^%{kn$$3wkn$g^^+{kn$p^^5{kn$p^^5#",
-	// 49599 case 2 bits
-	"b^^%fln$$3bln$g^^+fln$p^^5fln$p^^5#",
-	// 49610 case 3 bits
-	"b^^%qln$$3mln$g^^+qln$p^^5qln$p^^5#",
-	// 49621 case 4 bits
-	"b^^%|ln$$3xln$g^^+|ln$p^^5|ln$p^^5#",
-	// 49632 case 5 bits
-	"b^^%gmn$$3cmn$g^^+gmn$p^^5gmn$p^^5#",
-	// 49643 case 6 bits
-	"b^^%rmn$$3nmn$g^^+rmn$p^^5rmn$p^^5#",
-	// 49654 case 7 bits
-	"b^^%}mn$$3ymn$g^^+}mn$p^^5}mn$p^^5#",
-	// 49665 case 8 bits
-	"b^^%hnn$$3dnn$g^^+hnn$p^^5hnn$p^^5#",
-	// 49676 case 9 bits
-	"b^^%snn$$3onn$g^^+snn$p^^5snn$p^^5#",
-	// 49687 case 10 bits
-	"b^^%^on$$3znn$g^^+^on$p^^5^on$p^^5#",
-	// 49698 case 11 bits
-	"b^^%ion$$3eon$g^^+ion$p^^5ion$p^^5#",
-	// 49709 case 12 bits
-	"b^^%ton$$3pon$g^^+ton$p^^5ton$p^^5#",
-	// 49720 case 13 bits
-	"b^^%_pn$$3{on$g^^+_pn$p^^5_pn$p^^5#",
-	// 49731 case 14 bits
-	"b^^%jpn$$3fpn$g^^+jpn$p^^5jpn$p^^5#",
-	// 49742 case 15 bits
-	"b^^%upn$$3qpn$g^^+upn$p^^5upn$p^^5#",
-	// 49753 case 16 bits
-	"b^^%`qn$$3|pn$g^^+`qn$p^^5`qn$p^^5#",
-	// 49764 case 17 bits
-	"b^^%kqn$$3gqn$g^^+kqn$p^^5kqn$p^^5#",
-	// 49775 case 18 bits
-	"b^^%vqn$$3rqn$g^^+vqn$p^^5vqn$p^^5#",
-	// 49786 case 19 bits
-	"b^^%arn$$3}qn$g^^+arn$p^^5arn$p^^5#",
-	// 49797 case 20 bits
-	"b^^%lrn$$3hrn$g^^+lrn$p^^5lrn$p^^5#",
-	// 49808 case 21 bits
-	"b^^%wrn$$3srn$g^^+wrn$p^^5wrn$p^^5#",
-	// 49819 case 22 bits
-	"b^^%bsn$$3^sn$g^^+bsn$p^^5bsn$p^^5#",
-	// 49830 case 23 bits
-	"b^^%msn$$3isn$g^^+msn$p^^5msn$p^^5#",
-	// 49841 case 24 bits
-	"b^^%xsn$$3tsn$g^^+xsn$p^^5xsn$p^^5#",
-	// 49852 case 25 bits
-	"b^^%ctn$$3_tn$g^^+ctn$p^^5ctn$p^^5#",
-	// 49863 case 26 bits
-	"b^^%ntn$$3jtn$g^^+ntn$p^^5ntn$p^^5#",
-	// 49874 case 27 bits
-	"b^^%ytn$$3utn$g^^+ytn$p^^5ytn$p^^5#",
-	// 49885 case 28 bits
-	"b^^%dun$$3`un$g^^+dun$p^^5dun$p^^5#",
-	// 49896 case 29 bits
-	"b^^%oun$$3kun$g^^+oun$p^^5oun$p^^5#",
-	// 49907 case 30 bits
-	"b^^%zun$$3vun$g^^+zun$p^^5zun$p^^5#",
-	// 49918 case 31 bits
-	"b^^%evn$$3avn$g^^+evn$p^^5evn$p^^5#",
-	// 49929 case 32 bits
-	"b^^%pvn$$3lvn$g^^+pvn$p^^5pvn$p^^5#",
-	// 49940 case 33 bits
-	"b^^%{vn$$3wvn$g^^+{vn$p^^5{vn$p^^5#",
-	// 49951 case 34 bits
-	"b^^%fwn$$3bwn$g^^+fwn$p^^5fwn$p^^5#",
-	// 49962 case 35 bits
-	"b^^%qwn$$3mwn$g^^+qwn$p^^5qwn$p^^5#",
-	// 49973 case 36 bits
-	"b^^%|wn$$3xwn$g^^+|wn$p^^5|wn$p^^5#",
-	// 49984 case 37 bits
-	"b^^%gxn$$3cxn$g^^+gxn$p^^5gxn$p^^5#",
-	// 49995 case 38 bits
-	"b^^%rxn$$3nxn$g^^+rxn$p^^5rxn$p^^5#",
-	// 50006 case 39 bits
-	"b^^%}xn$$3yxn$g^^+}xn$p^^5}xn$p^^5#",
-	// 50017 case 40 bits
-	"b^^%hyn$$3dyn$g^^+hyn$p^^5hyn$p^^5#",
-	// 50028 case 41 bits
-	"b^^%syn$$3oyn$g^^+syn$p^^5syn$p^^5#",
-	// 50039 case 42 bits
-	"b^^%^zn$$3zyn$g^^+^zn$p^^5^zn$p^^5#",
-	// 50050 case 43 bits
-	"b^^%izn$$3ezn$g^^+izn$p^^5izn$p^^5#",
-	// 50061 case 44 bits
-	"b^^%tzn$$3pzn$g^^+tzn$p^^5tzn$p^^5#",
-	// 50072 case 45 bits
-	"b^^%_{n$$3{zn$g^^+_{n$p^^5_{n$p^^5#",
-	// 50083 case 46 bits
-	"b^^%j{n$$3f{n$g^^+j{n$p^^5j{n$p^^5#",
-	// 50094 case 47 bits
-	"b^^%u{n$$3q{n$g^^+u{n$p^^5u{n$p^^5#",
-	// 50105 case 48 bits
-	"b^^%`|n$$3|{n$g^^+`|n$p^^5`|n$p^^5#",
-	// 50116 case 49 bits
-	"b^^%k|n$$3g|n$g^^+k|n$p^^5k|n$p^^5#",
-	// 50127 case 50 bits
-	"b^^%v|n$$3r|n$g^^+v|n$p^^5v|n$p^^5#",
-	// 50138 case 51 bits
-	"b^^%a}n$$3}|n$g^^+a}n$p^^5a}n$p^^5#",
-	// 50149 case 52 bits
-	"b^^%l}n$$3h}n$g^^+l}n$p^^5l}n$p^^5#",
-	// 50160 case 53 bits
-	"b^^%w}n$$3s}n$g^^+w}n$p^^5w}n$p^^5#",
-	// 50171 case 54 bits
-	"b^^%b^o$$3^^o$g^^+b^o$p^^5b^o$p^^5#",
-	// 50182 case 55 bits
-	"b^^%m^o$$3i^o$g^^+m^o$p^^5m^o$p^^5#",
-	// 50193 case 56 bits
-	"b^^%x^o$$3t^o$g^^+x^o$p^^5x^o$p^^5#",
-	// 50204 case 57 bits
-	"b^^%c_o$$3__o$g^^+c_o$p^^5c_o$p^^5#",
-	// 50215 case 58 bits
-	"b^^%n_o$$3j_o$g^^+n_o$p^^5n_o$p^^5#",
-	// 50226 case 59 bits
-	"b^^%y_o$$3u_o$g^^+y_o$p^^5y_o$p^^5#",
-	// 50237 case 60 bits
-	"b^^%d`o$$3``o$g^^+d`o$p^^5d`o$p^^5#",
-	// 50248 case 61 bits
-	"b^^%o`o$$3k`o$g^^+o`o$p^^5o`o$p^^5#",
-	// 50259 case 62 bits
-	"b^^%z`o$$3v`o$g^^+z`o$p^^5z`o$p^^5#",
-	// 50270 case 63 bits
-	"b^^%eao$$3aao$g^^+eao$p^^5eao$p^^5#",
-	// 50281 case 64 bits
-	"b^^%vao$%3nao$^$rao$",
-	// 50288 case 16 bits
-	"g^^+vao$p^^5vao$",
-	// 50292 case 32 bits
-	"g^^)vao$p^^5vao$p^^5#",
-	// 50298 case G_TRUNC
-	"'#^%${eo$%}eo$&_fo$'afo$(cfo$)efo$*gfo$+ifo$,kfo$-mfo$.ofo$/qfo$0sfo$1ufo$2wfo$3yfo$4{fo$5}fo$6_go$7ago$8cgo$9ego$:ggo$;igo$<kgo$=mgo$>ogo$?qgo$@sgo$Augo$Bwgo$^$ygo$_${go$`$}go$a$_ho$b$aho$c$cho$d$eho$e$gho$f$iho$g$kho$h$mho$i$oho$j$qho$k$sho$l$uho$m$who$n$yho$o${ho$p$}ho$q$_io$r$aio$s$cio$t$eio$u$gio$v$iio$w$kio$x$mio$y$oio$z$qio${$sio$|$uio$}$wio$^%yio$",
-	// 50429 case 1 bits
-	"p^^-#",
-	// 50431 case 2 bits
-	"p^^-#",
-	// 50433 case 3 bits
-	"p^^-#",
-	// 50435 case 4 bits
-	"p^^-#",
-	// 50437 case 5 bits
-	"p^^-#",
-	// 50439 case 6 bits
-	"p^^-#",
-	// 50441 case 7 bits
-	"p^^-#",
-	// 50443 case 8 bits
-	"p^^-#",
-	// 50445 case 9 bits
-	"p^^-#",
-	// 50447 case 10 bits
-	"p^^-#",
-	// 50449 case 11 bits
-	"p^^-#",
-	// 50451 case 12 bits
-	"p^^-#",
-	// 50453 case 13 bits
-	"p^^-#",
-	// 50455 case 14 bits
-	"p^^-#",
-	// 50457 case 15 bits
-	"p^^-#",
-	// 50459 case 16 bits
-	"p^^-#",
-	// 50461 case 17 bits
-	"p^^-#",
-	// 50463 case 18 bits
-	"p^^-#",
-	// 50465 case 19 bits
-	"p^^-#",
-	// 50467 case 20 bits
-	"p^^-#",
-	// 50469 case 21 bits
-	"p^^-#",
-	// 50471 case 22 bits
-	"p^^-#",
-	// 50473 case 23 bits
-	"p^^-#",
-	// 50475 case 24 bits
-	"p^^-#",
-	// 50477 case 25 bits
-	"p^^-#",
-	// 50479 case 26 bits
-	"p^^-#",
-	// 50481 case 27 bits
-	"p^^-#",
-	// 50483 case 28 bits
-	"p^^-#",
-	// 50485 case 29 bits
-	"p^^-#",
-	// 50487 case 30 bits
-	"p^^-#",
-	// 50489 case 31 bits
-	"p^^-#",
-	// 50491 case 32 bits
-	"p^^-#",
-	// 50493 case 33 bits
-	"p^^-#",
-	// 50495 case 34 bits
-	"p^^-#",
-	// 50497 case 35 bits
-	"p^^-#",
-	// 50499 case 36 bits
-	"p^^-#",
-	// 50501 case 37 bits
-	"p^^-#",
-	// 50503 case 38 bits
-	"p^^-#",
-	// 50505 case 39 bits
-	"p^^-#",
-	// 50507 case 40 bits
-	"p^^-#",
-	// 50509 case 41 bits
-	"p^^-#",
-	// 50511 case 42 bits
-	"p^^-#",
-	// 50513 case 43 bits
-	"p^^-#",
-	// 50515 case 44 bits
-	"p^^-#",
-	// 50517 case 45 bits
-	"p^^-#",
-	// 50519 case 46 bits
-	"p^^-#",
-	// 50521 case 47 bits
-	"p^^-#",
-	// 50523 case 48 bits
-	"p^^-#",
-	// 50525 case 49 bits
-	"p^^-#",
-	// 50527 case 50 bits
-	"p^^-#",
-	// 50529 case 51 bits
-	"p^^-#",
-	// 50531 case 52 bits
-	"p^^-#",
-	// 50533 case 53 bits
-	"p^^-#",
-	// 50535 case 54 bits
-	"p^^-#",
-	// 50537 case 55 bits
-	"p^^-#",
-	// 50539 case 56 bits
-	"p^^-#",
-	// 50541 case 57 bits
-	"p^^-#",
-	// 50543 case 58 bits
-	"p^^-#",
-	// 50545 case 59 bits
-	"p^^-#",
-	// 50547 case 60 bits
-	"p^^-#",
-	// 50549 case 61 bits
-	"p^^-#",
-	// 50551 case 62 bits
-	"p^^-#",
-	// 50553 case 63 bits
-	"p^^-#",
-	// 50555 case 64 bits
-	"p^^-#",
-	// 50557 case G_SEXT_INREG
-	"'#$^%`jo$g^^+djo$p^^5djo$p^^5#",
-	// 50568 case G_INTTOPTR
-	"'#$^%kjo$b^^%#$^%pjo$p^^-#",
-	// 50580 case G_PTRTOINT
-	"'#^%$uno$%wno$&yno$'{no$(}no$)_oo$*aoo$+coo$,eoo$-goo$.ioo$/koo$0moo$1ooo$2qoo$3soo$4uoo$5woo$6yoo$7{oo$8}oo$9_po$:apo$;cpo$<epo$=gpo$>ipo$?kpo$@mpo$Aopo$Bqpo$^$spo$_$upo$`$wpo$a$ypo$b${po$c$}po$d$_qo$e$aqo$f$cqo$g$eqo$h$gqo$i$iqo$j$kqo$k$mqo$l$oqo$m$qqo$n$sqo$o$uqo$p$wqo$q$yqo$r${qo$s$}qo$t$_ro$u$aro$v$cro$w$ero$x$gro$y$iro$z$kro${$mro$|$oro$}$qro$^%sro$",
-	// 50711 case 1 bits
-	"p^^-#",
-	// 50713 case 2 bits
-	"p^^-#",
-	// 50715 case 3 bits
-	"p^^-#",
-	// 50717 case 4 bits
-	"p^^-#",
-	// 50719 case 5 bits
-	"p^^-#",
-	// 50721 case 6 bits
-	"p^^-#",
-	// 50723 case 7 bits
-	"p^^-#",
-	// 50725 case 8 bits
-	"p^^-#",
-	// 50727 case 9 bits
-	"p^^-#",
-	// 50729 case 10 bits
-	"p^^-#",
-	// 50731 case 11 bits
-	"p^^-#",
-	// 50733 case 12 bits
-	"p^^-#",
-	// 50735 case 13 bits
-	"p^^-#",
-	// 50737 case 14 bits
-	"p^^-#",
-	// 50739 case 15 bits
-	"p^^-#",
-	// 50741 case 16 bits
-	"p^^-#",
-	// 50743 case 17 bits
-	"p^^-#",
-	// 50745 case 18 bits
-	"p^^-#",
-	// 50747 case 19 bits
-	"p^^-#",
-	// 50749 case 20 bits
-	"p^^-#",
-	// 50751 case 21 bits
-	"p^^-#",
-	// 50753 case 22 bits
-	"p^^-#",
-	// 50755 case 23 bits
-	"p^^-#",
-	// 50757 case 24 bits
-	"p^^-#",
-	// 50759 case 25 bits
-	"p^^-#",
-	// 50761 case 26 bits
-	"p^^-#",
-	// 50763 case 27 bits
-	"p^^-#",
-	// 50765 case 28 bits
-	"p^^-#",
-	// 50767 case 29 bits
-	"p^^-#",
-	// 50769 case 30 bits
-	"p^^-#",
-	// 50771 case 31 bits
-	"p^^-#",
-	// 50773 case 32 bits
-	"p^^-#",
-	// 50775 case 33 bits
-	"p^^-#",
-	// 50777 case 34 bits
-	"p^^-#",
-	// 50779 case 35 bits
-	"p^^-#",
-	// 50781 case 36 bits
-	"p^^-#",
-	// 50783 case 37 bits
-	"p^^-#",
-	// 50785 case 38 bits
-	"p^^-#",
-	// 50787 case 39 bits
-	"p^^-#",
-	// 50789 case 40 bits
-	"p^^-#",
-	// 50791 case 41 bits
-	"p^^-#",
-	// 50793 case 42 bits
-	"p^^-#",
-	// 50795 case 43 bits
-	"p^^-#",
-	// 50797 case 44 bits
-	"p^^-#",
-	// 50799 case 45 bits
-	"p^^-#",
-	// 50801 case 46 bits
-	"p^^-#",
-	// 50803 case 47 bits
-	"p^^-#",
-	// 50805 case 48 bits
-	"p^^-#",
-	// 50807 case 49 bits
-	"p^^-#",
-	// 50809 case 50 bits
-	"p^^-#",
-	// 50811 case 51 bits
-	"p^^-#",
-	// 50813 case 52 bits
-	"p^^-#",
-	// 50815 case 53 bits
-	"p^^-#",
-	// 50817 case 54 bits
-	"p^^-#",
-	// 50819 case 55 bits
-	"p^^-#",
-	// 50821 case 56 bits
-	"p^^-#",
-	// 50823 case 57 bits
-	"p^^-#",
-	// 50825 case 58 bits
-	"p^^-#",
-	// 50827 case 59 bits
-	"p^^-#",
-	// 50829 case 60 bits
-	"p^^-#",
-	// 50831 case 61 bits
-	"p^^-#",
-	// 50833 case 62 bits
-	"p^^-#",
-	// 50835 case 63 bits
-	"p^^-#",
-	// 50837 case 64 bits
-	"p^^-#",
-	// 50839 case G_ADD
-	"'#$^%zro$p^^9#",
-	// 50846 case G_MUL
-	"'#$^%aso$g^^)eso$p^^9eso$p^^9gso$g^^/#p^^;#",
-	// 50861 case G_AND
-	"'#$^%pso$p^^9#",
-	// 50868 case G_OR
-	"'#$^%wso$p^^9#",
-	// 50875 case G_XOR
-	"'#$^%^to$p^^9#",
-	// 50882 case G_SUB
-	"'#$^%eto$p^^9#",
-	// 50889 case G_SDIV
-	"'#$^%lto$g^^5#p^^=#",
-	// 50898 case G_UDIV
-	"'#$^%uto$g^^5#p^^=#",
-	// 50907 case G_SREM
-	"'#$^%^uo$g^^5#p^^=#",
-	// 50916 case G_UREM
-	"'#$^%guo$g^^5#p^^=#",
-	// 50925 case G_UMULH
-	"'#$^%puo$g^^/#p^^;#",
-	// 50934 case G_SMULH
-	"'#$^%yuo$g^^/#p^^;#",
-	// 50943 case G_SMIN
-	"'#$^%bvo$p^^?#",
-	// 50950 case G_SMAX
-	"'#$^%ivo$p^^?#",
-	// 50957 case G_UMIN
-	"'#$^%pvo$p^^?#",
-	// 50964 case G_UMAX
-	"'#$^%wvo$p^^?#",
-	// 50971 case G_SHL
-	"'#$^%^wo$p^^9#",
-	// 50978 case G_LSHR
-	"'#$^%ewo$p^^9#",
-	// 50985 case G_ASHR
-	"'#$^%lwo$p^^9#",
-	// 50992 case G_ROTL
-	"'#$^%swo$g^^+wwo$p^^9wwo$b^^'#$^%|wo$p^^A#",
-	// 51008 case G_ROTR
-	"'#$^%cxo$g^^+gxo$p^^9gxo$b^^'#$^%lxo$p^^A#",
-	// 51024 case G_BSWAP
-	"'#$^%sxo$g^^+#p^^5#",
-	// 51033 case G_CTLZ
-	"'#$^%|xo$b^^%#$^%ayo$g^^+#p^^5#",
-	// 51047 case G_CTLZ_ZERO_UNDEF
-	"'#$^%jyo$b^^%#$^%oyo$g^^+#p^^5#",
-	// 51061 case G_CTTZ
-	"'#$^%xyo$b^^%#$^%}yo$g^^+#p^^5#",
-	// 51075 case G_CTTZ_ZERO_UNDEF
-	"'#$^%fzo$b^^%#$^%kzo$g^^+#p^^5#",
-	// 51089 case G_CTPOP
-	"'#$^%tzo$b^^%#$^%yzo$g^^+#p^^5#",
-	// 51103 case G_ICMP
-	"'#^%$`_p$%b_p$&d_p$'f_p$(h_p$)j_p$*l_p$+n_p$,p_p$-r_p$.t_p$/v_p$0x_p$1z_p$2|_p$3^`p$4``p$5b`p$6d`p$7f`p$8h`p$9j`p$:l`p$;n`p$<p`p$=r`p$>t`p$?v`p$@x`p$Az`p$B|`p$^$^ap$_$`ap$`$bap$a$dap$b$fap$c$hap$d$jap$e$lap$f$nap$g$pap$h$rap$i$tap$j$vap$k$xap$l$zap$m$|ap$n$^bp$o$`bp$p$bbp$q$dbp$r$fbp$s$hbp$t$jbp$u$lbp$v$nbp$w$pbp$x$rbp$y$tbp$z$vbp${$xbp$|$zbp$}$|bp$^%^cp$",
-	// 51234 case 1 bits
-	"p^^^$#",
-	// 51236 case 2 bits
-	"p^^^$#",
-	// 51238 case 3 bits
-	"p^^^$#",
-	// 51240 case 4 bits
-	"p^^^$#",
-	// 51242 case 5 bits
-	"p^^^$#",
-	// 51244 case 6 bits
-	"p^^^$#",
-	// 51246 case 7 bits
-	"p^^^$#",
-	// 51248 case 8 bits
-	"p^^^$#",
-	// 51250 case 9 bits
-	"p^^^$#",
-	// 51252 case 10 bits
-	"p^^^$#",
-	// 51254 case 11 bits
-	"p^^^$#",
-	// 51256 case 12 bits
-	"p^^^$#",
-	// 51258 case 13 bits
-	"p^^^$#",
-	// 51260 case 14 bits
-	"p^^^$#",
-	// 51262 case 15 bits
-	"p^^^$#",
-	// 51264 case 16 bits
-	"p^^^$#",
-	// 51266 case 17 bits
-	"p^^^$#",
-	// 51268 case 18 bits
-	"p^^^$#",
-	// 51270 case 19 bits
-	"p^^^$#",
-	// 51272 case 20 bits
-	"p^^^$#",
-	// 51274 case 21 bits
-	"p^^^$#",
-	// 51276 case 22 bits
-	"p^^^$#",
-	// 51278 case 23 bits
-	"p^^^$#",
-	// 51280 case 24 bits
-	"p^^^$#",
-	// 51282 case 25 bits
-	"p^^^$#",
-	// 51284 case 26 bits
-	"p^^^$#",
-	// 51286 case 27 bits
-	"p^^^$#",
-	// 51288 case 28 bits
-	"p^^^$#",
-	// 51290 case 29 bits
-	"p^^^$#",
-	// 51292 case 30 bits
-	"p^^^$#",
-	// 51294 case 31 bits
-	"p^^^$#",
-	// 51296 case 32 bits
-	"p^^^$#",
-	// 51298 case 33 bits
-	"p^^^$#",
-	// 51300 case 34 bits
-	"p^^^$#",
-	// 51302 case 35 bits
-	"p^^^$#",
-	// 51304 case 36 bits
-	"p^^^$#",
-	// 51306 case 37 bits
-	"p^^^$#",
-	// 51308 case 38 bits
-	"p^^^$#",
-	// 51310 case 39 bits
-	"p^^^$#",
-	// 51312 case 40 bits
-	"p^^^$#",
-	// 51314 case 41 bits
-	"p^^^$#",
-	// 51316 case 42 bits
-	"p^^^$#",
-	// 51318 case 43 bits
-	"p^^^$#",
-	// 51320 case 44 bits
-	"p^^^$#",
-	// 51322 case 45 bits
-	"p^^^$#",
-	// 51324 case 46 bits
-	"p^^^$#",
-	// 51326 case 47 bits
-	"p^^^$#",
-	// 51328 case 48 bits
-	"p^^^$#",
-	// 51330 case 49 bits
-	"p^^^$#",
-	// 51332 case 50 bits
-	"p^^^$#",
-	// 51334 case 51 bits
-	"p^^^$#",
-	// 51336 case 52 bits
-	"p^^^$#",
-	// 51338 case 53 bits
-	"p^^^$#",
-	// 51340 case 54 bits
-	"p^^^$#",
-	// 51342 case 55 bits
-	"p^^^$#",
-	// 51344 case 56 bits
-	"p^^^$#",
-	// 51346 case 57 bits
-	"p^^^$#",
-	// 51348 case 58 bits
-	"p^^^$#",
-	// 51350 case 59 bits
-	"p^^^$#",
-	// 51352 case 60 bits
-	"p^^^$#",
-	// 51354 case 61 bits
-	"p^^^$#",
-	// 51356 case 62 bits
-	"p^^^$#",
-	// 51358 case 63 bits
-	"p^^^$#",
-	// 51360 case 64 bits
-	"p^^^$#",
-	// 51362 case G_FCMP
-	"'#^%$cgp$%rgp$&ahp$'php$(_ip$)nip$*}ip$+ljp$,{jp$-jkp$.ykp$/hlp$0wlp$1fmp$2ump$3dnp$4snp$5bop$6qop$7`pp$8opp$9^qp$:mqp$;|qp$<krp$=zrp$>isp$?xsp$@gtp$Avtp$Beup$^$tup$_$cvp$`$rvp$a$awp$b$pwp$c$_xp$d$nxp$e$}xp$f$lyp$g${yp$h$jzp$i$yzp$j$h{p$k$w{p$l$f|p$m$u|p$n$d}p$o$s}p$p$b^q$q$q^q$r$`_q$s$o_q$t$^`q$u$m`q$v$|`q$w$kaq$x$zaq$y$ibq$z$xbq${$gcq$|$vcq$}$edq$^%tdq$",
-	// 51493 case 1 bits
-	"b^^'#%^$jgp$^%ngp$",
-	// 51500 case 32 bits
-	"g^^%#p^^`$#",
-	// 51504 case 64 bits
-	"g^^'#p^^`$#",
-	// 51508 case 2 bits
-	"b^^'#%^$ygp$^%}gp$",
-	// 51515 case 32 bits
-	"g^^%#p^^`$#",
-	// 51519 case 64 bits
-	"g^^'#p^^`$#",
-	// 51523 case 3 bits
-	"b^^'#%^$hhp$^%lhp$",
-	// 51530 case 32 bits
-	"g^^%#p^^`$#",
-	// 51534 case 64 bits
-	"g^^'#p^^`$#",
-	// 51538 case 4 bits
-	"b^^'#%^$whp$^%{hp$",
-	// 51545 case 32 bits
-	"g^^%#p^^`$#",
-	// 51549 case 64 bits
-	"g^^'#p^^`$#",
-	// 51553 case 5 bits
-	"b^^'#%^$fip$^%jip$",
-	// 51560 case 32 bits
-	"g^^%#p^^`$#",
-	// 51564 case 64 bits
-	"g^^'#p^^`$#",
-	// 51568 case 6 bits
-	"b^^'#%^$uip$^%yip$",
-	// 51575 case 32 bits
-	"g^^%#p^^`$#",
-	// 51579 case 64 bits
-	"g^^'#p^^`$#",
-	// 51583 case 7 bits
-	"b^^'#%^$djp$^%hjp$",
-	// 51590 case 32 bits
-	"g^^%#p^^`$#",
-	// 51594 case 64 bits
-	"g^^'#p^^`$#",
+	"b^^%onl$%^%iel$^'dhl$",
+	// 47339 case 64 bits
+	"c^_%onl$$}}}}}}&nel$6ahl$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6onl$|'",
+	// 47430 case 128 bits
+	"6onl$x'",
+	// 47433 case 64 bits
+	"c^$onl$$}}}}}}&lhl$b^^%onl$%^%shl$^'nkl$",
+	// 47445 case 64 bits
+	"c^_%onl$$}}}}}}&xhl$6kkl$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6onl$d(",
+	// 47536 case 128 bits
+	"6onl$`(",
+	// 47539 case 80 bits
+	"b^^%onl$%^%xkl$^'zml$",
+	// 47546 case 64 bits
+	"c^_%onl$$}}}}}}&}kl$6wml$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6onl$l(",
+	// 47612 case 128 bits
+	"6onl$h(",
+	// 47615 case 128 bits
+	"b^^%onl$%^%dnl$^'lnl$",
+	// 47622 case 64 bits
+	"c^_%onl$$}}}}}}&inl$6onl$t'",
+	// 47630 case 128 bits
+	"6onl$p'6rnl$p(dn^%irl$_'#}}}}}}&}}}}}}$c;irl$$$}nl$cv^%irl$$$bol$c^$irl$$}}}}}}&gol$c^_%irl$$}}}}}}&lol$6irl$t(:l$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$prl$^%url$",
+	// 47762 case 32
+	"g^^?#6#|6",
+	// 47767 case 64
+	"g^^=#6#{6",
+	// 47772 case G_FPTOSI_SAT
+	"c;#$$_sl$cv^%#$$dsl$c^$#$}}}}}}&isl$c^_%#$}}}}}}&nsl$6#w(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 47905 case G_FPTOUI_SAT
+	"c;#$$dwl$cv^%#$$iwl$c^$#$}}}}}}&nwl$c^_%#$}}}}}}&swl$6#x(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 48035 case G_LROUND
+	"c;#$$f{l$cv^%#$$k{l$c^$#$}}}}}}&p{l$c^_%#$}}}}}}&u{l$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 48073 case G_LLROUND
+	"c;#$$l|l$cv^%#$$q|l$c^$#$}}}}}}&v|l$c^_%#$}}}}}}&{|l$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 48111 case G_INTRINSIC_LRINT
+	"c;#$$r}l$cv^%#$$w}l$c^$#$}}}}}}&|}l$c^_%#$}}}}}}&a^m$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 48149 case G_INTRINSIC_LLRINT
+	"c;#$$x^m$cv^%#$$}^m$c^$#$}}}}}}&b_m$c^_%#$}}}}}}&g_m$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 48187 case G_GET_ROUNDING
+	"g^^?#6#{7",
+	// 48192 case G_READCYCLECOUNTER
+	"c;#$$c`m$6#t29##k$##m$h$",
+	// 48208 case G_READSTEADYCOUNTER
+	"c;#$$s`m$6#u29##k$##m$h$",
+	// 48224 case G_SET_ROUNDING
+	"6#|7",
+	// 48227 case G_LOAD
+	"cn&iam$$#fam$6iam$v2c3#(+vam$3|am$^$bbm$^%hbm$^'nbm$",
+	// 48248 case 8
+	"en&#t*6#z2",
+	// 48254 case 16
+	"en&#t*6#{2",
+	// 48260 case 32
+	"en&#t*6#|2",
+	// 48266 case 64
+	"en&#t*6#}2",
+	// 48272 case 128
+	"en&#t*6#^3",
+	// 48278 case G_SEXTLOAD
+	"cn&#$#ybm$6#w2",
+	// 48286 case G_ZEXTLOAD
+	"cn&#$#acm$6#x2",
+	// 48294 case G_STORE
+	"cn&lcm$$#icm$6lcm$y2c3#(+ycm$3_dm$^$edm$^%kdm$^'qdm$",
+	// 48315 case 8
+	"en&#t*6#_3",
+	// 48321 case 16
+	"en&#t*6#`3",
+	// 48327 case 32
+	"en&#t*6#a3",
+	// 48333 case 64
+	"en&#t*6#b3",
+	// 48339 case 128
+	"en&#t*6#c3",
+	// 48345 case G_ATOMIC_CMPXCHG
+	"6zdm$y3c3vem$(+gem$3jem$^$mem$^%pem$^'sem$",
+	// 48361 case 8
+	"6vem$}3",
+	// 48364 case 16
+	"6vem$_4",
+	// 48367 case 32
+	"6vem$a4",
+	// 48370 case 64
+	"6vem$c4",
+	// 48373 case 128
+	"6vem$e4.#y&6#q7",
+	// 48382 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
+	"6_fm$z3c3#(+lfm$3ofm$^$rfm$^%ufm$^'xfm$",
+	// 48398 case 8
+	"6#^4",
+	// 48401 case 16
+	"6#`4",
+	// 48404 case 32
+	"6#b4",
+	// 48407 case 64
+	"6#d4",
+	// 48410 case 128
+	"6#f4",
+	// 48413 case G_ATOMICRMW_XCHG
+	"6^gm$d3.#z&6#f7",
+	// 48422 case G_ATOMICRMW_ADD
+	"6ggm$e3.#z&6#g7",
+	// 48431 case G_ATOMICRMW_SUB
+	"6pgm$f3.#z&6#h7",
+	// 48440 case G_ATOMICRMW_AND
+	"6ygm$g3.#z&6#i7",
+	// 48449 case G_ATOMICRMW_NAND
+	"6bhm$h3.#y&6#p7",
+	// 48458 case G_ATOMICRMW_OR
+	"6khm$i3.#z&6#j7",
+	// 48467 case G_ATOMICRMW_XOR
+	"6thm$j3.#z&6#k7",
+	// 48476 case G_ATOMICRMW_MAX
+	"6}hm$k3.#z&6#m7",
+	// 48485 case G_ATOMICRMW_MIN
+	"6fim$l3.#z&6#l7",
+	// 48494 case G_ATOMICRMW_UMAX
+	"6oim$m3.#z&6#o7",
+	// 48503 case G_ATOMICRMW_UMIN
+	"6xim$n3.#z&6#n7",
+	// 48512 case G_ATOMICRMW_FADD
+	"6#o3",
+	// 48515 case G_ATOMICRMW_FSUB
+	"6#p3",
+	// 48518 case G_ATOMICRMW_FMAX
+	"6#q3",
+	// 48521 case G_ATOMICRMW_FMIN
+	"6#r3",
+	// 48524 case G_ATOMICRMW_FMAXIMUM
+	"6#s3",
+	// 48527 case G_ATOMICRMW_FMINIMUM
+	"6#t3",
+	// 48530 case G_ATOMICRMW_UINC_WRAP
+	"6#u3",
+	// 48533 case G_ATOMICRMW_UDEC_WRAP
+	"6#v3",
+	// 48536 case G_ATOMICRMW_USUB_COND
+	"6#w3",
+	// 48539 case G_ATOMICRMW_USUB_SAT
+	"6#x3",
+	// 48542 case G_PREFETCH
+	"c;#$$akm$6#n4h$",
+	// 48551 case G_MEMCPY
+	"6#k4",
+	// 48554 case G_MEMMOVE
+	"6#l4",
+	// 48557 case G_MEMSET
+	"6#m4",
+	// 48560 case G_INTRINSIC
+	"cf%#$$skm$c^%#$&xkm$j^^%^lm$#6^lm$d7j^^%#-6#e7",
+	// 48582 case G_INTRINSIC_W_SIDE_EFFECTS
+	"cf%#$$ilm$c^%#%)plm$*dom$",
+	// 48594 case 6
+	"j^^%^mm$,cf_-^mm$$&xlm$.^mm${&6^mm$r7j^^%lmm$$cf_-lmm$$&fmm$.lmm${&6lmm$s7j^^%zmm$)cf_-zmm$$&tmm$.zmm${&6zmm$t7j^^%hnm$(cf_-hnm$$&bnm$.hnm${&6hnm$u7j^^%vnm$+cf_-vnm$$&pnm$.vnm${&6vnm$v7j^^%#*cf_-#$&^om$.#{&6#w7",
+	// 48678 case 7
+	"j^^%rom$'cf_/rom$$&lom$.rom$|&6rom$x7j^^%`pm$&cf_/`pm$$&zom$.`pm$|&6`pm$y7j^^%#%cf_/#$&hpm$.#|&6#z7",
+	// 48720 case G_BRCOND
+	"6#z/",
+	// 48723 case G_BRJT
+	"6#{3",
+	// 48726 case G_CLZW
+	"g^^;#6#^5",
+	// 48731 case G_CTZW
+	"g^^;#6#_5",
+	// 48736 case G_DIVUW
+	"g^^9#6#w4",
+	// 48741 case G_DIVW
+	"g^^9#6#v4",
+	// 48746 case G_FCLASS
+	"cn^%#%^$oqm$^%tqm$",
+	// 48753 case 32
+	"g^^?#6#p6",
+	// 48758 case 64
+	"g^^=#6#o6",
+	// 48763 case G_FCVT_W_RV64
+	"cn^%jrm$%^$`rm$^%erm$",
+	// 48770 case 32
+	"g^^?jrm$6jrm$v6",
+	// 48775 case 64
+	"g^^=jrm$6jrm$u6.#}&.#^'.#_'.#`'.#a'.#b'6#a7",
+	// 48801 case G_FCVT_WU_RV64
+	"cn^%psm$%^$fsm$^%ksm$",
+	// 48808 case 32
+	"g^^?psm$6psm$x6",
+	// 48813 case 64
+	"g^^=psm$6psm$w6.#}&.#^'.#_'.#`'.#a'.#b'6#b7",
+	// 48839 case G_REMUW
+	"g^^9#6#x4",
+	// 48844 Fragment addr
+	"`+dxm$$h&otm$`n^`3avm$$h&ttm$`v^b^$avm$$.ytm$`^_b3avm$$.^um$b^^b3avm$$^%cum$b^^b^$avm$$^%hum$d^^`n$avm$^^|}}}&}}}}}}&}}$#d^^`^%avm$^^|}}}&}}}}}}&}}$#.avm$c'lf_`^$avm$oxm$6avm$}}}}}}&^g$:#h$`n^b3dxm$$.fvm$b^^b3zvm$$^%kvm$d^^`^$zvm$^^|}}}&}}}}}}&}}$#lv^`3zvm$oxm$6zvm$}}}}}}&^<r^^`^$h$a^^`3dxm$$^`^^3_wm$c+dxm$$$dwm$cf_`^$dxm$$'iwm$.dxm$d'.dxm$e'.dxm$f'.dxm$g'6dxm$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#oxm$6#}}}}}}&^,9##h$",
+	// 48977 Fragment base
+	"`+yxm$$6txm$6yxm$}}}}}}&r^^`3h$&#$^`^^3^ym$6#}}}}}}&7h$",
+	// 48997 Fragment count64
+	"`+d{m$%d$jym$g$nzm$",
+	// 49004 case G_AND
+	"`n^`3|ym$$.oym$a^^b3|ym$$^`^^3tym$.|ym$h'6|ym$}}}}}}&r^^b3h$`n^b3d{m$$.azm$a^^`3d{m$$^`^^3fzm$.d{m$h'6d{m$}}}}}}&r^^`3h$",
+	// 49040 case G_SUB
+	"`n^`3d{m$$.szm$a^^b3d{m$$^`^^3xzm$.d{m$i'6d{m$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3i{m$6#}}}}}}&7h$",
+	// 49072 Fragment reg
+	"`+b|m$$.s{m$c^^`3b|m$$#x{m$cf_`3b|m$$'}{m$6b|m$}}}}}}&w^^%h$&#$^`^^3g|m$6#}}}}}}&7h$",
+	// 49102 Fragment zero
+	"`3#%.s|m$>a}m$",
+	// 49109 case G_CONSTANT
+	"c^^`^$#$#x|m$cf_`^$#$'}|m$n+6#}}}}}}&",
+	// 49123 case G_TRUNC
+	"`v^`^$#$.f}m$b^^`^$#$^%k}m$c^^`n$#$#p}m$n+6#}}}}}}&",
+	// 49142 Fragment condition
+	"'`kn$$^%y}m$`+`kn$$f$^^n$`n^`3`kn$%.e^n$c&|cn$",
+	// 49159 case G_CONSTANT
+	"`v^b3`kn$$c&j^n$c^^`^$`kn$$$o^n$c^^`n$`kn$-3f_n$4u_n$5d`n$6s`n$7ban$8qan$9`bn$:obn$;^cn$<mcn$",
+	// 49192 case 16
+	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9$#h$",
+	// 49207 case 17
+	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9##h$",
+	// 49222 case 18
+	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^o$^_$9(#h$",
+	// 49237 case 19
+	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9'#h$",
+	// 49252 case 20
+	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9(#h$",
+	// 49267 case 21
+	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^o$^_$9'#h$",
+	// 49282 case 22
+	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^o$^_$9&#h$",
+	// 49297 case 23
+	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9%#h$",
+	// 49312 case 24
+	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9&#h$",
+	// 49327 case 25
+	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^o$^_$9%#h$",
+	// 49342 case G_ICMP
+	"`v^b3`kn$$.adn$c^^`^$`kn$-3xdn$4len$5`fn$6tfn$7hgn$8|gn$9phn$:din$;xin$<ljn$",
+	// 49370 case 16
+	"c^^`n$`kn$$$}dn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9$#h$",
+	// 49390 case 17
+	"c^^`n$`kn$$$qen$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9##h$",
+	// 49410 case 18
+	"c^^`n$`kn$$$efn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^o$^_$9(#h$",
+	// 49430 case 19
+	"c^^`n$`kn$$$yfn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9'#h$",
+	// 49450 case 20
+	"c^^`n$`kn$$$mgn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9(#h$",
+	// 49470 case 21
+	"c^^`n$`kn$$$ahn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^o$^_$9'#h$",
+	// 49490 case 22
+	"c^^`n$`kn$$$uhn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^o$^_$9&#h$",
+	// 49510 case 23
+	"c^^`n$`kn$$$iin$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9%#h$",
+	// 49530 case 24
+	"c^^`n$`kn$$$}in$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9&#h$",
+	// 49550 case 25
+	"c^^`n$`kn$$$qjn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^o$^_$9%#h$`+n|n$&f$ikn$c&yln$d&ssn$",
+	// 49579 case G_XOR
+	"`n^`3aln$$.nkn$a^^b3aln$$^`^^3skn$c^^`^$aln$$$xkn$6aln$}}}}}}&r^^b3w^^%9##h$`n^b3n|n$$.fln$a^^`3n|n$$^`^^3kln$c^^`^$n|n$$$pln$6n|n$}}}}}}&r^^`3w^^%9##h$",
+	// 49627 case G_ICMP
+	"`n^d3fnn$$.^mn$a^^b3fnn$$^`^^3cmn$c^^`3fnn$%9jmn$;xmn$",
+	// 49644 case 22
+	"c^^`^$fnn$$}}}}}}&omn$6fnn$}}}}}}&r^^b3w^^%9&#h$",
+	// 49658 case 24
+	"c^^`^$fnn$$$}mn$6fnn$}}}}}}&w^^%r^^b39&#h$c^^`3n|n$-3}nn$4lon$5{on$6jpn$7ypn$8hqn$9wqn$:frn$;urn$<dsn$",
+	// 49695 case 16
+	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9##h$",
+	// 49710 case 17
+	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9$#h$",
+	// 49725 case 18
+	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^_$^49'#h$",
+	// 49740 case 19
+	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9(#h$",
+	// 49755 case 20
+	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9'#h$",
+	// 49770 case 21
+	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^_$^49(#h$",
+	// 49785 case 22
+	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^_$^49%#h$",
+	// 49800 case 23
+	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9&#h$",
+	// 49815 case 24
+	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9%#h$",
+	// 49830 case 25
+	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^_$^49&#h$",
+	// 49845 case G_FCMP
+	"a^^b3n|n$%^_^^^$zsn$^`^^^$dxn$",
+	// 49852 case 32 bits in fprb
+	"c^^`3n|n$*+ktn$,bun$-yun$.hvn$/wvn$0fwn$1uwn$",
+	// 49869 case 8
+	"g^^%n|n$6n|n$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	// 49892 case 9
+	"g^^%n|n$6n|n$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
+	// 49915 case 10
+	"g^^%n|n$6n|n$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
+	// 49930 case 11
+	"g^^%n|n$6n|n$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
+	// 49945 case 12
+	"g^^%n|n$6n|n$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
+	// 49960 case 13
+	"g^^%n|n$6n|n$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
+	// 49975 case 14
+	"g^^%n|n$6n|n$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
+	// 49990 case 64 bits in fprb
+	"c^^`3n|n$*+uxn$,lyn$-czn$.rzn$/a{n$0p{n$1_|n$",
+	// 50007 case 8
+	"g^^'n|n$6n|n$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	// 50030 case 9
+	"g^^'n|n$6n|n$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
+	// 50053 case 10
+	"g^^'n|n$6n|n$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
+	// 50068 case 11
+	"g^^'n|n$6n|n$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
+	// 50083 case 12
+	"g^^'n|n$6n|n$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
+	// 50098 case 13
+	"g^^'n|n$6n|n$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
+	// 50113 case 14
+	"g^^'n|n$6n|n$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3u|n$^`^^3d}n$",
+	// 50135 case 1 bits in gprb
+	"6#}}}}}}&79$#fg^xc$%_^^)w^^%9$#h$",
+	// 50150 case 64 bits in gprb
+	"6#}}}}}}&7w^^%9$#h$",
+	// 50159 Fragment word
+	"`+m_o$%.t}n$d$c^o$",
+	// 50166 case G_CONSTANT
+	"c^^`3m_o$$#y}n$cf_`3m_o$$'^^o$6m_o$}}}}}}&w^^%h$",
+	// 50181 case G_AND
+	"`n^`3x^o$$.h^o$a^^b3x^o$$^`^^3m^o$d^^`^$x^o$}}}}}}&#}}}}}}&#6x^o$}}}}}}&r^^b3h$`n^b3m_o$$.}^o$a^^`3m_o$$^`^^3b_o$d^^`^$m_o$}}}}}}&#}}}}}}&#6m_o$}}}}}}&r^^`3h$c^$f`o$$}}}}}}&r_o$`+f`o$$Bw_o$a^^`3f`o$$^`^^3|_o$c^^b3f`o$$^$a`o$6f`o$}}}}}}&r^^`3h$&#$^`^^3k`o$6#}}}}}}&7h$",
+	// 50258 Fragment count32
+	"`+qbo$%d$w`o$g${ao$",
+	// 50265 case G_AND
+	"`n^`3iao$$.|`o$a^^b3iao$$^`^^3aao$.iao$j'6iao$}}}}}}&r^^b3h$`n^b3qbo$$.nao$a^^`3qbo$$^`^^3sao$.qbo$j'6qbo$}}}}}}&r^^`3h$",
+	// 50301 case G_SUB
+	"`n^`3qbo$$.`bo$a^^b3qbo$$^`^^3ebo$.qbo$k'6qbo$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3vbo$6#}}}}}}&7h$",
+	// 50333 Fragment count64, for legality
+	"'#$^%`co$6#}}}}}}&",
+	// 50341 Fragment reg, for legality
+	"'#$^%hco$6#}}}}}}&",
+	// 50349 Fragment condition, for legality
+	"'#%$rco$^%rco$6#}}}}}}&",
+	// 50359 Fragment addr, for legality
+	"l+#kdo$6#}}}}}}&",
+	// 50365 Fragment word, for legality
+	"'#$^%`do$6#}}}}}}&",
+	// 50373 Fragment count32, for legality
+	"'#$^%hdo$6#}}}}}}&",
+	// 50381 Fragment base, for legality
+	"'#$^%pdo$6#}}}}}}&",
+	// 50389 Bank mappings
+	"_^^x^$###########buo$m}o$pep$_fp$snp$^wp$i_q$tgq$_pq$jxq$qxq$xxq$_yq$fyq$myq$par$wgs$`bt$###cjt$njt$zjt$##}rt$dst$sst$zst$att$htt$ott$xtt$aut$jut$##sut$|ut$evt$lvt$svt$zvt$##########awt$hwt$owt$vwt$fxt$#######vxt$#_yt$myt${yt$izt$wzt$##################e{t$hcu$##kev$vmv$dnv$pnv$_ov$nov$}ov$####lpv${pv$jqv$yqv$###hrv$#wrv$fsv$usv$dtv$#########################stv$####xuv$fvv$tvv$hwv$|wv$uxv$################nyv$#######wyv$yyv${yv$}yv$_zv$efw$lmw$stw$####cbx$#qmx$_yx$mdy${oy$i{y$wfz$erz$s}z$ai{$ot{$}_|$##########kk|$###############################################mk|$#rm|$#rt|$tt|$_u|$#########################################################################################################################################################################################################################################fu|$ou|$xu|$av|$jv|$^w|$rw|$fx|$ox|$vx|$}x|$dy|$ky|$",
+	// 50916 case G_IMPLICIT_DEF
+	"'#^%$eyo$%gyo$&iyo$'kyo$(myo$)oyo$*qyo$+syo$,uyo$-wyo$.yyo$/{yo$0}yo$1_zo$2azo$3czo$4ezo$5gzo$6izo$7kzo$8mzo$9ozo$:qzo$;szo$<uzo$=wzo$>yzo$?{zo$@}zo$A_{o$Ba{o$^$c{o$_$i{o$`$k{o$a$m{o$b$o{o$c$q{o$d$s{o$e$u{o$f$w{o$g$y{o$h${{o$i$}{o$j$_|o$k$a|o$l$c|o$m$e|o$n$g|o$o$i|o$p$k|o$q$m|o$r$o|o$s$q|o$t$s|o$u$u|o$v$w|o$w$y|o$x${|o$y$}|o$z$_}o${$a}o$|$c}o$}$e}o$^%g}o$",
+	// 51047 case 1 bits
+	"5#",
+	// 51049 case 2 bits
+	"5#",
+	// 51051 case 3 bits
+	"5#",
+	// 51053 case 4 bits
+	"5#",
+	// 51055 case 5 bits
+	"5#",
+	// 51057 case 6 bits
+	"5#",
+	// 51059 case 7 bits
+	"5#",
+	// 51061 case 8 bits
+	"5#",
+	// 51063 case 9 bits
+	"5#",
+	// 51065 case 10 bits
+	"5#",
+	// 51067 case 11 bits
+	"5#",
+	// 51069 case 12 bits
+	"5#",
+	// 51071 case 13 bits
+	"5#",
+	// 51073 case 14 bits
+	"5#",
+	// 51075 case 15 bits
+	"5#",
+	// 51077 case 16 bits
+	"5#",
+	// 51079 case 17 bits
+	"5#",
+	// 51081 case 18 bits
+	"5#",
+	// 51083 case 19 bits
+	"5#",
+	// 51085 case 20 bits
+	"5#",
+	// 51087 case 21 bits
+	"5#",
+	// 51089 case 22 bits
+	"5#",
+	// 51091 case 23 bits
+	"5#",
+	// 51093 case 24 bits
+	"5#",
+	// 51095 case 25 bits
+	"5#",
+	// 51097 case 26 bits
+	"5#",
+	// 51099 case 27 bits
+	"5#",
+	// 51101 case 28 bits
+	"5#",
+	// 51103 case 29 bits
+	"5#",
+	// 51105 case 30 bits
+	"5#",
+	// 51107 case 31 bits
+	"5#",
+	// 51109 case 32 bits
+	"5e{o$g^^%#p^^%#",
+	// 51115 case 33 bits
+	"5#",
+	// 51117 case 34 bits
+	"5#",
+	// 51119 case 35 bits
+	"5#",
+	// 51121 case 36 bits
+	"5#",
+	// 51123 case 37 bits
+	"5#",
+	// 51125 case 38 bits
+	"5#",
+	// 51127 case 39 bits
+	"5#",
+	// 51129 case 40 bits
+	"5#",
+	// 51131 case 41 bits
+	"5#",
+	// 51133 case 42 bits
+	"5#",
+	// 51135 case 43 bits
+	"5#",
+	// 51137 case 44 bits
+	"5#",
+	// 51139 case 45 bits
+	"5#",
+	// 51141 case 46 bits
+	"5#",
+	// 51143 case 47 bits
+	"5#",
+	// 51145 case 48 bits
+	"5#",
+	// 51147 case 49 bits
+	"5#",
+	// 51149 case 50 bits
+	"5#",
+	// 51151 case 51 bits
+	"5#",
+	// 51153 case 52 bits
+	"5#",
+	// 51155 case 53 bits
+	"5#",
+	// 51157 case 54 bits
+	"5#",
+	// 51159 case 55 bits
+	"5#",
+	// 51161 case 56 bits
+	"5#",
+	// 51163 case 57 bits
+	"5#",
+	// 51165 case 58 bits
+	"5#",
+	// 51167 case 59 bits
+	"5#",
+	// 51169 case 60 bits
+	"5#",
+	// 51171 case 61 bits
+	"5#",
+	// 51173 case 62 bits
+	"5#",
+	// 51175 case 63 bits
+	"5#",
+	// 51177 case 64 bits
+	"5i}o$g^^'#p^^%#",
+	// 51183 case G_CONSTANT
+	"'#^%$pap$%rap$&tap$'vap$(xap$)zap$*|ap$+^bp$,`bp$-bbp$.dbp$/fbp$0hbp$1jbp$2lbp$3nbp$4pbp$5rbp$6tbp$7vbp$8xbp$9zbp$:|bp$;^cp$<`cp$=bcp$>dcp$?fcp$@hcp$Ajcp$Blcp$^$ncp$_$pcp$`$rcp$a$tcp$b$vcp$c$xcp$d$zcp$e$|cp$f$^dp$g$`dp$h$bdp$i$ddp$j$fdp$k$hdp$l$jdp$m$ldp$n$ndp$o$pdp$p$rdp$q$tdp$r$vdp$s$xdp$t$zdp$u$|dp$v$^ep$w$`ep$x$bep$y$dep$z$fep${$hep$|$jep$}$lep$^%nep$",
+	// 51314 case 1 bits
+	"p^^'#",
+	// 51316 case 2 bits
+	"p^^'#",
+	// 51318 case 3 bits
+	"p^^'#",
+	// 51320 case 4 bits
+	"p^^'#",
+	// 51322 case 5 bits
+	"p^^'#",
+	// 51324 case 6 bits
+	"p^^'#",
+	// 51326 case 7 bits
+	"p^^'#",
+	// 51328 case 8 bits
+	"p^^'#",
+	// 51330 case 9 bits
+	"p^^'#",
+	// 51332 case 10 bits
+	"p^^'#",
+	// 51334 case 11 bits
+	"p^^'#",
+	// 51336 case 12 bits
+	"p^^'#",
+	// 51338 case 13 bits
+	"p^^'#",
+	// 51340 case 14 bits
+	"p^^'#",
+	// 51342 case 15 bits
+	"p^^'#",
+	// 51344 case 16 bits
+	"p^^'#",
+	// 51346 case 17 bits
+	"p^^'#",
+	// 51348 case 18 bits
+	"p^^'#",
+	// 51350 case 19 bits
+	"p^^'#",
+	// 51352 case 20 bits
+	"p^^'#",
+	// 51354 case 21 bits
+	"p^^'#",
+	// 51356 case 22 bits
+	"p^^'#",
+	// 51358 case 23 bits
+	"p^^'#",
+	// 51360 case 24 bits
+	"p^^'#",
+	// 51362 case 25 bits
+	"p^^'#",
+	// 51364 case 26 bits
+	"p^^'#",
+	// 51366 case 27 bits
+	"p^^'#",
+	// 51368 case 28 bits
+	"p^^'#",
+	// 51370 case 29 bits
+	"p^^'#",
+	// 51372 case 30 bits
+	"p^^'#",
+	// 51374 case 31 bits
+	"p^^'#",
+	// 51376 case 32 bits
+	"p^^'#",
+	// 51378 case 33 bits
+	"p^^'#",
+	// 51380 case 34 bits
+	"p^^'#",
+	// 51382 case 35 bits
+	"p^^'#",
+	// 51384 case 36 bits
+	"p^^'#",
+	// 51386 case 37 bits
+	"p^^'#",
+	// 51388 case 38 bits
+	"p^^'#",
+	// 51390 case 39 bits
+	"p^^'#",
+	// 51392 case 40 bits
+	"p^^'#",
+	// 51394 case 41 bits
+	"p^^'#",
+	// 51396 case 42 bits
+	"p^^'#",
+	// 51398 case 43 bits
+	"p^^'#",
+	// 51400 case 44 bits
+	"p^^'#",
+	// 51402 case 45 bits
+	"p^^'#",
+	// 51404 case 46 bits
+	"p^^'#",
+	// 51406 case 47 bits
+	"p^^'#",
+	// 51408 case 48 bits
+	"p^^'#",
+	// 51410 case 49 bits
+	"p^^'#",
+	// 51412 case 50 bits
+	"p^^'#",
+	// 51414 case 51 bits
+	"p^^'#",
+	// 51416 case 52 bits
+	"p^^'#",
+	// 51418 case 53 bits
+	"p^^'#",
+	// 51420 case 54 bits
+	"p^^'#",
+	// 51422 case 55 bits
+	"p^^'#",
+	// 51424 case 56 bits
+	"p^^'#",
+	// 51426 case 57 bits
+	"p^^'#",
+	// 51428 case 58 bits
+	"p^^'#",
+	// 51430 case 59 bits
+	"p^^'#",
+	// 51432 case 60 bits
+	"p^^'#",
+	// 51434 case 61 bits
+	"p^^'#",
+	// 51436 case 62 bits
+	"p^^'#",
+	// 51438 case 63 bits
+	"p^^'#",
+	// 51440 case 64 bits
+	"p^^)#",
+	// 51442 case G_FCONSTANT
+	"'#%^$wep$^%{ep$",
+	// 51449 case 32 bits
+	"g^^%#p^^+#",
+	// 51453 case 64 bits
+	"g^^'#p^^+#",
+	// 51457 case G_PHI
+	"'zmp$|$$^jp$%`jp$&bjp$'djp$(fjp$)hjp$*jjp$+ljp$,njp$-pjp$.rjp$/tjp$0vjp$1xjp$2zjp$3|jp$4^kp$5`kp$6bkp$7dkp$8fkp$9hkp$:jkp$;lkp$<nkp$=pkp$>rkp$?tkp$@vkp$Axkp$Bzkp$_$|kp$`$^lp$a$`lp$b$blp$c$dlp$d$flp$e$hlp$f$jlp$g$llp$h$nlp$i$plp$j$rlp$k$tlp$l$vlp$m$xlp$n$zlp$o$|lp$p$^mp$q$`mp$r$bmp$s$dmp$t$fmp$u$hmp$v$jmp$w$lmp$x$nmp$y$pmp$z$rmp${$tmp$|$vmp$}$xmp$",
+	// 51584 case 1 bits
+	"p^^-zmp$",
+	// 51586 case 2 bits
+	"p^^-zmp$",
+	// 51588 case 3 bits
+	"p^^-zmp$",
+	// 51590 case 4 bits
+	"p^^-zmp$",
+	// 51592 case 5 bits
+	"p^^-zmp$",
+	// 51594 case 6 bits
+	"p^^-zmp$",
+	// 51596 case 7 bits
+	"p^^-zmp$",
 	// 51598 case 8 bits
-	"b^^'#%^$sjp$^%wjp$",
-	// 51605 case 32 bits
-	"g^^%#p^^`$#",
-	// 51609 case 64 bits
-	"g^^'#p^^`$#",
-	// 51613 case 9 bits
-	"b^^'#%^$bkp$^%fkp$",
-	// 51620 case 32 bits
-	"g^^%#p^^`$#",
-	// 51624 case 64 bits
-	"g^^'#p^^`$#",
-	// 51628 case 10 bits
-	"b^^'#%^$qkp$^%ukp$",
-	// 51635 case 32 bits
-	"g^^%#p^^`$#",
-	// 51639 case 64 bits
-	"g^^'#p^^`$#",
-	// 51643 case 11 bits
-	"b^^'#%^$`lp$^%dlp$",
-	// 51650 case 32 bits
-	"g^^%#p^^`$#",
-	// 51654 case 64 bits
-	"g^^'#p^^`$#",
-	// 51658 case 12 bits
-	"b^^'#%^$olp$^%slp$",
-	// 51665 case 32 bits
-	"g^^%#p^^`$#",
-	// 51669 case 64 bits
-	"g^^'#p^^`$#",
-	// 51673 case 13 bits
-	"b^^'#%^$^mp$^%bmp$",
-	// 51680 case 32 bits
-	"g^^%#p^^`$#",
-	// 51684 case 64 bits
-	"g^^'#p^^`$#",
-	// 51688 case 14 bits
-	"b^^'#%^$mmp$^%qmp$",
-	// 51695 case 32 bits
-	"g^^%#p^^`$#",
-	// 51699 case 64 bits
-	"g^^'#p^^`$#",
-	// 51703 case 15 bits
-	"b^^'#%^$|mp$^%`np$",
-	// 51710 case 32 bits
-	"g^^%#p^^`$#",
-	// 51714 case 64 bits
-	"g^^'#p^^`$#",
-	// 51718 case 16 bits
-	"b^^'#%^$knp$^%onp$",
-	// 51725 case 32 bits
-	"g^^%#p^^`$#",
-	// 51729 case 64 bits
-	"g^^'#p^^`$#",
-	// 51733 case 17 bits
-	"b^^'#%^$znp$^%^op$",
-	// 51740 case 32 bits
-	"g^^%#p^^`$#",
-	// 51744 case 64 bits
-	"g^^'#p^^`$#",
-	// 51748 case 18 bits
-	"b^^'#%^$iop$^%mop$",
-	// 51755 case 32 bits
-	"g^^%#p^^`$#",
-	// 51759 case 64 bits
-	"g^^'#p^^`$#",
-	// 51763 case 19 bits
-	"b^^'#%^$xop$^%|op$",
-	// 51770 case 32 bits
-	"g^^%#p^^`$#",
-	// 51774 case 64 bits
-	"g^^'#p^^`$#",
-	// 51778 case 20 bits
-	"b^^'#%^$gpp$^%kpp$",
-	// 51785 case 32 bits
-	"g^^%#p^^`$#",
-	// 51789 case 64 bits
-	"g^^'#p^^`$#",
-	// 51793 case 21 bits
-	"b^^'#%^$vpp$^%zpp$",
-	// 51800 case 32 bits
-	"g^^%#p^^`$#",
-	// 51804 case 64 bits
-	"g^^'#p^^`$#",
-	// 51808 case 22 bits
-	"b^^'#%^$eqp$^%iqp$",
-	// 51815 case 32 bits
-	"g^^%#p^^`$#",
-	// 51819 case 64 bits
-	"g^^'#p^^`$#",
-	// 51823 case 23 bits
-	"b^^'#%^$tqp$^%xqp$",
-	// 51830 case 32 bits
-	"g^^%#p^^`$#",
-	// 51834 case 64 bits
-	"g^^'#p^^`$#",
-	// 51838 case 24 bits
-	"b^^'#%^$crp$^%grp$",
-	// 51845 case 32 bits
-	"g^^%#p^^`$#",
-	// 51849 case 64 bits
-	"g^^'#p^^`$#",
-	// 51853 case 25 bits
-	"b^^'#%^$rrp$^%vrp$",
-	// 51860 case 32 bits
-	"g^^%#p^^`$#",
-	// 51864 case 64 bits
-	"g^^'#p^^`$#",
-	// 51868 case 26 bits
-	"b^^'#%^$asp$^%esp$",
-	// 51875 case 32 bits
-	"g^^%#p^^`$#",
-	// 51879 case 64 bits
-	"g^^'#p^^`$#",
-	// 51883 case 27 bits
-	"b^^'#%^$psp$^%tsp$",
-	// 51890 case 32 bits
-	"g^^%#p^^`$#",
-	// 51894 case 64 bits
-	"g^^'#p^^`$#",
-	// 51898 case 28 bits
-	"b^^'#%^$_tp$^%ctp$",
-	// 51905 case 32 bits
-	"g^^%#p^^`$#",
-	// 51909 case 64 bits
-	"g^^'#p^^`$#",
-	// 51913 case 29 bits
-	"b^^'#%^$ntp$^%rtp$",
-	// 51920 case 32 bits
-	"g^^%#p^^`$#",
-	// 51924 case 64 bits
-	"g^^'#p^^`$#",
-	// 51928 case 30 bits
-	"b^^'#%^$}tp$^%aup$",
-	// 51935 case 32 bits
-	"g^^%#p^^`$#",
-	// 51939 case 64 bits
-	"g^^'#p^^`$#",
-	// 51943 case 31 bits
-	"b^^'#%^$lup$^%pup$",
-	// 51950 case 32 bits
-	"g^^%#p^^`$#",
-	// 51954 case 64 bits
-	"g^^'#p^^`$#",
-	// 51958 case 32 bits
-	"b^^'#%^${up$^%_vp$",
-	// 51965 case 32 bits
-	"g^^%#p^^`$#",
-	// 51969 case 64 bits
-	"g^^'#p^^`$#",
-	// 51973 case 33 bits
-	"b^^'#%^$jvp$^%nvp$",
-	// 51980 case 32 bits
-	"g^^%#p^^`$#",
-	// 51984 case 64 bits
-	"g^^'#p^^`$#",
-	// 51988 case 34 bits
-	"b^^'#%^$yvp$^%}vp$",
-	// 51995 case 32 bits
-	"g^^%#p^^`$#",
-	// 51999 case 64 bits
-	"g^^'#p^^`$#",
-	// 52003 case 35 bits
-	"b^^'#%^$hwp$^%lwp$",
-	// 52010 case 32 bits
-	"g^^%#p^^`$#",
-	// 52014 case 64 bits
-	"g^^'#p^^`$#",
-	// 52018 case 36 bits
-	"b^^'#%^$wwp$^%{wp$",
-	// 52025 case 32 bits
-	"g^^%#p^^`$#",
-	// 52029 case 64 bits
-	"g^^'#p^^`$#",
-	// 52033 case 37 bits
-	"b^^'#%^$fxp$^%jxp$",
-	// 52040 case 32 bits
-	"g^^%#p^^`$#",
-	// 52044 case 64 bits
-	"g^^'#p^^`$#",
-	// 52048 case 38 bits
-	"b^^'#%^$uxp$^%yxp$",
-	// 52055 case 32 bits
-	"g^^%#p^^`$#",
-	// 52059 case 64 bits
-	"g^^'#p^^`$#",
-	// 52063 case 39 bits
-	"b^^'#%^$dyp$^%hyp$",
-	// 52070 case 32 bits
-	"g^^%#p^^`$#",
-	// 52074 case 64 bits
-	"g^^'#p^^`$#",
-	// 52078 case 40 bits
-	"b^^'#%^$syp$^%wyp$",
-	// 52085 case 32 bits
-	"g^^%#p^^`$#",
-	// 52089 case 64 bits
-	"g^^'#p^^`$#",
-	// 52093 case 41 bits
-	"b^^'#%^$bzp$^%fzp$",
-	// 52100 case 32 bits
-	"g^^%#p^^`$#",
-	// 52104 case 64 bits
-	"g^^'#p^^`$#",
-	// 52108 case 42 bits
-	"b^^'#%^$qzp$^%uzp$",
-	// 52115 case 32 bits
-	"g^^%#p^^`$#",
-	// 52119 case 64 bits
-	"g^^'#p^^`$#",
-	// 52123 case 43 bits
-	"b^^'#%^$`{p$^%d{p$",
-	// 52130 case 32 bits
-	"g^^%#p^^`$#",
-	// 52134 case 64 bits
-	"g^^'#p^^`$#",
-	// 52138 case 44 bits
-	"b^^'#%^$o{p$^%s{p$",
-	// 52145 case 32 bits
-	"g^^%#p^^`$#",
-	// 52149 case 64 bits
-	"g^^'#p^^`$#",
-	// 52153 case 45 bits
-	"b^^'#%^$^|p$^%b|p$",
-	// 52160 case 32 bits
-	"g^^%#p^^`$#",
-	// 52164 case 64 bits
-	"g^^'#p^^`$#",
-	// 52168 case 46 bits
-	"b^^'#%^$m|p$^%q|p$",
-	// 52175 case 32 bits
-	"g^^%#p^^`$#",
-	// 52179 case 64 bits
-	"g^^'#p^^`$#",
-	// 52183 case 47 bits
-	"b^^'#%^$||p$^%`}p$",
-	// 52190 case 32 bits
-	"g^^%#p^^`$#",
-	// 52194 case 64 bits
-	"g^^'#p^^`$#",
-	// 52198 case 48 bits
-	"b^^'#%^$k}p$^%o}p$",
-	// 52205 case 32 bits
-	"g^^%#p^^`$#",
-	// 52209 case 64 bits
-	"g^^'#p^^`$#",
-	// 52213 case 49 bits
-	"b^^'#%^$z}p$^%^^q$",
-	// 52220 case 32 bits
-	"g^^%#p^^`$#",
-	// 52224 case 64 bits
-	"g^^'#p^^`$#",
-	// 52228 case 50 bits
-	"b^^'#%^$i^q$^%m^q$",
-	// 52235 case 32 bits
-	"g^^%#p^^`$#",
-	// 52239 case 64 bits
-	"g^^'#p^^`$#",
-	// 52243 case 51 bits
-	"b^^'#%^$x^q$^%|^q$",
-	// 52250 case 32 bits
-	"g^^%#p^^`$#",
-	// 52254 case 64 bits
-	"g^^'#p^^`$#",
-	// 52258 case 52 bits
-	"b^^'#%^$g_q$^%k_q$",
-	// 52265 case 32 bits
-	"g^^%#p^^`$#",
-	// 52269 case 64 bits
-	"g^^'#p^^`$#",
-	// 52273 case 53 bits
-	"b^^'#%^$v_q$^%z_q$",
-	// 52280 case 32 bits
-	"g^^%#p^^`$#",
-	// 52284 case 64 bits
-	"g^^'#p^^`$#",
-	// 52288 case 54 bits
-	"b^^'#%^$e`q$^%i`q$",
-	// 52295 case 32 bits
-	"g^^%#p^^`$#",
-	// 52299 case 64 bits
-	"g^^'#p^^`$#",
-	// 52303 case 55 bits
-	"b^^'#%^$t`q$^%x`q$",
-	// 52310 case 32 bits
-	"g^^%#p^^`$#",
-	// 52314 case 64 bits
-	"g^^'#p^^`$#",
-	// 52318 case 56 bits
-	"b^^'#%^$caq$^%gaq$",
-	// 52325 case 32 bits
-	"g^^%#p^^`$#",
-	// 52329 case 64 bits
-	"g^^'#p^^`$#",
-	// 52333 case 57 bits
-	"b^^'#%^$raq$^%vaq$",
-	// 52340 case 32 bits
-	"g^^%#p^^`$#",
-	// 52344 case 64 bits
-	"g^^'#p^^`$#",
-	// 52348 case 58 bits
-	"b^^'#%^$abq$^%ebq$",
-	// 52355 case 32 bits
-	"g^^%#p^^`$#",
-	// 52359 case 64 bits
-	"g^^'#p^^`$#",
-	// 52363 case 59 bits
-	"b^^'#%^$pbq$^%tbq$",
-	// 52370 case 32 bits
-	"g^^%#p^^`$#",
-	// 52374 case 64 bits
-	"g^^'#p^^`$#",
-	// 52378 case 60 bits
-	"b^^'#%^$_cq$^%ccq$",
-	// 52385 case 32 bits
-	"g^^%#p^^`$#",
-	// 52389 case 64 bits
-	"g^^'#p^^`$#",
-	// 52393 case 61 bits
-	"b^^'#%^$ncq$^%rcq$",
-	// 52400 case 32 bits
-	"g^^%#p^^`$#",
-	// 52404 case 64 bits
-	"g^^'#p^^`$#",
-	// 52408 case 62 bits
-	"b^^'#%^$}cq$^%adq$",
-	// 52415 case 32 bits
-	"g^^%#p^^`$#",
-	// 52419 case 64 bits
-	"g^^'#p^^`$#",
-	// 52423 case 63 bits
-	"b^^'#%^$ldq$^%pdq$",
-	// 52430 case 32 bits
-	"g^^%#p^^`$#",
-	// 52434 case 64 bits
-	"g^^'#p^^`$#",
-	// 52438 case 64 bits
-	"b^^'#%^${dq$^%_eq$",
-	// 52445 case 32 bits
-	"g^^%#p^^`$#",
-	// 52449 case 64 bits
-	"g^^'#p^^`$#",
-	// 52453 case G_SELECT
-	"'#^%$fiq$%hiq$&jiq$'liq$(niq$)piq$*riq$+tiq$,viq$-xiq$.ziq$/|iq$0^jq$1`jq$2bjq$3djq$4fjq$5hjq$6jjq$7ljq$8njq$9pjq$:rjq$;tjq$<vjq$=xjq$>zjq$?|jq$@^kq$A`kq$Bbkq$^$dkq$_$jkq$`$lkq$a$nkq$b$pkq$c$rkq$d$tkq$e$vkq$f$xkq$g$zkq$h$|kq$i$^lq$j$`lq$k$blq$l$dlq$m$flq$n$hlq$o$jlq$p$llq$q$nlq$r$plq$s$rlq$t$tlq$u$vlq$v$xlq$w$zlq$x$|lq$y$^mq$z$`mq${$bmq$|$dmq$}$fmq$^%hmq$",
-	// 52584 case 1 bits
-	"p^^b$#",
-	// 52586 case 2 bits
-	"p^^b$#",
-	// 52588 case 3 bits
-	"p^^b$#",
-	// 52590 case 4 bits
-	"p^^b$#",
-	// 52592 case 5 bits
-	"p^^b$#",
-	// 52594 case 6 bits
-	"p^^b$#",
-	// 52596 case 7 bits
-	"p^^b$#",
-	// 52598 case 8 bits
-	"p^^b$#",
-	// 52600 case 9 bits
-	"p^^b$#",
-	// 52602 case 10 bits
-	"p^^b$#",
-	// 52604 case 11 bits
-	"p^^b$#",
-	// 52606 case 12 bits
-	"p^^b$#",
-	// 52608 case 13 bits
-	"p^^b$#",
-	// 52610 case 14 bits
-	"p^^b$#",
-	// 52612 case 15 bits
-	"p^^b$#",
-	// 52614 case 16 bits
-	"p^^b$#",
-	// 52616 case 17 bits
-	"p^^b$#",
-	// 52618 case 18 bits
-	"p^^b$#",
-	// 52620 case 19 bits
-	"p^^b$#",
-	// 52622 case 20 bits
-	"p^^b$#",
-	// 52624 case 21 bits
-	"p^^b$#",
-	// 52626 case 22 bits
-	"p^^b$#",
-	// 52628 case 23 bits
-	"p^^b$#",
-	// 52630 case 24 bits
-	"p^^b$#",
-	// 52632 case 25 bits
-	"p^^b$#",
-	// 52634 case 26 bits
-	"p^^b$#",
-	// 52636 case 27 bits
-	"p^^b$#",
-	// 52638 case 28 bits
-	"p^^b$#",
-	// 52640 case 29 bits
-	"p^^b$#",
-	// 52642 case 30 bits
-	"p^^b$#",
-	// 52644 case 31 bits
-	"p^^b$#",
-	// 52646 case 32 bits
-	"p^^b$fkq$g^^%#p^^d$#",
-	// 52652 case 33 bits
-	"p^^b$#",
-	// 52654 case 34 bits
-	"p^^b$#",
-	// 52656 case 35 bits
-	"p^^b$#",
-	// 52658 case 36 bits
-	"p^^b$#",
-	// 52660 case 37 bits
-	"p^^b$#",
-	// 52662 case 38 bits
-	"p^^b$#",
-	// 52664 case 39 bits
-	"p^^b$#",
-	// 52666 case 40 bits
-	"p^^b$#",
-	// 52668 case 41 bits
-	"p^^b$#",
-	// 52670 case 42 bits
-	"p^^b$#",
-	// 52672 case 43 bits
-	"p^^b$#",
-	// 52674 case 44 bits
-	"p^^b$#",
-	// 52676 case 45 bits
-	"p^^b$#",
-	// 52678 case 46 bits
-	"p^^b$#",
-	// 52680 case 47 bits
-	"p^^b$#",
-	// 52682 case 48 bits
-	"p^^b$#",
-	// 52684 case 49 bits
-	"p^^b$#",
-	// 52686 case 50 bits
-	"p^^b$#",
-	// 52688 case 51 bits
-	"p^^b$#",
-	// 52690 case 52 bits
-	"p^^b$#",
-	// 52692 case 53 bits
-	"p^^b$#",
-	// 52694 case 54 bits
-	"p^^b$#",
-	// 52696 case 55 bits
-	"p^^b$#",
-	// 52698 case 56 bits
-	"p^^b$#",
-	// 52700 case 57 bits
-	"p^^b$#",
-	// 52702 case 58 bits
-	"p^^b$#",
-	// 52704 case 59 bits
-	"p^^b$#",
-	// 52706 case 60 bits
-	"p^^b$#",
-	// 52708 case 61 bits
-	"p^^b$#",
-	// 52710 case 62 bits
-	"p^^b$#",
-	// 52712 case 63 bits
-	"p^^b$#",
-	// 52714 case 64 bits
-	"p^^b$jmq$g^^'#p^^d$#",
-	// 52720 case G_PTR_ADD
-	"'#$^%smq$b^^'zmq$$^%xmq$p^^9zmq$p^^?#",
-	// 52734 case G_PTRMASK
-	"'#$^%anq$b^^'#$^%fnq$p^^9#",
-	// 52746 case G_FADD
-	"'#%^$onq$^%snq$",
-	// 52753 case 32 bits
-	"g^^%#p^^f$#",
-	// 52757 case 64 bits
-	"g^^'#p^^f$#",
-	// 52761 case G_FMUL
-	"'#%^$^oq$^%boq$",
-	// 52768 case 32 bits
-	"g^^%#p^^f$#",
-	// 52772 case 64 bits
-	"g^^'#p^^f$#",
-	// 52776 case G_FMINNUM
-	"'#%^$moq$^%qoq$",
-	// 52783 case 32 bits
-	"g^^%#p^^f$#",
-	// 52787 case 64 bits
-	"g^^'#p^^f$#",
-	// 52791 case G_FMAXNUM
-	"'#%^$|oq$^%`pq$",
-	// 52798 case 32 bits
-	"g^^%#p^^f$#",
-	// 52802 case 64 bits
-	"g^^'#p^^f$#",
-	// 52806 case G_FMINIMUMNUM
-	"'#%^$kpq$^%opq$",
-	// 52813 case 32 bits
-	"g^^%#p^^f$#",
-	// 52817 case 64 bits
-	"g^^'#p^^f$#",
-	// 52821 case G_FMAXIMUMNUM
-	"'#%^$zpq$^%^qq$",
-	// 52828 case 32 bits
-	"g^^%#p^^f$#",
-	// 52832 case 64 bits
-	"g^^'#p^^f$#",
-	// 52836 case G_FSUB
-	"'#%^$iqq$^%mqq$",
-	// 52843 case 32 bits
-	"g^^%#p^^f$#",
-	// 52847 case 64 bits
-	"g^^'#p^^f$#",
-	// 52851 case G_FDIV
-	"'#%^$xqq$^%|qq$",
-	// 52858 case 32 bits
-	"g^^%#p^^f$#",
-	// 52862 case 64 bits
-	"g^^'#p^^f$#",
-	// 52866 case G_FMA
-	"'#%^$grq$^%krq$",
-	// 52873 case 32 bits
-	"g^^%#p^^h$#",
-	// 52877 case 64 bits
-	"g^^'#p^^h$#",
-	// 52881 case G_FNEG
-	"'#%^$vrq$^%zrq$",
-	// 52888 case 32 bits
-	"g^^%#p^^j$#",
-	// 52892 case 64 bits
-	"g^^'#p^^j$#",
-	// 52896 case G_FABS
-	"'#%^$esq$^%isq$",
-	// 52903 case 32 bits
-	"g^^%#p^^j$#",
-	// 52907 case 64 bits
-	"g^^'#p^^j$#",
-	// 52911 case G_FSQRT
-	"'#%^$tsq$^%xsq$",
-	// 52918 case 32 bits
-	"g^^%#p^^j$#",
-	// 52922 case 64 bits
-	"g^^'#p^^j$#",
-	// 52926 case G_FCANONICALIZE
-	"'#%^$ctq$^%gtq$",
-	// 52933 case 32 bits
-	"g^^%#p^^j$#",
-	// 52937 case 64 bits
-	"g^^'#p^^j$#",
-	// 52941 case G_FCOPYSIGN
-	"'#%^$rtq$^%auq$",
-	// 52948 case 32 bits
-	"b^^'#%^$ytq$^%}tq$",
-	// 52955 case 32 bits
-	"g^^%#p^^f$#",
-	// 52959 case 64 bits
-	"g^^-#p^^l$#",
-	// 52963 case 64 bits
-	"b^^'#%^$huq$^%luq$",
-	// 52970 case 32 bits
-	"g^^-#p^^n$#",
-	// 52974 case 64 bits
-	"g^^'#p^^f$#",
-	// 52978 case G_FPEXT
-	"'#$^%uuq$b^^%#$^$zuq$g^^-#p^^j$#",
-	// 52992 case G_FPTRUNC
-	"'#$^$cvq$b^^%#$^%hvq$g^^-#p^^j$#",
-	// 53006 case G_FPTOSI
-	"'#$^%qvq$b^^%#%^$xvq$^%|vq$",
-	// 53018 case 32 bits
-	"g^^%#p^^p$#",
-	// 53022 case 64 bits
-	"g^^'#p^^p$#",
-	// 53026 case G_FPTOUI
-	"'#$^%ewq$b^^%#%^$lwq$^%pwq$",
-	// 53038 case 32 bits
-	"g^^%#p^^p$#",
-	// 53042 case 64 bits
-	"g^^'#p^^p$#",
-	// 53046 case G_SITOFP
-	"'#%^${wq$^%dxq$",
-	// 53053 case 32 bits
-	"b^^%#$^%`xq$g^^%#p^^r$#",
+	"p^^-zmp$",
+	// 51600 case 9 bits
+	"p^^-zmp$",
+	// 51602 case 10 bits
+	"p^^-zmp$",
+	// 51604 case 11 bits
+	"p^^-zmp$",
+	// 51606 case 12 bits
+	"p^^-zmp$",
+	// 51608 case 13 bits
+	"p^^-zmp$",
+	// 51610 case 14 bits
+	"p^^-zmp$",
+	// 51612 case 15 bits
+	"p^^-zmp$",
+	// 51614 case 16 bits
+	"p^^-zmp$",
+	// 51616 case 17 bits
+	"p^^-zmp$",
+	// 51618 case 18 bits
+	"p^^-zmp$",
+	// 51620 case 19 bits
+	"p^^-zmp$",
+	// 51622 case 20 bits
+	"p^^-zmp$",
+	// 51624 case 21 bits
+	"p^^-zmp$",
+	// 51626 case 22 bits
+	"p^^-zmp$",
+	// 51628 case 23 bits
+	"p^^-zmp$",
+	// 51630 case 24 bits
+	"p^^-zmp$",
+	// 51632 case 25 bits
+	"p^^-zmp$",
+	// 51634 case 26 bits
+	"p^^-zmp$",
+	// 51636 case 27 bits
+	"p^^-zmp$",
+	// 51638 case 28 bits
+	"p^^-zmp$",
+	// 51640 case 29 bits
+	"p^^-zmp$",
+	// 51642 case 30 bits
+	"p^^-zmp$",
+	// 51644 case 31 bits
+	"p^^-zmp$",
+	// 51646 case 33 bits
+	"p^^-zmp$",
+	// 51648 case 34 bits
+	"p^^-zmp$",
+	// 51650 case 35 bits
+	"p^^-zmp$",
+	// 51652 case 36 bits
+	"p^^-zmp$",
+	// 51654 case 37 bits
+	"p^^-zmp$",
+	// 51656 case 38 bits
+	"p^^-zmp$",
+	// 51658 case 39 bits
+	"p^^-zmp$",
+	// 51660 case 40 bits
+	"p^^-zmp$",
+	// 51662 case 41 bits
+	"p^^-zmp$",
+	// 51664 case 42 bits
+	"p^^-zmp$",
+	// 51666 case 43 bits
+	"p^^-zmp$",
+	// 51668 case 44 bits
+	"p^^-zmp$",
+	// 51670 case 45 bits
+	"p^^-zmp$",
+	// 51672 case 46 bits
+	"p^^-zmp$",
+	// 51674 case 47 bits
+	"p^^-zmp$",
+	// 51676 case 48 bits
+	"p^^-zmp$",
+	// 51678 case 49 bits
+	"p^^-zmp$",
+	// 51680 case 50 bits
+	"p^^-zmp$",
+	// 51682 case 51 bits
+	"p^^-zmp$",
+	// 51684 case 52 bits
+	"p^^-zmp$",
+	// 51686 case 53 bits
+	"p^^-zmp$",
+	// 51688 case 54 bits
+	"p^^-zmp$",
+	// 51690 case 55 bits
+	"p^^-zmp$",
+	// 51692 case 56 bits
+	"p^^-zmp$",
+	// 51694 case 57 bits
+	"p^^-zmp$",
+	// 51696 case 58 bits
+	"p^^-zmp$",
+	// 51698 case 59 bits
+	"p^^-zmp$",
+	// 51700 case 60 bits
+	"p^^-zmp$",
+	// 51702 case 61 bits
+	"p^^-zmp$",
+	// 51704 case 62 bits
+	"p^^-zmp$",
+	// 51706 case 63 bits
+	"p^^-zmp$d^%#%##$'#%^$gnp$^%mnp$",
+	// 51721 case 32 bits
+	"p^^-inp$g^^%#p^^/#",
+	// 51727 case 64 bits
+	"p^^-onp$g^^'#p^^/#",
+	// 51733 case G_FREEZE
+	"'#^%$vrp$%xrp$&zrp$'|rp$(^sp$)`sp$*bsp$+dsp$,fsp$-hsp$.jsp$/lsp$0nsp$1psp$2rsp$3tsp$4vsp$5xsp$6zsp$7|sp$8^tp$9`tp$:btp$;dtp$<ftp$=htp$>jtp$?ltp$@ntp$Aptp$Brtp$^$ttp$_$ztp$`$|tp$a$^up$b$`up$c$bup$d$dup$e$fup$f$hup$g$jup$h$lup$i$nup$j$pup$k$rup$l$tup$m$vup$n$xup$o$zup$p$|up$q$^vp$r$`vp$s$bvp$t$dvp$u$fvp$v$hvp$w$jvp$x$lvp$y$nvp$z$pvp${$rvp$|$tvp$}$vvp$^%xvp$",
+	// 51864 case 1 bits
+	"p^^-#",
+	// 51866 case 2 bits
+	"p^^-#",
+	// 51868 case 3 bits
+	"p^^-#",
+	// 51870 case 4 bits
+	"p^^-#",
+	// 51872 case 5 bits
+	"p^^-#",
+	// 51874 case 6 bits
+	"p^^-#",
+	// 51876 case 7 bits
+	"p^^-#",
+	// 51878 case 8 bits
+	"p^^-#",
+	// 51880 case 9 bits
+	"p^^-#",
+	// 51882 case 10 bits
+	"p^^-#",
+	// 51884 case 11 bits
+	"p^^-#",
+	// 51886 case 12 bits
+	"p^^-#",
+	// 51888 case 13 bits
+	"p^^-#",
+	// 51890 case 14 bits
+	"p^^-#",
+	// 51892 case 15 bits
+	"p^^-#",
+	// 51894 case 16 bits
+	"p^^-#",
+	// 51896 case 17 bits
+	"p^^-#",
+	// 51898 case 18 bits
+	"p^^-#",
+	// 51900 case 19 bits
+	"p^^-#",
+	// 51902 case 20 bits
+	"p^^-#",
+	// 51904 case 21 bits
+	"p^^-#",
+	// 51906 case 22 bits
+	"p^^-#",
+	// 51908 case 23 bits
+	"p^^-#",
+	// 51910 case 24 bits
+	"p^^-#",
+	// 51912 case 25 bits
+	"p^^-#",
+	// 51914 case 26 bits
+	"p^^-#",
+	// 51916 case 27 bits
+	"p^^-#",
+	// 51918 case 28 bits
+	"p^^-#",
+	// 51920 case 29 bits
+	"p^^-#",
+	// 51922 case 30 bits
+	"p^^-#",
+	// 51924 case 31 bits
+	"p^^-#",
+	// 51926 case 32 bits
+	"p^^-vtp$g^^%#p^^/#",
+	// 51932 case 33 bits
+	"p^^-#",
+	// 51934 case 34 bits
+	"p^^-#",
+	// 51936 case 35 bits
+	"p^^-#",
+	// 51938 case 36 bits
+	"p^^-#",
+	// 51940 case 37 bits
+	"p^^-#",
+	// 51942 case 38 bits
+	"p^^-#",
+	// 51944 case 39 bits
+	"p^^-#",
+	// 51946 case 40 bits
+	"p^^-#",
+	// 51948 case 41 bits
+	"p^^-#",
+	// 51950 case 42 bits
+	"p^^-#",
+	// 51952 case 43 bits
+	"p^^-#",
+	// 51954 case 44 bits
+	"p^^-#",
+	// 51956 case 45 bits
+	"p^^-#",
+	// 51958 case 46 bits
+	"p^^-#",
+	// 51960 case 47 bits
+	"p^^-#",
+	// 51962 case 48 bits
+	"p^^-#",
+	// 51964 case 49 bits
+	"p^^-#",
+	// 51966 case 50 bits
+	"p^^-#",
+	// 51968 case 51 bits
+	"p^^-#",
+	// 51970 case 52 bits
+	"p^^-#",
+	// 51972 case 53 bits
+	"p^^-#",
+	// 51974 case 54 bits
+	"p^^-#",
+	// 51976 case 55 bits
+	"p^^-#",
+	// 51978 case 56 bits
+	"p^^-#",
+	// 51980 case 57 bits
+	"p^^-#",
+	// 51982 case 58 bits
+	"p^^-#",
+	// 51984 case 59 bits
+	"p^^-#",
+	// 51986 case 60 bits
+	"p^^-#",
+	// 51988 case 61 bits
+	"p^^-#",
+	// 51990 case 62 bits
+	"p^^-#",
+	// 51992 case 63 bits
+	"p^^-#",
+	// 51994 case 64 bits
+	"p^^-zvp$g^^'#p^^/#",
+	// 52000 case G_CONSTANT_FOLD_BARRIER
+	"'#^%$a{p$%c{p$&e{p$'g{p$(i{p$)k{p$*m{p$+o{p$,q{p$-s{p$.u{p$/w{p$0y{p$1{{p$2}{p$3_|p$4a|p$5c|p$6e|p$7g|p$8i|p$9k|p$:m|p$;o|p$<q|p$=s|p$>u|p$?w|p$@y|p$A{|p$B}|p$^$_}p$_$e}p$`$g}p$a$i}p$b$k}p$c$m}p$d$o}p$e$q}p$f$s}p$g$u}p$h$w}p$i$y}p$j${}p$k$}}p$l$_^q$m$a^q$n$c^q$o$e^q$p$g^q$q$i^q$r$k^q$s$m^q$t$o^q$u$q^q$v$s^q$w$u^q$x$w^q$y$y^q$z${^q${$}^q$|$__q$}$a_q$^%c_q$",
+	// 52131 case 1 bits
+	"p^^-#",
+	// 52133 case 2 bits
+	"p^^-#",
+	// 52135 case 3 bits
+	"p^^-#",
+	// 52137 case 4 bits
+	"p^^-#",
+	// 52139 case 5 bits
+	"p^^-#",
+	// 52141 case 6 bits
+	"p^^-#",
+	// 52143 case 7 bits
+	"p^^-#",
+	// 52145 case 8 bits
+	"p^^-#",
+	// 52147 case 9 bits
+	"p^^-#",
+	// 52149 case 10 bits
+	"p^^-#",
+	// 52151 case 11 bits
+	"p^^-#",
+	// 52153 case 12 bits
+	"p^^-#",
+	// 52155 case 13 bits
+	"p^^-#",
+	// 52157 case 14 bits
+	"p^^-#",
+	// 52159 case 15 bits
+	"p^^-#",
+	// 52161 case 16 bits
+	"p^^-#",
+	// 52163 case 17 bits
+	"p^^-#",
+	// 52165 case 18 bits
+	"p^^-#",
+	// 52167 case 19 bits
+	"p^^-#",
+	// 52169 case 20 bits
+	"p^^-#",
+	// 52171 case 21 bits
+	"p^^-#",
+	// 52173 case 22 bits
+	"p^^-#",
+	// 52175 case 23 bits
+	"p^^-#",
+	// 52177 case 24 bits
+	"p^^-#",
+	// 52179 case 25 bits
+	"p^^-#",
+	// 52181 case 26 bits
+	"p^^-#",
+	// 52183 case 27 bits
+	"p^^-#",
+	// 52185 case 28 bits
+	"p^^-#",
+	// 52187 case 29 bits
+	"p^^-#",
+	// 52189 case 30 bits
+	"p^^-#",
+	// 52191 case 31 bits
+	"p^^-#",
+	// 52193 case 32 bits
+	"p^^-a}p$g^^%#p^^/#",
+	// 52199 case 33 bits
+	"p^^-#",
+	// 52201 case 34 bits
+	"p^^-#",
+	// 52203 case 35 bits
+	"p^^-#",
+	// 52205 case 36 bits
+	"p^^-#",
+	// 52207 case 37 bits
+	"p^^-#",
+	// 52209 case 38 bits
+	"p^^-#",
+	// 52211 case 39 bits
+	"p^^-#",
+	// 52213 case 40 bits
+	"p^^-#",
+	// 52215 case 41 bits
+	"p^^-#",
+	// 52217 case 42 bits
+	"p^^-#",
+	// 52219 case 43 bits
+	"p^^-#",
+	// 52221 case 44 bits
+	"p^^-#",
+	// 52223 case 45 bits
+	"p^^-#",
+	// 52225 case 46 bits
+	"p^^-#",
+	// 52227 case 47 bits
+	"p^^-#",
+	// 52229 case 48 bits
+	"p^^-#",
+	// 52231 case 49 bits
+	"p^^-#",
+	// 52233 case 50 bits
+	"p^^-#",
+	// 52235 case 51 bits
+	"p^^-#",
+	// 52237 case 52 bits
+	"p^^-#",
+	// 52239 case 53 bits
+	"p^^-#",
+	// 52241 case 54 bits
+	"p^^-#",
+	// 52243 case 55 bits
+	"p^^-#",
+	// 52245 case 56 bits
+	"p^^-#",
+	// 52247 case 57 bits
+	"p^^-#",
+	// 52249 case 58 bits
+	"p^^-#",
+	// 52251 case 59 bits
+	"p^^-#",
+	// 52253 case 60 bits
+	"p^^-#",
+	// 52255 case 61 bits
+	"p^^-#",
+	// 52257 case 62 bits
+	"p^^-#",
+	// 52259 case 63 bits
+	"p^^-#",
+	// 52261 case 64 bits
+	"p^^-e_q$g^^'#p^^/#",
+	// 52267 case G_ASSERT_ZEXT
+	"'#^%$lcq$%ncq$&pcq$'rcq$(tcq$)vcq$*xcq$+zcq$,|cq$-^dq$.`dq$/bdq$0ddq$1fdq$2hdq$3jdq$4ldq$5ndq$6pdq$7rdq$8tdq$9vdq$:xdq$;zdq$<|dq$=^eq$>`eq$?beq$@deq$Afeq$Bheq$^$jeq$_$peq$`$req$a$teq$b$veq$c$xeq$d$zeq$e$|eq$f$^fq$g$`fq$h$bfq$i$dfq$j$ffq$k$hfq$l$jfq$m$lfq$n$nfq$o$pfq$p$rfq$q$tfq$r$vfq$s$xfq$t$zfq$u$|fq$v$^gq$w$`gq$x$bgq$y$dgq$z$fgq${$hgq$|$jgq$}$lgq$^%ngq$",
+	// 52398 case 1 bits
+	"p^^-#",
+	// 52400 case 2 bits
+	"p^^-#",
+	// 52402 case 3 bits
+	"p^^-#",
+	// 52404 case 4 bits
+	"p^^-#",
+	// 52406 case 5 bits
+	"p^^-#",
+	// 52408 case 6 bits
+	"p^^-#",
+	// 52410 case 7 bits
+	"p^^-#",
+	// 52412 case 8 bits
+	"p^^-#",
+	// 52414 case 9 bits
+	"p^^-#",
+	// 52416 case 10 bits
+	"p^^-#",
+	// 52418 case 11 bits
+	"p^^-#",
+	// 52420 case 12 bits
+	"p^^-#",
+	// 52422 case 13 bits
+	"p^^-#",
+	// 52424 case 14 bits
+	"p^^-#",
+	// 52426 case 15 bits
+	"p^^-#",
+	// 52428 case 16 bits
+	"p^^-#",
+	// 52430 case 17 bits
+	"p^^-#",
+	// 52432 case 18 bits
+	"p^^-#",
+	// 52434 case 19 bits
+	"p^^-#",
+	// 52436 case 20 bits
+	"p^^-#",
+	// 52438 case 21 bits
+	"p^^-#",
+	// 52440 case 22 bits
+	"p^^-#",
+	// 52442 case 23 bits
+	"p^^-#",
+	// 52444 case 24 bits
+	"p^^-#",
+	// 52446 case 25 bits
+	"p^^-#",
+	// 52448 case 26 bits
+	"p^^-#",
+	// 52450 case 27 bits
+	"p^^-#",
+	// 52452 case 28 bits
+	"p^^-#",
+	// 52454 case 29 bits
+	"p^^-#",
+	// 52456 case 30 bits
+	"p^^-#",
+	// 52458 case 31 bits
+	"p^^-#",
+	// 52460 case 32 bits
+	"p^^-leq$g^^%#p^^/#",
+	// 52466 case 33 bits
+	"p^^-#",
+	// 52468 case 34 bits
+	"p^^-#",
+	// 52470 case 35 bits
+	"p^^-#",
+	// 52472 case 36 bits
+	"p^^-#",
+	// 52474 case 37 bits
+	"p^^-#",
+	// 52476 case 38 bits
+	"p^^-#",
+	// 52478 case 39 bits
+	"p^^-#",
+	// 52480 case 40 bits
+	"p^^-#",
+	// 52482 case 41 bits
+	"p^^-#",
+	// 52484 case 42 bits
+	"p^^-#",
+	// 52486 case 43 bits
+	"p^^-#",
+	// 52488 case 44 bits
+	"p^^-#",
+	// 52490 case 45 bits
+	"p^^-#",
+	// 52492 case 46 bits
+	"p^^-#",
+	// 52494 case 47 bits
+	"p^^-#",
+	// 52496 case 48 bits
+	"p^^-#",
+	// 52498 case 49 bits
+	"p^^-#",
+	// 52500 case 50 bits
+	"p^^-#",
+	// 52502 case 51 bits
+	"p^^-#",
+	// 52504 case 52 bits
+	"p^^-#",
+	// 52506 case 53 bits
+	"p^^-#",
+	// 52508 case 54 bits
+	"p^^-#",
+	// 52510 case 55 bits
+	"p^^-#",
+	// 52512 case 56 bits
+	"p^^-#",
+	// 52514 case 57 bits
+	"p^^-#",
+	// 52516 case 58 bits
+	"p^^-#",
+	// 52518 case 59 bits
+	"p^^-#",
+	// 52520 case 60 bits
+	"p^^-#",
+	// 52522 case 61 bits
+	"p^^-#",
+	// 52524 case 62 bits
+	"p^^-#",
+	// 52526 case 63 bits
+	"p^^-#",
+	// 52528 case 64 bits
+	"p^^-pgq$g^^'#p^^/#",
+	// 52534 case G_ASSERT_SEXT
+	"'#^%$wkq$%ykq$&{kq$'}kq$(_lq$)alq$*clq$+elq$,glq$-ilq$.klq$/mlq$0olq$1qlq$2slq$3ulq$4wlq$5ylq$6{lq$7}lq$8_mq$9amq$:cmq$;emq$<gmq$=imq$>kmq$?mmq$@omq$Aqmq$Bsmq$^$umq$_${mq$`$}mq$a$_nq$b$anq$c$cnq$d$enq$e$gnq$f$inq$g$knq$h$mnq$i$onq$j$qnq$k$snq$l$unq$m$wnq$n$ynq$o${nq$p$}nq$q$_oq$r$aoq$s$coq$t$eoq$u$goq$v$ioq$w$koq$x$moq$y$ooq$z$qoq${$soq$|$uoq$}$woq$^%yoq$",
+	// 52665 case 1 bits
+	"p^^-#",
+	// 52667 case 2 bits
+	"p^^-#",
+	// 52669 case 3 bits
+	"p^^-#",
+	// 52671 case 4 bits
+	"p^^-#",
+	// 52673 case 5 bits
+	"p^^-#",
+	// 52675 case 6 bits
+	"p^^-#",
+	// 52677 case 7 bits
+	"p^^-#",
+	// 52679 case 8 bits
+	"p^^-#",
+	// 52681 case 9 bits
+	"p^^-#",
+	// 52683 case 10 bits
+	"p^^-#",
+	// 52685 case 11 bits
+	"p^^-#",
+	// 52687 case 12 bits
+	"p^^-#",
+	// 52689 case 13 bits
+	"p^^-#",
+	// 52691 case 14 bits
+	"p^^-#",
+	// 52693 case 15 bits
+	"p^^-#",
+	// 52695 case 16 bits
+	"p^^-#",
+	// 52697 case 17 bits
+	"p^^-#",
+	// 52699 case 18 bits
+	"p^^-#",
+	// 52701 case 19 bits
+	"p^^-#",
+	// 52703 case 20 bits
+	"p^^-#",
+	// 52705 case 21 bits
+	"p^^-#",
+	// 52707 case 22 bits
+	"p^^-#",
+	// 52709 case 23 bits
+	"p^^-#",
+	// 52711 case 24 bits
+	"p^^-#",
+	// 52713 case 25 bits
+	"p^^-#",
+	// 52715 case 26 bits
+	"p^^-#",
+	// 52717 case 27 bits
+	"p^^-#",
+	// 52719 case 28 bits
+	"p^^-#",
+	// 52721 case 29 bits
+	"p^^-#",
+	// 52723 case 30 bits
+	"p^^-#",
+	// 52725 case 31 bits
+	"p^^-#",
+	// 52727 case 32 bits
+	"p^^-wmq$g^^%#p^^/#",
+	// 52733 case 33 bits
+	"p^^-#",
+	// 52735 case 34 bits
+	"p^^-#",
+	// 52737 case 35 bits
+	"p^^-#",
+	// 52739 case 36 bits
+	"p^^-#",
+	// 52741 case 37 bits
+	"p^^-#",
+	// 52743 case 38 bits
+	"p^^-#",
+	// 52745 case 39 bits
+	"p^^-#",
+	// 52747 case 40 bits
+	"p^^-#",
+	// 52749 case 41 bits
+	"p^^-#",
+	// 52751 case 42 bits
+	"p^^-#",
+	// 52753 case 43 bits
+	"p^^-#",
+	// 52755 case 44 bits
+	"p^^-#",
+	// 52757 case 45 bits
+	"p^^-#",
+	// 52759 case 46 bits
+	"p^^-#",
+	// 52761 case 47 bits
+	"p^^-#",
+	// 52763 case 48 bits
+	"p^^-#",
+	// 52765 case 49 bits
+	"p^^-#",
+	// 52767 case 50 bits
+	"p^^-#",
+	// 52769 case 51 bits
+	"p^^-#",
+	// 52771 case 52 bits
+	"p^^-#",
+	// 52773 case 53 bits
+	"p^^-#",
+	// 52775 case 54 bits
+	"p^^-#",
+	// 52777 case 55 bits
+	"p^^-#",
+	// 52779 case 56 bits
+	"p^^-#",
+	// 52781 case 57 bits
+	"p^^-#",
+	// 52783 case 58 bits
+	"p^^-#",
+	// 52785 case 59 bits
+	"p^^-#",
+	// 52787 case 60 bits
+	"p^^-#",
+	// 52789 case 61 bits
+	"p^^-#",
+	// 52791 case 62 bits
+	"p^^-#",
+	// 52793 case 63 bits
+	"p^^-#",
+	// 52795 case 64 bits
+	"p^^-{oq$g^^'#p^^/#",
+	// 52801 case G_ASSERT_ALIGN
+	"'#^%$btq$%dtq$&ftq$'htq$(jtq$)ltq$*ntq$+ptq$,rtq$-ttq$.vtq$/xtq$0ztq$1|tq$2^uq$3`uq$4buq$5duq$6fuq$7huq$8juq$9luq$:nuq$;puq$<ruq$=tuq$>vuq$?xuq$@zuq$A|uq$B^vq$^$`vq$_$fvq$`$hvq$a$jvq$b$lvq$c$nvq$d$pvq$e$rvq$f$tvq$g$vvq$h$xvq$i$zvq$j$|vq$k$^wq$l$`wq$m$bwq$n$dwq$o$fwq$p$hwq$q$jwq$r$lwq$s$nwq$t$pwq$u$rwq$v$twq$w$vwq$x$xwq$y$zwq$z$|wq${$^xq$|$`xq$}$bxq$^%dxq$",
+	// 52932 case 1 bits
+	"p^^-#",
+	// 52934 case 2 bits
+	"p^^-#",
+	// 52936 case 3 bits
+	"p^^-#",
+	// 52938 case 4 bits
+	"p^^-#",
+	// 52940 case 5 bits
+	"p^^-#",
+	// 52942 case 6 bits
+	"p^^-#",
+	// 52944 case 7 bits
+	"p^^-#",
+	// 52946 case 8 bits
+	"p^^-#",
+	// 52948 case 9 bits
+	"p^^-#",
+	// 52950 case 10 bits
+	"p^^-#",
+	// 52952 case 11 bits
+	"p^^-#",
+	// 52954 case 12 bits
+	"p^^-#",
+	// 52956 case 13 bits
+	"p^^-#",
+	// 52958 case 14 bits
+	"p^^-#",
+	// 52960 case 15 bits
+	"p^^-#",
+	// 52962 case 16 bits
+	"p^^-#",
+	// 52964 case 17 bits
+	"p^^-#",
+	// 52966 case 18 bits
+	"p^^-#",
+	// 52968 case 19 bits
+	"p^^-#",
+	// 52970 case 20 bits
+	"p^^-#",
+	// 52972 case 21 bits
+	"p^^-#",
+	// 52974 case 22 bits
+	"p^^-#",
+	// 52976 case 23 bits
+	"p^^-#",
+	// 52978 case 24 bits
+	"p^^-#",
+	// 52980 case 25 bits
+	"p^^-#",
+	// 52982 case 26 bits
+	"p^^-#",
+	// 52984 case 27 bits
+	"p^^-#",
+	// 52986 case 28 bits
+	"p^^-#",
+	// 52988 case 29 bits
+	"p^^-#",
+	// 52990 case 30 bits
+	"p^^-#",
+	// 52992 case 31 bits
+	"p^^-#",
+	// 52994 case 32 bits
+	"p^^-bvq$g^^%#p^^/#",
+	// 53000 case 33 bits
+	"p^^-#",
+	// 53002 case 34 bits
+	"p^^-#",
+	// 53004 case 35 bits
+	"p^^-#",
+	// 53006 case 36 bits
+	"p^^-#",
+	// 53008 case 37 bits
+	"p^^-#",
+	// 53010 case 38 bits
+	"p^^-#",
+	// 53012 case 39 bits
+	"p^^-#",
+	// 53014 case 40 bits
+	"p^^-#",
+	// 53016 case 41 bits
+	"p^^-#",
+	// 53018 case 42 bits
+	"p^^-#",
+	// 53020 case 43 bits
+	"p^^-#",
+	// 53022 case 44 bits
+	"p^^-#",
+	// 53024 case 45 bits
+	"p^^-#",
+	// 53026 case 46 bits
+	"p^^-#",
+	// 53028 case 47 bits
+	"p^^-#",
+	// 53030 case 48 bits
+	"p^^-#",
+	// 53032 case 49 bits
+	"p^^-#",
+	// 53034 case 50 bits
+	"p^^-#",
+	// 53036 case 51 bits
+	"p^^-#",
+	// 53038 case 52 bits
+	"p^^-#",
+	// 53040 case 53 bits
+	"p^^-#",
+	// 53042 case 54 bits
+	"p^^-#",
+	// 53044 case 55 bits
+	"p^^-#",
+	// 53046 case 56 bits
+	"p^^-#",
+	// 53048 case 57 bits
+	"p^^-#",
+	// 53050 case 58 bits
+	"p^^-#",
+	// 53052 case 59 bits
+	"p^^-#",
+	// 53054 case 60 bits
+	"p^^-#",
+	// 53056 case 61 bits
+	"p^^-#",
+	// 53058 case 62 bits
+	"p^^-#",
+	// 53060 case 63 bits
+	"p^^-#",
 	// 53062 case 64 bits
-	"b^^%#$^%ixq$g^^'#p^^r$#",
-	// 53071 case G_UITOFP
-	"'#%^$txq$^%}xq$",
-	// 53078 case 32 bits
-	"b^^%#$^%yxq$g^^%#p^^r$#",
-	// 53087 case 64 bits
-	"b^^%#$^%byq$g^^'#p^^r$#",
-	// 53096 case G_GET_ROUNDING
-	"'#$^$kyq$g^^%#p^^t$#",
-	// 53105 case G_TRAP
+	"p^^-fxq$g^^'#p^^/#",
+	// 53068 case G_FRAME_INDEX
+	"'#$^%oxq$p^^1#",
+	// 53075 case G_GLOBAL_VALUE
+	"'#$^%vxq$p^^3#",
+	// 53082 case G_CONSTANT_POOL
+	"'#$^%}xq$p^^3#",
+	// 53089 case G_BLOCK_ADDR
+	"'#$^%dyq$p^^3#",
+	// 53096 case G_JUMP_TABLE
+	"'#$^%kyq$p^^3#",
+	// 53103 case G_ANYEXT
+	"'#^%$p}q$%r}q$&t}q$'v}q$(x}q$)z}q$*|}q$+^^r$,`^r$-b^r$.d^r$/f^r$0h^r$1j^r$2l^r$3n^r$4p^r$5r^r$6t^r$7v^r$8x^r$9z^r$:|^r$;^_r$<`_r$=b_r$>d_r$?f_r$@h_r$Aj_r$Bl_r$^$n_r$_$p_r$`$r_r$a$t_r$b$v_r$c$x_r$d$z_r$e$|_r$f$^`r$g$``r$h$b`r$i$d`r$j$f`r$k$h`r$l$j`r$m$l`r$n$n`r$o$p`r$p$r`r$q$t`r$r$v`r$s$x`r$t$z`r$u$|`r$v$^ar$w$`ar$x$bar$y$dar$z$far${$har$|$jar$}$lar$^%nar$",
+	// 53234 case 1 bits
+	"p^^-#",
+	// 53236 case 2 bits
+	"p^^-#",
+	// 53238 case 3 bits
+	"p^^-#",
+	// 53240 case 4 bits
+	"p^^-#",
+	// 53242 case 5 bits
+	"p^^-#",
+	// 53244 case 6 bits
+	"p^^-#",
+	// 53246 case 7 bits
+	"p^^-#",
+	// 53248 case 8 bits
+	"p^^-#",
+	// 53250 case 9 bits
+	"p^^-#",
+	// 53252 case 10 bits
+	"p^^-#",
+	// 53254 case 11 bits
+	"p^^-#",
+	// 53256 case 12 bits
+	"p^^-#",
+	// 53258 case 13 bits
+	"p^^-#",
+	// 53260 case 14 bits
+	"p^^-#",
+	// 53262 case 15 bits
+	"p^^-#",
+	// 53264 case 16 bits
+	"p^^-#",
+	// 53266 case 17 bits
+	"p^^-#",
+	// 53268 case 18 bits
+	"p^^-#",
+	// 53270 case 19 bits
+	"p^^-#",
+	// 53272 case 20 bits
+	"p^^-#",
+	// 53274 case 21 bits
+	"p^^-#",
+	// 53276 case 22 bits
+	"p^^-#",
+	// 53278 case 23 bits
+	"p^^-#",
+	// 53280 case 24 bits
+	"p^^-#",
+	// 53282 case 25 bits
+	"p^^-#",
+	// 53284 case 26 bits
+	"p^^-#",
+	// 53286 case 27 bits
+	"p^^-#",
+	// 53288 case 28 bits
+	"p^^-#",
+	// 53290 case 29 bits
+	"p^^-#",
+	// 53292 case 30 bits
+	"p^^-#",
+	// 53294 case 31 bits
+	"p^^-#",
+	// 53296 case 32 bits
+	"p^^-#",
+	// 53298 case 33 bits
+	"p^^-#",
+	// 53300 case 34 bits
+	"p^^-#",
+	// 53302 case 35 bits
+	"p^^-#",
+	// 53304 case 36 bits
+	"p^^-#",
+	// 53306 case 37 bits
+	"p^^-#",
+	// 53308 case 38 bits
+	"p^^-#",
+	// 53310 case 39 bits
+	"p^^-#",
+	// 53312 case 40 bits
+	"p^^-#",
+	// 53314 case 41 bits
+	"p^^-#",
+	// 53316 case 42 bits
+	"p^^-#",
+	// 53318 case 43 bits
+	"p^^-#",
+	// 53320 case 44 bits
+	"p^^-#",
+	// 53322 case 45 bits
+	"p^^-#",
+	// 53324 case 46 bits
+	"p^^-#",
+	// 53326 case 47 bits
+	"p^^-#",
+	// 53328 case 48 bits
+	"p^^-#",
+	// 53330 case 49 bits
+	"p^^-#",
+	// 53332 case 50 bits
+	"p^^-#",
+	// 53334 case 51 bits
+	"p^^-#",
+	// 53336 case 52 bits
+	"p^^-#",
+	// 53338 case 53 bits
+	"p^^-#",
+	// 53340 case 54 bits
+	"p^^-#",
+	// 53342 case 55 bits
+	"p^^-#",
+	// 53344 case 56 bits
+	"p^^-#",
+	// 53346 case 57 bits
+	"p^^-#",
+	// 53348 case 58 bits
+	"p^^-#",
+	// 53350 case 59 bits
+	"p^^-#",
+	// 53352 case 60 bits
+	"p^^-#",
+	// 53354 case 61 bits
+	"p^^-#",
+	// 53356 case 62 bits
+	"p^^-#",
+	// 53358 case 63 bits
+	"p^^-#",
+	// 53360 case 64 bits
+	"p^^-#",
+	// 53362 case G_SEXT
+	"'#^%$ser$%dfr$&ufr$'fgr$(wgr$)hhr$*yhr$+jir$,{ir$-ljr$.}jr$/nkr$0_lr$1plr$2amr$3rmr$4cnr$5tnr$6eor$7vor$8gpr$9xpr$:iqr$;zqr$<krr$=|rr$>msr$?^tr$@otr$A`ur$Bqur$^$bvr$_$svr$`$dwr$a$uwr$b$fxr$c$wxr$d$hyr$e$yyr$f$jzr$g${zr$h$l{r$i$}{r$j$n|r$k$_}r$l$p}r$m$a^s$n$r^s$o$c_s$p$t_s$q$e`s$r$v`s$s$gas$t$xas$u$ibs$v$zbs$w$kcs$x$|cs$y$mds$z$^es${$oes$|$`fs$}$qfs$^%bgs$",
+	// 53493 case 1 bits
+	"b^^%bfr$%+zer$3^fr$",
+	// 53500 case 8 bits
+	"g^^+bfr$p^^5bfr$",
+	// 53504 case 16 bits
+	"g^^+bfr$p^^5bfr$p^^7#",
+	// 53510 case 2 bits
+	"b^^%sfr$%+kfr$3ofr$",
+	// 53517 case 8 bits
+	"g^^+sfr$p^^5sfr$",
+	// 53521 case 16 bits
+	"g^^+sfr$p^^5sfr$p^^7#",
+	// 53527 case 3 bits
+	"b^^%dgr$%+|fr$3`gr$",
+	// 53534 case 8 bits
+	"g^^+dgr$p^^5dgr$",
+	// 53538 case 16 bits
+	"g^^+dgr$p^^5dgr$p^^7#",
+	// 53544 case 4 bits
+	"b^^%ugr$%+mgr$3qgr$",
+	// 53551 case 8 bits
+	"g^^+ugr$p^^5ugr$",
+	// 53555 case 16 bits
+	"g^^+ugr$p^^5ugr$p^^7#",
+	// 53561 case 5 bits
+	"b^^%fhr$%+^hr$3bhr$",
+	// 53568 case 8 bits
+	"g^^+fhr$p^^5fhr$",
+	// 53572 case 16 bits
+	"g^^+fhr$p^^5fhr$p^^7#",
+	// 53578 case 6 bits
+	"b^^%whr$%+ohr$3shr$",
+	// 53585 case 8 bits
+	"g^^+whr$p^^5whr$",
+	// 53589 case 16 bits
+	"g^^+whr$p^^5whr$p^^7#",
+	// 53595 case 7 bits
+	"b^^%hir$%+`ir$3dir$",
+	// 53602 case 8 bits
+	"g^^+hir$p^^5hir$",
+	// 53606 case 16 bits
+	"g^^+hir$p^^5hir$p^^7#",
+	// 53612 case 8 bits
+	"b^^%yir$%+qir$3uir$",
+	// 53619 case 8 bits
+	"g^^+yir$p^^5yir$",
+	// 53623 case 16 bits
+	"g^^+yir$p^^5yir$p^^7#",
+	// 53629 case 9 bits
+	"b^^%jjr$%+bjr$3fjr$",
+	// 53636 case 8 bits
+	"g^^+jjr$p^^5jjr$",
+	// 53640 case 16 bits
+	"g^^+jjr$p^^5jjr$p^^7#",
+	// 53646 case 10 bits
+	"b^^%{jr$%+sjr$3wjr$",
+	// 53653 case 8 bits
+	"g^^+{jr$p^^5{jr$",
+	// 53657 case 16 bits
+	"g^^+{jr$p^^5{jr$p^^7#",
+	// 53663 case 11 bits
+	"b^^%lkr$%+dkr$3hkr$",
+	// 53670 case 8 bits
+	"g^^+lkr$p^^5lkr$",
+	// 53674 case 16 bits
+	"g^^+lkr$p^^5lkr$p^^7#",
+	// 53680 case 12 bits
+	"b^^%}kr$%+ukr$3ykr$",
+	// 53687 case 8 bits
+	"g^^+}kr$p^^5}kr$",
+	// 53691 case 16 bits
+	"g^^+}kr$p^^5}kr$p^^7#",
+	// 53697 case 13 bits
+	"b^^%nlr$%+flr$3jlr$",
+	// 53704 case 8 bits
+	"g^^+nlr$p^^5nlr$",
+	// 53708 case 16 bits
+	"g^^+nlr$p^^5nlr$p^^7#",
+	// 53714 case 14 bits
+	"b^^%_mr$%+wlr$3{lr$",
+	// 53721 case 8 bits
+	"g^^+_mr$p^^5_mr$",
+	// 53725 case 16 bits
+	"g^^+_mr$p^^5_mr$p^^7#",
+	// 53731 case 15 bits
+	"b^^%pmr$%+hmr$3lmr$",
+	// 53738 case 8 bits
+	"g^^+pmr$p^^5pmr$",
+	// 53742 case 16 bits
+	"g^^+pmr$p^^5pmr$p^^7#",
+	// 53748 case 16 bits
+	"b^^%anr$%+ymr$3}mr$",
+	// 53755 case 8 bits
+	"g^^+anr$p^^5anr$",
+	// 53759 case 16 bits
+	"g^^+anr$p^^5anr$p^^7#",
+	// 53765 case 17 bits
+	"b^^%rnr$%+jnr$3nnr$",
+	// 53772 case 8 bits
+	"g^^+rnr$p^^5rnr$",
+	// 53776 case 16 bits
+	"g^^+rnr$p^^5rnr$p^^7#",
+	// 53782 case 18 bits
+	"b^^%cor$%+{nr$3_or$",
+	// 53789 case 8 bits
+	"g^^+cor$p^^5cor$",
+	// 53793 case 16 bits
+	"g^^+cor$p^^5cor$p^^7#",
+	// 53799 case 19 bits
+	"b^^%tor$%+lor$3por$",
+	// 53806 case 8 bits
+	"g^^+tor$p^^5tor$",
+	// 53810 case 16 bits
+	"g^^+tor$p^^5tor$p^^7#",
+	// 53816 case 20 bits
+	"b^^%epr$%+}or$3apr$",
+	// 53823 case 8 bits
+	"g^^+epr$p^^5epr$",
+	// 53827 case 16 bits
+	"g^^+epr$p^^5epr$p^^7#",
+	// 53833 case 21 bits
+	"b^^%vpr$%+npr$3rpr$",
+	// 53840 case 8 bits
+	"g^^+vpr$p^^5vpr$",
+	// 53844 case 16 bits
+	"g^^+vpr$p^^5vpr$p^^7#",
+	// 53850 case 22 bits
+	"b^^%gqr$%+_qr$3cqr$",
+	// 53857 case 8 bits
+	"g^^+gqr$p^^5gqr$",
+	// 53861 case 16 bits
+	"g^^+gqr$p^^5gqr$p^^7#",
+	// 53867 case 23 bits
+	"b^^%xqr$%+pqr$3tqr$",
+	// 53874 case 8 bits
+	"g^^+xqr$p^^5xqr$",
+	// 53878 case 16 bits
+	"g^^+xqr$p^^5xqr$p^^7#",
+	// 53884 case 24 bits
+	"b^^%irr$%+arr$3err$",
+	// 53891 case 8 bits
+	"g^^+irr$p^^5irr$",
+	// 53895 case 16 bits
+	"g^^+irr$p^^5irr$p^^7#",
+	// 53901 case 25 bits
+	"b^^%zrr$%+rrr$3vrr$",
+	// 53908 case 8 bits
+	"g^^+zrr$p^^5zrr$",
+	// 53912 case 16 bits
+	"g^^+zrr$p^^5zrr$p^^7#",
+	// 53918 case 26 bits
+	"b^^%ksr$%+csr$3gsr$",
+	// 53925 case 8 bits
+	"g^^+ksr$p^^5ksr$",
+	// 53929 case 16 bits
+	"g^^+ksr$p^^5ksr$p^^7#",
+	// 53935 case 27 bits
+	"b^^%|sr$%+tsr$3xsr$",
+	// 53942 case 8 bits
+	"g^^+|sr$p^^5|sr$",
+	// 53946 case 16 bits
+	"g^^+|sr$p^^5|sr$p^^7#",
+	// 53952 case 28 bits
+	"b^^%mtr$%+etr$3itr$",
+	// 53959 case 8 bits
+	"g^^+mtr$p^^5mtr$",
+	// 53963 case 16 bits
+	"g^^+mtr$p^^5mtr$p^^7#",
+	// 53969 case 29 bits
+	"b^^%^ur$%+vtr$3ztr$",
+	// 53976 case 8 bits
+	"g^^+^ur$p^^5^ur$",
+	// 53980 case 16 bits
+	"g^^+^ur$p^^5^ur$p^^7#",
+	// 53986 case 30 bits
+	"b^^%our$%+gur$3kur$",
+	// 53993 case 8 bits
+	"g^^+our$p^^5our$",
+	// 53997 case 16 bits
+	"g^^+our$p^^5our$p^^7#",
+	// 54003 case 31 bits
+	"b^^%`vr$%+xur$3|ur$",
+	// 54010 case 8 bits
+	"g^^+`vr$p^^5`vr$",
+	// 54014 case 16 bits
+	"g^^+`vr$p^^5`vr$p^^7#",
+	// 54020 case 32 bits
+	"b^^%qvr$%+ivr$3mvr$",
+	// 54027 case 8 bits
+	"g^^+qvr$p^^5qvr$",
+	// 54031 case 16 bits
+	"g^^+qvr$p^^5qvr$p^^7#",
+	// 54037 case 33 bits
+	"b^^%bwr$%+zvr$3^wr$",
+	// 54044 case 8 bits
+	"g^^+bwr$p^^5bwr$",
+	// 54048 case 16 bits
+	"g^^+bwr$p^^5bwr$p^^7#",
+	// 54054 case 34 bits
+	"b^^%swr$%+kwr$3owr$",
+	// 54061 case 8 bits
+	"g^^+swr$p^^5swr$",
+	// 54065 case 16 bits
+	"g^^+swr$p^^5swr$p^^7#",
+	// 54071 case 35 bits
+	"b^^%dxr$%+|wr$3`xr$",
+	// 54078 case 8 bits
+	"g^^+dxr$p^^5dxr$",
+	// 54082 case 16 bits
+	"g^^+dxr$p^^5dxr$p^^7#",
+	// 54088 case 36 bits
+	"b^^%uxr$%+mxr$3qxr$",
+	// 54095 case 8 bits
+	"g^^+uxr$p^^5uxr$",
+	// 54099 case 16 bits
+	"g^^+uxr$p^^5uxr$p^^7#",
+	// 54105 case 37 bits
+	"b^^%fyr$%+^yr$3byr$",
+	// 54112 case 8 bits
+	"g^^+fyr$p^^5fyr$",
+	// 54116 case 16 bits
+	"g^^+fyr$p^^5fyr$p^^7#",
+	// 54122 case 38 bits
+	"b^^%wyr$%+oyr$3syr$",
+	// 54129 case 8 bits
+	"g^^+wyr$p^^5wyr$",
+	// 54133 case 16 bits
+	"g^^+wyr$p^^5wyr$p^^7#",
+	// 54139 case 39 bits
+	"b^^%hzr$%+`zr$3dzr$",
+	// 54146 case 8 bits
+	"g^^+hzr$p^^5hzr$",
+	// 54150 case 16 bits
+	"g^^+hzr$p^^5hzr$p^^7#",
+	// 54156 case 40 bits
+	"b^^%yzr$%+qzr$3uzr$",
+	// 54163 case 8 bits
+	"g^^+yzr$p^^5yzr$",
+	// 54167 case 16 bits
+	"g^^+yzr$p^^5yzr$p^^7#",
+	// 54173 case 41 bits
+	"b^^%j{r$%+b{r$3f{r$",
+	// 54180 case 8 bits
+	"g^^+j{r$p^^5j{r$",
+	// 54184 case 16 bits
+	"g^^+j{r$p^^5j{r$p^^7#",
+	// 54190 case 42 bits
+	"b^^%{{r$%+s{r$3w{r$",
+	// 54197 case 8 bits
+	"g^^+{{r$p^^5{{r$",
+	// 54201 case 16 bits
+	"g^^+{{r$p^^5{{r$p^^7#",
+	// 54207 case 43 bits
+	"b^^%l|r$%+d|r$3h|r$",
+	// 54214 case 8 bits
+	"g^^+l|r$p^^5l|r$",
+	// 54218 case 16 bits
+	"g^^+l|r$p^^5l|r$p^^7#",
+	// 54224 case 44 bits
+	"b^^%}|r$%+u|r$3y|r$",
+	// 54231 case 8 bits
+	"g^^+}|r$p^^5}|r$",
+	// 54235 case 16 bits
+	"g^^+}|r$p^^5}|r$p^^7#",
+	// 54241 case 45 bits
+	"b^^%n}r$%+f}r$3j}r$",
+	// 54248 case 8 bits
+	"g^^+n}r$p^^5n}r$",
+	// 54252 case 16 bits
+	"g^^+n}r$p^^5n}r$p^^7#",
+	// 54258 case 46 bits
+	"b^^%_^s$%+w}r$3{}r$",
+	// 54265 case 8 bits
+	"g^^+_^s$p^^5_^s$",
+	// 54269 case 16 bits
+	"g^^+_^s$p^^5_^s$p^^7#",
+	// 54275 case 47 bits
+	"b^^%p^s$%+h^s$3l^s$",
+	// 54282 case 8 bits
+	"g^^+p^s$p^^5p^s$",
+	// 54286 case 16 bits
+	"g^^+p^s$p^^5p^s$p^^7#",
+	// 54292 case 48 bits
+	"b^^%a_s$%+y^s$3}^s$",
+	// 54299 case 8 bits
+	"g^^+a_s$p^^5a_s$",
+	// 54303 case 16 bits
+	"g^^+a_s$p^^5a_s$p^^7#",
+	// 54309 case 49 bits
+	"b^^%r_s$%+j_s$3n_s$",
+	// 54316 case 8 bits
+	"g^^+r_s$p^^5r_s$",
+	// 54320 case 16 bits
+	"g^^+r_s$p^^5r_s$p^^7#",
+	// 54326 case 50 bits
+	"b^^%c`s$%+{_s$3_`s$",
+	// 54333 case 8 bits
+	"g^^+c`s$p^^5c`s$",
+	// 54337 case 16 bits
+	"g^^+c`s$p^^5c`s$p^^7#",
+	// 54343 case 51 bits
+	"b^^%t`s$%+l`s$3p`s$",
+	// 54350 case 8 bits
+	"g^^+t`s$p^^5t`s$",
+	// 54354 case 16 bits
+	"g^^+t`s$p^^5t`s$p^^7#",
+	// 54360 case 52 bits
+	"b^^%eas$%+}`s$3aas$",
+	// 54367 case 8 bits
+	"g^^+eas$p^^5eas$",
+	// 54371 case 16 bits
+	"g^^+eas$p^^5eas$p^^7#",
+	// 54377 case 53 bits
+	"b^^%vas$%+nas$3ras$",
+	// 54384 case 8 bits
+	"g^^+vas$p^^5vas$",
+	// 54388 case 16 bits
+	"g^^+vas$p^^5vas$p^^7#",
+	// 54394 case 54 bits
+	"b^^%gbs$%+_bs$3cbs$",
+	// 54401 case 8 bits
+	"g^^+gbs$p^^5gbs$",
+	// 54405 case 16 bits
+	"g^^+gbs$p^^5gbs$p^^7#",
+	// 54411 case 55 bits
+	"b^^%xbs$%+pbs$3tbs$",
+	// 54418 case 8 bits
+	"g^^+xbs$p^^5xbs$",
+	// 54422 case 16 bits
+	"g^^+xbs$p^^5xbs$p^^7#",
+	// 54428 case 56 bits
+	"b^^%ics$%+acs$3ecs$",
+	// 54435 case 8 bits
+	"g^^+ics$p^^5ics$",
+	// 54439 case 16 bits
+	"g^^+ics$p^^5ics$p^^7#",
+	// 54445 case 57 bits
+	"b^^%zcs$%+rcs$3vcs$",
+	// 54452 case 8 bits
+	"g^^+zcs$p^^5zcs$",
+	// 54456 case 16 bits
+	"g^^+zcs$p^^5zcs$p^^7#",
+	// 54462 case 58 bits
+	"b^^%kds$%+cds$3gds$",
+	// 54469 case 8 bits
+	"g^^+kds$p^^5kds$",
+	// 54473 case 16 bits
+	"g^^+kds$p^^5kds$p^^7#",
+	// 54479 case 59 bits
+	"b^^%|ds$%+tds$3xds$",
+	// 54486 case 8 bits
+	"g^^+|ds$p^^5|ds$",
+	// 54490 case 16 bits
+	"g^^+|ds$p^^5|ds$p^^7#",
+	// 54496 case 60 bits
+	"b^^%mes$%+ees$3ies$",
+	// 54503 case 8 bits
+	"g^^+mes$p^^5mes$",
+	// 54507 case 16 bits
+	"g^^+mes$p^^5mes$p^^7#",
+	// 54513 case 61 bits
+	"b^^%^fs$%+ves$3zes$",
+	// 54520 case 8 bits
+	"g^^+^fs$p^^5^fs$",
+	// 54524 case 16 bits
+	"g^^+^fs$p^^5^fs$p^^7#",
+	// 54530 case 62 bits
+	"b^^%ofs$%+gfs$3kfs$",
+	// 54537 case 8 bits
+	"g^^+ofs$p^^5ofs$",
+	// 54541 case 16 bits
+	"g^^+ofs$p^^5ofs$p^^7#",
+	// 54547 case 63 bits
+	"b^^%`gs$%+xfs$3|fs$",
+	// 54554 case 8 bits
+	"g^^+`gs$p^^5`gs$",
+	// 54558 case 16 bits
+	"g^^+`gs$p^^5`gs$p^^7#",
+	// 54564 case 64 bits
+	"b^^%ugs$&+kgs$3ogs$^$sgs$",
+	// 54573 case 8 bits
+	"g^^+ugs$p^^5ugs$",
+	// 54577 case 16 bits
+	"g^^+ugs$p^^5ugs$",
+	// 54581 case 32 bits
+	"p^^5ugs$p^^7#",
+	// 54585 case G_ZEXT
+	"'#^%$zks$%els$&pls$'{ls$(fms$)qms$*|ms$+gns$,rns$-}ns$.hos$/sos$0^ps$1ips$2tps$3_qs$4jqs$5uqs$6`rs$7krs$8vrs$9ass$:lss$;wss$<bts$=mts$>xts$?cus$@nus$Ayus$Bdvs$^$ovs$_$zvs$`$ews$a$pws$b${ws$c$fxs$d$qxs$e$|xs$f$gys$g$rys$h$}ys$i$hzs$j$szs$k$^{s$l$i{s$m$t{s$n$_|s$o$j|s$p$u|s$q$`}s$r$k}s$s$v}s$t$a^t$u$l^t$v$w^t$w$b_t$x$m_t$y$x_t$z$c`t${$n`t$|$y`t$}$dat$^%oat$",
+	// 54716 case 1 bits
+	"b^^%cls$$3_ls$g^^+cls$p^^5cls$p^^5#",
+	// 54727 case 2 bits
+	"b^^%nls$$3jls$g^^+nls$p^^5nls$p^^5#",
+	// 54738 case 3 bits
+	"b^^%yls$$3uls$g^^+yls$p^^5yls$p^^5#",
+	// 54749 case 4 bits
+	"b^^%dms$$3`ms$g^^+dms$p^^5dms$p^^5#",
+	// 54760 case 5 bits
+	"b^^%oms$$3kms$g^^+oms$p^^5oms$p^^5#",
+	// 54771 case 6 bits
+	"b^^%zms$$3vms$g^^+zms$p^^5zms$p^^5#",
+	// 54782 case 7 bits
+	"b^^%ens$$3ans$g^^+ens$p^^5ens$p^^5#",
+	// 54793 case 8 bits
+	"b^^%pns$$3lns$g^^+pns$p^^5pns$p^^5#",
+	// 54804 case 9 bits
+	"b^^%{ns$$3wns$g^^+{ns$p^^5{ns$p^^5#",
+	// 54815 case 10 bits
+	"b^^%fos$$3bos$g^^+fos$p^^5fos$p^^5#",
+	// 54826 case 11 bits
+	"b^^%qos$$3mos$g^^+qos$p^^5qos$p^^5#",
+	// 54837 case 12 bits
+	"b^^%|os$$3xos$g^^+|os$p^^5|os$p^^5#",
+	// 54848 case 13 bits
+	"b^^%gps$$3cps$g^^+gps$p^^5gps$p^^5#",
+	// 54859 case 14 bits
+	"b^^%rps$$3nps$g^^+rps$p^^5rps$p^^5#",
+	// 54870 case 15 bits
+	"b^^%}ps$$3yps$g^^+}ps$p^^5}ps$p^^5#",
+	// 54881 case 16 bits
+	"b^^%hqs$$3dqs$g^^+hqs$p^^5hqs$p^^5#",
+	// 54892 case 17 bits
+	"b^^%sqs$$3oqs$g^^+sqs$p^^5sqs$p^^5#",
+	// 54903 case 18 bits
+	"b^^%^rs$$3zqs$g^^+^rs$p^^5^rs$p^^5#",
+	// 54914 case 19 bits
+	"b^^%irs$$3ers$g^^+irs$p^^5irs$p^^5#",
+	// 54925 case 20 bits
+	"b^^%trs$$3prs$g^^+trs$p^^5trs$p^^5#",
+	// 54936 case 21 bits
+	"b^^%_ss$$3{rs$g^^+_ss$p^^5_ss$p^^5#",
+	// 54947 case 22 bits
+	"b^^%jss$$3fss$g^^+jss$p^^5jss$p^^5#",
+	// 54958 case 23 bits
+	"b^^%uss$$3qss$g^^+uss$p^^5uss$p^^5#",
+	// 54969 case 24 bits
+	"b^^%`ts$$3|ss$g^^+`ts$p^^5`ts$p^^5#",
+	// 54980 case 25 bits
+	"b^^%kts$$3gts$g^^+kts$p^^5kts$p^^5#",
+	// 54991 case 26 bits
+	"b^^%vts$$3rts$g^^+vts$p^^5vts$p^^5#",
+	// 55002 case 27 bits
+	"b^^%aus$$3}ts$g^^+aus$p^^5aus$p^^5#",
+	// 55013 case 28 bits
+	"b^^%lus$$3hus$g^^+lus$p^^5lus$p^^5#",
+	// 55024 case 29 bits
+	"b^^%wus$$3sus$g^^+wus$p^^5wus$p^^5#",
+	// 55035 case 30 bits
+	"b^^%bvs$$3^vs$g^^+bvs$p^^5bvs$p^^5#",
+	// 55046 case 31 bits
+	"b^^%mvs$$3ivs$g^^+mvs$p^^5mvs$p^^5#",
+	// 55057 case 32 bits
+	"b^^%xvs$$3tvs$g^^+xvs$p^^5xvs$p^^5#",
+	// 55068 case 33 bits
+	"b^^%cws$$3_ws$g^^+cws$p^^5cws$p^^5#",
+	// 55079 case 34 bits
+	"b^^%nws$$3jws$g^^+nws$p^^5nws$p^^5#",
+	// 55090 case 35 bits
+	"b^^%yws$$3uws$g^^+yws$p^^5yws$p^^5#",
+	// 55101 case 36 bits
+	"b^^%dxs$$3`xs$g^^+dxs$p^^5dxs$p^^5#",
+	// 55112 case 37 bits
+	"b^^%oxs$$3kxs$g^^+oxs$p^^5oxs$p^^5#",
+	// 55123 case 38 bits
+	"b^^%zxs$$3vxs$g^^+zxs$p^^5zxs$p^^5#",
+	// 55134 case 39 bits
+	"b^^%eys$$3ays$g^^+eys$p^^5eys$p^^5#",
+	// 55145 case 40 bits
+	"b^^%pys$$3lys$g^^+pys$p^^5pys$p^^5#",
+	// 55156 case 41 bits
+	"b^^%{ys$$3wys$g^^+{ys$p^^5{ys$p^^5#",
+	// 55167 case 42 bits
+	"b^^%fzs$$3bzs$g^^+fzs$p^^5fzs$p^^5#",
+	// 55178 case 43 bits
+	"b^^%qzs$$3mzs$g^^+qzs$p^^5qzs$p^^5#",
+	// 55189 case 44 bits
+	"b^^%|zs$$3xzs$g^^+|zs$p^^5|zs$p^^5#",
+	// 55200 case 45 bits
+	"b^^%g{s$$3c{s$g^^+g{s$p^^5g{s$p^^5#",
+	// 55211 case 46 bits
+	"b^^%r{s$$3n{s$g^^+r{s$p^^5r{s$p^^5#",
+	// 55222 case 47 bits
+	"b^^%}{s$$3y{s$g^^+}{s$p^^5}{s$p^^5#",
+	// 55233 case 48 bits
+	"b^^%h|s$$3d|s$g^^+h|s$p^^5h|s$p^^5#",
+	// 55244 case 49 bits
+	"b^^%s|s$$3o|s$g^^+s|s$p^^5s|s$p^^5#",
+	// 55255 case 50 bits
+	"b^^%^}s$$3z|s$g^^+^}s$p^^5^}s$p^^5#",
+	// 55266 case 51 bits
+	"b^^%i}s$$3e}s$g^^+i}s$p^^5i}s$p^^5#",
+	// 55277 case 52 bits
+	"b^^%t}s$$3p}s$g^^+t}s$p^^5t}s$p^^5#",
+	// 55288 case 53 bits
+	"b^^%_^t$$3{}s$g^^+_^t$p^^5_^t$p^^5#",
+	// 55299 case 54 bits
+	"b^^%j^t$$3f^t$g^^+j^t$p^^5j^t$p^^5#",
+	// 55310 case 55 bits
+	"b^^%u^t$$3q^t$g^^+u^t$p^^5u^t$p^^5#",
+	// 55321 case 56 bits
+	"b^^%`_t$$3|^t$g^^+`_t$p^^5`_t$p^^5#",
+	// 55332 case 57 bits
+	"b^^%k_t$$3g_t$g^^+k_t$p^^5k_t$p^^5#",
+	// 55343 case 58 bits
+	"b^^%v_t$$3r_t$g^^+v_t$p^^5v_t$p^^5#",
+	// 55354 case 59 bits
+	"b^^%a`t$$3}_t$g^^+a`t$p^^5a`t$p^^5#",
+	// 55365 case 60 bits
+	"b^^%l`t$$3h`t$g^^+l`t$p^^5l`t$p^^5#",
+	// 55376 case 61 bits
+	"b^^%w`t$$3s`t$g^^+w`t$p^^5w`t$p^^5#",
+	// 55387 case 62 bits
+	"b^^%bat$$3^at$g^^+bat$p^^5bat$p^^5#",
+	// 55398 case 63 bits
+	"b^^%mat$$3iat$g^^+mat$p^^5mat$p^^5#",
+	// 55409 case 64 bits
+	"b^^%^bt$%3vat$^$zat$",
+	// 55416 case 16 bits
+	"g^^+^bt$p^^5^bt$",
+	// 55420 case 32 bits
+	"g^^)^bt$p^^5^bt$p^^5#",
+	// 55426 case G_TRUNC
+	"'#^%$cft$%eft$&gft$'ift$(kft$)mft$*oft$+qft$,sft$-uft$.wft$/yft$0{ft$1}ft$2_gt$3agt$4cgt$5egt$6ggt$7igt$8kgt$9mgt$:ogt$;qgt$<sgt$=ugt$>wgt$?ygt$@{gt$A}gt$B_ht$^$aht$_$cht$`$eht$a$ght$b$iht$c$kht$d$mht$e$oht$f$qht$g$sht$h$uht$i$wht$j$yht$k${ht$l$}ht$m$_it$n$ait$o$cit$p$eit$q$git$r$iit$s$kit$t$mit$u$oit$v$qit$w$sit$x$uit$y$wit$z$yit${${it$|$}it$}$_jt$^%ajt$",
+	// 55557 case 1 bits
+	"p^^-#",
+	// 55559 case 2 bits
+	"p^^-#",
+	// 55561 case 3 bits
+	"p^^-#",
+	// 55563 case 4 bits
+	"p^^-#",
+	// 55565 case 5 bits
+	"p^^-#",
+	// 55567 case 6 bits
+	"p^^-#",
+	// 55569 case 7 bits
+	"p^^-#",
+	// 55571 case 8 bits
+	"p^^-#",
+	// 55573 case 9 bits
+	"p^^-#",
+	// 55575 case 10 bits
+	"p^^-#",
+	// 55577 case 11 bits
+	"p^^-#",
+	// 55579 case 12 bits
+	"p^^-#",
+	// 55581 case 13 bits
+	"p^^-#",
+	// 55583 case 14 bits
+	"p^^-#",
+	// 55585 case 15 bits
+	"p^^-#",
+	// 55587 case 16 bits
+	"p^^-#",
+	// 55589 case 17 bits
+	"p^^-#",
+	// 55591 case 18 bits
+	"p^^-#",
+	// 55593 case 19 bits
+	"p^^-#",
+	// 55595 case 20 bits
+	"p^^-#",
+	// 55597 case 21 bits
+	"p^^-#",
+	// 55599 case 22 bits
+	"p^^-#",
+	// 55601 case 23 bits
+	"p^^-#",
+	// 55603 case 24 bits
+	"p^^-#",
+	// 55605 case 25 bits
+	"p^^-#",
+	// 55607 case 26 bits
+	"p^^-#",
+	// 55609 case 27 bits
+	"p^^-#",
+	// 55611 case 28 bits
+	"p^^-#",
+	// 55613 case 29 bits
+	"p^^-#",
+	// 55615 case 30 bits
+	"p^^-#",
+	// 55617 case 31 bits
+	"p^^-#",
+	// 55619 case 32 bits
+	"p^^-#",
+	// 55621 case 33 bits
+	"p^^-#",
+	// 55623 case 34 bits
+	"p^^-#",
+	// 55625 case 35 bits
+	"p^^-#",
+	// 55627 case 36 bits
+	"p^^-#",
+	// 55629 case 37 bits
+	"p^^-#",
+	// 55631 case 38 bits
+	"p^^-#",
+	// 55633 case 39 bits
+	"p^^-#",
+	// 55635 case 40 bits
+	"p^^-#",
+	// 55637 case 41 bits
+	"p^^-#",
+	// 55639 case 42 bits
+	"p^^-#",
+	// 55641 case 43 bits
+	"p^^-#",
+	// 55643 case 44 bits
+	"p^^-#",
+	// 55645 case 45 bits
+	"p^^-#",
+	// 55647 case 46 bits
+	"p^^-#",
+	// 55649 case 47 bits
+	"p^^-#",
+	// 55651 case 48 bits
+	"p^^-#",
+	// 55653 case 49 bits
+	"p^^-#",
+	// 55655 case 50 bits
+	"p^^-#",
+	// 55657 case 51 bits
+	"p^^-#",
+	// 55659 case 52 bits
+	"p^^-#",
+	// 55661 case 53 bits
+	"p^^-#",
+	// 55663 case 54 bits
+	"p^^-#",
+	// 55665 case 55 bits
+	"p^^-#",
+	// 55667 case 56 bits
+	"p^^-#",
+	// 55669 case 57 bits
+	"p^^-#",
+	// 55671 case 58 bits
+	"p^^-#",
+	// 55673 case 59 bits
+	"p^^-#",
+	// 55675 case 60 bits
+	"p^^-#",
+	// 55677 case 61 bits
+	"p^^-#",
+	// 55679 case 62 bits
+	"p^^-#",
+	// 55681 case 63 bits
+	"p^^-#",
+	// 55683 case 64 bits
+	"p^^-#",
+	// 55685 case G_SEXT_INREG
+	"'#$^%hjt$g^^+ljt$p^^5ljt$p^^5#",
+	// 55696 case G_INTTOPTR
+	"'#$^%sjt$b^^%#$^%xjt$p^^-#",
+	// 55708 case G_PTRTOINT
+	"'#^%$}nt$%_ot$&aot$'cot$(eot$)got$*iot$+kot$,mot$-oot$.qot$/sot$0uot$1wot$2yot$3{ot$4}ot$5_pt$6apt$7cpt$8ept$9gpt$:ipt$;kpt$<mpt$=opt$>qpt$?spt$@upt$Awpt$Bypt$^${pt$_$}pt$`$_qt$a$aqt$b$cqt$c$eqt$d$gqt$e$iqt$f$kqt$g$mqt$h$oqt$i$qqt$j$sqt$k$uqt$l$wqt$m$yqt$n${qt$o$}qt$p$_rt$q$art$r$crt$s$ert$t$grt$u$irt$v$krt$w$mrt$x$ort$y$qrt$z$srt${$urt$|$wrt$}$yrt$^%{rt$",
+	// 55839 case 1 bits
+	"p^^-#",
+	// 55841 case 2 bits
+	"p^^-#",
+	// 55843 case 3 bits
+	"p^^-#",
+	// 55845 case 4 bits
+	"p^^-#",
+	// 55847 case 5 bits
+	"p^^-#",
+	// 55849 case 6 bits
+	"p^^-#",
+	// 55851 case 7 bits
+	"p^^-#",
+	// 55853 case 8 bits
+	"p^^-#",
+	// 55855 case 9 bits
+	"p^^-#",
+	// 55857 case 10 bits
+	"p^^-#",
+	// 55859 case 11 bits
+	"p^^-#",
+	// 55861 case 12 bits
+	"p^^-#",
+	// 55863 case 13 bits
+	"p^^-#",
+	// 55865 case 14 bits
+	"p^^-#",
+	// 55867 case 15 bits
+	"p^^-#",
+	// 55869 case 16 bits
+	"p^^-#",
+	// 55871 case 17 bits
+	"p^^-#",
+	// 55873 case 18 bits
+	"p^^-#",
+	// 55875 case 19 bits
+	"p^^-#",
+	// 55877 case 20 bits
+	"p^^-#",
+	// 55879 case 21 bits
+	"p^^-#",
+	// 55881 case 22 bits
+	"p^^-#",
+	// 55883 case 23 bits
+	"p^^-#",
+	// 55885 case 24 bits
+	"p^^-#",
+	// 55887 case 25 bits
+	"p^^-#",
+	// 55889 case 26 bits
+	"p^^-#",
+	// 55891 case 27 bits
+	"p^^-#",
+	// 55893 case 28 bits
+	"p^^-#",
+	// 55895 case 29 bits
+	"p^^-#",
+	// 55897 case 30 bits
+	"p^^-#",
+	// 55899 case 31 bits
+	"p^^-#",
+	// 55901 case 32 bits
+	"p^^-#",
+	// 55903 case 33 bits
+	"p^^-#",
+	// 55905 case 34 bits
+	"p^^-#",
+	// 55907 case 35 bits
+	"p^^-#",
+	// 55909 case 36 bits
+	"p^^-#",
+	// 55911 case 37 bits
+	"p^^-#",
+	// 55913 case 38 bits
+	"p^^-#",
+	// 55915 case 39 bits
+	"p^^-#",
+	// 55917 case 40 bits
+	"p^^-#",
+	// 55919 case 41 bits
+	"p^^-#",
+	// 55921 case 42 bits
+	"p^^-#",
+	// 55923 case 43 bits
+	"p^^-#",
+	// 55925 case 44 bits
+	"p^^-#",
+	// 55927 case 45 bits
+	"p^^-#",
+	// 55929 case 46 bits
+	"p^^-#",
+	// 55931 case 47 bits
+	"p^^-#",
+	// 55933 case 48 bits
+	"p^^-#",
+	// 55935 case 49 bits
+	"p^^-#",
+	// 55937 case 50 bits
+	"p^^-#",
+	// 55939 case 51 bits
+	"p^^-#",
+	// 55941 case 52 bits
+	"p^^-#",
+	// 55943 case 53 bits
+	"p^^-#",
+	// 55945 case 54 bits
+	"p^^-#",
+	// 55947 case 55 bits
+	"p^^-#",
+	// 55949 case 56 bits
+	"p^^-#",
+	// 55951 case 57 bits
+	"p^^-#",
+	// 55953 case 58 bits
+	"p^^-#",
+	// 55955 case 59 bits
+	"p^^-#",
+	// 55957 case 60 bits
+	"p^^-#",
+	// 55959 case 61 bits
+	"p^^-#",
+	// 55961 case 62 bits
+	"p^^-#",
+	// 55963 case 63 bits
+	"p^^-#",
+	// 55965 case 64 bits
+	"p^^-#",
+	// 55967 case G_ADD
+	"'#$^%bst$p^^9#",
+	// 55974 case G_MUL
+	"'#$^%ist$g^^)mst$p^^9mst$p^^9ost$g^^/#p^^;#",
+	// 55989 case G_AND
+	"'#$^%xst$p^^9#",
+	// 55996 case G_OR
+	"'#$^%_tt$p^^9#",
+	// 56003 case G_XOR
+	"'#$^%ftt$p^^9#",
+	// 56010 case G_SUB
+	"'#$^%mtt$p^^9#",
+	// 56017 case G_SDIV
+	"'#$^%ttt$g^^5#p^^=#",
+	// 56026 case G_UDIV
+	"'#$^%}tt$g^^5#p^^=#",
+	// 56035 case G_SREM
+	"'#$^%fut$g^^5#p^^=#",
+	// 56044 case G_UREM
+	"'#$^%out$g^^5#p^^=#",
+	// 56053 case G_UMULH
+	"'#$^%xut$g^^/#p^^;#",
+	// 56062 case G_SMULH
+	"'#$^%avt$g^^/#p^^;#",
+	// 56071 case G_SMIN
+	"'#$^%jvt$p^^?#",
+	// 56078 case G_SMAX
+	"'#$^%qvt$p^^?#",
+	// 56085 case G_UMIN
+	"'#$^%xvt$p^^?#",
+	// 56092 case G_UMAX
+	"'#$^%_wt$p^^?#",
+	// 56099 case G_SHL
+	"'#$^%fwt$p^^9#",
+	// 56106 case G_LSHR
+	"'#$^%mwt$p^^9#",
+	// 56113 case G_ASHR
+	"'#$^%twt$p^^9#",
+	// 56120 case G_ROTL
+	"'#$^%{wt$g^^+_xt$p^^9_xt$b^^'#$^%dxt$p^^A#",
+	// 56136 case G_ROTR
+	"'#$^%kxt$g^^+oxt$p^^9oxt$b^^'#$^%txt$p^^A#",
+	// 56152 case G_BSWAP
+	"'#$^%{xt$g^^+#p^^5#",
+	// 56161 case G_CTLZ
+	"'#$^%dyt$b^^%#$^%iyt$g^^+#p^^5#",
+	// 56175 case G_CTLZ_ZERO_UNDEF
+	"'#$^%ryt$b^^%#$^%wyt$g^^+#p^^5#",
+	// 56189 case G_CTTZ
+	"'#$^%`zt$b^^%#$^%ezt$g^^+#p^^5#",
+	// 56203 case G_CTTZ_ZERO_UNDEF
+	"'#$^%nzt$b^^%#$^%szt$g^^+#p^^5#",
+	// 56217 case G_CTPOP
+	"'#$^%|zt$b^^%#$^%a{t$g^^+#p^^5#",
+	// 56231 case G_ICMP
+	"'#^%$h_u$%j_u$&l_u$'n_u$(p_u$)r_u$*t_u$+v_u$,x_u$-z_u$.|_u$/^`u$0``u$1b`u$2d`u$3f`u$4h`u$5j`u$6l`u$7n`u$8p`u$9r`u$:t`u$;v`u$<x`u$=z`u$>|`u$?^au$@`au$Abau$Bdau$^$fau$_$hau$`$jau$a$lau$b$nau$c$pau$d$rau$e$tau$f$vau$g$xau$h$zau$i$|au$j$^bu$k$`bu$l$bbu$m$dbu$n$fbu$o$hbu$p$jbu$q$lbu$r$nbu$s$pbu$t$rbu$u$tbu$v$vbu$w$xbu$x$zbu$y$|bu$z$^cu${$`cu$|$bcu$}$dcu$^%fcu$",
+	// 56362 case 1 bits
+	"p^^^$#",
+	// 56364 case 2 bits
+	"p^^^$#",
+	// 56366 case 3 bits
+	"p^^^$#",
+	// 56368 case 4 bits
+	"p^^^$#",
+	// 56370 case 5 bits
+	"p^^^$#",
+	// 56372 case 6 bits
+	"p^^^$#",
+	// 56374 case 7 bits
+	"p^^^$#",
+	// 56376 case 8 bits
+	"p^^^$#",
+	// 56378 case 9 bits
+	"p^^^$#",
+	// 56380 case 10 bits
+	"p^^^$#",
+	// 56382 case 11 bits
+	"p^^^$#",
+	// 56384 case 12 bits
+	"p^^^$#",
+	// 56386 case 13 bits
+	"p^^^$#",
+	// 56388 case 14 bits
+	"p^^^$#",
+	// 56390 case 15 bits
+	"p^^^$#",
+	// 56392 case 16 bits
+	"p^^^$#",
+	// 56394 case 17 bits
+	"p^^^$#",
+	// 56396 case 18 bits
+	"p^^^$#",
+	// 56398 case 19 bits
+	"p^^^$#",
+	// 56400 case 20 bits
+	"p^^^$#",
+	// 56402 case 21 bits
+	"p^^^$#",
+	// 56404 case 22 bits
+	"p^^^$#",
+	// 56406 case 23 bits
+	"p^^^$#",
+	// 56408 case 24 bits
+	"p^^^$#",
+	// 56410 case 25 bits
+	"p^^^$#",
+	// 56412 case 26 bits
+	"p^^^$#",
+	// 56414 case 27 bits
+	"p^^^$#",
+	// 56416 case 28 bits
+	"p^^^$#",
+	// 56418 case 29 bits
+	"p^^^$#",
+	// 56420 case 30 bits
+	"p^^^$#",
+	// 56422 case 31 bits
+	"p^^^$#",
+	// 56424 case 32 bits
+	"p^^^$#",
+	// 56426 case 33 bits
+	"p^^^$#",
+	// 56428 case 34 bits
+	"p^^^$#",
+	// 56430 case 35 bits
+	"p^^^$#",
+	// 56432 case 36 bits
+	"p^^^$#",
+	// 56434 case 37 bits
+	"p^^^$#",
+	// 56436 case 38 bits
+	"p^^^$#",
+	// 56438 case 39 bits
+	"p^^^$#",
+	// 56440 case 40 bits
+	"p^^^$#",
+	// 56442 case 41 bits
+	"p^^^$#",
+	// 56444 case 42 bits
+	"p^^^$#",
+	// 56446 case 43 bits
+	"p^^^$#",
+	// 56448 case 44 bits
+	"p^^^$#",
+	// 56450 case 45 bits
+	"p^^^$#",
+	// 56452 case 46 bits
+	"p^^^$#",
+	// 56454 case 47 bits
+	"p^^^$#",
+	// 56456 case 48 bits
+	"p^^^$#",
+	// 56458 case 49 bits
+	"p^^^$#",
+	// 56460 case 50 bits
+	"p^^^$#",
+	// 56462 case 51 bits
+	"p^^^$#",
+	// 56464 case 52 bits
+	"p^^^$#",
+	// 56466 case 53 bits
+	"p^^^$#",
+	// 56468 case 54 bits
+	"p^^^$#",
+	// 56470 case 55 bits
+	"p^^^$#",
+	// 56472 case 56 bits
+	"p^^^$#",
+	// 56474 case 57 bits
+	"p^^^$#",
+	// 56476 case 58 bits
+	"p^^^$#",
+	// 56478 case 59 bits
+	"p^^^$#",
+	// 56480 case 60 bits
+	"p^^^$#",
+	// 56482 case 61 bits
+	"p^^^$#",
+	// 56484 case 62 bits
+	"p^^^$#",
+	// 56486 case 63 bits
+	"p^^^$#",
+	// 56488 case 64 bits
+	"p^^^$#",
+	// 56490 case G_FCMP
+	"'#^%$kgu$%zgu$&ihu$'xhu$(giu$)viu$*eju$+tju$,cku$-rku$.alu$/plu$0_mu$1nmu$2}mu$3lnu$4{nu$5jou$6you$7hpu$8wpu$9fqu$:uqu$;dru$<sru$=bsu$>qsu$?`tu$@otu$A^uu$Bmuu$^$|uu$_$kvu$`$zvu$a$iwu$b$xwu$c$gxu$d$vxu$e$eyu$f$tyu$g$czu$h$rzu$i$a{u$j$p{u$k$_|u$l$n|u$m$}|u$n$l}u$o${}u$p$j^v$q$y^v$r$h_v$s$w_v$t$f`v$u$u`v$v$dav$w$sav$x$bbv$y$qbv$z$`cv${$ocv$|$^dv$}$mdv$^%|dv$",
+	// 56621 case 1 bits
+	"b^^'#%^$rgu$^%vgu$",
+	// 56628 case 32 bits
+	"g^^%#p^^`$#",
+	// 56632 case 64 bits
+	"g^^'#p^^`$#",
+	// 56636 case 2 bits
+	"b^^'#%^$ahu$^%ehu$",
+	// 56643 case 32 bits
+	"g^^%#p^^`$#",
+	// 56647 case 64 bits
+	"g^^'#p^^`$#",
+	// 56651 case 3 bits
+	"b^^'#%^$phu$^%thu$",
+	// 56658 case 32 bits
+	"g^^%#p^^`$#",
+	// 56662 case 64 bits
+	"g^^'#p^^`$#",
+	// 56666 case 4 bits
+	"b^^'#%^$_iu$^%ciu$",
+	// 56673 case 32 bits
+	"g^^%#p^^`$#",
+	// 56677 case 64 bits
+	"g^^'#p^^`$#",
+	// 56681 case 5 bits
+	"b^^'#%^$niu$^%riu$",
+	// 56688 case 32 bits
+	"g^^%#p^^`$#",
+	// 56692 case 64 bits
+	"g^^'#p^^`$#",
+	// 56696 case 6 bits
+	"b^^'#%^$}iu$^%aju$",
+	// 56703 case 32 bits
+	"g^^%#p^^`$#",
+	// 56707 case 64 bits
+	"g^^'#p^^`$#",
+	// 56711 case 7 bits
+	"b^^'#%^$lju$^%pju$",
+	// 56718 case 32 bits
+	"g^^%#p^^`$#",
+	// 56722 case 64 bits
+	"g^^'#p^^`$#",
+	// 56726 case 8 bits
+	"b^^'#%^${ju$^%_ku$",
+	// 56733 case 32 bits
+	"g^^%#p^^`$#",
+	// 56737 case 64 bits
+	"g^^'#p^^`$#",
+	// 56741 case 9 bits
+	"b^^'#%^$jku$^%nku$",
+	// 56748 case 32 bits
+	"g^^%#p^^`$#",
+	// 56752 case 64 bits
+	"g^^'#p^^`$#",
+	// 56756 case 10 bits
+	"b^^'#%^$yku$^%}ku$",
+	// 56763 case 32 bits
+	"g^^%#p^^`$#",
+	// 56767 case 64 bits
+	"g^^'#p^^`$#",
+	// 56771 case 11 bits
+	"b^^'#%^$hlu$^%llu$",
+	// 56778 case 32 bits
+	"g^^%#p^^`$#",
+	// 56782 case 64 bits
+	"g^^'#p^^`$#",
+	// 56786 case 12 bits
+	"b^^'#%^$wlu$^%{lu$",
+	// 56793 case 32 bits
+	"g^^%#p^^`$#",
+	// 56797 case 64 bits
+	"g^^'#p^^`$#",
+	// 56801 case 13 bits
+	"b^^'#%^$fmu$^%jmu$",
+	// 56808 case 32 bits
+	"g^^%#p^^`$#",
+	// 56812 case 64 bits
+	"g^^'#p^^`$#",
+	// 56816 case 14 bits
+	"b^^'#%^$umu$^%ymu$",
+	// 56823 case 32 bits
+	"g^^%#p^^`$#",
+	// 56827 case 64 bits
+	"g^^'#p^^`$#",
+	// 56831 case 15 bits
+	"b^^'#%^$dnu$^%hnu$",
+	// 56838 case 32 bits
+	"g^^%#p^^`$#",
+	// 56842 case 64 bits
+	"g^^'#p^^`$#",
+	// 56846 case 16 bits
+	"b^^'#%^$snu$^%wnu$",
+	// 56853 case 32 bits
+	"g^^%#p^^`$#",
+	// 56857 case 64 bits
+	"g^^'#p^^`$#",
+	// 56861 case 17 bits
+	"b^^'#%^$bou$^%fou$",
+	// 56868 case 32 bits
+	"g^^%#p^^`$#",
+	// 56872 case 64 bits
+	"g^^'#p^^`$#",
+	// 56876 case 18 bits
+	"b^^'#%^$qou$^%uou$",
+	// 56883 case 32 bits
+	"g^^%#p^^`$#",
+	// 56887 case 64 bits
+	"g^^'#p^^`$#",
+	// 56891 case 19 bits
+	"b^^'#%^$`pu$^%dpu$",
+	// 56898 case 32 bits
+	"g^^%#p^^`$#",
+	// 56902 case 64 bits
+	"g^^'#p^^`$#",
+	// 56906 case 20 bits
+	"b^^'#%^$opu$^%spu$",
+	// 56913 case 32 bits
+	"g^^%#p^^`$#",
+	// 56917 case 64 bits
+	"g^^'#p^^`$#",
+	// 56921 case 21 bits
+	"b^^'#%^$^qu$^%bqu$",
+	// 56928 case 32 bits
+	"g^^%#p^^`$#",
+	// 56932 case 64 bits
+	"g^^'#p^^`$#",
+	// 56936 case 22 bits
+	"b^^'#%^$mqu$^%qqu$",
+	// 56943 case 32 bits
+	"g^^%#p^^`$#",
+	// 56947 case 64 bits
+	"g^^'#p^^`$#",
+	// 56951 case 23 bits
+	"b^^'#%^$|qu$^%`ru$",
+	// 56958 case 32 bits
+	"g^^%#p^^`$#",
+	// 56962 case 64 bits
+	"g^^'#p^^`$#",
+	// 56966 case 24 bits
+	"b^^'#%^$kru$^%oru$",
+	// 56973 case 32 bits
+	"g^^%#p^^`$#",
+	// 56977 case 64 bits
+	"g^^'#p^^`$#",
+	// 56981 case 25 bits
+	"b^^'#%^$zru$^%^su$",
+	// 56988 case 32 bits
+	"g^^%#p^^`$#",
+	// 56992 case 64 bits
+	"g^^'#p^^`$#",
+	// 56996 case 26 bits
+	"b^^'#%^$isu$^%msu$",
+	// 57003 case 32 bits
+	"g^^%#p^^`$#",
+	// 57007 case 64 bits
+	"g^^'#p^^`$#",
+	// 57011 case 27 bits
+	"b^^'#%^$xsu$^%|su$",
+	// 57018 case 32 bits
+	"g^^%#p^^`$#",
+	// 57022 case 64 bits
+	"g^^'#p^^`$#",
+	// 57026 case 28 bits
+	"b^^'#%^$gtu$^%ktu$",
+	// 57033 case 32 bits
+	"g^^%#p^^`$#",
+	// 57037 case 64 bits
+	"g^^'#p^^`$#",
+	// 57041 case 29 bits
+	"b^^'#%^$vtu$^%ztu$",
+	// 57048 case 32 bits
+	"g^^%#p^^`$#",
+	// 57052 case 64 bits
+	"g^^'#p^^`$#",
+	// 57056 case 30 bits
+	"b^^'#%^$euu$^%iuu$",
+	// 57063 case 32 bits
+	"g^^%#p^^`$#",
+	// 57067 case 64 bits
+	"g^^'#p^^`$#",
+	// 57071 case 31 bits
+	"b^^'#%^$tuu$^%xuu$",
+	// 57078 case 32 bits
+	"g^^%#p^^`$#",
+	// 57082 case 64 bits
+	"g^^'#p^^`$#",
+	// 57086 case 32 bits
+	"b^^'#%^$cvu$^%gvu$",
+	// 57093 case 32 bits
+	"g^^%#p^^`$#",
+	// 57097 case 64 bits
+	"g^^'#p^^`$#",
+	// 57101 case 33 bits
+	"b^^'#%^$rvu$^%vvu$",
+	// 57108 case 32 bits
+	"g^^%#p^^`$#",
+	// 57112 case 64 bits
+	"g^^'#p^^`$#",
+	// 57116 case 34 bits
+	"b^^'#%^$awu$^%ewu$",
+	// 57123 case 32 bits
+	"g^^%#p^^`$#",
+	// 57127 case 64 bits
+	"g^^'#p^^`$#",
+	// 57131 case 35 bits
+	"b^^'#%^$pwu$^%twu$",
+	// 57138 case 32 bits
+	"g^^%#p^^`$#",
+	// 57142 case 64 bits
+	"g^^'#p^^`$#",
+	// 57146 case 36 bits
+	"b^^'#%^$_xu$^%cxu$",
+	// 57153 case 32 bits
+	"g^^%#p^^`$#",
+	// 57157 case 64 bits
+	"g^^'#p^^`$#",
+	// 57161 case 37 bits
+	"b^^'#%^$nxu$^%rxu$",
+	// 57168 case 32 bits
+	"g^^%#p^^`$#",
+	// 57172 case 64 bits
+	"g^^'#p^^`$#",
+	// 57176 case 38 bits
+	"b^^'#%^$}xu$^%ayu$",
+	// 57183 case 32 bits
+	"g^^%#p^^`$#",
+	// 57187 case 64 bits
+	"g^^'#p^^`$#",
+	// 57191 case 39 bits
+	"b^^'#%^$lyu$^%pyu$",
+	// 57198 case 32 bits
+	"g^^%#p^^`$#",
+	// 57202 case 64 bits
+	"g^^'#p^^`$#",
+	// 57206 case 40 bits
+	"b^^'#%^${yu$^%_zu$",
+	// 57213 case 32 bits
+	"g^^%#p^^`$#",
+	// 57217 case 64 bits
+	"g^^'#p^^`$#",
+	// 57221 case 41 bits
+	"b^^'#%^$jzu$^%nzu$",
+	// 57228 case 32 bits
+	"g^^%#p^^`$#",
+	// 57232 case 64 bits
+	"g^^'#p^^`$#",
+	// 57236 case 42 bits
+	"b^^'#%^$yzu$^%}zu$",
+	// 57243 case 32 bits
+	"g^^%#p^^`$#",
+	// 57247 case 64 bits
+	"g^^'#p^^`$#",
+	// 57251 case 43 bits
+	"b^^'#%^$h{u$^%l{u$",
+	// 57258 case 32 bits
+	"g^^%#p^^`$#",
+	// 57262 case 64 bits
+	"g^^'#p^^`$#",
+	// 57266 case 44 bits
+	"b^^'#%^$w{u$^%{{u$",
+	// 57273 case 32 bits
+	"g^^%#p^^`$#",
+	// 57277 case 64 bits
+	"g^^'#p^^`$#",
+	// 57281 case 45 bits
+	"b^^'#%^$f|u$^%j|u$",
+	// 57288 case 32 bits
+	"g^^%#p^^`$#",
+	// 57292 case 64 bits
+	"g^^'#p^^`$#",
+	// 57296 case 46 bits
+	"b^^'#%^$u|u$^%y|u$",
+	// 57303 case 32 bits
+	"g^^%#p^^`$#",
+	// 57307 case 64 bits
+	"g^^'#p^^`$#",
+	// 57311 case 47 bits
+	"b^^'#%^$d}u$^%h}u$",
+	// 57318 case 32 bits
+	"g^^%#p^^`$#",
+	// 57322 case 64 bits
+	"g^^'#p^^`$#",
+	// 57326 case 48 bits
+	"b^^'#%^$s}u$^%w}u$",
+	// 57333 case 32 bits
+	"g^^%#p^^`$#",
+	// 57337 case 64 bits
+	"g^^'#p^^`$#",
+	// 57341 case 49 bits
+	"b^^'#%^$b^v$^%f^v$",
+	// 57348 case 32 bits
+	"g^^%#p^^`$#",
+	// 57352 case 64 bits
+	"g^^'#p^^`$#",
+	// 57356 case 50 bits
+	"b^^'#%^$q^v$^%u^v$",
+	// 57363 case 32 bits
+	"g^^%#p^^`$#",
+	// 57367 case 64 bits
+	"g^^'#p^^`$#",
+	// 57371 case 51 bits
+	"b^^'#%^$`_v$^%d_v$",
+	// 57378 case 32 bits
+	"g^^%#p^^`$#",
+	// 57382 case 64 bits
+	"g^^'#p^^`$#",
+	// 57386 case 52 bits
+	"b^^'#%^$o_v$^%s_v$",
+	// 57393 case 32 bits
+	"g^^%#p^^`$#",
+	// 57397 case 64 bits
+	"g^^'#p^^`$#",
+	// 57401 case 53 bits
+	"b^^'#%^$^`v$^%b`v$",
+	// 57408 case 32 bits
+	"g^^%#p^^`$#",
+	// 57412 case 64 bits
+	"g^^'#p^^`$#",
+	// 57416 case 54 bits
+	"b^^'#%^$m`v$^%q`v$",
+	// 57423 case 32 bits
+	"g^^%#p^^`$#",
+	// 57427 case 64 bits
+	"g^^'#p^^`$#",
+	// 57431 case 55 bits
+	"b^^'#%^$|`v$^%`av$",
+	// 57438 case 32 bits
+	"g^^%#p^^`$#",
+	// 57442 case 64 bits
+	"g^^'#p^^`$#",
+	// 57446 case 56 bits
+	"b^^'#%^$kav$^%oav$",
+	// 57453 case 32 bits
+	"g^^%#p^^`$#",
+	// 57457 case 64 bits
+	"g^^'#p^^`$#",
+	// 57461 case 57 bits
+	"b^^'#%^$zav$^%^bv$",
+	// 57468 case 32 bits
+	"g^^%#p^^`$#",
+	// 57472 case 64 bits
+	"g^^'#p^^`$#",
+	// 57476 case 58 bits
+	"b^^'#%^$ibv$^%mbv$",
+	// 57483 case 32 bits
+	"g^^%#p^^`$#",
+	// 57487 case 64 bits
+	"g^^'#p^^`$#",
+	// 57491 case 59 bits
+	"b^^'#%^$xbv$^%|bv$",
+	// 57498 case 32 bits
+	"g^^%#p^^`$#",
+	// 57502 case 64 bits
+	"g^^'#p^^`$#",
+	// 57506 case 60 bits
+	"b^^'#%^$gcv$^%kcv$",
+	// 57513 case 32 bits
+	"g^^%#p^^`$#",
+	// 57517 case 64 bits
+	"g^^'#p^^`$#",
+	// 57521 case 61 bits
+	"b^^'#%^$vcv$^%zcv$",
+	// 57528 case 32 bits
+	"g^^%#p^^`$#",
+	// 57532 case 64 bits
+	"g^^'#p^^`$#",
+	// 57536 case 62 bits
+	"b^^'#%^$edv$^%idv$",
+	// 57543 case 32 bits
+	"g^^%#p^^`$#",
+	// 57547 case 64 bits
+	"g^^'#p^^`$#",
+	// 57551 case 63 bits
+	"b^^'#%^$tdv$^%xdv$",
+	// 57558 case 32 bits
+	"g^^%#p^^`$#",
+	// 57562 case 64 bits
+	"g^^'#p^^`$#",
+	// 57566 case 64 bits
+	"b^^'#%^$cev$^%gev$",
+	// 57573 case 32 bits
+	"g^^%#p^^`$#",
+	// 57577 case 64 bits
+	"g^^'#p^^`$#",
+	// 57581 case G_SELECT
+	"'#^%$niv$%piv$&riv$'tiv$(viv$)xiv$*ziv$+|iv$,^jv$-`jv$.bjv$/djv$0fjv$1hjv$2jjv$3ljv$4njv$5pjv$6rjv$7tjv$8vjv$9xjv$:zjv$;|jv$<^kv$=`kv$>bkv$?dkv$@fkv$Ahkv$Bjkv$^$lkv$_$rkv$`$tkv$a$vkv$b$xkv$c$zkv$d$|kv$e$^lv$f$`lv$g$blv$h$dlv$i$flv$j$hlv$k$jlv$l$llv$m$nlv$n$plv$o$rlv$p$tlv$q$vlv$r$xlv$s$zlv$t$|lv$u$^mv$v$`mv$w$bmv$x$dmv$y$fmv$z$hmv${$jmv$|$lmv$}$nmv$^%pmv$",
+	// 57712 case 1 bits
+	"p^^b$#",
+	// 57714 case 2 bits
+	"p^^b$#",
+	// 57716 case 3 bits
+	"p^^b$#",
+	// 57718 case 4 bits
+	"p^^b$#",
+	// 57720 case 5 bits
+	"p^^b$#",
+	// 57722 case 6 bits
+	"p^^b$#",
+	// 57724 case 7 bits
+	"p^^b$#",
+	// 57726 case 8 bits
+	"p^^b$#",
+	// 57728 case 9 bits
+	"p^^b$#",
+	// 57730 case 10 bits
+	"p^^b$#",
+	// 57732 case 11 bits
+	"p^^b$#",
+	// 57734 case 12 bits
+	"p^^b$#",
+	// 57736 case 13 bits
+	"p^^b$#",
+	// 57738 case 14 bits
+	"p^^b$#",
+	// 57740 case 15 bits
+	"p^^b$#",
+	// 57742 case 16 bits
+	"p^^b$#",
+	// 57744 case 17 bits
+	"p^^b$#",
+	// 57746 case 18 bits
+	"p^^b$#",
+	// 57748 case 19 bits
+	"p^^b$#",
+	// 57750 case 20 bits
+	"p^^b$#",
+	// 57752 case 21 bits
+	"p^^b$#",
+	// 57754 case 22 bits
+	"p^^b$#",
+	// 57756 case 23 bits
+	"p^^b$#",
+	// 57758 case 24 bits
+	"p^^b$#",
+	// 57760 case 25 bits
+	"p^^b$#",
+	// 57762 case 26 bits
+	"p^^b$#",
+	// 57764 case 27 bits
+	"p^^b$#",
+	// 57766 case 28 bits
+	"p^^b$#",
+	// 57768 case 29 bits
+	"p^^b$#",
+	// 57770 case 30 bits
+	"p^^b$#",
+	// 57772 case 31 bits
+	"p^^b$#",
+	// 57774 case 32 bits
+	"p^^b$nkv$g^^%#p^^d$#",
+	// 57780 case 33 bits
+	"p^^b$#",
+	// 57782 case 34 bits
+	"p^^b$#",
+	// 57784 case 35 bits
+	"p^^b$#",
+	// 57786 case 36 bits
+	"p^^b$#",
+	// 57788 case 37 bits
+	"p^^b$#",
+	// 57790 case 38 bits
+	"p^^b$#",
+	// 57792 case 39 bits
+	"p^^b$#",
+	// 57794 case 40 bits
+	"p^^b$#",
+	// 57796 case 41 bits
+	"p^^b$#",
+	// 57798 case 42 bits
+	"p^^b$#",
+	// 57800 case 43 bits
+	"p^^b$#",
+	// 57802 case 44 bits
+	"p^^b$#",
+	// 57804 case 45 bits
+	"p^^b$#",
+	// 57806 case 46 bits
+	"p^^b$#",
+	// 57808 case 47 bits
+	"p^^b$#",
+	// 57810 case 48 bits
+	"p^^b$#",
+	// 57812 case 49 bits
+	"p^^b$#",
+	// 57814 case 50 bits
+	"p^^b$#",
+	// 57816 case 51 bits
+	"p^^b$#",
+	// 57818 case 52 bits
+	"p^^b$#",
+	// 57820 case 53 bits
+	"p^^b$#",
+	// 57822 case 54 bits
+	"p^^b$#",
+	// 57824 case 55 bits
+	"p^^b$#",
+	// 57826 case 56 bits
+	"p^^b$#",
+	// 57828 case 57 bits
+	"p^^b$#",
+	// 57830 case 58 bits
+	"p^^b$#",
+	// 57832 case 59 bits
+	"p^^b$#",
+	// 57834 case 60 bits
+	"p^^b$#",
+	// 57836 case 61 bits
+	"p^^b$#",
+	// 57838 case 62 bits
+	"p^^b$#",
+	// 57840 case 63 bits
+	"p^^b$#",
+	// 57842 case 64 bits
+	"p^^b$rmv$g^^'#p^^d$#",
+	// 57848 case G_PTR_ADD
+	"'#$^%{mv$b^^'bnv$$^%`nv$p^^9bnv$p^^?#",
+	// 57862 case G_PTRMASK
+	"'#$^%inv$b^^'#$^%nnv$p^^9#",
+	// 57874 case G_FADD
+	"'#%^$wnv$^%{nv$",
+	// 57881 case 32 bits
+	"g^^%#p^^f$#",
+	// 57885 case 64 bits
+	"g^^'#p^^f$#",
+	// 57889 case G_FMUL
+	"'#%^$fov$^%jov$",
+	// 57896 case 32 bits
+	"g^^%#p^^f$#",
+	// 57900 case 64 bits
+	"g^^'#p^^f$#",
+	// 57904 case G_FMINNUM
+	"'#%^$uov$^%yov$",
+	// 57911 case 32 bits
+	"g^^%#p^^f$#",
+	// 57915 case 64 bits
+	"g^^'#p^^f$#",
+	// 57919 case G_FMAXNUM
+	"'#%^$dpv$^%hpv$",
+	// 57926 case 32 bits
+	"g^^%#p^^f$#",
+	// 57930 case 64 bits
+	"g^^'#p^^f$#",
+	// 57934 case G_FMINIMUMNUM
+	"'#%^$spv$^%wpv$",
+	// 57941 case 32 bits
+	"g^^%#p^^f$#",
+	// 57945 case 64 bits
+	"g^^'#p^^f$#",
+	// 57949 case G_FMAXIMUMNUM
+	"'#%^$bqv$^%fqv$",
+	// 57956 case 32 bits
+	"g^^%#p^^f$#",
+	// 57960 case 64 bits
+	"g^^'#p^^f$#",
+	// 57964 case G_FSUB
+	"'#%^$qqv$^%uqv$",
+	// 57971 case 32 bits
+	"g^^%#p^^f$#",
+	// 57975 case 64 bits
+	"g^^'#p^^f$#",
+	// 57979 case G_FDIV
+	"'#%^$`rv$^%drv$",
+	// 57986 case 32 bits
+	"g^^%#p^^f$#",
+	// 57990 case 64 bits
+	"g^^'#p^^f$#",
+	// 57994 case G_FMA
+	"'#%^$orv$^%srv$",
+	// 58001 case 32 bits
+	"g^^%#p^^h$#",
+	// 58005 case 64 bits
+	"g^^'#p^^h$#",
+	// 58009 case G_FNEG
+	"'#%^$^sv$^%bsv$",
+	// 58016 case 32 bits
+	"g^^%#p^^j$#",
+	// 58020 case 64 bits
+	"g^^'#p^^j$#",
+	// 58024 case G_FABS
+	"'#%^$msv$^%qsv$",
+	// 58031 case 32 bits
+	"g^^%#p^^j$#",
+	// 58035 case 64 bits
+	"g^^'#p^^j$#",
+	// 58039 case G_FSQRT
+	"'#%^$|sv$^%`tv$",
+	// 58046 case 32 bits
+	"g^^%#p^^j$#",
+	// 58050 case 64 bits
+	"g^^'#p^^j$#",
+	// 58054 case G_FCANONICALIZE
+	"'#%^$ktv$^%otv$",
+	// 58061 case 32 bits
+	"g^^%#p^^j$#",
+	// 58065 case 64 bits
+	"g^^'#p^^j$#",
+	// 58069 case G_FCOPYSIGN
+	"'#%^$ztv$^%iuv$",
+	// 58076 case 32 bits
+	"b^^'#%^$auv$^%euv$",
+	// 58083 case 32 bits
+	"g^^%#p^^f$#",
+	// 58087 case 64 bits
+	"g^^-#p^^l$#",
+	// 58091 case 64 bits
+	"b^^'#%^$puv$^%tuv$",
+	// 58098 case 32 bits
+	"g^^-#p^^n$#",
+	// 58102 case 64 bits
+	"g^^'#p^^f$#",
+	// 58106 case G_FPEXT
+	"'#$^%}uv$b^^%#$^$bvv$g^^-#p^^j$#",
+	// 58120 case G_FPTRUNC
+	"'#$^$kvv$b^^%#$^%pvv$g^^-#p^^j$#",
+	// 58134 case G_FPTOSI
+	"'#$^%yvv$b^^%#%^$`wv$^%dwv$",
+	// 58146 case 32 bits
+	"g^^%#p^^p$#",
+	// 58150 case 64 bits
+	"g^^'#p^^p$#",
+	// 58154 case G_FPTOUI
+	"'#$^%mwv$b^^%#%^$twv$^%xwv$",
+	// 58166 case 32 bits
+	"g^^%#p^^p$#",
+	// 58170 case 64 bits
+	"g^^'#p^^p$#",
+	// 58174 case G_SITOFP
+	"'#%^$cxv$^%lxv$",
+	// 58181 case 32 bits
+	"b^^%#$^%hxv$g^^%#p^^r$#",
+	// 58190 case 64 bits
+	"b^^%#$^%qxv$g^^'#p^^r$#",
+	// 58199 case G_UITOFP
+	"'#%^$|xv$^%eyv$",
+	// 58206 case 32 bits
+	"b^^%#$^%ayv$g^^%#p^^r$#",
+	// 58215 case 64 bits
+	"b^^%#$^%jyv$g^^'#p^^r$#",
+	// 58224 case G_GET_ROUNDING
+	"'#$^$syv$g^^%#p^^t$#",
+	// 58233 case G_TRAP
 	"p^^v$#",
-	// 53107 case G_DEBUGTRAP
+	// 58235 case G_DEBUGTRAP
 	"p^^v$#",
-	// 53109 case G_INVOKE_REGION_START
+	// 58237 case G_INVOKE_REGION_START
 	"p^^x$#",
-	// 53111 case G_UBSANTRAP
+	// 58239 case G_UBSANTRAP
 	"p^^v$#",
-	// 53113 case G_LOAD
-	"'#w$+l}q$,n}q$-p}q$.r}q$/t}q$0v}q$1x}q$2z}q$3|}q$4^^r$5`^r$6b^r$7d^r$8f^r$9h^r$:j^r$;l^r$<n^r$=p^r$>r^r$?t^r$@v^r$Ax^r$Bz^r$^$|^r$_$car$`$ear$a$gar$b$iar$c$kar$d$mar$e$oar$f$qar$g$sar$h$uar$i$war$j$yar$k${ar$l$}ar$m$_br$n$abr$o$cbr$p$ebr$q$gbr$r$ibr$s$kbr$t$mbr$u$obr$v$qbr$w$sbr$x$ubr$y$wbr$z$ybr${${br$|$}br$}$_cr$^%acr$",
-	// 53230 case 8 bits
+	// 58241 case G_LOAD
+	"'#w$+t}v$,v}v$-x}v$.z}v$/|}v$0^^w$1`^w$2b^w$3d^w$4f^w$5h^w$6j^w$7l^w$8n^w$9p^w$:r^w$;t^w$<v^w$=x^w$>z^w$?|^w$@^_w$A`_w$Bb_w$^$d_w$_$kaw$`$maw$a$oaw$b$qaw$c$saw$d$uaw$e$waw$f$yaw$g${aw$h$}aw$i$_bw$j$abw$k$cbw$l$ebw$m$gbw$n$ibw$o$kbw$p$mbw$q$obw$r$qbw$s$sbw$t$ubw$u$wbw$v$ybw$w${bw$x$}bw$y$_cw$z$acw${$ccw$|$ecw$}$gcw$^%icw$",
+	// 58358 case 8 bits
 	"p^^5#",
-	// 53232 case 9 bits
+	// 58360 case 9 bits
 	"p^^5#",
-	// 53234 case 10 bits
+	// 58362 case 10 bits
 	"p^^5#",
-	// 53236 case 11 bits
+	// 58364 case 11 bits
 	"p^^5#",
-	// 53238 case 12 bits
+	// 58366 case 12 bits
 	"p^^5#",
-	// 53240 case 13 bits
+	// 58368 case 13 bits
 	"p^^5#",
-	// 53242 case 14 bits
+	// 58370 case 14 bits
 	"p^^5#",
-	// 53244 case 15 bits
+	// 58372 case 15 bits
 	"p^^5#",
-	// 53246 case 16 bits
+	// 58374 case 16 bits
 	"p^^5#",
-	// 53248 case 17 bits
+	// 58376 case 17 bits
 	"p^^5#",
-	// 53250 case 18 bits
+	// 58378 case 18 bits
 	"p^^5#",
-	// 53252 case 19 bits
+	// 58380 case 19 bits
 	"p^^5#",
-	// 53254 case 20 bits
+	// 58382 case 20 bits
 	"p^^5#",
-	// 53256 case 21 bits
+	// 58384 case 21 bits
 	"p^^5#",
-	// 53258 case 22 bits
+	// 58386 case 22 bits
 	"p^^5#",
-	// 53260 case 23 bits
+	// 58388 case 23 bits
 	"p^^5#",
-	// 53262 case 24 bits
+	// 58390 case 24 bits
 	"p^^5#",
-	// 53264 case 25 bits
+	// 58392 case 25 bits
 	"p^^5#",
-	// 53266 case 26 bits
+	// 58394 case 26 bits
 	"p^^5#",
-	// 53268 case 27 bits
+	// 58396 case 27 bits
 	"p^^5#",
-	// 53270 case 28 bits
+	// 58398 case 28 bits
 	"p^^5#",
-	// 53272 case 29 bits
+	// 58400 case 29 bits
 	"p^^5#",
-	// 53274 case 30 bits
+	// 58402 case 30 bits
 	"p^^5#",
-	// 53276 case 31 bits
+	// 58404 case 31 bits
 	"p^^5#",
-	// 53278 case 32 bits
-	"cv%u`r$&+e_r$3u_r$^$e`r$",
-	// 53287 case 8
-	"en&j_r$*p^^5j_r$cn&u`r$%'q_r$*s_r$",
-	// 53299 case acquire
-	"p^^7u`r$",
-	// 53301 case seq_cst
-	"p^^z$u`r$",
-	// 53303 case 16
-	"en&z_r$*p^^5z_r$cn&u`r$%'a`r$*c`r$",
-	// 53315 case acquire
-	"p^^7u`r$",
-	// 53317 case seq_cst
-	"p^^z$u`r$",
-	// 53319 case 32
-	"en&j`r$*p^^5j`r$cn&u`r$%'q`r$*s`r$",
-	// 53331 case acquire
-	"p^^7u`r$",
-	// 53333 case seq_cst
-	"p^^z$u`r$cn%#$#z`r$cn&#$#_ar$g^^%#p^^r$#",
-	// 53349 case 33 bits
+	// 58406 case 32 bits
+	"cv%}`w$&+m_w$3}_w$^$m`w$",
+	// 58415 case 8
+	"en&r_w$*p^^5r_w$cn&}`w$%'y_w$*{_w$",
+	// 58427 case acquire
+	"p^^7}`w$",
+	// 58429 case seq_cst
+	"p^^z$}`w$",
+	// 58431 case 16
+	"en&b`w$*p^^5b`w$cn&}`w$%'i`w$*k`w$",
+	// 58443 case acquire
+	"p^^7}`w$",
+	// 58445 case seq_cst
+	"p^^z$}`w$",
+	// 58447 case 32
+	"en&r`w$*p^^5r`w$cn&}`w$%'y`w$*{`w$",
+	// 58459 case acquire
+	"p^^7}`w$",
+	// 58461 case seq_cst
+	"p^^z$}`w$cn%#$#baw$cn&#$#gaw$g^^%#p^^r$#",
+	// 58477 case 33 bits
 	"p^^5#",
-	// 53351 case 34 bits
+	// 58479 case 34 bits
 	"p^^5#",
-	// 53353 case 35 bits
+	// 58481 case 35 bits
 	"p^^5#",
-	// 53355 case 36 bits
+	// 58483 case 36 bits
 	"p^^5#",
-	// 53357 case 37 bits
+	// 58485 case 37 bits
 	"p^^5#",
-	// 53359 case 38 bits
+	// 58487 case 38 bits
 	"p^^5#",
-	// 53361 case 39 bits
+	// 58489 case 39 bits
 	"p^^5#",
-	// 53363 case 40 bits
+	// 58491 case 40 bits
 	"p^^5#",
-	// 53365 case 41 bits
+	// 58493 case 41 bits
 	"p^^5#",
-	// 53367 case 42 bits
+	// 58495 case 42 bits
 	"p^^5#",
-	// 53369 case 43 bits
+	// 58497 case 43 bits
 	"p^^5#",
-	// 53371 case 44 bits
+	// 58499 case 44 bits
 	"p^^5#",
-	// 53373 case 45 bits
+	// 58501 case 45 bits
 	"p^^5#",
-	// 53375 case 46 bits
+	// 58503 case 46 bits
 	"p^^5#",
-	// 53377 case 47 bits
+	// 58505 case 47 bits
 	"p^^5#",
-	// 53379 case 48 bits
+	// 58507 case 48 bits
 	"p^^5#",
-	// 53381 case 49 bits
+	// 58509 case 49 bits
 	"p^^5#",
-	// 53383 case 50 bits
+	// 58511 case 50 bits
 	"p^^5#",
-	// 53385 case 51 bits
+	// 58513 case 51 bits
 	"p^^5#",
-	// 53387 case 52 bits
+	// 58515 case 52 bits
 	"p^^5#",
-	// 53389 case 53 bits
+	// 58517 case 53 bits
 	"p^^5#",
-	// 53391 case 54 bits
+	// 58519 case 54 bits
 	"p^^5#",
-	// 53393 case 55 bits
+	// 58521 case 55 bits
 	"p^^5#",
-	// 53395 case 56 bits
+	// 58523 case 56 bits
 	"p^^5#",
-	// 53397 case 57 bits
+	// 58525 case 57 bits
 	"p^^5#",
-	// 53399 case 58 bits
+	// 58527 case 58 bits
 	"p^^5#",
-	// 53401 case 59 bits
+	// 58529 case 59 bits
 	"p^^5#",
-	// 53403 case 60 bits
+	// 58531 case 60 bits
 	"p^^5#",
-	// 53405 case 61 bits
+	// 58533 case 61 bits
 	"p^^5#",
-	// 53407 case 62 bits
+	// 58535 case 62 bits
 	"p^^5#",
-	// 53409 case 63 bits
+	// 58537 case 63 bits
 	"p^^5#",
-	// 53411 case 64 bits
-	"cv%zdr$&+jcr$3zcr$^$jdr$",
-	// 53420 case 8
-	"en&ocr$*p^^5ocr$cn&zdr$%'vcr$*xcr$",
-	// 53432 case acquire
-	"p^^7zdr$",
-	// 53434 case seq_cst
-	"p^^z$zdr$",
-	// 53436 case 16
-	"en&_dr$*p^^5_dr$cn&zdr$%'fdr$*hdr$",
-	// 53448 case acquire
-	"p^^7zdr$",
-	// 53450 case seq_cst
-	"p^^z$zdr$",
-	// 53452 case 32
-	"en&odr$*p^^5odr$cn&zdr$%'vdr$*xdr$",
-	// 53464 case acquire
-	"p^^7zdr$",
-	// 53466 case seq_cst
-	"p^^z$zdr$cn%#$#_er$cv%ter$$^%der$en&ier$*p^^5ier$cn&ter$%'per$*rer$",
-	// 53490 case acquire
-	"p^^7ter$",
-	// 53492 case seq_cst
-	"p^^z$ter$cn&#$#yer$g^^'#p^^r$#",
-	// 53503 case G_SEXTLOAD
-	"'#w$+rir$,tir$-vir$.xir$/zir$0|ir$1^jr$2`jr$3bjr$4djr$5fjr$6hjr$7jjr$8ljr$9njr$:pjr$;rjr$<tjr$=vjr$>xjr$?zjr$@|jr$A^kr$B`kr$^$bkr$_$dkr$`$fkr$a$hkr$b$jkr$c$lkr$d$nkr$e$pkr$f$rkr$g$tkr$h$vkr$i$xkr$j$zkr$k$|kr$l$^lr$m$`lr$n$blr$o$dlr$p$flr$q$hlr$r$jlr$s$llr$t$nlr$u$plr$v$rlr$w$tlr$x$vlr$y$xlr$z$zlr${$|lr$|$^mr$}$`mr$^%bmr$",
-	// 53620 case 8 bits
+	// 58539 case 64 bits
+	"cv%bew$&+rcw$3bdw$^$rdw$",
+	// 58548 case 8
+	"en&wcw$*p^^5wcw$cn&bew$%'^dw$*`dw$",
+	// 58560 case acquire
+	"p^^7bew$",
+	// 58562 case seq_cst
+	"p^^z$bew$",
+	// 58564 case 16
+	"en&gdw$*p^^5gdw$cn&bew$%'ndw$*pdw$",
+	// 58576 case acquire
+	"p^^7bew$",
+	// 58578 case seq_cst
+	"p^^z$bew$",
+	// 58580 case 32
+	"en&wdw$*p^^5wdw$cn&bew$%'^ew$*`ew$",
+	// 58592 case acquire
+	"p^^7bew$",
+	// 58594 case seq_cst
+	"p^^z$bew$cn%#$#gew$cv%|ew$$^%lew$en&qew$*p^^5qew$cn&|ew$%'xew$*zew$",
+	// 58618 case acquire
+	"p^^7|ew$",
+	// 58620 case seq_cst
+	"p^^z$|ew$cn&#$#afw$g^^'#p^^r$#",
+	// 58631 case G_SEXTLOAD
+	"'#w$+ziw$,|iw$-^jw$.`jw$/bjw$0djw$1fjw$2hjw$3jjw$4ljw$5njw$6pjw$7rjw$8tjw$9vjw$:xjw$;zjw$<|jw$=^kw$>`kw$?bkw$@dkw$Afkw$Bhkw$^$jkw$_$lkw$`$nkw$a$pkw$b$rkw$c$tkw$d$vkw$e$xkw$f$zkw$g$|kw$h$^lw$i$`lw$j$blw$k$dlw$l$flw$m$hlw$n$jlw$o$llw$p$nlw$q$plw$r$rlw$s$tlw$t$vlw$u$xlw$v$zlw$w$|lw$x$^mw$y$`mw$z$bmw${$dmw$|$fmw$}$hmw$^%jmw$",
+	// 58748 case 8 bits
 	"p^^5#",
-	// 53622 case 9 bits
+	// 58750 case 9 bits
 	"p^^5#",
-	// 53624 case 10 bits
+	// 58752 case 10 bits
 	"p^^5#",
-	// 53626 case 11 bits
+	// 58754 case 11 bits
 	"p^^5#",
-	// 53628 case 12 bits
+	// 58756 case 12 bits
 	"p^^5#",
-	// 53630 case 13 bits
+	// 58758 case 13 bits
 	"p^^5#",
-	// 53632 case 14 bits
+	// 58760 case 14 bits
 	"p^^5#",
-	// 53634 case 15 bits
+	// 58762 case 15 bits
 	"p^^5#",
-	// 53636 case 16 bits
+	// 58764 case 16 bits
 	"p^^5#",
-	// 53638 case 17 bits
+	// 58766 case 17 bits
 	"p^^5#",
-	// 53640 case 18 bits
+	// 58768 case 18 bits
 	"p^^5#",
-	// 53642 case 19 bits
+	// 58770 case 19 bits
 	"p^^5#",
-	// 53644 case 20 bits
+	// 58772 case 20 bits
 	"p^^5#",
-	// 53646 case 21 bits
+	// 58774 case 21 bits
 	"p^^5#",
-	// 53648 case 22 bits
+	// 58776 case 22 bits
 	"p^^5#",
-	// 53650 case 23 bits
+	// 58778 case 23 bits
 	"p^^5#",
-	// 53652 case 24 bits
+	// 58780 case 24 bits
 	"p^^5#",
-	// 53654 case 25 bits
+	// 58782 case 25 bits
 	"p^^5#",
-	// 53656 case 26 bits
+	// 58784 case 26 bits
 	"p^^5#",
-	// 53658 case 27 bits
+	// 58786 case 27 bits
 	"p^^5#",
-	// 53660 case 28 bits
+	// 58788 case 28 bits
 	"p^^5#",
-	// 53662 case 29 bits
+	// 58790 case 29 bits
 	"p^^5#",
-	// 53664 case 30 bits
+	// 58792 case 30 bits
 	"p^^5#",
-	// 53666 case 31 bits
+	// 58794 case 31 bits
 	"p^^5#",
-	// 53668 case 32 bits
+	// 58796 case 32 bits
 	"p^^5#",
-	// 53670 case 33 bits
+	// 58798 case 33 bits
 	"p^^5#",
-	// 53672 case 34 bits
+	// 58800 case 34 bits
 	"p^^5#",
-	// 53674 case 35 bits
+	// 58802 case 35 bits
 	"p^^5#",
-	// 53676 case 36 bits
+	// 58804 case 36 bits
 	"p^^5#",
-	// 53678 case 37 bits
+	// 58806 case 37 bits
 	"p^^5#",
-	// 53680 case 38 bits
+	// 58808 case 38 bits
 	"p^^5#",
-	// 53682 case 39 bits
+	// 58810 case 39 bits
 	"p^^5#",
-	// 53684 case 40 bits
+	// 58812 case 40 bits
 	"p^^5#",
-	// 53686 case 41 bits
+	// 58814 case 41 bits
 	"p^^5#",
-	// 53688 case 42 bits
+	// 58816 case 42 bits
 	"p^^5#",
-	// 53690 case 43 bits
+	// 58818 case 43 bits
 	"p^^5#",
-	// 53692 case 44 bits
+	// 58820 case 44 bits
 	"p^^5#",
-	// 53694 case 45 bits
+	// 58822 case 45 bits
 	"p^^5#",
-	// 53696 case 46 bits
+	// 58824 case 46 bits
 	"p^^5#",
-	// 53698 case 47 bits
+	// 58826 case 47 bits
 	"p^^5#",
-	// 53700 case 48 bits
+	// 58828 case 48 bits
 	"p^^5#",
-	// 53702 case 49 bits
+	// 58830 case 49 bits
 	"p^^5#",
-	// 53704 case 50 bits
+	// 58832 case 50 bits
 	"p^^5#",
-	// 53706 case 51 bits
+	// 58834 case 51 bits
 	"p^^5#",
-	// 53708 case 52 bits
+	// 58836 case 52 bits
 	"p^^5#",
-	// 53710 case 53 bits
+	// 58838 case 53 bits
 	"p^^5#",
-	// 53712 case 54 bits
+	// 58840 case 54 bits
 	"p^^5#",
-	// 53714 case 55 bits
+	// 58842 case 55 bits
 	"p^^5#",
-	// 53716 case 56 bits
+	// 58844 case 56 bits
 	"p^^5#",
-	// 53718 case 57 bits
+	// 58846 case 57 bits
 	"p^^5#",
-	// 53720 case 58 bits
+	// 58848 case 58 bits
 	"p^^5#",
-	// 53722 case 59 bits
+	// 58850 case 59 bits
 	"p^^5#",
-	// 53724 case 60 bits
+	// 58852 case 60 bits
 	"p^^5#",
-	// 53726 case 61 bits
+	// 58854 case 61 bits
 	"p^^5#",
-	// 53728 case 62 bits
+	// 58856 case 62 bits
 	"p^^5#",
-	// 53730 case 63 bits
+	// 58858 case 63 bits
 	"p^^5#",
-	// 53732 case 64 bits
+	// 58860 case 64 bits
 	"p^^5#",
-	// 53734 case G_ZEXTLOAD
-	"'#w$+ypr$,{pr$-}pr$._qr$/aqr$0cqr$1eqr$2gqr$3iqr$4kqr$5mqr$6oqr$7qqr$8sqr$9uqr$:wqr$;yqr$<{qr$=}qr$>_rr$?arr$@crr$Aerr$Bgrr$^$irr$_$krr$`$mrr$a$orr$b$qrr$c$srr$d$urr$e$wrr$f$yrr$g${rr$h$}rr$i$_sr$j$asr$k$csr$l$esr$m$gsr$n$isr$o$ksr$p$msr$q$osr$r$qsr$s$ssr$t$usr$u$wsr$v$ysr$w${sr$x$}sr$y$_tr$z$atr${$ctr$|$etr$}$gtr$^%itr$",
-	// 53851 case 8 bits
+	// 58862 case G_ZEXTLOAD
+	"'#w$+aqw$,cqw$-eqw$.gqw$/iqw$0kqw$1mqw$2oqw$3qqw$4sqw$5uqw$6wqw$7yqw$8{qw$9}qw$:_rw$;arw$<crw$=erw$>grw$?irw$@krw$Amrw$Borw$^$qrw$_$srw$`$urw$a$wrw$b$yrw$c${rw$d$}rw$e$_sw$f$asw$g$csw$h$esw$i$gsw$j$isw$k$ksw$l$msw$m$osw$n$qsw$o$ssw$p$usw$q$wsw$r$ysw$s${sw$t$}sw$u$_tw$v$atw$w$ctw$x$etw$y$gtw$z$itw${$ktw$|$mtw$}$otw$^%qtw$",
+	// 58979 case 8 bits
 	"p^^5#",
-	// 53853 case 9 bits
+	// 58981 case 9 bits
 	"p^^5#",
-	// 53855 case 10 bits
+	// 58983 case 10 bits
 	"p^^5#",
-	// 53857 case 11 bits
+	// 58985 case 11 bits
 	"p^^5#",
-	// 53859 case 12 bits
+	// 58987 case 12 bits
 	"p^^5#",
-	// 53861 case 13 bits
+	// 58989 case 13 bits
 	"p^^5#",
-	// 53863 case 14 bits
+	// 58991 case 14 bits
 	"p^^5#",
-	// 53865 case 15 bits
+	// 58993 case 15 bits
 	"p^^5#",
-	// 53867 case 16 bits
+	// 58995 case 16 bits
 	"p^^5#",
-	// 53869 case 17 bits
+	// 58997 case 17 bits
 	"p^^5#",
-	// 53871 case 18 bits
+	// 58999 case 18 bits
 	"p^^5#",
-	// 53873 case 19 bits
+	// 59001 case 19 bits
 	"p^^5#",
-	// 53875 case 20 bits
+	// 59003 case 20 bits
 	"p^^5#",
-	// 53877 case 21 bits
+	// 59005 case 21 bits
 	"p^^5#",
-	// 53879 case 22 bits
+	// 59007 case 22 bits
 	"p^^5#",
-	// 53881 case 23 bits
+	// 59009 case 23 bits
 	"p^^5#",
-	// 53883 case 24 bits
+	// 59011 case 24 bits
 	"p^^5#",
-	// 53885 case 25 bits
+	// 59013 case 25 bits
 	"p^^5#",
-	// 53887 case 26 bits
+	// 59015 case 26 bits
 	"p^^5#",
-	// 53889 case 27 bits
+	// 59017 case 27 bits
 	"p^^5#",
-	// 53891 case 28 bits
+	// 59019 case 28 bits
 	"p^^5#",
-	// 53893 case 29 bits
+	// 59021 case 29 bits
 	"p^^5#",
-	// 53895 case 30 bits
+	// 59023 case 30 bits
 	"p^^5#",
-	// 53897 case 31 bits
+	// 59025 case 31 bits
 	"p^^5#",
-	// 53899 case 32 bits
+	// 59027 case 32 bits
 	"p^^5#",
-	// 53901 case 33 bits
+	// 59029 case 33 bits
 	"p^^5#",
-	// 53903 case 34 bits
+	// 59031 case 34 bits
 	"p^^5#",
-	// 53905 case 35 bits
+	// 59033 case 35 bits
 	"p^^5#",
-	// 53907 case 36 bits
+	// 59035 case 36 bits
 	"p^^5#",
-	// 53909 case 37 bits
+	// 59037 case 37 bits
 	"p^^5#",
-	// 53911 case 38 bits
+	// 59039 case 38 bits
 	"p^^5#",
-	// 53913 case 39 bits
+	// 59041 case 39 bits
 	"p^^5#",
-	// 53915 case 40 bits
+	// 59043 case 40 bits
 	"p^^5#",
-	// 53917 case 41 bits
+	// 59045 case 41 bits
 	"p^^5#",
-	// 53919 case 42 bits
+	// 59047 case 42 bits
 	"p^^5#",
-	// 53921 case 43 bits
+	// 59049 case 43 bits
 	"p^^5#",
-	// 53923 case 44 bits
+	// 59051 case 44 bits
 	"p^^5#",
-	// 53925 case 45 bits
+	// 59053 case 45 bits
 	"p^^5#",
-	// 53927 case 46 bits
+	// 59055 case 46 bits
 	"p^^5#",
-	// 53929 case 47 bits
+	// 59057 case 47 bits
 	"p^^5#",
-	// 53931 case 48 bits
+	// 59059 case 48 bits
 	"p^^5#",
-	// 53933 case 49 bits
+	// 59061 case 49 bits
 	"p^^5#",
-	// 53935 case 50 bits
+	// 59063 case 50 bits
 	"p^^5#",
-	// 53937 case 51 bits
+	// 59065 case 51 bits
 	"p^^5#",
-	// 53939 case 52 bits
+	// 59067 case 52 bits
 	"p^^5#",
-	// 53941 case 53 bits
+	// 59069 case 53 bits
 	"p^^5#",
-	// 53943 case 54 bits
+	// 59071 case 54 bits
 	"p^^5#",
-	// 53945 case 55 bits
+	// 59073 case 55 bits
 	"p^^5#",
-	// 53947 case 56 bits
+	// 59075 case 56 bits
 	"p^^5#",
-	// 53949 case 57 bits
+	// 59077 case 57 bits
 	"p^^5#",
-	// 53951 case 58 bits
+	// 59079 case 58 bits
 	"p^^5#",
-	// 53953 case 59 bits
+	// 59081 case 59 bits
 	"p^^5#",
-	// 53955 case 60 bits
+	// 59083 case 60 bits
 	"p^^5#",
-	// 53957 case 61 bits
+	// 59085 case 61 bits
 	"p^^5#",
-	// 53959 case 62 bits
+	// 59087 case 62 bits
 	"p^^5#",
-	// 53961 case 63 bits
+	// 59089 case 63 bits
 	"p^^5#",
-	// 53963 case 64 bits
+	// 59091 case 64 bits
 	"p^^5#",
-	// 53965 case G_STORE
-	"'#w$+`xr$,bxr$-dxr$.fxr$/hxr$0jxr$1lxr$2nxr$3pxr$4rxr$5txr$6vxr$7xxr$8zxr$9|xr$:^yr$;`yr$<byr$=dyr$>fyr$?hyr$@jyr$Alyr$Bnyr$^$pyr$_$k|r$`$m|r$a$o|r$b$q|r$c$s|r$d$u|r$e$w|r$f$y|r$g${|r$h$}|r$i$_}r$j$a}r$k$c}r$l$e}r$m$g}r$n$i}r$o$k}r$p$m}r$q$o}r$r$q}r$s$s}r$t$u}r$u$w}r$v$y}r$w${}r$x$}}r$y$_^s$z$a^s${$c^s$|$e^s$}$g^s$^%i^s$",
-	// 54082 case 8 bits
+	// 59093 case G_STORE
+	"'#w$+hxw$,jxw$-lxw$.nxw$/pxw$0rxw$1txw$2vxw$3xxw$4zxw$5|xw$6^yw$7`yw$8byw$9dyw$:fyw$;hyw$<jyw$=lyw$>nyw$?pyw$@ryw$Atyw$Bvyw$^$xyw$_$s|w$`$u|w$a$w|w$b$y|w$c${|w$d$}|w$e$_}w$f$a}w$g$c}w$h$e}w$i$g}w$j$i}w$k$k}w$l$m}w$m$o}w$n$q}w$o$s}w$p$u}w$q$w}w$r$y}w$s${}w$t$}}w$u$_^x$v$a^x$w$c^x$x$e^x$y$g^x$z$i^x${$k^x$|$m^x$}$o^x$^%q^x$",
+	// 59210 case 8 bits
 	"p^^5#",
-	// 54084 case 9 bits
+	// 59212 case 9 bits
 	"p^^5#",
-	// 54086 case 10 bits
+	// 59214 case 10 bits
 	"p^^5#",
-	// 54088 case 11 bits
+	// 59216 case 11 bits
 	"p^^5#",
-	// 54090 case 12 bits
+	// 59218 case 12 bits
 	"p^^5#",
-	// 54092 case 13 bits
+	// 59220 case 13 bits
 	"p^^5#",
-	// 54094 case 14 bits
+	// 59222 case 14 bits
 	"p^^5#",
-	// 54096 case 15 bits
+	// 59224 case 15 bits
 	"p^^5#",
-	// 54098 case 16 bits
+	// 59226 case 16 bits
 	"p^^5#",
-	// 54100 case 17 bits
+	// 59228 case 17 bits
 	"p^^5#",
-	// 54102 case 18 bits
+	// 59230 case 18 bits
 	"p^^5#",
-	// 54104 case 19 bits
+	// 59232 case 19 bits
 	"p^^5#",
-	// 54106 case 20 bits
+	// 59234 case 20 bits
 	"p^^5#",
-	// 54108 case 21 bits
+	// 59236 case 21 bits
 	"p^^5#",
-	// 54110 case 22 bits
+	// 59238 case 22 bits
 	"p^^5#",
-	// 54112 case 23 bits
+	// 59240 case 23 bits
 	"p^^5#",
-	// 54114 case 24 bits
+	// 59242 case 24 bits
 	"p^^5#",
-	// 54116 case 25 bits
+	// 59244 case 25 bits
 	"p^^5#",
-	// 54118 case 26 bits
+	// 59246 case 26 bits
 	"p^^5#",
-	// 54120 case 27 bits
+	// 59248 case 27 bits
 	"p^^5#",
-	// 54122 case 28 bits
+	// 59250 case 28 bits
 	"p^^5#",
-	// 54124 case 29 bits
+	// 59252 case 29 bits
 	"p^^5#",
-	// 54126 case 30 bits
+	// 59254 case 30 bits
 	"p^^5#",
-	// 54128 case 31 bits
+	// 59256 case 31 bits
 	"p^^5#",
-	// 54130 case 32 bits
-	"`+dzr$$/uyr$cn%dzr$$#zyr$cn&dzr$$#_zr$.dzr$|%p^^|$dzr$cv%}{r$&+mzr$3}zr$^$m{r$",
-	// 54159 case 8
-	"en&rzr$*p^^5rzr$cn&}{r$%(yzr$*{zr$",
-	// 54171 case release
-	"p^^7}{r$",
-	// 54173 case seq_cst
-	"p^^z$}{r$",
-	// 54175 case 16
-	"en&b{r$*p^^5b{r$cn&}{r$%(i{r$*k{r$",
-	// 54187 case release
-	"p^^7}{r$",
-	// 54189 case seq_cst
-	"p^^z$}{r$",
-	// 54191 case 32
-	"en&r{r$*p^^5r{r$cn&}{r$%(y{r$*{{r$",
-	// 54203 case release
-	"p^^7}{r$",
-	// 54205 case seq_cst
-	"p^^z$}{r$cn%#$#b|r$cn&#$#g|r$g^^%#p^^r$#",
-	// 54221 case 33 bits
+	// 59258 case 32 bits
+	"`+lzw$$/}yw$cn%lzw$$#bzw$cn&lzw$$#gzw$.lzw$|%p^^|$lzw$cv%e|w$&+uzw$3e{w$^$u{w$",
+	// 59287 case 8
+	"en&zzw$*p^^5zzw$cn&e|w$%(a{w$*c{w$",
+	// 59299 case release
+	"p^^7e|w$",
+	// 59301 case seq_cst
+	"p^^z$e|w$",
+	// 59303 case 16
+	"en&j{w$*p^^5j{w$cn&e|w$%(q{w$*s{w$",
+	// 59315 case release
+	"p^^7e|w$",
+	// 59317 case seq_cst
+	"p^^z$e|w$",
+	// 59319 case 32
+	"en&z{w$*p^^5z{w$cn&e|w$%(a|w$*c|w$",
+	// 59331 case release
+	"p^^7e|w$",
+	// 59333 case seq_cst
+	"p^^z$e|w$cn%#$#j|w$cn&#$#o|w$g^^%#p^^r$#",
+	// 59349 case 33 bits
 	"p^^5#",
-	// 54223 case 34 bits
+	// 59351 case 34 bits
 	"p^^5#",
-	// 54225 case 35 bits
+	// 59353 case 35 bits
 	"p^^5#",
-	// 54227 case 36 bits
+	// 59355 case 36 bits
 	"p^^5#",
-	// 54229 case 37 bits
+	// 59357 case 37 bits
 	"p^^5#",
-	// 54231 case 38 bits
+	// 59359 case 38 bits
 	"p^^5#",
-	// 54233 case 39 bits
+	// 59361 case 39 bits
 	"p^^5#",
-	// 54235 case 40 bits
+	// 59363 case 40 bits
 	"p^^5#",
-	// 54237 case 41 bits
+	// 59365 case 41 bits
 	"p^^5#",
-	// 54239 case 42 bits
+	// 59367 case 42 bits
 	"p^^5#",
-	// 54241 case 43 bits
+	// 59369 case 43 bits
 	"p^^5#",
-	// 54243 case 44 bits
+	// 59371 case 44 bits
 	"p^^5#",
-	// 54245 case 45 bits
+	// 59373 case 45 bits
 	"p^^5#",
-	// 54247 case 46 bits
+	// 59375 case 46 bits
 	"p^^5#",
-	// 54249 case 47 bits
+	// 59377 case 47 bits
 	"p^^5#",
-	// 54251 case 48 bits
+	// 59379 case 48 bits
 	"p^^5#",
-	// 54253 case 49 bits
+	// 59381 case 49 bits
 	"p^^5#",
-	// 54255 case 50 bits
+	// 59383 case 50 bits
 	"p^^5#",
-	// 54257 case 51 bits
+	// 59385 case 51 bits
 	"p^^5#",
-	// 54259 case 52 bits
+	// 59387 case 52 bits
 	"p^^5#",
-	// 54261 case 53 bits
+	// 59389 case 53 bits
 	"p^^5#",
-	// 54263 case 54 bits
+	// 59391 case 54 bits
 	"p^^5#",
-	// 54265 case 55 bits
+	// 59393 case 55 bits
 	"p^^5#",
-	// 54267 case 56 bits
+	// 59395 case 56 bits
 	"p^^5#",
-	// 54269 case 57 bits
+	// 59397 case 57 bits
 	"p^^5#",
-	// 54271 case 58 bits
+	// 59399 case 58 bits
 	"p^^5#",
-	// 54273 case 59 bits
+	// 59401 case 59 bits
 	"p^^5#",
-	// 54275 case 60 bits
+	// 59403 case 60 bits
 	"p^^5#",
-	// 54277 case 61 bits
+	// 59405 case 61 bits
 	"p^^5#",
-	// 54279 case 62 bits
+	// 59407 case 62 bits
 	"p^^5#",
-	// 54281 case 63 bits
+	// 59409 case 63 bits
 	"p^^5#",
-	// 54283 case 64 bits
-	"c^$b_s$$}}}}}}&n^s$`+b_s$$/s^s$cn%b_s$$#x^s$cn&b_s$$#}^s$.b_s$|%p^^|$b_s$cv%mas$'+m_s$3}_s$^$m`s$^%}`s$",
-	// 54319 case 8
-	"en&r_s$*p^^5r_s$cn&mas$%(y_s$*{_s$",
-	// 54331 case release
-	"p^^7mas$",
-	// 54333 case seq_cst
-	"p^^z$mas$",
-	// 54335 case 16
-	"en&b`s$*p^^5b`s$cn&mas$%(i`s$*k`s$",
-	// 54347 case release
-	"p^^7mas$",
-	// 54349 case seq_cst
-	"p^^z$mas$",
-	// 54351 case 32
-	"en&r`s$*p^^5r`s$cn&mas$%(y`s$*{`s$",
-	// 54363 case release
-	"p^^7mas$",
-	// 54365 case seq_cst
-	"p^^z$mas$",
-	// 54367 case 64
-	"en&bas$*p^^5bas$cn&mas$%(ias$*kas$",
-	// 54379 case release
-	"p^^7mas$",
-	// 54381 case seq_cst
-	"p^^z$mas$cn%#$#ras$cn&#$#was$g^^'#p^^r$#",
-	// 54397 case G_ATOMIC_CMPXCHG
-	"'#_$^$`ds$_$ids$`$rds$a${ds$b$des$c$mes$d$ves$e$_fs$f$hfs$g$qfs$h$zfs$i$cgs$j$lgs$k$ugs$l$^hs$m$ghs$n$phs$o$yhs$p$bis$q$kis$r$tis$s$}is$t$fjs$u$ojs$v$xjs$w$aks$x$jks$y$sks$z$|ks${$els$|$nls$}$wls$^%`ms$",
-	// 54466 case 32 bits
-	"b^^%#$^%eds$g^^3#p^^^%#",
-	// 54475 case 33 bits
-	"b^^%#$^%nds$g^^3#p^^^%#",
-	// 54484 case 34 bits
-	"b^^%#$^%wds$g^^3#p^^^%#",
-	// 54493 case 35 bits
-	"b^^%#$^%`es$g^^3#p^^^%#",
-	// 54502 case 36 bits
-	"b^^%#$^%ies$g^^3#p^^^%#",
-	// 54511 case 37 bits
-	"b^^%#$^%res$g^^3#p^^^%#",
-	// 54520 case 38 bits
-	"b^^%#$^%{es$g^^3#p^^^%#",
-	// 54529 case 39 bits
-	"b^^%#$^%dfs$g^^3#p^^^%#",
-	// 54538 case 40 bits
-	"b^^%#$^%mfs$g^^3#p^^^%#",
-	// 54547 case 41 bits
-	"b^^%#$^%vfs$g^^3#p^^^%#",
-	// 54556 case 42 bits
-	"b^^%#$^%_gs$g^^3#p^^^%#",
-	// 54565 case 43 bits
-	"b^^%#$^%hgs$g^^3#p^^^%#",
-	// 54574 case 44 bits
-	"b^^%#$^%qgs$g^^3#p^^^%#",
-	// 54583 case 45 bits
-	"b^^%#$^%zgs$g^^3#p^^^%#",
-	// 54592 case 46 bits
-	"b^^%#$^%chs$g^^3#p^^^%#",
-	// 54601 case 47 bits
-	"b^^%#$^%lhs$g^^3#p^^^%#",
-	// 54610 case 48 bits
-	"b^^%#$^%uhs$g^^3#p^^^%#",
-	// 54619 case 49 bits
-	"b^^%#$^%^is$g^^3#p^^^%#",
-	// 54628 case 50 bits
-	"b^^%#$^%gis$g^^3#p^^^%#",
-	// 54637 case 51 bits
-	"b^^%#$^%pis$g^^3#p^^^%#",
-	// 54646 case 52 bits
-	"b^^%#$^%yis$g^^3#p^^^%#",
-	// 54655 case 53 bits
-	"b^^%#$^%bjs$g^^3#p^^^%#",
-	// 54664 case 54 bits
-	"b^^%#$^%kjs$g^^3#p^^^%#",
-	// 54673 case 55 bits
-	"b^^%#$^%tjs$g^^3#p^^^%#",
-	// 54682 case 56 bits
-	"b^^%#$^%}js$g^^3#p^^^%#",
-	// 54691 case 57 bits
-	"b^^%#$^%fks$g^^3#p^^^%#",
-	// 54700 case 58 bits
-	"b^^%#$^%oks$g^^3#p^^^%#",
-	// 54709 case 59 bits
-	"b^^%#$^%xks$g^^3#p^^^%#",
-	// 54718 case 60 bits
-	"b^^%#$^%als$g^^3#p^^^%#",
-	// 54727 case 61 bits
-	"b^^%#$^%jls$g^^3#p^^^%#",
-	// 54736 case 62 bits
-	"b^^%#$^%sls$g^^3#p^^^%#",
-	// 54745 case 63 bits
-	"b^^%#$^%|ls$g^^3#p^^^%#",
-	// 54754 case 64 bits
-	"b^^%#$^%ems$g^^3#p^^`%#",
-	// 54763 case G_ATOMICRMW_XCHG
-	"'#_$^$nos$_$wos$`$`ps$a$ips$b$rps$c${ps$d$dqs$e$mqs$f$vqs$g$_rs$h$hrs$i$qrs$j$zrs$k$css$l$lss$m$uss$n$^ts$o$gts$p$pts$q$yts$r$bus$s$kus$t$tus$u$}us$v$fvs$w$ovs$x$xvs$y$aws$z$jws${$sws$|$|ws$}$exs$^%nxs$",
-	// 54832 case 32 bits
-	"b^^%#$^%sos$g^^1#p^^9#",
-	// 54841 case 33 bits
-	"b^^%#$^%|os$g^^1#p^^9#",
-	// 54850 case 34 bits
-	"b^^%#$^%eps$g^^1#p^^9#",
-	// 54859 case 35 bits
-	"b^^%#$^%nps$g^^1#p^^9#",
-	// 54868 case 36 bits
-	"b^^%#$^%wps$g^^1#p^^9#",
-	// 54877 case 37 bits
-	"b^^%#$^%`qs$g^^1#p^^9#",
-	// 54886 case 38 bits
-	"b^^%#$^%iqs$g^^1#p^^9#",
-	// 54895 case 39 bits
-	"b^^%#$^%rqs$g^^1#p^^9#",
-	// 54904 case 40 bits
-	"b^^%#$^%{qs$g^^1#p^^9#",
-	// 54913 case 41 bits
-	"b^^%#$^%drs$g^^1#p^^9#",
-	// 54922 case 42 bits
-	"b^^%#$^%mrs$g^^1#p^^9#",
-	// 54931 case 43 bits
-	"b^^%#$^%vrs$g^^1#p^^9#",
-	// 54940 case 44 bits
-	"b^^%#$^%_ss$g^^1#p^^9#",
-	// 54949 case 45 bits
-	"b^^%#$^%hss$g^^1#p^^9#",
-	// 54958 case 46 bits
-	"b^^%#$^%qss$g^^1#p^^9#",
-	// 54967 case 47 bits
-	"b^^%#$^%zss$g^^1#p^^9#",
-	// 54976 case 48 bits
-	"b^^%#$^%cts$g^^1#p^^9#",
-	// 54985 case 49 bits
-	"b^^%#$^%lts$g^^1#p^^9#",
-	// 54994 case 50 bits
-	"b^^%#$^%uts$g^^1#p^^9#",
-	// 55003 case 51 bits
-	"b^^%#$^%^us$g^^1#p^^9#",
-	// 55012 case 52 bits
-	"b^^%#$^%gus$g^^1#p^^9#",
-	// 55021 case 53 bits
-	"b^^%#$^%pus$g^^1#p^^9#",
-	// 55030 case 54 bits
-	"b^^%#$^%yus$g^^1#p^^9#",
-	// 55039 case 55 bits
-	"b^^%#$^%bvs$g^^1#p^^9#",
-	// 55048 case 56 bits
-	"b^^%#$^%kvs$g^^1#p^^9#",
-	// 55057 case 57 bits
-	"b^^%#$^%tvs$g^^1#p^^9#",
-	// 55066 case 58 bits
-	"b^^%#$^%}vs$g^^1#p^^9#",
-	// 55075 case 59 bits
-	"b^^%#$^%fws$g^^1#p^^9#",
-	// 55084 case 60 bits
-	"b^^%#$^%ows$g^^1#p^^9#",
-	// 55093 case 61 bits
-	"b^^%#$^%xws$g^^1#p^^9#",
-	// 55102 case 62 bits
-	"b^^%#$^%axs$g^^1#p^^9#",
-	// 55111 case 63 bits
-	"b^^%#$^%jxs$g^^1#p^^9#",
-	// 55120 case 64 bits
-	"b^^%#$^%sxs$g^^1#p^^9#",
-	// 55129 case G_ATOMICRMW_ADD
-	"'#_$^$|zs$_$e{s$`$n{s$a$w{s$b$`|s$c$i|s$d$r|s$e${|s$f$d}s$g$m}s$h$v}s$i$_^t$j$h^t$k$q^t$l$z^t$m$c_t$n$l_t$o$u_t$p$^`t$q$g`t$r$p`t$s$y`t$t$bat$u$kat$v$tat$w$}at$x$fbt$y$obt$z$xbt${$act$|$jct$}$sct$^%|ct$",
-	// 55198 case 32 bits
-	"b^^%#$^%a{s$g^^1#p^^9#",
-	// 55207 case 33 bits
-	"b^^%#$^%j{s$g^^1#p^^9#",
-	// 55216 case 34 bits
-	"b^^%#$^%s{s$g^^1#p^^9#",
-	// 55225 case 35 bits
-	"b^^%#$^%|{s$g^^1#p^^9#",
-	// 55234 case 36 bits
-	"b^^%#$^%e|s$g^^1#p^^9#",
-	// 55243 case 37 bits
-	"b^^%#$^%n|s$g^^1#p^^9#",
-	// 55252 case 38 bits
-	"b^^%#$^%w|s$g^^1#p^^9#",
-	// 55261 case 39 bits
-	"b^^%#$^%`}s$g^^1#p^^9#",
-	// 55270 case 40 bits
-	"b^^%#$^%i}s$g^^1#p^^9#",
-	// 55279 case 41 bits
-	"b^^%#$^%r}s$g^^1#p^^9#",
-	// 55288 case 42 bits
-	"b^^%#$^%{}s$g^^1#p^^9#",
-	// 55297 case 43 bits
-	"b^^%#$^%d^t$g^^1#p^^9#",
-	// 55306 case 44 bits
-	"b^^%#$^%m^t$g^^1#p^^9#",
-	// 55315 case 45 bits
-	"b^^%#$^%v^t$g^^1#p^^9#",
-	// 55324 case 46 bits
-	"b^^%#$^%__t$g^^1#p^^9#",
-	// 55333 case 47 bits
-	"b^^%#$^%h_t$g^^1#p^^9#",
-	// 55342 case 48 bits
-	"b^^%#$^%q_t$g^^1#p^^9#",
-	// 55351 case 49 bits
-	"b^^%#$^%z_t$g^^1#p^^9#",
-	// 55360 case 50 bits
-	"b^^%#$^%c`t$g^^1#p^^9#",
-	// 55369 case 51 bits
-	"b^^%#$^%l`t$g^^1#p^^9#",
-	// 55378 case 52 bits
-	"b^^%#$^%u`t$g^^1#p^^9#",
-	// 55387 case 53 bits
-	"b^^%#$^%^at$g^^1#p^^9#",
-	// 55396 case 54 bits
-	"b^^%#$^%gat$g^^1#p^^9#",
-	// 55405 case 55 bits
-	"b^^%#$^%pat$g^^1#p^^9#",
-	// 55414 case 56 bits
-	"b^^%#$^%yat$g^^1#p^^9#",
-	// 55423 case 57 bits
-	"b^^%#$^%bbt$g^^1#p^^9#",
-	// 55432 case 58 bits
-	"b^^%#$^%kbt$g^^1#p^^9#",
-	// 55441 case 59 bits
-	"b^^%#$^%tbt$g^^1#p^^9#",
-	// 55450 case 60 bits
-	"b^^%#$^%}bt$g^^1#p^^9#",
-	// 55459 case 61 bits
-	"b^^%#$^%fct$g^^1#p^^9#",
-	// 55468 case 62 bits
-	"b^^%#$^%oct$g^^1#p^^9#",
-	// 55477 case 63 bits
-	"b^^%#$^%xct$g^^1#p^^9#",
-	// 55486 case 64 bits
-	"b^^%#$^%adt$g^^1#p^^9#",
-	// 55495 case G_ATOMICRMW_SUB
-	"'#_$^$jft$_$sft$`$|ft$a$egt$b$ngt$c$wgt$d$`ht$e$iht$f$rht$g${ht$h$dit$i$mit$j$vit$k$_jt$l$hjt$m$qjt$n$zjt$o$ckt$p$lkt$q$ukt$r$^lt$s$glt$t$plt$u$ylt$v$bmt$w$kmt$x$tmt$y$}mt$z$fnt${$ont$|$xnt$}$aot$^%jot$",
-	// 55564 case 32 bits
-	"b^^%#$^%oft$g^^1#p^^?#",
-	// 55573 case 33 bits
-	"b^^%#$^%xft$g^^1#p^^?#",
-	// 55582 case 34 bits
-	"b^^%#$^%agt$g^^1#p^^?#",
-	// 55591 case 35 bits
-	"b^^%#$^%jgt$g^^1#p^^?#",
-	// 55600 case 36 bits
-	"b^^%#$^%sgt$g^^1#p^^?#",
-	// 55609 case 37 bits
-	"b^^%#$^%|gt$g^^1#p^^?#",
-	// 55618 case 38 bits
-	"b^^%#$^%eht$g^^1#p^^?#",
-	// 55627 case 39 bits
-	"b^^%#$^%nht$g^^1#p^^?#",
-	// 55636 case 40 bits
-	"b^^%#$^%wht$g^^1#p^^?#",
-	// 55645 case 41 bits
-	"b^^%#$^%`it$g^^1#p^^?#",
-	// 55654 case 42 bits
-	"b^^%#$^%iit$g^^1#p^^?#",
-	// 55663 case 43 bits
-	"b^^%#$^%rit$g^^1#p^^?#",
-	// 55672 case 44 bits
-	"b^^%#$^%{it$g^^1#p^^?#",
-	// 55681 case 45 bits
-	"b^^%#$^%djt$g^^1#p^^?#",
-	// 55690 case 46 bits
-	"b^^%#$^%mjt$g^^1#p^^?#",
-	// 55699 case 47 bits
-	"b^^%#$^%vjt$g^^1#p^^?#",
-	// 55708 case 48 bits
-	"b^^%#$^%_kt$g^^1#p^^?#",
-	// 55717 case 49 bits
-	"b^^%#$^%hkt$g^^1#p^^?#",
-	// 55726 case 50 bits
-	"b^^%#$^%qkt$g^^1#p^^?#",
-	// 55735 case 51 bits
-	"b^^%#$^%zkt$g^^1#p^^?#",
-	// 55744 case 52 bits
-	"b^^%#$^%clt$g^^1#p^^?#",
-	// 55753 case 53 bits
-	"b^^%#$^%llt$g^^1#p^^?#",
-	// 55762 case 54 bits
-	"b^^%#$^%ult$g^^1#p^^?#",
-	// 55771 case 55 bits
-	"b^^%#$^%^mt$g^^1#p^^?#",
-	// 55780 case 56 bits
-	"b^^%#$^%gmt$g^^1#p^^?#",
-	// 55789 case 57 bits
-	"b^^%#$^%pmt$g^^1#p^^?#",
-	// 55798 case 58 bits
-	"b^^%#$^%ymt$g^^1#p^^?#",
-	// 55807 case 59 bits
-	"b^^%#$^%bnt$g^^1#p^^?#",
-	// 55816 case 60 bits
-	"b^^%#$^%knt$g^^1#p^^?#",
-	// 55825 case 61 bits
-	"b^^%#$^%tnt$g^^1#p^^?#",
-	// 55834 case 62 bits
-	"b^^%#$^%}nt$g^^1#p^^?#",
-	// 55843 case 63 bits
-	"b^^%#$^%fot$g^^1#p^^?#",
-	// 55852 case 64 bits
-	"b^^%#$^%oot$g^^1#p^^?#",
-	// 55861 case G_ATOMICRMW_AND
-	"'#_$^$xqt$_$art$`$jrt$a$srt$b$|rt$c$est$d$nst$e$wst$f$`tt$g$itt$h$rtt$i${tt$j$dut$k$mut$l$vut$m$_vt$n$hvt$o$qvt$p$zvt$q$cwt$r$lwt$s$uwt$t$^xt$u$gxt$v$pxt$w$yxt$x$byt$y$kyt$z$tyt${$}yt$|$fzt$}$ozt$^%xzt$",
-	// 55930 case 32 bits
-	"b^^%#$^%}qt$g^^1#p^^9#",
-	// 55939 case 33 bits
-	"b^^%#$^%frt$g^^1#p^^9#",
-	// 55948 case 34 bits
-	"b^^%#$^%ort$g^^1#p^^9#",
-	// 55957 case 35 bits
-	"b^^%#$^%xrt$g^^1#p^^9#",
-	// 55966 case 36 bits
-	"b^^%#$^%ast$g^^1#p^^9#",
-	// 55975 case 37 bits
-	"b^^%#$^%jst$g^^1#p^^9#",
-	// 55984 case 38 bits
-	"b^^%#$^%sst$g^^1#p^^9#",
-	// 55993 case 39 bits
-	"b^^%#$^%|st$g^^1#p^^9#",
-	// 56002 case 40 bits
-	"b^^%#$^%ett$g^^1#p^^9#",
-	// 56011 case 41 bits
-	"b^^%#$^%ntt$g^^1#p^^9#",
-	// 56020 case 42 bits
-	"b^^%#$^%wtt$g^^1#p^^9#",
-	// 56029 case 43 bits
-	"b^^%#$^%`ut$g^^1#p^^9#",
-	// 56038 case 44 bits
-	"b^^%#$^%iut$g^^1#p^^9#",
-	// 56047 case 45 bits
-	"b^^%#$^%rut$g^^1#p^^9#",
-	// 56056 case 46 bits
-	"b^^%#$^%{ut$g^^1#p^^9#",
-	// 56065 case 47 bits
-	"b^^%#$^%dvt$g^^1#p^^9#",
-	// 56074 case 48 bits
-	"b^^%#$^%mvt$g^^1#p^^9#",
-	// 56083 case 49 bits
-	"b^^%#$^%vvt$g^^1#p^^9#",
-	// 56092 case 50 bits
-	"b^^%#$^%_wt$g^^1#p^^9#",
-	// 56101 case 51 bits
-	"b^^%#$^%hwt$g^^1#p^^9#",
-	// 56110 case 52 bits
-	"b^^%#$^%qwt$g^^1#p^^9#",
-	// 56119 case 53 bits
-	"b^^%#$^%zwt$g^^1#p^^9#",
-	// 56128 case 54 bits
-	"b^^%#$^%cxt$g^^1#p^^9#",
-	// 56137 case 55 bits
-	"b^^%#$^%lxt$g^^1#p^^9#",
-	// 56146 case 56 bits
-	"b^^%#$^%uxt$g^^1#p^^9#",
-	// 56155 case 57 bits
-	"b^^%#$^%^yt$g^^1#p^^9#",
-	// 56164 case 58 bits
-	"b^^%#$^%gyt$g^^1#p^^9#",
-	// 56173 case 59 bits
-	"b^^%#$^%pyt$g^^1#p^^9#",
-	// 56182 case 60 bits
-	"b^^%#$^%yyt$g^^1#p^^9#",
-	// 56191 case 61 bits
-	"b^^%#$^%bzt$g^^1#p^^9#",
-	// 56200 case 62 bits
-	"b^^%#$^%kzt$g^^1#p^^9#",
-	// 56209 case 63 bits
-	"b^^%#$^%tzt$g^^1#p^^9#",
-	// 56218 case 64 bits
-	"b^^%#$^%}zt$g^^1#p^^9#",
-	// 56227 case G_ATOMICRMW_NAND
-	"'#_$^$f}t$_$o}t$`$x}t$a$a^u$b$j^u$c$s^u$d$|^u$e$e_u$f$n_u$g$w_u$h$``u$i$i`u$j$r`u$k${`u$l$dau$m$mau$n$vau$o$_bu$p$hbu$q$qbu$r$zbu$s$ccu$t$lcu$u$ucu$v$^du$w$gdu$x$pdu$y$ydu$z$beu${$keu$|$teu$}$}eu$^%ffu$",
-	// 56296 case 32 bits
-	"b^^%#$^%k}t$g^^3#p^^A#",
-	// 56305 case 33 bits
-	"b^^%#$^%t}t$g^^3#p^^A#",
-	// 56314 case 34 bits
-	"b^^%#$^%}}t$g^^3#p^^A#",
-	// 56323 case 35 bits
-	"b^^%#$^%f^u$g^^3#p^^A#",
-	// 56332 case 36 bits
-	"b^^%#$^%o^u$g^^3#p^^A#",
-	// 56341 case 37 bits
-	"b^^%#$^%x^u$g^^3#p^^A#",
-	// 56350 case 38 bits
-	"b^^%#$^%a_u$g^^3#p^^A#",
-	// 56359 case 39 bits
-	"b^^%#$^%j_u$g^^3#p^^A#",
-	// 56368 case 40 bits
-	"b^^%#$^%s_u$g^^3#p^^A#",
-	// 56377 case 41 bits
-	"b^^%#$^%|_u$g^^3#p^^A#",
-	// 56386 case 42 bits
-	"b^^%#$^%e`u$g^^3#p^^A#",
-	// 56395 case 43 bits
-	"b^^%#$^%n`u$g^^3#p^^A#",
-	// 56404 case 44 bits
-	"b^^%#$^%w`u$g^^3#p^^A#",
-	// 56413 case 45 bits
-	"b^^%#$^%`au$g^^3#p^^A#",
-	// 56422 case 46 bits
-	"b^^%#$^%iau$g^^3#p^^A#",
-	// 56431 case 47 bits
-	"b^^%#$^%rau$g^^3#p^^A#",
-	// 56440 case 48 bits
-	"b^^%#$^%{au$g^^3#p^^A#",
-	// 56449 case 49 bits
-	"b^^%#$^%dbu$g^^3#p^^A#",
-	// 56458 case 50 bits
-	"b^^%#$^%mbu$g^^3#p^^A#",
-	// 56467 case 51 bits
-	"b^^%#$^%vbu$g^^3#p^^A#",
-	// 56476 case 52 bits
-	"b^^%#$^%_cu$g^^3#p^^A#",
-	// 56485 case 53 bits
-	"b^^%#$^%hcu$g^^3#p^^A#",
-	// 56494 case 54 bits
-	"b^^%#$^%qcu$g^^3#p^^A#",
-	// 56503 case 55 bits
-	"b^^%#$^%zcu$g^^3#p^^A#",
-	// 56512 case 56 bits
-	"b^^%#$^%cdu$g^^3#p^^A#",
-	// 56521 case 57 bits
-	"b^^%#$^%ldu$g^^3#p^^A#",
-	// 56530 case 58 bits
-	"b^^%#$^%udu$g^^3#p^^A#",
-	// 56539 case 59 bits
-	"b^^%#$^%^eu$g^^3#p^^A#",
-	// 56548 case 60 bits
-	"b^^%#$^%geu$g^^3#p^^A#",
-	// 56557 case 61 bits
-	"b^^%#$^%peu$g^^3#p^^A#",
-	// 56566 case 62 bits
-	"b^^%#$^%yeu$g^^3#p^^A#",
-	// 56575 case 63 bits
-	"b^^%#$^%bfu$g^^3#p^^A#",
-	// 56584 case 64 bits
-	"b^^%#$^%kfu$g^^3#p^^A#",
-	// 56593 case G_ATOMICRMW_OR
-	"'#_$^$thu$_$}hu$`$fiu$a$oiu$b$xiu$c$aju$d$jju$e$sju$f$|ju$g$eku$h$nku$i$wku$j$`lu$k$ilu$l$rlu$m${lu$n$dmu$o$mmu$p$vmu$q$_nu$r$hnu$s$qnu$t$znu$u$cou$v$lou$w$uou$x$^pu$y$gpu$z$ppu${$ypu$|$bqu$}$kqu$^%tqu$",
-	// 56662 case 32 bits
-	"b^^%#$^%yhu$g^^1#p^^9#",
-	// 56671 case 33 bits
-	"b^^%#$^%biu$g^^1#p^^9#",
-	// 56680 case 34 bits
-	"b^^%#$^%kiu$g^^1#p^^9#",
-	// 56689 case 35 bits
-	"b^^%#$^%tiu$g^^1#p^^9#",
-	// 56698 case 36 bits
-	"b^^%#$^%}iu$g^^1#p^^9#",
-	// 56707 case 37 bits
-	"b^^%#$^%fju$g^^1#p^^9#",
-	// 56716 case 38 bits
-	"b^^%#$^%oju$g^^1#p^^9#",
-	// 56725 case 39 bits
-	"b^^%#$^%xju$g^^1#p^^9#",
-	// 56734 case 40 bits
-	"b^^%#$^%aku$g^^1#p^^9#",
-	// 56743 case 41 bits
-	"b^^%#$^%jku$g^^1#p^^9#",
-	// 56752 case 42 bits
-	"b^^%#$^%sku$g^^1#p^^9#",
-	// 56761 case 43 bits
-	"b^^%#$^%|ku$g^^1#p^^9#",
-	// 56770 case 44 bits
-	"b^^%#$^%elu$g^^1#p^^9#",
-	// 56779 case 45 bits
-	"b^^%#$^%nlu$g^^1#p^^9#",
-	// 56788 case 46 bits
-	"b^^%#$^%wlu$g^^1#p^^9#",
-	// 56797 case 47 bits
-	"b^^%#$^%`mu$g^^1#p^^9#",
-	// 56806 case 48 bits
-	"b^^%#$^%imu$g^^1#p^^9#",
-	// 56815 case 49 bits
-	"b^^%#$^%rmu$g^^1#p^^9#",
-	// 56824 case 50 bits
-	"b^^%#$^%{mu$g^^1#p^^9#",
-	// 56833 case 51 bits
-	"b^^%#$^%dnu$g^^1#p^^9#",
-	// 56842 case 52 bits
-	"b^^%#$^%mnu$g^^1#p^^9#",
-	// 56851 case 53 bits
-	"b^^%#$^%vnu$g^^1#p^^9#",
-	// 56860 case 54 bits
-	"b^^%#$^%_ou$g^^1#p^^9#",
-	// 56869 case 55 bits
-	"b^^%#$^%hou$g^^1#p^^9#",
-	// 56878 case 56 bits
-	"b^^%#$^%qou$g^^1#p^^9#",
-	// 56887 case 57 bits
-	"b^^%#$^%zou$g^^1#p^^9#",
-	// 56896 case 58 bits
-	"b^^%#$^%cpu$g^^1#p^^9#",
-	// 56905 case 59 bits
-	"b^^%#$^%lpu$g^^1#p^^9#",
-	// 56914 case 60 bits
-	"b^^%#$^%upu$g^^1#p^^9#",
-	// 56923 case 61 bits
-	"b^^%#$^%^qu$g^^1#p^^9#",
-	// 56932 case 62 bits
-	"b^^%#$^%gqu$g^^1#p^^9#",
-	// 56941 case 63 bits
-	"b^^%#$^%pqu$g^^1#p^^9#",
-	// 56950 case 64 bits
-	"b^^%#$^%yqu$g^^1#p^^9#",
-	// 56959 case G_ATOMICRMW_XOR
-	"'#_$^$btu$_$ktu$`$ttu$a$}tu$b$fuu$c$ouu$d$xuu$e$avu$f$jvu$g$svu$h$|vu$i$ewu$j$nwu$k$wwu$l$`xu$m$ixu$n$rxu$o${xu$p$dyu$q$myu$r$vyu$s$_zu$t$hzu$u$qzu$v$zzu$w$c{u$x$l{u$y$u{u$z$^|u${$g|u$|$p|u$}$y|u$^%b}u$",
-	// 57028 case 32 bits
-	"b^^%#$^%gtu$g^^1#p^^9#",
-	// 57037 case 33 bits
-	"b^^%#$^%ptu$g^^1#p^^9#",
-	// 57046 case 34 bits
-	"b^^%#$^%ytu$g^^1#p^^9#",
-	// 57055 case 35 bits
-	"b^^%#$^%buu$g^^1#p^^9#",
-	// 57064 case 36 bits
-	"b^^%#$^%kuu$g^^1#p^^9#",
-	// 57073 case 37 bits
-	"b^^%#$^%tuu$g^^1#p^^9#",
-	// 57082 case 38 bits
-	"b^^%#$^%}uu$g^^1#p^^9#",
-	// 57091 case 39 bits
-	"b^^%#$^%fvu$g^^1#p^^9#",
-	// 57100 case 40 bits
-	"b^^%#$^%ovu$g^^1#p^^9#",
-	// 57109 case 41 bits
-	"b^^%#$^%xvu$g^^1#p^^9#",
-	// 57118 case 42 bits
-	"b^^%#$^%awu$g^^1#p^^9#",
-	// 57127 case 43 bits
-	"b^^%#$^%jwu$g^^1#p^^9#",
-	// 57136 case 44 bits
-	"b^^%#$^%swu$g^^1#p^^9#",
-	// 57145 case 45 bits
-	"b^^%#$^%|wu$g^^1#p^^9#",
-	// 57154 case 46 bits
-	"b^^%#$^%exu$g^^1#p^^9#",
-	// 57163 case 47 bits
-	"b^^%#$^%nxu$g^^1#p^^9#",
-	// 57172 case 48 bits
-	"b^^%#$^%wxu$g^^1#p^^9#",
-	// 57181 case 49 bits
-	"b^^%#$^%`yu$g^^1#p^^9#",
-	// 57190 case 50 bits
-	"b^^%#$^%iyu$g^^1#p^^9#",
-	// 57199 case 51 bits
-	"b^^%#$^%ryu$g^^1#p^^9#",
-	// 57208 case 52 bits
-	"b^^%#$^%{yu$g^^1#p^^9#",
-	// 57217 case 53 bits
-	"b^^%#$^%dzu$g^^1#p^^9#",
-	// 57226 case 54 bits
-	"b^^%#$^%mzu$g^^1#p^^9#",
-	// 57235 case 55 bits
-	"b^^%#$^%vzu$g^^1#p^^9#",
-	// 57244 case 56 bits
-	"b^^%#$^%_{u$g^^1#p^^9#",
-	// 57253 case 57 bits
-	"b^^%#$^%h{u$g^^1#p^^9#",
-	// 57262 case 58 bits
-	"b^^%#$^%q{u$g^^1#p^^9#",
-	// 57271 case 59 bits
-	"b^^%#$^%z{u$g^^1#p^^9#",
-	// 57280 case 60 bits
-	"b^^%#$^%c|u$g^^1#p^^9#",
-	// 57289 case 61 bits
-	"b^^%#$^%l|u$g^^1#p^^9#",
-	// 57298 case 62 bits
-	"b^^%#$^%u|u$g^^1#p^^9#",
-	// 57307 case 63 bits
-	"b^^%#$^%^}u$g^^1#p^^9#",
-	// 57316 case 64 bits
-	"b^^%#$^%g}u$g^^1#p^^9#",
-	// 57325 case G_ATOMICRMW_MAX
-	"'#_$^$p_v$_$y_v$`$b`v$a$k`v$b$t`v$c$}`v$d$fav$e$oav$f$xav$g$abv$h$jbv$i$sbv$j$|bv$k$ecv$l$ncv$m$wcv$n$`dv$o$idv$p$rdv$q${dv$r$dev$s$mev$t$vev$u$_fv$v$hfv$w$qfv$x$zfv$y$cgv$z$lgv${$ugv$|$^hv$}$ghv$^%phv$",
-	// 57394 case 32 bits
-	"b^^%#$^%u_v$g^^1#p^^9#",
-	// 57403 case 33 bits
-	"b^^%#$^%^`v$g^^1#p^^9#",
-	// 57412 case 34 bits
-	"b^^%#$^%g`v$g^^1#p^^9#",
-	// 57421 case 35 bits
-	"b^^%#$^%p`v$g^^1#p^^9#",
-	// 57430 case 36 bits
-	"b^^%#$^%y`v$g^^1#p^^9#",
-	// 57439 case 37 bits
-	"b^^%#$^%bav$g^^1#p^^9#",
-	// 57448 case 38 bits
-	"b^^%#$^%kav$g^^1#p^^9#",
-	// 57457 case 39 bits
-	"b^^%#$^%tav$g^^1#p^^9#",
-	// 57466 case 40 bits
-	"b^^%#$^%}av$g^^1#p^^9#",
-	// 57475 case 41 bits
-	"b^^%#$^%fbv$g^^1#p^^9#",
-	// 57484 case 42 bits
-	"b^^%#$^%obv$g^^1#p^^9#",
-	// 57493 case 43 bits
-	"b^^%#$^%xbv$g^^1#p^^9#",
-	// 57502 case 44 bits
-	"b^^%#$^%acv$g^^1#p^^9#",
-	// 57511 case 45 bits
-	"b^^%#$^%jcv$g^^1#p^^9#",
-	// 57520 case 46 bits
-	"b^^%#$^%scv$g^^1#p^^9#",
-	// 57529 case 47 bits
-	"b^^%#$^%|cv$g^^1#p^^9#",
-	// 57538 case 48 bits
-	"b^^%#$^%edv$g^^1#p^^9#",
-	// 57547 case 49 bits
-	"b^^%#$^%ndv$g^^1#p^^9#",
-	// 57556 case 50 bits
-	"b^^%#$^%wdv$g^^1#p^^9#",
-	// 57565 case 51 bits
-	"b^^%#$^%`ev$g^^1#p^^9#",
-	// 57574 case 52 bits
-	"b^^%#$^%iev$g^^1#p^^9#",
-	// 57583 case 53 bits
-	"b^^%#$^%rev$g^^1#p^^9#",
-	// 57592 case 54 bits
-	"b^^%#$^%{ev$g^^1#p^^9#",
-	// 57601 case 55 bits
-	"b^^%#$^%dfv$g^^1#p^^9#",
-	// 57610 case 56 bits
-	"b^^%#$^%mfv$g^^1#p^^9#",
-	// 57619 case 57 bits
-	"b^^%#$^%vfv$g^^1#p^^9#",
-	// 57628 case 58 bits
-	"b^^%#$^%_gv$g^^1#p^^9#",
-	// 57637 case 59 bits
-	"b^^%#$^%hgv$g^^1#p^^9#",
-	// 57646 case 60 bits
-	"b^^%#$^%qgv$g^^1#p^^9#",
-	// 57655 case 61 bits
-	"b^^%#$^%zgv$g^^1#p^^9#",
-	// 57664 case 62 bits
-	"b^^%#$^%chv$g^^1#p^^9#",
-	// 57673 case 63 bits
-	"b^^%#$^%lhv$g^^1#p^^9#",
-	// 57682 case 64 bits
-	"b^^%#$^%uhv$g^^1#p^^9#",
-	// 57691 case G_ATOMICRMW_MIN
-	"'#_$^$^kv$_$gkv$`$pkv$a$ykv$b$blv$c$klv$d$tlv$e$}lv$f$fmv$g$omv$h$xmv$i$anv$j$jnv$k$snv$l$|nv$m$eov$n$nov$o$wov$p$`pv$q$ipv$r$rpv$s${pv$t$dqv$u$mqv$v$vqv$w$_rv$x$hrv$y$qrv$z$zrv${$csv$|$lsv$}$usv$^%^tv$",
-	// 57760 case 32 bits
-	"b^^%#$^%ckv$g^^1#p^^9#",
-	// 57769 case 33 bits
-	"b^^%#$^%lkv$g^^1#p^^9#",
-	// 57778 case 34 bits
-	"b^^%#$^%ukv$g^^1#p^^9#",
-	// 57787 case 35 bits
-	"b^^%#$^%^lv$g^^1#p^^9#",
-	// 57796 case 36 bits
-	"b^^%#$^%glv$g^^1#p^^9#",
-	// 57805 case 37 bits
-	"b^^%#$^%plv$g^^1#p^^9#",
-	// 57814 case 38 bits
-	"b^^%#$^%ylv$g^^1#p^^9#",
-	// 57823 case 39 bits
-	"b^^%#$^%bmv$g^^1#p^^9#",
-	// 57832 case 40 bits
-	"b^^%#$^%kmv$g^^1#p^^9#",
-	// 57841 case 41 bits
-	"b^^%#$^%tmv$g^^1#p^^9#",
-	// 57850 case 42 bits
-	"b^^%#$^%}mv$g^^1#p^^9#",
-	// 57859 case 43 bits
-	"b^^%#$^%fnv$g^^1#p^^9#",
-	// 57868 case 44 bits
-	"b^^%#$^%onv$g^^1#p^^9#",
-	// 57877 case 45 bits
-	"b^^%#$^%xnv$g^^1#p^^9#",
-	// 57886 case 46 bits
-	"b^^%#$^%aov$g^^1#p^^9#",
-	// 57895 case 47 bits
-	"b^^%#$^%jov$g^^1#p^^9#",
-	// 57904 case 48 bits
-	"b^^%#$^%sov$g^^1#p^^9#",
-	// 57913 case 49 bits
-	"b^^%#$^%|ov$g^^1#p^^9#",
-	// 57922 case 50 bits
-	"b^^%#$^%epv$g^^1#p^^9#",
-	// 57931 case 51 bits
-	"b^^%#$^%npv$g^^1#p^^9#",
-	// 57940 case 52 bits
-	"b^^%#$^%wpv$g^^1#p^^9#",
-	// 57949 case 53 bits
-	"b^^%#$^%`qv$g^^1#p^^9#",
-	// 57958 case 54 bits
-	"b^^%#$^%iqv$g^^1#p^^9#",
-	// 57967 case 55 bits
-	"b^^%#$^%rqv$g^^1#p^^9#",
-	// 57976 case 56 bits
-	"b^^%#$^%{qv$g^^1#p^^9#",
-	// 57985 case 57 bits
-	"b^^%#$^%drv$g^^1#p^^9#",
-	// 57994 case 58 bits
-	"b^^%#$^%mrv$g^^1#p^^9#",
-	// 58003 case 59 bits
-	"b^^%#$^%vrv$g^^1#p^^9#",
-	// 58012 case 60 bits
-	"b^^%#$^%_sv$g^^1#p^^9#",
-	// 58021 case 61 bits
-	"b^^%#$^%hsv$g^^1#p^^9#",
-	// 58030 case 62 bits
-	"b^^%#$^%qsv$g^^1#p^^9#",
-	// 58039 case 63 bits
-	"b^^%#$^%zsv$g^^1#p^^9#",
-	// 58048 case 64 bits
-	"b^^%#$^%ctv$g^^1#p^^9#",
-	// 58057 case G_ATOMICRMW_UMAX
-	"'#_$^$lvv$_$uvv$`$^wv$a$gwv$b$pwv$c$ywv$d$bxv$e$kxv$f$txv$g$}xv$h$fyv$i$oyv$j$xyv$k$azv$l$jzv$m$szv$n$|zv$o$e{v$p$n{v$q$w{v$r$`|v$s$i|v$t$r|v$u${|v$v$d}v$w$m}v$x$v}v$y$_^w$z$h^w${$q^w$|$z^w$}$c_w$^%l_w$",
-	// 58126 case 32 bits
-	"b^^%#$^%qvv$g^^1#p^^9#",
-	// 58135 case 33 bits
-	"b^^%#$^%zvv$g^^1#p^^9#",
-	// 58144 case 34 bits
-	"b^^%#$^%cwv$g^^1#p^^9#",
-	// 58153 case 35 bits
-	"b^^%#$^%lwv$g^^1#p^^9#",
-	// 58162 case 36 bits
-	"b^^%#$^%uwv$g^^1#p^^9#",
-	// 58171 case 37 bits
-	"b^^%#$^%^xv$g^^1#p^^9#",
-	// 58180 case 38 bits
-	"b^^%#$^%gxv$g^^1#p^^9#",
-	// 58189 case 39 bits
-	"b^^%#$^%pxv$g^^1#p^^9#",
-	// 58198 case 40 bits
-	"b^^%#$^%yxv$g^^1#p^^9#",
-	// 58207 case 41 bits
-	"b^^%#$^%byv$g^^1#p^^9#",
-	// 58216 case 42 bits
-	"b^^%#$^%kyv$g^^1#p^^9#",
-	// 58225 case 43 bits
-	"b^^%#$^%tyv$g^^1#p^^9#",
-	// 58234 case 44 bits
-	"b^^%#$^%}yv$g^^1#p^^9#",
-	// 58243 case 45 bits
-	"b^^%#$^%fzv$g^^1#p^^9#",
-	// 58252 case 46 bits
-	"b^^%#$^%ozv$g^^1#p^^9#",
-	// 58261 case 47 bits
-	"b^^%#$^%xzv$g^^1#p^^9#",
-	// 58270 case 48 bits
-	"b^^%#$^%a{v$g^^1#p^^9#",
-	// 58279 case 49 bits
-	"b^^%#$^%j{v$g^^1#p^^9#",
-	// 58288 case 50 bits
-	"b^^%#$^%s{v$g^^1#p^^9#",
-	// 58297 case 51 bits
-	"b^^%#$^%|{v$g^^1#p^^9#",
-	// 58306 case 52 bits
-	"b^^%#$^%e|v$g^^1#p^^9#",
-	// 58315 case 53 bits
-	"b^^%#$^%n|v$g^^1#p^^9#",
-	// 58324 case 54 bits
-	"b^^%#$^%w|v$g^^1#p^^9#",
-	// 58333 case 55 bits
-	"b^^%#$^%`}v$g^^1#p^^9#",
-	// 58342 case 56 bits
-	"b^^%#$^%i}v$g^^1#p^^9#",
-	// 58351 case 57 bits
-	"b^^%#$^%r}v$g^^1#p^^9#",
-	// 58360 case 58 bits
-	"b^^%#$^%{}v$g^^1#p^^9#",
-	// 58369 case 59 bits
-	"b^^%#$^%d^w$g^^1#p^^9#",
-	// 58378 case 60 bits
-	"b^^%#$^%m^w$g^^1#p^^9#",
-	// 58387 case 61 bits
-	"b^^%#$^%v^w$g^^1#p^^9#",
-	// 58396 case 62 bits
-	"b^^%#$^%__w$g^^1#p^^9#",
-	// 58405 case 63 bits
-	"b^^%#$^%h_w$g^^1#p^^9#",
-	// 58414 case 64 bits
-	"b^^%#$^%q_w$g^^1#p^^9#",
-	// 58423 case G_ATOMICRMW_UMIN
-	"'#_$^$zaw$_$cbw$`$lbw$a$ubw$b$^cw$c$gcw$d$pcw$e$ycw$f$bdw$g$kdw$h$tdw$i$}dw$j$few$k$oew$l$xew$m$afw$n$jfw$o$sfw$p$|fw$q$egw$r$ngw$s$wgw$t$`hw$u$ihw$v$rhw$w${hw$x$diw$y$miw$z$viw${$_jw$|$hjw$}$qjw$^%zjw$",
-	// 58492 case 32 bits
-	"b^^%#$^%_bw$g^^1#p^^9#",
-	// 58501 case 33 bits
-	"b^^%#$^%hbw$g^^1#p^^9#",
-	// 58510 case 34 bits
-	"b^^%#$^%qbw$g^^1#p^^9#",
-	// 58519 case 35 bits
-	"b^^%#$^%zbw$g^^1#p^^9#",
-	// 58528 case 36 bits
-	"b^^%#$^%ccw$g^^1#p^^9#",
-	// 58537 case 37 bits
-	"b^^%#$^%lcw$g^^1#p^^9#",
-	// 58546 case 38 bits
-	"b^^%#$^%ucw$g^^1#p^^9#",
-	// 58555 case 39 bits
-	"b^^%#$^%^dw$g^^1#p^^9#",
-	// 58564 case 40 bits
-	"b^^%#$^%gdw$g^^1#p^^9#",
-	// 58573 case 41 bits
-	"b^^%#$^%pdw$g^^1#p^^9#",
-	// 58582 case 42 bits
-	"b^^%#$^%ydw$g^^1#p^^9#",
-	// 58591 case 43 bits
-	"b^^%#$^%bew$g^^1#p^^9#",
-	// 58600 case 44 bits
-	"b^^%#$^%kew$g^^1#p^^9#",
-	// 58609 case 45 bits
-	"b^^%#$^%tew$g^^1#p^^9#",
-	// 58618 case 46 bits
-	"b^^%#$^%}ew$g^^1#p^^9#",
-	// 58627 case 47 bits
-	"b^^%#$^%ffw$g^^1#p^^9#",
-	// 58636 case 48 bits
-	"b^^%#$^%ofw$g^^1#p^^9#",
-	// 58645 case 49 bits
-	"b^^%#$^%xfw$g^^1#p^^9#",
-	// 58654 case 50 bits
-	"b^^%#$^%agw$g^^1#p^^9#",
-	// 58663 case 51 bits
-	"b^^%#$^%jgw$g^^1#p^^9#",
-	// 58672 case 52 bits
-	"b^^%#$^%sgw$g^^1#p^^9#",
-	// 58681 case 53 bits
-	"b^^%#$^%|gw$g^^1#p^^9#",
-	// 58690 case 54 bits
-	"b^^%#$^%ehw$g^^1#p^^9#",
-	// 58699 case 55 bits
-	"b^^%#$^%nhw$g^^1#p^^9#",
-	// 58708 case 56 bits
-	"b^^%#$^%whw$g^^1#p^^9#",
-	// 58717 case 57 bits
-	"b^^%#$^%`iw$g^^1#p^^9#",
-	// 58726 case 58 bits
-	"b^^%#$^%iiw$g^^1#p^^9#",
-	// 58735 case 59 bits
-	"b^^%#$^%riw$g^^1#p^^9#",
-	// 58744 case 60 bits
-	"b^^%#$^%{iw$g^^1#p^^9#",
-	// 58753 case 61 bits
-	"b^^%#$^%djw$g^^1#p^^9#",
-	// 58762 case 62 bits
-	"b^^%#$^%mjw$g^^1#p^^9#",
-	// 58771 case 63 bits
-	"b^^%#$^%vjw$g^^1#p^^9#",
-	// 58780 case 64 bits
-	"b^^%#$^%_kw$g^^1#p^^9#",
-	// 58789 case G_FENCE
+	// 59411 case 64 bits
+	"c^$j_x$$}}}}}}&v^x$`+j_x$$/{^x$cn%j_x$$#`_x$cn&j_x$$#e_x$.j_x$|%p^^|$j_x$cv%uax$'+u_x$3e`x$^$u`x$^%eax$",
+	// 59447 case 8
+	"en&z_x$*p^^5z_x$cn&uax$%(a`x$*c`x$",
+	// 59459 case release
+	"p^^7uax$",
+	// 59461 case seq_cst
+	"p^^z$uax$",
+	// 59463 case 16
+	"en&j`x$*p^^5j`x$cn&uax$%(q`x$*s`x$",
+	// 59475 case release
+	"p^^7uax$",
+	// 59477 case seq_cst
+	"p^^z$uax$",
+	// 59479 case 32
+	"en&z`x$*p^^5z`x$cn&uax$%(aax$*cax$",
+	// 59491 case release
+	"p^^7uax$",
+	// 59493 case seq_cst
+	"p^^z$uax$",
+	// 59495 case 64
+	"en&jax$*p^^5jax$cn&uax$%(qax$*sax$",
+	// 59507 case release
+	"p^^7uax$",
+	// 59509 case seq_cst
+	"p^^z$uax$cn%#$#zax$cn&#$#_bx$g^^'#p^^r$#",
+	// 59525 case G_ATOMIC_CMPXCHG
+	"'#_$^$hdx$_$qdx$`$zdx$a$cex$b$lex$c$uex$d$^fx$e$gfx$f$pfx$g$yfx$h$bgx$i$kgx$j$tgx$k$}gx$l$fhx$m$ohx$n$xhx$o$aix$p$jix$q$six$r$|ix$s$ejx$t$njx$u$wjx$v$`kx$w$ikx$x$rkx$y${kx$z$dlx${$mlx$|$vlx$}$_mx$^%hmx$",
+	// 59594 case 32 bits
+	"b^^%#$^%mdx$g^^3#p^^^%#",
+	// 59603 case 33 bits
+	"b^^%#$^%vdx$g^^3#p^^^%#",
+	// 59612 case 34 bits
+	"b^^%#$^%_ex$g^^3#p^^^%#",
+	// 59621 case 35 bits
+	"b^^%#$^%hex$g^^3#p^^^%#",
+	// 59630 case 36 bits
+	"b^^%#$^%qex$g^^3#p^^^%#",
+	// 59639 case 37 bits
+	"b^^%#$^%zex$g^^3#p^^^%#",
+	// 59648 case 38 bits
+	"b^^%#$^%cfx$g^^3#p^^^%#",
+	// 59657 case 39 bits
+	"b^^%#$^%lfx$g^^3#p^^^%#",
+	// 59666 case 40 bits
+	"b^^%#$^%ufx$g^^3#p^^^%#",
+	// 59675 case 41 bits
+	"b^^%#$^%^gx$g^^3#p^^^%#",
+	// 59684 case 42 bits
+	"b^^%#$^%ggx$g^^3#p^^^%#",
+	// 59693 case 43 bits
+	"b^^%#$^%pgx$g^^3#p^^^%#",
+	// 59702 case 44 bits
+	"b^^%#$^%ygx$g^^3#p^^^%#",
+	// 59711 case 45 bits
+	"b^^%#$^%bhx$g^^3#p^^^%#",
+	// 59720 case 46 bits
+	"b^^%#$^%khx$g^^3#p^^^%#",
+	// 59729 case 47 bits
+	"b^^%#$^%thx$g^^3#p^^^%#",
+	// 59738 case 48 bits
+	"b^^%#$^%}hx$g^^3#p^^^%#",
+	// 59747 case 49 bits
+	"b^^%#$^%fix$g^^3#p^^^%#",
+	// 59756 case 50 bits
+	"b^^%#$^%oix$g^^3#p^^^%#",
+	// 59765 case 51 bits
+	"b^^%#$^%xix$g^^3#p^^^%#",
+	// 59774 case 52 bits
+	"b^^%#$^%ajx$g^^3#p^^^%#",
+	// 59783 case 53 bits
+	"b^^%#$^%jjx$g^^3#p^^^%#",
+	// 59792 case 54 bits
+	"b^^%#$^%sjx$g^^3#p^^^%#",
+	// 59801 case 55 bits
+	"b^^%#$^%|jx$g^^3#p^^^%#",
+	// 59810 case 56 bits
+	"b^^%#$^%ekx$g^^3#p^^^%#",
+	// 59819 case 57 bits
+	"b^^%#$^%nkx$g^^3#p^^^%#",
+	// 59828 case 58 bits
+	"b^^%#$^%wkx$g^^3#p^^^%#",
+	// 59837 case 59 bits
+	"b^^%#$^%`lx$g^^3#p^^^%#",
+	// 59846 case 60 bits
+	"b^^%#$^%ilx$g^^3#p^^^%#",
+	// 59855 case 61 bits
+	"b^^%#$^%rlx$g^^3#p^^^%#",
+	// 59864 case 62 bits
+	"b^^%#$^%{lx$g^^3#p^^^%#",
+	// 59873 case 63 bits
+	"b^^%#$^%dmx$g^^3#p^^^%#",
+	// 59882 case 64 bits
+	"b^^%#$^%mmx$g^^3#p^^`%#",
+	// 59891 case G_ATOMICRMW_XCHG
+	"'#_$^$vox$_$_px$`$hpx$a$qpx$b$zpx$c$cqx$d$lqx$e$uqx$f$^rx$g$grx$h$prx$i$yrx$j$bsx$k$ksx$l$tsx$m$}sx$n$ftx$o$otx$p$xtx$q$aux$r$jux$s$sux$t$|ux$u$evx$v$nvx$w$wvx$x$`wx$y$iwx$z$rwx${${wx$|$dxx$}$mxx$^%vxx$",
+	// 59960 case 32 bits
+	"b^^%#$^%{ox$g^^1#p^^9#",
+	// 59969 case 33 bits
+	"b^^%#$^%dpx$g^^1#p^^9#",
+	// 59978 case 34 bits
+	"b^^%#$^%mpx$g^^1#p^^9#",
+	// 59987 case 35 bits
+	"b^^%#$^%vpx$g^^1#p^^9#",
+	// 59996 case 36 bits
+	"b^^%#$^%_qx$g^^1#p^^9#",
+	// 60005 case 37 bits
+	"b^^%#$^%hqx$g^^1#p^^9#",
+	// 60014 case 38 bits
+	"b^^%#$^%qqx$g^^1#p^^9#",
+	// 60023 case 39 bits
+	"b^^%#$^%zqx$g^^1#p^^9#",
+	// 60032 case 40 bits
+	"b^^%#$^%crx$g^^1#p^^9#",
+	// 60041 case 41 bits
+	"b^^%#$^%lrx$g^^1#p^^9#",
+	// 60050 case 42 bits
+	"b^^%#$^%urx$g^^1#p^^9#",
+	// 60059 case 43 bits
+	"b^^%#$^%^sx$g^^1#p^^9#",
+	// 60068 case 44 bits
+	"b^^%#$^%gsx$g^^1#p^^9#",
+	// 60077 case 45 bits
+	"b^^%#$^%psx$g^^1#p^^9#",
+	// 60086 case 46 bits
+	"b^^%#$^%ysx$g^^1#p^^9#",
+	// 60095 case 47 bits
+	"b^^%#$^%btx$g^^1#p^^9#",
+	// 60104 case 48 bits
+	"b^^%#$^%ktx$g^^1#p^^9#",
+	// 60113 case 49 bits
+	"b^^%#$^%ttx$g^^1#p^^9#",
+	// 60122 case 50 bits
+	"b^^%#$^%}tx$g^^1#p^^9#",
+	// 60131 case 51 bits
+	"b^^%#$^%fux$g^^1#p^^9#",
+	// 60140 case 52 bits
+	"b^^%#$^%oux$g^^1#p^^9#",
+	// 60149 case 53 bits
+	"b^^%#$^%xux$g^^1#p^^9#",
+	// 60158 case 54 bits
+	"b^^%#$^%avx$g^^1#p^^9#",
+	// 60167 case 55 bits
+	"b^^%#$^%jvx$g^^1#p^^9#",
+	// 60176 case 56 bits
+	"b^^%#$^%svx$g^^1#p^^9#",
+	// 60185 case 57 bits
+	"b^^%#$^%|vx$g^^1#p^^9#",
+	// 60194 case 58 bits
+	"b^^%#$^%ewx$g^^1#p^^9#",
+	// 60203 case 59 bits
+	"b^^%#$^%nwx$g^^1#p^^9#",
+	// 60212 case 60 bits
+	"b^^%#$^%wwx$g^^1#p^^9#",
+	// 60221 case 61 bits
+	"b^^%#$^%`xx$g^^1#p^^9#",
+	// 60230 case 62 bits
+	"b^^%#$^%ixx$g^^1#p^^9#",
+	// 60239 case 63 bits
+	"b^^%#$^%rxx$g^^1#p^^9#",
+	// 60248 case 64 bits
+	"b^^%#$^%{xx$g^^1#p^^9#",
+	// 60257 case G_ATOMICRMW_ADD
+	"'#_$^$d{x$_$m{x$`$v{x$a$_|x$b$h|x$c$q|x$d$z|x$e$c}x$f$l}x$g$u}x$h$^^y$i$g^y$j$p^y$k$y^y$l$b_y$m$k_y$n$t_y$o$}_y$p$f`y$q$o`y$r$x`y$s$aay$t$jay$u$say$v$|ay$w$eby$x$nby$y$wby$z$`cy${$icy$|$rcy$}${cy$^%ddy$",
+	// 60326 case 32 bits
+	"b^^%#$^%i{x$g^^1#p^^9#",
+	// 60335 case 33 bits
+	"b^^%#$^%r{x$g^^1#p^^9#",
+	// 60344 case 34 bits
+	"b^^%#$^%{{x$g^^1#p^^9#",
+	// 60353 case 35 bits
+	"b^^%#$^%d|x$g^^1#p^^9#",
+	// 60362 case 36 bits
+	"b^^%#$^%m|x$g^^1#p^^9#",
+	// 60371 case 37 bits
+	"b^^%#$^%v|x$g^^1#p^^9#",
+	// 60380 case 38 bits
+	"b^^%#$^%_}x$g^^1#p^^9#",
+	// 60389 case 39 bits
+	"b^^%#$^%h}x$g^^1#p^^9#",
+	// 60398 case 40 bits
+	"b^^%#$^%q}x$g^^1#p^^9#",
+	// 60407 case 41 bits
+	"b^^%#$^%z}x$g^^1#p^^9#",
+	// 60416 case 42 bits
+	"b^^%#$^%c^y$g^^1#p^^9#",
+	// 60425 case 43 bits
+	"b^^%#$^%l^y$g^^1#p^^9#",
+	// 60434 case 44 bits
+	"b^^%#$^%u^y$g^^1#p^^9#",
+	// 60443 case 45 bits
+	"b^^%#$^%^_y$g^^1#p^^9#",
+	// 60452 case 46 bits
+	"b^^%#$^%g_y$g^^1#p^^9#",
+	// 60461 case 47 bits
+	"b^^%#$^%p_y$g^^1#p^^9#",
+	// 60470 case 48 bits
+	"b^^%#$^%y_y$g^^1#p^^9#",
+	// 60479 case 49 bits
+	"b^^%#$^%b`y$g^^1#p^^9#",
+	// 60488 case 50 bits
+	"b^^%#$^%k`y$g^^1#p^^9#",
+	// 60497 case 51 bits
+	"b^^%#$^%t`y$g^^1#p^^9#",
+	// 60506 case 52 bits
+	"b^^%#$^%}`y$g^^1#p^^9#",
+	// 60515 case 53 bits
+	"b^^%#$^%fay$g^^1#p^^9#",
+	// 60524 case 54 bits
+	"b^^%#$^%oay$g^^1#p^^9#",
+	// 60533 case 55 bits
+	"b^^%#$^%xay$g^^1#p^^9#",
+	// 60542 case 56 bits
+	"b^^%#$^%aby$g^^1#p^^9#",
+	// 60551 case 57 bits
+	"b^^%#$^%jby$g^^1#p^^9#",
+	// 60560 case 58 bits
+	"b^^%#$^%sby$g^^1#p^^9#",
+	// 60569 case 59 bits
+	"b^^%#$^%|by$g^^1#p^^9#",
+	// 60578 case 60 bits
+	"b^^%#$^%ecy$g^^1#p^^9#",
+	// 60587 case 61 bits
+	"b^^%#$^%ncy$g^^1#p^^9#",
+	// 60596 case 62 bits
+	"b^^%#$^%wcy$g^^1#p^^9#",
+	// 60605 case 63 bits
+	"b^^%#$^%`dy$g^^1#p^^9#",
+	// 60614 case 64 bits
+	"b^^%#$^%idy$g^^1#p^^9#",
+	// 60623 case G_ATOMICRMW_SUB
+	"'#_$^$rfy$_${fy$`$dgy$a$mgy$b$vgy$c$_hy$d$hhy$e$qhy$f$zhy$g$ciy$h$liy$i$uiy$j$^jy$k$gjy$l$pjy$m$yjy$n$bky$o$kky$p$tky$q$}ky$r$fly$s$oly$t$xly$u$amy$v$jmy$w$smy$x$|my$y$eny$z$nny${$wny$|$`oy$}$ioy$^%roy$",
+	// 60692 case 32 bits
+	"b^^%#$^%wfy$g^^1#p^^?#",
+	// 60701 case 33 bits
+	"b^^%#$^%`gy$g^^1#p^^?#",
+	// 60710 case 34 bits
+	"b^^%#$^%igy$g^^1#p^^?#",
+	// 60719 case 35 bits
+	"b^^%#$^%rgy$g^^1#p^^?#",
+	// 60728 case 36 bits
+	"b^^%#$^%{gy$g^^1#p^^?#",
+	// 60737 case 37 bits
+	"b^^%#$^%dhy$g^^1#p^^?#",
+	// 60746 case 38 bits
+	"b^^%#$^%mhy$g^^1#p^^?#",
+	// 60755 case 39 bits
+	"b^^%#$^%vhy$g^^1#p^^?#",
+	// 60764 case 40 bits
+	"b^^%#$^%_iy$g^^1#p^^?#",
+	// 60773 case 41 bits
+	"b^^%#$^%hiy$g^^1#p^^?#",
+	// 60782 case 42 bits
+	"b^^%#$^%qiy$g^^1#p^^?#",
+	// 60791 case 43 bits
+	"b^^%#$^%ziy$g^^1#p^^?#",
+	// 60800 case 44 bits
+	"b^^%#$^%cjy$g^^1#p^^?#",
+	// 60809 case 45 bits
+	"b^^%#$^%ljy$g^^1#p^^?#",
+	// 60818 case 46 bits
+	"b^^%#$^%ujy$g^^1#p^^?#",
+	// 60827 case 47 bits
+	"b^^%#$^%^ky$g^^1#p^^?#",
+	// 60836 case 48 bits
+	"b^^%#$^%gky$g^^1#p^^?#",
+	// 60845 case 49 bits
+	"b^^%#$^%pky$g^^1#p^^?#",
+	// 60854 case 50 bits
+	"b^^%#$^%yky$g^^1#p^^?#",
+	// 60863 case 51 bits
+	"b^^%#$^%bly$g^^1#p^^?#",
+	// 60872 case 52 bits
+	"b^^%#$^%kly$g^^1#p^^?#",
+	// 60881 case 53 bits
+	"b^^%#$^%tly$g^^1#p^^?#",
+	// 60890 case 54 bits
+	"b^^%#$^%}ly$g^^1#p^^?#",
+	// 60899 case 55 bits
+	"b^^%#$^%fmy$g^^1#p^^?#",
+	// 60908 case 56 bits
+	"b^^%#$^%omy$g^^1#p^^?#",
+	// 60917 case 57 bits
+	"b^^%#$^%xmy$g^^1#p^^?#",
+	// 60926 case 58 bits
+	"b^^%#$^%any$g^^1#p^^?#",
+	// 60935 case 59 bits
+	"b^^%#$^%jny$g^^1#p^^?#",
+	// 60944 case 60 bits
+	"b^^%#$^%sny$g^^1#p^^?#",
+	// 60953 case 61 bits
+	"b^^%#$^%|ny$g^^1#p^^?#",
+	// 60962 case 62 bits
+	"b^^%#$^%eoy$g^^1#p^^?#",
+	// 60971 case 63 bits
+	"b^^%#$^%noy$g^^1#p^^?#",
+	// 60980 case 64 bits
+	"b^^%#$^%woy$g^^1#p^^?#",
+	// 60989 case G_ATOMICRMW_AND
+	"'#_$^$`ry$_$iry$`$rry$a${ry$b$dsy$c$msy$d$vsy$e$_ty$f$hty$g$qty$h$zty$i$cuy$j$luy$k$uuy$l$^vy$m$gvy$n$pvy$o$yvy$p$bwy$q$kwy$r$twy$s$}wy$t$fxy$u$oxy$v$xxy$w$ayy$x$jyy$y$syy$z$|yy${$ezy$|$nzy$}$wzy$^%`{y$",
+	// 61058 case 32 bits
+	"b^^%#$^%ery$g^^1#p^^9#",
+	// 61067 case 33 bits
+	"b^^%#$^%nry$g^^1#p^^9#",
+	// 61076 case 34 bits
+	"b^^%#$^%wry$g^^1#p^^9#",
+	// 61085 case 35 bits
+	"b^^%#$^%`sy$g^^1#p^^9#",
+	// 61094 case 36 bits
+	"b^^%#$^%isy$g^^1#p^^9#",
+	// 61103 case 37 bits
+	"b^^%#$^%rsy$g^^1#p^^9#",
+	// 61112 case 38 bits
+	"b^^%#$^%{sy$g^^1#p^^9#",
+	// 61121 case 39 bits
+	"b^^%#$^%dty$g^^1#p^^9#",
+	// 61130 case 40 bits
+	"b^^%#$^%mty$g^^1#p^^9#",
+	// 61139 case 41 bits
+	"b^^%#$^%vty$g^^1#p^^9#",
+	// 61148 case 42 bits
+	"b^^%#$^%_uy$g^^1#p^^9#",
+	// 61157 case 43 bits
+	"b^^%#$^%huy$g^^1#p^^9#",
+	// 61166 case 44 bits
+	"b^^%#$^%quy$g^^1#p^^9#",
+	// 61175 case 45 bits
+	"b^^%#$^%zuy$g^^1#p^^9#",
+	// 61184 case 46 bits
+	"b^^%#$^%cvy$g^^1#p^^9#",
+	// 61193 case 47 bits
+	"b^^%#$^%lvy$g^^1#p^^9#",
+	// 61202 case 48 bits
+	"b^^%#$^%uvy$g^^1#p^^9#",
+	// 61211 case 49 bits
+	"b^^%#$^%^wy$g^^1#p^^9#",
+	// 61220 case 50 bits
+	"b^^%#$^%gwy$g^^1#p^^9#",
+	// 61229 case 51 bits
+	"b^^%#$^%pwy$g^^1#p^^9#",
+	// 61238 case 52 bits
+	"b^^%#$^%ywy$g^^1#p^^9#",
+	// 61247 case 53 bits
+	"b^^%#$^%bxy$g^^1#p^^9#",
+	// 61256 case 54 bits
+	"b^^%#$^%kxy$g^^1#p^^9#",
+	// 61265 case 55 bits
+	"b^^%#$^%txy$g^^1#p^^9#",
+	// 61274 case 56 bits
+	"b^^%#$^%}xy$g^^1#p^^9#",
+	// 61283 case 57 bits
+	"b^^%#$^%fyy$g^^1#p^^9#",
+	// 61292 case 58 bits
+	"b^^%#$^%oyy$g^^1#p^^9#",
+	// 61301 case 59 bits
+	"b^^%#$^%xyy$g^^1#p^^9#",
+	// 61310 case 60 bits
+	"b^^%#$^%azy$g^^1#p^^9#",
+	// 61319 case 61 bits
+	"b^^%#$^%jzy$g^^1#p^^9#",
+	// 61328 case 62 bits
+	"b^^%#$^%szy$g^^1#p^^9#",
+	// 61337 case 63 bits
+	"b^^%#$^%|zy$g^^1#p^^9#",
+	// 61346 case 64 bits
+	"b^^%#$^%e{y$g^^1#p^^9#",
+	// 61355 case G_ATOMICRMW_NAND
+	"'#_$^$n}y$_$w}y$`$`^z$a$i^z$b$r^z$c${^z$d$d_z$e$m_z$f$v_z$g$_`z$h$h`z$i$q`z$j$z`z$k$caz$l$laz$m$uaz$n$^bz$o$gbz$p$pbz$q$ybz$r$bcz$s$kcz$t$tcz$u$}cz$v$fdz$w$odz$x$xdz$y$aez$z$jez${$sez$|$|ez$}$efz$^%nfz$",
+	// 61424 case 32 bits
+	"b^^%#$^%s}y$g^^3#p^^A#",
+	// 61433 case 33 bits
+	"b^^%#$^%|}y$g^^3#p^^A#",
+	// 61442 case 34 bits
+	"b^^%#$^%e^z$g^^3#p^^A#",
+	// 61451 case 35 bits
+	"b^^%#$^%n^z$g^^3#p^^A#",
+	// 61460 case 36 bits
+	"b^^%#$^%w^z$g^^3#p^^A#",
+	// 61469 case 37 bits
+	"b^^%#$^%`_z$g^^3#p^^A#",
+	// 61478 case 38 bits
+	"b^^%#$^%i_z$g^^3#p^^A#",
+	// 61487 case 39 bits
+	"b^^%#$^%r_z$g^^3#p^^A#",
+	// 61496 case 40 bits
+	"b^^%#$^%{_z$g^^3#p^^A#",
+	// 61505 case 41 bits
+	"b^^%#$^%d`z$g^^3#p^^A#",
+	// 61514 case 42 bits
+	"b^^%#$^%m`z$g^^3#p^^A#",
+	// 61523 case 43 bits
+	"b^^%#$^%v`z$g^^3#p^^A#",
+	// 61532 case 44 bits
+	"b^^%#$^%_az$g^^3#p^^A#",
+	// 61541 case 45 bits
+	"b^^%#$^%haz$g^^3#p^^A#",
+	// 61550 case 46 bits
+	"b^^%#$^%qaz$g^^3#p^^A#",
+	// 61559 case 47 bits
+	"b^^%#$^%zaz$g^^3#p^^A#",
+	// 61568 case 48 bits
+	"b^^%#$^%cbz$g^^3#p^^A#",
+	// 61577 case 49 bits
+	"b^^%#$^%lbz$g^^3#p^^A#",
+	// 61586 case 50 bits
+	"b^^%#$^%ubz$g^^3#p^^A#",
+	// 61595 case 51 bits
+	"b^^%#$^%^cz$g^^3#p^^A#",
+	// 61604 case 52 bits
+	"b^^%#$^%gcz$g^^3#p^^A#",
+	// 61613 case 53 bits
+	"b^^%#$^%pcz$g^^3#p^^A#",
+	// 61622 case 54 bits
+	"b^^%#$^%ycz$g^^3#p^^A#",
+	// 61631 case 55 bits
+	"b^^%#$^%bdz$g^^3#p^^A#",
+	// 61640 case 56 bits
+	"b^^%#$^%kdz$g^^3#p^^A#",
+	// 61649 case 57 bits
+	"b^^%#$^%tdz$g^^3#p^^A#",
+	// 61658 case 58 bits
+	"b^^%#$^%}dz$g^^3#p^^A#",
+	// 61667 case 59 bits
+	"b^^%#$^%fez$g^^3#p^^A#",
+	// 61676 case 60 bits
+	"b^^%#$^%oez$g^^3#p^^A#",
+	// 61685 case 61 bits
+	"b^^%#$^%xez$g^^3#p^^A#",
+	// 61694 case 62 bits
+	"b^^%#$^%afz$g^^3#p^^A#",
+	// 61703 case 63 bits
+	"b^^%#$^%jfz$g^^3#p^^A#",
+	// 61712 case 64 bits
+	"b^^%#$^%sfz$g^^3#p^^A#",
+	// 61721 case G_ATOMICRMW_OR
+	"'#_$^$|hz$_$eiz$`$niz$a$wiz$b$`jz$c$ijz$d$rjz$e${jz$f$dkz$g$mkz$h$vkz$i$_lz$j$hlz$k$qlz$l$zlz$m$cmz$n$lmz$o$umz$p$^nz$q$gnz$r$pnz$s$ynz$t$boz$u$koz$v$toz$w$}oz$x$fpz$y$opz$z$xpz${$aqz$|$jqz$}$sqz$^%|qz$",
+	// 61790 case 32 bits
+	"b^^%#$^%aiz$g^^1#p^^9#",
+	// 61799 case 33 bits
+	"b^^%#$^%jiz$g^^1#p^^9#",
+	// 61808 case 34 bits
+	"b^^%#$^%siz$g^^1#p^^9#",
+	// 61817 case 35 bits
+	"b^^%#$^%|iz$g^^1#p^^9#",
+	// 61826 case 36 bits
+	"b^^%#$^%ejz$g^^1#p^^9#",
+	// 61835 case 37 bits
+	"b^^%#$^%njz$g^^1#p^^9#",
+	// 61844 case 38 bits
+	"b^^%#$^%wjz$g^^1#p^^9#",
+	// 61853 case 39 bits
+	"b^^%#$^%`kz$g^^1#p^^9#",
+	// 61862 case 40 bits
+	"b^^%#$^%ikz$g^^1#p^^9#",
+	// 61871 case 41 bits
+	"b^^%#$^%rkz$g^^1#p^^9#",
+	// 61880 case 42 bits
+	"b^^%#$^%{kz$g^^1#p^^9#",
+	// 61889 case 43 bits
+	"b^^%#$^%dlz$g^^1#p^^9#",
+	// 61898 case 44 bits
+	"b^^%#$^%mlz$g^^1#p^^9#",
+	// 61907 case 45 bits
+	"b^^%#$^%vlz$g^^1#p^^9#",
+	// 61916 case 46 bits
+	"b^^%#$^%_mz$g^^1#p^^9#",
+	// 61925 case 47 bits
+	"b^^%#$^%hmz$g^^1#p^^9#",
+	// 61934 case 48 bits
+	"b^^%#$^%qmz$g^^1#p^^9#",
+	// 61943 case 49 bits
+	"b^^%#$^%zmz$g^^1#p^^9#",
+	// 61952 case 50 bits
+	"b^^%#$^%cnz$g^^1#p^^9#",
+	// 61961 case 51 bits
+	"b^^%#$^%lnz$g^^1#p^^9#",
+	// 61970 case 52 bits
+	"b^^%#$^%unz$g^^1#p^^9#",
+	// 61979 case 53 bits
+	"b^^%#$^%^oz$g^^1#p^^9#",
+	// 61988 case 54 bits
+	"b^^%#$^%goz$g^^1#p^^9#",
+	// 61997 case 55 bits
+	"b^^%#$^%poz$g^^1#p^^9#",
+	// 62006 case 56 bits
+	"b^^%#$^%yoz$g^^1#p^^9#",
+	// 62015 case 57 bits
+	"b^^%#$^%bpz$g^^1#p^^9#",
+	// 62024 case 58 bits
+	"b^^%#$^%kpz$g^^1#p^^9#",
+	// 62033 case 59 bits
+	"b^^%#$^%tpz$g^^1#p^^9#",
+	// 62042 case 60 bits
+	"b^^%#$^%}pz$g^^1#p^^9#",
+	// 62051 case 61 bits
+	"b^^%#$^%fqz$g^^1#p^^9#",
+	// 62060 case 62 bits
+	"b^^%#$^%oqz$g^^1#p^^9#",
+	// 62069 case 63 bits
+	"b^^%#$^%xqz$g^^1#p^^9#",
+	// 62078 case 64 bits
+	"b^^%#$^%arz$g^^1#p^^9#",
+	// 62087 case G_ATOMICRMW_XOR
+	"'#_$^$jtz$_$stz$`$|tz$a$euz$b$nuz$c$wuz$d$`vz$e$ivz$f$rvz$g${vz$h$dwz$i$mwz$j$vwz$k$_xz$l$hxz$m$qxz$n$zxz$o$cyz$p$lyz$q$uyz$r$^zz$s$gzz$t$pzz$u$yzz$v$b{z$w$k{z$x$t{z$y$}{z$z$f|z${$o|z$|$x|z$}$a}z$^%j}z$",
+	// 62156 case 32 bits
+	"b^^%#$^%otz$g^^1#p^^9#",
+	// 62165 case 33 bits
+	"b^^%#$^%xtz$g^^1#p^^9#",
+	// 62174 case 34 bits
+	"b^^%#$^%auz$g^^1#p^^9#",
+	// 62183 case 35 bits
+	"b^^%#$^%juz$g^^1#p^^9#",
+	// 62192 case 36 bits
+	"b^^%#$^%suz$g^^1#p^^9#",
+	// 62201 case 37 bits
+	"b^^%#$^%|uz$g^^1#p^^9#",
+	// 62210 case 38 bits
+	"b^^%#$^%evz$g^^1#p^^9#",
+	// 62219 case 39 bits
+	"b^^%#$^%nvz$g^^1#p^^9#",
+	// 62228 case 40 bits
+	"b^^%#$^%wvz$g^^1#p^^9#",
+	// 62237 case 41 bits
+	"b^^%#$^%`wz$g^^1#p^^9#",
+	// 62246 case 42 bits
+	"b^^%#$^%iwz$g^^1#p^^9#",
+	// 62255 case 43 bits
+	"b^^%#$^%rwz$g^^1#p^^9#",
+	// 62264 case 44 bits
+	"b^^%#$^%{wz$g^^1#p^^9#",
+	// 62273 case 45 bits
+	"b^^%#$^%dxz$g^^1#p^^9#",
+	// 62282 case 46 bits
+	"b^^%#$^%mxz$g^^1#p^^9#",
+	// 62291 case 47 bits
+	"b^^%#$^%vxz$g^^1#p^^9#",
+	// 62300 case 48 bits
+	"b^^%#$^%_yz$g^^1#p^^9#",
+	// 62309 case 49 bits
+	"b^^%#$^%hyz$g^^1#p^^9#",
+	// 62318 case 50 bits
+	"b^^%#$^%qyz$g^^1#p^^9#",
+	// 62327 case 51 bits
+	"b^^%#$^%zyz$g^^1#p^^9#",
+	// 62336 case 52 bits
+	"b^^%#$^%czz$g^^1#p^^9#",
+	// 62345 case 53 bits
+	"b^^%#$^%lzz$g^^1#p^^9#",
+	// 62354 case 54 bits
+	"b^^%#$^%uzz$g^^1#p^^9#",
+	// 62363 case 55 bits
+	"b^^%#$^%^{z$g^^1#p^^9#",
+	// 62372 case 56 bits
+	"b^^%#$^%g{z$g^^1#p^^9#",
+	// 62381 case 57 bits
+	"b^^%#$^%p{z$g^^1#p^^9#",
+	// 62390 case 58 bits
+	"b^^%#$^%y{z$g^^1#p^^9#",
+	// 62399 case 59 bits
+	"b^^%#$^%b|z$g^^1#p^^9#",
+	// 62408 case 60 bits
+	"b^^%#$^%k|z$g^^1#p^^9#",
+	// 62417 case 61 bits
+	"b^^%#$^%t|z$g^^1#p^^9#",
+	// 62426 case 62 bits
+	"b^^%#$^%}|z$g^^1#p^^9#",
+	// 62435 case 63 bits
+	"b^^%#$^%f}z$g^^1#p^^9#",
+	// 62444 case 64 bits
+	"b^^%#$^%o}z$g^^1#p^^9#",
+	// 62453 case G_ATOMICRMW_MAX
+	"'#_$^$x_{$_$a`{$`$j`{$a$s`{$b$|`{$c$ea{$d$na{$e$wa{$f$`b{$g$ib{$h$rb{$i${b{$j$dc{$k$mc{$l$vc{$m$_d{$n$hd{$o$qd{$p$zd{$q$ce{$r$le{$s$ue{$t$^f{$u$gf{$v$pf{$w$yf{$x$bg{$y$kg{$z$tg{${$}g{$|$fh{$}$oh{$^%xh{$",
+	// 62522 case 32 bits
+	"b^^%#$^%}_{$g^^1#p^^9#",
+	// 62531 case 33 bits
+	"b^^%#$^%f`{$g^^1#p^^9#",
+	// 62540 case 34 bits
+	"b^^%#$^%o`{$g^^1#p^^9#",
+	// 62549 case 35 bits
+	"b^^%#$^%x`{$g^^1#p^^9#",
+	// 62558 case 36 bits
+	"b^^%#$^%aa{$g^^1#p^^9#",
+	// 62567 case 37 bits
+	"b^^%#$^%ja{$g^^1#p^^9#",
+	// 62576 case 38 bits
+	"b^^%#$^%sa{$g^^1#p^^9#",
+	// 62585 case 39 bits
+	"b^^%#$^%|a{$g^^1#p^^9#",
+	// 62594 case 40 bits
+	"b^^%#$^%eb{$g^^1#p^^9#",
+	// 62603 case 41 bits
+	"b^^%#$^%nb{$g^^1#p^^9#",
+	// 62612 case 42 bits
+	"b^^%#$^%wb{$g^^1#p^^9#",
+	// 62621 case 43 bits
+	"b^^%#$^%`c{$g^^1#p^^9#",
+	// 62630 case 44 bits
+	"b^^%#$^%ic{$g^^1#p^^9#",
+	// 62639 case 45 bits
+	"b^^%#$^%rc{$g^^1#p^^9#",
+	// 62648 case 46 bits
+	"b^^%#$^%{c{$g^^1#p^^9#",
+	// 62657 case 47 bits
+	"b^^%#$^%dd{$g^^1#p^^9#",
+	// 62666 case 48 bits
+	"b^^%#$^%md{$g^^1#p^^9#",
+	// 62675 case 49 bits
+	"b^^%#$^%vd{$g^^1#p^^9#",
+	// 62684 case 50 bits
+	"b^^%#$^%_e{$g^^1#p^^9#",
+	// 62693 case 51 bits
+	"b^^%#$^%he{$g^^1#p^^9#",
+	// 62702 case 52 bits
+	"b^^%#$^%qe{$g^^1#p^^9#",
+	// 62711 case 53 bits
+	"b^^%#$^%ze{$g^^1#p^^9#",
+	// 62720 case 54 bits
+	"b^^%#$^%cf{$g^^1#p^^9#",
+	// 62729 case 55 bits
+	"b^^%#$^%lf{$g^^1#p^^9#",
+	// 62738 case 56 bits
+	"b^^%#$^%uf{$g^^1#p^^9#",
+	// 62747 case 57 bits
+	"b^^%#$^%^g{$g^^1#p^^9#",
+	// 62756 case 58 bits
+	"b^^%#$^%gg{$g^^1#p^^9#",
+	// 62765 case 59 bits
+	"b^^%#$^%pg{$g^^1#p^^9#",
+	// 62774 case 60 bits
+	"b^^%#$^%yg{$g^^1#p^^9#",
+	// 62783 case 61 bits
+	"b^^%#$^%bh{$g^^1#p^^9#",
+	// 62792 case 62 bits
+	"b^^%#$^%kh{$g^^1#p^^9#",
+	// 62801 case 63 bits
+	"b^^%#$^%th{$g^^1#p^^9#",
+	// 62810 case 64 bits
+	"b^^%#$^%}h{$g^^1#p^^9#",
+	// 62819 case G_ATOMICRMW_MIN
+	"'#_$^$fk{$_$ok{$`$xk{$a$al{$b$jl{$c$sl{$d$|l{$e$em{$f$nm{$g$wm{$h$`n{$i$in{$j$rn{$k${n{$l$do{$m$mo{$n$vo{$o$_p{$p$hp{$q$qp{$r$zp{$s$cq{$t$lq{$u$uq{$v$^r{$w$gr{$x$pr{$y$yr{$z$bs{${$ks{$|$ts{$}$}s{$^%ft{$",
+	// 62888 case 32 bits
+	"b^^%#$^%kk{$g^^1#p^^9#",
+	// 62897 case 33 bits
+	"b^^%#$^%tk{$g^^1#p^^9#",
+	// 62906 case 34 bits
+	"b^^%#$^%}k{$g^^1#p^^9#",
+	// 62915 case 35 bits
+	"b^^%#$^%fl{$g^^1#p^^9#",
+	// 62924 case 36 bits
+	"b^^%#$^%ol{$g^^1#p^^9#",
+	// 62933 case 37 bits
+	"b^^%#$^%xl{$g^^1#p^^9#",
+	// 62942 case 38 bits
+	"b^^%#$^%am{$g^^1#p^^9#",
+	// 62951 case 39 bits
+	"b^^%#$^%jm{$g^^1#p^^9#",
+	// 62960 case 40 bits
+	"b^^%#$^%sm{$g^^1#p^^9#",
+	// 62969 case 41 bits
+	"b^^%#$^%|m{$g^^1#p^^9#",
+	// 62978 case 42 bits
+	"b^^%#$^%en{$g^^1#p^^9#",
+	// 62987 case 43 bits
+	"b^^%#$^%nn{$g^^1#p^^9#",
+	// 62996 case 44 bits
+	"b^^%#$^%wn{$g^^1#p^^9#",
+	// 63005 case 45 bits
+	"b^^%#$^%`o{$g^^1#p^^9#",
+	// 63014 case 46 bits
+	"b^^%#$^%io{$g^^1#p^^9#",
+	// 63023 case 47 bits
+	"b^^%#$^%ro{$g^^1#p^^9#",
+	// 63032 case 48 bits
+	"b^^%#$^%{o{$g^^1#p^^9#",
+	// 63041 case 49 bits
+	"b^^%#$^%dp{$g^^1#p^^9#",
+	// 63050 case 50 bits
+	"b^^%#$^%mp{$g^^1#p^^9#",
+	// 63059 case 51 bits
+	"b^^%#$^%vp{$g^^1#p^^9#",
+	// 63068 case 52 bits
+	"b^^%#$^%_q{$g^^1#p^^9#",
+	// 63077 case 53 bits
+	"b^^%#$^%hq{$g^^1#p^^9#",
+	// 63086 case 54 bits
+	"b^^%#$^%qq{$g^^1#p^^9#",
+	// 63095 case 55 bits
+	"b^^%#$^%zq{$g^^1#p^^9#",
+	// 63104 case 56 bits
+	"b^^%#$^%cr{$g^^1#p^^9#",
+	// 63113 case 57 bits
+	"b^^%#$^%lr{$g^^1#p^^9#",
+	// 63122 case 58 bits
+	"b^^%#$^%ur{$g^^1#p^^9#",
+	// 63131 case 59 bits
+	"b^^%#$^%^s{$g^^1#p^^9#",
+	// 63140 case 60 bits
+	"b^^%#$^%gs{$g^^1#p^^9#",
+	// 63149 case 61 bits
+	"b^^%#$^%ps{$g^^1#p^^9#",
+	// 63158 case 62 bits
+	"b^^%#$^%ys{$g^^1#p^^9#",
+	// 63167 case 63 bits
+	"b^^%#$^%bt{$g^^1#p^^9#",
+	// 63176 case 64 bits
+	"b^^%#$^%kt{$g^^1#p^^9#",
+	// 63185 case G_ATOMICRMW_UMAX
+	"'#_$^$tv{$_$}v{$`$fw{$a$ow{$b$xw{$c$ax{$d$jx{$e$sx{$f$|x{$g$ey{$h$ny{$i$wy{$j$`z{$k$iz{$l$rz{$m${z{$n$d{{$o$m{{$p$v{{$q$_|{$r$h|{$s$q|{$t$z|{$u$c}{$v$l}{$w$u}{$x$^^|$y$g^|$z$p^|${$y^|$|$b_|$}$k_|$^%t_|$",
+	// 63254 case 32 bits
+	"b^^%#$^%yv{$g^^1#p^^9#",
+	// 63263 case 33 bits
+	"b^^%#$^%bw{$g^^1#p^^9#",
+	// 63272 case 34 bits
+	"b^^%#$^%kw{$g^^1#p^^9#",
+	// 63281 case 35 bits
+	"b^^%#$^%tw{$g^^1#p^^9#",
+	// 63290 case 36 bits
+	"b^^%#$^%}w{$g^^1#p^^9#",
+	// 63299 case 37 bits
+	"b^^%#$^%fx{$g^^1#p^^9#",
+	// 63308 case 38 bits
+	"b^^%#$^%ox{$g^^1#p^^9#",
+	// 63317 case 39 bits
+	"b^^%#$^%xx{$g^^1#p^^9#",
+	// 63326 case 40 bits
+	"b^^%#$^%ay{$g^^1#p^^9#",
+	// 63335 case 41 bits
+	"b^^%#$^%jy{$g^^1#p^^9#",
+	// 63344 case 42 bits
+	"b^^%#$^%sy{$g^^1#p^^9#",
+	// 63353 case 43 bits
+	"b^^%#$^%|y{$g^^1#p^^9#",
+	// 63362 case 44 bits
+	"b^^%#$^%ez{$g^^1#p^^9#",
+	// 63371 case 45 bits
+	"b^^%#$^%nz{$g^^1#p^^9#",
+	// 63380 case 46 bits
+	"b^^%#$^%wz{$g^^1#p^^9#",
+	// 63389 case 47 bits
+	"b^^%#$^%`{{$g^^1#p^^9#",
+	// 63398 case 48 bits
+	"b^^%#$^%i{{$g^^1#p^^9#",
+	// 63407 case 49 bits
+	"b^^%#$^%r{{$g^^1#p^^9#",
+	// 63416 case 50 bits
+	"b^^%#$^%{{{$g^^1#p^^9#",
+	// 63425 case 51 bits
+	"b^^%#$^%d|{$g^^1#p^^9#",
+	// 63434 case 52 bits
+	"b^^%#$^%m|{$g^^1#p^^9#",
+	// 63443 case 53 bits
+	"b^^%#$^%v|{$g^^1#p^^9#",
+	// 63452 case 54 bits
+	"b^^%#$^%_}{$g^^1#p^^9#",
+	// 63461 case 55 bits
+	"b^^%#$^%h}{$g^^1#p^^9#",
+	// 63470 case 56 bits
+	"b^^%#$^%q}{$g^^1#p^^9#",
+	// 63479 case 57 bits
+	"b^^%#$^%z}{$g^^1#p^^9#",
+	// 63488 case 58 bits
+	"b^^%#$^%c^|$g^^1#p^^9#",
+	// 63497 case 59 bits
+	"b^^%#$^%l^|$g^^1#p^^9#",
+	// 63506 case 60 bits
+	"b^^%#$^%u^|$g^^1#p^^9#",
+	// 63515 case 61 bits
+	"b^^%#$^%^_|$g^^1#p^^9#",
+	// 63524 case 62 bits
+	"b^^%#$^%g_|$g^^1#p^^9#",
+	// 63533 case 63 bits
+	"b^^%#$^%p_|$g^^1#p^^9#",
+	// 63542 case 64 bits
+	"b^^%#$^%y_|$g^^1#p^^9#",
+	// 63551 case G_ATOMICRMW_UMIN
+	"'#_$^$bb|$_$kb|$`$tb|$a$}b|$b$fc|$c$oc|$d$xc|$e$ad|$f$jd|$g$sd|$h$|d|$i$ee|$j$ne|$k$we|$l$`f|$m$if|$n$rf|$o${f|$p$dg|$q$mg|$r$vg|$s$_h|$t$hh|$u$qh|$v$zh|$w$ci|$x$li|$y$ui|$z$^j|${$gj|$|$pj|$}$yj|$^%bk|$",
+	// 63620 case 32 bits
+	"b^^%#$^%gb|$g^^1#p^^9#",
+	// 63629 case 33 bits
+	"b^^%#$^%pb|$g^^1#p^^9#",
+	// 63638 case 34 bits
+	"b^^%#$^%yb|$g^^1#p^^9#",
+	// 63647 case 35 bits
+	"b^^%#$^%bc|$g^^1#p^^9#",
+	// 63656 case 36 bits
+	"b^^%#$^%kc|$g^^1#p^^9#",
+	// 63665 case 37 bits
+	"b^^%#$^%tc|$g^^1#p^^9#",
+	// 63674 case 38 bits
+	"b^^%#$^%}c|$g^^1#p^^9#",
+	// 63683 case 39 bits
+	"b^^%#$^%fd|$g^^1#p^^9#",
+	// 63692 case 40 bits
+	"b^^%#$^%od|$g^^1#p^^9#",
+	// 63701 case 41 bits
+	"b^^%#$^%xd|$g^^1#p^^9#",
+	// 63710 case 42 bits
+	"b^^%#$^%ae|$g^^1#p^^9#",
+	// 63719 case 43 bits
+	"b^^%#$^%je|$g^^1#p^^9#",
+	// 63728 case 44 bits
+	"b^^%#$^%se|$g^^1#p^^9#",
+	// 63737 case 45 bits
+	"b^^%#$^%|e|$g^^1#p^^9#",
+	// 63746 case 46 bits
+	"b^^%#$^%ef|$g^^1#p^^9#",
+	// 63755 case 47 bits
+	"b^^%#$^%nf|$g^^1#p^^9#",
+	// 63764 case 48 bits
+	"b^^%#$^%wf|$g^^1#p^^9#",
+	// 63773 case 49 bits
+	"b^^%#$^%`g|$g^^1#p^^9#",
+	// 63782 case 50 bits
+	"b^^%#$^%ig|$g^^1#p^^9#",
+	// 63791 case 51 bits
+	"b^^%#$^%rg|$g^^1#p^^9#",
+	// 63800 case 52 bits
+	"b^^%#$^%{g|$g^^1#p^^9#",
+	// 63809 case 53 bits
+	"b^^%#$^%dh|$g^^1#p^^9#",
+	// 63818 case 54 bits
+	"b^^%#$^%mh|$g^^1#p^^9#",
+	// 63827 case 55 bits
+	"b^^%#$^%vh|$g^^1#p^^9#",
+	// 63836 case 56 bits
+	"b^^%#$^%_i|$g^^1#p^^9#",
+	// 63845 case 57 bits
+	"b^^%#$^%hi|$g^^1#p^^9#",
+	// 63854 case 58 bits
+	"b^^%#$^%qi|$g^^1#p^^9#",
+	// 63863 case 59 bits
+	"b^^%#$^%zi|$g^^1#p^^9#",
+	// 63872 case 60 bits
+	"b^^%#$^%cj|$g^^1#p^^9#",
+	// 63881 case 61 bits
+	"b^^%#$^%lj|$g^^1#p^^9#",
+	// 63890 case 62 bits
+	"b^^%#$^%uj|$g^^1#p^^9#",
+	// 63899 case 63 bits
+	"b^^%#$^%^k|$g^^1#p^^9#",
+	// 63908 case 64 bits
+	"b^^%#$^%gk|$g^^1#p^^9#",
+	// 63917 case G_FENCE
 	"p^^v$#",
-	// 58791 case G_INTRINSIC
-	"cf%#$$jkw$c^%#%%qkw$&{kw$",
-	// 58803 case 2
-	"'#$^%vkw$j^^%#/5#",
-	// 58813 case 3
-	"cf_'#%$blw$&qlw$",
-	// 58820 case 1
-	"'#$^%glw$b^^'#$^%llw$j^^%#.p^^b%#",
-	// 58835 case 3
-	"'#$^%vlw$j^^%`mw$#c^^'`mw$$#^mw$5`mw$j^^%#-c^^'#$#hmw$p^^1#",
-	// 58860 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#%#qmw$$onw$",
-	// 58867 case 0
-	"c^%#$&vmw$cf_%#$${mw$cf_'#$$`nw$b^^%#$^%enw$b^^'#$^%jnw$/#0p^^h%#",
-	// 58897 case 1
-	"c^%#%)vnw$*zqw$",
-	// 58904 case 6
-	"cf_'#$${nw$cf_)#$$`ow$cf_+#$$eow$cf_-#$&jow$'#$^%oow$b^^'#$^%tow$b^^)#$^%yow$b^^+#$^%^pw$j^^%hpw$$.hpw$}%g^^3hpw$p^^d%hpw$j^^%rpw$(.rpw$}%g^^3rpw$p^^d%rpw$j^^%|pw$).|pw$}%g^^3|pw$p^^d%|pw$j^^%fqw$*.fqw$}%g^^3fqw$p^^d%fqw$j^^%pqw$+.pqw$}%g^^3pqw$p^^d%pqw$j^^%#,.#}%g^^3#p^^d%#",
-	// 59004 case 7
-	"cf_'#$$_rw$cf_)#$$drw$cf_+#$$irw$cf_-#$$nrw$cf_/#$&srw$'#$^%xrw$b^^'#$^%}rw$b^^)#$^%bsw$b^^+#$^%gsw$b^^-#$^%lsw$j^^%vsw$%.vsw$^&g^^3vsw$p^^f%vsw$j^^%`tw$&.`tw$^&g^^3`tw$p^^f%`tw$j^^%#'.#^&g^^3#p^^f%#",
-	// 59084 case G_BR
+	// 63919 case G_INTRINSIC
+	"cf%#$$rk|$c^%#%%yk|$&cl|$",
+	// 63931 case 2
+	"'#$^%^l|$j^^%#/5#",
+	// 63941 case 3
+	"cf_'#%$jl|$&yl|$",
+	// 63948 case 1
+	"'#$^%ol|$b^^'#$^%tl|$j^^%#.p^^b%#",
+	// 63963 case 3
+	"'#$^%^m|$j^^%hm|$#c^^'hm|$$#fm|$5hm|$j^^%#-c^^'#$#pm|$p^^1#",
+	// 63988 case G_INTRINSIC_W_SIDE_EFFECTS
+	"cf%#%#ym|$$wn|$",
+	// 63995 case 0
+	"c^%#$&^n|$cf_%#$$cn|$cf_'#$$hn|$b^^%#$^%mn|$b^^'#$^%rn|$/#0p^^h%#",
+	// 64025 case 1
+	"c^%#%)^o|$*br|$",
+	// 64032 case 6
+	"cf_'#$$co|$cf_)#$$ho|$cf_+#$$mo|$cf_-#$&ro|$'#$^%wo|$b^^'#$^%|o|$b^^)#$^%ap|$b^^+#$^%fp|$j^^%pp|$$.pp|$}%g^^3pp|$p^^d%pp|$j^^%zp|$(.zp|$}%g^^3zp|$p^^d%zp|$j^^%dq|$).dq|$}%g^^3dq|$p^^d%dq|$j^^%nq|$*.nq|$}%g^^3nq|$p^^d%nq|$j^^%xq|$+.xq|$}%g^^3xq|$p^^d%xq|$j^^%#,.#}%g^^3#p^^d%#",
+	// 64132 case 7
+	"cf_'#$$gr|$cf_)#$$lr|$cf_+#$$qr|$cf_-#$$vr|$cf_/#$&{r|$'#$^%`s|$b^^'#$^%es|$b^^)#$^%js|$b^^+#$^%os|$b^^-#$^%ts|$j^^%^t|$%.^t|$^&g^^3^t|$p^^f%^t|$j^^%ht|$&.ht|$^&g^^3ht|$p^^f%ht|$j^^%#'.#^&g^^3#p^^f%#",
+	// 64212 case G_BR
 	"p^^v$#",
-	// 59086 case G_BRCOND
-	"'#%$stw$^%utw$",
-	// 59093 case 1 bits
+	// 64214 case G_BRCOND
+	"'#%${t|$^%}t|$",
+	// 64221 case 1 bits
 	"p^^3#",
-	// 59095 case 64 bits
+	// 64223 case 64 bits
 	"p^^1#",
-	// 59097 case G_BRINDIRECT
-	"'#$^%|tw$p^^1#",
-	// 59104 case G_CLZW
-	"'#$^%cuw$g^^+#p^^5#",
-	// 59113 case G_CTZW
-	"'#$^%luw$g^^+#p^^5#",
-	// 59122 case G_DIVUW
-	"'#$^%uuw$g^^5#p^^=#",
-	// 59131 case G_DIVW
-	"'#$^%^vw$g^^5#p^^=#",
-	// 59140 case G_FCLASS
-	"'#$^%gvw$b^^%#%^$nvw$^%rvw$",
-	// 59152 case 32 bits
+	// 64225 case G_BRINDIRECT
+	"'#$^%du|$p^^1#",
+	// 64232 case G_CLZW
+	"'#$^%ku|$g^^+#p^^5#",
+	// 64241 case G_CTZW
+	"'#$^%tu|$g^^+#p^^5#",
+	// 64250 case G_DIVUW
+	"'#$^%}u|$g^^5#p^^=#",
+	// 64259 case G_DIVW
+	"'#$^%fv|$g^^5#p^^=#",
+	// 64268 case G_FCLASS
+	"'#$^%ov|$b^^%#%^$vv|$^%zv|$",
+	// 64280 case 32 bits
 	"g^^%#p^^p$#",
-	// 59156 case 64 bits
+	// 64284 case 64 bits
 	"g^^'#p^^p$#",
-	// 59160 case G_FCVT_W_RV64
-	"'#$^%{vw$b^^%#%^$bww$^%fww$",
-	// 59172 case 32 bits
+	// 64288 case G_FCVT_W_RV64
+	"'#$^%cw|$b^^%#%^$jw|$^%nw|$",
+	// 64300 case 32 bits
 	"g^^%#p^^p$#",
-	// 59176 case 64 bits
+	// 64304 case 64 bits
 	"g^^'#p^^p$#",
-	// 59180 case G_FCVT_WU_RV64
-	"'#$^%oww$b^^%#%^$vww$^%zww$",
-	// 59192 case 32 bits
+	// 64308 case G_FCVT_WU_RV64
+	"'#$^%ww|$b^^%#%^$^x|$^%bx|$",
+	// 64320 case 32 bits
 	"g^^%#p^^p$#",
-	// 59196 case 64 bits
+	// 64324 case 64 bits
 	"g^^'#p^^p$#",
-	// 59200 case G_REMUW
-	"'#$^%cxw$g^^5#p^^=#",
-	// 59209 case G_ROLW
-	"'#$^%lxw$p^^A#",
-	// 59216 case G_RORW
-	"'#$^%sxw$p^^A#",
-	// 59223 case G_SLLW
-	"'#$^%zxw$p^^9#",
-	// 59230 case G_SRAW
-	"'#$^%ayw$p^^9#",
-	// 59237 case G_SRLW
-	"'#$^%hyw$p^^9#",
+	// 64328 case G_REMUW
+	"'#$^%kx|$g^^5#p^^=#",
+	// 64337 case G_ROLW
+	"'#$^%tx|$p^^A#",
+	// 64344 case G_RORW
+	"'#$^%{x|$p^^A#",
+	// 64351 case G_SLLW
+	"'#$^%by|$p^^9#",
+	// 64358 case G_SRAW
+	"'#$^%iy|$p^^9#",
+	// 64365 case G_SRLW
+	"'#$^%py|$p^^9#",
 }
