@@ -25,6 +25,7 @@ type mechanics struct {
 	*vocabulary
 	x87      x87Pass
 	reserved []mir.PhysReg
+	near     []mir.InstrID
 	orphans  []mir.InstrID
 }
 
@@ -37,6 +38,7 @@ type vocabulary struct {
 	memoryForms [][2]memoryForm // by opcode
 	avx         uint16
 
+	set, bitTest, lowBitTest                                        mir.Opcode
 	jmp, jcc, ret, push, pop, lea, lea32, add, sub, and, cmp, touch mir.Opcode
 
 	general  [4]moves    // by the logarithm of the bytes
@@ -58,9 +60,10 @@ func findNames(n *lookup.Names) *vocabulary {
 	m := n.Machine
 	v := &vocabulary{
 		rax: n.Reg("rax"), rcx: n.Reg("rcx"), rbx: n.Reg("rbx"), rsp: n.Reg("rsp"), rbp: n.Reg("rbp"), r11: n.Reg("r11"), eflags: n.Reg("eflags"),
+		set: n.Op("SETCCr"), bitTest: n.Op("BT32ri8"), lowBitTest: n.Op("TEST8ri"),
 		jmp: n.Op("JMP_1"), jcc: n.Op("JCC_1"), ret: n.Op("RET64"), push: n.Op("PUSH64r"), pop: n.Op("POP64r"), lea: n.Op("LEA64r"), lea32: n.Op("LEA64_32r"),
 		add: n.Op("ADD64ri32"), sub: n.Op("SUB64ri32"), and: n.Op("AND64ri32"), cmp: n.Op("CMP64rr"), touch: n.Op("MOV32mi"),
-		places: make([]place, len(m.Registers)), roles: findRoles(m), memoryForms: findMemoryForms(m),
+		places: make([]place, len(m.Registers)), roles: findRoles(m, n.Reg("eflags")), memoryForms: findMemoryForms(m),
 		general: [4]moves{
 			{n.Op("MOV32rr"), n.Op("MOVZX32rm8"), n.Op("MOV8mr")}, {n.Op("MOV32rr"), n.Op("MOVZX32rm16"), n.Op("MOV16mr")},
 			{n.Op("MOV32rr"), n.Op("MOV32rm"), n.Op("MOV32mr")}, {n.Op("MOV64rr"), n.Op("MOV64rm"), n.Op("MOV64mr")},

@@ -11,6 +11,7 @@ import (
 const (
 	redZone        = 128 // bytes below the stack pointer that no signal handler touches
 	unrolledProbes = 4
+	conditionB     = 2
 	conditionNE    = 5
 )
 

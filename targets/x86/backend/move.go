@@ -26,6 +26,8 @@ func (x *mechanics) Lower(f *mir.Function) error {
 			case x.fold(f, id):
 			case x.roles[op].adds != 0:
 				x.addByAddress(f, id, x.roles[op])
+			case op == x.bitTest || op == x.lowBitTest:
+				x.reuseCondition(f, id)
 			case x.roles[op].isTest:
 				x.dropTest(f, id)
 			}

@@ -8,14 +8,16 @@ import (
 	"github.com/tblgen/tblgen/internal/cursor"
 )
 
-// role is what an instruction is to the two savings that show only once registers are known: a copy and an addition
+// role is what an instruction is to the savings that show only once registers are known: a copy and an addition
 // are one LEA, and a test of what was just computed has its flags already.
 type role struct {
-	adds      addition
-	flags     resultFlags
-	isTest    bool
-	wide      bool
-	condition uint8 // the operand that says which flags it reads, or 0
+	adds                    addition
+	flags                   resultFlags
+	readsFlags, writesFlags bool // as its description says; what is made after selection has no implicit operands
+	takesCarry              bool // it reads only CF
+	isTest                  bool
+	wide                    bool
+	condition               uint8 // the operand that says which flags it reads, or 0
 }
 
 type addition uint8
@@ -37,7 +39,7 @@ const (
 // The conditions that read only ZF or SF: e, ne, s and ns.
 const zeroOrSign = 1<<4 | 1<<5 | 1<<8 | 1<<9
 
-func findRoles(m *mir.Machine) []role {
+func findRoles(m *mir.Machine, eflags mir.PhysReg) []role {
 	roles := make([]role, len(m.Props()))
 	for _, bits := range []int{8, 16, 32, 64} {
 		w, i := strconv.Itoa(bits), "ri"
@@ -56,20 +58,28 @@ func findRoles(m *mir.Machine) []role {
 				roles[m.Opcode(name)].adds = adds
 			}
 		}
+		roles[m.Opcode("ADC"+w+"rr")].takesCarry, roles[m.Opcode("SBB"+w+"rr")].takesCarry = true, true
 		roles[m.Opcode("TEST"+w+"rr")].isTest = true
 	}
 	for name, at := range map[string]uint8{"JCC_1": 1, "SETCCr": 1, "CMOV16rr": 3, "CMOV32rr": 3, "CMOV64rr": 3} {
 		roles[m.Opcode(name)].condition = at
 	}
+	for op := range roles {
+		if d := m.Desc(mir.Opcode(op)); d != nil {
+			isFlags := func(od mir.OperandDesc) bool { return od.Fixed == eflags }
+			roles[op].readsFlags = slices.Contains(d.Uses, eflags) || slices.ContainsFunc(d.Ins, isFlags)
+			roles[op].writesFlags = slices.Contains(d.Defs, eflags) || slices.ContainsFunc(d.Outs, isFlags)
+		}
+	}
 	roles[0] = role{} // of the names that the machine lacks
 	return roles
 }
 
-// flagsOperand returns the operand by which an instruction writes the flags, or reads them, or nil.
-func (x *mechanics) flagsOperand(f *mir.Function, id mir.InstrID, def mir.OperandFlags) *mir.Operand {
+// flagsOperand returns the operand by which an instruction writes the flags, or nil.
+func (x *mechanics) flagsOperand(f *mir.Function, id mir.InstrID) *mir.Operand {
 	ops := f.Ops(id)
 	for i := len(ops) - 1; i >= 0 && ops[i].Flags&mir.Implicit != 0; i-- {
-		if ops[i].Kind == mir.KindPhys && mir.PhysReg(ops[i].Index) == x.eflags && ops[i].Flags&mir.Def == def {
+		if ops[i].Kind == mir.KindPhys && mir.PhysReg(ops[i].Index) == x.eflags && ops[i].Flags&mir.Def != 0 {
 			return &ops[i]
 		}
 	}
@@ -84,7 +94,7 @@ func (x *mechanics) addByAddress(f *mir.Function, id mir.InstrID, r role) {
 	}
 	whole := func(o mir.Operand) mir.PhysReg { return x.places[o.Index].sized[3] }
 	to, base := whole(f.Ops(before)[0]), whole(f.Ops(before)[1])
-	if flags := x.flagsOperand(f, id, mir.Def); to != whole(ops[0]) || flags == nil || flags.Flags&mir.Dead == 0 {
+	if flags := x.flagsOperand(f, id); to != whole(ops[0]) || flags == nil || flags.Flags&mir.Dead == 0 {
 		return
 	}
 	index, offset := mir.PhysReg(0), [...]int64{addsOne: 1, takesOne: -1}[r.adds]
@@ -117,39 +127,52 @@ func (x *mechanics) dropTest(f *mir.Function, test mir.InstrID) {
 	if ops[0].Kind != mir.KindPhys || ops[1].Kind != mir.KindPhys || ops[0].Index != ops[1].Index {
 		return
 	}
-	writes := func(o mir.Operand) bool {
-		return o.Kind == mir.KindClobbers || o.Kind == mir.KindPhys && o.Flags&mir.Def != 0 &&
-			(mir.PhysReg(o.Index) == x.eflags || x.places[o.Index].sized == x.places[ops[0].Index].sized)
-	}
-	id := f.Instrs[test].Prev
-	for n := 0; id != 0 && n < lookAround && !slices.ContainsFunc(f.Ops(id), writes); n++ {
-		id = f.Instrs[id].Prev
-	}
+	id := x.lastWriter(f, test, ops[0])
 	left := x.roles[f.Instrs[id].Op].flags
 	if left == 0 || f.Ops(id)[0].Index != ops[0].Index || left == zeroAndSign && !x.readsOnlyZeroAndSign(f, test) {
 		return
 	}
-	if flags := x.flagsOperand(f, id, mir.Def); flags != nil {
+	if flags := x.flagsOperand(f, id); flags != nil {
 		flags.Flags &^= mir.Dead
 		x.remove(f, test)
 	}
 }
 
-// readsOnlyZeroAndSign looks at the readers of the flags that an instruction leaves. No rule leaves flags for a
-// later block once it has read them.
-func (x *mechanics) readsOnlyZeroAndSign(f *mir.Function, id mir.InstrID) bool {
-	for n := 0; n < lookAround; n++ {
-		if id = f.Instrs[id].Next; id == 0 {
-			return true
-		}
-		if x.flagsOperand(f, id, 0) != nil {
-			if at := x.roles[f.Instrs[id].Op].condition; at == 0 || zeroOrSign>>f.Ops(id)[at].Imm&1 == 0 {
-				return false
-			}
-		}
-		if x.flagsOperand(f, id, mir.Def) != nil {
-			return true
+func (x *mechanics) readsOnlyZeroAndSign(f *mir.Function, test mir.InstrID) bool {
+	readers, known := x.readers(f, test)
+	return known && !slices.ContainsFunc(readers, func(id mir.InstrID) bool {
+		at := x.roles[f.Instrs[id].Op].condition
+		return at == 0 || zeroOrSign>>f.Ops(id)[at].Imm&1 == 0
+	})
+}
+
+func (x *mechanics) sameRegister(a, b mir.Operand) bool {
+	return a.Kind == mir.KindPhys && x.places[a.Index].sized == x.places[b.Index].sized
+}
+
+// lastWriter returns the last instruction before one that writes the flags or any part of a register, or 0 if that is not near.
+func (x *mechanics) lastWriter(f *mir.Function, id mir.InstrID, r mir.Operand) mir.InstrID {
+	for range lookAround {
+		if id = f.Instrs[id].Prev; id == 0 || x.roles[f.Instrs[id].Op].writesFlags || slices.ContainsFunc(f.Ops(id), func(o mir.Operand) bool {
+			return o.Kind == mir.KindClobbers || o.Flags&mir.Def != 0 && x.sameRegister(o, r)
+		}) {
+			return id
 		}
 	}
-	return false
+	return 0
+}
+
+// readers returns the instructions that read the flags that one leaves, if it is known that they are all near. No rule leaves
+// flags for a later block.
+func (x *mechanics) readers(f *mir.Function, id mir.InstrID) (list []mir.InstrID, known bool) {
+	x.near = x.near[:0]
+	for range lookAround {
+		if id = f.Instrs[id].Next; x.roles[f.Instrs[id].Op].readsFlags {
+			x.near = append(x.near, id)
+		}
+		if id == 0 || x.roles[f.Instrs[id].Op].writesFlags {
+			return x.near, true
+		}
+	}
+	return nil, false
 }
