@@ -137,6 +137,13 @@ func (f *Function) Pinned(r Reg) bool {
 
 // DropDebugUses turns each debug operand that names a register without a definition into $noreg.
 func (f *Function) DropDebugUses() {
+	var flags OperandFlags
+	for i := range f.Operands {
+		flags |= f.Operands[i].Flags
+	}
+	if flags&Debug == 0 {
+		return
+	}
 	props := f.Machine.Props()
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {

@@ -241,7 +241,12 @@ func (m *Machine) Sub(r PhysReg, index uint16) PhysReg {
 
 // Covers reports whether inner is outer or a part of it.
 func (m *Machine) Covers(outer, inner PhysReg) bool {
-	return outer == inner || slices.ContainsFunc(m.Registers[outer].Subs, func(s SubRegister) bool { return s.Reg == inner })
+	for _, s := range m.Registers[outer].Subs {
+		if s.Reg == inner {
+			return true
+		}
+	}
+	return outer == inner
 }
 
 // HasSub reports whether every member of a class has a sub-register at the given index.
