@@ -43,6 +43,8 @@ var booleanUses = []booleanUse{
 	{"load", "$V", "%r = call $V @llvm.masked.load.$v.p0(ptr align 1 %pa, $B %k, $V %b)"},
 	{"load-zeros", "$V", "%r = call $V @llvm.masked.load.$v.p0(ptr align 1 %pa, $B %k, $V zeroinitializer)"},
 	{"load-any", "$V", "%x = call $V @llvm.masked.load.$v.p0(ptr align 1 %pa, $B %k, $V poison)\n%r = select $B %k, $V %x, $V %b"},
+	{"order", "$V", "%p = alloca $V\nstore $V %a, ptr %p\n%x = call $V @llvm.masked.load.$v.p0(ptr align 1 %p, $B %k, $V zeroinitializer)\n" +
+		"%y = load $V, ptr %p\ncall void @llvm.masked.store.$v.p0($V %b, ptr align 1 %p, $B %m)\n%z = load $V, ptr %p\n%s = add $V %x, %y\n%r = add $V %s, %z"},
 	{"store", "$V", "%p = alloca $V\nstore volatile $V %a, ptr %p\ncall void @llvm.masked.store.$v.p0($V %b, ptr align 1 %p, $B %k)\n%r = load volatile $V, ptr %p"},
 }
 
@@ -114,6 +116,33 @@ func TestBooleans(t *testing.T) {
 		}
 		return cases
 	}}.Run(t)
+}
+
+// Our functions and llc's call one another with booleans.
+func TestBooleansInCalls(t *testing.T) {
+	for name, want := range map[string]string{"x86-64": "2 e 8e a98e ", "x86-64-v3": "2 e 8e a98e edcba98e "} {
+		l := vectortest.Named(name)
+		var ours, theirs, calls strings.Builder
+		for _, n := range []int{2, 4, 8, 16, 32}[:len(strings.Fields(want))] {
+			fill := strings.NewReplacer("$B", fmt.Sprintf("<%d x i1>", n), "$n", fmt.Sprint(n)).Replace
+			ours.WriteString(fill("declare $B @not$n($B)\ndefine $B @nand$n($B %a, $B %b) #0 {\n%x = and $B %a, %b\n%r = tail call $B @not$n($B %x)\nret $B %r\n}\n"))
+			theirs.WriteString(fill("declare $B @nand$n($B, $B)\ndefine $B @not$n($B %a) #0 {\n%r = xor $B %a, splat (i1 true)\nret $B %r\n}\n" +
+				"define i64 @run$n(i64 %x, i64 %y) #0 {\n%s = trunc i64 %x to i$n\n%t = trunc i64 %y to i$n\n%a = bitcast i$n %s to $B\n%b = bitcast i$n %t to $B\n" +
+				"%c = call $B @nand$n($B %a, $B %b)\n%d = bitcast $B %c to i$n\n%r = zext i$n %d to i64\nret i64 %r\n}\n"))
+			calls.WriteString(fill(`long run$n(long, long); printf("%lx ", run$n(0x9abcdef5, 0x1234567b));`))
+		}
+		x, attributes := vectortest.Target(t), "attributes #0 = { "+l.Attributes()+" }\n"
+		object, err := x.Text(ours.String()+attributes, compile.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		path := llvmtest.Write(t, "theirs.ll", theirs.String()+attributes)
+		x.PlainLlc(t, "-filetype=obj", path, "-o", path+".o")
+		driver := llvmtest.Write(t, "calls.c", "#include <stdio.h>\nint main(void) { "+calls.String()+" }\n")
+		if got := l.Output(t, driver, path+".o", llvmtest.Write(t, "ours.o", object)); got != want {
+			t.Errorf("%s prints %q, not %q", name, got, want)
+		}
+	}
 }
 
 func TestBooleansAgainstLlc(t *testing.T) {
