@@ -142,8 +142,8 @@ func (b *builder) compare(width int) mir.Reg {
 	return b.Value(mir.GIcmp, booleans(8), mir.IntEQ.Operand(), b.load(width).Use(), b.load(width).Use())
 }
 
-func (b *builder) choose(cond mir.Reg, width int) {
-	b.Store(b.Select(cond, b.load(width), b.load(width)), b.pointer, 1)
+func (b *builder) choose(cond mir.Reg) {
+	b.Store(b.Select(cond, b.load(32), b.load(32)), b.pointer, 1)
 }
 
 func (b *builder) and(x, y mir.Reg) mir.Reg { return b.Binary(mir.GAnd, x, y) }
@@ -153,17 +153,17 @@ func TestFewestConversions(t *testing.T) {
 		want  int
 		build func(*builder)
 	}{
-		"one width":     {0, func(b *builder) { b.choose(b.and(b.compare(32), b.compare(32)), 32) }},
-		"after logic":   {1, func(b *builder) { b.choose(b.and(b.compare(16), b.compare(16)), 32) }},
-		"the odd one":   {1, func(b *builder) { b.choose(b.and(b.and(b.compare(16), b.compare(32)), b.compare(32)), 32) }},
-		"from its user": {0, func(b *builder) { b.choose(b.Load(booleans(8), b.pointer, 1), 32) }},
+		"one width":     {0, func(b *builder) { b.choose(b.and(b.compare(32), b.compare(32))) }},
+		"after logic":   {1, func(b *builder) { b.choose(b.and(b.compare(16), b.compare(16))) }},
+		"the odd one":   {1, func(b *builder) { b.choose(b.and(b.and(b.compare(16), b.compare(32)), b.compare(32))) }},
+		"from its user": {0, func(b *builder) { b.choose(b.Load(booleans(8), b.pointer, 1)) }},
 		"two groups": {1, func(b *builder) {
-			b.choose(b.and(b.and(b.compare(16), b.compare(16)), b.and(b.compare(32), b.compare(32))), 32)
+			b.choose(b.and(b.and(b.compare(16), b.compare(16)), b.and(b.compare(32), b.compare(32))))
 		}},
 		"shared": {1, func(b *builder) {
 			x := b.compare(16)
-			b.choose(x, 32)
-			b.choose(x, 32)
+			b.choose(x)
+			b.choose(x)
 		}},
 	} {
 		b, got := newBuilder(), 0
@@ -185,7 +185,7 @@ func TestFewestConversions(t *testing.T) {
 func TestWhatIsLeftAlone(t *testing.T) {
 	none := func(mir.Opcode, [mir.PointerVar]mir.Type) bool { return false }
 	b := newBuilder()
-	b.choose(b.compare(32), 32)
+	b.choose(b.compare(32))
 	if size := len(b.F.Instrs); new(pass.Pass).Run(b.F, none) != nil || len(b.F.Instrs) != size {
 		t.Error("a target without rules for vectors had its function changed")
 	}

@@ -54,7 +54,8 @@ func (p *Pass) roleOf(id mir.InstrID) role {
 func (p *Pass) genericRole(in *mir.Instr, ops []mir.Operand) role {
 	x, last := p.typeOf(ops[0].Reg()), p.typeOf(ops[len(ops)-1].Reg())
 	gives, alike := isBooleans(x), x.Lanes() == last.Lanes()
-	role, ok := opaque, true
+	var role role
+	ok := true
 	switch in.Op {
 	case mir.GArguments, mir.GCall, mir.GReturn:
 		role = passes
