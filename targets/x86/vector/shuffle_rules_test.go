@@ -2,6 +2,7 @@ package vector_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -67,6 +68,12 @@ func TestPermuteIntrinsics(t *testing.T) {
 	vectortest.Suite{Files: []string{"shuffle-intrinsics.toml"}, Cases: permuteCalls}.Run(t)
 }
 
+// directShuffle sends a case through select too. llc would cut a shuffle that is stored at once into ones of other lengths.
+func directShuffle(c vectortest.Case) vectortest.Case {
+	c.Body, c.Direct = strings.Replace(c.Body, "%r =", "%s =", 1)+"\n  %r = freeze "+c.Result+" %s", true
+	return c
+}
+
 // TestShufflesWithNoLegalizer has llc verify and finish what select makes of a sample.
 func TestShufflesWithNoLegalizer(t *testing.T) {
 	vectortest.Suite{Cases: func(l vectortest.Level) []vectortest.Case {
@@ -74,17 +81,39 @@ func TestShufflesWithNoLegalizer(t *testing.T) {
 		shuffleTypes(widestVector(l), func(bits, n int) {
 			masks := slices.Concat(randomShuffles(*shuffleSeed+1, bits, n, 1), regularShuffles(bits, n))
 			for k := len(l.Name) % 11; k < len(masks); k += 11 {
-				c := masks[k].testCase()
-				c.Direct = true
-				cases = append(cases, c)
+				cases = append(cases, directShuffle(masks[k].testCase()))
 			}
 			for _, lane := range []string{"float", "double", "ptr"} {
 				if c := masks[0].testCase(); bits == map[bool]int{true: 32, false: 64}[lane == "float"] {
 					retype := strings.NewReplacer(masks[0].vectorType()+" %", fmt.Sprintf("<%d x %s> %%", n, lane))
-					c.Result, c.Body, c.Direct = fmt.Sprintf("<%d x %s>", n, lane), retype.Replace(c.Body), true
+					c.Result, c.Body = fmt.Sprintf("<%d x %s>", n, lane), retype.Replace(c.Body)
 					c.Inputs = []string{c.Result, c.Result}
-					cases = append(cases, c)
+					cases = append(cases, directShuffle(c))
 				}
+			}
+		})
+		return cases
+	}}.Run(t)
+}
+
+// TestShufflesOfKnownLanes shuffles inputs whose lanes are known to be equal or zero, which lets a rule take one for another.
+func TestShufflesOfKnownLanes(t *testing.T) {
+	vectortest.Suite{Cases: func(l vectortest.Level) []vectortest.Case {
+		var cases []vectortest.Case
+		r := rand.New(rand.NewPCG(*shuffleSeed, uint64(len(l.Name))))
+		shuffleTypes(widestVector(l), func(bits, n int) {
+			masks := randomShuffles(*shuffleSeed+2, bits, n, *shuffleCount)
+			for range *shuffleCount / 2 {
+				m, few := masks[r.IntN(len(masks))], 1+r.IntN(n)
+				repeats := newShuffle(bits, n, func(int) int { return r.IntN(few) })
+				constant := make([]string, n)
+				for i := range constant {
+					constant[i] = fmt.Sprintf("i%d %d", bits, r.IntN(3))
+				}
+				inputs := strings.NewReplacer("%a", "%x", "%b", []string{"%x", "%b", "<" + strings.Join(constant, ", ") + ">"}[min(r.IntN(4), 2)])
+				c := m.testCase()
+				c.Body = strings.Replace(repeats.instruction(), "%r", "%x", 1) + "\n  " + inputs.Replace(c.Body)
+				cases = append(cases, directShuffle(c))
 			}
 		})
 		return cases
