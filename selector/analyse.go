@@ -258,7 +258,14 @@ func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
 			continue // one tie is enough, but each "beats" must still be settled
 		}
 		options := solver.Options{Usual: true, Grant: flagsRole, Real: sp.real, Patience: tiePatience}
-		if u.rule == v.rule || rank(u, v) != 0 || sp.solver.Work <= 0 || sp.solver.Solve(options, sp.meaningOf(u), sp.meaningOf(v)) != solver.Yes {
+		if u.rule == v.rule || rank(u, v) != 0 || sp.solver.Work <= 0 {
+			continue
+		}
+		if overlap := sp.solver.Solve(options, sp.meaningOf(u), sp.meaningOf(v)); overlap == solver.Unknown {
+			sp.settle(u.rule, v.rule) // it is not certain that a "beats" decides nothing
+			sp.settle(v.rule, u.rule)
+			continue
+		} else if overlap == solver.No {
 			continue
 		}
 		if beats(u.rule, v.rule) || sp.precedes(u, v) {

@@ -123,6 +123,7 @@ type value struct {
 	wide       bool   // it may be a constant that 64 bits cannot hold, as long as nothing reads it
 	yield      *yield
 	vector     predicates.Vector
+	unpacked   bool // the pattern looks into its lanes, so it need not be in any bank
 	spread     bool // it is the operand of a splat
 
 	local *item // for a name that emit binds: its temporary

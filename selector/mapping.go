@@ -139,7 +139,7 @@ func (c *compiler) offersOf(v *candidate) []*offer {
 		}
 		if seen[o.width.root()] = true; o.width.known() != 0 {
 			base.widths = append(base.widths, e.shapeStep(&value{reg: o.reg}, o.width.root(), e.homeOf(o)))
-		} else if open == nil && o.kind == mir.KindNone && o.yield == nil && o.node == nil && o.same == nil || o.result != 0 && open == nil {
+		} else if open == nil && o.kind == mir.KindNone && !o.unpacked && o.yield == nil && o.node == nil && o.same == nil || o.result != 0 && open == nil {
 			open = o
 		}
 	}

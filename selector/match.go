@@ -49,7 +49,7 @@ func (e *elaborator) bind(p *td.Pattern, v *value, sc *scope) bool {
 		if !ok {
 			diag.Fail(p.Pos, "%s has no operand or flag named $%s%s", e.rule.Name, p.Name, diag.Suggest(p.Name, maps.Keys(e.declared)))
 		}
-		if bits != 0 && v.width != nil && p.Word != "splat" && !(e.isImmediate(p.Name) && e.isVector(v)) {
+		if bits != 0 && v.width != nil && p.Word != "splat" && (!e.isImmediate(p.Name) || !e.isVector(v)) {
 			v.width.pin(bits, p.Pos, "this place", "$"+p.Name+" has")
 		}
 		return false

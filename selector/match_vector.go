@@ -29,7 +29,7 @@ func (e *elaborator) matchVector(word string, v *value, at diag.Pos) {
 		diag.Fail(at, `%s matches one vector, so "..." cannot follow it`, word)
 	}
 	kinds := predicates.Check{Fact: table.FactVector, Ref: v.reg, Domain: 1<<(table.SplatConstant+1) - 1, Set: 1 << table.SplatConstant}
-	if v.vector == predicates.NoVector {
+	if v.unpacked = true; v.vector == predicates.NoVector {
 		e.cover++
 	}
 	switch v.vector, e.vectors = predicates.Splat, true; word {
@@ -84,6 +84,7 @@ func (e *elaborator) matchSplat(p *td.Pattern, v *value, sc *scope) {
 		e.match(r, v, sc)
 	}
 	slot := e.reserve(1, p.Pos)
+	v.unpacked = true
 	e.structure = append(e.structure, &step{op: table.Splat, a: uint8(slot), ref: v.reg})
 	lane := e.newValue("the operand of splat", p.Args[0].Pos, table.At(slot, 0))
 	lane.user, lane.spread, lane.width.scalar, e.vectors = v.user, true, true, true
