@@ -47,6 +47,17 @@ func TestElementsOfShortAndWideVectors(t *testing.T) {
 	}}.Run(t)
 }
 
+func TestUnalignedLoadIntrinsics(t *testing.T) {
+	load := func(name, vector string) vectortest.Case {
+		call := vector + " @llvm.x86." + name
+		return vectortest.Case{Inputs: []string{vector}, Result: vector, Direct: true, Body: "%r = call " + call + "(ptr %pa)", Declares: "declare " + call + "(ptr)"}
+	}
+	narrow, wide := load("sse3.ldu.dq", "<16 x i8>"), load("avx.ldu.dq.256", "<32 x i8>")
+	vectortest.Suite{Cases: func(l vectortest.Level) []vectortest.Case {
+		return map[string][]vectortest.Case{"ssse3": {narrow}, "sandybridge": {narrow, wide}}[l.Name]
+	}}.Run(t)
+}
+
 func TestConstantsOfOneUseAreFolded(t *testing.T) {
 	text, err := vectortest.Target(t).Text(`
 define <4 x i32> @once(<4 x i32> %a) {

@@ -72,7 +72,7 @@ func resizings(bits int) (list []resizing) {
 
 // resizeWidths has, for each level, the widths at which it has rules of its own, or its legalizer has work.
 var resizeWidths = map[string][]int{
-	"x86-64": {64, 128, 256}, "ssse3": {128}, "sse4.1": {128, 256}, "sandybridge": {256}, "x86-64-v3": {128, 256}, "avx512f": {512}, "x86-64-v4": {128, 256, 512},
+	"x86-64": {64, 128, 256, 512}, "ssse3": {128}, "sse4.1": {128, 256}, "sandybridge": {256}, "x86-64-v3": {128, 256}, "avx512f": {512}, "x86-64-v4": {128, 256, 512},
 }
 
 func resizeCases(l vectortest.Level) (cases []vectortest.Case) {
@@ -80,12 +80,12 @@ func resizeCases(l vectortest.Level) (cases []vectortest.Case) {
 		for _, r := range resizings(bits) {
 			cases = append(cases, r.extension("sext"), r.extension("zext"))
 			for i, c := range r.truncations() {
-				if r.wide == 64 && i > 0 && !l.Has("avx512f") {
+				if (r.wide == 64 || bits == 512 && r.narrow > 8) && i > 0 && !l.Has("avx512f") {
 					break
 				}
 				if cases = append(cases, c); l.Has("avx512bw") {
 					cases = append(cases, inRegister(c))
-				} else if l.Name == "x86-64-v3" && i < 3 {
+				} else if l.Name == "x86-64-v3" && i < 3 || bits == 128 && i == 0 {
 					cases = append(cases, r.twice(c))
 				}
 			}
