@@ -35,7 +35,7 @@ func (s *Selector) misplacesVector(m *table.Mapping) bool {
 func (s *Selector) splitVectors() error {
 	f := s.f
 	if s.wide == nil {
-		s.wide = &vectorMapper{vectorRules: newVectorRules(NewTarget(s.table))}
+		s.wide = &vectorMapper{vectorRules: newVectorRules(&Target{s.table, func() []uint32 { return s.code }})}
 	}
 	m := s.wide
 	if err := m.use(f); err != nil {

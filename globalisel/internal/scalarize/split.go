@@ -53,7 +53,7 @@ func (p *Pass) split(id mir.InstrID) error {
 		ok = p.define(result, p.shuffle(p.allLanes(ops[1:3]), f.Mask(ops[3])))
 	case mir.GExtract, mir.GInsert, mir.GStepVector, mir.GVectorCompress, mir.GVaarg, mir.GConstant, mir.GFconstant:
 	case mir.GIntrinsic, mir.GIntrinsicConvergent, mir.GIntrinsicWSideEffects, mir.GIntrinsicConvergentWSideEffects:
-		return f.Errorf(id, "the intrinsic %s is not supported on vectors", f.Strings[ops[in.NumDefs].Index])
+		return f.Errorf(id, "the intrinsic %s is not supported on vectors of this type, with these features", f.Strings[ops[in.NumDefs].Index])
 	default:
 		if in.Op >= mir.FirstTarget || f.Machine.Props().Of(in.Op)&(mir.IsGeneric|mir.MayLoad|mir.MayStore) != mir.IsGeneric {
 			break
