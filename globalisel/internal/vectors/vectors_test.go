@@ -47,7 +47,7 @@ func (m *machine) Selects(op mir.Opcode, types [mir.PointerVar]mir.Type) bool {
 		return false
 	}
 	h := fnv.New64a()
-	fmt.Fprint(h, op, x, max(x, y), m.salt)
+	h.Write(fmt.Append(nil, op, x, max(x, y), m.salt))
 	return h.Sum64()>>20%8 < m.share
 }
 
