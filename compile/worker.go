@@ -49,7 +49,10 @@ var stages = [...]struct {
 	{"sccp", true, func(w *worker) error { return w.optimizer.Propagate(&w.f) }},
 	{"legalize", true, func(w *worker) error {
 		w.generator.Prepare(&w.f)
-		return w.legalizer.Legalize(&w.f)
+		if err := w.legalizer.Legalize(&w.f); err != nil {
+			return err
+		}
+		return w.optimizer.CombineShuffles(&w.f)
 	}},
 	{"regbank", true, func(w *worker) error { return w.selector.MapBanks(&w.f) }},
 	{"select", true, func(w *worker) error { return w.selector.Select(&w.f) }},

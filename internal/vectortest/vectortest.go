@@ -120,7 +120,11 @@ func module(l Level, cases []Case, keep func(Case) bool, variants ...variant) st
 			continue
 		}
 		for _, v := range variants {
-			fmt.Fprintf(&ir, "define void @%s%d(ptr %%out, ptr %%pa, ptr %%pb, ptr %%pc, ptr %%pd) #0 {\n", v.name, n)
+			attributes := "#0"
+			if v == reference && l.Has("avx512f") && !strings.Contains(c.Body, "llvm.x86.avx512") { // so that no fault of the emulator is shared
+				attributes = Named("x86-64-v3").Attributes()
+			}
+			fmt.Fprintf(&ir, "define void @%s%d(ptr %%out, ptr %%pa, ptr %%pb, ptr %%pc, ptr %%pd) %s {\n", v.name, n, attributes)
 			for i, t := range c.Inputs {
 				fmt.Fprintf(&ir, "  %%%c = load %s%s, ptr %%p%[1]c, align %[4]s\n", 'a'+i, v.volatile, t, v.align)
 			}
