@@ -40,7 +40,7 @@ func maskValueCases(l vectortest.Level) (cases []vectortest.Case) {
 		}
 		// Bochs gives 0 for a shift of a k register's word by 15, with which llc would set a lane or read the last.
 		bit := "trunc i64 %d to i1"
-		if n == 16 || n < 16 && !l.Has("avx512dq") {
+		if n == 16 || !l.Has("avx512dq") {
 			bit = "icmp eq i64 %d, 1234567"
 		}
 		bodies = append(bodies, fmt.Sprintf("%%bit = %s; %%m = insertelement K %%x, i1 %%bit, i64 %d", bit, n/3+1))
