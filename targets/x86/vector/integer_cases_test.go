@@ -173,5 +173,5 @@ func (v intVector) halfProducts() (cases []vectortest.Case) {
 			cases = append(cases, v.of(first, fmt.Sprintf("%%r = mul T %s, K(%d)", x, c)))
 		}
 	}
-	return append(cases, v.of("%r = mul T %a, K(1000)"))
+	return append(cases, v.of("%r = mul T %a, K(1000)"), v.of(fmt.Sprintf("%%r = mul T %%a, K(%d)", -1234<<h)))
 }

@@ -113,6 +113,11 @@ func integerCases(l vectortest.Level) (cases []vectortest.Case) {
 		}
 		cases = append(cases, integerIntrinsics(l, bits)...)
 	}
+	if l.Has("avx512f") && !l.Has("avx512dq") { // there llc's own code misses the overflow of products of quadwords
+		return slices.DeleteFunc(cases, func(c vectortest.Case) bool {
+			return strings.Contains(c.Body, "mul.with.overflow") && strings.HasSuffix(c.Result, "i64>")
+		})
+	}
 	return cases
 }
 
