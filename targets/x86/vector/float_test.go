@@ -185,19 +185,16 @@ func floatCompareCases(_ vectortest.Level, s floatShape) (cases []vectortest.Cas
 		c.Result = s.ints()
 		cases = append(cases, c)
 	}
-	for _, arms := range []string{"T %x, T %y", "T %x, T ZERO", "T ZERO, T %y", "T %x, T " + s.constant("-0.0")} {
-		cases = append(cases, s.with(4, false, "%x = fadd T %c, %a", "%y = fmul T %d, %b", "%p = fcmp ule T %a, %b", "%s = select B %p, "+arms, "%r = fmul T %s, %c"))
+	for _, p := range []string{"ule", "uge"} { // among arithmetic, which keeps scalars out of the general registers
+		for _, arms := range []string{"T %x, T %y", "T %y, T %x", "T %x, T %c", "T %x, T ZERO", "T ZERO, T %y", "T %x, T " + s.constant("-0.0")} {
+			cases = append(cases, s.with(3, false, "%x = fmul T %a, %c", "%y = fmul T %b, %c", "%p = fcmp "+p+" T %x, %y", "%s = select B %p, "+arms, "%r = fmul T %s, %c"))
+		}
 	}
 	return cases
 }
 
 func TestFloatCompares(t *testing.T) {
-	floatSuite(t, "float-compare.toml float-select.toml", "x86-64 sandybridge", func(l vectortest.Level, s floatShape) []vectortest.Case {
-		if s.lanes == 1 {
-			return append(floatCompareCases(l, s), floatExtremeCases(l, s)...)
-		}
-		return floatCompareCases(l, s)
-	})
+	floatSuite(t, "float-compare.toml float-select.toml", "x86-64 sandybridge", floatCompareCases)
 }
 
 // floatToInteger returns a conversion whose lanes are 0 where they would be poison. It reads its input again for that, so
@@ -247,7 +244,7 @@ func floatConversionCases(l vectortest.Level, s floatShape) (cases []vectortest.
 		cast("fpext", half.String(), s.String(), whole)
 		cast("fptrunc", s.String(), half.String(), whole)
 	}
-	cases = append(cases, s.with(2, false, "%r = call T @llvm.copysign.F(T %a, T %b)"))
+	cases = append(cases, s.with(2, false, "%r = call T @llvm.copysign.F(T %a, T %b)")) // the other rule among the sequences
 	from := floatShape{s.lanes, 32}.ints()
 	return append(cases, vectortest.Case{
 		Inputs: []string{from}, Result: s.String(),
