@@ -31,6 +31,20 @@ func (s *Selector) misplacesVector(m *table.Mapping) bool {
 	return false
 }
 
+// takesBooleans reports whether the rules select every instruction on vectors of booleans as it stands. Making those
+// lane-wide could then only call for a legalizer.
+func (m *vectorMapper) takesBooleans(f *mir.Function) bool {
+	isBooleans := func(o mir.Operand) bool { return f.Regs[o.Reg()].Type.IsBooleans() }
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+			if slices.ContainsFunc(f.Ops(id), isBooleans) && !m.Takes(id) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // splitVectors decides which booleans are lane-wide, and splits each vector that is too wide for the rules.
 func (s *Selector) splitVectors() error {
 	f := s.f
@@ -41,8 +55,10 @@ func (s *Selector) splitVectors() error {
 	if err := m.use(f); err != nil {
 		return err
 	}
-	if err := m.booleans.Run(f, m.Selects); err != nil {
-		return err
+	if !m.takesBooleans(f) {
+		if err := m.booleans.Run(f, m.Selects); err != nil {
+			return err
+		}
 	}
 	for _, p := range m.vectors.Halve(f, m) {
 		t := f.Regs[f.Ops(p.Instr)[0].Reg()].Type

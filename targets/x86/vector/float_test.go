@@ -199,13 +199,15 @@ func TestFloatCompares(t *testing.T) {
 
 // floatToInteger returns a conversion whose lanes are 0 where they would be poison. It reads its input again for that, so
 // that the first load can fold.
-func floatToInteger(s floatShape, op string, bits int) vectortest.Case {
+func floatToInteger(l vectortest.Level, s floatShape, op string, bits int) vectortest.Case {
 	to := floatShape{s.lanes, bits}
 	low, high := -float64(uint64(1)<<(bits-1)), float64(uint64(1)<<(bits-1))
 	convert := "%x = " + op + " T %a to " + to.ints()
 	switch op {
 	case "fptoui":
-		low, high = 0, 2*high
+		if low = 0; bits < 64 || !l.Emulated() { // Bochs takes 2^63 and above to be out of range
+			high *= 2
+		}
 	case "lrint":
 		convert, high = "%x = call "+to.ints()+" @llvm.lrint."+to.suffix("i")+".F(T %a)", high/2
 	}
@@ -234,9 +236,9 @@ func floatConversionCases(l vectortest.Level, s floatShape) (cases []vectortest.
 			native := whole && i.bits >= 32 && all
 			cast("sitofp", i.ints(), f.String(), native || whole && i.bits == 32)
 			cast("uitofp", i.ints(), f.String(), native)
-			cases = append(cases, floatToInteger(f, "fptosi", i.bits), floatToInteger(f, "fptoui", i.bits))
+			cases = append(cases, floatToInteger(l, f, "fptosi", i.bits), floatToInteger(l, f, "fptoui", i.bits))
 			if i.bits >= 32 {
-				cases = append(cases, floatToInteger(f, "lrint", i.bits))
+				cases = append(cases, floatToInteger(l, f, "lrint", i.bits))
 			}
 		}
 	}
