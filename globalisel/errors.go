@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 )
 
@@ -50,23 +51,30 @@ func (s *Selector) noRule(id mir.InstrID) error {
 			return err
 		}
 	}
-	err.Notes = append(err.Notes, s.homesOf(in.Op, name))
+	err.Notes = append(err.Notes, s.homesOf(id))
 	return err
 }
 
-// homesOf says at which widths, and with which features, the target selects an opcode.
-func (s *Selector) homesOf(op mir.Opcode, name string) string {
+// homesOf says at which widths, and with which features, the target selects the opcode of an instruction: on vectors, if that has any.
+func (s *Selector) homesOf(id mir.InstrID) string {
+	op, vector := s.f.Instrs[id].Op, onVectors(s.f, id)
+	name := s.f.OpName(op)
+	homes := slices.DeleteFunc(slices.Clone(s.table.Homes), func(h table.Home) bool { return h.Op != op || h.Vector != vector })
+	slices.SortStableFunc(homes, func(a, b table.Home) int { // for each width, only the shortest list of features is given
+		return len(s.table.Requirements[a.Requires].All) - len(s.table.Requirements[b.Requires].All)
+	})
 	var now, later []string
 	for bank := mir.BankID(1); int(bank) < len(s.mach.Banks); bank++ {
 		widths := map[string][]int{} // by the features that they lack
-		for _, h := range s.table.Homes {
-			if h.Op == op && h.Bank == bank && s.met[h.Requires] {
+		for _, h := range homes {
+			if h.Bank == bank && s.met[h.Requires] {
 				widths[""] = append(widths[""], h.Bits)
 			}
 		}
-		for _, h := range s.table.Homes {
-			if needs := s.mach.Describe(s.table.Requirements[h.Requires]); h.Op == op && h.Bank == bank && !slices.Contains(widths[""], h.Bits) {
-				widths[needs] = append(widths[needs], h.Bits)
+		given := slices.Clone(widths[""])
+		for _, h := range homes {
+			if needs := s.mach.Describe(s.table.Requirements[h.Requires]); h.Bank == bank && !slices.Contains(given, h.Bits) {
+				widths[needs], given = append(widths[needs], h.Bits), append(given, h.Bits)
 			}
 		}
 		for _, needs := range slices.Sorted(maps.Keys(widths)) {

@@ -101,7 +101,7 @@ func (d *decider) Decide(f *mir.Function, id mir.InstrID) legalize.Action {
 	if *place == key {
 		return legalize.Action{}
 	}
-	if d.hasVectors && d.isOnVectors(id) {
+	if d.hasVectors && onVectors(d.f, id) {
 		return legalize.Action{}
 	}
 	always := d.start(id, d.table.Always)

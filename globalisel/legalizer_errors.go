@@ -46,7 +46,7 @@ func (d *decider) explain(err error) error {
 	}
 	e.Message = "no rule selects " + what + ", and no [[legalize]] record applies to it"
 	e.Notes = []string{
-		d.homesOf(op, f.OpName(op)),
+		d.homesOf(s.id),
 		fmt.Sprintf("add a rule, or a [[legalize]] with match = %q and one of widen, narrow, call, emit and expand", strings.ToLower(strings.TrimPrefix(f.OpName(op), "G_"))),
 	}
 	return e

@@ -106,7 +106,3 @@ func (l *Legalizer) legalizeVectors(f *mir.Function) error {
 	}
 	return l.vectors.Run(f, &l.vectorDecider)
 }
-
-func (d *decider) isOnVectors(id mir.InstrID) bool {
-	return slices.ContainsFunc(d.f.Ops(id), func(o mir.Operand) bool { return d.f.Regs[o.Reg()].Type.IsVector() })
-}

@@ -2,6 +2,7 @@ package globalisel
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -23,14 +24,14 @@ func (s *Selector) remarkOn(id mir.InstrID, whole mir.Reg, t mir.Type, p partial
 		p.start/p.maskSize, s.f.RegName(whole), t, p.start, p.maskSize, s.mach.Banks[p.bank].Name)})
 }
 
-// homeBanks returns the banks in which some rule selects an opcode under the function's features. A copy
+// homeBanks returns the banks in which some rule selects an opcode, on vectors or on scalars, under the function's features. A copy
 // is at home in all.
-func (s *Selector) homeBanks(op mir.Opcode) []mir.BankID {
+func (s *Selector) homeBanks(op mir.Opcode, vector bool) []mir.BankID {
 	var banks []mir.BankID
 	for bank := mir.BankID(1); int(bank) < s.banks; bank++ {
 		home := op == mir.Copy
 		for _, h := range s.table.Homes {
-			home = home || h.Op == op && h.Bank == bank && s.met[h.Requires]
+			home = home || h.Op == op && h.Vector == vector && h.Bank == bank && s.met[h.Requires]
 		}
 		if home {
 			banks = append(banks, bank)
@@ -66,7 +67,7 @@ func (s *Selector) checkWidths() error {
 	for i := len(s.unmapped) - 1; i >= 0; i-- {
 		id := s.unmapped[i]
 		op := f.Instrs[id].Op
-		banks := s.homeBanks(op)
+		banks := s.homeBanks(op, onVectors(f, id))
 		for n, o := range f.Ops(id) {
 			if o.Kind != mir.KindReg {
 				continue
@@ -106,7 +107,7 @@ func (s *Selector) checkWidths() error {
 
 func (s *Selector) orAllBanks(banks []mir.BankID) []mir.BankID {
 	if len(banks) == 0 {
-		return s.homeBanks(mir.Copy)
+		return s.homeBanks(mir.Copy, false)
 	}
 	return banks
 }
@@ -120,4 +121,9 @@ func (s *Selector) physicalUser(r mir.Reg) mir.InstrID {
 		}
 	}
 	return 0
+}
+
+// onVectors reports whether any operand of an instruction is a vector.
+func onVectors(f *mir.Function, id mir.InstrID) bool {
+	return slices.ContainsFunc(f.Ops(id), func(o mir.Operand) bool { return f.Regs[o.Reg()].Type.IsVector() })
 }

@@ -104,9 +104,9 @@ func (o *Optimizer) allowed(set *ruleSet, pc uint32) uint32 {
 			}
 			pc += 2
 		case table.Selects:
-			bits := set.typeAt(pc + 1).Bits()
+			t := set.typeAt(pc + 1)
 			if o.target == nil || !slices.ContainsFunc(o.target.table.Homes, func(h table.Home) bool {
-				return h.Op == mir.Opcode(w>>16) && h.Bits == bits && o.target.met[h.Requires]
+				return h.Op == mir.Opcode(w>>16) && h.Bits == t.Bits() && h.Vector == t.IsVector() && o.target.met[h.Requires]
 			}) {
 				return 0
 			}

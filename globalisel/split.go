@@ -25,7 +25,7 @@ func (s *Selector) split() bool {
 		if in.Op == mir.GTrunc {
 			wide = f.Ops(id)[1].Reg()
 		}
-		banks := s.homeBanks(in.Op)
+		banks := s.homeBanks(in.Op, onVectors(s.f, id))
 		if s.props.Of(in.Op)&(mir.Widens|mir.Narrows) != 0 {
 			banks = s.orAllBanks(banks)
 		}

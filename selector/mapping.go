@@ -56,7 +56,7 @@ func (c *compiler) mappings(rules []*candidate) []*candidate {
 		c.table.Mappings = append(c.table.Mappings, *m)
 	}
 	slices.SortFunc(c.table.Homes, func(a, b table.Home) int {
-		return cmp.Or(cmp.Compare(a.Op, b.Op), cmp.Compare(a.Bank, b.Bank), cmp.Compare(a.Bits, b.Bits), cmp.Compare(a.Requires, b.Requires))
+		return cmp.Or(cmp.Compare(a.Op, b.Op), cmp.Compare(a.Bank, b.Bank), cmp.Compare(a.Bits, b.Bits), cmp.Compare(a.Requires, b.Requires), cmp.Compare(table.Int(a.Vector), table.Int(b.Vector)))
 	})
 	c.table.Homes = slices.Compact(c.table.Homes)
 	return list
@@ -201,8 +201,10 @@ func (c *compiler) spread(base offer, open *value) []offer {
 	for _, o := range list {
 		for _, s := range o.widths {
 			if bank := o.banks[min(int(s.ref), len(o.banks)-1)]; bank != 0 && o.plain && operands[s.ref] != e.root.address {
-				home := table.Home{Op: mir.Opcode(o.op), Bank: bank, Bits: mir.Type(s.keys[0]).Bits(), Requires: o.features}
-				c.table.Homes = append(c.table.Homes, home)
+				for _, key := range s.keys {
+					t := mir.Type(key)
+					c.table.Homes = append(c.table.Homes, table.Home{Op: mir.Opcode(o.op), Bank: bank, Bits: t.Bits(), Vector: t.IsVector(), Requires: o.features})
+				}
 			}
 		}
 	}

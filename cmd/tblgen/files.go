@@ -31,7 +31,7 @@ var ballast []byte
 // loadTarget loads the description of a built-in target, of a folder, or in a file.
 func loadTarget(name string) (*td.Target, error) {
 	if ballast == nil {
-		ballast = make([]byte, 64<<20)
+		ballast = make([]byte, 192<<20)
 	}
 	if isBuiltin(name) {
 		return td.LoadFS(targets.Sources, name)

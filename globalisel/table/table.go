@@ -81,6 +81,7 @@ type Home struct {
 	Op       mir.Opcode
 	Bank     mir.BankID
 	Bits     int
+	Vector   bool
 	Requires uint16 // in Table.Requirements
 }
 
