@@ -78,7 +78,7 @@ func (s *Selector) homesOf(id mir.InstrID) string {
 			}
 		}
 		for _, needs := range slices.Sorted(maps.Keys(widths)) {
-			if text := diag.Runs(widths[needs]) + " bits in " + s.mach.Banks[bank].Name; needs == "" {
+			if text := diag.Runs(slices.Compact(slices.Sorted(slices.Values(widths[needs])))) + " bits in " + s.mach.Banks[bank].Name; needs == "" {
 				now = append(now, text)
 			} else {
 				later = append(later, text+" with "+needs)

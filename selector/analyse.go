@@ -38,7 +38,7 @@ const (
 	workEach        = 2000
 
 	// Where an example of a tie exists, it is among the first that are tried. The rest of a long search goes on
-	// examples that are then found not to be real.
+	// examples that are then found not to be real, which only a small target can afford.
 	tiePatience = 3000
 )
 
@@ -257,7 +257,7 @@ func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
 		if reported && !beats(u.rule, v.rule) && !beats(v.rule, u.rule) {
 			continue // one tie is enough, but each "beats" must still be settled
 		}
-		options := solver.Options{Usual: true, Grant: flagsRole, Real: sp.real, Patience: tiePatience}
+		options := solver.Options{Usual: true, Grant: flagsRole, Real: sp.real, Patience: max(tiePatience, maxAnalysisWork/(1+len(sp.candidates)))}
 		if u.rule == v.rule || rank(u, v) != 0 || sp.solver.Work <= 0 {
 			continue
 		}

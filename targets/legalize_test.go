@@ -68,6 +68,9 @@ func specimens(m *mir.Machine) []specimen.Specimen {
 	for _, op := range []mir.Opcode{mir.GIcmp, mir.GFcmp, mir.GCtlz, mir.GCttzZeroUndef, mir.GCtpop} {
 		list = append(list, specimen.Specimen{Op: op, Types: [3]mir.Type{7, 32}, Predicate: 4})
 	}
+	for _, op := range []mir.Opcode{mir.GTruncSsatS, mir.GTruncSsatU, mir.GTruncUsatU} {
+		list = append(list, specimen.Specimen{Op: op, Types: [3]mir.Type{8, 32}}, specimen.Specimen{Op: op, Types: [3]mir.Type{32, 64}})
+	}
 	for _, y := range []mir.Type{16, 64} {
 		for _, op := range []mir.Opcode{mir.GFldexp, mir.GFfrexp, mir.GFcopysign, mir.GFmad} {
 			list = append(list, specimen.Specimen{Op: op, Types: [3]mir.Type{32, y}})
@@ -100,13 +103,52 @@ func (x machine) each(t *testing.T, l *globalisel.Legalizer, visit func(name str
 	}
 }
 
+// eachVector calls visit with the legalized operations on vectors that records are written for, with and without flags.
+func (x machine) eachVector(t *testing.T, l *globalisel.Legalizer, visit func(string, specimen.Specimen, *mir.Function, *mir.Function)) {
+	m := x.Machine()
+	features, _ := m.CPU(x.cpu)
+	var f mir.Function
+	try := func(lanes int, to, from mir.Type, ops ...mir.Opcode) {
+		if lanes > 1 {
+			to, from = mir.Vector(lanes, to), mir.Vector(lanes, from)
+		}
+		for _, op := range ops {
+			for _, flags := range []mir.Flags{0, mir.FlagNamed("contract") | mir.FlagNamed("nneg") | mir.FlagNamed("nnan")} {
+				s := specimen.Specimen{Op: op, Types: [3]mir.Type{to, from}}
+				id, name := s.Build(&f, m, features), fmt.Sprintf("%s: %s from %s to %s", x.cpu, m.OpName(op), from, to)
+				if id == 0 {
+					continue // it is too wide for a specimen
+				}
+				f.Instrs[id].Flags = flags
+				if err := l.Legalize(&f); err != nil {
+					t.Errorf("%s: %v", name, err)
+				} else {
+					visit(name, s, nil, &f)
+				}
+			}
+		}
+	}
+	for _, lanes := range []int{1, 2, 4, 8, 16} {
+		for _, float := range []mir.Type{32, 64} {
+			try(lanes, float, float, mir.GFmad, mir.GFcopysign, mir.GIntrinsicRound, mir.GFminnum, mir.GFmaximum, mir.GFminimumnum, mir.GFptoui, mir.GUitofp, mir.GUaddsat, mir.GSsubsat)
+			try(lanes, float, 96-float, mir.GUitofp, mir.GFptoui)
+			try(lanes, float, 16, mir.GSitofp)
+		}
+		for _, k := range [][2]mir.Type{{8, 16}, {8, 32}, {16, 32}, {32, 64}} {
+			if try(lanes, k[1], k[0], mir.GSext, mir.GZext); lanes > 1 && m.Name == "x86" {
+				try(lanes, k[0], k[1], mir.GTrunc, mir.GTruncSsatS, mir.GTruncSsatU, mir.GTruncUsatU)
+			}
+		}
+	}
+}
+
 // No hole may hide a gap, what the legalizer leaves is selected, and no record is there for nothing.
 func TestWhatIsLegalizedIsSelected(t *testing.T) {
 	fired := map[string]bool{}
 	for _, x := range append(machines, frugal(t)) {
 		l, s := globalisel.NewLegalizer(x.Target), globalisel.NewSelector(x.Target)
 		var verifier mir.Verifier
-		x.each(t, l, func(name string, _ specimen.Specimen, _, f *mir.Function) {
+		selects := func(name string, _ specimen.Specimen, _, f *mir.Function) {
 			err := verifier.Verify(f)
 			if err == nil {
 				err = s.Select(f)
@@ -114,7 +156,9 @@ func TestWhatIsLegalizedIsSelected(t *testing.T) {
 			if err != nil {
 				t.Errorf("%s: %v", name, err)
 			}
-		})
+		}
+		x.each(t, l, selects)
+		x.eachVector(t, l, selects)
 		for source := range l.Fired() {
 			fired[source], fired[x.Machine().Name+source] = true, true
 		}

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"sync"
+
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets/riscv64"
 	riscv64backend "github.com/tblgen/tblgen/targets/riscv64/backend"
 	"github.com/tblgen/tblgen/targets/x86"
@@ -17,3 +20,18 @@ var backends = map[string]func(*mir.Machine) (codegen.Backend, error){"riscv64":
 
 // isBuiltin reports whether a name is that of a built-in target, or of the library of combines.
 func isBuiltin(name string) bool { return builtinTargets[name] != nil || name == "combines" }
+
+// builtinPrograms compiles a built-in description when an error is first to be explained by it, which can take seconds.
+var builtinPrograms = map[string]func() (*selector.Program, error){}
+
+func init() {
+	for name := range builtinTargets {
+		builtinPrograms[name] = sync.OnceValues(func() (*selector.Program, error) {
+			t, err := loadTarget(name)
+			if err != nil {
+				return nil, err
+			}
+			return selector.Compile(t)
+		})
+	}
+}

@@ -63,7 +63,7 @@ func (o *selectFlags) run(cmd *cobra.Command, input string) error {
 	}
 	o.Explain = nearestRules(o.Options, file, func() (*selector.Program, error) {
 		if p == nil { // a generated package does not know why its rules fail
-			return compileTarget(cmd, o.target)
+			return builtinPrograms[o.target]()
 		}
 		return p, nil
 	})

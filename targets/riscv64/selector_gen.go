@@ -476,7 +476,7 @@ var Target = globalisel.NewTarget(&table.Table{
 	Packed:    selectorCode,
 	Version:   1,
 	Select:    1,
-	Map:       50389,
+	Map:       49754,
 	Legal:     21148,
 	Always:    20792,
 	Otherwise: 29664,
@@ -965,26 +965,25 @@ var Target = globalisel.NewTarget(&table.Table{
 		{Kind: 4, Source: "lowerings/integer.toml:94"},
 		{Kind: 4, Source: "lowerings/integer.toml:99"},
 		{Kind: 4, Source: "lowerings/integer.toml:103"},
-		{Kind: 4, Source: "lowerings/integer.toml:113"},
-		{Kind: 4, Source: "lowerings/integer.toml:113"},
-		{Kind: 4, Source: "lowerings/integer.toml:120"},
-		{Kind: 4, Source: "lowerings/integer.toml:120"},
-		{Kind: 4, Source: "lowerings/integer.toml:127"},
-		{Kind: 4, Source: "lowerings/integer.toml:127"},
-		{Kind: 4, Source: "lowerings/integer.toml:133"},
-		{Kind: 4, Source: "lowerings/integer.toml:133"},
-		{Kind: 4, Source: "lowerings/integer.toml:139"},
+		{Kind: 4, Source: "lowerings/integer.toml:111"},
+		{Kind: 4, Source: "lowerings/integer.toml:111"},
+		{Kind: 4, Source: "lowerings/integer.toml:111"},
+		{Kind: 4, Source: "lowerings/integer.toml:118"},
+		{Kind: 4, Source: "lowerings/integer.toml:118"},
+		{Kind: 4, Source: "lowerings/integer.toml:124"},
+		{Kind: 4, Source: "lowerings/integer.toml:124"},
+		{Kind: 4, Source: "lowerings/integer.toml:130"},
+		{Kind: 4, Source: "lowerings/integer.toml:135"},
 		{Kind: 4, Source: "lowerings/integer.toml:144"},
-		{Kind: 4, Source: "lowerings/integer.toml:153"},
-		{Kind: 4, Source: "lowerings/integer.toml:153"},
-		{Kind: 4, Source: "lowerings/integer.toml:153"},
-		{Kind: 4, Source: "lowerings/integer.toml:153"},
-		{Kind: 4, Source: "lowerings/integer.toml:158"},
-		{Kind: 4, Source: "lowerings/integer.toml:165"},
-		{Kind: 4, Source: "lowerings/integer.toml:165"},
-		{Kind: 4, Source: "lowerings/integer.toml:171"},
-		{Kind: 4, Source: "lowerings/integer.toml:177"},
-		{Kind: 4, Source: "lowerings/integer.toml:177"},
+		{Kind: 4, Source: "lowerings/integer.toml:144"},
+		{Kind: 4, Source: "lowerings/integer.toml:144"},
+		{Kind: 4, Source: "lowerings/integer.toml:144"},
+		{Kind: 4, Source: "lowerings/integer.toml:149"},
+		{Kind: 4, Source: "lowerings/integer.toml:156"},
+		{Kind: 4, Source: "lowerings/integer.toml:156"},
+		{Kind: 4, Source: "lowerings/integer.toml:162"},
+		{Kind: 4, Source: "lowerings/integer.toml:168"},
+		{Kind: 4, Source: "lowerings/integer.toml:168"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
@@ -4026,16 +4025,13 @@ var Target = globalisel.NewTarget(&table.Table{
 		func(m *table.Match) bool { return !(table.Opaque(31) < ((-m.Operand(0x0101).Imm) & table.Opaque(31))) },
 		func(m *table.Match) bool { return !(m.Fact(table.FactOffset, 0x0001) == table.Opaque(0)) },
 		func(m *table.Match) bool {
-			return (((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0001) - table.Opaque(1)))) == table.Opaque(0)) || true)
+			return ((((table.Opaque(2) * ((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0000) - table.Opaque(1)))) - table.Opaque(1))) + table.Opaque(1)) == table.Opaque(0)) || true)
 		},
 		func(m *table.Match) bool {
-			return (((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0002) - table.Opaque(1)))) == table.Opaque(0)) || true)
+			return ((((-((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0000) - table.Opaque(1)))) - table.Opaque(1))) - table.Opaque(1)) == table.Opaque(0)) || true)
 		},
 		func(m *table.Match) bool {
-			return (((table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0001) - table.Opaque(1)))) == table.Opaque(0)) || true)
-		},
-		func(m *table.Match) bool {
-			return (((table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0002) - table.Opaque(1)))) == table.Opaque(0)) || true)
+			return ((((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0000) - table.Opaque(1)))) - table.Opaque(1)) == table.Opaque(0)) || true)
 		},
 		func(m *table.Match) bool { return !(m.Fact(table.FactDef, 0x0002) == table.Opaque(11)) },
 		func(m *table.Match) bool { return !(m.Fact(table.FactDef, 0x0002) == table.Opaque(12)) },
@@ -4082,7 +4078,13 @@ var Target = globalisel.NewTarget(&table.Table{
 			return ((((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0001) - table.Opaque(1)))) - table.Opaque(1)) == table.Opaque(0)) || true)
 		},
 		func(m *table.Match) bool {
+			return (((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0001) - table.Opaque(1)))) == table.Opaque(0)) || true)
+		},
+		func(m *table.Match) bool {
 			return ((((table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0001) - table.Opaque(1)))) - table.Opaque(1)) == table.Opaque(0)) || true)
+		},
+		func(m *table.Match) bool {
+			return (((table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0001) - table.Opaque(1)))) == table.Opaque(0)) || true)
 		},
 		func(m *table.Match) bool { return (m.Fact(table.FactBits, 0x0001) == m.Fact(table.FactBits, 0x0002)) },
 		func(m *table.Match) bool {
@@ -4261,11 +4263,13 @@ var Target = globalisel.NewTarget(&table.Table{
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0002) - table.Opaque(1)) },
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0003) - table.Opaque(1)) },
 		func(m *table.Match) int64 {
-			return (table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0002) - table.Opaque(1))))
+			return ((-((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0000) - table.Opaque(1)))) - table.Opaque(1))) - table.Opaque(1))
 		},
-		func(m *table.Match) int64 { return (m.Fact(table.FactLaneBits, 0x0002) - table.Opaque(1)) },
 		func(m *table.Match) int64 {
-			return (table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0002) - table.Opaque(1))))
+			return ((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0000) - table.Opaque(1)))) - table.Opaque(1))
+		},
+		func(m *table.Match) int64 {
+			return ((table.Opaque(2) * ((table.Opaque(1) << m.Count((m.Fact(table.FactBits, 0x0000) - table.Opaque(1)))) - table.Opaque(1))) + table.Opaque(1))
 		},
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0001) - m.Operand(0x0002).Imm) },
 		func(m *table.Match) int64 { return (m.Fact(table.FactLaneBits, 0x0001) - m.Operand(0x0002).Imm) },
@@ -4345,11 +4349,11 @@ var selectorCode = []string{
 	// 2405 case 64 bits in gprb
 	"`f^%nk%&_)li%`)li%a)li%b^^%nk%&+ui%3hj%^${j%",
 	// 2423 case 8 bits
-	"cv`^3nk%$+zi%h+nk%ln^`3nk%jtm$6nk%s,^4d,fg^^i$%a^^)h$",
+	"cv`^3nk%$+zi%h+nk%ln^`3nk%o`m$6nk%s,^4d,fg^^i$%a^^)h$",
 	// 2442 case 16 bits
-	"cv`^3nk%$3mj%h+nk%ln^`3nk%jtm$6nk%b-^4d,fg^di$%a^^)h$",
+	"cv`^3nk%$3mj%h+nk%ln^`3nk%o`m$6nk%b-^4d,fg^di$%a^^)h$",
 	// 2461 case 32 bits
-	"cv`^3nk%$^$`k%h+nk%ln^`3nk%jtm$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
+	"cv`^3nk%$^$`k%h+nk%ln^`3nk%o`m$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
 	// 2611 case 1 bits in gprb
 	".#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2632 case 8 bits in gprb
@@ -4371,11 +4375,11 @@ var selectorCode = []string{
 	// 3077 case 64 bits in gprb
 	"`f^%n`&&_)l^&`)l^&a)l^&b^^%n`&&+u^&3h_&^${_&",
 	// 3095 case 8 bits
-	"cv`^3n`&$+z^&h+n`&ln^`3n`&jtm$6n`&y,^4d,fg^`i$%a^^)h$",
+	"cv`^3n`&$+z^&h+n`&ln^`3n`&o`m$6n`&y,^4d,fg^`i$%a^^)h$",
 	// 3114 case 16 bits
-	"cv`^3n`&$3m_&h+n`&ln^`3n`&jtm$6n`&h-^4d,fg^fi$%a^^)h$",
+	"cv`^3n`&$3m_&h+n`&ln^`3n`&o`m$6n`&h-^4d,fg^fi$%a^^)h$",
 	// 3133 case 32 bits
-	"cv`^3n`&$^$``&h+n`&ln^`3n`&jtm$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
+	"cv`^3n`&$^$``&h+n`&ln^`3n`&o`m$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
 	// 3283 case 1 bits in gprb
 	".ae&n$.ae&o$6ae&n3r^^%:a$fg^xc$%a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3320 case 12 bits in gprb
@@ -4391,11 +4395,11 @@ var selectorCode = []string{
 	// 3690 case G_ANYEXT
 	"`n^`3aw&&_)qq&`)qq&a)qq&c^^'aw&&+zq&3mr&^$`s&",
 	// 3708 case 8
-	"cv`^^$aw&$+_r&h3aw&lv^`^$aw&jtm$6aw&u,^<d4fg^^i$%a^^)h$",
+	"cv`^^$aw&$+_r&h3aw&lv^`^$aw&o`m$6aw&u,^<d4fg^^i$%a^^)h$",
 	// 3727 case 16
-	"cv`^^$aw&$3rr&h3aw&lv^`^$aw&jtm$6aw&d-^<d4fg^di$%a^^)h$",
+	"cv`^^$aw&$3rr&h3aw&lv^`^$aw&o`m$6aw&d-^<d4fg^di$%a^^)h$",
 	// 3746 case 32
-	"cv`^^$aw&$^$es&h3aw&lv^`^$aw&jtm$6aw&r-^<d4fg^^j$%a^^)h$",
+	"cv`^^$aw&$^$es&h3aw&lv^`^$aw&o`m$6aw&r-^<d4fg^^j$%a^^)h$",
 	// 3765 case G_ADD
 	"`n^`3lt&$.xs&c^^'lt&$^$}s&d^^`^$lt&^^|}}}&}}}}}}&}}$#6lt&%r^^b3r^^`^$fg^|^$%a^^)h$`n^b3eu&$.qt&c^^'eu&$^$vt&d^^`^$eu&^^|}}}&}}}}}}&}}$#6eu&%r^^`3r^^`^$fg^|^$%a^^)h$c^^'aw&$^$ju&6aw&&r^^`3r^^b3fg^^_$%a^^)h$",
 	// 3829 case G_MUL
@@ -4407,11 +4411,11 @@ var selectorCode = []string{
 	// 3952 case G_LOAD
 	"c^^'p{&&+wy&3jz&^$}z&",
 	// 3961 case 8
-	"cv`^3p{&$+|y&h+p{&ln^`3p{&jtm$6p{&t,^4d,fg^^i$%a^^)h$",
+	"cv`^3p{&$+|y&h+p{&ln^`3p{&o`m$6p{&t,^4d,fg^^i$%a^^)h$",
 	// 3980 case 16
-	"cv`^3p{&$3oz&h+p{&ln^`3p{&jtm$6p{&c-^4d,fg^di$%a^^)h$",
+	"cv`^3p{&$3oz&h+p{&ln^`3p{&o`m$6p{&c-^4d,fg^di$%a^^)h$",
 	// 3999 case 32
-	"cv`^3p{&$^$b{&h+p{&ln^`3p{&jtm$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
+	"cv`^3p{&$^$b{&h+p{&ln^`3p{&o`m$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
 	// 4041 case 8
 	"g^^+{|&6{|&g%r^^%fg^`n$$a^^)h$",
 	// 4051 case 16
@@ -4421,7 +4425,7 @@ var selectorCode = []string{
 	// 4106 case G_PTRTOINT
 	"&#^%_^^^3kb'`^^^3kb'a^^^3kb'b^^^3kb'c^^^3kb'd^^^3kb'e^^^3kb'f^^^3kb'g^^^3kb'h^^^3kb'i^^^3kb'j^^^3kb'k^^^3kb'l^^^3kb'm^^^3kb'n^^^3kb'o^^^3kb'p^^^3kb'q^^^3kb'r^^^3kb's^^^3kb't^^^3kb'u^^^3kb'v^^^3kb'w^^^3kb'x^^^3kb'y^^^3kb'z^^^3kb'{^^^3kb'|^^^3kb'}^^^3kb'^_^^3kb'__^^3kb'`_^^3kb'a_^^3kb'b_^^3kb'c_^^3kb'd_^^3kb'e_^^3kb'f_^^3kb'g_^^3kb'h_^^3kb'i_^^3kb'j_^^3kb'k_^^3kb'l_^^3kb'm_^^3kb'n_^^3kb'o_^^3kb'p_^^3kb'q_^^3kb'r_^^3kb's_^^3kb't_^^3kb'u_^^3kb'v_^^3kb'w_^^3kb'x_^^3kb'y_^^3kb'z_^^3kb'{_^^3kb'|_^^3kb'}_^^3kb'^`^^3kb'a^^%#^%_^^^3nf'`^^^3nf'a^^^3nf'b^^^3nf'c^^^3nf'd^^^3nf'e^^^3nf'f^^^3nf'g^^^3nf'h^^^3nf'i^^^3nf'j^^^3nf'k^^^3nf'l^^^3nf'm^^^3nf'n^^^3nf'o^^^3nf'p^^^3nf'q^^^3nf'r^^^3nf's^^^3nf't^^^3nf'u^^^3nf'v^^^3nf'w^^^3nf'x^^^3nf'y^^^3nf'z^^^3nf'{^^^3nf'|^^^3nf'}^^^3nf'^_^^3nf'__^^3nf'`_^^3nf'a_^^3nf'b_^^3nf'c_^^3nf'd_^^3nf'e_^^3nf'f_^^3nf'g_^^3nf'h_^^3nf'i_^^3nf'j_^^3nf'k_^^3nf'l_^^3nf'm_^^3nf'n_^^3nf'o_^^3nf'p_^^3nf'q_^^3nf'r_^^3nf's_^^3nf't_^^3nf'u_^^3nf'v_^^3nf'w_^^3nf'x_^^3nf'y_^^3nf'z_^^3nf'{_^^3nf'|_^^3nf'}_^^3nf'^`^^3nf'6#k/r^^%fg^%$a^^)h$",
 	// 4376 case G_ADD
-	"&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(oxm$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(oxm$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
+	"&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(tdm$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(tdm$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
 	// 5282 case G_MUL
 	"&#$^`^^3ec(`f^%}c($.jc(.}c(v$.}c(w$.}c(x$6}c(i.r^^':7fg^tn$%a^^)h$`f^'ud($.bd(.ud(v$.ud(w$.ud(x$6ud(i.r^^%:7fg^tn$%a^^)h$`f^%je($.zd(c^^`3je($&_e(g^^)je(6je(l.r^^'r^^'fg^fn$%a^^)h$`f^'_f($.oe(c^^`3_f($&te(g^^)_f(6_f(l.r^^%r^^%fg^fn$%a^^)h$`f^%tf($.df(c^^`3tf($(if(g^^)tf(6tf(n.r^^'r^^'fg^jn$%a^^)h$`f^'ig($.yf(c^^`3ig($(^g(g^^)ig(6ig(n.r^^%r^^%fg^jn$%a^^)h$`f^%^h($.ng(c^^`3^h($,sg(g^^)^h(6^h(p.r^^'r^^'fg^nn$%a^^)h$`f^'sh($.ch(c^^`3sh($,hh(g^^)sh(6sh(p.r^^%r^^%fg^nn$%a^^)h$`f^%ti($.xh(g^^)ti(.ti(y$.ti(z$.ti({$.ti(|$6ti(m.r^^'r^^'fg^fn$%_^^)::fg^tn$%a^^)h$`f^'uj($.yi(g^^)uj(.uj(y$.uj(z$.uj({$.uj(|$6uj(m.r^^%r^^%fg^fn$%_^^)::fg^tn$%a^^)h$`f^%vk($.zj(g^^)vk(.vk(y$.vk(}$.vk({$.vk(|$6vk(o.r^^'r^^'fg^jn$%_^^)::fg^tn$%a^^)h$`f^'wl($.{k(g^^)wl(.wl(y$.wl(}$.wl({$.wl(|$6wl(o.r^^%r^^%fg^jn$%_^^)::fg^tn$%a^^)h$`f^%xm($.|l(g^^)xm(.xm(y$.xm(^%.xm({$.xm(|$6xm(q.r^^'r^^'fg^nn$%_^^)::fg^tn$%a^^)h$`f^'yn($.}m(g^^)yn(.yn(y$.yn(^%.yn({$.yn(|$6yn(q.r^^%r^^%fg^nn$%_^^)::fg^tn$%a^^)h$`f^%lp($.^o(.uo(_%.uo(`%.uo(a%6uo(k.r^^':9fg^tn$%_^^)r^^'fg^x^$%a^^)h$.lp(b%.lp(c%.lp(d%6lp(j.r^^':8fg^tn$%_^^)r^^'fg^to$%a^^)h$`f^'_r($.qp(.hq(_%.hq(`%.hq(a%6hq(k.r^^%:9fg^tn$%_^^)r^^%fg^x^$%a^^)h$._r(b%._r(c%._r(d%6_r(j.r^^%:8fg^tn$%_^^)r^^%fg^to$%a^^)h$g^^/#6#{$r^^%r^^'fg^lj$%a^^)h$",
 	// 5772 case G_AND
@@ -4431,25 +4435,25 @@ var selectorCode = []string{
 	// 5807 case G_ANYEXT
 	"`v^`^$ra)&_)vs(`)vs(a)vs(c^^`3cu(%}*}s(}}}$pt(",
 	// 5823 case 255
-	"cv`^n$cu($+bt(h;cu(l^_`n$cu(jtm$6cu({,^_$d<fg^`i$%a^^)h$",
+	"cv`^n$cu($+bt(h;cu(l^_`n$cu(o`m$6cu({,^_$d<fg^`i$%a^^)h$",
 	// 5842 case 65535
-	"cv`^n$cu($3ut(h;cu(l^_`n$cu(jtm$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)jtm$6ra)x-^_$d<fg^`j$%a^^)h$",
+	"cv`^n$cu($3ut(h;cu(l^_`n$cu(o`m$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)o`m$6ra)x-^_$d<fg^`j$%a^^)h$",
 	// 5886 case G_LSHR
 	"`v^b^$ra)$.av(b^^b^$ra)$^%fv(d^^`3ra)^^%#}}}}}}&}}}}}}$d^^`n$ra)##}$#.ra)e%.ra)f%.ra)g%.ra)h%.ra)i%6ra)i2r^^`^$:^$fg^tn$%_^^):3fg^no$%a^^)h$",
 	// 5938 case G_LOAD
 	"c^^`3}x(%}*ww(}}}$jx(",
 	// 5945 case 255
-	"cv`^^$}x($+|w(h3}x(lv^`^$}x(jtm$6}x(z,^<d4fg^`i$%a^^)h$",
+	"cv`^^$}x($+|w(h3}x(lv^`^$}x(o`m$6}x(z,^<d4fg^`i$%a^^)h$",
 	// 5964 case 65535
-	"cv`^^$}x($3ox(h3}x(lv^`^$}x(jtm$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)jtm$6ra)w-^<d4fg^`j$%a^^)h$",
+	"cv`^^$}x($3ox(h3}x(lv^`^$}x(o`m$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)o`m$6ra)w-^<d4fg^`j$%a^^)h$",
 	// 6008 case G_ANYEXT
 	"`n^`3ra)&_)_z(`)_z(a)_z(`v^'ra)$.dz(cv`^^$ra)&+mz(3`{(^$s{(",
 	// 6031 case 8
-	"c^^`n$ra)$}*rz(h3ra)l^_`^$ra)jtm$6ra){,^_$d4fg^`i$%a^^)h$",
+	"c^^`n$ra)$}*rz(h3ra)l^_`^$ra)o`m$6ra){,^_$d4fg^`i$%a^^)h$",
 	// 6050 case 16
-	"c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)jtm$6ra)j-^_$d4fg^fi$%a^^)h$",
+	"c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)o`m$6ra)j-^_$d4fg^fi$%a^^)h$",
 	// 6069 case 32
-	"d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)jtm$6ra)x-^_$d4fg^`j$%a^^)h$",
+	"d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)o`m$6ra)x-^_$d4fg^`j$%a^^)h$",
 	// 6089 case G_XOR
 	"`n^`3||($.l|(c^^`^$||($}}}}}}&q|(g^^+||(6||(*r^^'r^^b3fg^zc$%a^^)h$`n^b3ra)$.a}(c^^`^$ra)$}}}}}}&f}(g^^+ra)6ra)*r^^'r^^`3fg^zc$%a^^)h$",
 	// 6131 case G_LSHR
@@ -4457,11 +4461,11 @@ var selectorCode = []string{
 	// 6188 case G_LOAD
 	"`n^'ra)$.o_)cv`^3ra)&+x_)3k`)^$^a)",
 	// 6202 case 8
-	"c^^`^$ra)$}*}_)h+ra)lv^`3ra)jtm$6ra)z,^<d,fg^`i$%a^^)h$",
+	"c^^`^$ra)$}*}_)h+ra)lv^`3ra)o`m$6ra)z,^<d,fg^`i$%a^^)h$",
 	// 6221 case 16
-	"c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)jtm$6ra)i-^<d,fg^fi$%a^^)h$",
+	"c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)o`m$6ra)i-^<d,fg^fi$%a^^)h$",
 	// 6240 case 32
-	"d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)jtm$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
+	"d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)o`m$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
 	// 6580 case G_OR
 	"&#$^`^^3wk)`f^%fm)$f$|k)`n^`3ql)$.al)c^^`^$ql)$}}}}}}&fl)g^^+ql)6ql)a%r^^'r^^b3fg^xj$%a^^)h$`n^b3fm)$.vl)c^^`^$fm)$}}}}}}&{l)g^^+fm)6fm)a%r^^'r^^`3fg^xj$%a^^)h$`f^'un)$f$km)`n^`3`n)$.pm)c^^`^$`n)$}}}}}}&um)g^^+`n)6`n)a%r^^%r^^b3fg^xj$%a^^)h$`n^b3un)$.en)c^^`^$un)$}}}}}}&jn)g^^+un)6un)a%r^^%r^^`3fg^xj$%a^^)h$`f^%io)$.zn)d^^`3io)^^|}}}&}}}}}}&}}$#6io)`%r^^'r^^`3fg^vj$%a^^)h$`f^'}o)$.no)d^^`3}o)^^|}}}&}}}}}}&}}$#6}o)`%r^^%r^^`3fg^vj$%a^^)h$6#_%r^^%r^^'fg^tj$%a^^)h$",
 	// 6728 case G_XOR
@@ -4493,15 +4497,15 @@ var selectorCode = []string{
 	// 7188 case G_UMAX
 	"&#$^`^^3w^*g^^+b_*6b_*x$r^^%r^^'fg^dj$%a^^)h$6#f3r^^'r^^%9'#r^^%r^^'fg^^p$(a^^)h$",
 	// 7218 case G_SHL
-	"&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#cym$6#j2r^^%^,fg^rn$%a^^)h$",
+	"&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#hem$6#j2r^^%^,fg^rn$%a^^)h$",
 	// 7465 case G_LSHR
-	"&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#cym$6#l-r^^%^,fg^lo$%a^^)h$",
+	"&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#hem$6#l-r^^%^,fg^lo$%a^^)h$",
 	// 7708 case G_ASHR
-	"&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#cym$6#o(r^^%^,fg^do$%a^^)h$",
+	"&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#hem$6#o(r^^%^,fg^do$%a^^)h$",
 	// 7785 case G_ROTL
-	"&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*cym$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*hem$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
 	// 7858 case G_ROTR
-	"&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*cym$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*hem$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
 	// 7930 case G_BSWAP
 	"&#$^`^^3}u*g^^+#6#d%r^^%fg^|l$$a^^)h$",
 	// 7945 case G_CTLZ
@@ -4537,21 +4541,21 @@ var selectorCode = []string{
 	// 8489 case 25
 	".tg+{%6tg+d1r^^':>fg^^o$%a^^)h$c^^%wl++5gh+6vh+7ki+8zi+9oj+:^k+;sk+<bl+",
 	// 8521 case 18
-	"lf^'wl+n{m$lv^)wl+n{m$6wl+o1^<^,fg^bo$%a^^)h$",
+	"lf^'wl+sgm$lv^)wl+sgm$6wl+o1^<^,fg^bo$%a^^)h$",
 	// 8536 case 19
-	"lf^'wl+n{m$lv^)wl+n{m$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+sgm$lv^)wl+sgm$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8557 case 20
-	"lf^'wl+n{m$lv^)wl+n{m$6wl+w1^,^<fg^bo$%a^^)h$",
+	"lf^'wl+sgm$lv^)wl+sgm$6wl+w1^,^<fg^bo$%a^^)h$",
 	// 8572 case 21
-	"lf^'wl+n{m$lv^)wl+n{m$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+sgm$lv^)wl+sgm$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8593 case 22
-	"lf^'wl+n{m$lv^)wl+n{m$6wl+a1^<^,fg^|n$%a^^)h$",
+	"lf^'wl+sgm$lv^)wl+sgm$6wl+a1^<^,fg^|n$%a^^)h$",
 	// 8608 case 23
-	"lf^'wl+n{m$lv^)wl+n{m$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+sgm$lv^)wl+sgm$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
 	// 8629 case 24
-	"lf^'wl+n{m$lv^)wl+n{m$6wl+e1^,^<fg^|n$%a^^)h$",
+	"lf^'wl+sgm$lv^)wl+sgm$6wl+e1^,^<fg^|n$%a^^)h$",
 	// 8644 case 25
-	"lf^'wl+n{m$lv^)wl+n{m$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
+	"lf^'wl+sgm$lv^)wl+sgm$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
 	// 8677 case 16
 	"6#h0r^^'r^^)fg^dp$%_^^)9$#fg^`o$%a^^)h$",
 	// 8692 case 17
@@ -4629,15 +4633,15 @@ var selectorCode = []string{
 	// 9421 case G_SELECT
 	"&#`%_^^^3rh,`^^^3rh,a^^^3rh,b^^^3rh,c^^^3rh,d^^^3rh,e^^^3rh,f^^^3rh,g^^^3rh,h^^^3rh,i^^^3rh,j^^^3rh,k^^^3rh,l^^^3rh,m^^^3rh,n^^^3rh,o^^^3rh,p^^^3rh,q^^^3rh,r^^^3rh,s^^^3rh,t^^^3rh,u^^^3rh,v^^^3rh,w^^^3rh,x^^^3rh,y^^^3rh,z^^^3rh,{^^^3rh,|^^^3rh,}^^^3rh,^_^^3rh,__^^3rh,`_^^3rh,a_^^3rh,b_^^3rh,c_^^3rh,d_^^3rh,e_^^3rh,f_^^3rh,g_^^3rh,h_^^3rh,i_^^3rh,j_^^3rh,k_^^3rh,l_^^3rh,m_^^3rh,n_^^3rh,o_^^3rh,p_^^3rh,q_^^3rh,r_^^3rh,s_^^3rh,t_^^3rh,u_^^3rh,v_^^3rh,w_^^3rh,x_^^3rh,y_^^3rh,z_^^3rh,{_^^3rh,|_^^3rh,}_^^3rh,^`^^3rh,^_^^^$qj,^`^^^$`k,",
 	// 9556 case 1 bits in gprb
-	"lf^)ji,l|m$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,l|m$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#t}m$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
+	"lf^)ji,qhm$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,qhm$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#yim$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
 	// 9619 case 32 bits in fprb
-	"g^^%#lf^%#t}m$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
+	"g^^%#lf^%#yim$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
 	// 9634 case 64 bits in fprb
-	"g^^'#lf^%#t}m$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
+	"g^^'#lf^%#yim$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
 	// 9649 case G_PTR_ADD
 	"&#$^`^^3tk,`f^'ky,&.}k,d$qm,^%go,",
 	// 9663 case G_CONSTANT
-	"b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,oxm$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
+	"b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,tdm$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
 	// 9715 case G_AND
 	"`n^`3ln,$.vm,a^^b3ln,$^`^^3{m,d^^`^$ln,}}}}}}&#}}}}}}&#g^^)ln,6ln,`/r^^b3r^^%fg^`_$%a^^)h$`n^b3ky,$.qn,a^^`3ky,$^`^^3vn,d^^`^$ky,}}}}}}&#}}}}}}&#g^^)ky,6ky,`/r^^`3r^^%fg^`_$%a^^)h$",
 	// 9769 case G_SHL
@@ -4799,233 +4803,233 @@ var selectorCode = []string{
 	// 11456 case G_LOAD
 	"&#y$f^^^3wg.g^^^3wg.h^^^3wg.i^^^3wg.j^^^3wg.k^^^3wg.l^^^3wg.m^^^3wg.n^^^3bj.o^^^3bj.p^^^3bj.q^^^3bj.r^^^3bj.s^^^3bj.t^^^3bj.u^^^3bj.v^^^3bj.w^^^3bj.x^^^3bj.y^^^3bj.z^^^3bj.{^^^3bj.|^^^3bj.}^^^3bj.^_^^3un.__^^3un.`_^^3un.a_^^3un.b_^^3un.c_^^3un.d_^^3un.e_^^3un.f_^^3un.g_^^3un.h_^^3un.i_^^3un.j_^^3un.k_^^3un.l_^^3un.m_^^3un.n_^^3un.o_^^3un.p_^^3un.q_^^3un.r_^^3un.s_^^3un.t_^^3un.u_^^3un.v_^^3un.w_^^3un.x_^^3un.y_^^3un.z_^^3un.{_^^3un.|_^^3un.}_^^3un.^`^^3pu.^_^^^${^/^`^^^$s_/",
 	// 11577 case 8 bits in gprb
-	"cv%#$+|g.en&kh.*lf^%kh.jtm$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
+	"cv%#$+|g.en&kh.*lf^%kh.o`m$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
 	// 11604 case acquire
-	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11624 case seq_cst
-	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11652 case 16 bits in gprb
 	"cv%#%+ij.3ol.",
 	// 11659 case 8
-	"en&xj.*lf^%xj.jtm$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
+	"en&xj.*lf^%xj.o`m$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
 	// 11681 case acquire
-	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11701 case seq_cst
-	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11729 case 16
-	"en&^m.*lf^%^m.jtm$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
+	"en&^m.*lf^%^m.o`m$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
 	// 11751 case acquire
-	"lf^%#jtm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11771 case seq_cst
-	"lf^%#jtm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11799 case 32 bits in gprb
 	"cv%#&+^o.3dq.^$js.",
 	// 11808 case 8
-	"en&mo.*lf^%mo.jtm$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
+	"en&mo.*lf^%mo.o`m$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
 	// 11830 case acquire
-	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11850 case seq_cst
-	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11878 case 16
-	"en&sq.*lf^%sq.jtm$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
+	"en&sq.*lf^%sq.o`m$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
 	// 11900 case acquire
-	"lf^%#jtm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11920 case seq_cst
-	"lf^%#jtm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11948 case 32
-	"en&ys.*lf^%ys.jtm$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
+	"en&ys.*lf^%ys.o`m$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
 	// 11970 case acquire
-	"lf^%#jtm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 11990 case seq_cst
-	"lf^%#jtm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12018 case 64 bits in gprb
-	"cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.jtm$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
+	"cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.o`m$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
 	// 12050 case acquire
-	"lf^%`x.jtm$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%`x.o`m$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
 	// 12070 case seq_cst
-	"lf^%`x.jtm$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
+	"lf^%`x.o`m$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
 	// 12107 case 8
-	"en&xx.*lf^%xx.jtm$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
+	"en&xx.*lf^%xx.o`m$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
 	// 12129 case acquire
-	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12149 case seq_cst
-	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12177 case 16
-	"en&^{.*lf^%^{.jtm$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
+	"en&^{.*lf^%^{.o`m$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
 	// 12199 case acquire
-	"lf^%#jtm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12219 case seq_cst
-	"lf^%#jtm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12247 case 32
-	"en&d}.*lf^%d}.jtm$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
+	"en&d}.*lf^%d}.o`m$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
 	// 12269 case acquire
-	"lf^%#jtm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12289 case seq_cst
-	"lf^%#jtm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12317 case 32 bits in fprb
-	"cn%#$#`_/cn&#$#e_/g^^%#lf^%#jtm$6#^$^,d$fg^`g$%a^^%h$",
+	"cn%#$#`_/cn&#$#e_/g^^%#lf^%#o`m$6#^$^,d$fg^`g$%a^^%h$",
 	// 12341 case 64 bits in fprb
-	"cn%#$#x_/cn&#$#}_/g^^'#lf^%#jtm$6#B^,d$fg^vf$%a^^'h$",
+	"cn%#$#x_/cn&#$#}_/g^^'#lf^%#o`m$6#B^,d$fg^vf$%a^^'h$",
 	// 12365 case G_SEXTLOAD
 	"&#w$f^^^3`d/g^^^3`d/h^^^3`d/i^^^3`d/j^^^3`d/k^^^3`d/l^^^3`d/m^^^3`d/n^^^3kf/o^^^3kf/p^^^3kf/q^^^3kf/r^^^3kf/s^^^3kf/t^^^3kf/u^^^3kf/v^^^3kf/w^^^3kf/x^^^3kf/y^^^3kf/z^^^3kf/{^^^3kf/|^^^3kf/}^^^3kf/^_^^3^k/__^^3^k/`_^^3^k/a_^^3^k/b_^^3^k/c_^^3^k/d_^^3^k/e_^^3^k/f_^^3^k/g_^^3^k/h_^^3^k/i_^^3^k/j_^^3^k/k_^^3^k/l_^^3^k/m_^^3^k/n_^^3^k/o_^^3^k/p_^^3^k/q_^^3^k/r_^^3^k/s_^^3^k/t_^^3^k/u_^^3^k/v_^^3^k/w_^^3^k/x_^^3^k/y_^^3^k/z_^^3^k/{_^^3^k/|_^^3^k/}_^^3^k/^`^^3^k/",
 	// 12482 case 8 bits in gprb
-	"cv%#$+ed/en&td/*lf^%td/jtm$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
+	"cv%#$+ed/en&td/*lf^%td/o`m$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
 	// 12509 case acquire
-	"lf^%#jtm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12529 case seq_cst
-	"lf^%#jtm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12557 case 16 bits in gprb
 	"cv%#%+rf/3xh/",
 	// 12564 case 8
-	"en&ag/*lf^%ag/jtm$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
+	"en&ag/*lf^%ag/o`m$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
 	// 12586 case acquire
-	"lf^%#jtm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12606 case seq_cst
-	"lf^%#jtm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12634 case 16
-	"en&gi/*lf^%gi/jtm$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
+	"en&gi/*lf^%gi/o`m$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
 	// 12656 case acquire
-	"lf^%#jtm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12676 case seq_cst
-	"lf^%#jtm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12704 case 32 bits in gprb
 	"cv%#&+gk/3mm/^$so/",
 	// 12713 case 8
-	"en&vk/*lf^%vk/jtm$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
+	"en&vk/*lf^%vk/o`m$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
 	// 12735 case acquire
-	"lf^%#jtm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12755 case seq_cst
-	"lf^%#jtm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12783 case 16
-	"en&|m/*lf^%|m/jtm$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
+	"en&|m/*lf^%|m/o`m$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
 	// 12805 case acquire
-	"lf^%#jtm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12825 case seq_cst
-	"lf^%#jtm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12853 case 32
-	"en&bp/*lf^%bp/jtm$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
+	"en&bp/*lf^%bp/o`m$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
 	// 12875 case acquire
-	"lf^%#jtm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12895 case seq_cst
-	"lf^%#jtm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12923 case G_ZEXTLOAD
 	"&#w$f^^^3nu/g^^^3nu/h^^^3nu/i^^^3nu/j^^^3nu/k^^^3nu/l^^^3nu/m^^^3nu/n^^^3yw/o^^^3yw/p^^^3yw/q^^^3yw/r^^^3yw/s^^^3yw/t^^^3yw/u^^^3yw/v^^^3yw/w^^^3yw/x^^^3yw/y^^^3yw/z^^^3yw/{^^^3yw/|^^^3yw/}^^^3yw/^_^^3l|/__^^3l|/`_^^3l|/a_^^3l|/b_^^3l|/c_^^3l|/d_^^3l|/e_^^3l|/f_^^3l|/g_^^3l|/h_^^3l|/i_^^3l|/j_^^3l|/k_^^3l|/l_^^3l|/m_^^3l|/n_^^3l|/o_^^3l|/p_^^3l|/q_^^3l|/r_^^3l|/s_^^3l|/t_^^3l|/u_^^3l|/v_^^3l|/w_^^3l|/x_^^3l|/y_^^3l|/z_^^3l|/{_^^3l|/|_^^3l|/}_^^3l|/^`^^3l|/",
 	// 13040 case 8 bits in gprb
-	"cv%#$+su/en&bv/*lf^%bv/jtm$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
+	"cv%#$+su/en&bv/*lf^%bv/o`m$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
 	// 13067 case acquire
-	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13087 case seq_cst
-	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13115 case 16 bits in gprb
 	"cv%#%+`x/3fz/",
 	// 13122 case 8
-	"en&ox/*lf^%ox/jtm$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
+	"en&ox/*lf^%ox/o`m$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
 	// 13144 case acquire
-	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13164 case seq_cst
-	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13192 case 16
-	"en&uz/*lf^%uz/jtm$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
+	"en&uz/*lf^%uz/o`m$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
 	// 13214 case acquire
-	"lf^%#jtm$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13234 case seq_cst
-	"lf^%#jtm$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13262 case 32 bits in gprb
 	"cv%#&+u|/3{^0^$aa0",
 	// 13271 case 8
-	"en&d}/*lf^%d}/jtm$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
+	"en&d}/*lf^%d}/o`m$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
 	// 13293 case acquire
-	"lf^%#jtm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13313 case seq_cst
-	"lf^%#jtm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13341 case 16
-	"en&j_0*lf^%j_0jtm$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
+	"en&j_0*lf^%j_0o`m$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
 	// 13363 case acquire
-	"lf^%#jtm$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13383 case seq_cst
-	"lf^%#jtm$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13411 case 32
-	"en&pa0*lf^%pa0jtm$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
+	"en&pa0*lf^%pa0o`m$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
 	// 13433 case acquire
-	"lf^%#jtm$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13453 case seq_cst
-	"lf^%#jtm$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#o`m$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13481 case G_STORE
 	"'oe0%^$nc0^%ld0",
 	// 13488 case 32 bits
-	"`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0jtm$6oe0u2w^^%^4d$f_^xo$&h$",
+	"`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0o`m$6oe0u2w^^%^4d$f_^xo$&h$",
 	// 13518 case 64 bits
-	"c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0jtm$6oe0v2w^^%^4d$f_^^n$&h$l+if0l|m$cv%ff0$+we0en&ff0*lf_%ff0jtm$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0l|m$cv%`g0$^%qf0en&`g0*lf_%`g0jtm$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0l|m$cv%zg0$3kg0en&zg0*lf_%zg0jtm$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0l|m$cv%th0$^$eh0en&th0*lf_%th0jtm$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
+	"c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0o`m$6oe0v2w^^%^4d$f_^^n$&h$l+if0qhm$cv%ff0$+we0en&ff0*lf_%ff0o`m$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0qhm$cv%`g0$^%qf0en&`g0*lf_%`g0o`m$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0qhm$cv%zg0$3kg0en&zg0*lf_%zg0o`m$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0qhm$cv%th0$^$eh0en&th0*lf_%th0o`m$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
 	// 13778 case 8 bits in gprb
-	"cv%#$+ul0en&dm0*lf^%dm0jtm$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
+	"cv%#$+ul0en&dm0*lf^%dm0o`m$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
 	// 13805 case release
-	"lf^%#jtm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#o`m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13825 case seq_cst
-	"lf^%#jtm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#o`m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13853 case 16 bits in gprb
 	"cv%#%+bo03hq0",
 	// 13860 case 8
-	"en&qo0*lf^%qo0jtm$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
+	"en&qo0*lf^%qo0o`m$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
 	// 13882 case release
-	"lf^%#jtm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#o`m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13902 case seq_cst
-	"lf^%#jtm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#o`m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13930 case 16
-	"en&wq0*lf^%wq0jtm$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
+	"en&wq0*lf^%wq0o`m$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
 	// 13952 case release
-	"lf^%#jtm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#o`m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 13972 case seq_cst
-	"lf^%#jtm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#o`m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14000 case 32 bits in gprb
 	"cv%#&+ws03}u0^$cx0",
 	// 14009 case 8
-	"en&ft0*lf^%ft0jtm$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
+	"en&ft0*lf^%ft0o`m$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
 	// 14031 case release
-	"lf^%#jtm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#o`m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14051 case seq_cst
-	"lf^%#jtm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#o`m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14079 case 16
-	"en&lv0*lf^%lv0jtm$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
+	"en&lv0*lf^%lv0o`m$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
 	// 14101 case release
-	"lf^%#jtm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#o`m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14121 case seq_cst
-	"lf^%#jtm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#o`m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14149 case 32
-	"en&rx0*lf^%rx0jtm$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
+	"en&rx0*lf^%rx0o`m$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
 	// 14171 case release
-	"lf^%#jtm$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"lf^%#o`m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14191 case seq_cst
-	"lf^%#jtm$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"lf^%#o`m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14219 case 64 bits in gprb
 	"cv%#'+tz03z|0^$`_1^%fa1",
 	// 14230 case 8
-	"en&c{0*lf^%c{0jtm$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
+	"en&c{0*lf^%c{0o`m$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
 	// 14252 case release
-	"lf^%#jtm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#o`m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14272 case seq_cst
-	"lf^%#jtm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#o`m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14300 case 16
-	"en&i}0*lf^%i}0jtm$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
+	"en&i}0*lf^%i}0o`m$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
 	// 14322 case release
-	"lf^%#jtm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#o`m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14342 case seq_cst
-	"lf^%#jtm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#o`m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14370 case 32
-	"en&o_1*lf^%o_1jtm$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
+	"en&o_1*lf^%o_1o`m$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
 	// 14392 case release
-	"lf^%#jtm$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"lf^%#o`m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14412 case seq_cst
-	"lf^%#jtm$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"lf^%#o`m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14440 case 64
-	"en&ua1*lf^%ua1jtm$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
+	"en&ua1*lf^%ua1o`m$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
 	// 14462 case release
-	"lf^%#jtm$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
+	"lf^%#o`m$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
 	// 14482 case seq_cst
-	"lf^%#jtm$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
+	"lf^%#o`m$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
 	// 14510 case 32 bits in fprb
-	"cn%#$#qc1cn&#$#vc1g^^%#lf^%#jtm$6#v$7^,d$f_^|h$&h$",
+	"cn%#$#qc1cn&#$#vc1g^^%#lf^%#o`m$6#v$7^,d$f_^|h$&h$",
 	// 14534 case 64 bits in fprb
-	"cn%#$#id1cn&#$#nd1g^^'#lf^%#jtm$6#m$7^,d$f_^fh$&h$",
+	"cn%#$#id1cn&#$#nd1g^^'#lf^%#o`m$6#m$7^,d$f_^fh$&h$",
 	// 14558 case G_ATOMIC_CMPXCHG
 	"&#_$^_^^3ag1__^^3ag1`_^^3ag1a_^^3ag1b_^^3ag1c_^^3ag1d_^^3ag1e_^^3ag1f_^^3ag1g_^^3ag1h_^^3ag1i_^^3ag1j_^^3ag1k_^^3ag1l_^^3ag1m_^^3ag1n_^^3ag1o_^^3ag1p_^^3ag1q_^^3ag1r_^^3ag1s_^^3ag1t_^^3ag1u_^^3ag1v_^^3ag1w_^^3ag1x_^^3ag1y_^^3ag1z_^^3ag1{_^^3ag1|_^^3ag1}_^^3ag1^`^^3kk1",
 	// 14627 case 32 bits in gprb
@@ -5359,47 +5363,47 @@ var selectorCode = []string{
 	// 19009 case G_CONSTANT
 	"`v^b3vu5$c&dp5c^^`^$vu5$$ip5c^^`n$vu5-3`q54oq55^r56mr57|r58ks59zs5:it5;xt5<gu5",
 	// 19042 case 16
-	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5y(^_$^o$r^^%f_^fd$&h$",
+	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5y(^_$^o$r^^%f_^fd$&h$",
 	// 19057 case 17
-	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5z(^_$^o$r^^%f_^|c$&h$",
+	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5z(^_$^o$r^^%f_^|c$&h$",
 	// 19072 case 18
-	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5b)^o$^_$r^^%f_^`d$&h$",
+	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5b)^o$^_$r^^%f_^`d$&h$",
 	// 19087 case 19
-	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5a)^_$^o$r^^%f_^dd$&h$",
+	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5a)^_$^o$r^^%f_^dd$&h$",
 	// 19102 case 20
-	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5d)^_$^o$r^^%f_^`d$&h$",
+	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5d)^_$^o$r^^%f_^`d$&h$",
 	// 19117 case 21
-	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5c)^o$^_$r^^%f_^dd$&h$",
+	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5c)^o$^_$r^^%f_^dd$&h$",
 	// 19132 case 22
-	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5^)^o$^_$r^^%f_^^d$&h$",
+	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5^)^o$^_$r^^%f_^^d$&h$",
 	// 19147 case 23
-	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5}(^_$^o$r^^%f_^bd$&h$",
+	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5}(^_$^o$r^^%f_^bd$&h$",
 	// 19162 case 24
-	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5`)^_$^o$r^^%f_^^d$&h$",
+	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5`)^_$^o$r^^%f_^^d$&h$",
 	// 19177 case 25
-	"l^_bn$vu5n{m$ln_dn$vu5n{m$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
+	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
 	// 19211 case G_ICMP
 	"`v^b3m}5$.nv5c^^`^$m}5-3ew54yw55mx56ay57uy58iz59}z5:q{5;e|5<y|5",
 	// 19239 case 16
-	"c^^`n$m}5$$jw5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5y(^_$^o$r^^%f_^fd$&h$",
+	"c^^`n$m}5$$jw5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5y(^_$^o$r^^%f_^fd$&h$",
 	// 19259 case 17
-	"c^^`n$m}5$$^x5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5z(^_$^o$r^^%f_^|c$&h$",
+	"c^^`n$m}5$$^x5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5z(^_$^o$r^^%f_^|c$&h$",
 	// 19279 case 18
-	"c^^`n$m}5$$rx5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5b)^o$^_$r^^%f_^`d$&h$",
+	"c^^`n$m}5$$rx5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5b)^o$^_$r^^%f_^`d$&h$",
 	// 19299 case 19
-	"c^^`n$m}5$$fy5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5a)^_$^o$r^^%f_^dd$&h$",
+	"c^^`n$m}5$$fy5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5a)^_$^o$r^^%f_^dd$&h$",
 	// 19319 case 20
-	"c^^`n$m}5$$zy5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5d)^_$^o$r^^%f_^`d$&h$",
+	"c^^`n$m}5$$zy5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5d)^_$^o$r^^%f_^`d$&h$",
 	// 19339 case 21
-	"c^^`n$m}5$$nz5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5c)^o$^_$r^^%f_^dd$&h$",
+	"c^^`n$m}5$$nz5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5c)^o$^_$r^^%f_^dd$&h$",
 	// 19359 case 22
-	"c^^`n$m}5$$b{5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5^)^o$^_$r^^%f_^^d$&h$",
+	"c^^`n$m}5$$b{5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5^)^o$^_$r^^%f_^^d$&h$",
 	// 19379 case 23
-	"c^^`n$m}5$$v{5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5}(^_$^o$r^^%f_^bd$&h$",
+	"c^^`n$m}5$$v{5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5}(^_$^o$r^^%f_^bd$&h$",
 	// 19399 case 24
-	"c^^`n$m}5$$j|5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5`)^_$^o$r^^%f_^^d$&h$",
+	"c^^`n$m}5$$j|5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5`)^_$^o$r^^%f_^^d$&h$",
 	// 19419 case 25
-	"c^^`n$m}5$$^}5l^_b^$m}5n{m$ln_d^$m}5n{m$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
+	"c^^`n$m}5$$^}5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
 	// 19470 case G_ICMP
 	"`n^d3y_6$.q^6a^^b3y_6$^`^^3v^6c^^`3y_6%9}^6;k_6",
 	// 19487 case 22
@@ -5407,25 +5411,25 @@ var selectorCode = []string{
 	// 19501 case 24
 	"c^^`^$y_6$$p_66y_6|(w^^%r^^b3r^^%f_^^d$&h$c^^`3an6-3p`64_a65na66}a67lb68{b69jc6:yc6;hd6<wd6",
 	// 19538 case 16
-	"ln^b3an6n{m$l^_d3an6n{m$6an6v(^4^_$r^^%f_^|c$&h$",
+	"ln^b3an6sgm$l^_d3an6sgm$6an6v(^4^_$r^^%f_^|c$&h$",
 	// 19553 case 17
-	"ln^b3an6n{m$l^_d3an6n{m$6an6w(^4^_$r^^%f_^fd$&h$",
+	"ln^b3an6sgm$l^_d3an6sgm$6an6w(^4^_$r^^%f_^fd$&h$",
 	// 19568 case 18
-	"ln^b3an6n{m$l^_d3an6n{m$6an6n)^_$^4r^^%f_^dd$&h$",
+	"ln^b3an6sgm$l^_d3an6sgm$6an6n)^_$^4r^^%f_^dd$&h$",
 	// 19583 case 19
-	"ln^b3an6n{m$l^_d3an6n{m$6an6k)^4^_$r^^%f_^`d$&h$",
+	"ln^b3an6sgm$l^_d3an6sgm$6an6k)^4^_$r^^%f_^`d$&h$",
 	// 19598 case 20
-	"ln^b3an6n{m$l^_d3an6n{m$6an6t)^4^_$r^^%f_^dd$&h$",
+	"ln^b3an6sgm$l^_d3an6sgm$6an6t)^4^_$r^^%f_^dd$&h$",
 	// 19613 case 21
-	"ln^b3an6n{m$l^_d3an6n{m$6an6q)^_$^4r^^%f_^`d$&h$",
+	"ln^b3an6sgm$l^_d3an6sgm$6an6q)^_$^4r^^%f_^`d$&h$",
 	// 19628 case 22
-	"ln^b3an6n{m$l^_d3an6n{m$6an6f)^_$^4r^^%f_^bd$&h$",
+	"ln^b3an6sgm$l^_d3an6sgm$6an6f)^_$^4r^^%f_^bd$&h$",
 	// 19643 case 23
-	"ln^b3an6n{m$l^_d3an6n{m$6an6e)^4^_$r^^%f_^^d$&h$",
+	"ln^b3an6sgm$l^_d3an6sgm$6an6e)^4^_$r^^%f_^^d$&h$",
 	// 19658 case 24
-	"ln^b3an6n{m$l^_d3an6n{m$6an6h)^4^_$r^^%f_^bd$&h$",
+	"ln^b3an6sgm$l^_d3an6sgm$6an6h)^4^_$r^^%f_^bd$&h$",
 	// 19673 case 25
-	"ln^b3an6n{m$l^_d3an6n{m$6an6g)^_$^4r^^%f_^^d$&h$",
+	"ln^b3an6sgm$l^_d3an6sgm$6an6g)^_$^4r^^%f_^^d$&h$",
 	// 19688 case G_FCMP
 	"a^^b3an6%^_^^^$me6^`^^^$wi6",
 	// 19695 case 32 bits in fprb
@@ -5471,9 +5475,9 @@ var selectorCode = []string{
 	// 20032 case G_CTZW
 	"&#$^`^^3cp6g^^+#6#0r^^%fg^rd$$a^^)h$",
 	// 20047 case G_DIVUW
-	"&#$^`^^3rp6g^^5#lf^%#m}n$l^_'#m}n$6#r*^,^_$fg^xd$%a^^)h$",
+	"&#$^`^^3rp6g^^5#lf^%#rin$l^_'#rin$6#r*^,^_$fg^xd$%a^^)h$",
 	// 20069 case G_DIVW
-	"&#$^`^^3hq6g^^5#lf^%#m}n$l^_'#m}n$6#s*^,^_$fg^zd$%a^^)h$",
+	"&#$^`^^3hq6g^^5#lf^%#rin$l^_'#rin$6#s*^,^_$fg^zd$%a^^)h$",
 	// 20091 case G_FCLASS
 	"&#$^`^^3^r6a^^%#%^_^^^$er6^`^^^$or6",
 	// 20103 case 32 bits in fprb
@@ -5541,17 +5545,17 @@ var selectorCode = []string{
 	// 20506 case 7
 	"g^^'#6#l+r^^%9*#fg^bf$%a^^)h$",
 	// 20519 case G_REMUW
-	"&#$^`^^3j_7g^^5#lf^%#m}n$l^_'#m}n$6#l/^,^_$fg^xl$%a^^)h$",
+	"&#$^`^^3j_7g^^5#lf^%#rin$l^_'#rin$6#l/^,^_$fg^xl$%a^^)h$",
 	// 20541 case G_ROLW
-	"&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7m}n$l^_'ha7p`o$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7rin$l^_'ha7uln$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
 	// 20607 case G_RORW
-	"&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7m}n$l^_'ic7p`o$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7rin$l^_'ic7uln$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
 	// 20672 case G_SLLW
-	"&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#m}n$l^_'#p`o$6#n2^,^_$fg^zn$%a^^)h$",
+	"&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#rin$l^_'#uln$6#n2^,^_$fg^zn$%a^^)h$",
 	// 20712 case G_SRAW
-	"&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#m}n$l^_'#p`o$6#q2^,^_$fg^jo$%a^^)h$",
+	"&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#rin$l^_'#uln$6#q2^,^_$fg^jo$%a^^)h$",
 	// 20752 case G_SRLW
-	"&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#m}n$l^_'#p`o$6#s2^,^_$fg^ro$%a^^)h$",
+	"&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#rin$l^_'#uln$6#s2^,^_$fg^ro$%a^^)h$",
 	// 20792 Legalizing, even what is legal
 	"_^^j4###########################################np7{p7hq7uq7#######################################################br7er7##hr7########################################################################################################################kr7nr7qr7tr7###############################################wr7",
 	// 21072 case G_SDIV
@@ -5569,13 +5573,13 @@ var selectorCode = []string{
 	// 21130 case G_SELECT
 	"6#(",
 	// 21133 case G_MEMCPY
-	"6#g4",
+	"6#f4",
 	// 21136 case G_MEMMOVE
-	"6#h4",
+	"6#g4",
 	// 21139 case G_MEMCPY_INLINE
-	"6#j4",
-	// 21142 case G_MEMSET
 	"6#i4",
+	// 21142 case G_MEMSET
+	"6#h4",
 	// 21145 case G_BRCOND
 	"6#%",
 	// 21148 What is legal
@@ -5701,15 +5705,15 @@ var selectorCode = []string{
 	// 24040 case G_UMAX
 	"'#$^%km:6#|}}}}}&",
 	// 24048 case G_SHL
-	"'#$^%sm:lf^'#{bo$6#|}}}}}&",
+	"'#$^%sm:lf^'#`on$6#|}}}}}&",
 	// 24059 case G_LSHR
-	"'#$^%^n:lf^'#{bo$6#|}}}}}&",
+	"'#$^%^n:lf^'#`on$6#|}}}}}&",
 	// 24070 case G_ASHR
-	"'#$^%in:lf^'#{bo$6#|}}}}}&",
+	"'#$^%in:lf^'#`on$6#|}}}}}&",
 	// 24081 case G_ROTL
-	"'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#{bo$6#|}}}}}&",
+	"'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#`on$6#|}}}}}&",
 	// 24102 case G_ROTR
-	"'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#{bo$6#|}}}}}&",
+	"'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#`on$6#|}}}}}&",
 	// 24123 case G_BSWAP
 	"'#$^%^p:g^^+#6#|}}}}}&",
 	// 24133 case G_CTLZ
@@ -5723,7 +5727,7 @@ var selectorCode = []string{
 	// 24193 case G_CTPOP
 	"'#$^%dr:b^^%#$^%ir:g^^+#6#|}}}}}&",
 	// 24208 case G_ICMP
-	"'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#cco$lv^)#cco$6#|}}}}}&",
+	"'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#hon$lv^)#hon$6#|}}}}}&",
 	// 24382 case G_FCMP
 	"'#^%$_|:%_|:&_|:'_|:(_|:)_|:*_|:+_|:,_|:-_|:._|:/_|:0_|:1_|:2_|:3_|:4_|:5_|:6_|:7_|:8_|:9_|::_|:;_|:<_|:=_|:>_|:?_|:@_|:A_|:B_|:^$_|:_$_|:`$_|:a$_|:b$_|:c$_|:d$_|:e$_|:f$_|:g$_|:h$_|:i$_|:j$_|:k$_|:l$_|:m$_|:n$_|:o$_|:p$_|:q$_|:r$_|:s$_|:t$_|:u$_|:v$_|:w$_|:x$_|:y$_|:z$_|:{$_|:|$_|:}$_|:^%_|:b^^'#%^$f|:^%n}:",
 	// 24520 case 32 bits
@@ -5733,11 +5737,11 @@ var selectorCode = []string{
 	// 24600 case G_SELECT
 	"'#^%$yb;%yb;&yb;'yb;(yb;)yb;*yb;+yb;,yb;-yb;.yb;/yb;0yb;1yb;2yb;3yb;4yb;5yb;6yb;7yb;8yb;9yb;:yb;;yb;<yb;=yb;>yb;?yb;@yb;Ayb;Byb;^$_c;_$yb;`$yb;a$yb;b$yb;c$yb;d$yb;e$yb;f$yb;g$yb;h$yb;i$yb;j$yb;k$yb;l$yb;m$yb;n$yb;o$yb;p$yb;q$yb;r$yb;s$yb;t$yb;u$yb;v$yb;w$yb;x$yb;y$yb;z$yb;{$yb;|$yb;}$yb;^%mc;",
 	// 24731 case 1 bits
-	"lf^%#kco$6#|}}}}}&",
+	"lf^%#pon$6#|}}}}}&",
 	// 24737 case 32 bits
-	"lf^%ec;kco$6ec;|}}}}}&g^^%#lf^%#kco$6#|}}}}}&",
+	"lf^%ec;pon$6ec;|}}}}}&g^^%#lf^%#pon$6#|}}}}}&",
 	// 24751 case 64 bits
-	"lf^%sc;kco$6sc;|}}}}}&g^^'#lf^%#kco$6#|}}}}}&",
+	"lf^%sc;pon$6sc;|}}}}}&g^^'#lf^%#pon$6#|}}}}}&",
 	// 24765 case G_PTR_ADD
 	"'#$^%`d;b^^'#$^%ed;6#|}}}}}&",
 	// 24778 case G_PTRMASK
@@ -5875,109 +5879,109 @@ var selectorCode = []string{
 	// 25203 case G_LOAD
 	"'#w$+fu;,fu;-fu;.fu;/fu;0fu;1fu;2fu;3av;4av;5av;6av;7av;8av;9av;:av;;av;<av;=av;>av;?av;@av;Aav;Bav;^$tw;_$qz;`$qz;a$qz;b$qz;c$qz;d$qz;e$qz;f$qz;g$qz;h$qz;i$qz;j$qz;k$qz;l$qz;m$qz;n$qz;o$qz;p$qz;q$qz;r$qz;s$qz;t$qz;u$qz;v$qz;w$qz;x$qz;y$qz;z$qz;{$qz;|$qz;}$qz;^%||;",
 	// 25320 case 8 bits
-	"cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;uco$6xu;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;zon$6xu;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25347 case 16 bits
 	"cv%#%+hv;3^w;",
 	// 25354 case 8
-	"cn&uv;%'ov;*ov;lf^%uv;uco$6uv;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&uv;%'ov;*ov;lf^%uv;zon$6uv;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25376 case 16
-	"cn&kw;%'ew;*ew;lf^%kw;uco$6kw;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&kw;%'ew;*ew;lf^%kw;zon$6kw;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25398 case 32 bits
 	"cv%_z;&+}w;3sx;^$iy;",
 	// 25407 case 8
-	"cn&jx;%'dx;*dx;lf^%jx;uco$6jx;|}}}}}&en&_z;*lf^%_z;uco$6_z;|}}}}}&",
+	"cn&jx;%'dx;*dx;lf^%jx;zon$6jx;|}}}}}&en&_z;*lf^%_z;zon$6_z;|}}}}}&",
 	// 25429 case 16
-	"cn&`y;%'zx;*zx;lf^%`y;uco$6`y;|}}}}}&en&_z;*lf^%_z;uco$6_z;|}}}}}&",
+	"cn&`y;%'zx;*zx;lf^%`y;zon$6`y;|}}}}}&en&_z;*lf^%_z;zon$6_z;|}}}}}&",
 	// 25451 case 32
-	"cn&vy;%'py;*py;lf^%vy;uco$6vy;|}}}}}&en&_z;*lf^%_z;uco$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#uco$6#|}}}}}&",
+	"cn&vy;%'py;*py;lf^%vy;zon$6vy;|}}}}}&en&_z;*lf^%_z;zon$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#zon$6#|}}}}}&",
 	// 25491 case 33 bits
 	"cv%#&+zz;3p{;^$f|;",
 	// 25500 case 8
-	"cn&g{;%'a{;*a{;lf^%g{;uco$6g{;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&g{;%'a{;*a{;lf^%g{;zon$6g{;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25522 case 16
-	"cn&}{;%'w{;*w{;lf^%}{;uco$6}{;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&}{;%'w{;*w{;lf^%}{;zon$6}{;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25544 case 32
-	"cn&s|;%'m|;*m|;lf^%s|;uco$6s|;|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&s|;%'m|;*m|;lf^%s|;zon$6s|;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25566 case 64 bits
 	"cv%g_<&+e};3{};^$q^<",
 	// 25575 case 8
-	"cn&r};%'l};*l};lf^%r};uco$6r};|}}}}}&en&g_<*lf^%g_<uco$6g_<|}}}}}&",
+	"cn&r};%'l};*l};lf^%r};zon$6r};|}}}}}&en&g_<*lf^%g_<zon$6g_<|}}}}}&",
 	// 25597 case 16
-	"cn&h^<%'b^<*b^<lf^%h^<uco$6h^<|}}}}}&en&g_<*lf^%g_<uco$6g_<|}}}}}&",
+	"cn&h^<%'b^<*b^<lf^%h^<zon$6h^<|}}}}}&en&g_<*lf^%g_<zon$6g_<|}}}}}&",
 	// 25619 case 32
-	"cn&^_<%'x^<*x^<lf^%^_<uco$6^_<|}}}}}&en&g_<*lf^%g_<uco$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<uco$6^`<|}}}}}&en&g`<*lf^%g`<uco$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#uco$6#|}}}}}&",
+	"cn&^_<%'x^<*x^<lf^%^_<zon$6^_<|}}}}}&en&g_<*lf^%g_<zon$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<zon$6^`<|}}}}}&en&g`<*lf^%g`<zon$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#zon$6#|}}}}}&",
 	// 25686 case G_SEXTLOAD
 	"'#w$+id<,id<-id<.id</id<0id<1id<2id<3de<4de<5de<6de<7de<8de<9de<:de<;de<<de<=de<>de<?de<@de<Ade<Bde<^$wf<_$wf<`$wf<a$wf<b$wf<c$wf<d$wf<e$wf<f$wf<g$wf<h$wf<i$wf<j$wf<k$wf<l$wf<m$wf<n$wf<o$wf<p$wf<q$wf<r$wf<s$wf<t$wf<u$wf<v$wf<w$wf<x$wf<y$wf<z$wf<{$wf<|$wf<}$wf<^%wf<",
 	// 25803 case 8 bits
-	"cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<uco$6{d<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<zon$6{d<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25830 case 16 bits
 	"cv%#%+ke<3af<",
 	// 25837 case 8
-	"cn&xe<%'re<*re<lf^%xe<uco$6xe<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&xe<%'re<*re<lf^%xe<zon$6xe<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25859 case 16
-	"cn&nf<%'hf<*hf<lf^%nf<uco$6nf<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&nf<%'hf<*hf<lf^%nf<zon$6nf<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25881 case 32 bits
 	"cv%#&+`g<3vg<^$lh<",
 	// 25890 case 8
-	"cn&mg<%'gg<*gg<lf^%mg<uco$6mg<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&mg<%'gg<*gg<lf^%mg<zon$6mg<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25912 case 16
-	"cn&ch<%'}g<*}g<lf^%ch<uco$6ch<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&ch<%'}g<*}g<lf^%ch<zon$6ch<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25934 case 32
-	"cn&yh<%'sh<*sh<lf^%yh<uco$6yh<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&yh<%'sh<*sh<lf^%yh<zon$6yh<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 25956 case G_ZEXTLOAD
 	"'#w$+wl<,wl<-wl<.wl</wl<0wl<1wl<2wl<3rm<4rm<5rm<6rm<7rm<8rm<9rm<:rm<;rm<<rm<=rm<>rm<?rm<@rm<Arm<Brm<^$eo<_$eo<`$eo<a$eo<b$eo<c$eo<d$eo<e$eo<f$eo<g$eo<h$eo<i$eo<j$eo<k$eo<l$eo<m$eo<n$eo<o$eo<p$eo<q$eo<r$eo<s$eo<t$eo<u$eo<v$eo<w$eo<x$eo<y$eo<z$eo<{$eo<|$eo<}$eo<^%eo<",
 	// 26073 case 8 bits
-	"cv%#$+|l<cn&im<%'cm<*cm<lf^%im<uco$6im<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cv%#$+|l<cn&im<%'cm<*cm<lf^%im<zon$6im<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26100 case 16 bits
 	"cv%#%+ym<3on<",
 	// 26107 case 8
-	"cn&fn<%'`n<*`n<lf^%fn<uco$6fn<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&fn<%'`n<*`n<lf^%fn<zon$6fn<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26129 case 16
-	"cn&|n<%'vn<*vn<lf^%|n<uco$6|n<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&|n<%'vn<*vn<lf^%|n<zon$6|n<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26151 case 32 bits
 	"cv%#&+no<3dp<^$zp<",
 	// 26160 case 8
-	"cn&{o<%'uo<*uo<lf^%{o<uco$6{o<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&{o<%'uo<*uo<lf^%{o<zon$6{o<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26182 case 16
-	"cn&qp<%'kp<*kp<lf^%qp<uco$6qp<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&qp<%'kp<*kp<lf^%qp<zon$6qp<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26204 case 32
-	"cn&gq<%'aq<*aq<lf^%gq<uco$6gq<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&gq<%'aq<*aq<lf^%gq<zon$6gq<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26226 case G_STORE
 	"'#w$+eu<,eu<-eu<.eu</eu<0eu<1eu<2eu<3`v<4`v<5`v<6`v<7`v<8`v<9`v<:`v<;`v<<`v<=`v<>`v<?`v<@`v<A`v<B`v<^$sw<_$pz<`$pz<a$pz<b$pz<c$pz<d$pz<e$pz<f$pz<g$pz<h$pz<i$pz<j$pz<k$pz<l$pz<m$pz<n$pz<o$pz<p$pz<q$pz<r$pz<s$pz<t$pz<u$pz<v$pz<w$pz<x$pz<y$pz<z$pz<{$pz<|$pz<}$pz<^%{|<",
 	// 26343 case 8 bits
-	"cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<uco$6wu<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<zon$6wu<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26370 case 16 bits
 	"cv%#%+gv<3}v<",
 	// 26377 case 8
-	"cn&tv<%(nv<*nv<lf^%tv<uco$6tv<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&tv<%(nv<*nv<lf^%tv<zon$6tv<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26399 case 16
-	"cn&jw<%(dw<*dw<lf^%jw<uco$6jw<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&jw<%(dw<*dw<lf^%jw<zon$6jw<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26421 case 32 bits
 	"cv%^z<&+|w<3rx<^$hy<",
 	// 26430 case 8
-	"cn&ix<%(cx<*cx<lf^%ix<uco$6ix<|}}}}}&en&^z<*lf^%^z<uco$6^z<|}}}}}&",
+	"cn&ix<%(cx<*cx<lf^%ix<zon$6ix<|}}}}}&en&^z<*lf^%^z<zon$6^z<|}}}}}&",
 	// 26452 case 16
-	"cn&_y<%(yx<*yx<lf^%_y<uco$6_y<|}}}}}&en&^z<*lf^%^z<uco$6^z<|}}}}}&",
+	"cn&_y<%(yx<*yx<lf^%_y<zon$6_y<|}}}}}&en&^z<*lf^%^z<zon$6^z<|}}}}}&",
 	// 26474 case 32
-	"cn&uy<%(oy<*oy<lf^%uy<uco$6uy<|}}}}}&en&^z<*lf^%^z<uco$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#uco$6#|}}}}}&",
+	"cn&uy<%(oy<*oy<lf^%uy<zon$6uy<|}}}}}&en&^z<*lf^%^z<zon$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#zon$6#|}}}}}&",
 	// 26514 case 33 bits
 	"cv%#&+yz<3o{<^$e|<",
 	// 26523 case 8
-	"cn&f{<%(`{<*`{<lf^%f{<uco$6f{<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&f{<%(`{<*`{<lf^%f{<zon$6f{<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26545 case 16
-	"cn&|{<%(v{<*v{<lf^%|{<uco$6|{<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&|{<%(v{<*v{<lf^%|{<zon$6|{<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26567 case 32
-	"cn&r|<%(l|<*l|<lf^%r|<uco$6r|<|}}}}}&en&#*lf^%#uco$6#|}}}}}&",
+	"cn&r|<%(l|<*l|<lf^%r|<zon$6r|<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
 	// 26589 case 64 bits
 	"cv%^`='+f}<3|}<^$r^=^%h_=",
 	// 26600 case 8
-	"cn&s}<%(m}<*m}<lf^%s}<uco$6s}<|}}}}}&en&^`=*lf^%^`=uco$6^`=|}}}}}&",
+	"cn&s}<%(m}<*m}<lf^%s}<zon$6s}<|}}}}}&en&^`=*lf^%^`=zon$6^`=|}}}}}&",
 	// 26622 case 16
-	"cn&i^=%(c^=*c^=lf^%i^=uco$6i^=|}}}}}&en&^`=*lf^%^`=uco$6^`=|}}}}}&",
+	"cn&i^=%(c^=*c^=lf^%i^=zon$6i^=|}}}}}&en&^`=*lf^%^`=zon$6^`=|}}}}}&",
 	// 26644 case 32
-	"cn&__=%(y^=*y^=lf^%__=uco$6__=|}}}}}&en&^`=*lf^%^`=uco$6^`=|}}}}}&",
+	"cn&__=%(y^=*y^=lf^%__=zon$6__=|}}}}}&en&^`=*lf^%^`=zon$6^`=|}}}}}&",
 	// 26666 case 64
-	"cn&u_=%(o_=*o_=lf^%u_=uco$6u_=|}}}}}&en&^`=*lf^%^`=uco$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#uco$6#|}}}}}&",
+	"cn&u_=%(o_=*o_=lf^%u_=zon$6u_=|}}}}}&en&^`=*lf^%^`=zon$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#zon$6#|}}}}}&",
 	// 26706 case G_ATOMIC_CMPXCHG
 	"'#_$^$ub=_$ub=`$ub=a$ub=b$ub=c$ub=d$ub=e$ub=f$ub=g$ub=h$ub=i$ub=j$ub=k$ub=l$ub=m$ub=n$ub=o$ub=p$ub=q$ub=r$ub=s$ub=t$ub=u$ub=v$ub=w$ub=x$ub=y$ub=z$ub={$ub=|$ub=}$ub=^%qc=",
 	// 26775 case 32 bits
@@ -6127,9 +6131,9 @@ var selectorCode = []string{
 	// 29422 case G_CTZW
 	"'#$^%qu?g^^+#6#|}}}}}&",
 	// 29432 case G_DIVUW
-	"'#$^%{u?g^^5#lf^%#{co$l^_'#{co$6#|}}}}}&",
+	"'#$^%{u?g^^5#lf^%#`pn$l^_'#`pn$6#|}}}}}&",
 	// 29448 case G_DIVW
-	"'#$^%kv?g^^5#lf^%#{co$l^_'#{co$6#|}}}}}&",
+	"'#$^%kv?g^^5#lf^%#`pn$l^_'#`pn$6#|}}}}}&",
 	// 29464 case G_FCLASS
 	"'#$^%{v?b^^%#%^$bw?^%gw?",
 	// 29476 case 32 bits
@@ -6149,19 +6153,19 @@ var selectorCode = []string{
 	// 29570 case 64 bits
 	"c^^'#)#oz?$oz?%oz?&oz?'oz?*oz?g^^'#6#}}}}}}&",
 	// 29590 case G_REMUW
-	"'#$^%yz?g^^5#lf^%#{co$l^_'#{co$6#|}}}}}&",
+	"'#$^%yz?g^^5#lf^%#`pn$l^_'#`pn$6#|}}}}}&",
 	// 29606 case G_ROLW
 	"'#$^%i{?6#|}}}}}&",
 	// 29614 case G_RORW
 	"'#$^%q{?6#|}}}}}&",
 	// 29622 case G_SLLW
-	"'#$^%y{?lf^%#{co$l^_'#cdo$6#|}}}}}&",
+	"'#$^%y{?lf^%#`pn$l^_'#hpn$6#|}}}}}&",
 	// 29636 case G_SRAW
-	"'#$^%g|?lf^%#{co$l^_'#cdo$6#|}}}}}&",
+	"'#$^%g|?lf^%#`pn$l^_'#hpn$6#|}}}}}&",
 	// 29650 case G_SRLW
-	"'#$^%u|?lf^%#{co$l^_'#cdo$6#|}}}}}&",
+	"'#$^%u|?lf^%#`pn$l^_'#hpn$6#|}}}}}&",
 	// 29664 Legalizing what is not
-	"_^^n^$###########hm@km@nm@ko@to@#####wo@##########`p@pr@sr@##vr@yr@is@ls@os@rs@us@sv@qy@`{@^^Aq`AdcAymAnxAlzAj|Ah^B######f`BkfBysBiwBt_^$ra^$pc^$ne^$^i^$nl^$|o^$|u^$vf_$##pw_$nz_$nq`$iab$zmc$qzc$ygd$ptd$ref$`gf$dif$^kf$^mf$qnf$zpf$rtf$jxf$rzf$########z|f$`}f$eag$keg$qig$wig$zig$}ig$|kg${mg$brg$##ivg$h{g$g`h$|dh$qih$yjh$alh$}lh$ymh$unh$yph$}sh$dxh$l|h$y}h$o_i$k`i$gai$cbi$_ci${ci$wdi$sei$ofi$kgi$ghi$cii$_ji${ji$wki$sli$omi$kni$goi$cpi$_qi${qi$wri$ssi$oti$fyi$s`j$scj$xhj$#{hj$noj$kbk$clk$v|k$scl$zrl$_wl$a{l$g|l$m}l$s^m$##########y_m$^`m$n`m$##^am$######aam$tbm$|bm$dcm$####wdm$|em${fm$dgm$mgm$vgm$_hm$hhm$qhm$zhm$cim$lim$uim$^jm$ajm$djm$gjm$jjm$mjm$pjm$sjm$vjm$yjm$#|jm$ekm$hkm$#kkm$##########################################nkm$#dlm$##npm$#qpm$########################################################################################################################################################################################################################################tpm$ypm$^qm$cqm$hqm$yqm$_sm$etm$",
+	"_^^n^$###########hm@km@nm@ko@to@#####wo@#######`p@{q@ws@gu@ww@zw@##}w@`x@px@sx@vx@yx@|x@z{@x^Ag`AecAxeAkhA`sAu}As_BqaBocB######meBofBnhBuiBykBwmBuoBsqBcuBsxBa|Bab^${r^$##uc_$sf_$s}_$nma$_zb$vfc$^tc$u`d$wqe$ese$iue$cwe$cye$vze$_}e$w`f$odf$wff$########_if$eif$jmf$pqf$vuf$|uf$_vf$bvf$axf$`zf$g^g$##nbg$mgg$llg$aqg$vug$^wg$fxg$byg$^zg$zzg$^}g$b`h$idh$qhh$^jh$tkh$plh$lmh$hnh$doh$`ph$|ph$xqh$trh$psh$lth$huh$dvh$`wh$|wh$xxh$tyh$pzh$l{h$h|h$d}h$`^i$|^i$x_i$t`i$kei$xli$xoi$}ti$#`ui$s{i$pnj$hxj${hk$xok$__l$dcl$fgl$lhl$ril$xjl$##########^ll$cll$sll$##cml$######fml$ynl$aol$iol$####|pl$arl$`sl$isl$rsl${sl$dtl$mtl$vtl$_ul$hul$qul$zul$cvl$fvl$ivl$lvl$ovl$rvl$uvl$xvl${vl$^wl$#awl$jwl$mwl$#pwl$##########################################swl$#ixl$##s|l$#v|l$########################################################################################################################################################################################################################################y|l$^}l$c}l$h}l$m}l$^^m$d_m$j`m$",
 	// 30186 case G_IMPLICIT_DEF
 	"6#j/",
 	// 30189 case G_CONSTANT
@@ -6175,5425 +6179,5431 @@ var selectorCode = []string{
 	// 30221 case 64 bits
 	"c^$zn@$}}}}}}&pn@6zn@h/:r$k$##m$h$c3#%^$ao@^%fo@",
 	// 30243 case 32
-	"g^^?#6#^7",
+	"g^^?#6#}6",
 	// 30248 case 64
-	"g^^=#6#}6",
+	"g^^=#6#|6",
 	// 30253 case G_PHI
 	"d^%#%##$6#l/",
 	// 30262 case G_FREEZE
 	"6#k/",
 	// 30265 case G_GLOBAL_VALUE
-	"en_%#kvaxn*.#a&6#c7",
-	// 30274 case G_SEXT_INREG
-	"6cp@w/c;iq@$$hp@c^$iq@$}}}}}}&mp@6iq@s2r^^%:x$k$##lg^^'%###>:x$k$##lg^b'%###y+m$h$d;#%#}}}$#c^$#$}}}}}}&tq@6#s2r^^%:y$k$##lg^^'%###>:y$k$##lg^b'%###y+m$h$",
-	// 30354 case G_INTTOPTR
+	"en_%#kvaxn*.#a&6#b7",
+	// 30274 case G_TRUNC_SSAT_S
+	"dn^%##^^^^^^%^%#c;#$$kp@cv^%#$$pp@.#b&.#c&.#d&6#b2r^^%:u$k$#$lg^d&%##$>:v$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	// 30333 case G_TRUNC_SSAT_U
+	"dn^%##^^^^^^%^%#c;#$$fr@cv^%#$$kr@.#b&.#c&.#d&6#c2r^^%9##k$#$lg^d&%##$>:w$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	// 30393 case G_TRUNC_USAT_U
+	"dn^%##^^^^^^%^%#c;#$$bt@cv^%#$$gt@.#b&.#c&.#d&6#d2r^^%:w$k$#$lg^f&%##$>lg^t$$###y+m$h$",
+	// 30441 case G_SEXT_INREG
+	"6ju@w/c;pv@$$ou@c^$pv@$}}}}}}&tu@6pv@r2r^^%:x$k$##lg^^'%###>:x$k$##lg^b'%###y+m$h$d;#%#}}}$#c^$#$}}}}}}&{v@6#r2r^^%:y$k$##lg^^'%###>:y$k$##lg^b'%###y+m$h$",
+	// 30521 case G_INTTOPTR
 	"6#}/",
-	// 30357 case G_PTRTOINT
+	// 30524 case G_PTRTOINT
 	"6#^0",
-	// 30360 case G_ADD
+	// 30527 case G_ADD
 	"6#n/",
-	// 30363 case G_MUL
-	"6|r@p/c3ds@$^%as@6ds@q0g^^7#6#o4",
-	// 30379 case G_AND
+	// 30530 case G_MUL
+	"6cx@p/c3kx@$^%hx@6kx@q0g^^7#6#n4",
+	// 30546 case G_AND
 	"6#q/",
-	// 30382 case G_OR
+	// 30549 case G_OR
 	"6#r/",
-	// 30385 case G_XOR
+	// 30552 case G_XOR
 	"6#s/",
-	// 30388 case G_SUB
+	// 30555 case G_SUB
 	"6#o/",
-	// 30391 case G_SDIV
-	"'du@$^$zs@g^^5du@6du@.r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^d^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6gu@z0c3yu@&^$pu@^%su@^'vu@",
-	// 30450 case 32
-	"6yu@_1",
-	// 30453 case 64
-	"6yu@`1",
-	// 30456 case 128
-	"6yu@^1d3bv@_$#}}}}}}&}}}}}}$6bv@j1d3kv@_%#}}}}}}&}}}}}}$6kv@n16nv@r1g^^9#6#r4",
-	// 30485 case G_UDIV
-	"'bx@$^$xv@g^^5bx@6bx@/r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^b^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6ex@{0c3wx@&^$nx@^%qx@^'tx@",
-	// 30544 case 32
-	"6wx@e1",
-	// 30547 case 64
-	"6wx@f1",
-	// 30550 case 128
-	"6wx@d1d3`y@_$#}}}}}}&}}}}}}$6`y@k1d3iy@_%#}}}}}}&}}}}}}$6iy@o16ly@s1g^^9#6#s4",
-	// 30579 case G_SREM
-	"6ty@|0c3fz@&^$}y@^%`z@^'cz@",
-	// 30591 case 32
-	"6fz@b1",
-	// 30594 case 64
-	"6fz@c1",
-	// 30597 case 128
-	"6fz@a1d3oz@_$#}}}}}}&}}}}}}$6oz@l1d3xz@_%#}}}}}}&}}}}}}$6xz@p16{z@t1g^^9#6#t4",
-	// 30626 case G_UREM
-	"'o|@$^$e{@g^^5o|@6o|@0r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^l^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6r|@}0c3d}@&^${|@^%^}@^'a}@",
-	// 30685 case 32
-	"6d}@h1",
-	// 30688 case 64
-	"6d}@i1",
-	// 30691 case 128
-	"6d}@g1d3m}@_$#}}}}}}&}}}}}}$6m}@m1d3v}@_%#}}}}}}&}}}}}}$6v}@q16y}@u1g^^9#6#u4",
-	// 30720 case G_SDIVREM
-	"c;g_A$$c^Ac^$g_A$}}}}}}&h^A6g_Av1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&r_A6#v1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
-	// 30803 case G_UDIVREM
-	"c;zaA$$v`Ac^$zaA$}}}}}}&{`A6zaAw1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&ebA6#w1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
-	// 30886 case G_UMULH
-	"6gcAx/'tmA%^$ncA^%qhA",
-	// 30896 case 32 bits
-	"6tmAt0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
-	// 31059 case 64 bits
-	"6tmAu0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#q4",
-	// 31227 case G_SMULH
-	"6|mAy/'ixA%^$cnA^%fsA",
-	// 31237 case 32 bits
-	"6ixAr0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
-	// 31400 case 64 bits
-	"6ixAs0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#p4",
-	// 31568 case G_SMIN
-	"6qxA8c;nyA$$vxA6nyAm29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#m29;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
-	// 31630 case G_SMAX
-	"6ozA9c;l{A$$tzA6l{Al299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#l299#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
-	// 31692 case G_UMIN
-	"6m|A:c;j}A$$r|A6j}Ao297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#o297#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
-	// 31754 case G_UMAX
-	"6k^B;c;h_B$$p^B6h_Bn295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#n295#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
-	// 31816 case G_UADDSAT
-	"c;wbB$$k`Bdv^%qaB%#}}}}}}&}}}}}}$6qaBb2r^^%r^^'9}}}}}}&}}}}}}&k$##lg^n%%###>lg^f&%###y+r^^'lg^f%%###y3m$h$dv^'wbB%#}}}}}}&}}}}}}$6wbBb2r^^'r^^%9}}}}}}&}}}}}}&k$##lg^n%%###>lg^f&%###y+r^^%lg^f%%###y3m$h$d;ieB%#}}}$#dv^%cdB%#}}}}}}&}}}}}}$6cdBb2r^^%r^^'9}}}}}}&}}}}}}&k$##lg^n%%###>lg^f&%###y+r^^'lg^f%%###y3m$h$dv^'ieB%#}}}}}}&}}}}}}$6ieBb2r^^'r^^%9}}}}}}&}}}}}}&k$##lg^n%%###>lg^f&%###y+r^^%lg^f%%###y3m$h$c;#$$neB6#f2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
-	// 32013 case G_SADDSAT
-	"c;blB$$pfBdv^%iiB%#}}}}}}&}}}}}}$.iiBb&6iiBd2r^^%r^^'lg^f%%###>9;#>r^^%lg^n%%###y+>r^^'lg^n%%###y3lg^j%%###y;9##k$##lg^h)&#$#y^$>:h$k$##lg^b'%###yf$:p$k$##lg^n%%###yn$>lg^p)&###yv$m$h$dv^'blB%#}}}}}}&}}}}}}$.blBc&6blBd2r^^'r^^%lg^f%%###>9;#>r^^'lg^n%%###y+>r^^%lg^n%%###y3lg^j%%###y;9##k$##lg^h)&#$#y^$>:s$k$##lg^b'%###yf$:u$k$##lg^n%%###yn$>lg^p)&###yv$m$h$d;zqB%#}}}$#dv^%aoB%#}}}}}}&}}}}}}$.aoBd&6aoBd2r^^%r^^'lg^f%%###>9;#>r^^%lg^n%%###y+>r^^'lg^n%%###y3lg^j%%###y;9##k$##lg^h)&##_^^^^^%y^$>:i$k$##lg^b'%###yf$:q$k$##lg^n%%###yn$>lg^p)&###yv$m$h$dv^'zqB%#}}}}}}&}}}}}}$.zqBe&6zqBd2r^^'r^^%lg^f%%###>9;#>r^^'lg^n%%###y+>r^^%lg^n%%###y3lg^j%%###y;9##k$##lg^h)&##_^^^^^%y^$>:v$k$##lg^b'%###yf$:w$k$##lg^n%%###yn$>lg^p)&###yv$m$h$c;#$$_rB6#h2r^^%r^^'lo^f(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
-	// 32443 case G_USUBSAT
-	"c;}tB$$^tBdv^%}tB%#}}}}}}&}}}}}}$c^$}tB$}}}}}}&itB6}tBc2r^^%r^^'lg^h&%###>r^^'lg^p%%###y+m$h$d;bvB%#}}}$#dv^%bvB%#}}}}}}&}}}}}}$c^$bvB$}}}}}}&nuB6bvBc2r^^%r^^'lg^h&%###>r^^'lg^p%%###y+m$h$c;#$$gvBc^$#$}}}}}}&lvB6#g2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
-	// 32555 case G_SSUBSAT
-	"c;lzB$$nwBdv^%lzB%#}}}}}}&}}}}}}$c^$lzB$}}}}}}&ywB.lzBb&6lzBe2r^^%r^^'lg^p%%###>9;#>r^^%lg^n%%###y+r^^%r^^'lg^n%%###y3lg^j%%###y;9##k$##lg^h)&#$#y^$>:h$k$##lg^b'%###yf$:p$k$##lg^n%%###yn$>lg^p)&###yv$m$h$d;p}B%#}}}$#dv^%p}B%#}}}}}}&}}}}}}$c^$p}B$}}}}}}&}zB.p}Bd&6p}Be2r^^%r^^'lg^p%%###>9;#>r^^%lg^n%%###y+r^^%r^^'lg^n%%###y3lg^j%%###y;9##k$##lg^h)&##_^^^^^%y^$>:i$k$##lg^b'%###yf$:q$k$##lg^n%%###yn$>lg^p)&###yv$m$h$c;#$$u}Bc^$#$}}}}}}&z}B6#i2r^^%r^^'lo^n(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
-	// 32822 case G_SHL
-	"'la^$$^$y_^$b^^'la^$$^$^`^$.la^$f&.la^$g&6la^$+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6oa^$t/6#a0",
-	// 32884 case G_LSHR
-	"'jc^$$^$wa^$b^^'jc^$$^$|a^$.jc^$f&.jc^$g&6jc^$*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6mc^$u/6#b0",
-	// 32946 case G_ASHR
-	"'he^$$^$uc^$b^^'he^$$^$zc^$.he^$f&.he^$g&6he^$)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6ke^$v/6#c0",
-	// 33008 case G_ROTL
-	"'cg^$$^$se^$b^^'cg^$$^$xe^$.cg^$h&6cg^$,r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^n^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3lg^$_%#}}}}}}&}}}}}}$6lg^$Bc;dh^$$$qg^$cv^'dh^$$$vg^$6dh^$a$r^^%r^^%r^^'lg^l'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#a$r^^%r^^%r^^'lg^l'&###>m$h$",
-	// 33120 case G_ROTR
-	"'sj^$$^$ci^$b^^'sj^$$^$hi^$.sj^$h&6sj^$-r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^p^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3|j^$_%#}}}}}}&}}}}}}$6|j^$^$c;tk^$$$ak^$cv^'tk^$$$fk^$6tk^$b$r^^%r^^%r^^'lg^n'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#b$r^^%r^^%r^^'lg^n'&###>m$h$",
-	// 33232 case G_USHLSAT
-	"c;dn^$$$sl^$cv^'dn^$$$xl^$6dn^$j2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;#%#}}}$#dv^'#%#}}}$#6#j2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
-	// 33342 case G_SSHLSAT
-	"c;{r^$$$ap^$cv^'{r^$$$fp^$6{r^$k2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:h$k$##lg^b'%###y;9$#k$##:h$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;#%#}}}$#dv^'#%#}}}$#6#k2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:i$k$##lg^b'%###y;9$#k$##:i$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
-	// 33534 case G_FSHL
-	"d3ev^$_%#}}}}}}&}}}}}}$6ev^$_$'zv^$$$jv^$c;zv^$$$ov^$cv^)zv^$$$tv^$6zv^$c$r^^%m$h$`f^)}w^$$._w^$c;}w^$$$dw^$cv^)}w^$$$iw^$d^^`3}w^$##}}}}}}&}}}}}}$cf_`3}w^$$'tw^$.}w^$i&6}w^$e$r^^%m$h$d;}x^$%#}}}$#dv^)}x^$%#}}}$#c^d)}x^$$%nx^$dfd)}x^$##}}}}}}&}}}}}}$.}x^$j&6}x^$e$r^^%m$h$`f^)`{^$$.by^$c;`{^$$$gy^$cv^)`{^$$$ly^$d^^`3`{^$##}}}}}}&}}}}}}$cf_`3`{^$$'wy^$.`{^$k&.`{^$l&6`{^$g$r^^%:b$k$##lg^^'%###>r^^':c$k$##lg^`'%###y+lg^l%%###y3m$h$d;`}^$%#}}}$#dv^)`}^$%#}}}$#c^d)`}^$$%q{^$dfd)`}^$##}}}}}}&}}}}}}$.`}^$m&.`}^$n&6`}^$g$r^^%:d$k$##lg^^'%###>r^^':e$k$##lg^`'%###y+lg^l%%###y3m$h$c;n__$$$e}^$cv^)n__$$$j}^$.n__$o&.n__$p&6n__$i$r^^):h$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;^b_$%#}}}$#dv^)^b_$%#}}}$#.^b_$q&.^b_$r&6^b_$i$r^^):i$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$c;id_$$$cb_$cv^)id_$$$hb_$.id_$o&6id_$j$r^^):j$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#q&6#j$r^^):k$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
-	// 34072 case G_FSHR
-	"d3_g_$_%#}}}}}}&}}}}}}$6_g_$`$'tg_$$$dg_$c;tg_$$$ig_$cv^)tg_$$$ng_$6tg_$d$r^^'m$h$`f^)wh_$$.yg_$c;wh_$$$^h_$cv^)wh_$$$ch_$d^^`3wh_$##}}}}}}&}}}}}}$cf_`3wh_$$'nh_$.wh_$i&6wh_$f$r^^'m$h$d;wi_$%#}}}$#dv^)wi_$%#}}}$#c^d)wi_$$%hi_$dfd)wi_$##}}}}}}&}}}}}}$.wi_$j&6wi_$f$r^^'m$h$`f^)zk_$$.|i_$c;zk_$$$aj_$cv^)zk_$$$fj_$d^^`3zk_$##}}}}}}&}}}}}}$cf_`3zk_$$'qj_$.zk_$s&.zk_$k&6zk_$h$r^^%:c$k$##lg^^'%###>r^^':f$k$##lg^`'%###y+lg^l%%###y3m$h$d;zm_$%#}}}$#dv^)zm_$%#}}}$#c^d)zm_$$%kl_$dfd)zm_$##}}}}}}&}}}}}}$.zm_$t&.zm_$m&6zm_$h$r^^%:e$k$##lg^^'%###>r^^':g$k$##lg^`'%###y+lg^l%%###y3m$h$c;hp_$$$_n_$cv^)hp_$$$dn_$.hp_$o&.hp_$p&6hp_$k$r^^):h$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;xr_$%#}}}$#dv^)xr_$%#}}}$#.xr_$q&.xr_$r&6xr_$k$r^^):i$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$c;cu_$$$}r_$cv^)cu_$$$bs_$.cu_$o&6cu_$l$r^^):j$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#q&6#l$r^^):k$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
-	// 34610 case G_ABS
-	"d3yw_$_%#}}}}}}&}}}}}}$6yw_$p0c;cy_$$$^x_$c^$cy_$$}}}}}}&cx_$6cy_$p2r^^%:h$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;#%#}}}$#c^$#$}}}}}}&ny_$6#p2r^^%:i$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
-	// 34704 case G_BSWAP
-	"'t}_$%3uz_$^$i{_$",
-	// 34711 case 16 bits
-	"g^^;t}_$6t}_$<r^^%9+#k$##lg^d'%###>m$h$",
-	// 34731 case 32 bits
-	"g^^;t}_$6t}_$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6w}_$e&'a_`$$3|}_$6a_`$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;v``$%#}}}$#cv(v``$$3l_`$c^$v``$$}}}}}}&q_`$6v``$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'xc`$$^${``$6xc`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;eg`$%#}}}$#cv(eg`$$^$cd`$c^$eg`$$}}}}}}&hd`$6eg`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'dl`$$^%jg`$c^$dl`$$}}}}}}&og`$6dl`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;iq`$%#}}}$#cv(iq`$$^%ol`$c^$iq`$$}}}}}}&tl`$6iq`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#`5",
-	// 35440 case G_BITREVERSE
-	"'gw`$$3sq`$6gw`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;k}`$%#}}}$#cv(k}`$$3rw`$c^$k}`$$}}}}}}&ww`$6k}`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'dca$$^$p}`$6dca$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;hia$%#}}}$#cv(hia$$^$oca$c^$hia$$}}}}}}&tca$6hia$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'foa$$^%mia$c^$foa$$}}}}}}&ria$6foa$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;jua$%#}}}$#cv(jua$$^%qoa$c^$jua$$}}}}}}&voa$6jua$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'}za$$+oua$6}za$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;{`b$%#}}}$#cv({`b$$+h{a$c^${`b$$}}}}}}&m{a$6{`b$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'fab$$$`ab$6fab$m&r^^%m$h$6#n&",
-	// 36971 case G_CTLZ
-	"'vbb$$^$nab$b^^%vbb$$^$sab$g^^+vbb$6vbb$1r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6ybb$n$b^^%ykb$'+dcb$3heb$^$lgb$^%pib$",
-	// 37030 case 8 bits
-	"d3fdb$#^^^^^^%*#c;fdb$$$ocb$c^$fdb$$}}}}}}&tcb$6fdb$v$r^^%lg^z'$#+#>lg^t$$###y+m$h$d3ykb$,#}}}}}}&}}}}}}$c;ykb$$$qdb$c^$ykb$$}}}}}}&vdb$6ykb$j%r^^%lg^z'$#+#>lg^r$$###y+m$h$",
-	// 37098 case 16 bits
-	"d3jfb$#^^^^^^%2#c;jfb$$$seb$c^$jfb$$}}}}}}&xeb$6jfb$w$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3ykb$4#}}}}}}&}}}}}}$c;ykb$$$ufb$c^$ykb$$}}}}}}&zfb$6ykb$k%r^^%lg^z'$#3#>lg^r$$###y+m$h$",
-	// 37166 case 32 bits
-	"d3nhb$#^^^^^^%B#c;nhb$$$wgb$c^$nhb$$}}}}}}&|gb$6nhb$x$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3ykb$_$#}}}}}}&}}}}}}$c;ykb$$$yhb$c^$ykb$$}}}}}}&^ib$6ykb$l%r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
-	// 37234 case 64 bits
-	"c^_%ykb$$}}}}}}&uib$d3wjb$#^^^^^^%}$#c;wjb$$$`jb$c^$wjb$$}}}}}}&ejb$6wjb$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3ykb$_%#}}}}}}&}}}}}}$c;ykb$$$bkb$c^$ykb$$}}}}}}&gkb$6ykb$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'wnb$$+^lb$b^^%wnb$$+clb$6wnb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;krb$%#}}}$#cv(krb$$+bob$c^$krb$$}}}}}}&gob$dv^%krb$%#}}}$#cvc%krb$$+rob$c^_%krb$$}}}}}}&wob$6krb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'|ub$$3prb$b^^%|ub$$3urb$6|ub$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;czb$%#}}}$#cv(czb$$3gvb$c^$czb$$}}}}}}&lvb$dv^%czb$%#}}}$#cvc%czb$$3wvb$c^_%czb$$}}}}}}&|vb$6czb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'h^c$$^$hzb$b^^%h^c$$^$mzb$6h^c$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;ccc$%#}}}$#cv(ccc$$^$s^c$c^$ccc$$}}}}}}&x^c$dv^%ccc$%#}}}$#cvc%ccc$$^$c_c$c^_%ccc$$}}}}}}&h_c$6ccc$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'fhc$$^%hcc$c^$fhc$$}}}}}}&mcc$b^^%fhc$$^%rcc$c^_%fhc$$}}}}}}&wcc$6fhc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;umc$%#}}}$#cv(umc$$^%qhc$c^$umc$$}}}}}}&vhc$dv^%umc$%#}}}$#cvc%umc$$^%aic$c^_%umc$$}}}}}}&fic$6umc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#y4",
-	// 38396 case G_CTLZ_ZERO_UNDEF
-	"'goc$$^$_nc$b^^%goc$$^$dnc$g^^+goc$6goc$2r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6joc$p$b^^%jxc$'+uoc$3yqc$^$}sc$^%avc$",
-	// 38455 case 8 bits
-	"d3wpc$#^^^^^^%*#c;wpc$$$`pc$c^$wpc$$}}}}}}&epc$6wpc$^%r^^%lg^|'$#+#>lg^t$$###y+m$h$d3jxc$,#}}}}}}&}}}}}}$c;jxc$$$bqc$c^$jxc$$}}}}}}&gqc$6jxc$r%r^^%lg^|'$#+#>lg^r$$###y+m$h$",
-	// 38523 case 16 bits
-	"d3{rc$#^^^^^^%2#c;{rc$$$drc$c^${rc$$}}}}}}&irc$6{rc$_%r^^%lg^|'$#3#>lg^t$$###y+m$h$d3jxc$4#}}}}}}&}}}}}}$c;jxc$$$fsc$c^$jxc$$}}}}}}&ksc$6jxc$s%r^^%lg^|'$#3#>lg^r$$###y+m$h$",
-	// 38591 case 32 bits
-	"d3_uc$#^^^^^^%B#c;_uc$$$htc$c^$_uc$$}}}}}}&mtc$6_uc$`%r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3jxc$_$#}}}}}}&}}}}}}$c;jxc$$$juc$c^$jxc$$}}}}}}&ouc$6jxc$t%r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
-	// 38659 case 64 bits
-	"c^_%jxc$$}}}}}}&fvc$d3hwc$#^^^^^^%}$#c;hwc$$$qvc$c^$hwc$$}}}}}}&vvc$6hwc$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3jxc$_%#}}}}}}&}}}}}}$c;jxc$$$swc$c^$jxc$$}}}}}}&xwc$6jxc$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;jyc$$$oxc$cv^%jyc$$$txc$c^$jyc$$}}}}}}&yxc$c^_%jyc$$}}}}}}&^yc$6jyc$z%r^^%lg^z'$###>m$h$d;lzc$%#}}}$#dv^%lzc$%#}}}$#c^$lzc$$}}}}}}&{yc$c^_%lzc$$}}}}}}&`zc$6lzc$z%r^^%lg^z'$###>m$h$g^^;#6#{4",
-	// 38803 case G_CTTZ
-	"6tzc$o$b^^%tcd$'+_{c$3c}c$^$g_d$^%kad$",
-	// 38817 case 8 bits
-	"d3a|c$#^^^^^^%*#c;a|c$$$j{c$c^$a|c$$}}}}}}&o{c$6a|c$z$r^^%lg^^($#+#>lg^t$$###y+m$h$d3tcd$,#}}}}}}&}}}}}}$c;tcd$$$l|c$c^$tcd$$}}}}}}&q|c$6tcd$n%r^^%lg^^($#+#>lg^r$$###y+m$h$",
-	// 38885 case 16 bits
-	"d3e^d$#^^^^^^%2#c;e^d$$$n}c$c^$e^d$$}}}}}}&s}c$6e^d${$r^^%lg^^($#3#>lg^t$$###y+m$h$d3tcd$4#}}}}}}&}}}}}}$c;tcd$$$p^d$c^$tcd$$}}}}}}&u^d$6tcd$o%r^^%lg^^($#3#>lg^r$$###y+m$h$",
-	// 38953 case 32 bits
-	"d3i`d$#^^^^^^%B#c;i`d$$$r_d$c^$i`d$$}}}}}}&w_d$6i`d$|$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3tcd$_$#}}}}}}&}}}}}}$c;tcd$$$t`d$c^$tcd$$}}}}}}&y`d$6tcd$p%r^^%lg^^($#^$#>lg^r$$###y+m$h$",
-	// 39021 case 64 bits
-	"c^_%tcd$$}}}}}}&pad$d3rbd$#^^^^^^%}$#c;rbd$$${ad$c^$rbd$$}}}}}}&`bd$6rbd$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3tcd$_%#}}}}}}&}}}}}}$c;tcd$$$}bd$c^$tcd$$}}}}}}&bcd$6tcd$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;sed$$$ycd$cv^%sed$$$^dd$c^$sed$$}}}}}}&cdd$c^_%sed$$}}}}}}&hdd$6sed$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;tgd$%#}}}$#dv^%tgd$%#}}}$#c^$tgd$$}}}}}}&dfd$c^_%tgd$$}}}}}}&ifd$6tgd$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#z4",
-	// 39227 case G_CTTZ_ZERO_UNDEF
-	"'fid$$^$^hd$b^^%fid$$^$chd$g^^+fid$6fid$3r^^%lg^n$$#^%#>lg^`^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6iid$q$b^^%ird$'+tid$3xkd$^$|md$^%`pd$",
-	// 39286 case 8 bits
-	"d3vjd$#^^^^^^%*#c;vjd$$$_jd$c^$vjd$$}}}}}}&djd$6vjd$b%r^^%lg^`($#+#>lg^t$$###y+m$h$d3ird$,#}}}}}}&}}}}}}$c;ird$$$akd$c^$ird$$}}}}}}&fkd$6ird$v%r^^%lg^`($#+#>lg^r$$###y+m$h$",
-	// 39354 case 16 bits
-	"d3zld$#^^^^^^%2#c;zld$$$cld$c^$zld$$}}}}}}&hld$6zld$c%r^^%lg^`($#3#>lg^t$$###y+m$h$d3ird$4#}}}}}}&}}}}}}$c;ird$$$emd$c^$ird$$}}}}}}&jmd$6ird$w%r^^%lg^`($#3#>lg^r$$###y+m$h$",
-	// 39422 case 32 bits
-	"d3^od$#^^^^^^%B#c;^od$$$gnd$c^$^od$$}}}}}}&lnd$6^od$d%r^^%lg^`($#^$#>lg^t$$###y+m$h$d3ird$_$#}}}}}}&}}}}}}$c;ird$$$iod$c^$ird$$}}}}}}&nod$6ird$x%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
-	// 39490 case 64 bits
-	"c^_%ird$$}}}}}}&epd$d3gqd$#^^^^^^%}$#c;gqd$$$ppd$c^$gqd$$}}}}}}&upd$6gqd$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3ird$_%#}}}}}}&}}}}}}$c;ird$$$rqd$c^$ird$$}}}}}}&wqd$6ird$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;isd$$$nrd$cv^%isd$$$srd$c^$isd$$}}}}}}&xrd$c^_%isd$$}}}}}}&}rd$6isd${%r^^%lg^^($###>m$h$d;ktd$%#}}}$#dv^%ktd$%#}}}$#c^$ktd$$}}}}}}&zsd$c^_%ktd$$}}}}}}&_td$6ktd${%r^^%lg^^($###>m$h$g^^;#6#|4",
-	// 39634 case G_CTPOP
-	"6std$m$b^^%s}d$'+^ud$3bwd$^$fyd$^%j{d$",
-	// 39648 case 8 bits
-	"d3`vd$#^^^^^^%*#c;`vd$$$iud$c^$`vd$$}}}}}}&nud$6`vd$r$r^^%lg^b($#+#>lg^t$$###y+m$h$d3s}d$,#}}}}}}&}}}}}}$c;s}d$$$kvd$c^$s}d$$}}}}}}&pvd$6s}d$f%r^^%lg^b($#+#>lg^r$$###y+m$h$",
-	// 39716 case 16 bits
-	"d3dxd$#^^^^^^%2#c;dxd$$$mwd$c^$dxd$$}}}}}}&rwd$6dxd$s$r^^%lg^b($#3#>lg^t$$###y+m$h$d3s}d$4#}}}}}}&}}}}}}$c;s}d$$$oxd$c^$s}d$$}}}}}}&txd$6s}d$g%r^^%lg^b($#3#>lg^r$$###y+m$h$",
-	// 39784 case 32 bits
-	"d3hzd$#^^^^^^%B#c;hzd$$$qyd$c^$hzd$$}}}}}}&vyd$6hzd$t$r^^%lg^b($#^$#>lg^t$$###y+m$h$d3s}d$_$#}}}}}}&}}}}}}$c;s}d$$$szd$c^$s}d$$}}}}}}&xzd$6s}d$h%r^^%lg^b($#^$#>lg^r$$###y+m$h$",
-	// 39852 case 64 bits
-	"c^_%s}d$$}}}}}}&o{d$d3q|d$#^^^^^^%}$#c;q|d$$$z{d$c^$q|d$$}}}}}}&_|d$6q|d$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3s}d$_%#}}}}}}&}}}}}}$c;s}d$$$||d$c^$s}d$$}}}}}}&a}d$6s}d$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'fbe$$+x}d$b^^%fbe$$+}}d$6fbe$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;oge$%#}}}$#cv(oge$$+qbe$c^$oge$$}}}}}}&vbe$dv^%oge$%#}}}$#cvc%oge$$+ace$c^_%oge$$}}}}}}&fce$6oge$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'ble$$3tge$b^^%ble$$3yge$6ble$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;kqe$%#}}}$#cv(kqe$$3mle$c^$kqe$$}}}}}}&rle$dv^%kqe$%#}}}$#cvc%kqe$$3}le$c^_%kqe$$}}}}}}&bme$6kqe$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'^ve$$^$pqe$b^^%^ve$$^$uqe$6^ve$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;g{e$%#}}}$#cv(g{e$$^$ive$c^$g{e$$}}}}}}&nve$dv^%g{e$%#}}}$#cvc%g{e$$^$yve$c^_%g{e$$}}}}}}&^we$6g{e$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'d`f$$^%l{e$c^$d`f$$}}}}}}&q{e$b^^%d`f$$^%v{e$c^_%d`f$$}}}}}}&{{e$6d`f$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;mef$%#}}}$#cv(mef$$^%o`f$c^$mef$$}}}}}}&t`f$dv^%mef$%#}}}$#cvc%mef$$^%_af$c^_%mef$$}}}}}}&daf$6mef$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#}4",
-	// 41204 case G_UADDO
-	"d3{ef$_%#}}}}}}&}}}}}}$6{ef$f0b^^%#$$`ff$c;#$$eff$6#x1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
-	// 41250 case G_SADDO
-	"d3igf$_%#}}}}}}&}}}}}}$6igf$g0b^^%#$$ngf$c;#$$sgf$6#z1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
-	// 41318 case G_UMULO
-	"d3mif$_%#}}}}}}&}}}}}}$6mif$n0b^^%#$$rif$c;#$$wif$6#`2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
-	// 41376 case G_SMULO
-	"d3gkf$_%#}}}}}}&}}}}}}$6gkf$o0b^^%#$$lkf$c;#$$qkf$6#a2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:s$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
-	// 41440 case G_USUBO
-	"d3gmf$_%#}}}}}}&}}}}}}$6gmf$h0b^^%#$$lmf$c;#$$qmf$c^$#$}}}}}}&vmf$6#y1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
-	// 41491 case G_SSUBO
-	"d3znf$_%#}}}}}}&}}}}}}$6znf$i0b^^%#$$_of$c;#$$dof$c^$#$}}}}}}&iof$6#{1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
-	// 41564 case G_UADDE
-	"d3cqf$_%#}}}}}}&}}}}}}$6cqf$j0b^^%#$$hqf$dn^'}rf$%#}}}}}}&}}}}}}$c;}rf$$$sqf$6}rf$^2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)#%#}}}}}}&}}}}}}$c;#$$hsf$6#^2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$",
-	// 41684 case G_SADDE
-	"d3{tf$_%#}}}}}}&}}}}}}$6{tf$k0b^^%#$$`uf$dn^'uvf$%#}}}}}}&}}}}}}$c;uvf$$$kuf$6uvf$|1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)#%#}}}}}}&}}}}}}$c;#$$`wf$6#|1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$",
-	// 41804 case G_USUBE
-	"d3sxf$_%#}}}}}}&}}}}}}$6sxf$l0b^^%#$$xxf$dn^'#%#}}}}}}&}}}}}}$c;#$$cyf$c^$#$}}}}}}&hyf$6#_2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$",
-	// 41876 case G_SSUBE
-	"d3{zf$_%#}}}}}}&}}}}}}$6{zf$m0b^^%#$$`{f$dn^'#%#}}}}}}&}}}}}}$c;#$$k{f$c^$#$}}}}}}&p{f$6#}1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$",
-	// 41948 case G_ICMP
-	"6}|f$_06#d0",
-	// 41954 case G_FCMP
-	"c^^%q^g$%#g}f$2|}f$",
-	// 41961 case 0
-	"c;q^g$$$l}f$cv^'q^g$$$q}f$6q^g$`/9##k$##m$h$",
-	// 41982 case 15
-	"c;q^g$$$a^g$cv^'q^g$$$f^g$6q^g$a/9$#k$##m$h$d;z_g$%#}}}$#dv^'z_g$%#}}}$#c^^%z_g$%#d_g$2o_g$",
-	// 42022 case 0
-	"6z_g$`/9##k$##m$h$",
-	// 42033 case 15
-	"6z_g$a/9$#k$##m$h$cn^'q`g$'3e`g$^$h`g$^%k`g$^'n`g$",
-	// 42055 case 16
-	"6q`g$b/",
-	// 42058 case 32
-	"6q`g$d/",
-	// 42061 case 64
-	"6q`g$e/",
-	// 42064 case 128
-	"6q`g$c/6t`g$e0cn^'#%^${`g$^%`ag$",
-	// 42077 case 32
-	"g^^?#6#n6",
-	// 42082 case 64
-	"g^^=#6#m6",
-	// 42087 case G_SCMP
-	"d3gcg$%#}}}}}}&}}}}}}$c;gcg$$$pag$cv^%gcg$$$uag$c^$gcg$$}}}}}}&zag$6gcg$q299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&xcg$dv(#%#}}}}}}&}}}}}}$6#q299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 42221 case G_UCMP
-	"d3mgg$%#}}}}}}&}}}}}}$c;mgg$$$veg$cv^%mgg$$${eg$c^$mgg$$}}}}}}&`fg$6mgg$r295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&^hg$dv(#%#}}}}}}&}}}}}}$6#r295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 42355 case G_SELECT
-	"6tig$m/6#`0",
-	// 42361 case G_PTR_ADD
+	// 30558 case G_SDIV
+	"'kz@$^$ay@g^^5kz@6kz@.r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^d^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6nz@z0c3`{@&^$wz@^%zz@^'}z@",
+	// 30617 case 32
+	"6`{@_1",
+	// 30620 case 64
+	"6`{@`1",
+	// 30623 case 128
+	"6`{@^1d3i{@_$#}}}}}}&}}}}}}$6i{@j1d3r{@_%#}}}}}}&}}}}}}$6r{@n16u{@r1g^^9#6#q4",
+	// 30652 case G_UDIV
+	"'i}@$^$_|@g^^5i}@6i}@/r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^b^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6l}@{0c3^^A&^$u}@^%x}@^'{}@",
+	// 30711 case 32
+	"6^^Ae1",
+	// 30714 case 64
+	"6^^Af1",
+	// 30717 case 128
+	"6^^Ad1d3g^A_$#}}}}}}&}}}}}}$6g^Ak1d3p^A_%#}}}}}}&}}}}}}$6p^Ao16s^As1g^^9#6#r4",
+	// 30746 case G_SREM
+	"6{^A|0c3m_A&^$d_A^%g_A^'j_A",
+	// 30758 case 32
+	"6m_Ab1",
+	// 30761 case 64
+	"6m_Ac1",
+	// 30764 case 128
+	"6m_Aa1d3v_A_$#}}}}}}&}}}}}}$6v_Al1d3_`A_%#}}}}}}&}}}}}}$6_`Ap16b`At1g^^9#6#s4",
+	// 30793 case G_UREM
+	"'vaA$^$l`Ag^^5vaA6vaA0r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^l^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6yaA}0c3kbA&^$bbA^%ebA^'hbA",
+	// 30852 case 32
+	"6kbAh1",
+	// 30855 case 64
+	"6kbAi1",
+	// 30858 case 128
+	"6kbAg1d3tbA_$#}}}}}}&}}}}}}$6tbAm1d3}bA_%#}}}}}}&}}}}}}$6}bAq16`cAu1g^^9#6#t4",
+	// 30887 case G_SDIVREM
+	"c;ndA$$jcAc^$ndA$}}}}}}&ocA6ndAv1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&ydA6#v1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	// 30970 case G_UDIVREM
+	"c;agA$$}eAc^$agA$}}}}}}&bfA6agAw1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&lgA6#w1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	// 31053 case G_UMULH
+	"6nhAx/'{rA%^$uhA^%xmA",
+	// 31063 case 32 bits
+	"6{rAt0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
+	// 31226 case 64 bits
+	"6{rAu0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#p4",
+	// 31394 case G_SMULH
+	"6csAy/'p}A%^$jsA^%mxA",
+	// 31404 case 32 bits
+	"6p}Ar0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
+	// 31567 case 64 bits
+	"6p}As0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#o4",
+	// 31735 case G_SMIN
+	"6x}A8c;u^B$$}}A6u^Bl29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#l29;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	// 31797 case G_SMAX
+	"6v_B9c;s`B$${_B6s`Bk299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#k299#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	// 31859 case G_UMIN
+	"6taB:c;qbB$$yaB6qbBn297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#n297#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	// 31921 case G_UMAX
+	"6rcB;c;odB$$wcB6odBm295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#m295#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	// 31983 case G_UADDSAT
+	"c;#$$reB6#e2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
+	// 32017 case G_SADDSAT
+	"c;#$$tfB6#g2r^^%r^^'lo^f(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	// 32080 case G_USUBSAT
+	"c;#$$shBc^$#$}}}}}}&xhB6#f2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
+	// 32119 case G_SSUBSAT
+	"c;#$$ziBc^$#$}}}}}}&_jB6#h2r^^%r^^'lo^n(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	// 32187 case G_SHL
+	"'qmB$^$^lBb^^'qmB$^$clB.qmBe&.qmBf&6qmB+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6tmBt/6#a0",
+	// 32249 case G_LSHR
+	"'ooB$^$|mBb^^'ooB$^$anB.ooBe&.ooBf&6ooB*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6roBu/6#b0",
+	// 32311 case G_ASHR
+	"'mqB$^$zoBb^^'mqB$^$_pB.mqBe&.mqBf&6mqB)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6pqBv/6#c0",
+	// 32373 case G_ROTL
+	"'hsB$^$xqBb^^'hsB$^$}qB.hsBg&6hsB,r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^n^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3qsB_%#}}}}}}&}}}}}}$6qsBBc;itB$$vsBcv^'itB$${sB6itBa$r^^%r^^%r^^'lg^l'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#a$r^^%r^^%r^^'lg^l'&###>m$h$",
+	// 32485 case G_ROTR
+	"'xvB$^$huBb^^'xvB$^$muB.xvBg&6xvB-r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^p^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3awB_%#}}}}}}&}}}}}}$6awB^$c;ywB$$fwBcv^'ywB$$kwB6ywBb$r^^%r^^%r^^'lg^n'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#b$r^^%r^^%r^^'lg^n'&###>m$h$",
+	// 32597 case G_USHLSAT
+	"c;izB$$xxBcv^'izB$$}xB6izBi2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;#%#}}}$#dv^'#%#}}}$#6#i2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
+	// 32707 case G_SSHLSAT
+	"c;`_^$$$f|Bcv^'`_^$$$k|B6`_^$j2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:h$k$##lg^b'%###y;9$#k$##:h$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;#%#}}}$#dv^'#%#}}}$#6#j2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:i$k$##lg^b'%###y;9$#k$##:i$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
+	// 32899 case G_FSHL
+	"d3jb^$_%#}}}}}}&}}}}}}$6jb^$_$'_c^$$$ob^$c;_c^$$$tb^$cv^)_c^$$$yb^$6_c^$c$r^^%m$h$`f^)bd^$$.dc^$c;bd^$$$ic^$cv^)bd^$$$nc^$d^^`3bd^$##}}}}}}&}}}}}}$cf_`3bd^$$'yc^$.bd^$h&6bd^$e$r^^%m$h$d;be^$%#}}}$#dv^)be^$%#}}}$#c^d)be^$$%sd^$dfd)be^$##}}}}}}&}}}}}}$.be^$i&6be^$e$r^^%m$h$`f^)eg^$$.ge^$c;eg^$$$le^$cv^)eg^$$$qe^$d^^`3eg^$##}}}}}}&}}}}}}$cf_`3eg^$$'|e^$.eg^$j&.eg^$k&6eg^$g$r^^%:b$k$##lg^^'%###>r^^':c$k$##lg^`'%###y+lg^l%%###y3m$h$d;ei^$%#}}}$#dv^)ei^$%#}}}$#c^d)ei^$$%vg^$dfd)ei^$##}}}}}}&}}}}}}$.ei^$l&.ei^$m&6ei^$g$r^^%:d$k$##lg^^'%###>r^^':e$k$##lg^`'%###y+lg^l%%###y3m$h$c;sk^$$$ji^$cv^)sk^$$$oi^$.sk^$n&.sk^$o&6sk^$i$r^^):h$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;cn^$%#}}}$#dv^)cn^$%#}}}$#.cn^$p&.cn^$q&6cn^$i$r^^):i$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$c;np^$$$hn^$cv^)np^$$$mn^$.np^$n&6np^$j$r^^):j$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#p&6#j$r^^):k$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
+	// 33437 case G_FSHR
+	"d3ds^$_%#}}}}}}&}}}}}}$6ds^$`$'ys^$$$is^$c;ys^$$$ns^$cv^)ys^$$$ss^$6ys^$d$r^^'m$h$`f^)|t^$$.^t^$c;|t^$$$ct^$cv^)|t^$$$ht^$d^^`3|t^$##}}}}}}&}}}}}}$cf_`3|t^$$'st^$.|t^$h&6|t^$f$r^^'m$h$d;|u^$%#}}}$#dv^)|u^$%#}}}$#c^d)|u^$$%mu^$dfd)|u^$##}}}}}}&}}}}}}$.|u^$i&6|u^$f$r^^'m$h$`f^)_x^$$.av^$c;_x^$$$fv^$cv^)_x^$$$kv^$d^^`3_x^$##}}}}}}&}}}}}}$cf_`3_x^$$'vv^$._x^$r&._x^$j&6_x^$h$r^^%:c$k$##lg^^'%###>r^^':f$k$##lg^`'%###y+lg^l%%###y3m$h$d;_z^$%#}}}$#dv^)_z^$%#}}}$#c^d)_z^$$%px^$dfd)_z^$##}}}}}}&}}}}}}$._z^$s&._z^$l&6_z^$h$r^^%:e$k$##lg^^'%###>r^^':g$k$##lg^`'%###y+lg^l%%###y3m$h$c;m|^$$$dz^$cv^)m|^$$$iz^$.m|^$n&.m|^$o&6m|^$k$r^^):h$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;}^_$%#}}}$#dv^)}^_$%#}}}$#.}^_$p&.}^_$q&6}^_$k$r^^):i$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$c;ha_$$$b__$cv^)ha_$$$g__$.ha_$n&6ha_$l$r^^):j$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#p&6#l$r^^):k$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
+	// 33975 case G_ABS
+	"d3^d_$_%#}}}}}}&}}}}}}$6^d_$p0c;he_$$$cd_$c^$he_$$}}}}}}&hd_$6he_$o2r^^%:h$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;#%#}}}$#c^$#$}}}}}}&se_$6#o2r^^%:i$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
+	// 34069 case G_BSWAP
+	"'yi_$%3zf_$^$ng_$",
+	// 34076 case 16 bits
+	"g^^;yi_$6yi_$<r^^%9+#k$##lg^d'%###>m$h$",
+	// 34096 case 32 bits
+	"g^^;yi_$6yi_$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6|i_$e&'fk_$$3aj_$6fk_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;{l_$%#}}}$#cv({l_$$3qk_$c^${l_$$}}}}}}&vk_$6{l_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'}o_$$^$`m_$6}o_$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;js_$%#}}}$#cv(js_$$^$hp_$c^$js_$$}}}}}}&mp_$6js_$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'ix_$$^%os_$c^$ix_$$}}}}}}&ts_$6ix_$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;n}_$%#}}}$#cv(n}_$$^%tx_$c^$n}_$$}}}}}}&yx_$6n}_$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#_5",
+	// 34805 case G_BITREVERSE
+	"'lc`$$3x}_$6lc`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;pi`$%#}}}$#cv(pi`$$3wc`$c^$pi`$$}}}}}}&|c`$6pi`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'io`$$^$ui`$6io`$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;mu`$%#}}}$#cv(mu`$$^$to`$c^$mu`$$}}}}}}&yo`$6mu`$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'k{`$$^%ru`$c^$k{`$$}}}}}}&wu`$6k{`$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;oaa$%#}}}$#cv(oaa$$^%v{`$c^$oaa$$}}}}}}&{{`$6oaa$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'bga$$+taa$6bga$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;`ma$%#}}}$#cv(`ma$$+mga$c^$`ma$$}}}}}}&rga$6`ma$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'kma$$$ema$6kma$m&r^^%m$h$6#n&",
+	// 36336 case G_CTLZ
+	"'{na$$^$sma$b^^%{na$$^$xma$g^^+{na$6{na$1r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6^oa$n$b^^%^xa$'+ioa$3mqa$^$qsa$^%uua$",
+	// 36395 case 8 bits
+	"d3kpa$#^^^^^^%*#c;kpa$$$toa$c^$kpa$$}}}}}}&yoa$6kpa$v$r^^%lg^z'$#+#>lg^t$$###y+m$h$d3^xa$,#}}}}}}&}}}}}}$c;^xa$$$vpa$c^$^xa$$}}}}}}&{pa$6^xa$j%r^^%lg^z'$#+#>lg^r$$###y+m$h$",
+	// 36463 case 16 bits
+	"d3ora$#^^^^^^%2#c;ora$$$xqa$c^$ora$$}}}}}}&}qa$6ora$w$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3^xa$4#}}}}}}&}}}}}}$c;^xa$$$zra$c^$^xa$$}}}}}}&_sa$6^xa$k%r^^%lg^z'$#3#>lg^r$$###y+m$h$",
+	// 36531 case 32 bits
+	"d3sta$#^^^^^^%B#c;sta$$$|sa$c^$sta$$}}}}}}&ata$6sta$x$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3^xa$_$#}}}}}}&}}}}}}$c;^xa$$$^ua$c^$^xa$$}}}}}}&cua$6^xa$l%r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
+	// 36599 case 64 bits
+	"c^_%^xa$$}}}}}}&zua$d3|va$#^^^^^^%}$#c;|va$$$eva$c^$|va$$}}}}}}&jva$6|va$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3^xa$_%#}}}}}}&}}}}}}$c;^xa$$$gwa$c^$^xa$$}}}}}}&lwa$6^xa$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'|za$$+cxa$b^^%|za$$+hxa$6|za$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;p^b$%#}}}$#cv(p^b$$+g{a$c^$p^b$$}}}}}}&l{a$dv^%p^b$%#}}}$#cvc%p^b$$+w{a$c^_%p^b$$}}}}}}&|{a$6p^b$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'abb$$3u^b$b^^%abb$$3z^b$6abb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;hfb$%#}}}$#cv(hfb$$3lbb$c^$hfb$$}}}}}}&qbb$dv^%hfb$%#}}}$#cvc%hfb$$3|bb$c^_%hfb$$}}}}}}&acb$6hfb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'mjb$$^$mfb$b^^%mjb$$^$rfb$6mjb$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;hob$%#}}}$#cv(hob$$^$xjb$c^$hob$$}}}}}}&}jb$dv^%hob$%#}}}$#cvc%hob$$^$hkb$c^_%hob$$}}}}}}&mkb$6hob$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'ktb$$^%mob$c^$ktb$$}}}}}}&rob$b^^%ktb$$^%wob$c^_%ktb$$}}}}}}&|ob$6ktb$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;zyb$%#}}}$#cv(zyb$$^%vtb$c^$zyb$$}}}}}}&{tb$dv^%zyb$%#}}}$#cvc%zyb$$^%fub$c^_%zyb$$}}}}}}&kub$6zyb$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#x4",
+	// 37761 case G_CTLZ_ZERO_UNDEF
+	"'l{b$$^$dzb$b^^%l{b$$^$izb$g^^+l{b$6l{b$2r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6o{b$p$b^^%odc$'+z{b$3^^c$^$b`c$^%fbc$",
+	// 37820 case 8 bits
+	"d3||b$#^^^^^^%*#c;||b$$$e|b$c^$||b$$}}}}}}&j|b$6||b$^%r^^%lg^|'$#+#>lg^t$$###y+m$h$d3odc$,#}}}}}}&}}}}}}$c;odc$$$g}b$c^$odc$$}}}}}}&l}b$6odc$r%r^^%lg^|'$#+#>lg^r$$###y+m$h$",
+	// 37888 case 16 bits
+	"d3`_c$#^^^^^^%2#c;`_c$$$i^c$c^$`_c$$}}}}}}&n^c$6`_c$_%r^^%lg^|'$#3#>lg^t$$###y+m$h$d3odc$4#}}}}}}&}}}}}}$c;odc$$$k_c$c^$odc$$}}}}}}&p_c$6odc$s%r^^%lg^|'$#3#>lg^r$$###y+m$h$",
+	// 37956 case 32 bits
+	"d3dac$#^^^^^^%B#c;dac$$$m`c$c^$dac$$}}}}}}&r`c$6dac$`%r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3odc$_$#}}}}}}&}}}}}}$c;odc$$$oac$c^$odc$$}}}}}}&tac$6odc$t%r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
+	// 38024 case 64 bits
+	"c^_%odc$$}}}}}}&kbc$d3mcc$#^^^^^^%}$#c;mcc$$$vbc$c^$mcc$$}}}}}}&{bc$6mcc$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3odc$_%#}}}}}}&}}}}}}$c;odc$$$xcc$c^$odc$$}}}}}}&}cc$6odc$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;oec$$$tdc$cv^%oec$$$ydc$c^$oec$$}}}}}}&^ec$c^_%oec$$}}}}}}&cec$6oec$z%r^^%lg^z'$###>m$h$d;qfc$%#}}}$#dv^%qfc$%#}}}$#c^$qfc$$}}}}}}&`fc$c^_%qfc$$}}}}}}&efc$6qfc$z%r^^%lg^z'$###>m$h$g^^;#6#z4",
+	// 38168 case G_CTTZ
+	"6yfc$o$b^^%yoc$'+dgc$3hic$^$lkc$^%pmc$",
+	// 38182 case 8 bits
+	"d3fhc$#^^^^^^%*#c;fhc$$$ogc$c^$fhc$$}}}}}}&tgc$6fhc$z$r^^%lg^^($#+#>lg^t$$###y+m$h$d3yoc$,#}}}}}}&}}}}}}$c;yoc$$$qhc$c^$yoc$$}}}}}}&vhc$6yoc$n%r^^%lg^^($#+#>lg^r$$###y+m$h$",
+	// 38250 case 16 bits
+	"d3jjc$#^^^^^^%2#c;jjc$$$sic$c^$jjc$$}}}}}}&xic$6jjc${$r^^%lg^^($#3#>lg^t$$###y+m$h$d3yoc$4#}}}}}}&}}}}}}$c;yoc$$$ujc$c^$yoc$$}}}}}}&zjc$6yoc$o%r^^%lg^^($#3#>lg^r$$###y+m$h$",
+	// 38318 case 32 bits
+	"d3nlc$#^^^^^^%B#c;nlc$$$wkc$c^$nlc$$}}}}}}&|kc$6nlc$|$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3yoc$_$#}}}}}}&}}}}}}$c;yoc$$$ylc$c^$yoc$$}}}}}}&^mc$6yoc$p%r^^%lg^^($#^$#>lg^r$$###y+m$h$",
+	// 38386 case 64 bits
+	"c^_%yoc$$}}}}}}&umc$d3wnc$#^^^^^^%}$#c;wnc$$$`nc$c^$wnc$$}}}}}}&enc$6wnc$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3yoc$_%#}}}}}}&}}}}}}$c;yoc$$$boc$c^$yoc$$}}}}}}&goc$6yoc$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;xqc$$$^pc$cv^%xqc$$$cpc$c^$xqc$$}}}}}}&hpc$c^_%xqc$$}}}}}}&mpc$6xqc$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;ysc$%#}}}$#dv^%ysc$%#}}}$#c^$ysc$$}}}}}}&irc$c^_%ysc$$}}}}}}&nrc$6ysc$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#y4",
+	// 38592 case G_CTTZ_ZERO_UNDEF
+	"'kuc$$^$ctc$b^^%kuc$$^$htc$g^^+kuc$6kuc$3r^^%lg^n$$#^%#>lg^`^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6nuc$q$b^^%n^d$'+yuc$3}wc$^$azc$^%e|c$",
+	// 38651 case 8 bits
+	"d3{vc$#^^^^^^%*#c;{vc$$$dvc$c^${vc$$}}}}}}&ivc$6{vc$b%r^^%lg^`($#+#>lg^t$$###y+m$h$d3n^d$,#}}}}}}&}}}}}}$c;n^d$$$fwc$c^$n^d$$}}}}}}&kwc$6n^d$v%r^^%lg^`($#+#>lg^r$$###y+m$h$",
+	// 38719 case 16 bits
+	"d3_yc$#^^^^^^%2#c;_yc$$$hxc$c^$_yc$$}}}}}}&mxc$6_yc$c%r^^%lg^`($#3#>lg^t$$###y+m$h$d3n^d$4#}}}}}}&}}}}}}$c;n^d$$$jyc$c^$n^d$$}}}}}}&oyc$6n^d$w%r^^%lg^`($#3#>lg^r$$###y+m$h$",
+	// 38787 case 32 bits
+	"d3c{c$#^^^^^^%B#c;c{c$$$lzc$c^$c{c$$}}}}}}&qzc$6c{c$d%r^^%lg^`($#^$#>lg^t$$###y+m$h$d3n^d$_$#}}}}}}&}}}}}}$c;n^d$$$n{c$c^$n^d$$}}}}}}&s{c$6n^d$x%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
+	// 38855 case 64 bits
+	"c^_%n^d$$}}}}}}&j|c$d3l}c$#^^^^^^%}$#c;l}c$$$u|c$c^$l}c$$}}}}}}&z|c$6l}c$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3n^d$_%#}}}}}}&}}}}}}$c;n^d$$$w}c$c^$n^d$$}}}}}}&|}c$6n^d$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;n_d$$$s^d$cv^%n_d$$$x^d$c^$n_d$$}}}}}}&}^d$c^_%n_d$$}}}}}}&b_d$6n_d${%r^^%lg^^($###>m$h$d;p`d$%#}}}$#dv^%p`d$%#}}}$#c^$p`d$$}}}}}}&_`d$c^_%p`d$$}}}}}}&d`d$6p`d${%r^^%lg^^($###>m$h$g^^;#6#{4",
+	// 38999 case G_CTPOP
+	"6x`d$m$b^^%xid$'+cad$3gcd$^$ked$^%ogd$",
+	// 39013 case 8 bits
+	"d3ebd$#^^^^^^%*#c;ebd$$$nad$c^$ebd$$}}}}}}&sad$6ebd$r$r^^%lg^b($#+#>lg^t$$###y+m$h$d3xid$,#}}}}}}&}}}}}}$c;xid$$$pbd$c^$xid$$}}}}}}&ubd$6xid$f%r^^%lg^b($#+#>lg^r$$###y+m$h$",
+	// 39081 case 16 bits
+	"d3idd$#^^^^^^%2#c;idd$$$rcd$c^$idd$$}}}}}}&wcd$6idd$s$r^^%lg^b($#3#>lg^t$$###y+m$h$d3xid$4#}}}}}}&}}}}}}$c;xid$$$tdd$c^$xid$$}}}}}}&ydd$6xid$g%r^^%lg^b($#3#>lg^r$$###y+m$h$",
+	// 39149 case 32 bits
+	"d3mfd$#^^^^^^%B#c;mfd$$$ved$c^$mfd$$}}}}}}&{ed$6mfd$t$r^^%lg^b($#^$#>lg^t$$###y+m$h$d3xid$_$#}}}}}}&}}}}}}$c;xid$$$xfd$c^$xid$$}}}}}}&}fd$6xid$h%r^^%lg^b($#^$#>lg^r$$###y+m$h$",
+	// 39217 case 64 bits
+	"c^_%xid$$}}}}}}&tgd$d3vhd$#^^^^^^%}$#c;vhd$$$_hd$c^$vhd$$}}}}}}&dhd$6vhd$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3xid$_%#}}}}}}&}}}}}}$c;xid$$$aid$c^$xid$$}}}}}}&fid$6xid$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'knd$$+}id$b^^%knd$$+bjd$6knd$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;tsd$%#}}}$#cv(tsd$$+vnd$c^$tsd$$}}}}}}&{nd$dv^%tsd$%#}}}$#cvc%tsd$$+fod$c^_%tsd$$}}}}}}&kod$6tsd$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'gxd$$3ysd$b^^%gxd$$3^td$6gxd$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;p}d$%#}}}$#cv(p}d$$3rxd$c^$p}d$$}}}}}}&wxd$dv^%p}d$%#}}}$#cvc%p}d$$3byd$c^_%p}d$$}}}}}}&gyd$6p}d$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'cbe$$^$u}d$b^^%cbe$$^$z}d$6cbe$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;lge$%#}}}$#cv(lge$$^$nbe$c^$lge$$}}}}}}&sbe$dv^%lge$%#}}}$#cvc%lge$$^$^ce$c^_%lge$$}}}}}}&cce$6lge$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'ile$$^%qge$c^$ile$$}}}}}}&vge$b^^%ile$$^%{ge$c^_%ile$$}}}}}}&`he$6ile$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;rqe$%#}}}$#cv(rqe$$^%tle$c^$rqe$$}}}}}}&yle$dv^%rqe$%#}}}$#cvc%rqe$$^%dme$c^_%rqe$$}}}}}}&ime$6rqe$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#|4",
+	// 40569 case G_UADDO
+	"d3`re$_%#}}}}}}&}}}}}}$6`re$f0b^^%#$$ere$c;#$$jre$6#x1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
+	// 40615 case G_SADDO
+	"d3nse$_%#}}}}}}&}}}}}}$6nse$g0b^^%#$$sse$c;#$$xse$6#z1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	// 40683 case G_UMULO
+	"d3rue$_%#}}}}}}&}}}}}}$6rue$n0b^^%#$$wue$c;#$$|ue$6#`2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
+	// 40741 case G_SMULO
+	"d3lwe$_%#}}}}}}&}}}}}}$6lwe$o0b^^%#$$qwe$c;#$$vwe$6#a2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:s$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
+	// 40805 case G_USUBO
+	"d3lye$_%#}}}}}}&}}}}}}$6lye$h0b^^%#$$qye$c;#$$vye$c^$#$}}}}}}&{ye$6#y1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
+	// 40856 case G_SSUBO
+	"d3_{e$_%#}}}}}}&}}}}}}$6_{e$i0b^^%#$$d{e$c;#$$i{e$c^$#$}}}}}}&n{e$6#{1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	// 40929 case G_UADDE
+	"d3h}e$_%#}}}}}}&}}}}}}$6h}e$j0b^^%#$$m}e$dn^'b_f$%#}}}}}}&}}}}}}$c;b_f$$$x}e$6b_f$^2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)#%#}}}}}}&}}}}}}$c;#$$m_f$6#^2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$",
+	// 41049 case G_SADDE
+	"d3`af$_%#}}}}}}&}}}}}}$6`af$k0b^^%#$$eaf$dn^'zbf$%#}}}}}}&}}}}}}$c;zbf$$$paf$6zbf$|1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)#%#}}}}}}&}}}}}}$c;#$$ecf$6#|1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$",
+	// 41169 case G_USUBE
+	"d3xdf$_%#}}}}}}&}}}}}}$6xdf$l0b^^%#$$}df$dn^'#%#}}}}}}&}}}}}}$c;#$$hef$c^$#$}}}}}}&mef$6#_2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$",
+	// 41241 case G_SSUBE
+	"d3`gf$_%#}}}}}}&}}}}}}$6`gf$m0b^^%#$$egf$dn^'#%#}}}}}}&}}}}}}$c;#$$pgf$c^$#$}}}}}}&ugf$6#}1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$",
+	// 41313 case G_ICMP
+	"6bif$_06#d0",
+	// 41319 case G_FCMP
+	"c^^%vjf$%#lif$2ajf$",
+	// 41326 case 0
+	"c;vjf$$$qif$cv^'vjf$$$vif$6vjf$`/9##k$##m$h$",
+	// 41347 case 15
+	"c;vjf$$$fjf$cv^'vjf$$$kjf$6vjf$a/9$#k$##m$h$d;_lf$%#}}}$#dv^'_lf$%#}}}$#c^^%_lf$%#ikf$2tkf$",
+	// 41387 case 0
+	"6_lf$`/9##k$##m$h$",
+	// 41398 case 15
+	"6_lf$a/9$#k$##m$h$cn^'vlf$'3jlf$^$mlf$^%plf$^'slf$",
+	// 41420 case 16
+	"6vlf$b/",
+	// 41423 case 32
+	"6vlf$d/",
+	// 41426 case 64
+	"6vlf$e/",
+	// 41429 case 128
+	"6vlf$c/6ylf$e0cn^'#%^$`mf$^%emf$",
+	// 41442 case 32
+	"g^^?#6#m6",
+	// 41447 case 64
+	"g^^=#6#l6",
+	// 41452 case G_SCMP
+	"d3lof$%#}}}}}}&}}}}}}$c;lof$$$umf$cv^%lof$$$zmf$c^$lof$$}}}}}}&_nf$6lof$p299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&}of$dv(#%#}}}}}}&}}}}}}$6#p299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 41586 case G_UCMP
+	"d3rsf$%#}}}}}}&}}}}}}$c;rsf$$${qf$cv^%rsf$$$`rf$c^$rsf$$}}}}}}&erf$6rsf$q295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&ctf$dv(#%#}}}}}}&}}}}}}$6#q295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 41720 case G_SELECT
+	"6yuf$m/6#`0",
+	// 41726 case G_PTR_ADD
 	"6#{/",
-	// 42364 case G_PTRMASK
+	// 41729 case G_PTRMASK
 	"6#|/",
-	// 42367 case G_FADD
-	"c3tjg$'3hjg$^$kjg$^%njg$^'qjg$",
-	// 42378 case 16
-	"6tjg$l)",
-	// 42381 case 32
-	"6tjg$p*",
-	// 42384 case 64
-	"6tjg$q*",
-	// 42387 case 128
-	"6tjg$o*cn^%^kg$$^%yjg$g^^=^kg$6^kg$a5cn^'hkg$$^%ckg$g^^=hkg$6hkg$b5cn^%rkg$$^$mkg$g^^?rkg$6rkg$c5cn^'#$^$wkg$g^^?#6#d5",
-	// 42430 case G_FMUL
-	"c3slg$'3glg$^$jlg$^%mlg$^'plg$",
-	// 42441 case 16
-	"6slg$n)",
-	// 42444 case 32
-	"6slg$v*",
-	// 42447 case 64
-	"6slg$w*",
-	// 42450 case 128
-	"6slg$u*cn^%}lg$$^%xlg$g^^=}lg$6}lg$g5cn^'gmg$$^%bmg$g^^=gmg$6gmg$h5cn^%qmg$$^$lmg$g^^?qmg$6qmg$i5cn^'#$^$vmg$g^^?#6#j5",
-	// 42493 case G_FMINNUM
-	"c;jog$$$`ng$6jog$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;zpg$%#}}}$#6zpg$d)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%dqg$$^%_qg$g^^=dqg$6dqg$s5cn^'nqg$$^%iqg$g^^=nqg$6nqg$t5cn^%xqg$$^$sqg$g^^?xqg$6xqg$u5cn^'#$^$}qg$g^^?#6#v5",
-	// 42628 case G_FMAXNUM
-	"c;qsg$$$grg$6qsg$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;aug$%#}}}$#6aug$c)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%kug$$^%fug$g^^=kug$6kug$w5cn^'uug$$^%pug$g^^=uug$6uug$x5cn^%_vg$$^$zug$g^^?_vg$6_vg$y5cn^'#$^$dvg$g^^?#6#z5",
-	// 42763 case G_FMINIMUM
-	"c;xxg$$$nvg$6xxg$e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#e)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 42922 case G_FMAXIMUM
-	"c;w}g$$$m{g$6w}g$f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#f)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 43081 case G_FMINIMUMNUM
-	"c;}ah$$$l`h$6}ah$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;tch$%#}}}$#6tch$g)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%^dh$$^%ych$g^^=^dh$6^dh${5cn^'hdh$$^%cdh$g^^=hdh$6hdh$|5cn^%rdh$$^$mdh$g^^?rdh$6rdh$}5cn^'#$^$wdh$g^^?#6#^6",
-	// 43230 case G_FMAXIMUMNUM
-	"c;rfh$$$aeh$6rfh$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;ihh$%#}}}$#6ihh$h)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%shh$$^%nhh$g^^=shh$6shh$_6cn^'}hh$$^%xhh$g^^=}hh$6}hh$`6cn^%gih$$^$bih$g^^?gih$6gih$a6cn^'#$^$lih$g^^?#6#b6",
-	// 43379 case G_FSUB
-	"c3hjh$'3|ih$^$_jh$^%bjh$^'ejh$",
-	// 43390 case 16
-	"6hjh$m)",
-	// 43393 case 32
-	"6hjh$s*",
-	// 43396 case 64
-	"6hjh$t*",
-	// 43399 case 128
-	"6hjh$r*cn^%#%^$ojh$^%tjh$",
-	// 43409 case 32
-	"g^^?#6#f5",
-	// 43414 case 64
-	"g^^=#6#e5",
-	// 43419 case G_FDIV
-	"c3pkh$'3dkh$^$gkh$^%jkh$^'mkh$",
-	// 43430 case 16
-	"6pkh$o)",
-	// 43433 case 32
-	"6pkh$y*",
-	// 43436 case 64
-	"6pkh$z*",
-	// 43439 case 128
-	"6pkh$x*cn^%#%^$wkh$^%|kh$",
-	// 43449 case 32
-	"g^^?#6#l5",
-	// 43454 case 64
-	"g^^=#6#k5",
-	// 43459 case G_FREM
-	"c3#(3nlh$^$qlh$^%tlh$n%wlh$^'zlh$",
-	// 43472 case 16
+	// 41732 case G_FADD
+	"c3yvf$'3mvf$^$pvf$^%svf$^'vvf$",
+	// 41743 case 16
+	"6yvf$l)",
+	// 41746 case 32
+	"6yvf$p*",
+	// 41749 case 64
+	"6yvf$q*",
+	// 41752 case 128
+	"6yvf$o*cn^%cwf$$^%^wf$g^^=cwf$6cwf$`5cn^'mwf$$^%hwf$g^^=mwf$6mwf$a5cn^%wwf$$^$rwf$g^^?wwf$6wwf$b5cn^'#$^$|wf$g^^?#6#c5",
+	// 41795 case G_FMUL
+	"c3xxf$'3lxf$^$oxf$^%rxf$^'uxf$",
+	// 41806 case 16
+	"6xxf$n)",
+	// 41809 case 32
+	"6xxf$v*",
+	// 41812 case 64
+	"6xxf$w*",
+	// 41815 case 128
+	"6xxf$u*cn^%byf$$^%}xf$g^^=byf$6byf$f5cn^'lyf$$^%gyf$g^^=lyf$6lyf$g5cn^%vyf$$^$qyf$g^^?vyf$6vyf$h5cn^'#$^${yf$g^^?#6#i5",
+	// 41858 case G_FMINNUM
+	"c;o{f$$$ezf$6o{f$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;_}f$%#}}}$#6_}f$d)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%i}f$$^%d}f$g^^=i}f$6i}f$r5cn^'s}f$$^%n}f$g^^=s}f$6s}f$s5cn^%}}f$$^$x}f$g^^?}}f$6}}f$t5cn^'#$^$b^g$g^^?#6#u5",
+	// 41993 case G_FMAXNUM
+	"c;v_g$$$l^g$6v_g$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;fag$%#}}}$#6fag$c)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%pag$$^%kag$g^^=pag$6pag$v5cn^'zag$$^%uag$g^^=zag$6zag$w5cn^%dbg$$^$_bg$g^^?dbg$6dbg$x5cn^'#$^$ibg$g^^?#6#y5",
+	// 42128 case G_FMINIMUM
+	"c;}dg$$$sbg$6}dg$e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#e)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 42287 case G_FMAXIMUM
+	"c;|ig$$$rgg$6|ig$f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#f)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 42446 case G_FMINIMUMNUM
+	"c;bng$$$qlg$6bng$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;yog$%#}}}$#6yog$g)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%cpg$$^%^pg$g^^=cpg$6cpg$z5cn^'mpg$$^%hpg$g^^=mpg$6mpg${5cn^%wpg$$^$rpg$g^^?wpg$6wpg$|5cn^'#$^$|pg$g^^?#6#}5",
+	// 42595 case G_FMAXIMUMNUM
+	"c;wrg$$$fqg$6wrg$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;ntg$%#}}}$#6ntg$h)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%xtg$$^%stg$g^^=xtg$6xtg$^6cn^'bug$$^%}tg$g^^=bug$6bug$_6cn^%lug$$^$gug$g^^?lug$6lug$`6cn^'#$^$qug$g^^?#6#a6",
+	// 42744 case G_FSUB
+	"c3mvg$'3avg$^$dvg$^%gvg$^'jvg$",
+	// 42755 case 16
+	"6mvg$m)",
+	// 42758 case 32
+	"6mvg$s*",
+	// 42761 case 64
+	"6mvg$t*",
+	// 42764 case 128
+	"6mvg$r*cn^%#%^$tvg$^%yvg$",
+	// 42774 case 32
+	"g^^?#6#e5",
+	// 42779 case 64
+	"g^^=#6#d5",
+	// 42784 case G_FDIV
+	"c3uwg$'3iwg$^$lwg$^%owg$^'rwg$",
+	// 42795 case 16
+	"6uwg$o)",
+	// 42798 case 32
+	"6uwg$y*",
+	// 42801 case 64
+	"6uwg$z*",
+	// 42804 case 128
+	"6uwg$x*cn^%#%^$|wg$^%axg$",
+	// 42814 case 32
+	"g^^?#6#k5",
+	// 42819 case 64
+	"g^^=#6#j5",
+	// 42824 case G_FREM
+	"c3#(3sxg$^$vxg$^%yxg$n%|xg$^'_yg$",
+	// 42837 case 16
 	"6#p)",
-	// 43475 case 32
+	// 42840 case 32
 	"6#`.",
-	// 43478 case 64
+	// 42843 case 64
 	"6#a.",
-	// 43481 case 80
+	// 42846 case 80
 	"6#b.",
-	// 43484 case 128
+	// 42849 case 128
 	"6#_.",
-	// 43487 case G_FPOW
-	"c3#(3jmh$^$mmh$^%pmh$n%smh$^'vmh$",
-	// 43500 case 16
+	// 42852 case G_FPOW
+	"c3#(3oyg$^$ryg$^%uyg$n%xyg$^'{yg$",
+	// 42865 case 16
 	"6#r)",
-	// 43503 case 32
+	// 42868 case 32
 	"6#`+",
-	// 43506 case 64
+	// 42871 case 64
 	"6#a+",
-	// 43509 case 80
+	// 42874 case 80
 	"6#b+",
-	// 43512 case 128
+	// 42877 case 128
 	"6#_+",
-	// 43515 case G_FATAN2
-	"c3#(3fnh$^$inh$^%lnh$n%onh$^'rnh$",
-	// 43528 case 16
+	// 42880 case G_FATAN2
+	"c3#(3kzg$^$nzg$^%qzg$n%tzg$^'wzg$",
+	// 42893 case 16
 	"6#x)",
-	// 43531 case 32
+	// 42896 case 32
 	"6#d+",
-	// 43534 case 64
+	// 42899 case 64
 	"6#e+",
-	// 43537 case 80
+	// 42902 case 80
 	"6#f+",
-	// 43540 case 128
+	// 42905 case 128
 	"6#c+",
-	// 43543 case G_FMA
-	"c3qoh$(3boh$^$eoh$^%hoh$n%koh$^'noh$",
-	// 43556 case 16
-	"6qoh$k)",
-	// 43559 case 32
-	"6qoh$|-",
-	// 43562 case 64
-	"6qoh$}-",
-	// 43565 case 80
-	"6qoh$^.",
-	// 43568 case 128
-	"6qoh${-cn^%{oh$$^%voh$g^^={oh$6{oh$m5cn^'eph$$^%`ph$g^^=eph$6eph$n5cn^%oph$$^$jph$g^^?oph$6oph$o5cn^'#$^$tph$g^^?#6#p5",
-	// 43611 case G_FMAD
-	"'jrh$%^$`qh$^%uqh$",
-	// 43618 case 32 bits
-	"cn_$jrh$$$eqh$g^^%jrh$6jrh$#r^^%r^^'r^^)lg^t*&###>m$h$",
-	// 43639 case 64 bits
-	"cn_$jrh$$$zqh$g^^'jrh$6jrh$$r^^%r^^'r^^)lg^t*&###>m$h$c;csh$$$orh$6csh$i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;#%#}}}$#6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
-	// 43711 case G_FNEG
-	"dn^%duh$#^^^^^^%^%#c;duh$$$hth$c^$duh$$}}}}}}&mth$.duh$u&.duh$b&6duh$^)r^^%:p$k$##lg^n%%###>m$h$d;lvh$%#}}}$#c^$lvh$$}}}}}}&ouh$dvc%lvh$#^^^^^^%^%#.lvh$v&.lvh$d&6lvh$^)r^^%:q$k$##lg^n%%###>m$h$c;swh$$$qvh$c^$swh$$}}}}}}&vvh$6swh$`)r^^%9$#k$##:h$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^$zwh$^%_xh$",
-	// 43836 case 32
-	"g^^?#6#f6",
-	// 43841 case 64
-	"g^^=#6#e6",
-	// 43846 case G_FABS
-	"dn^%kyh$#^^^^^^%^%#c;kyh$$$oxh$c^$kyh$$}}}}}}&txh$.kyh$u&.kyh$b&6kyh$}(r^^%:n$k$##lg^j%%###>m$h$d;szh$%#}}}$#c^$szh$$}}}}}}&vyh$dvc%szh$#^^^^^^%^%#.szh$v&.szh$d&6szh$}(r^^%:o$k$##lg^j%%###>m$h$c;{{h$$$xzh$c^${{h$$}}}}}}&}zh$6{{h$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$b|h$^%g|h$",
-	// 43972 case 32
-	"g^^?#6#h6",
-	// 43977 case 64
-	"g^^=#6#g6",
-	// 43982 case G_FSQRT
-	"c3h}h$(3y|h$^$||h$^%_}h$n%b}h$^'e}h$",
-	// 43995 case 16
-	"6h}h$q)",
-	// 43998 case 32
-	"6h}h$|*",
-	// 44001 case 64
-	"6h}h$}*",
-	// 44004 case 80
-	"6h}h$^+",
-	// 44007 case 128
-	"6h}h${*cn^%#%^$o}h$^%t}h$",
-	// 44017 case 32
-	"g^^?#6#r5",
-	// 44022 case 64
-	"g^^=#6#q5",
-	// 44027 case G_FCANONICALIZE
-	"c;^_i$$$^^i$c^$^_i$$}}}}}}&c^i$6^_i$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$e_i$^%j_i$",
-	// 44071 case 32
-	"g^^?#6#d6",
-	// 44076 case 64
-	"g^^=#6#c6",
-	// 44081 case G_FCEIL
-	"c3#(3|_i$^$_`i$^%b`i$n%e`i$^'h`i$",
-	// 44094 case 16
+	// 42908 case G_FMA
+	"c3v{g$(3g{g$^$j{g$^%m{g$n%p{g$^'s{g$",
+	// 42921 case 16
+	"6v{g$k)",
+	// 42924 case 32
+	"6v{g$|-",
+	// 42927 case 64
+	"6v{g$}-",
+	// 42930 case 80
+	"6v{g$^.",
+	// 42933 case 128
+	"6v{g${-cn^%`|g$$^%{{g$g^^=`|g$6`|g$l5cn^'j|g$$^%e|g$g^^=j|g$6j|g$m5cn^%t|g$$^$o|g$g^^?t|g$6t|g$n5cn^'#$^$y|g$g^^?#6#o5",
+	// 42976 case G_FMAD
+	"'o^h$%^$e}g$^%z}g$",
+	// 42983 case 32 bits
+	"cn_$o^h$$$j}g$g^^%o^h$6o^h$#r^^%r^^'r^^)lg^t*&###>m$h$",
+	// 43004 case 64 bits
+	"cn_$o^h$$$_^h$g^^'o^h$6o^h$$r^^%r^^'r^^)lg^t*&###>m$h$c;h_h$$$t^h$6h_h$i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;#%#}}}$#6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
+	// 43076 case G_FNEG
+	"dn^%iah$#^^^^^^%^%#c;iah$$$m`h$c^$iah$$}}}}}}&r`h$.iah$t&.iah$u&6iah$^)r^^%:p$k$##lg^n%%###>m$h$d;qbh$%#}}}$#c^$qbh$$}}}}}}&tah$dvc%qbh$#^^^^^^%^%#.qbh$v&.qbh$w&6qbh$^)r^^%:q$k$##lg^n%%###>m$h$c;xch$$$vbh$c^$xch$$}}}}}}&{bh$6xch$`)r^^%9$#k$##:h$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^$_dh$^%ddh$",
+	// 43201 case 32
+	"g^^?#6#e6",
+	// 43206 case 64
+	"g^^=#6#d6",
+	// 43211 case G_FABS
+	"dn^%peh$#^^^^^^%^%#c;peh$$$tdh$c^$peh$$}}}}}}&ydh$.peh$t&.peh$u&6peh$}(r^^%:n$k$##lg^j%%###>m$h$d;xfh$%#}}}$#c^$xfh$$}}}}}}&{eh$dvc%xfh$#^^^^^^%^%#.xfh$v&.xfh$w&6xfh$}(r^^%:o$k$##lg^j%%###>m$h$c;`hh$$$}fh$c^$`hh$$}}}}}}&bgh$6`hh$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$ghh$^%lhh$",
+	// 43337 case 32
+	"g^^?#6#g6",
+	// 43342 case 64
+	"g^^=#6#f6",
+	// 43347 case G_FSQRT
+	"c3mih$(3^ih$^$aih$^%dih$n%gih$^'jih$",
+	// 43360 case 16
+	"6mih$q)",
+	// 43363 case 32
+	"6mih$|*",
+	// 43366 case 64
+	"6mih$}*",
+	// 43369 case 80
+	"6mih$^+",
+	// 43372 case 128
+	"6mih${*cn^%#%^$tih$^%yih$",
+	// 43382 case 32
+	"g^^?#6#q5",
+	// 43387 case 64
+	"g^^=#6#p5",
+	// 43392 case G_FCANONICALIZE
+	"c;ckh$$$cjh$c^$ckh$$}}}}}}&hjh$6ckh$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$jkh$^%okh$",
+	// 43436 case 32
+	"g^^?#6#c6",
+	// 43441 case 64
+	"g^^=#6#b6",
+	// 43446 case G_FCEIL
+	"c3#(3alh$^$dlh$^%glh$n%jlh$^'mlh$",
+	// 43459 case 16
 	"6#y)",
-	// 44097 case 32
+	// 43462 case 32
 	"6#h+",
-	// 44100 case 64
+	// 43465 case 64
 	"6#i+",
-	// 44103 case 80
+	// 43468 case 80
 	"6#j+",
-	// 44106 case 128
+	// 43471 case 128
 	"6#g+",
-	// 44109 case G_FFLOOR
-	"c3#(3x`i$^${`i$^%^ai$n%aai$^'dai$",
-	// 44122 case 16
+	// 43474 case G_FFLOOR
+	"c3#(3}lh$^$`mh$^%cmh$n%fmh$^'imh$",
+	// 43487 case 16
 	"6#z)",
-	// 44125 case 32
+	// 43490 case 32
 	"6#l+",
-	// 44128 case 64
+	// 43493 case 64
 	"6#m+",
-	// 44131 case 80
+	// 43496 case 80
 	"6#n+",
-	// 44134 case 128
+	// 43499 case 128
 	"6#k+",
-	// 44137 case G_FRINT
-	"c3#(3tai$^$wai$^%zai$n%}ai$^'`bi$",
-	// 44150 case 16
+	// 43502 case G_FRINT
+	"c3#(3ymh$^$|mh$^%_nh$n%bnh$^'enh$",
+	// 43515 case 16
 	"6#{)",
-	// 44153 case 32
+	// 43518 case 32
 	"6#p+",
-	// 44156 case 64
+	// 43521 case 64
 	"6#q+",
-	// 44159 case 80
+	// 43524 case 80
 	"6#r+",
-	// 44162 case 128
+	// 43527 case 128
 	"6#o+",
-	// 44165 case G_FNEARBYINT
-	"c3#(3pbi$^$sbi$^%vbi$n%ybi$^'|bi$",
-	// 44178 case 16
+	// 43530 case G_FNEARBYINT
+	"c3#(3unh$^$xnh$^%{nh$n%^oh$^'aoh$",
+	// 43543 case 16
 	"6#|)",
-	// 44181 case 32
+	// 43546 case 32
 	"6#t+",
-	// 44184 case 64
+	// 43549 case 64
 	"6#u+",
-	// 44187 case 80
+	// 43552 case 80
 	"6#v+",
-	// 44190 case 128
+	// 43555 case 128
 	"6#s+",
-	// 44193 case G_INTRINSIC_TRUNC
-	"c3#(3lci$^$oci$^%rci$n%uci$^'xci$",
-	// 44206 case 16
+	// 43558 case G_INTRINSIC_TRUNC
+	"c3#(3qoh$^$toh$^%woh$n%zoh$^'}oh$",
+	// 43571 case 16
 	"6#})",
-	// 44209 case 32
+	// 43574 case 32
 	"6#l.",
-	// 44212 case 64
+	// 43577 case 64
 	"6#m.",
-	// 44215 case 80
+	// 43580 case 80
 	"6#n.",
-	// 44218 case 128
+	// 43583 case 128
 	"6#k.",
-	// 44221 case G_INTRINSIC_ROUND
-	"c3#(3hdi$^$kdi$^%ndi$n%qdi$^'tdi$",
-	// 44234 case 16
+	// 43586 case G_INTRINSIC_ROUND
+	"c3#(3mph$^$pph$^%sph$n%vph$^'yph$",
+	// 43599 case 16
 	"6#^*",
-	// 44237 case 32
+	// 43602 case 32
 	"6#d.",
-	// 44240 case 64
+	// 43605 case 64
 	"6#e.",
-	// 44243 case 80
+	// 43608 case 80
 	"6#f.",
-	// 44246 case 128
+	// 43611 case 128
 	"6#c.",
-	// 44249 case G_INTRINSIC_ROUNDEVEN
-	"c3#(3dei$^$gei$^%jei$n%mei$^'pei$",
-	// 44262 case 16
+	// 43614 case G_INTRINSIC_ROUNDEVEN
+	"c3#(3iqh$^$lqh$^%oqh$n%rqh$^'uqh$",
+	// 43627 case 16
 	"6#_*",
-	// 44265 case 32
+	// 43630 case 32
 	"6#h.",
-	// 44268 case 64
+	// 43633 case 64
 	"6#i.",
-	// 44271 case 80
+	// 43636 case 80
 	"6#j.",
-	// 44274 case 128
+	// 43639 case 128
 	"6#g.",
-	// 44277 case G_FEXP
-	"c3#(3`fi$^$cfi$^%ffi$n%ifi$^'lfi$",
-	// 44290 case 16
+	// 43642 case G_FEXP
+	"c3#(3erh$^$hrh$^%krh$n%nrh$^'qrh$",
+	// 43655 case 16
 	"6#`*",
-	// 44293 case 32
+	// 43658 case 32
 	"6#`,",
-	// 44296 case 64
+	// 43661 case 64
 	"6#a,",
-	// 44299 case 80
+	// 43664 case 80
 	"6#b,",
-	// 44302 case 128
+	// 43667 case 128
 	"6#_,",
-	// 44305 case G_FEXP2
-	"c3#(3|fi$^$_gi$^%bgi$n%egi$^'hgi$",
-	// 44318 case 16
+	// 43670 case G_FEXP2
+	"c3#(3ash$^$dsh$^%gsh$n%jsh$^'msh$",
+	// 43683 case 16
 	"6#a*",
-	// 44321 case 32
+	// 43686 case 32
 	"6#d,",
-	// 44324 case 64
+	// 43689 case 64
 	"6#e,",
-	// 44327 case 80
+	// 43692 case 80
 	"6#f,",
-	// 44330 case 128
+	// 43695 case 128
 	"6#c,",
-	// 44333 case G_FEXP10
-	"c3#(3xgi$^${gi$^%^hi$n%ahi$^'dhi$",
-	// 44346 case 16
+	// 43698 case G_FEXP10
+	"c3#(3}sh$^$`th$^%cth$n%fth$^'ith$",
+	// 43711 case 16
 	"6#b*",
-	// 44349 case 32
+	// 43714 case 32
 	"6#h,",
-	// 44352 case 64
+	// 43717 case 64
 	"6#i,",
-	// 44355 case 80
+	// 43720 case 80
 	"6#j,",
-	// 44358 case 128
+	// 43723 case 128
 	"6#g,",
-	// 44361 case G_FLOG
-	"c3#(3thi$^$whi$^%zhi$n%}hi$^'`ii$",
-	// 44374 case 16
+	// 43726 case G_FLOG
+	"c3#(3yth$^$|th$^%_uh$n%buh$^'euh$",
+	// 43739 case 16
 	"6#c*",
-	// 44377 case 32
+	// 43742 case 32
 	"6#l,",
-	// 44380 case 64
+	// 43745 case 64
 	"6#m,",
-	// 44383 case 80
+	// 43748 case 80
 	"6#n,",
-	// 44386 case 128
+	// 43751 case 128
 	"6#k,",
-	// 44389 case G_FLOG2
-	"c3#(3pii$^$sii$^%vii$n%yii$^'|ii$",
-	// 44402 case 16
+	// 43754 case G_FLOG2
+	"c3#(3uuh$^$xuh$^%{uh$n%^vh$^'avh$",
+	// 43767 case 16
 	"6#d*",
-	// 44405 case 32
+	// 43770 case 32
 	"6#p,",
-	// 44408 case 64
+	// 43773 case 64
 	"6#q,",
-	// 44411 case 80
+	// 43776 case 80
 	"6#r,",
-	// 44414 case 128
+	// 43779 case 128
 	"6#o,",
-	// 44417 case G_FLOG10
-	"c3#(3lji$^$oji$^%rji$n%uji$^'xji$",
-	// 44430 case 16
+	// 43782 case G_FLOG10
+	"c3#(3qvh$^$tvh$^%wvh$n%zvh$^'}vh$",
+	// 43795 case 16
 	"6#e*",
-	// 44433 case 32
+	// 43798 case 32
 	"6#t,",
-	// 44436 case 64
+	// 43801 case 64
 	"6#u,",
-	// 44439 case 80
+	// 43804 case 80
 	"6#v,",
-	// 44442 case 128
+	// 43807 case 128
 	"6#s,",
-	// 44445 case G_FCOS
-	"c3#(3hki$^$kki$^%nki$n%qki$^'tki$",
-	// 44458 case 16
+	// 43810 case G_FCOS
+	"c3#(3mwh$^$pwh$^%swh$n%vwh$^'ywh$",
+	// 43823 case 16
 	"6#g*",
-	// 44461 case 32
+	// 43826 case 32
 	"6#|,",
-	// 44464 case 64
+	// 43829 case 64
 	"6#},",
-	// 44467 case 80
+	// 43832 case 80
 	"6#^-",
-	// 44470 case 128
+	// 43835 case 128
 	"6#{,",
-	// 44473 case G_FSIN
-	"c3#(3dli$^$gli$^%jli$n%mli$^'pli$",
-	// 44486 case 16
+	// 43838 case G_FSIN
+	"c3#(3ixh$^$lxh$^%oxh$n%rxh$^'uxh$",
+	// 43851 case 16
 	"6#f*",
-	// 44489 case 32
+	// 43854 case 32
 	"6#x,",
-	// 44492 case 64
+	// 43857 case 64
 	"6#y,",
-	// 44495 case 80
+	// 43860 case 80
 	"6#z,",
-	// 44498 case 128
+	// 43863 case 128
 	"6#w,",
-	// 44501 case G_FTAN
-	"c3#(3`mi$^$cmi$^%fmi$n%imi$^'lmi$",
-	// 44514 case 16
+	// 43866 case G_FTAN
+	"c3#(3eyh$^$hyh$^%kyh$n%nyh$^'qyh$",
+	// 43879 case 16
 	"6#h*",
-	// 44517 case 32
+	// 43882 case 32
 	"6#`-",
-	// 44520 case 64
+	// 43885 case 64
 	"6#a-",
-	// 44523 case 80
+	// 43888 case 80
 	"6#b-",
-	// 44526 case 128
+	// 43891 case 128
 	"6#_-",
-	// 44529 case G_FACOS
-	"c3#(3|mi$^$_ni$^%bni$n%eni$^'hni$",
-	// 44542 case 16
+	// 43894 case G_FACOS
+	"c3#(3azh$^$dzh$^%gzh$n%jzh$^'mzh$",
+	// 43907 case 16
 	"6#j*",
-	// 44545 case 32
+	// 43910 case 32
 	"6#h-",
-	// 44548 case 64
+	// 43913 case 64
 	"6#i-",
-	// 44551 case 80
+	// 43916 case 80
 	"6#j-",
-	// 44554 case 128
+	// 43919 case 128
 	"6#g-",
-	// 44557 case G_FASIN
-	"c3#(3xni$^${ni$^%^oi$n%aoi$^'doi$",
-	// 44570 case 16
+	// 43922 case G_FASIN
+	"c3#(3}zh$^$`{h$^%c{h$n%f{h$^'i{h$",
+	// 43935 case 16
 	"6#i*",
-	// 44573 case 32
+	// 43938 case 32
 	"6#d-",
-	// 44576 case 64
+	// 43941 case 64
 	"6#e-",
-	// 44579 case 80
+	// 43944 case 80
 	"6#f-",
-	// 44582 case 128
+	// 43947 case 128
 	"6#c-",
-	// 44585 case G_FATAN
-	"c3#(3toi$^$woi$^%zoi$n%}oi$^'`pi$",
-	// 44598 case 16
+	// 43950 case G_FATAN
+	"c3#(3y{h$^$|{h$^%_|h$n%b|h$^'e|h$",
+	// 43963 case 16
 	"6#k*",
-	// 44601 case 32
+	// 43966 case 32
 	"6#l-",
-	// 44604 case 64
+	// 43969 case 64
 	"6#m-",
-	// 44607 case 80
+	// 43972 case 80
 	"6#n-",
-	// 44610 case 128
+	// 43975 case 128
 	"6#k-",
-	// 44613 case G_FCOSH
-	"c3#(3ppi$^$spi$^%vpi$n%ypi$^'|pi$",
-	// 44626 case 16
+	// 43978 case G_FCOSH
+	"c3#(3u|h$^$x|h$^%{|h$n%^}h$^'a}h$",
+	// 43991 case 16
 	"6#m*",
-	// 44629 case 32
+	// 43994 case 32
 	"6#t-",
-	// 44632 case 64
+	// 43997 case 64
 	"6#u-",
-	// 44635 case 80
+	// 44000 case 80
 	"6#v-",
-	// 44638 case 128
+	// 44003 case 128
 	"6#s-",
-	// 44641 case G_FSINH
-	"c3#(3lqi$^$oqi$^%rqi$n%uqi$^'xqi$",
-	// 44654 case 16
+	// 44006 case G_FSINH
+	"c3#(3q}h$^$t}h$^%w}h$n%z}h$^'}}h$",
+	// 44019 case 16
 	"6#l*",
-	// 44657 case 32
+	// 44022 case 32
 	"6#p-",
-	// 44660 case 64
+	// 44025 case 64
 	"6#q-",
-	// 44663 case 80
+	// 44028 case 80
 	"6#r-",
-	// 44666 case 128
+	// 44031 case 128
 	"6#o-",
-	// 44669 case G_FTANH
-	"c3#(3hri$^$kri$^%nri$n%qri$^'tri$",
-	// 44682 case 16
+	// 44034 case G_FTANH
+	"c3#(3m^i$^$p^i$^%s^i$n%v^i$^'y^i$",
+	// 44047 case 16
 	"6#n*",
-	// 44685 case 32
+	// 44050 case 32
 	"6#x-",
-	// 44688 case 64
+	// 44053 case 64
 	"6#y-",
-	// 44691 case 80
+	// 44056 case 80
 	"6#z-",
-	// 44694 case 128
+	// 44059 case 128
 	"6#w-",
-	// 44697 case G_FSINCOS
-	"c3#(3dsi$^$gsi$^%jsi$n%msi$^'psi$",
-	// 44710 case 16
+	// 44062 case G_FSINCOS
+	"c3#(3i_i$^$l_i$^%o_i$n%r_i$^'u_i$",
+	// 44075 case 16
 	"6#w)",
-	// 44713 case 32
+	// 44078 case 32
 	"6#|+",
-	// 44716 case 64
+	// 44081 case 64
 	"6#}+",
-	// 44719 case 80
+	// 44084 case 80
 	"6#^,",
-	// 44722 case 128
+	// 44087 case 128
 	"6#{+",
-	// 44725 case G_FMODF
-	"c3#(3`ti$^$cti$^%fti$n%iti$^'lti$",
-	// 44738 case 16
+	// 44090 case G_FMODF
+	"c3#(3e`i$^$h`i$^%k`i$n%n`i$^'q`i$",
+	// 44103 case 16
 	"6#v)",
-	// 44741 case 32
+	// 44106 case 32
 	"6#x+",
-	// 44744 case 64
+	// 44109 case 64
 	"6#y+",
-	// 44747 case 80
+	// 44112 case 80
 	"6#z+",
-	// 44750 case 128
+	// 44115 case 128
 	"6#w+",
-	// 44753 case G_FFREXP
-	"c3wti$$3tti$6wti$u)dn^%ivi$_$#}}}}}}&}}}}}}$c;ivi$$$bui$cv^%ivi$$$gui$c^$ivi$$}}}}}}&lui$c^_%ivi$$}}}}}}&qui$6ivi$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%{wi$#^^^^^^%B#c;{wi$$$tvi$cv^%{wi$$$yvi$c^${wi$$}}}}}}&^wi$c^_%{wi$$}}}}}}&cwi$6{wi$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$fxi$^%nxi$n%vxi$^'^yi$",
-	// 44872 case 32
-	"cn^%#$^$kxi$6#u.",
-	// 44880 case 64
-	"cn^%#$^$sxi$6#v.",
-	// 44888 case 80
-	"cn^%#$^${xi$6#w.",
-	// 44896 case 128
-	"cn^%#$^$cyi$6#t.",
-	// 44904 case G_FCOPYSIGN
-	"dn^%q{i$#^^^^^^%^%#c;q{i$$$qyi$cv^'q{i$$$vyi$c^$q{i$$}}}}}}&{yi$c^_%q{i$$}}}}}}&`zi$c^_'q{i$$}}}}}}&ezi$.q{i$w&.q{i$u&.q{i$b&6q{i$a)r^^%:n$k$##lg^j%%###>r^^':p$k$##lg^j%%###y+lg^l%%###y3m$h$d;x}i$%#}}}$#c^$x}i$$}}}}}}&|{i$c^_%x}i$$}}}}}}&a|i$c^_'x}i$$}}}}}}&f|i$dvc%x}i$#^^^^^^%^%#.x}i$x&.x}i$v&.x}i$d&6x}i$a)r^^%:o$k$##lg^j%%###>r^^':q$k$##lg^j%%###y+lg^l%%###y3m$h$c;q_j$$$}}i$cv^'q_j$$$b^j$c^$q_j$$}}}}}}&g^j$6q_j$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%b`j$%^$x_j$^%}_j$",
-	// 45114 case 32
-	"g^^?b`j$6b`j$j6",
-	// 45119 case 64
-	"g^^=b`j$6b`j$i6cn^'#%^$i`j$^%n`j$",
-	// 45131 case 32
-	"g^^?#6#l6",
-	// 45136 case 64
-	"g^^=#6#k6",
-	// 45141 case G_FPOWI
-	"c3{`j$$3x`j$6{`j$s)dn^'hbj$#^^^^^^%B#c;hbj$$$faj$cv^'hbj$$$kaj$c^$hbj$$}}}}}}&paj$c^_'hbj$$}}}}}}&uaj$6hbj$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$sbj$^%{bj$n%ccj$^'kcj$",
-	// 45205 case 32
-	"cn^'#$^$xbj$6#}.",
-	// 45213 case 64
-	"cn^'#$^$`cj$6#^/",
-	// 45221 case 80
-	"cn^'#$^$hcj$6#_/",
-	// 45229 case 128
-	"cn^'#$^$pcj$6#|.",
-	// 45237 case G_FLDEXP
-	"c3{cj$$3xcj$6{cj$t)dn^'hej$#^^^^^^%B#c;hej$$$fdj$cv^'hej$$$kdj$c^$hej$$}}}}}}&pdj$c^_'hej$$}}}}}}&udj$6hej$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'mgj$_$#}}}}}}&}}}}}}$c;mgj$$$sej$cv^'mgj$$$xej$c^$mgj$$}}}}}}&}ej$c^_'mgj$$}}}}}}&bfj$6mgj$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$xgj$^%`hj$n%hhj$^'phj$",
-	// 45370 case 32
-	"cn^'#$^$}gj$6#y.",
-	// 45378 case 64
-	"cn^'#$^$ehj$6#z.",
-	// 45386 case 80
-	"cn^'#$^$mhj$6#{.",
-	// 45394 case 128
-	"cn^'#$^$uhj$6#x.",
-	// 45402 case G_IS_FPCLASS
-	"6#|3",
-	// 45405 case G_FPEXT
-	"'zmj$&^$dij$^%`mj$^'hmj$",
-	// 45414 case 32 bits
-	"b^^%zmj$$3iij$6zmj$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
-	// 45538 case 64 bits
-	"b^^%zmj$$^$emj$6zmj$q&",
-	// 45546 case 128 bits
-	"b^^%zmj$&^$qmj$^%tmj$n%wmj$",
-	// 45555 case 32 bits
-	"6zmj$r&",
-	// 45558 case 64 bits
-	"6zmj$s&",
-	// 45561 case 80 bits
-	"6zmj$t&b^^%|nj$$3_nj$d3|nj$_$#}}}}}}&}}}}}}$c;|nj$$$jnj$6|nj$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'ioj$$^$aoj$b^^%ioj$$3foj$6ioj$p&g^^=#6#_7",
-	// 45616 case G_FPTRUNC
-	"'fbk$'3yoj$^$_ak$^%qak$n%^bk$",
-	// 45627 case 16 bits
-	"b^^%fbk$'^$dpj$^%mwj$n%v^k$^'y^k$",
-	// 45638 case 32 bits
-	"6jwj$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6fbk$y&",
-	// 45871 case 64 bits
-	"6s^k$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6fbk$z&",
-	// 46104 case 80 bits
-	"6fbk$|&",
-	// 46107 case 128 bits
-	"6|`k$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6fbk$u&",
-	// 46177 case 32 bits
-	"b^^%fbk$&^%hak$n%kak$^'nak$",
-	// 46186 case 64 bits
-	"6fbk${&",
-	// 46189 case 80 bits
-	"6fbk$}&",
-	// 46192 case 128 bits
-	"6fbk$v&",
-	// 46195 case 64 bits
-	"b^^%fbk$%n%xak$^'{ak$",
-	// 46202 case 80 bits
-	"6fbk$^'",
-	// 46205 case 128 bits
-	"6fbk$w&",
-	// 46208 case 80 bits
-	"b^^%fbk$$^'cbk$6fbk$x&g^^=#6#`7",
-	// 46221 case G_FPTOSI
-	"'|dk$$^$pbk$b^^%|dk$%^$wbk$^%wck$",
-	// 46233 case 32 bits
-	"g^^%|dk$6|dk$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
-	// 46265 case 64 bits
-	"c^_%|dk$$}}}}}}&|ck$g^^'|dk$6|dk$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%}ek$$3aek$c;}ek$$$fek$c^$}ek$$}}}}}}&kek$6}ek$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6`fk$d'6cfk$g''ghk$%^%jfk$^'kgk$",
-	// 46348 case 64 bits
-	"c^$ghk$$}}}}}}&ofk$b^^%ghk$'^$zfk$^%}fk$n%egk$^'hgk$",
-	// 46364 case 32 bits
-	"6ghk$}'",
-	// 46367 case 64 bits
-	"c^_%ghk$$}}}}}}&bgk$6ghk$e(",
-	// 46375 case 80 bits
-	"6ghk$m(",
-	// 46378 case 128 bits
-	"6ghk$u'",
-	// 46381 case 128 bits
-	"b^^%ghk$'^$vgk$^%ygk$n%ahk$^'dhk$",
-	// 46392 case 32 bits
-	"6ghk$y'",
-	// 46395 case 64 bits
-	"c^_%ghk$$}}}}}}&^hk$6ghk$a(",
-	// 46403 case 80 bits
-	"6ghk$i(",
-	// 46406 case 128 bits
-	"6ghk$q'6jhk$q(d3rkk$_'#}}}}}}&}}}}}}$c;rkk$$$uhk$cv^%rkk$$$zhk$c^$rkk$$}}}}}}&_ik$c^_%rkk$$}}}}}}&dik$6rkk$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$ykk$^%^lk$",
-	// 46523 case 32
-	"g^^?#6#r6",
-	// 46528 case 64
-	"g^^=#6#q6",
-	// 46533 case G_FPTOUI
-	"'tnk$$^$hlk$b^^%tnk$%^$olk$^%omk$",
-	// 46545 case 32 bits
-	"g^^%tnk$6tnk$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
-	// 46577 case 64 bits
-	"c^_%tnk$$}}}}}}&tmk$g^^'tnk$6tnk$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%uok$$3ynk$c;uok$$$^ok$c^$uok$$}}}}}}&cok$6uok$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6xok$h''zxk$%^%_pk$^'^xk$",
-	// 46657 case 64 bits
-	"c^$zxk$$}}}}}}&dpk$b^^%zxk$'^$opk$^%zrk$n%juk$^'{wk$",
-	// 46673 case 32 bits
-	"6wrk$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6zxk$^(",
-	// 46748 case 64 bits
-	"c^_%zxk$$}}}}}}&_sk$6guk$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6zxk$f(",
-	// 46828 case 80 bits
-	"6xwk$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6zxk$n(",
-	// 46909 case 128 bits
-	"6zxk$v'",
-	// 46912 case 128 bits
-	"b^^%zxk$'^$ixk$^%lxk$n%txk$^'wxk$",
-	// 46923 case 32 bits
-	"6zxk$z'",
-	// 46926 case 64 bits
-	"c^_%zxk$$}}}}}}&qxk$6zxk$b(",
-	// 46934 case 80 bits
-	"6zxk$j(",
-	// 46937 case 128 bits
-	"6zxk$r'6}xk$r(d3e|k$_'#}}}}}}&}}}}}}$c;e|k$$$hyk$cv^%e|k$$$myk$c^$e|k$$}}}}}}&ryk$c^_%e|k$$}}}}}}&wyk$6e|k$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$l|k$^%q|k$",
-	// 47054 case 32
-	"g^^?#6#t6",
-	// 47059 case 64
-	"g^^=#6#s6",
-	// 47064 case G_SITOFP
-	"'w}k$$3{|k$cv^%w}k$$$`}k$c^_%w}k$$}}}}}}&e}k$6w}k$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6z}k$c'6}}k$e''u`l$'^$h^l$^%z^l$n%q_l$^'c`l$",
-	// 47114 case 32 bits
-	"b^^%u`l$%^%o^l$^'w^l$",
-	// 47121 case 64 bits
-	"c^_%u`l$$}}}}}}&t^l$6u`l${'",
-	// 47129 case 128 bits
-	"6u`l$w'",
-	// 47132 case 64 bits
-	"c^$u`l$$}}}}}}&__l$b^^%u`l$%^%f_l$^'n_l$",
-	// 47144 case 64 bits
-	"c^_%u`l$$}}}}}}&k_l$6u`l$c(",
-	// 47152 case 128 bits
-	"6u`l$_(",
-	// 47155 case 80 bits
-	"b^^%u`l$%^%x_l$^'``l$",
-	// 47162 case 64 bits
-	"c^_%u`l$$}}}}}}&}_l$6u`l$k(",
-	// 47170 case 128 bits
-	"6u`l$g(",
-	// 47173 case 128 bits
-	"b^^%u`l$%^%j`l$^'r`l$",
-	// 47180 case 64 bits
-	"c^_%u`l$$}}}}}}&o`l$6u`l$s'",
-	// 47188 case 128 bits
-	"6u`l$o'6x`l$o(dn^%bcl$_'#}}}}}}&}}}}}}$c;bcl$$$cal$cv^%bcl$$$hal$c^$bcl$$}}}}}}&mal$c^_%bcl$$}}}}}}&ral$6bcl$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$icl$^%ncl$",
-	// 47275 case 32
-	"g^^?#6#z6",
-	// 47280 case 64
-	"g^^=#6#y6",
-	// 47285 case G_UITOFP
-	"'tdl$$3xcl$cv^%tdl$$$}cl$c^_%tdl$$}}}}}}&bdl$6tdl$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6wdl$f''onl$'^$bel$^%ghl$n%qkl$^'}ml$",
-	// 47332 case 32 bits
-	"b^^%onl$%^%iel$^'dhl$",
-	// 47339 case 64 bits
-	"c^_%onl$$}}}}}}&nel$6ahl$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6onl$|'",
-	// 47430 case 128 bits
-	"6onl$x'",
-	// 47433 case 64 bits
-	"c^$onl$$}}}}}}&lhl$b^^%onl$%^%shl$^'nkl$",
-	// 47445 case 64 bits
-	"c^_%onl$$}}}}}}&xhl$6kkl$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6onl$d(",
-	// 47536 case 128 bits
-	"6onl$`(",
-	// 47539 case 80 bits
-	"b^^%onl$%^%xkl$^'zml$",
-	// 47546 case 64 bits
-	"c^_%onl$$}}}}}}&}kl$6wml$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6onl$l(",
-	// 47612 case 128 bits
-	"6onl$h(",
-	// 47615 case 128 bits
-	"b^^%onl$%^%dnl$^'lnl$",
-	// 47622 case 64 bits
-	"c^_%onl$$}}}}}}&inl$6onl$t'",
-	// 47630 case 128 bits
-	"6onl$p'6rnl$p(dn^%irl$_'#}}}}}}&}}}}}}$c;irl$$$}nl$cv^%irl$$$bol$c^$irl$$}}}}}}&gol$c^_%irl$$}}}}}}&lol$6irl$t(:l$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$prl$^%url$",
-	// 47762 case 32
-	"g^^?#6#|6",
-	// 47767 case 64
-	"g^^=#6#{6",
-	// 47772 case G_FPTOSI_SAT
-	"c;#$$_sl$cv^%#$$dsl$c^$#$}}}}}}&isl$c^_%#$}}}}}}&nsl$6#w(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 47905 case G_FPTOUI_SAT
-	"c;#$$dwl$cv^%#$$iwl$c^$#$}}}}}}&nwl$c^_%#$}}}}}}&swl$6#x(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 48035 case G_LROUND
-	"c;#$$f{l$cv^%#$$k{l$c^$#$}}}}}}&p{l$c^_%#$}}}}}}&u{l$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 48073 case G_LLROUND
-	"c;#$$l|l$cv^%#$$q|l$c^$#$}}}}}}&v|l$c^_%#$}}}}}}&{|l$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 48111 case G_INTRINSIC_LRINT
-	"c;#$$r}l$cv^%#$$w}l$c^$#$}}}}}}&|}l$c^_%#$}}}}}}&a^m$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 48149 case G_INTRINSIC_LLRINT
-	"c;#$$x^m$cv^%#$$}^m$c^$#$}}}}}}&b_m$c^_%#$}}}}}}&g_m$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 48187 case G_GET_ROUNDING
-	"g^^?#6#{7",
-	// 48192 case G_READCYCLECOUNTER
-	"c;#$$c`m$6#t29##k$##m$h$",
-	// 48208 case G_READSTEADYCOUNTER
-	"c;#$$s`m$6#u29##k$##m$h$",
-	// 48224 case G_SET_ROUNDING
-	"6#|7",
-	// 48227 case G_LOAD
-	"cn&iam$$#fam$6iam$v2c3#(+vam$3|am$^$bbm$^%hbm$^'nbm$",
-	// 48248 case 8
-	"en&#t*6#z2",
-	// 48254 case 16
-	"en&#t*6#{2",
-	// 48260 case 32
-	"en&#t*6#|2",
-	// 48266 case 64
-	"en&#t*6#}2",
-	// 48272 case 128
-	"en&#t*6#^3",
-	// 48278 case G_SEXTLOAD
-	"cn&#$#ybm$6#w2",
-	// 48286 case G_ZEXTLOAD
-	"cn&#$#acm$6#x2",
-	// 48294 case G_STORE
-	"cn&lcm$$#icm$6lcm$y2c3#(+ycm$3_dm$^$edm$^%kdm$^'qdm$",
-	// 48315 case 8
-	"en&#t*6#_3",
-	// 48321 case 16
-	"en&#t*6#`3",
-	// 48327 case 32
-	"en&#t*6#a3",
-	// 48333 case 64
-	"en&#t*6#b3",
-	// 48339 case 128
-	"en&#t*6#c3",
-	// 48345 case G_ATOMIC_CMPXCHG
-	"6zdm$y3c3vem$(+gem$3jem$^$mem$^%pem$^'sem$",
-	// 48361 case 8
-	"6vem$}3",
-	// 48364 case 16
-	"6vem$_4",
-	// 48367 case 32
-	"6vem$a4",
-	// 48370 case 64
-	"6vem$c4",
-	// 48373 case 128
-	"6vem$e4.#y&6#q7",
-	// 48382 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
-	"6_fm$z3c3#(+lfm$3ofm$^$rfm$^%ufm$^'xfm$",
-	// 48398 case 8
-	"6#^4",
-	// 48401 case 16
-	"6#`4",
-	// 48404 case 32
-	"6#b4",
-	// 48407 case 64
-	"6#d4",
-	// 48410 case 128
-	"6#f4",
-	// 48413 case G_ATOMICRMW_XCHG
-	"6^gm$d3.#z&6#f7",
-	// 48422 case G_ATOMICRMW_ADD
-	"6ggm$e3.#z&6#g7",
-	// 48431 case G_ATOMICRMW_SUB
-	"6pgm$f3.#z&6#h7",
-	// 48440 case G_ATOMICRMW_AND
-	"6ygm$g3.#z&6#i7",
-	// 48449 case G_ATOMICRMW_NAND
-	"6bhm$h3.#y&6#p7",
-	// 48458 case G_ATOMICRMW_OR
-	"6khm$i3.#z&6#j7",
-	// 48467 case G_ATOMICRMW_XOR
-	"6thm$j3.#z&6#k7",
-	// 48476 case G_ATOMICRMW_MAX
-	"6}hm$k3.#z&6#m7",
-	// 48485 case G_ATOMICRMW_MIN
-	"6fim$l3.#z&6#l7",
-	// 48494 case G_ATOMICRMW_UMAX
-	"6oim$m3.#z&6#o7",
-	// 48503 case G_ATOMICRMW_UMIN
-	"6xim$n3.#z&6#n7",
-	// 48512 case G_ATOMICRMW_FADD
-	"6#o3",
-	// 48515 case G_ATOMICRMW_FSUB
-	"6#p3",
-	// 48518 case G_ATOMICRMW_FMAX
-	"6#q3",
-	// 48521 case G_ATOMICRMW_FMIN
-	"6#r3",
-	// 48524 case G_ATOMICRMW_FMAXIMUM
-	"6#s3",
-	// 48527 case G_ATOMICRMW_FMINIMUM
-	"6#t3",
-	// 48530 case G_ATOMICRMW_UINC_WRAP
-	"6#u3",
-	// 48533 case G_ATOMICRMW_UDEC_WRAP
-	"6#v3",
-	// 48536 case G_ATOMICRMW_USUB_COND
-	"6#w3",
-	// 48539 case G_ATOMICRMW_USUB_SAT
-	"6#x3",
-	// 48542 case G_PREFETCH
-	"c;#$$akm$6#n4h$",
-	// 48551 case G_MEMCPY
-	"6#k4",
-	// 48554 case G_MEMMOVE
-	"6#l4",
-	// 48557 case G_MEMSET
-	"6#m4",
-	// 48560 case G_INTRINSIC
-	"cf%#$$skm$c^%#$&xkm$j^^%^lm$#6^lm$d7j^^%#-6#e7",
-	// 48582 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#$$ilm$c^%#%)plm$*dom$",
-	// 48594 case 6
-	"j^^%^mm$,cf_-^mm$$&xlm$.^mm${&6^mm$r7j^^%lmm$$cf_-lmm$$&fmm$.lmm${&6lmm$s7j^^%zmm$)cf_-zmm$$&tmm$.zmm${&6zmm$t7j^^%hnm$(cf_-hnm$$&bnm$.hnm${&6hnm$u7j^^%vnm$+cf_-vnm$$&pnm$.vnm${&6vnm$v7j^^%#*cf_-#$&^om$.#{&6#w7",
-	// 48678 case 7
-	"j^^%rom$'cf_/rom$$&lom$.rom$|&6rom$x7j^^%`pm$&cf_/`pm$$&zom$.`pm$|&6`pm$y7j^^%#%cf_/#$&hpm$.#|&6#z7",
-	// 48720 case G_BRCOND
-	"6#z/",
-	// 48723 case G_BRJT
+	// 44118 case G_FFREXP
+	"c3|`i$$3y`i$6|`i$u)dn^%nbi$_$#}}}}}}&}}}}}}$c;nbi$$$gai$cv^%nbi$$$lai$c^$nbi$$}}}}}}&qai$c^_%nbi$$}}}}}}&vai$6nbi$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%`di$#^^^^^^%B#c;`di$$$ybi$cv^%`di$$$^ci$c^$`di$$}}}}}}&cci$c^_%`di$$}}}}}}&hci$6`di$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$kdi$^%sdi$n%{di$^'cei$",
+	// 44237 case 32
+	"cn^%#$^$pdi$6#u.",
+	// 44245 case 64
+	"cn^%#$^$xdi$6#v.",
+	// 44253 case 80
+	"cn^%#$^$`ei$6#w.",
+	// 44261 case 128
+	"cn^%#$^$hei$6#t.",
+	// 44269 case G_FCOPYSIGN
+	"dn^%vgi$#^^^^^^%^%#c;vgi$$$vei$cv^'vgi$$${ei$c^$vgi$$}}}}}}&`fi$c^_%vgi$$}}}}}}&efi$c^_'vgi$$}}}}}}&jfi$.vgi$x&.vgi$t&.vgi$u&6vgi$a)r^^%:n$k$##lg^j%%###>r^^':p$k$##lg^j%%###y+lg^l%%###y3m$h$d;}ii$%#}}}$#c^$}ii$$}}}}}}&ahi$c^_%}ii$$}}}}}}&fhi$c^_'}ii$$}}}}}}&khi$dvc%}ii$#^^^^^^%^%#.}ii$y&.}ii$v&.}ii$w&6}ii$a)r^^%:o$k$##lg^j%%###>r^^':q$k$##lg^j%%###y+lg^l%%###y3m$h$c;vki$$$bji$cv^'vki$$$gji$c^$vki$$}}}}}}&lji$6vki$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%gli$%^$}ki$^%bli$",
+	// 44479 case 32
+	"g^^?gli$6gli$i6",
+	// 44484 case 64
+	"g^^=gli$6gli$h6cn^'#%^$nli$^%sli$",
+	// 44496 case 32
+	"g^^?#6#k6",
+	// 44501 case 64
+	"g^^=#6#j6",
+	// 44506 case G_FPOWI
+	"c3`mi$$3}li$6`mi$s)dn^'mni$#^^^^^^%B#c;mni$$$kmi$cv^'mni$$$pmi$c^$mni$$}}}}}}&umi$c^_'mni$$}}}}}}&zmi$6mni$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$xni$^%`oi$n%hoi$^'poi$",
+	// 44570 case 32
+	"cn^'#$^$}ni$6#}.",
+	// 44578 case 64
+	"cn^'#$^$eoi$6#^/",
+	// 44586 case 80
+	"cn^'#$^$moi$6#_/",
+	// 44594 case 128
+	"cn^'#$^$uoi$6#|.",
+	// 44602 case G_FLDEXP
+	"c3`pi$$3}oi$6`pi$t)dn^'mqi$#^^^^^^%B#c;mqi$$$kpi$cv^'mqi$$$ppi$c^$mqi$$}}}}}}&upi$c^_'mqi$$}}}}}}&zpi$6mqi$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'rsi$_$#}}}}}}&}}}}}}$c;rsi$$$xqi$cv^'rsi$$$}qi$c^$rsi$$}}}}}}&bri$c^_'rsi$$}}}}}}&gri$6rsi$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$}si$^%eti$n%mti$^'uti$",
+	// 44735 case 32
+	"cn^'#$^$bti$6#y.",
+	// 44743 case 64
+	"cn^'#$^$jti$6#z.",
+	// 44751 case 80
+	"cn^'#$^$rti$6#{.",
+	// 44759 case 128
+	"cn^'#$^$zti$6#x.",
+	// 44767 case G_IS_FPCLASS
 	"6#{3",
-	// 48726 case G_CLZW
+	// 44770 case G_FPEXT
+	"'_zi$&^$iui$^%eyi$^'myi$",
+	// 44779 case 32 bits
+	"b^^%_zi$$3nui$6_zi$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
+	// 44903 case 64 bits
+	"b^^%_zi$$^$jyi$6_zi$q&",
+	// 44911 case 128 bits
+	"b^^%_zi$&^$vyi$^%yyi$n%|yi$",
+	// 44920 case 32 bits
+	"6_zi$r&",
+	// 44923 case 64 bits
+	"6_zi$s&",
+	// 44926 case 80 bits
+	"6_zi$t&b^^%a{i$$3dzi$d3a{i$_$#}}}}}}&}}}}}}$c;a{i$$$ozi$6a{i$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'n{i$$^$f{i$b^^%n{i$$3k{i$6n{i$p&g^^=#6#^7",
+	// 44981 case G_FPTRUNC
+	"'knj$'3^|i$^$dmj$^%vmj$n%cnj$",
+	// 44992 case 16 bits
+	"b^^%knj$'^$i|i$^%rcj$n%{jj$^'^kj$",
+	// 45003 case 32 bits
+	"6ocj$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6knj$y&",
+	// 45236 case 64 bits
+	"6xjj$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6knj$z&",
+	// 45469 case 80 bits
+	"6knj$|&",
+	// 45472 case 128 bits
+	"6amj$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6knj$u&",
+	// 45542 case 32 bits
+	"b^^%knj$&^%mmj$n%pmj$^'smj$",
+	// 45551 case 64 bits
+	"6knj${&",
+	// 45554 case 80 bits
+	"6knj$}&",
+	// 45557 case 128 bits
+	"6knj$v&",
+	// 45560 case 64 bits
+	"b^^%knj$%n%}mj$^'`nj$",
+	// 45567 case 80 bits
+	"6knj$^'",
+	// 45570 case 128 bits
+	"6knj$w&",
+	// 45573 case 80 bits
+	"b^^%knj$$^'hnj$6knj$x&g^^=#6#_7",
+	// 45586 case G_FPTOSI
+	"'aqj$$^$unj$b^^%aqj$%^$|nj$^%|oj$",
+	// 45598 case 32 bits
+	"g^^%aqj$6aqj$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	// 45630 case 64 bits
+	"c^_%aqj$$}}}}}}&apj$g^^'aqj$6aqj$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%brj$$3fqj$c;brj$$$kqj$c^$brj$$}}}}}}&pqj$6brj$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6erj$d'6hrj$g''ltj$%^%orj$^'psj$",
+	// 45713 case 64 bits
+	"c^$ltj$$}}}}}}&trj$b^^%ltj$'^$_sj$^%bsj$n%jsj$^'msj$",
+	// 45729 case 32 bits
+	"6ltj$}'",
+	// 45732 case 64 bits
+	"c^_%ltj$$}}}}}}&gsj$6ltj$e(",
+	// 45740 case 80 bits
+	"6ltj$m(",
+	// 45743 case 128 bits
+	"6ltj$u'",
+	// 45746 case 128 bits
+	"b^^%ltj$'^${sj$^%^tj$n%ftj$^'itj$",
+	// 45757 case 32 bits
+	"6ltj$y'",
+	// 45760 case 64 bits
+	"c^_%ltj$$}}}}}}&ctj$6ltj$a(",
+	// 45768 case 80 bits
+	"6ltj$i(",
+	// 45771 case 128 bits
+	"6ltj$q'6otj$q(d3wwj$_'#}}}}}}&}}}}}}$c;wwj$$$ztj$cv^%wwj$$$_uj$c^$wwj$$}}}}}}&duj$c^_%wwj$$}}}}}}&iuj$6wwj$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$^xj$^%cxj$",
+	// 45888 case 32
+	"g^^?#6#q6",
+	// 45893 case 64
+	"g^^=#6#p6",
+	// 45898 case G_FPTOUI
+	"'yzj$$^$mxj$b^^%yzj$%^$txj$^%tyj$",
+	// 45910 case 32 bits
+	"g^^%yzj$6yzj$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	// 45942 case 64 bits
+	"c^_%yzj$$}}}}}}&yyj$g^^'yzj$6yzj$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%z{j$$3^{j$c;z{j$$$c{j$c^$z{j$$}}}}}}&h{j$6z{j$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6}{j$h''_ek$%^%d|j$^'cdk$",
+	// 46022 case 64 bits
+	"c^$_ek$$}}}}}}&i|j$b^^%_ek$'^$t|j$^%__k$n%oak$^'`dk$",
+	// 46038 case 32 bits
+	"6|^k$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6_ek$^(",
+	// 46113 case 64 bits
+	"c^_%_ek$$}}}}}}&d_k$6lak$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6_ek$f(",
+	// 46193 case 80 bits
+	"6}ck$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6_ek$n(",
+	// 46274 case 128 bits
+	"6_ek$v'",
+	// 46277 case 128 bits
+	"b^^%_ek$'^$ndk$^%qdk$n%ydk$^'|dk$",
+	// 46288 case 32 bits
+	"6_ek$z'",
+	// 46291 case 64 bits
+	"c^_%_ek$$}}}}}}&vdk$6_ek$b(",
+	// 46299 case 80 bits
+	"6_ek$j(",
+	// 46302 case 128 bits
+	"6_ek$r'6bek$r(d3jhk$_'#}}}}}}&}}}}}}$c;jhk$$$mek$cv^%jhk$$$rek$c^$jhk$$}}}}}}&wek$c^_%jhk$$}}}}}}&|ek$6jhk$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$qhk$^%vhk$",
+	// 46419 case 32
+	"g^^?#6#s6",
+	// 46424 case 64
+	"g^^=#6#r6",
+	// 46429 case G_SITOFP
+	"'|ik$$3`ik$cv^%|ik$$$eik$c^_%|ik$$}}}}}}&jik$6|ik$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6_jk$c'6bjk$e''zlk$'^$mjk$^%_kk$n%vkk$^'hlk$",
+	// 46479 case 32 bits
+	"b^^%zlk$%^%tjk$^'|jk$",
+	// 46486 case 64 bits
+	"c^_%zlk$$}}}}}}&yjk$6zlk${'",
+	// 46494 case 128 bits
+	"6zlk$w'",
+	// 46497 case 64 bits
+	"c^$zlk$$}}}}}}&dkk$b^^%zlk$%^%kkk$^'skk$",
+	// 46509 case 64 bits
+	"c^_%zlk$$}}}}}}&pkk$6zlk$c(",
+	// 46517 case 128 bits
+	"6zlk$_(",
+	// 46520 case 80 bits
+	"b^^%zlk$%^%}kk$^'elk$",
+	// 46527 case 64 bits
+	"c^_%zlk$$}}}}}}&blk$6zlk$k(",
+	// 46535 case 128 bits
+	"6zlk$g(",
+	// 46538 case 128 bits
+	"b^^%zlk$%^%olk$^'wlk$",
+	// 46545 case 64 bits
+	"c^_%zlk$$}}}}}}&tlk$6zlk$s'",
+	// 46553 case 128 bits
+	"6zlk$o'6}lk$o(dn^%gok$_'#}}}}}}&}}}}}}$c;gok$$$hmk$cv^%gok$$$mmk$c^$gok$$}}}}}}&rmk$c^_%gok$$}}}}}}&wmk$6gok$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$nok$^%sok$",
+	// 46640 case 32
+	"g^^?#6#y6",
+	// 46645 case 64
+	"g^^=#6#x6",
+	// 46650 case G_UITOFP
+	"'ypk$$3}ok$cv^%ypk$$$bpk$c^_%ypk$$}}}}}}&gpk$6ypk$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6|pk$f''tzk$'^$gqk$^%ltk$n%vwk$^'bzk$",
+	// 46697 case 32 bits
+	"b^^%tzk$%^%nqk$^'itk$",
+	// 46704 case 64 bits
+	"c^_%tzk$$}}}}}}&sqk$6ftk$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6tzk$|'",
+	// 46795 case 128 bits
+	"6tzk$x'",
+	// 46798 case 64 bits
+	"c^$tzk$$}}}}}}&qtk$b^^%tzk$%^%xtk$^'swk$",
+	// 46810 case 64 bits
+	"c^_%tzk$$}}}}}}&}tk$6pwk$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6tzk$d(",
+	// 46901 case 128 bits
+	"6tzk$`(",
+	// 46904 case 80 bits
+	"b^^%tzk$%^%}wk$^'_zk$",
+	// 46911 case 64 bits
+	"c^_%tzk$$}}}}}}&bxk$6|yk$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6tzk$l(",
+	// 46977 case 128 bits
+	"6tzk$h(",
+	// 46980 case 128 bits
+	"b^^%tzk$%^%izk$^'qzk$",
+	// 46987 case 64 bits
+	"c^_%tzk$$}}}}}}&nzk$6tzk$t'",
+	// 46995 case 128 bits
+	"6tzk$p'6wzk$p(dn^%n^l$_'#}}}}}}&}}}}}}$c;n^l$$$b{k$cv^%n^l$$$g{k$c^$n^l$$}}}}}}&l{k$c^_%n^l$$}}}}}}&q{k$6n^l$t(:l$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$u^l$^%z^l$",
+	// 47127 case 32
+	"g^^?#6#{6",
+	// 47132 case 64
+	"g^^=#6#z6",
+	// 47137 case G_FPTOSI_SAT
+	"c;#$$d_l$cv^%#$$i_l$c^$#$}}}}}}&n_l$c^_%#$}}}}}}&s_l$6#w(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 47270 case G_FPTOUI_SAT
+	"c;#$$icl$cv^%#$$ncl$c^$#$}}}}}}&scl$c^_%#$}}}}}}&xcl$6#x(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 47400 case G_LROUND
+	"c;#$$kgl$cv^%#$$pgl$c^$#$}}}}}}&ugl$c^_%#$}}}}}}&zgl$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 47438 case G_LLROUND
+	"c;#$$qhl$cv^%#$$vhl$c^$#$}}}}}}&{hl$c^_%#$}}}}}}&`il$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 47476 case G_INTRINSIC_LRINT
+	"c;#$$wil$cv^%#$$|il$c^$#$}}}}}}&ajl$c^_%#$}}}}}}&fjl$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 47514 case G_INTRINSIC_LLRINT
+	"c;#$$}jl$cv^%#$$bkl$c^$#$}}}}}}&gkl$c^_%#$}}}}}}&lkl$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 47552 case G_GET_ROUNDING
+	"g^^?#6#z7",
+	// 47557 case G_READCYCLECOUNTER
+	"c;#$$hll$6#s29##k$##m$h$",
+	// 47573 case G_READSTEADYCOUNTER
+	"c;#$$xll$6#t29##k$##m$h$",
+	// 47589 case G_SET_ROUNDING
+	"6#{7",
+	// 47592 case G_LOAD
+	"cn&nml$$#kml$6nml$u2c3#(+{ml$3anl$^$gnl$^%mnl$^'snl$",
+	// 47613 case 8
+	"en&#t*6#y2",
+	// 47619 case 16
+	"en&#t*6#z2",
+	// 47625 case 32
+	"en&#t*6#{2",
+	// 47631 case 64
+	"en&#t*6#|2",
+	// 47637 case 128
+	"en&#t*6#}2",
+	// 47643 case G_SEXTLOAD
+	"cn&#$#^ol$6#v2",
+	// 47651 case G_ZEXTLOAD
+	"cn&#$#fol$6#w2",
+	// 47659 case G_STORE
+	"cn&qol$$#nol$6qol$x2c3#(+^pl$3dpl$^$jpl$^%ppl$^'vpl$",
+	// 47680 case 8
+	"en&#t*6#^3",
+	// 47686 case 16
+	"en&#t*6#_3",
+	// 47692 case 32
+	"en&#t*6#`3",
+	// 47698 case 64
+	"en&#t*6#a3",
+	// 47704 case 128
+	"en&#t*6#b3",
+	// 47710 case G_ATOMIC_CMPXCHG
+	"6_ql$x3c3{ql$(+lql$3oql$^$rql$^%uql$^'xql$",
+	// 47726 case 8
+	"6{ql$|3",
+	// 47729 case 16
+	"6{ql$^4",
+	// 47732 case 32
+	"6{ql$`4",
+	// 47735 case 64
+	"6{ql$b4",
+	// 47738 case 128
+	"6{ql$d4.#z&6#p7",
+	// 47747 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
+	"6drl$y3c3#(+qrl$3trl$^$wrl$^%zrl$^'}rl$",
+	// 47763 case 8
+	"6#}3",
+	// 47766 case 16
+	"6#_4",
+	// 47769 case 32
+	"6#a4",
+	// 47772 case 64
+	"6#c4",
+	// 47775 case 128
+	"6#e4",
+	// 47778 case G_ATOMICRMW_XCHG
+	"6csl$c3.#{&6#e7",
+	// 47787 case G_ATOMICRMW_ADD
+	"6lsl$d3.#{&6#f7",
+	// 47796 case G_ATOMICRMW_SUB
+	"6usl$e3.#{&6#g7",
+	// 47805 case G_ATOMICRMW_AND
+	"6^tl$f3.#{&6#h7",
+	// 47814 case G_ATOMICRMW_NAND
+	"6gtl$g3.#z&6#o7",
+	// 47823 case G_ATOMICRMW_OR
+	"6ptl$h3.#{&6#i7",
+	// 47832 case G_ATOMICRMW_XOR
+	"6ytl$i3.#{&6#j7",
+	// 47841 case G_ATOMICRMW_MAX
+	"6bul$j3.#{&6#l7",
+	// 47850 case G_ATOMICRMW_MIN
+	"6kul$k3.#{&6#k7",
+	// 47859 case G_ATOMICRMW_UMAX
+	"6tul$l3.#{&6#n7",
+	// 47868 case G_ATOMICRMW_UMIN
+	"6}ul$m3.#{&6#m7",
+	// 47877 case G_ATOMICRMW_FADD
+	"6#n3",
+	// 47880 case G_ATOMICRMW_FSUB
+	"6#o3",
+	// 47883 case G_ATOMICRMW_FMAX
+	"6#p3",
+	// 47886 case G_ATOMICRMW_FMIN
+	"6#q3",
+	// 47889 case G_ATOMICRMW_FMAXIMUM
+	"6#r3",
+	// 47892 case G_ATOMICRMW_FMINIMUM
+	"6#s3",
+	// 47895 case G_ATOMICRMW_UINC_WRAP
+	"6#t3",
+	// 47898 case G_ATOMICRMW_UDEC_WRAP
+	"6#u3",
+	// 47901 case G_ATOMICRMW_USUB_COND
+	"6#v3",
+	// 47904 case G_ATOMICRMW_USUB_SAT
+	"6#w3",
+	// 47907 case G_PREFETCH
+	"c;#$$fwl$6#m4h$",
+	// 47916 case G_MEMCPY
+	"6#j4",
+	// 47919 case G_MEMMOVE
+	"6#k4",
+	// 47922 case G_MEMSET
+	"6#l4",
+	// 47925 case G_INTRINSIC
+	"cf%#$$xwl$c^%#$&}wl$j^^%cxl$#6cxl$c7j^^%#-6#d7",
+	// 47947 case G_INTRINSIC_W_SIDE_EFFECTS
+	"cf%#$$nxl$c^%#%)uxl$*i{l$",
+	// 47959 case 6
+	"j^^%cyl$,cf_-cyl$$&}xl$.cyl$|&6cyl$q7j^^%qyl$$cf_-qyl$$&kyl$.qyl$|&6qyl$r7j^^%_zl$)cf_-_zl$$&yyl$._zl$|&6_zl$s7j^^%mzl$(cf_-mzl$$&gzl$.mzl$|&6mzl$t7j^^%{zl$+cf_-{zl$$&uzl$.{zl$|&6{zl$u7j^^%#*cf_-#$&c{l$.#|&6#v7",
+	// 48043 case 7
+	"j^^%w{l$'cf_/w{l$$&q{l$.w{l$}&6w{l$w7j^^%e|l$&cf_/e|l$$&_|l$.e|l$}&6e|l$x7j^^%#%cf_/#$&m|l$.#}&6#y7",
+	// 48085 case G_BRCOND
+	"6#z/",
+	// 48088 case G_BRJT
+	"6#z3",
+	// 48091 case G_CLZW
+	"g^^;#6#}4",
+	// 48096 case G_CTZW
 	"g^^;#6#^5",
-	// 48731 case G_CTZW
-	"g^^;#6#_5",
-	// 48736 case G_DIVUW
-	"g^^9#6#w4",
-	// 48741 case G_DIVW
+	// 48101 case G_DIVUW
 	"g^^9#6#v4",
-	// 48746 case G_FCLASS
-	"cn^%#%^$oqm$^%tqm$",
-	// 48753 case 32
-	"g^^?#6#p6",
-	// 48758 case 64
-	"g^^=#6#o6",
-	// 48763 case G_FCVT_W_RV64
-	"cn^%jrm$%^$`rm$^%erm$",
-	// 48770 case 32
-	"g^^?jrm$6jrm$v6",
-	// 48775 case 64
-	"g^^=jrm$6jrm$u6.#}&.#^'.#_'.#`'.#a'.#b'6#a7",
-	// 48801 case G_FCVT_WU_RV64
-	"cn^%psm$%^$fsm$^%ksm$",
-	// 48808 case 32
-	"g^^?psm$6psm$x6",
-	// 48813 case 64
-	"g^^=psm$6psm$w6.#}&.#^'.#_'.#`'.#a'.#b'6#b7",
-	// 48839 case G_REMUW
-	"g^^9#6#x4",
-	// 48844 Fragment addr
-	"`+dxm$$h&otm$`n^`3avm$$h&ttm$`v^b^$avm$$.ytm$`^_b3avm$$.^um$b^^b3avm$$^%cum$b^^b^$avm$$^%hum$d^^`n$avm$^^|}}}&}}}}}}&}}$#d^^`^%avm$^^|}}}&}}}}}}&}}$#.avm$c'lf_`^$avm$oxm$6avm$}}}}}}&^g$:#h$`n^b3dxm$$.fvm$b^^b3zvm$$^%kvm$d^^`^$zvm$^^|}}}&}}}}}}&}}$#lv^`3zvm$oxm$6zvm$}}}}}}&^<r^^`^$h$a^^`3dxm$$^`^^3_wm$c+dxm$$$dwm$cf_`^$dxm$$'iwm$.dxm$d'.dxm$e'.dxm$f'.dxm$g'6dxm$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#oxm$6#}}}}}}&^,9##h$",
-	// 48977 Fragment base
-	"`+yxm$$6txm$6yxm$}}}}}}&r^^`3h$&#$^`^^3^ym$6#}}}}}}&7h$",
-	// 48997 Fragment count64
-	"`+d{m$%d$jym$g$nzm$",
-	// 49004 case G_AND
-	"`n^`3|ym$$.oym$a^^b3|ym$$^`^^3tym$.|ym$h'6|ym$}}}}}}&r^^b3h$`n^b3d{m$$.azm$a^^`3d{m$$^`^^3fzm$.d{m$h'6d{m$}}}}}}&r^^`3h$",
-	// 49040 case G_SUB
-	"`n^`3d{m$$.szm$a^^b3d{m$$^`^^3xzm$.d{m$i'6d{m$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3i{m$6#}}}}}}&7h$",
-	// 49072 Fragment reg
-	"`+b|m$$.s{m$c^^`3b|m$$#x{m$cf_`3b|m$$'}{m$6b|m$}}}}}}&w^^%h$&#$^`^^3g|m$6#}}}}}}&7h$",
-	// 49102 Fragment zero
-	"`3#%.s|m$>a}m$",
-	// 49109 case G_CONSTANT
-	"c^^`^$#$#x|m$cf_`^$#$'}|m$n+6#}}}}}}&",
-	// 49123 case G_TRUNC
-	"`v^`^$#$.f}m$b^^`^$#$^%k}m$c^^`n$#$#p}m$n+6#}}}}}}&",
-	// 49142 Fragment condition
-	"'`kn$$^%y}m$`+`kn$$f$^^n$`n^`3`kn$%.e^n$c&|cn$",
-	// 49159 case G_CONSTANT
-	"`v^b3`kn$$c&j^n$c^^`^$`kn$$$o^n$c^^`n$`kn$-3f_n$4u_n$5d`n$6s`n$7ban$8qan$9`bn$:obn$;^cn$<mcn$",
-	// 49192 case 16
-	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9$#h$",
-	// 49207 case 17
-	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9##h$",
-	// 49222 case 18
-	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^o$^_$9(#h$",
-	// 49237 case 19
-	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9'#h$",
-	// 49252 case 20
-	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9(#h$",
-	// 49267 case 21
-	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^o$^_$9'#h$",
-	// 49282 case 22
-	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^o$^_$9&#h$",
-	// 49297 case 23
-	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9%#h$",
-	// 49312 case 24
-	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^_$^o$9&#h$",
-	// 49327 case 25
-	"l^_bn$`kn$n{m$ln_dn$`kn$n{m$6`kn$}}}}}}&^o$^_$9%#h$",
-	// 49342 case G_ICMP
-	"`v^b3`kn$$.adn$c^^`^$`kn$-3xdn$4len$5`fn$6tfn$7hgn$8|gn$9phn$:din$;xin$<ljn$",
-	// 49370 case 16
-	"c^^`n$`kn$$$}dn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9$#h$",
-	// 49390 case 17
-	"c^^`n$`kn$$$qen$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9##h$",
-	// 49410 case 18
-	"c^^`n$`kn$$$efn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^o$^_$9(#h$",
-	// 49430 case 19
-	"c^^`n$`kn$$$yfn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9'#h$",
-	// 49450 case 20
-	"c^^`n$`kn$$$mgn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9(#h$",
-	// 49470 case 21
-	"c^^`n$`kn$$$ahn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^o$^_$9'#h$",
-	// 49490 case 22
-	"c^^`n$`kn$$$uhn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^o$^_$9&#h$",
-	// 49510 case 23
-	"c^^`n$`kn$$$iin$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9%#h$",
-	// 49530 case 24
-	"c^^`n$`kn$$$}in$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^_$^o$9&#h$",
-	// 49550 case 25
-	"c^^`n$`kn$$$qjn$l^_b^$`kn$n{m$ln_d^$`kn$n{m$6`kn$}}}}}}&^o$^_$9%#h$`+n|n$&f$ikn$c&yln$d&ssn$",
-	// 49579 case G_XOR
-	"`n^`3aln$$.nkn$a^^b3aln$$^`^^3skn$c^^`^$aln$$$xkn$6aln$}}}}}}&r^^b3w^^%9##h$`n^b3n|n$$.fln$a^^`3n|n$$^`^^3kln$c^^`^$n|n$$$pln$6n|n$}}}}}}&r^^`3w^^%9##h$",
-	// 49627 case G_ICMP
-	"`n^d3fnn$$.^mn$a^^b3fnn$$^`^^3cmn$c^^`3fnn$%9jmn$;xmn$",
-	// 49644 case 22
-	"c^^`^$fnn$$}}}}}}&omn$6fnn$}}}}}}&r^^b3w^^%9&#h$",
-	// 49658 case 24
-	"c^^`^$fnn$$$}mn$6fnn$}}}}}}&w^^%r^^b39&#h$c^^`3n|n$-3}nn$4lon$5{on$6jpn$7ypn$8hqn$9wqn$:frn$;urn$<dsn$",
-	// 49695 case 16
-	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9##h$",
-	// 49710 case 17
-	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9$#h$",
-	// 49725 case 18
-	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^_$^49'#h$",
-	// 49740 case 19
-	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9(#h$",
-	// 49755 case 20
-	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9'#h$",
-	// 49770 case 21
-	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^_$^49(#h$",
-	// 49785 case 22
-	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^_$^49%#h$",
-	// 49800 case 23
-	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9&#h$",
-	// 49815 case 24
-	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^4^_$9%#h$",
-	// 49830 case 25
-	"ln^b3n|n$n{m$l^_d3n|n$n{m$6n|n$}}}}}}&^_$^49&#h$",
-	// 49845 case G_FCMP
-	"a^^b3n|n$%^_^^^$zsn$^`^^^$dxn$",
-	// 49852 case 32 bits in fprb
-	"c^^`3n|n$*+ktn$,bun$-yun$.hvn$/wvn$0fwn$1uwn$",
-	// 49869 case 8
-	"g^^%n|n$6n|n$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
-	// 49892 case 9
-	"g^^%n|n$6n|n$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
-	// 49915 case 10
-	"g^^%n|n$6n|n$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
-	// 49930 case 11
-	"g^^%n|n$6n|n$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
-	// 49945 case 12
-	"g^^%n|n$6n|n$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
-	// 49960 case 13
-	"g^^%n|n$6n|n$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
-	// 49975 case 14
-	"g^^%n|n$6n|n$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
-	// 49990 case 64 bits in fprb
-	"c^^`3n|n$*+uxn$,lyn$-czn$.rzn$/a{n$0p{n$1_|n$",
-	// 50007 case 8
-	"g^^'n|n$6n|n$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
-	// 50030 case 9
-	"g^^'n|n$6n|n$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
-	// 50053 case 10
-	"g^^'n|n$6n|n$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
-	// 50068 case 11
-	"g^^'n|n$6n|n$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
-	// 50083 case 12
-	"g^^'n|n$6n|n$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
-	// 50098 case 13
-	"g^^'n|n$6n|n$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
-	// 50113 case 14
-	"g^^'n|n$6n|n$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3u|n$^`^^3d}n$",
-	// 50135 case 1 bits in gprb
+	// 48106 case G_DIVW
+	"g^^9#6#u4",
+	// 48111 case G_FCLASS
+	"cn^%#%^$t}l$^%y}l$",
+	// 48118 case 32
+	"g^^?#6#o6",
+	// 48123 case 64
+	"g^^=#6#n6",
+	// 48128 case G_FCVT_W_RV64
+	"cn^%o^m$%^$e^m$^%j^m$",
+	// 48135 case 32
+	"g^^?o^m$6o^m$u6",
+	// 48140 case 64
+	"g^^=o^m$6o^m$t6.#^'.#_'.#`'.#a'.#b'.#c'6#`7",
+	// 48166 case G_FCVT_WU_RV64
+	"cn^%u_m$%^$k_m$^%p_m$",
+	// 48173 case 32
+	"g^^?u_m$6u_m$w6",
+	// 48178 case 64
+	"g^^=u_m$6u_m$v6.#^'.#_'.#`'.#a'.#b'.#c'6#a7",
+	// 48204 case G_REMUW
+	"g^^9#6#w4",
+	// 48209 Fragment addr
+	"`+idm$$h&t`m$`n^`3fbm$$h&y`m$`v^b^$fbm$$.^am$`^_b3fbm$$.cam$b^^b3fbm$$^%ham$b^^b^$fbm$$^%mam$d^^`n$fbm$^^|}}}&}}}}}}&}}$#d^^`^%fbm$^^|}}}&}}}}}}&}}$#.fbm$d'lf_`^$fbm$tdm$6fbm$}}}}}}&^g$:#h$`n^b3idm$$.kbm$b^^b3_cm$$^%pbm$d^^`^$_cm$^^|}}}&}}}}}}&}}$#lv^`3_cm$tdm$6_cm$}}}}}}&^<r^^`^$h$a^^`3idm$$^`^^3dcm$c+idm$$$icm$cf_`^$idm$$'ncm$.idm$e'.idm$f'.idm$g'.idm$h'6idm$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#tdm$6#}}}}}}&^,9##h$",
+	// 48342 Fragment base
+	"`+^em$$6ydm$6^em$}}}}}}&r^^`3h$&#$^`^^3cem$6#}}}}}}&7h$",
+	// 48362 Fragment count64
+	"`+igm$%d$oem$g$sfm$",
+	// 48369 case G_AND
+	"`n^`3afm$$.tem$a^^b3afm$$^`^^3yem$.afm$i'6afm$}}}}}}&r^^b3h$`n^b3igm$$.ffm$a^^`3igm$$^`^^3kfm$.igm$i'6igm$}}}}}}&r^^`3h$",
+	// 48405 case G_SUB
+	"`n^`3igm$$.xfm$a^^b3igm$$^`^^3}fm$.igm$j'6igm$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3ngm$6#}}}}}}&7h$",
+	// 48437 Fragment reg
+	"`+ghm$$.xgm$c^^`3ghm$$#}gm$cf_`3ghm$$'bhm$6ghm$}}}}}}&w^^%h$&#$^`^^3lhm$6#}}}}}}&7h$",
+	// 48467 Fragment zero
+	"`3#%.xhm$>fim$",
+	// 48474 case G_CONSTANT
+	"c^^`^$#$#}hm$cf_`^$#$'bim$n+6#}}}}}}&",
+	// 48488 case G_TRUNC
+	"`v^`^$#$.kim$b^^`^$#$^%pim$c^^`n$#$#uim$n+6#}}}}}}&",
+	// 48507 Fragment condition
+	"'ewm$$^%^jm$`+ewm$$f$cjm$`n^`3ewm$%.jjm$c&apm$",
+	// 48524 case G_CONSTANT
+	"`v^b3ewm$$c&ojm$c^^`^$ewm$$$tjm$c^^`n$ewm$-3kkm$4zkm$5ilm$6xlm$7gmm$8vmm$9enm$:tnm$;com$<rom$",
+	// 48557 case 16
+	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9$#h$",
+	// 48572 case 17
+	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9##h$",
+	// 48587 case 18
+	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^o$^_$9(#h$",
+	// 48602 case 19
+	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9'#h$",
+	// 48617 case 20
+	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9(#h$",
+	// 48632 case 21
+	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^o$^_$9'#h$",
+	// 48647 case 22
+	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^o$^_$9&#h$",
+	// 48662 case 23
+	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9%#h$",
+	// 48677 case 24
+	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9&#h$",
+	// 48692 case 25
+	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^o$^_$9%#h$",
+	// 48707 case G_ICMP
+	"`v^b3ewm$$.fpm$c^^`^$ewm$-3}pm$4qqm$5erm$6yrm$7msm$8atm$9utm$:ium$;}um$<qvm$",
+	// 48735 case 16
+	"c^^`n$ewm$$$bqm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9$#h$",
+	// 48755 case 17
+	"c^^`n$ewm$$$vqm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9##h$",
+	// 48775 case 18
+	"c^^`n$ewm$$$jrm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^o$^_$9(#h$",
+	// 48795 case 19
+	"c^^`n$ewm$$$^sm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9'#h$",
+	// 48815 case 20
+	"c^^`n$ewm$$$rsm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9(#h$",
+	// 48835 case 21
+	"c^^`n$ewm$$$ftm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^o$^_$9'#h$",
+	// 48855 case 22
+	"c^^`n$ewm$$$ztm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^o$^_$9&#h$",
+	// 48875 case 23
+	"c^^`n$ewm$$$num$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9%#h$",
+	// 48895 case 24
+	"c^^`n$ewm$$$bvm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9&#h$",
+	// 48915 case 25
+	"c^^`n$ewm$$$vvm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^o$^_$9%#h$`+shn$&f$nwm$c&^ym$d&x_n$",
+	// 48944 case G_XOR
+	"`n^`3fxm$$.swm$a^^b3fxm$$^`^^3xwm$c^^`^$fxm$$$}wm$6fxm$}}}}}}&r^^b3w^^%9##h$`n^b3shn$$.kxm$a^^`3shn$$^`^^3pxm$c^^`^$shn$$$uxm$6shn$}}}}}}&r^^`3w^^%9##h$",
+	// 48992 case G_ICMP
+	"`n^d3kzm$$.cym$a^^b3kzm$$^`^^3hym$c^^`3kzm$%9oym$;}ym$",
+	// 49009 case 22
+	"c^^`^$kzm$$}}}}}}&tym$6kzm$}}}}}}&r^^b3w^^%9&#h$",
+	// 49023 case 24
+	"c^^`^$kzm$$$bzm$6kzm$}}}}}}&w^^%r^^b39&#h$c^^`3shn$-3b{m$4q{m$5`|m$6o|m$7^}m$8m}m$9|}m$:k^n$;z^n$<i_n$",
+	// 49060 case 16
+	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9##h$",
+	// 49075 case 17
+	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9$#h$",
+	// 49090 case 18
+	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^_$^49'#h$",
+	// 49105 case 19
+	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9(#h$",
+	// 49120 case 20
+	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9'#h$",
+	// 49135 case 21
+	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^_$^49(#h$",
+	// 49150 case 22
+	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^_$^49%#h$",
+	// 49165 case 23
+	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9&#h$",
+	// 49180 case 24
+	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9%#h$",
+	// 49195 case 25
+	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^_$^49&#h$",
+	// 49210 case G_FCMP
+	"a^^b3shn$%^_^^^$_`n$^`^^^$idn$",
+	// 49217 case 32 bits in fprb
+	"c^^`3shn$*+p`n$,gan$-^bn$.mbn$/|bn$0kcn$1zcn$",
+	// 49234 case 8
+	"g^^%shn$6shn$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	// 49257 case 9
+	"g^^%shn$6shn$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
+	// 49280 case 10
+	"g^^%shn$6shn$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
+	// 49295 case 11
+	"g^^%shn$6shn$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
+	// 49310 case 12
+	"g^^%shn$6shn$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
+	// 49325 case 13
+	"g^^%shn$6shn$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
+	// 49340 case 14
+	"g^^%shn$6shn$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
+	// 49355 case 64 bits in fprb
+	"c^^`3shn$*+zdn$,qen$-hfn$.wfn$/fgn$0ugn$1dhn$",
+	// 49372 case 8
+	"g^^'shn$6shn$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	// 49395 case 9
+	"g^^'shn$6shn$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
+	// 49418 case 10
+	"g^^'shn$6shn$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
+	// 49433 case 11
+	"g^^'shn$6shn$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
+	// 49448 case 12
+	"g^^'shn$6shn$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
+	// 49463 case 13
+	"g^^'shn$6shn$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
+	// 49478 case 14
+	"g^^'shn$6shn$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3zhn$^`^^3iin$",
+	// 49500 case 1 bits in gprb
 	"6#}}}}}}&79$#fg^xc$%_^^)w^^%9$#h$",
-	// 50150 case 64 bits in gprb
+	// 49515 case 64 bits in gprb
 	"6#}}}}}}&7w^^%9$#h$",
-	// 50159 Fragment word
-	"`+m_o$%.t}n$d$c^o$",
-	// 50166 case G_CONSTANT
-	"c^^`3m_o$$#y}n$cf_`3m_o$$'^^o$6m_o$}}}}}}&w^^%h$",
-	// 50181 case G_AND
-	"`n^`3x^o$$.h^o$a^^b3x^o$$^`^^3m^o$d^^`^$x^o$}}}}}}&#}}}}}}&#6x^o$}}}}}}&r^^b3h$`n^b3m_o$$.}^o$a^^`3m_o$$^`^^3b_o$d^^`^$m_o$}}}}}}&#}}}}}}&#6m_o$}}}}}}&r^^`3h$c^$f`o$$}}}}}}&r_o$`+f`o$$Bw_o$a^^`3f`o$$^`^^3|_o$c^^b3f`o$$^$a`o$6f`o$}}}}}}&r^^`3h$&#$^`^^3k`o$6#}}}}}}&7h$",
-	// 50258 Fragment count32
-	"`+qbo$%d$w`o$g${ao$",
-	// 50265 case G_AND
-	"`n^`3iao$$.|`o$a^^b3iao$$^`^^3aao$.iao$j'6iao$}}}}}}&r^^b3h$`n^b3qbo$$.nao$a^^`3qbo$$^`^^3sao$.qbo$j'6qbo$}}}}}}&r^^`3h$",
-	// 50301 case G_SUB
-	"`n^`3qbo$$.`bo$a^^b3qbo$$^`^^3ebo$.qbo$k'6qbo$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3vbo$6#}}}}}}&7h$",
-	// 50333 Fragment count64, for legality
-	"'#$^%`co$6#}}}}}}&",
-	// 50341 Fragment reg, for legality
-	"'#$^%hco$6#}}}}}}&",
-	// 50349 Fragment condition, for legality
-	"'#%$rco$^%rco$6#}}}}}}&",
-	// 50359 Fragment addr, for legality
-	"l+#kdo$6#}}}}}}&",
-	// 50365 Fragment word, for legality
-	"'#$^%`do$6#}}}}}}&",
-	// 50373 Fragment count32, for legality
-	"'#$^%hdo$6#}}}}}}&",
-	// 50381 Fragment base, for legality
-	"'#$^%pdo$6#}}}}}}&",
-	// 50389 Bank mappings
-	"_^^x^$###########buo$m}o$pep$_fp$snp$^wp$i_q$tgq$_pq$jxq$qxq$xxq$_yq$fyq$myq$par$wgs$`bt$###cjt$njt$zjt$##}rt$dst$sst$zst$att$htt$ott$xtt$aut$jut$##sut$|ut$evt$lvt$svt$zvt$##########awt$hwt$owt$vwt$fxt$#######vxt$#_yt$myt${yt$izt$wzt$##################e{t$hcu$##kev$vmv$dnv$pnv$_ov$nov$}ov$####lpv${pv$jqv$yqv$###hrv$#wrv$fsv$usv$dtv$#########################stv$####xuv$fvv$tvv$hwv$|wv$uxv$################nyv$#######wyv$yyv${yv$}yv$_zv$efw$lmw$stw$####cbx$#qmx$_yx$mdy${oy$i{y$wfz$erz$s}z$ai{$ot{$}_|$##########kk|$###############################################mk|$#rm|$#rt|$tt|$_u|$#########################################################################################################################################################################################################################################fu|$ou|$xu|$av|$jv|$^w|$rw|$fx|$ox|$vx|$}x|$dy|$ky|$",
-	// 50916 case G_IMPLICIT_DEF
-	"'#^%$eyo$%gyo$&iyo$'kyo$(myo$)oyo$*qyo$+syo$,uyo$-wyo$.yyo$/{yo$0}yo$1_zo$2azo$3czo$4ezo$5gzo$6izo$7kzo$8mzo$9ozo$:qzo$;szo$<uzo$=wzo$>yzo$?{zo$@}zo$A_{o$Ba{o$^$c{o$_$i{o$`$k{o$a$m{o$b$o{o$c$q{o$d$s{o$e$u{o$f$w{o$g$y{o$h${{o$i$}{o$j$_|o$k$a|o$l$c|o$m$e|o$n$g|o$o$i|o$p$k|o$q$m|o$r$o|o$s$q|o$t$s|o$u$u|o$v$w|o$w$y|o$x${|o$y$}|o$z$_}o${$a}o$|$c}o$}$e}o$^%g}o$",
-	// 51047 case 1 bits
+	// 49524 Fragment word
+	"`+rkn$%.yin$d$hjn$",
+	// 49531 case G_CONSTANT
+	"c^^`3rkn$$#^jn$cf_`3rkn$$'cjn$6rkn$}}}}}}&w^^%h$",
+	// 49546 case G_AND
+	"`n^`3}jn$$.mjn$a^^b3}jn$$^`^^3rjn$d^^`^$}jn$}}}}}}&#}}}}}}&#6}jn$}}}}}}&r^^b3h$`n^b3rkn$$.bkn$a^^`3rkn$$^`^^3gkn$d^^`^$rkn$}}}}}}&#}}}}}}&#6rkn$}}}}}}&r^^`3h$c^$kln$$}}}}}}&wkn$`+kln$$B|kn$a^^`3kln$$^`^^3aln$c^^b3kln$$^$fln$6kln$}}}}}}&r^^`3h$&#$^`^^3pln$6#}}}}}}&7h$",
+	// 49623 Fragment count32
+	"`+vnn$%d$|ln$g$`nn$",
+	// 49630 case G_AND
+	"`n^`3nmn$$.amn$a^^b3nmn$$^`^^3fmn$.nmn$k'6nmn$}}}}}}&r^^b3h$`n^b3vnn$$.smn$a^^`3vnn$$^`^^3xmn$.vnn$k'6vnn$}}}}}}&r^^`3h$",
+	// 49666 case G_SUB
+	"`n^`3vnn$$.enn$a^^b3vnn$$^`^^3jnn$.vnn$l'6vnn$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3{nn$6#}}}}}}&7h$",
+	// 49698 Fragment count64, for legality
+	"'#$^%eon$6#}}}}}}&",
+	// 49706 Fragment reg, for legality
+	"'#$^%mon$6#}}}}}}&",
+	// 49714 Fragment condition, for legality
+	"'#%$won$^%won$6#}}}}}}&",
+	// 49724 Fragment addr, for legality
+	"l+#ppn$6#}}}}}}&",
+	// 49730 Fragment word, for legality
+	"'#$^%epn$6#}}}}}}&",
+	// 49738 Fragment count32, for legality
+	"'#$^%mpn$6#}}}}}}&",
+	// 49746 Fragment base, for legality
+	"'#$^%upn$6#}}}}}}&",
+	// 49754 Bank mappings
+	"_^^x^$###########gao$rio$uqo$dro$xzo$ccp$nkp$ysp$d|p$odq$vdq$}dq$deq$keq$req$umq$|sr$ens$###hvs$svs$_ws$##b_t$i_t$x_t$_`t$f`t$m`t$t`t$}`t$fat$oat$##xat$abt$jbt$qbt$xbt$_ct$##########fct$mct$tct${ct$kdt$#######{dt$#det$ret$`ft$nft$|ft$##################jgt$mot$##pqu${yu$izu$uzu$d{u$s{u$b|u$####q|u$`}u$o}u$^^v$###m^v$#|^v$k_v$z_v$i`v$#########################x`v$####}av$kbv$ybv$mcv$adv$zdv$################sev$#######|ev$^fv$`fv$bfv$dfv$jrv$qyv$x`w$####hnw$#vyw$dex$rpx$`|x$ngy$|ry$j^z$xiz$fuz$t`{$bl{$##########pw{$###############################################rw{$#wy{$#w`|$y`|$da|$#########################################################################################################################################################################################################################################ka|$ta|$}a|$fb|$ob|$cc|$wc|$kd|$td|${d|$be|$ie|$pe|$",
+	// 50281 case G_IMPLICIT_DEF
+	"'#^%$jeo$%leo$&neo$'peo$(reo$)teo$*veo$+xeo$,zeo$-|eo$.^fo$/`fo$0bfo$1dfo$2ffo$3hfo$4jfo$5lfo$6nfo$7pfo$8rfo$9tfo$:vfo$;xfo$<zfo$=|fo$>^go$?`go$@bgo$Adgo$Bfgo$^$hgo$_$ngo$`$pgo$a$rgo$b$tgo$c$vgo$d$xgo$e$zgo$f$|go$g$^ho$h$`ho$i$bho$j$dho$k$fho$l$hho$m$jho$n$lho$o$nho$p$pho$q$rho$r$tho$s$vho$t$xho$u$zho$v$|ho$w$^io$x$`io$y$bio$z$dio${$fio$|$hio$}$jio$^%lio$",
+	// 50412 case 1 bits
 	"5#",
-	// 51049 case 2 bits
+	// 50414 case 2 bits
 	"5#",
-	// 51051 case 3 bits
+	// 50416 case 3 bits
 	"5#",
-	// 51053 case 4 bits
+	// 50418 case 4 bits
 	"5#",
-	// 51055 case 5 bits
+	// 50420 case 5 bits
 	"5#",
-	// 51057 case 6 bits
+	// 50422 case 6 bits
 	"5#",
-	// 51059 case 7 bits
+	// 50424 case 7 bits
 	"5#",
-	// 51061 case 8 bits
+	// 50426 case 8 bits
 	"5#",
-	// 51063 case 9 bits
+	// 50428 case 9 bits
 	"5#",
-	// 51065 case 10 bits
+	// 50430 case 10 bits
 	"5#",
-	// 51067 case 11 bits
+	// 50432 case 11 bits
 	"5#",
-	// 51069 case 12 bits
+	// 50434 case 12 bits
 	"5#",
-	// 51071 case 13 bits
+	// 50436 case 13 bits
 	"5#",
-	// 51073 case 14 bits
+	// 50438 case 14 bits
 	"5#",
-	// 51075 case 15 bits
+	// 50440 case 15 bits
 	"5#",
-	// 51077 case 16 bits
+	// 50442 case 16 bits
 	"5#",
-	// 51079 case 17 bits
+	// 50444 case 17 bits
 	"5#",
-	// 51081 case 18 bits
+	// 50446 case 18 bits
 	"5#",
-	// 51083 case 19 bits
+	// 50448 case 19 bits
 	"5#",
-	// 51085 case 20 bits
+	// 50450 case 20 bits
 	"5#",
-	// 51087 case 21 bits
+	// 50452 case 21 bits
 	"5#",
-	// 51089 case 22 bits
+	// 50454 case 22 bits
 	"5#",
-	// 51091 case 23 bits
+	// 50456 case 23 bits
 	"5#",
-	// 51093 case 24 bits
+	// 50458 case 24 bits
 	"5#",
-	// 51095 case 25 bits
+	// 50460 case 25 bits
 	"5#",
-	// 51097 case 26 bits
+	// 50462 case 26 bits
 	"5#",
-	// 51099 case 27 bits
+	// 50464 case 27 bits
 	"5#",
-	// 51101 case 28 bits
+	// 50466 case 28 bits
 	"5#",
-	// 51103 case 29 bits
+	// 50468 case 29 bits
 	"5#",
-	// 51105 case 30 bits
+	// 50470 case 30 bits
 	"5#",
-	// 51107 case 31 bits
+	// 50472 case 31 bits
 	"5#",
-	// 51109 case 32 bits
-	"5e{o$g^^%#p^^%#",
-	// 51115 case 33 bits
+	// 50474 case 32 bits
+	"5jgo$g^^%#p^^%#",
+	// 50480 case 33 bits
 	"5#",
-	// 51117 case 34 bits
+	// 50482 case 34 bits
 	"5#",
-	// 51119 case 35 bits
+	// 50484 case 35 bits
 	"5#",
-	// 51121 case 36 bits
+	// 50486 case 36 bits
 	"5#",
-	// 51123 case 37 bits
+	// 50488 case 37 bits
 	"5#",
-	// 51125 case 38 bits
+	// 50490 case 38 bits
 	"5#",
-	// 51127 case 39 bits
+	// 50492 case 39 bits
 	"5#",
-	// 51129 case 40 bits
+	// 50494 case 40 bits
 	"5#",
-	// 51131 case 41 bits
+	// 50496 case 41 bits
 	"5#",
-	// 51133 case 42 bits
+	// 50498 case 42 bits
 	"5#",
-	// 51135 case 43 bits
+	// 50500 case 43 bits
 	"5#",
-	// 51137 case 44 bits
+	// 50502 case 44 bits
 	"5#",
-	// 51139 case 45 bits
+	// 50504 case 45 bits
 	"5#",
-	// 51141 case 46 bits
+	// 50506 case 46 bits
 	"5#",
-	// 51143 case 47 bits
+	// 50508 case 47 bits
 	"5#",
-	// 51145 case 48 bits
+	// 50510 case 48 bits
 	"5#",
-	// 51147 case 49 bits
+	// 50512 case 49 bits
 	"5#",
-	// 51149 case 50 bits
+	// 50514 case 50 bits
 	"5#",
-	// 51151 case 51 bits
+	// 50516 case 51 bits
 	"5#",
-	// 51153 case 52 bits
+	// 50518 case 52 bits
 	"5#",
-	// 51155 case 53 bits
+	// 50520 case 53 bits
 	"5#",
-	// 51157 case 54 bits
+	// 50522 case 54 bits
 	"5#",
-	// 51159 case 55 bits
+	// 50524 case 55 bits
 	"5#",
-	// 51161 case 56 bits
+	// 50526 case 56 bits
 	"5#",
-	// 51163 case 57 bits
+	// 50528 case 57 bits
 	"5#",
-	// 51165 case 58 bits
+	// 50530 case 58 bits
 	"5#",
-	// 51167 case 59 bits
+	// 50532 case 59 bits
 	"5#",
-	// 51169 case 60 bits
+	// 50534 case 60 bits
 	"5#",
-	// 51171 case 61 bits
+	// 50536 case 61 bits
 	"5#",
-	// 51173 case 62 bits
+	// 50538 case 62 bits
 	"5#",
-	// 51175 case 63 bits
+	// 50540 case 63 bits
 	"5#",
-	// 51177 case 64 bits
-	"5i}o$g^^'#p^^%#",
-	// 51183 case G_CONSTANT
-	"'#^%$pap$%rap$&tap$'vap$(xap$)zap$*|ap$+^bp$,`bp$-bbp$.dbp$/fbp$0hbp$1jbp$2lbp$3nbp$4pbp$5rbp$6tbp$7vbp$8xbp$9zbp$:|bp$;^cp$<`cp$=bcp$>dcp$?fcp$@hcp$Ajcp$Blcp$^$ncp$_$pcp$`$rcp$a$tcp$b$vcp$c$xcp$d$zcp$e$|cp$f$^dp$g$`dp$h$bdp$i$ddp$j$fdp$k$hdp$l$jdp$m$ldp$n$ndp$o$pdp$p$rdp$q$tdp$r$vdp$s$xdp$t$zdp$u$|dp$v$^ep$w$`ep$x$bep$y$dep$z$fep${$hep$|$jep$}$lep$^%nep$",
-	// 51314 case 1 bits
+	// 50542 case 64 bits
+	"5nio$g^^'#p^^%#",
+	// 50548 case G_CONSTANT
+	"'#^%$umo$%wmo$&ymo$'{mo$(}mo$)_no$*ano$+cno$,eno$-gno$.ino$/kno$0mno$1ono$2qno$3sno$4uno$5wno$6yno$7{no$8}no$9_oo$:aoo$;coo$<eoo$=goo$>ioo$?koo$@moo$Aooo$Bqoo$^$soo$_$uoo$`$woo$a$yoo$b${oo$c$}oo$d$_po$e$apo$f$cpo$g$epo$h$gpo$i$ipo$j$kpo$k$mpo$l$opo$m$qpo$n$spo$o$upo$p$wpo$q$ypo$r${po$s$}po$t$_qo$u$aqo$v$cqo$w$eqo$x$gqo$y$iqo$z$kqo${$mqo$|$oqo$}$qqo$^%sqo$",
+	// 50679 case 1 bits
 	"p^^'#",
-	// 51316 case 2 bits
+	// 50681 case 2 bits
 	"p^^'#",
-	// 51318 case 3 bits
+	// 50683 case 3 bits
 	"p^^'#",
-	// 51320 case 4 bits
+	// 50685 case 4 bits
 	"p^^'#",
-	// 51322 case 5 bits
+	// 50687 case 5 bits
 	"p^^'#",
-	// 51324 case 6 bits
+	// 50689 case 6 bits
 	"p^^'#",
-	// 51326 case 7 bits
+	// 50691 case 7 bits
 	"p^^'#",
-	// 51328 case 8 bits
+	// 50693 case 8 bits
 	"p^^'#",
-	// 51330 case 9 bits
+	// 50695 case 9 bits
 	"p^^'#",
-	// 51332 case 10 bits
+	// 50697 case 10 bits
 	"p^^'#",
-	// 51334 case 11 bits
+	// 50699 case 11 bits
 	"p^^'#",
-	// 51336 case 12 bits
+	// 50701 case 12 bits
 	"p^^'#",
-	// 51338 case 13 bits
+	// 50703 case 13 bits
 	"p^^'#",
-	// 51340 case 14 bits
+	// 50705 case 14 bits
 	"p^^'#",
-	// 51342 case 15 bits
+	// 50707 case 15 bits
 	"p^^'#",
-	// 51344 case 16 bits
+	// 50709 case 16 bits
 	"p^^'#",
-	// 51346 case 17 bits
+	// 50711 case 17 bits
 	"p^^'#",
-	// 51348 case 18 bits
+	// 50713 case 18 bits
 	"p^^'#",
-	// 51350 case 19 bits
+	// 50715 case 19 bits
 	"p^^'#",
-	// 51352 case 20 bits
+	// 50717 case 20 bits
 	"p^^'#",
-	// 51354 case 21 bits
+	// 50719 case 21 bits
 	"p^^'#",
-	// 51356 case 22 bits
+	// 50721 case 22 bits
 	"p^^'#",
-	// 51358 case 23 bits
+	// 50723 case 23 bits
 	"p^^'#",
-	// 51360 case 24 bits
+	// 50725 case 24 bits
 	"p^^'#",
-	// 51362 case 25 bits
+	// 50727 case 25 bits
 	"p^^'#",
-	// 51364 case 26 bits
+	// 50729 case 26 bits
 	"p^^'#",
-	// 51366 case 27 bits
+	// 50731 case 27 bits
 	"p^^'#",
-	// 51368 case 28 bits
+	// 50733 case 28 bits
 	"p^^'#",
-	// 51370 case 29 bits
+	// 50735 case 29 bits
 	"p^^'#",
-	// 51372 case 30 bits
+	// 50737 case 30 bits
 	"p^^'#",
-	// 51374 case 31 bits
+	// 50739 case 31 bits
 	"p^^'#",
-	// 51376 case 32 bits
+	// 50741 case 32 bits
 	"p^^'#",
-	// 51378 case 33 bits
+	// 50743 case 33 bits
 	"p^^'#",
-	// 51380 case 34 bits
+	// 50745 case 34 bits
 	"p^^'#",
-	// 51382 case 35 bits
+	// 50747 case 35 bits
 	"p^^'#",
-	// 51384 case 36 bits
+	// 50749 case 36 bits
 	"p^^'#",
-	// 51386 case 37 bits
+	// 50751 case 37 bits
 	"p^^'#",
-	// 51388 case 38 bits
+	// 50753 case 38 bits
 	"p^^'#",
-	// 51390 case 39 bits
+	// 50755 case 39 bits
 	"p^^'#",
-	// 51392 case 40 bits
+	// 50757 case 40 bits
 	"p^^'#",
-	// 51394 case 41 bits
+	// 50759 case 41 bits
 	"p^^'#",
-	// 51396 case 42 bits
+	// 50761 case 42 bits
 	"p^^'#",
-	// 51398 case 43 bits
+	// 50763 case 43 bits
 	"p^^'#",
-	// 51400 case 44 bits
+	// 50765 case 44 bits
 	"p^^'#",
-	// 51402 case 45 bits
+	// 50767 case 45 bits
 	"p^^'#",
-	// 51404 case 46 bits
+	// 50769 case 46 bits
 	"p^^'#",
-	// 51406 case 47 bits
+	// 50771 case 47 bits
 	"p^^'#",
-	// 51408 case 48 bits
+	// 50773 case 48 bits
 	"p^^'#",
-	// 51410 case 49 bits
+	// 50775 case 49 bits
 	"p^^'#",
-	// 51412 case 50 bits
+	// 50777 case 50 bits
 	"p^^'#",
-	// 51414 case 51 bits
+	// 50779 case 51 bits
 	"p^^'#",
-	// 51416 case 52 bits
+	// 50781 case 52 bits
 	"p^^'#",
-	// 51418 case 53 bits
+	// 50783 case 53 bits
 	"p^^'#",
-	// 51420 case 54 bits
+	// 50785 case 54 bits
 	"p^^'#",
-	// 51422 case 55 bits
+	// 50787 case 55 bits
 	"p^^'#",
-	// 51424 case 56 bits
+	// 50789 case 56 bits
 	"p^^'#",
-	// 51426 case 57 bits
+	// 50791 case 57 bits
 	"p^^'#",
-	// 51428 case 58 bits
+	// 50793 case 58 bits
 	"p^^'#",
-	// 51430 case 59 bits
+	// 50795 case 59 bits
 	"p^^'#",
-	// 51432 case 60 bits
+	// 50797 case 60 bits
 	"p^^'#",
-	// 51434 case 61 bits
+	// 50799 case 61 bits
 	"p^^'#",
-	// 51436 case 62 bits
+	// 50801 case 62 bits
 	"p^^'#",
-	// 51438 case 63 bits
+	// 50803 case 63 bits
 	"p^^'#",
-	// 51440 case 64 bits
+	// 50805 case 64 bits
 	"p^^)#",
-	// 51442 case G_FCONSTANT
-	"'#%^$wep$^%{ep$",
-	// 51449 case 32 bits
+	// 50807 case G_FCONSTANT
+	"'#%^$|qo$^%`ro$",
+	// 50814 case 32 bits
 	"g^^%#p^^+#",
-	// 51453 case 64 bits
+	// 50818 case 64 bits
 	"g^^'#p^^+#",
-	// 51457 case G_PHI
-	"'zmp$|$$^jp$%`jp$&bjp$'djp$(fjp$)hjp$*jjp$+ljp$,njp$-pjp$.rjp$/tjp$0vjp$1xjp$2zjp$3|jp$4^kp$5`kp$6bkp$7dkp$8fkp$9hkp$:jkp$;lkp$<nkp$=pkp$>rkp$?tkp$@vkp$Axkp$Bzkp$_$|kp$`$^lp$a$`lp$b$blp$c$dlp$d$flp$e$hlp$f$jlp$g$llp$h$nlp$i$plp$j$rlp$k$tlp$l$vlp$m$xlp$n$zlp$o$|lp$p$^mp$q$`mp$r$bmp$s$dmp$t$fmp$u$hmp$v$jmp$w$lmp$x$nmp$y$pmp$z$rmp${$tmp$|$vmp$}$xmp$",
-	// 51584 case 1 bits
-	"p^^-zmp$",
-	// 51586 case 2 bits
-	"p^^-zmp$",
-	// 51588 case 3 bits
-	"p^^-zmp$",
-	// 51590 case 4 bits
-	"p^^-zmp$",
-	// 51592 case 5 bits
-	"p^^-zmp$",
-	// 51594 case 6 bits
-	"p^^-zmp$",
-	// 51596 case 7 bits
-	"p^^-zmp$",
-	// 51598 case 8 bits
-	"p^^-zmp$",
-	// 51600 case 9 bits
-	"p^^-zmp$",
-	// 51602 case 10 bits
-	"p^^-zmp$",
-	// 51604 case 11 bits
-	"p^^-zmp$",
-	// 51606 case 12 bits
-	"p^^-zmp$",
-	// 51608 case 13 bits
-	"p^^-zmp$",
-	// 51610 case 14 bits
-	"p^^-zmp$",
-	// 51612 case 15 bits
-	"p^^-zmp$",
-	// 51614 case 16 bits
-	"p^^-zmp$",
-	// 51616 case 17 bits
-	"p^^-zmp$",
-	// 51618 case 18 bits
-	"p^^-zmp$",
-	// 51620 case 19 bits
-	"p^^-zmp$",
-	// 51622 case 20 bits
-	"p^^-zmp$",
-	// 51624 case 21 bits
-	"p^^-zmp$",
-	// 51626 case 22 bits
-	"p^^-zmp$",
-	// 51628 case 23 bits
-	"p^^-zmp$",
-	// 51630 case 24 bits
-	"p^^-zmp$",
-	// 51632 case 25 bits
-	"p^^-zmp$",
-	// 51634 case 26 bits
-	"p^^-zmp$",
-	// 51636 case 27 bits
-	"p^^-zmp$",
-	// 51638 case 28 bits
-	"p^^-zmp$",
-	// 51640 case 29 bits
-	"p^^-zmp$",
-	// 51642 case 30 bits
-	"p^^-zmp$",
-	// 51644 case 31 bits
-	"p^^-zmp$",
-	// 51646 case 33 bits
-	"p^^-zmp$",
-	// 51648 case 34 bits
-	"p^^-zmp$",
-	// 51650 case 35 bits
-	"p^^-zmp$",
-	// 51652 case 36 bits
-	"p^^-zmp$",
-	// 51654 case 37 bits
-	"p^^-zmp$",
-	// 51656 case 38 bits
-	"p^^-zmp$",
-	// 51658 case 39 bits
-	"p^^-zmp$",
-	// 51660 case 40 bits
-	"p^^-zmp$",
-	// 51662 case 41 bits
-	"p^^-zmp$",
-	// 51664 case 42 bits
-	"p^^-zmp$",
-	// 51666 case 43 bits
-	"p^^-zmp$",
-	// 51668 case 44 bits
-	"p^^-zmp$",
-	// 51670 case 45 bits
-	"p^^-zmp$",
-	// 51672 case 46 bits
-	"p^^-zmp$",
-	// 51674 case 47 bits
-	"p^^-zmp$",
-	// 51676 case 48 bits
-	"p^^-zmp$",
-	// 51678 case 49 bits
-	"p^^-zmp$",
-	// 51680 case 50 bits
-	"p^^-zmp$",
-	// 51682 case 51 bits
-	"p^^-zmp$",
-	// 51684 case 52 bits
-	"p^^-zmp$",
-	// 51686 case 53 bits
-	"p^^-zmp$",
-	// 51688 case 54 bits
-	"p^^-zmp$",
-	// 51690 case 55 bits
-	"p^^-zmp$",
-	// 51692 case 56 bits
-	"p^^-zmp$",
-	// 51694 case 57 bits
-	"p^^-zmp$",
-	// 51696 case 58 bits
-	"p^^-zmp$",
-	// 51698 case 59 bits
-	"p^^-zmp$",
-	// 51700 case 60 bits
-	"p^^-zmp$",
-	// 51702 case 61 bits
-	"p^^-zmp$",
-	// 51704 case 62 bits
-	"p^^-zmp$",
-	// 51706 case 63 bits
-	"p^^-zmp$d^%#%##$'#%^$gnp$^%mnp$",
-	// 51721 case 32 bits
-	"p^^-inp$g^^%#p^^/#",
-	// 51727 case 64 bits
-	"p^^-onp$g^^'#p^^/#",
-	// 51733 case G_FREEZE
-	"'#^%$vrp$%xrp$&zrp$'|rp$(^sp$)`sp$*bsp$+dsp$,fsp$-hsp$.jsp$/lsp$0nsp$1psp$2rsp$3tsp$4vsp$5xsp$6zsp$7|sp$8^tp$9`tp$:btp$;dtp$<ftp$=htp$>jtp$?ltp$@ntp$Aptp$Brtp$^$ttp$_$ztp$`$|tp$a$^up$b$`up$c$bup$d$dup$e$fup$f$hup$g$jup$h$lup$i$nup$j$pup$k$rup$l$tup$m$vup$n$xup$o$zup$p$|up$q$^vp$r$`vp$s$bvp$t$dvp$u$fvp$v$hvp$w$jvp$x$lvp$y$nvp$z$pvp${$rvp$|$tvp$}$vvp$^%xvp$",
-	// 51864 case 1 bits
+	// 50822 case G_PHI
+	"'_zo$|$$cvo$%evo$&gvo$'ivo$(kvo$)mvo$*ovo$+qvo$,svo$-uvo$.wvo$/yvo$0{vo$1}vo$2_wo$3awo$4cwo$5ewo$6gwo$7iwo$8kwo$9mwo$:owo$;qwo$<swo$=uwo$>wwo$?ywo$@{wo$A}wo$B_xo$_$axo$`$cxo$a$exo$b$gxo$c$ixo$d$kxo$e$mxo$f$oxo$g$qxo$h$sxo$i$uxo$j$wxo$k$yxo$l${xo$m$}xo$n$_yo$o$ayo$p$cyo$q$eyo$r$gyo$s$iyo$t$kyo$u$myo$v$oyo$w$qyo$x$syo$y$uyo$z$wyo${$yyo$|${yo$}$}yo$",
+	// 50949 case 1 bits
+	"p^^-_zo$",
+	// 50951 case 2 bits
+	"p^^-_zo$",
+	// 50953 case 3 bits
+	"p^^-_zo$",
+	// 50955 case 4 bits
+	"p^^-_zo$",
+	// 50957 case 5 bits
+	"p^^-_zo$",
+	// 50959 case 6 bits
+	"p^^-_zo$",
+	// 50961 case 7 bits
+	"p^^-_zo$",
+	// 50963 case 8 bits
+	"p^^-_zo$",
+	// 50965 case 9 bits
+	"p^^-_zo$",
+	// 50967 case 10 bits
+	"p^^-_zo$",
+	// 50969 case 11 bits
+	"p^^-_zo$",
+	// 50971 case 12 bits
+	"p^^-_zo$",
+	// 50973 case 13 bits
+	"p^^-_zo$",
+	// 50975 case 14 bits
+	"p^^-_zo$",
+	// 50977 case 15 bits
+	"p^^-_zo$",
+	// 50979 case 16 bits
+	"p^^-_zo$",
+	// 50981 case 17 bits
+	"p^^-_zo$",
+	// 50983 case 18 bits
+	"p^^-_zo$",
+	// 50985 case 19 bits
+	"p^^-_zo$",
+	// 50987 case 20 bits
+	"p^^-_zo$",
+	// 50989 case 21 bits
+	"p^^-_zo$",
+	// 50991 case 22 bits
+	"p^^-_zo$",
+	// 50993 case 23 bits
+	"p^^-_zo$",
+	// 50995 case 24 bits
+	"p^^-_zo$",
+	// 50997 case 25 bits
+	"p^^-_zo$",
+	// 50999 case 26 bits
+	"p^^-_zo$",
+	// 51001 case 27 bits
+	"p^^-_zo$",
+	// 51003 case 28 bits
+	"p^^-_zo$",
+	// 51005 case 29 bits
+	"p^^-_zo$",
+	// 51007 case 30 bits
+	"p^^-_zo$",
+	// 51009 case 31 bits
+	"p^^-_zo$",
+	// 51011 case 33 bits
+	"p^^-_zo$",
+	// 51013 case 34 bits
+	"p^^-_zo$",
+	// 51015 case 35 bits
+	"p^^-_zo$",
+	// 51017 case 36 bits
+	"p^^-_zo$",
+	// 51019 case 37 bits
+	"p^^-_zo$",
+	// 51021 case 38 bits
+	"p^^-_zo$",
+	// 51023 case 39 bits
+	"p^^-_zo$",
+	// 51025 case 40 bits
+	"p^^-_zo$",
+	// 51027 case 41 bits
+	"p^^-_zo$",
+	// 51029 case 42 bits
+	"p^^-_zo$",
+	// 51031 case 43 bits
+	"p^^-_zo$",
+	// 51033 case 44 bits
+	"p^^-_zo$",
+	// 51035 case 45 bits
+	"p^^-_zo$",
+	// 51037 case 46 bits
+	"p^^-_zo$",
+	// 51039 case 47 bits
+	"p^^-_zo$",
+	// 51041 case 48 bits
+	"p^^-_zo$",
+	// 51043 case 49 bits
+	"p^^-_zo$",
+	// 51045 case 50 bits
+	"p^^-_zo$",
+	// 51047 case 51 bits
+	"p^^-_zo$",
+	// 51049 case 52 bits
+	"p^^-_zo$",
+	// 51051 case 53 bits
+	"p^^-_zo$",
+	// 51053 case 54 bits
+	"p^^-_zo$",
+	// 51055 case 55 bits
+	"p^^-_zo$",
+	// 51057 case 56 bits
+	"p^^-_zo$",
+	// 51059 case 57 bits
+	"p^^-_zo$",
+	// 51061 case 58 bits
+	"p^^-_zo$",
+	// 51063 case 59 bits
+	"p^^-_zo$",
+	// 51065 case 60 bits
+	"p^^-_zo$",
+	// 51067 case 61 bits
+	"p^^-_zo$",
+	// 51069 case 62 bits
+	"p^^-_zo$",
+	// 51071 case 63 bits
+	"p^^-_zo$d^%#%##$'#%^$lzo$^%rzo$",
+	// 51086 case 32 bits
+	"p^^-nzo$g^^%#p^^/#",
+	// 51092 case 64 bits
+	"p^^-tzo$g^^'#p^^/#",
+	// 51098 case G_FREEZE
+	"'#^%${^p$%}^p$&__p$'a_p$(c_p$)e_p$*g_p$+i_p$,k_p$-m_p$.o_p$/q_p$0s_p$1u_p$2w_p$3y_p$4{_p$5}_p$6_`p$7a`p$8c`p$9e`p$:g`p$;i`p$<k`p$=m`p$>o`p$?q`p$@s`p$Au`p$Bw`p$^$y`p$_$_ap$`$aap$a$cap$b$eap$c$gap$d$iap$e$kap$f$map$g$oap$h$qap$i$sap$j$uap$k$wap$l$yap$m${ap$n$}ap$o$_bp$p$abp$q$cbp$r$ebp$s$gbp$t$ibp$u$kbp$v$mbp$w$obp$x$qbp$y$sbp$z$ubp${$wbp$|$ybp$}${bp$^%}bp$",
+	// 51229 case 1 bits
 	"p^^-#",
-	// 51866 case 2 bits
+	// 51231 case 2 bits
 	"p^^-#",
-	// 51868 case 3 bits
+	// 51233 case 3 bits
 	"p^^-#",
-	// 51870 case 4 bits
+	// 51235 case 4 bits
 	"p^^-#",
-	// 51872 case 5 bits
+	// 51237 case 5 bits
 	"p^^-#",
-	// 51874 case 6 bits
+	// 51239 case 6 bits
 	"p^^-#",
-	// 51876 case 7 bits
+	// 51241 case 7 bits
 	"p^^-#",
-	// 51878 case 8 bits
+	// 51243 case 8 bits
 	"p^^-#",
-	// 51880 case 9 bits
+	// 51245 case 9 bits
 	"p^^-#",
-	// 51882 case 10 bits
+	// 51247 case 10 bits
 	"p^^-#",
-	// 51884 case 11 bits
+	// 51249 case 11 bits
 	"p^^-#",
-	// 51886 case 12 bits
+	// 51251 case 12 bits
 	"p^^-#",
-	// 51888 case 13 bits
+	// 51253 case 13 bits
 	"p^^-#",
-	// 51890 case 14 bits
+	// 51255 case 14 bits
 	"p^^-#",
-	// 51892 case 15 bits
+	// 51257 case 15 bits
 	"p^^-#",
-	// 51894 case 16 bits
+	// 51259 case 16 bits
 	"p^^-#",
-	// 51896 case 17 bits
+	// 51261 case 17 bits
 	"p^^-#",
-	// 51898 case 18 bits
+	// 51263 case 18 bits
 	"p^^-#",
-	// 51900 case 19 bits
+	// 51265 case 19 bits
 	"p^^-#",
-	// 51902 case 20 bits
+	// 51267 case 20 bits
 	"p^^-#",
-	// 51904 case 21 bits
+	// 51269 case 21 bits
 	"p^^-#",
-	// 51906 case 22 bits
+	// 51271 case 22 bits
 	"p^^-#",
-	// 51908 case 23 bits
+	// 51273 case 23 bits
 	"p^^-#",
-	// 51910 case 24 bits
+	// 51275 case 24 bits
 	"p^^-#",
-	// 51912 case 25 bits
+	// 51277 case 25 bits
 	"p^^-#",
-	// 51914 case 26 bits
+	// 51279 case 26 bits
 	"p^^-#",
-	// 51916 case 27 bits
+	// 51281 case 27 bits
 	"p^^-#",
-	// 51918 case 28 bits
+	// 51283 case 28 bits
 	"p^^-#",
-	// 51920 case 29 bits
+	// 51285 case 29 bits
 	"p^^-#",
-	// 51922 case 30 bits
+	// 51287 case 30 bits
 	"p^^-#",
-	// 51924 case 31 bits
+	// 51289 case 31 bits
 	"p^^-#",
-	// 51926 case 32 bits
-	"p^^-vtp$g^^%#p^^/#",
-	// 51932 case 33 bits
+	// 51291 case 32 bits
+	"p^^-{`p$g^^%#p^^/#",
+	// 51297 case 33 bits
 	"p^^-#",
-	// 51934 case 34 bits
+	// 51299 case 34 bits
 	"p^^-#",
-	// 51936 case 35 bits
+	// 51301 case 35 bits
 	"p^^-#",
-	// 51938 case 36 bits
+	// 51303 case 36 bits
 	"p^^-#",
-	// 51940 case 37 bits
+	// 51305 case 37 bits
 	"p^^-#",
-	// 51942 case 38 bits
+	// 51307 case 38 bits
 	"p^^-#",
-	// 51944 case 39 bits
+	// 51309 case 39 bits
 	"p^^-#",
-	// 51946 case 40 bits
+	// 51311 case 40 bits
 	"p^^-#",
-	// 51948 case 41 bits
+	// 51313 case 41 bits
 	"p^^-#",
-	// 51950 case 42 bits
+	// 51315 case 42 bits
 	"p^^-#",
-	// 51952 case 43 bits
+	// 51317 case 43 bits
 	"p^^-#",
-	// 51954 case 44 bits
+	// 51319 case 44 bits
 	"p^^-#",
-	// 51956 case 45 bits
+	// 51321 case 45 bits
 	"p^^-#",
-	// 51958 case 46 bits
+	// 51323 case 46 bits
 	"p^^-#",
-	// 51960 case 47 bits
+	// 51325 case 47 bits
 	"p^^-#",
-	// 51962 case 48 bits
+	// 51327 case 48 bits
 	"p^^-#",
-	// 51964 case 49 bits
+	// 51329 case 49 bits
 	"p^^-#",
-	// 51966 case 50 bits
+	// 51331 case 50 bits
 	"p^^-#",
-	// 51968 case 51 bits
+	// 51333 case 51 bits
 	"p^^-#",
-	// 51970 case 52 bits
+	// 51335 case 52 bits
 	"p^^-#",
-	// 51972 case 53 bits
+	// 51337 case 53 bits
 	"p^^-#",
-	// 51974 case 54 bits
+	// 51339 case 54 bits
 	"p^^-#",
-	// 51976 case 55 bits
+	// 51341 case 55 bits
 	"p^^-#",
-	// 51978 case 56 bits
+	// 51343 case 56 bits
 	"p^^-#",
-	// 51980 case 57 bits
+	// 51345 case 57 bits
 	"p^^-#",
-	// 51982 case 58 bits
+	// 51347 case 58 bits
 	"p^^-#",
-	// 51984 case 59 bits
+	// 51349 case 59 bits
 	"p^^-#",
-	// 51986 case 60 bits
+	// 51351 case 60 bits
 	"p^^-#",
-	// 51988 case 61 bits
+	// 51353 case 61 bits
 	"p^^-#",
-	// 51990 case 62 bits
+	// 51355 case 62 bits
 	"p^^-#",
-	// 51992 case 63 bits
+	// 51357 case 63 bits
 	"p^^-#",
-	// 51994 case 64 bits
-	"p^^-zvp$g^^'#p^^/#",
-	// 52000 case G_CONSTANT_FOLD_BARRIER
-	"'#^%$a{p$%c{p$&e{p$'g{p$(i{p$)k{p$*m{p$+o{p$,q{p$-s{p$.u{p$/w{p$0y{p$1{{p$2}{p$3_|p$4a|p$5c|p$6e|p$7g|p$8i|p$9k|p$:m|p$;o|p$<q|p$=s|p$>u|p$?w|p$@y|p$A{|p$B}|p$^$_}p$_$e}p$`$g}p$a$i}p$b$k}p$c$m}p$d$o}p$e$q}p$f$s}p$g$u}p$h$w}p$i$y}p$j${}p$k$}}p$l$_^q$m$a^q$n$c^q$o$e^q$p$g^q$q$i^q$r$k^q$s$m^q$t$o^q$u$q^q$v$s^q$w$u^q$x$w^q$y$y^q$z${^q${$}^q$|$__q$}$a_q$^%c_q$",
-	// 52131 case 1 bits
+	// 51359 case 64 bits
+	"p^^-_cp$g^^'#p^^/#",
+	// 51365 case G_CONSTANT_FOLD_BARRIER
+	"'#^%$fgp$%hgp$&jgp$'lgp$(ngp$)pgp$*rgp$+tgp$,vgp$-xgp$.zgp$/|gp$0^hp$1`hp$2bhp$3dhp$4fhp$5hhp$6jhp$7lhp$8nhp$9php$:rhp$;thp$<vhp$=xhp$>zhp$?|hp$@^ip$A`ip$Bbip$^$dip$_$jip$`$lip$a$nip$b$pip$c$rip$d$tip$e$vip$f$xip$g$zip$h$|ip$i$^jp$j$`jp$k$bjp$l$djp$m$fjp$n$hjp$o$jjp$p$ljp$q$njp$r$pjp$s$rjp$t$tjp$u$vjp$v$xjp$w$zjp$x$|jp$y$^kp$z$`kp${$bkp$|$dkp$}$fkp$^%hkp$",
+	// 51496 case 1 bits
 	"p^^-#",
-	// 52133 case 2 bits
+	// 51498 case 2 bits
 	"p^^-#",
-	// 52135 case 3 bits
+	// 51500 case 3 bits
 	"p^^-#",
-	// 52137 case 4 bits
+	// 51502 case 4 bits
 	"p^^-#",
-	// 52139 case 5 bits
+	// 51504 case 5 bits
 	"p^^-#",
-	// 52141 case 6 bits
+	// 51506 case 6 bits
 	"p^^-#",
-	// 52143 case 7 bits
+	// 51508 case 7 bits
 	"p^^-#",
-	// 52145 case 8 bits
+	// 51510 case 8 bits
 	"p^^-#",
-	// 52147 case 9 bits
+	// 51512 case 9 bits
 	"p^^-#",
-	// 52149 case 10 bits
+	// 51514 case 10 bits
 	"p^^-#",
-	// 52151 case 11 bits
+	// 51516 case 11 bits
 	"p^^-#",
-	// 52153 case 12 bits
+	// 51518 case 12 bits
 	"p^^-#",
-	// 52155 case 13 bits
+	// 51520 case 13 bits
 	"p^^-#",
-	// 52157 case 14 bits
+	// 51522 case 14 bits
 	"p^^-#",
-	// 52159 case 15 bits
+	// 51524 case 15 bits
 	"p^^-#",
-	// 52161 case 16 bits
+	// 51526 case 16 bits
 	"p^^-#",
-	// 52163 case 17 bits
+	// 51528 case 17 bits
 	"p^^-#",
-	// 52165 case 18 bits
+	// 51530 case 18 bits
 	"p^^-#",
-	// 52167 case 19 bits
+	// 51532 case 19 bits
 	"p^^-#",
-	// 52169 case 20 bits
+	// 51534 case 20 bits
 	"p^^-#",
-	// 52171 case 21 bits
+	// 51536 case 21 bits
 	"p^^-#",
-	// 52173 case 22 bits
+	// 51538 case 22 bits
 	"p^^-#",
-	// 52175 case 23 bits
+	// 51540 case 23 bits
 	"p^^-#",
-	// 52177 case 24 bits
+	// 51542 case 24 bits
 	"p^^-#",
-	// 52179 case 25 bits
+	// 51544 case 25 bits
 	"p^^-#",
-	// 52181 case 26 bits
+	// 51546 case 26 bits
 	"p^^-#",
-	// 52183 case 27 bits
+	// 51548 case 27 bits
 	"p^^-#",
-	// 52185 case 28 bits
+	// 51550 case 28 bits
 	"p^^-#",
-	// 52187 case 29 bits
+	// 51552 case 29 bits
 	"p^^-#",
-	// 52189 case 30 bits
+	// 51554 case 30 bits
 	"p^^-#",
-	// 52191 case 31 bits
+	// 51556 case 31 bits
 	"p^^-#",
-	// 52193 case 32 bits
-	"p^^-a}p$g^^%#p^^/#",
-	// 52199 case 33 bits
+	// 51558 case 32 bits
+	"p^^-fip$g^^%#p^^/#",
+	// 51564 case 33 bits
 	"p^^-#",
-	// 52201 case 34 bits
+	// 51566 case 34 bits
 	"p^^-#",
-	// 52203 case 35 bits
+	// 51568 case 35 bits
 	"p^^-#",
-	// 52205 case 36 bits
+	// 51570 case 36 bits
 	"p^^-#",
-	// 52207 case 37 bits
+	// 51572 case 37 bits
 	"p^^-#",
-	// 52209 case 38 bits
+	// 51574 case 38 bits
 	"p^^-#",
-	// 52211 case 39 bits
+	// 51576 case 39 bits
 	"p^^-#",
-	// 52213 case 40 bits
+	// 51578 case 40 bits
 	"p^^-#",
-	// 52215 case 41 bits
+	// 51580 case 41 bits
 	"p^^-#",
-	// 52217 case 42 bits
+	// 51582 case 42 bits
 	"p^^-#",
-	// 52219 case 43 bits
+	// 51584 case 43 bits
 	"p^^-#",
-	// 52221 case 44 bits
+	// 51586 case 44 bits
 	"p^^-#",
-	// 52223 case 45 bits
+	// 51588 case 45 bits
 	"p^^-#",
-	// 52225 case 46 bits
+	// 51590 case 46 bits
 	"p^^-#",
-	// 52227 case 47 bits
+	// 51592 case 47 bits
 	"p^^-#",
-	// 52229 case 48 bits
+	// 51594 case 48 bits
 	"p^^-#",
-	// 52231 case 49 bits
+	// 51596 case 49 bits
 	"p^^-#",
-	// 52233 case 50 bits
+	// 51598 case 50 bits
 	"p^^-#",
-	// 52235 case 51 bits
+	// 51600 case 51 bits
 	"p^^-#",
-	// 52237 case 52 bits
+	// 51602 case 52 bits
 	"p^^-#",
-	// 52239 case 53 bits
+	// 51604 case 53 bits
 	"p^^-#",
-	// 52241 case 54 bits
+	// 51606 case 54 bits
 	"p^^-#",
-	// 52243 case 55 bits
+	// 51608 case 55 bits
 	"p^^-#",
-	// 52245 case 56 bits
+	// 51610 case 56 bits
 	"p^^-#",
-	// 52247 case 57 bits
+	// 51612 case 57 bits
 	"p^^-#",
-	// 52249 case 58 bits
+	// 51614 case 58 bits
 	"p^^-#",
-	// 52251 case 59 bits
+	// 51616 case 59 bits
 	"p^^-#",
-	// 52253 case 60 bits
+	// 51618 case 60 bits
 	"p^^-#",
-	// 52255 case 61 bits
+	// 51620 case 61 bits
 	"p^^-#",
-	// 52257 case 62 bits
+	// 51622 case 62 bits
 	"p^^-#",
-	// 52259 case 63 bits
+	// 51624 case 63 bits
 	"p^^-#",
-	// 52261 case 64 bits
-	"p^^-e_q$g^^'#p^^/#",
-	// 52267 case G_ASSERT_ZEXT
-	"'#^%$lcq$%ncq$&pcq$'rcq$(tcq$)vcq$*xcq$+zcq$,|cq$-^dq$.`dq$/bdq$0ddq$1fdq$2hdq$3jdq$4ldq$5ndq$6pdq$7rdq$8tdq$9vdq$:xdq$;zdq$<|dq$=^eq$>`eq$?beq$@deq$Afeq$Bheq$^$jeq$_$peq$`$req$a$teq$b$veq$c$xeq$d$zeq$e$|eq$f$^fq$g$`fq$h$bfq$i$dfq$j$ffq$k$hfq$l$jfq$m$lfq$n$nfq$o$pfq$p$rfq$q$tfq$r$vfq$s$xfq$t$zfq$u$|fq$v$^gq$w$`gq$x$bgq$y$dgq$z$fgq${$hgq$|$jgq$}$lgq$^%ngq$",
-	// 52398 case 1 bits
+	// 51626 case 64 bits
+	"p^^-jkp$g^^'#p^^/#",
+	// 51632 case G_ASSERT_ZEXT
+	"'#^%$qop$%sop$&uop$'wop$(yop$){op$*}op$+_pp$,app$-cpp$.epp$/gpp$0ipp$1kpp$2mpp$3opp$4qpp$5spp$6upp$7wpp$8ypp$9{pp$:}pp$;_qp$<aqp$=cqp$>eqp$?gqp$@iqp$Akqp$Bmqp$^$oqp$_$uqp$`$wqp$a$yqp$b${qp$c$}qp$d$_rp$e$arp$f$crp$g$erp$h$grp$i$irp$j$krp$k$mrp$l$orp$m$qrp$n$srp$o$urp$p$wrp$q$yrp$r${rp$s$}rp$t$_sp$u$asp$v$csp$w$esp$x$gsp$y$isp$z$ksp${$msp$|$osp$}$qsp$^%ssp$",
+	// 51763 case 1 bits
 	"p^^-#",
-	// 52400 case 2 bits
+	// 51765 case 2 bits
 	"p^^-#",
-	// 52402 case 3 bits
+	// 51767 case 3 bits
 	"p^^-#",
-	// 52404 case 4 bits
+	// 51769 case 4 bits
 	"p^^-#",
-	// 52406 case 5 bits
+	// 51771 case 5 bits
 	"p^^-#",
-	// 52408 case 6 bits
+	// 51773 case 6 bits
 	"p^^-#",
-	// 52410 case 7 bits
+	// 51775 case 7 bits
 	"p^^-#",
-	// 52412 case 8 bits
+	// 51777 case 8 bits
 	"p^^-#",
-	// 52414 case 9 bits
+	// 51779 case 9 bits
 	"p^^-#",
-	// 52416 case 10 bits
+	// 51781 case 10 bits
 	"p^^-#",
-	// 52418 case 11 bits
+	// 51783 case 11 bits
 	"p^^-#",
-	// 52420 case 12 bits
+	// 51785 case 12 bits
 	"p^^-#",
-	// 52422 case 13 bits
+	// 51787 case 13 bits
 	"p^^-#",
-	// 52424 case 14 bits
+	// 51789 case 14 bits
 	"p^^-#",
-	// 52426 case 15 bits
+	// 51791 case 15 bits
 	"p^^-#",
-	// 52428 case 16 bits
+	// 51793 case 16 bits
 	"p^^-#",
-	// 52430 case 17 bits
+	// 51795 case 17 bits
 	"p^^-#",
-	// 52432 case 18 bits
+	// 51797 case 18 bits
 	"p^^-#",
-	// 52434 case 19 bits
+	// 51799 case 19 bits
 	"p^^-#",
-	// 52436 case 20 bits
+	// 51801 case 20 bits
 	"p^^-#",
-	// 52438 case 21 bits
+	// 51803 case 21 bits
 	"p^^-#",
-	// 52440 case 22 bits
+	// 51805 case 22 bits
 	"p^^-#",
-	// 52442 case 23 bits
+	// 51807 case 23 bits
 	"p^^-#",
-	// 52444 case 24 bits
+	// 51809 case 24 bits
 	"p^^-#",
-	// 52446 case 25 bits
+	// 51811 case 25 bits
 	"p^^-#",
-	// 52448 case 26 bits
+	// 51813 case 26 bits
 	"p^^-#",
-	// 52450 case 27 bits
+	// 51815 case 27 bits
 	"p^^-#",
-	// 52452 case 28 bits
+	// 51817 case 28 bits
 	"p^^-#",
-	// 52454 case 29 bits
+	// 51819 case 29 bits
 	"p^^-#",
-	// 52456 case 30 bits
+	// 51821 case 30 bits
 	"p^^-#",
-	// 52458 case 31 bits
+	// 51823 case 31 bits
 	"p^^-#",
-	// 52460 case 32 bits
-	"p^^-leq$g^^%#p^^/#",
-	// 52466 case 33 bits
+	// 51825 case 32 bits
+	"p^^-qqp$g^^%#p^^/#",
+	// 51831 case 33 bits
 	"p^^-#",
-	// 52468 case 34 bits
+	// 51833 case 34 bits
 	"p^^-#",
-	// 52470 case 35 bits
+	// 51835 case 35 bits
 	"p^^-#",
-	// 52472 case 36 bits
+	// 51837 case 36 bits
 	"p^^-#",
-	// 52474 case 37 bits
+	// 51839 case 37 bits
 	"p^^-#",
-	// 52476 case 38 bits
+	// 51841 case 38 bits
 	"p^^-#",
-	// 52478 case 39 bits
+	// 51843 case 39 bits
 	"p^^-#",
-	// 52480 case 40 bits
+	// 51845 case 40 bits
 	"p^^-#",
-	// 52482 case 41 bits
+	// 51847 case 41 bits
 	"p^^-#",
-	// 52484 case 42 bits
+	// 51849 case 42 bits
 	"p^^-#",
-	// 52486 case 43 bits
+	// 51851 case 43 bits
 	"p^^-#",
-	// 52488 case 44 bits
+	// 51853 case 44 bits
 	"p^^-#",
-	// 52490 case 45 bits
+	// 51855 case 45 bits
 	"p^^-#",
-	// 52492 case 46 bits
+	// 51857 case 46 bits
 	"p^^-#",
-	// 52494 case 47 bits
+	// 51859 case 47 bits
 	"p^^-#",
-	// 52496 case 48 bits
+	// 51861 case 48 bits
 	"p^^-#",
-	// 52498 case 49 bits
+	// 51863 case 49 bits
 	"p^^-#",
-	// 52500 case 50 bits
+	// 51865 case 50 bits
 	"p^^-#",
-	// 52502 case 51 bits
+	// 51867 case 51 bits
 	"p^^-#",
-	// 52504 case 52 bits
+	// 51869 case 52 bits
 	"p^^-#",
-	// 52506 case 53 bits
+	// 51871 case 53 bits
 	"p^^-#",
-	// 52508 case 54 bits
+	// 51873 case 54 bits
 	"p^^-#",
-	// 52510 case 55 bits
+	// 51875 case 55 bits
 	"p^^-#",
-	// 52512 case 56 bits
+	// 51877 case 56 bits
 	"p^^-#",
-	// 52514 case 57 bits
+	// 51879 case 57 bits
 	"p^^-#",
-	// 52516 case 58 bits
+	// 51881 case 58 bits
 	"p^^-#",
-	// 52518 case 59 bits
+	// 51883 case 59 bits
 	"p^^-#",
-	// 52520 case 60 bits
+	// 51885 case 60 bits
 	"p^^-#",
-	// 52522 case 61 bits
+	// 51887 case 61 bits
 	"p^^-#",
-	// 52524 case 62 bits
+	// 51889 case 62 bits
 	"p^^-#",
-	// 52526 case 63 bits
+	// 51891 case 63 bits
 	"p^^-#",
-	// 52528 case 64 bits
-	"p^^-pgq$g^^'#p^^/#",
-	// 52534 case G_ASSERT_SEXT
-	"'#^%$wkq$%ykq$&{kq$'}kq$(_lq$)alq$*clq$+elq$,glq$-ilq$.klq$/mlq$0olq$1qlq$2slq$3ulq$4wlq$5ylq$6{lq$7}lq$8_mq$9amq$:cmq$;emq$<gmq$=imq$>kmq$?mmq$@omq$Aqmq$Bsmq$^$umq$_${mq$`$}mq$a$_nq$b$anq$c$cnq$d$enq$e$gnq$f$inq$g$knq$h$mnq$i$onq$j$qnq$k$snq$l$unq$m$wnq$n$ynq$o${nq$p$}nq$q$_oq$r$aoq$s$coq$t$eoq$u$goq$v$ioq$w$koq$x$moq$y$ooq$z$qoq${$soq$|$uoq$}$woq$^%yoq$",
-	// 52665 case 1 bits
+	// 51893 case 64 bits
+	"p^^-usp$g^^'#p^^/#",
+	// 51899 case G_ASSERT_SEXT
+	"'#^%$|wp$%^xp$&`xp$'bxp$(dxp$)fxp$*hxp$+jxp$,lxp$-nxp$.pxp$/rxp$0txp$1vxp$2xxp$3zxp$4|xp$5^yp$6`yp$7byp$8dyp$9fyp$:hyp$;jyp$<lyp$=nyp$>pyp$?ryp$@typ$Avyp$Bxyp$^$zyp$_$`zp$`$bzp$a$dzp$b$fzp$c$hzp$d$jzp$e$lzp$f$nzp$g$pzp$h$rzp$i$tzp$j$vzp$k$xzp$l$zzp$m$|zp$n$^{p$o$`{p$p$b{p$q$d{p$r$f{p$s$h{p$t$j{p$u$l{p$v$n{p$w$p{p$x$r{p$y$t{p$z$v{p${$x{p$|$z{p$}$|{p$^%^|p$",
+	// 52030 case 1 bits
 	"p^^-#",
-	// 52667 case 2 bits
+	// 52032 case 2 bits
 	"p^^-#",
-	// 52669 case 3 bits
+	// 52034 case 3 bits
 	"p^^-#",
-	// 52671 case 4 bits
+	// 52036 case 4 bits
 	"p^^-#",
-	// 52673 case 5 bits
+	// 52038 case 5 bits
 	"p^^-#",
-	// 52675 case 6 bits
+	// 52040 case 6 bits
 	"p^^-#",
-	// 52677 case 7 bits
+	// 52042 case 7 bits
 	"p^^-#",
-	// 52679 case 8 bits
+	// 52044 case 8 bits
 	"p^^-#",
-	// 52681 case 9 bits
+	// 52046 case 9 bits
 	"p^^-#",
-	// 52683 case 10 bits
+	// 52048 case 10 bits
 	"p^^-#",
-	// 52685 case 11 bits
+	// 52050 case 11 bits
 	"p^^-#",
-	// 52687 case 12 bits
+	// 52052 case 12 bits
 	"p^^-#",
-	// 52689 case 13 bits
+	// 52054 case 13 bits
 	"p^^-#",
-	// 52691 case 14 bits
+	// 52056 case 14 bits
 	"p^^-#",
-	// 52693 case 15 bits
+	// 52058 case 15 bits
 	"p^^-#",
-	// 52695 case 16 bits
+	// 52060 case 16 bits
 	"p^^-#",
-	// 52697 case 17 bits
+	// 52062 case 17 bits
 	"p^^-#",
-	// 52699 case 18 bits
+	// 52064 case 18 bits
 	"p^^-#",
-	// 52701 case 19 bits
+	// 52066 case 19 bits
 	"p^^-#",
-	// 52703 case 20 bits
+	// 52068 case 20 bits
 	"p^^-#",
-	// 52705 case 21 bits
+	// 52070 case 21 bits
 	"p^^-#",
-	// 52707 case 22 bits
+	// 52072 case 22 bits
 	"p^^-#",
-	// 52709 case 23 bits
+	// 52074 case 23 bits
 	"p^^-#",
-	// 52711 case 24 bits
+	// 52076 case 24 bits
 	"p^^-#",
-	// 52713 case 25 bits
+	// 52078 case 25 bits
 	"p^^-#",
-	// 52715 case 26 bits
+	// 52080 case 26 bits
 	"p^^-#",
-	// 52717 case 27 bits
+	// 52082 case 27 bits
 	"p^^-#",
-	// 52719 case 28 bits
+	// 52084 case 28 bits
 	"p^^-#",
-	// 52721 case 29 bits
+	// 52086 case 29 bits
 	"p^^-#",
-	// 52723 case 30 bits
+	// 52088 case 30 bits
 	"p^^-#",
-	// 52725 case 31 bits
+	// 52090 case 31 bits
 	"p^^-#",
-	// 52727 case 32 bits
-	"p^^-wmq$g^^%#p^^/#",
-	// 52733 case 33 bits
+	// 52092 case 32 bits
+	"p^^-|yp$g^^%#p^^/#",
+	// 52098 case 33 bits
 	"p^^-#",
-	// 52735 case 34 bits
+	// 52100 case 34 bits
 	"p^^-#",
-	// 52737 case 35 bits
+	// 52102 case 35 bits
 	"p^^-#",
-	// 52739 case 36 bits
+	// 52104 case 36 bits
 	"p^^-#",
-	// 52741 case 37 bits
+	// 52106 case 37 bits
 	"p^^-#",
-	// 52743 case 38 bits
+	// 52108 case 38 bits
 	"p^^-#",
-	// 52745 case 39 bits
+	// 52110 case 39 bits
 	"p^^-#",
-	// 52747 case 40 bits
+	// 52112 case 40 bits
 	"p^^-#",
-	// 52749 case 41 bits
+	// 52114 case 41 bits
 	"p^^-#",
-	// 52751 case 42 bits
+	// 52116 case 42 bits
 	"p^^-#",
-	// 52753 case 43 bits
+	// 52118 case 43 bits
 	"p^^-#",
-	// 52755 case 44 bits
+	// 52120 case 44 bits
 	"p^^-#",
-	// 52757 case 45 bits
+	// 52122 case 45 bits
 	"p^^-#",
-	// 52759 case 46 bits
+	// 52124 case 46 bits
 	"p^^-#",
-	// 52761 case 47 bits
+	// 52126 case 47 bits
 	"p^^-#",
-	// 52763 case 48 bits
+	// 52128 case 48 bits
 	"p^^-#",
-	// 52765 case 49 bits
+	// 52130 case 49 bits
 	"p^^-#",
-	// 52767 case 50 bits
+	// 52132 case 50 bits
 	"p^^-#",
-	// 52769 case 51 bits
+	// 52134 case 51 bits
 	"p^^-#",
-	// 52771 case 52 bits
+	// 52136 case 52 bits
 	"p^^-#",
-	// 52773 case 53 bits
+	// 52138 case 53 bits
 	"p^^-#",
-	// 52775 case 54 bits
+	// 52140 case 54 bits
 	"p^^-#",
-	// 52777 case 55 bits
+	// 52142 case 55 bits
 	"p^^-#",
-	// 52779 case 56 bits
+	// 52144 case 56 bits
 	"p^^-#",
-	// 52781 case 57 bits
+	// 52146 case 57 bits
 	"p^^-#",
-	// 52783 case 58 bits
+	// 52148 case 58 bits
 	"p^^-#",
-	// 52785 case 59 bits
+	// 52150 case 59 bits
 	"p^^-#",
-	// 52787 case 60 bits
+	// 52152 case 60 bits
 	"p^^-#",
-	// 52789 case 61 bits
+	// 52154 case 61 bits
 	"p^^-#",
-	// 52791 case 62 bits
+	// 52156 case 62 bits
 	"p^^-#",
-	// 52793 case 63 bits
+	// 52158 case 63 bits
 	"p^^-#",
-	// 52795 case 64 bits
-	"p^^-{oq$g^^'#p^^/#",
-	// 52801 case G_ASSERT_ALIGN
-	"'#^%$btq$%dtq$&ftq$'htq$(jtq$)ltq$*ntq$+ptq$,rtq$-ttq$.vtq$/xtq$0ztq$1|tq$2^uq$3`uq$4buq$5duq$6fuq$7huq$8juq$9luq$:nuq$;puq$<ruq$=tuq$>vuq$?xuq$@zuq$A|uq$B^vq$^$`vq$_$fvq$`$hvq$a$jvq$b$lvq$c$nvq$d$pvq$e$rvq$f$tvq$g$vvq$h$xvq$i$zvq$j$|vq$k$^wq$l$`wq$m$bwq$n$dwq$o$fwq$p$hwq$q$jwq$r$lwq$s$nwq$t$pwq$u$rwq$v$twq$w$vwq$x$xwq$y$zwq$z$|wq${$^xq$|$`xq$}$bxq$^%dxq$",
-	// 52932 case 1 bits
+	// 52160 case 64 bits
+	"p^^-`|p$g^^'#p^^/#",
+	// 52166 case G_ASSERT_ALIGN
+	"'#^%$g`q$%i`q$&k`q$'m`q$(o`q$)q`q$*s`q$+u`q$,w`q$-y`q$.{`q$/}`q$0_aq$1aaq$2caq$3eaq$4gaq$5iaq$6kaq$7maq$8oaq$9qaq$:saq$;uaq$<waq$=yaq$>{aq$?}aq$@_bq$Aabq$Bcbq$^$ebq$_$kbq$`$mbq$a$obq$b$qbq$c$sbq$d$ubq$e$wbq$f$ybq$g${bq$h$}bq$i$_cq$j$acq$k$ccq$l$ecq$m$gcq$n$icq$o$kcq$p$mcq$q$ocq$r$qcq$s$scq$t$ucq$u$wcq$v$ycq$w${cq$x$}cq$y$_dq$z$adq${$cdq$|$edq$}$gdq$^%idq$",
+	// 52297 case 1 bits
 	"p^^-#",
-	// 52934 case 2 bits
+	// 52299 case 2 bits
 	"p^^-#",
-	// 52936 case 3 bits
+	// 52301 case 3 bits
 	"p^^-#",
-	// 52938 case 4 bits
+	// 52303 case 4 bits
 	"p^^-#",
-	// 52940 case 5 bits
+	// 52305 case 5 bits
 	"p^^-#",
-	// 52942 case 6 bits
+	// 52307 case 6 bits
 	"p^^-#",
-	// 52944 case 7 bits
+	// 52309 case 7 bits
 	"p^^-#",
-	// 52946 case 8 bits
+	// 52311 case 8 bits
 	"p^^-#",
-	// 52948 case 9 bits
+	// 52313 case 9 bits
 	"p^^-#",
-	// 52950 case 10 bits
+	// 52315 case 10 bits
 	"p^^-#",
-	// 52952 case 11 bits
+	// 52317 case 11 bits
 	"p^^-#",
-	// 52954 case 12 bits
+	// 52319 case 12 bits
 	"p^^-#",
-	// 52956 case 13 bits
+	// 52321 case 13 bits
 	"p^^-#",
-	// 52958 case 14 bits
+	// 52323 case 14 bits
 	"p^^-#",
-	// 52960 case 15 bits
+	// 52325 case 15 bits
 	"p^^-#",
-	// 52962 case 16 bits
+	// 52327 case 16 bits
 	"p^^-#",
-	// 52964 case 17 bits
+	// 52329 case 17 bits
 	"p^^-#",
-	// 52966 case 18 bits
+	// 52331 case 18 bits
 	"p^^-#",
-	// 52968 case 19 bits
+	// 52333 case 19 bits
 	"p^^-#",
-	// 52970 case 20 bits
+	// 52335 case 20 bits
 	"p^^-#",
-	// 52972 case 21 bits
+	// 52337 case 21 bits
 	"p^^-#",
-	// 52974 case 22 bits
+	// 52339 case 22 bits
 	"p^^-#",
-	// 52976 case 23 bits
+	// 52341 case 23 bits
 	"p^^-#",
-	// 52978 case 24 bits
+	// 52343 case 24 bits
 	"p^^-#",
-	// 52980 case 25 bits
+	// 52345 case 25 bits
 	"p^^-#",
-	// 52982 case 26 bits
+	// 52347 case 26 bits
 	"p^^-#",
-	// 52984 case 27 bits
+	// 52349 case 27 bits
 	"p^^-#",
-	// 52986 case 28 bits
+	// 52351 case 28 bits
 	"p^^-#",
-	// 52988 case 29 bits
+	// 52353 case 29 bits
 	"p^^-#",
-	// 52990 case 30 bits
+	// 52355 case 30 bits
 	"p^^-#",
-	// 52992 case 31 bits
+	// 52357 case 31 bits
 	"p^^-#",
-	// 52994 case 32 bits
-	"p^^-bvq$g^^%#p^^/#",
-	// 53000 case 33 bits
+	// 52359 case 32 bits
+	"p^^-gbq$g^^%#p^^/#",
+	// 52365 case 33 bits
 	"p^^-#",
-	// 53002 case 34 bits
+	// 52367 case 34 bits
 	"p^^-#",
-	// 53004 case 35 bits
+	// 52369 case 35 bits
 	"p^^-#",
-	// 53006 case 36 bits
+	// 52371 case 36 bits
 	"p^^-#",
-	// 53008 case 37 bits
+	// 52373 case 37 bits
 	"p^^-#",
-	// 53010 case 38 bits
+	// 52375 case 38 bits
 	"p^^-#",
-	// 53012 case 39 bits
+	// 52377 case 39 bits
 	"p^^-#",
-	// 53014 case 40 bits
+	// 52379 case 40 bits
 	"p^^-#",
-	// 53016 case 41 bits
+	// 52381 case 41 bits
 	"p^^-#",
-	// 53018 case 42 bits
+	// 52383 case 42 bits
 	"p^^-#",
-	// 53020 case 43 bits
+	// 52385 case 43 bits
 	"p^^-#",
-	// 53022 case 44 bits
+	// 52387 case 44 bits
 	"p^^-#",
-	// 53024 case 45 bits
+	// 52389 case 45 bits
 	"p^^-#",
-	// 53026 case 46 bits
+	// 52391 case 46 bits
 	"p^^-#",
-	// 53028 case 47 bits
+	// 52393 case 47 bits
 	"p^^-#",
-	// 53030 case 48 bits
+	// 52395 case 48 bits
 	"p^^-#",
-	// 53032 case 49 bits
+	// 52397 case 49 bits
 	"p^^-#",
-	// 53034 case 50 bits
+	// 52399 case 50 bits
 	"p^^-#",
-	// 53036 case 51 bits
+	// 52401 case 51 bits
 	"p^^-#",
-	// 53038 case 52 bits
+	// 52403 case 52 bits
 	"p^^-#",
-	// 53040 case 53 bits
+	// 52405 case 53 bits
 	"p^^-#",
-	// 53042 case 54 bits
+	// 52407 case 54 bits
 	"p^^-#",
-	// 53044 case 55 bits
+	// 52409 case 55 bits
 	"p^^-#",
-	// 53046 case 56 bits
+	// 52411 case 56 bits
 	"p^^-#",
-	// 53048 case 57 bits
+	// 52413 case 57 bits
 	"p^^-#",
-	// 53050 case 58 bits
+	// 52415 case 58 bits
 	"p^^-#",
-	// 53052 case 59 bits
+	// 52417 case 59 bits
 	"p^^-#",
-	// 53054 case 60 bits
+	// 52419 case 60 bits
 	"p^^-#",
-	// 53056 case 61 bits
+	// 52421 case 61 bits
 	"p^^-#",
-	// 53058 case 62 bits
+	// 52423 case 62 bits
 	"p^^-#",
-	// 53060 case 63 bits
+	// 52425 case 63 bits
 	"p^^-#",
-	// 53062 case 64 bits
-	"p^^-fxq$g^^'#p^^/#",
-	// 53068 case G_FRAME_INDEX
-	"'#$^%oxq$p^^1#",
-	// 53075 case G_GLOBAL_VALUE
-	"'#$^%vxq$p^^3#",
-	// 53082 case G_CONSTANT_POOL
-	"'#$^%}xq$p^^3#",
-	// 53089 case G_BLOCK_ADDR
-	"'#$^%dyq$p^^3#",
-	// 53096 case G_JUMP_TABLE
-	"'#$^%kyq$p^^3#",
-	// 53103 case G_ANYEXT
-	"'#^%$p}q$%r}q$&t}q$'v}q$(x}q$)z}q$*|}q$+^^r$,`^r$-b^r$.d^r$/f^r$0h^r$1j^r$2l^r$3n^r$4p^r$5r^r$6t^r$7v^r$8x^r$9z^r$:|^r$;^_r$<`_r$=b_r$>d_r$?f_r$@h_r$Aj_r$Bl_r$^$n_r$_$p_r$`$r_r$a$t_r$b$v_r$c$x_r$d$z_r$e$|_r$f$^`r$g$``r$h$b`r$i$d`r$j$f`r$k$h`r$l$j`r$m$l`r$n$n`r$o$p`r$p$r`r$q$t`r$r$v`r$s$x`r$t$z`r$u$|`r$v$^ar$w$`ar$x$bar$y$dar$z$far${$har$|$jar$}$lar$^%nar$",
-	// 53234 case 1 bits
+	// 52427 case 64 bits
+	"p^^-kdq$g^^'#p^^/#",
+	// 52433 case G_FRAME_INDEX
+	"'#$^%tdq$p^^1#",
+	// 52440 case G_GLOBAL_VALUE
+	"'#$^%{dq$p^^3#",
+	// 52447 case G_CONSTANT_POOL
+	"'#$^%beq$p^^3#",
+	// 52454 case G_BLOCK_ADDR
+	"'#$^%ieq$p^^3#",
+	// 52461 case G_JUMP_TABLE
+	"'#$^%peq$p^^3#",
+	// 52468 case G_ANYEXT
+	"'#^%$uiq$%wiq$&yiq$'{iq$(}iq$)_jq$*ajq$+cjq$,ejq$-gjq$.ijq$/kjq$0mjq$1ojq$2qjq$3sjq$4ujq$5wjq$6yjq$7{jq$8}jq$9_kq$:akq$;ckq$<ekq$=gkq$>ikq$?kkq$@mkq$Aokq$Bqkq$^$skq$_$ukq$`$wkq$a$ykq$b${kq$c$}kq$d$_lq$e$alq$f$clq$g$elq$h$glq$i$ilq$j$klq$k$mlq$l$olq$m$qlq$n$slq$o$ulq$p$wlq$q$ylq$r${lq$s$}lq$t$_mq$u$amq$v$cmq$w$emq$x$gmq$y$imq$z$kmq${$mmq$|$omq$}$qmq$^%smq$",
+	// 52599 case 1 bits
 	"p^^-#",
-	// 53236 case 2 bits
+	// 52601 case 2 bits
 	"p^^-#",
-	// 53238 case 3 bits
+	// 52603 case 3 bits
 	"p^^-#",
-	// 53240 case 4 bits
+	// 52605 case 4 bits
 	"p^^-#",
-	// 53242 case 5 bits
+	// 52607 case 5 bits
 	"p^^-#",
-	// 53244 case 6 bits
+	// 52609 case 6 bits
 	"p^^-#",
-	// 53246 case 7 bits
+	// 52611 case 7 bits
 	"p^^-#",
-	// 53248 case 8 bits
+	// 52613 case 8 bits
 	"p^^-#",
-	// 53250 case 9 bits
+	// 52615 case 9 bits
 	"p^^-#",
-	// 53252 case 10 bits
+	// 52617 case 10 bits
 	"p^^-#",
-	// 53254 case 11 bits
+	// 52619 case 11 bits
 	"p^^-#",
-	// 53256 case 12 bits
+	// 52621 case 12 bits
 	"p^^-#",
-	// 53258 case 13 bits
+	// 52623 case 13 bits
 	"p^^-#",
-	// 53260 case 14 bits
+	// 52625 case 14 bits
 	"p^^-#",
-	// 53262 case 15 bits
+	// 52627 case 15 bits
 	"p^^-#",
-	// 53264 case 16 bits
+	// 52629 case 16 bits
 	"p^^-#",
-	// 53266 case 17 bits
+	// 52631 case 17 bits
 	"p^^-#",
-	// 53268 case 18 bits
+	// 52633 case 18 bits
 	"p^^-#",
-	// 53270 case 19 bits
+	// 52635 case 19 bits
 	"p^^-#",
-	// 53272 case 20 bits
+	// 52637 case 20 bits
 	"p^^-#",
-	// 53274 case 21 bits
+	// 52639 case 21 bits
 	"p^^-#",
-	// 53276 case 22 bits
+	// 52641 case 22 bits
 	"p^^-#",
-	// 53278 case 23 bits
+	// 52643 case 23 bits
 	"p^^-#",
-	// 53280 case 24 bits
+	// 52645 case 24 bits
 	"p^^-#",
-	// 53282 case 25 bits
+	// 52647 case 25 bits
 	"p^^-#",
-	// 53284 case 26 bits
+	// 52649 case 26 bits
 	"p^^-#",
-	// 53286 case 27 bits
+	// 52651 case 27 bits
 	"p^^-#",
-	// 53288 case 28 bits
+	// 52653 case 28 bits
 	"p^^-#",
-	// 53290 case 29 bits
+	// 52655 case 29 bits
 	"p^^-#",
-	// 53292 case 30 bits
+	// 52657 case 30 bits
 	"p^^-#",
-	// 53294 case 31 bits
+	// 52659 case 31 bits
 	"p^^-#",
-	// 53296 case 32 bits
+	// 52661 case 32 bits
 	"p^^-#",
-	// 53298 case 33 bits
+	// 52663 case 33 bits
 	"p^^-#",
-	// 53300 case 34 bits
+	// 52665 case 34 bits
 	"p^^-#",
-	// 53302 case 35 bits
+	// 52667 case 35 bits
 	"p^^-#",
-	// 53304 case 36 bits
+	// 52669 case 36 bits
 	"p^^-#",
-	// 53306 case 37 bits
+	// 52671 case 37 bits
 	"p^^-#",
-	// 53308 case 38 bits
+	// 52673 case 38 bits
 	"p^^-#",
-	// 53310 case 39 bits
+	// 52675 case 39 bits
 	"p^^-#",
-	// 53312 case 40 bits
+	// 52677 case 40 bits
 	"p^^-#",
-	// 53314 case 41 bits
+	// 52679 case 41 bits
 	"p^^-#",
-	// 53316 case 42 bits
+	// 52681 case 42 bits
 	"p^^-#",
-	// 53318 case 43 bits
+	// 52683 case 43 bits
 	"p^^-#",
-	// 53320 case 44 bits
+	// 52685 case 44 bits
 	"p^^-#",
-	// 53322 case 45 bits
+	// 52687 case 45 bits
 	"p^^-#",
-	// 53324 case 46 bits
+	// 52689 case 46 bits
 	"p^^-#",
-	// 53326 case 47 bits
+	// 52691 case 47 bits
 	"p^^-#",
-	// 53328 case 48 bits
+	// 52693 case 48 bits
 	"p^^-#",
-	// 53330 case 49 bits
+	// 52695 case 49 bits
 	"p^^-#",
-	// 53332 case 50 bits
+	// 52697 case 50 bits
 	"p^^-#",
-	// 53334 case 51 bits
+	// 52699 case 51 bits
 	"p^^-#",
-	// 53336 case 52 bits
+	// 52701 case 52 bits
 	"p^^-#",
-	// 53338 case 53 bits
+	// 52703 case 53 bits
 	"p^^-#",
-	// 53340 case 54 bits
+	// 52705 case 54 bits
 	"p^^-#",
-	// 53342 case 55 bits
+	// 52707 case 55 bits
 	"p^^-#",
-	// 53344 case 56 bits
+	// 52709 case 56 bits
 	"p^^-#",
-	// 53346 case 57 bits
+	// 52711 case 57 bits
 	"p^^-#",
-	// 53348 case 58 bits
+	// 52713 case 58 bits
 	"p^^-#",
-	// 53350 case 59 bits
+	// 52715 case 59 bits
 	"p^^-#",
-	// 53352 case 60 bits
+	// 52717 case 60 bits
 	"p^^-#",
-	// 53354 case 61 bits
+	// 52719 case 61 bits
 	"p^^-#",
-	// 53356 case 62 bits
+	// 52721 case 62 bits
 	"p^^-#",
-	// 53358 case 63 bits
+	// 52723 case 63 bits
 	"p^^-#",
-	// 53360 case 64 bits
+	// 52725 case 64 bits
 	"p^^-#",
-	// 53362 case G_SEXT
-	"'#^%$ser$%dfr$&ufr$'fgr$(wgr$)hhr$*yhr$+jir$,{ir$-ljr$.}jr$/nkr$0_lr$1plr$2amr$3rmr$4cnr$5tnr$6eor$7vor$8gpr$9xpr$:iqr$;zqr$<krr$=|rr$>msr$?^tr$@otr$A`ur$Bqur$^$bvr$_$svr$`$dwr$a$uwr$b$fxr$c$wxr$d$hyr$e$yyr$f$jzr$g${zr$h$l{r$i$}{r$j$n|r$k$_}r$l$p}r$m$a^s$n$r^s$o$c_s$p$t_s$q$e`s$r$v`s$s$gas$t$xas$u$ibs$v$zbs$w$kcs$x$|cs$y$mds$z$^es${$oes$|$`fs$}$qfs$^%bgs$",
-	// 53493 case 1 bits
-	"b^^%bfr$%+zer$3^fr$",
-	// 53500 case 8 bits
-	"g^^+bfr$p^^5bfr$",
-	// 53504 case 16 bits
-	"g^^+bfr$p^^5bfr$p^^7#",
-	// 53510 case 2 bits
-	"b^^%sfr$%+kfr$3ofr$",
-	// 53517 case 8 bits
-	"g^^+sfr$p^^5sfr$",
-	// 53521 case 16 bits
-	"g^^+sfr$p^^5sfr$p^^7#",
-	// 53527 case 3 bits
-	"b^^%dgr$%+|fr$3`gr$",
-	// 53534 case 8 bits
-	"g^^+dgr$p^^5dgr$",
-	// 53538 case 16 bits
-	"g^^+dgr$p^^5dgr$p^^7#",
-	// 53544 case 4 bits
-	"b^^%ugr$%+mgr$3qgr$",
-	// 53551 case 8 bits
-	"g^^+ugr$p^^5ugr$",
-	// 53555 case 16 bits
-	"g^^+ugr$p^^5ugr$p^^7#",
-	// 53561 case 5 bits
-	"b^^%fhr$%+^hr$3bhr$",
-	// 53568 case 8 bits
-	"g^^+fhr$p^^5fhr$",
-	// 53572 case 16 bits
-	"g^^+fhr$p^^5fhr$p^^7#",
-	// 53578 case 6 bits
-	"b^^%whr$%+ohr$3shr$",
-	// 53585 case 8 bits
-	"g^^+whr$p^^5whr$",
-	// 53589 case 16 bits
-	"g^^+whr$p^^5whr$p^^7#",
-	// 53595 case 7 bits
-	"b^^%hir$%+`ir$3dir$",
-	// 53602 case 8 bits
-	"g^^+hir$p^^5hir$",
-	// 53606 case 16 bits
-	"g^^+hir$p^^5hir$p^^7#",
-	// 53612 case 8 bits
-	"b^^%yir$%+qir$3uir$",
-	// 53619 case 8 bits
-	"g^^+yir$p^^5yir$",
-	// 53623 case 16 bits
-	"g^^+yir$p^^5yir$p^^7#",
-	// 53629 case 9 bits
-	"b^^%jjr$%+bjr$3fjr$",
-	// 53636 case 8 bits
-	"g^^+jjr$p^^5jjr$",
-	// 53640 case 16 bits
-	"g^^+jjr$p^^5jjr$p^^7#",
-	// 53646 case 10 bits
-	"b^^%{jr$%+sjr$3wjr$",
-	// 53653 case 8 bits
-	"g^^+{jr$p^^5{jr$",
-	// 53657 case 16 bits
-	"g^^+{jr$p^^5{jr$p^^7#",
-	// 53663 case 11 bits
-	"b^^%lkr$%+dkr$3hkr$",
-	// 53670 case 8 bits
-	"g^^+lkr$p^^5lkr$",
-	// 53674 case 16 bits
-	"g^^+lkr$p^^5lkr$p^^7#",
-	// 53680 case 12 bits
-	"b^^%}kr$%+ukr$3ykr$",
-	// 53687 case 8 bits
-	"g^^+}kr$p^^5}kr$",
-	// 53691 case 16 bits
-	"g^^+}kr$p^^5}kr$p^^7#",
-	// 53697 case 13 bits
-	"b^^%nlr$%+flr$3jlr$",
-	// 53704 case 8 bits
-	"g^^+nlr$p^^5nlr$",
-	// 53708 case 16 bits
-	"g^^+nlr$p^^5nlr$p^^7#",
-	// 53714 case 14 bits
-	"b^^%_mr$%+wlr$3{lr$",
-	// 53721 case 8 bits
-	"g^^+_mr$p^^5_mr$",
-	// 53725 case 16 bits
-	"g^^+_mr$p^^5_mr$p^^7#",
-	// 53731 case 15 bits
-	"b^^%pmr$%+hmr$3lmr$",
-	// 53738 case 8 bits
-	"g^^+pmr$p^^5pmr$",
-	// 53742 case 16 bits
-	"g^^+pmr$p^^5pmr$p^^7#",
-	// 53748 case 16 bits
-	"b^^%anr$%+ymr$3}mr$",
-	// 53755 case 8 bits
-	"g^^+anr$p^^5anr$",
-	// 53759 case 16 bits
-	"g^^+anr$p^^5anr$p^^7#",
-	// 53765 case 17 bits
-	"b^^%rnr$%+jnr$3nnr$",
-	// 53772 case 8 bits
-	"g^^+rnr$p^^5rnr$",
-	// 53776 case 16 bits
-	"g^^+rnr$p^^5rnr$p^^7#",
-	// 53782 case 18 bits
-	"b^^%cor$%+{nr$3_or$",
-	// 53789 case 8 bits
-	"g^^+cor$p^^5cor$",
-	// 53793 case 16 bits
-	"g^^+cor$p^^5cor$p^^7#",
-	// 53799 case 19 bits
-	"b^^%tor$%+lor$3por$",
-	// 53806 case 8 bits
-	"g^^+tor$p^^5tor$",
-	// 53810 case 16 bits
-	"g^^+tor$p^^5tor$p^^7#",
-	// 53816 case 20 bits
-	"b^^%epr$%+}or$3apr$",
-	// 53823 case 8 bits
-	"g^^+epr$p^^5epr$",
-	// 53827 case 16 bits
-	"g^^+epr$p^^5epr$p^^7#",
-	// 53833 case 21 bits
-	"b^^%vpr$%+npr$3rpr$",
-	// 53840 case 8 bits
-	"g^^+vpr$p^^5vpr$",
-	// 53844 case 16 bits
-	"g^^+vpr$p^^5vpr$p^^7#",
-	// 53850 case 22 bits
-	"b^^%gqr$%+_qr$3cqr$",
-	// 53857 case 8 bits
-	"g^^+gqr$p^^5gqr$",
-	// 53861 case 16 bits
-	"g^^+gqr$p^^5gqr$p^^7#",
-	// 53867 case 23 bits
-	"b^^%xqr$%+pqr$3tqr$",
-	// 53874 case 8 bits
-	"g^^+xqr$p^^5xqr$",
-	// 53878 case 16 bits
-	"g^^+xqr$p^^5xqr$p^^7#",
-	// 53884 case 24 bits
-	"b^^%irr$%+arr$3err$",
-	// 53891 case 8 bits
-	"g^^+irr$p^^5irr$",
-	// 53895 case 16 bits
-	"g^^+irr$p^^5irr$p^^7#",
-	// 53901 case 25 bits
-	"b^^%zrr$%+rrr$3vrr$",
-	// 53908 case 8 bits
-	"g^^+zrr$p^^5zrr$",
-	// 53912 case 16 bits
-	"g^^+zrr$p^^5zrr$p^^7#",
-	// 53918 case 26 bits
-	"b^^%ksr$%+csr$3gsr$",
-	// 53925 case 8 bits
-	"g^^+ksr$p^^5ksr$",
-	// 53929 case 16 bits
-	"g^^+ksr$p^^5ksr$p^^7#",
-	// 53935 case 27 bits
-	"b^^%|sr$%+tsr$3xsr$",
-	// 53942 case 8 bits
-	"g^^+|sr$p^^5|sr$",
-	// 53946 case 16 bits
-	"g^^+|sr$p^^5|sr$p^^7#",
-	// 53952 case 28 bits
-	"b^^%mtr$%+etr$3itr$",
-	// 53959 case 8 bits
-	"g^^+mtr$p^^5mtr$",
-	// 53963 case 16 bits
-	"g^^+mtr$p^^5mtr$p^^7#",
-	// 53969 case 29 bits
-	"b^^%^ur$%+vtr$3ztr$",
-	// 53976 case 8 bits
-	"g^^+^ur$p^^5^ur$",
-	// 53980 case 16 bits
-	"g^^+^ur$p^^5^ur$p^^7#",
-	// 53986 case 30 bits
-	"b^^%our$%+gur$3kur$",
-	// 53993 case 8 bits
-	"g^^+our$p^^5our$",
-	// 53997 case 16 bits
-	"g^^+our$p^^5our$p^^7#",
-	// 54003 case 31 bits
-	"b^^%`vr$%+xur$3|ur$",
-	// 54010 case 8 bits
-	"g^^+`vr$p^^5`vr$",
-	// 54014 case 16 bits
-	"g^^+`vr$p^^5`vr$p^^7#",
-	// 54020 case 32 bits
-	"b^^%qvr$%+ivr$3mvr$",
-	// 54027 case 8 bits
-	"g^^+qvr$p^^5qvr$",
-	// 54031 case 16 bits
-	"g^^+qvr$p^^5qvr$p^^7#",
-	// 54037 case 33 bits
-	"b^^%bwr$%+zvr$3^wr$",
-	// 54044 case 8 bits
-	"g^^+bwr$p^^5bwr$",
-	// 54048 case 16 bits
-	"g^^+bwr$p^^5bwr$p^^7#",
-	// 54054 case 34 bits
-	"b^^%swr$%+kwr$3owr$",
-	// 54061 case 8 bits
-	"g^^+swr$p^^5swr$",
-	// 54065 case 16 bits
-	"g^^+swr$p^^5swr$p^^7#",
-	// 54071 case 35 bits
-	"b^^%dxr$%+|wr$3`xr$",
-	// 54078 case 8 bits
-	"g^^+dxr$p^^5dxr$",
-	// 54082 case 16 bits
-	"g^^+dxr$p^^5dxr$p^^7#",
-	// 54088 case 36 bits
-	"b^^%uxr$%+mxr$3qxr$",
-	// 54095 case 8 bits
-	"g^^+uxr$p^^5uxr$",
-	// 54099 case 16 bits
-	"g^^+uxr$p^^5uxr$p^^7#",
-	// 54105 case 37 bits
-	"b^^%fyr$%+^yr$3byr$",
-	// 54112 case 8 bits
-	"g^^+fyr$p^^5fyr$",
-	// 54116 case 16 bits
-	"g^^+fyr$p^^5fyr$p^^7#",
-	// 54122 case 38 bits
-	"b^^%wyr$%+oyr$3syr$",
-	// 54129 case 8 bits
-	"g^^+wyr$p^^5wyr$",
-	// 54133 case 16 bits
-	"g^^+wyr$p^^5wyr$p^^7#",
-	// 54139 case 39 bits
-	"b^^%hzr$%+`zr$3dzr$",
-	// 54146 case 8 bits
-	"g^^+hzr$p^^5hzr$",
-	// 54150 case 16 bits
-	"g^^+hzr$p^^5hzr$p^^7#",
-	// 54156 case 40 bits
-	"b^^%yzr$%+qzr$3uzr$",
-	// 54163 case 8 bits
-	"g^^+yzr$p^^5yzr$",
-	// 54167 case 16 bits
-	"g^^+yzr$p^^5yzr$p^^7#",
-	// 54173 case 41 bits
-	"b^^%j{r$%+b{r$3f{r$",
-	// 54180 case 8 bits
-	"g^^+j{r$p^^5j{r$",
-	// 54184 case 16 bits
-	"g^^+j{r$p^^5j{r$p^^7#",
-	// 54190 case 42 bits
-	"b^^%{{r$%+s{r$3w{r$",
-	// 54197 case 8 bits
-	"g^^+{{r$p^^5{{r$",
-	// 54201 case 16 bits
-	"g^^+{{r$p^^5{{r$p^^7#",
-	// 54207 case 43 bits
-	"b^^%l|r$%+d|r$3h|r$",
-	// 54214 case 8 bits
-	"g^^+l|r$p^^5l|r$",
-	// 54218 case 16 bits
-	"g^^+l|r$p^^5l|r$p^^7#",
-	// 54224 case 44 bits
-	"b^^%}|r$%+u|r$3y|r$",
-	// 54231 case 8 bits
-	"g^^+}|r$p^^5}|r$",
-	// 54235 case 16 bits
-	"g^^+}|r$p^^5}|r$p^^7#",
-	// 54241 case 45 bits
-	"b^^%n}r$%+f}r$3j}r$",
-	// 54248 case 8 bits
-	"g^^+n}r$p^^5n}r$",
-	// 54252 case 16 bits
-	"g^^+n}r$p^^5n}r$p^^7#",
-	// 54258 case 46 bits
-	"b^^%_^s$%+w}r$3{}r$",
-	// 54265 case 8 bits
-	"g^^+_^s$p^^5_^s$",
-	// 54269 case 16 bits
-	"g^^+_^s$p^^5_^s$p^^7#",
-	// 54275 case 47 bits
-	"b^^%p^s$%+h^s$3l^s$",
-	// 54282 case 8 bits
-	"g^^+p^s$p^^5p^s$",
-	// 54286 case 16 bits
-	"g^^+p^s$p^^5p^s$p^^7#",
-	// 54292 case 48 bits
-	"b^^%a_s$%+y^s$3}^s$",
-	// 54299 case 8 bits
-	"g^^+a_s$p^^5a_s$",
-	// 54303 case 16 bits
-	"g^^+a_s$p^^5a_s$p^^7#",
-	// 54309 case 49 bits
-	"b^^%r_s$%+j_s$3n_s$",
-	// 54316 case 8 bits
-	"g^^+r_s$p^^5r_s$",
-	// 54320 case 16 bits
-	"g^^+r_s$p^^5r_s$p^^7#",
-	// 54326 case 50 bits
-	"b^^%c`s$%+{_s$3_`s$",
-	// 54333 case 8 bits
-	"g^^+c`s$p^^5c`s$",
-	// 54337 case 16 bits
-	"g^^+c`s$p^^5c`s$p^^7#",
-	// 54343 case 51 bits
-	"b^^%t`s$%+l`s$3p`s$",
-	// 54350 case 8 bits
-	"g^^+t`s$p^^5t`s$",
-	// 54354 case 16 bits
-	"g^^+t`s$p^^5t`s$p^^7#",
-	// 54360 case 52 bits
-	"b^^%eas$%+}`s$3aas$",
-	// 54367 case 8 bits
-	"g^^+eas$p^^5eas$",
-	// 54371 case 16 bits
-	"g^^+eas$p^^5eas$p^^7#",
-	// 54377 case 53 bits
-	"b^^%vas$%+nas$3ras$",
-	// 54384 case 8 bits
-	"g^^+vas$p^^5vas$",
-	// 54388 case 16 bits
-	"g^^+vas$p^^5vas$p^^7#",
-	// 54394 case 54 bits
-	"b^^%gbs$%+_bs$3cbs$",
-	// 54401 case 8 bits
-	"g^^+gbs$p^^5gbs$",
-	// 54405 case 16 bits
-	"g^^+gbs$p^^5gbs$p^^7#",
-	// 54411 case 55 bits
-	"b^^%xbs$%+pbs$3tbs$",
-	// 54418 case 8 bits
-	"g^^+xbs$p^^5xbs$",
-	// 54422 case 16 bits
-	"g^^+xbs$p^^5xbs$p^^7#",
-	// 54428 case 56 bits
-	"b^^%ics$%+acs$3ecs$",
-	// 54435 case 8 bits
-	"g^^+ics$p^^5ics$",
-	// 54439 case 16 bits
-	"g^^+ics$p^^5ics$p^^7#",
-	// 54445 case 57 bits
-	"b^^%zcs$%+rcs$3vcs$",
-	// 54452 case 8 bits
-	"g^^+zcs$p^^5zcs$",
-	// 54456 case 16 bits
-	"g^^+zcs$p^^5zcs$p^^7#",
-	// 54462 case 58 bits
-	"b^^%kds$%+cds$3gds$",
-	// 54469 case 8 bits
-	"g^^+kds$p^^5kds$",
-	// 54473 case 16 bits
-	"g^^+kds$p^^5kds$p^^7#",
-	// 54479 case 59 bits
-	"b^^%|ds$%+tds$3xds$",
-	// 54486 case 8 bits
-	"g^^+|ds$p^^5|ds$",
-	// 54490 case 16 bits
-	"g^^+|ds$p^^5|ds$p^^7#",
-	// 54496 case 60 bits
-	"b^^%mes$%+ees$3ies$",
-	// 54503 case 8 bits
-	"g^^+mes$p^^5mes$",
-	// 54507 case 16 bits
-	"g^^+mes$p^^5mes$p^^7#",
-	// 54513 case 61 bits
-	"b^^%^fs$%+ves$3zes$",
-	// 54520 case 8 bits
-	"g^^+^fs$p^^5^fs$",
-	// 54524 case 16 bits
-	"g^^+^fs$p^^5^fs$p^^7#",
-	// 54530 case 62 bits
-	"b^^%ofs$%+gfs$3kfs$",
-	// 54537 case 8 bits
-	"g^^+ofs$p^^5ofs$",
-	// 54541 case 16 bits
-	"g^^+ofs$p^^5ofs$p^^7#",
-	// 54547 case 63 bits
-	"b^^%`gs$%+xfs$3|fs$",
-	// 54554 case 8 bits
-	"g^^+`gs$p^^5`gs$",
-	// 54558 case 16 bits
-	"g^^+`gs$p^^5`gs$p^^7#",
-	// 54564 case 64 bits
-	"b^^%ugs$&+kgs$3ogs$^$sgs$",
-	// 54573 case 8 bits
-	"g^^+ugs$p^^5ugs$",
-	// 54577 case 16 bits
-	"g^^+ugs$p^^5ugs$",
-	// 54581 case 32 bits
-	"p^^5ugs$p^^7#",
-	// 54585 case G_ZEXT
-	"'#^%$zks$%els$&pls$'{ls$(fms$)qms$*|ms$+gns$,rns$-}ns$.hos$/sos$0^ps$1ips$2tps$3_qs$4jqs$5uqs$6`rs$7krs$8vrs$9ass$:lss$;wss$<bts$=mts$>xts$?cus$@nus$Ayus$Bdvs$^$ovs$_$zvs$`$ews$a$pws$b${ws$c$fxs$d$qxs$e$|xs$f$gys$g$rys$h$}ys$i$hzs$j$szs$k$^{s$l$i{s$m$t{s$n$_|s$o$j|s$p$u|s$q$`}s$r$k}s$s$v}s$t$a^t$u$l^t$v$w^t$w$b_t$x$m_t$y$x_t$z$c`t${$n`t$|$y`t$}$dat$^%oat$",
-	// 54716 case 1 bits
-	"b^^%cls$$3_ls$g^^+cls$p^^5cls$p^^5#",
-	// 54727 case 2 bits
-	"b^^%nls$$3jls$g^^+nls$p^^5nls$p^^5#",
-	// 54738 case 3 bits
-	"b^^%yls$$3uls$g^^+yls$p^^5yls$p^^5#",
-	// 54749 case 4 bits
-	"b^^%dms$$3`ms$g^^+dms$p^^5dms$p^^5#",
-	// 54760 case 5 bits
-	"b^^%oms$$3kms$g^^+oms$p^^5oms$p^^5#",
-	// 54771 case 6 bits
-	"b^^%zms$$3vms$g^^+zms$p^^5zms$p^^5#",
-	// 54782 case 7 bits
-	"b^^%ens$$3ans$g^^+ens$p^^5ens$p^^5#",
-	// 54793 case 8 bits
-	"b^^%pns$$3lns$g^^+pns$p^^5pns$p^^5#",
-	// 54804 case 9 bits
-	"b^^%{ns$$3wns$g^^+{ns$p^^5{ns$p^^5#",
-	// 54815 case 10 bits
-	"b^^%fos$$3bos$g^^+fos$p^^5fos$p^^5#",
-	// 54826 case 11 bits
-	"b^^%qos$$3mos$g^^+qos$p^^5qos$p^^5#",
-	// 54837 case 12 bits
-	"b^^%|os$$3xos$g^^+|os$p^^5|os$p^^5#",
-	// 54848 case 13 bits
-	"b^^%gps$$3cps$g^^+gps$p^^5gps$p^^5#",
-	// 54859 case 14 bits
-	"b^^%rps$$3nps$g^^+rps$p^^5rps$p^^5#",
-	// 54870 case 15 bits
-	"b^^%}ps$$3yps$g^^+}ps$p^^5}ps$p^^5#",
-	// 54881 case 16 bits
-	"b^^%hqs$$3dqs$g^^+hqs$p^^5hqs$p^^5#",
-	// 54892 case 17 bits
-	"b^^%sqs$$3oqs$g^^+sqs$p^^5sqs$p^^5#",
-	// 54903 case 18 bits
-	"b^^%^rs$$3zqs$g^^+^rs$p^^5^rs$p^^5#",
-	// 54914 case 19 bits
-	"b^^%irs$$3ers$g^^+irs$p^^5irs$p^^5#",
-	// 54925 case 20 bits
-	"b^^%trs$$3prs$g^^+trs$p^^5trs$p^^5#",
-	// 54936 case 21 bits
-	"b^^%_ss$$3{rs$g^^+_ss$p^^5_ss$p^^5#",
-	// 54947 case 22 bits
-	"b^^%jss$$3fss$g^^+jss$p^^5jss$p^^5#",
-	// 54958 case 23 bits
-	"b^^%uss$$3qss$g^^+uss$p^^5uss$p^^5#",
-	// 54969 case 24 bits
-	"b^^%`ts$$3|ss$g^^+`ts$p^^5`ts$p^^5#",
-	// 54980 case 25 bits
-	"b^^%kts$$3gts$g^^+kts$p^^5kts$p^^5#",
-	// 54991 case 26 bits
-	"b^^%vts$$3rts$g^^+vts$p^^5vts$p^^5#",
-	// 55002 case 27 bits
-	"b^^%aus$$3}ts$g^^+aus$p^^5aus$p^^5#",
-	// 55013 case 28 bits
-	"b^^%lus$$3hus$g^^+lus$p^^5lus$p^^5#",
-	// 55024 case 29 bits
-	"b^^%wus$$3sus$g^^+wus$p^^5wus$p^^5#",
-	// 55035 case 30 bits
-	"b^^%bvs$$3^vs$g^^+bvs$p^^5bvs$p^^5#",
-	// 55046 case 31 bits
-	"b^^%mvs$$3ivs$g^^+mvs$p^^5mvs$p^^5#",
-	// 55057 case 32 bits
-	"b^^%xvs$$3tvs$g^^+xvs$p^^5xvs$p^^5#",
-	// 55068 case 33 bits
-	"b^^%cws$$3_ws$g^^+cws$p^^5cws$p^^5#",
-	// 55079 case 34 bits
-	"b^^%nws$$3jws$g^^+nws$p^^5nws$p^^5#",
-	// 55090 case 35 bits
-	"b^^%yws$$3uws$g^^+yws$p^^5yws$p^^5#",
-	// 55101 case 36 bits
-	"b^^%dxs$$3`xs$g^^+dxs$p^^5dxs$p^^5#",
-	// 55112 case 37 bits
-	"b^^%oxs$$3kxs$g^^+oxs$p^^5oxs$p^^5#",
-	// 55123 case 38 bits
-	"b^^%zxs$$3vxs$g^^+zxs$p^^5zxs$p^^5#",
-	// 55134 case 39 bits
-	"b^^%eys$$3ays$g^^+eys$p^^5eys$p^^5#",
-	// 55145 case 40 bits
-	"b^^%pys$$3lys$g^^+pys$p^^5pys$p^^5#",
-	// 55156 case 41 bits
-	"b^^%{ys$$3wys$g^^+{ys$p^^5{ys$p^^5#",
-	// 55167 case 42 bits
-	"b^^%fzs$$3bzs$g^^+fzs$p^^5fzs$p^^5#",
-	// 55178 case 43 bits
-	"b^^%qzs$$3mzs$g^^+qzs$p^^5qzs$p^^5#",
-	// 55189 case 44 bits
-	"b^^%|zs$$3xzs$g^^+|zs$p^^5|zs$p^^5#",
-	// 55200 case 45 bits
-	"b^^%g{s$$3c{s$g^^+g{s$p^^5g{s$p^^5#",
-	// 55211 case 46 bits
-	"b^^%r{s$$3n{s$g^^+r{s$p^^5r{s$p^^5#",
-	// 55222 case 47 bits
-	"b^^%}{s$$3y{s$g^^+}{s$p^^5}{s$p^^5#",
-	// 55233 case 48 bits
-	"b^^%h|s$$3d|s$g^^+h|s$p^^5h|s$p^^5#",
-	// 55244 case 49 bits
-	"b^^%s|s$$3o|s$g^^+s|s$p^^5s|s$p^^5#",
-	// 55255 case 50 bits
-	"b^^%^}s$$3z|s$g^^+^}s$p^^5^}s$p^^5#",
-	// 55266 case 51 bits
-	"b^^%i}s$$3e}s$g^^+i}s$p^^5i}s$p^^5#",
-	// 55277 case 52 bits
-	"b^^%t}s$$3p}s$g^^+t}s$p^^5t}s$p^^5#",
-	// 55288 case 53 bits
-	"b^^%_^t$$3{}s$g^^+_^t$p^^5_^t$p^^5#",
-	// 55299 case 54 bits
-	"b^^%j^t$$3f^t$g^^+j^t$p^^5j^t$p^^5#",
-	// 55310 case 55 bits
-	"b^^%u^t$$3q^t$g^^+u^t$p^^5u^t$p^^5#",
-	// 55321 case 56 bits
-	"b^^%`_t$$3|^t$g^^+`_t$p^^5`_t$p^^5#",
-	// 55332 case 57 bits
-	"b^^%k_t$$3g_t$g^^+k_t$p^^5k_t$p^^5#",
-	// 55343 case 58 bits
-	"b^^%v_t$$3r_t$g^^+v_t$p^^5v_t$p^^5#",
-	// 55354 case 59 bits
-	"b^^%a`t$$3}_t$g^^+a`t$p^^5a`t$p^^5#",
-	// 55365 case 60 bits
-	"b^^%l`t$$3h`t$g^^+l`t$p^^5l`t$p^^5#",
-	// 55376 case 61 bits
-	"b^^%w`t$$3s`t$g^^+w`t$p^^5w`t$p^^5#",
-	// 55387 case 62 bits
-	"b^^%bat$$3^at$g^^+bat$p^^5bat$p^^5#",
-	// 55398 case 63 bits
-	"b^^%mat$$3iat$g^^+mat$p^^5mat$p^^5#",
-	// 55409 case 64 bits
-	"b^^%^bt$%3vat$^$zat$",
-	// 55416 case 16 bits
-	"g^^+^bt$p^^5^bt$",
-	// 55420 case 32 bits
-	"g^^)^bt$p^^5^bt$p^^5#",
-	// 55426 case G_TRUNC
-	"'#^%$cft$%eft$&gft$'ift$(kft$)mft$*oft$+qft$,sft$-uft$.wft$/yft$0{ft$1}ft$2_gt$3agt$4cgt$5egt$6ggt$7igt$8kgt$9mgt$:ogt$;qgt$<sgt$=ugt$>wgt$?ygt$@{gt$A}gt$B_ht$^$aht$_$cht$`$eht$a$ght$b$iht$c$kht$d$mht$e$oht$f$qht$g$sht$h$uht$i$wht$j$yht$k${ht$l$}ht$m$_it$n$ait$o$cit$p$eit$q$git$r$iit$s$kit$t$mit$u$oit$v$qit$w$sit$x$uit$y$wit$z$yit${${it$|$}it$}$_jt$^%ajt$",
-	// 55557 case 1 bits
+	// 52727 case G_SEXT
+	"'#^%$xqq$%irq$&zrq$'ksq$(|sq$)mtq$*^uq$+ouq$,`vq$-qvq$.bwq$/swq$0dxq$1uxq$2fyq$3wyq$4hzq$5yzq$6j{q$7{{q$8l|q$9}|q$:n}q$;_^r$<p^r$=a_r$>r_r$?c`r$@t`r$Aear$Bvar$^$gbr$_$xbr$`$icr$a$zcr$b$kdr$c$|dr$d$mer$e$^fr$f$ofr$g$`gr$h$qgr$i$bhr$j$shr$k$dir$l$uir$m$fjr$n$wjr$o$hkr$p$ykr$q$jlr$r${lr$s$lmr$t$}mr$u$nnr$v$_or$w$por$x$apr$y$rpr$z$cqr${$tqr$|$err$}$vrr$^%gsr$",
+	// 52858 case 1 bits
+	"b^^%grq$%+_rq$3crq$",
+	// 52865 case 8 bits
+	"g^^+grq$p^^5grq$",
+	// 52869 case 16 bits
+	"g^^+grq$p^^5grq$p^^7#",
+	// 52875 case 2 bits
+	"b^^%xrq$%+prq$3trq$",
+	// 52882 case 8 bits
+	"g^^+xrq$p^^5xrq$",
+	// 52886 case 16 bits
+	"g^^+xrq$p^^5xrq$p^^7#",
+	// 52892 case 3 bits
+	"b^^%isq$%+asq$3esq$",
+	// 52899 case 8 bits
+	"g^^+isq$p^^5isq$",
+	// 52903 case 16 bits
+	"g^^+isq$p^^5isq$p^^7#",
+	// 52909 case 4 bits
+	"b^^%zsq$%+rsq$3vsq$",
+	// 52916 case 8 bits
+	"g^^+zsq$p^^5zsq$",
+	// 52920 case 16 bits
+	"g^^+zsq$p^^5zsq$p^^7#",
+	// 52926 case 5 bits
+	"b^^%ktq$%+ctq$3gtq$",
+	// 52933 case 8 bits
+	"g^^+ktq$p^^5ktq$",
+	// 52937 case 16 bits
+	"g^^+ktq$p^^5ktq$p^^7#",
+	// 52943 case 6 bits
+	"b^^%|tq$%+ttq$3xtq$",
+	// 52950 case 8 bits
+	"g^^+|tq$p^^5|tq$",
+	// 52954 case 16 bits
+	"g^^+|tq$p^^5|tq$p^^7#",
+	// 52960 case 7 bits
+	"b^^%muq$%+euq$3iuq$",
+	// 52967 case 8 bits
+	"g^^+muq$p^^5muq$",
+	// 52971 case 16 bits
+	"g^^+muq$p^^5muq$p^^7#",
+	// 52977 case 8 bits
+	"b^^%^vq$%+vuq$3zuq$",
+	// 52984 case 8 bits
+	"g^^+^vq$p^^5^vq$",
+	// 52988 case 16 bits
+	"g^^+^vq$p^^5^vq$p^^7#",
+	// 52994 case 9 bits
+	"b^^%ovq$%+gvq$3kvq$",
+	// 53001 case 8 bits
+	"g^^+ovq$p^^5ovq$",
+	// 53005 case 16 bits
+	"g^^+ovq$p^^5ovq$p^^7#",
+	// 53011 case 10 bits
+	"b^^%`wq$%+xvq$3|vq$",
+	// 53018 case 8 bits
+	"g^^+`wq$p^^5`wq$",
+	// 53022 case 16 bits
+	"g^^+`wq$p^^5`wq$p^^7#",
+	// 53028 case 11 bits
+	"b^^%qwq$%+iwq$3mwq$",
+	// 53035 case 8 bits
+	"g^^+qwq$p^^5qwq$",
+	// 53039 case 16 bits
+	"g^^+qwq$p^^5qwq$p^^7#",
+	// 53045 case 12 bits
+	"b^^%bxq$%+zwq$3^xq$",
+	// 53052 case 8 bits
+	"g^^+bxq$p^^5bxq$",
+	// 53056 case 16 bits
+	"g^^+bxq$p^^5bxq$p^^7#",
+	// 53062 case 13 bits
+	"b^^%sxq$%+kxq$3oxq$",
+	// 53069 case 8 bits
+	"g^^+sxq$p^^5sxq$",
+	// 53073 case 16 bits
+	"g^^+sxq$p^^5sxq$p^^7#",
+	// 53079 case 14 bits
+	"b^^%dyq$%+|xq$3`yq$",
+	// 53086 case 8 bits
+	"g^^+dyq$p^^5dyq$",
+	// 53090 case 16 bits
+	"g^^+dyq$p^^5dyq$p^^7#",
+	// 53096 case 15 bits
+	"b^^%uyq$%+myq$3qyq$",
+	// 53103 case 8 bits
+	"g^^+uyq$p^^5uyq$",
+	// 53107 case 16 bits
+	"g^^+uyq$p^^5uyq$p^^7#",
+	// 53113 case 16 bits
+	"b^^%fzq$%+^zq$3bzq$",
+	// 53120 case 8 bits
+	"g^^+fzq$p^^5fzq$",
+	// 53124 case 16 bits
+	"g^^+fzq$p^^5fzq$p^^7#",
+	// 53130 case 17 bits
+	"b^^%wzq$%+ozq$3szq$",
+	// 53137 case 8 bits
+	"g^^+wzq$p^^5wzq$",
+	// 53141 case 16 bits
+	"g^^+wzq$p^^5wzq$p^^7#",
+	// 53147 case 18 bits
+	"b^^%h{q$%+`{q$3d{q$",
+	// 53154 case 8 bits
+	"g^^+h{q$p^^5h{q$",
+	// 53158 case 16 bits
+	"g^^+h{q$p^^5h{q$p^^7#",
+	// 53164 case 19 bits
+	"b^^%y{q$%+q{q$3u{q$",
+	// 53171 case 8 bits
+	"g^^+y{q$p^^5y{q$",
+	// 53175 case 16 bits
+	"g^^+y{q$p^^5y{q$p^^7#",
+	// 53181 case 20 bits
+	"b^^%j|q$%+b|q$3f|q$",
+	// 53188 case 8 bits
+	"g^^+j|q$p^^5j|q$",
+	// 53192 case 16 bits
+	"g^^+j|q$p^^5j|q$p^^7#",
+	// 53198 case 21 bits
+	"b^^%{|q$%+s|q$3w|q$",
+	// 53205 case 8 bits
+	"g^^+{|q$p^^5{|q$",
+	// 53209 case 16 bits
+	"g^^+{|q$p^^5{|q$p^^7#",
+	// 53215 case 22 bits
+	"b^^%l}q$%+d}q$3h}q$",
+	// 53222 case 8 bits
+	"g^^+l}q$p^^5l}q$",
+	// 53226 case 16 bits
+	"g^^+l}q$p^^5l}q$p^^7#",
+	// 53232 case 23 bits
+	"b^^%}}q$%+u}q$3y}q$",
+	// 53239 case 8 bits
+	"g^^+}}q$p^^5}}q$",
+	// 53243 case 16 bits
+	"g^^+}}q$p^^5}}q$p^^7#",
+	// 53249 case 24 bits
+	"b^^%n^r$%+f^r$3j^r$",
+	// 53256 case 8 bits
+	"g^^+n^r$p^^5n^r$",
+	// 53260 case 16 bits
+	"g^^+n^r$p^^5n^r$p^^7#",
+	// 53266 case 25 bits
+	"b^^%__r$%+w^r$3{^r$",
+	// 53273 case 8 bits
+	"g^^+__r$p^^5__r$",
+	// 53277 case 16 bits
+	"g^^+__r$p^^5__r$p^^7#",
+	// 53283 case 26 bits
+	"b^^%p_r$%+h_r$3l_r$",
+	// 53290 case 8 bits
+	"g^^+p_r$p^^5p_r$",
+	// 53294 case 16 bits
+	"g^^+p_r$p^^5p_r$p^^7#",
+	// 53300 case 27 bits
+	"b^^%a`r$%+y_r$3}_r$",
+	// 53307 case 8 bits
+	"g^^+a`r$p^^5a`r$",
+	// 53311 case 16 bits
+	"g^^+a`r$p^^5a`r$p^^7#",
+	// 53317 case 28 bits
+	"b^^%r`r$%+j`r$3n`r$",
+	// 53324 case 8 bits
+	"g^^+r`r$p^^5r`r$",
+	// 53328 case 16 bits
+	"g^^+r`r$p^^5r`r$p^^7#",
+	// 53334 case 29 bits
+	"b^^%car$%+{`r$3_ar$",
+	// 53341 case 8 bits
+	"g^^+car$p^^5car$",
+	// 53345 case 16 bits
+	"g^^+car$p^^5car$p^^7#",
+	// 53351 case 30 bits
+	"b^^%tar$%+lar$3par$",
+	// 53358 case 8 bits
+	"g^^+tar$p^^5tar$",
+	// 53362 case 16 bits
+	"g^^+tar$p^^5tar$p^^7#",
+	// 53368 case 31 bits
+	"b^^%ebr$%+}ar$3abr$",
+	// 53375 case 8 bits
+	"g^^+ebr$p^^5ebr$",
+	// 53379 case 16 bits
+	"g^^+ebr$p^^5ebr$p^^7#",
+	// 53385 case 32 bits
+	"b^^%vbr$%+nbr$3rbr$",
+	// 53392 case 8 bits
+	"g^^+vbr$p^^5vbr$",
+	// 53396 case 16 bits
+	"g^^+vbr$p^^5vbr$p^^7#",
+	// 53402 case 33 bits
+	"b^^%gcr$%+_cr$3ccr$",
+	// 53409 case 8 bits
+	"g^^+gcr$p^^5gcr$",
+	// 53413 case 16 bits
+	"g^^+gcr$p^^5gcr$p^^7#",
+	// 53419 case 34 bits
+	"b^^%xcr$%+pcr$3tcr$",
+	// 53426 case 8 bits
+	"g^^+xcr$p^^5xcr$",
+	// 53430 case 16 bits
+	"g^^+xcr$p^^5xcr$p^^7#",
+	// 53436 case 35 bits
+	"b^^%idr$%+adr$3edr$",
+	// 53443 case 8 bits
+	"g^^+idr$p^^5idr$",
+	// 53447 case 16 bits
+	"g^^+idr$p^^5idr$p^^7#",
+	// 53453 case 36 bits
+	"b^^%zdr$%+rdr$3vdr$",
+	// 53460 case 8 bits
+	"g^^+zdr$p^^5zdr$",
+	// 53464 case 16 bits
+	"g^^+zdr$p^^5zdr$p^^7#",
+	// 53470 case 37 bits
+	"b^^%ker$%+cer$3ger$",
+	// 53477 case 8 bits
+	"g^^+ker$p^^5ker$",
+	// 53481 case 16 bits
+	"g^^+ker$p^^5ker$p^^7#",
+	// 53487 case 38 bits
+	"b^^%|er$%+ter$3xer$",
+	// 53494 case 8 bits
+	"g^^+|er$p^^5|er$",
+	// 53498 case 16 bits
+	"g^^+|er$p^^5|er$p^^7#",
+	// 53504 case 39 bits
+	"b^^%mfr$%+efr$3ifr$",
+	// 53511 case 8 bits
+	"g^^+mfr$p^^5mfr$",
+	// 53515 case 16 bits
+	"g^^+mfr$p^^5mfr$p^^7#",
+	// 53521 case 40 bits
+	"b^^%^gr$%+vfr$3zfr$",
+	// 53528 case 8 bits
+	"g^^+^gr$p^^5^gr$",
+	// 53532 case 16 bits
+	"g^^+^gr$p^^5^gr$p^^7#",
+	// 53538 case 41 bits
+	"b^^%ogr$%+ggr$3kgr$",
+	// 53545 case 8 bits
+	"g^^+ogr$p^^5ogr$",
+	// 53549 case 16 bits
+	"g^^+ogr$p^^5ogr$p^^7#",
+	// 53555 case 42 bits
+	"b^^%`hr$%+xgr$3|gr$",
+	// 53562 case 8 bits
+	"g^^+`hr$p^^5`hr$",
+	// 53566 case 16 bits
+	"g^^+`hr$p^^5`hr$p^^7#",
+	// 53572 case 43 bits
+	"b^^%qhr$%+ihr$3mhr$",
+	// 53579 case 8 bits
+	"g^^+qhr$p^^5qhr$",
+	// 53583 case 16 bits
+	"g^^+qhr$p^^5qhr$p^^7#",
+	// 53589 case 44 bits
+	"b^^%bir$%+zhr$3^ir$",
+	// 53596 case 8 bits
+	"g^^+bir$p^^5bir$",
+	// 53600 case 16 bits
+	"g^^+bir$p^^5bir$p^^7#",
+	// 53606 case 45 bits
+	"b^^%sir$%+kir$3oir$",
+	// 53613 case 8 bits
+	"g^^+sir$p^^5sir$",
+	// 53617 case 16 bits
+	"g^^+sir$p^^5sir$p^^7#",
+	// 53623 case 46 bits
+	"b^^%djr$%+|ir$3`jr$",
+	// 53630 case 8 bits
+	"g^^+djr$p^^5djr$",
+	// 53634 case 16 bits
+	"g^^+djr$p^^5djr$p^^7#",
+	// 53640 case 47 bits
+	"b^^%ujr$%+mjr$3qjr$",
+	// 53647 case 8 bits
+	"g^^+ujr$p^^5ujr$",
+	// 53651 case 16 bits
+	"g^^+ujr$p^^5ujr$p^^7#",
+	// 53657 case 48 bits
+	"b^^%fkr$%+^kr$3bkr$",
+	// 53664 case 8 bits
+	"g^^+fkr$p^^5fkr$",
+	// 53668 case 16 bits
+	"g^^+fkr$p^^5fkr$p^^7#",
+	// 53674 case 49 bits
+	"b^^%wkr$%+okr$3skr$",
+	// 53681 case 8 bits
+	"g^^+wkr$p^^5wkr$",
+	// 53685 case 16 bits
+	"g^^+wkr$p^^5wkr$p^^7#",
+	// 53691 case 50 bits
+	"b^^%hlr$%+`lr$3dlr$",
+	// 53698 case 8 bits
+	"g^^+hlr$p^^5hlr$",
+	// 53702 case 16 bits
+	"g^^+hlr$p^^5hlr$p^^7#",
+	// 53708 case 51 bits
+	"b^^%ylr$%+qlr$3ulr$",
+	// 53715 case 8 bits
+	"g^^+ylr$p^^5ylr$",
+	// 53719 case 16 bits
+	"g^^+ylr$p^^5ylr$p^^7#",
+	// 53725 case 52 bits
+	"b^^%jmr$%+bmr$3fmr$",
+	// 53732 case 8 bits
+	"g^^+jmr$p^^5jmr$",
+	// 53736 case 16 bits
+	"g^^+jmr$p^^5jmr$p^^7#",
+	// 53742 case 53 bits
+	"b^^%{mr$%+smr$3wmr$",
+	// 53749 case 8 bits
+	"g^^+{mr$p^^5{mr$",
+	// 53753 case 16 bits
+	"g^^+{mr$p^^5{mr$p^^7#",
+	// 53759 case 54 bits
+	"b^^%lnr$%+dnr$3hnr$",
+	// 53766 case 8 bits
+	"g^^+lnr$p^^5lnr$",
+	// 53770 case 16 bits
+	"g^^+lnr$p^^5lnr$p^^7#",
+	// 53776 case 55 bits
+	"b^^%}nr$%+unr$3ynr$",
+	// 53783 case 8 bits
+	"g^^+}nr$p^^5}nr$",
+	// 53787 case 16 bits
+	"g^^+}nr$p^^5}nr$p^^7#",
+	// 53793 case 56 bits
+	"b^^%nor$%+for$3jor$",
+	// 53800 case 8 bits
+	"g^^+nor$p^^5nor$",
+	// 53804 case 16 bits
+	"g^^+nor$p^^5nor$p^^7#",
+	// 53810 case 57 bits
+	"b^^%_pr$%+wor$3{or$",
+	// 53817 case 8 bits
+	"g^^+_pr$p^^5_pr$",
+	// 53821 case 16 bits
+	"g^^+_pr$p^^5_pr$p^^7#",
+	// 53827 case 58 bits
+	"b^^%ppr$%+hpr$3lpr$",
+	// 53834 case 8 bits
+	"g^^+ppr$p^^5ppr$",
+	// 53838 case 16 bits
+	"g^^+ppr$p^^5ppr$p^^7#",
+	// 53844 case 59 bits
+	"b^^%aqr$%+ypr$3}pr$",
+	// 53851 case 8 bits
+	"g^^+aqr$p^^5aqr$",
+	// 53855 case 16 bits
+	"g^^+aqr$p^^5aqr$p^^7#",
+	// 53861 case 60 bits
+	"b^^%rqr$%+jqr$3nqr$",
+	// 53868 case 8 bits
+	"g^^+rqr$p^^5rqr$",
+	// 53872 case 16 bits
+	"g^^+rqr$p^^5rqr$p^^7#",
+	// 53878 case 61 bits
+	"b^^%crr$%+{qr$3_rr$",
+	// 53885 case 8 bits
+	"g^^+crr$p^^5crr$",
+	// 53889 case 16 bits
+	"g^^+crr$p^^5crr$p^^7#",
+	// 53895 case 62 bits
+	"b^^%trr$%+lrr$3prr$",
+	// 53902 case 8 bits
+	"g^^+trr$p^^5trr$",
+	// 53906 case 16 bits
+	"g^^+trr$p^^5trr$p^^7#",
+	// 53912 case 63 bits
+	"b^^%esr$%+}rr$3asr$",
+	// 53919 case 8 bits
+	"g^^+esr$p^^5esr$",
+	// 53923 case 16 bits
+	"g^^+esr$p^^5esr$p^^7#",
+	// 53929 case 64 bits
+	"b^^%zsr$&+psr$3tsr$^$xsr$",
+	// 53938 case 8 bits
+	"g^^+zsr$p^^5zsr$",
+	// 53942 case 16 bits
+	"g^^+zsr$p^^5zsr$",
+	// 53946 case 32 bits
+	"p^^5zsr$p^^7#",
+	// 53950 case G_ZEXT
+	"'#^%$_xr$%jxr$&uxr$'`yr$(kyr$)vyr$*azr$+lzr$,wzr$-b{r$.m{r$/x{r$0c|r$1n|r$2y|r$3d}r$4o}r$5z}r$6e^s$7p^s$8{^s$9f_s$:q_s$;|_s$<g`s$=r`s$>}`s$?has$@sas$A^bs$Bibs$^$tbs$_$_cs$`$jcs$a$ucs$b$`ds$c$kds$d$vds$e$aes$f$les$g$wes$h$bfs$i$mfs$j$xfs$k$cgs$l$ngs$m$ygs$n$dhs$o$ohs$p$zhs$q$eis$r$pis$s${is$t$fjs$u$qjs$v$|js$w$gks$x$rks$y$}ks$z$hls${$sls$|$^ms$}$ims$^%tms$",
+	// 54081 case 1 bits
+	"b^^%hxr$$3dxr$g^^+hxr$p^^5hxr$p^^5#",
+	// 54092 case 2 bits
+	"b^^%sxr$$3oxr$g^^+sxr$p^^5sxr$p^^5#",
+	// 54103 case 3 bits
+	"b^^%^yr$$3zxr$g^^+^yr$p^^5^yr$p^^5#",
+	// 54114 case 4 bits
+	"b^^%iyr$$3eyr$g^^+iyr$p^^5iyr$p^^5#",
+	// 54125 case 5 bits
+	"b^^%tyr$$3pyr$g^^+tyr$p^^5tyr$p^^5#",
+	// 54136 case 6 bits
+	"b^^%_zr$$3{yr$g^^+_zr$p^^5_zr$p^^5#",
+	// 54147 case 7 bits
+	"b^^%jzr$$3fzr$g^^+jzr$p^^5jzr$p^^5#",
+	// 54158 case 8 bits
+	"b^^%uzr$$3qzr$g^^+uzr$p^^5uzr$p^^5#",
+	// 54169 case 9 bits
+	"b^^%`{r$$3|zr$g^^+`{r$p^^5`{r$p^^5#",
+	// 54180 case 10 bits
+	"b^^%k{r$$3g{r$g^^+k{r$p^^5k{r$p^^5#",
+	// 54191 case 11 bits
+	"b^^%v{r$$3r{r$g^^+v{r$p^^5v{r$p^^5#",
+	// 54202 case 12 bits
+	"b^^%a|r$$3}{r$g^^+a|r$p^^5a|r$p^^5#",
+	// 54213 case 13 bits
+	"b^^%l|r$$3h|r$g^^+l|r$p^^5l|r$p^^5#",
+	// 54224 case 14 bits
+	"b^^%w|r$$3s|r$g^^+w|r$p^^5w|r$p^^5#",
+	// 54235 case 15 bits
+	"b^^%b}r$$3^}r$g^^+b}r$p^^5b}r$p^^5#",
+	// 54246 case 16 bits
+	"b^^%m}r$$3i}r$g^^+m}r$p^^5m}r$p^^5#",
+	// 54257 case 17 bits
+	"b^^%x}r$$3t}r$g^^+x}r$p^^5x}r$p^^5#",
+	// 54268 case 18 bits
+	"b^^%c^s$$3_^s$g^^+c^s$p^^5c^s$p^^5#",
+	// 54279 case 19 bits
+	"b^^%n^s$$3j^s$g^^+n^s$p^^5n^s$p^^5#",
+	// 54290 case 20 bits
+	"b^^%y^s$$3u^s$g^^+y^s$p^^5y^s$p^^5#",
+	// 54301 case 21 bits
+	"b^^%d_s$$3`_s$g^^+d_s$p^^5d_s$p^^5#",
+	// 54312 case 22 bits
+	"b^^%o_s$$3k_s$g^^+o_s$p^^5o_s$p^^5#",
+	// 54323 case 23 bits
+	"b^^%z_s$$3v_s$g^^+z_s$p^^5z_s$p^^5#",
+	// 54334 case 24 bits
+	"b^^%e`s$$3a`s$g^^+e`s$p^^5e`s$p^^5#",
+	// 54345 case 25 bits
+	"b^^%p`s$$3l`s$g^^+p`s$p^^5p`s$p^^5#",
+	// 54356 case 26 bits
+	"b^^%{`s$$3w`s$g^^+{`s$p^^5{`s$p^^5#",
+	// 54367 case 27 bits
+	"b^^%fas$$3bas$g^^+fas$p^^5fas$p^^5#",
+	// 54378 case 28 bits
+	"b^^%qas$$3mas$g^^+qas$p^^5qas$p^^5#",
+	// 54389 case 29 bits
+	"b^^%|as$$3xas$g^^+|as$p^^5|as$p^^5#",
+	// 54400 case 30 bits
+	"b^^%gbs$$3cbs$g^^+gbs$p^^5gbs$p^^5#",
+	// 54411 case 31 bits
+	"b^^%rbs$$3nbs$g^^+rbs$p^^5rbs$p^^5#",
+	// 54422 case 32 bits
+	"b^^%}bs$$3ybs$g^^+}bs$p^^5}bs$p^^5#",
+	// 54433 case 33 bits
+	"b^^%hcs$$3dcs$g^^+hcs$p^^5hcs$p^^5#",
+	// 54444 case 34 bits
+	"b^^%scs$$3ocs$g^^+scs$p^^5scs$p^^5#",
+	// 54455 case 35 bits
+	"b^^%^ds$$3zcs$g^^+^ds$p^^5^ds$p^^5#",
+	// 54466 case 36 bits
+	"b^^%ids$$3eds$g^^+ids$p^^5ids$p^^5#",
+	// 54477 case 37 bits
+	"b^^%tds$$3pds$g^^+tds$p^^5tds$p^^5#",
+	// 54488 case 38 bits
+	"b^^%_es$$3{ds$g^^+_es$p^^5_es$p^^5#",
+	// 54499 case 39 bits
+	"b^^%jes$$3fes$g^^+jes$p^^5jes$p^^5#",
+	// 54510 case 40 bits
+	"b^^%ues$$3qes$g^^+ues$p^^5ues$p^^5#",
+	// 54521 case 41 bits
+	"b^^%`fs$$3|es$g^^+`fs$p^^5`fs$p^^5#",
+	// 54532 case 42 bits
+	"b^^%kfs$$3gfs$g^^+kfs$p^^5kfs$p^^5#",
+	// 54543 case 43 bits
+	"b^^%vfs$$3rfs$g^^+vfs$p^^5vfs$p^^5#",
+	// 54554 case 44 bits
+	"b^^%ags$$3}fs$g^^+ags$p^^5ags$p^^5#",
+	// 54565 case 45 bits
+	"b^^%lgs$$3hgs$g^^+lgs$p^^5lgs$p^^5#",
+	// 54576 case 46 bits
+	"b^^%wgs$$3sgs$g^^+wgs$p^^5wgs$p^^5#",
+	// 54587 case 47 bits
+	"b^^%bhs$$3^hs$g^^+bhs$p^^5bhs$p^^5#",
+	// 54598 case 48 bits
+	"b^^%mhs$$3ihs$g^^+mhs$p^^5mhs$p^^5#",
+	// 54609 case 49 bits
+	"b^^%xhs$$3ths$g^^+xhs$p^^5xhs$p^^5#",
+	// 54620 case 50 bits
+	"b^^%cis$$3_is$g^^+cis$p^^5cis$p^^5#",
+	// 54631 case 51 bits
+	"b^^%nis$$3jis$g^^+nis$p^^5nis$p^^5#",
+	// 54642 case 52 bits
+	"b^^%yis$$3uis$g^^+yis$p^^5yis$p^^5#",
+	// 54653 case 53 bits
+	"b^^%djs$$3`js$g^^+djs$p^^5djs$p^^5#",
+	// 54664 case 54 bits
+	"b^^%ojs$$3kjs$g^^+ojs$p^^5ojs$p^^5#",
+	// 54675 case 55 bits
+	"b^^%zjs$$3vjs$g^^+zjs$p^^5zjs$p^^5#",
+	// 54686 case 56 bits
+	"b^^%eks$$3aks$g^^+eks$p^^5eks$p^^5#",
+	// 54697 case 57 bits
+	"b^^%pks$$3lks$g^^+pks$p^^5pks$p^^5#",
+	// 54708 case 58 bits
+	"b^^%{ks$$3wks$g^^+{ks$p^^5{ks$p^^5#",
+	// 54719 case 59 bits
+	"b^^%fls$$3bls$g^^+fls$p^^5fls$p^^5#",
+	// 54730 case 60 bits
+	"b^^%qls$$3mls$g^^+qls$p^^5qls$p^^5#",
+	// 54741 case 61 bits
+	"b^^%|ls$$3xls$g^^+|ls$p^^5|ls$p^^5#",
+	// 54752 case 62 bits
+	"b^^%gms$$3cms$g^^+gms$p^^5gms$p^^5#",
+	// 54763 case 63 bits
+	"b^^%rms$$3nms$g^^+rms$p^^5rms$p^^5#",
+	// 54774 case 64 bits
+	"b^^%cns$%3{ms$^$_ns$",
+	// 54781 case 16 bits
+	"g^^+cns$p^^5cns$",
+	// 54785 case 32 bits
+	"g^^)cns$p^^5cns$p^^5#",
+	// 54791 case G_TRUNC
+	"'#^%$hrs$%jrs$&lrs$'nrs$(prs$)rrs$*trs$+vrs$,xrs$-zrs$.|rs$/^ss$0`ss$1bss$2dss$3fss$4hss$5jss$6lss$7nss$8pss$9rss$:tss$;vss$<xss$=zss$>|ss$?^ts$@`ts$Abts$Bdts$^$fts$_$hts$`$jts$a$lts$b$nts$c$pts$d$rts$e$tts$f$vts$g$xts$h$zts$i$|ts$j$^us$k$`us$l$bus$m$dus$n$fus$o$hus$p$jus$q$lus$r$nus$s$pus$t$rus$u$tus$v$vus$w$xus$x$zus$y$|us$z$^vs${$`vs$|$bvs$}$dvs$^%fvs$",
+	// 54922 case 1 bits
 	"p^^-#",
-	// 55559 case 2 bits
+	// 54924 case 2 bits
 	"p^^-#",
-	// 55561 case 3 bits
+	// 54926 case 3 bits
 	"p^^-#",
-	// 55563 case 4 bits
+	// 54928 case 4 bits
 	"p^^-#",
-	// 55565 case 5 bits
+	// 54930 case 5 bits
 	"p^^-#",
-	// 55567 case 6 bits
+	// 54932 case 6 bits
 	"p^^-#",
-	// 55569 case 7 bits
+	// 54934 case 7 bits
 	"p^^-#",
-	// 55571 case 8 bits
+	// 54936 case 8 bits
 	"p^^-#",
-	// 55573 case 9 bits
+	// 54938 case 9 bits
 	"p^^-#",
-	// 55575 case 10 bits
+	// 54940 case 10 bits
 	"p^^-#",
-	// 55577 case 11 bits
+	// 54942 case 11 bits
 	"p^^-#",
-	// 55579 case 12 bits
+	// 54944 case 12 bits
 	"p^^-#",
-	// 55581 case 13 bits
+	// 54946 case 13 bits
 	"p^^-#",
-	// 55583 case 14 bits
+	// 54948 case 14 bits
 	"p^^-#",
-	// 55585 case 15 bits
+	// 54950 case 15 bits
 	"p^^-#",
-	// 55587 case 16 bits
+	// 54952 case 16 bits
 	"p^^-#",
-	// 55589 case 17 bits
+	// 54954 case 17 bits
 	"p^^-#",
-	// 55591 case 18 bits
+	// 54956 case 18 bits
 	"p^^-#",
-	// 55593 case 19 bits
+	// 54958 case 19 bits
 	"p^^-#",
-	// 55595 case 20 bits
+	// 54960 case 20 bits
 	"p^^-#",
-	// 55597 case 21 bits
+	// 54962 case 21 bits
 	"p^^-#",
-	// 55599 case 22 bits
+	// 54964 case 22 bits
 	"p^^-#",
-	// 55601 case 23 bits
+	// 54966 case 23 bits
 	"p^^-#",
-	// 55603 case 24 bits
+	// 54968 case 24 bits
 	"p^^-#",
-	// 55605 case 25 bits
+	// 54970 case 25 bits
 	"p^^-#",
-	// 55607 case 26 bits
+	// 54972 case 26 bits
 	"p^^-#",
-	// 55609 case 27 bits
+	// 54974 case 27 bits
 	"p^^-#",
-	// 55611 case 28 bits
+	// 54976 case 28 bits
 	"p^^-#",
-	// 55613 case 29 bits
+	// 54978 case 29 bits
 	"p^^-#",
-	// 55615 case 30 bits
+	// 54980 case 30 bits
 	"p^^-#",
-	// 55617 case 31 bits
+	// 54982 case 31 bits
 	"p^^-#",
-	// 55619 case 32 bits
+	// 54984 case 32 bits
 	"p^^-#",
-	// 55621 case 33 bits
+	// 54986 case 33 bits
 	"p^^-#",
-	// 55623 case 34 bits
+	// 54988 case 34 bits
 	"p^^-#",
-	// 55625 case 35 bits
+	// 54990 case 35 bits
 	"p^^-#",
-	// 55627 case 36 bits
+	// 54992 case 36 bits
 	"p^^-#",
-	// 55629 case 37 bits
+	// 54994 case 37 bits
 	"p^^-#",
-	// 55631 case 38 bits
+	// 54996 case 38 bits
 	"p^^-#",
-	// 55633 case 39 bits
+	// 54998 case 39 bits
 	"p^^-#",
-	// 55635 case 40 bits
+	// 55000 case 40 bits
 	"p^^-#",
-	// 55637 case 41 bits
+	// 55002 case 41 bits
 	"p^^-#",
-	// 55639 case 42 bits
+	// 55004 case 42 bits
 	"p^^-#",
-	// 55641 case 43 bits
+	// 55006 case 43 bits
 	"p^^-#",
-	// 55643 case 44 bits
+	// 55008 case 44 bits
 	"p^^-#",
-	// 55645 case 45 bits
+	// 55010 case 45 bits
 	"p^^-#",
-	// 55647 case 46 bits
+	// 55012 case 46 bits
 	"p^^-#",
-	// 55649 case 47 bits
+	// 55014 case 47 bits
 	"p^^-#",
-	// 55651 case 48 bits
+	// 55016 case 48 bits
 	"p^^-#",
-	// 55653 case 49 bits
+	// 55018 case 49 bits
 	"p^^-#",
-	// 55655 case 50 bits
+	// 55020 case 50 bits
 	"p^^-#",
-	// 55657 case 51 bits
+	// 55022 case 51 bits
 	"p^^-#",
-	// 55659 case 52 bits
+	// 55024 case 52 bits
 	"p^^-#",
-	// 55661 case 53 bits
+	// 55026 case 53 bits
 	"p^^-#",
-	// 55663 case 54 bits
+	// 55028 case 54 bits
 	"p^^-#",
-	// 55665 case 55 bits
+	// 55030 case 55 bits
 	"p^^-#",
-	// 55667 case 56 bits
+	// 55032 case 56 bits
 	"p^^-#",
-	// 55669 case 57 bits
+	// 55034 case 57 bits
 	"p^^-#",
-	// 55671 case 58 bits
+	// 55036 case 58 bits
 	"p^^-#",
-	// 55673 case 59 bits
+	// 55038 case 59 bits
 	"p^^-#",
-	// 55675 case 60 bits
+	// 55040 case 60 bits
 	"p^^-#",
-	// 55677 case 61 bits
+	// 55042 case 61 bits
 	"p^^-#",
-	// 55679 case 62 bits
+	// 55044 case 62 bits
 	"p^^-#",
-	// 55681 case 63 bits
+	// 55046 case 63 bits
 	"p^^-#",
-	// 55683 case 64 bits
+	// 55048 case 64 bits
 	"p^^-#",
-	// 55685 case G_SEXT_INREG
-	"'#$^%hjt$g^^+ljt$p^^5ljt$p^^5#",
-	// 55696 case G_INTTOPTR
-	"'#$^%sjt$b^^%#$^%xjt$p^^-#",
-	// 55708 case G_PTRTOINT
-	"'#^%$}nt$%_ot$&aot$'cot$(eot$)got$*iot$+kot$,mot$-oot$.qot$/sot$0uot$1wot$2yot$3{ot$4}ot$5_pt$6apt$7cpt$8ept$9gpt$:ipt$;kpt$<mpt$=opt$>qpt$?spt$@upt$Awpt$Bypt$^${pt$_$}pt$`$_qt$a$aqt$b$cqt$c$eqt$d$gqt$e$iqt$f$kqt$g$mqt$h$oqt$i$qqt$j$sqt$k$uqt$l$wqt$m$yqt$n${qt$o$}qt$p$_rt$q$art$r$crt$s$ert$t$grt$u$irt$v$krt$w$mrt$x$ort$y$qrt$z$srt${$urt$|$wrt$}$yrt$^%{rt$",
-	// 55839 case 1 bits
+	// 55050 case G_SEXT_INREG
+	"'#$^%mvs$g^^+qvs$p^^5qvs$p^^5#",
+	// 55061 case G_INTTOPTR
+	"'#$^%xvs$b^^%#$^%}vs$p^^-#",
+	// 55073 case G_PTRTOINT
+	"'#^%$b{s$%d{s$&f{s$'h{s$(j{s$)l{s$*n{s$+p{s$,r{s$-t{s$.v{s$/x{s$0z{s$1|{s$2^|s$3`|s$4b|s$5d|s$6f|s$7h|s$8j|s$9l|s$:n|s$;p|s$<r|s$=t|s$>v|s$?x|s$@z|s$A||s$B^}s$^$`}s$_$b}s$`$d}s$a$f}s$b$h}s$c$j}s$d$l}s$e$n}s$f$p}s$g$r}s$h$t}s$i$v}s$j$x}s$k$z}s$l$|}s$m$^^t$n$`^t$o$b^t$p$d^t$q$f^t$r$h^t$s$j^t$t$l^t$u$n^t$v$p^t$w$r^t$x$t^t$y$v^t$z$x^t${$z^t$|$|^t$}$^_t$^%`_t$",
+	// 55204 case 1 bits
 	"p^^-#",
-	// 55841 case 2 bits
+	// 55206 case 2 bits
 	"p^^-#",
-	// 55843 case 3 bits
+	// 55208 case 3 bits
 	"p^^-#",
-	// 55845 case 4 bits
+	// 55210 case 4 bits
 	"p^^-#",
-	// 55847 case 5 bits
+	// 55212 case 5 bits
 	"p^^-#",
-	// 55849 case 6 bits
+	// 55214 case 6 bits
 	"p^^-#",
-	// 55851 case 7 bits
+	// 55216 case 7 bits
 	"p^^-#",
-	// 55853 case 8 bits
+	// 55218 case 8 bits
 	"p^^-#",
-	// 55855 case 9 bits
+	// 55220 case 9 bits
 	"p^^-#",
-	// 55857 case 10 bits
+	// 55222 case 10 bits
 	"p^^-#",
-	// 55859 case 11 bits
+	// 55224 case 11 bits
 	"p^^-#",
-	// 55861 case 12 bits
+	// 55226 case 12 bits
 	"p^^-#",
-	// 55863 case 13 bits
+	// 55228 case 13 bits
 	"p^^-#",
-	// 55865 case 14 bits
+	// 55230 case 14 bits
 	"p^^-#",
-	// 55867 case 15 bits
+	// 55232 case 15 bits
 	"p^^-#",
-	// 55869 case 16 bits
+	// 55234 case 16 bits
 	"p^^-#",
-	// 55871 case 17 bits
+	// 55236 case 17 bits
 	"p^^-#",
-	// 55873 case 18 bits
+	// 55238 case 18 bits
 	"p^^-#",
-	// 55875 case 19 bits
+	// 55240 case 19 bits
 	"p^^-#",
-	// 55877 case 20 bits
+	// 55242 case 20 bits
 	"p^^-#",
-	// 55879 case 21 bits
+	// 55244 case 21 bits
 	"p^^-#",
-	// 55881 case 22 bits
+	// 55246 case 22 bits
 	"p^^-#",
-	// 55883 case 23 bits
+	// 55248 case 23 bits
 	"p^^-#",
-	// 55885 case 24 bits
+	// 55250 case 24 bits
 	"p^^-#",
-	// 55887 case 25 bits
+	// 55252 case 25 bits
 	"p^^-#",
-	// 55889 case 26 bits
+	// 55254 case 26 bits
 	"p^^-#",
-	// 55891 case 27 bits
+	// 55256 case 27 bits
 	"p^^-#",
-	// 55893 case 28 bits
+	// 55258 case 28 bits
 	"p^^-#",
-	// 55895 case 29 bits
+	// 55260 case 29 bits
 	"p^^-#",
-	// 55897 case 30 bits
+	// 55262 case 30 bits
 	"p^^-#",
-	// 55899 case 31 bits
+	// 55264 case 31 bits
 	"p^^-#",
-	// 55901 case 32 bits
+	// 55266 case 32 bits
 	"p^^-#",
-	// 55903 case 33 bits
+	// 55268 case 33 bits
 	"p^^-#",
-	// 55905 case 34 bits
+	// 55270 case 34 bits
 	"p^^-#",
-	// 55907 case 35 bits
+	// 55272 case 35 bits
 	"p^^-#",
-	// 55909 case 36 bits
+	// 55274 case 36 bits
 	"p^^-#",
-	// 55911 case 37 bits
+	// 55276 case 37 bits
 	"p^^-#",
-	// 55913 case 38 bits
+	// 55278 case 38 bits
 	"p^^-#",
-	// 55915 case 39 bits
+	// 55280 case 39 bits
 	"p^^-#",
-	// 55917 case 40 bits
+	// 55282 case 40 bits
 	"p^^-#",
-	// 55919 case 41 bits
+	// 55284 case 41 bits
 	"p^^-#",
-	// 55921 case 42 bits
+	// 55286 case 42 bits
 	"p^^-#",
-	// 55923 case 43 bits
+	// 55288 case 43 bits
 	"p^^-#",
-	// 55925 case 44 bits
+	// 55290 case 44 bits
 	"p^^-#",
-	// 55927 case 45 bits
+	// 55292 case 45 bits
 	"p^^-#",
-	// 55929 case 46 bits
+	// 55294 case 46 bits
 	"p^^-#",
-	// 55931 case 47 bits
+	// 55296 case 47 bits
 	"p^^-#",
-	// 55933 case 48 bits
+	// 55298 case 48 bits
 	"p^^-#",
-	// 55935 case 49 bits
+	// 55300 case 49 bits
 	"p^^-#",
-	// 55937 case 50 bits
+	// 55302 case 50 bits
 	"p^^-#",
-	// 55939 case 51 bits
+	// 55304 case 51 bits
 	"p^^-#",
-	// 55941 case 52 bits
+	// 55306 case 52 bits
 	"p^^-#",
-	// 55943 case 53 bits
+	// 55308 case 53 bits
 	"p^^-#",
-	// 55945 case 54 bits
+	// 55310 case 54 bits
 	"p^^-#",
-	// 55947 case 55 bits
+	// 55312 case 55 bits
 	"p^^-#",
-	// 55949 case 56 bits
+	// 55314 case 56 bits
 	"p^^-#",
-	// 55951 case 57 bits
+	// 55316 case 57 bits
 	"p^^-#",
-	// 55953 case 58 bits
+	// 55318 case 58 bits
 	"p^^-#",
-	// 55955 case 59 bits
+	// 55320 case 59 bits
 	"p^^-#",
-	// 55957 case 60 bits
+	// 55322 case 60 bits
 	"p^^-#",
-	// 55959 case 61 bits
+	// 55324 case 61 bits
 	"p^^-#",
-	// 55961 case 62 bits
+	// 55326 case 62 bits
 	"p^^-#",
-	// 55963 case 63 bits
+	// 55328 case 63 bits
 	"p^^-#",
-	// 55965 case 64 bits
+	// 55330 case 64 bits
 	"p^^-#",
-	// 55967 case G_ADD
-	"'#$^%bst$p^^9#",
-	// 55974 case G_MUL
-	"'#$^%ist$g^^)mst$p^^9mst$p^^9ost$g^^/#p^^;#",
-	// 55989 case G_AND
-	"'#$^%xst$p^^9#",
-	// 55996 case G_OR
-	"'#$^%_tt$p^^9#",
-	// 56003 case G_XOR
-	"'#$^%ftt$p^^9#",
-	// 56010 case G_SUB
-	"'#$^%mtt$p^^9#",
-	// 56017 case G_SDIV
-	"'#$^%ttt$g^^5#p^^=#",
-	// 56026 case G_UDIV
-	"'#$^%}tt$g^^5#p^^=#",
-	// 56035 case G_SREM
-	"'#$^%fut$g^^5#p^^=#",
-	// 56044 case G_UREM
-	"'#$^%out$g^^5#p^^=#",
-	// 56053 case G_UMULH
-	"'#$^%xut$g^^/#p^^;#",
-	// 56062 case G_SMULH
-	"'#$^%avt$g^^/#p^^;#",
-	// 56071 case G_SMIN
-	"'#$^%jvt$p^^?#",
-	// 56078 case G_SMAX
-	"'#$^%qvt$p^^?#",
-	// 56085 case G_UMIN
-	"'#$^%xvt$p^^?#",
-	// 56092 case G_UMAX
-	"'#$^%_wt$p^^?#",
-	// 56099 case G_SHL
-	"'#$^%fwt$p^^9#",
-	// 56106 case G_LSHR
-	"'#$^%mwt$p^^9#",
-	// 56113 case G_ASHR
-	"'#$^%twt$p^^9#",
-	// 56120 case G_ROTL
-	"'#$^%{wt$g^^+_xt$p^^9_xt$b^^'#$^%dxt$p^^A#",
-	// 56136 case G_ROTR
-	"'#$^%kxt$g^^+oxt$p^^9oxt$b^^'#$^%txt$p^^A#",
-	// 56152 case G_BSWAP
-	"'#$^%{xt$g^^+#p^^5#",
-	// 56161 case G_CTLZ
-	"'#$^%dyt$b^^%#$^%iyt$g^^+#p^^5#",
-	// 56175 case G_CTLZ_ZERO_UNDEF
-	"'#$^%ryt$b^^%#$^%wyt$g^^+#p^^5#",
-	// 56189 case G_CTTZ
-	"'#$^%`zt$b^^%#$^%ezt$g^^+#p^^5#",
-	// 56203 case G_CTTZ_ZERO_UNDEF
-	"'#$^%nzt$b^^%#$^%szt$g^^+#p^^5#",
-	// 56217 case G_CTPOP
-	"'#$^%|zt$b^^%#$^%a{t$g^^+#p^^5#",
-	// 56231 case G_ICMP
-	"'#^%$h_u$%j_u$&l_u$'n_u$(p_u$)r_u$*t_u$+v_u$,x_u$-z_u$.|_u$/^`u$0``u$1b`u$2d`u$3f`u$4h`u$5j`u$6l`u$7n`u$8p`u$9r`u$:t`u$;v`u$<x`u$=z`u$>|`u$?^au$@`au$Abau$Bdau$^$fau$_$hau$`$jau$a$lau$b$nau$c$pau$d$rau$e$tau$f$vau$g$xau$h$zau$i$|au$j$^bu$k$`bu$l$bbu$m$dbu$n$fbu$o$hbu$p$jbu$q$lbu$r$nbu$s$pbu$t$rbu$u$tbu$v$vbu$w$xbu$x$zbu$y$|bu$z$^cu${$`cu$|$bcu$}$dcu$^%fcu$",
-	// 56362 case 1 bits
+	// 55332 case G_ADD
+	"'#$^%g_t$p^^9#",
+	// 55339 case G_MUL
+	"'#$^%n_t$g^^)r_t$p^^9r_t$p^^9t_t$g^^/#p^^;#",
+	// 55354 case G_AND
+	"'#$^%}_t$p^^9#",
+	// 55361 case G_OR
+	"'#$^%d`t$p^^9#",
+	// 55368 case G_XOR
+	"'#$^%k`t$p^^9#",
+	// 55375 case G_SUB
+	"'#$^%r`t$p^^9#",
+	// 55382 case G_SDIV
+	"'#$^%y`t$g^^5#p^^=#",
+	// 55391 case G_UDIV
+	"'#$^%bat$g^^5#p^^=#",
+	// 55400 case G_SREM
+	"'#$^%kat$g^^5#p^^=#",
+	// 55409 case G_UREM
+	"'#$^%tat$g^^5#p^^=#",
+	// 55418 case G_UMULH
+	"'#$^%}at$g^^/#p^^;#",
+	// 55427 case G_SMULH
+	"'#$^%fbt$g^^/#p^^;#",
+	// 55436 case G_SMIN
+	"'#$^%obt$p^^?#",
+	// 55443 case G_SMAX
+	"'#$^%vbt$p^^?#",
+	// 55450 case G_UMIN
+	"'#$^%}bt$p^^?#",
+	// 55457 case G_UMAX
+	"'#$^%dct$p^^?#",
+	// 55464 case G_SHL
+	"'#$^%kct$p^^9#",
+	// 55471 case G_LSHR
+	"'#$^%rct$p^^9#",
+	// 55478 case G_ASHR
+	"'#$^%yct$p^^9#",
+	// 55485 case G_ROTL
+	"'#$^%`dt$g^^+ddt$p^^9ddt$b^^'#$^%idt$p^^A#",
+	// 55501 case G_ROTR
+	"'#$^%pdt$g^^+tdt$p^^9tdt$b^^'#$^%ydt$p^^A#",
+	// 55517 case G_BSWAP
+	"'#$^%`et$g^^+#p^^5#",
+	// 55526 case G_CTLZ
+	"'#$^%iet$b^^%#$^%net$g^^+#p^^5#",
+	// 55540 case G_CTLZ_ZERO_UNDEF
+	"'#$^%wet$b^^%#$^%|et$g^^+#p^^5#",
+	// 55554 case G_CTTZ
+	"'#$^%eft$b^^%#$^%jft$g^^+#p^^5#",
+	// 55568 case G_CTTZ_ZERO_UNDEF
+	"'#$^%sft$b^^%#$^%xft$g^^+#p^^5#",
+	// 55582 case G_CTPOP
+	"'#$^%agt$b^^%#$^%fgt$g^^+#p^^5#",
+	// 55596 case G_ICMP
+	"'#^%$mkt$%okt$&qkt$'skt$(ukt$)wkt$*ykt$+{kt$,}kt$-_lt$.alt$/clt$0elt$1glt$2ilt$3klt$4mlt$5olt$6qlt$7slt$8ult$9wlt$:ylt$;{lt$<}lt$=_mt$>amt$?cmt$@emt$Agmt$Bimt$^$kmt$_$mmt$`$omt$a$qmt$b$smt$c$umt$d$wmt$e$ymt$f${mt$g$}mt$h$_nt$i$ant$j$cnt$k$ent$l$gnt$m$int$n$knt$o$mnt$p$ont$q$qnt$r$snt$s$unt$t$wnt$u$ynt$v${nt$w$}nt$x$_ot$y$aot$z$cot${$eot$|$got$}$iot$^%kot$",
+	// 55727 case 1 bits
 	"p^^^$#",
-	// 56364 case 2 bits
+	// 55729 case 2 bits
 	"p^^^$#",
-	// 56366 case 3 bits
+	// 55731 case 3 bits
 	"p^^^$#",
-	// 56368 case 4 bits
+	// 55733 case 4 bits
 	"p^^^$#",
-	// 56370 case 5 bits
+	// 55735 case 5 bits
 	"p^^^$#",
-	// 56372 case 6 bits
+	// 55737 case 6 bits
 	"p^^^$#",
-	// 56374 case 7 bits
+	// 55739 case 7 bits
 	"p^^^$#",
-	// 56376 case 8 bits
+	// 55741 case 8 bits
 	"p^^^$#",
-	// 56378 case 9 bits
+	// 55743 case 9 bits
 	"p^^^$#",
-	// 56380 case 10 bits
+	// 55745 case 10 bits
 	"p^^^$#",
-	// 56382 case 11 bits
+	// 55747 case 11 bits
 	"p^^^$#",
-	// 56384 case 12 bits
+	// 55749 case 12 bits
 	"p^^^$#",
-	// 56386 case 13 bits
+	// 55751 case 13 bits
 	"p^^^$#",
-	// 56388 case 14 bits
+	// 55753 case 14 bits
 	"p^^^$#",
-	// 56390 case 15 bits
+	// 55755 case 15 bits
 	"p^^^$#",
-	// 56392 case 16 bits
+	// 55757 case 16 bits
 	"p^^^$#",
-	// 56394 case 17 bits
+	// 55759 case 17 bits
 	"p^^^$#",
-	// 56396 case 18 bits
+	// 55761 case 18 bits
 	"p^^^$#",
-	// 56398 case 19 bits
+	// 55763 case 19 bits
 	"p^^^$#",
-	// 56400 case 20 bits
+	// 55765 case 20 bits
 	"p^^^$#",
-	// 56402 case 21 bits
+	// 55767 case 21 bits
 	"p^^^$#",
-	// 56404 case 22 bits
+	// 55769 case 22 bits
 	"p^^^$#",
-	// 56406 case 23 bits
+	// 55771 case 23 bits
 	"p^^^$#",
-	// 56408 case 24 bits
+	// 55773 case 24 bits
 	"p^^^$#",
-	// 56410 case 25 bits
+	// 55775 case 25 bits
 	"p^^^$#",
-	// 56412 case 26 bits
+	// 55777 case 26 bits
 	"p^^^$#",
-	// 56414 case 27 bits
+	// 55779 case 27 bits
 	"p^^^$#",
-	// 56416 case 28 bits
+	// 55781 case 28 bits
 	"p^^^$#",
-	// 56418 case 29 bits
+	// 55783 case 29 bits
 	"p^^^$#",
-	// 56420 case 30 bits
+	// 55785 case 30 bits
 	"p^^^$#",
-	// 56422 case 31 bits
+	// 55787 case 31 bits
 	"p^^^$#",
-	// 56424 case 32 bits
+	// 55789 case 32 bits
 	"p^^^$#",
-	// 56426 case 33 bits
+	// 55791 case 33 bits
 	"p^^^$#",
-	// 56428 case 34 bits
+	// 55793 case 34 bits
 	"p^^^$#",
-	// 56430 case 35 bits
+	// 55795 case 35 bits
 	"p^^^$#",
-	// 56432 case 36 bits
+	// 55797 case 36 bits
 	"p^^^$#",
-	// 56434 case 37 bits
+	// 55799 case 37 bits
 	"p^^^$#",
-	// 56436 case 38 bits
+	// 55801 case 38 bits
 	"p^^^$#",
-	// 56438 case 39 bits
+	// 55803 case 39 bits
 	"p^^^$#",
-	// 56440 case 40 bits
+	// 55805 case 40 bits
 	"p^^^$#",
-	// 56442 case 41 bits
+	// 55807 case 41 bits
 	"p^^^$#",
-	// 56444 case 42 bits
+	// 55809 case 42 bits
 	"p^^^$#",
-	// 56446 case 43 bits
+	// 55811 case 43 bits
 	"p^^^$#",
-	// 56448 case 44 bits
+	// 55813 case 44 bits
 	"p^^^$#",
-	// 56450 case 45 bits
+	// 55815 case 45 bits
 	"p^^^$#",
-	// 56452 case 46 bits
+	// 55817 case 46 bits
 	"p^^^$#",
-	// 56454 case 47 bits
+	// 55819 case 47 bits
 	"p^^^$#",
-	// 56456 case 48 bits
+	// 55821 case 48 bits
 	"p^^^$#",
-	// 56458 case 49 bits
+	// 55823 case 49 bits
 	"p^^^$#",
-	// 56460 case 50 bits
+	// 55825 case 50 bits
 	"p^^^$#",
-	// 56462 case 51 bits
+	// 55827 case 51 bits
 	"p^^^$#",
-	// 56464 case 52 bits
+	// 55829 case 52 bits
 	"p^^^$#",
-	// 56466 case 53 bits
+	// 55831 case 53 bits
 	"p^^^$#",
-	// 56468 case 54 bits
+	// 55833 case 54 bits
 	"p^^^$#",
-	// 56470 case 55 bits
+	// 55835 case 55 bits
 	"p^^^$#",
-	// 56472 case 56 bits
+	// 55837 case 56 bits
 	"p^^^$#",
-	// 56474 case 57 bits
+	// 55839 case 57 bits
 	"p^^^$#",
-	// 56476 case 58 bits
+	// 55841 case 58 bits
 	"p^^^$#",
-	// 56478 case 59 bits
+	// 55843 case 59 bits
 	"p^^^$#",
-	// 56480 case 60 bits
+	// 55845 case 60 bits
 	"p^^^$#",
-	// 56482 case 61 bits
+	// 55847 case 61 bits
 	"p^^^$#",
-	// 56484 case 62 bits
+	// 55849 case 62 bits
 	"p^^^$#",
-	// 56486 case 63 bits
+	// 55851 case 63 bits
 	"p^^^$#",
-	// 56488 case 64 bits
+	// 55853 case 64 bits
 	"p^^^$#",
-	// 56490 case G_FCMP
-	"'#^%$kgu$%zgu$&ihu$'xhu$(giu$)viu$*eju$+tju$,cku$-rku$.alu$/plu$0_mu$1nmu$2}mu$3lnu$4{nu$5jou$6you$7hpu$8wpu$9fqu$:uqu$;dru$<sru$=bsu$>qsu$?`tu$@otu$A^uu$Bmuu$^$|uu$_$kvu$`$zvu$a$iwu$b$xwu$c$gxu$d$vxu$e$eyu$f$tyu$g$czu$h$rzu$i$a{u$j$p{u$k$_|u$l$n|u$m$}|u$n$l}u$o${}u$p$j^v$q$y^v$r$h_v$s$w_v$t$f`v$u$u`v$v$dav$w$sav$x$bbv$y$qbv$z$`cv${$ocv$|$^dv$}$mdv$^%|dv$",
-	// 56621 case 1 bits
-	"b^^'#%^$rgu$^%vgu$",
-	// 56628 case 32 bits
+	// 55855 case G_FCMP
+	"'#^%$pst$%_tt$&ntt$'}tt$(lut$){ut$*jvt$+yvt$,hwt$-wwt$.fxt$/uxt$0dyt$1syt$2bzt$3qzt$4`{t$5o{t$6^|t$7m|t$8||t$9k}t$:z}t$;i^u$<x^u$=g_u$>v_u$?e`u$@t`u$Acau$Brau$^$abu$_$pbu$`$_cu$a$ncu$b$}cu$c$ldu$d${du$e$jeu$f$yeu$g$hfu$h$wfu$i$fgu$j$ugu$k$dhu$l$shu$m$biu$n$qiu$o$`ju$p$oju$q$^ku$r$mku$s$|ku$t$klu$u$zlu$v$imu$w$xmu$x$gnu$y$vnu$z$eou${$tou$|$cpu$}$rpu$^%aqu$",
+	// 55986 case 1 bits
+	"b^^'#%^$wst$^%{st$",
+	// 55993 case 32 bits
 	"g^^%#p^^`$#",
-	// 56632 case 64 bits
+	// 55997 case 64 bits
 	"g^^'#p^^`$#",
-	// 56636 case 2 bits
-	"b^^'#%^$ahu$^%ehu$",
-	// 56643 case 32 bits
+	// 56001 case 2 bits
+	"b^^'#%^$ftt$^%jtt$",
+	// 56008 case 32 bits
 	"g^^%#p^^`$#",
-	// 56647 case 64 bits
+	// 56012 case 64 bits
 	"g^^'#p^^`$#",
-	// 56651 case 3 bits
-	"b^^'#%^$phu$^%thu$",
-	// 56658 case 32 bits
+	// 56016 case 3 bits
+	"b^^'#%^$utt$^%ytt$",
+	// 56023 case 32 bits
 	"g^^%#p^^`$#",
-	// 56662 case 64 bits
+	// 56027 case 64 bits
 	"g^^'#p^^`$#",
-	// 56666 case 4 bits
-	"b^^'#%^$_iu$^%ciu$",
-	// 56673 case 32 bits
+	// 56031 case 4 bits
+	"b^^'#%^$dut$^%hut$",
+	// 56038 case 32 bits
 	"g^^%#p^^`$#",
-	// 56677 case 64 bits
+	// 56042 case 64 bits
 	"g^^'#p^^`$#",
-	// 56681 case 5 bits
-	"b^^'#%^$niu$^%riu$",
-	// 56688 case 32 bits
+	// 56046 case 5 bits
+	"b^^'#%^$sut$^%wut$",
+	// 56053 case 32 bits
 	"g^^%#p^^`$#",
-	// 56692 case 64 bits
+	// 56057 case 64 bits
 	"g^^'#p^^`$#",
-	// 56696 case 6 bits
-	"b^^'#%^$}iu$^%aju$",
-	// 56703 case 32 bits
+	// 56061 case 6 bits
+	"b^^'#%^$bvt$^%fvt$",
+	// 56068 case 32 bits
 	"g^^%#p^^`$#",
-	// 56707 case 64 bits
+	// 56072 case 64 bits
 	"g^^'#p^^`$#",
-	// 56711 case 7 bits
-	"b^^'#%^$lju$^%pju$",
-	// 56718 case 32 bits
+	// 56076 case 7 bits
+	"b^^'#%^$qvt$^%uvt$",
+	// 56083 case 32 bits
 	"g^^%#p^^`$#",
-	// 56722 case 64 bits
+	// 56087 case 64 bits
 	"g^^'#p^^`$#",
-	// 56726 case 8 bits
-	"b^^'#%^${ju$^%_ku$",
-	// 56733 case 32 bits
+	// 56091 case 8 bits
+	"b^^'#%^$`wt$^%dwt$",
+	// 56098 case 32 bits
 	"g^^%#p^^`$#",
-	// 56737 case 64 bits
+	// 56102 case 64 bits
 	"g^^'#p^^`$#",
-	// 56741 case 9 bits
-	"b^^'#%^$jku$^%nku$",
-	// 56748 case 32 bits
+	// 56106 case 9 bits
+	"b^^'#%^$owt$^%swt$",
+	// 56113 case 32 bits
 	"g^^%#p^^`$#",
-	// 56752 case 64 bits
+	// 56117 case 64 bits
 	"g^^'#p^^`$#",
-	// 56756 case 10 bits
-	"b^^'#%^$yku$^%}ku$",
-	// 56763 case 32 bits
+	// 56121 case 10 bits
+	"b^^'#%^$^xt$^%bxt$",
+	// 56128 case 32 bits
 	"g^^%#p^^`$#",
-	// 56767 case 64 bits
+	// 56132 case 64 bits
 	"g^^'#p^^`$#",
-	// 56771 case 11 bits
-	"b^^'#%^$hlu$^%llu$",
-	// 56778 case 32 bits
+	// 56136 case 11 bits
+	"b^^'#%^$mxt$^%qxt$",
+	// 56143 case 32 bits
 	"g^^%#p^^`$#",
-	// 56782 case 64 bits
+	// 56147 case 64 bits
 	"g^^'#p^^`$#",
-	// 56786 case 12 bits
-	"b^^'#%^$wlu$^%{lu$",
-	// 56793 case 32 bits
+	// 56151 case 12 bits
+	"b^^'#%^$|xt$^%`yt$",
+	// 56158 case 32 bits
 	"g^^%#p^^`$#",
-	// 56797 case 64 bits
+	// 56162 case 64 bits
 	"g^^'#p^^`$#",
-	// 56801 case 13 bits
-	"b^^'#%^$fmu$^%jmu$",
-	// 56808 case 32 bits
+	// 56166 case 13 bits
+	"b^^'#%^$kyt$^%oyt$",
+	// 56173 case 32 bits
 	"g^^%#p^^`$#",
-	// 56812 case 64 bits
+	// 56177 case 64 bits
 	"g^^'#p^^`$#",
-	// 56816 case 14 bits
-	"b^^'#%^$umu$^%ymu$",
-	// 56823 case 32 bits
+	// 56181 case 14 bits
+	"b^^'#%^$zyt$^%^zt$",
+	// 56188 case 32 bits
 	"g^^%#p^^`$#",
-	// 56827 case 64 bits
+	// 56192 case 64 bits
 	"g^^'#p^^`$#",
-	// 56831 case 15 bits
-	"b^^'#%^$dnu$^%hnu$",
-	// 56838 case 32 bits
+	// 56196 case 15 bits
+	"b^^'#%^$izt$^%mzt$",
+	// 56203 case 32 bits
 	"g^^%#p^^`$#",
-	// 56842 case 64 bits
+	// 56207 case 64 bits
 	"g^^'#p^^`$#",
-	// 56846 case 16 bits
-	"b^^'#%^$snu$^%wnu$",
-	// 56853 case 32 bits
+	// 56211 case 16 bits
+	"b^^'#%^$xzt$^%|zt$",
+	// 56218 case 32 bits
 	"g^^%#p^^`$#",
-	// 56857 case 64 bits
+	// 56222 case 64 bits
 	"g^^'#p^^`$#",
-	// 56861 case 17 bits
-	"b^^'#%^$bou$^%fou$",
-	// 56868 case 32 bits
+	// 56226 case 17 bits
+	"b^^'#%^$g{t$^%k{t$",
+	// 56233 case 32 bits
 	"g^^%#p^^`$#",
-	// 56872 case 64 bits
+	// 56237 case 64 bits
 	"g^^'#p^^`$#",
-	// 56876 case 18 bits
-	"b^^'#%^$qou$^%uou$",
-	// 56883 case 32 bits
+	// 56241 case 18 bits
+	"b^^'#%^$v{t$^%z{t$",
+	// 56248 case 32 bits
 	"g^^%#p^^`$#",
-	// 56887 case 64 bits
+	// 56252 case 64 bits
 	"g^^'#p^^`$#",
-	// 56891 case 19 bits
-	"b^^'#%^$`pu$^%dpu$",
-	// 56898 case 32 bits
+	// 56256 case 19 bits
+	"b^^'#%^$e|t$^%i|t$",
+	// 56263 case 32 bits
 	"g^^%#p^^`$#",
-	// 56902 case 64 bits
+	// 56267 case 64 bits
 	"g^^'#p^^`$#",
-	// 56906 case 20 bits
-	"b^^'#%^$opu$^%spu$",
-	// 56913 case 32 bits
+	// 56271 case 20 bits
+	"b^^'#%^$t|t$^%x|t$",
+	// 56278 case 32 bits
 	"g^^%#p^^`$#",
-	// 56917 case 64 bits
+	// 56282 case 64 bits
 	"g^^'#p^^`$#",
-	// 56921 case 21 bits
-	"b^^'#%^$^qu$^%bqu$",
-	// 56928 case 32 bits
+	// 56286 case 21 bits
+	"b^^'#%^$c}t$^%g}t$",
+	// 56293 case 32 bits
 	"g^^%#p^^`$#",
-	// 56932 case 64 bits
+	// 56297 case 64 bits
 	"g^^'#p^^`$#",
-	// 56936 case 22 bits
-	"b^^'#%^$mqu$^%qqu$",
-	// 56943 case 32 bits
+	// 56301 case 22 bits
+	"b^^'#%^$r}t$^%v}t$",
+	// 56308 case 32 bits
 	"g^^%#p^^`$#",
-	// 56947 case 64 bits
+	// 56312 case 64 bits
 	"g^^'#p^^`$#",
-	// 56951 case 23 bits
-	"b^^'#%^$|qu$^%`ru$",
-	// 56958 case 32 bits
+	// 56316 case 23 bits
+	"b^^'#%^$a^u$^%e^u$",
+	// 56323 case 32 bits
 	"g^^%#p^^`$#",
-	// 56962 case 64 bits
+	// 56327 case 64 bits
 	"g^^'#p^^`$#",
-	// 56966 case 24 bits
-	"b^^'#%^$kru$^%oru$",
-	// 56973 case 32 bits
+	// 56331 case 24 bits
+	"b^^'#%^$p^u$^%t^u$",
+	// 56338 case 32 bits
 	"g^^%#p^^`$#",
-	// 56977 case 64 bits
+	// 56342 case 64 bits
 	"g^^'#p^^`$#",
-	// 56981 case 25 bits
-	"b^^'#%^$zru$^%^su$",
-	// 56988 case 32 bits
+	// 56346 case 25 bits
+	"b^^'#%^$__u$^%c_u$",
+	// 56353 case 32 bits
 	"g^^%#p^^`$#",
-	// 56992 case 64 bits
+	// 56357 case 64 bits
 	"g^^'#p^^`$#",
-	// 56996 case 26 bits
-	"b^^'#%^$isu$^%msu$",
-	// 57003 case 32 bits
+	// 56361 case 26 bits
+	"b^^'#%^$n_u$^%r_u$",
+	// 56368 case 32 bits
 	"g^^%#p^^`$#",
-	// 57007 case 64 bits
+	// 56372 case 64 bits
 	"g^^'#p^^`$#",
-	// 57011 case 27 bits
-	"b^^'#%^$xsu$^%|su$",
-	// 57018 case 32 bits
+	// 56376 case 27 bits
+	"b^^'#%^$}_u$^%a`u$",
+	// 56383 case 32 bits
 	"g^^%#p^^`$#",
-	// 57022 case 64 bits
+	// 56387 case 64 bits
 	"g^^'#p^^`$#",
-	// 57026 case 28 bits
-	"b^^'#%^$gtu$^%ktu$",
-	// 57033 case 32 bits
+	// 56391 case 28 bits
+	"b^^'#%^$l`u$^%p`u$",
+	// 56398 case 32 bits
 	"g^^%#p^^`$#",
-	// 57037 case 64 bits
+	// 56402 case 64 bits
 	"g^^'#p^^`$#",
-	// 57041 case 29 bits
-	"b^^'#%^$vtu$^%ztu$",
-	// 57048 case 32 bits
+	// 56406 case 29 bits
+	"b^^'#%^${`u$^%_au$",
+	// 56413 case 32 bits
 	"g^^%#p^^`$#",
-	// 57052 case 64 bits
+	// 56417 case 64 bits
 	"g^^'#p^^`$#",
-	// 57056 case 30 bits
-	"b^^'#%^$euu$^%iuu$",
-	// 57063 case 32 bits
+	// 56421 case 30 bits
+	"b^^'#%^$jau$^%nau$",
+	// 56428 case 32 bits
 	"g^^%#p^^`$#",
-	// 57067 case 64 bits
+	// 56432 case 64 bits
 	"g^^'#p^^`$#",
-	// 57071 case 31 bits
-	"b^^'#%^$tuu$^%xuu$",
-	// 57078 case 32 bits
+	// 56436 case 31 bits
+	"b^^'#%^$yau$^%}au$",
+	// 56443 case 32 bits
 	"g^^%#p^^`$#",
-	// 57082 case 64 bits
+	// 56447 case 64 bits
 	"g^^'#p^^`$#",
-	// 57086 case 32 bits
-	"b^^'#%^$cvu$^%gvu$",
-	// 57093 case 32 bits
+	// 56451 case 32 bits
+	"b^^'#%^$hbu$^%lbu$",
+	// 56458 case 32 bits
 	"g^^%#p^^`$#",
-	// 57097 case 64 bits
+	// 56462 case 64 bits
 	"g^^'#p^^`$#",
-	// 57101 case 33 bits
-	"b^^'#%^$rvu$^%vvu$",
-	// 57108 case 32 bits
+	// 56466 case 33 bits
+	"b^^'#%^$wbu$^%{bu$",
+	// 56473 case 32 bits
 	"g^^%#p^^`$#",
-	// 57112 case 64 bits
+	// 56477 case 64 bits
 	"g^^'#p^^`$#",
-	// 57116 case 34 bits
-	"b^^'#%^$awu$^%ewu$",
-	// 57123 case 32 bits
+	// 56481 case 34 bits
+	"b^^'#%^$fcu$^%jcu$",
+	// 56488 case 32 bits
 	"g^^%#p^^`$#",
-	// 57127 case 64 bits
+	// 56492 case 64 bits
 	"g^^'#p^^`$#",
-	// 57131 case 35 bits
-	"b^^'#%^$pwu$^%twu$",
-	// 57138 case 32 bits
+	// 56496 case 35 bits
+	"b^^'#%^$ucu$^%ycu$",
+	// 56503 case 32 bits
 	"g^^%#p^^`$#",
-	// 57142 case 64 bits
+	// 56507 case 64 bits
 	"g^^'#p^^`$#",
-	// 57146 case 36 bits
-	"b^^'#%^$_xu$^%cxu$",
-	// 57153 case 32 bits
+	// 56511 case 36 bits
+	"b^^'#%^$ddu$^%hdu$",
+	// 56518 case 32 bits
 	"g^^%#p^^`$#",
-	// 57157 case 64 bits
+	// 56522 case 64 bits
 	"g^^'#p^^`$#",
-	// 57161 case 37 bits
-	"b^^'#%^$nxu$^%rxu$",
-	// 57168 case 32 bits
+	// 56526 case 37 bits
+	"b^^'#%^$sdu$^%wdu$",
+	// 56533 case 32 bits
 	"g^^%#p^^`$#",
-	// 57172 case 64 bits
+	// 56537 case 64 bits
 	"g^^'#p^^`$#",
-	// 57176 case 38 bits
-	"b^^'#%^$}xu$^%ayu$",
-	// 57183 case 32 bits
+	// 56541 case 38 bits
+	"b^^'#%^$beu$^%feu$",
+	// 56548 case 32 bits
 	"g^^%#p^^`$#",
-	// 57187 case 64 bits
+	// 56552 case 64 bits
 	"g^^'#p^^`$#",
-	// 57191 case 39 bits
-	"b^^'#%^$lyu$^%pyu$",
-	// 57198 case 32 bits
+	// 56556 case 39 bits
+	"b^^'#%^$qeu$^%ueu$",
+	// 56563 case 32 bits
 	"g^^%#p^^`$#",
-	// 57202 case 64 bits
+	// 56567 case 64 bits
 	"g^^'#p^^`$#",
-	// 57206 case 40 bits
-	"b^^'#%^${yu$^%_zu$",
-	// 57213 case 32 bits
+	// 56571 case 40 bits
+	"b^^'#%^$`fu$^%dfu$",
+	// 56578 case 32 bits
 	"g^^%#p^^`$#",
-	// 57217 case 64 bits
+	// 56582 case 64 bits
 	"g^^'#p^^`$#",
-	// 57221 case 41 bits
-	"b^^'#%^$jzu$^%nzu$",
-	// 57228 case 32 bits
+	// 56586 case 41 bits
+	"b^^'#%^$ofu$^%sfu$",
+	// 56593 case 32 bits
 	"g^^%#p^^`$#",
-	// 57232 case 64 bits
+	// 56597 case 64 bits
 	"g^^'#p^^`$#",
-	// 57236 case 42 bits
-	"b^^'#%^$yzu$^%}zu$",
-	// 57243 case 32 bits
+	// 56601 case 42 bits
+	"b^^'#%^$^gu$^%bgu$",
+	// 56608 case 32 bits
 	"g^^%#p^^`$#",
-	// 57247 case 64 bits
+	// 56612 case 64 bits
 	"g^^'#p^^`$#",
-	// 57251 case 43 bits
-	"b^^'#%^$h{u$^%l{u$",
-	// 57258 case 32 bits
+	// 56616 case 43 bits
+	"b^^'#%^$mgu$^%qgu$",
+	// 56623 case 32 bits
 	"g^^%#p^^`$#",
-	// 57262 case 64 bits
+	// 56627 case 64 bits
 	"g^^'#p^^`$#",
-	// 57266 case 44 bits
-	"b^^'#%^$w{u$^%{{u$",
-	// 57273 case 32 bits
+	// 56631 case 44 bits
+	"b^^'#%^$|gu$^%`hu$",
+	// 56638 case 32 bits
 	"g^^%#p^^`$#",
-	// 57277 case 64 bits
+	// 56642 case 64 bits
 	"g^^'#p^^`$#",
-	// 57281 case 45 bits
-	"b^^'#%^$f|u$^%j|u$",
-	// 57288 case 32 bits
+	// 56646 case 45 bits
+	"b^^'#%^$khu$^%ohu$",
+	// 56653 case 32 bits
 	"g^^%#p^^`$#",
-	// 57292 case 64 bits
+	// 56657 case 64 bits
 	"g^^'#p^^`$#",
-	// 57296 case 46 bits
-	"b^^'#%^$u|u$^%y|u$",
-	// 57303 case 32 bits
+	// 56661 case 46 bits
+	"b^^'#%^$zhu$^%^iu$",
+	// 56668 case 32 bits
 	"g^^%#p^^`$#",
-	// 57307 case 64 bits
+	// 56672 case 64 bits
 	"g^^'#p^^`$#",
-	// 57311 case 47 bits
-	"b^^'#%^$d}u$^%h}u$",
-	// 57318 case 32 bits
+	// 56676 case 47 bits
+	"b^^'#%^$iiu$^%miu$",
+	// 56683 case 32 bits
 	"g^^%#p^^`$#",
-	// 57322 case 64 bits
+	// 56687 case 64 bits
 	"g^^'#p^^`$#",
-	// 57326 case 48 bits
-	"b^^'#%^$s}u$^%w}u$",
-	// 57333 case 32 bits
+	// 56691 case 48 bits
+	"b^^'#%^$xiu$^%|iu$",
+	// 56698 case 32 bits
 	"g^^%#p^^`$#",
-	// 57337 case 64 bits
+	// 56702 case 64 bits
 	"g^^'#p^^`$#",
-	// 57341 case 49 bits
-	"b^^'#%^$b^v$^%f^v$",
-	// 57348 case 32 bits
+	// 56706 case 49 bits
+	"b^^'#%^$gju$^%kju$",
+	// 56713 case 32 bits
 	"g^^%#p^^`$#",
-	// 57352 case 64 bits
+	// 56717 case 64 bits
 	"g^^'#p^^`$#",
-	// 57356 case 50 bits
-	"b^^'#%^$q^v$^%u^v$",
-	// 57363 case 32 bits
+	// 56721 case 50 bits
+	"b^^'#%^$vju$^%zju$",
+	// 56728 case 32 bits
 	"g^^%#p^^`$#",
-	// 57367 case 64 bits
+	// 56732 case 64 bits
 	"g^^'#p^^`$#",
-	// 57371 case 51 bits
-	"b^^'#%^$`_v$^%d_v$",
-	// 57378 case 32 bits
+	// 56736 case 51 bits
+	"b^^'#%^$eku$^%iku$",
+	// 56743 case 32 bits
 	"g^^%#p^^`$#",
-	// 57382 case 64 bits
+	// 56747 case 64 bits
 	"g^^'#p^^`$#",
-	// 57386 case 52 bits
-	"b^^'#%^$o_v$^%s_v$",
-	// 57393 case 32 bits
+	// 56751 case 52 bits
+	"b^^'#%^$tku$^%xku$",
+	// 56758 case 32 bits
 	"g^^%#p^^`$#",
-	// 57397 case 64 bits
+	// 56762 case 64 bits
 	"g^^'#p^^`$#",
-	// 57401 case 53 bits
-	"b^^'#%^$^`v$^%b`v$",
-	// 57408 case 32 bits
+	// 56766 case 53 bits
+	"b^^'#%^$clu$^%glu$",
+	// 56773 case 32 bits
 	"g^^%#p^^`$#",
-	// 57412 case 64 bits
+	// 56777 case 64 bits
 	"g^^'#p^^`$#",
-	// 57416 case 54 bits
-	"b^^'#%^$m`v$^%q`v$",
-	// 57423 case 32 bits
+	// 56781 case 54 bits
+	"b^^'#%^$rlu$^%vlu$",
+	// 56788 case 32 bits
 	"g^^%#p^^`$#",
-	// 57427 case 64 bits
+	// 56792 case 64 bits
 	"g^^'#p^^`$#",
-	// 57431 case 55 bits
-	"b^^'#%^$|`v$^%`av$",
-	// 57438 case 32 bits
+	// 56796 case 55 bits
+	"b^^'#%^$amu$^%emu$",
+	// 56803 case 32 bits
 	"g^^%#p^^`$#",
-	// 57442 case 64 bits
+	// 56807 case 64 bits
 	"g^^'#p^^`$#",
-	// 57446 case 56 bits
-	"b^^'#%^$kav$^%oav$",
-	// 57453 case 32 bits
+	// 56811 case 56 bits
+	"b^^'#%^$pmu$^%tmu$",
+	// 56818 case 32 bits
 	"g^^%#p^^`$#",
-	// 57457 case 64 bits
+	// 56822 case 64 bits
 	"g^^'#p^^`$#",
-	// 57461 case 57 bits
-	"b^^'#%^$zav$^%^bv$",
-	// 57468 case 32 bits
+	// 56826 case 57 bits
+	"b^^'#%^$_nu$^%cnu$",
+	// 56833 case 32 bits
 	"g^^%#p^^`$#",
-	// 57472 case 64 bits
+	// 56837 case 64 bits
 	"g^^'#p^^`$#",
-	// 57476 case 58 bits
-	"b^^'#%^$ibv$^%mbv$",
-	// 57483 case 32 bits
+	// 56841 case 58 bits
+	"b^^'#%^$nnu$^%rnu$",
+	// 56848 case 32 bits
 	"g^^%#p^^`$#",
-	// 57487 case 64 bits
+	// 56852 case 64 bits
 	"g^^'#p^^`$#",
-	// 57491 case 59 bits
-	"b^^'#%^$xbv$^%|bv$",
-	// 57498 case 32 bits
+	// 56856 case 59 bits
+	"b^^'#%^$}nu$^%aou$",
+	// 56863 case 32 bits
 	"g^^%#p^^`$#",
-	// 57502 case 64 bits
+	// 56867 case 64 bits
 	"g^^'#p^^`$#",
-	// 57506 case 60 bits
-	"b^^'#%^$gcv$^%kcv$",
-	// 57513 case 32 bits
+	// 56871 case 60 bits
+	"b^^'#%^$lou$^%pou$",
+	// 56878 case 32 bits
 	"g^^%#p^^`$#",
-	// 57517 case 64 bits
+	// 56882 case 64 bits
 	"g^^'#p^^`$#",
-	// 57521 case 61 bits
-	"b^^'#%^$vcv$^%zcv$",
-	// 57528 case 32 bits
+	// 56886 case 61 bits
+	"b^^'#%^${ou$^%_pu$",
+	// 56893 case 32 bits
 	"g^^%#p^^`$#",
-	// 57532 case 64 bits
+	// 56897 case 64 bits
 	"g^^'#p^^`$#",
-	// 57536 case 62 bits
-	"b^^'#%^$edv$^%idv$",
-	// 57543 case 32 bits
+	// 56901 case 62 bits
+	"b^^'#%^$jpu$^%npu$",
+	// 56908 case 32 bits
 	"g^^%#p^^`$#",
-	// 57547 case 64 bits
+	// 56912 case 64 bits
 	"g^^'#p^^`$#",
-	// 57551 case 63 bits
-	"b^^'#%^$tdv$^%xdv$",
-	// 57558 case 32 bits
+	// 56916 case 63 bits
+	"b^^'#%^$ypu$^%}pu$",
+	// 56923 case 32 bits
 	"g^^%#p^^`$#",
-	// 57562 case 64 bits
+	// 56927 case 64 bits
 	"g^^'#p^^`$#",
-	// 57566 case 64 bits
-	"b^^'#%^$cev$^%gev$",
-	// 57573 case 32 bits
+	// 56931 case 64 bits
+	"b^^'#%^$hqu$^%lqu$",
+	// 56938 case 32 bits
 	"g^^%#p^^`$#",
-	// 57577 case 64 bits
+	// 56942 case 64 bits
 	"g^^'#p^^`$#",
-	// 57581 case G_SELECT
-	"'#^%$niv$%piv$&riv$'tiv$(viv$)xiv$*ziv$+|iv$,^jv$-`jv$.bjv$/djv$0fjv$1hjv$2jjv$3ljv$4njv$5pjv$6rjv$7tjv$8vjv$9xjv$:zjv$;|jv$<^kv$=`kv$>bkv$?dkv$@fkv$Ahkv$Bjkv$^$lkv$_$rkv$`$tkv$a$vkv$b$xkv$c$zkv$d$|kv$e$^lv$f$`lv$g$blv$h$dlv$i$flv$j$hlv$k$jlv$l$llv$m$nlv$n$plv$o$rlv$p$tlv$q$vlv$r$xlv$s$zlv$t$|lv$u$^mv$v$`mv$w$bmv$x$dmv$y$fmv$z$hmv${$jmv$|$lmv$}$nmv$^%pmv$",
-	// 57712 case 1 bits
+	// 56946 case G_SELECT
+	"'#^%$suu$%uuu$&wuu$'yuu$({uu$)}uu$*_vu$+avu$,cvu$-evu$.gvu$/ivu$0kvu$1mvu$2ovu$3qvu$4svu$5uvu$6wvu$7yvu$8{vu$9}vu$:_wu$;awu$<cwu$=ewu$>gwu$?iwu$@kwu$Amwu$Bowu$^$qwu$_$wwu$`$ywu$a${wu$b$}wu$c$_xu$d$axu$e$cxu$f$exu$g$gxu$h$ixu$i$kxu$j$mxu$k$oxu$l$qxu$m$sxu$n$uxu$o$wxu$p$yxu$q${xu$r$}xu$s$_yu$t$ayu$u$cyu$v$eyu$w$gyu$x$iyu$y$kyu$z$myu${$oyu$|$qyu$}$syu$^%uyu$",
+	// 57077 case 1 bits
 	"p^^b$#",
-	// 57714 case 2 bits
+	// 57079 case 2 bits
 	"p^^b$#",
-	// 57716 case 3 bits
+	// 57081 case 3 bits
 	"p^^b$#",
-	// 57718 case 4 bits
+	// 57083 case 4 bits
 	"p^^b$#",
-	// 57720 case 5 bits
+	// 57085 case 5 bits
 	"p^^b$#",
-	// 57722 case 6 bits
+	// 57087 case 6 bits
 	"p^^b$#",
-	// 57724 case 7 bits
+	// 57089 case 7 bits
 	"p^^b$#",
-	// 57726 case 8 bits
+	// 57091 case 8 bits
 	"p^^b$#",
-	// 57728 case 9 bits
+	// 57093 case 9 bits
 	"p^^b$#",
-	// 57730 case 10 bits
+	// 57095 case 10 bits
 	"p^^b$#",
-	// 57732 case 11 bits
+	// 57097 case 11 bits
 	"p^^b$#",
-	// 57734 case 12 bits
+	// 57099 case 12 bits
 	"p^^b$#",
-	// 57736 case 13 bits
+	// 57101 case 13 bits
 	"p^^b$#",
-	// 57738 case 14 bits
+	// 57103 case 14 bits
 	"p^^b$#",
-	// 57740 case 15 bits
+	// 57105 case 15 bits
 	"p^^b$#",
-	// 57742 case 16 bits
+	// 57107 case 16 bits
 	"p^^b$#",
-	// 57744 case 17 bits
+	// 57109 case 17 bits
 	"p^^b$#",
-	// 57746 case 18 bits
+	// 57111 case 18 bits
 	"p^^b$#",
-	// 57748 case 19 bits
+	// 57113 case 19 bits
 	"p^^b$#",
-	// 57750 case 20 bits
+	// 57115 case 20 bits
 	"p^^b$#",
-	// 57752 case 21 bits
+	// 57117 case 21 bits
 	"p^^b$#",
-	// 57754 case 22 bits
+	// 57119 case 22 bits
 	"p^^b$#",
-	// 57756 case 23 bits
+	// 57121 case 23 bits
 	"p^^b$#",
-	// 57758 case 24 bits
+	// 57123 case 24 bits
 	"p^^b$#",
-	// 57760 case 25 bits
+	// 57125 case 25 bits
 	"p^^b$#",
-	// 57762 case 26 bits
+	// 57127 case 26 bits
 	"p^^b$#",
-	// 57764 case 27 bits
+	// 57129 case 27 bits
 	"p^^b$#",
-	// 57766 case 28 bits
+	// 57131 case 28 bits
 	"p^^b$#",
-	// 57768 case 29 bits
+	// 57133 case 29 bits
 	"p^^b$#",
-	// 57770 case 30 bits
+	// 57135 case 30 bits
 	"p^^b$#",
-	// 57772 case 31 bits
+	// 57137 case 31 bits
 	"p^^b$#",
-	// 57774 case 32 bits
-	"p^^b$nkv$g^^%#p^^d$#",
-	// 57780 case 33 bits
+	// 57139 case 32 bits
+	"p^^b$swu$g^^%#p^^d$#",
+	// 57145 case 33 bits
 	"p^^b$#",
-	// 57782 case 34 bits
+	// 57147 case 34 bits
 	"p^^b$#",
-	// 57784 case 35 bits
+	// 57149 case 35 bits
 	"p^^b$#",
-	// 57786 case 36 bits
+	// 57151 case 36 bits
 	"p^^b$#",
-	// 57788 case 37 bits
+	// 57153 case 37 bits
 	"p^^b$#",
-	// 57790 case 38 bits
+	// 57155 case 38 bits
 	"p^^b$#",
-	// 57792 case 39 bits
+	// 57157 case 39 bits
 	"p^^b$#",
-	// 57794 case 40 bits
+	// 57159 case 40 bits
 	"p^^b$#",
-	// 57796 case 41 bits
+	// 57161 case 41 bits
 	"p^^b$#",
-	// 57798 case 42 bits
+	// 57163 case 42 bits
 	"p^^b$#",
-	// 57800 case 43 bits
+	// 57165 case 43 bits
 	"p^^b$#",
-	// 57802 case 44 bits
+	// 57167 case 44 bits
 	"p^^b$#",
-	// 57804 case 45 bits
+	// 57169 case 45 bits
 	"p^^b$#",
-	// 57806 case 46 bits
+	// 57171 case 46 bits
 	"p^^b$#",
-	// 57808 case 47 bits
+	// 57173 case 47 bits
 	"p^^b$#",
-	// 57810 case 48 bits
+	// 57175 case 48 bits
 	"p^^b$#",
-	// 57812 case 49 bits
+	// 57177 case 49 bits
 	"p^^b$#",
-	// 57814 case 50 bits
+	// 57179 case 50 bits
 	"p^^b$#",
-	// 57816 case 51 bits
+	// 57181 case 51 bits
 	"p^^b$#",
-	// 57818 case 52 bits
+	// 57183 case 52 bits
 	"p^^b$#",
-	// 57820 case 53 bits
+	// 57185 case 53 bits
 	"p^^b$#",
-	// 57822 case 54 bits
+	// 57187 case 54 bits
 	"p^^b$#",
-	// 57824 case 55 bits
+	// 57189 case 55 bits
 	"p^^b$#",
-	// 57826 case 56 bits
+	// 57191 case 56 bits
 	"p^^b$#",
-	// 57828 case 57 bits
+	// 57193 case 57 bits
 	"p^^b$#",
-	// 57830 case 58 bits
+	// 57195 case 58 bits
 	"p^^b$#",
-	// 57832 case 59 bits
+	// 57197 case 59 bits
 	"p^^b$#",
-	// 57834 case 60 bits
+	// 57199 case 60 bits
 	"p^^b$#",
-	// 57836 case 61 bits
+	// 57201 case 61 bits
 	"p^^b$#",
-	// 57838 case 62 bits
+	// 57203 case 62 bits
 	"p^^b$#",
-	// 57840 case 63 bits
+	// 57205 case 63 bits
 	"p^^b$#",
-	// 57842 case 64 bits
-	"p^^b$rmv$g^^'#p^^d$#",
-	// 57848 case G_PTR_ADD
-	"'#$^%{mv$b^^'bnv$$^%`nv$p^^9bnv$p^^?#",
-	// 57862 case G_PTRMASK
-	"'#$^%inv$b^^'#$^%nnv$p^^9#",
-	// 57874 case G_FADD
-	"'#%^$wnv$^%{nv$",
-	// 57881 case 32 bits
+	// 57207 case 64 bits
+	"p^^b$wyu$g^^'#p^^d$#",
+	// 57213 case G_PTR_ADD
+	"'#$^%`zu$b^^'gzu$$^%ezu$p^^9gzu$p^^?#",
+	// 57227 case G_PTRMASK
+	"'#$^%nzu$b^^'#$^%szu$p^^9#",
+	// 57239 case G_FADD
+	"'#%^$|zu$^%`{u$",
+	// 57246 case 32 bits
 	"g^^%#p^^f$#",
-	// 57885 case 64 bits
+	// 57250 case 64 bits
 	"g^^'#p^^f$#",
-	// 57889 case G_FMUL
-	"'#%^$fov$^%jov$",
-	// 57896 case 32 bits
+	// 57254 case G_FMUL
+	"'#%^$k{u$^%o{u$",
+	// 57261 case 32 bits
 	"g^^%#p^^f$#",
-	// 57900 case 64 bits
+	// 57265 case 64 bits
 	"g^^'#p^^f$#",
-	// 57904 case G_FMINNUM
-	"'#%^$uov$^%yov$",
-	// 57911 case 32 bits
+	// 57269 case G_FMINNUM
+	"'#%^$z{u$^%^|u$",
+	// 57276 case 32 bits
 	"g^^%#p^^f$#",
-	// 57915 case 64 bits
+	// 57280 case 64 bits
 	"g^^'#p^^f$#",
-	// 57919 case G_FMAXNUM
-	"'#%^$dpv$^%hpv$",
-	// 57926 case 32 bits
+	// 57284 case G_FMAXNUM
+	"'#%^$i|u$^%m|u$",
+	// 57291 case 32 bits
 	"g^^%#p^^f$#",
-	// 57930 case 64 bits
+	// 57295 case 64 bits
 	"g^^'#p^^f$#",
-	// 57934 case G_FMINIMUMNUM
-	"'#%^$spv$^%wpv$",
-	// 57941 case 32 bits
+	// 57299 case G_FMINIMUMNUM
+	"'#%^$x|u$^%||u$",
+	// 57306 case 32 bits
 	"g^^%#p^^f$#",
-	// 57945 case 64 bits
+	// 57310 case 64 bits
 	"g^^'#p^^f$#",
-	// 57949 case G_FMAXIMUMNUM
-	"'#%^$bqv$^%fqv$",
-	// 57956 case 32 bits
+	// 57314 case G_FMAXIMUMNUM
+	"'#%^$g}u$^%k}u$",
+	// 57321 case 32 bits
 	"g^^%#p^^f$#",
-	// 57960 case 64 bits
+	// 57325 case 64 bits
 	"g^^'#p^^f$#",
-	// 57964 case G_FSUB
-	"'#%^$qqv$^%uqv$",
-	// 57971 case 32 bits
+	// 57329 case G_FSUB
+	"'#%^$v}u$^%z}u$",
+	// 57336 case 32 bits
 	"g^^%#p^^f$#",
-	// 57975 case 64 bits
+	// 57340 case 64 bits
 	"g^^'#p^^f$#",
-	// 57979 case G_FDIV
-	"'#%^$`rv$^%drv$",
-	// 57986 case 32 bits
+	// 57344 case G_FDIV
+	"'#%^$e^v$^%i^v$",
+	// 57351 case 32 bits
 	"g^^%#p^^f$#",
-	// 57990 case 64 bits
+	// 57355 case 64 bits
 	"g^^'#p^^f$#",
-	// 57994 case G_FMA
-	"'#%^$orv$^%srv$",
-	// 58001 case 32 bits
+	// 57359 case G_FMA
+	"'#%^$t^v$^%x^v$",
+	// 57366 case 32 bits
 	"g^^%#p^^h$#",
-	// 58005 case 64 bits
+	// 57370 case 64 bits
 	"g^^'#p^^h$#",
-	// 58009 case G_FNEG
-	"'#%^$^sv$^%bsv$",
-	// 58016 case 32 bits
+	// 57374 case G_FNEG
+	"'#%^$c_v$^%g_v$",
+	// 57381 case 32 bits
 	"g^^%#p^^j$#",
-	// 58020 case 64 bits
+	// 57385 case 64 bits
 	"g^^'#p^^j$#",
-	// 58024 case G_FABS
-	"'#%^$msv$^%qsv$",
-	// 58031 case 32 bits
+	// 57389 case G_FABS
+	"'#%^$r_v$^%v_v$",
+	// 57396 case 32 bits
 	"g^^%#p^^j$#",
-	// 58035 case 64 bits
+	// 57400 case 64 bits
 	"g^^'#p^^j$#",
-	// 58039 case G_FSQRT
-	"'#%^$|sv$^%`tv$",
-	// 58046 case 32 bits
+	// 57404 case G_FSQRT
+	"'#%^$a`v$^%e`v$",
+	// 57411 case 32 bits
 	"g^^%#p^^j$#",
-	// 58050 case 64 bits
+	// 57415 case 64 bits
 	"g^^'#p^^j$#",
-	// 58054 case G_FCANONICALIZE
-	"'#%^$ktv$^%otv$",
-	// 58061 case 32 bits
+	// 57419 case G_FCANONICALIZE
+	"'#%^$p`v$^%t`v$",
+	// 57426 case 32 bits
 	"g^^%#p^^j$#",
-	// 58065 case 64 bits
+	// 57430 case 64 bits
 	"g^^'#p^^j$#",
-	// 58069 case G_FCOPYSIGN
-	"'#%^$ztv$^%iuv$",
-	// 58076 case 32 bits
-	"b^^'#%^$auv$^%euv$",
-	// 58083 case 32 bits
+	// 57434 case G_FCOPYSIGN
+	"'#%^$_av$^%nav$",
+	// 57441 case 32 bits
+	"b^^'#%^$fav$^%jav$",
+	// 57448 case 32 bits
 	"g^^%#p^^f$#",
-	// 58087 case 64 bits
+	// 57452 case 64 bits
 	"g^^-#p^^l$#",
-	// 58091 case 64 bits
-	"b^^'#%^$puv$^%tuv$",
-	// 58098 case 32 bits
+	// 57456 case 64 bits
+	"b^^'#%^$uav$^%yav$",
+	// 57463 case 32 bits
 	"g^^-#p^^n$#",
-	// 58102 case 64 bits
+	// 57467 case 64 bits
 	"g^^'#p^^f$#",
-	// 58106 case G_FPEXT
-	"'#$^%}uv$b^^%#$^$bvv$g^^-#p^^j$#",
-	// 58120 case G_FPTRUNC
-	"'#$^$kvv$b^^%#$^%pvv$g^^-#p^^j$#",
-	// 58134 case G_FPTOSI
-	"'#$^%yvv$b^^%#%^$`wv$^%dwv$",
-	// 58146 case 32 bits
+	// 57471 case G_FPEXT
+	"'#$^%bbv$b^^%#$^$gbv$g^^-#p^^j$#",
+	// 57485 case G_FPTRUNC
+	"'#$^$pbv$b^^%#$^%ubv$g^^-#p^^j$#",
+	// 57499 case G_FPTOSI
+	"'#$^%^cv$b^^%#%^$ecv$^%icv$",
+	// 57511 case 32 bits
 	"g^^%#p^^p$#",
-	// 58150 case 64 bits
+	// 57515 case 64 bits
 	"g^^'#p^^p$#",
-	// 58154 case G_FPTOUI
-	"'#$^%mwv$b^^%#%^$twv$^%xwv$",
-	// 58166 case 32 bits
+	// 57519 case G_FPTOUI
+	"'#$^%rcv$b^^%#%^$ycv$^%}cv$",
+	// 57531 case 32 bits
 	"g^^%#p^^p$#",
-	// 58170 case 64 bits
+	// 57535 case 64 bits
 	"g^^'#p^^p$#",
-	// 58174 case G_SITOFP
-	"'#%^$cxv$^%lxv$",
-	// 58181 case 32 bits
-	"b^^%#$^%hxv$g^^%#p^^r$#",
-	// 58190 case 64 bits
-	"b^^%#$^%qxv$g^^'#p^^r$#",
-	// 58199 case G_UITOFP
-	"'#%^$|xv$^%eyv$",
-	// 58206 case 32 bits
-	"b^^%#$^%ayv$g^^%#p^^r$#",
-	// 58215 case 64 bits
-	"b^^%#$^%jyv$g^^'#p^^r$#",
-	// 58224 case G_GET_ROUNDING
-	"'#$^$syv$g^^%#p^^t$#",
-	// 58233 case G_TRAP
+	// 57539 case G_SITOFP
+	"'#%^$hdv$^%qdv$",
+	// 57546 case 32 bits
+	"b^^%#$^%mdv$g^^%#p^^r$#",
+	// 57555 case 64 bits
+	"b^^%#$^%vdv$g^^'#p^^r$#",
+	// 57564 case G_UITOFP
+	"'#%^$aev$^%jev$",
+	// 57571 case 32 bits
+	"b^^%#$^%fev$g^^%#p^^r$#",
+	// 57580 case 64 bits
+	"b^^%#$^%oev$g^^'#p^^r$#",
+	// 57589 case G_GET_ROUNDING
+	"'#$^$xev$g^^%#p^^t$#",
+	// 57598 case G_TRAP
 	"p^^v$#",
-	// 58235 case G_DEBUGTRAP
+	// 57600 case G_DEBUGTRAP
 	"p^^v$#",
-	// 58237 case G_INVOKE_REGION_START
+	// 57602 case G_INVOKE_REGION_START
 	"p^^x$#",
-	// 58239 case G_UBSANTRAP
+	// 57604 case G_UBSANTRAP
 	"p^^v$#",
-	// 58241 case G_LOAD
-	"'#w$+t}v$,v}v$-x}v$.z}v$/|}v$0^^w$1`^w$2b^w$3d^w$4f^w$5h^w$6j^w$7l^w$8n^w$9p^w$:r^w$;t^w$<v^w$=x^w$>z^w$?|^w$@^_w$A`_w$Bb_w$^$d_w$_$kaw$`$maw$a$oaw$b$qaw$c$saw$d$uaw$e$waw$f$yaw$g${aw$h$}aw$i$_bw$j$abw$k$cbw$l$ebw$m$gbw$n$ibw$o$kbw$p$mbw$q$obw$r$qbw$s$sbw$t$ubw$u$wbw$v$ybw$w${bw$x$}bw$y$_cw$z$acw${$ccw$|$ecw$}$gcw$^%icw$",
-	// 58358 case 8 bits
+	// 57606 case G_LOAD
+	"'#w$+yiv$,{iv$-}iv$._jv$/ajv$0cjv$1ejv$2gjv$3ijv$4kjv$5mjv$6ojv$7qjv$8sjv$9ujv$:wjv$;yjv$<{jv$=}jv$>_kv$?akv$@ckv$Aekv$Bgkv$^$ikv$_$pmv$`$rmv$a$tmv$b$vmv$c$xmv$d$zmv$e$|mv$f$^nv$g$`nv$h$bnv$i$dnv$j$fnv$k$hnv$l$jnv$m$lnv$n$nnv$o$pnv$p$rnv$q$tnv$r$vnv$s$xnv$t$znv$u$|nv$v$^ov$w$`ov$x$bov$y$dov$z$fov${$hov$|$jov$}$lov$^%nov$",
+	// 57723 case 8 bits
 	"p^^5#",
-	// 58360 case 9 bits
+	// 57725 case 9 bits
 	"p^^5#",
-	// 58362 case 10 bits
+	// 57727 case 10 bits
 	"p^^5#",
-	// 58364 case 11 bits
+	// 57729 case 11 bits
 	"p^^5#",
-	// 58366 case 12 bits
+	// 57731 case 12 bits
 	"p^^5#",
-	// 58368 case 13 bits
+	// 57733 case 13 bits
 	"p^^5#",
-	// 58370 case 14 bits
+	// 57735 case 14 bits
 	"p^^5#",
-	// 58372 case 15 bits
+	// 57737 case 15 bits
 	"p^^5#",
-	// 58374 case 16 bits
+	// 57739 case 16 bits
 	"p^^5#",
-	// 58376 case 17 bits
+	// 57741 case 17 bits
 	"p^^5#",
-	// 58378 case 18 bits
+	// 57743 case 18 bits
 	"p^^5#",
-	// 58380 case 19 bits
+	// 57745 case 19 bits
 	"p^^5#",
-	// 58382 case 20 bits
+	// 57747 case 20 bits
 	"p^^5#",
-	// 58384 case 21 bits
+	// 57749 case 21 bits
 	"p^^5#",
-	// 58386 case 22 bits
+	// 57751 case 22 bits
 	"p^^5#",
-	// 58388 case 23 bits
+	// 57753 case 23 bits
 	"p^^5#",
-	// 58390 case 24 bits
+	// 57755 case 24 bits
 	"p^^5#",
-	// 58392 case 25 bits
+	// 57757 case 25 bits
 	"p^^5#",
-	// 58394 case 26 bits
+	// 57759 case 26 bits
 	"p^^5#",
-	// 58396 case 27 bits
+	// 57761 case 27 bits
 	"p^^5#",
-	// 58398 case 28 bits
+	// 57763 case 28 bits
 	"p^^5#",
-	// 58400 case 29 bits
+	// 57765 case 29 bits
 	"p^^5#",
-	// 58402 case 30 bits
+	// 57767 case 30 bits
 	"p^^5#",
-	// 58404 case 31 bits
+	// 57769 case 31 bits
 	"p^^5#",
-	// 58406 case 32 bits
-	"cv%}`w$&+m_w$3}_w$^$m`w$",
-	// 58415 case 8
-	"en&r_w$*p^^5r_w$cn&}`w$%'y_w$*{_w$",
-	// 58427 case acquire
-	"p^^7}`w$",
-	// 58429 case seq_cst
-	"p^^z$}`w$",
-	// 58431 case 16
-	"en&b`w$*p^^5b`w$cn&}`w$%'i`w$*k`w$",
-	// 58443 case acquire
-	"p^^7}`w$",
-	// 58445 case seq_cst
-	"p^^z$}`w$",
-	// 58447 case 32
-	"en&r`w$*p^^5r`w$cn&}`w$%'y`w$*{`w$",
-	// 58459 case acquire
-	"p^^7}`w$",
-	// 58461 case seq_cst
-	"p^^z$}`w$cn%#$#baw$cn&#$#gaw$g^^%#p^^r$#",
-	// 58477 case 33 bits
+	// 57771 case 32 bits
+	"cv%bmv$&+rkv$3blv$^$rlv$",
+	// 57780 case 8
+	"en&wkv$*p^^5wkv$cn&bmv$%'^lv$*`lv$",
+	// 57792 case acquire
+	"p^^7bmv$",
+	// 57794 case seq_cst
+	"p^^z$bmv$",
+	// 57796 case 16
+	"en&glv$*p^^5glv$cn&bmv$%'nlv$*plv$",
+	// 57808 case acquire
+	"p^^7bmv$",
+	// 57810 case seq_cst
+	"p^^z$bmv$",
+	// 57812 case 32
+	"en&wlv$*p^^5wlv$cn&bmv$%'^mv$*`mv$",
+	// 57824 case acquire
+	"p^^7bmv$",
+	// 57826 case seq_cst
+	"p^^z$bmv$cn%#$#gmv$cn&#$#lmv$g^^%#p^^r$#",
+	// 57842 case 33 bits
 	"p^^5#",
-	// 58479 case 34 bits
+	// 57844 case 34 bits
 	"p^^5#",
-	// 58481 case 35 bits
+	// 57846 case 35 bits
 	"p^^5#",
-	// 58483 case 36 bits
+	// 57848 case 36 bits
 	"p^^5#",
-	// 58485 case 37 bits
+	// 57850 case 37 bits
 	"p^^5#",
-	// 58487 case 38 bits
+	// 57852 case 38 bits
 	"p^^5#",
-	// 58489 case 39 bits
+	// 57854 case 39 bits
 	"p^^5#",
-	// 58491 case 40 bits
+	// 57856 case 40 bits
 	"p^^5#",
-	// 58493 case 41 bits
+	// 57858 case 41 bits
 	"p^^5#",
-	// 58495 case 42 bits
+	// 57860 case 42 bits
 	"p^^5#",
-	// 58497 case 43 bits
+	// 57862 case 43 bits
 	"p^^5#",
-	// 58499 case 44 bits
+	// 57864 case 44 bits
 	"p^^5#",
-	// 58501 case 45 bits
+	// 57866 case 45 bits
 	"p^^5#",
-	// 58503 case 46 bits
+	// 57868 case 46 bits
 	"p^^5#",
-	// 58505 case 47 bits
+	// 57870 case 47 bits
 	"p^^5#",
-	// 58507 case 48 bits
+	// 57872 case 48 bits
 	"p^^5#",
-	// 58509 case 49 bits
+	// 57874 case 49 bits
 	"p^^5#",
-	// 58511 case 50 bits
+	// 57876 case 50 bits
 	"p^^5#",
-	// 58513 case 51 bits
+	// 57878 case 51 bits
 	"p^^5#",
-	// 58515 case 52 bits
+	// 57880 case 52 bits
 	"p^^5#",
-	// 58517 case 53 bits
+	// 57882 case 53 bits
 	"p^^5#",
-	// 58519 case 54 bits
+	// 57884 case 54 bits
 	"p^^5#",
-	// 58521 case 55 bits
+	// 57886 case 55 bits
 	"p^^5#",
-	// 58523 case 56 bits
+	// 57888 case 56 bits
 	"p^^5#",
-	// 58525 case 57 bits
+	// 57890 case 57 bits
 	"p^^5#",
-	// 58527 case 58 bits
+	// 57892 case 58 bits
 	"p^^5#",
-	// 58529 case 59 bits
+	// 57894 case 59 bits
 	"p^^5#",
-	// 58531 case 60 bits
+	// 57896 case 60 bits
 	"p^^5#",
-	// 58533 case 61 bits
+	// 57898 case 61 bits
 	"p^^5#",
-	// 58535 case 62 bits
+	// 57900 case 62 bits
 	"p^^5#",
-	// 58537 case 63 bits
+	// 57902 case 63 bits
 	"p^^5#",
-	// 58539 case 64 bits
-	"cv%bew$&+rcw$3bdw$^$rdw$",
-	// 58548 case 8
-	"en&wcw$*p^^5wcw$cn&bew$%'^dw$*`dw$",
-	// 58560 case acquire
-	"p^^7bew$",
-	// 58562 case seq_cst
-	"p^^z$bew$",
-	// 58564 case 16
-	"en&gdw$*p^^5gdw$cn&bew$%'ndw$*pdw$",
-	// 58576 case acquire
-	"p^^7bew$",
-	// 58578 case seq_cst
-	"p^^z$bew$",
-	// 58580 case 32
-	"en&wdw$*p^^5wdw$cn&bew$%'^ew$*`ew$",
-	// 58592 case acquire
-	"p^^7bew$",
-	// 58594 case seq_cst
-	"p^^z$bew$cn%#$#gew$cv%|ew$$^%lew$en&qew$*p^^5qew$cn&|ew$%'xew$*zew$",
-	// 58618 case acquire
-	"p^^7|ew$",
-	// 58620 case seq_cst
-	"p^^z$|ew$cn&#$#afw$g^^'#p^^r$#",
-	// 58631 case G_SEXTLOAD
-	"'#w$+ziw$,|iw$-^jw$.`jw$/bjw$0djw$1fjw$2hjw$3jjw$4ljw$5njw$6pjw$7rjw$8tjw$9vjw$:xjw$;zjw$<|jw$=^kw$>`kw$?bkw$@dkw$Afkw$Bhkw$^$jkw$_$lkw$`$nkw$a$pkw$b$rkw$c$tkw$d$vkw$e$xkw$f$zkw$g$|kw$h$^lw$i$`lw$j$blw$k$dlw$l$flw$m$hlw$n$jlw$o$llw$p$nlw$q$plw$r$rlw$s$tlw$t$vlw$u$xlw$v$zlw$w$|lw$x$^mw$y$`mw$z$bmw${$dmw$|$fmw$}$hmw$^%jmw$",
-	// 58748 case 8 bits
+	// 57904 case 64 bits
+	"cv%gqv$&+wov$3gpv$^$wpv$",
+	// 57913 case 8
+	"en&|ov$*p^^5|ov$cn&gqv$%'cpv$*epv$",
+	// 57925 case acquire
+	"p^^7gqv$",
+	// 57927 case seq_cst
+	"p^^z$gqv$",
+	// 57929 case 16
+	"en&lpv$*p^^5lpv$cn&gqv$%'spv$*upv$",
+	// 57941 case acquire
+	"p^^7gqv$",
+	// 57943 case seq_cst
+	"p^^z$gqv$",
+	// 57945 case 32
+	"en&|pv$*p^^5|pv$cn&gqv$%'cqv$*eqv$",
+	// 57957 case acquire
+	"p^^7gqv$",
+	// 57959 case seq_cst
+	"p^^z$gqv$cn%#$#lqv$cv%arv$$^%qqv$en&vqv$*p^^5vqv$cn&arv$%'}qv$*_rv$",
+	// 57983 case acquire
+	"p^^7arv$",
+	// 57985 case seq_cst
+	"p^^z$arv$cn&#$#frv$g^^'#p^^r$#",
+	// 57996 case G_SEXTLOAD
+	"'#w$+_vv$,avv$-cvv$.evv$/gvv$0ivv$1kvv$2mvv$3ovv$4qvv$5svv$6uvv$7wvv$8yvv$9{vv$:}vv$;_wv$<awv$=cwv$>ewv$?gwv$@iwv$Akwv$Bmwv$^$owv$_$qwv$`$swv$a$uwv$b$wwv$c$ywv$d${wv$e$}wv$f$_xv$g$axv$h$cxv$i$exv$j$gxv$k$ixv$l$kxv$m$mxv$n$oxv$o$qxv$p$sxv$q$uxv$r$wxv$s$yxv$t${xv$u$}xv$v$_yv$w$ayv$x$cyv$y$eyv$z$gyv${$iyv$|$kyv$}$myv$^%oyv$",
+	// 58113 case 8 bits
 	"p^^5#",
-	// 58750 case 9 bits
+	// 58115 case 9 bits
 	"p^^5#",
-	// 58752 case 10 bits
+	// 58117 case 10 bits
 	"p^^5#",
-	// 58754 case 11 bits
+	// 58119 case 11 bits
 	"p^^5#",
-	// 58756 case 12 bits
+	// 58121 case 12 bits
 	"p^^5#",
-	// 58758 case 13 bits
+	// 58123 case 13 bits
 	"p^^5#",
-	// 58760 case 14 bits
+	// 58125 case 14 bits
 	"p^^5#",
-	// 58762 case 15 bits
+	// 58127 case 15 bits
 	"p^^5#",
-	// 58764 case 16 bits
+	// 58129 case 16 bits
 	"p^^5#",
-	// 58766 case 17 bits
+	// 58131 case 17 bits
 	"p^^5#",
-	// 58768 case 18 bits
+	// 58133 case 18 bits
 	"p^^5#",
-	// 58770 case 19 bits
+	// 58135 case 19 bits
 	"p^^5#",
-	// 58772 case 20 bits
+	// 58137 case 20 bits
 	"p^^5#",
-	// 58774 case 21 bits
+	// 58139 case 21 bits
 	"p^^5#",
-	// 58776 case 22 bits
+	// 58141 case 22 bits
 	"p^^5#",
-	// 58778 case 23 bits
+	// 58143 case 23 bits
 	"p^^5#",
-	// 58780 case 24 bits
+	// 58145 case 24 bits
 	"p^^5#",
-	// 58782 case 25 bits
+	// 58147 case 25 bits
 	"p^^5#",
-	// 58784 case 26 bits
+	// 58149 case 26 bits
 	"p^^5#",
-	// 58786 case 27 bits
+	// 58151 case 27 bits
 	"p^^5#",
-	// 58788 case 28 bits
+	// 58153 case 28 bits
 	"p^^5#",
-	// 58790 case 29 bits
+	// 58155 case 29 bits
 	"p^^5#",
-	// 58792 case 30 bits
+	// 58157 case 30 bits
 	"p^^5#",
-	// 58794 case 31 bits
+	// 58159 case 31 bits
 	"p^^5#",
-	// 58796 case 32 bits
+	// 58161 case 32 bits
 	"p^^5#",
-	// 58798 case 33 bits
+	// 58163 case 33 bits
 	"p^^5#",
-	// 58800 case 34 bits
+	// 58165 case 34 bits
 	"p^^5#",
-	// 58802 case 35 bits
+	// 58167 case 35 bits
 	"p^^5#",
-	// 58804 case 36 bits
+	// 58169 case 36 bits
 	"p^^5#",
-	// 58806 case 37 bits
+	// 58171 case 37 bits
 	"p^^5#",
-	// 58808 case 38 bits
+	// 58173 case 38 bits
 	"p^^5#",
-	// 58810 case 39 bits
+	// 58175 case 39 bits
 	"p^^5#",
-	// 58812 case 40 bits
+	// 58177 case 40 bits
 	"p^^5#",
-	// 58814 case 41 bits
+	// 58179 case 41 bits
 	"p^^5#",
-	// 58816 case 42 bits
+	// 58181 case 42 bits
 	"p^^5#",
-	// 58818 case 43 bits
+	// 58183 case 43 bits
 	"p^^5#",
-	// 58820 case 44 bits
+	// 58185 case 44 bits
 	"p^^5#",
-	// 58822 case 45 bits
+	// 58187 case 45 bits
 	"p^^5#",
-	// 58824 case 46 bits
+	// 58189 case 46 bits
 	"p^^5#",
-	// 58826 case 47 bits
+	// 58191 case 47 bits
 	"p^^5#",
-	// 58828 case 48 bits
+	// 58193 case 48 bits
 	"p^^5#",
-	// 58830 case 49 bits
+	// 58195 case 49 bits
 	"p^^5#",
-	// 58832 case 50 bits
+	// 58197 case 50 bits
 	"p^^5#",
-	// 58834 case 51 bits
+	// 58199 case 51 bits
 	"p^^5#",
-	// 58836 case 52 bits
+	// 58201 case 52 bits
 	"p^^5#",
-	// 58838 case 53 bits
+	// 58203 case 53 bits
 	"p^^5#",
-	// 58840 case 54 bits
+	// 58205 case 54 bits
 	"p^^5#",
-	// 58842 case 55 bits
+	// 58207 case 55 bits
 	"p^^5#",
-	// 58844 case 56 bits
+	// 58209 case 56 bits
 	"p^^5#",
-	// 58846 case 57 bits
+	// 58211 case 57 bits
 	"p^^5#",
-	// 58848 case 58 bits
+	// 58213 case 58 bits
 	"p^^5#",
-	// 58850 case 59 bits
+	// 58215 case 59 bits
 	"p^^5#",
-	// 58852 case 60 bits
+	// 58217 case 60 bits
 	"p^^5#",
-	// 58854 case 61 bits
+	// 58219 case 61 bits
 	"p^^5#",
-	// 58856 case 62 bits
+	// 58221 case 62 bits
 	"p^^5#",
-	// 58858 case 63 bits
+	// 58223 case 63 bits
 	"p^^5#",
-	// 58860 case 64 bits
+	// 58225 case 64 bits
 	"p^^5#",
-	// 58862 case G_ZEXTLOAD
-	"'#w$+aqw$,cqw$-eqw$.gqw$/iqw$0kqw$1mqw$2oqw$3qqw$4sqw$5uqw$6wqw$7yqw$8{qw$9}qw$:_rw$;arw$<crw$=erw$>grw$?irw$@krw$Amrw$Borw$^$qrw$_$srw$`$urw$a$wrw$b$yrw$c${rw$d$}rw$e$_sw$f$asw$g$csw$h$esw$i$gsw$j$isw$k$ksw$l$msw$m$osw$n$qsw$o$ssw$p$usw$q$wsw$r$ysw$s${sw$t$}sw$u$_tw$v$atw$w$ctw$x$etw$y$gtw$z$itw${$ktw$|$mtw$}$otw$^%qtw$",
-	// 58979 case 8 bits
+	// 58227 case G_ZEXTLOAD
+	"'#w$+f}v$,h}v$-j}v$.l}v$/n}v$0p}v$1r}v$2t}v$3v}v$4x}v$5z}v$6|}v$7^^w$8`^w$9b^w$:d^w$;f^w$<h^w$=j^w$>l^w$?n^w$@p^w$Ar^w$Bt^w$^$v^w$_$x^w$`$z^w$a$|^w$b$^_w$c$`_w$d$b_w$e$d_w$f$f_w$g$h_w$h$j_w$i$l_w$j$n_w$k$p_w$l$r_w$m$t_w$n$v_w$o$x_w$p$z_w$q$|_w$r$^`w$s$``w$t$b`w$u$d`w$v$f`w$w$h`w$x$j`w$y$l`w$z$n`w${$p`w$|$r`w$}$t`w$^%v`w$",
+	// 58344 case 8 bits
 	"p^^5#",
-	// 58981 case 9 bits
+	// 58346 case 9 bits
 	"p^^5#",
-	// 58983 case 10 bits
+	// 58348 case 10 bits
 	"p^^5#",
-	// 58985 case 11 bits
+	// 58350 case 11 bits
 	"p^^5#",
-	// 58987 case 12 bits
+	// 58352 case 12 bits
 	"p^^5#",
-	// 58989 case 13 bits
+	// 58354 case 13 bits
 	"p^^5#",
-	// 58991 case 14 bits
+	// 58356 case 14 bits
 	"p^^5#",
-	// 58993 case 15 bits
+	// 58358 case 15 bits
 	"p^^5#",
-	// 58995 case 16 bits
+	// 58360 case 16 bits
 	"p^^5#",
-	// 58997 case 17 bits
+	// 58362 case 17 bits
 	"p^^5#",
-	// 58999 case 18 bits
+	// 58364 case 18 bits
 	"p^^5#",
-	// 59001 case 19 bits
+	// 58366 case 19 bits
 	"p^^5#",
-	// 59003 case 20 bits
+	// 58368 case 20 bits
 	"p^^5#",
-	// 59005 case 21 bits
+	// 58370 case 21 bits
 	"p^^5#",
-	// 59007 case 22 bits
+	// 58372 case 22 bits
 	"p^^5#",
-	// 59009 case 23 bits
+	// 58374 case 23 bits
 	"p^^5#",
-	// 59011 case 24 bits
+	// 58376 case 24 bits
 	"p^^5#",
-	// 59013 case 25 bits
+	// 58378 case 25 bits
 	"p^^5#",
-	// 59015 case 26 bits
+	// 58380 case 26 bits
 	"p^^5#",
-	// 59017 case 27 bits
+	// 58382 case 27 bits
 	"p^^5#",
-	// 59019 case 28 bits
+	// 58384 case 28 bits
 	"p^^5#",
-	// 59021 case 29 bits
+	// 58386 case 29 bits
 	"p^^5#",
-	// 59023 case 30 bits
+	// 58388 case 30 bits
 	"p^^5#",
-	// 59025 case 31 bits
+	// 58390 case 31 bits
 	"p^^5#",
-	// 59027 case 32 bits
+	// 58392 case 32 bits
 	"p^^5#",
-	// 59029 case 33 bits
+	// 58394 case 33 bits
 	"p^^5#",
-	// 59031 case 34 bits
+	// 58396 case 34 bits
 	"p^^5#",
-	// 59033 case 35 bits
+	// 58398 case 35 bits
 	"p^^5#",
-	// 59035 case 36 bits
+	// 58400 case 36 bits
 	"p^^5#",
-	// 59037 case 37 bits
+	// 58402 case 37 bits
 	"p^^5#",
-	// 59039 case 38 bits
+	// 58404 case 38 bits
 	"p^^5#",
-	// 59041 case 39 bits
+	// 58406 case 39 bits
 	"p^^5#",
-	// 59043 case 40 bits
+	// 58408 case 40 bits
 	"p^^5#",
-	// 59045 case 41 bits
+	// 58410 case 41 bits
 	"p^^5#",
-	// 59047 case 42 bits
+	// 58412 case 42 bits
 	"p^^5#",
-	// 59049 case 43 bits
+	// 58414 case 43 bits
 	"p^^5#",
-	// 59051 case 44 bits
+	// 58416 case 44 bits
 	"p^^5#",
-	// 59053 case 45 bits
+	// 58418 case 45 bits
 	"p^^5#",
-	// 59055 case 46 bits
+	// 58420 case 46 bits
 	"p^^5#",
-	// 59057 case 47 bits
+	// 58422 case 47 bits
 	"p^^5#",
-	// 59059 case 48 bits
+	// 58424 case 48 bits
 	"p^^5#",
-	// 59061 case 49 bits
+	// 58426 case 49 bits
 	"p^^5#",
-	// 59063 case 50 bits
+	// 58428 case 50 bits
 	"p^^5#",
-	// 59065 case 51 bits
+	// 58430 case 51 bits
 	"p^^5#",
-	// 59067 case 52 bits
+	// 58432 case 52 bits
 	"p^^5#",
-	// 59069 case 53 bits
+	// 58434 case 53 bits
 	"p^^5#",
-	// 59071 case 54 bits
+	// 58436 case 54 bits
 	"p^^5#",
-	// 59073 case 55 bits
+	// 58438 case 55 bits
 	"p^^5#",
-	// 59075 case 56 bits
+	// 58440 case 56 bits
 	"p^^5#",
-	// 59077 case 57 bits
+	// 58442 case 57 bits
 	"p^^5#",
-	// 59079 case 58 bits
+	// 58444 case 58 bits
 	"p^^5#",
-	// 59081 case 59 bits
+	// 58446 case 59 bits
 	"p^^5#",
-	// 59083 case 60 bits
+	// 58448 case 60 bits
 	"p^^5#",
-	// 59085 case 61 bits
+	// 58450 case 61 bits
 	"p^^5#",
-	// 59087 case 62 bits
+	// 58452 case 62 bits
 	"p^^5#",
-	// 59089 case 63 bits
+	// 58454 case 63 bits
 	"p^^5#",
-	// 59091 case 64 bits
+	// 58456 case 64 bits
 	"p^^5#",
-	// 59093 case G_STORE
-	"'#w$+hxw$,jxw$-lxw$.nxw$/pxw$0rxw$1txw$2vxw$3xxw$4zxw$5|xw$6^yw$7`yw$8byw$9dyw$:fyw$;hyw$<jyw$=lyw$>nyw$?pyw$@ryw$Atyw$Bvyw$^$xyw$_$s|w$`$u|w$a$w|w$b$y|w$c${|w$d$}|w$e$_}w$f$a}w$g$c}w$h$e}w$i$g}w$j$i}w$k$k}w$l$m}w$m$o}w$n$q}w$o$s}w$p$u}w$q$w}w$r$y}w$s${}w$t$}}w$u$_^x$v$a^x$w$c^x$x$e^x$y$g^x$z$i^x${$k^x$|$m^x$}$o^x$^%q^x$",
-	// 59210 case 8 bits
+	// 58458 case G_STORE
+	"'#w$+mdw$,odw$-qdw$.sdw$/udw$0wdw$1ydw$2{dw$3}dw$4_ew$5aew$6cew$7eew$8gew$9iew$:kew$;mew$<oew$=qew$>sew$?uew$@wew$Ayew$B{ew$^$}ew$_$xhw$`$zhw$a$|hw$b$^iw$c$`iw$d$biw$e$diw$f$fiw$g$hiw$h$jiw$i$liw$j$niw$k$piw$l$riw$m$tiw$n$viw$o$xiw$p$ziw$q$|iw$r$^jw$s$`jw$t$bjw$u$djw$v$fjw$w$hjw$x$jjw$y$ljw$z$njw${$pjw$|$rjw$}$tjw$^%vjw$",
+	// 58575 case 8 bits
 	"p^^5#",
-	// 59212 case 9 bits
+	// 58577 case 9 bits
 	"p^^5#",
-	// 59214 case 10 bits
+	// 58579 case 10 bits
 	"p^^5#",
-	// 59216 case 11 bits
+	// 58581 case 11 bits
 	"p^^5#",
-	// 59218 case 12 bits
+	// 58583 case 12 bits
 	"p^^5#",
-	// 59220 case 13 bits
+	// 58585 case 13 bits
 	"p^^5#",
-	// 59222 case 14 bits
+	// 58587 case 14 bits
 	"p^^5#",
-	// 59224 case 15 bits
+	// 58589 case 15 bits
 	"p^^5#",
-	// 59226 case 16 bits
+	// 58591 case 16 bits
 	"p^^5#",
-	// 59228 case 17 bits
+	// 58593 case 17 bits
 	"p^^5#",
-	// 59230 case 18 bits
+	// 58595 case 18 bits
 	"p^^5#",
-	// 59232 case 19 bits
+	// 58597 case 19 bits
 	"p^^5#",
-	// 59234 case 20 bits
+	// 58599 case 20 bits
 	"p^^5#",
-	// 59236 case 21 bits
+	// 58601 case 21 bits
 	"p^^5#",
-	// 59238 case 22 bits
+	// 58603 case 22 bits
 	"p^^5#",
-	// 59240 case 23 bits
+	// 58605 case 23 bits
 	"p^^5#",
-	// 59242 case 24 bits
+	// 58607 case 24 bits
 	"p^^5#",
-	// 59244 case 25 bits
+	// 58609 case 25 bits
 	"p^^5#",
-	// 59246 case 26 bits
+	// 58611 case 26 bits
 	"p^^5#",
-	// 59248 case 27 bits
+	// 58613 case 27 bits
 	"p^^5#",
-	// 59250 case 28 bits
+	// 58615 case 28 bits
 	"p^^5#",
-	// 59252 case 29 bits
+	// 58617 case 29 bits
 	"p^^5#",
-	// 59254 case 30 bits
+	// 58619 case 30 bits
 	"p^^5#",
-	// 59256 case 31 bits
+	// 58621 case 31 bits
 	"p^^5#",
-	// 59258 case 32 bits
-	"`+lzw$$/}yw$cn%lzw$$#bzw$cn&lzw$$#gzw$.lzw$|%p^^|$lzw$cv%e|w$&+uzw$3e{w$^$u{w$",
-	// 59287 case 8
-	"en&zzw$*p^^5zzw$cn&e|w$%(a{w$*c{w$",
-	// 59299 case release
-	"p^^7e|w$",
-	// 59301 case seq_cst
-	"p^^z$e|w$",
-	// 59303 case 16
-	"en&j{w$*p^^5j{w$cn&e|w$%(q{w$*s{w$",
-	// 59315 case release
-	"p^^7e|w$",
-	// 59317 case seq_cst
-	"p^^z$e|w$",
-	// 59319 case 32
-	"en&z{w$*p^^5z{w$cn&e|w$%(a|w$*c|w$",
-	// 59331 case release
-	"p^^7e|w$",
-	// 59333 case seq_cst
-	"p^^z$e|w$cn%#$#j|w$cn&#$#o|w$g^^%#p^^r$#",
-	// 59349 case 33 bits
+	// 58623 case 32 bits
+	"`+qfw$$/bfw$cn%qfw$$#gfw$cn&qfw$$#lfw$.qfw$|%p^^|$qfw$cv%jhw$&+zfw$3jgw$^$zgw$",
+	// 58652 case 8
+	"en&_gw$*p^^5_gw$cn&jhw$%(fgw$*hgw$",
+	// 58664 case release
+	"p^^7jhw$",
+	// 58666 case seq_cst
+	"p^^z$jhw$",
+	// 58668 case 16
+	"en&ogw$*p^^5ogw$cn&jhw$%(vgw$*xgw$",
+	// 58680 case release
+	"p^^7jhw$",
+	// 58682 case seq_cst
+	"p^^z$jhw$",
+	// 58684 case 32
+	"en&_hw$*p^^5_hw$cn&jhw$%(fhw$*hhw$",
+	// 58696 case release
+	"p^^7jhw$",
+	// 58698 case seq_cst
+	"p^^z$jhw$cn%#$#ohw$cn&#$#thw$g^^%#p^^r$#",
+	// 58714 case 33 bits
 	"p^^5#",
-	// 59351 case 34 bits
+	// 58716 case 34 bits
 	"p^^5#",
-	// 59353 case 35 bits
+	// 58718 case 35 bits
 	"p^^5#",
-	// 59355 case 36 bits
+	// 58720 case 36 bits
 	"p^^5#",
-	// 59357 case 37 bits
+	// 58722 case 37 bits
 	"p^^5#",
-	// 59359 case 38 bits
+	// 58724 case 38 bits
 	"p^^5#",
-	// 59361 case 39 bits
+	// 58726 case 39 bits
 	"p^^5#",
-	// 59363 case 40 bits
+	// 58728 case 40 bits
 	"p^^5#",
-	// 59365 case 41 bits
+	// 58730 case 41 bits
 	"p^^5#",
-	// 59367 case 42 bits
+	// 58732 case 42 bits
 	"p^^5#",
-	// 59369 case 43 bits
+	// 58734 case 43 bits
 	"p^^5#",
-	// 59371 case 44 bits
+	// 58736 case 44 bits
 	"p^^5#",
-	// 59373 case 45 bits
+	// 58738 case 45 bits
 	"p^^5#",
-	// 59375 case 46 bits
+	// 58740 case 46 bits
 	"p^^5#",
-	// 59377 case 47 bits
+	// 58742 case 47 bits
 	"p^^5#",
-	// 59379 case 48 bits
+	// 58744 case 48 bits
 	"p^^5#",
-	// 59381 case 49 bits
+	// 58746 case 49 bits
 	"p^^5#",
-	// 59383 case 50 bits
+	// 58748 case 50 bits
 	"p^^5#",
-	// 59385 case 51 bits
+	// 58750 case 51 bits
 	"p^^5#",
-	// 59387 case 52 bits
+	// 58752 case 52 bits
 	"p^^5#",
-	// 59389 case 53 bits
+	// 58754 case 53 bits
 	"p^^5#",
-	// 59391 case 54 bits
+	// 58756 case 54 bits
 	"p^^5#",
-	// 59393 case 55 bits
+	// 58758 case 55 bits
 	"p^^5#",
-	// 59395 case 56 bits
+	// 58760 case 56 bits
 	"p^^5#",
-	// 59397 case 57 bits
+	// 58762 case 57 bits
 	"p^^5#",
-	// 59399 case 58 bits
+	// 58764 case 58 bits
 	"p^^5#",
-	// 59401 case 59 bits
+	// 58766 case 59 bits
 	"p^^5#",
-	// 59403 case 60 bits
+	// 58768 case 60 bits
 	"p^^5#",
-	// 59405 case 61 bits
+	// 58770 case 61 bits
 	"p^^5#",
-	// 59407 case 62 bits
+	// 58772 case 62 bits
 	"p^^5#",
-	// 59409 case 63 bits
+	// 58774 case 63 bits
 	"p^^5#",
-	// 59411 case 64 bits
-	"c^$j_x$$}}}}}}&v^x$`+j_x$$/{^x$cn%j_x$$#`_x$cn&j_x$$#e_x$.j_x$|%p^^|$j_x$cv%uax$'+u_x$3e`x$^$u`x$^%eax$",
-	// 59447 case 8
-	"en&z_x$*p^^5z_x$cn&uax$%(a`x$*c`x$",
-	// 59459 case release
-	"p^^7uax$",
-	// 59461 case seq_cst
-	"p^^z$uax$",
-	// 59463 case 16
-	"en&j`x$*p^^5j`x$cn&uax$%(q`x$*s`x$",
-	// 59475 case release
-	"p^^7uax$",
-	// 59477 case seq_cst
-	"p^^z$uax$",
-	// 59479 case 32
-	"en&z`x$*p^^5z`x$cn&uax$%(aax$*cax$",
-	// 59491 case release
-	"p^^7uax$",
-	// 59493 case seq_cst
-	"p^^z$uax$",
-	// 59495 case 64
-	"en&jax$*p^^5jax$cn&uax$%(qax$*sax$",
-	// 59507 case release
-	"p^^7uax$",
-	// 59509 case seq_cst
-	"p^^z$uax$cn%#$#zax$cn&#$#_bx$g^^'#p^^r$#",
-	// 59525 case G_ATOMIC_CMPXCHG
-	"'#_$^$hdx$_$qdx$`$zdx$a$cex$b$lex$c$uex$d$^fx$e$gfx$f$pfx$g$yfx$h$bgx$i$kgx$j$tgx$k$}gx$l$fhx$m$ohx$n$xhx$o$aix$p$jix$q$six$r$|ix$s$ejx$t$njx$u$wjx$v$`kx$w$ikx$x$rkx$y${kx$z$dlx${$mlx$|$vlx$}$_mx$^%hmx$",
-	// 59594 case 32 bits
-	"b^^%#$^%mdx$g^^3#p^^^%#",
-	// 59603 case 33 bits
-	"b^^%#$^%vdx$g^^3#p^^^%#",
-	// 59612 case 34 bits
-	"b^^%#$^%_ex$g^^3#p^^^%#",
-	// 59621 case 35 bits
-	"b^^%#$^%hex$g^^3#p^^^%#",
-	// 59630 case 36 bits
-	"b^^%#$^%qex$g^^3#p^^^%#",
-	// 59639 case 37 bits
-	"b^^%#$^%zex$g^^3#p^^^%#",
-	// 59648 case 38 bits
-	"b^^%#$^%cfx$g^^3#p^^^%#",
-	// 59657 case 39 bits
-	"b^^%#$^%lfx$g^^3#p^^^%#",
-	// 59666 case 40 bits
-	"b^^%#$^%ufx$g^^3#p^^^%#",
-	// 59675 case 41 bits
-	"b^^%#$^%^gx$g^^3#p^^^%#",
-	// 59684 case 42 bits
-	"b^^%#$^%ggx$g^^3#p^^^%#",
-	// 59693 case 43 bits
-	"b^^%#$^%pgx$g^^3#p^^^%#",
-	// 59702 case 44 bits
-	"b^^%#$^%ygx$g^^3#p^^^%#",
-	// 59711 case 45 bits
-	"b^^%#$^%bhx$g^^3#p^^^%#",
-	// 59720 case 46 bits
-	"b^^%#$^%khx$g^^3#p^^^%#",
-	// 59729 case 47 bits
-	"b^^%#$^%thx$g^^3#p^^^%#",
-	// 59738 case 48 bits
-	"b^^%#$^%}hx$g^^3#p^^^%#",
-	// 59747 case 49 bits
-	"b^^%#$^%fix$g^^3#p^^^%#",
-	// 59756 case 50 bits
-	"b^^%#$^%oix$g^^3#p^^^%#",
-	// 59765 case 51 bits
-	"b^^%#$^%xix$g^^3#p^^^%#",
-	// 59774 case 52 bits
-	"b^^%#$^%ajx$g^^3#p^^^%#",
-	// 59783 case 53 bits
-	"b^^%#$^%jjx$g^^3#p^^^%#",
-	// 59792 case 54 bits
-	"b^^%#$^%sjx$g^^3#p^^^%#",
-	// 59801 case 55 bits
-	"b^^%#$^%|jx$g^^3#p^^^%#",
-	// 59810 case 56 bits
-	"b^^%#$^%ekx$g^^3#p^^^%#",
-	// 59819 case 57 bits
-	"b^^%#$^%nkx$g^^3#p^^^%#",
-	// 59828 case 58 bits
-	"b^^%#$^%wkx$g^^3#p^^^%#",
-	// 59837 case 59 bits
-	"b^^%#$^%`lx$g^^3#p^^^%#",
-	// 59846 case 60 bits
-	"b^^%#$^%ilx$g^^3#p^^^%#",
-	// 59855 case 61 bits
-	"b^^%#$^%rlx$g^^3#p^^^%#",
-	// 59864 case 62 bits
-	"b^^%#$^%{lx$g^^3#p^^^%#",
-	// 59873 case 63 bits
-	"b^^%#$^%dmx$g^^3#p^^^%#",
-	// 59882 case 64 bits
-	"b^^%#$^%mmx$g^^3#p^^`%#",
-	// 59891 case G_ATOMICRMW_XCHG
-	"'#_$^$vox$_$_px$`$hpx$a$qpx$b$zpx$c$cqx$d$lqx$e$uqx$f$^rx$g$grx$h$prx$i$yrx$j$bsx$k$ksx$l$tsx$m$}sx$n$ftx$o$otx$p$xtx$q$aux$r$jux$s$sux$t$|ux$u$evx$v$nvx$w$wvx$x$`wx$y$iwx$z$rwx${${wx$|$dxx$}$mxx$^%vxx$",
-	// 59960 case 32 bits
-	"b^^%#$^%{ox$g^^1#p^^9#",
-	// 59969 case 33 bits
-	"b^^%#$^%dpx$g^^1#p^^9#",
-	// 59978 case 34 bits
-	"b^^%#$^%mpx$g^^1#p^^9#",
-	// 59987 case 35 bits
-	"b^^%#$^%vpx$g^^1#p^^9#",
-	// 59996 case 36 bits
-	"b^^%#$^%_qx$g^^1#p^^9#",
-	// 60005 case 37 bits
-	"b^^%#$^%hqx$g^^1#p^^9#",
-	// 60014 case 38 bits
-	"b^^%#$^%qqx$g^^1#p^^9#",
-	// 60023 case 39 bits
-	"b^^%#$^%zqx$g^^1#p^^9#",
-	// 60032 case 40 bits
-	"b^^%#$^%crx$g^^1#p^^9#",
-	// 60041 case 41 bits
-	"b^^%#$^%lrx$g^^1#p^^9#",
-	// 60050 case 42 bits
-	"b^^%#$^%urx$g^^1#p^^9#",
-	// 60059 case 43 bits
-	"b^^%#$^%^sx$g^^1#p^^9#",
-	// 60068 case 44 bits
-	"b^^%#$^%gsx$g^^1#p^^9#",
-	// 60077 case 45 bits
-	"b^^%#$^%psx$g^^1#p^^9#",
-	// 60086 case 46 bits
-	"b^^%#$^%ysx$g^^1#p^^9#",
-	// 60095 case 47 bits
-	"b^^%#$^%btx$g^^1#p^^9#",
-	// 60104 case 48 bits
-	"b^^%#$^%ktx$g^^1#p^^9#",
-	// 60113 case 49 bits
-	"b^^%#$^%ttx$g^^1#p^^9#",
-	// 60122 case 50 bits
-	"b^^%#$^%}tx$g^^1#p^^9#",
-	// 60131 case 51 bits
-	"b^^%#$^%fux$g^^1#p^^9#",
-	// 60140 case 52 bits
-	"b^^%#$^%oux$g^^1#p^^9#",
-	// 60149 case 53 bits
-	"b^^%#$^%xux$g^^1#p^^9#",
-	// 60158 case 54 bits
-	"b^^%#$^%avx$g^^1#p^^9#",
-	// 60167 case 55 bits
-	"b^^%#$^%jvx$g^^1#p^^9#",
-	// 60176 case 56 bits
-	"b^^%#$^%svx$g^^1#p^^9#",
-	// 60185 case 57 bits
-	"b^^%#$^%|vx$g^^1#p^^9#",
-	// 60194 case 58 bits
-	"b^^%#$^%ewx$g^^1#p^^9#",
-	// 60203 case 59 bits
-	"b^^%#$^%nwx$g^^1#p^^9#",
-	// 60212 case 60 bits
-	"b^^%#$^%wwx$g^^1#p^^9#",
-	// 60221 case 61 bits
-	"b^^%#$^%`xx$g^^1#p^^9#",
-	// 60230 case 62 bits
-	"b^^%#$^%ixx$g^^1#p^^9#",
-	// 60239 case 63 bits
-	"b^^%#$^%rxx$g^^1#p^^9#",
-	// 60248 case 64 bits
-	"b^^%#$^%{xx$g^^1#p^^9#",
-	// 60257 case G_ATOMICRMW_ADD
-	"'#_$^$d{x$_$m{x$`$v{x$a$_|x$b$h|x$c$q|x$d$z|x$e$c}x$f$l}x$g$u}x$h$^^y$i$g^y$j$p^y$k$y^y$l$b_y$m$k_y$n$t_y$o$}_y$p$f`y$q$o`y$r$x`y$s$aay$t$jay$u$say$v$|ay$w$eby$x$nby$y$wby$z$`cy${$icy$|$rcy$}${cy$^%ddy$",
-	// 60326 case 32 bits
-	"b^^%#$^%i{x$g^^1#p^^9#",
-	// 60335 case 33 bits
-	"b^^%#$^%r{x$g^^1#p^^9#",
-	// 60344 case 34 bits
-	"b^^%#$^%{{x$g^^1#p^^9#",
-	// 60353 case 35 bits
-	"b^^%#$^%d|x$g^^1#p^^9#",
-	// 60362 case 36 bits
-	"b^^%#$^%m|x$g^^1#p^^9#",
-	// 60371 case 37 bits
-	"b^^%#$^%v|x$g^^1#p^^9#",
-	// 60380 case 38 bits
-	"b^^%#$^%_}x$g^^1#p^^9#",
-	// 60389 case 39 bits
-	"b^^%#$^%h}x$g^^1#p^^9#",
-	// 60398 case 40 bits
-	"b^^%#$^%q}x$g^^1#p^^9#",
-	// 60407 case 41 bits
-	"b^^%#$^%z}x$g^^1#p^^9#",
-	// 60416 case 42 bits
-	"b^^%#$^%c^y$g^^1#p^^9#",
-	// 60425 case 43 bits
-	"b^^%#$^%l^y$g^^1#p^^9#",
-	// 60434 case 44 bits
-	"b^^%#$^%u^y$g^^1#p^^9#",
-	// 60443 case 45 bits
-	"b^^%#$^%^_y$g^^1#p^^9#",
-	// 60452 case 46 bits
-	"b^^%#$^%g_y$g^^1#p^^9#",
-	// 60461 case 47 bits
-	"b^^%#$^%p_y$g^^1#p^^9#",
-	// 60470 case 48 bits
-	"b^^%#$^%y_y$g^^1#p^^9#",
-	// 60479 case 49 bits
-	"b^^%#$^%b`y$g^^1#p^^9#",
-	// 60488 case 50 bits
-	"b^^%#$^%k`y$g^^1#p^^9#",
-	// 60497 case 51 bits
-	"b^^%#$^%t`y$g^^1#p^^9#",
-	// 60506 case 52 bits
-	"b^^%#$^%}`y$g^^1#p^^9#",
-	// 60515 case 53 bits
-	"b^^%#$^%fay$g^^1#p^^9#",
-	// 60524 case 54 bits
-	"b^^%#$^%oay$g^^1#p^^9#",
-	// 60533 case 55 bits
-	"b^^%#$^%xay$g^^1#p^^9#",
-	// 60542 case 56 bits
-	"b^^%#$^%aby$g^^1#p^^9#",
-	// 60551 case 57 bits
-	"b^^%#$^%jby$g^^1#p^^9#",
-	// 60560 case 58 bits
-	"b^^%#$^%sby$g^^1#p^^9#",
-	// 60569 case 59 bits
-	"b^^%#$^%|by$g^^1#p^^9#",
-	// 60578 case 60 bits
-	"b^^%#$^%ecy$g^^1#p^^9#",
-	// 60587 case 61 bits
-	"b^^%#$^%ncy$g^^1#p^^9#",
-	// 60596 case 62 bits
-	"b^^%#$^%wcy$g^^1#p^^9#",
-	// 60605 case 63 bits
-	"b^^%#$^%`dy$g^^1#p^^9#",
-	// 60614 case 64 bits
-	"b^^%#$^%idy$g^^1#p^^9#",
-	// 60623 case G_ATOMICRMW_SUB
-	"'#_$^$rfy$_${fy$`$dgy$a$mgy$b$vgy$c$_hy$d$hhy$e$qhy$f$zhy$g$ciy$h$liy$i$uiy$j$^jy$k$gjy$l$pjy$m$yjy$n$bky$o$kky$p$tky$q$}ky$r$fly$s$oly$t$xly$u$amy$v$jmy$w$smy$x$|my$y$eny$z$nny${$wny$|$`oy$}$ioy$^%roy$",
-	// 60692 case 32 bits
-	"b^^%#$^%wfy$g^^1#p^^?#",
-	// 60701 case 33 bits
-	"b^^%#$^%`gy$g^^1#p^^?#",
-	// 60710 case 34 bits
-	"b^^%#$^%igy$g^^1#p^^?#",
-	// 60719 case 35 bits
-	"b^^%#$^%rgy$g^^1#p^^?#",
-	// 60728 case 36 bits
-	"b^^%#$^%{gy$g^^1#p^^?#",
-	// 60737 case 37 bits
-	"b^^%#$^%dhy$g^^1#p^^?#",
-	// 60746 case 38 bits
-	"b^^%#$^%mhy$g^^1#p^^?#",
-	// 60755 case 39 bits
-	"b^^%#$^%vhy$g^^1#p^^?#",
-	// 60764 case 40 bits
-	"b^^%#$^%_iy$g^^1#p^^?#",
-	// 60773 case 41 bits
-	"b^^%#$^%hiy$g^^1#p^^?#",
-	// 60782 case 42 bits
-	"b^^%#$^%qiy$g^^1#p^^?#",
-	// 60791 case 43 bits
-	"b^^%#$^%ziy$g^^1#p^^?#",
-	// 60800 case 44 bits
-	"b^^%#$^%cjy$g^^1#p^^?#",
-	// 60809 case 45 bits
-	"b^^%#$^%ljy$g^^1#p^^?#",
-	// 60818 case 46 bits
-	"b^^%#$^%ujy$g^^1#p^^?#",
-	// 60827 case 47 bits
-	"b^^%#$^%^ky$g^^1#p^^?#",
-	// 60836 case 48 bits
-	"b^^%#$^%gky$g^^1#p^^?#",
-	// 60845 case 49 bits
-	"b^^%#$^%pky$g^^1#p^^?#",
-	// 60854 case 50 bits
-	"b^^%#$^%yky$g^^1#p^^?#",
-	// 60863 case 51 bits
-	"b^^%#$^%bly$g^^1#p^^?#",
-	// 60872 case 52 bits
-	"b^^%#$^%kly$g^^1#p^^?#",
-	// 60881 case 53 bits
-	"b^^%#$^%tly$g^^1#p^^?#",
-	// 60890 case 54 bits
-	"b^^%#$^%}ly$g^^1#p^^?#",
-	// 60899 case 55 bits
-	"b^^%#$^%fmy$g^^1#p^^?#",
-	// 60908 case 56 bits
-	"b^^%#$^%omy$g^^1#p^^?#",
-	// 60917 case 57 bits
-	"b^^%#$^%xmy$g^^1#p^^?#",
-	// 60926 case 58 bits
-	"b^^%#$^%any$g^^1#p^^?#",
-	// 60935 case 59 bits
-	"b^^%#$^%jny$g^^1#p^^?#",
-	// 60944 case 60 bits
-	"b^^%#$^%sny$g^^1#p^^?#",
-	// 60953 case 61 bits
-	"b^^%#$^%|ny$g^^1#p^^?#",
-	// 60962 case 62 bits
-	"b^^%#$^%eoy$g^^1#p^^?#",
-	// 60971 case 63 bits
-	"b^^%#$^%noy$g^^1#p^^?#",
-	// 60980 case 64 bits
-	"b^^%#$^%woy$g^^1#p^^?#",
-	// 60989 case G_ATOMICRMW_AND
-	"'#_$^$`ry$_$iry$`$rry$a${ry$b$dsy$c$msy$d$vsy$e$_ty$f$hty$g$qty$h$zty$i$cuy$j$luy$k$uuy$l$^vy$m$gvy$n$pvy$o$yvy$p$bwy$q$kwy$r$twy$s$}wy$t$fxy$u$oxy$v$xxy$w$ayy$x$jyy$y$syy$z$|yy${$ezy$|$nzy$}$wzy$^%`{y$",
-	// 61058 case 32 bits
-	"b^^%#$^%ery$g^^1#p^^9#",
-	// 61067 case 33 bits
-	"b^^%#$^%nry$g^^1#p^^9#",
-	// 61076 case 34 bits
-	"b^^%#$^%wry$g^^1#p^^9#",
-	// 61085 case 35 bits
-	"b^^%#$^%`sy$g^^1#p^^9#",
-	// 61094 case 36 bits
-	"b^^%#$^%isy$g^^1#p^^9#",
-	// 61103 case 37 bits
-	"b^^%#$^%rsy$g^^1#p^^9#",
-	// 61112 case 38 bits
-	"b^^%#$^%{sy$g^^1#p^^9#",
-	// 61121 case 39 bits
-	"b^^%#$^%dty$g^^1#p^^9#",
-	// 61130 case 40 bits
-	"b^^%#$^%mty$g^^1#p^^9#",
-	// 61139 case 41 bits
-	"b^^%#$^%vty$g^^1#p^^9#",
-	// 61148 case 42 bits
-	"b^^%#$^%_uy$g^^1#p^^9#",
-	// 61157 case 43 bits
-	"b^^%#$^%huy$g^^1#p^^9#",
-	// 61166 case 44 bits
-	"b^^%#$^%quy$g^^1#p^^9#",
-	// 61175 case 45 bits
-	"b^^%#$^%zuy$g^^1#p^^9#",
-	// 61184 case 46 bits
-	"b^^%#$^%cvy$g^^1#p^^9#",
-	// 61193 case 47 bits
-	"b^^%#$^%lvy$g^^1#p^^9#",
-	// 61202 case 48 bits
-	"b^^%#$^%uvy$g^^1#p^^9#",
-	// 61211 case 49 bits
-	"b^^%#$^%^wy$g^^1#p^^9#",
-	// 61220 case 50 bits
-	"b^^%#$^%gwy$g^^1#p^^9#",
-	// 61229 case 51 bits
-	"b^^%#$^%pwy$g^^1#p^^9#",
-	// 61238 case 52 bits
-	"b^^%#$^%ywy$g^^1#p^^9#",
-	// 61247 case 53 bits
-	"b^^%#$^%bxy$g^^1#p^^9#",
-	// 61256 case 54 bits
-	"b^^%#$^%kxy$g^^1#p^^9#",
-	// 61265 case 55 bits
-	"b^^%#$^%txy$g^^1#p^^9#",
-	// 61274 case 56 bits
-	"b^^%#$^%}xy$g^^1#p^^9#",
-	// 61283 case 57 bits
-	"b^^%#$^%fyy$g^^1#p^^9#",
-	// 61292 case 58 bits
-	"b^^%#$^%oyy$g^^1#p^^9#",
-	// 61301 case 59 bits
-	"b^^%#$^%xyy$g^^1#p^^9#",
-	// 61310 case 60 bits
-	"b^^%#$^%azy$g^^1#p^^9#",
-	// 61319 case 61 bits
-	"b^^%#$^%jzy$g^^1#p^^9#",
-	// 61328 case 62 bits
-	"b^^%#$^%szy$g^^1#p^^9#",
-	// 61337 case 63 bits
-	"b^^%#$^%|zy$g^^1#p^^9#",
-	// 61346 case 64 bits
-	"b^^%#$^%e{y$g^^1#p^^9#",
-	// 61355 case G_ATOMICRMW_NAND
-	"'#_$^$n}y$_$w}y$`$`^z$a$i^z$b$r^z$c${^z$d$d_z$e$m_z$f$v_z$g$_`z$h$h`z$i$q`z$j$z`z$k$caz$l$laz$m$uaz$n$^bz$o$gbz$p$pbz$q$ybz$r$bcz$s$kcz$t$tcz$u$}cz$v$fdz$w$odz$x$xdz$y$aez$z$jez${$sez$|$|ez$}$efz$^%nfz$",
-	// 61424 case 32 bits
-	"b^^%#$^%s}y$g^^3#p^^A#",
-	// 61433 case 33 bits
-	"b^^%#$^%|}y$g^^3#p^^A#",
-	// 61442 case 34 bits
-	"b^^%#$^%e^z$g^^3#p^^A#",
-	// 61451 case 35 bits
-	"b^^%#$^%n^z$g^^3#p^^A#",
-	// 61460 case 36 bits
-	"b^^%#$^%w^z$g^^3#p^^A#",
-	// 61469 case 37 bits
-	"b^^%#$^%`_z$g^^3#p^^A#",
-	// 61478 case 38 bits
-	"b^^%#$^%i_z$g^^3#p^^A#",
-	// 61487 case 39 bits
-	"b^^%#$^%r_z$g^^3#p^^A#",
-	// 61496 case 40 bits
-	"b^^%#$^%{_z$g^^3#p^^A#",
-	// 61505 case 41 bits
-	"b^^%#$^%d`z$g^^3#p^^A#",
-	// 61514 case 42 bits
-	"b^^%#$^%m`z$g^^3#p^^A#",
-	// 61523 case 43 bits
-	"b^^%#$^%v`z$g^^3#p^^A#",
-	// 61532 case 44 bits
-	"b^^%#$^%_az$g^^3#p^^A#",
-	// 61541 case 45 bits
-	"b^^%#$^%haz$g^^3#p^^A#",
-	// 61550 case 46 bits
-	"b^^%#$^%qaz$g^^3#p^^A#",
-	// 61559 case 47 bits
-	"b^^%#$^%zaz$g^^3#p^^A#",
-	// 61568 case 48 bits
-	"b^^%#$^%cbz$g^^3#p^^A#",
-	// 61577 case 49 bits
-	"b^^%#$^%lbz$g^^3#p^^A#",
-	// 61586 case 50 bits
-	"b^^%#$^%ubz$g^^3#p^^A#",
-	// 61595 case 51 bits
-	"b^^%#$^%^cz$g^^3#p^^A#",
-	// 61604 case 52 bits
-	"b^^%#$^%gcz$g^^3#p^^A#",
-	// 61613 case 53 bits
-	"b^^%#$^%pcz$g^^3#p^^A#",
-	// 61622 case 54 bits
-	"b^^%#$^%ycz$g^^3#p^^A#",
-	// 61631 case 55 bits
-	"b^^%#$^%bdz$g^^3#p^^A#",
-	// 61640 case 56 bits
-	"b^^%#$^%kdz$g^^3#p^^A#",
-	// 61649 case 57 bits
-	"b^^%#$^%tdz$g^^3#p^^A#",
-	// 61658 case 58 bits
-	"b^^%#$^%}dz$g^^3#p^^A#",
-	// 61667 case 59 bits
-	"b^^%#$^%fez$g^^3#p^^A#",
-	// 61676 case 60 bits
-	"b^^%#$^%oez$g^^3#p^^A#",
-	// 61685 case 61 bits
-	"b^^%#$^%xez$g^^3#p^^A#",
-	// 61694 case 62 bits
-	"b^^%#$^%afz$g^^3#p^^A#",
-	// 61703 case 63 bits
-	"b^^%#$^%jfz$g^^3#p^^A#",
-	// 61712 case 64 bits
-	"b^^%#$^%sfz$g^^3#p^^A#",
-	// 61721 case G_ATOMICRMW_OR
-	"'#_$^$|hz$_$eiz$`$niz$a$wiz$b$`jz$c$ijz$d$rjz$e${jz$f$dkz$g$mkz$h$vkz$i$_lz$j$hlz$k$qlz$l$zlz$m$cmz$n$lmz$o$umz$p$^nz$q$gnz$r$pnz$s$ynz$t$boz$u$koz$v$toz$w$}oz$x$fpz$y$opz$z$xpz${$aqz$|$jqz$}$sqz$^%|qz$",
-	// 61790 case 32 bits
-	"b^^%#$^%aiz$g^^1#p^^9#",
-	// 61799 case 33 bits
-	"b^^%#$^%jiz$g^^1#p^^9#",
-	// 61808 case 34 bits
-	"b^^%#$^%siz$g^^1#p^^9#",
-	// 61817 case 35 bits
-	"b^^%#$^%|iz$g^^1#p^^9#",
-	// 61826 case 36 bits
-	"b^^%#$^%ejz$g^^1#p^^9#",
-	// 61835 case 37 bits
-	"b^^%#$^%njz$g^^1#p^^9#",
-	// 61844 case 38 bits
-	"b^^%#$^%wjz$g^^1#p^^9#",
-	// 61853 case 39 bits
-	"b^^%#$^%`kz$g^^1#p^^9#",
-	// 61862 case 40 bits
-	"b^^%#$^%ikz$g^^1#p^^9#",
-	// 61871 case 41 bits
-	"b^^%#$^%rkz$g^^1#p^^9#",
-	// 61880 case 42 bits
-	"b^^%#$^%{kz$g^^1#p^^9#",
-	// 61889 case 43 bits
-	"b^^%#$^%dlz$g^^1#p^^9#",
-	// 61898 case 44 bits
-	"b^^%#$^%mlz$g^^1#p^^9#",
-	// 61907 case 45 bits
-	"b^^%#$^%vlz$g^^1#p^^9#",
-	// 61916 case 46 bits
-	"b^^%#$^%_mz$g^^1#p^^9#",
-	// 61925 case 47 bits
-	"b^^%#$^%hmz$g^^1#p^^9#",
-	// 61934 case 48 bits
-	"b^^%#$^%qmz$g^^1#p^^9#",
-	// 61943 case 49 bits
-	"b^^%#$^%zmz$g^^1#p^^9#",
-	// 61952 case 50 bits
-	"b^^%#$^%cnz$g^^1#p^^9#",
-	// 61961 case 51 bits
-	"b^^%#$^%lnz$g^^1#p^^9#",
-	// 61970 case 52 bits
-	"b^^%#$^%unz$g^^1#p^^9#",
-	// 61979 case 53 bits
-	"b^^%#$^%^oz$g^^1#p^^9#",
-	// 61988 case 54 bits
-	"b^^%#$^%goz$g^^1#p^^9#",
-	// 61997 case 55 bits
-	"b^^%#$^%poz$g^^1#p^^9#",
-	// 62006 case 56 bits
-	"b^^%#$^%yoz$g^^1#p^^9#",
-	// 62015 case 57 bits
-	"b^^%#$^%bpz$g^^1#p^^9#",
-	// 62024 case 58 bits
-	"b^^%#$^%kpz$g^^1#p^^9#",
-	// 62033 case 59 bits
-	"b^^%#$^%tpz$g^^1#p^^9#",
-	// 62042 case 60 bits
-	"b^^%#$^%}pz$g^^1#p^^9#",
-	// 62051 case 61 bits
-	"b^^%#$^%fqz$g^^1#p^^9#",
-	// 62060 case 62 bits
-	"b^^%#$^%oqz$g^^1#p^^9#",
-	// 62069 case 63 bits
-	"b^^%#$^%xqz$g^^1#p^^9#",
-	// 62078 case 64 bits
-	"b^^%#$^%arz$g^^1#p^^9#",
-	// 62087 case G_ATOMICRMW_XOR
-	"'#_$^$jtz$_$stz$`$|tz$a$euz$b$nuz$c$wuz$d$`vz$e$ivz$f$rvz$g${vz$h$dwz$i$mwz$j$vwz$k$_xz$l$hxz$m$qxz$n$zxz$o$cyz$p$lyz$q$uyz$r$^zz$s$gzz$t$pzz$u$yzz$v$b{z$w$k{z$x$t{z$y$}{z$z$f|z${$o|z$|$x|z$}$a}z$^%j}z$",
-	// 62156 case 32 bits
-	"b^^%#$^%otz$g^^1#p^^9#",
-	// 62165 case 33 bits
-	"b^^%#$^%xtz$g^^1#p^^9#",
-	// 62174 case 34 bits
-	"b^^%#$^%auz$g^^1#p^^9#",
-	// 62183 case 35 bits
-	"b^^%#$^%juz$g^^1#p^^9#",
-	// 62192 case 36 bits
-	"b^^%#$^%suz$g^^1#p^^9#",
-	// 62201 case 37 bits
-	"b^^%#$^%|uz$g^^1#p^^9#",
-	// 62210 case 38 bits
-	"b^^%#$^%evz$g^^1#p^^9#",
-	// 62219 case 39 bits
-	"b^^%#$^%nvz$g^^1#p^^9#",
-	// 62228 case 40 bits
-	"b^^%#$^%wvz$g^^1#p^^9#",
-	// 62237 case 41 bits
-	"b^^%#$^%`wz$g^^1#p^^9#",
-	// 62246 case 42 bits
-	"b^^%#$^%iwz$g^^1#p^^9#",
-	// 62255 case 43 bits
-	"b^^%#$^%rwz$g^^1#p^^9#",
-	// 62264 case 44 bits
-	"b^^%#$^%{wz$g^^1#p^^9#",
-	// 62273 case 45 bits
-	"b^^%#$^%dxz$g^^1#p^^9#",
-	// 62282 case 46 bits
-	"b^^%#$^%mxz$g^^1#p^^9#",
-	// 62291 case 47 bits
-	"b^^%#$^%vxz$g^^1#p^^9#",
-	// 62300 case 48 bits
-	"b^^%#$^%_yz$g^^1#p^^9#",
-	// 62309 case 49 bits
-	"b^^%#$^%hyz$g^^1#p^^9#",
-	// 62318 case 50 bits
-	"b^^%#$^%qyz$g^^1#p^^9#",
-	// 62327 case 51 bits
-	"b^^%#$^%zyz$g^^1#p^^9#",
-	// 62336 case 52 bits
-	"b^^%#$^%czz$g^^1#p^^9#",
-	// 62345 case 53 bits
-	"b^^%#$^%lzz$g^^1#p^^9#",
-	// 62354 case 54 bits
-	"b^^%#$^%uzz$g^^1#p^^9#",
-	// 62363 case 55 bits
-	"b^^%#$^%^{z$g^^1#p^^9#",
-	// 62372 case 56 bits
-	"b^^%#$^%g{z$g^^1#p^^9#",
-	// 62381 case 57 bits
-	"b^^%#$^%p{z$g^^1#p^^9#",
-	// 62390 case 58 bits
-	"b^^%#$^%y{z$g^^1#p^^9#",
-	// 62399 case 59 bits
-	"b^^%#$^%b|z$g^^1#p^^9#",
-	// 62408 case 60 bits
-	"b^^%#$^%k|z$g^^1#p^^9#",
-	// 62417 case 61 bits
-	"b^^%#$^%t|z$g^^1#p^^9#",
-	// 62426 case 62 bits
-	"b^^%#$^%}|z$g^^1#p^^9#",
-	// 62435 case 63 bits
-	"b^^%#$^%f}z$g^^1#p^^9#",
-	// 62444 case 64 bits
-	"b^^%#$^%o}z$g^^1#p^^9#",
-	// 62453 case G_ATOMICRMW_MAX
-	"'#_$^$x_{$_$a`{$`$j`{$a$s`{$b$|`{$c$ea{$d$na{$e$wa{$f$`b{$g$ib{$h$rb{$i${b{$j$dc{$k$mc{$l$vc{$m$_d{$n$hd{$o$qd{$p$zd{$q$ce{$r$le{$s$ue{$t$^f{$u$gf{$v$pf{$w$yf{$x$bg{$y$kg{$z$tg{${$}g{$|$fh{$}$oh{$^%xh{$",
-	// 62522 case 32 bits
-	"b^^%#$^%}_{$g^^1#p^^9#",
-	// 62531 case 33 bits
-	"b^^%#$^%f`{$g^^1#p^^9#",
-	// 62540 case 34 bits
-	"b^^%#$^%o`{$g^^1#p^^9#",
-	// 62549 case 35 bits
-	"b^^%#$^%x`{$g^^1#p^^9#",
-	// 62558 case 36 bits
-	"b^^%#$^%aa{$g^^1#p^^9#",
-	// 62567 case 37 bits
-	"b^^%#$^%ja{$g^^1#p^^9#",
-	// 62576 case 38 bits
-	"b^^%#$^%sa{$g^^1#p^^9#",
-	// 62585 case 39 bits
-	"b^^%#$^%|a{$g^^1#p^^9#",
-	// 62594 case 40 bits
-	"b^^%#$^%eb{$g^^1#p^^9#",
-	// 62603 case 41 bits
-	"b^^%#$^%nb{$g^^1#p^^9#",
-	// 62612 case 42 bits
-	"b^^%#$^%wb{$g^^1#p^^9#",
-	// 62621 case 43 bits
-	"b^^%#$^%`c{$g^^1#p^^9#",
-	// 62630 case 44 bits
-	"b^^%#$^%ic{$g^^1#p^^9#",
-	// 62639 case 45 bits
-	"b^^%#$^%rc{$g^^1#p^^9#",
-	// 62648 case 46 bits
-	"b^^%#$^%{c{$g^^1#p^^9#",
-	// 62657 case 47 bits
-	"b^^%#$^%dd{$g^^1#p^^9#",
-	// 62666 case 48 bits
-	"b^^%#$^%md{$g^^1#p^^9#",
-	// 62675 case 49 bits
-	"b^^%#$^%vd{$g^^1#p^^9#",
-	// 62684 case 50 bits
-	"b^^%#$^%_e{$g^^1#p^^9#",
-	// 62693 case 51 bits
-	"b^^%#$^%he{$g^^1#p^^9#",
-	// 62702 case 52 bits
-	"b^^%#$^%qe{$g^^1#p^^9#",
-	// 62711 case 53 bits
-	"b^^%#$^%ze{$g^^1#p^^9#",
-	// 62720 case 54 bits
-	"b^^%#$^%cf{$g^^1#p^^9#",
-	// 62729 case 55 bits
-	"b^^%#$^%lf{$g^^1#p^^9#",
-	// 62738 case 56 bits
-	"b^^%#$^%uf{$g^^1#p^^9#",
-	// 62747 case 57 bits
-	"b^^%#$^%^g{$g^^1#p^^9#",
-	// 62756 case 58 bits
-	"b^^%#$^%gg{$g^^1#p^^9#",
-	// 62765 case 59 bits
-	"b^^%#$^%pg{$g^^1#p^^9#",
-	// 62774 case 60 bits
-	"b^^%#$^%yg{$g^^1#p^^9#",
-	// 62783 case 61 bits
-	"b^^%#$^%bh{$g^^1#p^^9#",
-	// 62792 case 62 bits
-	"b^^%#$^%kh{$g^^1#p^^9#",
-	// 62801 case 63 bits
-	"b^^%#$^%th{$g^^1#p^^9#",
-	// 62810 case 64 bits
-	"b^^%#$^%}h{$g^^1#p^^9#",
-	// 62819 case G_ATOMICRMW_MIN
-	"'#_$^$fk{$_$ok{$`$xk{$a$al{$b$jl{$c$sl{$d$|l{$e$em{$f$nm{$g$wm{$h$`n{$i$in{$j$rn{$k${n{$l$do{$m$mo{$n$vo{$o$_p{$p$hp{$q$qp{$r$zp{$s$cq{$t$lq{$u$uq{$v$^r{$w$gr{$x$pr{$y$yr{$z$bs{${$ks{$|$ts{$}$}s{$^%ft{$",
-	// 62888 case 32 bits
-	"b^^%#$^%kk{$g^^1#p^^9#",
-	// 62897 case 33 bits
-	"b^^%#$^%tk{$g^^1#p^^9#",
-	// 62906 case 34 bits
-	"b^^%#$^%}k{$g^^1#p^^9#",
-	// 62915 case 35 bits
-	"b^^%#$^%fl{$g^^1#p^^9#",
-	// 62924 case 36 bits
-	"b^^%#$^%ol{$g^^1#p^^9#",
-	// 62933 case 37 bits
-	"b^^%#$^%xl{$g^^1#p^^9#",
-	// 62942 case 38 bits
-	"b^^%#$^%am{$g^^1#p^^9#",
-	// 62951 case 39 bits
-	"b^^%#$^%jm{$g^^1#p^^9#",
-	// 62960 case 40 bits
-	"b^^%#$^%sm{$g^^1#p^^9#",
-	// 62969 case 41 bits
-	"b^^%#$^%|m{$g^^1#p^^9#",
-	// 62978 case 42 bits
-	"b^^%#$^%en{$g^^1#p^^9#",
-	// 62987 case 43 bits
-	"b^^%#$^%nn{$g^^1#p^^9#",
-	// 62996 case 44 bits
-	"b^^%#$^%wn{$g^^1#p^^9#",
-	// 63005 case 45 bits
-	"b^^%#$^%`o{$g^^1#p^^9#",
-	// 63014 case 46 bits
-	"b^^%#$^%io{$g^^1#p^^9#",
-	// 63023 case 47 bits
-	"b^^%#$^%ro{$g^^1#p^^9#",
-	// 63032 case 48 bits
-	"b^^%#$^%{o{$g^^1#p^^9#",
-	// 63041 case 49 bits
-	"b^^%#$^%dp{$g^^1#p^^9#",
-	// 63050 case 50 bits
-	"b^^%#$^%mp{$g^^1#p^^9#",
-	// 63059 case 51 bits
-	"b^^%#$^%vp{$g^^1#p^^9#",
-	// 63068 case 52 bits
-	"b^^%#$^%_q{$g^^1#p^^9#",
-	// 63077 case 53 bits
-	"b^^%#$^%hq{$g^^1#p^^9#",
-	// 63086 case 54 bits
-	"b^^%#$^%qq{$g^^1#p^^9#",
-	// 63095 case 55 bits
-	"b^^%#$^%zq{$g^^1#p^^9#",
-	// 63104 case 56 bits
-	"b^^%#$^%cr{$g^^1#p^^9#",
-	// 63113 case 57 bits
-	"b^^%#$^%lr{$g^^1#p^^9#",
-	// 63122 case 58 bits
-	"b^^%#$^%ur{$g^^1#p^^9#",
-	// 63131 case 59 bits
-	"b^^%#$^%^s{$g^^1#p^^9#",
-	// 63140 case 60 bits
-	"b^^%#$^%gs{$g^^1#p^^9#",
-	// 63149 case 61 bits
-	"b^^%#$^%ps{$g^^1#p^^9#",
-	// 63158 case 62 bits
-	"b^^%#$^%ys{$g^^1#p^^9#",
-	// 63167 case 63 bits
-	"b^^%#$^%bt{$g^^1#p^^9#",
-	// 63176 case 64 bits
-	"b^^%#$^%kt{$g^^1#p^^9#",
-	// 63185 case G_ATOMICRMW_UMAX
-	"'#_$^$tv{$_$}v{$`$fw{$a$ow{$b$xw{$c$ax{$d$jx{$e$sx{$f$|x{$g$ey{$h$ny{$i$wy{$j$`z{$k$iz{$l$rz{$m${z{$n$d{{$o$m{{$p$v{{$q$_|{$r$h|{$s$q|{$t$z|{$u$c}{$v$l}{$w$u}{$x$^^|$y$g^|$z$p^|${$y^|$|$b_|$}$k_|$^%t_|$",
-	// 63254 case 32 bits
-	"b^^%#$^%yv{$g^^1#p^^9#",
-	// 63263 case 33 bits
-	"b^^%#$^%bw{$g^^1#p^^9#",
-	// 63272 case 34 bits
-	"b^^%#$^%kw{$g^^1#p^^9#",
-	// 63281 case 35 bits
-	"b^^%#$^%tw{$g^^1#p^^9#",
-	// 63290 case 36 bits
-	"b^^%#$^%}w{$g^^1#p^^9#",
-	// 63299 case 37 bits
-	"b^^%#$^%fx{$g^^1#p^^9#",
-	// 63308 case 38 bits
-	"b^^%#$^%ox{$g^^1#p^^9#",
-	// 63317 case 39 bits
-	"b^^%#$^%xx{$g^^1#p^^9#",
-	// 63326 case 40 bits
-	"b^^%#$^%ay{$g^^1#p^^9#",
-	// 63335 case 41 bits
-	"b^^%#$^%jy{$g^^1#p^^9#",
-	// 63344 case 42 bits
-	"b^^%#$^%sy{$g^^1#p^^9#",
-	// 63353 case 43 bits
-	"b^^%#$^%|y{$g^^1#p^^9#",
-	// 63362 case 44 bits
-	"b^^%#$^%ez{$g^^1#p^^9#",
-	// 63371 case 45 bits
-	"b^^%#$^%nz{$g^^1#p^^9#",
-	// 63380 case 46 bits
-	"b^^%#$^%wz{$g^^1#p^^9#",
-	// 63389 case 47 bits
-	"b^^%#$^%`{{$g^^1#p^^9#",
-	// 63398 case 48 bits
-	"b^^%#$^%i{{$g^^1#p^^9#",
-	// 63407 case 49 bits
-	"b^^%#$^%r{{$g^^1#p^^9#",
-	// 63416 case 50 bits
-	"b^^%#$^%{{{$g^^1#p^^9#",
-	// 63425 case 51 bits
-	"b^^%#$^%d|{$g^^1#p^^9#",
-	// 63434 case 52 bits
-	"b^^%#$^%m|{$g^^1#p^^9#",
-	// 63443 case 53 bits
-	"b^^%#$^%v|{$g^^1#p^^9#",
-	// 63452 case 54 bits
-	"b^^%#$^%_}{$g^^1#p^^9#",
-	// 63461 case 55 bits
-	"b^^%#$^%h}{$g^^1#p^^9#",
-	// 63470 case 56 bits
-	"b^^%#$^%q}{$g^^1#p^^9#",
-	// 63479 case 57 bits
-	"b^^%#$^%z}{$g^^1#p^^9#",
-	// 63488 case 58 bits
-	"b^^%#$^%c^|$g^^1#p^^9#",
-	// 63497 case 59 bits
-	"b^^%#$^%l^|$g^^1#p^^9#",
-	// 63506 case 60 bits
-	"b^^%#$^%u^|$g^^1#p^^9#",
-	// 63515 case 61 bits
-	"b^^%#$^%^_|$g^^1#p^^9#",
-	// 63524 case 62 bits
-	"b^^%#$^%g_|$g^^1#p^^9#",
-	// 63533 case 63 bits
-	"b^^%#$^%p_|$g^^1#p^^9#",
-	// 63542 case 64 bits
-	"b^^%#$^%y_|$g^^1#p^^9#",
-	// 63551 case G_ATOMICRMW_UMIN
-	"'#_$^$bb|$_$kb|$`$tb|$a$}b|$b$fc|$c$oc|$d$xc|$e$ad|$f$jd|$g$sd|$h$|d|$i$ee|$j$ne|$k$we|$l$`f|$m$if|$n$rf|$o${f|$p$dg|$q$mg|$r$vg|$s$_h|$t$hh|$u$qh|$v$zh|$w$ci|$x$li|$y$ui|$z$^j|${$gj|$|$pj|$}$yj|$^%bk|$",
-	// 63620 case 32 bits
-	"b^^%#$^%gb|$g^^1#p^^9#",
-	// 63629 case 33 bits
-	"b^^%#$^%pb|$g^^1#p^^9#",
-	// 63638 case 34 bits
-	"b^^%#$^%yb|$g^^1#p^^9#",
-	// 63647 case 35 bits
-	"b^^%#$^%bc|$g^^1#p^^9#",
-	// 63656 case 36 bits
-	"b^^%#$^%kc|$g^^1#p^^9#",
-	// 63665 case 37 bits
-	"b^^%#$^%tc|$g^^1#p^^9#",
-	// 63674 case 38 bits
-	"b^^%#$^%}c|$g^^1#p^^9#",
-	// 63683 case 39 bits
-	"b^^%#$^%fd|$g^^1#p^^9#",
-	// 63692 case 40 bits
-	"b^^%#$^%od|$g^^1#p^^9#",
-	// 63701 case 41 bits
-	"b^^%#$^%xd|$g^^1#p^^9#",
-	// 63710 case 42 bits
-	"b^^%#$^%ae|$g^^1#p^^9#",
-	// 63719 case 43 bits
-	"b^^%#$^%je|$g^^1#p^^9#",
-	// 63728 case 44 bits
-	"b^^%#$^%se|$g^^1#p^^9#",
-	// 63737 case 45 bits
-	"b^^%#$^%|e|$g^^1#p^^9#",
-	// 63746 case 46 bits
-	"b^^%#$^%ef|$g^^1#p^^9#",
-	// 63755 case 47 bits
-	"b^^%#$^%nf|$g^^1#p^^9#",
-	// 63764 case 48 bits
-	"b^^%#$^%wf|$g^^1#p^^9#",
-	// 63773 case 49 bits
-	"b^^%#$^%`g|$g^^1#p^^9#",
-	// 63782 case 50 bits
-	"b^^%#$^%ig|$g^^1#p^^9#",
-	// 63791 case 51 bits
-	"b^^%#$^%rg|$g^^1#p^^9#",
-	// 63800 case 52 bits
-	"b^^%#$^%{g|$g^^1#p^^9#",
-	// 63809 case 53 bits
-	"b^^%#$^%dh|$g^^1#p^^9#",
-	// 63818 case 54 bits
-	"b^^%#$^%mh|$g^^1#p^^9#",
-	// 63827 case 55 bits
-	"b^^%#$^%vh|$g^^1#p^^9#",
-	// 63836 case 56 bits
-	"b^^%#$^%_i|$g^^1#p^^9#",
-	// 63845 case 57 bits
-	"b^^%#$^%hi|$g^^1#p^^9#",
-	// 63854 case 58 bits
-	"b^^%#$^%qi|$g^^1#p^^9#",
-	// 63863 case 59 bits
-	"b^^%#$^%zi|$g^^1#p^^9#",
-	// 63872 case 60 bits
-	"b^^%#$^%cj|$g^^1#p^^9#",
-	// 63881 case 61 bits
-	"b^^%#$^%lj|$g^^1#p^^9#",
-	// 63890 case 62 bits
-	"b^^%#$^%uj|$g^^1#p^^9#",
-	// 63899 case 63 bits
-	"b^^%#$^%^k|$g^^1#p^^9#",
-	// 63908 case 64 bits
-	"b^^%#$^%gk|$g^^1#p^^9#",
-	// 63917 case G_FENCE
+	// 58776 case 64 bits
+	"c^$okw$$}}}}}}&{jw$`+okw$$/`kw$cn%okw$$#ekw$cn&okw$$#jkw$.okw$|%p^^|$okw$cv%zmw$'+zkw$3jlw$^$zlw$^%jmw$",
+	// 58812 case 8
+	"en&_lw$*p^^5_lw$cn&zmw$%(flw$*hlw$",
+	// 58824 case release
+	"p^^7zmw$",
+	// 58826 case seq_cst
+	"p^^z$zmw$",
+	// 58828 case 16
+	"en&olw$*p^^5olw$cn&zmw$%(vlw$*xlw$",
+	// 58840 case release
+	"p^^7zmw$",
+	// 58842 case seq_cst
+	"p^^z$zmw$",
+	// 58844 case 32
+	"en&_mw$*p^^5_mw$cn&zmw$%(fmw$*hmw$",
+	// 58856 case release
+	"p^^7zmw$",
+	// 58858 case seq_cst
+	"p^^z$zmw$",
+	// 58860 case 64
+	"en&omw$*p^^5omw$cn&zmw$%(vmw$*xmw$",
+	// 58872 case release
+	"p^^7zmw$",
+	// 58874 case seq_cst
+	"p^^z$zmw$cn%#$#_nw$cn&#$#dnw$g^^'#p^^r$#",
+	// 58890 case G_ATOMIC_CMPXCHG
+	"'#_$^$mpw$_$vpw$`$_qw$a$hqw$b$qqw$c$zqw$d$crw$e$lrw$f$urw$g$^sw$h$gsw$i$psw$j$ysw$k$btw$l$ktw$m$ttw$n$}tw$o$fuw$p$ouw$q$xuw$r$avw$s$jvw$t$svw$u$|vw$v$eww$w$nww$x$www$y$`xw$z$ixw${$rxw$|${xw$}$dyw$^%myw$",
+	// 58959 case 32 bits
+	"b^^%#$^%rpw$g^^3#p^^^%#",
+	// 58968 case 33 bits
+	"b^^%#$^%{pw$g^^3#p^^^%#",
+	// 58977 case 34 bits
+	"b^^%#$^%dqw$g^^3#p^^^%#",
+	// 58986 case 35 bits
+	"b^^%#$^%mqw$g^^3#p^^^%#",
+	// 58995 case 36 bits
+	"b^^%#$^%vqw$g^^3#p^^^%#",
+	// 59004 case 37 bits
+	"b^^%#$^%_rw$g^^3#p^^^%#",
+	// 59013 case 38 bits
+	"b^^%#$^%hrw$g^^3#p^^^%#",
+	// 59022 case 39 bits
+	"b^^%#$^%qrw$g^^3#p^^^%#",
+	// 59031 case 40 bits
+	"b^^%#$^%zrw$g^^3#p^^^%#",
+	// 59040 case 41 bits
+	"b^^%#$^%csw$g^^3#p^^^%#",
+	// 59049 case 42 bits
+	"b^^%#$^%lsw$g^^3#p^^^%#",
+	// 59058 case 43 bits
+	"b^^%#$^%usw$g^^3#p^^^%#",
+	// 59067 case 44 bits
+	"b^^%#$^%^tw$g^^3#p^^^%#",
+	// 59076 case 45 bits
+	"b^^%#$^%gtw$g^^3#p^^^%#",
+	// 59085 case 46 bits
+	"b^^%#$^%ptw$g^^3#p^^^%#",
+	// 59094 case 47 bits
+	"b^^%#$^%ytw$g^^3#p^^^%#",
+	// 59103 case 48 bits
+	"b^^%#$^%buw$g^^3#p^^^%#",
+	// 59112 case 49 bits
+	"b^^%#$^%kuw$g^^3#p^^^%#",
+	// 59121 case 50 bits
+	"b^^%#$^%tuw$g^^3#p^^^%#",
+	// 59130 case 51 bits
+	"b^^%#$^%}uw$g^^3#p^^^%#",
+	// 59139 case 52 bits
+	"b^^%#$^%fvw$g^^3#p^^^%#",
+	// 59148 case 53 bits
+	"b^^%#$^%ovw$g^^3#p^^^%#",
+	// 59157 case 54 bits
+	"b^^%#$^%xvw$g^^3#p^^^%#",
+	// 59166 case 55 bits
+	"b^^%#$^%aww$g^^3#p^^^%#",
+	// 59175 case 56 bits
+	"b^^%#$^%jww$g^^3#p^^^%#",
+	// 59184 case 57 bits
+	"b^^%#$^%sww$g^^3#p^^^%#",
+	// 59193 case 58 bits
+	"b^^%#$^%|ww$g^^3#p^^^%#",
+	// 59202 case 59 bits
+	"b^^%#$^%exw$g^^3#p^^^%#",
+	// 59211 case 60 bits
+	"b^^%#$^%nxw$g^^3#p^^^%#",
+	// 59220 case 61 bits
+	"b^^%#$^%wxw$g^^3#p^^^%#",
+	// 59229 case 62 bits
+	"b^^%#$^%`yw$g^^3#p^^^%#",
+	// 59238 case 63 bits
+	"b^^%#$^%iyw$g^^3#p^^^%#",
+	// 59247 case 64 bits
+	"b^^%#$^%ryw$g^^3#p^^`%#",
+	// 59256 case G_ATOMICRMW_XCHG
+	"'#_$^${{w$_$d|w$`$m|w$a$v|w$b$_}w$c$h}w$d$q}w$e$z}w$f$c^x$g$l^x$h$u^x$i$^_x$j$g_x$k$p_x$l$y_x$m$b`x$n$k`x$o$t`x$p$}`x$q$fax$r$oax$s$xax$t$abx$u$jbx$v$sbx$w$|bx$x$ecx$y$ncx$z$wcx${$`dx$|$idx$}$rdx$^%{dx$",
+	// 59325 case 32 bits
+	"b^^%#$^%`|w$g^^1#p^^9#",
+	// 59334 case 33 bits
+	"b^^%#$^%i|w$g^^1#p^^9#",
+	// 59343 case 34 bits
+	"b^^%#$^%r|w$g^^1#p^^9#",
+	// 59352 case 35 bits
+	"b^^%#$^%{|w$g^^1#p^^9#",
+	// 59361 case 36 bits
+	"b^^%#$^%d}w$g^^1#p^^9#",
+	// 59370 case 37 bits
+	"b^^%#$^%m}w$g^^1#p^^9#",
+	// 59379 case 38 bits
+	"b^^%#$^%v}w$g^^1#p^^9#",
+	// 59388 case 39 bits
+	"b^^%#$^%_^x$g^^1#p^^9#",
+	// 59397 case 40 bits
+	"b^^%#$^%h^x$g^^1#p^^9#",
+	// 59406 case 41 bits
+	"b^^%#$^%q^x$g^^1#p^^9#",
+	// 59415 case 42 bits
+	"b^^%#$^%z^x$g^^1#p^^9#",
+	// 59424 case 43 bits
+	"b^^%#$^%c_x$g^^1#p^^9#",
+	// 59433 case 44 bits
+	"b^^%#$^%l_x$g^^1#p^^9#",
+	// 59442 case 45 bits
+	"b^^%#$^%u_x$g^^1#p^^9#",
+	// 59451 case 46 bits
+	"b^^%#$^%^`x$g^^1#p^^9#",
+	// 59460 case 47 bits
+	"b^^%#$^%g`x$g^^1#p^^9#",
+	// 59469 case 48 bits
+	"b^^%#$^%p`x$g^^1#p^^9#",
+	// 59478 case 49 bits
+	"b^^%#$^%y`x$g^^1#p^^9#",
+	// 59487 case 50 bits
+	"b^^%#$^%bax$g^^1#p^^9#",
+	// 59496 case 51 bits
+	"b^^%#$^%kax$g^^1#p^^9#",
+	// 59505 case 52 bits
+	"b^^%#$^%tax$g^^1#p^^9#",
+	// 59514 case 53 bits
+	"b^^%#$^%}ax$g^^1#p^^9#",
+	// 59523 case 54 bits
+	"b^^%#$^%fbx$g^^1#p^^9#",
+	// 59532 case 55 bits
+	"b^^%#$^%obx$g^^1#p^^9#",
+	// 59541 case 56 bits
+	"b^^%#$^%xbx$g^^1#p^^9#",
+	// 59550 case 57 bits
+	"b^^%#$^%acx$g^^1#p^^9#",
+	// 59559 case 58 bits
+	"b^^%#$^%jcx$g^^1#p^^9#",
+	// 59568 case 59 bits
+	"b^^%#$^%scx$g^^1#p^^9#",
+	// 59577 case 60 bits
+	"b^^%#$^%|cx$g^^1#p^^9#",
+	// 59586 case 61 bits
+	"b^^%#$^%edx$g^^1#p^^9#",
+	// 59595 case 62 bits
+	"b^^%#$^%ndx$g^^1#p^^9#",
+	// 59604 case 63 bits
+	"b^^%#$^%wdx$g^^1#p^^9#",
+	// 59613 case 64 bits
+	"b^^%#$^%`ex$g^^1#p^^9#",
+	// 59622 case G_ATOMICRMW_ADD
+	"'#_$^$igx$_$rgx$`${gx$a$dhx$b$mhx$c$vhx$d$_ix$e$hix$f$qix$g$zix$h$cjx$i$ljx$j$ujx$k$^kx$l$gkx$m$pkx$n$ykx$o$blx$p$klx$q$tlx$r$}lx$s$fmx$t$omx$u$xmx$v$anx$w$jnx$x$snx$y$|nx$z$eox${$nox$|$wox$}$`px$^%ipx$",
+	// 59691 case 32 bits
+	"b^^%#$^%ngx$g^^1#p^^9#",
+	// 59700 case 33 bits
+	"b^^%#$^%wgx$g^^1#p^^9#",
+	// 59709 case 34 bits
+	"b^^%#$^%`hx$g^^1#p^^9#",
+	// 59718 case 35 bits
+	"b^^%#$^%ihx$g^^1#p^^9#",
+	// 59727 case 36 bits
+	"b^^%#$^%rhx$g^^1#p^^9#",
+	// 59736 case 37 bits
+	"b^^%#$^%{hx$g^^1#p^^9#",
+	// 59745 case 38 bits
+	"b^^%#$^%dix$g^^1#p^^9#",
+	// 59754 case 39 bits
+	"b^^%#$^%mix$g^^1#p^^9#",
+	// 59763 case 40 bits
+	"b^^%#$^%vix$g^^1#p^^9#",
+	// 59772 case 41 bits
+	"b^^%#$^%_jx$g^^1#p^^9#",
+	// 59781 case 42 bits
+	"b^^%#$^%hjx$g^^1#p^^9#",
+	// 59790 case 43 bits
+	"b^^%#$^%qjx$g^^1#p^^9#",
+	// 59799 case 44 bits
+	"b^^%#$^%zjx$g^^1#p^^9#",
+	// 59808 case 45 bits
+	"b^^%#$^%ckx$g^^1#p^^9#",
+	// 59817 case 46 bits
+	"b^^%#$^%lkx$g^^1#p^^9#",
+	// 59826 case 47 bits
+	"b^^%#$^%ukx$g^^1#p^^9#",
+	// 59835 case 48 bits
+	"b^^%#$^%^lx$g^^1#p^^9#",
+	// 59844 case 49 bits
+	"b^^%#$^%glx$g^^1#p^^9#",
+	// 59853 case 50 bits
+	"b^^%#$^%plx$g^^1#p^^9#",
+	// 59862 case 51 bits
+	"b^^%#$^%ylx$g^^1#p^^9#",
+	// 59871 case 52 bits
+	"b^^%#$^%bmx$g^^1#p^^9#",
+	// 59880 case 53 bits
+	"b^^%#$^%kmx$g^^1#p^^9#",
+	// 59889 case 54 bits
+	"b^^%#$^%tmx$g^^1#p^^9#",
+	// 59898 case 55 bits
+	"b^^%#$^%}mx$g^^1#p^^9#",
+	// 59907 case 56 bits
+	"b^^%#$^%fnx$g^^1#p^^9#",
+	// 59916 case 57 bits
+	"b^^%#$^%onx$g^^1#p^^9#",
+	// 59925 case 58 bits
+	"b^^%#$^%xnx$g^^1#p^^9#",
+	// 59934 case 59 bits
+	"b^^%#$^%aox$g^^1#p^^9#",
+	// 59943 case 60 bits
+	"b^^%#$^%jox$g^^1#p^^9#",
+	// 59952 case 61 bits
+	"b^^%#$^%sox$g^^1#p^^9#",
+	// 59961 case 62 bits
+	"b^^%#$^%|ox$g^^1#p^^9#",
+	// 59970 case 63 bits
+	"b^^%#$^%epx$g^^1#p^^9#",
+	// 59979 case 64 bits
+	"b^^%#$^%npx$g^^1#p^^9#",
+	// 59988 case G_ATOMICRMW_SUB
+	"'#_$^$wrx$_$`sx$`$isx$a$rsx$b${sx$c$dtx$d$mtx$e$vtx$f$_ux$g$hux$h$qux$i$zux$j$cvx$k$lvx$l$uvx$m$^wx$n$gwx$o$pwx$p$ywx$q$bxx$r$kxx$s$txx$t$}xx$u$fyx$v$oyx$w$xyx$x$azx$y$jzx$z$szx${$|zx$|$e{x$}$n{x$^%w{x$",
+	// 60057 case 32 bits
+	"b^^%#$^%|rx$g^^1#p^^?#",
+	// 60066 case 33 bits
+	"b^^%#$^%esx$g^^1#p^^?#",
+	// 60075 case 34 bits
+	"b^^%#$^%nsx$g^^1#p^^?#",
+	// 60084 case 35 bits
+	"b^^%#$^%wsx$g^^1#p^^?#",
+	// 60093 case 36 bits
+	"b^^%#$^%`tx$g^^1#p^^?#",
+	// 60102 case 37 bits
+	"b^^%#$^%itx$g^^1#p^^?#",
+	// 60111 case 38 bits
+	"b^^%#$^%rtx$g^^1#p^^?#",
+	// 60120 case 39 bits
+	"b^^%#$^%{tx$g^^1#p^^?#",
+	// 60129 case 40 bits
+	"b^^%#$^%dux$g^^1#p^^?#",
+	// 60138 case 41 bits
+	"b^^%#$^%mux$g^^1#p^^?#",
+	// 60147 case 42 bits
+	"b^^%#$^%vux$g^^1#p^^?#",
+	// 60156 case 43 bits
+	"b^^%#$^%_vx$g^^1#p^^?#",
+	// 60165 case 44 bits
+	"b^^%#$^%hvx$g^^1#p^^?#",
+	// 60174 case 45 bits
+	"b^^%#$^%qvx$g^^1#p^^?#",
+	// 60183 case 46 bits
+	"b^^%#$^%zvx$g^^1#p^^?#",
+	// 60192 case 47 bits
+	"b^^%#$^%cwx$g^^1#p^^?#",
+	// 60201 case 48 bits
+	"b^^%#$^%lwx$g^^1#p^^?#",
+	// 60210 case 49 bits
+	"b^^%#$^%uwx$g^^1#p^^?#",
+	// 60219 case 50 bits
+	"b^^%#$^%^xx$g^^1#p^^?#",
+	// 60228 case 51 bits
+	"b^^%#$^%gxx$g^^1#p^^?#",
+	// 60237 case 52 bits
+	"b^^%#$^%pxx$g^^1#p^^?#",
+	// 60246 case 53 bits
+	"b^^%#$^%yxx$g^^1#p^^?#",
+	// 60255 case 54 bits
+	"b^^%#$^%byx$g^^1#p^^?#",
+	// 60264 case 55 bits
+	"b^^%#$^%kyx$g^^1#p^^?#",
+	// 60273 case 56 bits
+	"b^^%#$^%tyx$g^^1#p^^?#",
+	// 60282 case 57 bits
+	"b^^%#$^%}yx$g^^1#p^^?#",
+	// 60291 case 58 bits
+	"b^^%#$^%fzx$g^^1#p^^?#",
+	// 60300 case 59 bits
+	"b^^%#$^%ozx$g^^1#p^^?#",
+	// 60309 case 60 bits
+	"b^^%#$^%xzx$g^^1#p^^?#",
+	// 60318 case 61 bits
+	"b^^%#$^%a{x$g^^1#p^^?#",
+	// 60327 case 62 bits
+	"b^^%#$^%j{x$g^^1#p^^?#",
+	// 60336 case 63 bits
+	"b^^%#$^%s{x$g^^1#p^^?#",
+	// 60345 case 64 bits
+	"b^^%#$^%|{x$g^^1#p^^?#",
+	// 60354 case G_ATOMICRMW_AND
+	"'#_$^$e^y$_$n^y$`$w^y$a$`_y$b$i_y$c$r_y$d${_y$e$d`y$f$m`y$g$v`y$h$_ay$i$hay$j$qay$k$zay$l$cby$m$lby$n$uby$o$^cy$p$gcy$q$pcy$r$ycy$s$bdy$t$kdy$u$tdy$v$}dy$w$fey$x$oey$y$xey$z$afy${$jfy$|$sfy$}$|fy$^%egy$",
+	// 60423 case 32 bits
+	"b^^%#$^%j^y$g^^1#p^^9#",
+	// 60432 case 33 bits
+	"b^^%#$^%s^y$g^^1#p^^9#",
+	// 60441 case 34 bits
+	"b^^%#$^%|^y$g^^1#p^^9#",
+	// 60450 case 35 bits
+	"b^^%#$^%e_y$g^^1#p^^9#",
+	// 60459 case 36 bits
+	"b^^%#$^%n_y$g^^1#p^^9#",
+	// 60468 case 37 bits
+	"b^^%#$^%w_y$g^^1#p^^9#",
+	// 60477 case 38 bits
+	"b^^%#$^%``y$g^^1#p^^9#",
+	// 60486 case 39 bits
+	"b^^%#$^%i`y$g^^1#p^^9#",
+	// 60495 case 40 bits
+	"b^^%#$^%r`y$g^^1#p^^9#",
+	// 60504 case 41 bits
+	"b^^%#$^%{`y$g^^1#p^^9#",
+	// 60513 case 42 bits
+	"b^^%#$^%day$g^^1#p^^9#",
+	// 60522 case 43 bits
+	"b^^%#$^%may$g^^1#p^^9#",
+	// 60531 case 44 bits
+	"b^^%#$^%vay$g^^1#p^^9#",
+	// 60540 case 45 bits
+	"b^^%#$^%_by$g^^1#p^^9#",
+	// 60549 case 46 bits
+	"b^^%#$^%hby$g^^1#p^^9#",
+	// 60558 case 47 bits
+	"b^^%#$^%qby$g^^1#p^^9#",
+	// 60567 case 48 bits
+	"b^^%#$^%zby$g^^1#p^^9#",
+	// 60576 case 49 bits
+	"b^^%#$^%ccy$g^^1#p^^9#",
+	// 60585 case 50 bits
+	"b^^%#$^%lcy$g^^1#p^^9#",
+	// 60594 case 51 bits
+	"b^^%#$^%ucy$g^^1#p^^9#",
+	// 60603 case 52 bits
+	"b^^%#$^%^dy$g^^1#p^^9#",
+	// 60612 case 53 bits
+	"b^^%#$^%gdy$g^^1#p^^9#",
+	// 60621 case 54 bits
+	"b^^%#$^%pdy$g^^1#p^^9#",
+	// 60630 case 55 bits
+	"b^^%#$^%ydy$g^^1#p^^9#",
+	// 60639 case 56 bits
+	"b^^%#$^%bey$g^^1#p^^9#",
+	// 60648 case 57 bits
+	"b^^%#$^%key$g^^1#p^^9#",
+	// 60657 case 58 bits
+	"b^^%#$^%tey$g^^1#p^^9#",
+	// 60666 case 59 bits
+	"b^^%#$^%}ey$g^^1#p^^9#",
+	// 60675 case 60 bits
+	"b^^%#$^%ffy$g^^1#p^^9#",
+	// 60684 case 61 bits
+	"b^^%#$^%ofy$g^^1#p^^9#",
+	// 60693 case 62 bits
+	"b^^%#$^%xfy$g^^1#p^^9#",
+	// 60702 case 63 bits
+	"b^^%#$^%agy$g^^1#p^^9#",
+	// 60711 case 64 bits
+	"b^^%#$^%jgy$g^^1#p^^9#",
+	// 60720 case G_ATOMICRMW_NAND
+	"'#_$^$siy$_$|iy$`$ejy$a$njy$b$wjy$c$`ky$d$iky$e$rky$f${ky$g$dly$h$mly$i$vly$j$_my$k$hmy$l$qmy$m$zmy$n$cny$o$lny$p$uny$q$^oy$r$goy$s$poy$t$yoy$u$bpy$v$kpy$w$tpy$x$}py$y$fqy$z$oqy${$xqy$|$ary$}$jry$^%sry$",
+	// 60789 case 32 bits
+	"b^^%#$^%xiy$g^^3#p^^A#",
+	// 60798 case 33 bits
+	"b^^%#$^%ajy$g^^3#p^^A#",
+	// 60807 case 34 bits
+	"b^^%#$^%jjy$g^^3#p^^A#",
+	// 60816 case 35 bits
+	"b^^%#$^%sjy$g^^3#p^^A#",
+	// 60825 case 36 bits
+	"b^^%#$^%|jy$g^^3#p^^A#",
+	// 60834 case 37 bits
+	"b^^%#$^%eky$g^^3#p^^A#",
+	// 60843 case 38 bits
+	"b^^%#$^%nky$g^^3#p^^A#",
+	// 60852 case 39 bits
+	"b^^%#$^%wky$g^^3#p^^A#",
+	// 60861 case 40 bits
+	"b^^%#$^%`ly$g^^3#p^^A#",
+	// 60870 case 41 bits
+	"b^^%#$^%ily$g^^3#p^^A#",
+	// 60879 case 42 bits
+	"b^^%#$^%rly$g^^3#p^^A#",
+	// 60888 case 43 bits
+	"b^^%#$^%{ly$g^^3#p^^A#",
+	// 60897 case 44 bits
+	"b^^%#$^%dmy$g^^3#p^^A#",
+	// 60906 case 45 bits
+	"b^^%#$^%mmy$g^^3#p^^A#",
+	// 60915 case 46 bits
+	"b^^%#$^%vmy$g^^3#p^^A#",
+	// 60924 case 47 bits
+	"b^^%#$^%_ny$g^^3#p^^A#",
+	// 60933 case 48 bits
+	"b^^%#$^%hny$g^^3#p^^A#",
+	// 60942 case 49 bits
+	"b^^%#$^%qny$g^^3#p^^A#",
+	// 60951 case 50 bits
+	"b^^%#$^%zny$g^^3#p^^A#",
+	// 60960 case 51 bits
+	"b^^%#$^%coy$g^^3#p^^A#",
+	// 60969 case 52 bits
+	"b^^%#$^%loy$g^^3#p^^A#",
+	// 60978 case 53 bits
+	"b^^%#$^%uoy$g^^3#p^^A#",
+	// 60987 case 54 bits
+	"b^^%#$^%^py$g^^3#p^^A#",
+	// 60996 case 55 bits
+	"b^^%#$^%gpy$g^^3#p^^A#",
+	// 61005 case 56 bits
+	"b^^%#$^%ppy$g^^3#p^^A#",
+	// 61014 case 57 bits
+	"b^^%#$^%ypy$g^^3#p^^A#",
+	// 61023 case 58 bits
+	"b^^%#$^%bqy$g^^3#p^^A#",
+	// 61032 case 59 bits
+	"b^^%#$^%kqy$g^^3#p^^A#",
+	// 61041 case 60 bits
+	"b^^%#$^%tqy$g^^3#p^^A#",
+	// 61050 case 61 bits
+	"b^^%#$^%}qy$g^^3#p^^A#",
+	// 61059 case 62 bits
+	"b^^%#$^%fry$g^^3#p^^A#",
+	// 61068 case 63 bits
+	"b^^%#$^%ory$g^^3#p^^A#",
+	// 61077 case 64 bits
+	"b^^%#$^%xry$g^^3#p^^A#",
+	// 61086 case G_ATOMICRMW_OR
+	"'#_$^$auy$_$juy$`$suy$a$|uy$b$evy$c$nvy$d$wvy$e$`wy$f$iwy$g$rwy$h${wy$i$dxy$j$mxy$k$vxy$l$_yy$m$hyy$n$qyy$o$zyy$p$czy$q$lzy$r$uzy$s$^{y$t$g{y$u$p{y$v$y{y$w$b|y$x$k|y$y$t|y$z$}|y${$f}y$|$o}y$}$x}y$^%a^z$",
+	// 61155 case 32 bits
+	"b^^%#$^%fuy$g^^1#p^^9#",
+	// 61164 case 33 bits
+	"b^^%#$^%ouy$g^^1#p^^9#",
+	// 61173 case 34 bits
+	"b^^%#$^%xuy$g^^1#p^^9#",
+	// 61182 case 35 bits
+	"b^^%#$^%avy$g^^1#p^^9#",
+	// 61191 case 36 bits
+	"b^^%#$^%jvy$g^^1#p^^9#",
+	// 61200 case 37 bits
+	"b^^%#$^%svy$g^^1#p^^9#",
+	// 61209 case 38 bits
+	"b^^%#$^%|vy$g^^1#p^^9#",
+	// 61218 case 39 bits
+	"b^^%#$^%ewy$g^^1#p^^9#",
+	// 61227 case 40 bits
+	"b^^%#$^%nwy$g^^1#p^^9#",
+	// 61236 case 41 bits
+	"b^^%#$^%wwy$g^^1#p^^9#",
+	// 61245 case 42 bits
+	"b^^%#$^%`xy$g^^1#p^^9#",
+	// 61254 case 43 bits
+	"b^^%#$^%ixy$g^^1#p^^9#",
+	// 61263 case 44 bits
+	"b^^%#$^%rxy$g^^1#p^^9#",
+	// 61272 case 45 bits
+	"b^^%#$^%{xy$g^^1#p^^9#",
+	// 61281 case 46 bits
+	"b^^%#$^%dyy$g^^1#p^^9#",
+	// 61290 case 47 bits
+	"b^^%#$^%myy$g^^1#p^^9#",
+	// 61299 case 48 bits
+	"b^^%#$^%vyy$g^^1#p^^9#",
+	// 61308 case 49 bits
+	"b^^%#$^%_zy$g^^1#p^^9#",
+	// 61317 case 50 bits
+	"b^^%#$^%hzy$g^^1#p^^9#",
+	// 61326 case 51 bits
+	"b^^%#$^%qzy$g^^1#p^^9#",
+	// 61335 case 52 bits
+	"b^^%#$^%zzy$g^^1#p^^9#",
+	// 61344 case 53 bits
+	"b^^%#$^%c{y$g^^1#p^^9#",
+	// 61353 case 54 bits
+	"b^^%#$^%l{y$g^^1#p^^9#",
+	// 61362 case 55 bits
+	"b^^%#$^%u{y$g^^1#p^^9#",
+	// 61371 case 56 bits
+	"b^^%#$^%^|y$g^^1#p^^9#",
+	// 61380 case 57 bits
+	"b^^%#$^%g|y$g^^1#p^^9#",
+	// 61389 case 58 bits
+	"b^^%#$^%p|y$g^^1#p^^9#",
+	// 61398 case 59 bits
+	"b^^%#$^%y|y$g^^1#p^^9#",
+	// 61407 case 60 bits
+	"b^^%#$^%b}y$g^^1#p^^9#",
+	// 61416 case 61 bits
+	"b^^%#$^%k}y$g^^1#p^^9#",
+	// 61425 case 62 bits
+	"b^^%#$^%t}y$g^^1#p^^9#",
+	// 61434 case 63 bits
+	"b^^%#$^%}}y$g^^1#p^^9#",
+	// 61443 case 64 bits
+	"b^^%#$^%f^z$g^^1#p^^9#",
+	// 61452 case G_ATOMICRMW_XOR
+	"'#_$^$o`z$_$x`z$`$aaz$a$jaz$b$saz$c$|az$d$ebz$e$nbz$f$wbz$g$`cz$h$icz$i$rcz$j${cz$k$ddz$l$mdz$m$vdz$n$_ez$o$hez$p$qez$q$zez$r$cfz$s$lfz$t$ufz$u$^gz$v$ggz$w$pgz$x$ygz$y$bhz$z$khz${$thz$|$}hz$}$fiz$^%oiz$",
+	// 61521 case 32 bits
+	"b^^%#$^%t`z$g^^1#p^^9#",
+	// 61530 case 33 bits
+	"b^^%#$^%}`z$g^^1#p^^9#",
+	// 61539 case 34 bits
+	"b^^%#$^%faz$g^^1#p^^9#",
+	// 61548 case 35 bits
+	"b^^%#$^%oaz$g^^1#p^^9#",
+	// 61557 case 36 bits
+	"b^^%#$^%xaz$g^^1#p^^9#",
+	// 61566 case 37 bits
+	"b^^%#$^%abz$g^^1#p^^9#",
+	// 61575 case 38 bits
+	"b^^%#$^%jbz$g^^1#p^^9#",
+	// 61584 case 39 bits
+	"b^^%#$^%sbz$g^^1#p^^9#",
+	// 61593 case 40 bits
+	"b^^%#$^%|bz$g^^1#p^^9#",
+	// 61602 case 41 bits
+	"b^^%#$^%ecz$g^^1#p^^9#",
+	// 61611 case 42 bits
+	"b^^%#$^%ncz$g^^1#p^^9#",
+	// 61620 case 43 bits
+	"b^^%#$^%wcz$g^^1#p^^9#",
+	// 61629 case 44 bits
+	"b^^%#$^%`dz$g^^1#p^^9#",
+	// 61638 case 45 bits
+	"b^^%#$^%idz$g^^1#p^^9#",
+	// 61647 case 46 bits
+	"b^^%#$^%rdz$g^^1#p^^9#",
+	// 61656 case 47 bits
+	"b^^%#$^%{dz$g^^1#p^^9#",
+	// 61665 case 48 bits
+	"b^^%#$^%dez$g^^1#p^^9#",
+	// 61674 case 49 bits
+	"b^^%#$^%mez$g^^1#p^^9#",
+	// 61683 case 50 bits
+	"b^^%#$^%vez$g^^1#p^^9#",
+	// 61692 case 51 bits
+	"b^^%#$^%_fz$g^^1#p^^9#",
+	// 61701 case 52 bits
+	"b^^%#$^%hfz$g^^1#p^^9#",
+	// 61710 case 53 bits
+	"b^^%#$^%qfz$g^^1#p^^9#",
+	// 61719 case 54 bits
+	"b^^%#$^%zfz$g^^1#p^^9#",
+	// 61728 case 55 bits
+	"b^^%#$^%cgz$g^^1#p^^9#",
+	// 61737 case 56 bits
+	"b^^%#$^%lgz$g^^1#p^^9#",
+	// 61746 case 57 bits
+	"b^^%#$^%ugz$g^^1#p^^9#",
+	// 61755 case 58 bits
+	"b^^%#$^%^hz$g^^1#p^^9#",
+	// 61764 case 59 bits
+	"b^^%#$^%ghz$g^^1#p^^9#",
+	// 61773 case 60 bits
+	"b^^%#$^%phz$g^^1#p^^9#",
+	// 61782 case 61 bits
+	"b^^%#$^%yhz$g^^1#p^^9#",
+	// 61791 case 62 bits
+	"b^^%#$^%biz$g^^1#p^^9#",
+	// 61800 case 63 bits
+	"b^^%#$^%kiz$g^^1#p^^9#",
+	// 61809 case 64 bits
+	"b^^%#$^%tiz$g^^1#p^^9#",
+	// 61818 case G_ATOMICRMW_MAX
+	"'#_$^$}kz$_$flz$`$olz$a$xlz$b$amz$c$jmz$d$smz$e$|mz$f$enz$g$nnz$h$wnz$i$`oz$j$ioz$k$roz$l${oz$m$dpz$n$mpz$o$vpz$p$_qz$q$hqz$r$qqz$s$zqz$t$crz$u$lrz$v$urz$w$^sz$x$gsz$y$psz$z$ysz${$btz$|$ktz$}$ttz$^%}tz$",
+	// 61887 case 32 bits
+	"b^^%#$^%blz$g^^1#p^^9#",
+	// 61896 case 33 bits
+	"b^^%#$^%klz$g^^1#p^^9#",
+	// 61905 case 34 bits
+	"b^^%#$^%tlz$g^^1#p^^9#",
+	// 61914 case 35 bits
+	"b^^%#$^%}lz$g^^1#p^^9#",
+	// 61923 case 36 bits
+	"b^^%#$^%fmz$g^^1#p^^9#",
+	// 61932 case 37 bits
+	"b^^%#$^%omz$g^^1#p^^9#",
+	// 61941 case 38 bits
+	"b^^%#$^%xmz$g^^1#p^^9#",
+	// 61950 case 39 bits
+	"b^^%#$^%anz$g^^1#p^^9#",
+	// 61959 case 40 bits
+	"b^^%#$^%jnz$g^^1#p^^9#",
+	// 61968 case 41 bits
+	"b^^%#$^%snz$g^^1#p^^9#",
+	// 61977 case 42 bits
+	"b^^%#$^%|nz$g^^1#p^^9#",
+	// 61986 case 43 bits
+	"b^^%#$^%eoz$g^^1#p^^9#",
+	// 61995 case 44 bits
+	"b^^%#$^%noz$g^^1#p^^9#",
+	// 62004 case 45 bits
+	"b^^%#$^%woz$g^^1#p^^9#",
+	// 62013 case 46 bits
+	"b^^%#$^%`pz$g^^1#p^^9#",
+	// 62022 case 47 bits
+	"b^^%#$^%ipz$g^^1#p^^9#",
+	// 62031 case 48 bits
+	"b^^%#$^%rpz$g^^1#p^^9#",
+	// 62040 case 49 bits
+	"b^^%#$^%{pz$g^^1#p^^9#",
+	// 62049 case 50 bits
+	"b^^%#$^%dqz$g^^1#p^^9#",
+	// 62058 case 51 bits
+	"b^^%#$^%mqz$g^^1#p^^9#",
+	// 62067 case 52 bits
+	"b^^%#$^%vqz$g^^1#p^^9#",
+	// 62076 case 53 bits
+	"b^^%#$^%_rz$g^^1#p^^9#",
+	// 62085 case 54 bits
+	"b^^%#$^%hrz$g^^1#p^^9#",
+	// 62094 case 55 bits
+	"b^^%#$^%qrz$g^^1#p^^9#",
+	// 62103 case 56 bits
+	"b^^%#$^%zrz$g^^1#p^^9#",
+	// 62112 case 57 bits
+	"b^^%#$^%csz$g^^1#p^^9#",
+	// 62121 case 58 bits
+	"b^^%#$^%lsz$g^^1#p^^9#",
+	// 62130 case 59 bits
+	"b^^%#$^%usz$g^^1#p^^9#",
+	// 62139 case 60 bits
+	"b^^%#$^%^tz$g^^1#p^^9#",
+	// 62148 case 61 bits
+	"b^^%#$^%gtz$g^^1#p^^9#",
+	// 62157 case 62 bits
+	"b^^%#$^%ptz$g^^1#p^^9#",
+	// 62166 case 63 bits
+	"b^^%#$^%ytz$g^^1#p^^9#",
+	// 62175 case 64 bits
+	"b^^%#$^%buz$g^^1#p^^9#",
+	// 62184 case G_ATOMICRMW_MIN
+	"'#_$^$kwz$_$twz$`$}wz$a$fxz$b$oxz$c$xxz$d$ayz$e$jyz$f$syz$g$|yz$h$ezz$i$nzz$j$wzz$k$`{z$l$i{z$m$r{z$n${{z$o$d|z$p$m|z$q$v|z$r$_}z$s$h}z$t$q}z$u$z}z$v$c^{$w$l^{$x$u^{$y$^_{$z$g_{${$p_{$|$y_{$}$b`{$^%k`{$",
+	// 62253 case 32 bits
+	"b^^%#$^%pwz$g^^1#p^^9#",
+	// 62262 case 33 bits
+	"b^^%#$^%ywz$g^^1#p^^9#",
+	// 62271 case 34 bits
+	"b^^%#$^%bxz$g^^1#p^^9#",
+	// 62280 case 35 bits
+	"b^^%#$^%kxz$g^^1#p^^9#",
+	// 62289 case 36 bits
+	"b^^%#$^%txz$g^^1#p^^9#",
+	// 62298 case 37 bits
+	"b^^%#$^%}xz$g^^1#p^^9#",
+	// 62307 case 38 bits
+	"b^^%#$^%fyz$g^^1#p^^9#",
+	// 62316 case 39 bits
+	"b^^%#$^%oyz$g^^1#p^^9#",
+	// 62325 case 40 bits
+	"b^^%#$^%xyz$g^^1#p^^9#",
+	// 62334 case 41 bits
+	"b^^%#$^%azz$g^^1#p^^9#",
+	// 62343 case 42 bits
+	"b^^%#$^%jzz$g^^1#p^^9#",
+	// 62352 case 43 bits
+	"b^^%#$^%szz$g^^1#p^^9#",
+	// 62361 case 44 bits
+	"b^^%#$^%|zz$g^^1#p^^9#",
+	// 62370 case 45 bits
+	"b^^%#$^%e{z$g^^1#p^^9#",
+	// 62379 case 46 bits
+	"b^^%#$^%n{z$g^^1#p^^9#",
+	// 62388 case 47 bits
+	"b^^%#$^%w{z$g^^1#p^^9#",
+	// 62397 case 48 bits
+	"b^^%#$^%`|z$g^^1#p^^9#",
+	// 62406 case 49 bits
+	"b^^%#$^%i|z$g^^1#p^^9#",
+	// 62415 case 50 bits
+	"b^^%#$^%r|z$g^^1#p^^9#",
+	// 62424 case 51 bits
+	"b^^%#$^%{|z$g^^1#p^^9#",
+	// 62433 case 52 bits
+	"b^^%#$^%d}z$g^^1#p^^9#",
+	// 62442 case 53 bits
+	"b^^%#$^%m}z$g^^1#p^^9#",
+	// 62451 case 54 bits
+	"b^^%#$^%v}z$g^^1#p^^9#",
+	// 62460 case 55 bits
+	"b^^%#$^%_^{$g^^1#p^^9#",
+	// 62469 case 56 bits
+	"b^^%#$^%h^{$g^^1#p^^9#",
+	// 62478 case 57 bits
+	"b^^%#$^%q^{$g^^1#p^^9#",
+	// 62487 case 58 bits
+	"b^^%#$^%z^{$g^^1#p^^9#",
+	// 62496 case 59 bits
+	"b^^%#$^%c_{$g^^1#p^^9#",
+	// 62505 case 60 bits
+	"b^^%#$^%l_{$g^^1#p^^9#",
+	// 62514 case 61 bits
+	"b^^%#$^%u_{$g^^1#p^^9#",
+	// 62523 case 62 bits
+	"b^^%#$^%^`{$g^^1#p^^9#",
+	// 62532 case 63 bits
+	"b^^%#$^%g`{$g^^1#p^^9#",
+	// 62541 case 64 bits
+	"b^^%#$^%p`{$g^^1#p^^9#",
+	// 62550 case G_ATOMICRMW_UMAX
+	"'#_$^$yb{$_$bc{$`$kc{$a$tc{$b$}c{$c$fd{$d$od{$e$xd{$f$ae{$g$je{$h$se{$i$|e{$j$ef{$k$nf{$l$wf{$m$`g{$n$ig{$o$rg{$p${g{$q$dh{$r$mh{$s$vh{$t$_i{$u$hi{$v$qi{$w$zi{$x$cj{$y$lj{$z$uj{${$^k{$|$gk{$}$pk{$^%yk{$",
+	// 62619 case 32 bits
+	"b^^%#$^%^c{$g^^1#p^^9#",
+	// 62628 case 33 bits
+	"b^^%#$^%gc{$g^^1#p^^9#",
+	// 62637 case 34 bits
+	"b^^%#$^%pc{$g^^1#p^^9#",
+	// 62646 case 35 bits
+	"b^^%#$^%yc{$g^^1#p^^9#",
+	// 62655 case 36 bits
+	"b^^%#$^%bd{$g^^1#p^^9#",
+	// 62664 case 37 bits
+	"b^^%#$^%kd{$g^^1#p^^9#",
+	// 62673 case 38 bits
+	"b^^%#$^%td{$g^^1#p^^9#",
+	// 62682 case 39 bits
+	"b^^%#$^%}d{$g^^1#p^^9#",
+	// 62691 case 40 bits
+	"b^^%#$^%fe{$g^^1#p^^9#",
+	// 62700 case 41 bits
+	"b^^%#$^%oe{$g^^1#p^^9#",
+	// 62709 case 42 bits
+	"b^^%#$^%xe{$g^^1#p^^9#",
+	// 62718 case 43 bits
+	"b^^%#$^%af{$g^^1#p^^9#",
+	// 62727 case 44 bits
+	"b^^%#$^%jf{$g^^1#p^^9#",
+	// 62736 case 45 bits
+	"b^^%#$^%sf{$g^^1#p^^9#",
+	// 62745 case 46 bits
+	"b^^%#$^%|f{$g^^1#p^^9#",
+	// 62754 case 47 bits
+	"b^^%#$^%eg{$g^^1#p^^9#",
+	// 62763 case 48 bits
+	"b^^%#$^%ng{$g^^1#p^^9#",
+	// 62772 case 49 bits
+	"b^^%#$^%wg{$g^^1#p^^9#",
+	// 62781 case 50 bits
+	"b^^%#$^%`h{$g^^1#p^^9#",
+	// 62790 case 51 bits
+	"b^^%#$^%ih{$g^^1#p^^9#",
+	// 62799 case 52 bits
+	"b^^%#$^%rh{$g^^1#p^^9#",
+	// 62808 case 53 bits
+	"b^^%#$^%{h{$g^^1#p^^9#",
+	// 62817 case 54 bits
+	"b^^%#$^%di{$g^^1#p^^9#",
+	// 62826 case 55 bits
+	"b^^%#$^%mi{$g^^1#p^^9#",
+	// 62835 case 56 bits
+	"b^^%#$^%vi{$g^^1#p^^9#",
+	// 62844 case 57 bits
+	"b^^%#$^%_j{$g^^1#p^^9#",
+	// 62853 case 58 bits
+	"b^^%#$^%hj{$g^^1#p^^9#",
+	// 62862 case 59 bits
+	"b^^%#$^%qj{$g^^1#p^^9#",
+	// 62871 case 60 bits
+	"b^^%#$^%zj{$g^^1#p^^9#",
+	// 62880 case 61 bits
+	"b^^%#$^%ck{$g^^1#p^^9#",
+	// 62889 case 62 bits
+	"b^^%#$^%lk{$g^^1#p^^9#",
+	// 62898 case 63 bits
+	"b^^%#$^%uk{$g^^1#p^^9#",
+	// 62907 case 64 bits
+	"b^^%#$^%^l{$g^^1#p^^9#",
+	// 62916 case G_ATOMICRMW_UMIN
+	"'#_$^$gn{$_$pn{$`$yn{$a$bo{$b$ko{$c$to{$d$}o{$e$fp{$f$op{$g$xp{$h$aq{$i$jq{$j$sq{$k$|q{$l$er{$m$nr{$n$wr{$o$`s{$p$is{$q$rs{$r${s{$s$dt{$t$mt{$u$vt{$v$_u{$w$hu{$x$qu{$y$zu{$z$cv{${$lv{$|$uv{$}$^w{$^%gw{$",
+	// 62985 case 32 bits
+	"b^^%#$^%ln{$g^^1#p^^9#",
+	// 62994 case 33 bits
+	"b^^%#$^%un{$g^^1#p^^9#",
+	// 63003 case 34 bits
+	"b^^%#$^%^o{$g^^1#p^^9#",
+	// 63012 case 35 bits
+	"b^^%#$^%go{$g^^1#p^^9#",
+	// 63021 case 36 bits
+	"b^^%#$^%po{$g^^1#p^^9#",
+	// 63030 case 37 bits
+	"b^^%#$^%yo{$g^^1#p^^9#",
+	// 63039 case 38 bits
+	"b^^%#$^%bp{$g^^1#p^^9#",
+	// 63048 case 39 bits
+	"b^^%#$^%kp{$g^^1#p^^9#",
+	// 63057 case 40 bits
+	"b^^%#$^%tp{$g^^1#p^^9#",
+	// 63066 case 41 bits
+	"b^^%#$^%}p{$g^^1#p^^9#",
+	// 63075 case 42 bits
+	"b^^%#$^%fq{$g^^1#p^^9#",
+	// 63084 case 43 bits
+	"b^^%#$^%oq{$g^^1#p^^9#",
+	// 63093 case 44 bits
+	"b^^%#$^%xq{$g^^1#p^^9#",
+	// 63102 case 45 bits
+	"b^^%#$^%ar{$g^^1#p^^9#",
+	// 63111 case 46 bits
+	"b^^%#$^%jr{$g^^1#p^^9#",
+	// 63120 case 47 bits
+	"b^^%#$^%sr{$g^^1#p^^9#",
+	// 63129 case 48 bits
+	"b^^%#$^%|r{$g^^1#p^^9#",
+	// 63138 case 49 bits
+	"b^^%#$^%es{$g^^1#p^^9#",
+	// 63147 case 50 bits
+	"b^^%#$^%ns{$g^^1#p^^9#",
+	// 63156 case 51 bits
+	"b^^%#$^%ws{$g^^1#p^^9#",
+	// 63165 case 52 bits
+	"b^^%#$^%`t{$g^^1#p^^9#",
+	// 63174 case 53 bits
+	"b^^%#$^%it{$g^^1#p^^9#",
+	// 63183 case 54 bits
+	"b^^%#$^%rt{$g^^1#p^^9#",
+	// 63192 case 55 bits
+	"b^^%#$^%{t{$g^^1#p^^9#",
+	// 63201 case 56 bits
+	"b^^%#$^%du{$g^^1#p^^9#",
+	// 63210 case 57 bits
+	"b^^%#$^%mu{$g^^1#p^^9#",
+	// 63219 case 58 bits
+	"b^^%#$^%vu{$g^^1#p^^9#",
+	// 63228 case 59 bits
+	"b^^%#$^%_v{$g^^1#p^^9#",
+	// 63237 case 60 bits
+	"b^^%#$^%hv{$g^^1#p^^9#",
+	// 63246 case 61 bits
+	"b^^%#$^%qv{$g^^1#p^^9#",
+	// 63255 case 62 bits
+	"b^^%#$^%zv{$g^^1#p^^9#",
+	// 63264 case 63 bits
+	"b^^%#$^%cw{$g^^1#p^^9#",
+	// 63273 case 64 bits
+	"b^^%#$^%lw{$g^^1#p^^9#",
+	// 63282 case G_FENCE
 	"p^^v$#",
-	// 63919 case G_INTRINSIC
-	"cf%#$$rk|$c^%#%%yk|$&cl|$",
-	// 63931 case 2
-	"'#$^%^l|$j^^%#/5#",
-	// 63941 case 3
-	"cf_'#%$jl|$&yl|$",
-	// 63948 case 1
-	"'#$^%ol|$b^^'#$^%tl|$j^^%#.p^^b%#",
-	// 63963 case 3
-	"'#$^%^m|$j^^%hm|$#c^^'hm|$$#fm|$5hm|$j^^%#-c^^'#$#pm|$p^^1#",
-	// 63988 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#%#ym|$$wn|$",
-	// 63995 case 0
-	"c^%#$&^n|$cf_%#$$cn|$cf_'#$$hn|$b^^%#$^%mn|$b^^'#$^%rn|$/#0p^^h%#",
-	// 64025 case 1
-	"c^%#%)^o|$*br|$",
-	// 64032 case 6
-	"cf_'#$$co|$cf_)#$$ho|$cf_+#$$mo|$cf_-#$&ro|$'#$^%wo|$b^^'#$^%|o|$b^^)#$^%ap|$b^^+#$^%fp|$j^^%pp|$$.pp|$}%g^^3pp|$p^^d%pp|$j^^%zp|$(.zp|$}%g^^3zp|$p^^d%zp|$j^^%dq|$).dq|$}%g^^3dq|$p^^d%dq|$j^^%nq|$*.nq|$}%g^^3nq|$p^^d%nq|$j^^%xq|$+.xq|$}%g^^3xq|$p^^d%xq|$j^^%#,.#}%g^^3#p^^d%#",
-	// 64132 case 7
-	"cf_'#$$gr|$cf_)#$$lr|$cf_+#$$qr|$cf_-#$$vr|$cf_/#$&{r|$'#$^%`s|$b^^'#$^%es|$b^^)#$^%js|$b^^+#$^%os|$b^^-#$^%ts|$j^^%^t|$%.^t|$^&g^^3^t|$p^^f%^t|$j^^%ht|$&.ht|$^&g^^3ht|$p^^f%ht|$j^^%#'.#^&g^^3#p^^f%#",
-	// 64212 case G_BR
+	// 63284 case G_INTRINSIC
+	"cf%#$$ww{$c^%#%%^x{$&hx{$",
+	// 63296 case 2
+	"'#$^%cx{$j^^%#/5#",
+	// 63306 case 3
+	"cf_'#%$ox{$&^y{$",
+	// 63313 case 1
+	"'#$^%tx{$b^^'#$^%yx{$j^^%#.p^^b%#",
+	// 63328 case 3
+	"'#$^%cy{$j^^%my{$#c^^'my{$$#ky{$5my{$j^^%#-c^^'#$#uy{$p^^1#",
+	// 63353 case G_INTRINSIC_W_SIDE_EFFECTS
+	"cf%#%#^z{$$|z{$",
+	// 63360 case 0
+	"c^%#$&cz{$cf_%#$$hz{$cf_'#$$mz{$b^^%#$^%rz{$b^^'#$^%wz{$/#0p^^h%#",
+	// 63390 case 1
+	"c^%#%)c{{$*g^|$",
+	// 63397 case 6
+	"cf_'#$$h{{$cf_)#$$m{{$cf_+#$$r{{$cf_-#$&w{{$'#$^%|{{$b^^'#$^%a|{$b^^)#$^%f|{$b^^+#$^%k|{$j^^%u|{$$.u|{$}%g^^3u|{$p^^d%u|{$j^^%_}{$(._}{$}%g^^3_}{$p^^d%_}{$j^^%i}{$).i}{$}%g^^3i}{$p^^d%i}{$j^^%s}{$*.s}{$}%g^^3s}{$p^^d%s}{$j^^%}}{$+.}}{$}%g^^3}}{$p^^d%}}{$j^^%#,.#}%g^^3#p^^d%#",
+	// 63497 case 7
+	"cf_'#$$l^|$cf_)#$$q^|$cf_+#$$v^|$cf_-#$${^|$cf_/#$&`_|$'#$^%e_|$b^^'#$^%j_|$b^^)#$^%o_|$b^^+#$^%t_|$b^^-#$^%y_|$j^^%c`|$%.c`|$^&g^^3c`|$p^^f%c`|$j^^%m`|$&.m`|$^&g^^3m`|$p^^f%m`|$j^^%#'.#^&g^^3#p^^f%#",
+	// 63577 case G_BR
 	"p^^v$#",
-	// 64214 case G_BRCOND
-	"'#%${t|$^%}t|$",
-	// 64221 case 1 bits
+	// 63579 case G_BRCOND
+	"'#%$`a|$^%ba|$",
+	// 63586 case 1 bits
 	"p^^3#",
-	// 64223 case 64 bits
+	// 63588 case 64 bits
 	"p^^1#",
-	// 64225 case G_BRINDIRECT
-	"'#$^%du|$p^^1#",
-	// 64232 case G_CLZW
-	"'#$^%ku|$g^^+#p^^5#",
-	// 64241 case G_CTZW
-	"'#$^%tu|$g^^+#p^^5#",
-	// 64250 case G_DIVUW
-	"'#$^%}u|$g^^5#p^^=#",
-	// 64259 case G_DIVW
-	"'#$^%fv|$g^^5#p^^=#",
-	// 64268 case G_FCLASS
-	"'#$^%ov|$b^^%#%^$vv|$^%zv|$",
-	// 64280 case 32 bits
+	// 63590 case G_BRINDIRECT
+	"'#$^%ia|$p^^1#",
+	// 63597 case G_CLZW
+	"'#$^%pa|$g^^+#p^^5#",
+	// 63606 case G_CTZW
+	"'#$^%ya|$g^^+#p^^5#",
+	// 63615 case G_DIVUW
+	"'#$^%bb|$g^^5#p^^=#",
+	// 63624 case G_DIVW
+	"'#$^%kb|$g^^5#p^^=#",
+	// 63633 case G_FCLASS
+	"'#$^%tb|$b^^%#%^${b|$^%_c|$",
+	// 63645 case 32 bits
 	"g^^%#p^^p$#",
-	// 64284 case 64 bits
+	// 63649 case 64 bits
 	"g^^'#p^^p$#",
-	// 64288 case G_FCVT_W_RV64
-	"'#$^%cw|$b^^%#%^$jw|$^%nw|$",
-	// 64300 case 32 bits
+	// 63653 case G_FCVT_W_RV64
+	"'#$^%hc|$b^^%#%^$oc|$^%sc|$",
+	// 63665 case 32 bits
 	"g^^%#p^^p$#",
-	// 64304 case 64 bits
+	// 63669 case 64 bits
 	"g^^'#p^^p$#",
-	// 64308 case G_FCVT_WU_RV64
-	"'#$^%ww|$b^^%#%^$^x|$^%bx|$",
-	// 64320 case 32 bits
+	// 63673 case G_FCVT_WU_RV64
+	"'#$^%|c|$b^^%#%^$cd|$^%gd|$",
+	// 63685 case 32 bits
 	"g^^%#p^^p$#",
-	// 64324 case 64 bits
+	// 63689 case 64 bits
 	"g^^'#p^^p$#",
-	// 64328 case G_REMUW
-	"'#$^%kx|$g^^5#p^^=#",
-	// 64337 case G_ROLW
-	"'#$^%tx|$p^^A#",
-	// 64344 case G_RORW
-	"'#$^%{x|$p^^A#",
-	// 64351 case G_SLLW
-	"'#$^%by|$p^^9#",
-	// 64358 case G_SRAW
-	"'#$^%iy|$p^^9#",
-	// 64365 case G_SRLW
-	"'#$^%py|$p^^9#",
+	// 63693 case G_REMUW
+	"'#$^%pd|$g^^5#p^^=#",
+	// 63702 case G_ROLW
+	"'#$^%yd|$p^^A#",
+	// 63709 case G_RORW
+	"'#$^%`e|$p^^A#",
+	// 63716 case G_SLLW
+	"'#$^%ge|$p^^9#",
+	// 63723 case G_SRAW
+	"'#$^%ne|$p^^9#",
+	// 63730 case G_SRLW
+	"'#$^%ue|$p^^9#",
 }

@@ -156,6 +156,14 @@ func (su *suite) vectors(widest int) {
 	su.Add("vector-select", 64, "if (c & 1) m[0] = m[16], m[1] = m[17]", func(p *probe) {
 		p.Store(p.Op("bitcast", "<2 x s64>", p.Op("select", t, p.Arg("c", 1), p.Load(t, p.At(128)), p.Load(t, pointer))), pointer)
 	})
+	for w := 256; w <= widest; w *= 2 {
+		t := fmt.Sprintf("<%d x s32>", w/32)
+		su.Add(fmt.Sprint("vector-select", w), 64, fmt.Sprintf("if (c & 1) memcpy(m, m + 16, %d)", w/8), func(p *probe) {
+			access := func(kind string) string { return fmt.Sprintf(":: (%s (%s), align 1)", kind, t) }
+			chosen := p.Op("select", t, p.Arg("c", 1), p.Op("load", t, p.At(128), access("load")), p.Op("load", t, pointer, access("load")))
+			p.Multi("store", nil, chosen, pointer, access("store"))
+		})
+	}
 	for _, w := range widths[1:] {
 		su.Add("scalar-in-vector", w, "r = x", func(p *probe) { p.Ret(p.Op("trunc", s(w), p.Op("anyext", "s128", p.InBank("vecr", p.Arg("a", w))))) })
 	}
