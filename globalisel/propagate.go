@@ -8,15 +8,13 @@ func (o *Optimizer) Propagate(f *mir.Function) error {
 	if err := o.begin(f); err != nil {
 		return err
 	}
+	o.sccp.Settled = o.Quick
 	o.sccp.Run(f, o.fold)
 	return nil
 }
 
 // fold returns the operand or the number that some combine says an instruction is.
-func (o *Optimizer) fold(f *mir.Function, id mir.InstrID) (mir.Operand, bool) {
-	if o.Quick && f.Instrs[id].Block != 0 {
-		return mir.Operand{}, false
-	}
+func (o *Optimizer) fold(_ *mir.Function, id mir.InstrID) (mir.Operand, bool) {
 	for _, set := range o.sets {
 		for accept := set.start(id, set.table.Folds); accept != 0; accept = set.run(set.code[accept+1], 0) {
 			if pc := o.allowed(set, accept+3); pc != 0 {

@@ -78,6 +78,7 @@ func (o *compileFlags) run(cmd *cobra.Command, input string) error {
 	if err != nil {
 		return err
 	}
+	putOffCollecting(64 << 20)
 	target, _, err := o.runnable(cmd)
 	if err != nil {
 		return err

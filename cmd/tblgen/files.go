@@ -28,11 +28,15 @@ import (
 // Its pages are never touched, so it takes no memory itself.
 var ballast []byte
 
+func putOffCollecting(bytes int) {
+	if len(ballast) < bytes {
+		ballast = make([]byte, bytes)
+	}
+}
+
 // loadTarget loads the description of a built-in target, of a folder, or in a file.
 func loadTarget(name string) (*td.Target, error) {
-	if ballast == nil {
-		ballast = make([]byte, 192<<20)
-	}
+	putOffCollecting(192 << 20)
 	if isBuiltin(name) {
 		return td.LoadFS(targets.Sources, name)
 	}

@@ -134,7 +134,7 @@ func (m *Machine) buildIndex() {
 	for i, line := range m.Generic {
 		x.signatures[int(FirstTarget)+i], _ = ParseSignature(line) // checked when the target was loaded
 	}
-	x.opcodes = map[string]Opcode{}
+	x.opcodes = make(map[string]Opcode, int(numOpcodes)+len(m.Generic)+len(m.Instrs))
 	add := func(name string, props Props) {
 		if name != "" {
 			x.opcodes[name] = Opcode(len(x.props))

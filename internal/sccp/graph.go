@@ -149,9 +149,9 @@ func (p *Pass) addPhis(b mir.BlockID) bool {
 
 // watch lists an instruction among the users of those of its operands that can still change.
 func (p *Pass) watch(id mir.InstrID) {
-	f, ops := p.f, p.f.Ops(id)
+	ops := p.f.Ops(id)
 	for i := range ops {
-		if o := &ops[i]; o.Kind == mir.KindReg && o.Flags&(mir.Def|mir.Debug) == 0 && !p.isBottom(o.Reg()) && f.Instrs[f.Regs[o.Index].Def].Op != mir.GConstant {
+		if o := &ops[i]; o.Kind == mir.KindReg && o.Flags&(mir.Def|mir.Debug) == 0 && !p.isFinal(o.Reg()) {
 			p.addUse(o.Reg(), use{instr: id})
 		}
 	}

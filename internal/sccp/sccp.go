@@ -20,6 +20,9 @@ type Folder func(f *mir.Function, id mir.InstrID) (mir.Operand, bool)
 // Pass propagates constants and copies. The zero Pass is ready to use. It reuses its arrays, and belongs to one
 // goroutine.
 type Pass struct {
+	// Settled says that the Folder makes nothing of any instruction as it stands.
+	Settled bool
+
 	f     *mir.Function
 	props mir.PropTable
 	fold  Folder

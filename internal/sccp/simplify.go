@@ -12,7 +12,7 @@ const maxFolded = 8
 // simplify returns what the Folder makes of an instruction with one result, or top if nothing.
 func (p *Pass) simplify(id mir.InstrID) value {
 	f := p.f
-	if f.Instrs[id].NumOps > maxFolded {
+	if f.Instrs[id].NumOps > maxFolded || p.Settled && p.standsForItself(f.Ops(id)[1:]) {
 		return value{}
 	}
 	instrs, operands, regs, strings := len(f.Instrs), len(f.Operands), len(f.Regs), len(f.Strings)
@@ -21,7 +21,7 @@ func (p *Pass) simplify(id mir.InstrID) value {
 	n, t, root := copy(shown[:], f.Ops(id)), f.Regs[f.Ops(id)[0].Index].Type, id
 	for i := 1; i < n; i++ {
 		if r := shown[i].Reg(); r != 0 {
-			if values[i] = p.values[r]; values[i].copyOf != r && f.Instrs[f.Regs[r].Def].Op != mir.GConstant {
+			if values[i] = p.values[r]; !p.isFinal(r) {
 				shown[i], root = p.represent(f.Regs[r].Type, values[i]).Use(), 0
 			}
 		}
@@ -46,6 +46,20 @@ func (p *Pass) simplify(id mir.InstrID) value {
 	}
 	f.Instrs, f.Operands, f.Regs, f.Strings = f.Instrs[:instrs], f.Operands[:operands], f.Regs[:regs], f.Strings[:strings]
 	return v
+}
+
+// isFinal reports whether a register is its own best representative, now and later.
+func (p *Pass) isFinal(r mir.Reg) bool {
+	return p.isBottom(r) || p.f.Instrs[p.f.Regs[r].Def].Op == mir.GConstant
+}
+
+func (p *Pass) standsForItself(ops []mir.Operand) bool {
+	for i := range ops {
+		if r := ops[i].Reg(); r != 0 && !p.isFinal(r) {
+			return false
+		}
+	}
+	return true
 }
 
 // represent returns a register that holds v.
