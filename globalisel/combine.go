@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // combiner is the worklist of Combine. Between rewrites, the class of every register in a reachable block is
@@ -50,10 +51,10 @@ func (o *Optimizer) Combine(f *mir.Function) error {
 	}
 	o.order.Compute(f)
 	blocks := o.order.Blocks[:o.order.Reachable] // in the others, a value can depend on itself
-	o.marks, o.firstUse, o.uses = zeroed(o.marks, len(f.Instrs)), zeroed(o.firstUse, len(f.Regs)), append(o.uses[:0], use{})
+	o.marks, o.firstUse, o.uses = reuse.Zeroed(o.marks, len(f.Instrs)), reuse.Zeroed(o.firstUse, len(f.Regs)), append(o.uses[:0], use{})
 	o.work, o.rewrites, o.size = o.work[:0], 0, len(f.Instrs)+spare
 	for _, set := range o.sets {
-		set.classes = zeroed(set.classes, len(f.Regs))
+		set.classes = reuse.Zeroed(set.classes, len(f.Regs))
 	}
 	for i, b := range o.order.Blocks {
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {

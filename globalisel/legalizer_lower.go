@@ -6,13 +6,14 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/cursor"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // emitted runs the actions of a record's emit, which are those of a combine. It returns what stands for each result.
 func (d *decider) emitted(id mir.InstrID, pc uint32) []mir.Reg {
 	f, code, c := d.f, d.code, cursor.Before(d.f, id)
 	results := int(f.Instrs[id].NumDefs)
-	d.match.Frame, d.stack, d.temps = 0, d.stack[:0], zeroed(d.temps, results) // the results, and then the temporaries
+	d.match.Frame, d.stack, d.temps = 0, d.stack[:0], reuse.Zeroed(d.temps, results) // the results, and then the temporaries
 	for table.Op(code[pc]) != table.Done {
 		w, top := code[pc], len(d.stack)-1
 		switch a := int(uint8(w >> 8)); table.Op(w) {

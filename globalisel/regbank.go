@@ -6,6 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/internal/vectors"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // mapper is the state of bank mapping. A survey goes backwards, asking the table for each instruction's
@@ -96,9 +97,9 @@ func (s *Selector) offer(mapping uint16) bool {
 func (s *Selector) survey() {
 	f, greedy := s.f, s.Mode == Greedy
 	s.offers, s.unmapped = append(s.offers[:0], endOfOffers), s.unmapped[:0]
-	s.offersAt = zeroed(s.offersAt, len(f.Instrs))
+	s.offersAt = reuse.Zeroed(s.offersAt, len(f.Instrs))
 	if greedy {
-		s.gains = zeroed(s.gains, len(f.Regs)*s.banks)
+		s.gains = reuse.Zeroed(s.gains, len(f.Regs)*s.banks)
 	}
 	for _, b := range slices.Backward(s.order.Blocks) {
 		for id := f.Blocks[b].Last; id != 0; id = f.Instrs[id].Prev {

@@ -6,6 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/arith"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // rewriter is the state of replacing one instruction.
@@ -43,7 +44,7 @@ func (o *Optimizer) findConstants() {
 
 func (o *Optimizer) open(root mir.InstrID, rule *table.Rule) {
 	o.root, o.rule, o.firstNew = root, rule, mir.InstrID(len(o.f.Instrs))
-	o.stack, o.temps, o.results = o.stack[:0], o.temps[:0], zeroed(o.results, int(o.f.Instrs[root].NumDefs))
+	o.stack, o.temps, o.results = o.stack[:0], o.temps[:0], reuse.Zeroed(o.results, int(o.f.Instrs[root].NumDefs))
 }
 
 // rewrite runs the actions of a combine. It reports false, with nothing changed, if they would give the root again.
@@ -208,7 +209,7 @@ func (o *Optimizer) foldConstants(id mir.InstrID) bool {
 			some = true
 		}
 	}
-	o.in, o.out = zeroed(o.in, len(operands)), zeroed(o.out, int(in.NumDefs))
+	o.in, o.out = reuse.Zeroed(o.in, len(operands)), reuse.Zeroed(o.out, int(in.NumDefs))
 	for i := range operands {
 		if r := operands[i].Reg(); r != 0 && arith.Eval(f, f.Regs[r].Def, 0, o.in[i:i+1], o.in[i:i+1]) != arith.OK {
 			return false

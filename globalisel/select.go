@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // walker is the state of selection's walk, which goes from each function's last instruction to its
@@ -94,7 +95,7 @@ func (s *Selector) forwardCopies() {
 	if len(s.copies) == 0 {
 		return
 	}
-	s.forward = zeroed(s.forward, len(f.Regs))
+	s.forward = reuse.Zeroed(s.forward, len(f.Regs))
 	for _, id := range s.copies {
 		ops := f.Ops(id)
 		to, from := &f.Regs[ops[0].Index], &f.Regs[ops[1].Index]

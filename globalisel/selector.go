@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"sync"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -131,11 +130,4 @@ func (s *Selector) Find(f *mir.Function) ([]mir.InstrID, error) {
 		}
 	}
 	return found, nil
-}
-
-// zeroed returns a slice of n zeros, in the array of s if that is large enough.
-func zeroed[T comparable](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
 }

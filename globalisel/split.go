@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // split rewrites the instructions that have no mapping because a value is wider than their bank, where
@@ -269,7 +270,7 @@ func (s *Selector) cancelArtifacts(added mir.InstrID) bool {
 	isMerge := func(in *mir.Instr) bool {
 		return s.props.Of(in.Op)&mir.Pieces != 0 && in.Op != mir.GUnmergeValues && in.Block != 0
 	}
-	s.forward = zeroed(s.forward, len(f.Regs))
+	s.forward = reuse.Zeroed(s.forward, len(f.Regs))
 	changed := false
 	for i := range artifact {
 		id := mir.InstrID(i)

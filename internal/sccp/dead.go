@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // removeDead removes every instruction that nothing with an effect depends on, and so also cycles of phis.
 func (p *Pass) removeDead() {
 	f := p.f
-	p.states, p.counts, p.stack = zeroed(p.states, len(f.Instrs)), zeroed(p.counts, len(f.Regs)), p.stack[:0]
+	p.states, p.counts, p.stack = reuse.Zeroed(p.states, len(f.Instrs)), reuse.Zeroed(p.counts, len(f.Regs)), p.stack[:0]
 	// Going backwards meets most instructions after their users, and leaves only the rest to a worklist.
 	doubtful := 0
 	for _, b := range slices.Backward(p.order.Blocks) {

@@ -1,6 +1,9 @@
 package sccp
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/reuse"
+)
 
 // graph holds what the solver follows: edges, the inputs of phis, and uses. Its lists are linked by index, and
 // element 0 of each array stands for none.
@@ -57,9 +60,9 @@ type use struct {
 func (p *Pass) build() bool {
 	f := p.f
 	p.order.Compute(f)
-	p.blocks, p.users, p.position = zeroed(p.blocks, len(f.Blocks)), zeroed(p.users, len(f.Regs)), zeroed(p.position, len(f.Instrs))
-	p.edges, p.inputs, p.uses = zeroed(p.edges, 1), zeroed(p.inputs, 1), zeroed(p.uses, 1)
-	p.firstInput = zeroed(p.firstInput, len(f.Instrs))
+	p.blocks, p.users, p.position = reuse.Zeroed(p.blocks, len(f.Blocks)), reuse.Zeroed(p.users, len(f.Regs)), reuse.Zeroed(p.position, len(f.Instrs))
+	p.edges, p.inputs, p.uses = reuse.Zeroed(p.edges, 1), reuse.Zeroed(p.inputs, 1), reuse.Zeroed(p.uses, 1)
+	p.firstInput = reuse.Zeroed(p.firstInput, len(f.Instrs))
 	p.tick, p.spare = 0, 1
 	for _, b := range p.order.Blocks {
 		if !p.addEdges(b) {

@@ -1,6 +1,10 @@
 package sccp
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/tblgen/tblgen/internal/reuse"
+)
 
 // queue is a set of positions that gives up its least first. Each level has a bit for each word of the level
 // below that is not zero.
@@ -14,7 +18,7 @@ func (q *queue) reset(size int) {
 			level = old[len(q.levels)]
 		}
 		size = (size + 63) / 64
-		q.levels = append(q.levels, zeroed(level, size))
+		q.levels = append(q.levels, reuse.Zeroed(level, size))
 	}
 }
 

@@ -56,6 +56,3 @@ func (p *Pass) Run(f *mir.Function, fold Folder) {
 	p.pruneJumpTables()
 	f.DropDebugUses()
 }
-
-// zeroed returns n zero elements, in the array of s if they fit.
-func zeroed[T comparable](s []T, n int) []T { return append(s[:0], make([]T, n)...) }

@@ -1,6 +1,9 @@
 package sccp
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/reuse"
+)
 
 // slot is the work at one position: an instruction, or the end of a block.
 type slot struct {
@@ -11,7 +14,7 @@ type slot struct {
 }
 
 func (p *Pass) solve() {
-	p.values, p.slots = zeroed(p.values, len(p.f.Regs)), zeroed(p.slots, int(p.spare))
+	p.values, p.slots = reuse.Zeroed(p.values, len(p.f.Regs)), reuse.Zeroed(p.slots, int(p.spare))
 	p.queue.reset(2 * int(p.spare))
 	p.reach(p.f.Entry, 0)
 	for at := p.queue.take(); at != 0; at = p.queue.take() {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/arith"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // maxChanges is how often a value may change before it is sent to bottom. A copy changes each time that what it
@@ -80,7 +81,7 @@ func (p *Pass) evaluate(id mir.InstrID) {
 	case op == mir.GSelect && p.values[ops[2].Index].equals(p.values[ops[3].Index]):
 		v = p.values[ops[2].Index]
 	case p.gather(ops[defs:]):
-		if p.out = zeroed(p.out, defs); arith.Fold(f, id, p.in, p.out) {
+		if p.out = reuse.Zeroed(p.out, defs); arith.Fold(f, id, p.in, p.out) {
 			for i, n := range p.out {
 				p.set(ops[i].Reg(), value{lo: n.Lo, hi: n.Hi, constant: true, float: op == mir.GFconstant || arith.GivesFloat(op)})
 			}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // Graph describes the control flow of one function. The zero Graph is ready to use, and reuses its arrays.
@@ -40,18 +41,12 @@ type node struct {
 // Compute describes f.
 func (g *Graph) Compute(f *mir.Function) {
 	n := len(f.Blocks)
-	g.nodes, g.Freq, g.Loop, g.Outer, g.Depth = zeroed(g.nodes, n), zeroed(g.Freq, n), zeroed(g.Loop, n), zeroed(g.Outer, n), zeroed(g.Depth, n)
+	g.nodes, g.Freq, g.Loop, g.Outer, g.Depth = reuse.Zeroed(g.nodes, n), reuse.Zeroed(g.Freq, n), reuse.Zeroed(g.Loop, n), reuse.Zeroed(g.Outer, n), reuse.Zeroed(g.Depth, n)
 	g.walk(f)
 	g.listPreds(f)
 	g.findLoops()
 	g.arrange()
 	g.estimate(f)
-}
-
-func zeroed[T comparable](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
 }
 
 // Preds returns the reachable blocks that pass control to b.

@@ -12,8 +12,6 @@
 package regalloc
 
 import (
-	"slices"
-
 	"github.com/tblgen/tblgen/codegen/internal/flow"
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
@@ -93,10 +91,4 @@ func (a *Allocator) fail(id mir.InstrID, message string) {
 	if a.err == nil {
 		a.err = a.f.Errorf(id, "cannot allocate registers for %s: %s", a.f.OpName(a.f.Instrs[id].Op), message)
 	}
-}
-
-func zeroed[T comparable](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
 }

@@ -3,6 +3,7 @@ package regalloc
 import (
 	"github.com/tblgen/tblgen/codegen/internal/flow"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // graph is the control flow, with the blocks numbered in the order of the scan.
@@ -57,7 +58,7 @@ func bulk(g *flow.Graph, b mir.BlockID) float32 {
 
 func (a *Allocator) buildGraph(g *flow.Graph) {
 	f := a.f
-	a.blocks, a.places, a.edges = zeroed(a.blocks, len(g.Order)), zeroed(a.places, len(f.Blocks)), a.edges[:0]
+	a.blocks, a.places, a.edges = reuse.Zeroed(a.blocks, len(g.Order)), reuse.Zeroed(a.places, len(f.Blocks)), a.edges[:0]
 	for i, id := range g.Order {
 		a.places[id] = int32(i) + 1
 	}
@@ -85,7 +86,7 @@ func (a *Allocator) buildGraph(g *flow.Graph) {
 		b := &a.blocks[i]
 		b.in, b.mark, total = span{total, total}, 0, total+b.in.to
 	}
-	a.into = zeroed(a.into, len(a.edges))
+	a.into = reuse.Zeroed(a.into, len(a.edges))
 	for i := range a.edges {
 		e := &a.edges[i]
 		b := &a.blocks[e.to]

@@ -1,6 +1,10 @@
 package regalloc
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/tblgen/tblgen/internal/reuse"
+)
 
 // liveness holds the live ranges.
 type liveness struct {
@@ -29,7 +33,7 @@ func (a *Allocator) noteUse(id valueID, b, at int32) {
 
 // findRanges finds where each value is live, by going back from its uses to its definition.
 func (a *Allocator) findRanges() {
-	a.ranges, a.seen = a.ranges[:0], zeroed(a.seen, len(a.blocks)/64+1)
+	a.ranges, a.seen = a.ranges[:0], reuse.Zeroed(a.seen, len(a.blocks)/64+1)
 	a.steam = 1<<20 + 32*len(a.steps)
 	for id := undefined + 1; int(id) < len(a.values); id++ {
 		v := &a.values[id]

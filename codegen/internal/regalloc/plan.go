@@ -1,6 +1,10 @@
 package regalloc
 
-import "sort"
+import (
+	"sort"
+
+	"github.com/tblgen/tblgen/internal/reuse"
+)
 
 // planning gives webs their homes, in the whole function and then again in each loop.
 type planning struct {
@@ -47,8 +51,8 @@ func (a *Allocator) markSteps() {
 	n := int32(len(a.steps))
 	a.words = n>>6 + 2
 	size := int(a.words) * len(a.wholes)
-	a.claims, a.fixed, a.calls, a.toll = zeroed(a.claims, size), zeroed(a.fixed, size), zeroed(a.calls, int(a.words)), a.toll[:0]
-	a.wishes = zeroed(a.wishes, size)
+	a.claims, a.fixed, a.calls, a.toll = reuse.Zeroed(a.claims, size), reuse.Zeroed(a.fixed, size), reuse.Zeroed(a.calls, int(a.words)), a.toll[:0]
+	a.wishes = reuse.Zeroed(a.wishes, size)
 	sum := 0.0
 	for at := range n {
 		s := &a.steps[at]

@@ -1,6 +1,9 @@
 package regalloc
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/reuse"
+)
 
 // code is the function as the scan sees it. Each label has a position, and so has each instruction, but that a
 // block's terminators share one. A range of positions stands for the gaps just after them: a value that is made at 3
@@ -90,8 +93,8 @@ func (a *Allocator) refsAt(at int32) []ref { return a.refs[a.steps[at].refs:a.st
 func (a *Allocator) read() {
 	f := a.f
 	a.steps, a.refs, a.phis, a.copies, a.far = a.steps[:0], a.refs[:0], a.phis[:0], a.copies[:0], append(a.far[:0], farUse{})
-	a.values, a.names = append(a.values[:0], value{}, value{reg: none}), zeroed(a.names, len(f.Regs))
-	a.defined, a.changed = zeroed(a.defined, len(a.physicals)), zeroed(a.changed, len(a.physicals))
+	a.values, a.names = append(a.values[:0], value{}, value{reg: none}), reuse.Zeroed(a.names, len(f.Regs))
+	a.defined, a.changed = reuse.Zeroed(a.defined, len(a.physicals)), reuse.Zeroed(a.changed, len(a.physicals))
 	for i := range a.blocks {
 		b := &a.blocks[i]
 		a.current, b.from, b.firstCall = int32(i), int32(len(a.steps)), -1

@@ -1,6 +1,9 @@
 package regalloc
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/reuse"
+)
 
 // shuffling puts moves that happen at once into an order.
 type shuffling struct {
@@ -16,7 +19,7 @@ type shuffling struct {
 func (a *Allocator) startShuffling() {
 	n := int(inSlot) + len(a.slots) + 2*numWidths
 	a.widths = [maxUnits]width{}
-	a.readers, a.writers, a.parking = zeroed(a.readers, n), zeroed(a.writers, n), [2][numWidths]place{}
+	a.readers, a.writers, a.parking = reuse.Zeroed(a.readers, n), reuse.Zeroed(a.writers, n), [2][numWidths]place{}
 }
 
 // shuffle adds instructions for moves, of which no two have the same target. It destroys no register of a set, but for

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // coalescing holds the webs, and what happens to them.
@@ -55,7 +56,7 @@ func descending(weight float32, index int32) uint64 {
 }
 
 func (a *Allocator) coalesce() {
-	a.webs = zeroed(a.webs, len(a.values))
+	a.webs = reuse.Zeroed(a.webs, len(a.values))
 	for id := range a.webs {
 		v, w := &a.values[id], &a.webs[id]
 		w.allowed, w.ranges, w.width = a.classes[v.class].file&a.usable, v.ranges, v.width
