@@ -1,6 +1,8 @@
 package predicates
 
 import (
+	"slices"
+
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -146,6 +148,9 @@ func (c *checker) vectorCall(at ast.Node, name string, args []ast.Node) *Expr {
 			}
 		default:
 			values[i] = c.expect(args[i], typeInt)
+			if v, ok := values[i].Constant(); ok && v&^1 != 0 && slices.Contains(eitherOfTwo, param) {
+				c.failf(args[i], "in %s, %s is 0 or 1, not %d", f.signature, param, v)
+			}
 		}
 	}
 	e := apply(op, values...)

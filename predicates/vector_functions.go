@@ -63,6 +63,13 @@ var (
 	opSplatLane   = partial(method1("SplatLane", typeInt, (*match).SplatLane))
 	opBlendBits   = partial(method1("BlendBits", typeInt, (*match).BlendBits))
 	opRepeated    = partial(method2("Repeated", typeMask, (*match).Repeated))
+	opLaneBits    = method1("LaneBits", typeInt, (*match).LaneBits)
+	opMatches     = test2("Matches", (*match).Matches)
+	opTwice       = partial(method1("Twice", typeMask, (*match).Twice))
+	opZeroing     = method1("Zeroing", typeMask, (*match).Zeroing)
+	opKeep        = method2("Keep", typeMask, (*match).Keep)
+	opOnly        = method2("Only", typeMask, (*match).Only)
+	opHalf        = method2("Half", typeMask, (*match).Half)
 
 	// These do not evaluate each of at most two arguments once.
 	opList    = vectorOp(typeList, "", nil)
@@ -82,7 +89,7 @@ type vectorFunction struct {
 
 // vectorFunctions is the one table of them. The checker and the manual follow from it.
 var vectorFunctions = []vectorFunction{
-	{"laneBits(m)", method1("LaneBits", typeInt, (*match).LaneBits), false, "the width of a lane of a mask, or of a value"},
+	{"laneBits(m)", opLaneBits, false, "the width of a lane of a mask, or of a value"},
 	{"lanesOf(x, bits)", partial(method2("LanesOf", typeList, (*match).LanesOf)), false, "the constant vector x as a list of lanes of that width"},
 	{"splatOf(x, bits)", partial(method2("SplatOf", typeInt, (*match).SplatOf)), false, "the number of that width that the constant vector x repeats"},
 
@@ -100,19 +107,19 @@ var vectorFunctions = []vectorFunction{
 	{"shift(m)", partial(method1("Shift", typeInt, (*match).Shift)), false, "how many lanes the first input moves up, or down if negative, with zeros coming in"},
 	{"crossesLanes(m, bits)", test2("CrossesLanes", (*match).CrossesLanes), false, "some element leaves its part of that many bits"},
 	{"repeatsInLanes(m, bits)", opRepeated, true, "none does, and every part is shuffled alike"},
-	{"matches(m, list)", test2("Matches", (*match).Matches), false, "it gives what that list of entries does, which can hold `zero`, and `undef` for a lane that must be undefined"},
+	{"matches(m, list)", opMatches, false, "it gives what that list of entries does, which can hold `zero`, and `undef` for a lane that must be undefined"},
 	{"takesFrom(m, list)", test2("TakesFrom", (*match).TakesFrom), false, "lane i is from input `list[i]`, 0 or 1; the list repeats"},
 
 	{"scale(m, bits)", opScale, false, "the same shuffle on lanes of that width. It always has a value at 8 bits, and up to the lanes of the pattern's type"},
 	{"widest(m)", method1("Widest", typeMask, (*match).Widest), false, "the same shuffle on the widest lanes possible, up to 64 bits"},
 	{"repeated(m, bits)", opRepeated, false, "the mask that every part of that many bits has, as a shuffle of such parts"},
 	{"commute(m)", opCommute, false, "the mask for the inputs swapped; m itself if they are one register"},
-	{"twice(m)", partial(method1("Twice", typeMask, (*match).Twice)), false, "a unary mask, for an instruction that is given the first input as both"},
-	{"zeroing(m)", method1("Zeroing", typeMask, (*match).Zeroing), false, "m with `zero` for each entry that is known to be zero"},
-	{"keep(m, lanes)", method2("Keep", typeMask, (*match).Keep), false, "m with only the entries in a set of bits defined"},
-	{"only(m, input)", method2("Only", typeMask, (*match).Only), false, "the unary mask that puts the lanes from input 0 or 1 in their places, and leaves the rest undefined"},
+	{"twice(m)", opTwice, false, "a unary mask, for an instruction that is given the first input as both"},
+	{"zeroing(m)", opZeroing, false, "m with `zero` for each entry that is known to be zero"},
+	{"keep(m, lanes)", opKeep, false, "m with only the entries in a set of bits defined"},
+	{"only(m, input)", opOnly, false, "the unary mask that puts the lanes from input 0 or 1 in their places, and leaves the rest undefined"},
 	{"blendOf(m)", method1("BlendOf", typeMask, (*match).BlendOf), false, "the select that makes m of `only(m, 0)` and `only(m, 1)`"},
-	{"half(m, h)", method2("Half", typeMask, (*match).Half), false, "the low (0) or high (1) half of the entries, with the same inputs"},
+	{"half(m, h)", opHalf, false, "the low (0) or high (1) half of the entries, with the same inputs"},
 	{"withEntries(m, list)", opWithEntries, false, "the mask that has those entries, and the inputs of m"},
 
 	{"layers(m, part, window)", partial(method3("Layers", typeInt, (*match).Layers)), false, "how many shuffles of whole parts it takes to bring into each window the lanes that it needs"},
@@ -131,6 +138,9 @@ var vectorFunctions = []vectorFunction{
 	{"undefinedLanes(m)", method1("UndefinedLanes", typeInt, (*match).UndefinedLanes), false, "the undefined lanes, as bits"},
 	{"lanesFrom(m, input)", method2("LanesFrom", typeInt, (*match).LanesFrom), false, "the lanes whose entries name input 0 or 1, as bits"},
 }
+
+// eitherOfTwo are the parameters that are 0 or 1.
+var eitherOfTwo = []string{"phase", "half", "h", "input"}
 
 // parts returns the name of a function and those of its parameters.
 func (f *vectorFunction) parts() (string, []string) {

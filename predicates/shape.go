@@ -1,0 +1,162 @@
+package predicates
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/shuffle"
+)
+
+// Shape is what a pattern settles about a shuffle: the lanes and the width of its result, and of each input.
+// What it leaves open is 0.
+type Shape struct{ Lanes, Bits, InputLanes, InputBits int }
+
+// withLanes returns the shape of the same shuffle with a result of n lanes.
+func (s Shape) withLanes(n int) Shape {
+	if s.Lanes, s.InputLanes = n, 0; s.Bits != 0 {
+		s.InputLanes = n * s.InputBits / s.Bits
+	}
+	return s
+}
+
+// Shapes gives the shape of the shuffle whose mask is matched at a place. Its methods find the mistakes that show
+// before any match, and that would otherwise leave a rule that never fires. Each returns a message, or "".
+type Shapes func(table.Ref) Shape
+
+// outline is what is certain of a list or a mask. Lanes is its length.
+type outline struct {
+	Shape
+	entries []*Expr // nil if they are not spelt out
+}
+
+// reshuffles are the functions whose result has the length and the inputs of their first argument.
+var reshuffles = []*operator{opIndices, opCommute, opTwice, opZeroing, opKeep, opOnly}
+
+func (shapes Shapes) outline(e *Expr) outline {
+	switch {
+	case e.isFact && e.typ == typeMask:
+		return outline{Shape: shapes(e.ref)}
+	case e.op == opList:
+		return outline{Shape{Lanes: len(e.args)}, e.args}
+	case e.op == opSpan:
+		return span(e.args[0], e.args[1])
+	case e.op == opMap:
+		return shapes.outline(e.args[0]).mapped(e.args[2], table.Ref(e.args[1].value))
+	case slices.Contains(reshuffles, e.op):
+		return outline{Shape: shapes.outline(e.args[0]).Shape}
+	case e.op == opWithEntries:
+		list := shapes.outline(e.args[1])
+		return outline{Shape{Lanes: list.Lanes, InputLanes: shapes.outline(e.args[0]).InputLanes}, list.entries}
+	case e.op == opHalf:
+		s := shapes.outline(e.args[0]).Shape
+		s.Lanes, s.Bits = s.Lanes/2, s.Bits/2
+		return outline{Shape: s}
+	case e.op == opScale || e.op == opRepeated:
+		s := shapes.outline(e.args[0]).Shape
+		switch bits, ok := e.args[1].Constant(); {
+		case !ok || bits <= 0 || bits > int64(s.Bits):
+		case e.op == opScale:
+			return outline{Shape: s.withLanes(s.Bits / int(bits))}
+		default:
+			return outline{Shape: Shape{Bits: int(bits), InputBits: int(bits)}.withLanes(s.Lanes * int(bits) / s.Bits)}
+		}
+	}
+	return outline{}
+}
+
+func span(from, to *Expr) (o outline) {
+	low, lowKnown := from.Constant()
+	high, highKnown := to.Constant()
+	if lowKnown && highKnown && uint64(high-low) < shuffle.MaxLanes {
+		for i := range high - low + 1 {
+			o.entries = append(o.entries, Int(low+i))
+		}
+	}
+	o.Lanes = len(o.entries)
+	return o
+}
+
+// mapped returns the outline of map(o, body), for the loop at a depth.
+func (o outline) mapped(body *Expr, depth table.Ref) outline {
+	result := outline{Shape: Shape{Lanes: o.Lanes}}
+	for i, entry := range o.entries {
+		if v, ok := entry.Constant(); ok && v != shuffle.Undefined {
+			entry = body.Bind(func(f table.Fact, ref table.Ref) (int64, bool) {
+				if f == table.FactIndex {
+					return int64(i), ref == depth
+				}
+				return v, f == table.FactElement && ref == depth
+			})
+		}
+		result.entries = append(result.entries, entry)
+	}
+	return result
+}
+
+// stray finds an entry that names no lane of two inputs. Those from lowest to -1 have a meaning of their own.
+func (o outline) stray(inputLanes int, lowest int64) string {
+	for i, entry := range o.entries {
+		switch v, ok := entry.Constant(); {
+		case ok && v == shuffle.Zero && v < lowest:
+			return fmt.Sprintf("entry %d of the mask is zero, which no shuffle_vector has; name a lane of a vector of zeros", i)
+		case ok && v < lowest:
+			return fmt.Sprintf("entry %d of the mask is %d, which is no lane", i, v)
+		case ok && inputLanes != 0 && v >= int64(2*inputLanes):
+			return fmt.Sprintf("entry %d of the mask is %d, but the two inputs have the lanes 0 to %d", i, v, 2*inputLanes-1)
+		}
+	}
+	return ""
+}
+
+// Misfit finds why a list or a mask cannot be that of a shuffle. With zeros, it may have the entry zero.
+func (shapes Shapes) Misfit(e *Expr, to Shape, zeros bool) string {
+	return shapes.outline(e).misfit(to, zeros)
+}
+
+func (o outline) misfit(to Shape, zeros bool) string {
+	switch {
+	case o.Lanes == 0:
+	case to.Lanes != 0 && o.Lanes != to.Lanes:
+		return fmt.Sprintf("the mask has %d entries, but the shuffle has %d lanes", o.Lanes, to.Lanes)
+	case to.Bits%o.Lanes != 0:
+		return fmt.Sprintf("the mask has %d entries, but %d bits do not divide into as many lanes", o.Lanes, to.Bits)
+	case to.InputLanes == 0:
+		to = to.withLanes(o.Lanes)
+	}
+	if zeros {
+		return o.stray(to.InputLanes, shuffle.Zero)
+	}
+	return o.stray(to.InputLanes, shuffle.Undefined)
+}
+
+// Misuse finds a call in e that gives a mask entries that it cannot have, or that reads past the end of a list.
+func (shapes Shapes) Misuse(e *Expr) string {
+	if e.op == opDefined {
+		return "" // it is there to ask
+	}
+	for _, a := range e.args {
+		if why := shapes.Misuse(a); why != "" {
+			return why
+		} else if (e.op == opAnd || e.op == opOr || e.op == opCond) && e.args[0].measures() {
+			return "" // the rest may be meant for masks of another length
+		}
+	}
+	switch e.op {
+	case opMatches:
+		return shapes.Misfit(e.args[1], shapes.outline(e.args[0]).Shape, true)
+	case opWithEntries:
+		return shapes.outline(e.args[1]).stray(shapes.outline(e.args[0]).InputLanes, shuffle.Zero)
+	case opEntry:
+		i, ok := e.args[1].Constant()
+		if n := shapes.outline(e.args[0]).Lanes; ok && n != 0 && (i < 0 || i >= int64(n)) {
+			return fmt.Sprintf("there is no entry %d; this has the entries 0 to %d", i, n-1)
+		}
+	}
+	return ""
+}
+
+// measures reports whether e asks how many lanes something has, or how wide they are.
+func (e *Expr) measures() bool {
+	return e.op == opLen || e.op == opLaneBits || e.isFact && e.fact == table.FactLanes || slices.ContainsFunc(e.args, (*Expr).measures)
+}
