@@ -88,14 +88,21 @@ func (s Suite) Run(t *testing.T) {
 	}
 }
 
-func (s Suite) checkFired(t *testing.T, fired map[string]int) {
+// rules returns those of the suite's files.
+func (s Suite) rules() []selector.Count {
 	p, _ := program()
-	var idle []string
-	for _, c := range p.NewCoverage().Rules() {
-		if fired[c.Name] == 0 && slices.ContainsFunc(s.Files, func(pattern string) bool {
+	return slices.DeleteFunc(p.NewCoverage().Rules(), func(c selector.Count) bool {
+		return !slices.ContainsFunc(s.Files, func(pattern string) bool {
 			ok, _ := path.Match("x86/vector/"+pattern, c.File)
 			return ok
-		}) {
+		})
+	})
+}
+
+func (s Suite) checkFired(t *testing.T, fired map[string]int) {
+	var idle []string
+	for _, c := range s.rules() {
+		if fired[c.Name] == 0 {
 			idle = append(idle, fmt.Sprintf("%s (%s:%d)", c.Name, path.Base(c.File), c.Line))
 		}
 	}

@@ -59,18 +59,37 @@ func (v intVector) shifts() (cases []vectortest.Case) {
 		for _, n := range strings.Split("K(1) K(5) TOP COUNTS POSITIVE", " ") {
 			cases = append(cases, v.of("%r = "+op+" T %a, "+n))
 		}
-		cases = append(cases, v.of("%n = and T %b, TOP", "%r = "+op+" T %a, %n"), bySplat(fmt.Sprintf("%%s = and E %%b, %d", v.lane-1), "%r = "+op+" T %a, %n"))
+		cases = append(cases, v.of("%n = and T %b, TOP", "%r = "+op+" T %a, %n"), v.byStoredCounts(op),
+			bySplat(fmt.Sprintf("%%s = and E %%b, %d", v.lane-1), "%r = "+op+" T %a, %n"))
 	}
 	for _, op := range []string{"fshl", "fshr"} {
 		for _, operands := range [][2]string{{"%a", "%b"}, {"%b", "%c"}} {
 			call := "%r = call T @llvm." + op + ".(T %a, T " + operands[0] + ", T "
-			for _, n := range []string{operands[1], "K(3)", "ANY", fmt.Sprintf("K(%d)", v.lane/2), fmt.Sprintf("K(%d)", v.lane*3/4)} {
+			for _, n := range []string{operands[1], "K(3)", "ANY", "COUNTS", fmt.Sprintf("K(%d)", v.lane/2), fmt.Sprintf("K(%d)", v.lane*3/4)} {
 				cases = append(cases, v.of(call+n+")"))
 			}
 			cases = append(cases, bySplat("%s = add E "+operands[1]+", 1", call+"%n)"))
 		}
 	}
 	return append(cases, v.of("%x = shl T %a, K(3)", "%r = ashr T %x, K(3)"))
+}
+
+// byStoredCounts has its counts in a global, since an input's would be out of range.
+func (v intVector) byStoredCounts(op string) vectortest.Case {
+	name := fmt.Sprintf("@counts%dx%d", v.lanes(), v.lane)
+	c := v.of("%n = load T, ptr "+name+", align 64", "%r = "+op+" T %a, %n")
+	c.Declares = v.of(name + " = weak hidden global T COUNTS, align 64").Body
+	return c
+}
+
+// quadLogic is logic on a scalar in a vector register, which only select leaves whole.
+func quadLogic() (cases []vectortest.Case) {
+	for _, op := range []string{"and", "or", "xor"} {
+		for _, body := range []string{"%r = OP i128 %a, %b", "%x = xor i128 %a, %b\n  %y = or i128 %a, %c\n  %r = OP i128 %x, %y"} {
+			cases = append(cases, vectortest.Case{Inputs: []string{"i128", "i128", "i128"}, Body: strings.ReplaceAll(body, "OP", op), Result: "i128", Direct: true})
+		}
+	}
+	return cases
 }
 
 func (v intVector) compares() (cases []vectortest.Case) {
@@ -88,6 +107,11 @@ func (v intVector) compares() (cases []vectortest.Case) {
 	for _, test := range []string{"slt T %a, zeroinitializer", "sgt T %a, K(-1)"} {
 		cases = append(cases, v.of("%t = icmp "+test, "%r = select B %t, T %b, T %c"), v.of("%t = icmp "+test, "%r = sext B %t to T"))
 	}
+	if v.lane > 16 { // without AVX-512 BW, a compare of words gives no mask register
+		cases = append(cases, v.of("%x = trunc T %a to <N x i16>", "%t = icmp sgt <N x i16> %x, splat (i16 9)", "%r = select B %t, T %b, T %c"))
+	}
+	cases = append(cases, withResult("i64", v.of("%x = ashr T %a, K(3)", "%t = icmp slt T %x, zeroinitializer", "%m = bitcast B %t to iN",
+		"%w = zext iN %m to i128", "%r = trunc i128 %w to i64")))
 	for _, test := range []string{"icmp slt T %a, zeroinitializer", "icmp eq T %a, %b", "icmp ne T %a, %b", "icmp ne T %a, zeroinitializer"} {
 		cases = append(cases, withResult("i64", v.of("%t = "+test, "%m = bitcast B %t to iN", "%x = zext iN %m to i128", "%r = trunc i128 %x to i64")),
 			withResult("i8", v.of("%t = "+test, "%m = bitcast B %t to iN", "%z = icmp eq iN %m, 0", "%r = zext i1 %z to i8")))
@@ -113,7 +137,7 @@ func (v intVector) idioms() (cases []vectortest.Case) {
 				cases = append(cases, wide(2*v.lane, extend, "%x = mul W %wa, "+b, fmt.Sprintf("%%y = %s W %%x, W(%d)", shift, v.lane), narrow))
 			}
 		}
-		for lane := 2 * v.lane; lane <= 32; lane *= 2 {
+		for lane := 2 * v.lane; lane <= max(32, 2*v.lane); lane *= 2 {
 			cases = append(cases, wide(lane, extend, "%x = sub W %wa, %wb", "%y = call W @llvm.abs.[W %x, i1 false)", narrow),
 				wide(lane, extend, "%x = add W %wa, %wb", "%y = lshr W %x, W(1)", narrow),
 				wide(lane, extend, "%x = add W %wa, %wb", "%z = add W %x, W(1)", "%y = lshr W %z, W(1)", narrow),

@@ -12,7 +12,8 @@ import (
 )
 
 var (
-	allIntegers = flag.Bool("integers", false, "run all the integer cases, not a sample")
+	allIntegers = flag.Bool("integers", false, "run all the integer cases, not a cover of the rules and a sample")
+	newCover    = flag.Bool("integer-cover", false, "choose anew the integer cases that fire every rule")
 	integerSeed = flag.Uint64("integer-seed", 1, "the seed of that sample")
 )
 
@@ -113,6 +114,9 @@ func integerCases(l vectortest.Level) (cases []vectortest.Case) {
 		}
 		cases = append(cases, integerIntrinsics(l, bits)...)
 	}
+	if l.Name == "x86-64" || l.Name == "sandybridge" {
+		cases = append(cases, quadLogic()...)
+	}
 	if l.Has("avx512f") && !l.Has("avx512dq") { // there llc's own code misses the overflow of products of quadwords
 		return slices.DeleteFunc(cases, func(c vectortest.Case) bool {
 			return strings.Contains(c.Body, "mul.with.overflow") && strings.HasSuffix(c.Result, "i64>")
@@ -121,25 +125,54 @@ func integerCases(l vectortest.Level) (cases []vectortest.Case) {
 	return cases
 }
 
-// someIntegerCases returns one case in n, of which each level has others.
-func someIntegerCases(l vectortest.Level, n int) (cases []vectortest.Case) {
+// someIntegerCases returns one case in n, of which each level has others, and those of a cover.
+func someIntegerCases(l vectortest.Level, n int, cover func(vectortest.Level, vectortest.Case) bool) (cases []vectortest.Case) {
 	all := integerCases(l)
 	if *allIntegers {
 		return all
 	}
 	random := rand.New(rand.NewPCG(*integerSeed, uint64(slices.Index(vectortest.Levels, l))))
-	return slices.DeleteFunc(all, func(vectortest.Case) bool { return random.IntN(n) != 0 })
+	return slices.DeleteFunc(all, func(c vectortest.Case) bool { return random.IntN(n) != 0 && (cover == nil || !cover(l, c)) })
 }
 
 func TestIntegers(t *testing.T) {
-	vectortest.Suite{Cases: func(l vectortest.Level) []vectortest.Case { return someIntegerCases(l, widestIntegers(l)/10) }}.Run(t)
+	const file, command = "testdata/integer-cover.txt", "go test ./targets/x86/vector -run 'TestIntegers$' -integer-cover"
+	suite := vectortest.Suite{Files: []string{"integer*.toml"}, Cases: integerCases}
+	if *newCover {
+		suite.WriteCover(t, file, command)
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log("if rules are idle after a change to them or to their cases, run", command)
+		}
+	})
+	cover := vectortest.ReadCover(t, file)
+	suite.Cases = func(l vectortest.Level) []vectortest.Case { return someIntegerCases(l, widestIntegers(l)/5, cover.Has) }
+	suite.Run(t)
+}
+
+func TestDistancesOfShortVectors(t *testing.T) {
+	var cases []vectortest.Case
+	for _, v := range []intVector{{32, 8}, {64, 8}} {
+		cases = append(cases, withResult(intVector{4 * v.bits, 32}.String(), v.of("%x = zext T %a to <N x i32>", "%y = zext T %b to <N x i32>",
+			"%d = sub <N x i32> %x, %y", "%r = call <N x i32> @llvm.abs.vNi32(<N x i32> %d, i1 true)")))
+	}
+	vectortest.Suite{Cases: func(l vectortest.Level) []vectortest.Case {
+		if l.Has("sse4.1") {
+			return nil
+		}
+		return cases
+	}}.Run(t)
+	if ours, llc := vectortest.Count(t, vectortest.Named("x86-64"), cases); ours[0] > 8 {
+		t.Errorf("four distances take %d instructions, and llc's %d", ours[0], llc[0])
+	}
 }
 
 func TestIntegersAreAsShortAsLlcs(t *testing.T) {
 	for _, name := range []string{"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"} {
 		t.Run(name, func(t *testing.T) {
 			l := vectortest.Named(name)
-			ours, llc := vectortest.Count(t, l, someIntegerCases(l, widestIntegers(l)/32))
+			ours, llc := vectortest.Count(t, l, someIntegerCases(l, widestIntegers(l)/32, nil))
 			var sum, llcSum int
 			for i := range ours {
 				sum, llcSum = sum+ours[i], llcSum+llc[i]
