@@ -128,6 +128,11 @@ func (m *mover) lanes(lane, size int) {
 	for _, bank := range append(laneBanks(lane), "_") {
 		zeros := m.join("G_BUILD_VECTOR", slices.Repeat([]tracked{m.constant(lane, 0)}, size/lane)...)
 		m.keep(m.insert(insertLane, zeros, m.again(size).load(bank, lane, lane), 0, m.number(0)))
+		for at := 0; at < size && size == 32; at += max(lane, 4) {
+			rows := m.unmerge("vecr", v, 16)
+			rows[at/16] = m.insert(insertLane, rows[at/16], m.again(size).load(bank, lane, lane), at%16, m.number(at%16/lane))
+			m.keep(m.join("G_CONCAT_VECTORS", rows...))
+		}
 		if size > 16 {
 			continue
 		}

@@ -254,6 +254,24 @@ func floatConversionCases(l vectortest.Level, s floatShape) (cases []vectortest.
 	})
 }
 
+// TestLongIntegersAreRoundedOnce converts numbers at and beside the middle of two floats, which a double between would move.
+func TestLongIntegersAreRoundedOnce(t *testing.T) {
+	floatSuite(t, "", "x86-64 sandybridge x86-64-v3 avx512f", func(_ vectortest.Level, s floatShape) (cases []vectortest.Case) {
+		if s.bits != 64 || s.lanes == 1 {
+			return nil
+		}
+		floats := floatShape{s.lanes, 32}.String()
+		for _, k := range [][2]string{{"uitofp", "lshr"}, {"sitofp", "ashr"}} {
+			body := strings.NewReplacer("T", s.ints(), ";", "\n ").Replace(fmt.Sprintf(
+				"%%digits = and T %%a, splat (i64 %d); %%by = and T %%b, splat (i64 15); %%middle = %s T %%digits, %%by; "+
+					"%%some = and T %%c, splat (i64 3); %%off = sub T %%some, splat (i64 1); %%x = add T %%middle, %%off; %%r = %s T %%x to %s",
+				int64(-1)<<38, k[1], k[0], floats))
+			cases = append(cases, vectortest.Case{Inputs: slices.Repeat([]string{s.ints()}, 3), Body: body, Result: floats})
+		}
+		return cases
+	})
+}
+
 func TestFloatConversions(t *testing.T) {
 	floatSuite(t, "float-convert.toml float-sequences.toml", "x86-64 sandybridge x86-64-v3 avx512f x86-64-v4", floatConversionCases)
 }
