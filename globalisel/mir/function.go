@@ -284,6 +284,19 @@ func (f *Function) Remove(id InstrID, orphans []InstrID) []InstrID {
 	return orphans
 }
 
+// Rename makes each virtual register in some blocks the one that a function gives for it. That must give 0 for 0.
+func (f *Function) Rename(blocks []BlockID, to func(Reg) Reg) {
+	for _, b := range blocks {
+		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+			for i, o := range f.Ops(id) {
+				if r := to(o.Reg()); r != o.Reg() {
+					f.SetReg(id, i, r)
+				}
+			}
+		}
+	}
+}
+
 // SetReg makes the i'th operand of an instruction, a virtual register, name r instead.
 func (f *Function) SetReg(id InstrID, i int, r Reg) {
 	o := &f.Ops(id)[i]

@@ -167,15 +167,7 @@ func (p *Pass) finish(made mir.InstrID) {
 	for _, id := range p.done {
 		p.orphans = f.Remove(id, p.orphans[:0])
 	}
-	for _, b := range p.order.Blocks {
-		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-			for i, o := range f.Ops(id) {
-				if r := p.resolve(o.Reg()); r != o.Reg() {
-					f.SetReg(id, i, r)
-				}
-			}
-		}
-	}
+	f.Rename(p.order.Blocks, p.resolve)
 	for id := mir.InstrID(len(f.Instrs) - 1); id >= made; id-- {
 		in := &f.Instrs[id]
 		used := slices.ContainsFunc(f.Ops(id)[:in.NumDefs], func(o mir.Operand) bool { return f.Regs[o.Index].Uses > 0 })

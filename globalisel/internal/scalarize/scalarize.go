@@ -113,15 +113,7 @@ func (p *Pass) finish() {
 	for _, id := range p.done {
 		p.orphans = f.Remove(id, p.orphans[:0])
 	}
-	for _, b := range p.order.Blocks {
-		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-			for i, o := range f.Ops(id) {
-				if r := p.resolve(o.Reg()); r != o.Reg() {
-					f.SetReg(id, i, r)
-				}
-			}
-		}
-	}
+	f.Rename(p.order.Blocks, p.resolve)
 	for i := range p.values {
 		if f.Regs[i].Type.IsVector() {
 			f.Regs[i].Type = 0
