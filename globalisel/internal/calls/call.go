@@ -117,11 +117,12 @@ func (l *Lowerer) addFloatCount(s *list) {
 
 // roomFor returns a pointer to a place in the frame for results that are too many for the registers.
 func (l *Lowerer) roomFor(results *list) mir.Reg {
-	end := 0
+	end, align := 0, 2*l.wordBytes()
 	for _, v := range results.values {
-		_, end, _ = l.inMemory(v.t, end)
+		if _, end, _ = l.inMemory(v.t, end); v.t.IsVector() {
+			align = max(align, bytesOf(v.t)) // another compiler's callee stores it with an aligned move
+		}
 	}
-	align := 2 * l.wordBytes()
 	return l.address(l.f.NewStackObject(roundUp(end, align), align))
 }
 
