@@ -86,7 +86,9 @@ func (e *elaborator) knownFact(fact table.Fact, ref table.Ref) (int64, bool) {
 func (e *elaborator) settleFacts() []*step {
 	var free []*step
 	for _, cond := range e.conds {
-		checks, possible := cond.Bind(e.knownFact).Checks()
+		bound := cond.Bind(e.knownFact)
+		e.checkMaskUse(cond, bound)
+		checks, possible := bound.Checks()
 		if !possible {
 			diag.Throw(errNever)
 		}

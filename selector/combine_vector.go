@@ -55,6 +55,7 @@ func (r *replacement) lanesOf(v *value) *predicates.Expr {
 // checkLengths adds the conditions that lists and masks fit the types that they turned out to have.
 func (r *replacement) checkLengths() {
 	for _, m := range r.masks {
+		refuseMask(m.p.Args[2].Pos, r.shapes().Misfit(m.mask, shapeOf(m.result, m.inputs), false))
 		r.conds = append(r.conds, condition{Expr: m.mask.Shuffles(r.lanesOf(m.result), r.lanesOf(m.inputs)), need: m.p.Args[2].String() + " to fit its shuffle"})
 	}
 	for _, l := range r.lists {

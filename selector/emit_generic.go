@@ -126,6 +126,9 @@ func (e *elaborator) homeFor(t mir.Type, bits int, vector bool, at diag.Pos) hom
 			return home{t, bits, class}
 		}
 	}
+	if vector && !booleans {
+		diag.Fail(at, "no class with vectors = true holds this value of %d bits", bits)
+	}
 	diag.Fail(at, "no class holds this value of %d bits", bits)
 	return home{}
 }
@@ -340,7 +343,9 @@ func (e *elaborator) pushOperands(op mir.Opcode, p *td.Pattern, sc *scope, resul
 			}
 			types[param.Var] = e.pushTyped(arg, sc, types[param.Var], usual, table.TakesParts(op))
 		case mir.KindMask:
-			fits := e.pushMask(arg, sc).ShufflesBits(x.bits, types[1].bits)
+			mask := e.pushMask(arg, sc)
+			refuseMask(arg.Pos, e.shapes().Misfit(mask, predicates.Shape{Bits: x.bits, InputBits: types[1].bits}, false))
+			fits := mask.ShufflesBits(x.bits, types[1].bits)
 			e.conds = append(e.conds, condition{Expr: fits, need: "each entry of " + arg.String() + " to name a lane of an input"})
 		case mir.KindIntPred, mir.KindFloatPred:
 			if arg.Kind == td.Word {

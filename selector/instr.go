@@ -177,9 +177,11 @@ func (c *compiler) analyseMeaning(in *instr, widths, starts map[string]int) {
 	for _, flag := range readable {
 		widths[flag] = 1
 	}
-	c.checkMasks(in, widths)
+	masks := c.checkMasks(in, widths)
 	describe := func(p *td.Pattern, bits int) {
-		in.accesses(c.describe(&td.Rule{Record: in.Record, Match: p}, widths, bits))
+		e := c.describe(&td.Rule{Record: in.Record, Match: p}, widths, bits)
+		e.checkDescribedMasks(masks)
+		in.accesses(e)
 		in.reads = union(in.reads, slices.DeleteFunc(p.Names(), func(name string) bool { return !slices.Contains(readable, name) }))
 	}
 	for _, m := range in.Does {

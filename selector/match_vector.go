@@ -164,8 +164,9 @@ func (e *elaborator) isImmediate(name string) bool {
 	return in != nil && slices.ContainsFunc(in.ins, func(p position) bool { return p.name == "$"+name && p.kinds == immItem })
 }
 
-// checkMasks checks the let of an instruction, and adds its names to those that does can use.
-func (c *compiler) checkMasks(in *instr, widths map[string]int) {
+// checkMasks checks the let of an instruction, adds its names to those that does can use, and returns its values.
+func (c *compiler) checkMasks(in *instr, widths map[string]int) map[string]*predicates.Expr {
+	masks := map[string]*predicates.Expr{}
 	env := predicates.Env{Vars: map[string]predicates.Var{}, Lets: in.Lets, Conditions: c.t.Conditions, Features: c.m.Features}
 	for i, o := range in.Ins {
 		env.Vars[o.Name] = predicates.Var{InReg: true, Reg: table.Ref(i), Vector: predicates.Lanes}
@@ -177,7 +178,7 @@ func (c *compiler) checkMasks(in *instr, widths map[string]int) {
 		if _, taken := widths[name]; taken {
 			diag.Fail(in.Lets[name].Pos(), "$%s is already an operand of this instruction; give this value another name", name)
 		}
-		must(env.Value(in.Lets[name]))
-		widths[name] = 0
+		masks["$"+name], widths[name] = must(env.Value(in.Lets[name])), 0
 	}
+	return masks
 }
