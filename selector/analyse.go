@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/solver"
+	"github.com/tblgen/tblgen/internal/wildcard"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -36,10 +37,6 @@ const (
 	maxOrderingWork = 5_000_000
 	maxAnalysisWork = 20_000_000
 	workEach        = 2000
-
-	// Where an example of a tie exists, it is among the first that are tried. The rest of a long search goes on
-	// examples that are then found not to be real, which only a small target can afford.
-	tiePatience = 3000
 )
 
 // The kinds of warning.
@@ -70,11 +67,15 @@ func (c *compiler) analyseRules() {
 		}
 	}
 	c.compare(c.candidates, nil)
-	if c.errs.Err() != nil {
+	if c.awaitTable(); c.errs.Err() != nil {
 		return // what is at fault could fill a hole, or be a use
 	}
+	gaps := make(chan []*gap, 1)
+	go func() { gaps <- c.findGaps() }()
 	c.findHoles()
-	c.findGaps()
+	for _, g := range <-gaps {
+		c.reportGap(g)
+	}
 	c.findUnused()
 	if (c.cutShort || c.solver.Work <= 0) && len(c.rules) > 0 {
 		own := max(0, slices.IndexFunc(c.rules, func(r *td.Rule) bool { return !r.Inherited }))
@@ -123,6 +124,7 @@ func (c *compiler) compare(list []*candidate, f *fragment) {
 		switch fate := fates[r]; {
 		case fate.mayFire:
 		case len(fate.by) == 0:
+			c.awaitTable()
 			c.contradicts(r, selecting, f)
 		default:
 			c.reportShadowed(r, fate, f)
@@ -244,41 +246,50 @@ func whyFirst(u, v *candidate, f *fragment) string {
 // settle notes that the "beats" of one rule puts it before another.
 func (c *compiler) settle(winner, loser *td.Rule) {
 	for _, name := range winner.Beats {
-		if beats(&td.Rule{Beats: []diag.Text{name}}, loser) {
+		if wildcard.Match(name.Value, loser.Name) {
 			c.settled[name.Pos] = true
 		}
 	}
 }
 
-// findTie looks for an instruction that goes to an earlier equal of v for no reason.
+// unsettled reports whether one rule names another under a "beats" that is not yet known to decide something.
+func (c *compiler) unsettled(winner, loser *td.Rule) bool {
+	return slices.ContainsFunc(winner.Beats, func(name diag.Text) bool { return !c.settled[name.Pos] && wildcard.Match(name.Value, loser.Name) })
+}
+
+// findTie looks for an instruction that goes to an earlier equal of v for no reason. A search that runs out of work
+// makes the analysis incomplete.
 func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
+	options := solver.Options{Usual: true, Grant: flagsRole, Real: sp.real}
 	reported := false
 	for i, u := range earlier {
-		if reported && !beats(u.rule, v.rule) && !beats(v.rule, u.rule) {
-			continue // one tie is enough, but each "beats" must still be settled
-		}
-		options := solver.Options{Usual: true, Grant: flagsRole, Real: sp.real, Patience: max(tiePatience, maxAnalysisWork/(1+len(sp.candidates)))}
 		if u.rule == v.rule || rank(u, v) != 0 || sp.solver.Work <= 0 {
-			continue
-		}
-		if overlap := sp.solver.Solve(options, sp.meaningOf(u), sp.meaningOf(v)); overlap == solver.Unknown {
-			sp.settle(u.rule, v.rule) // it is not certain that a "beats" decides nothing
-			sp.settle(v.rule, u.rule)
-			continue
-		} else if overlap == solver.No {
-			continue
-		}
-		if beats(u.rule, v.rule) || sp.precedes(u, v) {
-			sp.settle(u.rule, v.rule)
-			sp.settle(v.rule, u.rule)
 			continue
 		}
 		later, other, verdict := v.rule, u.rule, "that one"
 		if later.Inherited {
 			later, other, verdict = other, later, "this one"
 		}
+		// One tie is enough, but each "beats" must still be settled.
+		wanted := !reported && !later.Inherited && !beats(u.rule, v.rule)
+		if !wanted && !sp.unsettled(u.rule, v.rule) && !sp.unsettled(v.rule, u.rule) {
+			continue
+		}
+		overlap := sp.solver.Solve(options, sp.meaningOf(u), sp.meaningOf(v))
+		if overlap == solver.No {
+			continue
+		}
+		gaveUp := overlap == solver.Unknown && sp.solver.GaveUp()
+		if overlap == solver.Unknown || beats(u.rule, v.rule) { // if unknown, it is not certain that a "beats" decides nothing
+			sp.settle(u.rule, v.rule)
+			sp.settle(v.rule, u.rule)
+		}
+		if !wanted || overlap == solver.Unknown && !gaveUp || sp.precedes(u, v) {
+			continue
+		}
 		query := append(sp.noneOf(earlier[:i]), sp.meaningOf(u), sp.meaningOf(v), sp.banksOf(u), sp.banksOf(v))
-		if reported || later.Inherited || sp.solver.Solve(options, query...) != solver.Yes {
+		if answer := sp.solver.Solve(options, query...); answer != solver.Yes {
+			sp.cutShort = sp.cutShort || answer == solver.Unknown && sp.solver.GaveUp()
 			continue
 		}
 		w := sp.warn(tie, later.Record, "%s ties with %s: they overlap at the same cost, and neither is stricter", title(later, f), cite(other, f))

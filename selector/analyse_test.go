@@ -15,6 +15,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -191,6 +192,28 @@ func TestATieDoesNotHideAUsedBeats(t *testing.T) {
 	_, found := check(t, bytesMachine+fmt.Sprintf(rule+rule+"beats = 'c'\n"+rule, "a", "0..9", "b", "5..19", "c", "7..29"))
 	if text := found.Error(); !strings.Contains(text, "c ties with a") && !strings.Contains(text, "b ties with a") || strings.Contains(text, "decides nothing") {
 		t.Error(text)
+	}
+}
+
+// An example of this tie needs a folded load, so the search for it is long.
+func TestATieWithALargeTargetIsFound(t *testing.T) {
+	target, err := td.LoadFS(fstest.MapFS{"t/target.toml": {Data: []byte(`format = 1
+name = "mine"
+extends = "x86"
+
+[[rule]]
+name = "mine"
+match = "(and:v2s1 (or $a, ones), $b)"
+requires = "avx512f"
+cost = 1
+emit = "(asMask2 (KANDWkk (asMask16 $b), (asMask16 $b)))"
+`)}}, "t", targets.Sources)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, found := selector.Check(target)
+	if all := found.Sorted(); len(all) != 1 || all[0].Warning != "tie" || !strings.HasPrefix(all[0].Message, "mine ties with kcompare-") {
+		t.Errorf("want only a tie with a masked compare, and got:\n%v", found)
 	}
 }
 

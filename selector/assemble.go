@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -82,6 +83,9 @@ func (a *assembler) newLabel() label {
 func (a *assembler) bind(l label) { a.labels[l] = uint32(len(a.code)) }
 
 func (a *assembler) add(note string, words ...uint32) {
+	if len(a.lines) == cap(a.lines) { // append would grow it by only a quarter
+		a.lines = slices.Grow(a.lines, len(a.lines))
+	}
 	a.lines = append(a.lines, line{len(a.code), len(words), a.depth, a.heading, note, nil})
 	a.code, a.heading = append(a.code, words...), ""
 }
@@ -154,7 +158,7 @@ func (a *assembler) group(items []rest, fail label, bound int) {
 	}
 	switch a.more(s.operands()...); s.op {
 	case table.Cond:
-		a.more(a.conds.add(s.expr.Go(), s.expr))
+		a.more(a.conds.add(s.goSource(), s.expr))
 	case table.Call:
 		if s.callee.label == 0 {
 			s.callee.label, a.queue = a.newLabel(), append(a.queue, s.callee)
@@ -257,7 +261,7 @@ func (a *assembler) accept(v *candidate, fail label) {
 	a.depth--
 }
 
-func refName(r table.Ref) string { return fmt.Sprintf("%d.%d", r>>8, r&0xff) }
+func refName(r table.Ref) string { return strconv.Itoa(int(r>>8)) + "." + strconv.Itoa(int(r&0xff)) }
 
 func (a *assembler) describeStep(s *step) string {
 	switch s.op {
@@ -276,7 +280,7 @@ func (a *assembler) describeStep(s *step) string {
 	case table.Fold:
 		return fmt.Sprint("slot ", s.a)
 	case table.Cond:
-		return s.expr.Go()
+		return s.goSource()
 	case table.Name:
 		return a.names.items[s.arg]
 	case table.Call:

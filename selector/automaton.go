@@ -90,8 +90,7 @@ func (a *assembler) combineSections() {
 	if large := diag.Catch(a.newAutomaton(maxNodes).build); large != nil {
 		a.newAutomaton(2).build()
 		large.Warning = "large"
-		a.errs.Add(large.Note("it now looks only at each root and its operands, which is slower"))
-		a.dropped.Add(large)
+		a.large = large.Note("it now looks only at each root and its operands, which is slower")
 	}
 }
 

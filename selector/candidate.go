@@ -42,7 +42,7 @@ func (e *elaborator) candidate() *candidate {
 	}
 	if index := e.requirement(e.requires); index != 0 {
 		r := e.requirements.items[index]
-		v.steps, v.strict = append(v.steps, &step{op: table.Features, ref: index}), len(r.All)+len(r.None)-1
+		v.steps, v.strict = append(v.steps, &step{op: table.Features, ref: index, needs: r}), len(r.All)+len(r.None)-1
 	}
 	slices.SortFunc(e.others, func(a, b *step) int { return cmp.Compare(a.String(), b.String()) })
 	v.steps = slices.Concat(v.steps, e.others, free)

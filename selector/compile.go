@@ -45,6 +45,7 @@ func (p *Program) Dropped() *diag.List { return &p.compiler.dropped }
 // pool numbers distinct things in the order in which they come.
 type pool[T comparable] struct {
 	items []T
+	keys  []string
 	index map[string]uint32
 }
 
@@ -55,7 +56,7 @@ func (p *pool[T]) add(key string, item T) uint32 {
 			p.index = map[string]uint32{}
 		}
 		i = uint32(len(p.items))
-		p.index[key], p.items = i, append(p.items, item)
+		p.index[key], p.items, p.keys = i, append(p.items, item), append(p.keys, key)
 	}
 	return i
 }
@@ -78,6 +79,8 @@ type compiler struct {
 	remedies   []*candidate          // of the legalize records, in order
 	holes      []*candidate          // of the declared holes
 	accepts    map[uint32]*candidate // by the address of the Accept
+	large      *diag.Error           // the warning that the combines' automaton is too large
+	layingOut  chan *diag.Error      // while the table is being laid out: the fault at which that ends, if any
 	analysis
 
 	names        pool[string]
@@ -124,7 +127,8 @@ func (c *compiler) try(r td.Record, work func()) { c.tryNames(r, work, func(*nam
 // loading.
 func Compile(t *td.Target) (*Program, error) {
 	c := newCompiler(t)
-	if c.compile(); c.errs.Err() != nil {
+	c.compile()
+	if c.awaitTable(); c.errs.Err() != nil {
 		return nil, &c.errs
 	}
 	return c.Program, nil
@@ -141,6 +145,8 @@ func Check(t *td.Target) (*Program, *diag.List) {
 	return c.Program, &c.errs
 }
 
+// compile elaborates and orders the rules, and starts to lay out the table. Until awaitTable, nothing may elaborate
+// a pattern or use the table or the pools; comparing the rules does neither.
 func (c *compiler) compile() {
 	t := c.t
 	c.checkTypes()
@@ -191,7 +197,24 @@ func (c *compiler) compile() {
 	c.checkBeats()
 	c.solver.Work += workEach * len(c.candidates)
 	if c.order(c.candidates, nil); c.errs.Err() == nil {
-		c.try(td.Record{}, func() { c.finish(c.candidates, c.mappings(c.candidates)) })
+		done := make(chan *diag.Error, 1)
+		c.layingOut = done
+		go func() { done <- diag.Catch(func() { c.finish(c.candidates, c.mappings(c.candidates)) }) }()
+	}
+}
+
+// awaitTable waits until the table is laid out, and records what that found.
+func (c *compiler) awaitTable() {
+	if c.layingOut == nil {
+		return
+	}
+	fault := <-c.layingOut
+	if c.layingOut = nil; c.large != nil {
+		c.errs.Add(c.large)
+		c.dropped.Add(c.large)
+	}
+	if fault != nil {
+		c.try(td.Record{}, func() { diag.Throw(fault) })
 	}
 }
 

@@ -46,7 +46,7 @@ func (sp *space) meaningOf(v *candidate) *solver.Formula {
 
 // steps translates checks. If then is set, it gives the formula for what follows them.
 func (t *translator) steps(steps []*step, at slots, then func(slots) *solver.Formula) *solver.Formula {
-	var parts []*solver.Formula
+	parts := make([]*solver.Formula, 0, len(steps)+1)
 	for i, s := range steps {
 		switch {
 		case s.op == table.Alias:
@@ -98,7 +98,7 @@ func (t *translator) step(s *step, at slots) *solver.Formula {
 	case table.Dispatch:
 		return solver.In(t.root.opcode, solver.Of(s.keys...))
 	case table.Features:
-		return t.met(*t.requirements.items[s.ref])
+		return t.met(*s.needs)
 	case table.Spread:
 		return solver.All()
 	case table.Fold:
@@ -111,11 +111,11 @@ func (t *translator) step(s *step, at slots) *solver.Formula {
 		}
 		return t.condition(s.expr, at)
 	case table.Switch:
-		var set solver.Set
+		values := make([]int64, 0, 8)
 		for _, key := range s.keys {
-			set = set.Union(solver.Of(int64(int32(key))))
+			values = append(values, int64(int32(key)))
 		}
-		return t.factIn(table.Fact(s.a), s.ref, set, at)
+		return t.factIn(table.Fact(s.a), s.ref, solver.Of(values...), at)
 	case table.Range:
 		return t.factIn(table.Fact(s.a), s.ref, solver.Between(s.low, s.high), at)
 	case table.Set:
@@ -126,11 +126,11 @@ func (t *translator) step(s *step, at slots) *solver.Formula {
 		at[int(s.a)] = slotAt{o.def(mir.Opcode(s.keys[0])), 0}
 		return solver.In(o.definedBy(), solver.Of(s.keys...))
 	case table.Shape, table.Width:
-		var shapes solver.Set
+		shapes := make([]uint32, 0, 8)
 		for _, key := range s.keys {
-			shapes = append(shapes, solver.Of(key&(1<<table.BankShift-1))...)
+			shapes = append(shapes, key&(1<<table.BankShift-1))
 		}
-		shape := solver.In(o.typeOf().shape, shapes.Union(nil))
+		shape := solver.In(o.typeOf().shape, solver.Of(shapes...))
 		if s.op == table.Width {
 			return shape
 		}

@@ -19,13 +19,12 @@ type gap struct {
 	err   *mir.Error
 }
 
-// findGaps runs the legalizer on each specimen of what the frontend makes, and warns once for each opcode on which it
-// fails outside a declared hole.
-func (c *compiler) findGaps() {
+// findGaps runs the legalizer on each specimen of what the frontend makes, and returns each opcode on which it
+// fails outside a declared hole. It reads only the table.
+func (c *compiler) findGaps() (gaps []*gap) {
 	if c.m.Backend == "" {
-		return
+		return nil
 	}
-	var gaps []*gap
 	var f mir.Function
 	m, legalizer := c.table.Machine, globalisel.NewLegalizer(c.Target())
 	specimens := specimen.Frontend(m)
@@ -53,9 +52,7 @@ func (c *compiler) findGaps() {
 			}
 		}
 	}
-	for _, g := range gaps {
-		c.reportGap(g)
-	}
+	return gaps
 }
 
 // distinctCPUs returns a CPU for each set of features that one has, with the default first.

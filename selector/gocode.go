@@ -1,12 +1,10 @@
 package selector
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
-	"go/format"
 	"go/token"
 	"reflect"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -40,7 +38,7 @@ func (p *Program) Go(pkg string) ([]byte, error) {
 	if len(t.Rules) == 0 && len(t.Combines) > 0 {
 		job, user = "holds rules that rewrite generic MIR", "NewOptimizer"
 	}
-	var b bytes.Buffer
+	var b goFile
 	fmt.Fprintf(&b, `%s
 
 // Package %s %s.
@@ -56,22 +54,15 @@ import (
 var Target = globalisel.NewTarget(&table.Table{
 `, generatedHeader, pkg, job, modulePath, user)
 	b.WriteString("Machine: &mir.Machine{\n")
-	writeFields(&b, reflect.ValueOf(t.Machine).Elem(), true)
+	b.fields(reflect.ValueOf(t.Machine).Elem())
 	b.WriteString("},\nPacked: selectorCode,\n")
 	data := *t
 	data.Machine, data.Code, data.Conds, data.Values = nil, nil, nil, nil
-	writeFields(&b, reflect.ValueOf(data), true)
-	b.WriteString("Conds: []func(*table.Match) bool{\n")
-	for _, e := range p.conds.items {
-		fmt.Fprintf(&b, "func(m *table.Match) bool { return %s },\n", e.Go())
-	}
-	b.WriteString("},\nValues: []func(*table.Match) int64{\n")
-	for _, e := range p.values.items {
-		fmt.Fprintf(&b, "func(m *table.Match) int64 { return %s },\n", e.Go())
-	}
-	b.WriteString("},\n})\n")
-	src, err := format.Source(b.Bytes())
-	if err != nil {
+	b.fields(reflect.ValueOf(data))
+	err := errors.Join(b.functions("Conds", "bool", p.conds.keys), b.functions("Values", "int64", p.values.keys))
+	b.WriteString("})\n")
+	src, outlineErr := b.source()
+	if err = errors.Join(err, outlineErr); err != nil {
 		return nil, fmt.Errorf("the generated code is not valid Go: %w", err)
 	}
 	return p.appendCode(src), nil
@@ -99,56 +90,4 @@ func comment(text string) string {
 		}
 		return r
 	}, strings.ReplaceAll(text, "*/", "* /"))
-}
-
-// writeFields writes the exported fields of a struct that are not zero, as in a composite literal.
-func writeFields(b *bytes.Buffer, v reflect.Value, lines bool) {
-	for field, value := range v.Fields() {
-		if !field.IsExported() || value.IsZero() {
-			continue
-		}
-		b.WriteString(field.Name + ": ")
-		writeValue(b, value, true, lines)
-		b.WriteString(", ")
-		if lines {
-			b.WriteString("\n")
-		}
-	}
-}
-
-func writeValue(b *bytes.Buffer, v reflect.Value, typed, lines bool) {
-	switch v.Kind() {
-	case reflect.String:
-		b.WriteString(strconv.Quote(v.String()))
-		return
-	case reflect.Bool:
-		b.WriteString(strconv.FormatBool(v.Bool()))
-		return
-	case reflect.Struct, reflect.Slice:
-	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
-		b.WriteString(strconv.FormatInt(v.Int(), 10))
-		return
-	default:
-		b.WriteString(strconv.FormatUint(v.Uint(), 10))
-		return
-	}
-	if typed {
-		b.WriteString(v.Type().String())
-	}
-	b.WriteString("{")
-	if v.Kind() == reflect.Struct {
-		writeFields(b, v, false)
-	} else {
-		for _, item := range v.Seq2() {
-			if lines && item.Kind() != reflect.Uint8 {
-				b.WriteString("\n")
-			}
-			writeValue(b, item, false, false)
-			b.WriteString(", ")
-		}
-		if lines {
-			b.WriteString("\n")
-		}
-	}
-	b.WriteString("}")
 }

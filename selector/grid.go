@@ -146,15 +146,18 @@ func (s *holeSearch) cell(these *solver.Formula, t mir.Type) (cell reference.Cel
 	var ways []mir.Requirement
 	seen := map[string]bool{}
 	for _, v := range s.rules {
-		key := fmt.Sprint(s.requirement(v.from.requires), lanesOf(v, t))
-		if seen[key] || !these.Box().Meets(s.meaningOf(v).Box()) || s.solver.Solve(s.options, these, s.meaningOf(v)) != solver.Yes {
+		if !these.Box().Meets(s.meaningOf(v).Box()) {
+			continue
+		}
+		key := fmt.Sprint(v.features(), lanesOf(v, t))
+		if seen[key] || s.solver.Solve(s.options, these, s.meaningOf(v)) != solver.Yes {
 			continue
 		}
 		if seen[key] = true; !ok {
 			cell.First, each = v.rule, v.from.impliedFeatures()
 		}
 		ok, all, each = true, union(all, v.from.requires.All), common(each, v.from.impliedFeatures())
-		ways, cell.Only = append(ways, *s.requirements.items[s.requirement(v.from.requires)]), union(cell.Only, []string{lanesOf(v, t)})
+		ways, cell.Only = append(ways, *s.requirements.items[v.features()]), union(cell.Only, []string{lanesOf(v, t)})
 	}
 	if cell.Type = t; slices.Contains(cell.Only, "") {
 		cell.Only = nil

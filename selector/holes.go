@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/td"
@@ -101,7 +102,7 @@ func (s *holeSearch) collectTypes() {
 			}
 		}
 	}
-	seen := map[string]bool{}
+	seen, held := map[string]bool{}, [2]map[*solver.Var]*solver.Formula{{}, {}}
 	for i, box := range slices.Backward(boxes) {
 		if key := box.Key(); !seen[key] && s.solver.Work > 0 {
 			seen[key] = true
@@ -112,7 +113,11 @@ func (s *holeSearch) collectTypes() {
 					parts = append(parts, solver.In(shape, named[shape]))
 				}
 				_, exact := set.Only()
-				parts = append(parts, s.held(shape, exact))
+				known := held[table.Int(exact)]
+				if known[shape] == nil {
+					known[shape] = s.held(shape, exact)
+				}
+				parts = append(parts, known[shape])
 			}
 			if t := s.root.types[mir.PointerVar]; t != nil && named[t.pointer] != nil {
 				if _, bounded := box.Of(t.pointer); !bounded {

@@ -83,11 +83,15 @@ func (c *compiler) lean(offers []*offer) {
 
 // implied reports whether o applies whenever other does.
 func (o *offer) implied(other *offer) bool {
-	steps := other.steps()
-	return !slices.ContainsFunc(o.steps(), func(s *step) bool {
-		return !slices.ContainsFunc(steps, func(t *step) bool { return s.String() == t.String() })
-	})
+	missing := func(s *step) bool {
+		same := func(t *step) bool { return s.String() == t.String() }
+		return !slices.ContainsFunc(other.widths, same) && !slices.ContainsFunc(other.guards, same)
+	}
+	return (o.features == 0 || o.features == other.features) && !slices.ContainsFunc(o.widths, missing) && !slices.ContainsFunc(o.guards, missing)
 }
+
+// size returns how many steps an offer has.
+func (o *offer) size() int { return len(o.widths) + len(o.guards) + min(1, int(o.features)) }
 
 // steps returns an offer's checks after the opcode. Operands are counted before their widths are asked.
 func (o *offer) steps() []*step {
@@ -114,7 +118,7 @@ func (c *compiler) offersOf(v *candidate) []*offer {
 	if root.sig.Props&mir.IsGeneric == 0 || e.lowered {
 		return nil
 	}
-	base := offer{rule: v, features: c.requirement(e.requires), plain: true}
+	base := offer{rule: v, features: v.features(), plain: true}
 	for _, n := range e.nodes {
 		base.plain = base.plain && (n == root || n.constant && n.parent == root)
 	}
@@ -239,7 +243,7 @@ func agree(a, b []mir.BankID) bool {
 func (c *compiler) simplify(group []*offer) []*offer {
 	// The most general come first, and may stand for the others.
 	slices.SortStableFunc(group, func(a, b *offer) int {
-		return cmp.Or(cmp.Compare(len(a.steps()), len(b.steps())), cmp.Compare(a.rule.cost, b.rule.cost), -slices.Compare(a.banks, b.banks))
+		return cmp.Or(cmp.Compare(a.size(), b.size()), cmp.Compare(a.rule.cost, b.rule.cost), -slices.Compare(a.banks, b.banks))
 	})
 	// Where all agree there is no choice to guard: what no rule takes is reported by selection.
 	merged := slices.Clone(group[0].banks)

@@ -3,6 +3,7 @@ package selector
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -14,7 +15,16 @@ import (
 func (p *Program) Reference() *reference.Target {
 	c := p.compiler
 	c.analyseRules()
-	out := &reference.Target{Target: c.t, Compiled: p.table.Machine, Warnings: c.errs.Sorted(), Grid: c.grid()}
+	out := &reference.Target{Target: c.t, Compiled: p.table.Machine, Warnings: c.errs.Sorted()}
+	var listing sync.WaitGroup
+	defer listing.Wait()
+	listing.Go(func() {
+		out.Table = make([]reference.Line, len(p.lines))
+		for i, l := range p.lines {
+			out.Table[i] = reference.Line{Address: l.at, Depth: l.depth, Heading: l.heading, Text: p.describe(l), Rule: l.rule}
+		}
+	})
+	out.Grid = c.grid()
 	variants := map[*td.Rule][]*candidate{}
 	for _, v := range c.candidates {
 		variants[v.rule] = append(variants[v.rule], v)
@@ -23,7 +33,7 @@ func (p *Program) Reference() *reference.Target {
 	for _, rule := range c.rules {
 		r := reference.Rule{Rule: rule, Derived: c.instrs[rule.Name] != nil && c.instrs[rule.Name].Pos == rule.Pos}
 		for i, v := range variants[rule] {
-			needs := *c.requirements.items[c.requirement(v.from.requires)]
+			needs := *c.requirements.items[v.features()]
 			if r.Emits = union(r.Emits, c.emitted(v, emits)); i == 0 {
 				r.Opcode, r.Needs = c.patternName(v.family()), needs
 			}
@@ -31,9 +41,6 @@ func (p *Program) Reference() *reference.Target {
 			r.Needs = mir.Requirement{All: common(r.Needs.All, needs.All), None: common(r.Needs.None, needs.None)}
 		}
 		out.Rules = append(out.Rules, r)
-	}
-	for _, l := range p.lines {
-		out.Table = append(out.Table, reference.Line{Address: l.at, Depth: l.depth, Heading: l.heading, Text: p.describe(l), Rule: l.rule})
 	}
 	return out
 }

@@ -37,6 +37,14 @@ type candidate struct {
 	meaning, banks *solver.Formula // what it matches, once that has been asked
 }
 
+// features returns the index of the features that a candidate requires.
+func (v *candidate) features() uint16 {
+	if i := slices.IndexFunc(v.steps, func(s *step) bool { return s.op == table.Features }); i >= 0 {
+		return v.steps[i].ref
+	}
+	return 0
+}
+
 // action is one operation of a candidate's actions.
 type action struct {
 	words []uint32
@@ -53,8 +61,10 @@ type step struct {
 	arg       uint32
 	expr      *predicates.Expr
 	callee    *fragment
-	assumed   bool // it is a condition on lists or masks that only a mistake in the rule would make fail
+	assumed   bool             // it is a condition on lists or masks that only a mistake in the rule would make fail
+	needs     *mir.Requirement // of a check of features in a rule
 	id        string
+	source    string // expr as Go, once there is an id
 }
 
 func (s *step) isSwitch() bool { return s.op >= table.Dispatch && s.op <= table.Switch }
@@ -73,13 +83,22 @@ func (s *step) String() string {
 		}
 		s.id = string(id)
 		if s.expr != nil {
-			s.id += s.expr.Go()
+			s.source = s.expr.Go()
+			s.id += s.source
 		}
 		if s.callee != nil {
 			s.id += s.callee.name
 		}
 	}
 	return s.id
+}
+
+// goSource returns the step's condition as Go.
+func (s *step) goSource() string {
+	if s.source == "" {
+		return s.expr.Go()
+	}
+	return s.source
 }
 
 // operands returns the words that follow the address in the code of a check, where they are constants.
@@ -166,7 +185,7 @@ func (s *step) breadth() int {
 }
 
 func keyOf(steps []*step) string {
-	var key []byte
+	key := make([]byte, 0, 1024)
 	for _, s := range steps {
 		key = append(append(key, s.String()...), ';')
 	}

@@ -65,6 +65,9 @@ type loader struct {
 	target  *Target
 	faults  *Faults
 
+	placeholders map[string][]string // the groups of each that has been read
+	verdicts     map[string]bool     // of each "if" that has been evaluated
+
 	registers map[string]mir.PhysReg
 	features  []string
 }
@@ -81,6 +84,7 @@ func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 	l := &loader{
 		builtin: builtin, dir: path.Dir(root), folder: path.Base(root) == RootFile, loaded: map[string]bool{}, target: &Target{LeftOut: map[string]diag.Pos{}},
 		tables: map[string]*value{}, levels: map[*value]int{}, records: map[string][]record{}, budget: maxRecords, bytes: maxExpandedBytes,
+		placeholders: map[string][]string{}, verdicts: map[string]bool{},
 	}
 	l.faults = &l.target.Faults
 	l.target.Files = []File{{&diag.File{Name: "<prelude>", Text: prelude}, true}}

@@ -12,6 +12,21 @@ import (
 
 var placeholder = regexp.MustCompile(`^\{([A-Za-z_]\w*)((?:\.\w+)*)(?: ?([-+*/]) ?([1-9]\d{0,8}|[A-Za-z_]\w*(?:\.\w+)*)|:(\w+))?\}`)
 
+// placeholderAt returns the groups of the placeholder with which a text starts, or nil. A template has the same ones
+// each time that it is expanded.
+func (l *loader) placeholderAt(text string) []string {
+	end := 1 + strings.IndexAny(text[1:], "{}")
+	if end == 0 || text[end] == '{' {
+		return nil
+	}
+	groups, known := l.placeholders[text[:end+1]]
+	if !known {
+		groups = placeholder.FindStringSubmatch(text[:end+1])
+		l.placeholders[text[:end+1]] = groups
+	}
+	return groups
+}
+
 // resolve returns the value of a placeholder, given as the groups of its match.
 func (l *loader) resolve(groups []string, at diag.Pos, s scope, depth int) *value {
 	v := s.vars[groups[1]]
@@ -21,7 +36,7 @@ func (l *loader) resolve(groups []string, at diag.Pos, s scope, depth int) *valu
 	if v == nil {
 		diag.Fail(at, `nothing under "for", "with" or "params" is named %q%s`, groups[1], diag.Suggest(groups[1], maps.Keys(s.vars)))
 	}
-	for _, field := range strings.Split(groups[2], ".")[1:] {
+	for field := range strings.FieldsFuncSeq(groups[2], func(r rune) bool { return r == '.' }) {
 		if v.get(field) == nil {
 			var fields []string
 			for _, e := range v.entries {
@@ -58,7 +73,7 @@ func (l *loader) resolve(groups []string, at diag.Pos, s scope, depth int) *valu
 // wholePlaceholder returns the array, table or boolean for which a string of one placeholder stands.
 func (l *loader) wholePlaceholder(v *value, s scope, depth int) *value {
 	if text := v.text.Value; strings.HasPrefix(text, "{") {
-		if groups := placeholder.FindStringSubmatch(text); groups != nil && groups[0] == text {
+		if groups := l.placeholderAt(text); groups != nil && groups[0] == text {
 			if r := l.resolve(groups, v.text.Pos, s, depth); r.kind == kindArray || r.kind == kindBoolean || r.kind == kindTable && r.get("name") == nil {
 				return r
 			}
@@ -83,6 +98,7 @@ func (l *loader) fill(v *value, s scope, depth int) *value {
 		return l.fill(whole, s, depth+1)
 	}
 	out := &value{kind: v.kind, pos: v.pos, number: v.number, text: l.fillText(v.text, s, depth)}
+	out.items, out.entries = slices.Grow(out.items, len(v.items)), slices.Grow(out.entries, len(v.entries))
 	for _, item := range v.items {
 		if filled := l.fill(item, s, depth); filled.kind == kindArray && item.kind == kindString {
 			out.items = append(out.items, filled.items...)
@@ -104,14 +120,13 @@ func (l *loader) fillText(t diag.Text, s scope, depth int) diag.Text {
 	if depth >= maxExpansionDepth {
 		diag.Fail(t.Pos, "this placeholder stands for itself")
 	}
-	var text []byte
-	var offsets []int32
+	text, offsets := make([]byte, 0, 256), make([]int32, 0, 256) // on the stack, and copied once their size is known
 	for i := 0; i < len(t.Value); {
 		piece, width := t.Value[i:i+1], 1
 		if strings.HasPrefix(t.Value[i:], "{{") {
 			width = 2
 		} else if piece == "{" {
-			if groups := placeholder.FindStringSubmatch(t.Value[i:]); groups != nil {
+			if groups := l.placeholderAt(t.Value[i:]); groups != nil {
 				v := l.resolve(groups, t.At(i), s, depth)
 				scalar, ok := v.scalar()
 				if !ok {
@@ -121,11 +136,12 @@ func (l *loader) fillText(t diag.Text, s scope, depth int) diag.Text {
 			}
 		}
 		l.spend(1+len(piece), t.Pos)
+		at := int32(t.At(i).Offset)
 		for range len(piece) {
-			offsets = append(offsets, int32(t.At(i).Offset))
+			offsets = append(offsets, at)
 		}
 		text = append(text, piece...)
 		i += width
 	}
-	return diag.Text{Value: string(text), Pos: t.Pos, Offsets: append(offsets, int32(t.At(len(t.Value)).Offset))}
+	return diag.Text{Value: string(text), Pos: t.Pos, Offsets: slices.Concat(offsets, []int32{int32(t.At(len(t.Value)).Offset)})}
 }

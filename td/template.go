@@ -80,6 +80,7 @@ func (l *loader) expandAll() {
 
 // expandRecords expands the records of a file or a template.
 func (l *loader) expandRecords(container *value, s scope) {
+	instance := s.describe()
 	for _, kind := range recordKinds {
 		array := container.get(kind)
 		if array != nil && array.kind != kindArray {
@@ -89,7 +90,7 @@ func (l *loader) expandRecords(container *value, s scope) {
 		}
 		for _, item := range array.list() {
 			var scopes []scope
-			ok := l.try(s.describe(), func() {
+			ok := l.try(instance, func() {
 				item.want(kindTable)
 				scopes = l.product(item.get("for"), s)
 			})
@@ -162,10 +163,10 @@ func (l *loader) expandOne(kind string, item *value, s scope) {
 			s.fixed = append(slices.Clip(s.fixed), e.key.Value)
 		}
 	}
-	if cond := item.get("if"); cond != nil && !holds(l.fillText(cond.string(), s, 0)) {
+	if cond := item.get("if"); cond != nil && !l.holds(l.fillText(cond.string(), s, 0)) {
 		return
 	}
-	merged := &value{kind: kindTable, pos: item.pos}
+	merged := &value{kind: kindTable, pos: item.pos, entries: make([]entry, 0, len(item.entries))}
 	l.inherit(merged, item, s, 0)
 	if kind == "use" {
 		l.use(merged, s)
@@ -175,7 +176,10 @@ func (l *loader) expandOne(kind string, item *value, s scope) {
 }
 
 // holds evaluates the "if" of a record.
-func holds(text diag.Text) bool {
+func (l *loader) holds(text diag.Text) bool {
+	if verdict, known := l.verdicts[text.Value]; known {
+		return verdict
+	}
 	e, err := new(predicates.Env).Condition(parseSource(text))
 	if err != nil {
 		diag.Throw(err)
@@ -184,6 +188,7 @@ func holds(text diag.Text) bool {
 	if !ok {
 		diag.Fail(text.Pos, "this condition is undefined")
 	}
+	l.verdicts[text.Value] = v != 0
 	return v != 0
 }
 

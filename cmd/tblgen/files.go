@@ -36,7 +36,7 @@ func putOffCollecting(bytes int) {
 
 // loadTarget loads the description of a built-in target, of a folder, or in a file.
 func loadTarget(name string) (*td.Target, error) {
-	putOffCollecting(192 << 20)
+	putOffCollecting(512 << 20)
 	if isBuiltin(name) {
 		return td.LoadFS(targets.Sources, name)
 	}
@@ -58,7 +58,10 @@ func compileTarget(cmd *cobra.Command, name string) (*selector.Program, error) {
 		return nil, err
 	}
 	var faults diag.List
-	if checkEncodings(t, p.Target().Machine(), &faults); faults.Err() != nil {
+	if cmd.Name() == "compile" { // no other command encodes
+		checkEncodings(t, p.Target().Machine(), &faults)
+	}
+	if faults.Err() != nil {
 		return nil, &faults
 	} else if p.Dropped().Len() > 0 {
 		printError(cmd, p.Dropped())

@@ -1,7 +1,7 @@
 // Package site builds the docs site: the manual, a reference for each target, a search index and a playground.
 //
 // Every link is relative and every script is a plain file, so the site works from file:// and under any path.
-// Whatever comes from a target reaches a page through html/template, html.EscapeString or JSON. No page grows with
+// Whatever comes from a target reaches a page through html/template, html.EscapeString, escaper or JSON. No page grows with
 // the target: long lists go on over several.
 package site
 
@@ -154,11 +154,13 @@ func (b *builder) render() error {
 
 func (p *page) render(sections []*section) ([]byte, error) {
 	var body, whole bytes.Buffer
+	body.Grow(32 << 10)
 	if err := templates().ExecuteTemplate(&body, p.Content.template(), p.Content); err != nil {
 		return nil, err
 	}
 	p.Root, p.Sections = strings.Repeat("../", strings.Count(p.Path, "/")), sections
 	p.Body = template.HTML(body.String()) // which a template has just escaped
+	whole.Grow(body.Len() + 8<<10)
 	err := templates().ExecuteTemplate(&whole, "layout", p)
 	p.Body, p.Content = "", nil
 	return whole.Bytes(), err

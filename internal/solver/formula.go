@@ -21,6 +21,7 @@ type Var struct {
 	// it does not define are, it must be able to hold. The usual one rules out more than the other.
 	Axiom  func(usual bool) *Formula
 	axioms [2]*Formula
+	is     map[int64]*Formula // many rules ask for the same value
 }
 
 // Test is a condition that can only be evaluated.
@@ -77,10 +78,25 @@ func join(op op, parts []*Formula) *Formula {
 }
 
 // In returns a formula that holds where v is in a set.
-func In(v *Var, set Set) *Formula { return &Formula{op: opIn, v: v, set: set} }
+func In(v *Var, set Set) *Formula {
+	if value, ok := set.Only(); ok {
+		return Is(v, value)
+	}
+	return &Formula{op: opIn, v: v, set: set}
+}
 
 // Is returns a formula that holds where v has a value.
-func Is(v *Var, value int64) *Formula { return In(v, Between(value, value)) }
+func Is(v *Var, value int64) *Formula {
+	f := v.is[value]
+	if f == nil {
+		if v.is == nil {
+			v.is = map[int64]*Formula{}
+		}
+		f = &Formula{op: opIn, v: v, set: Between(value, value)}
+		v.is[value] = f
+	}
+	return f
+}
 
 // Passes returns a formula that holds where a test does.
 func Passes(t *Test) *Formula { return &Formula{op: opTest, test: t} }
@@ -145,11 +161,12 @@ func (f *Formula) Box() Box {
 	case opIn:
 		f.box = Box{{f.v, f.set}}
 	case opAll:
-		var all Box
+		all := make(Box, 0, 64)
 		for _, p := range f.split() {
 			all = append(all, p.Box()...)
 		}
 		slices.SortStableFunc(all, func(a, b Bound) int { return cmp.Compare(a.Var.ID, b.Var.ID) })
+		f.box = slices.Grow(f.box, len(all))
 		for _, b := range all {
 			if n := len(f.box) - 1; n >= 0 && f.box[n].Var == b.Var {
 				f.box[n].Set = f.box[n].Set.Intersect(b.Set)
@@ -165,7 +182,9 @@ func (f *Formula) Box() Box {
 			}
 			var shared Box
 			for _, b := range f.box {
-				if other, ok := p.Box().Of(b.Var); ok {
+				if other, ok := p.Box().Of(b.Var); ok && other.Within(b.Set) {
+					shared = append(shared, b)
+				} else if ok {
 					shared = append(shared, Bound{b.Var, b.Set.Union(other)})
 				}
 			}
@@ -214,7 +233,7 @@ func (b Box) Meets(c Box) bool {
 
 // Key returns a string that is the same for equal boxes.
 func (b Box) Key() string {
-	var key []byte
+	key := make([]byte, 0, 256)
 	for _, bound := range b {
 		for _, r := range bound.Set {
 			key = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(key, int64(bound.Var.ID)), r.Low), r.High)

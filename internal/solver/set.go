@@ -25,19 +25,21 @@ func Between(low, high int64) Set {
 
 // Of returns the set of some values.
 func Of[T ~int | ~int64 | ~uint8 | ~uint16 | ~uint32](values ...T) Set {
-	var s Set
+	s := slices.Grow(Set(nil), len(values))
 	for _, v := range values {
 		s = append(s, Range{int64(v), int64(v)})
 	}
-	return s.Union(nil)
+	return s.merge()
 }
 
 // Union returns what is in s or t.
-func (s Set) Union(t Set) Set {
-	all := slices.Concat(s, t)
-	slices.SortFunc(all, func(a, b Range) int { return cmp.Compare(a.Low, b.Low) })
-	out := all[:0]
-	for _, r := range all {
+func (s Set) Union(t Set) Set { return slices.Concat(s, t).merge() }
+
+// merge makes a set of any ranges, in their place.
+func (s Set) merge() Set {
+	slices.SortFunc(s, func(a, b Range) int { return cmp.Compare(a.Low, b.Low) })
+	out := s[:0]
+	for _, r := range s {
 		if n := len(out) - 1; n >= 0 && (r.Low <= out[n].High || r.Low-1 == out[n].High) {
 			out[n].High = max(out[n].High, r.High)
 		} else {
@@ -89,6 +91,9 @@ func (s Set) from(v int64) Set {
 
 // Meets reports whether s and t have a value in common.
 func (s Set) Meets(t Set) bool {
+	if len(s) == 1 && len(t) == 1 {
+		return s[0].Low <= t[0].High && t[0].Low <= s[0].High
+	}
 	if len(s) > len(t) {
 		s, t = t, s
 	}

@@ -70,6 +70,9 @@ func (s *Solver) Solve(o Options, formulas ...*Formula) Answer {
 	return No
 }
 
+// GaveUp reports whether the last query ran out of work.
+func (s *Solver) GaveUp() bool { return s.left < 0 }
+
 // Domain returns the values that a variable can still have.
 func (s *Solver) Domain(v *Var) Set {
 	if s.Touched(v) {
@@ -199,7 +202,11 @@ func (s *Solver) assume(todo, open []*Formula) ([]*Formula, bool) {
 			if t := s.truth(f); t == No {
 				return nil, false
 			} else if f.v.Role&s.Grant == 0 && (t != Yes || !s.Touched(f.v)) {
-				todo = s.narrow(f.v, s.Domain(f.v).Intersect(f.set), todo)
+				domain := f.set
+				if !domain.Within(s.Domain(f.v)) {
+					domain = s.Domain(f.v).Intersect(f.set)
+				}
+				todo = s.narrow(f.v, domain, todo)
 			}
 			continue
 		case f.op == opAll:
