@@ -39,7 +39,7 @@ func (p *Program) Go(pkg string) ([]byte, error) {
 		job, user = "holds rules that rewrite generic MIR", "NewOptimizer"
 	}
 	var b goFile
-	fmt.Fprintf(&b, `%s
+	fmt.Fprintf(&b.Buffer, `%s
 
 // Package %s %s.
 package %[2]s

@@ -89,7 +89,7 @@ func (f *goFile) functions(field, result string, exprs []string) error {
 		}
 		return nil
 	}, func(_ int, err error) error { return err })
-	fmt.Fprintf(f, "%s: []func(*table.Match) %s", field, result)
+	fmt.Fprintf(&f.Buffer, "%s: []func(*table.Match) %s", field, result)
 	f.list(slices.Concat(texts...))
 	f.WriteString(",\n")
 	return err
