@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -153,11 +155,18 @@ func (w *recordWriter) instr(in *td.Instr) {
 	w.field("defs", w.registers(in.Defs)...)
 	w.field("uses", w.registers(in.Uses)...)
 	w.field("requires", w.m.Describe(in.Requires))
+	w.lets(in.Lets)
 	for _, m := range in.Does {
 		w.field("does", strings.TrimPrefix(m.Name.Value+" = "+m.Is.String(), " = "))
 	}
 	for _, m := range in.Sets {
 		w.field("sets", m.Name.Value+" = "+m.Is.String())
+	}
+}
+
+func (w *recordWriter) lets(lets map[string]*predicates.Source) {
+	for _, name := range slices.Sorted(maps.Keys(lets)) {
+		w.field("let", name+" = "+lets[name].Text().Value)
 	}
 }
 
@@ -171,10 +180,17 @@ func (w *recordWriter) rules(kind string, list []*td.Rule) {
 		for _, src := range r.Where {
 			w.field("where", src.Text().Value)
 		}
-		for _, name := range slices.Sorted(maps.Keys(r.Lets)) {
-			w.field("let", name+" = "+r.Lets[name].Text().Value)
-		}
+		w.lets(r.Lets)
 		w.field("inexact", r.Inexact.Names()...)
 		w.field("emit", texts(r.Emit)...)
+		if r.Cost >= 0 {
+			w.field("cost", strconv.Itoa(r.Cost))
+		}
+		for _, other := range r.Beats {
+			w.field("beats", other.Value)
+		}
+		if r.Lanewise {
+			w.field("lanewise", "true")
+		}
 	}
 }
