@@ -19,6 +19,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/jobs"
+	"github.com/tblgen/tblgen/internal/lower"
 )
 
 // Form is what to write.
@@ -48,13 +49,7 @@ type Options struct {
 }
 
 // Stages returns the names of the stages that a function goes through, in order.
-func Stages() []string {
-	names := make([]string, len(stages))
-	for i, s := range stages {
-		names[i] = s.name
-	}
-	return names
-}
+func Stages() []string { return lower.Stages() }
 
 // IR compiles the text of a file of LLVM IR. The name is for errors, which say where in the text the fault lies.
 func IR(w io.Writer, name, text string, target *globalisel.Target, backend codegen.Backend, o Options) error {
@@ -87,7 +82,7 @@ func IR(w io.Writer, name, text string, target *globalisel.Target, backend codeg
 	}, func(_ int, err error) error { return file.Locate(err) })
 	for _, w := range workers {
 		if w != nil && o.Fired != nil {
-			for name, n := range w.selector.Fired() {
+			for name, n := range w.Selector.Fired() {
 				o.Fired[name] += n
 			}
 		}

@@ -116,7 +116,7 @@ func (b *body) parameters() {
 		b.needValue(fn.result, fn.at)
 	}
 	for _, part := range b.leavesOf(fn.result) {
-		f.Results = append(f.Results, mir.Result{Type: part.t.low, Flags: b.arg(part.t, fn.returns, fn.at).Flags})
+		f.Results = append(f.Results, mir.Passed{Type: part.t.low, Flags: b.arg(part.t, fn.returns, fn.at).Flags})
 	}
 	call := mir.Call{Convention: fn.convention, First: uint32(len(f.Args))}
 	for _, p := range fn.params {

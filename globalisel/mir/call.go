@@ -33,11 +33,14 @@ type Arg struct {
 	Size  uint32 // in bytes, of what a ByValue pointer points to
 }
 
-// Result is one member of a function's result.
-type Result struct {
+// Passed is an argument of a function, or one member of its result.
+type Passed struct {
 	Type  Type
 	Flags ArgFlags
 }
+
+// Prototype says what a function takes and gives, by C's calling convention.
+type Prototype struct{ Arguments, Results []Passed }
 
 // ArgFlags qualify a value that is passed.
 type ArgFlags uint8

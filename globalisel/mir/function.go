@@ -98,7 +98,7 @@ type Function struct {
 	Labels     []BlockLabel
 	Calls      []Call
 	Args       []Arg
-	Results    []Result // the members of its own result
+	Results    []Passed // the members of its own result
 	Convention int      // its own, in Machine.Conventions; it is set as G_ARGUMENTS is lowered
 
 	Traits Traits

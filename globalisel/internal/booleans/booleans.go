@@ -75,7 +75,7 @@ func (p *Pass) Run(f *mir.Function, selects Rules) error {
 		all |= f.Regs[i].Type
 	}
 	has := all.IsVector() && slices.ContainsFunc(f.Regs, func(r mir.VReg) bool { return isBooleans(r.Type) })
-	if !has && !slices.ContainsFunc(f.Results, func(r mir.Result) bool { return isBooleans(r.Type) }) {
+	if !has && !slices.ContainsFunc(f.Results, func(r mir.Passed) bool { return isBooleans(r.Type) }) {
 		return nil
 	}
 	if p.f, p.target = f, newTarget(selects); p.widest == 0 || f.Machine.BigEndian {

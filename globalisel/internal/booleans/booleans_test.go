@@ -200,7 +200,7 @@ func TestWhatIsLeftAlone(t *testing.T) {
 func TestCallsPassWideLanes(t *testing.T) {
 	b := newBuilder()
 	f, result := b.F, b.F.NewReg(booleans(4), 0, 0)
-	f.Results = []mir.Result{{Type: booleans(4)}}
+	f.Results = []mir.Passed{{Type: booleans(4)}}
 	call := b.Instr(mir.GCall, 1, result.Def(), f.NewCall(mir.Call{Flags: mir.Tail}, mir.Arg{}, mir.Arg{}), b.pointer.Use(), b.compare(32).Use())
 	ret := b.Instr(mir.GReturn, 0, f.NewCall(mir.Call{}, mir.Arg{}), result.Use())
 	if err := new(pass.Pass).Run(f, machines["masks"].selects); err != nil {

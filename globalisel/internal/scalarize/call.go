@@ -35,13 +35,13 @@ func widestRegister(f *mir.Function) (bits int) {
 // SplitResults puts its parts in the place of each vector among the results of f. Even if the function never returns,
 // they decide where its arguments are.
 func SplitResults(f *mir.Function, passedAs func(vector mir.Type) (mir.Type, int, mir.ArgFlags)) {
-	var list []mir.Result
+	var list []mir.Passed
 	for _, r := range f.Results {
 		n := 1
 		if r.Type.IsVector() {
 			r.Type, n, r.Flags = passedAs(r.Type)
 		}
-		list = append(list, slices.Repeat([]mir.Result{r}, n)...)
+		list = append(list, slices.Repeat([]mir.Passed{r}, n)...)
 	}
 	f.Results = list
 }

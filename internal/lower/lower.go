@@ -1,0 +1,94 @@
+// Package lower takes a generic function through every stage that lies before encoding. Compiling to a file and compiling
+// into memory share it, so they make the same code.
+package lower
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/tblgen/tblgen/codegen"
+	"github.com/tblgen/tblgen/globalisel"
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/mirtext"
+)
+
+// Pipeline lowers one function at a time. It reuses its arrays, and belongs to one goroutine.
+type Pipeline struct {
+	Selector  *globalisel.Selector
+	Assembler *codegen.Assembler
+
+	optimizer *globalisel.Optimizer
+	legalizer *globalisel.Legalizer
+	generator *codegen.Generator
+	verifier  mir.Verifier
+}
+
+// New returns a pipeline that applies the target's own combines, and then the given ones. If verify is set, it checks each
+// function after each stage.
+func New(target *globalisel.Target, backend codegen.Backend, verify bool, combines ...*globalisel.Target) *Pipeline {
+	p := &Pipeline{
+		Selector: globalisel.NewSelector(target), Assembler: codegen.NewAssembler(backend.Encoder), generator: codegen.NewGenerator(backend),
+		optimizer: globalisel.NewOptimizer(target, append([]*globalisel.Target{target}, combines...)...), legalizer: globalisel.NewLegalizer(target),
+	}
+	p.optimizer.FoldConstants, p.optimizer.Quick, p.generator.Check = true, true, verify
+	return p
+}
+
+var stages = [...]struct {
+	name     string
+	selected bool // it works on selected functions, and takes them out of SSA form
+	run      func(*Pipeline, *mir.Function) error
+}{
+	{"read", false, func(*Pipeline, *mir.Function) error { return nil }},
+	{"combine", false, func(p *Pipeline, f *mir.Function) error { return p.optimizer.Combine(f) }},
+	{"sccp", false, func(p *Pipeline, f *mir.Function) error { return p.optimizer.Propagate(f) }},
+	{"legalize", false, func(p *Pipeline, f *mir.Function) error {
+		p.generator.Prepare(f)
+		if err := p.legalizer.Legalize(f); err != nil {
+			return err
+		}
+		return p.optimizer.CombineShuffles(f)
+	}},
+	{"regbank", false, func(p *Pipeline, f *mir.Function) error { return p.Selector.MapBanks(f) }},
+	{"select", false, func(p *Pipeline, f *mir.Function) error { return p.Selector.Select(f) }},
+	{"allocate", true, func(p *Pipeline, f *mir.Function) error { return p.generator.Allocate(f) }},
+	{"finish", true, func(p *Pipeline, f *mir.Function) error { return p.generator.Finish(f) }},
+}
+
+// Stages returns the names of the stages, in order. The first leaves the function as it was given.
+func Stages() []string {
+	names := make([]string, len(stages))
+	for i, s := range stages {
+		names[i] = s.name
+	}
+	return names
+}
+
+// Run makes f ready for the Assembler, and calls after, unless that is nil, after each stage. A function that is already
+// selected starts with allocation.
+func (p *Pipeline) Run(f *mir.Function, after func(stage string)) error {
+	selected := f.Selected
+	for _, stage := range stages {
+		if selected && !stage.selected {
+			continue
+		}
+		if err := stage.run(p, f); err != nil {
+			return err
+		}
+		if p.generator.Check && !stage.selected {
+			if err := p.verifier.Verify(f); err != nil {
+				return fmt.Errorf("after stage %s: %w", stage.name, err)
+			}
+		}
+		if after != nil {
+			after(stage.name)
+		}
+	}
+	return nil
+}
+
+// List appends a function's body as it is after a stage. The fields before that are for llc, and would mislead.
+func List(listing []byte, f *mir.Function, stage string) []byte {
+	_, body, _ := bytes.Cut(mirtext.Append(nil, f), []byte("\nbody:"))
+	return fmt.Appendf(listing, "---\nname:            %q\nafter:           %s\nbody:%s", f.Name, stage, body)
+}

@@ -1,0 +1,37 @@
+//go:build !(linux && amd64)
+
+package native
+
+import (
+	"sync/atomic"
+	"unsafe"
+)
+
+// No memory can be mapped here, so there is never any code to call.
+
+const noFollow = 0
+
+// Features returns none.
+func Features() map[string]bool { return nil }
+
+// Map returns ErrUnsupported.
+func Map(int) ([]byte, error) { return nil, ErrUnsupported }
+
+// Seal returns ErrUnsupported.
+func Seal([]byte) error { return ErrUnsupported }
+
+// Unmap does nothing.
+func Unmap([]byte) {}
+
+// Call reports false.
+func Call(_ *atomic.Uintptr, _, _ unsafe.Pointer, _ int) (a, b uint64, ok bool) { return 0, 0, false }
+
+// CallLarge reports false.
+func CallLarge(_ *atomic.Uintptr, _, _ unsafe.Pointer, _ int) (a, b uint64, ok bool) {
+	return 0, 0, false
+}
+
+func mapStack() (unsafe.Pointer, error) { return nil, ErrUnsupported }
+func unmap(unsafe.Pointer, uintptr)     {}
+func start(*Context, uintptr)           {}
+func resume(*Context)                   {}
