@@ -215,3 +215,22 @@ func (b *Builder) Finish() (*Function, error) {
 	}
 	return f, nil
 }
+
+// Edge is the value that a phi has when control comes from a block.
+type Edge struct {
+	Value Reg
+	From  BlockID
+}
+
+// Phi appends a phi, which needs one value from each predecessor. Phis come first in their block.
+func (b *Builder) Phi(edges ...Edge) Reg {
+	if len(edges) == 0 {
+		b.failf("a phi needs a value")
+		return 0
+	}
+	operands := make([]Operand, 0, 2*len(edges))
+	for _, in := range edges {
+		operands = append(operands, in.Value.Use(), in.From.Operand())
+	}
+	return b.Value(GPhi, b.typeOf(edges[0].Value), operands...)
+}
