@@ -45,10 +45,11 @@ func TestBuilderReportsMistakes(t *testing.T) {
 		"must be s32":   func(b *mir.Builder) { b.Binary(mir.GAdd, b.Constant(mir.S32, 1), b.Constant(mir.S64, 1)) },
 		"no register":   func(b *mir.Builder) { b.Argument(mir.S32, "r99") },
 		"never defined": func(b *mir.Builder) { b.Result(b.NewReg(mir.S32), "eax") },
-		"not exist":     func(b *mir.Builder) { b.Jump(7) },
+		"not exist":     func(b *mir.Builder) { b.Jump(7); b.SetBlock(b.NewBlock()) },
 	} {
 		b := mir.NewBuilder(x86.Target.Machine(), "f")
 		build(b)
+		b.Instr(mir.GTrap)
 		if _, err := b.Finish(); err == nil || !strings.Contains(err.Error(), message) {
 			t.Errorf("got %v, not %q", err, message)
 		}

@@ -7,18 +7,23 @@ import (
 )
 
 // Builder builds a function of generic instructions. Its methods append to the current block. A mistake,
-// such as an unknown register or operands of different types, is reported by Finish.
+// such as an unknown register or operands of different types, is reported by Finish. Each block must end in a
+// terminator or a G_TRAP, and none can branch to the entry block.
 type Builder struct {
 	f       *Function
 	block   BlockID
 	last    BlockID
 	liveIns []PhysReg
 	err     error
+
+	variables []Type // by Var, less one
+	accesses  []access
 }
 
 // NewBuilder starts a function for a machine, in its entry block.
 func NewBuilder(m *Machine, name string) *Builder {
-	b := &Builder{f: new(Function)}
+	const room = 64 // enough that a small function does not grow its arrays step by step
+	b := &Builder{f: &Function{Instrs: make([]Instr, 0, room), Operands: make([]Operand, 0, 3*room), Regs: make([]VReg, 0, room)}}
 	b.f.Reset(m, name)
 	b.block = b.NewBlock()
 	return b
@@ -32,7 +37,9 @@ func (b *Builder) failf(format string, args ...any) {
 
 // NewBlock adds an empty block after all others.
 func (b *Builder) NewBlock() BlockID {
-	b.last = b.f.NewBlock(b.last)
+	if b.err == nil {
+		b.last = b.f.NewBlock(b.last)
+	}
 	return b.last
 }
 
@@ -54,20 +61,13 @@ func (b *Builder) NewReg(t Type) Reg { return b.f.NewReg(t, 0, 0) }
 
 // Instr appends any instruction. Its results, made with Reg.Def, come first.
 func (b *Builder) Instr(op Opcode, operands ...Operand) InstrID {
-	f := b.f
-	in := Instr{Op: op, First: uint32(len(f.Operands))}
-	if f.Machine.OpName(op) == "" {
-		b.failf("opcode %d does not exist", op)
+	if !b.admits(op, operands) {
 		return 0
 	}
-	for i, o := range operands {
-		if o.Kind == KindReg && (o.Index == 0 || int(o.Index) >= len(f.Regs)) {
-			b.failf("operand %d of %s is no register of this function", i, f.OpName(op))
-			return 0
-		}
-		if o.Flags&(Def|Implicit) == Def && i == int(in.NumDefs) {
-			in.NumDefs++
-		}
+	f := b.f
+	in := Instr{Op: op, First: uint32(len(f.Operands))}
+	for int(in.NumDefs) < len(operands) && operands[in.NumDefs].Flags&(Def|Implicit) == Def {
+		in.NumDefs++
 	}
 	f.Operands = append(f.Operands, operands...)
 	return f.Insert(&in, b.block, 0)
@@ -76,7 +76,7 @@ func (b *Builder) Instr(op Opcode, operands ...Operand) InstrID {
 // Value appends an instruction with one result of type t, and returns the result.
 func (b *Builder) Value(op Opcode, t Type, operands ...Operand) Reg {
 	r := b.NewReg(t)
-	b.Instr(op, append([]Operand{r.Def()}, operands...)...)
+	b.Instr(op, append(append(make([]Operand, 0, 5), r.Def()), operands...)...)
 	return r
 }
 
@@ -113,6 +113,9 @@ func (b *Builder) Global(s Symbol) Reg {
 
 // Alloca appends the address of a new stack slot. Its size and alignment are in bytes.
 func (b *Builder) Alloca(size, align int) Reg {
+	if size < 0 || bits.OnesCount(uint(align)) != 1 || align < 0 {
+		b.failf("a stack slot cannot have size %d and alignment %d", size, align)
+	}
 	return b.Value(GFrameIndex, b.pointer(), b.f.NewStackObject(size, align))
 }
 
@@ -194,35 +197,14 @@ func (b *Builder) Branch(cond Reg, then, otherwise BlockID) {
 	b.Jump(otherwise)
 }
 
-// Finish verifies the function and returns it.
-func (b *Builder) Finish() (*Function, error) {
-	f := b.f
-	for _, o := range f.Operands {
-		if o.Kind == KindBlock && (o.Index == 0 || BlockID(o.Index) > b.last) {
-			b.failf("block %d does not exist", o.Index)
-		}
-	}
-	if b.err != nil {
-		return nil, b.err
-	}
-	f.LiveIns, f.Succs = b.liveIns, f.Succs[:0]
-	f.Blocks[f.Entry].NumLiveIns = uint32(len(b.liveIns))
-	for id := f.Entry; id != 0; id = f.Blocks[id].Next {
-		f.InferSuccessors(id)
-	}
-	if err := new(Verifier).Verify(f); err != nil {
-		return nil, err
-	}
-	return f, nil
-}
-
 // Edge is the value that a phi has when control comes from a block.
 type Edge struct {
 	Value Reg
 	From  BlockID
 }
 
-// Phi appends a phi, which needs one value from each predecessor. Phis come first in their block.
+// Phi appends a phi, which needs one value from each predecessor. Phis come first in their block. A Var
+// makes its own.
 func (b *Builder) Phi(edges ...Edge) Reg {
 	if len(edges) == 0 {
 		b.failf("a phi needs a value")

@@ -85,3 +85,17 @@ func (d *dominators) dominates(a, b BlockID) bool {
 	x, y := &d.nodes[d.number[a]], &d.nodes[d.number[b]]
 	return d.number[b] == 0 || d.number[a] != 0 && y.enter-x.enter < x.size
 }
+
+// frontiers returns the dominance frontier of each node.
+func (d *dominators) frontiers() [][]uint32 {
+	all := make([][]uint32, len(d.nodes))
+	for n := uint32(2); int(n) < len(d.nodes); n++ {
+		for e := d.nodes[n].preds; e != 0; e = d.edges[e].next {
+			// Where the walk from another predecessor has been, so has it been at all that lies above.
+			for at := d.edges[e].from; at != d.nodes[n].idom && (len(all[at]) == 0 || all[at][len(all[at])-1] != n); at = d.nodes[at].idom {
+				all[at] = append(all[at], n)
+			}
+		}
+	}
+	return all
+}

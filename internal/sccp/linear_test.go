@@ -32,6 +32,7 @@ func loops(b *mir.Builder, n int, memory, x mir.Reg) {
 		x = k1
 	}
 	b.Store(x, memory)
+	b.Return()
 }
 
 // nest is loops within loops. Each header's phi is a copy of the one outside it until it falls, innermost first.
@@ -57,6 +58,7 @@ func nest(b *mir.Builder, n int, memory, x mir.Reg) {
 	}
 	b.SetBlock(latches[len(latches)-1] + 1)
 	b.Store(v, memory)
+	b.Return()
 }
 
 // relay is one loop whose phis fall one at a time, each making another edge feasible into one long phi.

@@ -44,6 +44,9 @@ func tangle(seed uint64) (*mir.Function, error) {
 	memory, steps := b.Global(mir.Symbol{Name: "@sink"}), b.Alloca(1, 1)
 	b.Store(b.Constant(mir.S8, rnd.Int64N(4)), memory)
 	b.Store(b.Constant(mir.S8, 40), steps)
+	b.Jump(blocks[0])
+	b.SetBlock(exit)
+	b.Return()
 	var tables []mir.JumpTable
 	for i, block := range blocks {
 		b.SetBlock(block)
@@ -109,6 +112,7 @@ func tangle(seed uint64) (*mir.Function, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.Remove(f.Blocks[exit].Last, nil)
 	for _, t := range tables {
 		block := blocks[t.ID] + 1
 		index := f.Ops(f.Instrs[f.Blocks[block].Last].Prev)[0]

@@ -41,6 +41,7 @@ func TestWideVectorsMapToParts(t *testing.T) {
 		v := b.Load(wide, p)
 		sum := b.Binary(mir.GAdd, v, v)
 		b.Store(sum, p)
+		b.Target("RET", mir.Imm(0))
 		f, err := b.Finish()
 		if err != nil {
 			t.Fatal(err)
