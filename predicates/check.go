@@ -85,6 +85,7 @@ type checker struct {
 	args   map[string]argument // in a named condition, its parameters, which hide all other names
 	loop   *Expr               // what # stands for, or nil
 	depth  int                 // how many loops it is inside
+	record *record             // the struct whose fields the names are, in the place of env; or nil
 }
 
 // argument is an expression passed to a named condition, with the checker that knows its names.
@@ -109,14 +110,20 @@ func (c *checker) value(n ast.Node) *Expr {
 }
 
 func (c *checker) typed(n ast.Node, e *Expr, want typ) *Expr {
+	if want == typeBool {
+		e = load(e)
+	}
 	if e.typ != want {
 		advice := ""
 		if b, ok := n.(*ast.BinaryNode); ok && b.Operator == "/" {
 			advice = "; / divides as floats, so use quotient or bitshr for integers"
+			if c.record != nil {
+				advice = "; / divides as floats, so use divFloor for integers"
+			}
 		} else if want == typeBool && e.typ == typeInt {
 			advice = "; compare it, as in x != 0"
 		}
-		c.failf(n, "expected %s, but this is %s%s", want, e.typ, advice)
+		c.failf(n, "expected %s, but this is %s%s", want, e.describe(), advice)
 	}
 	return e
 }
@@ -125,11 +132,18 @@ func (c *checker) check(node ast.Node) *Expr {
 	if *c.budget--; *c.budget < 0 {
 		c.failf(node, "the expression has more than %d parts when written out", maxNodes)
 	}
+	if c.record != nil {
+		return c.overStruct(node)
+	}
+	return c.part(node)
+}
+
+func (c *checker) part(node ast.Node) *Expr {
 	switch n := node.(type) {
 	case *ast.IntegerNode:
 		return Int(int64(n.Value))
 	case *ast.FloatNode:
-		return &Expr{typ: typeFloat, value: unfloat(n.Value)}
+		return floatConstant(n.Value)
 	case *ast.BoolNode:
 		return boolean(n.Value)
 	case *ast.IdentifierNode:
@@ -140,6 +154,9 @@ func (c *checker) check(node ast.Node) *Expr {
 		return c.binary(n)
 	case *ast.ConditionalNode:
 		cond, then := c.expect(n.Cond, typeBool), c.check(n.Exp1)
+		if c.record != nil {
+			return c.either(n.Exp2, cond, then, c.check(n.Exp2))
+		}
 		return apply(opCond, cond, then, c.expect(n.Exp2, then.typ))
 	case *ast.ArrayNode:
 		return c.array(n)
@@ -167,7 +184,7 @@ func (c *checker) enter(at ast.Node, name string, src *Source, args map[string]a
 	if slices.Contains(c.inside, src) {
 		c.failf(at, "%q is defined in terms of itself", name)
 	}
-	return &checker{c.env, src, c.budget, append(slices.Clip(c.inside), src), args, nil, c.depth}
+	return &checker{c.env, src, c.budget, append(slices.Clip(c.inside), src), args, nil, c.depth, nil}
 }
 
 func (c *checker) variable(n *ast.IdentifierNode) Var {
@@ -220,171 +237,6 @@ func (c *checker) identifier(n *ast.IdentifierNode) *Expr {
 	return nil
 }
 
-func (c *checker) unary(n *ast.UnaryNode) *Expr {
-	if n.Operator == "!" || n.Operator == "not" {
-		return apply(opNot, c.expect(n.Node, typeBool))
-	}
-	switch x := c.number(n.Node); {
-	case n.Operator == "+":
-		return x
-	case x.typ == typeFloat:
-		return apply(opFloatNeg, x)
-	default:
-		return apply(opNeg, x)
-	}
-}
-
-func (c *checker) number(n ast.Node) *Expr {
-	e := c.check(n)
-	if e.typ != typeInt && e.typ != typeFloat {
-		c.failf(n, "expected a number, but this is %s", e.typ)
-	}
-	return e
-}
-
-func toFloat(e *Expr) *Expr {
-	if e.typ == typeFloat {
-		return e
-	}
-	return apply(opToFloat, e)
-}
-
-// arithmetic gives each operator's form for integers and for floats.
-var arithmetic = map[string][2]*operator{"+": {opAdd, opFloatAdd}, "-": {opSub, opFloatSub}, "*": {opMul, opFloatMul}, "/": {nil, opFloatDiv}}
-
-func (c *checker) binary(n *ast.BinaryNode) *Expr {
-	switch op := n.Operator; op {
-	case "&&", "and":
-		return apply(opAnd, c.expect(n.Left, typeBool), c.expect(n.Right, typeBool))
-	case "||", "or":
-		return apply(opOr, c.expect(n.Left, typeBool), c.expect(n.Right, typeBool))
-	case "%":
-		return apply(opMod, c.expect(n.Left, typeInt), c.expect(n.Right, typeInt))
-	case "+", "-", "*", "/":
-		x, y, forms := c.number(n.Left), c.number(n.Right), arithmetic[op]
-		if x.typ == typeInt && y.typ == typeInt && forms[0] != nil {
-			return apply(forms[0], x, y)
-		}
-		return apply(forms[1], toFloat(x), toFloat(y))
-	case "==", "!=":
-		left, right := n.Left, n.Right
-		if _, ok := left.(*ast.StringNode); ok {
-			left, right = right, left
-		}
-		e := c.compare(left, right)
-		if op == "!=" {
-			return apply(opNot, e)
-		}
-		return e
-	case "<", "<=":
-		return less(c.ordinal(n.Left), c.ordinal(n.Right), op == "<=")
-	case ">", ">=":
-		x, y := c.ordinal(n.Left), c.ordinal(n.Right)
-		return less(y, x, op == ">=")
-	case "..":
-		return apply(opSpan, c.expect(n.Left, typeInt), c.expect(n.Right, typeInt))
-	case "in":
-		return c.member(n)
-	}
-	c.failf(n, "conditions do not have the operator %q", n.Operator)
-	return nil
-}
-
-func (c *checker) ordinal(n ast.Node) *Expr {
-	if call, ok := n.(*ast.CallNode); ok && call.Callee.String() == "ordering" {
-		c.failf(n, "orderings are only partly ordered; use isAcquireOrStronger, isWeakerThanRelease and their like")
-	}
-	return c.number(n)
-}
-
-func less(x, y *Expr, orEqual bool) *Expr {
-	switch ints := x.typ == typeInt && y.typ == typeInt; {
-	case ints && orEqual:
-		return apply(opNot, apply(opLt, y, x))
-	case ints:
-		return apply(opLt, x, y)
-	case orEqual:
-		return apply(opFloatLe, toFloat(x), toFloat(y))
-	}
-	return apply(opFloatLt, toFloat(x), toFloat(y))
-}
-
-// compare is "==". Two strings can be compared, for the sake of templates.
-func (c *checker) compare(left, right ast.Node) *Expr {
-	x, isString := left.(*ast.StringNode)
-	if y, both := right.(*ast.StringNode); isString && both {
-		return boolean(x.Value == y.Value)
-	}
-	return c.equal(c.check(left), right)
-}
-
-func (c *checker) equal(x *Expr, right ast.Node) *Expr {
-	if s, ok := right.(*ast.StringNode); ok {
-		return apply(opEq, x, c.enumValue(x.typ, s))
-	}
-	if x.typ == typeList || x.typ == typeMask {
-		c.failf(right, "%s cannot be compared like this; use matches or all", x.typ)
-	}
-	if x.typ != typeInt && x.typ != typeFloat {
-		return apply(opEq, x, c.expect(right, x.typ))
-	}
-	y := c.number(right)
-	if x.typ == typeInt && y.typ == typeInt {
-		return apply(opEq, x, y)
-	}
-	return apply(opFloatEq, toFloat(x), toFloat(y))
-}
-
-func (c *checker) enumValue(t typ, s *ast.StringNode) *Expr {
-	var first mir.Predicate
-	var names []string
-	switch t {
-	case typeOrdering:
-		names = mir.OrderingNames
-	case typeIntPred:
-		first, names = mir.Predicates(mir.KindIntPred)
-	case typeFloatPred:
-		first, names = mir.Predicates(mir.KindFloatPred)
-	default:
-		c.failf(s, "a string cannot be compared with %s", t)
-	}
-	i := slices.Index(names, s.Value)
-	if i < 0 || s.Value == "" {
-		advice := diag.Suggest(s.Value, slices.Values(names))
-		if advice == "" {
-			advice = "; use one of " + strings.Join(strings.Fields(strings.Join(names, " ")), ", ")
-		}
-		c.failf(s, "%q is not %s%s", s.Value, t, advice)
-	}
-	return &Expr{typ: t, value: int64(first) + int64(i)}
-}
-
-func (c *checker) member(n *ast.BinaryNode) *Expr {
-	constant := func(n ast.Node) {
-		if _, isString := n.(*ast.StringNode); !isString {
-			if _, ok := c.check(n).Constant(); !ok {
-				c.failf(n, `what follows "in" must be constant`)
-			}
-		}
-	}
-	if r, ok := n.Right.(*ast.BinaryNode); ok && r.Operator == ".." {
-		constant(r.Left)
-		constant(r.Right)
-		x := c.expect(n.Left, typeInt)
-		return apply(opAnd, less(c.expect(r.Left, typeInt), x, true), less(x, c.expect(r.Right, typeInt), true))
-	}
-	list, ok := n.Right.(*ast.ArrayNode)
-	if !ok || len(list.Nodes) == 0 {
-		c.failf(n.Right, `"in" takes a list such as [1, 2, 4] or a range such as 1..3`)
-	}
-	e := boolean(false)
-	for _, item := range list.Nodes {
-		constant(item)
-		e = apply(opOr, e, c.compare(n.Left, item))
-	}
-	return e
-}
-
 func (c *checker) call(at ast.Node, name string, args []ast.Node) *Expr {
 	if named, ok := c.env.Conditions[name]; ok {
 		if len(args) != len(named.Params) {
@@ -406,21 +258,21 @@ func (c *checker) call(at ast.Node, name string, args []ast.Node) *Expr {
 	if f == nil {
 		diag.Throw(c.env.unknownFunction(c.src.at(at.Location().From), name))
 	}
-	want, variadic := strings.Count(f.signature, ",")+1, strings.HasSuffix(f.signature, "…)")
-	if !variadic && len(args) != want || variadic && len(args) < want-1 {
-		c.failf(at, "wrong number of arguments; write %s", f.signature)
-	}
+	c.countArguments(at, f.signature, args)
 	if f.param == takesFlag {
 		return apply(opEq, fact(typeInt, c.flag(args[1]), c.nameArgument(f, args[0]).Node, booleans), Int(1))
 	}
 	if f.param != takesInts {
 		return f.ofName(c.nameArgument(f, args[0]))
 	}
-	values := make([]*Expr, len(args))
-	for i, a := range args {
-		values[i] = c.expect(a, typeInt)
+	return c.onIntegers(f.ofInts, args...)
+}
+
+func (c *checker) countArguments(at ast.Node, signature string, args []ast.Node) {
+	want, variadic := strings.Count(signature, ",")+1, strings.HasSuffix(signature, "…)")
+	if !variadic && len(args) != want || variadic && len(args) < want-1 {
+		c.failf(at, "wrong number of arguments; write %s", signature)
 	}
-	return f.ofInts(values)
 }
 
 // flag returns the fact for the flag that a string names.

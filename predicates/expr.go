@@ -4,6 +4,9 @@
 // It takes a stated subset of expr and types it itself. Within that subset every compiled form gives what
 // expr's VM gives; where the VM would fail, as for a remainder by zero, the form faults and the
 // condition does not hold.
+//
+// [OverStruct] gives the same typed form for an expression over the fields of a Go struct. Package
+// frontend/expr builds that into MIR.
 package predicates
 
 import (
@@ -28,16 +31,20 @@ const (
 	typeFloatPred
 	typeList
 	typeMask
+	typeGo     // over a struct: a Go type other than int, float64 and bool
+	typeVaries // over a struct: a number whose Go type depends on values
 )
 
 func (t typ) String() string {
-	return [...]string{"an integer", "a boolean", "a float", "an ordering", "an integer predicate", "a floating-point predicate", "a list", "a mask"}[t]
+	return [...]string{"an integer", "a boolean", "a float", "an ordering", "an integer predicate", "a floating-point predicate", "a list", "a mask", "a Go value", "a number"}[t]
 }
 
-// Expr is a typed expression over the facts of a match. It is a constant, a fact, or an operator with
-// arguments, and never changes.
+// Expr is a typed expression over the facts of a match, or the fields of a struct. It is a constant, a
+// fact, or an operator with arguments, and never changes.
 type Expr struct {
 	typ    typ
+	faulty bool  // this operator, or one among its arguments, can be undefined
+	at     int32 // over a struct: 1 + its offset in the source, or 0
 	op     *operator
 	args   []*Expr
 	value  int64 // of a constant: a boolean is 0 or 1, and a float is its bits
@@ -58,6 +65,8 @@ type operator struct {
 
 	vector  bool // it takes or gives a list or a mask, so it is never folded
 	partial bool // it has no value for some masks or vectors
+
+	host *hostOp // if set, it works on Go values, and has no meaning but as a Step
 }
 
 func intOp(form string, f func(a, b int64) int64) *operator {
@@ -146,16 +155,16 @@ func fact(t typ, f table.Fact, ref table.Ref, domain uint32) *Expr {
 func (e *Expr) Constant() (int64, bool) { return e.value, e.op == nil && !e.isFact }
 
 // MayFault reports whether evaluating e can be undefined.
-func (e *Expr) MayFault() bool {
-	if e.typ == typeMask || e.op != nil && e.op.vector {
-		return true
+func (e *Expr) MayFault() bool { return e.faulty || e.typ == typeMask }
+
+// operation returns an operator with its arguments, as they are.
+func operation(t typ, op *operator, args []*Expr) *Expr {
+	e := &Expr{typ: t, op: op, args: args, faulty: op.vector || slices.ContainsFunc(args, (*Expr).MayFault)}
+	if faults(op, 0) || faults(op, -1) {
+		v, known := args[1].Constant()
+		e.faulty = e.faulty || !known || faults(op, v)
 	}
-	if faults(e.op, 0) || faults(e.op, -1) {
-		if v, ok := e.args[1].Constant(); !ok || faults(e.op, v) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(e.args, (*Expr).MayFault)
+	return e
 }
 
 // faults reports whether an operator is undefined for a second argument. Only then does it use its Match.
@@ -210,7 +219,7 @@ func apply(op *operator, args ...*Expr) *Expr {
 
 func fold(op *operator, args []*Expr) *Expr {
 	if op.vector {
-		return &Expr{typ: op.result, op: op, args: args}
+		return operation(op.result, op, args)
 	}
 	a, aKnown := args[0].Constant()
 	b, bKnown := args[len(args)-1].Constant()
@@ -219,7 +228,7 @@ func fold(op *operator, args []*Expr) *Expr {
 		if aKnown {
 			return args[2-a]
 		}
-		return &Expr{typ: args[1].typ, op: op, args: args}
+		return operation(args[1].typ, op, args)
 	case opAnd, opOr:
 		decides := table.Int(op == opOr)
 		if aKnown && a == decides || bKnown && b != decides {
@@ -236,7 +245,7 @@ func fold(op *operator, args []*Expr) *Expr {
 	if aKnown && bKnown && !faults(op, b) {
 		return &Expr{typ: op.result, value: op.eval(nil, a, b)}
 	}
-	return &Expr{typ: op.result, op: op, args: args}
+	return operation(op.result, op, args)
 }
 
 // Bind returns e with the facts that are known replaced by their values.

@@ -3,10 +3,12 @@ package predicates
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/conf"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 
@@ -49,11 +51,25 @@ func Parse(text diag.Text) (*Source, *diag.Error) {
 	if len(text.Value) > maxLength {
 		return nil, diag.Errorf(text.Pos, "an expression can have at most %d bytes; name its parts under [conditions]", maxLength)
 	}
-	if err := refuseForeign(text); err != nil {
+	if err := refuseForeign(text, "conditions"); err != nil {
 		return nil, err
 	}
+	s, err := parse(text, matchesCall.ReplaceAllString(text.Value, matchesAlias+"$1"), nil)
+	if err != nil {
+		return nil, err
+	}
+	s.walk(func(n ast.Node) {
+		if id, ok := n.(*ast.IdentifierNode); ok && id.Value == matchesAlias {
+			id.Value = "matches"
+		}
+	})
+	return s, nil
+}
+
+// parse parses input, which stands for text character by character.
+func parse(text diag.Text, input string, config *conf.Config) (*Source, *diag.Error) {
 	s := &Source{text: text}
-	tree, err := parser.Parse(matchesCall.ReplaceAllString(text.Value, matchesAlias+"$1"))
+	tree, err := parser.ParseWithConfig(input, config)
 	if e, ok := errors.AsType[*file.Error](err); ok {
 		if strings.Contains(e.Message, "out of range") {
 			_, number, _ := strings.Cut(e.Message, `"`) // expr points past it
@@ -65,15 +81,20 @@ func Parse(text diag.Text) (*Source, *diag.Error) {
 		return nil, diag.Errorf(text.Pos, "%v", err)
 	}
 	s.tree = tree.Node
-	s.walk(func(n ast.Node) {
-		if id, ok := n.(*ast.IdentifierNode); ok && id.Value == matchesAlias {
-			id.Value = "matches"
-		}
+
+	// A chain of comparisons shares its middle operands, so that nested chains take exponential time to walk.
+	budget := maxNodes * 10
+	return s, diag.Catch(func() {
+		s.walk(func(ast.Node) {
+			if budget--; budget < 0 {
+				diag.Fail(text.Pos, "the expression has more than %d parts when written out", maxNodes)
+			}
+		})
 	})
-	return s, nil
 }
 
-func refuseForeign(text diag.Text) *diag.Error {
+// refuseForeign returns an error for the first foreign symbol, other than those that are allowed.
+func refuseForeign(text diag.Text, subject string, allowed ...string) *diag.Error {
 	s := text.Value
 scan:
 	for i := 0; i < len(s); i++ {
@@ -85,10 +106,10 @@ scan:
 			if !strings.HasPrefix(s[i:], f.symbol) {
 				continue
 			}
-			if f.advice != "" {
-				return diag.Errorf(text.At(i), "conditions have no %q; %s", f.symbol, f.advice)
+			if f.advice != "" && !slices.Contains(allowed, f.symbol) {
+				return diag.Errorf(text.At(i), "%s have no %q; %s", subject, f.symbol, f.advice)
 			}
-			i++
+			i += len(f.symbol) - 1
 			continue scan
 		}
 	}

@@ -1,0 +1,259 @@
+package predicates
+
+import (
+	"errors"
+	"maps"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/expr-lang/expr/ast"
+	exprcheck "github.com/expr-lang/expr/checker"
+	"github.com/expr-lang/expr/checker/nature"
+	"github.com/expr-lang/expr/conf"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+
+	"github.com/tblgen/tblgen/internal/diag"
+)
+
+// record is what the names stand for in an expression over a struct.
+type record struct {
+	root   *Expr // the struct
+	config *conf.Config
+	lets   map[string]*Expr
+	listed uint // the entries of the lists and ranges so far, all of which the VM would make
+}
+
+// baseConfig is shared, so its maps are never written to.
+var baseConfig = sync.OnceValue(func() *conf.Config {
+	config := conf.CreateNew()
+	config.Strict = true
+	Divisions(config)
+	return config
+})
+
+// OverStruct checks an expression over the fields of a struct. It means what it does to expr's VM with
+// that struct as its Env, [Divisions], and no optimizing: in value, in Go type, and in which fault comes
+// first. The result is a number, a boolean or a string. It is to be read through [Expr.As] and
+// [Expr.Step], and has no closure, Go source or table checks.
+func OverStruct(text diag.Text, env reflect.Type) (*Expr, *diag.Error) {
+	if env == nil || env.Kind() != reflect.Struct {
+		return nil, diag.Errorf(text.Pos, "an expression reads the fields of a struct, and %v is not one", env)
+	}
+	if t := selfEmbedding(env); t != nil {
+		return nil, diag.Errorf(text.Pos, "%v embeds itself, so expr cannot look up its fields; give that field a name", t)
+	}
+	if len(text.Value) > maxLength {
+		return nil, diag.Errorf(text.Pos, "an expression can have at most %d bytes", maxLength)
+	}
+	config := new(*baseConfig())
+	config.Env = config.NtCache.FromType(env)
+	src, err := parse(text, text.Value, config)
+	if err != nil {
+		allowed := []string{"**", "^", "$"}
+		if strings.Contains(text.Value, "let") {
+			allowed = append(allowed, "=")
+		}
+		if advice := refuseForeign(text, "expressions", allowed...); advice != nil {
+			return nil, advice
+		}
+		return nil, err
+	}
+
+	// expr's checker leaves on the tree the types by which the VM picks its instructions. Its verdict comes
+	// last, because ours has advice.
+	_, verdict := exprcheck.Check(&parser.Tree{Node: src.tree, Source: file.NewSource(text.Value)}, config)
+	root := host(hostOp{name: "struct", goType: env})
+	c := checker{src: src, budget: new(maxNodes), record: &record{root: root, config: config}}
+	var e *Expr
+	if err := diag.Catch(func() { e = c.scalar(src.tree, c.notPointer(src.tree, c.check(src.tree))) }); err != nil {
+		return nil, err
+	}
+	if v, ok := errors.AsType[*file.Error](verdict); ok {
+		return nil, diag.Errorf(src.at(v.From), "expr rejects this: %s", v.Message)
+	}
+	return e, nil
+}
+
+var embeddings sync.Map // from a struct to the result of selfEmbedding
+
+// selfEmbedding returns a struct within reach of env that embeds itself, or nil. In one, expr's search
+// for a field overflows the stack.
+func selfEmbedding(env reflect.Type) reflect.Type {
+	if known, ok := embeddings.Load(env); ok {
+		t, _ := known.(reflect.Type)
+		return t
+	}
+	var found reflect.Type
+	open, queue := map[reflect.Type]bool{}, []reflect.Type{env} // open is false for a type that is done
+	var visit func(t reflect.Type)
+	visit = func(t reflect.Type) {
+		if inside, seen := open[t]; seen {
+			if inside {
+				found = t
+			}
+			return
+		}
+		open[t] = true
+		switch t.Kind() {
+		case reflect.Pointer, reflect.Array, reflect.Slice, reflect.Map:
+			queue = append(queue, t.Elem())
+		case reflect.Struct:
+			for f := range t.Fields() {
+				switch {
+				case f.Anonymous && f.Type.Kind() == reflect.Pointer:
+					visit(f.Type.Elem())
+				case f.Anonymous:
+					visit(f.Type)
+				case f.IsExported():
+					queue = append(queue, f.Type)
+				}
+			}
+		}
+		open[t] = false
+	}
+	for i := 0; i < len(queue); i++ {
+		visit(queue[i])
+	}
+	embeddings.Store(env, found)
+	return found
+}
+
+// overStruct is check for an expression over a struct.
+func (c *checker) overStruct(node ast.Node) *Expr {
+	e := c.structPart(node)
+	if e.at == 0 && e.op != nil {
+		e.at = int32(c.src.at(node.Location().From).Offset-c.src.text.Pos.Offset) + 1
+	}
+	return e
+}
+
+func (c *checker) structPart(node ast.Node) *Expr {
+	switch n := node.(type) {
+	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.UnaryNode, *ast.ConditionalNode:
+		return c.part(n)
+	case *ast.StringNode:
+		return host(hostOp{name: "string", goType: stringType, text: n.Value})
+	case *ast.NilNode:
+		c.failf(n, "nil can only be compared with, as in x != nil")
+	case *ast.IdentifierNode:
+		if e := c.record.lets[n.Value]; e != nil {
+			return e
+		}
+		return c.field(n, c.record.root, n.Value)
+	case *ast.MemberNode:
+		if name, ok := n.Property.(*ast.StringNode); ok {
+			return c.field(n.Property, c.check(n.Node), name.Value)
+		}
+		return c.index(n)
+	case *ast.ChainNode:
+		c.failf(n.Node, "?. is not compiled; test for nil first, as in p != nil && p.X > 0")
+	case *ast.VariableDeclaratorNode:
+		return c.let(n)
+	case *ast.BinaryNode:
+		return c.structBinary(n)
+	case *ast.BuiltinNode:
+		return c.structCall(n, n.Name, n.Arguments)
+	case *ast.CallNode:
+		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
+			return c.structCall(callee, callee.Value, n.Arguments)
+		}
+		c.failf(n, "a call of a method is not compiled; keep its result in a field")
+	}
+	c.failf(node, "this part of expr is not compiled; there are numbers, booleans, strings, fields, indices, arithmetic, comparisons, in, ?:, ??, let and function calls")
+	return nil
+}
+
+func (c *checker) let(n *ast.VariableDeclaratorNode) *Expr {
+	value, outer := c.check(n.Value), c.record.lets
+	c.record.lets = map[string]*Expr{}
+	maps.Copy(c.record.lets, outer)
+	c.record.lets[n.Name] = value
+	body := c.scalar(n.Expr, c.check(n.Expr))
+	c.record.lets = outer
+	if value.op == nil {
+		return body
+	}
+	return sequence(value, body)
+}
+
+// field returns a field of a struct, or of one that is pointed to. expr finds it, since its rules for
+// tags and embedding are not Go's.
+func (c *checker) field(at ast.Node, x *Expr, name string) *Expr {
+	cache, outer := &c.record.config.NtCache, x.goType()
+	t := load(x).goType()
+	if t == nil || t.Kind() != reflect.Struct {
+		c.failf(at, "only a struct has fields that are compiled, and this is %s", x.describe())
+	}
+	if _, isMethod := new(cache.FromType(outer)).MethodByName(cache, name); isMethod {
+		c.failf(at, "a call of a method is not compiled; keep its result in a field")
+	}
+	path, ok := new(cache.FromType(t)).FieldIndex(cache, name)
+	if !ok {
+		names := nature.StructFields(cache, t)
+		if x == c.record.root {
+			for let := range c.record.lets {
+				names[let] = nature.Nature{}
+			}
+		}
+		diag.Throw(diag.Unknown(c.src.at(at.Location().From), "field", name, maps.Keys(names)))
+	}
+	for _, i := range path {
+		x = load(x)
+		x = host(hostOp{name: "field", goType: x.goType().Field(i).Type}, x)
+		x.value = int64(i)
+	}
+	return x
+}
+
+// index checks an element of an array or a slice. A negative index counts from the end.
+func (c *checker) index(n *ast.MemberNode) *Expr {
+	x := c.check(n.Node)
+	if k := load(x).kind(); k != reflect.Array && k != reflect.Slice {
+		c.failf(n, "only an array or a slice can be indexed, and this is %s", x.describe())
+	}
+	operand := c.integer(n.Property)
+	if x.kind() == reflect.Pointer {
+		x = load(c.after(x, x, operand))
+	}
+	i := toInt(load(operand))
+	if operand.kinds()&^narrowUnsignedKinds != 0 {
+		i = apply(opCond, apply(opLt, i, Int(0)), apply(opAdd, i, length(x)), i)
+	}
+	k, known := i.Constant()
+	inside := known && x.kind() == reflect.Array && k >= 0 && k < int64(x.goType().Len())
+	return host(hostOp{name: "index", goType: x.goType().Elem(), faults: !inside}, x, i)
+}
+
+// length returns that of an array or a slice. For an array, x is not evaluated.
+func length(x *Expr) *Expr {
+	if x.kind() == reflect.Array {
+		return Int(int64(x.goType().Len()))
+	}
+	return host(hostOp{name: "len", goType: intType}, x)
+}
+
+// scalar refuses what is not a number, a boolean, a string or a pointer.
+func (c *checker) scalar(n ast.Node, e *Expr) *Expr {
+	if !e.isScalar() && e.kind() != reflect.Pointer {
+		c.failf(n, "expected a number, a boolean or a string, but this is %s", e.describe())
+	}
+	return e
+}
+
+// notPointer refuses a pointer in a place from which the VM would hand on a nil.
+func (c *checker) notPointer(n ast.Node, e *Expr) *Expr {
+	if e.kind() == reflect.Pointer {
+		c.failf(n, "this is a pointer, so the result could be nil; compare it, or give it a default with ??")
+	}
+	return e
+}
+
+// either checks the two sides of a conditional.
+func (c *checker) either(at ast.Node, cond, x, y *Expr) *Expr {
+	if c.scalar(at, x).goType() != c.scalar(at, y).goType() && (!x.isNumber() || !y.isNumber()) {
+		c.failf(at, "the two results must be numbers or have one type, but they are %s and %s", x.describe(), y.describe())
+	}
+	return choose(cond, x, y)
+}
