@@ -1,6 +1,9 @@
 package expr
 
-import "reflect"
+import (
+	"reflect"
+	"unicode/utf8"
+)
 
 // load returns the value at an address.
 func load(address *Node, t reflect.Type) *Node { return node(opLoad, t, address) }
@@ -74,6 +77,16 @@ func Len(x *Node) *Node {
 		return invalid("%v has no length", x.typ)
 	}
 	return node(opLen, intType, x)
+}
+
+// RuneCount returns the number of runes in a string, as an int. Each byte that is not part of valid UTF-8 counts as one.
+func RuneCount(s *Node) *Node {
+	if firstInvalid(s) == nil && s.form.class != text {
+		return invalid("cannot count the runes of %v", s.typ)
+	} else if s != nil && s.op == opConst {
+		return Const(utf8.RuneCountInString(s.text))
+	}
+	return node(opRuneCount, intType, s)
 }
 
 // Index returns x[i][j]…, where each step is into an array, a slice or a string, or one that a pointer points to. An index is

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// Eq returns x == y, for two numbers, bools, strings or pointers, or for a slice and Nil.
+// Eq returns x == y, for two numbers, bools, strings or pointers, or for Nil and what can be nil. Integers of any types are
+// compared by their values; other numbers meet as in Add.
 func Eq(x, y *Node) *Node { return comparison(opEq, x, y) }
 
 // Ne returns the opposite of Eq.
@@ -28,9 +29,9 @@ func comparison(o op, x, y *Node) *Node {
 		return bad
 	}
 	f, g := x.form, y.form
-	equal := f == g && (f == boolForm || f.class == text) || f.class == slice && y.isNil() || g.class == slice && x.isNil()
+	equal := f == g && (f == boolForm || f.class == text) || f.nilable() && y.isNil() || g.nilable() && x.isNil()
 	switch {
-	case common(x, y) != nil, f == g && f == addressForm, equal && o <= opNe:
+	case f.number() && g.number(), f == g && f == addressForm, equal && o <= opNe:
 		return node(o, boolType, x, y)
 	case o <= opNe:
 		return mismatch("equality", x, y)
@@ -99,7 +100,7 @@ func In(x *Node, list ...*Node) *Node {
 	}
 	members := make([]int64, 0, len(list))
 	for _, n := range list {
-		if v, ok := n.small(); ok && x.form.integer() && x.form.bits <= 64 && !n.large {
+		if v, ok := n.small(); ok && x.form.integer() && !n.large {
 			members = append(members, v)
 		}
 	}

@@ -28,8 +28,8 @@ const (
 	opConst
 	opParam
 	opConvert
-	opLet
 	opLen
+	opRuneCount
 	opLoad    // what the address x points to; a struct or an array is known by its address
 	opAddr    // the address x, with a type
 	opNonNil  // the pointer x, tested
@@ -49,6 +49,7 @@ const (
 
 	// From here on, a large literal anywhere in the tree makes an integer result 128 bits wide.
 	opCond
+	opLet
 	opMin
 	opMax
 	opNeg

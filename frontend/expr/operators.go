@@ -30,7 +30,8 @@ func constant(v reflect.Value) *Node {
 	return n
 }
 
-// Nil returns the nil pointer. It can be compared with a pointer or a slice, or be an arm of Cond beside a pointer.
+// Nil returns the nil pointer. It can be compared with a pointer, slice, map, channel or function, or be an arm of Cond
+// beside a pointer.
 func Nil() *Node { return node(opConst, addressType) }
 
 func (n *Node) isNil() bool { return n.op == opConst && n.form.class == pointer }
@@ -42,9 +43,12 @@ func Convert(x *Node, t reflect.Type) *Node {
 	if bad := firstInvalid(x); bad != nil {
 		return bad
 	}
-	switch from, to := x.form, formOf(t); {
+	from, to := x.form, formOf(t)
+	switch low, high, known := x.as(to); {
 	case x.typ == t && (x.op < opCond || !from.integer()): // arithmetic may yet be widened
 		return x
+	case known && !x.large:
+		return node(opConst, t).with(low, high)
 	case to.number() && (from.number() || from == boolForm), from == to && (to == boolForm || to.class == text):
 		return node(opConvert, t, x)
 	}

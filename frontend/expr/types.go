@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"math"
 	"math/big"
 	"reflect"
 	"unsafe"
@@ -31,12 +32,13 @@ var (
 type class uint8
 
 const (
-	opaque class = iota // a map, an interface and the like, of which only the address can be taken
+	opaque class = iota // an interface or a complex number, of which only the address can be taken
 	boolean
 	signed
 	unsigned
 	float
 	pointer
+	handle // a map, a channel or a function, which can only be tested for nil
 	text
 	slice
 	aggregate
@@ -74,6 +76,8 @@ func formOf(t reflect.Type) form {
 		return form{float, uint8(t.Bits())}
 	case k == reflect.Pointer, k == reflect.UnsafePointer:
 		return addressForm
+	case k == reflect.Map, k == reflect.Chan, k == reflect.Func:
+		return form{handle, 64}
 	case k == reflect.String:
 		return form{class: text}
 	case k == reflect.Slice:
@@ -92,6 +96,8 @@ func (f form) integer() bool { return f.class == signed || f.class == unsigned }
 func (f form) number() bool  { return f.integer() || f.class == float }
 func (f form) scalar() bool  { return f.bits != 0 }
 
+func (f form) nilable() bool { return f.class == pointer || f.class == handle || f.class == slice }
+
 // sequence reports whether a value is a pointer and a length.
 func (f form) sequence() bool { return f.class == text || f.class == slice }
 
@@ -105,6 +111,28 @@ func (f form) mir() mir.Type {
 // holds reports whether every value of the integer form g is one of f.
 func (f form) holds(g form) bool {
 	return f.class == g.class && f.bits >= g.bits || f.class == signed && f.bits > g.bits
+}
+
+// least and greatest return the bounds of an integer form, as the two words of a constant.
+func (f form) least() (low, high uint64) {
+	if f.class == unsigned {
+		return 0, 0
+	}
+	low, high = f.greatest()
+	return ^low, ^high
+}
+
+func (f form) greatest() (low, high uint64) {
+	n := f.magnitude()
+	return 1<<n - 1, 1<<max(n-64, 0) - 1
+}
+
+// magnitude returns the number of an integer's bits that are not its sign.
+func (f form) magnitude() int {
+	if f.class == signed {
+		return int(f.bits) - 1
+	}
+	return int(f.bits)
 }
 
 // common returns the type in which two numbers meet: the narrowest that holds both, or nil if there is none.
@@ -136,6 +164,43 @@ func (n *Node) natural() bool {
 func (n *Node) small() (int64, bool) {
 	v := int64(n.low)
 	return v, n.op == opConst && n.form.integer() && int64(n.high) == v>>63 && (v >= 0 || n.form.class == signed)
+}
+
+// fits reports whether n is an integer constant that is a value of the integer form f.
+func (n *Node) fits(f form) bool {
+	if n.op != opConst || !n.form.integer() || !f.integer() {
+		return false
+	}
+	low, high := n.low, n.high
+	if !n.natural() {
+		if f.class == unsigned {
+			return false
+		}
+		low, high = ^low, ^high
+	}
+	maxLow, maxHigh := f.greatest()
+	return low&^maxLow == 0 && high&^maxHigh == 0
+}
+
+// as returns the words of a constant that is converted to another numeric form, if that cannot overflow.
+func (n *Node) as(f form) (low, high uint64, ok bool) {
+	v, small := n.small()
+	var x float64
+	switch {
+	case f.class != float:
+		return n.low, n.high, n.fits(f)
+	case small && f.bits == 32:
+		x = float64(float32(v)) // by way of a float64, it could be rounded twice
+	case small:
+		x = float64(v)
+	case n.op != opConst || n.form.class != float:
+		return 0, 0, false
+	case f.bits == 32:
+		x = float64(float32(math.Float64frombits(n.low)))
+	default:
+		return n.low, 0, true
+	}
+	return math.Float64bits(x), 0, true
 }
 
 // Big returns an integer constant of the first of int64, uint64, Int128 and Uint128 that holds it. If that has 128 bits,
