@@ -157,9 +157,12 @@ func (c *checker) structPart(node ast.Node) *Expr {
 		return c.structCall(n, n.Name, n.Arguments)
 	case *ast.CallNode:
 		if callee, ok := n.Callee.(*ast.IdentifierNode); ok {
-			return c.structCall(callee, callee.Value, n.Arguments)
+			// A field or a method hides a function of its name.
+			if _, hidden := c.record.config.Env.Get(&c.record.config.NtCache, callee.Value); !hidden {
+				return c.structCall(callee, callee.Value, n.Arguments)
+			}
 		}
-		c.failf(n, "a call of a method is not compiled; keep its result in a field")
+		c.failf(n, "a call of a method or a field is not compiled; keep its result in a field")
 	}
 	c.failf(node, "this part of expr is not compiled; there are numbers, booleans, strings, fields, indices, arithmetic, comparisons, in, ?:, ??, let and function calls")
 	return nil
@@ -187,7 +190,7 @@ func (c *checker) field(at ast.Node, x *Expr, name string) *Expr {
 		c.failf(at, "only a struct has fields that are compiled, and this is %s", x.describe())
 	}
 	if _, isMethod := new(cache.FromType(outer)).MethodByName(cache, name); isMethod {
-		c.failf(at, "a call of a method is not compiled; keep its result in a field")
+		c.failf(at, "a method is not compiled; keep its result in a field")
 	}
 	path, ok := new(cache.FromType(t)).FieldIndex(cache, name)
 	if !ok {

@@ -89,10 +89,7 @@ func (c *checker) structCall(at ast.Node, name string, args []ast.Node) *Expr {
 		return c.ofOneValue(name, args[0])
 	}
 	names := slices.AppendSeq(slices.Concat(bitFunctions, ofOneValue, []string{"min", "max"}), maps.Keys(divisions))
-	if _, isMethod := c.record.config.Env.MethodByName(&c.record.config.NtCache, name); isMethod {
-		c.failf(at, "a call of a method is not compiled; keep its result in a field")
-	}
-	if c.record.config.IsOverridden(name) || c.record.config.Builtins[name] != nil {
+	if c.record.config.Builtins[name] != nil {
 		slices.Sort(names)
 		c.failf(at, "the function %s is not compiled; there are %s", name, diag.And(names, "and"))
 	}

@@ -68,7 +68,7 @@ func (c *checker) isNil(at ast.Node, x *Expr) *Expr {
 			return apply(opOr, pointsNowhere(x), c.isNil(at, c.notPointer(at, to)))
 		}
 		return pointsNowhere(x)
-	case reflect.Slice:
+	case reflect.Slice, reflect.Map:
 		return pointsNowhere(x)
 	}
 	return then(c.scalar(at, x), boolean(false))

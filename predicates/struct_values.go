@@ -120,6 +120,9 @@ func (e *Expr) numberAdvice() string {
 	if load(e).isNumeric() {
 		return "; expr takes a named type as a number only through int(x)"
 	}
+	if load(e).kind() == reflect.String {
+		return "; for strings only ==, !=, in and len are compiled"
+	}
 	return ""
 }
 

@@ -51,7 +51,7 @@ const sourceName = "expression"
 
 var (
 	unarySteps = map[string]func(x *Node) *Node{
-		"neg": Neg, "bitnot": BitNot, "abs": Abs, "!": Not, "deref": Deref, "len": Len, "runes": func(*Node) *Node { return invalid("len of a string is not compiled yet") },
+		"neg": Neg, "bitnot": BitNot, "abs": Abs, "!": Not, "deref": Deref, "len": Len, "runes": RuneCount,
 		"nil": func(x *Node) *Node { return Eq(x, Nil()) },
 	}
 	binarySteps = map[string]func(x, y *Node) *Node{
