@@ -1,7 +1,6 @@
 package jit
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,10 +65,6 @@ func (b *binding) named(name string) mir.GlobalID {
 
 func (b *binding) define(f *mir.Function, given mir.GlobalID) error {
 	switch {
-	case f == nil || f.Entry == 0:
-		return errors.New("a function is nil or empty")
-	case f.Machine != b.compiler.machine:
-		return f.Errorf(0, "it was made for another target than the compiler's")
 	case f.Global >= given:
 		return f.Errorf(0, "it is not a procedure of this module; a function can be compiled only once")
 	case f.Global == 0:
@@ -142,18 +137,26 @@ func (b *binding) bindCall(f *mir.Function, id mir.InstrID) error {
 	if i := slices.Index(b.imported, s.Global); i >= 0 {
 		if want, got := b.imports[i].prototype, prototypeOfCall(f, id); !callable(want, got) {
 			return f.Errorf(id, "this calls %s as %s, but the import is %s", s.Name, describe(got), describe(want))
+		} else if slices.ContainsFunc(got.Arguments, isByValue) {
+			return f.Errorf(id, "this passes what a pointer points to by value, which the import %s cannot take", s.Name)
 		}
 	}
 	return nil
 }
 
 // addLibraryCalls resolves the functions that lowering f brought in.
-func (b *binding) addLibraryCalls(f *mir.Function) {
+func (b *binding) addLibraryCalls(f *mir.Function) error {
 	for _, s := range f.Symbols {
-		if name, ok := strings.CutPrefix(s.Name, "&"); ok && s.Global == 0 {
-			b.resolve(b.named(name))
+		name, ok := strings.CutPrefix(s.Name, "&")
+		if !ok || s.Global != 0 {
+			continue
+		}
+		i := slices.Index(b.imported, b.resolve(b.named(name)))
+		if own, ok := library()[name]; ok && i >= 0 && !callable(b.imports[i].prototype, own.prototype) {
+			return f.Errorf(0, "it needs C's %s, which is %s, but the import is %s", name, describe(own.prototype), describe(b.imports[i].prototype))
 		}
 	}
+	return nil
 }
 
 func prototypeOfCall(f *mir.Function, id mir.InstrID) mir.Prototype {
@@ -169,6 +172,8 @@ func passedIn(f *mir.Function, regs []mir.Operand, args []mir.Arg) []mir.Passed 
 	}
 	return list
 }
+
+func isByValue(v mir.Passed) bool { return v.Flags&mir.ByValue != 0 }
 
 // callable reports whether a call passes what a callee takes, and takes its results or none.
 func callable(callee, call mir.Prototype) bool {

@@ -6,7 +6,7 @@
 // address ends the process, as it would in C.
 //
 // The collector does not see into the code. What the arguments of a call point to stays alive until that returns. The code must
-// keep no Go pointer after that, and store none in Go's memory.
+// keep no Go pointer after that, and store none in Go's memory. Nor may it call the code of another program, but through an import.
 package jit
 
 import (
@@ -109,12 +109,17 @@ func (c *Compiler) Compile(m *mir.Module, functions ...*mir.Function) (*Program,
 }
 
 func (c *Compiler) load(m *mir.Module, functions []*mir.Function, guarded bool) (*Program, error) {
+	w := c.workers.Get().(*worker)
+	for _, f := range functions {
+		if err := w.admit(c, f, guarded); err != nil {
+			return nil, err
+		}
+	}
 	b, err := bind(c, m, functions)
 	if err != nil {
 		return nil, err
 	}
 	p := &Program{compiler: c, procedures: make([]procedure, len(b.module.Globals))}
-	w := c.workers.Get().(*worker)
 	pieces := make([]*codegen.Piece, 0, len(functions))
 	add := func(f *mir.Function, guarded bool) error {
 		piece, err := w.compile(c, p, &b.module, f, guarded)
@@ -125,7 +130,9 @@ func (c *Compiler) load(m *mir.Module, functions []*mir.Function, guarded bool) 
 		if err := add(f, guarded); err != nil {
 			return nil, err
 		}
-		b.addLibraryCalls(f)
+		if err := b.addLibraryCalls(f); err != nil {
+			return nil, err
+		}
 	}
 	p.procedures = append(p.procedures, make([]procedure, len(b.module.Globals)-len(p.procedures))...)
 	for i, id := range b.imported {
@@ -145,19 +152,26 @@ func (c *Compiler) load(m *mir.Module, functions []*mir.Function, guarded bool) 
 	return p, nil
 }
 
-func (w *worker) compile(c *Compiler, p *Program, m *mir.Module, f *mir.Function, guarded bool) (*codegen.Piece, error) {
-	if err := w.verifier.Verify(f); err != nil {
-		return nil, err
-	}
+// admit checks a function before anything else reads it.
+func (w *worker) admit(c *Compiler, f *mir.Function, guarded bool) error {
 	switch {
-	case !f.Selected:
-		f.Features = c.features
-	case guarded:
-		return nil, f.Errorf(0, "a function that is already selected cannot be guarded; set Options.Unchecked")
-	default:
+	case f == nil || f.Entry == 0:
+		return errors.New("a function is nil or empty")
+	case f.Machine != c.machine:
+		return f.Errorf(0, "it was made for another target than the compiler's")
+	case guarded && (f.Legalized || f.Mapped || f.Selected):
+		return f.Errorf(0, "a function that is already legalized or selected cannot be guarded; set Options.Unchecked")
+	case f.Selected:
 		if err := checkFeatures(c.machine, &f.Features); err != nil {
-			return nil, f.Errorf(0, "%v", err)
+			return f.Errorf(0, "%v", err)
 		}
+	}
+	return w.verifier.Verify(f)
+}
+
+func (w *worker) compile(c *Compiler, p *Program, m *mir.Module, f *mir.Function, guarded bool) (*codegen.Piece, error) {
+	if !f.Selected {
+		f.Features = c.features
 	}
 	proc := &p.procedures[f.Global]
 	if proc.describe(f); guarded {

@@ -54,10 +54,10 @@ func Func[F any](p *Program, name string) (f F, err error) {
 		return f, err
 	}
 	entry := proc.entry.Load()
-	return reflect.MakeFunc(t, func(in []reflect.Value) []reflect.Value { return p.call(&s, thunk, entry, in) }).Interface().(F), nil
+	return reflect.MakeFunc(t, func(in []reflect.Value) []reflect.Value { return p.call(&s, proc, thunk, entry, in) }).Interface().(F), nil
 }
 
-func (p *Program) call(s *signature, thunk, entry uintptr, in []reflect.Value) []reflect.Value {
+func (p *Program) call(s *signature, proc *procedure, thunk, entry uintptr, in []reflect.Value) []reflect.Value {
 	ctx := context.Background()
 	if s.context {
 		if !in[0].IsNil() {
@@ -67,10 +67,19 @@ func (p *Program) call(s *signature, thunk, entry uintptr, in []reflect.Value) [
 	}
 	out := make([]reflect.Value, 0, len(s.results)+1)
 	// The goroutine's stack can move during the call, but no argument points there: MakeFunc makes them all escape.
-	err := p.run(ctx, thunk, func(c *native.Context) {
+	err := p.run(ctx, thunk, func(c *native.Stack) error {
 		c.Callee = entry
 		put(c, in)
-	}, func(c *native.Context) { out = get(out, c, s.results) })
+		for i, a := range proc.arguments {
+			if a.Flags&mir.ByValue != 0 && *slot[uintptr](c, i) == 0 { // the thunk, which has no guards, would copy from it
+				return ErrNilPointer
+			}
+		}
+		return nil
+	}, func(c *native.Stack) (err error) {
+		out, err = get(out, c, s.results)
+		return err
+	})
 	runtime.KeepAlive(in)
 	if err == nil {
 		return append(out, reflect.Zero(errorType))
@@ -101,7 +110,7 @@ func (p *Program) Direct(name string) (Direct, error) {
 	}
 	word := mir.Passed{Type: mir.S64}
 	starts := func(list []mir.Passed, all ...mir.Passed) bool {
-		return alike(list, all[:min(len(list), len(all))]) && !slices.ContainsFunc(list, func(v mir.Passed) bool { return v.Flags&mir.ByValue != 0 })
+		return alike(list, all[:min(len(list), len(all))]) && !slices.ContainsFunc(list, isByValue)
 	}
 	switch {
 	case !starts(proc.prototype.Arguments, mir.Passed{Type: pointer}, mir.Passed{Type: pointer}, word) || !starts(proc.prototype.Results, word, word):

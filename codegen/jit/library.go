@@ -2,10 +2,12 @@ package jit
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"sync"
 	"unsafe"
 
+	"github.com/tblgen/tblgen/codegen/internal/guard"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/native"
 )
@@ -23,9 +25,9 @@ var library = sync.OnceValue(func() map[string]Import {
 func addMemory(all map[string]Import) {
 	word := mir.Passed{Type: mir.S64}
 	// Each returns its first argument, which is already in the slot of the result.
-	block := func(second mir.Type, do func(c *native.Context, to []byte) error) Import {
+	block := func(second mir.Type, do func(c *native.Stack, to []byte) error) Import {
 		p := mir.Prototype{Arguments: []mir.Passed{{Type: pointer}, {Type: second}, word}, Results: []mir.Passed{{Type: pointer}}}
-		return Import{prototype: p, call: func(_ context.Context, c *native.Context) error {
+		return Import{prototype: p, call: func(_ context.Context, c *native.Stack) error {
 			if *slot[uint64](c, 2) == 0 {
 				return nil
 			}
@@ -36,13 +38,13 @@ func addMemory(all map[string]Import) {
 			return do(c, to)
 		}}
 	}
-	all["memmove"] = block(pointer, func(c *native.Context, to []byte) error {
+	all["memmove"] = block(pointer, func(c *native.Stack, to []byte) error {
 		from, err := bytesAt(c, 1)
 		copy(to, from)
 		return err
 	})
 	all["memcpy"] = all["memmove"]
-	all["memset"] = block(mir.S32, func(c *native.Context, to []byte) error {
+	all["memset"] = block(mir.S32, func(c *native.Stack, to []byte) error {
 		if to[0] = *slot[byte](c, 1); to[0] == 0 {
 			clear(to)
 			return nil
@@ -55,9 +57,11 @@ func addMemory(all map[string]Import) {
 }
 
 // bytesAt returns the block that a slot points to, whose length is in the third.
-func bytesAt(c *native.Context, i int) ([]byte, error) {
-	if *slot[uintptr](c, i) < 4096 {
+func bytesAt(c *native.Stack, i int) ([]byte, error) {
+	if *slot[uintptr](c, i) < guard.NilPage {
 		return nil, ErrNilPointer
+	} else if n := *slot[uint64](c, 2); n >= 1<<47 {
+		return nil, fmt.Errorf("no block of memory has %d bytes", n)
 	}
 	return unsafe.Slice(*slot[*byte](c, i), *slot[uint64](c, 2)), nil
 }

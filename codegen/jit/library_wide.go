@@ -21,7 +21,7 @@ func addWide(all map[string]Import) {
 	} {
 		i := binary(f)
 		divide := i.call
-		i.call = func(ctx context.Context, c *native.Context) error {
+		i.call = func(ctx context.Context, c *native.Stack) error {
 			if *slot[Int128](c, 1) == (Int128{}) {
 				return ErrDivisionByZero
 			}

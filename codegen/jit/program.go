@@ -32,7 +32,7 @@ type Program struct {
 	closed  atomic.Bool
 	direct  atomic.Bool // a Direct has been handed out
 
-	closing sync.Once
+	closing atomic.Bool
 	mutex   sync.Mutex
 	thunks  map[string]*Program // by signature
 }
@@ -66,9 +66,11 @@ const frameSlack = 128
 
 func (p *procedure) measure(f *mir.Function) {
 	p.frame = frameSlack
+	align := 0
 	for _, s := range f.Stack {
-		p.frame += s.Size + s.Align + 4
+		p.frame, align = p.frame+s.Size+s.Align+4, max(align, s.Align)
 	}
+	p.frame += align // what the prologue can lose in aligning the stack pointer
 	p.standalone = f.Traits&mir.MovesStackPointer == 0 && !f.Frame.Has("hasCalls") && !slices.ContainsFunc(f.Instrs, func(in mir.Instr) bool {
 		return in.Block != 0 && isTailCall(f.Machine, in.Op)
 	})
@@ -150,10 +152,11 @@ func (p *Program) release() {
 
 // Close runs the module's destructors, and frees the code. A call that is running ends with ErrClosed when it next comes back
 // to Go, and the last of those frees it instead. Later calls return ErrClosed, and a second Close does nothing.
-func (p *Program) Close() (err error) {
-	p.closing.Do(func() {
-		defer p.release()
-		err = p.runAll(p.destructors, true)
+func (p *Program) Close() error {
+	if p.closing.Swap(true) {
+		return nil
+	}
+	defer func() { // even if an import panics in a destructor
 		p.closed.Store(true)
 		for i := range p.procedures {
 			p.procedures[i].entry.Store(0)
@@ -161,8 +164,9 @@ func (p *Program) Close() (err error) {
 		if p.direct.Load() {
 			native.Quiesce()
 		}
-	})
-	return err
+		p.release()
+	}()
+	return p.runAll(p.destructors, true)
 }
 
 // runAll calls constructors by their priority, or destructors the other way round.
@@ -171,12 +175,13 @@ func (p *Program) runAll(list []mir.Initializer, backwards bool) error {
 	if backwards {
 		slices.Reverse(list)
 	}
+	nothing := func(*native.Stack) error { return nil }
 	for _, in := range list {
 		if int(in.Procedure) >= len(p.procedures) || !p.procedures[in.Procedure].defined {
 			return errors.New("a constructor or destructor is not a function of the module")
 		}
 		entry := p.procedures[in.Procedure].entry.Load()
-		if err := p.run(context.Background(), entry, func(*native.Context) {}, func(*native.Context) {}); err != nil {
+		if err := p.run(context.Background(), entry, nothing, nothing); err != nil {
 			return err
 		}
 	}

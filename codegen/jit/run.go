@@ -33,7 +33,7 @@ const (
 )
 
 // run calls code on a stack of its own, and serves it until it returns. Only a call that succeeds gets to finish.
-func (p *Program) run(ctx context.Context, entry uintptr, prepare, finish func(*native.Context)) error {
+func (p *Program) run(ctx context.Context, entry uintptr, prepare, finish func(*native.Stack) error) error {
 	if !p.hold() {
 		return ErrClosed
 	}
@@ -45,23 +45,26 @@ func (p *Program) run(ctx context.Context, entry uintptr, prepare, finish func(*
 		return fmt.Errorf("%w: one frame takes %d bytes", ErrStackOverflow, p.largestFrame)
 	}
 	stack, err := native.GetStack()
-	if err != nil {
+	if errors.Is(err, native.ErrNoStack) { // as when an import and the code call each other without end
+		return fmt.Errorf("%w: %w", ErrStackOverflow, err)
+	} else if err != nil {
 		return err
 	}
 	defer stack.Put()
 	stack.Fuel, stack.Limit = fuel, stack.Bottom+uintptr(p.largestFrame+reserve)
-	prepare(stack.Context)
+	if err := prepare(stack); err != nil {
+		return err
+	}
 	for e := guard.Event(stack.Start(entry)); e.Reason() != guard.Returned; e = guard.Event(stack.Resume()) {
-		if err := p.serve(ctx, stack.Context, e); err != nil {
+		if err := p.serve(ctx, stack, e); err != nil {
 			return err
 		}
 	}
-	finish(stack.Context)
-	return nil
+	return finish(stack)
 }
 
 // serve is also where the scheduler and the collector can stop the goroutine.
-func (p *Program) serve(ctx context.Context, c *native.Context, e guard.Event) error {
+func (p *Program) serve(ctx context.Context, c *native.Stack, e guard.Event) error {
 	switch e.Reason() {
 	case guard.OutOfFuel:
 		c.Fuel = fuel

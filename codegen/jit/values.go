@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"unsafe"
 
+	"github.com/tblgen/tblgen/codegen/internal/guard"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/native"
 )
@@ -90,9 +91,9 @@ func isPointer(t reflect.Type) bool {
 	return t.Kind() == reflect.Pointer || t.Kind() == reflect.UnsafePointer
 }
 
-func slot[T any](c *native.Context, i int) *T { return (*T)(unsafe.Pointer(&c.Slots[i])) }
+func slot[T any](c *native.Stack, i int) *T { return (*T)(unsafe.Pointer(&c.Slots[i])) }
 
-func put(c *native.Context, values []reflect.Value) {
+func put(c *native.Stack, values []reflect.Value) {
 	for i, v := range values {
 		if isPointer(v.Type()) { // as a number, or the write barrier would follow whatever the slot held
 			*slot[uintptr](c, i) = v.Pointer()
@@ -102,11 +103,15 @@ func put(c *native.Context, values []reflect.Value) {
 	}
 }
 
-func get(values []reflect.Value, c *native.Context, types []reflect.Type) []reflect.Value {
+// get refuses a pointer that is nearly nil, such as one to a field of nil, since Go's runtime dies on finding one in a frame.
+func get(values []reflect.Value, c *native.Stack, types []reflect.Type) ([]reflect.Value, error) {
 	for i, t := range types {
+		if address := *slot[uintptr](c, i); isPointer(t) && address != 0 && address < guard.NilPage {
+			return values[:0], fmt.Errorf("%w: Go cannot hold the address %#x", ErrNilPointer, address)
+		}
 		v := reflect.New(t).Elem()
 		v.Set(reflect.NewAt(t, unsafe.Pointer(&c.Slots[i])).Elem())
 		values = append(values, v)
 	}
-	return values
+	return values, nil
 }

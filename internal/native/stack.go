@@ -1,10 +1,6 @@
 package native
 
-import (
-	"runtime"
-	"sync"
-	"unsafe"
-)
+import "unsafe"
 
 const (
 	// StackSize is that of a Stack, which is also aligned to it. So code finds its Context from the stack pointer alone.
@@ -36,26 +32,18 @@ type Context struct {
 type Stack struct {
 	*Context
 	Bottom uintptr // the lowest address that can be used
+
+	base unsafe.Pointer
+	kept map[unsafe.Pointer]struct{}
 }
 
-var stacks sync.Pool
-
-// GetStack returns a stack that is not in use.
-func GetStack() (*Stack, error) {
-	if s, ok := stacks.Get().(*Stack); ok {
-		return s, nil
+// Keep keeps what p points to alive until the stack is given back.
+func (s *Stack) Keep(p unsafe.Pointer) {
+	if s.kept == nil {
+		s.kept = map[unsafe.Pointer]struct{}{}
 	}
-	base, err := mapStack()
-	if err != nil {
-		return nil, err
-	}
-	s := &Stack{(*Context)(unsafe.Add(base, StackSize-unsafe.Sizeof(Context{}))), uintptr(base) + GuardSize}
-	runtime.AddCleanup(s, func(base unsafe.Pointer) { unmap(base, StackSize) }, base)
-	return s, nil
+	s.kept[p] = struct{}{}
 }
-
-// Put gives a stack back, dropping whatever ran on it.
-func (s *Stack) Put() { stacks.Put(s) }
 
 // Start calls a C function, whose argument is the Context. It returns 0 once that returns, or else what it gives to Leave.
 func (s *Stack) Start(entry uintptr) uint64 {

@@ -34,6 +34,10 @@ func (p *Pass) instruction(id mir.InstrID) {
 		}
 	case mir.GBrindirect, mir.GVastart, mir.GVaarg:
 		p.address(&c, operand(0), 0)
+	case mir.GBrjt: // a switch whose default is unreachable makes no test of its own
+		entries := len(f.JumpTable(f.Ops(id)[1]).Blocks)
+		p.failIf(&c, Unreachable, compare(&c, mir.IntUGE, operand(2), int64(entries)))
+	case mir.GPrefetch: // it never faults
 	case mir.GStore:
 		p.address(&c, operand(1), 0)
 	case mir.GMaskedLoad:
@@ -48,14 +52,14 @@ func (p *Pass) instruction(id mir.InstrID) {
 	case mir.GBzero:
 		p.address(&c, operand(0), operand(1))
 	default:
-		if props := f.Machine.Props().Of(in.Op); props&mir.IsGeneric != 0 && props&mir.MayLoad != 0 {
+		if props := f.Machine.Props().Of(in.Op); props&mir.IsGeneric != 0 && props&mir.MayLoad != 0 && in.NumOps > uint32(in.NumDefs) {
 			p.address(&c, operand(0), 0)
 		}
 	}
 }
 
 func (p *Pass) failIf(c *cursor.Cursor, r Reason, fails mir.Reg) {
-	p.checks = append(p.checks, check{c.Before, r, fails})
+	p.checks = append(p.checks, check{before: c.Before, reason: r, fails: fails})
 }
 
 func (p *Pass) division(c *cursor.Cursor, x, y mir.Reg, signed bool) {
@@ -98,7 +102,7 @@ func (p *Pass) address(c *cursor.Cursor, r, amount mir.Reg) {
 	if b := p.tested[base]; b != 0 && p.dominance.Dominates(b, c.Block) {
 		return
 	}
-	fails := compare(c, mir.IntULT, c.Unary(mir.GPtrtoint, mir.S64, base), nilPage)
+	fails := compare(c, mir.IntULT, c.Unary(mir.GPtrtoint, mir.S64, base), NilPage)
 	if amount != 0 {
 		fails = c.Binary(mir.GAnd, fails, anyLane(c, compare(c, mir.IntNE, amount, 0)))
 	} else {

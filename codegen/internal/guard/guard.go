@@ -7,61 +7,72 @@ package guard
 import (
 	"slices"
 
+	"github.com/tblgen/tblgen/codegen/internal/flow"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
 	"github.com/tblgen/tblgen/internal/reuse"
 )
 
-const (
-	nilPage = 4096 // an address below this counts as nil
-	// A function that is no longer than this, and calls none, uses fuel only in its loops.
-	shortFunction = 64
-)
+// NilPage is the least address that does not count as nil.
+const NilPage = 4096
 
 // Pass guards one function at a time, and reuses its arrays.
 type Pass struct {
 	f         *mir.Function
 	sp        mir.PhysReg
-	order     mir.Order
+	graph     flow.Graph
 	dominance mir.Dominance
-	rank      []int         // by block, its place in order
+	blocks    []block
 	tested    []mir.BlockID // by pointer, where it was last compared with nil
 	checks    []check
 	exits     [reasons]mir.BlockID
 	last      mir.BlockID
-	cost      int64 // of a turn of a loop, or of a call: the most instructions that can run before the next
+	calls     bool
+}
+
+// block is what is known of one before any is split.
+type block struct {
+	size, start  int64 // its instructions, and the price of the blocks before it
+	price, turns int64
+	calls        bool
+	predecessors []mir.BlockID // only if it has turns
 }
 
 // check is a test that is to stand before an instruction.
 type check struct {
 	before mir.InstrID
 	reason Reason
-	fails  mir.Reg // or 0, if the test is of the stack or the fuel
+	fails  mir.Reg // of fuel, it says when to pay; if it is 0, always
+	price  int64
 }
 
 // Run guards f, whose machine has the given stack pointer.
 func (p *Pass) Run(f *mir.Function, sp mir.PhysReg) {
-	p.f, p.sp, p.checks, p.exits, p.cost = f, sp, p.checks[:0], [reasons]mir.BlockID{}, int64(len(f.Instrs))
-	p.order.Compute(f)
-	p.dominance.Compute(f)
-	p.rank, p.tested = reuse.Zeroed(p.rank, len(f.Blocks)), reuse.Zeroed(p.tested, len(f.Regs))
-	for i, b := range p.order.Blocks {
-		p.rank[b] = i + 1
-	}
+	p.f, p.sp, p.checks, p.exits, p.calls = f, sp, p.checks[:0], [reasons]mir.BlockID{}, false
 	for p.last = f.Entry; f.Blocks[p.last].Next != 0; {
 		p.last = f.Blocks[p.last].Next
 	}
-	reachable := p.order.Blocks[:p.order.Reachable]
-	for _, b := range reachable {
+	p.graph.Compute(f)
+	p.dominance.Compute(f)
+	p.blocks, p.tested = append(p.blocks[:0], make([]block, len(f.Blocks))...), reuse.Zeroed(p.tested, len(f.Regs))
+	total := p.price()
+	p.listPredecessors()
+	for _, b := range p.graph.Order {
 		p.close(b)
 	}
-	p.markLoops(reachable)
-	for _, b := range reachable {
-		p.survey(b)
+	for _, b := range p.graph.Order {
+		p.survey(b, total)
 	}
 	// Backwards, each split moves only the instructions up to the next.
 	for _, c := range slices.Backward(p.checks) {
-		p.insert(c)
+		switch {
+		case c.reason != OutOfFuel:
+			p.branch(c.before, c.fails, p.exit(c.reason))
+		case c.fails != 0:
+			p.pay(p.detour(c.before, c.fails), c.price)
+		default:
+			p.pay(c.before, c.price)
+		}
 	}
 }
 
@@ -78,69 +89,68 @@ func (p *Pass) close(b mir.BlockID) {
 	c.Instr(mir.GBr, 0, f.Successors(b)[0].Operand())
 }
 
-// markLoops negates the rank of each block that an edge leads back to. Every cycle has one.
-func (p *Pass) markLoops(blocks []mir.BlockID) {
-	for i, b := range blocks {
-		for _, to := range p.f.Successors(b) {
-			if int(to) < len(p.rank) && p.rank[to] > 0 && p.rank[to] <= i+1 {
-				p.rank[to] = -p.rank[to]
-			}
-		}
-	}
-}
-
 // survey computes the conditions that a block needs, and notes where each is to be tested.
-func (p *Pass) survey(b mir.BlockID) {
+func (p *Pass) survey(b mir.BlockID, total int64) {
 	f := p.f
-	first, fuel := cursor.AfterPhis(f, b).Before, p.rank[b] < 0
+	first, price := cursor.AfterPhis(f, b).Before, p.blocks[b].price
 	if b == f.Entry {
-		if f.Instrs[first].Op == mir.GArguments {
-			first = f.Instrs[first].Next
+		first = p.gatherArguments()
+		if p.calls || total > shortFunction {
+			price = total
 		}
-		// The limit leaves room for the frame of any callee, so only callers test it.
-		calls := slices.ContainsFunc(f.Instrs, func(in mir.Instr) bool { return in.Op == mir.GCall && in.Block != 0 && int(in.Block) < len(p.rank) })
-		if fuel = fuel || calls || p.cost > shortFunction; calls {
-			p.checks = append(p.checks, check{before: first, reason: StackOverflow})
+		if p.calls { // the limit leaves room for the frame of any callee, so only callers test it
+			c := cursor.Before(f, first)
+			p.failIf(&c, StackOverflow, compare(&c, mir.IntSLT, p.room(&c), 0))
 		}
 	}
-	if fuel {
-		p.checks = append(p.checks, check{before: first, reason: OutOfFuel})
+	if p.blocks[b].turns > 0 {
+		p.checks = append(p.checks, check{first, OutOfFuel, p.count(b), stint})
+	} else if price > 0 {
+		p.checks = append(p.checks, check{first, OutOfFuel, 0, price})
 	}
 	for id := first; id != 0; id = f.Instrs[id].Next {
 		p.instruction(id)
 	}
 }
 
-func (p *Pass) insert(k check) {
+// gatherArguments moves the copies from registers that bring arguments to the top of the entry block, since a visit to Go
+// would lose those. It returns the first instruction after them.
+func (p *Pass) gatherArguments() mir.InstrID {
 	f := p.f
-	c := cursor.Before(f, k.before)
-	if k.reason == OutOfFuel {
-		at := c.Offset(Context(&c, p.sp), fuelAt)
-		left := c.Binary(mir.GSub, c.Load(mir.S64, at, 8), c.Constant(mir.S64, p.cost))
-		c.Store(left, at, 8)
-		k.fails = c.Compare(mir.IntSLT, left, c.Constant(mir.S64, 0))
-	} else if k.fails == 0 {
-		k.fails = c.Compare(mir.IntSLT, p.room(&c), c.Constant(mir.S64, 0))
+	first := f.Blocks[f.Entry].First
+	if f.Instrs[first].Op == mir.GArguments {
+		first = f.Instrs[first].Next
 	}
+	writes := func(o mir.Operand) bool { return o.Kind == mir.KindPhys && o.Flags&mir.Def != 0 }
+	for id, next := first, first; id != 0 && !isCall(f, id) && !slices.ContainsFunc(f.Ops(id), writes); id = next {
+		next = f.Instrs[id].Next
+		switch ops := f.Ops(id); {
+		case f.Instrs[id].Op != mir.Copy || ops[1].Kind != mir.KindPhys:
+		case id == first:
+			first = next
+		default:
+			to, from, c := ops[0], ops[1], cursor.Before(f, first)
+			f.Remove(id, nil)
+			c.Instr(mir.Copy, 1, to, from)
+		}
+	}
+	return first
+}
+
+// branch splits a block before an instruction, to go to a cold block instead if a condition holds. It returns the second half.
+func (p *Pass) branch(before mir.InstrID, condition mir.Reg, cold mir.BlockID) mir.BlockID {
+	f, c := p.f, cursor.Before(p.f, before)
 	head := c.Block
 	rest := f.NewBlock(head)
-	if f.MoveTail(head, k.before, rest); p.last == head {
+	if f.MoveTail(head, before, rest); p.last == head {
 		p.last = rest
 	}
-	var slow mir.BlockID
-	if k.reason != OutOfFuel {
-		slow = p.exit(k.reason)
-	} else {
-		refuel := p.leave(OutOfFuel)
-		refuel.Instr(mir.GBr, 0, rest.Operand())
-		slow = refuel.Block
-		f.SetSuccessors(slow, rest)
-	}
 	c.Before = 0
-	c.Instr(mir.GBrcond, 0, k.fails.Use(), slow.Operand())
+	c.Instr(mir.GBrcond, 0, condition.Use(), cold.Operand())
 	c.Instr(mir.GBr, 0, rest.Operand())
-	f.SetSuccessors(head, slow, rest)
+	f.SetSuccessors(head, cold, rest)
 	f.Blocks[head].Likely, f.Blocks[head].Guessed = rest, false
+	return rest
 }
 
 // room adds the instructions that find how far the stack pointer is above its limit.
@@ -152,16 +162,19 @@ func (p *Pass) room(c *cursor.Cursor) mir.Reg {
 // exit returns the block that ends the call for a reason.
 func (p *Pass) exit(r Reason) mir.BlockID {
 	if p.exits[r] == 0 {
-		p.exits[r] = p.leave(r).Block
+		c := p.coldBlock()
+		p.leave(&c, r)
+		p.exits[r] = c.Block
 	}
 	return p.exits[r]
 }
 
-// leave adds a block that goes back to Go, and returns its end.
-func (p *Pass) leave(r Reason) cursor.Cursor {
+func (p *Pass) coldBlock() cursor.Cursor {
 	p.last = p.f.NewBlock(p.last)
 	p.f.Blocks[p.last].Cold = true
-	c := cursor.Cursor{F: p.f, Block: p.last}
-	Leave(&c, Context(&c, p.sp), NewEvent(r, int(p.f.Global)))
-	return c
+	return cursor.Cursor{F: p.f, Block: p.last}
+}
+
+func (p *Pass) leave(c *cursor.Cursor, r Reason) {
+	Leave(c, Context(c, p.sp), NewEvent(r, int(p.f.Global)))
 }
