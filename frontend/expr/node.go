@@ -17,8 +17,9 @@ import (
 
 // The limits of a tree. A constructor can make a few nodes, and one that must be computed again counts again.
 const (
-	maxDepth = 10_000
-	maxNodes = 50_000
+	maxDepth  = 10_000
+	maxNodes  = 50_000
+	maxParams = 1000
 )
 
 type op uint8
@@ -176,20 +177,6 @@ func (n *Node) Err() error {
 		return &Error{bad.pos, bad.text}
 	}
 	return nil
-}
-
-// Param returns the i'th of the parameters that Build is given. The register of a bool (an s1), a number or a pointer
-// holds its value. That of a struct, array, slice or string holds its address, which is trusted not to be nil.
-func Param(i int, t reflect.Type) *Node {
-	switch {
-	case i < 0:
-		return invalid("there is no parameter %d", i)
-	case t == nil:
-		return invalid("parameter %d has no type", i)
-	case formOf(t).scalar():
-		return node(opParam, t).with(uint64(i), 0)
-	}
-	return load(node(opParam, addressType).with(uint64(i), 0), t)
 }
 
 // Let computes x, with its faults, and then gives body, in which no use of x computes it again.
