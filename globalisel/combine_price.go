@@ -25,7 +25,7 @@ type pricer struct {
 
 func (o *Optimizer) pricer() *pricer {
 	if o.prices == nil {
-		t := NewTarget(o.target.table)
+		t := o.target.origin
 		o.prices = &pricer{legalizer: NewLegalizer(t), selector: NewSelector(t), copies: map[mir.Reg]mir.Reg{}}
 	}
 	return o.prices

@@ -54,7 +54,7 @@ func NewLegalizer(t *Target) *Legalizer {
 
 // newMatcher returns a selector that can only run checks.
 func newMatcher(t *Target) *Selector {
-	return &Selector{table: t.table, code: t.code(), mach: t.table.Machine, props: t.table.Machine.Props()}
+	return &Selector{origin: t, table: t.table, code: t.code(), mach: t.table.Machine, props: t.table.Machine.Props()}
 }
 
 // Legalize lowers the calls of f, and rewrites every instruction that no rule is sure to select.

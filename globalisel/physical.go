@@ -10,8 +10,13 @@ import (
 // physicals follows which physical registers hold a value that is still wanted, so that no rule destroys
 // one: an argument that waits for its call, say, while a division needs the same register.
 type physicals struct {
-	live    []mir.PhysReg
-	saved   []savedRegister
+	live  []mir.PhysReg
+	saved []savedRegister
+	registerFacts
+}
+
+// registerFacts are shared by the selectors of a target, and never change.
+type registerFacts struct {
 	tracked []bool        // by register: some rule may write it or a part of it
 	whole   []mir.PhysReg // by register: the largest that it is a part of
 	banksOf []mir.BankID  // by register
@@ -23,8 +28,8 @@ type savedRegister struct {
 	in   mir.Reg
 }
 
-func (s *Selector) trackRegisters() {
-	m := s.mach
+func registerFactsOf(t *table.Table) (s registerFacts) {
+	m := t.Machine
 	n := len(m.Registers)
 	s.tracked, s.whole, s.members = make([]bool, n), make([]mir.PhysReg, n), make([]bool, n*len(m.Classes))
 	for i := range n {
@@ -43,14 +48,15 @@ func (s *Selector) trackRegisters() {
 			s.members[i*n+int(r)] = true
 		}
 	}
-	for _, rule := range s.table.Rules {
-		for _, r := range rule.Clobbers {
+	for i := range t.Rules {
+		for _, r := range t.Rules[i].Clobbers {
 			s.tracked[s.whole[r]] = true
 		}
 	}
 	for i := range n {
 		s.tracked[i] = s.tracked[s.whole[i]]
 	}
+	return s
 }
 
 func (s *Selector) overlap(a, b mir.PhysReg) bool {

@@ -21,16 +21,25 @@ import (
 type Target struct {
 	table *table.Table
 	code  func() []uint32
+
+	// What every selector needs is worked out once.
+	plans     func() []plan
+	registers func() registerFacts
 }
 
 // NewTarget returns the target that a table describes.
 func NewTarget(t *table.Table) *Target {
-	return &Target{t, sync.OnceValue(func() []uint32 {
-		if t.Packed != nil {
-			return table.Unpack(t.Packed)
-		}
-		return t.Code
-	})}
+	return &Target{
+		table: t,
+		code: sync.OnceValue(func() []uint32 {
+			if t.Packed != nil {
+				return table.Unpack(t.Packed)
+			}
+			return t.Code
+		}),
+		plans:     sync.OnceValue(func() []plan { return plansOf(t.Machine) }),
+		registers: sync.OnceValue(func() registerFacts { return registerFactsOf(t) }),
+	}
 }
 
 // Machine returns the target's registers, banks, instructions and features.
@@ -52,11 +61,12 @@ const (
 type Selector struct {
 	Mode Mode
 
-	table *table.Table
-	code  []uint32
-	mach  *mir.Machine
-	props mir.PropTable
-	fired []int
+	origin *Target
+	table  *table.Table
+	code   []uint32
+	mach   *mir.Machine
+	props  mir.PropTable
+	fired  []int
 
 	observer trace.Observer // or nil
 
@@ -73,9 +83,8 @@ type Selector struct {
 
 // NewSelector returns a selector for a target.
 func NewSelector(t *Target) *Selector {
-	s := &Selector{table: t.table, code: t.code(), mach: t.table.Machine, fired: make([]int, len(t.table.Rules))}
-	s.props, s.plans = s.mach.Props(), plansOf(s.mach)
-	s.trackRegisters()
+	s := &Selector{origin: t, table: t.table, code: t.code(), mach: t.table.Machine, fired: make([]int, len(t.table.Rules))}
+	s.props, s.plans, s.registerFacts = s.mach.Props(), t.plans(), t.registers()
 	return s
 }
 

@@ -49,7 +49,7 @@ func (m *vectorMapper) takesBooleans(f *mir.Function) bool {
 func (s *Selector) splitVectors() error {
 	f := s.f
 	if s.wide == nil {
-		s.wide = &vectorMapper{vectorRules: newVectorRules(&Target{s.table, func() []uint32 { return s.code }})}
+		s.wide = &vectorMapper{vectorRules: newVectorRules(s.origin)}
 	}
 	m := s.wide
 	if err := m.use(f); err != nil {

@@ -51,7 +51,10 @@ import (
 )
 
 // Target is the compiled description, for globalisel.%[5]s.
-var Target = globalisel.NewTarget(&table.Table{
+var Target = globalisel.NewTarget(&selectorTable)
+
+// selectorTable is a variable of its own so that the linker lays it out, and a program does not build it as it starts.
+var selectorTable = table.Table{
 `, generatedHeader, pkg, job, modulePath, user)
 	b.WriteString("Machine: &mir.Machine{\n")
 	b.fields(reflect.ValueOf(t.Machine).Elem())
@@ -60,7 +63,7 @@ var Target = globalisel.NewTarget(&table.Table{
 	data.Machine, data.Code, data.Conds, data.Values = nil, nil, nil, nil
 	b.fields(reflect.ValueOf(data))
 	err := errors.Join(b.functions("Conds", "bool", p.conds.keys), b.functions("Values", "int64", p.values.keys))
-	b.WriteString("})\n")
+	b.WriteString("}\n")
 	src, outlineErr := b.source()
 	if err = errors.Join(err, outlineErr); err != nil {
 		return nil, fmt.Errorf("the generated code is not valid Go: %w", err)

@@ -22,8 +22,21 @@ type Builder struct {
 
 // NewBuilder starts a function for a machine, in its entry block.
 func NewBuilder(m *Machine, name string) *Builder {
-	const room = 64 // enough that a small function does not grow its arrays step by step
-	b := &Builder{f: &Function{Instrs: make([]Instr, 0, room), Operands: make([]Operand, 0, 3*room), Regs: make([]VReg, 0, room)}}
+	// One allocation has room for a small function, which would otherwise grow each of its arrays step by step.
+	room := new(struct {
+		Function
+		instrs   [64]Instr
+		operands [160]Operand
+		regs     [64]VReg
+		blocks   [8]Block
+		mems     [8]Mem
+		strings  [4]string
+		calls    [2]Call
+		args     [8]Arg
+	})
+	b := &Builder{f: &room.Function}
+	room.Instrs, room.Operands, room.Regs, room.Blocks = room.instrs[:], room.operands[:], room.regs[:], room.blocks[:]
+	room.Mems, room.Strings, room.Calls, room.Args = room.mems[:], room.strings[:], room.calls[:], room.args[:]
 	b.f.Reset(m, name)
 	b.block = b.NewBlock()
 	return b
@@ -48,11 +61,24 @@ func (b *Builder) Block() BlockID { return b.block }
 
 // SetBlock makes a block current.
 func (b *Builder) SetBlock(block BlockID) {
+	if b.exists(block) {
+		b.block = block
+	}
+}
+
+func (b *Builder) exists(block BlockID) bool {
 	if block == 0 || block > b.last {
 		b.failf("block %d does not exist", block)
-		return
+		return false
 	}
-	b.block = block
+	return true
+}
+
+// SetCold says that a block hardly ever runs, so that it is laid out after the others.
+func (b *Builder) SetCold(block BlockID) {
+	if b.exists(block) {
+		b.f.Blocks[block].Cold = true
+	}
 }
 
 // NewReg returns a register that Instr must later define. A phi needs one for a value that comes round

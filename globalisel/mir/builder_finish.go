@@ -1,8 +1,13 @@
 package mir
 
-import "errors"
+import (
+	"errors"
+	"sync"
+)
 
 var errFinished = errors.New("the builder has already finished its function")
+
+var verifiers = sync.Pool{New: func() any { return new(Verifier) }}
 
 // Finish verifies the function and returns it. The builder is then of no further use.
 func (b *Builder) Finish() (*Function, error) {
@@ -10,7 +15,8 @@ func (b *Builder) Finish() (*Function, error) {
 	if b.err == nil {
 		b.linkBlocks()
 	}
-	var v Verifier
+	v := verifiers.Get().(*Verifier)
+	defer verifiers.Put(v)
 	if b.err == nil {
 		b.err = v.Verify(f)
 	}
@@ -82,8 +88,7 @@ func (f *Function) has(o *Operand) bool {
 func (b *Builder) linkBlocks() {
 	f := b.f
 	for _, o := range f.Operands {
-		if o.Kind == KindBlock && (o.Index == 0 || BlockID(o.Index) > b.last) {
-			b.failf("block %d does not exist", o.Index)
+		if o.Kind == KindBlock && !b.exists(BlockID(o.Index)) {
 			return
 		}
 	}

@@ -135,7 +135,7 @@ func (p *promotion) followValues() {
 		old      Reg
 		until    uint32 // where in the preorder the subtree ends that it holds in
 	}
-	var changes []change
+	changes := make([]change, 0, 16)
 	current := make([]Reg, len(p.variables)+1)
 	for _, n := range preorder {
 		for last := len(changes) - 1; last >= 0 && changes[last].until <= n.enter; last-- {

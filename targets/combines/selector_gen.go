@@ -10,7 +10,10 @@ import (
 )
 
 // Target is the compiled description, for globalisel.NewOptimizer.
-var Target = globalisel.NewTarget(&table.Table{
+var Target = globalisel.NewTarget(&selectorTable)
+
+// selectorTable is a variable of its own so that the linker lays it out, and a program does not build it as it starts.
+var selectorTable = table.Table{
 	Machine: &mir.Machine{
 		Name:        "combines",
 		PointerBits: 64,
@@ -4345,7 +4348,7 @@ var Target = globalisel.NewTarget(&table.Table{
 			return (m.Operand(0x0101).Imm + ((table.Opaque(2) * (table.Opaque(1023) - ((m.Operand(0x0101).Imm >> m.Count(table.Opaque(52))) & table.Opaque(2047)))) << m.Count(table.Opaque(52))))
 		},
 	},
-})
+}
 
 // selectorCode is the byte code, which "tblgen dump --table" lists. Each stretch has its address and what it came from.
 var selectorCode = []string{

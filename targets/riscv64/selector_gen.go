@@ -10,7 +10,10 @@ import (
 )
 
 // Target is the compiled description, for globalisel.NewSelector.
-var Target = globalisel.NewTarget(&table.Table{
+var Target = globalisel.NewTarget(&selectorTable)
+
+// selectorTable is a variable of its own so that the linker lays it out, and a program does not build it as it starts.
+var selectorTable = table.Table{
 	Machine: &mir.Machine{
 		Name:        "riscv64",
 		PointerBits: 64,
@@ -4274,7 +4277,7 @@ var Target = globalisel.NewTarget(&table.Table{
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0001) - m.Operand(0x0002).Imm) },
 		func(m *table.Match) int64 { return (m.Fact(table.FactLaneBits, 0x0001) - m.Operand(0x0002).Imm) },
 	},
-})
+}
 
 // selectorCode is the byte code, which "tblgen dump --table" lists. Each stretch has its address and what it came from.
 var selectorCode = []string{

@@ -11,15 +11,20 @@ func (x *mechanics) isWide(r mir.PhysReg) bool {
 	return x.places[r].vector && x.places[r].sized[0] != r
 }
 
-func (x *mechanics) namesWide(o mir.Operand) bool {
-	return o.Kind == mir.KindPhys && x.isWide(mir.PhysReg(o.Index))
+func (x *mechanics) namesWide(ops []mir.Operand) bool {
+	for i := range ops {
+		if ops[i].Kind == mir.KindPhys && x.isWide(mir.PhysReg(ops[i].Index)) {
+			return true
+		}
+	}
+	return false
 }
 
 // clearUppers puts a VZEROUPPER before each call and return that passes no ymm or zmm register, if one may have been used
 // since the last.
 func (x *mechanics) clearUppers(f *mir.Function) {
 	arrives := slices.ContainsFunc(f.LiveIns, x.isWide)
-	if !arrives && !slices.ContainsFunc(f.Operands, x.namesWide) {
+	if !arrives && !x.namesWide(f.Operands) {
 		return
 	}
 	dirty := make([]bool, len(f.Blocks)) // at the start of each block
@@ -48,7 +53,7 @@ func (x *mechanics) clearIn(f *mir.Function, b mir.BlockID, dirty bool) bool {
 		switch op, ops := f.Instrs[id].Op, f.Ops(id); {
 		case op == x.zeroUpper:
 			dirty = false
-		case slices.ContainsFunc(ops, x.namesWide):
+		case x.namesWide(ops):
 			dirty = true
 		case dirty && (props.Of(op)&mir.Returns != 0 || slices.ContainsFunc(ops, func(o mir.Operand) bool { return o.Kind == mir.KindClobbers })):
 			c := cursor.Before(f, id)
