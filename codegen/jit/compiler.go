@@ -13,10 +13,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/tblgen/tblgen/codegen"
-	"github.com/tblgen/tblgen/codegen/internal/guard"
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/lower"
@@ -51,13 +49,7 @@ type Compiler struct {
 	encoder  codegen.Encoder
 	features mir.FeatureSet
 	sp       mir.PhysReg
-	workers  sync.Pool
-}
-
-type worker struct {
-	*lower.Pipeline
-	guard    guard.Pass
-	verifier mir.Verifier
+	workers  workers
 }
 
 // NewCompiler returns a compiler for the x86 target, or for one that extends it.
@@ -85,7 +77,7 @@ func NewCompiler(target *globalisel.Target, backend codegen.Backend, o Options) 
 	if o.Combines != nil {
 		combines = append(combines, o.Combines)
 	}
-	c.workers.New = func() any { return &worker{Pipeline: lower.New(target, backend, o.Verify, combines...)} }
+	c.workers.others.New = func() any { return &worker{Pipeline: lower.New(target, backend, o.Verify, combines...)} }
 	return c, nil
 }
 
@@ -109,7 +101,7 @@ func (c *Compiler) Compile(m *mir.Module, functions ...*mir.Function) (*Program,
 }
 
 func (c *Compiler) load(m *mir.Module, functions []*mir.Function, guarded bool) (*Program, error) {
-	w := c.workers.Get().(*worker)
+	w := c.workers.get()
 	for _, f := range functions {
 		if err := w.admit(c, f, guarded); err != nil {
 			return nil, err
@@ -140,7 +132,7 @@ func (c *Compiler) load(m *mir.Module, functions []*mir.Function, guarded bool) 
 			return nil, err
 		}
 	}
-	c.workers.Put(w) // after an error it is dropped, with whatever that left in it
+	c.workers.put(w) // after an error it is dropped, with whatever that left in it
 	p.module, p.names, p.imports = &b.module, b.names, b.imports
 	image, err := codegen.NewImage(c.encoder, &b.module, pieces)
 	if err == nil {
@@ -156,7 +148,7 @@ func (c *Compiler) load(m *mir.Module, functions []*mir.Function, guarded bool) 
 func (w *worker) admit(c *Compiler, f *mir.Function, guarded bool) error {
 	switch {
 	case f == nil || f.Entry == 0:
-		return errors.New("a function is nil or empty")
+		return errors.New("a function is nil or empty; a function can be compiled only once")
 	case f.Machine != c.machine:
 		return f.Errorf(0, "it was made for another target than the compiler's")
 	case guarded && (f.Legalized || f.Mapped || f.Selected):
@@ -170,6 +162,7 @@ func (w *worker) admit(c *Compiler, f *mir.Function, guarded bool) error {
 }
 
 func (w *worker) compile(c *Compiler, p *Program, m *mir.Module, f *mir.Function, guarded bool) (*codegen.Piece, error) {
+	defer w.reclaim(f, w.lend(f))
 	if !f.Selected {
 		f.Features = c.features
 	}

@@ -3,6 +3,7 @@ package native
 import (
 	"fmt"
 	"os"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -21,8 +22,34 @@ func mapZeros(size uintptr, flags int) (unsafe.Pointer, error) {
 // unmap can fail only by splitting a mapping when there are too many. The memory then stays, which harms nothing else.
 func unmap(p unsafe.Pointer, size uintptr) { _ = unix.MunmapPtr(p, size) }
 
+// spare is pages that are mapped and touched ahead. A small program would otherwise pay for a system call and a page fault.
+var spare struct {
+	sync.Mutex
+	pages []byte
+}
+
+const pageSize, sparePages = 4096, 32
+
+func takeSpare() ([]byte, error) {
+	spare.Lock()
+	defer spare.Unlock()
+	if len(spare.pages) == 0 {
+		p, err := mapZeros(sparePages*pageSize, unix.MAP_POPULATE)
+		if err != nil {
+			return nil, err
+		}
+		spare.pages = unsafe.Slice((*byte)(p), sparePages*pageSize)
+	}
+	page := spare.pages[:pageSize:pageSize]
+	spare.pages = spare.pages[pageSize:]
+	return page, nil
+}
+
 // Map returns whole pages of zeros, outside Go's heap.
 func Map(size int) ([]byte, error) {
+	if size == pageSize {
+		return takeSpare()
+	}
 	p, err := mapZeros(uintptr(size), 0)
 	if err != nil {
 		return nil, err
