@@ -41,7 +41,7 @@ The exit status is 0 if all is well, 1 if the input is at fault, and 2 if the co
 		SilenceUsage:  true,
 	}
 	root.AddCommand(checkCommand(), genCommand(), selectCommand(), explainCommand(), coverageCommand(), testCommand(),
-		optCommand(), compileCommand(), matchCommand(), dumpCommand(), docsCommand(), schemaCommand(), initCommand(), versionCommand())
+		optCommand(), compileCommand(), evalCommand(), matchCommand(), dumpCommand(), docsCommand(), schemaCommand(), initCommand(), versionCommand())
 	addColourFlag(root)
 	return root
 }
