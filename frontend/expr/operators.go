@@ -45,11 +45,11 @@ func Convert(x *Node, t reflect.Type) *Node {
 	}
 	from, to := x.form, formOf(t)
 	switch low, high, known := x.as(to); {
-	case x.typ == t && (x.op < opCond || !from.integer()): // arithmetic may yet be widened
-		return x
+	case x.op == opConst && from == to && (to == boolForm || to.class == text):
+		return &Node{op: opConst, form: to, pos: noPos, typ: t, low: x.low, text: x.text}
 	case known && !x.large:
 		return node(opConst, t).with(low, high)
-	case to.number() && (from.number() || from == boolForm), from == to && (to == boolForm || to.class == text):
+	case to.number() && (from.number() || from == boolForm), from == to && (to == boolForm || to.class == text), x.typ == t:
 		return node(opConvert, t, x)
 	}
 	return invalid("cannot convert %v to %v", x.typ, t)
