@@ -176,6 +176,7 @@ func (g *builder) buildFaults() {
 	end := g.Block()
 	for _, t := range g.tests {
 		block := g.NewBlock()
+		g.SetCold(block)
 		g.SetBlock(t.from)
 		g.Branch(t.failed, block, t.next)
 		if g.SetBlock(block); g.OnFault != nil {
