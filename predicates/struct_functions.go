@@ -24,7 +24,7 @@ var ofOneValue = []string{"abs", "len", "int", "float", "string"}
 var divisions = map[string]func(a, b int) (int, error){
 	"divExact": func(a, b int) (int, error) {
 		if a%b != 0 {
-			return 0, errors.New("inexact division")
+			return 0, errors.New("an exact division leaves a remainder")
 		}
 		return a / b, nil
 	},

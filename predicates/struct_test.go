@@ -85,7 +85,7 @@ func TestNestedChainsInARule(t *testing.T) {
 
 func TestDivisionsInTheVM(t *testing.T) {
 	for source, want := range map[string]string{
-		"divExact(-6, 3)": "-2", "divExact(7, 2)": "inexact division", "divExact(0, 0)": "divide by zero",
+		"divExact(-6, 3)": "-2", "divExact(7, 2)": "an exact division leaves a remainder", "divExact(0, 0)": "divide by zero",
 		"divFloor(-7, 2)": "-4", "divFloor(7, -2)": "-4", "divFloor(-7, -2)": "3", "divFloor(-8, 2)": "-4",
 		"divNonNeg(7, -2)": "-3", "divNonNeg(-7, 2)": "negative dividend", "divNonNeg(-7, 0)": "divide by zero",
 		"remNonNeg(7, -2)": "1", "remNonNeg(-7, 2)": "negative dividend", "divFloor(true ? 1.5 : 1, 2)": "takes integers",
