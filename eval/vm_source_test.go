@@ -61,6 +61,7 @@ type (
 		PRank  *rank
 		PRow   *[2]int
 		PList  *[]int16
+		Table  map[string]int
 
 		hidden
 		*Promoted
@@ -109,6 +110,8 @@ func fillWithEdges(r *rand.Rand, v reflect.Value, depth int) {
 			fillWithEdges(r, v.Field(i), depth)
 		}
 	case k != reflect.Array && (r.IntN(5) == 0 || depth == 3): // it stays nil
+	case k == reflect.Map:
+		v.Set(reflect.MakeMap(v.Type()))
 	case k == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		fillWithEdges(r, v.Elem(), depth+1)
@@ -137,7 +140,7 @@ var sourceGrammar = map[byte][2][]string{
 		forms(`@i; @i; @i; (@n + @n); (@n - @n); (@n * @n); (@n / @n); (@n * @n + @n); -(@n); abs(@n); min(@n, @n); max(@n, @n); max(@n, 0); min(@n, @n, @n); (@b ? @n : @n);
 			float(@n); Floats[@x]; @r.X; (PF ?? @n); (PU8 ?? @n); (let @l = @n, (@b ? @l : @n) + @l); (@n | abs())`)},
 	'b': {forms(`B; C; B; C; true; false; In.On; (I < J); (F < G); (Rank == Rank2); (Ratio != Ratio2); (Label == Label2); (Toggle == Toggle); (PRank == Rank); !PB;
-			(PI == nil); (nil != Link); (Ints == nil); (PList == nil); (PI == PJ); (PI != PF); (PB == B); (Promoted != nil)`),
+			(PI == nil); (nil != Link); (Ints == nil); (PList == nil); (Table != nil); (PI == PJ); (PI != PF); (PB == B); (Promoted != nil)`),
 		forms(`(@n < @n); (@n <= @n); (@n > @n); (@n >= @n); (@n == @n); (@n != @n); (@i < @i); (@i >= @i); (@i == @i); (@i > @k); (@n < @n <= @n); (@i > @i >= @n > @i);
 			(@b && @b); (@b || @b); (@b and @b); (@b or @b); (@b && @b || @b); !@b; (not @b); (@b == @b); (@b != @b); (@b ? @b : @b); (@b ?: @b); (PB && @b); (PB ?? @b);
 			(@s == @s); (@s != @s); (@s in [@c, @c]); (@s in ["a", "", "héllo"]); (@n in [@c, @c, @c]); (@i not in [@k, @k, @k, @k, @k, @k]); (@i in [0, 1, 2, 3, 7, 63]); (@v in []);

@@ -256,7 +256,11 @@ func (c *checker) notPointer(n ast.Node, e *Expr) *Expr {
 // either checks the two sides of a conditional.
 func (c *checker) either(at ast.Node, cond, x, y *Expr) *Expr {
 	if c.scalar(at, x).goType() != c.scalar(at, y).goType() && (!x.isNumber() || !y.isNumber()) {
-		c.failf(at, "the two results must be numbers or have one type, but they are %s and %s", x.describe(), y.describe())
+		advice := ""
+		if x.kind() == reflect.Pointer || y.kind() == reflect.Pointer {
+			advice = "; give a pointer a default with ??, as in p ?? 0"
+		}
+		c.failf(at, "the two results must be numbers or have one type, but they are %s and %s%s", x.describe(), y.describe(), advice)
 	}
 	return choose(cond, x, y)
 }

@@ -68,6 +68,8 @@ func (c *checker) isNil(at ast.Node, x *Expr) *Expr {
 			return apply(opOr, pointsNowhere(x), c.isNil(at, c.notPointer(at, to)))
 		}
 		return pointsNowhere(x)
+	case reflect.Struct, reflect.Array:
+		return then(x, boolean(false))
 	case reflect.Slice, reflect.Map:
 		return pointsNowhere(x)
 	}
@@ -150,8 +152,11 @@ func anyOf(tests []*Expr) *Expr {
 // inRange holds if x equals one of a range's integers.
 func (c *checker) inRange(x *Expr, r *ast.BinaryNode) *Expr {
 	low, high := c.typed(r.Left, c.constant(r.Left), typeInt), c.typed(r.Right, c.constant(r.Right), typeInt)
-	if size := high.value - low.value + 1; size > 0 || low.value <= high.value {
-		c.countEntries(r, max(uint(size), uint(size-1)))
+	switch size := high.value - low.value + 1; {
+	case (size > 0) != (low.value <= high.value):
+		c.failf(r, "the ends of this range are so far apart that expr miscounts it; compare with them instead")
+	case size > 0:
+		c.countEntries(r, uint(size))
 	}
 	v := load(x)
 	e := apply(opAnd, c.less(low, v, true), c.less(v, high, true))
