@@ -150,6 +150,7 @@ func TestCornersAgainstVM(t *testing.T) {
 		PI == 1 || PS == "a" || PF in [nil, 0.5] || PU8 in 0..3
 		F in 0..2
 		I in 3..1
+		(B ? U64 : F) in -7..65
 		I not in [1, 2.0, "a"]
 		0 <= I < J <= 1000
 		In["N"] /* a & b */ + Far

@@ -164,6 +164,7 @@ func (c *checker) inRange(x *Expr, r *ast.BinaryNode) *Expr {
 		// Rounding keeps order, and a float too large for a fraction is what some integer between the ends rounds to.
 		f := toFloat(v)
 		whole := apply(opOr, apply(opFloatEq, f, floatConstant(0x1p63)), apply(opFloatEq, toFloat(truncate(f)), f))
+		whole = apply(opOr, apply(opNot, isFloat(v)), whole)
 		e = apply(opAnd, e, apply(opAnd, boolean(low.value <= high.value), whole))
 	}
 	if v != x {
