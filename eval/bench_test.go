@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -97,33 +98,59 @@ func eachTypical(b *testing.B, run func(b *testing.B, p *Program[order, bool], s
 	}
 }
 
-// BenchmarkRun gives the VM its best: its optimizer, one VM for all calls, and a record that needs no boxing.
-func BenchmarkRun(b *testing.B) {
-	orders, out := someOrders(1024), make([]bool, 1024)
-	eachTypical(b, func(b *testing.B, p *Program[order, bool], source string, _ func([]order, []bool)) {
-		peer, err := expr.Compile(source, expr.Env(&order{}), expr.AsBool())
-		if err != nil {
-			b.Fatal(err)
+// envs are the forms in which the VM can take a record. Making them is not timed.
+var envs = []struct {
+	name string
+	of   func(*order) any
+}{
+	{"pointer", func(o *order) any { return o }},
+	{"struct", func(o *order) any { return *o }},
+	{"map", func(o *order) any {
+		m := map[string]any{}
+		for field, value := range reflect.ValueOf(*o).Fields() {
+			m[field.Name] = value.Interface()
 		}
-		var machine vm.VM
-		ours, theirs := beside(b, func() {
-			for i := range orders {
-				keep, err := p.Run(&orders[i])
-				if out[i] = keep; err != nil {
-					b.Fatal(err)
-				}
-			}
-		}, func() {
-			for i := range orders {
-				if keep, err := machine.Run(peer, &orders[i]); err != nil || keep.(bool) != out[i] {
-					b.Fatal(keep, err)
-				}
-			}
-		})
-		b.ReportMetric(ours/float64(len(orders)), "ns/call")
-		b.ReportMetric(theirs/float64(len(orders)), "vm-ns/call")
-		b.ReportMetric(theirs/ours, "times-as-fast")
+		return m
+	}},
+}
+
+// BenchmarkRun gives the VM its best: its optimizer, one VM for all calls, and each form of record.
+func BenchmarkRun(b *testing.B) {
+	eachTypical(b, func(b *testing.B, p *Program[order, bool], source string, _ func([]order, []bool)) {
+		for _, env := range envs {
+			b.Run(env.name, func(b *testing.B) { runBesideVM(b, p, source, env.of) })
+		}
 	})
+}
+
+func runBesideVM(b *testing.B, p *Program[order, bool], source string, envOf func(*order) any) {
+	const n = 256
+	orders, out, records := someOrders(n), make([]bool, n), make([]any, n)
+	for i := range orders {
+		records[i] = envOf(&orders[i])
+	}
+	peer, err := expr.Compile(source, expr.Env(records[0]), expr.AsBool())
+	if err != nil {
+		b.Fatal(err)
+	}
+	var machine vm.VM
+	ours, theirs := beside(b, func() {
+		for i := range orders {
+			keep, err := p.Run(&orders[i])
+			if out[i] = keep; err != nil {
+				b.Fatal(err)
+			}
+		}
+	}, func() {
+		for i, record := range records {
+			if keep, err := machine.Run(peer, record); err != nil || keep.(bool) != out[i] {
+				b.Fatal(keep, err)
+			}
+		}
+	})
+	b.ReportMetric(ours/n, "ns/call")
+	b.ReportMetric(theirs/n, "vm-ns/call")
+	b.ReportMetric(theirs/ours, "times-as-fast")
 }
 
 func BenchmarkBatch(b *testing.B) {

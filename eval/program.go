@@ -128,8 +128,14 @@ func (p *program) fromTree(tree *expr.Node, record, result reflect.Type, options
 	if tree == nil {
 		return p.errorf(ErrInvalid, -1, "the tree is nil")
 	}
-	if err := tree.Err(); err != nil {
+	params, err := tree.Params()
+	if err != nil {
 		return p.located(ErrInvalid, err)
+	}
+	for i, t := range params {
+		if t != nil && (i > 0 || t != record && t != reflect.PointerTo(record)) {
+			return p.errorf(ErrInvalid, -1, "the tree takes %s as parameter %d, but is given only *%s, as parameter 0", t, i, record)
+		}
 	}
 	if err := p.checkFit(tree.Type()); err != nil {
 		return err
