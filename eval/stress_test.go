@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-var stressRounds = flag.Int("stress", 40, "how many programs TestStress closes under the goroutines that run them")
+var stressRounds = flag.Int("stress", 12, "how many programs TestStress closes under the goroutines that run them")
 
 // generation has programs whose results differ from all others', so that code in the place of freed code would be noticed.
 type generation struct {

@@ -36,6 +36,7 @@ var runners = map[string]func(*testing.T, []example){
 	"README.md toml":        findInToy32,
 	"from-tablegen.md toml": testAsOneTarget,
 	"go-api.md go":          runGo,
+	"expressions.md go":     runCommented,
 	"banks.md ":             runExcerpts,
 }
 
