@@ -175,7 +175,18 @@ func BenchmarkCompile(b *testing.B) {
 	needJIT(b)
 	for _, c := range typical {
 		b.Run(c.name, func(b *testing.B) {
-			ours, theirs := beside(b, func() { compiled[order, bool](b, c.source) }, func() {
+			var programs []*Program[order, bool]
+			defer func() {
+				for _, p := range programs {
+					_ = p.Close()
+				}
+			}()
+			ours, theirs := beside(b, func() {
+				p, err := Compile[order, bool](c.source)
+				if programs = append(programs, p); err != nil {
+					b.Fatal(err)
+				}
+			}, func() {
 				if _, err := expr.Compile(c.source, expr.Env(&order{}), expr.AsBool()); err != nil {
 					b.Fatal(err)
 				}

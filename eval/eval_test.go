@@ -219,6 +219,9 @@ func TestOverflow(t *testing.T) {
 	const source = "I32 * I32 * 2"
 	gives(t, nil, source, math.MinInt64)
 	gives(t, TrackOverflow(), "I32 * I32", 1<<62)
+	gives[any](t, TrackOverflow(), "U64", uint64(math.MaxUint64))
+	expect(t, failureOf[bool]("U64 > 0", TrackOverflow()), ErrOverflow, "1:5", "overflow")
+	gives[any](t, TrackOverflow(), "B ? I8 : U64", int8(-8))
 	expect(t, failureOf[int](source, TrackOverflow()), ErrOverflow, "1:11", "overflow")
 	_, err := compiled[sample, int](t, source, TrackOverflow()).RunBatch([]sample{{}, aSample}, make([]int, 2))
 	expect(t, err, ErrOverflow, "1:11", "overflow")

@@ -95,10 +95,7 @@ func (p *program) runVM(record any) (any, error) {
 	if p.result == anyType {
 		return result, nil
 	}
-	v := reflect.ValueOf(result)
-	for v.Kind() == reflect.Pointer {
-		v = v.Elem()
-	}
+	v := reflect.Indirect(reflect.ValueOf(result))
 	if !holds(p.result, v) && (!p.typed || !v.IsValid() || !v.CanConvert(p.result)) {
 		if v.IsValid() && isNumber(v.Type()) {
 			return nil, p.misfit(fmt.Sprintf("the %s %v", v.Type(), v))

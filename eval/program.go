@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"errors"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -32,8 +31,9 @@ type program struct {
 	// Where the type of a boxed number depends on the record, kind gives its reflect.Kind. Then value computes it if it is an
 	// integer, and float if not.
 	kind, float routine
-	vm          *vm.Program
-	typed       bool // what the VM gives is known to fit the result
+
+	vm    *vm.Program
+	typed bool // what the VM gives is known to fit the result
 
 	settings
 	record, result reflect.Type
@@ -91,7 +91,7 @@ func (p *program) loadSource(tree *expr.Node) (err error) {
 	switch t := tree.Type(); {
 	case !isNumber(t):
 	case p.result != anyType:
-		if t.Kind() != p.result.Kind() {
+		if t.Kind() != p.result.Kind() && exprcode.Word(p.result) {
 			tree, err = expr.ParseAs(source, p.record, p.result)
 		}
 	default:
@@ -107,18 +107,17 @@ func (p *program) loadSource(tree *expr.Node) (err error) {
 }
 
 func (p *program) loadVarying(kind *expr.Node) error {
-	integer, err1 := expr.ParseAs(p.file.Text, p.record, numberTypes[reflect.Int])
-	float, err2 := expr.ParseAs(p.file.Text, p.record, numberTypes[reflect.Float64])
-	if err := errors.Join(err1, err2); err != nil {
-		return p.located(ErrUnsupported, err)
-	}
 	p.form = inBox
-	for r, tree := range map[*routine]*expr.Node{&p.kind: kind, &p.value: integer, &p.float: float} {
+	for as, r := range map[reflect.Kind]*routine{reflect.Int: &p.value, reflect.Float64: &p.float} {
+		tree, err := expr.ParseAs(p.file.Text, p.record, numberTypes[as])
+		if err != nil {
+			return p.located(ErrUnsupported, err)
+		}
 		if err := p.load(r, tree, exprcode.Options{Name: "eval"}, false); err != nil {
 			return err
 		}
 	}
-	return nil
+	return p.load(&p.kind, kind, exprcode.Options{Name: "eval"}, false)
 }
 
 func (p *program) fromTree(tree *expr.Node, record, result reflect.Type, options []Option) error {
@@ -143,13 +142,13 @@ func (p *program) fromTree(tree *expr.Node, record, result reflect.Type, options
 	if p.noJIT {
 		return p.errorf(ErrUnsupported, -1, "the VM cannot run a tree, and %v", native.ErrUnsupported)
 	}
-	if result != anyType && tree.Type() != result {
-		tree = expr.Convert(tree, result)
-	}
 	return p.loadValue(tree)
 }
 
 func (p *program) loadValue(tree *expr.Node) error {
+	if p.result != anyType && tree.Type() != p.result {
+		tree = expr.Convert(tree, p.result)
+	}
 	err := p.load(&p.value, tree, exprcode.Options{Name: "eval"}, true)
 	switch {
 	case p.value.indirect != nil:

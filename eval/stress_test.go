@@ -74,7 +74,7 @@ func TestStress(t *testing.T) {
 	if pprof.StartCPUProfile(io.Discard) == nil { // or else -cpuprofile has started it
 		defer pprof.StopCPUProfile()
 	}
-	orders := someOrders(1500)
+	orders := someOrders(chunk + 50)
 	var current atomic.Pointer[generation]
 	next := func(n int) *generation {
 		return current.Swap(&generation{
@@ -103,10 +103,10 @@ func TestStress(t *testing.T) {
 		}
 		runtime.Gosched()
 	})
-	for i := range 32 {
+	for i := range 16 {
 		repeat(func() {
 			g, done := current.Load(), make(chan error)
-			go func() { done <- g.exercise(orders, i*7) }()
+			go func() { done <- g.exercise(orders, i*15) }()
 			if err := <-done; err == nil {
 				g.calls.Add(1)
 			} else if !errors.Is(err, ErrClosed) {

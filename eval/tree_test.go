@@ -37,6 +37,7 @@ func TestTrees(t *testing.T) {
 	treeGives(t, expr.Mul(field("I8"), expr.Const(int8(17))), 120.0)
 	treeGives(t, expr.Field(expr.Param(0, reflect.TypeFor[sample]()), "L"), "tag")
 	treeGives(t, field("I8"), expr.Int128{Low: 1<<64 - 8, High: math.MaxUint64})
+	gives(t, nil, "U64", expr.Int128{Low: math.MaxUint64})
 
 	large := expr.Add(expr.Big(new(big.Int).Lsh(big.NewInt(7), 64)), field("I"))
 	treeGives(t, large, expr.Int128{Low: 7, High: 7})
