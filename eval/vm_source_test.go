@@ -46,7 +46,8 @@ type (
 		F32    float32
 		B, C   bool
 		S, T   string
-		Tagged int `expr:"tag"`
+		Tagged int   `expr:"tag"`
+		Spaced *int8 `expr:"two words"`
 
 		Rank, Rank2   rank
 		Ratio, Ratio2 ratio

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
@@ -51,6 +52,12 @@ func outcome(value any, err error, ofVM bool) string {
 	return fmt.Sprintf("unknown error (of the VM: %t): %v", ofVM, err)
 }
 
+func closeOrFail(t *testing.T, p io.Closer) {
+	if err := p.Close(); err != nil {
+		t.Error(err)
+	}
+}
+
 type vmTally struct{ compared, rejected, refused, runs, faults int }
 
 // compare runs source both ways on each record.
@@ -70,7 +77,7 @@ func (n *vmTally) compare(t *testing.T, source string, records []rich) {
 		}
 		return
 	}
-	defer p.Close()
+	defer closeOrFail(t, p)
 	if rejection != nil || !p.Native() {
 		t.Errorf("%s\nis accepted; native: %t; expr says: %v", source, p.Native(), rejection)
 		return
@@ -150,6 +157,8 @@ func TestCornersAgainstVM(t *testing.T) {
 		PI == 1 || PS == "a" || PF in [nil, 0.5] || PU8 in 0..3
 		F in 0..2
 		I in 3..1
+		$env["two words"] + $env.tag + $env["Link"].N
+		9223372036854775807 + 1 + bitshl(3, 63)
 		(B ? U64 : F) in -7..65
 		I not in [1, 2.0, "a"]
 		0 <= I < J <= 1000
@@ -182,6 +191,27 @@ func TestConvertedAgainstVM(t *testing.T) {
 				t.Fatalf("%s gives %s, and the VM %s, for %+v", source, got, want, records[i])
 			}
 		}
-		p.Close()
+		closeOrFail(t, p)
+	}
+}
+
+// TestConstantsOverflow checks that folding hides no overflow from TrackOverflow, and invents none.
+func TestConstantsOverflow(t *testing.T) {
+	record := &edgeRecords(t, nil, 1)[0]
+	for source, want := range map[string]error{
+		"MAX + 1": eval.ErrOverflow, "MIN - 1": eval.ErrOverflow, "0 - MIN": eval.ErrOverflow, "-1 * MIN": eval.ErrOverflow,
+		"MIN * -1": eval.ErrOverflow, "-MIN": eval.ErrOverflow, "abs(MIN)": eval.ErrOverflow, "bitshl(1, 63)": eval.ErrOverflow,
+		"bitshl(-1, 64)": eval.ErrOverflow, "len(Grid) * MAX > 0": eval.ErrOverflow, "min(MAX, MAX) + 1": eval.ErrOverflow,
+		"MAX + MIN": nil, "-1 - MIN": nil, "bitshl(-1, 63)": nil, "bitshl(0, 64)": nil, "MAX * -1": nil, "B ? MAX + 1 : 2.5": nil,
+	} {
+		source = strings.NewReplacer("MAX", "9223372036854775807", "MIN", "(-9223372036854775807 - 1)").Replace(source)
+		p, err := eval.Compile[rich, any](source, eval.TrackOverflow())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := p.Run(record); !errors.Is(err, want) {
+			t.Errorf("%s gives %v, not %v", source, err, want)
+		}
+		closeOrFail(t, p)
 	}
 }

@@ -242,7 +242,8 @@ func fold(op *operator, args []*Expr) *Expr {
 			return args[0].args[0]
 		}
 	}
-	if aKnown && bKnown && !faults(op, b) {
+	// Over a struct an overflow is left for the builder, which may have been asked to report it.
+	if aKnown && bKnown && !faults(op, b) && (args[0].at == 0 || !overflows(op, a, b)) {
 		return &Expr{typ: op.result, value: op.eval(nil, a, b)}
 	}
 	return operation(op.result, op, args)

@@ -14,12 +14,11 @@ func (c *checker) unary(n *ast.UnaryNode) *Expr {
 	if n.Operator == "!" || n.Operator == "not" {
 		return apply(opNot, c.expect(n.Node, typeBool))
 	}
-	switch x := c.number(n.Node); {
-	case n.Operator == "+":
+	x := c.number(n.Node)
+	if n.Operator == "+" {
 		return c.notPointer(n.Node, x)
-	default:
-		return eachType(load(x), negate)
 	}
+	return eachType(load(x), negate)
 }
 
 // negate keeps its operand's type.

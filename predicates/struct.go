@@ -123,7 +123,7 @@ func selfEmbedding(env reflect.Type) reflect.Type {
 // overStruct is check for an expression over a struct.
 func (c *checker) overStruct(node ast.Node) *Expr {
 	e := c.structPart(node)
-	if e.at == 0 && e.op != nil {
+	if e.at == 0 {
 		e.at = int32(c.src.at(node.Location().From).Offset-c.src.text.Pos.Offset) + 1
 	}
 	return e
@@ -144,6 +144,9 @@ func (c *checker) structPart(node ast.Node) *Expr {
 		return c.field(n, c.record.root, n.Value)
 	case *ast.MemberNode:
 		if name, ok := n.Property.(*ast.StringNode); ok {
+			if id, ok := n.Node.(*ast.IdentifierNode); ok && id.Value == "$env" {
+				return c.envField(name)
+			}
 			return c.field(n.Property, c.check(n.Node), name.Value)
 		}
 		return c.index(n)
@@ -208,6 +211,21 @@ func (c *checker) field(at ast.Node, x *Expr, name string) *Expr {
 		x.value = int64(i)
 	}
 	return x
+}
+
+// envField checks $env["name"], which reaches a field whose name is no identifier. The VM looks that one up
+// as it runs, by other rules. They agree for a field of the struct itself that alone answers to the name.
+func (c *checker) envField(name *ast.StringNode) *Expr {
+	e, env, answering := c.field(name, c.record.root, name.Value), c.record.root.goType(), 0
+	for f := range env.Fields() {
+		if f.Name == name.Value || f.Tag.Get("expr") == name.Value {
+			answering++
+		}
+	}
+	if answering != 1 || e.args[0] != c.record.root || c.record.lets["$env"] != nil {
+		c.failf(name, "$env is compiled only for a field that is not embedded and shares its name with no other; write the name alone")
+	}
+	return e
 }
 
 // index checks an element of an array or a slice. A negative index counts from the end.

@@ -16,8 +16,9 @@ import (
 type (
 	status string
 	part   struct{ Weight float64 }
-	cycle  struct{ *cycle } //nolint:unused // that it is embedded is the point
+	cycle  struct{ *cycle }
 	order  struct {
+		part
 		Count   int
 		Small   int8
 		Price   float64

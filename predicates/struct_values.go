@@ -1,6 +1,7 @@
 package predicates
 
 import (
+	"math"
 	"math/bits"
 	"reflect"
 )
@@ -249,6 +250,23 @@ func truncate(x *Expr) *Expr {
 		return apply(opCond, isFloat(x), convert(x.args[2], intType), x.args[1])
 	}
 	return toInt(x)
+}
+
+// overflows reports whether an operator wraps for two constants.
+func overflows(op *operator, a, b int64) bool {
+	switch op {
+	case opAdd:
+		return (a+b < a) != (b < 0)
+	case opSub:
+		return (a-b > a) != (b < 0)
+	case opMul:
+		return a != 0 && (a*b/a != b || a == -1 && b == math.MinInt64)
+	case opNeg, opAbs:
+		return a == math.MinInt64
+	case opShl:
+		return a<<b>>b != a
+	}
+	return false
 }
 
 func floatConstant(v float64) *Expr { return &Expr{typ: typeFloat, value: unfloat(v)} }
