@@ -43,6 +43,25 @@ func smallFilter() *mir.Function {
 	return must(b.Finish())
 }
 
+func TestCollectionKeepsTheCompilerWarm(t *testing.T) {
+	c := must(jit.NewCompiler(x86.Target, must(backend.New(x86.Target.Machine())), jit.Options{Combines: combines.Target, Unchecked: true}))
+	var allocated [2]uint64
+	for i := range allocated {
+		var before, after runtime.MemStats
+		runtime.GC()
+		runtime.GC() // a sync.Pool outlasts one
+		runtime.ReadMemStats(&before)
+		program := must(c.Compile(nil, smallFilter()))
+		runtime.ReadMemStats(&after)
+		if allocated[i] = after.TotalAlloc - before.TotalAlloc; program.Close() != nil {
+			t.Fatal("cannot close")
+		}
+	}
+	if allocated[1] > allocated[0]/4 {
+		t.Errorf("the first compile allocated %d bytes, and the second %d", allocated[0], allocated[1])
+	}
+}
+
 func cpuNanoseconds(b *testing.B) int64 {
 	var use syscall.Rusage
 	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &use); err != nil {

@@ -86,7 +86,7 @@ func TestFaultsAreErrors(t *testing.T) {
 		"while !x { x = x * 3; } ": context.DeadlineExceeded,
 	} {
 		timeout := time.Minute
-		if want == context.DeadlineExceeded {
+		if errors.Is(want, context.DeadlineExceeded) {
 			timeout = 50 * time.Millisecond
 		}
 		if _, err := output(t, "func main() { f(0); } func f(x) {"+body+"}", timeout); !errors.Is(err, want) {

@@ -25,14 +25,14 @@ func NewBuilder(m *Machine, name string) *Builder {
 	// One allocation has room for a small function, which would otherwise grow each of its arrays step by step.
 	room := new(struct {
 		Function
-		instrs   [64]Instr
-		operands [160]Operand
+		strings  [4]string // with the other pointers, so that the collector skips the rest
+		instrs   [80]Instr
+		operands [200]Operand
 		regs     [64]VReg
-		blocks   [8]Block
-		mems     [8]Mem
-		strings  [4]string
-		calls    [2]Call
-		args     [8]Arg
+		blocks   [12]Block
+		mems     [12]Mem
+		calls    [6]Call
+		args     [16]Arg
 	})
 	b := &Builder{f: &room.Function}
 	room.Instrs, room.Operands, room.Regs, room.Blocks = room.instrs[:], room.operands[:], room.regs[:], room.blocks[:]
