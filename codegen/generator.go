@@ -34,9 +34,10 @@ type Generator struct {
 // NewGenerator returns a generator for a back end.
 func NewGenerator(b Backend) *Generator { return &Generator{mechanics: b.NewMechanics()} }
 
-// Prepare splits the branches of a generic function, guesses which way they go, and lowers its dynamic stack objects.
+// Prepare splits the branches and table jumps of a generic function, guesses which way they go, and lowers its dynamic stack objects.
 func (g *Generator) Prepare(f *mir.Function) {
 	g.branches.Run(f)
+	padTables(f)
 	guessBranches(f)
 	lowerStack(f, g.mechanics.StackPointer())
 }
