@@ -158,6 +158,11 @@ func (w *worker) admit(c *Compiler, f *mir.Function, guarded bool) error {
 			return f.Errorf(0, "%v", err)
 		}
 	}
+	for _, o := range f.Operands { // MIR's text names these, but its reader leaves their sizes and values to llc
+		if o.Kind == mir.KindFrame && (o.Imm < 1 || o.Imm > int64(len(f.Stack))) || o.Kind == mir.KindPool && (o.Imm < 1 || o.Imm > int64(len(f.Pool))) {
+			return f.Errorf(0, "it names a stack object or a constant that is not in Function.Stack or Function.Pool")
+		}
+	}
 	return w.verifier.Verify(f)
 }
 

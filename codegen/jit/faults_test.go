@@ -56,7 +56,6 @@ func TestDivision(t *testing.T) {
 }
 
 const declarations = `
-declare void @absent_function() 
 declare extern_weak i64 @weak_function()
 @weak = extern_weak global i64
 @word = global i64 7
@@ -103,6 +102,9 @@ func TestFaults(t *testing.T) {
 		{"load not reached", "%c = icmp eq i64 %x, 0\nbr i1 %c, label %b, label %a\na:\nstore i8 0, ptr %p\nbr label %b\nb:", 0, nil},
 		{"test on one path only", "%c = icmp eq i64 %x, 0\nbr i1 %c, label %b, label %a\na:\nstore i8 0, ptr %p\nbr label %b\nb:\nstore i8 1, ptr %p", 0, jit.ErrNilPointer},
 		{"load in a loop", loop + "%r = load volatile i64, ptr %p\nbr label %l\ne:", 0, jit.ErrNilPointer},
+		{"division before a load in a loop", loop + "%q = udiv i64 1, %x\n%r = load volatile i64, ptr %p\nbr label %l\ne:", 0, jit.ErrDivisionByZero},
+		{"loop not entered", "%c = icmp eq i64 %x, 0\nbr i1 %c, label %e, label %l\nl:\n%r = load volatile i64, ptr %p\nbr label %l\ne:", 0, nil},
+		{"list that ends", "br label %s\ns:\n%a = alloca ptr\nstore ptr %p, ptr %a\n" + loop + "%q = phi ptr [%a, %s], [%n, %l]\n%n = load ptr, ptr %q\nbr label %l\ne:", 0, jit.ErrNilPointer},
 		{"trap", "call void @llvm.trap()\nunreachable\ne:", 0, jit.ErrTrap},
 		{"debugtrap", "call void @llvm.debugtrap()", 0, jit.ErrTrap},
 		{"unreachable", "%c = icmp eq i64 %x, 0\nbr i1 %c, label %a, label %b\na:\nunreachable\nb:", 0, jit.ErrUnreachable},
@@ -131,6 +133,17 @@ e:`, 1 << 30, jit.ErrUnreachable},
 			expect(t, p, "f", c.x, 0, c.fault)
 			expect(t, p, "f", c.x, 0, c.fault) // on the stack that the first call left
 		})
+	}
+}
+
+func TestStoreBeforeFault(t *testing.T) {
+	p := load(t, jit.Options{}, declarations+`define i64 @f(i64 %x) {
+  %p = inttoptr i64 %x to ptr
+  br label %l
+l: store i64 9, ptr @word  %r = load volatile i64, ptr %p  br label %l
+}`)
+	if expect(t, p, "f", 0, 0, jit.ErrNilPointer); must(p.Variable("word"))[0] != 9 {
+		t.Error("the store was lost")
 	}
 }
 

@@ -91,11 +91,7 @@ func (p *Program) call(s *signature, proc *procedure, thunk, entry uintptr, in [
 }
 
 // Direct is the fastest way to call a short function: it allocates nothing, and takes a few nanoseconds.
-type Direct struct {
-	program   *Program
-	procedure *procedure
-	large     bool
-}
+type Direct struct{ callee native.Callee }
 
 // Direct returns a function that takes up to two pointers and then an s64, and gives up to two s64. It must call nothing,
 // not even for a guard, so it usually needs Options.Unchecked; and its frame can have at most 64 KiB. If it is already selected,
@@ -120,17 +116,11 @@ func (p *Program) Direct(name string) (Direct, error) {
 	case proc.frame > native.LargeFrame:
 		return Direct{}, fmt.Errorf("%s cannot be called directly, since its frame takes more than %d bytes", name, native.LargeFrame)
 	}
-	return Direct{p, proc, proc.frame > native.SmallFrame}, nil
+	return Direct{native.Callee{Entry: &proc.entry, Large: proc.frame > native.SmallFrame, Owner: unsafe.Pointer(p)}}, nil
 }
 
 // Call calls the function, and reports false if the program is closed. The results that it does not give mean nothing.
 // What p and q point to need not escape to the heap.
 func (d *Direct) Call(p, q unsafe.Pointer, n int) (a, b uint64, ok bool) {
-	if d.large {
-		a, b, ok = native.CallLarge(&d.procedure.entry, p, q, n)
-	} else {
-		a, b, ok = native.Call(&d.procedure.entry, p, q, n)
-	}
-	runtime.KeepAlive(d.program)
-	return a, b, ok
+	return native.Call(&d.callee, p, q, n) // and nothing else, so that this is inlined
 }

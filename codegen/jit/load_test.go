@@ -59,10 +59,11 @@ func readIR(tb testing.TB, ir string) (*mir.Module, []*mir.Function) {
 func readMIR(tb testing.TB, text string) *mir.Function {
 	tb.Helper()
 	var editor mirtext.Editor
+	var header mirtext.Header
 	f := new(mir.Function)
 	file, err := mirtext.Parse("test.mir", text)
 	if err == nil {
-		_, err = editor.Open(file, 0)
+		header, err = editor.Open(file, 0)
 	}
 	if err == nil {
 		err = editor.Read(machine, f)
@@ -70,6 +71,7 @@ func readMIR(tb testing.TB, text string) *mir.Function {
 	if err != nil {
 		tb.Fatal(err)
 	}
+	f.Selected = header.Selected
 	return f
 }
 

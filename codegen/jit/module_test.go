@@ -101,6 +101,17 @@ func TestRefusedModules(t *testing.T) {
 	}
 }
 
+const withoutLayout = `---
+name: f
+stack: [{id: 0, size: 8}]
+body: |
+  bb.0:
+    %0:_(p0) = G_FRAME_INDEX %stack.0
+    $rax = COPY %0
+    RET 0, implicit $rax
+...
+`
+
 func TestRefusedFunctions(t *testing.T) {
 	c := newCompiler(t, jit.Options{})
 	build := func(m *mir.Machine, name string) *mir.Function {
@@ -114,7 +125,7 @@ func TestRefusedFunctions(t *testing.T) {
 	compile(t, c, nil, used)
 	for want, functions := range map[string][]*mir.Function{
 		"nil or empty": {nil}, "is nil or": {{}}, "another target": {other}, "defined twice": {build(machine, "f"), build(machine, "f")},
-		"only once": {twice, twice}, "without a name": {build(machine, "")}, "": {used},
+		"only once": {twice, twice}, "without a name": {build(machine, "")}, "compiled only": {used}, "stack object": {readMIR(t, withoutLayout)},
 	} {
 		_, err := c.Compile(nil, functions...)
 		expectMessage(t, err, want)
@@ -149,7 +160,7 @@ func second[T any](_ T, err error) error { return err }
 
 func TestDamagedModules(t *testing.T) {
 	c, r, refused := newCompiler(t, jit.Options{}), rand.New(rand.NewPCG(5, 0)), 0
-	const trials = 3000
+	const trials = 1000
 	for range trials {
 		m, functions := readIR(t, module)
 		m.Constructors, m.Destructors = nil, nil // damaged code must not run

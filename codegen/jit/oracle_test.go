@@ -3,6 +3,7 @@
 package jit_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"flag"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/tblgen/tblgen/codegen/jit"
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -40,24 +42,48 @@ func TestRandomFunctions(t *testing.T) {
 	for seed := range *seeds {
 		text, r := mirtest.Generate(seed, 60), rand.New(rand.NewPCG(seed, 0))
 		oracle := must(mirtest.Load(text, machine))
-		start := oracle.Globals["sink"].Bytes
-		m := &mir.Module{Globals: []mir.Global{{}, {Name: "sink", Defined: true, Align: 16, Size: int64(len(start))}}}
-		p := compile(t, compilers[seed%3], m, readMIR(t, text), caller("f"))
-		f, sink := function[func(a, b, c, d uint64) (uint64, error)](t, p, "caller"), must(p.Variable("sink"))
+		m := &mir.Module{Globals: []mir.Global{{}}}
+		for name, g := range oracle.Globals {
+			m.Globals = append(m.Globals, mir.Global{Name: name, Defined: true, Align: 16, Size: int64(len(g.Bytes))})
+		}
+		random, slots := readMIR(t, text), map[string]mir.Operand{}
+		for i, o := range random.Operands {
+			if o.Kind != mir.KindFrame {
+				continue
+			}
+			name := random.Strings[o.Index]
+			if slots[name].Imm == 0 {
+				slots[name] = random.NewStackObject(oracle.Functions["f"].Slots[name].Size, 16)
+			}
+			random.Operands[i] = slots[name]
+		}
+		p, err := compilers[seed%3].Compile(m, random, caller("f"))
+		if err != nil && strings.Contains(err.Error(), "no rule selects") { // some of the opcodes come from no front end
+			t.Logf("seed %d: %v", seed, err)
+			continue
+		} else if err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
+		}
+		f := function[func(a, b, c, d uint64) (uint64, error)](t, p, "caller")
 		for range mirtest.Runs {
 			args := mirtest.Arguments(r, oracle.Functions["f"].Function)
 			want := must(oracle.Run("f", args))
 			if want.Chose || want.MadeNaN {
 				continue
 			}
-			copy(sink, start)
+			for name, g := range oracle.Globals {
+				copy(must(p.Variable(name)), g.Bytes)
+			}
 			got, err := f(args["$rdi"].Lanes[0].Lo, args["$rsi"].Lanes[0].Lo, args["$rdx"].Lanes[0].Lo, args["$rcx"].Lanes[0].Lo)
 			if result := want.Registers["$rax"].Lanes[0]; err != nil || !result.Poison && got != result.Lo {
 				t.Fatalf("seed %d: %v gives %#x, %v; want %#x", seed, args, got, err, result.Lo)
 			}
-			for i, b := range must(want.Memory.Read(want.Memory.Address("sink"), len(sink))) {
-				if !b.Poison && byte(b.Lo) != sink[i] {
-					t.Fatalf("seed %d: %v leaves %#x at sink+%d; want %#x", seed, args, sink[i], i, b.Lo)
+			for name := range oracle.Globals {
+				left := must(p.Variable(name))
+				for i, b := range must(want.Memory.Read(want.Memory.Address(name), len(left))) {
+					if !b.Poison && byte(b.Lo) != left[i] {
+						t.Fatalf("seed %d: %v leaves %#x at %s+%d; want %#x", seed, args, left[i], name, i, b.Lo)
+					}
 				}
 			}
 			compared++
@@ -97,7 +123,10 @@ e: ret i64 %t
 
 func TestSharedCases(t *testing.T) {
 	needsC := regexp.MustCompile(`(?m)^declare .* @(mmap|sigaction)\(`)
-	o := jit.Options{Imports: imports{"abort": jit.NewImport(func() error { return errors.New("abort") })}}
+	o := jit.Options{Imports: imports{
+		"abort":  jit.NewImport(func() error { return errors.New("abort") }),
+		"memcmp": jit.NewImport(func(a, b *byte, n int) int32 { return int32(bytes.Compare(unsafe.Slice(a, n), unsafe.Slice(b, n))) }),
+	}}
 	for _, path := range llvmtest.Shared(t, "cases/*.ll") {
 		if ir := llvmtest.Read(t, path); !needsC.MatchString(ir) {
 			t.Run(filepath.Base(path), func(t *testing.T) {

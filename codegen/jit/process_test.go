@@ -92,6 +92,9 @@ func TestHostFeatures(t *testing.T) {
 	kernel := map[string]string{"x87": "fpu", "sse3": "pni", "sse4.1": "sse4_1", "sse4.2": "sse4_2", "lzcnt": "abm", "bmi": "bmi1"}
 	all, less := newCompiler(t, jit.Options{}).Features(), newCompiler(t, jit.Options{Features: "-sse4.1"}).Features()
 	for i, f := range machine.Features {
+		if f.Name == "slow-incdec" { // a hint, which no processor reports
+			continue
+		}
 		flag := f.Name
 		if kernel[flag] != "" {
 			flag = kernel[flag]

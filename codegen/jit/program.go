@@ -72,12 +72,14 @@ func (p *procedure) measure(f *mir.Function) {
 	}
 	p.frame += align // what the prologue can lose in aligning the stack pointer
 	p.standalone = f.Traits&mir.MovesStackPointer == 0 && !f.Frame.Has("hasCalls") && !slices.ContainsFunc(f.Instrs, func(in mir.Instr) bool {
-		return in.Block != 0 && isTailCall(f.Machine, in.Op)
+		return in.Block != 0 && isCall(f.Machine, in.Op)
 	})
 }
 
-func isTailCall(m *mir.Machine, op mir.Opcode) bool {
-	return slices.ContainsFunc(m.Conventions, func(c mir.Convention) bool { return op == c.TailCall || op == c.TailCallIndirect })
+func isCall(m *mir.Machine, op mir.Opcode) bool {
+	return slices.ContainsFunc(m.Conventions, func(c mir.Convention) bool {
+		return op == c.Call || op == c.CallIndirect || op == c.TailCall || op == c.TailCallIndirect
+	})
 }
 
 func (p *Program) place(image *codegen.Image) error {

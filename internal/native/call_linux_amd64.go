@@ -1,20 +1,19 @@
 package native
 
-import (
-	"sync/atomic"
-	"unsafe"
-)
+import "unsafe"
 
-// Call calls the C function whose address entry holds, with SmallFrame bytes of this goroutine's stack. If that address is 0,
-// it reports false. The function must not keep p or q.
+// Call calls a C function on this goroutine's stack, or reports false if it has no entry. The function must not keep p or q.
 //
 //go:noescape
-func Call(entry *atomic.Uintptr, p, q unsafe.Pointer, n int) (a, b uint64, ok bool)
+func Call(c *Callee, p, q unsafe.Pointer, n int) (a, b uint64, ok bool)
 
-// CallLarge is Call with LargeFrame bytes.
+// Call jumps to one of these two. Their declarations tell the collector where the arguments are.
 //
-//go:noescape
-func CallLarge(entry *atomic.Uintptr, p, q unsafe.Pointer, n int) (a, b uint64, ok bool)
+//nolint:unused // by Go
+func callSmall(c *Callee, p, q unsafe.Pointer, n int) (a, b uint64, ok bool)
+
+//nolint:unused // by Go
+func callLarge(c *Callee, p, q unsafe.Pointer, n int) (a, b uint64, ok bool)
 
 //go:noescape
 func start(c *Context, entry uintptr)

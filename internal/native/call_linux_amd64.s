@@ -6,7 +6,8 @@
 // goroutine can be stopped. Go restores R14 and X15 itself after a call of assembly.
 #define CALL_WITHIN(size) \
 	NO_LOCAL_POINTERS; \
-	MOVQ entry+0(FP), AX; \
+	MOVQ c+0(FP), AX; \
+	MOVQ Callee_Entry(AX), AX; \
 	MOVQ (AX), AX; \
 	TESTQ AX, AX; \
 	SETNE ok+48(FP); \
@@ -24,11 +25,20 @@ done: \
 	MOVQ AX, a+32(FP); \
 	MOVQ DX, b+40(FP)
 
-TEXT ·Call(SB), 0, $784-49
+// It jumps, since the runtime cannot grow a stack beneath a function that writes SP.
+TEXT ·Call(SB), NOSPLIT|NOFRAME, $0-49
+	MOVQ c+0(FP), AX
+	CMPB Callee_Large(AX), $0
+	JNE large
+	JMP ·callSmall(SB)
+large:
+	JMP ·callLarge(SB)
+
+TEXT ·callSmall(SB), 0, $784-49
 	CALL_WITHIN(const_SmallFrame)
 	RET
 
-TEXT ·CallLarge(SB), 0, $65552-49
+TEXT ·callLarge(SB), 0, $65552-49
 	CALL_WITHIN(const_LargeFrame)
 	RET
 

@@ -2,10 +2,7 @@
 
 package native
 
-import (
-	"sync/atomic"
-	"unsafe"
-)
+import "unsafe"
 
 // No memory can be mapped here, so there is never any code to call.
 
@@ -24,12 +21,7 @@ func Seal([]byte) error { return ErrUnsupported }
 func Unmap([]byte) {}
 
 // Call reports false.
-func Call(_ *atomic.Uintptr, _, _ unsafe.Pointer, _ int) (a, b uint64, ok bool) { return 0, 0, false }
-
-// CallLarge reports false.
-func CallLarge(_ *atomic.Uintptr, _, _ unsafe.Pointer, _ int) (a, b uint64, ok bool) {
-	return 0, 0, false
-}
+func Call(_ *Callee, _, _ unsafe.Pointer, _ int) (a, b uint64, ok bool) { return 0, 0, false }
 
 func mapStack() (unsafe.Pointer, error) { return nil, ErrUnsupported }
 func unmap(unsafe.Pointer, uintptr)     {}

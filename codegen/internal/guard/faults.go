@@ -59,6 +59,9 @@ func (p *Pass) instruction(id mir.InstrID) {
 }
 
 func (p *Pass) failIf(c *cursor.Cursor, r Reason, fails mir.Reg) {
+	if c.Block != p.preheader {
+		p.preheader = 0
+	}
 	p.checks = append(p.checks, check{before: c.Before, reason: r, fails: fails})
 }
 
@@ -101,6 +104,9 @@ func (p *Pass) address(c *cursor.Cursor, r, amount mir.Reg) {
 	}
 	if b := p.tested[base]; b != 0 && p.dominance.Dominates(b, c.Block) {
 		return
+	}
+	if p.preheader != 0 && amount == 0 && p.graph.Loop[f.Instrs[f.Regs[base].Def].Block] != c.Block {
+		c = new(cursor.BeforeTerminators(f, p.preheader))
 	}
 	fails := compare(c, mir.IntULT, c.Unary(mir.GPtrtoint, mir.S64, base), NilPage)
 	if amount != 0 {

@@ -28,6 +28,8 @@ type Pass struct {
 	exits     [reasons]mir.BlockID
 	last      mir.BlockID
 	calls     bool
+	// The block before a loop, for as long as nothing that can be seen has happened since, so that a test can stand there instead.
+	preheader mir.BlockID
 }
 
 // block is what is known of one before any is split.
@@ -108,9 +110,26 @@ func (p *Pass) survey(b mir.BlockID, total int64) {
 	} else if price > 0 {
 		p.checks = append(p.checks, check{first, OutOfFuel, 0, price})
 	}
+	p.preheader = p.preheaderOf(b)
 	for id := first; id != 0; id = f.Instrs[id].Next {
-		p.instruction(id)
+		if p.instruction(id); f.Machine.Props().Of(f.Instrs[id].Op)&(mir.MayStore|mir.HasEffects) != 0 {
+			p.preheader = 0
+		}
 	}
+	p.preheader = 0
+}
+
+// preheaderOf returns the one block that leads into a loop that counts, if it leads nowhere else.
+func (p *Pass) preheaderOf(header mir.BlockID) (found mir.BlockID) {
+	for _, b := range p.blocks[header].predecessors {
+		if p.graph.Loop[b] == header {
+			continue
+		} else if found != 0 || p.f.Blocks[b].NumSuccs != 1 || p.f.Instrs[p.f.Blocks[b].Last].Op != mir.GBr {
+			return 0
+		}
+		found = b
+	}
+	return found
 }
 
 // gatherArguments moves the copies from registers that bring arguments to the top of the entry block, since a visit to Go
@@ -122,7 +141,8 @@ func (p *Pass) gatherArguments() mir.InstrID {
 		first = f.Instrs[first].Next
 	}
 	writes := func(o mir.Operand) bool { return o.Kind == mir.KindPhys && o.Flags&mir.Def != 0 }
-	for id, next := first, first; id != 0 && !isCall(f, id) && !slices.ContainsFunc(f.Ops(id), writes); id = next {
+	var next mir.InstrID
+	for id := first; id != 0 && !isCall(f, id) && !slices.ContainsFunc(f.Ops(id), writes); id = next {
 		next = f.Instrs[id].Next
 		switch ops := f.Ops(id); {
 		case f.Instrs[id].Op != mir.Copy || ops[1].Kind != mir.KindPhys:
