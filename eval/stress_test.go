@@ -76,8 +76,8 @@ func TestStress(t *testing.T) {
 	}
 	orders := someOrders(chunk + 50)
 	var current atomic.Pointer[generation]
-	next := func(n int) *generation {
-		return current.Swap(&generation{
+	next := func(n int) {
+		current.Store(&generation{
 			n:      n,
 			number: compiled[order, int](t, fmt.Sprintf("Scores[1] * %d + Customer.Level", n)),
 			text:   compiled[order, string](t, fmt.Sprintf(`Member ? Country : "guest %d"`, n)),
