@@ -56,3 +56,27 @@ func TestBatchOfEmptyRecords(t *testing.T) {
 		t.Error(results, err)
 	}
 }
+
+// TestListsOfStrings has members that share a length, a start or an end, and lists too long to be compared at once.
+func TestListsOfStrings(t *testing.T) {
+	words := []string{"DE", "D", "FR", "DEU", "DEV", "abcdefgh", "abcdefghi", "abcdefghj", "Xbcdefghi", "", "abcdefghijklmnop", "abcdefghijklmnopq", "GB"}
+	orders := make([]order, len(words))
+	for i, word := range words {
+		orders[i] = order{Customer: &customer{Name: word}}
+	}
+	for start := range words {
+		for end := start + 1; end <= len(words); end++ {
+			source := `Customer.Name in ["` + strings.Join(words[start:end], `", "`) + `"]`
+			got := make([]bool, len(words)+1)
+			n, err := compiled[order, bool](t, source).RunBatch(append(orders, order{}), got)
+			if n != len(words) || !errors.Is(err, ErrNilPointer) {
+				t.Fatalf("%s stops at %d: %v", source, n, err)
+			}
+			for i, word := range words {
+				if got[i] != (start <= i && i < end) {
+					t.Errorf("%s is %t for %q", source, got[i], word)
+				}
+			}
+		}
+	}
+}
