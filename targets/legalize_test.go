@@ -65,6 +65,12 @@ func specimens(m *mir.Machine) []specimen.Specimen {
 			list = append(list, specimen.Specimen{Op: op, Types: [3]mir.Type{x, 1}, Imm: 5})
 		}
 	}
+	for op := mir.GAbds; op <= mir.GSavgceil; op++ {
+		list = append(list, specimen.Specimen{Op: op, Types: [3]mir.Type{7}}, specimen.Specimen{Op: op, Types: [3]mir.Type{64}})
+	}
+	for op := mir.GUadde; op <= mir.GSsube; op++ {
+		list = append(list, specimen.Specimen{Op: op, Types: [3]mir.Type{1, 1}})
+	}
 	for _, op := range []mir.Opcode{mir.GIcmp, mir.GFcmp, mir.GCtlz, mir.GCttzZeroUndef, mir.GCtpop} {
 		list = append(list, specimen.Specimen{Op: op, Types: [3]mir.Type{7, 32}, Predicate: 4})
 	}

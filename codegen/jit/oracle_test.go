@@ -58,10 +58,7 @@ func TestRandomFunctions(t *testing.T) {
 			random.Operands[i] = slots[name]
 		}
 		p, err := compilers[seed%3].Compile(m, random, caller("f"))
-		if err != nil && strings.Contains(err.Error(), "no rule selects") { // some of the opcodes come from no front end
-			t.Logf("seed %d: %v", seed, err)
-			continue
-		} else if err != nil {
+		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		f := function[func(a, b, c, d uint64) (uint64, error)](t, p, "caller")

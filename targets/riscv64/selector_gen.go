@@ -479,7 +479,7 @@ var selectorTable = table.Table{
 	Packed:    selectorCode,
 	Version:   1,
 	Select:    1,
-	Map:       49754,
+	Map:       50518,
 	Legal:     21148,
 	Always:    20792,
 	Otherwise: 29664,
@@ -966,27 +966,37 @@ var selectorTable = table.Table{
 		{Kind: 4, Source: "lowerings/integer.toml:94"},
 		{Kind: 4, Source: "lowerings/integer.toml:94"},
 		{Kind: 4, Source: "lowerings/integer.toml:94"},
-		{Kind: 4, Source: "lowerings/integer.toml:99"},
-		{Kind: 4, Source: "lowerings/integer.toml:103"},
-		{Kind: 4, Source: "lowerings/integer.toml:111"},
-		{Kind: 4, Source: "lowerings/integer.toml:111"},
-		{Kind: 4, Source: "lowerings/integer.toml:111"},
-		{Kind: 4, Source: "lowerings/integer.toml:118"},
-		{Kind: 4, Source: "lowerings/integer.toml:118"},
+		{Kind: 4, Source: "lowerings/integer.toml:101"},
+		{Kind: 4, Source: "lowerings/integer.toml:101"},
+		{Kind: 4, Source: "lowerings/integer.toml:101"},
+		{Kind: 4, Source: "lowerings/integer.toml:101"},
+		{Kind: 4, Source: "lowerings/integer.toml:105"},
+		{Kind: 4, Source: "lowerings/integer.toml:109"},
+		{Kind: 4, Source: "lowerings/integer.toml:117"},
+		{Kind: 4, Source: "lowerings/integer.toml:117"},
+		{Kind: 4, Source: "lowerings/integer.toml:117"},
 		{Kind: 4, Source: "lowerings/integer.toml:124"},
 		{Kind: 4, Source: "lowerings/integer.toml:124"},
 		{Kind: 4, Source: "lowerings/integer.toml:130"},
-		{Kind: 4, Source: "lowerings/integer.toml:135"},
-		{Kind: 4, Source: "lowerings/integer.toml:144"},
-		{Kind: 4, Source: "lowerings/integer.toml:144"},
-		{Kind: 4, Source: "lowerings/integer.toml:144"},
-		{Kind: 4, Source: "lowerings/integer.toml:144"},
-		{Kind: 4, Source: "lowerings/integer.toml:149"},
-		{Kind: 4, Source: "lowerings/integer.toml:156"},
-		{Kind: 4, Source: "lowerings/integer.toml:156"},
-		{Kind: 4, Source: "lowerings/integer.toml:162"},
-		{Kind: 4, Source: "lowerings/integer.toml:168"},
-		{Kind: 4, Source: "lowerings/integer.toml:168"},
+		{Kind: 4, Source: "lowerings/integer.toml:130"},
+		{Kind: 4, Source: "lowerings/integer.toml:136"},
+		{Kind: 4, Source: "lowerings/integer.toml:141"},
+		{Kind: 4, Source: "lowerings/integer.toml:150"},
+		{Kind: 4, Source: "lowerings/integer.toml:150"},
+		{Kind: 4, Source: "lowerings/integer.toml:150"},
+		{Kind: 4, Source: "lowerings/integer.toml:150"},
+		{Kind: 4, Source: "lowerings/integer.toml:155"},
+		{Kind: 4, Source: "lowerings/integer.toml:161"},
+		{Kind: 4, Source: "lowerings/integer.toml:161"},
+		{Kind: 4, Source: "lowerings/integer.toml:166"},
+		{Kind: 4, Source: "lowerings/integer.toml:166"},
+		{Kind: 4, Source: "lowerings/integer.toml:166"},
+		{Kind: 4, Source: "lowerings/integer.toml:166"},
+		{Kind: 4, Source: "lowerings/integer.toml:173"},
+		{Kind: 4, Source: "lowerings/integer.toml:173"},
+		{Kind: 4, Source: "lowerings/integer.toml:179"},
+		{Kind: 4, Source: "lowerings/integer.toml:185"},
+		{Kind: 4, Source: "lowerings/integer.toml:185"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
@@ -4352,11 +4362,11 @@ var selectorCode = []string{
 	// 2405 case 64 bits in gprb
 	"`f^%nk%&_)li%`)li%a)li%b^^%nk%&+ui%3hj%^${j%",
 	// 2423 case 8 bits
-	"cv`^3nk%$+zi%h+nk%ln^`3nk%o`m$6nk%s,^4d,fg^^i$%a^^)h$",
+	"cv`^3nk%$+zi%h+nk%ln^`3nk%kxm$6nk%s,^4d,fg^^i$%a^^)h$",
 	// 2442 case 16 bits
-	"cv`^3nk%$3mj%h+nk%ln^`3nk%o`m$6nk%b-^4d,fg^di$%a^^)h$",
+	"cv`^3nk%$3mj%h+nk%ln^`3nk%kxm$6nk%b-^4d,fg^di$%a^^)h$",
 	// 2461 case 32 bits
-	"cv`^3nk%$^$`k%h+nk%ln^`3nk%o`m$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
+	"cv`^3nk%$^$`k%h+nk%ln^`3nk%kxm$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
 	// 2611 case 1 bits in gprb
 	".#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2632 case 8 bits in gprb
@@ -4378,11 +4388,11 @@ var selectorCode = []string{
 	// 3077 case 64 bits in gprb
 	"`f^%n`&&_)l^&`)l^&a)l^&b^^%n`&&+u^&3h_&^${_&",
 	// 3095 case 8 bits
-	"cv`^3n`&$+z^&h+n`&ln^`3n`&o`m$6n`&y,^4d,fg^`i$%a^^)h$",
+	"cv`^3n`&$+z^&h+n`&ln^`3n`&kxm$6n`&y,^4d,fg^`i$%a^^)h$",
 	// 3114 case 16 bits
-	"cv`^3n`&$3m_&h+n`&ln^`3n`&o`m$6n`&h-^4d,fg^fi$%a^^)h$",
+	"cv`^3n`&$3m_&h+n`&ln^`3n`&kxm$6n`&h-^4d,fg^fi$%a^^)h$",
 	// 3133 case 32 bits
-	"cv`^3n`&$^$``&h+n`&ln^`3n`&o`m$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
+	"cv`^3n`&$^$``&h+n`&ln^`3n`&kxm$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
 	// 3283 case 1 bits in gprb
 	".ae&n$.ae&o$6ae&n3r^^%:a$fg^xc$%a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3320 case 12 bits in gprb
@@ -4398,11 +4408,11 @@ var selectorCode = []string{
 	// 3690 case G_ANYEXT
 	"`n^`3aw&&_)qq&`)qq&a)qq&c^^'aw&&+zq&3mr&^$`s&",
 	// 3708 case 8
-	"cv`^^$aw&$+_r&h3aw&lv^`^$aw&o`m$6aw&u,^<d4fg^^i$%a^^)h$",
+	"cv`^^$aw&$+_r&h3aw&lv^`^$aw&kxm$6aw&u,^<d4fg^^i$%a^^)h$",
 	// 3727 case 16
-	"cv`^^$aw&$3rr&h3aw&lv^`^$aw&o`m$6aw&d-^<d4fg^di$%a^^)h$",
+	"cv`^^$aw&$3rr&h3aw&lv^`^$aw&kxm$6aw&d-^<d4fg^di$%a^^)h$",
 	// 3746 case 32
-	"cv`^^$aw&$^$es&h3aw&lv^`^$aw&o`m$6aw&r-^<d4fg^^j$%a^^)h$",
+	"cv`^^$aw&$^$es&h3aw&lv^`^$aw&kxm$6aw&r-^<d4fg^^j$%a^^)h$",
 	// 3765 case G_ADD
 	"`n^`3lt&$.xs&c^^'lt&$^$}s&d^^`^$lt&^^|}}}&}}}}}}&}}$#6lt&%r^^b3r^^`^$fg^|^$%a^^)h$`n^b3eu&$.qt&c^^'eu&$^$vt&d^^`^$eu&^^|}}}&}}}}}}&}}$#6eu&%r^^`3r^^`^$fg^|^$%a^^)h$c^^'aw&$^$ju&6aw&&r^^`3r^^b3fg^^_$%a^^)h$",
 	// 3829 case G_MUL
@@ -4414,11 +4424,11 @@ var selectorCode = []string{
 	// 3952 case G_LOAD
 	"c^^'p{&&+wy&3jz&^$}z&",
 	// 3961 case 8
-	"cv`^3p{&$+|y&h+p{&ln^`3p{&o`m$6p{&t,^4d,fg^^i$%a^^)h$",
+	"cv`^3p{&$+|y&h+p{&ln^`3p{&kxm$6p{&t,^4d,fg^^i$%a^^)h$",
 	// 3980 case 16
-	"cv`^3p{&$3oz&h+p{&ln^`3p{&o`m$6p{&c-^4d,fg^di$%a^^)h$",
+	"cv`^3p{&$3oz&h+p{&ln^`3p{&kxm$6p{&c-^4d,fg^di$%a^^)h$",
 	// 3999 case 32
-	"cv`^3p{&$^$b{&h+p{&ln^`3p{&o`m$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
+	"cv`^3p{&$^$b{&h+p{&ln^`3p{&kxm$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
 	// 4041 case 8
 	"g^^+{|&6{|&g%r^^%fg^`n$$a^^)h$",
 	// 4051 case 16
@@ -4428,7 +4438,7 @@ var selectorCode = []string{
 	// 4106 case G_PTRTOINT
 	"&#^%_^^^3kb'`^^^3kb'a^^^3kb'b^^^3kb'c^^^3kb'd^^^3kb'e^^^3kb'f^^^3kb'g^^^3kb'h^^^3kb'i^^^3kb'j^^^3kb'k^^^3kb'l^^^3kb'm^^^3kb'n^^^3kb'o^^^3kb'p^^^3kb'q^^^3kb'r^^^3kb's^^^3kb't^^^3kb'u^^^3kb'v^^^3kb'w^^^3kb'x^^^3kb'y^^^3kb'z^^^3kb'{^^^3kb'|^^^3kb'}^^^3kb'^_^^3kb'__^^3kb'`_^^3kb'a_^^3kb'b_^^3kb'c_^^3kb'd_^^3kb'e_^^3kb'f_^^3kb'g_^^3kb'h_^^3kb'i_^^3kb'j_^^3kb'k_^^3kb'l_^^3kb'm_^^3kb'n_^^3kb'o_^^3kb'p_^^3kb'q_^^3kb'r_^^3kb's_^^3kb't_^^3kb'u_^^3kb'v_^^3kb'w_^^3kb'x_^^3kb'y_^^3kb'z_^^3kb'{_^^3kb'|_^^3kb'}_^^3kb'^`^^3kb'a^^%#^%_^^^3nf'`^^^3nf'a^^^3nf'b^^^3nf'c^^^3nf'd^^^3nf'e^^^3nf'f^^^3nf'g^^^3nf'h^^^3nf'i^^^3nf'j^^^3nf'k^^^3nf'l^^^3nf'm^^^3nf'n^^^3nf'o^^^3nf'p^^^3nf'q^^^3nf'r^^^3nf's^^^3nf't^^^3nf'u^^^3nf'v^^^3nf'w^^^3nf'x^^^3nf'y^^^3nf'z^^^3nf'{^^^3nf'|^^^3nf'}^^^3nf'^_^^3nf'__^^3nf'`_^^3nf'a_^^3nf'b_^^3nf'c_^^3nf'd_^^3nf'e_^^3nf'f_^^3nf'g_^^3nf'h_^^3nf'i_^^3nf'j_^^3nf'k_^^3nf'l_^^3nf'm_^^3nf'n_^^3nf'o_^^3nf'p_^^3nf'q_^^3nf'r_^^3nf's_^^3nf't_^^3nf'u_^^3nf'v_^^3nf'w_^^3nf'x_^^3nf'y_^^3nf'z_^^3nf'{_^^3nf'|_^^3nf'}_^^3nf'^`^^3nf'6#k/r^^%fg^%$a^^)h$",
 	// 4376 case G_ADD
-	"&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(tdm$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(tdm$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
+	"&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(p|m$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(p|m$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
 	// 5282 case G_MUL
 	"&#$^`^^3ec(`f^%}c($.jc(.}c(v$.}c(w$.}c(x$6}c(i.r^^':7fg^tn$%a^^)h$`f^'ud($.bd(.ud(v$.ud(w$.ud(x$6ud(i.r^^%:7fg^tn$%a^^)h$`f^%je($.zd(c^^`3je($&_e(g^^)je(6je(l.r^^'r^^'fg^fn$%a^^)h$`f^'_f($.oe(c^^`3_f($&te(g^^)_f(6_f(l.r^^%r^^%fg^fn$%a^^)h$`f^%tf($.df(c^^`3tf($(if(g^^)tf(6tf(n.r^^'r^^'fg^jn$%a^^)h$`f^'ig($.yf(c^^`3ig($(^g(g^^)ig(6ig(n.r^^%r^^%fg^jn$%a^^)h$`f^%^h($.ng(c^^`3^h($,sg(g^^)^h(6^h(p.r^^'r^^'fg^nn$%a^^)h$`f^'sh($.ch(c^^`3sh($,hh(g^^)sh(6sh(p.r^^%r^^%fg^nn$%a^^)h$`f^%ti($.xh(g^^)ti(.ti(y$.ti(z$.ti({$.ti(|$6ti(m.r^^'r^^'fg^fn$%_^^)::fg^tn$%a^^)h$`f^'uj($.yi(g^^)uj(.uj(y$.uj(z$.uj({$.uj(|$6uj(m.r^^%r^^%fg^fn$%_^^)::fg^tn$%a^^)h$`f^%vk($.zj(g^^)vk(.vk(y$.vk(}$.vk({$.vk(|$6vk(o.r^^'r^^'fg^jn$%_^^)::fg^tn$%a^^)h$`f^'wl($.{k(g^^)wl(.wl(y$.wl(}$.wl({$.wl(|$6wl(o.r^^%r^^%fg^jn$%_^^)::fg^tn$%a^^)h$`f^%xm($.|l(g^^)xm(.xm(y$.xm(^%.xm({$.xm(|$6xm(q.r^^'r^^'fg^nn$%_^^)::fg^tn$%a^^)h$`f^'yn($.}m(g^^)yn(.yn(y$.yn(^%.yn({$.yn(|$6yn(q.r^^%r^^%fg^nn$%_^^)::fg^tn$%a^^)h$`f^%lp($.^o(.uo(_%.uo(`%.uo(a%6uo(k.r^^':9fg^tn$%_^^)r^^'fg^x^$%a^^)h$.lp(b%.lp(c%.lp(d%6lp(j.r^^':8fg^tn$%_^^)r^^'fg^to$%a^^)h$`f^'_r($.qp(.hq(_%.hq(`%.hq(a%6hq(k.r^^%:9fg^tn$%_^^)r^^%fg^x^$%a^^)h$._r(b%._r(c%._r(d%6_r(j.r^^%:8fg^tn$%_^^)r^^%fg^to$%a^^)h$g^^/#6#{$r^^%r^^'fg^lj$%a^^)h$",
 	// 5772 case G_AND
@@ -4438,25 +4448,25 @@ var selectorCode = []string{
 	// 5807 case G_ANYEXT
 	"`v^`^$ra)&_)vs(`)vs(a)vs(c^^`3cu(%}*}s(}}}$pt(",
 	// 5823 case 255
-	"cv`^n$cu($+bt(h;cu(l^_`n$cu(o`m$6cu({,^_$d<fg^`i$%a^^)h$",
+	"cv`^n$cu($+bt(h;cu(l^_`n$cu(kxm$6cu({,^_$d<fg^`i$%a^^)h$",
 	// 5842 case 65535
-	"cv`^n$cu($3ut(h;cu(l^_`n$cu(o`m$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)o`m$6ra)x-^_$d<fg^`j$%a^^)h$",
+	"cv`^n$cu($3ut(h;cu(l^_`n$cu(kxm$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)kxm$6ra)x-^_$d<fg^`j$%a^^)h$",
 	// 5886 case G_LSHR
 	"`v^b^$ra)$.av(b^^b^$ra)$^%fv(d^^`3ra)^^%#}}}}}}&}}}}}}$d^^`n$ra)##}$#.ra)e%.ra)f%.ra)g%.ra)h%.ra)i%6ra)i2r^^`^$:^$fg^tn$%_^^):3fg^no$%a^^)h$",
 	// 5938 case G_LOAD
 	"c^^`3}x(%}*ww(}}}$jx(",
 	// 5945 case 255
-	"cv`^^$}x($+|w(h3}x(lv^`^$}x(o`m$6}x(z,^<d4fg^`i$%a^^)h$",
+	"cv`^^$}x($+|w(h3}x(lv^`^$}x(kxm$6}x(z,^<d4fg^`i$%a^^)h$",
 	// 5964 case 65535
-	"cv`^^$}x($3ox(h3}x(lv^`^$}x(o`m$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)o`m$6ra)w-^<d4fg^`j$%a^^)h$",
+	"cv`^^$}x($3ox(h3}x(lv^`^$}x(kxm$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)kxm$6ra)w-^<d4fg^`j$%a^^)h$",
 	// 6008 case G_ANYEXT
 	"`n^`3ra)&_)_z(`)_z(a)_z(`v^'ra)$.dz(cv`^^$ra)&+mz(3`{(^$s{(",
 	// 6031 case 8
-	"c^^`n$ra)$}*rz(h3ra)l^_`^$ra)o`m$6ra){,^_$d4fg^`i$%a^^)h$",
+	"c^^`n$ra)$}*rz(h3ra)l^_`^$ra)kxm$6ra){,^_$d4fg^`i$%a^^)h$",
 	// 6050 case 16
-	"c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)o`m$6ra)j-^_$d4fg^fi$%a^^)h$",
+	"c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)kxm$6ra)j-^_$d4fg^fi$%a^^)h$",
 	// 6069 case 32
-	"d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)o`m$6ra)x-^_$d4fg^`j$%a^^)h$",
+	"d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)kxm$6ra)x-^_$d4fg^`j$%a^^)h$",
 	// 6089 case G_XOR
 	"`n^`3||($.l|(c^^`^$||($}}}}}}&q|(g^^+||(6||(*r^^'r^^b3fg^zc$%a^^)h$`n^b3ra)$.a}(c^^`^$ra)$}}}}}}&f}(g^^+ra)6ra)*r^^'r^^`3fg^zc$%a^^)h$",
 	// 6131 case G_LSHR
@@ -4464,11 +4474,11 @@ var selectorCode = []string{
 	// 6188 case G_LOAD
 	"`n^'ra)$.o_)cv`^3ra)&+x_)3k`)^$^a)",
 	// 6202 case 8
-	"c^^`^$ra)$}*}_)h+ra)lv^`3ra)o`m$6ra)z,^<d,fg^`i$%a^^)h$",
+	"c^^`^$ra)$}*}_)h+ra)lv^`3ra)kxm$6ra)z,^<d,fg^`i$%a^^)h$",
 	// 6221 case 16
-	"c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)o`m$6ra)i-^<d,fg^fi$%a^^)h$",
+	"c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)kxm$6ra)i-^<d,fg^fi$%a^^)h$",
 	// 6240 case 32
-	"d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)o`m$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
+	"d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)kxm$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
 	// 6580 case G_OR
 	"&#$^`^^3wk)`f^%fm)$f$|k)`n^`3ql)$.al)c^^`^$ql)$}}}}}}&fl)g^^+ql)6ql)a%r^^'r^^b3fg^xj$%a^^)h$`n^b3fm)$.vl)c^^`^$fm)$}}}}}}&{l)g^^+fm)6fm)a%r^^'r^^`3fg^xj$%a^^)h$`f^'un)$f$km)`n^`3`n)$.pm)c^^`^$`n)$}}}}}}&um)g^^+`n)6`n)a%r^^%r^^b3fg^xj$%a^^)h$`n^b3un)$.en)c^^`^$un)$}}}}}}&jn)g^^+un)6un)a%r^^%r^^`3fg^xj$%a^^)h$`f^%io)$.zn)d^^`3io)^^|}}}&}}}}}}&}}$#6io)`%r^^'r^^`3fg^vj$%a^^)h$`f^'}o)$.no)d^^`3}o)^^|}}}&}}}}}}&}}$#6}o)`%r^^%r^^`3fg^vj$%a^^)h$6#_%r^^%r^^'fg^tj$%a^^)h$",
 	// 6728 case G_XOR
@@ -4500,15 +4510,15 @@ var selectorCode = []string{
 	// 7188 case G_UMAX
 	"&#$^`^^3w^*g^^+b_*6b_*x$r^^%r^^'fg^dj$%a^^)h$6#f3r^^'r^^%9'#r^^%r^^'fg^^p$(a^^)h$",
 	// 7218 case G_SHL
-	"&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#hem$6#j2r^^%^,fg^rn$%a^^)h$",
+	"&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#d}m$6#j2r^^%^,fg^rn$%a^^)h$",
 	// 7465 case G_LSHR
-	"&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#hem$6#l-r^^%^,fg^lo$%a^^)h$",
+	"&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#d}m$6#l-r^^%^,fg^lo$%a^^)h$",
 	// 7708 case G_ASHR
-	"&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#hem$6#o(r^^%^,fg^do$%a^^)h$",
+	"&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#d}m$6#o(r^^%^,fg^do$%a^^)h$",
 	// 7785 case G_ROTL
-	"&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*hem$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*d}m$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
 	// 7858 case G_ROTR
-	"&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*hem$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*d}m$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
 	// 7930 case G_BSWAP
 	"&#$^`^^3}u*g^^+#6#d%r^^%fg^|l$$a^^)h$",
 	// 7945 case G_CTLZ
@@ -4544,21 +4554,21 @@ var selectorCode = []string{
 	// 8489 case 25
 	".tg+{%6tg+d1r^^':>fg^^o$%a^^)h$c^^%wl++5gh+6vh+7ki+8zi+9oj+:^k+;sk+<bl+",
 	// 8521 case 18
-	"lf^'wl+sgm$lv^)wl+sgm$6wl+o1^<^,fg^bo$%a^^)h$",
+	"lf^'wl+o_n$lv^)wl+o_n$6wl+o1^<^,fg^bo$%a^^)h$",
 	// 8536 case 19
-	"lf^'wl+sgm$lv^)wl+sgm$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+o_n$lv^)wl+o_n$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8557 case 20
-	"lf^'wl+sgm$lv^)wl+sgm$6wl+w1^,^<fg^bo$%a^^)h$",
+	"lf^'wl+o_n$lv^)wl+o_n$6wl+w1^,^<fg^bo$%a^^)h$",
 	// 8572 case 21
-	"lf^'wl+sgm$lv^)wl+sgm$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+o_n$lv^)wl+o_n$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8593 case 22
-	"lf^'wl+sgm$lv^)wl+sgm$6wl+a1^<^,fg^|n$%a^^)h$",
+	"lf^'wl+o_n$lv^)wl+o_n$6wl+a1^<^,fg^|n$%a^^)h$",
 	// 8608 case 23
-	"lf^'wl+sgm$lv^)wl+sgm$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+o_n$lv^)wl+o_n$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
 	// 8629 case 24
-	"lf^'wl+sgm$lv^)wl+sgm$6wl+e1^,^<fg^|n$%a^^)h$",
+	"lf^'wl+o_n$lv^)wl+o_n$6wl+e1^,^<fg^|n$%a^^)h$",
 	// 8644 case 25
-	"lf^'wl+sgm$lv^)wl+sgm$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
+	"lf^'wl+o_n$lv^)wl+o_n$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
 	// 8677 case 16
 	"6#h0r^^'r^^)fg^dp$%_^^)9$#fg^`o$%a^^)h$",
 	// 8692 case 17
@@ -4636,15 +4646,15 @@ var selectorCode = []string{
 	// 9421 case G_SELECT
 	"&#`%_^^^3rh,`^^^3rh,a^^^3rh,b^^^3rh,c^^^3rh,d^^^3rh,e^^^3rh,f^^^3rh,g^^^3rh,h^^^3rh,i^^^3rh,j^^^3rh,k^^^3rh,l^^^3rh,m^^^3rh,n^^^3rh,o^^^3rh,p^^^3rh,q^^^3rh,r^^^3rh,s^^^3rh,t^^^3rh,u^^^3rh,v^^^3rh,w^^^3rh,x^^^3rh,y^^^3rh,z^^^3rh,{^^^3rh,|^^^3rh,}^^^3rh,^_^^3rh,__^^3rh,`_^^3rh,a_^^3rh,b_^^3rh,c_^^3rh,d_^^3rh,e_^^3rh,f_^^3rh,g_^^3rh,h_^^3rh,i_^^3rh,j_^^3rh,k_^^3rh,l_^^3rh,m_^^3rh,n_^^3rh,o_^^3rh,p_^^3rh,q_^^3rh,r_^^3rh,s_^^3rh,t_^^3rh,u_^^3rh,v_^^3rh,w_^^3rh,x_^^3rh,y_^^3rh,z_^^3rh,{_^^3rh,|_^^3rh,}_^^3rh,^`^^3rh,^_^^^$qj,^`^^^$`k,",
 	// 9556 case 1 bits in gprb
-	"lf^)ji,qhm$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,qhm$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#yim$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
+	"lf^)ji,m`n$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,m`n$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#uan$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
 	// 9619 case 32 bits in fprb
-	"g^^%#lf^%#yim$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
+	"g^^%#lf^%#uan$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
 	// 9634 case 64 bits in fprb
-	"g^^'#lf^%#yim$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
+	"g^^'#lf^%#uan$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
 	// 9649 case G_PTR_ADD
 	"&#$^`^^3tk,`f^'ky,&.}k,d$qm,^%go,",
 	// 9663 case G_CONSTANT
-	"b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,tdm$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
+	"b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,p|m$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
 	// 9715 case G_AND
 	"`n^`3ln,$.vm,a^^b3ln,$^`^^3{m,d^^`^$ln,}}}}}}&#}}}}}}&#g^^)ln,6ln,`/r^^b3r^^%fg^`_$%a^^)h$`n^b3ky,$.qn,a^^`3ky,$^`^^3vn,d^^`^$ky,}}}}}}&#}}}}}}&#g^^)ky,6ky,`/r^^`3r^^%fg^`_$%a^^)h$",
 	// 9769 case G_SHL
@@ -4806,233 +4816,233 @@ var selectorCode = []string{
 	// 11456 case G_LOAD
 	"&#y$f^^^3wg.g^^^3wg.h^^^3wg.i^^^3wg.j^^^3wg.k^^^3wg.l^^^3wg.m^^^3wg.n^^^3bj.o^^^3bj.p^^^3bj.q^^^3bj.r^^^3bj.s^^^3bj.t^^^3bj.u^^^3bj.v^^^3bj.w^^^3bj.x^^^3bj.y^^^3bj.z^^^3bj.{^^^3bj.|^^^3bj.}^^^3bj.^_^^3un.__^^3un.`_^^3un.a_^^3un.b_^^3un.c_^^3un.d_^^3un.e_^^3un.f_^^3un.g_^^3un.h_^^3un.i_^^3un.j_^^3un.k_^^3un.l_^^3un.m_^^3un.n_^^3un.o_^^3un.p_^^3un.q_^^3un.r_^^3un.s_^^3un.t_^^3un.u_^^3un.v_^^3un.w_^^3un.x_^^3un.y_^^3un.z_^^3un.{_^^3un.|_^^3un.}_^^3un.^`^^3pu.^_^^^${^/^`^^^$s_/",
 	// 11577 case 8 bits in gprb
-	"cv%#$+|g.en&kh.*lf^%kh.o`m$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
+	"cv%#$+|g.en&kh.*lf^%kh.kxm$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
 	// 11604 case acquire
-	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11624 case seq_cst
-	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11652 case 16 bits in gprb
 	"cv%#%+ij.3ol.",
 	// 11659 case 8
-	"en&xj.*lf^%xj.o`m$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
+	"en&xj.*lf^%xj.kxm$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
 	// 11681 case acquire
-	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11701 case seq_cst
-	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11729 case 16
-	"en&^m.*lf^%^m.o`m$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
+	"en&^m.*lf^%^m.kxm$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
 	// 11751 case acquire
-	"lf^%#o`m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11771 case seq_cst
-	"lf^%#o`m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11799 case 32 bits in gprb
 	"cv%#&+^o.3dq.^$js.",
 	// 11808 case 8
-	"en&mo.*lf^%mo.o`m$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
+	"en&mo.*lf^%mo.kxm$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
 	// 11830 case acquire
-	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11850 case seq_cst
-	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11878 case 16
-	"en&sq.*lf^%sq.o`m$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
+	"en&sq.*lf^%sq.kxm$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
 	// 11900 case acquire
-	"lf^%#o`m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11920 case seq_cst
-	"lf^%#o`m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11948 case 32
-	"en&ys.*lf^%ys.o`m$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
+	"en&ys.*lf^%ys.kxm$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
 	// 11970 case acquire
-	"lf^%#o`m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 11990 case seq_cst
-	"lf^%#o`m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12018 case 64 bits in gprb
-	"cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.o`m$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
+	"cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.kxm$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
 	// 12050 case acquire
-	"lf^%`x.o`m$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%`x.kxm$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
 	// 12070 case seq_cst
-	"lf^%`x.o`m$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
+	"lf^%`x.kxm$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
 	// 12107 case 8
-	"en&xx.*lf^%xx.o`m$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
+	"en&xx.*lf^%xx.kxm$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
 	// 12129 case acquire
-	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12149 case seq_cst
-	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12177 case 16
-	"en&^{.*lf^%^{.o`m$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
+	"en&^{.*lf^%^{.kxm$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
 	// 12199 case acquire
-	"lf^%#o`m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12219 case seq_cst
-	"lf^%#o`m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12247 case 32
-	"en&d}.*lf^%d}.o`m$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
+	"en&d}.*lf^%d}.kxm$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
 	// 12269 case acquire
-	"lf^%#o`m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12289 case seq_cst
-	"lf^%#o`m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12317 case 32 bits in fprb
-	"cn%#$#`_/cn&#$#e_/g^^%#lf^%#o`m$6#^$^,d$fg^`g$%a^^%h$",
+	"cn%#$#`_/cn&#$#e_/g^^%#lf^%#kxm$6#^$^,d$fg^`g$%a^^%h$",
 	// 12341 case 64 bits in fprb
-	"cn%#$#x_/cn&#$#}_/g^^'#lf^%#o`m$6#B^,d$fg^vf$%a^^'h$",
+	"cn%#$#x_/cn&#$#}_/g^^'#lf^%#kxm$6#B^,d$fg^vf$%a^^'h$",
 	// 12365 case G_SEXTLOAD
 	"&#w$f^^^3`d/g^^^3`d/h^^^3`d/i^^^3`d/j^^^3`d/k^^^3`d/l^^^3`d/m^^^3`d/n^^^3kf/o^^^3kf/p^^^3kf/q^^^3kf/r^^^3kf/s^^^3kf/t^^^3kf/u^^^3kf/v^^^3kf/w^^^3kf/x^^^3kf/y^^^3kf/z^^^3kf/{^^^3kf/|^^^3kf/}^^^3kf/^_^^3^k/__^^3^k/`_^^3^k/a_^^3^k/b_^^3^k/c_^^3^k/d_^^3^k/e_^^3^k/f_^^3^k/g_^^3^k/h_^^3^k/i_^^3^k/j_^^3^k/k_^^3^k/l_^^3^k/m_^^3^k/n_^^3^k/o_^^3^k/p_^^3^k/q_^^3^k/r_^^3^k/s_^^3^k/t_^^3^k/u_^^3^k/v_^^3^k/w_^^3^k/x_^^3^k/y_^^3^k/z_^^3^k/{_^^3^k/|_^^3^k/}_^^3^k/^`^^3^k/",
 	// 12482 case 8 bits in gprb
-	"cv%#$+ed/en&td/*lf^%td/o`m$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
+	"cv%#$+ed/en&td/*lf^%td/kxm$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
 	// 12509 case acquire
-	"lf^%#o`m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12529 case seq_cst
-	"lf^%#o`m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12557 case 16 bits in gprb
 	"cv%#%+rf/3xh/",
 	// 12564 case 8
-	"en&ag/*lf^%ag/o`m$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
+	"en&ag/*lf^%ag/kxm$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
 	// 12586 case acquire
-	"lf^%#o`m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12606 case seq_cst
-	"lf^%#o`m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12634 case 16
-	"en&gi/*lf^%gi/o`m$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
+	"en&gi/*lf^%gi/kxm$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
 	// 12656 case acquire
-	"lf^%#o`m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12676 case seq_cst
-	"lf^%#o`m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12704 case 32 bits in gprb
 	"cv%#&+gk/3mm/^$so/",
 	// 12713 case 8
-	"en&vk/*lf^%vk/o`m$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
+	"en&vk/*lf^%vk/kxm$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
 	// 12735 case acquire
-	"lf^%#o`m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12755 case seq_cst
-	"lf^%#o`m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12783 case 16
-	"en&|m/*lf^%|m/o`m$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
+	"en&|m/*lf^%|m/kxm$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
 	// 12805 case acquire
-	"lf^%#o`m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12825 case seq_cst
-	"lf^%#o`m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12853 case 32
-	"en&bp/*lf^%bp/o`m$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
+	"en&bp/*lf^%bp/kxm$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
 	// 12875 case acquire
-	"lf^%#o`m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12895 case seq_cst
-	"lf^%#o`m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12923 case G_ZEXTLOAD
 	"&#w$f^^^3nu/g^^^3nu/h^^^3nu/i^^^3nu/j^^^3nu/k^^^3nu/l^^^3nu/m^^^3nu/n^^^3yw/o^^^3yw/p^^^3yw/q^^^3yw/r^^^3yw/s^^^3yw/t^^^3yw/u^^^3yw/v^^^3yw/w^^^3yw/x^^^3yw/y^^^3yw/z^^^3yw/{^^^3yw/|^^^3yw/}^^^3yw/^_^^3l|/__^^3l|/`_^^3l|/a_^^3l|/b_^^3l|/c_^^3l|/d_^^3l|/e_^^3l|/f_^^3l|/g_^^3l|/h_^^3l|/i_^^3l|/j_^^3l|/k_^^3l|/l_^^3l|/m_^^3l|/n_^^3l|/o_^^3l|/p_^^3l|/q_^^3l|/r_^^3l|/s_^^3l|/t_^^3l|/u_^^3l|/v_^^3l|/w_^^3l|/x_^^3l|/y_^^3l|/z_^^3l|/{_^^3l|/|_^^3l|/}_^^3l|/^`^^3l|/",
 	// 13040 case 8 bits in gprb
-	"cv%#$+su/en&bv/*lf^%bv/o`m$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
+	"cv%#$+su/en&bv/*lf^%bv/kxm$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
 	// 13067 case acquire
-	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13087 case seq_cst
-	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13115 case 16 bits in gprb
 	"cv%#%+`x/3fz/",
 	// 13122 case 8
-	"en&ox/*lf^%ox/o`m$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
+	"en&ox/*lf^%ox/kxm$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
 	// 13144 case acquire
-	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13164 case seq_cst
-	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13192 case 16
-	"en&uz/*lf^%uz/o`m$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
+	"en&uz/*lf^%uz/kxm$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
 	// 13214 case acquire
-	"lf^%#o`m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13234 case seq_cst
-	"lf^%#o`m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13262 case 32 bits in gprb
 	"cv%#&+u|/3{^0^$aa0",
 	// 13271 case 8
-	"en&d}/*lf^%d}/o`m$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
+	"en&d}/*lf^%d}/kxm$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
 	// 13293 case acquire
-	"lf^%#o`m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13313 case seq_cst
-	"lf^%#o`m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13341 case 16
-	"en&j_0*lf^%j_0o`m$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
+	"en&j_0*lf^%j_0kxm$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
 	// 13363 case acquire
-	"lf^%#o`m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13383 case seq_cst
-	"lf^%#o`m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13411 case 32
-	"en&pa0*lf^%pa0o`m$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
+	"en&pa0*lf^%pa0kxm$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
 	// 13433 case acquire
-	"lf^%#o`m$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13453 case seq_cst
-	"lf^%#o`m$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#kxm$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13481 case G_STORE
 	"'oe0%^$nc0^%ld0",
 	// 13488 case 32 bits
-	"`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0o`m$6oe0u2w^^%^4d$f_^xo$&h$",
+	"`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0kxm$6oe0u2w^^%^4d$f_^xo$&h$",
 	// 13518 case 64 bits
-	"c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0o`m$6oe0v2w^^%^4d$f_^^n$&h$l+if0qhm$cv%ff0$+we0en&ff0*lf_%ff0o`m$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0qhm$cv%`g0$^%qf0en&`g0*lf_%`g0o`m$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0qhm$cv%zg0$3kg0en&zg0*lf_%zg0o`m$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0qhm$cv%th0$^$eh0en&th0*lf_%th0o`m$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
+	"c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0kxm$6oe0v2w^^%^4d$f_^^n$&h$l+if0m`n$cv%ff0$+we0en&ff0*lf_%ff0kxm$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0m`n$cv%`g0$^%qf0en&`g0*lf_%`g0kxm$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0m`n$cv%zg0$3kg0en&zg0*lf_%zg0kxm$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0m`n$cv%th0$^$eh0en&th0*lf_%th0kxm$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
 	// 13778 case 8 bits in gprb
-	"cv%#$+ul0en&dm0*lf^%dm0o`m$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
+	"cv%#$+ul0en&dm0*lf^%dm0kxm$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
 	// 13805 case release
-	"lf^%#o`m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#kxm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13825 case seq_cst
-	"lf^%#o`m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#kxm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13853 case 16 bits in gprb
 	"cv%#%+bo03hq0",
 	// 13860 case 8
-	"en&qo0*lf^%qo0o`m$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
+	"en&qo0*lf^%qo0kxm$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
 	// 13882 case release
-	"lf^%#o`m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#kxm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13902 case seq_cst
-	"lf^%#o`m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#kxm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13930 case 16
-	"en&wq0*lf^%wq0o`m$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
+	"en&wq0*lf^%wq0kxm$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
 	// 13952 case release
-	"lf^%#o`m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#kxm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 13972 case seq_cst
-	"lf^%#o`m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#kxm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14000 case 32 bits in gprb
 	"cv%#&+ws03}u0^$cx0",
 	// 14009 case 8
-	"en&ft0*lf^%ft0o`m$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
+	"en&ft0*lf^%ft0kxm$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
 	// 14031 case release
-	"lf^%#o`m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#kxm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14051 case seq_cst
-	"lf^%#o`m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#kxm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14079 case 16
-	"en&lv0*lf^%lv0o`m$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
+	"en&lv0*lf^%lv0kxm$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
 	// 14101 case release
-	"lf^%#o`m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#kxm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14121 case seq_cst
-	"lf^%#o`m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#kxm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14149 case 32
-	"en&rx0*lf^%rx0o`m$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
+	"en&rx0*lf^%rx0kxm$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
 	// 14171 case release
-	"lf^%#o`m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"lf^%#kxm$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14191 case seq_cst
-	"lf^%#o`m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"lf^%#kxm$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14219 case 64 bits in gprb
 	"cv%#'+tz03z|0^$`_1^%fa1",
 	// 14230 case 8
-	"en&c{0*lf^%c{0o`m$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
+	"en&c{0*lf^%c{0kxm$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
 	// 14252 case release
-	"lf^%#o`m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#kxm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14272 case seq_cst
-	"lf^%#o`m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#kxm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14300 case 16
-	"en&i}0*lf^%i}0o`m$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
+	"en&i}0*lf^%i}0kxm$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
 	// 14322 case release
-	"lf^%#o`m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#kxm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14342 case seq_cst
-	"lf^%#o`m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#kxm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14370 case 32
-	"en&o_1*lf^%o_1o`m$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
+	"en&o_1*lf^%o_1kxm$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
 	// 14392 case release
-	"lf^%#o`m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"lf^%#kxm$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14412 case seq_cst
-	"lf^%#o`m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"lf^%#kxm$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14440 case 64
-	"en&ua1*lf^%ua1o`m$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
+	"en&ua1*lf^%ua1kxm$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
 	// 14462 case release
-	"lf^%#o`m$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
+	"lf^%#kxm$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
 	// 14482 case seq_cst
-	"lf^%#o`m$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
+	"lf^%#kxm$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
 	// 14510 case 32 bits in fprb
-	"cn%#$#qc1cn&#$#vc1g^^%#lf^%#o`m$6#v$7^,d$f_^|h$&h$",
+	"cn%#$#qc1cn&#$#vc1g^^%#lf^%#kxm$6#v$7^,d$f_^|h$&h$",
 	// 14534 case 64 bits in fprb
-	"cn%#$#id1cn&#$#nd1g^^'#lf^%#o`m$6#m$7^,d$f_^fh$&h$",
+	"cn%#$#id1cn&#$#nd1g^^'#lf^%#kxm$6#m$7^,d$f_^fh$&h$",
 	// 14558 case G_ATOMIC_CMPXCHG
 	"&#_$^_^^3ag1__^^3ag1`_^^3ag1a_^^3ag1b_^^3ag1c_^^3ag1d_^^3ag1e_^^3ag1f_^^3ag1g_^^3ag1h_^^3ag1i_^^3ag1j_^^3ag1k_^^3ag1l_^^3ag1m_^^3ag1n_^^3ag1o_^^3ag1p_^^3ag1q_^^3ag1r_^^3ag1s_^^3ag1t_^^3ag1u_^^3ag1v_^^3ag1w_^^3ag1x_^^3ag1y_^^3ag1z_^^3ag1{_^^3ag1|_^^3ag1}_^^3ag1^`^^3kk1",
 	// 14627 case 32 bits in gprb
@@ -5366,47 +5376,47 @@ var selectorCode = []string{
 	// 19009 case G_CONSTANT
 	"`v^b3vu5$c&dp5c^^`^$vu5$$ip5c^^`n$vu5-3`q54oq55^r56mr57|r58ks59zs5:it5;xt5<gu5",
 	// 19042 case 16
-	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5y(^_$^o$r^^%f_^fd$&h$",
+	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5y(^_$^o$r^^%f_^fd$&h$",
 	// 19057 case 17
-	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5z(^_$^o$r^^%f_^|c$&h$",
+	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5z(^_$^o$r^^%f_^|c$&h$",
 	// 19072 case 18
-	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5b)^o$^_$r^^%f_^`d$&h$",
+	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5b)^o$^_$r^^%f_^`d$&h$",
 	// 19087 case 19
-	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5a)^_$^o$r^^%f_^dd$&h$",
+	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5a)^_$^o$r^^%f_^dd$&h$",
 	// 19102 case 20
-	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5d)^_$^o$r^^%f_^`d$&h$",
+	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5d)^_$^o$r^^%f_^`d$&h$",
 	// 19117 case 21
-	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5c)^o$^_$r^^%f_^dd$&h$",
+	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5c)^o$^_$r^^%f_^dd$&h$",
 	// 19132 case 22
-	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5^)^o$^_$r^^%f_^^d$&h$",
+	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5^)^o$^_$r^^%f_^^d$&h$",
 	// 19147 case 23
-	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5}(^_$^o$r^^%f_^bd$&h$",
+	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5}(^_$^o$r^^%f_^bd$&h$",
 	// 19162 case 24
-	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5`)^_$^o$r^^%f_^^d$&h$",
+	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5`)^_$^o$r^^%f_^^d$&h$",
 	// 19177 case 25
-	"l^_bn$vu5sgm$ln_dn$vu5sgm$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
+	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
 	// 19211 case G_ICMP
 	"`v^b3m}5$.nv5c^^`^$m}5-3ew54yw55mx56ay57uy58iz59}z5:q{5;e|5<y|5",
 	// 19239 case 16
-	"c^^`n$m}5$$jw5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5y(^_$^o$r^^%f_^fd$&h$",
+	"c^^`n$m}5$$jw5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5y(^_$^o$r^^%f_^fd$&h$",
 	// 19259 case 17
-	"c^^`n$m}5$$^x5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5z(^_$^o$r^^%f_^|c$&h$",
+	"c^^`n$m}5$$^x5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5z(^_$^o$r^^%f_^|c$&h$",
 	// 19279 case 18
-	"c^^`n$m}5$$rx5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5b)^o$^_$r^^%f_^`d$&h$",
+	"c^^`n$m}5$$rx5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5b)^o$^_$r^^%f_^`d$&h$",
 	// 19299 case 19
-	"c^^`n$m}5$$fy5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5a)^_$^o$r^^%f_^dd$&h$",
+	"c^^`n$m}5$$fy5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5a)^_$^o$r^^%f_^dd$&h$",
 	// 19319 case 20
-	"c^^`n$m}5$$zy5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5d)^_$^o$r^^%f_^`d$&h$",
+	"c^^`n$m}5$$zy5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5d)^_$^o$r^^%f_^`d$&h$",
 	// 19339 case 21
-	"c^^`n$m}5$$nz5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5c)^o$^_$r^^%f_^dd$&h$",
+	"c^^`n$m}5$$nz5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5c)^o$^_$r^^%f_^dd$&h$",
 	// 19359 case 22
-	"c^^`n$m}5$$b{5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5^)^o$^_$r^^%f_^^d$&h$",
+	"c^^`n$m}5$$b{5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5^)^o$^_$r^^%f_^^d$&h$",
 	// 19379 case 23
-	"c^^`n$m}5$$v{5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5}(^_$^o$r^^%f_^bd$&h$",
+	"c^^`n$m}5$$v{5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5}(^_$^o$r^^%f_^bd$&h$",
 	// 19399 case 24
-	"c^^`n$m}5$$j|5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5`)^_$^o$r^^%f_^^d$&h$",
+	"c^^`n$m}5$$j|5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5`)^_$^o$r^^%f_^^d$&h$",
 	// 19419 case 25
-	"c^^`n$m}5$$^}5l^_b^$m}5sgm$ln_d^$m}5sgm$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
+	"c^^`n$m}5$$^}5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
 	// 19470 case G_ICMP
 	"`n^d3y_6$.q^6a^^b3y_6$^`^^3v^6c^^`3y_6%9}^6;k_6",
 	// 19487 case 22
@@ -5414,25 +5424,25 @@ var selectorCode = []string{
 	// 19501 case 24
 	"c^^`^$y_6$$p_66y_6|(w^^%r^^b3r^^%f_^^d$&h$c^^`3an6-3p`64_a65na66}a67lb68{b69jc6:yc6;hd6<wd6",
 	// 19538 case 16
-	"ln^b3an6sgm$l^_d3an6sgm$6an6v(^4^_$r^^%f_^|c$&h$",
+	"ln^b3an6o_n$l^_d3an6o_n$6an6v(^4^_$r^^%f_^|c$&h$",
 	// 19553 case 17
-	"ln^b3an6sgm$l^_d3an6sgm$6an6w(^4^_$r^^%f_^fd$&h$",
+	"ln^b3an6o_n$l^_d3an6o_n$6an6w(^4^_$r^^%f_^fd$&h$",
 	// 19568 case 18
-	"ln^b3an6sgm$l^_d3an6sgm$6an6n)^_$^4r^^%f_^dd$&h$",
+	"ln^b3an6o_n$l^_d3an6o_n$6an6n)^_$^4r^^%f_^dd$&h$",
 	// 19583 case 19
-	"ln^b3an6sgm$l^_d3an6sgm$6an6k)^4^_$r^^%f_^`d$&h$",
+	"ln^b3an6o_n$l^_d3an6o_n$6an6k)^4^_$r^^%f_^`d$&h$",
 	// 19598 case 20
-	"ln^b3an6sgm$l^_d3an6sgm$6an6t)^4^_$r^^%f_^dd$&h$",
+	"ln^b3an6o_n$l^_d3an6o_n$6an6t)^4^_$r^^%f_^dd$&h$",
 	// 19613 case 21
-	"ln^b3an6sgm$l^_d3an6sgm$6an6q)^_$^4r^^%f_^`d$&h$",
+	"ln^b3an6o_n$l^_d3an6o_n$6an6q)^_$^4r^^%f_^`d$&h$",
 	// 19628 case 22
-	"ln^b3an6sgm$l^_d3an6sgm$6an6f)^_$^4r^^%f_^bd$&h$",
+	"ln^b3an6o_n$l^_d3an6o_n$6an6f)^_$^4r^^%f_^bd$&h$",
 	// 19643 case 23
-	"ln^b3an6sgm$l^_d3an6sgm$6an6e)^4^_$r^^%f_^^d$&h$",
+	"ln^b3an6o_n$l^_d3an6o_n$6an6e)^4^_$r^^%f_^^d$&h$",
 	// 19658 case 24
-	"ln^b3an6sgm$l^_d3an6sgm$6an6h)^4^_$r^^%f_^bd$&h$",
+	"ln^b3an6o_n$l^_d3an6o_n$6an6h)^4^_$r^^%f_^bd$&h$",
 	// 19673 case 25
-	"ln^b3an6sgm$l^_d3an6sgm$6an6g)^_$^4r^^%f_^^d$&h$",
+	"ln^b3an6o_n$l^_d3an6o_n$6an6g)^_$^4r^^%f_^^d$&h$",
 	// 19688 case G_FCMP
 	"a^^b3an6%^_^^^$me6^`^^^$wi6",
 	// 19695 case 32 bits in fprb
@@ -5478,9 +5488,9 @@ var selectorCode = []string{
 	// 20032 case G_CTZW
 	"&#$^`^^3cp6g^^+#6#0r^^%fg^rd$$a^^)h$",
 	// 20047 case G_DIVUW
-	"&#$^`^^3rp6g^^5#lf^%#rin$l^_'#rin$6#r*^,^_$fg^xd$%a^^)h$",
+	"&#$^`^^3rp6g^^5#lf^%#nao$l^_'#nao$6#r*^,^_$fg^xd$%a^^)h$",
 	// 20069 case G_DIVW
-	"&#$^`^^3hq6g^^5#lf^%#rin$l^_'#rin$6#s*^,^_$fg^zd$%a^^)h$",
+	"&#$^`^^3hq6g^^5#lf^%#nao$l^_'#nao$6#s*^,^_$fg^zd$%a^^)h$",
 	// 20091 case G_FCLASS
 	"&#$^`^^3^r6a^^%#%^_^^^$er6^`^^^$or6",
 	// 20103 case 32 bits in fprb
@@ -5548,17 +5558,17 @@ var selectorCode = []string{
 	// 20506 case 7
 	"g^^'#6#l+r^^%9*#fg^bf$%a^^)h$",
 	// 20519 case G_REMUW
-	"&#$^`^^3j_7g^^5#lf^%#rin$l^_'#rin$6#l/^,^_$fg^xl$%a^^)h$",
+	"&#$^`^^3j_7g^^5#lf^%#nao$l^_'#nao$6#l/^,^_$fg^xl$%a^^)h$",
 	// 20541 case G_ROLW
-	"&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7rin$l^_'ha7uln$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7nao$l^_'ha7qdo$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
 	// 20607 case G_RORW
-	"&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7rin$l^_'ic7uln$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7nao$l^_'ic7qdo$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
 	// 20672 case G_SLLW
-	"&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#rin$l^_'#uln$6#n2^,^_$fg^zn$%a^^)h$",
+	"&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#nao$l^_'#qdo$6#n2^,^_$fg^zn$%a^^)h$",
 	// 20712 case G_SRAW
-	"&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#rin$l^_'#uln$6#q2^,^_$fg^jo$%a^^)h$",
+	"&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#nao$l^_'#qdo$6#q2^,^_$fg^jo$%a^^)h$",
 	// 20752 case G_SRLW
-	"&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#rin$l^_'#uln$6#s2^,^_$fg^ro$%a^^)h$",
+	"&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#nao$l^_'#qdo$6#s2^,^_$fg^ro$%a^^)h$",
 	// 20792 Legalizing, even what is legal
 	"_^^j4###########################################np7{p7hq7uq7#######################################################br7er7##hr7########################################################################################################################kr7nr7qr7tr7###############################################wr7",
 	// 21072 case G_SDIV
@@ -5576,13 +5586,13 @@ var selectorCode = []string{
 	// 21130 case G_SELECT
 	"6#(",
 	// 21133 case G_MEMCPY
-	"6#f4",
+	"6#p4",
 	// 21136 case G_MEMMOVE
-	"6#g4",
+	"6#q4",
 	// 21139 case G_MEMCPY_INLINE
-	"6#i4",
+	"6#s4",
 	// 21142 case G_MEMSET
-	"6#h4",
+	"6#r4",
 	// 21145 case G_BRCOND
 	"6#%",
 	// 21148 What is legal
@@ -5708,15 +5718,15 @@ var selectorCode = []string{
 	// 24040 case G_UMAX
 	"'#$^%km:6#|}}}}}&",
 	// 24048 case G_SHL
-	"'#$^%sm:lf^'#`on$6#|}}}}}&",
+	"'#$^%sm:lf^'#|fo$6#|}}}}}&",
 	// 24059 case G_LSHR
-	"'#$^%^n:lf^'#`on$6#|}}}}}&",
+	"'#$^%^n:lf^'#|fo$6#|}}}}}&",
 	// 24070 case G_ASHR
-	"'#$^%in:lf^'#`on$6#|}}}}}&",
+	"'#$^%in:lf^'#|fo$6#|}}}}}&",
 	// 24081 case G_ROTL
-	"'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#`on$6#|}}}}}&",
+	"'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#|fo$6#|}}}}}&",
 	// 24102 case G_ROTR
-	"'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#`on$6#|}}}}}&",
+	"'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#|fo$6#|}}}}}&",
 	// 24123 case G_BSWAP
 	"'#$^%^p:g^^+#6#|}}}}}&",
 	// 24133 case G_CTLZ
@@ -5730,7 +5740,7 @@ var selectorCode = []string{
 	// 24193 case G_CTPOP
 	"'#$^%dr:b^^%#$^%ir:g^^+#6#|}}}}}&",
 	// 24208 case G_ICMP
-	"'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#hon$lv^)#hon$6#|}}}}}&",
+	"'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#dgo$lv^)#dgo$6#|}}}}}&",
 	// 24382 case G_FCMP
 	"'#^%$_|:%_|:&_|:'_|:(_|:)_|:*_|:+_|:,_|:-_|:._|:/_|:0_|:1_|:2_|:3_|:4_|:5_|:6_|:7_|:8_|:9_|::_|:;_|:<_|:=_|:>_|:?_|:@_|:A_|:B_|:^$_|:_$_|:`$_|:a$_|:b$_|:c$_|:d$_|:e$_|:f$_|:g$_|:h$_|:i$_|:j$_|:k$_|:l$_|:m$_|:n$_|:o$_|:p$_|:q$_|:r$_|:s$_|:t$_|:u$_|:v$_|:w$_|:x$_|:y$_|:z$_|:{$_|:|$_|:}$_|:^%_|:b^^'#%^$f|:^%n}:",
 	// 24520 case 32 bits
@@ -5740,11 +5750,11 @@ var selectorCode = []string{
 	// 24600 case G_SELECT
 	"'#^%$yb;%yb;&yb;'yb;(yb;)yb;*yb;+yb;,yb;-yb;.yb;/yb;0yb;1yb;2yb;3yb;4yb;5yb;6yb;7yb;8yb;9yb;:yb;;yb;<yb;=yb;>yb;?yb;@yb;Ayb;Byb;^$_c;_$yb;`$yb;a$yb;b$yb;c$yb;d$yb;e$yb;f$yb;g$yb;h$yb;i$yb;j$yb;k$yb;l$yb;m$yb;n$yb;o$yb;p$yb;q$yb;r$yb;s$yb;t$yb;u$yb;v$yb;w$yb;x$yb;y$yb;z$yb;{$yb;|$yb;}$yb;^%mc;",
 	// 24731 case 1 bits
-	"lf^%#pon$6#|}}}}}&",
+	"lf^%#lgo$6#|}}}}}&",
 	// 24737 case 32 bits
-	"lf^%ec;pon$6ec;|}}}}}&g^^%#lf^%#pon$6#|}}}}}&",
+	"lf^%ec;lgo$6ec;|}}}}}&g^^%#lf^%#lgo$6#|}}}}}&",
 	// 24751 case 64 bits
-	"lf^%sc;pon$6sc;|}}}}}&g^^'#lf^%#pon$6#|}}}}}&",
+	"lf^%sc;lgo$6sc;|}}}}}&g^^'#lf^%#lgo$6#|}}}}}&",
 	// 24765 case G_PTR_ADD
 	"'#$^%`d;b^^'#$^%ed;6#|}}}}}&",
 	// 24778 case G_PTRMASK
@@ -5882,109 +5892,109 @@ var selectorCode = []string{
 	// 25203 case G_LOAD
 	"'#w$+fu;,fu;-fu;.fu;/fu;0fu;1fu;2fu;3av;4av;5av;6av;7av;8av;9av;:av;;av;<av;=av;>av;?av;@av;Aav;Bav;^$tw;_$qz;`$qz;a$qz;b$qz;c$qz;d$qz;e$qz;f$qz;g$qz;h$qz;i$qz;j$qz;k$qz;l$qz;m$qz;n$qz;o$qz;p$qz;q$qz;r$qz;s$qz;t$qz;u$qz;v$qz;w$qz;x$qz;y$qz;z$qz;{$qz;|$qz;}$qz;^%||;",
 	// 25320 case 8 bits
-	"cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;zon$6xu;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;vgo$6xu;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25347 case 16 bits
 	"cv%#%+hv;3^w;",
 	// 25354 case 8
-	"cn&uv;%'ov;*ov;lf^%uv;zon$6uv;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&uv;%'ov;*ov;lf^%uv;vgo$6uv;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25376 case 16
-	"cn&kw;%'ew;*ew;lf^%kw;zon$6kw;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&kw;%'ew;*ew;lf^%kw;vgo$6kw;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25398 case 32 bits
 	"cv%_z;&+}w;3sx;^$iy;",
 	// 25407 case 8
-	"cn&jx;%'dx;*dx;lf^%jx;zon$6jx;|}}}}}&en&_z;*lf^%_z;zon$6_z;|}}}}}&",
+	"cn&jx;%'dx;*dx;lf^%jx;vgo$6jx;|}}}}}&en&_z;*lf^%_z;vgo$6_z;|}}}}}&",
 	// 25429 case 16
-	"cn&`y;%'zx;*zx;lf^%`y;zon$6`y;|}}}}}&en&_z;*lf^%_z;zon$6_z;|}}}}}&",
+	"cn&`y;%'zx;*zx;lf^%`y;vgo$6`y;|}}}}}&en&_z;*lf^%_z;vgo$6_z;|}}}}}&",
 	// 25451 case 32
-	"cn&vy;%'py;*py;lf^%vy;zon$6vy;|}}}}}&en&_z;*lf^%_z;zon$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#zon$6#|}}}}}&",
+	"cn&vy;%'py;*py;lf^%vy;vgo$6vy;|}}}}}&en&_z;*lf^%_z;vgo$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#vgo$6#|}}}}}&",
 	// 25491 case 33 bits
 	"cv%#&+zz;3p{;^$f|;",
 	// 25500 case 8
-	"cn&g{;%'a{;*a{;lf^%g{;zon$6g{;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&g{;%'a{;*a{;lf^%g{;vgo$6g{;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25522 case 16
-	"cn&}{;%'w{;*w{;lf^%}{;zon$6}{;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&}{;%'w{;*w{;lf^%}{;vgo$6}{;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25544 case 32
-	"cn&s|;%'m|;*m|;lf^%s|;zon$6s|;|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&s|;%'m|;*m|;lf^%s|;vgo$6s|;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25566 case 64 bits
 	"cv%g_<&+e};3{};^$q^<",
 	// 25575 case 8
-	"cn&r};%'l};*l};lf^%r};zon$6r};|}}}}}&en&g_<*lf^%g_<zon$6g_<|}}}}}&",
+	"cn&r};%'l};*l};lf^%r};vgo$6r};|}}}}}&en&g_<*lf^%g_<vgo$6g_<|}}}}}&",
 	// 25597 case 16
-	"cn&h^<%'b^<*b^<lf^%h^<zon$6h^<|}}}}}&en&g_<*lf^%g_<zon$6g_<|}}}}}&",
+	"cn&h^<%'b^<*b^<lf^%h^<vgo$6h^<|}}}}}&en&g_<*lf^%g_<vgo$6g_<|}}}}}&",
 	// 25619 case 32
-	"cn&^_<%'x^<*x^<lf^%^_<zon$6^_<|}}}}}&en&g_<*lf^%g_<zon$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<zon$6^`<|}}}}}&en&g`<*lf^%g`<zon$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#zon$6#|}}}}}&",
+	"cn&^_<%'x^<*x^<lf^%^_<vgo$6^_<|}}}}}&en&g_<*lf^%g_<vgo$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<vgo$6^`<|}}}}}&en&g`<*lf^%g`<vgo$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#vgo$6#|}}}}}&",
 	// 25686 case G_SEXTLOAD
 	"'#w$+id<,id<-id<.id</id<0id<1id<2id<3de<4de<5de<6de<7de<8de<9de<:de<;de<<de<=de<>de<?de<@de<Ade<Bde<^$wf<_$wf<`$wf<a$wf<b$wf<c$wf<d$wf<e$wf<f$wf<g$wf<h$wf<i$wf<j$wf<k$wf<l$wf<m$wf<n$wf<o$wf<p$wf<q$wf<r$wf<s$wf<t$wf<u$wf<v$wf<w$wf<x$wf<y$wf<z$wf<{$wf<|$wf<}$wf<^%wf<",
 	// 25803 case 8 bits
-	"cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<zon$6{d<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<vgo$6{d<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25830 case 16 bits
 	"cv%#%+ke<3af<",
 	// 25837 case 8
-	"cn&xe<%'re<*re<lf^%xe<zon$6xe<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&xe<%'re<*re<lf^%xe<vgo$6xe<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25859 case 16
-	"cn&nf<%'hf<*hf<lf^%nf<zon$6nf<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&nf<%'hf<*hf<lf^%nf<vgo$6nf<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25881 case 32 bits
 	"cv%#&+`g<3vg<^$lh<",
 	// 25890 case 8
-	"cn&mg<%'gg<*gg<lf^%mg<zon$6mg<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&mg<%'gg<*gg<lf^%mg<vgo$6mg<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25912 case 16
-	"cn&ch<%'}g<*}g<lf^%ch<zon$6ch<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&ch<%'}g<*}g<lf^%ch<vgo$6ch<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25934 case 32
-	"cn&yh<%'sh<*sh<lf^%yh<zon$6yh<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&yh<%'sh<*sh<lf^%yh<vgo$6yh<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 25956 case G_ZEXTLOAD
 	"'#w$+wl<,wl<-wl<.wl</wl<0wl<1wl<2wl<3rm<4rm<5rm<6rm<7rm<8rm<9rm<:rm<;rm<<rm<=rm<>rm<?rm<@rm<Arm<Brm<^$eo<_$eo<`$eo<a$eo<b$eo<c$eo<d$eo<e$eo<f$eo<g$eo<h$eo<i$eo<j$eo<k$eo<l$eo<m$eo<n$eo<o$eo<p$eo<q$eo<r$eo<s$eo<t$eo<u$eo<v$eo<w$eo<x$eo<y$eo<z$eo<{$eo<|$eo<}$eo<^%eo<",
 	// 26073 case 8 bits
-	"cv%#$+|l<cn&im<%'cm<*cm<lf^%im<zon$6im<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cv%#$+|l<cn&im<%'cm<*cm<lf^%im<vgo$6im<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26100 case 16 bits
 	"cv%#%+ym<3on<",
 	// 26107 case 8
-	"cn&fn<%'`n<*`n<lf^%fn<zon$6fn<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&fn<%'`n<*`n<lf^%fn<vgo$6fn<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26129 case 16
-	"cn&|n<%'vn<*vn<lf^%|n<zon$6|n<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&|n<%'vn<*vn<lf^%|n<vgo$6|n<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26151 case 32 bits
 	"cv%#&+no<3dp<^$zp<",
 	// 26160 case 8
-	"cn&{o<%'uo<*uo<lf^%{o<zon$6{o<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&{o<%'uo<*uo<lf^%{o<vgo$6{o<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26182 case 16
-	"cn&qp<%'kp<*kp<lf^%qp<zon$6qp<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&qp<%'kp<*kp<lf^%qp<vgo$6qp<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26204 case 32
-	"cn&gq<%'aq<*aq<lf^%gq<zon$6gq<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&gq<%'aq<*aq<lf^%gq<vgo$6gq<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26226 case G_STORE
 	"'#w$+eu<,eu<-eu<.eu</eu<0eu<1eu<2eu<3`v<4`v<5`v<6`v<7`v<8`v<9`v<:`v<;`v<<`v<=`v<>`v<?`v<@`v<A`v<B`v<^$sw<_$pz<`$pz<a$pz<b$pz<c$pz<d$pz<e$pz<f$pz<g$pz<h$pz<i$pz<j$pz<k$pz<l$pz<m$pz<n$pz<o$pz<p$pz<q$pz<r$pz<s$pz<t$pz<u$pz<v$pz<w$pz<x$pz<y$pz<z$pz<{$pz<|$pz<}$pz<^%{|<",
 	// 26343 case 8 bits
-	"cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<zon$6wu<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<vgo$6wu<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26370 case 16 bits
 	"cv%#%+gv<3}v<",
 	// 26377 case 8
-	"cn&tv<%(nv<*nv<lf^%tv<zon$6tv<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&tv<%(nv<*nv<lf^%tv<vgo$6tv<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26399 case 16
-	"cn&jw<%(dw<*dw<lf^%jw<zon$6jw<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&jw<%(dw<*dw<lf^%jw<vgo$6jw<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26421 case 32 bits
 	"cv%^z<&+|w<3rx<^$hy<",
 	// 26430 case 8
-	"cn&ix<%(cx<*cx<lf^%ix<zon$6ix<|}}}}}&en&^z<*lf^%^z<zon$6^z<|}}}}}&",
+	"cn&ix<%(cx<*cx<lf^%ix<vgo$6ix<|}}}}}&en&^z<*lf^%^z<vgo$6^z<|}}}}}&",
 	// 26452 case 16
-	"cn&_y<%(yx<*yx<lf^%_y<zon$6_y<|}}}}}&en&^z<*lf^%^z<zon$6^z<|}}}}}&",
+	"cn&_y<%(yx<*yx<lf^%_y<vgo$6_y<|}}}}}&en&^z<*lf^%^z<vgo$6^z<|}}}}}&",
 	// 26474 case 32
-	"cn&uy<%(oy<*oy<lf^%uy<zon$6uy<|}}}}}&en&^z<*lf^%^z<zon$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#zon$6#|}}}}}&",
+	"cn&uy<%(oy<*oy<lf^%uy<vgo$6uy<|}}}}}&en&^z<*lf^%^z<vgo$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#vgo$6#|}}}}}&",
 	// 26514 case 33 bits
 	"cv%#&+yz<3o{<^$e|<",
 	// 26523 case 8
-	"cn&f{<%(`{<*`{<lf^%f{<zon$6f{<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&f{<%(`{<*`{<lf^%f{<vgo$6f{<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26545 case 16
-	"cn&|{<%(v{<*v{<lf^%|{<zon$6|{<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&|{<%(v{<*v{<lf^%|{<vgo$6|{<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26567 case 32
-	"cn&r|<%(l|<*l|<lf^%r|<zon$6r|<|}}}}}&en&#*lf^%#zon$6#|}}}}}&",
+	"cn&r|<%(l|<*l|<lf^%r|<vgo$6r|<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
 	// 26589 case 64 bits
 	"cv%^`='+f}<3|}<^$r^=^%h_=",
 	// 26600 case 8
-	"cn&s}<%(m}<*m}<lf^%s}<zon$6s}<|}}}}}&en&^`=*lf^%^`=zon$6^`=|}}}}}&",
+	"cn&s}<%(m}<*m}<lf^%s}<vgo$6s}<|}}}}}&en&^`=*lf^%^`=vgo$6^`=|}}}}}&",
 	// 26622 case 16
-	"cn&i^=%(c^=*c^=lf^%i^=zon$6i^=|}}}}}&en&^`=*lf^%^`=zon$6^`=|}}}}}&",
+	"cn&i^=%(c^=*c^=lf^%i^=vgo$6i^=|}}}}}&en&^`=*lf^%^`=vgo$6^`=|}}}}}&",
 	// 26644 case 32
-	"cn&__=%(y^=*y^=lf^%__=zon$6__=|}}}}}&en&^`=*lf^%^`=zon$6^`=|}}}}}&",
+	"cn&__=%(y^=*y^=lf^%__=vgo$6__=|}}}}}&en&^`=*lf^%^`=vgo$6^`=|}}}}}&",
 	// 26666 case 64
-	"cn&u_=%(o_=*o_=lf^%u_=zon$6u_=|}}}}}&en&^`=*lf^%^`=zon$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#zon$6#|}}}}}&",
+	"cn&u_=%(o_=*o_=lf^%u_=vgo$6u_=|}}}}}&en&^`=*lf^%^`=vgo$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#vgo$6#|}}}}}&",
 	// 26706 case G_ATOMIC_CMPXCHG
 	"'#_$^$ub=_$ub=`$ub=a$ub=b$ub=c$ub=d$ub=e$ub=f$ub=g$ub=h$ub=i$ub=j$ub=k$ub=l$ub=m$ub=n$ub=o$ub=p$ub=q$ub=r$ub=s$ub=t$ub=u$ub=v$ub=w$ub=x$ub=y$ub=z$ub={$ub=|$ub=}$ub=^%qc=",
 	// 26775 case 32 bits
@@ -6134,9 +6144,9 @@ var selectorCode = []string{
 	// 29422 case G_CTZW
 	"'#$^%qu?g^^+#6#|}}}}}&",
 	// 29432 case G_DIVUW
-	"'#$^%{u?g^^5#lf^%#`pn$l^_'#`pn$6#|}}}}}&",
+	"'#$^%{u?g^^5#lf^%#|go$l^_'#|go$6#|}}}}}&",
 	// 29448 case G_DIVW
-	"'#$^%kv?g^^5#lf^%#`pn$l^_'#`pn$6#|}}}}}&",
+	"'#$^%kv?g^^5#lf^%#|go$l^_'#|go$6#|}}}}}&",
 	// 29464 case G_FCLASS
 	"'#$^%{v?b^^%#%^$bw?^%gw?",
 	// 29476 case 32 bits
@@ -6156,19 +6166,19 @@ var selectorCode = []string{
 	// 29570 case 64 bits
 	"c^^'#)#oz?$oz?%oz?&oz?'oz?*oz?g^^'#6#}}}}}}&",
 	// 29590 case G_REMUW
-	"'#$^%yz?g^^5#lf^%#`pn$l^_'#`pn$6#|}}}}}&",
+	"'#$^%yz?g^^5#lf^%#|go$l^_'#|go$6#|}}}}}&",
 	// 29606 case G_ROLW
 	"'#$^%i{?6#|}}}}}&",
 	// 29614 case G_RORW
 	"'#$^%q{?6#|}}}}}&",
 	// 29622 case G_SLLW
-	"'#$^%y{?lf^%#`pn$l^_'#hpn$6#|}}}}}&",
+	"'#$^%y{?lf^%#|go$l^_'#dho$6#|}}}}}&",
 	// 29636 case G_SRAW
-	"'#$^%g|?lf^%#`pn$l^_'#hpn$6#|}}}}}&",
+	"'#$^%g|?lf^%#|go$l^_'#dho$6#|}}}}}&",
 	// 29650 case G_SRLW
-	"'#$^%u|?lf^%#`pn$l^_'#hpn$6#|}}}}}&",
+	"'#$^%u|?lf^%#|go$l^_'#dho$6#|}}}}}&",
 	// 29664 Legalizing what is not
-	"_^^n^$###########hm@km@nm@ko@to@#####wo@#######`p@{q@ws@gu@ww@zw@##}w@`x@px@sx@vx@yx@|x@z{@x^Ag`AecAxeAkhA`sAu}As_BqaBocB######meBofBnhBuiBykBwmBuoBsqBcuBsxBa|Bab^${r^$##uc_$sf_$s}_$nma$_zb$vfc$^tc$u`d$wqe$ese$iue$cwe$cye$vze$_}e$w`f$odf$wff$########_if$eif$jmf$pqf$vuf$|uf$_vf$bvf$axf$`zf$g^g$##nbg$mgg$llg$aqg$vug$^wg$fxg$byg$^zg$zzg$^}g$b`h$idh$qhh$^jh$tkh$plh$lmh$hnh$doh$`ph$|ph$xqh$trh$psh$lth$huh$dvh$`wh$|wh$xxh$tyh$pzh$l{h$h|h$d}h$`^i$|^i$x_i$t`i$kei$xli$xoi$}ti$#`ui$s{i$pnj$hxj${hk$xok$__l$dcl$fgl$lhl$ril$xjl$##########^ll$cll$sll$##cml$######fml$ynl$aol$iol$####|pl$arl$`sl$isl$rsl${sl$dtl$mtl$vtl$_ul$hul$qul$zul$cvl$fvl$ivl$lvl$ovl$rvl$uvl$xvl${vl$^wl$#awl$jwl$mwl$#pwl$##########################################swl$#ixl$##s|l$#v|l$########################################################################################################################################################################################################################################y|l$^}l$c}l$h}l$m}l$^^m$d_m$j`m$",
+	"_^^n^$###########hm@km@nm@ko@to@#####wo@#######`p@{q@ws@gu@ww@zw@##}w@`x@px@sx@vx@yx@|x@z{@x^Ag`AecAxeAkhA`sAu}As_BqaBocBmeBmfBmgBqjBumBypB}sB_uB^wBexBizBg|Be^^$c`^$sc^$cg^$qj^$qp^$ka_$##er_$cu_$cl`$^|a$ohc$fuc$nbd$eod$g`f$uaf$ycf$sef$sgf$fif$okf$rqf$uwf$h|f$########{`g$aag$feg$lig$rmg$xmg${mg$^ng$}og$|qg$cvg$##jzg$i_h$hdh$}hh$rmh$znh$bph$^qh$zqh$vrh$zth$^xh$e|h$m`i$zai$pci$ldi$hei$dfi$`gi$|gi$xhi$tii$pji$lki$hli$dmi$`ni$|ni$xoi$tpi$pqi$lri$hsi$dti$`ui$|ui$xvi$twi$pxi$g}i$tdj$tgj$ylj$#|lj$osj$lfk$dpk$w`l$tgl${vl$`{l$b_m$h`m$nam$tbm$##########zcm$_dm$odm$##_em$######bem$ufm$}fm$egm$####xhm$}im$|jm$ekm$nkm$wkm$`lm$ilm$rlm${lm$dmm$mmm$vmm$_nm$bnm$enm$hnm$knm$nnm$qnm$tnm$wnm$znm$#}nm$fom$iom$#lom$##########################################oom$#epm$##otm$#rtm$########################################################################################################################################################################################################################################utm$ztm$_um$dum$ium$zum$`wm$fxm$",
 	// 30186 case G_IMPLICIT_DEF
 	"6#j/",
 	// 30189 case G_CONSTANT
@@ -6182,23 +6192,23 @@ var selectorCode = []string{
 	// 30221 case 64 bits
 	"c^$zn@$}}}}}}&pn@6zn@h/:r$k$##m$h$c3#%^$ao@^%fo@",
 	// 30243 case 32
-	"g^^?#6#}6",
+	"g^^?#6#g7",
 	// 30248 case 64
-	"g^^=#6#|6",
+	"g^^=#6#f7",
 	// 30253 case G_PHI
 	"d^%#%##$6#l/",
 	// 30262 case G_FREEZE
 	"6#k/",
 	// 30265 case G_GLOBAL_VALUE
-	"en_%#kvaxn*.#a&6#b7",
+	"en_%#kvaxn*.#a&6#l7",
 	// 30274 case G_TRUNC_SSAT_S
-	"dn^%##^^^^^^%^%#c;#$$kp@cv^%#$$pp@.#b&.#c&.#d&6#b2r^^%:u$k$#$lg^d&%##$>:v$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	"dn^%##^^^^^^%^%#c;#$$kp@cv^%#$$pp@.#b&.#c&.#d&6#f2r^^%:u$k$#$lg^d&%##$>:v$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
 	// 30333 case G_TRUNC_SSAT_U
-	"dn^%##^^^^^^%^%#c;#$$fr@cv^%#$$kr@.#b&.#c&.#d&6#c2r^^%9##k$#$lg^d&%##$>:w$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	"dn^%##^^^^^^%^%#c;#$$fr@cv^%#$$kr@.#b&.#c&.#d&6#g2r^^%9##k$#$lg^d&%##$>:w$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
 	// 30393 case G_TRUNC_USAT_U
-	"dn^%##^^^^^^%^%#c;#$$bt@cv^%#$$gt@.#b&.#c&.#d&6#d2r^^%:w$k$#$lg^f&%##$>lg^t$$###y+m$h$",
+	"dn^%##^^^^^^%^%#c;#$$bt@cv^%#$$gt@.#b&.#c&.#d&6#h2r^^%:w$k$#$lg^f&%##$>lg^t$$###y+m$h$",
 	// 30441 case G_SEXT_INREG
-	"6ju@w/c;pv@$$ou@c^$pv@$}}}}}}&tu@6pv@r2r^^%:x$k$##lg^^'%###>:x$k$##lg^b'%###y+m$h$d;#%#}}}$#c^$#$}}}}}}&{v@6#r2r^^%:y$k$##lg^^'%###>:y$k$##lg^b'%###y+m$h$",
+	"6ju@w/c;pv@$$ou@c^$pv@$}}}}}}&tu@6pv@|2r^^%:x$k$##lg^^'%###>:x$k$##lg^b'%###y+m$h$d;#%#}}}$#c^$#$}}}}}}&{v@6#|2r^^%:y$k$##lg^^'%###>:y$k$##lg^b'%###y+m$h$",
 	// 30521 case G_INTTOPTR
 	"6#}/",
 	// 30524 case G_PTRTOINT
@@ -6206,7 +6216,7 @@ var selectorCode = []string{
 	// 30527 case G_ADD
 	"6#n/",
 	// 30530 case G_MUL
-	"6cx@p/c3kx@$^%hx@6kx@q0g^^7#6#n4",
+	"6cx@p/c3kx@$^%hx@6kx@q0g^^7#6#x4",
 	// 30546 case G_AND
 	"6#q/",
 	// 30549 case G_OR
@@ -6222,7 +6232,7 @@ var selectorCode = []string{
 	// 30620 case 64
 	"6`{@`1",
 	// 30623 case 128
-	"6`{@^1d3i{@_$#}}}}}}&}}}}}}$6i{@j1d3r{@_%#}}}}}}&}}}}}}$6r{@n16u{@r1g^^9#6#q4",
+	"6`{@^1d3i{@_$#}}}}}}&}}}}}}$6i{@j1d3r{@_%#}}}}}}&}}}}}}$6r{@n16u{@r1g^^9#6#{4",
 	// 30652 case G_UDIV
 	"'i}@$^$_|@g^^5i}@6i}@/r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^b^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6l}@{0c3^^A&^$u}@^%x}@^'{}@",
 	// 30711 case 32
@@ -6230,7 +6240,7 @@ var selectorCode = []string{
 	// 30714 case 64
 	"6^^Af1",
 	// 30717 case 128
-	"6^^Ad1d3g^A_$#}}}}}}&}}}}}}$6g^Ak1d3p^A_%#}}}}}}&}}}}}}$6p^Ao16s^As1g^^9#6#r4",
+	"6^^Ad1d3g^A_$#}}}}}}&}}}}}}$6g^Ak1d3p^A_%#}}}}}}&}}}}}}$6p^Ao16s^As1g^^9#6#|4",
 	// 30746 case G_SREM
 	"6{^A|0c3m_A&^$d_A^%g_A^'j_A",
 	// 30758 case 32
@@ -6238,7 +6248,7 @@ var selectorCode = []string{
 	// 30761 case 64
 	"6m_Ac1",
 	// 30764 case 128
-	"6m_Aa1d3v_A_$#}}}}}}&}}}}}}$6v_Al1d3_`A_%#}}}}}}&}}}}}}$6_`Ap16b`At1g^^9#6#s4",
+	"6m_Aa1d3v_A_$#}}}}}}&}}}}}}$6v_Al1d3_`A_%#}}}}}}&}}}}}}$6_`Ap16b`At1g^^9#6#}4",
 	// 30793 case G_UREM
 	"'vaA$^$l`Ag^^5vaA6vaA0r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^l^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6yaA}0c3kbA&^$bbA^%ebA^'hbA",
 	// 30852 case 32
@@ -6246,7 +6256,7 @@ var selectorCode = []string{
 	// 30855 case 64
 	"6kbAi1",
 	// 30858 case 128
-	"6kbAg1d3tbA_$#}}}}}}&}}}}}}$6tbAm1d3}bA_%#}}}}}}&}}}}}}$6}bAq16`cAu1g^^9#6#t4",
+	"6kbAg1d3tbA_$#}}}}}}&}}}}}}$6tbAm1d3}bA_%#}}}}}}&}}}}}}$6}bAq16`cAu1g^^9#6#^5",
 	// 30887 case G_SDIVREM
 	"c;ndA$$jcAc^$ndA$}}}}}}&ocA6ndAv1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&ydA6#v1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
 	// 30970 case G_UDIVREM
@@ -6256,5357 +6266,5369 @@ var selectorCode = []string{
 	// 31063 case 32 bits
 	"6{rAt0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
 	// 31226 case 64 bits
-	"6{rAu0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#p4",
+	"6{rAu0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#z4",
 	// 31394 case G_SMULH
 	"6csAy/'p}A%^$jsA^%mxA",
 	// 31404 case 32 bits
 	"6p}Ar0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
 	// 31567 case 64 bits
-	"6p}As0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#o4",
+	"6p}As0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#y4",
 	// 31735 case G_SMIN
-	"6x}A8c;u^B$$}}A6u^Bl29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#l29;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"6x}A8c;u^B$$}}A6u^Bp29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#p29;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31797 case G_SMAX
-	"6v_B9c;s`B$${_B6s`Bk299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#k299#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"6v_B9c;s`B$${_B6s`Bo299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#o299#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31859 case G_UMIN
-	"6taB:c;qbB$$yaB6qbBn297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#n297#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"6taB:c;qbB$$yaB6qbBr297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#r297#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31921 case G_UMAX
-	"6rcB;c;odB$$wcB6odBm295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#m295#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
-	// 31983 case G_UADDSAT
-	"c;#$$reB6#e2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
-	// 32017 case G_SADDSAT
-	"c;#$$tfB6#g2r^^%r^^'lo^f(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
-	// 32080 case G_USUBSAT
-	"c;#$$shBc^$#$}}}}}}&xhB6#f2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
-	// 32119 case G_SSUBSAT
-	"c;#$$ziBc^$#$}}}}}}&_jB6#h2r^^%r^^'lo^n(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
-	// 32187 case G_SHL
-	"'qmB$^$^lBb^^'qmB$^$clB.qmBe&.qmBf&6qmB+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6tmBt/6#a0",
-	// 32249 case G_LSHR
-	"'ooB$^$|mBb^^'ooB$^$anB.ooBe&.ooBf&6ooB*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6roBu/6#b0",
-	// 32311 case G_ASHR
-	"'mqB$^$zoBb^^'mqB$^$_pB.mqBe&.mqBf&6mqB)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6pqBv/6#c0",
-	// 32373 case G_ROTL
-	"'hsB$^$xqBb^^'hsB$^$}qB.hsBg&6hsB,r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^n^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3qsB_%#}}}}}}&}}}}}}$6qsBBc;itB$$vsBcv^'itB$${sB6itBa$r^^%r^^%r^^'lg^l'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#a$r^^%r^^%r^^'lg^l'&###>m$h$",
-	// 32485 case G_ROTR
-	"'xvB$^$huBb^^'xvB$^$muB.xvBg&6xvB-r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^p^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3awB_%#}}}}}}&}}}}}}$6awB^$c;ywB$$fwBcv^'ywB$$kwB6ywBb$r^^%r^^%r^^'lg^n'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#b$r^^%r^^%r^^'lg^n'&###>m$h$",
-	// 32597 case G_USHLSAT
-	"c;izB$$xxBcv^'izB$$}xB6izBi2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;#%#}}}$#dv^'#%#}}}$#6#i2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
-	// 32707 case G_SSHLSAT
-	"c;`_^$$$f|Bcv^'`_^$$$k|B6`_^$j2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:h$k$##lg^b'%###y;9$#k$##:h$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;#%#}}}$#dv^'#%#}}}$#6#j2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:i$k$##lg^b'%###y;9$#k$##:i$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
-	// 32899 case G_FSHL
-	"d3jb^$_%#}}}}}}&}}}}}}$6jb^$_$'_c^$$$ob^$c;_c^$$$tb^$cv^)_c^$$$yb^$6_c^$c$r^^%m$h$`f^)bd^$$.dc^$c;bd^$$$ic^$cv^)bd^$$$nc^$d^^`3bd^$##}}}}}}&}}}}}}$cf_`3bd^$$'yc^$.bd^$h&6bd^$e$r^^%m$h$d;be^$%#}}}$#dv^)be^$%#}}}$#c^d)be^$$%sd^$dfd)be^$##}}}}}}&}}}}}}$.be^$i&6be^$e$r^^%m$h$`f^)eg^$$.ge^$c;eg^$$$le^$cv^)eg^$$$qe^$d^^`3eg^$##}}}}}}&}}}}}}$cf_`3eg^$$'|e^$.eg^$j&.eg^$k&6eg^$g$r^^%:b$k$##lg^^'%###>r^^':c$k$##lg^`'%###y+lg^l%%###y3m$h$d;ei^$%#}}}$#dv^)ei^$%#}}}$#c^d)ei^$$%vg^$dfd)ei^$##}}}}}}&}}}}}}$.ei^$l&.ei^$m&6ei^$g$r^^%:d$k$##lg^^'%###>r^^':e$k$##lg^`'%###y+lg^l%%###y3m$h$c;sk^$$$ji^$cv^)sk^$$$oi^$.sk^$n&.sk^$o&6sk^$i$r^^):h$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;cn^$%#}}}$#dv^)cn^$%#}}}$#.cn^$p&.cn^$q&6cn^$i$r^^):i$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$c;np^$$$hn^$cv^)np^$$$mn^$.np^$n&6np^$j$r^^):j$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#p&6#j$r^^):k$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
-	// 33437 case G_FSHR
-	"d3ds^$_%#}}}}}}&}}}}}}$6ds^$`$'ys^$$$is^$c;ys^$$$ns^$cv^)ys^$$$ss^$6ys^$d$r^^'m$h$`f^)|t^$$.^t^$c;|t^$$$ct^$cv^)|t^$$$ht^$d^^`3|t^$##}}}}}}&}}}}}}$cf_`3|t^$$'st^$.|t^$h&6|t^$f$r^^'m$h$d;|u^$%#}}}$#dv^)|u^$%#}}}$#c^d)|u^$$%mu^$dfd)|u^$##}}}}}}&}}}}}}$.|u^$i&6|u^$f$r^^'m$h$`f^)_x^$$.av^$c;_x^$$$fv^$cv^)_x^$$$kv^$d^^`3_x^$##}}}}}}&}}}}}}$cf_`3_x^$$'vv^$._x^$r&._x^$j&6_x^$h$r^^%:c$k$##lg^^'%###>r^^':f$k$##lg^`'%###y+lg^l%%###y3m$h$d;_z^$%#}}}$#dv^)_z^$%#}}}$#c^d)_z^$$%px^$dfd)_z^$##}}}}}}&}}}}}}$._z^$s&._z^$l&6_z^$h$r^^%:e$k$##lg^^'%###>r^^':g$k$##lg^`'%###y+lg^l%%###y3m$h$c;m|^$$$dz^$cv^)m|^$$$iz^$.m|^$n&.m|^$o&6m|^$k$r^^):h$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;}^_$%#}}}$#dv^)}^_$%#}}}$#.}^_$p&.}^_$q&6}^_$k$r^^):i$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$c;ha_$$$b__$cv^)ha_$$$g__$.ha_$n&6ha_$l$r^^):j$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#p&6#l$r^^):k$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
-	// 33975 case G_ABS
-	"d3^d_$_%#}}}}}}&}}}}}}$6^d_$p0c;he_$$$cd_$c^$he_$$}}}}}}&hd_$6he_$o2r^^%:h$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;#%#}}}$#c^$#$}}}}}}&se_$6#o2r^^%:i$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
-	// 34069 case G_BSWAP
-	"'yi_$%3zf_$^$ng_$",
-	// 34076 case 16 bits
-	"g^^;yi_$6yi_$<r^^%9+#k$##lg^d'%###>m$h$",
-	// 34096 case 32 bits
-	"g^^;yi_$6yi_$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6|i_$e&'fk_$$3aj_$6fk_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;{l_$%#}}}$#cv({l_$$3qk_$c^${l_$$}}}}}}&vk_$6{l_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'}o_$$^$`m_$6}o_$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;js_$%#}}}$#cv(js_$$^$hp_$c^$js_$$}}}}}}&mp_$6js_$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'ix_$$^%os_$c^$ix_$$}}}}}}&ts_$6ix_$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;n}_$%#}}}$#cv(n}_$$^%tx_$c^$n}_$$}}}}}}&yx_$6n}_$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#_5",
-	// 34805 case G_BITREVERSE
-	"'lc`$$3x}_$6lc`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;pi`$%#}}}$#cv(pi`$$3wc`$c^$pi`$$}}}}}}&|c`$6pi`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'io`$$^$ui`$6io`$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;mu`$%#}}}$#cv(mu`$$^$to`$c^$mu`$$}}}}}}&yo`$6mu`$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'k{`$$^%ru`$c^$k{`$$}}}}}}&wu`$6k{`$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;oaa$%#}}}$#cv(oaa$$^%v{`$c^$oaa$$}}}}}}&{{`$6oaa$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'bga$$+taa$6bga$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;`ma$%#}}}$#cv(`ma$$+mga$c^$`ma$$}}}}}}&rga$6`ma$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'kma$$$ema$6kma$m&r^^%m$h$6#n&",
-	// 36336 case G_CTLZ
-	"'{na$$^$sma$b^^%{na$$^$xma$g^^+{na$6{na$1r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6^oa$n$b^^%^xa$'+ioa$3mqa$^$qsa$^%uua$",
-	// 36395 case 8 bits
-	"d3kpa$#^^^^^^%*#c;kpa$$$toa$c^$kpa$$}}}}}}&yoa$6kpa$v$r^^%lg^z'$#+#>lg^t$$###y+m$h$d3^xa$,#}}}}}}&}}}}}}$c;^xa$$$vpa$c^$^xa$$}}}}}}&{pa$6^xa$j%r^^%lg^z'$#+#>lg^r$$###y+m$h$",
-	// 36463 case 16 bits
-	"d3ora$#^^^^^^%2#c;ora$$$xqa$c^$ora$$}}}}}}&}qa$6ora$w$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3^xa$4#}}}}}}&}}}}}}$c;^xa$$$zra$c^$^xa$$}}}}}}&_sa$6^xa$k%r^^%lg^z'$#3#>lg^r$$###y+m$h$",
-	// 36531 case 32 bits
-	"d3sta$#^^^^^^%B#c;sta$$$|sa$c^$sta$$}}}}}}&ata$6sta$x$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3^xa$_$#}}}}}}&}}}}}}$c;^xa$$$^ua$c^$^xa$$}}}}}}&cua$6^xa$l%r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
-	// 36599 case 64 bits
-	"c^_%^xa$$}}}}}}&zua$d3|va$#^^^^^^%}$#c;|va$$$eva$c^$|va$$}}}}}}&jva$6|va$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3^xa$_%#}}}}}}&}}}}}}$c;^xa$$$gwa$c^$^xa$$}}}}}}&lwa$6^xa$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'|za$$+cxa$b^^%|za$$+hxa$6|za$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;p^b$%#}}}$#cv(p^b$$+g{a$c^$p^b$$}}}}}}&l{a$dv^%p^b$%#}}}$#cvc%p^b$$+w{a$c^_%p^b$$}}}}}}&|{a$6p^b$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'abb$$3u^b$b^^%abb$$3z^b$6abb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;hfb$%#}}}$#cv(hfb$$3lbb$c^$hfb$$}}}}}}&qbb$dv^%hfb$%#}}}$#cvc%hfb$$3|bb$c^_%hfb$$}}}}}}&acb$6hfb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'mjb$$^$mfb$b^^%mjb$$^$rfb$6mjb$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;hob$%#}}}$#cv(hob$$^$xjb$c^$hob$$}}}}}}&}jb$dv^%hob$%#}}}$#cvc%hob$$^$hkb$c^_%hob$$}}}}}}&mkb$6hob$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'ktb$$^%mob$c^$ktb$$}}}}}}&rob$b^^%ktb$$^%wob$c^_%ktb$$}}}}}}&|ob$6ktb$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;zyb$%#}}}$#cv(zyb$$^%vtb$c^$zyb$$}}}}}}&{tb$dv^%zyb$%#}}}$#cvc%zyb$$^%fub$c^_%zyb$$}}}}}}&kub$6zyb$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#x4",
-	// 37761 case G_CTLZ_ZERO_UNDEF
-	"'l{b$$^$dzb$b^^%l{b$$^$izb$g^^+l{b$6l{b$2r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6o{b$p$b^^%odc$'+z{b$3^^c$^$b`c$^%fbc$",
-	// 37820 case 8 bits
-	"d3||b$#^^^^^^%*#c;||b$$$e|b$c^$||b$$}}}}}}&j|b$6||b$^%r^^%lg^|'$#+#>lg^t$$###y+m$h$d3odc$,#}}}}}}&}}}}}}$c;odc$$$g}b$c^$odc$$}}}}}}&l}b$6odc$r%r^^%lg^|'$#+#>lg^r$$###y+m$h$",
-	// 37888 case 16 bits
-	"d3`_c$#^^^^^^%2#c;`_c$$$i^c$c^$`_c$$}}}}}}&n^c$6`_c$_%r^^%lg^|'$#3#>lg^t$$###y+m$h$d3odc$4#}}}}}}&}}}}}}$c;odc$$$k_c$c^$odc$$}}}}}}&p_c$6odc$s%r^^%lg^|'$#3#>lg^r$$###y+m$h$",
-	// 37956 case 32 bits
-	"d3dac$#^^^^^^%B#c;dac$$$m`c$c^$dac$$}}}}}}&r`c$6dac$`%r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3odc$_$#}}}}}}&}}}}}}$c;odc$$$oac$c^$odc$$}}}}}}&tac$6odc$t%r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
-	// 38024 case 64 bits
-	"c^_%odc$$}}}}}}&kbc$d3mcc$#^^^^^^%}$#c;mcc$$$vbc$c^$mcc$$}}}}}}&{bc$6mcc$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3odc$_%#}}}}}}&}}}}}}$c;odc$$$xcc$c^$odc$$}}}}}}&}cc$6odc$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;oec$$$tdc$cv^%oec$$$ydc$c^$oec$$}}}}}}&^ec$c^_%oec$$}}}}}}&cec$6oec$z%r^^%lg^z'$###>m$h$d;qfc$%#}}}$#dv^%qfc$%#}}}$#c^$qfc$$}}}}}}&`fc$c^_%qfc$$}}}}}}&efc$6qfc$z%r^^%lg^z'$###>m$h$g^^;#6#z4",
-	// 38168 case G_CTTZ
-	"6yfc$o$b^^%yoc$'+dgc$3hic$^$lkc$^%pmc$",
-	// 38182 case 8 bits
-	"d3fhc$#^^^^^^%*#c;fhc$$$ogc$c^$fhc$$}}}}}}&tgc$6fhc$z$r^^%lg^^($#+#>lg^t$$###y+m$h$d3yoc$,#}}}}}}&}}}}}}$c;yoc$$$qhc$c^$yoc$$}}}}}}&vhc$6yoc$n%r^^%lg^^($#+#>lg^r$$###y+m$h$",
-	// 38250 case 16 bits
-	"d3jjc$#^^^^^^%2#c;jjc$$$sic$c^$jjc$$}}}}}}&xic$6jjc${$r^^%lg^^($#3#>lg^t$$###y+m$h$d3yoc$4#}}}}}}&}}}}}}$c;yoc$$$ujc$c^$yoc$$}}}}}}&zjc$6yoc$o%r^^%lg^^($#3#>lg^r$$###y+m$h$",
-	// 38318 case 32 bits
-	"d3nlc$#^^^^^^%B#c;nlc$$$wkc$c^$nlc$$}}}}}}&|kc$6nlc$|$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3yoc$_$#}}}}}}&}}}}}}$c;yoc$$$ylc$c^$yoc$$}}}}}}&^mc$6yoc$p%r^^%lg^^($#^$#>lg^r$$###y+m$h$",
-	// 38386 case 64 bits
-	"c^_%yoc$$}}}}}}&umc$d3wnc$#^^^^^^%}$#c;wnc$$$`nc$c^$wnc$$}}}}}}&enc$6wnc$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3yoc$_%#}}}}}}&}}}}}}$c;yoc$$$boc$c^$yoc$$}}}}}}&goc$6yoc$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;xqc$$$^pc$cv^%xqc$$$cpc$c^$xqc$$}}}}}}&hpc$c^_%xqc$$}}}}}}&mpc$6xqc$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;ysc$%#}}}$#dv^%ysc$%#}}}$#c^$ysc$$}}}}}}&irc$c^_%ysc$$}}}}}}&nrc$6ysc$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#y4",
-	// 38592 case G_CTTZ_ZERO_UNDEF
-	"'kuc$$^$ctc$b^^%kuc$$^$htc$g^^+kuc$6kuc$3r^^%lg^n$$#^%#>lg^`^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6nuc$q$b^^%n^d$'+yuc$3}wc$^$azc$^%e|c$",
-	// 38651 case 8 bits
-	"d3{vc$#^^^^^^%*#c;{vc$$$dvc$c^${vc$$}}}}}}&ivc$6{vc$b%r^^%lg^`($#+#>lg^t$$###y+m$h$d3n^d$,#}}}}}}&}}}}}}$c;n^d$$$fwc$c^$n^d$$}}}}}}&kwc$6n^d$v%r^^%lg^`($#+#>lg^r$$###y+m$h$",
-	// 38719 case 16 bits
-	"d3_yc$#^^^^^^%2#c;_yc$$$hxc$c^$_yc$$}}}}}}&mxc$6_yc$c%r^^%lg^`($#3#>lg^t$$###y+m$h$d3n^d$4#}}}}}}&}}}}}}$c;n^d$$$jyc$c^$n^d$$}}}}}}&oyc$6n^d$w%r^^%lg^`($#3#>lg^r$$###y+m$h$",
-	// 38787 case 32 bits
-	"d3c{c$#^^^^^^%B#c;c{c$$$lzc$c^$c{c$$}}}}}}&qzc$6c{c$d%r^^%lg^`($#^$#>lg^t$$###y+m$h$d3n^d$_$#}}}}}}&}}}}}}$c;n^d$$$n{c$c^$n^d$$}}}}}}&s{c$6n^d$x%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
-	// 38855 case 64 bits
-	"c^_%n^d$$}}}}}}&j|c$d3l}c$#^^^^^^%}$#c;l}c$$$u|c$c^$l}c$$}}}}}}&z|c$6l}c$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3n^d$_%#}}}}}}&}}}}}}$c;n^d$$$w}c$c^$n^d$$}}}}}}&|}c$6n^d$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;n_d$$$s^d$cv^%n_d$$$x^d$c^$n_d$$}}}}}}&}^d$c^_%n_d$$}}}}}}&b_d$6n_d${%r^^%lg^^($###>m$h$d;p`d$%#}}}$#dv^%p`d$%#}}}$#c^$p`d$$}}}}}}&_`d$c^_%p`d$$}}}}}}&d`d$6p`d${%r^^%lg^^($###>m$h$g^^;#6#{4",
-	// 38999 case G_CTPOP
-	"6x`d$m$b^^%xid$'+cad$3gcd$^$ked$^%ogd$",
-	// 39013 case 8 bits
-	"d3ebd$#^^^^^^%*#c;ebd$$$nad$c^$ebd$$}}}}}}&sad$6ebd$r$r^^%lg^b($#+#>lg^t$$###y+m$h$d3xid$,#}}}}}}&}}}}}}$c;xid$$$pbd$c^$xid$$}}}}}}&ubd$6xid$f%r^^%lg^b($#+#>lg^r$$###y+m$h$",
-	// 39081 case 16 bits
-	"d3idd$#^^^^^^%2#c;idd$$$rcd$c^$idd$$}}}}}}&wcd$6idd$s$r^^%lg^b($#3#>lg^t$$###y+m$h$d3xid$4#}}}}}}&}}}}}}$c;xid$$$tdd$c^$xid$$}}}}}}&ydd$6xid$g%r^^%lg^b($#3#>lg^r$$###y+m$h$",
-	// 39149 case 32 bits
-	"d3mfd$#^^^^^^%B#c;mfd$$$ved$c^$mfd$$}}}}}}&{ed$6mfd$t$r^^%lg^b($#^$#>lg^t$$###y+m$h$d3xid$_$#}}}}}}&}}}}}}$c;xid$$$xfd$c^$xid$$}}}}}}&}fd$6xid$h%r^^%lg^b($#^$#>lg^r$$###y+m$h$",
-	// 39217 case 64 bits
-	"c^_%xid$$}}}}}}&tgd$d3vhd$#^^^^^^%}$#c;vhd$$$_hd$c^$vhd$$}}}}}}&dhd$6vhd$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3xid$_%#}}}}}}&}}}}}}$c;xid$$$aid$c^$xid$$}}}}}}&fid$6xid$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'knd$$+}id$b^^%knd$$+bjd$6knd$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;tsd$%#}}}$#cv(tsd$$+vnd$c^$tsd$$}}}}}}&{nd$dv^%tsd$%#}}}$#cvc%tsd$$+fod$c^_%tsd$$}}}}}}&kod$6tsd$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'gxd$$3ysd$b^^%gxd$$3^td$6gxd$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;p}d$%#}}}$#cv(p}d$$3rxd$c^$p}d$$}}}}}}&wxd$dv^%p}d$%#}}}$#cvc%p}d$$3byd$c^_%p}d$$}}}}}}&gyd$6p}d$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'cbe$$^$u}d$b^^%cbe$$^$z}d$6cbe$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;lge$%#}}}$#cv(lge$$^$nbe$c^$lge$$}}}}}}&sbe$dv^%lge$%#}}}$#cvc%lge$$^$^ce$c^_%lge$$}}}}}}&cce$6lge$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'ile$$^%qge$c^$ile$$}}}}}}&vge$b^^%ile$$^%{ge$c^_%ile$$}}}}}}&`he$6ile$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;rqe$%#}}}$#cv(rqe$$^%tle$c^$rqe$$}}}}}}&yle$dv^%rqe$%#}}}$#cvc%rqe$$^%dme$c^_%rqe$$}}}}}}&ime$6rqe$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#|4",
-	// 40569 case G_UADDO
-	"d3`re$_%#}}}}}}&}}}}}}$6`re$f0b^^%#$$ere$c;#$$jre$6#x1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
-	// 40615 case G_SADDO
-	"d3nse$_%#}}}}}}&}}}}}}$6nse$g0b^^%#$$sse$c;#$$xse$6#z1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
-	// 40683 case G_UMULO
-	"d3rue$_%#}}}}}}&}}}}}}$6rue$n0b^^%#$$wue$c;#$$|ue$6#`2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
-	// 40741 case G_SMULO
-	"d3lwe$_%#}}}}}}&}}}}}}$6lwe$o0b^^%#$$qwe$c;#$$vwe$6#a2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:s$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
-	// 40805 case G_USUBO
-	"d3lye$_%#}}}}}}&}}}}}}$6lye$h0b^^%#$$qye$c;#$$vye$c^$#$}}}}}}&{ye$6#y1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
-	// 40856 case G_SSUBO
-	"d3_{e$_%#}}}}}}&}}}}}}$6_{e$i0b^^%#$$d{e$c;#$$i{e$c^$#$}}}}}}&n{e$6#{1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
-	// 40929 case G_UADDE
-	"d3h}e$_%#}}}}}}&}}}}}}$6h}e$j0b^^%#$$m}e$dn^'b_f$%#}}}}}}&}}}}}}$c;b_f$$$x}e$6b_f$^2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)#%#}}}}}}&}}}}}}$c;#$$m_f$6#^2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$",
-	// 41049 case G_SADDE
-	"d3`af$_%#}}}}}}&}}}}}}$6`af$k0b^^%#$$eaf$dn^'zbf$%#}}}}}}&}}}}}}$c;zbf$$$paf$6zbf$|1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)#%#}}}}}}&}}}}}}$c;#$$ecf$6#|1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$",
-	// 41169 case G_USUBE
-	"d3xdf$_%#}}}}}}&}}}}}}$6xdf$l0b^^%#$$}df$dn^'#%#}}}}}}&}}}}}}$c;#$$hef$c^$#$}}}}}}&mef$6#_2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$",
-	// 41241 case G_SSUBE
-	"d3`gf$_%#}}}}}}&}}}}}}$6`gf$m0b^^%#$$egf$dn^'#%#}}}}}}&}}}}}}$c;#$$pgf$c^$#$}}}}}}&ugf$6#}1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$",
-	// 41313 case G_ICMP
-	"6bif$_06#d0",
-	// 41319 case G_FCMP
-	"c^^%vjf$%#lif$2ajf$",
-	// 41326 case 0
-	"c;vjf$$$qif$cv^'vjf$$$vif$6vjf$`/9##k$##m$h$",
-	// 41347 case 15
-	"c;vjf$$$fjf$cv^'vjf$$$kjf$6vjf$a/9$#k$##m$h$d;_lf$%#}}}$#dv^'_lf$%#}}}$#c^^%_lf$%#ikf$2tkf$",
-	// 41387 case 0
-	"6_lf$`/9##k$##m$h$",
-	// 41398 case 15
-	"6_lf$a/9$#k$##m$h$cn^'vlf$'3jlf$^$mlf$^%plf$^'slf$",
-	// 41420 case 16
-	"6vlf$b/",
-	// 41423 case 32
-	"6vlf$d/",
-	// 41426 case 64
-	"6vlf$e/",
-	// 41429 case 128
-	"6vlf$c/6ylf$e0cn^'#%^$`mf$^%emf$",
-	// 41442 case 32
-	"g^^?#6#m6",
-	// 41447 case 64
-	"g^^=#6#l6",
-	// 41452 case G_SCMP
-	"d3lof$%#}}}}}}&}}}}}}$c;lof$$$umf$cv^%lof$$$zmf$c^$lof$$}}}}}}&_nf$6lof$p299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&}of$dv(#%#}}}}}}&}}}}}}$6#p299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 41586 case G_UCMP
-	"d3rsf$%#}}}}}}&}}}}}}$c;rsf$$${qf$cv^%rsf$$$`rf$c^$rsf$$}}}}}}&erf$6rsf$q295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&ctf$dv(#%#}}}}}}&}}}}}}$6#q295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 41720 case G_SELECT
-	"6yuf$m/6#`0",
-	// 41726 case G_PTR_ADD
+	"6rcB;c;odB$$wcB6odBq295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#q295#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	// 31983 case G_ABDS
+	"c;#$$reB6#t2r^^%r^^'lg^d&%###>r^^%r^^'lg^b&%###y+lg^p%%###y3m$h$",
+	// 32015 case G_ABDU
+	"c;#$$rfB6#u2r^^%r^^'lg^h&%###>r^^%r^^'lg^f&%###y+lg^p%%###y3m$h$",
+	// 32047 case G_UAVGFLOOR
+	"dn^%_iB%#}}}}}}&}}}}}}$c;_iB$$xgB6_iBw2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$jiB6#w2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$",
+	// 32147 case G_UAVGCEIL
+	"dn^%clB%#}}}}}}&}}}}}}$c;clB$$|jB6clBy2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$nlB6#y2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$",
+	// 32247 case G_SAVGFLOOR
+	"dn^%goB%#}}}}}}&}}}}}}$c;goB$$`nB6goBv2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$roB6#v2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$",
+	// 32347 case G_SAVGCEIL
+	"dn^%krB%#}}}}}}&}}}}}}$c;krB$$dqB6krBx2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$vrB6#x2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$",
+	// 32447 case G_UADDSAT
+	"c;#$$btB6#i2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
+	// 32481 case G_SADDSAT
+	"c;#$$duB6#k2r^^%r^^'lo^f(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	// 32544 case G_USUBSAT
+	"c;#$$cwBc^$#$}}}}}}&hwB6#j2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
+	// 32583 case G_SSUBSAT
+	"c;#$$jxBc^$#$}}}}}}&oxB6#l2r^^%r^^'lo^n(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	// 32651 case G_SHL
+	"'a|B$^$nzBb^^'a|B$^$szB.a|Be&.a|Bf&6a|B+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6d|Bt/6#a0",
+	// 32713 case G_LSHR
+	"'_^^$$^$l|Bb^^'_^^$$^$q|B._^^$e&._^^$f&6_^^$*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6b^^$u/6#b0",
+	// 32775 case G_ASHR
+	"'}_^$$^$j^^$b^^'}_^$$^$o^^$.}_^$e&.}_^$f&6}_^$)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6``^$v/6#c0",
+	// 32837 case G_ROTL
+	"'xa^$$^$h`^$b^^'xa^$$^$m`^$.xa^$g&6xa^$,r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^n^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3ab^$_%#}}}}}}&}}}}}}$6ab^$Bc;yb^$$$fb^$cv^'yb^$$$kb^$6yb^$a$r^^%r^^%r^^'lg^l'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#a$r^^%r^^%r^^'lg^l'&###>m$h$",
+	// 32949 case G_ROTR
+	"'he^$$^$xc^$b^^'he^$$^$}c^$.he^$g&6he^$-r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^p^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3qe^$_%#}}}}}}&}}}}}}$6qe^$^$c;if^$$$ve^$cv^'if^$$${e^$6if^$b$r^^%r^^%r^^'lg^n'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#b$r^^%r^^%r^^'lg^n'&###>m$h$",
+	// 33061 case G_USHLSAT
+	"c;yh^$$$hg^$cv^'yh^$$$mg^$6yh^$m2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;#%#}}}$#dv^'#%#}}}$#6#m2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
+	// 33171 case G_SSHLSAT
+	"c;pm^$$$vj^$cv^'pm^$$${j^$6pm^$n2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:h$k$##lg^b'%###y;9$#k$##:h$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;#%#}}}$#dv^'#%#}}}$#6#n2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:i$k$##lg^b'%###y;9$#k$##:i$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
+	// 33363 case G_FSHL
+	"d3zp^$_%#}}}}}}&}}}}}}$6zp^$_$'oq^$$$_q^$c;oq^$$$dq^$cv^)oq^$$$iq^$6oq^$c$r^^%m$h$`f^)rr^$$.tq^$c;rr^$$$yq^$cv^)rr^$$$^r^$d^^`3rr^$##}}}}}}&}}}}}}$cf_`3rr^$$'ir^$.rr^$h&6rr^$e$r^^%m$h$d;rs^$%#}}}$#dv^)rs^$%#}}}$#c^d)rs^$$%cs^$dfd)rs^$##}}}}}}&}}}}}}$.rs^$i&6rs^$e$r^^%m$h$`f^)uu^$$.ws^$c;uu^$$$|s^$cv^)uu^$$$at^$d^^`3uu^$##}}}}}}&}}}}}}$cf_`3uu^$$'lt^$.uu^$j&.uu^$k&6uu^$g$r^^%:b$k$##lg^^'%###>r^^':c$k$##lg^`'%###y+lg^l%%###y3m$h$d;uw^$%#}}}$#dv^)uw^$%#}}}$#c^d)uw^$$%fv^$dfd)uw^$##}}}}}}&}}}}}}$.uw^$l&.uw^$m&6uw^$g$r^^%:d$k$##lg^^'%###>r^^':e$k$##lg^`'%###y+lg^l%%###y3m$h$c;cz^$$$zw^$cv^)cz^$$$_x^$.cz^$n&.cz^$o&6cz^$i$r^^):h$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;s|^$%#}}}$#dv^)s|^$%#}}}$#.s|^$p&.s|^$q&6s|^$i$r^^):i$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$c;^__$$$x|^$cv^)^__$$$}|^$.^__$n&6^__$j$r^^):j$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#p&6#j$r^^):k$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
+	// 33901 case G_FSHR
+	"d3ta_$_%#}}}}}}&}}}}}}$6ta_$`$'ib_$$$ya_$c;ib_$$$^b_$cv^)ib_$$$cb_$6ib_$d$r^^'m$h$`f^)lc_$$.nb_$c;lc_$$$sb_$cv^)lc_$$$xb_$d^^`3lc_$##}}}}}}&}}}}}}$cf_`3lc_$$'cc_$.lc_$h&6lc_$f$r^^'m$h$d;ld_$%#}}}$#dv^)ld_$%#}}}$#c^d)ld_$$%}c_$dfd)ld_$##}}}}}}&}}}}}}$.ld_$i&6ld_$f$r^^'m$h$`f^)of_$$.qd_$c;of_$$$vd_$cv^)of_$$${d_$d^^`3of_$##}}}}}}&}}}}}}$cf_`3of_$$'fe_$.of_$r&.of_$j&6of_$h$r^^%:c$k$##lg^^'%###>r^^':f$k$##lg^`'%###y+lg^l%%###y3m$h$d;oh_$%#}}}$#dv^)oh_$%#}}}$#c^d)oh_$$%`g_$dfd)oh_$##}}}}}}&}}}}}}$.oh_$s&.oh_$l&6oh_$h$r^^%:e$k$##lg^^'%###>r^^':g$k$##lg^`'%###y+lg^l%%###y3m$h$c;}j_$$$th_$cv^)}j_$$$yh_$.}j_$n&.}j_$o&6}j_$k$r^^):h$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;mm_$%#}}}$#dv^)mm_$%#}}}$#.mm_$p&.mm_$q&6mm_$k$r^^):i$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$c;xo_$$$rm_$cv^)xo_$$$wm_$.xo_$n&6xo_$l$r^^):j$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#p&6#l$r^^):k$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
+	// 34439 case G_ABS
+	"d3nr_$_%#}}}}}}&}}}}}}$6nr_$p0c;xs_$$$sr_$c^$xs_$$}}}}}}&xr_$6xs_$s2r^^%:h$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;#%#}}}$#c^$#$}}}}}}&ct_$6#s2r^^%:i$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
+	// 34533 case G_BSWAP
+	"'ix_$%3ju_$^$^v_$",
+	// 34540 case 16 bits
+	"g^^;ix_$6ix_$<r^^%9+#k$##lg^d'%###>m$h$",
+	// 34560 case 32 bits
+	"g^^;ix_$6ix_$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6lx_$e&'vy_$$3qx_$6vy_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;k{_$%#}}}$#cv(k{_$$3az_$c^$k{_$$}}}}}}&fz_$6k{_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'m^`$$^$p{_$6m^`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;za`$%#}}}$#cv(za`$$^$x^`$c^$za`$$}}}}}}&}^`$6za`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'yf`$$^%_b`$c^$yf`$$}}}}}}&db`$6yf`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;^l`$%#}}}$#cv(^l`$$^%dg`$c^$^l`$$}}}}}}&ig`$6^l`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#i5",
+	// 35269 case G_BITREVERSE
+	"'|q`$$3hl`$6|q`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;`x`$%#}}}$#cv(`x`$$3gr`$c^$`x`$$}}}}}}&lr`$6`x`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'y}`$$^$ex`$6y}`$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;}ca$%#}}}$#cv(}ca$$^$d^a$c^$}ca$$}}}}}}&i^a$6}ca$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'{ia$$^%bda$c^${ia$$}}}}}}&gda$6{ia$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;_pa$%#}}}$#cv(_pa$$^%fja$c^$_pa$$}}}}}}&kja$6_pa$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'rua$$+dpa$6rua$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;p{a$%#}}}$#cv(p{a$$+}ua$c^$p{a$$}}}}}}&bva$6p{a$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'{{a$$$u{a$6{{a$m&r^^%m$h$6#n&",
+	// 36800 case G_CTLZ
+	"'k}a$$^$c|a$b^^%k}a$$^$h|a$g^^+k}a$6k}a$1r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6n}a$n$b^^%nfb$'+y}a$3}_b$^$abb$^%edb$",
+	// 36859 case 8 bits
+	"d3{^b$#^^^^^^%*#c;{^b$$$d^b$c^${^b$$}}}}}}&i^b$6{^b$v$r^^%lg^z'$#+#>lg^t$$###y+m$h$d3nfb$,#}}}}}}&}}}}}}$c;nfb$$$f_b$c^$nfb$$}}}}}}&k_b$6nfb$j%r^^%lg^z'$#+#>lg^r$$###y+m$h$",
+	// 36927 case 16 bits
+	"d3_ab$#^^^^^^%2#c;_ab$$$h`b$c^$_ab$$}}}}}}&m`b$6_ab$w$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3nfb$4#}}}}}}&}}}}}}$c;nfb$$$jab$c^$nfb$$}}}}}}&oab$6nfb$k%r^^%lg^z'$#3#>lg^r$$###y+m$h$",
+	// 36995 case 32 bits
+	"d3ccb$#^^^^^^%B#c;ccb$$$lbb$c^$ccb$$}}}}}}&qbb$6ccb$x$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3nfb$_$#}}}}}}&}}}}}}$c;nfb$$$ncb$c^$nfb$$}}}}}}&scb$6nfb$l%r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
+	// 37063 case 64 bits
+	"c^_%nfb$$}}}}}}&jdb$d3leb$#^^^^^^%}$#c;leb$$$udb$c^$leb$$}}}}}}&zdb$6leb$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3nfb$_%#}}}}}}&}}}}}}$c;nfb$$$web$c^$nfb$$}}}}}}&|eb$6nfb$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'lib$$+sfb$b^^%lib$$+xfb$6lib$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;`mb$%#}}}$#cv(`mb$$+wib$c^$`mb$$}}}}}}&|ib$dv^%`mb$%#}}}$#cvc%`mb$$+gjb$c^_%`mb$$}}}}}}&ljb$6`mb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'qpb$$3emb$b^^%qpb$$3jmb$6qpb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;xtb$%#}}}$#cv(xtb$$3|pb$c^$xtb$$}}}}}}&aqb$dv^%xtb$%#}}}$#cvc%xtb$$3lqb$c^_%xtb$$}}}}}}&qqb$6xtb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'}xb$$^$}tb$b^^%}xb$$^$bub$6}xb$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;x}b$%#}}}$#cv(x}b$$^$hyb$c^$x}b$$}}}}}}&myb$dv^%x}b$%#}}}$#cvc%x}b$$^$xyb$c^_%x}b$$}}}}}}&}yb$6x}b$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'{bc$$^%}}b$c^${bc$$}}}}}}&b^c$b^^%{bc$$^%g^c$c^_%{bc$$}}}}}}&l^c$6{bc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;jhc$%#}}}$#cv(jhc$$^%fcc$c^$jhc$$}}}}}}&kcc$dv^%jhc$%#}}}$#cvc%jhc$$^%vcc$c^_%jhc$$}}}}}}&{cc$6jhc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#b5",
+	// 38225 case G_CTLZ_ZERO_UNDEF
+	"'|ic$$^$thc$b^^%|ic$$^$yhc$g^^+|ic$6|ic$2r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6_jc$p$b^^%_sc$'+jjc$3nlc$^$rnc$^%vpc$",
+	// 38284 case 8 bits
+	"d3lkc$#^^^^^^%*#c;lkc$$$ujc$c^$lkc$$}}}}}}&zjc$6lkc$^%r^^%lg^|'$#+#>lg^t$$###y+m$h$d3_sc$,#}}}}}}&}}}}}}$c;_sc$$$wkc$c^$_sc$$}}}}}}&|kc$6_sc$r%r^^%lg^|'$#+#>lg^r$$###y+m$h$",
+	// 38352 case 16 bits
+	"d3pmc$#^^^^^^%2#c;pmc$$$ylc$c^$pmc$$}}}}}}&^mc$6pmc$_%r^^%lg^|'$#3#>lg^t$$###y+m$h$d3_sc$4#}}}}}}&}}}}}}$c;_sc$$${mc$c^$_sc$$}}}}}}&`nc$6_sc$s%r^^%lg^|'$#3#>lg^r$$###y+m$h$",
+	// 38420 case 32 bits
+	"d3toc$#^^^^^^%B#c;toc$$$}nc$c^$toc$$}}}}}}&boc$6toc$`%r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3_sc$_$#}}}}}}&}}}}}}$c;_sc$$$_pc$c^$_sc$$}}}}}}&dpc$6_sc$t%r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
+	// 38488 case 64 bits
+	"c^_%_sc$$}}}}}}&{pc$d3}qc$#^^^^^^%}$#c;}qc$$$fqc$c^$}qc$$}}}}}}&kqc$6}qc$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3_sc$_%#}}}}}}&}}}}}}$c;_sc$$$hrc$c^$_sc$$}}}}}}&mrc$6_sc$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;_tc$$$dsc$cv^%_tc$$$isc$c^$_tc$$}}}}}}&nsc$c^_%_tc$$}}}}}}&ssc$6_tc$z%r^^%lg^z'$###>m$h$d;auc$%#}}}$#dv^%auc$%#}}}$#c^$auc$$}}}}}}&ptc$c^_%auc$$}}}}}}&utc$6auc$z%r^^%lg^z'$###>m$h$g^^;#6#d5",
+	// 38632 case G_CTTZ
+	"6iuc$o$b^^%i^d$'+tuc$3xwc$^$|yc$^%`|c$",
+	// 38646 case 8 bits
+	"d3vvc$#^^^^^^%*#c;vvc$$$_vc$c^$vvc$$}}}}}}&dvc$6vvc$z$r^^%lg^^($#+#>lg^t$$###y+m$h$d3i^d$,#}}}}}}&}}}}}}$c;i^d$$$awc$c^$i^d$$}}}}}}&fwc$6i^d$n%r^^%lg^^($#+#>lg^r$$###y+m$h$",
+	// 38714 case 16 bits
+	"d3zxc$#^^^^^^%2#c;zxc$$$cxc$c^$zxc$$}}}}}}&hxc$6zxc${$r^^%lg^^($#3#>lg^t$$###y+m$h$d3i^d$4#}}}}}}&}}}}}}$c;i^d$$$eyc$c^$i^d$$}}}}}}&jyc$6i^d$o%r^^%lg^^($#3#>lg^r$$###y+m$h$",
+	// 38782 case 32 bits
+	"d3^{c$#^^^^^^%B#c;^{c$$$gzc$c^$^{c$$}}}}}}&lzc$6^{c$|$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3i^d$_$#}}}}}}&}}}}}}$c;i^d$$$i{c$c^$i^d$$}}}}}}&n{c$6i^d$p%r^^%lg^^($#^$#>lg^r$$###y+m$h$",
+	// 38850 case 64 bits
+	"c^_%i^d$$}}}}}}&e|c$d3g}c$#^^^^^^%}$#c;g}c$$$p|c$c^$g}c$$}}}}}}&u|c$6g}c$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3i^d$_%#}}}}}}&}}}}}}$c;i^d$$$r}c$c^$i^d$$}}}}}}&w}c$6i^d$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;h`d$$$n^d$cv^%h`d$$$s^d$c^$h`d$$}}}}}}&x^d$c^_%h`d$$}}}}}}&}^d$6h`d$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;ibd$%#}}}$#dv^%ibd$%#}}}$#c^$ibd$$}}}}}}&y`d$c^_%ibd$$}}}}}}&^ad$6ibd$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#c5",
+	// 39056 case G_CTTZ_ZERO_UNDEF
+	"'{cd$$^$sbd$b^^%{cd$$^$xbd$g^^+{cd$6{cd$3r^^%lg^n$$#^%#>lg^`^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6^dd$q$b^^%^md$'+idd$3mfd$^$qhd$^%ujd$",
+	// 39115 case 8 bits
+	"d3ked$#^^^^^^%*#c;ked$$$tdd$c^$ked$$}}}}}}&ydd$6ked$b%r^^%lg^`($#+#>lg^t$$###y+m$h$d3^md$,#}}}}}}&}}}}}}$c;^md$$$ved$c^$^md$$}}}}}}&{ed$6^md$v%r^^%lg^`($#+#>lg^r$$###y+m$h$",
+	// 39183 case 16 bits
+	"d3ogd$#^^^^^^%2#c;ogd$$$xfd$c^$ogd$$}}}}}}&}fd$6ogd$c%r^^%lg^`($#3#>lg^t$$###y+m$h$d3^md$4#}}}}}}&}}}}}}$c;^md$$$zgd$c^$^md$$}}}}}}&_hd$6^md$w%r^^%lg^`($#3#>lg^r$$###y+m$h$",
+	// 39251 case 32 bits
+	"d3sid$#^^^^^^%B#c;sid$$$|hd$c^$sid$$}}}}}}&aid$6sid$d%r^^%lg^`($#^$#>lg^t$$###y+m$h$d3^md$_$#}}}}}}&}}}}}}$c;^md$$$^jd$c^$^md$$}}}}}}&cjd$6^md$x%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
+	// 39319 case 64 bits
+	"c^_%^md$$}}}}}}&zjd$d3|kd$#^^^^^^%}$#c;|kd$$$ekd$c^$|kd$$}}}}}}&jkd$6|kd$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3^md$_%#}}}}}}&}}}}}}$c;^md$$$gld$c^$^md$$}}}}}}&lld$6^md$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;^nd$$$cmd$cv^%^nd$$$hmd$c^$^nd$$}}}}}}&mmd$c^_%^nd$$}}}}}}&rmd$6^nd${%r^^%lg^^($###>m$h$d;`od$%#}}}$#dv^%`od$%#}}}$#c^$`od$$}}}}}}&ond$c^_%`od$$}}}}}}&tnd$6`od${%r^^%lg^^($###>m$h$g^^;#6#e5",
+	// 39463 case G_CTPOP
+	"6hod$m$b^^%hxd$'+sod$3wqd$^${sd$^%_vd$",
+	// 39477 case 8 bits
+	"d3upd$#^^^^^^%*#c;upd$$$^pd$c^$upd$$}}}}}}&cpd$6upd$r$r^^%lg^b($#+#>lg^t$$###y+m$h$d3hxd$,#}}}}}}&}}}}}}$c;hxd$$$`qd$c^$hxd$$}}}}}}&eqd$6hxd$f%r^^%lg^b($#+#>lg^r$$###y+m$h$",
+	// 39545 case 16 bits
+	"d3yrd$#^^^^^^%2#c;yrd$$$brd$c^$yrd$$}}}}}}&grd$6yrd$s$r^^%lg^b($#3#>lg^t$$###y+m$h$d3hxd$4#}}}}}}&}}}}}}$c;hxd$$$dsd$c^$hxd$$}}}}}}&isd$6hxd$g%r^^%lg^b($#3#>lg^r$$###y+m$h$",
+	// 39613 case 32 bits
+	"d3}td$#^^^^^^%B#c;}td$$$ftd$c^$}td$$}}}}}}&ktd$6}td$t$r^^%lg^b($#^$#>lg^t$$###y+m$h$d3hxd$_$#}}}}}}&}}}}}}$c;hxd$$$hud$c^$hxd$$}}}}}}&mud$6hxd$h%r^^%lg^b($#^$#>lg^r$$###y+m$h$",
+	// 39681 case 64 bits
+	"c^_%hxd$$}}}}}}&dvd$d3fwd$#^^^^^^%}$#c;fwd$$$ovd$c^$fwd$$}}}}}}&tvd$6fwd$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3hxd$_%#}}}}}}&}}}}}}$c;hxd$$$qwd$c^$hxd$$}}}}}}&vwd$6hxd$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'{|d$$+mxd$b^^%{|d$$+rxd$6{|d$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;dbe$%#}}}$#cv(dbe$$+f}d$c^$dbe$$}}}}}}&k}d$dv^%dbe$%#}}}$#cvc%dbe$$+v}d$c^_%dbe$$}}}}}}&{}d$6dbe$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'wfe$$3ibe$b^^%wfe$$3nbe$6wfe$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;`le$%#}}}$#cv(`le$$3bge$c^$`le$$}}}}}}&gge$dv^%`le$%#}}}$#cvc%`le$$3rge$c^_%`le$$}}}}}}&wge$6`le$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'spe$$^$ele$b^^%spe$$^$jle$6spe$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;|ue$%#}}}$#cv(|ue$$^$^qe$c^$|ue$$}}}}}}&cqe$dv^%|ue$%#}}}$#cvc%|ue$$^$nqe$c^_%|ue$$}}}}}}&sqe$6|ue$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'yze$$^%ave$c^$yze$$}}}}}}&fve$b^^%yze$$^%kve$c^_%yze$$}}}}}}&pve$6yze$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;b`f$%#}}}$#cv(b`f$$^%d{e$c^$b`f$$}}}}}}&i{e$dv^%b`f$%#}}}$#cvc%b`f$$^%t{e$c^_%b`f$$}}}}}}&y{e$6b`f$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#f5",
+	// 41033 case G_UADDO
+	"d3p`f$_%#}}}}}}&}}}}}}$6p`f$f0b^^%#$$u`f$c;#$$z`f$6#x1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
+	// 41079 case G_SADDO
+	"d3^bf$_%#}}}}}}&}}}}}}$6^bf$g0b^^%#$$cbf$c;#$$hbf$6#z1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	// 41147 case G_UMULO
+	"d3bdf$_%#}}}}}}&}}}}}}$6bdf$n0b^^%#$$gdf$c;#$$ldf$6#d2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
+	// 41205 case G_SMULO
+	"d3|ef$_%#}}}}}}&}}}}}}$6|ef$o0b^^%#$$aff$c;#$$fff$6#e2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:s$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
+	// 41269 case G_USUBO
+	"d3|gf$_%#}}}}}}&}}}}}}$6|gf$h0b^^%#$$ahf$c;#$$fhf$c^$#$}}}}}}&khf$6#y1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
+	// 41320 case G_SSUBO
+	"d3oif$_%#}}}}}}&}}}}}}$6oif$i0b^^%#$$tif$c;#$$yif$c^$#$}}}}}}&^jf$6#{1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	// 41393 case G_UADDE
+	"d3xkf$_%#}}}}}}&}}}}}}$6xkf$j0b^^%gof$$$}kf$dn^'rmf$%#}}}}}}&}}}}}}$c;rmf$$$hlf$6rmf$^2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)gof$%#}}}}}}&}}}}}}$c;gof$$$}mf$6gof$^2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$lof$b^^%#$$qof$6#b2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	// 41588 case G_SADDE
+	"d3{qf$_%#}}}}}}&}}}}}}$6{qf$k0b^^%juf$$$`rf$dn^'usf$%#}}}}}}&}}}}}}$c;usf$$$krf$6usf$|1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)juf$%#}}}}}}&}}}}}}$c;juf$$$`tf$6juf$|1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$ouf$b^^%#$$tuf$6#`2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	// 41783 case G_USUBE
+	"d3^xf$_%#}}}}}}&}}}}}}$6^xf$l0b^^%}yf$$$cxf$dn^'}yf$%#}}}}}}&}}}}}}$c;}yf$$$nxf$c^$}yf$$}}}}}}&sxf$6}yf$_2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$bzf$b^^%#$$gzf$6#c2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	// 41930 case G_SSUBE
+	"d3q|f$_%#}}}}}}&}}}}}}$6q|f$m0b^^%p^g$$$v|f$dn^'p^g$%#}}}}}}&}}}}}}$c;p^g$$$a}f$c^$p^g$$}}}}}}&f}f$6p^g$}1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$u^g$b^^%#$$z^g$6#a2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	// 42077 case G_ICMP
+	"6^ag$_06#d0",
+	// 42083 case G_FCMP
+	"c^^%rbg$%#hag$2}ag$",
+	// 42090 case 0
+	"c;rbg$$$mag$cv^'rbg$$$rag$6rbg$`/9##k$##m$h$",
+	// 42111 case 15
+	"c;rbg$$$bbg$cv^'rbg$$$gbg$6rbg$a/9$#k$##m$h$d;{cg$%#}}}$#dv^'{cg$%#}}}$#c^^%{cg$%#ecg$2pcg$",
+	// 42151 case 0
+	"6{cg$`/9##k$##m$h$",
+	// 42162 case 15
+	"6{cg$a/9$#k$##m$h$cn^'rdg$'3fdg$^$idg$^%ldg$^'odg$",
+	// 42184 case 16
+	"6rdg$b/",
+	// 42187 case 32
+	"6rdg$d/",
+	// 42190 case 64
+	"6rdg$e/",
+	// 42193 case 128
+	"6rdg$c/6udg$e0cn^'#%^$|dg$^%aeg$",
+	// 42206 case 32
+	"g^^?#6#w6",
+	// 42211 case 64
+	"g^^=#6#v6",
+	// 42216 case G_SCMP
+	"d3hgg$%#}}}}}}&}}}}}}$c;hgg$$$qeg$cv^%hgg$$$veg$c^$hgg$$}}}}}}&{eg$6hgg$z299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&ygg$dv(#%#}}}}}}&}}}}}}$6#z299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 42350 case G_UCMP
+	"d3nkg$%#}}}}}}&}}}}}}$c;nkg$$$wig$cv^%nkg$$$|ig$c^$nkg$$}}}}}}&ajg$6nkg${295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&_lg$dv(#%#}}}}}}&}}}}}}$6#{295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 42484 case G_SELECT
+	"6umg$m/6#`0",
+	// 42490 case G_PTR_ADD
 	"6#{/",
-	// 41729 case G_PTRMASK
+	// 42493 case G_PTRMASK
 	"6#|/",
-	// 41732 case G_FADD
-	"c3yvf$'3mvf$^$pvf$^%svf$^'vvf$",
-	// 41743 case 16
-	"6yvf$l)",
-	// 41746 case 32
-	"6yvf$p*",
-	// 41749 case 64
-	"6yvf$q*",
-	// 41752 case 128
-	"6yvf$o*cn^%cwf$$^%^wf$g^^=cwf$6cwf$`5cn^'mwf$$^%hwf$g^^=mwf$6mwf$a5cn^%wwf$$^$rwf$g^^?wwf$6wwf$b5cn^'#$^$|wf$g^^?#6#c5",
-	// 41795 case G_FMUL
-	"c3xxf$'3lxf$^$oxf$^%rxf$^'uxf$",
-	// 41806 case 16
-	"6xxf$n)",
-	// 41809 case 32
-	"6xxf$v*",
-	// 41812 case 64
-	"6xxf$w*",
-	// 41815 case 128
-	"6xxf$u*cn^%byf$$^%}xf$g^^=byf$6byf$f5cn^'lyf$$^%gyf$g^^=lyf$6lyf$g5cn^%vyf$$^$qyf$g^^?vyf$6vyf$h5cn^'#$^${yf$g^^?#6#i5",
-	// 41858 case G_FMINNUM
-	"c;o{f$$$ezf$6o{f$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;_}f$%#}}}$#6_}f$d)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%i}f$$^%d}f$g^^=i}f$6i}f$r5cn^'s}f$$^%n}f$g^^=s}f$6s}f$s5cn^%}}f$$^$x}f$g^^?}}f$6}}f$t5cn^'#$^$b^g$g^^?#6#u5",
-	// 41993 case G_FMAXNUM
-	"c;v_g$$$l^g$6v_g$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;fag$%#}}}$#6fag$c)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%pag$$^%kag$g^^=pag$6pag$v5cn^'zag$$^%uag$g^^=zag$6zag$w5cn^%dbg$$^$_bg$g^^?dbg$6dbg$x5cn^'#$^$ibg$g^^?#6#y5",
-	// 42128 case G_FMINIMUM
-	"c;}dg$$$sbg$6}dg$e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#e)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 42287 case G_FMAXIMUM
-	"c;|ig$$$rgg$6|ig$f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#f)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 42446 case G_FMINIMUMNUM
-	"c;bng$$$qlg$6bng$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;yog$%#}}}$#6yog$g)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%cpg$$^%^pg$g^^=cpg$6cpg$z5cn^'mpg$$^%hpg$g^^=mpg$6mpg${5cn^%wpg$$^$rpg$g^^?wpg$6wpg$|5cn^'#$^$|pg$g^^?#6#}5",
-	// 42595 case G_FMAXIMUMNUM
-	"c;wrg$$$fqg$6wrg$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;ntg$%#}}}$#6ntg$h)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%xtg$$^%stg$g^^=xtg$6xtg$^6cn^'bug$$^%}tg$g^^=bug$6bug$_6cn^%lug$$^$gug$g^^?lug$6lug$`6cn^'#$^$qug$g^^?#6#a6",
-	// 42744 case G_FSUB
-	"c3mvg$'3avg$^$dvg$^%gvg$^'jvg$",
-	// 42755 case 16
-	"6mvg$m)",
-	// 42758 case 32
-	"6mvg$s*",
-	// 42761 case 64
-	"6mvg$t*",
-	// 42764 case 128
-	"6mvg$r*cn^%#%^$tvg$^%yvg$",
-	// 42774 case 32
-	"g^^?#6#e5",
-	// 42779 case 64
-	"g^^=#6#d5",
-	// 42784 case G_FDIV
-	"c3uwg$'3iwg$^$lwg$^%owg$^'rwg$",
-	// 42795 case 16
-	"6uwg$o)",
-	// 42798 case 32
-	"6uwg$y*",
-	// 42801 case 64
-	"6uwg$z*",
-	// 42804 case 128
-	"6uwg$x*cn^%#%^$|wg$^%axg$",
-	// 42814 case 32
-	"g^^?#6#k5",
-	// 42819 case 64
-	"g^^=#6#j5",
-	// 42824 case G_FREM
-	"c3#(3sxg$^$vxg$^%yxg$n%|xg$^'_yg$",
-	// 42837 case 16
+	// 42496 case G_FADD
+	"c3ung$'3ing$^$lng$^%ong$^'rng$",
+	// 42507 case 16
+	"6ung$l)",
+	// 42510 case 32
+	"6ung$p*",
+	// 42513 case 64
+	"6ung$q*",
+	// 42516 case 128
+	"6ung$o*cn^%_og$$^%zng$g^^=_og$6_og$j5cn^'iog$$^%dog$g^^=iog$6iog$k5cn^%sog$$^$nog$g^^?sog$6sog$l5cn^'#$^$xog$g^^?#6#m5",
+	// 42559 case G_FMUL
+	"c3tpg$'3hpg$^$kpg$^%npg$^'qpg$",
+	// 42570 case 16
+	"6tpg$n)",
+	// 42573 case 32
+	"6tpg$v*",
+	// 42576 case 64
+	"6tpg$w*",
+	// 42579 case 128
+	"6tpg$u*cn^%^qg$$^%ypg$g^^=^qg$6^qg$p5cn^'hqg$$^%cqg$g^^=hqg$6hqg$q5cn^%rqg$$^$mqg$g^^?rqg$6rqg$r5cn^'#$^$wqg$g^^?#6#s5",
+	// 42622 case G_FMINNUM
+	"c;ksg$$$arg$6ksg$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;{tg$%#}}}$#6{tg$d)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%eug$$^%`ug$g^^=eug$6eug$|5cn^'oug$$^%jug$g^^=oug$6oug$}5cn^%yug$$^$tug$g^^?yug$6yug$^6cn^'#$^$^vg$g^^?#6#_6",
+	// 42757 case G_FMAXNUM
+	"c;rwg$$$hvg$6rwg$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;byg$%#}}}$#6byg$c)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%lyg$$^%gyg$g^^=lyg$6lyg$`6cn^'vyg$$^%qyg$g^^=vyg$6vyg$a6cn^%`zg$$^${yg$g^^?`zg$6`zg$b6cn^'#$^$ezg$g^^?#6#c6",
+	// 42892 case G_FMINIMUM
+	"c;y|g$$$ozg$6y|g$e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#e)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 43051 case G_FMAXIMUM
+	"c;xah$$$n_h$6xah$f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#f)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 43210 case G_FMINIMUMNUM
+	"c;^fh$$$mdh$6^fh$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;ugh$%#}}}$#6ugh$g)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%_hh$$^%zgh$g^^=_hh$6_hh$d6cn^'ihh$$^%dhh$g^^=ihh$6ihh$e6cn^%shh$$^$nhh$g^^?shh$6shh$f6cn^'#$^$xhh$g^^?#6#g6",
+	// 43359 case G_FMAXIMUMNUM
+	"c;sjh$$$bih$6sjh$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;jlh$%#}}}$#6jlh$h)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%tlh$$^%olh$g^^=tlh$6tlh$h6cn^'^mh$$^%ylh$g^^=^mh$6^mh$i6cn^%hmh$$^$cmh$g^^?hmh$6hmh$j6cn^'#$^$mmh$g^^?#6#k6",
+	// 43508 case G_FSUB
+	"c3inh$'3}mh$^$`nh$^%cnh$^'fnh$",
+	// 43519 case 16
+	"6inh$m)",
+	// 43522 case 32
+	"6inh$s*",
+	// 43525 case 64
+	"6inh$t*",
+	// 43528 case 128
+	"6inh$r*cn^%#%^$pnh$^%unh$",
+	// 43538 case 32
+	"g^^?#6#o5",
+	// 43543 case 64
+	"g^^=#6#n5",
+	// 43548 case G_FDIV
+	"c3qoh$'3eoh$^$hoh$^%koh$^'noh$",
+	// 43559 case 16
+	"6qoh$o)",
+	// 43562 case 32
+	"6qoh$y*",
+	// 43565 case 64
+	"6qoh$z*",
+	// 43568 case 128
+	"6qoh$x*cn^%#%^$xoh$^%}oh$",
+	// 43578 case 32
+	"g^^?#6#u5",
+	// 43583 case 64
+	"g^^=#6#t5",
+	// 43588 case G_FREM
+	"c3#(3oph$^$rph$^%uph$n%xph$^'{ph$",
+	// 43601 case 16
 	"6#p)",
-	// 42840 case 32
+	// 43604 case 32
 	"6#`.",
-	// 42843 case 64
+	// 43607 case 64
 	"6#a.",
-	// 42846 case 80
+	// 43610 case 80
 	"6#b.",
-	// 42849 case 128
+	// 43613 case 128
 	"6#_.",
-	// 42852 case G_FPOW
-	"c3#(3oyg$^$ryg$^%uyg$n%xyg$^'{yg$",
-	// 42865 case 16
+	// 43616 case G_FPOW
+	"c3#(3kqh$^$nqh$^%qqh$n%tqh$^'wqh$",
+	// 43629 case 16
 	"6#r)",
-	// 42868 case 32
+	// 43632 case 32
 	"6#`+",
-	// 42871 case 64
+	// 43635 case 64
 	"6#a+",
-	// 42874 case 80
+	// 43638 case 80
 	"6#b+",
-	// 42877 case 128
+	// 43641 case 128
 	"6#_+",
-	// 42880 case G_FATAN2
-	"c3#(3kzg$^$nzg$^%qzg$n%tzg$^'wzg$",
-	// 42893 case 16
+	// 43644 case G_FATAN2
+	"c3#(3grh$^$jrh$^%mrh$n%prh$^'srh$",
+	// 43657 case 16
 	"6#x)",
-	// 42896 case 32
+	// 43660 case 32
 	"6#d+",
-	// 42899 case 64
+	// 43663 case 64
 	"6#e+",
-	// 42902 case 80
+	// 43666 case 80
 	"6#f+",
-	// 42905 case 128
+	// 43669 case 128
 	"6#c+",
-	// 42908 case G_FMA
-	"c3v{g$(3g{g$^$j{g$^%m{g$n%p{g$^'s{g$",
-	// 42921 case 16
-	"6v{g$k)",
-	// 42924 case 32
-	"6v{g$|-",
-	// 42927 case 64
-	"6v{g$}-",
-	// 42930 case 80
-	"6v{g$^.",
-	// 42933 case 128
-	"6v{g${-cn^%`|g$$^%{{g$g^^=`|g$6`|g$l5cn^'j|g$$^%e|g$g^^=j|g$6j|g$m5cn^%t|g$$^$o|g$g^^?t|g$6t|g$n5cn^'#$^$y|g$g^^?#6#o5",
-	// 42976 case G_FMAD
-	"'o^h$%^$e}g$^%z}g$",
-	// 42983 case 32 bits
-	"cn_$o^h$$$j}g$g^^%o^h$6o^h$#r^^%r^^'r^^)lg^t*&###>m$h$",
-	// 43004 case 64 bits
-	"cn_$o^h$$$_^h$g^^'o^h$6o^h$$r^^%r^^'r^^)lg^t*&###>m$h$c;h_h$$$t^h$6h_h$i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;#%#}}}$#6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
-	// 43076 case G_FNEG
-	"dn^%iah$#^^^^^^%^%#c;iah$$$m`h$c^$iah$$}}}}}}&r`h$.iah$t&.iah$u&6iah$^)r^^%:p$k$##lg^n%%###>m$h$d;qbh$%#}}}$#c^$qbh$$}}}}}}&tah$dvc%qbh$#^^^^^^%^%#.qbh$v&.qbh$w&6qbh$^)r^^%:q$k$##lg^n%%###>m$h$c;xch$$$vbh$c^$xch$$}}}}}}&{bh$6xch$`)r^^%9$#k$##:h$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^$_dh$^%ddh$",
-	// 43201 case 32
-	"g^^?#6#e6",
-	// 43206 case 64
-	"g^^=#6#d6",
-	// 43211 case G_FABS
-	"dn^%peh$#^^^^^^%^%#c;peh$$$tdh$c^$peh$$}}}}}}&ydh$.peh$t&.peh$u&6peh$}(r^^%:n$k$##lg^j%%###>m$h$d;xfh$%#}}}$#c^$xfh$$}}}}}}&{eh$dvc%xfh$#^^^^^^%^%#.xfh$v&.xfh$w&6xfh$}(r^^%:o$k$##lg^j%%###>m$h$c;`hh$$$}fh$c^$`hh$$}}}}}}&bgh$6`hh$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$ghh$^%lhh$",
-	// 43337 case 32
-	"g^^?#6#g6",
-	// 43342 case 64
-	"g^^=#6#f6",
-	// 43347 case G_FSQRT
-	"c3mih$(3^ih$^$aih$^%dih$n%gih$^'jih$",
-	// 43360 case 16
-	"6mih$q)",
-	// 43363 case 32
-	"6mih$|*",
-	// 43366 case 64
-	"6mih$}*",
-	// 43369 case 80
-	"6mih$^+",
-	// 43372 case 128
-	"6mih${*cn^%#%^$tih$^%yih$",
-	// 43382 case 32
-	"g^^?#6#q5",
-	// 43387 case 64
-	"g^^=#6#p5",
-	// 43392 case G_FCANONICALIZE
-	"c;ckh$$$cjh$c^$ckh$$}}}}}}&hjh$6ckh$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$jkh$^%okh$",
-	// 43436 case 32
-	"g^^?#6#c6",
-	// 43441 case 64
-	"g^^=#6#b6",
-	// 43446 case G_FCEIL
-	"c3#(3alh$^$dlh$^%glh$n%jlh$^'mlh$",
-	// 43459 case 16
-	"6#y)",
-	// 43462 case 32
-	"6#h+",
-	// 43465 case 64
-	"6#i+",
-	// 43468 case 80
-	"6#j+",
-	// 43471 case 128
-	"6#g+",
-	// 43474 case G_FFLOOR
-	"c3#(3}lh$^$`mh$^%cmh$n%fmh$^'imh$",
-	// 43487 case 16
-	"6#z)",
-	// 43490 case 32
-	"6#l+",
-	// 43493 case 64
-	"6#m+",
-	// 43496 case 80
-	"6#n+",
-	// 43499 case 128
-	"6#k+",
-	// 43502 case G_FRINT
-	"c3#(3ymh$^$|mh$^%_nh$n%bnh$^'enh$",
-	// 43515 case 16
-	"6#{)",
-	// 43518 case 32
-	"6#p+",
-	// 43521 case 64
-	"6#q+",
-	// 43524 case 80
-	"6#r+",
-	// 43527 case 128
-	"6#o+",
-	// 43530 case G_FNEARBYINT
-	"c3#(3unh$^$xnh$^%{nh$n%^oh$^'aoh$",
-	// 43543 case 16
-	"6#|)",
-	// 43546 case 32
-	"6#t+",
-	// 43549 case 64
-	"6#u+",
-	// 43552 case 80
-	"6#v+",
-	// 43555 case 128
-	"6#s+",
-	// 43558 case G_INTRINSIC_TRUNC
-	"c3#(3qoh$^$toh$^%woh$n%zoh$^'}oh$",
-	// 43571 case 16
-	"6#})",
-	// 43574 case 32
-	"6#l.",
-	// 43577 case 64
-	"6#m.",
-	// 43580 case 80
-	"6#n.",
-	// 43583 case 128
-	"6#k.",
-	// 43586 case G_INTRINSIC_ROUND
-	"c3#(3mph$^$pph$^%sph$n%vph$^'yph$",
-	// 43599 case 16
-	"6#^*",
-	// 43602 case 32
-	"6#d.",
-	// 43605 case 64
-	"6#e.",
-	// 43608 case 80
-	"6#f.",
-	// 43611 case 128
-	"6#c.",
-	// 43614 case G_INTRINSIC_ROUNDEVEN
-	"c3#(3iqh$^$lqh$^%oqh$n%rqh$^'uqh$",
-	// 43627 case 16
-	"6#_*",
-	// 43630 case 32
-	"6#h.",
-	// 43633 case 64
-	"6#i.",
-	// 43636 case 80
-	"6#j.",
-	// 43639 case 128
-	"6#g.",
-	// 43642 case G_FEXP
-	"c3#(3erh$^$hrh$^%krh$n%nrh$^'qrh$",
-	// 43655 case 16
-	"6#`*",
-	// 43658 case 32
-	"6#`,",
-	// 43661 case 64
-	"6#a,",
-	// 43664 case 80
-	"6#b,",
-	// 43667 case 128
-	"6#_,",
-	// 43670 case G_FEXP2
-	"c3#(3ash$^$dsh$^%gsh$n%jsh$^'msh$",
-	// 43683 case 16
-	"6#a*",
-	// 43686 case 32
-	"6#d,",
-	// 43689 case 64
-	"6#e,",
-	// 43692 case 80
-	"6#f,",
-	// 43695 case 128
-	"6#c,",
-	// 43698 case G_FEXP10
-	"c3#(3}sh$^$`th$^%cth$n%fth$^'ith$",
-	// 43711 case 16
-	"6#b*",
-	// 43714 case 32
-	"6#h,",
-	// 43717 case 64
-	"6#i,",
-	// 43720 case 80
-	"6#j,",
-	// 43723 case 128
-	"6#g,",
-	// 43726 case G_FLOG
-	"c3#(3yth$^$|th$^%_uh$n%buh$^'euh$",
-	// 43739 case 16
-	"6#c*",
-	// 43742 case 32
-	"6#l,",
-	// 43745 case 64
-	"6#m,",
-	// 43748 case 80
-	"6#n,",
-	// 43751 case 128
-	"6#k,",
-	// 43754 case G_FLOG2
-	"c3#(3uuh$^$xuh$^%{uh$n%^vh$^'avh$",
-	// 43767 case 16
-	"6#d*",
-	// 43770 case 32
-	"6#p,",
-	// 43773 case 64
-	"6#q,",
-	// 43776 case 80
-	"6#r,",
-	// 43779 case 128
-	"6#o,",
-	// 43782 case G_FLOG10
-	"c3#(3qvh$^$tvh$^%wvh$n%zvh$^'}vh$",
-	// 43795 case 16
-	"6#e*",
-	// 43798 case 32
-	"6#t,",
-	// 43801 case 64
-	"6#u,",
-	// 43804 case 80
-	"6#v,",
-	// 43807 case 128
-	"6#s,",
-	// 43810 case G_FCOS
-	"c3#(3mwh$^$pwh$^%swh$n%vwh$^'ywh$",
-	// 43823 case 16
-	"6#g*",
-	// 43826 case 32
-	"6#|,",
-	// 43829 case 64
-	"6#},",
-	// 43832 case 80
-	"6#^-",
-	// 43835 case 128
-	"6#{,",
-	// 43838 case G_FSIN
-	"c3#(3ixh$^$lxh$^%oxh$n%rxh$^'uxh$",
-	// 43851 case 16
-	"6#f*",
-	// 43854 case 32
-	"6#x,",
-	// 43857 case 64
-	"6#y,",
-	// 43860 case 80
-	"6#z,",
-	// 43863 case 128
-	"6#w,",
-	// 43866 case G_FTAN
-	"c3#(3eyh$^$hyh$^%kyh$n%nyh$^'qyh$",
-	// 43879 case 16
-	"6#h*",
-	// 43882 case 32
-	"6#`-",
-	// 43885 case 64
-	"6#a-",
-	// 43888 case 80
-	"6#b-",
-	// 43891 case 128
-	"6#_-",
-	// 43894 case G_FACOS
-	"c3#(3azh$^$dzh$^%gzh$n%jzh$^'mzh$",
-	// 43907 case 16
-	"6#j*",
-	// 43910 case 32
-	"6#h-",
-	// 43913 case 64
-	"6#i-",
-	// 43916 case 80
-	"6#j-",
-	// 43919 case 128
-	"6#g-",
-	// 43922 case G_FASIN
-	"c3#(3}zh$^$`{h$^%c{h$n%f{h$^'i{h$",
-	// 43935 case 16
-	"6#i*",
-	// 43938 case 32
-	"6#d-",
-	// 43941 case 64
-	"6#e-",
-	// 43944 case 80
-	"6#f-",
-	// 43947 case 128
-	"6#c-",
-	// 43950 case G_FATAN
-	"c3#(3y{h$^$|{h$^%_|h$n%b|h$^'e|h$",
-	// 43963 case 16
-	"6#k*",
-	// 43966 case 32
-	"6#l-",
-	// 43969 case 64
-	"6#m-",
-	// 43972 case 80
-	"6#n-",
-	// 43975 case 128
-	"6#k-",
-	// 43978 case G_FCOSH
-	"c3#(3u|h$^$x|h$^%{|h$n%^}h$^'a}h$",
-	// 43991 case 16
-	"6#m*",
-	// 43994 case 32
-	"6#t-",
-	// 43997 case 64
-	"6#u-",
-	// 44000 case 80
-	"6#v-",
-	// 44003 case 128
-	"6#s-",
-	// 44006 case G_FSINH
-	"c3#(3q}h$^$t}h$^%w}h$n%z}h$^'}}h$",
-	// 44019 case 16
-	"6#l*",
-	// 44022 case 32
-	"6#p-",
-	// 44025 case 64
-	"6#q-",
-	// 44028 case 80
-	"6#r-",
-	// 44031 case 128
-	"6#o-",
-	// 44034 case G_FTANH
-	"c3#(3m^i$^$p^i$^%s^i$n%v^i$^'y^i$",
-	// 44047 case 16
-	"6#n*",
-	// 44050 case 32
-	"6#x-",
-	// 44053 case 64
-	"6#y-",
-	// 44056 case 80
-	"6#z-",
-	// 44059 case 128
-	"6#w-",
-	// 44062 case G_FSINCOS
-	"c3#(3i_i$^$l_i$^%o_i$n%r_i$^'u_i$",
-	// 44075 case 16
-	"6#w)",
-	// 44078 case 32
-	"6#|+",
-	// 44081 case 64
-	"6#}+",
-	// 44084 case 80
-	"6#^,",
-	// 44087 case 128
-	"6#{+",
-	// 44090 case G_FMODF
-	"c3#(3e`i$^$h`i$^%k`i$n%n`i$^'q`i$",
-	// 44103 case 16
-	"6#v)",
-	// 44106 case 32
-	"6#x+",
-	// 44109 case 64
-	"6#y+",
-	// 44112 case 80
-	"6#z+",
-	// 44115 case 128
-	"6#w+",
-	// 44118 case G_FFREXP
-	"c3|`i$$3y`i$6|`i$u)dn^%nbi$_$#}}}}}}&}}}}}}$c;nbi$$$gai$cv^%nbi$$$lai$c^$nbi$$}}}}}}&qai$c^_%nbi$$}}}}}}&vai$6nbi$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%`di$#^^^^^^%B#c;`di$$$ybi$cv^%`di$$$^ci$c^$`di$$}}}}}}&cci$c^_%`di$$}}}}}}&hci$6`di$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$kdi$^%sdi$n%{di$^'cei$",
-	// 44237 case 32
-	"cn^%#$^$pdi$6#u.",
-	// 44245 case 64
-	"cn^%#$^$xdi$6#v.",
-	// 44253 case 80
-	"cn^%#$^$`ei$6#w.",
-	// 44261 case 128
-	"cn^%#$^$hei$6#t.",
-	// 44269 case G_FCOPYSIGN
-	"dn^%vgi$#^^^^^^%^%#c;vgi$$$vei$cv^'vgi$$${ei$c^$vgi$$}}}}}}&`fi$c^_%vgi$$}}}}}}&efi$c^_'vgi$$}}}}}}&jfi$.vgi$x&.vgi$t&.vgi$u&6vgi$a)r^^%:n$k$##lg^j%%###>r^^':p$k$##lg^j%%###y+lg^l%%###y3m$h$d;}ii$%#}}}$#c^$}ii$$}}}}}}&ahi$c^_%}ii$$}}}}}}&fhi$c^_'}ii$$}}}}}}&khi$dvc%}ii$#^^^^^^%^%#.}ii$y&.}ii$v&.}ii$w&6}ii$a)r^^%:o$k$##lg^j%%###>r^^':q$k$##lg^j%%###y+lg^l%%###y3m$h$c;vki$$$bji$cv^'vki$$$gji$c^$vki$$}}}}}}&lji$6vki$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%gli$%^$}ki$^%bli$",
-	// 44479 case 32
-	"g^^?gli$6gli$i6",
-	// 44484 case 64
-	"g^^=gli$6gli$h6cn^'#%^$nli$^%sli$",
-	// 44496 case 32
-	"g^^?#6#k6",
-	// 44501 case 64
-	"g^^=#6#j6",
-	// 44506 case G_FPOWI
-	"c3`mi$$3}li$6`mi$s)dn^'mni$#^^^^^^%B#c;mni$$$kmi$cv^'mni$$$pmi$c^$mni$$}}}}}}&umi$c^_'mni$$}}}}}}&zmi$6mni$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$xni$^%`oi$n%hoi$^'poi$",
-	// 44570 case 32
-	"cn^'#$^$}ni$6#}.",
-	// 44578 case 64
-	"cn^'#$^$eoi$6#^/",
-	// 44586 case 80
-	"cn^'#$^$moi$6#_/",
-	// 44594 case 128
-	"cn^'#$^$uoi$6#|.",
-	// 44602 case G_FLDEXP
-	"c3`pi$$3}oi$6`pi$t)dn^'mqi$#^^^^^^%B#c;mqi$$$kpi$cv^'mqi$$$ppi$c^$mqi$$}}}}}}&upi$c^_'mqi$$}}}}}}&zpi$6mqi$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'rsi$_$#}}}}}}&}}}}}}$c;rsi$$$xqi$cv^'rsi$$$}qi$c^$rsi$$}}}}}}&bri$c^_'rsi$$}}}}}}&gri$6rsi$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$}si$^%eti$n%mti$^'uti$",
-	// 44735 case 32
-	"cn^'#$^$bti$6#y.",
-	// 44743 case 64
-	"cn^'#$^$jti$6#z.",
-	// 44751 case 80
-	"cn^'#$^$rti$6#{.",
-	// 44759 case 128
-	"cn^'#$^$zti$6#x.",
-	// 44767 case G_IS_FPCLASS
-	"6#{3",
-	// 44770 case G_FPEXT
-	"'_zi$&^$iui$^%eyi$^'myi$",
-	// 44779 case 32 bits
-	"b^^%_zi$$3nui$6_zi$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
-	// 44903 case 64 bits
-	"b^^%_zi$$^$jyi$6_zi$q&",
-	// 44911 case 128 bits
-	"b^^%_zi$&^$vyi$^%yyi$n%|yi$",
-	// 44920 case 32 bits
-	"6_zi$r&",
-	// 44923 case 64 bits
-	"6_zi$s&",
-	// 44926 case 80 bits
-	"6_zi$t&b^^%a{i$$3dzi$d3a{i$_$#}}}}}}&}}}}}}$c;a{i$$$ozi$6a{i$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'n{i$$^$f{i$b^^%n{i$$3k{i$6n{i$p&g^^=#6#^7",
-	// 44981 case G_FPTRUNC
-	"'knj$'3^|i$^$dmj$^%vmj$n%cnj$",
-	// 44992 case 16 bits
-	"b^^%knj$'^$i|i$^%rcj$n%{jj$^'^kj$",
-	// 45003 case 32 bits
-	"6ocj$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6knj$y&",
-	// 45236 case 64 bits
-	"6xjj$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6knj$z&",
-	// 45469 case 80 bits
-	"6knj$|&",
-	// 45472 case 128 bits
-	"6amj$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6knj$u&",
-	// 45542 case 32 bits
-	"b^^%knj$&^%mmj$n%pmj$^'smj$",
-	// 45551 case 64 bits
-	"6knj${&",
-	// 45554 case 80 bits
-	"6knj$}&",
-	// 45557 case 128 bits
-	"6knj$v&",
-	// 45560 case 64 bits
-	"b^^%knj$%n%}mj$^'`nj$",
-	// 45567 case 80 bits
-	"6knj$^'",
-	// 45570 case 128 bits
-	"6knj$w&",
-	// 45573 case 80 bits
-	"b^^%knj$$^'hnj$6knj$x&g^^=#6#_7",
-	// 45586 case G_FPTOSI
-	"'aqj$$^$unj$b^^%aqj$%^$|nj$^%|oj$",
-	// 45598 case 32 bits
-	"g^^%aqj$6aqj$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
-	// 45630 case 64 bits
-	"c^_%aqj$$}}}}}}&apj$g^^'aqj$6aqj$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%brj$$3fqj$c;brj$$$kqj$c^$brj$$}}}}}}&pqj$6brj$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6erj$d'6hrj$g''ltj$%^%orj$^'psj$",
-	// 45713 case 64 bits
-	"c^$ltj$$}}}}}}&trj$b^^%ltj$'^$_sj$^%bsj$n%jsj$^'msj$",
-	// 45729 case 32 bits
-	"6ltj$}'",
-	// 45732 case 64 bits
-	"c^_%ltj$$}}}}}}&gsj$6ltj$e(",
-	// 45740 case 80 bits
-	"6ltj$m(",
-	// 45743 case 128 bits
-	"6ltj$u'",
-	// 45746 case 128 bits
-	"b^^%ltj$'^${sj$^%^tj$n%ftj$^'itj$",
-	// 45757 case 32 bits
-	"6ltj$y'",
-	// 45760 case 64 bits
-	"c^_%ltj$$}}}}}}&ctj$6ltj$a(",
-	// 45768 case 80 bits
-	"6ltj$i(",
-	// 45771 case 128 bits
-	"6ltj$q'6otj$q(d3wwj$_'#}}}}}}&}}}}}}$c;wwj$$$ztj$cv^%wwj$$$_uj$c^$wwj$$}}}}}}&duj$c^_%wwj$$}}}}}}&iuj$6wwj$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$^xj$^%cxj$",
-	// 45888 case 32
-	"g^^?#6#q6",
-	// 45893 case 64
-	"g^^=#6#p6",
-	// 45898 case G_FPTOUI
-	"'yzj$$^$mxj$b^^%yzj$%^$txj$^%tyj$",
-	// 45910 case 32 bits
-	"g^^%yzj$6yzj$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
-	// 45942 case 64 bits
-	"c^_%yzj$$}}}}}}&yyj$g^^'yzj$6yzj$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%z{j$$3^{j$c;z{j$$$c{j$c^$z{j$$}}}}}}&h{j$6z{j$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6}{j$h''_ek$%^%d|j$^'cdk$",
-	// 46022 case 64 bits
-	"c^$_ek$$}}}}}}&i|j$b^^%_ek$'^$t|j$^%__k$n%oak$^'`dk$",
-	// 46038 case 32 bits
-	"6|^k$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6_ek$^(",
-	// 46113 case 64 bits
-	"c^_%_ek$$}}}}}}&d_k$6lak$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6_ek$f(",
-	// 46193 case 80 bits
-	"6}ck$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6_ek$n(",
-	// 46274 case 128 bits
-	"6_ek$v'",
-	// 46277 case 128 bits
-	"b^^%_ek$'^$ndk$^%qdk$n%ydk$^'|dk$",
-	// 46288 case 32 bits
-	"6_ek$z'",
-	// 46291 case 64 bits
-	"c^_%_ek$$}}}}}}&vdk$6_ek$b(",
-	// 46299 case 80 bits
-	"6_ek$j(",
-	// 46302 case 128 bits
-	"6_ek$r'6bek$r(d3jhk$_'#}}}}}}&}}}}}}$c;jhk$$$mek$cv^%jhk$$$rek$c^$jhk$$}}}}}}&wek$c^_%jhk$$}}}}}}&|ek$6jhk$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$qhk$^%vhk$",
-	// 46419 case 32
-	"g^^?#6#s6",
-	// 46424 case 64
-	"g^^=#6#r6",
-	// 46429 case G_SITOFP
-	"'|ik$$3`ik$cv^%|ik$$$eik$c^_%|ik$$}}}}}}&jik$6|ik$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6_jk$c'6bjk$e''zlk$'^$mjk$^%_kk$n%vkk$^'hlk$",
-	// 46479 case 32 bits
-	"b^^%zlk$%^%tjk$^'|jk$",
-	// 46486 case 64 bits
-	"c^_%zlk$$}}}}}}&yjk$6zlk${'",
-	// 46494 case 128 bits
-	"6zlk$w'",
-	// 46497 case 64 bits
-	"c^$zlk$$}}}}}}&dkk$b^^%zlk$%^%kkk$^'skk$",
-	// 46509 case 64 bits
-	"c^_%zlk$$}}}}}}&pkk$6zlk$c(",
-	// 46517 case 128 bits
-	"6zlk$_(",
-	// 46520 case 80 bits
-	"b^^%zlk$%^%}kk$^'elk$",
-	// 46527 case 64 bits
-	"c^_%zlk$$}}}}}}&blk$6zlk$k(",
-	// 46535 case 128 bits
-	"6zlk$g(",
-	// 46538 case 128 bits
-	"b^^%zlk$%^%olk$^'wlk$",
-	// 46545 case 64 bits
-	"c^_%zlk$$}}}}}}&tlk$6zlk$s'",
-	// 46553 case 128 bits
-	"6zlk$o'6}lk$o(dn^%gok$_'#}}}}}}&}}}}}}$c;gok$$$hmk$cv^%gok$$$mmk$c^$gok$$}}}}}}&rmk$c^_%gok$$}}}}}}&wmk$6gok$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$nok$^%sok$",
-	// 46640 case 32
-	"g^^?#6#y6",
-	// 46645 case 64
-	"g^^=#6#x6",
-	// 46650 case G_UITOFP
-	"'ypk$$3}ok$cv^%ypk$$$bpk$c^_%ypk$$}}}}}}&gpk$6ypk$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6|pk$f''tzk$'^$gqk$^%ltk$n%vwk$^'bzk$",
-	// 46697 case 32 bits
-	"b^^%tzk$%^%nqk$^'itk$",
-	// 46704 case 64 bits
-	"c^_%tzk$$}}}}}}&sqk$6ftk$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6tzk$|'",
-	// 46795 case 128 bits
-	"6tzk$x'",
-	// 46798 case 64 bits
-	"c^$tzk$$}}}}}}&qtk$b^^%tzk$%^%xtk$^'swk$",
-	// 46810 case 64 bits
-	"c^_%tzk$$}}}}}}&}tk$6pwk$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6tzk$d(",
-	// 46901 case 128 bits
-	"6tzk$`(",
-	// 46904 case 80 bits
-	"b^^%tzk$%^%}wk$^'_zk$",
-	// 46911 case 64 bits
-	"c^_%tzk$$}}}}}}&bxk$6|yk$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6tzk$l(",
-	// 46977 case 128 bits
-	"6tzk$h(",
-	// 46980 case 128 bits
-	"b^^%tzk$%^%izk$^'qzk$",
-	// 46987 case 64 bits
-	"c^_%tzk$$}}}}}}&nzk$6tzk$t'",
-	// 46995 case 128 bits
-	"6tzk$p'6wzk$p(dn^%n^l$_'#}}}}}}&}}}}}}$c;n^l$$$b{k$cv^%n^l$$$g{k$c^$n^l$$}}}}}}&l{k$c^_%n^l$$}}}}}}&q{k$6n^l$t(:l$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$u^l$^%z^l$",
-	// 47127 case 32
-	"g^^?#6#{6",
-	// 47132 case 64
-	"g^^=#6#z6",
-	// 47137 case G_FPTOSI_SAT
-	"c;#$$d_l$cv^%#$$i_l$c^$#$}}}}}}&n_l$c^_%#$}}}}}}&s_l$6#w(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 47270 case G_FPTOUI_SAT
-	"c;#$$icl$cv^%#$$ncl$c^$#$}}}}}}&scl$c^_%#$}}}}}}&xcl$6#x(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 47400 case G_LROUND
-	"c;#$$kgl$cv^%#$$pgl$c^$#$}}}}}}&ugl$c^_%#$}}}}}}&zgl$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 47438 case G_LLROUND
-	"c;#$$qhl$cv^%#$$vhl$c^$#$}}}}}}&{hl$c^_%#$}}}}}}&`il$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 47476 case G_INTRINSIC_LRINT
-	"c;#$$wil$cv^%#$$|il$c^$#$}}}}}}&ajl$c^_%#$}}}}}}&fjl$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 47514 case G_INTRINSIC_LLRINT
-	"c;#$$}jl$cv^%#$$bkl$c^$#$}}}}}}&gkl$c^_%#$}}}}}}&lkl$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 47552 case G_GET_ROUNDING
-	"g^^?#6#z7",
-	// 47557 case G_READCYCLECOUNTER
-	"c;#$$hll$6#s29##k$##m$h$",
-	// 47573 case G_READSTEADYCOUNTER
-	"c;#$$xll$6#t29##k$##m$h$",
-	// 47589 case G_SET_ROUNDING
-	"6#{7",
-	// 47592 case G_LOAD
-	"cn&nml$$#kml$6nml$u2c3#(+{ml$3anl$^$gnl$^%mnl$^'snl$",
-	// 47613 case 8
-	"en&#t*6#y2",
-	// 47619 case 16
-	"en&#t*6#z2",
-	// 47625 case 32
-	"en&#t*6#{2",
-	// 47631 case 64
-	"en&#t*6#|2",
-	// 47637 case 128
-	"en&#t*6#}2",
-	// 47643 case G_SEXTLOAD
-	"cn&#$#^ol$6#v2",
-	// 47651 case G_ZEXTLOAD
-	"cn&#$#fol$6#w2",
-	// 47659 case G_STORE
-	"cn&qol$$#nol$6qol$x2c3#(+^pl$3dpl$^$jpl$^%ppl$^'vpl$",
-	// 47680 case 8
-	"en&#t*6#^3",
-	// 47686 case 16
-	"en&#t*6#_3",
-	// 47692 case 32
-	"en&#t*6#`3",
-	// 47698 case 64
-	"en&#t*6#a3",
-	// 47704 case 128
-	"en&#t*6#b3",
-	// 47710 case G_ATOMIC_CMPXCHG
-	"6_ql$x3c3{ql$(+lql$3oql$^$rql$^%uql$^'xql$",
-	// 47726 case 8
-	"6{ql$|3",
-	// 47729 case 16
-	"6{ql$^4",
-	// 47732 case 32
-	"6{ql$`4",
-	// 47735 case 64
-	"6{ql$b4",
-	// 47738 case 128
-	"6{ql$d4.#z&6#p7",
-	// 47747 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
-	"6drl$y3c3#(+qrl$3trl$^$wrl$^%zrl$^'}rl$",
-	// 47763 case 8
-	"6#}3",
-	// 47766 case 16
-	"6#_4",
-	// 47769 case 32
-	"6#a4",
-	// 47772 case 64
-	"6#c4",
-	// 47775 case 128
-	"6#e4",
-	// 47778 case G_ATOMICRMW_XCHG
-	"6csl$c3.#{&6#e7",
-	// 47787 case G_ATOMICRMW_ADD
-	"6lsl$d3.#{&6#f7",
-	// 47796 case G_ATOMICRMW_SUB
-	"6usl$e3.#{&6#g7",
-	// 47805 case G_ATOMICRMW_AND
-	"6^tl$f3.#{&6#h7",
-	// 47814 case G_ATOMICRMW_NAND
-	"6gtl$g3.#z&6#o7",
-	// 47823 case G_ATOMICRMW_OR
-	"6ptl$h3.#{&6#i7",
-	// 47832 case G_ATOMICRMW_XOR
-	"6ytl$i3.#{&6#j7",
-	// 47841 case G_ATOMICRMW_MAX
-	"6bul$j3.#{&6#l7",
-	// 47850 case G_ATOMICRMW_MIN
-	"6kul$k3.#{&6#k7",
-	// 47859 case G_ATOMICRMW_UMAX
-	"6tul$l3.#{&6#n7",
-	// 47868 case G_ATOMICRMW_UMIN
-	"6}ul$m3.#{&6#m7",
-	// 47877 case G_ATOMICRMW_FADD
-	"6#n3",
-	// 47880 case G_ATOMICRMW_FSUB
-	"6#o3",
-	// 47883 case G_ATOMICRMW_FMAX
-	"6#p3",
-	// 47886 case G_ATOMICRMW_FMIN
-	"6#q3",
-	// 47889 case G_ATOMICRMW_FMAXIMUM
-	"6#r3",
-	// 47892 case G_ATOMICRMW_FMINIMUM
-	"6#s3",
-	// 47895 case G_ATOMICRMW_UINC_WRAP
-	"6#t3",
-	// 47898 case G_ATOMICRMW_UDEC_WRAP
-	"6#u3",
-	// 47901 case G_ATOMICRMW_USUB_COND
-	"6#v3",
-	// 47904 case G_ATOMICRMW_USUB_SAT
-	"6#w3",
-	// 47907 case G_PREFETCH
-	"c;#$$fwl$6#m4h$",
-	// 47916 case G_MEMCPY
-	"6#j4",
-	// 47919 case G_MEMMOVE
-	"6#k4",
-	// 47922 case G_MEMSET
-	"6#l4",
-	// 47925 case G_INTRINSIC
-	"cf%#$$xwl$c^%#$&}wl$j^^%cxl$#6cxl$c7j^^%#-6#d7",
-	// 47947 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#$$nxl$c^%#%)uxl$*i{l$",
-	// 47959 case 6
-	"j^^%cyl$,cf_-cyl$$&}xl$.cyl$|&6cyl$q7j^^%qyl$$cf_-qyl$$&kyl$.qyl$|&6qyl$r7j^^%_zl$)cf_-_zl$$&yyl$._zl$|&6_zl$s7j^^%mzl$(cf_-mzl$$&gzl$.mzl$|&6mzl$t7j^^%{zl$+cf_-{zl$$&uzl$.{zl$|&6{zl$u7j^^%#*cf_-#$&c{l$.#|&6#v7",
-	// 48043 case 7
-	"j^^%w{l$'cf_/w{l$$&q{l$.w{l$}&6w{l$w7j^^%e|l$&cf_/e|l$$&_|l$.e|l$}&6e|l$x7j^^%#%cf_/#$&m|l$.#}&6#y7",
-	// 48085 case G_BRCOND
-	"6#z/",
-	// 48088 case G_BRJT
-	"6#z3",
-	// 48091 case G_CLZW
-	"g^^;#6#}4",
-	// 48096 case G_CTZW
-	"g^^;#6#^5",
-	// 48101 case G_DIVUW
-	"g^^9#6#v4",
-	// 48106 case G_DIVW
-	"g^^9#6#u4",
-	// 48111 case G_FCLASS
-	"cn^%#%^$t}l$^%y}l$",
-	// 48118 case 32
+	// 43672 case G_FMA
+	"c3rsh$(3csh$^$fsh$^%ish$n%lsh$^'osh$",
+	// 43685 case 16
+	"6rsh$k)",
+	// 43688 case 32
+	"6rsh$|-",
+	// 43691 case 64
+	"6rsh$}-",
+	// 43694 case 80
+	"6rsh$^.",
+	// 43697 case 128
+	"6rsh${-cn^%|sh$$^%wsh$g^^=|sh$6|sh$v5cn^'fth$$^%ath$g^^=fth$6fth$w5cn^%pth$$^$kth$g^^?pth$6pth$x5cn^'#$^$uth$g^^?#6#y5",
+	// 43740 case G_FMAD
+	"'kvh$%^$auh$^%vuh$",
+	// 43747 case 32 bits
+	"cn_$kvh$$$fuh$g^^%kvh$6kvh$#r^^%r^^'r^^)lg^t*&###>m$h$",
+	// 43768 case 64 bits
+	"cn_$kvh$$${uh$g^^'kvh$6kvh$$r^^%r^^'r^^)lg^t*&###>m$h$c;dwh$$$pvh$6dwh$i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;#%#}}}$#6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
+	// 43840 case G_FNEG
+	"dn^%eyh$#^^^^^^%^%#c;eyh$$$ixh$c^$eyh$$}}}}}}&nxh$.eyh$t&.eyh$u&6eyh$^)r^^%:p$k$##lg^n%%###>m$h$d;mzh$%#}}}$#c^$mzh$$}}}}}}&pyh$dvc%mzh$#^^^^^^%^%#.mzh$v&.mzh$w&6mzh$^)r^^%:q$k$##lg^n%%###>m$h$c;t{h$$$rzh$c^$t{h$$}}}}}}&wzh$6t{h$`)r^^%9$#k$##:h$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^${{h$^%`|h$",
+	// 43965 case 32
 	"g^^?#6#o6",
-	// 48123 case 64
+	// 43970 case 64
 	"g^^=#6#n6",
-	// 48128 case G_FCVT_W_RV64
-	"cn^%o^m$%^$e^m$^%j^m$",
-	// 48135 case 32
-	"g^^?o^m$6o^m$u6",
-	// 48140 case 64
-	"g^^=o^m$6o^m$t6.#^'.#_'.#`'.#a'.#b'.#c'6#`7",
-	// 48166 case G_FCVT_WU_RV64
-	"cn^%u_m$%^$k_m$^%p_m$",
-	// 48173 case 32
-	"g^^?u_m$6u_m$w6",
-	// 48178 case 64
-	"g^^=u_m$6u_m$v6.#^'.#_'.#`'.#a'.#b'.#c'6#a7",
-	// 48204 case G_REMUW
-	"g^^9#6#w4",
-	// 48209 Fragment addr
-	"`+idm$$h&t`m$`n^`3fbm$$h&y`m$`v^b^$fbm$$.^am$`^_b3fbm$$.cam$b^^b3fbm$$^%ham$b^^b^$fbm$$^%mam$d^^`n$fbm$^^|}}}&}}}}}}&}}$#d^^`^%fbm$^^|}}}&}}}}}}&}}$#.fbm$d'lf_`^$fbm$tdm$6fbm$}}}}}}&^g$:#h$`n^b3idm$$.kbm$b^^b3_cm$$^%pbm$d^^`^$_cm$^^|}}}&}}}}}}&}}$#lv^`3_cm$tdm$6_cm$}}}}}}&^<r^^`^$h$a^^`3idm$$^`^^3dcm$c+idm$$$icm$cf_`^$idm$$'ncm$.idm$e'.idm$f'.idm$g'.idm$h'6idm$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#tdm$6#}}}}}}&^,9##h$",
-	// 48342 Fragment base
-	"`+^em$$6ydm$6^em$}}}}}}&r^^`3h$&#$^`^^3cem$6#}}}}}}&7h$",
-	// 48362 Fragment count64
-	"`+igm$%d$oem$g$sfm$",
-	// 48369 case G_AND
-	"`n^`3afm$$.tem$a^^b3afm$$^`^^3yem$.afm$i'6afm$}}}}}}&r^^b3h$`n^b3igm$$.ffm$a^^`3igm$$^`^^3kfm$.igm$i'6igm$}}}}}}&r^^`3h$",
-	// 48405 case G_SUB
-	"`n^`3igm$$.xfm$a^^b3igm$$^`^^3}fm$.igm$j'6igm$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3ngm$6#}}}}}}&7h$",
-	// 48437 Fragment reg
-	"`+ghm$$.xgm$c^^`3ghm$$#}gm$cf_`3ghm$$'bhm$6ghm$}}}}}}&w^^%h$&#$^`^^3lhm$6#}}}}}}&7h$",
-	// 48467 Fragment zero
-	"`3#%.xhm$>fim$",
-	// 48474 case G_CONSTANT
-	"c^^`^$#$#}hm$cf_`^$#$'bim$n+6#}}}}}}&",
-	// 48488 case G_TRUNC
-	"`v^`^$#$.kim$b^^`^$#$^%pim$c^^`n$#$#uim$n+6#}}}}}}&",
-	// 48507 Fragment condition
-	"'ewm$$^%^jm$`+ewm$$f$cjm$`n^`3ewm$%.jjm$c&apm$",
-	// 48524 case G_CONSTANT
-	"`v^b3ewm$$c&ojm$c^^`^$ewm$$$tjm$c^^`n$ewm$-3kkm$4zkm$5ilm$6xlm$7gmm$8vmm$9enm$:tnm$;com$<rom$",
-	// 48557 case 16
-	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9$#h$",
-	// 48572 case 17
-	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9##h$",
-	// 48587 case 18
-	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^o$^_$9(#h$",
-	// 48602 case 19
-	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9'#h$",
-	// 48617 case 20
-	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9(#h$",
-	// 48632 case 21
-	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^o$^_$9'#h$",
-	// 48647 case 22
-	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^o$^_$9&#h$",
-	// 48662 case 23
-	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9%#h$",
-	// 48677 case 24
-	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^_$^o$9&#h$",
-	// 48692 case 25
-	"l^_bn$ewm$sgm$ln_dn$ewm$sgm$6ewm$}}}}}}&^o$^_$9%#h$",
-	// 48707 case G_ICMP
-	"`v^b3ewm$$.fpm$c^^`^$ewm$-3}pm$4qqm$5erm$6yrm$7msm$8atm$9utm$:ium$;}um$<qvm$",
-	// 48735 case 16
-	"c^^`n$ewm$$$bqm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9$#h$",
-	// 48755 case 17
-	"c^^`n$ewm$$$vqm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9##h$",
-	// 48775 case 18
-	"c^^`n$ewm$$$jrm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^o$^_$9(#h$",
-	// 48795 case 19
-	"c^^`n$ewm$$$^sm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9'#h$",
-	// 48815 case 20
-	"c^^`n$ewm$$$rsm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9(#h$",
-	// 48835 case 21
-	"c^^`n$ewm$$$ftm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^o$^_$9'#h$",
-	// 48855 case 22
-	"c^^`n$ewm$$$ztm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^o$^_$9&#h$",
-	// 48875 case 23
-	"c^^`n$ewm$$$num$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9%#h$",
-	// 48895 case 24
-	"c^^`n$ewm$$$bvm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^_$^o$9&#h$",
-	// 48915 case 25
-	"c^^`n$ewm$$$vvm$l^_b^$ewm$sgm$ln_d^$ewm$sgm$6ewm$}}}}}}&^o$^_$9%#h$`+shn$&f$nwm$c&^ym$d&x_n$",
-	// 48944 case G_XOR
-	"`n^`3fxm$$.swm$a^^b3fxm$$^`^^3xwm$c^^`^$fxm$$$}wm$6fxm$}}}}}}&r^^b3w^^%9##h$`n^b3shn$$.kxm$a^^`3shn$$^`^^3pxm$c^^`^$shn$$$uxm$6shn$}}}}}}&r^^`3w^^%9##h$",
-	// 48992 case G_ICMP
-	"`n^d3kzm$$.cym$a^^b3kzm$$^`^^3hym$c^^`3kzm$%9oym$;}ym$",
-	// 49009 case 22
-	"c^^`^$kzm$$}}}}}}&tym$6kzm$}}}}}}&r^^b3w^^%9&#h$",
-	// 49023 case 24
-	"c^^`^$kzm$$$bzm$6kzm$}}}}}}&w^^%r^^b39&#h$c^^`3shn$-3b{m$4q{m$5`|m$6o|m$7^}m$8m}m$9|}m$:k^n$;z^n$<i_n$",
-	// 49060 case 16
-	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9##h$",
-	// 49075 case 17
-	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9$#h$",
-	// 49090 case 18
-	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^_$^49'#h$",
-	// 49105 case 19
-	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9(#h$",
-	// 49120 case 20
-	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9'#h$",
-	// 49135 case 21
-	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^_$^49(#h$",
-	// 49150 case 22
-	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^_$^49%#h$",
-	// 49165 case 23
-	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9&#h$",
-	// 49180 case 24
-	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^4^_$9%#h$",
-	// 49195 case 25
-	"ln^b3shn$sgm$l^_d3shn$sgm$6shn$}}}}}}&^_$^49&#h$",
-	// 49210 case G_FCMP
-	"a^^b3shn$%^_^^^$_`n$^`^^^$idn$",
-	// 49217 case 32 bits in fprb
-	"c^^`3shn$*+p`n$,gan$-^bn$.mbn$/|bn$0kcn$1zcn$",
-	// 49234 case 8
-	"g^^%shn$6shn$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
-	// 49257 case 9
-	"g^^%shn$6shn$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
-	// 49280 case 10
-	"g^^%shn$6shn$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
-	// 49295 case 11
-	"g^^%shn$6shn$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
-	// 49310 case 12
-	"g^^%shn$6shn$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
-	// 49325 case 13
-	"g^^%shn$6shn$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
-	// 49340 case 14
-	"g^^%shn$6shn$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
-	// 49355 case 64 bits in fprb
-	"c^^`3shn$*+zdn$,qen$-hfn$.wfn$/fgn$0ugn$1dhn$",
-	// 49372 case 8
-	"g^^'shn$6shn$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
-	// 49395 case 9
-	"g^^'shn$6shn$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
-	// 49418 case 10
-	"g^^'shn$6shn$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
-	// 49433 case 11
-	"g^^'shn$6shn$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
-	// 49448 case 12
-	"g^^'shn$6shn$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
-	// 49463 case 13
-	"g^^'shn$6shn$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
-	// 49478 case 14
-	"g^^'shn$6shn$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3zhn$^`^^3iin$",
-	// 49500 case 1 bits in gprb
+	// 43975 case G_FABS
+	"dn^%l}h$#^^^^^^%^%#c;l}h$$$p|h$c^$l}h$$}}}}}}&u|h$.l}h$t&.l}h$u&6l}h$}(r^^%:n$k$##lg^j%%###>m$h$d;t^i$%#}}}$#c^$t^i$$}}}}}}&w}h$dvc%t^i$#^^^^^^%^%#.t^i$v&.t^i$w&6t^i$}(r^^%:o$k$##lg^j%%###>m$h$c;|_i$$$y^i$c^$|_i$$}}}}}}&^_i$6|_i$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$c`i$^%h`i$",
+	// 44101 case 32
+	"g^^?#6#q6",
+	// 44106 case 64
+	"g^^=#6#p6",
+	// 44111 case G_FSQRT
+	"c3iai$(3z`i$^$}`i$^%`ai$n%cai$^'fai$",
+	// 44124 case 16
+	"6iai$q)",
+	// 44127 case 32
+	"6iai$|*",
+	// 44130 case 64
+	"6iai$}*",
+	// 44133 case 80
+	"6iai$^+",
+	// 44136 case 128
+	"6iai${*cn^%#%^$pai$^%uai$",
+	// 44146 case 32
+	"g^^?#6#{5",
+	// 44151 case 64
+	"g^^=#6#z5",
+	// 44156 case G_FCANONICALIZE
+	"c;_ci$$$_bi$c^$_ci$$}}}}}}&dbi$6_ci$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$fci$^%kci$",
+	// 44200 case 32
+	"g^^?#6#m6",
+	// 44205 case 64
+	"g^^=#6#l6",
+	// 44210 case G_FCEIL
+	"c3#(3}ci$^$`di$^%cdi$n%fdi$^'idi$",
+	// 44223 case 16
+	"6#y)",
+	// 44226 case 32
+	"6#h+",
+	// 44229 case 64
+	"6#i+",
+	// 44232 case 80
+	"6#j+",
+	// 44235 case 128
+	"6#g+",
+	// 44238 case G_FFLOOR
+	"c3#(3ydi$^$|di$^%_ei$n%bei$^'eei$",
+	// 44251 case 16
+	"6#z)",
+	// 44254 case 32
+	"6#l+",
+	// 44257 case 64
+	"6#m+",
+	// 44260 case 80
+	"6#n+",
+	// 44263 case 128
+	"6#k+",
+	// 44266 case G_FRINT
+	"c3#(3uei$^$xei$^%{ei$n%^fi$^'afi$",
+	// 44279 case 16
+	"6#{)",
+	// 44282 case 32
+	"6#p+",
+	// 44285 case 64
+	"6#q+",
+	// 44288 case 80
+	"6#r+",
+	// 44291 case 128
+	"6#o+",
+	// 44294 case G_FNEARBYINT
+	"c3#(3qfi$^$tfi$^%wfi$n%zfi$^'}fi$",
+	// 44307 case 16
+	"6#|)",
+	// 44310 case 32
+	"6#t+",
+	// 44313 case 64
+	"6#u+",
+	// 44316 case 80
+	"6#v+",
+	// 44319 case 128
+	"6#s+",
+	// 44322 case G_INTRINSIC_TRUNC
+	"c3#(3mgi$^$pgi$^%sgi$n%vgi$^'ygi$",
+	// 44335 case 16
+	"6#})",
+	// 44338 case 32
+	"6#l.",
+	// 44341 case 64
+	"6#m.",
+	// 44344 case 80
+	"6#n.",
+	// 44347 case 128
+	"6#k.",
+	// 44350 case G_INTRINSIC_ROUND
+	"c3#(3ihi$^$lhi$^%ohi$n%rhi$^'uhi$",
+	// 44363 case 16
+	"6#^*",
+	// 44366 case 32
+	"6#d.",
+	// 44369 case 64
+	"6#e.",
+	// 44372 case 80
+	"6#f.",
+	// 44375 case 128
+	"6#c.",
+	// 44378 case G_INTRINSIC_ROUNDEVEN
+	"c3#(3eii$^$hii$^%kii$n%nii$^'qii$",
+	// 44391 case 16
+	"6#_*",
+	// 44394 case 32
+	"6#h.",
+	// 44397 case 64
+	"6#i.",
+	// 44400 case 80
+	"6#j.",
+	// 44403 case 128
+	"6#g.",
+	// 44406 case G_FEXP
+	"c3#(3aji$^$dji$^%gji$n%jji$^'mji$",
+	// 44419 case 16
+	"6#`*",
+	// 44422 case 32
+	"6#`,",
+	// 44425 case 64
+	"6#a,",
+	// 44428 case 80
+	"6#b,",
+	// 44431 case 128
+	"6#_,",
+	// 44434 case G_FEXP2
+	"c3#(3}ji$^$`ki$^%cki$n%fki$^'iki$",
+	// 44447 case 16
+	"6#a*",
+	// 44450 case 32
+	"6#d,",
+	// 44453 case 64
+	"6#e,",
+	// 44456 case 80
+	"6#f,",
+	// 44459 case 128
+	"6#c,",
+	// 44462 case G_FEXP10
+	"c3#(3yki$^$|ki$^%_li$n%bli$^'eli$",
+	// 44475 case 16
+	"6#b*",
+	// 44478 case 32
+	"6#h,",
+	// 44481 case 64
+	"6#i,",
+	// 44484 case 80
+	"6#j,",
+	// 44487 case 128
+	"6#g,",
+	// 44490 case G_FLOG
+	"c3#(3uli$^$xli$^%{li$n%^mi$^'ami$",
+	// 44503 case 16
+	"6#c*",
+	// 44506 case 32
+	"6#l,",
+	// 44509 case 64
+	"6#m,",
+	// 44512 case 80
+	"6#n,",
+	// 44515 case 128
+	"6#k,",
+	// 44518 case G_FLOG2
+	"c3#(3qmi$^$tmi$^%wmi$n%zmi$^'}mi$",
+	// 44531 case 16
+	"6#d*",
+	// 44534 case 32
+	"6#p,",
+	// 44537 case 64
+	"6#q,",
+	// 44540 case 80
+	"6#r,",
+	// 44543 case 128
+	"6#o,",
+	// 44546 case G_FLOG10
+	"c3#(3mni$^$pni$^%sni$n%vni$^'yni$",
+	// 44559 case 16
+	"6#e*",
+	// 44562 case 32
+	"6#t,",
+	// 44565 case 64
+	"6#u,",
+	// 44568 case 80
+	"6#v,",
+	// 44571 case 128
+	"6#s,",
+	// 44574 case G_FCOS
+	"c3#(3ioi$^$loi$^%ooi$n%roi$^'uoi$",
+	// 44587 case 16
+	"6#g*",
+	// 44590 case 32
+	"6#|,",
+	// 44593 case 64
+	"6#},",
+	// 44596 case 80
+	"6#^-",
+	// 44599 case 128
+	"6#{,",
+	// 44602 case G_FSIN
+	"c3#(3epi$^$hpi$^%kpi$n%npi$^'qpi$",
+	// 44615 case 16
+	"6#f*",
+	// 44618 case 32
+	"6#x,",
+	// 44621 case 64
+	"6#y,",
+	// 44624 case 80
+	"6#z,",
+	// 44627 case 128
+	"6#w,",
+	// 44630 case G_FTAN
+	"c3#(3aqi$^$dqi$^%gqi$n%jqi$^'mqi$",
+	// 44643 case 16
+	"6#h*",
+	// 44646 case 32
+	"6#`-",
+	// 44649 case 64
+	"6#a-",
+	// 44652 case 80
+	"6#b-",
+	// 44655 case 128
+	"6#_-",
+	// 44658 case G_FACOS
+	"c3#(3}qi$^$`ri$^%cri$n%fri$^'iri$",
+	// 44671 case 16
+	"6#j*",
+	// 44674 case 32
+	"6#h-",
+	// 44677 case 64
+	"6#i-",
+	// 44680 case 80
+	"6#j-",
+	// 44683 case 128
+	"6#g-",
+	// 44686 case G_FASIN
+	"c3#(3yri$^$|ri$^%_si$n%bsi$^'esi$",
+	// 44699 case 16
+	"6#i*",
+	// 44702 case 32
+	"6#d-",
+	// 44705 case 64
+	"6#e-",
+	// 44708 case 80
+	"6#f-",
+	// 44711 case 128
+	"6#c-",
+	// 44714 case G_FATAN
+	"c3#(3usi$^$xsi$^%{si$n%^ti$^'ati$",
+	// 44727 case 16
+	"6#k*",
+	// 44730 case 32
+	"6#l-",
+	// 44733 case 64
+	"6#m-",
+	// 44736 case 80
+	"6#n-",
+	// 44739 case 128
+	"6#k-",
+	// 44742 case G_FCOSH
+	"c3#(3qti$^$tti$^%wti$n%zti$^'}ti$",
+	// 44755 case 16
+	"6#m*",
+	// 44758 case 32
+	"6#t-",
+	// 44761 case 64
+	"6#u-",
+	// 44764 case 80
+	"6#v-",
+	// 44767 case 128
+	"6#s-",
+	// 44770 case G_FSINH
+	"c3#(3mui$^$pui$^%sui$n%vui$^'yui$",
+	// 44783 case 16
+	"6#l*",
+	// 44786 case 32
+	"6#p-",
+	// 44789 case 64
+	"6#q-",
+	// 44792 case 80
+	"6#r-",
+	// 44795 case 128
+	"6#o-",
+	// 44798 case G_FTANH
+	"c3#(3ivi$^$lvi$^%ovi$n%rvi$^'uvi$",
+	// 44811 case 16
+	"6#n*",
+	// 44814 case 32
+	"6#x-",
+	// 44817 case 64
+	"6#y-",
+	// 44820 case 80
+	"6#z-",
+	// 44823 case 128
+	"6#w-",
+	// 44826 case G_FSINCOS
+	"c3#(3ewi$^$hwi$^%kwi$n%nwi$^'qwi$",
+	// 44839 case 16
+	"6#w)",
+	// 44842 case 32
+	"6#|+",
+	// 44845 case 64
+	"6#}+",
+	// 44848 case 80
+	"6#^,",
+	// 44851 case 128
+	"6#{+",
+	// 44854 case G_FMODF
+	"c3#(3axi$^$dxi$^%gxi$n%jxi$^'mxi$",
+	// 44867 case 16
+	"6#v)",
+	// 44870 case 32
+	"6#x+",
+	// 44873 case 64
+	"6#y+",
+	// 44876 case 80
+	"6#z+",
+	// 44879 case 128
+	"6#w+",
+	// 44882 case G_FFREXP
+	"c3xxi$$3uxi$6xxi$u)dn^%jzi$_$#}}}}}}&}}}}}}$c;jzi$$$cyi$cv^%jzi$$$hyi$c^$jzi$$}}}}}}&myi$c^_%jzi$$}}}}}}&ryi$6jzi$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%|{i$#^^^^^^%B#c;|{i$$$uzi$cv^%|{i$$$zzi$c^$|{i$$}}}}}}&_{i$c^_%|{i$$}}}}}}&d{i$6|{i$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$g|i$^%o|i$n%w|i$^'_}i$",
+	// 45001 case 32
+	"cn^%#$^$l|i$6#u.",
+	// 45009 case 64
+	"cn^%#$^$t|i$6#v.",
+	// 45017 case 80
+	"cn^%#$^$||i$6#w.",
+	// 45025 case 128
+	"cn^%#$^$d}i$6#t.",
+	// 45033 case G_FCOPYSIGN
+	"dn^%r_j$#^^^^^^%^%#c;r_j$$$r}i$cv^'r_j$$$w}i$c^$r_j$$}}}}}}&|}i$c^_%r_j$$}}}}}}&a^j$c^_'r_j$$}}}}}}&f^j$.r_j$x&.r_j$t&.r_j$u&6r_j$a)r^^%:n$k$##lg^j%%###>r^^':p$k$##lg^j%%###y+lg^l%%###y3m$h$d;yaj$%#}}}$#c^$yaj$$}}}}}}&}_j$c^_%yaj$$}}}}}}&b`j$c^_'yaj$$}}}}}}&g`j$dvc%yaj$#^^^^^^%^%#.yaj$y&.yaj$v&.yaj$w&6yaj$a)r^^%:o$k$##lg^j%%###>r^^':q$k$##lg^j%%###y+lg^l%%###y3m$h$c;rcj$$$^bj$cv^'rcj$$$cbj$c^$rcj$$}}}}}}&hbj$6rcj$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%cdj$%^$ycj$^%^dj$",
+	// 45243 case 32
+	"g^^?cdj$6cdj$s6",
+	// 45248 case 64
+	"g^^=cdj$6cdj$r6cn^'#%^$jdj$^%odj$",
+	// 45260 case 32
+	"g^^?#6#u6",
+	// 45265 case 64
+	"g^^=#6#t6",
+	// 45270 case G_FPOWI
+	"c3|dj$$3ydj$6|dj$s)dn^'ifj$#^^^^^^%B#c;ifj$$$gej$cv^'ifj$$$lej$c^$ifj$$}}}}}}&qej$c^_'ifj$$}}}}}}&vej$6ifj$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$tfj$^%|fj$n%dgj$^'lgj$",
+	// 45334 case 32
+	"cn^'#$^$yfj$6#}.",
+	// 45342 case 64
+	"cn^'#$^$agj$6#^/",
+	// 45350 case 80
+	"cn^'#$^$igj$6#_/",
+	// 45358 case 128
+	"cn^'#$^$qgj$6#|.",
+	// 45366 case G_FLDEXP
+	"c3|gj$$3ygj$6|gj$t)dn^'iij$#^^^^^^%B#c;iij$$$ghj$cv^'iij$$$lhj$c^$iij$$}}}}}}&qhj$c^_'iij$$}}}}}}&vhj$6iij$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'nkj$_$#}}}}}}&}}}}}}$c;nkj$$$tij$cv^'nkj$$$yij$c^$nkj$$}}}}}}&^jj$c^_'nkj$$}}}}}}&cjj$6nkj$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$ykj$^%alj$n%ilj$^'qlj$",
+	// 45499 case 32
+	"cn^'#$^$^lj$6#y.",
+	// 45507 case 64
+	"cn^'#$^$flj$6#z.",
+	// 45515 case 80
+	"cn^'#$^$nlj$6#{.",
+	// 45523 case 128
+	"cn^'#$^$vlj$6#x.",
+	// 45531 case G_IS_FPCLASS
+	"6#e4",
+	// 45534 case G_FPEXT
+	"'{qj$&^$emj$^%aqj$^'iqj$",
+	// 45543 case 32 bits
+	"b^^%{qj$$3jmj$6{qj$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
+	// 45667 case 64 bits
+	"b^^%{qj$$^$fqj$6{qj$q&",
+	// 45675 case 128 bits
+	"b^^%{qj$&^$rqj$^%uqj$n%xqj$",
+	// 45684 case 32 bits
+	"6{qj$r&",
+	// 45687 case 64 bits
+	"6{qj$s&",
+	// 45690 case 80 bits
+	"6{qj$t&b^^%}rj$$3`rj$d3}rj$_$#}}}}}}&}}}}}}$c;}rj$$$krj$6}rj$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'jsj$$^$bsj$b^^%jsj$$3gsj$6jsj$p&g^^=#6#h7",
+	// 45745 case G_FPTRUNC
+	"'gfk$'3zsj$^$`ek$^%rek$n%_fk$",
+	// 45756 case 16 bits
+	"b^^%gfk$'^$etj$^%n{j$n%wbk$^'zbk$",
+	// 45767 case 32 bits
+	"6k{j$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6gfk$y&",
+	// 46000 case 64 bits
+	"6tbk$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6gfk$z&",
+	// 46233 case 80 bits
+	"6gfk$|&",
+	// 46236 case 128 bits
+	"6}dk$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6gfk$u&",
+	// 46306 case 32 bits
+	"b^^%gfk$&^%iek$n%lek$^'oek$",
+	// 46315 case 64 bits
+	"6gfk${&",
+	// 46318 case 80 bits
+	"6gfk$}&",
+	// 46321 case 128 bits
+	"6gfk$v&",
+	// 46324 case 64 bits
+	"b^^%gfk$%n%yek$^'|ek$",
+	// 46331 case 80 bits
+	"6gfk$^'",
+	// 46334 case 128 bits
+	"6gfk$w&",
+	// 46337 case 80 bits
+	"b^^%gfk$$^'dfk$6gfk$x&g^^=#6#i7",
+	// 46350 case G_FPTOSI
+	"'}hk$$^$qfk$b^^%}hk$%^$xfk$^%xgk$",
+	// 46362 case 32 bits
+	"g^^%}hk$6}hk$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	// 46394 case 64 bits
+	"c^_%}hk$$}}}}}}&}gk$g^^'}hk$6}hk$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%^jk$$3bik$c;^jk$$$gik$c^$^jk$$}}}}}}&lik$6^jk$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6ajk$d'6djk$g''hlk$%^%kjk$^'lkk$",
+	// 46477 case 64 bits
+	"c^$hlk$$}}}}}}&pjk$b^^%hlk$'^${jk$^%^kk$n%fkk$^'ikk$",
+	// 46493 case 32 bits
+	"6hlk$}'",
+	// 46496 case 64 bits
+	"c^_%hlk$$}}}}}}&ckk$6hlk$e(",
+	// 46504 case 80 bits
+	"6hlk$m(",
+	// 46507 case 128 bits
+	"6hlk$u'",
+	// 46510 case 128 bits
+	"b^^%hlk$'^$wkk$^%zkk$n%blk$^'elk$",
+	// 46521 case 32 bits
+	"6hlk$y'",
+	// 46524 case 64 bits
+	"c^_%hlk$$}}}}}}&_lk$6hlk$a(",
+	// 46532 case 80 bits
+	"6hlk$i(",
+	// 46535 case 128 bits
+	"6hlk$q'6klk$q(d3sok$_'#}}}}}}&}}}}}}$c;sok$$$vlk$cv^%sok$$${lk$c^$sok$$}}}}}}&`mk$c^_%sok$$}}}}}}&emk$6sok$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$zok$^%_pk$",
+	// 46652 case 32
+	"g^^?#6#{6",
+	// 46657 case 64
+	"g^^=#6#z6",
+	// 46662 case G_FPTOUI
+	"'urk$$^$ipk$b^^%urk$%^$ppk$^%pqk$",
+	// 46674 case 32 bits
+	"g^^%urk$6urk$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	// 46706 case 64 bits
+	"c^_%urk$$}}}}}}&uqk$g^^'urk$6urk$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%vsk$$3zrk$c;vsk$$$_sk$c^$vsk$$}}}}}}&dsk$6vsk$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6ysk$h''{|k$%^%`tk$^'_|k$",
+	// 46786 case 64 bits
+	"c^${|k$$}}}}}}&etk$b^^%{|k$'^$ptk$^%{vk$n%kyk$^'|{k$",
+	// 46802 case 32 bits
+	"6xvk$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6{|k$^(",
+	// 46877 case 64 bits
+	"c^_%{|k$$}}}}}}&`wk$6hyk$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6{|k$f(",
+	// 46957 case 80 bits
+	"6y{k$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6{|k$n(",
+	// 47038 case 128 bits
+	"6{|k$v'",
+	// 47041 case 128 bits
+	"b^^%{|k$'^$j|k$^%m|k$n%u|k$^'x|k$",
+	// 47052 case 32 bits
+	"6{|k$z'",
+	// 47055 case 64 bits
+	"c^_%{|k$$}}}}}}&r|k$6{|k$b(",
+	// 47063 case 80 bits
+	"6{|k$j(",
+	// 47066 case 128 bits
+	"6{|k$r'6^}k$r(d3f`l$_'#}}}}}}&}}}}}}$c;f`l$$$i}k$cv^%f`l$$$n}k$c^$f`l$$}}}}}}&s}k$c^_%f`l$$}}}}}}&x}k$6f`l$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$m`l$^%r`l$",
+	// 47183 case 32
+	"g^^?#6#}6",
+	// 47188 case 64
+	"g^^=#6#|6",
+	// 47193 case G_SITOFP
+	"'xal$$3|`l$cv^%xal$$$aal$c^_%xal$$}}}}}}&fal$6xal$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6{al$c'6^bl$e''vdl$'^$ibl$^%{bl$n%rcl$^'ddl$",
+	// 47243 case 32 bits
+	"b^^%vdl$%^%pbl$^'xbl$",
+	// 47250 case 64 bits
+	"c^_%vdl$$}}}}}}&ubl$6vdl${'",
+	// 47258 case 128 bits
+	"6vdl$w'",
+	// 47261 case 64 bits
+	"c^$vdl$$}}}}}}&`cl$b^^%vdl$%^%gcl$^'ocl$",
+	// 47273 case 64 bits
+	"c^_%vdl$$}}}}}}&lcl$6vdl$c(",
+	// 47281 case 128 bits
+	"6vdl$_(",
+	// 47284 case 80 bits
+	"b^^%vdl$%^%ycl$^'adl$",
+	// 47291 case 64 bits
+	"c^_%vdl$$}}}}}}&^dl$6vdl$k(",
+	// 47299 case 128 bits
+	"6vdl$g(",
+	// 47302 case 128 bits
+	"b^^%vdl$%^%kdl$^'sdl$",
+	// 47309 case 64 bits
+	"c^_%vdl$$}}}}}}&pdl$6vdl$s'",
+	// 47317 case 128 bits
+	"6vdl$o'6ydl$o(dn^%cgl$_'#}}}}}}&}}}}}}$c;cgl$$$del$cv^%cgl$$$iel$c^$cgl$$}}}}}}&nel$c^_%cgl$$}}}}}}&sel$6cgl$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$jgl$^%ogl$",
+	// 47404 case 32
+	"g^^?#6#c7",
+	// 47409 case 64
+	"g^^=#6#b7",
+	// 47414 case G_UITOFP
+	"'uhl$$3ygl$cv^%uhl$$$^hl$c^_%uhl$$}}}}}}&chl$6uhl$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6xhl$f''prl$'^$cil$^%hll$n%rol$^'^rl$",
+	// 47461 case 32 bits
+	"b^^%prl$%^%jil$^'ell$",
+	// 47468 case 64 bits
+	"c^_%prl$$}}}}}}&oil$6bll$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6prl$|'",
+	// 47559 case 128 bits
+	"6prl$x'",
+	// 47562 case 64 bits
+	"c^$prl$$}}}}}}&mll$b^^%prl$%^%tll$^'ool$",
+	// 47574 case 64 bits
+	"c^_%prl$$}}}}}}&yll$6lol$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6prl$d(",
+	// 47665 case 128 bits
+	"6prl$`(",
+	// 47668 case 80 bits
+	"b^^%prl$%^%yol$^'{ql$",
+	// 47675 case 64 bits
+	"c^_%prl$$}}}}}}&^pl$6xql$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6prl$l(",
+	// 47741 case 128 bits
+	"6prl$h(",
+	// 47744 case 128 bits
+	"b^^%prl$%^%erl$^'mrl$",
+	// 47751 case 64 bits
+	"c^_%prl$$}}}}}}&jrl$6prl$t'",
+	// 47759 case 128 bits
+	"6prl$p'6srl$p(dn^%jvl$_'#}}}}}}&}}}}}}$c;jvl$$$^sl$cv^%jvl$$$csl$c^$jvl$$}}}}}}&hsl$c^_%jvl$$}}}}}}&msl$6jvl$t(:l$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$qvl$^%vvl$",
+	// 47891 case 32
+	"g^^?#6#e7",
+	// 47896 case 64
+	"g^^=#6#d7",
+	// 47901 case G_FPTOSI_SAT
+	"c;#$$`wl$cv^%#$$ewl$c^$#$}}}}}}&jwl$c^_%#$}}}}}}&owl$6#w(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 48034 case G_FPTOUI_SAT
+	"c;#$$e{l$cv^%#$$j{l$c^$#$}}}}}}&o{l$c^_%#$}}}}}}&t{l$6#x(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 48164 case G_LROUND
+	"c;#$$g_m$cv^%#$$l_m$c^$#$}}}}}}&q_m$c^_%#$}}}}}}&v_m$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 48202 case G_LLROUND
+	"c;#$$m`m$cv^%#$$r`m$c^$#$}}}}}}&w`m$c^_%#$}}}}}}&|`m$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 48240 case G_INTRINSIC_LRINT
+	"c;#$$sam$cv^%#$$xam$c^$#$}}}}}}&}am$c^_%#$}}}}}}&bbm$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 48278 case G_INTRINSIC_LLRINT
+	"c;#$$ybm$cv^%#$$^cm$c^$#$}}}}}}&ccm$c^_%#$}}}}}}&hcm$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 48316 case G_GET_ROUNDING
+	"g^^?#6#d8",
+	// 48321 case G_READCYCLECOUNTER
+	"c;#$$ddm$6#}29##k$##m$h$",
+	// 48337 case G_READSTEADYCOUNTER
+	"c;#$$tdm$6#^39##k$##m$h$",
+	// 48353 case G_SET_ROUNDING
+	"6#e8",
+	// 48356 case G_LOAD
+	"cn&jem$$#gem$6jem$_3c3#(+wem$3}em$^$cfm$^%ifm$^'ofm$",
+	// 48377 case 8
+	"en&#t*6#c3",
+	// 48383 case 16
+	"en&#t*6#d3",
+	// 48389 case 32
+	"en&#t*6#e3",
+	// 48395 case 64
+	"en&#t*6#f3",
+	// 48401 case 128
+	"en&#t*6#g3",
+	// 48407 case G_SEXTLOAD
+	"cn&#$#zfm$6#`3",
+	// 48415 case G_ZEXTLOAD
+	"cn&#$#bgm$6#a3",
+	// 48423 case G_STORE
+	"cn&mgm$$#jgm$6mgm$b3c3#(+zgm$3`hm$^$fhm$^%lhm$^'rhm$",
+	// 48444 case 8
+	"en&#t*6#h3",
+	// 48450 case 16
+	"en&#t*6#i3",
+	// 48456 case 32
+	"en&#t*6#j3",
+	// 48462 case 64
+	"en&#t*6#k3",
+	// 48468 case 128
+	"en&#t*6#l3",
+	// 48474 case G_ATOMIC_CMPXCHG
+	"6{hm$b4c3wim$(+him$3kim$^$nim$^%qim$^'tim$",
+	// 48490 case 8
+	"6wim$f4",
+	// 48493 case 16
+	"6wim$h4",
+	// 48496 case 32
+	"6wim$j4",
+	// 48499 case 64
+	"6wim$l4",
+	// 48502 case 128
+	"6wim$n4.#z&6#z7",
+	// 48511 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
+	"6`jm$c4c3#(+mjm$3pjm$^$sjm$^%vjm$^'yjm$",
+	// 48527 case 8
+	"6#g4",
+	// 48530 case 16
+	"6#i4",
+	// 48533 case 32
+	"6#k4",
+	// 48536 case 64
+	"6#m4",
+	// 48539 case 128
+	"6#o4",
+	// 48542 case G_ATOMICRMW_XCHG
+	"6_km$m3.#{&6#o7",
+	// 48551 case G_ATOMICRMW_ADD
+	"6hkm$n3.#{&6#p7",
+	// 48560 case G_ATOMICRMW_SUB
+	"6qkm$o3.#{&6#q7",
+	// 48569 case G_ATOMICRMW_AND
+	"6zkm$p3.#{&6#r7",
+	// 48578 case G_ATOMICRMW_NAND
+	"6clm$q3.#z&6#y7",
+	// 48587 case G_ATOMICRMW_OR
+	"6llm$r3.#{&6#s7",
+	// 48596 case G_ATOMICRMW_XOR
+	"6ulm$s3.#{&6#t7",
+	// 48605 case G_ATOMICRMW_MAX
+	"6^mm$t3.#{&6#v7",
+	// 48614 case G_ATOMICRMW_MIN
+	"6gmm$u3.#{&6#u7",
+	// 48623 case G_ATOMICRMW_UMAX
+	"6pmm$v3.#{&6#x7",
+	// 48632 case G_ATOMICRMW_UMIN
+	"6ymm$w3.#{&6#w7",
+	// 48641 case G_ATOMICRMW_FADD
+	"6#x3",
+	// 48644 case G_ATOMICRMW_FSUB
+	"6#y3",
+	// 48647 case G_ATOMICRMW_FMAX
+	"6#z3",
+	// 48650 case G_ATOMICRMW_FMIN
+	"6#{3",
+	// 48653 case G_ATOMICRMW_FMAXIMUM
+	"6#|3",
+	// 48656 case G_ATOMICRMW_FMINIMUM
+	"6#}3",
+	// 48659 case G_ATOMICRMW_UINC_WRAP
+	"6#^4",
+	// 48662 case G_ATOMICRMW_UDEC_WRAP
+	"6#_4",
+	// 48665 case G_ATOMICRMW_USUB_COND
+	"6#`4",
+	// 48668 case G_ATOMICRMW_USUB_SAT
+	"6#a4",
+	// 48671 case G_PREFETCH
+	"c;#$$bom$6#w4h$",
+	// 48680 case G_MEMCPY
+	"6#t4",
+	// 48683 case G_MEMMOVE
+	"6#u4",
+	// 48686 case G_MEMSET
+	"6#v4",
+	// 48689 case G_INTRINSIC
+	"cf%#$$tom$c^%#$&yom$j^^%_pm$#6_pm$m7j^^%#-6#n7",
+	// 48711 case G_INTRINSIC_W_SIDE_EFFECTS
+	"cf%#$$jpm$c^%#%)qpm$*esm$",
+	// 48723 case 6
+	"j^^%_qm$,cf_-_qm$$&ypm$._qm$|&6_qm${7j^^%mqm$$cf_-mqm$$&gqm$.mqm$|&6mqm$|7j^^%{qm$)cf_-{qm$$&uqm$.{qm$|&6{qm$}7j^^%irm$(cf_-irm$$&crm$.irm$|&6irm$^8j^^%wrm$+cf_-wrm$$&qrm$.wrm$|&6wrm$_8j^^%#*cf_-#$&_sm$.#|&6#`8",
+	// 48807 case 7
+	"j^^%ssm$'cf_/ssm$$&msm$.ssm$}&6ssm$a8j^^%atm$&cf_/atm$$&{sm$.atm$}&6atm$b8j^^%#%cf_/#$&itm$.#}&6#c8",
+	// 48849 case G_BRCOND
+	"6#z/",
+	// 48852 case G_BRJT
+	"6#d4",
+	// 48855 case G_CLZW
+	"g^^;#6#g5",
+	// 48860 case G_CTZW
+	"g^^;#6#h5",
+	// 48865 case G_DIVUW
+	"g^^9#6#`5",
+	// 48870 case G_DIVW
+	"g^^9#6#_5",
+	// 48875 case G_FCLASS
+	"cn^%#%^$pum$^%uum$",
+	// 48882 case 32
+	"g^^?#6#y6",
+	// 48887 case 64
+	"g^^=#6#x6",
+	// 48892 case G_FCVT_W_RV64
+	"cn^%kvm$%^$avm$^%fvm$",
+	// 48899 case 32
+	"g^^?kvm$6kvm$_7",
+	// 48904 case 64
+	"g^^=kvm$6kvm$^7.#^'.#_'.#`'.#a'.#b'.#c'6#j7",
+	// 48930 case G_FCVT_WU_RV64
+	"cn^%qwm$%^$gwm$^%lwm$",
+	// 48937 case 32
+	"g^^?qwm$6qwm$a7",
+	// 48942 case 64
+	"g^^=qwm$6qwm$`7.#^'.#_'.#`'.#a'.#b'.#c'6#k7",
+	// 48968 case G_REMUW
+	"g^^9#6#a5",
+	// 48973 Fragment addr
+	"`+e|m$$h&pxm$`n^`3bzm$$h&uxm$`v^b^$bzm$$.zxm$`^_b3bzm$$._ym$b^^b3bzm$$^%dym$b^^b^$bzm$$^%iym$d^^`n$bzm$^^|}}}&}}}}}}&}}$#d^^`^%bzm$^^|}}}&}}}}}}&}}$#.bzm$d'lf_`^$bzm$p|m$6bzm$}}}}}}&^g$:#h$`n^b3e|m$$.gzm$b^^b3{zm$$^%lzm$d^^`^${zm$^^|}}}&}}}}}}&}}$#lv^`3{zm$p|m$6{zm$}}}}}}&^<r^^`^$h$a^^`3e|m$$^`^^3`{m$c+e|m$$$e{m$cf_`^$e|m$$'j{m$.e|m$e'.e|m$f'.e|m$g'.e|m$h'6e|m$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#p|m$6#}}}}}}&^,9##h$",
+	// 49106 Fragment base
+	"`+z|m$$6u|m$6z|m$}}}}}}&r^^`3h$&#$^`^^3_}m$6#}}}}}}&7h$",
+	// 49126 Fragment count64
+	"`+e_n$%d$k}m$g$o^n$",
+	// 49133 case G_AND
+	"`n^`3}}m$$.p}m$a^^b3}}m$$^`^^3u}m$.}}m$i'6}}m$}}}}}}&r^^b3h$`n^b3e_n$$.b^n$a^^`3e_n$$^`^^3g^n$.e_n$i'6e_n$}}}}}}&r^^`3h$",
+	// 49169 case G_SUB
+	"`n^`3e_n$$.t^n$a^^b3e_n$$^`^^3y^n$.e_n$j'6e_n$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3j_n$6#}}}}}}&7h$",
+	// 49201 Fragment reg
+	"`+c`n$$.t_n$c^^`3c`n$$#y_n$cf_`3c`n$$'^`n$6c`n$}}}}}}&w^^%h$&#$^`^^3h`n$6#}}}}}}&7h$",
+	// 49231 Fragment zero
+	"`3#%.t`n$>ban$",
+	// 49238 case G_CONSTANT
+	"c^^`^$#$#y`n$cf_`^$#$'^an$n+6#}}}}}}&",
+	// 49252 case G_TRUNC
+	"`v^`^$#$.gan$b^^`^$#$^%lan$c^^`n$#$#qan$n+6#}}}}}}&",
+	// 49271 Fragment condition
+	"'aon$$^%zan$`+aon$$f$_bn$`n^`3aon$%.fbn$c&}gn$",
+	// 49288 case G_CONSTANT
+	"`v^b3aon$$c&kbn$c^^`^$aon$$$pbn$c^^`n$aon$-3gcn$4vcn$5edn$6tdn$7cen$8ren$9afn$:pfn$;_gn$<ngn$",
+	// 49321 case 16
+	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9$#h$",
+	// 49336 case 17
+	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9##h$",
+	// 49351 case 18
+	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^o$^_$9(#h$",
+	// 49366 case 19
+	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9'#h$",
+	// 49381 case 20
+	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9(#h$",
+	// 49396 case 21
+	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^o$^_$9'#h$",
+	// 49411 case 22
+	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^o$^_$9&#h$",
+	// 49426 case 23
+	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9%#h$",
+	// 49441 case 24
+	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9&#h$",
+	// 49456 case 25
+	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^o$^_$9%#h$",
+	// 49471 case G_ICMP
+	"`v^b3aon$$.bhn$c^^`^$aon$-3yhn$4min$5ajn$6ujn$7ikn$8}kn$9qln$:emn$;ymn$<mnn$",
+	// 49499 case 16
+	"c^^`n$aon$$$^in$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9$#h$",
+	// 49519 case 17
+	"c^^`n$aon$$$rin$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9##h$",
+	// 49539 case 18
+	"c^^`n$aon$$$fjn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^o$^_$9(#h$",
+	// 49559 case 19
+	"c^^`n$aon$$$zjn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9'#h$",
+	// 49579 case 20
+	"c^^`n$aon$$$nkn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9(#h$",
+	// 49599 case 21
+	"c^^`n$aon$$$bln$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^o$^_$9'#h$",
+	// 49619 case 22
+	"c^^`n$aon$$$vln$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^o$^_$9&#h$",
+	// 49639 case 23
+	"c^^`n$aon$$$jmn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9%#h$",
+	// 49659 case 24
+	"c^^`n$aon$$$^nn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9&#h$",
+	// 49679 case 25
+	"c^^`n$aon$$$rnn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^o$^_$9%#h$`+o`o$&f$jon$c&zpn$d&twn$",
+	// 49708 case G_XOR
+	"`n^`3bpn$$.oon$a^^b3bpn$$^`^^3ton$c^^`^$bpn$$$yon$6bpn$}}}}}}&r^^b3w^^%9##h$`n^b3o`o$$.gpn$a^^`3o`o$$^`^^3lpn$c^^`^$o`o$$$qpn$6o`o$}}}}}}&r^^`3w^^%9##h$",
+	// 49756 case G_ICMP
+	"`n^d3grn$$._qn$a^^b3grn$$^`^^3dqn$c^^`3grn$%9kqn$;yqn$",
+	// 49773 case 22
+	"c^^`^$grn$$}}}}}}&pqn$6grn$}}}}}}&r^^b3w^^%9&#h$",
+	// 49787 case 24
+	"c^^`^$grn$$$^rn$6grn$}}}}}}&w^^%r^^b39&#h$c^^`3o`o$-3^sn$4msn$5|sn$6ktn$7ztn$8iun$9xun$:gvn$;vvn$<ewn$",
+	// 49824 case 16
+	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9##h$",
+	// 49839 case 17
+	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9$#h$",
+	// 49854 case 18
+	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^_$^49'#h$",
+	// 49869 case 19
+	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9(#h$",
+	// 49884 case 20
+	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9'#h$",
+	// 49899 case 21
+	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^_$^49(#h$",
+	// 49914 case 22
+	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^_$^49%#h$",
+	// 49929 case 23
+	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9&#h$",
+	// 49944 case 24
+	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9%#h$",
+	// 49959 case 25
+	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^_$^49&#h$",
+	// 49974 case G_FCMP
+	"a^^b3o`o$%^_^^^${wn$^`^^^$e|n$",
+	// 49981 case 32 bits in fprb
+	"c^^`3o`o$*+lxn$,cyn$-zyn$.izn$/xzn$0g{n$1v{n$",
+	// 49998 case 8
+	"g^^%o`o$6o`o$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	// 50021 case 9
+	"g^^%o`o$6o`o$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
+	// 50044 case 10
+	"g^^%o`o$6o`o$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
+	// 50059 case 11
+	"g^^%o`o$6o`o$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
+	// 50074 case 12
+	"g^^%o`o$6o`o$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
+	// 50089 case 13
+	"g^^%o`o$6o`o$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
+	// 50104 case 14
+	"g^^%o`o$6o`o$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
+	// 50119 case 64 bits in fprb
+	"c^^`3o`o$*+v|n$,m}n$-d^o$.s^o$/b_o$0q_o$1``o$",
+	// 50136 case 8
+	"g^^'o`o$6o`o$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	// 50159 case 9
+	"g^^'o`o$6o`o$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
+	// 50182 case 10
+	"g^^'o`o$6o`o$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
+	// 50197 case 11
+	"g^^'o`o$6o`o$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
+	// 50212 case 12
+	"g^^'o`o$6o`o$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
+	// 50227 case 13
+	"g^^'o`o$6o`o$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
+	// 50242 case 14
+	"g^^'o`o$6o`o$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3v`o$^`^^3eao$",
+	// 50264 case 1 bits in gprb
 	"6#}}}}}}&79$#fg^xc$%_^^)w^^%9$#h$",
-	// 49515 case 64 bits in gprb
+	// 50279 case 64 bits in gprb
 	"6#}}}}}}&7w^^%9$#h$",
-	// 49524 Fragment word
-	"`+rkn$%.yin$d$hjn$",
-	// 49531 case G_CONSTANT
-	"c^^`3rkn$$#^jn$cf_`3rkn$$'cjn$6rkn$}}}}}}&w^^%h$",
-	// 49546 case G_AND
-	"`n^`3}jn$$.mjn$a^^b3}jn$$^`^^3rjn$d^^`^$}jn$}}}}}}&#}}}}}}&#6}jn$}}}}}}&r^^b3h$`n^b3rkn$$.bkn$a^^`3rkn$$^`^^3gkn$d^^`^$rkn$}}}}}}&#}}}}}}&#6rkn$}}}}}}&r^^`3h$c^$kln$$}}}}}}&wkn$`+kln$$B|kn$a^^`3kln$$^`^^3aln$c^^b3kln$$^$fln$6kln$}}}}}}&r^^`3h$&#$^`^^3pln$6#}}}}}}&7h$",
-	// 49623 Fragment count32
-	"`+vnn$%d$|ln$g$`nn$",
-	// 49630 case G_AND
-	"`n^`3nmn$$.amn$a^^b3nmn$$^`^^3fmn$.nmn$k'6nmn$}}}}}}&r^^b3h$`n^b3vnn$$.smn$a^^`3vnn$$^`^^3xmn$.vnn$k'6vnn$}}}}}}&r^^`3h$",
-	// 49666 case G_SUB
-	"`n^`3vnn$$.enn$a^^b3vnn$$^`^^3jnn$.vnn$l'6vnn$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3{nn$6#}}}}}}&7h$",
-	// 49698 Fragment count64, for legality
-	"'#$^%eon$6#}}}}}}&",
-	// 49706 Fragment reg, for legality
-	"'#$^%mon$6#}}}}}}&",
-	// 49714 Fragment condition, for legality
-	"'#%$won$^%won$6#}}}}}}&",
-	// 49724 Fragment addr, for legality
-	"l+#ppn$6#}}}}}}&",
-	// 49730 Fragment word, for legality
-	"'#$^%epn$6#}}}}}}&",
-	// 49738 Fragment count32, for legality
-	"'#$^%mpn$6#}}}}}}&",
-	// 49746 Fragment base, for legality
-	"'#$^%upn$6#}}}}}}&",
-	// 49754 Bank mappings
-	"_^^x^$###########gao$rio$uqo$dro$xzo$ccp$nkp$ysp$d|p$odq$vdq$}dq$deq$keq$req$umq$|sr$ens$###hvs$svs$_ws$##b_t$i_t$x_t$_`t$f`t$m`t$t`t$}`t$fat$oat$##xat$abt$jbt$qbt$xbt$_ct$##########fct$mct$tct${ct$kdt$#######{dt$#det$ret$`ft$nft$|ft$##################jgt$mot$##pqu${yu$izu$uzu$d{u$s{u$b|u$####q|u$`}u$o}u$^^v$###m^v$#|^v$k_v$z_v$i`v$#########################x`v$####}av$kbv$ybv$mcv$adv$zdv$################sev$#######|ev$^fv$`fv$bfv$dfv$jrv$qyv$x`w$####hnw$#vyw$dex$rpx$`|x$ngy$|ry$j^z$xiz$fuz$t`{$bl{$##########pw{$###############################################rw{$#wy{$#w`|$y`|$da|$#########################################################################################################################################################################################################################################ka|$ta|$}a|$fb|$ob|$cc|$wc|$kd|$td|${d|$be|$ie|$pe|$",
-	// 50281 case G_IMPLICIT_DEF
-	"'#^%$jeo$%leo$&neo$'peo$(reo$)teo$*veo$+xeo$,zeo$-|eo$.^fo$/`fo$0bfo$1dfo$2ffo$3hfo$4jfo$5lfo$6nfo$7pfo$8rfo$9tfo$:vfo$;xfo$<zfo$=|fo$>^go$?`go$@bgo$Adgo$Bfgo$^$hgo$_$ngo$`$pgo$a$rgo$b$tgo$c$vgo$d$xgo$e$zgo$f$|go$g$^ho$h$`ho$i$bho$j$dho$k$fho$l$hho$m$jho$n$lho$o$nho$p$pho$q$rho$r$tho$s$vho$t$xho$u$zho$v$|ho$w$^io$x$`io$y$bio$z$dio${$fio$|$hio$}$jio$^%lio$",
-	// 50412 case 1 bits
+	// 50288 Fragment word
+	"`+nco$%.uao$d$dbo$",
+	// 50295 case G_CONSTANT
+	"c^^`3nco$$#zao$cf_`3nco$$'_bo$6nco$}}}}}}&w^^%h$",
+	// 50310 case G_AND
+	"`n^`3ybo$$.ibo$a^^b3ybo$$^`^^3nbo$d^^`^$ybo$}}}}}}&#}}}}}}&#6ybo$}}}}}}&r^^b3h$`n^b3nco$$.^co$a^^`3nco$$^`^^3cco$d^^`^$nco$}}}}}}&#}}}}}}&#6nco$}}}}}}&r^^`3h$c^$gdo$$}}}}}}&sco$`+gdo$$Bxco$a^^`3gdo$$^`^^3}co$c^^b3gdo$$^$bdo$6gdo$}}}}}}&r^^`3h$&#$^`^^3ldo$6#}}}}}}&7h$",
+	// 50387 Fragment count32
+	"`+rfo$%d$xdo$g$|eo$",
+	// 50394 case G_AND
+	"`n^`3jeo$$.}do$a^^b3jeo$$^`^^3beo$.jeo$k'6jeo$}}}}}}&r^^b3h$`n^b3rfo$$.oeo$a^^`3rfo$$^`^^3teo$.rfo$k'6rfo$}}}}}}&r^^`3h$",
+	// 50430 case G_SUB
+	"`n^`3rfo$$.afo$a^^b3rfo$$^`^^3ffo$.rfo$l'6rfo$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3wfo$6#}}}}}}&7h$",
+	// 50462 Fragment count64, for legality
+	"'#$^%ago$6#}}}}}}&",
+	// 50470 Fragment reg, for legality
+	"'#$^%igo$6#}}}}}}&",
+	// 50478 Fragment condition, for legality
+	"'#%$sgo$^%sgo$6#}}}}}}&",
+	// 50488 Fragment addr, for legality
+	"l+#lho$6#}}}}}}&",
+	// 50494 Fragment word, for legality
+	"'#$^%aho$6#}}}}}}&",
+	// 50502 Fragment count32, for legality
+	"'#$^%iho$6#}}}}}}&",
+	// 50510 Fragment base, for legality
+	"'#$^%qho$6#}}}}}}&",
+	// 50518 Bank mappings
+	"_^^x^$###########cyo$nap$qip$`jp$trp$_{p$jcq$ukq$`tq$k|q$r|q$y|q$`}q$g}q$n}q$qer$xks$aft$###dnt$ont${nt$##^wt$ewt$twt${wt$bxt$ixt$pxt$yxt$byt$kyt$##tyt$}yt$fzt$mzt$tzt${zt$##########b{t$i{t$p{t$w{t$g|t$#######w|t$#`}t$n}t$|}t$j^u$x^u$##################f_u$igu$##liv$wqv$erv$qrv$`sv$osv$^tv$####mtv$|tv$kuv$zuv$###ivv$#xvv$gwv$vwv$exv$#########################txv$####yyv$gzv$uzv$i{v$}{v$v|v$################o}v$#######x}v$z}v$|}v$^^w$`^w$fjw$mqw$txw$####dfx$#rqx$`}x$nhy$|sy$j_z$xjz$fvz$ta{$bm{$px{$^d|$##########lo|$###############################################no|$#sq|$#sx|$ux|$`y|$#########################################################################################################################################################################################################################################gy|$py|$yy|$bz|$kz|$_{|$s{|$g||$p||$w||$^}|$e}|$l}|$",
+	// 51045 case G_IMPLICIT_DEF
+	"'#^%$f}o$%h}o$&j}o$'l}o$(n}o$)p}o$*r}o$+t}o$,v}o$-x}o$.z}o$/|}o$0^^p$1`^p$2b^p$3d^p$4f^p$5h^p$6j^p$7l^p$8n^p$9p^p$:r^p$;t^p$<v^p$=x^p$>z^p$?|^p$@^_p$A`_p$Bb_p$^$d_p$_$j_p$`$l_p$a$n_p$b$p_p$c$r_p$d$t_p$e$v_p$f$x_p$g$z_p$h$|_p$i$^`p$j$``p$k$b`p$l$d`p$m$f`p$n$h`p$o$j`p$p$l`p$q$n`p$r$p`p$s$r`p$t$t`p$u$v`p$v$x`p$w$z`p$x$|`p$y$^ap$z$`ap${$bap$|$dap$}$fap$^%hap$",
+	// 51176 case 1 bits
 	"5#",
-	// 50414 case 2 bits
+	// 51178 case 2 bits
 	"5#",
-	// 50416 case 3 bits
+	// 51180 case 3 bits
 	"5#",
-	// 50418 case 4 bits
+	// 51182 case 4 bits
 	"5#",
-	// 50420 case 5 bits
+	// 51184 case 5 bits
 	"5#",
-	// 50422 case 6 bits
+	// 51186 case 6 bits
 	"5#",
-	// 50424 case 7 bits
+	// 51188 case 7 bits
 	"5#",
-	// 50426 case 8 bits
+	// 51190 case 8 bits
 	"5#",
-	// 50428 case 9 bits
+	// 51192 case 9 bits
 	"5#",
-	// 50430 case 10 bits
+	// 51194 case 10 bits
 	"5#",
-	// 50432 case 11 bits
+	// 51196 case 11 bits
 	"5#",
-	// 50434 case 12 bits
+	// 51198 case 12 bits
 	"5#",
-	// 50436 case 13 bits
+	// 51200 case 13 bits
 	"5#",
-	// 50438 case 14 bits
+	// 51202 case 14 bits
 	"5#",
-	// 50440 case 15 bits
+	// 51204 case 15 bits
 	"5#",
-	// 50442 case 16 bits
+	// 51206 case 16 bits
 	"5#",
-	// 50444 case 17 bits
+	// 51208 case 17 bits
 	"5#",
-	// 50446 case 18 bits
+	// 51210 case 18 bits
 	"5#",
-	// 50448 case 19 bits
+	// 51212 case 19 bits
 	"5#",
-	// 50450 case 20 bits
+	// 51214 case 20 bits
 	"5#",
-	// 50452 case 21 bits
+	// 51216 case 21 bits
 	"5#",
-	// 50454 case 22 bits
+	// 51218 case 22 bits
 	"5#",
-	// 50456 case 23 bits
+	// 51220 case 23 bits
 	"5#",
-	// 50458 case 24 bits
+	// 51222 case 24 bits
 	"5#",
-	// 50460 case 25 bits
+	// 51224 case 25 bits
 	"5#",
-	// 50462 case 26 bits
+	// 51226 case 26 bits
 	"5#",
-	// 50464 case 27 bits
+	// 51228 case 27 bits
 	"5#",
-	// 50466 case 28 bits
+	// 51230 case 28 bits
 	"5#",
-	// 50468 case 29 bits
+	// 51232 case 29 bits
 	"5#",
-	// 50470 case 30 bits
+	// 51234 case 30 bits
 	"5#",
-	// 50472 case 31 bits
+	// 51236 case 31 bits
 	"5#",
-	// 50474 case 32 bits
-	"5jgo$g^^%#p^^%#",
-	// 50480 case 33 bits
+	// 51238 case 32 bits
+	"5f_p$g^^%#p^^%#",
+	// 51244 case 33 bits
 	"5#",
-	// 50482 case 34 bits
+	// 51246 case 34 bits
 	"5#",
-	// 50484 case 35 bits
+	// 51248 case 35 bits
 	"5#",
-	// 50486 case 36 bits
+	// 51250 case 36 bits
 	"5#",
-	// 50488 case 37 bits
+	// 51252 case 37 bits
 	"5#",
-	// 50490 case 38 bits
+	// 51254 case 38 bits
 	"5#",
-	// 50492 case 39 bits
+	// 51256 case 39 bits
 	"5#",
-	// 50494 case 40 bits
+	// 51258 case 40 bits
 	"5#",
-	// 50496 case 41 bits
+	// 51260 case 41 bits
 	"5#",
-	// 50498 case 42 bits
+	// 51262 case 42 bits
 	"5#",
-	// 50500 case 43 bits
+	// 51264 case 43 bits
 	"5#",
-	// 50502 case 44 bits
+	// 51266 case 44 bits
 	"5#",
-	// 50504 case 45 bits
+	// 51268 case 45 bits
 	"5#",
-	// 50506 case 46 bits
+	// 51270 case 46 bits
 	"5#",
-	// 50508 case 47 bits
+	// 51272 case 47 bits
 	"5#",
-	// 50510 case 48 bits
+	// 51274 case 48 bits
 	"5#",
-	// 50512 case 49 bits
+	// 51276 case 49 bits
 	"5#",
-	// 50514 case 50 bits
+	// 51278 case 50 bits
 	"5#",
-	// 50516 case 51 bits
+	// 51280 case 51 bits
 	"5#",
-	// 50518 case 52 bits
+	// 51282 case 52 bits
 	"5#",
-	// 50520 case 53 bits
+	// 51284 case 53 bits
 	"5#",
-	// 50522 case 54 bits
+	// 51286 case 54 bits
 	"5#",
-	// 50524 case 55 bits
+	// 51288 case 55 bits
 	"5#",
-	// 50526 case 56 bits
+	// 51290 case 56 bits
 	"5#",
-	// 50528 case 57 bits
+	// 51292 case 57 bits
 	"5#",
-	// 50530 case 58 bits
+	// 51294 case 58 bits
 	"5#",
-	// 50532 case 59 bits
+	// 51296 case 59 bits
 	"5#",
-	// 50534 case 60 bits
+	// 51298 case 60 bits
 	"5#",
-	// 50536 case 61 bits
+	// 51300 case 61 bits
 	"5#",
-	// 50538 case 62 bits
+	// 51302 case 62 bits
 	"5#",
-	// 50540 case 63 bits
+	// 51304 case 63 bits
 	"5#",
-	// 50542 case 64 bits
-	"5nio$g^^'#p^^%#",
-	// 50548 case G_CONSTANT
-	"'#^%$umo$%wmo$&ymo$'{mo$(}mo$)_no$*ano$+cno$,eno$-gno$.ino$/kno$0mno$1ono$2qno$3sno$4uno$5wno$6yno$7{no$8}no$9_oo$:aoo$;coo$<eoo$=goo$>ioo$?koo$@moo$Aooo$Bqoo$^$soo$_$uoo$`$woo$a$yoo$b${oo$c$}oo$d$_po$e$apo$f$cpo$g$epo$h$gpo$i$ipo$j$kpo$k$mpo$l$opo$m$qpo$n$spo$o$upo$p$wpo$q$ypo$r${po$s$}po$t$_qo$u$aqo$v$cqo$w$eqo$x$gqo$y$iqo$z$kqo${$mqo$|$oqo$}$qqo$^%sqo$",
-	// 50679 case 1 bits
+	// 51306 case 64 bits
+	"5jap$g^^'#p^^%#",
+	// 51312 case G_CONSTANT
+	"'#^%$qep$%sep$&uep$'wep$(yep$){ep$*}ep$+_fp$,afp$-cfp$.efp$/gfp$0ifp$1kfp$2mfp$3ofp$4qfp$5sfp$6ufp$7wfp$8yfp$9{fp$:}fp$;_gp$<agp$=cgp$>egp$?ggp$@igp$Akgp$Bmgp$^$ogp$_$qgp$`$sgp$a$ugp$b$wgp$c$ygp$d${gp$e$}gp$f$_hp$g$ahp$h$chp$i$ehp$j$ghp$k$ihp$l$khp$m$mhp$n$ohp$o$qhp$p$shp$q$uhp$r$whp$s$yhp$t${hp$u$}hp$v$_ip$w$aip$x$cip$y$eip$z$gip${$iip$|$kip$}$mip$^%oip$",
+	// 51443 case 1 bits
 	"p^^'#",
-	// 50681 case 2 bits
+	// 51445 case 2 bits
 	"p^^'#",
-	// 50683 case 3 bits
+	// 51447 case 3 bits
 	"p^^'#",
-	// 50685 case 4 bits
+	// 51449 case 4 bits
 	"p^^'#",
-	// 50687 case 5 bits
+	// 51451 case 5 bits
 	"p^^'#",
-	// 50689 case 6 bits
+	// 51453 case 6 bits
 	"p^^'#",
-	// 50691 case 7 bits
+	// 51455 case 7 bits
 	"p^^'#",
-	// 50693 case 8 bits
+	// 51457 case 8 bits
 	"p^^'#",
-	// 50695 case 9 bits
+	// 51459 case 9 bits
 	"p^^'#",
-	// 50697 case 10 bits
+	// 51461 case 10 bits
 	"p^^'#",
-	// 50699 case 11 bits
+	// 51463 case 11 bits
 	"p^^'#",
-	// 50701 case 12 bits
+	// 51465 case 12 bits
 	"p^^'#",
-	// 50703 case 13 bits
+	// 51467 case 13 bits
 	"p^^'#",
-	// 50705 case 14 bits
+	// 51469 case 14 bits
 	"p^^'#",
-	// 50707 case 15 bits
+	// 51471 case 15 bits
 	"p^^'#",
-	// 50709 case 16 bits
+	// 51473 case 16 bits
 	"p^^'#",
-	// 50711 case 17 bits
+	// 51475 case 17 bits
 	"p^^'#",
-	// 50713 case 18 bits
+	// 51477 case 18 bits
 	"p^^'#",
-	// 50715 case 19 bits
+	// 51479 case 19 bits
 	"p^^'#",
-	// 50717 case 20 bits
+	// 51481 case 20 bits
 	"p^^'#",
-	// 50719 case 21 bits
+	// 51483 case 21 bits
 	"p^^'#",
-	// 50721 case 22 bits
+	// 51485 case 22 bits
 	"p^^'#",
-	// 50723 case 23 bits
+	// 51487 case 23 bits
 	"p^^'#",
-	// 50725 case 24 bits
+	// 51489 case 24 bits
 	"p^^'#",
-	// 50727 case 25 bits
+	// 51491 case 25 bits
 	"p^^'#",
-	// 50729 case 26 bits
+	// 51493 case 26 bits
 	"p^^'#",
-	// 50731 case 27 bits
+	// 51495 case 27 bits
 	"p^^'#",
-	// 50733 case 28 bits
+	// 51497 case 28 bits
 	"p^^'#",
-	// 50735 case 29 bits
+	// 51499 case 29 bits
 	"p^^'#",
-	// 50737 case 30 bits
+	// 51501 case 30 bits
 	"p^^'#",
-	// 50739 case 31 bits
+	// 51503 case 31 bits
 	"p^^'#",
-	// 50741 case 32 bits
+	// 51505 case 32 bits
 	"p^^'#",
-	// 50743 case 33 bits
+	// 51507 case 33 bits
 	"p^^'#",
-	// 50745 case 34 bits
+	// 51509 case 34 bits
 	"p^^'#",
-	// 50747 case 35 bits
+	// 51511 case 35 bits
 	"p^^'#",
-	// 50749 case 36 bits
+	// 51513 case 36 bits
 	"p^^'#",
-	// 50751 case 37 bits
+	// 51515 case 37 bits
 	"p^^'#",
-	// 50753 case 38 bits
+	// 51517 case 38 bits
 	"p^^'#",
-	// 50755 case 39 bits
+	// 51519 case 39 bits
 	"p^^'#",
-	// 50757 case 40 bits
+	// 51521 case 40 bits
 	"p^^'#",
-	// 50759 case 41 bits
+	// 51523 case 41 bits
 	"p^^'#",
-	// 50761 case 42 bits
+	// 51525 case 42 bits
 	"p^^'#",
-	// 50763 case 43 bits
+	// 51527 case 43 bits
 	"p^^'#",
-	// 50765 case 44 bits
+	// 51529 case 44 bits
 	"p^^'#",
-	// 50767 case 45 bits
+	// 51531 case 45 bits
 	"p^^'#",
-	// 50769 case 46 bits
+	// 51533 case 46 bits
 	"p^^'#",
-	// 50771 case 47 bits
+	// 51535 case 47 bits
 	"p^^'#",
-	// 50773 case 48 bits
+	// 51537 case 48 bits
 	"p^^'#",
-	// 50775 case 49 bits
+	// 51539 case 49 bits
 	"p^^'#",
-	// 50777 case 50 bits
+	// 51541 case 50 bits
 	"p^^'#",
-	// 50779 case 51 bits
+	// 51543 case 51 bits
 	"p^^'#",
-	// 50781 case 52 bits
+	// 51545 case 52 bits
 	"p^^'#",
-	// 50783 case 53 bits
+	// 51547 case 53 bits
 	"p^^'#",
-	// 50785 case 54 bits
+	// 51549 case 54 bits
 	"p^^'#",
-	// 50787 case 55 bits
+	// 51551 case 55 bits
 	"p^^'#",
-	// 50789 case 56 bits
+	// 51553 case 56 bits
 	"p^^'#",
-	// 50791 case 57 bits
+	// 51555 case 57 bits
 	"p^^'#",
-	// 50793 case 58 bits
+	// 51557 case 58 bits
 	"p^^'#",
-	// 50795 case 59 bits
+	// 51559 case 59 bits
 	"p^^'#",
-	// 50797 case 60 bits
+	// 51561 case 60 bits
 	"p^^'#",
-	// 50799 case 61 bits
+	// 51563 case 61 bits
 	"p^^'#",
-	// 50801 case 62 bits
+	// 51565 case 62 bits
 	"p^^'#",
-	// 50803 case 63 bits
+	// 51567 case 63 bits
 	"p^^'#",
-	// 50805 case 64 bits
+	// 51569 case 64 bits
 	"p^^)#",
-	// 50807 case G_FCONSTANT
-	"'#%^$|qo$^%`ro$",
-	// 50814 case 32 bits
+	// 51571 case G_FCONSTANT
+	"'#%^$xip$^%|ip$",
+	// 51578 case 32 bits
 	"g^^%#p^^+#",
-	// 50818 case 64 bits
+	// 51582 case 64 bits
 	"g^^'#p^^+#",
-	// 50822 case G_PHI
-	"'_zo$|$$cvo$%evo$&gvo$'ivo$(kvo$)mvo$*ovo$+qvo$,svo$-uvo$.wvo$/yvo$0{vo$1}vo$2_wo$3awo$4cwo$5ewo$6gwo$7iwo$8kwo$9mwo$:owo$;qwo$<swo$=uwo$>wwo$?ywo$@{wo$A}wo$B_xo$_$axo$`$cxo$a$exo$b$gxo$c$ixo$d$kxo$e$mxo$f$oxo$g$qxo$h$sxo$i$uxo$j$wxo$k$yxo$l${xo$m$}xo$n$_yo$o$ayo$p$cyo$q$eyo$r$gyo$s$iyo$t$kyo$u$myo$v$oyo$w$qyo$x$syo$y$uyo$z$wyo${$yyo$|${yo$}$}yo$",
-	// 50949 case 1 bits
-	"p^^-_zo$",
-	// 50951 case 2 bits
-	"p^^-_zo$",
-	// 50953 case 3 bits
-	"p^^-_zo$",
-	// 50955 case 4 bits
-	"p^^-_zo$",
-	// 50957 case 5 bits
-	"p^^-_zo$",
-	// 50959 case 6 bits
-	"p^^-_zo$",
-	// 50961 case 7 bits
-	"p^^-_zo$",
-	// 50963 case 8 bits
-	"p^^-_zo$",
-	// 50965 case 9 bits
-	"p^^-_zo$",
-	// 50967 case 10 bits
-	"p^^-_zo$",
-	// 50969 case 11 bits
-	"p^^-_zo$",
-	// 50971 case 12 bits
-	"p^^-_zo$",
-	// 50973 case 13 bits
-	"p^^-_zo$",
-	// 50975 case 14 bits
-	"p^^-_zo$",
-	// 50977 case 15 bits
-	"p^^-_zo$",
-	// 50979 case 16 bits
-	"p^^-_zo$",
-	// 50981 case 17 bits
-	"p^^-_zo$",
-	// 50983 case 18 bits
-	"p^^-_zo$",
-	// 50985 case 19 bits
-	"p^^-_zo$",
-	// 50987 case 20 bits
-	"p^^-_zo$",
-	// 50989 case 21 bits
-	"p^^-_zo$",
-	// 50991 case 22 bits
-	"p^^-_zo$",
-	// 50993 case 23 bits
-	"p^^-_zo$",
-	// 50995 case 24 bits
-	"p^^-_zo$",
-	// 50997 case 25 bits
-	"p^^-_zo$",
-	// 50999 case 26 bits
-	"p^^-_zo$",
-	// 51001 case 27 bits
-	"p^^-_zo$",
-	// 51003 case 28 bits
-	"p^^-_zo$",
-	// 51005 case 29 bits
-	"p^^-_zo$",
-	// 51007 case 30 bits
-	"p^^-_zo$",
-	// 51009 case 31 bits
-	"p^^-_zo$",
-	// 51011 case 33 bits
-	"p^^-_zo$",
-	// 51013 case 34 bits
-	"p^^-_zo$",
-	// 51015 case 35 bits
-	"p^^-_zo$",
-	// 51017 case 36 bits
-	"p^^-_zo$",
-	// 51019 case 37 bits
-	"p^^-_zo$",
-	// 51021 case 38 bits
-	"p^^-_zo$",
-	// 51023 case 39 bits
-	"p^^-_zo$",
-	// 51025 case 40 bits
-	"p^^-_zo$",
-	// 51027 case 41 bits
-	"p^^-_zo$",
-	// 51029 case 42 bits
-	"p^^-_zo$",
-	// 51031 case 43 bits
-	"p^^-_zo$",
-	// 51033 case 44 bits
-	"p^^-_zo$",
-	// 51035 case 45 bits
-	"p^^-_zo$",
-	// 51037 case 46 bits
-	"p^^-_zo$",
-	// 51039 case 47 bits
-	"p^^-_zo$",
-	// 51041 case 48 bits
-	"p^^-_zo$",
-	// 51043 case 49 bits
-	"p^^-_zo$",
-	// 51045 case 50 bits
-	"p^^-_zo$",
-	// 51047 case 51 bits
-	"p^^-_zo$",
-	// 51049 case 52 bits
-	"p^^-_zo$",
-	// 51051 case 53 bits
-	"p^^-_zo$",
-	// 51053 case 54 bits
-	"p^^-_zo$",
-	// 51055 case 55 bits
-	"p^^-_zo$",
-	// 51057 case 56 bits
-	"p^^-_zo$",
-	// 51059 case 57 bits
-	"p^^-_zo$",
-	// 51061 case 58 bits
-	"p^^-_zo$",
-	// 51063 case 59 bits
-	"p^^-_zo$",
-	// 51065 case 60 bits
-	"p^^-_zo$",
-	// 51067 case 61 bits
-	"p^^-_zo$",
-	// 51069 case 62 bits
-	"p^^-_zo$",
-	// 51071 case 63 bits
-	"p^^-_zo$d^%#%##$'#%^$lzo$^%rzo$",
-	// 51086 case 32 bits
-	"p^^-nzo$g^^%#p^^/#",
-	// 51092 case 64 bits
-	"p^^-tzo$g^^'#p^^/#",
-	// 51098 case G_FREEZE
-	"'#^%${^p$%}^p$&__p$'a_p$(c_p$)e_p$*g_p$+i_p$,k_p$-m_p$.o_p$/q_p$0s_p$1u_p$2w_p$3y_p$4{_p$5}_p$6_`p$7a`p$8c`p$9e`p$:g`p$;i`p$<k`p$=m`p$>o`p$?q`p$@s`p$Au`p$Bw`p$^$y`p$_$_ap$`$aap$a$cap$b$eap$c$gap$d$iap$e$kap$f$map$g$oap$h$qap$i$sap$j$uap$k$wap$l$yap$m${ap$n$}ap$o$_bp$p$abp$q$cbp$r$ebp$s$gbp$t$ibp$u$kbp$v$mbp$w$obp$x$qbp$y$sbp$z$ubp${$wbp$|$ybp$}${bp$^%}bp$",
-	// 51229 case 1 bits
+	// 51586 case G_PHI
+	"'{qp$|$$_np$%anp$&cnp$'enp$(gnp$)inp$*knp$+mnp$,onp$-qnp$.snp$/unp$0wnp$1ynp$2{np$3}np$4_op$5aop$6cop$7eop$8gop$9iop$:kop$;mop$<oop$=qop$>sop$?uop$@wop$Ayop$B{op$_$}op$`$_pp$a$app$b$cpp$c$epp$d$gpp$e$ipp$f$kpp$g$mpp$h$opp$i$qpp$j$spp$k$upp$l$wpp$m$ypp$n${pp$o$}pp$p$_qp$q$aqp$r$cqp$s$eqp$t$gqp$u$iqp$v$kqp$w$mqp$x$oqp$y$qqp$z$sqp${$uqp$|$wqp$}$yqp$",
+	// 51713 case 1 bits
+	"p^^-{qp$",
+	// 51715 case 2 bits
+	"p^^-{qp$",
+	// 51717 case 3 bits
+	"p^^-{qp$",
+	// 51719 case 4 bits
+	"p^^-{qp$",
+	// 51721 case 5 bits
+	"p^^-{qp$",
+	// 51723 case 6 bits
+	"p^^-{qp$",
+	// 51725 case 7 bits
+	"p^^-{qp$",
+	// 51727 case 8 bits
+	"p^^-{qp$",
+	// 51729 case 9 bits
+	"p^^-{qp$",
+	// 51731 case 10 bits
+	"p^^-{qp$",
+	// 51733 case 11 bits
+	"p^^-{qp$",
+	// 51735 case 12 bits
+	"p^^-{qp$",
+	// 51737 case 13 bits
+	"p^^-{qp$",
+	// 51739 case 14 bits
+	"p^^-{qp$",
+	// 51741 case 15 bits
+	"p^^-{qp$",
+	// 51743 case 16 bits
+	"p^^-{qp$",
+	// 51745 case 17 bits
+	"p^^-{qp$",
+	// 51747 case 18 bits
+	"p^^-{qp$",
+	// 51749 case 19 bits
+	"p^^-{qp$",
+	// 51751 case 20 bits
+	"p^^-{qp$",
+	// 51753 case 21 bits
+	"p^^-{qp$",
+	// 51755 case 22 bits
+	"p^^-{qp$",
+	// 51757 case 23 bits
+	"p^^-{qp$",
+	// 51759 case 24 bits
+	"p^^-{qp$",
+	// 51761 case 25 bits
+	"p^^-{qp$",
+	// 51763 case 26 bits
+	"p^^-{qp$",
+	// 51765 case 27 bits
+	"p^^-{qp$",
+	// 51767 case 28 bits
+	"p^^-{qp$",
+	// 51769 case 29 bits
+	"p^^-{qp$",
+	// 51771 case 30 bits
+	"p^^-{qp$",
+	// 51773 case 31 bits
+	"p^^-{qp$",
+	// 51775 case 33 bits
+	"p^^-{qp$",
+	// 51777 case 34 bits
+	"p^^-{qp$",
+	// 51779 case 35 bits
+	"p^^-{qp$",
+	// 51781 case 36 bits
+	"p^^-{qp$",
+	// 51783 case 37 bits
+	"p^^-{qp$",
+	// 51785 case 38 bits
+	"p^^-{qp$",
+	// 51787 case 39 bits
+	"p^^-{qp$",
+	// 51789 case 40 bits
+	"p^^-{qp$",
+	// 51791 case 41 bits
+	"p^^-{qp$",
+	// 51793 case 42 bits
+	"p^^-{qp$",
+	// 51795 case 43 bits
+	"p^^-{qp$",
+	// 51797 case 44 bits
+	"p^^-{qp$",
+	// 51799 case 45 bits
+	"p^^-{qp$",
+	// 51801 case 46 bits
+	"p^^-{qp$",
+	// 51803 case 47 bits
+	"p^^-{qp$",
+	// 51805 case 48 bits
+	"p^^-{qp$",
+	// 51807 case 49 bits
+	"p^^-{qp$",
+	// 51809 case 50 bits
+	"p^^-{qp$",
+	// 51811 case 51 bits
+	"p^^-{qp$",
+	// 51813 case 52 bits
+	"p^^-{qp$",
+	// 51815 case 53 bits
+	"p^^-{qp$",
+	// 51817 case 54 bits
+	"p^^-{qp$",
+	// 51819 case 55 bits
+	"p^^-{qp$",
+	// 51821 case 56 bits
+	"p^^-{qp$",
+	// 51823 case 57 bits
+	"p^^-{qp$",
+	// 51825 case 58 bits
+	"p^^-{qp$",
+	// 51827 case 59 bits
+	"p^^-{qp$",
+	// 51829 case 60 bits
+	"p^^-{qp$",
+	// 51831 case 61 bits
+	"p^^-{qp$",
+	// 51833 case 62 bits
+	"p^^-{qp$",
+	// 51835 case 63 bits
+	"p^^-{qp$d^%#%##$'#%^$hrp$^%nrp$",
+	// 51850 case 32 bits
+	"p^^-jrp$g^^%#p^^/#",
+	// 51856 case 64 bits
+	"p^^-prp$g^^'#p^^/#",
+	// 51862 case G_FREEZE
+	"'#^%$wvp$%yvp$&{vp$'}vp$(_wp$)awp$*cwp$+ewp$,gwp$-iwp$.kwp$/mwp$0owp$1qwp$2swp$3uwp$4wwp$5ywp$6{wp$7}wp$8_xp$9axp$:cxp$;exp$<gxp$=ixp$>kxp$?mxp$@oxp$Aqxp$Bsxp$^$uxp$_${xp$`$}xp$a$_yp$b$ayp$c$cyp$d$eyp$e$gyp$f$iyp$g$kyp$h$myp$i$oyp$j$qyp$k$syp$l$uyp$m$wyp$n$yyp$o${yp$p$}yp$q$_zp$r$azp$s$czp$t$ezp$u$gzp$v$izp$w$kzp$x$mzp$y$ozp$z$qzp${$szp$|$uzp$}$wzp$^%yzp$",
+	// 51993 case 1 bits
 	"p^^-#",
-	// 51231 case 2 bits
+	// 51995 case 2 bits
 	"p^^-#",
-	// 51233 case 3 bits
+	// 51997 case 3 bits
 	"p^^-#",
-	// 51235 case 4 bits
+	// 51999 case 4 bits
 	"p^^-#",
-	// 51237 case 5 bits
+	// 52001 case 5 bits
 	"p^^-#",
-	// 51239 case 6 bits
+	// 52003 case 6 bits
 	"p^^-#",
-	// 51241 case 7 bits
+	// 52005 case 7 bits
 	"p^^-#",
-	// 51243 case 8 bits
+	// 52007 case 8 bits
 	"p^^-#",
-	// 51245 case 9 bits
+	// 52009 case 9 bits
 	"p^^-#",
-	// 51247 case 10 bits
+	// 52011 case 10 bits
 	"p^^-#",
-	// 51249 case 11 bits
+	// 52013 case 11 bits
 	"p^^-#",
-	// 51251 case 12 bits
+	// 52015 case 12 bits
 	"p^^-#",
-	// 51253 case 13 bits
+	// 52017 case 13 bits
 	"p^^-#",
-	// 51255 case 14 bits
+	// 52019 case 14 bits
 	"p^^-#",
-	// 51257 case 15 bits
+	// 52021 case 15 bits
 	"p^^-#",
-	// 51259 case 16 bits
+	// 52023 case 16 bits
 	"p^^-#",
-	// 51261 case 17 bits
+	// 52025 case 17 bits
 	"p^^-#",
-	// 51263 case 18 bits
+	// 52027 case 18 bits
 	"p^^-#",
-	// 51265 case 19 bits
+	// 52029 case 19 bits
 	"p^^-#",
-	// 51267 case 20 bits
+	// 52031 case 20 bits
 	"p^^-#",
-	// 51269 case 21 bits
+	// 52033 case 21 bits
 	"p^^-#",
-	// 51271 case 22 bits
+	// 52035 case 22 bits
 	"p^^-#",
-	// 51273 case 23 bits
+	// 52037 case 23 bits
 	"p^^-#",
-	// 51275 case 24 bits
+	// 52039 case 24 bits
 	"p^^-#",
-	// 51277 case 25 bits
+	// 52041 case 25 bits
 	"p^^-#",
-	// 51279 case 26 bits
+	// 52043 case 26 bits
 	"p^^-#",
-	// 51281 case 27 bits
+	// 52045 case 27 bits
 	"p^^-#",
-	// 51283 case 28 bits
+	// 52047 case 28 bits
 	"p^^-#",
-	// 51285 case 29 bits
+	// 52049 case 29 bits
 	"p^^-#",
-	// 51287 case 30 bits
+	// 52051 case 30 bits
 	"p^^-#",
-	// 51289 case 31 bits
+	// 52053 case 31 bits
 	"p^^-#",
-	// 51291 case 32 bits
-	"p^^-{`p$g^^%#p^^/#",
-	// 51297 case 33 bits
+	// 52055 case 32 bits
+	"p^^-wxp$g^^%#p^^/#",
+	// 52061 case 33 bits
 	"p^^-#",
-	// 51299 case 34 bits
+	// 52063 case 34 bits
 	"p^^-#",
-	// 51301 case 35 bits
+	// 52065 case 35 bits
 	"p^^-#",
-	// 51303 case 36 bits
+	// 52067 case 36 bits
 	"p^^-#",
-	// 51305 case 37 bits
+	// 52069 case 37 bits
 	"p^^-#",
-	// 51307 case 38 bits
+	// 52071 case 38 bits
 	"p^^-#",
-	// 51309 case 39 bits
+	// 52073 case 39 bits
 	"p^^-#",
-	// 51311 case 40 bits
+	// 52075 case 40 bits
 	"p^^-#",
-	// 51313 case 41 bits
+	// 52077 case 41 bits
 	"p^^-#",
-	// 51315 case 42 bits
+	// 52079 case 42 bits
 	"p^^-#",
-	// 51317 case 43 bits
+	// 52081 case 43 bits
 	"p^^-#",
-	// 51319 case 44 bits
+	// 52083 case 44 bits
 	"p^^-#",
-	// 51321 case 45 bits
+	// 52085 case 45 bits
 	"p^^-#",
-	// 51323 case 46 bits
+	// 52087 case 46 bits
 	"p^^-#",
-	// 51325 case 47 bits
+	// 52089 case 47 bits
 	"p^^-#",
-	// 51327 case 48 bits
+	// 52091 case 48 bits
 	"p^^-#",
-	// 51329 case 49 bits
+	// 52093 case 49 bits
 	"p^^-#",
-	// 51331 case 50 bits
+	// 52095 case 50 bits
 	"p^^-#",
-	// 51333 case 51 bits
+	// 52097 case 51 bits
 	"p^^-#",
-	// 51335 case 52 bits
+	// 52099 case 52 bits
 	"p^^-#",
-	// 51337 case 53 bits
+	// 52101 case 53 bits
 	"p^^-#",
-	// 51339 case 54 bits
+	// 52103 case 54 bits
 	"p^^-#",
-	// 51341 case 55 bits
+	// 52105 case 55 bits
 	"p^^-#",
-	// 51343 case 56 bits
+	// 52107 case 56 bits
 	"p^^-#",
-	// 51345 case 57 bits
+	// 52109 case 57 bits
 	"p^^-#",
-	// 51347 case 58 bits
+	// 52111 case 58 bits
 	"p^^-#",
-	// 51349 case 59 bits
+	// 52113 case 59 bits
 	"p^^-#",
-	// 51351 case 60 bits
+	// 52115 case 60 bits
 	"p^^-#",
-	// 51353 case 61 bits
+	// 52117 case 61 bits
 	"p^^-#",
-	// 51355 case 62 bits
+	// 52119 case 62 bits
 	"p^^-#",
-	// 51357 case 63 bits
+	// 52121 case 63 bits
 	"p^^-#",
-	// 51359 case 64 bits
-	"p^^-_cp$g^^'#p^^/#",
-	// 51365 case G_CONSTANT_FOLD_BARRIER
-	"'#^%$fgp$%hgp$&jgp$'lgp$(ngp$)pgp$*rgp$+tgp$,vgp$-xgp$.zgp$/|gp$0^hp$1`hp$2bhp$3dhp$4fhp$5hhp$6jhp$7lhp$8nhp$9php$:rhp$;thp$<vhp$=xhp$>zhp$?|hp$@^ip$A`ip$Bbip$^$dip$_$jip$`$lip$a$nip$b$pip$c$rip$d$tip$e$vip$f$xip$g$zip$h$|ip$i$^jp$j$`jp$k$bjp$l$djp$m$fjp$n$hjp$o$jjp$p$ljp$q$njp$r$pjp$s$rjp$t$tjp$u$vjp$v$xjp$w$zjp$x$|jp$y$^kp$z$`kp${$bkp$|$dkp$}$fkp$^%hkp$",
-	// 51496 case 1 bits
+	// 52123 case 64 bits
+	"p^^-{zp$g^^'#p^^/#",
+	// 52129 case G_CONSTANT_FOLD_BARRIER
+	"'#^%$b_q$%d_q$&f_q$'h_q$(j_q$)l_q$*n_q$+p_q$,r_q$-t_q$.v_q$/x_q$0z_q$1|_q$2^`q$3``q$4b`q$5d`q$6f`q$7h`q$8j`q$9l`q$:n`q$;p`q$<r`q$=t`q$>v`q$?x`q$@z`q$A|`q$B^aq$^$`aq$_$faq$`$haq$a$jaq$b$laq$c$naq$d$paq$e$raq$f$taq$g$vaq$h$xaq$i$zaq$j$|aq$k$^bq$l$`bq$m$bbq$n$dbq$o$fbq$p$hbq$q$jbq$r$lbq$s$nbq$t$pbq$u$rbq$v$tbq$w$vbq$x$xbq$y$zbq$z$|bq${$^cq$|$`cq$}$bcq$^%dcq$",
+	// 52260 case 1 bits
 	"p^^-#",
-	// 51498 case 2 bits
+	// 52262 case 2 bits
 	"p^^-#",
-	// 51500 case 3 bits
+	// 52264 case 3 bits
 	"p^^-#",
-	// 51502 case 4 bits
+	// 52266 case 4 bits
 	"p^^-#",
-	// 51504 case 5 bits
+	// 52268 case 5 bits
 	"p^^-#",
-	// 51506 case 6 bits
+	// 52270 case 6 bits
 	"p^^-#",
-	// 51508 case 7 bits
+	// 52272 case 7 bits
 	"p^^-#",
-	// 51510 case 8 bits
+	// 52274 case 8 bits
 	"p^^-#",
-	// 51512 case 9 bits
+	// 52276 case 9 bits
 	"p^^-#",
-	// 51514 case 10 bits
+	// 52278 case 10 bits
 	"p^^-#",
-	// 51516 case 11 bits
+	// 52280 case 11 bits
 	"p^^-#",
-	// 51518 case 12 bits
+	// 52282 case 12 bits
 	"p^^-#",
-	// 51520 case 13 bits
+	// 52284 case 13 bits
 	"p^^-#",
-	// 51522 case 14 bits
+	// 52286 case 14 bits
 	"p^^-#",
-	// 51524 case 15 bits
+	// 52288 case 15 bits
 	"p^^-#",
-	// 51526 case 16 bits
+	// 52290 case 16 bits
 	"p^^-#",
-	// 51528 case 17 bits
+	// 52292 case 17 bits
 	"p^^-#",
-	// 51530 case 18 bits
+	// 52294 case 18 bits
 	"p^^-#",
-	// 51532 case 19 bits
+	// 52296 case 19 bits
 	"p^^-#",
-	// 51534 case 20 bits
+	// 52298 case 20 bits
 	"p^^-#",
-	// 51536 case 21 bits
+	// 52300 case 21 bits
 	"p^^-#",
-	// 51538 case 22 bits
+	// 52302 case 22 bits
 	"p^^-#",
-	// 51540 case 23 bits
+	// 52304 case 23 bits
 	"p^^-#",
-	// 51542 case 24 bits
+	// 52306 case 24 bits
 	"p^^-#",
-	// 51544 case 25 bits
+	// 52308 case 25 bits
 	"p^^-#",
-	// 51546 case 26 bits
+	// 52310 case 26 bits
 	"p^^-#",
-	// 51548 case 27 bits
+	// 52312 case 27 bits
 	"p^^-#",
-	// 51550 case 28 bits
+	// 52314 case 28 bits
 	"p^^-#",
-	// 51552 case 29 bits
+	// 52316 case 29 bits
 	"p^^-#",
-	// 51554 case 30 bits
+	// 52318 case 30 bits
 	"p^^-#",
-	// 51556 case 31 bits
+	// 52320 case 31 bits
 	"p^^-#",
-	// 51558 case 32 bits
-	"p^^-fip$g^^%#p^^/#",
-	// 51564 case 33 bits
+	// 52322 case 32 bits
+	"p^^-baq$g^^%#p^^/#",
+	// 52328 case 33 bits
 	"p^^-#",
-	// 51566 case 34 bits
+	// 52330 case 34 bits
 	"p^^-#",
-	// 51568 case 35 bits
+	// 52332 case 35 bits
 	"p^^-#",
-	// 51570 case 36 bits
+	// 52334 case 36 bits
 	"p^^-#",
-	// 51572 case 37 bits
+	// 52336 case 37 bits
 	"p^^-#",
-	// 51574 case 38 bits
+	// 52338 case 38 bits
 	"p^^-#",
-	// 51576 case 39 bits
+	// 52340 case 39 bits
 	"p^^-#",
-	// 51578 case 40 bits
+	// 52342 case 40 bits
 	"p^^-#",
-	// 51580 case 41 bits
+	// 52344 case 41 bits
 	"p^^-#",
-	// 51582 case 42 bits
+	// 52346 case 42 bits
 	"p^^-#",
-	// 51584 case 43 bits
+	// 52348 case 43 bits
 	"p^^-#",
-	// 51586 case 44 bits
+	// 52350 case 44 bits
 	"p^^-#",
-	// 51588 case 45 bits
+	// 52352 case 45 bits
 	"p^^-#",
-	// 51590 case 46 bits
+	// 52354 case 46 bits
 	"p^^-#",
-	// 51592 case 47 bits
+	// 52356 case 47 bits
 	"p^^-#",
-	// 51594 case 48 bits
+	// 52358 case 48 bits
 	"p^^-#",
-	// 51596 case 49 bits
+	// 52360 case 49 bits
 	"p^^-#",
-	// 51598 case 50 bits
+	// 52362 case 50 bits
 	"p^^-#",
-	// 51600 case 51 bits
+	// 52364 case 51 bits
 	"p^^-#",
-	// 51602 case 52 bits
+	// 52366 case 52 bits
 	"p^^-#",
-	// 51604 case 53 bits
+	// 52368 case 53 bits
 	"p^^-#",
-	// 51606 case 54 bits
+	// 52370 case 54 bits
 	"p^^-#",
-	// 51608 case 55 bits
+	// 52372 case 55 bits
 	"p^^-#",
-	// 51610 case 56 bits
+	// 52374 case 56 bits
 	"p^^-#",
-	// 51612 case 57 bits
+	// 52376 case 57 bits
 	"p^^-#",
-	// 51614 case 58 bits
+	// 52378 case 58 bits
 	"p^^-#",
-	// 51616 case 59 bits
+	// 52380 case 59 bits
 	"p^^-#",
-	// 51618 case 60 bits
+	// 52382 case 60 bits
 	"p^^-#",
-	// 51620 case 61 bits
+	// 52384 case 61 bits
 	"p^^-#",
-	// 51622 case 62 bits
+	// 52386 case 62 bits
 	"p^^-#",
-	// 51624 case 63 bits
+	// 52388 case 63 bits
 	"p^^-#",
-	// 51626 case 64 bits
-	"p^^-jkp$g^^'#p^^/#",
-	// 51632 case G_ASSERT_ZEXT
-	"'#^%$qop$%sop$&uop$'wop$(yop$){op$*}op$+_pp$,app$-cpp$.epp$/gpp$0ipp$1kpp$2mpp$3opp$4qpp$5spp$6upp$7wpp$8ypp$9{pp$:}pp$;_qp$<aqp$=cqp$>eqp$?gqp$@iqp$Akqp$Bmqp$^$oqp$_$uqp$`$wqp$a$yqp$b${qp$c$}qp$d$_rp$e$arp$f$crp$g$erp$h$grp$i$irp$j$krp$k$mrp$l$orp$m$qrp$n$srp$o$urp$p$wrp$q$yrp$r${rp$s$}rp$t$_sp$u$asp$v$csp$w$esp$x$gsp$y$isp$z$ksp${$msp$|$osp$}$qsp$^%ssp$",
-	// 51763 case 1 bits
+	// 52390 case 64 bits
+	"p^^-fcq$g^^'#p^^/#",
+	// 52396 case G_ASSERT_ZEXT
+	"'#^%$mgq$%ogq$&qgq$'sgq$(ugq$)wgq$*ygq$+{gq$,}gq$-_hq$.ahq$/chq$0ehq$1ghq$2ihq$3khq$4mhq$5ohq$6qhq$7shq$8uhq$9whq$:yhq$;{hq$<}hq$=_iq$>aiq$?ciq$@eiq$Agiq$Biiq$^$kiq$_$qiq$`$siq$a$uiq$b$wiq$c$yiq$d${iq$e$}iq$f$_jq$g$ajq$h$cjq$i$ejq$j$gjq$k$ijq$l$kjq$m$mjq$n$ojq$o$qjq$p$sjq$q$ujq$r$wjq$s$yjq$t${jq$u$}jq$v$_kq$w$akq$x$ckq$y$ekq$z$gkq${$ikq$|$kkq$}$mkq$^%okq$",
+	// 52527 case 1 bits
 	"p^^-#",
-	// 51765 case 2 bits
+	// 52529 case 2 bits
 	"p^^-#",
-	// 51767 case 3 bits
+	// 52531 case 3 bits
 	"p^^-#",
-	// 51769 case 4 bits
+	// 52533 case 4 bits
 	"p^^-#",
-	// 51771 case 5 bits
+	// 52535 case 5 bits
 	"p^^-#",
-	// 51773 case 6 bits
+	// 52537 case 6 bits
 	"p^^-#",
-	// 51775 case 7 bits
+	// 52539 case 7 bits
 	"p^^-#",
-	// 51777 case 8 bits
+	// 52541 case 8 bits
 	"p^^-#",
-	// 51779 case 9 bits
+	// 52543 case 9 bits
 	"p^^-#",
-	// 51781 case 10 bits
+	// 52545 case 10 bits
 	"p^^-#",
-	// 51783 case 11 bits
+	// 52547 case 11 bits
 	"p^^-#",
-	// 51785 case 12 bits
+	// 52549 case 12 bits
 	"p^^-#",
-	// 51787 case 13 bits
+	// 52551 case 13 bits
 	"p^^-#",
-	// 51789 case 14 bits
+	// 52553 case 14 bits
 	"p^^-#",
-	// 51791 case 15 bits
+	// 52555 case 15 bits
 	"p^^-#",
-	// 51793 case 16 bits
+	// 52557 case 16 bits
 	"p^^-#",
-	// 51795 case 17 bits
+	// 52559 case 17 bits
 	"p^^-#",
-	// 51797 case 18 bits
+	// 52561 case 18 bits
 	"p^^-#",
-	// 51799 case 19 bits
+	// 52563 case 19 bits
 	"p^^-#",
-	// 51801 case 20 bits
+	// 52565 case 20 bits
 	"p^^-#",
-	// 51803 case 21 bits
+	// 52567 case 21 bits
 	"p^^-#",
-	// 51805 case 22 bits
+	// 52569 case 22 bits
 	"p^^-#",
-	// 51807 case 23 bits
+	// 52571 case 23 bits
 	"p^^-#",
-	// 51809 case 24 bits
+	// 52573 case 24 bits
 	"p^^-#",
-	// 51811 case 25 bits
+	// 52575 case 25 bits
 	"p^^-#",
-	// 51813 case 26 bits
+	// 52577 case 26 bits
 	"p^^-#",
-	// 51815 case 27 bits
+	// 52579 case 27 bits
 	"p^^-#",
-	// 51817 case 28 bits
+	// 52581 case 28 bits
 	"p^^-#",
-	// 51819 case 29 bits
+	// 52583 case 29 bits
 	"p^^-#",
-	// 51821 case 30 bits
+	// 52585 case 30 bits
 	"p^^-#",
-	// 51823 case 31 bits
+	// 52587 case 31 bits
 	"p^^-#",
-	// 51825 case 32 bits
-	"p^^-qqp$g^^%#p^^/#",
-	// 51831 case 33 bits
+	// 52589 case 32 bits
+	"p^^-miq$g^^%#p^^/#",
+	// 52595 case 33 bits
 	"p^^-#",
-	// 51833 case 34 bits
+	// 52597 case 34 bits
 	"p^^-#",
-	// 51835 case 35 bits
+	// 52599 case 35 bits
 	"p^^-#",
-	// 51837 case 36 bits
+	// 52601 case 36 bits
 	"p^^-#",
-	// 51839 case 37 bits
+	// 52603 case 37 bits
 	"p^^-#",
-	// 51841 case 38 bits
+	// 52605 case 38 bits
 	"p^^-#",
-	// 51843 case 39 bits
+	// 52607 case 39 bits
 	"p^^-#",
-	// 51845 case 40 bits
+	// 52609 case 40 bits
 	"p^^-#",
-	// 51847 case 41 bits
+	// 52611 case 41 bits
 	"p^^-#",
-	// 51849 case 42 bits
+	// 52613 case 42 bits
 	"p^^-#",
-	// 51851 case 43 bits
+	// 52615 case 43 bits
 	"p^^-#",
-	// 51853 case 44 bits
+	// 52617 case 44 bits
 	"p^^-#",
-	// 51855 case 45 bits
+	// 52619 case 45 bits
 	"p^^-#",
-	// 51857 case 46 bits
+	// 52621 case 46 bits
 	"p^^-#",
-	// 51859 case 47 bits
+	// 52623 case 47 bits
 	"p^^-#",
-	// 51861 case 48 bits
+	// 52625 case 48 bits
 	"p^^-#",
-	// 51863 case 49 bits
+	// 52627 case 49 bits
 	"p^^-#",
-	// 51865 case 50 bits
+	// 52629 case 50 bits
 	"p^^-#",
-	// 51867 case 51 bits
+	// 52631 case 51 bits
 	"p^^-#",
-	// 51869 case 52 bits
+	// 52633 case 52 bits
 	"p^^-#",
-	// 51871 case 53 bits
+	// 52635 case 53 bits
 	"p^^-#",
-	// 51873 case 54 bits
+	// 52637 case 54 bits
 	"p^^-#",
-	// 51875 case 55 bits
+	// 52639 case 55 bits
 	"p^^-#",
-	// 51877 case 56 bits
+	// 52641 case 56 bits
 	"p^^-#",
-	// 51879 case 57 bits
+	// 52643 case 57 bits
 	"p^^-#",
-	// 51881 case 58 bits
+	// 52645 case 58 bits
 	"p^^-#",
-	// 51883 case 59 bits
+	// 52647 case 59 bits
 	"p^^-#",
-	// 51885 case 60 bits
+	// 52649 case 60 bits
 	"p^^-#",
-	// 51887 case 61 bits
+	// 52651 case 61 bits
 	"p^^-#",
-	// 51889 case 62 bits
+	// 52653 case 62 bits
 	"p^^-#",
-	// 51891 case 63 bits
+	// 52655 case 63 bits
 	"p^^-#",
-	// 51893 case 64 bits
-	"p^^-usp$g^^'#p^^/#",
-	// 51899 case G_ASSERT_SEXT
-	"'#^%$|wp$%^xp$&`xp$'bxp$(dxp$)fxp$*hxp$+jxp$,lxp$-nxp$.pxp$/rxp$0txp$1vxp$2xxp$3zxp$4|xp$5^yp$6`yp$7byp$8dyp$9fyp$:hyp$;jyp$<lyp$=nyp$>pyp$?ryp$@typ$Avyp$Bxyp$^$zyp$_$`zp$`$bzp$a$dzp$b$fzp$c$hzp$d$jzp$e$lzp$f$nzp$g$pzp$h$rzp$i$tzp$j$vzp$k$xzp$l$zzp$m$|zp$n$^{p$o$`{p$p$b{p$q$d{p$r$f{p$s$h{p$t$j{p$u$l{p$v$n{p$w$p{p$x$r{p$y$t{p$z$v{p${$x{p$|$z{p$}$|{p$^%^|p$",
-	// 52030 case 1 bits
+	// 52657 case 64 bits
+	"p^^-qkq$g^^'#p^^/#",
+	// 52663 case G_ASSERT_SEXT
+	"'#^%$xoq$%zoq$&|oq$'^pq$(`pq$)bpq$*dpq$+fpq$,hpq$-jpq$.lpq$/npq$0ppq$1rpq$2tpq$3vpq$4xpq$5zpq$6|pq$7^qq$8`qq$9bqq$:dqq$;fqq$<hqq$=jqq$>lqq$?nqq$@pqq$Arqq$Btqq$^$vqq$_$|qq$`$^rq$a$`rq$b$brq$c$drq$d$frq$e$hrq$f$jrq$g$lrq$h$nrq$i$prq$j$rrq$k$trq$l$vrq$m$xrq$n$zrq$o$|rq$p$^sq$q$`sq$r$bsq$s$dsq$t$fsq$u$hsq$v$jsq$w$lsq$x$nsq$y$psq$z$rsq${$tsq$|$vsq$}$xsq$^%zsq$",
+	// 52794 case 1 bits
 	"p^^-#",
-	// 52032 case 2 bits
+	// 52796 case 2 bits
 	"p^^-#",
-	// 52034 case 3 bits
+	// 52798 case 3 bits
 	"p^^-#",
-	// 52036 case 4 bits
+	// 52800 case 4 bits
 	"p^^-#",
-	// 52038 case 5 bits
+	// 52802 case 5 bits
 	"p^^-#",
-	// 52040 case 6 bits
+	// 52804 case 6 bits
 	"p^^-#",
-	// 52042 case 7 bits
+	// 52806 case 7 bits
 	"p^^-#",
-	// 52044 case 8 bits
+	// 52808 case 8 bits
 	"p^^-#",
-	// 52046 case 9 bits
+	// 52810 case 9 bits
 	"p^^-#",
-	// 52048 case 10 bits
+	// 52812 case 10 bits
 	"p^^-#",
-	// 52050 case 11 bits
+	// 52814 case 11 bits
 	"p^^-#",
-	// 52052 case 12 bits
+	// 52816 case 12 bits
 	"p^^-#",
-	// 52054 case 13 bits
+	// 52818 case 13 bits
 	"p^^-#",
-	// 52056 case 14 bits
+	// 52820 case 14 bits
 	"p^^-#",
-	// 52058 case 15 bits
+	// 52822 case 15 bits
 	"p^^-#",
-	// 52060 case 16 bits
+	// 52824 case 16 bits
 	"p^^-#",
-	// 52062 case 17 bits
+	// 52826 case 17 bits
 	"p^^-#",
-	// 52064 case 18 bits
+	// 52828 case 18 bits
 	"p^^-#",
-	// 52066 case 19 bits
+	// 52830 case 19 bits
 	"p^^-#",
-	// 52068 case 20 bits
+	// 52832 case 20 bits
 	"p^^-#",
-	// 52070 case 21 bits
+	// 52834 case 21 bits
 	"p^^-#",
-	// 52072 case 22 bits
+	// 52836 case 22 bits
 	"p^^-#",
-	// 52074 case 23 bits
+	// 52838 case 23 bits
 	"p^^-#",
-	// 52076 case 24 bits
+	// 52840 case 24 bits
 	"p^^-#",
-	// 52078 case 25 bits
+	// 52842 case 25 bits
 	"p^^-#",
-	// 52080 case 26 bits
+	// 52844 case 26 bits
 	"p^^-#",
-	// 52082 case 27 bits
+	// 52846 case 27 bits
 	"p^^-#",
-	// 52084 case 28 bits
+	// 52848 case 28 bits
 	"p^^-#",
-	// 52086 case 29 bits
+	// 52850 case 29 bits
 	"p^^-#",
-	// 52088 case 30 bits
+	// 52852 case 30 bits
 	"p^^-#",
-	// 52090 case 31 bits
+	// 52854 case 31 bits
 	"p^^-#",
-	// 52092 case 32 bits
-	"p^^-|yp$g^^%#p^^/#",
-	// 52098 case 33 bits
+	// 52856 case 32 bits
+	"p^^-xqq$g^^%#p^^/#",
+	// 52862 case 33 bits
 	"p^^-#",
-	// 52100 case 34 bits
+	// 52864 case 34 bits
 	"p^^-#",
-	// 52102 case 35 bits
+	// 52866 case 35 bits
 	"p^^-#",
-	// 52104 case 36 bits
+	// 52868 case 36 bits
 	"p^^-#",
-	// 52106 case 37 bits
+	// 52870 case 37 bits
 	"p^^-#",
-	// 52108 case 38 bits
+	// 52872 case 38 bits
 	"p^^-#",
-	// 52110 case 39 bits
+	// 52874 case 39 bits
 	"p^^-#",
-	// 52112 case 40 bits
+	// 52876 case 40 bits
 	"p^^-#",
-	// 52114 case 41 bits
+	// 52878 case 41 bits
 	"p^^-#",
-	// 52116 case 42 bits
+	// 52880 case 42 bits
 	"p^^-#",
-	// 52118 case 43 bits
+	// 52882 case 43 bits
 	"p^^-#",
-	// 52120 case 44 bits
+	// 52884 case 44 bits
 	"p^^-#",
-	// 52122 case 45 bits
+	// 52886 case 45 bits
 	"p^^-#",
-	// 52124 case 46 bits
+	// 52888 case 46 bits
 	"p^^-#",
-	// 52126 case 47 bits
+	// 52890 case 47 bits
 	"p^^-#",
-	// 52128 case 48 bits
+	// 52892 case 48 bits
 	"p^^-#",
-	// 52130 case 49 bits
+	// 52894 case 49 bits
 	"p^^-#",
-	// 52132 case 50 bits
+	// 52896 case 50 bits
 	"p^^-#",
-	// 52134 case 51 bits
+	// 52898 case 51 bits
 	"p^^-#",
-	// 52136 case 52 bits
+	// 52900 case 52 bits
 	"p^^-#",
-	// 52138 case 53 bits
+	// 52902 case 53 bits
 	"p^^-#",
-	// 52140 case 54 bits
+	// 52904 case 54 bits
 	"p^^-#",
-	// 52142 case 55 bits
+	// 52906 case 55 bits
 	"p^^-#",
-	// 52144 case 56 bits
+	// 52908 case 56 bits
 	"p^^-#",
-	// 52146 case 57 bits
+	// 52910 case 57 bits
 	"p^^-#",
-	// 52148 case 58 bits
+	// 52912 case 58 bits
 	"p^^-#",
-	// 52150 case 59 bits
+	// 52914 case 59 bits
 	"p^^-#",
-	// 52152 case 60 bits
+	// 52916 case 60 bits
 	"p^^-#",
-	// 52154 case 61 bits
+	// 52918 case 61 bits
 	"p^^-#",
-	// 52156 case 62 bits
+	// 52920 case 62 bits
 	"p^^-#",
-	// 52158 case 63 bits
+	// 52922 case 63 bits
 	"p^^-#",
-	// 52160 case 64 bits
-	"p^^-`|p$g^^'#p^^/#",
-	// 52166 case G_ASSERT_ALIGN
-	"'#^%$g`q$%i`q$&k`q$'m`q$(o`q$)q`q$*s`q$+u`q$,w`q$-y`q$.{`q$/}`q$0_aq$1aaq$2caq$3eaq$4gaq$5iaq$6kaq$7maq$8oaq$9qaq$:saq$;uaq$<waq$=yaq$>{aq$?}aq$@_bq$Aabq$Bcbq$^$ebq$_$kbq$`$mbq$a$obq$b$qbq$c$sbq$d$ubq$e$wbq$f$ybq$g${bq$h$}bq$i$_cq$j$acq$k$ccq$l$ecq$m$gcq$n$icq$o$kcq$p$mcq$q$ocq$r$qcq$s$scq$t$ucq$u$wcq$v$ycq$w${cq$x$}cq$y$_dq$z$adq${$cdq$|$edq$}$gdq$^%idq$",
-	// 52297 case 1 bits
+	// 52924 case 64 bits
+	"p^^-|sq$g^^'#p^^/#",
+	// 52930 case G_ASSERT_ALIGN
+	"'#^%$cxq$%exq$&gxq$'ixq$(kxq$)mxq$*oxq$+qxq$,sxq$-uxq$.wxq$/yxq$0{xq$1}xq$2_yq$3ayq$4cyq$5eyq$6gyq$7iyq$8kyq$9myq$:oyq$;qyq$<syq$=uyq$>wyq$?yyq$@{yq$A}yq$B_zq$^$azq$_$gzq$`$izq$a$kzq$b$mzq$c$ozq$d$qzq$e$szq$f$uzq$g$wzq$h$yzq$i${zq$j$}zq$k$_{q$l$a{q$m$c{q$n$e{q$o$g{q$p$i{q$q$k{q$r$m{q$s$o{q$t$q{q$u$s{q$v$u{q$w$w{q$x$y{q$y${{q$z$}{q${$_|q$|$a|q$}$c|q$^%e|q$",
+	// 53061 case 1 bits
 	"p^^-#",
-	// 52299 case 2 bits
+	// 53063 case 2 bits
 	"p^^-#",
-	// 52301 case 3 bits
+	// 53065 case 3 bits
 	"p^^-#",
-	// 52303 case 4 bits
+	// 53067 case 4 bits
 	"p^^-#",
-	// 52305 case 5 bits
+	// 53069 case 5 bits
 	"p^^-#",
-	// 52307 case 6 bits
+	// 53071 case 6 bits
 	"p^^-#",
-	// 52309 case 7 bits
+	// 53073 case 7 bits
 	"p^^-#",
-	// 52311 case 8 bits
+	// 53075 case 8 bits
 	"p^^-#",
-	// 52313 case 9 bits
+	// 53077 case 9 bits
 	"p^^-#",
-	// 52315 case 10 bits
+	// 53079 case 10 bits
 	"p^^-#",
-	// 52317 case 11 bits
+	// 53081 case 11 bits
 	"p^^-#",
-	// 52319 case 12 bits
+	// 53083 case 12 bits
 	"p^^-#",
-	// 52321 case 13 bits
+	// 53085 case 13 bits
 	"p^^-#",
-	// 52323 case 14 bits
+	// 53087 case 14 bits
 	"p^^-#",
-	// 52325 case 15 bits
+	// 53089 case 15 bits
 	"p^^-#",
-	// 52327 case 16 bits
+	// 53091 case 16 bits
 	"p^^-#",
-	// 52329 case 17 bits
+	// 53093 case 17 bits
 	"p^^-#",
-	// 52331 case 18 bits
+	// 53095 case 18 bits
 	"p^^-#",
-	// 52333 case 19 bits
+	// 53097 case 19 bits
 	"p^^-#",
-	// 52335 case 20 bits
+	// 53099 case 20 bits
 	"p^^-#",
-	// 52337 case 21 bits
+	// 53101 case 21 bits
 	"p^^-#",
-	// 52339 case 22 bits
+	// 53103 case 22 bits
 	"p^^-#",
-	// 52341 case 23 bits
+	// 53105 case 23 bits
 	"p^^-#",
-	// 52343 case 24 bits
+	// 53107 case 24 bits
 	"p^^-#",
-	// 52345 case 25 bits
+	// 53109 case 25 bits
 	"p^^-#",
-	// 52347 case 26 bits
+	// 53111 case 26 bits
 	"p^^-#",
-	// 52349 case 27 bits
+	// 53113 case 27 bits
 	"p^^-#",
-	// 52351 case 28 bits
+	// 53115 case 28 bits
 	"p^^-#",
-	// 52353 case 29 bits
+	// 53117 case 29 bits
 	"p^^-#",
-	// 52355 case 30 bits
+	// 53119 case 30 bits
 	"p^^-#",
-	// 52357 case 31 bits
+	// 53121 case 31 bits
 	"p^^-#",
-	// 52359 case 32 bits
-	"p^^-gbq$g^^%#p^^/#",
-	// 52365 case 33 bits
+	// 53123 case 32 bits
+	"p^^-czq$g^^%#p^^/#",
+	// 53129 case 33 bits
 	"p^^-#",
-	// 52367 case 34 bits
+	// 53131 case 34 bits
 	"p^^-#",
-	// 52369 case 35 bits
+	// 53133 case 35 bits
 	"p^^-#",
-	// 52371 case 36 bits
+	// 53135 case 36 bits
 	"p^^-#",
-	// 52373 case 37 bits
+	// 53137 case 37 bits
 	"p^^-#",
-	// 52375 case 38 bits
+	// 53139 case 38 bits
 	"p^^-#",
-	// 52377 case 39 bits
+	// 53141 case 39 bits
 	"p^^-#",
-	// 52379 case 40 bits
+	// 53143 case 40 bits
 	"p^^-#",
-	// 52381 case 41 bits
+	// 53145 case 41 bits
 	"p^^-#",
-	// 52383 case 42 bits
+	// 53147 case 42 bits
 	"p^^-#",
-	// 52385 case 43 bits
+	// 53149 case 43 bits
 	"p^^-#",
-	// 52387 case 44 bits
+	// 53151 case 44 bits
 	"p^^-#",
-	// 52389 case 45 bits
+	// 53153 case 45 bits
 	"p^^-#",
-	// 52391 case 46 bits
+	// 53155 case 46 bits
 	"p^^-#",
-	// 52393 case 47 bits
+	// 53157 case 47 bits
 	"p^^-#",
-	// 52395 case 48 bits
+	// 53159 case 48 bits
 	"p^^-#",
-	// 52397 case 49 bits
+	// 53161 case 49 bits
 	"p^^-#",
-	// 52399 case 50 bits
+	// 53163 case 50 bits
 	"p^^-#",
-	// 52401 case 51 bits
+	// 53165 case 51 bits
 	"p^^-#",
-	// 52403 case 52 bits
+	// 53167 case 52 bits
 	"p^^-#",
-	// 52405 case 53 bits
+	// 53169 case 53 bits
 	"p^^-#",
-	// 52407 case 54 bits
+	// 53171 case 54 bits
 	"p^^-#",
-	// 52409 case 55 bits
+	// 53173 case 55 bits
 	"p^^-#",
-	// 52411 case 56 bits
+	// 53175 case 56 bits
 	"p^^-#",
-	// 52413 case 57 bits
+	// 53177 case 57 bits
 	"p^^-#",
-	// 52415 case 58 bits
+	// 53179 case 58 bits
 	"p^^-#",
-	// 52417 case 59 bits
+	// 53181 case 59 bits
 	"p^^-#",
-	// 52419 case 60 bits
+	// 53183 case 60 bits
 	"p^^-#",
-	// 52421 case 61 bits
+	// 53185 case 61 bits
 	"p^^-#",
-	// 52423 case 62 bits
+	// 53187 case 62 bits
 	"p^^-#",
-	// 52425 case 63 bits
+	// 53189 case 63 bits
 	"p^^-#",
-	// 52427 case 64 bits
-	"p^^-kdq$g^^'#p^^/#",
-	// 52433 case G_FRAME_INDEX
-	"'#$^%tdq$p^^1#",
-	// 52440 case G_GLOBAL_VALUE
-	"'#$^%{dq$p^^3#",
-	// 52447 case G_CONSTANT_POOL
-	"'#$^%beq$p^^3#",
-	// 52454 case G_BLOCK_ADDR
-	"'#$^%ieq$p^^3#",
-	// 52461 case G_JUMP_TABLE
-	"'#$^%peq$p^^3#",
-	// 52468 case G_ANYEXT
-	"'#^%$uiq$%wiq$&yiq$'{iq$(}iq$)_jq$*ajq$+cjq$,ejq$-gjq$.ijq$/kjq$0mjq$1ojq$2qjq$3sjq$4ujq$5wjq$6yjq$7{jq$8}jq$9_kq$:akq$;ckq$<ekq$=gkq$>ikq$?kkq$@mkq$Aokq$Bqkq$^$skq$_$ukq$`$wkq$a$ykq$b${kq$c$}kq$d$_lq$e$alq$f$clq$g$elq$h$glq$i$ilq$j$klq$k$mlq$l$olq$m$qlq$n$slq$o$ulq$p$wlq$q$ylq$r${lq$s$}lq$t$_mq$u$amq$v$cmq$w$emq$x$gmq$y$imq$z$kmq${$mmq$|$omq$}$qmq$^%smq$",
-	// 52599 case 1 bits
+	// 53191 case 64 bits
+	"p^^-g|q$g^^'#p^^/#",
+	// 53197 case G_FRAME_INDEX
+	"'#$^%p|q$p^^1#",
+	// 53204 case G_GLOBAL_VALUE
+	"'#$^%w|q$p^^3#",
+	// 53211 case G_CONSTANT_POOL
+	"'#$^%^}q$p^^3#",
+	// 53218 case G_BLOCK_ADDR
+	"'#$^%e}q$p^^3#",
+	// 53225 case G_JUMP_TABLE
+	"'#$^%l}q$p^^3#",
+	// 53232 case G_ANYEXT
+	"'#^%$qar$%sar$&uar$'war$(yar$){ar$*}ar$+_br$,abr$-cbr$.ebr$/gbr$0ibr$1kbr$2mbr$3obr$4qbr$5sbr$6ubr$7wbr$8ybr$9{br$:}br$;_cr$<acr$=ccr$>ecr$?gcr$@icr$Akcr$Bmcr$^$ocr$_$qcr$`$scr$a$ucr$b$wcr$c$ycr$d${cr$e$}cr$f$_dr$g$adr$h$cdr$i$edr$j$gdr$k$idr$l$kdr$m$mdr$n$odr$o$qdr$p$sdr$q$udr$r$wdr$s$ydr$t${dr$u$}dr$v$_er$w$aer$x$cer$y$eer$z$ger${$ier$|$ker$}$mer$^%oer$",
+	// 53363 case 1 bits
 	"p^^-#",
-	// 52601 case 2 bits
+	// 53365 case 2 bits
 	"p^^-#",
-	// 52603 case 3 bits
+	// 53367 case 3 bits
 	"p^^-#",
-	// 52605 case 4 bits
+	// 53369 case 4 bits
 	"p^^-#",
-	// 52607 case 5 bits
+	// 53371 case 5 bits
 	"p^^-#",
-	// 52609 case 6 bits
+	// 53373 case 6 bits
 	"p^^-#",
-	// 52611 case 7 bits
+	// 53375 case 7 bits
 	"p^^-#",
-	// 52613 case 8 bits
+	// 53377 case 8 bits
 	"p^^-#",
-	// 52615 case 9 bits
+	// 53379 case 9 bits
 	"p^^-#",
-	// 52617 case 10 bits
+	// 53381 case 10 bits
 	"p^^-#",
-	// 52619 case 11 bits
+	// 53383 case 11 bits
 	"p^^-#",
-	// 52621 case 12 bits
+	// 53385 case 12 bits
 	"p^^-#",
-	// 52623 case 13 bits
+	// 53387 case 13 bits
 	"p^^-#",
-	// 52625 case 14 bits
+	// 53389 case 14 bits
 	"p^^-#",
-	// 52627 case 15 bits
+	// 53391 case 15 bits
 	"p^^-#",
-	// 52629 case 16 bits
+	// 53393 case 16 bits
 	"p^^-#",
-	// 52631 case 17 bits
+	// 53395 case 17 bits
 	"p^^-#",
-	// 52633 case 18 bits
+	// 53397 case 18 bits
 	"p^^-#",
-	// 52635 case 19 bits
+	// 53399 case 19 bits
 	"p^^-#",
-	// 52637 case 20 bits
+	// 53401 case 20 bits
 	"p^^-#",
-	// 52639 case 21 bits
+	// 53403 case 21 bits
 	"p^^-#",
-	// 52641 case 22 bits
+	// 53405 case 22 bits
 	"p^^-#",
-	// 52643 case 23 bits
+	// 53407 case 23 bits
 	"p^^-#",
-	// 52645 case 24 bits
+	// 53409 case 24 bits
 	"p^^-#",
-	// 52647 case 25 bits
+	// 53411 case 25 bits
 	"p^^-#",
-	// 52649 case 26 bits
+	// 53413 case 26 bits
 	"p^^-#",
-	// 52651 case 27 bits
+	// 53415 case 27 bits
 	"p^^-#",
-	// 52653 case 28 bits
+	// 53417 case 28 bits
 	"p^^-#",
-	// 52655 case 29 bits
+	// 53419 case 29 bits
 	"p^^-#",
-	// 52657 case 30 bits
+	// 53421 case 30 bits
 	"p^^-#",
-	// 52659 case 31 bits
+	// 53423 case 31 bits
 	"p^^-#",
-	// 52661 case 32 bits
+	// 53425 case 32 bits
 	"p^^-#",
-	// 52663 case 33 bits
+	// 53427 case 33 bits
 	"p^^-#",
-	// 52665 case 34 bits
+	// 53429 case 34 bits
 	"p^^-#",
-	// 52667 case 35 bits
+	// 53431 case 35 bits
 	"p^^-#",
-	// 52669 case 36 bits
+	// 53433 case 36 bits
 	"p^^-#",
-	// 52671 case 37 bits
+	// 53435 case 37 bits
 	"p^^-#",
-	// 52673 case 38 bits
+	// 53437 case 38 bits
 	"p^^-#",
-	// 52675 case 39 bits
+	// 53439 case 39 bits
 	"p^^-#",
-	// 52677 case 40 bits
+	// 53441 case 40 bits
 	"p^^-#",
-	// 52679 case 41 bits
+	// 53443 case 41 bits
 	"p^^-#",
-	// 52681 case 42 bits
+	// 53445 case 42 bits
 	"p^^-#",
-	// 52683 case 43 bits
+	// 53447 case 43 bits
 	"p^^-#",
-	// 52685 case 44 bits
+	// 53449 case 44 bits
 	"p^^-#",
-	// 52687 case 45 bits
+	// 53451 case 45 bits
 	"p^^-#",
-	// 52689 case 46 bits
+	// 53453 case 46 bits
 	"p^^-#",
-	// 52691 case 47 bits
+	// 53455 case 47 bits
 	"p^^-#",
-	// 52693 case 48 bits
+	// 53457 case 48 bits
 	"p^^-#",
-	// 52695 case 49 bits
+	// 53459 case 49 bits
 	"p^^-#",
-	// 52697 case 50 bits
+	// 53461 case 50 bits
 	"p^^-#",
-	// 52699 case 51 bits
+	// 53463 case 51 bits
 	"p^^-#",
-	// 52701 case 52 bits
+	// 53465 case 52 bits
 	"p^^-#",
-	// 52703 case 53 bits
+	// 53467 case 53 bits
 	"p^^-#",
-	// 52705 case 54 bits
+	// 53469 case 54 bits
 	"p^^-#",
-	// 52707 case 55 bits
+	// 53471 case 55 bits
 	"p^^-#",
-	// 52709 case 56 bits
+	// 53473 case 56 bits
 	"p^^-#",
-	// 52711 case 57 bits
+	// 53475 case 57 bits
 	"p^^-#",
-	// 52713 case 58 bits
+	// 53477 case 58 bits
 	"p^^-#",
-	// 52715 case 59 bits
+	// 53479 case 59 bits
 	"p^^-#",
-	// 52717 case 60 bits
+	// 53481 case 60 bits
 	"p^^-#",
-	// 52719 case 61 bits
+	// 53483 case 61 bits
 	"p^^-#",
-	// 52721 case 62 bits
+	// 53485 case 62 bits
 	"p^^-#",
-	// 52723 case 63 bits
+	// 53487 case 63 bits
 	"p^^-#",
-	// 52725 case 64 bits
+	// 53489 case 64 bits
 	"p^^-#",
-	// 52727 case G_SEXT
-	"'#^%$xqq$%irq$&zrq$'ksq$(|sq$)mtq$*^uq$+ouq$,`vq$-qvq$.bwq$/swq$0dxq$1uxq$2fyq$3wyq$4hzq$5yzq$6j{q$7{{q$8l|q$9}|q$:n}q$;_^r$<p^r$=a_r$>r_r$?c`r$@t`r$Aear$Bvar$^$gbr$_$xbr$`$icr$a$zcr$b$kdr$c$|dr$d$mer$e$^fr$f$ofr$g$`gr$h$qgr$i$bhr$j$shr$k$dir$l$uir$m$fjr$n$wjr$o$hkr$p$ykr$q$jlr$r${lr$s$lmr$t$}mr$u$nnr$v$_or$w$por$x$apr$y$rpr$z$cqr${$tqr$|$err$}$vrr$^%gsr$",
-	// 52858 case 1 bits
-	"b^^%grq$%+_rq$3crq$",
-	// 52865 case 8 bits
-	"g^^+grq$p^^5grq$",
-	// 52869 case 16 bits
-	"g^^+grq$p^^5grq$p^^7#",
-	// 52875 case 2 bits
-	"b^^%xrq$%+prq$3trq$",
-	// 52882 case 8 bits
-	"g^^+xrq$p^^5xrq$",
-	// 52886 case 16 bits
-	"g^^+xrq$p^^5xrq$p^^7#",
-	// 52892 case 3 bits
-	"b^^%isq$%+asq$3esq$",
-	// 52899 case 8 bits
-	"g^^+isq$p^^5isq$",
-	// 52903 case 16 bits
-	"g^^+isq$p^^5isq$p^^7#",
-	// 52909 case 4 bits
-	"b^^%zsq$%+rsq$3vsq$",
-	// 52916 case 8 bits
-	"g^^+zsq$p^^5zsq$",
-	// 52920 case 16 bits
-	"g^^+zsq$p^^5zsq$p^^7#",
-	// 52926 case 5 bits
-	"b^^%ktq$%+ctq$3gtq$",
-	// 52933 case 8 bits
-	"g^^+ktq$p^^5ktq$",
-	// 52937 case 16 bits
-	"g^^+ktq$p^^5ktq$p^^7#",
-	// 52943 case 6 bits
-	"b^^%|tq$%+ttq$3xtq$",
-	// 52950 case 8 bits
-	"g^^+|tq$p^^5|tq$",
-	// 52954 case 16 bits
-	"g^^+|tq$p^^5|tq$p^^7#",
-	// 52960 case 7 bits
-	"b^^%muq$%+euq$3iuq$",
-	// 52967 case 8 bits
-	"g^^+muq$p^^5muq$",
-	// 52971 case 16 bits
-	"g^^+muq$p^^5muq$p^^7#",
-	// 52977 case 8 bits
-	"b^^%^vq$%+vuq$3zuq$",
-	// 52984 case 8 bits
-	"g^^+^vq$p^^5^vq$",
-	// 52988 case 16 bits
-	"g^^+^vq$p^^5^vq$p^^7#",
-	// 52994 case 9 bits
-	"b^^%ovq$%+gvq$3kvq$",
-	// 53001 case 8 bits
-	"g^^+ovq$p^^5ovq$",
-	// 53005 case 16 bits
-	"g^^+ovq$p^^5ovq$p^^7#",
-	// 53011 case 10 bits
-	"b^^%`wq$%+xvq$3|vq$",
-	// 53018 case 8 bits
-	"g^^+`wq$p^^5`wq$",
-	// 53022 case 16 bits
-	"g^^+`wq$p^^5`wq$p^^7#",
-	// 53028 case 11 bits
-	"b^^%qwq$%+iwq$3mwq$",
-	// 53035 case 8 bits
-	"g^^+qwq$p^^5qwq$",
-	// 53039 case 16 bits
-	"g^^+qwq$p^^5qwq$p^^7#",
-	// 53045 case 12 bits
-	"b^^%bxq$%+zwq$3^xq$",
-	// 53052 case 8 bits
-	"g^^+bxq$p^^5bxq$",
-	// 53056 case 16 bits
-	"g^^+bxq$p^^5bxq$p^^7#",
-	// 53062 case 13 bits
-	"b^^%sxq$%+kxq$3oxq$",
-	// 53069 case 8 bits
-	"g^^+sxq$p^^5sxq$",
-	// 53073 case 16 bits
-	"g^^+sxq$p^^5sxq$p^^7#",
-	// 53079 case 14 bits
-	"b^^%dyq$%+|xq$3`yq$",
-	// 53086 case 8 bits
-	"g^^+dyq$p^^5dyq$",
-	// 53090 case 16 bits
-	"g^^+dyq$p^^5dyq$p^^7#",
-	// 53096 case 15 bits
-	"b^^%uyq$%+myq$3qyq$",
-	// 53103 case 8 bits
-	"g^^+uyq$p^^5uyq$",
-	// 53107 case 16 bits
-	"g^^+uyq$p^^5uyq$p^^7#",
-	// 53113 case 16 bits
-	"b^^%fzq$%+^zq$3bzq$",
-	// 53120 case 8 bits
-	"g^^+fzq$p^^5fzq$",
-	// 53124 case 16 bits
-	"g^^+fzq$p^^5fzq$p^^7#",
-	// 53130 case 17 bits
-	"b^^%wzq$%+ozq$3szq$",
-	// 53137 case 8 bits
-	"g^^+wzq$p^^5wzq$",
-	// 53141 case 16 bits
-	"g^^+wzq$p^^5wzq$p^^7#",
-	// 53147 case 18 bits
-	"b^^%h{q$%+`{q$3d{q$",
-	// 53154 case 8 bits
-	"g^^+h{q$p^^5h{q$",
-	// 53158 case 16 bits
-	"g^^+h{q$p^^5h{q$p^^7#",
-	// 53164 case 19 bits
-	"b^^%y{q$%+q{q$3u{q$",
-	// 53171 case 8 bits
-	"g^^+y{q$p^^5y{q$",
-	// 53175 case 16 bits
-	"g^^+y{q$p^^5y{q$p^^7#",
-	// 53181 case 20 bits
-	"b^^%j|q$%+b|q$3f|q$",
-	// 53188 case 8 bits
-	"g^^+j|q$p^^5j|q$",
-	// 53192 case 16 bits
-	"g^^+j|q$p^^5j|q$p^^7#",
-	// 53198 case 21 bits
-	"b^^%{|q$%+s|q$3w|q$",
-	// 53205 case 8 bits
-	"g^^+{|q$p^^5{|q$",
-	// 53209 case 16 bits
-	"g^^+{|q$p^^5{|q$p^^7#",
-	// 53215 case 22 bits
-	"b^^%l}q$%+d}q$3h}q$",
-	// 53222 case 8 bits
-	"g^^+l}q$p^^5l}q$",
-	// 53226 case 16 bits
-	"g^^+l}q$p^^5l}q$p^^7#",
-	// 53232 case 23 bits
-	"b^^%}}q$%+u}q$3y}q$",
-	// 53239 case 8 bits
-	"g^^+}}q$p^^5}}q$",
-	// 53243 case 16 bits
-	"g^^+}}q$p^^5}}q$p^^7#",
-	// 53249 case 24 bits
-	"b^^%n^r$%+f^r$3j^r$",
-	// 53256 case 8 bits
-	"g^^+n^r$p^^5n^r$",
-	// 53260 case 16 bits
-	"g^^+n^r$p^^5n^r$p^^7#",
-	// 53266 case 25 bits
-	"b^^%__r$%+w^r$3{^r$",
-	// 53273 case 8 bits
-	"g^^+__r$p^^5__r$",
-	// 53277 case 16 bits
-	"g^^+__r$p^^5__r$p^^7#",
-	// 53283 case 26 bits
-	"b^^%p_r$%+h_r$3l_r$",
-	// 53290 case 8 bits
-	"g^^+p_r$p^^5p_r$",
-	// 53294 case 16 bits
-	"g^^+p_r$p^^5p_r$p^^7#",
-	// 53300 case 27 bits
-	"b^^%a`r$%+y_r$3}_r$",
-	// 53307 case 8 bits
-	"g^^+a`r$p^^5a`r$",
-	// 53311 case 16 bits
-	"g^^+a`r$p^^5a`r$p^^7#",
-	// 53317 case 28 bits
-	"b^^%r`r$%+j`r$3n`r$",
-	// 53324 case 8 bits
-	"g^^+r`r$p^^5r`r$",
-	// 53328 case 16 bits
-	"g^^+r`r$p^^5r`r$p^^7#",
-	// 53334 case 29 bits
-	"b^^%car$%+{`r$3_ar$",
-	// 53341 case 8 bits
-	"g^^+car$p^^5car$",
-	// 53345 case 16 bits
-	"g^^+car$p^^5car$p^^7#",
-	// 53351 case 30 bits
-	"b^^%tar$%+lar$3par$",
-	// 53358 case 8 bits
-	"g^^+tar$p^^5tar$",
-	// 53362 case 16 bits
-	"g^^+tar$p^^5tar$p^^7#",
-	// 53368 case 31 bits
-	"b^^%ebr$%+}ar$3abr$",
-	// 53375 case 8 bits
-	"g^^+ebr$p^^5ebr$",
-	// 53379 case 16 bits
-	"g^^+ebr$p^^5ebr$p^^7#",
-	// 53385 case 32 bits
-	"b^^%vbr$%+nbr$3rbr$",
-	// 53392 case 8 bits
-	"g^^+vbr$p^^5vbr$",
-	// 53396 case 16 bits
-	"g^^+vbr$p^^5vbr$p^^7#",
-	// 53402 case 33 bits
-	"b^^%gcr$%+_cr$3ccr$",
-	// 53409 case 8 bits
-	"g^^+gcr$p^^5gcr$",
-	// 53413 case 16 bits
-	"g^^+gcr$p^^5gcr$p^^7#",
-	// 53419 case 34 bits
-	"b^^%xcr$%+pcr$3tcr$",
-	// 53426 case 8 bits
-	"g^^+xcr$p^^5xcr$",
-	// 53430 case 16 bits
-	"g^^+xcr$p^^5xcr$p^^7#",
-	// 53436 case 35 bits
-	"b^^%idr$%+adr$3edr$",
-	// 53443 case 8 bits
-	"g^^+idr$p^^5idr$",
-	// 53447 case 16 bits
-	"g^^+idr$p^^5idr$p^^7#",
-	// 53453 case 36 bits
-	"b^^%zdr$%+rdr$3vdr$",
-	// 53460 case 8 bits
-	"g^^+zdr$p^^5zdr$",
-	// 53464 case 16 bits
-	"g^^+zdr$p^^5zdr$p^^7#",
-	// 53470 case 37 bits
-	"b^^%ker$%+cer$3ger$",
-	// 53477 case 8 bits
-	"g^^+ker$p^^5ker$",
-	// 53481 case 16 bits
-	"g^^+ker$p^^5ker$p^^7#",
-	// 53487 case 38 bits
-	"b^^%|er$%+ter$3xer$",
-	// 53494 case 8 bits
-	"g^^+|er$p^^5|er$",
-	// 53498 case 16 bits
-	"g^^+|er$p^^5|er$p^^7#",
-	// 53504 case 39 bits
-	"b^^%mfr$%+efr$3ifr$",
-	// 53511 case 8 bits
-	"g^^+mfr$p^^5mfr$",
-	// 53515 case 16 bits
-	"g^^+mfr$p^^5mfr$p^^7#",
-	// 53521 case 40 bits
-	"b^^%^gr$%+vfr$3zfr$",
-	// 53528 case 8 bits
-	"g^^+^gr$p^^5^gr$",
-	// 53532 case 16 bits
-	"g^^+^gr$p^^5^gr$p^^7#",
-	// 53538 case 41 bits
-	"b^^%ogr$%+ggr$3kgr$",
-	// 53545 case 8 bits
-	"g^^+ogr$p^^5ogr$",
-	// 53549 case 16 bits
-	"g^^+ogr$p^^5ogr$p^^7#",
-	// 53555 case 42 bits
-	"b^^%`hr$%+xgr$3|gr$",
-	// 53562 case 8 bits
-	"g^^+`hr$p^^5`hr$",
-	// 53566 case 16 bits
-	"g^^+`hr$p^^5`hr$p^^7#",
-	// 53572 case 43 bits
-	"b^^%qhr$%+ihr$3mhr$",
-	// 53579 case 8 bits
-	"g^^+qhr$p^^5qhr$",
-	// 53583 case 16 bits
-	"g^^+qhr$p^^5qhr$p^^7#",
-	// 53589 case 44 bits
-	"b^^%bir$%+zhr$3^ir$",
-	// 53596 case 8 bits
-	"g^^+bir$p^^5bir$",
-	// 53600 case 16 bits
-	"g^^+bir$p^^5bir$p^^7#",
-	// 53606 case 45 bits
-	"b^^%sir$%+kir$3oir$",
-	// 53613 case 8 bits
-	"g^^+sir$p^^5sir$",
-	// 53617 case 16 bits
-	"g^^+sir$p^^5sir$p^^7#",
-	// 53623 case 46 bits
-	"b^^%djr$%+|ir$3`jr$",
-	// 53630 case 8 bits
-	"g^^+djr$p^^5djr$",
-	// 53634 case 16 bits
-	"g^^+djr$p^^5djr$p^^7#",
-	// 53640 case 47 bits
-	"b^^%ujr$%+mjr$3qjr$",
-	// 53647 case 8 bits
-	"g^^+ujr$p^^5ujr$",
-	// 53651 case 16 bits
-	"g^^+ujr$p^^5ujr$p^^7#",
-	// 53657 case 48 bits
-	"b^^%fkr$%+^kr$3bkr$",
-	// 53664 case 8 bits
-	"g^^+fkr$p^^5fkr$",
-	// 53668 case 16 bits
-	"g^^+fkr$p^^5fkr$p^^7#",
-	// 53674 case 49 bits
-	"b^^%wkr$%+okr$3skr$",
-	// 53681 case 8 bits
-	"g^^+wkr$p^^5wkr$",
-	// 53685 case 16 bits
-	"g^^+wkr$p^^5wkr$p^^7#",
-	// 53691 case 50 bits
-	"b^^%hlr$%+`lr$3dlr$",
-	// 53698 case 8 bits
-	"g^^+hlr$p^^5hlr$",
-	// 53702 case 16 bits
-	"g^^+hlr$p^^5hlr$p^^7#",
-	// 53708 case 51 bits
-	"b^^%ylr$%+qlr$3ulr$",
-	// 53715 case 8 bits
-	"g^^+ylr$p^^5ylr$",
-	// 53719 case 16 bits
-	"g^^+ylr$p^^5ylr$p^^7#",
-	// 53725 case 52 bits
-	"b^^%jmr$%+bmr$3fmr$",
-	// 53732 case 8 bits
-	"g^^+jmr$p^^5jmr$",
-	// 53736 case 16 bits
-	"g^^+jmr$p^^5jmr$p^^7#",
-	// 53742 case 53 bits
-	"b^^%{mr$%+smr$3wmr$",
-	// 53749 case 8 bits
-	"g^^+{mr$p^^5{mr$",
-	// 53753 case 16 bits
-	"g^^+{mr$p^^5{mr$p^^7#",
-	// 53759 case 54 bits
-	"b^^%lnr$%+dnr$3hnr$",
-	// 53766 case 8 bits
-	"g^^+lnr$p^^5lnr$",
-	// 53770 case 16 bits
-	"g^^+lnr$p^^5lnr$p^^7#",
-	// 53776 case 55 bits
-	"b^^%}nr$%+unr$3ynr$",
-	// 53783 case 8 bits
-	"g^^+}nr$p^^5}nr$",
-	// 53787 case 16 bits
-	"g^^+}nr$p^^5}nr$p^^7#",
-	// 53793 case 56 bits
-	"b^^%nor$%+for$3jor$",
-	// 53800 case 8 bits
-	"g^^+nor$p^^5nor$",
-	// 53804 case 16 bits
-	"g^^+nor$p^^5nor$p^^7#",
-	// 53810 case 57 bits
-	"b^^%_pr$%+wor$3{or$",
-	// 53817 case 8 bits
-	"g^^+_pr$p^^5_pr$",
-	// 53821 case 16 bits
-	"g^^+_pr$p^^5_pr$p^^7#",
-	// 53827 case 58 bits
-	"b^^%ppr$%+hpr$3lpr$",
-	// 53834 case 8 bits
-	"g^^+ppr$p^^5ppr$",
-	// 53838 case 16 bits
-	"g^^+ppr$p^^5ppr$p^^7#",
-	// 53844 case 59 bits
-	"b^^%aqr$%+ypr$3}pr$",
-	// 53851 case 8 bits
-	"g^^+aqr$p^^5aqr$",
-	// 53855 case 16 bits
-	"g^^+aqr$p^^5aqr$p^^7#",
-	// 53861 case 60 bits
-	"b^^%rqr$%+jqr$3nqr$",
-	// 53868 case 8 bits
-	"g^^+rqr$p^^5rqr$",
-	// 53872 case 16 bits
-	"g^^+rqr$p^^5rqr$p^^7#",
-	// 53878 case 61 bits
-	"b^^%crr$%+{qr$3_rr$",
-	// 53885 case 8 bits
-	"g^^+crr$p^^5crr$",
-	// 53889 case 16 bits
-	"g^^+crr$p^^5crr$p^^7#",
-	// 53895 case 62 bits
-	"b^^%trr$%+lrr$3prr$",
-	// 53902 case 8 bits
-	"g^^+trr$p^^5trr$",
-	// 53906 case 16 bits
-	"g^^+trr$p^^5trr$p^^7#",
-	// 53912 case 63 bits
-	"b^^%esr$%+}rr$3asr$",
-	// 53919 case 8 bits
-	"g^^+esr$p^^5esr$",
-	// 53923 case 16 bits
-	"g^^+esr$p^^5esr$p^^7#",
-	// 53929 case 64 bits
-	"b^^%zsr$&+psr$3tsr$^$xsr$",
-	// 53938 case 8 bits
-	"g^^+zsr$p^^5zsr$",
-	// 53942 case 16 bits
-	"g^^+zsr$p^^5zsr$",
-	// 53946 case 32 bits
-	"p^^5zsr$p^^7#",
-	// 53950 case G_ZEXT
-	"'#^%$_xr$%jxr$&uxr$'`yr$(kyr$)vyr$*azr$+lzr$,wzr$-b{r$.m{r$/x{r$0c|r$1n|r$2y|r$3d}r$4o}r$5z}r$6e^s$7p^s$8{^s$9f_s$:q_s$;|_s$<g`s$=r`s$>}`s$?has$@sas$A^bs$Bibs$^$tbs$_$_cs$`$jcs$a$ucs$b$`ds$c$kds$d$vds$e$aes$f$les$g$wes$h$bfs$i$mfs$j$xfs$k$cgs$l$ngs$m$ygs$n$dhs$o$ohs$p$zhs$q$eis$r$pis$s${is$t$fjs$u$qjs$v$|js$w$gks$x$rks$y$}ks$z$hls${$sls$|$^ms$}$ims$^%tms$",
-	// 54081 case 1 bits
-	"b^^%hxr$$3dxr$g^^+hxr$p^^5hxr$p^^5#",
-	// 54092 case 2 bits
-	"b^^%sxr$$3oxr$g^^+sxr$p^^5sxr$p^^5#",
-	// 54103 case 3 bits
-	"b^^%^yr$$3zxr$g^^+^yr$p^^5^yr$p^^5#",
-	// 54114 case 4 bits
-	"b^^%iyr$$3eyr$g^^+iyr$p^^5iyr$p^^5#",
-	// 54125 case 5 bits
-	"b^^%tyr$$3pyr$g^^+tyr$p^^5tyr$p^^5#",
-	// 54136 case 6 bits
-	"b^^%_zr$$3{yr$g^^+_zr$p^^5_zr$p^^5#",
-	// 54147 case 7 bits
-	"b^^%jzr$$3fzr$g^^+jzr$p^^5jzr$p^^5#",
-	// 54158 case 8 bits
-	"b^^%uzr$$3qzr$g^^+uzr$p^^5uzr$p^^5#",
-	// 54169 case 9 bits
-	"b^^%`{r$$3|zr$g^^+`{r$p^^5`{r$p^^5#",
-	// 54180 case 10 bits
-	"b^^%k{r$$3g{r$g^^+k{r$p^^5k{r$p^^5#",
-	// 54191 case 11 bits
-	"b^^%v{r$$3r{r$g^^+v{r$p^^5v{r$p^^5#",
-	// 54202 case 12 bits
-	"b^^%a|r$$3}{r$g^^+a|r$p^^5a|r$p^^5#",
-	// 54213 case 13 bits
-	"b^^%l|r$$3h|r$g^^+l|r$p^^5l|r$p^^5#",
-	// 54224 case 14 bits
-	"b^^%w|r$$3s|r$g^^+w|r$p^^5w|r$p^^5#",
-	// 54235 case 15 bits
-	"b^^%b}r$$3^}r$g^^+b}r$p^^5b}r$p^^5#",
-	// 54246 case 16 bits
-	"b^^%m}r$$3i}r$g^^+m}r$p^^5m}r$p^^5#",
-	// 54257 case 17 bits
-	"b^^%x}r$$3t}r$g^^+x}r$p^^5x}r$p^^5#",
-	// 54268 case 18 bits
-	"b^^%c^s$$3_^s$g^^+c^s$p^^5c^s$p^^5#",
-	// 54279 case 19 bits
-	"b^^%n^s$$3j^s$g^^+n^s$p^^5n^s$p^^5#",
-	// 54290 case 20 bits
-	"b^^%y^s$$3u^s$g^^+y^s$p^^5y^s$p^^5#",
-	// 54301 case 21 bits
-	"b^^%d_s$$3`_s$g^^+d_s$p^^5d_s$p^^5#",
-	// 54312 case 22 bits
-	"b^^%o_s$$3k_s$g^^+o_s$p^^5o_s$p^^5#",
-	// 54323 case 23 bits
-	"b^^%z_s$$3v_s$g^^+z_s$p^^5z_s$p^^5#",
-	// 54334 case 24 bits
-	"b^^%e`s$$3a`s$g^^+e`s$p^^5e`s$p^^5#",
-	// 54345 case 25 bits
-	"b^^%p`s$$3l`s$g^^+p`s$p^^5p`s$p^^5#",
-	// 54356 case 26 bits
-	"b^^%{`s$$3w`s$g^^+{`s$p^^5{`s$p^^5#",
-	// 54367 case 27 bits
-	"b^^%fas$$3bas$g^^+fas$p^^5fas$p^^5#",
-	// 54378 case 28 bits
-	"b^^%qas$$3mas$g^^+qas$p^^5qas$p^^5#",
-	// 54389 case 29 bits
-	"b^^%|as$$3xas$g^^+|as$p^^5|as$p^^5#",
-	// 54400 case 30 bits
-	"b^^%gbs$$3cbs$g^^+gbs$p^^5gbs$p^^5#",
-	// 54411 case 31 bits
-	"b^^%rbs$$3nbs$g^^+rbs$p^^5rbs$p^^5#",
-	// 54422 case 32 bits
-	"b^^%}bs$$3ybs$g^^+}bs$p^^5}bs$p^^5#",
-	// 54433 case 33 bits
-	"b^^%hcs$$3dcs$g^^+hcs$p^^5hcs$p^^5#",
-	// 54444 case 34 bits
-	"b^^%scs$$3ocs$g^^+scs$p^^5scs$p^^5#",
-	// 54455 case 35 bits
-	"b^^%^ds$$3zcs$g^^+^ds$p^^5^ds$p^^5#",
-	// 54466 case 36 bits
-	"b^^%ids$$3eds$g^^+ids$p^^5ids$p^^5#",
-	// 54477 case 37 bits
-	"b^^%tds$$3pds$g^^+tds$p^^5tds$p^^5#",
-	// 54488 case 38 bits
-	"b^^%_es$$3{ds$g^^+_es$p^^5_es$p^^5#",
-	// 54499 case 39 bits
-	"b^^%jes$$3fes$g^^+jes$p^^5jes$p^^5#",
-	// 54510 case 40 bits
-	"b^^%ues$$3qes$g^^+ues$p^^5ues$p^^5#",
-	// 54521 case 41 bits
-	"b^^%`fs$$3|es$g^^+`fs$p^^5`fs$p^^5#",
-	// 54532 case 42 bits
-	"b^^%kfs$$3gfs$g^^+kfs$p^^5kfs$p^^5#",
-	// 54543 case 43 bits
-	"b^^%vfs$$3rfs$g^^+vfs$p^^5vfs$p^^5#",
-	// 54554 case 44 bits
-	"b^^%ags$$3}fs$g^^+ags$p^^5ags$p^^5#",
-	// 54565 case 45 bits
-	"b^^%lgs$$3hgs$g^^+lgs$p^^5lgs$p^^5#",
-	// 54576 case 46 bits
-	"b^^%wgs$$3sgs$g^^+wgs$p^^5wgs$p^^5#",
-	// 54587 case 47 bits
-	"b^^%bhs$$3^hs$g^^+bhs$p^^5bhs$p^^5#",
-	// 54598 case 48 bits
-	"b^^%mhs$$3ihs$g^^+mhs$p^^5mhs$p^^5#",
-	// 54609 case 49 bits
-	"b^^%xhs$$3ths$g^^+xhs$p^^5xhs$p^^5#",
-	// 54620 case 50 bits
-	"b^^%cis$$3_is$g^^+cis$p^^5cis$p^^5#",
-	// 54631 case 51 bits
-	"b^^%nis$$3jis$g^^+nis$p^^5nis$p^^5#",
-	// 54642 case 52 bits
-	"b^^%yis$$3uis$g^^+yis$p^^5yis$p^^5#",
-	// 54653 case 53 bits
-	"b^^%djs$$3`js$g^^+djs$p^^5djs$p^^5#",
-	// 54664 case 54 bits
-	"b^^%ojs$$3kjs$g^^+ojs$p^^5ojs$p^^5#",
-	// 54675 case 55 bits
-	"b^^%zjs$$3vjs$g^^+zjs$p^^5zjs$p^^5#",
-	// 54686 case 56 bits
-	"b^^%eks$$3aks$g^^+eks$p^^5eks$p^^5#",
-	// 54697 case 57 bits
-	"b^^%pks$$3lks$g^^+pks$p^^5pks$p^^5#",
-	// 54708 case 58 bits
-	"b^^%{ks$$3wks$g^^+{ks$p^^5{ks$p^^5#",
-	// 54719 case 59 bits
-	"b^^%fls$$3bls$g^^+fls$p^^5fls$p^^5#",
-	// 54730 case 60 bits
-	"b^^%qls$$3mls$g^^+qls$p^^5qls$p^^5#",
-	// 54741 case 61 bits
-	"b^^%|ls$$3xls$g^^+|ls$p^^5|ls$p^^5#",
-	// 54752 case 62 bits
-	"b^^%gms$$3cms$g^^+gms$p^^5gms$p^^5#",
-	// 54763 case 63 bits
-	"b^^%rms$$3nms$g^^+rms$p^^5rms$p^^5#",
-	// 54774 case 64 bits
-	"b^^%cns$%3{ms$^$_ns$",
-	// 54781 case 16 bits
-	"g^^+cns$p^^5cns$",
-	// 54785 case 32 bits
-	"g^^)cns$p^^5cns$p^^5#",
-	// 54791 case G_TRUNC
-	"'#^%$hrs$%jrs$&lrs$'nrs$(prs$)rrs$*trs$+vrs$,xrs$-zrs$.|rs$/^ss$0`ss$1bss$2dss$3fss$4hss$5jss$6lss$7nss$8pss$9rss$:tss$;vss$<xss$=zss$>|ss$?^ts$@`ts$Abts$Bdts$^$fts$_$hts$`$jts$a$lts$b$nts$c$pts$d$rts$e$tts$f$vts$g$xts$h$zts$i$|ts$j$^us$k$`us$l$bus$m$dus$n$fus$o$hus$p$jus$q$lus$r$nus$s$pus$t$rus$u$tus$v$vus$w$xus$x$zus$y$|us$z$^vs${$`vs$|$bvs$}$dvs$^%fvs$",
-	// 54922 case 1 bits
+	// 53491 case G_SEXT
+	"'#^%$tir$%ejr$&vjr$'gkr$(xkr$)ilr$*zlr$+kmr$,|mr$-mnr$.^or$/oor$0`pr$1qpr$2bqr$3sqr$4drr$5urr$6fsr$7wsr$8htr$9ytr$:jur$;{ur$<lvr$=}vr$>nwr$?_xr$@pxr$Aayr$Bryr$^$czr$_$tzr$`$e{r$a$v{r$b$g|r$c$x|r$d$i}r$e$z}r$f$k^s$g$|^s$h$m_s$i$^`s$j$o`s$k$`as$l$qas$m$bbs$n$sbs$o$dcs$p$ucs$q$fds$r$wds$s$hes$t$yes$u$jfs$v${fs$w$lgs$x$}gs$y$nhs$z$_is${$pis$|$ajs$}$rjs$^%cks$",
+	// 53622 case 1 bits
+	"b^^%cjr$%+{ir$3_jr$",
+	// 53629 case 8 bits
+	"g^^+cjr$p^^5cjr$",
+	// 53633 case 16 bits
+	"g^^+cjr$p^^5cjr$p^^7#",
+	// 53639 case 2 bits
+	"b^^%tjr$%+ljr$3pjr$",
+	// 53646 case 8 bits
+	"g^^+tjr$p^^5tjr$",
+	// 53650 case 16 bits
+	"g^^+tjr$p^^5tjr$p^^7#",
+	// 53656 case 3 bits
+	"b^^%ekr$%+}jr$3akr$",
+	// 53663 case 8 bits
+	"g^^+ekr$p^^5ekr$",
+	// 53667 case 16 bits
+	"g^^+ekr$p^^5ekr$p^^7#",
+	// 53673 case 4 bits
+	"b^^%vkr$%+nkr$3rkr$",
+	// 53680 case 8 bits
+	"g^^+vkr$p^^5vkr$",
+	// 53684 case 16 bits
+	"g^^+vkr$p^^5vkr$p^^7#",
+	// 53690 case 5 bits
+	"b^^%glr$%+_lr$3clr$",
+	// 53697 case 8 bits
+	"g^^+glr$p^^5glr$",
+	// 53701 case 16 bits
+	"g^^+glr$p^^5glr$p^^7#",
+	// 53707 case 6 bits
+	"b^^%xlr$%+plr$3tlr$",
+	// 53714 case 8 bits
+	"g^^+xlr$p^^5xlr$",
+	// 53718 case 16 bits
+	"g^^+xlr$p^^5xlr$p^^7#",
+	// 53724 case 7 bits
+	"b^^%imr$%+amr$3emr$",
+	// 53731 case 8 bits
+	"g^^+imr$p^^5imr$",
+	// 53735 case 16 bits
+	"g^^+imr$p^^5imr$p^^7#",
+	// 53741 case 8 bits
+	"b^^%zmr$%+rmr$3vmr$",
+	// 53748 case 8 bits
+	"g^^+zmr$p^^5zmr$",
+	// 53752 case 16 bits
+	"g^^+zmr$p^^5zmr$p^^7#",
+	// 53758 case 9 bits
+	"b^^%knr$%+cnr$3gnr$",
+	// 53765 case 8 bits
+	"g^^+knr$p^^5knr$",
+	// 53769 case 16 bits
+	"g^^+knr$p^^5knr$p^^7#",
+	// 53775 case 10 bits
+	"b^^%|nr$%+tnr$3xnr$",
+	// 53782 case 8 bits
+	"g^^+|nr$p^^5|nr$",
+	// 53786 case 16 bits
+	"g^^+|nr$p^^5|nr$p^^7#",
+	// 53792 case 11 bits
+	"b^^%mor$%+eor$3ior$",
+	// 53799 case 8 bits
+	"g^^+mor$p^^5mor$",
+	// 53803 case 16 bits
+	"g^^+mor$p^^5mor$p^^7#",
+	// 53809 case 12 bits
+	"b^^%^pr$%+vor$3zor$",
+	// 53816 case 8 bits
+	"g^^+^pr$p^^5^pr$",
+	// 53820 case 16 bits
+	"g^^+^pr$p^^5^pr$p^^7#",
+	// 53826 case 13 bits
+	"b^^%opr$%+gpr$3kpr$",
+	// 53833 case 8 bits
+	"g^^+opr$p^^5opr$",
+	// 53837 case 16 bits
+	"g^^+opr$p^^5opr$p^^7#",
+	// 53843 case 14 bits
+	"b^^%`qr$%+xpr$3|pr$",
+	// 53850 case 8 bits
+	"g^^+`qr$p^^5`qr$",
+	// 53854 case 16 bits
+	"g^^+`qr$p^^5`qr$p^^7#",
+	// 53860 case 15 bits
+	"b^^%qqr$%+iqr$3mqr$",
+	// 53867 case 8 bits
+	"g^^+qqr$p^^5qqr$",
+	// 53871 case 16 bits
+	"g^^+qqr$p^^5qqr$p^^7#",
+	// 53877 case 16 bits
+	"b^^%brr$%+zqr$3^rr$",
+	// 53884 case 8 bits
+	"g^^+brr$p^^5brr$",
+	// 53888 case 16 bits
+	"g^^+brr$p^^5brr$p^^7#",
+	// 53894 case 17 bits
+	"b^^%srr$%+krr$3orr$",
+	// 53901 case 8 bits
+	"g^^+srr$p^^5srr$",
+	// 53905 case 16 bits
+	"g^^+srr$p^^5srr$p^^7#",
+	// 53911 case 18 bits
+	"b^^%dsr$%+|rr$3`sr$",
+	// 53918 case 8 bits
+	"g^^+dsr$p^^5dsr$",
+	// 53922 case 16 bits
+	"g^^+dsr$p^^5dsr$p^^7#",
+	// 53928 case 19 bits
+	"b^^%usr$%+msr$3qsr$",
+	// 53935 case 8 bits
+	"g^^+usr$p^^5usr$",
+	// 53939 case 16 bits
+	"g^^+usr$p^^5usr$p^^7#",
+	// 53945 case 20 bits
+	"b^^%ftr$%+^tr$3btr$",
+	// 53952 case 8 bits
+	"g^^+ftr$p^^5ftr$",
+	// 53956 case 16 bits
+	"g^^+ftr$p^^5ftr$p^^7#",
+	// 53962 case 21 bits
+	"b^^%wtr$%+otr$3str$",
+	// 53969 case 8 bits
+	"g^^+wtr$p^^5wtr$",
+	// 53973 case 16 bits
+	"g^^+wtr$p^^5wtr$p^^7#",
+	// 53979 case 22 bits
+	"b^^%hur$%+`ur$3dur$",
+	// 53986 case 8 bits
+	"g^^+hur$p^^5hur$",
+	// 53990 case 16 bits
+	"g^^+hur$p^^5hur$p^^7#",
+	// 53996 case 23 bits
+	"b^^%yur$%+qur$3uur$",
+	// 54003 case 8 bits
+	"g^^+yur$p^^5yur$",
+	// 54007 case 16 bits
+	"g^^+yur$p^^5yur$p^^7#",
+	// 54013 case 24 bits
+	"b^^%jvr$%+bvr$3fvr$",
+	// 54020 case 8 bits
+	"g^^+jvr$p^^5jvr$",
+	// 54024 case 16 bits
+	"g^^+jvr$p^^5jvr$p^^7#",
+	// 54030 case 25 bits
+	"b^^%{vr$%+svr$3wvr$",
+	// 54037 case 8 bits
+	"g^^+{vr$p^^5{vr$",
+	// 54041 case 16 bits
+	"g^^+{vr$p^^5{vr$p^^7#",
+	// 54047 case 26 bits
+	"b^^%lwr$%+dwr$3hwr$",
+	// 54054 case 8 bits
+	"g^^+lwr$p^^5lwr$",
+	// 54058 case 16 bits
+	"g^^+lwr$p^^5lwr$p^^7#",
+	// 54064 case 27 bits
+	"b^^%}wr$%+uwr$3ywr$",
+	// 54071 case 8 bits
+	"g^^+}wr$p^^5}wr$",
+	// 54075 case 16 bits
+	"g^^+}wr$p^^5}wr$p^^7#",
+	// 54081 case 28 bits
+	"b^^%nxr$%+fxr$3jxr$",
+	// 54088 case 8 bits
+	"g^^+nxr$p^^5nxr$",
+	// 54092 case 16 bits
+	"g^^+nxr$p^^5nxr$p^^7#",
+	// 54098 case 29 bits
+	"b^^%_yr$%+wxr$3{xr$",
+	// 54105 case 8 bits
+	"g^^+_yr$p^^5_yr$",
+	// 54109 case 16 bits
+	"g^^+_yr$p^^5_yr$p^^7#",
+	// 54115 case 30 bits
+	"b^^%pyr$%+hyr$3lyr$",
+	// 54122 case 8 bits
+	"g^^+pyr$p^^5pyr$",
+	// 54126 case 16 bits
+	"g^^+pyr$p^^5pyr$p^^7#",
+	// 54132 case 31 bits
+	"b^^%azr$%+yyr$3}yr$",
+	// 54139 case 8 bits
+	"g^^+azr$p^^5azr$",
+	// 54143 case 16 bits
+	"g^^+azr$p^^5azr$p^^7#",
+	// 54149 case 32 bits
+	"b^^%rzr$%+jzr$3nzr$",
+	// 54156 case 8 bits
+	"g^^+rzr$p^^5rzr$",
+	// 54160 case 16 bits
+	"g^^+rzr$p^^5rzr$p^^7#",
+	// 54166 case 33 bits
+	"b^^%c{r$%+{zr$3_{r$",
+	// 54173 case 8 bits
+	"g^^+c{r$p^^5c{r$",
+	// 54177 case 16 bits
+	"g^^+c{r$p^^5c{r$p^^7#",
+	// 54183 case 34 bits
+	"b^^%t{r$%+l{r$3p{r$",
+	// 54190 case 8 bits
+	"g^^+t{r$p^^5t{r$",
+	// 54194 case 16 bits
+	"g^^+t{r$p^^5t{r$p^^7#",
+	// 54200 case 35 bits
+	"b^^%e|r$%+}{r$3a|r$",
+	// 54207 case 8 bits
+	"g^^+e|r$p^^5e|r$",
+	// 54211 case 16 bits
+	"g^^+e|r$p^^5e|r$p^^7#",
+	// 54217 case 36 bits
+	"b^^%v|r$%+n|r$3r|r$",
+	// 54224 case 8 bits
+	"g^^+v|r$p^^5v|r$",
+	// 54228 case 16 bits
+	"g^^+v|r$p^^5v|r$p^^7#",
+	// 54234 case 37 bits
+	"b^^%g}r$%+_}r$3c}r$",
+	// 54241 case 8 bits
+	"g^^+g}r$p^^5g}r$",
+	// 54245 case 16 bits
+	"g^^+g}r$p^^5g}r$p^^7#",
+	// 54251 case 38 bits
+	"b^^%x}r$%+p}r$3t}r$",
+	// 54258 case 8 bits
+	"g^^+x}r$p^^5x}r$",
+	// 54262 case 16 bits
+	"g^^+x}r$p^^5x}r$p^^7#",
+	// 54268 case 39 bits
+	"b^^%i^s$%+a^s$3e^s$",
+	// 54275 case 8 bits
+	"g^^+i^s$p^^5i^s$",
+	// 54279 case 16 bits
+	"g^^+i^s$p^^5i^s$p^^7#",
+	// 54285 case 40 bits
+	"b^^%z^s$%+r^s$3v^s$",
+	// 54292 case 8 bits
+	"g^^+z^s$p^^5z^s$",
+	// 54296 case 16 bits
+	"g^^+z^s$p^^5z^s$p^^7#",
+	// 54302 case 41 bits
+	"b^^%k_s$%+c_s$3g_s$",
+	// 54309 case 8 bits
+	"g^^+k_s$p^^5k_s$",
+	// 54313 case 16 bits
+	"g^^+k_s$p^^5k_s$p^^7#",
+	// 54319 case 42 bits
+	"b^^%|_s$%+t_s$3x_s$",
+	// 54326 case 8 bits
+	"g^^+|_s$p^^5|_s$",
+	// 54330 case 16 bits
+	"g^^+|_s$p^^5|_s$p^^7#",
+	// 54336 case 43 bits
+	"b^^%m`s$%+e`s$3i`s$",
+	// 54343 case 8 bits
+	"g^^+m`s$p^^5m`s$",
+	// 54347 case 16 bits
+	"g^^+m`s$p^^5m`s$p^^7#",
+	// 54353 case 44 bits
+	"b^^%^as$%+v`s$3z`s$",
+	// 54360 case 8 bits
+	"g^^+^as$p^^5^as$",
+	// 54364 case 16 bits
+	"g^^+^as$p^^5^as$p^^7#",
+	// 54370 case 45 bits
+	"b^^%oas$%+gas$3kas$",
+	// 54377 case 8 bits
+	"g^^+oas$p^^5oas$",
+	// 54381 case 16 bits
+	"g^^+oas$p^^5oas$p^^7#",
+	// 54387 case 46 bits
+	"b^^%`bs$%+xas$3|as$",
+	// 54394 case 8 bits
+	"g^^+`bs$p^^5`bs$",
+	// 54398 case 16 bits
+	"g^^+`bs$p^^5`bs$p^^7#",
+	// 54404 case 47 bits
+	"b^^%qbs$%+ibs$3mbs$",
+	// 54411 case 8 bits
+	"g^^+qbs$p^^5qbs$",
+	// 54415 case 16 bits
+	"g^^+qbs$p^^5qbs$p^^7#",
+	// 54421 case 48 bits
+	"b^^%bcs$%+zbs$3^cs$",
+	// 54428 case 8 bits
+	"g^^+bcs$p^^5bcs$",
+	// 54432 case 16 bits
+	"g^^+bcs$p^^5bcs$p^^7#",
+	// 54438 case 49 bits
+	"b^^%scs$%+kcs$3ocs$",
+	// 54445 case 8 bits
+	"g^^+scs$p^^5scs$",
+	// 54449 case 16 bits
+	"g^^+scs$p^^5scs$p^^7#",
+	// 54455 case 50 bits
+	"b^^%dds$%+|cs$3`ds$",
+	// 54462 case 8 bits
+	"g^^+dds$p^^5dds$",
+	// 54466 case 16 bits
+	"g^^+dds$p^^5dds$p^^7#",
+	// 54472 case 51 bits
+	"b^^%uds$%+mds$3qds$",
+	// 54479 case 8 bits
+	"g^^+uds$p^^5uds$",
+	// 54483 case 16 bits
+	"g^^+uds$p^^5uds$p^^7#",
+	// 54489 case 52 bits
+	"b^^%fes$%+^es$3bes$",
+	// 54496 case 8 bits
+	"g^^+fes$p^^5fes$",
+	// 54500 case 16 bits
+	"g^^+fes$p^^5fes$p^^7#",
+	// 54506 case 53 bits
+	"b^^%wes$%+oes$3ses$",
+	// 54513 case 8 bits
+	"g^^+wes$p^^5wes$",
+	// 54517 case 16 bits
+	"g^^+wes$p^^5wes$p^^7#",
+	// 54523 case 54 bits
+	"b^^%hfs$%+`fs$3dfs$",
+	// 54530 case 8 bits
+	"g^^+hfs$p^^5hfs$",
+	// 54534 case 16 bits
+	"g^^+hfs$p^^5hfs$p^^7#",
+	// 54540 case 55 bits
+	"b^^%yfs$%+qfs$3ufs$",
+	// 54547 case 8 bits
+	"g^^+yfs$p^^5yfs$",
+	// 54551 case 16 bits
+	"g^^+yfs$p^^5yfs$p^^7#",
+	// 54557 case 56 bits
+	"b^^%jgs$%+bgs$3fgs$",
+	// 54564 case 8 bits
+	"g^^+jgs$p^^5jgs$",
+	// 54568 case 16 bits
+	"g^^+jgs$p^^5jgs$p^^7#",
+	// 54574 case 57 bits
+	"b^^%{gs$%+sgs$3wgs$",
+	// 54581 case 8 bits
+	"g^^+{gs$p^^5{gs$",
+	// 54585 case 16 bits
+	"g^^+{gs$p^^5{gs$p^^7#",
+	// 54591 case 58 bits
+	"b^^%lhs$%+dhs$3hhs$",
+	// 54598 case 8 bits
+	"g^^+lhs$p^^5lhs$",
+	// 54602 case 16 bits
+	"g^^+lhs$p^^5lhs$p^^7#",
+	// 54608 case 59 bits
+	"b^^%}hs$%+uhs$3yhs$",
+	// 54615 case 8 bits
+	"g^^+}hs$p^^5}hs$",
+	// 54619 case 16 bits
+	"g^^+}hs$p^^5}hs$p^^7#",
+	// 54625 case 60 bits
+	"b^^%nis$%+fis$3jis$",
+	// 54632 case 8 bits
+	"g^^+nis$p^^5nis$",
+	// 54636 case 16 bits
+	"g^^+nis$p^^5nis$p^^7#",
+	// 54642 case 61 bits
+	"b^^%_js$%+wis$3{is$",
+	// 54649 case 8 bits
+	"g^^+_js$p^^5_js$",
+	// 54653 case 16 bits
+	"g^^+_js$p^^5_js$p^^7#",
+	// 54659 case 62 bits
+	"b^^%pjs$%+hjs$3ljs$",
+	// 54666 case 8 bits
+	"g^^+pjs$p^^5pjs$",
+	// 54670 case 16 bits
+	"g^^+pjs$p^^5pjs$p^^7#",
+	// 54676 case 63 bits
+	"b^^%aks$%+yjs$3}js$",
+	// 54683 case 8 bits
+	"g^^+aks$p^^5aks$",
+	// 54687 case 16 bits
+	"g^^+aks$p^^5aks$p^^7#",
+	// 54693 case 64 bits
+	"b^^%vks$&+lks$3pks$^$tks$",
+	// 54702 case 8 bits
+	"g^^+vks$p^^5vks$",
+	// 54706 case 16 bits
+	"g^^+vks$p^^5vks$",
+	// 54710 case 32 bits
+	"p^^5vks$p^^7#",
+	// 54714 case G_ZEXT
+	"'#^%${os$%fps$&qps$'|ps$(gqs$)rqs$*}qs$+hrs$,srs$-^ss$.iss$/tss$0_ts$1jts$2uts$3`us$4kus$5vus$6avs$7lvs$8wvs$9bws$:mws$;xws$<cxs$=nxs$>yxs$?dys$@oys$Azys$Bezs$^$pzs$_${zs$`$f{s$a$q{s$b$|{s$c$g|s$d$r|s$e$}|s$f$h}s$g$s}s$h$^^t$i$i^t$j$t^t$k$__t$l$j_t$m$u_t$n$``t$o$k`t$p$v`t$q$aat$r$lat$s$wat$t$bbt$u$mbt$v$xbt$w$cct$x$nct$y$yct$z$ddt${$odt$|$zdt$}$eet$^%pet$",
+	// 54845 case 1 bits
+	"b^^%dps$$3`ps$g^^+dps$p^^5dps$p^^5#",
+	// 54856 case 2 bits
+	"b^^%ops$$3kps$g^^+ops$p^^5ops$p^^5#",
+	// 54867 case 3 bits
+	"b^^%zps$$3vps$g^^+zps$p^^5zps$p^^5#",
+	// 54878 case 4 bits
+	"b^^%eqs$$3aqs$g^^+eqs$p^^5eqs$p^^5#",
+	// 54889 case 5 bits
+	"b^^%pqs$$3lqs$g^^+pqs$p^^5pqs$p^^5#",
+	// 54900 case 6 bits
+	"b^^%{qs$$3wqs$g^^+{qs$p^^5{qs$p^^5#",
+	// 54911 case 7 bits
+	"b^^%frs$$3brs$g^^+frs$p^^5frs$p^^5#",
+	// 54922 case 8 bits
+	"b^^%qrs$$3mrs$g^^+qrs$p^^5qrs$p^^5#",
+	// 54933 case 9 bits
+	"b^^%|rs$$3xrs$g^^+|rs$p^^5|rs$p^^5#",
+	// 54944 case 10 bits
+	"b^^%gss$$3css$g^^+gss$p^^5gss$p^^5#",
+	// 54955 case 11 bits
+	"b^^%rss$$3nss$g^^+rss$p^^5rss$p^^5#",
+	// 54966 case 12 bits
+	"b^^%}ss$$3yss$g^^+}ss$p^^5}ss$p^^5#",
+	// 54977 case 13 bits
+	"b^^%hts$$3dts$g^^+hts$p^^5hts$p^^5#",
+	// 54988 case 14 bits
+	"b^^%sts$$3ots$g^^+sts$p^^5sts$p^^5#",
+	// 54999 case 15 bits
+	"b^^%^us$$3zts$g^^+^us$p^^5^us$p^^5#",
+	// 55010 case 16 bits
+	"b^^%ius$$3eus$g^^+ius$p^^5ius$p^^5#",
+	// 55021 case 17 bits
+	"b^^%tus$$3pus$g^^+tus$p^^5tus$p^^5#",
+	// 55032 case 18 bits
+	"b^^%_vs$$3{us$g^^+_vs$p^^5_vs$p^^5#",
+	// 55043 case 19 bits
+	"b^^%jvs$$3fvs$g^^+jvs$p^^5jvs$p^^5#",
+	// 55054 case 20 bits
+	"b^^%uvs$$3qvs$g^^+uvs$p^^5uvs$p^^5#",
+	// 55065 case 21 bits
+	"b^^%`ws$$3|vs$g^^+`ws$p^^5`ws$p^^5#",
+	// 55076 case 22 bits
+	"b^^%kws$$3gws$g^^+kws$p^^5kws$p^^5#",
+	// 55087 case 23 bits
+	"b^^%vws$$3rws$g^^+vws$p^^5vws$p^^5#",
+	// 55098 case 24 bits
+	"b^^%axs$$3}ws$g^^+axs$p^^5axs$p^^5#",
+	// 55109 case 25 bits
+	"b^^%lxs$$3hxs$g^^+lxs$p^^5lxs$p^^5#",
+	// 55120 case 26 bits
+	"b^^%wxs$$3sxs$g^^+wxs$p^^5wxs$p^^5#",
+	// 55131 case 27 bits
+	"b^^%bys$$3^ys$g^^+bys$p^^5bys$p^^5#",
+	// 55142 case 28 bits
+	"b^^%mys$$3iys$g^^+mys$p^^5mys$p^^5#",
+	// 55153 case 29 bits
+	"b^^%xys$$3tys$g^^+xys$p^^5xys$p^^5#",
+	// 55164 case 30 bits
+	"b^^%czs$$3_zs$g^^+czs$p^^5czs$p^^5#",
+	// 55175 case 31 bits
+	"b^^%nzs$$3jzs$g^^+nzs$p^^5nzs$p^^5#",
+	// 55186 case 32 bits
+	"b^^%yzs$$3uzs$g^^+yzs$p^^5yzs$p^^5#",
+	// 55197 case 33 bits
+	"b^^%d{s$$3`{s$g^^+d{s$p^^5d{s$p^^5#",
+	// 55208 case 34 bits
+	"b^^%o{s$$3k{s$g^^+o{s$p^^5o{s$p^^5#",
+	// 55219 case 35 bits
+	"b^^%z{s$$3v{s$g^^+z{s$p^^5z{s$p^^5#",
+	// 55230 case 36 bits
+	"b^^%e|s$$3a|s$g^^+e|s$p^^5e|s$p^^5#",
+	// 55241 case 37 bits
+	"b^^%p|s$$3l|s$g^^+p|s$p^^5p|s$p^^5#",
+	// 55252 case 38 bits
+	"b^^%{|s$$3w|s$g^^+{|s$p^^5{|s$p^^5#",
+	// 55263 case 39 bits
+	"b^^%f}s$$3b}s$g^^+f}s$p^^5f}s$p^^5#",
+	// 55274 case 40 bits
+	"b^^%q}s$$3m}s$g^^+q}s$p^^5q}s$p^^5#",
+	// 55285 case 41 bits
+	"b^^%|}s$$3x}s$g^^+|}s$p^^5|}s$p^^5#",
+	// 55296 case 42 bits
+	"b^^%g^t$$3c^t$g^^+g^t$p^^5g^t$p^^5#",
+	// 55307 case 43 bits
+	"b^^%r^t$$3n^t$g^^+r^t$p^^5r^t$p^^5#",
+	// 55318 case 44 bits
+	"b^^%}^t$$3y^t$g^^+}^t$p^^5}^t$p^^5#",
+	// 55329 case 45 bits
+	"b^^%h_t$$3d_t$g^^+h_t$p^^5h_t$p^^5#",
+	// 55340 case 46 bits
+	"b^^%s_t$$3o_t$g^^+s_t$p^^5s_t$p^^5#",
+	// 55351 case 47 bits
+	"b^^%^`t$$3z_t$g^^+^`t$p^^5^`t$p^^5#",
+	// 55362 case 48 bits
+	"b^^%i`t$$3e`t$g^^+i`t$p^^5i`t$p^^5#",
+	// 55373 case 49 bits
+	"b^^%t`t$$3p`t$g^^+t`t$p^^5t`t$p^^5#",
+	// 55384 case 50 bits
+	"b^^%_at$$3{`t$g^^+_at$p^^5_at$p^^5#",
+	// 55395 case 51 bits
+	"b^^%jat$$3fat$g^^+jat$p^^5jat$p^^5#",
+	// 55406 case 52 bits
+	"b^^%uat$$3qat$g^^+uat$p^^5uat$p^^5#",
+	// 55417 case 53 bits
+	"b^^%`bt$$3|at$g^^+`bt$p^^5`bt$p^^5#",
+	// 55428 case 54 bits
+	"b^^%kbt$$3gbt$g^^+kbt$p^^5kbt$p^^5#",
+	// 55439 case 55 bits
+	"b^^%vbt$$3rbt$g^^+vbt$p^^5vbt$p^^5#",
+	// 55450 case 56 bits
+	"b^^%act$$3}bt$g^^+act$p^^5act$p^^5#",
+	// 55461 case 57 bits
+	"b^^%lct$$3hct$g^^+lct$p^^5lct$p^^5#",
+	// 55472 case 58 bits
+	"b^^%wct$$3sct$g^^+wct$p^^5wct$p^^5#",
+	// 55483 case 59 bits
+	"b^^%bdt$$3^dt$g^^+bdt$p^^5bdt$p^^5#",
+	// 55494 case 60 bits
+	"b^^%mdt$$3idt$g^^+mdt$p^^5mdt$p^^5#",
+	// 55505 case 61 bits
+	"b^^%xdt$$3tdt$g^^+xdt$p^^5xdt$p^^5#",
+	// 55516 case 62 bits
+	"b^^%cet$$3_et$g^^+cet$p^^5cet$p^^5#",
+	// 55527 case 63 bits
+	"b^^%net$$3jet$g^^+net$p^^5net$p^^5#",
+	// 55538 case 64 bits
+	"b^^%_ft$%3wet$^${et$",
+	// 55545 case 16 bits
+	"g^^+_ft$p^^5_ft$",
+	// 55549 case 32 bits
+	"g^^)_ft$p^^5_ft$p^^5#",
+	// 55555 case G_TRUNC
+	"'#^%$djt$%fjt$&hjt$'jjt$(ljt$)njt$*pjt$+rjt$,tjt$-vjt$.xjt$/zjt$0|jt$1^kt$2`kt$3bkt$4dkt$5fkt$6hkt$7jkt$8lkt$9nkt$:pkt$;rkt$<tkt$=vkt$>xkt$?zkt$@|kt$A^lt$B`lt$^$blt$_$dlt$`$flt$a$hlt$b$jlt$c$llt$d$nlt$e$plt$f$rlt$g$tlt$h$vlt$i$xlt$j$zlt$k$|lt$l$^mt$m$`mt$n$bmt$o$dmt$p$fmt$q$hmt$r$jmt$s$lmt$t$nmt$u$pmt$v$rmt$w$tmt$x$vmt$y$xmt$z$zmt${$|mt$|$^nt$}$`nt$^%bnt$",
+	// 55686 case 1 bits
 	"p^^-#",
-	// 54924 case 2 bits
+	// 55688 case 2 bits
 	"p^^-#",
-	// 54926 case 3 bits
+	// 55690 case 3 bits
 	"p^^-#",
-	// 54928 case 4 bits
+	// 55692 case 4 bits
 	"p^^-#",
-	// 54930 case 5 bits
+	// 55694 case 5 bits
 	"p^^-#",
-	// 54932 case 6 bits
+	// 55696 case 6 bits
 	"p^^-#",
-	// 54934 case 7 bits
+	// 55698 case 7 bits
 	"p^^-#",
-	// 54936 case 8 bits
+	// 55700 case 8 bits
 	"p^^-#",
-	// 54938 case 9 bits
+	// 55702 case 9 bits
 	"p^^-#",
-	// 54940 case 10 bits
+	// 55704 case 10 bits
 	"p^^-#",
-	// 54942 case 11 bits
+	// 55706 case 11 bits
 	"p^^-#",
-	// 54944 case 12 bits
+	// 55708 case 12 bits
 	"p^^-#",
-	// 54946 case 13 bits
+	// 55710 case 13 bits
 	"p^^-#",
-	// 54948 case 14 bits
+	// 55712 case 14 bits
 	"p^^-#",
-	// 54950 case 15 bits
+	// 55714 case 15 bits
 	"p^^-#",
-	// 54952 case 16 bits
+	// 55716 case 16 bits
 	"p^^-#",
-	// 54954 case 17 bits
+	// 55718 case 17 bits
 	"p^^-#",
-	// 54956 case 18 bits
+	// 55720 case 18 bits
 	"p^^-#",
-	// 54958 case 19 bits
+	// 55722 case 19 bits
 	"p^^-#",
-	// 54960 case 20 bits
+	// 55724 case 20 bits
 	"p^^-#",
-	// 54962 case 21 bits
+	// 55726 case 21 bits
 	"p^^-#",
-	// 54964 case 22 bits
+	// 55728 case 22 bits
 	"p^^-#",
-	// 54966 case 23 bits
+	// 55730 case 23 bits
 	"p^^-#",
-	// 54968 case 24 bits
+	// 55732 case 24 bits
 	"p^^-#",
-	// 54970 case 25 bits
+	// 55734 case 25 bits
 	"p^^-#",
-	// 54972 case 26 bits
+	// 55736 case 26 bits
 	"p^^-#",
-	// 54974 case 27 bits
+	// 55738 case 27 bits
 	"p^^-#",
-	// 54976 case 28 bits
+	// 55740 case 28 bits
 	"p^^-#",
-	// 54978 case 29 bits
+	// 55742 case 29 bits
 	"p^^-#",
-	// 54980 case 30 bits
+	// 55744 case 30 bits
 	"p^^-#",
-	// 54982 case 31 bits
+	// 55746 case 31 bits
 	"p^^-#",
-	// 54984 case 32 bits
+	// 55748 case 32 bits
 	"p^^-#",
-	// 54986 case 33 bits
+	// 55750 case 33 bits
 	"p^^-#",
-	// 54988 case 34 bits
+	// 55752 case 34 bits
 	"p^^-#",
-	// 54990 case 35 bits
+	// 55754 case 35 bits
 	"p^^-#",
-	// 54992 case 36 bits
+	// 55756 case 36 bits
 	"p^^-#",
-	// 54994 case 37 bits
+	// 55758 case 37 bits
 	"p^^-#",
-	// 54996 case 38 bits
+	// 55760 case 38 bits
 	"p^^-#",
-	// 54998 case 39 bits
+	// 55762 case 39 bits
 	"p^^-#",
-	// 55000 case 40 bits
+	// 55764 case 40 bits
 	"p^^-#",
-	// 55002 case 41 bits
+	// 55766 case 41 bits
 	"p^^-#",
-	// 55004 case 42 bits
+	// 55768 case 42 bits
 	"p^^-#",
-	// 55006 case 43 bits
+	// 55770 case 43 bits
 	"p^^-#",
-	// 55008 case 44 bits
+	// 55772 case 44 bits
 	"p^^-#",
-	// 55010 case 45 bits
+	// 55774 case 45 bits
 	"p^^-#",
-	// 55012 case 46 bits
+	// 55776 case 46 bits
 	"p^^-#",
-	// 55014 case 47 bits
+	// 55778 case 47 bits
 	"p^^-#",
-	// 55016 case 48 bits
+	// 55780 case 48 bits
 	"p^^-#",
-	// 55018 case 49 bits
+	// 55782 case 49 bits
 	"p^^-#",
-	// 55020 case 50 bits
+	// 55784 case 50 bits
 	"p^^-#",
-	// 55022 case 51 bits
+	// 55786 case 51 bits
 	"p^^-#",
-	// 55024 case 52 bits
+	// 55788 case 52 bits
 	"p^^-#",
-	// 55026 case 53 bits
+	// 55790 case 53 bits
 	"p^^-#",
-	// 55028 case 54 bits
+	// 55792 case 54 bits
 	"p^^-#",
-	// 55030 case 55 bits
+	// 55794 case 55 bits
 	"p^^-#",
-	// 55032 case 56 bits
+	// 55796 case 56 bits
 	"p^^-#",
-	// 55034 case 57 bits
+	// 55798 case 57 bits
 	"p^^-#",
-	// 55036 case 58 bits
+	// 55800 case 58 bits
 	"p^^-#",
-	// 55038 case 59 bits
+	// 55802 case 59 bits
 	"p^^-#",
-	// 55040 case 60 bits
+	// 55804 case 60 bits
 	"p^^-#",
-	// 55042 case 61 bits
+	// 55806 case 61 bits
 	"p^^-#",
-	// 55044 case 62 bits
+	// 55808 case 62 bits
 	"p^^-#",
-	// 55046 case 63 bits
+	// 55810 case 63 bits
 	"p^^-#",
-	// 55048 case 64 bits
+	// 55812 case 64 bits
 	"p^^-#",
-	// 55050 case G_SEXT_INREG
-	"'#$^%mvs$g^^+qvs$p^^5qvs$p^^5#",
-	// 55061 case G_INTTOPTR
-	"'#$^%xvs$b^^%#$^%}vs$p^^-#",
-	// 55073 case G_PTRTOINT
-	"'#^%$b{s$%d{s$&f{s$'h{s$(j{s$)l{s$*n{s$+p{s$,r{s$-t{s$.v{s$/x{s$0z{s$1|{s$2^|s$3`|s$4b|s$5d|s$6f|s$7h|s$8j|s$9l|s$:n|s$;p|s$<r|s$=t|s$>v|s$?x|s$@z|s$A||s$B^}s$^$`}s$_$b}s$`$d}s$a$f}s$b$h}s$c$j}s$d$l}s$e$n}s$f$p}s$g$r}s$h$t}s$i$v}s$j$x}s$k$z}s$l$|}s$m$^^t$n$`^t$o$b^t$p$d^t$q$f^t$r$h^t$s$j^t$t$l^t$u$n^t$v$p^t$w$r^t$x$t^t$y$v^t$z$x^t${$z^t$|$|^t$}$^_t$^%`_t$",
-	// 55204 case 1 bits
+	// 55814 case G_SEXT_INREG
+	"'#$^%int$g^^+mnt$p^^5mnt$p^^5#",
+	// 55825 case G_INTTOPTR
+	"'#$^%tnt$b^^%#$^%ynt$p^^-#",
+	// 55837 case G_PTRTOINT
+	"'#^%$^st$%`st$&bst$'dst$(fst$)hst$*jst$+lst$,nst$-pst$.rst$/tst$0vst$1xst$2zst$3|st$4^tt$5`tt$6btt$7dtt$8ftt$9htt$:jtt$;ltt$<ntt$=ptt$>rtt$?ttt$@vtt$Axtt$Bztt$^$|tt$_$^ut$`$`ut$a$but$b$dut$c$fut$d$hut$e$jut$f$lut$g$nut$h$put$i$rut$j$tut$k$vut$l$xut$m$zut$n$|ut$o$^vt$p$`vt$q$bvt$r$dvt$s$fvt$t$hvt$u$jvt$v$lvt$w$nvt$x$pvt$y$rvt$z$tvt${$vvt$|$xvt$}$zvt$^%|vt$",
+	// 55968 case 1 bits
 	"p^^-#",
-	// 55206 case 2 bits
+	// 55970 case 2 bits
 	"p^^-#",
-	// 55208 case 3 bits
+	// 55972 case 3 bits
 	"p^^-#",
-	// 55210 case 4 bits
+	// 55974 case 4 bits
 	"p^^-#",
-	// 55212 case 5 bits
+	// 55976 case 5 bits
 	"p^^-#",
-	// 55214 case 6 bits
+	// 55978 case 6 bits
 	"p^^-#",
-	// 55216 case 7 bits
+	// 55980 case 7 bits
 	"p^^-#",
-	// 55218 case 8 bits
+	// 55982 case 8 bits
 	"p^^-#",
-	// 55220 case 9 bits
+	// 55984 case 9 bits
 	"p^^-#",
-	// 55222 case 10 bits
+	// 55986 case 10 bits
 	"p^^-#",
-	// 55224 case 11 bits
+	// 55988 case 11 bits
 	"p^^-#",
-	// 55226 case 12 bits
+	// 55990 case 12 bits
 	"p^^-#",
-	// 55228 case 13 bits
+	// 55992 case 13 bits
 	"p^^-#",
-	// 55230 case 14 bits
+	// 55994 case 14 bits
 	"p^^-#",
-	// 55232 case 15 bits
+	// 55996 case 15 bits
 	"p^^-#",
-	// 55234 case 16 bits
+	// 55998 case 16 bits
 	"p^^-#",
-	// 55236 case 17 bits
+	// 56000 case 17 bits
 	"p^^-#",
-	// 55238 case 18 bits
+	// 56002 case 18 bits
 	"p^^-#",
-	// 55240 case 19 bits
+	// 56004 case 19 bits
 	"p^^-#",
-	// 55242 case 20 bits
+	// 56006 case 20 bits
 	"p^^-#",
-	// 55244 case 21 bits
+	// 56008 case 21 bits
 	"p^^-#",
-	// 55246 case 22 bits
+	// 56010 case 22 bits
 	"p^^-#",
-	// 55248 case 23 bits
+	// 56012 case 23 bits
 	"p^^-#",
-	// 55250 case 24 bits
+	// 56014 case 24 bits
 	"p^^-#",
-	// 55252 case 25 bits
+	// 56016 case 25 bits
 	"p^^-#",
-	// 55254 case 26 bits
+	// 56018 case 26 bits
 	"p^^-#",
-	// 55256 case 27 bits
+	// 56020 case 27 bits
 	"p^^-#",
-	// 55258 case 28 bits
+	// 56022 case 28 bits
 	"p^^-#",
-	// 55260 case 29 bits
+	// 56024 case 29 bits
 	"p^^-#",
-	// 55262 case 30 bits
+	// 56026 case 30 bits
 	"p^^-#",
-	// 55264 case 31 bits
+	// 56028 case 31 bits
 	"p^^-#",
-	// 55266 case 32 bits
+	// 56030 case 32 bits
 	"p^^-#",
-	// 55268 case 33 bits
+	// 56032 case 33 bits
 	"p^^-#",
-	// 55270 case 34 bits
+	// 56034 case 34 bits
 	"p^^-#",
-	// 55272 case 35 bits
+	// 56036 case 35 bits
 	"p^^-#",
-	// 55274 case 36 bits
+	// 56038 case 36 bits
 	"p^^-#",
-	// 55276 case 37 bits
+	// 56040 case 37 bits
 	"p^^-#",
-	// 55278 case 38 bits
+	// 56042 case 38 bits
 	"p^^-#",
-	// 55280 case 39 bits
+	// 56044 case 39 bits
 	"p^^-#",
-	// 55282 case 40 bits
+	// 56046 case 40 bits
 	"p^^-#",
-	// 55284 case 41 bits
+	// 56048 case 41 bits
 	"p^^-#",
-	// 55286 case 42 bits
+	// 56050 case 42 bits
 	"p^^-#",
-	// 55288 case 43 bits
+	// 56052 case 43 bits
 	"p^^-#",
-	// 55290 case 44 bits
+	// 56054 case 44 bits
 	"p^^-#",
-	// 55292 case 45 bits
+	// 56056 case 45 bits
 	"p^^-#",
-	// 55294 case 46 bits
+	// 56058 case 46 bits
 	"p^^-#",
-	// 55296 case 47 bits
+	// 56060 case 47 bits
 	"p^^-#",
-	// 55298 case 48 bits
+	// 56062 case 48 bits
 	"p^^-#",
-	// 55300 case 49 bits
+	// 56064 case 49 bits
 	"p^^-#",
-	// 55302 case 50 bits
+	// 56066 case 50 bits
 	"p^^-#",
-	// 55304 case 51 bits
+	// 56068 case 51 bits
 	"p^^-#",
-	// 55306 case 52 bits
+	// 56070 case 52 bits
 	"p^^-#",
-	// 55308 case 53 bits
+	// 56072 case 53 bits
 	"p^^-#",
-	// 55310 case 54 bits
+	// 56074 case 54 bits
 	"p^^-#",
-	// 55312 case 55 bits
+	// 56076 case 55 bits
 	"p^^-#",
-	// 55314 case 56 bits
+	// 56078 case 56 bits
 	"p^^-#",
-	// 55316 case 57 bits
+	// 56080 case 57 bits
 	"p^^-#",
-	// 55318 case 58 bits
+	// 56082 case 58 bits
 	"p^^-#",
-	// 55320 case 59 bits
+	// 56084 case 59 bits
 	"p^^-#",
-	// 55322 case 60 bits
+	// 56086 case 60 bits
 	"p^^-#",
-	// 55324 case 61 bits
+	// 56088 case 61 bits
 	"p^^-#",
-	// 55326 case 62 bits
+	// 56090 case 62 bits
 	"p^^-#",
-	// 55328 case 63 bits
+	// 56092 case 63 bits
 	"p^^-#",
-	// 55330 case 64 bits
+	// 56094 case 64 bits
 	"p^^-#",
-	// 55332 case G_ADD
-	"'#$^%g_t$p^^9#",
-	// 55339 case G_MUL
-	"'#$^%n_t$g^^)r_t$p^^9r_t$p^^9t_t$g^^/#p^^;#",
-	// 55354 case G_AND
-	"'#$^%}_t$p^^9#",
-	// 55361 case G_OR
-	"'#$^%d`t$p^^9#",
-	// 55368 case G_XOR
-	"'#$^%k`t$p^^9#",
-	// 55375 case G_SUB
-	"'#$^%r`t$p^^9#",
-	// 55382 case G_SDIV
-	"'#$^%y`t$g^^5#p^^=#",
-	// 55391 case G_UDIV
-	"'#$^%bat$g^^5#p^^=#",
-	// 55400 case G_SREM
-	"'#$^%kat$g^^5#p^^=#",
-	// 55409 case G_UREM
-	"'#$^%tat$g^^5#p^^=#",
-	// 55418 case G_UMULH
-	"'#$^%}at$g^^/#p^^;#",
-	// 55427 case G_SMULH
-	"'#$^%fbt$g^^/#p^^;#",
-	// 55436 case G_SMIN
-	"'#$^%obt$p^^?#",
-	// 55443 case G_SMAX
-	"'#$^%vbt$p^^?#",
-	// 55450 case G_UMIN
-	"'#$^%}bt$p^^?#",
-	// 55457 case G_UMAX
-	"'#$^%dct$p^^?#",
-	// 55464 case G_SHL
-	"'#$^%kct$p^^9#",
-	// 55471 case G_LSHR
-	"'#$^%rct$p^^9#",
-	// 55478 case G_ASHR
-	"'#$^%yct$p^^9#",
-	// 55485 case G_ROTL
-	"'#$^%`dt$g^^+ddt$p^^9ddt$b^^'#$^%idt$p^^A#",
-	// 55501 case G_ROTR
-	"'#$^%pdt$g^^+tdt$p^^9tdt$b^^'#$^%ydt$p^^A#",
-	// 55517 case G_BSWAP
-	"'#$^%`et$g^^+#p^^5#",
-	// 55526 case G_CTLZ
-	"'#$^%iet$b^^%#$^%net$g^^+#p^^5#",
-	// 55540 case G_CTLZ_ZERO_UNDEF
-	"'#$^%wet$b^^%#$^%|et$g^^+#p^^5#",
-	// 55554 case G_CTTZ
-	"'#$^%eft$b^^%#$^%jft$g^^+#p^^5#",
-	// 55568 case G_CTTZ_ZERO_UNDEF
-	"'#$^%sft$b^^%#$^%xft$g^^+#p^^5#",
-	// 55582 case G_CTPOP
-	"'#$^%agt$b^^%#$^%fgt$g^^+#p^^5#",
-	// 55596 case G_ICMP
-	"'#^%$mkt$%okt$&qkt$'skt$(ukt$)wkt$*ykt$+{kt$,}kt$-_lt$.alt$/clt$0elt$1glt$2ilt$3klt$4mlt$5olt$6qlt$7slt$8ult$9wlt$:ylt$;{lt$<}lt$=_mt$>amt$?cmt$@emt$Agmt$Bimt$^$kmt$_$mmt$`$omt$a$qmt$b$smt$c$umt$d$wmt$e$ymt$f${mt$g$}mt$h$_nt$i$ant$j$cnt$k$ent$l$gnt$m$int$n$knt$o$mnt$p$ont$q$qnt$r$snt$s$unt$t$wnt$u$ynt$v${nt$w$}nt$x$_ot$y$aot$z$cot${$eot$|$got$}$iot$^%kot$",
-	// 55727 case 1 bits
+	// 56096 case G_ADD
+	"'#$^%cwt$p^^9#",
+	// 56103 case G_MUL
+	"'#$^%jwt$g^^)nwt$p^^9nwt$p^^9pwt$g^^/#p^^;#",
+	// 56118 case G_AND
+	"'#$^%ywt$p^^9#",
+	// 56125 case G_OR
+	"'#$^%`xt$p^^9#",
+	// 56132 case G_XOR
+	"'#$^%gxt$p^^9#",
+	// 56139 case G_SUB
+	"'#$^%nxt$p^^9#",
+	// 56146 case G_SDIV
+	"'#$^%uxt$g^^5#p^^=#",
+	// 56155 case G_UDIV
+	"'#$^%^yt$g^^5#p^^=#",
+	// 56164 case G_SREM
+	"'#$^%gyt$g^^5#p^^=#",
+	// 56173 case G_UREM
+	"'#$^%pyt$g^^5#p^^=#",
+	// 56182 case G_UMULH
+	"'#$^%yyt$g^^/#p^^;#",
+	// 56191 case G_SMULH
+	"'#$^%bzt$g^^/#p^^;#",
+	// 56200 case G_SMIN
+	"'#$^%kzt$p^^?#",
+	// 56207 case G_SMAX
+	"'#$^%rzt$p^^?#",
+	// 56214 case G_UMIN
+	"'#$^%yzt$p^^?#",
+	// 56221 case G_UMAX
+	"'#$^%`{t$p^^?#",
+	// 56228 case G_SHL
+	"'#$^%g{t$p^^9#",
+	// 56235 case G_LSHR
+	"'#$^%n{t$p^^9#",
+	// 56242 case G_ASHR
+	"'#$^%u{t$p^^9#",
+	// 56249 case G_ROTL
+	"'#$^%|{t$g^^+`|t$p^^9`|t$b^^'#$^%e|t$p^^A#",
+	// 56265 case G_ROTR
+	"'#$^%l|t$g^^+p|t$p^^9p|t$b^^'#$^%u|t$p^^A#",
+	// 56281 case G_BSWAP
+	"'#$^%||t$g^^+#p^^5#",
+	// 56290 case G_CTLZ
+	"'#$^%e}t$b^^%#$^%j}t$g^^+#p^^5#",
+	// 56304 case G_CTLZ_ZERO_UNDEF
+	"'#$^%s}t$b^^%#$^%x}t$g^^+#p^^5#",
+	// 56318 case G_CTTZ
+	"'#$^%a^u$b^^%#$^%f^u$g^^+#p^^5#",
+	// 56332 case G_CTTZ_ZERO_UNDEF
+	"'#$^%o^u$b^^%#$^%t^u$g^^+#p^^5#",
+	// 56346 case G_CTPOP
+	"'#$^%}^u$b^^%#$^%b_u$g^^+#p^^5#",
+	// 56360 case G_ICMP
+	"'#^%$icu$%kcu$&mcu$'ocu$(qcu$)scu$*ucu$+wcu$,ycu$-{cu$.}cu$/_du$0adu$1cdu$2edu$3gdu$4idu$5kdu$6mdu$7odu$8qdu$9sdu$:udu$;wdu$<ydu$={du$>}du$?_eu$@aeu$Aceu$Beeu$^$geu$_$ieu$`$keu$a$meu$b$oeu$c$qeu$d$seu$e$ueu$f$weu$g$yeu$h${eu$i$}eu$j$_fu$k$afu$l$cfu$m$efu$n$gfu$o$ifu$p$kfu$q$mfu$r$ofu$s$qfu$t$sfu$u$ufu$v$wfu$w$yfu$x${fu$y$}fu$z$_gu${$agu$|$cgu$}$egu$^%ggu$",
+	// 56491 case 1 bits
 	"p^^^$#",
-	// 55729 case 2 bits
+	// 56493 case 2 bits
 	"p^^^$#",
-	// 55731 case 3 bits
+	// 56495 case 3 bits
 	"p^^^$#",
-	// 55733 case 4 bits
+	// 56497 case 4 bits
 	"p^^^$#",
-	// 55735 case 5 bits
+	// 56499 case 5 bits
 	"p^^^$#",
-	// 55737 case 6 bits
+	// 56501 case 6 bits
 	"p^^^$#",
-	// 55739 case 7 bits
+	// 56503 case 7 bits
 	"p^^^$#",
-	// 55741 case 8 bits
+	// 56505 case 8 bits
 	"p^^^$#",
-	// 55743 case 9 bits
+	// 56507 case 9 bits
 	"p^^^$#",
-	// 55745 case 10 bits
+	// 56509 case 10 bits
 	"p^^^$#",
-	// 55747 case 11 bits
+	// 56511 case 11 bits
 	"p^^^$#",
-	// 55749 case 12 bits
+	// 56513 case 12 bits
 	"p^^^$#",
-	// 55751 case 13 bits
+	// 56515 case 13 bits
 	"p^^^$#",
-	// 55753 case 14 bits
+	// 56517 case 14 bits
 	"p^^^$#",
-	// 55755 case 15 bits
+	// 56519 case 15 bits
 	"p^^^$#",
-	// 55757 case 16 bits
+	// 56521 case 16 bits
 	"p^^^$#",
-	// 55759 case 17 bits
+	// 56523 case 17 bits
 	"p^^^$#",
-	// 55761 case 18 bits
+	// 56525 case 18 bits
 	"p^^^$#",
-	// 55763 case 19 bits
+	// 56527 case 19 bits
 	"p^^^$#",
-	// 55765 case 20 bits
+	// 56529 case 20 bits
 	"p^^^$#",
-	// 55767 case 21 bits
+	// 56531 case 21 bits
 	"p^^^$#",
-	// 55769 case 22 bits
+	// 56533 case 22 bits
 	"p^^^$#",
-	// 55771 case 23 bits
+	// 56535 case 23 bits
 	"p^^^$#",
-	// 55773 case 24 bits
+	// 56537 case 24 bits
 	"p^^^$#",
-	// 55775 case 25 bits
+	// 56539 case 25 bits
 	"p^^^$#",
-	// 55777 case 26 bits
+	// 56541 case 26 bits
 	"p^^^$#",
-	// 55779 case 27 bits
+	// 56543 case 27 bits
 	"p^^^$#",
-	// 55781 case 28 bits
+	// 56545 case 28 bits
 	"p^^^$#",
-	// 55783 case 29 bits
+	// 56547 case 29 bits
 	"p^^^$#",
-	// 55785 case 30 bits
+	// 56549 case 30 bits
 	"p^^^$#",
-	// 55787 case 31 bits
+	// 56551 case 31 bits
 	"p^^^$#",
-	// 55789 case 32 bits
+	// 56553 case 32 bits
 	"p^^^$#",
-	// 55791 case 33 bits
+	// 56555 case 33 bits
 	"p^^^$#",
-	// 55793 case 34 bits
+	// 56557 case 34 bits
 	"p^^^$#",
-	// 55795 case 35 bits
+	// 56559 case 35 bits
 	"p^^^$#",
-	// 55797 case 36 bits
+	// 56561 case 36 bits
 	"p^^^$#",
-	// 55799 case 37 bits
+	// 56563 case 37 bits
 	"p^^^$#",
-	// 55801 case 38 bits
+	// 56565 case 38 bits
 	"p^^^$#",
-	// 55803 case 39 bits
+	// 56567 case 39 bits
 	"p^^^$#",
-	// 55805 case 40 bits
+	// 56569 case 40 bits
 	"p^^^$#",
-	// 55807 case 41 bits
+	// 56571 case 41 bits
 	"p^^^$#",
-	// 55809 case 42 bits
+	// 56573 case 42 bits
 	"p^^^$#",
-	// 55811 case 43 bits
+	// 56575 case 43 bits
 	"p^^^$#",
-	// 55813 case 44 bits
+	// 56577 case 44 bits
 	"p^^^$#",
-	// 55815 case 45 bits
+	// 56579 case 45 bits
 	"p^^^$#",
-	// 55817 case 46 bits
+	// 56581 case 46 bits
 	"p^^^$#",
-	// 55819 case 47 bits
+	// 56583 case 47 bits
 	"p^^^$#",
-	// 55821 case 48 bits
+	// 56585 case 48 bits
 	"p^^^$#",
-	// 55823 case 49 bits
+	// 56587 case 49 bits
 	"p^^^$#",
-	// 55825 case 50 bits
+	// 56589 case 50 bits
 	"p^^^$#",
-	// 55827 case 51 bits
+	// 56591 case 51 bits
 	"p^^^$#",
-	// 55829 case 52 bits
+	// 56593 case 52 bits
 	"p^^^$#",
-	// 55831 case 53 bits
+	// 56595 case 53 bits
 	"p^^^$#",
-	// 55833 case 54 bits
+	// 56597 case 54 bits
 	"p^^^$#",
-	// 55835 case 55 bits
+	// 56599 case 55 bits
 	"p^^^$#",
-	// 55837 case 56 bits
+	// 56601 case 56 bits
 	"p^^^$#",
-	// 55839 case 57 bits
+	// 56603 case 57 bits
 	"p^^^$#",
-	// 55841 case 58 bits
+	// 56605 case 58 bits
 	"p^^^$#",
-	// 55843 case 59 bits
+	// 56607 case 59 bits
 	"p^^^$#",
-	// 55845 case 60 bits
+	// 56609 case 60 bits
 	"p^^^$#",
-	// 55847 case 61 bits
+	// 56611 case 61 bits
 	"p^^^$#",
-	// 55849 case 62 bits
+	// 56613 case 62 bits
 	"p^^^$#",
-	// 55851 case 63 bits
+	// 56615 case 63 bits
 	"p^^^$#",
-	// 55853 case 64 bits
+	// 56617 case 64 bits
 	"p^^^$#",
-	// 55855 case G_FCMP
-	"'#^%$pst$%_tt$&ntt$'}tt$(lut$){ut$*jvt$+yvt$,hwt$-wwt$.fxt$/uxt$0dyt$1syt$2bzt$3qzt$4`{t$5o{t$6^|t$7m|t$8||t$9k}t$:z}t$;i^u$<x^u$=g_u$>v_u$?e`u$@t`u$Acau$Brau$^$abu$_$pbu$`$_cu$a$ncu$b$}cu$c$ldu$d${du$e$jeu$f$yeu$g$hfu$h$wfu$i$fgu$j$ugu$k$dhu$l$shu$m$biu$n$qiu$o$`ju$p$oju$q$^ku$r$mku$s$|ku$t$klu$u$zlu$v$imu$w$xmu$x$gnu$y$vnu$z$eou${$tou$|$cpu$}$rpu$^%aqu$",
-	// 55986 case 1 bits
-	"b^^'#%^$wst$^%{st$",
-	// 55993 case 32 bits
+	// 56619 case G_FCMP
+	"'#^%$lku$%{ku$&jlu$'ylu$(hmu$)wmu$*fnu$+unu$,dou$-sou$.bpu$/qpu$0`qu$1oqu$2^ru$3mru$4|ru$5ksu$6zsu$7itu$8xtu$9guu$:vuu$;evu$<tvu$=cwu$>rwu$?axu$@pxu$A_yu$Bnyu$^$}yu$_$lzu$`${zu$a$j{u$b$y{u$c$h|u$d$w|u$e$f}u$f$u}u$g$d^v$h$s^v$i$b_v$j$q_v$k$``v$l$o`v$m$^av$n$mav$o$|av$p$kbv$q$zbv$r$icv$s$xcv$t$gdv$u$vdv$v$eev$w$tev$x$cfv$y$rfv$z$agv${$pgv$|$_hv$}$nhv$^%}hv$",
+	// 56750 case 1 bits
+	"b^^'#%^$sku$^%wku$",
+	// 56757 case 32 bits
 	"g^^%#p^^`$#",
-	// 55997 case 64 bits
+	// 56761 case 64 bits
 	"g^^'#p^^`$#",
-	// 56001 case 2 bits
-	"b^^'#%^$ftt$^%jtt$",
-	// 56008 case 32 bits
+	// 56765 case 2 bits
+	"b^^'#%^$blu$^%flu$",
+	// 56772 case 32 bits
 	"g^^%#p^^`$#",
-	// 56012 case 64 bits
+	// 56776 case 64 bits
 	"g^^'#p^^`$#",
-	// 56016 case 3 bits
-	"b^^'#%^$utt$^%ytt$",
-	// 56023 case 32 bits
+	// 56780 case 3 bits
+	"b^^'#%^$qlu$^%ulu$",
+	// 56787 case 32 bits
 	"g^^%#p^^`$#",
-	// 56027 case 64 bits
+	// 56791 case 64 bits
 	"g^^'#p^^`$#",
-	// 56031 case 4 bits
-	"b^^'#%^$dut$^%hut$",
-	// 56038 case 32 bits
+	// 56795 case 4 bits
+	"b^^'#%^$`mu$^%dmu$",
+	// 56802 case 32 bits
 	"g^^%#p^^`$#",
-	// 56042 case 64 bits
+	// 56806 case 64 bits
 	"g^^'#p^^`$#",
-	// 56046 case 5 bits
-	"b^^'#%^$sut$^%wut$",
-	// 56053 case 32 bits
+	// 56810 case 5 bits
+	"b^^'#%^$omu$^%smu$",
+	// 56817 case 32 bits
 	"g^^%#p^^`$#",
-	// 56057 case 64 bits
+	// 56821 case 64 bits
 	"g^^'#p^^`$#",
-	// 56061 case 6 bits
-	"b^^'#%^$bvt$^%fvt$",
-	// 56068 case 32 bits
+	// 56825 case 6 bits
+	"b^^'#%^$^nu$^%bnu$",
+	// 56832 case 32 bits
 	"g^^%#p^^`$#",
-	// 56072 case 64 bits
+	// 56836 case 64 bits
 	"g^^'#p^^`$#",
-	// 56076 case 7 bits
-	"b^^'#%^$qvt$^%uvt$",
-	// 56083 case 32 bits
+	// 56840 case 7 bits
+	"b^^'#%^$mnu$^%qnu$",
+	// 56847 case 32 bits
 	"g^^%#p^^`$#",
-	// 56087 case 64 bits
+	// 56851 case 64 bits
 	"g^^'#p^^`$#",
-	// 56091 case 8 bits
-	"b^^'#%^$`wt$^%dwt$",
-	// 56098 case 32 bits
+	// 56855 case 8 bits
+	"b^^'#%^$|nu$^%`ou$",
+	// 56862 case 32 bits
 	"g^^%#p^^`$#",
-	// 56102 case 64 bits
+	// 56866 case 64 bits
 	"g^^'#p^^`$#",
-	// 56106 case 9 bits
-	"b^^'#%^$owt$^%swt$",
-	// 56113 case 32 bits
+	// 56870 case 9 bits
+	"b^^'#%^$kou$^%oou$",
+	// 56877 case 32 bits
 	"g^^%#p^^`$#",
-	// 56117 case 64 bits
+	// 56881 case 64 bits
 	"g^^'#p^^`$#",
-	// 56121 case 10 bits
-	"b^^'#%^$^xt$^%bxt$",
-	// 56128 case 32 bits
+	// 56885 case 10 bits
+	"b^^'#%^$zou$^%^pu$",
+	// 56892 case 32 bits
 	"g^^%#p^^`$#",
-	// 56132 case 64 bits
+	// 56896 case 64 bits
 	"g^^'#p^^`$#",
-	// 56136 case 11 bits
-	"b^^'#%^$mxt$^%qxt$",
-	// 56143 case 32 bits
+	// 56900 case 11 bits
+	"b^^'#%^$ipu$^%mpu$",
+	// 56907 case 32 bits
 	"g^^%#p^^`$#",
-	// 56147 case 64 bits
+	// 56911 case 64 bits
 	"g^^'#p^^`$#",
-	// 56151 case 12 bits
-	"b^^'#%^$|xt$^%`yt$",
-	// 56158 case 32 bits
+	// 56915 case 12 bits
+	"b^^'#%^$xpu$^%|pu$",
+	// 56922 case 32 bits
 	"g^^%#p^^`$#",
-	// 56162 case 64 bits
+	// 56926 case 64 bits
 	"g^^'#p^^`$#",
-	// 56166 case 13 bits
-	"b^^'#%^$kyt$^%oyt$",
-	// 56173 case 32 bits
+	// 56930 case 13 bits
+	"b^^'#%^$gqu$^%kqu$",
+	// 56937 case 32 bits
 	"g^^%#p^^`$#",
-	// 56177 case 64 bits
+	// 56941 case 64 bits
 	"g^^'#p^^`$#",
-	// 56181 case 14 bits
-	"b^^'#%^$zyt$^%^zt$",
-	// 56188 case 32 bits
+	// 56945 case 14 bits
+	"b^^'#%^$vqu$^%zqu$",
+	// 56952 case 32 bits
 	"g^^%#p^^`$#",
-	// 56192 case 64 bits
+	// 56956 case 64 bits
 	"g^^'#p^^`$#",
-	// 56196 case 15 bits
-	"b^^'#%^$izt$^%mzt$",
-	// 56203 case 32 bits
+	// 56960 case 15 bits
+	"b^^'#%^$eru$^%iru$",
+	// 56967 case 32 bits
 	"g^^%#p^^`$#",
-	// 56207 case 64 bits
+	// 56971 case 64 bits
 	"g^^'#p^^`$#",
-	// 56211 case 16 bits
-	"b^^'#%^$xzt$^%|zt$",
-	// 56218 case 32 bits
+	// 56975 case 16 bits
+	"b^^'#%^$tru$^%xru$",
+	// 56982 case 32 bits
 	"g^^%#p^^`$#",
-	// 56222 case 64 bits
+	// 56986 case 64 bits
 	"g^^'#p^^`$#",
-	// 56226 case 17 bits
-	"b^^'#%^$g{t$^%k{t$",
-	// 56233 case 32 bits
+	// 56990 case 17 bits
+	"b^^'#%^$csu$^%gsu$",
+	// 56997 case 32 bits
 	"g^^%#p^^`$#",
-	// 56237 case 64 bits
+	// 57001 case 64 bits
 	"g^^'#p^^`$#",
-	// 56241 case 18 bits
-	"b^^'#%^$v{t$^%z{t$",
-	// 56248 case 32 bits
+	// 57005 case 18 bits
+	"b^^'#%^$rsu$^%vsu$",
+	// 57012 case 32 bits
 	"g^^%#p^^`$#",
-	// 56252 case 64 bits
+	// 57016 case 64 bits
 	"g^^'#p^^`$#",
-	// 56256 case 19 bits
-	"b^^'#%^$e|t$^%i|t$",
-	// 56263 case 32 bits
+	// 57020 case 19 bits
+	"b^^'#%^$atu$^%etu$",
+	// 57027 case 32 bits
 	"g^^%#p^^`$#",
-	// 56267 case 64 bits
+	// 57031 case 64 bits
 	"g^^'#p^^`$#",
-	// 56271 case 20 bits
-	"b^^'#%^$t|t$^%x|t$",
-	// 56278 case 32 bits
+	// 57035 case 20 bits
+	"b^^'#%^$ptu$^%ttu$",
+	// 57042 case 32 bits
 	"g^^%#p^^`$#",
-	// 56282 case 64 bits
+	// 57046 case 64 bits
 	"g^^'#p^^`$#",
-	// 56286 case 21 bits
-	"b^^'#%^$c}t$^%g}t$",
-	// 56293 case 32 bits
+	// 57050 case 21 bits
+	"b^^'#%^$_uu$^%cuu$",
+	// 57057 case 32 bits
 	"g^^%#p^^`$#",
-	// 56297 case 64 bits
+	// 57061 case 64 bits
 	"g^^'#p^^`$#",
-	// 56301 case 22 bits
-	"b^^'#%^$r}t$^%v}t$",
-	// 56308 case 32 bits
+	// 57065 case 22 bits
+	"b^^'#%^$nuu$^%ruu$",
+	// 57072 case 32 bits
 	"g^^%#p^^`$#",
-	// 56312 case 64 bits
+	// 57076 case 64 bits
 	"g^^'#p^^`$#",
-	// 56316 case 23 bits
-	"b^^'#%^$a^u$^%e^u$",
-	// 56323 case 32 bits
+	// 57080 case 23 bits
+	"b^^'#%^$}uu$^%avu$",
+	// 57087 case 32 bits
 	"g^^%#p^^`$#",
-	// 56327 case 64 bits
+	// 57091 case 64 bits
 	"g^^'#p^^`$#",
-	// 56331 case 24 bits
-	"b^^'#%^$p^u$^%t^u$",
-	// 56338 case 32 bits
+	// 57095 case 24 bits
+	"b^^'#%^$lvu$^%pvu$",
+	// 57102 case 32 bits
 	"g^^%#p^^`$#",
-	// 56342 case 64 bits
+	// 57106 case 64 bits
 	"g^^'#p^^`$#",
-	// 56346 case 25 bits
-	"b^^'#%^$__u$^%c_u$",
-	// 56353 case 32 bits
+	// 57110 case 25 bits
+	"b^^'#%^${vu$^%_wu$",
+	// 57117 case 32 bits
 	"g^^%#p^^`$#",
-	// 56357 case 64 bits
+	// 57121 case 64 bits
 	"g^^'#p^^`$#",
-	// 56361 case 26 bits
-	"b^^'#%^$n_u$^%r_u$",
-	// 56368 case 32 bits
+	// 57125 case 26 bits
+	"b^^'#%^$jwu$^%nwu$",
+	// 57132 case 32 bits
 	"g^^%#p^^`$#",
-	// 56372 case 64 bits
+	// 57136 case 64 bits
 	"g^^'#p^^`$#",
-	// 56376 case 27 bits
-	"b^^'#%^$}_u$^%a`u$",
-	// 56383 case 32 bits
+	// 57140 case 27 bits
+	"b^^'#%^$ywu$^%}wu$",
+	// 57147 case 32 bits
 	"g^^%#p^^`$#",
-	// 56387 case 64 bits
+	// 57151 case 64 bits
 	"g^^'#p^^`$#",
-	// 56391 case 28 bits
-	"b^^'#%^$l`u$^%p`u$",
-	// 56398 case 32 bits
+	// 57155 case 28 bits
+	"b^^'#%^$hxu$^%lxu$",
+	// 57162 case 32 bits
 	"g^^%#p^^`$#",
-	// 56402 case 64 bits
+	// 57166 case 64 bits
 	"g^^'#p^^`$#",
-	// 56406 case 29 bits
-	"b^^'#%^${`u$^%_au$",
-	// 56413 case 32 bits
+	// 57170 case 29 bits
+	"b^^'#%^$wxu$^%{xu$",
+	// 57177 case 32 bits
 	"g^^%#p^^`$#",
-	// 56417 case 64 bits
+	// 57181 case 64 bits
 	"g^^'#p^^`$#",
-	// 56421 case 30 bits
-	"b^^'#%^$jau$^%nau$",
-	// 56428 case 32 bits
+	// 57185 case 30 bits
+	"b^^'#%^$fyu$^%jyu$",
+	// 57192 case 32 bits
 	"g^^%#p^^`$#",
-	// 56432 case 64 bits
+	// 57196 case 64 bits
 	"g^^'#p^^`$#",
-	// 56436 case 31 bits
-	"b^^'#%^$yau$^%}au$",
-	// 56443 case 32 bits
+	// 57200 case 31 bits
+	"b^^'#%^$uyu$^%yyu$",
+	// 57207 case 32 bits
 	"g^^%#p^^`$#",
-	// 56447 case 64 bits
+	// 57211 case 64 bits
 	"g^^'#p^^`$#",
-	// 56451 case 32 bits
-	"b^^'#%^$hbu$^%lbu$",
-	// 56458 case 32 bits
+	// 57215 case 32 bits
+	"b^^'#%^$dzu$^%hzu$",
+	// 57222 case 32 bits
 	"g^^%#p^^`$#",
-	// 56462 case 64 bits
+	// 57226 case 64 bits
 	"g^^'#p^^`$#",
-	// 56466 case 33 bits
-	"b^^'#%^$wbu$^%{bu$",
-	// 56473 case 32 bits
+	// 57230 case 33 bits
+	"b^^'#%^$szu$^%wzu$",
+	// 57237 case 32 bits
 	"g^^%#p^^`$#",
-	// 56477 case 64 bits
+	// 57241 case 64 bits
 	"g^^'#p^^`$#",
-	// 56481 case 34 bits
-	"b^^'#%^$fcu$^%jcu$",
-	// 56488 case 32 bits
+	// 57245 case 34 bits
+	"b^^'#%^$b{u$^%f{u$",
+	// 57252 case 32 bits
 	"g^^%#p^^`$#",
-	// 56492 case 64 bits
+	// 57256 case 64 bits
 	"g^^'#p^^`$#",
-	// 56496 case 35 bits
-	"b^^'#%^$ucu$^%ycu$",
-	// 56503 case 32 bits
+	// 57260 case 35 bits
+	"b^^'#%^$q{u$^%u{u$",
+	// 57267 case 32 bits
 	"g^^%#p^^`$#",
-	// 56507 case 64 bits
+	// 57271 case 64 bits
 	"g^^'#p^^`$#",
-	// 56511 case 36 bits
-	"b^^'#%^$ddu$^%hdu$",
-	// 56518 case 32 bits
+	// 57275 case 36 bits
+	"b^^'#%^$`|u$^%d|u$",
+	// 57282 case 32 bits
 	"g^^%#p^^`$#",
-	// 56522 case 64 bits
+	// 57286 case 64 bits
 	"g^^'#p^^`$#",
-	// 56526 case 37 bits
-	"b^^'#%^$sdu$^%wdu$",
-	// 56533 case 32 bits
+	// 57290 case 37 bits
+	"b^^'#%^$o|u$^%s|u$",
+	// 57297 case 32 bits
 	"g^^%#p^^`$#",
-	// 56537 case 64 bits
+	// 57301 case 64 bits
 	"g^^'#p^^`$#",
-	// 56541 case 38 bits
-	"b^^'#%^$beu$^%feu$",
-	// 56548 case 32 bits
+	// 57305 case 38 bits
+	"b^^'#%^$^}u$^%b}u$",
+	// 57312 case 32 bits
 	"g^^%#p^^`$#",
-	// 56552 case 64 bits
+	// 57316 case 64 bits
 	"g^^'#p^^`$#",
-	// 56556 case 39 bits
-	"b^^'#%^$qeu$^%ueu$",
-	// 56563 case 32 bits
+	// 57320 case 39 bits
+	"b^^'#%^$m}u$^%q}u$",
+	// 57327 case 32 bits
 	"g^^%#p^^`$#",
-	// 56567 case 64 bits
+	// 57331 case 64 bits
 	"g^^'#p^^`$#",
-	// 56571 case 40 bits
-	"b^^'#%^$`fu$^%dfu$",
-	// 56578 case 32 bits
+	// 57335 case 40 bits
+	"b^^'#%^$|}u$^%`^v$",
+	// 57342 case 32 bits
 	"g^^%#p^^`$#",
-	// 56582 case 64 bits
+	// 57346 case 64 bits
 	"g^^'#p^^`$#",
-	// 56586 case 41 bits
-	"b^^'#%^$ofu$^%sfu$",
-	// 56593 case 32 bits
+	// 57350 case 41 bits
+	"b^^'#%^$k^v$^%o^v$",
+	// 57357 case 32 bits
 	"g^^%#p^^`$#",
-	// 56597 case 64 bits
+	// 57361 case 64 bits
 	"g^^'#p^^`$#",
-	// 56601 case 42 bits
-	"b^^'#%^$^gu$^%bgu$",
-	// 56608 case 32 bits
+	// 57365 case 42 bits
+	"b^^'#%^$z^v$^%^_v$",
+	// 57372 case 32 bits
 	"g^^%#p^^`$#",
-	// 56612 case 64 bits
+	// 57376 case 64 bits
 	"g^^'#p^^`$#",
-	// 56616 case 43 bits
-	"b^^'#%^$mgu$^%qgu$",
-	// 56623 case 32 bits
+	// 57380 case 43 bits
+	"b^^'#%^$i_v$^%m_v$",
+	// 57387 case 32 bits
 	"g^^%#p^^`$#",
-	// 56627 case 64 bits
+	// 57391 case 64 bits
 	"g^^'#p^^`$#",
-	// 56631 case 44 bits
-	"b^^'#%^$|gu$^%`hu$",
-	// 56638 case 32 bits
+	// 57395 case 44 bits
+	"b^^'#%^$x_v$^%|_v$",
+	// 57402 case 32 bits
 	"g^^%#p^^`$#",
-	// 56642 case 64 bits
+	// 57406 case 64 bits
 	"g^^'#p^^`$#",
-	// 56646 case 45 bits
-	"b^^'#%^$khu$^%ohu$",
-	// 56653 case 32 bits
+	// 57410 case 45 bits
+	"b^^'#%^$g`v$^%k`v$",
+	// 57417 case 32 bits
 	"g^^%#p^^`$#",
-	// 56657 case 64 bits
+	// 57421 case 64 bits
 	"g^^'#p^^`$#",
-	// 56661 case 46 bits
-	"b^^'#%^$zhu$^%^iu$",
-	// 56668 case 32 bits
+	// 57425 case 46 bits
+	"b^^'#%^$v`v$^%z`v$",
+	// 57432 case 32 bits
 	"g^^%#p^^`$#",
-	// 56672 case 64 bits
+	// 57436 case 64 bits
 	"g^^'#p^^`$#",
-	// 56676 case 47 bits
-	"b^^'#%^$iiu$^%miu$",
-	// 56683 case 32 bits
+	// 57440 case 47 bits
+	"b^^'#%^$eav$^%iav$",
+	// 57447 case 32 bits
 	"g^^%#p^^`$#",
-	// 56687 case 64 bits
+	// 57451 case 64 bits
 	"g^^'#p^^`$#",
-	// 56691 case 48 bits
-	"b^^'#%^$xiu$^%|iu$",
-	// 56698 case 32 bits
+	// 57455 case 48 bits
+	"b^^'#%^$tav$^%xav$",
+	// 57462 case 32 bits
 	"g^^%#p^^`$#",
-	// 56702 case 64 bits
+	// 57466 case 64 bits
 	"g^^'#p^^`$#",
-	// 56706 case 49 bits
-	"b^^'#%^$gju$^%kju$",
-	// 56713 case 32 bits
+	// 57470 case 49 bits
+	"b^^'#%^$cbv$^%gbv$",
+	// 57477 case 32 bits
 	"g^^%#p^^`$#",
-	// 56717 case 64 bits
+	// 57481 case 64 bits
 	"g^^'#p^^`$#",
-	// 56721 case 50 bits
-	"b^^'#%^$vju$^%zju$",
-	// 56728 case 32 bits
+	// 57485 case 50 bits
+	"b^^'#%^$rbv$^%vbv$",
+	// 57492 case 32 bits
 	"g^^%#p^^`$#",
-	// 56732 case 64 bits
+	// 57496 case 64 bits
 	"g^^'#p^^`$#",
-	// 56736 case 51 bits
-	"b^^'#%^$eku$^%iku$",
-	// 56743 case 32 bits
+	// 57500 case 51 bits
+	"b^^'#%^$acv$^%ecv$",
+	// 57507 case 32 bits
 	"g^^%#p^^`$#",
-	// 56747 case 64 bits
+	// 57511 case 64 bits
 	"g^^'#p^^`$#",
-	// 56751 case 52 bits
-	"b^^'#%^$tku$^%xku$",
-	// 56758 case 32 bits
+	// 57515 case 52 bits
+	"b^^'#%^$pcv$^%tcv$",
+	// 57522 case 32 bits
 	"g^^%#p^^`$#",
-	// 56762 case 64 bits
+	// 57526 case 64 bits
 	"g^^'#p^^`$#",
-	// 56766 case 53 bits
-	"b^^'#%^$clu$^%glu$",
-	// 56773 case 32 bits
+	// 57530 case 53 bits
+	"b^^'#%^$_dv$^%cdv$",
+	// 57537 case 32 bits
 	"g^^%#p^^`$#",
-	// 56777 case 64 bits
+	// 57541 case 64 bits
 	"g^^'#p^^`$#",
-	// 56781 case 54 bits
-	"b^^'#%^$rlu$^%vlu$",
-	// 56788 case 32 bits
+	// 57545 case 54 bits
+	"b^^'#%^$ndv$^%rdv$",
+	// 57552 case 32 bits
 	"g^^%#p^^`$#",
-	// 56792 case 64 bits
+	// 57556 case 64 bits
 	"g^^'#p^^`$#",
-	// 56796 case 55 bits
-	"b^^'#%^$amu$^%emu$",
-	// 56803 case 32 bits
+	// 57560 case 55 bits
+	"b^^'#%^$}dv$^%aev$",
+	// 57567 case 32 bits
 	"g^^%#p^^`$#",
-	// 56807 case 64 bits
+	// 57571 case 64 bits
 	"g^^'#p^^`$#",
-	// 56811 case 56 bits
-	"b^^'#%^$pmu$^%tmu$",
-	// 56818 case 32 bits
+	// 57575 case 56 bits
+	"b^^'#%^$lev$^%pev$",
+	// 57582 case 32 bits
 	"g^^%#p^^`$#",
-	// 56822 case 64 bits
+	// 57586 case 64 bits
 	"g^^'#p^^`$#",
-	// 56826 case 57 bits
-	"b^^'#%^$_nu$^%cnu$",
-	// 56833 case 32 bits
+	// 57590 case 57 bits
+	"b^^'#%^${ev$^%_fv$",
+	// 57597 case 32 bits
 	"g^^%#p^^`$#",
-	// 56837 case 64 bits
+	// 57601 case 64 bits
 	"g^^'#p^^`$#",
-	// 56841 case 58 bits
-	"b^^'#%^$nnu$^%rnu$",
-	// 56848 case 32 bits
+	// 57605 case 58 bits
+	"b^^'#%^$jfv$^%nfv$",
+	// 57612 case 32 bits
 	"g^^%#p^^`$#",
-	// 56852 case 64 bits
+	// 57616 case 64 bits
 	"g^^'#p^^`$#",
-	// 56856 case 59 bits
-	"b^^'#%^$}nu$^%aou$",
-	// 56863 case 32 bits
+	// 57620 case 59 bits
+	"b^^'#%^$yfv$^%}fv$",
+	// 57627 case 32 bits
 	"g^^%#p^^`$#",
-	// 56867 case 64 bits
+	// 57631 case 64 bits
 	"g^^'#p^^`$#",
-	// 56871 case 60 bits
-	"b^^'#%^$lou$^%pou$",
-	// 56878 case 32 bits
+	// 57635 case 60 bits
+	"b^^'#%^$hgv$^%lgv$",
+	// 57642 case 32 bits
 	"g^^%#p^^`$#",
-	// 56882 case 64 bits
+	// 57646 case 64 bits
 	"g^^'#p^^`$#",
-	// 56886 case 61 bits
-	"b^^'#%^${ou$^%_pu$",
-	// 56893 case 32 bits
+	// 57650 case 61 bits
+	"b^^'#%^$wgv$^%{gv$",
+	// 57657 case 32 bits
 	"g^^%#p^^`$#",
-	// 56897 case 64 bits
+	// 57661 case 64 bits
 	"g^^'#p^^`$#",
-	// 56901 case 62 bits
-	"b^^'#%^$jpu$^%npu$",
-	// 56908 case 32 bits
+	// 57665 case 62 bits
+	"b^^'#%^$fhv$^%jhv$",
+	// 57672 case 32 bits
 	"g^^%#p^^`$#",
-	// 56912 case 64 bits
+	// 57676 case 64 bits
 	"g^^'#p^^`$#",
-	// 56916 case 63 bits
-	"b^^'#%^$ypu$^%}pu$",
-	// 56923 case 32 bits
+	// 57680 case 63 bits
+	"b^^'#%^$uhv$^%yhv$",
+	// 57687 case 32 bits
 	"g^^%#p^^`$#",
-	// 56927 case 64 bits
+	// 57691 case 64 bits
 	"g^^'#p^^`$#",
-	// 56931 case 64 bits
-	"b^^'#%^$hqu$^%lqu$",
-	// 56938 case 32 bits
+	// 57695 case 64 bits
+	"b^^'#%^$div$^%hiv$",
+	// 57702 case 32 bits
 	"g^^%#p^^`$#",
-	// 56942 case 64 bits
+	// 57706 case 64 bits
 	"g^^'#p^^`$#",
-	// 56946 case G_SELECT
-	"'#^%$suu$%uuu$&wuu$'yuu$({uu$)}uu$*_vu$+avu$,cvu$-evu$.gvu$/ivu$0kvu$1mvu$2ovu$3qvu$4svu$5uvu$6wvu$7yvu$8{vu$9}vu$:_wu$;awu$<cwu$=ewu$>gwu$?iwu$@kwu$Amwu$Bowu$^$qwu$_$wwu$`$ywu$a${wu$b$}wu$c$_xu$d$axu$e$cxu$f$exu$g$gxu$h$ixu$i$kxu$j$mxu$k$oxu$l$qxu$m$sxu$n$uxu$o$wxu$p$yxu$q${xu$r$}xu$s$_yu$t$ayu$u$cyu$v$eyu$w$gyu$x$iyu$y$kyu$z$myu${$oyu$|$qyu$}$syu$^%uyu$",
-	// 57077 case 1 bits
+	// 57710 case G_SELECT
+	"'#^%$omv$%qmv$&smv$'umv$(wmv$)ymv$*{mv$+}mv$,_nv$-anv$.cnv$/env$0gnv$1inv$2knv$3mnv$4onv$5qnv$6snv$7unv$8wnv$9ynv$:{nv$;}nv$<_ov$=aov$>cov$?eov$@gov$Aiov$Bkov$^$mov$_$sov$`$uov$a$wov$b$yov$c${ov$d$}ov$e$_pv$f$apv$g$cpv$h$epv$i$gpv$j$ipv$k$kpv$l$mpv$m$opv$n$qpv$o$spv$p$upv$q$wpv$r$ypv$s${pv$t$}pv$u$_qv$v$aqv$w$cqv$x$eqv$y$gqv$z$iqv${$kqv$|$mqv$}$oqv$^%qqv$",
+	// 57841 case 1 bits
 	"p^^b$#",
-	// 57079 case 2 bits
+	// 57843 case 2 bits
 	"p^^b$#",
-	// 57081 case 3 bits
+	// 57845 case 3 bits
 	"p^^b$#",
-	// 57083 case 4 bits
+	// 57847 case 4 bits
 	"p^^b$#",
-	// 57085 case 5 bits
+	// 57849 case 5 bits
 	"p^^b$#",
-	// 57087 case 6 bits
+	// 57851 case 6 bits
 	"p^^b$#",
-	// 57089 case 7 bits
+	// 57853 case 7 bits
 	"p^^b$#",
-	// 57091 case 8 bits
+	// 57855 case 8 bits
 	"p^^b$#",
-	// 57093 case 9 bits
+	// 57857 case 9 bits
 	"p^^b$#",
-	// 57095 case 10 bits
+	// 57859 case 10 bits
 	"p^^b$#",
-	// 57097 case 11 bits
+	// 57861 case 11 bits
 	"p^^b$#",
-	// 57099 case 12 bits
+	// 57863 case 12 bits
 	"p^^b$#",
-	// 57101 case 13 bits
+	// 57865 case 13 bits
 	"p^^b$#",
-	// 57103 case 14 bits
+	// 57867 case 14 bits
 	"p^^b$#",
-	// 57105 case 15 bits
+	// 57869 case 15 bits
 	"p^^b$#",
-	// 57107 case 16 bits
+	// 57871 case 16 bits
 	"p^^b$#",
-	// 57109 case 17 bits
+	// 57873 case 17 bits
 	"p^^b$#",
-	// 57111 case 18 bits
+	// 57875 case 18 bits
 	"p^^b$#",
-	// 57113 case 19 bits
+	// 57877 case 19 bits
 	"p^^b$#",
-	// 57115 case 20 bits
+	// 57879 case 20 bits
 	"p^^b$#",
-	// 57117 case 21 bits
+	// 57881 case 21 bits
 	"p^^b$#",
-	// 57119 case 22 bits
+	// 57883 case 22 bits
 	"p^^b$#",
-	// 57121 case 23 bits
+	// 57885 case 23 bits
 	"p^^b$#",
-	// 57123 case 24 bits
+	// 57887 case 24 bits
 	"p^^b$#",
-	// 57125 case 25 bits
+	// 57889 case 25 bits
 	"p^^b$#",
-	// 57127 case 26 bits
+	// 57891 case 26 bits
 	"p^^b$#",
-	// 57129 case 27 bits
+	// 57893 case 27 bits
 	"p^^b$#",
-	// 57131 case 28 bits
+	// 57895 case 28 bits
 	"p^^b$#",
-	// 57133 case 29 bits
+	// 57897 case 29 bits
 	"p^^b$#",
-	// 57135 case 30 bits
+	// 57899 case 30 bits
 	"p^^b$#",
-	// 57137 case 31 bits
+	// 57901 case 31 bits
 	"p^^b$#",
-	// 57139 case 32 bits
-	"p^^b$swu$g^^%#p^^d$#",
-	// 57145 case 33 bits
+	// 57903 case 32 bits
+	"p^^b$oov$g^^%#p^^d$#",
+	// 57909 case 33 bits
 	"p^^b$#",
-	// 57147 case 34 bits
+	// 57911 case 34 bits
 	"p^^b$#",
-	// 57149 case 35 bits
+	// 57913 case 35 bits
 	"p^^b$#",
-	// 57151 case 36 bits
+	// 57915 case 36 bits
 	"p^^b$#",
-	// 57153 case 37 bits
+	// 57917 case 37 bits
 	"p^^b$#",
-	// 57155 case 38 bits
+	// 57919 case 38 bits
 	"p^^b$#",
-	// 57157 case 39 bits
+	// 57921 case 39 bits
 	"p^^b$#",
-	// 57159 case 40 bits
+	// 57923 case 40 bits
 	"p^^b$#",
-	// 57161 case 41 bits
+	// 57925 case 41 bits
 	"p^^b$#",
-	// 57163 case 42 bits
+	// 57927 case 42 bits
 	"p^^b$#",
-	// 57165 case 43 bits
+	// 57929 case 43 bits
 	"p^^b$#",
-	// 57167 case 44 bits
+	// 57931 case 44 bits
 	"p^^b$#",
-	// 57169 case 45 bits
+	// 57933 case 45 bits
 	"p^^b$#",
-	// 57171 case 46 bits
+	// 57935 case 46 bits
 	"p^^b$#",
-	// 57173 case 47 bits
+	// 57937 case 47 bits
 	"p^^b$#",
-	// 57175 case 48 bits
+	// 57939 case 48 bits
 	"p^^b$#",
-	// 57177 case 49 bits
+	// 57941 case 49 bits
 	"p^^b$#",
-	// 57179 case 50 bits
+	// 57943 case 50 bits
 	"p^^b$#",
-	// 57181 case 51 bits
+	// 57945 case 51 bits
 	"p^^b$#",
-	// 57183 case 52 bits
+	// 57947 case 52 bits
 	"p^^b$#",
-	// 57185 case 53 bits
+	// 57949 case 53 bits
 	"p^^b$#",
-	// 57187 case 54 bits
+	// 57951 case 54 bits
 	"p^^b$#",
-	// 57189 case 55 bits
+	// 57953 case 55 bits
 	"p^^b$#",
-	// 57191 case 56 bits
+	// 57955 case 56 bits
 	"p^^b$#",
-	// 57193 case 57 bits
+	// 57957 case 57 bits
 	"p^^b$#",
-	// 57195 case 58 bits
+	// 57959 case 58 bits
 	"p^^b$#",
-	// 57197 case 59 bits
+	// 57961 case 59 bits
 	"p^^b$#",
-	// 57199 case 60 bits
+	// 57963 case 60 bits
 	"p^^b$#",
-	// 57201 case 61 bits
+	// 57965 case 61 bits
 	"p^^b$#",
-	// 57203 case 62 bits
+	// 57967 case 62 bits
 	"p^^b$#",
-	// 57205 case 63 bits
+	// 57969 case 63 bits
 	"p^^b$#",
-	// 57207 case 64 bits
-	"p^^b$wyu$g^^'#p^^d$#",
-	// 57213 case G_PTR_ADD
-	"'#$^%`zu$b^^'gzu$$^%ezu$p^^9gzu$p^^?#",
-	// 57227 case G_PTRMASK
-	"'#$^%nzu$b^^'#$^%szu$p^^9#",
-	// 57239 case G_FADD
-	"'#%^$|zu$^%`{u$",
-	// 57246 case 32 bits
+	// 57971 case 64 bits
+	"p^^b$sqv$g^^'#p^^d$#",
+	// 57977 case G_PTR_ADD
+	"'#$^%|qv$b^^'crv$$^%arv$p^^9crv$p^^?#",
+	// 57991 case G_PTRMASK
+	"'#$^%jrv$b^^'#$^%orv$p^^9#",
+	// 58003 case G_FADD
+	"'#%^$xrv$^%|rv$",
+	// 58010 case 32 bits
 	"g^^%#p^^f$#",
-	// 57250 case 64 bits
+	// 58014 case 64 bits
 	"g^^'#p^^f$#",
-	// 57254 case G_FMUL
-	"'#%^$k{u$^%o{u$",
-	// 57261 case 32 bits
+	// 58018 case G_FMUL
+	"'#%^$gsv$^%ksv$",
+	// 58025 case 32 bits
 	"g^^%#p^^f$#",
-	// 57265 case 64 bits
+	// 58029 case 64 bits
 	"g^^'#p^^f$#",
-	// 57269 case G_FMINNUM
-	"'#%^$z{u$^%^|u$",
-	// 57276 case 32 bits
+	// 58033 case G_FMINNUM
+	"'#%^$vsv$^%zsv$",
+	// 58040 case 32 bits
 	"g^^%#p^^f$#",
-	// 57280 case 64 bits
+	// 58044 case 64 bits
 	"g^^'#p^^f$#",
-	// 57284 case G_FMAXNUM
-	"'#%^$i|u$^%m|u$",
-	// 57291 case 32 bits
+	// 58048 case G_FMAXNUM
+	"'#%^$etv$^%itv$",
+	// 58055 case 32 bits
 	"g^^%#p^^f$#",
-	// 57295 case 64 bits
+	// 58059 case 64 bits
 	"g^^'#p^^f$#",
-	// 57299 case G_FMINIMUMNUM
-	"'#%^$x|u$^%||u$",
-	// 57306 case 32 bits
+	// 58063 case G_FMINIMUMNUM
+	"'#%^$ttv$^%xtv$",
+	// 58070 case 32 bits
 	"g^^%#p^^f$#",
-	// 57310 case 64 bits
+	// 58074 case 64 bits
 	"g^^'#p^^f$#",
-	// 57314 case G_FMAXIMUMNUM
-	"'#%^$g}u$^%k}u$",
-	// 57321 case 32 bits
+	// 58078 case G_FMAXIMUMNUM
+	"'#%^$cuv$^%guv$",
+	// 58085 case 32 bits
 	"g^^%#p^^f$#",
-	// 57325 case 64 bits
+	// 58089 case 64 bits
 	"g^^'#p^^f$#",
-	// 57329 case G_FSUB
-	"'#%^$v}u$^%z}u$",
-	// 57336 case 32 bits
+	// 58093 case G_FSUB
+	"'#%^$ruv$^%vuv$",
+	// 58100 case 32 bits
 	"g^^%#p^^f$#",
-	// 57340 case 64 bits
+	// 58104 case 64 bits
 	"g^^'#p^^f$#",
-	// 57344 case G_FDIV
-	"'#%^$e^v$^%i^v$",
-	// 57351 case 32 bits
+	// 58108 case G_FDIV
+	"'#%^$avv$^%evv$",
+	// 58115 case 32 bits
 	"g^^%#p^^f$#",
-	// 57355 case 64 bits
+	// 58119 case 64 bits
 	"g^^'#p^^f$#",
-	// 57359 case G_FMA
-	"'#%^$t^v$^%x^v$",
-	// 57366 case 32 bits
+	// 58123 case G_FMA
+	"'#%^$pvv$^%tvv$",
+	// 58130 case 32 bits
 	"g^^%#p^^h$#",
-	// 57370 case 64 bits
+	// 58134 case 64 bits
 	"g^^'#p^^h$#",
-	// 57374 case G_FNEG
-	"'#%^$c_v$^%g_v$",
-	// 57381 case 32 bits
+	// 58138 case G_FNEG
+	"'#%^$_wv$^%cwv$",
+	// 58145 case 32 bits
 	"g^^%#p^^j$#",
-	// 57385 case 64 bits
+	// 58149 case 64 bits
 	"g^^'#p^^j$#",
-	// 57389 case G_FABS
-	"'#%^$r_v$^%v_v$",
-	// 57396 case 32 bits
+	// 58153 case G_FABS
+	"'#%^$nwv$^%rwv$",
+	// 58160 case 32 bits
 	"g^^%#p^^j$#",
-	// 57400 case 64 bits
+	// 58164 case 64 bits
 	"g^^'#p^^j$#",
-	// 57404 case G_FSQRT
-	"'#%^$a`v$^%e`v$",
-	// 57411 case 32 bits
+	// 58168 case G_FSQRT
+	"'#%^$}wv$^%axv$",
+	// 58175 case 32 bits
 	"g^^%#p^^j$#",
-	// 57415 case 64 bits
+	// 58179 case 64 bits
 	"g^^'#p^^j$#",
-	// 57419 case G_FCANONICALIZE
-	"'#%^$p`v$^%t`v$",
-	// 57426 case 32 bits
+	// 58183 case G_FCANONICALIZE
+	"'#%^$lxv$^%pxv$",
+	// 58190 case 32 bits
 	"g^^%#p^^j$#",
-	// 57430 case 64 bits
+	// 58194 case 64 bits
 	"g^^'#p^^j$#",
-	// 57434 case G_FCOPYSIGN
-	"'#%^$_av$^%nav$",
-	// 57441 case 32 bits
-	"b^^'#%^$fav$^%jav$",
-	// 57448 case 32 bits
+	// 58198 case G_FCOPYSIGN
+	"'#%^${xv$^%jyv$",
+	// 58205 case 32 bits
+	"b^^'#%^$byv$^%fyv$",
+	// 58212 case 32 bits
 	"g^^%#p^^f$#",
-	// 57452 case 64 bits
+	// 58216 case 64 bits
 	"g^^-#p^^l$#",
-	// 57456 case 64 bits
-	"b^^'#%^$uav$^%yav$",
-	// 57463 case 32 bits
+	// 58220 case 64 bits
+	"b^^'#%^$qyv$^%uyv$",
+	// 58227 case 32 bits
 	"g^^-#p^^n$#",
-	// 57467 case 64 bits
+	// 58231 case 64 bits
 	"g^^'#p^^f$#",
-	// 57471 case G_FPEXT
-	"'#$^%bbv$b^^%#$^$gbv$g^^-#p^^j$#",
-	// 57485 case G_FPTRUNC
-	"'#$^$pbv$b^^%#$^%ubv$g^^-#p^^j$#",
-	// 57499 case G_FPTOSI
-	"'#$^%^cv$b^^%#%^$ecv$^%icv$",
-	// 57511 case 32 bits
+	// 58235 case G_FPEXT
+	"'#$^%^zv$b^^%#$^$czv$g^^-#p^^j$#",
+	// 58249 case G_FPTRUNC
+	"'#$^$lzv$b^^%#$^%qzv$g^^-#p^^j$#",
+	// 58263 case G_FPTOSI
+	"'#$^%zzv$b^^%#%^$a{v$^%e{v$",
+	// 58275 case 32 bits
 	"g^^%#p^^p$#",
-	// 57515 case 64 bits
+	// 58279 case 64 bits
 	"g^^'#p^^p$#",
-	// 57519 case G_FPTOUI
-	"'#$^%rcv$b^^%#%^$ycv$^%}cv$",
-	// 57531 case 32 bits
+	// 58283 case G_FPTOUI
+	"'#$^%n{v$b^^%#%^$u{v$^%y{v$",
+	// 58295 case 32 bits
 	"g^^%#p^^p$#",
-	// 57535 case 64 bits
+	// 58299 case 64 bits
 	"g^^'#p^^p$#",
-	// 57539 case G_SITOFP
-	"'#%^$hdv$^%qdv$",
-	// 57546 case 32 bits
-	"b^^%#$^%mdv$g^^%#p^^r$#",
-	// 57555 case 64 bits
-	"b^^%#$^%vdv$g^^'#p^^r$#",
-	// 57564 case G_UITOFP
-	"'#%^$aev$^%jev$",
-	// 57571 case 32 bits
-	"b^^%#$^%fev$g^^%#p^^r$#",
-	// 57580 case 64 bits
-	"b^^%#$^%oev$g^^'#p^^r$#",
-	// 57589 case G_GET_ROUNDING
-	"'#$^$xev$g^^%#p^^t$#",
-	// 57598 case G_TRAP
+	// 58303 case G_SITOFP
+	"'#%^$d|v$^%m|v$",
+	// 58310 case 32 bits
+	"b^^%#$^%i|v$g^^%#p^^r$#",
+	// 58319 case 64 bits
+	"b^^%#$^%r|v$g^^'#p^^r$#",
+	// 58328 case G_UITOFP
+	"'#%^$}|v$^%f}v$",
+	// 58335 case 32 bits
+	"b^^%#$^%b}v$g^^%#p^^r$#",
+	// 58344 case 64 bits
+	"b^^%#$^%k}v$g^^'#p^^r$#",
+	// 58353 case G_GET_ROUNDING
+	"'#$^$t}v$g^^%#p^^t$#",
+	// 58362 case G_TRAP
 	"p^^v$#",
-	// 57600 case G_DEBUGTRAP
+	// 58364 case G_DEBUGTRAP
 	"p^^v$#",
-	// 57602 case G_INVOKE_REGION_START
+	// 58366 case G_INVOKE_REGION_START
 	"p^^x$#",
-	// 57604 case G_UBSANTRAP
+	// 58368 case G_UBSANTRAP
 	"p^^v$#",
-	// 57606 case G_LOAD
-	"'#w$+yiv$,{iv$-}iv$._jv$/ajv$0cjv$1ejv$2gjv$3ijv$4kjv$5mjv$6ojv$7qjv$8sjv$9ujv$:wjv$;yjv$<{jv$=}jv$>_kv$?akv$@ckv$Aekv$Bgkv$^$ikv$_$pmv$`$rmv$a$tmv$b$vmv$c$xmv$d$zmv$e$|mv$f$^nv$g$`nv$h$bnv$i$dnv$j$fnv$k$hnv$l$jnv$m$lnv$n$nnv$o$pnv$p$rnv$q$tnv$r$vnv$s$xnv$t$znv$u$|nv$v$^ov$w$`ov$x$bov$y$dov$z$fov${$hov$|$jov$}$lov$^%nov$",
-	// 57723 case 8 bits
+	// 58370 case G_LOAD
+	"'#w$+uaw$,waw$-yaw$.{aw$/}aw$0_bw$1abw$2cbw$3ebw$4gbw$5ibw$6kbw$7mbw$8obw$9qbw$:sbw$;ubw$<wbw$=ybw$>{bw$?}bw$@_cw$Aacw$Bccw$^$ecw$_$lew$`$new$a$pew$b$rew$c$tew$d$vew$e$xew$f$zew$g$|ew$h$^fw$i$`fw$j$bfw$k$dfw$l$ffw$m$hfw$n$jfw$o$lfw$p$nfw$q$pfw$r$rfw$s$tfw$t$vfw$u$xfw$v$zfw$w$|fw$x$^gw$y$`gw$z$bgw${$dgw$|$fgw$}$hgw$^%jgw$",
+	// 58487 case 8 bits
 	"p^^5#",
-	// 57725 case 9 bits
+	// 58489 case 9 bits
 	"p^^5#",
-	// 57727 case 10 bits
+	// 58491 case 10 bits
 	"p^^5#",
-	// 57729 case 11 bits
+	// 58493 case 11 bits
 	"p^^5#",
-	// 57731 case 12 bits
+	// 58495 case 12 bits
 	"p^^5#",
-	// 57733 case 13 bits
+	// 58497 case 13 bits
 	"p^^5#",
-	// 57735 case 14 bits
+	// 58499 case 14 bits
 	"p^^5#",
-	// 57737 case 15 bits
+	// 58501 case 15 bits
 	"p^^5#",
-	// 57739 case 16 bits
+	// 58503 case 16 bits
 	"p^^5#",
-	// 57741 case 17 bits
+	// 58505 case 17 bits
 	"p^^5#",
-	// 57743 case 18 bits
+	// 58507 case 18 bits
 	"p^^5#",
-	// 57745 case 19 bits
+	// 58509 case 19 bits
 	"p^^5#",
-	// 57747 case 20 bits
+	// 58511 case 20 bits
 	"p^^5#",
-	// 57749 case 21 bits
+	// 58513 case 21 bits
 	"p^^5#",
-	// 57751 case 22 bits
+	// 58515 case 22 bits
 	"p^^5#",
-	// 57753 case 23 bits
+	// 58517 case 23 bits
 	"p^^5#",
-	// 57755 case 24 bits
+	// 58519 case 24 bits
 	"p^^5#",
-	// 57757 case 25 bits
+	// 58521 case 25 bits
 	"p^^5#",
-	// 57759 case 26 bits
+	// 58523 case 26 bits
 	"p^^5#",
-	// 57761 case 27 bits
+	// 58525 case 27 bits
 	"p^^5#",
-	// 57763 case 28 bits
+	// 58527 case 28 bits
 	"p^^5#",
-	// 57765 case 29 bits
+	// 58529 case 29 bits
 	"p^^5#",
-	// 57767 case 30 bits
+	// 58531 case 30 bits
 	"p^^5#",
-	// 57769 case 31 bits
+	// 58533 case 31 bits
 	"p^^5#",
-	// 57771 case 32 bits
-	"cv%bmv$&+rkv$3blv$^$rlv$",
-	// 57780 case 8
-	"en&wkv$*p^^5wkv$cn&bmv$%'^lv$*`lv$",
-	// 57792 case acquire
-	"p^^7bmv$",
-	// 57794 case seq_cst
-	"p^^z$bmv$",
-	// 57796 case 16
-	"en&glv$*p^^5glv$cn&bmv$%'nlv$*plv$",
-	// 57808 case acquire
-	"p^^7bmv$",
-	// 57810 case seq_cst
-	"p^^z$bmv$",
-	// 57812 case 32
-	"en&wlv$*p^^5wlv$cn&bmv$%'^mv$*`mv$",
-	// 57824 case acquire
-	"p^^7bmv$",
-	// 57826 case seq_cst
-	"p^^z$bmv$cn%#$#gmv$cn&#$#lmv$g^^%#p^^r$#",
-	// 57842 case 33 bits
+	// 58535 case 32 bits
+	"cv%^ew$&+ncw$3^dw$^$ndw$",
+	// 58544 case 8
+	"en&scw$*p^^5scw$cn&^ew$%'zcw$*|cw$",
+	// 58556 case acquire
+	"p^^7^ew$",
+	// 58558 case seq_cst
+	"p^^z$^ew$",
+	// 58560 case 16
+	"en&cdw$*p^^5cdw$cn&^ew$%'jdw$*ldw$",
+	// 58572 case acquire
+	"p^^7^ew$",
+	// 58574 case seq_cst
+	"p^^z$^ew$",
+	// 58576 case 32
+	"en&sdw$*p^^5sdw$cn&^ew$%'zdw$*|dw$",
+	// 58588 case acquire
+	"p^^7^ew$",
+	// 58590 case seq_cst
+	"p^^z$^ew$cn%#$#cew$cn&#$#hew$g^^%#p^^r$#",
+	// 58606 case 33 bits
 	"p^^5#",
-	// 57844 case 34 bits
+	// 58608 case 34 bits
 	"p^^5#",
-	// 57846 case 35 bits
+	// 58610 case 35 bits
 	"p^^5#",
-	// 57848 case 36 bits
+	// 58612 case 36 bits
 	"p^^5#",
-	// 57850 case 37 bits
+	// 58614 case 37 bits
 	"p^^5#",
-	// 57852 case 38 bits
+	// 58616 case 38 bits
 	"p^^5#",
-	// 57854 case 39 bits
+	// 58618 case 39 bits
 	"p^^5#",
-	// 57856 case 40 bits
+	// 58620 case 40 bits
 	"p^^5#",
-	// 57858 case 41 bits
+	// 58622 case 41 bits
 	"p^^5#",
-	// 57860 case 42 bits
+	// 58624 case 42 bits
 	"p^^5#",
-	// 57862 case 43 bits
+	// 58626 case 43 bits
 	"p^^5#",
-	// 57864 case 44 bits
+	// 58628 case 44 bits
 	"p^^5#",
-	// 57866 case 45 bits
+	// 58630 case 45 bits
 	"p^^5#",
-	// 57868 case 46 bits
+	// 58632 case 46 bits
 	"p^^5#",
-	// 57870 case 47 bits
+	// 58634 case 47 bits
 	"p^^5#",
-	// 57872 case 48 bits
+	// 58636 case 48 bits
 	"p^^5#",
-	// 57874 case 49 bits
+	// 58638 case 49 bits
 	"p^^5#",
-	// 57876 case 50 bits
+	// 58640 case 50 bits
 	"p^^5#",
-	// 57878 case 51 bits
+	// 58642 case 51 bits
 	"p^^5#",
-	// 57880 case 52 bits
+	// 58644 case 52 bits
 	"p^^5#",
-	// 57882 case 53 bits
+	// 58646 case 53 bits
 	"p^^5#",
-	// 57884 case 54 bits
+	// 58648 case 54 bits
 	"p^^5#",
-	// 57886 case 55 bits
+	// 58650 case 55 bits
 	"p^^5#",
-	// 57888 case 56 bits
+	// 58652 case 56 bits
 	"p^^5#",
-	// 57890 case 57 bits
+	// 58654 case 57 bits
 	"p^^5#",
-	// 57892 case 58 bits
+	// 58656 case 58 bits
 	"p^^5#",
-	// 57894 case 59 bits
+	// 58658 case 59 bits
 	"p^^5#",
-	// 57896 case 60 bits
+	// 58660 case 60 bits
 	"p^^5#",
-	// 57898 case 61 bits
+	// 58662 case 61 bits
 	"p^^5#",
-	// 57900 case 62 bits
+	// 58664 case 62 bits
 	"p^^5#",
-	// 57902 case 63 bits
+	// 58666 case 63 bits
 	"p^^5#",
-	// 57904 case 64 bits
-	"cv%gqv$&+wov$3gpv$^$wpv$",
-	// 57913 case 8
-	"en&|ov$*p^^5|ov$cn&gqv$%'cpv$*epv$",
-	// 57925 case acquire
-	"p^^7gqv$",
-	// 57927 case seq_cst
-	"p^^z$gqv$",
-	// 57929 case 16
-	"en&lpv$*p^^5lpv$cn&gqv$%'spv$*upv$",
-	// 57941 case acquire
-	"p^^7gqv$",
-	// 57943 case seq_cst
-	"p^^z$gqv$",
-	// 57945 case 32
-	"en&|pv$*p^^5|pv$cn&gqv$%'cqv$*eqv$",
-	// 57957 case acquire
-	"p^^7gqv$",
-	// 57959 case seq_cst
-	"p^^z$gqv$cn%#$#lqv$cv%arv$$^%qqv$en&vqv$*p^^5vqv$cn&arv$%'}qv$*_rv$",
-	// 57983 case acquire
-	"p^^7arv$",
-	// 57985 case seq_cst
-	"p^^z$arv$cn&#$#frv$g^^'#p^^r$#",
-	// 57996 case G_SEXTLOAD
-	"'#w$+_vv$,avv$-cvv$.evv$/gvv$0ivv$1kvv$2mvv$3ovv$4qvv$5svv$6uvv$7wvv$8yvv$9{vv$:}vv$;_wv$<awv$=cwv$>ewv$?gwv$@iwv$Akwv$Bmwv$^$owv$_$qwv$`$swv$a$uwv$b$wwv$c$ywv$d${wv$e$}wv$f$_xv$g$axv$h$cxv$i$exv$j$gxv$k$ixv$l$kxv$m$mxv$n$oxv$o$qxv$p$sxv$q$uxv$r$wxv$s$yxv$t${xv$u$}xv$v$_yv$w$ayv$x$cyv$y$eyv$z$gyv${$iyv$|$kyv$}$myv$^%oyv$",
-	// 58113 case 8 bits
+	// 58668 case 64 bits
+	"cv%ciw$&+sgw$3chw$^$shw$",
+	// 58677 case 8
+	"en&xgw$*p^^5xgw$cn&ciw$%'_hw$*ahw$",
+	// 58689 case acquire
+	"p^^7ciw$",
+	// 58691 case seq_cst
+	"p^^z$ciw$",
+	// 58693 case 16
+	"en&hhw$*p^^5hhw$cn&ciw$%'ohw$*qhw$",
+	// 58705 case acquire
+	"p^^7ciw$",
+	// 58707 case seq_cst
+	"p^^z$ciw$",
+	// 58709 case 32
+	"en&xhw$*p^^5xhw$cn&ciw$%'_iw$*aiw$",
+	// 58721 case acquire
+	"p^^7ciw$",
+	// 58723 case seq_cst
+	"p^^z$ciw$cn%#$#hiw$cv%}iw$$^%miw$en&riw$*p^^5riw$cn&}iw$%'yiw$*{iw$",
+	// 58747 case acquire
+	"p^^7}iw$",
+	// 58749 case seq_cst
+	"p^^z$}iw$cn&#$#bjw$g^^'#p^^r$#",
+	// 58760 case G_SEXTLOAD
+	"'#w$+{mw$,}mw$-_nw$.anw$/cnw$0enw$1gnw$2inw$3knw$4mnw$5onw$6qnw$7snw$8unw$9wnw$:ynw$;{nw$<}nw$=_ow$>aow$?cow$@eow$Agow$Biow$^$kow$_$mow$`$oow$a$qow$b$sow$c$uow$d$wow$e$yow$f${ow$g$}ow$h$_pw$i$apw$j$cpw$k$epw$l$gpw$m$ipw$n$kpw$o$mpw$p$opw$q$qpw$r$spw$s$upw$t$wpw$u$ypw$v${pw$w$}pw$x$_qw$y$aqw$z$cqw${$eqw$|$gqw$}$iqw$^%kqw$",
+	// 58877 case 8 bits
 	"p^^5#",
-	// 58115 case 9 bits
+	// 58879 case 9 bits
 	"p^^5#",
-	// 58117 case 10 bits
+	// 58881 case 10 bits
 	"p^^5#",
-	// 58119 case 11 bits
+	// 58883 case 11 bits
 	"p^^5#",
-	// 58121 case 12 bits
+	// 58885 case 12 bits
 	"p^^5#",
-	// 58123 case 13 bits
+	// 58887 case 13 bits
 	"p^^5#",
-	// 58125 case 14 bits
+	// 58889 case 14 bits
 	"p^^5#",
-	// 58127 case 15 bits
+	// 58891 case 15 bits
 	"p^^5#",
-	// 58129 case 16 bits
+	// 58893 case 16 bits
 	"p^^5#",
-	// 58131 case 17 bits
+	// 58895 case 17 bits
 	"p^^5#",
-	// 58133 case 18 bits
+	// 58897 case 18 bits
 	"p^^5#",
-	// 58135 case 19 bits
+	// 58899 case 19 bits
 	"p^^5#",
-	// 58137 case 20 bits
+	// 58901 case 20 bits
 	"p^^5#",
-	// 58139 case 21 bits
+	// 58903 case 21 bits
 	"p^^5#",
-	// 58141 case 22 bits
+	// 58905 case 22 bits
 	"p^^5#",
-	// 58143 case 23 bits
+	// 58907 case 23 bits
 	"p^^5#",
-	// 58145 case 24 bits
+	// 58909 case 24 bits
 	"p^^5#",
-	// 58147 case 25 bits
+	// 58911 case 25 bits
 	"p^^5#",
-	// 58149 case 26 bits
+	// 58913 case 26 bits
 	"p^^5#",
-	// 58151 case 27 bits
+	// 58915 case 27 bits
 	"p^^5#",
-	// 58153 case 28 bits
+	// 58917 case 28 bits
 	"p^^5#",
-	// 58155 case 29 bits
+	// 58919 case 29 bits
 	"p^^5#",
-	// 58157 case 30 bits
+	// 58921 case 30 bits
 	"p^^5#",
-	// 58159 case 31 bits
+	// 58923 case 31 bits
 	"p^^5#",
-	// 58161 case 32 bits
+	// 58925 case 32 bits
 	"p^^5#",
-	// 58163 case 33 bits
+	// 58927 case 33 bits
 	"p^^5#",
-	// 58165 case 34 bits
+	// 58929 case 34 bits
 	"p^^5#",
-	// 58167 case 35 bits
+	// 58931 case 35 bits
 	"p^^5#",
-	// 58169 case 36 bits
+	// 58933 case 36 bits
 	"p^^5#",
-	// 58171 case 37 bits
+	// 58935 case 37 bits
 	"p^^5#",
-	// 58173 case 38 bits
+	// 58937 case 38 bits
 	"p^^5#",
-	// 58175 case 39 bits
+	// 58939 case 39 bits
 	"p^^5#",
-	// 58177 case 40 bits
+	// 58941 case 40 bits
 	"p^^5#",
-	// 58179 case 41 bits
+	// 58943 case 41 bits
 	"p^^5#",
-	// 58181 case 42 bits
+	// 58945 case 42 bits
 	"p^^5#",
-	// 58183 case 43 bits
+	// 58947 case 43 bits
 	"p^^5#",
-	// 58185 case 44 bits
+	// 58949 case 44 bits
 	"p^^5#",
-	// 58187 case 45 bits
+	// 58951 case 45 bits
 	"p^^5#",
-	// 58189 case 46 bits
+	// 58953 case 46 bits
 	"p^^5#",
-	// 58191 case 47 bits
+	// 58955 case 47 bits
 	"p^^5#",
-	// 58193 case 48 bits
+	// 58957 case 48 bits
 	"p^^5#",
-	// 58195 case 49 bits
+	// 58959 case 49 bits
 	"p^^5#",
-	// 58197 case 50 bits
+	// 58961 case 50 bits
 	"p^^5#",
-	// 58199 case 51 bits
+	// 58963 case 51 bits
 	"p^^5#",
-	// 58201 case 52 bits
+	// 58965 case 52 bits
 	"p^^5#",
-	// 58203 case 53 bits
+	// 58967 case 53 bits
 	"p^^5#",
-	// 58205 case 54 bits
+	// 58969 case 54 bits
 	"p^^5#",
-	// 58207 case 55 bits
+	// 58971 case 55 bits
 	"p^^5#",
-	// 58209 case 56 bits
+	// 58973 case 56 bits
 	"p^^5#",
-	// 58211 case 57 bits
+	// 58975 case 57 bits
 	"p^^5#",
-	// 58213 case 58 bits
+	// 58977 case 58 bits
 	"p^^5#",
-	// 58215 case 59 bits
+	// 58979 case 59 bits
 	"p^^5#",
-	// 58217 case 60 bits
+	// 58981 case 60 bits
 	"p^^5#",
-	// 58219 case 61 bits
+	// 58983 case 61 bits
 	"p^^5#",
-	// 58221 case 62 bits
+	// 58985 case 62 bits
 	"p^^5#",
-	// 58223 case 63 bits
+	// 58987 case 63 bits
 	"p^^5#",
-	// 58225 case 64 bits
+	// 58989 case 64 bits
 	"p^^5#",
-	// 58227 case G_ZEXTLOAD
-	"'#w$+f}v$,h}v$-j}v$.l}v$/n}v$0p}v$1r}v$2t}v$3v}v$4x}v$5z}v$6|}v$7^^w$8`^w$9b^w$:d^w$;f^w$<h^w$=j^w$>l^w$?n^w$@p^w$Ar^w$Bt^w$^$v^w$_$x^w$`$z^w$a$|^w$b$^_w$c$`_w$d$b_w$e$d_w$f$f_w$g$h_w$h$j_w$i$l_w$j$n_w$k$p_w$l$r_w$m$t_w$n$v_w$o$x_w$p$z_w$q$|_w$r$^`w$s$``w$t$b`w$u$d`w$v$f`w$w$h`w$x$j`w$y$l`w$z$n`w${$p`w$|$r`w$}$t`w$^%v`w$",
-	// 58344 case 8 bits
+	// 58991 case G_ZEXTLOAD
+	"'#w$+buw$,duw$-fuw$.huw$/juw$0luw$1nuw$2puw$3ruw$4tuw$5vuw$6xuw$7zuw$8|uw$9^vw$:`vw$;bvw$<dvw$=fvw$>hvw$?jvw$@lvw$Anvw$Bpvw$^$rvw$_$tvw$`$vvw$a$xvw$b$zvw$c$|vw$d$^ww$e$`ww$f$bww$g$dww$h$fww$i$hww$j$jww$k$lww$l$nww$m$pww$n$rww$o$tww$p$vww$q$xww$r$zww$s$|ww$t$^xw$u$`xw$v$bxw$w$dxw$x$fxw$y$hxw$z$jxw${$lxw$|$nxw$}$pxw$^%rxw$",
+	// 59108 case 8 bits
 	"p^^5#",
-	// 58346 case 9 bits
+	// 59110 case 9 bits
 	"p^^5#",
-	// 58348 case 10 bits
+	// 59112 case 10 bits
 	"p^^5#",
-	// 58350 case 11 bits
+	// 59114 case 11 bits
 	"p^^5#",
-	// 58352 case 12 bits
+	// 59116 case 12 bits
 	"p^^5#",
-	// 58354 case 13 bits
+	// 59118 case 13 bits
 	"p^^5#",
-	// 58356 case 14 bits
+	// 59120 case 14 bits
 	"p^^5#",
-	// 58358 case 15 bits
+	// 59122 case 15 bits
 	"p^^5#",
-	// 58360 case 16 bits
+	// 59124 case 16 bits
 	"p^^5#",
-	// 58362 case 17 bits
+	// 59126 case 17 bits
 	"p^^5#",
-	// 58364 case 18 bits
+	// 59128 case 18 bits
 	"p^^5#",
-	// 58366 case 19 bits
+	// 59130 case 19 bits
 	"p^^5#",
-	// 58368 case 20 bits
+	// 59132 case 20 bits
 	"p^^5#",
-	// 58370 case 21 bits
+	// 59134 case 21 bits
 	"p^^5#",
-	// 58372 case 22 bits
+	// 59136 case 22 bits
 	"p^^5#",
-	// 58374 case 23 bits
+	// 59138 case 23 bits
 	"p^^5#",
-	// 58376 case 24 bits
+	// 59140 case 24 bits
 	"p^^5#",
-	// 58378 case 25 bits
+	// 59142 case 25 bits
 	"p^^5#",
-	// 58380 case 26 bits
+	// 59144 case 26 bits
 	"p^^5#",
-	// 58382 case 27 bits
+	// 59146 case 27 bits
 	"p^^5#",
-	// 58384 case 28 bits
+	// 59148 case 28 bits
 	"p^^5#",
-	// 58386 case 29 bits
+	// 59150 case 29 bits
 	"p^^5#",
-	// 58388 case 30 bits
+	// 59152 case 30 bits
 	"p^^5#",
-	// 58390 case 31 bits
+	// 59154 case 31 bits
 	"p^^5#",
-	// 58392 case 32 bits
+	// 59156 case 32 bits
 	"p^^5#",
-	// 58394 case 33 bits
+	// 59158 case 33 bits
 	"p^^5#",
-	// 58396 case 34 bits
+	// 59160 case 34 bits
 	"p^^5#",
-	// 58398 case 35 bits
+	// 59162 case 35 bits
 	"p^^5#",
-	// 58400 case 36 bits
+	// 59164 case 36 bits
 	"p^^5#",
-	// 58402 case 37 bits
+	// 59166 case 37 bits
 	"p^^5#",
-	// 58404 case 38 bits
+	// 59168 case 38 bits
 	"p^^5#",
-	// 58406 case 39 bits
+	// 59170 case 39 bits
 	"p^^5#",
-	// 58408 case 40 bits
+	// 59172 case 40 bits
 	"p^^5#",
-	// 58410 case 41 bits
+	// 59174 case 41 bits
 	"p^^5#",
-	// 58412 case 42 bits
+	// 59176 case 42 bits
 	"p^^5#",
-	// 58414 case 43 bits
+	// 59178 case 43 bits
 	"p^^5#",
-	// 58416 case 44 bits
+	// 59180 case 44 bits
 	"p^^5#",
-	// 58418 case 45 bits
+	// 59182 case 45 bits
 	"p^^5#",
-	// 58420 case 46 bits
+	// 59184 case 46 bits
 	"p^^5#",
-	// 58422 case 47 bits
+	// 59186 case 47 bits
 	"p^^5#",
-	// 58424 case 48 bits
+	// 59188 case 48 bits
 	"p^^5#",
-	// 58426 case 49 bits
+	// 59190 case 49 bits
 	"p^^5#",
-	// 58428 case 50 bits
+	// 59192 case 50 bits
 	"p^^5#",
-	// 58430 case 51 bits
+	// 59194 case 51 bits
 	"p^^5#",
-	// 58432 case 52 bits
+	// 59196 case 52 bits
 	"p^^5#",
-	// 58434 case 53 bits
+	// 59198 case 53 bits
 	"p^^5#",
-	// 58436 case 54 bits
+	// 59200 case 54 bits
 	"p^^5#",
-	// 58438 case 55 bits
+	// 59202 case 55 bits
 	"p^^5#",
-	// 58440 case 56 bits
+	// 59204 case 56 bits
 	"p^^5#",
-	// 58442 case 57 bits
+	// 59206 case 57 bits
 	"p^^5#",
-	// 58444 case 58 bits
+	// 59208 case 58 bits
 	"p^^5#",
-	// 58446 case 59 bits
+	// 59210 case 59 bits
 	"p^^5#",
-	// 58448 case 60 bits
+	// 59212 case 60 bits
 	"p^^5#",
-	// 58450 case 61 bits
+	// 59214 case 61 bits
 	"p^^5#",
-	// 58452 case 62 bits
+	// 59216 case 62 bits
 	"p^^5#",
-	// 58454 case 63 bits
+	// 59218 case 63 bits
 	"p^^5#",
-	// 58456 case 64 bits
+	// 59220 case 64 bits
 	"p^^5#",
-	// 58458 case G_STORE
-	"'#w$+mdw$,odw$-qdw$.sdw$/udw$0wdw$1ydw$2{dw$3}dw$4_ew$5aew$6cew$7eew$8gew$9iew$:kew$;mew$<oew$=qew$>sew$?uew$@wew$Ayew$B{ew$^$}ew$_$xhw$`$zhw$a$|hw$b$^iw$c$`iw$d$biw$e$diw$f$fiw$g$hiw$h$jiw$i$liw$j$niw$k$piw$l$riw$m$tiw$n$viw$o$xiw$p$ziw$q$|iw$r$^jw$s$`jw$t$bjw$u$djw$v$fjw$w$hjw$x$jjw$y$ljw$z$njw${$pjw$|$rjw$}$tjw$^%vjw$",
-	// 58575 case 8 bits
+	// 59222 case G_STORE
+	"'#w$+i|w$,k|w$-m|w$.o|w$/q|w$0s|w$1u|w$2w|w$3y|w$4{|w$5}|w$6_}w$7a}w$8c}w$9e}w$:g}w$;i}w$<k}w$=m}w$>o}w$?q}w$@s}w$Au}w$Bw}w$^$y}w$_$t`x$`$v`x$a$x`x$b$z`x$c$|`x$d$^ax$e$`ax$f$bax$g$dax$h$fax$i$hax$j$jax$k$lax$l$nax$m$pax$n$rax$o$tax$p$vax$q$xax$r$zax$s$|ax$t$^bx$u$`bx$v$bbx$w$dbx$x$fbx$y$hbx$z$jbx${$lbx$|$nbx$}$pbx$^%rbx$",
+	// 59339 case 8 bits
 	"p^^5#",
-	// 58577 case 9 bits
+	// 59341 case 9 bits
 	"p^^5#",
-	// 58579 case 10 bits
+	// 59343 case 10 bits
 	"p^^5#",
-	// 58581 case 11 bits
+	// 59345 case 11 bits
 	"p^^5#",
-	// 58583 case 12 bits
+	// 59347 case 12 bits
 	"p^^5#",
-	// 58585 case 13 bits
+	// 59349 case 13 bits
 	"p^^5#",
-	// 58587 case 14 bits
+	// 59351 case 14 bits
 	"p^^5#",
-	// 58589 case 15 bits
+	// 59353 case 15 bits
 	"p^^5#",
-	// 58591 case 16 bits
+	// 59355 case 16 bits
 	"p^^5#",
-	// 58593 case 17 bits
+	// 59357 case 17 bits
 	"p^^5#",
-	// 58595 case 18 bits
+	// 59359 case 18 bits
 	"p^^5#",
-	// 58597 case 19 bits
+	// 59361 case 19 bits
 	"p^^5#",
-	// 58599 case 20 bits
+	// 59363 case 20 bits
 	"p^^5#",
-	// 58601 case 21 bits
+	// 59365 case 21 bits
 	"p^^5#",
-	// 58603 case 22 bits
+	// 59367 case 22 bits
 	"p^^5#",
-	// 58605 case 23 bits
+	// 59369 case 23 bits
 	"p^^5#",
-	// 58607 case 24 bits
+	// 59371 case 24 bits
 	"p^^5#",
-	// 58609 case 25 bits
+	// 59373 case 25 bits
 	"p^^5#",
-	// 58611 case 26 bits
+	// 59375 case 26 bits
 	"p^^5#",
-	// 58613 case 27 bits
+	// 59377 case 27 bits
 	"p^^5#",
-	// 58615 case 28 bits
+	// 59379 case 28 bits
 	"p^^5#",
-	// 58617 case 29 bits
+	// 59381 case 29 bits
 	"p^^5#",
-	// 58619 case 30 bits
+	// 59383 case 30 bits
 	"p^^5#",
-	// 58621 case 31 bits
+	// 59385 case 31 bits
 	"p^^5#",
-	// 58623 case 32 bits
-	"`+qfw$$/bfw$cn%qfw$$#gfw$cn&qfw$$#lfw$.qfw$|%p^^|$qfw$cv%jhw$&+zfw$3jgw$^$zgw$",
-	// 58652 case 8
-	"en&_gw$*p^^5_gw$cn&jhw$%(fgw$*hgw$",
-	// 58664 case release
-	"p^^7jhw$",
-	// 58666 case seq_cst
-	"p^^z$jhw$",
-	// 58668 case 16
-	"en&ogw$*p^^5ogw$cn&jhw$%(vgw$*xgw$",
-	// 58680 case release
-	"p^^7jhw$",
-	// 58682 case seq_cst
-	"p^^z$jhw$",
-	// 58684 case 32
-	"en&_hw$*p^^5_hw$cn&jhw$%(fhw$*hhw$",
-	// 58696 case release
-	"p^^7jhw$",
-	// 58698 case seq_cst
-	"p^^z$jhw$cn%#$#ohw$cn&#$#thw$g^^%#p^^r$#",
-	// 58714 case 33 bits
+	// 59387 case 32 bits
+	"`+m^x$$/^^x$cn%m^x$$#c^x$cn&m^x$$#h^x$.m^x$|%p^^|$m^x$cv%f`x$&+v^x$3f_x$^$v_x$",
+	// 59416 case 8
+	"en&{^x$*p^^5{^x$cn&f`x$%(b_x$*d_x$",
+	// 59428 case release
+	"p^^7f`x$",
+	// 59430 case seq_cst
+	"p^^z$f`x$",
+	// 59432 case 16
+	"en&k_x$*p^^5k_x$cn&f`x$%(r_x$*t_x$",
+	// 59444 case release
+	"p^^7f`x$",
+	// 59446 case seq_cst
+	"p^^z$f`x$",
+	// 59448 case 32
+	"en&{_x$*p^^5{_x$cn&f`x$%(b`x$*d`x$",
+	// 59460 case release
+	"p^^7f`x$",
+	// 59462 case seq_cst
+	"p^^z$f`x$cn%#$#k`x$cn&#$#p`x$g^^%#p^^r$#",
+	// 59478 case 33 bits
 	"p^^5#",
-	// 58716 case 34 bits
+	// 59480 case 34 bits
 	"p^^5#",
-	// 58718 case 35 bits
+	// 59482 case 35 bits
 	"p^^5#",
-	// 58720 case 36 bits
+	// 59484 case 36 bits
 	"p^^5#",
-	// 58722 case 37 bits
+	// 59486 case 37 bits
 	"p^^5#",
-	// 58724 case 38 bits
+	// 59488 case 38 bits
 	"p^^5#",
-	// 58726 case 39 bits
+	// 59490 case 39 bits
 	"p^^5#",
-	// 58728 case 40 bits
+	// 59492 case 40 bits
 	"p^^5#",
-	// 58730 case 41 bits
+	// 59494 case 41 bits
 	"p^^5#",
-	// 58732 case 42 bits
+	// 59496 case 42 bits
 	"p^^5#",
-	// 58734 case 43 bits
+	// 59498 case 43 bits
 	"p^^5#",
-	// 58736 case 44 bits
+	// 59500 case 44 bits
 	"p^^5#",
-	// 58738 case 45 bits
+	// 59502 case 45 bits
 	"p^^5#",
-	// 58740 case 46 bits
+	// 59504 case 46 bits
 	"p^^5#",
-	// 58742 case 47 bits
+	// 59506 case 47 bits
 	"p^^5#",
-	// 58744 case 48 bits
+	// 59508 case 48 bits
 	"p^^5#",
-	// 58746 case 49 bits
+	// 59510 case 49 bits
 	"p^^5#",
-	// 58748 case 50 bits
+	// 59512 case 50 bits
 	"p^^5#",
-	// 58750 case 51 bits
+	// 59514 case 51 bits
 	"p^^5#",
-	// 58752 case 52 bits
+	// 59516 case 52 bits
 	"p^^5#",
-	// 58754 case 53 bits
+	// 59518 case 53 bits
 	"p^^5#",
-	// 58756 case 54 bits
+	// 59520 case 54 bits
 	"p^^5#",
-	// 58758 case 55 bits
+	// 59522 case 55 bits
 	"p^^5#",
-	// 58760 case 56 bits
+	// 59524 case 56 bits
 	"p^^5#",
-	// 58762 case 57 bits
+	// 59526 case 57 bits
 	"p^^5#",
-	// 58764 case 58 bits
+	// 59528 case 58 bits
 	"p^^5#",
-	// 58766 case 59 bits
+	// 59530 case 59 bits
 	"p^^5#",
-	// 58768 case 60 bits
+	// 59532 case 60 bits
 	"p^^5#",
-	// 58770 case 61 bits
+	// 59534 case 61 bits
 	"p^^5#",
-	// 58772 case 62 bits
+	// 59536 case 62 bits
 	"p^^5#",
-	// 58774 case 63 bits
+	// 59538 case 63 bits
 	"p^^5#",
-	// 58776 case 64 bits
-	"c^$okw$$}}}}}}&{jw$`+okw$$/`kw$cn%okw$$#ekw$cn&okw$$#jkw$.okw$|%p^^|$okw$cv%zmw$'+zkw$3jlw$^$zlw$^%jmw$",
-	// 58812 case 8
-	"en&_lw$*p^^5_lw$cn&zmw$%(flw$*hlw$",
-	// 58824 case release
-	"p^^7zmw$",
-	// 58826 case seq_cst
-	"p^^z$zmw$",
-	// 58828 case 16
-	"en&olw$*p^^5olw$cn&zmw$%(vlw$*xlw$",
-	// 58840 case release
-	"p^^7zmw$",
-	// 58842 case seq_cst
-	"p^^z$zmw$",
-	// 58844 case 32
-	"en&_mw$*p^^5_mw$cn&zmw$%(fmw$*hmw$",
-	// 58856 case release
-	"p^^7zmw$",
-	// 58858 case seq_cst
-	"p^^z$zmw$",
-	// 58860 case 64
-	"en&omw$*p^^5omw$cn&zmw$%(vmw$*xmw$",
-	// 58872 case release
-	"p^^7zmw$",
-	// 58874 case seq_cst
-	"p^^z$zmw$cn%#$#_nw$cn&#$#dnw$g^^'#p^^r$#",
-	// 58890 case G_ATOMIC_CMPXCHG
-	"'#_$^$mpw$_$vpw$`$_qw$a$hqw$b$qqw$c$zqw$d$crw$e$lrw$f$urw$g$^sw$h$gsw$i$psw$j$ysw$k$btw$l$ktw$m$ttw$n$}tw$o$fuw$p$ouw$q$xuw$r$avw$s$jvw$t$svw$u$|vw$v$eww$w$nww$x$www$y$`xw$z$ixw${$rxw$|${xw$}$dyw$^%myw$",
-	// 58959 case 32 bits
-	"b^^%#$^%rpw$g^^3#p^^^%#",
-	// 58968 case 33 bits
-	"b^^%#$^%{pw$g^^3#p^^^%#",
-	// 58977 case 34 bits
-	"b^^%#$^%dqw$g^^3#p^^^%#",
-	// 58986 case 35 bits
-	"b^^%#$^%mqw$g^^3#p^^^%#",
-	// 58995 case 36 bits
-	"b^^%#$^%vqw$g^^3#p^^^%#",
-	// 59004 case 37 bits
-	"b^^%#$^%_rw$g^^3#p^^^%#",
-	// 59013 case 38 bits
-	"b^^%#$^%hrw$g^^3#p^^^%#",
-	// 59022 case 39 bits
-	"b^^%#$^%qrw$g^^3#p^^^%#",
-	// 59031 case 40 bits
-	"b^^%#$^%zrw$g^^3#p^^^%#",
-	// 59040 case 41 bits
-	"b^^%#$^%csw$g^^3#p^^^%#",
-	// 59049 case 42 bits
-	"b^^%#$^%lsw$g^^3#p^^^%#",
-	// 59058 case 43 bits
-	"b^^%#$^%usw$g^^3#p^^^%#",
-	// 59067 case 44 bits
-	"b^^%#$^%^tw$g^^3#p^^^%#",
-	// 59076 case 45 bits
-	"b^^%#$^%gtw$g^^3#p^^^%#",
-	// 59085 case 46 bits
-	"b^^%#$^%ptw$g^^3#p^^^%#",
-	// 59094 case 47 bits
-	"b^^%#$^%ytw$g^^3#p^^^%#",
-	// 59103 case 48 bits
-	"b^^%#$^%buw$g^^3#p^^^%#",
-	// 59112 case 49 bits
-	"b^^%#$^%kuw$g^^3#p^^^%#",
-	// 59121 case 50 bits
-	"b^^%#$^%tuw$g^^3#p^^^%#",
-	// 59130 case 51 bits
-	"b^^%#$^%}uw$g^^3#p^^^%#",
-	// 59139 case 52 bits
-	"b^^%#$^%fvw$g^^3#p^^^%#",
-	// 59148 case 53 bits
-	"b^^%#$^%ovw$g^^3#p^^^%#",
-	// 59157 case 54 bits
-	"b^^%#$^%xvw$g^^3#p^^^%#",
-	// 59166 case 55 bits
-	"b^^%#$^%aww$g^^3#p^^^%#",
-	// 59175 case 56 bits
-	"b^^%#$^%jww$g^^3#p^^^%#",
-	// 59184 case 57 bits
-	"b^^%#$^%sww$g^^3#p^^^%#",
-	// 59193 case 58 bits
-	"b^^%#$^%|ww$g^^3#p^^^%#",
-	// 59202 case 59 bits
-	"b^^%#$^%exw$g^^3#p^^^%#",
-	// 59211 case 60 bits
-	"b^^%#$^%nxw$g^^3#p^^^%#",
-	// 59220 case 61 bits
-	"b^^%#$^%wxw$g^^3#p^^^%#",
-	// 59229 case 62 bits
-	"b^^%#$^%`yw$g^^3#p^^^%#",
-	// 59238 case 63 bits
-	"b^^%#$^%iyw$g^^3#p^^^%#",
-	// 59247 case 64 bits
-	"b^^%#$^%ryw$g^^3#p^^`%#",
-	// 59256 case G_ATOMICRMW_XCHG
-	"'#_$^${{w$_$d|w$`$m|w$a$v|w$b$_}w$c$h}w$d$q}w$e$z}w$f$c^x$g$l^x$h$u^x$i$^_x$j$g_x$k$p_x$l$y_x$m$b`x$n$k`x$o$t`x$p$}`x$q$fax$r$oax$s$xax$t$abx$u$jbx$v$sbx$w$|bx$x$ecx$y$ncx$z$wcx${$`dx$|$idx$}$rdx$^%{dx$",
-	// 59325 case 32 bits
-	"b^^%#$^%`|w$g^^1#p^^9#",
-	// 59334 case 33 bits
-	"b^^%#$^%i|w$g^^1#p^^9#",
-	// 59343 case 34 bits
-	"b^^%#$^%r|w$g^^1#p^^9#",
-	// 59352 case 35 bits
-	"b^^%#$^%{|w$g^^1#p^^9#",
-	// 59361 case 36 bits
-	"b^^%#$^%d}w$g^^1#p^^9#",
-	// 59370 case 37 bits
-	"b^^%#$^%m}w$g^^1#p^^9#",
-	// 59379 case 38 bits
-	"b^^%#$^%v}w$g^^1#p^^9#",
-	// 59388 case 39 bits
-	"b^^%#$^%_^x$g^^1#p^^9#",
-	// 59397 case 40 bits
-	"b^^%#$^%h^x$g^^1#p^^9#",
-	// 59406 case 41 bits
-	"b^^%#$^%q^x$g^^1#p^^9#",
-	// 59415 case 42 bits
-	"b^^%#$^%z^x$g^^1#p^^9#",
-	// 59424 case 43 bits
-	"b^^%#$^%c_x$g^^1#p^^9#",
-	// 59433 case 44 bits
-	"b^^%#$^%l_x$g^^1#p^^9#",
-	// 59442 case 45 bits
-	"b^^%#$^%u_x$g^^1#p^^9#",
-	// 59451 case 46 bits
-	"b^^%#$^%^`x$g^^1#p^^9#",
-	// 59460 case 47 bits
-	"b^^%#$^%g`x$g^^1#p^^9#",
-	// 59469 case 48 bits
-	"b^^%#$^%p`x$g^^1#p^^9#",
-	// 59478 case 49 bits
-	"b^^%#$^%y`x$g^^1#p^^9#",
-	// 59487 case 50 bits
-	"b^^%#$^%bax$g^^1#p^^9#",
-	// 59496 case 51 bits
-	"b^^%#$^%kax$g^^1#p^^9#",
-	// 59505 case 52 bits
-	"b^^%#$^%tax$g^^1#p^^9#",
-	// 59514 case 53 bits
-	"b^^%#$^%}ax$g^^1#p^^9#",
-	// 59523 case 54 bits
-	"b^^%#$^%fbx$g^^1#p^^9#",
-	// 59532 case 55 bits
-	"b^^%#$^%obx$g^^1#p^^9#",
-	// 59541 case 56 bits
-	"b^^%#$^%xbx$g^^1#p^^9#",
-	// 59550 case 57 bits
-	"b^^%#$^%acx$g^^1#p^^9#",
-	// 59559 case 58 bits
-	"b^^%#$^%jcx$g^^1#p^^9#",
-	// 59568 case 59 bits
-	"b^^%#$^%scx$g^^1#p^^9#",
-	// 59577 case 60 bits
-	"b^^%#$^%|cx$g^^1#p^^9#",
-	// 59586 case 61 bits
-	"b^^%#$^%edx$g^^1#p^^9#",
-	// 59595 case 62 bits
-	"b^^%#$^%ndx$g^^1#p^^9#",
-	// 59604 case 63 bits
-	"b^^%#$^%wdx$g^^1#p^^9#",
-	// 59613 case 64 bits
-	"b^^%#$^%`ex$g^^1#p^^9#",
-	// 59622 case G_ATOMICRMW_ADD
-	"'#_$^$igx$_$rgx$`${gx$a$dhx$b$mhx$c$vhx$d$_ix$e$hix$f$qix$g$zix$h$cjx$i$ljx$j$ujx$k$^kx$l$gkx$m$pkx$n$ykx$o$blx$p$klx$q$tlx$r$}lx$s$fmx$t$omx$u$xmx$v$anx$w$jnx$x$snx$y$|nx$z$eox${$nox$|$wox$}$`px$^%ipx$",
-	// 59691 case 32 bits
-	"b^^%#$^%ngx$g^^1#p^^9#",
-	// 59700 case 33 bits
-	"b^^%#$^%wgx$g^^1#p^^9#",
-	// 59709 case 34 bits
-	"b^^%#$^%`hx$g^^1#p^^9#",
-	// 59718 case 35 bits
-	"b^^%#$^%ihx$g^^1#p^^9#",
-	// 59727 case 36 bits
-	"b^^%#$^%rhx$g^^1#p^^9#",
-	// 59736 case 37 bits
-	"b^^%#$^%{hx$g^^1#p^^9#",
-	// 59745 case 38 bits
-	"b^^%#$^%dix$g^^1#p^^9#",
-	// 59754 case 39 bits
-	"b^^%#$^%mix$g^^1#p^^9#",
-	// 59763 case 40 bits
-	"b^^%#$^%vix$g^^1#p^^9#",
-	// 59772 case 41 bits
-	"b^^%#$^%_jx$g^^1#p^^9#",
-	// 59781 case 42 bits
-	"b^^%#$^%hjx$g^^1#p^^9#",
-	// 59790 case 43 bits
-	"b^^%#$^%qjx$g^^1#p^^9#",
-	// 59799 case 44 bits
-	"b^^%#$^%zjx$g^^1#p^^9#",
-	// 59808 case 45 bits
-	"b^^%#$^%ckx$g^^1#p^^9#",
-	// 59817 case 46 bits
-	"b^^%#$^%lkx$g^^1#p^^9#",
-	// 59826 case 47 bits
-	"b^^%#$^%ukx$g^^1#p^^9#",
-	// 59835 case 48 bits
-	"b^^%#$^%^lx$g^^1#p^^9#",
-	// 59844 case 49 bits
-	"b^^%#$^%glx$g^^1#p^^9#",
-	// 59853 case 50 bits
-	"b^^%#$^%plx$g^^1#p^^9#",
-	// 59862 case 51 bits
-	"b^^%#$^%ylx$g^^1#p^^9#",
-	// 59871 case 52 bits
-	"b^^%#$^%bmx$g^^1#p^^9#",
-	// 59880 case 53 bits
-	"b^^%#$^%kmx$g^^1#p^^9#",
-	// 59889 case 54 bits
-	"b^^%#$^%tmx$g^^1#p^^9#",
-	// 59898 case 55 bits
-	"b^^%#$^%}mx$g^^1#p^^9#",
-	// 59907 case 56 bits
-	"b^^%#$^%fnx$g^^1#p^^9#",
-	// 59916 case 57 bits
-	"b^^%#$^%onx$g^^1#p^^9#",
-	// 59925 case 58 bits
-	"b^^%#$^%xnx$g^^1#p^^9#",
-	// 59934 case 59 bits
-	"b^^%#$^%aox$g^^1#p^^9#",
-	// 59943 case 60 bits
-	"b^^%#$^%jox$g^^1#p^^9#",
-	// 59952 case 61 bits
-	"b^^%#$^%sox$g^^1#p^^9#",
-	// 59961 case 62 bits
-	"b^^%#$^%|ox$g^^1#p^^9#",
-	// 59970 case 63 bits
-	"b^^%#$^%epx$g^^1#p^^9#",
-	// 59979 case 64 bits
-	"b^^%#$^%npx$g^^1#p^^9#",
-	// 59988 case G_ATOMICRMW_SUB
-	"'#_$^$wrx$_$`sx$`$isx$a$rsx$b${sx$c$dtx$d$mtx$e$vtx$f$_ux$g$hux$h$qux$i$zux$j$cvx$k$lvx$l$uvx$m$^wx$n$gwx$o$pwx$p$ywx$q$bxx$r$kxx$s$txx$t$}xx$u$fyx$v$oyx$w$xyx$x$azx$y$jzx$z$szx${$|zx$|$e{x$}$n{x$^%w{x$",
-	// 60057 case 32 bits
-	"b^^%#$^%|rx$g^^1#p^^?#",
-	// 60066 case 33 bits
-	"b^^%#$^%esx$g^^1#p^^?#",
-	// 60075 case 34 bits
-	"b^^%#$^%nsx$g^^1#p^^?#",
-	// 60084 case 35 bits
-	"b^^%#$^%wsx$g^^1#p^^?#",
-	// 60093 case 36 bits
-	"b^^%#$^%`tx$g^^1#p^^?#",
-	// 60102 case 37 bits
-	"b^^%#$^%itx$g^^1#p^^?#",
-	// 60111 case 38 bits
-	"b^^%#$^%rtx$g^^1#p^^?#",
-	// 60120 case 39 bits
-	"b^^%#$^%{tx$g^^1#p^^?#",
-	// 60129 case 40 bits
-	"b^^%#$^%dux$g^^1#p^^?#",
-	// 60138 case 41 bits
-	"b^^%#$^%mux$g^^1#p^^?#",
-	// 60147 case 42 bits
-	"b^^%#$^%vux$g^^1#p^^?#",
-	// 60156 case 43 bits
-	"b^^%#$^%_vx$g^^1#p^^?#",
-	// 60165 case 44 bits
-	"b^^%#$^%hvx$g^^1#p^^?#",
-	// 60174 case 45 bits
-	"b^^%#$^%qvx$g^^1#p^^?#",
-	// 60183 case 46 bits
-	"b^^%#$^%zvx$g^^1#p^^?#",
-	// 60192 case 47 bits
-	"b^^%#$^%cwx$g^^1#p^^?#",
-	// 60201 case 48 bits
-	"b^^%#$^%lwx$g^^1#p^^?#",
-	// 60210 case 49 bits
-	"b^^%#$^%uwx$g^^1#p^^?#",
-	// 60219 case 50 bits
-	"b^^%#$^%^xx$g^^1#p^^?#",
-	// 60228 case 51 bits
-	"b^^%#$^%gxx$g^^1#p^^?#",
-	// 60237 case 52 bits
-	"b^^%#$^%pxx$g^^1#p^^?#",
-	// 60246 case 53 bits
-	"b^^%#$^%yxx$g^^1#p^^?#",
-	// 60255 case 54 bits
-	"b^^%#$^%byx$g^^1#p^^?#",
-	// 60264 case 55 bits
-	"b^^%#$^%kyx$g^^1#p^^?#",
-	// 60273 case 56 bits
-	"b^^%#$^%tyx$g^^1#p^^?#",
-	// 60282 case 57 bits
-	"b^^%#$^%}yx$g^^1#p^^?#",
-	// 60291 case 58 bits
-	"b^^%#$^%fzx$g^^1#p^^?#",
-	// 60300 case 59 bits
-	"b^^%#$^%ozx$g^^1#p^^?#",
-	// 60309 case 60 bits
-	"b^^%#$^%xzx$g^^1#p^^?#",
-	// 60318 case 61 bits
-	"b^^%#$^%a{x$g^^1#p^^?#",
-	// 60327 case 62 bits
-	"b^^%#$^%j{x$g^^1#p^^?#",
-	// 60336 case 63 bits
-	"b^^%#$^%s{x$g^^1#p^^?#",
-	// 60345 case 64 bits
-	"b^^%#$^%|{x$g^^1#p^^?#",
-	// 60354 case G_ATOMICRMW_AND
-	"'#_$^$e^y$_$n^y$`$w^y$a$`_y$b$i_y$c$r_y$d${_y$e$d`y$f$m`y$g$v`y$h$_ay$i$hay$j$qay$k$zay$l$cby$m$lby$n$uby$o$^cy$p$gcy$q$pcy$r$ycy$s$bdy$t$kdy$u$tdy$v$}dy$w$fey$x$oey$y$xey$z$afy${$jfy$|$sfy$}$|fy$^%egy$",
-	// 60423 case 32 bits
-	"b^^%#$^%j^y$g^^1#p^^9#",
-	// 60432 case 33 bits
-	"b^^%#$^%s^y$g^^1#p^^9#",
-	// 60441 case 34 bits
-	"b^^%#$^%|^y$g^^1#p^^9#",
-	// 60450 case 35 bits
-	"b^^%#$^%e_y$g^^1#p^^9#",
-	// 60459 case 36 bits
-	"b^^%#$^%n_y$g^^1#p^^9#",
-	// 60468 case 37 bits
-	"b^^%#$^%w_y$g^^1#p^^9#",
-	// 60477 case 38 bits
-	"b^^%#$^%``y$g^^1#p^^9#",
-	// 60486 case 39 bits
-	"b^^%#$^%i`y$g^^1#p^^9#",
-	// 60495 case 40 bits
-	"b^^%#$^%r`y$g^^1#p^^9#",
-	// 60504 case 41 bits
-	"b^^%#$^%{`y$g^^1#p^^9#",
-	// 60513 case 42 bits
-	"b^^%#$^%day$g^^1#p^^9#",
-	// 60522 case 43 bits
-	"b^^%#$^%may$g^^1#p^^9#",
-	// 60531 case 44 bits
-	"b^^%#$^%vay$g^^1#p^^9#",
-	// 60540 case 45 bits
-	"b^^%#$^%_by$g^^1#p^^9#",
-	// 60549 case 46 bits
-	"b^^%#$^%hby$g^^1#p^^9#",
-	// 60558 case 47 bits
-	"b^^%#$^%qby$g^^1#p^^9#",
-	// 60567 case 48 bits
-	"b^^%#$^%zby$g^^1#p^^9#",
-	// 60576 case 49 bits
-	"b^^%#$^%ccy$g^^1#p^^9#",
-	// 60585 case 50 bits
-	"b^^%#$^%lcy$g^^1#p^^9#",
-	// 60594 case 51 bits
-	"b^^%#$^%ucy$g^^1#p^^9#",
-	// 60603 case 52 bits
-	"b^^%#$^%^dy$g^^1#p^^9#",
-	// 60612 case 53 bits
-	"b^^%#$^%gdy$g^^1#p^^9#",
-	// 60621 case 54 bits
-	"b^^%#$^%pdy$g^^1#p^^9#",
-	// 60630 case 55 bits
-	"b^^%#$^%ydy$g^^1#p^^9#",
-	// 60639 case 56 bits
-	"b^^%#$^%bey$g^^1#p^^9#",
-	// 60648 case 57 bits
-	"b^^%#$^%key$g^^1#p^^9#",
-	// 60657 case 58 bits
-	"b^^%#$^%tey$g^^1#p^^9#",
-	// 60666 case 59 bits
-	"b^^%#$^%}ey$g^^1#p^^9#",
-	// 60675 case 60 bits
-	"b^^%#$^%ffy$g^^1#p^^9#",
-	// 60684 case 61 bits
-	"b^^%#$^%ofy$g^^1#p^^9#",
-	// 60693 case 62 bits
-	"b^^%#$^%xfy$g^^1#p^^9#",
-	// 60702 case 63 bits
-	"b^^%#$^%agy$g^^1#p^^9#",
-	// 60711 case 64 bits
-	"b^^%#$^%jgy$g^^1#p^^9#",
-	// 60720 case G_ATOMICRMW_NAND
-	"'#_$^$siy$_$|iy$`$ejy$a$njy$b$wjy$c$`ky$d$iky$e$rky$f${ky$g$dly$h$mly$i$vly$j$_my$k$hmy$l$qmy$m$zmy$n$cny$o$lny$p$uny$q$^oy$r$goy$s$poy$t$yoy$u$bpy$v$kpy$w$tpy$x$}py$y$fqy$z$oqy${$xqy$|$ary$}$jry$^%sry$",
-	// 60789 case 32 bits
-	"b^^%#$^%xiy$g^^3#p^^A#",
-	// 60798 case 33 bits
-	"b^^%#$^%ajy$g^^3#p^^A#",
-	// 60807 case 34 bits
-	"b^^%#$^%jjy$g^^3#p^^A#",
-	// 60816 case 35 bits
-	"b^^%#$^%sjy$g^^3#p^^A#",
-	// 60825 case 36 bits
-	"b^^%#$^%|jy$g^^3#p^^A#",
-	// 60834 case 37 bits
-	"b^^%#$^%eky$g^^3#p^^A#",
-	// 60843 case 38 bits
-	"b^^%#$^%nky$g^^3#p^^A#",
-	// 60852 case 39 bits
-	"b^^%#$^%wky$g^^3#p^^A#",
-	// 60861 case 40 bits
-	"b^^%#$^%`ly$g^^3#p^^A#",
-	// 60870 case 41 bits
-	"b^^%#$^%ily$g^^3#p^^A#",
-	// 60879 case 42 bits
-	"b^^%#$^%rly$g^^3#p^^A#",
-	// 60888 case 43 bits
-	"b^^%#$^%{ly$g^^3#p^^A#",
-	// 60897 case 44 bits
-	"b^^%#$^%dmy$g^^3#p^^A#",
-	// 60906 case 45 bits
-	"b^^%#$^%mmy$g^^3#p^^A#",
-	// 60915 case 46 bits
-	"b^^%#$^%vmy$g^^3#p^^A#",
-	// 60924 case 47 bits
-	"b^^%#$^%_ny$g^^3#p^^A#",
-	// 60933 case 48 bits
-	"b^^%#$^%hny$g^^3#p^^A#",
-	// 60942 case 49 bits
-	"b^^%#$^%qny$g^^3#p^^A#",
-	// 60951 case 50 bits
-	"b^^%#$^%zny$g^^3#p^^A#",
-	// 60960 case 51 bits
-	"b^^%#$^%coy$g^^3#p^^A#",
-	// 60969 case 52 bits
-	"b^^%#$^%loy$g^^3#p^^A#",
-	// 60978 case 53 bits
-	"b^^%#$^%uoy$g^^3#p^^A#",
-	// 60987 case 54 bits
-	"b^^%#$^%^py$g^^3#p^^A#",
-	// 60996 case 55 bits
-	"b^^%#$^%gpy$g^^3#p^^A#",
-	// 61005 case 56 bits
-	"b^^%#$^%ppy$g^^3#p^^A#",
-	// 61014 case 57 bits
-	"b^^%#$^%ypy$g^^3#p^^A#",
-	// 61023 case 58 bits
-	"b^^%#$^%bqy$g^^3#p^^A#",
-	// 61032 case 59 bits
-	"b^^%#$^%kqy$g^^3#p^^A#",
-	// 61041 case 60 bits
-	"b^^%#$^%tqy$g^^3#p^^A#",
-	// 61050 case 61 bits
-	"b^^%#$^%}qy$g^^3#p^^A#",
-	// 61059 case 62 bits
-	"b^^%#$^%fry$g^^3#p^^A#",
-	// 61068 case 63 bits
-	"b^^%#$^%ory$g^^3#p^^A#",
-	// 61077 case 64 bits
-	"b^^%#$^%xry$g^^3#p^^A#",
-	// 61086 case G_ATOMICRMW_OR
-	"'#_$^$auy$_$juy$`$suy$a$|uy$b$evy$c$nvy$d$wvy$e$`wy$f$iwy$g$rwy$h${wy$i$dxy$j$mxy$k$vxy$l$_yy$m$hyy$n$qyy$o$zyy$p$czy$q$lzy$r$uzy$s$^{y$t$g{y$u$p{y$v$y{y$w$b|y$x$k|y$y$t|y$z$}|y${$f}y$|$o}y$}$x}y$^%a^z$",
-	// 61155 case 32 bits
-	"b^^%#$^%fuy$g^^1#p^^9#",
-	// 61164 case 33 bits
-	"b^^%#$^%ouy$g^^1#p^^9#",
-	// 61173 case 34 bits
-	"b^^%#$^%xuy$g^^1#p^^9#",
-	// 61182 case 35 bits
-	"b^^%#$^%avy$g^^1#p^^9#",
-	// 61191 case 36 bits
-	"b^^%#$^%jvy$g^^1#p^^9#",
-	// 61200 case 37 bits
-	"b^^%#$^%svy$g^^1#p^^9#",
-	// 61209 case 38 bits
-	"b^^%#$^%|vy$g^^1#p^^9#",
-	// 61218 case 39 bits
-	"b^^%#$^%ewy$g^^1#p^^9#",
-	// 61227 case 40 bits
-	"b^^%#$^%nwy$g^^1#p^^9#",
-	// 61236 case 41 bits
-	"b^^%#$^%wwy$g^^1#p^^9#",
-	// 61245 case 42 bits
-	"b^^%#$^%`xy$g^^1#p^^9#",
-	// 61254 case 43 bits
-	"b^^%#$^%ixy$g^^1#p^^9#",
-	// 61263 case 44 bits
-	"b^^%#$^%rxy$g^^1#p^^9#",
-	// 61272 case 45 bits
-	"b^^%#$^%{xy$g^^1#p^^9#",
-	// 61281 case 46 bits
-	"b^^%#$^%dyy$g^^1#p^^9#",
-	// 61290 case 47 bits
-	"b^^%#$^%myy$g^^1#p^^9#",
-	// 61299 case 48 bits
-	"b^^%#$^%vyy$g^^1#p^^9#",
-	// 61308 case 49 bits
-	"b^^%#$^%_zy$g^^1#p^^9#",
-	// 61317 case 50 bits
-	"b^^%#$^%hzy$g^^1#p^^9#",
-	// 61326 case 51 bits
-	"b^^%#$^%qzy$g^^1#p^^9#",
-	// 61335 case 52 bits
-	"b^^%#$^%zzy$g^^1#p^^9#",
-	// 61344 case 53 bits
-	"b^^%#$^%c{y$g^^1#p^^9#",
-	// 61353 case 54 bits
-	"b^^%#$^%l{y$g^^1#p^^9#",
-	// 61362 case 55 bits
-	"b^^%#$^%u{y$g^^1#p^^9#",
-	// 61371 case 56 bits
-	"b^^%#$^%^|y$g^^1#p^^9#",
-	// 61380 case 57 bits
-	"b^^%#$^%g|y$g^^1#p^^9#",
-	// 61389 case 58 bits
-	"b^^%#$^%p|y$g^^1#p^^9#",
-	// 61398 case 59 bits
-	"b^^%#$^%y|y$g^^1#p^^9#",
-	// 61407 case 60 bits
-	"b^^%#$^%b}y$g^^1#p^^9#",
-	// 61416 case 61 bits
-	"b^^%#$^%k}y$g^^1#p^^9#",
-	// 61425 case 62 bits
-	"b^^%#$^%t}y$g^^1#p^^9#",
-	// 61434 case 63 bits
-	"b^^%#$^%}}y$g^^1#p^^9#",
-	// 61443 case 64 bits
-	"b^^%#$^%f^z$g^^1#p^^9#",
-	// 61452 case G_ATOMICRMW_XOR
-	"'#_$^$o`z$_$x`z$`$aaz$a$jaz$b$saz$c$|az$d$ebz$e$nbz$f$wbz$g$`cz$h$icz$i$rcz$j${cz$k$ddz$l$mdz$m$vdz$n$_ez$o$hez$p$qez$q$zez$r$cfz$s$lfz$t$ufz$u$^gz$v$ggz$w$pgz$x$ygz$y$bhz$z$khz${$thz$|$}hz$}$fiz$^%oiz$",
-	// 61521 case 32 bits
-	"b^^%#$^%t`z$g^^1#p^^9#",
-	// 61530 case 33 bits
-	"b^^%#$^%}`z$g^^1#p^^9#",
-	// 61539 case 34 bits
-	"b^^%#$^%faz$g^^1#p^^9#",
-	// 61548 case 35 bits
-	"b^^%#$^%oaz$g^^1#p^^9#",
-	// 61557 case 36 bits
-	"b^^%#$^%xaz$g^^1#p^^9#",
-	// 61566 case 37 bits
-	"b^^%#$^%abz$g^^1#p^^9#",
-	// 61575 case 38 bits
-	"b^^%#$^%jbz$g^^1#p^^9#",
-	// 61584 case 39 bits
-	"b^^%#$^%sbz$g^^1#p^^9#",
-	// 61593 case 40 bits
-	"b^^%#$^%|bz$g^^1#p^^9#",
-	// 61602 case 41 bits
-	"b^^%#$^%ecz$g^^1#p^^9#",
-	// 61611 case 42 bits
-	"b^^%#$^%ncz$g^^1#p^^9#",
-	// 61620 case 43 bits
-	"b^^%#$^%wcz$g^^1#p^^9#",
-	// 61629 case 44 bits
-	"b^^%#$^%`dz$g^^1#p^^9#",
-	// 61638 case 45 bits
-	"b^^%#$^%idz$g^^1#p^^9#",
-	// 61647 case 46 bits
-	"b^^%#$^%rdz$g^^1#p^^9#",
-	// 61656 case 47 bits
-	"b^^%#$^%{dz$g^^1#p^^9#",
-	// 61665 case 48 bits
-	"b^^%#$^%dez$g^^1#p^^9#",
-	// 61674 case 49 bits
-	"b^^%#$^%mez$g^^1#p^^9#",
-	// 61683 case 50 bits
-	"b^^%#$^%vez$g^^1#p^^9#",
-	// 61692 case 51 bits
-	"b^^%#$^%_fz$g^^1#p^^9#",
-	// 61701 case 52 bits
-	"b^^%#$^%hfz$g^^1#p^^9#",
-	// 61710 case 53 bits
-	"b^^%#$^%qfz$g^^1#p^^9#",
-	// 61719 case 54 bits
-	"b^^%#$^%zfz$g^^1#p^^9#",
-	// 61728 case 55 bits
-	"b^^%#$^%cgz$g^^1#p^^9#",
-	// 61737 case 56 bits
-	"b^^%#$^%lgz$g^^1#p^^9#",
-	// 61746 case 57 bits
-	"b^^%#$^%ugz$g^^1#p^^9#",
-	// 61755 case 58 bits
-	"b^^%#$^%^hz$g^^1#p^^9#",
-	// 61764 case 59 bits
-	"b^^%#$^%ghz$g^^1#p^^9#",
-	// 61773 case 60 bits
-	"b^^%#$^%phz$g^^1#p^^9#",
-	// 61782 case 61 bits
-	"b^^%#$^%yhz$g^^1#p^^9#",
-	// 61791 case 62 bits
-	"b^^%#$^%biz$g^^1#p^^9#",
-	// 61800 case 63 bits
-	"b^^%#$^%kiz$g^^1#p^^9#",
-	// 61809 case 64 bits
-	"b^^%#$^%tiz$g^^1#p^^9#",
-	// 61818 case G_ATOMICRMW_MAX
-	"'#_$^$}kz$_$flz$`$olz$a$xlz$b$amz$c$jmz$d$smz$e$|mz$f$enz$g$nnz$h$wnz$i$`oz$j$ioz$k$roz$l${oz$m$dpz$n$mpz$o$vpz$p$_qz$q$hqz$r$qqz$s$zqz$t$crz$u$lrz$v$urz$w$^sz$x$gsz$y$psz$z$ysz${$btz$|$ktz$}$ttz$^%}tz$",
-	// 61887 case 32 bits
-	"b^^%#$^%blz$g^^1#p^^9#",
-	// 61896 case 33 bits
-	"b^^%#$^%klz$g^^1#p^^9#",
-	// 61905 case 34 bits
-	"b^^%#$^%tlz$g^^1#p^^9#",
-	// 61914 case 35 bits
-	"b^^%#$^%}lz$g^^1#p^^9#",
-	// 61923 case 36 bits
-	"b^^%#$^%fmz$g^^1#p^^9#",
-	// 61932 case 37 bits
-	"b^^%#$^%omz$g^^1#p^^9#",
-	// 61941 case 38 bits
-	"b^^%#$^%xmz$g^^1#p^^9#",
-	// 61950 case 39 bits
-	"b^^%#$^%anz$g^^1#p^^9#",
-	// 61959 case 40 bits
-	"b^^%#$^%jnz$g^^1#p^^9#",
-	// 61968 case 41 bits
-	"b^^%#$^%snz$g^^1#p^^9#",
-	// 61977 case 42 bits
-	"b^^%#$^%|nz$g^^1#p^^9#",
-	// 61986 case 43 bits
-	"b^^%#$^%eoz$g^^1#p^^9#",
-	// 61995 case 44 bits
-	"b^^%#$^%noz$g^^1#p^^9#",
-	// 62004 case 45 bits
-	"b^^%#$^%woz$g^^1#p^^9#",
-	// 62013 case 46 bits
-	"b^^%#$^%`pz$g^^1#p^^9#",
-	// 62022 case 47 bits
-	"b^^%#$^%ipz$g^^1#p^^9#",
-	// 62031 case 48 bits
-	"b^^%#$^%rpz$g^^1#p^^9#",
-	// 62040 case 49 bits
-	"b^^%#$^%{pz$g^^1#p^^9#",
-	// 62049 case 50 bits
-	"b^^%#$^%dqz$g^^1#p^^9#",
-	// 62058 case 51 bits
-	"b^^%#$^%mqz$g^^1#p^^9#",
-	// 62067 case 52 bits
-	"b^^%#$^%vqz$g^^1#p^^9#",
-	// 62076 case 53 bits
-	"b^^%#$^%_rz$g^^1#p^^9#",
-	// 62085 case 54 bits
-	"b^^%#$^%hrz$g^^1#p^^9#",
-	// 62094 case 55 bits
-	"b^^%#$^%qrz$g^^1#p^^9#",
-	// 62103 case 56 bits
-	"b^^%#$^%zrz$g^^1#p^^9#",
-	// 62112 case 57 bits
-	"b^^%#$^%csz$g^^1#p^^9#",
-	// 62121 case 58 bits
-	"b^^%#$^%lsz$g^^1#p^^9#",
-	// 62130 case 59 bits
-	"b^^%#$^%usz$g^^1#p^^9#",
-	// 62139 case 60 bits
-	"b^^%#$^%^tz$g^^1#p^^9#",
-	// 62148 case 61 bits
-	"b^^%#$^%gtz$g^^1#p^^9#",
-	// 62157 case 62 bits
-	"b^^%#$^%ptz$g^^1#p^^9#",
-	// 62166 case 63 bits
-	"b^^%#$^%ytz$g^^1#p^^9#",
-	// 62175 case 64 bits
-	"b^^%#$^%buz$g^^1#p^^9#",
-	// 62184 case G_ATOMICRMW_MIN
-	"'#_$^$kwz$_$twz$`$}wz$a$fxz$b$oxz$c$xxz$d$ayz$e$jyz$f$syz$g$|yz$h$ezz$i$nzz$j$wzz$k$`{z$l$i{z$m$r{z$n${{z$o$d|z$p$m|z$q$v|z$r$_}z$s$h}z$t$q}z$u$z}z$v$c^{$w$l^{$x$u^{$y$^_{$z$g_{${$p_{$|$y_{$}$b`{$^%k`{$",
-	// 62253 case 32 bits
-	"b^^%#$^%pwz$g^^1#p^^9#",
-	// 62262 case 33 bits
-	"b^^%#$^%ywz$g^^1#p^^9#",
-	// 62271 case 34 bits
-	"b^^%#$^%bxz$g^^1#p^^9#",
-	// 62280 case 35 bits
-	"b^^%#$^%kxz$g^^1#p^^9#",
-	// 62289 case 36 bits
-	"b^^%#$^%txz$g^^1#p^^9#",
-	// 62298 case 37 bits
-	"b^^%#$^%}xz$g^^1#p^^9#",
-	// 62307 case 38 bits
-	"b^^%#$^%fyz$g^^1#p^^9#",
-	// 62316 case 39 bits
-	"b^^%#$^%oyz$g^^1#p^^9#",
-	// 62325 case 40 bits
-	"b^^%#$^%xyz$g^^1#p^^9#",
-	// 62334 case 41 bits
-	"b^^%#$^%azz$g^^1#p^^9#",
-	// 62343 case 42 bits
-	"b^^%#$^%jzz$g^^1#p^^9#",
-	// 62352 case 43 bits
-	"b^^%#$^%szz$g^^1#p^^9#",
-	// 62361 case 44 bits
-	"b^^%#$^%|zz$g^^1#p^^9#",
-	// 62370 case 45 bits
-	"b^^%#$^%e{z$g^^1#p^^9#",
-	// 62379 case 46 bits
-	"b^^%#$^%n{z$g^^1#p^^9#",
-	// 62388 case 47 bits
-	"b^^%#$^%w{z$g^^1#p^^9#",
-	// 62397 case 48 bits
-	"b^^%#$^%`|z$g^^1#p^^9#",
-	// 62406 case 49 bits
-	"b^^%#$^%i|z$g^^1#p^^9#",
-	// 62415 case 50 bits
-	"b^^%#$^%r|z$g^^1#p^^9#",
-	// 62424 case 51 bits
-	"b^^%#$^%{|z$g^^1#p^^9#",
-	// 62433 case 52 bits
-	"b^^%#$^%d}z$g^^1#p^^9#",
-	// 62442 case 53 bits
-	"b^^%#$^%m}z$g^^1#p^^9#",
-	// 62451 case 54 bits
-	"b^^%#$^%v}z$g^^1#p^^9#",
-	// 62460 case 55 bits
-	"b^^%#$^%_^{$g^^1#p^^9#",
-	// 62469 case 56 bits
-	"b^^%#$^%h^{$g^^1#p^^9#",
-	// 62478 case 57 bits
-	"b^^%#$^%q^{$g^^1#p^^9#",
-	// 62487 case 58 bits
-	"b^^%#$^%z^{$g^^1#p^^9#",
-	// 62496 case 59 bits
-	"b^^%#$^%c_{$g^^1#p^^9#",
-	// 62505 case 60 bits
-	"b^^%#$^%l_{$g^^1#p^^9#",
-	// 62514 case 61 bits
-	"b^^%#$^%u_{$g^^1#p^^9#",
-	// 62523 case 62 bits
-	"b^^%#$^%^`{$g^^1#p^^9#",
-	// 62532 case 63 bits
-	"b^^%#$^%g`{$g^^1#p^^9#",
-	// 62541 case 64 bits
-	"b^^%#$^%p`{$g^^1#p^^9#",
-	// 62550 case G_ATOMICRMW_UMAX
-	"'#_$^$yb{$_$bc{$`$kc{$a$tc{$b$}c{$c$fd{$d$od{$e$xd{$f$ae{$g$je{$h$se{$i$|e{$j$ef{$k$nf{$l$wf{$m$`g{$n$ig{$o$rg{$p${g{$q$dh{$r$mh{$s$vh{$t$_i{$u$hi{$v$qi{$w$zi{$x$cj{$y$lj{$z$uj{${$^k{$|$gk{$}$pk{$^%yk{$",
-	// 62619 case 32 bits
-	"b^^%#$^%^c{$g^^1#p^^9#",
-	// 62628 case 33 bits
-	"b^^%#$^%gc{$g^^1#p^^9#",
-	// 62637 case 34 bits
-	"b^^%#$^%pc{$g^^1#p^^9#",
-	// 62646 case 35 bits
-	"b^^%#$^%yc{$g^^1#p^^9#",
-	// 62655 case 36 bits
-	"b^^%#$^%bd{$g^^1#p^^9#",
-	// 62664 case 37 bits
-	"b^^%#$^%kd{$g^^1#p^^9#",
-	// 62673 case 38 bits
-	"b^^%#$^%td{$g^^1#p^^9#",
-	// 62682 case 39 bits
-	"b^^%#$^%}d{$g^^1#p^^9#",
-	// 62691 case 40 bits
-	"b^^%#$^%fe{$g^^1#p^^9#",
-	// 62700 case 41 bits
-	"b^^%#$^%oe{$g^^1#p^^9#",
-	// 62709 case 42 bits
-	"b^^%#$^%xe{$g^^1#p^^9#",
-	// 62718 case 43 bits
-	"b^^%#$^%af{$g^^1#p^^9#",
-	// 62727 case 44 bits
-	"b^^%#$^%jf{$g^^1#p^^9#",
-	// 62736 case 45 bits
-	"b^^%#$^%sf{$g^^1#p^^9#",
-	// 62745 case 46 bits
-	"b^^%#$^%|f{$g^^1#p^^9#",
-	// 62754 case 47 bits
-	"b^^%#$^%eg{$g^^1#p^^9#",
-	// 62763 case 48 bits
-	"b^^%#$^%ng{$g^^1#p^^9#",
-	// 62772 case 49 bits
-	"b^^%#$^%wg{$g^^1#p^^9#",
-	// 62781 case 50 bits
-	"b^^%#$^%`h{$g^^1#p^^9#",
-	// 62790 case 51 bits
-	"b^^%#$^%ih{$g^^1#p^^9#",
-	// 62799 case 52 bits
-	"b^^%#$^%rh{$g^^1#p^^9#",
-	// 62808 case 53 bits
-	"b^^%#$^%{h{$g^^1#p^^9#",
-	// 62817 case 54 bits
-	"b^^%#$^%di{$g^^1#p^^9#",
-	// 62826 case 55 bits
-	"b^^%#$^%mi{$g^^1#p^^9#",
-	// 62835 case 56 bits
-	"b^^%#$^%vi{$g^^1#p^^9#",
-	// 62844 case 57 bits
-	"b^^%#$^%_j{$g^^1#p^^9#",
-	// 62853 case 58 bits
-	"b^^%#$^%hj{$g^^1#p^^9#",
-	// 62862 case 59 bits
-	"b^^%#$^%qj{$g^^1#p^^9#",
-	// 62871 case 60 bits
-	"b^^%#$^%zj{$g^^1#p^^9#",
-	// 62880 case 61 bits
-	"b^^%#$^%ck{$g^^1#p^^9#",
-	// 62889 case 62 bits
-	"b^^%#$^%lk{$g^^1#p^^9#",
-	// 62898 case 63 bits
-	"b^^%#$^%uk{$g^^1#p^^9#",
-	// 62907 case 64 bits
-	"b^^%#$^%^l{$g^^1#p^^9#",
-	// 62916 case G_ATOMICRMW_UMIN
-	"'#_$^$gn{$_$pn{$`$yn{$a$bo{$b$ko{$c$to{$d$}o{$e$fp{$f$op{$g$xp{$h$aq{$i$jq{$j$sq{$k$|q{$l$er{$m$nr{$n$wr{$o$`s{$p$is{$q$rs{$r${s{$s$dt{$t$mt{$u$vt{$v$_u{$w$hu{$x$qu{$y$zu{$z$cv{${$lv{$|$uv{$}$^w{$^%gw{$",
-	// 62985 case 32 bits
-	"b^^%#$^%ln{$g^^1#p^^9#",
-	// 62994 case 33 bits
-	"b^^%#$^%un{$g^^1#p^^9#",
-	// 63003 case 34 bits
-	"b^^%#$^%^o{$g^^1#p^^9#",
-	// 63012 case 35 bits
-	"b^^%#$^%go{$g^^1#p^^9#",
-	// 63021 case 36 bits
-	"b^^%#$^%po{$g^^1#p^^9#",
-	// 63030 case 37 bits
-	"b^^%#$^%yo{$g^^1#p^^9#",
-	// 63039 case 38 bits
-	"b^^%#$^%bp{$g^^1#p^^9#",
-	// 63048 case 39 bits
-	"b^^%#$^%kp{$g^^1#p^^9#",
-	// 63057 case 40 bits
-	"b^^%#$^%tp{$g^^1#p^^9#",
-	// 63066 case 41 bits
-	"b^^%#$^%}p{$g^^1#p^^9#",
-	// 63075 case 42 bits
-	"b^^%#$^%fq{$g^^1#p^^9#",
-	// 63084 case 43 bits
-	"b^^%#$^%oq{$g^^1#p^^9#",
-	// 63093 case 44 bits
-	"b^^%#$^%xq{$g^^1#p^^9#",
-	// 63102 case 45 bits
-	"b^^%#$^%ar{$g^^1#p^^9#",
-	// 63111 case 46 bits
-	"b^^%#$^%jr{$g^^1#p^^9#",
-	// 63120 case 47 bits
-	"b^^%#$^%sr{$g^^1#p^^9#",
-	// 63129 case 48 bits
-	"b^^%#$^%|r{$g^^1#p^^9#",
-	// 63138 case 49 bits
-	"b^^%#$^%es{$g^^1#p^^9#",
-	// 63147 case 50 bits
-	"b^^%#$^%ns{$g^^1#p^^9#",
-	// 63156 case 51 bits
-	"b^^%#$^%ws{$g^^1#p^^9#",
-	// 63165 case 52 bits
-	"b^^%#$^%`t{$g^^1#p^^9#",
-	// 63174 case 53 bits
-	"b^^%#$^%it{$g^^1#p^^9#",
-	// 63183 case 54 bits
-	"b^^%#$^%rt{$g^^1#p^^9#",
-	// 63192 case 55 bits
-	"b^^%#$^%{t{$g^^1#p^^9#",
-	// 63201 case 56 bits
-	"b^^%#$^%du{$g^^1#p^^9#",
-	// 63210 case 57 bits
-	"b^^%#$^%mu{$g^^1#p^^9#",
-	// 63219 case 58 bits
-	"b^^%#$^%vu{$g^^1#p^^9#",
-	// 63228 case 59 bits
-	"b^^%#$^%_v{$g^^1#p^^9#",
-	// 63237 case 60 bits
-	"b^^%#$^%hv{$g^^1#p^^9#",
-	// 63246 case 61 bits
-	"b^^%#$^%qv{$g^^1#p^^9#",
-	// 63255 case 62 bits
-	"b^^%#$^%zv{$g^^1#p^^9#",
-	// 63264 case 63 bits
-	"b^^%#$^%cw{$g^^1#p^^9#",
-	// 63273 case 64 bits
-	"b^^%#$^%lw{$g^^1#p^^9#",
-	// 63282 case G_FENCE
+	// 59540 case 64 bits
+	"c^$kcx$$}}}}}}&wbx$`+kcx$$/|bx$cn%kcx$$#acx$cn&kcx$$#fcx$.kcx$|%p^^|$kcx$cv%vex$'+vcx$3fdx$^$vdx$^%fex$",
+	// 59576 case 8
+	"en&{cx$*p^^5{cx$cn&vex$%(bdx$*ddx$",
+	// 59588 case release
+	"p^^7vex$",
+	// 59590 case seq_cst
+	"p^^z$vex$",
+	// 59592 case 16
+	"en&kdx$*p^^5kdx$cn&vex$%(rdx$*tdx$",
+	// 59604 case release
+	"p^^7vex$",
+	// 59606 case seq_cst
+	"p^^z$vex$",
+	// 59608 case 32
+	"en&{dx$*p^^5{dx$cn&vex$%(bex$*dex$",
+	// 59620 case release
+	"p^^7vex$",
+	// 59622 case seq_cst
+	"p^^z$vex$",
+	// 59624 case 64
+	"en&kex$*p^^5kex$cn&vex$%(rex$*tex$",
+	// 59636 case release
+	"p^^7vex$",
+	// 59638 case seq_cst
+	"p^^z$vex$cn%#$#{ex$cn&#$#`fx$g^^'#p^^r$#",
+	// 59654 case G_ATOMIC_CMPXCHG
+	"'#_$^$ihx$_$rhx$`${hx$a$dix$b$mix$c$vix$d$_jx$e$hjx$f$qjx$g$zjx$h$ckx$i$lkx$j$ukx$k$^lx$l$glx$m$plx$n$ylx$o$bmx$p$kmx$q$tmx$r$}mx$s$fnx$t$onx$u$xnx$v$aox$w$jox$x$sox$y$|ox$z$epx${$npx$|$wpx$}$`qx$^%iqx$",
+	// 59723 case 32 bits
+	"b^^%#$^%nhx$g^^3#p^^^%#",
+	// 59732 case 33 bits
+	"b^^%#$^%whx$g^^3#p^^^%#",
+	// 59741 case 34 bits
+	"b^^%#$^%`ix$g^^3#p^^^%#",
+	// 59750 case 35 bits
+	"b^^%#$^%iix$g^^3#p^^^%#",
+	// 59759 case 36 bits
+	"b^^%#$^%rix$g^^3#p^^^%#",
+	// 59768 case 37 bits
+	"b^^%#$^%{ix$g^^3#p^^^%#",
+	// 59777 case 38 bits
+	"b^^%#$^%djx$g^^3#p^^^%#",
+	// 59786 case 39 bits
+	"b^^%#$^%mjx$g^^3#p^^^%#",
+	// 59795 case 40 bits
+	"b^^%#$^%vjx$g^^3#p^^^%#",
+	// 59804 case 41 bits
+	"b^^%#$^%_kx$g^^3#p^^^%#",
+	// 59813 case 42 bits
+	"b^^%#$^%hkx$g^^3#p^^^%#",
+	// 59822 case 43 bits
+	"b^^%#$^%qkx$g^^3#p^^^%#",
+	// 59831 case 44 bits
+	"b^^%#$^%zkx$g^^3#p^^^%#",
+	// 59840 case 45 bits
+	"b^^%#$^%clx$g^^3#p^^^%#",
+	// 59849 case 46 bits
+	"b^^%#$^%llx$g^^3#p^^^%#",
+	// 59858 case 47 bits
+	"b^^%#$^%ulx$g^^3#p^^^%#",
+	// 59867 case 48 bits
+	"b^^%#$^%^mx$g^^3#p^^^%#",
+	// 59876 case 49 bits
+	"b^^%#$^%gmx$g^^3#p^^^%#",
+	// 59885 case 50 bits
+	"b^^%#$^%pmx$g^^3#p^^^%#",
+	// 59894 case 51 bits
+	"b^^%#$^%ymx$g^^3#p^^^%#",
+	// 59903 case 52 bits
+	"b^^%#$^%bnx$g^^3#p^^^%#",
+	// 59912 case 53 bits
+	"b^^%#$^%knx$g^^3#p^^^%#",
+	// 59921 case 54 bits
+	"b^^%#$^%tnx$g^^3#p^^^%#",
+	// 59930 case 55 bits
+	"b^^%#$^%}nx$g^^3#p^^^%#",
+	// 59939 case 56 bits
+	"b^^%#$^%fox$g^^3#p^^^%#",
+	// 59948 case 57 bits
+	"b^^%#$^%oox$g^^3#p^^^%#",
+	// 59957 case 58 bits
+	"b^^%#$^%xox$g^^3#p^^^%#",
+	// 59966 case 59 bits
+	"b^^%#$^%apx$g^^3#p^^^%#",
+	// 59975 case 60 bits
+	"b^^%#$^%jpx$g^^3#p^^^%#",
+	// 59984 case 61 bits
+	"b^^%#$^%spx$g^^3#p^^^%#",
+	// 59993 case 62 bits
+	"b^^%#$^%|px$g^^3#p^^^%#",
+	// 60002 case 63 bits
+	"b^^%#$^%eqx$g^^3#p^^^%#",
+	// 60011 case 64 bits
+	"b^^%#$^%nqx$g^^3#p^^`%#",
+	// 60020 case G_ATOMICRMW_XCHG
+	"'#_$^$wsx$_$`tx$`$itx$a$rtx$b${tx$c$dux$d$mux$e$vux$f$_vx$g$hvx$h$qvx$i$zvx$j$cwx$k$lwx$l$uwx$m$^xx$n$gxx$o$pxx$p$yxx$q$byx$r$kyx$s$tyx$t$}yx$u$fzx$v$ozx$w$xzx$x$a{x$y$j{x$z$s{x${$|{x$|$e|x$}$n|x$^%w|x$",
+	// 60089 case 32 bits
+	"b^^%#$^%|sx$g^^1#p^^9#",
+	// 60098 case 33 bits
+	"b^^%#$^%etx$g^^1#p^^9#",
+	// 60107 case 34 bits
+	"b^^%#$^%ntx$g^^1#p^^9#",
+	// 60116 case 35 bits
+	"b^^%#$^%wtx$g^^1#p^^9#",
+	// 60125 case 36 bits
+	"b^^%#$^%`ux$g^^1#p^^9#",
+	// 60134 case 37 bits
+	"b^^%#$^%iux$g^^1#p^^9#",
+	// 60143 case 38 bits
+	"b^^%#$^%rux$g^^1#p^^9#",
+	// 60152 case 39 bits
+	"b^^%#$^%{ux$g^^1#p^^9#",
+	// 60161 case 40 bits
+	"b^^%#$^%dvx$g^^1#p^^9#",
+	// 60170 case 41 bits
+	"b^^%#$^%mvx$g^^1#p^^9#",
+	// 60179 case 42 bits
+	"b^^%#$^%vvx$g^^1#p^^9#",
+	// 60188 case 43 bits
+	"b^^%#$^%_wx$g^^1#p^^9#",
+	// 60197 case 44 bits
+	"b^^%#$^%hwx$g^^1#p^^9#",
+	// 60206 case 45 bits
+	"b^^%#$^%qwx$g^^1#p^^9#",
+	// 60215 case 46 bits
+	"b^^%#$^%zwx$g^^1#p^^9#",
+	// 60224 case 47 bits
+	"b^^%#$^%cxx$g^^1#p^^9#",
+	// 60233 case 48 bits
+	"b^^%#$^%lxx$g^^1#p^^9#",
+	// 60242 case 49 bits
+	"b^^%#$^%uxx$g^^1#p^^9#",
+	// 60251 case 50 bits
+	"b^^%#$^%^yx$g^^1#p^^9#",
+	// 60260 case 51 bits
+	"b^^%#$^%gyx$g^^1#p^^9#",
+	// 60269 case 52 bits
+	"b^^%#$^%pyx$g^^1#p^^9#",
+	// 60278 case 53 bits
+	"b^^%#$^%yyx$g^^1#p^^9#",
+	// 60287 case 54 bits
+	"b^^%#$^%bzx$g^^1#p^^9#",
+	// 60296 case 55 bits
+	"b^^%#$^%kzx$g^^1#p^^9#",
+	// 60305 case 56 bits
+	"b^^%#$^%tzx$g^^1#p^^9#",
+	// 60314 case 57 bits
+	"b^^%#$^%}zx$g^^1#p^^9#",
+	// 60323 case 58 bits
+	"b^^%#$^%f{x$g^^1#p^^9#",
+	// 60332 case 59 bits
+	"b^^%#$^%o{x$g^^1#p^^9#",
+	// 60341 case 60 bits
+	"b^^%#$^%x{x$g^^1#p^^9#",
+	// 60350 case 61 bits
+	"b^^%#$^%a|x$g^^1#p^^9#",
+	// 60359 case 62 bits
+	"b^^%#$^%j|x$g^^1#p^^9#",
+	// 60368 case 63 bits
+	"b^^%#$^%s|x$g^^1#p^^9#",
+	// 60377 case 64 bits
+	"b^^%#$^%||x$g^^1#p^^9#",
+	// 60386 case G_ATOMICRMW_ADD
+	"'#_$^$e_y$_$n_y$`$w_y$a$``y$b$i`y$c$r`y$d${`y$e$day$f$may$g$vay$h$_by$i$hby$j$qby$k$zby$l$ccy$m$lcy$n$ucy$o$^dy$p$gdy$q$pdy$r$ydy$s$bey$t$key$u$tey$v$}ey$w$ffy$x$ofy$y$xfy$z$agy${$jgy$|$sgy$}$|gy$^%ehy$",
+	// 60455 case 32 bits
+	"b^^%#$^%j_y$g^^1#p^^9#",
+	// 60464 case 33 bits
+	"b^^%#$^%s_y$g^^1#p^^9#",
+	// 60473 case 34 bits
+	"b^^%#$^%|_y$g^^1#p^^9#",
+	// 60482 case 35 bits
+	"b^^%#$^%e`y$g^^1#p^^9#",
+	// 60491 case 36 bits
+	"b^^%#$^%n`y$g^^1#p^^9#",
+	// 60500 case 37 bits
+	"b^^%#$^%w`y$g^^1#p^^9#",
+	// 60509 case 38 bits
+	"b^^%#$^%`ay$g^^1#p^^9#",
+	// 60518 case 39 bits
+	"b^^%#$^%iay$g^^1#p^^9#",
+	// 60527 case 40 bits
+	"b^^%#$^%ray$g^^1#p^^9#",
+	// 60536 case 41 bits
+	"b^^%#$^%{ay$g^^1#p^^9#",
+	// 60545 case 42 bits
+	"b^^%#$^%dby$g^^1#p^^9#",
+	// 60554 case 43 bits
+	"b^^%#$^%mby$g^^1#p^^9#",
+	// 60563 case 44 bits
+	"b^^%#$^%vby$g^^1#p^^9#",
+	// 60572 case 45 bits
+	"b^^%#$^%_cy$g^^1#p^^9#",
+	// 60581 case 46 bits
+	"b^^%#$^%hcy$g^^1#p^^9#",
+	// 60590 case 47 bits
+	"b^^%#$^%qcy$g^^1#p^^9#",
+	// 60599 case 48 bits
+	"b^^%#$^%zcy$g^^1#p^^9#",
+	// 60608 case 49 bits
+	"b^^%#$^%cdy$g^^1#p^^9#",
+	// 60617 case 50 bits
+	"b^^%#$^%ldy$g^^1#p^^9#",
+	// 60626 case 51 bits
+	"b^^%#$^%udy$g^^1#p^^9#",
+	// 60635 case 52 bits
+	"b^^%#$^%^ey$g^^1#p^^9#",
+	// 60644 case 53 bits
+	"b^^%#$^%gey$g^^1#p^^9#",
+	// 60653 case 54 bits
+	"b^^%#$^%pey$g^^1#p^^9#",
+	// 60662 case 55 bits
+	"b^^%#$^%yey$g^^1#p^^9#",
+	// 60671 case 56 bits
+	"b^^%#$^%bfy$g^^1#p^^9#",
+	// 60680 case 57 bits
+	"b^^%#$^%kfy$g^^1#p^^9#",
+	// 60689 case 58 bits
+	"b^^%#$^%tfy$g^^1#p^^9#",
+	// 60698 case 59 bits
+	"b^^%#$^%}fy$g^^1#p^^9#",
+	// 60707 case 60 bits
+	"b^^%#$^%fgy$g^^1#p^^9#",
+	// 60716 case 61 bits
+	"b^^%#$^%ogy$g^^1#p^^9#",
+	// 60725 case 62 bits
+	"b^^%#$^%xgy$g^^1#p^^9#",
+	// 60734 case 63 bits
+	"b^^%#$^%ahy$g^^1#p^^9#",
+	// 60743 case 64 bits
+	"b^^%#$^%jhy$g^^1#p^^9#",
+	// 60752 case G_ATOMICRMW_SUB
+	"'#_$^$sjy$_$|jy$`$eky$a$nky$b$wky$c$`ly$d$ily$e$rly$f${ly$g$dmy$h$mmy$i$vmy$j$_ny$k$hny$l$qny$m$zny$n$coy$o$loy$p$uoy$q$^py$r$gpy$s$ppy$t$ypy$u$bqy$v$kqy$w$tqy$x$}qy$y$fry$z$ory${$xry$|$asy$}$jsy$^%ssy$",
+	// 60821 case 32 bits
+	"b^^%#$^%xjy$g^^1#p^^?#",
+	// 60830 case 33 bits
+	"b^^%#$^%aky$g^^1#p^^?#",
+	// 60839 case 34 bits
+	"b^^%#$^%jky$g^^1#p^^?#",
+	// 60848 case 35 bits
+	"b^^%#$^%sky$g^^1#p^^?#",
+	// 60857 case 36 bits
+	"b^^%#$^%|ky$g^^1#p^^?#",
+	// 60866 case 37 bits
+	"b^^%#$^%ely$g^^1#p^^?#",
+	// 60875 case 38 bits
+	"b^^%#$^%nly$g^^1#p^^?#",
+	// 60884 case 39 bits
+	"b^^%#$^%wly$g^^1#p^^?#",
+	// 60893 case 40 bits
+	"b^^%#$^%`my$g^^1#p^^?#",
+	// 60902 case 41 bits
+	"b^^%#$^%imy$g^^1#p^^?#",
+	// 60911 case 42 bits
+	"b^^%#$^%rmy$g^^1#p^^?#",
+	// 60920 case 43 bits
+	"b^^%#$^%{my$g^^1#p^^?#",
+	// 60929 case 44 bits
+	"b^^%#$^%dny$g^^1#p^^?#",
+	// 60938 case 45 bits
+	"b^^%#$^%mny$g^^1#p^^?#",
+	// 60947 case 46 bits
+	"b^^%#$^%vny$g^^1#p^^?#",
+	// 60956 case 47 bits
+	"b^^%#$^%_oy$g^^1#p^^?#",
+	// 60965 case 48 bits
+	"b^^%#$^%hoy$g^^1#p^^?#",
+	// 60974 case 49 bits
+	"b^^%#$^%qoy$g^^1#p^^?#",
+	// 60983 case 50 bits
+	"b^^%#$^%zoy$g^^1#p^^?#",
+	// 60992 case 51 bits
+	"b^^%#$^%cpy$g^^1#p^^?#",
+	// 61001 case 52 bits
+	"b^^%#$^%lpy$g^^1#p^^?#",
+	// 61010 case 53 bits
+	"b^^%#$^%upy$g^^1#p^^?#",
+	// 61019 case 54 bits
+	"b^^%#$^%^qy$g^^1#p^^?#",
+	// 61028 case 55 bits
+	"b^^%#$^%gqy$g^^1#p^^?#",
+	// 61037 case 56 bits
+	"b^^%#$^%pqy$g^^1#p^^?#",
+	// 61046 case 57 bits
+	"b^^%#$^%yqy$g^^1#p^^?#",
+	// 61055 case 58 bits
+	"b^^%#$^%bry$g^^1#p^^?#",
+	// 61064 case 59 bits
+	"b^^%#$^%kry$g^^1#p^^?#",
+	// 61073 case 60 bits
+	"b^^%#$^%try$g^^1#p^^?#",
+	// 61082 case 61 bits
+	"b^^%#$^%}ry$g^^1#p^^?#",
+	// 61091 case 62 bits
+	"b^^%#$^%fsy$g^^1#p^^?#",
+	// 61100 case 63 bits
+	"b^^%#$^%osy$g^^1#p^^?#",
+	// 61109 case 64 bits
+	"b^^%#$^%xsy$g^^1#p^^?#",
+	// 61118 case G_ATOMICRMW_AND
+	"'#_$^$avy$_$jvy$`$svy$a$|vy$b$ewy$c$nwy$d$wwy$e$`xy$f$ixy$g$rxy$h${xy$i$dyy$j$myy$k$vyy$l$_zy$m$hzy$n$qzy$o$zzy$p$c{y$q$l{y$r$u{y$s$^|y$t$g|y$u$p|y$v$y|y$w$b}y$x$k}y$y$t}y$z$}}y${$f^z$|$o^z$}$x^z$^%a_z$",
+	// 61187 case 32 bits
+	"b^^%#$^%fvy$g^^1#p^^9#",
+	// 61196 case 33 bits
+	"b^^%#$^%ovy$g^^1#p^^9#",
+	// 61205 case 34 bits
+	"b^^%#$^%xvy$g^^1#p^^9#",
+	// 61214 case 35 bits
+	"b^^%#$^%awy$g^^1#p^^9#",
+	// 61223 case 36 bits
+	"b^^%#$^%jwy$g^^1#p^^9#",
+	// 61232 case 37 bits
+	"b^^%#$^%swy$g^^1#p^^9#",
+	// 61241 case 38 bits
+	"b^^%#$^%|wy$g^^1#p^^9#",
+	// 61250 case 39 bits
+	"b^^%#$^%exy$g^^1#p^^9#",
+	// 61259 case 40 bits
+	"b^^%#$^%nxy$g^^1#p^^9#",
+	// 61268 case 41 bits
+	"b^^%#$^%wxy$g^^1#p^^9#",
+	// 61277 case 42 bits
+	"b^^%#$^%`yy$g^^1#p^^9#",
+	// 61286 case 43 bits
+	"b^^%#$^%iyy$g^^1#p^^9#",
+	// 61295 case 44 bits
+	"b^^%#$^%ryy$g^^1#p^^9#",
+	// 61304 case 45 bits
+	"b^^%#$^%{yy$g^^1#p^^9#",
+	// 61313 case 46 bits
+	"b^^%#$^%dzy$g^^1#p^^9#",
+	// 61322 case 47 bits
+	"b^^%#$^%mzy$g^^1#p^^9#",
+	// 61331 case 48 bits
+	"b^^%#$^%vzy$g^^1#p^^9#",
+	// 61340 case 49 bits
+	"b^^%#$^%_{y$g^^1#p^^9#",
+	// 61349 case 50 bits
+	"b^^%#$^%h{y$g^^1#p^^9#",
+	// 61358 case 51 bits
+	"b^^%#$^%q{y$g^^1#p^^9#",
+	// 61367 case 52 bits
+	"b^^%#$^%z{y$g^^1#p^^9#",
+	// 61376 case 53 bits
+	"b^^%#$^%c|y$g^^1#p^^9#",
+	// 61385 case 54 bits
+	"b^^%#$^%l|y$g^^1#p^^9#",
+	// 61394 case 55 bits
+	"b^^%#$^%u|y$g^^1#p^^9#",
+	// 61403 case 56 bits
+	"b^^%#$^%^}y$g^^1#p^^9#",
+	// 61412 case 57 bits
+	"b^^%#$^%g}y$g^^1#p^^9#",
+	// 61421 case 58 bits
+	"b^^%#$^%p}y$g^^1#p^^9#",
+	// 61430 case 59 bits
+	"b^^%#$^%y}y$g^^1#p^^9#",
+	// 61439 case 60 bits
+	"b^^%#$^%b^z$g^^1#p^^9#",
+	// 61448 case 61 bits
+	"b^^%#$^%k^z$g^^1#p^^9#",
+	// 61457 case 62 bits
+	"b^^%#$^%t^z$g^^1#p^^9#",
+	// 61466 case 63 bits
+	"b^^%#$^%}^z$g^^1#p^^9#",
+	// 61475 case 64 bits
+	"b^^%#$^%f_z$g^^1#p^^9#",
+	// 61484 case G_ATOMICRMW_NAND
+	"'#_$^$oaz$_$xaz$`$abz$a$jbz$b$sbz$c$|bz$d$ecz$e$ncz$f$wcz$g$`dz$h$idz$i$rdz$j${dz$k$dez$l$mez$m$vez$n$_fz$o$hfz$p$qfz$q$zfz$r$cgz$s$lgz$t$ugz$u$^hz$v$ghz$w$phz$x$yhz$y$biz$z$kiz${$tiz$|$}iz$}$fjz$^%ojz$",
+	// 61553 case 32 bits
+	"b^^%#$^%taz$g^^3#p^^A#",
+	// 61562 case 33 bits
+	"b^^%#$^%}az$g^^3#p^^A#",
+	// 61571 case 34 bits
+	"b^^%#$^%fbz$g^^3#p^^A#",
+	// 61580 case 35 bits
+	"b^^%#$^%obz$g^^3#p^^A#",
+	// 61589 case 36 bits
+	"b^^%#$^%xbz$g^^3#p^^A#",
+	// 61598 case 37 bits
+	"b^^%#$^%acz$g^^3#p^^A#",
+	// 61607 case 38 bits
+	"b^^%#$^%jcz$g^^3#p^^A#",
+	// 61616 case 39 bits
+	"b^^%#$^%scz$g^^3#p^^A#",
+	// 61625 case 40 bits
+	"b^^%#$^%|cz$g^^3#p^^A#",
+	// 61634 case 41 bits
+	"b^^%#$^%edz$g^^3#p^^A#",
+	// 61643 case 42 bits
+	"b^^%#$^%ndz$g^^3#p^^A#",
+	// 61652 case 43 bits
+	"b^^%#$^%wdz$g^^3#p^^A#",
+	// 61661 case 44 bits
+	"b^^%#$^%`ez$g^^3#p^^A#",
+	// 61670 case 45 bits
+	"b^^%#$^%iez$g^^3#p^^A#",
+	// 61679 case 46 bits
+	"b^^%#$^%rez$g^^3#p^^A#",
+	// 61688 case 47 bits
+	"b^^%#$^%{ez$g^^3#p^^A#",
+	// 61697 case 48 bits
+	"b^^%#$^%dfz$g^^3#p^^A#",
+	// 61706 case 49 bits
+	"b^^%#$^%mfz$g^^3#p^^A#",
+	// 61715 case 50 bits
+	"b^^%#$^%vfz$g^^3#p^^A#",
+	// 61724 case 51 bits
+	"b^^%#$^%_gz$g^^3#p^^A#",
+	// 61733 case 52 bits
+	"b^^%#$^%hgz$g^^3#p^^A#",
+	// 61742 case 53 bits
+	"b^^%#$^%qgz$g^^3#p^^A#",
+	// 61751 case 54 bits
+	"b^^%#$^%zgz$g^^3#p^^A#",
+	// 61760 case 55 bits
+	"b^^%#$^%chz$g^^3#p^^A#",
+	// 61769 case 56 bits
+	"b^^%#$^%lhz$g^^3#p^^A#",
+	// 61778 case 57 bits
+	"b^^%#$^%uhz$g^^3#p^^A#",
+	// 61787 case 58 bits
+	"b^^%#$^%^iz$g^^3#p^^A#",
+	// 61796 case 59 bits
+	"b^^%#$^%giz$g^^3#p^^A#",
+	// 61805 case 60 bits
+	"b^^%#$^%piz$g^^3#p^^A#",
+	// 61814 case 61 bits
+	"b^^%#$^%yiz$g^^3#p^^A#",
+	// 61823 case 62 bits
+	"b^^%#$^%bjz$g^^3#p^^A#",
+	// 61832 case 63 bits
+	"b^^%#$^%kjz$g^^3#p^^A#",
+	// 61841 case 64 bits
+	"b^^%#$^%tjz$g^^3#p^^A#",
+	// 61850 case G_ATOMICRMW_OR
+	"'#_$^$}lz$_$fmz$`$omz$a$xmz$b$anz$c$jnz$d$snz$e$|nz$f$eoz$g$noz$h$woz$i$`pz$j$ipz$k$rpz$l${pz$m$dqz$n$mqz$o$vqz$p$_rz$q$hrz$r$qrz$s$zrz$t$csz$u$lsz$v$usz$w$^tz$x$gtz$y$ptz$z$ytz${$buz$|$kuz$}$tuz$^%}uz$",
+	// 61919 case 32 bits
+	"b^^%#$^%bmz$g^^1#p^^9#",
+	// 61928 case 33 bits
+	"b^^%#$^%kmz$g^^1#p^^9#",
+	// 61937 case 34 bits
+	"b^^%#$^%tmz$g^^1#p^^9#",
+	// 61946 case 35 bits
+	"b^^%#$^%}mz$g^^1#p^^9#",
+	// 61955 case 36 bits
+	"b^^%#$^%fnz$g^^1#p^^9#",
+	// 61964 case 37 bits
+	"b^^%#$^%onz$g^^1#p^^9#",
+	// 61973 case 38 bits
+	"b^^%#$^%xnz$g^^1#p^^9#",
+	// 61982 case 39 bits
+	"b^^%#$^%aoz$g^^1#p^^9#",
+	// 61991 case 40 bits
+	"b^^%#$^%joz$g^^1#p^^9#",
+	// 62000 case 41 bits
+	"b^^%#$^%soz$g^^1#p^^9#",
+	// 62009 case 42 bits
+	"b^^%#$^%|oz$g^^1#p^^9#",
+	// 62018 case 43 bits
+	"b^^%#$^%epz$g^^1#p^^9#",
+	// 62027 case 44 bits
+	"b^^%#$^%npz$g^^1#p^^9#",
+	// 62036 case 45 bits
+	"b^^%#$^%wpz$g^^1#p^^9#",
+	// 62045 case 46 bits
+	"b^^%#$^%`qz$g^^1#p^^9#",
+	// 62054 case 47 bits
+	"b^^%#$^%iqz$g^^1#p^^9#",
+	// 62063 case 48 bits
+	"b^^%#$^%rqz$g^^1#p^^9#",
+	// 62072 case 49 bits
+	"b^^%#$^%{qz$g^^1#p^^9#",
+	// 62081 case 50 bits
+	"b^^%#$^%drz$g^^1#p^^9#",
+	// 62090 case 51 bits
+	"b^^%#$^%mrz$g^^1#p^^9#",
+	// 62099 case 52 bits
+	"b^^%#$^%vrz$g^^1#p^^9#",
+	// 62108 case 53 bits
+	"b^^%#$^%_sz$g^^1#p^^9#",
+	// 62117 case 54 bits
+	"b^^%#$^%hsz$g^^1#p^^9#",
+	// 62126 case 55 bits
+	"b^^%#$^%qsz$g^^1#p^^9#",
+	// 62135 case 56 bits
+	"b^^%#$^%zsz$g^^1#p^^9#",
+	// 62144 case 57 bits
+	"b^^%#$^%ctz$g^^1#p^^9#",
+	// 62153 case 58 bits
+	"b^^%#$^%ltz$g^^1#p^^9#",
+	// 62162 case 59 bits
+	"b^^%#$^%utz$g^^1#p^^9#",
+	// 62171 case 60 bits
+	"b^^%#$^%^uz$g^^1#p^^9#",
+	// 62180 case 61 bits
+	"b^^%#$^%guz$g^^1#p^^9#",
+	// 62189 case 62 bits
+	"b^^%#$^%puz$g^^1#p^^9#",
+	// 62198 case 63 bits
+	"b^^%#$^%yuz$g^^1#p^^9#",
+	// 62207 case 64 bits
+	"b^^%#$^%bvz$g^^1#p^^9#",
+	// 62216 case G_ATOMICRMW_XOR
+	"'#_$^$kxz$_$txz$`$}xz$a$fyz$b$oyz$c$xyz$d$azz$e$jzz$f$szz$g$|zz$h$e{z$i$n{z$j$w{z$k$`|z$l$i|z$m$r|z$n${|z$o$d}z$p$m}z$q$v}z$r$_^{$s$h^{$t$q^{$u$z^{$v$c_{$w$l_{$x$u_{$y$^`{$z$g`{${$p`{$|$y`{$}$ba{$^%ka{$",
+	// 62285 case 32 bits
+	"b^^%#$^%pxz$g^^1#p^^9#",
+	// 62294 case 33 bits
+	"b^^%#$^%yxz$g^^1#p^^9#",
+	// 62303 case 34 bits
+	"b^^%#$^%byz$g^^1#p^^9#",
+	// 62312 case 35 bits
+	"b^^%#$^%kyz$g^^1#p^^9#",
+	// 62321 case 36 bits
+	"b^^%#$^%tyz$g^^1#p^^9#",
+	// 62330 case 37 bits
+	"b^^%#$^%}yz$g^^1#p^^9#",
+	// 62339 case 38 bits
+	"b^^%#$^%fzz$g^^1#p^^9#",
+	// 62348 case 39 bits
+	"b^^%#$^%ozz$g^^1#p^^9#",
+	// 62357 case 40 bits
+	"b^^%#$^%xzz$g^^1#p^^9#",
+	// 62366 case 41 bits
+	"b^^%#$^%a{z$g^^1#p^^9#",
+	// 62375 case 42 bits
+	"b^^%#$^%j{z$g^^1#p^^9#",
+	// 62384 case 43 bits
+	"b^^%#$^%s{z$g^^1#p^^9#",
+	// 62393 case 44 bits
+	"b^^%#$^%|{z$g^^1#p^^9#",
+	// 62402 case 45 bits
+	"b^^%#$^%e|z$g^^1#p^^9#",
+	// 62411 case 46 bits
+	"b^^%#$^%n|z$g^^1#p^^9#",
+	// 62420 case 47 bits
+	"b^^%#$^%w|z$g^^1#p^^9#",
+	// 62429 case 48 bits
+	"b^^%#$^%`}z$g^^1#p^^9#",
+	// 62438 case 49 bits
+	"b^^%#$^%i}z$g^^1#p^^9#",
+	// 62447 case 50 bits
+	"b^^%#$^%r}z$g^^1#p^^9#",
+	// 62456 case 51 bits
+	"b^^%#$^%{}z$g^^1#p^^9#",
+	// 62465 case 52 bits
+	"b^^%#$^%d^{$g^^1#p^^9#",
+	// 62474 case 53 bits
+	"b^^%#$^%m^{$g^^1#p^^9#",
+	// 62483 case 54 bits
+	"b^^%#$^%v^{$g^^1#p^^9#",
+	// 62492 case 55 bits
+	"b^^%#$^%__{$g^^1#p^^9#",
+	// 62501 case 56 bits
+	"b^^%#$^%h_{$g^^1#p^^9#",
+	// 62510 case 57 bits
+	"b^^%#$^%q_{$g^^1#p^^9#",
+	// 62519 case 58 bits
+	"b^^%#$^%z_{$g^^1#p^^9#",
+	// 62528 case 59 bits
+	"b^^%#$^%c`{$g^^1#p^^9#",
+	// 62537 case 60 bits
+	"b^^%#$^%l`{$g^^1#p^^9#",
+	// 62546 case 61 bits
+	"b^^%#$^%u`{$g^^1#p^^9#",
+	// 62555 case 62 bits
+	"b^^%#$^%^a{$g^^1#p^^9#",
+	// 62564 case 63 bits
+	"b^^%#$^%ga{$g^^1#p^^9#",
+	// 62573 case 64 bits
+	"b^^%#$^%pa{$g^^1#p^^9#",
+	// 62582 case G_ATOMICRMW_MAX
+	"'#_$^$yc{$_$bd{$`$kd{$a$td{$b$}d{$c$fe{$d$oe{$e$xe{$f$af{$g$jf{$h$sf{$i$|f{$j$eg{$k$ng{$l$wg{$m$`h{$n$ih{$o$rh{$p${h{$q$di{$r$mi{$s$vi{$t$_j{$u$hj{$v$qj{$w$zj{$x$ck{$y$lk{$z$uk{${$^l{$|$gl{$}$pl{$^%yl{$",
+	// 62651 case 32 bits
+	"b^^%#$^%^d{$g^^1#p^^9#",
+	// 62660 case 33 bits
+	"b^^%#$^%gd{$g^^1#p^^9#",
+	// 62669 case 34 bits
+	"b^^%#$^%pd{$g^^1#p^^9#",
+	// 62678 case 35 bits
+	"b^^%#$^%yd{$g^^1#p^^9#",
+	// 62687 case 36 bits
+	"b^^%#$^%be{$g^^1#p^^9#",
+	// 62696 case 37 bits
+	"b^^%#$^%ke{$g^^1#p^^9#",
+	// 62705 case 38 bits
+	"b^^%#$^%te{$g^^1#p^^9#",
+	// 62714 case 39 bits
+	"b^^%#$^%}e{$g^^1#p^^9#",
+	// 62723 case 40 bits
+	"b^^%#$^%ff{$g^^1#p^^9#",
+	// 62732 case 41 bits
+	"b^^%#$^%of{$g^^1#p^^9#",
+	// 62741 case 42 bits
+	"b^^%#$^%xf{$g^^1#p^^9#",
+	// 62750 case 43 bits
+	"b^^%#$^%ag{$g^^1#p^^9#",
+	// 62759 case 44 bits
+	"b^^%#$^%jg{$g^^1#p^^9#",
+	// 62768 case 45 bits
+	"b^^%#$^%sg{$g^^1#p^^9#",
+	// 62777 case 46 bits
+	"b^^%#$^%|g{$g^^1#p^^9#",
+	// 62786 case 47 bits
+	"b^^%#$^%eh{$g^^1#p^^9#",
+	// 62795 case 48 bits
+	"b^^%#$^%nh{$g^^1#p^^9#",
+	// 62804 case 49 bits
+	"b^^%#$^%wh{$g^^1#p^^9#",
+	// 62813 case 50 bits
+	"b^^%#$^%`i{$g^^1#p^^9#",
+	// 62822 case 51 bits
+	"b^^%#$^%ii{$g^^1#p^^9#",
+	// 62831 case 52 bits
+	"b^^%#$^%ri{$g^^1#p^^9#",
+	// 62840 case 53 bits
+	"b^^%#$^%{i{$g^^1#p^^9#",
+	// 62849 case 54 bits
+	"b^^%#$^%dj{$g^^1#p^^9#",
+	// 62858 case 55 bits
+	"b^^%#$^%mj{$g^^1#p^^9#",
+	// 62867 case 56 bits
+	"b^^%#$^%vj{$g^^1#p^^9#",
+	// 62876 case 57 bits
+	"b^^%#$^%_k{$g^^1#p^^9#",
+	// 62885 case 58 bits
+	"b^^%#$^%hk{$g^^1#p^^9#",
+	// 62894 case 59 bits
+	"b^^%#$^%qk{$g^^1#p^^9#",
+	// 62903 case 60 bits
+	"b^^%#$^%zk{$g^^1#p^^9#",
+	// 62912 case 61 bits
+	"b^^%#$^%cl{$g^^1#p^^9#",
+	// 62921 case 62 bits
+	"b^^%#$^%ll{$g^^1#p^^9#",
+	// 62930 case 63 bits
+	"b^^%#$^%ul{$g^^1#p^^9#",
+	// 62939 case 64 bits
+	"b^^%#$^%^m{$g^^1#p^^9#",
+	// 62948 case G_ATOMICRMW_MIN
+	"'#_$^$go{$_$po{$`$yo{$a$bp{$b$kp{$c$tp{$d$}p{$e$fq{$f$oq{$g$xq{$h$ar{$i$jr{$j$sr{$k$|r{$l$es{$m$ns{$n$ws{$o$`t{$p$it{$q$rt{$r${t{$s$du{$t$mu{$u$vu{$v$_v{$w$hv{$x$qv{$y$zv{$z$cw{${$lw{$|$uw{$}$^x{$^%gx{$",
+	// 63017 case 32 bits
+	"b^^%#$^%lo{$g^^1#p^^9#",
+	// 63026 case 33 bits
+	"b^^%#$^%uo{$g^^1#p^^9#",
+	// 63035 case 34 bits
+	"b^^%#$^%^p{$g^^1#p^^9#",
+	// 63044 case 35 bits
+	"b^^%#$^%gp{$g^^1#p^^9#",
+	// 63053 case 36 bits
+	"b^^%#$^%pp{$g^^1#p^^9#",
+	// 63062 case 37 bits
+	"b^^%#$^%yp{$g^^1#p^^9#",
+	// 63071 case 38 bits
+	"b^^%#$^%bq{$g^^1#p^^9#",
+	// 63080 case 39 bits
+	"b^^%#$^%kq{$g^^1#p^^9#",
+	// 63089 case 40 bits
+	"b^^%#$^%tq{$g^^1#p^^9#",
+	// 63098 case 41 bits
+	"b^^%#$^%}q{$g^^1#p^^9#",
+	// 63107 case 42 bits
+	"b^^%#$^%fr{$g^^1#p^^9#",
+	// 63116 case 43 bits
+	"b^^%#$^%or{$g^^1#p^^9#",
+	// 63125 case 44 bits
+	"b^^%#$^%xr{$g^^1#p^^9#",
+	// 63134 case 45 bits
+	"b^^%#$^%as{$g^^1#p^^9#",
+	// 63143 case 46 bits
+	"b^^%#$^%js{$g^^1#p^^9#",
+	// 63152 case 47 bits
+	"b^^%#$^%ss{$g^^1#p^^9#",
+	// 63161 case 48 bits
+	"b^^%#$^%|s{$g^^1#p^^9#",
+	// 63170 case 49 bits
+	"b^^%#$^%et{$g^^1#p^^9#",
+	// 63179 case 50 bits
+	"b^^%#$^%nt{$g^^1#p^^9#",
+	// 63188 case 51 bits
+	"b^^%#$^%wt{$g^^1#p^^9#",
+	// 63197 case 52 bits
+	"b^^%#$^%`u{$g^^1#p^^9#",
+	// 63206 case 53 bits
+	"b^^%#$^%iu{$g^^1#p^^9#",
+	// 63215 case 54 bits
+	"b^^%#$^%ru{$g^^1#p^^9#",
+	// 63224 case 55 bits
+	"b^^%#$^%{u{$g^^1#p^^9#",
+	// 63233 case 56 bits
+	"b^^%#$^%dv{$g^^1#p^^9#",
+	// 63242 case 57 bits
+	"b^^%#$^%mv{$g^^1#p^^9#",
+	// 63251 case 58 bits
+	"b^^%#$^%vv{$g^^1#p^^9#",
+	// 63260 case 59 bits
+	"b^^%#$^%_w{$g^^1#p^^9#",
+	// 63269 case 60 bits
+	"b^^%#$^%hw{$g^^1#p^^9#",
+	// 63278 case 61 bits
+	"b^^%#$^%qw{$g^^1#p^^9#",
+	// 63287 case 62 bits
+	"b^^%#$^%zw{$g^^1#p^^9#",
+	// 63296 case 63 bits
+	"b^^%#$^%cx{$g^^1#p^^9#",
+	// 63305 case 64 bits
+	"b^^%#$^%lx{$g^^1#p^^9#",
+	// 63314 case G_ATOMICRMW_UMAX
+	"'#_$^$uz{$_$^{{$`$g{{$a$p{{$b$y{{$c$b|{$d$k|{$e$t|{$f$}|{$g$f}{$h$o}{$i$x}{$j$a^|$k$j^|$l$s^|$m$|^|$n$e_|$o$n_|$p$w_|$q$``|$r$i`|$s$r`|$t${`|$u$da|$v$ma|$w$va|$x$_b|$y$hb|$z$qb|${$zb|$|$cc|$}$lc|$^%uc|$",
+	// 63383 case 32 bits
+	"b^^%#$^%zz{$g^^1#p^^9#",
+	// 63392 case 33 bits
+	"b^^%#$^%c{{$g^^1#p^^9#",
+	// 63401 case 34 bits
+	"b^^%#$^%l{{$g^^1#p^^9#",
+	// 63410 case 35 bits
+	"b^^%#$^%u{{$g^^1#p^^9#",
+	// 63419 case 36 bits
+	"b^^%#$^%^|{$g^^1#p^^9#",
+	// 63428 case 37 bits
+	"b^^%#$^%g|{$g^^1#p^^9#",
+	// 63437 case 38 bits
+	"b^^%#$^%p|{$g^^1#p^^9#",
+	// 63446 case 39 bits
+	"b^^%#$^%y|{$g^^1#p^^9#",
+	// 63455 case 40 bits
+	"b^^%#$^%b}{$g^^1#p^^9#",
+	// 63464 case 41 bits
+	"b^^%#$^%k}{$g^^1#p^^9#",
+	// 63473 case 42 bits
+	"b^^%#$^%t}{$g^^1#p^^9#",
+	// 63482 case 43 bits
+	"b^^%#$^%}}{$g^^1#p^^9#",
+	// 63491 case 44 bits
+	"b^^%#$^%f^|$g^^1#p^^9#",
+	// 63500 case 45 bits
+	"b^^%#$^%o^|$g^^1#p^^9#",
+	// 63509 case 46 bits
+	"b^^%#$^%x^|$g^^1#p^^9#",
+	// 63518 case 47 bits
+	"b^^%#$^%a_|$g^^1#p^^9#",
+	// 63527 case 48 bits
+	"b^^%#$^%j_|$g^^1#p^^9#",
+	// 63536 case 49 bits
+	"b^^%#$^%s_|$g^^1#p^^9#",
+	// 63545 case 50 bits
+	"b^^%#$^%|_|$g^^1#p^^9#",
+	// 63554 case 51 bits
+	"b^^%#$^%e`|$g^^1#p^^9#",
+	// 63563 case 52 bits
+	"b^^%#$^%n`|$g^^1#p^^9#",
+	// 63572 case 53 bits
+	"b^^%#$^%w`|$g^^1#p^^9#",
+	// 63581 case 54 bits
+	"b^^%#$^%`a|$g^^1#p^^9#",
+	// 63590 case 55 bits
+	"b^^%#$^%ia|$g^^1#p^^9#",
+	// 63599 case 56 bits
+	"b^^%#$^%ra|$g^^1#p^^9#",
+	// 63608 case 57 bits
+	"b^^%#$^%{a|$g^^1#p^^9#",
+	// 63617 case 58 bits
+	"b^^%#$^%db|$g^^1#p^^9#",
+	// 63626 case 59 bits
+	"b^^%#$^%mb|$g^^1#p^^9#",
+	// 63635 case 60 bits
+	"b^^%#$^%vb|$g^^1#p^^9#",
+	// 63644 case 61 bits
+	"b^^%#$^%_c|$g^^1#p^^9#",
+	// 63653 case 62 bits
+	"b^^%#$^%hc|$g^^1#p^^9#",
+	// 63662 case 63 bits
+	"b^^%#$^%qc|$g^^1#p^^9#",
+	// 63671 case 64 bits
+	"b^^%#$^%zc|$g^^1#p^^9#",
+	// 63680 case G_ATOMICRMW_UMIN
+	"'#_$^$cf|$_$lf|$`$uf|$a$^g|$b$gg|$c$pg|$d$yg|$e$bh|$f$kh|$g$th|$h$}h|$i$fi|$j$oi|$k$xi|$l$aj|$m$jj|$n$sj|$o$|j|$p$ek|$q$nk|$r$wk|$s$`l|$t$il|$u$rl|$v${l|$w$dm|$x$mm|$y$vm|$z$_n|${$hn|$|$qn|$}$zn|$^%co|$",
+	// 63749 case 32 bits
+	"b^^%#$^%hf|$g^^1#p^^9#",
+	// 63758 case 33 bits
+	"b^^%#$^%qf|$g^^1#p^^9#",
+	// 63767 case 34 bits
+	"b^^%#$^%zf|$g^^1#p^^9#",
+	// 63776 case 35 bits
+	"b^^%#$^%cg|$g^^1#p^^9#",
+	// 63785 case 36 bits
+	"b^^%#$^%lg|$g^^1#p^^9#",
+	// 63794 case 37 bits
+	"b^^%#$^%ug|$g^^1#p^^9#",
+	// 63803 case 38 bits
+	"b^^%#$^%^h|$g^^1#p^^9#",
+	// 63812 case 39 bits
+	"b^^%#$^%gh|$g^^1#p^^9#",
+	// 63821 case 40 bits
+	"b^^%#$^%ph|$g^^1#p^^9#",
+	// 63830 case 41 bits
+	"b^^%#$^%yh|$g^^1#p^^9#",
+	// 63839 case 42 bits
+	"b^^%#$^%bi|$g^^1#p^^9#",
+	// 63848 case 43 bits
+	"b^^%#$^%ki|$g^^1#p^^9#",
+	// 63857 case 44 bits
+	"b^^%#$^%ti|$g^^1#p^^9#",
+	// 63866 case 45 bits
+	"b^^%#$^%}i|$g^^1#p^^9#",
+	// 63875 case 46 bits
+	"b^^%#$^%fj|$g^^1#p^^9#",
+	// 63884 case 47 bits
+	"b^^%#$^%oj|$g^^1#p^^9#",
+	// 63893 case 48 bits
+	"b^^%#$^%xj|$g^^1#p^^9#",
+	// 63902 case 49 bits
+	"b^^%#$^%ak|$g^^1#p^^9#",
+	// 63911 case 50 bits
+	"b^^%#$^%jk|$g^^1#p^^9#",
+	// 63920 case 51 bits
+	"b^^%#$^%sk|$g^^1#p^^9#",
+	// 63929 case 52 bits
+	"b^^%#$^%|k|$g^^1#p^^9#",
+	// 63938 case 53 bits
+	"b^^%#$^%el|$g^^1#p^^9#",
+	// 63947 case 54 bits
+	"b^^%#$^%nl|$g^^1#p^^9#",
+	// 63956 case 55 bits
+	"b^^%#$^%wl|$g^^1#p^^9#",
+	// 63965 case 56 bits
+	"b^^%#$^%`m|$g^^1#p^^9#",
+	// 63974 case 57 bits
+	"b^^%#$^%im|$g^^1#p^^9#",
+	// 63983 case 58 bits
+	"b^^%#$^%rm|$g^^1#p^^9#",
+	// 63992 case 59 bits
+	"b^^%#$^%{m|$g^^1#p^^9#",
+	// 64001 case 60 bits
+	"b^^%#$^%dn|$g^^1#p^^9#",
+	// 64010 case 61 bits
+	"b^^%#$^%mn|$g^^1#p^^9#",
+	// 64019 case 62 bits
+	"b^^%#$^%vn|$g^^1#p^^9#",
+	// 64028 case 63 bits
+	"b^^%#$^%_o|$g^^1#p^^9#",
+	// 64037 case 64 bits
+	"b^^%#$^%ho|$g^^1#p^^9#",
+	// 64046 case G_FENCE
 	"p^^v$#",
-	// 63284 case G_INTRINSIC
-	"cf%#$$ww{$c^%#%%^x{$&hx{$",
-	// 63296 case 2
-	"'#$^%cx{$j^^%#/5#",
-	// 63306 case 3
-	"cf_'#%$ox{$&^y{$",
-	// 63313 case 1
-	"'#$^%tx{$b^^'#$^%yx{$j^^%#.p^^b%#",
-	// 63328 case 3
-	"'#$^%cy{$j^^%my{$#c^^'my{$$#ky{$5my{$j^^%#-c^^'#$#uy{$p^^1#",
-	// 63353 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#%#^z{$$|z{$",
-	// 63360 case 0
-	"c^%#$&cz{$cf_%#$$hz{$cf_'#$$mz{$b^^%#$^%rz{$b^^'#$^%wz{$/#0p^^h%#",
-	// 63390 case 1
-	"c^%#%)c{{$*g^|$",
-	// 63397 case 6
-	"cf_'#$$h{{$cf_)#$$m{{$cf_+#$$r{{$cf_-#$&w{{$'#$^%|{{$b^^'#$^%a|{$b^^)#$^%f|{$b^^+#$^%k|{$j^^%u|{$$.u|{$}%g^^3u|{$p^^d%u|{$j^^%_}{$(._}{$}%g^^3_}{$p^^d%_}{$j^^%i}{$).i}{$}%g^^3i}{$p^^d%i}{$j^^%s}{$*.s}{$}%g^^3s}{$p^^d%s}{$j^^%}}{$+.}}{$}%g^^3}}{$p^^d%}}{$j^^%#,.#}%g^^3#p^^d%#",
-	// 63497 case 7
-	"cf_'#$$l^|$cf_)#$$q^|$cf_+#$$v^|$cf_-#$${^|$cf_/#$&`_|$'#$^%e_|$b^^'#$^%j_|$b^^)#$^%o_|$b^^+#$^%t_|$b^^-#$^%y_|$j^^%c`|$%.c`|$^&g^^3c`|$p^^f%c`|$j^^%m`|$&.m`|$^&g^^3m`|$p^^f%m`|$j^^%#'.#^&g^^3#p^^f%#",
-	// 63577 case G_BR
+	// 64048 case G_INTRINSIC
+	"cf%#$$so|$c^%#%%zo|$&dp|$",
+	// 64060 case 2
+	"'#$^%_p|$j^^%#/5#",
+	// 64070 case 3
+	"cf_'#%$kp|$&zp|$",
+	// 64077 case 1
+	"'#$^%pp|$b^^'#$^%up|$j^^%#.p^^b%#",
+	// 64092 case 3
+	"'#$^%_q|$j^^%iq|$#c^^'iq|$$#gq|$5iq|$j^^%#-c^^'#$#qq|$p^^1#",
+	// 64117 case G_INTRINSIC_W_SIDE_EFFECTS
+	"cf%#%#zq|$$xr|$",
+	// 64124 case 0
+	"c^%#$&_r|$cf_%#$$dr|$cf_'#$$ir|$b^^%#$^%nr|$b^^'#$^%sr|$/#0p^^h%#",
+	// 64154 case 1
+	"c^%#%)_s|$*cv|$",
+	// 64161 case 6
+	"cf_'#$$ds|$cf_)#$$is|$cf_+#$$ns|$cf_-#$&ss|$'#$^%xs|$b^^'#$^%}s|$b^^)#$^%bt|$b^^+#$^%gt|$j^^%qt|$$.qt|$}%g^^3qt|$p^^d%qt|$j^^%{t|$(.{t|$}%g^^3{t|$p^^d%{t|$j^^%eu|$).eu|$}%g^^3eu|$p^^d%eu|$j^^%ou|$*.ou|$}%g^^3ou|$p^^d%ou|$j^^%yu|$+.yu|$}%g^^3yu|$p^^d%yu|$j^^%#,.#}%g^^3#p^^d%#",
+	// 64261 case 7
+	"cf_'#$$hv|$cf_)#$$mv|$cf_+#$$rv|$cf_-#$$wv|$cf_/#$&|v|$'#$^%aw|$b^^'#$^%fw|$b^^)#$^%kw|$b^^+#$^%pw|$b^^-#$^%uw|$j^^%_x|$%._x|$^&g^^3_x|$p^^f%_x|$j^^%ix|$&.ix|$^&g^^3ix|$p^^f%ix|$j^^%#'.#^&g^^3#p^^f%#",
+	// 64341 case G_BR
 	"p^^v$#",
-	// 63579 case G_BRCOND
-	"'#%$`a|$^%ba|$",
-	// 63586 case 1 bits
+	// 64343 case G_BRCOND
+	"'#%$|x|$^%^y|$",
+	// 64350 case 1 bits
 	"p^^3#",
-	// 63588 case 64 bits
+	// 64352 case 64 bits
 	"p^^1#",
-	// 63590 case G_BRINDIRECT
-	"'#$^%ia|$p^^1#",
-	// 63597 case G_CLZW
-	"'#$^%pa|$g^^+#p^^5#",
-	// 63606 case G_CTZW
-	"'#$^%ya|$g^^+#p^^5#",
-	// 63615 case G_DIVUW
-	"'#$^%bb|$g^^5#p^^=#",
-	// 63624 case G_DIVW
-	"'#$^%kb|$g^^5#p^^=#",
-	// 63633 case G_FCLASS
-	"'#$^%tb|$b^^%#%^${b|$^%_c|$",
-	// 63645 case 32 bits
+	// 64354 case G_BRINDIRECT
+	"'#$^%ey|$p^^1#",
+	// 64361 case G_CLZW
+	"'#$^%ly|$g^^+#p^^5#",
+	// 64370 case G_CTZW
+	"'#$^%uy|$g^^+#p^^5#",
+	// 64379 case G_DIVUW
+	"'#$^%^z|$g^^5#p^^=#",
+	// 64388 case G_DIVW
+	"'#$^%gz|$g^^5#p^^=#",
+	// 64397 case G_FCLASS
+	"'#$^%pz|$b^^%#%^$wz|$^%{z|$",
+	// 64409 case 32 bits
 	"g^^%#p^^p$#",
-	// 63649 case 64 bits
+	// 64413 case 64 bits
 	"g^^'#p^^p$#",
-	// 63653 case G_FCVT_W_RV64
-	"'#$^%hc|$b^^%#%^$oc|$^%sc|$",
-	// 63665 case 32 bits
+	// 64417 case G_FCVT_W_RV64
+	"'#$^%d{|$b^^%#%^$k{|$^%o{|$",
+	// 64429 case 32 bits
 	"g^^%#p^^p$#",
-	// 63669 case 64 bits
+	// 64433 case 64 bits
 	"g^^'#p^^p$#",
-	// 63673 case G_FCVT_WU_RV64
-	"'#$^%|c|$b^^%#%^$cd|$^%gd|$",
-	// 63685 case 32 bits
+	// 64437 case G_FCVT_WU_RV64
+	"'#$^%x{|$b^^%#%^$_||$^%c||$",
+	// 64449 case 32 bits
 	"g^^%#p^^p$#",
-	// 63689 case 64 bits
+	// 64453 case 64 bits
 	"g^^'#p^^p$#",
-	// 63693 case G_REMUW
-	"'#$^%pd|$g^^5#p^^=#",
-	// 63702 case G_ROLW
-	"'#$^%yd|$p^^A#",
-	// 63709 case G_RORW
-	"'#$^%`e|$p^^A#",
-	// 63716 case G_SLLW
-	"'#$^%ge|$p^^9#",
-	// 63723 case G_SRAW
-	"'#$^%ne|$p^^9#",
-	// 63730 case G_SRLW
-	"'#$^%ue|$p^^9#",
+	// 64457 case G_REMUW
+	"'#$^%l||$g^^5#p^^=#",
+	// 64466 case G_ROLW
+	"'#$^%u||$p^^A#",
+	// 64473 case G_RORW
+	"'#$^%|||$p^^A#",
+	// 64480 case G_SLLW
+	"'#$^%c}|$p^^9#",
+	// 64487 case G_SRAW
+	"'#$^%j}|$p^^9#",
+	// 64494 case G_SRLW
+	"'#$^%q}|$p^^9#",
 }
