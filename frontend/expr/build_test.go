@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/tblgen/tblgen/frontend/expr" //nolint:revive,staticcheck // trees read as formulas
+	. "github.com/tblgen/tblgen/frontend/expr" //nolint:revive // trees read as formulas
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/targets/x86"
 )

@@ -29,16 +29,15 @@ func isFloat(t reflect.Type) bool { return t.Kind() == reflect.Float32 || t.Kind
 func width(t reflect.Type) uint   { return 8 * uint(t.Size()) }
 func power(n uint) *big.Int       { return new(big.Int).Lsh(big.NewInt(1), n) }
 
-// bounds returns the least value of an integer type, and one more than the greatest.
-func bounds(t reflect.Type) (low, high *big.Int) {
+func least(t reflect.Type) *big.Int {
 	if t == int128 || t.Kind() >= reflect.Int && t.Kind() <= reflect.Int64 {
-		return new(big.Int).Neg(power(width(t) - 1)), power(width(t) - 1)
+		return new(big.Int).Neg(power(width(t) - 1))
 	}
-	return new(big.Int), power(width(t))
+	return new(big.Int)
 }
 
 func wrap(v *big.Int, t reflect.Type) *big.Int {
-	low, _ := bounds(t)
+	low := least(t)
 	r := new(big.Int).Sub(v, low)
 	return r.Add(r.Mod(r, power(width(t))), low)
 }
@@ -92,8 +91,7 @@ func (s site) convert(v number, t reflect.Type) number {
 		}
 	}
 	s.faultIf(s.track, expr.Overflow, 0, 0)
-	low, _ := bounds(t)
-	return number{i: low}
+	return number{i: least(t)}
 }
 
 // order returns -1, 0 or 1, or 2 if either is NaN.

@@ -127,3 +127,41 @@ func run[T any](t *testing.T, c code, env *T) (out outcome) {
 	runtime.KeepAlive(c.tree)
 	return out
 }
+
+func TestParametersInRegisters(t *testing.T) {
+	c, err := compilers[0]()
+	if errors.Is(err, jit.ErrUnsupported) {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	b, double := mir.NewBuilder(x86.Target.Machine(), "f"), mir.Passed{Type: mir.S64, Flags: mir.FloatArg}
+	params := b.Arguments(mir.Prototype{
+		Arguments: []mir.Passed{{Type: mir.S1, Flags: mir.ZeroExtended}, {Type: mir.S8, Flags: mir.SignExtended}, double},
+		Results:   []mir.Passed{double},
+	})
+	flag, n, x := expr.Param(0, reflect.TypeFor[bool]()), expr.Param(1, reflect.TypeFor[int8]()), expr.Param(2, reflect.TypeFor[float64]())
+	result, err := expr.Build(b, expr.Cond(flag, expr.Mul(n, x), expr.Add(n, n)), params, expr.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b.Return(result...)
+	f, err := b.Finish()
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := c.Compile(nil, f)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = p.Close() }()
+	call, err := jit.Func[func(bool, int8, float64) (float64, error)](p, "f")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for flag, want := range map[bool]float64{true: -50, false: 56} {
+		if got, err := call(flag, -100, 0.5); got != want || err != nil {
+			t.Errorf("with %v: got %v, %v; want %v", flag, got, err, want)
+		}
+	}
+}
