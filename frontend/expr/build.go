@@ -19,7 +19,7 @@ func Build(b *mir.Builder, tree *Node, params []mir.Reg, o Options) ([]mir.Reg, 
 	} else if !tree.form.scalar() && !tree.form.sequence() {
 		return nil, &Error{tree.pos, fmt.Sprintf("a result cannot be %v; take its address", tree.typ)}
 	}
-	g := builder{Builder: b, Options: o, params: params, large: tree.large, pos: noPos, known: make(map[fact]value, 16)}
+	g := builder{Builder: b, Options: o, params: params, tree: tree, large: tree.large, pos: noPos, known: make(map[fact]value, 16)}
 	v := g.value(tree)
 	if g.err != nil {
 		return nil, g.err
@@ -37,11 +37,16 @@ type value struct {
 	form        form
 }
 
-// fact is a node that has been computed, or else a pointer that has been tested.
+// fact is a node that has been computed, or else a step that has been taken from a pointer: opNonNil, opOffset or opLoad. The
+// code stores nothing, so none goes stale.
 type fact struct {
 	node    *Node
 	pointer mir.Reg
+	step    uint32
+	detail  uint64 // the offset, or the form that was loaded
 }
+
+func notNil(p mir.Reg) fact { return fact{pointer: p, step: uint32(opNonNil)} }
 
 // test is a block that will end by going to a fault or else to next.
 type test struct {
@@ -62,6 +67,9 @@ type builder struct {
 	known   map[fact]value // on every path to the current block
 	learned []fact         // the keys of known, in order
 	tests   []test
+
+	tree *Node
+	uses map[*Node]int // made when first needed
 }
 
 func (g *builder) failf(format string, args ...any) {
@@ -90,17 +98,35 @@ func (g *builder) formOf(n *Node) form {
 	return n.form
 }
 
-func (g *builder) value(n *Node) value {
-	if v, ok := g.known[fact{node: n}]; ok {
-		return v
-	}
-	outer := g.pos
-	if n.pos != noPos {
+// enter starts on a node, and returns the position to go back to.
+func (g *builder) enter(n *Node) (outer int) {
+	if outer = g.pos; n.pos != noPos {
 		g.pos = n.pos
 	}
 	if g.spent++; g.spent > maxNodes {
 		g.failf("the expression has more than %d nodes, counting each as often as it is computed", maxNodes)
 	}
+	return outer
+}
+
+// once returns what a step from a pointer gives, and takes it only the first time.
+func (g *builder) once(f fact, step func() value) value {
+	v, ok := g.known[f]
+	if !ok {
+		v = step()
+		g.learn(f, v)
+	}
+	return v
+}
+
+func (g *builder) value(n *Node) value {
+	if v, ok := g.known[fact{node: n}]; ok {
+		return v
+	}
+	if n.steers() {
+		return value{reg: g.settle(n, g.flow(n)), form: boolForm}
+	}
+	outer := g.enter(n)
 	v := value{form: g.formOf(n)}
 	if g.err == nil {
 		v.reg, v.length = g.compute(n, v.form)
@@ -134,13 +160,17 @@ func (g *builder) compute(n *Node, f form) (r, length mir.Reg) {
 		v := g.operand(n.y, f)
 		return v.reg, v.length
 	case opLoad:
-		return g.load(f, g.value(n.x).reg)
+		at := g.value(n.x).reg
+		if f.class == aggregate {
+			return at, 0
+		}
+		v := g.once(fact{pointer: at, step: uint32(opLoad), detail: uint64(f.class)<<8 | uint64(f.bits)}, func() (v value) {
+			v.reg, v.length = g.load(f, at)
+			return v
+		})
+		return v.reg, v.length
 	case opLen, opRuneCount, opAddr, opNonNil, opOffset, opElement, opStride:
 		r = g.access(n)
-	case opNot:
-		r = g.not(g.value(n.x).reg)
-	case opAnd, opOr:
-		r = g.logical(n)
 	case opCond:
 		return g.conditional(n, f)
 	case opMember:

@@ -13,6 +13,14 @@ func (g *builder) offset(base mir.Reg, bytes int64) mir.Reg {
 	return g.Binary(mir.GPtrAdd, base, g.word(bytes))
 }
 
+// part is like offset, but gives one register for one place, by which its load is known again.
+func (g *builder) part(base mir.Reg, bytes uint64) mir.Reg {
+	if bytes == 0 {
+		return base
+	}
+	return g.once(fact{pointer: base, step: uint32(opOffset), detail: bytes}, func() value { return value{reg: g.offset(base, int64(bytes))} }).reg
+}
+
 func (g *builder) load(f form, at mir.Reg) (r, length mir.Reg) {
 	switch {
 	case f.sequence():
@@ -35,16 +43,16 @@ func (g *builder) access(n *Node) mir.Reg {
 	case opRuneCount:
 		return g.runeCount(x)
 	case opOffset:
-		return g.offset(x.reg, int64(n.low))
+		return g.part(x.reg, n.low)
 	case opElement:
 		return g.element(n, x)
 	case opStride:
 		return g.stride(n, x)
 	case opNonNil:
-		if _, ok := g.known[fact{pointer: x.reg}]; !ok {
+		g.once(notNil(x.reg), func() value {
 			g.faultIf(g.is(x, mir.IntEQ, 0), Fault{Kind: NilPointer})
-			g.learn(fact{pointer: x.reg}, x)
-		}
+			return x
+		})
 	}
 	return x.reg
 }
@@ -58,7 +66,7 @@ func (g *builder) length(n *Node, v value) mir.Reg {
 
 func (g *builder) element(n *Node, x value) mir.Reg {
 	if inArray(n.x, n.y) {
-		return g.offset(x.reg, int64(n.y.low*n.low))
+		return g.part(x.reg, n.y.low*n.low)
 	}
 	i, length := g.saturate(g.value(n.y)).reg, g.length(n.x, x)
 	g.faultIf(g.Compare(mir.IntUGE, i, length), Fault{Kind: IndexOutOfRange, Index: i, Length: length})

@@ -24,10 +24,6 @@ func predicate(o op, f form) mir.Predicate {
 func (g *builder) comparison(n *Node) mir.Reg {
 	f, other := g.formOf(n.x), g.formOf(n.y)
 	switch {
-	case f.class == text && n.op == opNe:
-		return g.not(g.sameString(n.x, n.y))
-	case f.class == text:
-		return g.sameString(n.x, n.y)
 	case !f.number():
 		return g.Compare(predicate(n.op, f), g.value(n.x).reg, g.value(n.y).reg)
 	case f == other:
@@ -68,69 +64,4 @@ func (g *builder) member(n *Node) mir.Reg {
 		r = g.and(r, g.not(g.outside(x, intForm)))
 	}
 	return r
-}
-
-func (g *builder) logical(n *Node) mir.Reg {
-	x, op := g.value(n.x).reg, mir.GAnd
-	if n.op == opOr {
-		op = mir.GOr
-	}
-	if g.spare(n.y, speculation) >= 0 {
-		return g.Binary(op, x, g.value(n.y).reg)
-	}
-	return g.shortCircuit(x, n.op == opOr, func() mir.Reg { return g.value(n.y).reg })
-}
-
-// shortCircuit gives x if it is decisive, and otherwise runs the rest.
-func (g *builder) shortCircuit(x mir.Reg, decisive bool, rest func() mir.Reg) mir.Reg {
-	var bit int64
-	if decisive {
-		bit = 1
-	}
-	early := mir.Edge{Value: g.Constant(mir.S1, bit), From: g.Block()}
-	more, facts := g.NewBlock(), len(g.learned)
-	g.SetBlock(more)
-	y := rest()
-	late, join := mir.Edge{Value: y, From: g.Block()}, g.NewBlock()
-	g.forget(facts)
-	g.Jump(join)
-	if g.SetBlock(early.From); decisive {
-		g.Branch(x, join, more)
-	} else {
-		g.Branch(x, more, join)
-	}
-	g.SetBlock(join)
-	return g.Phi(early, late)
-}
-
-func (g *builder) conditional(n *Node, f form) (r, length mir.Reg) {
-	condition := g.value(n.x).reg
-	if g.spareAs(n.z, f, g.spareAs(n.y, f, speculation)) >= 0 {
-		then, otherwise := g.operand(n.y, f), g.operand(n.z, f)
-		if f.sequence() {
-			length = g.choose(intForm, condition, then.length, otherwise.length)
-		}
-		return g.choose(f, condition, then.reg, otherwise.reg), length
-	}
-	var starts [2]mir.BlockID
-	var regs, lengths [2]mir.Edge
-	from, facts := g.Block(), len(g.learned)
-	for i, arm := range [...]*Node{n.y, n.z} {
-		starts[i] = g.NewBlock()
-		g.SetBlock(starts[i])
-		v := g.operand(arm, f)
-		regs[i], lengths[i] = mir.Edge{Value: v.reg, From: g.Block()}, mir.Edge{Value: v.length, From: g.Block()}
-		g.forget(facts)
-	}
-	join := g.NewBlock()
-	for _, e := range regs {
-		g.SetBlock(e.From)
-		g.Jump(join)
-	}
-	g.SetBlock(from)
-	g.Branch(condition, starts[0], starts[1])
-	if g.SetBlock(join); f.sequence() {
-		length = g.Phi(lengths[:]...)
-	}
-	return g.Phi(regs[:]...), length
 }

@@ -31,38 +31,56 @@ func (g *builder) bytes(at mir.Reg, count int) mir.Reg {
 	return g.resize(value{reg: r, form: f}, intForm)
 }
 
-func (g *builder) sameString(x, y *Node) mir.Reg {
-	if x.op == opConst && len(x.text) <= maxInline {
+func (n *Node) inline() bool {
+	return n.op == opConst && n.form.class == text && len(n.text) <= maxInline
+}
+
+func (g *builder) sameString(x, y *Node) flow {
+	if x.inline() {
 		x, y = y, x
 	}
 	s := g.value(x)
-	if y.op == opConst && len(y.text) <= maxInline {
-		sameLength := g.Compare(mir.IntEQ, s.length, g.word(int64(len(y.text))))
-		if y.text == "" {
-			return sameLength
-		}
-		return g.shortCircuit(sameLength, false, func() mir.Reg { return g.spells(s.reg, y.text) })
+	if y.inline() {
+		return g.spelled(s, y.text, len(y.text))
 	}
 	t := g.value(y)
-	return g.shortCircuit(g.Compare(mir.IntEQ, s.length, t.length), false, func() mir.Reg { return g.sameBytes(s.reg, t.reg, s.length) })
+	c := flow{rest: g.Compare(mir.IntEQ, s.length, t.length)}
+	g.leave(&c, false)
+	c.rest = g.sameBytes(s.reg, t.reg, s.length)
+	return c
 }
 
-// spells compares memory with a constant. The last load overlaps the one before, so as not to pass the end.
-func (g *builder) spells(at mir.Reg, s string) (same mir.Reg) {
-	size := min(wordSize, 1<<(bits.Len(uint(len(s)))-1))
-	for next := 0; next < len(s); next += size {
-		start, want := min(next, len(s)-size), int64(0)
-		for i := range size {
-			want |= int64(s[start+i]) << (8 * i)
-		}
-		equal := g.Compare(mir.IntEQ, g.bytes(g.offset(at, int64(start)), size), g.word(want))
-		if same != 0 {
-			equal = g.and(same, equal)
-		}
-		same = equal
-		g.spent++
+// spelled compares a string with constants of one length, given end to end. The last load overlaps the one before, so as not to
+// pass the end.
+func (g *builder) spelled(s value, constants string, length int) flow {
+	c := flow{rest: g.Compare(mir.IntEQ, s.length, g.word(int64(length)))}
+	if length == 0 {
+		return c
 	}
-	return same
+	g.leave(&c, false)
+	size := min(wordSize, 1<<(bits.Len(uint(length))-1))
+	same := make([]mir.Reg, len(constants)/length)
+	for next := 0; next < length; next += size {
+		start := min(next, length-size)
+		got := g.bytes(g.offset(s.reg, int64(start)), size)
+		for k := range same {
+			var want int64
+			for i := range size {
+				want |= int64(constants[k*length+start+i]) << (8 * i)
+			}
+			equal := g.Compare(mir.IntEQ, got, g.word(want))
+			if next > 0 {
+				equal = g.and(same[k], equal)
+			}
+			same[k] = equal
+			g.spent++
+		}
+	}
+	c.rest = same[0]
+	for _, r := range same[1:] {
+		c.rest = g.or(c.rest, r)
+	}
+	return c
 }
 
 // sameBytes compares whole words while there are any, and then single bytes.

@@ -155,6 +155,13 @@ func TestASharedNodeIsComputedOnce(t *testing.T) {
 	if got := count(t, x, Options{}, mir.GMul); got != 100 {
 		t.Errorf("100 squares take %d products", got)
 	}
+	test := And(Gt(field("B"), Const(0)), Gt(Rem(field("A"), field("B")), Const(0)))
+	if got := count(t, Or(test, Ne(test, Gt(field("F"), Const(0)))), Options{}, mir.GSrem); got != 1 {
+		t.Errorf("a shared condition takes %d remainders", got)
+	}
+	if got := count(t, Add(Index(field("Slice"), Const(0)), Index(field("Slice"), Const(2))), Options{}, mir.GLoad); got != 4 {
+		t.Errorf("two elements of a slice take %d loads", got)
+	}
 	arms := Cond(Gt(field("B"), Const(0)), x, Neg(x))
 	if apart, ahead := count(t, arms, Options{}, mir.GMul), count(t, Let(x, arms), Options{}, mir.GMul); apart != 200 || ahead != 100 {
 		t.Errorf("two arms take %d products, and %d with Let", apart, ahead)

@@ -89,7 +89,7 @@ func InRange(x, low, high *Node) *Node {
 }
 
 // In returns whether x equals any of a list. Like Or, it stops at the first that does. A list of integer constants
-// becomes a search among ranges and bit masks.
+// becomes a search among ranges and bit masks, and string constants are tested by their lengths first.
 func In(x *Node, list ...*Node) *Node {
 	if bad := firstInvalid(x); bad != nil {
 		return bad
@@ -98,6 +98,9 @@ func In(x *Node, list ...*Node) *Node {
 	} else if len(list) > maxNodes {
 		return invalid("a list has more than %d members", maxNodes)
 	}
+	if x.form.class == text && len(list) > 0 && !slices.ContainsFunc(list, func(n *Node) bool { return !n.inline() }) {
+		return Let(x, anyOf(byLength(x, list)))
+	}
 	members := make([]int64, 0, len(list))
 	for _, n := range list {
 		if v, ok := n.small(); ok && x.form.integer() && !n.large {
@@ -105,20 +108,42 @@ func In(x *Node, list ...*Node) *Node {
 		}
 	}
 	if len(members) < len(list) || len(list) == 0 {
-		return Let(x, anyEqual(x, list))
+		tests := make([]*Node, len(list))
+		for i, n := range list {
+			tests[i] = Eq(x, n)
+		}
+		return Let(x, anyOf(tests))
 	}
 	slices.Sort(members)
 	return Let(x, search(x, slices.Compact(members)))
 }
 
-func anyEqual(x *Node, list []*Node) *Node {
-	switch len(list) {
+func anyOf(tests []*Node) *Node {
+	switch len(tests) {
 	case 0:
 		return Const(false)
 	case 1:
-		return Eq(x, list[0])
+		return tests[0]
 	}
-	return Or(anyEqual(x, list[:len(list)/2]), anyEqual(x, list[len(list)/2:]))
+	return Or(anyOf(tests[:len(tests)/2]), anyOf(tests[len(tests)/2:]))
+}
+
+// byLength returns tests for string constants, each for a few that have one length.
+func byLength(x *Node, constants []*Node) (tests []*Node) {
+	const few = 8
+	sorted := slices.Clone(constants)
+	slices.SortStableFunc(sorted, func(a, b *Node) int { return len(a.text) - len(b.text) })
+	for len(sorted) > 0 {
+		length, test := len(sorted[0].text), node(opSpelled, boolType, x)
+		if test.op == opInvalid {
+			return []*Node{test}
+		}
+		for k := 0; k < few && len(sorted) > 0 && len(sorted[0].text) == length; k++ {
+			test.text, sorted = test.text+sorted[0].text, sorted[1:]
+		}
+		tests = append(tests, test.with(uint64(length), 0))
+	}
+	return tests
 }
 
 // search tests for members that are sorted and distinct.

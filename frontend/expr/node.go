@@ -40,7 +40,8 @@ const (
 	opNot
 	opAnd
 	opOr
-	opMember // whether bit x-y of high is set
+	opSpelled // whether the string x is one of those, each of low bytes, that make up text
+	opMember  // whether bit x-y of high is set
 	opEq
 	opNe
 	opLt

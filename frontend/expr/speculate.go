@@ -57,7 +57,7 @@ func (g *builder) cost(n *Node) int {
 		safe = g.tested(n.x)
 	case opElement:
 		safe = inArray(n.x, n.y)
-	case opStride, opRuneCount:
+	case opStride, opRuneCount, opSpelled:
 		safe = false
 	case opEq, opNe:
 		safe = n.x.form.class != text || n.x.isEmpty() || n.y.isEmpty()
@@ -82,7 +82,7 @@ func (g *builder) tested(p *Node) bool {
 	if p.op == opParam {
 		r = g.param(p)
 	}
-	_, ok := g.known[fact{pointer: r}]
+	_, ok := g.known[notNil(r)]
 	return ok
 }
 

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -59,6 +60,21 @@ func TestStringEqualityStaysWithinItsStrings(t *testing.T) {
 					t.Fatalf("%q == %q gives %v", input, constant, got)
 				}
 			}
+		}
+	}
+}
+
+func TestInStrings(t *testing.T) {
+	members := strings.Split("DE,FR,,a,b,c,d,e,f,g,h,i,j,elevenbytes,elevenbyteZ,Zlevenbytez,DE", ",")
+	var list []*expr.Node
+	for _, m := range members {
+		list = append(list, expr.Const(m))
+	}
+	in, flag := expr.In(expr.Field(pairEnv, "S"), list...), expr.Field(pairEnv, "Flag")
+	c, place := mustCompile(t, expr.Ne(expr.And(in, flag), expr.Or(expr.Not(in), flag))), fence(t)
+	for _, s := range append([]string{"DR", "k", "DEF", "elevenbytez", "Zlevenbytes"}, members...) {
+		if got := run(t, c, &pair{S: place(s, true)}).Low == 0; got != slices.Contains(members, s) {
+			t.Errorf("%q: got %v", s, got)
 		}
 	}
 }
