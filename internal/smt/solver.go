@@ -1,0 +1,164 @@
+// Package smt decides claims about terms: with z3, as a subprocess that speaks SMT-LIB, and by testing where there is no
+// z3 or it runs out of time. Nothing but an "unsat" or an identity of terms is a proof, and a counterexample counts only once
+// evaluation has confirmed it.
+package smt
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/tblgen/tblgen/internal/term"
+)
+
+// Solver is a z3 program, or the lack of one, and what it has proved so far. It is safe for concurrent use.
+type Solver struct {
+	Version string // as it tells it, or "" if there is none
+
+	path   string
+	proved sync.Map // the hashes of the queries that have no solution
+}
+
+// patience is how long a solver may take over a trivial query, on a busy machine.
+const patience = 10 * time.Second
+
+// New tries the z3 at a path on some queries whose answers are known. With no path, the Solver only tests.
+func New(ctx context.Context, path string) (*Solver, error) {
+	s := &Solver{path: path}
+	if path == "" {
+		return s, nil
+	}
+	p := s.NewProver()
+	defer p.Close()
+	var b term.Builder
+	x := b.Var("x", 8)
+	for _, known := range []struct {
+		truth *term.Term
+		want  reply
+	}{{b.Eq(b.Add(x, x), b.Int(8, 7)), unsatisfiable}, {b.Eq(b.Mul(x, b.Int(8, 3)), b.Int(8, 21)), satisfiable}} {
+		got, model, err := p.process.solve(ctx, write(known.truth, nil, exact), patience)
+		switch {
+		case err != nil:
+			return nil, err
+		case got == unknown:
+			return nil, fmt.Errorf("%w: %s gave no answer to a trivial query", ErrSolver, path)
+		case got != known.want || got == satisfiable && model[x].Uint64() != 7:
+			return nil, fmt.Errorf("%w: %s gave a wrong answer to a trivial query", ErrSolver, path)
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	version, err := p.process.ask(ctx, "(get-info :version)\n")
+	if _, scanned := fmt.Sscanf(version, "(:version %q)", &s.Version); err != nil || scanned != nil {
+		return nil, p.process.nonsense(version)
+	}
+	return s, nil
+}
+
+// Prover decides one goal at a time, with a process of its own. It belongs to one goroutine.
+type Prover struct {
+	// Patience is the most time that one query gets, if the context leaves that much. After it, the claim is tested.
+	Patience time.Duration
+	// Queries counts those that the process was asked, and Spent is the time that they took.
+	Queries int
+	Spent   time.Duration
+
+	solver  *Solver
+	process process
+}
+
+// NewProver returns a prover, which must be closed.
+func (s *Solver) NewProver() *Prover {
+	return &Prover{Patience: 2 * time.Second, solver: s, process: process{path: s.path}}
+}
+
+// Close ends the process.
+func (p *Prover) Close() { _ = p.process.stop() }
+
+// CanProve reports whether there is a solver.
+func (p *Prover) CanProve() bool { return p.solver.path != "" }
+
+func (p *Prover) knows(q *query) bool {
+	_, ok := p.solver.proved.Load(sha256.Sum256([]byte(q.text)))
+	return ok
+}
+
+func (p *Prover) solve(ctx context.Context, q *query, limit time.Duration) (reply, Model, error) {
+	if p.knows(q) {
+		return unsatisfiable, nil, nil
+	} else if !p.CanProve() {
+		return unknown, nil, nil
+	}
+	start := time.Now()
+	r, model, err := p.process.solve(ctx, q, limit)
+	if p.Queries, p.Spent = p.Queries+1, p.Spent+time.Since(start); r == unsatisfiable && err == nil {
+		p.solver.proved.Store(sha256.Sum256([]byte(q.text)), struct{}{})
+	}
+	return r, model, err
+}
+
+// Satisfy looks for values for which a truth holds. If it finds none, certain says whether there are none.
+func (p *Prover) Satisfy(ctx context.Context, truth *term.Term) (model Model, certain bool, err error) {
+	tries := quickTries
+	if !p.CanProve() {
+		tries = manyTries
+	}
+	t := newTester(truth, nil, truth)
+	if t.search(ctx, tries, func() bool { return true }) {
+		return t.model(), true, nil
+	} else if t.exhausted {
+		return nil, true, nil
+	}
+	r, model, err := p.solve(ctx, write(truth, nil, sameNaN), p.Patience)
+	if r != satisfiable {
+		model = nil
+	}
+	return model, r != unknown, err
+}
+
+// Values returns values that a term can have where a truth holds: all of them, if complete is set, and otherwise a seeded
+// sample of at most limit.
+func (p *Prover) Values(ctx context.Context, b *term.Builder, given, of *term.Term, limit int) (values []term.Bits, complete bool, err error) {
+	given = relevant(b, given, of)
+	seen := map[string]bool{}
+	add := func(v term.Bits) bool {
+		if !seen[v.String()] {
+			seen[v.String()], values = true, append(values, v)
+		}
+		return len(values) > limit
+	}
+	t := newTester(given, nil, of)
+	if t.search(ctx, manyTries, func() bool { return add(t.program.Value(of)) }) {
+		return values[:limit], false, nil
+	} else if t.exhausted {
+		return values, true, nil
+	}
+	for _, v := range values {
+		given = b.And(given, b.Ne(of, b.Constant(v)))
+	}
+	for {
+		r, model, err := p.solve(ctx, write(given, nil, sameNaN), p.Patience)
+		if r != satisfiable || err != nil {
+			return values, r == unsatisfiable && err == nil, err
+		}
+		v := model.Eval(of)
+		if seen[v.String()] {
+			return values, false, nil
+		} else if add(v) {
+			return values[:limit], false, nil
+		}
+		given = b.And(given, b.Ne(of, b.Constant(v)))
+	}
+}
+
+// Eval returns the value of a term.
+func (m Model) Eval(t *term.Term) term.Bits {
+	p := term.Compile(t)
+	for v, to := range m {
+		p.Set(v, to)
+	}
+	p.Run()
+	return p.Value(t)
+}

@@ -1,0 +1,148 @@
+package term
+
+import "fmt"
+
+// Format is how a float of some width is laid out: a sign, an exponent, and then the rest.
+type Format struct {
+	Width, Exponent int
+	Precision       int // with the leading bit, which only the x87's format stores
+}
+
+// FormatOf returns the format of a width, if floats have it.
+func FormatOf(width int) (Format, bool) {
+	switch width {
+	case 16:
+		return Format{16, 5, 11}, true
+	case 32:
+		return Format{32, 8, 24}, true
+	case 64:
+		return Format{64, 11, 53}, true
+	case 80:
+		return Format{80, 15, 64}, true
+	case 128:
+		return Format{128, 15, 113}, true
+	}
+	return Format{}, false
+}
+
+func format(width int) Format {
+	f, ok := FormatOf(width)
+	if !ok {
+		panic(fmt.Sprintf("term: a float of %d bits", width))
+	}
+	return f
+}
+
+// Stored returns how many bits lie below the exponent.
+func (f Format) Stored() int { return f.Width - 1 - f.Exponent }
+
+// Rounding says which integer FRound takes.
+type Rounding int
+
+// The ways to round.
+const (
+	NearestEven Rounding = iota
+	Down
+	Up
+	TowardsZero
+	NearestAway
+)
+
+// FMA returns x * y + z, rounded once.
+func (b *Builder) FMA(x, y, z *Term) *Term {
+	if format(x.Width); x.Width != y.Width || x.Width != z.Width {
+		panic("term: fma of several widths")
+	}
+	if x.ID > y.ID {
+		x, y = y, x
+	}
+	return b.node(FMA, x.Width, 0, x, y, z)
+}
+
+// FSqrt returns a square root.
+func (b *Builder) FSqrt(x *Term) *Term { return b.node(FSqrt, format(x.Width).Width, 0, x) }
+
+// FRound returns an integer near x, as a float.
+func (b *Builder) FRound(x *Term, r Rounding) *Term { return b.node(FRound, format(x.Width).Width, int(r), x) }
+
+// FConvert returns x as a float of another width.
+func (b *Builder) FConvert(x *Term, width int) *Term {
+	format(x.Width)
+	return b.node(FConvert, format(width).Width, 0, x)
+}
+
+// FFromInt returns the float nearest to an integer.
+func (b *Builder) FFromInt(x *Term, width int, signed bool) *Term {
+	if !signed {
+		x = b.ZExt(x, x.Width+1)
+	}
+	for x.Op == SExt { // however far a number was extended, it makes the same term
+		x = x.Args[0]
+	}
+	for x.Op == Concat && x.Width > 2 && b.Extract(x, x.Width-2, 2).Is(0) {
+		x = b.Extract(x, 0, x.Width-1)
+	}
+	return b.node(FFromInt, format(width).Width, 0, x)
+}
+
+// FToInt returns x as a signed integer, rounded towards zero, or 0 if it does not fit.
+func (b *Builder) FToInt(x *Term, width int) *Term {
+	format(x.Width)
+	return b.node(FToInt, width, 0, x)
+}
+
+// The rest need only integers, with which a solver is much faster.
+
+// Sign returns the highest bit of x.
+func (b *Builder) Sign(x *Term) *Term { return b.Bit(x, x.Width-1) }
+
+func (b *Builder) magnitude(x *Term) *Term { return b.Extract(x, 0, x.Width-1) }
+
+// WithSign returns the float x with another sign.
+func (b *Builder) WithSign(x, sign *Term) *Term { return b.Concat(sign, b.magnitude(x)) }
+
+// FNeg returns the float x with its sign turned.
+func (b *Builder) FNeg(x *Term) *Term { return b.WithSign(x, b.Not(b.Sign(x))) }
+
+// Exponent returns that field of a float.
+func (b *Builder) Exponent(x *Term) *Term {
+	f := format(x.Width)
+	return b.Extract(x, f.Stored(), f.Exponent)
+}
+
+// Fraction returns the bits of a float that follow its leading one.
+func (b *Builder) Fraction(x *Term) *Term { return b.Extract(x, 0, format(x.Width).Precision-1) }
+
+func (b *Builder) all(x *Term, v int64) *Term { return b.Eq(x, b.Like(x, v)) }
+
+// IsNaN returns whether a float is not a number.
+func (b *Builder) IsNaN(x *Term) *Term { return b.And(b.all(b.Exponent(x), -1), b.Not(b.all(b.Fraction(x), 0))) }
+
+// IsInf returns whether a float is infinite.
+func (b *Builder) IsInf(x *Term) *Term { return b.And(b.all(b.Exponent(x), -1), b.all(b.Fraction(x), 0)) }
+
+// IsZero returns whether a float is a zero of either sign.
+func (b *Builder) IsZero(x *Term) *Term { return b.all(b.magnitude(x), 0) }
+
+// IsFloat returns whether x has a meaning as a float, as all but some of 80 bits do.
+func (b *Builder) IsFloat(x *Term) *Term {
+	if f := format(x.Width); f.Stored() == f.Precision {
+		return b.Xor(b.Bit(x, f.Precision-1), b.all(b.Exponent(x), 0))
+	}
+	return b.Bool(true)
+}
+
+// Unordered returns whether one of two floats is a NaN.
+func (b *Builder) Unordered(x, y *Term) *Term { return b.Or(b.IsNaN(x), b.IsNaN(y)) }
+
+// FEq returns whether two floats are the same number.
+func (b *Builder) FEq(x, y *Term) *Term {
+	return b.And(b.Not(b.Unordered(x, y)), b.Or(b.Eq(x, y), b.And(b.IsZero(x), b.IsZero(y))))
+}
+
+// FLt returns whether the float x is less than y.
+func (b *Builder) FLt(x, y *Term) *Term {
+	mx, my := b.magnitude(x), b.magnitude(y)
+	less := b.Ite(b.Sign(x), b.Or(b.Not(b.Sign(y)), b.Ult(my, mx)), b.And(b.Not(b.Sign(y)), b.Ult(mx, my)))
+	return b.All(b.Not(b.Unordered(x, y)), b.Not(b.And(b.IsZero(x), b.IsZero(y))), less)
+}

@@ -1,0 +1,231 @@
+package term
+
+import "fmt"
+
+// Not returns x with every bit turned.
+func (b *Builder) Not(x *Term) *Term {
+	if x.Op == Not {
+		return x.Args[0]
+	}
+	return b.node(Not, x.Width, 0, x)
+}
+
+// Binary returns an operation of two arguments of one width.
+func (b *Builder) Binary(op Op, x, y *Term) *Term {
+	if x.Width != y.Width {
+		panic(fmt.Sprintf("term: %s of %d and %d bits", op, x.Width, y.Width))
+	}
+	width := x.Width
+	switch op {
+	case Eq, Ult, Slt:
+		width = 1
+	}
+	switch op { // a constant goes second, and others in the order of making
+	case And, Or, Xor, Add, Mul, Eq, FAdd, FMul:
+		if x.Op == Const || y.Op != Const && x.ID > y.ID {
+			x, y = y, x
+		}
+	}
+	if x.Op != Const || y.Op != Const {
+		if t := b.simplify(op, x, y); t != nil {
+			return t
+		}
+	}
+	return b.node(op, width, 0, x, y)
+}
+
+func opposite(x, y *Term) bool { return x.Op == Not && x.Args[0] == y || y.Op == Not && y.Args[0] == x }
+
+func (b *Builder) simplify(op Op, x, y *Term) *Term {
+	switch op {
+	case And, Or, Xor, Add, Mul:
+		if y.Op == Const && x.Op == op && x.Args[1].Op == Const {
+			return b.Binary(op, x.Args[0], b.Binary(op, x.Args[1], y))
+		}
+	}
+	switch op {
+	case And, Or, Xor:
+		return b.simplifyLogic(op, x, y)
+	case Add, Sub, Mul, UDiv, SDiv:
+		return b.simplifyArithmetic(op, x, y)
+	case Shl, LShr, AShr:
+		return b.simplifyShift(op, x, y)
+	case Eq, Ult, Slt:
+		return b.simplifyCompare(op, x, y)
+	}
+	return nil
+}
+
+func (b *Builder) simplifyLogic(op Op, x, y *Term) *Term {
+	switch {
+	case op == Xor && x == y, op == And && opposite(x, y):
+		return b.Int(x.Width, 0)
+	case opposite(x, y):
+		return b.Int(x.Width, -1)
+	case x == y, op != And && y.Is(0), op == And && y.Is(-1):
+		return x
+	case op == And && y.Is(0), op == Or && y.Is(-1):
+		return y
+	case op == Xor && y.Is(-1):
+		return b.Not(x)
+	case op == Xor && x.Op == Not:
+		return b.Not(b.Xor(x.Args[0], y))
+	case op == Xor && y.Op == Not:
+		return b.Not(b.Xor(x, y.Args[0]))
+	case x.Op == Concat && (y.Op == Const || y.Op == Concat): // so that fields which are masked or merged come out as they went in
+		n := x.Args[1].Width
+		return b.Concat(b.Binary(op, x.Args[0], b.Extract(y, n, y.Width-n)), b.Binary(op, x.Args[1], b.Extract(y, 0, n)))
+	}
+	return nil
+}
+
+func (b *Builder) simplifyArithmetic(op Op, x, y *Term) *Term {
+	switch {
+	case op == Sub && y.Op == Const:
+		return b.Add(x, b.Neg(y))
+	case op == Sub && x == y:
+		return b.Int(x.Width, 0)
+	case op == Add && y.Is(0), op != Add && op != Sub && x.Width > 1 && y.Is(1):
+		return x
+	case op == Mul && y.Is(0):
+		return y
+	case op == Add && y.Op != Const && x.Op == Add && x.Args[1].Op == Const: // an address is then a base and an offset
+		return b.Add(b.Add(x.Args[0], y), x.Args[1])
+	case op == Add && y.Op == Add && y.Args[1].Op == Const:
+		return b.Add(b.Add(x, y.Args[0]), y.Args[1])
+	}
+	return nil
+}
+
+func (b *Builder) simplifyShift(op Op, x, y *Term) *Term {
+	if y.Op != Const {
+		return nil
+	}
+	n := x.Width
+	if count := y.Value.Unsigned(); count.IsUint64() {
+		n = int(min(count.Uint64(), uint64(n)))
+	}
+	switch {
+	case n == 0:
+		return x
+	case op == AShr:
+		n = min(n, x.Width-1)
+		return b.SExt(b.Extract(x, n, x.Width-n), x.Width)
+	case n == x.Width:
+		return b.Int(n, 0)
+	case op == Shl:
+		return b.Concat(b.Extract(x, 0, x.Width-n), b.Int(n, 0))
+	}
+	return b.ZExt(b.Extract(x, n, x.Width-n), x.Width)
+}
+
+func (b *Builder) simplifyCompare(op Op, x, y *Term) *Term {
+	switch {
+	case x == y:
+		return b.Bool(op == Eq)
+	case op == Ult && y.Is(0):
+		return b.Bool(false)
+	case op == Slt && y.Is(0):
+		return b.Bit(x, x.Width-1)
+	case op == Ult && y.Op == Const && x.Op == Concat && x.Args[0].Is(0) && !b.Extract(y, x.Args[1].Width, x.Args[0].Width).Is(0):
+		return b.Bool(true)
+	case op != Eq:
+	case x.Width == 1:
+		return b.Not(b.Xor(x, y))
+	case y.Op == Const && x.Op == Ite && x.Args[1].Op == Const && x.Args[2].Op == Const:
+		return b.Ite(x.Args[0], b.Eq(x.Args[1], y), b.Eq(x.Args[2], y))
+	case x.Op == Concat && (y.Op == Const || y.Op == Concat && x.Args[1].Width == y.Args[1].Width):
+		n := x.Args[1].Width
+		return b.And(b.Eq(x.Args[0], b.Extract(y, n, y.Width-n)), b.Eq(x.Args[1], b.Extract(y, 0, n)))
+	}
+	return nil
+}
+
+// And is Binary.
+func (b *Builder) And(x, y *Term) *Term { return b.Binary(And, x, y) }
+
+// Or is Binary.
+func (b *Builder) Or(x, y *Term) *Term { return b.Binary(Or, x, y) }
+
+// Xor is Binary.
+func (b *Builder) Xor(x, y *Term) *Term { return b.Binary(Xor, x, y) }
+
+// Add is Binary.
+func (b *Builder) Add(x, y *Term) *Term { return b.Binary(Add, x, y) }
+
+// Sub is Binary.
+func (b *Builder) Sub(x, y *Term) *Term { return b.Binary(Sub, x, y) }
+
+// Mul is Binary.
+func (b *Builder) Mul(x, y *Term) *Term { return b.Binary(Mul, x, y) }
+
+// Eq is Binary.
+func (b *Builder) Eq(x, y *Term) *Term { return b.Binary(Eq, x, y) }
+
+// Ult is Binary.
+func (b *Builder) Ult(x, y *Term) *Term { return b.Binary(Ult, x, y) }
+
+// Slt is Binary.
+func (b *Builder) Slt(x, y *Term) *Term { return b.Binary(Slt, x, y) }
+
+// Ne returns whether x and y differ.
+func (b *Builder) Ne(x, y *Term) *Term { return b.Not(b.Eq(x, y)) }
+
+// Ule returns whether x is at most y, unsigned.
+func (b *Builder) Ule(x, y *Term) *Term { return b.Not(b.Ult(y, x)) }
+
+// Sle returns whether x is at most y, signed.
+func (b *Builder) Sle(x, y *Term) *Term { return b.Not(b.Slt(y, x)) }
+
+// Neg returns 0 - x.
+func (b *Builder) Neg(x *Term) *Term { return b.Sub(b.Int(x.Width, 0), x) }
+
+// Like returns a constant as wide as x.
+func (b *Builder) Like(x *Term, v int64) *Term { return b.Int(x.Width, v) }
+
+// Implies returns whether y holds if x does.
+func (b *Builder) Implies(x, y *Term) *Term { return b.Or(b.Not(x), y) }
+
+// All returns whether each of some truths holds.
+func (b *Builder) All(truths ...*Term) *Term {
+	all := b.Bool(true)
+	for _, t := range truths {
+		all = b.And(all, t)
+	}
+	return all
+}
+
+// Any returns whether one of some truths holds.
+func (b *Builder) Any(truths ...*Term) *Term {
+	some := b.Bool(false)
+	for _, t := range truths {
+		some = b.Or(some, t)
+	}
+	return some
+}
+
+// Ite returns x where a truth holds, and otherwise y.
+func (b *Builder) Ite(c, x, y *Term) *Term {
+	if c.Width != 1 || x.Width != y.Width {
+		panic(fmt.Sprintf("term: ite of %d, %d and %d bits", c.Width, x.Width, y.Width))
+	}
+	switch {
+	case c.Is(1), x == y:
+		return x
+	case c.Is(0):
+		return y
+	case c.Op == Not:
+		return b.Ite(c.Args[0], y, x)
+	case x.Op == Ite && x.Args[0] == c:
+		return b.Ite(c, x.Args[1], y)
+	case y.Op == Ite && y.Args[0] == c:
+		return b.Ite(c, x, y.Args[2])
+	case x.Is(-1) && y.Is(0):
+		return b.SExt(c, x.Width)
+	case x.Is(0) && y.Is(-1):
+		return b.SExt(b.Not(c), x.Width)
+	case x.Width == 1 && (x.Op == Const || y.Op == Const):
+		return b.Or(b.And(c, x), b.And(b.Not(c), y))
+	}
+	return b.node(Ite, x.Width, 0, c, x, y)
+}

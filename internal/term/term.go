@@ -1,0 +1,291 @@
+// Package term is the language in which rules are proved: expressions over bit vectors, in which a truth is one bit and a
+// float is its bits. Every operation has a value for all arguments, which is SMT-LIB's.
+//
+// A Builder makes each term once, and simplifies as it builds. So terms that are equal pointers are equal for all inputs, which
+// settles most claims without a solver; and terms of constants are constants, so building is also interpreting.
+package term
+
+import (
+	"fmt"
+	"math/big"
+)
+
+// Op is the operation at the top of a term.
+type Op uint8
+
+// The operations. Unless it says otherwise, the arguments and the result of one have the same width.
+const (
+	Const Op = iota
+	Var
+	Apply // a function that is known only by its name, of one argument of any width
+
+	Not
+	And
+	Or
+	Xor
+	Add
+	Sub
+	Mul
+	UDiv // all ones, by zero
+	URem // the dividend, by zero
+	SDiv
+	SRem
+	Shl // a count from the width on shifts everything out
+	LShr
+	AShr
+	Eq // these three give one bit
+	Ult
+	Slt
+	Ite     // the first argument has one bit
+	Concat  // the first argument is the high part
+	Extract // the bits from Low on
+	SExt
+
+	// Floats have 16, 32, 64, 80 or 128 bits, and round to the nearest. Which NaN an operation makes is open; a constant or
+	// an evaluation has the positive quiet one. Only the encodings of 80 bits that an x87 itself makes have a meaning.
+	FAdd
+	FMul
+	FDiv
+	FMA
+	FSqrt
+	FRound   // to an integer, by the Rounding in Low
+	FConvert // to the float of another width
+	FFromInt // from a signed integer of any width
+	FToInt   // to a signed integer of any width, towards zero; 0 if it does not fit
+)
+
+var opNames = [...]string{
+	"const", "var", "apply", "not", "and", "or", "xor", "add", "sub", "mul", "udiv", "urem", "sdiv", "srem", "shl", "lshr", "ashr",
+	"eq", "ult", "slt", "ite", "concat", "extract", "sext", "fadd", "fmul", "fdiv", "fma", "fsqrt", "fround", "fconvert", "ffromint", "ftoint",
+}
+
+func (op Op) String() string { return opNames[op] }
+
+// IsFloat reports whether op takes or gives a float.
+func (op Op) IsFloat() bool { return op >= FAdd }
+
+// Term is an expression. It never changes, and must only be used with the Builder that made it.
+type Term struct {
+	Op    Op
+	Width int
+	Low   int
+	Args  []*Term
+	Name  string // of a variable, for people; or of a function
+	Value Bits   // of a constant
+	ID    int    // it rises in the order of making, so is above those of the arguments
+
+	args [3]*Term
+}
+
+// Builder makes terms. It belongs to one goroutine. The zero Builder is ready to use.
+type Builder struct {
+	made  map[key]*Term
+	names map[string]uint64 // of functions and wide constants
+	count int
+}
+
+type key struct {
+	args  [3]*Term
+	aux   uint64
+	width int32
+	op    Op
+}
+
+// Len returns how many terms there are, which is more than any ID.
+func (b *Builder) Len() int { return b.count }
+
+func (b *Builder) fresh(op Op, width int) *Term {
+	if width < 1 {
+		panic(fmt.Sprintf("term: a %s of %d bits", op, width))
+	}
+	b.count++
+	return &Term{Op: op, Width: width, ID: b.count - 1}
+}
+
+func (b *Builder) intern(k key) (t *Term, isNew bool) {
+	if t = b.made[k]; t != nil {
+		return t, false
+	}
+	t = b.fresh(k.op, int(k.width))
+	n := 0
+	for t.args = k.args; n < len(k.args) && k.args[n] != nil; {
+		n++
+	}
+	t.Args = t.args[:n]
+	b.remember(k, t)
+	return t, true
+}
+
+func (b *Builder) remember(k key, t *Term) *Term {
+	if b.made == nil {
+		b.made = map[key]*Term{}
+	}
+	b.made[k] = t
+	return t
+}
+
+func (b *Builder) number(name string) uint64 {
+	n, ok := b.names[name]
+	if !ok {
+		if n = uint64(len(b.names)); b.names == nil {
+			b.names = map[string]uint64{}
+		}
+		b.names[name] = n
+	}
+	return n
+}
+
+// node makes an operation as it is given, or its value if all the arguments are constants.
+func (b *Builder) node(op Op, width, low int, args ...*Term) *Term {
+	k, constant := key{op: op, width: int32(width), aux: uint64(low)}, true
+	var values [3]Bits
+	for i, a := range args {
+		k.args[i], values[i], constant = a, a.Value, constant && a.Op == Const
+	}
+	if constant {
+		return b.Constant(compute(op, width, low, &values))
+	}
+	t, isNew := b.intern(k)
+	if isNew {
+		t.Low = low
+	}
+	return t
+}
+
+// Var returns a new variable. Two with the same name are not the same.
+func (b *Builder) Var(name string, width int) *Term {
+	t := b.fresh(Var, width)
+	t.Name = name
+	return t
+}
+
+// Constant returns a constant.
+func (b *Builder) Constant(v Bits) *Term {
+	k := key{op: Const, width: int32(v.width), aux: v.low}
+	if v.wide != nil {
+		k.aux = b.number(string(v.wide.Bytes()))
+	}
+	t, _ := b.intern(k)
+	t.Value = v
+	return t
+}
+
+// Int returns a constant, which is v wrapped or extended by its sign.
+func (b *Builder) Int(width int, v int64) *Term { return b.Constant(IntBits(width, v)) }
+
+// Big is Int for any number.
+func (b *Builder) Big(width int, v *big.Int) *Term { return b.Constant(BigBits(width, v)) }
+
+// Bool returns a constant of one bit.
+func (b *Builder) Bool(v bool) *Term { return b.Constant(boolBits(v)) }
+
+// Apply returns a function of some arguments, of which nothing is known but that it is the same wherever it has that name and
+// those widths.
+func (b *Builder) Apply(name string, width int, first *Term, rest ...*Term) *Term {
+	arg := b.Join(append([]*Term{first}, rest...)...)
+	t, _ := b.intern(key{op: Apply, width: int32(width), aux: b.number(name), args: [3]*Term{arg}})
+	t.Name = name
+	return t
+}
+
+// Is reports whether t is the constant v, wrapped or extended by its sign.
+func (t *Term) Is(v int64) bool { return t.Op == Const && t.Value.Equal(IntBits(t.Width, v)) }
+
+// Int64 returns a constant as a signed number, if 64 bits hold that.
+func (t *Term) Int64() (int64, bool) {
+	if t.Op != Const {
+		return 0, false
+	}
+	return t.Value.Int64()
+}
+
+// Walk returns the terms that some roots are made of, each once and after its arguments.
+func Walk(roots ...*Term) (list []*Term) {
+	seen := map[*Term]bool{}
+	var visit func(*Term)
+	visit = func(t *Term) {
+		if seen[t] {
+			return
+		}
+		seen[t] = true
+		for _, a := range t.Args {
+			visit(a)
+		}
+		list = append(list, t)
+	}
+	for _, t := range roots {
+		visit(t)
+	}
+	return list
+}
+
+// Vars returns the variables of some terms.
+func Vars(roots ...*Term) (list []*Term) {
+	for _, t := range Walk(roots...) {
+		if t.Op == Var {
+			list = append(list, t)
+		}
+	}
+	return list
+}
+
+// Substitute returns t with some of its terms replaced, and simplified again. It adds what it works out to the map.
+func (b *Builder) Substitute(t *Term, with map[*Term]*Term) *Term {
+	if done := with[t]; done != nil {
+		return done
+	}
+	if len(t.Args) == 0 {
+		return t
+	}
+	var args [3]*Term
+	for i, a := range t.Args {
+		args[i] = b.Substitute(a, with)
+	}
+	if with[t] = t; args != t.args {
+		with[t] = b.rebuild(t, args[0], args[1], args[2])
+	}
+	return with[t]
+}
+
+func (b *Builder) rebuild(t, x, y, z *Term) *Term {
+	switch t.Op {
+	case Apply:
+		return b.Apply(t.Name, t.Width, x)
+	case Not:
+		return b.Not(x)
+	case Ite:
+		return b.Ite(x, y, z)
+	case Concat:
+		return b.Concat(x, y)
+	case Extract:
+		return b.Extract(x, t.Low, t.Width)
+	case SExt:
+		return b.SExt(x, t.Width)
+	case FMA:
+		return b.FMA(x, y, z)
+	case FSqrt, FRound, FConvert, FFromInt, FToInt:
+		return b.node(t.Op, t.Width, t.Low, x)
+	}
+	return b.Binary(t.Op, x, y)
+}
+
+// String is for debugging, and shows only the top of a deep term.
+func (t *Term) String() string { return t.text(6) }
+
+func (t *Term) text(depth int) string {
+	switch {
+	case t.Op == Const:
+		return t.Value.String()
+	case t.Op == Var:
+		return t.Name
+	case depth == 0:
+		return "…"
+	case t.Op == Extract:
+		return fmt.Sprintf("%s[%d:%d]", t.Args[0].text(depth-1), t.Low, t.Low+t.Width)
+	}
+	s := fmt.Sprintf("(%s%s:%d", t.Op, t.Name, t.Width)
+	for _, a := range t.Args {
+		s += " " + a.text(depth-1)
+	}
+	return s + ")"
+}
