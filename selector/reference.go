@@ -31,7 +31,7 @@ func (p *Program) Reference() *reference.Target {
 	}
 	emits := map[*fragment][]string{}
 	for _, rule := range c.rules {
-		r := reference.Rule{Rule: rule, Derived: c.instrs[rule.Name] != nil && c.instrs[rule.Name].Pos == rule.Pos}
+		r := reference.Rule{Rule: rule, Derived: c.isDerived(rule)}
 		for i, v := range variants[rule] {
 			needs := *c.requirements.items[v.features()]
 			if r.Emits = union(r.Emits, c.emitted(v, emits)); i == 0 {
