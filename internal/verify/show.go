@@ -16,15 +16,18 @@ func (c *Counterexample) Lines() (lines []string) {
 	if c.Match == nil || c.Emit == nil {
 		return append(lines, c.What)
 	}
-	return append(lines, c.What+" differs"+c.lane()+":", "  match gives "+c.Match.String(), "  emit gives  "+c.Emit.String())
+	return append(lines, c.fault()+":", "  match gives "+c.Match.String(), "  emit gives  "+c.Emit.String())
 }
 
-// lane names the lane of a vector that is wrong.
-func (c *Counterexample) lane() string {
-	if c.Lane == nil {
-		return ""
+// fault says in a line what is wrong.
+func (c *Counterexample) fault() string {
+	switch {
+	case c.Match == nil:
+		return c.What
+	case c.Lane == nil:
+		return c.What + " differs"
 	}
-	return fmt.Sprint(" in lane ", *c.Lane)
+	return fmt.Sprint(c.What, " differs in lane ", *c.Lane)
 }
 
 func (s Shown) String() string {

@@ -1,0 +1,242 @@
+// Package emit runs the actions of a candidate on terms, and states what must hold for them to stand for what it matched.
+//
+// It follows package globalisel, action for action. What the code that is emitted there leaves open is a new variable here, so
+// no claim can rely on it.
+package emit
+
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/compiled"
+	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/symbolic"
+	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/verify/instance"
+)
+
+// operand is an entry of the stack.
+type operand struct {
+	kind              mir.Kind
+	semantics.Operand           // of whatever is no register
+	reg               *register // of KindReg
+	phys              mir.PhysReg
+	sub               uint16             // a sub-register index, or the relocation of a global
+	list              *symbolic.List     // of an immediate that stands for one
+	laneBits          int                // of that list, if it is the lanes of a matched vector
+	fragment          *compiled.Fragment // if it is one of the operands that stand for the Value that this was called on
+}
+
+// machine is the state of running one instance's actions.
+type machine struct {
+	*semantics.Side
+	target *Target
+	in     *instance.Instance
+	frame  uint8
+
+	stack   []operand
+	temps   map[int]operand
+	built   int // how many temporaries a combine has made
+	matched map[mir.Reg]*register
+	results map[int]*register // by the root's result
+	flags   map[mir.PhysReg]flags
+	free    map[semantics.Lane]bool // see isInput
+	faults  *term.Term              // where it holds, a computed value has none
+	loop    *loop                   // or nil
+}
+
+func wide(words []uint32) int64 { return int64(words[0]) | int64(words[1])<<32 }
+
+// length returns how many words the first of some actions has.
+func length(code []uint32) int {
+	switch a := int(uint8(code[0] >> 8)); table.Op(code[0]) {
+	case table.PushValue, table.PushMapped, table.PushSymbol, table.PushMask, table.Constrain, table.Allows:
+		return 2
+	case table.PushImm, table.Selects, table.Literal, table.Hold, table.Cast:
+		return 3
+	case table.Emit:
+		return 2 + a
+	case table.Generic:
+		return 2 + 3*a
+	case table.Build:
+		return 3 + 2*a
+	}
+	return 1
+}
+
+// run runs actions, with the slots from frame on and the temporaries from temps on.
+func (m *machine) run(code []uint32, frame uint8, temps int) {
+	for ; table.Op(code[0]) != table.Done; code = code[length(code):] {
+		m.frame = frame
+		op, a, b, words := table.Op(code[0]), uint8(code[0]>>8), uint16(code[0]>>16), code[1:length(code)]
+		switch op {
+		case table.PushTemp:
+			m.push(m.temps[temps+int(a)])
+		case table.SetTemp:
+			m.temps[temps+int(a)] = m.pop(1)[0]
+		case table.Expand:
+			m.expand(frame+a, temps+int(b))
+		case table.Emit:
+			m.emit(mir.Opcode(b), words[0], words[1:], temps)
+		case table.Generic:
+			m.generic(mir.Opcode(b), int(words[0]), words[1:], temps)
+		case table.Build:
+			m.build(mir.Opcode(b), int(words[0]), mir.Flags(words[1]), words[2:])
+		case table.Replace:
+			m.results[int(a)] = m.pop(1)[0].register()
+		case table.Constant:
+			m.results[0] = m.constant(m.pop(1)[0], m.in.Results[0].Type)
+		case table.Memory, table.Access: // they describe an access to later passes, and change nothing that it does
+		case table.Allows, table.Selects: // they are checks
+		default:
+			if !m.pushes(op, b, words) {
+				m.changes(op, a, b, words)
+			}
+		}
+	}
+}
+
+func (m *machine) push(o operand) { m.stack = append(m.stack, o) }
+
+// pop returns the last n operands, which stay valid until the next push.
+func (m *machine) pop(n int) []operand {
+	rest := len(m.stack) - n
+	popped := m.stack[rest:]
+	m.stack = m.stack[:rest]
+	return popped
+}
+
+func (m *machine) number(kind mir.Kind, bits *term.Term) operand {
+	return operand{kind: kind, Operand: semantics.Operand{Value: m.Scalar(bits)}}
+}
+
+func (o operand) bits() *term.Term {
+	if len(o.Lanes) != 1 {
+		semantics.Refuse("emit has %s where it needs a number or an address", o.kind)
+	}
+	return o.Lanes[0].Bits
+}
+
+func (o operand) register() *register {
+	if o.kind != mir.KindReg {
+		semantics.Refuse("emit has %s where it needs a value in a register", o.kind)
+	}
+	return o.reg
+}
+
+// pushes runs an action that pushes one operand of its own making, or reports false.
+func (m *machine) pushes(op table.Op, b uint16, words []uint32) bool {
+	switch t := m.target.program.Table; op {
+	case table.PushOperand:
+		m.push(m.operandAt(m.index(b)))
+	case table.PushRest:
+		from := &m.in.Func.Instrs[m.in.Match.Slots[m.frame+uint8(b>>8)].Instr]
+		for i := m.index(b); i < from.First+uint32(from.NumOps); i++ {
+			m.push(m.operandAt(i))
+		}
+	case table.PushImm:
+		m.push(m.number(mir.KindImm, m.Int(64, wide(words))))
+	case table.PushValue:
+		m.push(m.computed(words[0]))
+	case table.PushMask:
+		m.push(m.mask(m.computed(words[0]).list))
+	case table.PushMapped:
+		m.push(m.number(mir.KindImm, m.Int(64, t.Maps[words[0]][m.in.OperandAt(m.index(b)).Pred])))
+	case table.PushPhys:
+		m.push(operand{kind: mir.KindPhys, phys: mir.PhysReg(b)})
+	case table.PushSubReg:
+		m.push(operand{kind: mir.KindSubReg, sub: b})
+	case table.PushOtherwise:
+		m.push(m.number(mir.KindBlock, m.Symbol("otherwise")))
+	case table.PushAgain:
+		m.push(m.number(mir.KindBlock, m.loop.start))
+	case table.PushSymbol:
+		m.push(m.number(mir.KindGlobal, m.Symbol(t.Names[words[0]])))
+	case table.PushSlot:
+		m.push(m.number(mir.KindFrame, m.Slot("slot", int(b))))
+	default:
+		return false
+	}
+	return true
+}
+
+// changes runs an action that puts something else in the place of the operand on top.
+func (m *machine) changes(op table.Op, a uint8, b uint16, words []uint32) {
+	switch o := m.pop(1)[0]; op {
+	case table.AddOffset:
+		global := m.pop(1)[0]
+		global.Value = m.Scalar(m.Add(global.bits(), m.SExt(o.bits(), global.bits().Width)))
+		m.push(global)
+	case table.SetReloc:
+		o.sub = b
+		m.push(o)
+	case table.ToPool:
+		m.push(m.number(mir.KindPool, m.Pool(m.pooled(o, int(b)))))
+	case table.PoolList:
+		m.push(m.number(mir.KindPool, m.Pool(m.pooledList(o, int(b)))))
+	case table.Constrain:
+		m.push(m.constrain(o, mir.ClassID(b), uint16(words[0])).use())
+	case table.Cast:
+		m.push(m.retype(o.register(), m.typeAt(words)).use())
+	case table.Hold, table.Literal:
+		if clear(m.flags); a == 1 { // the rule that selects a constant may write them
+			m.push(m.constantVector(o.list, m.typeAt(words)).use())
+		} else {
+			m.push(m.constant(o, m.typeAt(words)).use())
+		}
+	default:
+		semantics.Refuse("the action %s has no meaning", op)
+	}
+}
+
+// index returns the place of a matched operand in the function's.
+func (m *machine) index(r table.Ref) uint32 {
+	return m.in.Match.Slots[m.frame+uint8(r>>8)].Base + uint32(uint8(r))
+}
+
+func (m *machine) operandAt(index uint32) operand {
+	from := &m.in.Func.Operands[index]
+	switch from.Kind {
+	case mir.KindReg:
+		r := from.Reg()
+		if m.matched[r] == nil {
+			m.matched[r] = &register{value: m.in.Register(r)}
+		}
+		return m.matched[r].use()
+	case mir.KindPhys:
+		return operand{kind: mir.KindPhys, phys: mir.PhysReg(from.Index)}
+	case mir.KindConst:
+		return m.number(mir.KindImm, m.SExt(m.in.OperandAt(index).Lanes[0].Bits, 64))
+	}
+	return operand{kind: from.Kind, Operand: m.in.OperandAt(index)}
+}
+
+func (m *machine) typeOf(r table.Ref) mir.Type {
+	f := m.in.Func
+	return f.Regs[f.Operands[m.index(r)].Index].Type
+}
+
+// typeAt returns the type that two words of an action give.
+func (m *machine) typeAt(words []uint32) mir.Type {
+	switch like := words[1]; {
+	case words[0] != 0:
+		return mir.Type(wide(words))
+	case like&table.LanesOfRoot != 0:
+		return mir.Vector(m.typeOf(0).Lanes(), mir.Scalar(int(like&^table.LanesOfRoot)))
+	default:
+		return m.typeOf(table.Ref(like))
+	}
+}
+
+// deliver sends a result where a word of an Emit or a Generic says.
+func (m *machine) deliver(dest uint32, temps int, o operand) {
+	switch index := int(uint8(dest >> 8)); table.Dest(dest) {
+	case table.ToStack:
+		m.push(o)
+	case table.ToTemp:
+		m.temps[temps+index] = o
+	case table.ToRoot:
+		f := m.in.Func
+		m.results[index] = o.register()
+		m.matched[f.Operands[m.in.Match.Slots[0].Base+uint32(index)].Reg()] = o.reg
+	}
+}

@@ -1,0 +1,117 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/tblgen/tblgen/internal/compiled"
+	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/verify/emit"
+	"github.com/tblgen/tblgen/internal/verify/instance"
+	"github.com/tblgen/tblgen/selector"
+)
+
+// Target is a program whose rules can be proved. It is safe for concurrent use.
+type Target struct {
+	Program *compiled.Program
+
+	actions *emit.Target
+}
+
+// NewTarget returns the Target of a program.
+func NewTarget(p *selector.Program) *Target {
+	c := p.Compiled()
+	return &Target{Program: c, actions: emit.NewTarget(c)}
+}
+
+// StandsAlone reports whether the alternatives of a fragment are proved by themselves. Those of any other are a part of each rule
+// that calls it.
+func (t *Target) StandsAlone(f *compiled.Fragment) bool { return t.actions.Abstract(f) }
+
+// Prove decides every instance of a rule, for as long as ctx allows. The error wraps smt.ErrSolver, or is that ctx was cancelled.
+func (t *Target) Prove(ctx context.Context, prover *smt.Prover, rule *compiled.Rule) (result Result, err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			result, err = Result{Verdict: Unchecked, Reason: fmt.Sprint("the prover has a fault: ", r)}, nil
+		}
+	}()
+	switch {
+	case rule.Kind == compiled.Alternative && !t.StandsAlone(rule.Fragment):
+		return Result{Verdict: Unchecked, Reason: "what it yields has no meaning of its own, so it is proved with each rule that calls it"}, nil
+	case rule.Kind == compiled.Legalization && rule.Emit == nil:
+		return Result{Verdict: Unchecked, Reason: "it has no emit"}, nil
+	}
+	p := &proof{ctx: ctx, prover: prover, actions: t.actions}
+	options := t.actions.Options()
+	options.Prover = prover
+	coverage, err := instance.Each(ctx, &options, rule, p.visit)
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return Result{}, ctx.Err()
+	} else if err = errors.Join(p.err, err); err != nil {
+		return Result{}, err
+	}
+	p.cover(coverage)
+	return p.Result, nil
+}
+
+// proof is the state of proving one rule.
+type proof struct {
+	Result
+	ctx     context.Context
+	prover  *smt.Prover
+	actions *emit.Target
+	err     error
+}
+
+// visit decides an instance, and reports whether to go on.
+func (p *proof) visit(in *instance.Instance) bool {
+	if p.Instances > 0 && p.ctx.Err() != nil {
+		p.worsen(Tested, "time ran out before its last instance")
+		p.TimedOut = true
+		return false
+	}
+	claims := p.actions.Refine(in)
+	var answer smt.Answer
+	if answer, p.err = p.decide(claims.Finish(), in.Candidate.Rule); p.err != nil {
+		return false
+	}
+	p.Instances++
+	if answer.Verdict != smt.Wrong {
+		p.worsen(Verdict(answer.Verdict), answer.Reason)
+		p.TimedOut = p.TimedOut || answer.Reason == smt.TooLong
+		return true
+	}
+	if p.Counterexample = counterexample(in, claims.Refinement, claims.Inputs, answer); p.Counterexample == nil {
+		p.worsen(Unchecked, "a claim fails, but not when both sides are evaluated")
+		return true
+	}
+	p.worsen(Wrong, p.Counterexample.fault())
+	return false
+}
+
+func (p *proof) decide(g *smt.Goal, rule *compiled.Rule) (smt.Answer, error) {
+	if rule.Inexact&loose == 0 || len(g.Claims) == 0 {
+		return p.prover.Decide(p.ctx, g)
+	}
+	start, _, err := p.prover.Satisfy(p.ctx, g.Given)
+	return testExactly(g, start), err
+}
+
+// cover lowers the verdict to what the instances stand for.
+func (p *proof) cover(c instance.Coverage) {
+	switch {
+	case c.Refused != "":
+		p.worsen(Unchecked, c.Refused)
+	case c.Unsatisfiable:
+		p.worsen(Unchecked, "nothing satisfies its conditions, so it never applies")
+		p.Vacuous = true
+	case p.Instances == 0 && c.Incomplete != "":
+		p.worsen(Unchecked, c.Incomplete)
+	case p.Instances == 0:
+		p.worsen(Unchecked, "nothing was found that satisfies its conditions")
+	case c.Incomplete != "":
+		p.worsen(Tested, c.Incomplete)
+	}
+	p.TimedOut = (p.TimedOut || p.ctx.Err() != nil) && p.Verdict != Proved && p.Verdict != Wrong
+}
