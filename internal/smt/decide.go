@@ -65,10 +65,10 @@ func (p *Prover) Decide(ctx context.Context, g *Goal) (Answer, error) {
 	return worst, nil
 }
 
-const (
-	noSolver = "there is no solver"
-	tooLong  = "the solver ran out of time"
-)
+const noSolver = "there is no solver"
+
+// TooLong is the reason of an answer that more time might improve.
+const TooLong = "the solver ran out of time"
 
 type decision struct {
 	*Prover
@@ -159,7 +159,7 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 func (d *decision) settle(claim *term.Term, q *query) (Answer, error) {
 	b := d.Builder
 	r, _, err := d.solve(d.ctx, q, d.Patience)
-	reason := tooLong
+	reason := TooLong
 	if r == satisfiable && err == nil { // a counterexample needs all the conditions, and the NaNs that evaluation makes
 		fails := b.And(d.Given, b.Not(claim))
 		whole := write(fails, nil, sameNaN)

@@ -59,7 +59,7 @@ func TestATimeoutIsNoProof(t *testing.T) {
 	p.Patience = 20 * time.Millisecond
 	claim := b.Eq(b.Mul(x, b.Add(y, z)), b.Add(b.Mul(x, y), b.Mul(x, z)))
 	claim = b.And(claim, b.Implies(b.Ne(y, b.Int(64, 0)), b.Eq(b.Add(b.Mul(b.Binary(term.UDiv, x, y), y), b.Binary(term.URem, x, y)), x)))
-	if a, err := p.Decide(t.Context(), &Goal{Builder: &b, Given: b.Bool(true), Claims: []*term.Term{claim}}); err != nil || a.Verdict != Tested || a.Reason != tooLong {
+	if a, err := p.Decide(t.Context(), &Goal{Builder: &b, Given: b.Bool(true), Claims: []*term.Term{claim}}); err != nil || a.Verdict != Tested || a.Reason != TooLong {
 		t.Errorf("got %+v, %v", a, err)
 	}
 }

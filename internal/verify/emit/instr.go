@@ -4,6 +4,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/symbolic"
 	"github.com/tblgen/tblgen/internal/verify/instance"
 )
 
@@ -36,4 +37,10 @@ func (m *machine) physical(r mir.PhysReg) semantics.Value {
 func (m *machine) yielded(f *compiled.Fragment, _ []operand) semantics.Value {
 	semantics.Refuse("the meaning of %s is not known", f.Name)
 	return semantics.Value{}
+}
+
+func (m *machine) evaluator() *symbolic.Evaluator {
+	return any(m.in).(interface {
+		Evaluator(uint8) *symbolic.Evaluator
+	}).Evaluator(m.frame)
 }
