@@ -46,7 +46,7 @@ func (s *Side) structure(in *Instr) ([]Value, bool) {
 	case mir.GExtract, mir.GExtractSubvector, mir.GInsert, mir.GInsertSubvector:
 		v = s.part(in)
 	case mir.GExtractVectorElt:
-		v = Value{t, []Lane{s.element(ops[0].Lanes, ops[1].Lanes[0].Bits)}}
+		v = Value{t, []Lane{s.Element(ops[0].Lanes, ops[1].Lanes[0].Bits)}}
 		v.Lanes[0] = s.poisonIf(v.Lanes[0], ops[1].Lanes[0].Poison)
 	case mir.GInsertVectorElt:
 		index := ops[2].Lanes[0]
@@ -56,7 +56,7 @@ func (s *Side) structure(in *Instr) ([]Value, bool) {
 		})
 	case mir.GShuffleVector:
 		if lanes := slices.Concat(ops[0].Lanes, ops[1].Lanes); len(ops[2].Mask) == t.Lanes() {
-			v = build(t, func(i int) Lane { return s.element(lanes, ops[2].Mask[i]) })
+			v = build(t, func(i int) Lane { return s.Element(lanes, ops[2].Mask[i]) })
 		}
 	case mir.GSignBits:
 		v = s.Of(t, s.ZExt(s.Bits(s.Freeze(build(mir.Vector(len(ops[0].Lanes), mir.S1), func(i int) Lane {
@@ -107,8 +107,8 @@ func (s *Side) choose(in *Instr) Value {
 	})
 }
 
-// element returns the lane at an index, or poison. It is a tree over the bits of the index.
-func (w *World) element(lanes []Lane, index *term.Term) Lane {
+// Element returns the lane at an index, or poison. It is a tree over the bits of the index.
+func (w *World) Element(lanes []Lane, index *term.Term) Lane {
 	var pick func(first, bit int) Lane
 	pick = func(first, bit int) Lane {
 		switch {
