@@ -19,6 +19,7 @@ import (
 	"github.com/tblgen/tblgen/internal/atomicfile"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/verify"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -137,7 +138,7 @@ func writeTo(cmd *cobra.Command, name string, write func(io.Writer) error) error
 }
 
 // writeJSON is writeOutput for a value.
-func writeJSON[T checkReport | coverageReport | pipeline.Stats | optStats](cmd *cobra.Command, name string, value T) error {
+func writeJSON[T checkReport | coverageReport | pipeline.Stats | optStats | verify.Report](cmd *cobra.Command, name string, value T) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")

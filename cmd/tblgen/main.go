@@ -14,6 +14,8 @@ import (
 const (
 	exitInput = 1 // the input is at fault
 	exitUsage = 2 // the command line is
+
+	exitInterrupted = 130 // as a shell gives it for Ctrl-C
 )
 
 // failure is an error that a command met after its command line was accepted.
@@ -24,6 +26,9 @@ type usageError struct{ error }
 
 // errQuiet ends a command with exitInput and no message.
 var errQuiet = errors.New("")
+
+// errInterrupted ends a command that was stopped by a signal, and has cleaned up.
+var errInterrupted = errors.New("interrupted")
 
 func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
@@ -40,7 +45,7 @@ The exit status is 0 if all is well, 1 if the input is at fault, and 2 if the co
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(checkCommand(), genCommand(), selectCommand(), explainCommand(), coverageCommand(), testCommand(),
+	root.AddCommand(checkCommand(), verifyCommand(), genCommand(), selectCommand(), explainCommand(), coverageCommand(), testCommand(),
 		optCommand(), compileCommand(), evalCommand(), matchCommand(), dumpCommand(), docsCommand(), schemaCommand(), initCommand(), versionCommand())
 	addColourFlag(root)
 	return root
@@ -61,6 +66,9 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return exitUsage
 	} else if !errors.Is(f.error, errQuiet) {
 		printError(cmd, f.error)
+		if errors.Is(f.error, errInterrupted) {
+			return exitInterrupted
+		}
 	}
 	return exitInput
 }

@@ -1,0 +1,215 @@
+package verify
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/compiled"
+	"github.com/tblgen/tblgen/predicates"
+)
+
+// meanings gives each rule of a program a digest of all that its verdict can depend on: its candidates, the records that it
+// reaches by name, and the machine. The name and the position of the rule are no part of it, and nor is any other rule.
+type meanings struct {
+	program *compiled.Program
+	machine *mir.Machine
+
+	records map[string][]func(*digest) (own bool) // what writes the instruction, the fragment and so on of each name
+	parts   map[string]*part
+	shared  part
+	whole   *part // of all that decides what is legal, once it is needed
+
+	exprs      map[*predicates.Expr][sha256.Size]byte
+	fieldNames map[reflect.Type][]string
+}
+
+func newMeanings(p *compiled.Program) *meanings {
+	m := &meanings{
+		program: p, machine: p.Table.Machine, records: map[string][]func(*digest) bool{}, parts: map[string]*part{},
+		exprs: map[*predicates.Expr][sha256.Size]byte{}, fieldNames: map[reflect.Type][]string{},
+	}
+	m.declare()
+	d := &digest{meanings: m}
+	add(d, m.machine, "Name", "Instrs", "CPUs", "DefaultCPU", "Conventions", "once", "lookup")
+	add(d, p, "Table", "Rules", "Combines", "Legalizations", "Fragments", "Values")
+	// A named condition is written out in the candidates that use it.
+	add(d, p.Target, "Conditions", "Fragments", "Instrs", "Rules", "Combines", "Holes", "Legalizations", "Files", "Sought", "Globs", "LeftOut", "Faults")
+	m.shared = d.part()
+	m.shared.sum, _ = m.closure(m.shared)
+	return m
+}
+
+// declare finds the records that only some rules depend on.
+func (m *meanings) declare() {
+	record := func(name string, write func(*digest) bool) { m.records[name] = append(m.records[name], write) }
+	for i := range m.machine.Instrs {
+		in := &m.machine.Instrs[i]
+		record(in.Name, func(d *digest) bool { add(d, in, "Asm", "Encoding"); return false })
+	}
+	for _, in := range m.program.Target.Instrs {
+		record(in.Name, func(d *digest) bool { add(d, in, "Asm", "Encoding", "Cost", "Beats"); return !in.Inherited })
+	}
+	for name, alternatives := range m.program.Target.Fragments {
+		for _, alt := range alternatives {
+			record(name, func(d *digest) bool { add(d, alt, "Cost", "Beats"); return !alt.Inherited })
+		}
+	}
+	for _, f := range m.program.Fragments {
+		record(f.Name, func(d *digest) bool {
+			add(d, f, "Alternatives", "Candidates")
+			for _, c := range f.Candidates {
+				d.numbers(uint64(slices.Index(f.Alternatives, c.Rule)))
+				d.candidate(c)
+			}
+			return false
+		})
+	}
+}
+
+func (m *meanings) named(name string) *part {
+	if m.parts[name] == nil {
+		d, own := &digest{meanings: m}, false
+		d.string(name)
+		for _, write := range m.records[name] {
+			own = write(d) || own
+		}
+		p := d.part()
+		p.own, m.parts[name] = own, &p
+	}
+	return m.parts[name]
+}
+
+// closure returns the digest of a part with all that it reaches, and whether any of that is the target's own.
+func (m *meanings) closure(p part) (sum [sha256.Size]byte, own bool) {
+	reached := map[string]*part{}
+	for work := slices.Clone(p.names); len(work) > 0; work = work[1:] {
+		if name := work[0]; reached[name] == nil {
+			reached[name] = m.named(name)
+			work = append(work, reached[name].names...)
+		}
+	}
+	text := append(p.sum[:], m.shared.sum[:]...)
+	for _, name := range slices.Sorted(maps.Keys(reached)) {
+		text, own = append(text, reached[name].sum[:]...), own || reached[name].own
+	}
+	return sha256.Sum256(text), own
+}
+
+// of returns the digest of a rule, and whether the rule or anything that it names is the target's own.
+func (m *meanings) of(r *compiled.Rule) (meaning string, own bool) {
+	d := &digest{meanings: m}
+	if d.rule(r); r.Kind == compiled.Legalization && r.Remedy.Kind != table.Lower {
+		d.string(string(m.legality().sum[:]))
+	}
+	sum, own := m.closure(d.part())
+	return hex.EncodeToString(sum[:16]), own || !r.Inherited
+}
+
+// legality returns what a record that widens or narrows depends on, since it goes to a width that the rules select.
+func (m *meanings) legality() *part {
+	if m.whole == nil {
+		d := &digest{meanings: m}
+		for _, r := range slices.Concat(m.program.Rules, m.program.Legalizations) {
+			d.rule(r)
+		}
+		add(d, &m.program.Target.Holes)
+		p := d.part()
+		p.sum, _ = m.closure(p)
+		m.whole = &p
+	}
+	return m.whole
+}
+
+func (d *digest) rule(r *compiled.Rule) {
+	add(d, r, "Rule", "Candidates", "Legalization", "Remedy")
+	add(d, r.Rule, "Cost", "Beats")
+	if r.Legalization != nil {
+		add(d, r.Legalization, "Rule")
+		add(d, &r.Remedy, "Source")
+	}
+	for _, c := range r.Candidates {
+		d.candidate(c)
+	}
+}
+
+func (d *digest) candidate(c *compiled.Candidate) {
+	add(d, c, "Rule", "Steps", "Actions", "Accept")
+	d.numbers(uint64(len(c.Steps)), uint64(len(c.Actions)))
+	for i := range c.Steps {
+		d.step(&c.Steps[i])
+	}
+	for code := c.Actions; len(code) > 0; {
+		n := min(len(code), actionLength(code[0]))
+		d.action(code[:n])
+		code = code[n:]
+	}
+}
+
+// step and action write what an index stands for in the place of the index, which moves when other rules change.
+func (d *digest) step(s *compiled.Step) {
+	d.numbers(uint64(s.Op), uint64(s.A), uint64(s.Low), uint64(s.High), bit(s.Assumed), uint64(len(s.Keys)))
+	for _, key := range s.Keys {
+		d.numbers(uint64(key))
+	}
+	switch d.expr(s.Expr); s.Op {
+	case table.Features:
+		add(d, &d.program.Table.Requirements[s.Ref])
+	case table.Name:
+		d.numbers(uint64(s.Ref))
+		d.name(d.program.Table.Names[s.Arg])
+	default:
+		d.numbers(uint64(s.Ref), uint64(s.Arg))
+	}
+	if d.numbers(bit(s.Callee != nil)); s.Callee != nil {
+		d.name(s.Callee.Name)
+	}
+}
+
+func (d *digest) action(words []uint32) {
+	const opAndA = 0xffff
+	switch op := table.Op(words[0]); {
+	case op == table.Emit:
+		d.numbers(uint64(words[0] & opAndA))
+		d.name(d.machine.OpName(mir.Opcode(words[0] >> 16)))
+	case op == table.PushValue, op == table.PushMask:
+		d.numbers(uint64(words[0]))
+		d.expr(d.program.Values[words[1]])
+		return
+	case op == table.PushMapped:
+		d.numbers(uint64(words[0]))
+		add(d, &d.program.Table.Maps[words[1]])
+		return
+	case op == table.PushSymbol:
+		d.numbers(uint64(words[0]))
+		d.name(d.program.Table.Names[words[1]])
+		return
+	default:
+		d.numbers(uint64(words[0]))
+	}
+	for _, w := range words[1:] {
+		d.numbers(uint64(w))
+	}
+}
+
+// actionLength returns how many words an action has, given its first.
+func actionLength(first uint32) int {
+	results := int(uint8(first >> 8))
+	switch table.Op(first) {
+	case table.PushValue, table.PushMapped, table.PushSymbol, table.PushMask, table.Constrain, table.Allows:
+		return 2
+	case table.PushImm, table.Selects, table.Literal, table.Hold, table.Cast:
+		return 3
+	case table.Emit:
+		return 2 + results
+	case table.Build:
+		return 3 + 2*results
+	case table.Generic:
+		return 2 + 3*results
+	}
+	return 1
+}
