@@ -2,6 +2,7 @@ package semantics
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/arith"
@@ -119,8 +120,18 @@ func (e *scalar) floatResult() bool {
 	return e.giveFloat(e.named(op, w, e.args...))
 }
 
-// named returns a function of the C library, which no two libraries round alike.
+// named returns a function of the C library, which no two libraries round alike. It has none for halves, which take
+// that of floats, unless the result is to be exact.
 func (e *scalar) named(op mir.Opcode, width int, args ...*term.Term) *term.Term {
+	if width == 16 && op != mir.GFrem && op != mir.GFldexp && op != mir.GFfrexp {
+		wide := slices.Clone(args)
+		for i, x := range args {
+			if x.Width == 16 {
+				wide[i] = e.FConvert(x, 32)
+			}
+		}
+		return e.FConvert(e.named(op, 32, wide...), 16)
+	}
 	return e.Builder.Apply(e.Machine.OpName(op), width, args[0], args[1:]...)
 }
 

@@ -251,7 +251,7 @@ var updates = map[mir.Opcode]mir.Opcode{
 // atomic runs an instruction that reads and writes as one access. A compare-and-exchange that fails writes what it read.
 func (s *Side) atomic(in *Instr, a Access) ([]Value, bool) {
 	exchanges := in.Op == mir.GAtomicCmpxchg || in.Op == mir.GAtomicCmpxchgWithSuccess
-	if updates[in.Op] == 0 && in.Op != mir.GAtomicrmwXchg && !exchanges {
+	if in.Op < mir.GAtomicCmpxchg || in.Op > mir.GAtomicrmwUsubSat {
 		return nil, false
 	}
 	t, address, before := inMemory(in.Results[0], in.Mem), in.Operands[0].Lanes[0], len(s.Accesses)
@@ -267,6 +267,8 @@ func (s *Side) atomic(in *Instr, a Access) ([]Value, bool) {
 		if v = (Value{t, []Lane{s.Pick(same, v.Lanes[0], old.Lanes[0])}}); len(in.Results) > 1 {
 			results = append(results, s.Of(in.Results[1], s.ZExt(same, in.Results[1].Bits())))
 		}
+	} else if in.Op >= mir.GAtomicrmwUincWrap && in.Op <= mir.GAtomicrmwUsubCond {
+		v = Value{t, []Lane{{s.bounded(in.Op, s.Bits(old), s.Bits(v)), s.Or(old.Lanes[0].Poison, v.Lanes[0].Poison), s.no}}}
 	} else if in.Op != mir.GAtomicrmwXchg {
 		if v = s.Op(updates[in.Op], t, old, v); in.Op == mir.GAtomicrmwNand {
 			v = s.Op(mir.GXor, t, v, s.Of(t, s.Int(t.Bits(), -1)))
@@ -278,4 +280,16 @@ func (s *Side) atomic(in *Instr, a Access) ([]Value, bool) {
 		both.Flags, both.Written = both.Flags|mir.MemStore, v
 	}
 	return results, true
+}
+
+// bounded returns what an atomic update that compares leaves in a cell.
+func (w *World) bounded(op mir.Opcode, old, x *term.Term) *term.Term {
+	zero, one := w.Like(x, 0), w.Like(x, 1)
+	switch op {
+	case mir.GAtomicrmwUincWrap:
+		return w.Ite(w.Ule(x, old), zero, w.Add(old, one))
+	case mir.GAtomicrmwUdecWrap:
+		return w.Ite(w.Or(w.Eq(old, zero), w.Ult(x, old)), x, w.Sub(old, one))
+	}
+	return w.Ite(w.Ule(x, old), w.Sub(old, x), old)
 }

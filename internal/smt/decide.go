@@ -21,6 +21,8 @@ type Goal struct {
 	Hints map[*term.Term]*term.Term
 	// Rare are the variables that tests should mostly leave 0, such as those that make an input poison.
 	Rare []*term.Term
+	// Tries, unless it is 0, says that the claims are only to be tested, on so many values.
+	Tries int
 }
 
 // Verdict is what was found of a goal, from the best to the worst.
@@ -127,6 +129,8 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 	b := d.Builder
 	if claim.Is(1) {
 		return a, nil
+	} else if d.Tries > 0 {
+		return d.test(claim, d.Tries, nil), nil
 	}
 	fails := b.And(relevant(b, d.Given, claim), b.Not(claim))
 	hard, first := slices.ContainsFunc(term.Walk(fails), isHard), exact

@@ -22,16 +22,16 @@ type replay struct {
 }
 
 // counterexample shows an instance on the values of a model. It returns nil if every claim holds for them.
-func counterexample(in *instance.Instance, r *semantics.Refinement, inputs []instance.Input, answer smt.Answer) *Counterexample {
-	p := &replay{Builder: in.Builder, values: map[*term.Term]*term.Term{}, floats: floatsOf(in)}
+func counterexample(text string, floats map[*term.Term]bool, r *semantics.Refinement, inputs []instance.Input, answer smt.Answer) *Counterexample {
+	p := &replay{Builder: r.Builder, values: map[*term.Term]*term.Term{}, floats: floats}
 	for v, bits := range answer.Model {
 		if !slices.Contains(r.Choices, v) {
-			p.values[v] = in.Constant(bits)
+			p.values[v] = p.Constant(bits)
 		}
 	}
 	for _, choice := range r.Choices { // any would do, but these come nearest to what emit gives
 		if hint := r.Hints[choice]; hint != nil {
-			p.values[choice] = in.Constant(answer.Model.Eval(hint))
+			p.values[choice] = p.Constant(answer.Model.Eval(hint))
 		}
 	}
 	fails := func(claim *term.Term) bool { return !p.eval(claim).Bit(0) }
@@ -43,7 +43,7 @@ func counterexample(in *instance.Instance, r *semantics.Refinement, inputs []ins
 		return nil
 	}
 	about := r.About[i]
-	c := &Counterexample{Instance: in.String(), What: about.What}
+	c := &Counterexample{Instance: text, What: about.What}
 	for _, input := range inputs {
 		c.Inputs = append(c.Inputs, *p.show(input.Name, input.Value, p.isFloat(input.Value)))
 	}

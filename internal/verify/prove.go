@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/smt"
 	"github.com/tblgen/tblgen/internal/verify/emit"
 	"github.com/tblgen/tblgen/internal/verify/instance"
+	"github.com/tblgen/tblgen/internal/verify/legalize"
 	"github.com/tblgen/tblgen/selector"
 )
 
@@ -16,13 +18,14 @@ import (
 type Target struct {
 	Program *compiled.Program
 
-	actions *emit.Target
+	actions  *emit.Target
+	remedies *legalize.Checker
 }
 
 // NewTarget returns the Target of a program.
 func NewTarget(p *selector.Program) *Target {
 	c := p.Compiled()
-	return &Target{Program: c, actions: emit.NewTarget(c)}
+	return &Target{Program: c, remedies: legalize.NewChecker(c.Table), actions: emit.NewTarget(c)}
 }
 
 // StandsAlone reports whether the alternatives of a fragment are proved by themselves. Those of any other are a part of each rule
@@ -39,10 +42,15 @@ func (t *Target) Prove(ctx context.Context, prover *smt.Prover, rule *compiled.R
 	switch {
 	case rule.Kind == compiled.Alternative && !t.StandsAlone(rule.Fragment):
 		return Result{Verdict: Unchecked, Reason: "what it yields has no meaning of its own, so it is proved with each rule that calls it"}, nil
-	case rule.Kind == compiled.Legalization && rule.Emit == nil:
-		return Result{Verdict: Unchecked, Reason: "it has no emit"}, nil
 	}
 	p := &proof{ctx: ctx, prover: prover, actions: t.actions}
+	defer func(patience time.Duration) { prover.Patience = patience }(prover.Patience)
+	if isRemedy(rule) {
+		if p.remedy(t, rule); errors.Is(ctx.Err(), context.Canceled) {
+			return Result{}, ctx.Err()
+		}
+		return p.Result, p.err
+	}
 	options := t.actions.Options()
 	options.Prover = prover
 	coverage, err := instance.Each(ctx, &options, rule, p.visit)
@@ -78,16 +86,24 @@ func (p *proof) visit(in *instance.Instance) bool {
 	}
 	p.Instances++
 	if answer.Verdict != smt.Wrong {
-		p.worsen(Verdict(answer.Verdict), answer.Reason)
-		p.TimedOut = p.TimedOut || answer.Reason == smt.TooLong
+		p.note(answer)
 		return true
 	}
-	if p.Counterexample = counterexample(in, claims.Refinement, claims.Inputs, answer); p.Counterexample == nil {
+	if p.Counterexample = counterexample(in.String(), floatsOf(in), claims.Refinement, claims.Inputs, answer); p.Counterexample == nil {
 		p.worsen(Unchecked, "a claim fails, but not when both sides are evaluated")
 		return true
 	}
 	p.worsen(Wrong, p.Counterexample.fault())
 	return false
+}
+
+// note takes an answer that is not Wrong. Once the solver has run out of time the rule cannot end as proved, so from then on it
+// gets only as long as it needs to find a plain fault.
+func (p *proof) note(answer smt.Answer) {
+	p.worsen(Verdict(answer.Verdict), answer.Reason)
+	if answer.Reason == smt.TooLong {
+		p.TimedOut, p.prover.Patience = true, min(p.prover.Patience, 30*time.Millisecond)
+	}
 }
 
 func (p *proof) decide(g *smt.Goal, rule *compiled.Rule) (smt.Answer, error) {

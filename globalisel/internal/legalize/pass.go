@@ -274,3 +274,9 @@ func (p *Pass) describe(id mir.InstrID) string {
 	}
 	return p.f.OpName(op) + " of " + strings.Join(types, " and ")
 }
+
+// Step takes one action, and leaves what that makes as it is. It reports whether it could.
+func (p *Pass) Step(f *mir.Function, rules Rules, id mir.InstrID, a Action) bool {
+	p.reset(f, rules)
+	return p.act(id, &a) == ""
+}

@@ -1,0 +1,21 @@
+package trace
+
+import "github.com/tblgen/tblgen/globalisel/mir"
+
+// Legalizer is the runtime's legalizer, one record at a time. A record is an index in table.Table.Remedies.
+type Legalizer interface {
+	// Matching returns the records that match an instruction, in their order. Only so many of the first are tried, if it is legal.
+	Matching(f *mir.Function, id mir.InstrID) (records []uint32, tried int)
+	// Apply applies a record that matches and has no emit, and leaves what that makes as it is.
+	Apply(f *mir.Function, id mir.InstrID, record uint32) Outcome
+}
+
+// Outcome is what came of a record.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Passed    Outcome = iota // it changed nothing, and the next is tried
+	Rewritten                // it took the instruction's place
+	Stuck                    // the instruction is an error
+)
