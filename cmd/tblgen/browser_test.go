@@ -83,7 +83,7 @@ func (b browser) shows(selector, text string) {
 func (b browser) searchAndFollow(start, rule, instr string) {
 	b.Helper()
 	b.do(chromedp.Navigate(start), chromedp.KeyEvent("/"), chromedp.KeyEvent(rule+" rule"))
-	b.shows(`#results [aria-selected=true] strong`, rule)
+	b.shows(`#search_results [aria-selected=true] strong`, rule)
 	b.do(chromedp.KeyEvent(kb.ArrowDown), chromedp.KeyEvent(kb.ArrowUp), chromedp.KeyEvent(kb.Enter))
 	b.shows(":target h2", rule)
 	b.do(chromedp.Click(chromedp.CSS(`:target svg a[href$="#instruction-` + instr + `"]`)))

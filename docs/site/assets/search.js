@@ -7,7 +7,7 @@
   const mostResults = 40;
   const root = document.documentElement.dataset.root ?? "";
   const input = /** @type {HTMLInputElement} */ (document.getElementById("search"));
-  const results = /** @type {HTMLElement} */ (document.getElementById("results"));
+  const results = /** @type {HTMLElement} */ (document.getElementById("search_results"));
   let chosen = 0;
 
   /** @type {Promise<Entry[]> | undefined} */
