@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/td"
 )
@@ -80,6 +81,14 @@ func (x *exporter) add(rule *compiled.Rule, v *candidate) *compiled.Candidate {
 	}
 	for _, a := range v.actions {
 		out.Actions = append(out.Actions, a.words...)
+		if op := table.Op(a.words[0]); op == table.Generic {
+			out.Generic = true
+		} else if op == table.Allows {
+			if out.Allows == nil {
+				out.Allows = map[uint8]mir.Flags{}
+			}
+			out.Allows[uint8(a.words[0]>>8)] |= mir.Flags(a.words[1])
+		}
 	}
 	for _, o := range v.from.values {
 		switch {

@@ -64,8 +64,10 @@ type Candidate struct {
 	// an earlier candidate takes all that it does.
 	Accept   uint32
 	Names    []Name
-	Commuted bool // it matches a shuffle the other way round
-	Lanewise bool // it is the variant for vectors of a lanewise rule
+	Allows   map[uint8]mir.Flags // by slot, what its Allows actions ask for
+	Generic  bool                // it has a Generic action
+	Commuted bool                // it matches a shuffle the other way round
+	Lanewise bool                // it is the variant for vectors of a lanewise rule
 }
 
 // Step is one check, as table.Ops describes it.

@@ -2,19 +2,20 @@
 // opcodes, types, predicates and orderings are fixed, and the inputs and constants are variables.
 //
 // Whatever passes the checks must be some instance with some values of its variables, or differ from one only where a comment here
-// says why that cannot matter. Where that cannot be had, Coverage says so.
+// says why that cannot matter, or have a type that types.go leaves out. Where that cannot be had, Coverage says so.
 package instance
 
 import (
-	"context"
+	"fmt"
+	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/symbolic"
 	"github.com/tblgen/tblgen/internal/term"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // Options are what all the instances of a program share. They belong to one goroutine, as the Prover does.
@@ -25,6 +26,9 @@ type Options struct {
 	Other func(s *semantics.Side, in *semantics.Instr) ([]semantics.Value, bool)
 	// Abstract, if it is set, reports whether a fragment with an emit is proved apart. A call of it then takes any value.
 	Abstract func(*compiled.Fragment) bool
+	// Signature, if it is set, reports whether an intrinsic exists with some types of results and of the operands after its name.
+	// An immediate has no type.
+	Signature func(name string, results, operands []mir.Type) bool
 }
 
 // Coverage says how far the instances that were visited stand for all that a rule matches.
@@ -34,7 +38,7 @@ type Coverage struct {
 	Incomplete string
 	// Refused, if it is not empty, is why some have no meaning, or what visit refused. The rule is then not checked.
 	Refused string
-	// Unsatisfiable says that it is certain that nothing meets the conditions.
+	// Unsatisfiable says that it is certain that nothing meets the conditions, at any type that is tried.
 	Unsatisfiable bool
 }
 
@@ -43,6 +47,7 @@ type Instance struct {
 	*semantics.World
 	Candidate *compiled.Candidate
 	// Func holds the matched instructions. Its constants, offsets and masks are only placeholders for the terms here.
+	// A result of the root has no uses only if the checks say so.
 	Func *mir.Function
 	// Match has its slots as the checks leave them, with Frame 0. The root is in slot 0, unless the rule is a fragment's alternative.
 	Match  *table.Match
@@ -51,6 +56,26 @@ type Instance struct {
 	Results []semantics.Value
 	// Inputs are the values that the source reads and does not compute, for a counterexample.
 	Inputs []Input
+
+	*search
+	shape  *shape
+	wheels *odometer
+	block  mir.BlockID
+	poison bool // inputs can be poison
+
+	regs         map[*value]mir.Reg
+	ids          map[*node]mir.InstrID
+	order        []*node           // the instructions that are to run, each after those that it reads
+	at           map[uint32]*value // by index in Func.Operands
+	registers    map[mir.Reg]semantics.Value
+	operands     map[*value]semantics.Operand // those that are no registers
+	placeholders map[*value]mir.Operand       // and what Func has for them
+	numbers      map[subject]*term.Term       // the facts that meet their checks by the way in which they were made
+	facts        map[subject]*term.Term       // the other facts that are variables
+	vectors      map[mir.Reg]*symbolic.List
+	fixed        map[*term.Term]int64
+	later        []func() // what can be assumed only once the source has run
+	names        map[string]bool
 }
 
 // Input is a register that nothing in the pattern defines, a constant or an immediate.
@@ -65,33 +90,89 @@ type Call struct {
 	Candidate *compiled.Candidate // nil if the fragment is abstract; the value that it was called on is operand 0 of its slot
 }
 
-// Each calls visit with every instance of every candidate of a rule, until that reports false. Visit may call Choose and Number,
-// and is then called again for the other answers; it may also call semantics.Refuse. The error is the solver's.
-func Each(ctx context.Context, o *Options, rule *compiled.Rule, visit func(*Instance) bool) (Coverage, error) {
-	return Coverage{Refused: "instances are not built yet"}, nil
-}
-
 // Choose returns a number below n. There is an instance for each.
-func (in *Instance) Choose(n int) int { return 0 }
+func (in *Instance) Choose(n int) int { return in.wheels.choose(n) }
+
+// Index returns where a matched operand is in Func.Operands, for the rule or fragment whose slots start at frame.
+func (in *Instance) Index(frame uint8, r table.Ref) uint32 {
+	return in.Match.Slots[frame+uint8(r>>8)].Base + uint32(uint8(r))
+}
 
 // Operand returns the value of a matched operand, for the rule or fragment whose slots start at frame. An immediate has 64 bits,
 // the operand of a constant has its width, and a global has its offset added.
-func (in *Instance) Operand(frame uint8, r table.Ref) semantics.Operand { return semantics.Operand{} }
+func (in *Instance) Operand(frame uint8, r table.Ref) semantics.Operand {
+	return in.OperandAt(in.Index(frame, r))
+}
 
 // OperandAt is Operand for an index in Func.Operands.
-func (in *Instance) OperandAt(index uint32) semantics.Operand { return semantics.Operand{} }
+func (in *Instance) OperandAt(index uint32) semantics.Operand {
+	if r := in.Func.Operands[index].Reg(); r != 0 {
+		return semantics.Operand{Value: in.registers[r]}
+	}
+	return in.operands[in.at[index]]
+}
 
 // Register returns the value of a register of Func.
-func (in *Instance) Register(r mir.Reg) semantics.Value { return semantics.Value{} }
+func (in *Instance) Register(r mir.Reg) semantics.Value { return in.registers[r] }
 
 // Called returns the fragment whose slots start at a slot, which counts from the rule's first.
-func (in *Instance) Called(slot uint8) Call { return Call{} }
+func (in *Instance) Called(slot uint8) Call { return in.shape.calls[slot] }
 
-// Fact is table.Match.Fact as a term of 64 bits.
-func (in *Instance) Fact(frame uint8, fact table.Fact, r table.Ref) *term.Term { return nil }
+// String describes the shape, as a pattern with all its types.
+func (in *Instance) String() string {
+	if in.shape.root.op == 0 {
+		return in.describe(in.shape.root.operand(0))
+	}
+	return in.describeNode(in.shape.root)
+}
 
-// Integer returns an integer or a truth that a rule computes, as 64 bits.
-func (in *Instance) Integer(frame uint8, e *predicates.Expr) *term.Term { return nil }
+func (in *Instance) describe(v *value) string {
+	switch {
+	case v.kind == mir.KindReg && v.def != nil && in.vectors[in.regs[v]] == nil && !v.def.is(mir.GConstant, mir.GFconstant):
+		return in.describeNode(v.def.find())
+	case v.kind == mir.KindReg:
+		return typeName(v.typ()) + ":" + v.label()
+	case v.kind == mir.KindIntPred || v.kind == mir.KindFloatPred:
+		return in.operands[v].Pred.String()
+	case v.kind == mir.KindIntrinsic:
+		return v.intrinsic
+	}
+	return v.label()
+}
 
-// String describes the shape, as the matched instructions with their types.
-func (in *Instance) String() string { return "" }
+func (in *Instance) describeNode(n *node) string {
+	text := "(" + strings.ToLower(strings.TrimPrefix(n.sig.Name, "G_"))
+	var parts []string
+	for i := range n.operands {
+		if i < n.defs {
+			text += ":" + typeName(n.operand(i).typ())
+		} else {
+			parts = append(parts, " "+in.describe(n.operand(i)))
+		}
+	}
+	if text += strings.Join(parts, ","); n.open {
+		text += " ..."
+	}
+	instr := &in.Func.Instrs[in.ids[n]]
+	notes := instr.Flags.Names()
+	if m := &in.Func.Mems[instr.Mem]; instr.NumMems > 0 {
+		if notes = append(notes, fmt.Sprint(m.Bits, " bits")); m.Ordering != mir.NotAtomic {
+			notes = append(notes, mir.OrderingNames[m.Ordering])
+		}
+		if m.Flags&mir.MemVolatile != 0 {
+			notes = append(notes, "volatile")
+		}
+	}
+	if len(notes) > 0 {
+		text += " [" + strings.Join(notes, ", ") + "]"
+	}
+	return text + ")"
+}
+
+// typeName returns a type as patterns write it.
+func typeName(t mir.Type) string {
+	if t.IsVector() {
+		return fmt.Sprint("v", t.Lanes(), t.Elem())
+	}
+	return t.String()
+}

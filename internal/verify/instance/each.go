@@ -1,0 +1,145 @@
+package instance
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/compiled"
+	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/term"
+)
+
+// mostValues is how many values a term can have for each of them to be tried. Those of a byte are among them.
+const mostValues = 256
+
+// search is the state of going through the instances of one rule.
+type search struct {
+	options  *Options
+	ctx      context.Context
+	rule     *compiled.Rule
+	visit    func(*Instance) bool
+	coverage Coverage
+	err      error
+	stopped  bool
+	possible bool // the conditions of some instance can be met, or may
+
+	function mir.Function
+	match    table.Match
+}
+
+// Each calls visit with every instance of every candidate of a rule, until that reports false. Visit may call Choose and Number,
+// and is then called again for the other answers; it may also call semantics.Refuse. The error is the solver's.
+func Each(ctx context.Context, o *Options, rule *compiled.Rule, visit func(*Instance) bool) (Coverage, error) {
+	s := &search{options: o, ctx: ctx, rule: rule, visit: visit}
+	for _, c := range rule.Candidates {
+		var wheels odometer
+		for more := true; more && s.goesOn(); more = wheels.advance() {
+			var sh *shape
+			if refused := semantics.Catch(func() { attempt(func() { sh = newShape(o, c, &wheels) }) }); refused != nil {
+				s.refuse(refused.Reason)
+			} else if sh != nil {
+				s.assign(sh, sh.classes)
+			}
+		}
+	}
+	s.coverage.Unsatisfiable = !s.possible && !s.stopped && s.coverage.Incomplete == "" && s.coverage.Refused == ""
+	return s.coverage, s.err
+}
+
+func (s *search) refuse(reason string) { s.coverage.Refused = cmp.Or(s.coverage.Refused, reason) }
+
+// LeaveOut records why not all instances are visited.
+func (s *search) LeaveOut(reason string) {
+	s.coverage.Incomplete = cmp.Or(s.coverage.Incomplete, reason)
+}
+
+// goesOn reports whether to look for another instance.
+func (s *search) goesOn() bool {
+	if !s.stopped && s.ctx.Err() != nil {
+		s.LeaveOut(fmt.Sprintf("the time ran out after %d of its instances", s.coverage.Instances))
+		s.stopped = true
+	}
+	return !s.stopped
+}
+
+// assign gives some classes their types, in every way that makes the instructions well formed.
+func (s *search) assign(sh *shape, classes []*class) {
+	if len(classes) == 0 {
+		var wheels odometer
+		for more := true; more && s.goesOn(); more = wheels.advance() {
+			s.instance(sh, &wheels)
+		}
+		return
+	}
+	c := classes[0]
+	c.asked = false
+	for _, c.typ = range c.types {
+		if !sh.wellFormed(c) {
+			continue
+		}
+		if s.assign(sh, classes[1:]); s.stopped || c.counts && c.typ == mir.S64 && !c.asked {
+			break
+		}
+	}
+}
+
+func (s *search) instance(sh *shape, wheels *odometer) {
+	in := &Instance{World: semantics.NewWorld(sh.m), Candidate: sh.candidate, Func: &s.function, Match: &s.match, search: s, shape: sh, wheels: wheels}
+	in.Fix = in.fix
+	visited := false
+	refused := semantics.Catch(func() {
+		visited = attempt(func() {
+			in.build()
+			in.assumeChecks()
+			in.run()
+			s.stopped = !s.visit(in) || s.stopped
+		})
+	})
+	if visited {
+		s.coverage.Instances++
+		s.possible = s.possible || s.stopped || in.mayHold()
+	} else if refused != nil && s.coverage.Refused == "" && in.mayHold() {
+		s.refuse(refused.Reason)
+	}
+}
+
+// mayHold reports false if it is certain that nothing meets the conditions.
+func (in *Instance) mayHold() bool {
+	if in.Given.Op == term.Const {
+		return in.Given.Is(1)
+	}
+	model, certain, err := in.options.Prover.Satisfy(in.ctx, in.Given)
+	in.fail(err)
+	return model != nil || !certain
+}
+
+func (s *search) fail(err error) {
+	if err != nil {
+		s.err, s.stopped = err, true
+	}
+}
+
+// fix is World.Fix.
+func (in *Instance) fix(t *term.Term) int64 {
+	n, done := in.fixed[t]
+	if done {
+		return n
+	}
+	n = in.wheels.among(func() (numbers []int64) {
+		values, complete, err := in.options.Prover.Values(in.ctx, in.Builder, in.Given, t, mostValues)
+		if in.fail(err); !complete {
+			in.LeaveOut("a number in it has too many values to try each")
+		}
+		for _, v := range values {
+			n, _ := v.Int64()
+			numbers = append(numbers, n)
+		}
+		return numbers
+	})
+	in.fixed[t] = n
+	in.Assume(in.Eq(t, in.Like(t, n)))
+	return n
+}

@@ -1,0 +1,321 @@
+package instance
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/compiled"
+	"github.com/tblgen/tblgen/internal/semantics"
+)
+
+// shape is the instructions that one path through a candidate's checks finds, before they have types.
+//
+// Operands that no check compares are different registers, and their variables can still be equal.
+type shape struct {
+	*Options
+	m         *mir.Machine
+	candidate *compiled.Candidate
+	wheels    *odometer
+
+	root     *node // for a fragment it has no opcode, and only holds the operand
+	slots    []slot
+	calls    map[uint8]Call
+	checks   []check // of facts, and conditions
+	sames    [][2]*value
+	requires mir.Requirement
+	generic  bool // it emits generic instructions
+
+	nodes   []*node // each after those that define its operands
+	classes []*class
+	read    []nodeFact // by its conditions
+	known   bool       // something asks for known bits
+}
+
+// slot is table.Slot.
+type slot struct {
+	owner *node
+	first int  // among its operands
+	empty bool // it holds no instruction
+}
+
+// check is a step of the rule or fragment whose slots start at frame.
+type check struct {
+	*compiled.Step
+	frame uint8
+}
+
+// node is an instruction.
+type node struct {
+	op       mir.Opcode
+	sig      *mir.Signature
+	defs     int
+	operands []*value // with the results
+	same     *node    // the one that stands for it
+	checks   checks
+
+	least  int        // how many operands a check says that it has
+	open   bool       // or more
+	repeat *value     // what those are, if they are all one
+	makers mir.Opcode // or what defines each
+	holes  bool       // some of them can be undefined instead
+	folded bool
+	allows mir.Flags
+	state  uint8
+}
+
+// value is an operand, or all that are one register.
+type value struct {
+	kind      mir.Kind
+	name      string
+	def       *node
+	class     *class
+	same      *value
+	checks    checks
+	intrinsic string
+}
+
+func (n *node) find() *node {
+	for n.same != nil {
+		n = n.same
+	}
+	return n
+}
+
+func (n *node) is(ops ...mir.Opcode) bool { return n != nil && slices.Contains(ops, n.op) }
+
+func (n *node) operand(i int) *value {
+	for n = n.find(); len(n.operands) <= i; {
+		n.operands = append(n.operands, new(value))
+	}
+	return n.operands[i].find()
+}
+
+func (v *value) find() *value {
+	for v.same != nil {
+		v = v.same
+	}
+	return v
+}
+
+func (v *value) label() string { return cmp.Or(v.name, "$_") }
+
+func (v *value) setKind(k mir.Kind) {
+	require(v.kind == mir.KindNone || k == mir.KindNone || v.kind == k)
+	v.kind = max(v.kind, k)
+}
+
+func newShape(o *Options, c *compiled.Candidate, wheels *odometer) *shape {
+	sh := &shape{Options: o, m: o.Program.Table.Machine, candidate: c, wheels: wheels, root: new(node), calls: map[uint8]Call{}}
+	if sh.slots = []slot{{owner: sh.root, empty: c.Rule.Kind == compiled.Alternative}}; sh.slots[0].empty {
+		sh.root.operand(0).kind = mir.KindReg
+	}
+	sh.follow(c, 0)
+	for _, pair := range sh.sames {
+		unify(pair[0], pair[1])
+	}
+	for at, flags := range c.Allows {
+		sh.slots[at].owner.find().allows |= flags
+	}
+	sh.complete(sh.root)
+	sh.classify()
+	return sh
+}
+
+func (sh *shape) value(frame uint8, r table.Ref) *value {
+	s := sh.slots[frame+uint8(r>>8)]
+	return s.owner.operand(s.first + int(uint8(r)))
+}
+
+func (sh *shape) node(frame uint8, r table.Ref) *node {
+	return sh.slots[frame+uint8(r>>8)].owner.find()
+}
+
+func (sh *shape) set(at uint8, s slot) {
+	for len(sh.slots) <= int(at) {
+		sh.slots = append(sh.slots, slot{})
+	}
+	sh.slots[at] = s
+}
+
+// follow goes through the checks of a rule or a fragment.
+func (sh *shape) follow(c *compiled.Candidate, frame uint8) {
+	sh.generic = sh.generic || c.Generic
+	for i := range c.Steps {
+		sh.step(&c.Steps[i], frame)
+	}
+	for _, name := range c.Names {
+		if v := sh.value(frame, name.Ref); v.name == "" || frame == 0 {
+			v.name = name.Name
+		}
+	}
+}
+
+func (sh *shape) step(s *compiled.Step, frame uint8) {
+	switch s.Op {
+	case table.Dispatch:
+		sh.become(sh.root, mir.Opcode(pick(sh.wheels, s.Keys)))
+	case table.Def:
+		sh.set(frame+s.A, slot{owner: sh.define(sh.value(frame, s.Ref), mir.Opcode(pick(sh.wheels, s.Keys)))})
+	case table.Splat: // the casts and the padding that the check sees through change no lane but into an undefined one
+		n := sh.define(sh.value(frame, s.Ref), mir.GBuildVector)
+		n.open, n.holes, n.repeat = true, true, n.operand(1)
+		sh.set(frame+s.A, slot{owner: n, first: 1})
+	case table.Shape, table.Width:
+		v := sh.value(frame, s.Ref)
+		v.checks = append(v.checks, s)
+	case table.Switch, table.Range, table.Set:
+		sh.fact(s, frame)
+	case table.Cond:
+		sh.checks = append(sh.checks, check{s, frame})
+	case table.Same:
+		sh.sames = append(sh.sames, [2]*value{sh.value(frame, s.Ref), sh.value(frame, table.Ref(s.Arg))})
+	case table.Each:
+		if n, first := sh.node(frame, s.Ref), sh.value(frame, s.Ref); s.A == 0 {
+			n.repeat, sh.sames = first, append(sh.sames, [2]*value{first, sh.value(frame, table.Ref(s.Arg))})
+		} else {
+			n.makers = sh.define(first, mir.Opcode(s.Arg)).op
+		}
+	case table.Features:
+		r := sh.Program.Table.Requirements[s.Ref]
+		sh.requires.All, sh.requires.None = append(sh.requires.All, r.All...), append(sh.requires.None, r.None...)
+	case table.Fold:
+		sh.slots[frame+s.A].owner.folded = true
+	case table.Name:
+		sh.value(frame, s.Ref).intrinsic = sh.Program.Table.Names[s.Arg]
+	case table.Call, table.Alias:
+		from := sh.slots[frame+uint8(s.Ref>>8)]
+		sh.set(frame+s.A, slot{from.owner, from.first + int(uint8(s.Ref)), from.empty || s.Op == table.Call})
+		if s.Op == table.Call {
+			sh.call(s.Callee, frame+s.A)
+		}
+	case table.Spread: // it only counts uses
+	default:
+		semantics.Refuse("it has the check %s", s.Op)
+	}
+}
+
+// call takes any alternative, whether or not an earlier one would have matched.
+func (sh *shape) call(f *compiled.Fragment, frame uint8) {
+	call := Call{Fragment: f}
+	if !f.Yields || sh.Abstract == nil || !sh.Abstract(f) {
+		call.Candidate = pick(sh.wheels, f.Candidates)
+		sh.follow(call.Candidate, frame)
+	}
+	sh.calls[frame] = call
+}
+
+func (sh *shape) become(n *node, op mir.Opcode) {
+	if n.op, n.sig = op, sh.m.Signature(op); !n.sig.MoreResults {
+		n.defs = len(n.sig.Results)
+	}
+}
+
+// define returns the instruction whose first result a value is.
+func (sh *shape) define(v *value, op mir.Opcode) *node {
+	if v.def == nil && sh.root.defs > 0 && sh.root.operand(0) == v {
+		v.def = sh.root
+	} else if v.def == nil {
+		v.def = &node{operands: []*value{v}, defs: 1}
+		sh.become(v.def, op)
+	}
+	require(v.def.op == op)
+	return v.def
+}
+
+func (sh *shape) fact(s *compiled.Step, frame uint8) {
+	fact := table.Fact(s.A)
+	low, high := checks{s}.bounds(fact)
+	switch {
+	case fact == table.FactOperands:
+		n := sh.node(frame, s.Ref)
+		n.least, n.open = int(low), high > low
+	case fact == table.FactResults:
+		sh.node(frame, s.Ref).defs = int(low)
+	case fact == table.FactKind:
+		sh.value(frame, s.Ref).setKind(mir.Kind(low))
+		v := sh.value(frame, s.Ref)
+		v.checks = append(v.checks, s)
+	case ofInstruction(fact):
+		n := sh.node(frame, s.Ref)
+		n.checks = append(n.checks, s)
+	case fact != table.FactFeature:
+		v := sh.value(frame, s.Ref)
+		v.checks = append(v.checks, s)
+	}
+	sh.checks = append(sh.checks, check{s, frame})
+}
+
+func ofInstruction(f table.Fact) bool {
+	return f >= table.FactOperands && f <= table.FactIndexed || f >= table.FactFlag
+}
+
+// unify makes two operands one. Two constants that are equal pass for one register too, and differ from it only in their uses.
+func unify(v, w *value) {
+	if v, w = v.find(), w.find(); v == w {
+		return
+	}
+	v.setKind(w.kind)
+	w.same, v.checks, v.name, v.intrinsic = v, append(v.checks, w.checks...), cmp.Or(v.name, w.name), cmp.Or(v.intrinsic, w.intrinsic)
+	if v.def == nil || w.def == nil {
+		v.def = cmp.Or(v.def, w.def)
+		return
+	}
+	n, other := v.def.find(), w.def.find()
+	if n == other {
+		return
+	}
+	require(n.op == other.op && n.defs == other.defs)
+	if n.open || other.open {
+		semantics.Refuse("it compares two instructions that have any number of operands")
+	}
+	require(n.least == other.least)
+	other.same, n.checks, n.folded = n, append(n.checks, other.checks...), n.folded || other.folded
+	for i, o := range other.operands {
+		unify(n.operand(i), o)
+	}
+}
+
+// complete gives an instruction all its operands, and lists it after those that define them.
+func (sh *shape) complete(n *node) {
+	const begun, done = 1, 2
+	if require(n.state != begun); n.state == done { // nothing is its own operand
+		return
+	}
+	n.state = begun
+	count := 1
+	if n.sig != nil {
+		if count = n.defs + len(n.sig.Params); n.sig.Repeat > 0 {
+			count = max(n.least, n.defs+n.sig.Repeat, len(n.operands))
+		}
+	}
+	for i := range count {
+		v, param := n.operand(i), n.param(i)
+		switch v.setKind(param.Kind); {
+		case i < n.defs:
+			v.setKind(mir.KindReg)
+			require(v.def == nil || v.def.find() == n)
+			v.def = n
+		case v.kind == mir.KindNone && n.sig.Repeat > 0: // as emit can only pass it on, a register stands for any kind
+			v.kind = mir.KindReg
+		case v.kind == mir.KindNone:
+			v.kind = mir.KindText
+		}
+		if i >= n.defs && v.def != nil {
+			v.def = v.def.find()
+			sh.complete(v.def)
+		}
+	}
+	n.state, sh.nodes = done, append(sh.nodes, n)
+}
+
+// param returns what the signature says of an operand, counted with the results.
+func (n *node) param(i int) (p mir.Param) {
+	if i < n.defs {
+		return n.sig.Result(i)
+	} else if n.sig != nil {
+		p, _ = n.sig.Param(i - n.defs)
+	}
+	return p
+}

@@ -1,0 +1,249 @@
+package instance
+
+import (
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/compiled"
+	"github.com/tblgen/tblgen/predicates"
+)
+
+// The types that are tried where the checks leave one open. A selection rule gets every width that a class holds instead, since
+// no other reaches it. To all are added the widths that the conditions name.
+var (
+	openWidths  = []int{32, 8, 1, 13, 16, 64, 128}
+	floatWidths = []int{32, 64, 16, 80, 128}
+	laneWidths  = []int{32, 64, 16, 8}
+	openVectors = []mir.Type{vectorOf(4, 32), vectorOf(2, 64), vectorOf(8, 16), vectorOf(16, 8), vectorOf(2, 32), vectorOf(4, 16), vectorOf(8, 32), vectorOf(4, 1)}
+)
+
+// lanewiseLanes is enough for a lanewise rule: its opcodes and its constants treat all lanes alike.
+const lanewiseLanes = 2
+
+func vectorOf(lanes, bits int) mir.Type { return mir.Vector(lanes, mir.Scalar(bits)) }
+
+// class is the registers that signatures give one type.
+type class struct {
+	same    *class
+	values  []*value
+	checks  checks
+	pointer bool
+	float   bool
+	named   []int // the numbers in the conditions on its type
+	types   []mir.Type
+	typ     mir.Type // the one in hand
+	last    []*node  // the instructions that have all their types once it has one
+
+	// counts says that its values are constants that are not negative, and only count or index. Every one is the same number
+	// at 64 bits, so no other width can matter, unless something has asked for that.
+	counts, asked bool
+}
+
+func (c *class) find() *class {
+	for c.same != nil {
+		c = c.same
+	}
+	return c
+}
+
+func (v *value) typ() mir.Type { return v.class.typ }
+
+// classify finds the classes, and the types that each can have.
+func (sh *shape) classify() {
+	var values []*value
+	for _, n := range sh.nodes {
+		var vars [mir.PointerVar + 1]*class
+		for i := range n.operands {
+			v, p := n.operand(i), n.param(i)
+			if v.kind == mir.KindReg && v.class == nil {
+				v.class, values = new(class), append(values, v)
+			}
+			if p.Kind != mir.KindReg {
+				continue
+			}
+			c := v.class.find()
+			if first := vars[p.Var]; first != nil && first.find() != c {
+				c.same = first.find()
+			}
+			vars[p.Var] = c
+		}
+	}
+	for _, v := range values {
+		if v.class = v.class.find(); len(v.class.values) == 0 {
+			sh.classes = append(sh.classes, v.class)
+		}
+		v.class.values, v.class.checks = append(v.class.values, v), append(v.class.checks, v.checks...)
+		v.class.counts = len(v.class.values) == 1 && sh.isCount(v)
+	}
+	sh.readConditions()
+	for _, n := range sh.nodes {
+		last := -1
+		for i := range n.operands {
+			if c, p := n.operand(i).class, n.param(i); c != nil {
+				last, c.pointer = max(last, slices.Index(sh.classes, c)), c.pointer || p.Kind == mir.KindReg && p.Var == mir.PointerVar
+				c.float = c.float || p.Kind == mir.KindReg && isFloat(n, p.Var)
+			}
+		}
+		if last >= 0 && n.sig != nil {
+			sh.classes[last].last = append(sh.classes[last].last, n)
+		}
+	}
+	for _, c := range sh.classes {
+		sh.listTypes(c)
+		require(len(c.types) > 0)
+	}
+}
+
+func (sh *shape) isCount(v *value) bool {
+	if !v.def.is(mir.GConstant) || sh.candidate.Rule.Kind == compiled.Combine || sh.candidate.Rule.Kind == compiled.Legalization || sh.generic {
+		return false
+	}
+	for _, n := range sh.nodes {
+		for i := range n.operands {
+			if n == v.def || n.operand(i) != v {
+				continue
+			}
+			p := n.param(i)
+			if n.sig == nil || !(n.sig.Props&mir.Shift != 0 && p.Var == 1 || n.is(mir.GExtractVectorElt, mir.GInsertVectorElt) && p.Var == 2) {
+				return false
+			}
+		}
+	}
+	low, _ := v.def.operand(1).checks.bounds(table.FactImm)
+	return low >= 0 && v.def != sh.root
+}
+
+// readConditions notes what the conditions ask for that an instance must fix.
+func (sh *shape) readConditions() {
+	isKnown := func(f table.Fact) bool { return f >= table.FactKnownZeros && f <= table.FactSignBits }
+	ofType := func(l predicates.Leaf) bool {
+		return l.Fact == table.FactBits || l.Fact == table.FactLanes || l.Fact == table.FactLaneBits
+	}
+	for _, c := range sh.checks {
+		if c.Op != table.Cond {
+			sh.known = sh.known || isKnown(table.Fact(c.A))
+			continue
+		}
+		leaves := c.Expr.Leaves()
+		onlyTypes := !slices.ContainsFunc(leaves, func(l predicates.Leaf) bool { return !ofType(l) })
+		for _, l := range leaves {
+			if sh.known = sh.known || isKnown(l.Fact); ofInstruction(l.Fact) {
+				sh.read = append(sh.read, nodeFact{sh.node(c.frame, l.Ref), l.Fact})
+			} else if onlyTypes {
+				class := sh.value(c.frame, l.Ref).class
+				class.name(c.Expr.Constants()...)
+			}
+		}
+	}
+}
+
+func (c *class) name(numbers ...int64) {
+	const widest = 1024
+	for _, n := range numbers {
+		if n > 0 && n <= widest {
+			c.named = append(c.named, int(n))
+		}
+	}
+}
+
+// listTypes finds the types that pass a class's own checks. A value is a pointer only if it must be, and then of address space 0
+// unless a check names another: no meaning tells a pointer from an integer, or asks for its space.
+func (sh *shape) listTypes(c *class) {
+	space, _ := c.checks.bounds(table.FactPointer)
+	c.pointer = c.pointer || space >= 0
+	for _, t := range sh.proposals(c) {
+		if c.pointer && t.Elem().Bits() == sh.m.PointerBits {
+			elem := mir.Pointer(int(max(0, space)), sh.m.PointerBits)
+			if t.IsVector() {
+				elem = mir.Vector(t.Lanes(), elem)
+			}
+			t = elem
+		}
+		if c.admits(t) && !slices.Contains(c.types, t) {
+			c.types = append(c.types, t)
+		}
+	}
+	if i := slices.Index(c.types, mir.S64); c.counts && i > 0 {
+		c.types[0], c.types[i] = c.types[i], c.types[0]
+	}
+}
+
+func (c *class) admits(t mir.Type) bool {
+	for _, s := range c.checks {
+		passes := func(key uint32) bool { return key&(1<<table.BankShift-1) == t.Shape() }
+		if (s.Op == table.Shape || s.Op == table.Width) && !slices.ContainsFunc(s.Keys, passes) {
+			return false
+		}
+	}
+	elem := t.Elem().Bits()
+	return t.IsPointer() == c.pointer && (!c.float || slices.Contains(floatWidths, elem)) &&
+		c.checks.pass(table.FactBits, int64(t.Bits())) && c.checks.pass(table.FactLanes, int64(t.Lanes())) &&
+		c.checks.pass(table.FactLaneBits, int64(elem)) && c.checks.pass(table.FactPointer, table.PointerFact(t)) &&
+		(c.checks.pass(table.FactVector, table.NotConstant) || t.IsVector() && t.Lanes() <= mostLanes && elem <= 64)
+}
+
+func (sh *shape) proposals(c *class) (list []mir.Type) {
+	lanes, mostLanes := c.checks.bounds(table.FactLanes)
+	cut := func(bits int) {
+		if lanes == mostLanes && lanes > 0 && bits%int(lanes) == 0 {
+			list = append(list, vectorOf(int(lanes), bits/int(lanes)))
+		}
+		for _, lane := range laneWidths {
+			if bits > lane && bits%lane == 0 {
+				list = append(list, vectorOf(bits/lane, lane))
+			}
+		}
+	}
+	if i := slices.IndexFunc(c.checks, func(s *compiled.Step) bool { return s.Op == table.Shape || s.Op == table.Width }); i >= 0 {
+		for _, key := range c.checks[i].Keys {
+			switch bits := mir.Scalar(int(key)).Bits(); key & mir.BooleansShape {
+			case mir.BooleansShape:
+				list = append(list, vectorOf(bits, 1))
+			case mir.VectorShape:
+				cut(bits)
+			default:
+				list = append(list, mir.Scalar(bits))
+			}
+		}
+		return slices.DeleteFunc(list, func(t mir.Type) bool { return t.IsVector() && t.Lanes() == 1 && !t.IsBooleans() })
+	}
+	c.name(c.checks.bounds(table.FactBits))
+	c.name(c.checks.bounds(table.FactLaneBits))
+	kind := sh.candidate.Rule.Kind
+	if kind == compiled.Selection || kind == compiled.Alternative {
+		for _, k := range sh.m.Classes[1:] {
+			for _, bits := range append([]int{k.Bits}, k.Narrow...) {
+				if k.Masks {
+					list = append(list, vectorOf(bits, 1))
+				} else if list = append(list, mir.Scalar(bits)); k.Vectors {
+					cut(bits)
+				}
+			}
+		}
+		return list
+	}
+	widths := slices.Concat(openWidths, c.named, []int{sh.m.PointerBits})
+	if c.float {
+		widths = floatWidths
+	}
+	for _, bits := range widths {
+		if sh.candidate.Lanewise {
+			list = append(list, vectorOf(lanewiseLanes, bits))
+		} else {
+			list = append(list, mir.Scalar(bits))
+		}
+	}
+	if !sh.candidate.Lanewise {
+		list = append(list, openVectors...)
+		for _, bits := range c.named {
+			cut(bits)
+		}
+		for _, lane := range laneWidths {
+			if lanes > 1 && lanes <= mir.MaxLanes {
+				list = append(list, vectorOf(int(lanes), lane))
+			}
+		}
+	}
+	return list
+}
