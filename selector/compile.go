@@ -14,6 +14,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
@@ -28,6 +29,8 @@ type Program struct {
 	conds    pool[*predicates.Expr]
 	values   pool[*predicates.Expr]
 	compiler *compiler
+
+	intrinsics compiled.Intrinsics
 }
 
 // Target returns the program in the form that package globalisel runs.
@@ -194,6 +197,7 @@ func (c *compiler) compile() {
 		}
 	}
 	c.compileLegalizations()
+	c.checkIntrinsics()
 	c.checkBeats()
 	c.solver.Work += workEach * len(c.candidates)
 	if c.order(c.candidates, nil); c.errs.Err() == nil {

@@ -66,6 +66,11 @@ func (l *loader) definitions() {
 		unique("combine", rule.Record)
 		t.Combines = append(t.Combines, rule)
 	})
+	visit("intrinsic", func(r record) {
+		in := l.readIntrinsic(r)
+		unique("intrinsic", in.Record)
+		t.Intrinsics = append(t.Intrinsics, in)
+	})
 	visit("hole", l.readHole)
 	l.readLegalizations()
 }

@@ -187,6 +187,7 @@ var (
 		{"combine", tableOf(combineForm), "A rewrite from generic to generic instructions."},
 		{"legalize", tableOf(legalizeForm), "What to do with generic instructions that no rule selects."},
 		{"hole", tableOf(holeForm), "Instructions that are meant to have no rule."},
+		{"intrinsic", tableOf(intrinsicForm), "What an intrinsic means, so that its rules can be proved."},
 		{"use", tableOf(useForm), "The records of a template."},
 	}
 	templateForm = &form{"a template", append([]key{{"params", someNames, "The variables that a use must give."}, docKey}, recordKeys...)}

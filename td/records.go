@@ -24,7 +24,7 @@ func (l *loader) reader(f *form, r record, into *Record) reader {
 	into.Faulty = !l.only(r.instance, r.value, f)
 	rd := reader{r, l, into}
 	rd.try(func() { into.Doc = r.get("doc").string().Value }, func() { into.Unused = r.get("unused").reason() })
-	if f != holeForm && f != legalizeForm {
+	if f != holeForm && f != legalizeForm && f != intrinsicForm {
 		name := r.need(f.what, "name")
 		into.Name, into.Pos = name.string().Value, name.pos
 	}

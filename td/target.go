@@ -28,6 +28,7 @@ type Target struct {
 	Instrs     []*Instr           // by name
 	Rules      []*Rule
 	Combines   []*Rule
+	Intrinsics []*Intrinsic
 	Holes      []*Rule             // what is meant to have no rule; the Doc of each is the reason
 	Opcodes    []*Opcode           // as in Machine.Generic
 	Features   []Record            // as in Machine.Features

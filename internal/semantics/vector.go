@@ -27,6 +27,9 @@ func (s *Side) structure(in *Instr) ([]Value, bool) {
 		v = s.Poison(t)
 	case mir.GConstant, mir.GFconstant, mir.GFrameIndex, mir.GGlobalValue, mir.GConstantPool, mir.GBlockAddr, mir.GJumpTable:
 		v = build(t, func(int) Lane { return s.Lane(s.SExt(ops[0].Lanes[0].Bits, t.Elem().Bits())) })
+	case mir.GStepVector:
+		step := s.SExt(ops[0].Lanes[0].Bits, t.Elem().Bits())
+		v = build(t, func(i int) Lane { return s.Lane(s.Mul(step, s.Like(step, int64(i)))) })
 	case mir.Copy, mir.GConstantFoldBarrier, mir.GBitcast:
 		v = s.regroup(ops[0].Value, 0, t)
 	case mir.GFreeze:

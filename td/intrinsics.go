@@ -1,0 +1,41 @@
+package td
+
+import (
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
+)
+
+// Intrinsic says what an intrinsic means, in generic operations. Its Name is the intrinsic's.
+type Intrinsic struct {
+	Record
+	Match *Pattern  // a call, with a type for its result and for each operand
+	Lane  diag.Text // unless it is empty, Does gives one lane of the result, whose number has this name
+	Lets  map[string]*predicates.Source
+	Does  []*Pattern // in order, of which the last gives the result; none if it is known only by its name
+}
+
+var intrinsicForm = recordForm("an intrinsic",
+	key{"match", needed(aString), "A call with all its types, such as (intrinsic:s32 llvm.name, s32:$a, imm:$n)."},
+	key{"lane", aString, "A name for the number of a lane. With it, does gives that lane of the result."},
+	key{"let", namesOf(aSpelling), "Numbers computed from the number of the lane, for use in does."},
+	key{"does", spellings, "Its meaning: one pattern, or several in order, of which the last gives the result. Without it, it is a function known only by its name."},
+	docKey,
+)
+
+func (l *loader) readIntrinsic(record record) *Intrinsic {
+	in := new(Intrinsic)
+	r := l.reader(intrinsicForm, record, &in.Record)
+	in.Match = parsePattern(r.need(intrinsicForm.what, "match").string())
+	if p := in.Match; p.Word != "intrinsic" && p.Word != "intrinsic_w_side_effects" || len(p.Args) == 0 || p.Args[0].Kind != Word || p.Repeat {
+		diag.Fail(p.Pos, "this must be a call of one intrinsic, as in (intrinsic:s32 llvm.name, s32:$a)")
+	}
+	in.Name, in.Pos, in.Lets = in.Match.Args[0].Word, in.Match.Args[0].Pos, r.lets()
+	r.try(func() {
+		if lane := r.get("lane"); lane != nil {
+			in.Lane = lane.string()
+			identifier(in.Lane, "")
+		}
+	})
+	r.each("does", func(item *value) { in.Does = append(in.Does, parsePattern(item.spelling())) })
+	return in
+}
