@@ -115,9 +115,23 @@ func (e *scalar) floatResult() bool {
 	case mir.GFldexp, mir.GFpowi:
 		return e.giveFloat(e.named(op, w, x, e.SExt(y, max(64, y.Width))))
 	case mir.GIntrinsicFptruncRound:
-		return false
+		return e.giveFloat(e.narrow(x, w, e.Number(y)))
 	}
 	return e.giveFloat(e.named(op, w, e.args...))
+}
+
+// narrow rounds a float to a smaller width in one of LLVM's modes. It takes the nearest, or if that lies on the wrong side, its
+// neighbour, whose bits differ by one.
+func (w *World) narrow(x *term.Term, width int, mode int64) *term.Term {
+	const towardsZero, nearestEven, up, down = 0, 1, 2, 3
+	if mode < towardsZero || mode > down || width == 80 {
+		Refuse("the rounding to %d bits in mode %d is not known", width, mode)
+	}
+	v := w.FConvert(x, width)
+	size, found := w.WithSign(x, w.no), w.WithSign(w.FConvert(v, x.Width), w.no)
+	away := w.Ite(w.Sign(x), w.Bool(mode == down), w.Bool(mode == up))
+	moved := w.Ite(away, w.Add(v, w.ZExt(w.FLt(found, size), width)), w.Sub(v, w.ZExt(w.FLt(size, found), width)))
+	return w.Ite(w.Bool(mode == nearestEven), v, moved)
 }
 
 // named returns a function of the C library, which no two libraries round alike. It has none for halves, which take

@@ -67,7 +67,9 @@ func (s *Side) structure(in *Instr) ([]Value, bool) {
 		}))), t.Bits()))
 	default:
 		op, ok := reductions[in.Op]
-		if !ok {
+		if in.Op == mir.GVecreduceFadd && len(ops[0].Lanes) <= 2 { // of more lanes, the order is open
+			op = mir.GFadd
+		} else if !ok {
 			return nil, false
 		}
 		v = s.reduce(op, t, ops)
