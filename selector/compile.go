@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -85,6 +86,9 @@ type compiler struct {
 	large      *diag.Error           // the warning that the combines' automaton is too large
 	layingOut  chan *diag.Error      // while the table is being laid out: the fault at which that ends, if any
 	analysis
+
+	exported sync.Once
+	meanings *compiled.Meanings
 
 	names        pool[string]
 	maps         pool[*[]int64]
@@ -169,6 +173,7 @@ func (c *compiler) compile() {
 		})
 	}
 	c.expansions()
+	c.checkMeanings()
 	slices.SortStableFunc(c.rules, func(a, b *td.Rule) int { return cmp.Compare(a.Name, b.Name) })
 	for i, rule := range c.rules {
 		c.table.Rules = append(c.table.Rules, table.Rule{Name: rule.Name, Source: rule.Pos.Short(), Frame: rule.Frame})

@@ -63,7 +63,8 @@ type elaborator struct {
 	pending   []*scope // whose conditions are yet to be compiled
 	requires  mir.Requirement
 	inlining  []*fragment
-	declared  map[string]int // when describing, the width of each name, or 0
+	declared  map[string]int        // when describing, the width of each name, or 0
+	seen      map[*value][]sighting // when a meaning is being exported
 	slots     int
 	cover     int
 

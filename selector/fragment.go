@@ -149,7 +149,7 @@ func (v *value) demand() mir.BankID {
 func (e *elaborator) matchFragment(p *td.Pattern, v *value, sc *scope, operation bool) {
 	f := e.fragment(p.Word, p.Pos)
 	atRoot := v == e.top && (v.result != 0 && e.root == nil || e.mode == describing)
-	inPlace := atRoot || len(f.alternatives) == 1
+	inPlace := atRoot || len(f.alternatives) == 1 || e.seen != nil
 	switch {
 	case f.alternatives[0].Match == nil:
 		diag.Fail(p.Pos, "%s has no match, so only emit can use it", f.name)

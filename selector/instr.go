@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -19,8 +20,10 @@ type instr struct {
 	outs, ins []position // with fragments spread out; outs goes on with the registers in Defs
 	desc      mir.InstrDesc
 	memBits   int
-	access    *node    // an access in its meaning, which needs memBits to be known
-	reads     []string // the flags that its meaning names
+	access    *node          // an access in its meaning, which needs memBits to be known
+	reads     []string       // the flags that its meaning names
+	widths    map[string]int // of the names that its meaning can use
+	lets      map[string]*predicates.Expr
 }
 
 // position says what one operand or result can be.
@@ -177,10 +180,10 @@ func (c *compiler) analyseMeaning(in *instr, widths, starts map[string]int) {
 	for _, flag := range readable {
 		widths[flag] = 1
 	}
-	masks := c.checkMasks(in, widths)
+	in.widths, in.lets = widths, c.checkMasks(in, widths)
 	describe := func(p *td.Pattern, bits int) {
 		e := c.describe(&td.Rule{Record: in.Record, Match: p}, widths, bits)
-		e.checkDescribedMasks(masks)
+		e.checkDescribedMasks(in.lets)
 		in.accesses(e)
 		in.reads = union(in.reads, slices.DeleteFunc(p.Names(), func(name string) bool { return !slices.Contains(readable, name) }))
 	}
@@ -193,6 +196,11 @@ func (c *compiler) analyseMeaning(in *instr, widths, starts map[string]int) {
 		default:
 			describe(m.Is, 0)
 		}
+	}
+	if in.Otherwise != nil && (len(in.Does) == 0 || len(in.Outs) == 0) {
+		diag.Fail(in.Otherwise.Pos, "otherwise completes the does of a result, and %s has none", in.Name)
+	} else if in.Otherwise != nil {
+		describe(in.Otherwise, 0)
 	}
 	if does := c.pattern(in); does != nil && len(in.Where) > 0 { // the conditions may say how wide an access is
 		in.accesses(c.describe(&td.Rule{Record: in.Record, Match: does, Where: in.Where}, nil, 0))
@@ -234,23 +242,25 @@ func (in *instr) accesses(e *elaborator) {
 func (c *compiler) describe(rule *td.Rule, widths map[string]int, bits int) *elaborator {
 	p := rule.Match
 	e := &elaborator{compiler: c, mode: describing, rule: rule, choices: new(choices), declared: widths}
-	err := diag.Catch(func() {
-		e.matchAll()
-		if bits != 0 && e.top.width == nil {
-			diag.Fail(p.Pos, "this has no value, but the instruction has a result")
-		} else if bits != 0 {
-			e.top.width.pin(bits, p.Pos, "this", "what it describes has")
-		}
-		e.solve()
-		e.compileConditions()
-		e.settleFacts()
-	})
+	err := diag.Catch(func() { e.describeTo(bits) })
 	if err == errNever {
 		diag.Fail(p.Pos, "this contradicts itself")
 	} else if err != nil {
 		diag.Throw(err)
 	}
 	return e
+}
+
+func (e *elaborator) describeTo(bits int) {
+	at := e.rule.Match.Pos
+	if e.matchAll(); bits != 0 && e.top.width == nil {
+		diag.Fail(at, "this has no value, but the instruction has a result")
+	} else if bits != 0 {
+		e.top.width.pin(bits, at, "this", "what it describes has")
+	}
+	e.solve()
+	e.compileConditions()
+	e.settleFacts()
 }
 
 // pattern returns an instruction's does with the types of its operands as constraints, or nil if it has

@@ -14,7 +14,9 @@ import (
 
 // match adds the checks that a value fits a pattern.
 func (e *elaborator) match(p *td.Pattern, v *value, sc *scope) {
-	e.spend(p.Pos)
+	if e.spend(p.Pos); e.seen != nil {
+		e.seen[v] = append(e.seen[v], sighting{p, sc.rule == e.rule})
+	}
 	switch p.Kind {
 	case td.Operation:
 		e.matchOperation(p, v, sc)

@@ -170,7 +170,7 @@ func (c *compiler) checkMasks(in *instr, widths map[string]int) map[string]*pred
 	env := predicates.Env{Vars: map[string]predicates.Var{}, Lets: in.Lets, Conditions: c.t.Conditions, Features: c.m.Features}
 	for i, o := range in.Ins {
 		env.Vars[o.Name] = predicates.Var{InReg: true, Reg: table.Ref(i), Vector: predicates.Lanes}
-		if o.Word == "imm" || c.t.Immediates[o.Word] != nil {
+		if o.Word == "imm" || c.t.Immediates[o.Word] != nil || c.t.Enums[o.Word] != nil {
 			env.Vars[o.Name] = predicates.Var{Kind: mir.KindImm, Imm: table.Ref(i)}
 		}
 	}

@@ -16,12 +16,7 @@ func (c *compiler) checkTypes() {
 	for _, imm := range c.t.Immediates {
 		c.try(imm.Record, func() { (&elaborator{compiler: c}).restrict(imm, predicates.Var{Kind: mir.KindImm}) })
 	}
-	flags := map[string]int{}
-	for _, names := range c.t.Flags {
-		for _, name := range names {
-			flags[name] = 1
-		}
-	}
+	flags := c.flagWidths()
 	for _, enum := range c.t.Enums {
 		for _, v := range enum.Values {
 			if v.Does != nil && !c.t.Faults.Machine {
@@ -68,8 +63,12 @@ func (c *compiler) checkOpcode(op *td.Opcode, states map[*td.Opcode]*state) {
 	})
 }
 
+func (c *compiler) opcodeSignature(op *td.Opcode) *mir.Signature {
+	return c.m.Signature(c.m.Opcode("G_" + strings.ToUpper(op.Name)))
+}
+
 func (c *compiler) describeOpcode(op *td.Opcode, m td.Meaning) *elaborator {
-	s := c.m.Signature(c.m.Opcode("G_" + strings.ToUpper(op.Name)))
+	s := c.opcodeSignature(op)
 	params, results := slices.Concat(s.Results, s.Params), len(s.Results)
 	var spelt []string
 	declared := map[string]int{}

@@ -56,6 +56,8 @@ func (l *loader) definitions() {
 		}
 		t.Fragments[f.Name] = append(t.Fragments[f.Name], f)
 	})
+	t.Yields = map[string]*Yield{}
+	l.each("yields", l.readYield)
 	visit("rule", func(r record) {
 		rule := l.readRule(ruleForm, r)
 		unique("rule", rule.Record)

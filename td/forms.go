@@ -87,6 +87,7 @@ var (
 		{"emit", spellings, "What takes the place of match: one pattern, or several in order."},
 		requiresKey,
 		{"cost", anInteger, "Takes the place of the summed cost of what it emits."},
+		unprovedKey,
 		docKey,
 	}
 )
@@ -106,6 +107,9 @@ var (
 		key{"subs", namesOf(aString), "Its next smaller parts, by sub-register index."},
 		key{"flags", someNames, "The named bits of a flags register."},
 		key{"reserved", aBoolean, "Whether it has a fixed job, and is never allocated."},
+		key{"holds", anInteger, "The number that it always reads as."},
+		key{"address_space", anInteger, "The address space that starts where it points."},
+		key{"points_to_itself", aBoolean, "Whether the word that it points to always holds its own address."},
 		docKey,
 	)
 	classForm = &form{"a class", []key{
@@ -114,6 +118,7 @@ var (
 		{"narrow", shape{kind: kindInteger, list: true}, "Smaller widths that it also holds, with the bits above them undefined."},
 		{"vectors", aBoolean, "Whether it holds vectors too, other than those of one-bit lanes."},
 		{"masks", aBoolean, "Whether it is for vectors of one-bit lanes, and no other value goes there unless a rule names its type."},
+		{"clears", aBoolean, "Whether an instruction that writes one of its registers clears the rest of the register that this is a part of."},
 		requiresKey, unusedKey, docKey,
 	}}
 	bankForm = &form{"a bank", []key{
@@ -126,6 +131,7 @@ var (
 	relocationForm = &form{"a relocation", []key{
 		{"flag", needed(aString), "As MIR writes it in target-flags(…)."},
 		{"got", aBoolean, "Whether it names an entry of the global offset table."},
+		{"does", aString, "The number that it stands for, or that its entry holds, as a pattern over $g and the reserved registers."},
 		docKey,
 	}}
 	opcodeForm = &form{"an opcode", []key{
@@ -158,6 +164,9 @@ var (
 		key{"selects", aBoolean, "false keeps does from becoming a rule."},
 		whereKey, requiresKey, beatsKey,
 		key{"cost", anInteger, "1 by default."},
+		key{"otherwise", aSpelling, "What a lane of its result holds where does gives poison."},
+		key{"clears", aBoolean, "Whether writing a result clears the rest of the register that this is a part of. By default, its class says."},
+		key{"ordering", aString, `The atomic ordering that it gives its access, such as "acquire", or the operand that holds its number, such as "$o".`},
 		key{"align", anInteger, "The alignment in bytes that its access needs."},
 		key{"properties", someOf(instrProperties...), "What it does beyond what does shows."},
 		key{"flags", someOf(mir.FlagNames...), "MIR flags that it carries."},
@@ -197,6 +206,7 @@ var (
 		{"name", aString, "The target's name, and by default its package's."},
 		{"pointer_size", anInteger, "The width of a pointer in bits; 64 by default."},
 		{"endian", shape{kind: kindString, choices: byteOrders}, "The byte order; little by default."},
+		{"acquire_is_seq_cst", aBoolean, "Whether a load that acquires is sequentially consistent too, because every seq_cst write is a full barrier."},
 		{"default_cpu", aString, "The CPU of a function that names none."},
 		{"backend", aString, "The Go package that has the mechanics of its frames and encodings, which compile needs: x86 or riscv64."},
 	}
@@ -216,6 +226,7 @@ var (
 		{"conventions", namesOf(tableOf(conventionForm)), "Calling conventions."},
 		{"immediates", namesOf(tableOf(immediateForm)), "Types of immediate operand."},
 		{"enums", namesOf(namesOf(either(anInteger, tableOf(enumValueForm)))), "Types of operand whose values have names."},
+		{"yields", namesOf(tableOf(yieldForm)), "What the operands that a fragment yields stand for."},
 		{"maps", namesOf(namesOf(aString)), "Maps from a compare's predicate to a value of an enum."},
 		{"conditions", namesOf(aString), `Named conditions, with keys such as "fits(c)".`},
 		{"lists", namesOf(anything), `Named lists, for use under for. A key such as "alu(name, op)" names the columns of rows.`},

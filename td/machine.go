@@ -35,6 +35,8 @@ func (l *loader) machine() {
 			m.Backend, t.Backend = identifier(backend.string(), ""), backend.pos
 		}
 	}, func() {
+		t.AcquireIsSeqCst = top.get("acquire_is_seq_cst").boolean(false)
+	}, func() {
 		if endian := top.get("endian"); endian != nil {
 			m.BigEndian = choose(endian.string(), "byte order", byteOrders) == 1
 		}
@@ -87,7 +89,7 @@ func (l *loader) readRegisters(m *mir.Machine) {
 			Name: identifier(name, ""), Offset: v.get("offset").int(0, maxBits, 0), Bits: v.need("a sub-register index", "size").int(1, maxBits, 0),
 		})
 	})
-	l.registers = map[string]mir.PhysReg{}
+	l.registers, l.target.Contents = map[string]mir.PhysReg{}, map[mir.PhysReg]Content{}
 	records := []record{{}}
 	for _, r := range l.records["register"] {
 		ok := l.tryMachine(r.instance, func() {
@@ -103,6 +105,7 @@ func (l *loader) readRegisters(m *mir.Machine) {
 				Name: identifier(name, ""), Bits: r.need("a register", "size").int(1, maxBits, 0), Reserved: r.get("reserved").boolean(false),
 			})
 			l.registers[name.Value], records = id, append(records, r)
+			l.readContent(id, r)
 			for _, flag := range r.get("flags").list() {
 				l.target.Flags[id] = append(l.target.Flags[id], identifier(flag.string(), ""))
 			}
@@ -149,6 +152,7 @@ func (l *loader) readSubs(m *mir.Machine, whole *mir.Register, subs *value) {
 
 func (l *loader) readClasses(m *mir.Machine) {
 	l.atMost("classes", maxClasses)
+	l.target.Clearing = map[mir.ClassID]bool{}
 	l.each("classes", func(name diag.Text, v *value) {
 		l.only("", v, classForm)
 		c := mir.Class{
@@ -170,6 +174,7 @@ func (l *loader) readClasses(m *mir.Machine) {
 		for _, item := range v.get("narrow").spread() {
 			c.Narrow = append(c.Narrow, item.int(1, c.Bits-1, 0))
 		}
+		l.target.Clearing[mir.ClassID(len(m.Classes))] = v.get("clears").boolean(false)
 		m.Classes, l.target.Classes = append(m.Classes, c), append(l.target.Classes, l.entryRecord(name, v))
 	})
 }

@@ -13,9 +13,13 @@ import (
 // readOpcodes reads the relocations and the generic opcodes that a target declares.
 func (l *loader) readOpcodes(m *mir.Machine) {
 	l.atMost("relocations", maxClasses)
+	l.target.RelocMeanings = map[uint16]Meaning{}
 	l.each("relocations", func(name diag.Text, v *value) {
 		l.only("", v, relocationForm)
 		reloc := mir.Reloc{Name: identifier(v.need("a relocation", "flag").string(), "-."), GOT: v.get("got").boolean(false)}
+		if does := optionalPattern(v.get("does")); does != nil {
+			l.target.RelocMeanings[uint16(len(m.Relocs))] = Meaning{name, does}
+		}
 		l.target.Relocs[identifier(name, "")] = uint16(len(m.Relocs))
 		m.Relocs = append(m.Relocs, reloc)
 	})

@@ -81,6 +81,7 @@ func (l *loader) readRule(f *form, record record) *Rule {
 		func() { rule.Requires = l.requirement(r.get("requires")) },
 		func() { rule.Cost = r.get("cost").int(0, maxCost, -1) },
 		func() { rule.Frame = r.frame() },
+		func() { rule.Unproved = r.get("unproved").reason() },
 		func() { rule.Lanewise = r.get("lanewise").boolean(false) },
 		func() {
 			for _, item := range r.get("inexact").list() {
@@ -161,6 +162,13 @@ func (l *loader) readInstr(record record) *Instr {
 		func() { in.Asm = r.get("asm").string() },
 		func() { in.Encoding = r.get("encoding").string() },
 		func() { in.Expansion = r.expansion() },
+		func() { in.Ordering = r.ordering() },
+		func() { in.Otherwise = optionalPattern(r.get("otherwise")) },
+		func() {
+			if clears := r.get("clears"); clears != nil {
+				in.Clears = new(clears.boolean(false))
+			}
+		},
 		func() {
 			if in.Align = r.get("align").int(1, maxBits, 1); in.Align&(in.Align-1) != 0 {
 				diag.Fail(r.get("align").pos, "an alignment must be a power of two")

@@ -39,6 +39,12 @@ type Target struct {
 	LeftOut    map[string]diag.Pos // the inherited instructions that "without" names, and where
 	Faults     Faults
 
+	Yields          map[string]*Yield       // by fragment
+	Contents        map[mir.PhysReg]Content // of the registers of which anything is known
+	Clearing        map[mir.ClassID]bool    // the classes whose writes clear the rest of a register
+	RelocMeanings   map[uint16]Meaning      // by index in Machine.Relocs
+	AcquireIsSeqCst bool                    // a load that acquires is sequentially consistent
+
 	Backend       diag.Pos        // where the target names it
 	Legalizations []*Legalization // in the order in which they are tried
 }
@@ -112,6 +118,7 @@ type Rule struct {
 	Inexact  mir.Flags // of a combine, the flags that each floating-point operation of its match must have
 	Lanewise bool      // a combine or a lowering holds for each lane of a vector too
 	Prelude  bool
+	Unproved string // why it cannot be proved, or ""
 }
 
 // Instr is a target instruction.
@@ -136,6 +143,9 @@ type Instr struct {
 	Preserves     string
 	Asm, Encoding diag.Text
 	Expansion     *Expansion // or nil
+	Ordering      Ordering
+	Otherwise     *Pattern // what a lane of its first result holds where Does gives poison, or nil
+	Clears        *bool    // whether it clears the rest of its results' registers, or nil if their classes say
 }
 
 // Tie says that a result overwrites an operand.

@@ -65,6 +65,13 @@ func (w *World) Pool(v Value) *term.Term {
 	return base
 }
 
+// Unchanging gives memory at a variable's address a value that nothing changes, so that to read it is no access.
+func (w *World) Unchanging(base *term.Term, v Value) {
+	r := w.region(base)
+	r.private, r.size = true, (v.Type.Bits()+7)/8
+	w.Preset(base, v)
+}
+
 // Preset gives memory at an address a value, before anything reads it.
 func (w *World) Preset(address *term.Term, v Value) {
 	at := w.split(address)

@@ -1,0 +1,91 @@
+package td
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/diag"
+)
+
+// This file reads what only proofs need to know.
+
+// Yield says what the operands that a fragment yields stand for together.
+type Yield struct {
+	Record
+	Operands []*Pattern // each a type and a name
+	Does     *Pattern
+}
+
+// Content is what is known of the value in a register.
+type Content struct {
+	Holds          *int64 // what it always reads as, or nil
+	AddressSpace   int    // the address space that starts where it points, or 0
+	PointsToItself bool
+}
+
+// Ordering is the ordering that an instruction gives its access.
+type Ordering struct {
+	Pos     diag.Pos
+	Is      mir.Ordering
+	Operand string // in the place of Is, the operand that holds its number
+}
+
+var (
+	atomicOrderings = []string{"unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"}
+
+	unprovedKey = key{"unproved", aString, "Why verify cannot prove it. It then counts as not checked."}
+	yieldForm   = &form{"an entry of [yields]", []key{
+		{"operands", needed(aString), `A class or an immediate, and a name, for each operand that it yields, such as "gpr:$base, simm12:$offset".`},
+		{"does", needed(aString), "The value that they stand for, as a pattern over their names."},
+		docKey,
+	}}
+)
+
+func (l *loader) readYield(name diag.Text, v *value) {
+	l.only("", v, yieldForm)
+	if l.target.Fragments[name.Value] == nil {
+		if l.faults.Lost(name.Value) {
+			diag.Throw(diag.Reported)
+		}
+		diag.Throw(diag.Unknown(name.Pos, "fragment", name.Value, maps.Keys(l.target.Fragments)))
+	}
+	l.target.Yields[name.Value] = &Yield{
+		Record:   l.entryRecord(name, v),
+		Operands: parseOperandList(v.need(yieldForm.what, "operands").string()),
+		Does:     parsePattern(v.need(yieldForm.what, "does").string()),
+	}
+}
+
+func (l *loader) readContent(id mir.PhysReg, r record) {
+	c := Content{AddressSpace: r.get("address_space").int(1, 1<<23, 0), PointsToItself: r.get("points_to_itself").boolean(false)}
+	if holds := r.get("holds"); holds != nil {
+		c.Holds = new(holds.integer(math.MinInt64, math.MaxInt64, 0))
+	}
+	if c == (Content{}) {
+		return
+	} else if !r.get("reserved").boolean(false) {
+		diag.Fail(r.pos, "nothing is known of what is in a register that can be allocated; say reserved = true")
+	}
+	l.target.Contents[id] = c
+}
+
+func (r reader) ordering() Ordering {
+	v := r.get("ordering")
+	if v == nil {
+		return Ordering{}
+	} else if name, ok := strings.CutPrefix(v.string().Value, "$"); ok && name != "" {
+		return Ordering{Pos: v.pos, Operand: name}
+	}
+	word := atomicOrderings[choose(v.string(), "ordering", atomicOrderings)]
+	return Ordering{Pos: v.pos, Is: mir.Ordering(slices.Index(mir.OrderingNames, word))}
+}
+
+func optionalPattern(v *value) *Pattern {
+	if v == nil {
+		return nil
+	}
+	return parsePattern(v.spelling())
+}
