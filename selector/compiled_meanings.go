@@ -170,7 +170,7 @@ func (b *treeBuilder) build(v *value) *compiled.Node {
 		case p.Kind == td.Integer:
 			return &compiled.Node{Kind: compiled.Integer, Int: p.Int, Shapes: b.shape(v, 64)}
 		case p.Kind == td.Word && v.kind == mir.KindIntrinsic:
-			return &compiled.Node{Kind: compiled.Intrinsic, Name: p.Word, Shapes: b.shape(v, 64)}
+			return &compiled.Node{Kind: compiled.IntrinsicName, Name: p.Word, Shapes: b.shape(v, 64)}
 		case p.Kind == td.Word && v.width == nil:
 			return &compiled.Node{Kind: compiled.Predicate, Int: int64(predicateNamed(p.Pattern, v.kind)), Shapes: b.shape(v, 64)}
 		case p.Word == "zeros" && !p.namesOperand():

@@ -82,7 +82,7 @@ const (
 	Named
 	Integer // in every lane
 	Predicate
-	Intrinsic
+	IntrinsicName
 )
 
 // Node is an operation or a leaf. It can be the operand of several.

@@ -67,7 +67,7 @@ func (w *walk) node(n *compiled.Node, user mir.Type) outcome {
 	switch n.Kind {
 	case compiled.Predicate:
 		o.Pred = mir.Predicate(n.Int)
-	case compiled.Intrinsic:
+	case compiled.IntrinsicName:
 		o.Name = n.Name
 	case compiled.Integer:
 		o.Value = w.spread(s.Lane(s.Int(64, n.Int)), w.types[n.Shapes[0]])
