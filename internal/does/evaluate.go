@@ -115,6 +115,9 @@ func (w *walk) operation(n *compiled.Node) semantics.Value {
 			c := in.Operands[0].Lanes[0]
 			o.undefined = s.And(o.undefined, s.Or(c.Poison, s.Eq(s.Bit(c.Bits, 0), s.Bool(i == 1))))
 		}
+		if size := t.Elem().Bits(); n.Op == mir.GShuffleVector && i < 2 { // its inputs are cast for free
+			o.Value = s.Cast(o.Value, mir.Vector(max(1, o.Type.Bits()/size), t.Elem()))
+		}
 		s.Forbid(o.undefined)
 		in.Operands = append(in.Operands, o.Operand)
 	}

@@ -232,14 +232,20 @@ func (s *Side) access(in *Instr) ([]Value, bool) {
 			s.store(a, address, Value{ops[0].Type.Elem(), ops[0].Lanes[i : i+1]})
 		}
 	case mir.GFence: // one for this thread alone only binds the compiler
-		if a.Mem = (mir.Mem{Ordering: mir.Ordering(s.Number(ops[0].Lanes[0].Bits))}); s.Number(ops[1].Lanes[0].Bits) != 0 {
-			s.Accesses = append(s.Accesses, a)
+		n := s.Number(ops[0].Lanes[0].Bits)
+		if a.Mem = (mir.Mem{}); n < 0 || n > int64(mir.SeqCst) {
+			Refuse("no ordering has the number %d", n)
+		} else if !s.isZero(ops[1].Lanes[0].Bits) {
+			a.Ordering = mir.Ordering(n)
 		}
+		s.Accesses = append(s.Accesses, a)
 	default:
 		return s.atomic(in, a)
 	}
 	return nil, true
 }
+
+func (w *World) isZero(x *term.Term) bool { return w.Number(w.ZExt(w.Ne(x, w.Like(x, 0)), 8)) == 0 }
 
 func (s *Side) masked(a Access, base, mask Lane, elem mir.Type, i int) (Access, Lane) {
 	on := s.truth(mask, true)

@@ -21,7 +21,7 @@ func (a *Access) serves(want *Access) bool {
 // accesses pairs each access of the source with one of the target. Only a plain load can be left out or made narrower, and only a fence added.
 // The Ordering of a target's access is what it gives, and its Align what it needs.
 func (r *Refinement) accesses() {
-	left := slices.Clone(r.target.Accesses)
+	left := ordered(r.target.Accesses)
 	var unpaired []Access
 	pair := func(want *Access, fits func(got Access) bool) bool {
 		i := slices.IndexFunc(left, func(got Access) bool { return got.serves(want) && fits(got) })
@@ -31,7 +31,7 @@ func (r *Refinement) accesses() {
 		}
 		return i >= 0
 	}
-	for _, want := range r.source.Accesses {
+	for _, want := range ordered(r.source.Accesses) {
 		if !pair(&want, func(got Access) bool { return got.Address == want.Address }) {
 			unpaired = append(unpaired, want)
 		}
@@ -50,7 +50,9 @@ func (r *Refinement) accesses() {
 
 func (r *Refinement) access(want, got *Access) {
 	w := r.world
-	if need := want.Ordering.Merge(want.Failure); got.Ordering.Merge(need) != got.Ordering {
+	if need := want.Ordering.Merge(want.Failure); need != mir.NotAtomic && got.Ordering == mir.NotAtomic {
+		r.fault(want.When, `the %s of match can be %s, but emit gives no ordering; an atomic instruction says which under "ordering"`, want.kind(), mir.OrderingNames[need])
+	} else if !includes(got.Ordering, need) {
 		r.fault(want.When, "the %s of match can be %s, but emit gives only %s", want.kind(), mir.OrderingNames[need], mir.OrderingNames[got.Ordering])
 	}
 	if want.Address == nil {
