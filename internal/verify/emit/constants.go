@@ -10,7 +10,7 @@ import (
 
 // computed returns one of the table's values. The engine does not look whether it faults, so the checks must rule that out.
 func (m *machine) computed(index uint32) operand {
-	e, evaluator := m.target.program.Values[index], m.evaluator()
+	e, evaluator := m.target.program.Values[index], m.in.Evaluator(m.frame)
 	if e.IsNumber() {
 		n, faults := evaluator.Number(e)
 		m.faults = m.Or(m.faults, faults)

@@ -38,7 +38,7 @@ type machine struct {
 	built   int // how many temporaries a combine has made
 	matched map[mir.Reg]*register
 	results map[int]*register // by the root's result
-	flags   map[mir.PhysReg]flags
+	flags   map[mir.PhysReg]semantics.Value
 	free    map[semantics.Lane]bool // see isInput
 	faults  *term.Term              // where it holds, a computed value has none
 	loop    *loop                   // or nil

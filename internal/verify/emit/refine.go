@@ -22,7 +22,7 @@ type Claims struct {
 func (t *Target) Refine(in *instance.Instance) Claims {
 	m := &machine{
 		Side: in.NewSide(), target: t, in: in, faults: in.Bool(false),
-		temps: map[int]operand{}, matched: map[mir.Reg]*register{}, results: map[int]*register{}, flags: map[mir.PhysReg]flags{},
+		temps: map[int]operand{}, matched: map[mir.Reg]*register{}, results: map[int]*register{}, flags: map[mir.PhysReg]semantics.Value{},
 	}
 	m.Other = in.Source.Other
 	code, rule := in.Candidate.Actions, in.Candidate.Rule
@@ -68,11 +68,13 @@ func (m *machine) claimResult(r *semantics.Refinement, i int, got semantics.Valu
 			what = "the result " + m.in.Candidate.Names[n].Name
 		}
 	}
-	switch inRegisters := rule.Kind == compiled.Selection || rule.Kind == compiled.Alternative; {
+	switch {
+	case rule.Kind == compiled.Alternative:
+		r.Result("what it yields", m.target.does.Wanted(m.in.Source, rule.Fragment.Name, want), got)
 	case got.Lanes == nil:
 		uses := m.in.Fact(0, table.FactUses, table.At(0, i))
 		r.Claim(m.Eq(uses, m.Like(uses, 0)), semantics.Subject{What: "emit does not define " + what + ", which can have a use"})
-	case !inRegisters && got.Type.Bits() > want.Type.Bits():
+	case rule.Kind != compiled.Selection && got.Type.Bits() > want.Type.Bits():
 		r.Claim(m.Bool(false), semantics.Subject{What: fmt.Sprintf("%s is %s in match, and %s in emit", what, want.Type, got.Type)})
 	default:
 		r.Result(what, want, got)

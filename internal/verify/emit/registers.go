@@ -134,7 +134,7 @@ func (m *machine) builtin(op mir.Opcode, args []operand, width int) *register {
 		return &register{value: m.Poison(mir.Scalar(width)), undefined: true}
 	case mir.Copy:
 		if args[0].kind == mir.KindPhys {
-			return m.copied(&register{value: m.physical(args[0].phys)}, width)
+			return m.copied(&register{value: m.target.does.Register(m.World, args[0].phys)}, width)
 		}
 		return m.copied(args[0].register(), width)
 	case mir.InsertSubreg, mir.SubregToReg:
