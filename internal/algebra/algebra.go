@@ -21,7 +21,16 @@ type ring struct {
 	atoms     []atom
 	bits      map[*term.Term]polynomial
 	quotients map[quotient]polynomial
-	known     map[*term.Term]polynomial
+	known     map[*term.Term]polynomial // by wrapped
+	exactly   map[*term.Term]polynomial // by exact
+	bounds    map[*term.Term]*big.Int
+}
+
+func newRing(b *term.Builder, cuts map[*term.Term][]int) *ring {
+	return &ring{
+		Builder: b, cuts: cuts, bits: map[*term.Term]polynomial{}, quotients: map[quotient]polynomial{},
+		known: map[*term.Term]polynomial{}, exactly: map[*term.Term]polynomial{}, bounds: map[*term.Term]*big.Int{},
+	}
 }
 
 type quotient struct {
@@ -47,10 +56,10 @@ func Expand(b *term.Builder, truth *term.Term) *term.Term {
 // Difference returns x - y as a sum of products, or nil if it is none.
 func Difference(b *term.Builder, x, y *term.Term) *term.Term {
 	const passes = 3 // each finds the cuts for the next
-	r := &ring{Builder: b, cuts: map[*term.Term][]int{}, recut: true}
+	r := &ring{cuts: map[*term.Term][]int{}, recut: true}
 	var d polynomial
 	for pass := 0; r.recut && pass < passes; pass++ {
-		r.recut, r.atoms, r.bits, r.known, r.quotients = false, nil, map[*term.Term]polynomial{}, map[*term.Term]polynomial{}, map[quotient]polynomial{}
+		r = newRing(b, r.cuts)
 		if _, d = r.wrapped(x).minus(r.wrapped(y), 0).split(x.Width); len(r.atoms) > maxAtoms {
 			return nil
 		}
@@ -71,8 +80,62 @@ func Difference(b *term.Builder, x, y *term.Term) *term.Term {
 
 // exact returns the value of a term as an unsigned number.
 func (r *ring) exact(t *term.Term) polynomial {
-	p := r.wrapped(t)
-	return p.minus(r.floor(p, t.Width), t.Width)
+	p, ok := r.exactly[t]
+	if ok {
+		return p
+	}
+	switch fits := r.unwrapped(t).BitLen() <= t.Width; {
+	case len(r.atoms) > maxAtoms:
+	case t.Op == term.Concat:
+		p = r.exact(t.Args[1]).plus(r.exact(t.Args[0]), power(t.Args[1].Width))
+	case t.Op == term.Add && fits:
+		p = r.exact(t.Args[0]).plus(r.exact(t.Args[1]), one)
+	case t.Op == term.Mul && fits:
+		p = r.product(r.exact(t.Args[0]), r.exact(t.Args[1]))
+	case t.Op == term.Extract && fits && r.isArithmetic(t.Args[0]):
+		p = r.floor(r.exact(t.Args[0]), t.Low)
+	case t.Op == term.And && t.Args[1].Op == term.Const:
+		p = r.masked(t.Args[0], t.Args[1])
+	}
+	if p == nil || len(p) > maxMonomials {
+		p = r.wrapped(t)
+		p = p.minus(r.floor(p, t.Width), t.Width)
+	}
+	r.exactly[t] = p
+	return p
+}
+
+// unwrapped returns a bound on what the operation at the top of a term gives, before that is cut to its width. It sees what a bound
+// on the polynomial cannot: that a remainder is small.
+func (r *ring) unwrapped(t *term.Term) *big.Int {
+	if known := r.bounds[t]; known != nil {
+		return known
+	}
+	arg := func(i int) *big.Int {
+		if bound := r.unwrapped(t.Args[i]); bound.BitLen() <= t.Args[i].Width {
+			return bound
+		}
+		return new(big.Int).Sub(power(t.Args[i].Width), one)
+	}
+	bound := new(big.Int)
+	switch t.Op {
+	case term.Const:
+		bound = t.Value.Unsigned()
+	case term.Add:
+		bound.Add(arg(0), arg(1))
+	case term.Mul:
+		bound.Mul(arg(0), arg(1))
+	case term.And:
+		bound = arg(1)
+	case term.Concat:
+		bound.Add(bound.Lsh(arg(0), uint(t.Args[1].Width)), arg(1))
+	case term.Extract:
+		bound.Rsh(arg(0), uint(t.Low))
+	default:
+		bound.Sub(power(t.Width), one)
+	}
+	r.bounds[t] = bound
+	return bound
 }
 
 // wrapped returns a number that has the bits of a term as its lowest.

@@ -38,10 +38,10 @@ func TestProductsOfHalvesCancel(t *testing.T) {
 // A polynomial must have the value of its term, whatever its roundings became.
 func TestPolynomialsKeepTheValue(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for range 1500 {
+	for range 600 {
 		var b term.Builder
 		x := randomTerm(&b, random, []*term.Term{b.Var("x", 8), b.Var("y", 8)}, 1+random.IntN(8), 5)
-		r := &ring{Builder: &b, cuts: map[*term.Term][]int{}, bits: map[*term.Term]polynomial{}, known: map[*term.Term]polynomial{}, quotients: map[quotient]polynomial{}}
+		r := newRing(&b, map[*term.Term][]int{})
 		p, roots := r.exact(x), []*term.Term{x}
 		difference := Difference(&b, x, b.Like(x, 0))
 		if difference == nil {

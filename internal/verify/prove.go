@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tblgen/tblgen/internal/compiled"
+	"github.com/tblgen/tblgen/internal/does"
 	"github.com/tblgen/tblgen/internal/smt"
 	"github.com/tblgen/tblgen/internal/verify/emit"
 	"github.com/tblgen/tblgen/internal/verify/instance"
@@ -25,7 +26,7 @@ type Target struct {
 // NewTarget returns the Target of a program.
 func NewTarget(p *selector.Program) *Target {
 	c := p.Compiled()
-	return &Target{Program: c, remedies: legalize.NewChecker(c.Table), actions: emit.NewTarget(c)}
+	return &Target{Program: c, remedies: legalize.NewChecker(c.Table), actions: emit.NewTarget(c, does.New(p.Meanings()))}
 }
 
 // StandsAlone reports whether the alternatives of a fragment are proved by themselves. Those of any other are a part of each rule
@@ -40,6 +41,8 @@ func (t *Target) Prove(ctx context.Context, prover *smt.Prover, rule *compiled.R
 		}
 	}()
 	switch {
+	case rule.Unproved != "":
+		return Result{Verdict: Unchecked, Reason: rule.Unproved}, nil
 	case rule.Kind == compiled.Alternative && !t.StandsAlone(rule.Fragment):
 		return Result{Verdict: Unchecked, Reason: "what it yields has no meaning of its own, so it is proved with each rule that calls it"}, nil
 	}

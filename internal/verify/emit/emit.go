@@ -127,10 +127,10 @@ func (o operand) register() *register {
 func (m *machine) pushes(op table.Op, b uint16, words []uint32) bool {
 	switch t := m.target.program.Table; op {
 	case table.PushOperand:
-		m.push(m.operandAt(m.index(b)))
+		m.push(m.operandAt(m.in.Index(m.frame, b)))
 	case table.PushRest:
 		from := &m.in.Func.Instrs[m.in.Match.Slots[m.frame+uint8(b>>8)].Instr]
-		for i := m.index(b); i < from.First+uint32(from.NumOps); i++ {
+		for i := m.in.Index(m.frame, b); i < from.First+uint32(from.NumOps); i++ {
 			m.push(m.operandAt(i))
 		}
 	case table.PushImm:
@@ -140,7 +140,7 @@ func (m *machine) pushes(op table.Op, b uint16, words []uint32) bool {
 	case table.PushMask:
 		m.push(m.mask(m.computed(words[0]).list))
 	case table.PushMapped:
-		m.push(m.number(mir.KindImm, m.Int(64, t.Maps[words[0]][m.in.OperandAt(m.index(b)).Pred])))
+		m.push(m.number(mir.KindImm, m.Int(64, t.Maps[words[0]][m.in.OperandAt(m.in.Index(m.frame, b)).Pred])))
 	case table.PushPhys:
 		m.push(operand{kind: mir.KindPhys, phys: mir.PhysReg(b)})
 	case table.PushSubReg:
@@ -188,11 +188,6 @@ func (m *machine) changes(op table.Op, a uint8, b uint16, words []uint32) {
 	}
 }
 
-// index returns the place of a matched operand in the function's.
-func (m *machine) index(r table.Ref) uint32 {
-	return m.in.Match.Slots[m.frame+uint8(r>>8)].Base + uint32(uint8(r))
-}
-
 func (m *machine) operandAt(index uint32) operand {
 	from := &m.in.Func.Operands[index]
 	switch from.Kind {
@@ -212,7 +207,7 @@ func (m *machine) operandAt(index uint32) operand {
 
 func (m *machine) typeOf(r table.Ref) mir.Type {
 	f := m.in.Func
-	return f.Regs[f.Operands[m.index(r)].Index].Type
+	return f.Regs[f.Operands[m.in.Index(m.frame, r)].Index].Type
 }
 
 // typeAt returns the type that two words of an action give.
