@@ -213,6 +213,10 @@ func (in *Instance) immediate(n *node, i int) mir.Operand {
 		return in.mask(n, v, name)
 	case mir.KindImm:
 		low, high, step := n.immediates(i - n.defs)
+		if n.op == mir.GFence && i == 0 { // an ordering is no variable
+			low += int64(in.Choose(int(high - low + 1)))
+			high = low
+		}
 		bits = in.number(name, subject{fact: table.FactImm, of: v}, low, high)
 		in.Assume(in.Eq(in.Binary(term.URem, bits, in.Int(64, step)), in.Int(64, 0)))
 	case mir.KindConst:

@@ -79,6 +79,8 @@ func (in *Instance) assumeChecks() {
 	for _, c := range in.shape.checks {
 		if fact := table.Fact(c.A); c.Op == table.Cond {
 			in.Assume(in.Evaluator(c.frame).Holds(c.Expr))
+		} else if fact == table.FactBits || fact == table.FactLaneBits || fact == table.FactLanes {
+			continue // the types pass these
 		} else if ofInstruction(fact) || fact == table.FactFeature || c.Op != table.Range || in.numbers[subject{fact: fact, of: in.at[in.Index(c.frame, c.Ref)]}] == nil {
 			in.Assume(holds(in.Builder, c.Step, in.Fact(c.frame, fact, c.Ref)))
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -75,13 +76,14 @@ func (s *search) assign(sh *shape, classes []*class) {
 		return
 	}
 	c := classes[0]
-	c.asked = false
-	for _, c.typ = range c.types {
-		if !sh.wellFormed(c) {
+	var done []mir.Type
+	for _, t := range c.types {
+		if c.typ = t; s.stopped || !sh.wellFormed(c) || slices.ContainsFunc(done, func(d mir.Type) bool { return sh.covers(c, d, t) }) {
 			continue
 		}
-		if s.assign(sh, classes[1:]); s.stopped || c.counts && c.typ == mir.S64 && !c.asked {
-			break
+		before := s.coverage.Instances
+		if s.assign(sh, classes[1:]); c.role != plain && s.coverage.Instances > before {
+			done = append(done, t)
 		}
 	}
 }
@@ -95,6 +97,7 @@ func (s *search) instance(sh *shape, wheels *odometer) {
 			in.build()
 			in.assumeChecks()
 			in.run()
+			in.visiting = true
 			s.stopped = !s.visit(in) || s.stopped
 		})
 	})

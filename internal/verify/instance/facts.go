@@ -64,7 +64,7 @@ func (in *Instance) Fact(frame uint8, fact table.Fact, r table.Ref) *term.Term {
 		if t := in.facts[of]; t != nil {
 			return t
 		}
-	} else if n := in.shape.node(frame, r); in.Source != nil && !in.shape.reads(n, fact) &&
+	} else if n := in.shape.node(frame, r); in.visiting && !in.shape.reads(n, fact) &&
 		(fact == table.FactVolatile || fact == table.FactAlign || fact == table.FactAddrSpace || fact >= table.FactFlag) {
 		in.LeaveOut("emit computes with a flag, an alignment or an address space, of which only one value is tried")
 	}
@@ -94,7 +94,7 @@ func (in *Instance) variable(of subject, index uint32) *term.Term {
 		if o := in.OperandAt(index); o.Lanes != nil {
 			return in.ZExt(o.Lanes[0].Bits, 64)
 		}
-	case table.FactBits, table.FactLaneBits:
+	case table.FactBits, table.FactLaneBits, table.FactLanes:
 		v.class.asked = true
 	case table.FactUses:
 		least := int64(0)

@@ -58,10 +58,11 @@ type Instance struct {
 	Inputs []Input
 
 	*search
-	shape  *shape
-	wheels *odometer
-	block  mir.BlockID
-	poison bool // inputs can be poison
+	shape    *shape
+	wheels   *odometer
+	block    mir.BlockID
+	visiting bool // the source has run
+	poison   bool // inputs can be poison
 
 	regs         map[*value]mir.Reg
 	ids          map[*node]mir.InstrID
@@ -107,13 +108,20 @@ func (in *Instance) Operand(frame uint8, r table.Ref) semantics.Operand {
 // OperandAt is Operand for an index in Func.Operands.
 func (in *Instance) OperandAt(index uint32) semantics.Operand {
 	if r := in.Func.Operands[index].Reg(); r != 0 {
-		return semantics.Operand{Value: in.registers[r]}
+		return semantics.Operand{Value: in.Register(r)}
 	}
 	return in.operands[in.at[index]]
 }
 
 // Register returns the value of a register of Func.
-func (in *Instance) Register(r mir.Reg) semantics.Value { return in.registers[r] }
+func (in *Instance) Register(r mir.Reg) semantics.Value {
+	for v, of := range in.regs {
+		if in.visiting && of == r {
+			v.class.read = true
+		}
+	}
+	return in.registers[r]
+}
 
 // Called returns the fragment whose slots start at a slot, which counts from the rule's first.
 func (in *Instance) Called(slot uint8) Call { return in.shape.calls[slot] }
@@ -172,7 +180,7 @@ func (in *Instance) describeNode(n *node) string {
 // typeName returns a type as patterns write it.
 func typeName(t mir.Type) string {
 	if t.IsVector() {
-		return fmt.Sprint("v", t.Lanes(), t.Elem())
+		return fmt.Sprintf("v%d%s", t.Lanes(), t.Elem())
 	}
 	return t.String()
 }

@@ -74,6 +74,7 @@ type value struct {
 	same      *value
 	checks    checks
 	intrinsic string
+	called    bool // an abstract fragment takes it
 }
 
 func (n *node) find() *node {
@@ -202,6 +203,8 @@ func (sh *shape) call(f *compiled.Fragment, frame uint8) {
 	if !f.Yields || sh.Abstract == nil || !sh.Abstract(f) {
 		call.Candidate = pick(sh.wheels, f.Candidates)
 		sh.follow(call.Candidate, frame)
+	} else {
+		sh.value(frame, 0).called = true
 	}
 	sh.calls[frame] = call
 }
@@ -257,6 +260,7 @@ func unify(v, w *value) {
 		return
 	}
 	v.setKind(w.kind)
+	v.called = v.called || w.called
 	w.same, v.checks, v.name, v.intrinsic = v, append(v.checks, w.checks...), cmp.Or(v.name, w.name), cmp.Or(v.intrinsic, w.intrinsic)
 	if v.def == nil || w.def == nil {
 		v.def = cmp.Or(v.def, w.def)

@@ -35,9 +35,9 @@ type class struct {
 	typ     mir.Type // the one in hand
 	last    []*node  // the instructions that have all their types once it has one
 
-	// counts says that its values are constants that are not negative, and only count or index. Every one is the same number
-	// at 64 bits, so no other width can matter, unless something has asked for that.
-	counts, asked bool
+	role  role
+	asked bool // something has asked for its width
+	read  bool // emit has read one of its registers
 }
 
 func (c *class) find() *class {
@@ -74,9 +74,9 @@ func (sh *shape) classify() {
 			sh.classes = append(sh.classes, v.class)
 		}
 		v.class.values, v.class.checks = append(v.class.values, v), append(v.class.checks, v.checks...)
-		v.class.counts = len(v.class.values) == 1 && sh.isCount(v)
 	}
 	sh.readConditions()
+	sh.assignRoles()
 	for _, n := range sh.nodes {
 		last := -1
 		for i := range n.operands {
@@ -93,25 +93,6 @@ func (sh *shape) classify() {
 		sh.listTypes(c)
 		require(len(c.types) > 0)
 	}
-}
-
-func (sh *shape) isCount(v *value) bool {
-	if !v.def.is(mir.GConstant) || sh.candidate.Rule.Kind == compiled.Combine || sh.candidate.Rule.Kind == compiled.Legalization || sh.generic {
-		return false
-	}
-	for _, n := range sh.nodes {
-		for i := range n.operands {
-			if n == v.def || n.operand(i) != v {
-				continue
-			}
-			p := n.param(i)
-			if n.sig == nil || !(n.sig.Props&mir.Shift != 0 && p.Var == 1 || n.is(mir.GExtractVectorElt, mir.GInsertVectorElt) && p.Var == 2) {
-				return false
-			}
-		}
-	}
-	low, _ := v.def.operand(1).checks.bounds(table.FactImm)
-	return low >= 0 && v.def != sh.root
 }
 
 // readConditions notes what the conditions ask for that an instance must fix.
@@ -164,9 +145,7 @@ func (sh *shape) listTypes(c *class) {
 			c.types = append(c.types, t)
 		}
 	}
-	if i := slices.Index(c.types, mir.S64); c.counts && i > 0 {
-		c.types[0], c.types[i] = c.types[i], c.types[0]
-	}
+	c.sortTypes()
 }
 
 func (c *class) admits(t mir.Type) bool {
@@ -239,9 +218,11 @@ func (sh *shape) proposals(c *class) (list []mir.Type) {
 		for _, bits := range c.named {
 			cut(bits)
 		}
-		for _, lane := range laneWidths {
-			if lanes > 1 && lanes <= mir.MaxLanes {
-				list = append(list, vectorOf(int(lanes), lane))
+		for _, other := range sh.classes { // most opcodes keep the number of lanes
+			for _, lane := range laneWidths {
+				if lanes, _ := other.checks.bounds(table.FactLanes); lanes > 1 && lanes <= mir.MaxLanes {
+					list = append(list, vectorOf(int(lanes), lane))
+				}
 			}
 		}
 	}

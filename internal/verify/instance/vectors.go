@@ -17,6 +17,10 @@ const mostLanes = shuffle.MaxLanes
 
 func (v *value) isConstantVector() bool { return !v.checks.pass(table.FactVector, table.NotConstant) }
 
+func (v *value) isSplat() bool {
+	return v.isConstantVector() && !v.checks.pass(table.FactVector, table.SomeConstant)
+}
+
 // constantVector gives a register lanes that are constants or undefined. If the pattern has its instruction, that is n, with some
 // operands. The casts that the checks see through can only make a lane poison that is read as a number, which asks less of emit.
 func (in *Instance) constantVector(v *value, n *node, operands []*value) {
@@ -26,7 +30,7 @@ func (in *Instance) constantVector(v *value, n *node, operands []*value) {
 		semantics.Refuse("it matches a constant vector as %s too", n.sig.Name)
 	}
 	var splat *term.Term
-	if !v.checks.pass(table.FactVector, table.SomeConstant) {
+	if v.isSplat() {
 		least := int64(math.MinInt64) >> (64 - width)
 		splat = in.SExt(in.number(name, subject{fact: table.FactSplat, of: v}, least, ^least), width)
 		in.facts[subject{fact: table.FactVector, of: v}] = in.Int(64, table.SplatConstant)
