@@ -58,6 +58,14 @@ func placeOf(name string, p position, bits int) compiled.Place {
 	}
 }
 
+func (c *compiler) operandPlace(name string, p position) compiled.Place {
+	place := placeOf(name, p, c.bitsOf(p))
+	if p.imm != nil && p.imm.Where != nil {
+		place.Fits = (&elaborator{compiler: c}).restrict(p.imm, predicates.Var{Kind: mir.KindImm})
+	}
+	return place
+}
+
 func (c *compiler) exportInstr(in *instr) *compiled.Instr {
 	out := &compiled.Instr{Instr: in.Instr, MemBits: in.memBits, Flags: map[string]*compiled.Tree{}, Values: map[string]*predicates.Expr{}}
 	for i, p := range in.outs {
@@ -69,7 +77,7 @@ func (c *compiler) exportInstr(in *instr) *compiled.Instr {
 		list := c.positions(o)
 		place := compiled.Place{Name: o.Name, Count: len(list), Fragment: o.Word}
 		if len(list) == 1 && !list[0].yielded {
-			place = placeOf(o.Name, list[0], c.bitsOf(list[0]))
+			place = c.operandPlace(o.Name, list[0])
 		}
 		place.First, first = first, first+len(list)
 		out.Operands = append(out.Operands, place)

@@ -7,7 +7,6 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -57,10 +56,8 @@ func (c *compiler) yieldPlaces(y *td.Yield) (places []compiled.Place, widths map
 		} else if _, taken := widths[o.Name]; taken {
 			diag.Fail(o.Pos, "$%s is already an operand of %s", o.Name, y.Name)
 		}
-		place := placeOf(o.Name, list[0], c.bitsOf(list[0]))
-		if place.First, widths[o.Name] = i, place.Bits; place.Immediate != nil && place.Immediate.Where != nil {
-			place.Fits = (&elaborator{compiler: c}).restrict(place.Immediate, predicates.Var{Kind: mir.KindImm})
-		}
+		place := c.operandPlace(o.Name, list[0])
+		place.First, widths[o.Name] = i, place.Bits
 		places = append(places, place)
 	}
 	return places, widths

@@ -138,7 +138,7 @@ func writeTo(cmd *cobra.Command, name string, write func(io.Writer) error) error
 }
 
 // writeJSON is writeOutput for a value.
-func writeJSON[T checkReport | coverageReport | pipeline.Stats | optStats | verify.Report](cmd *cobra.Command, name string, value T) error {
+func writeJSON[T checkReport | coverageReport | pipeline.Stats | optStats | verify.Report | hardwareReports](cmd *cobra.Command, name string, value T) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetIndent("", "  ")

@@ -75,7 +75,7 @@ func image(tb testing.TB, program string) (memory []byte) {
 		tb.Fatalf("%s is no static program (%v)", program, err)
 	}
 	for _, p := range file.Progs {
-		if p.Type == elf.PT_LOAD {
+		if p.Type == elf.PT_LOAD && p.Filesz > 0 {
 			memory = append(append(memory, make([]byte, int(p.Vaddr)-base-len(memory))...), text[p.Off:][:p.Filesz]...)
 		}
 	}

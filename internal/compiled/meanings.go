@@ -44,7 +44,7 @@ type Place struct {
 	Fragment  string
 
 	Does *Tree            // of a result, or nil
-	Fits *predicates.Expr // of a Yield's immediate: the condition of its type, or nil
+	Fits *predicates.Expr // of an immediate: the condition of its type, or nil
 }
 
 // Opcode is the meaning of a target's own generic opcode.

@@ -2,7 +2,12 @@
 
 package native
 
-import "unsafe"
+import (
+	"context"
+	"os"
+	"syscall"
+	"unsafe"
+)
 
 // No memory can be mapped here, so there is never any code to call.
 
@@ -16,6 +21,12 @@ func Map(int) ([]byte, error) { return nil, ErrUnsupported }
 
 // Seal returns ErrUnsupported.
 func Seal([]byte) error { return ErrUnsupported }
+
+// Guard returns ErrUnsupported.
+func Guard([]byte) error { return ErrUnsupported }
+
+// Apart returns ErrUnsupported.
+func Apart(context.Context, uintptr, *os.File) (syscall.Signal, error) { return 0, ErrUnsupported }
 
 // Unmap does nothing.
 func Unmap([]byte) {}
