@@ -46,7 +46,7 @@ var (
 	}, remedyKeys, []key{
 		{"to", anInteger, "The width to widen or narrow to; by default the nearest that the rules select."},
 		{"let", namesOf(aSpelling), "Numbers, lists and masks computed from what is matched, for use in emit and where."},
-		lanewiseKey,
+		lanewiseKey, unprovedKey,
 		docKey,
 	})...)
 )
@@ -79,6 +79,7 @@ func (l *loader) readLegalization(record record) {
 		func() { z.Always = r.get("always").boolean(false) },
 		func() { z.Lanewise = r.get("lanewise").boolean(false) },
 		func() { z.Bits = r.get("to").int(1, mir.MaxBits, 0) },
+		func() { z.Unproved = r.get("unproved").reason() },
 		func() { z.readRemedy(r) },
 	)
 	if match := r.need(legalizeForm.what, "match"); len(match.list()) == 0 {
