@@ -7,8 +7,7 @@ import (
 	"slices"
 )
 
-// bochsFaults are the lanes on which Bochs departs from Intel's manual. Other instructions that share the meaning show that on a
-// real CPU, or under Bochs itself.
+// bochsFaults are the lanes on which Bochs departs from Intel's manual.
 var bochsFaults = []struct {
 	name       *regexp.Regexp
 	slot, size int
@@ -16,8 +15,14 @@ var bochsFaults = []struct {
 }{
 	// It takes a count of 64 for 0.
 	{regexp.MustCompile(`ps(rl|ra|ll)[iv]?\.q`), 1, 8, func(n uint64) bool { return n == 64 }},
-	// It finds these out of range, though they truncate to 0.
-	{regexp.MustCompile(`cvttpd2uqq`), 0, 8, func(x uint64) bool { f := math.Float64frombits(x); return f > -1 && f <= -0.5 }},
+	// It finds these out of range, though they truncate to 0 or to a number with its top bit set.
+	{regexp.MustCompile(`cvttpd2uqq`), 0, 8, func(x uint64) bool {
+		f := math.Float64frombits(x)
+		return f > -1 && f <= -0.5 || f >= 0x1p63 && f < 0x1p64
+	}},
+	// With an odd scale, it rounds 1.5 to 1.
+	{regexp.MustCompile(`rndscale\.ps`), 0, 4, func(x uint64) bool { return x<<41 == 1<<63 }},
+	{regexp.MustCompile(`rndscale\.pd`), 0, 8, func(x uint64) bool { return x<<12 == 1<<63 }},
 	// It rounds the tie between 0 and the least half away from 0.
 	{regexp.MustCompile(`cvtps2ph`), 0, 4, func(x uint64) bool { return math.Abs(float64(math.Float32frombits(uint32(x)))) == 0x1p-25 }},
 }
