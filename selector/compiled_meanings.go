@@ -21,6 +21,7 @@ func (p *Program) Meanings() *compiled.Meanings {
 
 func (c *compiler) exportMeanings() *compiled.Meanings {
 	out := &compiled.Meanings{Target: c.t, Machine: c.table.Machine, Yields: map[string]*compiled.Yield{}, Enums: map[string][]*compiled.Tree{}}
+	out.Intrinsics = c.intrinsics
 	for name, y := range c.t.Yields {
 		places, widths := c.yieldPlaces(y)
 		out.Yields[name] = &compiled.Yield{Operands: places, Does: c.tree(y.Record, y.Does, widths, 0)}

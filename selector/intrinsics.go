@@ -19,9 +19,6 @@ const (
 	maxIntrinsicWork  = 1 << 20 // lanes computed, with those of the intrinsics that it calls
 )
 
-// Intrinsics returns the meanings of the intrinsics, for package verify.
-func (p *Program) Intrinsics() compiled.Intrinsics { return p.intrinsics }
-
 // intrinsic turns the patterns of an [[intrinsic]] into steps. They are never matched, so they need no elaborator: each value
 // has an exact type, and a name can stand for a value that many steps share.
 type intrinsic struct {

@@ -1,9 +1,23 @@
 package compiled
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
 
 // Intrinsics has the intrinsics that a target declares, by name.
 type Intrinsics map[string]*Intrinsic
+
+// Takes reports whether a call can have some types, in which that of an immediate is 0. Any can, unless the intrinsic is declared.
+func (all Intrinsics) Takes(name string, results, operands []mir.Type) bool {
+	in := all[name]
+	if in == nil {
+		return true
+	}
+	return (len(results) == 0 && in.Result == 0 || len(results) == 1 && results[0] == in.Result) &&
+		slices.EqualFunc(operands, in.Params, func(t mir.Type, p IntrinsicParam) bool { return t == p.Type && !p.Immediate || t == 0 && p.Immediate })
+}
 
 // Intrinsic is the meaning of an intrinsic, as generic instructions in a row. Its values are numbered: first the operands, and
 // then the result of each step.

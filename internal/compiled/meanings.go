@@ -16,6 +16,8 @@ type Meanings struct {
 	Yields  map[string]*Yield  // by fragment
 	Enums   map[string][]*Tree // for each of Values, in an enum of conditions on flags
 	Relocs  []*Tree            // as in Machine.Relocs; nil where none is given
+
+	Intrinsics Intrinsics
 }
 
 // Instr is the meaning of a target instruction.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/compiled"
+	"github.com/tblgen/tblgen/internal/intrinsics"
 	"github.com/tblgen/tblgen/internal/semantics"
 )
 
@@ -70,11 +71,11 @@ func (m *Machine) Stated(s *semantics.Side, op mir.Opcode, operands []Operand) [
 	return m.start(s, op, operands).results()
 }
 
-// Other is for [semantics.Side.Other]. It gives the meaning of the target's own generic opcodes.
+// Other is for [semantics.Side.Other]. It gives the meaning of the target's own generic opcodes, and of its intrinsics.
 func (m *Machine) Other(s *semantics.Side, in *semantics.Instr) ([]semantics.Value, bool) {
 	i := int(in.Op) - int(mir.FirstTarget)
 	if i < 0 || i >= len(m.Opcodes) || len(m.Opcodes[i].Does) == 0 {
-		return nil, false
+		return intrinsics.Apply(m.Intrinsics, s, in)
 	}
 	op, sig := m.Opcodes[i], s.Machine.Signature(in.Op)
 	names, known := map[string]binding{}, map[string]mir.Type{}

@@ -14,7 +14,7 @@ import (
 func call(t *testing.T, name string, result mir.Type, laneBits int, operands ...[]int64) (lanes []int64, refused *semantics.Unsupported) {
 	t.Helper()
 	p := loadX86(t)
-	w := semantics.NewWorld(p.Target().Machine())
+	w := semantics.NewWorld(p.Machine)
 	in := &semantics.Instr{Op: mir.GIntrinsic, Results: []mir.Type{result}, Operands: []semantics.Operand{{Name: "llvm.x86." + name}}}
 	for _, numbers := range operands {
 		v := semantics.Value{Type: mir.Scalar(laneBits)}
@@ -27,7 +27,7 @@ func call(t *testing.T, name string, result mir.Type, laneBits int, operands ...
 		in.Operands = append(in.Operands, semantics.Operand{Value: v})
 	}
 	refused = semantics.Catch(func() {
-		results, _ := intrinsics.Apply(p.Intrinsics(), w.NewSide(), in)
+		results, _ := intrinsics.Apply(p.Intrinsics, w.NewSide(), in)
 		for _, l := range results[0].Lanes {
 			n, _ := l.Bits.Int64()
 			lanes = append(lanes, n)

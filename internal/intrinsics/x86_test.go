@@ -32,15 +32,24 @@ var (
 	immediates = flag.Int("immediates", 8, "how many immediates to try for an intrinsic that has one, up to 256")
 )
 
-var x86 = sync.OnceValues(func() (*selector.Program, error) {
+type program struct {
+	*compiled.Meanings
+	records []byte // as dump prints them
+}
+
+var x86 = sync.OnceValues(func() (*program, error) {
 	target, err := td.LoadFS(targets.Sources, "x86")
 	if err != nil {
 		return nil, err
 	}
-	return selector.Compile(target)
+	p, err := selector.Compile(target)
+	if err != nil {
+		return nil, err
+	}
+	return &program{p.Meanings(), p.Records()}, nil
 })
 
-func loadX86(t *testing.T) *selector.Program {
+func loadX86(t *testing.T) *program {
 	t.Helper()
 	p, err := x86()
 	if err != nil {
@@ -51,8 +60,8 @@ func loadX86(t *testing.T) *selector.Program {
 
 func TestEveryX86IntrinsicIsDeclared(t *testing.T) {
 	p, count := loadX86(t), 0
-	for _, name := range regexp.MustCompile(`llvm\.x86\.[\w.]+`).FindAllString(string(p.Records()), -1) {
-		if count++; p.Intrinsics()[name] == nil {
+	for _, name := range regexp.MustCompile(`llvm\.x86\.[\w.]+`).FindAllString(string(p.records), -1) {
+		if count++; p.Intrinsics[name] == nil {
 			t.Errorf("%s has no [[intrinsic]]", name)
 		}
 	}
@@ -68,8 +77,8 @@ func TestX86MeaningsAgreeWithLLVM(t *testing.T) {
 	for _, level := range [][]string{{"x86-64-v3", "avx2", "fma", "f16c", "bmi2"}, {"x86-64-v4", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}} {
 		t.Run(level[0], func(t *testing.T) {
 			var list []*compiled.Intrinsic
-			for _, name := range slices.Sorted(maps.Keys(p.Intrinsics())) {
-				m := p.Intrinsics()[name]
+			for _, name := range slices.Sorted(maps.Keys(p.Intrinsics)) {
+				m := p.Intrinsics[name]
 				if strings.HasPrefix(name, "llvm.x86.") && strings.Contains(name, "avx512") == (level[0] == "x86-64-v4") && len(m.Steps) > 0 && len(m.Params) > 0 {
 					list = append(list, m)
 				}
@@ -190,11 +199,11 @@ type meaning struct {
 	estimates []*term.Term
 }
 
-func evaluate(p *selector.Program, s signature) *meaning {
-	w, m := semantics.NewWorld(p.Target().Machine()), new(meaning)
+func evaluate(p *program, s signature) *meaning {
+	w, m := semantics.NewWorld(p.Machine), new(meaning)
 	side := w.NewSide()
 	side.Other = func(side *semantics.Side, in *semantics.Instr) ([]semantics.Value, bool) {
-		return intrinsics.Apply(p.Intrinsics(), side, in)
+		return intrinsics.Apply(p.Intrinsics, side, in)
 	}
 	in := &semantics.Instr{Op: mir.GIntrinsic, Operands: []semantics.Operand{{Name: s.Name}}}
 	_, shown := s.shown()
@@ -257,7 +266,7 @@ func (m *meaning) disagreement(l semantics.Lane, got term.Bits, estimates map[st
 	return fmt.Sprintf("the meaning is %s, and the machine gives %s", want, got)
 }
 
-func compare(t *testing.T, p *selector.Program, trials []trial, lines []string) {
+func compare(t *testing.T, p *program, trials []trial, lines []string) {
 	t.Helper()
 	var m *meaning
 	estimates, failed := map[string]term.Bits{}, map[string]bool{}

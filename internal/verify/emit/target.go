@@ -28,7 +28,7 @@ func NewTarget(p *compiled.Program, meanings *does.Machine) *Target {
 
 // Options returns how the instances that Refine takes must be made, but for the prover.
 func (t *Target) Options() instance.Options {
-	return instance.Options{Program: t.program, Other: t.does.Other, Abstract: t.Abstract}
+	return instance.Options{Program: t.program, Other: t.does.Other, Abstract: t.Abstract, Signature: t.does.Intrinsics.Takes}
 }
 
 // Abstract reports whether each alternative of a fragment is proved by itself, and not in each rule that calls it.
