@@ -361,7 +361,7 @@ func (e *elaborator) matchOperation(p *td.Pattern, v *value, sc *scope) {
 			count.High = 1 << 32
 		}
 		e.structure = append(e.structure, factStep(count))
-	} else if s.Repeat > 0 && len(args) > 1 {
+	} else if s.Repeat > 0 && len(args) > 1 && (e.mode != describing || s.Props&mir.HasEffects == 0) {
 		diag.Fail(p.Pos, "name the results of %s, as in (%[1]s:$r …), so that its operands can be counted", p.Word)
 	}
 	for i, arg := range args {
