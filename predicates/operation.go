@@ -1,6 +1,10 @@
 package predicates
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/table"
+)
 
 // Operation is the top of an expression over the facts of a match, for those who give it another meaning than a closure's.
 //
@@ -11,7 +15,18 @@ type Operation struct {
 	Args  []*Expr
 	Value int64 // of a constant
 	Leaf  Leaf  // of a fact
-	Bool  bool  // it gives a boolean
+	// It gives a boolean, a list or a mask; or else a number.
+	Bool, List, Mask bool
+
+	op *operator
+}
+
+// Call applies a function of masks to its arguments, as a closure does.
+func (o Operation) Call(m *table.Match, args [4]int64) int64 {
+	if o.op.evalFour != nil {
+		return o.op.evalFour(m, args[0], args[1], args[2], args[len(o.Args)-1])
+	}
+	return o.op.eval(m, args[0], args[1])
 }
 
 // operatorNames has those that are no call of package table.
@@ -25,7 +40,7 @@ var operatorNames = map[*operator]string{
 
 // Operation returns the outermost operation of e.
 func (e *Expr) Operation() Operation {
-	o := Operation{Name: "const", Args: e.args, Value: e.value, Bool: e.typ == typeBool}
+	o := Operation{Name: "const", Args: e.args, Value: e.value, Bool: e.typ == typeBool, List: e.typ == typeList, Mask: e.typ == typeMask, op: e.op}
 	switch {
 	case e.isFact && e.typ == typeMask:
 		o.Name, o.Leaf = "mask", e.leaf()

@@ -2,6 +2,10 @@
 //
 // For all values of the facts, the term for "it faults" is what the closure of the same expression leaves in Match.Fault, and where
 // that is false the value is the closure's. Where it is true, the value means nothing.
+//
+// A mask is either a real one, whose functions are the runtime's own, or any mask at all. A function of the second kind gives new
+// variables, of which only its contract is assumed: some of what the Go function makes sure of. So the terms then admit all that the
+// closure can give, and more.
 package symbolic
 
 import (
@@ -103,7 +107,7 @@ func (v *Evaluator) eval(e *predicates.Expr) value {
 		args[i] = v.eval(a)
 		faults = v.Or(faults, args[i].faults)
 	}
-	x := v.apply(o.Name, args)
+	x := v.apply(o, args)
 	if x.faults == nil {
 		x.faults = v.Bool(false)
 	}
@@ -112,7 +116,8 @@ func (v *Evaluator) eval(e *predicates.Expr) value {
 }
 
 // apply returns an operator's value, with its own faults, which are nil if it has none.
-func (v *Evaluator) apply(name string, args []value) value {
+func (v *Evaluator) apply(o predicates.Operation, args []value) value {
+	name := o.Name
 	if f := listFunctions[name]; f != nil {
 		return f(v, args)
 	}
@@ -121,7 +126,7 @@ func (v *Evaluator) apply(name string, args []value) value {
 		return value{number: v.Bool(false)}
 	}
 	if args[0].mask != nil {
-		return v.ofMask(name, args[0].mask, args[1:])
+		return v.ofMask(o, args[0].mask, args[1:])
 	}
 	return v.scalar(name, x, y)
 }

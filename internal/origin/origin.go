@@ -1,0 +1,135 @@
+// Package origin proves claims about code that mostly moves bytes, by following where each byte comes from rather than what it is.
+//
+// The bytes that are moved have addresses. A choice between such bytes is the byte at a choice between their addresses, so a lane
+// that is picked from 128 costs seven wires, where a solver for bit vectors would try each in turn.
+//
+// It only ever forgets: what it cannot follow can be anything. So it can prove a claim, but never refute one.
+package origin
+
+import (
+	"context"
+
+	"github.com/tblgen/tblgen/internal/sat"
+	"github.com/tblgen/tblgen/internal/term"
+)
+
+// AddressBits is the width of an address.
+const AddressBits = 8
+
+// Table is the bytes that have addresses.
+type Table struct {
+	// Name is that of the function (a term.Apply) from an address to its byte.
+	Name  string
+	Bytes []*term.Term
+	// Related gives, for a use of that function, others that may have the same address. Any two that a claim needs to compare
+	// must both be in it, or related to one that is.
+	Related map[*term.Term][]*term.Term
+}
+
+// patience is how many dead ends one claim may meet.
+const patience = 30000
+
+// Proves reports whether it can show that each claim holds wherever given does.
+func (t *Table) Proves(ctx context.Context, given *term.Term, claims []*term.Term) bool {
+	p := t.assuming(given)
+	for _, claim := range claims {
+		if ctx.Err() != nil || p.solve(p.bits(claim)[0].Not()) != sat.Impossible {
+			return false
+		}
+	}
+	return true
+}
+
+// Admits reports whether it finds that a truth can hold, as far as it follows it.
+func (t *Table) Admits(truth *term.Term) bool { return t.assuming(truth).solve(sat.True) == sat.Possible }
+
+type address [AddressBits]sat.Lit
+
+// read is the byte at an address.
+type read struct {
+	at      address
+	bits    [8]sat.Lit
+	related []*term.Term
+}
+
+type prover struct {
+	*sat.Circuit
+	table     *Table
+	addresses map[place]int
+	holders   map[*term.Term]bool // the terms of those places
+	moves     map[place]*moved
+	words     map[*term.Term]word
+	computed  map[*term.Term]word
+	reads     map[address]*read
+	readOf    map[sat.Lit]*read // by each of its bits
+	compared  map[[2]*read]bool
+}
+
+func (t *Table) assuming(given *term.Term) *prover {
+	p := &prover{
+		Circuit: sat.New(), table: t, addresses: map[place]int{}, holders: map[*term.Term]bool{}, moves: map[place]*moved{},
+		words: map[*term.Term]word{}, computed: map[*term.Term]word{},
+		reads: map[address]*read{}, readOf: map[sat.Lit]*read{}, compared: map[[2]*read]bool{},
+	}
+	for i, b := range t.Bytes {
+		at := place{b, 0}.inner()
+		if _, taken := p.addresses[at]; !taken && at.term.Op != term.Const && at.term.Width%8 == 0 {
+			p.addresses[at], p.holders[at.term] = i, true
+		}
+	}
+	p.Assume(p.bits(given)[0])
+	return p
+}
+
+func (p *prover) read(at address) *read {
+	r := p.reads[at]
+	if r == nil {
+		r = &read{at: at}
+		for i := range r.bits {
+			r.bits[i] = p.Input()
+			p.readOf[r.bits[i]] = r
+		}
+		p.reads[at] = r
+	}
+	return r
+}
+
+// solve first says, of the reads that bear on a goal, that those at one address are equal.
+func (p *prover) solve(goal sat.Lit) sat.Answer {
+	var reads []*read
+	seen := map[*read]bool{nil: true}
+	add := func(r *read) {
+		if !seen[r] {
+			seen[r], reads = true, append(reads, r)
+		}
+	}
+	p.Walk(func(l sat.Lit) []sat.Lit {
+		add(p.readOf[l])
+		return nil
+	}, goal)
+	for _, r := range reads {
+		for _, other := range r.related {
+			add(p.readOf[p.bits(other)[0]])
+		}
+	}
+	var focus []sat.Lit
+	for i, r := range reads {
+		for _, other := range reads[:i] {
+			if same := p.same(r.at[:], other.at[:]); same != sat.False {
+				focus = append(focus, same)
+				p.compare(r, other, same)
+			}
+		}
+	}
+	return p.Solve(goal, focus, patience)
+}
+
+func (p *prover) compare(x, y *read, same sat.Lit) {
+	if !p.compared[[2]*read{x, y}] {
+		p.compared[[2]*read{x, y}] = true
+		for i, bit := range x.bits {
+			p.Assume(same.Not(), bit.Not(), y.bits[i])
+			p.Assume(same.Not(), bit, y.bits[i].Not())
+		}
+	}
+}
