@@ -5,7 +5,7 @@ import (
 	"github.com/tblgen/tblgen/internal/term"
 )
 
-// place is the byte of a term that starts at a bit.
+// place is the byte of a term that starts at a bit, or all of a truth.
 type place struct {
 	term *term.Term
 	low  int
@@ -15,6 +15,8 @@ type place struct {
 func (at place) inner() place {
 	for {
 		switch t := at.term; {
+		case t.Width == 1:
+			return at
 		case t.Op == term.Extract && t.Low%8 == 0:
 			at = place{t.Args[0], t.Low + at.low}
 		case t.Op == term.Concat && at.low+8 <= t.Args[1].Width:
@@ -49,7 +51,8 @@ func (p *prover) follow(at place) *moved {
 	} else if t := at.term; t.Op == term.Ite {
 		m = p.choose(p.bits(t.Args[0])[0], place{t.Args[1], at.low}.inner(), place{t.Args[2], at.low}.inner())
 	} else {
-		m = &moved{bits: [8]sat.Lit(p.compute(t)[at.low:])}
+		m = new(moved)
+		copy(m.bits[:], p.compute(t)[at.low:])
 	}
 	p.moves[at] = m
 	return m
@@ -59,6 +62,7 @@ func (p *prover) choose(c sat.Lit, then, otherwise place) *moved {
 	x, y := p.follow(then), p.follow(otherwise)
 	// A variable that stands beside moved bytes is what a register has in the place of poison, and no proof can use its value.
 	switch {
+	case then.term.Width == 1:
 	case x.fetched == sat.False && y.fetched != sat.False && then.term.Op == term.Var:
 		return &moved{p.Or(c, y.open), y.fetched, y.at, y.bits}
 	case y.fetched == sat.False && x.fetched != sat.False && otherwise.term.Op == term.Var:
@@ -84,11 +88,11 @@ func (p *prover) either(c sat.Lit, to, x, y word, xUsed, yUsed bool) {
 	}
 }
 
-// value appends the bits of a byte.
-func (p *prover) value(w word, m *moved) word {
-	for i, bit := range m.bits {
+// value appends the bits of a byte, or the one of a truth.
+func (p *prover) value(w word, m *moved, width int) word {
+	for i, bit := range m.bits[:width] {
 		if m.fetched != sat.False {
-			bit = p.Ite(m.fetched, p.read(m.at).bits[i], bit)
+			bit = p.Ite(m.fetched, p.read(cell{m.at, width}).bits[i], bit)
 		}
 		if m.open != sat.False {
 			bit = p.Ite(m.open, p.Input(), bit)
@@ -104,9 +108,9 @@ func (p *prover) bits(t *term.Term) word {
 	if w != nil {
 		return w
 	}
-	if t.Width%8 == 0 && (t.Op == term.Ite || p.holders[t]) {
+	if (t.Width == 1 || t.Width%8 == 0) && (t.Op == term.Ite || p.holders[t]) {
 		for low := 0; low < t.Width; low += 8 {
-			w = p.value(w, p.follow(place{t, low}))
+			w = p.value(w, p.follow(place{t, low}), min(t.Width, 8))
 		}
 	} else {
 		w = p.compute(t)

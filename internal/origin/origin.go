@@ -18,9 +18,10 @@ const AddressBits = 8
 
 // Table is the bytes that have addresses.
 type Table struct {
-	// Name is that of the function (a term.Apply) from an address to its byte.
+	// Name is that of the function (a term.Apply) from an address to its byte, or at a width of 1, to its flag.
 	Name  string
 	Bytes []*term.Term
+	Flags []*term.Term // a truth for each address, such as whether a lane that starts there is poison; or nil
 	// Related gives, for a use of that function, others that may have the same address. Any two that a claim needs to compare
 	// must both be in it, or related to one that is.
 	Related map[*term.Term][]*term.Term
@@ -40,15 +41,23 @@ func (t *Table) Proves(ctx context.Context, given *term.Term, claims []*term.Ter
 	return true
 }
 
-// Admits reports whether it finds that a truth can hold, as far as it follows it.
-func (t *Table) Admits(truth *term.Term) bool { return t.assuming(truth).solve(sat.True) == sat.Possible }
+// Admits reports false if it can show that a truth never holds.
+func (t *Table) Admits(truth *term.Term) bool {
+	return t.assuming(truth).solve(sat.True) != sat.Impossible
+}
 
 type address [AddressBits]sat.Lit
 
-// read is the byte at an address.
+// cell is the byte at an address, or its flag.
+type cell struct {
+	at    address
+	width int
+}
+
+// read is what a cell holds.
 type read struct {
-	at      address
-	bits    [8]sat.Lit
+	cell
+	bits    word
 	related []*term.Term
 }
 
@@ -60,7 +69,7 @@ type prover struct {
 	moves     map[place]*moved
 	words     map[*term.Term]word
 	computed  map[*term.Term]word
-	reads     map[address]*read
+	reads     map[cell]*read
 	readOf    map[sat.Lit]*read // by each of its bits
 	compared  map[[2]*read]bool
 }
@@ -69,7 +78,7 @@ func (t *Table) assuming(given *term.Term) *prover {
 	p := &prover{
 		Circuit: sat.New(), table: t, addresses: map[place]int{}, holders: map[*term.Term]bool{}, moves: map[place]*moved{},
 		words: map[*term.Term]word{}, computed: map[*term.Term]word{},
-		reads: map[address]*read{}, readOf: map[sat.Lit]*read{}, compared: map[[2]*read]bool{},
+		reads: map[cell]*read{}, readOf: map[sat.Lit]*read{}, compared: map[[2]*read]bool{},
 	}
 	for i, b := range t.Bytes {
 		at := place{b, 0}.inner()
@@ -77,14 +86,19 @@ func (t *Table) assuming(given *term.Term) *prover {
 			p.addresses[at], p.holders[at.term] = i, true
 		}
 	}
+	for i, flag := range t.Flags {
+		if flag != nil && flag.Op != term.Const && !p.holders[flag] {
+			p.addresses[place{flag, 0}], p.holders[flag] = i, true
+		}
+	}
 	p.Assume(p.bits(given)[0])
 	return p
 }
 
-func (p *prover) read(at address) *read {
+func (p *prover) read(at cell) *read {
 	r := p.reads[at]
 	if r == nil {
-		r = &read{at: at}
+		r = &read{cell: at, bits: make(word, at.width)}
 		for i := range r.bits {
 			r.bits[i] = p.Input()
 			p.readOf[r.bits[i]] = r
@@ -115,6 +129,9 @@ func (p *prover) solve(goal sat.Lit) sat.Answer {
 	var focus []sat.Lit
 	for i, r := range reads {
 		for _, other := range reads[:i] {
+			if r.width != other.width {
+				continue
+			}
 			if same := p.same(r.at[:], other.at[:]); same != sat.False {
 				focus = append(focus, same)
 				p.compare(r, other, same)

@@ -65,9 +65,9 @@ func (p *prover) operation(t *term.Term) word {
 		}
 		return w
 	case t.Op == term.Apply && t.Name == p.table.Name:
-		r := p.read(address(p.bits(t.Args[0])))
+		r := p.read(cell{address(p.bits(t.Args[0])), t.Width})
 		r.related = append(r.related, p.table.Related[t]...)
-		return r.bits[:]
+		return r.bits
 	case t.Op == term.Var || t.Op == term.Apply || t.Op.IsFloat():
 		return nil
 	}

@@ -91,6 +91,9 @@ func (m *Mask) scale(bits int) value {
 		}
 		return value{mask: m.narrow(m.bits / bits)}
 	case bits%m.bits == 0 && m.widens(bits/m.bits):
+		if bits&(bits-1) != 0 {
+			semantics.Refuse("a mask is scaled to lanes whose width is no power of two")
+		}
 		k, ok := m.widen(bits / m.bits)
 		return value{mask: k, faults: m.Not(m.sometimes(ok))}
 	}

@@ -63,7 +63,9 @@ func (v *Evaluator) List(e *predicates.Expr) (list *List, faults *term.Term) {
 
 func (v *Evaluator) int(n int64) *term.Term { return v.Int(64, n) }
 
-func (v *Evaluator) sure(number *term.Term) value { return value{number: number, faults: v.Bool(false)} }
+func (v *Evaluator) sure(number *term.Term) value {
+	return value{number: number, faults: v.Bool(false)}
+}
 
 // fix returns the value of a term, which Fix chooses unless it is a constant.
 func (v *Evaluator) fix(t *term.Term) int64 {

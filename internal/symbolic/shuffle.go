@@ -29,40 +29,40 @@ type world struct {
 	*semantics.World
 	choose func(n int) int
 	table  *origin.Table
-	bytes  []semantics.Lane // by address
-	wanted []*term.Term     // by byte of the result: the read that gives it
+	size   int          // of a lane of the inputs, in bytes
+	poison bool         // some such lane can be poison
+	wanted []*term.Term // by byte of the result: the read that gives it
 	reads  []*term.Term
 }
 
 // CanBeAny reports whether a shuffle of inputs of some type into so many lanes can have a mask of terms.
 func CanBeAny(input mir.Type, lanes int) bool {
-	return input.Elem().Bits()%8 == 0 && max(lanes, input.Lanes()) <= shuffle.MaxLanes && 2*input.Bits() <= 8<<origin.AddressBits
+	return input.Elem().Bits()%8 == 0 && bits.OnesCount(uint(input.Elem().Bits())) == 1 && max(lanes, input.Lanes()) <= shuffle.MaxLanes && 2*input.Bits() <= 8<<origin.AddressBits
 }
 
 // AnyShuffle returns a shuffle of two values. Its contracts are added to what the world assumes, and where one has cases of different
 // shapes, choose gives one of so many.
 func AnyShuffle(w *semantics.World, a, b semantics.Value, result mir.Type, choose func(n int) int) *Shuffle {
-	shared := &world{World: w, choose: choose}
 	t := &origin.Table{Name: fmt.Sprint("byte of shuffle ", w.Len()), Related: map[*term.Term][]*term.Term{}}
-	lanes, size := slices.Concat(a.Lanes, b.Lanes), a.Type.Elem().Bits()/8
-	var states []semantics.Lane
-	for _, l := range lanes {
+	size := a.Type.Elem().Bits() / 8
+	shared := &world{World: w, choose: choose, table: t, size: size}
+	var nans []*term.Term
+	for _, l := range slices.Concat(a.Lanes, b.Lanes) {
 		for i := range size {
-			t.Bytes = append(t.Bytes, w.Extract(l.Bits, 8*i, 8))
-			shared.bytes = append(shared.bytes, semantics.Lane{Bits: w.Bool(false), Poison: l.Poison, AnyNaN: w.Bool(false)})
+			t.Bytes, t.Flags = append(t.Bytes, w.Extract(l.Bits, 8*i, 8)), append(t.Flags, l.Poison)
 		}
-		states = append(states, semantics.Lane{Bits: w.Bool(false), Poison: l.Poison, AnyNaN: l.AnyNaN})
+		nans, shared.poison = append(nans, l.AnyNaN), shared.poison || !l.Poison.Is(0)
 	}
-	shared.table = t
 	m := &Mask{world: shared, inputs: len(a.Lanes), bits: 8 * size, twins: w.Var("the inputs are one", 1), views: []view{{from: [2]int{0, len(t.Bytes) / 2}}}}
 	m = m.with(m.anyEntries(result.Lanes(), 2*m.inputs, false))
 	w.Assume(w.Implies(m.twins, m.isUnary()))
 	s := &Shuffle{Mask: m, Entries: m.at, Result: semantics.Value{Type: result}, Table: t}
 	for _, e := range m.at {
+		l := semantics.Lane{AnyNaN: m.lookUp(nans, e)}
 		for i := range size {
-			shared.wanted = append(shared.wanted, m.read(m.address(m.views[0], e, i)))
+			b, poison := m.read(m.address(m.views[0], e, i))
+			shared.wanted, l.Poison = append(shared.wanted, b), w.Or(m.undefined(e), poison)
 		}
-		l := w.Element(states, e)
 		l.Bits = w.Join(shared.wanted[len(shared.wanted)-size:]...)
 		s.Result.Lanes = append(s.Result.Lanes, l)
 	}
@@ -71,42 +71,50 @@ func AnyShuffle(w *semantics.World, a, b semantics.Value, result mir.Type, choos
 
 // Spell adds to a substitution what each use of the table's function stands for, so that a solver needs no table.
 func (s *Shuffle) Spell(with map[*term.Term]*term.Term) {
-	w := s.Mask.world
-	var bytes []semantics.Lane
-	for _, b := range s.Table.Bytes {
-		bytes = append(bytes, w.Lane(b))
+	w, cells := s.Mask.world, map[int][]*term.Term{}
+	for _, t := range slices.Concat(s.Table.Bytes, s.Table.Flags) {
+		cells[t.Width] = append(cells[t.Width], w.Substitute(t, with))
 	}
 	for _, r := range w.reads {
 		if with[r] == nil {
-			with[r] = w.Element(bytes, r.Args[0]).Bits
+			with[r] = w.lookUp(cells[r.Width], r.Args[0])
 		}
 	}
 }
 
-func (w *world) read(address *term.Term) *term.Term {
-	w.reads = append(w.reads, w.Apply(w.table.Name, 8, address))
-	return w.reads[len(w.reads)-1]
+// read returns the byte at an address, and whether it is poison.
+func (w *world) read(address *term.Term) (b, poison *term.Term) {
+	b, poison = w.Apply(w.table.Name, 8, address), w.Bool(false)
+	if w.reads = append(w.reads, b); w.poison {
+		low := bits.TrailingZeros(uint(w.size))
+		start := w.Binary(term.Shl, w.Binary(term.LShr, address, w.Like(address, int64(low))), w.Like(address, int64(low)))
+		poison = w.Apply(w.table.Name, 1, start)
+		w.reads = append(w.reads, poison)
+	}
+	return b, poison
 }
 
 // address returns that of a byte of the lane that an entry names.
 func (m *Mask) address(v view, e *term.Term, at int) *term.Term {
 	n := func(v int) *term.Term { return m.Int(origin.AddressBits, int64(v)) }
-	lane := m.Mul(m.Extract(m.lane(e), 0, origin.AddressBits), n(m.bits/8))
+	lane := m.Binary(term.Shl, m.Extract(m.lane(e), 0, origin.AddressBits), n(bits.TrailingZeros(uint(m.bits/8))))
 	return m.Add(lane, m.Ite(m.second(e), n(v.from[1]+at), n(v.from[0]+at)))
 }
 
-// content returns a byte of what an entry gives, with whether it is poison above it. It bears on lane i of the result.
-func (m *Mask) content(v view, i int, e *term.Term, at int) *term.Term {
+// content returns a byte of what an entry gives, and whether it is poison. It bears on lane i of the result.
+func (m *Mask) content(v view, i int, e *term.Term, at int) (b, poison *term.Term) {
 	if e.Is(shuffle.Zero) {
-		return m.Int(9, 0)
+		return m.Int(8, 0), m.Bool(false)
 	}
-	address := m.address(v, e, at)
-	r := m.read(address)
-	if to := v.to + i*m.bits/8 + at; to < len(m.wanted) && !slices.Contains(m.table.Related[m.wanted[to]], r) {
-		m.table.Related[m.wanted[to]] = append(m.table.Related[m.wanted[to]], r)
+	b, poison = m.read(m.address(v, e, at))
+	if to := v.to + i*m.bits/8 + at; to < len(m.wanted) {
+		for _, r := range []*term.Term{b, poison} {
+			if related := m.table.Related[m.wanted[to]]; r.Op == term.Apply && !slices.Contains(related, r) {
+				m.table.Related[m.wanted[to]] = append(related, r)
+			}
+		}
 	}
-	inRange := m.ZExt(address, bits.Len(uint(len(m.bytes)-1)))
-	return m.Ite(m.zero(e), m.Int(9, 0), m.Concat(m.Element(m.bytes, inRange).Poison, r))
+	return m.Ite(m.zero(e), m.Int(8, 0), b), m.And(m.Not(m.zero(e)), poison)
 }
 
 // same returns whether two entries that are not undefined give the same in lane i of the result.
@@ -117,7 +125,9 @@ func (m *Mask) same(i int, x, y *term.Term) *term.Term {
 	all := m.Bool(true)
 	for _, v := range m.views {
 		for at := range m.bits / 8 {
-			all = m.And(all, m.Eq(m.content(v, i, x, at), m.content(v, i, y, at)))
+			p, pIsPoison := m.content(v, i, x, at)
+			q, qIsPoison := m.content(v, i, y, at)
+			all = m.And(all, m.Ite(pIsPoison, qIsPoison, m.And(m.Not(qIsPoison), m.Eq(p, q))))
 		}
 	}
 	return all

@@ -84,7 +84,7 @@ func (p *proof) visit(in *instance.Instance) bool {
 	}
 	claims := p.actions.Refine(in)
 	var answer smt.Answer
-	if answer, p.err = p.decide(claims.Finish(), in.Candidate.Rule); p.err != nil {
+	if answer, p.err = p.decide(claims.Finish(), in); p.err != nil {
 		return false
 	}
 	p.Instances++
@@ -109,9 +109,9 @@ func (p *proof) note(answer smt.Answer) {
 	}
 }
 
-func (p *proof) decide(g *smt.Goal, rule *compiled.Rule) (smt.Answer, error) {
-	if rule.Inexact&loose == 0 || len(g.Claims) == 0 {
-		return p.prover.Decide(p.ctx, g)
+func (p *proof) decide(g *smt.Goal, in *instance.Instance) (smt.Answer, error) {
+	if in.Candidate.Rule.Inexact&loose == 0 || len(g.Claims) == 0 || in.HasAnyMask() {
+		return in.Decide(g)
 	}
 	start, _, err := p.prover.Satisfy(p.ctx, g.Given)
 	return testExactly(g, start), err

@@ -21,11 +21,11 @@ func (in *Instance) build() {
 	in.regs, in.ids, in.at, in.names = map[*value]mir.Reg{}, map[*node]mir.InstrID{}, map[uint32]*value{}, map[string]bool{}
 	in.registers, in.operands, in.vectors = map[mir.Reg]semantics.Value{}, map[*value]semantics.Operand{}, map[mir.Reg]*symbolic.List{}
 	in.numbers, in.facts, in.fixed = map[subject]*term.Term{}, map[subject]*term.Term{}, map[*term.Term]int64{}
-	in.placeholders = map[*value]mir.Operand{}
+	in.placeholders, in.masks = map[*value]mir.Operand{}, map[*value]matchedMask{}
 	// To the target's instructions, poison is some bits, for which the source then gives no less than it must. That fails only
 	// where poison is passed on as such, or where what is known of it need not be true of those bits.
 	kind := in.rule.Kind
-	in.poison = kind == compiled.Combine || kind == compiled.Legalization || sh.generic || sh.known ||
+	in.poison = kind == compiled.Combine || kind == compiled.Legalization || sh.generic || sh.known || sh.hasMask() ||
 		slices.ContainsFunc(sh.nodes, func(n *node) bool { return n.op == mir.GFreeze })
 	f.Reset(sh.m, "instance")
 	in.setFeatures()
@@ -210,7 +210,7 @@ func (in *Instance) immediate(n *node, i int) mir.Operand {
 		in.operands[v], o.Index = semantics.Operand{Name: v.intrinsic}, f.AddString(v.intrinsic)
 		return o
 	case mir.KindMask:
-		return in.mask(n, v, name)
+		return in.mask(n, v)
 	case mir.KindImm:
 		low, high, step := n.immediates(i - n.defs)
 		if n.op == mir.GFence && i == 0 { // an ordering is no variable
@@ -315,6 +315,8 @@ func (in *Instance) runNode(n *node) {
 	}
 	var results []semantics.Value
 	switch {
+	case n.op == mir.GShuffleVector && in.HasAnyMask():
+		results = in.anyShuffle(n, instr)
 	case n.op == mir.GPhi:
 		results = append(results, instr.Operands[0].Value)
 	case n != in.shape.root && !n.folded && n.sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects) != 0:

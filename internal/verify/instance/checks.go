@@ -77,7 +77,12 @@ func holds(b *term.Builder, s *compiled.Step, fact *term.Term) *term.Term {
 // assumeChecks adds to Given what the checks ask of the variables.
 func (in *Instance) assumeChecks() {
 	for _, c := range in.shape.checks {
-		if fact := table.Fact(c.A); c.Op == table.Cond {
+		if fact := table.Fact(c.A); c.Op == table.Cond && c.Expr.ReadsMask() { // what is known of a mask is about the values of its inputs
+			in.later = append(in.later, func() {
+				in.Assume(in.Evaluator(c.frame).Holds(c.Expr))
+				require(!in.Given.Is(0))
+			})
+		} else if c.Op == table.Cond {
 			in.Assume(in.Evaluator(c.frame).Holds(c.Expr))
 		} else if fact == table.FactBits || fact == table.FactLaneBits || fact == table.FactLanes {
 			continue // the types pass these

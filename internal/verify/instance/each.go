@@ -27,6 +27,7 @@ type search struct {
 	stopped  bool
 	possible bool // the conditions of some instance can be met, or may
 
+	masking
 	function mir.Function
 	match    table.Match
 }
@@ -46,6 +47,7 @@ func Each(ctx context.Context, o *Options, rule *compiled.Rule, visit func(*Inst
 			}
 		}
 	}
+	s.refuseUnsampled()
 	s.coverage.Unsatisfiable = !s.possible && !s.stopped && s.coverage.Incomplete == "" && s.coverage.Refused == ""
 	return s.coverage, s.err
 }
@@ -69,10 +71,7 @@ func (s *search) goesOn() bool {
 // assign gives some classes their types, in every way that makes the instructions well formed.
 func (s *search) assign(sh *shape, classes []*class) {
 	if len(classes) == 0 {
-		var wheels odometer
-		for more := true; more && s.goesOn(); more = wheels.advance() {
-			s.instance(sh, &wheels)
-		}
+		s.instances(sh)
 		return
 	}
 	c := classes[0]
@@ -104,6 +103,8 @@ func (s *search) instance(sh *shape, wheels *odometer) {
 	if visited {
 		s.coverage.Instances++
 		s.possible = s.possible || s.stopped || in.mayHold()
+	} else if refused != nil && in.HasAnyMask() {
+		s.doubt = refused.Reason
 	} else if refused != nil && s.coverage.Refused == "" && in.mayHold() {
 		s.refuse(refused.Reason)
 	}
@@ -113,6 +114,8 @@ func (s *search) instance(sh *shape, wheels *odometer) {
 func (in *Instance) mayHold() bool {
 	if in.Given.Op == term.Const {
 		return in.Given.Is(1)
+	} else if in.HasAnyMask() && in.method == byOrigins {
+		return in.rootShuffle().Table.Admits(in.Given)
 	}
 	model, certain, err := in.options.Prover.Satisfy(in.ctx, in.Given)
 	in.fail(err)

@@ -74,6 +74,7 @@ type Instance struct {
 	numbers      map[subject]*term.Term       // the facts that meet their checks by the way in which they were made
 	facts        map[subject]*term.Term       // the other facts that are variables
 	vectors      map[mir.Reg]*symbolic.List
+	masks        map[*value]matchedMask
 	fixed        map[*term.Term]int64
 	later        []func() // what can be assumed only once the source has run
 	names        map[string]bool
@@ -142,6 +143,8 @@ func (in *Instance) describe(v *value) string {
 		return typeName(v.typ()) + ":" + v.label()
 	case v.kind == mir.KindIntPred || v.kind == mir.KindFloatPred:
 		return in.operands[v].Pred.String()
+	case v.kind == mir.KindMask && !in.HasAnyMask():
+		return fmt.Sprint(v.label(), " = ", in.drawn[v].Entries)
 	case v.kind == mir.KindIntrinsic:
 		return v.intrinsic
 	}
