@@ -143,11 +143,16 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 	}
 	key := q.text
 	if hard {
-		if key = write(fails, nil, exact).text; d.tried[key].Verdict != Proved {
-			return d.tried[key], nil
+		key = write(fails, nil, exact).text
+		if earlier, ok := d.tried[key]; ok {
+			return earlier, nil
 		}
 		if a = d.test(claim, quickTries, nil); a.Verdict == Wrong {
 			return a, nil
+		}
+		if proved, err := d.multipliedOut(claim); proved || err != nil {
+			d.tried[key] = Answer{}
+			return Answer{}, err
 		}
 		if r, _, err := d.solve(d.ctx, q, d.Patience/4); r == unsatisfiable || err != nil {
 			return Answer{}, err
