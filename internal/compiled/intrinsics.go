@@ -15,8 +15,11 @@ func (all Intrinsics) Takes(name string, results, operands []mir.Type) bool {
 	if in == nil {
 		return true
 	}
-	return (len(results) == 0 && in.Result == 0 || len(results) == 1 && results[0] == in.Result) &&
-		slices.EqualFunc(operands, in.Params, func(t mir.Type, p IntrinsicParam) bool { return t == p.Type && !p.Immediate || t == 0 && p.Immediate })
+	alike := func(t, u mir.Type) bool { return t.Bits() == u.Bits() && t.Lanes() == u.Lanes() } // an integer stands for a pointer
+	return (len(results) == 0 && in.Result == 0 || len(results) == 1 && alike(results[0], in.Result)) &&
+		slices.EqualFunc(operands, in.Params, func(t mir.Type, p IntrinsicParam) bool {
+			return p.Immediate && t == 0 || !p.Immediate && alike(t, p.Type)
+		})
 }
 
 // Intrinsic is the meaning of an intrinsic, as generic instructions in a row. Its values are numbered: first the operands, and
