@@ -125,6 +125,11 @@ func (w *walk) operation(n *compiled.Node) semantics.Value {
 	props := s.Machine.Signature(n.Op).Props
 	if w.effects = w.effects || props&mir.HasEffects != 0; props&(mir.MayLoad|mir.MayStore) != 0 {
 		results = w.access(in, n.MemBits)
+	} else if key := (access{op: n.Op, bits: t.Bits()}); props&mir.HasEffects != 0 && len(n.Args) == 0 { // several results can come of one reading
+		if w.accesses[key] == nil {
+			w.accesses[key] = s.Apply(in)
+		}
+		results = w.accesses[key]
 	} else {
 		results = s.Apply(in)
 	}
