@@ -95,9 +95,9 @@ func (v *value) needsWidth() bool {
 // sortTypes puts first the types that can stand for others.
 func (c *class) sortTypes() {
 	rank := func(t mir.Type) int {
-		if c.role == counting && t.Elem().Bits() <= 64 {
+		if (c.role == counting || c.role == deciding) && t.Elem().Bits() <= 64 {
 			return -t.Elem().Bits()
-		} else if c.role == giving || c.role == deciding {
+		} else if c.role == giving {
 			return -t.Bits()
 		}
 		return 0
@@ -116,7 +116,7 @@ func (sh *shape) covers(c *class, done, t mir.Type) bool {
 		_, high := c.values[0].bounds()
 		return done.Lanes() == t.Lanes() && (done.Elem().Bits() >= 64 || high < 1<<(done.Elem().Bits()-1))
 	case deciding:
-		return scalars && t.Bits() < done.Bits()
+		return scalars && (t.Bits() < done.Bits() || sh.onlyUses(c, func(n *node, _ int) bool { return n.is(mir.GBrcond, mir.GSelect) }))
 	}
 	return (scalars || done.IsBooleans() && t.IsBooleans()) && t.Bits() < done.Bits() &&
 		!slices.ContainsFunc(sh.m.Classes[1:], func(k mir.Class) bool {
