@@ -51,8 +51,9 @@ func (c *compiler) yieldPlaces(y *td.Yield) (places []compiled.Place, widths map
 	widths = map[string]int{}
 	for i, o := range y.Operands {
 		list := c.positions(o)
-		if len(list) != 1 || list[0].yielded || list[0].fixed != 0 || list[0].kinds != regItem && list[0].kinds != immItem {
-			diag.Fail(o.Pos, "the type of a yielded operand is a class or an immediate")
+		if len(list) != 1 || list[0].yielded || !slices.Contains([]itemKind{regItem, immItem, enumItem, flagsItem}, list[0].kinds) ||
+			list[0].fixed != 0 && list[0].kinds != flagsItem {
+			diag.Fail(o.Pos, "the type of a yielded operand is a class, an immediate, an enum or a register of flags")
 		} else if _, taken := widths[o.Name]; taken {
 			diag.Fail(o.Pos, "$%s is already an operand of %s", o.Name, y.Name)
 		}

@@ -38,7 +38,7 @@ var (
 
 	unprovedKey = key{"unproved", aString, "Why verify cannot prove it. It then counts as not checked."}
 	yieldForm   = &form{"an entry of [yields]", []key{
-		{"operands", needed(aString), `A class or an immediate, and a name, for each operand that it yields, such as "gpr:$base, simm12:$offset".`},
+		{"operands", needed(aString), `A type and a name for each operand that it yields, such as "gpr:$base, simm12:$offset".`},
 		{"does", needed(aString), "The value that they stand for, as a pattern over their names."},
 		docKey,
 	}}

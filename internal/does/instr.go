@@ -135,14 +135,19 @@ func (r *execution) lookup(name string, t mir.Type) binding {
 	return b
 }
 
-func (r *execution) flag(name string) (b binding) {
-	for _, p := range r.in.Operands {
-		if i := slices.Index(r.m.Target.Flags[p.Fixed], name); i >= 0 && i < len(r.operands[p.First].Lanes) {
-			b.Value = semantics.Value{Type: mir.S1, Lanes: r.operands[p.First].Lanes[i : i+1]}
+func (r *execution) flag(name string) binding {
+	return r.m.flag(r.in.Name, r.in.Operands, r.operands, name)
+}
+
+// flag returns a flag among the operands of an instruction or a fragment.
+func (m *Machine) flag(owner string, places []compiled.Place, operands []Operand, name string) (b binding) {
+	for _, p := range places {
+		if i := slices.Index(m.Target.Flags[p.Fixed], name); i >= 0 && i < len(operands[p.First].Lanes) {
+			b.Value = semantics.Value{Type: mir.S1, Lanes: operands[p.First].Lanes[i : i+1]}
 			return b
 		}
 	}
-	semantics.Refuse("%s reads the flag %s, which it is not given", r.in.Name, name)
+	semantics.Refuse("%s reads the flag %s, which it is not given", owner, name)
 	return b
 }
 
@@ -152,7 +157,7 @@ func (r *execution) operand(p *compiled.Place) (b binding) {
 	case p.Fragment != "":
 		b.Value = r.m.Yield(r.s, p.Fragment, operands)
 	case p.Enum != nil && r.m.Enums[p.Enum.Name] != nil:
-		b.Value = r.condition(p, operands[0].Lanes[0].Bits)
+		b.Value = r.m.condition(r.s, p, operands[0].Lanes[0].Bits, r.flag)
 	default:
 		b = r.m.bind(r.s, p, operands[0])
 	}
@@ -160,13 +165,13 @@ func (r *execution) operand(p *compiled.Place) (b binding) {
 }
 
 // condition returns whether the flags meet a value of an enum.
-func (r *execution) condition(p *compiled.Place, number *term.Term) semantics.Value {
-	holds := r.s.PoisonLane(1)
+func (m *Machine) condition(s *semantics.Side, p *compiled.Place, number *term.Term, flag func(name string) binding) semantics.Value {
+	holds := s.PoisonLane(1)
 	for i, v := range p.Enum.Values {
-		if is := r.s.Eq(number, r.s.Like(number, v.Value)); !is.Is(0) {
-			tree := r.m.Enums[p.Enum.Name][i]
-			e := r.m.evaluator(r.s, func(name string, _ mir.Type) binding { return r.flag(name) })
-			holds = r.s.Pick(is, e.run(tree, r.m.typesOf(tree, 0, 0)).Lanes[0], holds)
+		if is := s.Eq(number, s.Like(number, v.Value)); !is.Is(0) {
+			tree := m.Enums[p.Enum.Name][i]
+			e := m.evaluator(s, func(name string, _ mir.Type) binding { return flag(name) })
+			holds = s.Pick(is, e.run(tree, m.typesOf(tree, 0, 0)).Lanes[0], holds)
 		}
 	}
 	return semantics.Value{Type: mir.S1, Lanes: []semantics.Lane{holds}}

@@ -77,6 +77,12 @@ func (m *Machine) bind(s *semantics.Side, p *compiled.Place, o Operand) binding 
 // [Machine.Yield] and [Machine.Wanted], and a rule that calls it can give an instruction the matched value as an [Operand] that is Whole.
 func (m *Machine) Means(fragment string) bool { return m.Yields[fragment] != nil }
 
+// IsTruth reports whether they stand for one bit. The value that the fragment matches is then that bit, with zeros above it.
+func (m *Machine) IsTruth(fragment string) bool {
+	y := m.Yields[fragment]
+	return y != nil && y.Does.Root != nil && y.Does.Shapes[y.Does.Root.Shapes[0]].Bits == 1
+}
+
 // Yield returns the value that the operands which a fragment yields stand for. A number that its type cannot hold makes the
 // behaviour undefined.
 func (m *Machine) Yield(s *semantics.Side, fragment string, operands []Operand) semantics.Value {
@@ -94,7 +100,10 @@ func (m *Machine) Yield(s *semantics.Side, fragment string, operands []Operand) 
 	names := map[string]binding{}
 	for i := range y.Operands {
 		p, o := &y.Operands[i], operands[i]
-		if names[p.Name] = m.bind(s, p, o); p.Fits != nil && !o.Symbol && o.Reloc == 0 {
+		if p.Enum != nil && m.Enums[p.Enum.Name] != nil {
+			flag := func(name string) binding { return m.flag(fragment, y.Operands, operands, name) }
+			names[p.Name] = binding{Operand: semantics.Operand{Value: m.condition(s, p, o.Lanes[0].Bits, flag)}}
+		} else if names[p.Name] = m.bind(s, p, o); p.Fits != nil && !o.Symbol && o.Reloc == 0 {
 			number := s.SExt(s.Bits(o.Value), 64)
 			v := symbolic.Evaluator{Builder: s.Builder, Fix: s.Number, Fact: func(predicates.Leaf) *term.Term { return number }}
 			s.Forbid(s.Not(v.Holds(p.Fits)))

@@ -194,7 +194,7 @@ func (m *machine) operandAt(index uint32) operand {
 	case mir.KindReg:
 		r := from.Reg()
 		if m.matched[r] == nil {
-			m.matched[r] = &register{value: m.in.Register(r)}
+			m.matched[r] = &register{value: m.in.Register(r), matched: r}
 		}
 		return m.matched[r].use()
 	case mir.KindPhys:

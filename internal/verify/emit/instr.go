@@ -95,6 +95,10 @@ func (m *machine) expand(frame uint8, temps int) {
 	if m.target.writesFlags[call.Fragment] {
 		clear(m.flags)
 	}
+	if call.Truth != nil {
+		m.expandTruth(call.Fragment, call.Truth)
+		return
+	}
 	matched := m.operandAt(m.in.Match.Slots[frame].Base).register()
 	m.push(operand{fragment: call.Fragment, Operand: semantics.Operand{Value: m.read(matched, matched.value.Type.Bits())}})
 	for range m.target.does.Yields[call.Fragment.Name].Operands[1:] {

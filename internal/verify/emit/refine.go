@@ -69,6 +69,13 @@ func (m *machine) claimResult(r *semantics.Refinement, i int, got semantics.Valu
 		}
 	}
 	switch {
+	case rule.Kind == compiled.Alternative && m.target.yieldsTruth(rule.Fragment):
+		if want.Type.IsVector() {
+			semantics.Refuse("it matches a vector, and yields one truth")
+		} else if want.Type != mir.S1 {
+			got = m.Op(mir.GZext, mir.Scalar(want.Type.Bits()), got)
+		}
+		r.Result("what it yields", want, got)
 	case rule.Kind == compiled.Alternative:
 		r.Result("what it yields", m.target.does.Wanted(m.in.Source, rule.Fragment.Name, want), got)
 	case got.Lanes == nil:

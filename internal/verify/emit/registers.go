@@ -15,7 +15,8 @@ type register struct {
 	// undefined says that nothing writes it, so that each reader may find other bits.
 	undefined bool
 	// clears says that the instruction that writes it leaves zeros in the rest of the physical register.
-	clears bool
+	clears  bool
+	matched mir.Reg // in the instance, or 0
 }
 
 func (r *register) use() operand { return operand{kind: mir.KindReg, reg: r} }
@@ -140,6 +141,7 @@ func (m *machine) builtin(op mir.Opcode, args []operand, width int) *register {
 	case mir.InsertSubreg, mir.SubregToReg:
 		sub := m.Machine.SubRegs[args[2].sub]
 		part := m.read(args[1].register(), sub.Bits)
+		clears := args[1].reg.clears || op == mir.SubregToReg && args[1].reg.matched != 0 && m.selectedClears(args[1].reg.matched)
 		var whole semantics.Value
 		switch t := shaped(part.Type, width); {
 		case op == mir.InsertSubreg:
@@ -147,12 +149,12 @@ func (m *machine) builtin(op mir.Opcode, args []operand, width int) *register {
 			if args[0].reg.undefined {
 				whole = m.Cast(whole, t)
 			}
-		case args[1].reg.clears && sub.Offset == 0: // it becomes no instruction, so its first operand is only a claim
+		case clears && sub.Offset == 0: // it becomes no instruction, so its first operand is only a claim
 			whole = m.Of(t, m.Int(width, 0))
 		default:
 			whole = m.Of(t, m.Choose(width))
 		}
-		return &register{value: m.Insert(whole, part, sub.Offset), clears: op == mir.SubregToReg && args[1].reg.clears}
+		return &register{value: m.Insert(whole, part, sub.Offset), clears: op == mir.SubregToReg && clears}
 	case mir.Phi:
 		return m.phi(args)
 	}

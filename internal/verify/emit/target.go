@@ -28,11 +28,15 @@ func NewTarget(p *compiled.Program, meanings *does.Machine) *Target {
 
 // Options returns how the instances that Refine takes must be made, but for the prover.
 func (t *Target) Options() instance.Options {
-	return instance.Options{Program: t.program, Other: t.does.Other, Abstract: t.Abstract, Signature: t.does.Intrinsics.Takes}
+	return instance.Options{Program: t.program, Other: t.does.Other, Abstract: t.Abstract, Truth: t.yieldsTruth, Signature: t.does.Intrinsics.Takes}
 }
 
 // Abstract reports whether each alternative of a fragment is proved by itself, and not in each rule that calls it.
 func (t *Target) Abstract(f *compiled.Fragment) bool { return f.Yields && t.does.Means(f.Name) }
+
+func (t *Target) yieldsTruth(f *compiled.Fragment) bool {
+	return t.Abstract(f) && t.does.IsTruth(f.Name)
+}
 
 func (t *Target) mayWriteFlags(f *compiled.Fragment) bool {
 	writes, known := t.writesFlags[f]

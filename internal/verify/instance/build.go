@@ -166,7 +166,9 @@ func (in *Instance) input(v *value) mir.Reg {
 		return r
 	}
 	name := in.unique(v.label())
-	in.registers[r] = in.Input(name, v.typ(), in.poison)
+	if in.registers[r] = in.Input(name, v.typ(), in.poison); v.truth {
+		in.registers[r].Lanes[0].Bits = in.ZExt(in.Var(name, 1), v.typ().Bits())
+	}
 	in.Inputs = append(in.Inputs, Input{name, in.registers[r]})
 	in.insert(mir.Instr{Op: mir.Copy, NumDefs: 1}, r.Def(), mir.PhysReg(0).Operand(0))
 	return r

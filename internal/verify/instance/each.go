@@ -95,6 +95,7 @@ func (s *search) instance(sh *shape, wheels *odometer) {
 		visited = attempt(func() {
 			in.build()
 			in.assumeChecks()
+			in.splitFactors()
 			in.run()
 			in.visiting = true
 			s.stopped = !s.visit(in) || s.stopped
@@ -134,14 +135,10 @@ func (in *Instance) fix(t *term.Term) int64 {
 	if done {
 		return n
 	}
-	n = in.wheels.among(func() (numbers []int64) {
-		values, complete, err := in.options.Prover.Values(in.ctx, in.Builder, in.Given, t, mostValues)
-		if in.fail(err); !complete {
+	n = in.wheels.among(func() []int64 {
+		numbers, complete := in.valuesOf(t)
+		if !complete {
 			in.LeaveOut("a number in it has too many values to try each")
-		}
-		for _, v := range values {
-			n, _ := v.Int64()
-			numbers = append(numbers, n)
 		}
 		return numbers
 	})

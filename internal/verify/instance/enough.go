@@ -37,7 +37,7 @@ func (sh *shape) assignRoles() {
 			if low, _ := v.bounds(); low >= 0 {
 				c.role = counting
 			}
-		case len(c.values) == 1 && !v.called && v.isTruth() && v.def != sh.root && (sh.root.sig != nil || sh.root.operand(0) != v) && sh.onlyUses(c, decides):
+		case len(c.values) == 1 && v.isTruth() && v.def != sh.root && sh.onlyUses(c, sh.decides):
 			c.role = deciding
 		case sh.root.defs == 1 && sh.root.operand(0).class == c && sh.onlyUses(c, keepsLowBits) && !slices.ContainsFunc(c.values, (*value).needsWidth):
 			c.role = giving
@@ -58,7 +58,7 @@ func (v *value) bounds() (low, high int64) {
 func (sh *shape) onlyUses(c *class, place func(n *node, i int) bool) bool {
 	for _, n := range sh.nodes {
 		for i := n.defs; i < len(n.operands); i++ {
-			if n.operand(i).class == c && (n.sig == nil || !place(n, i)) {
+			if n.operand(i).class == c && !place(n, i) {
 				return false
 			}
 		}
@@ -68,16 +68,19 @@ func (sh *shape) onlyUses(c *class, place func(n *node, i int) bool) bool {
 
 func counts(n *node, i int) bool {
 	p := n.param(i)
-	return n.sig.Props&mir.Shift != 0 && p.Var == 1 || n.is(mir.GExtractVectorElt, mir.GInsertVectorElt) && p.Var == 2
+	return n.sig != nil && n.sig.Props&mir.Shift != 0 && p.Var == 1 || n.is(mir.GExtractVectorElt, mir.GInsertVectorElt) && p.Var == 2
 }
 
 // decides allows an extension only if its own type is chosen first, since a wide operand leaves it few.
-func decides(n *node, i int) bool {
+func (sh *shape) decides(n *node, i int) bool {
+	if n.sig == nil {
+		return sh.yieldsTruth(sh.candidate.Rule.Fragment)
+	}
 	return n.is(mir.GBrcond, mir.GSelect, mir.GTrunc) && i == n.defs || n.is(mir.GZext, mir.GAnyext) && n.operand(0).class.role == plain
 }
 
 func (v *value) isTruth() bool {
-	return v.def.is(mir.GIcmp, mir.GFcmp) || v.def.is(mir.GTrunc) && v.def.operand(1).isTruth()
+	return v.truth || !v.called && v.def.is(mir.GIcmp, mir.GFcmp) || !v.called && v.def.is(mir.GTrunc) && v.def.operand(1).isTruth()
 }
 
 var lowBitsOpcodes = []mir.Opcode{mir.GAdd, mir.GSub, mir.GMul, mir.GAnd, mir.GOr, mir.GXor, mir.GSelect}
@@ -116,7 +119,7 @@ func (sh *shape) covers(c *class, done, t mir.Type) bool {
 		_, high := c.values[0].bounds()
 		return done.Lanes() == t.Lanes() && (done.Elem().Bits() >= 64 || high < 1<<(done.Elem().Bits()-1))
 	case deciding:
-		return scalars && (t.Bits() < done.Bits() || sh.onlyUses(c, func(n *node, _ int) bool { return n.is(mir.GBrcond, mir.GSelect) }))
+		return scalars && (t.Bits() < done.Bits() || sh.onlyUses(c, func(n *node, _ int) bool { return n.sig == nil || n.is(mir.GBrcond, mir.GSelect) }))
 	}
 	return (scalars || done.IsBooleans() && t.IsBooleans()) && t.Bits() < done.Bits() &&
 		!slices.ContainsFunc(sh.m.Classes[1:], func(k mir.Class) bool {

@@ -26,6 +26,8 @@ type Options struct {
 	Other func(s *semantics.Side, in *semantics.Instr) ([]semantics.Value, bool)
 	// Abstract, if it is set, reports whether a fragment with an emit is proved apart. A call of it then takes any value.
 	Abstract func(*compiled.Fragment) bool
+	// Truth, if it is set, reports whether such a fragment is proved to match only scalars that are 0 or 1.
+	Truth func(*compiled.Fragment) bool
 	// Signature, if it is set, reports whether an intrinsic exists with some types of results and of the operands after its name.
 	// An immediate has no type.
 	Signature func(name string, results, operands []mir.Type) bool
@@ -90,6 +92,8 @@ type Input struct {
 type Call struct {
 	Fragment  *compiled.Fragment
 	Candidate *compiled.Candidate // nil if the fragment is abstract; the value that it was called on is operand 0 of its slot
+	// Truth is that value as one bit, if it can only be 0 or 1.
+	Truth *term.Term
 }
 
 // Choose returns a number below n. There is an instance for each.
@@ -125,7 +129,13 @@ func (in *Instance) Register(r mir.Reg) semantics.Value {
 }
 
 // Called returns the fragment whose slots start at a slot, which counts from the rule's first.
-func (in *Instance) Called(slot uint8) Call { return in.shape.calls[slot] }
+func (in *Instance) Called(slot uint8) Call {
+	call := in.shape.calls[slot]
+	if call.Candidate == nil && in.shape.yieldsTruth(call.Fragment) {
+		call.Truth = in.Bit(in.registers[in.regs[in.shape.value(slot, 0)]].Lanes[0].Bits, 0)
+	}
+	return call
+}
 
 // String describes the shape, as a pattern with all its types.
 func (in *Instance) String() string {

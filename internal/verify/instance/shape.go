@@ -75,6 +75,7 @@ type value struct {
 	checks    checks
 	intrinsic string
 	called    bool // an abstract fragment takes it
+	truth     bool // and says that it is 0 or 1
 }
 
 func (n *node) find() *node {
@@ -204,9 +205,14 @@ func (sh *shape) call(f *compiled.Fragment, frame uint8) {
 		call.Candidate = pick(sh.wheels, f.Candidates)
 		sh.follow(call.Candidate, frame)
 	} else {
-		sh.value(frame, 0).called = true
+		v := sh.value(frame, 0)
+		v.called, v.truth = true, v.truth || sh.yieldsTruth(f)
 	}
 	sh.calls[frame] = call
+}
+
+func (sh *shape) yieldsTruth(f *compiled.Fragment) bool {
+	return f != nil && sh.Truth != nil && sh.Truth(f)
 }
 
 func (sh *shape) become(n *node, op mir.Opcode) {
@@ -260,7 +266,7 @@ func unify(v, w *value) {
 		return
 	}
 	v.setKind(w.kind)
-	v.called = v.called || w.called
+	v.called, v.truth = v.called || w.called, v.truth || w.truth
 	w.same, v.checks, v.name, v.intrinsic = v, append(v.checks, w.checks...), cmp.Or(v.name, w.name), cmp.Or(v.intrinsic, w.intrinsic)
 	if v.def == nil || w.def == nil {
 		v.def = cmp.Or(v.def, w.def)

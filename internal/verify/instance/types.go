@@ -156,6 +156,9 @@ func (c *class) admits(t mir.Type) bool {
 		}
 	}
 	elem := t.Elem().Bits()
+	if t.IsVector() && slices.ContainsFunc(c.values, func(v *value) bool { return v.truth }) {
+		return false
+	}
 	return t.IsPointer() == c.pointer && (!c.float || slices.Contains(floatWidths, elem)) &&
 		c.checks.pass(table.FactBits, int64(t.Bits())) && c.checks.pass(table.FactLanes, int64(t.Lanes())) &&
 		c.checks.pass(table.FactLaneBits, int64(elem)) && c.checks.pass(table.FactPointer, table.PointerFact(t)) &&

@@ -1,0 +1,55 @@
+package instance
+
+import (
+	"slices"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/term"
+)
+
+// splitFactors makes an instance for each value of a constant that multiplies or divides, if its conditions leave it few.
+// A solver is slow on the product of two variables, and quick once one is a number.
+func (in *Instance) splitFactors() {
+	for _, n := range in.shape.nodes {
+		if !n.is(mir.GMul, mir.GUmulh, mir.GSmulh, mir.GUdiv, mir.GSdiv, mir.GUrem, mir.GSrem) {
+			continue
+		}
+		for i := n.defs; i < len(n.operands); i++ {
+			if def := n.operand(i).def; def.is(mir.GConstant) {
+				in.split(def.operand(1))
+			}
+		}
+	}
+}
+
+func (in *Instance) split(v *value) {
+	of := subject{fact: table.FactImm, of: v}
+	t := in.numbers[of]
+	if t == nil || t.Op == term.Const || !slices.Contains(term.Vars(in.Given), term.Vars(t)[0]) {
+		return
+	}
+	w := in.wheels.turn(func() wheel {
+		if values, complete := in.valuesOf(t); complete {
+			return wheel{size: len(values), values: values}
+		}
+		return wheel{size: 1}
+	})
+	if w.values != nil {
+		in.numbers[of] = in.Int(64, w.values[w.at])
+		in.operands[v] = semantics.Operand{Value: in.Scalar(in.SExt(in.numbers[of], in.operands[v].Type.Bits()))}
+		in.Assume(in.Eq(t, in.numbers[of]))
+	}
+}
+
+// valuesOf returns those that a term can have, and whether they are all.
+func (in *Instance) valuesOf(t *term.Term) (numbers []int64, complete bool) {
+	values, complete, err := in.options.Prover.Values(in.ctx, in.Builder, in.Given, t, mostValues)
+	in.fail(err)
+	for _, v := range values {
+		n, _ := v.Int64()
+		numbers = append(numbers, n)
+	}
+	return numbers, complete
+}
