@@ -192,7 +192,9 @@ func (e *elaborator) settleAccess(n *node) {
 	if c := e.check(table.FactMemBits, ref); c != nil && c.Low == c.High {
 		n.known = int(c.Low)
 	} else if len(n.operands) > 0 && n.operands[0].width != nil && (full || n.sig.Props&(mir.MayLoad|mir.MayStore) == mir.MayLoad|mir.MayStore) {
-		n.known = n.operands[0].width.known()
+		if n.known = n.operands[0].width.known(); !full && n.known != 0 && len(n.memBits) > 0 { // a widened update keeps its access
+			e.checks = append(e.checks, equals(table.FactMemBits, ref, int64(n.known)))
+		}
 	}
 	for _, need := range n.memBits {
 		if n.known == 0 && !n.optional {

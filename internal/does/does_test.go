@@ -7,12 +7,13 @@ import (
 	"github.com/tblgen/tblgen/internal/does"
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
 )
 
-func machineOf(t *testing.T, path string) *does.Machine {
+func programOf(t *testing.T, path string) *selector.Program {
 	t.Helper()
-	target, err := td.Load(path)
+	target, err := td.Load(path, targets.Sources)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -20,7 +21,7 @@ func machineOf(t *testing.T, path string) *does.Machine {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return does.New(p.Meanings())
+	return p
 }
 
 // operandsOf returns variables for an instruction's registers and addresses, and a valid number for each immediate.
@@ -44,7 +45,7 @@ func operandsOf(m *does.Machine, w *semantics.World, op mir.Opcode) (list []does
 
 func TestEveryMeaningRuns(t *testing.T) {
 	for _, name := range []string{"x86", "riscv64"} {
-		m := machineOf(t, "../../targets/"+name)
+		m := does.New(programOf(t, "../../targets/"+name).Meanings())
 		for _, in := range m.Instrs {
 			if len(in.Does)+len(in.Sets) == 0 {
 				continue

@@ -169,7 +169,9 @@ func (f *inference) byLane(n *compiled.Node, sig *mir.Signature) {
 	x := f.of(n)
 	for i, arg := range n.Args {
 		if p, _ := sig.Param(i); p.Kind == mir.KindReg {
-			f.equate(&x.lanes, &f.of(arg).lanes)
+			if f.equate(&x.lanes, &f.of(arg).lanes); x.lanes != f.of(arg).lanes {
+				semantics.Refuse("in a meaning, %s gives %d lanes and takes %d; use a bitcast", sig.Name, x.lanes, f.of(arg).lanes)
+			}
 		}
 	}
 	for _, i := range n.Shapes[1:] {

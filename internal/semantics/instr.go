@@ -96,6 +96,8 @@ func (s *Side) control(in *Instr) ([]Value, bool) {
 	case mir.GBrcond:
 		when = s.truth(in.Operands[0].Lanes[0], false)
 	case mir.GBr, mir.GBrindirect:
+	case mir.GInvokeRegionStart: // it only binds the passes before selection
+		return nil, true
 	default:
 		return nil, false
 	}

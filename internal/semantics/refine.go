@@ -122,6 +122,7 @@ func (r *Refinement) effects() {
 		switch {
 		case i >= len(got):
 			r.fault(w.Bool(true), "match does %s, and emit does not", want[i].Name)
+		case i < len(want) && want[i].Name == w.Machine.OpName(mir.GUbsantrap) && got[i].Name == w.Machine.OpName(mir.GTrap): // its kind is only a hint
 		case i >= len(want) || want[i].Name != got[i].Name || len(want[i].Args) != len(got[i].Args):
 			r.fault(w.Bool(true), "emit does %s, and match does not", got[i].Name)
 		default:

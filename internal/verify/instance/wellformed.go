@@ -68,7 +68,7 @@ func (sh *shape) fits(n *node) bool {
 	lane := func(t, of mir.Type) bool { return of.IsVector() && !t.IsVector() && t.Bits() == of.Elem().Bits() }
 	switch {
 	case n.op >= mir.FirstTarget:
-		return true
+		return !ptr.IsVector() || props&(mir.MayLoad|mir.MayStore) == 0
 	case n.count() > len(n.operands) && n.holes && x.Lanes() < 2, n.count() < len(n.operands):
 		return false
 	case props&mir.Pieces != 0 && n.sig.MoreResults:
