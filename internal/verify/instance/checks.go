@@ -76,6 +76,10 @@ func holds(b *term.Builder, s *compiled.Step, fact *term.Term) *term.Term {
 
 // assumeChecks adds to Given what the checks ask of the variables.
 func (in *Instance) assumeChecks() {
+	for _, c := range in.shape.typeConditions {
+		require(!in.Evaluator(c.frame).Holds(c.Expr).Is(0))
+	}
+	in.typed = true
 	for _, c := range in.shape.checks {
 		if fact := table.Fact(c.A); c.Op == table.Cond && c.Expr.ReadsMask() { // what is known of a mask is about the values of its inputs
 			in.later = append(in.later, func() {

@@ -25,6 +25,7 @@ type search struct {
 	coverage Coverage
 	err      error
 	stopped  bool
+	typed    bool // some types meet all that is asked of types
 	possible bool // the conditions of some instance can be met, or may
 
 	masking
@@ -48,7 +49,8 @@ func Each(ctx context.Context, o *Options, rule *compiled.Rule, visit func(*Inst
 		}
 	}
 	s.refuseUnsampled()
-	s.coverage.Unsatisfiable = !s.possible && !s.stopped && s.coverage.Incomplete == "" && s.coverage.Refused == ""
+	everyType := rule.Kind == compiled.Selection || rule.Kind == compiled.Alternative
+	s.coverage.Unsatisfiable = (s.typed || everyType) && !s.possible && !s.stopped && s.coverage.Incomplete == "" && s.coverage.Refused == ""
 	return s.coverage, s.err
 }
 

@@ -15,8 +15,8 @@ type role uint8
 
 const (
 	plain role = iota
-	// counting is that of a constant that is not negative, and only counts or indexes. It is the same number at any width
-	// that holds it, and emit does not read its register.
+	// counting is that of a G_ZEXT or a constant that is not negative, which only counts or indexes. It is the same number
+	// at any width that holds it, and emit does not read its register.
 	counting
 	// deciding is that of a compare, or a truncation of one, that is only tested or converted, and that emit does not read. It is 0
 	// or 1 at any width, and the widest leaves a G_ANYEXT the least freedom.
@@ -37,6 +37,8 @@ func (sh *shape) assignRoles() {
 			if low, _ := v.bounds(); low >= 0 {
 				c.role = counting
 			}
+		case len(c.values) == 1 && !v.called && v.def.is(mir.GZext) && v.def != sh.root && sh.onlyUses(c, counts):
+			c.role = counting
 		case len(c.values) == 1 && v.isTruth() && v.def != sh.root && sh.onlyUses(c, sh.decides):
 			c.role = deciding
 		case sh.root.defs == 1 && sh.root.operand(0).class == c && sh.onlyUses(c, keepsLowBits) && !slices.ContainsFunc(c.values, (*value).needsWidth):
@@ -116,7 +118,10 @@ func (sh *shape) covers(c *class, done, t mir.Type) bool {
 	scalars := !done.IsVector() && !t.IsVector()
 	switch c.role {
 	case counting:
-		_, high := c.values[0].bounds()
+		high := int64(0)
+		if v := c.values[0]; !v.def.is(mir.GZext) {
+			_, high = v.bounds()
+		}
 		return done.Lanes() == t.Lanes() && (done.Elem().Bits() >= 64 || high < 1<<(done.Elem().Bits()-1))
 	case deciding:
 		return scalars && (t.Bits() < done.Bits() || sh.onlyUses(c, func(n *node, _ int) bool { return n.sig == nil || n.is(mir.GBrcond, mir.GSelect) }))

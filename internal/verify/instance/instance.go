@@ -40,7 +40,7 @@ type Coverage struct {
 	Incomplete string
 	// Refused, if it is not empty, is why some have no meaning, or what visit refused. The rule is then not checked.
 	Refused string
-	// Unsatisfiable says that it is certain that nothing meets the conditions, at any type that is tried.
+	// Unsatisfiable says that the conditions cannot be met at any type that is tried, and not because those are too few.
 	Unsatisfiable bool
 }
 

@@ -27,10 +27,12 @@ type shape struct {
 	requires mir.Requirement
 	generic  bool // it emits generic instructions
 
-	nodes   []*node // each after those that define its operands
-	classes []*class
-	read    []nodeFact // by its conditions
-	known   bool       // something asks for known bits
+	nodes          []*node // each after those that define its operands
+	classes        []*class
+	read           []nodeFact // by its conditions
+	countsLanes    bool       // a condition is about the number of lanes
+	typeConditions []check    // those that read only types
+	known          bool       // something asks for known bits
 }
 
 // slot is table.Slot.

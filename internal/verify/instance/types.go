@@ -15,6 +15,7 @@ var (
 	openWidths  = []int{32, 8, 1, 13, 16, 64, 128}
 	floatWidths = []int{32, 64, 16, 80, 128}
 	laneWidths  = []int{32, 64, 16, 8}
+	laneCounts  = []int{2, 3, 4, 8, 16, 32, 64} // where a condition is about them
 	openVectors = []mir.Type{vectorOf(4, 32), vectorOf(2, 64), vectorOf(8, 16), vectorOf(16, 8), vectorOf(2, 32), vectorOf(4, 16), vectorOf(8, 32), vectorOf(4, 1)}
 )
 
@@ -98,17 +99,19 @@ func (sh *shape) classify() {
 // readConditions notes what the conditions ask for that an instance must fix.
 func (sh *shape) readConditions() {
 	isKnown := func(f table.Fact) bool { return f >= table.FactKnownZeros && f <= table.FactSignBits }
-	ofType := func(l predicates.Leaf) bool {
-		return l.Fact == table.FactBits || l.Fact == table.FactLanes || l.Fact == table.FactLaneBits
-	}
 	for _, c := range sh.checks {
 		if c.Op != table.Cond {
 			sh.known = sh.known || isKnown(table.Fact(c.A))
+			sh.countsLanes = sh.countsLanes || tests(c.Step, table.FactLanes) && c.Op == table.Range && c.Low > lanewiseLanes
 			continue
 		}
 		leaves := c.Expr.Leaves()
-		onlyTypes := !slices.ContainsFunc(leaves, func(l predicates.Leaf) bool { return !ofType(l) })
+		onlyTypes := aboutTypes(leaves)
+		if onlyTypes {
+			sh.typeConditions = append(sh.typeConditions, c)
+		}
 		for _, l := range leaves {
+			sh.countsLanes = sh.countsLanes || onlyTypes && l.Fact == table.FactLanes
 			if sh.known = sh.known || isKnown(l.Fact); ofInstruction(l.Fact) {
 				sh.read = append(sh.read, nodeFact{sh.node(c.frame, l.Ref), l.Fact})
 			} else if onlyTypes {
@@ -117,6 +120,12 @@ func (sh *shape) readConditions() {
 			}
 		}
 	}
+}
+
+func aboutTypes(leaves []predicates.Leaf) bool {
+	return !slices.ContainsFunc(leaves, func(l predicates.Leaf) bool {
+		return l.Fact != table.FactBits && l.Fact != table.FactLanes && l.Fact != table.FactLaneBits
+	})
 }
 
 func (c *class) name(numbers ...int64) {
@@ -209,11 +218,23 @@ func (sh *shape) proposals(c *class) (list []mir.Type) {
 	if c.float {
 		widths = floatWidths
 	}
+	counts := []int{lanewiseLanes}
+	if sh.countsLanes {
+		counts = laneCounts
+	}
+	for _, other := range sh.classes { // most opcodes keep the number of lanes
+		if lanes, _ := other.checks.bounds(table.FactLanes); lanes > lanewiseLanes && lanes <= mir.MaxLanes && sh.candidate.Lanewise {
+			counts = append(slices.Clone(counts), int(lanes))
+		}
+	}
 	for _, bits := range widths {
-		if sh.candidate.Lanewise {
-			list = append(list, vectorOf(lanewiseLanes, bits))
-		} else {
+		if !sh.candidate.Lanewise {
 			list = append(list, mir.Scalar(bits))
+		}
+		for _, n := range counts {
+			if sh.candidate.Lanewise || sh.countsLanes && slices.Contains(laneWidths, bits) {
+				list = append(list, vectorOf(n, bits))
+			}
 		}
 	}
 	if !sh.candidate.Lanewise {
