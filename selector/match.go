@@ -391,6 +391,7 @@ func (e *elaborator) matchOperation(p *td.Pattern, v *value, sc *scope) {
 	for i, arg := range args {
 		e.match(arg, n.operands[len(n.operands)-len(args)+i], sc)
 	}
+	e.limitCounts(n, widths[0])
 }
 
 // relate records what an opcode says of its widths x and y.

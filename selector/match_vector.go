@@ -117,6 +117,17 @@ func (e *elaborator) inferVectors(op mir.Opcode, s *mir.Signature, x, y *width) 
 	}
 }
 
+// limitCounts makes a selection rule take the constant counts of a vector shift only in lanes as wide as those that they shift,
+// unless it gives them a type. A count is unsigned, but a rule reads a lane as signed, and so would take a narrow one for less.
+func (e *elaborator) limitCounts(n *node, shifted *width) {
+	if e.mode != selecting || n.sig.Props&mir.Shift == 0 || !shifted.root().typ.IsVector() {
+		return
+	}
+	if counts := n.operands[len(n.operands)-1]; counts.vector != predicates.NoVector && counts.width.root().typ == 0 {
+		e.checks = append(e.checks, equals(table.FactLaneBits, counts.reg, int64(shifted.root().typ.Elem().Bits())))
+	}
+}
+
 // checkLanewise refuses, in a lanewise rule, an opcode that does not treat each lane as it would a scalar.
 func (e *elaborator) checkLanewise(p *td.Pattern, op mir.Opcode) {
 	s := e.m.Signature(op)

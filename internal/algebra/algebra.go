@@ -179,6 +179,9 @@ func (r *ring) operation(t *term.Term) polynomial {
 	case term.Ult: // it is the borrow
 		return polynomial{}.minus(r.floor(r.exact(t.Args[0]).minus(r.exact(t.Args[1]), 0), t.Args[0].Width), 0)
 	case term.Ite:
+		if t.Width > 1 && t.Args[1].Op != term.Const && t.Args[2].Op != term.Const { // as an atom it keeps its bounds
+			return nil
+		}
 		if p := r.product(r.exact(t.Args[0]), arg(1).minus(arg(2), 0)); p != nil {
 			return p.plus(arg(2), one)
 		}

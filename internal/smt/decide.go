@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tblgen/tblgen/internal/algebra"
 	"github.com/tblgen/tblgen/internal/term"
 )
 
@@ -132,7 +133,11 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 	} else if d.Tries > 0 {
 		return d.test(claim, d.Tries, nil), nil
 	}
-	fails := b.And(relevant(b, d.Given, claim), b.Not(claim))
+	given, short := whereItFails(b, d.Given, claim)
+	if short.Is(1) {
+		return a, nil
+	}
+	fails := b.And(relevant(b, given, short), b.Not(short))
 	hard, first := slices.ContainsFunc(term.Walk(fails), isHard), exact
 	if hard {
 		first = abstract
@@ -142,7 +147,10 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 		return earlier, nil
 	}
 	key := q.text
-	if hard {
+	if !hard && d.CanProve() && algebra.Expand(b, short).Is(1) {
+		d.tried[key] = a
+		return a, nil
+	} else if hard {
 		key = write(fails, nil, exact).text
 		if earlier, ok := d.tried[key]; ok {
 			return earlier, nil
@@ -150,7 +158,7 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 		if a = d.test(claim, quickTries, nil); a.Verdict == Wrong {
 			return a, nil
 		}
-		if proved, err := d.multipliedOut(claim); proved || err != nil {
+		if proved, err := d.multipliedOut(given, short); proved || err != nil {
 			d.tried[key] = Answer{}
 			return Answer{}, err
 		}

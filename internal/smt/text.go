@@ -166,6 +166,10 @@ func (p *printer) unknown(t *term.Term) string {
 		swapped[0], swapped[1] = swapped[1], swapped[0]
 		p.facts = append(p.facts, "(= "+p.names[t]+" "+p.call(p.functions[key], swapped, p.bits)+")")
 	}
+	if t.Op == term.Mul {
+		zero := fmt.Sprintf("(_ bv0 %d)", t.Width)
+		p.facts = append(p.facts, fmt.Sprintf("(=> (or (= %s %s) (= %s %[2]s)) (= %[4]s %[2]s))", p.names[t.Args[0]], zero, p.names[t.Args[1]], p.names[t]))
+	}
 	return p.call(p.functions[key], t.Args, p.bits)
 }
 

@@ -25,7 +25,7 @@ func (in *Instance) build() {
 	// To the target's instructions, poison is some bits, for which the source then gives no less than it must. That fails only
 	// where poison is passed on as such, or where what is known of it need not be true of those bits.
 	kind := in.rule.Kind
-	in.poison = kind == compiled.Combine || kind == compiled.Legalization || sh.generic || sh.known || sh.hasMask() ||
+	in.poison = kind == compiled.Combine || kind == compiled.Legalization || sh.known || sh.hasMask() ||
 		slices.ContainsFunc(sh.nodes, func(n *node) bool { return n.op == mir.GFreeze })
 	f.Reset(sh.m, "instance")
 	in.setFeatures()
