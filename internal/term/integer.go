@@ -36,7 +36,15 @@ func (b *Builder) Binary(op Op, x, y *Term) *Term {
 
 func opposite(x, y *Term) bool { return x.Op == Not && x.Args[0] == y || y.Op == Not && y.Args[0] == x }
 
+// isOneOfTwo reports whether a term picks between constants.
+func isOneOfTwo(t *Term) bool { return t.Op == Ite && t.Args[1].Op == Const && t.Args[2].Op == Const }
+
 func (b *Builder) simplify(op Op, x, y *Term) *Term {
+	if x.Op == Const && isOneOfTwo(y) {
+		return b.Ite(y.Args[0], b.Binary(op, x, y.Args[1]), b.Binary(op, x, y.Args[2]))
+	} else if y.Op == Const && isOneOfTwo(x) {
+		return b.Ite(x.Args[0], b.Binary(op, x.Args[1], y), b.Binary(op, x.Args[2], y))
+	}
 	switch op {
 	case And, Or, Xor, Add, Mul:
 		if y.Op == Const && x.Op == op && x.Args[1].Op == Const {
@@ -132,8 +140,6 @@ func (b *Builder) simplifyCompare(op Op, x, y *Term) *Term {
 	case op != Eq:
 	case x.Width == 1:
 		return b.Not(b.Xor(x, y))
-	case y.Op == Const && x.Op == Ite && x.Args[1].Op == Const && x.Args[2].Op == Const:
-		return b.Ite(x.Args[0], b.Eq(x.Args[1], y), b.Eq(x.Args[2], y))
 	case x.Op == Concat && (y.Op == Const || y.Op == Concat && x.Args[1].Width == y.Args[1].Width):
 		n := x.Args[1].Width
 		return b.And(b.Eq(x.Args[0], b.Extract(y, n, y.Width-n)), b.Eq(x.Args[1], b.Extract(y, 0, n)))
