@@ -51,7 +51,9 @@ func (in *intrinsic) check(from diag.Pos) {
 		return in.tryNames(in.source.Record, func() {
 			in.readMatch()
 			in.readNumbers()
+			in.readOrdering()
 			in.readDoes()
+			in.checkUpdate()
 		}, func(*names) {})
 	})
 }
@@ -131,6 +133,27 @@ func (in *intrinsic) readNumbers() {
 			}
 		}
 		in.numbers[name] = list
+	}
+}
+
+func (in *intrinsic) readOrdering() {
+	o := in.source.Ordering
+	if o.Operand != "" {
+		operand, ok := in.values[o.Operand]
+		if !ok || !in.Params[operand].Immediate {
+			diag.Fail(o.Pos, "%s has no immediate named $%s", in.Name, o.Operand)
+		}
+		in.Ordering = in.add(compiled.IntrinsicStep{Op: mir.Copy, Type: mir.S64, Operands: []int{operand}})
+	} else if o.Is != mir.NotAtomic {
+		in.Ordering = in.add(compiled.IntrinsicStep{Type: mir.S64, Numbers: []int64{int64(o.Is)}})
+	}
+}
+
+func (in *intrinsic) checkUpdate() {
+	const both = mir.MayLoad | mir.MayStore
+	updates := slices.ContainsFunc(in.Steps, func(s compiled.IntrinsicStep) bool { return s.Op != 0 && in.m.Signature(s.Op).Props&both == both })
+	if updates != (in.Ordering != 0) {
+		diag.Fail(in.source.Pos, `an intrinsic has an "ordering" if its does has an atomic update, and only then`)
 	}
 }
 

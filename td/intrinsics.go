@@ -12,6 +12,8 @@ type Intrinsic struct {
 	Lane  diag.Text // unless it is empty, Does gives one lane of the result, whose number has this name
 	Lets  map[string]*predicates.Source
 	Does  []*Pattern // in order, of which the last gives the result; none if it is known only by its name
+
+	Ordering Ordering // of its atomic update
 }
 
 var intrinsicForm = recordForm("an intrinsic",
@@ -19,6 +21,7 @@ var intrinsicForm = recordForm("an intrinsic",
 	key{"lane", aString, "A name for the number of a lane. With it, does gives that lane of the result."},
 	key{"let", namesOf(aSpelling), "Numbers computed from the number of the lane, for use in does."},
 	key{"does", spellings, "Its meaning: one pattern, or several in order, of which the last gives the result. Without it, it is a function known only by its name."},
+	key{"ordering", aString, `The ordering of its atomic update, such as "acquire", or the operand that holds its number, such as "$o".`},
 	docKey,
 )
 
@@ -30,7 +33,7 @@ func (l *loader) readIntrinsic(record record) *Intrinsic {
 		diag.Fail(p.Pos, "this must be a call of one intrinsic, as in (intrinsic:s32 llvm.name, s32:$a)")
 	}
 	in.Name, in.Pos, in.Lets = in.Match.Args[0].Word, in.Match.Args[0].Pos, r.lets()
-	r.try(func() {
+	r.try(func() { in.Ordering = r.ordering() }, func() {
 		if lane := r.get("lane"); lane != nil {
 			in.Lane = lane.string()
 			identifier(in.Lane, "")

@@ -32,6 +32,9 @@ type Intrinsic struct {
 	Steps   []IntrinsicStep // none if it is known only by its name
 	Gives   int             // the value that is its result
 	ByLane  bool            // that value is one lane of it
+
+	// Ordering, if it is not 0, is a value: the number of the ordering of its atomic update. Its loads then only name what that reads.
+	Ordering int
 }
 
 // IntrinsicParam is an operand of an intrinsic. An immediate has 64 bits.

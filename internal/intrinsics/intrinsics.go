@@ -28,7 +28,7 @@ func Apply(all compiled.Intrinsics, s *semantics.Side, in *semantics.Instr) ([]s
 	for lane := 0; lane == 0 || m.ByLane && lane < m.Result.Lanes(); lane++ {
 		for i := range m.Steps {
 			if step := &m.Steps[i]; lane == 0 || step.Varies {
-				values[len(m.Params)+i] = run(s, step, values, lane)
+				values[len(m.Params)+i] = run(s, m, step, values, lane)
 			}
 		}
 		result.Lanes = append(result.Lanes, values[m.Gives].Lanes...)
@@ -58,7 +58,7 @@ func cast(s *semantics.Side, m *compiled.Intrinsic, v semantics.Value, t mir.Typ
 	return s.Cast(v, t)
 }
 
-func run(s *semantics.Side, step *compiled.IntrinsicStep, values []semantics.Operand, lane int) semantics.Operand {
+func run(s *semantics.Side, m *compiled.Intrinsic, step *compiled.IntrinsicStep, values []semantics.Operand, lane int) semantics.Operand {
 	out := semantics.Operand{Value: semantics.Value{Type: step.Type}, Pred: step.Pred, Name: step.Callee}
 	if step.Numbers != nil {
 		number := s.Lane(s.Int(step.Type.Elem().Bits(), step.Numbers[lane%len(step.Numbers)]))
@@ -73,6 +73,12 @@ func run(s *semantics.Side, step *compiled.IntrinsicStep, values []semantics.Ope
 	for i, o := range step.Operands {
 		in.Operands[i] = values[o]
 	}
+	if m.Ordering != 0 && step.Op == mir.GLoad {
+		out.Value = s.Peek(in.Operands[0].Lanes[0].Bits, step.Type)
+		return out
+	} else if m.Ordering != 0 && s.Machine.Signature(step.Op).Props&mir.MayStore != 0 {
+		in.Mem = update(s, values[m.Ordering].Value, step.Type)
+	}
 	if step.Type != 0 {
 		in.Results = []mir.Type{step.Type}
 	}
@@ -80,4 +86,16 @@ func run(s *semantics.Side, step *compiled.IntrinsicStep, values []semantics.Ope
 		out.Value = results[0]
 	}
 	return out
+}
+
+// update returns an atomic access, which is always aligned. A call whose number is no ordering of one is undefined.
+func update(s *semantics.Side, ordering semantics.Value, t mir.Type) mir.Mem {
+	o, m := ordering.Lanes[0].Bits, mir.Mem{Align: uint32(t.Bits() / 8), Ordering: mir.Monotonic}
+	n := s.Number(s.Ite(s.Ule(o, s.Like(o, int64(mir.SeqCst))), o, s.Like(o, 0)))
+	if n < int64(mir.Monotonic) || mir.OrderingNames[n] == "" {
+		s.Forbid(s.Bool(true))
+	} else {
+		m.Ordering = mir.Ordering(n)
+	}
+	return m
 }
