@@ -143,6 +143,9 @@ func (in *intrinsic) settleOperands(p *td.Pattern, s *compiled.IntrinsicStep) {
 			in.settle(p.Args[i], o, mir.S64)
 		}
 	}
+	if z := in.known(p, s)[2]; isReduction(sig) && z != 0 && z.Elem() != x { // it has a first value, and then the vector
+		y = &z
+	}
 	if x != 0 && *y != 0 && !shapesFit(s, sig, x, *y) {
 		diag.Fail(p.Pos, "%s cannot take %s with %s", p.Word, *y, x)
 	}

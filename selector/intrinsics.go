@@ -176,8 +176,8 @@ func (in *intrinsic) readDoes() {
 	}
 	for _, s := range in.Steps {
 		work := s.Type.Lanes()
-		if s.Callee != "" {
-			work += in.all[s.Callee].work
+		if callee := in.callee(&s); callee != nil {
+			work += callee.work
 		}
 		for _, o := range s.Operands {
 			work += in.typeOf(o).Lanes()

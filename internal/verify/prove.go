@@ -92,6 +92,10 @@ func (p *proof) visit(in *instance.Instance) bool {
 		p.note(answer)
 		return true
 	}
+	if name := p.actions.Undeclared(in); name != "" {
+		p.worsen(Unchecked, name+" has no [[intrinsic]], so nothing says what it does")
+		return false
+	}
 	if p.Counterexample = counterexample(in.String(), floatsOf(in), claims.Refinement, claims.Inputs, answer); p.Counterexample == nil {
 		p.worsen(Unchecked, "a claim fails, but not when both sides are evaluated")
 		return true

@@ -55,3 +55,14 @@ func (t *Target) mayWriteFlags(f *compiled.Fragment) bool {
 	t.writesFlags[f] = writes
 	return writes
 }
+
+// Undeclared returns an intrinsic with effects that an instance matches and the target does not declare, or "". Whatever emit does
+// could be just what that means.
+func (t *Target) Undeclared(in *instance.Instance) string {
+	for _, e := range in.Source.Effects {
+		if t.program.Table.Machine.Opcode(e.Name) == 0 && t.does.Intrinsics[e.Name] == nil {
+			return e.Name
+		}
+	}
+	return ""
+}
