@@ -50,7 +50,7 @@ func (p *prover) follow(at place) *moved {
 		}
 	} else if t := at.term; t.Op == term.Ite {
 		m = p.choose(p.bits(t.Args[0])[0], place{t.Args[1], at.low}.inner(), place{t.Args[2], at.low}.inner())
-	} else {
+	} else if m = p.overrule(t); m == nil {
 		m = new(moved)
 		copy(m.bits[:], p.compute(t)[at.low:])
 	}
@@ -71,6 +71,27 @@ func (p *prover) choose(c sat.Lit, then, otherwise place) *moved {
 	m := &moved{open: p.Ite(c, x.open, y.open), fetched: p.Ite(c, x.fetched, y.fetched)}
 	p.either(c, m.at[:], x.at[:], y.at[:], x.fetched != sat.False, y.fetched != sat.False)
 	p.either(c, m.bits[:], x.bits[:], y.bits[:], x.fetched != sat.True, y.fetched != sat.True)
+	return m
+}
+
+// overrule returns a flag that an "or" can set or an "and" can clear, or nil for any other term.
+func (p *prover) overrule(t *term.Term) *moved {
+	if t.Width != 1 || t.Op != term.And && t.Op != term.Or {
+		return nil
+	}
+	flag, other := p.follow(place{t.Args[0], 0}), p.follow(place{t.Args[1], 0})
+	if flag.fetched == sat.False {
+		flag, other = other, flag
+	}
+	if flag.fetched == sat.False || other.fetched != sat.False {
+		return nil
+	}
+	m, c := new(*flag), other.bits[0]
+	if t.Op == term.And {
+		m.fetched, m.bits[0] = p.And(c, m.fetched), p.And(c, m.bits[0])
+	} else {
+		m.fetched, m.bits[0] = p.And(c.Not(), m.fetched), p.Or(c, m.bits[0])
+	}
 	return m
 }
 
@@ -108,7 +129,7 @@ func (p *prover) bits(t *term.Term) word {
 	if w != nil {
 		return w
 	}
-	if (t.Width == 1 || t.Width%8 == 0) && (t.Op == term.Ite || p.holders[t]) {
+	if t.Width == 1 || t.Width%8 == 0 && (t.Op == term.Ite || p.holders[t]) {
 		for low := 0; low < t.Width; low += 8 {
 			w = p.value(w, p.follow(place{t, low}), min(t.Width, 8))
 		}

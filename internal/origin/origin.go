@@ -43,7 +43,7 @@ func (t *Table) Proves(ctx context.Context, given *term.Term, claims []*term.Ter
 
 // Admits reports false if it can show that a truth never holds.
 func (t *Table) Admits(truth *term.Term) bool {
-	return t.assuming(truth).solve(sat.True) != sat.Impossible
+	return t.assuming(truth).solveWith(everything, sat.True, nil) != sat.Impossible
 }
 
 type address [AddressBits]sat.Lit
@@ -71,14 +71,14 @@ type prover struct {
 	computed  map[*term.Term]word
 	reads     map[cell]*read
 	readOf    map[sat.Lit]*read // by each of its bits
-	compared  map[[2]*read]bool
+	premises
 }
 
 func (t *Table) assuming(given *term.Term) *prover {
 	p := &prover{
 		Circuit: sat.New(), table: t, addresses: map[place]int{}, holders: map[*term.Term]bool{}, moves: map[place]*moved{},
 		words: map[*term.Term]word{}, computed: map[*term.Term]word{},
-		reads: map[cell]*read{}, readOf: map[sat.Lit]*read{}, compared: map[[2]*read]bool{},
+		reads: map[cell]*read{}, readOf: map[sat.Lit]*read{},
 	}
 	for i, b := range t.Bytes {
 		at := place{b, 0}.inner()
@@ -91,7 +91,7 @@ func (t *Table) assuming(given *term.Term) *prover {
 			p.addresses[place{flag, 0}], p.holders[flag] = i, true
 		}
 	}
-	p.Assume(p.bits(given)[0])
+	p.assume(p.bits(given)[0])
 	return p
 }
 
@@ -108,45 +108,61 @@ func (p *prover) read(at cell) *read {
 	return r
 }
 
-// solve first says, of the reads that bear on a goal, that those at one address are equal.
+// solve tries a goal on more and more of the premises, starting with as many as were enough for the last.
 func (p *prover) solve(goal sat.Lit) sat.Answer {
-	var reads []*read
+	if goal == sat.False || p.known[goal.Not()] {
+		return sat.Impossible
+	}
+	reads := p.readsFor(goal)
+	for r := p.reach; ; r++ {
+		if answer := p.solveWith(r, goal, reads); answer == sat.Impossible || r == everything {
+			if len(reads) > 0 { // any other claim says nothing of the lanes
+				p.reach = min(r, neighbours)
+			}
+			return answer
+		}
+	}
+}
+
+// readsFor returns the reads in a goal, and those that are related to them.
+func (p *prover) readsFor(goal sat.Lit) (reads []*read) {
 	seen := map[*read]bool{nil: true}
 	add := func(r *read) {
 		if !seen[r] {
 			seen[r], reads = true, append(reads, r)
 		}
 	}
-	p.Walk(func(l sat.Lit) []sat.Lit {
+	for _, l := range p.Inputs(goal) {
 		add(p.readOf[l])
-		return nil
-	}, goal)
+	}
 	for _, r := range reads {
 		for _, other := range r.related {
 			add(p.readOf[p.bits(other)[0]])
 		}
 	}
-	var focus []sat.Lit
-	for i, r := range reads {
-		for _, other := range reads[:i] {
-			if r.width != other.width {
-				continue
-			}
-			if same := p.same(r.at[:], other.at[:]); same != sat.False {
-				focus = append(focus, same)
-				p.compare(r, other, same)
-			}
-		}
-	}
-	return p.Solve(goal, focus, patience)
+	return reads
 }
 
-func (p *prover) compare(x, y *read, same sat.Lit) {
-	if !p.compared[[2]*read{x, y}] {
-		p.compared[[2]*read{x, y}] = true
-		for i, bit := range x.bits {
-			p.Assume(same.Not(), bit.Not(), y.bits[i])
-			p.Assume(same.Not(), bit, y.bits[i].Not())
+// solveWith also says, of some reads, that those at one address are equal.
+func (p *prover) solveWith(r reach, goal sat.Lit, reads []*read) sat.Answer {
+	s := p.solver
+	s.Forget()
+	s.Assume(goal)
+	about := []sat.Lit{goal}
+	for i, x := range reads {
+		about = append(append(about, x.at[:]...), x.bits...)
+		for _, y := range reads[:i] {
+			if x.width != y.width {
+				continue
+			}
+			for j, same := 0, p.same(x.at[:], y.at[:]); j < x.width && same != sat.False; j++ {
+				s.Assume(same.Not(), x.bits[j].Not(), y.bits[j])
+				s.Assume(same.Not(), x.bits[j], y.bits[j].Not())
+			}
 		}
 	}
+	for _, premise := range p.bearingOn(p.Inputs(about...), r) {
+		s.Assume(premise.either...)
+	}
+	return s.Solve(sat.True, patience)
 }

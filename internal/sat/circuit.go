@@ -1,7 +1,7 @@
 // Package sat decides whether the outputs of a circuit can be true. It is for the many small questions that a shuffle rule
 // raises, one for each lane, which would spend most of their time on the way to another process.
 //
-// A Circuit makes each gate once, and hands the search only those that a question depends on. What the search learns, it keeps.
+// A Circuit makes each gate once. A Solver takes in only the gates that its questions depend on, and keeps what it learns.
 package sat
 
 // Lit is a wire, or with its lowest bit set, the opposite of one.
@@ -21,25 +21,16 @@ func (l Lit) wire() int32 { return int32(l >> 1) }
 // gate is "c ? x : y". An "and" has y False, and an input is all False.
 type gate struct{ c, x, y Lit }
 
-// Circuit is a set of gates, and of the wires that are known to be true. It belongs to one goroutine.
+// Circuit is a set of gates. It belongs to one goroutine.
 type Circuit struct {
-	gates  []gate // by wire
-	made   map[gate]Lit
-	seen   []int32 // by wire, the last walk that reached it
-	walks  int32
-	loaded []bool
-	solver
+	gates []gate // by wire
+	made  map[gate]Lit
+	seen  []int32 // by wire, the last walk that reached it
+	walks int32
 }
 
 // New returns a circuit with no gates.
-func New() *Circuit {
-	c := &Circuit{made: map[gate]Lit{}, solver: solver{step: 1}}
-	c.Input()
-	c.grow(1)
-	c.loaded = []bool{true}
-	c.assign(True, noClause)
-	return c
-}
+func New() *Circuit { return &Circuit{gates: make([]gate, 1), made: map[gate]Lit{}} }
 
 // Input returns a new wire that can be anything.
 func (c *Circuit) Input() Lit {
@@ -110,76 +101,32 @@ func (c *Circuit) Ite(cond, x, y Lit) Lit {
 	return c.gate(gate{cond, x ^ turned, y ^ turned}) ^ turned
 }
 
-// Walk visits each wire that some depend on, once. The visitor may return more wires to go on from, but may make no gates.
-func (c *Circuit) Walk(visit func(Lit) []Lit, from ...Lit) {
+// Conjuncts returns the two wires of which one is the "and", if it is that.
+func (c *Circuit) Conjuncts(l Lit) (x, y Lit, ok bool) {
+	g := c.gates[l.wire()]
+	return g.c, g.x, l&1 == 0 && g.c != False && g.y == False
+}
+
+// Inputs returns the inputs that some wires depend on, each once.
+func (c *Circuit) Inputs(of ...Lit) (inputs []Lit) {
 	c.walks++
 	c.seen = append(c.seen, make([]int32, len(c.gates)-len(c.seen))...)
-	for stack := append([]Lit(nil), from...); len(stack) > 0; {
-		w := stack[len(stack)-1].wire()
-		if stack = stack[:len(stack)-1]; w != 0 && c.seen[w] != c.walks {
-			g := c.gates[w]
-			c.seen[w], stack = c.walks, append(append(stack, g.c, g.x, g.y), visit(Lit(w)<<1)...)
+	var visit func(l Lit)
+	visit = func(l Lit) {
+		w := l.wire()
+		if w == 0 || c.seen[w] == c.walks {
+			return
 		}
+		g := c.gates[w]
+		if c.seen[w] = c.walks; g.c == False {
+			inputs = append(inputs, l&^1)
+		}
+		visit(g.c)
+		visit(g.x)
+		visit(g.y)
 	}
-}
-
-// load gives the search the clauses of the gates that a wire depends on.
-func (c *Circuit) load(l Lit) {
-	c.grow(len(c.gates))
-	c.loaded = append(c.loaded, make([]bool, len(c.gates)-len(c.loaded))...)
-	for stack := []Lit{l}; len(stack) > 0; {
-		out := stack[len(stack)-1] &^ 1
-		if stack = stack[:len(stack)-1]; c.loaded[out.wire()] {
-			continue
-		}
-		c.loaded[out.wire()] = true
-		c.enqueue(out.wire())
-		g := c.gates[out.wire()]
-		switch stack = append(stack, g.c, g.x, g.y); {
-		case g.c == False:
-		case g.y == False:
-			c.add(out.Not(), g.c)
-			c.add(out.Not(), g.x)
-			c.add(out, g.c.Not(), g.x.Not())
-		default:
-			c.add(out.Not(), g.c.Not(), g.x)
-			c.add(out, g.c.Not(), g.x.Not())
-			c.add(out.Not(), g.c, g.y)
-			c.add(out, g.c, g.y.Not())
-		}
+	for _, l := range of {
+		visit(l)
 	}
-}
-
-// Assume makes it known that one of some wires is true.
-func (c *Circuit) Assume(either ...Lit) {
-	for _, l := range either {
-		c.load(l)
-	}
-	c.add(either...)
-}
-
-// Answer is what a search finds.
-type Answer uint8
-
-// The answers.
-const (
-	Unknown Answer = iota // it gave up
-	Possible
-	Impossible
-)
-
-// Solve finds whether a wire can be true along with all that is known. It looks first at what that and some other wires depend on,
-// and gives up after so many dead ends.
-func (c *Circuit) Solve(goal Lit, focus []Lit, patience int) Answer {
-	c.load(goal)
-	c.age(1e6)
-	c.Walk(func(l Lit) []Lit {
-		if c.loaded[l.wire()] {
-			c.bump(l.wire())
-		}
-		return nil
-	}, append(focus[:len(focus):len(focus)], goal)...)
-	answer := c.search(goal, patience)
-	c.backtrack(0)
-	return answer
+	return inputs
 }

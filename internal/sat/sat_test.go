@@ -21,6 +21,7 @@ func TestAgreesWithTruthTables(t *testing.T) {
 	answers := map[Answer]int{}
 	for range 400 {
 		c, known := New(), new(big.Int).Set(ones)
+		s := c.NewSolver()
 		lits, tables := []Lit{False}, []*big.Int{new(big.Int)}
 		for _, column := range columns {
 			lits, tables = append(lits, c.Input()), append(tables, column)
@@ -45,14 +46,18 @@ func TestAgreesWithTruthTables(t *testing.T) {
 			case 3, 4:
 				lits, tables = append(lits, c.Ite(x, y, z)), append(tables, table.Or(table.And(xs, ys), new(big.Int).AndNot(zs, xs)))
 			case 5:
-				c.Assume(x, y, z)
+				if r.IntN(40) == 0 {
+					s.Forget()
+					known.Set(ones)
+				}
+				s.Assume(x, y, z)
 				known.And(known, table.Or(table.Or(xs, ys), zs))
 			default:
 				want := Possible
 				if table.And(table.And(known, xs), ys).Sign() == 0 {
 					want = Impossible
 				}
-				if answers[want]++; c.Solve(c.And(x, y), []Lit{z}, 1<<20) != want {
+				if answers[want]++; s.Solve(c.And(x, y), 1<<20) != want {
 					t.Fatalf("the answer should be %d", want)
 				}
 			}
@@ -70,17 +75,18 @@ func TestPigeons(t *testing.T) {
 		want              Answer
 	}{{7, 1 << 20, Possible}, {8, 1 << 20, Impossible}, {8, 50, Unknown}} {
 		c, all := New(), True
+		s := c.NewSolver()
 		var taken [7]Lit
 		for range k.pigeons {
 			some := False
 			for hole := range taken {
 				here := c.Input()
-				c.Assume(here.Not(), taken[hole].Not())
+				s.Assume(here.Not(), taken[hole].Not())
 				some, taken[hole] = c.Or(some, here), c.Or(taken[hole], here)
 			}
 			all = c.And(all, some)
 		}
-		if got := c.Solve(all, nil, k.patience); got != k.want {
+		if got := s.Solve(all, k.patience); got != k.want {
 			t.Errorf("%+v: got %d", k, got)
 		}
 	}

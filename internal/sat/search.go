@@ -2,7 +2,7 @@ package sat
 
 import "slices"
 
-// clause is an index in solver.store, where its length stands, and then its wires. The first two are watched.
+// clause is an index in search.store, where its length stands, and then its wires. The first two are watched.
 type clause int32
 
 const noClause clause = -1
@@ -12,8 +12,8 @@ type watch struct {
 	blocker Lit // another of its wires; while that is true, the clause need not be read
 }
 
-// solver is a conflict-driven search that learns clauses. Between searches it has made no decision.
-type solver struct {
+// search is a conflict-driven search that learns clauses. Between searches it has made no decision.
+type search struct {
 	store   []Lit
 	watches [][]watch // by Lit: the clauses to look at once it is false
 	value   []int8    // by Lit: 1, -1, or 0 while it is open
@@ -37,20 +37,23 @@ type wire struct {
 	marked   bool
 }
 
-func (s *solver) grow(wires int) {
-	n := wires - len(s.wires)
-	s.wires, s.value, s.watches = append(s.wires, make([]wire, n)...), append(s.value, make([]int8, 2*n)...), append(s.watches, make([][]watch, 2*n)...)
+func (s *search) newWire() Lit {
+	l := Lit(len(s.value))
+	s.wires, s.value, s.watches = append(s.wires, wire{}), append(s.value, 0, 0), slices.Grow(s.watches, 2)[:l+2]
+	s.watches[l], s.watches[l+1] = s.watches[l][:0], s.watches[l+1][:0]
+	s.enqueue(l.wire())
+	return l
 }
 
-func (s *solver) lits(c clause) []Lit { return s.store[c+1:][:s.store[c]] }
+func (s *search) lits(c clause) []Lit { return s.store[c+1:][:s.store[c]] }
 
-func (s *solver) assign(l Lit, reason clause) {
+func (s *search) assign(l Lit, reason clause) {
 	w := &s.wires[l.wire()]
 	s.value[l], s.value[l.Not()], w.reason, w.level, s.trail = 1, -1, reason, int32(len(s.levels)), append(s.trail, l)
 }
 
 // add takes a clause, between searches.
-func (s *solver) add(lits ...Lit) {
+func (s *search) add(lits ...Lit) {
 	open := s.learned[:0]
 	for _, l := range lits {
 		if s.value[l] > 0 || slices.Contains(open, l.Not()) {
@@ -69,7 +72,7 @@ func (s *solver) add(lits ...Lit) {
 	}
 }
 
-func (s *solver) attach(lits []Lit) clause {
+func (s *search) attach(lits []Lit) clause {
 	c := clause(len(s.store))
 	s.store = append(append(s.store, Lit(len(lits))), lits...)
 	s.watch(lits[0], watch{c, lits[1]})
@@ -77,7 +80,7 @@ func (s *solver) attach(lits []Lit) clause {
 	return c
 }
 
-func (s *solver) watch(l Lit, w watch) {
+func (s *search) watch(l Lit, w watch) {
 	if s.watches[l] == nil {
 		s.watches[l] = make([]watch, 0, 4)
 	}
@@ -85,7 +88,7 @@ func (s *solver) watch(l Lit, w watch) {
 }
 
 // propagate assigns all that the clauses force, and returns one that has become false, if any.
-func (s *solver) propagate() clause {
+func (s *search) propagate() clause {
 	for ; s.head < len(s.trail); s.head++ {
 		failed := s.trail[s.head].Not()
 		all := s.watches[failed]
@@ -122,7 +125,7 @@ func (s *solver) propagate() clause {
 }
 
 // learn resolves a false clause until it has one wire of the last decision's level, goes back, and turns that wire.
-func (s *solver) learn(conflict clause) {
+func (s *search) learn(conflict clause) {
 	learned, pending, at := append(s.learned[:0], False), 0, len(s.trail)
 	for lits := s.lits(conflict); ; lits = s.lits(s.wires[s.trail[at].wire()].reason)[1:] {
 		for _, l := range lits {
@@ -165,14 +168,14 @@ func (s *solver) learn(conflict clause) {
 }
 
 // follows reports whether a wire was forced by others of the clause that is being learned.
-func (s *solver) follows(l Lit) bool {
+func (s *search) follows(l Lit) bool {
 	reason := s.wires[l.wire()].reason
 	return reason != noClause && !slices.ContainsFunc(s.lits(reason)[1:], func(cause Lit) bool {
 		return !s.wires[cause.wire()].marked && s.wires[cause.wire()].level > 0
 	})
 }
 
-func (s *solver) backtrack(level int) {
+func (s *search) backtrack(level int) {
 	if level >= len(s.levels) {
 		return
 	}
@@ -184,8 +187,8 @@ func (s *solver) backtrack(level int) {
 	s.trail, s.levels, s.head = s.trail[:start], s.levels[:level], start
 }
 
-// search takes the goal as its first decision.
-func (s *solver) search(goal Lit, patience int) Answer {
+// run takes the goal as its first decision.
+func (s *search) run(goal Lit, patience int) Answer {
 	for conflicts, restart := 0, 100; !s.absurd; {
 		conflict := s.propagate()
 		switch {
@@ -193,7 +196,7 @@ func (s *solver) search(goal Lit, patience int) Answer {
 			s.absurd = true
 		case conflict != noClause:
 			s.learn(conflict)
-			s.age(1.05)
+			s.age()
 			if conflicts++; conflicts > patience {
 				return Unknown
 			} else if conflicts == restart {
