@@ -62,14 +62,24 @@ func (r *Refinement) resultWhen(when *term.Term, what string, want, got Value) {
 		return
 	}
 	got = w.Part(got, 0, want.Type)
+	all := w.Bool(true)
 	for i, x := range want.Lanes {
 		y := got.Lanes[i]
 		same := w.Eq(x.Bits, y.Bits)
 		if r.hint(x.Bits, y.Bits); !x.AnyNaN.Is(0) {
 			same = w.Or(same, w.And(x.AnyNaN, w.IsNaN(y.Bits)))
 		}
-		r.Claim(w.Any(w.Not(when), x.Poison, w.And(w.Not(y.Poison), same)), Subject{what, want, got})
+		all = w.And(all, w.Any(w.Not(when), x.Poison, w.And(w.Not(y.Poison), same)))
+		// Booleans that are moved by a variable count differ from lane to lane, and one query for all is then far cheaper.
+		if i == len(want.Lanes)-1 || !want.Type.IsBooleans() || !isShifted(y.Bits) {
+			r.Claim(all, Subject{what, want, got})
+			all = w.Bool(true)
+		}
 	}
+}
+
+func isShifted(t *term.Term) bool {
+	return slices.ContainsFunc(term.Walk(t), func(part *term.Term) bool { return part.Op == term.Shl || part.Op == term.LShr })
 }
 
 // hint notes, of each choice that shows in some bits, that it should be what the target has there.

@@ -78,6 +78,7 @@ type decision struct {
 	*Goal
 	ctx    context.Context
 	hinted map[*term.Term]*term.Term
+	arms   int               // how many choices the claim in hand has been split on
 	tried  map[string]Answer // by query, so that lanes which are alike time out only once
 }
 
@@ -163,6 +164,10 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 			return Answer{}, err
 		}
 		if r, _, err := d.solve(d.ctx, q, d.Patience/4); r == unsatisfiable || err != nil {
+			return Answer{}, err
+		}
+		if proved, err := d.byArms(claim); proved || err != nil {
+			d.tried[key] = Answer{}
 			return Answer{}, err
 		}
 		q = write(fails, nil, exact)
