@@ -48,6 +48,16 @@ type Answer struct {
 // Decide stops asking the solver once ctx has expired, and then only tests a little. Its error wraps ErrSolver.
 func (p *Prover) Decide(ctx context.Context, g *Goal) (Answer, error) {
 	d := &decision{Prover: p, Goal: g, ctx: ctx, hinted: map[*term.Term]*term.Term{}, tried: map[string]Answer{}}
+	for _, c := range conjuncts(g.Given) { // a variable that can have only one value is that constant
+		if c.Op != term.Eq || c.Args[1].Op != term.Const {
+			continue
+		}
+		if x := c.Args[0]; x.Op == term.Var {
+			d.hinted[x] = c.Args[1]
+		} else if x.Op == term.SExt && x.Args[0].Op == term.Var {
+			d.hinted[x.Args[0]] = g.Builder.ZExt(c.Args[1], x.Args[0].Width)
+		}
+	}
 	for _, c := range g.Choices {
 		if d.hinted[c] = g.Hints[c]; d.hinted[c] == nil {
 			d.hinted[c] = g.Builder.Like(c, 0)
@@ -308,23 +318,10 @@ func (d *decision) spellOut(claim *term.Term) *term.Term {
 
 // relevant returns those of the conjuncts of given that bear on the variables of t, directly or through each other.
 func relevant(b *term.Builder, given, t *term.Term) *term.Term {
-	var conjuncts []*term.Term
-	seen := map[*term.Term]bool{}
-	var split func(*term.Term)
-	split = func(c *term.Term) {
-		if seen[c] {
-			return
-		}
-		if seen[c] = true; c.Op == term.And {
-			split(c.Args[0])
-			split(c.Args[1])
-		} else {
-			conjuncts = append(conjuncts, c)
-		}
-	}
-	if split(given); given.Op == term.Const {
+	if given.Op == term.Const {
 		return given
 	}
+	conjuncts := conjuncts(given)
 	wanted, vars := map[*term.Term]bool{}, make([][]*term.Term, len(conjuncts))
 	for _, v := range term.Vars(t) {
 		wanted[v] = true
@@ -345,4 +342,22 @@ func relevant(b *term.Builder, given, t *term.Term) *term.Term {
 		}
 	}
 	return kept
+}
+
+func conjuncts(truth *term.Term) (list []*term.Term) {
+	seen := map[*term.Term]bool{}
+	var split func(*term.Term)
+	split = func(c *term.Term) {
+		if seen[c] {
+			return
+		}
+		if seen[c] = true; c.Op == term.And {
+			split(c.Args[0])
+			split(c.Args[1])
+		} else {
+			list = append(list, c)
+		}
+	}
+	split(truth)
+	return list
 }

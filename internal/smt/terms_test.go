@@ -74,6 +74,22 @@ func TestSimplifyingKeepsTheValue(t *testing.T) {
 	}
 }
 
+func TestNeutralFloatsKeepTheValue(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	for _, width := range []int{16, 32, 64, 128} {
+		var b term.Builder
+		x := b.Var("x", width)
+		for op, neutral := range map[term.Op]*term.Term{term.FAdd: b.FNeg(b.Like(x, 0)), term.FMul: b.FFromInt(b.Int(8, 1), width, true)} {
+			for range 500 {
+				v, short := Draw(r, width), b.Binary(op, x, neutral)
+				if got, want := (Model{x: v}).Eval(short), b.Binary(op, b.Constant(v), neutral); short.Op == op || !got.Equal(want.Value) {
+					t.Fatalf("%s of %s and %s is %s, not %s", op, v, neutral, got, want)
+				}
+			}
+		}
+	}
+}
+
 func TestEvaluationAgreesWithZ3(t *testing.T) {
 	p, r := withZ3(t), rand.New(rand.NewPCG(5, 6))
 	check := func(b *term.Builder, op *term.Term) {

@@ -91,6 +91,19 @@ func (b *Builder) FToInt(x *Term, width int) *Term {
 	return b.node(FToInt, width, 0, x)
 }
 
+// simplifyFloat takes away an operation with its neutral number, which does nothing but make another NaN of a NaN.
+func (b *Builder) simplifyFloat(op Op, x, y *Term) *Term {
+	f, neutral := format(x.Width), b.FNeg(b.Like(x, 0))
+	if op == FMul {
+		neutral = b.FFromInt(b.Bool(true), f.Width, false)
+	}
+	if y != neutral || f.Stored() == f.Precision {
+		return nil
+	}
+	open := b.FConvert(x, f.Width)
+	return b.Ite(b.IsNaN(x), b.Join(b.Extract(open, 0, f.Precision-2), b.Int(f.Exponent+1, -1), b.Sign(open)), x)
+}
+
 // The rest need only integers, with which a solver is much faster.
 
 // Sign returns the highest bit of x.

@@ -60,6 +60,8 @@ func (b *Builder) simplify(op Op, x, y *Term) *Term {
 		return b.simplifyShift(op, x, y)
 	case Eq, Ult, Slt:
 		return b.simplifyCompare(op, x, y)
+	case FAdd, FMul:
+		return b.simplifyFloat(op, x, y)
 	}
 	return nil
 }
