@@ -98,7 +98,11 @@ func (e *scalar) floatResult() bool {
 	case mir.GFma:
 		return e.giveFloat(e.FMA(x, y, e.args[2]))
 	case mir.GFmad:
-		return e.giveFloat(e.Binary(term.FAdd, e.Binary(term.FMul, x, y), e.args[2]))
+		v := e.Binary(term.FAdd, e.Binary(term.FMul, x, y), e.args[2])
+		if e.in.Flags&contract != 0 { // it may round only once
+			v = e.Ite(e.Choose(1), v, e.FMA(x, y, e.args[2]))
+		}
+		return e.giveFloat(v)
 	case mir.GFsqrt:
 		return e.giveFloat(e.FSqrt(x))
 	case mir.GFcanonicalize, mir.GFpext, mir.GFptrunc:
@@ -202,6 +206,9 @@ func (e *scalar) integerResult() bool {
 // ToInteger returns a float as an integer, rounded towards zero, and whether a width holds that. Every width up to 64 takes its
 // bits from the same term.
 func (w *World) ToInteger(x *term.Term, width int, signed bool) (v, fits *term.Term) {
+	if x.Op == term.FRound && term.Rounding(x.Low) == term.TowardsZero {
+		x = x.Args[0]
+	}
 	float := func(n *big.Int) *term.Term { return w.FFromInt(w.Big(width+2, n), x.Width, true) }
 	low, high := new(big.Int), new(big.Int).Lsh(big.NewInt(1), uint(width))
 	if signed {

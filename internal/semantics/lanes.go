@@ -10,6 +10,7 @@ var (
 	nsw, nuw, nusw  = mir.FlagNamed("nsw"), mir.FlagNamed("nuw"), mir.FlagNamed("nusw") | mir.FlagNamed("inbounds")
 	exact, nneg     = mir.FlagNamed("exact"), mir.FlagNamed("nneg")
 	disjoint        = mir.FlagNamed("disjoint")
+	contract        = mir.FlagNamed("contract")
 	samesign        = mir.FlagNamed("samesign")
 	nnan, ninf, nsz = mir.FlagNamed("nnan"), mir.FlagNamed("ninf"), mir.FlagNamed("nsz")
 )
