@@ -109,6 +109,7 @@ var (
 		key{"reserved", aBoolean, "Whether it has a fixed job, and is never allocated."},
 		key{"holds", anInteger, "The number that it always reads as."},
 		key{"address_space", anInteger, "The address space that starts where it points."},
+		key{"program_counter", aBoolean, "Whether a symbol beside it in an address is made relative to it."},
 		key{"points_to_itself", aBoolean, "Whether the word that it points to always holds its own address."},
 		docKey,
 	)

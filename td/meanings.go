@@ -24,6 +24,7 @@ type Content struct {
 	Holds          *int64 // what it always reads as, or nil
 	AddressSpace   int    // the address space that starts where it points, or 0
 	PointsToItself bool
+	ProgramCounter bool // a symbol beside it is made relative to it
 }
 
 // Ordering is the ordering that an instruction gives its access.
@@ -60,7 +61,11 @@ func (l *loader) readYield(name diag.Text, v *value) {
 }
 
 func (l *loader) readContent(id mir.PhysReg, r record) {
-	c := Content{AddressSpace: r.get("address_space").int(1, 1<<23, 0), PointsToItself: r.get("points_to_itself").boolean(false)}
+	c := Content{
+		AddressSpace:   r.get("address_space").int(1, 1<<23, 0),
+		PointsToItself: r.get("points_to_itself").boolean(false),
+		ProgramCounter: r.get("program_counter").boolean(false),
+	}
 	if holds := r.get("holds"); holds != nil {
 		c.Holds = new(holds.integer(math.MinInt64, math.MaxInt64, 0))
 	}

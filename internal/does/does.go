@@ -58,10 +58,11 @@ func (m *Machine) Clears(op mir.Opcode, result int) bool {
 // Run runs an instruction, with an operand for each of its [mir.InstrDesc.Ins]. It returns a value for each of its Outs and then
 // of its Defs, as wide as its class; that of a register in no class and without flags is empty.
 func (m *Machine) Run(s *semantics.Side, op mir.Opcode, operands []Operand) []semantics.Value {
-	r := m.start(s, op, operands)
-	results := r.results()
+	results := m.Stated(s, op, operands)
 	for i, v := range results {
-		results[i] = r.frozen(i, v)
+		if v.Lanes != nil {
+			results[i] = s.Freeze(v)
+		}
 	}
 	return results
 }

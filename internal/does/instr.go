@@ -19,7 +19,6 @@ type execution struct {
 	operands []Operand
 	bound    map[string]binding
 	stated   map[int]semantics.Value // by result
-	written  map[int]semantics.Value // the same, without poison
 }
 
 func (m *Machine) start(s *semantics.Side, op mir.Opcode, operands []Operand) *execution {
@@ -32,7 +31,7 @@ func (m *Machine) start(s *semantics.Side, op mir.Opcode, operands []Operand) *e
 	if s.Other == nil {
 		s.Other = m.Other
 	}
-	r := &execution{in: in, operands: operands, bound: map[string]binding{}, stated: map[int]semantics.Value{}, written: map[int]semantics.Value{}}
+	r := &execution{in: in, operands: operands, bound: map[string]binding{}, stated: map[int]semantics.Value{}}
 	r.evaluator = m.evaluator(s, r.lookup)
 	r.mem = mir.Mem{Align: uint32(in.Align), Ordering: r.ordering()}
 	both := mir.MayLoad | mir.MayStore
@@ -106,14 +105,6 @@ func (r *execution) result(i int) semantics.Value {
 	}
 	r.stated[i] = v
 	return v
-}
-
-// frozen returns what a result's register holds, which is also what the flags are made of.
-func (r *execution) frozen(i int, v semantics.Value) semantics.Value {
-	if _, ok := r.written[i]; !ok && v.Lanes != nil {
-		r.written[i] = r.s.Freeze(v)
-	}
-	return r.written[i]
 }
 
 // lookup returns what a name in the instruction's meaning stands for. The lanes of a type are those that a let reads.

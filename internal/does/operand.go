@@ -2,6 +2,7 @@ package does
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -97,9 +98,12 @@ func (m *Machine) Yield(s *semantics.Side, fragment string, operands []Operand) 
 	case len(operands) != len(y.Operands):
 		semantics.Refuse("%s yields %d operands, not %d", fragment, len(y.Operands), len(operands))
 	}
-	names := map[string]binding{}
+	names, relative := map[string]binding{}, slices.ContainsFunc(operands, func(o Operand) bool { return o.Symbol })
 	for i := range y.Operands {
 		p, o := &y.Operands[i], operands[i]
+		if o.Physical && relative && m.Target.Contents[o.Register].ProgramCounter { // the linker takes it off the symbol
+			o.Register, relative = 0, false
+		}
 		if p.Enum != nil && m.Enums[p.Enum.Name] != nil {
 			flag := func(name string) binding { return m.flag(fragment, y.Operands, operands, name) }
 			names[p.Name] = binding{Operand: semantics.Operand{Value: m.condition(s, p, o.Lanes[0].Bits, flag)}}

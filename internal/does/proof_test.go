@@ -63,7 +63,10 @@ rule = [
   { name = "weak-fence", match = "(fence $_, 1)", emit = "(MEMBARRIER)" },
   { name = "no-barrier", match = "(fence $_, 0)", emit = [] },
 ]
-fragment = [{ name = "addr", match = "(ptr_add:p256 gr64:$b, simm32:$d)", emit = ["$b", 1, "noreg", "$d", "fs"] }]`, map[string]outcome{
+fragment = [
+  { name = "addr", match = "(ptr_add:p256 gr64:$b, simm32:$d)", emit = ["$b", 1, "noreg", "$d", "fs"] },
+  { name = "lea", match = "(inttoptr:p0 simm32:$d)", emit = ["rip", 1, "noreg", "$d", "noreg"] },
+]`, map[string]outcome{
 		"atomic-load32":          proved,
 		"atomic-store32":         proved,
 		"atomic-store32-seq-cst": proved,
@@ -77,6 +80,8 @@ fragment = [{ name = "addr", match = "(ptr_add:p256 gr64:$b, simm32:$d)", emit =
 		"weak-fence":             wrong("can be seq_cst, but emit gives only acq_rel"),
 		"no-barrier":             wrong("leaves out a fence"),
 		"addr":                   wrong("differs"),
+		"lea":                    wrong("differs"),
+		"global-through-got":     proved,
 	})
 }
 
