@@ -54,7 +54,7 @@ func TestDamagedMeanings(t *testing.T) {
 			}
 		}
 	}
-	if ran < 100 {
+	if ran < *calls/2 {
 		t.Errorf("only %d meanings ran", ran)
 	}
 }
