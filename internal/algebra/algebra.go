@@ -39,12 +39,14 @@ type quotient struct {
 }
 
 // Expand returns a truth in which each equation that has a product says instead that the difference of its sides, multiplied out,
-// is 0. Where all of that cancels, the equation is true.
+// is 0. Where all of that cancels, the equation is true, as is one that bitwise logic alone makes so.
 func Expand(b *term.Builder, truth *term.Term) *term.Term {
 	with, multiplies := map[*term.Term]*term.Term{}, map[*term.Term]bool{}
 	for _, t := range term.Walk(truth) {
 		multiplies[t] = t.Op == term.Mul || slices.ContainsFunc(t.Args, func(a *term.Term) bool { return multiplies[a] })
-		if t.Op == term.Eq && multiplies[t] {
+		if t.Op == term.Eq && sameLogic(t.Args[0], t.Args[1]) {
+			with[t] = b.Bool(true)
+		} else if t.Op == term.Eq && multiplies[t] {
 			if d := Difference(b, t.Args[0], t.Args[1]); d != nil {
 				with[t] = b.Eq(d, b.Like(d, 0))
 			}
@@ -187,6 +189,10 @@ func (r *ring) operation(t *term.Term) polynomial {
 		}
 	case term.And:
 		return r.masked(t.Args[0], t.Args[1])
+	case term.Or:
+		if i := slices.IndexFunc(t.Args, func(a *term.Term) bool { return r.unwrapped(a).Sign() == 0 }); i >= 0 {
+			return arg(1 - i)
+		}
 	}
 	return nil
 }

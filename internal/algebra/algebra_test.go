@@ -109,5 +109,21 @@ func randomTerm(b *term.Builder, r *rand.Rand, vars []*term.Term, width, depth i
 	case 5:
 		return b.And(sub(width), [...]*term.Term{b.Int(width, r.Int64()), b.SExt(sub(1), width)}[r.IntN(2)])
 	}
-	return b.Binary([...]term.Op{term.Add, term.Add, term.Sub, term.Mul, term.Xor}[r.IntN(5)], sub(width), sub(width))
+	return b.Binary([...]term.Op{term.Add, term.Add, term.Sub, term.Mul, term.Or}[r.IntN(5)], sub(width), sub(width))
+}
+
+func TestLogicIsComparedByItsTable(t *testing.T) {
+	var b term.Builder
+	x, y, z := b.Var("x", 512), b.Var("y", 512), b.Var("z", 512)
+	blend := b.Or(b.And(x, y), b.And(b.Not(x), z))
+	if !sameLogic(blend, b.Xor(z, b.And(x, b.Xor(y, z)))) || sameLogic(blend, b.Xor(y, b.And(x, b.Xor(y, z)))) {
+		t.Error("a blend is taken for another, or not for itself")
+	}
+	many := x
+	for range len(columns) - 1 {
+		many = b.And(many, b.Var("more", 512))
+	}
+	if sameLogic(many, b.And(many, y)) {
+		t.Error("a seventh input is taken for the first")
+	}
 }
