@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +16,7 @@ import (
 	"github.com/tblgen/tblgen/internal/pipeline"
 	"github.com/tblgen/tblgen/internal/playground"
 	"github.com/tblgen/tblgen/internal/site"
+	"github.com/tblgen/tblgen/internal/verify"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
 )
@@ -24,7 +24,7 @@ import (
 // docsRun is one run of tblgen docs.
 type docsRun struct {
 	output              string
-	stats               []string
+	stats, proofs       []string
 	port                int
 	serve, wasm, answer bool
 
@@ -66,6 +66,7 @@ covers the built-in ones. A target with errors leaves the last good site as it i
 	flags.BoolVar(&r.serve, "serve", false, "serve the site on 127.0.0.1, and rebuild it when a target's file changes")
 	flags.IntVar(&r.port, "port", defaultPort, "the `port` to serve on; 0 takes any that is free")
 	flags.StringArrayVar(&r.stats, "stats", nil, "show rule coverage from this `file`, which select --stats wrote; it can be repeated")
+	flags.StringArrayVar(&r.proofs, "proofs", nil, "show each rule's verdict from this `file`, which verify --json printed; it can be repeated")
 	flags.BoolVar(&r.wasm, "wasm", true, "build the playground as WebAssembly, if Go is on PATH")
 	flags.BoolVar(&r.answer, "answer", false, "answer one request of the playground, for --serve")
 	cobra.CheckErr(flags.MarkHidden("answer"))
@@ -75,9 +76,10 @@ covers the built-in ones. A target with errors leaves the last good site as it i
 // build builds the site, unless some target has errors.
 func (r *docsRun) build() (site.Files, error) {
 	described, found := make([]site.Target, len(r.targets)), make([]*diag.List, len(r.targets))
+	tasks := make([][]*verify.Task, len(r.targets))
 	var group sync.WaitGroup
 	defer group.Wait()
-	r.read, r.globs = slices.Clone(r.stats), nil
+	r.read, r.globs = slices.Concat(r.stats, r.proofs), nil
 	for i, name := range r.targets {
 		if described[i].Builtin = isBuiltin(name); !described[i].Builtin {
 			r.read = append(r.read, name, filepath.Join(name, td.RootFile))
@@ -93,6 +95,9 @@ func (r *docsRun) build() (site.Files, error) {
 			var p *selector.Program
 			if p, found[i] = selector.Check(t); p != nil {
 				described[i].Target = p.Reference()
+				if len(r.proofs) > 0 {
+					tasks[i] = verify.Tasks(p)
+				}
 			}
 		})
 	}
@@ -111,29 +116,20 @@ func (r *docsRun) build() (site.Files, error) {
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
+	if err := r.addProofs(described, tasks); err != nil {
+		return nil, err
+	}
 	return site.Build(described)
 }
 
 // addStats adds the counts in a file to the target that they are of: of those of its name, the one that has
 // the most of its rules, and a built-in one before those that extend it.
 func (r *docsRun) addStats(described []site.Target, name string) error {
-	text, name, err := readInput(r.cmd, name)
+	var stats pipeline.Stats
+	file, err := readJSON(r.cmd, name, &stats, func() bool { return stats.Rules != nil },
+		`this is not what select --stats writes, which is JSON with a count for each of "rules"`)
 	if err != nil {
 		return err
-	}
-	file, fault := diag.Decode(name, text)
-	if fault != nil {
-		return fault
-	}
-	var stats pipeline.Stats
-	if err := json.Unmarshal([]byte(file.Text), &stats); err != nil || stats.Rules == nil {
-		at := 0
-		if e, ok := errors.AsType[*json.SyntaxError](err); ok {
-			at = int(e.Offset) - 1
-		} else if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			at = int(e.Offset) - 1
-		}
-		return diag.Errorf(file.At(at), `this is not what select --stats writes, which is JSON with a count for each of "rules"`)
 	}
 	var best *site.Target
 	most := 0

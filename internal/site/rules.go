@@ -169,6 +169,7 @@ func (t *targetBuilder) ruleCard(g *group, i int) card {
 	} else if t.Fired != nil && g.kind == "rule" {
 		c.badge("bad", link{Text: "never fired"})
 	}
+	t.showProof(&c, r.Rule)
 	var texts []string
 	for _, s := range []side{{"match", t.sketches(r.Match)}, {"emit", t.sketches(r.Emit...)}} {
 		if len(s.Trees) > 0 {

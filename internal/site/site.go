@@ -29,6 +29,7 @@ type Target struct {
 	*reference.Target
 	Builtin bool
 	Fired   map[string]int // by rule, or nil without coverage
+	Proofs  []Proof        // or nil without results
 }
 
 // link is a text that may lead somewhere. Its URL is always the builder's own, with slugs for names.

@@ -299,6 +299,7 @@ reason = 'MARKUP'
 	}
 	target.Files[1].Name, target.Machine.Name = markup, markup
 	target.Fired = map[string]int{markup: 1}
+	target.Proofs = []Proof{{target.Rules[0].Rule, markup, "wrong", markup}, {Rule: target.Rules[1].Rule, Kind: "rules"}}
 	files := build(t, target)
 	checkLinks(t, files)
 	shown := 0

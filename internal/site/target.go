@@ -25,6 +25,7 @@ type targetBuilder struct {
 	instrURLs map[string]string     // by name
 	wordURLs  map[string]string     // of what a constraint or an operation can name
 	emitters  map[string][]*td.Rule // by instruction
+	proofs    map[*td.Rule]*Proof
 }
 
 func (b *builder) newTarget(t Target) *targetBuilder {
@@ -46,10 +47,11 @@ func (b *builder) newTarget(t Target) *targetBuilder {
 	}
 	pages := []link{
 		{"Overview", "index"}, {"Instructions", "instructions"}, {"Rules", "rules"}, {"Fragments", "fragments"}, {"Registers and banks", "registers"},
-		{"Operands and opcodes", "operands"}, {"What is selected", "grid"}, {"Match table", "table"}, {"Coverage", "coverage"}, {"Source", "source"},
+		{"Operands and opcodes", "operands"}, {"What is selected", "grid"}, {"Match table", "table"}, {"Coverage", "coverage"}, {"Proofs", "proofs"},
+		{"Source", "source"},
 	}
 	for _, l := range pages {
-		if l.URL != "coverage" || t.Fired != nil {
+		if (l.URL != "coverage" || t.Fired != nil) && (l.URL != "proofs" || t.Proofs != nil) {
 			tb.section.Links = append(tb.section.Links, link{l.Text, dir + "/" + l.URL + ".html"})
 		}
 	}
@@ -58,6 +60,7 @@ func (b *builder) newTarget(t Target) *targetBuilder {
 	tb.placeRules()
 	tb.placeInstrs()
 	tb.placeWords()
+	tb.placeProofs()
 	return tb
 }
 
@@ -72,6 +75,9 @@ func (t *targetBuilder) build() {
 	t.tablePages()
 	if t.Fired != nil {
 		t.coveragePages()
+	}
+	if t.Proofs != nil {
+		t.proofPages()
 	}
 }
 

@@ -35,6 +35,10 @@ type Summary struct {
 	NotReached int `json:"notReached"` // left out for want of time
 }
 
+func (s *Summary) byKind() []*Counts {
+	return []*Counts{compiled.Selection: &s.Rules, compiled.Combine: &s.Combines, compiled.Legalization: &s.Legalize, compiled.Alternative: &s.Alternatives}
+}
+
 // Counts has the number of rules with each verdict.
 type Counts struct {
 	Proved    int `json:"proved"`
@@ -73,7 +77,6 @@ type Entry struct {
 func NewTargetReport(name string, tasks []*Task) *TargetReport {
 	r := &TargetReport{Name: name, Rules: []Entry{}}
 	s := &r.Summary
-	byKind := [...]*Counts{compiled.Selection: &s.Rules, compiled.Combine: &s.Combines, compiled.Legalization: &s.Legalize, compiled.Alternative: &s.Alternatives}
 	for _, t := range tasks {
 		switch {
 		case !t.Done:
@@ -83,7 +86,7 @@ func NewTargetReport(name string, tasks []*Task) *TargetReport {
 			s.Derived.Add(t.Result.Verdict)
 		default:
 			s.Written.Add(t.Result.Verdict)
-			byKind[t.Rule.Kind].Add(t.Result.Verdict)
+			s.byKind()[t.Rule.Kind].Add(t.Result.Verdict)
 		}
 		at := (&diag.Error{Pos: t.Rule.Pos}).Report()
 		r.Rules = append(r.Rules, Entry{
@@ -105,14 +108,13 @@ func (r *TargetReport) Table() string {
 			fmt.Fprintf(&text, "  %-*s%8d%8d%7d%13d%s\n", width-2, label, c.Proved, c.Tested, c.Wrong, c.Unchecked, more)
 		}
 	}
-	row("rules", s.Rules, "")
-	row("combines", s.Combines, "")
-	row("legalize records", s.Legalize, "")
-	row("alternatives", s.Alternatives, "")
+	for kind, c := range s.byKind() {
+		row(groups[kind], *c, "")
+	}
 	if s.Written.Total() > 0 {
 		row("all written", s.Written, fmt.Sprintf("   %.1f%% proved", s.Written.Share()))
 	}
-	row("made from a does", s.Derived, "")
+	row(derivedGroup, s.Derived, "")
 	if s.Inherited > 0 {
 		fmt.Fprintf(&text, "  left out: %d inherited, which --inherited takes in\n", s.Inherited)
 	}
@@ -120,6 +122,19 @@ func (r *TargetReport) Table() string {
 		fmt.Fprintf(&text, "  left out: %d not reached\n", s.NotReached)
 	}
 	return text.String()
+}
+
+// groups names the rows of a summary for the written rules, by their kind.
+var groups = [...]string{compiled.Selection: "rules", compiled.Combine: "combines", compiled.Legalization: "legalize records", compiled.Alternative: "alternatives"}
+
+const derivedGroup = "made from a does"
+
+// Group returns the name of the row that counts the rule.
+func (t *Task) Group() string {
+	if t.Rule.Derived {
+		return derivedGroup
+	}
+	return groups[t.Rule.Kind]
 }
 
 // Title returns the kind and the name of the rule.
