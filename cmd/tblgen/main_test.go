@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/tblgen/tblgen/internal/llvmtest"
 )
 
 var (
@@ -28,7 +30,10 @@ func tblgen(stdin string, args ...string) (status int, stdout, stderr string) {
 	return status, out.String(), errs.String()
 }
 
-// TestScripts runs testdata/*.txtar. "status N args…" runs tblgen and demands that exit status.
+// tester is the key of a script's own test.
+type tester struct{}
+
+// TestScripts runs testdata/*.txtar. "status N args…" runs tblgen and demands that exit status, and "need" is llvmtest.Need.
 func TestScripts(t *testing.T) {
 	root, err := filepath.Abs("../..")
 	if err != nil {
@@ -38,11 +43,15 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata", UpdateScripts: *update, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			self, _ := exec.LookPath("tblgen")
+			env.Values[tester{}] = env.T()
 			env.Setenv("ROOT", root)
 			env.Setenv("TBLGEN", self)
 			return os.CopyFS(filepath.Join(env.WorkDir, "toy32"), os.DirFS(filepath.Join(root, "examples", "toy32")))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"need": func(ts *testscript.TestScript, _ bool, programs []string) {
+				llvmtest.Need(ts.Value(tester{}).(testing.TB), programs...)
+			},
 			"status": func(ts *testscript.TestScript, _ bool, args []string) {
 				got := "exit status 0"
 				if err := ts.Exec("tblgen", args[1:]...); err != nil {

@@ -203,6 +203,9 @@ func (fr *frame) step() error {
 		return fr.target()
 	case op >= mir.FirstTarget:
 		return ErrUnsupported
+	case op == mir.GReturn && !fr.hasOperand(mir.KindReg, ""):
+		fr.returned = Registers{}
+		return nil
 	case props&mir.Terminator != 0:
 		return fr.branch(op)
 	case op == mir.GMaskedLoad || op == mir.GMaskedStore:

@@ -7,6 +7,8 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/compiled"
@@ -52,6 +54,16 @@ func (d *digest) string(s string) {
 func (d *digest) name(s string) {
 	if d.string(s); d.records[s] != nil {
 		d.names = append(d.names, s)
+	}
+}
+
+// source writes an expression as it is written. Any word of it may be a named condition.
+func (d *digest) source(text string) {
+	d.string(text)
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && r != '$' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if _, named := d.program.Target.Conditions[word]; named {
+			d.names = append(d.names, word)
+		}
 	}
 }
 
@@ -128,7 +140,7 @@ func (d *digest) special(v reflect.Value) bool {
 		d.expr((*predicates.Expr)(v.UnsafePointer()))
 	case reflect.TypeFor[*predicates.Source]():
 		if d.numbers(bit(v.IsNil())); !v.IsNil() {
-			d.string((*predicates.Source)(v.UnsafePointer()).Text().Value)
+			d.source((*predicates.Source)(v.UnsafePointer()).Text().Value)
 		}
 	case reflect.TypeFor[*compiled.Fragment]():
 		if d.numbers(bit(v.IsNil())); !v.IsNil() {

@@ -37,8 +37,7 @@ func newMeanings(p *compiled.Program) *meanings {
 	d := &digest{meanings: m}
 	add(d, m.machine, "Name", "Instrs", "CPUs", "DefaultCPU", "Conventions", "once", "lookup")
 	add(d, p, "Table", "Rules", "Combines", "Legalizations", "Fragments", "Values")
-	// A named condition is written out in the candidates that use it.
-	add(d, p.Target, "Conditions", "Fragments", "Instrs", "Rules", "Combines", "Holes", "Legalizations", "Files", "Sought", "Globs", "LeftOut", "Faults")
+	add(d, p.Target, "Conditions", "Intrinsics", "Fragments", "Instrs", "Rules", "Combines", "Holes", "Legalizations", "Files", "Sought", "Globs", "LeftOut", "Faults")
 	m.shared = d.part()
 	m.shared.sum, _ = m.closure(m.shared)
 	return m
@@ -53,6 +52,12 @@ func (m *meanings) declare() {
 	}
 	for _, in := range m.program.Target.Instrs {
 		record(in.Name, func(d *digest) bool { add(d, in, "Asm", "Encoding", "Cost", "Beats"); return !in.Inherited })
+	}
+	for _, in := range m.program.Target.Intrinsics {
+		record(in.Name, func(d *digest) bool { add(d, in); return !in.Inherited })
+	}
+	for name, condition := range m.program.Target.Conditions {
+		record(name, func(d *digest) bool { add(d, &condition); return false })
 	}
 	for name, alternatives := range m.program.Target.Fragments {
 		for _, alt := range alternatives {

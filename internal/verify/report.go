@@ -115,6 +115,9 @@ func (r *TargetReport) Table() string {
 		row("all written", s.Written, fmt.Sprintf("   %.1f%% proved", s.Written.Share()))
 	}
 	row(derivedGroup, s.Derived, "")
+	if len(r.Rules)+s.NotReached == 0 {
+		text.WriteString("  no rules\n")
+	}
 	if s.Inherited > 0 {
 		fmt.Fprintf(&text, "  left out: %d inherited, which --inherited takes in\n", s.Inherited)
 	}
