@@ -37,7 +37,7 @@ func newMeanings(p *compiled.Program) *meanings {
 	d := &digest{meanings: m}
 	add(d, m.machine, "Name", "Instrs", "CPUs", "DefaultCPU", "Conventions", "once", "lookup")
 	add(d, p, "Table", "Rules", "Combines", "Legalizations", "Fragments", "Values")
-	add(d, p.Target, "Conditions", "Intrinsics", "Fragments", "Instrs", "Rules", "Combines", "Holes", "Legalizations", "Files", "Sought", "Globs", "LeftOut", "Faults")
+	add(d, p.Target, "Conditions", "Intrinsics", "Yields", "Fragments", "Instrs", "Rules", "Combines", "Holes", "Legalizations", "Files", "Sought", "Globs", "LeftOut", "Faults")
 	m.shared = d.part()
 	m.shared.sum, _ = m.closure(m.shared)
 	return m
@@ -58,6 +58,9 @@ func (m *meanings) declare() {
 	}
 	for name, condition := range m.program.Target.Conditions {
 		record(name, func(d *digest) bool { add(d, &condition); return false })
+	}
+	for name, yield := range m.program.Target.Yields {
+		record(name, func(d *digest) bool { add(d, yield); return false })
 	}
 	for name, alternatives := range m.program.Target.Fragments {
 		for _, alt := range alternatives {

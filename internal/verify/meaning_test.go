@@ -72,7 +72,7 @@ func TestAMeaningChangesWithWhatAProofDependsOn(t *testing.T) {
 		{`"acquire"`, `"monotonic"`, "get"},
 		{`["$base", "$offset"]`, `["$base", 0]`, "get"},
 		{"(add $a, 1)", "(add $a, 2)", "next"},
-		{"(add $base, $offset)", "(sub $base, $offset)", "minus step get next"},
+		{"(add $base, $offset)", "(sub $base, $offset)", "get"},
 		{"isInt(v, 12)", "isInt(v, 11)", "minus step get next"},
 		{"pointer_size = 32", "pointer_size = 32\nacquire_is_seq_cst = true", "minus step get next"},
 	} {

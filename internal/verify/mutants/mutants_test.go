@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/llvmtest"
@@ -104,7 +103,7 @@ func sift(t *testing.T, target *td.Target, mutants []*mutant, kinds ...string) (
 	}
 	prover, subject := solver.NewProver(), verify.NewTarget(program)
 	defer prover.Close()
-	prover.Patience, results = 5*time.Second, map[*mutant]verify.Result{}
+	results = map[*mutant]verify.Result{}
 	for _, r := range slices.Concat(subject.Program.Rules, subject.Program.Combines) {
 		i := slices.IndexFunc(mutants, func(m *mutant) bool { return m.rule == r.Rule })
 		if i < 0 {
