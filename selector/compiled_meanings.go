@@ -188,7 +188,9 @@ func (b *treeBuilder) build(v *value) *compiled.Node {
 			return &compiled.Node{Kind: compiled.Integer, Int: -1, Shapes: b.shape(v, 64)}
 		case p.namesOperand():
 			bits := b.declared[p.Name]
-			if v.kind != mir.KindNone || bits == 0 || b.isImmediate(p.Name) {
+			if v.kind == mir.KindBlock || v.kind == mir.KindGlobal || v.kind == mir.KindFrame || v.kind == mir.KindPool {
+				bits = b.m.PointerBits
+			} else if v.kind != mir.KindNone || bits == 0 || b.isImmediate(p.Name) {
 				bits = 64
 			}
 			hint := b.parseType(p.Word)
