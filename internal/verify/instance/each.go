@@ -48,7 +48,7 @@ func Each(ctx context.Context, o *Options, rule *compiled.Rule, visit func(*Inst
 			}
 		}
 	}
-	s.refuseUnsampled()
+	s.settleMasks()
 	everyType := rule.Kind == compiled.Selection || rule.Kind == compiled.Alternative
 	s.coverage.Unsatisfiable = (s.typed || everyType) && !s.possible && !s.stopped && s.coverage.Incomplete == "" && s.coverage.Refused == ""
 	return s.coverage, s.err

@@ -28,15 +28,16 @@ const (
 )
 
 // The most samples of one shape at one type, and how many inputs are drawn in the search for each.
-const mostSamples, drawsPerSample = 16, 12
+const mostSamples, drawsPerSample = 32, 12
 
 // masking is the state of going through the masks of a rule.
 type masking struct {
 	method  method
 	doubt   string // why the instances with any mask have not all been proved
-	seed    uint64 // of the sample in hand
+	seed    int    // of the sample in hand. After the random ones come all masks, if they are few
 	drawn   map[*value]*sample.Shuffle
-	doubted bool
+	doubted bool // some shape has no proof
+	proved  bool // and some has one
 	sampled bool // some real mask has met the conditions
 }
 
@@ -46,9 +47,9 @@ type matchedMask struct {
 	any *symbolic.Shuffle // nil for a sample
 }
 
-func (sh *shape) hasMask() bool {
-	return slices.ContainsFunc(sh.nodes, func(n *node) bool { return n.op == mir.GShuffleVector })
-}
+func (n *node) isShuffle() bool { return n.op == mir.GShuffleVector }
+
+func (sh *shape) hasMask() bool { return slices.ContainsFunc(sh.nodes, (*node).isShuffle) }
 
 // instances goes through those of a shape at the types in hand.
 func (s *search) instances(sh *shape) {
@@ -61,27 +62,36 @@ func (s *search) instances(sh *shape) {
 		return s.doubt == ""
 	}
 	first := bySolver
-	if sh.root.op == mir.GShuffleVector {
+	if sh.root.isShuffle() {
 		first = byOrigins
 	}
-	if each(first) {
+	if before := s.coverage.Instances; each(first) {
+		s.proved = s.proved || s.coverage.Instances > before
 		return
 	}
 	doubt := s.doubt
-	for s.seed = range uint64(mostSamples) {
+	types := sh.nodes[slices.IndexFunc(sh.nodes, (*node).isShuffle)].types()
+	for s.seed = 0; s.seed < mostSamples+sample.Few(types[0], types[1]) && s.goesOn(); s.seed++ {
 		s.drawn = map[*value]*sample.Shuffle{}
 		each(bySamples)
 	}
 	// The solver comes last, since it can use up the time in which a sample would have shown a fault.
-	if first == bySolver || s.stopped || !each(bySolver) {
-		s.doubted = true
+	if first == byOrigins && !s.stopped && each(bySolver) && !s.stopped {
+		s.proved = true
+	} else if s.doubted = true; s.ctx.Err() == nil {
 		s.LeaveOut("only a sample of its masks was tried, since " + doubt)
 	}
 }
 
-// refuseUnsampled takes a rule for unchecked if it has neither a proof nor a sample.
-func (s *search) refuseUnsampled() {
-	if s.doubted && !s.sampled {
+// settleMasks makes sure that a doubt is never taken for a proof, nor for a test if nothing else was decided.
+func (s *search) settleMasks() {
+	switch {
+	case !s.doubted:
+	case s.sampled || s.proved:
+		s.LeaveOut("the time ran out before all its masks were proved")
+	case s.ctx.Err() != nil:
+		s.refuse("the time ran out before a mask was tried")
+	default:
 		s.refuse("it has no proof for all masks, and none was found that meets its conditions")
 	}
 }
@@ -125,7 +135,7 @@ func (in *Instance) rootShuffle() *symbolic.Shuffle { return in.masks[in.shape.r
 func (in *Instance) spelling() map[*term.Term]*term.Term {
 	with := map[*term.Term]*term.Term{}
 	for _, n := range in.order {
-		if n.op == mir.GShuffleVector && in.masks[n.operand(3)].any != nil {
+		if n.isShuffle() && in.masks[n.operand(3)].any != nil {
 			in.masks[n.operand(3)].any.Spell(with)
 		}
 	}
@@ -159,7 +169,7 @@ func (in *Instance) mask(n *node, v *value) mir.Operand {
 // onlyReader reports whether no other shuffle than n reads a value, and so claims to know something of it.
 func (in *Instance) onlyReader(n *node, v *value) bool {
 	return !slices.ContainsFunc(in.shape.nodes, func(other *node) bool {
-		return other != n && other.op == mir.GShuffleVector && (other.operand(1) == v || other.operand(2) == v)
+		return other != n && other.isShuffle() && (other.operand(1) == v || other.operand(2) == v)
 	})
 }
 
@@ -179,18 +189,22 @@ func (in *Instance) draw(v *value, form sample.Form) *sample.Shuffle {
 			}).Closure())
 		}
 	}
-	r := rand.New(rand.NewPCG(in.seed, uint64(len(in.drawn))))
-	for try := 0; try < drawsPerSample && in.ctx.Err() == nil; try++ {
+	holds := func(m *table.Match) bool {
+		return !slices.ContainsFunc(conditions, func(c func(*table.Match) int64) bool { return c(m) == 0 || m.Fault })
+	}
+	r, counted := rand.New(rand.NewPCG(uint64(in.seed), uint64(len(in.drawn)))), in.seed >= mostSamples
+	if counted {
+		form.Free = [2]bool{}
+	}
+	for try := 0; try < drawsPerSample && (!counted || try < 2) && in.ctx.Err() == nil; try++ {
 		s := form.Draw(r)
 		s.Match.Func.Features = in.Func.Features
-		for feature := range in.Machine.Features {
+		for feature := range in.Machine.Features { // every other time, the CPU has all that it can
 			if try%2 == 1 && !in.feature(uint16(feature)).Is(0) {
 				s.Match.Func.Features[feature/64] |= 1 << (feature % 64)
 			}
 		}
-		if s.Meet(r, func(m *table.Match) bool {
-			return !slices.ContainsFunc(conditions, func(holds func(*table.Match) int64) bool { return holds(m) == 0 || m.Fault })
-		}) {
+		if counted && s.Become(in.seed-mostSamples, holds) || !counted && s.Meet(r, holds) {
 			return s
 		}
 	}

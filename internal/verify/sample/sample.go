@@ -123,6 +123,28 @@ func (s *Shuffle) Redraw(r *rand.Rand) {
 	s.Match.Begin(s.id)
 }
 
+// Few returns how many masks there are, or 0 if they are too many to try each.
+func Few(result, input mir.Type) int {
+	const most = 9 * 9 * 9 * 9
+	count := 1
+	for range result.Lanes() {
+		if count *= 2*input.Lanes() + 1; count > most {
+			return 0
+		}
+	}
+	return count
+}
+
+// Become gives a shuffle the mask that has some place among all, and reports whether a condition holds of that.
+func (s *Shuffle) Become(place int, condition func(*table.Match) bool) bool {
+	base := 2*s.Input.Lanes() + 1
+	for i := range s.Entries {
+		s.Entries[i], place = int32(place%base-1), place/base
+	}
+	s.Match.Begin(s.id)
+	return s.Match.Holds(condition)
+}
+
 // Meet looks for a mask for which a condition holds, and then defines more of its entries for as long as it still does. That is how it
 // comes to masks that chance would never give.
 func (s *Shuffle) Meet(r *rand.Rand, condition func(*table.Match) bool) bool {
