@@ -14,9 +14,9 @@ import (
 // Compiled is for "tblgen verify". It returns the rules as the table has them.
 func (p *Program) Compiled() *compiled.Program {
 	c := p.compiler
-	x := exporter{fragments: map[*fragment]*compiled.Fragment{}, accepts: map[*candidate]uint32{}}
-	for at, v := range c.accepts {
-		x.accepts[v] = max(x.accepts[v], at)
+	x := exporter{fragments: map[*fragment]*compiled.Fragment{}, accepts: map[*candidate][]uint32{}}
+	for _, at := range slices.Sorted(maps.Keys(c.accepts)) {
+		x.accepts[c.accepts[at]] = append(x.accepts[c.accepts[at]], at)
 	}
 	out := &compiled.Program{Target: c.t, Table: p.table, Values: p.values.items}
 	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {
@@ -53,7 +53,7 @@ func (c *compiler) isDerived(rule *td.Rule) bool {
 // exporter turns candidates into plain data.
 type exporter struct {
 	fragments map[*fragment]*compiled.Fragment
-	accepts   map[*candidate]uint32
+	accepts   map[*candidate][]uint32
 }
 
 func (x *exporter) fragment(f *fragment) *compiled.Fragment {
@@ -72,7 +72,7 @@ func (x *exporter) fragment(f *fragment) *compiled.Fragment {
 }
 
 func (x *exporter) add(rule *compiled.Rule, v *candidate) *compiled.Candidate {
-	out := &compiled.Candidate{Rule: rule, Accept: x.accepts[v], Commuted: v.commuted, Lanewise: v.from.lanewise, Steps: make([]compiled.Step, len(v.steps))}
+	out := &compiled.Candidate{Rule: rule, Accepts: x.accepts[v], Commuted: v.commuted, Lanewise: v.from.lanewise, Steps: make([]compiled.Step, len(v.steps))}
 	for i, s := range v.steps {
 		out.Steps[i] = compiled.Step{Op: s.op, A: s.a, Ref: s.ref, Keys: s.keys, Low: s.low, High: s.high, Arg: s.arg, Expr: s.expr, Assumed: s.assumed}
 		if s.callee != nil {

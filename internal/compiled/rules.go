@@ -60,9 +60,9 @@ type Candidate struct {
 	Rule    *Rule
 	Steps   []Step
 	Actions []uint32 // as they follow its Accept in the code
-	// Accept is the address of one of its Accepts in Table.Code, or 0 if the code has none: nothing calls its fragment, or
-	// an earlier candidate takes all that it does.
-	Accept   uint32
+	// Accepts are the addresses of its Accepts in Table.Code. There are none if nothing calls its fragment, or if an earlier
+	// candidate takes all that it does.
+	Accepts  []uint32
 	Names    []Name
 	Allows   map[uint8]mir.Flags // by slot, what its Allows actions ask for
 	Generic  bool                // it has a Generic action

@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"math/big"
 	"sync"
 	"time"
 
@@ -135,10 +136,11 @@ func (p *Prover) Values(ctx context.Context, b *term.Builder, given, of *term.Te
 	} else if t.exhausted {
 		return values, true, nil
 	}
-	for _, v := range values {
-		given = b.And(given, b.Ne(of, b.Constant(v)))
-	}
+	excluded, truth, program := 0, given, term.Compile(given, of)
 	for {
+		for ; excluded < len(values); excluded++ {
+			given = b.And(given, b.Ne(of, b.Constant(values[excluded])))
+		}
 		r, model, err := p.solve(ctx, write(given, nil, sameNaN), p.Patience)
 		if r != satisfiable || err != nil {
 			return values, r == unsatisfiable && err == nil, err
@@ -146,11 +148,33 @@ func (p *Prover) Values(ctx context.Context, b *term.Builder, given, of *term.Te
 		v := model.Eval(of)
 		if seen[v.String()] {
 			return values, false, nil
-		} else if add(v) {
+		} else if add(v) || tryShifts(program, model, truth, of, add) {
 			return values[:limit], false, nil
 		}
-		given = b.And(given, b.Ne(of, b.Constant(v)))
 	}
+}
+
+// tryShifts spares the solver the values that a term has once its one variable is shifted, since the numbers that a rule takes
+// are often one pattern of bits in every place. It stops when found reports true.
+func tryShifts(program *term.Program, model Model, given, of *term.Term, found func(term.Bits) bool) bool {
+	vars := term.Vars(of)
+	if len(vars) != 1 {
+		return false
+	}
+	for v, to := range model {
+		program.Set(v, to)
+	}
+	v := vars[0]
+	pattern := model.Eval(v).Unsigned()
+	pattern.Rsh(pattern, pattern.TrailingZeroBits())
+	for range v.Width {
+		program.Set(v, term.BigBits(v.Width, pattern))
+		if program.Run(); program.Value(given).Bit(0) && found(program.Value(of)) {
+			return true
+		}
+		pattern = new(big.Int).Lsh(pattern, 1)
+	}
+	return false
 }
 
 // Eval returns the value of a term.

@@ -45,8 +45,8 @@ func (in *Instance) build() {
 				to.Instr = id
 			}
 		}
-		if c := sh.calls[uint8(i)].Candidate; c != nil {
-			to.Accept = c.Accept
+		if c := sh.calls[uint8(i)].Candidate; c != nil && len(c.Accepts) > 0 {
+			to.Accept = c.Accepts[0]
 		}
 		in.Match.Slots[i] = to
 	}
@@ -169,6 +169,7 @@ func (in *Instance) input(v *value) mir.Reg {
 	if in.registers[r] = in.Input(name, v.typ(), in.poison); v.truth {
 		in.registers[r].Lanes[0].Bits = in.ZExt(in.Var(name, 1), v.typ().Bits())
 	}
+	in.splitSign(v)
 	in.Inputs = append(in.Inputs, Input{name, in.registers[r]})
 	in.insert(mir.Instr{Op: mir.Copy, NumDefs: 1}, r.Def(), mir.PhysReg(0).Operand(0))
 	return r

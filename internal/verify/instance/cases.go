@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/term"
 )
@@ -40,6 +41,17 @@ func (in *Instance) split(v *value) {
 		in.numbers[of] = in.Int(64, w.values[w.at])
 		in.operands[v] = semantics.Operand{Value: in.Scalar(in.SExt(in.numbers[of], in.operands[v].Type.Bits()))}
 		in.Assume(in.Eq(t, in.numbers[of]))
+	}
+}
+
+// splitSign makes an instance for each sign of a float that is compared, if that is too wide for a machine to do at once. The solver
+// does not find those cases by itself.
+func (in *Instance) splitSign(v *value) {
+	const wide = 128
+	compares := func(n *node) bool { return n.op == mir.GFcmp && n.operand(2).class == v.class }
+	if v.typ() == mir.Scalar(wide) && in.rule.Kind != compiled.Combine && slices.ContainsFunc(in.shape.nodes, compares) {
+		l := &in.registers[in.regs[v]].Lanes[0]
+		l.Bits = in.WithSign(l.Bits, in.Bool(in.Choose(2) == 1))
 	}
 }
 
