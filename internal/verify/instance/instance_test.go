@@ -59,7 +59,7 @@ name = "small"
 pointer_size = 32
 format = 1
 register = [{ name = "r0", size = 32 }]
-classes.int = { size = 32, narrow = [8, 16], registers = ["r0"] }
+classes.int = { size = 32, narrow = [8, 31], registers = ["r0"] }
 banks.ints = { rank = 0, size = 32, classes = ["int"] }
 instruction = [
   { name = "ANY", outs = "int:$d", ins = "imm:$n", properties = "effects" },
@@ -93,15 +93,15 @@ func TestShapes(t *testing.T) {
 		},
 		"each width that a class holds": {
 			record("rule", "(ctpop:s32 $a)", "true", "(ANY 0)"),
-			"(ctpop:s32 s16:$a); (ctpop:s32 s32:$a); (ctpop:s32 s8:$a)",
+			"(ctpop:s32 s31:$a); (ctpop:s32 s32:$a); (ctpop:s32 s8:$a)",
 		},
 		"only the widest result, where the others are its low bits": {
-			record("rule", "(zext:ints s8:$a)", "true", "(ANY 0)"),
+			record("rule", "(zext:ints s8:$a)", "bits(root) in 31..32", "(ANY 0)"),
 			"(zext:s32 s8:$a)",
 		},
 		"each result, once a condition asks for its width": {
-			record("rule", "(zext:ints s8:$a)", "bits(root) % 16 == 0", "(ANY 0)"),
-			"(zext:s16 s8:$a); (zext:s32 s8:$a)",
+			record("rule", "(zext:ints s8:$a)", "bits(root) in 31..32 && bits(root) % 5 != 0", "(ANY 0)"),
+			"(zext:s31 s8:$a); (zext:s32 s8:$a)",
 		},
 		"one width for a count that is not negative": {
 			record("rule", "(shl:s32 $a, imm:$n)", "n in 0..31", "(ANY 0)"),
@@ -109,7 +109,7 @@ func TestShapes(t *testing.T) {
 		},
 		"each for one that can be": {
 			record("rule", "(shl:s32 $a, imm:$n)", "n < 32", "(ANY 0)"),
-			"(shl:s32 s32:$a, s16:$n); (shl:s32 s32:$a, s32:$n); (shl:s32 s32:$a, s8:$n)",
+			"(shl:s32 s32:$a, s31:$n); (shl:s32 s32:$a, s32:$n); (shl:s32 s32:$a, s8:$n)",
 		},
 		"each ordering that passes, and volatile": {
 			record("rule", "(ld:s32 $p)", "isNonExtLoad(root) && isAcquireOrStronger(root)", "(READ $p)"),
