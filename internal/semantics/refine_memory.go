@@ -18,7 +18,7 @@ func (a *Access) serves(want *Access) bool {
 	return got == wanted || got == readsAndWrites && wanted == mir.MemStore
 }
 
-// accesses pairs each access of the source with one of the target. Only a plain load can be left out or made narrower, and only a fence added.
+// accesses pairs each access of the source with one of the target. Only a plain load can be left out, made narrower or split, and only a fence added.
 // The Ordering of a target's access is what it gives, and its Align what it needs.
 func (r *Refinement) accesses() {
 	left := ordered(r.target.Accesses)
@@ -42,10 +42,30 @@ func (r *Refinement) accesses() {
 		}
 	}
 	for _, got := range left {
-		if got.Address != nil {
+		if got.Address != nil && !r.isOtherPart(&got) {
 			r.fault(got.When, "emit has one more %s than match, of %d bits", got.kind(), got.Bits)
 		}
 	}
+}
+
+// isOtherPart reports whether a load of the target, such as a lane of a masked one, lies within a plain load of the source, and
+// shares no byte with another access.
+func (r *Refinement) isOtherPart(got *Access) bool {
+	at := r.world.split(got.Address)
+	shared := func(a Access) int64 {
+		if a.Address == nil || r.world.split(a.Address).base != at.base {
+			return 0
+		}
+		from := r.world.split(a.Address).offset
+		return max(0, min(from+int64(a.Bits/8), at.offset+int64(got.Bits/8))-max(from, at.offset))
+	}
+	var total int64
+	for _, a := range r.target.Accesses {
+		total += shared(a)
+	}
+	return got.Flags&readsAndWrites == mir.MemLoad && got.Align <= 1 && total == int64(got.Bits/8) && slices.ContainsFunc(r.source.Accesses, func(want Access) bool {
+		return want.Flags&readsAndWrites == mir.MemLoad && want.IsSimple() && want.When.Is(1) && shared(want) == total
+	})
 }
 
 func (r *Refinement) access(want, got *Access) {

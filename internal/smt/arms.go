@@ -2,11 +2,11 @@ package smt
 
 import "github.com/tblgen/tblgen/internal/term"
 
-// byArms reports whether a claim is proved for each arm of a choice that a float operation takes. One arm often makes both
+// byArms reports whether a claim is proved for each arm of a choice that a product or a float sum takes. One arm often makes both
 // sides the same term, and the other an operation with a constant.
 func (d *decision) byArms(claim *term.Term) (bool, error) {
 	const deepest = 2
-	condition := conditionUnderFloats(claim)
+	condition := conditionUnderHard(claim)
 	if condition == nil || d.arms == deepest {
 		return false, nil
 	}
@@ -22,10 +22,10 @@ func (d *decision) byArms(claim *term.Term) (bool, error) {
 	return true, nil
 }
 
-func conditionUnderFloats(claim *term.Term) *term.Term {
+func conditionUnderHard(claim *term.Term) *term.Term {
 	for _, t := range term.Walk(claim) {
 		for _, a := range t.Args {
-			if (t.Op == term.FAdd || t.Op == term.FMul) && a.Op == term.Ite {
+			if (t.Op == term.FAdd || t.Op == term.FMul || t.Op == term.Mul) && a.Op == term.Ite {
 				return a.Args[0]
 			}
 		}

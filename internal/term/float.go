@@ -63,7 +63,9 @@ func (b *Builder) FMA(x, y, z *Term) *Term {
 func (b *Builder) FSqrt(x *Term) *Term { return b.node(FSqrt, format(x.Width).Width, 0, x) }
 
 // FRound returns an integer near x, as a float.
-func (b *Builder) FRound(x *Term, r Rounding) *Term { return b.node(FRound, format(x.Width).Width, int(r), x) }
+func (b *Builder) FRound(x *Term, r Rounding) *Term {
+	return b.node(FRound, format(x.Width).Width, int(r), x)
+}
 
 // FConvert returns x as a float of another width.
 func (b *Builder) FConvert(x *Term, width int) *Term {
@@ -129,10 +131,14 @@ func (b *Builder) Fraction(x *Term) *Term { return b.Extract(x, 0, format(x.Widt
 func (b *Builder) all(x *Term, v int64) *Term { return b.Eq(x, b.Like(x, v)) }
 
 // IsNaN returns whether a float is not a number.
-func (b *Builder) IsNaN(x *Term) *Term { return b.And(b.all(b.Exponent(x), -1), b.Not(b.all(b.Fraction(x), 0))) }
+func (b *Builder) IsNaN(x *Term) *Term {
+	return b.And(b.all(b.Exponent(x), -1), b.Not(b.all(b.Fraction(x), 0)))
+}
 
 // IsInf returns whether a float is infinite.
-func (b *Builder) IsInf(x *Term) *Term { return b.And(b.all(b.Exponent(x), -1), b.all(b.Fraction(x), 0)) }
+func (b *Builder) IsInf(x *Term) *Term {
+	return b.And(b.all(b.Exponent(x), -1), b.all(b.Fraction(x), 0))
+}
 
 // IsZero returns whether a float is a zero of either sign.
 func (b *Builder) IsZero(x *Term) *Term { return b.all(b.magnitude(x), 0) }

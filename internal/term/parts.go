@@ -48,11 +48,17 @@ func (b *Builder) Extract(x *Term, low, width int) *Term {
 	case width == x.Width:
 		return x
 	}
-	k := key{op: Extract, width: int32(width), aux: uint64(low), args: [3]*Term{x}}
-	if t := b.made[k]; t != nil { // without this, a term that shares its parts could take exponential time
-		return t
+	if x.Op == Var || x.Op == Const {
+		return b.node(Extract, width, low, x)
 	}
-	return b.remember(k, b.extract(x, low, width))
+	k := keyOf(Extract, width, uint64(low), x)
+	t := b.made.get(&k) // without this, a term that shares its parts could take exponential time
+	if t == nil {
+		if t = b.extract(x, low, width); t.Op != Extract || t.Args[0] != x {
+			b.made.add(&k, t)
+		}
+	}
+	return t
 }
 
 // extract moves towards the leaves, so that lanes part from each other.

@@ -8,6 +8,7 @@ package term
 import (
 	"fmt"
 	"math/big"
+	"slices"
 )
 
 // Op is the operation at the top of a term.
@@ -79,16 +80,10 @@ type Term struct {
 
 // Builder makes terms. It belongs to one goroutine. The zero Builder is ready to use.
 type Builder struct {
-	made  map[key]*Term
+	made  table
+	spare []Term
 	names map[string]uint64 // of functions and wide constants
 	count int
-}
-
-type key struct {
-	args  [3]*Term
-	aux   uint64
-	width int32
-	op    Op
 }
 
 // Len returns how many terms there are, which is more than any ID.
@@ -98,30 +93,24 @@ func (b *Builder) fresh(op Op, width int) *Term {
 	if width < 1 {
 		panic(fmt.Sprintf("term: a %s of %d bits", op, width))
 	}
-	b.count++
-	return &Term{Op: op, Width: width, ID: b.count - 1}
+	if len(b.spare) == 0 {
+		b.spare = make([]Term, min(256, max(32, b.count/2)))
+	}
+	t := &b.spare[0]
+	t.Op, t.Width, t.ID = op, width, b.count
+	b.spare, b.count = b.spare[1:], b.count+1
+	return t
 }
 
-func (b *Builder) intern(k key) (t *Term, isNew bool) {
-	if t = b.made[k]; t != nil {
+func (b *Builder) intern(op Op, width int, aux uint64, args ...*Term) (t *Term, isNew bool) {
+	k := keyOf(op, width, aux, args...)
+	if t = b.made.get(&k); t != nil {
 		return t, false
 	}
-	t = b.fresh(k.op, int(k.width))
-	n := 0
-	for t.args = k.args; n < len(k.args) && k.args[n] != nil; {
-		n++
-	}
-	t.Args = t.args[:n]
-	b.remember(k, t)
+	t = b.fresh(op, width)
+	t.Args = t.args[:copy(t.args[:], args)]
+	b.made.add(&k, t)
 	return t, true
-}
-
-func (b *Builder) remember(k key, t *Term) *Term {
-	if b.made == nil {
-		b.made = map[key]*Term{}
-	}
-	b.made[k] = t
-	return t
 }
 
 func (b *Builder) number(name string) uint64 {
@@ -137,15 +126,14 @@ func (b *Builder) number(name string) uint64 {
 
 // node makes an operation as it is given, or its value if all the arguments are constants.
 func (b *Builder) node(op Op, width, low int, args ...*Term) *Term {
-	k, constant := key{op: op, width: int32(width), aux: uint64(low)}, true
-	var values [3]Bits
-	for i, a := range args {
-		k.args[i], values[i], constant = a, a.Value, constant && a.Op == Const
-	}
-	if constant {
+	if !slices.ContainsFunc(args, func(a *Term) bool { return a.Op != Const }) {
+		var values [3]Bits
+		for i, a := range args {
+			values[i] = a.Value
+		}
 		return b.Constant(compute(op, width, low, &values))
 	}
-	t, isNew := b.intern(k)
+	t, isNew := b.intern(op, width, uint64(low), args...)
 	if isNew {
 		t.Low = low
 	}
@@ -161,11 +149,11 @@ func (b *Builder) Var(name string, width int) *Term {
 
 // Constant returns a constant.
 func (b *Builder) Constant(v Bits) *Term {
-	k := key{op: Const, width: int32(v.width), aux: v.low}
+	aux := v.low
 	if v.wide != nil {
-		k.aux = b.number(string(v.wide.Bytes()))
+		aux = b.number(string(v.wide.Bytes()))
 	}
-	t, _ := b.intern(k)
+	t, _ := b.intern(Const, v.width, aux)
 	t.Value = v
 	return t
 }
@@ -183,7 +171,7 @@ func (b *Builder) Bool(v bool) *Term { return b.Constant(boolBits(v)) }
 // those widths.
 func (b *Builder) Apply(name string, width int, first *Term, rest ...*Term) *Term {
 	arg := b.Join(append([]*Term{first}, rest...)...)
-	t, _ := b.intern(key{op: Apply, width: int32(width), aux: b.number(name), args: [3]*Term{arg}})
+	t, _ := b.intern(Apply, width, b.number(name), arg)
 	t.Name = name
 	return t
 }
@@ -201,13 +189,17 @@ func (t *Term) Int64() (int64, bool) {
 
 // Walk returns the terms that some roots are made of, each once and after its arguments.
 func Walk(roots ...*Term) (list []*Term) {
-	seen := map[*Term]bool{}
+	most := 0
+	for _, t := range roots {
+		most = max(most, t.ID)
+	}
+	seen := make([]uint64, most/64+1)
 	var visit func(*Term)
 	visit = func(t *Term) {
-		if seen[t] {
+		if seen[t.ID/64]>>(t.ID%64)&1 != 0 {
 			return
 		}
-		seen[t] = true
+		seen[t.ID/64] |= 1 << (t.ID % 64)
 		for _, a := range t.Args {
 			visit(a)
 		}
