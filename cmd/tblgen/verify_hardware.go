@@ -156,7 +156,7 @@ func (h *hardwareReport) text(list bool) string {
 	var b strings.Builder
 	names, trials := map[string][]string{}, 0
 	for _, e := range h.Instructions {
-		if trials += e.Trials; list && e.Verdict != hardware.Passed {
+		if trials += e.Trials; e.Reason != "" && (list || e.Verdict == hardware.Passed) {
 			fmt.Fprintf(&b, "%s\n", diag.Printable(fmt.Sprintf("%s: %s: %s", e.Name, e.Verdict, e.Reason)))
 		} else if e.Verdict == hardware.NotRun {
 			names[e.Reason] = append(names[e.Reason], e.Name)

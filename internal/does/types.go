@@ -1,6 +1,8 @@
 package does
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -28,8 +30,10 @@ func (m *Machine) infer(tree *compiled.Tree, result mir.Type, names map[string]m
 	}
 	f := &inference{Machine: m, nodes: nodesOf(tree), shapes: make([]shape, len(tree.Shapes))}
 	for i, s := range tree.Shapes {
-		f.set(&f.shapes[i].bits, s.Bits)
-		f.suggest(&f.shapes[i], shapeOf(s.Type))
+		f.set(&f.shapes[i].bits, cmp.Or(s.Bits, s.Type.Bits()))
+		if s.Type.IsVector() || !slices.ContainsFunc(f.nodes, func(n *compiled.Node) bool { return n.Op == mir.GLoad && n.Shapes[0] == i }) {
+			f.suggest(&f.shapes[i], shapeOf(s.Type)) // a load that is given only a width has the lanes that its user reads
+		}
 	}
 	if result != 0 {
 		f.suggest(f.of(tree.Root), shapeOf(result))

@@ -1,7 +1,9 @@
 package hardware
 
 import (
+	"cmp"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -71,7 +73,7 @@ func (b *batch) run(ctx context.Context) error {
 		switch {
 		case s.decided():
 		case s.result.Trials == 0:
-			s.skip("no operands were found on which it is defined")
+			s.skip("%s", cmp.Or(s.result.Reason, "no operands were found on which it is defined"))
 		default:
 			s.result.Verdict = Passed
 		}
@@ -122,11 +124,8 @@ func (b *batch) try(ctx context.Context, p *program, trials []*trial) ([]*trial,
 	}
 	for ; len(trials) > 0 && len(output) >= trials[0].outputSize; trials = trials[1:] {
 		t := trials[0]
-		if t.decided() {
-		} else if fault := b.judge(t, output[:t.outputSize], t.random); fault != nil {
-			t.fail(fault)
-		} else {
-			t.result.Trials++
+		if !t.decided() {
+			b.count(t, b.judge(t, output[:t.outputSize], t.random))
 		}
 		output = output[t.outputSize:]
 	}
@@ -136,6 +135,29 @@ func (b *batch) try(ctx context.Context, p *program, trials []*trial) ([]*trial,
 		b.blame(trials[0], end)
 	}
 	return slices.DeleteFunc(trials, (*trial).decided), nil
+}
+
+// count notes the outcome of a trial, whose fault is nil if it gave what the description says.
+func (b *batch) count(t *trial, fault *diag.Error) {
+	if fault == nil {
+		t.result.Trials++
+		return
+	}
+	var operands [][]byte
+	for _, o := range t.ins {
+		if o.whole != 0 {
+			operands = append(operands, t.record[o.at:][:(o.value.Type.Bits()+7)/8])
+		} else if o.Kind == mir.KindImm {
+			operands = append(operands, binary.LittleEndian.AppendUint64(nil, uint64(o.Imm)))
+		}
+	}
+	if b.excuse != nil {
+		if why := b.excuse(t.name, append(operands, t.memory)); why != "" {
+			t.result.Reason = "some trials do not count, since " + why
+			return
+		}
+	}
+	t.fail(fault)
 }
 
 // blame gives an instruction the verdict for a trial that did not end.

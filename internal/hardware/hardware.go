@@ -40,7 +40,7 @@ const (
 type Result struct {
 	Name    string      `json:"name"`
 	Verdict Verdict     `json:"verdict"`
-	Reason  string      `json:"reason,omitempty"` // unless it passed
+	Reason  string      `json:"reason,omitempty"` // of one that passed, the emulator's fault for which some trials did not count
 	Trials  int         `json:"trials"`           // how many runs gave what the description says
 	Fault   *diag.Error `json:"-"`                // if it failed: at the source line, with the operands and both values
 }
@@ -63,8 +63,9 @@ type Options struct {
 type Emulator struct {
 	Name     string
 	Features mir.FeatureSet
-	// Execute returns what a program writes, and whether it got to its end.
-	Execute func(ctx context.Context, path string) (output []byte, ended bool, err error)
+	Excuse   rig.Excuse // or nil
+	// Execute returns what a program writes.
+	Execute func(ctx context.Context, path string) ([]byte, error)
 }
 
 // checker is what the jobs of one check share.
@@ -79,6 +80,7 @@ type checker struct {
 
 	host     host
 	hostName string
+	excuse   rig.Excuse
 	features mir.FeatureSet  // the host's
 	unknown  map[uint16]bool // the features of which nobody knows whether it has them, and which it is taken to have
 }
@@ -119,7 +121,8 @@ func (c *checker) findHost(target *globalisel.Target, backend codegen.Backend) (
 	static := &emulator{backend: backend, driver: c.rig.Driver}
 	switch command := c.rig.Emulator; {
 	case c.Emulator != nil:
-		c.host, c.hostName, c.features, static.execute = static, c.Emulator.Name, c.Emulator.Features, c.Emulator.execute
+		c.host, c.hostName, c.features, static.execute = static, c.Emulator.Name, c.Emulator.Features, c.Emulator.Execute
+		c.excuse = c.Emulator.Excuse
 	case native.Supported && backend.Architecture == native.Architecture:
 		compiler, err := jit.NewCompiler(target, backend, jit.Options{Unchecked: true})
 		if err != nil {
@@ -133,7 +136,7 @@ func (c *checker) findHost(target *globalisel.Target, backend codegen.Backend) (
 		if _, err := exec.LookPath(command[0]); err != nil {
 			return fmt.Errorf("code for %s runs under %s, which is not on PATH; Debian has it in qemu-user", backend.Architecture, command[0])
 		}
-		c.host, c.hostName, static.execute = static, command[0], executeWith(command, c.Limit)
+		c.host, c.hostName, c.excuse, static.execute = static, command[0], c.rig.Excuse, executeWith(command, c.Limit)
 		for i := range c.machine.Features {
 			c.features[i/64] |= 1 << (i % 64)
 		}
@@ -151,14 +154,6 @@ func (c *checker) assume(known func(feature string) bool) {
 			c.unknown[uint16(i)] = true
 		}
 	}
-}
-
-func (e *Emulator) execute(ctx context.Context, path string) ([]byte, error) {
-	output, ended, err := e.Execute(ctx, path)
-	if err == nil && !ended {
-		err = new(crash)
-	}
-	return output, err
 }
 
 // checkAll shares the instructions out in batches, each of which takes one process unless something crashes.

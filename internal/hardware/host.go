@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"syscall"
@@ -35,16 +34,13 @@ type program struct {
 
 // crash is how a process ended before its time.
 type crash struct {
-	signal syscall.Signal // or 0, if that is not known
+	signal syscall.Signal
 	hung   bool
 }
 
 func (c *crash) Error() string {
-	switch {
-	case c.hung:
+	if c.hung {
 		return "does not end"
-	case c.signal == 0:
-		return "crashes"
 	}
 	return "crashes (" + c.signal.String() + ")"
 }
@@ -137,13 +133,9 @@ func (h *processor) run(ctx context.Context, records []byte) ([]byte, error) {
 	if err := native.Seal(memory[:pageSize]); err != nil {
 		return nil, err
 	}
-	output, err := capture(ctx, h.limit, func(ctx context.Context, file *os.File) (syscall.Signal, error) {
+	return capture(ctx, h.limit, func(ctx context.Context, file *os.File) (syscall.Signal, error) {
 		return native.Apart(ctx, uintptr(addressOf(memory)), file)
 	})
-	if err != nil {
-		err = fmt.Errorf("running probes: %w", err)
-	}
-	return output, err
 }
 
 func wholePages(size int) int { return (size + pageSize - 1) &^ (pageSize - 1) }

@@ -24,9 +24,9 @@ type subject struct {
 	instr        *compiled.Instr
 	pos, doesPos diag.Pos
 
-	requires   mir.Requirement // with what its classes do
-	random     *rand.Rand      // seeded by its name, so that a fault shows again when it is checked alone
-	trialsEach int             // of its probes
+	requires   mir.Requirement
+	random     *rand.Rand // seeded by its name, so that a fault shows again when it is checked alone
+	trialsEach int        // of its probes
 	result     Result
 }
 
@@ -39,18 +39,23 @@ func (c *checker) subjects() (list []*subject) {
 		hash.Write([]byte(in.Name))
 		s := &subject{
 			name: in.Name, op: op, desc: c.machine.Desc(op), instr: in, pos: in.Pos, doesPos: in.Pos,
-			random: rand.New(rand.NewPCG(hash.Sum64(), 0)), result: Result{Name: in.Name},
+			requires: requirement(c.machine, in), random: rand.New(rand.NewPCG(hash.Sum64(), 0)), result: Result{Name: in.Name},
 		}
 		if len(in.Does) > 0 {
 			s.doesPos = in.Does[0].Is.Pos
 		}
-		s.requires = mir.Requirement{All: slices.Clone(in.Requires.All), None: in.Requires.None}
-		for _, o := range slices.Concat(s.desc.Outs, s.desc.Ins) {
-			s.requires.All = append(s.requires.All, c.machine.Classes[o.Class].Requires.All...)
-		}
 		list = append(list, s)
 	}
 	return list
+}
+
+// requirement returns the features that an instruction and its classes need.
+func requirement(m *mir.Machine, in *compiled.Instr) mir.Requirement {
+	all, desc := slices.Clone(in.Requires.All), m.Desc(m.Opcode(in.Name))
+	for _, o := range slices.Concat(desc.Outs, desc.Ins) {
+		all = append(all, m.Classes[o.Class].Requires.All...)
+	}
+	return mir.Requirement{All: all, None: in.Requires.None}
 }
 
 // probesOf returns probes that together have every value of an enum, many of an immediate, and several forms of address. If it

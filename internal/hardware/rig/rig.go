@@ -51,7 +51,13 @@ type Rig struct {
 
 	// Emulator is the command that runs a static program where this processor cannot, and Emulated the features that it has.
 	Emulator, Emulated []string
+	Excuse             Excuse // for that emulator, or nil
 }
+
+// Excuse returns what is wrong with an emulator, if it is known to run an instruction wrongly on some operands, and otherwise "".
+// It gets the bytes of each register and number that the instruction takes, and then those of its memory. A mismatch on such
+// operands counts for nothing.
+type Excuse func(instruction string, operands [][]byte) string
 
 // Part is one of the operands that make up an address. The zero Part is no register.
 type Part struct {

@@ -53,5 +53,13 @@ func (x *mechanics) Rig(m *mir.Machine, _ *mir.FeatureSet) (*rig.Rig, error) {
 		Aligned:   true,
 		Emulator:  []string{"qemu-riscv64", "-cpu", "rv64,zba=true,zbb=true,zbc=true,zbs=true"},
 		Emulated:  []string{"zmmul", "m", "zaamo", "zalrsc", "a", "f", "d", "zba", "zbb", "zbc", "zbs"},
+		Excuse:    excuseQEMU,
 	}, n.Err
+}
+
+func excuseQEMU(instruction string, operands [][]byte) string {
+	if instruction == "CTZW" && binary.LittleEndian.Uint32(operands[0]) == 0 {
+		return "QEMU 7.2 counts on into the upper half where the word is 0"
+	}
+	return ""
 }
