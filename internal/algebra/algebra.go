@@ -66,16 +66,24 @@ func Difference(b *term.Builder, x, y *term.Term) *term.Term {
 			return nil
 		}
 	}
-	sum := b.Like(x, 0)
+	var summands []*term.Term // in the order of their making, as are the factors, so that one polynomial gives one term
 	for _, m := range d.monomials() {
-		product := b.Like(x, 1)
+		var factors []*term.Term
 		for _, a := range m {
 			if r.atoms[a].bits == nil {
 				return nil
 			}
-			product = b.Mul(product, b.ZExt(r.atoms[a].bits, x.Width))
+			factors = append(factors, b.ZExt(r.atoms[a].bits, x.Width))
 		}
-		sum = b.Add(sum, b.Mul(product, b.Big(x.Width, d[m])))
+		product := b.Like(x, 1)
+		for _, factor := range slices.SortedFunc(slices.Values(factors), byID) {
+			product = b.Mul(product, factor)
+		}
+		summands = append(summands, b.Mul(product, b.Big(x.Width, d[m])))
+	}
+	sum := b.Like(x, 0)
+	for _, summand := range slices.SortedFunc(slices.Values(summands), byID) {
+		sum = b.Add(sum, summand)
 	}
 	return sum
 }
@@ -158,6 +166,9 @@ func (r *ring) wrapped(t *term.Term) polynomial {
 // operation is wrapped for a term that is arithmetic. For any other it returns nil.
 func (r *ring) operation(t *term.Term) polynomial {
 	arg := func(i int) polynomial { return r.wrapped(t.Args[i]) }
+	if t.Width == 1 && t.Op >= term.And && t.Op <= term.Xor {
+		return r.logic(t)
+	}
 	switch t.Op {
 	case term.Const:
 		return number(t.Value.Unsigned())

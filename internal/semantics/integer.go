@@ -7,12 +7,21 @@ import (
 
 // sum adds or subtracts y and a carry, and says whether that overflows as unsigned and as signed.
 func (e *scalar) sum(x, y, carry *term.Term, subtract bool) (v, unsigned, signed *term.Term) {
-	if subtract {
-		v = e.Sub(e.Sub(x, y), e.ZExt(carry, x.Width))
-		return v, e.Ite(carry, e.Ule(x, y), e.Ult(x, y)), e.Sign(e.And(e.Xor(x, y), e.Xor(v, x)))
+	at := func(op term.Op, width int) *term.Term {
+		return e.Binary(op, e.Binary(op, e.ZExt(x, width), e.ZExt(y, width)), e.ZExt(carry, width))
 	}
-	v = e.Add(e.Add(x, y), e.ZExt(carry, x.Width))
-	return v, e.Ite(carry, e.Ule(v, x), e.Ult(v, x)), e.Sign(e.And(e.Xor(v, x), e.Xor(v, y)))
+	op := term.Add
+	if subtract {
+		op, v = term.Sub, at(term.Sub, x.Width)
+		unsigned, signed = e.Ult(x, y), e.Sign(e.And(e.Xor(x, y), e.Xor(v, x)))
+	} else {
+		v = at(op, x.Width)
+		unsigned, signed = e.Ult(v, x), e.Sign(e.And(e.Xor(v, x), e.Xor(v, y)))
+	}
+	if !carry.Is(0) {
+		unsigned = e.Sign(at(op, x.Width+1))
+	}
+	return v, unsigned, signed
 }
 
 // high returns the upper half of a product, and whether the lower fails to hold it all.

@@ -148,7 +148,10 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 	if short.Is(1) {
 		return a, nil
 	}
-	fails := b.And(relevant(b, given, short), b.Not(short))
+	fails, err := d.narrowed(b.And(relevant(b, given, short), b.Not(short)))
+	if err != nil {
+		return a, err
+	}
 	hard, first := slices.ContainsFunc(term.Walk(fails), isHard), exact
 	if hard {
 		first = abstract
@@ -157,30 +160,38 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 	if earlier, ok := d.tried[q.text]; ok && !hard || fails.Is(0) || d.knows(q) {
 		return earlier, nil
 	}
-	key := q.text
-	if !hard && d.CanProve() && algebra.Expand(b, short).Is(1) {
-		d.tried[key] = a
-		return a, nil
-	} else if hard {
-		key = write(fails, nil, exact).text
-		if earlier, ok := d.tried[key]; ok {
+	loose := q
+	if hard {
+		q = write(fails, nil, exact)
+		if earlier, ok := d.tried[q.text]; ok || d.knows(q) {
 			return earlier, nil
 		}
+	}
+	key := q.text
+	if d.CanProve() && (q.failsForAll(fails) || cancels(b, fails) || algebra.Expand(b, short).Is(1)) {
+		d.remember(q)
+		return a, nil
+	}
+	if hard {
 		if a = d.test(claim, quickTries, nil); a.Verdict == Wrong {
 			return a, nil
 		}
-		if proved, err := d.multipliedOut(given, short); proved || err != nil {
-			d.tried[key] = Answer{}
+		if r, _, err := d.solve(d.ctx, loose, d.Patience/4); r == unsatisfiable || err != nil {
 			return Answer{}, err
 		}
-		if r, _, err := d.solve(d.ctx, q, d.Patience/4); r == unsatisfiable || err != nil {
+	}
+	if proved, err := d.byCases(fails, q); proved || err != nil {
+		return Answer{}, err
+	}
+	if hard {
+		if proved, err := d.multipliedOut(given, short); proved || err != nil {
+			d.tried[key] = Answer{}
 			return Answer{}, err
 		}
 		if proved, err := d.byArms(claim); proved || err != nil {
 			d.tried[key] = Answer{}
 			return Answer{}, err
 		}
-		q = write(fails, nil, exact)
 	}
 	if a, err = d.settle(claim, q); a.Verdict == Tested || a.Verdict == Unchecked {
 		d.tried[key] = a

@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math/big"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,6 +21,7 @@ type Solver struct {
 
 	path   string
 	proved sync.Map // the hashes of the queries that have no solution
+	few    sync.Map // by the query for a truth of one variable: all its values, if they are few
 }
 
 // patience is how long a solver may take over a trivial query, on a busy machine.
@@ -86,6 +88,8 @@ func (p *Prover) knows(q *query) bool {
 	return ok
 }
 
+func (p *Prover) remember(q *query) { p.solver.proved.Store(sha256.Sum256([]byte(q.text)), struct{}{}) }
+
 func (p *Prover) solve(ctx context.Context, q *query, limit time.Duration) (reply, Model, error) {
 	if p.knows(q) {
 		return unsatisfiable, nil, nil
@@ -95,7 +99,7 @@ func (p *Prover) solve(ctx context.Context, q *query, limit time.Duration) (repl
 	start := time.Now()
 	r, model, err := p.process.solve(ctx, q, limit)
 	if p.Queries, p.Spent = p.Queries+1, p.Spent+time.Since(start); r == unsatisfiable && err == nil {
-		p.solver.proved.Store(sha256.Sum256([]byte(q.text)), struct{}{})
+		p.remember(q)
 	}
 	return r, model, err
 }
@@ -123,6 +127,18 @@ func (p *Prover) Satisfy(ctx context.Context, truth *term.Term) (model Model, ce
 // sample of at most limit.
 func (p *Prover) Values(ctx context.Context, b *term.Builder, given, of *term.Term, limit int) (values []term.Bits, complete bool, err error) {
 	given = relevant(b, given, of)
+	if vars := term.Vars(given, of); len(vars) == 1 && p.CanProve() {
+		few, err := (&decision{Prover: p, Goal: &Goal{Builder: b}, ctx: ctx}).fewValues(given, vars[0])
+		for _, v := range few {
+			if v = (Model{vars[0]: v}).Eval(of); !slices.ContainsFunc(values, v.Equal) {
+				values = append(values, v)
+			}
+		}
+		if err != nil || len(values) > 0 && len(values) <= limit {
+			return values, err == nil, err
+		}
+		values = nil
+	}
 	seen := map[string]bool{}
 	add := func(v term.Bits) bool {
 		if !seen[v.String()] {

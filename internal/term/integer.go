@@ -54,7 +54,9 @@ func (b *Builder) simplify(op Op, x, y *Term) *Term {
 	switch op {
 	case And, Or, Xor:
 		return b.simplifyLogic(op, x, y)
-	case Add, Sub, Mul, UDiv, SDiv:
+	case UDiv, SDiv, URem, SRem:
+		return b.simplifyDivision(op, x, y)
+	case Add, Sub, Mul:
 		return b.simplifyArithmetic(op, x, y)
 	case Shl, LShr, AShr:
 		return b.simplifyShift(op, x, y)
@@ -95,7 +97,7 @@ func (b *Builder) simplifyArithmetic(op Op, x, y *Term) *Term {
 		return b.Add(x, b.Neg(y))
 	case op == Sub && x == y:
 		return b.Int(x.Width, 0)
-	case op == Add && y.Is(0), op != Add && op != Sub && x.Width > 1 && y.Is(1):
+	case op == Add && y.Is(0), op == Mul && y.Is(1):
 		return x
 	case op == Mul && y.Is(0):
 		return y
@@ -105,6 +107,34 @@ func (b *Builder) simplifyArithmetic(op Op, x, y *Term) *Term {
 		return b.Add(b.Add(x, y.Args[0]), y.Args[1])
 	}
 	return nil
+}
+
+// simplifyDivision divides by a power of two. A shift rounds down, so it leaves a negative quotient one short unless it is exact.
+func (b *Builder) simplifyDivision(op Op, x, y *Term) *Term {
+	if (op == URem || op == SRem) && x.Op == op && x.Args[1] == y {
+		return x
+	} else if y.Op != Const || y.Is(0) {
+		return nil
+	}
+	size, shift, short := y.Value.Unsigned(), LShr, b.Bool(false)
+	if op == SDiv || op == SRem {
+		size, shift = size.Abs(y.Value.Signed()), AShr
+	}
+	n := int(size.TrailingZeroBits())
+	if size.BitLen() != n+1 {
+		return nil
+	} else if n > 0 && shift == AShr {
+		short = b.And(b.Sign(x), b.Ne(b.Extract(x, 0, n), b.Int(n, 0)))
+	}
+	switch q := b.Add(b.Binary(shift, x, b.Like(x, int64(n))), b.ZExt(short, x.Width)); {
+	case op == SDiv && b.Sign(y).Is(1):
+		return b.Neg(q)
+	case op == SDiv, op == UDiv:
+		return q
+	case n == 0:
+		return b.Like(x, 0)
+	}
+	return b.Concat(b.SExt(short, x.Width-n), b.Extract(x, 0, n))
 }
 
 func (b *Builder) simplifyShift(op Op, x, y *Term) *Term {
@@ -139,6 +169,8 @@ func (b *Builder) simplifyCompare(op Op, x, y *Term) *Term {
 		return b.Bit(x, x.Width-1)
 	case op == Ult && y.Op == Const && x.Op == Concat && x.Args[0].Is(0) && !b.Extract(y, x.Args[1].Width, x.Args[0].Width).Is(0):
 		return b.Bool(true)
+	case op == Ult && y.Op == Const && x.Op == Concat && x.Args[0].Is(0):
+		return b.Ult(x.Args[1], b.Extract(y, 0, x.Args[1].Width))
 	case op != Eq:
 	case x.Width == 1:
 		return b.Not(b.Xor(x, y))
