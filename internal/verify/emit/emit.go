@@ -39,9 +39,11 @@ type machine struct {
 	matched map[mir.Reg]*register
 	results map[int]*register // by the root's result
 	flags   map[mir.PhysReg]semantics.Value
-	free    map[semantics.Lane]bool // see isInput
-	faults  *term.Term              // where it holds, a computed value has none
-	loop    *loop                   // or nil
+	free    map[semantics.Lane]bool   // see isInput
+	vectors map[uint8]*register       // what the fragments at some slots have yielded
+	equals  map[*term.Term]*term.Term // what some inputs are assumed to be
+	faults  *term.Term                // where it holds, a computed value has none
+	loop    *loop                     // or nil
 }
 
 func wide(words []uint32) int64 { return int64(words[0]) | int64(words[1])<<32 }

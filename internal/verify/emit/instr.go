@@ -100,6 +100,10 @@ func (m *machine) expand(frame uint8, temps int) {
 		return
 	}
 	matched := m.operandAt(m.in.Match.Slots[frame].Base).register()
+	if places := m.target.does.Yields[call.Fragment.Name].Operands; len(places) == 1 && places[0].Class != 0 && matched.value.Type.IsVector() {
+		m.push(m.vectorFrom(frame, places[0], matched.value).use())
+		return
+	}
 	m.push(operand{fragment: call.Fragment, Operand: semantics.Operand{Value: m.read(matched, matched.value.Type.Bits())}})
 	for range m.target.does.Yields[call.Fragment.Name].Operands[1:] {
 		m.push(operand{fragment: call.Fragment})

@@ -34,6 +34,29 @@ func (m *machine) expandTruth(f *compiled.Fragment, truth *term.Term) {
 	m.Undefined = undefined
 }
 
+// vectorFrom returns any register that stands for a vector, as each alternative of the fragment at a slot is proved to yield.
+func (m *machine) vectorFrom(frame uint8, p compiled.Place, matched semantics.Value) *register {
+	f := m.in.Called(frame).Fragment
+	computes := func(c *compiled.Candidate) bool {
+		return table.Op(c.Actions[0]) != table.PushOperand || table.Op(c.Actions[1]) != table.Done
+	}
+	if r := m.vectors[frame]; r != nil && !slices.ContainsFunc(f.Candidates, computes) {
+		return r
+	}
+	r := &register{value: m.Input(f.Name+"'s $"+p.Name, shaped(matched.Type, p.Bits), false)}
+	m.vectors[frame] = r
+	for i, got := range m.Cast(m.yielded(f, []operand{r.use()}), matched.Type).Lanes {
+		want := matched.Lanes[i]
+		if !got.Poison.Is(0) {
+			semantics.Refuse("what %s yields can be poison", f.Name)
+		}
+		if m.Assume(m.Or(want.Poison, m.Eq(want.Bits, got.Bits))); want.Poison.Is(0) && want.Bits.Op == term.Var {
+			m.equals[want.Bits] = got.Bits
+		}
+	}
+	return r
+}
+
 // selectedClears reports whether the instruction that will write a matched register is sure to clear the rest of it: every rule
 // that could select its definition ends in such an instruction.
 func (m *machine) selectedClears(r mir.Reg) bool {

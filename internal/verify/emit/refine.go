@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/term"
 	"github.com/tblgen/tblgen/internal/verify/instance"
 )
 
@@ -21,7 +22,7 @@ type Claims struct {
 // Refine runs the actions of an instance. What has no meaning, it throws with semantics.Refuse.
 func (t *Target) Refine(in *instance.Instance) Claims {
 	m := &machine{
-		Side: in.NewSide(), target: t, in: in, faults: in.Bool(false),
+		Side: in.NewSide(), target: t, in: in, faults: in.Bool(false), vectors: map[uint8]*register{}, equals: map[*term.Term]*term.Term{},
 		temps: map[int]operand{}, matched: map[mir.Reg]*register{}, results: map[int]*register{}, flags: map[mir.PhysReg]semantics.Value{},
 	}
 	m.Other = in.Source.Other
@@ -45,6 +46,9 @@ func (t *Target) Refine(in *instance.Instance) Claims {
 	}
 	if m.loop != nil {
 		m.claimLoop(r, repeats)
+	}
+	for i := 0; len(m.equals) > 0 && i < len(r.Claims); i++ { // so that their products can cancel
+		r.Claims[i] = m.Substitute(r.Claims[i], m.equals)
 	}
 	return Claims{r, m.inputs()}
 }
