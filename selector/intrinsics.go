@@ -246,7 +246,7 @@ func (in *intrinsic) operation(p *td.Pattern) int {
 		diag.Fail(p.Pos, "%s is a fragment; the meaning of an intrinsic has only generic opcodes", p.Word)
 	}
 	s := compiled.IntrinsicStep{Op: in.opcodes(p)[0]}
-	sig, name := in.m.Signature(s.Op), ""
+	sig := in.m.Signature(s.Op)
 	if checkArity(p, sig); p.Repeat || len(sig.Results) > 1 || s.Op == mir.GUnmergeValues || s.Op >= mir.FirstTarget || sig.Props&(mir.Terminator|mir.IsPhi) != 0 {
 		diag.Fail(p.Pos, "the meaning of an intrinsic takes only built-in operations that have one result at most, and no branch, phi or \"...\"")
 	}
@@ -255,7 +255,8 @@ func (in *intrinsic) operation(p *td.Pattern) int {
 		o := in.operand(arg, param.Kind)
 		s.Operands, s.Varies = append(s.Operands, o), s.Varies || o >= len(in.Params) && in.stepOf(o).Varies
 	}
-	s.Type, name = in.annotation(p)
+	t, name := in.annotation(p)
+	s.Type = t
 	effects := sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects) != 0
 	if effects && !in.Effects {
 		diag.Fail(p.Pos, "%s has effects or accesses memory, so match must be an intrinsic_w_side_effects", p.Word)

@@ -74,11 +74,13 @@ func runDamaged(t *testing.T, m *compiled.Meanings, meaning *compiled.Intrinsic,
 	for _, p := range meaning.Params {
 		in.Operands = append(in.Operands, semantics.Operand{Value: side.Input("x", p.Type, true)})
 	}
-	semantics.Catch(func() {
+	refused := semantics.Catch(func() {
 		if v := side.Apply(in)[0]; side.Bits(v).Width != meaning.Result.Bits() {
 			t.Errorf("%s gives another type in\n%s", meaning.Name, text)
 		}
-		ran = 1
 	})
+	if refused == nil {
+		ran = 1
+	}
 	return ran
 }
