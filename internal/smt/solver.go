@@ -67,6 +67,8 @@ type Prover struct {
 	// Queries counts those that the process was asked, and Spent is the time that they took.
 	Queries int
 	Spent   time.Duration
+	// Unanswered counts those on which it gave up, and might not with more time.
+	Unanswered int
 
 	solver  *Solver
 	process process
@@ -98,6 +100,9 @@ func (p *Prover) solve(ctx context.Context, q *query, limit time.Duration) (repl
 	}
 	start := time.Now()
 	r, model, err := p.process.solve(ctx, q, limit)
+	if r == unknown {
+		p.Unanswered++
+	}
 	if p.Queries, p.Spent = p.Queries+1, p.Spent+time.Since(start); r == unsatisfiable && err == nil {
 		p.remember(q)
 	}

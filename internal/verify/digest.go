@@ -23,6 +23,7 @@ type part struct {
 	sum   [sha256.Size]byte
 	names []string
 	own   bool // it is not inherited
+	whole bool // its verdict depends on the other rules too
 }
 
 // digest writes values so that different meanings give different text. It goes by reflection, so that a field which is added to
@@ -31,12 +32,13 @@ type digest struct {
 	*meanings
 	text  []byte
 	names []string
+	whole bool
 	open  []uintptr // the pointers that are being followed
 }
 
 func (d *digest) part() part {
 	slices.Sort(d.names)
-	return part{sum: sha256.Sum256(d.text), names: slices.Compact(d.names)}
+	return part{sum: sha256.Sum256(d.text), names: slices.Compact(d.names), whole: d.whole}
 }
 
 func (d *digest) numbers(list ...uint64) {

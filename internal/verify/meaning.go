@@ -14,7 +14,8 @@ import (
 )
 
 // meanings gives each rule of a program a digest of all that its verdict can depend on: its candidates, the records that it
-// reaches by name, and the machine. The name and the position of the rule are no part of it, and nor is any other rule.
+// reaches by name, and the machine. The name and the position of the rule are no part of it, and other rules are only where its
+// proof looks at them.
 type meanings struct {
 	program *compiled.Program
 	machine *mir.Machine
@@ -22,7 +23,7 @@ type meanings struct {
 	records map[string][]func(*digest) (own bool) // what writes the instruction, the fragment and so on of each name
 	parts   map[string]*part
 	shared  part
-	whole   *part // of all that decides what is legal, once it is needed
+	whole   *part // of everything, once it is needed
 
 	exprs      map[*predicates.Expr][sha256.Size]byte
 	fieldNames map[reflect.Type][]string
@@ -39,7 +40,7 @@ func newMeanings(p *compiled.Program) *meanings {
 	add(d, p, "Table", "Rules", "Combines", "Legalizations", "Fragments", "Values")
 	add(d, p.Target, "Conditions", "Intrinsics", "Yields", "Fragments", "Instrs", "Rules", "Combines", "Holes", "Legalizations", "Files", "Sought", "Globs", "LeftOut", "Faults")
 	m.shared = d.part()
-	m.shared.sum, _ = m.closure(m.shared)
+	m.shared = m.closure(m.shared)
 	return m
 }
 
@@ -92,8 +93,8 @@ func (m *meanings) named(name string) *part {
 	return m.parts[name]
 }
 
-// closure returns the digest of a part with all that it reaches, and whether any of that is the target's own.
-func (m *meanings) closure(p part) (sum [sha256.Size]byte, own bool) {
+// closure returns a part together with all that it reaches.
+func (m *meanings) closure(p part) part {
 	reached := map[string]*part{}
 	for work := slices.Clone(p.names); len(work) > 0; work = work[1:] {
 		if name := work[0]; reached[name] == nil {
@@ -103,31 +104,33 @@ func (m *meanings) closure(p part) (sum [sha256.Size]byte, own bool) {
 	}
 	text := append(p.sum[:], m.shared.sum[:]...)
 	for _, name := range slices.Sorted(maps.Keys(reached)) {
-		text, own = append(text, reached[name].sum[:]...), own || reached[name].own
+		inner := reached[name]
+		text, p.own, p.whole = append(text, inner.sum[:]...), p.own || inner.own, p.whole || inner.whole
 	}
-	return sha256.Sum256(text), own
+	p.sum, p.names = sha256.Sum256(text), nil
+	return p
 }
 
 // of returns the digest of a rule, and whether the rule or anything that it names is the target's own.
 func (m *meanings) of(r *compiled.Rule) (meaning string, own bool) {
 	d := &digest{meanings: m}
-	if d.rule(r); r.Kind == compiled.Legalization && r.Remedy.Kind != table.Lower {
-		d.string(string(m.legality().sum[:]))
+	d.rule(r)
+	p := m.closure(d.part())
+	if p.whole || isRemedy(r) { // that goes to a width which the rules select
+		p.sum = sha256.Sum256(append(p.sum[:], m.everything().sum[:]...))
 	}
-	sum, own := m.closure(d.part())
-	return hex.EncodeToString(sum[:16]), own || !r.Inherited
+	return hex.EncodeToString(p.sum[:16]), p.own || !r.Inherited
 }
 
-// legality returns what a record that widens or narrows depends on, since it goes to a width that the rules select.
-func (m *meanings) legality() *part {
+// everything returns the digest of all that decides what is legal, and how it is selected.
+func (m *meanings) everything() *part {
 	if m.whole == nil {
 		d := &digest{meanings: m}
 		for _, r := range slices.Concat(m.program.Rules, m.program.Legalizations) {
 			d.rule(r)
 		}
 		add(d, &m.program.Target.Holes)
-		p := d.part()
-		p.sum, _ = m.closure(p)
+		p := m.closure(d.part())
 		m.whole = &p
 	}
 	return m.whole
@@ -146,13 +149,19 @@ func (d *digest) rule(r *compiled.Rule) {
 }
 
 func (d *digest) candidate(c *compiled.Candidate) {
-	add(d, c, "Rule", "Steps", "Actions", "Accept")
+	add(d, c, "Rule", "Steps", "Actions", "Accepts")
 	d.numbers(uint64(len(c.Steps)), uint64(len(c.Actions)))
 	for i := range c.Steps {
 		d.step(&c.Steps[i])
 	}
+	emitted := false // the last value that was pushed is the result of one of the target's instructions
 	for code := c.Actions; len(code) > 0; {
-		n := min(len(code), actionLength(code[0]))
+		op, b, n := table.Op(code[0]), mir.Opcode(code[0]>>16), min(len(code), compiled.ActionLength(code))
+		// Whether a matched register has zeros above it is up to the rules that select its definition.
+		d.whole = d.whole || op == table.Emit && b == mir.SubregToReg && !emitted
+		if op != table.PushSubReg && op != table.Constrain {
+			emitted = op == table.Emit && d.machine.Desc(b) != nil && n > 2 && table.Dest(code[2]) == table.ToStack
+		}
 		d.action(code[:n])
 		code = code[n:]
 	}
@@ -202,22 +211,4 @@ func (d *digest) action(words []uint32) {
 	for _, w := range words[1:] {
 		d.numbers(uint64(w))
 	}
-}
-
-// actionLength returns how many words an action has, given its first.
-func actionLength(first uint32) int {
-	results := int(uint8(first >> 8))
-	switch table.Op(first) {
-	case table.PushValue, table.PushMapped, table.PushSymbol, table.PushMask, table.Constrain, table.Allows:
-		return 2
-	case table.PushImm, table.Selects, table.Literal, table.Hold, table.Cast:
-		return 3
-	case table.Emit:
-		return 2 + results
-	case table.Build:
-		return 3 + 2*results
-	case table.Generic:
-		return 2 + 3*results
-	}
-	return 1
 }

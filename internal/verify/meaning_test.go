@@ -7,6 +7,7 @@ import (
 	"testing/fstest"
 
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -86,6 +87,27 @@ func TestAMeaningChangesWithWhatAProofDependsOn(t *testing.T) {
 	}
 }
 
+func TestARuleThatReliesOnOthersDependsOnThem(t *testing.T) {
+	const text = `format = 1
+name = "parts"
+subregs.low = { size = 32 }
+register = [{ name = "w", size = 32 }, { name = "x", size = 64, subs.low = "w" }]
+classes = { word = { size = 32, registers = "w", clears = true }, long = { size = 64, registers = "x" } }
+banks.gpr = { classes = ["word", "long"] }
+instruction = [{ name = "MOVE", outs = "word:$dst", ins = "word:$a", does = "$a", selects = false }]
+rule = [
+  { name = "relies", match = "(zext:long (freeze:word:$v $a))", emit = "(SUBREG_TO_REG 0, $v, low)" },
+  { name = "alone", match = "(zext:long word:$a)", emit = "(SUBREG_TO_REG 0, (MOVE $a), low)" },
+  { name = "freeze", match = "(freeze:word $a)", emit = "(MOVE $a)" },
+]`
+	before, after := tasksOf(t, text), tasksOf(t, strings.Replace(text, `emit = "(MOVE $a)"`, `emit = "$a"`, 1))
+	for i, task := range before {
+		if changed := task.Meaning != after[i].Meaning; task.Own && changed == (task.Rule.Name == "alone") {
+			t.Errorf("that the meaning of %s has changed is %t", task.Rule.Name, changed)
+		}
+	}
+}
+
 // A wrong length would take an index for an operation, and leave what it stands for out of the meaning.
 func TestActionsAreReadWhole(t *testing.T) {
 	for _, name := range []string{"x86", "combines"} {
@@ -98,7 +120,7 @@ func TestActionsAreReadWhole(t *testing.T) {
 		for _, r := range slices.Concat(c.Rules, c.Combines, c.Legalizations) {
 			for _, candidate := range r.Candidates {
 				code, at, last := candidate.Actions, 0, table.Done
-				for ; at < len(code) && table.Op(code[at]) > table.Accept; at += actionLength(code[at]) {
+				for ; at < len(code) && table.Op(code[at]) > table.Accept; at += compiled.ActionLength(code[at:]) {
 					last = table.Op(code[at])
 				}
 				if at != len(code) || last != table.Done && last != table.Constant {

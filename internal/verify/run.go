@@ -107,10 +107,11 @@ func (r *Runner) Run(ctx context.Context, tasks []*Task) error {
 }
 
 func (r *Runner) do(ctx context.Context, p *smt.Prover, t *Task) {
-	start := time.Now()
+	start, unanswered := time.Now(), p.Unanswered
 	limited, cancel := context.WithTimeout(ctx, r.Timeout)
 	result, err := t.target.Prove(limited, p, t.Rule)
-	took, late := time.Since(start), errors.Is(limited.Err(), context.DeadlineExceeded)
+	took, late := time.Since(start), p.Unanswered > unanswered || errors.Is(limited.Err(), context.DeadlineExceeded)
+	result.TimedOut = (result.TimedOut || late) && result.Verdict != Proved && result.Verdict != Wrong
 	if cancel(); err != nil || result.TimedOut {
 		// Ctrl-C reaches the solver too, and perhaps first. That is no fault of the solver's, or of the rule's.
 		select {
@@ -124,7 +125,6 @@ func (r *Runner) do(ctx context.Context, p *smt.Prover, t *Task) {
 	case err != nil:
 		t.Result, t.Failed = Result{Verdict: Unchecked, Reason: err.Error()}, err
 	default:
-		result.TimedOut = (result.TimedOut || late) && result.Verdict != Proved && result.Verdict != Wrong
 		t.Result = result
 		r.Cache.put(t.Meaning, entry{Result: result, Took: took, Limit: r.Timeout})
 	}

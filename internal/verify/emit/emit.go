@@ -48,22 +48,7 @@ type machine struct {
 
 func wide(words []uint32) int64 { return int64(words[0]) | int64(words[1])<<32 }
 
-// length returns how many words the first of some actions has.
-func length(code []uint32) int {
-	switch a := int(uint8(code[0] >> 8)); table.Op(code[0]) {
-	case table.PushValue, table.PushMapped, table.PushSymbol, table.PushMask, table.Constrain, table.Allows:
-		return 2
-	case table.PushImm, table.Selects, table.Literal, table.Hold, table.Cast:
-		return 3
-	case table.Emit:
-		return 2 + a
-	case table.Generic:
-		return 2 + 3*a
-	case table.Build:
-		return 3 + 2*a
-	}
-	return 1
-}
+var length = compiled.ActionLength
 
 // run runs actions, with the slots from frame on and the temporaries from temps on.
 func (m *machine) run(code []uint32, frame uint8, temps int) {
