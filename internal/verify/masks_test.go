@@ -76,7 +76,7 @@ for = { k = { proved = 1, wrong = 0 } }
 name = "{k}-inner"
 match = "(sext:v2s32 (shuffle_vector v4s16:$a, $_, mask:$m))"
 where = "all(indices(m), # == 2 * #index + {k.is})"
-emit = "(ashr (bitcast:v2s32 $a), 16)"
+emit = "(ashr (bitcast:v2s32 (freeze $a)), 16)"
 `
 
 func TestRulesOnMasks(t *testing.T) {
