@@ -175,6 +175,8 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 	if hard {
 		if a = d.test(claim, quickTries, nil); a.Verdict == Wrong {
 			return a, nil
+		} else if d.Patience <= Hurry && slices.ContainsFunc(term.Walk(fails), func(t *term.Term) bool { return isProduct(t) && t.Width >= wide }) {
+			return d.giveUp(claim, TooLong, manyTries/8)
 		}
 		if r, _, err := d.solve(d.ctx, loose, d.Patience/4); r == unsatisfiable || err != nil {
 			return Answer{}, err
@@ -222,13 +224,18 @@ func (d *decision) settle(claim *term.Term, q *query) (Answer, error) {
 	if r == unsatisfiable || err != nil {
 		return Answer{}, err
 	}
+	return d.giveUp(claim, reason, manyTries)
+}
+
+// giveUp tests a claim that is not proved.
+func (d *decision) giveUp(claim *term.Term, reason string, tries int) (_ Answer, err error) {
 	var start Model
 	if !d.CanProve() {
 		reason = noSolver
 	} else if start, _, err = d.Satisfy(context.WithoutCancel(d.ctx), d.Given); err != nil {
 		return Answer{}, err
 	}
-	a := d.test(claim, manyTries, start)
+	a := d.test(claim, tries, start)
 	if a.Verdict == Tested {
 		a.Reason = reason
 	}

@@ -74,6 +74,9 @@ type Prover struct {
 	process process
 }
 
+// Hurry is a Patience in which a solver only finds plain faults. It is then not asked about wide products and quotients at all.
+const Hurry = 30 * time.Millisecond
+
 // NewProver returns a prover, which must be closed.
 func (s *Solver) NewProver() *Prover {
 	return &Prover{Patience: 2 * time.Second, solver: s, process: process{path: s.path}}

@@ -83,6 +83,10 @@ func (p *proof) visit(in *instance.Instance) bool {
 		return false
 	}
 	claims := p.actions.Refine(in)
+	if reason := in.LeftOut(); reason != "" && in.Candidate.Rule.Kind == compiled.Combine { // it can end only as tested
+		p.worsen(Tested, reason)
+		p.prover.Patience = min(p.prover.Patience, smt.Hurry)
+	}
 	var answer smt.Answer
 	if answer, p.err = p.decide(claims.Finish(), in); p.err != nil {
 		return false
@@ -109,7 +113,7 @@ func (p *proof) visit(in *instance.Instance) bool {
 func (p *proof) note(answer smt.Answer) {
 	p.worsen(Verdict(answer.Verdict), answer.Reason)
 	if answer.Reason == smt.TooLong {
-		p.TimedOut, p.prover.Patience = true, min(p.prover.Patience, 30*time.Millisecond)
+		p.TimedOut, p.prover.Patience = true, min(p.prover.Patience, smt.Hurry)
 	}
 }
 

@@ -148,3 +148,6 @@ func (in *Instance) fix(t *term.Term) int64 {
 	in.Assume(in.Eq(t, in.Like(t, n)))
 	return n
 }
+
+// LeftOut returns why some instances have been left out so far, or "".
+func (s *search) LeftOut() string { return s.coverage.Incomplete }
