@@ -71,7 +71,7 @@ func (n *node) accessWidths() (widths []int) {
 	lanes := int64(t.Lanes())
 	for _, lane := range []int64{8, 16, 32, 64, 1, low / lanes, high / lanes} {
 		updates := n.sig.Props&mir.MayLoad != 0 && n.sig.Props&mir.MayStore != 0
-		if bits := lane * lanes; lane > 0 && lane < int64(t.Elem().Bits()) && !(updates && lane%8 != 0) &&
+		if bits := lane * lanes; lane > 0 && lane < int64(t.Elem().Bits()) && (!updates || lane%8 == 0) &&
 			n.checks.pass(table.FactMemBits, bits) && !slices.Contains(widths, int(bits)) {
 			widths = append(widths, int(bits))
 		}

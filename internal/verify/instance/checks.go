@@ -62,9 +62,10 @@ func passing[T ~uint8 | ~int](c checks, fact table.Fact, list ...T) (kept []T) {
 
 // holds returns whether a fact passes a step.
 func holds(b *term.Builder, s *compiled.Step, fact *term.Term) *term.Term {
-	if s.Op == table.Range {
+	switch s.Op {
+	case table.Range:
 		return b.And(b.Sle(b.Int(64, s.Low), fact), b.Sle(fact, b.Int(64, s.High)))
-	} else if s.Op == table.Set {
+	case table.Set:
 		return b.Bit(b.Binary(term.LShr, b.Int(64, int64(s.Arg)), fact), 0)
 	}
 	some := b.Bool(false)

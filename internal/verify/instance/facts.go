@@ -134,10 +134,13 @@ func (in *Instance) known(of subject, r mir.Reg) *term.Term {
 	}
 	assume := func() {
 		l := in.registers[r].Lanes[0]
-		truth := in.Eq(in.And(l.Bits, v), v)
-		if of.fact == table.FactKnownZeros {
+		var truth *term.Term
+		switch of.fact {
+		case table.FactKnownOnes:
+			truth = in.Eq(in.And(l.Bits, v), v)
+		case table.FactKnownZeros:
 			truth = in.Eq(in.And(l.Bits, v), in.Like(v, 0))
-		} else if of.fact == table.FactSignBits {
+		default:
 			truth = in.Eq(in.Binary(term.AShr, in.Binary(term.Shl, l.Bits, v), v), l.Bits)
 		}
 		in.Assume(in.Or(l.Poison, truth))
