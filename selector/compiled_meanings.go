@@ -198,10 +198,13 @@ func (b *treeBuilder) build(v *value) *compiled.Node {
 		}
 	}
 	if v.same == nil {
-		diag.Fail(v.pos, "it leaves %s open", v.name)
+		leaveOpen(v.name)
 	}
 	return b.node(v.same)
 }
+
+// leaveOpen abandons a tree. That is no fault in the target, which only proofs find lacking.
+func leaveOpen(what string) { diag.Throw(&diag.Error{Message: "it leaves " + what + " open"}) }
 
 func (p sighting) namesOperand() bool {
 	return p.Kind == td.Named && p.own && p.Name != "" && p.Name != "_"
@@ -222,7 +225,7 @@ func (b *treeBuilder) operation(p *td.Pattern, v *value) *compiled.Node {
 		out.Args = append(out.Args, b.node(o))
 	}
 	if p.Repeat && out.Op != mir.GBuildVector {
-		diag.Fail(p.Pos, `"..." leaves the number of operands open`)
+		leaveOpen("the number of operands of " + p.Word)
 	} else if p.Repeat {
 		out.Op, out.Args = mir.GSplatVector, out.Args[:1]
 	}

@@ -51,7 +51,8 @@ func (l *loader) readYield(name diag.Text, v *value) {
 		if l.faults.Lost(name.Value) {
 			diag.Throw(diag.Reported)
 		}
-		diag.Throw(diag.Unknown(name.Pos, "fragment", name.Value, maps.Keys(l.target.Fragments)))
+		// This entry's own name is about to be lost, which would silence a diag.Unknown.
+		diag.Fail(name.Pos, "unknown fragment %q%s", name.Value, diag.Suggest(name.Value, maps.Keys(l.target.Fragments)))
 	}
 	l.target.Yields[name.Value] = &Yield{
 		Record:   l.entryRecord(name, v),

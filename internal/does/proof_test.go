@@ -142,7 +142,19 @@ func TestSmallTarget(t *testing.T) {
 	expect(t, strings.Replace(text, "(add $base, $offset)", "(sub $base, $offset)", 1), map[string]outcome{"addr": wrong("differs")})
 	expect(t, strings.Replace(text, "int:$base, offset:$offset)", "int:$base, word:$offset)", 1), map[string]outcome{"addr": wrong("undefined")})
 
-	before, after, _ := strings.Cut(text, "[yields.addr]")
-	_, after, _ = strings.Cut(after, "\n\n")
-	expect(t, before+after, map[string]outcome{"LW": unchecked(`add [yields.addr], with keys such as operands = "int:$a, imm:$b" and does = "(add $a, $b)"`)})
+	expect(t, text+`
+[[instruction]]
+name = "ANY"
+outs = "int:$dst"
+ins = "int:$a"
+does = "(xor $a, $_)"
+selects = false
+
+[[rule]]
+name = "open"
+match = "(bswap $a)"
+emit = "(ANY $a)"`, map[string]outcome{"open": unchecked("the meaning of ANY cannot be written out: it leaves an operand of xor open")})
+
+	without, _, _ := strings.Cut(text, "[yields.addr]")
+	expect(t, without, map[string]outcome{"LW": unchecked(`add [yields.addr], with keys such as operands = "int:$a, imm:$b" and does = "(add $a, $b)"`)})
 }
