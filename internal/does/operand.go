@@ -22,7 +22,7 @@ func (m *Machine) Register(w *semantics.World, r mir.PhysReg) semantics.Value {
 	case content.Holds != nil:
 		return w.Scalar(w.Int(reg.Bits, *content.Holds))
 	case reg.Bits != m.Machine.PointerBits:
-		return w.Scalar(w.Builder.Apply("$"+reg.Name, reg.Bits, w.Symbol("$"+reg.Name)))
+		return w.Scalar(w.Apply("$"+reg.Name, reg.Bits, w.Symbol("$"+reg.Name)))
 	}
 	v := w.Scalar(w.Symbol("$" + reg.Name))
 	if content.PointsToItself {
