@@ -51,8 +51,7 @@ func capture(ctx context.Context, limit time.Duration, run func(context.Context,
 	if err != nil {
 		return nil, err
 	}
-	defer os.Remove(file.Name())
-	defer file.Close()
+	defer func() { _, _ = file.Close(), os.Remove(file.Name()) }() // it has been read by then
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	signal, err := run(limited, file)

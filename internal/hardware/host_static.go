@@ -89,7 +89,7 @@ func (h *emulator) run(ctx context.Context, text, records []byte) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	path := filepath.Join(dir, "probes")
 	if err := errors.Join(headerErr, segmentsErr, os.WriteFile(path, append(text[:len(text):len(text)], records...), 0o700)); err != nil {
 		return nil, err
