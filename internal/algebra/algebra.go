@@ -96,6 +96,8 @@ func (r *ring) exact(t *term.Term) polynomial {
 	}
 	switch fits := r.unwrapped(t).BitLen() <= t.Width; {
 	case len(r.atoms) > maxAtoms:
+	case t.Op == term.Ult:
+		p = r.operation(t)
 	case t.Op == term.Concat:
 		p = r.exact(t.Args[1]).plus(r.exact(t.Args[0]), power(t.Args[1].Width))
 	case t.Op == term.Add && fits:

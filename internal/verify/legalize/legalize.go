@@ -113,7 +113,18 @@ func (c *Checker) Cases(ctx context.Context, record uint32, opcodes []mir.Opcode
 	}
 	reached = withoutIdleFlags(reached)
 	for _, k := range reached {
-		k.Sampled = k.sampled && !slices.ContainsFunc(reached, func(open *Case) bool { return k.Constant && !open.Constant && open.Op == k.Op && open.Types == k.Types })
+		k.Sampled = k.sampled
+		if !k.Constant {
+			continue
+		}
+		open := k.variant
+		open.Constant, open.sampled, open.Imm, open.flags = false, false, 0, 0
+		isOpen := func(other *Case) bool { return other.variant == open }
+		if !slices.ContainsFunc(reached, isOpen) && !isBlock(k.Op) { // an earlier record takes it, but it can still stand for the constants
+			found, _ := c.apply(b, open, record, true)
+			reached = append(reached, found...)
+		}
+		k.Sampled = !slices.ContainsFunc(reached, isOpen)
 	}
 	slices.SortStableFunc(reached, func(x, y *Case) int { return x.size() - y.size() })
 	return reached
