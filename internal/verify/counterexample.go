@@ -66,7 +66,7 @@ func (p *replay) wrongLane(want, got semantics.Value) *int {
 		if p.eval(x.Poison).Bit(0) {
 			continue
 		}
-		if p.eval(y.Poison).Bit(0) || !p.eval(x.Bits).Equal(p.eval(y.Bits)) && !(p.eval(x.AnyNaN).Bit(0) && p.eval(p.IsNaN(y.Bits)).Bit(0)) {
+		if p.eval(y.Poison).Bit(0) || !p.eval(x.Bits).Equal(p.eval(y.Bits)) && (!p.eval(x.AnyNaN).Bit(0) || !p.eval(p.IsNaN(y.Bits)).Bit(0)) {
 			return &i
 		}
 	}

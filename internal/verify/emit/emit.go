@@ -117,7 +117,7 @@ func (m *machine) pushes(op table.Op, b uint16, words []uint32) bool {
 		m.push(m.operandAt(m.in.Index(m.frame, b)))
 	case table.PushRest:
 		from := &m.in.Func.Instrs[m.in.Match.Slots[m.frame+uint8(b>>8)].Instr]
-		for i := m.in.Index(m.frame, b); i < from.First+uint32(from.NumOps); i++ {
+		for i := m.in.Index(m.frame, b); i < from.First+from.NumOps; i++ {
 			m.push(m.operandAt(i))
 		}
 	case table.PushImm:
