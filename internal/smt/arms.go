@@ -4,18 +4,17 @@ import "github.com/tblgen/tblgen/internal/term"
 
 // byArms reports whether a claim is proved for each arm of a choice that a product or a float sum takes. One arm often makes both
 // sides the same term, and the other an operation with a constant.
-func (d *decision) byArms(claim *term.Term) (bool, error) {
-	const deepest = 2
-	condition := conditionUnderHard(claim)
-	if condition == nil || d.arms == deepest {
+func (d *decision) byArms(given, claim *term.Term) (bool, error) {
+	b, condition := d.Builder, conditionUnderHard(claim)
+	if condition == nil {
 		return false, nil
 	}
-	d.arms++
-	defer func() { d.arms-- }()
-	b := d.Builder
 	for _, holds := range []*term.Term{b.Bool(true), b.Bool(false)} {
-		arm := b.Substitute(claim, map[*term.Term]*term.Term{condition: holds})
-		if a, err := d.claim(b.Implies(b.Eq(condition, holds), arm)); a.Verdict != Proved || err != nil {
+		fails := b.And(b.Eq(condition, holds), b.Not(b.Substitute(claim, map[*term.Term]*term.Term{condition: holds})))
+		if fails.Is(0) {
+			continue
+		}
+		if r, _, err := d.solve(d.ctx, write(b.And(relevant(b, given, fails), fails), nil, abstract), d.Patience/8); r != unsatisfiable {
 			return false, err
 		}
 	}

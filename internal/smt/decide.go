@@ -88,7 +88,6 @@ type decision struct {
 	*Goal
 	ctx    context.Context
 	hinted map[*term.Term]*term.Term
-	arms   int               // how many choices the claim in hand has been split on
 	tried  map[string]Answer // by query, so that lanes which are alike time out only once
 }
 
@@ -173,6 +172,10 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 		return a, nil
 	}
 	if hard {
+		if proved, err := d.byArms(given, short); proved || err != nil {
+			d.tried[key] = Answer{}
+			return Answer{}, err
+		}
 		if a = d.test(claim, quickTries, nil); a.Verdict == Wrong {
 			return a, nil
 		} else if d.Patience <= Hurry && slices.ContainsFunc(term.Walk(fails), func(t *term.Term) bool { return isProduct(t) && t.Width >= wide }) {
@@ -187,10 +190,6 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 	}
 	if hard {
 		if proved, err := d.multipliedOut(given, short); proved || err != nil {
-			d.tried[key] = Answer{}
-			return Answer{}, err
-		}
-		if proved, err := d.byArms(claim); proved || err != nil {
 			d.tried[key] = Answer{}
 			return Answer{}, err
 		}
