@@ -5,29 +5,30 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 const conventionOfC = "ccc"
 
 // readConventions fills Machine.Conventions. The instructions have been read and sorted.
 func (l *loader) readConventions() {
-	m, entries := l.target.Machine, l.tables["conventions"].sorted()
+	m, entries := l.target.Machine, l.tables["conventions"].Sorted()
 	if l.faults.Machine || len(entries) == 0 {
 		return
 	}
 	// A target's own conventions come first, so that they take names over from inherited ones.
-	slices.SortStableFunc(entries, func(a, b entry) int { return l.levels[a.value] - l.levels[b.value] })
+	slices.SortStableFunc(entries, func(a, b entry) int { return l.levels[a.Value] - l.levels[b.Value] })
 	served, sound := map[string]entry{}, true
 	for _, e := range entries {
-		r := conventionReader{loader: l, m: m, v: e.value}
-		sound = l.try("", func() { r.read(e.key) }) && l.try("", func() { r.serve(e, served) }) && sound
+		r := conventionReader{loader: l, m: m, v: e.Value}
+		sound = l.try("", func() { r.read(e.Key) }) && l.try("", func() { r.serve(e, served) }) && sound
 		m.Conventions = append(m.Conventions, r.c)
 	}
 	first := slices.IndexFunc(m.Conventions, func(c mir.Convention) bool { return slices.Contains(c.Serves, conventionOfC) })
 	if first >= 0 {
 		m.Conventions[0], m.Conventions[first] = m.Conventions[first], m.Conventions[0]
 	} else if sound {
-		l.faults.List.Errorf(entries[0].key.Pos, `no convention is that of C; add %q to the "serves" of one`, conventionOfC)
+		l.faults.List.Errorf(entries[0].Key.Pos, `no convention is that of C; add %q to the "serves" of one`, conventionOfC)
 	}
 }
 
@@ -38,7 +39,7 @@ type conventionReader struct {
 	c mir.Convention
 }
 
-func (r *conventionReader) need(key string) *value { return r.v.need(conventionForm.what, key) }
+func (r *conventionReader) need(key string) *value { return r.v.Need(conventionForm.what, key) }
 
 func (r *conventionReader) read(name diag.Text) {
 	c, v := &r.c, r.v
@@ -47,24 +48,24 @@ func (r *conventionReader) read(name diag.Text) {
 	}
 	ok := r.only("", v, conventionForm)
 	ok = r.try("",
-		func() { c.Name = identifier(name, "") },
-		func() { c.Preserved = r.free(v.get("preserved")) },
-		func() { c.Arguments = r.words(v.get("arguments")) },
+		func() { c.Name = tomlin.Identifier(name, "") },
+		func() { c.Preserved = r.free(v.Get("preserved")) },
+		func() { c.Arguments = r.words(v.Get("arguments")) },
 		func() { c.Results = r.words(r.need("results")) },
 		r.readFloats,
-		func() { c.MostResults = v.get("most_results").int(1, maxRegisters, 0) },
+		func() { c.MostResults = v.Get("most_results").Int(1, maxRegisters, 0) },
 		func() { c.SpareFloatsAsIntegers = r.departs("spare_floats") },
 		func() { c.SplitPairs = r.departs("pairs") },
 		func() { c.LargeByReference = r.departs("large") },
-		func() { c.ReturnsPointer = v.get("returns_pointer").boolean(false) },
+		func() { c.ReturnsPointer = v.Get("returns_pointer").Boolean(false) },
 		r.readExtensions,
 		func() { c.UnnamedFloatsAsIntegers = r.departs("unnamed_floats") },
 		func() { c.UnnamedPairsEven = r.departs("unnamed_pairs") },
 		r.readFloatCount,
 		func() { c.Call = r.instruction(r.need("call"), "global", 0) },
 		func() { c.CallIndirect = r.instruction(r.need("call_indirect"), "CLASS", 0) },
-		func() { c.TailCall = r.instruction(v.get("tail_call"), "global", mir.Returns) },
-		func() { c.TailCallIndirect = r.instruction(v.get("tail_call_indirect"), "CLASS", mir.Returns) },
+		func() { c.TailCall = r.instruction(v.Get("tail_call"), "global", mir.Returns) },
+		func() { c.TailCallIndirect = r.instruction(v.Get("tail_call_indirect"), "CLASS", mir.Returns) },
 		func() { c.Return = r.instruction(r.need("return"), "", mir.Returns) },
 	) && ok
 	if !ok {
@@ -75,13 +76,13 @@ func (r *conventionReader) read(name diag.Text) {
 
 // serve gives the convention those of its names that no convention of an extending target has taken.
 func (r *conventionReader) serve(self entry, served map[string]entry) {
-	for _, item := range r.need("serves").list() {
-		name := identifier(item.string(), " ")
+	for _, item := range r.need("serves").List() {
+		name := tomlin.Identifier(item.AsText(), " ")
 		switch other, taken := served[name]; {
 		case !taken:
 			served[name], r.c.Serves = self, append(r.c.Serves, name)
-		case r.levels[other.value] == r.levels[self.value]:
-			diag.Fail(item.pos, "convention %s already serves %s", other.key.Value, name)
+		case r.levels[other.Value] == r.levels[self.Value]:
+			diag.Fail(item.Pos, "convention %s already serves %s", other.Key.Value, name)
 		}
 	}
 }
@@ -89,7 +90,7 @@ func (r *conventionReader) serve(self entry, served map[string]entry) {
 // departs reports whether a key that chooses between two words has the one that is not the default.
 func (r *conventionReader) departs(name string) bool {
 	k := conventionForm.keys[slices.Index(conventionForm.names(), name)]
-	return r.v.get(name) != nil && choose(r.v.get(name).string(), "choice", k.shape.choices) == 1
+	return r.v.Get(name) != nil && tomlin.Choose(r.v.Get(name).AsText(), "choice", k.shape.choices) == 1
 }
 
 // free reads a list of registers that can be allocated.
@@ -97,7 +98,7 @@ func (r *conventionReader) free(v *value) []mir.PhysReg {
 	list := r.registerList(v)
 	for i, reg := range list {
 		if r.m.Registers[reg].Reserved || r.m.BankOf(reg) == 0 {
-			diag.Fail(v.spread()[i].pos, "%s is reserved or in no class, so a convention has nothing to say of it", r.m.Registers[reg].Name)
+			diag.Fail(v.Spread()[i].Pos, "%s is reserved or in no class, so a convention has nothing to say of it", r.m.Registers[reg].Name)
 		}
 	}
 	return list
@@ -114,7 +115,7 @@ func (r *conventionReader) carriers(v *value) []mir.PhysReg {
 	list := r.free(v)
 	for i, reg := range list {
 		if r.isPreserved(reg) {
-			diag.Fail(v.spread()[i].pos, "%s is preserved, so it cannot carry a value to or from a function", r.m.Registers[reg].Name)
+			diag.Fail(v.Spread()[i].Pos, "%s is preserved, so it cannot carry a value to or from a function", r.m.Registers[reg].Name)
 		}
 	}
 	return list
@@ -124,7 +125,7 @@ func (r *conventionReader) words(v *value) []mir.PhysReg {
 	list := r.carriers(v)
 	for i, reg := range list {
 		if have := r.m.Registers[reg]; have.Bits != r.m.PointerBits {
-			diag.Fail(v.spread()[i].pos, "%s has %d bits; name a register as wide as a pointer, of which a narrow value takes a part", have.Name, have.Bits)
+			diag.Fail(v.Spread()[i].Pos, "%s has %d bits; name a register as wide as a pointer, of which a narrow value takes a part", have.Name, have.Bits)
 		}
 	}
 	return list
@@ -132,20 +133,20 @@ func (r *conventionReader) words(v *value) []mir.PhysReg {
 
 func (r *conventionReader) readFloats() {
 	var sizes []int
-	for _, v := range r.v.get("floats").list() {
+	for _, v := range r.v.Get("floats").List() {
 		if !r.only("", v, floatRegistersForm) {
 			diag.Throw(diag.Reported)
 		}
-		floats := mir.FloatRegisters{Boxed: v.get("boxed").boolean(false), Requires: r.requirement(v.get("requires"))}
-		for _, item := range v.need(floatRegistersForm.what, "sizes").list() {
-			size := item.int(8, maxBits, 0)
+		floats := mir.FloatRegisters{Boxed: v.Get("boxed").Boolean(false), Requires: r.requirement(v.Get("requires"))}
+		for _, item := range v.Need(floatRegistersForm.what, "sizes").List() {
+			size := item.Int(8, maxBits, 0)
 			if slices.Contains(sizes, size) {
-				diag.Fail(item.pos, "floats of %d bits are listed twice", size)
+				diag.Fail(item.Pos, "floats of %d bits are listed twice", size)
 			}
 			sizes, floats.Sizes = append(sizes, size), append(floats.Sizes, size)
 		}
-		floats.Arguments = r.floatCarriers(&floats, v.get("arguments"), r.c.Arguments)
-		floats.Results = r.floatCarriers(&floats, v.get("results"), r.c.Results)
+		floats.Arguments = r.floatCarriers(&floats, v.Get("arguments"), r.c.Arguments)
+		floats.Results = r.floatCarriers(&floats, v.Get("results"), r.c.Results)
 		r.c.Floats = append(r.c.Floats, floats)
 	}
 }
@@ -154,7 +155,7 @@ func (r *conventionReader) readFloats() {
 func (r *conventionReader) floatCarriers(floats *mir.FloatRegisters, v *value, integers []mir.PhysReg) []mir.PhysReg {
 	list := r.carriers(v)
 	for i, reg := range list {
-		have, pos, bank := r.m.Registers[reg], v.spread()[i].pos, r.m.BankOf(reg)
+		have, pos, bank := r.m.Registers[reg], v.Spread()[i].Pos, r.m.BankOf(reg)
 		if floats.Bank == 0 {
 			floats.Bank = bank
 		}
@@ -172,9 +173,9 @@ func (r *conventionReader) floatCarriers(floats *mir.FloatRegisters, v *value, i
 
 func (r *conventionReader) readExtensions() {
 	width := func(name string) int {
-		bits := r.v.get(name).int(8, r.m.PointerBits, 0)
+		bits := r.v.Get(name).Int(8, r.m.PointerBits, 0)
 		if bits&(bits-1) != 0 {
-			diag.Fail(r.v.get(name).pos, "this width must be a power of two")
+			diag.Fail(r.v.Get(name).Pos, "this width must be a power of two")
 		}
 		return bits
 	}
@@ -182,23 +183,23 @@ func (r *conventionReader) readExtensions() {
 	c.ExtendArguments, c.ExtendResults = width("extend_arguments"), width("extend_results")
 	c.AssumeExtended, c.AlwaysSigned = width("assume_extended"), width("always_signed")
 	if given := min(c.ExtendArguments, c.ExtendResults); c.AssumeExtended > given {
-		diag.Fail(r.v.get("assume_extended").pos, "this is more than is given; make extend_arguments and extend_results at least %d", c.AssumeExtended)
+		diag.Fail(r.v.Get("assume_extended").Pos, "this is more than is given; make extend_arguments and extend_results at least %d", c.AssumeExtended)
 	}
 }
 
 func (r *conventionReader) readFloatCount() {
-	if v := r.v.get("float_count"); v != nil {
-		r.c.FloatCount = r.register(v.string())
+	if v := r.v.Get("float_count"); v != nil {
+		r.c.FloatCount = r.register(v.AsText())
 		if r.carriers(v); r.overlaps(r.c.FloatCount, r.c.Arguments) {
-			diag.Fail(v.pos, "%s also carries an argument", v.text.Value)
+			diag.Fail(v.Pos, "%s also carries an argument", v.Text.Value)
 		}
 	}
 }
 
 func (r *conventionReader) readVaList() {
-	c, v := &r.c, r.v.get("va_list")
-	for _, item := range v.list() {
-		c.VaList = append(c.VaList, mir.VaField(choose(item.string(), "member of a va_list", mir.VaFieldNames)))
+	c, v := &r.c, r.v.Get("va_list")
+	for _, item := range v.List() {
+		c.VaList = append(c.VaList, mir.VaField(tomlin.Choose(item.AsText(), "member of a va_list", mir.VaFieldNames)))
 	}
 	members := slices.Sorted(slices.Values(c.VaList))
 	inFloats := !c.UnnamedFloatsAsIntegers && slices.ContainsFunc(c.Floats, func(f mir.FloatRegisters) bool { return len(f.Arguments) > 0 })
@@ -206,14 +207,14 @@ func (r *conventionReader) readVaList() {
 	case v == nil:
 	case slices.Equal(members, []mir.VaField{mir.VaNext}):
 		if inFloats || len(c.Arguments) > 0 && (!c.UnnamedPairsEven || len(c.Arguments)%2 != 0) {
-			diag.Fail(v.pos, `a lone pointer walks over the integer registers as over the stack, so it needs an even number of them, unnamed_floats = "integers" and unnamed_pairs = "even"`)
+			diag.Fail(v.Pos, `a lone pointer walks over the integer registers as over the stack, so it needs an even number of them, unnamed_floats = "integers" and unnamed_pairs = "even"`)
 		}
 	case slices.Equal(members, []mir.VaField{mir.VaNext, mir.VaSaved, mir.VaIntegerOffset, mir.VaFloatOffset}):
 		if !inFloats || len(c.Floats[0].Arguments) == 0 || c.SpareFloatsAsIntegers || c.SplitPairs || c.UnnamedPairsEven {
-			diag.Fail(v.pos, "a va_list with offsets needs arguments in the first entry of floats, and the defaults of spare_floats, pairs, unnamed_floats and unnamed_pairs")
+			diag.Fail(v.Pos, "a va_list with offsets needs arguments in the first entry of floats, and the defaults of spare_floats, pairs, unnamed_floats and unnamed_pairs")
 		}
 	default:
-		diag.Fail(v.pos, "a va_list has next alone, or else next, saved, integer_offset and float_offset, once each")
+		diag.Fail(v.Pos, "a va_list has next alone, or else next, saved, integer_offset and float_offset, once each")
 	}
 }
 
@@ -226,7 +227,7 @@ func (r *conventionReader) instruction(v *value, operand string, returns mir.Pro
 	for _, in := range r.target.Instrs {
 		names = append(names, in.Name)
 	}
-	index := choose(v.string(), "instruction", names)
+	index := tomlin.Choose(v.AsText(), "instruction", names)
 	in := r.target.Instrs[index]
 	fits := len(in.Outs) == 0 && len(in.Ins) == min(1, len(operand))
 	var class mir.ClassID
@@ -243,11 +244,11 @@ func (r *conventionReader) instruction(v *value, operand string, returns mir.Pro
 	case in.Faulty:
 		diag.Throw(diag.Reported)
 	case !fits:
-		diag.Fail(v.pos, "for this, %s must have no outs, and ins = %q", in.Name, operand)
+		diag.Fail(v.Pos, "for this, %s must have no outs, and ins = %q", in.Name, operand)
 	case in.Props&mir.Returns != returns || in.Props&(mir.Returns|mir.HasEffects) == 0:
-		diag.Fail(v.pos, `the properties of %s do not suit this: a call has "effects", and what leaves the function has "return"`, in.Name)
+		diag.Fail(v.Pos, `the properties of %s do not suit this: a call has "effects", and what leaves the function has "return"`, in.Name)
 	case returns != 0 && operand != "" && slices.ContainsFunc(r.m.Classes[class].Registers, r.isPreserved):
-		diag.Fail(v.pos, "class %s has a preserved register, which would be restored before %s jumps through it", r.m.Classes[class].Name, in.Name)
+		diag.Fail(v.Pos, "class %s has a preserved register, which would be restored before %s jumps through it", r.m.Classes[class].Name, in.Name)
 	}
 	return mir.FirstTarget + mir.Opcode(len(r.m.Generic)+index)
 }

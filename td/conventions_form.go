@@ -1,13 +1,16 @@
 package td
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/tomlin"
+)
 
-func oneOf(words ...string) shape { return shape{kind: kindString, choices: words} }
+func oneOf(words ...string) shape { return shape{kind: tomlin.String, choices: words} }
 
 // In each choice, the first word is the default.
 var (
 	floatRegistersForm = &form{"an entry of floats", []key{
-		{"sizes", needed(shape{kind: kindInteger, list: true}), "The widths in bits of the floats that it is about."},
+		{"sizes", needed(shape{kind: tomlin.Integer, list: true}), "The widths in bits of the floats that it is about."},
 		{"arguments", someNames, "The registers of such arguments, in order."},
 		{"results", someNames, "The registers of such results, in order."},
 		{"boxed", aBoolean, "Whether the rest of a register that a float does not fill is all ones."},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -17,8 +18,8 @@ func (l *loader) definitions() {
 	t.Conditions, t.Fragments = map[string]predicates.Named{}, map[string][]*Rule{}
 	l.each("immediates", l.readImmediate)
 	l.each("enums", l.readEnum)
-	for _, enum := range l.tables["enums"].entries {
-		if t.Enums[enum.key.Value] == nil {
+	for _, enum := range l.tables["enums"].Entries {
+		if t.Enums[enum.Key.Value] == nil {
 			l.loseUnder(enum)
 		}
 	}
@@ -85,62 +86,54 @@ func parseSource(text diag.Text) *predicates.Source {
 	return src
 }
 
-// spelling returns a string, taking an integer or a boolean as its own spelling.
-func (v *value) spelling() diag.Text {
-	if text, ok := v.scalar(); ok && (v.kind == kindInteger || v.kind == kindBoolean) {
-		return diag.Text{Value: text, Pos: v.pos}
-	}
-	return v.string()
-}
-
 func (l *loader) readImmediate(name diag.Text, v *value) {
 	l.only("", v, immediateForm)
 	imm := &Immediate{
-		Record: Record{Name: identifier(name, ""), Doc: v.get("doc").string().Value, Pos: name.Pos},
-		Bits:   v.need("an immediate", "size").int(1, 64, 0),
+		Record: Record{Name: tomlin.Identifier(name, ""), Doc: v.Get("doc").AsText().Value, Pos: name.Pos},
+		Bits:   v.Need("an immediate", "size").Int(1, 64, 0),
 	}
-	if where := v.get("where"); where != nil {
-		imm.Where = parseSource(where.string())
+	if where := v.Get("where"); where != nil {
+		imm.Where = parseSource(where.AsText())
 	}
 	l.target.Immediates[imm.Name] = imm
 }
 
 func (l *loader) readEnum(name diag.Text, v *value) {
-	enum := &Enum{Record: Record{Name: identifier(name, ""), Pos: name.Pos}}
-	for _, e := range v.sorted() {
-		item, number := EnumValue{Name: identifier(e.key, "")}, e.value
-		if e.value.kind == kindTable {
-			l.only("", e.value, enumValueForm)
-			number = e.value.need("an enum's value", "value")
-			if does := e.value.get("does"); does != nil {
-				item.Does = parsePattern(does.string())
+	enum := &Enum{Record: Record{Name: tomlin.Identifier(name, ""), Pos: name.Pos}}
+	for _, e := range v.Sorted() {
+		item, number := EnumValue{Name: tomlin.Identifier(e.Key, "")}, e.Value
+		if e.Value.Kind == tomlin.Table {
+			l.only("", e.Value, enumValueForm)
+			number = e.Value.Need("an enum's value", "value")
+			if does := e.Value.Get("does"); does != nil {
+				item.Does = parsePattern(does.AsText())
 			}
 		}
-		item.Value = number.integer(math.MinInt64, math.MaxInt64, 0)
+		item.Value = number.Integer(math.MinInt64, math.MaxInt64, 0)
 		enum.Values = append(enum.Values, item)
 	}
 	l.target.Enums[enum.Name] = enum
 }
 
 func (l *loader) readMap(name diag.Text, v *value) {
-	m := &Map{Record: Record{Name: identifier(name, ""), Pos: name.Pos}}
-	for _, e := range v.sorted() {
-		m.Entries = append(m.Entries, MapEntry{e.key, e.value.string()})
+	m := &Map{Record: Record{Name: tomlin.Identifier(name, ""), Pos: name.Pos}}
+	for _, e := range v.Sorted() {
+		m.Entries = append(m.Entries, MapEntry{e.Key, e.Value.AsText()})
 	}
 	l.target.Maps[m.Name] = m
 }
 
 // readCondition reads an entry such as "isField(s, m)" = "…".
 func (l *loader) readCondition(head diag.Text, v *value) {
-	word, params := splitHead(head)
+	word, params := tomlin.SplitHead(head)
 	if params == nil {
 		diag.Fail(head.Pos, `the key of a condition is its name and parameters in quotes, as in "fits(c)"`)
 	}
-	name := identifier(word, "")
+	name := tomlin.Identifier(word, "")
 	if _, taken := l.target.Conditions[name]; taken || predicates.IsFunction(name) {
 		diag.Fail(head.Pos, "there is already a function named %q", name)
 	}
-	named := predicates.Named{Body: parseSource(v.string())}
+	named := predicates.Named{Body: parseSource(v.AsText())}
 	for _, p := range params {
 		named.Params = append(named.Params, p.Value)
 	}

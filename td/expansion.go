@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // Expansion is what a pseudo-instruction becomes once registers are allocated.
@@ -28,32 +29,32 @@ var expandsKey = key{"expands", either(someNames, namesOf(namesOf(someNames))),
 	"The instructions and labels that it becomes once registers are allocated, or a table of those for each value of one operand."}
 
 func (r reader) expansion() *Expansion {
-	v := r.get("expands")
+	v := r.Get("expands")
 	if v == nil {
 		return nil
 	}
-	if r.get("encoding") != nil {
-		diag.Fail(v.pos, "an instruction that expands is never encoded; give it expands or an encoding, not both")
+	if r.Get("encoding") != nil {
+		diag.Fail(v.Pos, "an instruction that expands is never encoded; give it expands or an encoding, not both")
 	}
-	if v.kind != kindTable {
+	if v.Kind != tomlin.Table {
 		return &Expansion{Cases: []ExpansionCase{{Steps: steps(v)}}}
 	}
-	if len(v.entries) != 1 || len(v.entries[0].value.entries) == 0 {
-		diag.Fail(v.pos, "a table of expansions names one operand, and gives the steps for each of its values, as in expands.cc = { eq = […], ne = […] }")
+	if len(v.Entries) != 1 || len(v.Entries[0].Value.Entries) == 0 {
+		diag.Fail(v.Pos, "a table of expansions names one operand, and gives the steps for each of its values, as in expands.cc = { eq = […], ne = […] }")
 	}
-	x := &Expansion{By: v.entries[0].key}
-	for _, e := range v.entries[0].value.sorted() {
-		x.Cases = append(x.Cases, ExpansionCase{parsePattern(e.key), steps(e.value)})
+	x := &Expansion{By: v.Entries[0].Key}
+	for _, e := range v.Entries[0].Value.Sorted() {
+		x.Cases = append(x.Cases, ExpansionCase{parsePattern(e.Key), steps(e.Value)})
 	}
 	return x
 }
 
 func steps(v *value) (list []Step) {
-	for _, item := range v.list() {
-		text := item.string()
+	for _, item := range v.List() {
+		text := item.AsText()
 		if name, isLabel := strings.CutSuffix(text.Value, ":"); isLabel {
 			label := text.Slice(0, len(name))
-			identifier(label, "")
+			tomlin.Identifier(label, "")
 			list = append(list, Step{Label: label})
 			continue
 		}

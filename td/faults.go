@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 	"github.com/tblgen/tblgen/internal/wildcard"
 )
 
@@ -63,13 +64,13 @@ func (l *loader) try(instance string, work ...func()) bool {
 
 // only reports the keys that a table may not have.
 func (l *loader) only(instance string, v *value, form *form) bool {
-	if !l.try(instance, func() { v.want(kindTable) }) {
+	if !l.try(instance, func() { v.Want(tomlin.Table) }) {
 		diag.Throw(diag.Reported)
 	}
 	ok := true
-	for _, e := range v.entries {
-		if !slices.ContainsFunc(form.keys, func(k key) bool { return k.name == e.key.Value }) {
-			l.faults.List.Add(unknownKey(e.key, form.what, form.names()).In(instance))
+	for _, e := range v.Entries {
+		if !slices.ContainsFunc(form.keys, func(k key) bool { return k.name == e.Key.Value }) {
+			l.faults.List.Add(tomlin.UnknownKey(e.Key, form.what, form.names()).In(instance))
 			ok = false
 		}
 	}
@@ -78,9 +79,9 @@ func (l *loader) only(instance string, v *value, form *form) bool {
 
 // loseAll notes the names under a table or record that is not going to be read.
 func (l *loader) loseAll(v *value) {
-	if name := v.get("name"); name != nil {
-		l.faults.lose(name.text.Value)
-	} else if v.get("template") != nil || v.get("extends") != nil {
+	if name := v.Get("name"); name != nil {
+		l.faults.lose(name.Text.Value)
+	} else if v.Get("template") != nil || v.Get("extends") != nil {
 		l.faults.lose("*")
 	}
 }

@@ -6,13 +6,14 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // featureList returns the features in a list, and reports the other names.
 func (l *loader) featureList(items []*value) []uint16 {
 	var list []uint16
 	for _, item := range items {
-		l.try("", func() { list = append(list, uint16(choose(item.string(), "feature", l.features))) })
+		l.try("", func() { list = append(list, uint16(tomlin.Choose(item.AsText(), "feature", l.features))) })
 	}
 	return list
 }
@@ -33,31 +34,31 @@ func implied(m *mir.Machine, list []uint16) []uint16 {
 func (l *loader) readFeatures(m *mir.Machine) {
 	l.atMost("features", mir.MaxFeatures)
 	l.features = l.keys("features")
-	for _, e := range l.tables["features"].sorted() {
-		l.try("", func() { identifier(e.key, "-.") }, func() { l.only("", e.value, featureForm) })
-		m.Features = append(m.Features, mir.Feature{Name: e.key.Value, Implies: l.featureList(e.value.get("implies").list())})
-		l.target.Features = append(l.target.Features, l.entryRecord(e.key, e.value))
+	for _, e := range l.tables["features"].Sorted() {
+		l.try("", func() { tomlin.Identifier(e.Key, "-.") }, func() { l.only("", e.Value, featureForm) })
+		m.Features = append(m.Features, mir.Feature{Name: e.Key.Value, Implies: l.featureList(e.Value.Get("implies").List())})
+		l.target.Features = append(l.target.Features, l.entryRecord(e.Key, e.Value))
 	}
 	for i := range m.Features {
 		f := &m.Features[i]
 		if f.Implies = implied(m, f.Implies); slices.Contains(f.Implies, uint16(i)) {
-			l.faults.List.Errorf(l.tables["features"].get(f.Name).pos, "feature %q implies itself", f.Name)
+			l.faults.List.Errorf(l.tables["features"].Get(f.Name).Pos, "feature %q implies itself", f.Name)
 		}
 	}
 	l.each("cpus", func(name diag.Text, v *value) {
 		features := l.featureList(l.cpuFeatures(v, map[*value]bool{v: true}))
-		m.CPUs = append(m.CPUs, mir.CPU{Name: identifier(name, "-."), Features: implied(m, features)})
+		m.CPUs = append(m.CPUs, mir.CPU{Name: tomlin.Identifier(name, "-."), Features: implied(m, features)})
 	})
-	if cpu := l.tables[""].get("default_cpu"); cpu != nil && l.try("", func() { l.lookup("cpus", "CPU", cpu.string()) }) {
-		m.DefaultCPU = cpu.text.Value
+	if cpu := l.tables[""].Get("default_cpu"); cpu != nil && l.try("", func() { l.lookup("cpus", "CPU", cpu.AsText()) }) {
+		m.DefaultCPU = cpu.Text.Value
 	}
 }
 
 // cpuFeatures returns a CPU's list with the other CPUs in it written out.
 func (l *loader) cpuFeatures(cpu *value, seen map[*value]bool) []*value {
 	var items []*value
-	for _, item := range cpu.list() {
-		if other := l.tables["cpus"].get(item.text.Value); other == nil || l.tables["features"].get(item.text.Value) != nil {
+	for _, item := range cpu.List() {
+		if other := l.tables["cpus"].Get(item.Text.Value); other == nil || l.tables["features"].Get(item.Text.Value) != nil {
 			items = append(items, item)
 		} else if !seen[other] {
 			seen[other] = true
@@ -70,16 +71,16 @@ func (l *loader) cpuFeatures(cpu *value, seen map[*value]bool) []*value {
 // requirement reads a list such as ["bmi", "!avx"].
 func (l *loader) requirement(v *value) mir.Requirement {
 	var r mir.Requirement
-	for _, item := range v.list() {
-		name, list := item.string(), &r.All
+	for _, item := range v.List() {
+		name, list := item.AsText(), &r.All
 		if strings.HasPrefix(name.Value, "!") {
 			name, list = name.Slice(1, len(name.Value)), &r.None
 		}
-		*list = append(*list, uint16(choose(name, "feature", l.features)))
+		*list = append(*list, uint16(tomlin.Choose(name, "feature", l.features)))
 	}
 	for _, f := range implied(l.target.Machine, r.All) {
 		if slices.Contains(r.None, f) {
-			diag.Fail(v.pos, "no CPU can meet this: it needs %q and also rules it out", l.features[f])
+			diag.Fail(v.Pos, "no CPU can meet this: it needs %q and also rules it out", l.features[f])
 		}
 	}
 	return r

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // form lists the keys of one kind of table. The loader and the JSON Schema both follow from the forms.
@@ -20,9 +21,9 @@ type key struct {
 
 // shape is what a value can be.
 type shape struct {
-	kind    kind // kindOther for any
-	list    bool // an array of them, or one alone
-	spelt   bool // an integer or boolean may stand for the string
+	kind    tomlin.Kind // kindOther for any
+	list    bool        // an array of them, or one alone
+	spelt   bool        // an integer or boolean may stand for the string
 	choices []string
 	form    *form  // of a table with fixed keys
 	entries *shape // of a table of names
@@ -38,9 +39,9 @@ func (f *form) names() []string {
 	return names
 }
 
-func tableOf(f *form) shape        { return shape{kind: kindTable, form: f} }
-func namesOf(s shape) shape        { return shape{kind: kindTable, entries: &s} }
-func someOf(words ...string) shape { return shape{kind: kindString, list: true, choices: words} }
+func tableOf(f *form) shape        { return shape{kind: tomlin.Table, form: f} }
+func namesOf(s shape) shape        { return shape{kind: tomlin.Table, entries: &s} }
+func someOf(words ...string) shape { return shape{kind: tomlin.String, list: true, choices: words} }
 
 func needed(s shape) shape {
 	s.needed = true
@@ -54,12 +55,12 @@ func either(s, other shape) shape {
 
 var (
 	anything  = shape{}
-	aString   = shape{kind: kindString}
-	aSpelling = shape{kind: kindString, spelt: true}
-	anInteger = shape{kind: kindInteger}
-	aBoolean  = shape{kind: kindBoolean}
-	someNames = shape{kind: kindString, list: true}
-	spellings = shape{kind: kindString, spelt: true, list: true}
+	aString   = shape{kind: tomlin.String}
+	aSpelling = shape{kind: tomlin.String, spelt: true}
+	anInteger = shape{kind: tomlin.Integer}
+	aBoolean  = shape{kind: tomlin.Boolean}
+	someNames = shape{kind: tomlin.String, list: true}
+	spellings = shape{kind: tomlin.String, spelt: true, list: true}
 
 	instrProperties  = []string{"load", "store", "effects", "terminator", "early_clobber", "return"}
 	opcodeProperties = []string{"load", "store", "effects", "terminator", "commutative"}
@@ -116,7 +117,7 @@ var (
 	classForm = &form{"a class", []key{
 		{"size", needed(anInteger), "The width of its values in bits."},
 		{"registers", needed(someNames), "Its members. A range such as r0..7 stands for several."},
-		{"narrow", shape{kind: kindInteger, list: true}, "Smaller widths that it also holds, with the bits above them undefined."},
+		{"narrow", shape{kind: tomlin.Integer, list: true}, "Smaller widths that it also holds, with the bits above them undefined."},
 		{"vectors", aBoolean, "Whether it holds vectors too, other than those of one-bit lanes."},
 		{"masks", aBoolean, "Whether it is for vectors of one-bit lanes, and no other value goes there unless a rule names its type."},
 		{"clears", aBoolean, "Whether an instruction that writes one of its registers clears the rest of the register that this is a part of."},
@@ -206,7 +207,7 @@ var (
 		{"format", anInteger, "The version of the format: 1."},
 		{"name", aString, "The target's name, and by default its package's."},
 		{"pointer_size", anInteger, "The width of a pointer in bits; 64 by default."},
-		{"endian", shape{kind: kindString, choices: byteOrders}, "The byte order; little by default."},
+		{"endian", shape{kind: tomlin.String, choices: byteOrders}, "The byte order; little by default."},
 		{"acquire_is_seq_cst", aBoolean, "Whether a load that acquires is sequentially consistent too, because every seq_cst write is a full barrier."},
 		{"default_cpu", aString, "The CPU of a function that names none."},
 		{"backend", aString, "The Go package that has the mechanics of its frames and encodings, which compile needs: x86 or riscv64."},

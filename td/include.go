@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // source is where the files of one target are.
@@ -63,17 +64,17 @@ func (l *loader) include(s *source, name string, from diag.Pos) {
 	if l.loaded[id] = true; len(l.loaded) > maxFiles || len(l.open) > maxIncludeDepth {
 		diag.Fail(from, "a target can have at most %d files, included at most %d deep", maxFiles, maxIncludeDepth)
 	}
-	root := parseTOML(l.read(s, name, from))
-	if format := root.get("format"); format != nil && format.int(0, 1<<30, 0) != Format {
-		diag.Fail(format.pos, "this tblgen reads format %d, not %d", Format, format.int(0, 1<<30, 0))
+	root := tomlin.Parse(l.read(s, name, from))
+	if format := root.Get("format"); format != nil && format.Int(0, 1<<30, 0) != Format {
+		diag.Fail(format.Pos, "this tblgen reads format %d, not %d", Format, format.Int(0, 1<<30, 0))
 	}
 	l.files = append(l.files, file{root, s.level})
 	l.open = append(l.open, id)
-	if base := root.get("extends"); base != nil {
-		l.tryFile(func() { l.extend(s, path.Dir(name), base.string()) })
+	if base := root.Get("extends"); base != nil {
+		l.tryFile(func() { l.extend(s, path.Dir(name), base.AsText()) })
 	}
-	for _, item := range root.get("include").list() {
-		l.tryFile(func() { l.includePattern(s, name, item.string()) })
+	for _, item := range root.Get("include").List() {
+		l.tryFile(func() { l.includePattern(s, name, item.AsText()) })
 	}
 	l.open = l.open[:len(l.open)-1]
 }
@@ -104,7 +105,7 @@ func (l *loader) extend(s *source, dir string, name diag.Text) {
 		l.target.Sought = append(l.target.Sought, path.Join(root, RootFile))
 	}
 	if _, err := fs.Stat(base.fsys, root); err != nil && !strings.ContainsAny(name.Value, `./\`) {
-		choose(name, "target", sortedKeys(builtin))
+		tomlin.Choose(name, "target", sortedKeys(builtin))
 	}
 	base.level = s.level + 1
 	l.include(base, base.rootOf(root), name.Pos)
@@ -151,8 +152,8 @@ func (l *loader) read(s *source, name string, from diag.Pos) *diag.File {
 	case err != nil:
 	case !info.Mode().IsRegular():
 		err = errors.New("it is not a regular file")
-	case info.Size() > maxFileSize:
-		diag.Fail((&diag.File{Name: name}).At(0), "the file is larger than %d MiB; split it and use include", maxFileSize>>20)
+	case info.Size() > tomlin.MaxFileSize:
+		diag.Fail((&diag.File{Name: name}).At(0), "the file is larger than %d MiB; split it and use include", tomlin.MaxFileSize>>20)
 	default:
 		text, err = fs.ReadFile(s.fsys, name)
 	}

@@ -11,13 +11,13 @@ import (
 // leaveOut removes the records of an extended target that "without" names.
 func (l *loader) leaveOut() {
 	for _, f := range l.files {
-		for _, item := range f.get("without").list() {
+		for _, item := range f.Get("without").List() {
 			l.try("", func() {
-				name, found := item.string(), false
+				name, found := item.AsText(), false
 				var names []string
 				for _, kind := range []string{"rule", "instruction", "combine"} {
 					l.records[kind] = slices.DeleteFunc(l.records[kind], func(r record) bool {
-						own, _ := r.get("name").scalar()
+						own, _ := r.Get("name").Scalar()
 						if r.level <= f.level {
 							return false
 						}
@@ -61,17 +61,17 @@ func (l *loader) refuseHiding() {
 	}
 	var all []definition
 	for _, table := range []string{"immediates", "enums", "maps", "classes", "banks", "opcodes"} {
-		for _, e := range l.tables[table].entries {
-			all = append(all, definition{thing{table, l.levels[e.value]}, e.key})
+		for _, e := range l.tables[table].Entries {
+			all = append(all, definition{thing{table, l.levels[e.Value]}, e.Key})
 			if table == "opcodes" {
-				delete(things, e.key.Value)
+				delete(things, e.Key.Value)
 			}
 		}
 	}
 	for _, kind := range []string{"register", "instruction", "fragment"} {
 		for _, r := range l.records[kind] {
-			if name := r.get("name"); name != nil {
-				all = append(all, definition{thing{kind + "s", r.level}, name.text})
+			if name := r.Get("name"); name != nil {
+				all = append(all, definition{thing{kind + "s", r.level}, name.Text})
 			}
 		}
 	}

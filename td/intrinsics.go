@@ -2,6 +2,7 @@ package td
 
 import (
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -28,17 +29,17 @@ var intrinsicForm = recordForm("an intrinsic",
 func (l *loader) readIntrinsic(record record) *Intrinsic {
 	in := new(Intrinsic)
 	r := l.reader(intrinsicForm, record, &in.Record)
-	in.Match = parsePattern(r.need(intrinsicForm.what, "match").string())
+	in.Match = parsePattern(r.Need(intrinsicForm.what, "match").AsText())
 	if p := in.Match; p.Word != "intrinsic" && p.Word != "intrinsic_w_side_effects" || len(p.Args) == 0 || p.Args[0].Kind != Word || p.Repeat {
 		diag.Fail(p.Pos, "this must be a call of one intrinsic, as in (intrinsic:s32 llvm.name, s32:$a)")
 	}
 	in.Name, in.Pos, in.Lets = in.Match.Args[0].Word, in.Match.Args[0].Pos, r.lets()
 	r.try(func() { in.Ordering = r.ordering() }, func() {
-		if lane := r.get("lane"); lane != nil {
-			in.Lane = lane.string()
-			identifier(in.Lane, "")
+		if lane := r.Get("lane"); lane != nil {
+			in.Lane = lane.AsText()
+			tomlin.Identifier(in.Lane, "")
 		}
 	})
-	r.each("does", func(item *value) { in.Does = append(in.Does, parsePattern(item.spelling())) })
+	r.each("does", func(item *value) { in.Does = append(in.Does, parsePattern(item.Spelling())) })
 	return in
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // Legalization is a [[legalize]] record, for one pattern of its match. That can be a lone word, which names an opcode.
@@ -26,7 +27,7 @@ type Legalization struct {
 var lowerings embed.FS
 
 var (
-	typeOfOpcode = shape{kind: kindString, choices: []string{"x", "y", "z"}}
+	typeOfOpcode = shape{kind: tomlin.String, choices: []string{"x", "y", "z"}}
 
 	lanewiseKey = key{"lanewise", aBoolean, "true makes match and emit hold for each lane of a vector too."}
 
@@ -54,7 +55,7 @@ var (
 // readLegalizations reads the target's records, then those that it inherits, and then the library's. A target that
 // has neither a back end nor a record of its own is never legalized, and is spared the library.
 func (l *loader) readLegalizations() {
-	if len(l.records["legalize"]) == 0 && l.tables[""].get("backend") == nil {
+	if len(l.records["legalize"]) == 0 && l.tables[""].Get("backend") == nil {
 		return
 	}
 	names, _ := fs.Glob(lowerings, "lowerings/*.toml") // it fails only on a bad pattern
@@ -62,7 +63,7 @@ func (l *loader) readLegalizations() {
 		text, _ := lowerings.ReadFile(name) // it has just been listed
 		file := &diag.File{Name: name, Base: name, Text: string(text)}
 		l.target.Files = append(l.target.Files, File{file, true})
-		l.expandRecords(parseTOML(file), scope{level: preludeLevel})
+		l.expandRecords(tomlin.Parse(file), scope{level: preludeLevel})
 	}
 	slices.SortStableFunc(l.records["legalize"], func(a, b record) int { return cmp.Compare(a.level, b.level) })
 	for _, r := range l.records["legalize"] {
@@ -75,19 +76,19 @@ func (l *loader) readLegalization(record record) {
 	r := l.reader(legalizeForm, record, &z.Record)
 	z.Where, z.Lets = r.where(), r.lets()
 	r.try(
-		func() { z.Requires = l.requirement(r.get("requires")) },
-		func() { z.Always = r.get("always").boolean(false) },
-		func() { z.Lanewise = r.get("lanewise").boolean(false) },
-		func() { z.Bits = r.get("to").int(1, mir.MaxBits, 0) },
-		func() { z.Unproved = r.get("unproved").reason() },
+		func() { z.Requires = l.requirement(r.Get("requires")) },
+		func() { z.Always = r.Get("always").Boolean(false) },
+		func() { z.Lanewise = r.Get("lanewise").Boolean(false) },
+		func() { z.Bits = r.Get("to").Int(1, mir.MaxBits, 0) },
+		func() { z.Unproved = r.Get("unproved").Reason() },
 		func() { z.readRemedy(r) },
 	)
-	if match := r.need(legalizeForm.what, "match"); len(match.list()) == 0 {
-		diag.Fail(match.pos, "name at least one opcode or pattern")
+	if match := r.Need(legalizeForm.what, "match"); len(match.List()) == 0 {
+		diag.Fail(match.Pos, "name at least one opcode or pattern")
 	}
 	r.each("match", func(item *value) {
 		one := z
-		one.Match, one.Pos = parsePattern(item.string()), item.pos
+		one.Match, one.Pos = parsePattern(item.AsText()), item.Pos
 		one.Name = (&form{keys: remedyKeys}).names()[z.Remedy] + "-" + one.Match.Word
 		l.target.Legalizations = append(l.target.Legalizations, &one)
 	})
@@ -97,8 +98,8 @@ func (z *Legalization) readRemedy(r reader) {
 	var given *value
 	names := (&form{keys: remedyKeys}).names()
 	for i, name := range names {
-		if v := r.get(name); v != nil && given != nil {
-			diag.Fail(v.pos, "a legalize record does one thing, and this has both %s and %s; write two, which are tried in order", names[z.Remedy], name)
+		if v := r.Get(name); v != nil && given != nil {
+			diag.Fail(v.Pos, "a legalize record does one thing, and this has both %s and %s; write two, which are tried in order", names[z.Remedy], name)
 		} else if v != nil {
 			given, z.Remedy = v, table.RemedyKind(i)
 		}
@@ -107,22 +108,22 @@ func (z *Legalization) readRemedy(r reader) {
 	case given == nil && z.Faulty:
 		diag.Throw(diag.Reported) // as a misspelt key
 	case given == nil:
-		diag.Fail(r.pos, "a legalize record needs one of the keys %s", diag.And(names, "or"))
+		diag.Fail(r.Pos, "a legalize record needs one of the keys %s", diag.And(names, "or"))
 	case z.Remedy > table.Narrow && z.Bits != 0:
-		diag.Fail(r.get("to").pos, `"to" goes only with widen or narrow`)
+		diag.Fail(r.Get("to").Pos, `"to" goes only with widen or narrow`)
 	case z.Lanewise && z.Remedy != table.Lower:
-		diag.Fail(r.get("lanewise").pos, `"lanewise" goes only with emit`)
+		diag.Fail(r.Get("lanewise").Pos, `"lanewise" goes only with emit`)
 	case z.Remedy == table.Library:
-		z.Function = identifier(given.string(), "")
+		z.Function = tomlin.Identifier(given.AsText(), "")
 	case z.Remedy == table.Lower:
 		z.Emit = []*Pattern{}
-		r.each("emit", func(item *value) { z.Emit = append(z.Emit, parsePattern(item.spelling())) })
+		r.each("emit", func(item *value) { z.Emit = append(z.Emit, parsePattern(item.Spelling())) })
 	case z.Remedy == table.Expansion:
-		if !given.boolean(true) {
-			diag.Fail(given.pos, "expand can only be true; to do something else, write that in its place")
+		if !given.Boolean(true) {
+			diag.Fail(given.Pos, "expand can only be true; to do something else, write that in its place")
 		}
 	default:
-		z.Var = given.string()
-		choose(z.Var, "type", typeOfOpcode.choices)
+		z.Var = given.AsText()
+		tomlin.Choose(z.Var, "type", typeOfOpcode.choices)
 	}
 }

@@ -13,14 +13,13 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // The limits of a description.
 const (
-	maxFileSize     = 8 << 20
 	maxFiles        = 1000
 	maxIncludeDepth = 32
-	maxRecords      = 100_000
 )
 
 // RootFile is the file with which a target's folder starts.
@@ -57,16 +56,12 @@ type loader struct {
 	loaded  map[string]bool
 	files   []file
 
-	tables  map[string]*value   // the named tables of all files, merged
-	levels  map[*value]int      // the level of each of their entries
-	records map[string][]record // by kind, with templates expanded
-	budget  int                 // of template expansions
-	bytes   int                 // of text that templates may still make
-	target  *Target
-	faults  *Faults
-
-	placeholders map[string][]string // the groups of each that has been read
-	verdicts     map[string]bool     // of each "if" that has been evaluated
+	tables   map[string]*value   // the named tables of all files, merged
+	levels   map[*value]int      // the level of each of their entries
+	records  map[string][]record // by kind, with templates expanded
+	expander *tomlin.Expander
+	target   *Target
+	faults   *Faults
 
 	registers map[string]mir.PhysReg
 	features  []string
@@ -83,12 +78,12 @@ const preludeLevel = maxIncludeDepth + 2
 func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 	l := &loader{
 		builtin: builtin, dir: path.Dir(root), folder: path.Base(root) == RootFile, loaded: map[string]bool{}, target: &Target{LeftOut: map[string]diag.Pos{}},
-		tables: map[string]*value{}, levels: map[*value]int{}, records: map[string][]record{}, budget: maxRecords, bytes: maxExpandedBytes,
-		placeholders: map[string][]string{}, verdicts: map[string]bool{},
+		tables: map[string]*value{}, levels: map[*value]int{}, records: map[string][]record{},
 	}
 	l.faults = &l.target.Faults
+	l.expander = tomlin.NewExpander(func(name diag.Text) *value { return l.lookup("lists", "list", name) })
 	l.target.Files = []File{{&diag.File{Name: "<prelude>", Text: prelude}, true}}
-	l.files = append(l.files, file{parseTOML(l.target.Files[0].File), preludeLevel})
+	l.files = append(l.files, file{tomlin.Parse(l.target.Files[0].File), preludeLevel})
 	if from != nil {
 		l.tryFile(func() { l.include(from, root, diag.Pos{}) })
 	}
@@ -99,97 +94,97 @@ func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 // collect merges the settings and named tables of all files.
 func (l *loader) collect() {
 	for _, name := range append(slices.Clone(namedTables), "") {
-		l.tables[name] = &value{kind: kindTable}
+		l.tables[name] = &value{Kind: tomlin.Table}
 	}
 	whole := l.faults.List.Len() == 0
 	root := l.files[min(1, len(l.files)-1)]
 	slices.SortStableFunc(l.files, func(a, b file) int { return b.level - a.level }) // what is inherited comes first
 	for _, f := range l.files {
-		for _, e := range f.entries {
-			switch key := e.key.Value; {
+		for _, e := range f.Entries {
+			switch key := e.Key.Value; {
 			case key == "format":
-				if l.tables[""].get(key) == nil {
-					l.tables[""].put(e.key, e.value)
+				if l.tables[""].Get(key) == nil {
+					l.tables[""].Put(e.Key, e.Value)
 				}
 			case slices.Contains(settings, key):
-				if old := l.tables[""].get(key); old != nil && l.levels[old] > f.level {
-					*old, l.levels[old] = *e.value, f.level
+				if old := l.tables[""].Get(key); old != nil && l.levels[old] > f.level {
+					*old, l.levels[old] = *e.Value, f.level
 				} else {
 					l.add("", e, f.level)
 				}
 			case slices.Contains(namedTables, key):
 				l.tryFile(func() {
-					for _, item := range e.value.sorted() {
+					for _, item := range e.Value.Sorted() {
 						l.try("", func() { l.add(key, item, f.level) })
 					}
 				})
 			case !slices.Contains(fileForm.names(), key):
-				l.faults.List.Add(unknownKey(e.key, fileForm.what, fileForm.names()))
+				l.faults.List.Add(tomlin.UnknownKey(e.Key, fileForm.what, fileForm.names()))
 				l.loseUnder(e)
 				whole = false
 			}
 		}
 	}
-	if top := l.tables[""]; l.folder && whole && (top.get("format") == nil || top.get("name") == nil) {
-		diag.Fail(root.pos, `a target starts with format = %d and name = "…"`, Format)
+	if top := l.tables[""]; l.folder && whole && (top.Get("format") == nil || top.Get("name") == nil) {
+		diag.Fail(root.Pos, `a target starts with format = %d and name = "…"`, Format)
 	}
 }
 
 // loseUnder notes the names under a misspelt top-level key.
 func (l *loader) loseUnder(e entry) {
-	for _, item := range e.value.items {
+	for _, item := range e.Value.Items {
 		l.loseAll(item)
 	}
-	for _, inner := range e.value.entries {
-		name, _, _ := strings.Cut(inner.key.Value, "(")
+	for _, inner := range e.Value.Entries {
+		name, _, _ := strings.Cut(inner.Key.Value, "(")
 		l.faults.lose(name)
 	}
-	if diag.Suggest(e.key.Value, slices.Values([]string{"include", "extends", "banks"})) != "" {
+	if diag.Suggest(e.Key.Value, slices.Values([]string{"include", "extends", "banks"})) != "" {
 		l.faults.lose("*")
 	}
 }
 
 func (l *loader) add(table string, e entry, level int) {
 	if table == "lists" {
-		name, _, _ := strings.Cut(e.key.Value, "(")
-		l.faults.guard(name, func() { e = nameColumns(e) })
+		name, _, _ := strings.Cut(e.Key.Value, "(")
+		l.faults.guard(name, func() { e = tomlin.NameColumns(e) })
 	}
-	if old := l.tables[table].get(e.key.Value); old != nil {
-		l.faults.List.Errorf(e.key.Pos, "%q is already defined at %s", e.key.Value, old.pos)
+	if old := l.tables[table].Get(e.Key.Value); old != nil {
+		l.faults.List.Errorf(e.Key.Pos, "%q is already defined at %s", e.Key.Value, old.Pos)
 	} else {
-		l.tables[table].put(e.key, e.value)
-		l.levels[e.value] = level
+		l.tables[table].Put(e.Key, e.Value)
+		l.levels[e.Value] = level
 	}
 }
 
 // each visits the entries of a named table by key. An entry whose visit fails is lost.
 func (l *loader) each(table string, visit func(key diag.Text, v *value)) {
-	for _, e := range l.tables[table].sorted() {
-		name, _, _ := strings.Cut(e.key.Value, "(")
-		l.try("", func() { l.faults.guard(name, func() { visit(e.key, e.value) }) })
+	for _, e := range l.tables[table].Sorted() {
+		name, _, _ := strings.Cut(e.Key.Value, "(")
+		l.try("", func() { l.faults.guard(name, func() { visit(e.Key, e.Value) }) })
 	}
 }
 
 // entryRecord returns what every entry of a named table has.
 func (l *loader) entryRecord(name diag.Text, v *value) Record {
 	r := Record{Name: name.Value, Pos: name.Pos, Inherited: l.levels[v] > 0}
-	l.try("", func() { r.Doc = v.get("doc").string().Value }, func() { r.Unused = v.get("unused").reason() })
+	l.try("", func() { r.Doc = v.Get("doc").AsText().Value }, func() { r.Unused = v.Get("unused").Reason() })
 	return r
 }
 
 // lookup returns an entry of a named table.
 func (l *loader) lookup(table, what string, name diag.Text) *value {
-	v := l.tables[table].get(name.Value)
+	v := l.tables[table].Get(name.Value)
 	if v == nil {
-		choose(name, what, l.keys(table))
+		tomlin.Choose(name, what, l.keys(table))
 	}
 	return v
 }
 
 func (l *loader) keys(table string) []string {
 	var names []string
-	for _, e := range l.tables[table].sorted() {
-		names = append(names, e.key.Value)
+	for _, e := range l.tables[table].Sorted() {
+		names = append(names, e.Key.Value)
 	}
 	return names
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // The limits of a machine.
@@ -26,19 +27,19 @@ func (l *loader) machine() {
 	}
 	t := l.target
 	t.Machine, t.Flags, t.Relocs, t.Classes = m, map[mir.PhysReg][]string{}, map[string]uint16{}, []Record{{}}
-	l.try("", func() { m.PointerBits = top.get("pointer_size").int(8, 128, 64) }, func() {
-		if name := top.get("name"); name != nil {
-			m.Name = identifier(name.string(), "-.")
+	l.try("", func() { m.PointerBits = top.Get("pointer_size").Int(8, 128, 64) }, func() {
+		if name := top.Get("name"); name != nil {
+			m.Name = tomlin.Identifier(name.AsText(), "-.")
 		}
 	}, func() {
-		if backend := top.get("backend"); backend != nil {
-			m.Backend, t.Backend = identifier(backend.string(), ""), backend.pos
+		if backend := top.Get("backend"); backend != nil {
+			m.Backend, t.Backend = tomlin.Identifier(backend.AsText(), ""), backend.Pos
 		}
 	}, func() {
-		t.AcquireIsSeqCst = top.get("acquire_is_seq_cst").boolean(false)
+		t.AcquireIsSeqCst = top.Get("acquire_is_seq_cst").Boolean(false)
 	}, func() {
-		if endian := top.get("endian"); endian != nil {
-			m.BigEndian = choose(endian.string(), "byte order", byteOrders) == 1
+		if endian := top.Get("endian"); endian != nil {
+			m.BigEndian = tomlin.Choose(endian.AsText(), "byte order", byteOrders) == 1
 		}
 	})
 	for _, stage := range []func(*mir.Machine){l.readFeatures, l.readRegisters, l.readClasses, l.readBanks, l.readOpcodes} {
@@ -55,8 +56,8 @@ func (l *loader) tryMachine(instance string, work ...func()) bool {
 }
 
 func (l *loader) atMost(table string, limit int) {
-	if entries := l.tables[table].entries; len(entries) > limit {
-		diag.Fail(entries[limit].key.Pos, "a target can have at most %d %s", limit, table)
+	if entries := l.tables[table].Entries; len(entries) > limit {
+		diag.Fail(entries[limit].Key.Pos, "a target can have at most %d %s", limit, table)
 	}
 }
 
@@ -71,10 +72,10 @@ func (l *loader) register(name diag.Text) mir.PhysReg {
 func (l *loader) registerList(v *value) []mir.PhysReg {
 	var list []mir.PhysReg
 	seen := map[mir.PhysReg]bool{}
-	for _, item := range v.spread() {
-		r := l.register(item.string())
+	for _, item := range v.Spread() {
+		r := l.register(item.AsText())
 		if seen[r] {
-			diag.Fail(item.pos, "%s is listed twice", item.text.Value)
+			diag.Fail(item.Pos, "%s is listed twice", item.Text.Value)
 		}
 		seen[r], list = true, append(list, r)
 	}
@@ -86,7 +87,7 @@ func (l *loader) readRegisters(m *mir.Machine) {
 	l.each("subregs", func(name diag.Text, v *value) {
 		l.only("", v, subRegForm)
 		m.SubRegs = append(m.SubRegs, mir.SubReg{
-			Name: identifier(name, ""), Offset: v.get("offset").int(0, maxBits, 0), Bits: v.need("a sub-register index", "size").int(1, maxBits, 0),
+			Name: tomlin.Identifier(name, ""), Offset: v.Get("offset").Int(0, maxBits, 0), Bits: v.Need("a sub-register index", "size").Int(1, maxBits, 0),
 		})
 	})
 	l.registers, l.target.Contents = map[string]mir.PhysReg{}, map[mir.PhysReg]Content{}
@@ -94,20 +95,20 @@ func (l *loader) readRegisters(m *mir.Machine) {
 	for _, r := range l.records["register"] {
 		ok := l.tryMachine(r.instance, func() {
 			l.only(r.instance, r.value, registerForm)
-			name := r.need("a register", "name").string()
+			name := r.Need("a register", "name").AsText()
 			if old, ok := l.registers[name.Value]; ok {
-				diag.Fail(name.Pos, "register %q is already defined at %s", name.Value, records[old].pos)
+				diag.Fail(name.Pos, "register %q is already defined at %s", name.Value, records[old].Pos)
 			} else if len(records) > maxRegisters || name.Value == "noreg" {
 				diag.Fail(name.Pos, `a target can have at most %d registers, and none named "noreg"`, maxRegisters)
 			}
 			id := mir.PhysReg(len(m.Registers))
 			m.Registers = append(m.Registers, mir.Register{
-				Name: identifier(name, ""), Bits: r.need("a register", "size").int(1, maxBits, 0), Reserved: r.get("reserved").boolean(false),
+				Name: tomlin.Identifier(name, ""), Bits: r.Need("a register", "size").Int(1, maxBits, 0), Reserved: r.Get("reserved").Boolean(false),
 			})
 			l.registers[name.Value], records = id, append(records, r)
 			l.readContent(id, r)
-			for _, flag := range r.get("flags").list() {
-				l.target.Flags[id] = append(l.target.Flags[id], identifier(flag.string(), ""))
+			for _, flag := range r.Get("flags").List() {
+				l.target.Flags[id] = append(l.target.Flags[id], tomlin.Identifier(flag.AsText(), ""))
 			}
 		})
 		if !ok {
@@ -120,7 +121,7 @@ func (l *loader) readRegisters(m *mir.Machine) {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(m.Registers[a].Bits, m.Registers[b].Bits) })
 	for _, i := range order {
-		l.tryMachine(records[i].instance, func() { l.readSubs(m, &m.Registers[i], records[i].get("subs")) })
+		l.tryMachine(records[i].instance, func() { l.readSubs(m, &m.Registers[i], records[i].Get("subs")) })
 	}
 }
 
@@ -130,14 +131,14 @@ func (l *loader) readSubs(m *mir.Machine, whole *mir.Register, subs *value) {
 			whole.Subs = append(whole.Subs, mir.SubRegister{Index: uint16(index), Reg: r})
 		}
 	}
-	for _, e := range subs.sorted() {
-		if l.lookup("subregs", "sub-register index", e.key); l.faults.lost[e.key.Value] {
+	for _, e := range subs.Sorted() {
+		if l.lookup("subregs", "sub-register index", e.Key); l.faults.lost[e.Key.Value] {
 			diag.Throw(diag.Reported)
 		}
-		index, r := int(m.SubReg(e.key.Value)), l.register(e.value.string())
+		index, r := int(m.SubReg(e.Key.Value)), l.register(e.Value.AsText())
 		at, part := m.SubRegs[index], &m.Registers[r]
 		if part.Bits != at.Bits || at.Offset+at.Bits > whole.Bits || part.Bits == whole.Bits {
-			diag.Fail(e.value.pos, "%s is bits %d to %d, which does not fit %s (%d bits) as a part of %s (%d bits)",
+			diag.Fail(e.Value.Pos, "%s is bits %d to %d, which does not fit %s (%d bits) as a part of %s (%d bits)",
 				at.Name, at.Offset, at.Offset+at.Bits-1, part.Name, part.Bits, whole.Name, whole.Bits)
 		}
 		add(index, r)
@@ -156,25 +157,25 @@ func (l *loader) readClasses(m *mir.Machine) {
 	l.each("classes", func(name diag.Text, v *value) {
 		l.only("", v, classForm)
 		c := mir.Class{
-			Name: identifier(name, ""), Bits: v.need("a class", "size").int(1, maxBits, 0), Vectors: v.get("vectors").boolean(false),
-			Registers: l.registerList(v.need("a class", "registers")), Requires: l.requirement(v.get("requires")),
-			Masks: v.get("masks").boolean(false),
+			Name: tomlin.Identifier(name, ""), Bits: v.Need("a class", "size").Int(1, maxBits, 0), Vectors: v.Get("vectors").Boolean(false),
+			Registers: l.registerList(v.Need("a class", "registers")), Requires: l.requirement(v.Get("requires")),
+			Masks: v.Get("masks").Boolean(false),
 		}
 		if c.Masks && c.Vectors {
-			diag.Fail(v.get("masks").pos, "a class of masks holds no other vectors; remove masks or vectors")
+			diag.Fail(v.Get("masks").Pos, "a class of masks holds no other vectors; remove masks or vectors")
 		}
 		if len(c.Registers) == 0 {
-			diag.Fail(v.get("registers").pos, "a class needs at least one register")
+			diag.Fail(v.Get("registers").Pos, "a class needs at least one register")
 		}
 		for i, r := range c.Registers {
 			if reg := m.Registers[r]; reg.Bits < c.Bits {
-				diag.Fail(v.get("registers").spread()[i].pos, "%s has %d bits, too few for class %s of %d", reg.Name, reg.Bits, c.Name, c.Bits)
+				diag.Fail(v.Get("registers").Spread()[i].Pos, "%s has %d bits, too few for class %s of %d", reg.Name, reg.Bits, c.Name, c.Bits)
 			}
 		}
-		for _, item := range v.get("narrow").spread() {
-			c.Narrow = append(c.Narrow, item.int(1, c.Bits-1, 0))
+		for _, item := range v.Get("narrow").Spread() {
+			c.Narrow = append(c.Narrow, item.Int(1, c.Bits-1, 0))
 		}
-		l.target.Clearing[mir.ClassID(len(m.Classes))] = v.get("clears").boolean(false)
+		l.target.Clearing[mir.ClassID(len(m.Classes))] = v.Get("clears").Boolean(false)
 		m.Classes, l.target.Classes = append(m.Classes, c), append(l.target.Classes, l.entryRecord(name, v))
 	})
 }
@@ -185,35 +186,35 @@ func (l *loader) readBanks(m *mir.Machine) {
 	for _, c := range m.Classes[1:] {
 		names = append(names, c.Name)
 	}
-	banks := l.tables["banks"].sorted()
+	banks := l.tables["banks"].Sorted()
 	slices.SortStableFunc(banks, func(a, b entry) int {
-		return cmp.Compare(a.value.get("rank").int(0, maxBanks, maxBanks), b.value.get("rank").int(0, maxBanks, maxBanks))
+		return cmp.Compare(a.Value.Get("rank").Int(0, maxBanks, maxBanks), b.Value.Get("rank").Int(0, maxBanks, maxBanks))
 	})
 	for _, e := range banks {
 		ok := l.tryMachine("", func() {
-			v := e.value
+			v := e.Value
 			l.only("", v, bankForm)
-			bank := mir.Bank{Name: identifier(e.key, ""), CopyCost: v.get("copy_cost").int(1, 1000, 2)}
+			bank := mir.Bank{Name: tomlin.Identifier(e.Key, ""), CopyCost: v.Get("copy_cost").Int(1, 1000, 2)}
 			if slices.Contains(names, bank.Name) {
-				diag.Fail(e.key.Pos, "%q is already the name of a class", bank.Name)
+				diag.Fail(e.Key.Pos, "%q is already the name of a class", bank.Name)
 			}
 			m.Banks = append(m.Banks, bank)
-			id, size := len(m.Banks)-1, v.get("size").int(1, maxBits, maxBits)
-			for _, item := range v.need("a bank", "classes").list() {
-				class := 1 + choose(item.string(), "class", names)
+			id, size := len(m.Banks)-1, v.Get("size").Int(1, maxBits, maxBits)
+			for _, item := range v.Need("a bank", "classes").List() {
+				class := 1 + tomlin.Choose(item.AsText(), "class", names)
 				switch c := &m.Classes[class]; {
 				case c.Bank != 0:
-					diag.Fail(item.pos, "class %s is already in bank %s", c.Name, m.Banks[c.Bank].Name)
+					diag.Fail(item.Pos, "class %s is already in bank %s", c.Name, m.Banks[c.Bank].Name)
 				case c.Bits > size:
-					diag.Fail(item.pos, "bank %s is too small: its size is %d bits, and class %s has %d", bank.Name, size, c.Name, c.Bits)
+					diag.Fail(item.Pos, "bank %s is too small: its size is %d bits, and class %s has %d", bank.Name, size, c.Name, c.Bits)
 				case len(m.Banks[id].Classes) > 0 && m.Classes[m.Banks[id].Classes[0]].Masks != c.Masks:
-					diag.Fail(item.pos, "either all or none of the classes of bank %s must be for masks", bank.Name)
+					diag.Fail(item.Pos, "either all or none of the classes of bank %s must be for masks", bank.Name)
 				}
 				m.Classes[class].Bank, m.Banks[id].Classes = mir.BankID(id), append(m.Banks[id].Classes, mir.ClassID(class))
 			}
 		})
 		if !ok {
-			l.faults.lose(e.key.Value)
+			l.faults.lose(e.Key.Value)
 		}
 	}
 	sound := !l.faults.Machine && !l.faults.Lost("*")
@@ -229,7 +230,7 @@ func (l *loader) readBanks(m *mir.Machine) {
 			}
 		}
 		if c.Bank == 0 {
-			l.faults.List.Errorf(l.tables["classes"].get(c.Name).pos, "class %s is in no bank; list it in the classes of one", c.Name)
+			l.faults.List.Errorf(l.tables["classes"].Get(c.Name).Pos, "class %s is in no bank; list it in the classes of one", c.Name)
 			l.faults.Machine = true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // This file reads what only proofs need to know.
@@ -56,42 +57,42 @@ func (l *loader) readYield(name diag.Text, v *value) {
 	}
 	l.target.Yields[name.Value] = &Yield{
 		Record:   l.entryRecord(name, v),
-		Operands: parseOperandList(v.need(yieldForm.what, "operands").string()),
-		Does:     parsePattern(v.need(yieldForm.what, "does").string()),
+		Operands: parseOperandList(v.Need(yieldForm.what, "operands").AsText()),
+		Does:     parsePattern(v.Need(yieldForm.what, "does").AsText()),
 	}
 }
 
 func (l *loader) readContent(id mir.PhysReg, r record) {
 	c := Content{
-		AddressSpace:   r.get("address_space").int(1, 1<<23, 0),
-		PointsToItself: r.get("points_to_itself").boolean(false),
-		ProgramCounter: r.get("program_counter").boolean(false),
+		AddressSpace:   r.Get("address_space").Int(1, 1<<23, 0),
+		PointsToItself: r.Get("points_to_itself").Boolean(false),
+		ProgramCounter: r.Get("program_counter").Boolean(false),
 	}
-	if holds := r.get("holds"); holds != nil {
-		c.Holds = new(holds.integer(math.MinInt64, math.MaxInt64, 0))
+	if holds := r.Get("holds"); holds != nil {
+		c.Holds = new(holds.Integer(math.MinInt64, math.MaxInt64, 0))
 	}
 	if c == (Content{}) {
 		return
-	} else if !r.get("reserved").boolean(false) {
-		diag.Fail(r.pos, "nothing is known of what is in a register that can be allocated; say reserved = true")
+	} else if !r.Get("reserved").Boolean(false) {
+		diag.Fail(r.Pos, "nothing is known of what is in a register that can be allocated; say reserved = true")
 	}
 	l.target.Contents[id] = c
 }
 
 func (r reader) ordering() Ordering {
-	v := r.get("ordering")
+	v := r.Get("ordering")
 	if v == nil {
 		return Ordering{}
-	} else if name, ok := strings.CutPrefix(v.string().Value, "$"); ok && name != "" {
-		return Ordering{Pos: v.pos, Operand: name}
+	} else if name, ok := strings.CutPrefix(v.AsText().Value, "$"); ok && name != "" {
+		return Ordering{Pos: v.Pos, Operand: name}
 	}
-	word := atomicOrderings[choose(v.string(), "ordering", atomicOrderings)]
-	return Ordering{Pos: v.pos, Is: mir.Ordering(slices.Index(mir.OrderingNames, word))}
+	word := atomicOrderings[tomlin.Choose(v.AsText(), "ordering", atomicOrderings)]
+	return Ordering{Pos: v.Pos, Is: mir.Ordering(slices.Index(mir.OrderingNames, word))}
 }
 
 func optionalPattern(v *value) *Pattern {
 	if v == nil {
 		return nil
 	}
-	return parsePattern(v.spelling())
+	return parsePattern(v.Spelling())
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // readOpcodes reads the relocations and the generic opcodes that a target declares.
@@ -16,11 +17,11 @@ func (l *loader) readOpcodes(m *mir.Machine) {
 	l.target.RelocMeanings = map[uint16]Meaning{}
 	l.each("relocations", func(name diag.Text, v *value) {
 		l.only("", v, relocationForm)
-		reloc := mir.Reloc{Name: identifier(v.need("a relocation", "flag").string(), "-."), GOT: v.get("got").boolean(false)}
-		if does := optionalPattern(v.get("does")); does != nil {
+		reloc := mir.Reloc{Name: tomlin.Identifier(v.Need("a relocation", "flag").AsText(), "-."), GOT: v.Get("got").Boolean(false)}
+		if does := optionalPattern(v.Get("does")); does != nil {
 			l.target.RelocMeanings[uint16(len(m.Relocs))] = Meaning{name, does}
 		}
-		l.target.Relocs[identifier(name, "")] = uint16(len(m.Relocs))
+		l.target.Relocs[tomlin.Identifier(name, "")] = uint16(len(m.Relocs))
 		m.Relocs = append(m.Relocs, reloc)
 	})
 	l.atMost("opcodes", maxClasses)
@@ -28,12 +29,12 @@ func (l *loader) readOpcodes(m *mir.Machine) {
 	l.each("opcodes", func(name diag.Text, v *value) {
 		l.only("", v, opcodeForm)
 		var properties []string
-		for _, item := range v.get("properties").list() {
-			properties = append(properties, opcodeProperties[choose(item.string(), "property", opcodeProperties)])
+		for _, item := range v.Get("properties").List() {
+			properties = append(properties, opcodeProperties[tomlin.Choose(item.AsText(), "property", opcodeProperties)])
 		}
-		signature := v.need("an opcode", "signature").string()
+		signature := v.Need("an opcode", "signature").AsText()
 		bare, names := splitSignature(signature)
-		line := fmt.Sprintf("%s | %s | %s", identifier(name, ""), bare, strings.Join(properties, " "))
+		line := fmt.Sprintf("%s | %s | %s", tomlin.Identifier(name, ""), bare, strings.Join(properties, " "))
 		s, err := mir.ParseSignature(line)
 		switch {
 		case err != nil:
@@ -48,9 +49,9 @@ func (l *loader) readOpcodes(m *mir.Machine) {
 		op := &Opcode{Record: l.entryRecord(name, v), Signature: signature.Value, Names: names}
 		op.Faulty = !l.try("", func() {
 			if s.Props&mir.HasEffects == 0 {
-				v.need("an opcode without effects", "does")
+				v.Need("an opcode without effects", "does")
 			}
-			op.Does = does(v.get("does"))
+			op.Does = does(v.Get("does"))
 		})
 		m.Generic, l.target.Opcodes = append(m.Generic, line), append(l.target.Opcodes, op)
 	})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // Pattern is an operation with its operands, or a leaf: a name, an integer or a word.
@@ -106,14 +107,10 @@ func (p *patternParser) expected(what string) {
 	diag.Fail(p.text.At(p.at), "expected %s, not %q", what, diag.Char(p.text.Value, p.at))
 }
 
-func isWordByte(c byte) bool {
-	return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' || c == '_'
-}
-
 // word reads letters, digits and underscores, and single dots between them.
 func (p *patternParser) word(what string) string {
 	s, start := p.text.Value, p.at
-	for p.at < len(s) && (isWordByte(s[p.at]) || s[p.at] == '.' && p.at > start && p.at+1 < len(s) && isWordByte(s[p.at+1])) {
+	for p.at < len(s) && (tomlin.IsWordByte(s[p.at]) || s[p.at] == '.' && p.at > start && p.at+1 < len(s) && tomlin.IsWordByte(s[p.at+1])) {
 		p.at++
 	}
 	if p.at == start {
@@ -135,7 +132,7 @@ func (p *patternParser) operand(depth int) *Pattern {
 		p.eat("-")
 		p.word("a number")
 		text := p.text.Value[start:p.at]
-		v, err := parseInt(text)
+		v, err := tomlin.ParseInt(text)
 		if err != nil {
 			diag.Fail(o.Pos, "%q is not an integer that 64 bits can hold", text)
 		}
@@ -150,18 +147,6 @@ func (p *patternParser) operand(depth int) *Pattern {
 		}
 	}
 	return o
-}
-
-// parseInt reads a signed or unsigned 64-bit integer. A leading zero does not mean octal.
-func parseInt(text string) (int64, error) {
-	base := 10
-	if strings.ContainsAny(text, "xXbBo") {
-		base = 0
-	}
-	if u, err := strconv.ParseUint(text, base, 64); err == nil {
-		return int64(u), nil
-	}
-	return strconv.ParseInt(text, base, 64)
 }
 
 func (p *patternParser) operation(o *Pattern, depth int) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tomlin"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -20,13 +21,13 @@ type reader struct {
 }
 
 func (l *loader) reader(f *form, r record, into *Record) reader {
-	*into = Record{Pos: r.pos, Instance: r.instance, Inherited: r.level > 0}
+	*into = Record{Pos: r.Pos, Instance: r.instance, Inherited: r.level > 0}
 	into.Faulty = !l.only(r.instance, r.value, f)
 	rd := reader{r, l, into}
-	rd.try(func() { into.Doc = r.get("doc").string().Value }, func() { into.Unused = r.get("unused").reason() })
+	rd.try(func() { into.Doc = r.Get("doc").AsText().Value }, func() { into.Unused = r.Get("unused").Reason() })
 	if f != holeForm && f != legalizeForm && f != intrinsicForm {
-		name := r.need(f.what, "name")
-		into.Name, into.Pos = name.string().Value, name.pos
+		name := r.Need(f.what, "name")
+		into.Name, into.Pos = name.AsText().Value, name.Pos
 	}
 	return rd
 }
@@ -35,35 +36,35 @@ func (r reader) try(work ...func()) { r.into.Faulty = !r.l.try(r.instance, work.
 
 // each reads the items of a list.
 func (r reader) each(key string, read func(item *value)) {
-	for _, item := range r.get(key).list() {
+	for _, item := range r.Get(key).List() {
 		r.try(func() { read(item) })
 	}
 }
 
 func (r reader) where() (list []*predicates.Source) {
-	r.each("where", func(item *value) { list = append(list, parseSource(item.spelling())) })
+	r.each("where", func(item *value) { list = append(list, parseSource(item.Spelling())) })
 	return list
 }
 
 func (r reader) lets() (lets map[string]*predicates.Source) {
 	r.try(func() {
-		for _, e := range r.get("let").sorted() {
+		for _, e := range r.Get("let").Sorted() {
 			if lets == nil {
 				lets = map[string]*predicates.Source{}
 			}
-			r.try(func() { lets[identifier(e.key, "")] = parseSource(e.value.spelling()) })
+			r.try(func() { lets[tomlin.Identifier(e.Key, "")] = parseSource(e.Value.Spelling()) })
 		}
 	})
 	return lets
 }
 
 func (r reader) beats() (list []diag.Text) {
-	r.each("beats", func(item *value) { list = append(list, item.string()) })
+	r.each("beats", func(item *value) { list = append(list, item.AsText()) })
 	return list
 }
 
 func (r reader) frame() mir.FrameFlags {
-	return mir.FrameFlags(r.get("frame").bits("frame flag", mir.FrameFlagNames))
+	return mir.FrameFlags(r.Get("frame").Bits("frame flag", mir.FrameFlagNames))
 }
 
 var fastMathFlags = []string{"nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}
@@ -72,35 +73,35 @@ func (l *loader) readRule(f *form, record record) *Rule {
 	rule := &Rule{Cost: -1, Prelude: record.level == preludeLevel}
 	r := l.reader(f, record, &rule.Record)
 	if f == fragmentForm {
-		identifier(r.get("name").text, "")
+		tomlin.Identifier(r.Get("name").Text, "")
 	} else if rule.Name == "" || !strconv.CanBackquote(strings.ReplaceAll(rule.Name, "`", "")) {
 		diag.Fail(rule.Pos, "the name of %s must be one line of text", f.what)
 	}
 	rule.Where, rule.Beats = r.where(), r.beats()
 	r.try(
-		func() { rule.Requires = l.requirement(r.get("requires")) },
-		func() { rule.Cost = r.get("cost").int(0, maxCost, -1) },
+		func() { rule.Requires = l.requirement(r.Get("requires")) },
+		func() { rule.Cost = r.Get("cost").Int(0, maxCost, -1) },
 		func() { rule.Frame = r.frame() },
-		func() { rule.Unproved = r.get("unproved").reason() },
-		func() { rule.Lanewise = r.get("lanewise").boolean(false) },
+		func() { rule.Unproved = r.Get("unproved").Reason() },
+		func() { rule.Lanewise = r.Get("lanewise").Boolean(false) },
 		func() {
-			for _, item := range r.get("inexact").list() {
-				rule.Inexact |= mir.FlagNamed(fastMathFlags[choose(item.string(), "flag", fastMathFlags)])
+			for _, item := range r.Get("inexact").List() {
+				rule.Inexact |= mir.FlagNamed(fastMathFlags[tomlin.Choose(item.AsText(), "flag", fastMathFlags)])
 			}
 		},
 		func() {
-			if f != fragmentForm || r.get("emit") == nil || r.get("match") != nil {
-				rule.Match = parsePattern(r.need(f.what, "match").string())
+			if f != fragmentForm || r.Get("emit") == nil || r.Get("match") != nil {
+				rule.Match = parsePattern(r.Need(f.what, "match").AsText())
 			}
 		},
 		func() {
-			if f != fragmentForm || r.get("emit") != nil {
-				rule.Emit = make([]*Pattern, 0, len(r.need(f.what, "emit").list()))
+			if f != fragmentForm || r.Get("emit") != nil {
+				rule.Emit = make([]*Pattern, 0, len(r.Need(f.what, "emit").List()))
 			}
 		},
 		func() { rule.Lets = r.lets() },
 	)
-	r.each("emit", func(item *value) { rule.Emit = append(rule.Emit, parsePattern(item.spelling())) })
+	r.each("emit", func(item *value) { rule.Emit = append(rule.Emit, parsePattern(item.Spelling())) })
 	return rule
 }
 
@@ -109,84 +110,84 @@ func (l *loader) readHole(record record) {
 	var hole Rule
 	r := l.reader(holeForm, record, &hole.Record)
 	hole.Name, hole.Where = "this hole", r.where()
-	r.try(func() { hole.Doc = r.need(holeForm.what, "reason").reason() }, func() { hole.Requires = l.requirement(r.get("requires")) })
-	if len(r.get("match").list()) == 0 {
-		if r.get("requires") == nil && !hole.Faulty || r.get("where") != nil {
-			diag.Fail(r.pos, `a hole needs a "match", unless all that it has is "requires" and "reason"`)
+	r.try(func() { hole.Doc = r.Need(holeForm.what, "reason").Reason() }, func() { hole.Requires = l.requirement(r.Get("requires")) })
+	if len(r.Get("match").List()) == 0 {
+		if r.Get("requires") == nil && !hole.Faulty || r.Get("where") != nil {
+			diag.Fail(r.Pos, `a hole needs a "match", unless all that it has is "requires" and "reason"`)
 		}
 		l.target.Holes = append(l.target.Holes, &hole)
 	}
 	r.each("match", func(item *value) {
 		one := hole
-		one.Match, one.Pos = parsePattern(item.string()), item.pos
+		one.Match, one.Pos = parsePattern(item.AsText()), item.Pos
 		l.target.Holes = append(l.target.Holes, &one)
 	})
 }
 
 func meanings(v *value) []Meaning {
 	var list []Meaning
-	for _, e := range v.sorted() {
-		list = append(list, Meaning{e.key, parsePattern(e.value.spelling())})
+	for _, e := range v.Sorted() {
+		list = append(list, Meaning{e.Key, parsePattern(e.Value.Spelling())})
 	}
 	return list
 }
 
 // does reads one pattern, or a table with one for each result.
 func does(v *value) []Meaning {
-	if v == nil || v.kind == kindTable {
+	if v == nil || v.Kind == tomlin.Table {
 		return meanings(v)
 	}
-	return []Meaning{{Is: parsePattern(v.spelling())}}
+	return []Meaning{{Is: parsePattern(v.Spelling())}}
 }
 
 func (l *loader) readInstr(record record) *Instr {
 	in := new(Instr)
 	r := l.reader(instrForm, record, &in.Record)
-	if identifier(r.get("name").text, ""); strings.HasPrefix(in.Name, "G_") || l.target.Machine.Opcode(in.Name) != 0 || in.Name == strings.ToLower(in.Name) {
+	if tomlin.Identifier(r.Get("name").Text, ""); strings.HasPrefix(in.Name, "G_") || l.target.Machine.Opcode(in.Name) != 0 || in.Name == strings.ToLower(in.Name) {
 		diag.Fail(in.Pos, "an instruction's name needs a capital letter, and cannot start with G_ or be built in")
 	}
 	in.Where, in.Lets, in.Beats = r.where(), r.lets(), r.beats()
 	r.try(
-		func() { in.Outs = parseOperandList(r.get("outs").string()) },
-		func() { in.Ins = parseOperandList(r.get("ins").string()) },
-		func() { in.Defs = l.registerList(r.get("defs")) },
-		func() { in.Uses = l.registerList(r.get("uses")) },
-		func() { in.Does = does(r.get("does")) },
-		func() { in.Sets = meanings(r.get("sets")) },
-		func() { in.Defaults = meanings(r.get("defaults")) },
-		func() { in.Selects = r.get("selects").boolean(true) },
-		func() { in.Requires = l.requirement(r.get("requires")) },
-		func() { in.Cost = r.get("cost").int(0, maxCost, 1) },
-		func() { in.Flags = mir.Flags(r.get("flags").bits("flag", mir.FlagNames)) },
+		func() { in.Outs = parseOperandList(r.Get("outs").AsText()) },
+		func() { in.Ins = parseOperandList(r.Get("ins").AsText()) },
+		func() { in.Defs = l.registerList(r.Get("defs")) },
+		func() { in.Uses = l.registerList(r.Get("uses")) },
+		func() { in.Does = does(r.Get("does")) },
+		func() { in.Sets = meanings(r.Get("sets")) },
+		func() { in.Defaults = meanings(r.Get("defaults")) },
+		func() { in.Selects = r.Get("selects").Boolean(true) },
+		func() { in.Requires = l.requirement(r.Get("requires")) },
+		func() { in.Cost = r.Get("cost").Int(0, maxCost, 1) },
+		func() { in.Flags = mir.Flags(r.Get("flags").Bits("flag", mir.FlagNames)) },
 		func() { in.Frame = r.frame() },
-		func() { in.Asm = r.get("asm").string() },
-		func() { in.Encoding = r.get("encoding").string() },
+		func() { in.Asm = r.Get("asm").AsText() },
+		func() { in.Encoding = r.Get("encoding").AsText() },
 		func() { in.Expansion = r.expansion() },
 		func() { in.Ordering = r.ordering() },
-		func() { in.Otherwise = optionalPattern(r.get("otherwise")) },
+		func() { in.Otherwise = optionalPattern(r.Get("otherwise")) },
 		func() {
-			if clears := r.get("clears"); clears != nil {
-				in.Clears = new(clears.boolean(false))
+			if clears := r.Get("clears"); clears != nil {
+				in.Clears = new(clears.Boolean(false))
 			}
 		},
 		func() {
-			if in.Align = r.get("align").int(1, maxBits, 1); in.Align&(in.Align-1) != 0 {
-				diag.Fail(r.get("align").pos, "an alignment must be a power of two")
+			if in.Align = r.Get("align").Int(1, maxBits, 1); in.Align&(in.Align-1) != 0 {
+				diag.Fail(r.Get("align").Pos, "an alignment must be a power of two")
 			}
 		},
 		func() {
-			if mask := r.get("preserves"); mask != nil {
-				in.Preserves = identifier(mask.string(), "")
+			if mask := r.Get("preserves"); mask != nil {
+				in.Preserves = tomlin.Identifier(mask.AsText(), "")
 			}
 		},
 		func() {
-			for _, e := range r.get("tied").sorted() {
-				in.Tied = append(in.Tied, Tie{e.key, e.value.string()})
+			for _, e := range r.Get("tied").Sorted() {
+				in.Tied = append(in.Tied, Tie{e.Key, e.Value.AsText()})
 			}
 		},
 	)
 	r.each("properties", func(item *value) {
-		in.Props |= []mir.Props{mir.MayLoad, mir.MayStore, mir.HasEffects, mir.Terminator, mir.WritesEarly, mir.Returns | mir.Terminator}[choose(item.string(), "property", instrProperties)]
+		in.Props |= []mir.Props{mir.MayLoad, mir.MayStore, mir.HasEffects, mir.Terminator, mir.WritesEarly, mir.Returns | mir.Terminator}[tomlin.Choose(item.AsText(), "property", instrProperties)]
 	})
 	return in
 }

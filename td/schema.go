@@ -2,6 +2,7 @@ package td
 
 import (
 	"encoding/json"
+	"github.com/tblgen/tblgen/internal/tomlin"
 	"slices"
 )
 
@@ -73,15 +74,15 @@ func (d schemas) shape(sh shape, placeholders bool) *schema {
 		ways = append(ways, d.form(sh.form))
 	case sh.entries != nil:
 		ways = append(ways, &schema{Type: "object", Additional: nestedSchema{d.shape(*sh.entries, placeholders)}})
-	case sh.kind == kindInteger:
+	case sh.kind == tomlin.Integer:
 		number := `-?[0-9][0-9A-Fa-fxXo_]*`
 		if sh.list {
 			number += `|[0-9]+\.\.[0-9]+`
 		}
 		ways = append(ways, &schema{Type: "integer"}, &schema{Type: "string", Pattern: "^(" + number + ")$"})
-	case sh.kind == kindBoolean:
+	case sh.kind == tomlin.Boolean:
 		ways = append(ways, &schema{Type: "boolean"})
-	case sh.kind == kindString:
+	case sh.kind == tomlin.String:
 		ways = append(ways, &schema{Type: "string", Enum: sh.choices})
 	default:
 		return &schema{}
@@ -89,7 +90,7 @@ func (d schemas) shape(sh shape, placeholders bool) *schema {
 	if sh.spelt {
 		ways = append(ways, &schema{Type: "integer"}, &schema{Type: "boolean"})
 	}
-	if placeholders && (sh.kind != kindString || sh.choices != nil) {
+	if placeholders && (sh.kind != tomlin.String || sh.choices != nil) {
 		ways = append(ways, &schema{Type: "string", Pattern: anyPlaceholder.String()})
 	}
 	if sh.or != nil {

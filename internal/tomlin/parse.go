@@ -1,4 +1,7 @@
-package td
+// Package tomlin reads the TOML of targets and mappings, and expands its templates.
+//
+// Every value keeps its position, down to the column inside a string. Faults end the work with diag.Fail.
+package tomlin
 
 import (
 	"errors"
@@ -10,15 +13,18 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 )
 
+// MaxFileSize limits the bytes of one file.
+const MaxFileSize = 8 << 20
+
 // maxNesting limits how deep arrays and inline tables go, and how many parts a dotted key has.
 const maxNesting = 16
 
 // maxItems limits the keys and values of one file, since the library's time and memory go by those.
 const maxItems = 250_000
 
-// parseTOML returns the contents of a file. The TOML library decides what is valid and what each scalar
+// Parse returns the contents of a file. The TOML library decides what is valid and what each scalar
 // is. It knows no positions and no limits, so a scanner goes over the text before and after it.
-func parseTOML(file *diag.File) *value {
+func Parse(file *diag.File) *Value {
 	s := tomlScanner{file: file, text: file.Text}
 	s.checkLimits()
 	var decoded map[string]any
@@ -143,17 +149,17 @@ func (s *tomlScanner) key() []diag.Text {
 }
 
 // descend returns the table at a path, making it if need be.
-func descend(table *value, path []diag.Text) *value {
+func descend(table *Value, path []diag.Text) *Value {
 	for _, key := range path {
-		next := table.get(key.Value)
+		next := table.Get(key.Value)
 		if next == nil {
-			next = &value{kind: kindTable, pos: key.Pos}
-			table.put(key, next)
+			next = &Value{Kind: Table, Pos: key.Pos}
+			table.Put(key, next)
 		}
-		if next.kind == kindArray && len(next.items) > 0 {
-			next = next.items[len(next.items)-1]
+		if next.Kind == Array && len(next.Items) > 0 {
+			next = next.Items[len(next.Items)-1]
 		}
-		if next.kind != kindTable {
+		if next.Kind != Table {
 			diag.Fail(key.Pos, "the key %q already has a value that is no table", key.Value)
 		}
 		table = next
@@ -161,8 +167,8 @@ func descend(table *value, path []diag.Text) *value {
 	return table
 }
 
-func (s *tomlScanner) document() *value {
-	root := &value{kind: kindTable, pos: s.file.At(0)}
+func (s *tomlScanner) document() *Value {
+	root := &Value{Kind: Table, Pos: s.file.At(0)}
 	table := root
 	for c := s.skip(true); c != 0; c = s.skip(true) {
 		if c != '[' {
@@ -180,41 +186,41 @@ func (s *tomlScanner) document() *value {
 		path := s.key()
 		s.at += 2
 		parent, last := descend(root, path[:len(path)-1]), path[len(path)-1]
-		if parent.get(last.Value) == nil {
-			parent.put(last, &value{kind: kindArray, pos: last.Pos})
+		if parent.Get(last.Value) == nil {
+			parent.Put(last, &Value{Kind: Array, Pos: last.Pos})
 		}
-		array := parent.get(last.Value)
-		table = &value{kind: kindTable, pos: s.file.At(start)}
-		array.items = append(array.items, table)
+		array := parent.Get(last.Value)
+		table = &Value{Kind: Table, Pos: s.file.At(start)}
+		array.Items = append(array.Items, table)
 	}
 	return root
 }
 
-func (s *tomlScanner) pair(table *value) {
+func (s *tomlScanner) pair(table *Value) {
 	path := s.key()
 	s.at++
 	parent, last := descend(table, path[:len(path)-1]), path[len(path)-1]
-	if old := parent.get(last.Value); old != nil {
-		diag.Fail(last.Pos, "the key %q is already defined, at line %d", last.Value, old.pos.Line())
+	if old := parent.Get(last.Value); old != nil {
+		diag.Fail(last.Pos, "the key %q is already defined, at line %d", last.Value, old.Pos.Line())
 	}
-	parent.put(last, s.value())
+	parent.Put(last, s.value())
 }
 
-func (s *tomlScanner) value() *value {
+func (s *tomlScanner) value() *Value {
 	c := s.skip(true)
-	v := &value{pos: s.file.At(s.at)}
+	v := &Value{Pos: s.file.At(s.at)}
 	switch c {
 	case '"', '\'':
-		v.text = s.quoted()
+		v.Text = s.quoted()
 	case '[', '{':
-		v.kind = map[byte]kind{'[': kindArray, '{': kindTable}[c]
+		v.Kind = map[byte]Kind{'[': Array, '{': Table}[c]
 		s.at++
 		for next := s.skip(true); next != c+2 && next != 0; next = s.skip(true) { // "]" and "}" are two after their openers
 			switch {
 			case next == ',':
 				s.at++
 			case c == '[':
-				v.items = append(v.items, s.value())
+				v.Items = append(v.Items, s.value())
 			default:
 				s.pair(v)
 			}
@@ -229,27 +235,27 @@ func (s *tomlScanner) value() *value {
 }
 
 // fill gives the scalars in v the values that the library decoded.
-func fill(v *value, decoded any) {
+func fill(v *Value, decoded any) {
 	switch d := decoded.(type) {
 	case map[string]any:
-		for _, e := range v.entries {
-			fill(e.value, d[e.key.Value])
+		for _, e := range v.Entries {
+			fill(e.Value, d[e.Key.Value])
 		}
 	case []map[string]any:
-		for i := range min(len(d), len(v.items)) {
-			fill(v.items[i], d[i])
+		for i := range min(len(d), len(v.Items)) {
+			fill(v.Items[i], d[i])
 		}
 	case []any:
-		for i := range min(len(d), len(v.items)) {
-			fill(v.items[i], d[i])
+		for i := range min(len(d), len(v.Items)) {
+			fill(v.Items[i], d[i])
 		}
 	case string:
-		v.kind, v.text = kindString, align(v.text, d)
+		v.Kind, v.Text = String, align(v.Text, d)
 	case int64:
-		v.kind, v.number = kindInteger, d
+		v.Kind, v.Number = Integer, d
 	case bool:
-		if v.kind = kindBoolean; d {
-			v.number = 1
+		if v.Kind = Boolean; d {
+			v.Number = 1
 		}
 	}
 }

@@ -1,0 +1,147 @@
+package tomlin
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/internal/diag"
+)
+
+var placeholder = regexp.MustCompile(`^\{([A-Za-z_]\w*)((?:\.\w+)*)(?: ?([-+*/]) ?([1-9]\d{0,8}|[A-Za-z_]\w*(?:\.\w+)*)|:(\w+))?\}`)
+
+// placeholderAt returns the groups of the placeholder with which a text starts, or nil. A template has the same ones
+// each time that it is expanded.
+func (x *Expander) placeholderAt(text string) []string {
+	end := 1 + strings.IndexAny(text[1:], "{}")
+	if end == 0 || text[end] == '{' {
+		return nil
+	}
+	groups, known := x.placeholders[text[:end+1]]
+	if !known {
+		groups = placeholder.FindStringSubmatch(text[:end+1])
+		x.placeholders[text[:end+1]] = groups
+	}
+	return groups
+}
+
+// resolve returns the value of a placeholder, given as the groups of its match.
+func (x *Expander) resolve(groups []string, at diag.Pos, s Scope, depth int) *Value {
+	v := s.Vars[groups[1]]
+	if v == nil && depth > 0 {
+		v = s.Callers[groups[1]]
+	}
+	if v == nil {
+		diag.Fail(at, `nothing under "for", "with" or "params" is named %q%s`, groups[1], diag.Suggest(groups[1], maps.Keys(s.Vars)))
+	}
+	for field := range strings.FieldsFuncSeq(groups[2], func(r rune) bool { return r == '.' }) {
+		if v.Get(field) == nil {
+			var fields []string
+			for _, e := range v.Entries {
+				fields = append(fields, e.Key.Value)
+			}
+			diag.Fail(at, "the value at %s has no field %q%s", v.Pos, field, diag.Suggest(field, slices.Values(fields)))
+		}
+		v = v.Get(field)
+	}
+	text, isScalar := v.Scalar()
+	if groups[5] != "" && isScalar {
+		change := []func(string) string{strings.ToUpper, strings.ToLower}[Choose(diag.Text{Value: groups[5], Pos: at}, "change of case", []string{"upper", "lower"})]
+		filled := x.FillText(diag.Text{Value: text, Pos: v.Pos}, s, depth+1).Value
+		return &Value{Kind: String, Pos: v.Pos, Text: diag.Text{Value: change(strings.ReplaceAll(filled, "{", "{{")), Pos: v.Pos}}
+	}
+	if groups[3] == "" {
+		return v
+	}
+	n, err := ParseInt(text)
+	if err != nil {
+		diag.Fail(at, "%q is not an integer", text)
+	}
+	y, err := ParseInt(groups[4])
+	if err != nil {
+		other := "{" + groups[4] + "}"
+		text = x.FillText(diag.Text{Value: other, Pos: at}, s, depth).Value
+		if y, err = ParseInt(text); err != nil || y == 0 && groups[3] == "/" {
+			diag.Fail(at, "%s is %q, which cannot follow %s", other, text, groups[3])
+		}
+	}
+	return &Value{Kind: Integer, Pos: v.Pos, Number: map[string]int64{"+": n + y, "-": n - y, "*": n * y, "/": n / cmp.Or(y, 1)}[groups[3]]}
+}
+
+// wholePlaceholder returns the array, table or boolean for which a string of one placeholder stands.
+func (x *Expander) wholePlaceholder(v *Value, s Scope, depth int) *Value {
+	if text := v.Text.Value; strings.HasPrefix(text, "{") {
+		if groups := x.placeholderAt(text); groups != nil && groups[0] == text {
+			if r := x.resolve(groups, v.Text.Pos, s, depth); r.Kind == Array || r.Kind == Boolean || r.Kind == Table && r.Get("name") == nil {
+				return r
+			}
+		}
+	}
+	return nil
+}
+
+// Spend counts text that a template makes. Only the first to go over the limit is reported.
+func (x *Expander) Spend(bytes int, at diag.Pos) {
+	if x.bytes < 0 {
+		diag.Throw(diag.Reported)
+	} else if x.bytes -= bytes; x.bytes < 0 {
+		diag.Fail(at, "templates make more than %d MiB of text", maxExpandedBytes>>20)
+	}
+}
+
+// Fill returns a copy of v with its placeholders filled.
+func (x *Expander) Fill(v *Value, s Scope, depth int) *Value {
+	x.Spend(16, v.Pos)
+	if whole := x.wholePlaceholder(v, s, depth); whole != nil && depth < MaxDepth {
+		return x.Fill(whole, s, depth+1)
+	}
+	out := &Value{Kind: v.Kind, Pos: v.Pos, Number: v.Number, Text: x.FillText(v.Text, s, depth)}
+	out.Items, out.Entries = slices.Grow(out.Items, len(v.Items)), slices.Grow(out.Entries, len(v.Entries))
+	for _, item := range v.Items {
+		if filled := x.Fill(item, s, depth); filled.Kind == Array && item.Kind == String {
+			out.Items = append(out.Items, filled.Items...)
+		} else {
+			out.Items = append(out.Items, filled)
+		}
+	}
+	for _, e := range v.Entries {
+		out.Put(e.Key, x.Fill(e.Value, s, depth))
+	}
+	return out
+}
+
+// FillText fills the placeholders of a string. What they bring in points at them, and "{{" is a brace.
+func (x *Expander) FillText(t diag.Text, s Scope, depth int) diag.Text {
+	if !strings.Contains(t.Value, "{") {
+		return t
+	}
+	if depth >= MaxDepth {
+		diag.Fail(t.Pos, "this placeholder stands for itself")
+	}
+	text, offsets := make([]byte, 0, 256), make([]int32, 0, 256) // on the stack, and copied once their size is known
+	for i := 0; i < len(t.Value); {
+		piece, width := t.Value[i:i+1], 1
+		if strings.HasPrefix(t.Value[i:], "{{") {
+			width = 2
+		} else if piece == "{" {
+			if groups := x.placeholderAt(t.Value[i:]); groups != nil {
+				v := x.resolve(groups, t.At(i), s, depth)
+				scalar, ok := v.Scalar()
+				if !ok {
+					diag.Fail(t.At(i), "%s is %s without a name, which cannot go into a string", groups[0], v.Kind)
+				}
+				piece, width = x.FillText(diag.Text{Value: scalar, Pos: v.Pos}, s, depth+1).Value, len(groups[0])
+			}
+		}
+		x.Spend(1+len(piece), t.Pos)
+		at := int32(t.At(i).Offset)
+		for range len(piece) {
+			offsets = append(offsets, at)
+		}
+		text = append(text, piece...)
+		i += width
+	}
+	return diag.Text{Value: string(text), Pos: t.Pos, Offsets: slices.Concat(offsets, []int32{int32(t.At(len(t.Value)).Offset)})}
+}
