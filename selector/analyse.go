@@ -202,7 +202,7 @@ func (c *compiler) reportShadowed(r *td.Rule, fate *fate, f *fragment) {
 		}
 	}
 	v, u := fate.shadowed[0], by[0]
-	if len(by) == 1 && rank(u, v) == 0 && !beats(u.rule, r) && c.spaceOf(v, f).within(u, v) {
+	if len(by) == 1 && precedence(u, v) == 0 && !beats(u.rule, r) && c.spaceOf(v, f).within(u, v) {
 		later, other, verdict := r, u.rule, "that one"
 		if r.Inherited {
 			later, other, verdict = other, later, "this one"
@@ -233,10 +233,14 @@ func whyFirst(u, v *candidate, f *fragment) string {
 		name = "the one at " + u.rule.Pos.FileLine()
 	}
 	switch {
-	case u.cover != v.cover:
+	case u.complexity() != v.complexity() && u.rule.AddedComplexity != v.rule.AddedComplexity:
+		return fmt.Sprintf("%s goes first because its complexity, with added_complexity, is %d, and that of this %d", name, u.complexity(), v.complexity())
+	case u.complexity() != v.complexity():
 		return fmt.Sprintf("%s goes first because it covers %d instructions, and this %d", name, u.cover, v.cover)
 	case u.cost != v.cost:
 		return fmt.Sprintf("%s goes first because it costs %d, and this %d", name, u.cost, v.cost)
+	case u.rule.Rank != v.rule.Rank:
+		return fmt.Sprintf("%s goes first because its rank is %d, and that of this %d", name, u.rule.Rank, v.rule.Rank)
 	case beats(u.rule, v.rule):
 		return name + ` goes first because its "beats" says so`
 	}
@@ -263,7 +267,7 @@ func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
 	options := solver.Options{Usual: true, Grant: flagsRole, Real: sp.real}
 	reported := false
 	for i, u := range earlier {
-		if u.rule == v.rule || rank(u, v) != 0 || sp.solver.Work <= 0 {
+		if u.rule == v.rule || precedence(u, v) != 0 || sp.solver.Work <= 0 {
 			continue
 		}
 		later, other, verdict := v.rule, u.rule, "that one"

@@ -53,7 +53,7 @@ var inputs = func() (all []input) {
 
 type randomRule struct {
 	name  string
-	cost  int
+	place []int // its complexity negated, its cost and its rank
 	takes map[input]bool
 }
 
@@ -87,12 +87,15 @@ func randomRules(r *rand.Rand) (text string, rules []randomRule) {
 		x, holdsX := randomCondition(r)
 		y, holdsY := randomCondition(r)
 		need := r.IntN(8)
-		rule := randomRule{fmt.Sprint("r", i), r.IntN(2), map[input]bool{}}
+		rarely := func() int { return []int{-1, 1, 0}[min(r.IntN(16), 2)] }
+		added, cost, rank := rarely(), r.IntN(2), rarely()
+		rule := randomRule{fmt.Sprint("r", i), []int{-added, cost, rank}, map[input]bool{}}
 		for _, in := range inputs {
 			rule.takes[in] = holdsX(in) && holdsY(in) && []bool{in.level > 0, in.level > 1, in.level == 0, true}[min(need, 3)]
 		}
 		text += fmt.Sprintf("[[rule]]\nname = %q\nmatch = '(constant:byte $c)'\nwhere = '%s && %s'\nrequires = %s\ncost = %d\nemit = '(LI $c)'\n",
-			rule.name, x, y, []string{"'a'", "'b'", "'!a'", "[]"}[min(need, 3)], rule.cost)
+			rule.name, x, y, []string{"'a'", "'b'", "'!a'", "[]"}[min(need, 3)], cost)
+		text += fmt.Sprintf("added_complexity = %d\nrank = %d\n", added, rank)
 		rules = append(rules, rule)
 	}
 	return text, rules
@@ -131,7 +134,7 @@ func exampleOf(w *diag.Error) input {
 func TestAnalysisAgainstTheSelector(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	seen := map[string]int{}
-	for range 150 {
+	for range 200 {
 		text, rules := randomRules(r)
 		p, found := check(t, bytesMachine+text)
 		named := func(name string) randomRule {
@@ -145,10 +148,14 @@ func TestAnalysisAgainstTheSelector(t *testing.T) {
 				if !other.takes[in] || other.name == name {
 					continue
 				}
-				if name == "" || !named(name).takes[in] || other.cost < named(name).cost || other.cost == named(name).cost && other.within(named(name)) && !named(name).within(other) {
+				if name == "" || !named(name).takes[in] {
 					t.Fatalf("%v goes to %q, not to %s, in\n%s", in, name, other.name, text)
 				}
-				tied = tied || other.cost == named(name).cost && named(name).within(other) == other.within(named(name))
+				order := slices.Compare(other.place, named(name).place)
+				if order < 0 || order == 0 && other.within(named(name)) && !named(name).within(other) {
+					t.Fatalf("%v goes to %q, not to %s, in\n%s", in, name, other.name, text)
+				}
+				tied = tied || order == 0 && named(name).within(other) == other.within(named(name))
 			}
 		}
 		warned := map[string]bool{}

@@ -249,7 +249,7 @@ func (a *assembler) accept(v *candidate, fail label) {
 	}
 	a.accepts[uint32(len(a.code))] = v
 	if v.from != nil { // what is legal, or refused, stands for many rules
-		from += fmt.Sprintf(", covering %d at cost %d", v.cover, v.cost)
+		from += ", " + v.standing()
 	}
 	a.add(from, table.Word(table.Accept, 0, 0))
 	a.jump(fail)

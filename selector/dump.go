@@ -186,6 +186,12 @@ func (w *recordWriter) rules(kind string, list []*td.Rule) {
 		if r.Cost >= 0 {
 			w.field("cost", strconv.Itoa(r.Cost))
 		}
+		if r.AddedComplexity != 0 {
+			w.field("added_complexity", strconv.Itoa(r.AddedComplexity))
+		}
+		if r.Rank != 0 {
+			w.field("rank", strconv.Itoa(r.Rank))
+		}
 		for _, other := range r.Beats {
 			w.field("beats", other.Value)
 		}

@@ -43,7 +43,7 @@ func (o observer) Selecting(engine trace.Engine, id mir.InstrID, accept uint32) 
 	}
 	winner := o.accepts[accept]
 	path, slots := o.path(r.match, winner, 0), r.match.Slots
-	e.rules = append(e.rules, field("won", fmt.Sprintf("%s, covering %d at cost %d", cite(winner.rule, nil), winner.cover, winner.cost)))
+	e.rules = append(e.rules, field("won", cite(winner.rule, nil)+", "+winner.standing()))
 	o.noteFolded(r.match, winner, 0, winner.rule)
 	for _, t := range path {
 		o.noteFolded(r.match, t.v, t.frame+t.call.a, winner.rule)

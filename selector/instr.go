@@ -318,5 +318,5 @@ func (c *compiler) ruleOf(in *instr) *td.Rule {
 		}
 		emit.Args = append(emit.Args, cmp.Or(in.defaultOf(o.Name), &td.Pattern{Pos: o.Pos, Kind: td.Named, Name: o.Name}))
 	}
-	return &td.Rule{Record: in.Record, Match: does, Where: in.Where, Emit: []*td.Pattern{emit}, Cost: -1, Beats: in.Beats}
+	return &td.Rule{Record: in.Record, Match: does, Where: in.Where, Emit: []*td.Pattern{emit}, Cost: -1, Beats: in.Beats, Precedence: in.Precedence}
 }

@@ -25,7 +25,7 @@ func opaqueBeats(list []*candidate) iter.Seq2[*candidate, *candidate] {
 		for _, u := range list {
 			for i := 0; len(u.rule.Beats) > 0 && i < len(list); i++ {
 				v := list[i]
-				if (u.opaque || v.opaque) && rank(u, v) == 0 && beats(u.rule, v.rule) && !beats(v.rule, u.rule) && !yield(u, v) {
+				if (u.opaque || v.opaque) && precedence(u, v) == 0 && beats(u.rule, v.rule) && !beats(v.rule, u.rule) && !yield(u, v) {
 					return
 				}
 			}

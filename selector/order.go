@@ -3,6 +3,7 @@ package selector
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -12,15 +13,15 @@ import (
 	"github.com/tblgen/tblgen/td"
 )
 
-// order sorts the candidates of the rules, or of the alternatives of f. They go by how much they cover, and
-// then by cost. Among equals, one goes before those that it beats, and those that take all that it does
+// order sorts the candidates of the rules, or of the alternatives of f. They go by complexity, then by cost, and
+// then by rank. Among equals, one goes before those that it beats, and those that take all that it does
 // and more. The number and narrowness of checks, and then names, settle what is left, so the order of files
 // never does.
 func (c *compiler) order(list []*candidate, f *fragment) {
 	slices.SortStableFunc(list, roughOrder)
 	for len(list) > 0 {
 		n := 1
-		for n < len(list) && rank(list[0], list[n]) == 0 {
+		for n < len(list) && precedence(list[0], list[n]) == 0 {
 			n++
 		}
 		c.orderEquals(list[:n], f)
@@ -29,13 +30,29 @@ func (c *compiler) order(list []*candidate, f *fragment) {
 }
 
 func roughOrder(a, b *candidate) int {
-	return cmp.Or(rank(a, b), cmp.Compare(b.strict, a.strict),
+	return cmp.Or(precedence(a, b), cmp.Compare(b.strict, a.strict),
 		cmp.Compare(a.breadth, b.breadth), cmp.Compare(a.rule.Name, b.rule.Name),
 		cmp.Compare(table.Int(a.commuted), table.Int(b.commuted)), cmp.Compare(a.key, b.key))
 }
 
-func rank(a, b *candidate) int {
-	return cmp.Or(cmp.Compare(b.cover, a.cover), cmp.Compare(a.cost, b.cost))
+// precedence compares what orders two candidates whatever they take. Those for which it gives 0 are equals.
+func precedence(a, b *candidate) int {
+	return cmp.Or(cmp.Compare(b.complexity(), a.complexity()), cmp.Compare(a.cost, b.cost), cmp.Compare(a.rule.Rank, b.rule.Rank))
+}
+
+// complexity is on the scale of TableGen's, so that an AddedComplexity keeps its meaning.
+func (v *candidate) complexity() int { return 3*v.cover + v.rule.AddedComplexity }
+
+// standing says what gives a candidate its place in the order.
+func (v *candidate) standing() string {
+	text := "covering " + strconv.Itoa(v.cover)
+	if v.rule.AddedComplexity != 0 {
+		text += " with added complexity " + strconv.Itoa(v.rule.AddedComplexity)
+	}
+	if text += " at cost " + strconv.Itoa(v.cost); v.rule.Rank != 0 {
+		text += " and rank " + strconv.Itoa(v.rule.Rank)
+	}
+	return text
 }
 
 // byFamily groups candidates by their root, keeping their order.

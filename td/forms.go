@@ -72,6 +72,8 @@ var (
 	whereKey    = key{"where", spellings, "Conditions on what is matched, such as isPow2(c). All must hold."}
 	frameKey    = key{"frame", someOf(mir.FrameFlagNames...), "What it makes true of the function's frame."}
 	beatsKey    = key{"beats", someNames, `The rules that it goes before where they would tie. "*" stands for any text.`}
+	addedKey    = key{"added_complexity", anInteger, "Rules go by three times the instructions that they cover, plus this; the greater first."}
+	rankKey     = key{"rank", anInteger, "Of rules that have the same complexity and cost, that of lower rank goes first; 0 by default."}
 	doesShape   = either(aSpelling, namesOf(aSpelling))
 
 	templateKeys = []key{
@@ -164,7 +166,7 @@ var (
 		key{"defaults", namesOf(aSpelling), "For each operand that does leaves out, what the rule made from does puts there."},
 		key{"let", namesOf(aSpelling), "The mask of a shuffle in does, computed from its operands."},
 		key{"selects", aBoolean, "false keeps does from becoming a rule."},
-		whereKey, requiresKey, beatsKey,
+		whereKey, requiresKey, addedKey, rankKey, beatsKey,
 		key{"cost", anInteger, "1 by default."},
 		key{"otherwise", aSpelling, "What a lane of its result holds where does gives poison."},
 		key{"clears", aBoolean, "Whether writing a result clears the rest of the register that this is a part of. By default, its class says."},
@@ -179,7 +181,7 @@ var (
 		expandsKey,
 		docKey,
 	)
-	ruleForm     = recordForm("a rule", append(slices.Clone(ruleKeys), frameKey, beatsKey)...)
+	ruleForm     = recordForm("a rule", append(slices.Clone(ruleKeys), frameKey, addedKey, rankKey, beatsKey)...)
 	fragmentForm = recordForm("a fragment", append(slices.Clone(ruleKeys), beatsKey, unusedKey)...)
 	combineForm  = recordForm("a combine", append(slices.Clone(ruleKeys), lanewiseKey,
 		key{"inexact", someOf(fastMathFlags...), "It changes floating-point results, and fires only where every such operation has these flags."})...)

@@ -10,7 +10,10 @@ import (
 	"github.com/tblgen/tblgen/predicates"
 )
 
-const maxCost = 1 << 20
+const (
+	maxCost       = 1 << 20
+	maxPrecedence = 1_000_000_000
+)
 
 // reader reads the keys of one record. A key that is at fault makes the record faulty, and the others are
 // still read.
@@ -63,6 +66,14 @@ func (r reader) beats() (list []diag.Text) {
 	return list
 }
 
+func (r reader) precedence() (p Precedence) {
+	r.try(
+		func() { p.AddedComplexity = r.get("added_complexity").int(-maxPrecedence, maxPrecedence, 0) },
+		func() { p.Rank = r.get("rank").int(-maxPrecedence, maxPrecedence, 0) },
+	)
+	return p
+}
+
 func (r reader) frame() mir.FrameFlags {
 	return mir.FrameFlags(r.Get("frame").Bits("frame flag", mir.FrameFlagNames))
 }
@@ -77,7 +88,7 @@ func (l *loader) readRule(f *form, record record) *Rule {
 	} else if rule.Name == "" || !strconv.CanBackquote(strings.ReplaceAll(rule.Name, "`", "")) {
 		diag.Fail(rule.Pos, "the name of %s must be one line of text", f.what)
 	}
-	rule.Where, rule.Beats = r.where(), r.beats()
+	rule.Where, rule.Beats, rule.Precedence = r.where(), r.beats(), r.precedence()
 	r.try(
 		func() { rule.Requires = l.requirement(r.Get("requires")) },
 		func() { rule.Cost = r.Get("cost").Int(0, maxCost, -1) },
@@ -146,7 +157,7 @@ func (l *loader) readInstr(record record) *Instr {
 	if tomlin.Identifier(r.Get("name").Text, ""); strings.HasPrefix(in.Name, "G_") || l.target.Machine.Opcode(in.Name) != 0 || in.Name == strings.ToLower(in.Name) {
 		diag.Fail(in.Pos, "an instruction's name needs a capital letter, and cannot start with G_ or be built in")
 	}
-	in.Where, in.Lets, in.Beats = r.where(), r.lets(), r.beats()
+	in.Where, in.Lets, in.Beats, in.Precedence = r.where(), r.lets(), r.beats(), r.precedence()
 	r.try(
 		func() { in.Outs = parseOperandList(r.Get("outs").AsText()) },
 		func() { in.Ins = parseOperandList(r.Get("ins").AsText()) },

@@ -104,9 +104,16 @@ type Map struct {
 // MapEntry is one pair of a Map.
 type MapEntry struct{ From, To diag.Text }
 
+// Precedence is what a selection rule says of its place in the order, beside its cost.
+type Precedence struct {
+	AddedComplexity int // on top of three for each instruction that it covers; the greater sum goes first
+	Rank            int // at the same complexity and cost, the lower goes first
+}
+
 // Rule is a selection rule, a combine, or one alternative of a fragment.
 type Rule struct {
 	Record
+	Precedence
 	Match    *Pattern // nil for a fragment that is only for use in emit
 	Where    []*predicates.Source
 	Lets     map[string]*predicates.Source
@@ -124,6 +131,7 @@ type Rule struct {
 // Instr is a target instruction.
 type Instr struct {
 	Record
+	Precedence               // of the rule that Does makes
 	Outs, Ins     []*Pattern // each a constraint and a name
 	Tied          []Tie
 	Defs, Uses    []mir.PhysReg

@@ -164,6 +164,12 @@ func (t *targetBuilder) ruleCard(g *group, i int) card {
 	if r.Opcode != "" {
 		c.badge("", plain(fmt.Sprint("covers ", r.Cover), fmt.Sprint("costs ", r.Cost))...)
 	}
+	if r.AddedComplexity != 0 {
+		c.badge("", link{Text: fmt.Sprint("added complexity ", r.AddedComplexity)})
+	}
+	if r.Rank != 0 {
+		c.badge("", link{Text: fmt.Sprint("rank ", r.Rank)})
+	}
 	if n := t.Fired[r.Name]; t.Fired != nil && g.kind == "rule" && n > 0 {
 		c.badge("good", link{Text: "fired " + diag.Count(n, "time")})
 	} else if t.Fired != nil && g.kind == "rule" {

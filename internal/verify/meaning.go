@@ -52,7 +52,7 @@ func (m *meanings) declare() {
 		record(in.Name, func(d *digest) bool { add(d, in, "Asm", "Encoding"); return false })
 	}
 	for _, in := range m.program.Target.Instrs {
-		record(in.Name, func(d *digest) bool { add(d, in, "Asm", "Encoding", "Cost", "Beats"); return !in.Inherited })
+		record(in.Name, func(d *digest) bool { add(d, in, "Asm", "Encoding", "Cost", "Beats", "Precedence"); return !in.Inherited })
 	}
 	for _, in := range m.program.Target.Intrinsics {
 		record(in.Name, func(d *digest) bool { add(d, in); return !in.Inherited })
@@ -65,7 +65,7 @@ func (m *meanings) declare() {
 	}
 	for name, alternatives := range m.program.Target.Fragments {
 		for _, alt := range alternatives {
-			record(name, func(d *digest) bool { add(d, alt, "Cost", "Beats"); return !alt.Inherited })
+			record(name, func(d *digest) bool { add(d, alt, "Cost", "Beats", "Precedence"); return !alt.Inherited })
 		}
 	}
 	for _, f := range m.program.Fragments {
@@ -138,7 +138,7 @@ func (m *meanings) everything() *part {
 
 func (d *digest) rule(r *compiled.Rule) {
 	add(d, r, "Rule", "Candidates", "Legalization", "Remedy")
-	add(d, r.Rule, "Cost", "Beats")
+	add(d, r.Rule, "Cost", "Beats", "Precedence")
 	if r.Legalization != nil {
 		add(d, r.Legalization, "Rule")
 		add(d, &r.Remedy, "Source")
