@@ -68,8 +68,8 @@ func (r reader) beats() (list []diag.Text) {
 
 func (r reader) precedence() (p Precedence) {
 	r.try(
-		func() { p.AddedComplexity = r.get("added_complexity").int(-maxPrecedence, maxPrecedence, 0) },
-		func() { p.Rank = r.get("rank").int(-maxPrecedence, maxPrecedence, 0) },
+		func() { p.AddedComplexity = r.Get("added_complexity").Int(-maxPrecedence, maxPrecedence, 0) },
+		func() { p.Rank = r.Get("rank").Int(-maxPrecedence, maxPrecedence, 0) },
 	)
 	return p
 }
