@@ -140,6 +140,7 @@ var functions = []function{
 	{"align(n)", "its alignment in bytes", takesAccess, ofAccess(typeInt, table.FactAlign, 0), nil},
 	{"addrSpace(n)", "its address space", takesAccess, ofAccess(typeInt, table.FactAddrSpace, 0), nil},
 	{"isUnindexed(n)", "it does not update its address", takesAccess, oneOf(table.FactIndexed, booleans, 0), nil},
+	{"isNonTemporal(n)", "MIR marks it `non-temporal`", takesAccess, oneOf(table.FactNonTemporal, booleans, 1), nil},
 	{"isVolatile(n)", "it is volatile", takesAccess, oneOf(table.FactVolatile, booleans, 1), nil},
 
 	{"isAtomic(n)", "the access or fence is unordered or stronger", takesOrdered,

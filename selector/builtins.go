@@ -18,7 +18,8 @@ func init() {
 		"COPY": (*elaborator).emitCopy, "COPY_TO_REGCLASS": (*elaborator).emitCopyToClass,
 		"PHI": (*elaborator).emitPhi, "IMPLICIT_DEF": (*elaborator).emitUndefined,
 		"EXTRACT_SUBREG": (*elaborator).emitExtract, "INSERT_SUBREG": (*elaborator).emitInsert, "SUBREG_TO_REG": (*elaborator).emitInsert,
-		"OFFSET": (*elaborator).emitOffset, "RELOC": (*elaborator).emitReloc, "SYMBOL": (*elaborator).emitSymbol,
+		"REG_SEQUENCE": (*elaborator).emitSequence,
+		"OFFSET":       (*elaborator).emitOffset, "RELOC": (*elaborator).emitReloc, "SYMBOL": (*elaborator).emitSymbol,
 		"POOL": (*elaborator).emitPool, "SLOT": (*elaborator).emitSlot,
 	}
 }
@@ -51,6 +52,16 @@ func (e *elaborator) hint(p *td.Pattern, sc *scope, w want) (bits int, bank mir.
 		bits = e.parseType(p.Results[0].Word).Bits()
 	}
 	return bits, bank
+}
+
+// statedClass returns the class that a built-in names for its result, or 0.
+func (e *elaborator) statedClass(p *td.Pattern) mir.ClassID {
+	if len(p.Results) == 0 {
+		return 0
+	}
+	class := e.m.Class(p.Results[len(p.Results)-1].Word)
+	e.need(e.m.Classes[class].Requires)
+	return class
 }
 
 func (e *elaborator) builtinResult(p *td.Pattern, sc *scope, w want, op mir.Opcode, operands uint32, class mir.ClassID) []item {
@@ -86,8 +97,11 @@ func (e *elaborator) emitCopy(p *td.Pattern, sc *scope, w want) []item {
 	usage(p, 1, " $x")
 	it := e.pushOne(p.Args[0], sc, position{kinds: regItem | physItem})
 	bits, bank := e.hint(p, sc, w)
-	class := it.class
+	class, stated := it.class, e.statedClass(p)
 	switch r, _ := e.m.Register(it.name); {
+	case stated != 0:
+		class = stated
+		e.copyFrom(it, class)
 	case it.kind == physItem:
 		class = e.m.ClassOf(r)
 	case rootOf(p, sc, w) != nil:
@@ -105,13 +119,18 @@ func (e *elaborator) emitCopyToClass(p *td.Pattern, sc *scope, w want) []item {
 	if class == 0 {
 		diag.Fail(p.Args[1].Pos, "unknown class %q%s", p.Args[1].Word, diag.Suggest(p.Args[1].Word, slices.Values(e.constraintNames())))
 	}
-	if it := e.pushOne(p.Args[0], sc, position{kinds: regItem}); it.v != nil && e.widest(it.v) == 0 {
+	e.copyFrom(e.pushOne(p.Args[0], sc, position{kinds: regItem | physItem}), class)
+	e.need(e.m.Classes[class].Requires)
+	return e.builtinResult(p, sc, w, mir.Copy, 1, class)
+}
+
+// copyFrom gives a matched value that is copied into a class the width and the bank of that, unless it has its own.
+func (e *elaborator) copyFrom(it item, class mir.ClassID) {
+	if it.v != nil && e.widest(it.v) == 0 {
 		e.place(it.v, class, it.pos)
 	} else if it.v != nil && it.v.bank == 0 {
 		it.v.bank = e.m.Classes[class].Bank
 	}
-	e.need(e.m.Classes[class].Requires)
-	return e.builtinResult(p, sc, w, mir.Copy, 1, class)
 }
 
 func (e *elaborator) emitPhi(p *td.Pattern, sc *scope, w want) []item {
@@ -133,85 +152,14 @@ func (e *elaborator) emitUndefined(p *td.Pattern, sc *scope, w want) []item {
 	usage(p, 0, "")
 	bits, bank := e.hint(p, sc, w)
 	class := e.m.DefaultClass(bank, bits, nil)
-	if root := rootOf(p, sc, w); root == nil && w.position != nil && e.m.Classes[w.class].Bits == bits {
+	if root, stated := rootOf(p, sc, w), e.statedClass(p); stated != 0 {
+		class = stated
+	} else if root == nil && w.position != nil && e.m.Classes[w.class].Bits == bits {
 		class = w.class
 	} else if root == nil && class == 0 {
 		class = e.classWith(0, bits, 0)
 	}
 	return e.builtinResult(p, sc, w, mir.ImplicitDef, 0, class)
-}
-
-// classWith returns a class of some width that has a sub-register index, unless that is 0. It is in the
-// given bank or, failing that, in the first that has one.
-func (c *compiler) classWith(bank mir.BankID, bits int, sub uint16) mir.ClassID {
-	for i := range c.m.Banks {
-		if i > 0 {
-			bank = mir.BankID(i)
-		}
-		class := c.m.DefaultClass(bank, bits, nil)
-		if class != 0 && sub != 0 {
-			class = c.m.ClassWithSub(class, sub)
-		}
-		if class != 0 {
-			return class
-		}
-	}
-	return 0
-}
-
-// subRegister returns the index that a word names, and classes for a whole of some width and its part.
-func (e *elaborator) subRegister(word *td.Pattern, bank mir.BankID, bits int, what string) (sub uint16, whole, part mir.ClassID) {
-	if sub = e.m.SubReg(word.Word); sub == 0 {
-		var names []string
-		for _, s := range e.m.SubRegs {
-			names = append(names, s.Name)
-		}
-		diag.Fail(word.Pos, "unknown sub-register index %q%s", word.Word, diag.Suggest(word.Word, slices.Values(names)))
-	}
-	if bits == 0 {
-		diag.Fail(word.Pos, "nothing says how wide %s is; give it a type or a class", what)
-	}
-	whole = e.classWith(bank, bits, sub)
-	if part = e.m.DefaultClass(e.m.Classes[whole].Bank, e.m.SubRegs[sub].Bits, nil); part == 0 {
-		diag.Fail(word.Pos, "no class of %d bits has %s in every member", bits, word.Word)
-	}
-	return sub, whole, part
-}
-
-func (e *elaborator) emitExtract(p *td.Pattern, sc *scope, w want) []item {
-	usage(p, 2, " $x, index")
-	it := e.pushOne(p.Args[0], sc, position{kinds: regItem})
-	bits, bank := e.m.Classes[it.class].Bits, e.m.Classes[it.class].Bank
-	if it.v != nil {
-		bits, bank = e.widest(it.v), it.v.bank
-	}
-	sub, whole, part := e.subRegister(p.Args[1], bank, bits, it.name)
-	if it.v != nil {
-		e.place(it.v, e.m.DefaultClass(e.m.Classes[whole].Bank, bits, nil), it.pos)
-	}
-	e.act(e.m.Classes[whole].Name+"."+p.Args[1].Word, table.Constrain, 0, uint16(whole), uint32(sub))
-	return e.builtinResult(p, sc, w, mir.Copy, 1, part)
-}
-
-func (e *elaborator) emitInsert(p *td.Pattern, sc *scope, w want) []item {
-	op, first := mir.InsertSubreg, position{name: "the whole", kinds: regItem}
-	if p.Word == "SUBREG_TO_REG" {
-		usage(p, 3, " 0, $part, index")
-		op, first.kinds = mir.SubregToReg, immItem
-	}
-	usage(p, 3, " $whole, $part, index")
-	bits, bank := e.hint(p, sc, w)
-	sub, whole, part := e.subRegister(p.Args[2], bank, bits, "the result")
-	first.class = whole
-	for i, at := range []position{first, {name: "the part", kinds: regItem, class: part}} {
-		it := e.pushOne(p.Args[i], sc, at)
-		if it.kind == regItem {
-			e.fit(it, &position{name: at.name, kinds: regItem, class: e.m.DefaultClass(e.m.Classes[whole].Bank, e.m.Classes[at.class].Bits, nil)}, p.Word)
-			e.act(e.m.Classes[at.class].Name, table.Constrain, 0, uint16(at.class), 0)
-		}
-	}
-	e.act(p.Args[2].Word, table.PushSubReg, 0, sub)
-	return e.builtinResult(p, sc, w, op, 3, whole)
 }
 
 func (e *elaborator) emitOffset(p *td.Pattern, sc *scope, _ want) []item {

@@ -74,6 +74,7 @@ type compiler struct {
 	dropped   diag.List
 	instrs    map[string]*instr
 	fragments map[string]*fragment
+	groups    map[string]*group
 	reserved  []mir.PhysReg
 	open      []string // the instructions and fragments being analysed, outermost first
 	work      int      // how many more patterns may be elaborated
@@ -101,7 +102,7 @@ const maxWork = 20_000_000
 func newCompiler(t *td.Target) *compiler {
 	c := &compiler{
 		Program: &Program{source: t, table: &table.Table{Version: table.Version}},
-		t:       t, m: t.Machine, instrs: map[string]*instr{}, fragments: map[string]*fragment{}, work: maxWork,
+		t:       t, m: t.Machine, instrs: map[string]*instr{}, fragments: map[string]*fragment{}, groups: map[string]*group{}, work: maxWork,
 	}
 	c.compiler, c.solver.Work = c, maxOrderingWork
 	for _, fault := range t.Faults.List.Sorted() {
@@ -163,6 +164,11 @@ func (c *compiler) compile() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {
 		c.try(td.Record{}, func() { c.fragment(name, diag.Pos{}) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Operands)) {
+		if !t.Faults.Machine {
+			c.try(td.Record{}, func() { c.operandGroup(name, diag.Pos{}) })
+		}
 	}
 	c.rules = slices.Clone(t.Rules)
 	for _, in := range t.Instrs {

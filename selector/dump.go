@@ -94,6 +94,10 @@ func (p *Program) Records() []byte {
 			w.field(v.Name, fmt.Sprint(v.Value))
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(t.Operands)) {
+		w.printf("operands %s\n", name)
+		w.field("types", texts(t.Operands[name])...)
+	}
 	for _, in := range t.Instrs {
 		w.instr(in)
 	}

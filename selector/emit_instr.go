@@ -70,7 +70,8 @@ func (e *elaborator) emitResults(p *td.Pattern, sc *scope, w want, operand bool,
 		name := &td.Pattern{Name: "_"}
 		if i < len(named) {
 			name = named[i]
-			if t := e.parseType(name.Word); name.Word != "" && out.class != 0 && (t == 0 || !e.m.Classes[out.class].Holds(t.Bits())) {
+			isClass := op < mir.FirstTarget && e.m.Class(name.Word) != 0 // a built-in has taken it as its class
+			if t := e.parseType(name.Word); name.Word != "" && !isClass && out.class != 0 && (t == 0 || !e.m.Classes[out.class].Holds(t.Bits())) {
 				diag.Fail(name.Pos, "width mismatch: this result is in class %s, which does not hold %s", e.m.Classes[out.class].Name, name.Word)
 			}
 		}
@@ -117,7 +118,10 @@ func (e *elaborator) define(root *value, it item) int {
 func (e *elaborator) fit(it item, at *position, instr string) {
 	allowed := at.kinds
 	if allowed&regItem != 0 && at.fixed == 0 {
-		allowed |= physItem
+		allowed |= physItem | frameItem
+	}
+	if at.loose {
+		allowed |= physItem | enumItem | blockItem | globalItem | frameItem | poolItem | floatItem
 	}
 	if it.linked && allowed&immItem != 0 {
 		allowed |= globalItem
@@ -125,7 +129,7 @@ func (e *elaborator) fit(it item, at *position, instr string) {
 	if at.yielded && allowed&(immItem|globalItem|poolItem) != 0 && allowed&regItem == 0 && allowed != immItem {
 		allowed |= immItem | globalItem | poolItem
 	}
-	if it.kind&^allowed != 0 || it.enum != at.enum || it.kind == flagsItem && it.flags != at.fixed {
+	if it.kind&^allowed != 0 || it.enum != at.enum && !at.loose || it.kind == flagsItem && it.flags != at.fixed {
 		advice := ""
 		if it.kind == immItem && at.kinds == regItem {
 			advice = "; load it into a register with an instruction"

@@ -56,6 +56,11 @@ func (e *elaborator) pushWord(p *td.Pattern, w want) item {
 		it.kind = physItem
 		return it
 	}
+	if w.position != nil && w.loose && e.m.SubReg(p.Word) != 0 {
+		e.act(p.Word, table.PushSubReg, 0, e.m.SubReg(p.Word))
+		it.kind = immItem
+		return it
+	}
 	if p.Word == "otherwise" {
 		if e.root == nil || e.root.step.keys[0] != uint32(mir.GBrcond) {
 			diag.Fail(p.Pos, "otherwise is the block that a brcond does not take, so it needs a brcond at the root")

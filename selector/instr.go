@@ -35,7 +35,8 @@ type position struct {
 	imm     *td.Immediate
 	enum    *td.Enum
 	stated  []string // of flags, those that have a known value
-	yielded bool     // it is one of what a fragment yields
+	yielded bool     // it is one of what a fragment yields, or of an entry of [operands]
+	loose   bool     // it is a plain imm, which takes whatever is not held in a virtual register
 }
 
 func (c *compiler) instr(name string, from diag.Pos) *instr {
@@ -63,11 +64,13 @@ func (c *compiler) positions(o *td.Pattern) []position {
 	case isRegister && r != 0:
 		p = c.fixedPosition(p.name, r)
 	case p.imm != nil || o.Word == "imm":
-		p.kinds = immItem
+		p.kinds, p.loose = immItem, p.imm == nil
 	case p.enum != nil:
 		p.kinds = enumItem
 	case kinds[o.Word] != mir.KindNone:
 		p.kinds = itemKinds[kinds[o.Word]]
+	case c.t.Operands[o.Word] != nil:
+		return c.operandGroup(o.Word, o.Pos)
 	case c.fragments[o.Word] != nil:
 		f := c.fragment(o.Word, o.Pos)
 		if !f.hasEmit() || f.alternatives[0].Match == nil {
@@ -80,8 +83,36 @@ func (c *compiler) positions(o *td.Pattern) []position {
 	return []position{p}
 }
 
+// operandGroup returns what an entry of [operands] stands for.
+func (c *compiler) operandGroup(name string, from diag.Pos) []position {
+	if c.groups[name] == nil {
+		c.groups[name] = new(group)
+	}
+	g := c.groups[name]
+	c.visit(&g.state, name, from, func() bool {
+		return c.tryNames(td.Record{}, func() {
+			for _, part := range c.t.Operands[name] {
+				list := c.positions(part)
+				if len(list) != 1 || list[0].yielded || list[0].fixed != 0 {
+					diag.Fail(part.Pos, "a part of an entry of [operands] is a class, an immediate, an enum, or a kind of operand such as imm")
+				}
+				list[0].name, list[0].yielded = name, true
+				g.parts = append(g.parts, list[0])
+			}
+		}, func(*names) {})
+	})
+	return g.parts
+}
+
+// group is an entry of [operands].
+type group struct {
+	state state
+	parts []position
+}
+
 func (c *compiler) unknownOperand(o *td.Pattern) *diag.Error {
 	names := slices.AppendSeq(append(c.constraintNames(), c.m.RegisterNames()...), maps.Keys(c.t.Enums))
+	names = slices.AppendSeq(names, maps.Keys(c.t.Operands))
 	return diag.Unknown(o.Pos, "class, register, immediate, enum or fragment", o.Word, slices.Values(names))
 }
 
@@ -114,8 +145,8 @@ func (c *compiler) analyse(in *instr) {
 	}
 	for _, tie := range in.Tied {
 		out, operand := in.outs[c.operandIndex(in.Outs, tie.Out, starts)], c.operandIndex(in.Ins, tie.In, starts)
-		if out.class == 0 || out.fixed != 0 || operand >= len(in.ins) || in.ins[operand].class != out.class {
-			diag.Fail(tie.In.Pos, "a result and the operand that it is tied to must have the same class")
+		if out.class == 0 || out.fixed != 0 || operand >= len(in.ins) || !c.canTie(out.class, in.ins[operand].class) {
+			diag.Fail(tie.In.Pos, "a result and the operand that it is tied to must have the same class or, in a target without a backend, classes of one width")
 		}
 		in.desc.Outs[starts[tie.Out.Value]].Tied = uint8(operand + 1)
 	}
@@ -125,6 +156,11 @@ func (c *compiler) analyse(in *instr) {
 	if c.analyseMeaning(in, widths, starts); c.commutes(in) {
 		in.desc.Props |= mir.Commutative
 	}
+}
+
+// canTie reports whether a result in one class can overwrite an operand in another. LLVM's allocator takes any of one width.
+func (c *compiler) canTie(out, in mir.ClassID) bool {
+	return out == in || c.m.Backend == "" && c.m.Classes[out].Bits == c.m.Classes[in].Bits
 }
 
 // commutes reports whether an instruction overwrites the first of two operands that it would take either way round.
@@ -223,7 +259,7 @@ func (c *compiler) analyseMeaning(in *instr, widths, starts map[string]int) {
 	if in.access != nil && in.memBits == 0 {
 		diag.Fail(in.access.pos, "nothing says how much memory this accesses; give it a type, or use a fragment such as sextloadi8")
 	}
-	if len(in.Does)+len(in.Sets) == 0 && in.Props == 0 {
+	if len(in.Does)+len(in.Sets) == 0 && !in.Opaque {
 		diag.Fail(in.Pos, `say what %s does, with "does" or "sets", or give it properties = ["effects"]`, in.Name)
 	}
 }
@@ -274,6 +310,9 @@ func (c *compiler) pattern(in *instr) *td.Pattern {
 	}
 	constraints := map[string]string{}
 	for _, o := range in.Ins {
+		if c.groups[o.Word] != nil {
+			return nil
+		}
 		constraints[o.Name] = o.Word
 		if r, fixed := c.m.Register(o.Word); fixed && c.m.Class(o.Word) == 0 {
 			constraints[o.Name] = c.m.Classes[c.m.ClassOf(r)].Name

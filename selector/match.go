@@ -27,7 +27,14 @@ func (e *elaborator) match(p *td.Pattern, v *value, sc *scope) {
 	case td.Word:
 		e.matchWord(p, v)
 	default:
-		if e.bind(p, v, sc) && p.Word != "" {
+		fresh := e.bind(p, v, sc)
+		for _, typ := range p.Results {
+			if e.parseType(typ.Word) == 0 {
+				diag.Fail(typ.Pos, "of two constraints, the first is a type, as in v4s32:%s:$%s", p.Word, p.Name)
+			}
+			e.constrain(typ, v, sc)
+		}
+		if fresh && p.Word != "" {
 			e.constrain(p, v, sc)
 		}
 	}

@@ -76,7 +76,7 @@ func (n *names) rule(r *td.Rule, m mode) {
 func (n *names) instr(in *td.Instr) {
 	for _, o := range slices.Concat(in.Outs, in.Ins) {
 		_, isRegister := n.m.Register(o.Word)
-		if !isRegister && n.t.Enums[o.Word] == nil && !n.isConstraint(o.Word) {
+		if !isRegister && n.t.Enums[o.Word] == nil && n.t.Operands[o.Word] == nil && !n.isConstraint(o.Word) {
 			n.report(n.unknownOperand(o))
 		}
 	}

@@ -314,7 +314,7 @@ func (s *site) fact(fact table.Fact) *solver.Var {
 		v.Domain = solver.Between(0, int64(mir.SeqCst)).Intersect(solver.Of(3).Complement())
 		v.Prefer = []int64{int64(mir.NotAtomic), int64(mir.SeqCst)}
 	}
-	if fact == table.FactVolatile || fact == table.FactIndexed || fact >= table.FactFlag {
+	if fact == table.FactVolatile || fact == table.FactNonTemporal || fact == table.FactIndexed || fact >= table.FactFlag {
 		v.Domain = truths
 	}
 	s.facts[fact] = v

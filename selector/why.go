@@ -210,10 +210,10 @@ func (r *replay) fact(l predicates.Leaf) string {
 	case l.Fact >= table.FactFlag:
 		op := r.f.Instrs[r.match.Slots[r.match.Frame+uint8(l.Ref>>8)].Instr].Op
 		return "the " + r.f.OpName(op) + " is " + r.spell(l, n)
-	case l.Fact > table.FactResults && l.Fact < table.FactDef:
+	case l.Fact > table.FactResults && l.Fact < table.FactDef || l.Fact == table.FactNonTemporal:
 		return "the access " + map[table.Fact]string{
 			table.FactExtension: "is ", table.FactMemBits: "has ", table.FactAlign: "is aligned to ", table.FactAddrSpace: "is in address space ",
-			table.FactVolatile: "is ", table.FactIndexed: "is ",
+			table.FactVolatile: "is ", table.FactIndexed: "is ", table.FactNonTemporal: "is ",
 		}[l.Fact] + r.spell(l, n)
 	}
 	name, o := r.operandName(l.Ref), r.match.Operand(l.Ref)
@@ -277,6 +277,8 @@ func (r *replay) spell(l predicates.Leaf, n int64) string {
 		}
 	case table.FactVolatile:
 		return [...]string{"not volatile", "volatile"}[n]
+	case table.FactNonTemporal:
+		return [...]string{"temporal", "non-temporal"}[n]
 	case table.FactIndexed:
 		return [...]string{"not indexed", "indexed"}[n]
 	case table.FactDef:

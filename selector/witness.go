@@ -249,6 +249,9 @@ func (w *witness) access(s *site) string {
 	if value(table.FactVolatile) != 0 {
 		words = append(words, "volatile")
 	}
+	if value(table.FactNonTemporal) != 0 {
+		words = append(words, "non-temporal")
+	}
 	if s.sig.Props&mir.MayLoad != 0 {
 		words = append(words, "load")
 	}

@@ -24,6 +24,8 @@ func (l *loader) definitions() {
 		}
 	}
 	l.each("maps", l.readMap)
+	t.Operands = map[string][]*Pattern{}
+	l.each("operands", func(name diag.Text, v *value) { t.Operands[tomlin.Identifier(name, "")] = parseWordList(v.AsText()) })
 	l.each("conditions", l.readCondition)
 
 	defined := map[string]diag.Pos{}

@@ -141,7 +141,7 @@ var (
 	opcodeForm = &form{"an opcode", []key{
 		{"signature", needed(aString), `Its results and operands, such as "x = x:$a x:$b". x, y, z and ptr stand for types.`},
 		{"does", doesShape, "Its meaning, as a pattern over the names in its signature, or a pattern for each result."},
-		{"properties", someOf(opcodeProperties...), "What it does beside computing a value."},
+		{"properties", someOf(opcodeProperties...), "What it does beside computing a value. With this key, even as [], does can be left out."},
 		docKey,
 	}}
 	immediateForm = &form{"an immediate", []key{
@@ -172,7 +172,7 @@ var (
 		key{"clears", aBoolean, "Whether writing a result clears the rest of the register that this is a part of. By default, its class says."},
 		key{"ordering", aString, `The atomic ordering that it gives its access, such as "acquire", or the operand that holds its number, such as "$o".`},
 		key{"align", anInteger, "The alignment in bytes that its access needs."},
-		key{"properties", someOf(instrProperties...), "What it does beyond what does shows."},
+		key{"properties", someOf(instrProperties...), "What it does beyond what does shows. With this key, even as [], does can be left out."},
 		key{"flags", someOf(mir.FlagNames...), "MIR flags that it carries."},
 		frameKey,
 		key{"preserves", aString, "For a call that rules emit, the name of its register mask."},
@@ -230,6 +230,7 @@ var (
 		{"conventions", namesOf(tableOf(conventionForm)), "Calling conventions."},
 		{"immediates", namesOf(tableOf(immediateForm)), "Types of immediate operand."},
 		{"enums", namesOf(namesOf(either(anInteger, tableOf(enumValueForm)))), "Types of operand whose values have names."},
+		{"operands", namesOf(aString), `Names for several operands of an instruction, such as "gr64, simm32".`},
 		{"yields", namesOf(tableOf(yieldForm)), "What the operands that a fragment yields stand for."},
 		{"maps", namesOf(namesOf(aString)), "Maps from a compare's predicate to a value of an enum."},
 		{"conditions", namesOf(aString), `Named conditions, with keys such as "fits(c)".`},

@@ -60,7 +60,7 @@ func (l *loader) refuseHiding() {
 		name diag.Text
 	}
 	var all []definition
-	for _, table := range []string{"immediates", "enums", "maps", "classes", "banks", "opcodes"} {
+	for _, table := range []string{"immediates", "enums", "maps", "operands", "classes", "banks", "opcodes"} {
 		for _, e := range l.tables[table].Entries {
 			all = append(all, definition{thing{table, l.levels[e.Value]}, e.Key})
 			if table == "opcodes" {

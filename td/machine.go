@@ -115,37 +115,61 @@ func (l *loader) readRegisters(m *mir.Machine) {
 			l.loseAll(r.value)
 		}
 	}
-	order := make([]int, len(records)-1) // small before large, so that a part is complete before its whole
+	order := make([]int, len(records)-1) // small before large, so that this seldom goes deep
 	for i := range order {
 		order[i] = i + 1
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(m.Registers[a].Bits, m.Registers[b].Bits) })
+	parts := subReader{loader: l, m: m, records: records, begun: make([]bool, len(records)), done: make([]bool, len(records))}
 	for _, i := range order {
-		l.tryMachine(records[i].instance, func() { l.readSubs(m, &m.Registers[i], records[i].Get("subs")) })
+		parts.complete(mir.PhysReg(i))
 	}
 }
 
-func (l *loader) readSubs(m *mir.Machine, whole *mir.Register, subs *value) {
-	add := func(index int, r mir.PhysReg) {
-		if !slices.ContainsFunc(whole.Subs, func(s mir.SubRegister) bool { return int(s.Index) == index }) {
-			whole.Subs = append(whole.Subs, mir.SubRegister{Index: uint16(index), Reg: r})
+// subReader gives each register its parts at every depth.
+type subReader struct {
+	*loader
+	m           *mir.Machine
+	records     []record // by register
+	begun, done []bool
+}
+
+func (s *subReader) complete(r mir.PhysReg) {
+	if !s.begun[r] {
+		s.begun[r] = true
+		s.tryMachine(s.records[r].instance, func() { s.read(&s.m.Registers[r], s.records[r].Get("subs")) })
+		s.done[r] = true
+	}
+}
+
+func (s *subReader) read(whole *mir.Register, subs *value) {
+	m := s.m
+	add := func(index uint16, r mir.PhysReg) {
+		if !slices.ContainsFunc(whole.Subs, func(s mir.SubRegister) bool { return s.Index == index }) {
+			whole.Subs = append(whole.Subs, mir.SubRegister{Index: index, Reg: r})
 		}
 	}
 	for _, e := range subs.Sorted() {
-		if l.lookup("subregs", "sub-register index", e.Key); l.faults.lost[e.Key.Value] {
+		if s.lookup("subregs", "sub-register index", e.Key); s.faults.lost[e.Key.Value] {
 			diag.Throw(diag.Reported)
 		}
-		index, r := int(m.SubReg(e.Key.Value)), l.register(e.Value.AsText())
+		index, r := m.SubReg(e.Key.Value), s.register(e.Value.AsText())
 		at, part := m.SubRegs[index], &m.Registers[r]
-		if part.Bits != at.Bits || at.Offset+at.Bits > whole.Bits || part.Bits == whole.Bits {
+		if part.Bits != at.Bits || at.Offset+at.Bits > whole.Bits {
 			diag.Fail(e.Value.Pos, "%s is bits %d to %d, which does not fit %s (%d bits) as a part of %s (%d bits)",
 				at.Name, at.Offset, at.Offset+at.Bits-1, part.Name, part.Bits, whole.Name, whole.Bits)
 		}
+		if s.complete(r); !s.done[r] {
+			diag.Fail(e.Value.Pos, "this makes %s a part of itself", whole.Name)
+		}
 		add(index, r)
 		for _, inner := range part.Subs {
-			in := m.SubRegs[inner.Index]
-			if i := slices.IndexFunc(m.SubRegs, func(s mir.SubReg) bool { return s.Offset == at.Offset+in.Offset && s.Bits == in.Bits }); i > 0 {
-				add(i, inner.Reg)
+			i, in := int(inner.Index), m.SubRegs[inner.Index]
+			if at.Offset != 0 {
+				i = slices.IndexFunc(m.SubRegs, func(s mir.SubReg) bool { return s.Offset == at.Offset+in.Offset && s.Bits == in.Bits })
+			}
+			if i > 0 && subs.Get(m.SubRegs[i].Name) == nil {
+				add(uint16(i), inner.Reg)
 			}
 		}
 	}

@@ -48,8 +48,8 @@ func (l *loader) readOpcodes(m *mir.Machine) {
 		}
 		op := &Opcode{Record: l.entryRecord(name, v), Signature: signature.Value, Names: names}
 		op.Faulty = !l.try("", func() {
-			if s.Props&mir.HasEffects == 0 {
-				v.Need("an opcode without effects", "does")
+			if v.Get("properties") == nil {
+				v.Need("an opcode without properties", "does")
 			}
 			op.Does = does(v.Get("does"))
 		})

@@ -16,7 +16,7 @@ type Pattern struct {
 	Name string
 	Int  int64
 
-	Results []*Pattern // of an operation: leaves, of which the constraint or the name may be empty
+	Results []*Pattern // of an operation: leaves, of which the constraint or the name may be empty; of a name: the type before its constraint
 	Args    []*Pattern
 	Repeat  bool // the last operand is followed by "..."
 	Bare    bool // Word is an opcode, even if a fragment has that name
@@ -60,10 +60,24 @@ func parseOperandList(text diag.Text) []*Pattern {
 	var list []*Pattern
 	for more := p.peek() != 0; more; more = p.eat(",") {
 		o := p.operand(0)
-		if o.Kind != Named || o.Word == "" {
+		if o.Kind != Named || o.Word == "" || o.Results != nil {
 			diag.Fail(o.Pos, "an operand is a class, register, immediate or fragment and then a name, as in gr32:$a")
 		}
 		list = append(list, o)
+	}
+	if p.peek() != 0 {
+		p.expected(`","`)
+	}
+	return list
+}
+
+// parseWordList parses an entry of [operands].
+func parseWordList(text diag.Text) (list []*Pattern) {
+	p := newPatternParser(text)
+	for more := true; more; more = p.eat(",") {
+		p.peek()
+		at := text.At(p.at)
+		list = append(list, &Pattern{Pos: at, Kind: Word, Word: p.word("a class or an immediate")})
 	}
 	if p.peek() != 0 {
 		p.expected(`","`)
@@ -140,13 +154,24 @@ func (p *patternParser) operand(depth int) *Pattern {
 	default:
 		if o.Word = p.word("an operand"); !p.eat(":") {
 			o.Kind = Word
-		} else if p.eat("$") {
-			o.Name = p.word("a name")
 		} else {
-			p.expected(`"$" and a name`)
+			p.constrained(o)
 		}
 	}
 	return o
+}
+
+// constrained reads what follows the first constraint of a name. If there is a second, the first is a type.
+func (p *patternParser) constrained(o *Pattern) {
+	if second := *p; tomlin.IsWordByte(second.peek()) {
+		if word := second.word(""); second.eat(":") {
+			o.Results, o.Word, *p = []*Pattern{{Pos: o.Pos, Kind: Named, Word: o.Word}}, word, second
+		}
+	}
+	if !p.eat("$") {
+		p.expected(`"$" and a name`)
+	}
+	o.Name = p.word("a name")
 }
 
 func (p *patternParser) operation(o *Pattern, depth int) {
@@ -190,6 +215,8 @@ func (p *Pattern) String() string {
 	case Named:
 		if p.Name == "" {
 			return p.Word
+		} else if p.Results != nil {
+			return p.Results[0].Word + ":" + p.Word + ":$" + p.Name
 		}
 		return strings.TrimPrefix(p.Word+":$"+p.Name, ":")
 	}

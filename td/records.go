@@ -197,6 +197,7 @@ func (l *loader) readInstr(record record) *Instr {
 			}
 		},
 	)
+	in.Opaque = r.Get("properties") != nil
 	r.each("properties", func(item *value) {
 		in.Props |= []mir.Props{mir.MayLoad, mir.MayStore, mir.HasEffects, mir.Terminator, mir.WritesEarly, mir.Returns | mir.Terminator}[tomlin.Choose(item.AsText(), "property", instrProperties)]
 	})

@@ -23,6 +23,7 @@ type Target struct {
 	Immediates map[string]*Immediate
 	Enums      map[string]*Enum
 	Maps       map[string]*Map
+	Operands   map[string][]*Pattern // the types, each a word, for which a name stands in an instruction's ins
 	Conditions map[string]predicates.Named
 	Fragments  map[string][]*Rule // the alternatives of each
 	Instrs     []*Instr           // by name
@@ -146,6 +147,7 @@ type Instr struct {
 	Beats         []diag.Text
 	Align         int
 	Props         mir.Props
+	Opaque        bool // it has "properties", even if none, and so need not say what it does
 	Flags         mir.Flags
 	Frame         mir.FrameFlags
 	Preserves     string

@@ -47,6 +47,9 @@ func (a access) text(n int) string {
 	if a.volatile {
 		kind = "volatile " + kind
 	}
+	if a.bits == 8 {
+		kind = "non-temporal " + kind
+	}
 	operands = strings.NewReplacer("%r", fmt.Sprintf("%%r%d:_(s32)", n), "%u", fmt.Sprintf("%%u%d:_(p%d)", n, a.space), "G_OP", "G_"+a.op, "P", p).Replace(operands)
 	return fmt.Sprintf("%s :: (%s %s %s (s%d), align %d, addrspace %d)", operands, kind, strings.TrimPrefix(a.ordering, "notatomic"), a.failure, a.bits, a.align, a.space)
 }
@@ -115,6 +118,7 @@ func TestMatchTruthTable(t *testing.T) {
 		"align(root) >= 4":          func(a access) bool { return a.align == 8 },
 		"addrSpace(root) in [4, 5]": func(a access) bool { return a.space == 5 },
 		"isVolatile(root)":          func(a access) bool { return a.volatile },
+		"isNonTemporal(root)":       func(a access) bool { return a.bits == 8 },
 		"isUnindexed(root)":         func(a access) bool { return !a.indexed() },
 	}
 	full := func(a access) bool { return a.bits == 32 }

@@ -199,7 +199,8 @@ const (
 	MemLoad MemFlags = 1 << iota
 	MemStore
 	MemVolatile
-	MemInvariant // what it reads never changes, and can be read at any time
+	MemInvariant   // what it reads never changes, and can be read at any time
+	MemNonTemporal // what it touches will not be needed again soon
 )
 
 // Mem describes one memory access of an instruction.

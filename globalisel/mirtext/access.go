@@ -72,7 +72,9 @@ func (e *Editor) accessKind(m *mir.Mem) {
 			m.Flags |= mir.MemStore
 		case "volatile":
 			m.Flags |= mir.MemVolatile
-		case "non-temporal", "dereferenceable", "invariant":
+		case "non-temporal":
+			m.Flags |= mir.MemNonTemporal
+		case "dereferenceable", "invariant":
 		case "unknown-size":
 			return
 		case "syncscope":

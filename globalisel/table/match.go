@@ -61,36 +61,37 @@ type Fact uint8
 
 // The facts. Add only at the end.
 const (
-	FactImm        Fact = iota // an immediate, a predicate, or a float's low 64 bits
-	FactUses                   // how many operands read a register
-	FactBits                   // a register's width
-	FactLanes                  // a register's lanes
-	FactPointer                // a pointer's address space, or -1 for another type
-	FactKind                   // an operand's mir.Kind; a sub-register counts as text
-	FactSymbol                 // a global's mir.SymbolFlags
-	FactOffset                 // a global's offset
-	FactOperands               // how many operands an instruction has, with its results
-	FactResults                // how many results it has
-	FactExtension              // an access's Extension
-	FactMemBits                // its width
-	FactAlign                  // its alignment in bytes
-	FactAddrSpace              // its address space
-	FactOrdering               // its mir.Ordering, or a fence's
-	FactVolatile               // 1 if it is volatile
-	FactIndexed                // 1 if it also updates its address
-	FactFeature                // 1 if the function has the feature whose index is the Ref
-	FactDef                    // the opcode that defines a register, or 0
-	FactKnownZeros             // the bits of a register that are known to be 0, sign-extended
-	FactKnownOnes              // those that are known to be 1
-	FactSignBits               // how many of its highest bits are known to be equal
-	FactLocal                  // 1 if a register is defined in the block of the root
-	FactLaneBits               // the width of a register's lanes
-	FactVector                 // whether it is a constant vector, and a splat
-	FactSplat                  // the number in each lane of a splat
-	FactRegister               // the Ref itself, for a function that reads the register there
-	FactMask                   // the mask of a shuffle
-	FactElement                // the entry in hand of the loop whose depth is the Ref
-	FactIndex                  // and its place
+	FactImm         Fact = iota // an immediate, a predicate, or a float's low 64 bits
+	FactUses                    // how many operands read a register
+	FactBits                    // a register's width
+	FactLanes                   // a register's lanes
+	FactPointer                 // a pointer's address space, or -1 for another type
+	FactKind                    // an operand's mir.Kind; a sub-register counts as text
+	FactSymbol                  // a global's mir.SymbolFlags
+	FactOffset                  // a global's offset
+	FactOperands                // how many operands an instruction has, with its results
+	FactResults                 // how many results it has
+	FactExtension               // an access's Extension
+	FactMemBits                 // its width
+	FactAlign                   // its alignment in bytes
+	FactAddrSpace               // its address space
+	FactOrdering                // its mir.Ordering, or a fence's
+	FactVolatile                // 1 if it is volatile
+	FactIndexed                 // 1 if it also updates its address
+	FactFeature                 // 1 if the function has the feature whose index is the Ref
+	FactDef                     // the opcode that defines a register, or 0
+	FactKnownZeros              // the bits of a register that are known to be 0, sign-extended
+	FactKnownOnes               // those that are known to be 1
+	FactSignBits                // how many of its highest bits are known to be equal
+	FactLocal                   // 1 if a register is defined in the block of the root
+	FactLaneBits                // the width of a register's lanes
+	FactVector                  // whether it is a constant vector, and a splat
+	FactSplat                   // the number in each lane of a splat
+	FactRegister                // the Ref itself, for a function that reads the register there
+	FactMask                    // the mask of a shuffle
+	FactElement                 // the entry in hand of the loop whose depth is the Ref
+	FactIndex                   // and its place
+	FactNonTemporal             // 1 if an access is non-temporal
 )
 
 // FactFlag plus an index into mir.FlagNames is the fact that is 1 if an instruction has that flag.
@@ -100,6 +101,7 @@ var factNames = [...]string{
 	"Imm", "Uses", "Bits", "Lanes", "Pointer", "Kind", "Symbol", "Offset", "Operands", "Results",
 	"Extension", "MemBits", "Align", "AddrSpace", "Ordering", "Volatile", "Indexed", "Feature",
 	"Def", "KnownZeros", "KnownOnes", "SignBits", "Local", "LaneBits", "Vector", "Splat", "Register", "Mask", "Element", "Index",
+	"NonTemporal",
 }
 
 func (f Fact) String() string {
@@ -178,6 +180,8 @@ func (m *Match) Fact(fact Fact, r Ref) int64 {
 		return int64(mem.Ordering.Merge(mem.Failure))
 	case FactVolatile:
 		return Int(mem.Flags&mir.MemVolatile != 0)
+	case FactNonTemporal:
+		return Int(mem.Flags&mir.MemNonTemporal != 0)
 	}
 	return Int(f.Machine.Props().Of(in.Op)&mir.Indexed != 0)
 }

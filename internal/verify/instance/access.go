@@ -29,6 +29,9 @@ func (in *Instance) access(n *node) mir.Mem {
 	if in.hardest(n, table.FactVolatile, volatile) == 1 {
 		m.Flags |= mir.MemVolatile
 	}
+	if in.hardest(n, table.FactNonTemporal, []int{0, 1}) == 1 {
+		m.Flags |= mir.MemNonTemporal
+	}
 	var aligns []int
 	for align := 1; align <= 1<<16; align *= 2 {
 		if m.Ordering == mir.NotAtomic || 8*align >= int(m.Bits) { // an atomic access that is not aligned has become a call

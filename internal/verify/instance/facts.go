@@ -65,7 +65,7 @@ func (in *Instance) Fact(frame uint8, fact table.Fact, r table.Ref) *term.Term {
 			return t
 		}
 	} else if n := in.shape.node(frame, r); in.visiting && !in.shape.reads(n, fact) &&
-		(fact == table.FactVolatile || fact == table.FactAlign || fact == table.FactAddrSpace || fact >= table.FactFlag) {
+		(fact == table.FactVolatile || fact == table.FactNonTemporal || fact == table.FactAlign || fact == table.FactAddrSpace || fact >= table.FactFlag) {
 		in.LeaveOut("emit computes with a flag, an alignment or an address space, of which only one value is tried")
 	}
 	in.Match.Frame = frame

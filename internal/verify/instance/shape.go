@@ -194,7 +194,7 @@ func (sh *shape) fact(s *compiled.Step, frame uint8) {
 }
 
 func ofInstruction(f table.Fact) bool {
-	return f >= table.FactOperands && f <= table.FactIndexed || f >= table.FactFlag
+	return f >= table.FactOperands && f <= table.FactIndexed || f == table.FactNonTemporal || f >= table.FactFlag
 }
 
 // complete gives an instruction all its operands, and lists it after those that define them.
