@@ -9,7 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const tempPrefix, tempLetters = ".tblgen-", 12
 
 // Write gives write a temporary file beside path, and renames it to path if all went well. It keeps
 // the permissions of an existing file and follows a symbolic link. A device or a pipe, which cannot be
@@ -27,7 +30,7 @@ func Write(path string, write func(io.Writer) error) error {
 		}
 		return errors.Join(write(f), f.Close())
 	}
-	temp := filepath.Join(filepath.Dir(path), ".tblgen-"+rand.Text()[:12])
+	temp := filepath.Join(filepath.Dir(path), tempPrefix+rand.Text()[:tempLetters])
 	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return rename(err, temp, path)
@@ -54,4 +57,25 @@ func rename(err error, temp, path string) error {
 		return fmt.Errorf("cannot write %s: %w", path, e.Err)
 	}
 	return err
+}
+
+// File is the path and the whole text of a file.
+type File struct{ Path, Text string }
+
+// WriteAll writes every file in full before it renames any, so that a full disk leaves them all as they were. The first is renamed last.
+func WriteAll(files []File) error {
+	if len(files) == 0 {
+		return nil
+	}
+	return Write(files[0].Path, func(w io.Writer) error {
+		if _, err := io.WriteString(w, files[0].Text); err != nil {
+			return err
+		}
+		return WriteAll(files[1:])
+	})
+}
+
+// IsTemporary reports whether a file's name is that of one that Write leaves behind if its process is killed.
+func IsTemporary(name string) bool {
+	return strings.HasPrefix(name, tempPrefix) && len(name) == len(tempPrefix)+tempLetters
 }

@@ -1,7 +1,7 @@
 package mapping
 
 import (
-	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,45 +12,42 @@ import (
 
 // Expression is a transform or a condition, which may have placeholders for the type of its node.
 type Expression struct {
-	text      diag.Text
-	condition bool
-}
-
-// Filled is an Expression without placeholders.
-type Filled struct {
-	diag.Text
-	Condition bool // or else it is a transform
-}
-
-type filling struct {
-	*Expression
-	root Type
+	text   diag.Text
+	filled map[Type]diag.Text // nil if it has no placeholders
 }
 
 // Fill returns an expression for a node of some type. It is "" if it is at fault, which is noted in Faults.
 func (m *Mapping) Fill(e *Expression, root Type) string {
-	if !strings.Contains(e.text.Value, "{") {
+	if e.filled == nil {
 		return e.text.Value
 	}
 	m.lock.Lock()
 	defer m.lock.Unlock()
-	text, known := m.filled[filling{e, root}]
+	text, known := e.filled[root]
 	if !known {
 		s := tomlin.Scope{}.With("root", root.value(e.text.Pos))
-		m.try(s.Describe(), func() {
-			filled := expression(m.expander.FillText(e.text, s, 0))
-			m.texts, text = append(m.texts, Filled{filled, e.condition}), filled.Value
-		})
-		m.filled[filling{e, root}] = text
+		m.try(s.Describe(), func() { text = expression(m.expander.FillText(e.text, s, 0)) })
+		e.filled[root] = text
 	}
-	return text
+	return text.Value
 }
 
-// Expressions returns the transforms and conditions that have been made so far, in the order of the file.
-func (m *Mapping) Expressions() []Filled {
-	return slices.SortedFunc(slices.Values(m.texts), func(a, b Filled) int {
-		return cmp.Or(a.Pos.Offset-b.Pos.Offset, strings.Compare(a.Value, b.Value))
-	})
+// forms returns a form for each text of e, in which root is a load and value an immediate.
+func (e *Expression) forms(isCondition bool) (forms []*Form) {
+	texts := []diag.Text{e.text}
+	if e.filled != nil {
+		texts = slices.SortedFunc(maps.Values(e.filled), func(a, b diag.Text) int { return strings.Compare(a.Value, b.Value) })
+	}
+	for _, text := range slices.DeleteFunc(texts, func(t diag.Text) bool { return t.Value == "" }) {
+		form := &Form{Pos: text.Pos, Match: pattern(diag.Text{Value: "(ld (inttoptr imm:$value))", Pos: text.Pos})}
+		if isCondition {
+			form.Where = []diag.Text{text}
+		} else {
+			form.Lets = []Let{{diag.Text{Value: "result", Pos: text.Pos}, text}}
+		}
+		forms = append(forms, form)
+	}
+	return forms
 }
 
 // word matches what holds letters in an expression: a string, a number, or a name with the "(" of a call.

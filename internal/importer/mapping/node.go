@@ -19,7 +19,8 @@ type node struct {
 	item     *tomlin.Value
 	scope    tomlin.Scope
 	operands []string
-	fixed    *Form // if it names no type
+	fixed    *Form   // if it names no type
+	made     []*Form // or else one for each use
 }
 
 // state is what changes as a Mapping is used.
@@ -27,9 +28,6 @@ type state struct {
 	lock     sync.Mutex
 	expander *tomlin.Expander
 	uses     map[string][]*Form
-	filled   map[filling]string
-	forms    []*Form
-	texts    []Filled
 	faults   diag.List
 }
 
@@ -77,6 +75,7 @@ func (m *Mapping) instantiate(n *node, root Type, operands []Type) (form *Form) 
 	m.try(s.Describe(), func() {
 		if cond := n.item.Get("if"); cond == nil || m.expander.Holds(m.expander.FillText(cond.Spelling(), s, 0)) {
 			form = m.nodeForm(n, s)
+			n.made = append(n.made, form)
 		}
 	})
 	return form
@@ -131,7 +130,6 @@ func (m *Mapping) nodeForm(n *node, s tomlin.Scope) *Form {
 			diag.Fail(form.Match.Pos, `neither "match" nor "let" gives the operand %q; if it does not matter, name it "_"`, name)
 		}
 	}
-	m.forms = append(m.forms, form)
 	return form
 }
 
@@ -195,14 +193,20 @@ func (m *Mapping) try(instance string, work func()) {
 // Faults returns what has been found wrong so far. Some faults show only at the types of a use.
 func (m *Mapping) Faults() *diag.List { return &m.faults }
 
-// Forms returns the forms of nodes that have been made so far, in the order of the file.
-func (m *Mapping) Forms() []*Form {
-	return slices.SortedStableFunc(slices.Values(m.forms), func(a, b *Form) int {
-		if d := a.Pos.Offset - b.Pos.Offset; d != 0 {
-			return d
+// Suspects returns all that has been made so far of the entries for a record. A transform or a condition comes as a form that uses it.
+func (m *Mapping) Suspects(name string) (forms []*Form) {
+	for _, n := range m.nodes[name] {
+		if n.fixed != nil {
+			forms = append(forms, n.fixed)
 		}
-		return strings.Compare(a.Instance, b.Instance)
-	})
+		forms = append(forms, slices.SortedFunc(slices.Values(n.made), func(a, b *Form) int { return strings.Compare(a.Instance, b.Instance) })...)
+	}
+	for _, table := range []*Table[*Expression]{&m.Transforms, &m.Conditions} {
+		if e, ok := table.Get(name); ok {
+			forms = append(forms, e.forms(table == &m.Conditions)...)
+		}
+	}
+	return forms
 }
 
 // NodeNames returns where each node is first named.

@@ -24,7 +24,7 @@ var (
 // Parse reads a mapping. The error lists every fault that shows without the .td file.
 func Parse(file *diag.File) (*Mapping, error) {
 	m := &Mapping{Complex: map[string]*Complex{}, nodes: map[string][]*node{}}
-	m.uses, m.filled = map[string][]*Form{}, map[filling]string{}
+	m.uses = map[string][]*Form{}
 	m.try("", func() {
 		root := tomlin.Parse(file)
 		if format := root.Get("format"); format == nil {
@@ -136,9 +136,11 @@ func (m *Mapping) readMachine(root *tomlin.Value) {
 func (m *Mapping) readTables(root *tomlin.Value) {
 	expressions := func(table string, into *Table[*Expression]) {
 		m.each(root, table, func(key diag.Text, v *tomlin.Value) {
-			e := &Expression{v.Spelling(), into == &m.Conditions}
-			if !strings.Contains(e.text.Value, "{") {
-				m.texts = append(m.texts, Filled{expression(e.text), e.condition})
+			e := &Expression{text: v.Spelling()}
+			if strings.Contains(e.text.Value, "{") {
+				e.filled = map[Type]diag.Text{}
+			} else {
+				expression(e.text)
 			}
 			into.add(key, e)
 		})

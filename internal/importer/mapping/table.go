@@ -44,3 +44,11 @@ func (t *Table[V]) add(key diag.Text, value V) {
 	}
 	t.Entries = append(t.Entries, Entry[V]{key, value})
 }
+
+// Keys returns the key of each entry.
+func (t *Table[V]) Keys() (keys []diag.Text) {
+	for _, e := range t.Entries {
+		keys = append(keys, e.Key)
+	}
+	return keys
+}
