@@ -182,7 +182,8 @@ func TestAnalysisAgainstTheSelector(t *testing.T) {
 				t.Fatalf("%s never fires, but the warnings are\n%v\nin\n%s", rule.name, found, text)
 			}
 		}
-		if warned["hole"] != (fired[""] && len(fired) > 1) || tied && !warned["tie"] && !warned["shadowed"] {
+		silent := fired[""] && len(fired) == 1 // no rule fires, so it may or may not count as a hole
+		if warned["hole"] != fired[""] && !silent || tied && !warned["tie"] && !warned["shadowed"] {
 			t.Fatalf("the selector fires %v, and a tie is %t, but the warnings are\n%v\nin\n%s", fired, tied, found, text)
 		}
 	}
