@@ -99,7 +99,7 @@ func field(def *tablegen.Record, name string, kind tablegen.Kind, what string) t
 	if k == tablegen.Bit || k == tablegen.Bits {
 		k = tablegen.Int
 	}
-	if k != kind && k != tablegen.None && k != tablegen.Unset {
+	if k != kind && isSet(v) {
 		diag.Fail(def.Pos(), "the field %s of %s must be %s, not %s", name, def.Name(), what, excerpt(v))
 	}
 	return v
@@ -114,7 +114,11 @@ func excerpt(v tablegen.Value) string {
 	return diag.Printable(s)
 }
 
-func isSet(v tablegen.Value) bool { return v.Kind() != tablegen.None && v.Kind() != tablegen.Unset }
+// isSet counts as unset what never resolves, such as NAME in a class that is used as a value.
+func isSet(v tablegen.Value) bool {
+	k := v.Kind()
+	return k != tablegen.None && k != tablegen.Unset && k != tablegen.Unresolved
+}
 
 // need fails unless a def has a value for each of some fields.
 func need(def *tablegen.Record, what string, fields ...string) {

@@ -88,7 +88,7 @@ func (r *reader) readTypes() {
 	// A pointer type is a second def of the integer that it stands for.
 	first := map[string]*Type{}
 	for i, def := range defs {
-		if def.IsA("HwModeSelect") {
+		if def.IsA("HwModeSelect") || def.Anonymous() && number(def, "Size") == 0 {
 			continue
 		}
 		need(def, "value type", "Size")
