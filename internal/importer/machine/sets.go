@@ -110,7 +110,7 @@ func (r *reader) union(items []tablegen.Value, def *tablegen.Record, depth int) 
 }
 
 func (r *reader) operate(v tablegen.Value, def *tablegen.Record, depth int) []*Register {
-	args, op := v.List(), v.OperatorName()
+	args, op := v.List(), v.Operator().Def().Name()
 	demand := func(ok bool, form string) {
 		if !ok {
 			diag.Fail(def.Pos(), "%s has %s among its registers; write (%s %s)", def.Name(), excerpt(v), op, form)
