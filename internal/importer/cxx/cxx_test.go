@@ -100,8 +100,8 @@ func TestIntegers(t *testing.T) {
 
 func TestNodes(t *testing.T) {
 	types := map[string]cxx.Subject{
-		"i32": {"n", 32, 0, false}, "f16": {"n", 16, 0, true}, "f32": {"n", 32, 0, true}, "f64": {"n", 64, 0, true},
-		"v4i32": {"n", 128, 4, false}, "v4f32": {"n", 128, 4, true},
+		"i32": {Name: "n", Bits: 32}, "f16": {Name: "n", Bits: 16, Float: true}, "f32": {Name: "n", Bits: 32, Float: true}, "f64": {Name: "n", Bits: 64, Float: true},
+		"v4i32": {Name: "n", Bits: 128, Lanes: 4}, "v4f32": {Name: "n", Bits: 128, Lanes: 4, Float: true},
 	}
 	golden(t, "testdata/nodes.txt", func(s snippet) string { return s.outcome(t, types[s.kind]) })
 }
@@ -159,7 +159,7 @@ func TestDamagedCode(t *testing.T) {
 	tr, records, _ := translator(t, defs.String(), accessors)
 	refused := 0
 	for i, d := range damaged {
-		subject := []cxx.Subject{{"c", 32, 0, false}, {"c", 0, 0, false}, {"c", 128, 0, true}, {"c", 1, 0, false}}[i%4]
+		subject := []cxx.Subject{{Name: "c", Bits: 32}, {Name: "c", Bits: 0}, {Name: "c", Bits: 128, Float: true}, {Name: "c", Bits: 1}}[i%4]
 		if _, err := d.translate(tr, records.Def(fmt.Sprint("D", i)), subject); err != nil {
 			refused++
 		}

@@ -241,7 +241,7 @@ func (r *runner) call(e *expr) value {
 	args, u := r.arguments(e)
 	if v := r.library(callee, args); v != nil {
 		return v
-	} else if u != nil && r.isLibrary(callee.word) {
+	} else if r.isLibrary(callee.word) {
 		return u
 	}
 	return r.unknownCall(callee.word, e)
@@ -276,13 +276,24 @@ func (r *runner) member(m, call *expr) value {
 	if receiver == theDAG && u != nil && strings.HasSuffix(m.word, "Constant") {
 		return u
 	}
-	if hidden, ok := receiver.(unknown); ok && m.args[0].kind == exprName && r.lookup(m.args[0].word) != nil {
+	if hidden, ok := receiver.(unknown); ok && r.startsAtVariable(m) {
 		return hidden
 	}
 	if call == nil {
 		return unknown{m.word}
 	}
 	return r.unknownCall(m.word, call)
+}
+
+// startsAtVariable tells a chain such as N->getOperand(0).hasOneUse(), where the first call that is not known says most, from one
+// such as MF->getFunction().hasMinSize(), where the last does.
+func (r *runner) startsAtVariable(e *expr) bool {
+	if e.kind == exprCall && e.args[0].kind == exprName && len(e.args) > 1 {
+		return r.startsAtVariable(e.args[1])
+	} else if e.kind == exprCall || e.kind == exprMember {
+		return r.startsAtVariable(e.args[0])
+	}
+	return e.kind == exprName && r.lookup(e.word) != nil
 }
 
 // unknownCall refuses a call that could change a variable through a reference.

@@ -79,6 +79,10 @@ func not(c *term) *term {
 		return or(not(c.args[0]), not(c.args[1]))
 	case c.op == "||":
 		return and(not(c.args[0]), not(c.args[1]))
+	case c.op == "<":
+		t.text, t.binds = relation(">=", c.args[0], c.args[1]).text, bindsCompare
+	case c.op == "==":
+		t.text, t.binds = relation("!=", c.args[0], c.args[1]).text, bindsCompare
 	case c.op != opWithin:
 	case c.from == c.to:
 		t.text, t.binds = c.args[0].operand(bindsSum)+" != "+number(c.from).text, bindsCompare

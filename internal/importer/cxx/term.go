@@ -48,7 +48,7 @@ func number(n int64) *term {
 	text := strconv.FormatInt(n, 10)
 	if n == math.MinInt64 {
 		text = "bitshl(1, 63)"
-	} else if n > 1<<16 || n >= 0xff && n&(n+1) == 0 {
+	} else if n > 1<<15 && n&0xf == 0 || n >= 0xff && n&0xff == 0xff {
 		text = fmt.Sprintf("%#x", n)
 	}
 	return atom(text, n, n)
@@ -191,6 +191,9 @@ func bitAnd(x, y *term) *term {
 		if x.op == "bitand" && x.args[1].low == x.args[1].max {
 			return bitAnd(x.args[0], number(mask&x.args[1].low))
 		}
+		if plain := lowBits(x, bits.Len64(uint64(mask))); plain.text != x.text {
+			return bitAnd(plain, y)
+		}
 	}
 	low, high := bitRange(x, y)
 	for _, t := range []*term{x, y} {
@@ -252,10 +255,23 @@ func shiftRightUnsigned(x, n *term) *term {
 	return call("bitushr", math.MinInt64, math.MaxInt64, x, n)
 }
 
-// lowBits returns a term that has the same n low bits as x, without a mask that keeps them all.
+// lowBits returns a term that has the same n low bits as x, without the masks and extensions that keep them all.
 func lowBits(x *term, n int) *term {
-	if x.op == "bitand" && x.args[1].low == x.args[1].max && x.args[1].low&ones(n) == ones(n) {
-		return x.args[0]
+	switch x.op {
+	case "bitand":
+		if mask, ok := x.args[1].constant(); ok && mask&ones(n) == ones(n) {
+			return lowBits(x.args[0], n)
+		}
+	case "bitshr":
+		if spare, ok := x.args[1].constant(); ok && spare <= int64(64-n) && x.args[0].op == "bitshl" && x.args[0].args[1].is(spare) {
+			return lowBits(x.args[0].args[0], n)
+		}
+	case "bitnot":
+		return bitNot(lowBits(x.args[0], n))
+	case "+":
+		return add(lowBits(x.args[0], n), lowBits(x.args[1], n))
+	case "-":
+		return subtract(lowBits(x.args[0], n), lowBits(x.args[1], n))
 	}
 	return x
 }

@@ -2,6 +2,7 @@
 #define NDEBUG
 #include "llvm/ADT/APInt.h"
 #include "llvm/Support/MathExtras.h"
+#include <algorithm>
 #include <cstdio>
 #include <limits>
 using namespace llvm;
