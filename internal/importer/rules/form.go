@@ -1,0 +1,290 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/importer/dag"
+	"github.com/tblgen/tblgen/internal/importer/mapping"
+	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/td/tablegen"
+)
+
+func (b *builder) formsOf(m *mapping.Mapping, name string, n *dag.Node, operands []*dag.Node) []*mapping.Form {
+	types := make([]mapping.Type, len(operands))
+	for i, operand := range operands {
+		if operand != nil {
+			types[i] = b.placeholders(operand.Type())
+		}
+	}
+	return m.Node(name, b.placeholders(n.Type()), types)
+}
+
+// mapped translates a node, or a fragment that is rooted at it, as the author's mapping says.
+func (b *builder) mapped(record *tablegen.Record, n *dag.Node, operands []*dag.Node, at slot) *term {
+	if b.pattern == nil || slices.Contains(operands, n) || slices.Contains(operands, nil) {
+		b.unsupported("it has a mapped fragment that drops an operand, or is one", record.Name())
+		return b.typed(leaf, "", n)
+	}
+	if b.typed(leaf, "", n); n.Type() == nil || !n.Type().Scalable {
+		if forms := b.formsOf(b.Mapping, record.Name(), n, operands); len(forms) > 0 {
+			return b.instantiate(forms[b.choose(len(forms))], n, operands, at)
+		}
+	}
+	b.lack(Node, record.Name(), record, "no entry of the mapping applies at its types")
+	return b.unknown(n, operands)
+}
+
+// instance is one use of a form.
+type instance struct {
+	*builder
+	form     *mapping.Form
+	operands []*dag.Node
+	own      map[string]*term // by the form's names
+}
+
+// instantiate returns the match of a form, with the operands in their places.
+func (b *builder) instantiate(form *mapping.Form, n *dag.Node, operands []*dag.Node, at slot) *term {
+	in := instance{b, form, operands, map[string]*term{}}
+	t := in.term(form.Match, at)
+	if in.operandOf(form.Match) != nil {
+		b.transparent(t)
+	} else if t.recast = true; t.kind != word && !t.bare {
+		node := b.typed(leaf, "", n)
+		t.source, t.typ = node.source, cmp.Or(t.typ, node.typ)
+	}
+	for _, let := range form.Lets {
+		hint := let.Name.Value
+		if operand := in.operand(hint); operand != nil && operand.Name != "" && b.bound[operand.Name] == nil {
+			in.own[hint] = &term{kind: computed, name: spell(operand.Name), bare: true}
+		} else {
+			in.own[hint] = &term{kind: computed, name: b.fresh(hint), bare: true}
+		}
+	}
+	rename := func(text string) string {
+		return mapping.Rename(text, func(name string) string {
+			if name == "root" && at.root && t.kind == operation {
+				return name
+			} else if name == "root" {
+				return b.nameOf(t, t.word)
+			} else if own := in.own[name]; own != nil {
+				return b.nameOf(own, name)
+			}
+			return name
+		})
+	}
+	for _, let := range form.Lets {
+		in.compute(in.own[let.Name.Value], rename(let.Is.Value), in.operand(let.Name.Value))
+	}
+	for _, where := range form.Where {
+		for _, part := range conjuncts(where.Value) {
+			if isAboutRoot(part, in.own) {
+				t.require(part, ofRule)
+			} else {
+				b.demand(rename(part))
+			}
+		}
+	}
+	for _, feature := range form.Requires {
+		if !slices.Contains(b.requires, feature.Value) {
+			b.requires = append(b.requires, feature.Value)
+		}
+	}
+	return t
+}
+
+// isAboutRoot reports whether a condition reads the root of a form, and none of its other names.
+func isAboutRoot(text string, own map[string]*term) bool {
+	root, other := false, false
+	mapping.Rename(text, func(name string) string {
+		root, other = root || name == "root", other || own[name] != nil
+		return name
+	})
+	return root && !other
+}
+
+func (in instance) operand(name string) *dag.Node {
+	if i := slices.Index(in.form.Operands, name); i >= 0 && name != "_" {
+		return in.operands[i]
+	}
+	return nil
+}
+
+func (in instance) operandOf(p *td.Pattern) *dag.Node {
+	if p.Kind != td.Named {
+		return nil
+	}
+	return in.operand(p.Name)
+}
+
+func (in instance) term(p *td.Pattern, at slot) *term {
+	switch p.Kind {
+	case td.Integer:
+		return &term{kind: number, number: p.Int, bare: at.isImmediate(), recast: true}
+	case td.Word:
+		if p.Word == "zeros" || p.Word == "ones" {
+			return &term{kind: leaf, word: p.Word, recast: true}
+		}
+		return &term{kind: word, word: p.Word, bare: at.isImmediate(), recast: true}
+	case td.Named:
+		return in.leaf(p, at)
+	}
+	t := &term{word: p.Word, signature: in.signatureOf(p.Word), repeat: p.Repeat, recast: true}
+	in.need(in.opcodes[p.Word])
+	for i, r := range p.Results {
+		result := t
+		if i > 0 && (r.Name != "" || p.Results[i-1].Word != "") {
+			result = &term{kind: leaf}
+			t.results = append(t.results, result)
+		}
+		result.shown, result.typ = cmp.Or(r.Word, result.shown), cmp.Or(wordType(r.Word), result.typ)
+		if r.Name != "" && r.Name != "_" {
+			result.name, in.own[r.Name] = in.fresh(r.Name), result
+		}
+	}
+	for i, arg := range p.Args {
+		var param mir.Param
+		if t.signature != nil {
+			param, _ = t.signature.Param(i)
+		}
+		if param.Kind == mir.KindNone && !isCall(p.Word) {
+			param = inRegister.param
+		}
+		t.args = append(t.args, in.term(arg, slot{param: param}))
+	}
+	return t
+}
+
+func (in instance) leaf(p *td.Pattern, at slot) *term {
+	operand, first := in.operandOf(p), in.own[p.Name]
+	t := &term{kind: leaf, bare: at.isImmediate(), recast: true}
+	switch {
+	case first != nil:
+		if operand != nil && carriesLoad(first) {
+			in.unsupported("it folds a load whose value generic MIR uses twice", "")
+		}
+		t.name, t.word, t.typ = in.nameOf(first, p.Name), leafWord(first), first.typ
+	case operand != nil && p.Word == "splat":
+		return in.splat(p.Name, operand)
+	case operand != nil:
+		t = in.source(operand, at)
+		in.own[p.Name] = t
+	case p.Name != "_":
+		t.name, in.own[p.Name] = in.fresh(p.Name), t
+	}
+	switch typ := wordType(p.Word); {
+	case p.Word == "" || p.Word == t.word || p.Word == "imm" && t.kind == number:
+	case typ != 0 && t.typ != 0 && typ != t.typ:
+		in.lack(Unsupported, "the mapping gives an operand another type than it has", nil, fmt.Sprintf("%s at %s", p, p.Pos.Short()))
+	case typ != 0:
+		t.typ = typ
+	case t.kind == leaf && (t.word == "" || t.word == "imm"):
+		t.word, t.class, t.recast = p.Word, nil, true
+	default:
+		in.lack(Unsupported, "the mapping asks something of an operand that this one cannot be", nil, fmt.Sprintf("%s at %s", p, p.Pos.Short()))
+	}
+	return t
+}
+
+// splat matches, as a vector's lanes, what SelectionDAG has as one number.
+func (in instance) splat(name string, operand *dag.Node) *term {
+	t := &term{kind: leaf, word: "splat", recast: true}
+	if operand.Name != "" && in.bound[operand.Name] == nil && !hasConditions(operand) {
+		t.name = spell(operand.Name)
+	}
+	in.own[name] = t
+	lanes := in.nameOf(t, name)
+	bits := in.lowLevel(operand.Type()).Bits()
+	if bits > 0 && bits < 64 {
+		in.demand(fmt.Sprintf("%s in %d..%d", lanes, int64(-1)<<(bits-1), int64(1)<<bits-1))
+	}
+	value := &term{kind: computed, name: lanes, bare: true}
+	if hasConditions(operand) {
+		value.name = in.fresh(cmp.Or(operand.Name, name))
+		in.lets = append(in.lets, [2]string{value.name, wrap(lanes, bits)})
+	}
+	in.give(value, operand)
+	return t
+}
+
+func hasConditions(n *dag.Node) bool {
+	return slices.ContainsFunc(n.Uses, func(u dag.Use) bool { return u.Fragment.Predicated })
+}
+
+// wrap returns an expression for the low bits of another, read as signed.
+func wrap(expression string, bits int) string {
+	if bits <= 0 || bits >= 64 {
+		return expression
+	}
+	return fmt.Sprintf("bitshr(bitshl(%s, %d), %[2]d)", expression, 64-bits)
+}
+
+// compute adds a let. If it gives an operand, it is what the pattern sees there.
+func (in instance) compute(t *term, expression string, operand *dag.Node) {
+	if operand != nil && hasConditions(operand) {
+		expression = wrap(expression, in.lowLevel(operand.Type()).Bits())
+	}
+	if in.lets = append(in.lets, [2]string{t.name, expression}); operand != nil {
+		in.give(t, operand)
+	}
+}
+
+// give matches a computed number against an operand.
+func (in instance) give(value *term, operand *dag.Node) {
+	if operand.Kind == dag.Op && len(operand.Kids) > 0 || operand.Kind == dag.Value && in.Machine.Class(operand.Def) != nil {
+		in.unsupported("the mapping computes a number where it has a value", operand.String())
+		in.source(operand, slot{unknown: true})
+		return
+	}
+	name := operand.Name
+	seen := in.node(operand, slot{param: mir.Param{Kind: mir.KindImm}})
+	in.applyUses(seen, operand, operand.Uses)
+	for _, c := range seen.conditions {
+		in.demand(about(c.text, value.name))
+	}
+	switch bits := in.lowLevel(operand.Type()).Bits(); {
+	case seen.kind == number:
+		in.equate(value, seen.number, bits)
+	case seen.word != "imm":
+		in.unsupported("the mapping computes a number where it has a value", operand.String())
+	}
+	if name != "" {
+		in.bind(name, value)
+	}
+}
+
+// equate demands that a computed value is some number, in its low bits.
+func (in instance) equate(value *term, n int64, bits int) {
+	i := slices.IndexFunc(in.lets, func(let [2]string) bool { return let[0] == value.name })
+	var constant int64
+	if i >= 0 && isDecimal(in.lets[i][1], &constant) {
+		if bits > 0 && bits < 64 {
+			constant = mir.SignExtend(constant, bits)
+		}
+		if constant != n {
+			in.unsupported("the mapping has no form for one of its constants", fmt.Sprint(n))
+		}
+	} else if n < 0 && bits > 0 && bits < 64 {
+		in.demand(fmt.Sprintf("%s == %d", wrap(value.name, bits), n))
+	} else {
+		in.demand(fmt.Sprintf("%s == %d", value.name, n))
+	}
+}
+
+func isDecimal(text string, into *int64) bool {
+	_, err := fmt.Sscan(text, into)
+	return err == nil && fmt.Sprint(*into) == strings.TrimSpace(text)
+}
+
+// about returns a term's condition, or a transform, as one about something else.
+func about(text, subject string) string {
+	return mapping.Rename(text, func(name string) string {
+		if name == "root" || name == "value" {
+			return subject
+		}
+		return name
+	})
+}

@@ -1,0 +1,60 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+)
+
+// dropRepeats leaves out each alternative of a pattern that generic MIR does not tell from an earlier one.
+func (t *Target) dropRepeats() {
+	for i, o := range t.Outcomes {
+		for _, earlier := range t.Outcomes[max(0, i-o.Pattern.Alternative):i] {
+			if len(o.Rules) > 0 && len(earlier.Rules) > 0 && o.Rules[0].same(&earlier.Rules[0].draft) {
+				o.Rules, o.Lacks = nil, []Lack{{Kind: Unsupported, Name: "in generic MIR it is the same as another alternative of its fragments"}}
+			}
+		}
+	}
+}
+
+// rank numbers the rules of each opcode in the order in which LLVM tries their patterns.
+func (t *Target) rank() {
+	type entry struct {
+		*Rule
+		complexity, weight, size int
+	}
+	var all []entry
+	for _, o := range t.Outcomes {
+		for _, r := range o.Rules {
+			e := entry{Rule: r, complexity: o.Pattern.Complexity}
+			for _, emitted := range r.emitted {
+				// LLVM counts an instruction that C++ expands as eleven.
+				record := emitted.instruction.Record
+				e.weight, e.size = e.weight+1+10*count(record.Field("usesCustomInserter").Bool()), e.size+int(record.Field("CodeSize").Int())
+			}
+			all = append(all, e)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b entry) int {
+		return cmp.Or(count(a.forPointer)-count(b.forPointer), b.complexity-a.complexity, a.weight-b.weight, a.size-b.size)
+	})
+	last := map[string]int{}
+	for _, e := range all {
+		last[e.family]++
+		e.position = last[e.family]
+	}
+
+	// Cost comes before rank, but LLVM takes the pattern with more conditions whatever it emits, and may rely on that.
+	type rivals struct {
+		outline string
+		added   int
+	}
+	cheapest := map[rivals]entry{}
+	for _, e := range slices.Backward(all) {
+		key := rivals{e.outline, e.added}
+		if later, ok := cheapest[key]; !ok || e.cost <= later.cost {
+			cheapest[key] = e
+		} else if e.complexity > later.complexity && later.cost > 0 {
+			e.ownCost = later.cost
+		}
+	}
+}
