@@ -1,0 +1,79 @@
+package importer
+
+import (
+	"slices"
+
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/importer/mapping"
+	"github.com/tblgen/tblgen/internal/wildcard"
+	"github.com/tblgen/tblgen/td/tablegen"
+)
+
+// mappedKinds says, for each table of the mapping that goes by the names of records, which classes those are of.
+var mappedKinds = []struct {
+	what    string
+	classes []string
+	keys    func(*mapping.Mapping) []diag.Text
+}{
+	{"SDNode or PatFrag", []string{"SDNode", "PatFrags", "Intrinsic"}, (*mapping.Mapping).NodeNames},
+	{"ComplexPattern", []string{"ComplexPattern"}, func(m *mapping.Mapping) (names []diag.Text) {
+		for _, c := range m.Complex {
+			names = append(names, c.Name)
+		}
+		return names
+	}},
+	{"SDNodeXForm", []string{"SDNodeXForm"}, func(m *mapping.Mapping) []diag.Text { return m.Transforms.Keys() }},
+	{"PatFrag", []string{"PatFrags"}, func(m *mapping.Mapping) []diag.Text { return m.Conditions.Keys() }},
+	{"Predicate", []string{"Predicate"}, func(m *mapping.Mapping) []diag.Text { return m.Predicates.Keys() }},
+	{
+		"node, fragment, instruction or predicate",
+		[]string{"SDPatternOperator", "ComplexPattern", "SDNodeXForm", "Instruction", "Predicate", "Pattern", "DAGOperand", "Register", "ValueType"},
+		func(m *mapping.Mapping) []diag.Text { return m.Skip.Keys() },
+	},
+}
+
+// warnOfUnknownNames warns of the entries of the mapping that apply to nothing. Where a shipped mapping is optional, what the
+// author has added to it is not.
+func (j *job) warnOfUnknownNames() {
+	for _, kind := range mappedKinds {
+		var names []string
+		listed := func() []string {
+			if names == nil {
+				for _, class := range kind.classes {
+					for _, def := range j.records.DerivedFrom(class) {
+						names = append(names, def.Name())
+					}
+				}
+			}
+			return names
+		}
+		excused := map[string]bool{}
+		if j.mapping.Optional && j.shipped == nil {
+			continue
+		} else if j.mapping.Optional {
+			for _, key := range kind.keys(j.shipped.Mapping) {
+				excused[key.Value] = true
+			}
+		}
+		for _, key := range kind.keys(j.mapping) {
+			switch def := j.records.Def(key.Value); {
+			case excused[key.Value] || def != nil && slices.ContainsFunc(kind.classes, def.IsA):
+			case wildcard.In(key.Value) && slices.ContainsFunc(listed(), func(name string) bool { return wildcard.Match(key.Value, name) }):
+			case def != nil:
+				j.warn(key.Pos, "%s is no %s%s", key.Value, kind.what, belongsUnder(def)).Subject = key.Value
+			default:
+				j.warn(key.Pos, "the target has no %s %q%s", kind.what, key.Value, diag.Suggest(key.Value, slices.Values(listed()))).Subject = key.Value
+			}
+		}
+	}
+}
+
+// belongsUnder returns advice on where a record can be mapped, or "".
+func belongsUnder(def *tablegen.Record) string {
+	for _, place := range [][2]string{{"ComplexPattern", "[[complex]]"}, {"SDNodeXForm", "[transforms]"}, {"Predicate", "[predicates]"}, {"SDPatternOperator", "[[node]]"}} {
+		if def.IsA(place[0]) {
+			return "; map it under " + place[1]
+		}
+	}
+	return ""
+}
