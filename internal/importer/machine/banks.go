@@ -90,7 +90,14 @@ func byPreference(a, b *Class) int {
 		}
 		return n
 	}
-	return cmp.Or(fitness(b)-fitness(a), b.uses-a.uses, len(b.Members)-len(a.Members))
+	// Instructions mostly name a class of masks that lacks the one that stands for none, so there size decides.
+	weight := func(c *Class) int {
+		if c.Masks {
+			return len(c.Members)
+		}
+		return c.uses
+	}
+	return cmp.Or(fitness(b)-fitness(a), weight(b)-weight(a), len(b.Members)-len(a.Members))
 }
 
 func (r *reader) mappedBanks() (banks []*Bank) {
@@ -150,7 +157,9 @@ func (r *reader) placeOthers() {
 	for _, c := range others {
 		b := r.overlapping(c)
 		if b == nil {
-			b = &Bank{Name: c.Name + "_bank"}
+			if b = (&Bank{Name: c.Name + "_bank"}); c.Masks {
+				b.Name = "masks"
+			}
 			if kind := &special[btoi(c.Masks)]; !c.Allocatable || len(r.Banks) >= maxBanks-2 {
 				if b.Name = "special"; *kind != nil {
 					(*kind).add(c)

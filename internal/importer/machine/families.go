@@ -90,7 +90,7 @@ func (f *family) write(w *tomlout.Writer) {
 		slices.SortFunc(f.members, func(a, b string) int {
 			return cmp.Or(strings.Compare(numeral.ReplaceAllString(a, "#"), numeral.ReplaceAllString(b, "#")), tablegen.CompareNames(a, b))
 		})
-		w.Inline("for", func() { w.List(variable, tomlout.Ranges(f.members)) })
+		w.Inline("for", func() { w.Texts(variable, tomlout.Ranges(f.members)) })
 		w.Template("name", f.name)
 	}
 	w.Int("size", reg.Bits)

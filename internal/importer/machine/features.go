@@ -19,7 +19,7 @@ func (r *reader) readFeatures() {
 	defs, named := r.defs("SubtargetFeature"), map[string]*Feature{}
 	for _, def := range defs {
 		need(def, "feature", "Name")
-		name := strings.ToLower(text(def, "Name"))
+		name := strings.ToLower(cmp.Or(text(def, "Name"), def.Name())) // one without a name is only for CPUs to have
 		if named[name] == nil {
 			f := &Feature{Record: def, Name: name}
 			if !madeOf(name, inFeatureNames) {

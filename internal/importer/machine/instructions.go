@@ -172,7 +172,7 @@ func (r *reader) fixInputs() {
 		for _, reg := range in.Uses {
 			// A register that a good part of all instructions read, such as a mask of active lanes, is state too.
 			value := reg.Class != nil && !reg.Reserved && readers[reg] <= max(few, len(r.Instructions)/10)
-			if (value || computed.has(reg)) && !r.classNames[reg.Name] && len(in.Fixed) < room {
+			if (value || computed.has(reg)) && !r.hidden(reg) && len(in.Fixed) < room {
 				in.Fixed = append(in.Fixed, reg)
 			} else {
 				rest = append(rest, reg)
@@ -180,4 +180,9 @@ func (r *reader) fixInputs() {
 		}
 		in.Uses = rest
 	}
+}
+
+// hidden reports whether a register's name, as the type of an operand, would mean a class.
+func (r *reader) hidden(reg *Register) bool {
+	return r.classNames[reg.Name] && r.classNamed(reg.Name).LeftOut == ""
 }
