@@ -73,11 +73,6 @@ type result struct {
 	err  error
 }
 
-// Unknown is the error for C++ that is understood but for some calls or names, which the mapping's accessors could give.
-type Unknown struct{ Accessors []string }
-
-func (u *Unknown) Error() string { return "nothing is known of " + diag.And(u.Accessors, "or") }
-
 // Condition translates the C++ of a PatFrag, PatLeaf or ImmLeaf. It gives "" for what always holds, and "false" for what never does.
 func (t *Translator) Condition(fragment *tablegen.Record, s Subject) (string, error) {
 	return t.once(job{fragment, s}, func() *term {
@@ -97,10 +92,27 @@ func (t *Translator) Condition(fragment *tablegen.Record, s Subject) (string, er
 		if code := fragment.Field("PredicateCode").Text(); strings.TrimSpace(code) != "" {
 			r := t.runner(s, (*runner).condition, either)
 			r.bindNode()
+			r.opcode = rootOpcode(fragment, 0)
 			c = and(c, r.function(code))
 		}
 		return c
 	})
+}
+
+// rootOpcode returns the opcode that all alternatives of a fragment have at their root, or "".
+func rootOpcode(def *tablegen.Record, depth int) (opcode string) {
+	const deepest = 8
+	if !def.IsA("PatFrags") || depth > deepest || def.Field("Fragments").Len() > deepest {
+		return def.Field("Opcode").Text()
+	}
+	for i, body := range def.Field("Fragments").List() {
+		own := rootOpcode(body.Operator().Def(), depth+1)
+		if own == "" || i > 0 && own != opcode {
+			return ""
+		}
+		opcode = own
+	}
+	return opcode
 }
 
 // Transform translates an SDNodeXForm. The value is sign-extended from the type of the constant that the C++ makes, as in MIR.
@@ -124,8 +136,6 @@ func (t *Translator) once(j job, translate func() *term) (string, error) {
 		var whole *term
 		if err := diag.Catch(func() { whole = translate() }); err != nil {
 			r.err = errors.New(err.Message)
-		} else if names := whole.unknowns(nil); len(names) > 0 {
-			r.err = &Unknown{names}
 		} else if whole != always {
 			r.text = whole.text
 		}

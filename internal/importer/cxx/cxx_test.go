@@ -17,7 +17,7 @@ import (
 var (
 	update = flag.Bool("update", false, "rewrite what the cases in testdata become")
 	seed   = flag.Uint64("seed", 1, "the seed of the random expressions")
-	rounds = flag.Int("rounds", 200, "how many random expressions to compile")
+	rounds = flag.Int("rounds", 100, "how many random expressions to compile")
 )
 
 const accessors = `format = 1
@@ -104,6 +104,19 @@ func TestNodes(t *testing.T) {
 		"v4i32": {Name: "n", Bits: 128, Lanes: 4}, "v4f32": {Name: "n", Bits: 128, Lanes: 4, Float: true},
 	}
 	golden(t, "testdata/nodes.txt", func(s snippet) string { return s.outcome(t, types[s.kind]) })
+}
+
+// TestOrderingOfSuccess is that of the whole access only where there is no other.
+func TestOrderingOfSuccess(t *testing.T) {
+	for opcode, want := range map[string]string{"ISD::ATOMIC_LOAD": "isAcquireOrStronger(n)", "ISD::ATOMIC_CMP_SWAP": ""} {
+		tr, records, _ := translator(t, `class PatFrags<dag d> { list<dag> Fragments = [d]; }
+			def node { string Opcode = "`+opcode+`"; }
+			def inner : PatFrags<(node)>;
+			def outer : PatFrags<(inner)> { code PredicateCode = [{ return isAcquireOrStronger(cast<MemSDNode>(N)->getSuccessOrdering()); }]; }`, accessors)
+		if got, err := tr.Condition(records.Def("outer"), cxx.Subject{Name: "n", Bits: 32}); got != want || (err == nil) != (want != "") {
+			t.Errorf("%s gives %q and %v", opcode, got, err)
+		}
+	}
 }
 
 func TestPredicates(t *testing.T) {

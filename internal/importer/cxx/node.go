@@ -83,7 +83,8 @@ func (r *runner) accessMethod(n node, name string) value {
 		return integer{atom(function+"("+r.Name+")", 0, math.MaxUint32), t}
 	}
 	// The others, such as masked loads, are not accesses of the kind that the target format's functions describe.
-	plain := slices.Contains([]string{"LoadSDNode", "StoreSDNode", "LSBaseSDNode", "AtomicSDNode"}, n.class)
+	plain := slices.Contains([]string{"LoadSDNode", "StoreSDNode", "LSBaseSDNode", "AtomicSDNode"}, n.class) ||
+		r.opcode == "ISD::LOAD" || r.opcode == "ISD::STORE" || strings.HasPrefix(r.opcode, "ISD::ATOMIC_")
 	if function := accessTests[name]; function != "" && (plain || n.class == "MemSDNode") {
 		return boolean{test("%s(%s)", function, r.Name)}
 	} else if !plain && n.class != "MemSDNode" && n.class != "MemIntrinsicSDNode" {
@@ -106,6 +107,10 @@ func (r *runner) accessMethod(n node, name string) value {
 		return theIndexing
 	case "getMergedOrdering":
 		return theOrdering
+	case "getSuccessOrdering":
+		if r.opcode != "" && !strings.Contains(r.opcode, "CMP_SWAP") { // which alone has two
+			return theOrdering
+		}
 	}
 	return nil
 }
@@ -170,6 +175,7 @@ func (r *runner) floatMethod(name string, args []value) value {
 func (r *runner) objectMethod(o object, name string, args []value) value {
 	switch {
 	case o == theSubtarget && len(args) == 0:
+		r.asked = append(r.asked, name)
 		return r.target.accessor(name)
 	case o == theFlags && flagNames[name] != "":
 		return boolean{test("hasFlag(%s, %q)", r.Name, flagNames[name])}

@@ -10,8 +10,10 @@ import (
 type runner struct {
 	Subject
 	target    *subtarget
+	opcode    string     // of the SDNode at the root of a fragment, or ""
 	variables []variable // innermost last
 	steps     int
+	asked     []string // the methods of the Subtarget that it has called
 
 	result func(*runner, value) *term // converts what is returned
 	choose func(c, x, y *term) *term  // between two such
@@ -60,11 +62,27 @@ func (r *runner) step() {
 }
 
 func (r *runner) function(code string) *term {
-	o := r.run(newParser(diag.Text{Value: code}, false).function())
-	if !o.returns.is(1) {
+	var body *stmt
+	if err := diag.Catch(func() { body = newParser(diag.Text{Value: code}, false).function() }); err != nil {
+		refuse("it is no simple C++: %s", err.Message)
+	}
+	o := r.run(body)
+	if !o.returns.is(1) || o.result == nil {
 		refuse("it can end without returning")
 	}
+	if names := o.result.unknowns(nil); len(names) > 0 {
+		r.lacks(names...)
+	}
 	return o.result
+}
+
+// lacks refuses code whose result depends on what is not understood.
+func (r *runner) lacks(names ...string) {
+	advice := ", which [accessors] could give"
+	if slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(r.asked, name) }) {
+		advice = ""
+	}
+	refuse("nothing is known of %s%s", diag.And(names, "or"), advice)
 }
 
 func (r *runner) run(s *stmt) outcome {
@@ -86,6 +104,8 @@ func (r *runner) run(s *stmt) outcome {
 	case stmtDiscard:
 		if call := s.value; call.kind == exprCall && call.args[0].word == "assert" {
 			break
+		} else if call.kind == exprCall && call.args[0].word == "llvm_unreachable" {
+			return outcome{returns: always} // with any result
 		}
 		if u, ok := r.evaluate(s.value).(unknown); ok {
 			refuse("nothing is known of what %s does", u.key)
@@ -96,6 +116,9 @@ func (r *runner) run(s *stmt) outcome {
 		return r.branch(r.condition(r.evaluate(s.value)), s.body)
 	case stmtWhile:
 		return r.loop(s)
+	case stmtSwitch:
+		return r.run(asChain(s))
+	case stmtLabel, stmtBreak:
 	}
 	return goesOn
 }
@@ -161,11 +184,11 @@ func (r *runner) first(steps []outcome) outcome {
 	return whole
 }
 
-// merged chooses between two results. That of an outcome that never returns does not matter.
+// merged chooses between two results. An outcome that never returns, or is never reached, has none.
 func (r *runner) merged(c *term, x, y outcome) *term {
-	if x.returns.is(0) {
+	if x.returns.is(0) || x.result == nil {
 		return y.result
-	} else if y.returns.is(0) {
+	} else if y.returns.is(0) || y.result == nil {
 		return x.result
 	}
 	return r.choose(c, x.result, y.result)
@@ -190,6 +213,28 @@ func (r *runner) branch(c *term, arms []*stmt) outcome {
 		}
 	}
 	return outcome{either(c, then.returns, otherwise.returns), r.merged(c, then, otherwise)}
+}
+
+// asChain writes a switch as "if"s, each of which runs from its label to the next break.
+func asChain(s *stmt) *stmt {
+	from := func(label int) *stmt {
+		body := s.body[label:]
+		if end := slices.IndexFunc(body, func(s *stmt) bool { return s.kind == stmtBreak }); end >= 0 {
+			body = body[:end]
+		}
+		return &stmt{kind: stmtBlock, body: body}
+	}
+	chain := &stmt{kind: stmtBlock}
+	if i := slices.IndexFunc(s.body, func(s *stmt) bool { return s.kind == stmtLabel && s.value == nil }); i >= 0 {
+		chain = from(i)
+	}
+	for i, label := range slices.Backward(s.body) {
+		if label.kind == stmtLabel && label.value != nil {
+			source := diag.Text{Value: s.value.source.Value + " == " + label.value.source.Value}
+			chain = &stmt{kind: stmtIf, value: &expr{kind: exprBinary, word: "==", args: []*expr{s.value, label.value}, source: source}, body: []*stmt{from(i), chain}}
+		}
+	}
+	return chain
 }
 
 func (r *runner) loop(s *stmt) outcome {

@@ -16,6 +16,9 @@ const (
 	stmtReturn                  // value
 	stmtIf                      // value, and one or two of body
 	stmtWhile                   // value, and body
+	stmtSwitch                  // value, and body, which has the labels
+	stmtLabel                   // value, or nil for "default"
+	stmtBreak                   // only among the labels of a switch
 )
 
 // stmt is a C++ statement. A "for" is a block around a while, and "a += b" is "a = a + b".
@@ -63,8 +66,10 @@ func (p *parser) statement() *stmt {
 		p.expect(")")
 		loop.body = []*stmt{p.scoped(), step}
 		return &stmt{kind: stmtBlock, body: []*stmt{start, loop}}
-	case slices.Contains(strings.Fields("switch while do goto break continue static using"), p.ahead(0).text):
-		p.expected("a declaration, an assignment, if, for or return")
+	case p.eat("switch"):
+		return p.cases()
+	case slices.Contains(strings.Fields("while do goto break continue case default static using"), p.ahead(0).text):
+		p.expected("a declaration, an assignment, if, switch, for or return")
 	}
 	var s *stmt
 	if p.eat("return") {
@@ -73,6 +78,28 @@ func (p *parser) statement() *stmt {
 		s = p.simple()
 	}
 	p.expect(";")
+	return s
+}
+
+func (p *parser) cases() *stmt {
+	p.expect("(")
+	s := &stmt{kind: stmtSwitch, value: p.expression()}
+	p.expect(")")
+	for p.expect("{"); !p.eat("}"); {
+		switch {
+		case p.eat("case"):
+			s.body = append(s.body, &stmt{kind: stmtLabel, value: p.expression()})
+			p.expect(":")
+		case p.eat("default"):
+			s.body = append(s.body, &stmt{kind: stmtLabel})
+			p.expect(":")
+		case p.eat("break"):
+			s.body = append(s.body, &stmt{kind: stmtBreak})
+			p.expect(";")
+		default:
+			s.body = append(s.body, p.statement())
+		}
+	}
 	return s
 }
 

@@ -108,7 +108,7 @@ func (r *runner) made(v value) *term {
 	case node:
 		return r.immediate()
 	case unknown:
-		refuse("nothing is known of %s", v.key)
+		r.lacks(v.key)
 	}
 	refuse("what it returns is no constant")
 	return nil

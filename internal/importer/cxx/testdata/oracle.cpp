@@ -1,6 +1,7 @@
 // Just enough of a SelectionDAG for the cases to compile. The arithmetic is LLVM's own.
 #define NDEBUG
 #include "llvm/ADT/APInt.h"
+#include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/MathExtras.h"
 #include <algorithm>
 #include <cstdio>
