@@ -76,7 +76,9 @@ func (r *runner) ownType() valueType {
 }
 
 // accessTests has the methods of memory nodes that are functions of the target format too.
-var accessTests = map[string]string{"isVolatile": "isVolatile", "isAtomic": "isAtomic", "isUnindexed": "isUnindexed", "isTruncatingStore": "isTruncStore"}
+var accessTests = map[string]string{
+	"isVolatile": "isVolatile", "isAtomic": "isAtomic", "isUnindexed": "isUnindexed", "isTruncatingStore": "isTruncStore", "isNonTemporal": "isNonTemporal",
+}
 
 func (r *runner) accessMethod(n node, name string) value {
 	fact := func(function string, t intType) integer {
