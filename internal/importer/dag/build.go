@@ -13,6 +13,7 @@ func (b *builder) build(d *draft) (source, result *Node) {
 		return nil, nil
 	}
 	b.bind(source, b.inSource)
+	b.places = append(b.places, placed{node: source})
 	b.inResult = true
 	if d.instruction != nil {
 		result = b.ownResult(d)
@@ -46,9 +47,7 @@ func (b *builder) build(d *draft) (source, result *Node) {
 			b.follow(origin.variable, n.variable)
 		}
 	}
-	for i := range int32(min(source.results, result.results)) {
-		b.equate(source.variable+i, result.variable+i)
-	}
+	b.alike(source, result)
 	return source, result
 }
 
@@ -68,9 +67,16 @@ func (b *builder) bind(tree *Node, first map[string]*Node) {
 			continue
 		} else if other := first[n.Name]; other == nil {
 			first[n.Name] = n
-		} else if n.results > 0 && other.results > 0 {
-			b.equate(other.variable, n.variable)
+		} else {
+			b.alike(other, n)
 		}
+	}
+}
+
+// alike gives two nodes the same types, as far as both have results.
+func (b *builder) alike(x, y *Node) {
+	for i := range int32(min(x.results, y.results)) {
+		b.equate(x.variable+i, y.variable+i)
 	}
 }
 
@@ -81,9 +87,6 @@ func (b *builder) ownResult(d *draft) *Node {
 		return b.malformed("%s", sym.fault)
 	}
 	n := b.node(Instruction, sym, sym.results)
-	for _, c := range sym.constraints {
-		b.restrict(n.value(c.a), c.domain)
-	}
 	for _, place := range d.destinations {
 		if out := b.expand(place.value, place.name, nil); out.Kind != Value {
 			return b.malformed("set writes %s, which is not a register", out.label())
@@ -117,6 +120,7 @@ func (b *builder) ownResult(d *draft) *Node {
 			b.restrict(kid.variable, in.types)
 		}
 	}
+	b.post(n, n.value)
 	return n
 }
 

@@ -1,5 +1,7 @@
 package dag
 
+import "slices"
+
 // A constraint is on the values of an operation, which count from its first result to its last operand.
 // It has a domain for value a, or a relation from a to b, or neither, and then a and b have one type.
 type constraint struct {
@@ -12,6 +14,23 @@ type constraint struct {
 
 // constrain states what an operation demands of its results and kids.
 func (b *builder) constrain(n *Node) {
+	if n.Kind == Instruction {
+		b.feed(n)
+		b.checkSequence(n)
+	}
+	b.post(n, n.value)
+	if slices.ContainsFunc(n.Kids, func(kid *Node) bool { return kid.standIn != 0 }) {
+		b.post(n, func(i int) int32 {
+			if kid := i - int(n.results); kid >= 0 && n.Kids[kid].standIn != 0 {
+				return n.Kids[kid].standIn
+			}
+			return n.value(i)
+		})
+	}
+}
+
+// post states the constraints of an operation, on the variables that value gives for its results and kids.
+func (b *builder) post(n *Node, value func(int) int32) {
 	sym := n.symbol
 	for i := range sym.constraints {
 		c := &sym.constraints[i]
@@ -19,7 +38,7 @@ func (b *builder) constrain(n *Node) {
 			b.fail(Malformed, "the type profile of %s speaks of value %d, which it does not have here", n.Def.Name(), last)
 			return
 		}
-		switch x, y := n.value(c.a), n.value(c.b); {
+		switch x, y := value(c.a), value(c.b); {
 		case c.domain != nil:
 			b.restrict(x, c.domain)
 		case c.relation == nil:
@@ -36,10 +55,6 @@ func (b *builder) constrain(n *Node) {
 			b.restrict(x, owner.symbol.types)
 			b.relate(c.relation, x, y)
 		}
-	}
-	if n.Kind == Instruction {
-		b.feed(n)
-		b.constrainSubRegisters(n)
 	}
 }
 
@@ -104,19 +119,15 @@ func (b *builder) defaults(in *operand) []*Node {
 	return nodes
 }
 
-func (b *builder) constrainSubRegisters(n *Node) {
-	switch n.Def.Name() {
-	case "INSERT_SUBREG":
-		if n.results > 0 && len(n.Kids) > 0 {
-			b.equate(n.variable, n.Kids[0].variable)
-		}
-	case "REG_SEQUENCE":
-		ok := len(n.Kids) >= 3 && len(n.Kids)%2 == 1 && n.Kids[0].Kind == Class
-		for i := 2; ok && i < len(n.Kids); i += 2 {
-			ok = n.Kids[i].Kind == SubRegIndex
-		}
-		if !ok {
-			b.fail(Malformed, "REG_SEQUENCE takes a register class, and then pairs of a value and a sub-register index")
-		}
+func (b *builder) checkSequence(n *Node) {
+	if n.Def.Name() != "REG_SEQUENCE" {
+		return
+	}
+	ok := len(n.Kids) >= 3 && len(n.Kids)%2 == 1 && n.Kids[0].Kind == Class
+	for i := 2; ok && i < len(n.Kids); i += 2 {
+		ok = n.Kids[i].Kind == SubRegIndex
+	}
+	if !ok {
+		b.fail(Malformed, "REG_SEQUENCE takes a register class, and then pairs of a value and a sub-register index")
 	}
 }

@@ -134,7 +134,7 @@ func TestFaults(t *testing.T) {
 		{"def : Pat<?, (MOVE 1)>;", dag.Malformed, "is not a dag"},
 		{`def : Pat<(narrow "a"), (MOVE 1)>;`, dag.Malformed, `"a" cannot be part of a pattern`},
 		{"def : Pat<(narrow 1:$a), (MOVE 1)>;", dag.Malformed, "cannot have the name $a"},
-		{"def : Pat<(narrow {1, ?}), (MOVE 1)>;", dag.Malformed, "are not all known"},
+		{"def : Pat<(minus GPR:$a, {1, ?}), (MOVE 1)>;", dag.Malformed, "are not all known"},
 		{"def : Pat<(i32 1, 2), (MOVE 1)>;", dag.Malformed, "has 2 operands, not one"},
 		{"def : Pat<(i32 (borrow GPR:$a, 1)), (MOVE 1)>;", dag.Malformed, "borrow has 2 results, but is cast to i32"},
 		{"def : Pat<(extend GPR:$a, 1), (MOVE 1)>;", dag.Malformed, "extend takes a value type, not 1"},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tblgen/tblgen/internal/importer/machine"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
@@ -22,14 +23,19 @@ type builder struct {
 	choices []choice
 	chosen  int
 	// vacant says that a fragment with no body, or null_frag, was met: there is no such alternative.
-	vacant       bool
-	fault        *Fault
-	inResult     bool
+	vacant   bool
+	fault    *Fault
+	inResult bool
+	// alone says that a fragment is built by itself, and not for a use.
+	alone        bool
 	depth, steps int
 	// exhausted says that the record has met a limit.
 	exhausted bool
 	// inSource and inOutput hold the first node of each name.
 	inSource, inOutput map[string]*Node
+	// places are those of this alternative, and typed those of the earlier ones that had no fault.
+	places, typed []placed
+	siblings      map[place]*machine.Type
 
 	nodes    slab[Node]
 	pointers slab[*Node]
@@ -78,6 +84,7 @@ func (b *builder) malformed(format string, args ...any) *Node {
 func (b *builder) begin() {
 	b.reset()
 	b.chosen, b.vacant, b.fault, b.inResult = 0, false, nil, false
+	b.places = b.places[:0]
 	clear(b.inSource)
 	clear(b.inOutput)
 }
@@ -165,10 +172,13 @@ func (b *builder) expand(v tablegen.Value, name string, in *scope) *Node {
 // placeholder builds node:$x, which within a fragment stands for an operand.
 func (b *builder) placeholder(name string, in *scope) *Node {
 	if in != nil {
-		if i := slices.Index(in.fragment.Parameters, name); i >= 0 && in.call.Kind() == tablegen.Dag {
+		if i := slices.Index(in.fragment.Parameters, name); i >= 0 {
 			n := b.expand(in.call.At(i), in.call.ArgName(i), in.caller)
-			if in.operands[i] == nil {
+			b.places = append(b.places, placed{place{in.call, i}, n})
+			if first := in.operands[i]; first == nil {
 				in.operands[i] = n
+			} else {
+				b.alike(first, n)
 			}
 			return n
 		}
@@ -182,11 +192,12 @@ func (b *builder) number(v tablegen.Value, name string) *Node {
 	if name != "" {
 		return b.malformed("the number %s cannot have the name $%s", v, name)
 	}
-	if v.Kind() == tablegen.Bits && slices.ContainsFunc(v.List(), func(bit tablegen.Value) bool { return bit.Kind() != tablegen.Bit }) {
+	value, known := v.Number()
+	if !known {
 		return b.malformed("the bits %s are not all known", v)
 	}
 	n := b.node(Int, nil, 1)
-	n.Int = v.Int()
+	n.Int = value
 	b.restrict(n.variable, &b.universe.integers)
 	return n
 }
@@ -245,9 +256,27 @@ func (b *builder) cast(v tablegen.Value, types []tablegen.Value, name string, in
 		if sym.role != roleType || sym.fault != "" {
 			return b.malformed("%s is not a value type of this target", t)
 		}
-		b.restrict(n.variable+int32(i), sym.types)
+		if !b.alone && in.binds(argumentOf(v, 0)) {
+			b.restrict(b.standIn(n), sym.types)
+		} else {
+			b.restrict(n.variable+int32(i), sym.types)
+		}
 	}
 	return n
+}
+
+// binds reports whether an argument is an operand of the fragment.
+func (s *scope) binds(a argument) bool {
+	return s != nil && (a.value.Kind() == tablegen.Unset || a.value.Def().Name() == "node") && slices.Contains(s.fragment.Parameters, a.name)
+}
+
+// standIn is the variable that takes a cast which a fragment puts on its own operand. In TableGen such a cast helps
+// to type the body, and is then lost: targets pass an i32 for an (i8 $x).
+func (b *builder) standIn(n *Node) int32 {
+	if n.standIn == 0 {
+		n.standIn = b.fresh(n)
+	}
+	return n.standIn
 }
 
 // rename builds an argument that is written with one name, and gives it another.
@@ -335,6 +364,8 @@ func (b *builder) inline(sym *symbol, call tablegen.Value, name string, in *scop
 	if slices.Contains(inner.operands, n) {
 		if f.Predicated {
 			return b.malformed("%s puts a condition on its operand alone", sym.record.Name())
+		} else if n.standIn != 0 {
+			b.equate(n.variable, n.standIn)
 		}
 		return n
 	}

@@ -104,7 +104,7 @@ func compare(t *testing.T, program, path string, includes ...string) {
 	}
 	var extra, missing []string
 	for line, p := range ours {
-		if !theirs[line] {
+		if !theirs[line] && !hasTwin(theirs, line) {
 			extra = append(extra, fmt.Sprintf("%s (%s:%d)", line, filepath.Base(p.Position.File), p.Position.Line))
 		}
 	}
@@ -126,14 +126,46 @@ func report(t *testing.T, what string, lines []string) {
 	}
 }
 
+// noise is what LLVM prints and trees do not hold. Each entry has a text that a line must contain for it to apply.
+var noise = []struct {
+	sign    string
+	pattern *regexp.Regexp
+	with    string
+}{
+	{"$pred:", regexp.MustCompile(`:\$pred:\d+:\w+|(<<P:)\d+:`), "$1"},
+	{"<<X:", regexp.MustCompile(`<<X:\w+>>`), ""},
+	{"(intrinsic_", regexp.MustCompile(`\(intrinsic_\w+((?::\w+)*) \d+:\w+,?`), "(intrinsic$1"},
+}
+
 var (
-	// noise is what LLVM prints and trees do not hold: the braces of types, and the scopes of predicates.
-	noise      = strings.NewReplacer("{ *:[", "", "] }", "", "Predicate_", "", "?", "node")
-	scopes     = regexp.MustCompile(`:\$pred:\d+:\w+|<<X:\w+>>`)
-	scoped     = regexp.MustCompile(`<<P:\d+:`)
-	intrinsic  = regexp.MustCompile(`\(intrinsic_\w+((?::\w+)*) \d+:\w+,?`)
-	conditions = regexp.MustCompile(`<<P:\w+>>`)
+	spelling   = strings.NewReplacer("{ *:[", "", "] }", "", "Predicate_", "", "?", "node")
+	conditions = regexp.MustCompile(`<<P:[\d:]*\w+>>`)
+	variables  = regexp.MustCompile(`\w+(:\w+):\$\w+|:\$\w+`)
 )
+
+func tidy(line string) string {
+	line = spelling.Replace(line)
+	for _, n := range noise {
+		if strings.Contains(line, n.sign) {
+			line = n.pattern.ReplaceAllString(line, n.with)
+		}
+	}
+	// An operation without operands loses its parentheses.
+	var text []byte
+	open := -1
+	for _, c := range []byte(line) {
+		if c == ')' && open >= 0 {
+			text, open = slices.Delete(text, open, open+1), -1
+			continue
+		} else if c == '(' {
+			open = len(text)
+		} else if c == ' ' {
+			open = -1
+		}
+		text = append(text, c)
+	}
+	return string(text)
+}
 
 func parseMatcher(text string) (patterns map[string]bool, count int) {
 	patterns = map[string]bool{}
@@ -141,17 +173,26 @@ func parseMatcher(text string) (patterns map[string]bool, count int) {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if rest, ok := strings.CutPrefix(line, "// Src: "); ok {
-			source = noise.Replace(rest)
-			if strings.Contains(source, "$pred:") || strings.Contains(source, "<<X:") {
-				source = scopes.ReplaceAllString(source, "")
-			}
-			source = intrinsic.ReplaceAllString(scoped.ReplaceAllString(source, "<<P:"), "(intrinsic$1")
+			source = tidy(rest)
 		} else if rest, ok := strings.CutPrefix(line, "// Dst: "); ok {
-			patterns[source+" => "+conditions.ReplaceAllString(noise.Replace(rest), "")] = true
+			patterns[source+" => "+conditions.ReplaceAllString(tidy(rest), "")] = true
 			count++
 		}
 	}
 	return patterns, count
+}
+
+// hasTwin reports whether a set has a pattern that differs only in its variables. LLVM prints one of two such.
+func hasTwin(patterns map[string]bool, line string) bool {
+	source, result, _ := strings.Cut(line, " => ")
+	root, instruction := source[:strings.IndexAny(source, " :")], " => "+result[:strings.IndexAny(result+" ", " :")]
+	for other := range patterns {
+		if strings.HasPrefix(other, root) && strings.Contains(other, instruction) &&
+			variables.ReplaceAllString(other, "$1") == variables.ReplaceAllString(line, "$1") {
+			return true
+		}
+	}
+	return false
 }
 
 // family is the same for a pattern and its variants: it has the words of the source in order of the alphabet.
@@ -185,7 +226,7 @@ func spell(n *dag.Node, resultOf *dag.Pattern) string {
 	for _, t := range n.Types {
 		text += ":" + t.Record.Field("LLVMName").Text()
 	}
-	if n.Kind == dag.Op || n.Kind == dag.Intrinsic || n.Kind == dag.Instruction || len(kids) > 0 {
+	if len(kids) > 0 {
 		var operands []string
 		for _, kid := range kids {
 			operands = append(operands, " "+spell(kid, resultOf))

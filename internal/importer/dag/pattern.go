@@ -128,8 +128,9 @@ type Node struct {
 
 	symbol *symbol
 	// variable is that of the first of its results, in the solver that typed it.
-	variable int32
-	results  int16
+	// standIn is another, or 0.
+	variable, standIn int32
+	results           int16
 	// elided marks a bitconvert that its kid replaces.
 	elided bool
 }

@@ -85,14 +85,25 @@ func (b *builder) read(record *tablegen.Record) reading {
 			common.Predicates = append(common.Predicates, p)
 		}
 	}
+	b.siblings = nil
+	r := b.multiply(d, &common)
+	if len(b.typed) > 0 && anyAmbiguous(r.patterns) {
+		b.siblings = agreed(b.typed)
+		r = b.multiply(d, &common)
+	}
+	return r
+}
+
+// multiply makes a pattern of each alternative of a draft, with the fields that they have in common.
+func (b *builder) multiply(d *draft, common *Pattern) reading {
 	var r reading
-	b.fault = d.fault
+	b.fault, b.typed = d.fault, b.typed[:0]
 	whole := d.fault == nil && b.alternatives(func() {
 		source, result := b.build(d)
 		if b.vacant {
 			return
 		}
-		p := common
+		p := *common
 		if b.fault == nil {
 			if r.instruction == nil {
 				r.inference = infer(source, result)
@@ -101,11 +112,12 @@ func (b *builder) read(record *tablegen.Record) reading {
 		}
 		if p.Fault = b.fault; p.Fault == nil {
 			p.Source, p.Result, p.Complexity = source, result, complexity(source)+p.AddedComplexity
+			b.typed = append(b.typed, b.places...)
 		}
 		r.patterns = append(r.patterns, &p)
 	})
 	if !whole {
-		p := common
+		p := *common
 		p.Fault = b.fault
 		r.patterns = []*Pattern{&p}
 	}
@@ -138,6 +150,7 @@ func (b *builder) alternatives(build func()) bool {
 // Alternatives that no type fits are left out.
 func (s *Set) Bodies(fragment *tablegen.Record) ([]*Node, *Fault) {
 	b := s.reader.newBuilder()
+	b.alone = true
 	sym := b.symbol(fragment)
 	if sym.role != roleFragment {
 		return nil, &Fault{Malformed, fragment.Name() + " is not a fragment"}

@@ -8,7 +8,8 @@ import (
 
 // settle solves the constraints of a pattern's trees and returns them finished, or leaves a fault.
 func (b *builder) settle(source, result *Node) (_, _ *Node) {
-	if b.solve(); !b.consistent() || !b.determined(source) {
+	b.solve()
+	if b.borrow(); !b.consistent() || !b.determined(source) {
 		return nil, nil
 	}
 	// Between two instructions only the register class matters, so any of its types will do.

@@ -51,15 +51,18 @@ func (s *solver) find(v int32) *variable {
 
 // restrict leaves a variable only the types of a domain. A nil domain says nothing.
 func (s *solver) restrict(v int32, d *domain) {
-	if d != nil {
-		s.narrow(s.find(v), d)
+	if d == nil {
+		return
 	}
+	x := s.find(v)
+	x.general = x.general || d == &s.sets.integers && !x.pointer
+	s.narrow(x, d)
 }
 
 func (s *solver) narrow(x *variable, d *domain) {
 	both := x.domain
 	both.set.keep(&d.set)
-	both.pointer = both.pointer || d.pointer
+	both.pointer, both.general = both.pointer || d.pointer, both.general || d.general
 	if both.set.empty() {
 		if s.conflict == nil {
 			s.conflict = &conflict{x.owner, x.domain, *d}
@@ -118,7 +121,7 @@ func (s *solver) propagate(wide bool) {
 func (s *solver) solve() {
 	s.propagate(true)
 	for v := range s.variables {
-		if x := &s.variables[v]; x.leader == int32(v) && x.constrained && !x.settled() {
+		if x := &s.variables[v]; x.leader == int32(v) && x.constrained && !x.set.single() && (x.general || !x.pointer) {
 			s.narrow(x, &s.sets.legal)
 		}
 	}

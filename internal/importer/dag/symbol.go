@@ -318,6 +318,9 @@ func (r *reader) readInstruction(s *symbol) {
 		s.constraints = append(s.constraints, constraint{a: s.results, domain: d})
 		s.results++
 	}
+	if s.record.Name() == "INSERT_SUBREG" { // it gives the type of the whole that it takes
+		s.constraints = append(s.constraints, constraint{a: 0, b: s.results})
+	}
 	for i := range ins.Len() {
 		if in := r.readOperand(s, ins, i); in.record != nil {
 			if s.ins = append(s.ins, in); !in.hasDefault {

@@ -11,10 +11,9 @@ const maxTypes = 512
 // A typeSet has a bit for each value type, by its index in the universe.
 type typeSet [maxTypes / 64]uint64
 
-func (s *typeSet) add(t int)      { s[t/64] |= 1 << (t % 64) }
-func (s *typeSet) has(t int) bool { return s[t/64]&(1<<(t%64)) != 0 }
-func (s *typeSet) empty() bool    { return *s == typeSet{} }
-func (s *typeSet) single() bool   { return s.count() == 1 }
+func (s *typeSet) add(t int)    { s[t/64] |= 1 << (t % 64) }
+func (s *typeSet) empty() bool  { return *s == typeSet{} }
+func (s *typeSet) single() bool { return s.count() == 1 }
 
 func (s *typeSet) keep(other *typeSet) {
 	for i := range s {
@@ -70,6 +69,8 @@ type domain struct {
 	set typeSet
 	// pointer says that the value is as wide as an address. That is an answer, iPTR, while several integers remain.
 	pointer bool
+	// general says that it was an integer before it was an address, and so is a target's only integer rather than iPTR.
+	general bool
 }
 
 func (d *domain) settled() bool { return d.pointer || d.set.single() }

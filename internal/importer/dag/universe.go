@@ -3,9 +3,11 @@ package dag
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/importer/machine"
+	"github.com/tblgen/tblgen/td/tablegen"
 )
 
 // A universe numbers the types that a value can have, in LLVM's order, and holds the sets that constraints speak of.
@@ -16,7 +18,7 @@ type universe struct {
 	only []domain
 	all  typeSet
 
-	// legal are the types that some register class holds.
+	// legal are the types that some register class holds, in any hardware mode.
 	legal, anything, integers, floats, vectors, address domain
 	// index is the type of a class or sub-register index as an operand, and other that of what is no value.
 	index, other *domain
@@ -68,8 +70,10 @@ func newUniverse(target *machine.Target) (*universe, error) {
 	u.address = u.where(func(t *machine.Type) bool { return t.Integer && !isVector(t) })
 	u.address.pointer = true
 	for _, class := range target.Classes {
-		if d := u.anyOf(class.Types); d != nil {
-			u.legal.set.include(&d.set)
+		for _, v := range class.Record.Field("RegTypes").List() {
+			for _, choice := range slices.Concat(v.Def().Field("Objects").List(), []tablegen.Value{v}) {
+				u.legal.set.include(&u.of(target.Type(choice.Def())).set)
+			}
 		}
 	}
 	u.smaller = u.tabulate(isSmaller)

@@ -30,7 +30,7 @@ def DefaultMode : HwMode<[]>;
 class HwModeSelect<list<HwMode> modes> { list<HwMode> Modes = modes; }
 class ValueTypeByHwMode<list<HwMode> m, list<ValueType> o> : HwModeSelect<m>, ValueType<0> { list<ValueType> Objects = o; }
 
-class SubRegIndex<int size, int offset = 0> { int Size = size; int Offset = offset; }
+class SubRegIndex<int size, int offset = 0> { string Namespace = ""; int Size = size; int Offset = offset; }
 class Register<string name> { string Namespace = ""; list<Register> SubRegs = []; list<SubRegIndex> SubRegIndices = []; }
 class RegisterClass<string space, list<ValueType> types, int align, dag members> {
   list<ValueType> RegTypes = types;

@@ -119,6 +119,11 @@ def : Pat<(f32 (bitconvert GPR:$a)), (COPY_TO_REGCLASS GPR:$a, FPR)>;
 def : Pat<(asWords v4f32:$a), (v4i32 VR:$a)>;
 def : Pat<(v4f32 (minus v4f32:$a, immAllZerosV)), (CONVERT (CONVERT $a))>;
 def : Pat<(i64 (disjoint Words:$a, Words:$b)), (ADDW $a, $b)>;
+// The intrinsic alone would fit every type of the class. The cast on the operand of widened is not kept.
+def counted : PatFrags<(ops node:$a), [(int_toy_count node:$a), (minus node:$a, immAllZerosV)]>;
+def : Pat<(v4i32 (counted VR:$a)), (CONVERT $a)>;
+def widened : PatFrag<(ops node:$a), (v4i32 (bitconvert (i8 node:$a)))>;
+def : Pat<(widened GPR:$a), (COPY_TO_REGCLASS $a, VR)>;
 def : Pat<(null_frag GPR:$a), (COUNT $a)>;
 
 def ToyInstrInfo : InstrInfo;
