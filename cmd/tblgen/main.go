@@ -47,13 +47,14 @@ The exit status is 0 if all is well, 1 if the input is at fault, and 2 if the co
 	}
 	root.AddCommand(checkCommand(), verifyCommand(), genCommand(), selectCommand(), explainCommand(), coverageCommand(), testCommand(),
 		optCommand(), compileCommand(), evalCommand(), matchCommand(), dumpCommand(), docsCommand(), schemaCommand(), initCommand(), versionCommand())
+	root.AddCommand(recordsCommand())
 	addColourFlag(root)
 	return root
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root := rootCommand()
-	root.SetArgs(args)
+	root.SetArgs(respell(root, args))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
