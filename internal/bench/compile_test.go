@@ -52,8 +52,8 @@ func inputIR(b *testing.B) []string {
 
 // process is a command, with what its runs took.
 type process struct {
-	args, env       []string
-	seconds, memory []float64
+	args, env            []string
+	seconds, cpu, memory []float64
 }
 
 // alternate runs some processes in turn, so that the machine's moods fall on all alike.
@@ -68,6 +68,7 @@ func alternate(b *testing.B, all ...*process) {
 				b.Fatalf("%s: %v\n%s", cmd, err, out)
 			}
 			p.seconds = append(p.seconds, time.Since(start).Seconds())
+			p.cpu = append(p.cpu, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
 			p.memory = append(p.memory, float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
 		}
 	}
@@ -75,14 +76,21 @@ func alternate(b *testing.B, all ...*process) {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
+// buildTblgen builds the command, and returns its path.
+func buildTblgen(b *testing.B) string {
+	b.Helper()
+	path := filepath.Join(b.TempDir(), "tblgen")
+	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", path, "../../cmd/tblgen").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return path
+}
+
 // BenchmarkCompile sets the whole process of tblgen compile beside that of llc -O0.
 func BenchmarkCompile(b *testing.B) {
 	ir, dir := inputIR(b)[0], b.TempDir()
 	llvmtest.Need(b, "llc-22")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", dir, "../../cmd/tblgen").CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
-	ours := []string{filepath.Join(dir, "tblgen"), "compile", "--target", "x86", ir, "-o", filepath.Join(dir, "ours.o")}
+	ours := []string{buildTblgen(b), "compile", "--target", "x86", ir, "-o", filepath.Join(dir, "ours.o")}
 	one, two := process{args: ours, env: []string{"GOMAXPROCS=1"}}, process{args: ours, env: []string{"GOMAXPROCS=2"}}
 	llc := process{args: []string{"llc-22", "-O0", "-relocation-model=pic", "-filetype=obj", ir, "-o", filepath.Join(dir, "llc.o")}}
 	alternate(b, &one, &llc, &two)
