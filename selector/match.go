@@ -68,6 +68,13 @@ func (e *elaborator) bind(p *td.Pattern, v *value, sc *scope) bool {
 		sc.vars[p.Name], v.constraint = v, p.Word
 		return true
 	}
+	if (first.width == nil) != (v.width == nil) { // an operand that can be anything is then a register too
+		for _, open := range []*value{first, v} {
+			if open.width == nil && open.kind == mir.KindNone && open.node == nil {
+				e.needRegister(open, p.Pos)
+			}
+		}
+	}
 	if (first.width == nil) != (v.width == nil) || first.width == nil && first.kind != v.kind {
 		diag.Fail(p.Pos, "$%s is %s in one place and %s in another", p.Name, first.what(), v.what())
 	}

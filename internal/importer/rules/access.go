@@ -72,7 +72,7 @@ func (b *builder) settleAccess(t *term, n *dag.Node, at slot) *term {
 	float := source != nil && source.Float || value.source != nil && value.source.Float
 	if b.pattern == nil {
 		if resizes && float {
-			b.unsupported("it depends on its types", "")
+			b.unsupported(needsTypes, "")
 		}
 		return t
 	}
@@ -113,7 +113,7 @@ func (b *builder) separate(t *term, memory mir.Type, source *machine.Type, _ slo
 		t.conditions[i].use = ofRule
 	}
 	t.uses, t.recast = nil, true
-	conversion := &term{word: opcode, signature: b.signatures[opcode], recast: true}
+	conversion := b.keep(term{word: opcode, signature: b.signatures[opcode], recast: true})
 	if t.word == "st" {
 		conversion.args, conversion.typ, conversion.source, t.args[0] = []*term{t.args[0]}, memory, source, conversion
 		b.plain(t, "store", "isNonTruncStore(root)")

@@ -109,9 +109,10 @@ func (b *builder) annotateGroup(g *group) {
 		}
 	}
 	pinned := b.showClasses(g, typ, address || g.pointer)
+	defer b.showRegisters(g, typ)
 	switch first := g.members[0]; {
 	case pinned || typ == 0 || slices.ContainsFunc(g.members, func(t *term) bool { return wordType(t.shown) != 0 }):
-	case g.pointer || first.literal:
+	case g.pointer || first.literal || first.loose && first.address:
 	case g.count && first.isConstant():
 	case address && b.showAddress(g, typ):
 	default:
@@ -119,6 +120,21 @@ func (b *builder) annotateGroup(g *group) {
 			first = g.members[i]
 		}
 		first.shown = typeWord(typ)
+	}
+}
+
+// showRegisters gives a type to each leaf that could otherwise be taken for an operand of another kind.
+func (b *builder) showRegisters(g *group, typ mir.Type) {
+	for _, t := range g.members {
+		switch {
+		case !t.loose || t.kind == operation || t.class != nil || t.shown != "" || t.yields > 0:
+		case t.address:
+			t.shown = "p0"
+		case typ != 0:
+			t.shown = typeWord(typ)
+		case b.pattern == nil && t.word != "":
+			b.unsupported(needsTypes, "")
+		}
 	}
 }
 
@@ -131,7 +147,7 @@ func (b *builder) showClasses(g *group, typ mir.Type, address bool) (pinned bool
 			continue
 		}
 		wanted := b.placeOf(t).class
-		if t.class == nil && address {
+		if t.class == nil && (address || t.address) {
 			t.class = wanted
 		}
 		switch {
@@ -140,9 +156,10 @@ func (b *builder) showClasses(g *group, typ mir.Type, address bool) (pinned bool
 			t.class = nil
 		case t.class.Bits == typ.Bits() && !typ.IsVector() && !t.class.Vectors:
 			pinned = true
-		case t.class.Bits == typ.Bits() && address:
-			t.require("lanes(root) == 1", ofRule)
-			pinned = true
+		case t.class.Bits == typ.Bits() && (address || t.address):
+			if pinned = true; !g.pointer && !t.address {
+				t.require("lanes(root) == 1", ofRule)
+			}
 		case wanted != nil && wanted.Bank == t.class.Bank && (t.class.Bits != typ.Bits() || t == g.members[0]):
 			t.class = nil // the instruction that takes it gives the bank
 		case t.class.Bits != typ.Bits():

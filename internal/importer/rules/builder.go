@@ -6,8 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tblgen/tblgen/internal/importer/cxx"
 	"github.com/tblgen/tblgen/internal/importer/dag"
 	"github.com/tblgen/tblgen/internal/importer/machine"
+	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
@@ -21,9 +23,12 @@ type builder struct {
 	conditions map[typedRecord]translation
 	transforms map[typedRecord]translation
 	classes    map[classKey]*machine.Class
+	forms      map[formsKey][]*mapping.Form
+	features   map[tablegen.Value]cxx.Needs // by the list of Predicates
 
 	pattern *dag.Pattern // nil in a fragment
 	wheels  []wheel
+	arena   []term
 	attempt
 }
 
@@ -53,7 +58,7 @@ type draft struct {
 	family     string // the opcode of its root
 	outline    string // its match, without what fragments and constraints add
 	forPointer bool   // it is an integer's pattern, taken for pointers
-	overloads  string // the overloaded intrinsics that it calls, with the types that SelectionDAG has
+	overloads  string // for each value of an overloaded intrinsic, "i" for an integer or "f" for a float
 	emitted    []emission
 	access     access
 	does       *machine.Meaning // if the instruction that it emits could say it all
@@ -65,16 +70,26 @@ type draft struct {
 func newBuilder(c *context) *builder {
 	return &builder{
 		context: c, skips: map[*tablegen.Record]string{}, conditions: map[typedRecord]translation{}, transforms: map[typedRecord]translation{},
-		classes: map[classKey]*machine.Class{},
+		classes: map[classKey]*machine.Class{}, forms: map[formsKey][]*mapping.Form{}, features: map[tablegen.Value]cxx.Needs{},
 		attempt: attempt{terms: map[*dag.Node]*term{}, bound: map[string]*term{}, places: map[string]place{}},
 	}
 }
 
 func (b *builder) begin() {
+	b.arena = b.arena[:0]
 	clear(b.terms)
 	clear(b.bound)
 	clear(b.places)
 	b.attempt = attempt{terms: b.terms, bound: b.bound, places: b.places, names: b.names[:0]}
+}
+
+// keep returns a term that lasts until the next attempt begins.
+func (b *builder) keep(t term) *term {
+	if len(b.arena) == cap(b.arena) {
+		b.arena = make([]term, 0, 2*cap(b.arena)+64)
+	}
+	b.arena = append(b.arena, t)
+	return &b.arena[len(b.arena)-1]
 }
 
 func (b *builder) choose(n int) int {
@@ -127,8 +142,8 @@ func (b *builder) translate(p *dag.Pattern) *Outcome {
 	common := b.attempt
 	for tries, more := 0, true; more && tries < maxRules; tries, more = tries+1, b.advance() {
 		b.begin()
-		b.lacks, b.where, b.requires = slices.Clone(common.lacks), slices.Clone(common.where), slices.Clone(common.requires)
-		if b.build(); len(b.lacks) == 0 && !slices.ContainsFunc(o.Rules, func(r *Rule) bool { return r.same(&b.draft) }) {
+		b.lacks, b.where, b.requires = slices.Clone(common.lacks), slices.Clip(common.where), slices.Clip(common.requires)
+		if b.build(); len(b.lacks) == 0 && !o.has(&b.draft) {
 			o.Rules = append(o.Rules, &Rule{Name: b.ruleName(len(o.Rules)), draft: b.draft})
 		} else if tries == 0 {
 			o.Lacks = b.lacks
@@ -210,7 +225,12 @@ func (b *builder) readPredicates() {
 	for _, p := range b.pattern.Predicates {
 		b.mention(p)
 	}
-	needs := b.cxx.Needs(b.pattern.Predicates)
+	list := b.pattern.Record.Field("Predicates")
+	needs, known := b.features[list]
+	if !known {
+		needs = b.cxx.Needs(b.pattern.Predicates)
+		b.features[list] = needs
+	}
 	if needs.Never != nil {
 		b.lack(Impossible, needs.Never.Name()+" does not hold", needs.Never, "")
 	}

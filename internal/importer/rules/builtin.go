@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/importer/dag"
 	"github.com/tblgen/tblgen/internal/importer/machine"
 )
@@ -35,7 +34,7 @@ func (b *builder) builtin(n *dag.Node, at place) operand {
 		var texts []string
 		for pair := range slices.Chunk(kids[1:], 2) {
 			index := b.index(pair[1])
-			texts = append(texts, b.register(b.operand(pair[0], place{class: partClass(class, index, b.lowLevel(pair[0].Type()))})).text, index.Name)
+			texts = append(texts, b.register(b.operand(pair[0], place{class: b.partClass(class, index, pair[0].Type())})).text, index.Name)
 		}
 		return operand{text: call(classed(name, class), texts...), class: class}
 	}
@@ -86,7 +85,7 @@ func (b *builder) extract(n *dag.Node, at place) operand {
 	if t := from.term; t != nil && isRegister(t) && t.class == nil && whole.Bank != nil {
 		t.class = whole
 	}
-	class := partClass(whole, index, b.lowLevel(n.Type()))
+	class := b.partClass(whole, index, n.Type())
 	if class == nil {
 		b.misfit(lostClass, index.Name)
 		return operand{}
@@ -106,7 +105,7 @@ func (b *builder) insert(n *dag.Node, at place) operand {
 	}
 	class := b.classFor(n, index, near, part.class)
 	if t := part.term; t != nil && isRegister(t) && t.class == nil {
-		t.class = partClass(class, index, t.typ)
+		t.class = b.partClass(class, index, t.source)
 	}
 	first := b.operand(n.Kids[0], place{class: class})
 	if n.Def.Name() == "INSERT_SUBREG" {
@@ -121,46 +120,62 @@ func (b *builder) insert(n *dag.Node, at place) operand {
 }
 
 // classFor returns a class for the value of a node, whose registers have a part at some index unless that is nil.
-// It keeps near the first hint that allows it.
+// It is the first hint if that will do, and otherwise in the bank of a hint if it can be.
 func (b *builder) classFor(n *dag.Node, index *machine.SubReg, hints ...*machine.Class) *machine.Class {
-	typ := b.lowLevel(n.Type())
-	fits := func(c *machine.Class) bool {
-		return c != nil && (typ == 0 || holds(c, typ)) && (index == nil || len(parts(c, index)) == len(c.Members))
-	}
-	for _, hint := range hints[:1] {
-		if fits(hint) {
-			return hint
-		}
-	}
-	key := classKey{n.Type(), index, nil}
-	if i := slices.IndexFunc(hints, func(c *machine.Class) bool { return c != nil }); i >= 0 {
-		key.bank = hints[i].Bank
-	}
-	best, known := b.classes[key]
-	if !known {
-		// A class of the right bank is best, then one that lists the type, and then the largest.
-		score := func(c *machine.Class) []int {
-			return []int{count(c.Bank == key.bank), count(slices.Contains(c.Types, key.typ)), count(c.Bits == typ.Bits()), len(c.Members)}
-		}
-		for _, c := range b.Machine.Classes {
-			if typ != 0 && usable(c) != nil && c.Allocatable && fits(c) && (best == nil || slices.Compare(score(c), score(best)) > 0) {
-				best = c
-			}
-		}
-		b.classes[key] = best
-	}
-	if best == nil {
+	key := classKey{typ: n.Type(), index: index, near: cmp.Or(hints...)}
+	key.wanted = key.near == hints[0]
+	class := b.bestClass(key)
+	if class == nil {
 		b.misfit(lostClass, n.String())
 		return new(machine.Class)
 	}
+	return class
+}
+
+// classKey is a question about classes.
+type classKey struct {
+	typ    *machine.Type
+	index  *machine.SubReg
+	near   *machine.Class
+	wanted bool // near is best, if it will do
+	part   bool // it asks for the class of the parts of near
+}
+
+func (b *builder) bestClass(key classKey) *machine.Class {
+	best, known := b.classes[key]
+	if known {
+		return best
+	}
+	typ := b.lowLevel(key.typ)
+	var inner []*machine.Register
+	if key.part {
+		inner = parts(key.near, key.index)
+	}
+	var top []int
+	for _, c := range b.Machine.Classes {
+		if usable(c) == nil || typ != 0 && !holds(c, typ) || c != key.near && !c.Allocatable {
+			continue
+		}
+		score := []int{count(c == key.near && key.wanted), count(key.near != nil && c.Bank == key.near.Bank), count(slices.Contains(c.Types, key.typ)), count(c.Bits == typ.Bits()), len(c.Members)}
+		if key.part {
+			held := len(slices.DeleteFunc(slices.Clone(inner), func(r *machine.Register) bool { return !slices.Contains(r.Classes, c) }))
+			if score = []int{count(c.Bits == typ.Bits()), count(c.Vectors || c.Masks || !typ.IsVector()), held, -len(c.Members)}; held == 0 {
+				continue
+			}
+		} else if typ == 0 && score[0] == 0 || key.index != nil && len(parts(c, key.index)) < len(c.Members) {
+			continue
+		}
+		if slices.Compare(score, top) > 0 {
+			best, top = c, score
+		}
+	}
+	b.classes[key] = best
 	return best
 }
 
-// classKey is a question to classFor.
-type classKey struct {
-	typ   *machine.Type
-	index *machine.SubReg
-	bank  *machine.Bank
+// partClass returns the class that holds a type and has the most of the parts of a class at an index, or nil.
+func (b *builder) partClass(whole *machine.Class, index *machine.SubReg, typ *machine.Type) *machine.Class {
+	return b.bestClass(classKey{typ: typ, index: index, near: whole, part: true})
 }
 
 func count(holds bool) int {
@@ -183,26 +198,4 @@ func parts(class *machine.Class, index *machine.SubReg) []*machine.Register {
 
 func hasAll(class *machine.Class, registers []*machine.Register) bool {
 	return !slices.ContainsFunc(registers, func(r *machine.Register) bool { return !slices.Contains(r.Classes, class) })
-}
-
-// partClass returns the class that holds a type and has the most of the parts of a class at an index, or nil.
-func partClass(whole *machine.Class, index *machine.SubReg, typ mir.Type) (best *machine.Class) {
-	votes := map[*machine.Class]int{}
-	score := func(c *machine.Class) []int {
-		return []int{count(c.Bits == typ.Bits()), count(c.Vectors || c.Masks || !typ.IsVector()), votes[c], -len(c.Members)}
-	}
-	registers := parts(whole, index)
-	for _, r := range registers {
-		for _, c := range r.Classes {
-			votes[c]++
-		}
-	}
-	for _, r := range registers {
-		for _, c := range r.Classes {
-			if usable(c) != nil && c.Allocatable && (typ == 0 || holds(c, typ)) && c != best && (best == nil || slices.Compare(score(c), score(best)) > 0) {
-				best = c
-			}
-		}
-	}
-	return best
 }

@@ -170,7 +170,7 @@ func (b *builder) condition(key typedRecord) translation {
 			found = probes[0]
 		}
 		if slices.ContainsFunc(probes, func(p translation) bool { return p.text != found.text }) {
-			found = translation{failure: "it depends on its types"}
+			found = translation{failure: needsTypes}
 		}
 	}
 	found.fields = b.fieldConditions(key.record)

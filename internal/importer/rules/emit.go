@@ -246,7 +246,7 @@ func (b *builder) matched(name string) operand {
 func (b *builder) transformed(n *dag.Node) operand {
 	t := b.bound[n.Kids[0].Name]
 	key := typedRecord{n.Def, n.Kids[0].Type(), t == nil || t.isConstant() || t.word == "fimm"}
-	if t != nil && t.source != nil {
+	if t != nil && t.source != nil && (key.at == nil || !t.isConstant()) {
 		key.at = t.source
 	}
 	found := b.transform(key)
@@ -263,7 +263,7 @@ func (b *builder) transformed(n *dag.Node) operand {
 	argument := strings.TrimPrefix(in.text, "$")
 	if t := in.term; in.kind == physical || in.kind == virtual || in.kind == yielded {
 		b.misfit("it transforms something that is not matched as it is", n.Def.Name())
-	} else if t != nil && t.kind == computed {
+	} else if t != nil && (t.kind == computed || t.word == "splat") {
 		argument = wrap(argument, b.lowLevel(key.at).Bits())
 	}
 	return b.computed(n, about(found.text, enclose(argument)))
@@ -298,7 +298,7 @@ func (b *builder) instruction(n *dag.Node, in *machine.Instruction) operand {
 			if int(o.term.number) != next || next > 0 && whole != pending {
 				b.unsupported(scattered, whole.word)
 			}
-			if pending, next = whole, (next+1)%max(1, whole.yields); o.term.number > 0 {
+			if pending, next = whole, (next+1)%whole.parts; o.term.number > 0 {
 				return
 			}
 			o.text, o.term = "$"+b.nameOf(whole, "parts"), whole

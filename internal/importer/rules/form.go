@@ -4,23 +4,41 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/importer/dag"
+	"github.com/tblgen/tblgen/internal/importer/machine"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/td"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
-func (b *builder) formsOf(m *mapping.Mapping, name string, n *dag.Node, operands []*dag.Node) []*mapping.Form {
-	types := make([]mapping.Type, len(operands))
-	for i, operand := range operands {
-		if operand != nil {
+// formsKey is a node at some types.
+type formsKey struct {
+	record  *tablegen.Record
+	generic bool
+	types   [8]*machine.Type // of its result and its operands
+}
+
+func (b *builder) formsOf(m *mapping.Mapping, record *tablegen.Record, name string, n *dag.Node, operands []*dag.Node) []*mapping.Form {
+	key := formsKey{record: record, generic: m == b.generic, types: [8]*machine.Type{n.Type()}}
+	short := len(operands) < len(key.types)
+	for i := 0; short && i < len(operands); i++ {
+		key.types[i+1] = operands[i].Type()
+	}
+	forms, known := b.forms[key]
+	if !known || !short {
+		types := make([]mapping.Type, len(operands))
+		for i, operand := range operands {
 			types[i] = b.placeholders(operand.Type())
 		}
+		if forms = m.Node(name, b.placeholders(n.Type()), types); short {
+			b.forms[key] = forms
+		}
 	}
-	return m.Node(name, b.placeholders(n.Type()), types)
+	return forms
 }
 
 // mapped translates a node, or a fragment that is rooted at it, as the author's mapping says.
@@ -30,7 +48,7 @@ func (b *builder) mapped(record *tablegen.Record, n *dag.Node, operands []*dag.N
 		return b.typed(leaf, "", n)
 	}
 	if b.typed(leaf, "", n); n.Type() == nil || !n.Type().Scalable {
-		if forms := b.formsOf(b.Mapping, record.Name(), n, operands); len(forms) > 0 {
+		if forms := b.formsOf(b.Mapping, record, record.Name(), n, operands); len(forms) > 0 {
 			return b.instantiate(forms[b.choose(len(forms))], n, operands, at)
 		}
 	}
@@ -56,12 +74,10 @@ func (b *builder) instantiate(form *mapping.Form, n *dag.Node, operands []*dag.N
 		node := b.typed(leaf, "", n)
 		t.source, t.typ = node.source, cmp.Or(t.typ, node.typ)
 	}
+	var lets []mapping.Let
 	for _, let := range form.Lets {
-		hint := let.Name.Value
-		if operand := in.operand(hint); operand != nil && operand.Name != "" && b.bound[operand.Name] == nil {
-			in.own[hint] = &term{kind: computed, name: spell(operand.Name), bare: true}
-		} else {
-			in.own[hint] = &term{kind: computed, name: b.fresh(hint), bare: true}
+		if !in.shorten(let) {
+			lets = append(lets, let)
 		}
 	}
 	rename := func(text string) string {
@@ -76,7 +92,7 @@ func (b *builder) instantiate(form *mapping.Form, n *dag.Node, operands []*dag.N
 			return name
 		})
 	}
-	for _, let := range form.Lets {
+	for _, let := range lets {
 		in.compute(in.own[let.Name.Value], rename(let.Is.Value), in.operand(let.Name.Value))
 	}
 	for _, where := range form.Where {
@@ -94,6 +110,28 @@ func (b *builder) instantiate(form *mapping.Form, n *dag.Node, operands []*dag.N
 		}
 	}
 	return t
+}
+
+// shorten declares a let. If that is only a number, or another name for a constant, it needs no line in the rule, and
+// shorten reports true.
+func (in instance) shorten(let mapping.Let) bool {
+	name, text := let.Name.Value, strings.TrimSpace(let.Is.Value)
+	operand, alias := in.operand(name), in.own[text]
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		in.own[name] = in.keep(term{kind: number, number: n, bare: true})
+	} else if alias != nil && alias.kind == leaf && alias.isConstant() && operand != nil && !hasConditions(operand) && in.places[operand.Name] == (place{immediate: true}) {
+		in.own[name] = alias
+	} else if operand != nil && operand.Name != "" && in.bound[operand.Name] == nil {
+		in.own[name] = in.keep(term{kind: computed, name: spell(operand.Name), bare: true})
+		return false
+	} else {
+		in.own[name] = in.keep(term{kind: computed, name: in.fresh(name), bare: true})
+		return false
+	}
+	if operand != nil {
+		in.give(in.own[name], operand)
+	}
+	return true
 }
 
 // isAboutRoot reports whether a condition reads the root of a form, and none of its other names.
@@ -123,21 +161,21 @@ func (in instance) operandOf(p *td.Pattern) *dag.Node {
 func (in instance) term(p *td.Pattern, at slot) *term {
 	switch p.Kind {
 	case td.Integer:
-		return &term{kind: number, number: p.Int, bare: at.isImmediate(), recast: true}
+		return in.keep(term{kind: number, number: p.Int, bare: at.isImmediate(), recast: true})
 	case td.Word:
 		if p.Word == "zeros" || p.Word == "ones" {
-			return &term{kind: leaf, word: p.Word, recast: true}
+			return in.keep(term{kind: leaf, word: p.Word, recast: true})
 		}
-		return &term{kind: word, word: p.Word, bare: at.isImmediate(), recast: true}
+		return in.keep(term{kind: word, word: p.Word, bare: at.isImmediate(), recast: true})
 	case td.Named:
 		return in.leaf(p, at)
 	}
-	t := &term{word: p.Word, signature: in.signatureOf(p.Word), repeat: p.Repeat, recast: true}
+	t := in.keep(term{word: p.Word, signature: in.signatureOf(p.Word), repeat: p.Repeat, recast: true})
 	in.need(in.opcodes[p.Word])
 	for i, r := range p.Results {
 		result := t
 		if i > 0 && (r.Name != "" || p.Results[i-1].Word != "") {
-			result = &term{kind: leaf}
+			result = in.keep(term{kind: leaf})
 			t.results = append(t.results, result)
 		}
 		result.shown, result.typ = cmp.Or(r.Word, result.shown), cmp.Or(wordType(r.Word), result.typ)
@@ -160,7 +198,7 @@ func (in instance) term(p *td.Pattern, at slot) *term {
 
 func (in instance) leaf(p *td.Pattern, at slot) *term {
 	operand, first := in.operandOf(p), in.own[p.Name]
-	t := &term{kind: leaf, bare: at.isImmediate(), recast: true}
+	t := in.keep(term{kind: leaf, bare: at.isImmediate(), recast: true})
 	switch {
 	case first != nil:
 		if operand != nil && carriesLoad(first) {
@@ -191,7 +229,7 @@ func (in instance) leaf(p *td.Pattern, at slot) *term {
 
 // splat matches, as a vector's lanes, what SelectionDAG has as one number.
 func (in instance) splat(name string, operand *dag.Node) *term {
-	t := &term{kind: leaf, word: "splat", recast: true}
+	t := in.keep(term{kind: leaf, word: "splat", recast: true})
 	if operand.Name != "" && in.bound[operand.Name] == nil && !hasConditions(operand) {
 		t.name = spell(operand.Name)
 	}
@@ -201,7 +239,7 @@ func (in instance) splat(name string, operand *dag.Node) *term {
 	if bits > 0 && bits < 64 {
 		in.demand(fmt.Sprintf("%s in %d..%d", lanes, int64(-1)<<(bits-1), int64(1)<<bits-1))
 	}
-	value := &term{kind: computed, name: lanes, bare: true}
+	value := in.keep(term{kind: computed, name: lanes, bare: true})
 	if hasConditions(operand) {
 		value.name = in.fresh(cmp.Or(operand.Name, name))
 		in.lets = append(in.lets, [2]string{value.name, wrap(lanes, bits)})
@@ -239,44 +277,29 @@ func (in instance) give(value *term, operand *dag.Node) {
 		in.source(operand, slot{unknown: true})
 		return
 	}
-	name := operand.Name
-	seen := in.node(operand, slot{param: mir.Param{Kind: mir.KindImm}})
+	seen, bits := in.node(operand, slot{param: mir.Param{Kind: mir.KindImm}}), in.lowLevel(operand.Type()).Bits()
+	if value.kind == number && bits > 0 && bits < 64 {
+		value.number = mir.SignExtend(value.number, bits)
+	}
 	in.applyUses(seen, operand, operand.Uses)
 	for _, c := range seen.conditions {
-		in.demand(about(c.text, value.name))
+		in.demand(about(c.text, in.nameOf(value, "")))
 	}
-	switch bits := in.lowLevel(operand.Type()).Bits(); {
+	switch {
+	case seen.kind == number && value.kind == number:
+		if seen.number != value.number {
+			in.unsupported("the mapping has no form for one of its constants", strconv.FormatInt(seen.number, 10))
+		}
+	case seen.kind == number && seen.number < 0:
+		in.demand(fmt.Sprintf("%s == %d", wrap(value.name, bits), seen.number))
 	case seen.kind == number:
-		in.equate(value, seen.number, bits)
+		in.demand(fmt.Sprintf("%s == %d", value.name, seen.number))
 	case seen.word != "imm":
 		in.unsupported("the mapping computes a number where it has a value", operand.String())
 	}
-	if name != "" {
-		in.bind(name, value)
+	if operand.Name != "" {
+		in.bind(operand.Name, value)
 	}
-}
-
-// equate demands that a computed value is some number, in its low bits.
-func (in instance) equate(value *term, n int64, bits int) {
-	i := slices.IndexFunc(in.lets, func(let [2]string) bool { return let[0] == value.name })
-	var constant int64
-	if i >= 0 && isDecimal(in.lets[i][1], &constant) {
-		if bits > 0 && bits < 64 {
-			constant = mir.SignExtend(constant, bits)
-		}
-		if constant != n {
-			in.unsupported("the mapping has no form for one of its constants", fmt.Sprint(n))
-		}
-	} else if n < 0 && bits > 0 && bits < 64 {
-		in.demand(fmt.Sprintf("%s == %d", wrap(value.name, bits), n))
-	} else {
-		in.demand(fmt.Sprintf("%s == %d", value.name, n))
-	}
-}
-
-func isDecimal(text string, into *int64) bool {
-	_, err := fmt.Sscan(text, into)
-	return err == nil && fmt.Sprint(*into) == strings.TrimSpace(text)
 }
 
 // about returns a term's condition, or a transform, as one about something else.

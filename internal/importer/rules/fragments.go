@@ -110,7 +110,7 @@ func (b *builder) define(r *tablegen.Record, bodies []*dag.Node) {
 	f := &fragment{name: r.Name()}
 	for i, body := range bodies {
 		order, ok := b.alternative(body)
-		if !ok || i > 0 && !slices.Equal(order, f.order) {
+		if !ok || i > 0 && !slices.Equal(order, f.order) || len(bodies) > 1 && b.hasOpenOperand() {
 			return
 		}
 		f.order, f.shown, alternatives = order, b.root.shown, append(alternatives, b.draft)
@@ -167,6 +167,19 @@ func (b *builder) alternative(body *dag.Node) (order []int, ok bool) {
 	}
 	return order, len(b.lacks) == 0 && len(order) == len(parameters) && !slices.Contains(order, -1)
 }
+
+// hasOpenOperand reports whether nothing says that some operand is a register. Alternatives must agree on that.
+func (b *builder) hasOpenOperand() bool {
+	for t := range b.root.all() {
+		if t.loose && isRegister(t) && t.shown == "" {
+			return true
+		}
+	}
+	return false
+}
+
+// needsTypes is why a fragment is written out at each use.
+const needsTypes = "it depends on its types"
 
 // isImmediate reports whether the root is a constant of one width, with conditions on its value alone.
 func (b *builder) isImmediate() bool {

@@ -38,16 +38,13 @@ func (b *builder) intrinsic(n *dag.Node) *term {
 		t.results = append(t.results, b.typed(leaf, "", &dag.Node{Types: append(n.Types[:0:0], vt)}))
 	}
 	for i, kid := range n.Kids {
-		at := inRegister
-		if slices.Contains(immediates, i) {
-			at.param.Kind = mir.KindImm
-		}
-		t.args = append(t.args, b.source(kid, at))
+		vt := n.Def.Field("ParamTypes").At(i).Def().Field("VT").Def().Name()
+		t.args = append(t.args, b.looseOperand(kid, slices.Contains(immediates, i), strings.HasPrefix(vt, "iPTR") || vt == "pAny"))
 	}
 	if isOverloaded(n.Def) {
 		for part := range t.values() {
 			if part.source != nil {
-				b.overloads += " " + part.source.Name
+				b.overloads += "if"[count(part.source.Float):][:1]
 			}
 			if isForeignFloat(part) {
 				b.unsupported(foreignFloat, part.source.Name)

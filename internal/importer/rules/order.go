@@ -8,12 +8,20 @@ import (
 // dropRepeats leaves out each alternative of a pattern that generic MIR does not tell from an earlier one.
 func (t *Target) dropRepeats() {
 	for i, o := range t.Outcomes {
+		if len(o.Rules) == 0 {
+			continue
+		}
 		for _, earlier := range t.Outcomes[max(0, i-o.Pattern.Alternative):i] {
-			if len(o.Rules) > 0 && len(earlier.Rules) > 0 && o.Rules[0].same(&earlier.Rules[0].draft) {
-				o.Rules, o.Lacks = nil, []Lack{{Kind: Unsupported, Name: "in generic MIR it is the same as another alternative of its fragments"}}
-			}
+			o.Rules = slices.DeleteFunc(o.Rules, func(r *Rule) bool { return earlier.has(&r.draft) })
+		}
+		if len(o.Rules) == 0 {
+			o.Lacks = []Lack{{Kind: Unsupported, Name: "in generic MIR it is the same as another alternative of its fragments"}}
 		}
 	}
+}
+
+func (o *Outcome) has(d *draft) bool {
+	return slices.ContainsFunc(o.Rules, func(r *Rule) bool { return r.same(d) })
 }
 
 // rank numbers the rules of each opcode in the order in which LLVM tries their patterns.

@@ -148,6 +148,9 @@ func outline(root *term) string {
 			text = append(text, t.word...)
 		}
 		text = strconv.AppendUint(text, uint64(t.typ), 36)
+		if t.kind == number && (t.loose || t.bare) {
+			text = strconv.AppendInt(append(text, '='), t.number, 10)
+		}
 	}
 	return string(text)
 }

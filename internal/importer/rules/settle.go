@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/importer/dag"
 )
 
 // signatureOf returns the signature of an opcode, or of the one that a fragment of the prelude only restricts.
@@ -30,7 +31,7 @@ func (b *builder) made(t *term) *term {
 	if t.kind == number {
 		opcode = "constant"
 	}
-	maker := &term{word: opcode, signature: b.signatures[opcode], typ: t.typ, source: t.source, args: []*term{t}, recast: true}
+	maker := b.keep(term{word: opcode, signature: b.signatures[opcode], typ: t.typ, source: t.source, args: []*term{t}, recast: true})
 	t.literal = true
 	return maker
 }
@@ -42,7 +43,7 @@ func (b *builder) settleRoot() {
 	case t.kind == number && !t.bare || t.kind == leaf && makers[t.word] != "":
 		b.root = b.made(t)
 	case t.kind == leaf && t.hoisted && t.word == "" && b.crossesBanks(t):
-		b.root = &term{word: "copy", signature: b.signatures["copy"], typ: t.typ, source: t.source, args: []*term{t}, recast: true}
+		b.root = b.keep(term{word: "copy", signature: b.signatures["copy"], typ: t.typ, source: t.source, args: []*term{t}, recast: true})
 	default:
 		b.misfit("generic MIR has no instruction for it", "")
 	}
@@ -65,12 +66,17 @@ func (b *builder) settleRoot() {
 	}
 }
 
+// crossesBanks reports whether the result leaves a value in another bank than it was in, and settles which that was.
 func (b *builder) crossesBanks(t *term) bool {
-	from, to := t.class, b.resultClass()
-	if from == nil {
-		from = b.placeOf(t).class
+	result := b.pattern.Result
+	for b.classOf(result) == nil && result.Kind == dag.Instruction && result.Def.Name() == "EXTRACT_SUBREG" && len(result.Kids) > 0 {
+		result = result.Kids[0]
 	}
-	return from != nil && to != nil && from.Bank != to.Bank
+	if t.class == nil && t.typ != 0 {
+		t.class = b.bestClass(classKey{typ: t.source})
+	}
+	to := b.classOf(result)
+	return t.class != nil && to != nil && t.class.Bank != to.Bank
 }
 
 func isRegister(t *term) bool { return t.kind == leaf && t.word == "" }
@@ -95,7 +101,7 @@ func (b *builder) point(at **term) {
 		}
 		t.word, t.signature, t.recast = "ptr_add", b.signatures["ptr_add"], true
 	case !canPoint(t):
-		*at = &term{word: "inttoptr", signature: b.signatures["inttoptr"], args: []*term{t}, recast: true}
+		*at = b.keep(term{word: "inttoptr", signature: b.signatures["inttoptr"], args: []*term{t}, recast: true})
 	default:
 		t.address = true
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/importer/dag"
 	"github.com/tblgen/tblgen/internal/importer/machine"
+	"github.com/tblgen/tblgen/td/tablegen"
 )
 
 // slot is the place of a node in generic MIR.
@@ -22,7 +23,7 @@ var inRegister = slot{param: mir.Param{Kind: mir.KindReg}}
 // source translates a node of a pattern's source.
 func (b *builder) source(n *dag.Node, at slot) *term {
 	if t := b.terms[n]; t != nil { // a mapping names an operand twice
-		return &term{kind: leaf, name: b.nameOf(t, "x"), typ: t.typ, source: t.source, bare: t.bare, word: leafWord(t)}
+		return b.keep(term{kind: leaf, name: b.nameOf(t, "x"), typ: t.typ, source: t.source, bare: t.bare, word: leafWord(t)})
 	}
 	b.mention(n.Def)
 	for _, u := range n.Uses {
@@ -66,6 +67,8 @@ func (b *builder) bind(name string, t *term) {
 			t.name = spell(name)
 		}
 	case first == t:
+	case first.kind == share:
+		b.unsupported(scattered, first.args[0].word)
 	case first.isConstant() && t.isConstant() && (first.kind != leaf || t.kind != leaf || first.bare != t.bare || first.word != t.word):
 		b.demand(b.nameOf(first, name) + " == " + b.nameOf(t, name))
 	case t.name != "" && t.name != first.name || t.bare != first.bare || t.kind == word || t.kind == computed:
@@ -96,14 +99,14 @@ func (b *builder) node(n *dag.Node, at slot) *term {
 	case dag.Int:
 		return b.literal(n, at)
 	case dag.ValueType:
-		return &term{kind: number, number: int64(b.lowLevel(b.Machine.Type(n.Def)).Elem().Bits()), bare: true}
+		return b.keep(term{kind: number, number: int64(b.lowLevel(b.Machine.Type(n.Def)).Elem().Bits()), bare: true})
 	case dag.Marker:
 		return b.marker(n)
 	case dag.CondCode:
 		if !at.unknown {
 			b.unsupported("it has a condition code outside a compare", n.Def.Name())
 		}
-		return &term{kind: word, bare: true}
+		return b.keep(term{kind: word, bare: true})
 	}
 	b.unsupported("its source has something that is no operation", n.String())
 	return b.unknown(n, n.Kids)
@@ -111,7 +114,7 @@ func (b *builder) node(n *dag.Node, at slot) *term {
 
 // typed returns a term with the type of a node's first result.
 func (b *builder) typed(kind termKind, word string, n *dag.Node) *term {
-	t := &term{kind: kind, word: word, source: n.Type(), typ: b.lowLevel(n.Type())}
+	t := b.keep(term{kind: kind, word: word, source: n.Type(), typ: b.lowLevel(n.Type())})
 	if kind == operation {
 		t.signature = b.signatureOf(word)
 		b.need(b.opcodes[word])
@@ -138,7 +141,7 @@ func (b *builder) unknown(n *dag.Node, kids []*dag.Node) *term {
 // held returns a leaf for a node that can be an operand by itself, or the value of a register.
 func (b *builder) held(kind termKind, word string, n *dag.Node, bare bool) *term {
 	if bare {
-		return &term{kind: kind, word: word, source: n.Type(), bare: true}
+		return b.keep(term{kind: kind, word: word, source: n.Type(), bare: true})
 	}
 	return b.typed(kind, word, n)
 }
@@ -234,12 +237,20 @@ func (b *builder) complex(n *dag.Node, at slot) *term {
 		b.unsupported("it has a complex pattern where generic MIR has no register", n.Def.Name())
 	}
 	t.yields = int(n.Def.Field("NumOperands").Int())
+	t.parts = len(n.Kids)
+	// LLVM asks nothing of the parts. It only names them, and two uses with the same names are one value.
+	var earlier *term
 	for i, part := range n.Kids {
-		if len(part.Kids) > 0 || slices.ContainsFunc(part.Uses, func(u dag.Use) bool { return u.Fragment.Code != "" }) && part.Kind != dag.Op {
-			b.unsupported("it looks into the parts of a complex pattern", n.Def.Name())
+		first := b.bound[part.Name]
+		if i == 0 && first != nil && first.kind == share && first.args[0].word == t.word {
+			earlier = first.args[0]
+			t.name = b.nameOf(earlier, "parts")
 		}
-		if part.Name != "" {
-			b.bound[part.Name] = &term{kind: share, args: []*term{t}, number: int64(i)}
+		switch {
+		case len(part.Kids) > 0 || (first != nil) != (earlier != nil) || first != nil && (first.kind != share || first.args[0] != earlier || first.number != int64(i)):
+			b.unsupported(scattered, n.Def.Name())
+		case part.Name != "" && first == nil:
+			b.bound[part.Name] = b.keep(term{kind: share, args: []*term{t}, number: int64(i)})
 		}
 	}
 	return t
@@ -272,12 +283,12 @@ func (b *builder) operation(n *dag.Node, at slot) *term {
 	case "BlockAddress":
 		return b.symbol("block_addr", n)
 	case "CONDCODE", "VALUETYPE":
-		return &term{kind: leaf, bare: true}
+		return b.keep(term{kind: leaf, bare: true})
 	}
 	if b.generic.HasNode(name) {
 		if b.pattern == nil {
-			b.unsupported("it depends on its types", "")
-		} else if forms := b.formsOf(b.generic, name, n, n.Kids); len(forms) > 0 {
+			b.unsupported(needsTypes, "")
+		} else if forms := b.formsOf(b.generic, n.Def, name, n, n.Kids); len(forms) > 0 {
 			return b.instantiate(forms[b.choose(len(forms))], n, n.Kids, at)
 		}
 	}
@@ -335,10 +346,10 @@ var (
 
 // compare makes t a compare.
 func (b *builder) compare(t *term, code, left, right *dag.Node) *term {
-	predicate := &term{kind: leaf, bare: true}
+	predicate := b.keep(term{kind: leaf, bare: true})
 	t.word, t.recast = "icmp", true
 	if left.Type() == nil {
-		b.unsupported("it depends on its types", "")
+		b.unsupported(needsTypes, "")
 	} else if left.Type().Float {
 		t.word = "fcmp"
 	}
@@ -383,15 +394,15 @@ func (b *builder) equivalent(n *dag.Node) *term {
 		kids = []*dag.Node{kids[1], kids[0]}
 	}
 	for _, vt := range n.Types[min(1, len(n.Types)):] {
-		t.results = append(t.results, &term{kind: leaf, source: vt, typ: b.lowLevel(vt)})
+		t.results = append(t.results, b.keep(term{kind: leaf, source: vt, typ: b.lowLevel(vt)}))
 	}
 	for i, kid := range kids {
 		param, _ := s.Param(i)
-		if param.Kind == mir.KindNone && kid.Kind != dag.Op { // of the target's own opcodes, only a timm is known to be no register
-			param = inRegister.param
-			param.Var = openVar
+		if own := b.opcodes[opcode]; own != nil {
+			t.args = append(t.args, b.ownOperand(own.Record.Field("InOperandList").At(i).Def(), kid))
+		} else {
+			t.args = append(t.args, b.source(kid, slot{param: param}))
 		}
-		t.args = append(t.args, b.source(kid, slot{param: param}))
 	}
 	switch {
 	case !t.has(mir.MayLoad | mir.MayStore):
@@ -403,8 +414,28 @@ func (b *builder) equivalent(n *dag.Node) *term {
 	return t
 }
 
-// openVar marks a register whose type its opcode does not tie to any other.
-const openVar = 2
+// ownOperand translates an operand of one of the target's own opcodes. As in LLVM, a timm is an immediate and an imm is
+// a register, whatever the opcode lists.
+func (b *builder) ownOperand(listed *tablegen.Record, n *dag.Node) *term {
+	immediate := listed.Field("IsImmediate").Bool()
+	if n.Kind == dag.Op {
+		immediate = isdName(n.Def) == "TargetConstant"
+	}
+	return b.looseOperand(n, immediate && b.Machine.Class(n.Def) == nil, listed.Field("IsPointer").Bool())
+}
+
+// looseOperand translates an operand of which a signature says nothing.
+func (b *builder) looseOperand(n *dag.Node, immediate, pointer bool) *term {
+	if immediate {
+		return b.source(n, slot{param: mir.Param{Kind: mir.KindImm}})
+	}
+	t := b.source(n, inRegister)
+	if pointer {
+		b.point(&t)
+	}
+	t.loose = true
+	return t
+}
 
 // isPointer reports whether the profile of a node says that an operand is an address.
 func isPointer(n *dag.Node, operand int) bool {

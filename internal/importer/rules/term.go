@@ -28,8 +28,9 @@ type term struct {
 	bare   bool           // it is an operand that no register holds
 	// literal marks the operand of the instruction that makes a constant or a symbol, and address a term that stands for a pointer.
 	literal, address bool
-	yields           int // of a complex pattern, its operands
-	passed           int // how often emit names it
+	loose            bool // its place could hold what is no register, so match must say that it is one
+	yields, parts    int  // of a complex pattern: its operands in MIR, and the names that a pattern has for them
+	passed           int  // how often emit names it
 
 	conditions []condition
 	uses       []use // outermost first
@@ -99,7 +100,9 @@ func conjuncts(text string) []string {
 	var parts []string
 	start, depth := 0, 0
 	add := func(end int) {
-		if part := strings.TrimSpace(text[start:end]); part != "" && part != "true" {
+		if part := strings.TrimSpace(text[start:end]); isEnclosed(part) {
+			parts = append(parts, conjuncts(part[1:len(part)-1])...)
+		} else if part != "" && part != "true" {
 			parts = append(parts, part)
 		}
 	}
@@ -121,9 +124,20 @@ func conjuncts(text string) []string {
 	return parts
 }
 
+// isEnclosed reports whether one pair of parentheses holds all of an expression.
+func isEnclosed(text string) bool {
+	depth := 0
+	for i := range len(text) {
+		if depth += count(text[i] == '(') - count(text[i] == ')'); depth == 0 {
+			return i > 0 && i == len(text)-1
+		}
+	}
+	return false
+}
+
 // enclose returns an expression in a form that can be an operand.
 func enclose(expression string) string {
-	if isIdentifier("a"+expression) || strings.HasPrefix(expression, "bitshr(bitshl(") {
+	if isIdentifier("a"+expression) || isEnclosed(strings.TrimLeft(expression, "abcdefghijklmnopqrstuvwxyz")) {
 		return expression
 	}
 	return "(" + expression + ")"
