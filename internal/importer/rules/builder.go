@@ -38,22 +38,23 @@ type wheel struct{ at, size int }
 // attempt is the making of one rule, or of one alternative of a fragment.
 type attempt struct {
 	draft
-	turned int // wheels so far
-	lacks  []Lack
-	root   *term
-	terms  map[*dag.Node]*term
-	bound  map[string]*term // by LLVM's names
-	places map[string]place // likewise
-	names  []string         // that are taken
-	listed []string         // the names of the leaves that match shows, in order
+	turned  int // wheels so far
+	lacks   []Lack
+	root    *term
+	terms   map[*dag.Node]*term
+	bound   map[string]*term // by LLVM's names
+	places  map[string]place // likewise
+	names   []string         // that are taken
+	written []string         // the instructions of the result, as they are written
+	listed  []string         // the names of the leaves that match shows, in order
 }
 
 // draft is a rule before it has a place among the others.
 type draft struct {
-	match, emit     string
-	where, requires []string
-	lets            [][2]string
-	needs           []*Definition
+	match                 string
+	emit, where, requires []string
+	lets                  [][2]string
+	needs                 []*Definition
 
 	family     string // the opcode of its root
 	outline    string // its match, without what fragments and constraints add
@@ -160,7 +161,7 @@ func (b *builder) translate(p *dag.Pattern) *Outcome {
 
 // same reports whether two rules take the same instructions and do the same with them.
 func (d *draft) same(other *draft) bool {
-	return d.match == other.match && d.emit == other.emit && slices.Equal(d.where, other.where) &&
+	return d.match == other.match && slices.Equal(d.emit, other.emit) && slices.Equal(d.where, other.where) &&
 		slices.Equal(d.lets, other.lets) && slices.Equal(d.requires, other.requires)
 }
 

@@ -113,23 +113,60 @@ func (b *builder) emitAll() {
 	}
 	results := b.bindResults()
 	top := b.operand(p.Result, place{})
-	switch b.emit = top.text; {
+	switch b.emit = []string{top.text}; {
 	case len(results) > 0:
-		name, rest, _ := strings.Cut(strings.TrimSuffix(top.text, ")"), " ")
-		b.emit = strings.TrimSpace(name+":$"+strings.Join(results, ":$")+" "+rest) + ")"
+		b.emit[0] = withResults(top.text, results...)
 	case top.kind == physical:
-		b.emit = "(COPY " + top.text + ")"
+		b.emit[0] = call("COPY", top.text)
 	case top.kind == constant || top.kind == either && top.term == b.root || top.term != nil && top.term.literal:
 		b.misfit("its result is no instruction", "")
 	}
 	if class := b.resultClass(); class != nil && results == nil && p.Result.Kind == dag.Instruction && b.root.typ != 0 && !holds(class, b.root.typ) && b.defines() {
 		b.misfit("its result is in a class that does not hold its type", class.Name)
 	}
+	b.shareRepeats()
 	for t := range b.root.all() {
 		if t.passed > 0 && t.kind == operation && (t == b.root || carriesLoad(t)) {
 			b.misfit("its result uses a value that it also replaces", "$"+t.name)
 		}
 	}
+}
+
+// withResults returns the pattern of an instruction with names for its results.
+func withResults(pattern string, names ...string) string {
+	end := strings.IndexAny(pattern, " )")
+	return pattern[:end] + ":$" + strings.Join(names, ":$") + pattern[end:]
+}
+
+// shareRepeats emits only once what the result has several times, as SelectionDAG does.
+func (b *builder) shareRepeats() {
+	if len(b.written) < 3 || len(b.lacks) > 0 {
+		return
+	}
+	slices.SortStableFunc(b.written, func(x, y string) int { return len(y) - len(x) })
+	for _, text := range b.written {
+		uses := 0
+		for _, statement := range b.emit {
+			uses += strings.Count(statement, text)
+		}
+		if uses < 2 || strings.HasPrefix(text, "(IMPLICIT_DEF") {
+			continue
+		}
+		name := b.fresh("shared")
+		for i := range b.emit {
+			b.emit[i] = strings.ReplaceAll(b.emit[i], text, "$"+name)
+		}
+		b.emit = slices.Insert(b.emit, 0, withResults(text, name))
+	}
+}
+
+// note records an instruction of the result, and reports whether it is the first like it.
+func (b *builder) note(o operand) bool {
+	first := o.term == nil && strings.HasPrefix(o.text, "(") && !slices.Contains(b.written, o.text)
+	if first {
+		b.written = append(b.written, o.text)
+	}
+	return first
 }
 
 func carriesLoad(t *term) bool {
@@ -190,7 +227,9 @@ func (b *builder) operand(n *dag.Node, at place) operand {
 	case n.Kind == dag.Instruction && b.Machine.Instruction(n.Def) != nil:
 		return b.instruction(n, b.Machine.Instruction(n.Def))
 	case n.Kind == dag.Instruction:
-		return b.builtin(n, at)
+		o := b.builtin(n, at)
+		b.note(o)
+		return o
 	case n.Kind == dag.Transform && len(n.Kids) == 1:
 		return b.transformed(n)
 	case n.Kind == dag.Int:
@@ -321,11 +360,14 @@ func (b *builder) instruction(n *dag.Node, in *machine.Instruction) operand {
 		b.misfit("its instruction is given a variable number of operands", in.Name)
 	}
 	texts = append(texts, b.fixed(in)...)
-	b.emitted, b.cost = append(b.emitted, e), b.cost+1
+	result := operand{text: call(in.Name, texts...), class: b.classOf(n)}
+	if b.note(result) {
+		b.emitted, b.cost = append(b.emitted, e), b.cost+1
+	}
 	if n != b.pattern.Result && b.classOf(n) == nil {
 		b.misfit("it passes on the result of an instruction that has none in a class", in.Name)
 	}
-	return operand{text: call(in.Name, texts...), class: b.classOf(n)}
+	return result
 }
 
 const scattered = "it takes the parts of a complex pattern apart"

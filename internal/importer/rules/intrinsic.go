@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/importer/dag"
 	"github.com/tblgen/tblgen/td/tablegen"
 )

@@ -47,7 +47,7 @@ func (r *Rule) text() string {
 	w.Text("match", r.match)
 	w.Texts("where", r.where)
 	w.Pairs("let", r.lets)
-	w.Text("emit", r.emit)
+	w.Texts("emit", r.emit)
 	w.Int("added_complexity", r.added)
 	w.Int("cost", r.ownCost)
 	w.Int("rank", r.position)
