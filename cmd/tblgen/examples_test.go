@@ -35,6 +35,7 @@ var runners = map[string]func(*testing.T, []example){
 	"sh":                    runRecipes,
 	"README.md toml":        findInToy32,
 	"from-tablegen.md toml": testAsOneTarget,
+	"importing.md toml": checkMappings,
 	"go-api.md go":          runGo,
 	"expressions.md go":     runCommented,
 	"banks.md ":             runExcerpts,
@@ -213,6 +214,9 @@ func runSession(t *testing.T, examples []example) {
 			}
 			if _, err := exec.LookPath(words[0]); err != nil {
 				llvmtest.Need(t, words[0])
+			}
+			if slices.Contains(words, llvmIncludes) {
+				llvmtest.NeedFile(t, llvmTarget)
 			}
 			got, err := runIn(t, dir, words...)
 			if err != nil && (want == "" || strings.HasPrefix(want, "…\n")) {

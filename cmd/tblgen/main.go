@@ -47,7 +47,7 @@ The exit status is 0 if all is well, 1 if the input is at fault, and 2 if the co
 	}
 	root.AddCommand(checkCommand(), verifyCommand(), genCommand(), selectCommand(), explainCommand(), coverageCommand(), testCommand(),
 		optCommand(), compileCommand(), evalCommand(), matchCommand(), dumpCommand(), docsCommand(), schemaCommand(), initCommand(), versionCommand())
-	root.AddCommand(recordsCommand())
+	root.AddCommand(recordsCommand(), importCommand())
 	addColourFlag(root)
 	return root
 }

@@ -52,6 +52,9 @@ func TestScripts(t *testing.T) {
 			"need": func(ts *testscript.TestScript, _ bool, programs []string) {
 				llvmtest.Need(ts.Value(tester{}).(testing.TB), programs...)
 			},
+			"needfile": func(ts *testscript.TestScript, _ bool, paths []string) {
+				llvmtest.NeedFile(ts.Value(tester{}).(testing.TB), paths[0])
+			},
 			"status": func(ts *testscript.TestScript, _ bool, args []string) {
 				got := "exit status 0"
 				if err := ts.Exec("tblgen", args[1:]...); err != nil {

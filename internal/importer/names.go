@@ -1,7 +1,9 @@
 package importer
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
@@ -32,9 +34,48 @@ var mappedKinds = []struct {
 	},
 }
 
-// warnOfUnknownNames warns of the entries of the mapping that apply to nothing. Where a shipped mapping is optional, what the
-// author has added to it is not.
+// demanded returns the keys that must apply to something. Where a shipped mapping is optional, what the author has added to it is not.
+func (j *job) demanded(keys func(*mapping.Mapping) []diag.Text) []diag.Text {
+	if !j.mapping.Optional {
+		return keys(j.mapping)
+	} else if j.shipped == nil {
+		return nil
+	}
+	excused := map[string]bool{}
+	for _, key := range keys(j.shipped.Mapping) {
+		excused[key.Value] = true
+	}
+	return slices.DeleteFunc(keys(j.mapping), func(key diag.Text) bool { return excused[key.Value] })
+}
+
+var cxxName = regexp.MustCompile(`[A-Za-z_]\w*(::\w+)*`)
+
+// warnOfUnknownAccessors warns of those that are in none of the target's C++.
+func (j *job) warnOfUnknownAccessors() {
+	keys := j.demanded(func(m *mapping.Mapping) []diag.Text { return m.Accessors.Keys() })
+	if len(keys) == 0 {
+		return
+	}
+	var code strings.Builder
+	for _, place := range [][2]string{{"Predicate", "CondString"}, {"PatFrags", "PredicateCode"}, {"PatFrags", "ImmediateCode"}, {"SDNodeXForm", "XFormFunction"}} {
+		for _, def := range j.records.DerivedFrom(place[0]) {
+			code.WriteString(def.Field(place[1]).Text() + ";")
+		}
+	}
+	names := slices.Compact(slices.Sorted(slices.Values(cxxName.FindAllString(code.String(), -1))))
+	equalities := strings.NewReplacer("!=", "==")
+	text := equalities.Replace(mapping.AccessorKey(code.String()))
+	for _, key := range keys {
+		isName := cxxName.FindString(key.Value) == key.Value
+		if !slices.ContainsFunc(names, func(name string) bool { return wildcard.Match(key.Value, name) }) && (isName || !strings.Contains(text, equalities.Replace(key.Value))) {
+			j.warn(key.Pos, "the target's C++ has no %q%s", key.Value, diag.Suggest(key.Value, slices.Values(names)))
+		}
+	}
+}
+
+// warnOfUnknownNames warns of the entries of the mapping that apply to nothing.
 func (j *job) warnOfUnknownNames() {
+	j.warnOfUnknownAccessors()
 	for _, kind := range mappedKinds {
 		var names []string
 		listed := func() []string {
@@ -47,17 +88,9 @@ func (j *job) warnOfUnknownNames() {
 			}
 			return names
 		}
-		excused := map[string]bool{}
-		if j.mapping.Optional && j.shipped == nil {
-			continue
-		} else if j.mapping.Optional {
-			for _, key := range kind.keys(j.shipped.Mapping) {
-				excused[key.Value] = true
-			}
-		}
-		for _, key := range kind.keys(j.mapping) {
+		for _, key := range j.demanded(kind.keys) {
 			switch def := j.records.Def(key.Value); {
-			case excused[key.Value] || def != nil && slices.ContainsFunc(kind.classes, def.IsA):
+			case def != nil && slices.ContainsFunc(kind.classes, def.IsA):
 			case wildcard.In(key.Value) && slices.ContainsFunc(listed(), func(name string) bool { return wildcard.Match(key.Value, name) }):
 			case def != nil:
 				j.warn(key.Pos, "%s is no %s%s", key.Value, kind.what, belongsUnder(def)).Subject = key.Value
