@@ -220,6 +220,7 @@ func (e *evaluator) isEncoding(r *Record, v val) bool {
 // repeats a defm that has no name. llvm-tblgen then keeps the first def and says nothing.
 func (e *evaluator) register(r *Record) {
 	if s := e.spelling(r.name); s.def == nil {
+		e.weigh(r)
 		s.def = r
 		e.defs = append(e.defs, r)
 	}

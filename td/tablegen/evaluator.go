@@ -93,7 +93,7 @@ func (e *evaluator) traced(fault *diag.Error, r *Record) *diag.Error {
 // show returns a value for a message.
 func (e *evaluator) show(v val) string {
 	const longest = 200
-	text := e.appendValue(nil, v)
+	text := (&speller{store: e.store, limit: longest + 1}).appendValue(nil, v)
 	if len(text) > longest {
 		return strings.ToValidUTF8(string(text[:longest]), "") + "…"
 	}

@@ -11,16 +11,17 @@ const (
 	maxBits       = 1 << 16
 	maxElements   = 1 << 20 // of a list, range or dag
 	maxString     = 16 << 20
-	maxWeight     = 64 << 20 // bytes of one value in print
+	maxWeight     = 512 << 20 // bytes of one value in print
+	maxPrinted    = 4 << 30   // bytes of all the classes and defs in print
 	maxRecords    = 2_000_000
-	maxMemory     = 1 << 30 // bytes of values and records, counting those that are no longer needed
-	maxSteps      = 500_000_000
+	maxMemory     = 512 << 20 // bytes of values and records, counting those that are no longer needed
+	maxSteps      = 400_000_000
 )
 
 // spent is how much of the limits has been used.
 type spent struct {
-	steps, memory         int64
-	recursion, instancing int
+	steps, memory, printed int64
+	recursion, instancing  int
 }
 
 // work counts steps, each about as costly as a look at one operand.
@@ -49,6 +50,22 @@ func (e *evaluator) descend() {
 
 func (e *evaluator) tooDeep() {
 	e.fail("evaluation nests more than %d deep, which is the limit; does a recursion lack an end?", maxRecursion)
+}
+
+// weigh counts a finished class or def, so that whoever walks the records has a bounded task too.
+func (e *evaluator) weigh(r *Record) {
+	var sum int64
+	for _, v := range r.values {
+		sum += int64(e.node(v).weight)
+	}
+	if r.template != nil {
+		for _, p := range r.template.parameters {
+			sum += int64(e.node(p.fallback).weight)
+		}
+	}
+	if e.printed += sum; e.printed > maxPrinted {
+		e.fail("the classes and defs take more than %d GiB in print, which is the limit", maxPrinted>>30)
+	}
 }
 
 // room refuses a list, range or dag before it is built.

@@ -27,6 +27,7 @@ func (p *parser) classStatement() {
 	p.parameters(class.template, class)
 	p.recordBody(class)
 	p.leave()
+	p.weigh(class)
 	p.warnOfUnused(class.template)
 }
 

@@ -2,7 +2,7 @@ package tablegen
 
 import (
 	"io"
-	"strconv"
+	"math"
 )
 
 // WriteText writes the classes and defs exactly as llvm-tblgen prints them.
@@ -33,14 +33,13 @@ func (rs *Records) WriteText(w io.Writer) error {
 
 const (
 	printBuffer = 128 << 10
-	longestKept = 512 // bytes of a line that a form remembers
+	longestKept = 4096 // the weight of a line that a form remembers
 )
 
 // printer writes records.
 type printer struct {
-	*store
+	speller
 	text  []byte
-	full  func([]byte) []byte // takes the text when there is much of it, and returns what is left
 	forms map[*shape][]formLine
 }
 
@@ -53,7 +52,7 @@ type formLine struct {
 }
 
 func newPrinter(s *store, full func([]byte) []byte) *printer {
-	return &printer{store: s, full: full, forms: map[*shape][]formLine{}}
+	return &printer{speller: speller{s, printBuffer, full}, forms: map[*shape][]formLine{}}
 }
 
 // form returns the lines of a shape: first the fields that were declared with the keyword.
@@ -89,15 +88,12 @@ func (p *printer) record(r *Record) {
 			p.text = append(p.text, line.text...)
 			continue
 		}
-		f, start := r.shape.fields[line.index], len(p.text)
-		p.text = append(p.text, "  "...)
-		if f.keyword {
-			p.text = append(p.text, "field "...)
-		}
-		p.declaration(f.typ, f.name, v)
-		p.text = append(p.text, ";\n"...)
-		if len(p.text)-start <= longestKept {
-			line.value, line.text = v, append(line.text[:0], p.text[start:]...)
+		if f := r.shape.fields[line.index]; p.node(v).weight+p.node(f.name).weight > longestKept {
+			p.text = p.appendField(p.text, f, v)
+		} else {
+			whole := speller{store: p.store, limit: math.MaxInt}
+			line.value, line.text = v, whole.appendField(line.text[:0], f, v)
+			p.text = append(p.text, line.text...)
 		}
 		p.spill()
 	}
@@ -111,7 +107,7 @@ func (p *printer) heading(r *Record) {
 		separator := "<"
 		for _, parameter := range r.template.parameters {
 			p.text, separator = append(p.text, separator...), ", "
-			p.declaration(parameter.typ, parameter.name, parameter.fallback)
+			p.text = p.appendDeclaration(p.text, parameter.typ, parameter.name, parameter.fallback)
 			p.spill()
 		}
 		p.text = append(p.text, '>')
@@ -127,141 +123,18 @@ func (p *printer) heading(r *Record) {
 	p.text = append(p.text, '\n')
 }
 
-func (p *printer) declaration(typ typeID, name, v val) {
-	if p.is(v, opCode) {
-		p.text = append(p.text, "code"...)
+func (s *speller) appendField(out []byte, f field, v val) []byte {
+	if out = append(out, "  "...); f.keyword {
+		out = append(out, "field "...)
+	}
+	return append(s.appendDeclaration(out, f.typ, f.name, v), ";\n"...)
+}
+
+func (s *speller) appendDeclaration(out []byte, typ typeID, name, v val) []byte {
+	if s.is(v, opCode) {
+		out = append(out, "code"...)
 	} else {
-		p.text = p.appendType(p.text, typ)
+		out = s.appendType(out, typ)
 	}
-	p.text = append(append(append(p.text, ' '), p.store.text(name)...), " = "...)
-	p.text = p.appendValue(p.text, v)
-}
-
-// unquoted returns the text of a string, and any other value as it is printed.
-func (s *store) unquoted(v val) string {
-	if s.isString(v) {
-		return s.text(v)
-	}
-	return string(s.appendValue(nil, v))
-}
-
-func enclose(out []byte, before, text, after string) []byte {
-	return append(append(append(out, before...), text...), after...)
-}
-
-func (s *store) appendValue(out []byte, v val) []byte {
-	n := s.node(v)
-	x := s.operandsOf(n)
-	switch n.op {
-	case opUnset:
-		return append(out, '?')
-	case opBit:
-		return append(out, '0'+byte(n.arg[0]))
-	case opInt:
-		return strconv.AppendInt(out, s.integer(v), 10)
-	case opString:
-		return enclose(out, `"`, s.text(v), `"`)
-	case opCode:
-		return enclose(out, "[{", s.text(v), "}]")
-	case opDef:
-		return append(out, s.record(v).Name()...)
-	case opVar:
-		return append(out, s.text(n.arg[0])...)
-	case opAnonymous:
-		return strconv.AppendUint(append(out, "anonymous_"...), uint64(n.arg[0]), 10)
-	case opBits:
-		return s.appendBits(out, x)
-	case opList:
-		return append(s.appendValues(append(out, '['), x), ']')
-	case opDag:
-		return s.appendDag(out, s.dag(v))
-	case opBitOf:
-		return append(s.appendValue(append(s.appendValue(out, x[0]), '{'), x[1]), '}')
-	case opField:
-		return append(append(s.appendValue(out, x[0]), '.'), s.text(x[1])...)
-	case opElement, opSlice:
-		return append(s.appendValue(append(s.appendValue(out, x[0]), '['), x[1]), ']')
-	case opInterval:
-		return s.appendValue(append(s.appendValue(out, x[0]), "..."...), x[1])
-	case opInstance:
-		return append(s.appendPairs(append(s.appendType(out, n.typ), '<'), x[1:]), '>')
-	}
-	return s.appendOperator(out, n, x)
-}
-
-func (s *store) appendValues(out []byte, values []val) []byte {
-	for i, v := range values {
-		if i > 0 {
-			out = append(out, ", "...)
-		}
-		out = s.appendValue(out, v)
-	}
-	return out
-}
-
-func (s *store) appendPairs(out []byte, values []val) []byte {
-	for i := 0; i < len(values); i += 2 {
-		if i > 0 {
-			out = append(out, ", "...)
-		}
-		out = s.appendValue(append(s.appendValue(out, values[i]), ": "...), values[i+1])
-	}
-	return out
-}
-
-func (s *store) appendBits(out []byte, bits []val) []byte {
-	out = append(out, "{ "...)
-	for i := len(bits) - 1; i >= 0; i-- {
-		switch bits[i] {
-		case bit0:
-			out = append(out, '0')
-		case bit1:
-			out = append(out, '1')
-		default:
-			out = s.appendValue(out, bits[i])
-		}
-		if i > 0 {
-			out = append(out, ", "...)
-		}
-	}
-	return append(out, " }"...)
-}
-
-func (s *store) appendDag(out []byte, d dagParts) []byte {
-	out = s.appendNamed(append(out, '('), d.operator, d.name)
-	for i, arg := range d.args {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = s.appendNamed(append(out, ' '), arg, d.names[i])
-	}
-	return append(out, ')')
-}
-
-func (s *store) appendNamed(out []byte, v, name val) []byte {
-	if out = s.appendValue(out, v); name != none {
-		out = append(append(out, ":$"...), s.text(name)...)
-	}
-	return out
-}
-
-func (s *store) appendOperator(out []byte, n *node, x []val) []byte {
-	out = append(append(out, '!'), operatorNames[n.op]...)
-	switch n.op {
-	case opCast, opGetDagArg:
-		out = append(s.appendType(append(out, '<'), n.typ), '>')
-	case opIsA, opExists, opInstances:
-		out, x = append(s.appendType(append(out, '<'), s.typeOf(x[0])), '>'), x[1:]
-	}
-	out = append(out, '(')
-	switch n.op {
-	case opCond:
-		return append(s.appendPairs(out, x), ')')
-	case opForeach, opFilter:
-		out, x = enclose(out, "", s.text(x[0]), ", "), x[1:]
-	case opFoldl:
-		out = enclose(s.appendValues(out, x[:2]), ", ", s.text(x[2]), ", ")
-		out, x = enclose(out, "", s.text(x[3]), ", "), x[4:]
-	}
-	return append(s.appendValues(out, x), ')')
+	return s.appendValue(enclose(out, " ", s.text(name), " = "), v)
 }

@@ -113,7 +113,11 @@ func (e *evaluator) resolveAnonymous(v val, in *env) val {
 }
 
 // spelledOut returns the string that a value is printed as.
-func (e *evaluator) spelledOut(v val) val { return e.builtString(e.appendValue(e.bytes[:0], v)) }
+func (e *evaluator) spelledOut(v val) val {
+	text := (&speller{store: e.store, limit: maxString + 1}).appendValue(e.bytes[:0], v)
+	e.work(len(text) >> 2)
+	return e.builtString(text)
+}
 
 // resolveBits keeps, in a finished def, each reference to a bit that is unset: those references say where an
 // instruction's operands go in its encoding.
