@@ -2,11 +2,11 @@ package smt
 
 import "github.com/tblgen/tblgen/internal/term"
 
-// byArms reports whether a claim is proved for each arm of a choice that a product or a float sum takes. One arm often makes both
+// byArms reports whether a claim is proved for each arm of a choice that a product or a sum takes. One arm often makes both
 // sides the same term, and the other an operation with a constant.
 func (d *decision) byArms(given, claim *term.Term) (bool, error) {
-	b, condition := d.Builder, conditionUnderHard(claim)
-	if condition == nil {
+	b, condition := d.Builder, conditionUnderArithmetic(claim)
+	if condition == nil || !d.CanProve() {
 		return false, nil
 	}
 	for _, holds := range []*term.Term{b.Bool(true), b.Bool(false)} {
@@ -21,10 +21,10 @@ func (d *decision) byArms(given, claim *term.Term) (bool, error) {
 	return true, nil
 }
 
-func conditionUnderHard(claim *term.Term) *term.Term {
+func conditionUnderArithmetic(claim *term.Term) *term.Term {
 	for _, t := range term.Walk(claim) {
 		for _, a := range t.Args {
-			if (t.Op == term.FAdd || t.Op == term.FMul || t.Op == term.Mul) && a.Op == term.Ite {
+			if (t.Op == term.FAdd || t.Op == term.FMul || t.Op == term.Mul || t.Op == term.Add && t.Width >= wide) && a.Op == term.Ite {
 				return a.Args[0]
 			}
 		}

@@ -171,6 +171,7 @@ func (d *decision) narrowed(truth *term.Term) (*term.Term, error) {
 	if !d.CanProve() {
 		return truth, nil
 	}
+	truth = withoutUnreadBits(b, truth)
 	for _, v := range steering(truth) {
 		if v.Op != term.Var {
 			continue
@@ -190,8 +191,38 @@ func (d *decision) narrowed(truth *term.Term) (*term.Term, error) {
 	return b.Substitute(truth, with), nil
 }
 
+// withoutUnreadBits makes a count a narrow variable where a truth reads only its low bits, or only its remainder by a small number.
+func withoutUnreadBits(b *term.Builder, truth *term.Term) *term.Term {
+	counts := slices.DeleteFunc(steering(truth), func(t *term.Term) bool { return t.Op != term.Var })
+	if len(counts) == 0 {
+		return truth
+	}
+	users, with, inRange := map[*term.Term][]*term.Term{}, map[*term.Term]*term.Term{}, b.Bool(true)
+	for _, t := range term.Walk(truth) {
+		for _, a := range t.Args {
+			users[a] = append(users[a], t)
+		}
+	}
+	for _, v := range counts {
+		read := 0
+		for _, u := range users[v] {
+			if read = max(read, u.Low+u.Width); u.Op != term.Extract {
+				read = v.Width
+			}
+		}
+		if u := users[v][0]; len(users[v]) == 1 && u.Op == term.URem && u.Args[1].Op == term.Const && !u.Args[1].Is(0) {
+			by := u.Args[1].Value.Unsigned()
+			rest := b.Var(v.Name, by.BitLen())
+			with[u], inRange = b.ZExt(rest, u.Width), b.And(inRange, b.Ult(rest, b.Big(rest.Width, by)))
+		} else if read < v.Width {
+			with[v] = b.ZExt(b.Var(v.Name, read), v.Width)
+		}
+	}
+	return b.And(inRange, b.Substitute(truth, with))
+}
+
 // fewValues returns all the values that the conjuncts of a truth that name only one variable leave it, if they are all small, or
-// powers of two, their negatives or masks. Otherwise it returns nil.
+// powers of two, their negatives or their neighbours. Otherwise it returns nil.
 func (d *decision) fewValues(truth, v *term.Term) ([]term.Bits, error) {
 	b := d.Builder
 	own := b.Bool(true)
@@ -211,7 +242,7 @@ func (d *decision) fewValues(truth, v *term.Term) ([]term.Bits, error) {
 		return values, nil
 	}
 	values, others := guess(b, own, v)
-	if values != nil {
+	if values != nil && !others.Is(0) {
 		r, _, err := d.solve(d.ctx, write(b.And(own, others), nil, exact), d.Patience/2)
 		if r == unknown || err != nil {
 			return nil, err
@@ -249,7 +280,7 @@ func guess(b *term.Builder, truth, v *term.Term) (values []term.Bits, others *te
 	others = b.Ult(b.Like(v, small), v)
 	for n := range v.Width {
 		power := new(big.Int).Lsh(big.NewInt(1), uint(n))
-		for _, near := range []*big.Int{power, new(big.Int).Neg(power), new(big.Int).Sub(power, big.NewInt(1))} {
+		for _, near := range []*big.Int{power, new(big.Int).Neg(power), new(big.Int).Sub(power, big.NewInt(1)), new(big.Int).Add(power, big.NewInt(1))} {
 			if value := term.BigBits(v.Width, near); holds(value) && !slices.ContainsFunc(values, value.Equal) {
 				values, others = append(values, value), b.And(others, b.Ne(v, b.Constant(value)))
 			}

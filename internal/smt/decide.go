@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/tblgen/tblgen/internal/algebra"
 	"github.com/tblgen/tblgen/internal/term"
@@ -24,6 +25,8 @@ type Goal struct {
 	Rare []*term.Term
 	// Tries, unless it is 0, says that the claims are only to be tested, on so many values.
 	Tries int
+	// ProofOnly says that an answer short of a proof is of no use, so the first claim without one ends the work.
+	ProofOnly bool
 }
 
 // Verdict is what was found of a goal, from the best to the worst.
@@ -47,26 +50,15 @@ type Answer struct {
 
 // Decide stops asking the solver once ctx has expired, and then only tests a little. Its error wraps ErrSolver.
 func (p *Prover) Decide(ctx context.Context, g *Goal) (Answer, error) {
-	d := &decision{Prover: p, Goal: g, ctx: ctx, hinted: map[*term.Term]*term.Term{}, tried: map[string]Answer{}}
-	for _, c := range conjuncts(g.Given) { // a variable that can have only one value is that constant
-		if c.Op != term.Eq || c.Args[1].Op != term.Const {
-			continue
-		}
-		if x := c.Args[0]; x.Op == term.Var {
-			d.hinted[x] = c.Args[1]
-		} else if x.Op == term.SExt && x.Args[0].Op == term.Var {
-			d.hinted[x.Args[0]] = g.Builder.ZExt(c.Args[1], x.Args[0].Width)
-		}
-	}
-	for _, c := range g.Choices {
-		if d.hinted[c] = g.Hints[c]; d.hinted[c] == nil {
-			d.hinted[c] = g.Builder.Like(c, 0)
-		}
-	}
+	d := &decision{Prover: p, Goal: g, ctx: ctx, hinted: g.hinted(), tried: map[string]Answer{}}
 	var worst Answer
-	for _, group := range d.groups() {
+	groups := d.groups()
+	if g.Builder.Substitute(g.Given, d.hinted).Is(0) {
+		groups = nil
+	}
+	for _, group := range groups {
 		a, err := d.group(group)
-		if err != nil || a.Verdict == Wrong {
+		if err != nil || a.Verdict == Wrong || g.ProofOnly && a.Verdict != Proved {
 			return a, err
 		} else if a.Verdict > worst.Verdict {
 			worst = a
@@ -171,11 +163,13 @@ func (d *decision) claim(claim *term.Term) (a Answer, err error) {
 		d.remember(q)
 		return a, nil
 	}
-	if hard {
-		if proved, err := d.byArms(given, short); proved || err != nil {
-			d.tried[key] = Answer{}
-			return Answer{}, err
+	if proved, err := d.byArms(given, short); proved || err != nil {
+		if err == nil {
+			d.remember(q)
 		}
+		return Answer{}, err
+	}
+	if hard {
 		if a = d.test(claim, quickTries, nil); a.Verdict == Wrong {
 			return a, nil
 		} else if d.Patience <= Hurry && slices.ContainsFunc(term.Walk(fails), func(t *term.Term) bool { return isProduct(t) && t.Width >= wide }) {
@@ -229,9 +223,14 @@ func (d *decision) settle(claim *term.Term, q *query) (Answer, error) {
 // giveUp tests a claim that is not proved.
 func (d *decision) giveUp(claim *term.Term, reason string, tries int) (_ Answer, err error) {
 	var start Model
+	var certain bool
+	late, cancel := context.WithTimeout(context.WithoutCancel(d.ctx), 2*time.Second) // a test is owed even once the time is up
+	defer cancel()
 	if !d.CanProve() {
 		reason = noSolver
-	} else if start, _, err = d.Satisfy(context.WithoutCancel(d.ctx), d.Given); err != nil {
+	} else if d.ProofOnly {
+		return Answer{Verdict: Unchecked, Reason: reason}, nil
+	} else if start, certain, err = d.Satisfy(late, d.Given); err != nil || start == nil && certain {
 		return Answer{}, err
 	}
 	a := d.test(claim, tries, start)

@@ -21,6 +21,7 @@ type Solver struct {
 
 	path   string
 	proved sync.Map // the hashes of the queries that have no solution
+	slow   sync.Map // by the hash of a query: a time in which it got no answer
 	few    sync.Map // by the query for a truth of one variable: all its values, if they are few
 }
 
@@ -101,10 +102,17 @@ func (p *Prover) solve(ctx context.Context, q *query, limit time.Duration) (repl
 	} else if !p.CanProve() {
 		return unknown, nil, nil
 	}
+	hash := sha256.Sum256([]byte(q.text))
+	if spent, ok := p.solver.slow.Load(hash); ok && spent.(time.Duration) >= limit {
+		p.Unanswered++
+		return unknown, nil, nil
+	}
 	start := time.Now()
 	r, model, err := p.process.solve(ctx, q, limit)
 	if r == unknown {
-		p.Unanswered++
+		if p.Unanswered++; err == nil && time.Since(start) >= limit {
+			p.solver.slow.Store(hash, limit)
+		}
 	}
 	if p.Queries, p.Spent = p.Queries+1, p.Spent+time.Since(start); r == unsatisfiable && err == nil {
 		p.remember(q)
@@ -124,7 +132,7 @@ func (p *Prover) Satisfy(ctx context.Context, truth *term.Term) (model Model, ce
 	} else if t.exhausted {
 		return nil, true, nil
 	}
-	r, model, err := p.solve(ctx, write(truth, nil, sameNaN), p.Patience)
+	r, model, err := p.solve(ctx, write(truth, nil, sameNaN), max(p.Patience, time.Second))
 	if r != satisfiable {
 		model = nil
 	}
@@ -135,6 +143,11 @@ func (p *Prover) Satisfy(ctx context.Context, truth *term.Term) (model Model, ce
 // sample of at most limit.
 func (p *Prover) Values(ctx context.Context, b *term.Builder, given, of *term.Term, limit int) (values []term.Bits, complete bool, err error) {
 	given = relevant(b, given, of)
+	if with := pinned(given).constants(b); b.Substitute(given, with).Is(0) {
+		return nil, true, nil
+	} else if one := b.Substitute(of, with); one.Op == term.Const {
+		return []term.Bits{one.Value}, true, nil
+	}
 	if vars := term.Vars(given, of); len(vars) == 1 && p.CanProve() {
 		few, err := (&decision{Prover: p, Goal: &Goal{Builder: b}, ctx: ctx}).fewValues(given, vars[0])
 		for _, v := range few {

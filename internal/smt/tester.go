@@ -39,6 +39,7 @@ func newTester(given *term.Term, rare []*term.Term, watched *term.Term) *tester 
 			t.constants = append(t.constants, c.Value)
 		}
 	}
+	t.load(pinned(given))
 	return t
 }
 

@@ -53,10 +53,22 @@ func (b *Builder) FMA(x, y, z *Term) *Term {
 	if format(x.Width); x.Width != y.Width || x.Width != z.Width {
 		panic("term: fma of several widths")
 	}
-	if x.ID > y.ID {
+	if x, y = b.cancelSigns(x, y); x.ID > y.ID {
 		x, y = y, x
 	}
 	return b.node(FMA, x.Width, 0, x, y, z)
+}
+
+// cancelSigns returns floats with the same product and quotient, without the signs that cannot matter.
+func (b *Builder) cancelSigns(x, y *Term) (*Term, *Term) {
+	switch {
+	case x == y:
+		x = b.WithSign(x, b.Bool(false))
+		return x, x
+	case b.Sign(x).Op == Not && b.Sign(y).Op == Not:
+		return b.FNeg(x), b.FNeg(y)
+	}
+	return x, y
 }
 
 // FSqrt returns a square root.

@@ -15,6 +15,9 @@ func (b *Builder) Binary(op Op, x, y *Term) *Term {
 	if x.Width != y.Width {
 		panic(fmt.Sprintf("term: %s of %d and %d bits", op, x.Width, y.Width))
 	}
+	if op == FMul || op == FDiv {
+		x, y = b.cancelSigns(x, y)
+	}
 	width := x.Width
 	switch op {
 	case Eq, Ult, Slt:
@@ -159,18 +162,25 @@ func (b *Builder) simplifyShift(op Op, x, y *Term) *Term {
 	return b.ZExt(b.Extract(x, n, x.Width-n), x.Width)
 }
 
+// isExtended reports whether a term is a narrower one with zeros above it.
+func isExtended(t *Term) bool { return t.Op == Concat && t.Args[0].Is(0) }
+
 func (b *Builder) simplifyCompare(op Op, x, y *Term) *Term {
 	switch {
 	case x == y:
 		return b.Bool(op == Eq)
-	case op == Ult && y.Is(0):
+	case op == Ult && (y.Is(0) || x.Is(-1)):
 		return b.Bool(false)
 	case op == Slt && y.Is(0):
 		return b.Bit(x, x.Width-1)
-	case op == Ult && y.Op == Const && x.Op == Concat && x.Args[0].Is(0) && !b.Extract(y, x.Args[1].Width, x.Args[0].Width).Is(0):
-		return b.Bool(true)
-	case op == Ult && y.Op == Const && x.Op == Concat && x.Args[0].Is(0):
-		return b.Ult(x.Args[1], b.Extract(y, 0, x.Args[1].Width))
+	case op == Slt && (isExtended(x) && y.Op == Const || isExtended(y) && x.Op == Const):
+		return b.Ite(b.Sign(x), b.Bool(true), b.And(b.Not(b.Sign(y)), b.Ult(x, y)))
+	case op == Ult && y.Op == Const && isExtended(x):
+		n := x.Args[1].Width
+		return b.Or(b.Bool(!b.Extract(y, n, y.Width-n).Is(0)), b.Ult(x.Args[1], b.Extract(y, 0, n)))
+	case op == Ult && x.Op == Const && isExtended(y):
+		n := y.Args[1].Width
+		return b.And(b.Bool(b.Extract(x, n, x.Width-n).Is(0)), b.Ult(b.Extract(x, 0, n), y.Args[1]))
 	case op != Eq:
 	case x.Width == 1:
 		return b.Not(b.Xor(x, y))

@@ -1,7 +1,9 @@
 package instance
 
 import (
+	"context"
 	"slices"
+	"time"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -32,7 +34,12 @@ func (in *Instance) split(v *value) {
 		return
 	}
 	w := in.wheels.turn(func() wheel {
-		if values, complete := in.valuesOf(t); complete {
+		if in.LeftOut() != "" { // it can end only as tested
+			return wheel{size: 1}
+		}
+		ctx, cancel := context.WithTimeout(in.ctx, max(in.options.Prover.Patience/8, time.Second/4)) // the proof can do without
+		defer cancel()
+		if values, complete := in.valuesOf(ctx, t); complete {
 			return wheel{size: len(values), values: values}
 		}
 		return wheel{size: 1}
@@ -56,8 +63,8 @@ func (in *Instance) splitSign(v *value) {
 }
 
 // valuesOf returns those that a term can have, and whether they are all.
-func (in *Instance) valuesOf(t *term.Term) (numbers []int64, complete bool) {
-	values, complete, err := in.options.Prover.Values(in.ctx, in.Builder, in.Given, t, mostValues)
+func (in *Instance) valuesOf(ctx context.Context, t *term.Term) (numbers []int64, complete bool) {
+	values, complete, err := in.options.Prover.Values(ctx, in.Builder, in.Given, t, mostValues)
 	in.fail(err)
 	for _, v := range values {
 		n, _ := v.Int64()

@@ -16,6 +16,9 @@ import (
 // mostValues is how many values a term can have for each of them to be tried. Those of a byte are among them.
 const mostValues = 256
 
+// sampledValues is how many are tried of a number that has more.
+const sampledValues = 24
+
 // search is the state of going through the instances of one rule.
 type search struct {
 	options  *Options
@@ -138,15 +141,25 @@ func (in *Instance) fix(t *term.Term) int64 {
 		return n
 	}
 	n = in.wheels.among(func() []int64 {
-		numbers, complete := in.valuesOf(t)
+		numbers, complete := in.valuesOf(in.ctx, t)
 		if !complete {
 			in.LeaveOut("a number in it has too many values to try each")
+			numbers = spread(numbers, sampledValues)
 		}
 		return numbers
 	})
 	in.fixed[t] = n
 	in.Assume(in.Eq(t, in.Like(t, n)))
 	return n
+}
+
+// spread returns at most n numbers, taken evenly from all.
+func spread(all []int64, n int) []int64 {
+	some := make([]int64, min(n, len(all)))
+	for i := range some {
+		some[i] = all[i*len(all)/len(some)]
+	}
+	return some
 }
 
 // LeftOut returns why some instances have been left out so far, or "".

@@ -9,7 +9,7 @@ import (
 	"github.com/tblgen/tblgen/internal/compiled"
 )
 
-// role is why a class of a selection rule need not have each of its types. Each holds only while nothing has asked for the width,
+// role is why a class need not have each of its types. Each holds only while nothing has asked for the width,
 // so that the conditions and the target's instructions are the same at all.
 type role uint8
 
@@ -28,15 +28,18 @@ const (
 
 // assignRoles also puts the classes that have one last, so that each is seen with all other types fixed, and their best types first.
 func (sh *shape) assignRoles() {
-	if kind := sh.candidate.Rule.Kind; kind == compiled.Combine || kind == compiled.Legalization || sh.generic {
-		return
-	}
+	kind := sh.candidate.Rule.Kind
+	generic := kind == compiled.Combine || kind == compiled.Legalization || sh.generic
 	for _, c := range slices.Backward(sh.classes) { // users first
+		if len(c.values) == 0 {
+			continue
+		}
 		switch v := c.values[0]; {
 		case len(c.values) == 1 && !v.called && (v.def.is(mir.GConstant) || v.def == nil && v.isSplat()) && v.def != sh.root && sh.onlyUses(c, counts):
-			if low, _ := v.bounds(); low >= 0 {
+			if low, high := v.bounds(); low >= 0 && (!generic || low == high) {
 				c.role = counting
 			}
+		case generic: // what it emits can depend on any width but that of a literal count
 		case len(c.values) == 1 && !v.called && v.def.is(mir.GZext) && v.def != sh.root && sh.onlyUses(c, counts):
 			c.role = counting
 		case len(c.values) == 1 && v.isTruth() && v.def != sh.root && sh.onlyUses(c, sh.decides):

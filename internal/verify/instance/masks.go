@@ -115,6 +115,7 @@ func (in *Instance) Decide(g *smt.Goal) (smt.Answer, error) {
 		return prover.Decide(in.ctx, &smt.Goal{Builder: g.Builder, Given: in.Bool(true)}) // which says if there is no solver
 	}
 	with, spelled := in.spelling(), *g
+	spelled.ProofOnly = prover.CanProve()
 	spelled.Given, spelled.Claims, spelled.Hints = in.Substitute(g.Given, with), nil, map[*term.Term]*term.Term{}
 	for _, claim := range g.Claims {
 		spelled.Claims = append(spelled.Claims, in.Substitute(claim, with))
