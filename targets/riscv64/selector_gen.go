@@ -479,7 +479,7 @@ var selectorTable = table.Table{
 	Packed:    selectorCode,
 	Version:   1,
 	Select:    1,
-	Map:       50518,
+	Map:       50636,
 	Legal:     21148,
 	Always:    20792,
 	Otherwise: 29664,
@@ -521,82 +521,82 @@ var selectorTable = table.Table{
 		{Kind: 1, Source: "lowerings/bits.toml:4"},
 		{Kind: 4, Source: "lowerings/bits.toml:11"},
 		{Kind: 4, Source: "lowerings/bits.toml:11"},
-		{Kind: 4, Source: "lowerings/bits.toml:16"},
-		{Kind: 4, Source: "lowerings/bits.toml:16"},
-		{Kind: 4, Source: "lowerings/bits.toml:23"},
-		{Kind: 4, Source: "lowerings/bits.toml:23"},
-		{Kind: 4, Source: "lowerings/bits.toml:30"},
-		{Kind: 4, Source: "lowerings/bits.toml:30"},
-		{Kind: 4, Source: "lowerings/bits.toml:41"},
-		{Kind: 4, Source: "lowerings/bits.toml:41"},
-		{Kind: 4, Source: "lowerings/bits.toml:41"},
-		{Kind: 4, Source: "lowerings/bits.toml:41"},
-		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:49"},
-		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:49"},
-		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:49"},
-		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:49"},
-		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:49"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:54"},
-		{Kind: 4, Source: "lowerings/bits.toml:61"},
-		{Kind: 4, Source: "lowerings/bits.toml:61"},
-		{Kind: 4, Source: "lowerings/bits.toml:66"},
-		{Kind: 4, Source: "lowerings/bits.toml:78"},
-		{Kind: 4, Source: "lowerings/bits.toml:78"},
-		{Kind: 4, Source: "lowerings/bits.toml:78"},
-		{Kind: 4, Source: "lowerings/bits.toml:78"},
-		{Kind: 4, Source: "lowerings/bits.toml:85"},
-		{Kind: 4, Source: "lowerings/bits.toml:85"},
-		{Kind: 4, Source: "lowerings/bits.toml:85"},
-		{Kind: 4, Source: "lowerings/bits.toml:85"},
-		{Kind: 2, Source: "lowerings/bits.toml:95"},
-		{Kind: 4, Source: "lowerings/bits.toml:108"},
-		{Kind: 4, Source: "lowerings/bits.toml:108"},
-		{Kind: 4, Source: "lowerings/bits.toml:108"},
-		{Kind: 4, Source: "lowerings/bits.toml:114"},
-		{Kind: 4, Source: "lowerings/bits.toml:114"},
-		{Kind: 4, Source: "lowerings/bits.toml:114"},
-		{Kind: 4, Source: "lowerings/bits.toml:114"},
-		{Kind: 4, Source: "lowerings/bits.toml:123"},
-		{Kind: 2, Source: "lowerings/bits.toml:127"},
+		{Kind: 4, Source: "lowerings/bits.toml:17"},
+		{Kind: 4, Source: "lowerings/bits.toml:17"},
+		{Kind: 4, Source: "lowerings/bits.toml:24"},
+		{Kind: 4, Source: "lowerings/bits.toml:24"},
+		{Kind: 4, Source: "lowerings/bits.toml:31"},
+		{Kind: 4, Source: "lowerings/bits.toml:31"},
+		{Kind: 4, Source: "lowerings/bits.toml:42"},
+		{Kind: 4, Source: "lowerings/bits.toml:42"},
+		{Kind: 4, Source: "lowerings/bits.toml:42"},
+		{Kind: 4, Source: "lowerings/bits.toml:42"},
+		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:50"},
+		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:50"},
+		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:50"},
+		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:50"},
+		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:50"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:55"},
+		{Kind: 4, Source: "lowerings/bits.toml:62"},
+		{Kind: 4, Source: "lowerings/bits.toml:62"},
+		{Kind: 4, Source: "lowerings/bits.toml:67"},
+		{Kind: 4, Source: "lowerings/bits.toml:79"},
+		{Kind: 4, Source: "lowerings/bits.toml:79"},
+		{Kind: 4, Source: "lowerings/bits.toml:79"},
+		{Kind: 4, Source: "lowerings/bits.toml:79"},
+		{Kind: 4, Source: "lowerings/bits.toml:86"},
+		{Kind: 4, Source: "lowerings/bits.toml:86"},
+		{Kind: 4, Source: "lowerings/bits.toml:86"},
+		{Kind: 4, Source: "lowerings/bits.toml:86"},
+		{Kind: 2, Source: "lowerings/bits.toml:96"},
+		{Kind: 4, Source: "lowerings/bits.toml:109"},
+		{Kind: 4, Source: "lowerings/bits.toml:109"},
+		{Kind: 4, Source: "lowerings/bits.toml:109"},
+		{Kind: 4, Source: "lowerings/bits.toml:115"},
+		{Kind: 4, Source: "lowerings/bits.toml:115"},
+		{Kind: 4, Source: "lowerings/bits.toml:115"},
+		{Kind: 4, Source: "lowerings/bits.toml:115"},
+		{Kind: 4, Source: "lowerings/bits.toml:124"},
+		{Kind: 2, Source: "lowerings/bits.toml:128"},
 		{Kind: 4, Source: "lowerings/convert.toml:4"},
 		{Kind: 3, Text: "&__extendhfsf2", Source: "lowerings/convert.toml:12"},
 		{Kind: 3, Text: "&__extendsfdf2", Source: "lowerings/convert.toml:12"},
@@ -870,15 +870,17 @@ var selectorTable = table.Table{
 		{Kind: 3, Text: "&__powisf2", Source: "lowerings/float.toml:127"},
 		{Kind: 3, Text: "&__powidf2", Source: "lowerings/float.toml:127"},
 		{Kind: 3, Text: "&__powixf2", Source: "lowerings/float.toml:127"},
-		{Kind: 4, Source: "lowerings/float.toml:136"},
-		{Kind: 4, Source: "lowerings/float.toml:136"},
-		{Var: 1, Bits: 32, Source: "lowerings/float.toml:140"},
-		{Kind: 3, Text: "&__cmptf2", Source: "lowerings/float.toml:148"},
-		{Kind: 3, Text: "&__cmpsf2", Source: "lowerings/float.toml:148"},
-		{Kind: 3, Text: "&__cmpdf2", Source: "lowerings/float.toml:148"},
-		{Kind: 4, Source: "lowerings/float.toml:155"},
-		{Kind: 4, Source: "lowerings/float.toml:155"},
-		{Kind: 4, Source: "lowerings/float.toml:155"},
+		{Kind: 4, Source: "lowerings/float.toml:135"},
+		{Kind: 4, Source: "lowerings/float.toml:135"},
+		{Kind: 4, Source: "lowerings/float.toml:142"},
+		{Kind: 4, Source: "lowerings/float.toml:142"},
+		{Var: 1, Bits: 32, Source: "lowerings/float.toml:147"},
+		{Kind: 3, Text: "&__cmptf2", Source: "lowerings/float.toml:155"},
+		{Kind: 3, Text: "&__cmpsf2", Source: "lowerings/float.toml:155"},
+		{Kind: 3, Text: "&__cmpdf2", Source: "lowerings/float.toml:155"},
+		{Kind: 4, Source: "lowerings/float.toml:162"},
+		{Kind: 4, Source: "lowerings/float.toml:162"},
+		{Kind: 4, Source: "lowerings/float.toml:162"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
@@ -4066,10 +4068,16 @@ var selectorTable = table.Table{
 			return (m.Mod(m.Fact(table.FactSplat, 0x0003), m.Fact(table.FactLaneBits, 0x0001)) == table.Opaque(0))
 		},
 		func(m *table.Match) bool {
+			return !(m.Mod(m.Operand(0x0101).Imm, m.Fact(table.FactBits, 0x0001)) == table.Opaque(0))
+		},
+		func(m *table.Match) bool {
 			return (((m.Fact(table.FactBits, 0x0001) - m.Mod(m.Operand(0x0101).Imm, m.Fact(table.FactBits, 0x0001))) == table.Opaque(0)) || true)
 		},
 		func(m *table.Match) bool {
 			return ((m.Mod(m.Operand(0x0101).Imm, m.Fact(table.FactBits, 0x0001)) == table.Opaque(0)) || true)
+		},
+		func(m *table.Match) bool {
+			return !(m.Mod(m.Fact(table.FactSplat, 0x0003), m.Fact(table.FactLaneBits, 0x0001)) == table.Opaque(0))
 		},
 		func(m *table.Match) bool {
 			return (((m.Fact(table.FactLaneBits, 0x0001) - m.Mod(m.Fact(table.FactSplat, 0x0003), m.Fact(table.FactLaneBits, 0x0001))) == table.Opaque(0)) || true)
@@ -4374,11 +4382,11 @@ var selectorCode = []string{
 	// 2405 case 64 bits in gprb
 	"`f^%nk%&_)li%`)li%a)li%b^^%nk%&+ui%3hj%^${j%",
 	// 2423 case 8 bits
-	"cv`^3nk%$+zi%h+nk%ln^`3nk%kxm$6nk%s,^4d,fg^^i$%a^^)h$",
+	"cv`^3nk%$+zi%h+nk%ln^`3nk%a|m$6nk%s,^4d,fg^^i$%a^^)h$",
 	// 2442 case 16 bits
-	"cv`^3nk%$3mj%h+nk%ln^`3nk%kxm$6nk%b-^4d,fg^di$%a^^)h$",
+	"cv`^3nk%$3mj%h+nk%ln^`3nk%a|m$6nk%b-^4d,fg^di$%a^^)h$",
 	// 2461 case 32 bits
-	"cv`^3nk%$^$`k%h+nk%ln^`3nk%kxm$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
+	"cv`^3nk%$^$`k%h+nk%ln^`3nk%a|m$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
 	// 2611 case 1 bits in gprb
 	".#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2632 case 8 bits in gprb
@@ -4400,11 +4408,11 @@ var selectorCode = []string{
 	// 3077 case 64 bits in gprb
 	"`f^%n`&&_)l^&`)l^&a)l^&b^^%n`&&+u^&3h_&^${_&",
 	// 3095 case 8 bits
-	"cv`^3n`&$+z^&h+n`&ln^`3n`&kxm$6n`&y,^4d,fg^`i$%a^^)h$",
+	"cv`^3n`&$+z^&h+n`&ln^`3n`&a|m$6n`&y,^4d,fg^`i$%a^^)h$",
 	// 3114 case 16 bits
-	"cv`^3n`&$3m_&h+n`&ln^`3n`&kxm$6n`&h-^4d,fg^fi$%a^^)h$",
+	"cv`^3n`&$3m_&h+n`&ln^`3n`&a|m$6n`&h-^4d,fg^fi$%a^^)h$",
 	// 3133 case 32 bits
-	"cv`^3n`&$^$``&h+n`&ln^`3n`&kxm$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
+	"cv`^3n`&$^$``&h+n`&ln^`3n`&a|m$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
 	// 3283 case 1 bits in gprb
 	".ae&n$.ae&o$6ae&n3r^^%:a$fg^xc$%a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3320 case 12 bits in gprb
@@ -4420,11 +4428,11 @@ var selectorCode = []string{
 	// 3690 case G_ANYEXT
 	"`n^`3aw&&_)qq&`)qq&a)qq&c^^'aw&&+zq&3mr&^$`s&",
 	// 3708 case 8
-	"cv`^^$aw&$+_r&h3aw&lv^`^$aw&kxm$6aw&u,^<d4fg^^i$%a^^)h$",
+	"cv`^^$aw&$+_r&h3aw&lv^`^$aw&a|m$6aw&u,^<d4fg^^i$%a^^)h$",
 	// 3727 case 16
-	"cv`^^$aw&$3rr&h3aw&lv^`^$aw&kxm$6aw&d-^<d4fg^di$%a^^)h$",
+	"cv`^^$aw&$3rr&h3aw&lv^`^$aw&a|m$6aw&d-^<d4fg^di$%a^^)h$",
 	// 3746 case 32
-	"cv`^^$aw&$^$es&h3aw&lv^`^$aw&kxm$6aw&r-^<d4fg^^j$%a^^)h$",
+	"cv`^^$aw&$^$es&h3aw&lv^`^$aw&a|m$6aw&r-^<d4fg^^j$%a^^)h$",
 	// 3765 case G_ADD
 	"`n^`3lt&$.xs&c^^'lt&$^$}s&d^^`^$lt&^^|}}}&}}}}}}&}}$#6lt&%r^^b3r^^`^$fg^|^$%a^^)h$`n^b3eu&$.qt&c^^'eu&$^$vt&d^^`^$eu&^^|}}}&}}}}}}&}}$#6eu&%r^^`3r^^`^$fg^|^$%a^^)h$c^^'aw&$^$ju&6aw&&r^^`3r^^b3fg^^_$%a^^)h$",
 	// 3829 case G_MUL
@@ -4436,11 +4444,11 @@ var selectorCode = []string{
 	// 3952 case G_LOAD
 	"c^^'p{&&+wy&3jz&^$}z&",
 	// 3961 case 8
-	"cv`^3p{&$+|y&h+p{&ln^`3p{&kxm$6p{&t,^4d,fg^^i$%a^^)h$",
+	"cv`^3p{&$+|y&h+p{&ln^`3p{&a|m$6p{&t,^4d,fg^^i$%a^^)h$",
 	// 3980 case 16
-	"cv`^3p{&$3oz&h+p{&ln^`3p{&kxm$6p{&c-^4d,fg^di$%a^^)h$",
+	"cv`^3p{&$3oz&h+p{&ln^`3p{&a|m$6p{&c-^4d,fg^di$%a^^)h$",
 	// 3999 case 32
-	"cv`^3p{&$^$b{&h+p{&ln^`3p{&kxm$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
+	"cv`^3p{&$^$b{&h+p{&ln^`3p{&a|m$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
 	// 4041 case 8
 	"g^^+{|&6{|&g%r^^%fg^`n$$a^^)h$",
 	// 4051 case 16
@@ -4450,7 +4458,7 @@ var selectorCode = []string{
 	// 4106 case G_PTRTOINT
 	"&#^%_^^^3kb'`^^^3kb'a^^^3kb'b^^^3kb'c^^^3kb'd^^^3kb'e^^^3kb'f^^^3kb'g^^^3kb'h^^^3kb'i^^^3kb'j^^^3kb'k^^^3kb'l^^^3kb'm^^^3kb'n^^^3kb'o^^^3kb'p^^^3kb'q^^^3kb'r^^^3kb's^^^3kb't^^^3kb'u^^^3kb'v^^^3kb'w^^^3kb'x^^^3kb'y^^^3kb'z^^^3kb'{^^^3kb'|^^^3kb'}^^^3kb'^_^^3kb'__^^3kb'`_^^3kb'a_^^3kb'b_^^3kb'c_^^3kb'd_^^3kb'e_^^3kb'f_^^3kb'g_^^3kb'h_^^3kb'i_^^3kb'j_^^3kb'k_^^3kb'l_^^3kb'm_^^3kb'n_^^3kb'o_^^3kb'p_^^3kb'q_^^3kb'r_^^3kb's_^^3kb't_^^3kb'u_^^3kb'v_^^3kb'w_^^3kb'x_^^3kb'y_^^3kb'z_^^3kb'{_^^3kb'|_^^3kb'}_^^3kb'^`^^3kb'a^^%#^%_^^^3nf'`^^^3nf'a^^^3nf'b^^^3nf'c^^^3nf'd^^^3nf'e^^^3nf'f^^^3nf'g^^^3nf'h^^^3nf'i^^^3nf'j^^^3nf'k^^^3nf'l^^^3nf'm^^^3nf'n^^^3nf'o^^^3nf'p^^^3nf'q^^^3nf'r^^^3nf's^^^3nf't^^^3nf'u^^^3nf'v^^^3nf'w^^^3nf'x^^^3nf'y^^^3nf'z^^^3nf'{^^^3nf'|^^^3nf'}^^^3nf'^_^^3nf'__^^3nf'`_^^3nf'a_^^3nf'b_^^3nf'c_^^3nf'd_^^3nf'e_^^3nf'f_^^3nf'g_^^3nf'h_^^3nf'i_^^3nf'j_^^3nf'k_^^3nf'l_^^3nf'm_^^3nf'n_^^3nf'o_^^3nf'p_^^3nf'q_^^3nf'r_^^3nf's_^^3nf't_^^3nf'u_^^3nf'v_^^3nf'w_^^3nf'x_^^3nf'y_^^3nf'z_^^3nf'{_^^3nf'|_^^3nf'}_^^3nf'^`^^3nf'6#k/r^^%fg^%$a^^)h$",
 	// 4376 case G_ADD
-	"&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(p|m$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(p|m$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
+	"&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(f`n$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(f`n$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
 	// 5282 case G_MUL
 	"&#$^`^^3ec(`f^%}c($.jc(.}c(v$.}c(w$.}c(x$6}c(i.r^^':7fg^tn$%a^^)h$`f^'ud($.bd(.ud(v$.ud(w$.ud(x$6ud(i.r^^%:7fg^tn$%a^^)h$`f^%je($.zd(c^^`3je($&_e(g^^)je(6je(l.r^^'r^^'fg^fn$%a^^)h$`f^'_f($.oe(c^^`3_f($&te(g^^)_f(6_f(l.r^^%r^^%fg^fn$%a^^)h$`f^%tf($.df(c^^`3tf($(if(g^^)tf(6tf(n.r^^'r^^'fg^jn$%a^^)h$`f^'ig($.yf(c^^`3ig($(^g(g^^)ig(6ig(n.r^^%r^^%fg^jn$%a^^)h$`f^%^h($.ng(c^^`3^h($,sg(g^^)^h(6^h(p.r^^'r^^'fg^nn$%a^^)h$`f^'sh($.ch(c^^`3sh($,hh(g^^)sh(6sh(p.r^^%r^^%fg^nn$%a^^)h$`f^%ti($.xh(g^^)ti(.ti(y$.ti(z$.ti({$.ti(|$6ti(m.r^^'r^^'fg^fn$%_^^)::fg^tn$%a^^)h$`f^'uj($.yi(g^^)uj(.uj(y$.uj(z$.uj({$.uj(|$6uj(m.r^^%r^^%fg^fn$%_^^)::fg^tn$%a^^)h$`f^%vk($.zj(g^^)vk(.vk(y$.vk(}$.vk({$.vk(|$6vk(o.r^^'r^^'fg^jn$%_^^)::fg^tn$%a^^)h$`f^'wl($.{k(g^^)wl(.wl(y$.wl(}$.wl({$.wl(|$6wl(o.r^^%r^^%fg^jn$%_^^)::fg^tn$%a^^)h$`f^%xm($.|l(g^^)xm(.xm(y$.xm(^%.xm({$.xm(|$6xm(q.r^^'r^^'fg^nn$%_^^)::fg^tn$%a^^)h$`f^'yn($.}m(g^^)yn(.yn(y$.yn(^%.yn({$.yn(|$6yn(q.r^^%r^^%fg^nn$%_^^)::fg^tn$%a^^)h$`f^%lp($.^o(.uo(_%.uo(`%.uo(a%6uo(k.r^^':9fg^tn$%_^^)r^^'fg^x^$%a^^)h$.lp(b%.lp(c%.lp(d%6lp(j.r^^':8fg^tn$%_^^)r^^'fg^to$%a^^)h$`f^'_r($.qp(.hq(_%.hq(`%.hq(a%6hq(k.r^^%:9fg^tn$%_^^)r^^%fg^x^$%a^^)h$._r(b%._r(c%._r(d%6_r(j.r^^%:8fg^tn$%_^^)r^^%fg^to$%a^^)h$g^^/#6#{$r^^%r^^'fg^lj$%a^^)h$",
 	// 5772 case G_AND
@@ -4460,25 +4468,25 @@ var selectorCode = []string{
 	// 5807 case G_ANYEXT
 	"`v^`^$ra)&_)vs(`)vs(a)vs(c^^`3cu(%}*}s(}}}$pt(",
 	// 5823 case 255
-	"cv`^n$cu($+bt(h;cu(l^_`n$cu(kxm$6cu({,^_$d<fg^`i$%a^^)h$",
+	"cv`^n$cu($+bt(h;cu(l^_`n$cu(a|m$6cu({,^_$d<fg^`i$%a^^)h$",
 	// 5842 case 65535
-	"cv`^n$cu($3ut(h;cu(l^_`n$cu(kxm$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)kxm$6ra)x-^_$d<fg^`j$%a^^)h$",
+	"cv`^n$cu($3ut(h;cu(l^_`n$cu(a|m$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)a|m$6ra)x-^_$d<fg^`j$%a^^)h$",
 	// 5886 case G_LSHR
 	"`v^b^$ra)$.av(b^^b^$ra)$^%fv(d^^`3ra)^^%#}}}}}}&}}}}}}$d^^`n$ra)##}$#.ra)e%.ra)f%.ra)g%.ra)h%.ra)i%6ra)i2r^^`^$:^$fg^tn$%_^^):3fg^no$%a^^)h$",
 	// 5938 case G_LOAD
 	"c^^`3}x(%}*ww(}}}$jx(",
 	// 5945 case 255
-	"cv`^^$}x($+|w(h3}x(lv^`^$}x(kxm$6}x(z,^<d4fg^`i$%a^^)h$",
+	"cv`^^$}x($+|w(h3}x(lv^`^$}x(a|m$6}x(z,^<d4fg^`i$%a^^)h$",
 	// 5964 case 65535
-	"cv`^^$}x($3ox(h3}x(lv^`^$}x(kxm$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)kxm$6ra)w-^<d4fg^`j$%a^^)h$",
+	"cv`^^$}x($3ox(h3}x(lv^`^$}x(a|m$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)a|m$6ra)w-^<d4fg^`j$%a^^)h$",
 	// 6008 case G_ANYEXT
 	"`n^`3ra)&_)_z(`)_z(a)_z(`v^'ra)$.dz(cv`^^$ra)&+mz(3`{(^$s{(",
 	// 6031 case 8
-	"c^^`n$ra)$}*rz(h3ra)l^_`^$ra)kxm$6ra){,^_$d4fg^`i$%a^^)h$",
+	"c^^`n$ra)$}*rz(h3ra)l^_`^$ra)a|m$6ra){,^_$d4fg^`i$%a^^)h$",
 	// 6050 case 16
-	"c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)kxm$6ra)j-^_$d4fg^fi$%a^^)h$",
+	"c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)a|m$6ra)j-^_$d4fg^fi$%a^^)h$",
 	// 6069 case 32
-	"d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)kxm$6ra)x-^_$d4fg^`j$%a^^)h$",
+	"d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)a|m$6ra)x-^_$d4fg^`j$%a^^)h$",
 	// 6089 case G_XOR
 	"`n^`3||($.l|(c^^`^$||($}}}}}}&q|(g^^+||(6||(*r^^'r^^b3fg^zc$%a^^)h$`n^b3ra)$.a}(c^^`^$ra)$}}}}}}&f}(g^^+ra)6ra)*r^^'r^^`3fg^zc$%a^^)h$",
 	// 6131 case G_LSHR
@@ -4486,11 +4494,11 @@ var selectorCode = []string{
 	// 6188 case G_LOAD
 	"`n^'ra)$.o_)cv`^3ra)&+x_)3k`)^$^a)",
 	// 6202 case 8
-	"c^^`^$ra)$}*}_)h+ra)lv^`3ra)kxm$6ra)z,^<d,fg^`i$%a^^)h$",
+	"c^^`^$ra)$}*}_)h+ra)lv^`3ra)a|m$6ra)z,^<d,fg^`i$%a^^)h$",
 	// 6221 case 16
-	"c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)kxm$6ra)i-^<d,fg^fi$%a^^)h$",
+	"c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)a|m$6ra)i-^<d,fg^fi$%a^^)h$",
 	// 6240 case 32
-	"d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)kxm$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
+	"d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)a|m$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
 	// 6580 case G_OR
 	"&#$^`^^3wk)`f^%fm)$f$|k)`n^`3ql)$.al)c^^`^$ql)$}}}}}}&fl)g^^+ql)6ql)a%r^^'r^^b3fg^xj$%a^^)h$`n^b3fm)$.vl)c^^`^$fm)$}}}}}}&{l)g^^+fm)6fm)a%r^^'r^^`3fg^xj$%a^^)h$`f^'un)$f$km)`n^`3`n)$.pm)c^^`^$`n)$}}}}}}&um)g^^+`n)6`n)a%r^^%r^^b3fg^xj$%a^^)h$`n^b3un)$.en)c^^`^$un)$}}}}}}&jn)g^^+un)6un)a%r^^%r^^`3fg^xj$%a^^)h$`f^%io)$.zn)d^^`3io)^^|}}}&}}}}}}&}}$#6io)`%r^^'r^^`3fg^vj$%a^^)h$`f^'}o)$.no)d^^`3}o)^^|}}}&}}}}}}&}}$#6}o)`%r^^%r^^`3fg^vj$%a^^)h$6#_%r^^%r^^'fg^tj$%a^^)h$",
 	// 6728 case G_XOR
@@ -4522,15 +4530,15 @@ var selectorCode = []string{
 	// 7188 case G_UMAX
 	"&#$^`^^3w^*g^^+b_*6b_*x$r^^%r^^'fg^dj$%a^^)h$6#f3r^^'r^^%9'#r^^%r^^'fg^^p$(a^^)h$",
 	// 7218 case G_SHL
-	"&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#d}m$6#j2r^^%^,fg^rn$%a^^)h$",
+	"&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#z`n$6#j2r^^%^,fg^rn$%a^^)h$",
 	// 7465 case G_LSHR
-	"&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#d}m$6#l-r^^%^,fg^lo$%a^^)h$",
+	"&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#z`n$6#l-r^^%^,fg^lo$%a^^)h$",
 	// 7708 case G_ASHR
-	"&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#d}m$6#o(r^^%^,fg^do$%a^^)h$",
+	"&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#z`n$6#o(r^^%^,fg^do$%a^^)h$",
 	// 7785 case G_ROTL
-	"&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*d}m$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*z`n$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
 	// 7858 case G_ROTR
-	"&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*d}m$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*z`n$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
 	// 7930 case G_BSWAP
 	"&#$^`^^3}u*g^^+#6#d%r^^%fg^|l$$a^^)h$",
 	// 7945 case G_CTLZ
@@ -4566,21 +4574,21 @@ var selectorCode = []string{
 	// 8489 case 25
 	".tg+{%6tg+d1r^^':>fg^^o$%a^^)h$c^^%wl++5gh+6vh+7ki+8zi+9oj+:^k+;sk+<bl+",
 	// 8521 case 18
-	"lf^'wl+o_n$lv^)wl+o_n$6wl+o1^<^,fg^bo$%a^^)h$",
+	"lf^'wl+ecn$lv^)wl+ecn$6wl+o1^<^,fg^bo$%a^^)h$",
 	// 8536 case 19
-	"lf^'wl+o_n$lv^)wl+o_n$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+ecn$lv^)wl+ecn$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8557 case 20
-	"lf^'wl+o_n$lv^)wl+o_n$6wl+w1^,^<fg^bo$%a^^)h$",
+	"lf^'wl+ecn$lv^)wl+ecn$6wl+w1^,^<fg^bo$%a^^)h$",
 	// 8572 case 21
-	"lf^'wl+o_n$lv^)wl+o_n$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+ecn$lv^)wl+ecn$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8593 case 22
-	"lf^'wl+o_n$lv^)wl+o_n$6wl+a1^<^,fg^|n$%a^^)h$",
+	"lf^'wl+ecn$lv^)wl+ecn$6wl+a1^<^,fg^|n$%a^^)h$",
 	// 8608 case 23
-	"lf^'wl+o_n$lv^)wl+o_n$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+ecn$lv^)wl+ecn$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
 	// 8629 case 24
-	"lf^'wl+o_n$lv^)wl+o_n$6wl+e1^,^<fg^|n$%a^^)h$",
+	"lf^'wl+ecn$lv^)wl+ecn$6wl+e1^,^<fg^|n$%a^^)h$",
 	// 8644 case 25
-	"lf^'wl+o_n$lv^)wl+o_n$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
+	"lf^'wl+ecn$lv^)wl+ecn$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
 	// 8677 case 16
 	"6#h0r^^'r^^)fg^dp$%_^^)9$#fg^`o$%a^^)h$",
 	// 8692 case 17
@@ -4658,15 +4666,15 @@ var selectorCode = []string{
 	// 9421 case G_SELECT
 	"&#`%_^^^3rh,`^^^3rh,a^^^3rh,b^^^3rh,c^^^3rh,d^^^3rh,e^^^3rh,f^^^3rh,g^^^3rh,h^^^3rh,i^^^3rh,j^^^3rh,k^^^3rh,l^^^3rh,m^^^3rh,n^^^3rh,o^^^3rh,p^^^3rh,q^^^3rh,r^^^3rh,s^^^3rh,t^^^3rh,u^^^3rh,v^^^3rh,w^^^3rh,x^^^3rh,y^^^3rh,z^^^3rh,{^^^3rh,|^^^3rh,}^^^3rh,^_^^3rh,__^^3rh,`_^^3rh,a_^^3rh,b_^^3rh,c_^^3rh,d_^^3rh,e_^^3rh,f_^^3rh,g_^^3rh,h_^^3rh,i_^^3rh,j_^^3rh,k_^^3rh,l_^^3rh,m_^^3rh,n_^^3rh,o_^^3rh,p_^^3rh,q_^^3rh,r_^^3rh,s_^^3rh,t_^^3rh,u_^^3rh,v_^^3rh,w_^^3rh,x_^^3rh,y_^^3rh,z_^^3rh,{_^^3rh,|_^^3rh,}_^^3rh,^`^^3rh,^_^^^$qj,^`^^^$`k,",
 	// 9556 case 1 bits in gprb
-	"lf^)ji,m`n$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,m`n$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#uan$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
+	"lf^)ji,cdn$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,cdn$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#ken$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
 	// 9619 case 32 bits in fprb
-	"g^^%#lf^%#uan$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
+	"g^^%#lf^%#ken$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
 	// 9634 case 64 bits in fprb
-	"g^^'#lf^%#uan$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
+	"g^^'#lf^%#ken$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
 	// 9649 case G_PTR_ADD
 	"&#$^`^^3tk,`f^'ky,&.}k,d$qm,^%go,",
 	// 9663 case G_CONSTANT
-	"b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,p|m$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
+	"b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,f`n$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
 	// 9715 case G_AND
 	"`n^`3ln,$.vm,a^^b3ln,$^`^^3{m,d^^`^$ln,}}}}}}&#}}}}}}&#g^^)ln,6ln,`/r^^b3r^^%fg^`_$%a^^)h$`n^b3ky,$.qn,a^^`3ky,$^`^^3vn,d^^`^$ky,}}}}}}&#}}}}}}&#g^^)ky,6ky,`/r^^`3r^^%fg^`_$%a^^)h$",
 	// 9769 case G_SHL
@@ -4828,233 +4836,233 @@ var selectorCode = []string{
 	// 11456 case G_LOAD
 	"&#y$f^^^3wg.g^^^3wg.h^^^3wg.i^^^3wg.j^^^3wg.k^^^3wg.l^^^3wg.m^^^3wg.n^^^3bj.o^^^3bj.p^^^3bj.q^^^3bj.r^^^3bj.s^^^3bj.t^^^3bj.u^^^3bj.v^^^3bj.w^^^3bj.x^^^3bj.y^^^3bj.z^^^3bj.{^^^3bj.|^^^3bj.}^^^3bj.^_^^3un.__^^3un.`_^^3un.a_^^3un.b_^^3un.c_^^3un.d_^^3un.e_^^3un.f_^^3un.g_^^3un.h_^^3un.i_^^3un.j_^^3un.k_^^3un.l_^^3un.m_^^3un.n_^^3un.o_^^3un.p_^^3un.q_^^3un.r_^^3un.s_^^3un.t_^^3un.u_^^3un.v_^^3un.w_^^3un.x_^^3un.y_^^3un.z_^^3un.{_^^3un.|_^^3un.}_^^3un.^`^^3pu.^_^^^${^/^`^^^$s_/",
 	// 11577 case 8 bits in gprb
-	"cv%#$+|g.en&kh.*lf^%kh.kxm$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
+	"cv%#$+|g.en&kh.*lf^%kh.a|m$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
 	// 11604 case acquire
-	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11624 case seq_cst
-	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11652 case 16 bits in gprb
 	"cv%#%+ij.3ol.",
 	// 11659 case 8
-	"en&xj.*lf^%xj.kxm$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
+	"en&xj.*lf^%xj.a|m$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
 	// 11681 case acquire
-	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11701 case seq_cst
-	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11729 case 16
-	"en&^m.*lf^%^m.kxm$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
+	"en&^m.*lf^%^m.a|m$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
 	// 11751 case acquire
-	"lf^%#kxm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11771 case seq_cst
-	"lf^%#kxm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11799 case 32 bits in gprb
 	"cv%#&+^o.3dq.^$js.",
 	// 11808 case 8
-	"en&mo.*lf^%mo.kxm$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
+	"en&mo.*lf^%mo.a|m$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
 	// 11830 case acquire
-	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11850 case seq_cst
-	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11878 case 16
-	"en&sq.*lf^%sq.kxm$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
+	"en&sq.*lf^%sq.a|m$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
 	// 11900 case acquire
-	"lf^%#kxm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11920 case seq_cst
-	"lf^%#kxm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11948 case 32
-	"en&ys.*lf^%ys.kxm$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
+	"en&ys.*lf^%ys.a|m$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
 	// 11970 case acquire
-	"lf^%#kxm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 11990 case seq_cst
-	"lf^%#kxm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12018 case 64 bits in gprb
-	"cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.kxm$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
+	"cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.a|m$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
 	// 12050 case acquire
-	"lf^%`x.kxm$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%`x.a|m$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
 	// 12070 case seq_cst
-	"lf^%`x.kxm$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
+	"lf^%`x.a|m$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
 	// 12107 case 8
-	"en&xx.*lf^%xx.kxm$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
+	"en&xx.*lf^%xx.a|m$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
 	// 12129 case acquire
-	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12149 case seq_cst
-	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12177 case 16
-	"en&^{.*lf^%^{.kxm$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
+	"en&^{.*lf^%^{.a|m$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
 	// 12199 case acquire
-	"lf^%#kxm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12219 case seq_cst
-	"lf^%#kxm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12247 case 32
-	"en&d}.*lf^%d}.kxm$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
+	"en&d}.*lf^%d}.a|m$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
 	// 12269 case acquire
-	"lf^%#kxm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12289 case seq_cst
-	"lf^%#kxm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12317 case 32 bits in fprb
-	"cn%#$#`_/cn&#$#e_/g^^%#lf^%#kxm$6#^$^,d$fg^`g$%a^^%h$",
+	"cn%#$#`_/cn&#$#e_/g^^%#lf^%#a|m$6#^$^,d$fg^`g$%a^^%h$",
 	// 12341 case 64 bits in fprb
-	"cn%#$#x_/cn&#$#}_/g^^'#lf^%#kxm$6#B^,d$fg^vf$%a^^'h$",
+	"cn%#$#x_/cn&#$#}_/g^^'#lf^%#a|m$6#B^,d$fg^vf$%a^^'h$",
 	// 12365 case G_SEXTLOAD
 	"&#w$f^^^3`d/g^^^3`d/h^^^3`d/i^^^3`d/j^^^3`d/k^^^3`d/l^^^3`d/m^^^3`d/n^^^3kf/o^^^3kf/p^^^3kf/q^^^3kf/r^^^3kf/s^^^3kf/t^^^3kf/u^^^3kf/v^^^3kf/w^^^3kf/x^^^3kf/y^^^3kf/z^^^3kf/{^^^3kf/|^^^3kf/}^^^3kf/^_^^3^k/__^^3^k/`_^^3^k/a_^^3^k/b_^^3^k/c_^^3^k/d_^^3^k/e_^^3^k/f_^^3^k/g_^^3^k/h_^^3^k/i_^^3^k/j_^^3^k/k_^^3^k/l_^^3^k/m_^^3^k/n_^^3^k/o_^^3^k/p_^^3^k/q_^^3^k/r_^^3^k/s_^^3^k/t_^^3^k/u_^^3^k/v_^^3^k/w_^^3^k/x_^^3^k/y_^^3^k/z_^^3^k/{_^^3^k/|_^^3^k/}_^^3^k/^`^^3^k/",
 	// 12482 case 8 bits in gprb
-	"cv%#$+ed/en&td/*lf^%td/kxm$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
+	"cv%#$+ed/en&td/*lf^%td/a|m$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
 	// 12509 case acquire
-	"lf^%#kxm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12529 case seq_cst
-	"lf^%#kxm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12557 case 16 bits in gprb
 	"cv%#%+rf/3xh/",
 	// 12564 case 8
-	"en&ag/*lf^%ag/kxm$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
+	"en&ag/*lf^%ag/a|m$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
 	// 12586 case acquire
-	"lf^%#kxm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12606 case seq_cst
-	"lf^%#kxm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12634 case 16
-	"en&gi/*lf^%gi/kxm$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
+	"en&gi/*lf^%gi/a|m$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
 	// 12656 case acquire
-	"lf^%#kxm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12676 case seq_cst
-	"lf^%#kxm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12704 case 32 bits in gprb
 	"cv%#&+gk/3mm/^$so/",
 	// 12713 case 8
-	"en&vk/*lf^%vk/kxm$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
+	"en&vk/*lf^%vk/a|m$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
 	// 12735 case acquire
-	"lf^%#kxm$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12755 case seq_cst
-	"lf^%#kxm$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12783 case 16
-	"en&|m/*lf^%|m/kxm$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
+	"en&|m/*lf^%|m/a|m$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
 	// 12805 case acquire
-	"lf^%#kxm$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12825 case seq_cst
-	"lf^%#kxm$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12853 case 32
-	"en&bp/*lf^%bp/kxm$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
+	"en&bp/*lf^%bp/a|m$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
 	// 12875 case acquire
-	"lf^%#kxm$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12895 case seq_cst
-	"lf^%#kxm$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12923 case G_ZEXTLOAD
 	"&#w$f^^^3nu/g^^^3nu/h^^^3nu/i^^^3nu/j^^^3nu/k^^^3nu/l^^^3nu/m^^^3nu/n^^^3yw/o^^^3yw/p^^^3yw/q^^^3yw/r^^^3yw/s^^^3yw/t^^^3yw/u^^^3yw/v^^^3yw/w^^^3yw/x^^^3yw/y^^^3yw/z^^^3yw/{^^^3yw/|^^^3yw/}^^^3yw/^_^^3l|/__^^3l|/`_^^3l|/a_^^3l|/b_^^3l|/c_^^3l|/d_^^3l|/e_^^3l|/f_^^3l|/g_^^3l|/h_^^3l|/i_^^3l|/j_^^3l|/k_^^3l|/l_^^3l|/m_^^3l|/n_^^3l|/o_^^3l|/p_^^3l|/q_^^3l|/r_^^3l|/s_^^3l|/t_^^3l|/u_^^3l|/v_^^3l|/w_^^3l|/x_^^3l|/y_^^3l|/z_^^3l|/{_^^3l|/|_^^3l|/}_^^3l|/^`^^3l|/",
 	// 13040 case 8 bits in gprb
-	"cv%#$+su/en&bv/*lf^%bv/kxm$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
+	"cv%#$+su/en&bv/*lf^%bv/a|m$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
 	// 13067 case acquire
-	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13087 case seq_cst
-	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13115 case 16 bits in gprb
 	"cv%#%+`x/3fz/",
 	// 13122 case 8
-	"en&ox/*lf^%ox/kxm$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
+	"en&ox/*lf^%ox/a|m$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
 	// 13144 case acquire
-	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13164 case seq_cst
-	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13192 case 16
-	"en&uz/*lf^%uz/kxm$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
+	"en&uz/*lf^%uz/a|m$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
 	// 13214 case acquire
-	"lf^%#kxm$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13234 case seq_cst
-	"lf^%#kxm$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13262 case 32 bits in gprb
 	"cv%#&+u|/3{^0^$aa0",
 	// 13271 case 8
-	"en&d}/*lf^%d}/kxm$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
+	"en&d}/*lf^%d}/a|m$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
 	// 13293 case acquire
-	"lf^%#kxm$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13313 case seq_cst
-	"lf^%#kxm$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13341 case 16
-	"en&j_0*lf^%j_0kxm$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
+	"en&j_0*lf^%j_0a|m$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
 	// 13363 case acquire
-	"lf^%#kxm$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13383 case seq_cst
-	"lf^%#kxm$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13411 case 32
-	"en&pa0*lf^%pa0kxm$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
+	"en&pa0*lf^%pa0a|m$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
 	// 13433 case acquire
-	"lf^%#kxm$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13453 case seq_cst
-	"lf^%#kxm$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#a|m$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13481 case G_STORE
 	"'oe0%^$nc0^%ld0",
 	// 13488 case 32 bits
-	"`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0kxm$6oe0u2w^^%^4d$f_^xo$&h$",
+	"`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0a|m$6oe0u2w^^%^4d$f_^xo$&h$",
 	// 13518 case 64 bits
-	"c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0kxm$6oe0v2w^^%^4d$f_^^n$&h$l+if0m`n$cv%ff0$+we0en&ff0*lf_%ff0kxm$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0m`n$cv%`g0$^%qf0en&`g0*lf_%`g0kxm$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0m`n$cv%zg0$3kg0en&zg0*lf_%zg0kxm$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0m`n$cv%th0$^$eh0en&th0*lf_%th0kxm$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
+	"c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0a|m$6oe0v2w^^%^4d$f_^^n$&h$l+if0cdn$cv%ff0$+we0en&ff0*lf_%ff0a|m$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0cdn$cv%`g0$^%qf0en&`g0*lf_%`g0a|m$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0cdn$cv%zg0$3kg0en&zg0*lf_%zg0a|m$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0cdn$cv%th0$^$eh0en&th0*lf_%th0a|m$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
 	// 13778 case 8 bits in gprb
-	"cv%#$+ul0en&dm0*lf^%dm0kxm$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
+	"cv%#$+ul0en&dm0*lf^%dm0a|m$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
 	// 13805 case release
-	"lf^%#kxm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#a|m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13825 case seq_cst
-	"lf^%#kxm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#a|m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13853 case 16 bits in gprb
 	"cv%#%+bo03hq0",
 	// 13860 case 8
-	"en&qo0*lf^%qo0kxm$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
+	"en&qo0*lf^%qo0a|m$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
 	// 13882 case release
-	"lf^%#kxm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#a|m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13902 case seq_cst
-	"lf^%#kxm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#a|m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13930 case 16
-	"en&wq0*lf^%wq0kxm$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
+	"en&wq0*lf^%wq0a|m$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
 	// 13952 case release
-	"lf^%#kxm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#a|m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 13972 case seq_cst
-	"lf^%#kxm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#a|m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14000 case 32 bits in gprb
 	"cv%#&+ws03}u0^$cx0",
 	// 14009 case 8
-	"en&ft0*lf^%ft0kxm$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
+	"en&ft0*lf^%ft0a|m$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
 	// 14031 case release
-	"lf^%#kxm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#a|m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14051 case seq_cst
-	"lf^%#kxm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#a|m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14079 case 16
-	"en&lv0*lf^%lv0kxm$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
+	"en&lv0*lf^%lv0a|m$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
 	// 14101 case release
-	"lf^%#kxm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#a|m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14121 case seq_cst
-	"lf^%#kxm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#a|m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14149 case 32
-	"en&rx0*lf^%rx0kxm$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
+	"en&rx0*lf^%rx0a|m$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
 	// 14171 case release
-	"lf^%#kxm$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"lf^%#a|m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14191 case seq_cst
-	"lf^%#kxm$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"lf^%#a|m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14219 case 64 bits in gprb
 	"cv%#'+tz03z|0^$`_1^%fa1",
 	// 14230 case 8
-	"en&c{0*lf^%c{0kxm$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
+	"en&c{0*lf^%c{0a|m$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
 	// 14252 case release
-	"lf^%#kxm$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#a|m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14272 case seq_cst
-	"lf^%#kxm$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#a|m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14300 case 16
-	"en&i}0*lf^%i}0kxm$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
+	"en&i}0*lf^%i}0a|m$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
 	// 14322 case release
-	"lf^%#kxm$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#a|m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14342 case seq_cst
-	"lf^%#kxm$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#a|m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14370 case 32
-	"en&o_1*lf^%o_1kxm$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
+	"en&o_1*lf^%o_1a|m$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
 	// 14392 case release
-	"lf^%#kxm$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"lf^%#a|m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14412 case seq_cst
-	"lf^%#kxm$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"lf^%#a|m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14440 case 64
-	"en&ua1*lf^%ua1kxm$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
+	"en&ua1*lf^%ua1a|m$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
 	// 14462 case release
-	"lf^%#kxm$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
+	"lf^%#a|m$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
 	// 14482 case seq_cst
-	"lf^%#kxm$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
+	"lf^%#a|m$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
 	// 14510 case 32 bits in fprb
-	"cn%#$#qc1cn&#$#vc1g^^%#lf^%#kxm$6#v$7^,d$f_^|h$&h$",
+	"cn%#$#qc1cn&#$#vc1g^^%#lf^%#a|m$6#v$7^,d$f_^|h$&h$",
 	// 14534 case 64 bits in fprb
-	"cn%#$#id1cn&#$#nd1g^^'#lf^%#kxm$6#m$7^,d$f_^fh$&h$",
+	"cn%#$#id1cn&#$#nd1g^^'#lf^%#a|m$6#m$7^,d$f_^fh$&h$",
 	// 14558 case G_ATOMIC_CMPXCHG
 	"&#_$^_^^3ag1__^^3ag1`_^^3ag1a_^^3ag1b_^^3ag1c_^^3ag1d_^^3ag1e_^^3ag1f_^^3ag1g_^^3ag1h_^^3ag1i_^^3ag1j_^^3ag1k_^^3ag1l_^^3ag1m_^^3ag1n_^^3ag1o_^^3ag1p_^^3ag1q_^^3ag1r_^^3ag1s_^^3ag1t_^^3ag1u_^^3ag1v_^^3ag1w_^^3ag1x_^^3ag1y_^^3ag1z_^^3ag1{_^^3ag1|_^^3ag1}_^^3ag1^`^^3kk1",
 	// 14627 case 32 bits in gprb
@@ -5388,47 +5396,47 @@ var selectorCode = []string{
 	// 19009 case G_CONSTANT
 	"`v^b3vu5$c&dp5c^^`^$vu5$$ip5c^^`n$vu5-3`q54oq55^r56mr57|r58ks59zs5:it5;xt5<gu5",
 	// 19042 case 16
-	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5y(^_$^o$r^^%f_^fd$&h$",
+	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5y(^_$^o$r^^%f_^fd$&h$",
 	// 19057 case 17
-	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5z(^_$^o$r^^%f_^|c$&h$",
+	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5z(^_$^o$r^^%f_^|c$&h$",
 	// 19072 case 18
-	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5b)^o$^_$r^^%f_^`d$&h$",
+	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5b)^o$^_$r^^%f_^`d$&h$",
 	// 19087 case 19
-	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5a)^_$^o$r^^%f_^dd$&h$",
+	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5a)^_$^o$r^^%f_^dd$&h$",
 	// 19102 case 20
-	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5d)^_$^o$r^^%f_^`d$&h$",
+	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5d)^_$^o$r^^%f_^`d$&h$",
 	// 19117 case 21
-	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5c)^o$^_$r^^%f_^dd$&h$",
+	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5c)^o$^_$r^^%f_^dd$&h$",
 	// 19132 case 22
-	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5^)^o$^_$r^^%f_^^d$&h$",
+	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5^)^o$^_$r^^%f_^^d$&h$",
 	// 19147 case 23
-	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5}(^_$^o$r^^%f_^bd$&h$",
+	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5}(^_$^o$r^^%f_^bd$&h$",
 	// 19162 case 24
-	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5`)^_$^o$r^^%f_^^d$&h$",
+	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5`)^_$^o$r^^%f_^^d$&h$",
 	// 19177 case 25
-	"l^_bn$vu5o_n$ln_dn$vu5o_n$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
+	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
 	// 19211 case G_ICMP
 	"`v^b3m}5$.nv5c^^`^$m}5-3ew54yw55mx56ay57uy58iz59}z5:q{5;e|5<y|5",
 	// 19239 case 16
-	"c^^`n$m}5$$jw5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5y(^_$^o$r^^%f_^fd$&h$",
+	"c^^`n$m}5$$jw5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5y(^_$^o$r^^%f_^fd$&h$",
 	// 19259 case 17
-	"c^^`n$m}5$$^x5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5z(^_$^o$r^^%f_^|c$&h$",
+	"c^^`n$m}5$$^x5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5z(^_$^o$r^^%f_^|c$&h$",
 	// 19279 case 18
-	"c^^`n$m}5$$rx5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5b)^o$^_$r^^%f_^`d$&h$",
+	"c^^`n$m}5$$rx5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5b)^o$^_$r^^%f_^`d$&h$",
 	// 19299 case 19
-	"c^^`n$m}5$$fy5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5a)^_$^o$r^^%f_^dd$&h$",
+	"c^^`n$m}5$$fy5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5a)^_$^o$r^^%f_^dd$&h$",
 	// 19319 case 20
-	"c^^`n$m}5$$zy5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5d)^_$^o$r^^%f_^`d$&h$",
+	"c^^`n$m}5$$zy5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5d)^_$^o$r^^%f_^`d$&h$",
 	// 19339 case 21
-	"c^^`n$m}5$$nz5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5c)^o$^_$r^^%f_^dd$&h$",
+	"c^^`n$m}5$$nz5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5c)^o$^_$r^^%f_^dd$&h$",
 	// 19359 case 22
-	"c^^`n$m}5$$b{5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5^)^o$^_$r^^%f_^^d$&h$",
+	"c^^`n$m}5$$b{5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5^)^o$^_$r^^%f_^^d$&h$",
 	// 19379 case 23
-	"c^^`n$m}5$$v{5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5}(^_$^o$r^^%f_^bd$&h$",
+	"c^^`n$m}5$$v{5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5}(^_$^o$r^^%f_^bd$&h$",
 	// 19399 case 24
-	"c^^`n$m}5$$j|5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5`)^_$^o$r^^%f_^^d$&h$",
+	"c^^`n$m}5$$j|5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5`)^_$^o$r^^%f_^^d$&h$",
 	// 19419 case 25
-	"c^^`n$m}5$$^}5l^_b^$m}5o_n$ln_d^$m}5o_n$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
+	"c^^`n$m}5$$^}5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
 	// 19470 case G_ICMP
 	"`n^d3y_6$.q^6a^^b3y_6$^`^^3v^6c^^`3y_6%9}^6;k_6",
 	// 19487 case 22
@@ -5436,25 +5444,25 @@ var selectorCode = []string{
 	// 19501 case 24
 	"c^^`^$y_6$$p_66y_6|(w^^%r^^b3r^^%f_^^d$&h$c^^`3an6-3p`64_a65na66}a67lb68{b69jc6:yc6;hd6<wd6",
 	// 19538 case 16
-	"ln^b3an6o_n$l^_d3an6o_n$6an6v(^4^_$r^^%f_^|c$&h$",
+	"ln^b3an6ecn$l^_d3an6ecn$6an6v(^4^_$r^^%f_^|c$&h$",
 	// 19553 case 17
-	"ln^b3an6o_n$l^_d3an6o_n$6an6w(^4^_$r^^%f_^fd$&h$",
+	"ln^b3an6ecn$l^_d3an6ecn$6an6w(^4^_$r^^%f_^fd$&h$",
 	// 19568 case 18
-	"ln^b3an6o_n$l^_d3an6o_n$6an6n)^_$^4r^^%f_^dd$&h$",
+	"ln^b3an6ecn$l^_d3an6ecn$6an6n)^_$^4r^^%f_^dd$&h$",
 	// 19583 case 19
-	"ln^b3an6o_n$l^_d3an6o_n$6an6k)^4^_$r^^%f_^`d$&h$",
+	"ln^b3an6ecn$l^_d3an6ecn$6an6k)^4^_$r^^%f_^`d$&h$",
 	// 19598 case 20
-	"ln^b3an6o_n$l^_d3an6o_n$6an6t)^4^_$r^^%f_^dd$&h$",
+	"ln^b3an6ecn$l^_d3an6ecn$6an6t)^4^_$r^^%f_^dd$&h$",
 	// 19613 case 21
-	"ln^b3an6o_n$l^_d3an6o_n$6an6q)^_$^4r^^%f_^`d$&h$",
+	"ln^b3an6ecn$l^_d3an6ecn$6an6q)^_$^4r^^%f_^`d$&h$",
 	// 19628 case 22
-	"ln^b3an6o_n$l^_d3an6o_n$6an6f)^_$^4r^^%f_^bd$&h$",
+	"ln^b3an6ecn$l^_d3an6ecn$6an6f)^_$^4r^^%f_^bd$&h$",
 	// 19643 case 23
-	"ln^b3an6o_n$l^_d3an6o_n$6an6e)^4^_$r^^%f_^^d$&h$",
+	"ln^b3an6ecn$l^_d3an6ecn$6an6e)^4^_$r^^%f_^^d$&h$",
 	// 19658 case 24
-	"ln^b3an6o_n$l^_d3an6o_n$6an6h)^4^_$r^^%f_^bd$&h$",
+	"ln^b3an6ecn$l^_d3an6ecn$6an6h)^4^_$r^^%f_^bd$&h$",
 	// 19673 case 25
-	"ln^b3an6o_n$l^_d3an6o_n$6an6g)^_$^4r^^%f_^^d$&h$",
+	"ln^b3an6ecn$l^_d3an6ecn$6an6g)^_$^4r^^%f_^^d$&h$",
 	// 19688 case G_FCMP
 	"a^^b3an6%^_^^^$me6^`^^^$wi6",
 	// 19695 case 32 bits in fprb
@@ -5500,9 +5508,9 @@ var selectorCode = []string{
 	// 20032 case G_CTZW
 	"&#$^`^^3cp6g^^+#6#0r^^%fg^rd$$a^^)h$",
 	// 20047 case G_DIVUW
-	"&#$^`^^3rp6g^^5#lf^%#nao$l^_'#nao$6#r*^,^_$fg^xd$%a^^)h$",
+	"&#$^`^^3rp6g^^5#lf^%#deo$l^_'#deo$6#r*^,^_$fg^xd$%a^^)h$",
 	// 20069 case G_DIVW
-	"&#$^`^^3hq6g^^5#lf^%#nao$l^_'#nao$6#s*^,^_$fg^zd$%a^^)h$",
+	"&#$^`^^3hq6g^^5#lf^%#deo$l^_'#deo$6#s*^,^_$fg^zd$%a^^)h$",
 	// 20091 case G_FCLASS
 	"&#$^`^^3^r6a^^%#%^_^^^$er6^`^^^$or6",
 	// 20103 case 32 bits in fprb
@@ -5570,27 +5578,27 @@ var selectorCode = []string{
 	// 20506 case 7
 	"g^^'#6#l+r^^%9*#fg^bf$%a^^)h$",
 	// 20519 case G_REMUW
-	"&#$^`^^3j_7g^^5#lf^%#nao$l^_'#nao$6#l/^,^_$fg^xl$%a^^)h$",
+	"&#$^`^^3j_7g^^5#lf^%#deo$l^_'#deo$6#l/^,^_$fg^xl$%a^^)h$",
 	// 20541 case G_ROLW
-	"&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7nao$l^_'ha7qdo$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7deo$l^_'ha7gho$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
 	// 20607 case G_RORW
-	"&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7nao$l^_'ic7qdo$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7deo$l^_'ic7gho$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
 	// 20672 case G_SLLW
-	"&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#nao$l^_'#qdo$6#n2^,^_$fg^zn$%a^^)h$",
+	"&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#deo$l^_'#gho$6#n2^,^_$fg^zn$%a^^)h$",
 	// 20712 case G_SRAW
-	"&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#nao$l^_'#qdo$6#q2^,^_$fg^jo$%a^^)h$",
+	"&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#deo$l^_'#gho$6#q2^,^_$fg^jo$%a^^)h$",
 	// 20752 case G_SRLW
-	"&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#nao$l^_'#qdo$6#s2^,^_$fg^ro$%a^^)h$",
+	"&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#deo$l^_'#gho$6#s2^,^_$fg^ro$%a^^)h$",
 	// 20792 Legalizing, even what is legal
 	"_^^j4###########################################np7{p7hq7uq7#######################################################br7er7##hr7########################################################################################################################kr7nr7qr7tr7###############################################wr7",
 	// 21072 case G_SDIV
-	"`f^'#$.sp7cf_`3#$'xp76#v0",
+	"`f^'#$.sp7cf_`3#$'xp76#x0",
 	// 21085 case G_UDIV
-	"`f^'#$.`q7cf_`3#$'eq76#w0",
+	"`f^'#$.`q7cf_`3#$'eq76#y0",
 	// 21098 case G_SREM
-	"`f^'#$.mq7cf_`3#$'rq76#x0",
+	"`f^'#$.mq7cf_`3#$'rq76#z0",
 	// 21111 case G_UREM
-	"`f^'#$.zq7cf_`3#$'_r76#y0",
+	"`f^'#$.zq7cf_`3#$'_r76#{0",
 	// 21124 case G_ICMP
 	"6#'",
 	// 21127 case G_FCMP
@@ -5598,13 +5606,13 @@ var selectorCode = []string{
 	// 21130 case G_SELECT
 	"6#(",
 	// 21133 case G_MEMCPY
-	"6#p4",
-	// 21136 case G_MEMMOVE
-	"6#q4",
-	// 21139 case G_MEMCPY_INLINE
-	"6#s4",
-	// 21142 case G_MEMSET
 	"6#r4",
+	// 21136 case G_MEMMOVE
+	"6#s4",
+	// 21139 case G_MEMCPY_INLINE
+	"6#u4",
+	// 21142 case G_MEMSET
+	"6#t4",
 	// 21145 case G_BRCOND
 	"6#%",
 	// 21148 What is legal
@@ -5730,15 +5738,15 @@ var selectorCode = []string{
 	// 24040 case G_UMAX
 	"'#$^%km:6#|}}}}}&",
 	// 24048 case G_SHL
-	"'#$^%sm:lf^'#|fo$6#|}}}}}&",
+	"'#$^%sm:lf^'#rjo$6#|}}}}}&",
 	// 24059 case G_LSHR
-	"'#$^%^n:lf^'#|fo$6#|}}}}}&",
+	"'#$^%^n:lf^'#rjo$6#|}}}}}&",
 	// 24070 case G_ASHR
-	"'#$^%in:lf^'#|fo$6#|}}}}}&",
+	"'#$^%in:lf^'#rjo$6#|}}}}}&",
 	// 24081 case G_ROTL
-	"'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#|fo$6#|}}}}}&",
+	"'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#rjo$6#|}}}}}&",
 	// 24102 case G_ROTR
-	"'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#|fo$6#|}}}}}&",
+	"'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#rjo$6#|}}}}}&",
 	// 24123 case G_BSWAP
 	"'#$^%^p:g^^+#6#|}}}}}&",
 	// 24133 case G_CTLZ
@@ -5752,7 +5760,7 @@ var selectorCode = []string{
 	// 24193 case G_CTPOP
 	"'#$^%dr:b^^%#$^%ir:g^^+#6#|}}}}}&",
 	// 24208 case G_ICMP
-	"'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#dgo$lv^)#dgo$6#|}}}}}&",
+	"'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#zjo$lv^)#zjo$6#|}}}}}&",
 	// 24382 case G_FCMP
 	"'#^%$_|:%_|:&_|:'_|:(_|:)_|:*_|:+_|:,_|:-_|:._|:/_|:0_|:1_|:2_|:3_|:4_|:5_|:6_|:7_|:8_|:9_|::_|:;_|:<_|:=_|:>_|:?_|:@_|:A_|:B_|:^$_|:_$_|:`$_|:a$_|:b$_|:c$_|:d$_|:e$_|:f$_|:g$_|:h$_|:i$_|:j$_|:k$_|:l$_|:m$_|:n$_|:o$_|:p$_|:q$_|:r$_|:s$_|:t$_|:u$_|:v$_|:w$_|:x$_|:y$_|:z$_|:{$_|:|$_|:}$_|:^%_|:b^^'#%^$f|:^%n}:",
 	// 24520 case 32 bits
@@ -5762,11 +5770,11 @@ var selectorCode = []string{
 	// 24600 case G_SELECT
 	"'#^%$yb;%yb;&yb;'yb;(yb;)yb;*yb;+yb;,yb;-yb;.yb;/yb;0yb;1yb;2yb;3yb;4yb;5yb;6yb;7yb;8yb;9yb;:yb;;yb;<yb;=yb;>yb;?yb;@yb;Ayb;Byb;^$_c;_$yb;`$yb;a$yb;b$yb;c$yb;d$yb;e$yb;f$yb;g$yb;h$yb;i$yb;j$yb;k$yb;l$yb;m$yb;n$yb;o$yb;p$yb;q$yb;r$yb;s$yb;t$yb;u$yb;v$yb;w$yb;x$yb;y$yb;z$yb;{$yb;|$yb;}$yb;^%mc;",
 	// 24731 case 1 bits
-	"lf^%#lgo$6#|}}}}}&",
+	"lf^%#bko$6#|}}}}}&",
 	// 24737 case 32 bits
-	"lf^%ec;lgo$6ec;|}}}}}&g^^%#lf^%#lgo$6#|}}}}}&",
+	"lf^%ec;bko$6ec;|}}}}}&g^^%#lf^%#bko$6#|}}}}}&",
 	// 24751 case 64 bits
-	"lf^%sc;lgo$6sc;|}}}}}&g^^'#lf^%#lgo$6#|}}}}}&",
+	"lf^%sc;bko$6sc;|}}}}}&g^^'#lf^%#bko$6#|}}}}}&",
 	// 24765 case G_PTR_ADD
 	"'#$^%`d;b^^'#$^%ed;6#|}}}}}&",
 	// 24778 case G_PTRMASK
@@ -5904,109 +5912,109 @@ var selectorCode = []string{
 	// 25203 case G_LOAD
 	"'#w$+fu;,fu;-fu;.fu;/fu;0fu;1fu;2fu;3av;4av;5av;6av;7av;8av;9av;:av;;av;<av;=av;>av;?av;@av;Aav;Bav;^$tw;_$qz;`$qz;a$qz;b$qz;c$qz;d$qz;e$qz;f$qz;g$qz;h$qz;i$qz;j$qz;k$qz;l$qz;m$qz;n$qz;o$qz;p$qz;q$qz;r$qz;s$qz;t$qz;u$qz;v$qz;w$qz;x$qz;y$qz;z$qz;{$qz;|$qz;}$qz;^%||;",
 	// 25320 case 8 bits
-	"cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;vgo$6xu;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;lko$6xu;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25347 case 16 bits
 	"cv%#%+hv;3^w;",
 	// 25354 case 8
-	"cn&uv;%'ov;*ov;lf^%uv;vgo$6uv;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&uv;%'ov;*ov;lf^%uv;lko$6uv;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25376 case 16
-	"cn&kw;%'ew;*ew;lf^%kw;vgo$6kw;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&kw;%'ew;*ew;lf^%kw;lko$6kw;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25398 case 32 bits
 	"cv%_z;&+}w;3sx;^$iy;",
 	// 25407 case 8
-	"cn&jx;%'dx;*dx;lf^%jx;vgo$6jx;|}}}}}&en&_z;*lf^%_z;vgo$6_z;|}}}}}&",
+	"cn&jx;%'dx;*dx;lf^%jx;lko$6jx;|}}}}}&en&_z;*lf^%_z;lko$6_z;|}}}}}&",
 	// 25429 case 16
-	"cn&`y;%'zx;*zx;lf^%`y;vgo$6`y;|}}}}}&en&_z;*lf^%_z;vgo$6_z;|}}}}}&",
+	"cn&`y;%'zx;*zx;lf^%`y;lko$6`y;|}}}}}&en&_z;*lf^%_z;lko$6_z;|}}}}}&",
 	// 25451 case 32
-	"cn&vy;%'py;*py;lf^%vy;vgo$6vy;|}}}}}&en&_z;*lf^%_z;vgo$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#vgo$6#|}}}}}&",
+	"cn&vy;%'py;*py;lf^%vy;lko$6vy;|}}}}}&en&_z;*lf^%_z;lko$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#lko$6#|}}}}}&",
 	// 25491 case 33 bits
 	"cv%#&+zz;3p{;^$f|;",
 	// 25500 case 8
-	"cn&g{;%'a{;*a{;lf^%g{;vgo$6g{;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&g{;%'a{;*a{;lf^%g{;lko$6g{;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25522 case 16
-	"cn&}{;%'w{;*w{;lf^%}{;vgo$6}{;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&}{;%'w{;*w{;lf^%}{;lko$6}{;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25544 case 32
-	"cn&s|;%'m|;*m|;lf^%s|;vgo$6s|;|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&s|;%'m|;*m|;lf^%s|;lko$6s|;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25566 case 64 bits
 	"cv%g_<&+e};3{};^$q^<",
 	// 25575 case 8
-	"cn&r};%'l};*l};lf^%r};vgo$6r};|}}}}}&en&g_<*lf^%g_<vgo$6g_<|}}}}}&",
+	"cn&r};%'l};*l};lf^%r};lko$6r};|}}}}}&en&g_<*lf^%g_<lko$6g_<|}}}}}&",
 	// 25597 case 16
-	"cn&h^<%'b^<*b^<lf^%h^<vgo$6h^<|}}}}}&en&g_<*lf^%g_<vgo$6g_<|}}}}}&",
+	"cn&h^<%'b^<*b^<lf^%h^<lko$6h^<|}}}}}&en&g_<*lf^%g_<lko$6g_<|}}}}}&",
 	// 25619 case 32
-	"cn&^_<%'x^<*x^<lf^%^_<vgo$6^_<|}}}}}&en&g_<*lf^%g_<vgo$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<vgo$6^`<|}}}}}&en&g`<*lf^%g`<vgo$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#vgo$6#|}}}}}&",
+	"cn&^_<%'x^<*x^<lf^%^_<lko$6^_<|}}}}}&en&g_<*lf^%g_<lko$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<lko$6^`<|}}}}}&en&g`<*lf^%g`<lko$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#lko$6#|}}}}}&",
 	// 25686 case G_SEXTLOAD
 	"'#w$+id<,id<-id<.id</id<0id<1id<2id<3de<4de<5de<6de<7de<8de<9de<:de<;de<<de<=de<>de<?de<@de<Ade<Bde<^$wf<_$wf<`$wf<a$wf<b$wf<c$wf<d$wf<e$wf<f$wf<g$wf<h$wf<i$wf<j$wf<k$wf<l$wf<m$wf<n$wf<o$wf<p$wf<q$wf<r$wf<s$wf<t$wf<u$wf<v$wf<w$wf<x$wf<y$wf<z$wf<{$wf<|$wf<}$wf<^%wf<",
 	// 25803 case 8 bits
-	"cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<vgo$6{d<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<lko$6{d<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25830 case 16 bits
 	"cv%#%+ke<3af<",
 	// 25837 case 8
-	"cn&xe<%'re<*re<lf^%xe<vgo$6xe<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&xe<%'re<*re<lf^%xe<lko$6xe<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25859 case 16
-	"cn&nf<%'hf<*hf<lf^%nf<vgo$6nf<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&nf<%'hf<*hf<lf^%nf<lko$6nf<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25881 case 32 bits
 	"cv%#&+`g<3vg<^$lh<",
 	// 25890 case 8
-	"cn&mg<%'gg<*gg<lf^%mg<vgo$6mg<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&mg<%'gg<*gg<lf^%mg<lko$6mg<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25912 case 16
-	"cn&ch<%'}g<*}g<lf^%ch<vgo$6ch<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&ch<%'}g<*}g<lf^%ch<lko$6ch<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25934 case 32
-	"cn&yh<%'sh<*sh<lf^%yh<vgo$6yh<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&yh<%'sh<*sh<lf^%yh<lko$6yh<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 25956 case G_ZEXTLOAD
 	"'#w$+wl<,wl<-wl<.wl</wl<0wl<1wl<2wl<3rm<4rm<5rm<6rm<7rm<8rm<9rm<:rm<;rm<<rm<=rm<>rm<?rm<@rm<Arm<Brm<^$eo<_$eo<`$eo<a$eo<b$eo<c$eo<d$eo<e$eo<f$eo<g$eo<h$eo<i$eo<j$eo<k$eo<l$eo<m$eo<n$eo<o$eo<p$eo<q$eo<r$eo<s$eo<t$eo<u$eo<v$eo<w$eo<x$eo<y$eo<z$eo<{$eo<|$eo<}$eo<^%eo<",
 	// 26073 case 8 bits
-	"cv%#$+|l<cn&im<%'cm<*cm<lf^%im<vgo$6im<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cv%#$+|l<cn&im<%'cm<*cm<lf^%im<lko$6im<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26100 case 16 bits
 	"cv%#%+ym<3on<",
 	// 26107 case 8
-	"cn&fn<%'`n<*`n<lf^%fn<vgo$6fn<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&fn<%'`n<*`n<lf^%fn<lko$6fn<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26129 case 16
-	"cn&|n<%'vn<*vn<lf^%|n<vgo$6|n<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&|n<%'vn<*vn<lf^%|n<lko$6|n<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26151 case 32 bits
 	"cv%#&+no<3dp<^$zp<",
 	// 26160 case 8
-	"cn&{o<%'uo<*uo<lf^%{o<vgo$6{o<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&{o<%'uo<*uo<lf^%{o<lko$6{o<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26182 case 16
-	"cn&qp<%'kp<*kp<lf^%qp<vgo$6qp<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&qp<%'kp<*kp<lf^%qp<lko$6qp<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26204 case 32
-	"cn&gq<%'aq<*aq<lf^%gq<vgo$6gq<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&gq<%'aq<*aq<lf^%gq<lko$6gq<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26226 case G_STORE
 	"'#w$+eu<,eu<-eu<.eu</eu<0eu<1eu<2eu<3`v<4`v<5`v<6`v<7`v<8`v<9`v<:`v<;`v<<`v<=`v<>`v<?`v<@`v<A`v<B`v<^$sw<_$pz<`$pz<a$pz<b$pz<c$pz<d$pz<e$pz<f$pz<g$pz<h$pz<i$pz<j$pz<k$pz<l$pz<m$pz<n$pz<o$pz<p$pz<q$pz<r$pz<s$pz<t$pz<u$pz<v$pz<w$pz<x$pz<y$pz<z$pz<{$pz<|$pz<}$pz<^%{|<",
 	// 26343 case 8 bits
-	"cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<vgo$6wu<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<lko$6wu<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26370 case 16 bits
 	"cv%#%+gv<3}v<",
 	// 26377 case 8
-	"cn&tv<%(nv<*nv<lf^%tv<vgo$6tv<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&tv<%(nv<*nv<lf^%tv<lko$6tv<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26399 case 16
-	"cn&jw<%(dw<*dw<lf^%jw<vgo$6jw<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&jw<%(dw<*dw<lf^%jw<lko$6jw<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26421 case 32 bits
 	"cv%^z<&+|w<3rx<^$hy<",
 	// 26430 case 8
-	"cn&ix<%(cx<*cx<lf^%ix<vgo$6ix<|}}}}}&en&^z<*lf^%^z<vgo$6^z<|}}}}}&",
+	"cn&ix<%(cx<*cx<lf^%ix<lko$6ix<|}}}}}&en&^z<*lf^%^z<lko$6^z<|}}}}}&",
 	// 26452 case 16
-	"cn&_y<%(yx<*yx<lf^%_y<vgo$6_y<|}}}}}&en&^z<*lf^%^z<vgo$6^z<|}}}}}&",
+	"cn&_y<%(yx<*yx<lf^%_y<lko$6_y<|}}}}}&en&^z<*lf^%^z<lko$6^z<|}}}}}&",
 	// 26474 case 32
-	"cn&uy<%(oy<*oy<lf^%uy<vgo$6uy<|}}}}}&en&^z<*lf^%^z<vgo$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#vgo$6#|}}}}}&",
+	"cn&uy<%(oy<*oy<lf^%uy<lko$6uy<|}}}}}&en&^z<*lf^%^z<lko$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#lko$6#|}}}}}&",
 	// 26514 case 33 bits
 	"cv%#&+yz<3o{<^$e|<",
 	// 26523 case 8
-	"cn&f{<%(`{<*`{<lf^%f{<vgo$6f{<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&f{<%(`{<*`{<lf^%f{<lko$6f{<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26545 case 16
-	"cn&|{<%(v{<*v{<lf^%|{<vgo$6|{<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&|{<%(v{<*v{<lf^%|{<lko$6|{<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26567 case 32
-	"cn&r|<%(l|<*l|<lf^%r|<vgo$6r|<|}}}}}&en&#*lf^%#vgo$6#|}}}}}&",
+	"cn&r|<%(l|<*l|<lf^%r|<lko$6r|<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
 	// 26589 case 64 bits
 	"cv%^`='+f}<3|}<^$r^=^%h_=",
 	// 26600 case 8
-	"cn&s}<%(m}<*m}<lf^%s}<vgo$6s}<|}}}}}&en&^`=*lf^%^`=vgo$6^`=|}}}}}&",
+	"cn&s}<%(m}<*m}<lf^%s}<lko$6s}<|}}}}}&en&^`=*lf^%^`=lko$6^`=|}}}}}&",
 	// 26622 case 16
-	"cn&i^=%(c^=*c^=lf^%i^=vgo$6i^=|}}}}}&en&^`=*lf^%^`=vgo$6^`=|}}}}}&",
+	"cn&i^=%(c^=*c^=lf^%i^=lko$6i^=|}}}}}&en&^`=*lf^%^`=lko$6^`=|}}}}}&",
 	// 26644 case 32
-	"cn&__=%(y^=*y^=lf^%__=vgo$6__=|}}}}}&en&^`=*lf^%^`=vgo$6^`=|}}}}}&",
+	"cn&__=%(y^=*y^=lf^%__=lko$6__=|}}}}}&en&^`=*lf^%^`=lko$6^`=|}}}}}&",
 	// 26666 case 64
-	"cn&u_=%(o_=*o_=lf^%u_=vgo$6u_=|}}}}}&en&^`=*lf^%^`=vgo$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#vgo$6#|}}}}}&",
+	"cn&u_=%(o_=*o_=lf^%u_=lko$6u_=|}}}}}&en&^`=*lf^%^`=lko$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#lko$6#|}}}}}&",
 	// 26706 case G_ATOMIC_CMPXCHG
 	"'#_$^$ub=_$ub=`$ub=a$ub=b$ub=c$ub=d$ub=e$ub=f$ub=g$ub=h$ub=i$ub=j$ub=k$ub=l$ub=m$ub=n$ub=o$ub=p$ub=q$ub=r$ub=s$ub=t$ub=u$ub=v$ub=w$ub=x$ub=y$ub=z$ub={$ub=|$ub=}$ub=^%qc=",
 	// 26775 case 32 bits
@@ -6156,9 +6164,9 @@ var selectorCode = []string{
 	// 29422 case G_CTZW
 	"'#$^%qu?g^^+#6#|}}}}}&",
 	// 29432 case G_DIVUW
-	"'#$^%{u?g^^5#lf^%#|go$l^_'#|go$6#|}}}}}&",
+	"'#$^%{u?g^^5#lf^%#rko$l^_'#rko$6#|}}}}}&",
 	// 29448 case G_DIVW
-	"'#$^%kv?g^^5#lf^%#|go$l^_'#|go$6#|}}}}}&",
+	"'#$^%kv?g^^5#lf^%#rko$l^_'#rko$6#|}}}}}&",
 	// 29464 case G_FCLASS
 	"'#$^%{v?b^^%#%^$bw?^%gw?",
 	// 29476 case 32 bits
@@ -6178,5469 +6186,5469 @@ var selectorCode = []string{
 	// 29570 case 64 bits
 	"c^^'#)#oz?$oz?%oz?&oz?'oz?*oz?g^^'#6#}}}}}}&",
 	// 29590 case G_REMUW
-	"'#$^%yz?g^^5#lf^%#|go$l^_'#|go$6#|}}}}}&",
+	"'#$^%yz?g^^5#lf^%#rko$l^_'#rko$6#|}}}}}&",
 	// 29606 case G_ROLW
 	"'#$^%i{?6#|}}}}}&",
 	// 29614 case G_RORW
 	"'#$^%q{?6#|}}}}}&",
 	// 29622 case G_SLLW
-	"'#$^%y{?lf^%#|go$l^_'#dho$6#|}}}}}&",
+	"'#$^%y{?lf^%#rko$l^_'#zko$6#|}}}}}&",
 	// 29636 case G_SRAW
-	"'#$^%g|?lf^%#|go$l^_'#dho$6#|}}}}}&",
+	"'#$^%g|?lf^%#rko$l^_'#zko$6#|}}}}}&",
 	// 29650 case G_SRLW
-	"'#$^%u|?lf^%#|go$l^_'#dho$6#|}}}}}&",
+	"'#$^%u|?lf^%#rko$l^_'#zko$6#|}}}}}&",
 	// 29664 Legalizing what is not
-	"_^^n^$###########hm@km@nm@ko@to@#####wo@#######`p@{q@ws@gu@ww@zw@##}w@`x@px@sx@vx@yx@|x@z{@x^Ag`AecAxeAkhA`sAu}As_BqaBocBmeBmfBmgBqjBumBypB}sB_uB^wBexBizBg|Be^^$c`^$sc^$cg^$qj^$qp^$ka_$##er_$cu_$cl`$^|a$ohc$fuc$nbd$eod$g`f$uaf$ycf$sef$sgf$fif$okf$rqf$uwf$h|f$########{`g$aag$feg$lig$rmg$xmg${mg$^ng$}og$|qg$cvg$##jzg$i_h$hdh$}hh$rmh$znh$bph$^qh$zqh$vrh$zth$^xh$e|h$m`i$zai$pci$ldi$hei$dfi$`gi$|gi$xhi$tii$pji$lki$hli$dmi$`ni$|ni$xoi$tpi$pqi$lri$hsi$dti$`ui$|ui$xvi$twi$pxi$g}i$tdj$tgj$ylj$#|lj$osj$lfk$dpk$w`l$tgl${vl$`{l$b_m$h`m$nam$tbm$##########zcm$_dm$odm$##_em$######bem$ufm$}fm$egm$####xhm$}im$|jm$ekm$nkm$wkm$`lm$ilm$rlm${lm$dmm$mmm$vmm$_nm$bnm$enm$hnm$knm$nnm$qnm$tnm$wnm$znm$#}nm$fom$iom$#lom$##########################################oom$#epm$##otm$#rtm$########################################################################################################################################################################################################################################utm$ztm$_um$dum$ium$zum$`wm$fxm$",
+	"_^^n^$###########hm@km@nm@ko@to@#####wo@#######`p@{q@ws@gu@ww@zw@##}w@`x@px@sx@vx@yx@|x@z{@x^Ag`AecAxeAkhA`sAu}As_BqaBocBmeBmfBmgBqjBumBypB}sB_uB^wBexBizBg|Be^^$c`^$sc^$cg^$qj^$qp^$`c_$##ou_$mx_$mo`$h_b$ykc$pxc$xed$ord$qcf$_ef$cgf$}hf$}jf$plf$ynf$|tf$_{f$r_g$########edg$kdg$|hg$bmg$hqg$nqg$qqg$tqg$ssg$rug$yyg$##`^h$_ch$^hh$slh$hqh$prh$xsh$tth$puh$lvh$pxh$t{h${_i$cdi$pei$fgi$bhi$^ii$zii$vji$rki$nli$jmi$fni$boi$^pi$zpi$vqi$rri$nsi$jti$fui$bvi$^wi$zwi$vxi$ryi$nzi$j{i$f|i$}`j$jhj$jkj$opj$#rpj$ewj$bjk$zsk$mdl$jkl$qzl$v^m$xbm$^dm$dem$jfm$##########pgm$ugm$ehm$##uhm$######xhm$kjm$sjm${jm$####nlm$smm$rnm${nm$dom$mom$vom$_pm$hpm$qpm$zpm$cqm$lqm$uqm$xqm${qm$^rm$arm$drm$grm$jrm$mrm$prm$#srm$|rm$_sm$#bsm$##########################################esm$#{sm$##exm$#hxm$########################################################################################################################################################################################################################################kxm$pxm$uxm$zxm$_ym$pym$vzm$|{m$",
 	// 30186 case G_IMPLICIT_DEF
-	"6#j/",
+	"6#l/",
 	// 30189 case G_CONSTANT
-	"6#i/",
+	"6#k/",
 	// 30192 case G_FCONSTANT
 	"'zn@&3wm@^$an@^%kn@",
 	// 30201 case 16 bits
-	"6zn@f/:r$k$##m$h$",
+	"6zn@h/:r$k$##m$h$",
 	// 30211 case 32 bits
-	"6zn@g/:r$k$##m$h$",
+	"6zn@i/:r$k$##m$h$",
 	// 30221 case 64 bits
-	"c^$zn@$}}}}}}&pn@6zn@h/:r$k$##m$h$c3#%^$ao@^%fo@",
+	"c^$zn@$}}}}}}&pn@6zn@j/:r$k$##m$h$c3#%^$ao@^%fo@",
 	// 30243 case 32
-	"g^^?#6#g7",
+	"g^^?#6#i7",
 	// 30248 case 64
-	"g^^=#6#f7",
+	"g^^=#6#h7",
 	// 30253 case G_PHI
-	"d^%#%##$6#l/",
+	"d^%#%##$6#n/",
 	// 30262 case G_FREEZE
-	"6#k/",
+	"6#m/",
 	// 30265 case G_GLOBAL_VALUE
-	"en_%#kvaxn*.#a&6#l7",
+	"en_%#kvaxn*.#a&6#n7",
 	// 30274 case G_TRUNC_SSAT_S
-	"dn^%##^^^^^^%^%#c;#$$kp@cv^%#$$pp@.#b&.#c&.#d&6#f2r^^%:u$k$#$lg^d&%##$>:v$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	"dn^%##^^^^^^%^%#c;#$$kp@cv^%#$$pp@.#b&.#c&.#d&6#h2r^^%:u$k$#$lg^d&%##$>:v$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
 	// 30333 case G_TRUNC_SSAT_U
-	"dn^%##^^^^^^%^%#c;#$$fr@cv^%#$$kr@.#b&.#c&.#d&6#g2r^^%9##k$#$lg^d&%##$>:w$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	"dn^%##^^^^^^%^%#c;#$$fr@cv^%#$$kr@.#b&.#c&.#d&6#i2r^^%9##k$#$lg^d&%##$>:w$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
 	// 30393 case G_TRUNC_USAT_U
-	"dn^%##^^^^^^%^%#c;#$$bt@cv^%#$$gt@.#b&.#c&.#d&6#h2r^^%:w$k$#$lg^f&%##$>lg^t$$###y+m$h$",
+	"dn^%##^^^^^^%^%#c;#$$bt@cv^%#$$gt@.#b&.#c&.#d&6#j2r^^%:w$k$#$lg^f&%##$>lg^t$$###y+m$h$",
 	// 30441 case G_SEXT_INREG
-	"6ju@w/c;pv@$$ou@c^$pv@$}}}}}}&tu@6pv@|2r^^%:x$k$##lg^^'%###>:x$k$##lg^b'%###y+m$h$d;#%#}}}$#c^$#$}}}}}}&{v@6#|2r^^%:y$k$##lg^^'%###>:y$k$##lg^b'%###y+m$h$",
+	"6ju@y/c;pv@$$ou@c^$pv@$}}}}}}&tu@6pv@^3r^^%:x$k$##lg^^'%###>:x$k$##lg^b'%###y+m$h$d;#%#}}}$#c^$#$}}}}}}&{v@6#^3r^^%:y$k$##lg^^'%###>:y$k$##lg^b'%###y+m$h$",
 	// 30521 case G_INTTOPTR
-	"6#}/",
+	"6#_0",
 	// 30524 case G_PTRTOINT
-	"6#^0",
+	"6#`0",
 	// 30527 case G_ADD
-	"6#n/",
+	"6#p/",
 	// 30530 case G_MUL
-	"6cx@p/c3kx@$^%hx@6kx@q0g^^7#6#x4",
+	"6cx@r/c3kx@$^%hx@6kx@s0g^^7#6#z4",
 	// 30546 case G_AND
-	"6#q/",
-	// 30549 case G_OR
-	"6#r/",
-	// 30552 case G_XOR
 	"6#s/",
+	// 30549 case G_OR
+	"6#t/",
+	// 30552 case G_XOR
+	"6#u/",
 	// 30555 case G_SUB
-	"6#o/",
+	"6#q/",
 	// 30558 case G_SDIV
-	"'kz@$^$ay@g^^5kz@6kz@.r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^d^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6nz@z0c3`{@&^$wz@^%zz@^'}z@",
+	"'kz@$^$ay@g^^5kz@6kz@.r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^d^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6nz@|0c3`{@&^$wz@^%zz@^'}z@",
 	// 30617 case 32
-	"6`{@_1",
+	"6`{@a1",
 	// 30620 case 64
-	"6`{@`1",
+	"6`{@b1",
 	// 30623 case 128
-	"6`{@^1d3i{@_$#}}}}}}&}}}}}}$6i{@j1d3r{@_%#}}}}}}&}}}}}}$6r{@n16u{@r1g^^9#6#{4",
+	"6`{@`1d3i{@_$#}}}}}}&}}}}}}$6i{@l1d3r{@_%#}}}}}}&}}}}}}$6r{@p16u{@t1g^^9#6#}4",
 	// 30652 case G_UDIV
-	"'i}@$^$_|@g^^5i}@6i}@/r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^b^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6l}@{0c3^^A&^$u}@^%x}@^'{}@",
+	"'i}@$^$_|@g^^5i}@6i}@/r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^b^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6l}@}0c3^^A&^$u}@^%x}@^'{}@",
 	// 30711 case 32
-	"6^^Ae1",
+	"6^^Ag1",
 	// 30714 case 64
-	"6^^Af1",
+	"6^^Ah1",
 	// 30717 case 128
-	"6^^Ad1d3g^A_$#}}}}}}&}}}}}}$6g^Ak1d3p^A_%#}}}}}}&}}}}}}$6p^Ao16s^As1g^^9#6#|4",
+	"6^^Af1d3g^A_$#}}}}}}&}}}}}}$6g^Am1d3p^A_%#}}}}}}&}}}}}}$6p^Aq16s^Au1g^^9#6#^5",
 	// 30746 case G_SREM
-	"6{^A|0c3m_A&^$d_A^%g_A^'j_A",
+	"6{^A^1c3m_A&^$d_A^%g_A^'j_A",
 	// 30758 case 32
-	"6m_Ab1",
+	"6m_Ad1",
 	// 30761 case 64
-	"6m_Ac1",
+	"6m_Ae1",
 	// 30764 case 128
-	"6m_Aa1d3v_A_$#}}}}}}&}}}}}}$6v_Al1d3_`A_%#}}}}}}&}}}}}}$6_`Ap16b`At1g^^9#6#}4",
+	"6m_Ac1d3v_A_$#}}}}}}&}}}}}}$6v_An1d3_`A_%#}}}}}}&}}}}}}$6_`Ar16b`Av1g^^9#6#_5",
 	// 30793 case G_UREM
-	"'vaA$^$l`Ag^^5vaA6vaA0r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^l^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6yaA}0c3kbA&^$bbA^%ebA^'hbA",
+	"'vaA$^$l`Ag^^5vaA6vaA0r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^l^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6yaA_1c3kbA&^$bbA^%ebA^'hbA",
 	// 30852 case 32
-	"6kbAh1",
+	"6kbAj1",
 	// 30855 case 64
-	"6kbAi1",
+	"6kbAk1",
 	// 30858 case 128
-	"6kbAg1d3tbA_$#}}}}}}&}}}}}}$6tbAm1d3}bA_%#}}}}}}&}}}}}}$6}bAq16`cAu1g^^9#6#^5",
+	"6kbAi1d3tbA_$#}}}}}}&}}}}}}$6tbAo1d3}bA_%#}}}}}}&}}}}}}$6}bAs16`cAw1g^^9#6#`5",
 	// 30887 case G_SDIVREM
-	"c;ndA$$jcAc^$ndA$}}}}}}&ocA6ndAv1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&ydA6#v1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	"c;ndA$$jcAc^$ndA$}}}}}}&ocA6ndAx1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&ydA6#x1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
 	// 30970 case G_UDIVREM
-	"c;agA$$}eAc^$agA$}}}}}}&bfA6agAw1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&lgA6#w1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	"c;agA$$}eAc^$agA$}}}}}}&bfA6agAy1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&lgA6#y1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
 	// 31053 case G_UMULH
-	"6nhAx/'{rA%^$uhA^%xmA",
+	"6nhAz/'{rA%^$uhA^%xmA",
 	// 31063 case 32 bits
-	"6{rAt0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
+	"6{rAv0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
 	// 31226 case 64 bits
-	"6{rAu0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#z4",
+	"6{rAw0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#|4",
 	// 31394 case G_SMULH
-	"6csAy/'p}A%^$jsA^%mxA",
+	"6csA{/'p}A%^$jsA^%mxA",
 	// 31404 case 32 bits
-	"6p}Ar0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
+	"6p}At0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
 	// 31567 case 64 bits
-	"6p}As0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#y4",
+	"6p}Au0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#{4",
 	// 31735 case G_SMIN
-	"6x}A8c;u^B$$}}A6u^Bp29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#p29;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"6x}A8c;u^B$$}}A6u^Br29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#r29;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31797 case G_SMAX
-	"6v_B9c;s`B$${_B6s`Bo299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#o299#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"6v_B9c;s`B$${_B6s`Bq299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#q299#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31859 case G_UMIN
-	"6taB:c;qbB$$yaB6qbBr297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#r297#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"6taB:c;qbB$$yaB6qbBt297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#t297#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31921 case G_UMAX
-	"6rcB;c;odB$$wcB6odBq295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#q295#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"6rcB;c;odB$$wcB6odBs295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#s295#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31983 case G_ABDS
-	"c;#$$reB6#t2r^^%r^^'lg^d&%###>r^^%r^^'lg^b&%###y+lg^p%%###y3m$h$",
+	"c;#$$reB6#v2r^^%r^^'lg^d&%###>r^^%r^^'lg^b&%###y+lg^p%%###y3m$h$",
 	// 32015 case G_ABDU
-	"c;#$$rfB6#u2r^^%r^^'lg^h&%###>r^^%r^^'lg^f&%###y+lg^p%%###y3m$h$",
+	"c;#$$rfB6#w2r^^%r^^'lg^h&%###>r^^%r^^'lg^f&%###y+lg^p%%###y3m$h$",
 	// 32047 case G_UAVGFLOOR
-	"dn^%_iB%#}}}}}}&}}}}}}$c;_iB$$xgB6_iBw2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$jiB6#w2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$",
+	"dn^%_iB%#}}}}}}&}}}}}}$c;_iB$$xgB6_iBy2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$jiB6#y2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$",
 	// 32147 case G_UAVGCEIL
-	"dn^%clB%#}}}}}}&}}}}}}$c;clB$$|jB6clBy2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$nlB6#y2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$",
+	"dn^%clB%#}}}}}}&}}}}}}$c;clB$$|jB6clB{2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$nlB6#{2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$",
 	// 32247 case G_SAVGFLOOR
-	"dn^%goB%#}}}}}}&}}}}}}$c;goB$$`nB6goBv2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$roB6#v2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$",
+	"dn^%goB%#}}}}}}&}}}}}}$c;goB$$`nB6goBx2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$roB6#x2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$",
 	// 32347 case G_SAVGCEIL
-	"dn^%krB%#}}}}}}&}}}}}}$c;krB$$dqB6krBx2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$vrB6#x2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$",
+	"dn^%krB%#}}}}}}&}}}}}}$c;krB$$dqB6krBz2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$vrB6#z2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$",
 	// 32447 case G_UADDSAT
-	"c;#$$btB6#i2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
+	"c;#$$btB6#k2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
 	// 32481 case G_SADDSAT
-	"c;#$$duB6#k2r^^%r^^'lo^f(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	"c;#$$duB6#m2r^^%r^^'lo^f(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
 	// 32544 case G_USUBSAT
-	"c;#$$cwBc^$#$}}}}}}&hwB6#j2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
+	"c;#$$cwBc^$#$}}}}}}&hwB6#l2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
 	// 32583 case G_SSUBSAT
-	"c;#$$jxBc^$#$}}}}}}&oxB6#l2r^^%r^^'lo^n(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	"c;#$$jxBc^$#$}}}}}}&oxB6#n2r^^%r^^'lo^n(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
 	// 32651 case G_SHL
-	"'a|B$^$nzBb^^'a|B$^$szB.a|Be&.a|Bf&6a|B+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6d|Bt/6#a0",
+	"'a|B$^$nzBb^^'a|B$^$szB.a|Be&.a|Bf&6a|B+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6d|Bv/6#c0",
 	// 32713 case G_LSHR
-	"'_^^$$^$l|Bb^^'_^^$$^$q|B._^^$e&._^^$f&6_^^$*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6b^^$u/6#b0",
+	"'_^^$$^$l|Bb^^'_^^$$^$q|B._^^$e&._^^$f&6_^^$*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6b^^$w/6#d0",
 	// 32775 case G_ASHR
-	"'}_^$$^$j^^$b^^'}_^$$^$o^^$.}_^$e&.}_^$f&6}_^$)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6``^$v/6#c0",
+	"'}_^$$^$j^^$b^^'}_^$$^$o^^$.}_^$e&.}_^$f&6}_^$)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6``^$x/6#e0",
 	// 32837 case G_ROTL
 	"'xa^$$^$h`^$b^^'xa^$$^$m`^$.xa^$g&6xa^$,r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^n^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3ab^$_%#}}}}}}&}}}}}}$6ab^$Bc;yb^$$$fb^$cv^'yb^$$$kb^$6yb^$a$r^^%r^^%r^^'lg^l'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#a$r^^%r^^%r^^'lg^l'&###>m$h$",
 	// 32949 case G_ROTR
 	"'he^$$^$xc^$b^^'he^$$^$}c^$.he^$g&6he^$-r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^p^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3qe^$_%#}}}}}}&}}}}}}$6qe^$^$c;if^$$$ve^$cv^'if^$$${e^$6if^$b$r^^%r^^%r^^'lg^n'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#b$r^^%r^^%r^^'lg^n'&###>m$h$",
 	// 33061 case G_USHLSAT
-	"c;yh^$$$hg^$cv^'yh^$$$mg^$6yh^$m2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;#%#}}}$#dv^'#%#}}}$#6#m2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
+	"c;yh^$$$hg^$cv^'yh^$$$mg^$6yh^$o2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;#%#}}}$#dv^'#%#}}}$#6#o2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
 	// 33171 case G_SSHLSAT
-	"c;pm^$$$vj^$cv^'pm^$$${j^$6pm^$n2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:h$k$##lg^b'%###y;9$#k$##:h$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;#%#}}}$#dv^'#%#}}}$#6#n2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:i$k$##lg^b'%###y;9$#k$##:i$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
+	"c;pm^$$$vj^$cv^'pm^$$${j^$6pm^$p2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:h$k$##lg^b'%###y;9$#k$##:h$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;#%#}}}$#dv^'#%#}}}$#6#p2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:i$k$##lg^b'%###y;9$#k$##:i$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
 	// 33363 case G_FSHL
-	"d3zp^$_%#}}}}}}&}}}}}}$6zp^$_$'oq^$$$_q^$c;oq^$$$dq^$cv^)oq^$$$iq^$6oq^$c$r^^%m$h$`f^)rr^$$.tq^$c;rr^$$$yq^$cv^)rr^$$$^r^$d^^`3rr^$##}}}}}}&}}}}}}$cf_`3rr^$$'ir^$.rr^$h&6rr^$e$r^^%m$h$d;rs^$%#}}}$#dv^)rs^$%#}}}$#c^d)rs^$$%cs^$dfd)rs^$##}}}}}}&}}}}}}$.rs^$i&6rs^$e$r^^%m$h$`f^)uu^$$.ws^$c;uu^$$$|s^$cv^)uu^$$$at^$d^^`3uu^$##}}}}}}&}}}}}}$cf_`3uu^$$'lt^$.uu^$j&.uu^$k&6uu^$g$r^^%:b$k$##lg^^'%###>r^^':c$k$##lg^`'%###y+lg^l%%###y3m$h$d;uw^$%#}}}$#dv^)uw^$%#}}}$#c^d)uw^$$%fv^$dfd)uw^$##}}}}}}&}}}}}}$.uw^$l&.uw^$m&6uw^$g$r^^%:d$k$##lg^^'%###>r^^':e$k$##lg^`'%###y+lg^l%%###y3m$h$c;cz^$$$zw^$cv^)cz^$$$_x^$.cz^$n&.cz^$o&6cz^$i$r^^):h$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;s|^$%#}}}$#dv^)s|^$%#}}}$#.s|^$p&.s|^$q&6s|^$i$r^^):i$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$c;^__$$$x|^$cv^)^__$$$}|^$.^__$n&6^__$j$r^^):j$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#p&6#j$r^^):k$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
-	// 33901 case G_FSHR
-	"d3ta_$_%#}}}}}}&}}}}}}$6ta_$`$'ib_$$$ya_$c;ib_$$$^b_$cv^)ib_$$$cb_$6ib_$d$r^^'m$h$`f^)lc_$$.nb_$c;lc_$$$sb_$cv^)lc_$$$xb_$d^^`3lc_$##}}}}}}&}}}}}}$cf_`3lc_$$'cc_$.lc_$h&6lc_$f$r^^'m$h$d;ld_$%#}}}$#dv^)ld_$%#}}}$#c^d)ld_$$%}c_$dfd)ld_$##}}}}}}&}}}}}}$.ld_$i&6ld_$f$r^^'m$h$`f^)of_$$.qd_$c;of_$$$vd_$cv^)of_$$${d_$d^^`3of_$##}}}}}}&}}}}}}$cf_`3of_$$'fe_$.of_$r&.of_$j&6of_$h$r^^%:c$k$##lg^^'%###>r^^':f$k$##lg^`'%###y+lg^l%%###y3m$h$d;oh_$%#}}}$#dv^)oh_$%#}}}$#c^d)oh_$$%`g_$dfd)oh_$##}}}}}}&}}}}}}$.oh_$s&.oh_$l&6oh_$h$r^^%:e$k$##lg^^'%###>r^^':g$k$##lg^`'%###y+lg^l%%###y3m$h$c;}j_$$$th_$cv^)}j_$$$yh_$.}j_$n&.}j_$o&6}j_$k$r^^):h$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;mm_$%#}}}$#dv^)mm_$%#}}}$#.mm_$p&.mm_$q&6mm_$k$r^^):i$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$c;xo_$$$rm_$cv^)xo_$$$wm_$.xo_$n&6xo_$l$r^^):j$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#.#p&6#l$r^^):k$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
-	// 34439 case G_ABS
-	"d3nr_$_%#}}}}}}&}}}}}}$6nr_$p0c;xs_$$$sr_$c^$xs_$$}}}}}}&xr_$6xs_$s2r^^%:h$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;#%#}}}$#c^$#$}}}}}}&ct_$6#s2r^^%:i$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
-	// 34533 case G_BSWAP
-	"'ix_$%3ju_$^$^v_$",
-	// 34540 case 16 bits
-	"g^^;ix_$6ix_$<r^^%9+#k$##lg^d'%###>m$h$",
-	// 34560 case 32 bits
-	"g^^;ix_$6ix_$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6lx_$e&'vy_$$3qx_$6vy_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;k{_$%#}}}$#cv(k{_$$3az_$c^$k{_$$}}}}}}&fz_$6k{_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'m^`$$^$p{_$6m^`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;za`$%#}}}$#cv(za`$$^$x^`$c^$za`$$}}}}}}&}^`$6za`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'yf`$$^%_b`$c^$yf`$$}}}}}}&db`$6yf`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;^l`$%#}}}$#cv(^l`$$^%dg`$c^$^l`$$}}}}}}&ig`$6^l`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#i5",
-	// 35269 case G_BITREVERSE
-	"'|q`$$3hl`$6|q`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;`x`$%#}}}$#cv(`x`$$3gr`$c^$`x`$$}}}}}}&lr`$6`x`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'y}`$$^$ex`$6y}`$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;}ca$%#}}}$#cv(}ca$$^$d^a$c^$}ca$$}}}}}}&i^a$6}ca$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'{ia$$^%bda$c^${ia$$}}}}}}&gda$6{ia$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;_pa$%#}}}$#cv(_pa$$^%fja$c^$_pa$$}}}}}}&kja$6_pa$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'rua$$+dpa$6rua$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;p{a$%#}}}$#cv(p{a$$+}ua$c^$p{a$$}}}}}}&bva$6p{a$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'{{a$$$u{a$6{{a$m&r^^%m$h$6#n&",
-	// 36800 case G_CTLZ
-	"'k}a$$^$c|a$b^^%k}a$$^$h|a$g^^+k}a$6k}a$1r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6n}a$n$b^^%nfb$'+y}a$3}_b$^$abb$^%edb$",
-	// 36859 case 8 bits
-	"d3{^b$#^^^^^^%*#c;{^b$$$d^b$c^${^b$$}}}}}}&i^b$6{^b$v$r^^%lg^z'$#+#>lg^t$$###y+m$h$d3nfb$,#}}}}}}&}}}}}}$c;nfb$$$f_b$c^$nfb$$}}}}}}&k_b$6nfb$j%r^^%lg^z'$#+#>lg^r$$###y+m$h$",
-	// 36927 case 16 bits
-	"d3_ab$#^^^^^^%2#c;_ab$$$h`b$c^$_ab$$}}}}}}&m`b$6_ab$w$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3nfb$4#}}}}}}&}}}}}}$c;nfb$$$jab$c^$nfb$$}}}}}}&oab$6nfb$k%r^^%lg^z'$#3#>lg^r$$###y+m$h$",
-	// 36995 case 32 bits
-	"d3ccb$#^^^^^^%B#c;ccb$$$lbb$c^$ccb$$}}}}}}&qbb$6ccb$x$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3nfb$_$#}}}}}}&}}}}}}$c;nfb$$$ncb$c^$nfb$$}}}}}}&scb$6nfb$l%r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
-	// 37063 case 64 bits
-	"c^_%nfb$$}}}}}}&jdb$d3leb$#^^^^^^%}$#c;leb$$$udb$c^$leb$$}}}}}}&zdb$6leb$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3nfb$_%#}}}}}}&}}}}}}$c;nfb$$$web$c^$nfb$$}}}}}}&|eb$6nfb$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'lib$$+sfb$b^^%lib$$+xfb$6lib$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;`mb$%#}}}$#cv(`mb$$+wib$c^$`mb$$}}}}}}&|ib$dv^%`mb$%#}}}$#cvc%`mb$$+gjb$c^_%`mb$$}}}}}}&ljb$6`mb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'qpb$$3emb$b^^%qpb$$3jmb$6qpb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;xtb$%#}}}$#cv(xtb$$3|pb$c^$xtb$$}}}}}}&aqb$dv^%xtb$%#}}}$#cvc%xtb$$3lqb$c^_%xtb$$}}}}}}&qqb$6xtb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'}xb$$^$}tb$b^^%}xb$$^$bub$6}xb$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;x}b$%#}}}$#cv(x}b$$^$hyb$c^$x}b$$}}}}}}&myb$dv^%x}b$%#}}}$#cvc%x}b$$^$xyb$c^_%x}b$$}}}}}}&}yb$6x}b$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'{bc$$^%}}b$c^${bc$$}}}}}}&b^c$b^^%{bc$$^%g^c$c^_%{bc$$}}}}}}&l^c$6{bc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;jhc$%#}}}$#cv(jhc$$^%fcc$c^$jhc$$}}}}}}&kcc$dv^%jhc$%#}}}$#cvc%jhc$$^%vcc$c^_%jhc$$}}}}}}&{cc$6jhc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#b5",
-	// 38225 case G_CTLZ_ZERO_UNDEF
-	"'|ic$$^$thc$b^^%|ic$$^$yhc$g^^+|ic$6|ic$2r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6_jc$p$b^^%_sc$'+jjc$3nlc$^$rnc$^%vpc$",
-	// 38284 case 8 bits
-	"d3lkc$#^^^^^^%*#c;lkc$$$ujc$c^$lkc$$}}}}}}&zjc$6lkc$^%r^^%lg^|'$#+#>lg^t$$###y+m$h$d3_sc$,#}}}}}}&}}}}}}$c;_sc$$$wkc$c^$_sc$$}}}}}}&|kc$6_sc$r%r^^%lg^|'$#+#>lg^r$$###y+m$h$",
-	// 38352 case 16 bits
-	"d3pmc$#^^^^^^%2#c;pmc$$$ylc$c^$pmc$$}}}}}}&^mc$6pmc$_%r^^%lg^|'$#3#>lg^t$$###y+m$h$d3_sc$4#}}}}}}&}}}}}}$c;_sc$$${mc$c^$_sc$$}}}}}}&`nc$6_sc$s%r^^%lg^|'$#3#>lg^r$$###y+m$h$",
-	// 38420 case 32 bits
-	"d3toc$#^^^^^^%B#c;toc$$$}nc$c^$toc$$}}}}}}&boc$6toc$`%r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3_sc$_$#}}}}}}&}}}}}}$c;_sc$$$_pc$c^$_sc$$}}}}}}&dpc$6_sc$t%r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
-	// 38488 case 64 bits
-	"c^_%_sc$$}}}}}}&{pc$d3}qc$#^^^^^^%}$#c;}qc$$$fqc$c^$}qc$$}}}}}}&kqc$6}qc$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3_sc$_%#}}}}}}&}}}}}}$c;_sc$$$hrc$c^$_sc$$}}}}}}&mrc$6_sc$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;_tc$$$dsc$cv^%_tc$$$isc$c^$_tc$$}}}}}}&nsc$c^_%_tc$$}}}}}}&ssc$6_tc$z%r^^%lg^z'$###>m$h$d;auc$%#}}}$#dv^%auc$%#}}}$#c^$auc$$}}}}}}&ptc$c^_%auc$$}}}}}}&utc$6auc$z%r^^%lg^z'$###>m$h$g^^;#6#d5",
-	// 38632 case G_CTTZ
-	"6iuc$o$b^^%i^d$'+tuc$3xwc$^$|yc$^%`|c$",
-	// 38646 case 8 bits
-	"d3vvc$#^^^^^^%*#c;vvc$$$_vc$c^$vvc$$}}}}}}&dvc$6vvc$z$r^^%lg^^($#+#>lg^t$$###y+m$h$d3i^d$,#}}}}}}&}}}}}}$c;i^d$$$awc$c^$i^d$$}}}}}}&fwc$6i^d$n%r^^%lg^^($#+#>lg^r$$###y+m$h$",
-	// 38714 case 16 bits
-	"d3zxc$#^^^^^^%2#c;zxc$$$cxc$c^$zxc$$}}}}}}&hxc$6zxc${$r^^%lg^^($#3#>lg^t$$###y+m$h$d3i^d$4#}}}}}}&}}}}}}$c;i^d$$$eyc$c^$i^d$$}}}}}}&jyc$6i^d$o%r^^%lg^^($#3#>lg^r$$###y+m$h$",
-	// 38782 case 32 bits
-	"d3^{c$#^^^^^^%B#c;^{c$$$gzc$c^$^{c$$}}}}}}&lzc$6^{c$|$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3i^d$_$#}}}}}}&}}}}}}$c;i^d$$$i{c$c^$i^d$$}}}}}}&n{c$6i^d$p%r^^%lg^^($#^$#>lg^r$$###y+m$h$",
-	// 38850 case 64 bits
-	"c^_%i^d$$}}}}}}&e|c$d3g}c$#^^^^^^%}$#c;g}c$$$p|c$c^$g}c$$}}}}}}&u|c$6g}c$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3i^d$_%#}}}}}}&}}}}}}$c;i^d$$$r}c$c^$i^d$$}}}}}}&w}c$6i^d$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;h`d$$$n^d$cv^%h`d$$$s^d$c^$h`d$$}}}}}}&x^d$c^_%h`d$$}}}}}}&}^d$6h`d$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;ibd$%#}}}$#dv^%ibd$%#}}}$#c^$ibd$$}}}}}}&y`d$c^_%ibd$$}}}}}}&^ad$6ibd$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#c5",
-	// 39056 case G_CTTZ_ZERO_UNDEF
-	"'{cd$$^$sbd$b^^%{cd$$^$xbd$g^^+{cd$6{cd$3r^^%lg^n$$#^%#>lg^`^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6^dd$q$b^^%^md$'+idd$3mfd$^$qhd$^%ujd$",
-	// 39115 case 8 bits
-	"d3ked$#^^^^^^%*#c;ked$$$tdd$c^$ked$$}}}}}}&ydd$6ked$b%r^^%lg^`($#+#>lg^t$$###y+m$h$d3^md$,#}}}}}}&}}}}}}$c;^md$$$ved$c^$^md$$}}}}}}&{ed$6^md$v%r^^%lg^`($#+#>lg^r$$###y+m$h$",
-	// 39183 case 16 bits
-	"d3ogd$#^^^^^^%2#c;ogd$$$xfd$c^$ogd$$}}}}}}&}fd$6ogd$c%r^^%lg^`($#3#>lg^t$$###y+m$h$d3^md$4#}}}}}}&}}}}}}$c;^md$$$zgd$c^$^md$$}}}}}}&_hd$6^md$w%r^^%lg^`($#3#>lg^r$$###y+m$h$",
-	// 39251 case 32 bits
-	"d3sid$#^^^^^^%B#c;sid$$$|hd$c^$sid$$}}}}}}&aid$6sid$d%r^^%lg^`($#^$#>lg^t$$###y+m$h$d3^md$_$#}}}}}}&}}}}}}$c;^md$$$^jd$c^$^md$$}}}}}}&cjd$6^md$x%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
-	// 39319 case 64 bits
-	"c^_%^md$$}}}}}}&zjd$d3|kd$#^^^^^^%}$#c;|kd$$$ekd$c^$|kd$$}}}}}}&jkd$6|kd$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3^md$_%#}}}}}}&}}}}}}$c;^md$$$gld$c^$^md$$}}}}}}&lld$6^md$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;^nd$$$cmd$cv^%^nd$$$hmd$c^$^nd$$}}}}}}&mmd$c^_%^nd$$}}}}}}&rmd$6^nd${%r^^%lg^^($###>m$h$d;`od$%#}}}$#dv^%`od$%#}}}$#c^$`od$$}}}}}}&ond$c^_%`od$$}}}}}}&tnd$6`od${%r^^%lg^^($###>m$h$g^^;#6#e5",
-	// 39463 case G_CTPOP
-	"6hod$m$b^^%hxd$'+sod$3wqd$^${sd$^%_vd$",
-	// 39477 case 8 bits
-	"d3upd$#^^^^^^%*#c;upd$$$^pd$c^$upd$$}}}}}}&cpd$6upd$r$r^^%lg^b($#+#>lg^t$$###y+m$h$d3hxd$,#}}}}}}&}}}}}}$c;hxd$$$`qd$c^$hxd$$}}}}}}&eqd$6hxd$f%r^^%lg^b($#+#>lg^r$$###y+m$h$",
-	// 39545 case 16 bits
-	"d3yrd$#^^^^^^%2#c;yrd$$$brd$c^$yrd$$}}}}}}&grd$6yrd$s$r^^%lg^b($#3#>lg^t$$###y+m$h$d3hxd$4#}}}}}}&}}}}}}$c;hxd$$$dsd$c^$hxd$$}}}}}}&isd$6hxd$g%r^^%lg^b($#3#>lg^r$$###y+m$h$",
-	// 39613 case 32 bits
-	"d3}td$#^^^^^^%B#c;}td$$$ftd$c^$}td$$}}}}}}&ktd$6}td$t$r^^%lg^b($#^$#>lg^t$$###y+m$h$d3hxd$_$#}}}}}}&}}}}}}$c;hxd$$$hud$c^$hxd$$}}}}}}&mud$6hxd$h%r^^%lg^b($#^$#>lg^r$$###y+m$h$",
-	// 39681 case 64 bits
-	"c^_%hxd$$}}}}}}&dvd$d3fwd$#^^^^^^%}$#c;fwd$$$ovd$c^$fwd$$}}}}}}&tvd$6fwd$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3hxd$_%#}}}}}}&}}}}}}$c;hxd$$$qwd$c^$hxd$$}}}}}}&vwd$6hxd$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'{|d$$+mxd$b^^%{|d$$+rxd$6{|d$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;dbe$%#}}}$#cv(dbe$$+f}d$c^$dbe$$}}}}}}&k}d$dv^%dbe$%#}}}$#cvc%dbe$$+v}d$c^_%dbe$$}}}}}}&{}d$6dbe$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'wfe$$3ibe$b^^%wfe$$3nbe$6wfe$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;`le$%#}}}$#cv(`le$$3bge$c^$`le$$}}}}}}&gge$dv^%`le$%#}}}$#cvc%`le$$3rge$c^_%`le$$}}}}}}&wge$6`le$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'spe$$^$ele$b^^%spe$$^$jle$6spe$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;|ue$%#}}}$#cv(|ue$$^$^qe$c^$|ue$$}}}}}}&cqe$dv^%|ue$%#}}}$#cvc%|ue$$^$nqe$c^_%|ue$$}}}}}}&sqe$6|ue$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'yze$$^%ave$c^$yze$$}}}}}}&fve$b^^%yze$$^%kve$c^_%yze$$}}}}}}&pve$6yze$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;b`f$%#}}}$#cv(b`f$$^%d{e$c^$b`f$$}}}}}}&i{e$dv^%b`f$%#}}}$#cvc%b`f$$^%t{e$c^_%b`f$$}}}}}}&y{e$6b`f$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#f5",
-	// 41033 case G_UADDO
-	"d3p`f$_%#}}}}}}&}}}}}}$6p`f$f0b^^%#$$u`f$c;#$$z`f$6#x1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
-	// 41079 case G_SADDO
-	"d3^bf$_%#}}}}}}&}}}}}}$6^bf$g0b^^%#$$cbf$c;#$$hbf$6#z1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
-	// 41147 case G_UMULO
-	"d3bdf$_%#}}}}}}&}}}}}}$6bdf$n0b^^%#$$gdf$c;#$$ldf$6#d2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
-	// 41205 case G_SMULO
-	"d3|ef$_%#}}}}}}&}}}}}}$6|ef$o0b^^%#$$aff$c;#$$fff$6#e2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:s$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
-	// 41269 case G_USUBO
-	"d3|gf$_%#}}}}}}&}}}}}}$6|gf$h0b^^%#$$ahf$c;#$$fhf$c^$#$}}}}}}&khf$6#y1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
-	// 41320 case G_SSUBO
-	"d3oif$_%#}}}}}}&}}}}}}$6oif$i0b^^%#$$tif$c;#$$yif$c^$#$}}}}}}&^jf$6#{1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
-	// 41393 case G_UADDE
-	"d3xkf$_%#}}}}}}&}}}}}}$6xkf$j0b^^%gof$$$}kf$dn^'rmf$%#}}}}}}&}}}}}}$c;rmf$$$hlf$6rmf$^2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)gof$%#}}}}}}&}}}}}}$c;gof$$$}mf$6gof$^2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$lof$b^^%#$$qof$6#b2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
-	// 41588 case G_SADDE
-	"d3{qf$_%#}}}}}}&}}}}}}$6{qf$k0b^^%juf$$$`rf$dn^'usf$%#}}}}}}&}}}}}}$c;usf$$$krf$6usf$|1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)juf$%#}}}}}}&}}}}}}$c;juf$$$`tf$6juf$|1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$ouf$b^^%#$$tuf$6#`2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
-	// 41783 case G_USUBE
-	"d3^xf$_%#}}}}}}&}}}}}}$6^xf$l0b^^%}yf$$$cxf$dn^'}yf$%#}}}}}}&}}}}}}$c;}yf$$$nxf$c^$}yf$$}}}}}}&sxf$6}yf$_2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$bzf$b^^%#$$gzf$6#c2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
-	// 41930 case G_SSUBE
-	"d3q|f$_%#}}}}}}&}}}}}}$6q|f$m0b^^%p^g$$$v|f$dn^'p^g$%#}}}}}}&}}}}}}$c;p^g$$$a}f$c^$p^g$$}}}}}}&f}f$6p^g$}1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$u^g$b^^%#$$z^g$6#a2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
-	// 42077 case G_ICMP
-	"6^ag$_06#d0",
-	// 42083 case G_FCMP
-	"c^^%rbg$%#hag$2}ag$",
-	// 42090 case 0
-	"c;rbg$$$mag$cv^'rbg$$$rag$6rbg$`/9##k$##m$h$",
-	// 42111 case 15
-	"c;rbg$$$bbg$cv^'rbg$$$gbg$6rbg$a/9$#k$##m$h$d;{cg$%#}}}$#dv^'{cg$%#}}}$#c^^%{cg$%#ecg$2pcg$",
-	// 42151 case 0
-	"6{cg$`/9##k$##m$h$",
-	// 42162 case 15
-	"6{cg$a/9$#k$##m$h$cn^'rdg$'3fdg$^$idg$^%ldg$^'odg$",
-	// 42184 case 16
-	"6rdg$b/",
-	// 42187 case 32
-	"6rdg$d/",
-	// 42190 case 64
-	"6rdg$e/",
-	// 42193 case 128
-	"6rdg$c/6udg$e0cn^'#%^$|dg$^%aeg$",
-	// 42206 case 32
-	"g^^?#6#w6",
-	// 42211 case 64
-	"g^^=#6#v6",
-	// 42216 case G_SCMP
-	"d3hgg$%#}}}}}}&}}}}}}$c;hgg$$$qeg$cv^%hgg$$$veg$c^$hgg$$}}}}}}&{eg$6hgg$z299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&ygg$dv(#%#}}}}}}&}}}}}}$6#z299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 42350 case G_UCMP
-	"d3nkg$%#}}}}}}&}}}}}}$c;nkg$$$wig$cv^%nkg$$$|ig$c^$nkg$$}}}}}}&ajg$6nkg${295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&_lg$dv(#%#}}}}}}&}}}}}}$6#{295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 42484 case G_SELECT
-	"6umg$m/6#`0",
-	// 42490 case G_PTR_ADD
-	"6#{/",
-	// 42493 case G_PTRMASK
-	"6#|/",
-	// 42496 case G_FADD
-	"c3ung$'3ing$^$lng$^%ong$^'rng$",
-	// 42507 case 16
-	"6ung$l)",
-	// 42510 case 32
-	"6ung$p*",
-	// 42513 case 64
-	"6ung$q*",
-	// 42516 case 128
-	"6ung$o*cn^%_og$$^%zng$g^^=_og$6_og$j5cn^'iog$$^%dog$g^^=iog$6iog$k5cn^%sog$$^$nog$g^^?sog$6sog$l5cn^'#$^$xog$g^^?#6#m5",
-	// 42559 case G_FMUL
-	"c3tpg$'3hpg$^$kpg$^%npg$^'qpg$",
-	// 42570 case 16
-	"6tpg$n)",
-	// 42573 case 32
-	"6tpg$v*",
-	// 42576 case 64
-	"6tpg$w*",
-	// 42579 case 128
-	"6tpg$u*cn^%^qg$$^%ypg$g^^=^qg$6^qg$p5cn^'hqg$$^%cqg$g^^=hqg$6hqg$q5cn^%rqg$$^$mqg$g^^?rqg$6rqg$r5cn^'#$^$wqg$g^^?#6#s5",
-	// 42622 case G_FMINNUM
-	"c;ksg$$$arg$6ksg$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;{tg$%#}}}$#6{tg$d)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%eug$$^%`ug$g^^=eug$6eug$|5cn^'oug$$^%jug$g^^=oug$6oug$}5cn^%yug$$^$tug$g^^?yug$6yug$^6cn^'#$^$^vg$g^^?#6#_6",
-	// 42757 case G_FMAXNUM
-	"c;rwg$$$hvg$6rwg$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;byg$%#}}}$#6byg$c)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%lyg$$^%gyg$g^^=lyg$6lyg$`6cn^'vyg$$^%qyg$g^^=vyg$6vyg$a6cn^%`zg$$^${yg$g^^?`zg$6`zg$b6cn^'#$^$ezg$g^^?#6#c6",
-	// 42892 case G_FMINIMUM
-	"c;y|g$$$ozg$6y|g$e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#e)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 43051 case G_FMAXIMUM
-	"c;xah$$$n_h$6xah$f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#f)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 43210 case G_FMINIMUMNUM
-	"c;^fh$$$mdh$6^fh$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;ugh$%#}}}$#6ugh$g)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%_hh$$^%zgh$g^^=_hh$6_hh$d6cn^'ihh$$^%dhh$g^^=ihh$6ihh$e6cn^%shh$$^$nhh$g^^?shh$6shh$f6cn^'#$^$xhh$g^^?#6#g6",
-	// 43359 case G_FMAXIMUMNUM
-	"c;sjh$$$bih$6sjh$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;jlh$%#}}}$#6jlh$h)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%tlh$$^%olh$g^^=tlh$6tlh$h6cn^'^mh$$^%ylh$g^^=^mh$6^mh$i6cn^%hmh$$^$cmh$g^^?hmh$6hmh$j6cn^'#$^$mmh$g^^?#6#k6",
-	// 43508 case G_FSUB
-	"c3inh$'3}mh$^$`nh$^%cnh$^'fnh$",
-	// 43519 case 16
-	"6inh$m)",
-	// 43522 case 32
-	"6inh$s*",
-	// 43525 case 64
-	"6inh$t*",
-	// 43528 case 128
-	"6inh$r*cn^%#%^$pnh$^%unh$",
-	// 43538 case 32
-	"g^^?#6#o5",
-	// 43543 case 64
-	"g^^=#6#n5",
-	// 43548 case G_FDIV
-	"c3qoh$'3eoh$^$hoh$^%koh$^'noh$",
-	// 43559 case 16
-	"6qoh$o)",
-	// 43562 case 32
-	"6qoh$y*",
-	// 43565 case 64
-	"6qoh$z*",
-	// 43568 case 128
-	"6qoh$x*cn^%#%^$xoh$^%}oh$",
-	// 43578 case 32
-	"g^^?#6#u5",
-	// 43583 case 64
-	"g^^=#6#t5",
-	// 43588 case G_FREM
-	"c3#(3oph$^$rph$^%uph$n%xph$^'{ph$",
-	// 43601 case 16
-	"6#p)",
-	// 43604 case 32
-	"6#`.",
-	// 43607 case 64
-	"6#a.",
-	// 43610 case 80
-	"6#b.",
-	// 43613 case 128
-	"6#_.",
-	// 43616 case G_FPOW
-	"c3#(3kqh$^$nqh$^%qqh$n%tqh$^'wqh$",
-	// 43629 case 16
-	"6#r)",
-	// 43632 case 32
-	"6#`+",
-	// 43635 case 64
-	"6#a+",
-	// 43638 case 80
-	"6#b+",
-	// 43641 case 128
-	"6#_+",
-	// 43644 case G_FATAN2
-	"c3#(3grh$^$jrh$^%mrh$n%prh$^'srh$",
-	// 43657 case 16
-	"6#x)",
-	// 43660 case 32
-	"6#d+",
-	// 43663 case 64
-	"6#e+",
-	// 43666 case 80
-	"6#f+",
-	// 43669 case 128
-	"6#c+",
-	// 43672 case G_FMA
-	"c3rsh$(3csh$^$fsh$^%ish$n%lsh$^'osh$",
-	// 43685 case 16
-	"6rsh$k)",
-	// 43688 case 32
-	"6rsh$|-",
-	// 43691 case 64
-	"6rsh$}-",
-	// 43694 case 80
-	"6rsh$^.",
-	// 43697 case 128
-	"6rsh${-cn^%|sh$$^%wsh$g^^=|sh$6|sh$v5cn^'fth$$^%ath$g^^=fth$6fth$w5cn^%pth$$^$kth$g^^?pth$6pth$x5cn^'#$^$uth$g^^?#6#y5",
-	// 43740 case G_FMAD
-	"'kvh$%^$auh$^%vuh$",
-	// 43747 case 32 bits
-	"cn_$kvh$$$fuh$g^^%kvh$6kvh$#r^^%r^^'r^^)lg^t*&###>m$h$",
-	// 43768 case 64 bits
-	"cn_$kvh$$${uh$g^^'kvh$6kvh$$r^^%r^^'r^^)lg^t*&###>m$h$c;dwh$$$pvh$6dwh$i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;#%#}}}$#6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
-	// 43840 case G_FNEG
-	"dn^%eyh$#^^^^^^%^%#c;eyh$$$ixh$c^$eyh$$}}}}}}&nxh$.eyh$t&.eyh$u&6eyh$^)r^^%:p$k$##lg^n%%###>m$h$d;mzh$%#}}}$#c^$mzh$$}}}}}}&pyh$dvc%mzh$#^^^^^^%^%#.mzh$v&.mzh$w&6mzh$^)r^^%:q$k$##lg^n%%###>m$h$c;t{h$$$rzh$c^$t{h$$}}}}}}&wzh$6t{h$`)r^^%9$#k$##:h$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^${{h$^%`|h$",
-	// 43965 case 32
-	"g^^?#6#o6",
-	// 43970 case 64
-	"g^^=#6#n6",
-	// 43975 case G_FABS
-	"dn^%l}h$#^^^^^^%^%#c;l}h$$$p|h$c^$l}h$$}}}}}}&u|h$.l}h$t&.l}h$u&6l}h$}(r^^%:n$k$##lg^j%%###>m$h$d;t^i$%#}}}$#c^$t^i$$}}}}}}&w}h$dvc%t^i$#^^^^^^%^%#.t^i$v&.t^i$w&6t^i$}(r^^%:o$k$##lg^j%%###>m$h$c;|_i$$$y^i$c^$|_i$$}}}}}}&^_i$6|_i$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$c`i$^%h`i$",
-	// 44101 case 32
-	"g^^?#6#q6",
-	// 44106 case 64
-	"g^^=#6#p6",
-	// 44111 case G_FSQRT
-	"c3iai$(3z`i$^$}`i$^%`ai$n%cai$^'fai$",
-	// 44124 case 16
-	"6iai$q)",
-	// 44127 case 32
-	"6iai$|*",
-	// 44130 case 64
-	"6iai$}*",
-	// 44133 case 80
-	"6iai$^+",
-	// 44136 case 128
-	"6iai${*cn^%#%^$pai$^%uai$",
-	// 44146 case 32
-	"g^^?#6#{5",
-	// 44151 case 64
-	"g^^=#6#z5",
-	// 44156 case G_FCANONICALIZE
-	"c;_ci$$$_bi$c^$_ci$$}}}}}}&dbi$6_ci$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$fci$^%kci$",
-	// 44200 case 32
-	"g^^?#6#m6",
-	// 44205 case 64
-	"g^^=#6#l6",
-	// 44210 case G_FCEIL
-	"c3#(3}ci$^$`di$^%cdi$n%fdi$^'idi$",
-	// 44223 case 16
-	"6#y)",
-	// 44226 case 32
-	"6#h+",
-	// 44229 case 64
-	"6#i+",
-	// 44232 case 80
-	"6#j+",
-	// 44235 case 128
-	"6#g+",
-	// 44238 case G_FFLOOR
-	"c3#(3ydi$^$|di$^%_ei$n%bei$^'eei$",
-	// 44251 case 16
-	"6#z)",
-	// 44254 case 32
-	"6#l+",
-	// 44257 case 64
-	"6#m+",
-	// 44260 case 80
-	"6#n+",
-	// 44263 case 128
-	"6#k+",
-	// 44266 case G_FRINT
-	"c3#(3uei$^$xei$^%{ei$n%^fi$^'afi$",
-	// 44279 case 16
-	"6#{)",
-	// 44282 case 32
-	"6#p+",
-	// 44285 case 64
-	"6#q+",
-	// 44288 case 80
-	"6#r+",
-	// 44291 case 128
-	"6#o+",
-	// 44294 case G_FNEARBYINT
-	"c3#(3qfi$^$tfi$^%wfi$n%zfi$^'}fi$",
-	// 44307 case 16
-	"6#|)",
-	// 44310 case 32
-	"6#t+",
-	// 44313 case 64
-	"6#u+",
-	// 44316 case 80
-	"6#v+",
-	// 44319 case 128
-	"6#s+",
-	// 44322 case G_INTRINSIC_TRUNC
-	"c3#(3mgi$^$pgi$^%sgi$n%vgi$^'ygi$",
-	// 44335 case 16
-	"6#})",
-	// 44338 case 32
-	"6#l.",
-	// 44341 case 64
-	"6#m.",
-	// 44344 case 80
-	"6#n.",
-	// 44347 case 128
-	"6#k.",
-	// 44350 case G_INTRINSIC_ROUND
-	"c3#(3ihi$^$lhi$^%ohi$n%rhi$^'uhi$",
-	// 44363 case 16
-	"6#^*",
-	// 44366 case 32
-	"6#d.",
-	// 44369 case 64
-	"6#e.",
-	// 44372 case 80
-	"6#f.",
-	// 44375 case 128
-	"6#c.",
-	// 44378 case G_INTRINSIC_ROUNDEVEN
-	"c3#(3eii$^$hii$^%kii$n%nii$^'qii$",
-	// 44391 case 16
-	"6#_*",
-	// 44394 case 32
-	"6#h.",
-	// 44397 case 64
-	"6#i.",
-	// 44400 case 80
-	"6#j.",
-	// 44403 case 128
-	"6#g.",
-	// 44406 case G_FEXP
-	"c3#(3aji$^$dji$^%gji$n%jji$^'mji$",
-	// 44419 case 16
-	"6#`*",
-	// 44422 case 32
-	"6#`,",
-	// 44425 case 64
-	"6#a,",
-	// 44428 case 80
-	"6#b,",
-	// 44431 case 128
-	"6#_,",
-	// 44434 case G_FEXP2
-	"c3#(3}ji$^$`ki$^%cki$n%fki$^'iki$",
-	// 44447 case 16
-	"6#a*",
-	// 44450 case 32
-	"6#d,",
-	// 44453 case 64
-	"6#e,",
-	// 44456 case 80
-	"6#f,",
-	// 44459 case 128
-	"6#c,",
-	// 44462 case G_FEXP10
-	"c3#(3yki$^$|ki$^%_li$n%bli$^'eli$",
-	// 44475 case 16
-	"6#b*",
-	// 44478 case 32
-	"6#h,",
-	// 44481 case 64
-	"6#i,",
-	// 44484 case 80
-	"6#j,",
-	// 44487 case 128
-	"6#g,",
-	// 44490 case G_FLOG
-	"c3#(3uli$^$xli$^%{li$n%^mi$^'ami$",
-	// 44503 case 16
-	"6#c*",
-	// 44506 case 32
-	"6#l,",
-	// 44509 case 64
-	"6#m,",
-	// 44512 case 80
-	"6#n,",
-	// 44515 case 128
-	"6#k,",
-	// 44518 case G_FLOG2
-	"c3#(3qmi$^$tmi$^%wmi$n%zmi$^'}mi$",
-	// 44531 case 16
-	"6#d*",
-	// 44534 case 32
-	"6#p,",
-	// 44537 case 64
-	"6#q,",
-	// 44540 case 80
-	"6#r,",
-	// 44543 case 128
-	"6#o,",
-	// 44546 case G_FLOG10
-	"c3#(3mni$^$pni$^%sni$n%vni$^'yni$",
-	// 44559 case 16
-	"6#e*",
-	// 44562 case 32
-	"6#t,",
-	// 44565 case 64
-	"6#u,",
-	// 44568 case 80
-	"6#v,",
-	// 44571 case 128
-	"6#s,",
-	// 44574 case G_FCOS
-	"c3#(3ioi$^$loi$^%ooi$n%roi$^'uoi$",
-	// 44587 case 16
-	"6#g*",
-	// 44590 case 32
-	"6#|,",
-	// 44593 case 64
-	"6#},",
-	// 44596 case 80
-	"6#^-",
-	// 44599 case 128
-	"6#{,",
-	// 44602 case G_FSIN
-	"c3#(3epi$^$hpi$^%kpi$n%npi$^'qpi$",
-	// 44615 case 16
-	"6#f*",
-	// 44618 case 32
-	"6#x,",
-	// 44621 case 64
-	"6#y,",
-	// 44624 case 80
-	"6#z,",
-	// 44627 case 128
-	"6#w,",
-	// 44630 case G_FTAN
-	"c3#(3aqi$^$dqi$^%gqi$n%jqi$^'mqi$",
-	// 44643 case 16
-	"6#h*",
-	// 44646 case 32
-	"6#`-",
-	// 44649 case 64
-	"6#a-",
-	// 44652 case 80
-	"6#b-",
-	// 44655 case 128
-	"6#_-",
-	// 44658 case G_FACOS
-	"c3#(3}qi$^$`ri$^%cri$n%fri$^'iri$",
-	// 44671 case 16
-	"6#j*",
-	// 44674 case 32
-	"6#h-",
-	// 44677 case 64
-	"6#i-",
-	// 44680 case 80
-	"6#j-",
-	// 44683 case 128
-	"6#g-",
-	// 44686 case G_FASIN
-	"c3#(3yri$^$|ri$^%_si$n%bsi$^'esi$",
-	// 44699 case 16
-	"6#i*",
-	// 44702 case 32
-	"6#d-",
-	// 44705 case 64
-	"6#e-",
-	// 44708 case 80
-	"6#f-",
-	// 44711 case 128
-	"6#c-",
-	// 44714 case G_FATAN
-	"c3#(3usi$^$xsi$^%{si$n%^ti$^'ati$",
-	// 44727 case 16
-	"6#k*",
-	// 44730 case 32
-	"6#l-",
-	// 44733 case 64
-	"6#m-",
-	// 44736 case 80
-	"6#n-",
-	// 44739 case 128
-	"6#k-",
-	// 44742 case G_FCOSH
-	"c3#(3qti$^$tti$^%wti$n%zti$^'}ti$",
-	// 44755 case 16
-	"6#m*",
-	// 44758 case 32
-	"6#t-",
-	// 44761 case 64
-	"6#u-",
-	// 44764 case 80
-	"6#v-",
-	// 44767 case 128
-	"6#s-",
-	// 44770 case G_FSINH
-	"c3#(3mui$^$pui$^%sui$n%vui$^'yui$",
-	// 44783 case 16
-	"6#l*",
-	// 44786 case 32
-	"6#p-",
-	// 44789 case 64
-	"6#q-",
-	// 44792 case 80
-	"6#r-",
-	// 44795 case 128
-	"6#o-",
-	// 44798 case G_FTANH
-	"c3#(3ivi$^$lvi$^%ovi$n%rvi$^'uvi$",
-	// 44811 case 16
-	"6#n*",
-	// 44814 case 32
-	"6#x-",
-	// 44817 case 64
-	"6#y-",
-	// 44820 case 80
-	"6#z-",
-	// 44823 case 128
-	"6#w-",
-	// 44826 case G_FSINCOS
-	"c3#(3ewi$^$hwi$^%kwi$n%nwi$^'qwi$",
-	// 44839 case 16
-	"6#w)",
-	// 44842 case 32
-	"6#|+",
-	// 44845 case 64
-	"6#}+",
-	// 44848 case 80
-	"6#^,",
-	// 44851 case 128
-	"6#{+",
-	// 44854 case G_FMODF
-	"c3#(3axi$^$dxi$^%gxi$n%jxi$^'mxi$",
-	// 44867 case 16
-	"6#v)",
-	// 44870 case 32
-	"6#x+",
-	// 44873 case 64
-	"6#y+",
-	// 44876 case 80
-	"6#z+",
-	// 44879 case 128
-	"6#w+",
-	// 44882 case G_FFREXP
-	"c3xxi$$3uxi$6xxi$u)dn^%jzi$_$#}}}}}}&}}}}}}$c;jzi$$$cyi$cv^%jzi$$$hyi$c^$jzi$$}}}}}}&myi$c^_%jzi$$}}}}}}&ryi$6jzi$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%|{i$#^^^^^^%B#c;|{i$$$uzi$cv^%|{i$$$zzi$c^$|{i$$}}}}}}&_{i$c^_%|{i$$}}}}}}&d{i$6|{i$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$g|i$^%o|i$n%w|i$^'_}i$",
-	// 45001 case 32
-	"cn^%#$^$l|i$6#u.",
-	// 45009 case 64
-	"cn^%#$^$t|i$6#v.",
-	// 45017 case 80
-	"cn^%#$^$||i$6#w.",
-	// 45025 case 128
-	"cn^%#$^$d}i$6#t.",
-	// 45033 case G_FCOPYSIGN
-	"dn^%r_j$#^^^^^^%^%#c;r_j$$$r}i$cv^'r_j$$$w}i$c^$r_j$$}}}}}}&|}i$c^_%r_j$$}}}}}}&a^j$c^_'r_j$$}}}}}}&f^j$.r_j$x&.r_j$t&.r_j$u&6r_j$a)r^^%:n$k$##lg^j%%###>r^^':p$k$##lg^j%%###y+lg^l%%###y3m$h$d;yaj$%#}}}$#c^$yaj$$}}}}}}&}_j$c^_%yaj$$}}}}}}&b`j$c^_'yaj$$}}}}}}&g`j$dvc%yaj$#^^^^^^%^%#.yaj$y&.yaj$v&.yaj$w&6yaj$a)r^^%:o$k$##lg^j%%###>r^^':q$k$##lg^j%%###y+lg^l%%###y3m$h$c;rcj$$$^bj$cv^'rcj$$$cbj$c^$rcj$$}}}}}}&hbj$6rcj$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%cdj$%^$ycj$^%^dj$",
-	// 45243 case 32
-	"g^^?cdj$6cdj$s6",
-	// 45248 case 64
-	"g^^=cdj$6cdj$r6cn^'#%^$jdj$^%odj$",
-	// 45260 case 32
-	"g^^?#6#u6",
-	// 45265 case 64
-	"g^^=#6#t6",
-	// 45270 case G_FPOWI
-	"c3|dj$$3ydj$6|dj$s)dn^'ifj$#^^^^^^%B#c;ifj$$$gej$cv^'ifj$$$lej$c^$ifj$$}}}}}}&qej$c^_'ifj$$}}}}}}&vej$6ifj$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$tfj$^%|fj$n%dgj$^'lgj$",
-	// 45334 case 32
-	"cn^'#$^$yfj$6#}.",
-	// 45342 case 64
-	"cn^'#$^$agj$6#^/",
-	// 45350 case 80
-	"cn^'#$^$igj$6#_/",
-	// 45358 case 128
-	"cn^'#$^$qgj$6#|.",
-	// 45366 case G_FLDEXP
-	"c3|gj$$3ygj$6|gj$t)dn^'iij$#^^^^^^%B#c;iij$$$ghj$cv^'iij$$$lhj$c^$iij$$}}}}}}&qhj$c^_'iij$$}}}}}}&vhj$6iij$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'nkj$_$#}}}}}}&}}}}}}$c;nkj$$$tij$cv^'nkj$$$yij$c^$nkj$$}}}}}}&^jj$c^_'nkj$$}}}}}}&cjj$6nkj$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$ykj$^%alj$n%ilj$^'qlj$",
-	// 45499 case 32
-	"cn^'#$^$^lj$6#y.",
-	// 45507 case 64
-	"cn^'#$^$flj$6#z.",
-	// 45515 case 80
-	"cn^'#$^$nlj$6#{.",
-	// 45523 case 128
-	"cn^'#$^$vlj$6#x.",
-	// 45531 case G_IS_FPCLASS
-	"6#e4",
-	// 45534 case G_FPEXT
-	"'{qj$&^$emj$^%aqj$^'iqj$",
-	// 45543 case 32 bits
-	"b^^%{qj$$3jmj$6{qj$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
-	// 45667 case 64 bits
-	"b^^%{qj$$^$fqj$6{qj$q&",
-	// 45675 case 128 bits
-	"b^^%{qj$&^$rqj$^%uqj$n%xqj$",
-	// 45684 case 32 bits
-	"6{qj$r&",
-	// 45687 case 64 bits
-	"6{qj$s&",
-	// 45690 case 80 bits
-	"6{qj$t&b^^%}rj$$3`rj$d3}rj$_$#}}}}}}&}}}}}}$c;}rj$$$krj$6}rj$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'jsj$$^$bsj$b^^%jsj$$3gsj$6jsj$p&g^^=#6#h7",
-	// 45745 case G_FPTRUNC
-	"'gfk$'3zsj$^$`ek$^%rek$n%_fk$",
-	// 45756 case 16 bits
-	"b^^%gfk$'^$etj$^%n{j$n%wbk$^'zbk$",
-	// 45767 case 32 bits
-	"6k{j$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6gfk$y&",
-	// 46000 case 64 bits
-	"6tbk$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6gfk$z&",
-	// 46233 case 80 bits
-	"6gfk$|&",
-	// 46236 case 128 bits
-	"6}dk$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6gfk$u&",
-	// 46306 case 32 bits
-	"b^^%gfk$&^%iek$n%lek$^'oek$",
-	// 46315 case 64 bits
-	"6gfk${&",
-	// 46318 case 80 bits
-	"6gfk$}&",
-	// 46321 case 128 bits
-	"6gfk$v&",
-	// 46324 case 64 bits
-	"b^^%gfk$%n%yek$^'|ek$",
-	// 46331 case 80 bits
-	"6gfk$^'",
-	// 46334 case 128 bits
-	"6gfk$w&",
-	// 46337 case 80 bits
-	"b^^%gfk$$^'dfk$6gfk$x&g^^=#6#i7",
-	// 46350 case G_FPTOSI
-	"'}hk$$^$qfk$b^^%}hk$%^$xfk$^%xgk$",
-	// 46362 case 32 bits
-	"g^^%}hk$6}hk$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
-	// 46394 case 64 bits
-	"c^_%}hk$$}}}}}}&}gk$g^^'}hk$6}hk$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%^jk$$3bik$c;^jk$$$gik$c^$^jk$$}}}}}}&lik$6^jk$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6ajk$d'6djk$g''hlk$%^%kjk$^'lkk$",
-	// 46477 case 64 bits
-	"c^$hlk$$}}}}}}&pjk$b^^%hlk$'^${jk$^%^kk$n%fkk$^'ikk$",
-	// 46493 case 32 bits
-	"6hlk$}'",
-	// 46496 case 64 bits
-	"c^_%hlk$$}}}}}}&ckk$6hlk$e(",
-	// 46504 case 80 bits
-	"6hlk$m(",
-	// 46507 case 128 bits
-	"6hlk$u'",
-	// 46510 case 128 bits
-	"b^^%hlk$'^$wkk$^%zkk$n%blk$^'elk$",
-	// 46521 case 32 bits
-	"6hlk$y'",
-	// 46524 case 64 bits
-	"c^_%hlk$$}}}}}}&_lk$6hlk$a(",
-	// 46532 case 80 bits
-	"6hlk$i(",
-	// 46535 case 128 bits
-	"6hlk$q'6klk$q(d3sok$_'#}}}}}}&}}}}}}$c;sok$$$vlk$cv^%sok$$${lk$c^$sok$$}}}}}}&`mk$c^_%sok$$}}}}}}&emk$6sok$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$zok$^%_pk$",
-	// 46652 case 32
-	"g^^?#6#{6",
-	// 46657 case 64
-	"g^^=#6#z6",
-	// 46662 case G_FPTOUI
-	"'urk$$^$ipk$b^^%urk$%^$ppk$^%pqk$",
-	// 46674 case 32 bits
-	"g^^%urk$6urk$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
-	// 46706 case 64 bits
-	"c^_%urk$$}}}}}}&uqk$g^^'urk$6urk$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%vsk$$3zrk$c;vsk$$$_sk$c^$vsk$$}}}}}}&dsk$6vsk$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6ysk$h''{|k$%^%`tk$^'_|k$",
-	// 46786 case 64 bits
-	"c^${|k$$}}}}}}&etk$b^^%{|k$'^$ptk$^%{vk$n%kyk$^'|{k$",
-	// 46802 case 32 bits
-	"6xvk$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6{|k$^(",
-	// 46877 case 64 bits
-	"c^_%{|k$$}}}}}}&`wk$6hyk$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6{|k$f(",
-	// 46957 case 80 bits
-	"6y{k$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6{|k$n(",
-	// 47038 case 128 bits
-	"6{|k$v'",
-	// 47041 case 128 bits
-	"b^^%{|k$'^$j|k$^%m|k$n%u|k$^'x|k$",
-	// 47052 case 32 bits
-	"6{|k$z'",
-	// 47055 case 64 bits
-	"c^_%{|k$$}}}}}}&r|k$6{|k$b(",
-	// 47063 case 80 bits
-	"6{|k$j(",
-	// 47066 case 128 bits
-	"6{|k$r'6^}k$r(d3f`l$_'#}}}}}}&}}}}}}$c;f`l$$$i}k$cv^%f`l$$$n}k$c^$f`l$$}}}}}}&s}k$c^_%f`l$$}}}}}}&x}k$6f`l$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$m`l$^%r`l$",
-	// 47183 case 32
-	"g^^?#6#}6",
-	// 47188 case 64
-	"g^^=#6#|6",
-	// 47193 case G_SITOFP
-	"'xal$$3|`l$cv^%xal$$$aal$c^_%xal$$}}}}}}&fal$6xal$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6{al$c'6^bl$e''vdl$'^$ibl$^%{bl$n%rcl$^'ddl$",
-	// 47243 case 32 bits
-	"b^^%vdl$%^%pbl$^'xbl$",
-	// 47250 case 64 bits
-	"c^_%vdl$$}}}}}}&ubl$6vdl${'",
-	// 47258 case 128 bits
-	"6vdl$w'",
-	// 47261 case 64 bits
-	"c^$vdl$$}}}}}}&`cl$b^^%vdl$%^%gcl$^'ocl$",
-	// 47273 case 64 bits
-	"c^_%vdl$$}}}}}}&lcl$6vdl$c(",
-	// 47281 case 128 bits
-	"6vdl$_(",
-	// 47284 case 80 bits
-	"b^^%vdl$%^%ycl$^'adl$",
-	// 47291 case 64 bits
-	"c^_%vdl$$}}}}}}&^dl$6vdl$k(",
-	// 47299 case 128 bits
-	"6vdl$g(",
-	// 47302 case 128 bits
-	"b^^%vdl$%^%kdl$^'sdl$",
-	// 47309 case 64 bits
-	"c^_%vdl$$}}}}}}&pdl$6vdl$s'",
-	// 47317 case 128 bits
-	"6vdl$o'6ydl$o(dn^%cgl$_'#}}}}}}&}}}}}}$c;cgl$$$del$cv^%cgl$$$iel$c^$cgl$$}}}}}}&nel$c^_%cgl$$}}}}}}&sel$6cgl$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$jgl$^%ogl$",
-	// 47404 case 32
-	"g^^?#6#c7",
-	// 47409 case 64
-	"g^^=#6#b7",
-	// 47414 case G_UITOFP
-	"'uhl$$3ygl$cv^%uhl$$$^hl$c^_%uhl$$}}}}}}&chl$6uhl$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6xhl$f''prl$'^$cil$^%hll$n%rol$^'^rl$",
-	// 47461 case 32 bits
-	"b^^%prl$%^%jil$^'ell$",
-	// 47468 case 64 bits
-	"c^_%prl$$}}}}}}&oil$6bll$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6prl$|'",
-	// 47559 case 128 bits
-	"6prl$x'",
-	// 47562 case 64 bits
-	"c^$prl$$}}}}}}&mll$b^^%prl$%^%tll$^'ool$",
-	// 47574 case 64 bits
-	"c^_%prl$$}}}}}}&yll$6lol$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6prl$d(",
-	// 47665 case 128 bits
-	"6prl$`(",
-	// 47668 case 80 bits
-	"b^^%prl$%^%yol$^'{ql$",
-	// 47675 case 64 bits
-	"c^_%prl$$}}}}}}&^pl$6xql$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6prl$l(",
-	// 47741 case 128 bits
-	"6prl$h(",
-	// 47744 case 128 bits
-	"b^^%prl$%^%erl$^'mrl$",
-	// 47751 case 64 bits
-	"c^_%prl$$}}}}}}&jrl$6prl$t'",
-	// 47759 case 128 bits
-	"6prl$p'6srl$p(dn^%jvl$_'#}}}}}}&}}}}}}$c;jvl$$$^sl$cv^%jvl$$$csl$c^$jvl$$}}}}}}&hsl$c^_%jvl$$}}}}}}&msl$6jvl$t(:l$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$qvl$^%vvl$",
-	// 47891 case 32
-	"g^^?#6#e7",
-	// 47896 case 64
-	"g^^=#6#d7",
-	// 47901 case G_FPTOSI_SAT
-	"c;#$$`wl$cv^%#$$ewl$c^$#$}}}}}}&jwl$c^_%#$}}}}}}&owl$6#w(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 48034 case G_FPTOUI_SAT
-	"c;#$$e{l$cv^%#$$j{l$c^$#$}}}}}}&o{l$c^_%#$}}}}}}&t{l$6#x(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 48164 case G_LROUND
-	"c;#$$g_m$cv^%#$$l_m$c^$#$}}}}}}&q_m$c^_%#$}}}}}}&v_m$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 48202 case G_LLROUND
-	"c;#$$m`m$cv^%#$$r`m$c^$#$}}}}}}&w`m$c^_%#$}}}}}}&|`m$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 48240 case G_INTRINSIC_LRINT
-	"c;#$$sam$cv^%#$$xam$c^$#$}}}}}}&}am$c^_%#$}}}}}}&bbm$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 48278 case G_INTRINSIC_LLRINT
-	"c;#$$ybm$cv^%#$$^cm$c^$#$}}}}}}&ccm$c^_%#$}}}}}}&hcm$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 48316 case G_GET_ROUNDING
-	"g^^?#6#d8",
-	// 48321 case G_READCYCLECOUNTER
-	"c;#$$ddm$6#}29##k$##m$h$",
-	// 48337 case G_READSTEADYCOUNTER
-	"c;#$$tdm$6#^39##k$##m$h$",
-	// 48353 case G_SET_ROUNDING
-	"6#e8",
-	// 48356 case G_LOAD
-	"cn&jem$$#gem$6jem$_3c3#(+wem$3}em$^$cfm$^%ifm$^'ofm$",
-	// 48377 case 8
-	"en&#t*6#c3",
-	// 48383 case 16
-	"en&#t*6#d3",
-	// 48389 case 32
-	"en&#t*6#e3",
-	// 48395 case 64
-	"en&#t*6#f3",
-	// 48401 case 128
-	"en&#t*6#g3",
-	// 48407 case G_SEXTLOAD
-	"cn&#$#zfm$6#`3",
-	// 48415 case G_ZEXTLOAD
-	"cn&#$#bgm$6#a3",
-	// 48423 case G_STORE
-	"cn&mgm$$#jgm$6mgm$b3c3#(+zgm$3`hm$^$fhm$^%lhm$^'rhm$",
-	// 48444 case 8
-	"en&#t*6#h3",
-	// 48450 case 16
-	"en&#t*6#i3",
-	// 48456 case 32
-	"en&#t*6#j3",
-	// 48462 case 64
-	"en&#t*6#k3",
-	// 48468 case 128
-	"en&#t*6#l3",
-	// 48474 case G_ATOMIC_CMPXCHG
-	"6{hm$b4c3wim$(+him$3kim$^$nim$^%qim$^'tim$",
-	// 48490 case 8
-	"6wim$f4",
-	// 48493 case 16
-	"6wim$h4",
-	// 48496 case 32
-	"6wim$j4",
-	// 48499 case 64
-	"6wim$l4",
-	// 48502 case 128
-	"6wim$n4.#z&6#z7",
-	// 48511 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
-	"6`jm$c4c3#(+mjm$3pjm$^$sjm$^%vjm$^'yjm$",
-	// 48527 case 8
-	"6#g4",
-	// 48530 case 16
-	"6#i4",
-	// 48533 case 32
-	"6#k4",
-	// 48536 case 64
-	"6#m4",
-	// 48539 case 128
-	"6#o4",
-	// 48542 case G_ATOMICRMW_XCHG
-	"6_km$m3.#{&6#o7",
-	// 48551 case G_ATOMICRMW_ADD
-	"6hkm$n3.#{&6#p7",
-	// 48560 case G_ATOMICRMW_SUB
-	"6qkm$o3.#{&6#q7",
-	// 48569 case G_ATOMICRMW_AND
-	"6zkm$p3.#{&6#r7",
-	// 48578 case G_ATOMICRMW_NAND
-	"6clm$q3.#z&6#y7",
-	// 48587 case G_ATOMICRMW_OR
-	"6llm$r3.#{&6#s7",
-	// 48596 case G_ATOMICRMW_XOR
-	"6ulm$s3.#{&6#t7",
-	// 48605 case G_ATOMICRMW_MAX
-	"6^mm$t3.#{&6#v7",
-	// 48614 case G_ATOMICRMW_MIN
-	"6gmm$u3.#{&6#u7",
-	// 48623 case G_ATOMICRMW_UMAX
-	"6pmm$v3.#{&6#x7",
-	// 48632 case G_ATOMICRMW_UMIN
-	"6ymm$w3.#{&6#w7",
-	// 48641 case G_ATOMICRMW_FADD
-	"6#x3",
-	// 48644 case G_ATOMICRMW_FSUB
-	"6#y3",
-	// 48647 case G_ATOMICRMW_FMAX
-	"6#z3",
-	// 48650 case G_ATOMICRMW_FMIN
-	"6#{3",
-	// 48653 case G_ATOMICRMW_FMAXIMUM
-	"6#|3",
-	// 48656 case G_ATOMICRMW_FMINIMUM
-	"6#}3",
-	// 48659 case G_ATOMICRMW_UINC_WRAP
-	"6#^4",
-	// 48662 case G_ATOMICRMW_UDEC_WRAP
-	"6#_4",
-	// 48665 case G_ATOMICRMW_USUB_COND
-	"6#`4",
-	// 48668 case G_ATOMICRMW_USUB_SAT
-	"6#a4",
-	// 48671 case G_PREFETCH
-	"c;#$$bom$6#w4h$",
-	// 48680 case G_MEMCPY
-	"6#t4",
-	// 48683 case G_MEMMOVE
-	"6#u4",
-	// 48686 case G_MEMSET
-	"6#v4",
-	// 48689 case G_INTRINSIC
-	"cf%#$$tom$c^%#$&yom$j^^%_pm$#6_pm$m7j^^%#-6#n7",
-	// 48711 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#$$jpm$c^%#%)qpm$*esm$",
-	// 48723 case 6
-	"j^^%_qm$,cf_-_qm$$&ypm$._qm$|&6_qm${7j^^%mqm$$cf_-mqm$$&gqm$.mqm$|&6mqm$|7j^^%{qm$)cf_-{qm$$&uqm$.{qm$|&6{qm$}7j^^%irm$(cf_-irm$$&crm$.irm$|&6irm$^8j^^%wrm$+cf_-wrm$$&qrm$.wrm$|&6wrm$_8j^^%#*cf_-#$&_sm$.#|&6#`8",
-	// 48807 case 7
-	"j^^%ssm$'cf_/ssm$$&msm$.ssm$}&6ssm$a8j^^%atm$&cf_/atm$$&{sm$.atm$}&6atm$b8j^^%#%cf_/#$&itm$.#}&6#c8",
-	// 48849 case G_BRCOND
-	"6#z/",
-	// 48852 case G_BRJT
-	"6#d4",
-	// 48855 case G_CLZW
-	"g^^;#6#g5",
-	// 48860 case G_CTZW
-	"g^^;#6#h5",
-	// 48865 case G_DIVUW
-	"g^^9#6#`5",
-	// 48870 case G_DIVW
-	"g^^9#6#_5",
-	// 48875 case G_FCLASS
-	"cn^%#%^$pum$^%uum$",
-	// 48882 case 32
+	"d3zp^$_%#}}}}}}&}}}}}}$6zp^$_$'oq^$$$_q^$c;oq^$$$dq^$cv^)oq^$$$iq^$6oq^$c$r^^%m$h$d;fr^$%#}}}$#cv(fr^$$$zq^$dv^)fr^$%#}}}$#6fr^$c$r^^%m$h$`f^)is^$$.kr^$c;is^$$$pr^$cv^)is^$$$ur^$d^^`3is^$##}}}}}}&}}}}}}$cf_`3is^$$'`s^$.is^$h&6is^$e$r^^%m$h$d;it^$%#}}}$#dv^)it^$%#}}}$#c^d)it^$$%zs^$dfd)it^$##}}}}}}&}}}}}}$.it^$i&6it^$e$r^^%m$h$`f^)ov^$$.nt^$c;ov^$$$st^$cv^)ov^$$$xt^$d^^`3ov^$##}}}}}}&}}}}}}$cf_`3ov^$$'cu^$.ov^$j&.ov^$k&.ov^$l&6ov^$g$r^^%:b$k$##lg^^'%###>r^^':c$k$##lg^`'%###y+lg^l%%###y3m$h$d;rx^$%#}}}$#dv^)rx^$%#}}}$#c^d)rx^$$%`w^$dfd)rx^$##}}}}}}&}}}}}}$.rx^$m&.rx^$n&.rx^$o&6rx^$g$r^^%:d$k$##lg^^'%###>r^^':e$k$##lg^`'%###y+lg^l%%###y3m$h$dn^%f{^$%#}}}}}}&}}}}}}$c;f{^$$$}x^$cv^)f{^$$$by^$.f{^$p&.f{^$q&6f{^$i$r^^):h$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;|}^$%#}}}$#dv^)|}^$%#}}}$#dvc%|}^$%#}}}}}}&}}}}}}$.|}^$r&.|}^$s&6|}^$i$r^^):i$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$dn^%m`_$%#}}}}}}&}}}}}}$c;m`_$$$g^_$cv^)m`_$$$l^_$.m`_$p&6m`_$j$r^^):j$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#dvc%#%#}}}}}}&}}}}}}$.#r&6#j$r^^):k$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
+	// 33954 case G_FSHR
+	"d3ic_$_%#}}}}}}&}}}}}}$6ic_$`$'^d_$$$nc_$c;^d_$$$sc_$cv^)^d_$$$xc_$6^d_$d$r^^'m$h$d;ud_$%#}}}$#cv(ud_$$$id_$dv^)ud_$%#}}}$#6ud_$d$r^^'m$h$`f^)xe_$$.zd_$c;xe_$$$_e_$cv^)xe_$$$de_$d^^`3xe_$##}}}}}}&}}}}}}$cf_`3xe_$$'oe_$.xe_$h&6xe_$f$r^^'m$h$d;xf_$%#}}}$#dv^)xf_$%#}}}$#c^d)xf_$$%if_$dfd)xf_$##}}}}}}&}}}}}}$.xf_$i&6xf_$f$r^^'m$h$`f^)^i_$$.}f_$c;^i_$$$bg_$cv^)^i_$$$gg_$d^^`3^i_$##}}}}}}&}}}}}}$cf_`3^i_$$'rg_$.^i_$j&.^i_$t&.^i_$k&6^i_$h$r^^%:c$k$##lg^^'%###>r^^':f$k$##lg^`'%###y+lg^l%%###y3m$h$d;ak_$%#}}}$#dv^)ak_$%#}}}$#c^d)ak_$$%oi_$dfd)ak_$##}}}}}}&}}}}}}$.ak_$m&.ak_$u&.ak_$n&6ak_$h$r^^%:e$k$##lg^^'%###>r^^':g$k$##lg^`'%###y+lg^l%%###y3m$h$dn^%um_$%#}}}}}}&}}}}}}$c;um_$$$lk_$cv^)um_$$$qk_$.um_$p&.um_$q&6um_$k$r^^):h$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;kp_$%#}}}$#dv^)kp_$%#}}}$#dvc%kp_$%#}}}}}}&}}}}}}$.kp_$r&.kp_$s&6kp_$k$r^^):i$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$dn^%|r_$%#}}}}}}&}}}}}}$c;|r_$$$vp_$cv^)|r_$$${p_$.|r_$p&6|r_$l$r^^):j$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#dvc%#%#}}}}}}&}}}}}}$.#r&6#l$r^^):k$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
+	// 34545 case G_ABS
+	"d3xu_$_%#}}}}}}&}}}}}}$6xu_$r0c;bw_$$$}u_$c^$bw_$$}}}}}}&bv_$6bw_$u2r^^%:h$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;#%#}}}$#c^$#$}}}}}}&mw_$6#u2r^^%:i$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
+	// 34639 case G_BSWAP
+	"'s{_$%3tx_$^$hy_$",
+	// 34646 case 16 bits
+	"g^^;s{_$6s{_$<r^^%9+#k$##lg^d'%###>m$h$",
+	// 34666 case 32 bits
+	"g^^;s{_$6s{_$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6v{_$e&'`}_$$3{{_$6`}_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;u^`$%#}}}$#cv(u^`$$3k}_$c^$u^`$$}}}}}}&p}_$6u^`$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'wa`$$^$z^`$6wa`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;de`$%#}}}$#cv(de`$$^$bb`$c^$de`$$}}}}}}&gb`$6de`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'cj`$$^%ie`$c^$cj`$$}}}}}}&ne`$6cj`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;ho`$%#}}}$#cv(ho`$$^%nj`$c^$ho`$$}}}}}}&sj`$6ho`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#k5",
+	// 35375 case G_BITREVERSE
+	"'fu`$$3ro`$6fu`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;j{`$%#}}}$#cv(j{`$$3qu`$c^$j{`$$}}}}}}&vu`$6j{`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'caa$$^$o{`$6caa$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;gga$%#}}}$#cv(gga$$^$naa$c^$gga$$}}}}}}&saa$6gga$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'ema$$^%lga$c^$ema$$}}}}}}&qga$6ema$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;isa$%#}}}$#cv(isa$$^%pma$c^$isa$$}}}}}}&uma$6isa$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'|xa$$+nsa$6|xa$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;z^b$%#}}}$#cv(z^b$$+gya$c^$z^b$$}}}}}}&lya$6z^b$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'e_b$$$__b$6e_b$m&r^^%m$h$6#n&",
+	// 36906 case G_CTLZ
+	"'u`b$$^$m_b$b^^%u`b$$^$r_b$g^^+u`b$6u`b$1r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6x`b$n$b^^%xib$'+cab$3gcb$^$keb$^%ogb$",
+	// 36965 case 8 bits
+	"d3ebb$#^^^^^^%*#c;ebb$$$nab$c^$ebb$$}}}}}}&sab$6ebb$v$r^^%lg^z'$#+#>lg^t$$###y+m$h$d3xib$,#}}}}}}&}}}}}}$c;xib$$$pbb$c^$xib$$}}}}}}&ubb$6xib$j%r^^%lg^z'$#+#>lg^r$$###y+m$h$",
+	// 37033 case 16 bits
+	"d3idb$#^^^^^^%2#c;idb$$$rcb$c^$idb$$}}}}}}&wcb$6idb$w$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3xib$4#}}}}}}&}}}}}}$c;xib$$$tdb$c^$xib$$}}}}}}&ydb$6xib$k%r^^%lg^z'$#3#>lg^r$$###y+m$h$",
+	// 37101 case 32 bits
+	"d3mfb$#^^^^^^%B#c;mfb$$$veb$c^$mfb$$}}}}}}&{eb$6mfb$x$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3xib$_$#}}}}}}&}}}}}}$c;xib$$$xfb$c^$xib$$}}}}}}&}fb$6xib$l%r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
+	// 37169 case 64 bits
+	"c^_%xib$$}}}}}}&tgb$d3vhb$#^^^^^^%}$#c;vhb$$$_hb$c^$vhb$$}}}}}}&dhb$6vhb$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3xib$_%#}}}}}}&}}}}}}$c;xib$$$aib$c^$xib$$}}}}}}&fib$6xib$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'vlb$$+}ib$b^^%vlb$$+bjb$6vlb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;jpb$%#}}}$#cv(jpb$$+amb$c^$jpb$$}}}}}}&fmb$dv^%jpb$%#}}}$#cvc%jpb$$+qmb$c^_%jpb$$}}}}}}&vmb$6jpb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'{sb$$3opb$b^^%{sb$$3tpb$6{sb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;bxb$%#}}}$#cv(bxb$$3ftb$c^$bxb$$}}}}}}&ktb$dv^%bxb$%#}}}$#cvc%bxb$$3vtb$c^_%bxb$$}}}}}}&{tb$6bxb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'g|b$$^$gxb$b^^%g|b$$^$lxb$6g|b$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;bac$%#}}}$#cv(bac$$^$r|b$c^$bac$$}}}}}}&w|b$dv^%bac$%#}}}$#cvc%bac$$^$b}b$c^_%bac$$}}}}}}&g}b$6bac$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'efc$$^%gac$c^$efc$$}}}}}}&lac$b^^%efc$$^%qac$c^_%efc$$}}}}}}&vac$6efc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;tkc$%#}}}$#cv(tkc$$^%pfc$c^$tkc$$}}}}}}&ufc$dv^%tkc$%#}}}$#cvc%tkc$$^%`gc$c^_%tkc$$}}}}}}&egc$6tkc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#d5",
+	// 38331 case G_CTLZ_ZERO_UNDEF
+	"'fmc$$^$^lc$b^^%fmc$$^$clc$g^^+fmc$6fmc$2r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6imc$p$b^^%ivc$'+tmc$3xoc$^$|qc$^%`tc$",
+	// 38390 case 8 bits
+	"d3vnc$#^^^^^^%*#c;vnc$$$_nc$c^$vnc$$}}}}}}&dnc$6vnc$^%r^^%lg^|'$#+#>lg^t$$###y+m$h$d3ivc$,#}}}}}}&}}}}}}$c;ivc$$$aoc$c^$ivc$$}}}}}}&foc$6ivc$r%r^^%lg^|'$#+#>lg^r$$###y+m$h$",
+	// 38458 case 16 bits
+	"d3zpc$#^^^^^^%2#c;zpc$$$cpc$c^$zpc$$}}}}}}&hpc$6zpc$_%r^^%lg^|'$#3#>lg^t$$###y+m$h$d3ivc$4#}}}}}}&}}}}}}$c;ivc$$$eqc$c^$ivc$$}}}}}}&jqc$6ivc$s%r^^%lg^|'$#3#>lg^r$$###y+m$h$",
+	// 38526 case 32 bits
+	"d3^sc$#^^^^^^%B#c;^sc$$$grc$c^$^sc$$}}}}}}&lrc$6^sc$`%r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3ivc$_$#}}}}}}&}}}}}}$c;ivc$$$isc$c^$ivc$$}}}}}}&nsc$6ivc$t%r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
+	// 38594 case 64 bits
+	"c^_%ivc$$}}}}}}&etc$d3guc$#^^^^^^%}$#c;guc$$$ptc$c^$guc$$}}}}}}&utc$6guc$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3ivc$_%#}}}}}}&}}}}}}$c;ivc$$$ruc$c^$ivc$$}}}}}}&wuc$6ivc$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;iwc$$$nvc$cv^%iwc$$$svc$c^$iwc$$}}}}}}&xvc$c^_%iwc$$}}}}}}&}vc$6iwc$z%r^^%lg^z'$###>m$h$d;kxc$%#}}}$#dv^%kxc$%#}}}$#c^$kxc$$}}}}}}&zwc$c^_%kxc$$}}}}}}&_xc$6kxc$z%r^^%lg^z'$###>m$h$g^^;#6#f5",
+	// 38738 case G_CTTZ
+	"6sxc$o$b^^%sad$'+^yc$3b{c$^$f}c$^%j_d$",
+	// 38752 case 8 bits
+	"d3`zc$#^^^^^^%*#c;`zc$$$iyc$c^$`zc$$}}}}}}&nyc$6`zc$z$r^^%lg^^($#+#>lg^t$$###y+m$h$d3sad$,#}}}}}}&}}}}}}$c;sad$$$kzc$c^$sad$$}}}}}}&pzc$6sad$n%r^^%lg^^($#+#>lg^r$$###y+m$h$",
+	// 38820 case 16 bits
+	"d3d|c$#^^^^^^%2#c;d|c$$$m{c$c^$d|c$$}}}}}}&r{c$6d|c${$r^^%lg^^($#3#>lg^t$$###y+m$h$d3sad$4#}}}}}}&}}}}}}$c;sad$$$o|c$c^$sad$$}}}}}}&t|c$6sad$o%r^^%lg^^($#3#>lg^r$$###y+m$h$",
+	// 38888 case 32 bits
+	"d3h^d$#^^^^^^%B#c;h^d$$$q}c$c^$h^d$$}}}}}}&v}c$6h^d$|$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3sad$_$#}}}}}}&}}}}}}$c;sad$$$s^d$c^$sad$$}}}}}}&x^d$6sad$p%r^^%lg^^($#^$#>lg^r$$###y+m$h$",
+	// 38956 case 64 bits
+	"c^_%sad$$}}}}}}&o_d$d3q`d$#^^^^^^%}$#c;q`d$$$z_d$c^$q`d$$}}}}}}&_`d$6q`d$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3sad$_%#}}}}}}&}}}}}}$c;sad$$$|`d$c^$sad$$}}}}}}&aad$6sad$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;rcd$$$xad$cv^%rcd$$$}ad$c^$rcd$$}}}}}}&bbd$c^_%rcd$$}}}}}}&gbd$6rcd$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;sed$%#}}}$#dv^%sed$%#}}}$#c^$sed$$}}}}}}&cdd$c^_%sed$$}}}}}}&hdd$6sed$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#e5",
+	// 39162 case G_CTTZ_ZERO_UNDEF
+	"'egd$$^$}ed$b^^%egd$$^$bfd$g^^+egd$6egd$3r^^%lg^n$$#^%#>lg^`^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6hgd$q$b^^%hpd$'+sgd$3wid$^${kd$^%_nd$",
+	// 39221 case 8 bits
+	"d3uhd$#^^^^^^%*#c;uhd$$$^hd$c^$uhd$$}}}}}}&chd$6uhd$b%r^^%lg^`($#+#>lg^t$$###y+m$h$d3hpd$,#}}}}}}&}}}}}}$c;hpd$$$`id$c^$hpd$$}}}}}}&eid$6hpd$v%r^^%lg^`($#+#>lg^r$$###y+m$h$",
+	// 39289 case 16 bits
+	"d3yjd$#^^^^^^%2#c;yjd$$$bjd$c^$yjd$$}}}}}}&gjd$6yjd$c%r^^%lg^`($#3#>lg^t$$###y+m$h$d3hpd$4#}}}}}}&}}}}}}$c;hpd$$$dkd$c^$hpd$$}}}}}}&ikd$6hpd$w%r^^%lg^`($#3#>lg^r$$###y+m$h$",
+	// 39357 case 32 bits
+	"d3}ld$#^^^^^^%B#c;}ld$$$fld$c^$}ld$$}}}}}}&kld$6}ld$d%r^^%lg^`($#^$#>lg^t$$###y+m$h$d3hpd$_$#}}}}}}&}}}}}}$c;hpd$$$hmd$c^$hpd$$}}}}}}&mmd$6hpd$x%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
+	// 39425 case 64 bits
+	"c^_%hpd$$}}}}}}&dnd$d3fod$#^^^^^^%}$#c;fod$$$ond$c^$fod$$}}}}}}&tnd$6fod$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3hpd$_%#}}}}}}&}}}}}}$c;hpd$$$qod$c^$hpd$$}}}}}}&vod$6hpd$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;hqd$$$mpd$cv^%hqd$$$rpd$c^$hqd$$}}}}}}&wpd$c^_%hqd$$}}}}}}&|pd$6hqd${%r^^%lg^^($###>m$h$d;jrd$%#}}}$#dv^%jrd$%#}}}$#c^$jrd$$}}}}}}&yqd$c^_%jrd$$}}}}}}&^rd$6jrd${%r^^%lg^^($###>m$h$g^^;#6#g5",
+	// 39569 case G_CTPOP
+	"6rrd$m$b^^%r{d$'+}rd$3aud$^$ewd$^%iyd$",
+	// 39583 case 8 bits
+	"d3_td$#^^^^^^%*#c;_td$$$hsd$c^$_td$$}}}}}}&msd$6_td$r$r^^%lg^b($#+#>lg^t$$###y+m$h$d3r{d$,#}}}}}}&}}}}}}$c;r{d$$$jtd$c^$r{d$$}}}}}}&otd$6r{d$f%r^^%lg^b($#+#>lg^r$$###y+m$h$",
+	// 39651 case 16 bits
+	"d3cvd$#^^^^^^%2#c;cvd$$$lud$c^$cvd$$}}}}}}&qud$6cvd$s$r^^%lg^b($#3#>lg^t$$###y+m$h$d3r{d$4#}}}}}}&}}}}}}$c;r{d$$$nvd$c^$r{d$$}}}}}}&svd$6r{d$g%r^^%lg^b($#3#>lg^r$$###y+m$h$",
+	// 39719 case 32 bits
+	"d3gxd$#^^^^^^%B#c;gxd$$$pwd$c^$gxd$$}}}}}}&uwd$6gxd$t$r^^%lg^b($#^$#>lg^t$$###y+m$h$d3r{d$_$#}}}}}}&}}}}}}$c;r{d$$$rxd$c^$r{d$$}}}}}}&wxd$6r{d$h%r^^%lg^b($#^$#>lg^r$$###y+m$h$",
+	// 39787 case 64 bits
+	"c^_%r{d$$}}}}}}&nyd$d3pzd$#^^^^^^%}$#c;pzd$$$yyd$c^$pzd$$}}}}}}&^zd$6pzd$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3r{d$_%#}}}}}}&}}}}}}$c;r{d$$${zd$c^$r{d$$}}}}}}&`{d$6r{d$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'e`e$$+w{d$b^^%e`e$$+|{d$6e`e$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;nee$%#}}}$#cv(nee$$+p`e$c^$nee$$}}}}}}&u`e$dv^%nee$%#}}}$#cvc%nee$$+`ae$c^_%nee$$}}}}}}&eae$6nee$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'aje$$3see$b^^%aje$$3xee$6aje$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;joe$%#}}}$#cv(joe$$3lje$c^$joe$$}}}}}}&qje$dv^%joe$%#}}}$#cvc%joe$$3|je$c^_%joe$$}}}}}}&ake$6joe$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'}se$$^$ooe$b^^%}se$$^$toe$6}se$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;fye$%#}}}$#cv(fye$$^$hte$c^$fye$$}}}}}}&mte$dv^%fye$%#}}}$#cvc%fye$$^$xte$c^_%fye$$}}}}}}&}te$6fye$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'c^f$$^%kye$c^$c^f$$}}}}}}&pye$b^^%c^f$$^%uye$c^_%c^f$$}}}}}}&zye$6c^f$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;lcf$%#}}}$#cv(lcf$$^%n^f$c^$lcf$$}}}}}}&s^f$dv^%lcf$%#}}}$#cvc%lcf$$^%^_f$c^_%lcf$$}}}}}}&c_f$6lcf$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#h5",
+	// 41139 case G_UADDO
+	"d3zcf$_%#}}}}}}&}}}}}}$6zcf$h0b^^%#$$_df$c;#$$ddf$6#z1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
+	// 41185 case G_SADDO
+	"d3hef$_%#}}}}}}&}}}}}}$6hef$i0b^^%#$$mef$c;#$$ref$6#|1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	// 41253 case G_UMULO
+	"d3lgf$_%#}}}}}}&}}}}}}$6lgf$p0b^^%#$$qgf$c;#$$vgf$6#f2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
+	// 41311 case G_SMULO
+	"d3fif$_%#}}}}}}&}}}}}}$6fif$q0b^^%#$$kif$c;#$$pif$6#g2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:s$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
+	// 41375 case G_USUBO
+	"d3fkf$_%#}}}}}}&}}}}}}$6fkf$j0b^^%#$$kkf$c;#$$pkf$c^$#$}}}}}}&ukf$6#{1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
+	// 41426 case G_SSUBO
+	"d3ylf$_%#}}}}}}&}}}}}}$6ylf$k0b^^%#$$^mf$c;#$$cmf$c^$#$}}}}}}&hmf$6#}1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	// 41499 case G_UADDE
+	"d3bof$_%#}}}}}}&}}}}}}$6bof$l0b^^%qrf$$$gof$dn^'|pf$%#}}}}}}&}}}}}}$c;|pf$$$rof$6|pf$`2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)qrf$%#}}}}}}&}}}}}}$c;qrf$$$gqf$6qrf$`2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$vrf$b^^%#$${rf$6#d2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	// 41694 case G_SADDE
+	"d3euf$_%#}}}}}}&}}}}}}$6euf$m0b^^%txf$$$juf$dn^'_wf$%#}}}}}}&}}}}}}$c;_wf$$$uuf$6_wf$^2r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)txf$%#}}}}}}&}}}}}}$c;txf$$$jwf$6txf$^2r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$yxf$b^^%#$$^yf$6#b2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	// 41889 case G_USUBE
+	"d3h{f$_%#}}}}}}&}}}}}}$6h{f$n0b^^%g}f$$$m{f$dn^'g}f$%#}}}}}}&}}}}}}$c;g}f$$$x{f$c^$g}f$$}}}}}}&}{f$6g}f$a2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$l}f$b^^%#$$q}f$6#e2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	// 42036 case G_SSUBE
+	"d3{_g$_%#}}}}}}&}}}}}}$6{_g$o0b^^%zag$$$``g$dn^'zag$%#}}}}}}&}}}}}}$c;zag$$$k`g$c^$zag$$}}}}}}&p`g$6zag$_2r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$_bg$b^^%#$$dbg$6#c2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	// 42183 case G_ICMP
+	"6hdg$a06#f0",
+	// 42189 case G_FCMP
+	"c^^%|eg$%#rdg$2geg$",
+	// 42196 case 0
+	"c;|eg$$$wdg$cv^'|eg$$$|dg$6|eg$`/9##k$##m$h$",
+	// 42217 case 15
+	"c;|eg$$$leg$cv^'|eg$$$qeg$6|eg$a/9$#k$##m$h$d;qgg$%#}}}$#dv^'qgg$%#}}}$#c^^%qgg$%#ofg$2`gg$",
+	// 42257 case 0
+	"d;qgg$%#}}}}}}&}}}}}}$6qgg$b/9##k$##m$h$",
+	// 42274 case 15
+	"d;qgg$%#}}}}}}&}}}}}}$6qgg$c/9}}}}}}&}}}}}}&k$##m$h$cn^'hhg$'3|gg$^$_hg$^%bhg$^'ehg$",
+	// 42302 case 16
+	"6hhg$d/",
+	// 42305 case 32
+	"6hhg$f/",
+	// 42308 case 64
+	"6hhg$g/",
+	// 42311 case 128
+	"6hhg$e/6khg$g0cn^'#%^$rhg$^%whg$",
+	// 42324 case 32
 	"g^^?#6#y6",
-	// 48887 case 64
+	// 42329 case 64
 	"g^^=#6#x6",
-	// 48892 case G_FCVT_W_RV64
-	"cn^%kvm$%^$avm$^%fvm$",
-	// 48899 case 32
-	"g^^?kvm$6kvm$_7",
-	// 48904 case 64
-	"g^^=kvm$6kvm$^7.#^'.#_'.#`'.#a'.#b'.#c'6#j7",
-	// 48930 case G_FCVT_WU_RV64
-	"cn^%qwm$%^$gwm$^%lwm$",
-	// 48937 case 32
-	"g^^?qwm$6qwm$a7",
-	// 48942 case 64
-	"g^^=qwm$6qwm$`7.#^'.#_'.#`'.#a'.#b'.#c'6#k7",
-	// 48968 case G_REMUW
+	// 42334 case G_SCMP
+	"d3^kg$%#}}}}}}&}}}}}}$c;^kg$$$gig$cv^%^kg$$$lig$c^$^kg$$}}}}}}&qig$6^kg$|299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&okg$dv(#%#}}}}}}&}}}}}}$6#|299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 42468 case G_UCMP
+	"d3dog$%#}}}}}}&}}}}}}$c;dog$$$mmg$cv^%dog$$$rmg$c^$dog$$}}}}}}&wmg$6dog$}295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&uog$dv(#%#}}}}}}&}}}}}}$6#}295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 42602 case G_SELECT
+	"6kqg$o/6#b0",
+	// 42608 case G_PTR_ADD
+	"6#}/",
+	// 42611 case G_PTRMASK
+	"6#^0",
+	// 42614 case G_FADD
+	"c3krg$'3_rg$^$brg$^%erg$^'hrg$",
+	// 42625 case 16
+	"6krg$l)",
+	// 42628 case 32
+	"6krg$p*",
+	// 42631 case 64
+	"6krg$q*",
+	// 42634 case 128
+	"6krg$o*cn^%urg$$^%prg$g^^=urg$6urg$l5cn^'_sg$$^%zrg$g^^=_sg$6_sg$m5cn^%isg$$^$dsg$g^^?isg$6isg$n5cn^'#$^$nsg$g^^?#6#o5",
+	// 42677 case G_FMUL
+	"c3jtg$'3^tg$^$atg$^%dtg$^'gtg$",
+	// 42688 case 16
+	"6jtg$n)",
+	// 42691 case 32
+	"6jtg$v*",
+	// 42694 case 64
+	"6jtg$w*",
+	// 42697 case 128
+	"6jtg$u*cn^%ttg$$^%otg$g^^=ttg$6ttg$r5cn^'^ug$$^%ytg$g^^=^ug$6^ug$s5cn^%hug$$^$cug$g^^?hug$6hug$t5cn^'#$^$mug$g^^?#6#u5",
+	// 42740 case G_FMINNUM
+	"c;awg$$$wug$6awg$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;qxg$%#}}}$#6qxg$d)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%{xg$$^%vxg$g^^={xg$6{xg$^6cn^'eyg$$^%`yg$g^^=eyg$6eyg$_6cn^%oyg$$^$jyg$g^^?oyg$6oyg$`6cn^'#$^$tyg$g^^?#6#a6",
+	// 42875 case G_FMAXNUM
+	"c;h{g$$$^zg$6h{g$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;x|g$%#}}}$#6x|g$c)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%b}g$$^%}|g$g^^=b}g$6b}g$b6cn^'l}g$$^%g}g$g^^=l}g$6l}g$c6cn^%v}g$$^$q}g$g^^?v}g$6v}g$d6cn^'#$^${}g$g^^?#6#e6",
+	// 43010 case G_FMINIMUM
+	"c;o`h$$$e^h$6o`h$e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#e)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 43169 case G_FMAXIMUM
+	"c;neh$$$dch$6neh$f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#f)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 43328 case G_FMINIMUMNUM
+	"c;tih$$$chh$6tih$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;kkh$%#}}}$#6kkh$g)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%ukh$$^%pkh$g^^=ukh$6ukh$f6cn^'_lh$$^%zkh$g^^=_lh$6_lh$g6cn^%ilh$$^$dlh$g^^?ilh$6ilh$h6cn^'#$^$nlh$g^^?#6#i6",
+	// 43477 case G_FMAXIMUMNUM
+	"c;inh$$$xlh$6inh$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;`ph$%#}}}$#6`ph$h)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%jph$$^%eph$g^^=jph$6jph$j6cn^'tph$$^%oph$g^^=tph$6tph$k6cn^%^qh$$^$yph$g^^?^qh$6^qh$l6cn^'#$^$cqh$g^^?#6#m6",
+	// 43626 case G_FSUB
+	"c3_rh$'3sqh$^$vqh$^%yqh$^'|qh$",
+	// 43637 case 16
+	"6_rh$m)",
+	// 43640 case 32
+	"6_rh$s*",
+	// 43643 case 64
+	"6_rh$t*",
+	// 43646 case 128
+	"6_rh$r*cn^%#%^$frh$^%krh$",
+	// 43656 case 32
+	"g^^?#6#q5",
+	// 43661 case 64
+	"g^^=#6#p5",
+	// 43666 case G_FDIV
+	"c3gsh$'3{rh$^$^sh$^%ash$^'dsh$",
+	// 43677 case 16
+	"6gsh$o)",
+	// 43680 case 32
+	"6gsh$y*",
+	// 43683 case 64
+	"6gsh$z*",
+	// 43686 case 128
+	"6gsh$x*cn^%#%^$nsh$^%ssh$",
+	// 43696 case 32
+	"g^^?#6#w5",
+	// 43701 case 64
+	"g^^=#6#v5",
+	// 43706 case G_FREM
+	"c3#(3eth$^$hth$^%kth$n%nth$^'qth$",
+	// 43719 case 16
+	"6#p)",
+	// 43722 case 32
+	"6#`.",
+	// 43725 case 64
+	"6#a.",
+	// 43728 case 80
+	"6#b.",
+	// 43731 case 128
+	"6#_.",
+	// 43734 case G_FPOW
+	"c3#(3auh$^$duh$^%guh$n%juh$^'muh$",
+	// 43747 case 16
+	"6#r)",
+	// 43750 case 32
+	"6#`+",
+	// 43753 case 64
+	"6#a+",
+	// 43756 case 80
+	"6#b+",
+	// 43759 case 128
+	"6#_+",
+	// 43762 case G_FATAN2
+	"c3#(3}uh$^$`vh$^%cvh$n%fvh$^'ivh$",
+	// 43775 case 16
+	"6#x)",
+	// 43778 case 32
+	"6#d+",
+	// 43781 case 64
+	"6#e+",
+	// 43784 case 80
+	"6#f+",
+	// 43787 case 128
+	"6#c+",
+	// 43790 case G_FMA
+	"c3hwh$(3yvh$^$|vh$^%_wh$n%bwh$^'ewh$",
+	// 43803 case 16
+	"6hwh$k)",
+	// 43806 case 32
+	"6hwh$|-",
+	// 43809 case 64
+	"6hwh$}-",
+	// 43812 case 80
+	"6hwh$^.",
+	// 43815 case 128
+	"6hwh${-cn^%rwh$$^%mwh$g^^=rwh$6rwh$x5cn^'|wh$$^%wwh$g^^=|wh$6|wh$y5cn^%fxh$$^$axh$g^^?fxh$6fxh$z5cn^'#$^$kxh$g^^?#6#{5",
+	// 43858 case G_FMAD
+	"'azh$%^$wxh$^%lyh$",
+	// 43865 case 32 bits
+	"cn_$azh$$$|xh$g^^%azh$6azh$#r^^%r^^'r^^)lg^t*&###>m$h$",
+	// 43886 case 64 bits
+	"cn_$azh$$$qyh$g^^'azh$6azh$$r^^%r^^'r^^)lg^t*&###>m$h$c;zzh$$$fzh$6zzh$i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;#%#}}}$#6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
+	// 43958 case G_FNEG
+	"dn^%{|h$#^^^^^^%^%#c;{|h$$$_|h$c^${|h$$}}}}}}&d|h$.{|h$v&.{|h$w&6{|h$^)r^^%:p$k$##lg^n%%###>m$h$d;c^i$%#}}}$#c^$c^i$$}}}}}}&f}h$dvc%c^i$#^^^^^^%^%#.c^i$x&.c^i$y&6c^i$^)r^^%:q$k$##lg^n%%###>m$h$c;j_i$$$h^i$c^$j_i$$}}}}}}&m^i$6j_i$`)r^^%9$#k$##:h$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^$q_i$^%v_i$",
+	// 44083 case 32
+	"g^^?#6#q6",
+	// 44088 case 64
+	"g^^=#6#p6",
+	// 44093 case G_FABS
+	"dn^%bai$#^^^^^^%^%#c;bai$$$f`i$c^$bai$$}}}}}}&k`i$.bai$v&.bai$w&6bai$}(r^^%:n$k$##lg^j%%###>m$h$d;jbi$%#}}}$#c^$jbi$$}}}}}}&mai$dvc%jbi$#^^^^^^%^%#.jbi$x&.jbi$y&6jbi$}(r^^%:o$k$##lg^j%%###>m$h$c;rci$$$obi$c^$rci$$}}}}}}&tbi$6rci$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$yci$^%^di$",
+	// 44219 case 32
+	"g^^?#6#s6",
+	// 44224 case 64
+	"g^^=#6#r6",
+	// 44229 case G_FSQRT
+	"c3_ei$(3pdi$^$sdi$^%vdi$n%ydi$^'|di$",
+	// 44242 case 16
+	"6_ei$q)",
+	// 44245 case 32
+	"6_ei$|*",
+	// 44248 case 64
+	"6_ei$}*",
+	// 44251 case 80
+	"6_ei$^+",
+	// 44254 case 128
+	"6_ei${*cn^%#%^$fei$^%kei$",
+	// 44264 case 32
+	"g^^?#6#}5",
+	// 44269 case 64
+	"g^^=#6#|5",
+	// 44274 case G_FCANONICALIZE
+	"c;ufi$$$uei$c^$ufi$$}}}}}}&zei$6ufi$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$|fi$^%agi$",
+	// 44318 case 32
+	"g^^?#6#o6",
+	// 44323 case 64
+	"g^^=#6#n6",
+	// 44328 case G_FCEIL
+	"c3#(3sgi$^$vgi$^%ygi$n%|gi$^'_hi$",
+	// 44341 case 16
+	"6#y)",
+	// 44344 case 32
+	"6#h+",
+	// 44347 case 64
+	"6#i+",
+	// 44350 case 80
+	"6#j+",
+	// 44353 case 128
+	"6#g+",
+	// 44356 case G_FFLOOR
+	"c3#(3ohi$^$rhi$^%uhi$n%xhi$^'{hi$",
+	// 44369 case 16
+	"6#z)",
+	// 44372 case 32
+	"6#l+",
+	// 44375 case 64
+	"6#m+",
+	// 44378 case 80
+	"6#n+",
+	// 44381 case 128
+	"6#k+",
+	// 44384 case G_FRINT
+	"c3#(3kii$^$nii$^%qii$n%tii$^'wii$",
+	// 44397 case 16
+	"6#{)",
+	// 44400 case 32
+	"6#p+",
+	// 44403 case 64
+	"6#q+",
+	// 44406 case 80
+	"6#r+",
+	// 44409 case 128
+	"6#o+",
+	// 44412 case G_FNEARBYINT
+	"c3#(3gji$^$jji$^%mji$n%pji$^'sji$",
+	// 44425 case 16
+	"6#|)",
+	// 44428 case 32
+	"6#t+",
+	// 44431 case 64
+	"6#u+",
+	// 44434 case 80
+	"6#v+",
+	// 44437 case 128
+	"6#s+",
+	// 44440 case G_INTRINSIC_TRUNC
+	"c3#(3cki$^$fki$^%iki$n%lki$^'oki$",
+	// 44453 case 16
+	"6#})",
+	// 44456 case 32
+	"6#l.",
+	// 44459 case 64
+	"6#m.",
+	// 44462 case 80
+	"6#n.",
+	// 44465 case 128
+	"6#k.",
+	// 44468 case G_INTRINSIC_ROUND
+	"c3#(3_li$^$bli$^%eli$n%hli$^'kli$",
+	// 44481 case 16
+	"6#^*",
+	// 44484 case 32
+	"6#d.",
+	// 44487 case 64
+	"6#e.",
+	// 44490 case 80
+	"6#f.",
+	// 44493 case 128
+	"6#c.",
+	// 44496 case G_INTRINSIC_ROUNDEVEN
+	"c3#(3{li$^$^mi$^%ami$n%dmi$^'gmi$",
+	// 44509 case 16
+	"6#_*",
+	// 44512 case 32
+	"6#h.",
+	// 44515 case 64
+	"6#i.",
+	// 44518 case 80
+	"6#j.",
+	// 44521 case 128
+	"6#g.",
+	// 44524 case G_FEXP
+	"c3#(3wmi$^$zmi$^%}mi$n%`ni$^'cni$",
+	// 44537 case 16
+	"6#`*",
+	// 44540 case 32
+	"6#`,",
+	// 44543 case 64
+	"6#a,",
+	// 44546 case 80
+	"6#b,",
+	// 44549 case 128
+	"6#_,",
+	// 44552 case G_FEXP2
+	"c3#(3sni$^$vni$^%yni$n%|ni$^'_oi$",
+	// 44565 case 16
+	"6#a*",
+	// 44568 case 32
+	"6#d,",
+	// 44571 case 64
+	"6#e,",
+	// 44574 case 80
+	"6#f,",
+	// 44577 case 128
+	"6#c,",
+	// 44580 case G_FEXP10
+	"c3#(3ooi$^$roi$^%uoi$n%xoi$^'{oi$",
+	// 44593 case 16
+	"6#b*",
+	// 44596 case 32
+	"6#h,",
+	// 44599 case 64
+	"6#i,",
+	// 44602 case 80
+	"6#j,",
+	// 44605 case 128
+	"6#g,",
+	// 44608 case G_FLOG
+	"c3#(3kpi$^$npi$^%qpi$n%tpi$^'wpi$",
+	// 44621 case 16
+	"6#c*",
+	// 44624 case 32
+	"6#l,",
+	// 44627 case 64
+	"6#m,",
+	// 44630 case 80
+	"6#n,",
+	// 44633 case 128
+	"6#k,",
+	// 44636 case G_FLOG2
+	"c3#(3gqi$^$jqi$^%mqi$n%pqi$^'sqi$",
+	// 44649 case 16
+	"6#d*",
+	// 44652 case 32
+	"6#p,",
+	// 44655 case 64
+	"6#q,",
+	// 44658 case 80
+	"6#r,",
+	// 44661 case 128
+	"6#o,",
+	// 44664 case G_FLOG10
+	"c3#(3cri$^$fri$^%iri$n%lri$^'ori$",
+	// 44677 case 16
+	"6#e*",
+	// 44680 case 32
+	"6#t,",
+	// 44683 case 64
+	"6#u,",
+	// 44686 case 80
+	"6#v,",
+	// 44689 case 128
+	"6#s,",
+	// 44692 case G_FCOS
+	"c3#(3_si$^$bsi$^%esi$n%hsi$^'ksi$",
+	// 44705 case 16
+	"6#g*",
+	// 44708 case 32
+	"6#|,",
+	// 44711 case 64
+	"6#},",
+	// 44714 case 80
+	"6#^-",
+	// 44717 case 128
+	"6#{,",
+	// 44720 case G_FSIN
+	"c3#(3{si$^$^ti$^%ati$n%dti$^'gti$",
+	// 44733 case 16
+	"6#f*",
+	// 44736 case 32
+	"6#x,",
+	// 44739 case 64
+	"6#y,",
+	// 44742 case 80
+	"6#z,",
+	// 44745 case 128
+	"6#w,",
+	// 44748 case G_FTAN
+	"c3#(3wti$^$zti$^%}ti$n%`ui$^'cui$",
+	// 44761 case 16
+	"6#h*",
+	// 44764 case 32
+	"6#`-",
+	// 44767 case 64
+	"6#a-",
+	// 44770 case 80
+	"6#b-",
+	// 44773 case 128
+	"6#_-",
+	// 44776 case G_FACOS
+	"c3#(3sui$^$vui$^%yui$n%|ui$^'_vi$",
+	// 44789 case 16
+	"6#j*",
+	// 44792 case 32
+	"6#h-",
+	// 44795 case 64
+	"6#i-",
+	// 44798 case 80
+	"6#j-",
+	// 44801 case 128
+	"6#g-",
+	// 44804 case G_FASIN
+	"c3#(3ovi$^$rvi$^%uvi$n%xvi$^'{vi$",
+	// 44817 case 16
+	"6#i*",
+	// 44820 case 32
+	"6#d-",
+	// 44823 case 64
+	"6#e-",
+	// 44826 case 80
+	"6#f-",
+	// 44829 case 128
+	"6#c-",
+	// 44832 case G_FATAN
+	"c3#(3kwi$^$nwi$^%qwi$n%twi$^'wwi$",
+	// 44845 case 16
+	"6#k*",
+	// 44848 case 32
+	"6#l-",
+	// 44851 case 64
+	"6#m-",
+	// 44854 case 80
+	"6#n-",
+	// 44857 case 128
+	"6#k-",
+	// 44860 case G_FCOSH
+	"c3#(3gxi$^$jxi$^%mxi$n%pxi$^'sxi$",
+	// 44873 case 16
+	"6#m*",
+	// 44876 case 32
+	"6#t-",
+	// 44879 case 64
+	"6#u-",
+	// 44882 case 80
+	"6#v-",
+	// 44885 case 128
+	"6#s-",
+	// 44888 case G_FSINH
+	"c3#(3cyi$^$fyi$^%iyi$n%lyi$^'oyi$",
+	// 44901 case 16
+	"6#l*",
+	// 44904 case 32
+	"6#p-",
+	// 44907 case 64
+	"6#q-",
+	// 44910 case 80
+	"6#r-",
+	// 44913 case 128
+	"6#o-",
+	// 44916 case G_FTANH
+	"c3#(3_zi$^$bzi$^%ezi$n%hzi$^'kzi$",
+	// 44929 case 16
+	"6#n*",
+	// 44932 case 32
+	"6#x-",
+	// 44935 case 64
+	"6#y-",
+	// 44938 case 80
+	"6#z-",
+	// 44941 case 128
+	"6#w-",
+	// 44944 case G_FSINCOS
+	"c3#(3{zi$^$^{i$^%a{i$n%d{i$^'g{i$",
+	// 44957 case 16
+	"6#w)",
+	// 44960 case 32
+	"6#|+",
+	// 44963 case 64
+	"6#}+",
+	// 44966 case 80
+	"6#^,",
+	// 44969 case 128
+	"6#{+",
+	// 44972 case G_FMODF
+	"c3#(3w{i$^$z{i$^%}{i$n%`|i$^'c|i$",
+	// 44985 case 16
+	"6#v)",
+	// 44988 case 32
+	"6#x+",
+	// 44991 case 64
+	"6#y+",
+	// 44994 case 80
+	"6#z+",
+	// 44997 case 128
+	"6#w+",
+	// 45000 case G_FFREXP
+	"c3n|i$$3k|i$6n|i$u)dn^%`^j$_$#}}}}}}&}}}}}}$c;`^j$$$y|i$cv^%`^j$$$^}i$c^$`^j$$}}}}}}&c}i$c^_%`^j$$}}}}}}&h}i$6`^j$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%r_j$#^^^^^^%B#c;r_j$$$k^j$cv^%r_j$$$p^j$c^$r_j$$}}}}}}&u^j$c^_%r_j$$}}}}}}&z^j$6r_j$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$}_j$^%e`j$n%m`j$^'u`j$",
+	// 45119 case 32
+	"cn^%#$^$b`j$6#u.",
+	// 45127 case 64
+	"cn^%#$^$j`j$6#v.",
+	// 45135 case 80
+	"cn^%#$^$r`j$6#w.",
+	// 45143 case 128
+	"cn^%#$^$z`j$6#t.",
+	// 45151 case G_FCOPYSIGN
+	"dn^%hcj$#^^^^^^%^%#c;hcj$$$haj$cv^'hcj$$$maj$c^$hcj$$}}}}}}&raj$c^_%hcj$$}}}}}}&waj$c^_'hcj$$}}}}}}&|aj$.hcj$z&.hcj$v&.hcj$w&6hcj$a)r^^%:n$k$##lg^j%%###>r^^':p$k$##lg^j%%###y+lg^l%%###y3m$h$d;oej$%#}}}$#c^$oej$$}}}}}}&scj$c^_%oej$$}}}}}}&xcj$c^_'oej$$}}}}}}&}cj$dvc%oej$#^^^^^^%^%#.oej${&.oej$x&.oej$y&6oej$a)r^^%:o$k$##lg^j%%###>r^^':q$k$##lg^j%%###y+lg^l%%###y3m$h$c;hgj$$$tej$cv^'hgj$$$yej$c^$hgj$$}}}}}}&^fj$6hgj$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%ygj$%^$ogj$^%tgj$",
+	// 45361 case 32
+	"g^^?ygj$6ygj$u6",
+	// 45366 case 64
+	"g^^=ygj$6ygj$t6cn^'#%^$`hj$^%ehj$",
+	// 45378 case 32
+	"g^^?#6#w6",
+	// 45383 case 64
+	"g^^=#6#v6",
+	// 45388 case G_FPOWI
+	"c3rhj$$3ohj$6rhj$s)dn^'_jj$#^^^^^^%B#c;_jj$$$}hj$cv^'_jj$$$bij$c^$_jj$$}}}}}}&gij$c^_'_jj$$}}}}}}&lij$6_jj$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$jjj$^%rjj$n%zjj$^'bkj$",
+	// 45452 case 32
+	"cn^'#$^$ojj$6#}.",
+	// 45460 case 64
+	"cn^'#$^$wjj$6#^/",
+	// 45468 case 80
+	"cn^'#$^$_kj$6#_/",
+	// 45476 case 128
+	"cn^'#$^$gkj$6#|.",
+	// 45484 case G_FLDEXP
+	"c3rkj$$3okj$6rkj$t)dn^'_mj$#^^^^^^%B#c;_mj$$$}kj$cv^'_mj$$$blj$c^$_mj$$}}}}}}&glj$c^_'_mj$$}}}}}}&llj$6_mj$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'doj$_$#}}}}}}&}}}}}}$c;doj$$$jmj$cv^'doj$$$omj$c^$doj$$}}}}}}&tmj$c^_'doj$$}}}}}}&ymj$6doj$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$ooj$^%woj$n%_pj$^'gpj$",
+	// 45617 case 32
+	"cn^'#$^$toj$6#y.",
+	// 45625 case 64
+	"cn^'#$^$|oj$6#z.",
+	// 45633 case 80
+	"cn^'#$^$dpj$6#{.",
+	// 45641 case 128
+	"cn^'#$^$lpj$6#x.",
+	// 45649 case G_IS_FPCLASS
+	"6#g4",
+	// 45652 case G_FPEXT
+	"'quj$&^${pj$^%wtj$^'_uj$",
+	// 45661 case 32 bits
+	"b^^%quj$$3`qj$6quj$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
+	// 45785 case 64 bits
+	"b^^%quj$$^$|tj$6quj$q&",
+	// 45793 case 128 bits
+	"b^^%quj$&^$huj$^%kuj$n%nuj$",
+	// 45802 case 32 bits
+	"6quj$r&",
+	// 45805 case 64 bits
+	"6quj$s&",
+	// 45808 case 80 bits
+	"6quj$t&b^^%svj$$3vuj$d3svj$_$#}}}}}}&}}}}}}$c;svj$$$avj$6svj$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'`wj$$^$xvj$b^^%`wj$$3}vj$6`wj$p&g^^=#6#j7",
+	// 45863 case G_FPTRUNC
+	"'}ik$'3pwj$^$vhk$^%hik$n%uik$",
+	// 45874 case 16 bits
+	"b^^%}ik$'^${wj$^%d_k$n%mfk$^'pfk$",
+	// 45885 case 32 bits
+	"6a_k$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6}ik$y&",
+	// 46118 case 64 bits
+	"6jfk$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6}ik$z&",
+	// 46351 case 80 bits
+	"6}ik$|&",
+	// 46354 case 128 bits
+	"6shk$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6}ik$u&",
+	// 46424 case 32 bits
+	"b^^%}ik$&^%_ik$n%bik$^'eik$",
+	// 46433 case 64 bits
+	"6}ik${&",
+	// 46436 case 80 bits
+	"6}ik$}&",
+	// 46439 case 128 bits
+	"6}ik$v&",
+	// 46442 case 64 bits
+	"b^^%}ik$%n%oik$^'rik$",
+	// 46449 case 80 bits
+	"6}ik$^'",
+	// 46452 case 128 bits
+	"6}ik$w&",
+	// 46455 case 80 bits
+	"b^^%}ik$$^'zik$6}ik$x&g^^=#6#k7",
+	// 46468 case G_FPTOSI
+	"'slk$$^$gjk$b^^%slk$%^$njk$^%nkk$",
+	// 46480 case 32 bits
+	"g^^%slk$6slk$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	// 46512 case 64 bits
+	"c^_%slk$$}}}}}}&skk$g^^'slk$6slk$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%tmk$$3xlk$c;tmk$$$}lk$c^$tmk$$}}}}}}&bmk$6tmk$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6wmk$d'6zmk$g''^pk$%^%ank$^'bok$",
+	// 46595 case 64 bits
+	"c^$^pk$$}}}}}}&fnk$b^^%^pk$'^$qnk$^%tnk$n%|nk$^'_ok$",
+	// 46611 case 32 bits
+	"6^pk$}'",
+	// 46614 case 64 bits
+	"c^_%^pk$$}}}}}}&ynk$6^pk$e(",
+	// 46622 case 80 bits
+	"6^pk$m(",
+	// 46625 case 128 bits
+	"6^pk$u'",
+	// 46628 case 128 bits
+	"b^^%^pk$'^$mok$^%pok$n%xok$^'{ok$",
+	// 46639 case 32 bits
+	"6^pk$y'",
+	// 46642 case 64 bits
+	"c^_%^pk$$}}}}}}&uok$6^pk$a(",
+	// 46650 case 80 bits
+	"6^pk$i(",
+	// 46653 case 128 bits
+	"6^pk$q'6apk$q(d3isk$_'#}}}}}}&}}}}}}$c;isk$$$lpk$cv^%isk$$$qpk$c^$isk$$}}}}}}&vpk$c^_%isk$$}}}}}}&{pk$6isk$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$psk$^%usk$",
+	// 46770 case 32
+	"g^^?#6#}6",
+	// 46775 case 64
+	"g^^=#6#|6",
+	// 46780 case G_FPTOUI
+	"'kvk$$^$_tk$b^^%kvk$%^$ftk$^%fuk$",
+	// 46792 case 32 bits
+	"g^^%kvk$6kvk$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	// 46824 case 64 bits
+	"c^_%kvk$$}}}}}}&kuk$g^^'kvk$6kvk$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%lwk$$3pvk$c;lwk$$$uvk$c^$lwk$$}}}}}}&zvk$6lwk$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6owk$h''q`l$%^%vwk$^'u_l$",
+	// 46904 case 64 bits
+	"c^$q`l$$}}}}}}&{wk$b^^%q`l$'^$fxk$^%qzk$n%a}k$^'r_l$",
+	// 46920 case 32 bits
+	"6nzk$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6q`l$^(",
+	// 46995 case 64 bits
+	"c^_%q`l$$}}}}}}&vzk$6^}k$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6q`l$f(",
+	// 47075 case 80 bits
+	"6o_l$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6q`l$n(",
+	// 47156 case 128 bits
+	"6q`l$v'",
+	// 47159 case 128 bits
+	"b^^%q`l$'^$``l$^%c`l$n%k`l$^'n`l$",
+	// 47170 case 32 bits
+	"6q`l$z'",
+	// 47173 case 64 bits
+	"c^_%q`l$$}}}}}}&h`l$6q`l$b(",
+	// 47181 case 80 bits
+	"6q`l$j(",
+	// 47184 case 128 bits
+	"6q`l$r'6t`l$r(d3|cl$_'#}}}}}}&}}}}}}$c;|cl$$$_al$cv^%|cl$$$dal$c^$|cl$$}}}}}}&ial$c^_%|cl$$}}}}}}&nal$6|cl$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$cdl$^%hdl$",
+	// 47301 case 32
+	"g^^?#6#_7",
+	// 47306 case 64
+	"g^^=#6#^7",
+	// 47311 case G_SITOFP
+	"'nel$$3rdl$cv^%nel$$$wdl$c^_%nel$$}}}}}}&|dl$6nel$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6qel$c'6tel$e''lhl$'^$_fl$^%qfl$n%hgl$^'zgl$",
+	// 47361 case 32 bits
+	"b^^%lhl$%^%ffl$^'nfl$",
+	// 47368 case 64 bits
+	"c^_%lhl$$}}}}}}&kfl$6lhl${'",
+	// 47376 case 128 bits
+	"6lhl$w'",
+	// 47379 case 64 bits
+	"c^$lhl$$}}}}}}&vfl$b^^%lhl$%^%}fl$^'egl$",
+	// 47391 case 64 bits
+	"c^_%lhl$$}}}}}}&bgl$6lhl$c(",
+	// 47399 case 128 bits
+	"6lhl$_(",
+	// 47402 case 80 bits
+	"b^^%lhl$%^%ogl$^'wgl$",
+	// 47409 case 64 bits
+	"c^_%lhl$$}}}}}}&tgl$6lhl$k(",
+	// 47417 case 128 bits
+	"6lhl$g(",
+	// 47420 case 128 bits
+	"b^^%lhl$%^%ahl$^'ihl$",
+	// 47427 case 64 bits
+	"c^_%lhl$$}}}}}}&fhl$6lhl$s'",
+	// 47435 case 128 bits
+	"6lhl$o'6ohl$o(dn^%yjl$_'#}}}}}}&}}}}}}$c;yjl$$$zhl$cv^%yjl$$$_il$c^$yjl$$}}}}}}&dil$c^_%yjl$$}}}}}}&iil$6yjl$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$`kl$^%ekl$",
+	// 47522 case 32
+	"g^^?#6#e7",
+	// 47527 case 64
+	"g^^=#6#d7",
+	// 47532 case G_UITOFP
+	"'kll$$3okl$cv^%kll$$$tkl$c^_%kll$$}}}}}}&ykl$6kll$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6nll$f''fvl$'^$yll$^%^pl$n%hsl$^'tul$",
+	// 47579 case 32 bits
+	"b^^%fvl$%^%`ml$^'{ol$",
+	// 47586 case 64 bits
+	"c^_%fvl$$}}}}}}&eml$6xol$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6fvl$|'",
+	// 47677 case 128 bits
+	"6fvl$x'",
+	// 47680 case 64 bits
+	"c^$fvl$$}}}}}}&cpl$b^^%fvl$%^%jpl$^'esl$",
+	// 47692 case 64 bits
+	"c^_%fvl$$}}}}}}&opl$6bsl$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6fvl$d(",
+	// 47783 case 128 bits
+	"6fvl$`(",
+	// 47786 case 80 bits
+	"b^^%fvl$%^%osl$^'qul$",
+	// 47793 case 64 bits
+	"c^_%fvl$$}}}}}}&tsl$6nul$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6fvl$l(",
+	// 47859 case 128 bits
+	"6fvl$h(",
+	// 47862 case 128 bits
+	"b^^%fvl$%^%{ul$^'cvl$",
+	// 47869 case 64 bits
+	"c^_%fvl$$}}}}}}&`vl$6fvl$t'",
+	// 47877 case 128 bits
+	"6fvl$p'6ivl$p(dn^%`zl$_'#}}}}}}&}}}}}}$c;`zl$$$tvl$cv^%`zl$$$yvl$c^$`zl$$}}}}}}&^wl$c^_%`zl$$}}}}}}&cwl$6`zl$t(:l$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$gzl$^%lzl$",
+	// 48009 case 32
+	"g^^?#6#g7",
+	// 48014 case 64
+	"g^^=#6#f7",
+	// 48019 case G_FPTOSI_SAT
+	"c;#$$vzl$cv^%#$${zl$c^$#$}}}}}}&`{l$c^_%#$}}}}}}&e{l$6#w(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 48152 case G_FPTOUI_SAT
+	"c;#$${^m$cv^%#$$`_m$c^$#$}}}}}}&e_m$c^_%#$}}}}}}&j_m$6#x(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 48282 case G_LROUND
+	"c;#$$}bm$cv^%#$$bcm$c^$#$}}}}}}&gcm$c^_%#$}}}}}}&lcm$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 48320 case G_LLROUND
+	"c;#$$cdm$cv^%#$$hdm$c^$#$}}}}}}&mdm$c^_%#$}}}}}}&rdm$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 48358 case G_INTRINSIC_LRINT
+	"c;#$$iem$cv^%#$$nem$c^$#$}}}}}}&sem$c^_%#$}}}}}}&xem$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 48396 case G_INTRINSIC_LLRINT
+	"c;#$$ofm$cv^%#$$tfm$c^$#$}}}}}}&yfm$c^_%#$}}}}}}&^gm$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 48434 case G_GET_ROUNDING
+	"g^^?#6#f8",
+	// 48439 case G_READCYCLECOUNTER
+	"c;#$$zgm$6#_39##k$##m$h$",
+	// 48455 case G_READSTEADYCOUNTER
+	"c;#$$jhm$6#`39##k$##m$h$",
+	// 48471 case G_SET_ROUNDING
+	"6#g8",
+	// 48474 case G_LOAD
+	"cn&`im$$#}hm$6`im$a3c3#(+mim$3sim$^$yim$^%_jm$^'ejm$",
+	// 48495 case 8
+	"en&#t*6#e3",
+	// 48501 case 16
+	"en&#t*6#f3",
+	// 48507 case 32
+	"en&#t*6#g3",
+	// 48513 case 64
+	"en&#t*6#h3",
+	// 48519 case 128
+	"en&#t*6#i3",
+	// 48525 case G_SEXTLOAD
+	"cn&#$#pjm$6#b3",
+	// 48533 case G_ZEXTLOAD
+	"cn&#$#xjm$6#c3",
+	// 48541 case G_STORE
+	"cn&ckm$$#`km$6ckm$d3c3#(+pkm$3vkm$^$|km$^%blm$^'hlm$",
+	// 48562 case 8
+	"en&#t*6#j3",
+	// 48568 case 16
+	"en&#t*6#k3",
+	// 48574 case 32
+	"en&#t*6#l3",
+	// 48580 case 64
+	"en&#t*6#m3",
+	// 48586 case 128
+	"en&#t*6#n3",
+	// 48592 case G_ATOMIC_CMPXCHG
+	"6qlm$d4c3mmm$(+^mm$3amm$^$dmm$^%gmm$^'jmm$",
+	// 48608 case 8
+	"6mmm$h4",
+	// 48611 case 16
+	"6mmm$j4",
+	// 48614 case 32
+	"6mmm$l4",
+	// 48617 case 64
+	"6mmm$n4",
+	// 48620 case 128
+	"6mmm$p4.#|&6#|7",
+	// 48629 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
+	"6vmm$e4c3#(+cnm$3fnm$^$inm$^%lnm$^'onm$",
+	// 48645 case 8
+	"6#i4",
+	// 48648 case 16
+	"6#k4",
+	// 48651 case 32
+	"6#m4",
+	// 48654 case 64
+	"6#o4",
+	// 48657 case 128
+	"6#q4",
+	// 48660 case G_ATOMICRMW_XCHG
+	"6unm$o3.#}&6#q7",
+	// 48669 case G_ATOMICRMW_ADD
+	"6^om$p3.#}&6#r7",
+	// 48678 case G_ATOMICRMW_SUB
+	"6gom$q3.#}&6#s7",
+	// 48687 case G_ATOMICRMW_AND
+	"6pom$r3.#}&6#t7",
+	// 48696 case G_ATOMICRMW_NAND
+	"6yom$s3.#|&6#{7",
+	// 48705 case G_ATOMICRMW_OR
+	"6bpm$t3.#}&6#u7",
+	// 48714 case G_ATOMICRMW_XOR
+	"6kpm$u3.#}&6#v7",
+	// 48723 case G_ATOMICRMW_MAX
+	"6tpm$v3.#}&6#x7",
+	// 48732 case G_ATOMICRMW_MIN
+	"6}pm$w3.#}&6#w7",
+	// 48741 case G_ATOMICRMW_UMAX
+	"6fqm$x3.#}&6#z7",
+	// 48750 case G_ATOMICRMW_UMIN
+	"6oqm$y3.#}&6#y7",
+	// 48759 case G_ATOMICRMW_FADD
+	"6#z3",
+	// 48762 case G_ATOMICRMW_FSUB
+	"6#{3",
+	// 48765 case G_ATOMICRMW_FMAX
+	"6#|3",
+	// 48768 case G_ATOMICRMW_FMIN
+	"6#}3",
+	// 48771 case G_ATOMICRMW_FMAXIMUM
+	"6#^4",
+	// 48774 case G_ATOMICRMW_FMINIMUM
+	"6#_4",
+	// 48777 case G_ATOMICRMW_UINC_WRAP
+	"6#`4",
+	// 48780 case G_ATOMICRMW_UDEC_WRAP
+	"6#a4",
+	// 48783 case G_ATOMICRMW_USUB_COND
+	"6#b4",
+	// 48786 case G_ATOMICRMW_USUB_SAT
+	"6#c4",
+	// 48789 case G_PREFETCH
+	"c;#$$xrm$6#y4h$",
+	// 48798 case G_MEMCPY
+	"6#v4",
+	// 48801 case G_MEMMOVE
+	"6#w4",
+	// 48804 case G_MEMSET
+	"6#x4",
+	// 48807 case G_INTRINSIC
+	"cf%#$$jsm$c^%#$&osm$j^^%usm$#6usm$o7j^^%#-6#p7",
+	// 48829 case G_INTRINSIC_W_SIDE_EFFECTS
+	"cf%#$$`tm$c^%#%)gtm$*{vm$",
+	// 48841 case 6
+	"j^^%utm$,cf_-utm$$&otm$.utm$^'6utm$}7j^^%cum$$cf_-cum$$&}tm$.cum$^'6cum$^8j^^%qum$)cf_-qum$$&kum$.qum$^'6qum$_8j^^%_vm$(cf_-_vm$$&yum$._vm$^'6_vm$`8j^^%mvm$+cf_-mvm$$&gvm$.mvm$^'6mvm$a8j^^%#*cf_-#$&uvm$.#^'6#b8",
+	// 48925 case 7
+	"j^^%iwm$'cf_/iwm$$&cwm$.iwm$_'6iwm$c8j^^%wwm$&cf_/wwm$$&qwm$.wwm$_'6wwm$d8j^^%#%cf_/#$&_xm$.#_'6#e8",
+	// 48967 case G_BRCOND
+	"6#|/",
+	// 48970 case G_BRJT
+	"6#f4",
+	// 48973 case G_CLZW
+	"g^^;#6#i5",
+	// 48978 case G_CTZW
+	"g^^;#6#j5",
+	// 48983 case G_DIVUW
+	"g^^9#6#b5",
+	// 48988 case G_DIVW
 	"g^^9#6#a5",
-	// 48973 Fragment addr
-	"`+e|m$$h&pxm$`n^`3bzm$$h&uxm$`v^b^$bzm$$.zxm$`^_b3bzm$$._ym$b^^b3bzm$$^%dym$b^^b^$bzm$$^%iym$d^^`n$bzm$^^|}}}&}}}}}}&}}$#d^^`^%bzm$^^|}}}&}}}}}}&}}$#.bzm$d'lf_`^$bzm$p|m$6bzm$}}}}}}&^g$:#h$`n^b3e|m$$.gzm$b^^b3{zm$$^%lzm$d^^`^${zm$^^|}}}&}}}}}}&}}$#lv^`3{zm$p|m$6{zm$}}}}}}&^<r^^`^$h$a^^`3e|m$$^`^^3`{m$c+e|m$$$e{m$cf_`^$e|m$$'j{m$.e|m$e'.e|m$f'.e|m$g'.e|m$h'6e|m$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#p|m$6#}}}}}}&^,9##h$",
-	// 49106 Fragment base
-	"`+z|m$$6u|m$6z|m$}}}}}}&r^^`3h$&#$^`^^3_}m$6#}}}}}}&7h$",
-	// 49126 Fragment count64
-	"`+e_n$%d$k}m$g$o^n$",
-	// 49133 case G_AND
-	"`n^`3}}m$$.p}m$a^^b3}}m$$^`^^3u}m$.}}m$i'6}}m$}}}}}}&r^^b3h$`n^b3e_n$$.b^n$a^^`3e_n$$^`^^3g^n$.e_n$i'6e_n$}}}}}}&r^^`3h$",
-	// 49169 case G_SUB
-	"`n^`3e_n$$.t^n$a^^b3e_n$$^`^^3y^n$.e_n$j'6e_n$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3j_n$6#}}}}}}&7h$",
-	// 49201 Fragment reg
-	"`+c`n$$.t_n$c^^`3c`n$$#y_n$cf_`3c`n$$'^`n$6c`n$}}}}}}&w^^%h$&#$^`^^3h`n$6#}}}}}}&7h$",
-	// 49231 Fragment zero
-	"`3#%.t`n$>ban$",
-	// 49238 case G_CONSTANT
-	"c^^`^$#$#y`n$cf_`^$#$'^an$n+6#}}}}}}&",
-	// 49252 case G_TRUNC
-	"`v^`^$#$.gan$b^^`^$#$^%lan$c^^`n$#$#qan$n+6#}}}}}}&",
-	// 49271 Fragment condition
-	"'aon$$^%zan$`+aon$$f$_bn$`n^`3aon$%.fbn$c&}gn$",
-	// 49288 case G_CONSTANT
-	"`v^b3aon$$c&kbn$c^^`^$aon$$$pbn$c^^`n$aon$-3gcn$4vcn$5edn$6tdn$7cen$8ren$9afn$:pfn$;_gn$<ngn$",
-	// 49321 case 16
-	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9$#h$",
-	// 49336 case 17
-	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9##h$",
-	// 49351 case 18
-	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^o$^_$9(#h$",
-	// 49366 case 19
-	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9'#h$",
-	// 49381 case 20
-	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9(#h$",
-	// 49396 case 21
-	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^o$^_$9'#h$",
-	// 49411 case 22
-	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^o$^_$9&#h$",
-	// 49426 case 23
-	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9%#h$",
-	// 49441 case 24
-	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^_$^o$9&#h$",
-	// 49456 case 25
-	"l^_bn$aon$o_n$ln_dn$aon$o_n$6aon$}}}}}}&^o$^_$9%#h$",
-	// 49471 case G_ICMP
-	"`v^b3aon$$.bhn$c^^`^$aon$-3yhn$4min$5ajn$6ujn$7ikn$8}kn$9qln$:emn$;ymn$<mnn$",
-	// 49499 case 16
-	"c^^`n$aon$$$^in$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9$#h$",
-	// 49519 case 17
-	"c^^`n$aon$$$rin$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9##h$",
-	// 49539 case 18
-	"c^^`n$aon$$$fjn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^o$^_$9(#h$",
-	// 49559 case 19
-	"c^^`n$aon$$$zjn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9'#h$",
-	// 49579 case 20
-	"c^^`n$aon$$$nkn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9(#h$",
-	// 49599 case 21
-	"c^^`n$aon$$$bln$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^o$^_$9'#h$",
-	// 49619 case 22
-	"c^^`n$aon$$$vln$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^o$^_$9&#h$",
-	// 49639 case 23
-	"c^^`n$aon$$$jmn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9%#h$",
-	// 49659 case 24
-	"c^^`n$aon$$$^nn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^_$^o$9&#h$",
-	// 49679 case 25
-	"c^^`n$aon$$$rnn$l^_b^$aon$o_n$ln_d^$aon$o_n$6aon$}}}}}}&^o$^_$9%#h$`+o`o$&f$jon$c&zpn$d&twn$",
-	// 49708 case G_XOR
-	"`n^`3bpn$$.oon$a^^b3bpn$$^`^^3ton$c^^`^$bpn$$$yon$6bpn$}}}}}}&r^^b3w^^%9##h$`n^b3o`o$$.gpn$a^^`3o`o$$^`^^3lpn$c^^`^$o`o$$$qpn$6o`o$}}}}}}&r^^`3w^^%9##h$",
-	// 49756 case G_ICMP
-	"`n^d3grn$$._qn$a^^b3grn$$^`^^3dqn$c^^`3grn$%9kqn$;yqn$",
-	// 49773 case 22
-	"c^^`^$grn$$}}}}}}&pqn$6grn$}}}}}}&r^^b3w^^%9&#h$",
-	// 49787 case 24
-	"c^^`^$grn$$$^rn$6grn$}}}}}}&w^^%r^^b39&#h$c^^`3o`o$-3^sn$4msn$5|sn$6ktn$7ztn$8iun$9xun$:gvn$;vvn$<ewn$",
-	// 49824 case 16
-	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9##h$",
-	// 49839 case 17
-	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9$#h$",
-	// 49854 case 18
-	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^_$^49'#h$",
-	// 49869 case 19
-	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9(#h$",
-	// 49884 case 20
-	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9'#h$",
-	// 49899 case 21
-	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^_$^49(#h$",
-	// 49914 case 22
-	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^_$^49%#h$",
-	// 49929 case 23
-	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9&#h$",
-	// 49944 case 24
-	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^4^_$9%#h$",
-	// 49959 case 25
-	"ln^b3o`o$o_n$l^_d3o`o$o_n$6o`o$}}}}}}&^_$^49&#h$",
-	// 49974 case G_FCMP
-	"a^^b3o`o$%^_^^^${wn$^`^^^$e|n$",
-	// 49981 case 32 bits in fprb
-	"c^^`3o`o$*+lxn$,cyn$-zyn$.izn$/xzn$0g{n$1v{n$",
-	// 49998 case 8
-	"g^^%o`o$6o`o$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
-	// 50021 case 9
-	"g^^%o`o$6o`o$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
-	// 50044 case 10
-	"g^^%o`o$6o`o$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
-	// 50059 case 11
-	"g^^%o`o$6o`o$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
-	// 50074 case 12
-	"g^^%o`o$6o`o$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
-	// 50089 case 13
-	"g^^%o`o$6o`o$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
-	// 50104 case 14
-	"g^^%o`o$6o`o$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
-	// 50119 case 64 bits in fprb
-	"c^^`3o`o$*+v|n$,m}n$-d^o$.s^o$/b_o$0q_o$1``o$",
-	// 50136 case 8
-	"g^^'o`o$6o`o$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
-	// 50159 case 9
-	"g^^'o`o$6o`o$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
-	// 50182 case 10
-	"g^^'o`o$6o`o$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
-	// 50197 case 11
-	"g^^'o`o$6o`o$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
-	// 50212 case 12
-	"g^^'o`o$6o`o$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
-	// 50227 case 13
-	"g^^'o`o$6o`o$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
-	// 50242 case 14
-	"g^^'o`o$6o`o$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3v`o$^`^^3eao$",
-	// 50264 case 1 bits in gprb
+	// 48993 case G_FCLASS
+	"cn^%#%^$fym$^%kym$",
+	// 49000 case 32
+	"g^^?#6#{6",
+	// 49005 case 64
+	"g^^=#6#z6",
+	// 49010 case G_FCVT_W_RV64
+	"cn^%azm$%^$wym$^%|ym$",
+	// 49017 case 32
+	"g^^?azm$6azm$a7",
+	// 49022 case 64
+	"g^^=azm$6azm$`7.#`'.#a'.#b'.#c'.#d'.#e'6#l7",
+	// 49048 case G_FCVT_WU_RV64
+	"cn^%g{m$%^$}zm$^%b{m$",
+	// 49055 case 32
+	"g^^?g{m$6g{m$c7",
+	// 49060 case 64
+	"g^^=g{m$6g{m$b7.#`'.#a'.#b'.#c'.#d'.#e'6#m7",
+	// 49086 case G_REMUW
+	"g^^9#6#c5",
+	// 49091 Fragment addr
+	"`+{_n$$h&f|m$`n^`3x}m$$h&k|m$`v^b^$x}m$$.p|m$`^_b3x}m$$.u|m$b^^b3x}m$$^%z|m$b^^b^$x}m$$^%_}m$d^^`n$x}m$^^|}}}&}}}}}}&}}$#d^^`^%x}m$^^|}}}&}}}}}}&}}$#.x}m$f'lf_`^$x}m$f`n$6x}m$}}}}}}&^g$:#h$`n^b3{_n$$.}}m$b^^b3q^n$$^%b^n$d^^`^$q^n$^^|}}}&}}}}}}&}}$#lv^`3q^n$f`n$6q^n$}}}}}}&^<r^^`^$h$a^^`3{_n$$^`^^3v^n$c+{_n$$${^n$cf_`^${_n$$'`_n$.{_n$g'.{_n$h'.{_n$i'.{_n$j'6{_n$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#f`n$6#}}}}}}&^,9##h$",
+	// 49224 Fragment base
+	"`+p`n$$6k`n$6p`n$}}}}}}&r^^`3h$&#$^`^^3u`n$6#}}}}}}&7h$",
+	// 49244 Fragment count64
+	"`+{bn$%d$aan$g$ebn$",
+	// 49251 case G_AND
+	"`n^`3san$$.fan$a^^b3san$$^`^^3kan$.san$k'6san$}}}}}}&r^^b3h$`n^b3{bn$$.xan$a^^`3{bn$$^`^^3}an$.{bn$k'6{bn$}}}}}}&r^^`3h$",
+	// 49287 case G_SUB
+	"`n^`3{bn$$.jbn$a^^b3{bn$$^`^^3obn$.{bn$l'6{bn$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3`cn$6#}}}}}}&7h$",
+	// 49319 Fragment reg
+	"`+ycn$$.jcn$c^^`3ycn$$#ocn$cf_`3ycn$$'tcn$6ycn$}}}}}}&w^^%h$&#$^`^^3^dn$6#}}}}}}&7h$",
+	// 49349 Fragment zero
+	"`3#%.jdn$>xdn$",
+	// 49356 case G_CONSTANT
+	"c^^`^$#$#odn$cf_`^$#$'tdn$n+6#}}}}}}&",
+	// 49370 case G_TRUNC
+	"`v^`^$#$.}dn$b^^`^$#$^%ben$c^^`n$#$#gen$n+6#}}}}}}&",
+	// 49389 Fragment condition
+	"'wrn$$^%pen$`+wrn$$f$uen$`n^`3wrn$%.|en$c&skn$",
+	// 49406 case G_CONSTANT
+	"`v^b3wrn$$c&afn$c^^`^$wrn$$$ffn$c^^`n$wrn$-3}fn$4lgn$5{gn$6jhn$7yhn$8hin$9win$:fjn$;ujn$<dkn$",
+	// 49439 case 16
+	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9$#h$",
+	// 49454 case 17
+	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9##h$",
+	// 49469 case 18
+	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^o$^_$9(#h$",
+	// 49484 case 19
+	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9'#h$",
+	// 49499 case 20
+	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9(#h$",
+	// 49514 case 21
+	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^o$^_$9'#h$",
+	// 49529 case 22
+	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^o$^_$9&#h$",
+	// 49544 case 23
+	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9%#h$",
+	// 49559 case 24
+	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9&#h$",
+	// 49574 case 25
+	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^o$^_$9%#h$",
+	// 49589 case G_ICMP
+	"`v^b3wrn$$.xkn$c^^`^$wrn$-3oln$4cmn$5wmn$6knn$7_on$8son$9gpn$:{pn$;oqn$<crn$",
+	// 49617 case 16
+	"c^^`n$wrn$$$tln$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9$#h$",
+	// 49637 case 17
+	"c^^`n$wrn$$$hmn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9##h$",
+	// 49657 case 18
+	"c^^`n$wrn$$$|mn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^o$^_$9(#h$",
+	// 49677 case 19
+	"c^^`n$wrn$$$pnn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9'#h$",
+	// 49697 case 20
+	"c^^`n$wrn$$$don$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9(#h$",
+	// 49717 case 21
+	"c^^`n$wrn$$$xon$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^o$^_$9'#h$",
+	// 49737 case 22
+	"c^^`n$wrn$$$lpn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^o$^_$9&#h$",
+	// 49757 case 23
+	"c^^`n$wrn$$$`qn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9%#h$",
+	// 49777 case 24
+	"c^^`n$wrn$$$tqn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9&#h$",
+	// 49797 case 25
+	"c^^`n$wrn$$$hrn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^o$^_$9%#h$`+edo$&f$`sn$c&ptn$d&j{n$",
+	// 49826 case G_XOR
+	"`n^`3xsn$$.esn$a^^b3xsn$$^`^^3jsn$c^^`^$xsn$$$osn$6xsn$}}}}}}&r^^b3w^^%9##h$`n^b3edo$$.}sn$a^^`3edo$$^`^^3btn$c^^`^$edo$$$gtn$6edo$}}}}}}&r^^`3w^^%9##h$",
+	// 49874 case G_ICMP
+	"`n^d3}un$$.utn$a^^b3}un$$^`^^3ztn$c^^`3}un$%9aun$;oun$",
+	// 49891 case 22
+	"c^^`^$}un$$}}}}}}&fun$6}un$}}}}}}&r^^b3w^^%9&#h$",
+	// 49905 case 24
+	"c^^`^$}un$$$tun$6}un$}}}}}}&w^^%r^^b39&#h$c^^`3edo$-3tvn$4cwn$5rwn$6axn$7pxn$8_yn$9nyn$:}yn$;lzn$<{zn$",
+	// 49942 case 16
+	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9##h$",
+	// 49957 case 17
+	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9$#h$",
+	// 49972 case 18
+	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^_$^49'#h$",
+	// 49987 case 19
+	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9(#h$",
+	// 50002 case 20
+	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9'#h$",
+	// 50017 case 21
+	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^_$^49(#h$",
+	// 50032 case 22
+	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^_$^49%#h$",
+	// 50047 case 23
+	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9&#h$",
+	// 50062 case 24
+	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9%#h$",
+	// 50077 case 25
+	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^_$^49&#h$",
+	// 50092 case G_FCMP
+	"a^^b3edo$%^_^^^$q{n$^`^^^${_o$",
+	// 50099 case 32 bits in fprb
+	"c^^`3edo$*+b|n$,y|n$-p}n$._^o$/n^o$0}^o$1l_o$",
+	// 50116 case 8
+	"g^^%edo$6edo$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	// 50139 case 9
+	"g^^%edo$6edo$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
+	// 50162 case 10
+	"g^^%edo$6edo$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
+	// 50177 case 11
+	"g^^%edo$6edo$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
+	// 50192 case 12
+	"g^^%edo$6edo$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
+	// 50207 case 13
+	"g^^%edo$6edo$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
+	// 50222 case 14
+	"g^^%edo$6edo$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
+	// 50237 case 64 bits in fprb
+	"c^^`3edo$*+l`o$,cao$-zao$.ibo$/xbo$0gco$1vco$",
+	// 50254 case 8
+	"g^^'edo$6edo$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	// 50277 case 9
+	"g^^'edo$6edo$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
+	// 50300 case 10
+	"g^^'edo$6edo$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
+	// 50315 case 11
+	"g^^'edo$6edo$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
+	// 50330 case 12
+	"g^^'edo$6edo$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
+	// 50345 case 13
+	"g^^'edo$6edo$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
+	// 50360 case 14
+	"g^^'edo$6edo$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3ldo$^`^^3{do$",
+	// 50382 case 1 bits in gprb
 	"6#}}}}}}&79$#fg^xc$%_^^)w^^%9$#h$",
-	// 50279 case 64 bits in gprb
+	// 50397 case 64 bits in gprb
 	"6#}}}}}}&7w^^%9$#h$",
-	// 50288 Fragment word
-	"`+nco$%.uao$d$dbo$",
-	// 50295 case G_CONSTANT
-	"c^^`3nco$$#zao$cf_`3nco$$'_bo$6nco$}}}}}}&w^^%h$",
-	// 50310 case G_AND
-	"`n^`3ybo$$.ibo$a^^b3ybo$$^`^^3nbo$d^^`^$ybo$}}}}}}&#}}}}}}&#6ybo$}}}}}}&r^^b3h$`n^b3nco$$.^co$a^^`3nco$$^`^^3cco$d^^`^$nco$}}}}}}&#}}}}}}&#6nco$}}}}}}&r^^`3h$c^$gdo$$}}}}}}&sco$`+gdo$$Bxco$a^^`3gdo$$^`^^3}co$c^^b3gdo$$^$bdo$6gdo$}}}}}}&r^^`3h$&#$^`^^3ldo$6#}}}}}}&7h$",
-	// 50387 Fragment count32
-	"`+rfo$%d$xdo$g$|eo$",
-	// 50394 case G_AND
-	"`n^`3jeo$$.}do$a^^b3jeo$$^`^^3beo$.jeo$k'6jeo$}}}}}}&r^^b3h$`n^b3rfo$$.oeo$a^^`3rfo$$^`^^3teo$.rfo$k'6rfo$}}}}}}&r^^`3h$",
-	// 50430 case G_SUB
-	"`n^`3rfo$$.afo$a^^b3rfo$$^`^^3ffo$.rfo$l'6rfo$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3wfo$6#}}}}}}&7h$",
-	// 50462 Fragment count64, for legality
-	"'#$^%ago$6#}}}}}}&",
-	// 50470 Fragment reg, for legality
-	"'#$^%igo$6#}}}}}}&",
-	// 50478 Fragment condition, for legality
-	"'#%$sgo$^%sgo$6#}}}}}}&",
-	// 50488 Fragment addr, for legality
-	"l+#lho$6#}}}}}}&",
-	// 50494 Fragment word, for legality
-	"'#$^%aho$6#}}}}}}&",
-	// 50502 Fragment count32, for legality
-	"'#$^%iho$6#}}}}}}&",
-	// 50510 Fragment base, for legality
-	"'#$^%qho$6#}}}}}}&",
-	// 50518 Bank mappings
-	"_^^x^$###########cyo$nap$qip$`jp$trp$_{p$jcq$ukq$`tq$k|q$r|q$y|q$`}q$g}q$n}q$qer$xks$aft$###dnt$ont${nt$##^wt$ewt$twt${wt$bxt$ixt$pxt$yxt$byt$kyt$##tyt$}yt$fzt$mzt$tzt${zt$##########b{t$i{t$p{t$w{t$g|t$#######w|t$#`}t$n}t$|}t$j^u$x^u$##################f_u$igu$##liv$wqv$erv$qrv$`sv$osv$^tv$####mtv$|tv$kuv$zuv$###ivv$#xvv$gwv$vwv$exv$#########################txv$####yyv$gzv$uzv$i{v$}{v$v|v$################o}v$#######x}v$z}v$|}v$^^w$`^w$fjw$mqw$txw$####dfx$#rqx$`}x$nhy$|sy$j_z$xjz$fvz$ta{$bm{$px{$^d|$##########lo|$###############################################no|$#sq|$#sx|$ux|$`y|$#########################################################################################################################################################################################################################################gy|$py|$yy|$bz|$kz|$_{|$s{|$g||$p||$w||$^}|$e}|$l}|$",
-	// 51045 case G_IMPLICIT_DEF
-	"'#^%$f}o$%h}o$&j}o$'l}o$(n}o$)p}o$*r}o$+t}o$,v}o$-x}o$.z}o$/|}o$0^^p$1`^p$2b^p$3d^p$4f^p$5h^p$6j^p$7l^p$8n^p$9p^p$:r^p$;t^p$<v^p$=x^p$>z^p$?|^p$@^_p$A`_p$Bb_p$^$d_p$_$j_p$`$l_p$a$n_p$b$p_p$c$r_p$d$t_p$e$v_p$f$x_p$g$z_p$h$|_p$i$^`p$j$``p$k$b`p$l$d`p$m$f`p$n$h`p$o$j`p$p$l`p$q$n`p$r$p`p$s$r`p$t$t`p$u$v`p$v$x`p$w$z`p$x$|`p$y$^ap$z$`ap${$bap$|$dap$}$fap$^%hap$",
-	// 51176 case 1 bits
+	// 50406 Fragment word
+	"`+dgo$%.keo$d$zeo$",
+	// 50413 case G_CONSTANT
+	"c^^`3dgo$$#peo$cf_`3dgo$$'ueo$6dgo$}}}}}}&w^^%h$",
+	// 50428 case G_AND
+	"`n^`3ofo$$._fo$a^^b3ofo$$^`^^3dfo$d^^`^$ofo$}}}}}}&#}}}}}}&#6ofo$}}}}}}&r^^b3h$`n^b3dgo$$.tfo$a^^`3dgo$$^`^^3yfo$d^^`^$dgo$}}}}}}&#}}}}}}&#6dgo$}}}}}}&r^^`3h$c^$}go$$}}}}}}&igo$`+}go$$Bngo$a^^`3}go$$^`^^3sgo$c^^b3}go$$^$xgo$6}go$}}}}}}&r^^`3h$&#$^`^^3bho$6#}}}}}}&7h$",
+	// 50505 Fragment count32
+	"`+hjo$%d$nho$g$rio$",
+	// 50512 case G_AND
+	"`n^`3`io$$.sho$a^^b3`io$$^`^^3xho$.`io$m'6`io$}}}}}}&r^^b3h$`n^b3hjo$$.eio$a^^`3hjo$$^`^^3jio$.hjo$m'6hjo$}}}}}}&r^^`3h$",
+	// 50548 case G_SUB
+	"`n^`3hjo$$.wio$a^^b3hjo$$^`^^3|io$.hjo$n'6hjo$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3mjo$6#}}}}}}&7h$",
+	// 50580 Fragment count64, for legality
+	"'#$^%wjo$6#}}}}}}&",
+	// 50588 Fragment reg, for legality
+	"'#$^%_ko$6#}}}}}}&",
+	// 50596 Fragment condition, for legality
+	"'#%$iko$^%iko$6#}}}}}}&",
+	// 50606 Fragment addr, for legality
+	"l+#blo$6#}}}}}}&",
+	// 50612 Fragment word, for legality
+	"'#$^%wko$6#}}}}}}&",
+	// 50620 Fragment count32, for legality
+	"'#$^%_lo$6#}}}}}}&",
+	// 50628 Fragment base, for legality
+	"'#$^%glo$6#}}}}}}&",
+	// 50636 Bank mappings
+	"_^^x^$###########y|o$dep$gmp$vmp$jvp$u^q$`gq$koq$vwq$a`r$h`r$o`r$v`r$}`r$dar$gir$nos$wit$###zqt$ert$qrt$##tzt${zt$j{t$q{t$x{t$_|t$f|t$o|t$x|t$a}t$##j}t$s}t$|}t$c^u$j^u$q^u$##########x^u$__u$f_u$m_u$}_u$#######m`u$#v`u$dau$rau$`bu$nbu$##################|bu$_ku$##bmv$muv${uv$gvv$vvv$ewv$twv$####cxv$rxv$ayv$pyv$###_zv$#nzv$}zv$l{v${{v$#########################j|v$####o}v$}}v$k^w$__w$s_w$l`w$################eaw$#######naw$paw$raw$taw$vaw$|mw$cuw$j|w$####zix$#hux$v`y$dly$rwy$`cz$nnz$|yz$je{$xp{$f|{$tg|$##########bs|$###############################################ds|$#iu|$#i||$k||$v||$#########################################################################################################################################################################################################################################}||$f}|$o}|$x}|$a^}$u^}$i_}$}_}$f`}$m`}$t`}${`}$ba}$",
+	// 51163 case G_IMPLICIT_DEF
+	"'#^%$|`p$%^ap$&`ap$'bap$(dap$)fap$*hap$+jap$,lap$-nap$.pap$/rap$0tap$1vap$2xap$3zap$4|ap$5^bp$6`bp$7bbp$8dbp$9fbp$:hbp$;jbp$<lbp$=nbp$>pbp$?rbp$@tbp$Avbp$Bxbp$^$zbp$_$`cp$`$bcp$a$dcp$b$fcp$c$hcp$d$jcp$e$lcp$f$ncp$g$pcp$h$rcp$i$tcp$j$vcp$k$xcp$l$zcp$m$|cp$n$^dp$o$`dp$p$bdp$q$ddp$r$fdp$s$hdp$t$jdp$u$ldp$v$ndp$w$pdp$x$rdp$y$tdp$z$vdp${$xdp$|$zdp$}$|dp$^%^ep$",
+	// 51294 case 1 bits
 	"5#",
-	// 51178 case 2 bits
+	// 51296 case 2 bits
 	"5#",
-	// 51180 case 3 bits
+	// 51298 case 3 bits
 	"5#",
-	// 51182 case 4 bits
+	// 51300 case 4 bits
 	"5#",
-	// 51184 case 5 bits
+	// 51302 case 5 bits
 	"5#",
-	// 51186 case 6 bits
+	// 51304 case 6 bits
 	"5#",
-	// 51188 case 7 bits
+	// 51306 case 7 bits
 	"5#",
-	// 51190 case 8 bits
+	// 51308 case 8 bits
 	"5#",
-	// 51192 case 9 bits
+	// 51310 case 9 bits
 	"5#",
-	// 51194 case 10 bits
+	// 51312 case 10 bits
 	"5#",
-	// 51196 case 11 bits
+	// 51314 case 11 bits
 	"5#",
-	// 51198 case 12 bits
+	// 51316 case 12 bits
 	"5#",
-	// 51200 case 13 bits
+	// 51318 case 13 bits
 	"5#",
-	// 51202 case 14 bits
+	// 51320 case 14 bits
 	"5#",
-	// 51204 case 15 bits
+	// 51322 case 15 bits
 	"5#",
-	// 51206 case 16 bits
+	// 51324 case 16 bits
 	"5#",
-	// 51208 case 17 bits
+	// 51326 case 17 bits
 	"5#",
-	// 51210 case 18 bits
+	// 51328 case 18 bits
 	"5#",
-	// 51212 case 19 bits
+	// 51330 case 19 bits
 	"5#",
-	// 51214 case 20 bits
+	// 51332 case 20 bits
 	"5#",
-	// 51216 case 21 bits
+	// 51334 case 21 bits
 	"5#",
-	// 51218 case 22 bits
+	// 51336 case 22 bits
 	"5#",
-	// 51220 case 23 bits
+	// 51338 case 23 bits
 	"5#",
-	// 51222 case 24 bits
+	// 51340 case 24 bits
 	"5#",
-	// 51224 case 25 bits
+	// 51342 case 25 bits
 	"5#",
-	// 51226 case 26 bits
+	// 51344 case 26 bits
 	"5#",
-	// 51228 case 27 bits
+	// 51346 case 27 bits
 	"5#",
-	// 51230 case 28 bits
+	// 51348 case 28 bits
 	"5#",
-	// 51232 case 29 bits
+	// 51350 case 29 bits
 	"5#",
-	// 51234 case 30 bits
+	// 51352 case 30 bits
 	"5#",
-	// 51236 case 31 bits
+	// 51354 case 31 bits
 	"5#",
-	// 51238 case 32 bits
-	"5f_p$g^^%#p^^%#",
-	// 51244 case 33 bits
+	// 51356 case 32 bits
+	"5|bp$g^^%#p^^%#",
+	// 51362 case 33 bits
 	"5#",
-	// 51246 case 34 bits
+	// 51364 case 34 bits
 	"5#",
-	// 51248 case 35 bits
+	// 51366 case 35 bits
 	"5#",
-	// 51250 case 36 bits
+	// 51368 case 36 bits
 	"5#",
-	// 51252 case 37 bits
+	// 51370 case 37 bits
 	"5#",
-	// 51254 case 38 bits
+	// 51372 case 38 bits
 	"5#",
-	// 51256 case 39 bits
+	// 51374 case 39 bits
 	"5#",
-	// 51258 case 40 bits
+	// 51376 case 40 bits
 	"5#",
-	// 51260 case 41 bits
+	// 51378 case 41 bits
 	"5#",
-	// 51262 case 42 bits
+	// 51380 case 42 bits
 	"5#",
-	// 51264 case 43 bits
+	// 51382 case 43 bits
 	"5#",
-	// 51266 case 44 bits
+	// 51384 case 44 bits
 	"5#",
-	// 51268 case 45 bits
+	// 51386 case 45 bits
 	"5#",
-	// 51270 case 46 bits
+	// 51388 case 46 bits
 	"5#",
-	// 51272 case 47 bits
+	// 51390 case 47 bits
 	"5#",
-	// 51274 case 48 bits
+	// 51392 case 48 bits
 	"5#",
-	// 51276 case 49 bits
+	// 51394 case 49 bits
 	"5#",
-	// 51278 case 50 bits
+	// 51396 case 50 bits
 	"5#",
-	// 51280 case 51 bits
+	// 51398 case 51 bits
 	"5#",
-	// 51282 case 52 bits
+	// 51400 case 52 bits
 	"5#",
-	// 51284 case 53 bits
+	// 51402 case 53 bits
 	"5#",
-	// 51286 case 54 bits
+	// 51404 case 54 bits
 	"5#",
-	// 51288 case 55 bits
+	// 51406 case 55 bits
 	"5#",
-	// 51290 case 56 bits
+	// 51408 case 56 bits
 	"5#",
-	// 51292 case 57 bits
+	// 51410 case 57 bits
 	"5#",
-	// 51294 case 58 bits
+	// 51412 case 58 bits
 	"5#",
-	// 51296 case 59 bits
+	// 51414 case 59 bits
 	"5#",
-	// 51298 case 60 bits
+	// 51416 case 60 bits
 	"5#",
-	// 51300 case 61 bits
+	// 51418 case 61 bits
 	"5#",
-	// 51302 case 62 bits
+	// 51420 case 62 bits
 	"5#",
-	// 51304 case 63 bits
+	// 51422 case 63 bits
 	"5#",
-	// 51306 case 64 bits
-	"5jap$g^^'#p^^%#",
-	// 51312 case G_CONSTANT
-	"'#^%$qep$%sep$&uep$'wep$(yep$){ep$*}ep$+_fp$,afp$-cfp$.efp$/gfp$0ifp$1kfp$2mfp$3ofp$4qfp$5sfp$6ufp$7wfp$8yfp$9{fp$:}fp$;_gp$<agp$=cgp$>egp$?ggp$@igp$Akgp$Bmgp$^$ogp$_$qgp$`$sgp$a$ugp$b$wgp$c$ygp$d${gp$e$}gp$f$_hp$g$ahp$h$chp$i$ehp$j$ghp$k$ihp$l$khp$m$mhp$n$ohp$o$qhp$p$shp$q$uhp$r$whp$s$yhp$t${hp$u$}hp$v$_ip$w$aip$x$cip$y$eip$z$gip${$iip$|$kip$}$mip$^%oip$",
-	// 51443 case 1 bits
+	// 51424 case 64 bits
+	"5`ep$g^^'#p^^%#",
+	// 51430 case G_CONSTANT
+	"'#^%$gip$%iip$&kip$'mip$(oip$)qip$*sip$+uip$,wip$-yip$.{ip$/}ip$0_jp$1ajp$2cjp$3ejp$4gjp$5ijp$6kjp$7mjp$8ojp$9qjp$:sjp$;ujp$<wjp$=yjp$>{jp$?}jp$@_kp$Aakp$Bckp$^$ekp$_$gkp$`$ikp$a$kkp$b$mkp$c$okp$d$qkp$e$skp$f$ukp$g$wkp$h$ykp$i${kp$j$}kp$k$_lp$l$alp$m$clp$n$elp$o$glp$p$ilp$q$klp$r$mlp$s$olp$t$qlp$u$slp$v$ulp$w$wlp$x$ylp$y${lp$z$}lp${$_mp$|$amp$}$cmp$^%emp$",
+	// 51561 case 1 bits
 	"p^^'#",
-	// 51445 case 2 bits
+	// 51563 case 2 bits
 	"p^^'#",
-	// 51447 case 3 bits
+	// 51565 case 3 bits
 	"p^^'#",
-	// 51449 case 4 bits
+	// 51567 case 4 bits
 	"p^^'#",
-	// 51451 case 5 bits
+	// 51569 case 5 bits
 	"p^^'#",
-	// 51453 case 6 bits
+	// 51571 case 6 bits
 	"p^^'#",
-	// 51455 case 7 bits
+	// 51573 case 7 bits
 	"p^^'#",
-	// 51457 case 8 bits
+	// 51575 case 8 bits
 	"p^^'#",
-	// 51459 case 9 bits
+	// 51577 case 9 bits
 	"p^^'#",
-	// 51461 case 10 bits
+	// 51579 case 10 bits
 	"p^^'#",
-	// 51463 case 11 bits
+	// 51581 case 11 bits
 	"p^^'#",
-	// 51465 case 12 bits
+	// 51583 case 12 bits
 	"p^^'#",
-	// 51467 case 13 bits
+	// 51585 case 13 bits
 	"p^^'#",
-	// 51469 case 14 bits
+	// 51587 case 14 bits
 	"p^^'#",
-	// 51471 case 15 bits
+	// 51589 case 15 bits
 	"p^^'#",
-	// 51473 case 16 bits
+	// 51591 case 16 bits
 	"p^^'#",
-	// 51475 case 17 bits
+	// 51593 case 17 bits
 	"p^^'#",
-	// 51477 case 18 bits
+	// 51595 case 18 bits
 	"p^^'#",
-	// 51479 case 19 bits
+	// 51597 case 19 bits
 	"p^^'#",
-	// 51481 case 20 bits
+	// 51599 case 20 bits
 	"p^^'#",
-	// 51483 case 21 bits
+	// 51601 case 21 bits
 	"p^^'#",
-	// 51485 case 22 bits
+	// 51603 case 22 bits
 	"p^^'#",
-	// 51487 case 23 bits
+	// 51605 case 23 bits
 	"p^^'#",
-	// 51489 case 24 bits
+	// 51607 case 24 bits
 	"p^^'#",
-	// 51491 case 25 bits
+	// 51609 case 25 bits
 	"p^^'#",
-	// 51493 case 26 bits
+	// 51611 case 26 bits
 	"p^^'#",
-	// 51495 case 27 bits
+	// 51613 case 27 bits
 	"p^^'#",
-	// 51497 case 28 bits
+	// 51615 case 28 bits
 	"p^^'#",
-	// 51499 case 29 bits
+	// 51617 case 29 bits
 	"p^^'#",
-	// 51501 case 30 bits
+	// 51619 case 30 bits
 	"p^^'#",
-	// 51503 case 31 bits
+	// 51621 case 31 bits
 	"p^^'#",
-	// 51505 case 32 bits
+	// 51623 case 32 bits
 	"p^^'#",
-	// 51507 case 33 bits
+	// 51625 case 33 bits
 	"p^^'#",
-	// 51509 case 34 bits
+	// 51627 case 34 bits
 	"p^^'#",
-	// 51511 case 35 bits
+	// 51629 case 35 bits
 	"p^^'#",
-	// 51513 case 36 bits
+	// 51631 case 36 bits
 	"p^^'#",
-	// 51515 case 37 bits
+	// 51633 case 37 bits
 	"p^^'#",
-	// 51517 case 38 bits
+	// 51635 case 38 bits
 	"p^^'#",
-	// 51519 case 39 bits
+	// 51637 case 39 bits
 	"p^^'#",
-	// 51521 case 40 bits
+	// 51639 case 40 bits
 	"p^^'#",
-	// 51523 case 41 bits
+	// 51641 case 41 bits
 	"p^^'#",
-	// 51525 case 42 bits
+	// 51643 case 42 bits
 	"p^^'#",
-	// 51527 case 43 bits
+	// 51645 case 43 bits
 	"p^^'#",
-	// 51529 case 44 bits
+	// 51647 case 44 bits
 	"p^^'#",
-	// 51531 case 45 bits
+	// 51649 case 45 bits
 	"p^^'#",
-	// 51533 case 46 bits
+	// 51651 case 46 bits
 	"p^^'#",
-	// 51535 case 47 bits
+	// 51653 case 47 bits
 	"p^^'#",
-	// 51537 case 48 bits
+	// 51655 case 48 bits
 	"p^^'#",
-	// 51539 case 49 bits
+	// 51657 case 49 bits
 	"p^^'#",
-	// 51541 case 50 bits
+	// 51659 case 50 bits
 	"p^^'#",
-	// 51543 case 51 bits
+	// 51661 case 51 bits
 	"p^^'#",
-	// 51545 case 52 bits
+	// 51663 case 52 bits
 	"p^^'#",
-	// 51547 case 53 bits
+	// 51665 case 53 bits
 	"p^^'#",
-	// 51549 case 54 bits
+	// 51667 case 54 bits
 	"p^^'#",
-	// 51551 case 55 bits
+	// 51669 case 55 bits
 	"p^^'#",
-	// 51553 case 56 bits
+	// 51671 case 56 bits
 	"p^^'#",
-	// 51555 case 57 bits
+	// 51673 case 57 bits
 	"p^^'#",
-	// 51557 case 58 bits
+	// 51675 case 58 bits
 	"p^^'#",
-	// 51559 case 59 bits
+	// 51677 case 59 bits
 	"p^^'#",
-	// 51561 case 60 bits
+	// 51679 case 60 bits
 	"p^^'#",
-	// 51563 case 61 bits
+	// 51681 case 61 bits
 	"p^^'#",
-	// 51565 case 62 bits
+	// 51683 case 62 bits
 	"p^^'#",
-	// 51567 case 63 bits
+	// 51685 case 63 bits
 	"p^^'#",
-	// 51569 case 64 bits
+	// 51687 case 64 bits
 	"p^^)#",
-	// 51571 case G_FCONSTANT
-	"'#%^$xip$^%|ip$",
-	// 51578 case 32 bits
+	// 51689 case G_FCONSTANT
+	"'#%^$nmp$^%rmp$",
+	// 51696 case 32 bits
 	"g^^%#p^^+#",
-	// 51582 case 64 bits
+	// 51700 case 64 bits
 	"g^^'#p^^+#",
-	// 51586 case G_PHI
-	"'{qp$|$$_np$%anp$&cnp$'enp$(gnp$)inp$*knp$+mnp$,onp$-qnp$.snp$/unp$0wnp$1ynp$2{np$3}np$4_op$5aop$6cop$7eop$8gop$9iop$:kop$;mop$<oop$=qop$>sop$?uop$@wop$Ayop$B{op$_$}op$`$_pp$a$app$b$cpp$c$epp$d$gpp$e$ipp$f$kpp$g$mpp$h$opp$i$qpp$j$spp$k$upp$l$wpp$m$ypp$n${pp$o$}pp$p$_qp$q$aqp$r$cqp$s$eqp$t$gqp$u$iqp$v$kqp$w$mqp$x$oqp$y$qqp$z$sqp${$uqp$|$wqp$}$yqp$",
-	// 51713 case 1 bits
-	"p^^-{qp$",
-	// 51715 case 2 bits
-	"p^^-{qp$",
-	// 51717 case 3 bits
-	"p^^-{qp$",
-	// 51719 case 4 bits
-	"p^^-{qp$",
-	// 51721 case 5 bits
-	"p^^-{qp$",
-	// 51723 case 6 bits
-	"p^^-{qp$",
-	// 51725 case 7 bits
-	"p^^-{qp$",
-	// 51727 case 8 bits
-	"p^^-{qp$",
-	// 51729 case 9 bits
-	"p^^-{qp$",
-	// 51731 case 10 bits
-	"p^^-{qp$",
-	// 51733 case 11 bits
-	"p^^-{qp$",
-	// 51735 case 12 bits
-	"p^^-{qp$",
-	// 51737 case 13 bits
-	"p^^-{qp$",
-	// 51739 case 14 bits
-	"p^^-{qp$",
-	// 51741 case 15 bits
-	"p^^-{qp$",
-	// 51743 case 16 bits
-	"p^^-{qp$",
-	// 51745 case 17 bits
-	"p^^-{qp$",
-	// 51747 case 18 bits
-	"p^^-{qp$",
-	// 51749 case 19 bits
-	"p^^-{qp$",
-	// 51751 case 20 bits
-	"p^^-{qp$",
-	// 51753 case 21 bits
-	"p^^-{qp$",
-	// 51755 case 22 bits
-	"p^^-{qp$",
-	// 51757 case 23 bits
-	"p^^-{qp$",
-	// 51759 case 24 bits
-	"p^^-{qp$",
-	// 51761 case 25 bits
-	"p^^-{qp$",
-	// 51763 case 26 bits
-	"p^^-{qp$",
-	// 51765 case 27 bits
-	"p^^-{qp$",
-	// 51767 case 28 bits
-	"p^^-{qp$",
-	// 51769 case 29 bits
-	"p^^-{qp$",
-	// 51771 case 30 bits
-	"p^^-{qp$",
-	// 51773 case 31 bits
-	"p^^-{qp$",
-	// 51775 case 33 bits
-	"p^^-{qp$",
-	// 51777 case 34 bits
-	"p^^-{qp$",
-	// 51779 case 35 bits
-	"p^^-{qp$",
-	// 51781 case 36 bits
-	"p^^-{qp$",
-	// 51783 case 37 bits
-	"p^^-{qp$",
-	// 51785 case 38 bits
-	"p^^-{qp$",
-	// 51787 case 39 bits
-	"p^^-{qp$",
-	// 51789 case 40 bits
-	"p^^-{qp$",
-	// 51791 case 41 bits
-	"p^^-{qp$",
-	// 51793 case 42 bits
-	"p^^-{qp$",
-	// 51795 case 43 bits
-	"p^^-{qp$",
-	// 51797 case 44 bits
-	"p^^-{qp$",
-	// 51799 case 45 bits
-	"p^^-{qp$",
-	// 51801 case 46 bits
-	"p^^-{qp$",
-	// 51803 case 47 bits
-	"p^^-{qp$",
-	// 51805 case 48 bits
-	"p^^-{qp$",
-	// 51807 case 49 bits
-	"p^^-{qp$",
-	// 51809 case 50 bits
-	"p^^-{qp$",
-	// 51811 case 51 bits
-	"p^^-{qp$",
-	// 51813 case 52 bits
-	"p^^-{qp$",
-	// 51815 case 53 bits
-	"p^^-{qp$",
-	// 51817 case 54 bits
-	"p^^-{qp$",
-	// 51819 case 55 bits
-	"p^^-{qp$",
-	// 51821 case 56 bits
-	"p^^-{qp$",
-	// 51823 case 57 bits
-	"p^^-{qp$",
-	// 51825 case 58 bits
-	"p^^-{qp$",
-	// 51827 case 59 bits
-	"p^^-{qp$",
-	// 51829 case 60 bits
-	"p^^-{qp$",
-	// 51831 case 61 bits
-	"p^^-{qp$",
-	// 51833 case 62 bits
-	"p^^-{qp$",
-	// 51835 case 63 bits
-	"p^^-{qp$d^%#%##$'#%^$hrp$^%nrp$",
-	// 51850 case 32 bits
-	"p^^-jrp$g^^%#p^^/#",
-	// 51856 case 64 bits
-	"p^^-prp$g^^'#p^^/#",
-	// 51862 case G_FREEZE
-	"'#^%$wvp$%yvp$&{vp$'}vp$(_wp$)awp$*cwp$+ewp$,gwp$-iwp$.kwp$/mwp$0owp$1qwp$2swp$3uwp$4wwp$5ywp$6{wp$7}wp$8_xp$9axp$:cxp$;exp$<gxp$=ixp$>kxp$?mxp$@oxp$Aqxp$Bsxp$^$uxp$_${xp$`$}xp$a$_yp$b$ayp$c$cyp$d$eyp$e$gyp$f$iyp$g$kyp$h$myp$i$oyp$j$qyp$k$syp$l$uyp$m$wyp$n$yyp$o${yp$p$}yp$q$_zp$r$azp$s$czp$t$ezp$u$gzp$v$izp$w$kzp$x$mzp$y$ozp$z$qzp${$szp$|$uzp$}$wzp$^%yzp$",
-	// 51993 case 1 bits
+	// 51704 case G_PHI
+	"'qup$|$$uqp$%wqp$&yqp$'{qp$(}qp$)_rp$*arp$+crp$,erp$-grp$.irp$/krp$0mrp$1orp$2qrp$3srp$4urp$5wrp$6yrp$7{rp$8}rp$9_sp$:asp$;csp$<esp$=gsp$>isp$?ksp$@msp$Aosp$Bqsp$_$ssp$`$usp$a$wsp$b$ysp$c${sp$d$}sp$e$_tp$f$atp$g$ctp$h$etp$i$gtp$j$itp$k$ktp$l$mtp$m$otp$n$qtp$o$stp$p$utp$q$wtp$r$ytp$s${tp$t$}tp$u$_up$v$aup$w$cup$x$eup$y$gup$z$iup${$kup$|$mup$}$oup$",
+	// 51831 case 1 bits
+	"p^^-qup$",
+	// 51833 case 2 bits
+	"p^^-qup$",
+	// 51835 case 3 bits
+	"p^^-qup$",
+	// 51837 case 4 bits
+	"p^^-qup$",
+	// 51839 case 5 bits
+	"p^^-qup$",
+	// 51841 case 6 bits
+	"p^^-qup$",
+	// 51843 case 7 bits
+	"p^^-qup$",
+	// 51845 case 8 bits
+	"p^^-qup$",
+	// 51847 case 9 bits
+	"p^^-qup$",
+	// 51849 case 10 bits
+	"p^^-qup$",
+	// 51851 case 11 bits
+	"p^^-qup$",
+	// 51853 case 12 bits
+	"p^^-qup$",
+	// 51855 case 13 bits
+	"p^^-qup$",
+	// 51857 case 14 bits
+	"p^^-qup$",
+	// 51859 case 15 bits
+	"p^^-qup$",
+	// 51861 case 16 bits
+	"p^^-qup$",
+	// 51863 case 17 bits
+	"p^^-qup$",
+	// 51865 case 18 bits
+	"p^^-qup$",
+	// 51867 case 19 bits
+	"p^^-qup$",
+	// 51869 case 20 bits
+	"p^^-qup$",
+	// 51871 case 21 bits
+	"p^^-qup$",
+	// 51873 case 22 bits
+	"p^^-qup$",
+	// 51875 case 23 bits
+	"p^^-qup$",
+	// 51877 case 24 bits
+	"p^^-qup$",
+	// 51879 case 25 bits
+	"p^^-qup$",
+	// 51881 case 26 bits
+	"p^^-qup$",
+	// 51883 case 27 bits
+	"p^^-qup$",
+	// 51885 case 28 bits
+	"p^^-qup$",
+	// 51887 case 29 bits
+	"p^^-qup$",
+	// 51889 case 30 bits
+	"p^^-qup$",
+	// 51891 case 31 bits
+	"p^^-qup$",
+	// 51893 case 33 bits
+	"p^^-qup$",
+	// 51895 case 34 bits
+	"p^^-qup$",
+	// 51897 case 35 bits
+	"p^^-qup$",
+	// 51899 case 36 bits
+	"p^^-qup$",
+	// 51901 case 37 bits
+	"p^^-qup$",
+	// 51903 case 38 bits
+	"p^^-qup$",
+	// 51905 case 39 bits
+	"p^^-qup$",
+	// 51907 case 40 bits
+	"p^^-qup$",
+	// 51909 case 41 bits
+	"p^^-qup$",
+	// 51911 case 42 bits
+	"p^^-qup$",
+	// 51913 case 43 bits
+	"p^^-qup$",
+	// 51915 case 44 bits
+	"p^^-qup$",
+	// 51917 case 45 bits
+	"p^^-qup$",
+	// 51919 case 46 bits
+	"p^^-qup$",
+	// 51921 case 47 bits
+	"p^^-qup$",
+	// 51923 case 48 bits
+	"p^^-qup$",
+	// 51925 case 49 bits
+	"p^^-qup$",
+	// 51927 case 50 bits
+	"p^^-qup$",
+	// 51929 case 51 bits
+	"p^^-qup$",
+	// 51931 case 52 bits
+	"p^^-qup$",
+	// 51933 case 53 bits
+	"p^^-qup$",
+	// 51935 case 54 bits
+	"p^^-qup$",
+	// 51937 case 55 bits
+	"p^^-qup$",
+	// 51939 case 56 bits
+	"p^^-qup$",
+	// 51941 case 57 bits
+	"p^^-qup$",
+	// 51943 case 58 bits
+	"p^^-qup$",
+	// 51945 case 59 bits
+	"p^^-qup$",
+	// 51947 case 60 bits
+	"p^^-qup$",
+	// 51949 case 61 bits
+	"p^^-qup$",
+	// 51951 case 62 bits
+	"p^^-qup$",
+	// 51953 case 63 bits
+	"p^^-qup$d^%#%##$'#%^$^vp$^%dvp$",
+	// 51968 case 32 bits
+	"p^^-`vp$g^^%#p^^/#",
+	// 51974 case 64 bits
+	"p^^-fvp$g^^'#p^^/#",
+	// 51980 case G_FREEZE
+	"'#^%$mzp$%ozp$&qzp$'szp$(uzp$)wzp$*yzp$+{zp$,}zp$-_{p$.a{p$/c{p$0e{p$1g{p$2i{p$3k{p$4m{p$5o{p$6q{p$7s{p$8u{p$9w{p$:y{p$;{{p$<}{p$=_|p$>a|p$?c|p$@e|p$Ag|p$Bi|p$^$k|p$_$q|p$`$s|p$a$u|p$b$w|p$c$y|p$d${|p$e$}|p$f$_}p$g$a}p$h$c}p$i$e}p$j$g}p$k$i}p$l$k}p$m$m}p$n$o}p$o$q}p$p$s}p$q$u}p$r$w}p$s$y}p$t${}p$u$}}p$v$_^q$w$a^q$x$c^q$y$e^q$z$g^q${$i^q$|$k^q$}$m^q$^%o^q$",
+	// 52111 case 1 bits
 	"p^^-#",
-	// 51995 case 2 bits
+	// 52113 case 2 bits
 	"p^^-#",
-	// 51997 case 3 bits
+	// 52115 case 3 bits
 	"p^^-#",
-	// 51999 case 4 bits
+	// 52117 case 4 bits
 	"p^^-#",
-	// 52001 case 5 bits
+	// 52119 case 5 bits
 	"p^^-#",
-	// 52003 case 6 bits
+	// 52121 case 6 bits
 	"p^^-#",
-	// 52005 case 7 bits
+	// 52123 case 7 bits
 	"p^^-#",
-	// 52007 case 8 bits
+	// 52125 case 8 bits
 	"p^^-#",
-	// 52009 case 9 bits
+	// 52127 case 9 bits
 	"p^^-#",
-	// 52011 case 10 bits
+	// 52129 case 10 bits
 	"p^^-#",
-	// 52013 case 11 bits
+	// 52131 case 11 bits
 	"p^^-#",
-	// 52015 case 12 bits
+	// 52133 case 12 bits
 	"p^^-#",
-	// 52017 case 13 bits
+	// 52135 case 13 bits
 	"p^^-#",
-	// 52019 case 14 bits
+	// 52137 case 14 bits
 	"p^^-#",
-	// 52021 case 15 bits
+	// 52139 case 15 bits
 	"p^^-#",
-	// 52023 case 16 bits
+	// 52141 case 16 bits
 	"p^^-#",
-	// 52025 case 17 bits
+	// 52143 case 17 bits
 	"p^^-#",
-	// 52027 case 18 bits
+	// 52145 case 18 bits
 	"p^^-#",
-	// 52029 case 19 bits
+	// 52147 case 19 bits
 	"p^^-#",
-	// 52031 case 20 bits
+	// 52149 case 20 bits
 	"p^^-#",
-	// 52033 case 21 bits
+	// 52151 case 21 bits
 	"p^^-#",
-	// 52035 case 22 bits
+	// 52153 case 22 bits
 	"p^^-#",
-	// 52037 case 23 bits
+	// 52155 case 23 bits
 	"p^^-#",
-	// 52039 case 24 bits
+	// 52157 case 24 bits
 	"p^^-#",
-	// 52041 case 25 bits
+	// 52159 case 25 bits
 	"p^^-#",
-	// 52043 case 26 bits
+	// 52161 case 26 bits
 	"p^^-#",
-	// 52045 case 27 bits
+	// 52163 case 27 bits
 	"p^^-#",
-	// 52047 case 28 bits
+	// 52165 case 28 bits
 	"p^^-#",
-	// 52049 case 29 bits
+	// 52167 case 29 bits
 	"p^^-#",
-	// 52051 case 30 bits
+	// 52169 case 30 bits
 	"p^^-#",
-	// 52053 case 31 bits
+	// 52171 case 31 bits
 	"p^^-#",
-	// 52055 case 32 bits
-	"p^^-wxp$g^^%#p^^/#",
-	// 52061 case 33 bits
+	// 52173 case 32 bits
+	"p^^-m|p$g^^%#p^^/#",
+	// 52179 case 33 bits
 	"p^^-#",
-	// 52063 case 34 bits
+	// 52181 case 34 bits
 	"p^^-#",
-	// 52065 case 35 bits
+	// 52183 case 35 bits
 	"p^^-#",
-	// 52067 case 36 bits
+	// 52185 case 36 bits
 	"p^^-#",
-	// 52069 case 37 bits
+	// 52187 case 37 bits
 	"p^^-#",
-	// 52071 case 38 bits
+	// 52189 case 38 bits
 	"p^^-#",
-	// 52073 case 39 bits
+	// 52191 case 39 bits
 	"p^^-#",
-	// 52075 case 40 bits
+	// 52193 case 40 bits
 	"p^^-#",
-	// 52077 case 41 bits
+	// 52195 case 41 bits
 	"p^^-#",
-	// 52079 case 42 bits
+	// 52197 case 42 bits
 	"p^^-#",
-	// 52081 case 43 bits
+	// 52199 case 43 bits
 	"p^^-#",
-	// 52083 case 44 bits
+	// 52201 case 44 bits
 	"p^^-#",
-	// 52085 case 45 bits
+	// 52203 case 45 bits
 	"p^^-#",
-	// 52087 case 46 bits
+	// 52205 case 46 bits
 	"p^^-#",
-	// 52089 case 47 bits
+	// 52207 case 47 bits
 	"p^^-#",
-	// 52091 case 48 bits
+	// 52209 case 48 bits
 	"p^^-#",
-	// 52093 case 49 bits
+	// 52211 case 49 bits
 	"p^^-#",
-	// 52095 case 50 bits
+	// 52213 case 50 bits
 	"p^^-#",
-	// 52097 case 51 bits
+	// 52215 case 51 bits
 	"p^^-#",
-	// 52099 case 52 bits
+	// 52217 case 52 bits
 	"p^^-#",
-	// 52101 case 53 bits
+	// 52219 case 53 bits
 	"p^^-#",
-	// 52103 case 54 bits
+	// 52221 case 54 bits
 	"p^^-#",
-	// 52105 case 55 bits
+	// 52223 case 55 bits
 	"p^^-#",
-	// 52107 case 56 bits
+	// 52225 case 56 bits
 	"p^^-#",
-	// 52109 case 57 bits
+	// 52227 case 57 bits
 	"p^^-#",
-	// 52111 case 58 bits
+	// 52229 case 58 bits
 	"p^^-#",
-	// 52113 case 59 bits
+	// 52231 case 59 bits
 	"p^^-#",
-	// 52115 case 60 bits
+	// 52233 case 60 bits
 	"p^^-#",
-	// 52117 case 61 bits
+	// 52235 case 61 bits
 	"p^^-#",
-	// 52119 case 62 bits
+	// 52237 case 62 bits
 	"p^^-#",
-	// 52121 case 63 bits
+	// 52239 case 63 bits
 	"p^^-#",
-	// 52123 case 64 bits
-	"p^^-{zp$g^^'#p^^/#",
-	// 52129 case G_CONSTANT_FOLD_BARRIER
-	"'#^%$b_q$%d_q$&f_q$'h_q$(j_q$)l_q$*n_q$+p_q$,r_q$-t_q$.v_q$/x_q$0z_q$1|_q$2^`q$3``q$4b`q$5d`q$6f`q$7h`q$8j`q$9l`q$:n`q$;p`q$<r`q$=t`q$>v`q$?x`q$@z`q$A|`q$B^aq$^$`aq$_$faq$`$haq$a$jaq$b$laq$c$naq$d$paq$e$raq$f$taq$g$vaq$h$xaq$i$zaq$j$|aq$k$^bq$l$`bq$m$bbq$n$dbq$o$fbq$p$hbq$q$jbq$r$lbq$s$nbq$t$pbq$u$rbq$v$tbq$w$vbq$x$xbq$y$zbq$z$|bq${$^cq$|$`cq$}$bcq$^%dcq$",
-	// 52260 case 1 bits
+	// 52241 case 64 bits
+	"p^^-q^q$g^^'#p^^/#",
+	// 52247 case G_CONSTANT_FOLD_BARRIER
+	"'#^%$xbq$%zbq$&|bq$'^cq$(`cq$)bcq$*dcq$+fcq$,hcq$-jcq$.lcq$/ncq$0pcq$1rcq$2tcq$3vcq$4xcq$5zcq$6|cq$7^dq$8`dq$9bdq$:ddq$;fdq$<hdq$=jdq$>ldq$?ndq$@pdq$Ardq$Btdq$^$vdq$_$|dq$`$^eq$a$`eq$b$beq$c$deq$d$feq$e$heq$f$jeq$g$leq$h$neq$i$peq$j$req$k$teq$l$veq$m$xeq$n$zeq$o$|eq$p$^fq$q$`fq$r$bfq$s$dfq$t$ffq$u$hfq$v$jfq$w$lfq$x$nfq$y$pfq$z$rfq${$tfq$|$vfq$}$xfq$^%zfq$",
+	// 52378 case 1 bits
 	"p^^-#",
-	// 52262 case 2 bits
+	// 52380 case 2 bits
 	"p^^-#",
-	// 52264 case 3 bits
+	// 52382 case 3 bits
 	"p^^-#",
-	// 52266 case 4 bits
+	// 52384 case 4 bits
 	"p^^-#",
-	// 52268 case 5 bits
+	// 52386 case 5 bits
 	"p^^-#",
-	// 52270 case 6 bits
+	// 52388 case 6 bits
 	"p^^-#",
-	// 52272 case 7 bits
+	// 52390 case 7 bits
 	"p^^-#",
-	// 52274 case 8 bits
+	// 52392 case 8 bits
 	"p^^-#",
-	// 52276 case 9 bits
+	// 52394 case 9 bits
 	"p^^-#",
-	// 52278 case 10 bits
+	// 52396 case 10 bits
 	"p^^-#",
-	// 52280 case 11 bits
+	// 52398 case 11 bits
 	"p^^-#",
-	// 52282 case 12 bits
+	// 52400 case 12 bits
 	"p^^-#",
-	// 52284 case 13 bits
+	// 52402 case 13 bits
 	"p^^-#",
-	// 52286 case 14 bits
+	// 52404 case 14 bits
 	"p^^-#",
-	// 52288 case 15 bits
+	// 52406 case 15 bits
 	"p^^-#",
-	// 52290 case 16 bits
+	// 52408 case 16 bits
 	"p^^-#",
-	// 52292 case 17 bits
+	// 52410 case 17 bits
 	"p^^-#",
-	// 52294 case 18 bits
+	// 52412 case 18 bits
 	"p^^-#",
-	// 52296 case 19 bits
+	// 52414 case 19 bits
 	"p^^-#",
-	// 52298 case 20 bits
+	// 52416 case 20 bits
 	"p^^-#",
-	// 52300 case 21 bits
+	// 52418 case 21 bits
 	"p^^-#",
-	// 52302 case 22 bits
+	// 52420 case 22 bits
 	"p^^-#",
-	// 52304 case 23 bits
+	// 52422 case 23 bits
 	"p^^-#",
-	// 52306 case 24 bits
+	// 52424 case 24 bits
 	"p^^-#",
-	// 52308 case 25 bits
+	// 52426 case 25 bits
 	"p^^-#",
-	// 52310 case 26 bits
+	// 52428 case 26 bits
 	"p^^-#",
-	// 52312 case 27 bits
+	// 52430 case 27 bits
 	"p^^-#",
-	// 52314 case 28 bits
+	// 52432 case 28 bits
 	"p^^-#",
-	// 52316 case 29 bits
+	// 52434 case 29 bits
 	"p^^-#",
-	// 52318 case 30 bits
+	// 52436 case 30 bits
 	"p^^-#",
-	// 52320 case 31 bits
+	// 52438 case 31 bits
 	"p^^-#",
-	// 52322 case 32 bits
-	"p^^-baq$g^^%#p^^/#",
-	// 52328 case 33 bits
+	// 52440 case 32 bits
+	"p^^-xdq$g^^%#p^^/#",
+	// 52446 case 33 bits
 	"p^^-#",
-	// 52330 case 34 bits
+	// 52448 case 34 bits
 	"p^^-#",
-	// 52332 case 35 bits
+	// 52450 case 35 bits
 	"p^^-#",
-	// 52334 case 36 bits
+	// 52452 case 36 bits
 	"p^^-#",
-	// 52336 case 37 bits
+	// 52454 case 37 bits
 	"p^^-#",
-	// 52338 case 38 bits
+	// 52456 case 38 bits
 	"p^^-#",
-	// 52340 case 39 bits
+	// 52458 case 39 bits
 	"p^^-#",
-	// 52342 case 40 bits
+	// 52460 case 40 bits
 	"p^^-#",
-	// 52344 case 41 bits
+	// 52462 case 41 bits
 	"p^^-#",
-	// 52346 case 42 bits
+	// 52464 case 42 bits
 	"p^^-#",
-	// 52348 case 43 bits
+	// 52466 case 43 bits
 	"p^^-#",
-	// 52350 case 44 bits
+	// 52468 case 44 bits
 	"p^^-#",
-	// 52352 case 45 bits
+	// 52470 case 45 bits
 	"p^^-#",
-	// 52354 case 46 bits
+	// 52472 case 46 bits
 	"p^^-#",
-	// 52356 case 47 bits
+	// 52474 case 47 bits
 	"p^^-#",
-	// 52358 case 48 bits
+	// 52476 case 48 bits
 	"p^^-#",
-	// 52360 case 49 bits
+	// 52478 case 49 bits
 	"p^^-#",
-	// 52362 case 50 bits
+	// 52480 case 50 bits
 	"p^^-#",
-	// 52364 case 51 bits
+	// 52482 case 51 bits
 	"p^^-#",
-	// 52366 case 52 bits
+	// 52484 case 52 bits
 	"p^^-#",
-	// 52368 case 53 bits
+	// 52486 case 53 bits
 	"p^^-#",
-	// 52370 case 54 bits
+	// 52488 case 54 bits
 	"p^^-#",
-	// 52372 case 55 bits
+	// 52490 case 55 bits
 	"p^^-#",
-	// 52374 case 56 bits
+	// 52492 case 56 bits
 	"p^^-#",
-	// 52376 case 57 bits
+	// 52494 case 57 bits
 	"p^^-#",
-	// 52378 case 58 bits
+	// 52496 case 58 bits
 	"p^^-#",
-	// 52380 case 59 bits
+	// 52498 case 59 bits
 	"p^^-#",
-	// 52382 case 60 bits
+	// 52500 case 60 bits
 	"p^^-#",
-	// 52384 case 61 bits
+	// 52502 case 61 bits
 	"p^^-#",
-	// 52386 case 62 bits
+	// 52504 case 62 bits
 	"p^^-#",
-	// 52388 case 63 bits
+	// 52506 case 63 bits
 	"p^^-#",
-	// 52390 case 64 bits
-	"p^^-fcq$g^^'#p^^/#",
-	// 52396 case G_ASSERT_ZEXT
-	"'#^%$mgq$%ogq$&qgq$'sgq$(ugq$)wgq$*ygq$+{gq$,}gq$-_hq$.ahq$/chq$0ehq$1ghq$2ihq$3khq$4mhq$5ohq$6qhq$7shq$8uhq$9whq$:yhq$;{hq$<}hq$=_iq$>aiq$?ciq$@eiq$Agiq$Biiq$^$kiq$_$qiq$`$siq$a$uiq$b$wiq$c$yiq$d${iq$e$}iq$f$_jq$g$ajq$h$cjq$i$ejq$j$gjq$k$ijq$l$kjq$m$mjq$n$ojq$o$qjq$p$sjq$q$ujq$r$wjq$s$yjq$t${jq$u$}jq$v$_kq$w$akq$x$ckq$y$ekq$z$gkq${$ikq$|$kkq$}$mkq$^%okq$",
-	// 52527 case 1 bits
+	// 52508 case 64 bits
+	"p^^-|fq$g^^'#p^^/#",
+	// 52514 case G_ASSERT_ZEXT
+	"'#^%$ckq$%ekq$&gkq$'ikq$(kkq$)mkq$*okq$+qkq$,skq$-ukq$.wkq$/ykq$0{kq$1}kq$2_lq$3alq$4clq$5elq$6glq$7ilq$8klq$9mlq$:olq$;qlq$<slq$=ulq$>wlq$?ylq$@{lq$A}lq$B_mq$^$amq$_$gmq$`$imq$a$kmq$b$mmq$c$omq$d$qmq$e$smq$f$umq$g$wmq$h$ymq$i${mq$j$}mq$k$_nq$l$anq$m$cnq$n$enq$o$gnq$p$inq$q$knq$r$mnq$s$onq$t$qnq$u$snq$v$unq$w$wnq$x$ynq$y${nq$z$}nq${$_oq$|$aoq$}$coq$^%eoq$",
+	// 52645 case 1 bits
 	"p^^-#",
-	// 52529 case 2 bits
+	// 52647 case 2 bits
 	"p^^-#",
-	// 52531 case 3 bits
+	// 52649 case 3 bits
 	"p^^-#",
-	// 52533 case 4 bits
+	// 52651 case 4 bits
 	"p^^-#",
-	// 52535 case 5 bits
+	// 52653 case 5 bits
 	"p^^-#",
-	// 52537 case 6 bits
+	// 52655 case 6 bits
 	"p^^-#",
-	// 52539 case 7 bits
+	// 52657 case 7 bits
 	"p^^-#",
-	// 52541 case 8 bits
+	// 52659 case 8 bits
 	"p^^-#",
-	// 52543 case 9 bits
+	// 52661 case 9 bits
 	"p^^-#",
-	// 52545 case 10 bits
+	// 52663 case 10 bits
 	"p^^-#",
-	// 52547 case 11 bits
+	// 52665 case 11 bits
 	"p^^-#",
-	// 52549 case 12 bits
+	// 52667 case 12 bits
 	"p^^-#",
-	// 52551 case 13 bits
+	// 52669 case 13 bits
 	"p^^-#",
-	// 52553 case 14 bits
+	// 52671 case 14 bits
 	"p^^-#",
-	// 52555 case 15 bits
+	// 52673 case 15 bits
 	"p^^-#",
-	// 52557 case 16 bits
+	// 52675 case 16 bits
 	"p^^-#",
-	// 52559 case 17 bits
+	// 52677 case 17 bits
 	"p^^-#",
-	// 52561 case 18 bits
+	// 52679 case 18 bits
 	"p^^-#",
-	// 52563 case 19 bits
+	// 52681 case 19 bits
 	"p^^-#",
-	// 52565 case 20 bits
+	// 52683 case 20 bits
 	"p^^-#",
-	// 52567 case 21 bits
+	// 52685 case 21 bits
 	"p^^-#",
-	// 52569 case 22 bits
+	// 52687 case 22 bits
 	"p^^-#",
-	// 52571 case 23 bits
+	// 52689 case 23 bits
 	"p^^-#",
-	// 52573 case 24 bits
+	// 52691 case 24 bits
 	"p^^-#",
-	// 52575 case 25 bits
+	// 52693 case 25 bits
 	"p^^-#",
-	// 52577 case 26 bits
+	// 52695 case 26 bits
 	"p^^-#",
-	// 52579 case 27 bits
+	// 52697 case 27 bits
 	"p^^-#",
-	// 52581 case 28 bits
+	// 52699 case 28 bits
 	"p^^-#",
-	// 52583 case 29 bits
+	// 52701 case 29 bits
 	"p^^-#",
-	// 52585 case 30 bits
+	// 52703 case 30 bits
 	"p^^-#",
-	// 52587 case 31 bits
+	// 52705 case 31 bits
 	"p^^-#",
-	// 52589 case 32 bits
-	"p^^-miq$g^^%#p^^/#",
-	// 52595 case 33 bits
+	// 52707 case 32 bits
+	"p^^-cmq$g^^%#p^^/#",
+	// 52713 case 33 bits
 	"p^^-#",
-	// 52597 case 34 bits
+	// 52715 case 34 bits
 	"p^^-#",
-	// 52599 case 35 bits
+	// 52717 case 35 bits
 	"p^^-#",
-	// 52601 case 36 bits
+	// 52719 case 36 bits
 	"p^^-#",
-	// 52603 case 37 bits
+	// 52721 case 37 bits
 	"p^^-#",
-	// 52605 case 38 bits
+	// 52723 case 38 bits
 	"p^^-#",
-	// 52607 case 39 bits
+	// 52725 case 39 bits
 	"p^^-#",
-	// 52609 case 40 bits
+	// 52727 case 40 bits
 	"p^^-#",
-	// 52611 case 41 bits
+	// 52729 case 41 bits
 	"p^^-#",
-	// 52613 case 42 bits
+	// 52731 case 42 bits
 	"p^^-#",
-	// 52615 case 43 bits
+	// 52733 case 43 bits
 	"p^^-#",
-	// 52617 case 44 bits
+	// 52735 case 44 bits
 	"p^^-#",
-	// 52619 case 45 bits
+	// 52737 case 45 bits
 	"p^^-#",
-	// 52621 case 46 bits
+	// 52739 case 46 bits
 	"p^^-#",
-	// 52623 case 47 bits
+	// 52741 case 47 bits
 	"p^^-#",
-	// 52625 case 48 bits
+	// 52743 case 48 bits
 	"p^^-#",
-	// 52627 case 49 bits
+	// 52745 case 49 bits
 	"p^^-#",
-	// 52629 case 50 bits
+	// 52747 case 50 bits
 	"p^^-#",
-	// 52631 case 51 bits
+	// 52749 case 51 bits
 	"p^^-#",
-	// 52633 case 52 bits
+	// 52751 case 52 bits
 	"p^^-#",
-	// 52635 case 53 bits
+	// 52753 case 53 bits
 	"p^^-#",
-	// 52637 case 54 bits
+	// 52755 case 54 bits
 	"p^^-#",
-	// 52639 case 55 bits
+	// 52757 case 55 bits
 	"p^^-#",
-	// 52641 case 56 bits
+	// 52759 case 56 bits
 	"p^^-#",
-	// 52643 case 57 bits
+	// 52761 case 57 bits
 	"p^^-#",
-	// 52645 case 58 bits
+	// 52763 case 58 bits
 	"p^^-#",
-	// 52647 case 59 bits
+	// 52765 case 59 bits
 	"p^^-#",
-	// 52649 case 60 bits
+	// 52767 case 60 bits
 	"p^^-#",
-	// 52651 case 61 bits
+	// 52769 case 61 bits
 	"p^^-#",
-	// 52653 case 62 bits
+	// 52771 case 62 bits
 	"p^^-#",
-	// 52655 case 63 bits
+	// 52773 case 63 bits
 	"p^^-#",
-	// 52657 case 64 bits
-	"p^^-qkq$g^^'#p^^/#",
-	// 52663 case G_ASSERT_SEXT
-	"'#^%$xoq$%zoq$&|oq$'^pq$(`pq$)bpq$*dpq$+fpq$,hpq$-jpq$.lpq$/npq$0ppq$1rpq$2tpq$3vpq$4xpq$5zpq$6|pq$7^qq$8`qq$9bqq$:dqq$;fqq$<hqq$=jqq$>lqq$?nqq$@pqq$Arqq$Btqq$^$vqq$_$|qq$`$^rq$a$`rq$b$brq$c$drq$d$frq$e$hrq$f$jrq$g$lrq$h$nrq$i$prq$j$rrq$k$trq$l$vrq$m$xrq$n$zrq$o$|rq$p$^sq$q$`sq$r$bsq$s$dsq$t$fsq$u$hsq$v$jsq$w$lsq$x$nsq$y$psq$z$rsq${$tsq$|$vsq$}$xsq$^%zsq$",
-	// 52794 case 1 bits
+	// 52775 case 64 bits
+	"p^^-goq$g^^'#p^^/#",
+	// 52781 case G_ASSERT_SEXT
+	"'#^%$nsq$%psq$&rsq$'tsq$(vsq$)xsq$*zsq$+|sq$,^tq$-`tq$.btq$/dtq$0ftq$1htq$2jtq$3ltq$4ntq$5ptq$6rtq$7ttq$8vtq$9xtq$:ztq$;|tq$<^uq$=`uq$>buq$?duq$@fuq$Ahuq$Bjuq$^$luq$_$ruq$`$tuq$a$vuq$b$xuq$c$zuq$d$|uq$e$^vq$f$`vq$g$bvq$h$dvq$i$fvq$j$hvq$k$jvq$l$lvq$m$nvq$n$pvq$o$rvq$p$tvq$q$vvq$r$xvq$s$zvq$t$|vq$u$^wq$v$`wq$w$bwq$x$dwq$y$fwq$z$hwq${$jwq$|$lwq$}$nwq$^%pwq$",
+	// 52912 case 1 bits
 	"p^^-#",
-	// 52796 case 2 bits
+	// 52914 case 2 bits
 	"p^^-#",
-	// 52798 case 3 bits
+	// 52916 case 3 bits
 	"p^^-#",
-	// 52800 case 4 bits
+	// 52918 case 4 bits
 	"p^^-#",
-	// 52802 case 5 bits
+	// 52920 case 5 bits
 	"p^^-#",
-	// 52804 case 6 bits
+	// 52922 case 6 bits
 	"p^^-#",
-	// 52806 case 7 bits
+	// 52924 case 7 bits
 	"p^^-#",
-	// 52808 case 8 bits
+	// 52926 case 8 bits
 	"p^^-#",
-	// 52810 case 9 bits
+	// 52928 case 9 bits
 	"p^^-#",
-	// 52812 case 10 bits
+	// 52930 case 10 bits
 	"p^^-#",
-	// 52814 case 11 bits
+	// 52932 case 11 bits
 	"p^^-#",
-	// 52816 case 12 bits
+	// 52934 case 12 bits
 	"p^^-#",
-	// 52818 case 13 bits
+	// 52936 case 13 bits
 	"p^^-#",
-	// 52820 case 14 bits
+	// 52938 case 14 bits
 	"p^^-#",
-	// 52822 case 15 bits
+	// 52940 case 15 bits
 	"p^^-#",
-	// 52824 case 16 bits
+	// 52942 case 16 bits
 	"p^^-#",
-	// 52826 case 17 bits
+	// 52944 case 17 bits
 	"p^^-#",
-	// 52828 case 18 bits
+	// 52946 case 18 bits
 	"p^^-#",
-	// 52830 case 19 bits
+	// 52948 case 19 bits
 	"p^^-#",
-	// 52832 case 20 bits
+	// 52950 case 20 bits
 	"p^^-#",
-	// 52834 case 21 bits
+	// 52952 case 21 bits
 	"p^^-#",
-	// 52836 case 22 bits
+	// 52954 case 22 bits
 	"p^^-#",
-	// 52838 case 23 bits
+	// 52956 case 23 bits
 	"p^^-#",
-	// 52840 case 24 bits
+	// 52958 case 24 bits
 	"p^^-#",
-	// 52842 case 25 bits
+	// 52960 case 25 bits
 	"p^^-#",
-	// 52844 case 26 bits
+	// 52962 case 26 bits
 	"p^^-#",
-	// 52846 case 27 bits
+	// 52964 case 27 bits
 	"p^^-#",
-	// 52848 case 28 bits
+	// 52966 case 28 bits
 	"p^^-#",
-	// 52850 case 29 bits
+	// 52968 case 29 bits
 	"p^^-#",
-	// 52852 case 30 bits
+	// 52970 case 30 bits
 	"p^^-#",
-	// 52854 case 31 bits
+	// 52972 case 31 bits
 	"p^^-#",
-	// 52856 case 32 bits
-	"p^^-xqq$g^^%#p^^/#",
-	// 52862 case 33 bits
+	// 52974 case 32 bits
+	"p^^-nuq$g^^%#p^^/#",
+	// 52980 case 33 bits
 	"p^^-#",
-	// 52864 case 34 bits
+	// 52982 case 34 bits
 	"p^^-#",
-	// 52866 case 35 bits
+	// 52984 case 35 bits
 	"p^^-#",
-	// 52868 case 36 bits
+	// 52986 case 36 bits
 	"p^^-#",
-	// 52870 case 37 bits
+	// 52988 case 37 bits
 	"p^^-#",
-	// 52872 case 38 bits
+	// 52990 case 38 bits
 	"p^^-#",
-	// 52874 case 39 bits
+	// 52992 case 39 bits
 	"p^^-#",
-	// 52876 case 40 bits
+	// 52994 case 40 bits
 	"p^^-#",
-	// 52878 case 41 bits
+	// 52996 case 41 bits
 	"p^^-#",
-	// 52880 case 42 bits
+	// 52998 case 42 bits
 	"p^^-#",
-	// 52882 case 43 bits
+	// 53000 case 43 bits
 	"p^^-#",
-	// 52884 case 44 bits
+	// 53002 case 44 bits
 	"p^^-#",
-	// 52886 case 45 bits
+	// 53004 case 45 bits
 	"p^^-#",
-	// 52888 case 46 bits
+	// 53006 case 46 bits
 	"p^^-#",
-	// 52890 case 47 bits
+	// 53008 case 47 bits
 	"p^^-#",
-	// 52892 case 48 bits
+	// 53010 case 48 bits
 	"p^^-#",
-	// 52894 case 49 bits
+	// 53012 case 49 bits
 	"p^^-#",
-	// 52896 case 50 bits
+	// 53014 case 50 bits
 	"p^^-#",
-	// 52898 case 51 bits
+	// 53016 case 51 bits
 	"p^^-#",
-	// 52900 case 52 bits
+	// 53018 case 52 bits
 	"p^^-#",
-	// 52902 case 53 bits
+	// 53020 case 53 bits
 	"p^^-#",
-	// 52904 case 54 bits
+	// 53022 case 54 bits
 	"p^^-#",
-	// 52906 case 55 bits
+	// 53024 case 55 bits
 	"p^^-#",
-	// 52908 case 56 bits
+	// 53026 case 56 bits
 	"p^^-#",
-	// 52910 case 57 bits
+	// 53028 case 57 bits
 	"p^^-#",
-	// 52912 case 58 bits
+	// 53030 case 58 bits
 	"p^^-#",
-	// 52914 case 59 bits
+	// 53032 case 59 bits
 	"p^^-#",
-	// 52916 case 60 bits
+	// 53034 case 60 bits
 	"p^^-#",
-	// 52918 case 61 bits
+	// 53036 case 61 bits
 	"p^^-#",
-	// 52920 case 62 bits
+	// 53038 case 62 bits
 	"p^^-#",
-	// 52922 case 63 bits
+	// 53040 case 63 bits
 	"p^^-#",
-	// 52924 case 64 bits
-	"p^^-|sq$g^^'#p^^/#",
-	// 52930 case G_ASSERT_ALIGN
-	"'#^%$cxq$%exq$&gxq$'ixq$(kxq$)mxq$*oxq$+qxq$,sxq$-uxq$.wxq$/yxq$0{xq$1}xq$2_yq$3ayq$4cyq$5eyq$6gyq$7iyq$8kyq$9myq$:oyq$;qyq$<syq$=uyq$>wyq$?yyq$@{yq$A}yq$B_zq$^$azq$_$gzq$`$izq$a$kzq$b$mzq$c$ozq$d$qzq$e$szq$f$uzq$g$wzq$h$yzq$i${zq$j$}zq$k$_{q$l$a{q$m$c{q$n$e{q$o$g{q$p$i{q$q$k{q$r$m{q$s$o{q$t$q{q$u$s{q$v$u{q$w$w{q$x$y{q$y${{q$z$}{q${$_|q$|$a|q$}$c|q$^%e|q$",
-	// 53061 case 1 bits
+	// 53042 case 64 bits
+	"p^^-rwq$g^^'#p^^/#",
+	// 53048 case G_ASSERT_ALIGN
+	"'#^%$y{q$%{{q$&}{q$'_|q$(a|q$)c|q$*e|q$+g|q$,i|q$-k|q$.m|q$/o|q$0q|q$1s|q$2u|q$3w|q$4y|q$5{|q$6}|q$7_}q$8a}q$9c}q$:e}q$;g}q$<i}q$=k}q$>m}q$?o}q$@q}q$As}q$Bu}q$^$w}q$_$}}q$`$_^r$a$a^r$b$c^r$c$e^r$d$g^r$e$i^r$f$k^r$g$m^r$h$o^r$i$q^r$j$s^r$k$u^r$l$w^r$m$y^r$n${^r$o$}^r$p$__r$q$a_r$r$c_r$s$e_r$t$g_r$u$i_r$v$k_r$w$m_r$x$o_r$y$q_r$z$s_r${$u_r$|$w_r$}$y_r$^%{_r$",
+	// 53179 case 1 bits
 	"p^^-#",
-	// 53063 case 2 bits
+	// 53181 case 2 bits
 	"p^^-#",
-	// 53065 case 3 bits
+	// 53183 case 3 bits
 	"p^^-#",
-	// 53067 case 4 bits
+	// 53185 case 4 bits
 	"p^^-#",
-	// 53069 case 5 bits
+	// 53187 case 5 bits
 	"p^^-#",
-	// 53071 case 6 bits
+	// 53189 case 6 bits
 	"p^^-#",
-	// 53073 case 7 bits
+	// 53191 case 7 bits
 	"p^^-#",
-	// 53075 case 8 bits
+	// 53193 case 8 bits
 	"p^^-#",
-	// 53077 case 9 bits
+	// 53195 case 9 bits
 	"p^^-#",
-	// 53079 case 10 bits
+	// 53197 case 10 bits
 	"p^^-#",
-	// 53081 case 11 bits
+	// 53199 case 11 bits
 	"p^^-#",
-	// 53083 case 12 bits
+	// 53201 case 12 bits
 	"p^^-#",
-	// 53085 case 13 bits
+	// 53203 case 13 bits
 	"p^^-#",
-	// 53087 case 14 bits
+	// 53205 case 14 bits
 	"p^^-#",
-	// 53089 case 15 bits
+	// 53207 case 15 bits
 	"p^^-#",
-	// 53091 case 16 bits
+	// 53209 case 16 bits
 	"p^^-#",
-	// 53093 case 17 bits
+	// 53211 case 17 bits
 	"p^^-#",
-	// 53095 case 18 bits
+	// 53213 case 18 bits
 	"p^^-#",
-	// 53097 case 19 bits
+	// 53215 case 19 bits
 	"p^^-#",
-	// 53099 case 20 bits
+	// 53217 case 20 bits
 	"p^^-#",
-	// 53101 case 21 bits
+	// 53219 case 21 bits
 	"p^^-#",
-	// 53103 case 22 bits
+	// 53221 case 22 bits
 	"p^^-#",
-	// 53105 case 23 bits
+	// 53223 case 23 bits
 	"p^^-#",
-	// 53107 case 24 bits
+	// 53225 case 24 bits
 	"p^^-#",
-	// 53109 case 25 bits
+	// 53227 case 25 bits
 	"p^^-#",
-	// 53111 case 26 bits
+	// 53229 case 26 bits
 	"p^^-#",
-	// 53113 case 27 bits
+	// 53231 case 27 bits
 	"p^^-#",
-	// 53115 case 28 bits
+	// 53233 case 28 bits
 	"p^^-#",
-	// 53117 case 29 bits
+	// 53235 case 29 bits
 	"p^^-#",
-	// 53119 case 30 bits
+	// 53237 case 30 bits
 	"p^^-#",
-	// 53121 case 31 bits
+	// 53239 case 31 bits
 	"p^^-#",
-	// 53123 case 32 bits
-	"p^^-czq$g^^%#p^^/#",
-	// 53129 case 33 bits
+	// 53241 case 32 bits
+	"p^^-y}q$g^^%#p^^/#",
+	// 53247 case 33 bits
 	"p^^-#",
-	// 53131 case 34 bits
+	// 53249 case 34 bits
 	"p^^-#",
-	// 53133 case 35 bits
+	// 53251 case 35 bits
 	"p^^-#",
-	// 53135 case 36 bits
+	// 53253 case 36 bits
 	"p^^-#",
-	// 53137 case 37 bits
+	// 53255 case 37 bits
 	"p^^-#",
-	// 53139 case 38 bits
+	// 53257 case 38 bits
 	"p^^-#",
-	// 53141 case 39 bits
+	// 53259 case 39 bits
 	"p^^-#",
-	// 53143 case 40 bits
+	// 53261 case 40 bits
 	"p^^-#",
-	// 53145 case 41 bits
+	// 53263 case 41 bits
 	"p^^-#",
-	// 53147 case 42 bits
+	// 53265 case 42 bits
 	"p^^-#",
-	// 53149 case 43 bits
+	// 53267 case 43 bits
 	"p^^-#",
-	// 53151 case 44 bits
+	// 53269 case 44 bits
 	"p^^-#",
-	// 53153 case 45 bits
+	// 53271 case 45 bits
 	"p^^-#",
-	// 53155 case 46 bits
+	// 53273 case 46 bits
 	"p^^-#",
-	// 53157 case 47 bits
+	// 53275 case 47 bits
 	"p^^-#",
-	// 53159 case 48 bits
+	// 53277 case 48 bits
 	"p^^-#",
-	// 53161 case 49 bits
+	// 53279 case 49 bits
 	"p^^-#",
-	// 53163 case 50 bits
+	// 53281 case 50 bits
 	"p^^-#",
-	// 53165 case 51 bits
+	// 53283 case 51 bits
 	"p^^-#",
-	// 53167 case 52 bits
+	// 53285 case 52 bits
 	"p^^-#",
-	// 53169 case 53 bits
+	// 53287 case 53 bits
 	"p^^-#",
-	// 53171 case 54 bits
+	// 53289 case 54 bits
 	"p^^-#",
-	// 53173 case 55 bits
+	// 53291 case 55 bits
 	"p^^-#",
-	// 53175 case 56 bits
+	// 53293 case 56 bits
 	"p^^-#",
-	// 53177 case 57 bits
+	// 53295 case 57 bits
 	"p^^-#",
-	// 53179 case 58 bits
+	// 53297 case 58 bits
 	"p^^-#",
-	// 53181 case 59 bits
+	// 53299 case 59 bits
 	"p^^-#",
-	// 53183 case 60 bits
+	// 53301 case 60 bits
 	"p^^-#",
-	// 53185 case 61 bits
+	// 53303 case 61 bits
 	"p^^-#",
-	// 53187 case 62 bits
+	// 53305 case 62 bits
 	"p^^-#",
-	// 53189 case 63 bits
+	// 53307 case 63 bits
 	"p^^-#",
-	// 53191 case 64 bits
-	"p^^-g|q$g^^'#p^^/#",
-	// 53197 case G_FRAME_INDEX
-	"'#$^%p|q$p^^1#",
-	// 53204 case G_GLOBAL_VALUE
-	"'#$^%w|q$p^^3#",
-	// 53211 case G_CONSTANT_POOL
-	"'#$^%^}q$p^^3#",
-	// 53218 case G_BLOCK_ADDR
-	"'#$^%e}q$p^^3#",
-	// 53225 case G_JUMP_TABLE
-	"'#$^%l}q$p^^3#",
-	// 53232 case G_ANYEXT
-	"'#^%$qar$%sar$&uar$'war$(yar$){ar$*}ar$+_br$,abr$-cbr$.ebr$/gbr$0ibr$1kbr$2mbr$3obr$4qbr$5sbr$6ubr$7wbr$8ybr$9{br$:}br$;_cr$<acr$=ccr$>ecr$?gcr$@icr$Akcr$Bmcr$^$ocr$_$qcr$`$scr$a$ucr$b$wcr$c$ycr$d${cr$e$}cr$f$_dr$g$adr$h$cdr$i$edr$j$gdr$k$idr$l$kdr$m$mdr$n$odr$o$qdr$p$sdr$q$udr$r$wdr$s$ydr$t${dr$u$}dr$v$_er$w$aer$x$cer$y$eer$z$ger${$ier$|$ker$}$mer$^%oer$",
-	// 53363 case 1 bits
+	// 53309 case 64 bits
+	"p^^-}_r$g^^'#p^^/#",
+	// 53315 case G_FRAME_INDEX
+	"'#$^%f`r$p^^1#",
+	// 53322 case G_GLOBAL_VALUE
+	"'#$^%m`r$p^^3#",
+	// 53329 case G_CONSTANT_POOL
+	"'#$^%t`r$p^^3#",
+	// 53336 case G_BLOCK_ADDR
+	"'#$^%{`r$p^^3#",
+	// 53343 case G_JUMP_TABLE
+	"'#$^%bar$p^^3#",
+	// 53350 case G_ANYEXT
+	"'#^%$ger$%ier$&ker$'mer$(oer$)qer$*ser$+uer$,wer$-yer$.{er$/}er$0_fr$1afr$2cfr$3efr$4gfr$5ifr$6kfr$7mfr$8ofr$9qfr$:sfr$;ufr$<wfr$=yfr$>{fr$?}fr$@_gr$Aagr$Bcgr$^$egr$_$ggr$`$igr$a$kgr$b$mgr$c$ogr$d$qgr$e$sgr$f$ugr$g$wgr$h$ygr$i${gr$j$}gr$k$_hr$l$ahr$m$chr$n$ehr$o$ghr$p$ihr$q$khr$r$mhr$s$ohr$t$qhr$u$shr$v$uhr$w$whr$x$yhr$y${hr$z$}hr${$_ir$|$air$}$cir$^%eir$",
+	// 53481 case 1 bits
 	"p^^-#",
-	// 53365 case 2 bits
+	// 53483 case 2 bits
 	"p^^-#",
-	// 53367 case 3 bits
+	// 53485 case 3 bits
 	"p^^-#",
-	// 53369 case 4 bits
+	// 53487 case 4 bits
 	"p^^-#",
-	// 53371 case 5 bits
+	// 53489 case 5 bits
 	"p^^-#",
-	// 53373 case 6 bits
+	// 53491 case 6 bits
 	"p^^-#",
-	// 53375 case 7 bits
+	// 53493 case 7 bits
 	"p^^-#",
-	// 53377 case 8 bits
+	// 53495 case 8 bits
 	"p^^-#",
-	// 53379 case 9 bits
+	// 53497 case 9 bits
 	"p^^-#",
-	// 53381 case 10 bits
+	// 53499 case 10 bits
 	"p^^-#",
-	// 53383 case 11 bits
+	// 53501 case 11 bits
 	"p^^-#",
-	// 53385 case 12 bits
+	// 53503 case 12 bits
 	"p^^-#",
-	// 53387 case 13 bits
+	// 53505 case 13 bits
 	"p^^-#",
-	// 53389 case 14 bits
+	// 53507 case 14 bits
 	"p^^-#",
-	// 53391 case 15 bits
+	// 53509 case 15 bits
 	"p^^-#",
-	// 53393 case 16 bits
+	// 53511 case 16 bits
 	"p^^-#",
-	// 53395 case 17 bits
+	// 53513 case 17 bits
 	"p^^-#",
-	// 53397 case 18 bits
+	// 53515 case 18 bits
 	"p^^-#",
-	// 53399 case 19 bits
+	// 53517 case 19 bits
 	"p^^-#",
-	// 53401 case 20 bits
+	// 53519 case 20 bits
 	"p^^-#",
-	// 53403 case 21 bits
+	// 53521 case 21 bits
 	"p^^-#",
-	// 53405 case 22 bits
+	// 53523 case 22 bits
 	"p^^-#",
-	// 53407 case 23 bits
+	// 53525 case 23 bits
 	"p^^-#",
-	// 53409 case 24 bits
+	// 53527 case 24 bits
 	"p^^-#",
-	// 53411 case 25 bits
+	// 53529 case 25 bits
 	"p^^-#",
-	// 53413 case 26 bits
+	// 53531 case 26 bits
 	"p^^-#",
-	// 53415 case 27 bits
+	// 53533 case 27 bits
 	"p^^-#",
-	// 53417 case 28 bits
+	// 53535 case 28 bits
 	"p^^-#",
-	// 53419 case 29 bits
+	// 53537 case 29 bits
 	"p^^-#",
-	// 53421 case 30 bits
+	// 53539 case 30 bits
 	"p^^-#",
-	// 53423 case 31 bits
+	// 53541 case 31 bits
 	"p^^-#",
-	// 53425 case 32 bits
+	// 53543 case 32 bits
 	"p^^-#",
-	// 53427 case 33 bits
+	// 53545 case 33 bits
 	"p^^-#",
-	// 53429 case 34 bits
+	// 53547 case 34 bits
 	"p^^-#",
-	// 53431 case 35 bits
+	// 53549 case 35 bits
 	"p^^-#",
-	// 53433 case 36 bits
+	// 53551 case 36 bits
 	"p^^-#",
-	// 53435 case 37 bits
+	// 53553 case 37 bits
 	"p^^-#",
-	// 53437 case 38 bits
+	// 53555 case 38 bits
 	"p^^-#",
-	// 53439 case 39 bits
+	// 53557 case 39 bits
 	"p^^-#",
-	// 53441 case 40 bits
+	// 53559 case 40 bits
 	"p^^-#",
-	// 53443 case 41 bits
+	// 53561 case 41 bits
 	"p^^-#",
-	// 53445 case 42 bits
+	// 53563 case 42 bits
 	"p^^-#",
-	// 53447 case 43 bits
+	// 53565 case 43 bits
 	"p^^-#",
-	// 53449 case 44 bits
+	// 53567 case 44 bits
 	"p^^-#",
-	// 53451 case 45 bits
+	// 53569 case 45 bits
 	"p^^-#",
-	// 53453 case 46 bits
+	// 53571 case 46 bits
 	"p^^-#",
-	// 53455 case 47 bits
+	// 53573 case 47 bits
 	"p^^-#",
-	// 53457 case 48 bits
+	// 53575 case 48 bits
 	"p^^-#",
-	// 53459 case 49 bits
+	// 53577 case 49 bits
 	"p^^-#",
-	// 53461 case 50 bits
+	// 53579 case 50 bits
 	"p^^-#",
-	// 53463 case 51 bits
+	// 53581 case 51 bits
 	"p^^-#",
-	// 53465 case 52 bits
+	// 53583 case 52 bits
 	"p^^-#",
-	// 53467 case 53 bits
+	// 53585 case 53 bits
 	"p^^-#",
-	// 53469 case 54 bits
+	// 53587 case 54 bits
 	"p^^-#",
-	// 53471 case 55 bits
+	// 53589 case 55 bits
 	"p^^-#",
-	// 53473 case 56 bits
+	// 53591 case 56 bits
 	"p^^-#",
-	// 53475 case 57 bits
+	// 53593 case 57 bits
 	"p^^-#",
-	// 53477 case 58 bits
+	// 53595 case 58 bits
 	"p^^-#",
-	// 53479 case 59 bits
+	// 53597 case 59 bits
 	"p^^-#",
-	// 53481 case 60 bits
+	// 53599 case 60 bits
 	"p^^-#",
-	// 53483 case 61 bits
+	// 53601 case 61 bits
 	"p^^-#",
-	// 53485 case 62 bits
+	// 53603 case 62 bits
 	"p^^-#",
-	// 53487 case 63 bits
+	// 53605 case 63 bits
 	"p^^-#",
-	// 53489 case 64 bits
+	// 53607 case 64 bits
 	"p^^-#",
-	// 53491 case G_SEXT
-	"'#^%$tir$%ejr$&vjr$'gkr$(xkr$)ilr$*zlr$+kmr$,|mr$-mnr$.^or$/oor$0`pr$1qpr$2bqr$3sqr$4drr$5urr$6fsr$7wsr$8htr$9ytr$:jur$;{ur$<lvr$=}vr$>nwr$?_xr$@pxr$Aayr$Bryr$^$czr$_$tzr$`$e{r$a$v{r$b$g|r$c$x|r$d$i}r$e$z}r$f$k^s$g$|^s$h$m_s$i$^`s$j$o`s$k$`as$l$qas$m$bbs$n$sbs$o$dcs$p$ucs$q$fds$r$wds$s$hes$t$yes$u$jfs$v${fs$w$lgs$x$}gs$y$nhs$z$_is${$pis$|$ajs$}$rjs$^%cks$",
-	// 53622 case 1 bits
-	"b^^%cjr$%+{ir$3_jr$",
-	// 53629 case 8 bits
-	"g^^+cjr$p^^5cjr$",
-	// 53633 case 16 bits
-	"g^^+cjr$p^^5cjr$p^^7#",
-	// 53639 case 2 bits
-	"b^^%tjr$%+ljr$3pjr$",
-	// 53646 case 8 bits
-	"g^^+tjr$p^^5tjr$",
-	// 53650 case 16 bits
-	"g^^+tjr$p^^5tjr$p^^7#",
-	// 53656 case 3 bits
-	"b^^%ekr$%+}jr$3akr$",
-	// 53663 case 8 bits
-	"g^^+ekr$p^^5ekr$",
-	// 53667 case 16 bits
-	"g^^+ekr$p^^5ekr$p^^7#",
-	// 53673 case 4 bits
-	"b^^%vkr$%+nkr$3rkr$",
-	// 53680 case 8 bits
-	"g^^+vkr$p^^5vkr$",
-	// 53684 case 16 bits
-	"g^^+vkr$p^^5vkr$p^^7#",
-	// 53690 case 5 bits
-	"b^^%glr$%+_lr$3clr$",
-	// 53697 case 8 bits
-	"g^^+glr$p^^5glr$",
-	// 53701 case 16 bits
-	"g^^+glr$p^^5glr$p^^7#",
-	// 53707 case 6 bits
-	"b^^%xlr$%+plr$3tlr$",
-	// 53714 case 8 bits
-	"g^^+xlr$p^^5xlr$",
-	// 53718 case 16 bits
-	"g^^+xlr$p^^5xlr$p^^7#",
-	// 53724 case 7 bits
-	"b^^%imr$%+amr$3emr$",
-	// 53731 case 8 bits
-	"g^^+imr$p^^5imr$",
-	// 53735 case 16 bits
-	"g^^+imr$p^^5imr$p^^7#",
-	// 53741 case 8 bits
-	"b^^%zmr$%+rmr$3vmr$",
-	// 53748 case 8 bits
-	"g^^+zmr$p^^5zmr$",
-	// 53752 case 16 bits
-	"g^^+zmr$p^^5zmr$p^^7#",
-	// 53758 case 9 bits
-	"b^^%knr$%+cnr$3gnr$",
-	// 53765 case 8 bits
-	"g^^+knr$p^^5knr$",
-	// 53769 case 16 bits
-	"g^^+knr$p^^5knr$p^^7#",
-	// 53775 case 10 bits
-	"b^^%|nr$%+tnr$3xnr$",
-	// 53782 case 8 bits
-	"g^^+|nr$p^^5|nr$",
-	// 53786 case 16 bits
-	"g^^+|nr$p^^5|nr$p^^7#",
-	// 53792 case 11 bits
-	"b^^%mor$%+eor$3ior$",
-	// 53799 case 8 bits
-	"g^^+mor$p^^5mor$",
-	// 53803 case 16 bits
-	"g^^+mor$p^^5mor$p^^7#",
-	// 53809 case 12 bits
-	"b^^%^pr$%+vor$3zor$",
-	// 53816 case 8 bits
-	"g^^+^pr$p^^5^pr$",
-	// 53820 case 16 bits
-	"g^^+^pr$p^^5^pr$p^^7#",
-	// 53826 case 13 bits
-	"b^^%opr$%+gpr$3kpr$",
-	// 53833 case 8 bits
-	"g^^+opr$p^^5opr$",
-	// 53837 case 16 bits
-	"g^^+opr$p^^5opr$p^^7#",
-	// 53843 case 14 bits
-	"b^^%`qr$%+xpr$3|pr$",
-	// 53850 case 8 bits
-	"g^^+`qr$p^^5`qr$",
-	// 53854 case 16 bits
-	"g^^+`qr$p^^5`qr$p^^7#",
-	// 53860 case 15 bits
-	"b^^%qqr$%+iqr$3mqr$",
-	// 53867 case 8 bits
-	"g^^+qqr$p^^5qqr$",
-	// 53871 case 16 bits
-	"g^^+qqr$p^^5qqr$p^^7#",
-	// 53877 case 16 bits
-	"b^^%brr$%+zqr$3^rr$",
-	// 53884 case 8 bits
-	"g^^+brr$p^^5brr$",
-	// 53888 case 16 bits
-	"g^^+brr$p^^5brr$p^^7#",
-	// 53894 case 17 bits
-	"b^^%srr$%+krr$3orr$",
-	// 53901 case 8 bits
-	"g^^+srr$p^^5srr$",
-	// 53905 case 16 bits
-	"g^^+srr$p^^5srr$p^^7#",
-	// 53911 case 18 bits
-	"b^^%dsr$%+|rr$3`sr$",
-	// 53918 case 8 bits
-	"g^^+dsr$p^^5dsr$",
-	// 53922 case 16 bits
-	"g^^+dsr$p^^5dsr$p^^7#",
-	// 53928 case 19 bits
-	"b^^%usr$%+msr$3qsr$",
-	// 53935 case 8 bits
-	"g^^+usr$p^^5usr$",
-	// 53939 case 16 bits
-	"g^^+usr$p^^5usr$p^^7#",
-	// 53945 case 20 bits
-	"b^^%ftr$%+^tr$3btr$",
-	// 53952 case 8 bits
-	"g^^+ftr$p^^5ftr$",
-	// 53956 case 16 bits
-	"g^^+ftr$p^^5ftr$p^^7#",
-	// 53962 case 21 bits
-	"b^^%wtr$%+otr$3str$",
-	// 53969 case 8 bits
-	"g^^+wtr$p^^5wtr$",
-	// 53973 case 16 bits
-	"g^^+wtr$p^^5wtr$p^^7#",
-	// 53979 case 22 bits
-	"b^^%hur$%+`ur$3dur$",
-	// 53986 case 8 bits
-	"g^^+hur$p^^5hur$",
-	// 53990 case 16 bits
-	"g^^+hur$p^^5hur$p^^7#",
-	// 53996 case 23 bits
-	"b^^%yur$%+qur$3uur$",
-	// 54003 case 8 bits
-	"g^^+yur$p^^5yur$",
-	// 54007 case 16 bits
-	"g^^+yur$p^^5yur$p^^7#",
-	// 54013 case 24 bits
-	"b^^%jvr$%+bvr$3fvr$",
-	// 54020 case 8 bits
-	"g^^+jvr$p^^5jvr$",
-	// 54024 case 16 bits
-	"g^^+jvr$p^^5jvr$p^^7#",
-	// 54030 case 25 bits
-	"b^^%{vr$%+svr$3wvr$",
-	// 54037 case 8 bits
-	"g^^+{vr$p^^5{vr$",
-	// 54041 case 16 bits
-	"g^^+{vr$p^^5{vr$p^^7#",
-	// 54047 case 26 bits
-	"b^^%lwr$%+dwr$3hwr$",
-	// 54054 case 8 bits
-	"g^^+lwr$p^^5lwr$",
-	// 54058 case 16 bits
-	"g^^+lwr$p^^5lwr$p^^7#",
-	// 54064 case 27 bits
-	"b^^%}wr$%+uwr$3ywr$",
-	// 54071 case 8 bits
-	"g^^+}wr$p^^5}wr$",
-	// 54075 case 16 bits
-	"g^^+}wr$p^^5}wr$p^^7#",
-	// 54081 case 28 bits
-	"b^^%nxr$%+fxr$3jxr$",
-	// 54088 case 8 bits
-	"g^^+nxr$p^^5nxr$",
-	// 54092 case 16 bits
-	"g^^+nxr$p^^5nxr$p^^7#",
-	// 54098 case 29 bits
-	"b^^%_yr$%+wxr$3{xr$",
-	// 54105 case 8 bits
-	"g^^+_yr$p^^5_yr$",
-	// 54109 case 16 bits
-	"g^^+_yr$p^^5_yr$p^^7#",
-	// 54115 case 30 bits
-	"b^^%pyr$%+hyr$3lyr$",
-	// 54122 case 8 bits
-	"g^^+pyr$p^^5pyr$",
-	// 54126 case 16 bits
-	"g^^+pyr$p^^5pyr$p^^7#",
-	// 54132 case 31 bits
-	"b^^%azr$%+yyr$3}yr$",
-	// 54139 case 8 bits
-	"g^^+azr$p^^5azr$",
-	// 54143 case 16 bits
-	"g^^+azr$p^^5azr$p^^7#",
-	// 54149 case 32 bits
-	"b^^%rzr$%+jzr$3nzr$",
-	// 54156 case 8 bits
-	"g^^+rzr$p^^5rzr$",
-	// 54160 case 16 bits
-	"g^^+rzr$p^^5rzr$p^^7#",
-	// 54166 case 33 bits
-	"b^^%c{r$%+{zr$3_{r$",
-	// 54173 case 8 bits
-	"g^^+c{r$p^^5c{r$",
-	// 54177 case 16 bits
-	"g^^+c{r$p^^5c{r$p^^7#",
-	// 54183 case 34 bits
-	"b^^%t{r$%+l{r$3p{r$",
-	// 54190 case 8 bits
-	"g^^+t{r$p^^5t{r$",
-	// 54194 case 16 bits
-	"g^^+t{r$p^^5t{r$p^^7#",
-	// 54200 case 35 bits
-	"b^^%e|r$%+}{r$3a|r$",
-	// 54207 case 8 bits
-	"g^^+e|r$p^^5e|r$",
-	// 54211 case 16 bits
-	"g^^+e|r$p^^5e|r$p^^7#",
-	// 54217 case 36 bits
-	"b^^%v|r$%+n|r$3r|r$",
-	// 54224 case 8 bits
-	"g^^+v|r$p^^5v|r$",
-	// 54228 case 16 bits
-	"g^^+v|r$p^^5v|r$p^^7#",
-	// 54234 case 37 bits
-	"b^^%g}r$%+_}r$3c}r$",
-	// 54241 case 8 bits
-	"g^^+g}r$p^^5g}r$",
-	// 54245 case 16 bits
-	"g^^+g}r$p^^5g}r$p^^7#",
-	// 54251 case 38 bits
-	"b^^%x}r$%+p}r$3t}r$",
-	// 54258 case 8 bits
-	"g^^+x}r$p^^5x}r$",
-	// 54262 case 16 bits
-	"g^^+x}r$p^^5x}r$p^^7#",
-	// 54268 case 39 bits
-	"b^^%i^s$%+a^s$3e^s$",
-	// 54275 case 8 bits
-	"g^^+i^s$p^^5i^s$",
-	// 54279 case 16 bits
-	"g^^+i^s$p^^5i^s$p^^7#",
-	// 54285 case 40 bits
-	"b^^%z^s$%+r^s$3v^s$",
-	// 54292 case 8 bits
-	"g^^+z^s$p^^5z^s$",
-	// 54296 case 16 bits
-	"g^^+z^s$p^^5z^s$p^^7#",
-	// 54302 case 41 bits
-	"b^^%k_s$%+c_s$3g_s$",
-	// 54309 case 8 bits
-	"g^^+k_s$p^^5k_s$",
-	// 54313 case 16 bits
-	"g^^+k_s$p^^5k_s$p^^7#",
-	// 54319 case 42 bits
-	"b^^%|_s$%+t_s$3x_s$",
-	// 54326 case 8 bits
-	"g^^+|_s$p^^5|_s$",
-	// 54330 case 16 bits
-	"g^^+|_s$p^^5|_s$p^^7#",
-	// 54336 case 43 bits
-	"b^^%m`s$%+e`s$3i`s$",
-	// 54343 case 8 bits
-	"g^^+m`s$p^^5m`s$",
-	// 54347 case 16 bits
-	"g^^+m`s$p^^5m`s$p^^7#",
-	// 54353 case 44 bits
-	"b^^%^as$%+v`s$3z`s$",
-	// 54360 case 8 bits
-	"g^^+^as$p^^5^as$",
-	// 54364 case 16 bits
-	"g^^+^as$p^^5^as$p^^7#",
-	// 54370 case 45 bits
-	"b^^%oas$%+gas$3kas$",
-	// 54377 case 8 bits
-	"g^^+oas$p^^5oas$",
-	// 54381 case 16 bits
-	"g^^+oas$p^^5oas$p^^7#",
-	// 54387 case 46 bits
-	"b^^%`bs$%+xas$3|as$",
-	// 54394 case 8 bits
-	"g^^+`bs$p^^5`bs$",
-	// 54398 case 16 bits
-	"g^^+`bs$p^^5`bs$p^^7#",
-	// 54404 case 47 bits
-	"b^^%qbs$%+ibs$3mbs$",
-	// 54411 case 8 bits
-	"g^^+qbs$p^^5qbs$",
-	// 54415 case 16 bits
-	"g^^+qbs$p^^5qbs$p^^7#",
-	// 54421 case 48 bits
-	"b^^%bcs$%+zbs$3^cs$",
-	// 54428 case 8 bits
-	"g^^+bcs$p^^5bcs$",
-	// 54432 case 16 bits
-	"g^^+bcs$p^^5bcs$p^^7#",
-	// 54438 case 49 bits
-	"b^^%scs$%+kcs$3ocs$",
-	// 54445 case 8 bits
-	"g^^+scs$p^^5scs$",
-	// 54449 case 16 bits
-	"g^^+scs$p^^5scs$p^^7#",
-	// 54455 case 50 bits
-	"b^^%dds$%+|cs$3`ds$",
-	// 54462 case 8 bits
-	"g^^+dds$p^^5dds$",
-	// 54466 case 16 bits
-	"g^^+dds$p^^5dds$p^^7#",
-	// 54472 case 51 bits
-	"b^^%uds$%+mds$3qds$",
-	// 54479 case 8 bits
-	"g^^+uds$p^^5uds$",
-	// 54483 case 16 bits
-	"g^^+uds$p^^5uds$p^^7#",
-	// 54489 case 52 bits
-	"b^^%fes$%+^es$3bes$",
-	// 54496 case 8 bits
-	"g^^+fes$p^^5fes$",
-	// 54500 case 16 bits
-	"g^^+fes$p^^5fes$p^^7#",
-	// 54506 case 53 bits
-	"b^^%wes$%+oes$3ses$",
-	// 54513 case 8 bits
-	"g^^+wes$p^^5wes$",
-	// 54517 case 16 bits
-	"g^^+wes$p^^5wes$p^^7#",
-	// 54523 case 54 bits
-	"b^^%hfs$%+`fs$3dfs$",
-	// 54530 case 8 bits
-	"g^^+hfs$p^^5hfs$",
-	// 54534 case 16 bits
-	"g^^+hfs$p^^5hfs$p^^7#",
-	// 54540 case 55 bits
-	"b^^%yfs$%+qfs$3ufs$",
-	// 54547 case 8 bits
-	"g^^+yfs$p^^5yfs$",
-	// 54551 case 16 bits
-	"g^^+yfs$p^^5yfs$p^^7#",
-	// 54557 case 56 bits
-	"b^^%jgs$%+bgs$3fgs$",
-	// 54564 case 8 bits
-	"g^^+jgs$p^^5jgs$",
-	// 54568 case 16 bits
-	"g^^+jgs$p^^5jgs$p^^7#",
-	// 54574 case 57 bits
-	"b^^%{gs$%+sgs$3wgs$",
-	// 54581 case 8 bits
-	"g^^+{gs$p^^5{gs$",
-	// 54585 case 16 bits
-	"g^^+{gs$p^^5{gs$p^^7#",
-	// 54591 case 58 bits
-	"b^^%lhs$%+dhs$3hhs$",
-	// 54598 case 8 bits
-	"g^^+lhs$p^^5lhs$",
-	// 54602 case 16 bits
-	"g^^+lhs$p^^5lhs$p^^7#",
-	// 54608 case 59 bits
-	"b^^%}hs$%+uhs$3yhs$",
-	// 54615 case 8 bits
-	"g^^+}hs$p^^5}hs$",
-	// 54619 case 16 bits
-	"g^^+}hs$p^^5}hs$p^^7#",
-	// 54625 case 60 bits
-	"b^^%nis$%+fis$3jis$",
-	// 54632 case 8 bits
-	"g^^+nis$p^^5nis$",
-	// 54636 case 16 bits
-	"g^^+nis$p^^5nis$p^^7#",
-	// 54642 case 61 bits
-	"b^^%_js$%+wis$3{is$",
-	// 54649 case 8 bits
-	"g^^+_js$p^^5_js$",
-	// 54653 case 16 bits
-	"g^^+_js$p^^5_js$p^^7#",
-	// 54659 case 62 bits
-	"b^^%pjs$%+hjs$3ljs$",
-	// 54666 case 8 bits
-	"g^^+pjs$p^^5pjs$",
-	// 54670 case 16 bits
-	"g^^+pjs$p^^5pjs$p^^7#",
-	// 54676 case 63 bits
-	"b^^%aks$%+yjs$3}js$",
-	// 54683 case 8 bits
-	"g^^+aks$p^^5aks$",
-	// 54687 case 16 bits
-	"g^^+aks$p^^5aks$p^^7#",
-	// 54693 case 64 bits
-	"b^^%vks$&+lks$3pks$^$tks$",
-	// 54702 case 8 bits
-	"g^^+vks$p^^5vks$",
-	// 54706 case 16 bits
-	"g^^+vks$p^^5vks$",
-	// 54710 case 32 bits
-	"p^^5vks$p^^7#",
-	// 54714 case G_ZEXT
-	"'#^%${os$%fps$&qps$'|ps$(gqs$)rqs$*}qs$+hrs$,srs$-^ss$.iss$/tss$0_ts$1jts$2uts$3`us$4kus$5vus$6avs$7lvs$8wvs$9bws$:mws$;xws$<cxs$=nxs$>yxs$?dys$@oys$Azys$Bezs$^$pzs$_${zs$`$f{s$a$q{s$b$|{s$c$g|s$d$r|s$e$}|s$f$h}s$g$s}s$h$^^t$i$i^t$j$t^t$k$__t$l$j_t$m$u_t$n$``t$o$k`t$p$v`t$q$aat$r$lat$s$wat$t$bbt$u$mbt$v$xbt$w$cct$x$nct$y$yct$z$ddt${$odt$|$zdt$}$eet$^%pet$",
-	// 54845 case 1 bits
-	"b^^%dps$$3`ps$g^^+dps$p^^5dps$p^^5#",
-	// 54856 case 2 bits
-	"b^^%ops$$3kps$g^^+ops$p^^5ops$p^^5#",
-	// 54867 case 3 bits
-	"b^^%zps$$3vps$g^^+zps$p^^5zps$p^^5#",
-	// 54878 case 4 bits
-	"b^^%eqs$$3aqs$g^^+eqs$p^^5eqs$p^^5#",
-	// 54889 case 5 bits
-	"b^^%pqs$$3lqs$g^^+pqs$p^^5pqs$p^^5#",
-	// 54900 case 6 bits
-	"b^^%{qs$$3wqs$g^^+{qs$p^^5{qs$p^^5#",
-	// 54911 case 7 bits
-	"b^^%frs$$3brs$g^^+frs$p^^5frs$p^^5#",
-	// 54922 case 8 bits
-	"b^^%qrs$$3mrs$g^^+qrs$p^^5qrs$p^^5#",
-	// 54933 case 9 bits
-	"b^^%|rs$$3xrs$g^^+|rs$p^^5|rs$p^^5#",
-	// 54944 case 10 bits
-	"b^^%gss$$3css$g^^+gss$p^^5gss$p^^5#",
-	// 54955 case 11 bits
-	"b^^%rss$$3nss$g^^+rss$p^^5rss$p^^5#",
-	// 54966 case 12 bits
-	"b^^%}ss$$3yss$g^^+}ss$p^^5}ss$p^^5#",
-	// 54977 case 13 bits
-	"b^^%hts$$3dts$g^^+hts$p^^5hts$p^^5#",
-	// 54988 case 14 bits
-	"b^^%sts$$3ots$g^^+sts$p^^5sts$p^^5#",
-	// 54999 case 15 bits
-	"b^^%^us$$3zts$g^^+^us$p^^5^us$p^^5#",
-	// 55010 case 16 bits
-	"b^^%ius$$3eus$g^^+ius$p^^5ius$p^^5#",
-	// 55021 case 17 bits
-	"b^^%tus$$3pus$g^^+tus$p^^5tus$p^^5#",
-	// 55032 case 18 bits
-	"b^^%_vs$$3{us$g^^+_vs$p^^5_vs$p^^5#",
-	// 55043 case 19 bits
-	"b^^%jvs$$3fvs$g^^+jvs$p^^5jvs$p^^5#",
-	// 55054 case 20 bits
-	"b^^%uvs$$3qvs$g^^+uvs$p^^5uvs$p^^5#",
-	// 55065 case 21 bits
-	"b^^%`ws$$3|vs$g^^+`ws$p^^5`ws$p^^5#",
-	// 55076 case 22 bits
-	"b^^%kws$$3gws$g^^+kws$p^^5kws$p^^5#",
-	// 55087 case 23 bits
-	"b^^%vws$$3rws$g^^+vws$p^^5vws$p^^5#",
-	// 55098 case 24 bits
-	"b^^%axs$$3}ws$g^^+axs$p^^5axs$p^^5#",
-	// 55109 case 25 bits
-	"b^^%lxs$$3hxs$g^^+lxs$p^^5lxs$p^^5#",
-	// 55120 case 26 bits
-	"b^^%wxs$$3sxs$g^^+wxs$p^^5wxs$p^^5#",
-	// 55131 case 27 bits
-	"b^^%bys$$3^ys$g^^+bys$p^^5bys$p^^5#",
-	// 55142 case 28 bits
-	"b^^%mys$$3iys$g^^+mys$p^^5mys$p^^5#",
-	// 55153 case 29 bits
-	"b^^%xys$$3tys$g^^+xys$p^^5xys$p^^5#",
-	// 55164 case 30 bits
-	"b^^%czs$$3_zs$g^^+czs$p^^5czs$p^^5#",
-	// 55175 case 31 bits
-	"b^^%nzs$$3jzs$g^^+nzs$p^^5nzs$p^^5#",
-	// 55186 case 32 bits
-	"b^^%yzs$$3uzs$g^^+yzs$p^^5yzs$p^^5#",
-	// 55197 case 33 bits
-	"b^^%d{s$$3`{s$g^^+d{s$p^^5d{s$p^^5#",
-	// 55208 case 34 bits
-	"b^^%o{s$$3k{s$g^^+o{s$p^^5o{s$p^^5#",
-	// 55219 case 35 bits
-	"b^^%z{s$$3v{s$g^^+z{s$p^^5z{s$p^^5#",
-	// 55230 case 36 bits
-	"b^^%e|s$$3a|s$g^^+e|s$p^^5e|s$p^^5#",
-	// 55241 case 37 bits
-	"b^^%p|s$$3l|s$g^^+p|s$p^^5p|s$p^^5#",
-	// 55252 case 38 bits
-	"b^^%{|s$$3w|s$g^^+{|s$p^^5{|s$p^^5#",
-	// 55263 case 39 bits
-	"b^^%f}s$$3b}s$g^^+f}s$p^^5f}s$p^^5#",
-	// 55274 case 40 bits
-	"b^^%q}s$$3m}s$g^^+q}s$p^^5q}s$p^^5#",
-	// 55285 case 41 bits
-	"b^^%|}s$$3x}s$g^^+|}s$p^^5|}s$p^^5#",
-	// 55296 case 42 bits
-	"b^^%g^t$$3c^t$g^^+g^t$p^^5g^t$p^^5#",
-	// 55307 case 43 bits
-	"b^^%r^t$$3n^t$g^^+r^t$p^^5r^t$p^^5#",
-	// 55318 case 44 bits
-	"b^^%}^t$$3y^t$g^^+}^t$p^^5}^t$p^^5#",
-	// 55329 case 45 bits
-	"b^^%h_t$$3d_t$g^^+h_t$p^^5h_t$p^^5#",
-	// 55340 case 46 bits
-	"b^^%s_t$$3o_t$g^^+s_t$p^^5s_t$p^^5#",
-	// 55351 case 47 bits
-	"b^^%^`t$$3z_t$g^^+^`t$p^^5^`t$p^^5#",
-	// 55362 case 48 bits
-	"b^^%i`t$$3e`t$g^^+i`t$p^^5i`t$p^^5#",
-	// 55373 case 49 bits
-	"b^^%t`t$$3p`t$g^^+t`t$p^^5t`t$p^^5#",
-	// 55384 case 50 bits
-	"b^^%_at$$3{`t$g^^+_at$p^^5_at$p^^5#",
-	// 55395 case 51 bits
-	"b^^%jat$$3fat$g^^+jat$p^^5jat$p^^5#",
-	// 55406 case 52 bits
-	"b^^%uat$$3qat$g^^+uat$p^^5uat$p^^5#",
-	// 55417 case 53 bits
-	"b^^%`bt$$3|at$g^^+`bt$p^^5`bt$p^^5#",
-	// 55428 case 54 bits
-	"b^^%kbt$$3gbt$g^^+kbt$p^^5kbt$p^^5#",
-	// 55439 case 55 bits
-	"b^^%vbt$$3rbt$g^^+vbt$p^^5vbt$p^^5#",
-	// 55450 case 56 bits
-	"b^^%act$$3}bt$g^^+act$p^^5act$p^^5#",
-	// 55461 case 57 bits
-	"b^^%lct$$3hct$g^^+lct$p^^5lct$p^^5#",
-	// 55472 case 58 bits
-	"b^^%wct$$3sct$g^^+wct$p^^5wct$p^^5#",
-	// 55483 case 59 bits
-	"b^^%bdt$$3^dt$g^^+bdt$p^^5bdt$p^^5#",
-	// 55494 case 60 bits
-	"b^^%mdt$$3idt$g^^+mdt$p^^5mdt$p^^5#",
-	// 55505 case 61 bits
-	"b^^%xdt$$3tdt$g^^+xdt$p^^5xdt$p^^5#",
-	// 55516 case 62 bits
-	"b^^%cet$$3_et$g^^+cet$p^^5cet$p^^5#",
-	// 55527 case 63 bits
-	"b^^%net$$3jet$g^^+net$p^^5net$p^^5#",
-	// 55538 case 64 bits
-	"b^^%_ft$%3wet$^${et$",
-	// 55545 case 16 bits
-	"g^^+_ft$p^^5_ft$",
-	// 55549 case 32 bits
-	"g^^)_ft$p^^5_ft$p^^5#",
-	// 55555 case G_TRUNC
-	"'#^%$djt$%fjt$&hjt$'jjt$(ljt$)njt$*pjt$+rjt$,tjt$-vjt$.xjt$/zjt$0|jt$1^kt$2`kt$3bkt$4dkt$5fkt$6hkt$7jkt$8lkt$9nkt$:pkt$;rkt$<tkt$=vkt$>xkt$?zkt$@|kt$A^lt$B`lt$^$blt$_$dlt$`$flt$a$hlt$b$jlt$c$llt$d$nlt$e$plt$f$rlt$g$tlt$h$vlt$i$xlt$j$zlt$k$|lt$l$^mt$m$`mt$n$bmt$o$dmt$p$fmt$q$hmt$r$jmt$s$lmt$t$nmt$u$pmt$v$rmt$w$tmt$x$vmt$y$xmt$z$zmt${$|mt$|$^nt$}$`nt$^%bnt$",
-	// 55686 case 1 bits
+	// 53609 case G_SEXT
+	"'#^%$jmr$%{mr$&lnr$'}nr$(nor$)_pr$*ppr$+aqr$,rqr$-crr$.trr$/esr$0vsr$1gtr$2xtr$3iur$4zur$5kvr$6|vr$7mwr$8^xr$9oxr$:`yr$;qyr$<bzr$=szr$>d{r$?u{r$@f|r$Aw|r$Bh}r$^$y}r$_$j^s$`${^s$a$l_s$b$}_s$c$n`s$d$_as$e$pas$f$abs$g$rbs$h$ccs$i$tcs$j$eds$k$vds$l$ges$m$xes$n$ifs$o$zfs$p$kgs$q$|gs$r$mhs$s$^is$t$ois$u$`js$v$qjs$w$bks$x$sks$y$dls$z$uls${$fms$|$wms$}$hns$^%yns$",
+	// 53740 case 1 bits
+	"b^^%ymr$%+qmr$3umr$",
+	// 53747 case 8 bits
+	"g^^+ymr$p^^5ymr$",
+	// 53751 case 16 bits
+	"g^^+ymr$p^^5ymr$p^^7#",
+	// 53757 case 2 bits
+	"b^^%jnr$%+bnr$3fnr$",
+	// 53764 case 8 bits
+	"g^^+jnr$p^^5jnr$",
+	// 53768 case 16 bits
+	"g^^+jnr$p^^5jnr$p^^7#",
+	// 53774 case 3 bits
+	"b^^%{nr$%+snr$3wnr$",
+	// 53781 case 8 bits
+	"g^^+{nr$p^^5{nr$",
+	// 53785 case 16 bits
+	"g^^+{nr$p^^5{nr$p^^7#",
+	// 53791 case 4 bits
+	"b^^%lor$%+dor$3hor$",
+	// 53798 case 8 bits
+	"g^^+lor$p^^5lor$",
+	// 53802 case 16 bits
+	"g^^+lor$p^^5lor$p^^7#",
+	// 53808 case 5 bits
+	"b^^%}or$%+uor$3yor$",
+	// 53815 case 8 bits
+	"g^^+}or$p^^5}or$",
+	// 53819 case 16 bits
+	"g^^+}or$p^^5}or$p^^7#",
+	// 53825 case 6 bits
+	"b^^%npr$%+fpr$3jpr$",
+	// 53832 case 8 bits
+	"g^^+npr$p^^5npr$",
+	// 53836 case 16 bits
+	"g^^+npr$p^^5npr$p^^7#",
+	// 53842 case 7 bits
+	"b^^%_qr$%+wpr$3{pr$",
+	// 53849 case 8 bits
+	"g^^+_qr$p^^5_qr$",
+	// 53853 case 16 bits
+	"g^^+_qr$p^^5_qr$p^^7#",
+	// 53859 case 8 bits
+	"b^^%pqr$%+hqr$3lqr$",
+	// 53866 case 8 bits
+	"g^^+pqr$p^^5pqr$",
+	// 53870 case 16 bits
+	"g^^+pqr$p^^5pqr$p^^7#",
+	// 53876 case 9 bits
+	"b^^%arr$%+yqr$3}qr$",
+	// 53883 case 8 bits
+	"g^^+arr$p^^5arr$",
+	// 53887 case 16 bits
+	"g^^+arr$p^^5arr$p^^7#",
+	// 53893 case 10 bits
+	"b^^%rrr$%+jrr$3nrr$",
+	// 53900 case 8 bits
+	"g^^+rrr$p^^5rrr$",
+	// 53904 case 16 bits
+	"g^^+rrr$p^^5rrr$p^^7#",
+	// 53910 case 11 bits
+	"b^^%csr$%+{rr$3_sr$",
+	// 53917 case 8 bits
+	"g^^+csr$p^^5csr$",
+	// 53921 case 16 bits
+	"g^^+csr$p^^5csr$p^^7#",
+	// 53927 case 12 bits
+	"b^^%tsr$%+lsr$3psr$",
+	// 53934 case 8 bits
+	"g^^+tsr$p^^5tsr$",
+	// 53938 case 16 bits
+	"g^^+tsr$p^^5tsr$p^^7#",
+	// 53944 case 13 bits
+	"b^^%etr$%+}sr$3atr$",
+	// 53951 case 8 bits
+	"g^^+etr$p^^5etr$",
+	// 53955 case 16 bits
+	"g^^+etr$p^^5etr$p^^7#",
+	// 53961 case 14 bits
+	"b^^%vtr$%+ntr$3rtr$",
+	// 53968 case 8 bits
+	"g^^+vtr$p^^5vtr$",
+	// 53972 case 16 bits
+	"g^^+vtr$p^^5vtr$p^^7#",
+	// 53978 case 15 bits
+	"b^^%gur$%+_ur$3cur$",
+	// 53985 case 8 bits
+	"g^^+gur$p^^5gur$",
+	// 53989 case 16 bits
+	"g^^+gur$p^^5gur$p^^7#",
+	// 53995 case 16 bits
+	"b^^%xur$%+pur$3tur$",
+	// 54002 case 8 bits
+	"g^^+xur$p^^5xur$",
+	// 54006 case 16 bits
+	"g^^+xur$p^^5xur$p^^7#",
+	// 54012 case 17 bits
+	"b^^%ivr$%+avr$3evr$",
+	// 54019 case 8 bits
+	"g^^+ivr$p^^5ivr$",
+	// 54023 case 16 bits
+	"g^^+ivr$p^^5ivr$p^^7#",
+	// 54029 case 18 bits
+	"b^^%zvr$%+rvr$3vvr$",
+	// 54036 case 8 bits
+	"g^^+zvr$p^^5zvr$",
+	// 54040 case 16 bits
+	"g^^+zvr$p^^5zvr$p^^7#",
+	// 54046 case 19 bits
+	"b^^%kwr$%+cwr$3gwr$",
+	// 54053 case 8 bits
+	"g^^+kwr$p^^5kwr$",
+	// 54057 case 16 bits
+	"g^^+kwr$p^^5kwr$p^^7#",
+	// 54063 case 20 bits
+	"b^^%|wr$%+twr$3xwr$",
+	// 54070 case 8 bits
+	"g^^+|wr$p^^5|wr$",
+	// 54074 case 16 bits
+	"g^^+|wr$p^^5|wr$p^^7#",
+	// 54080 case 21 bits
+	"b^^%mxr$%+exr$3ixr$",
+	// 54087 case 8 bits
+	"g^^+mxr$p^^5mxr$",
+	// 54091 case 16 bits
+	"g^^+mxr$p^^5mxr$p^^7#",
+	// 54097 case 22 bits
+	"b^^%^yr$%+vxr$3zxr$",
+	// 54104 case 8 bits
+	"g^^+^yr$p^^5^yr$",
+	// 54108 case 16 bits
+	"g^^+^yr$p^^5^yr$p^^7#",
+	// 54114 case 23 bits
+	"b^^%oyr$%+gyr$3kyr$",
+	// 54121 case 8 bits
+	"g^^+oyr$p^^5oyr$",
+	// 54125 case 16 bits
+	"g^^+oyr$p^^5oyr$p^^7#",
+	// 54131 case 24 bits
+	"b^^%`zr$%+xyr$3|yr$",
+	// 54138 case 8 bits
+	"g^^+`zr$p^^5`zr$",
+	// 54142 case 16 bits
+	"g^^+`zr$p^^5`zr$p^^7#",
+	// 54148 case 25 bits
+	"b^^%qzr$%+izr$3mzr$",
+	// 54155 case 8 bits
+	"g^^+qzr$p^^5qzr$",
+	// 54159 case 16 bits
+	"g^^+qzr$p^^5qzr$p^^7#",
+	// 54165 case 26 bits
+	"b^^%b{r$%+zzr$3^{r$",
+	// 54172 case 8 bits
+	"g^^+b{r$p^^5b{r$",
+	// 54176 case 16 bits
+	"g^^+b{r$p^^5b{r$p^^7#",
+	// 54182 case 27 bits
+	"b^^%s{r$%+k{r$3o{r$",
+	// 54189 case 8 bits
+	"g^^+s{r$p^^5s{r$",
+	// 54193 case 16 bits
+	"g^^+s{r$p^^5s{r$p^^7#",
+	// 54199 case 28 bits
+	"b^^%d|r$%+|{r$3`|r$",
+	// 54206 case 8 bits
+	"g^^+d|r$p^^5d|r$",
+	// 54210 case 16 bits
+	"g^^+d|r$p^^5d|r$p^^7#",
+	// 54216 case 29 bits
+	"b^^%u|r$%+m|r$3q|r$",
+	// 54223 case 8 bits
+	"g^^+u|r$p^^5u|r$",
+	// 54227 case 16 bits
+	"g^^+u|r$p^^5u|r$p^^7#",
+	// 54233 case 30 bits
+	"b^^%f}r$%+^}r$3b}r$",
+	// 54240 case 8 bits
+	"g^^+f}r$p^^5f}r$",
+	// 54244 case 16 bits
+	"g^^+f}r$p^^5f}r$p^^7#",
+	// 54250 case 31 bits
+	"b^^%w}r$%+o}r$3s}r$",
+	// 54257 case 8 bits
+	"g^^+w}r$p^^5w}r$",
+	// 54261 case 16 bits
+	"g^^+w}r$p^^5w}r$p^^7#",
+	// 54267 case 32 bits
+	"b^^%h^s$%+`^s$3d^s$",
+	// 54274 case 8 bits
+	"g^^+h^s$p^^5h^s$",
+	// 54278 case 16 bits
+	"g^^+h^s$p^^5h^s$p^^7#",
+	// 54284 case 33 bits
+	"b^^%y^s$%+q^s$3u^s$",
+	// 54291 case 8 bits
+	"g^^+y^s$p^^5y^s$",
+	// 54295 case 16 bits
+	"g^^+y^s$p^^5y^s$p^^7#",
+	// 54301 case 34 bits
+	"b^^%j_s$%+b_s$3f_s$",
+	// 54308 case 8 bits
+	"g^^+j_s$p^^5j_s$",
+	// 54312 case 16 bits
+	"g^^+j_s$p^^5j_s$p^^7#",
+	// 54318 case 35 bits
+	"b^^%{_s$%+s_s$3w_s$",
+	// 54325 case 8 bits
+	"g^^+{_s$p^^5{_s$",
+	// 54329 case 16 bits
+	"g^^+{_s$p^^5{_s$p^^7#",
+	// 54335 case 36 bits
+	"b^^%l`s$%+d`s$3h`s$",
+	// 54342 case 8 bits
+	"g^^+l`s$p^^5l`s$",
+	// 54346 case 16 bits
+	"g^^+l`s$p^^5l`s$p^^7#",
+	// 54352 case 37 bits
+	"b^^%}`s$%+u`s$3y`s$",
+	// 54359 case 8 bits
+	"g^^+}`s$p^^5}`s$",
+	// 54363 case 16 bits
+	"g^^+}`s$p^^5}`s$p^^7#",
+	// 54369 case 38 bits
+	"b^^%nas$%+fas$3jas$",
+	// 54376 case 8 bits
+	"g^^+nas$p^^5nas$",
+	// 54380 case 16 bits
+	"g^^+nas$p^^5nas$p^^7#",
+	// 54386 case 39 bits
+	"b^^%_bs$%+was$3{as$",
+	// 54393 case 8 bits
+	"g^^+_bs$p^^5_bs$",
+	// 54397 case 16 bits
+	"g^^+_bs$p^^5_bs$p^^7#",
+	// 54403 case 40 bits
+	"b^^%pbs$%+hbs$3lbs$",
+	// 54410 case 8 bits
+	"g^^+pbs$p^^5pbs$",
+	// 54414 case 16 bits
+	"g^^+pbs$p^^5pbs$p^^7#",
+	// 54420 case 41 bits
+	"b^^%acs$%+ybs$3}bs$",
+	// 54427 case 8 bits
+	"g^^+acs$p^^5acs$",
+	// 54431 case 16 bits
+	"g^^+acs$p^^5acs$p^^7#",
+	// 54437 case 42 bits
+	"b^^%rcs$%+jcs$3ncs$",
+	// 54444 case 8 bits
+	"g^^+rcs$p^^5rcs$",
+	// 54448 case 16 bits
+	"g^^+rcs$p^^5rcs$p^^7#",
+	// 54454 case 43 bits
+	"b^^%cds$%+{cs$3_ds$",
+	// 54461 case 8 bits
+	"g^^+cds$p^^5cds$",
+	// 54465 case 16 bits
+	"g^^+cds$p^^5cds$p^^7#",
+	// 54471 case 44 bits
+	"b^^%tds$%+lds$3pds$",
+	// 54478 case 8 bits
+	"g^^+tds$p^^5tds$",
+	// 54482 case 16 bits
+	"g^^+tds$p^^5tds$p^^7#",
+	// 54488 case 45 bits
+	"b^^%ees$%+}ds$3aes$",
+	// 54495 case 8 bits
+	"g^^+ees$p^^5ees$",
+	// 54499 case 16 bits
+	"g^^+ees$p^^5ees$p^^7#",
+	// 54505 case 46 bits
+	"b^^%ves$%+nes$3res$",
+	// 54512 case 8 bits
+	"g^^+ves$p^^5ves$",
+	// 54516 case 16 bits
+	"g^^+ves$p^^5ves$p^^7#",
+	// 54522 case 47 bits
+	"b^^%gfs$%+_fs$3cfs$",
+	// 54529 case 8 bits
+	"g^^+gfs$p^^5gfs$",
+	// 54533 case 16 bits
+	"g^^+gfs$p^^5gfs$p^^7#",
+	// 54539 case 48 bits
+	"b^^%xfs$%+pfs$3tfs$",
+	// 54546 case 8 bits
+	"g^^+xfs$p^^5xfs$",
+	// 54550 case 16 bits
+	"g^^+xfs$p^^5xfs$p^^7#",
+	// 54556 case 49 bits
+	"b^^%igs$%+ags$3egs$",
+	// 54563 case 8 bits
+	"g^^+igs$p^^5igs$",
+	// 54567 case 16 bits
+	"g^^+igs$p^^5igs$p^^7#",
+	// 54573 case 50 bits
+	"b^^%zgs$%+rgs$3vgs$",
+	// 54580 case 8 bits
+	"g^^+zgs$p^^5zgs$",
+	// 54584 case 16 bits
+	"g^^+zgs$p^^5zgs$p^^7#",
+	// 54590 case 51 bits
+	"b^^%khs$%+chs$3ghs$",
+	// 54597 case 8 bits
+	"g^^+khs$p^^5khs$",
+	// 54601 case 16 bits
+	"g^^+khs$p^^5khs$p^^7#",
+	// 54607 case 52 bits
+	"b^^%|hs$%+ths$3xhs$",
+	// 54614 case 8 bits
+	"g^^+|hs$p^^5|hs$",
+	// 54618 case 16 bits
+	"g^^+|hs$p^^5|hs$p^^7#",
+	// 54624 case 53 bits
+	"b^^%mis$%+eis$3iis$",
+	// 54631 case 8 bits
+	"g^^+mis$p^^5mis$",
+	// 54635 case 16 bits
+	"g^^+mis$p^^5mis$p^^7#",
+	// 54641 case 54 bits
+	"b^^%^js$%+vis$3zis$",
+	// 54648 case 8 bits
+	"g^^+^js$p^^5^js$",
+	// 54652 case 16 bits
+	"g^^+^js$p^^5^js$p^^7#",
+	// 54658 case 55 bits
+	"b^^%ojs$%+gjs$3kjs$",
+	// 54665 case 8 bits
+	"g^^+ojs$p^^5ojs$",
+	// 54669 case 16 bits
+	"g^^+ojs$p^^5ojs$p^^7#",
+	// 54675 case 56 bits
+	"b^^%`ks$%+xjs$3|js$",
+	// 54682 case 8 bits
+	"g^^+`ks$p^^5`ks$",
+	// 54686 case 16 bits
+	"g^^+`ks$p^^5`ks$p^^7#",
+	// 54692 case 57 bits
+	"b^^%qks$%+iks$3mks$",
+	// 54699 case 8 bits
+	"g^^+qks$p^^5qks$",
+	// 54703 case 16 bits
+	"g^^+qks$p^^5qks$p^^7#",
+	// 54709 case 58 bits
+	"b^^%bls$%+zks$3^ls$",
+	// 54716 case 8 bits
+	"g^^+bls$p^^5bls$",
+	// 54720 case 16 bits
+	"g^^+bls$p^^5bls$p^^7#",
+	// 54726 case 59 bits
+	"b^^%sls$%+kls$3ols$",
+	// 54733 case 8 bits
+	"g^^+sls$p^^5sls$",
+	// 54737 case 16 bits
+	"g^^+sls$p^^5sls$p^^7#",
+	// 54743 case 60 bits
+	"b^^%dms$%+|ls$3`ms$",
+	// 54750 case 8 bits
+	"g^^+dms$p^^5dms$",
+	// 54754 case 16 bits
+	"g^^+dms$p^^5dms$p^^7#",
+	// 54760 case 61 bits
+	"b^^%ums$%+mms$3qms$",
+	// 54767 case 8 bits
+	"g^^+ums$p^^5ums$",
+	// 54771 case 16 bits
+	"g^^+ums$p^^5ums$p^^7#",
+	// 54777 case 62 bits
+	"b^^%fns$%+^ns$3bns$",
+	// 54784 case 8 bits
+	"g^^+fns$p^^5fns$",
+	// 54788 case 16 bits
+	"g^^+fns$p^^5fns$p^^7#",
+	// 54794 case 63 bits
+	"b^^%wns$%+ons$3sns$",
+	// 54801 case 8 bits
+	"g^^+wns$p^^5wns$",
+	// 54805 case 16 bits
+	"g^^+wns$p^^5wns$p^^7#",
+	// 54811 case 64 bits
+	"b^^%los$&+bos$3fos$^$jos$",
+	// 54820 case 8 bits
+	"g^^+los$p^^5los$",
+	// 54824 case 16 bits
+	"g^^+los$p^^5los$",
+	// 54828 case 32 bits
+	"p^^5los$p^^7#",
+	// 54832 case G_ZEXT
+	"'#^%$qss$%|ss$&gts$'rts$(}ts$)hus$*sus$+^vs$,ivs$-tvs$._ws$/jws$0uws$1`xs$2kxs$3vxs$4ays$5lys$6wys$7bzs$8mzs$9xzs$:c{s$;n{s$<y{s$=d|s$>o|s$?z|s$@e}s$Ap}s$B{}s$^$f^t$_$q^t$`$|^t$a$g_t$b$r_t$c$}_t$d$h`t$e$s`t$f$^at$g$iat$h$tat$i$_bt$j$jbt$k$ubt$l$`ct$m$kct$n$vct$o$adt$p$ldt$q$wdt$r$bet$s$met$t$xet$u$cft$v$nft$w$yft$x$dgt$y$ogt$z$zgt${$eht$|$pht$}${ht$^%fit$",
+	// 54963 case 1 bits
+	"b^^%zss$$3vss$g^^+zss$p^^5zss$p^^5#",
+	// 54974 case 2 bits
+	"b^^%ets$$3ats$g^^+ets$p^^5ets$p^^5#",
+	// 54985 case 3 bits
+	"b^^%pts$$3lts$g^^+pts$p^^5pts$p^^5#",
+	// 54996 case 4 bits
+	"b^^%{ts$$3wts$g^^+{ts$p^^5{ts$p^^5#",
+	// 55007 case 5 bits
+	"b^^%fus$$3bus$g^^+fus$p^^5fus$p^^5#",
+	// 55018 case 6 bits
+	"b^^%qus$$3mus$g^^+qus$p^^5qus$p^^5#",
+	// 55029 case 7 bits
+	"b^^%|us$$3xus$g^^+|us$p^^5|us$p^^5#",
+	// 55040 case 8 bits
+	"b^^%gvs$$3cvs$g^^+gvs$p^^5gvs$p^^5#",
+	// 55051 case 9 bits
+	"b^^%rvs$$3nvs$g^^+rvs$p^^5rvs$p^^5#",
+	// 55062 case 10 bits
+	"b^^%}vs$$3yvs$g^^+}vs$p^^5}vs$p^^5#",
+	// 55073 case 11 bits
+	"b^^%hws$$3dws$g^^+hws$p^^5hws$p^^5#",
+	// 55084 case 12 bits
+	"b^^%sws$$3ows$g^^+sws$p^^5sws$p^^5#",
+	// 55095 case 13 bits
+	"b^^%^xs$$3zws$g^^+^xs$p^^5^xs$p^^5#",
+	// 55106 case 14 bits
+	"b^^%ixs$$3exs$g^^+ixs$p^^5ixs$p^^5#",
+	// 55117 case 15 bits
+	"b^^%txs$$3pxs$g^^+txs$p^^5txs$p^^5#",
+	// 55128 case 16 bits
+	"b^^%_ys$$3{xs$g^^+_ys$p^^5_ys$p^^5#",
+	// 55139 case 17 bits
+	"b^^%jys$$3fys$g^^+jys$p^^5jys$p^^5#",
+	// 55150 case 18 bits
+	"b^^%uys$$3qys$g^^+uys$p^^5uys$p^^5#",
+	// 55161 case 19 bits
+	"b^^%`zs$$3|ys$g^^+`zs$p^^5`zs$p^^5#",
+	// 55172 case 20 bits
+	"b^^%kzs$$3gzs$g^^+kzs$p^^5kzs$p^^5#",
+	// 55183 case 21 bits
+	"b^^%vzs$$3rzs$g^^+vzs$p^^5vzs$p^^5#",
+	// 55194 case 22 bits
+	"b^^%a{s$$3}zs$g^^+a{s$p^^5a{s$p^^5#",
+	// 55205 case 23 bits
+	"b^^%l{s$$3h{s$g^^+l{s$p^^5l{s$p^^5#",
+	// 55216 case 24 bits
+	"b^^%w{s$$3s{s$g^^+w{s$p^^5w{s$p^^5#",
+	// 55227 case 25 bits
+	"b^^%b|s$$3^|s$g^^+b|s$p^^5b|s$p^^5#",
+	// 55238 case 26 bits
+	"b^^%m|s$$3i|s$g^^+m|s$p^^5m|s$p^^5#",
+	// 55249 case 27 bits
+	"b^^%x|s$$3t|s$g^^+x|s$p^^5x|s$p^^5#",
+	// 55260 case 28 bits
+	"b^^%c}s$$3_}s$g^^+c}s$p^^5c}s$p^^5#",
+	// 55271 case 29 bits
+	"b^^%n}s$$3j}s$g^^+n}s$p^^5n}s$p^^5#",
+	// 55282 case 30 bits
+	"b^^%y}s$$3u}s$g^^+y}s$p^^5y}s$p^^5#",
+	// 55293 case 31 bits
+	"b^^%d^t$$3`^t$g^^+d^t$p^^5d^t$p^^5#",
+	// 55304 case 32 bits
+	"b^^%o^t$$3k^t$g^^+o^t$p^^5o^t$p^^5#",
+	// 55315 case 33 bits
+	"b^^%z^t$$3v^t$g^^+z^t$p^^5z^t$p^^5#",
+	// 55326 case 34 bits
+	"b^^%e_t$$3a_t$g^^+e_t$p^^5e_t$p^^5#",
+	// 55337 case 35 bits
+	"b^^%p_t$$3l_t$g^^+p_t$p^^5p_t$p^^5#",
+	// 55348 case 36 bits
+	"b^^%{_t$$3w_t$g^^+{_t$p^^5{_t$p^^5#",
+	// 55359 case 37 bits
+	"b^^%f`t$$3b`t$g^^+f`t$p^^5f`t$p^^5#",
+	// 55370 case 38 bits
+	"b^^%q`t$$3m`t$g^^+q`t$p^^5q`t$p^^5#",
+	// 55381 case 39 bits
+	"b^^%|`t$$3x`t$g^^+|`t$p^^5|`t$p^^5#",
+	// 55392 case 40 bits
+	"b^^%gat$$3cat$g^^+gat$p^^5gat$p^^5#",
+	// 55403 case 41 bits
+	"b^^%rat$$3nat$g^^+rat$p^^5rat$p^^5#",
+	// 55414 case 42 bits
+	"b^^%}at$$3yat$g^^+}at$p^^5}at$p^^5#",
+	// 55425 case 43 bits
+	"b^^%hbt$$3dbt$g^^+hbt$p^^5hbt$p^^5#",
+	// 55436 case 44 bits
+	"b^^%sbt$$3obt$g^^+sbt$p^^5sbt$p^^5#",
+	// 55447 case 45 bits
+	"b^^%^ct$$3zbt$g^^+^ct$p^^5^ct$p^^5#",
+	// 55458 case 46 bits
+	"b^^%ict$$3ect$g^^+ict$p^^5ict$p^^5#",
+	// 55469 case 47 bits
+	"b^^%tct$$3pct$g^^+tct$p^^5tct$p^^5#",
+	// 55480 case 48 bits
+	"b^^%_dt$$3{ct$g^^+_dt$p^^5_dt$p^^5#",
+	// 55491 case 49 bits
+	"b^^%jdt$$3fdt$g^^+jdt$p^^5jdt$p^^5#",
+	// 55502 case 50 bits
+	"b^^%udt$$3qdt$g^^+udt$p^^5udt$p^^5#",
+	// 55513 case 51 bits
+	"b^^%`et$$3|dt$g^^+`et$p^^5`et$p^^5#",
+	// 55524 case 52 bits
+	"b^^%ket$$3get$g^^+ket$p^^5ket$p^^5#",
+	// 55535 case 53 bits
+	"b^^%vet$$3ret$g^^+vet$p^^5vet$p^^5#",
+	// 55546 case 54 bits
+	"b^^%aft$$3}et$g^^+aft$p^^5aft$p^^5#",
+	// 55557 case 55 bits
+	"b^^%lft$$3hft$g^^+lft$p^^5lft$p^^5#",
+	// 55568 case 56 bits
+	"b^^%wft$$3sft$g^^+wft$p^^5wft$p^^5#",
+	// 55579 case 57 bits
+	"b^^%bgt$$3^gt$g^^+bgt$p^^5bgt$p^^5#",
+	// 55590 case 58 bits
+	"b^^%mgt$$3igt$g^^+mgt$p^^5mgt$p^^5#",
+	// 55601 case 59 bits
+	"b^^%xgt$$3tgt$g^^+xgt$p^^5xgt$p^^5#",
+	// 55612 case 60 bits
+	"b^^%cht$$3_ht$g^^+cht$p^^5cht$p^^5#",
+	// 55623 case 61 bits
+	"b^^%nht$$3jht$g^^+nht$p^^5nht$p^^5#",
+	// 55634 case 62 bits
+	"b^^%yht$$3uht$g^^+yht$p^^5yht$p^^5#",
+	// 55645 case 63 bits
+	"b^^%dit$$3`it$g^^+dit$p^^5dit$p^^5#",
+	// 55656 case 64 bits
+	"b^^%uit$%3mit$^$qit$",
+	// 55663 case 16 bits
+	"g^^+uit$p^^5uit$",
+	// 55667 case 32 bits
+	"g^^)uit$p^^5uit$p^^5#",
+	// 55673 case G_TRUNC
+	"'#^%$zmt$%|mt$&^nt$'`nt$(bnt$)dnt$*fnt$+hnt$,jnt$-lnt$.nnt$/pnt$0rnt$1tnt$2vnt$3xnt$4znt$5|nt$6^ot$7`ot$8bot$9dot$:fot$;hot$<jot$=lot$>not$?pot$@rot$Atot$Bvot$^$xot$_$zot$`$|ot$a$^pt$b$`pt$c$bpt$d$dpt$e$fpt$f$hpt$g$jpt$h$lpt$i$npt$j$ppt$k$rpt$l$tpt$m$vpt$n$xpt$o$zpt$p$|pt$q$^qt$r$`qt$s$bqt$t$dqt$u$fqt$v$hqt$w$jqt$x$lqt$y$nqt$z$pqt${$rqt$|$tqt$}$vqt$^%xqt$",
+	// 55804 case 1 bits
 	"p^^-#",
-	// 55688 case 2 bits
+	// 55806 case 2 bits
 	"p^^-#",
-	// 55690 case 3 bits
+	// 55808 case 3 bits
 	"p^^-#",
-	// 55692 case 4 bits
+	// 55810 case 4 bits
 	"p^^-#",
-	// 55694 case 5 bits
+	// 55812 case 5 bits
 	"p^^-#",
-	// 55696 case 6 bits
+	// 55814 case 6 bits
 	"p^^-#",
-	// 55698 case 7 bits
+	// 55816 case 7 bits
 	"p^^-#",
-	// 55700 case 8 bits
+	// 55818 case 8 bits
 	"p^^-#",
-	// 55702 case 9 bits
+	// 55820 case 9 bits
 	"p^^-#",
-	// 55704 case 10 bits
+	// 55822 case 10 bits
 	"p^^-#",
-	// 55706 case 11 bits
+	// 55824 case 11 bits
 	"p^^-#",
-	// 55708 case 12 bits
+	// 55826 case 12 bits
 	"p^^-#",
-	// 55710 case 13 bits
+	// 55828 case 13 bits
 	"p^^-#",
-	// 55712 case 14 bits
+	// 55830 case 14 bits
 	"p^^-#",
-	// 55714 case 15 bits
+	// 55832 case 15 bits
 	"p^^-#",
-	// 55716 case 16 bits
+	// 55834 case 16 bits
 	"p^^-#",
-	// 55718 case 17 bits
+	// 55836 case 17 bits
 	"p^^-#",
-	// 55720 case 18 bits
+	// 55838 case 18 bits
 	"p^^-#",
-	// 55722 case 19 bits
+	// 55840 case 19 bits
 	"p^^-#",
-	// 55724 case 20 bits
+	// 55842 case 20 bits
 	"p^^-#",
-	// 55726 case 21 bits
+	// 55844 case 21 bits
 	"p^^-#",
-	// 55728 case 22 bits
+	// 55846 case 22 bits
 	"p^^-#",
-	// 55730 case 23 bits
+	// 55848 case 23 bits
 	"p^^-#",
-	// 55732 case 24 bits
+	// 55850 case 24 bits
 	"p^^-#",
-	// 55734 case 25 bits
+	// 55852 case 25 bits
 	"p^^-#",
-	// 55736 case 26 bits
+	// 55854 case 26 bits
 	"p^^-#",
-	// 55738 case 27 bits
+	// 55856 case 27 bits
 	"p^^-#",
-	// 55740 case 28 bits
+	// 55858 case 28 bits
 	"p^^-#",
-	// 55742 case 29 bits
+	// 55860 case 29 bits
 	"p^^-#",
-	// 55744 case 30 bits
+	// 55862 case 30 bits
 	"p^^-#",
-	// 55746 case 31 bits
+	// 55864 case 31 bits
 	"p^^-#",
-	// 55748 case 32 bits
+	// 55866 case 32 bits
 	"p^^-#",
-	// 55750 case 33 bits
+	// 55868 case 33 bits
 	"p^^-#",
-	// 55752 case 34 bits
+	// 55870 case 34 bits
 	"p^^-#",
-	// 55754 case 35 bits
+	// 55872 case 35 bits
 	"p^^-#",
-	// 55756 case 36 bits
+	// 55874 case 36 bits
 	"p^^-#",
-	// 55758 case 37 bits
+	// 55876 case 37 bits
 	"p^^-#",
-	// 55760 case 38 bits
+	// 55878 case 38 bits
 	"p^^-#",
-	// 55762 case 39 bits
+	// 55880 case 39 bits
 	"p^^-#",
-	// 55764 case 40 bits
+	// 55882 case 40 bits
 	"p^^-#",
-	// 55766 case 41 bits
+	// 55884 case 41 bits
 	"p^^-#",
-	// 55768 case 42 bits
+	// 55886 case 42 bits
 	"p^^-#",
-	// 55770 case 43 bits
+	// 55888 case 43 bits
 	"p^^-#",
-	// 55772 case 44 bits
+	// 55890 case 44 bits
 	"p^^-#",
-	// 55774 case 45 bits
+	// 55892 case 45 bits
 	"p^^-#",
-	// 55776 case 46 bits
+	// 55894 case 46 bits
 	"p^^-#",
-	// 55778 case 47 bits
+	// 55896 case 47 bits
 	"p^^-#",
-	// 55780 case 48 bits
+	// 55898 case 48 bits
 	"p^^-#",
-	// 55782 case 49 bits
+	// 55900 case 49 bits
 	"p^^-#",
-	// 55784 case 50 bits
+	// 55902 case 50 bits
 	"p^^-#",
-	// 55786 case 51 bits
+	// 55904 case 51 bits
 	"p^^-#",
-	// 55788 case 52 bits
+	// 55906 case 52 bits
 	"p^^-#",
-	// 55790 case 53 bits
+	// 55908 case 53 bits
 	"p^^-#",
-	// 55792 case 54 bits
+	// 55910 case 54 bits
 	"p^^-#",
-	// 55794 case 55 bits
+	// 55912 case 55 bits
 	"p^^-#",
-	// 55796 case 56 bits
+	// 55914 case 56 bits
 	"p^^-#",
-	// 55798 case 57 bits
+	// 55916 case 57 bits
 	"p^^-#",
-	// 55800 case 58 bits
+	// 55918 case 58 bits
 	"p^^-#",
-	// 55802 case 59 bits
+	// 55920 case 59 bits
 	"p^^-#",
-	// 55804 case 60 bits
+	// 55922 case 60 bits
 	"p^^-#",
-	// 55806 case 61 bits
+	// 55924 case 61 bits
 	"p^^-#",
-	// 55808 case 62 bits
+	// 55926 case 62 bits
 	"p^^-#",
-	// 55810 case 63 bits
+	// 55928 case 63 bits
 	"p^^-#",
-	// 55812 case 64 bits
+	// 55930 case 64 bits
 	"p^^-#",
-	// 55814 case G_SEXT_INREG
-	"'#$^%int$g^^+mnt$p^^5mnt$p^^5#",
-	// 55825 case G_INTTOPTR
-	"'#$^%tnt$b^^%#$^%ynt$p^^-#",
-	// 55837 case G_PTRTOINT
-	"'#^%$^st$%`st$&bst$'dst$(fst$)hst$*jst$+lst$,nst$-pst$.rst$/tst$0vst$1xst$2zst$3|st$4^tt$5`tt$6btt$7dtt$8ftt$9htt$:jtt$;ltt$<ntt$=ptt$>rtt$?ttt$@vtt$Axtt$Bztt$^$|tt$_$^ut$`$`ut$a$but$b$dut$c$fut$d$hut$e$jut$f$lut$g$nut$h$put$i$rut$j$tut$k$vut$l$xut$m$zut$n$|ut$o$^vt$p$`vt$q$bvt$r$dvt$s$fvt$t$hvt$u$jvt$v$lvt$w$nvt$x$pvt$y$rvt$z$tvt${$vvt$|$xvt$}$zvt$^%|vt$",
-	// 55968 case 1 bits
+	// 55932 case G_SEXT_INREG
+	"'#$^%_rt$g^^+crt$p^^5crt$p^^5#",
+	// 55943 case G_INTTOPTR
+	"'#$^%jrt$b^^%#$^%ort$p^^-#",
+	// 55955 case G_PTRTOINT
+	"'#^%$tvt$%vvt$&xvt$'zvt$(|vt$)^wt$*`wt$+bwt$,dwt$-fwt$.hwt$/jwt$0lwt$1nwt$2pwt$3rwt$4twt$5vwt$6xwt$7zwt$8|wt$9^xt$:`xt$;bxt$<dxt$=fxt$>hxt$?jxt$@lxt$Anxt$Bpxt$^$rxt$_$txt$`$vxt$a$xxt$b$zxt$c$|xt$d$^yt$e$`yt$f$byt$g$dyt$h$fyt$i$hyt$j$jyt$k$lyt$l$nyt$m$pyt$n$ryt$o$tyt$p$vyt$q$xyt$r$zyt$s$|yt$t$^zt$u$`zt$v$bzt$w$dzt$x$fzt$y$hzt$z$jzt${$lzt$|$nzt$}$pzt$^%rzt$",
+	// 56086 case 1 bits
 	"p^^-#",
-	// 55970 case 2 bits
+	// 56088 case 2 bits
 	"p^^-#",
-	// 55972 case 3 bits
+	// 56090 case 3 bits
 	"p^^-#",
-	// 55974 case 4 bits
+	// 56092 case 4 bits
 	"p^^-#",
-	// 55976 case 5 bits
+	// 56094 case 5 bits
 	"p^^-#",
-	// 55978 case 6 bits
+	// 56096 case 6 bits
 	"p^^-#",
-	// 55980 case 7 bits
+	// 56098 case 7 bits
 	"p^^-#",
-	// 55982 case 8 bits
+	// 56100 case 8 bits
 	"p^^-#",
-	// 55984 case 9 bits
+	// 56102 case 9 bits
 	"p^^-#",
-	// 55986 case 10 bits
+	// 56104 case 10 bits
 	"p^^-#",
-	// 55988 case 11 bits
+	// 56106 case 11 bits
 	"p^^-#",
-	// 55990 case 12 bits
+	// 56108 case 12 bits
 	"p^^-#",
-	// 55992 case 13 bits
+	// 56110 case 13 bits
 	"p^^-#",
-	// 55994 case 14 bits
+	// 56112 case 14 bits
 	"p^^-#",
-	// 55996 case 15 bits
+	// 56114 case 15 bits
 	"p^^-#",
-	// 55998 case 16 bits
+	// 56116 case 16 bits
 	"p^^-#",
-	// 56000 case 17 bits
+	// 56118 case 17 bits
 	"p^^-#",
-	// 56002 case 18 bits
+	// 56120 case 18 bits
 	"p^^-#",
-	// 56004 case 19 bits
+	// 56122 case 19 bits
 	"p^^-#",
-	// 56006 case 20 bits
+	// 56124 case 20 bits
 	"p^^-#",
-	// 56008 case 21 bits
+	// 56126 case 21 bits
 	"p^^-#",
-	// 56010 case 22 bits
+	// 56128 case 22 bits
 	"p^^-#",
-	// 56012 case 23 bits
+	// 56130 case 23 bits
 	"p^^-#",
-	// 56014 case 24 bits
+	// 56132 case 24 bits
 	"p^^-#",
-	// 56016 case 25 bits
+	// 56134 case 25 bits
 	"p^^-#",
-	// 56018 case 26 bits
+	// 56136 case 26 bits
 	"p^^-#",
-	// 56020 case 27 bits
+	// 56138 case 27 bits
 	"p^^-#",
-	// 56022 case 28 bits
+	// 56140 case 28 bits
 	"p^^-#",
-	// 56024 case 29 bits
+	// 56142 case 29 bits
 	"p^^-#",
-	// 56026 case 30 bits
+	// 56144 case 30 bits
 	"p^^-#",
-	// 56028 case 31 bits
+	// 56146 case 31 bits
 	"p^^-#",
-	// 56030 case 32 bits
+	// 56148 case 32 bits
 	"p^^-#",
-	// 56032 case 33 bits
+	// 56150 case 33 bits
 	"p^^-#",
-	// 56034 case 34 bits
+	// 56152 case 34 bits
 	"p^^-#",
-	// 56036 case 35 bits
+	// 56154 case 35 bits
 	"p^^-#",
-	// 56038 case 36 bits
+	// 56156 case 36 bits
 	"p^^-#",
-	// 56040 case 37 bits
+	// 56158 case 37 bits
 	"p^^-#",
-	// 56042 case 38 bits
+	// 56160 case 38 bits
 	"p^^-#",
-	// 56044 case 39 bits
+	// 56162 case 39 bits
 	"p^^-#",
-	// 56046 case 40 bits
+	// 56164 case 40 bits
 	"p^^-#",
-	// 56048 case 41 bits
+	// 56166 case 41 bits
 	"p^^-#",
-	// 56050 case 42 bits
+	// 56168 case 42 bits
 	"p^^-#",
-	// 56052 case 43 bits
+	// 56170 case 43 bits
 	"p^^-#",
-	// 56054 case 44 bits
+	// 56172 case 44 bits
 	"p^^-#",
-	// 56056 case 45 bits
+	// 56174 case 45 bits
 	"p^^-#",
-	// 56058 case 46 bits
+	// 56176 case 46 bits
 	"p^^-#",
-	// 56060 case 47 bits
+	// 56178 case 47 bits
 	"p^^-#",
-	// 56062 case 48 bits
+	// 56180 case 48 bits
 	"p^^-#",
-	// 56064 case 49 bits
+	// 56182 case 49 bits
 	"p^^-#",
-	// 56066 case 50 bits
+	// 56184 case 50 bits
 	"p^^-#",
-	// 56068 case 51 bits
+	// 56186 case 51 bits
 	"p^^-#",
-	// 56070 case 52 bits
+	// 56188 case 52 bits
 	"p^^-#",
-	// 56072 case 53 bits
+	// 56190 case 53 bits
 	"p^^-#",
-	// 56074 case 54 bits
+	// 56192 case 54 bits
 	"p^^-#",
-	// 56076 case 55 bits
+	// 56194 case 55 bits
 	"p^^-#",
-	// 56078 case 56 bits
+	// 56196 case 56 bits
 	"p^^-#",
-	// 56080 case 57 bits
+	// 56198 case 57 bits
 	"p^^-#",
-	// 56082 case 58 bits
+	// 56200 case 58 bits
 	"p^^-#",
-	// 56084 case 59 bits
+	// 56202 case 59 bits
 	"p^^-#",
-	// 56086 case 60 bits
+	// 56204 case 60 bits
 	"p^^-#",
-	// 56088 case 61 bits
+	// 56206 case 61 bits
 	"p^^-#",
-	// 56090 case 62 bits
+	// 56208 case 62 bits
 	"p^^-#",
-	// 56092 case 63 bits
+	// 56210 case 63 bits
 	"p^^-#",
-	// 56094 case 64 bits
+	// 56212 case 64 bits
 	"p^^-#",
-	// 56096 case G_ADD
-	"'#$^%cwt$p^^9#",
-	// 56103 case G_MUL
-	"'#$^%jwt$g^^)nwt$p^^9nwt$p^^9pwt$g^^/#p^^;#",
-	// 56118 case G_AND
-	"'#$^%ywt$p^^9#",
-	// 56125 case G_OR
-	"'#$^%`xt$p^^9#",
-	// 56132 case G_XOR
-	"'#$^%gxt$p^^9#",
-	// 56139 case G_SUB
-	"'#$^%nxt$p^^9#",
-	// 56146 case G_SDIV
-	"'#$^%uxt$g^^5#p^^=#",
-	// 56155 case G_UDIV
-	"'#$^%^yt$g^^5#p^^=#",
-	// 56164 case G_SREM
-	"'#$^%gyt$g^^5#p^^=#",
-	// 56173 case G_UREM
-	"'#$^%pyt$g^^5#p^^=#",
-	// 56182 case G_UMULH
-	"'#$^%yyt$g^^/#p^^;#",
-	// 56191 case G_SMULH
-	"'#$^%bzt$g^^/#p^^;#",
-	// 56200 case G_SMIN
-	"'#$^%kzt$p^^?#",
-	// 56207 case G_SMAX
-	"'#$^%rzt$p^^?#",
-	// 56214 case G_UMIN
-	"'#$^%yzt$p^^?#",
-	// 56221 case G_UMAX
-	"'#$^%`{t$p^^?#",
-	// 56228 case G_SHL
-	"'#$^%g{t$p^^9#",
-	// 56235 case G_LSHR
-	"'#$^%n{t$p^^9#",
-	// 56242 case G_ASHR
-	"'#$^%u{t$p^^9#",
-	// 56249 case G_ROTL
-	"'#$^%|{t$g^^+`|t$p^^9`|t$b^^'#$^%e|t$p^^A#",
-	// 56265 case G_ROTR
-	"'#$^%l|t$g^^+p|t$p^^9p|t$b^^'#$^%u|t$p^^A#",
-	// 56281 case G_BSWAP
-	"'#$^%||t$g^^+#p^^5#",
-	// 56290 case G_CTLZ
-	"'#$^%e}t$b^^%#$^%j}t$g^^+#p^^5#",
-	// 56304 case G_CTLZ_ZERO_UNDEF
-	"'#$^%s}t$b^^%#$^%x}t$g^^+#p^^5#",
-	// 56318 case G_CTTZ
-	"'#$^%a^u$b^^%#$^%f^u$g^^+#p^^5#",
-	// 56332 case G_CTTZ_ZERO_UNDEF
-	"'#$^%o^u$b^^%#$^%t^u$g^^+#p^^5#",
-	// 56346 case G_CTPOP
-	"'#$^%}^u$b^^%#$^%b_u$g^^+#p^^5#",
-	// 56360 case G_ICMP
-	"'#^%$icu$%kcu$&mcu$'ocu$(qcu$)scu$*ucu$+wcu$,ycu$-{cu$.}cu$/_du$0adu$1cdu$2edu$3gdu$4idu$5kdu$6mdu$7odu$8qdu$9sdu$:udu$;wdu$<ydu$={du$>}du$?_eu$@aeu$Aceu$Beeu$^$geu$_$ieu$`$keu$a$meu$b$oeu$c$qeu$d$seu$e$ueu$f$weu$g$yeu$h${eu$i$}eu$j$_fu$k$afu$l$cfu$m$efu$n$gfu$o$ifu$p$kfu$q$mfu$r$ofu$s$qfu$t$sfu$u$ufu$v$wfu$w$yfu$x${fu$y$}fu$z$_gu${$agu$|$cgu$}$egu$^%ggu$",
-	// 56491 case 1 bits
+	// 56214 case G_ADD
+	"'#$^%yzt$p^^9#",
+	// 56221 case G_MUL
+	"'#$^%`{t$g^^)d{t$p^^9d{t$p^^9f{t$g^^/#p^^;#",
+	// 56236 case G_AND
+	"'#$^%o{t$p^^9#",
+	// 56243 case G_OR
+	"'#$^%v{t$p^^9#",
+	// 56250 case G_XOR
+	"'#$^%}{t$p^^9#",
+	// 56257 case G_SUB
+	"'#$^%d|t$p^^9#",
+	// 56264 case G_SDIV
+	"'#$^%k|t$g^^5#p^^=#",
+	// 56273 case G_UDIV
+	"'#$^%t|t$g^^5#p^^=#",
+	// 56282 case G_SREM
+	"'#$^%}|t$g^^5#p^^=#",
+	// 56291 case G_UREM
+	"'#$^%f}t$g^^5#p^^=#",
+	// 56300 case G_UMULH
+	"'#$^%o}t$g^^/#p^^;#",
+	// 56309 case G_SMULH
+	"'#$^%x}t$g^^/#p^^;#",
+	// 56318 case G_SMIN
+	"'#$^%a^u$p^^?#",
+	// 56325 case G_SMAX
+	"'#$^%h^u$p^^?#",
+	// 56332 case G_UMIN
+	"'#$^%o^u$p^^?#",
+	// 56339 case G_UMAX
+	"'#$^%v^u$p^^?#",
+	// 56346 case G_SHL
+	"'#$^%}^u$p^^9#",
+	// 56353 case G_LSHR
+	"'#$^%d_u$p^^9#",
+	// 56360 case G_ASHR
+	"'#$^%k_u$p^^9#",
+	// 56367 case G_ROTL
+	"'#$^%r_u$g^^+v_u$p^^9v_u$b^^'#$^%{_u$p^^A#",
+	// 56383 case G_ROTR
+	"'#$^%b`u$g^^+f`u$p^^9f`u$b^^'#$^%k`u$p^^A#",
+	// 56399 case G_BSWAP
+	"'#$^%r`u$g^^+#p^^5#",
+	// 56408 case G_CTLZ
+	"'#$^%{`u$b^^%#$^%`au$g^^+#p^^5#",
+	// 56422 case G_CTLZ_ZERO_UNDEF
+	"'#$^%iau$b^^%#$^%nau$g^^+#p^^5#",
+	// 56436 case G_CTTZ
+	"'#$^%wau$b^^%#$^%|au$g^^+#p^^5#",
+	// 56450 case G_CTTZ_ZERO_UNDEF
+	"'#$^%ebu$b^^%#$^%jbu$g^^+#p^^5#",
+	// 56464 case G_CTPOP
+	"'#$^%sbu$b^^%#$^%xbu$g^^+#p^^5#",
+	// 56478 case G_ICMP
+	"'#^%$_gu$%agu$&cgu$'egu$(ggu$)igu$*kgu$+mgu$,ogu$-qgu$.sgu$/ugu$0wgu$1ygu$2{gu$3}gu$4_hu$5ahu$6chu$7ehu$8ghu$9ihu$:khu$;mhu$<ohu$=qhu$>shu$?uhu$@whu$Ayhu$B{hu$^$}hu$_$_iu$`$aiu$a$ciu$b$eiu$c$giu$d$iiu$e$kiu$f$miu$g$oiu$h$qiu$i$siu$j$uiu$k$wiu$l$yiu$m${iu$n$}iu$o$_ju$p$aju$q$cju$r$eju$s$gju$t$iju$u$kju$v$mju$w$oju$x$qju$y$sju$z$uju${$wju$|$yju$}${ju$^%}ju$",
+	// 56609 case 1 bits
 	"p^^^$#",
-	// 56493 case 2 bits
+	// 56611 case 2 bits
 	"p^^^$#",
-	// 56495 case 3 bits
+	// 56613 case 3 bits
 	"p^^^$#",
-	// 56497 case 4 bits
+	// 56615 case 4 bits
 	"p^^^$#",
-	// 56499 case 5 bits
+	// 56617 case 5 bits
 	"p^^^$#",
-	// 56501 case 6 bits
+	// 56619 case 6 bits
 	"p^^^$#",
-	// 56503 case 7 bits
+	// 56621 case 7 bits
 	"p^^^$#",
-	// 56505 case 8 bits
+	// 56623 case 8 bits
 	"p^^^$#",
-	// 56507 case 9 bits
+	// 56625 case 9 bits
 	"p^^^$#",
-	// 56509 case 10 bits
+	// 56627 case 10 bits
 	"p^^^$#",
-	// 56511 case 11 bits
+	// 56629 case 11 bits
 	"p^^^$#",
-	// 56513 case 12 bits
+	// 56631 case 12 bits
 	"p^^^$#",
-	// 56515 case 13 bits
+	// 56633 case 13 bits
 	"p^^^$#",
-	// 56517 case 14 bits
+	// 56635 case 14 bits
 	"p^^^$#",
-	// 56519 case 15 bits
+	// 56637 case 15 bits
 	"p^^^$#",
-	// 56521 case 16 bits
+	// 56639 case 16 bits
 	"p^^^$#",
-	// 56523 case 17 bits
+	// 56641 case 17 bits
 	"p^^^$#",
-	// 56525 case 18 bits
+	// 56643 case 18 bits
 	"p^^^$#",
-	// 56527 case 19 bits
+	// 56645 case 19 bits
 	"p^^^$#",
-	// 56529 case 20 bits
+	// 56647 case 20 bits
 	"p^^^$#",
-	// 56531 case 21 bits
+	// 56649 case 21 bits
 	"p^^^$#",
-	// 56533 case 22 bits
+	// 56651 case 22 bits
 	"p^^^$#",
-	// 56535 case 23 bits
+	// 56653 case 23 bits
 	"p^^^$#",
-	// 56537 case 24 bits
+	// 56655 case 24 bits
 	"p^^^$#",
-	// 56539 case 25 bits
+	// 56657 case 25 bits
 	"p^^^$#",
-	// 56541 case 26 bits
+	// 56659 case 26 bits
 	"p^^^$#",
-	// 56543 case 27 bits
+	// 56661 case 27 bits
 	"p^^^$#",
-	// 56545 case 28 bits
+	// 56663 case 28 bits
 	"p^^^$#",
-	// 56547 case 29 bits
+	// 56665 case 29 bits
 	"p^^^$#",
-	// 56549 case 30 bits
+	// 56667 case 30 bits
 	"p^^^$#",
-	// 56551 case 31 bits
+	// 56669 case 31 bits
 	"p^^^$#",
-	// 56553 case 32 bits
+	// 56671 case 32 bits
 	"p^^^$#",
-	// 56555 case 33 bits
+	// 56673 case 33 bits
 	"p^^^$#",
-	// 56557 case 34 bits
+	// 56675 case 34 bits
 	"p^^^$#",
-	// 56559 case 35 bits
+	// 56677 case 35 bits
 	"p^^^$#",
-	// 56561 case 36 bits
+	// 56679 case 36 bits
 	"p^^^$#",
-	// 56563 case 37 bits
+	// 56681 case 37 bits
 	"p^^^$#",
-	// 56565 case 38 bits
+	// 56683 case 38 bits
 	"p^^^$#",
-	// 56567 case 39 bits
+	// 56685 case 39 bits
 	"p^^^$#",
-	// 56569 case 40 bits
+	// 56687 case 40 bits
 	"p^^^$#",
-	// 56571 case 41 bits
+	// 56689 case 41 bits
 	"p^^^$#",
-	// 56573 case 42 bits
+	// 56691 case 42 bits
 	"p^^^$#",
-	// 56575 case 43 bits
+	// 56693 case 43 bits
 	"p^^^$#",
-	// 56577 case 44 bits
+	// 56695 case 44 bits
 	"p^^^$#",
-	// 56579 case 45 bits
+	// 56697 case 45 bits
 	"p^^^$#",
-	// 56581 case 46 bits
+	// 56699 case 46 bits
 	"p^^^$#",
-	// 56583 case 47 bits
+	// 56701 case 47 bits
 	"p^^^$#",
-	// 56585 case 48 bits
+	// 56703 case 48 bits
 	"p^^^$#",
-	// 56587 case 49 bits
+	// 56705 case 49 bits
 	"p^^^$#",
-	// 56589 case 50 bits
+	// 56707 case 50 bits
 	"p^^^$#",
-	// 56591 case 51 bits
+	// 56709 case 51 bits
 	"p^^^$#",
-	// 56593 case 52 bits
+	// 56711 case 52 bits
 	"p^^^$#",
-	// 56595 case 53 bits
+	// 56713 case 53 bits
 	"p^^^$#",
-	// 56597 case 54 bits
+	// 56715 case 54 bits
 	"p^^^$#",
-	// 56599 case 55 bits
+	// 56717 case 55 bits
 	"p^^^$#",
-	// 56601 case 56 bits
+	// 56719 case 56 bits
 	"p^^^$#",
-	// 56603 case 57 bits
+	// 56721 case 57 bits
 	"p^^^$#",
-	// 56605 case 58 bits
+	// 56723 case 58 bits
 	"p^^^$#",
-	// 56607 case 59 bits
+	// 56725 case 59 bits
 	"p^^^$#",
-	// 56609 case 60 bits
+	// 56727 case 60 bits
 	"p^^^$#",
-	// 56611 case 61 bits
+	// 56729 case 61 bits
 	"p^^^$#",
-	// 56613 case 62 bits
+	// 56731 case 62 bits
 	"p^^^$#",
-	// 56615 case 63 bits
+	// 56733 case 63 bits
 	"p^^^$#",
-	// 56617 case 64 bits
+	// 56735 case 64 bits
 	"p^^^$#",
-	// 56619 case G_FCMP
-	"'#^%$lku$%{ku$&jlu$'ylu$(hmu$)wmu$*fnu$+unu$,dou$-sou$.bpu$/qpu$0`qu$1oqu$2^ru$3mru$4|ru$5ksu$6zsu$7itu$8xtu$9guu$:vuu$;evu$<tvu$=cwu$>rwu$?axu$@pxu$A_yu$Bnyu$^$}yu$_$lzu$`${zu$a$j{u$b$y{u$c$h|u$d$w|u$e$f}u$f$u}u$g$d^v$h$s^v$i$b_v$j$q_v$k$``v$l$o`v$m$^av$n$mav$o$|av$p$kbv$q$zbv$r$icv$s$xcv$t$gdv$u$vdv$v$eev$w$tev$x$cfv$y$rfv$z$agv${$pgv$|$_hv$}$nhv$^%}hv$",
-	// 56750 case 1 bits
-	"b^^'#%^$sku$^%wku$",
-	// 56757 case 32 bits
+	// 56737 case G_FCMP
+	"'#^%$bou$%qou$&`pu$'opu$(^qu$)mqu$*|qu$+kru$,zru$-isu$.xsu$/gtu$0vtu$1euu$2tuu$3cvu$4rvu$5awu$6pwu$7_xu$8nxu$9}xu$:lyu$;{yu$<jzu$=yzu$>h{u$?w{u$@f|u$Au|u$Bd}u$^$s}u$_$b^v$`$q^v$a$`_v$b$o_v$c$^`v$d$m`v$e$|`v$f$kav$g$zav$h$ibv$i$xbv$j$gcv$k$vcv$l$edv$m$tdv$n$cev$o$rev$p$afv$q$pfv$r$_gv$s$ngv$t$}gv$u$lhv$v${hv$w$jiv$x$yiv$y$hjv$z$wjv${$fkv$|$ukv$}$dlv$^%slv$",
+	// 56868 case 1 bits
+	"b^^'#%^$iou$^%mou$",
+	// 56875 case 32 bits
 	"g^^%#p^^`$#",
-	// 56761 case 64 bits
+	// 56879 case 64 bits
 	"g^^'#p^^`$#",
-	// 56765 case 2 bits
-	"b^^'#%^$blu$^%flu$",
-	// 56772 case 32 bits
+	// 56883 case 2 bits
+	"b^^'#%^$xou$^%|ou$",
+	// 56890 case 32 bits
 	"g^^%#p^^`$#",
-	// 56776 case 64 bits
+	// 56894 case 64 bits
 	"g^^'#p^^`$#",
-	// 56780 case 3 bits
-	"b^^'#%^$qlu$^%ulu$",
-	// 56787 case 32 bits
+	// 56898 case 3 bits
+	"b^^'#%^$gpu$^%kpu$",
+	// 56905 case 32 bits
 	"g^^%#p^^`$#",
-	// 56791 case 64 bits
+	// 56909 case 64 bits
 	"g^^'#p^^`$#",
-	// 56795 case 4 bits
-	"b^^'#%^$`mu$^%dmu$",
-	// 56802 case 32 bits
+	// 56913 case 4 bits
+	"b^^'#%^$vpu$^%zpu$",
+	// 56920 case 32 bits
 	"g^^%#p^^`$#",
-	// 56806 case 64 bits
+	// 56924 case 64 bits
 	"g^^'#p^^`$#",
-	// 56810 case 5 bits
-	"b^^'#%^$omu$^%smu$",
-	// 56817 case 32 bits
+	// 56928 case 5 bits
+	"b^^'#%^$equ$^%iqu$",
+	// 56935 case 32 bits
 	"g^^%#p^^`$#",
-	// 56821 case 64 bits
+	// 56939 case 64 bits
 	"g^^'#p^^`$#",
-	// 56825 case 6 bits
-	"b^^'#%^$^nu$^%bnu$",
-	// 56832 case 32 bits
+	// 56943 case 6 bits
+	"b^^'#%^$tqu$^%xqu$",
+	// 56950 case 32 bits
 	"g^^%#p^^`$#",
-	// 56836 case 64 bits
+	// 56954 case 64 bits
 	"g^^'#p^^`$#",
-	// 56840 case 7 bits
-	"b^^'#%^$mnu$^%qnu$",
-	// 56847 case 32 bits
+	// 56958 case 7 bits
+	"b^^'#%^$cru$^%gru$",
+	// 56965 case 32 bits
 	"g^^%#p^^`$#",
-	// 56851 case 64 bits
+	// 56969 case 64 bits
 	"g^^'#p^^`$#",
-	// 56855 case 8 bits
-	"b^^'#%^$|nu$^%`ou$",
-	// 56862 case 32 bits
+	// 56973 case 8 bits
+	"b^^'#%^$rru$^%vru$",
+	// 56980 case 32 bits
 	"g^^%#p^^`$#",
-	// 56866 case 64 bits
+	// 56984 case 64 bits
 	"g^^'#p^^`$#",
-	// 56870 case 9 bits
-	"b^^'#%^$kou$^%oou$",
-	// 56877 case 32 bits
+	// 56988 case 9 bits
+	"b^^'#%^$asu$^%esu$",
+	// 56995 case 32 bits
 	"g^^%#p^^`$#",
-	// 56881 case 64 bits
+	// 56999 case 64 bits
 	"g^^'#p^^`$#",
-	// 56885 case 10 bits
-	"b^^'#%^$zou$^%^pu$",
-	// 56892 case 32 bits
+	// 57003 case 10 bits
+	"b^^'#%^$psu$^%tsu$",
+	// 57010 case 32 bits
 	"g^^%#p^^`$#",
-	// 56896 case 64 bits
+	// 57014 case 64 bits
 	"g^^'#p^^`$#",
-	// 56900 case 11 bits
-	"b^^'#%^$ipu$^%mpu$",
-	// 56907 case 32 bits
+	// 57018 case 11 bits
+	"b^^'#%^$_tu$^%ctu$",
+	// 57025 case 32 bits
 	"g^^%#p^^`$#",
-	// 56911 case 64 bits
+	// 57029 case 64 bits
 	"g^^'#p^^`$#",
-	// 56915 case 12 bits
-	"b^^'#%^$xpu$^%|pu$",
-	// 56922 case 32 bits
+	// 57033 case 12 bits
+	"b^^'#%^$ntu$^%rtu$",
+	// 57040 case 32 bits
 	"g^^%#p^^`$#",
-	// 56926 case 64 bits
+	// 57044 case 64 bits
 	"g^^'#p^^`$#",
-	// 56930 case 13 bits
-	"b^^'#%^$gqu$^%kqu$",
-	// 56937 case 32 bits
+	// 57048 case 13 bits
+	"b^^'#%^$}tu$^%auu$",
+	// 57055 case 32 bits
 	"g^^%#p^^`$#",
-	// 56941 case 64 bits
+	// 57059 case 64 bits
 	"g^^'#p^^`$#",
-	// 56945 case 14 bits
-	"b^^'#%^$vqu$^%zqu$",
-	// 56952 case 32 bits
+	// 57063 case 14 bits
+	"b^^'#%^$luu$^%puu$",
+	// 57070 case 32 bits
 	"g^^%#p^^`$#",
-	// 56956 case 64 bits
+	// 57074 case 64 bits
 	"g^^'#p^^`$#",
-	// 56960 case 15 bits
-	"b^^'#%^$eru$^%iru$",
-	// 56967 case 32 bits
+	// 57078 case 15 bits
+	"b^^'#%^${uu$^%_vu$",
+	// 57085 case 32 bits
 	"g^^%#p^^`$#",
-	// 56971 case 64 bits
+	// 57089 case 64 bits
 	"g^^'#p^^`$#",
-	// 56975 case 16 bits
-	"b^^'#%^$tru$^%xru$",
-	// 56982 case 32 bits
+	// 57093 case 16 bits
+	"b^^'#%^$jvu$^%nvu$",
+	// 57100 case 32 bits
 	"g^^%#p^^`$#",
-	// 56986 case 64 bits
+	// 57104 case 64 bits
 	"g^^'#p^^`$#",
-	// 56990 case 17 bits
-	"b^^'#%^$csu$^%gsu$",
-	// 56997 case 32 bits
+	// 57108 case 17 bits
+	"b^^'#%^$yvu$^%}vu$",
+	// 57115 case 32 bits
 	"g^^%#p^^`$#",
-	// 57001 case 64 bits
+	// 57119 case 64 bits
 	"g^^'#p^^`$#",
-	// 57005 case 18 bits
-	"b^^'#%^$rsu$^%vsu$",
-	// 57012 case 32 bits
+	// 57123 case 18 bits
+	"b^^'#%^$hwu$^%lwu$",
+	// 57130 case 32 bits
 	"g^^%#p^^`$#",
-	// 57016 case 64 bits
+	// 57134 case 64 bits
 	"g^^'#p^^`$#",
-	// 57020 case 19 bits
-	"b^^'#%^$atu$^%etu$",
-	// 57027 case 32 bits
+	// 57138 case 19 bits
+	"b^^'#%^$wwu$^%{wu$",
+	// 57145 case 32 bits
 	"g^^%#p^^`$#",
-	// 57031 case 64 bits
+	// 57149 case 64 bits
 	"g^^'#p^^`$#",
-	// 57035 case 20 bits
-	"b^^'#%^$ptu$^%ttu$",
-	// 57042 case 32 bits
+	// 57153 case 20 bits
+	"b^^'#%^$fxu$^%jxu$",
+	// 57160 case 32 bits
 	"g^^%#p^^`$#",
-	// 57046 case 64 bits
+	// 57164 case 64 bits
 	"g^^'#p^^`$#",
-	// 57050 case 21 bits
-	"b^^'#%^$_uu$^%cuu$",
-	// 57057 case 32 bits
+	// 57168 case 21 bits
+	"b^^'#%^$uxu$^%yxu$",
+	// 57175 case 32 bits
 	"g^^%#p^^`$#",
-	// 57061 case 64 bits
+	// 57179 case 64 bits
 	"g^^'#p^^`$#",
-	// 57065 case 22 bits
-	"b^^'#%^$nuu$^%ruu$",
-	// 57072 case 32 bits
+	// 57183 case 22 bits
+	"b^^'#%^$dyu$^%hyu$",
+	// 57190 case 32 bits
 	"g^^%#p^^`$#",
-	// 57076 case 64 bits
+	// 57194 case 64 bits
 	"g^^'#p^^`$#",
-	// 57080 case 23 bits
-	"b^^'#%^$}uu$^%avu$",
-	// 57087 case 32 bits
+	// 57198 case 23 bits
+	"b^^'#%^$syu$^%wyu$",
+	// 57205 case 32 bits
 	"g^^%#p^^`$#",
-	// 57091 case 64 bits
+	// 57209 case 64 bits
 	"g^^'#p^^`$#",
-	// 57095 case 24 bits
-	"b^^'#%^$lvu$^%pvu$",
-	// 57102 case 32 bits
+	// 57213 case 24 bits
+	"b^^'#%^$bzu$^%fzu$",
+	// 57220 case 32 bits
 	"g^^%#p^^`$#",
-	// 57106 case 64 bits
+	// 57224 case 64 bits
 	"g^^'#p^^`$#",
-	// 57110 case 25 bits
-	"b^^'#%^${vu$^%_wu$",
-	// 57117 case 32 bits
+	// 57228 case 25 bits
+	"b^^'#%^$qzu$^%uzu$",
+	// 57235 case 32 bits
 	"g^^%#p^^`$#",
-	// 57121 case 64 bits
+	// 57239 case 64 bits
 	"g^^'#p^^`$#",
-	// 57125 case 26 bits
-	"b^^'#%^$jwu$^%nwu$",
-	// 57132 case 32 bits
+	// 57243 case 26 bits
+	"b^^'#%^$`{u$^%d{u$",
+	// 57250 case 32 bits
 	"g^^%#p^^`$#",
-	// 57136 case 64 bits
+	// 57254 case 64 bits
 	"g^^'#p^^`$#",
-	// 57140 case 27 bits
-	"b^^'#%^$ywu$^%}wu$",
-	// 57147 case 32 bits
+	// 57258 case 27 bits
+	"b^^'#%^$o{u$^%s{u$",
+	// 57265 case 32 bits
 	"g^^%#p^^`$#",
-	// 57151 case 64 bits
+	// 57269 case 64 bits
 	"g^^'#p^^`$#",
-	// 57155 case 28 bits
-	"b^^'#%^$hxu$^%lxu$",
-	// 57162 case 32 bits
+	// 57273 case 28 bits
+	"b^^'#%^$^|u$^%b|u$",
+	// 57280 case 32 bits
 	"g^^%#p^^`$#",
-	// 57166 case 64 bits
+	// 57284 case 64 bits
 	"g^^'#p^^`$#",
-	// 57170 case 29 bits
-	"b^^'#%^$wxu$^%{xu$",
-	// 57177 case 32 bits
+	// 57288 case 29 bits
+	"b^^'#%^$m|u$^%q|u$",
+	// 57295 case 32 bits
 	"g^^%#p^^`$#",
-	// 57181 case 64 bits
+	// 57299 case 64 bits
 	"g^^'#p^^`$#",
-	// 57185 case 30 bits
-	"b^^'#%^$fyu$^%jyu$",
-	// 57192 case 32 bits
+	// 57303 case 30 bits
+	"b^^'#%^$||u$^%`}u$",
+	// 57310 case 32 bits
 	"g^^%#p^^`$#",
-	// 57196 case 64 bits
+	// 57314 case 64 bits
 	"g^^'#p^^`$#",
-	// 57200 case 31 bits
-	"b^^'#%^$uyu$^%yyu$",
-	// 57207 case 32 bits
+	// 57318 case 31 bits
+	"b^^'#%^$k}u$^%o}u$",
+	// 57325 case 32 bits
 	"g^^%#p^^`$#",
-	// 57211 case 64 bits
+	// 57329 case 64 bits
 	"g^^'#p^^`$#",
-	// 57215 case 32 bits
-	"b^^'#%^$dzu$^%hzu$",
-	// 57222 case 32 bits
+	// 57333 case 32 bits
+	"b^^'#%^$z}u$^%^^v$",
+	// 57340 case 32 bits
 	"g^^%#p^^`$#",
-	// 57226 case 64 bits
+	// 57344 case 64 bits
 	"g^^'#p^^`$#",
-	// 57230 case 33 bits
-	"b^^'#%^$szu$^%wzu$",
-	// 57237 case 32 bits
+	// 57348 case 33 bits
+	"b^^'#%^$i^v$^%m^v$",
+	// 57355 case 32 bits
 	"g^^%#p^^`$#",
-	// 57241 case 64 bits
+	// 57359 case 64 bits
 	"g^^'#p^^`$#",
-	// 57245 case 34 bits
-	"b^^'#%^$b{u$^%f{u$",
-	// 57252 case 32 bits
+	// 57363 case 34 bits
+	"b^^'#%^$x^v$^%|^v$",
+	// 57370 case 32 bits
 	"g^^%#p^^`$#",
-	// 57256 case 64 bits
+	// 57374 case 64 bits
 	"g^^'#p^^`$#",
-	// 57260 case 35 bits
-	"b^^'#%^$q{u$^%u{u$",
-	// 57267 case 32 bits
+	// 57378 case 35 bits
+	"b^^'#%^$g_v$^%k_v$",
+	// 57385 case 32 bits
 	"g^^%#p^^`$#",
-	// 57271 case 64 bits
+	// 57389 case 64 bits
 	"g^^'#p^^`$#",
-	// 57275 case 36 bits
-	"b^^'#%^$`|u$^%d|u$",
-	// 57282 case 32 bits
+	// 57393 case 36 bits
+	"b^^'#%^$v_v$^%z_v$",
+	// 57400 case 32 bits
 	"g^^%#p^^`$#",
-	// 57286 case 64 bits
+	// 57404 case 64 bits
 	"g^^'#p^^`$#",
-	// 57290 case 37 bits
-	"b^^'#%^$o|u$^%s|u$",
-	// 57297 case 32 bits
+	// 57408 case 37 bits
+	"b^^'#%^$e`v$^%i`v$",
+	// 57415 case 32 bits
 	"g^^%#p^^`$#",
-	// 57301 case 64 bits
+	// 57419 case 64 bits
 	"g^^'#p^^`$#",
-	// 57305 case 38 bits
-	"b^^'#%^$^}u$^%b}u$",
-	// 57312 case 32 bits
+	// 57423 case 38 bits
+	"b^^'#%^$t`v$^%x`v$",
+	// 57430 case 32 bits
 	"g^^%#p^^`$#",
-	// 57316 case 64 bits
+	// 57434 case 64 bits
 	"g^^'#p^^`$#",
-	// 57320 case 39 bits
-	"b^^'#%^$m}u$^%q}u$",
-	// 57327 case 32 bits
+	// 57438 case 39 bits
+	"b^^'#%^$cav$^%gav$",
+	// 57445 case 32 bits
 	"g^^%#p^^`$#",
-	// 57331 case 64 bits
+	// 57449 case 64 bits
 	"g^^'#p^^`$#",
-	// 57335 case 40 bits
-	"b^^'#%^$|}u$^%`^v$",
-	// 57342 case 32 bits
+	// 57453 case 40 bits
+	"b^^'#%^$rav$^%vav$",
+	// 57460 case 32 bits
 	"g^^%#p^^`$#",
-	// 57346 case 64 bits
+	// 57464 case 64 bits
 	"g^^'#p^^`$#",
-	// 57350 case 41 bits
-	"b^^'#%^$k^v$^%o^v$",
-	// 57357 case 32 bits
+	// 57468 case 41 bits
+	"b^^'#%^$abv$^%ebv$",
+	// 57475 case 32 bits
 	"g^^%#p^^`$#",
-	// 57361 case 64 bits
+	// 57479 case 64 bits
 	"g^^'#p^^`$#",
-	// 57365 case 42 bits
-	"b^^'#%^$z^v$^%^_v$",
-	// 57372 case 32 bits
+	// 57483 case 42 bits
+	"b^^'#%^$pbv$^%tbv$",
+	// 57490 case 32 bits
 	"g^^%#p^^`$#",
-	// 57376 case 64 bits
+	// 57494 case 64 bits
 	"g^^'#p^^`$#",
-	// 57380 case 43 bits
-	"b^^'#%^$i_v$^%m_v$",
-	// 57387 case 32 bits
+	// 57498 case 43 bits
+	"b^^'#%^$_cv$^%ccv$",
+	// 57505 case 32 bits
 	"g^^%#p^^`$#",
-	// 57391 case 64 bits
+	// 57509 case 64 bits
 	"g^^'#p^^`$#",
-	// 57395 case 44 bits
-	"b^^'#%^$x_v$^%|_v$",
-	// 57402 case 32 bits
+	// 57513 case 44 bits
+	"b^^'#%^$ncv$^%rcv$",
+	// 57520 case 32 bits
 	"g^^%#p^^`$#",
-	// 57406 case 64 bits
+	// 57524 case 64 bits
 	"g^^'#p^^`$#",
-	// 57410 case 45 bits
-	"b^^'#%^$g`v$^%k`v$",
-	// 57417 case 32 bits
+	// 57528 case 45 bits
+	"b^^'#%^$}cv$^%adv$",
+	// 57535 case 32 bits
 	"g^^%#p^^`$#",
-	// 57421 case 64 bits
+	// 57539 case 64 bits
 	"g^^'#p^^`$#",
-	// 57425 case 46 bits
-	"b^^'#%^$v`v$^%z`v$",
-	// 57432 case 32 bits
+	// 57543 case 46 bits
+	"b^^'#%^$ldv$^%pdv$",
+	// 57550 case 32 bits
 	"g^^%#p^^`$#",
-	// 57436 case 64 bits
+	// 57554 case 64 bits
 	"g^^'#p^^`$#",
-	// 57440 case 47 bits
-	"b^^'#%^$eav$^%iav$",
-	// 57447 case 32 bits
+	// 57558 case 47 bits
+	"b^^'#%^${dv$^%_ev$",
+	// 57565 case 32 bits
 	"g^^%#p^^`$#",
-	// 57451 case 64 bits
+	// 57569 case 64 bits
 	"g^^'#p^^`$#",
-	// 57455 case 48 bits
-	"b^^'#%^$tav$^%xav$",
-	// 57462 case 32 bits
+	// 57573 case 48 bits
+	"b^^'#%^$jev$^%nev$",
+	// 57580 case 32 bits
 	"g^^%#p^^`$#",
-	// 57466 case 64 bits
+	// 57584 case 64 bits
 	"g^^'#p^^`$#",
-	// 57470 case 49 bits
-	"b^^'#%^$cbv$^%gbv$",
-	// 57477 case 32 bits
+	// 57588 case 49 bits
+	"b^^'#%^$yev$^%}ev$",
+	// 57595 case 32 bits
 	"g^^%#p^^`$#",
-	// 57481 case 64 bits
+	// 57599 case 64 bits
 	"g^^'#p^^`$#",
-	// 57485 case 50 bits
-	"b^^'#%^$rbv$^%vbv$",
-	// 57492 case 32 bits
+	// 57603 case 50 bits
+	"b^^'#%^$hfv$^%lfv$",
+	// 57610 case 32 bits
 	"g^^%#p^^`$#",
-	// 57496 case 64 bits
+	// 57614 case 64 bits
 	"g^^'#p^^`$#",
-	// 57500 case 51 bits
-	"b^^'#%^$acv$^%ecv$",
-	// 57507 case 32 bits
+	// 57618 case 51 bits
+	"b^^'#%^$wfv$^%{fv$",
+	// 57625 case 32 bits
 	"g^^%#p^^`$#",
-	// 57511 case 64 bits
+	// 57629 case 64 bits
 	"g^^'#p^^`$#",
-	// 57515 case 52 bits
-	"b^^'#%^$pcv$^%tcv$",
-	// 57522 case 32 bits
+	// 57633 case 52 bits
+	"b^^'#%^$fgv$^%jgv$",
+	// 57640 case 32 bits
 	"g^^%#p^^`$#",
-	// 57526 case 64 bits
+	// 57644 case 64 bits
 	"g^^'#p^^`$#",
-	// 57530 case 53 bits
-	"b^^'#%^$_dv$^%cdv$",
-	// 57537 case 32 bits
+	// 57648 case 53 bits
+	"b^^'#%^$ugv$^%ygv$",
+	// 57655 case 32 bits
 	"g^^%#p^^`$#",
-	// 57541 case 64 bits
+	// 57659 case 64 bits
 	"g^^'#p^^`$#",
-	// 57545 case 54 bits
-	"b^^'#%^$ndv$^%rdv$",
-	// 57552 case 32 bits
+	// 57663 case 54 bits
+	"b^^'#%^$dhv$^%hhv$",
+	// 57670 case 32 bits
 	"g^^%#p^^`$#",
-	// 57556 case 64 bits
+	// 57674 case 64 bits
 	"g^^'#p^^`$#",
-	// 57560 case 55 bits
-	"b^^'#%^$}dv$^%aev$",
-	// 57567 case 32 bits
+	// 57678 case 55 bits
+	"b^^'#%^$shv$^%whv$",
+	// 57685 case 32 bits
 	"g^^%#p^^`$#",
-	// 57571 case 64 bits
+	// 57689 case 64 bits
 	"g^^'#p^^`$#",
-	// 57575 case 56 bits
-	"b^^'#%^$lev$^%pev$",
-	// 57582 case 32 bits
+	// 57693 case 56 bits
+	"b^^'#%^$biv$^%fiv$",
+	// 57700 case 32 bits
 	"g^^%#p^^`$#",
-	// 57586 case 64 bits
+	// 57704 case 64 bits
 	"g^^'#p^^`$#",
-	// 57590 case 57 bits
-	"b^^'#%^${ev$^%_fv$",
-	// 57597 case 32 bits
+	// 57708 case 57 bits
+	"b^^'#%^$qiv$^%uiv$",
+	// 57715 case 32 bits
 	"g^^%#p^^`$#",
-	// 57601 case 64 bits
+	// 57719 case 64 bits
 	"g^^'#p^^`$#",
-	// 57605 case 58 bits
-	"b^^'#%^$jfv$^%nfv$",
-	// 57612 case 32 bits
+	// 57723 case 58 bits
+	"b^^'#%^$`jv$^%djv$",
+	// 57730 case 32 bits
 	"g^^%#p^^`$#",
-	// 57616 case 64 bits
+	// 57734 case 64 bits
 	"g^^'#p^^`$#",
-	// 57620 case 59 bits
-	"b^^'#%^$yfv$^%}fv$",
-	// 57627 case 32 bits
+	// 57738 case 59 bits
+	"b^^'#%^$ojv$^%sjv$",
+	// 57745 case 32 bits
 	"g^^%#p^^`$#",
-	// 57631 case 64 bits
+	// 57749 case 64 bits
 	"g^^'#p^^`$#",
-	// 57635 case 60 bits
-	"b^^'#%^$hgv$^%lgv$",
-	// 57642 case 32 bits
+	// 57753 case 60 bits
+	"b^^'#%^$^kv$^%bkv$",
+	// 57760 case 32 bits
 	"g^^%#p^^`$#",
-	// 57646 case 64 bits
+	// 57764 case 64 bits
 	"g^^'#p^^`$#",
-	// 57650 case 61 bits
-	"b^^'#%^$wgv$^%{gv$",
-	// 57657 case 32 bits
+	// 57768 case 61 bits
+	"b^^'#%^$mkv$^%qkv$",
+	// 57775 case 32 bits
 	"g^^%#p^^`$#",
-	// 57661 case 64 bits
+	// 57779 case 64 bits
 	"g^^'#p^^`$#",
-	// 57665 case 62 bits
-	"b^^'#%^$fhv$^%jhv$",
-	// 57672 case 32 bits
+	// 57783 case 62 bits
+	"b^^'#%^$|kv$^%`lv$",
+	// 57790 case 32 bits
 	"g^^%#p^^`$#",
-	// 57676 case 64 bits
+	// 57794 case 64 bits
 	"g^^'#p^^`$#",
-	// 57680 case 63 bits
-	"b^^'#%^$uhv$^%yhv$",
-	// 57687 case 32 bits
+	// 57798 case 63 bits
+	"b^^'#%^$klv$^%olv$",
+	// 57805 case 32 bits
 	"g^^%#p^^`$#",
-	// 57691 case 64 bits
+	// 57809 case 64 bits
 	"g^^'#p^^`$#",
-	// 57695 case 64 bits
-	"b^^'#%^$div$^%hiv$",
-	// 57702 case 32 bits
+	// 57813 case 64 bits
+	"b^^'#%^$zlv$^%^mv$",
+	// 57820 case 32 bits
 	"g^^%#p^^`$#",
-	// 57706 case 64 bits
+	// 57824 case 64 bits
 	"g^^'#p^^`$#",
-	// 57710 case G_SELECT
-	"'#^%$omv$%qmv$&smv$'umv$(wmv$)ymv$*{mv$+}mv$,_nv$-anv$.cnv$/env$0gnv$1inv$2knv$3mnv$4onv$5qnv$6snv$7unv$8wnv$9ynv$:{nv$;}nv$<_ov$=aov$>cov$?eov$@gov$Aiov$Bkov$^$mov$_$sov$`$uov$a$wov$b$yov$c${ov$d$}ov$e$_pv$f$apv$g$cpv$h$epv$i$gpv$j$ipv$k$kpv$l$mpv$m$opv$n$qpv$o$spv$p$upv$q$wpv$r$ypv$s${pv$t$}pv$u$_qv$v$aqv$w$cqv$x$eqv$y$gqv$z$iqv${$kqv$|$mqv$}$oqv$^%qqv$",
-	// 57841 case 1 bits
+	// 57828 case G_SELECT
+	"'#^%$eqv$%gqv$&iqv$'kqv$(mqv$)oqv$*qqv$+sqv$,uqv$-wqv$.yqv$/{qv$0}qv$1_rv$2arv$3crv$4erv$5grv$6irv$7krv$8mrv$9orv$:qrv$;srv$<urv$=wrv$>yrv$?{rv$@}rv$A_sv$Basv$^$csv$_$isv$`$ksv$a$msv$b$osv$c$qsv$d$ssv$e$usv$f$wsv$g$ysv$h${sv$i$}sv$j$_tv$k$atv$l$ctv$m$etv$n$gtv$o$itv$p$ktv$q$mtv$r$otv$s$qtv$t$stv$u$utv$v$wtv$w$ytv$x${tv$y$}tv$z$_uv${$auv$|$cuv$}$euv$^%guv$",
+	// 57959 case 1 bits
 	"p^^b$#",
-	// 57843 case 2 bits
+	// 57961 case 2 bits
 	"p^^b$#",
-	// 57845 case 3 bits
+	// 57963 case 3 bits
 	"p^^b$#",
-	// 57847 case 4 bits
+	// 57965 case 4 bits
 	"p^^b$#",
-	// 57849 case 5 bits
+	// 57967 case 5 bits
 	"p^^b$#",
-	// 57851 case 6 bits
+	// 57969 case 6 bits
 	"p^^b$#",
-	// 57853 case 7 bits
+	// 57971 case 7 bits
 	"p^^b$#",
-	// 57855 case 8 bits
+	// 57973 case 8 bits
 	"p^^b$#",
-	// 57857 case 9 bits
+	// 57975 case 9 bits
 	"p^^b$#",
-	// 57859 case 10 bits
+	// 57977 case 10 bits
 	"p^^b$#",
-	// 57861 case 11 bits
+	// 57979 case 11 bits
 	"p^^b$#",
-	// 57863 case 12 bits
+	// 57981 case 12 bits
 	"p^^b$#",
-	// 57865 case 13 bits
+	// 57983 case 13 bits
 	"p^^b$#",
-	// 57867 case 14 bits
+	// 57985 case 14 bits
 	"p^^b$#",
-	// 57869 case 15 bits
+	// 57987 case 15 bits
 	"p^^b$#",
-	// 57871 case 16 bits
+	// 57989 case 16 bits
 	"p^^b$#",
-	// 57873 case 17 bits
+	// 57991 case 17 bits
 	"p^^b$#",
-	// 57875 case 18 bits
+	// 57993 case 18 bits
 	"p^^b$#",
-	// 57877 case 19 bits
+	// 57995 case 19 bits
 	"p^^b$#",
-	// 57879 case 20 bits
+	// 57997 case 20 bits
 	"p^^b$#",
-	// 57881 case 21 bits
+	// 57999 case 21 bits
 	"p^^b$#",
-	// 57883 case 22 bits
+	// 58001 case 22 bits
 	"p^^b$#",
-	// 57885 case 23 bits
+	// 58003 case 23 bits
 	"p^^b$#",
-	// 57887 case 24 bits
+	// 58005 case 24 bits
 	"p^^b$#",
-	// 57889 case 25 bits
+	// 58007 case 25 bits
 	"p^^b$#",
-	// 57891 case 26 bits
+	// 58009 case 26 bits
 	"p^^b$#",
-	// 57893 case 27 bits
+	// 58011 case 27 bits
 	"p^^b$#",
-	// 57895 case 28 bits
+	// 58013 case 28 bits
 	"p^^b$#",
-	// 57897 case 29 bits
+	// 58015 case 29 bits
 	"p^^b$#",
-	// 57899 case 30 bits
+	// 58017 case 30 bits
 	"p^^b$#",
-	// 57901 case 31 bits
+	// 58019 case 31 bits
 	"p^^b$#",
-	// 57903 case 32 bits
-	"p^^b$oov$g^^%#p^^d$#",
-	// 57909 case 33 bits
+	// 58021 case 32 bits
+	"p^^b$esv$g^^%#p^^d$#",
+	// 58027 case 33 bits
 	"p^^b$#",
-	// 57911 case 34 bits
+	// 58029 case 34 bits
 	"p^^b$#",
-	// 57913 case 35 bits
+	// 58031 case 35 bits
 	"p^^b$#",
-	// 57915 case 36 bits
+	// 58033 case 36 bits
 	"p^^b$#",
-	// 57917 case 37 bits
+	// 58035 case 37 bits
 	"p^^b$#",
-	// 57919 case 38 bits
+	// 58037 case 38 bits
 	"p^^b$#",
-	// 57921 case 39 bits
+	// 58039 case 39 bits
 	"p^^b$#",
-	// 57923 case 40 bits
+	// 58041 case 40 bits
 	"p^^b$#",
-	// 57925 case 41 bits
+	// 58043 case 41 bits
 	"p^^b$#",
-	// 57927 case 42 bits
+	// 58045 case 42 bits
 	"p^^b$#",
-	// 57929 case 43 bits
+	// 58047 case 43 bits
 	"p^^b$#",
-	// 57931 case 44 bits
+	// 58049 case 44 bits
 	"p^^b$#",
-	// 57933 case 45 bits
+	// 58051 case 45 bits
 	"p^^b$#",
-	// 57935 case 46 bits
+	// 58053 case 46 bits
 	"p^^b$#",
-	// 57937 case 47 bits
+	// 58055 case 47 bits
 	"p^^b$#",
-	// 57939 case 48 bits
+	// 58057 case 48 bits
 	"p^^b$#",
-	// 57941 case 49 bits
+	// 58059 case 49 bits
 	"p^^b$#",
-	// 57943 case 50 bits
+	// 58061 case 50 bits
 	"p^^b$#",
-	// 57945 case 51 bits
+	// 58063 case 51 bits
 	"p^^b$#",
-	// 57947 case 52 bits
+	// 58065 case 52 bits
 	"p^^b$#",
-	// 57949 case 53 bits
+	// 58067 case 53 bits
 	"p^^b$#",
-	// 57951 case 54 bits
+	// 58069 case 54 bits
 	"p^^b$#",
-	// 57953 case 55 bits
+	// 58071 case 55 bits
 	"p^^b$#",
-	// 57955 case 56 bits
+	// 58073 case 56 bits
 	"p^^b$#",
-	// 57957 case 57 bits
+	// 58075 case 57 bits
 	"p^^b$#",
-	// 57959 case 58 bits
+	// 58077 case 58 bits
 	"p^^b$#",
-	// 57961 case 59 bits
+	// 58079 case 59 bits
 	"p^^b$#",
-	// 57963 case 60 bits
+	// 58081 case 60 bits
 	"p^^b$#",
-	// 57965 case 61 bits
+	// 58083 case 61 bits
 	"p^^b$#",
-	// 57967 case 62 bits
+	// 58085 case 62 bits
 	"p^^b$#",
-	// 57969 case 63 bits
+	// 58087 case 63 bits
 	"p^^b$#",
-	// 57971 case 64 bits
-	"p^^b$sqv$g^^'#p^^d$#",
-	// 57977 case G_PTR_ADD
-	"'#$^%|qv$b^^'crv$$^%arv$p^^9crv$p^^?#",
-	// 57991 case G_PTRMASK
-	"'#$^%jrv$b^^'#$^%orv$p^^9#",
-	// 58003 case G_FADD
-	"'#%^$xrv$^%|rv$",
-	// 58010 case 32 bits
-	"g^^%#p^^f$#",
-	// 58014 case 64 bits
-	"g^^'#p^^f$#",
-	// 58018 case G_FMUL
-	"'#%^$gsv$^%ksv$",
-	// 58025 case 32 bits
-	"g^^%#p^^f$#",
-	// 58029 case 64 bits
-	"g^^'#p^^f$#",
-	// 58033 case G_FMINNUM
-	"'#%^$vsv$^%zsv$",
-	// 58040 case 32 bits
-	"g^^%#p^^f$#",
-	// 58044 case 64 bits
-	"g^^'#p^^f$#",
-	// 58048 case G_FMAXNUM
-	"'#%^$etv$^%itv$",
-	// 58055 case 32 bits
-	"g^^%#p^^f$#",
-	// 58059 case 64 bits
-	"g^^'#p^^f$#",
-	// 58063 case G_FMINIMUMNUM
-	"'#%^$ttv$^%xtv$",
-	// 58070 case 32 bits
-	"g^^%#p^^f$#",
-	// 58074 case 64 bits
-	"g^^'#p^^f$#",
-	// 58078 case G_FMAXIMUMNUM
-	"'#%^$cuv$^%guv$",
-	// 58085 case 32 bits
-	"g^^%#p^^f$#",
 	// 58089 case 64 bits
-	"g^^'#p^^f$#",
-	// 58093 case G_FSUB
-	"'#%^$ruv$^%vuv$",
-	// 58100 case 32 bits
+	"p^^b$iuv$g^^'#p^^d$#",
+	// 58095 case G_PTR_ADD
+	"'#$^%ruv$b^^'yuv$$^%wuv$p^^9yuv$p^^?#",
+	// 58109 case G_PTRMASK
+	"'#$^%`vv$b^^'#$^%evv$p^^9#",
+	// 58121 case G_FADD
+	"'#%^$nvv$^%rvv$",
+	// 58128 case 32 bits
 	"g^^%#p^^f$#",
-	// 58104 case 64 bits
+	// 58132 case 64 bits
 	"g^^'#p^^f$#",
-	// 58108 case G_FDIV
-	"'#%^$avv$^%evv$",
-	// 58115 case 32 bits
+	// 58136 case G_FMUL
+	"'#%^$}vv$^%awv$",
+	// 58143 case 32 bits
 	"g^^%#p^^f$#",
-	// 58119 case 64 bits
+	// 58147 case 64 bits
 	"g^^'#p^^f$#",
-	// 58123 case G_FMA
-	"'#%^$pvv$^%tvv$",
-	// 58130 case 32 bits
+	// 58151 case G_FMINNUM
+	"'#%^$lwv$^%pwv$",
+	// 58158 case 32 bits
+	"g^^%#p^^f$#",
+	// 58162 case 64 bits
+	"g^^'#p^^f$#",
+	// 58166 case G_FMAXNUM
+	"'#%^${wv$^%_xv$",
+	// 58173 case 32 bits
+	"g^^%#p^^f$#",
+	// 58177 case 64 bits
+	"g^^'#p^^f$#",
+	// 58181 case G_FMINIMUMNUM
+	"'#%^$jxv$^%nxv$",
+	// 58188 case 32 bits
+	"g^^%#p^^f$#",
+	// 58192 case 64 bits
+	"g^^'#p^^f$#",
+	// 58196 case G_FMAXIMUMNUM
+	"'#%^$yxv$^%}xv$",
+	// 58203 case 32 bits
+	"g^^%#p^^f$#",
+	// 58207 case 64 bits
+	"g^^'#p^^f$#",
+	// 58211 case G_FSUB
+	"'#%^$hyv$^%lyv$",
+	// 58218 case 32 bits
+	"g^^%#p^^f$#",
+	// 58222 case 64 bits
+	"g^^'#p^^f$#",
+	// 58226 case G_FDIV
+	"'#%^$wyv$^%{yv$",
+	// 58233 case 32 bits
+	"g^^%#p^^f$#",
+	// 58237 case 64 bits
+	"g^^'#p^^f$#",
+	// 58241 case G_FMA
+	"'#%^$fzv$^%jzv$",
+	// 58248 case 32 bits
 	"g^^%#p^^h$#",
-	// 58134 case 64 bits
+	// 58252 case 64 bits
 	"g^^'#p^^h$#",
-	// 58138 case G_FNEG
-	"'#%^$_wv$^%cwv$",
-	// 58145 case 32 bits
+	// 58256 case G_FNEG
+	"'#%^$uzv$^%yzv$",
+	// 58263 case 32 bits
 	"g^^%#p^^j$#",
-	// 58149 case 64 bits
+	// 58267 case 64 bits
 	"g^^'#p^^j$#",
-	// 58153 case G_FABS
-	"'#%^$nwv$^%rwv$",
-	// 58160 case 32 bits
+	// 58271 case G_FABS
+	"'#%^$d{v$^%h{v$",
+	// 58278 case 32 bits
 	"g^^%#p^^j$#",
-	// 58164 case 64 bits
+	// 58282 case 64 bits
 	"g^^'#p^^j$#",
-	// 58168 case G_FSQRT
-	"'#%^$}wv$^%axv$",
-	// 58175 case 32 bits
+	// 58286 case G_FSQRT
+	"'#%^$s{v$^%w{v$",
+	// 58293 case 32 bits
 	"g^^%#p^^j$#",
-	// 58179 case 64 bits
+	// 58297 case 64 bits
 	"g^^'#p^^j$#",
-	// 58183 case G_FCANONICALIZE
-	"'#%^$lxv$^%pxv$",
-	// 58190 case 32 bits
+	// 58301 case G_FCANONICALIZE
+	"'#%^$b|v$^%f|v$",
+	// 58308 case 32 bits
 	"g^^%#p^^j$#",
-	// 58194 case 64 bits
+	// 58312 case 64 bits
 	"g^^'#p^^j$#",
-	// 58198 case G_FCOPYSIGN
-	"'#%^${xv$^%jyv$",
-	// 58205 case 32 bits
-	"b^^'#%^$byv$^%fyv$",
-	// 58212 case 32 bits
+	// 58316 case G_FCOPYSIGN
+	"'#%^$q|v$^%`}v$",
+	// 58323 case 32 bits
+	"b^^'#%^$x|v$^%||v$",
+	// 58330 case 32 bits
 	"g^^%#p^^f$#",
-	// 58216 case 64 bits
+	// 58334 case 64 bits
 	"g^^-#p^^l$#",
-	// 58220 case 64 bits
-	"b^^'#%^$qyv$^%uyv$",
-	// 58227 case 32 bits
+	// 58338 case 64 bits
+	"b^^'#%^$g}v$^%k}v$",
+	// 58345 case 32 bits
 	"g^^-#p^^n$#",
-	// 58231 case 64 bits
+	// 58349 case 64 bits
 	"g^^'#p^^f$#",
-	// 58235 case G_FPEXT
-	"'#$^%^zv$b^^%#$^$czv$g^^-#p^^j$#",
-	// 58249 case G_FPTRUNC
-	"'#$^$lzv$b^^%#$^%qzv$g^^-#p^^j$#",
-	// 58263 case G_FPTOSI
-	"'#$^%zzv$b^^%#%^$a{v$^%e{v$",
-	// 58275 case 32 bits
+	// 58353 case G_FPEXT
+	"'#$^%t}v$b^^%#$^$y}v$g^^-#p^^j$#",
+	// 58367 case G_FPTRUNC
+	"'#$^$b^w$b^^%#$^%g^w$g^^-#p^^j$#",
+	// 58381 case G_FPTOSI
+	"'#$^%p^w$b^^%#%^$w^w$^%{^w$",
+	// 58393 case 32 bits
 	"g^^%#p^^p$#",
-	// 58279 case 64 bits
+	// 58397 case 64 bits
 	"g^^'#p^^p$#",
-	// 58283 case G_FPTOUI
-	"'#$^%n{v$b^^%#%^$u{v$^%y{v$",
-	// 58295 case 32 bits
+	// 58401 case G_FPTOUI
+	"'#$^%d_w$b^^%#%^$k_w$^%o_w$",
+	// 58413 case 32 bits
 	"g^^%#p^^p$#",
-	// 58299 case 64 bits
+	// 58417 case 64 bits
 	"g^^'#p^^p$#",
-	// 58303 case G_SITOFP
-	"'#%^$d|v$^%m|v$",
-	// 58310 case 32 bits
-	"b^^%#$^%i|v$g^^%#p^^r$#",
-	// 58319 case 64 bits
-	"b^^%#$^%r|v$g^^'#p^^r$#",
-	// 58328 case G_UITOFP
-	"'#%^$}|v$^%f}v$",
-	// 58335 case 32 bits
-	"b^^%#$^%b}v$g^^%#p^^r$#",
-	// 58344 case 64 bits
-	"b^^%#$^%k}v$g^^'#p^^r$#",
-	// 58353 case G_GET_ROUNDING
-	"'#$^$t}v$g^^%#p^^t$#",
-	// 58362 case G_TRAP
+	// 58421 case G_SITOFP
+	"'#%^$z_w$^%c`w$",
+	// 58428 case 32 bits
+	"b^^%#$^%_`w$g^^%#p^^r$#",
+	// 58437 case 64 bits
+	"b^^%#$^%h`w$g^^'#p^^r$#",
+	// 58446 case G_UITOFP
+	"'#%^$s`w$^%|`w$",
+	// 58453 case 32 bits
+	"b^^%#$^%x`w$g^^%#p^^r$#",
+	// 58462 case 64 bits
+	"b^^%#$^%aaw$g^^'#p^^r$#",
+	// 58471 case G_GET_ROUNDING
+	"'#$^$jaw$g^^%#p^^t$#",
+	// 58480 case G_TRAP
 	"p^^v$#",
-	// 58364 case G_DEBUGTRAP
+	// 58482 case G_DEBUGTRAP
 	"p^^v$#",
-	// 58366 case G_INVOKE_REGION_START
+	// 58484 case G_INVOKE_REGION_START
 	"p^^x$#",
-	// 58368 case G_UBSANTRAP
+	// 58486 case G_UBSANTRAP
 	"p^^v$#",
-	// 58370 case G_LOAD
-	"'#w$+uaw$,waw$-yaw$.{aw$/}aw$0_bw$1abw$2cbw$3ebw$4gbw$5ibw$6kbw$7mbw$8obw$9qbw$:sbw$;ubw$<wbw$=ybw$>{bw$?}bw$@_cw$Aacw$Bccw$^$ecw$_$lew$`$new$a$pew$b$rew$c$tew$d$vew$e$xew$f$zew$g$|ew$h$^fw$i$`fw$j$bfw$k$dfw$l$ffw$m$hfw$n$jfw$o$lfw$p$nfw$q$pfw$r$rfw$s$tfw$t$vfw$u$xfw$v$zfw$w$|fw$x$^gw$y$`gw$z$bgw${$dgw$|$fgw$}$hgw$^%jgw$",
-	// 58487 case 8 bits
+	// 58488 case G_LOAD
+	"'#w$+kew$,mew$-oew$.qew$/sew$0uew$1wew$2yew$3{ew$4}ew$5_fw$6afw$7cfw$8efw$9gfw$:ifw$;kfw$<mfw$=ofw$>qfw$?sfw$@ufw$Awfw$Byfw$^${fw$_$biw$`$diw$a$fiw$b$hiw$c$jiw$d$liw$e$niw$f$piw$g$riw$h$tiw$i$viw$j$xiw$k$ziw$l$|iw$m$^jw$n$`jw$o$bjw$p$djw$q$fjw$r$hjw$s$jjw$t$ljw$u$njw$v$pjw$w$rjw$x$tjw$y$vjw$z$xjw${$zjw$|$|jw$}$^kw$^%`kw$",
+	// 58605 case 8 bits
 	"p^^5#",
-	// 58489 case 9 bits
+	// 58607 case 9 bits
 	"p^^5#",
-	// 58491 case 10 bits
+	// 58609 case 10 bits
 	"p^^5#",
-	// 58493 case 11 bits
+	// 58611 case 11 bits
 	"p^^5#",
-	// 58495 case 12 bits
+	// 58613 case 12 bits
 	"p^^5#",
-	// 58497 case 13 bits
+	// 58615 case 13 bits
 	"p^^5#",
-	// 58499 case 14 bits
+	// 58617 case 14 bits
 	"p^^5#",
-	// 58501 case 15 bits
+	// 58619 case 15 bits
 	"p^^5#",
-	// 58503 case 16 bits
+	// 58621 case 16 bits
 	"p^^5#",
-	// 58505 case 17 bits
+	// 58623 case 17 bits
 	"p^^5#",
-	// 58507 case 18 bits
+	// 58625 case 18 bits
 	"p^^5#",
-	// 58509 case 19 bits
+	// 58627 case 19 bits
 	"p^^5#",
-	// 58511 case 20 bits
+	// 58629 case 20 bits
 	"p^^5#",
-	// 58513 case 21 bits
+	// 58631 case 21 bits
 	"p^^5#",
-	// 58515 case 22 bits
+	// 58633 case 22 bits
 	"p^^5#",
-	// 58517 case 23 bits
+	// 58635 case 23 bits
 	"p^^5#",
-	// 58519 case 24 bits
+	// 58637 case 24 bits
 	"p^^5#",
-	// 58521 case 25 bits
+	// 58639 case 25 bits
 	"p^^5#",
-	// 58523 case 26 bits
+	// 58641 case 26 bits
 	"p^^5#",
-	// 58525 case 27 bits
+	// 58643 case 27 bits
 	"p^^5#",
-	// 58527 case 28 bits
+	// 58645 case 28 bits
 	"p^^5#",
-	// 58529 case 29 bits
+	// 58647 case 29 bits
 	"p^^5#",
-	// 58531 case 30 bits
+	// 58649 case 30 bits
 	"p^^5#",
-	// 58533 case 31 bits
+	// 58651 case 31 bits
 	"p^^5#",
-	// 58535 case 32 bits
-	"cv%^ew$&+ncw$3^dw$^$ndw$",
-	// 58544 case 8
-	"en&scw$*p^^5scw$cn&^ew$%'zcw$*|cw$",
-	// 58556 case acquire
-	"p^^7^ew$",
-	// 58558 case seq_cst
-	"p^^z$^ew$",
-	// 58560 case 16
-	"en&cdw$*p^^5cdw$cn&^ew$%'jdw$*ldw$",
-	// 58572 case acquire
-	"p^^7^ew$",
-	// 58574 case seq_cst
-	"p^^z$^ew$",
-	// 58576 case 32
-	"en&sdw$*p^^5sdw$cn&^ew$%'zdw$*|dw$",
-	// 58588 case acquire
-	"p^^7^ew$",
-	// 58590 case seq_cst
-	"p^^z$^ew$cn%#$#cew$cn&#$#hew$g^^%#p^^r$#",
-	// 58606 case 33 bits
+	// 58653 case 32 bits
+	"cv%thw$&+dgw$3tgw$^$dhw$",
+	// 58662 case 8
+	"en&igw$*p^^5igw$cn&thw$%'pgw$*rgw$",
+	// 58674 case acquire
+	"p^^7thw$",
+	// 58676 case seq_cst
+	"p^^z$thw$",
+	// 58678 case 16
+	"en&ygw$*p^^5ygw$cn&thw$%'`hw$*bhw$",
+	// 58690 case acquire
+	"p^^7thw$",
+	// 58692 case seq_cst
+	"p^^z$thw$",
+	// 58694 case 32
+	"en&ihw$*p^^5ihw$cn&thw$%'phw$*rhw$",
+	// 58706 case acquire
+	"p^^7thw$",
+	// 58708 case seq_cst
+	"p^^z$thw$cn%#$#yhw$cn&#$#^iw$g^^%#p^^r$#",
+	// 58724 case 33 bits
 	"p^^5#",
-	// 58608 case 34 bits
+	// 58726 case 34 bits
 	"p^^5#",
-	// 58610 case 35 bits
+	// 58728 case 35 bits
 	"p^^5#",
-	// 58612 case 36 bits
+	// 58730 case 36 bits
 	"p^^5#",
-	// 58614 case 37 bits
+	// 58732 case 37 bits
 	"p^^5#",
-	// 58616 case 38 bits
+	// 58734 case 38 bits
 	"p^^5#",
-	// 58618 case 39 bits
+	// 58736 case 39 bits
 	"p^^5#",
-	// 58620 case 40 bits
+	// 58738 case 40 bits
 	"p^^5#",
-	// 58622 case 41 bits
+	// 58740 case 41 bits
 	"p^^5#",
-	// 58624 case 42 bits
+	// 58742 case 42 bits
 	"p^^5#",
-	// 58626 case 43 bits
+	// 58744 case 43 bits
 	"p^^5#",
-	// 58628 case 44 bits
+	// 58746 case 44 bits
 	"p^^5#",
-	// 58630 case 45 bits
+	// 58748 case 45 bits
 	"p^^5#",
-	// 58632 case 46 bits
+	// 58750 case 46 bits
 	"p^^5#",
-	// 58634 case 47 bits
+	// 58752 case 47 bits
 	"p^^5#",
-	// 58636 case 48 bits
+	// 58754 case 48 bits
 	"p^^5#",
-	// 58638 case 49 bits
+	// 58756 case 49 bits
 	"p^^5#",
-	// 58640 case 50 bits
+	// 58758 case 50 bits
 	"p^^5#",
-	// 58642 case 51 bits
+	// 58760 case 51 bits
 	"p^^5#",
-	// 58644 case 52 bits
+	// 58762 case 52 bits
 	"p^^5#",
-	// 58646 case 53 bits
+	// 58764 case 53 bits
 	"p^^5#",
-	// 58648 case 54 bits
+	// 58766 case 54 bits
 	"p^^5#",
-	// 58650 case 55 bits
+	// 58768 case 55 bits
 	"p^^5#",
-	// 58652 case 56 bits
+	// 58770 case 56 bits
 	"p^^5#",
-	// 58654 case 57 bits
+	// 58772 case 57 bits
 	"p^^5#",
-	// 58656 case 58 bits
+	// 58774 case 58 bits
 	"p^^5#",
-	// 58658 case 59 bits
+	// 58776 case 59 bits
 	"p^^5#",
-	// 58660 case 60 bits
+	// 58778 case 60 bits
 	"p^^5#",
-	// 58662 case 61 bits
+	// 58780 case 61 bits
 	"p^^5#",
-	// 58664 case 62 bits
+	// 58782 case 62 bits
 	"p^^5#",
-	// 58666 case 63 bits
+	// 58784 case 63 bits
 	"p^^5#",
-	// 58668 case 64 bits
-	"cv%ciw$&+sgw$3chw$^$shw$",
-	// 58677 case 8
-	"en&xgw$*p^^5xgw$cn&ciw$%'_hw$*ahw$",
-	// 58689 case acquire
-	"p^^7ciw$",
-	// 58691 case seq_cst
-	"p^^z$ciw$",
-	// 58693 case 16
-	"en&hhw$*p^^5hhw$cn&ciw$%'ohw$*qhw$",
-	// 58705 case acquire
-	"p^^7ciw$",
-	// 58707 case seq_cst
-	"p^^z$ciw$",
-	// 58709 case 32
-	"en&xhw$*p^^5xhw$cn&ciw$%'_iw$*aiw$",
-	// 58721 case acquire
-	"p^^7ciw$",
-	// 58723 case seq_cst
-	"p^^z$ciw$cn%#$#hiw$cv%}iw$$^%miw$en&riw$*p^^5riw$cn&}iw$%'yiw$*{iw$",
-	// 58747 case acquire
-	"p^^7}iw$",
-	// 58749 case seq_cst
-	"p^^z$}iw$cn&#$#bjw$g^^'#p^^r$#",
-	// 58760 case G_SEXTLOAD
-	"'#w$+{mw$,}mw$-_nw$.anw$/cnw$0enw$1gnw$2inw$3knw$4mnw$5onw$6qnw$7snw$8unw$9wnw$:ynw$;{nw$<}nw$=_ow$>aow$?cow$@eow$Agow$Biow$^$kow$_$mow$`$oow$a$qow$b$sow$c$uow$d$wow$e$yow$f${ow$g$}ow$h$_pw$i$apw$j$cpw$k$epw$l$gpw$m$ipw$n$kpw$o$mpw$p$opw$q$qpw$r$spw$s$upw$t$wpw$u$ypw$v${pw$w$}pw$x$_qw$y$aqw$z$cqw${$eqw$|$gqw$}$iqw$^%kqw$",
-	// 58877 case 8 bits
+	// 58786 case 64 bits
+	"cv%ylw$&+ikw$3ykw$^$ilw$",
+	// 58795 case 8
+	"en&nkw$*p^^5nkw$cn&ylw$%'ukw$*wkw$",
+	// 58807 case acquire
+	"p^^7ylw$",
+	// 58809 case seq_cst
+	"p^^z$ylw$",
+	// 58811 case 16
+	"en&^lw$*p^^5^lw$cn&ylw$%'elw$*glw$",
+	// 58823 case acquire
+	"p^^7ylw$",
+	// 58825 case seq_cst
+	"p^^z$ylw$",
+	// 58827 case 32
+	"en&nlw$*p^^5nlw$cn&ylw$%'ulw$*wlw$",
+	// 58839 case acquire
+	"p^^7ylw$",
+	// 58841 case seq_cst
+	"p^^z$ylw$cn%#$#^mw$cv%smw$$^%cmw$en&hmw$*p^^5hmw$cn&smw$%'omw$*qmw$",
+	// 58865 case acquire
+	"p^^7smw$",
+	// 58867 case seq_cst
+	"p^^z$smw$cn&#$#xmw$g^^'#p^^r$#",
+	// 58878 case G_SEXTLOAD
+	"'#w$+qqw$,sqw$-uqw$.wqw$/yqw$0{qw$1}qw$2_rw$3arw$4crw$5erw$6grw$7irw$8krw$9mrw$:orw$;qrw$<srw$=urw$>wrw$?yrw$@{rw$A}rw$B_sw$^$asw$_$csw$`$esw$a$gsw$b$isw$c$ksw$d$msw$e$osw$f$qsw$g$ssw$h$usw$i$wsw$j$ysw$k${sw$l$}sw$m$_tw$n$atw$o$ctw$p$etw$q$gtw$r$itw$s$ktw$t$mtw$u$otw$v$qtw$w$stw$x$utw$y$wtw$z$ytw${${tw$|$}tw$}$_uw$^%auw$",
+	// 58995 case 8 bits
 	"p^^5#",
-	// 58879 case 9 bits
+	// 58997 case 9 bits
 	"p^^5#",
-	// 58881 case 10 bits
+	// 58999 case 10 bits
 	"p^^5#",
-	// 58883 case 11 bits
+	// 59001 case 11 bits
 	"p^^5#",
-	// 58885 case 12 bits
+	// 59003 case 12 bits
 	"p^^5#",
-	// 58887 case 13 bits
+	// 59005 case 13 bits
 	"p^^5#",
-	// 58889 case 14 bits
+	// 59007 case 14 bits
 	"p^^5#",
-	// 58891 case 15 bits
+	// 59009 case 15 bits
 	"p^^5#",
-	// 58893 case 16 bits
+	// 59011 case 16 bits
 	"p^^5#",
-	// 58895 case 17 bits
+	// 59013 case 17 bits
 	"p^^5#",
-	// 58897 case 18 bits
+	// 59015 case 18 bits
 	"p^^5#",
-	// 58899 case 19 bits
+	// 59017 case 19 bits
 	"p^^5#",
-	// 58901 case 20 bits
+	// 59019 case 20 bits
 	"p^^5#",
-	// 58903 case 21 bits
+	// 59021 case 21 bits
 	"p^^5#",
-	// 58905 case 22 bits
+	// 59023 case 22 bits
 	"p^^5#",
-	// 58907 case 23 bits
+	// 59025 case 23 bits
 	"p^^5#",
-	// 58909 case 24 bits
+	// 59027 case 24 bits
 	"p^^5#",
-	// 58911 case 25 bits
+	// 59029 case 25 bits
 	"p^^5#",
-	// 58913 case 26 bits
+	// 59031 case 26 bits
 	"p^^5#",
-	// 58915 case 27 bits
+	// 59033 case 27 bits
 	"p^^5#",
-	// 58917 case 28 bits
+	// 59035 case 28 bits
 	"p^^5#",
-	// 58919 case 29 bits
+	// 59037 case 29 bits
 	"p^^5#",
-	// 58921 case 30 bits
+	// 59039 case 30 bits
 	"p^^5#",
-	// 58923 case 31 bits
+	// 59041 case 31 bits
 	"p^^5#",
-	// 58925 case 32 bits
+	// 59043 case 32 bits
 	"p^^5#",
-	// 58927 case 33 bits
+	// 59045 case 33 bits
 	"p^^5#",
-	// 58929 case 34 bits
+	// 59047 case 34 bits
 	"p^^5#",
-	// 58931 case 35 bits
+	// 59049 case 35 bits
 	"p^^5#",
-	// 58933 case 36 bits
+	// 59051 case 36 bits
 	"p^^5#",
-	// 58935 case 37 bits
+	// 59053 case 37 bits
 	"p^^5#",
-	// 58937 case 38 bits
+	// 59055 case 38 bits
 	"p^^5#",
-	// 58939 case 39 bits
+	// 59057 case 39 bits
 	"p^^5#",
-	// 58941 case 40 bits
+	// 59059 case 40 bits
 	"p^^5#",
-	// 58943 case 41 bits
+	// 59061 case 41 bits
 	"p^^5#",
-	// 58945 case 42 bits
+	// 59063 case 42 bits
 	"p^^5#",
-	// 58947 case 43 bits
+	// 59065 case 43 bits
 	"p^^5#",
-	// 58949 case 44 bits
+	// 59067 case 44 bits
 	"p^^5#",
-	// 58951 case 45 bits
+	// 59069 case 45 bits
 	"p^^5#",
-	// 58953 case 46 bits
+	// 59071 case 46 bits
 	"p^^5#",
-	// 58955 case 47 bits
+	// 59073 case 47 bits
 	"p^^5#",
-	// 58957 case 48 bits
+	// 59075 case 48 bits
 	"p^^5#",
-	// 58959 case 49 bits
+	// 59077 case 49 bits
 	"p^^5#",
-	// 58961 case 50 bits
+	// 59079 case 50 bits
 	"p^^5#",
-	// 58963 case 51 bits
+	// 59081 case 51 bits
 	"p^^5#",
-	// 58965 case 52 bits
+	// 59083 case 52 bits
 	"p^^5#",
-	// 58967 case 53 bits
+	// 59085 case 53 bits
 	"p^^5#",
-	// 58969 case 54 bits
+	// 59087 case 54 bits
 	"p^^5#",
-	// 58971 case 55 bits
+	// 59089 case 55 bits
 	"p^^5#",
-	// 58973 case 56 bits
+	// 59091 case 56 bits
 	"p^^5#",
-	// 58975 case 57 bits
+	// 59093 case 57 bits
 	"p^^5#",
-	// 58977 case 58 bits
+	// 59095 case 58 bits
 	"p^^5#",
-	// 58979 case 59 bits
+	// 59097 case 59 bits
 	"p^^5#",
-	// 58981 case 60 bits
+	// 59099 case 60 bits
 	"p^^5#",
-	// 58983 case 61 bits
+	// 59101 case 61 bits
 	"p^^5#",
-	// 58985 case 62 bits
+	// 59103 case 62 bits
 	"p^^5#",
-	// 58987 case 63 bits
+	// 59105 case 63 bits
 	"p^^5#",
-	// 58989 case 64 bits
+	// 59107 case 64 bits
 	"p^^5#",
-	// 58991 case G_ZEXTLOAD
-	"'#w$+buw$,duw$-fuw$.huw$/juw$0luw$1nuw$2puw$3ruw$4tuw$5vuw$6xuw$7zuw$8|uw$9^vw$:`vw$;bvw$<dvw$=fvw$>hvw$?jvw$@lvw$Anvw$Bpvw$^$rvw$_$tvw$`$vvw$a$xvw$b$zvw$c$|vw$d$^ww$e$`ww$f$bww$g$dww$h$fww$i$hww$j$jww$k$lww$l$nww$m$pww$n$rww$o$tww$p$vww$q$xww$r$zww$s$|ww$t$^xw$u$`xw$v$bxw$w$dxw$x$fxw$y$hxw$z$jxw${$lxw$|$nxw$}$pxw$^%rxw$",
-	// 59108 case 8 bits
+	// 59109 case G_ZEXTLOAD
+	"'#w$+xxw$,zxw$-|xw$.^yw$/`yw$0byw$1dyw$2fyw$3hyw$4jyw$5lyw$6nyw$7pyw$8ryw$9tyw$:vyw$;xyw$<zyw$=|yw$>^zw$?`zw$@bzw$Adzw$Bfzw$^$hzw$_$jzw$`$lzw$a$nzw$b$pzw$c$rzw$d$tzw$e$vzw$f$xzw$g$zzw$h$|zw$i$^{w$j$`{w$k$b{w$l$d{w$m$f{w$n$h{w$o$j{w$p$l{w$q$n{w$r$p{w$s$r{w$t$t{w$u$v{w$v$x{w$w$z{w$x$|{w$y$^|w$z$`|w${$b|w$|$d|w$}$f|w$^%h|w$",
+	// 59226 case 8 bits
 	"p^^5#",
-	// 59110 case 9 bits
+	// 59228 case 9 bits
 	"p^^5#",
-	// 59112 case 10 bits
+	// 59230 case 10 bits
 	"p^^5#",
-	// 59114 case 11 bits
+	// 59232 case 11 bits
 	"p^^5#",
-	// 59116 case 12 bits
+	// 59234 case 12 bits
 	"p^^5#",
-	// 59118 case 13 bits
+	// 59236 case 13 bits
 	"p^^5#",
-	// 59120 case 14 bits
+	// 59238 case 14 bits
 	"p^^5#",
-	// 59122 case 15 bits
+	// 59240 case 15 bits
 	"p^^5#",
-	// 59124 case 16 bits
+	// 59242 case 16 bits
 	"p^^5#",
-	// 59126 case 17 bits
+	// 59244 case 17 bits
 	"p^^5#",
-	// 59128 case 18 bits
+	// 59246 case 18 bits
 	"p^^5#",
-	// 59130 case 19 bits
+	// 59248 case 19 bits
 	"p^^5#",
-	// 59132 case 20 bits
+	// 59250 case 20 bits
 	"p^^5#",
-	// 59134 case 21 bits
+	// 59252 case 21 bits
 	"p^^5#",
-	// 59136 case 22 bits
+	// 59254 case 22 bits
 	"p^^5#",
-	// 59138 case 23 bits
+	// 59256 case 23 bits
 	"p^^5#",
-	// 59140 case 24 bits
+	// 59258 case 24 bits
 	"p^^5#",
-	// 59142 case 25 bits
+	// 59260 case 25 bits
 	"p^^5#",
-	// 59144 case 26 bits
+	// 59262 case 26 bits
 	"p^^5#",
-	// 59146 case 27 bits
+	// 59264 case 27 bits
 	"p^^5#",
-	// 59148 case 28 bits
+	// 59266 case 28 bits
 	"p^^5#",
-	// 59150 case 29 bits
+	// 59268 case 29 bits
 	"p^^5#",
-	// 59152 case 30 bits
+	// 59270 case 30 bits
 	"p^^5#",
-	// 59154 case 31 bits
+	// 59272 case 31 bits
 	"p^^5#",
-	// 59156 case 32 bits
+	// 59274 case 32 bits
 	"p^^5#",
-	// 59158 case 33 bits
+	// 59276 case 33 bits
 	"p^^5#",
-	// 59160 case 34 bits
+	// 59278 case 34 bits
 	"p^^5#",
-	// 59162 case 35 bits
+	// 59280 case 35 bits
 	"p^^5#",
-	// 59164 case 36 bits
+	// 59282 case 36 bits
 	"p^^5#",
-	// 59166 case 37 bits
+	// 59284 case 37 bits
 	"p^^5#",
-	// 59168 case 38 bits
+	// 59286 case 38 bits
 	"p^^5#",
-	// 59170 case 39 bits
+	// 59288 case 39 bits
 	"p^^5#",
-	// 59172 case 40 bits
+	// 59290 case 40 bits
 	"p^^5#",
-	// 59174 case 41 bits
+	// 59292 case 41 bits
 	"p^^5#",
-	// 59176 case 42 bits
+	// 59294 case 42 bits
 	"p^^5#",
-	// 59178 case 43 bits
+	// 59296 case 43 bits
 	"p^^5#",
-	// 59180 case 44 bits
+	// 59298 case 44 bits
 	"p^^5#",
-	// 59182 case 45 bits
+	// 59300 case 45 bits
 	"p^^5#",
-	// 59184 case 46 bits
+	// 59302 case 46 bits
 	"p^^5#",
-	// 59186 case 47 bits
+	// 59304 case 47 bits
 	"p^^5#",
-	// 59188 case 48 bits
+	// 59306 case 48 bits
 	"p^^5#",
-	// 59190 case 49 bits
+	// 59308 case 49 bits
 	"p^^5#",
-	// 59192 case 50 bits
+	// 59310 case 50 bits
 	"p^^5#",
-	// 59194 case 51 bits
+	// 59312 case 51 bits
 	"p^^5#",
-	// 59196 case 52 bits
+	// 59314 case 52 bits
 	"p^^5#",
-	// 59198 case 53 bits
+	// 59316 case 53 bits
 	"p^^5#",
-	// 59200 case 54 bits
+	// 59318 case 54 bits
 	"p^^5#",
-	// 59202 case 55 bits
+	// 59320 case 55 bits
 	"p^^5#",
-	// 59204 case 56 bits
+	// 59322 case 56 bits
 	"p^^5#",
-	// 59206 case 57 bits
+	// 59324 case 57 bits
 	"p^^5#",
-	// 59208 case 58 bits
+	// 59326 case 58 bits
 	"p^^5#",
-	// 59210 case 59 bits
+	// 59328 case 59 bits
 	"p^^5#",
-	// 59212 case 60 bits
+	// 59330 case 60 bits
 	"p^^5#",
-	// 59214 case 61 bits
+	// 59332 case 61 bits
 	"p^^5#",
-	// 59216 case 62 bits
+	// 59334 case 62 bits
 	"p^^5#",
-	// 59218 case 63 bits
+	// 59336 case 63 bits
 	"p^^5#",
-	// 59220 case 64 bits
+	// 59338 case 64 bits
 	"p^^5#",
-	// 59222 case G_STORE
-	"'#w$+i|w$,k|w$-m|w$.o|w$/q|w$0s|w$1u|w$2w|w$3y|w$4{|w$5}|w$6_}w$7a}w$8c}w$9e}w$:g}w$;i}w$<k}w$=m}w$>o}w$?q}w$@s}w$Au}w$Bw}w$^$y}w$_$t`x$`$v`x$a$x`x$b$z`x$c$|`x$d$^ax$e$`ax$f$bax$g$dax$h$fax$i$hax$j$jax$k$lax$l$nax$m$pax$n$rax$o$tax$p$vax$q$xax$r$zax$s$|ax$t$^bx$u$`bx$v$bbx$w$dbx$x$fbx$y$hbx$z$jbx${$lbx$|$nbx$}$pbx$^%rbx$",
-	// 59339 case 8 bits
+	// 59340 case G_STORE
+	"'#w$+_`x$,a`x$-c`x$.e`x$/g`x$0i`x$1k`x$2m`x$3o`x$4q`x$5s`x$6u`x$7w`x$8y`x$9{`x$:}`x$;_ax$<aax$=cax$>eax$?gax$@iax$Akax$Bmax$^$oax$_$jdx$`$ldx$a$ndx$b$pdx$c$rdx$d$tdx$e$vdx$f$xdx$g$zdx$h$|dx$i$^ex$j$`ex$k$bex$l$dex$m$fex$n$hex$o$jex$p$lex$q$nex$r$pex$s$rex$t$tex$u$vex$v$xex$w$zex$x$|ex$y$^fx$z$`fx${$bfx$|$dfx$}$ffx$^%hfx$",
+	// 59457 case 8 bits
 	"p^^5#",
-	// 59341 case 9 bits
+	// 59459 case 9 bits
 	"p^^5#",
-	// 59343 case 10 bits
+	// 59461 case 10 bits
 	"p^^5#",
-	// 59345 case 11 bits
+	// 59463 case 11 bits
 	"p^^5#",
-	// 59347 case 12 bits
+	// 59465 case 12 bits
 	"p^^5#",
-	// 59349 case 13 bits
+	// 59467 case 13 bits
 	"p^^5#",
-	// 59351 case 14 bits
+	// 59469 case 14 bits
 	"p^^5#",
-	// 59353 case 15 bits
+	// 59471 case 15 bits
 	"p^^5#",
-	// 59355 case 16 bits
+	// 59473 case 16 bits
 	"p^^5#",
-	// 59357 case 17 bits
+	// 59475 case 17 bits
 	"p^^5#",
-	// 59359 case 18 bits
+	// 59477 case 18 bits
 	"p^^5#",
-	// 59361 case 19 bits
+	// 59479 case 19 bits
 	"p^^5#",
-	// 59363 case 20 bits
+	// 59481 case 20 bits
 	"p^^5#",
-	// 59365 case 21 bits
+	// 59483 case 21 bits
 	"p^^5#",
-	// 59367 case 22 bits
+	// 59485 case 22 bits
 	"p^^5#",
-	// 59369 case 23 bits
+	// 59487 case 23 bits
 	"p^^5#",
-	// 59371 case 24 bits
+	// 59489 case 24 bits
 	"p^^5#",
-	// 59373 case 25 bits
+	// 59491 case 25 bits
 	"p^^5#",
-	// 59375 case 26 bits
+	// 59493 case 26 bits
 	"p^^5#",
-	// 59377 case 27 bits
+	// 59495 case 27 bits
 	"p^^5#",
-	// 59379 case 28 bits
+	// 59497 case 28 bits
 	"p^^5#",
-	// 59381 case 29 bits
+	// 59499 case 29 bits
 	"p^^5#",
-	// 59383 case 30 bits
+	// 59501 case 30 bits
 	"p^^5#",
-	// 59385 case 31 bits
+	// 59503 case 31 bits
 	"p^^5#",
-	// 59387 case 32 bits
-	"`+m^x$$/^^x$cn%m^x$$#c^x$cn&m^x$$#h^x$.m^x$|%p^^|$m^x$cv%f`x$&+v^x$3f_x$^$v_x$",
-	// 59416 case 8
-	"en&{^x$*p^^5{^x$cn&f`x$%(b_x$*d_x$",
-	// 59428 case release
-	"p^^7f`x$",
-	// 59430 case seq_cst
-	"p^^z$f`x$",
-	// 59432 case 16
-	"en&k_x$*p^^5k_x$cn&f`x$%(r_x$*t_x$",
-	// 59444 case release
-	"p^^7f`x$",
-	// 59446 case seq_cst
-	"p^^z$f`x$",
-	// 59448 case 32
-	"en&{_x$*p^^5{_x$cn&f`x$%(b`x$*d`x$",
-	// 59460 case release
-	"p^^7f`x$",
-	// 59462 case seq_cst
-	"p^^z$f`x$cn%#$#k`x$cn&#$#p`x$g^^%#p^^r$#",
-	// 59478 case 33 bits
+	// 59505 case 32 bits
+	"`+cbx$$/tax$cn%cbx$$#yax$cn&cbx$$#^bx$.cbx$|%p^^|$cbx$cv%|cx$&+lbx$3|bx$^$lcx$",
+	// 59534 case 8
+	"en&qbx$*p^^5qbx$cn&|cx$%(xbx$*zbx$",
+	// 59546 case release
+	"p^^7|cx$",
+	// 59548 case seq_cst
+	"p^^z$|cx$",
+	// 59550 case 16
+	"en&acx$*p^^5acx$cn&|cx$%(hcx$*jcx$",
+	// 59562 case release
+	"p^^7|cx$",
+	// 59564 case seq_cst
+	"p^^z$|cx$",
+	// 59566 case 32
+	"en&qcx$*p^^5qcx$cn&|cx$%(xcx$*zcx$",
+	// 59578 case release
+	"p^^7|cx$",
+	// 59580 case seq_cst
+	"p^^z$|cx$cn%#$#adx$cn&#$#fdx$g^^%#p^^r$#",
+	// 59596 case 33 bits
 	"p^^5#",
-	// 59480 case 34 bits
+	// 59598 case 34 bits
 	"p^^5#",
-	// 59482 case 35 bits
+	// 59600 case 35 bits
 	"p^^5#",
-	// 59484 case 36 bits
+	// 59602 case 36 bits
 	"p^^5#",
-	// 59486 case 37 bits
+	// 59604 case 37 bits
 	"p^^5#",
-	// 59488 case 38 bits
+	// 59606 case 38 bits
 	"p^^5#",
-	// 59490 case 39 bits
+	// 59608 case 39 bits
 	"p^^5#",
-	// 59492 case 40 bits
+	// 59610 case 40 bits
 	"p^^5#",
-	// 59494 case 41 bits
+	// 59612 case 41 bits
 	"p^^5#",
-	// 59496 case 42 bits
+	// 59614 case 42 bits
 	"p^^5#",
-	// 59498 case 43 bits
+	// 59616 case 43 bits
 	"p^^5#",
-	// 59500 case 44 bits
+	// 59618 case 44 bits
 	"p^^5#",
-	// 59502 case 45 bits
+	// 59620 case 45 bits
 	"p^^5#",
-	// 59504 case 46 bits
+	// 59622 case 46 bits
 	"p^^5#",
-	// 59506 case 47 bits
+	// 59624 case 47 bits
 	"p^^5#",
-	// 59508 case 48 bits
+	// 59626 case 48 bits
 	"p^^5#",
-	// 59510 case 49 bits
+	// 59628 case 49 bits
 	"p^^5#",
-	// 59512 case 50 bits
+	// 59630 case 50 bits
 	"p^^5#",
-	// 59514 case 51 bits
+	// 59632 case 51 bits
 	"p^^5#",
-	// 59516 case 52 bits
+	// 59634 case 52 bits
 	"p^^5#",
-	// 59518 case 53 bits
+	// 59636 case 53 bits
 	"p^^5#",
-	// 59520 case 54 bits
+	// 59638 case 54 bits
 	"p^^5#",
-	// 59522 case 55 bits
+	// 59640 case 55 bits
 	"p^^5#",
-	// 59524 case 56 bits
+	// 59642 case 56 bits
 	"p^^5#",
-	// 59526 case 57 bits
+	// 59644 case 57 bits
 	"p^^5#",
-	// 59528 case 58 bits
+	// 59646 case 58 bits
 	"p^^5#",
-	// 59530 case 59 bits
+	// 59648 case 59 bits
 	"p^^5#",
-	// 59532 case 60 bits
+	// 59650 case 60 bits
 	"p^^5#",
-	// 59534 case 61 bits
+	// 59652 case 61 bits
 	"p^^5#",
-	// 59536 case 62 bits
+	// 59654 case 62 bits
 	"p^^5#",
-	// 59538 case 63 bits
+	// 59656 case 63 bits
 	"p^^5#",
-	// 59540 case 64 bits
-	"c^$kcx$$}}}}}}&wbx$`+kcx$$/|bx$cn%kcx$$#acx$cn&kcx$$#fcx$.kcx$|%p^^|$kcx$cv%vex$'+vcx$3fdx$^$vdx$^%fex$",
-	// 59576 case 8
-	"en&{cx$*p^^5{cx$cn&vex$%(bdx$*ddx$",
-	// 59588 case release
-	"p^^7vex$",
-	// 59590 case seq_cst
-	"p^^z$vex$",
-	// 59592 case 16
-	"en&kdx$*p^^5kdx$cn&vex$%(rdx$*tdx$",
-	// 59604 case release
-	"p^^7vex$",
-	// 59606 case seq_cst
-	"p^^z$vex$",
-	// 59608 case 32
-	"en&{dx$*p^^5{dx$cn&vex$%(bex$*dex$",
-	// 59620 case release
-	"p^^7vex$",
-	// 59622 case seq_cst
-	"p^^z$vex$",
-	// 59624 case 64
-	"en&kex$*p^^5kex$cn&vex$%(rex$*tex$",
-	// 59636 case release
-	"p^^7vex$",
-	// 59638 case seq_cst
-	"p^^z$vex$cn%#$#{ex$cn&#$#`fx$g^^'#p^^r$#",
-	// 59654 case G_ATOMIC_CMPXCHG
-	"'#_$^$ihx$_$rhx$`${hx$a$dix$b$mix$c$vix$d$_jx$e$hjx$f$qjx$g$zjx$h$ckx$i$lkx$j$ukx$k$^lx$l$glx$m$plx$n$ylx$o$bmx$p$kmx$q$tmx$r$}mx$s$fnx$t$onx$u$xnx$v$aox$w$jox$x$sox$y$|ox$z$epx${$npx$|$wpx$}$`qx$^%iqx$",
-	// 59723 case 32 bits
-	"b^^%#$^%nhx$g^^3#p^^^%#",
-	// 59732 case 33 bits
-	"b^^%#$^%whx$g^^3#p^^^%#",
-	// 59741 case 34 bits
-	"b^^%#$^%`ix$g^^3#p^^^%#",
-	// 59750 case 35 bits
-	"b^^%#$^%iix$g^^3#p^^^%#",
-	// 59759 case 36 bits
-	"b^^%#$^%rix$g^^3#p^^^%#",
-	// 59768 case 37 bits
-	"b^^%#$^%{ix$g^^3#p^^^%#",
-	// 59777 case 38 bits
-	"b^^%#$^%djx$g^^3#p^^^%#",
-	// 59786 case 39 bits
-	"b^^%#$^%mjx$g^^3#p^^^%#",
-	// 59795 case 40 bits
-	"b^^%#$^%vjx$g^^3#p^^^%#",
-	// 59804 case 41 bits
-	"b^^%#$^%_kx$g^^3#p^^^%#",
-	// 59813 case 42 bits
-	"b^^%#$^%hkx$g^^3#p^^^%#",
-	// 59822 case 43 bits
-	"b^^%#$^%qkx$g^^3#p^^^%#",
-	// 59831 case 44 bits
-	"b^^%#$^%zkx$g^^3#p^^^%#",
-	// 59840 case 45 bits
-	"b^^%#$^%clx$g^^3#p^^^%#",
-	// 59849 case 46 bits
-	"b^^%#$^%llx$g^^3#p^^^%#",
-	// 59858 case 47 bits
-	"b^^%#$^%ulx$g^^3#p^^^%#",
-	// 59867 case 48 bits
-	"b^^%#$^%^mx$g^^3#p^^^%#",
-	// 59876 case 49 bits
-	"b^^%#$^%gmx$g^^3#p^^^%#",
-	// 59885 case 50 bits
-	"b^^%#$^%pmx$g^^3#p^^^%#",
-	// 59894 case 51 bits
-	"b^^%#$^%ymx$g^^3#p^^^%#",
-	// 59903 case 52 bits
-	"b^^%#$^%bnx$g^^3#p^^^%#",
-	// 59912 case 53 bits
-	"b^^%#$^%knx$g^^3#p^^^%#",
-	// 59921 case 54 bits
-	"b^^%#$^%tnx$g^^3#p^^^%#",
-	// 59930 case 55 bits
-	"b^^%#$^%}nx$g^^3#p^^^%#",
-	// 59939 case 56 bits
-	"b^^%#$^%fox$g^^3#p^^^%#",
-	// 59948 case 57 bits
-	"b^^%#$^%oox$g^^3#p^^^%#",
-	// 59957 case 58 bits
-	"b^^%#$^%xox$g^^3#p^^^%#",
-	// 59966 case 59 bits
-	"b^^%#$^%apx$g^^3#p^^^%#",
-	// 59975 case 60 bits
-	"b^^%#$^%jpx$g^^3#p^^^%#",
-	// 59984 case 61 bits
-	"b^^%#$^%spx$g^^3#p^^^%#",
-	// 59993 case 62 bits
-	"b^^%#$^%|px$g^^3#p^^^%#",
-	// 60002 case 63 bits
-	"b^^%#$^%eqx$g^^3#p^^^%#",
-	// 60011 case 64 bits
-	"b^^%#$^%nqx$g^^3#p^^`%#",
-	// 60020 case G_ATOMICRMW_XCHG
-	"'#_$^$wsx$_$`tx$`$itx$a$rtx$b${tx$c$dux$d$mux$e$vux$f$_vx$g$hvx$h$qvx$i$zvx$j$cwx$k$lwx$l$uwx$m$^xx$n$gxx$o$pxx$p$yxx$q$byx$r$kyx$s$tyx$t$}yx$u$fzx$v$ozx$w$xzx$x$a{x$y$j{x$z$s{x${$|{x$|$e|x$}$n|x$^%w|x$",
-	// 60089 case 32 bits
-	"b^^%#$^%|sx$g^^1#p^^9#",
-	// 60098 case 33 bits
-	"b^^%#$^%etx$g^^1#p^^9#",
-	// 60107 case 34 bits
-	"b^^%#$^%ntx$g^^1#p^^9#",
-	// 60116 case 35 bits
-	"b^^%#$^%wtx$g^^1#p^^9#",
-	// 60125 case 36 bits
-	"b^^%#$^%`ux$g^^1#p^^9#",
-	// 60134 case 37 bits
-	"b^^%#$^%iux$g^^1#p^^9#",
-	// 60143 case 38 bits
-	"b^^%#$^%rux$g^^1#p^^9#",
-	// 60152 case 39 bits
-	"b^^%#$^%{ux$g^^1#p^^9#",
-	// 60161 case 40 bits
-	"b^^%#$^%dvx$g^^1#p^^9#",
-	// 60170 case 41 bits
-	"b^^%#$^%mvx$g^^1#p^^9#",
-	// 60179 case 42 bits
-	"b^^%#$^%vvx$g^^1#p^^9#",
-	// 60188 case 43 bits
-	"b^^%#$^%_wx$g^^1#p^^9#",
-	// 60197 case 44 bits
-	"b^^%#$^%hwx$g^^1#p^^9#",
-	// 60206 case 45 bits
-	"b^^%#$^%qwx$g^^1#p^^9#",
-	// 60215 case 46 bits
-	"b^^%#$^%zwx$g^^1#p^^9#",
-	// 60224 case 47 bits
-	"b^^%#$^%cxx$g^^1#p^^9#",
-	// 60233 case 48 bits
-	"b^^%#$^%lxx$g^^1#p^^9#",
-	// 60242 case 49 bits
-	"b^^%#$^%uxx$g^^1#p^^9#",
-	// 60251 case 50 bits
-	"b^^%#$^%^yx$g^^1#p^^9#",
-	// 60260 case 51 bits
-	"b^^%#$^%gyx$g^^1#p^^9#",
-	// 60269 case 52 bits
-	"b^^%#$^%pyx$g^^1#p^^9#",
-	// 60278 case 53 bits
-	"b^^%#$^%yyx$g^^1#p^^9#",
-	// 60287 case 54 bits
-	"b^^%#$^%bzx$g^^1#p^^9#",
-	// 60296 case 55 bits
-	"b^^%#$^%kzx$g^^1#p^^9#",
-	// 60305 case 56 bits
-	"b^^%#$^%tzx$g^^1#p^^9#",
-	// 60314 case 57 bits
-	"b^^%#$^%}zx$g^^1#p^^9#",
-	// 60323 case 58 bits
-	"b^^%#$^%f{x$g^^1#p^^9#",
-	// 60332 case 59 bits
-	"b^^%#$^%o{x$g^^1#p^^9#",
-	// 60341 case 60 bits
-	"b^^%#$^%x{x$g^^1#p^^9#",
-	// 60350 case 61 bits
-	"b^^%#$^%a|x$g^^1#p^^9#",
-	// 60359 case 62 bits
-	"b^^%#$^%j|x$g^^1#p^^9#",
-	// 60368 case 63 bits
-	"b^^%#$^%s|x$g^^1#p^^9#",
-	// 60377 case 64 bits
-	"b^^%#$^%||x$g^^1#p^^9#",
-	// 60386 case G_ATOMICRMW_ADD
-	"'#_$^$e_y$_$n_y$`$w_y$a$``y$b$i`y$c$r`y$d${`y$e$day$f$may$g$vay$h$_by$i$hby$j$qby$k$zby$l$ccy$m$lcy$n$ucy$o$^dy$p$gdy$q$pdy$r$ydy$s$bey$t$key$u$tey$v$}ey$w$ffy$x$ofy$y$xfy$z$agy${$jgy$|$sgy$}$|gy$^%ehy$",
-	// 60455 case 32 bits
-	"b^^%#$^%j_y$g^^1#p^^9#",
-	// 60464 case 33 bits
-	"b^^%#$^%s_y$g^^1#p^^9#",
-	// 60473 case 34 bits
-	"b^^%#$^%|_y$g^^1#p^^9#",
-	// 60482 case 35 bits
-	"b^^%#$^%e`y$g^^1#p^^9#",
-	// 60491 case 36 bits
-	"b^^%#$^%n`y$g^^1#p^^9#",
-	// 60500 case 37 bits
-	"b^^%#$^%w`y$g^^1#p^^9#",
-	// 60509 case 38 bits
-	"b^^%#$^%`ay$g^^1#p^^9#",
-	// 60518 case 39 bits
-	"b^^%#$^%iay$g^^1#p^^9#",
-	// 60527 case 40 bits
-	"b^^%#$^%ray$g^^1#p^^9#",
-	// 60536 case 41 bits
-	"b^^%#$^%{ay$g^^1#p^^9#",
-	// 60545 case 42 bits
-	"b^^%#$^%dby$g^^1#p^^9#",
-	// 60554 case 43 bits
-	"b^^%#$^%mby$g^^1#p^^9#",
-	// 60563 case 44 bits
-	"b^^%#$^%vby$g^^1#p^^9#",
-	// 60572 case 45 bits
-	"b^^%#$^%_cy$g^^1#p^^9#",
-	// 60581 case 46 bits
-	"b^^%#$^%hcy$g^^1#p^^9#",
-	// 60590 case 47 bits
-	"b^^%#$^%qcy$g^^1#p^^9#",
-	// 60599 case 48 bits
-	"b^^%#$^%zcy$g^^1#p^^9#",
-	// 60608 case 49 bits
-	"b^^%#$^%cdy$g^^1#p^^9#",
-	// 60617 case 50 bits
-	"b^^%#$^%ldy$g^^1#p^^9#",
-	// 60626 case 51 bits
-	"b^^%#$^%udy$g^^1#p^^9#",
-	// 60635 case 52 bits
-	"b^^%#$^%^ey$g^^1#p^^9#",
-	// 60644 case 53 bits
-	"b^^%#$^%gey$g^^1#p^^9#",
-	// 60653 case 54 bits
-	"b^^%#$^%pey$g^^1#p^^9#",
-	// 60662 case 55 bits
-	"b^^%#$^%yey$g^^1#p^^9#",
-	// 60671 case 56 bits
-	"b^^%#$^%bfy$g^^1#p^^9#",
-	// 60680 case 57 bits
-	"b^^%#$^%kfy$g^^1#p^^9#",
-	// 60689 case 58 bits
-	"b^^%#$^%tfy$g^^1#p^^9#",
-	// 60698 case 59 bits
-	"b^^%#$^%}fy$g^^1#p^^9#",
-	// 60707 case 60 bits
-	"b^^%#$^%fgy$g^^1#p^^9#",
-	// 60716 case 61 bits
-	"b^^%#$^%ogy$g^^1#p^^9#",
-	// 60725 case 62 bits
-	"b^^%#$^%xgy$g^^1#p^^9#",
-	// 60734 case 63 bits
-	"b^^%#$^%ahy$g^^1#p^^9#",
-	// 60743 case 64 bits
-	"b^^%#$^%jhy$g^^1#p^^9#",
-	// 60752 case G_ATOMICRMW_SUB
-	"'#_$^$sjy$_$|jy$`$eky$a$nky$b$wky$c$`ly$d$ily$e$rly$f${ly$g$dmy$h$mmy$i$vmy$j$_ny$k$hny$l$qny$m$zny$n$coy$o$loy$p$uoy$q$^py$r$gpy$s$ppy$t$ypy$u$bqy$v$kqy$w$tqy$x$}qy$y$fry$z$ory${$xry$|$asy$}$jsy$^%ssy$",
-	// 60821 case 32 bits
-	"b^^%#$^%xjy$g^^1#p^^?#",
-	// 60830 case 33 bits
-	"b^^%#$^%aky$g^^1#p^^?#",
-	// 60839 case 34 bits
-	"b^^%#$^%jky$g^^1#p^^?#",
-	// 60848 case 35 bits
-	"b^^%#$^%sky$g^^1#p^^?#",
-	// 60857 case 36 bits
-	"b^^%#$^%|ky$g^^1#p^^?#",
-	// 60866 case 37 bits
-	"b^^%#$^%ely$g^^1#p^^?#",
-	// 60875 case 38 bits
-	"b^^%#$^%nly$g^^1#p^^?#",
-	// 60884 case 39 bits
-	"b^^%#$^%wly$g^^1#p^^?#",
-	// 60893 case 40 bits
-	"b^^%#$^%`my$g^^1#p^^?#",
-	// 60902 case 41 bits
-	"b^^%#$^%imy$g^^1#p^^?#",
-	// 60911 case 42 bits
-	"b^^%#$^%rmy$g^^1#p^^?#",
-	// 60920 case 43 bits
-	"b^^%#$^%{my$g^^1#p^^?#",
-	// 60929 case 44 bits
-	"b^^%#$^%dny$g^^1#p^^?#",
-	// 60938 case 45 bits
-	"b^^%#$^%mny$g^^1#p^^?#",
-	// 60947 case 46 bits
-	"b^^%#$^%vny$g^^1#p^^?#",
-	// 60956 case 47 bits
-	"b^^%#$^%_oy$g^^1#p^^?#",
-	// 60965 case 48 bits
-	"b^^%#$^%hoy$g^^1#p^^?#",
-	// 60974 case 49 bits
-	"b^^%#$^%qoy$g^^1#p^^?#",
-	// 60983 case 50 bits
-	"b^^%#$^%zoy$g^^1#p^^?#",
-	// 60992 case 51 bits
-	"b^^%#$^%cpy$g^^1#p^^?#",
-	// 61001 case 52 bits
-	"b^^%#$^%lpy$g^^1#p^^?#",
-	// 61010 case 53 bits
-	"b^^%#$^%upy$g^^1#p^^?#",
-	// 61019 case 54 bits
-	"b^^%#$^%^qy$g^^1#p^^?#",
-	// 61028 case 55 bits
-	"b^^%#$^%gqy$g^^1#p^^?#",
-	// 61037 case 56 bits
-	"b^^%#$^%pqy$g^^1#p^^?#",
-	// 61046 case 57 bits
-	"b^^%#$^%yqy$g^^1#p^^?#",
-	// 61055 case 58 bits
-	"b^^%#$^%bry$g^^1#p^^?#",
-	// 61064 case 59 bits
-	"b^^%#$^%kry$g^^1#p^^?#",
-	// 61073 case 60 bits
-	"b^^%#$^%try$g^^1#p^^?#",
-	// 61082 case 61 bits
-	"b^^%#$^%}ry$g^^1#p^^?#",
-	// 61091 case 62 bits
-	"b^^%#$^%fsy$g^^1#p^^?#",
-	// 61100 case 63 bits
-	"b^^%#$^%osy$g^^1#p^^?#",
-	// 61109 case 64 bits
-	"b^^%#$^%xsy$g^^1#p^^?#",
-	// 61118 case G_ATOMICRMW_AND
-	"'#_$^$avy$_$jvy$`$svy$a$|vy$b$ewy$c$nwy$d$wwy$e$`xy$f$ixy$g$rxy$h${xy$i$dyy$j$myy$k$vyy$l$_zy$m$hzy$n$qzy$o$zzy$p$c{y$q$l{y$r$u{y$s$^|y$t$g|y$u$p|y$v$y|y$w$b}y$x$k}y$y$t}y$z$}}y${$f^z$|$o^z$}$x^z$^%a_z$",
-	// 61187 case 32 bits
-	"b^^%#$^%fvy$g^^1#p^^9#",
-	// 61196 case 33 bits
-	"b^^%#$^%ovy$g^^1#p^^9#",
-	// 61205 case 34 bits
-	"b^^%#$^%xvy$g^^1#p^^9#",
-	// 61214 case 35 bits
-	"b^^%#$^%awy$g^^1#p^^9#",
-	// 61223 case 36 bits
-	"b^^%#$^%jwy$g^^1#p^^9#",
-	// 61232 case 37 bits
-	"b^^%#$^%swy$g^^1#p^^9#",
-	// 61241 case 38 bits
-	"b^^%#$^%|wy$g^^1#p^^9#",
-	// 61250 case 39 bits
-	"b^^%#$^%exy$g^^1#p^^9#",
-	// 61259 case 40 bits
-	"b^^%#$^%nxy$g^^1#p^^9#",
-	// 61268 case 41 bits
-	"b^^%#$^%wxy$g^^1#p^^9#",
-	// 61277 case 42 bits
-	"b^^%#$^%`yy$g^^1#p^^9#",
-	// 61286 case 43 bits
-	"b^^%#$^%iyy$g^^1#p^^9#",
-	// 61295 case 44 bits
-	"b^^%#$^%ryy$g^^1#p^^9#",
-	// 61304 case 45 bits
-	"b^^%#$^%{yy$g^^1#p^^9#",
-	// 61313 case 46 bits
-	"b^^%#$^%dzy$g^^1#p^^9#",
-	// 61322 case 47 bits
-	"b^^%#$^%mzy$g^^1#p^^9#",
-	// 61331 case 48 bits
-	"b^^%#$^%vzy$g^^1#p^^9#",
-	// 61340 case 49 bits
-	"b^^%#$^%_{y$g^^1#p^^9#",
-	// 61349 case 50 bits
-	"b^^%#$^%h{y$g^^1#p^^9#",
-	// 61358 case 51 bits
-	"b^^%#$^%q{y$g^^1#p^^9#",
-	// 61367 case 52 bits
-	"b^^%#$^%z{y$g^^1#p^^9#",
-	// 61376 case 53 bits
-	"b^^%#$^%c|y$g^^1#p^^9#",
-	// 61385 case 54 bits
-	"b^^%#$^%l|y$g^^1#p^^9#",
-	// 61394 case 55 bits
-	"b^^%#$^%u|y$g^^1#p^^9#",
-	// 61403 case 56 bits
-	"b^^%#$^%^}y$g^^1#p^^9#",
-	// 61412 case 57 bits
-	"b^^%#$^%g}y$g^^1#p^^9#",
-	// 61421 case 58 bits
-	"b^^%#$^%p}y$g^^1#p^^9#",
-	// 61430 case 59 bits
-	"b^^%#$^%y}y$g^^1#p^^9#",
-	// 61439 case 60 bits
-	"b^^%#$^%b^z$g^^1#p^^9#",
-	// 61448 case 61 bits
-	"b^^%#$^%k^z$g^^1#p^^9#",
-	// 61457 case 62 bits
-	"b^^%#$^%t^z$g^^1#p^^9#",
-	// 61466 case 63 bits
-	"b^^%#$^%}^z$g^^1#p^^9#",
-	// 61475 case 64 bits
-	"b^^%#$^%f_z$g^^1#p^^9#",
-	// 61484 case G_ATOMICRMW_NAND
-	"'#_$^$oaz$_$xaz$`$abz$a$jbz$b$sbz$c$|bz$d$ecz$e$ncz$f$wcz$g$`dz$h$idz$i$rdz$j${dz$k$dez$l$mez$m$vez$n$_fz$o$hfz$p$qfz$q$zfz$r$cgz$s$lgz$t$ugz$u$^hz$v$ghz$w$phz$x$yhz$y$biz$z$kiz${$tiz$|$}iz$}$fjz$^%ojz$",
-	// 61553 case 32 bits
-	"b^^%#$^%taz$g^^3#p^^A#",
-	// 61562 case 33 bits
-	"b^^%#$^%}az$g^^3#p^^A#",
-	// 61571 case 34 bits
-	"b^^%#$^%fbz$g^^3#p^^A#",
-	// 61580 case 35 bits
-	"b^^%#$^%obz$g^^3#p^^A#",
-	// 61589 case 36 bits
-	"b^^%#$^%xbz$g^^3#p^^A#",
-	// 61598 case 37 bits
-	"b^^%#$^%acz$g^^3#p^^A#",
-	// 61607 case 38 bits
-	"b^^%#$^%jcz$g^^3#p^^A#",
-	// 61616 case 39 bits
-	"b^^%#$^%scz$g^^3#p^^A#",
-	// 61625 case 40 bits
-	"b^^%#$^%|cz$g^^3#p^^A#",
-	// 61634 case 41 bits
-	"b^^%#$^%edz$g^^3#p^^A#",
-	// 61643 case 42 bits
-	"b^^%#$^%ndz$g^^3#p^^A#",
-	// 61652 case 43 bits
-	"b^^%#$^%wdz$g^^3#p^^A#",
-	// 61661 case 44 bits
-	"b^^%#$^%`ez$g^^3#p^^A#",
-	// 61670 case 45 bits
-	"b^^%#$^%iez$g^^3#p^^A#",
-	// 61679 case 46 bits
-	"b^^%#$^%rez$g^^3#p^^A#",
-	// 61688 case 47 bits
-	"b^^%#$^%{ez$g^^3#p^^A#",
-	// 61697 case 48 bits
-	"b^^%#$^%dfz$g^^3#p^^A#",
-	// 61706 case 49 bits
-	"b^^%#$^%mfz$g^^3#p^^A#",
-	// 61715 case 50 bits
-	"b^^%#$^%vfz$g^^3#p^^A#",
-	// 61724 case 51 bits
-	"b^^%#$^%_gz$g^^3#p^^A#",
-	// 61733 case 52 bits
-	"b^^%#$^%hgz$g^^3#p^^A#",
-	// 61742 case 53 bits
-	"b^^%#$^%qgz$g^^3#p^^A#",
-	// 61751 case 54 bits
-	"b^^%#$^%zgz$g^^3#p^^A#",
-	// 61760 case 55 bits
-	"b^^%#$^%chz$g^^3#p^^A#",
-	// 61769 case 56 bits
-	"b^^%#$^%lhz$g^^3#p^^A#",
-	// 61778 case 57 bits
-	"b^^%#$^%uhz$g^^3#p^^A#",
-	// 61787 case 58 bits
-	"b^^%#$^%^iz$g^^3#p^^A#",
-	// 61796 case 59 bits
-	"b^^%#$^%giz$g^^3#p^^A#",
-	// 61805 case 60 bits
-	"b^^%#$^%piz$g^^3#p^^A#",
-	// 61814 case 61 bits
-	"b^^%#$^%yiz$g^^3#p^^A#",
-	// 61823 case 62 bits
-	"b^^%#$^%bjz$g^^3#p^^A#",
-	// 61832 case 63 bits
-	"b^^%#$^%kjz$g^^3#p^^A#",
-	// 61841 case 64 bits
-	"b^^%#$^%tjz$g^^3#p^^A#",
-	// 61850 case G_ATOMICRMW_OR
-	"'#_$^$}lz$_$fmz$`$omz$a$xmz$b$anz$c$jnz$d$snz$e$|nz$f$eoz$g$noz$h$woz$i$`pz$j$ipz$k$rpz$l${pz$m$dqz$n$mqz$o$vqz$p$_rz$q$hrz$r$qrz$s$zrz$t$csz$u$lsz$v$usz$w$^tz$x$gtz$y$ptz$z$ytz${$buz$|$kuz$}$tuz$^%}uz$",
-	// 61919 case 32 bits
-	"b^^%#$^%bmz$g^^1#p^^9#",
-	// 61928 case 33 bits
-	"b^^%#$^%kmz$g^^1#p^^9#",
-	// 61937 case 34 bits
-	"b^^%#$^%tmz$g^^1#p^^9#",
-	// 61946 case 35 bits
-	"b^^%#$^%}mz$g^^1#p^^9#",
-	// 61955 case 36 bits
-	"b^^%#$^%fnz$g^^1#p^^9#",
-	// 61964 case 37 bits
-	"b^^%#$^%onz$g^^1#p^^9#",
-	// 61973 case 38 bits
-	"b^^%#$^%xnz$g^^1#p^^9#",
-	// 61982 case 39 bits
-	"b^^%#$^%aoz$g^^1#p^^9#",
-	// 61991 case 40 bits
-	"b^^%#$^%joz$g^^1#p^^9#",
-	// 62000 case 41 bits
-	"b^^%#$^%soz$g^^1#p^^9#",
-	// 62009 case 42 bits
-	"b^^%#$^%|oz$g^^1#p^^9#",
-	// 62018 case 43 bits
-	"b^^%#$^%epz$g^^1#p^^9#",
-	// 62027 case 44 bits
-	"b^^%#$^%npz$g^^1#p^^9#",
-	// 62036 case 45 bits
-	"b^^%#$^%wpz$g^^1#p^^9#",
-	// 62045 case 46 bits
-	"b^^%#$^%`qz$g^^1#p^^9#",
-	// 62054 case 47 bits
-	"b^^%#$^%iqz$g^^1#p^^9#",
-	// 62063 case 48 bits
-	"b^^%#$^%rqz$g^^1#p^^9#",
-	// 62072 case 49 bits
-	"b^^%#$^%{qz$g^^1#p^^9#",
-	// 62081 case 50 bits
-	"b^^%#$^%drz$g^^1#p^^9#",
-	// 62090 case 51 bits
-	"b^^%#$^%mrz$g^^1#p^^9#",
-	// 62099 case 52 bits
-	"b^^%#$^%vrz$g^^1#p^^9#",
-	// 62108 case 53 bits
-	"b^^%#$^%_sz$g^^1#p^^9#",
-	// 62117 case 54 bits
-	"b^^%#$^%hsz$g^^1#p^^9#",
-	// 62126 case 55 bits
-	"b^^%#$^%qsz$g^^1#p^^9#",
-	// 62135 case 56 bits
-	"b^^%#$^%zsz$g^^1#p^^9#",
-	// 62144 case 57 bits
-	"b^^%#$^%ctz$g^^1#p^^9#",
-	// 62153 case 58 bits
-	"b^^%#$^%ltz$g^^1#p^^9#",
-	// 62162 case 59 bits
-	"b^^%#$^%utz$g^^1#p^^9#",
-	// 62171 case 60 bits
-	"b^^%#$^%^uz$g^^1#p^^9#",
-	// 62180 case 61 bits
-	"b^^%#$^%guz$g^^1#p^^9#",
-	// 62189 case 62 bits
-	"b^^%#$^%puz$g^^1#p^^9#",
-	// 62198 case 63 bits
-	"b^^%#$^%yuz$g^^1#p^^9#",
-	// 62207 case 64 bits
-	"b^^%#$^%bvz$g^^1#p^^9#",
-	// 62216 case G_ATOMICRMW_XOR
-	"'#_$^$kxz$_$txz$`$}xz$a$fyz$b$oyz$c$xyz$d$azz$e$jzz$f$szz$g$|zz$h$e{z$i$n{z$j$w{z$k$`|z$l$i|z$m$r|z$n${|z$o$d}z$p$m}z$q$v}z$r$_^{$s$h^{$t$q^{$u$z^{$v$c_{$w$l_{$x$u_{$y$^`{$z$g`{${$p`{$|$y`{$}$ba{$^%ka{$",
-	// 62285 case 32 bits
-	"b^^%#$^%pxz$g^^1#p^^9#",
-	// 62294 case 33 bits
-	"b^^%#$^%yxz$g^^1#p^^9#",
-	// 62303 case 34 bits
-	"b^^%#$^%byz$g^^1#p^^9#",
-	// 62312 case 35 bits
-	"b^^%#$^%kyz$g^^1#p^^9#",
-	// 62321 case 36 bits
-	"b^^%#$^%tyz$g^^1#p^^9#",
-	// 62330 case 37 bits
-	"b^^%#$^%}yz$g^^1#p^^9#",
-	// 62339 case 38 bits
-	"b^^%#$^%fzz$g^^1#p^^9#",
-	// 62348 case 39 bits
-	"b^^%#$^%ozz$g^^1#p^^9#",
-	// 62357 case 40 bits
-	"b^^%#$^%xzz$g^^1#p^^9#",
-	// 62366 case 41 bits
-	"b^^%#$^%a{z$g^^1#p^^9#",
-	// 62375 case 42 bits
-	"b^^%#$^%j{z$g^^1#p^^9#",
-	// 62384 case 43 bits
-	"b^^%#$^%s{z$g^^1#p^^9#",
-	// 62393 case 44 bits
-	"b^^%#$^%|{z$g^^1#p^^9#",
-	// 62402 case 45 bits
-	"b^^%#$^%e|z$g^^1#p^^9#",
-	// 62411 case 46 bits
-	"b^^%#$^%n|z$g^^1#p^^9#",
-	// 62420 case 47 bits
-	"b^^%#$^%w|z$g^^1#p^^9#",
-	// 62429 case 48 bits
-	"b^^%#$^%`}z$g^^1#p^^9#",
-	// 62438 case 49 bits
-	"b^^%#$^%i}z$g^^1#p^^9#",
-	// 62447 case 50 bits
-	"b^^%#$^%r}z$g^^1#p^^9#",
-	// 62456 case 51 bits
-	"b^^%#$^%{}z$g^^1#p^^9#",
-	// 62465 case 52 bits
-	"b^^%#$^%d^{$g^^1#p^^9#",
-	// 62474 case 53 bits
-	"b^^%#$^%m^{$g^^1#p^^9#",
-	// 62483 case 54 bits
-	"b^^%#$^%v^{$g^^1#p^^9#",
-	// 62492 case 55 bits
-	"b^^%#$^%__{$g^^1#p^^9#",
-	// 62501 case 56 bits
-	"b^^%#$^%h_{$g^^1#p^^9#",
-	// 62510 case 57 bits
-	"b^^%#$^%q_{$g^^1#p^^9#",
-	// 62519 case 58 bits
-	"b^^%#$^%z_{$g^^1#p^^9#",
-	// 62528 case 59 bits
-	"b^^%#$^%c`{$g^^1#p^^9#",
-	// 62537 case 60 bits
-	"b^^%#$^%l`{$g^^1#p^^9#",
-	// 62546 case 61 bits
-	"b^^%#$^%u`{$g^^1#p^^9#",
-	// 62555 case 62 bits
-	"b^^%#$^%^a{$g^^1#p^^9#",
-	// 62564 case 63 bits
-	"b^^%#$^%ga{$g^^1#p^^9#",
-	// 62573 case 64 bits
-	"b^^%#$^%pa{$g^^1#p^^9#",
-	// 62582 case G_ATOMICRMW_MAX
-	"'#_$^$yc{$_$bd{$`$kd{$a$td{$b$}d{$c$fe{$d$oe{$e$xe{$f$af{$g$jf{$h$sf{$i$|f{$j$eg{$k$ng{$l$wg{$m$`h{$n$ih{$o$rh{$p${h{$q$di{$r$mi{$s$vi{$t$_j{$u$hj{$v$qj{$w$zj{$x$ck{$y$lk{$z$uk{${$^l{$|$gl{$}$pl{$^%yl{$",
-	// 62651 case 32 bits
-	"b^^%#$^%^d{$g^^1#p^^9#",
-	// 62660 case 33 bits
-	"b^^%#$^%gd{$g^^1#p^^9#",
-	// 62669 case 34 bits
-	"b^^%#$^%pd{$g^^1#p^^9#",
-	// 62678 case 35 bits
-	"b^^%#$^%yd{$g^^1#p^^9#",
-	// 62687 case 36 bits
-	"b^^%#$^%be{$g^^1#p^^9#",
-	// 62696 case 37 bits
-	"b^^%#$^%ke{$g^^1#p^^9#",
-	// 62705 case 38 bits
-	"b^^%#$^%te{$g^^1#p^^9#",
-	// 62714 case 39 bits
-	"b^^%#$^%}e{$g^^1#p^^9#",
-	// 62723 case 40 bits
-	"b^^%#$^%ff{$g^^1#p^^9#",
-	// 62732 case 41 bits
-	"b^^%#$^%of{$g^^1#p^^9#",
-	// 62741 case 42 bits
-	"b^^%#$^%xf{$g^^1#p^^9#",
-	// 62750 case 43 bits
-	"b^^%#$^%ag{$g^^1#p^^9#",
-	// 62759 case 44 bits
-	"b^^%#$^%jg{$g^^1#p^^9#",
-	// 62768 case 45 bits
-	"b^^%#$^%sg{$g^^1#p^^9#",
-	// 62777 case 46 bits
-	"b^^%#$^%|g{$g^^1#p^^9#",
-	// 62786 case 47 bits
-	"b^^%#$^%eh{$g^^1#p^^9#",
-	// 62795 case 48 bits
-	"b^^%#$^%nh{$g^^1#p^^9#",
-	// 62804 case 49 bits
-	"b^^%#$^%wh{$g^^1#p^^9#",
-	// 62813 case 50 bits
-	"b^^%#$^%`i{$g^^1#p^^9#",
-	// 62822 case 51 bits
-	"b^^%#$^%ii{$g^^1#p^^9#",
-	// 62831 case 52 bits
-	"b^^%#$^%ri{$g^^1#p^^9#",
-	// 62840 case 53 bits
-	"b^^%#$^%{i{$g^^1#p^^9#",
-	// 62849 case 54 bits
-	"b^^%#$^%dj{$g^^1#p^^9#",
-	// 62858 case 55 bits
-	"b^^%#$^%mj{$g^^1#p^^9#",
-	// 62867 case 56 bits
-	"b^^%#$^%vj{$g^^1#p^^9#",
-	// 62876 case 57 bits
-	"b^^%#$^%_k{$g^^1#p^^9#",
-	// 62885 case 58 bits
-	"b^^%#$^%hk{$g^^1#p^^9#",
-	// 62894 case 59 bits
-	"b^^%#$^%qk{$g^^1#p^^9#",
-	// 62903 case 60 bits
-	"b^^%#$^%zk{$g^^1#p^^9#",
-	// 62912 case 61 bits
-	"b^^%#$^%cl{$g^^1#p^^9#",
-	// 62921 case 62 bits
-	"b^^%#$^%ll{$g^^1#p^^9#",
-	// 62930 case 63 bits
-	"b^^%#$^%ul{$g^^1#p^^9#",
-	// 62939 case 64 bits
-	"b^^%#$^%^m{$g^^1#p^^9#",
-	// 62948 case G_ATOMICRMW_MIN
-	"'#_$^$go{$_$po{$`$yo{$a$bp{$b$kp{$c$tp{$d$}p{$e$fq{$f$oq{$g$xq{$h$ar{$i$jr{$j$sr{$k$|r{$l$es{$m$ns{$n$ws{$o$`t{$p$it{$q$rt{$r${t{$s$du{$t$mu{$u$vu{$v$_v{$w$hv{$x$qv{$y$zv{$z$cw{${$lw{$|$uw{$}$^x{$^%gx{$",
-	// 63017 case 32 bits
-	"b^^%#$^%lo{$g^^1#p^^9#",
-	// 63026 case 33 bits
-	"b^^%#$^%uo{$g^^1#p^^9#",
-	// 63035 case 34 bits
-	"b^^%#$^%^p{$g^^1#p^^9#",
-	// 63044 case 35 bits
-	"b^^%#$^%gp{$g^^1#p^^9#",
-	// 63053 case 36 bits
-	"b^^%#$^%pp{$g^^1#p^^9#",
-	// 63062 case 37 bits
-	"b^^%#$^%yp{$g^^1#p^^9#",
-	// 63071 case 38 bits
-	"b^^%#$^%bq{$g^^1#p^^9#",
-	// 63080 case 39 bits
-	"b^^%#$^%kq{$g^^1#p^^9#",
-	// 63089 case 40 bits
-	"b^^%#$^%tq{$g^^1#p^^9#",
-	// 63098 case 41 bits
-	"b^^%#$^%}q{$g^^1#p^^9#",
-	// 63107 case 42 bits
-	"b^^%#$^%fr{$g^^1#p^^9#",
-	// 63116 case 43 bits
-	"b^^%#$^%or{$g^^1#p^^9#",
-	// 63125 case 44 bits
-	"b^^%#$^%xr{$g^^1#p^^9#",
-	// 63134 case 45 bits
-	"b^^%#$^%as{$g^^1#p^^9#",
-	// 63143 case 46 bits
-	"b^^%#$^%js{$g^^1#p^^9#",
-	// 63152 case 47 bits
-	"b^^%#$^%ss{$g^^1#p^^9#",
-	// 63161 case 48 bits
-	"b^^%#$^%|s{$g^^1#p^^9#",
-	// 63170 case 49 bits
-	"b^^%#$^%et{$g^^1#p^^9#",
-	// 63179 case 50 bits
-	"b^^%#$^%nt{$g^^1#p^^9#",
-	// 63188 case 51 bits
-	"b^^%#$^%wt{$g^^1#p^^9#",
-	// 63197 case 52 bits
-	"b^^%#$^%`u{$g^^1#p^^9#",
-	// 63206 case 53 bits
-	"b^^%#$^%iu{$g^^1#p^^9#",
-	// 63215 case 54 bits
-	"b^^%#$^%ru{$g^^1#p^^9#",
-	// 63224 case 55 bits
-	"b^^%#$^%{u{$g^^1#p^^9#",
-	// 63233 case 56 bits
-	"b^^%#$^%dv{$g^^1#p^^9#",
-	// 63242 case 57 bits
-	"b^^%#$^%mv{$g^^1#p^^9#",
-	// 63251 case 58 bits
-	"b^^%#$^%vv{$g^^1#p^^9#",
-	// 63260 case 59 bits
-	"b^^%#$^%_w{$g^^1#p^^9#",
-	// 63269 case 60 bits
-	"b^^%#$^%hw{$g^^1#p^^9#",
-	// 63278 case 61 bits
-	"b^^%#$^%qw{$g^^1#p^^9#",
-	// 63287 case 62 bits
-	"b^^%#$^%zw{$g^^1#p^^9#",
-	// 63296 case 63 bits
-	"b^^%#$^%cx{$g^^1#p^^9#",
-	// 63305 case 64 bits
-	"b^^%#$^%lx{$g^^1#p^^9#",
-	// 63314 case G_ATOMICRMW_UMAX
-	"'#_$^$uz{$_$^{{$`$g{{$a$p{{$b$y{{$c$b|{$d$k|{$e$t|{$f$}|{$g$f}{$h$o}{$i$x}{$j$a^|$k$j^|$l$s^|$m$|^|$n$e_|$o$n_|$p$w_|$q$``|$r$i`|$s$r`|$t${`|$u$da|$v$ma|$w$va|$x$_b|$y$hb|$z$qb|${$zb|$|$cc|$}$lc|$^%uc|$",
-	// 63383 case 32 bits
-	"b^^%#$^%zz{$g^^1#p^^9#",
-	// 63392 case 33 bits
-	"b^^%#$^%c{{$g^^1#p^^9#",
-	// 63401 case 34 bits
-	"b^^%#$^%l{{$g^^1#p^^9#",
-	// 63410 case 35 bits
-	"b^^%#$^%u{{$g^^1#p^^9#",
-	// 63419 case 36 bits
-	"b^^%#$^%^|{$g^^1#p^^9#",
-	// 63428 case 37 bits
-	"b^^%#$^%g|{$g^^1#p^^9#",
-	// 63437 case 38 bits
-	"b^^%#$^%p|{$g^^1#p^^9#",
-	// 63446 case 39 bits
-	"b^^%#$^%y|{$g^^1#p^^9#",
-	// 63455 case 40 bits
-	"b^^%#$^%b}{$g^^1#p^^9#",
-	// 63464 case 41 bits
-	"b^^%#$^%k}{$g^^1#p^^9#",
-	// 63473 case 42 bits
-	"b^^%#$^%t}{$g^^1#p^^9#",
-	// 63482 case 43 bits
-	"b^^%#$^%}}{$g^^1#p^^9#",
-	// 63491 case 44 bits
-	"b^^%#$^%f^|$g^^1#p^^9#",
-	// 63500 case 45 bits
-	"b^^%#$^%o^|$g^^1#p^^9#",
-	// 63509 case 46 bits
-	"b^^%#$^%x^|$g^^1#p^^9#",
-	// 63518 case 47 bits
-	"b^^%#$^%a_|$g^^1#p^^9#",
-	// 63527 case 48 bits
-	"b^^%#$^%j_|$g^^1#p^^9#",
-	// 63536 case 49 bits
-	"b^^%#$^%s_|$g^^1#p^^9#",
-	// 63545 case 50 bits
-	"b^^%#$^%|_|$g^^1#p^^9#",
-	// 63554 case 51 bits
-	"b^^%#$^%e`|$g^^1#p^^9#",
-	// 63563 case 52 bits
-	"b^^%#$^%n`|$g^^1#p^^9#",
-	// 63572 case 53 bits
-	"b^^%#$^%w`|$g^^1#p^^9#",
-	// 63581 case 54 bits
-	"b^^%#$^%`a|$g^^1#p^^9#",
-	// 63590 case 55 bits
-	"b^^%#$^%ia|$g^^1#p^^9#",
-	// 63599 case 56 bits
-	"b^^%#$^%ra|$g^^1#p^^9#",
-	// 63608 case 57 bits
-	"b^^%#$^%{a|$g^^1#p^^9#",
-	// 63617 case 58 bits
-	"b^^%#$^%db|$g^^1#p^^9#",
-	// 63626 case 59 bits
-	"b^^%#$^%mb|$g^^1#p^^9#",
-	// 63635 case 60 bits
-	"b^^%#$^%vb|$g^^1#p^^9#",
-	// 63644 case 61 bits
-	"b^^%#$^%_c|$g^^1#p^^9#",
-	// 63653 case 62 bits
-	"b^^%#$^%hc|$g^^1#p^^9#",
-	// 63662 case 63 bits
-	"b^^%#$^%qc|$g^^1#p^^9#",
-	// 63671 case 64 bits
-	"b^^%#$^%zc|$g^^1#p^^9#",
-	// 63680 case G_ATOMICRMW_UMIN
-	"'#_$^$cf|$_$lf|$`$uf|$a$^g|$b$gg|$c$pg|$d$yg|$e$bh|$f$kh|$g$th|$h$}h|$i$fi|$j$oi|$k$xi|$l$aj|$m$jj|$n$sj|$o$|j|$p$ek|$q$nk|$r$wk|$s$`l|$t$il|$u$rl|$v${l|$w$dm|$x$mm|$y$vm|$z$_n|${$hn|$|$qn|$}$zn|$^%co|$",
-	// 63749 case 32 bits
-	"b^^%#$^%hf|$g^^1#p^^9#",
-	// 63758 case 33 bits
-	"b^^%#$^%qf|$g^^1#p^^9#",
-	// 63767 case 34 bits
-	"b^^%#$^%zf|$g^^1#p^^9#",
-	// 63776 case 35 bits
-	"b^^%#$^%cg|$g^^1#p^^9#",
-	// 63785 case 36 bits
-	"b^^%#$^%lg|$g^^1#p^^9#",
-	// 63794 case 37 bits
-	"b^^%#$^%ug|$g^^1#p^^9#",
-	// 63803 case 38 bits
-	"b^^%#$^%^h|$g^^1#p^^9#",
-	// 63812 case 39 bits
-	"b^^%#$^%gh|$g^^1#p^^9#",
-	// 63821 case 40 bits
-	"b^^%#$^%ph|$g^^1#p^^9#",
-	// 63830 case 41 bits
-	"b^^%#$^%yh|$g^^1#p^^9#",
-	// 63839 case 42 bits
-	"b^^%#$^%bi|$g^^1#p^^9#",
-	// 63848 case 43 bits
-	"b^^%#$^%ki|$g^^1#p^^9#",
-	// 63857 case 44 bits
-	"b^^%#$^%ti|$g^^1#p^^9#",
-	// 63866 case 45 bits
-	"b^^%#$^%}i|$g^^1#p^^9#",
-	// 63875 case 46 bits
-	"b^^%#$^%fj|$g^^1#p^^9#",
-	// 63884 case 47 bits
-	"b^^%#$^%oj|$g^^1#p^^9#",
-	// 63893 case 48 bits
-	"b^^%#$^%xj|$g^^1#p^^9#",
-	// 63902 case 49 bits
-	"b^^%#$^%ak|$g^^1#p^^9#",
-	// 63911 case 50 bits
-	"b^^%#$^%jk|$g^^1#p^^9#",
-	// 63920 case 51 bits
-	"b^^%#$^%sk|$g^^1#p^^9#",
-	// 63929 case 52 bits
-	"b^^%#$^%|k|$g^^1#p^^9#",
-	// 63938 case 53 bits
-	"b^^%#$^%el|$g^^1#p^^9#",
-	// 63947 case 54 bits
-	"b^^%#$^%nl|$g^^1#p^^9#",
-	// 63956 case 55 bits
-	"b^^%#$^%wl|$g^^1#p^^9#",
-	// 63965 case 56 bits
-	"b^^%#$^%`m|$g^^1#p^^9#",
-	// 63974 case 57 bits
-	"b^^%#$^%im|$g^^1#p^^9#",
-	// 63983 case 58 bits
-	"b^^%#$^%rm|$g^^1#p^^9#",
-	// 63992 case 59 bits
-	"b^^%#$^%{m|$g^^1#p^^9#",
-	// 64001 case 60 bits
-	"b^^%#$^%dn|$g^^1#p^^9#",
-	// 64010 case 61 bits
-	"b^^%#$^%mn|$g^^1#p^^9#",
-	// 64019 case 62 bits
-	"b^^%#$^%vn|$g^^1#p^^9#",
-	// 64028 case 63 bits
-	"b^^%#$^%_o|$g^^1#p^^9#",
-	// 64037 case 64 bits
-	"b^^%#$^%ho|$g^^1#p^^9#",
-	// 64046 case G_FENCE
+	// 59658 case 64 bits
+	"c^$agx$$}}}}}}&mfx$`+agx$$/rfx$cn%agx$$#wfx$cn&agx$$#|fx$.agx$|%p^^|$agx$cv%lix$'+lgx$3|gx$^$lhx$^%|hx$",
+	// 59694 case 8
+	"en&qgx$*p^^5qgx$cn&lix$%(xgx$*zgx$",
+	// 59706 case release
+	"p^^7lix$",
+	// 59708 case seq_cst
+	"p^^z$lix$",
+	// 59710 case 16
+	"en&ahx$*p^^5ahx$cn&lix$%(hhx$*jhx$",
+	// 59722 case release
+	"p^^7lix$",
+	// 59724 case seq_cst
+	"p^^z$lix$",
+	// 59726 case 32
+	"en&qhx$*p^^5qhx$cn&lix$%(xhx$*zhx$",
+	// 59738 case release
+	"p^^7lix$",
+	// 59740 case seq_cst
+	"p^^z$lix$",
+	// 59742 case 64
+	"en&aix$*p^^5aix$cn&lix$%(hix$*jix$",
+	// 59754 case release
+	"p^^7lix$",
+	// 59756 case seq_cst
+	"p^^z$lix$cn%#$#qix$cn&#$#vix$g^^'#p^^r$#",
+	// 59772 case G_ATOMIC_CMPXCHG
+	"'#_$^$_lx$_$hlx$`$qlx$a$zlx$b$cmx$c$lmx$d$umx$e$^nx$f$gnx$g$pnx$h$ynx$i$box$j$kox$k$tox$l$}ox$m$fpx$n$opx$o$xpx$p$aqx$q$jqx$r$sqx$s$|qx$t$erx$u$nrx$v$wrx$w$`sx$x$isx$y$rsx$z${sx${$dtx$|$mtx$}$vtx$^%_ux$",
+	// 59841 case 32 bits
+	"b^^%#$^%dlx$g^^3#p^^^%#",
+	// 59850 case 33 bits
+	"b^^%#$^%mlx$g^^3#p^^^%#",
+	// 59859 case 34 bits
+	"b^^%#$^%vlx$g^^3#p^^^%#",
+	// 59868 case 35 bits
+	"b^^%#$^%_mx$g^^3#p^^^%#",
+	// 59877 case 36 bits
+	"b^^%#$^%hmx$g^^3#p^^^%#",
+	// 59886 case 37 bits
+	"b^^%#$^%qmx$g^^3#p^^^%#",
+	// 59895 case 38 bits
+	"b^^%#$^%zmx$g^^3#p^^^%#",
+	// 59904 case 39 bits
+	"b^^%#$^%cnx$g^^3#p^^^%#",
+	// 59913 case 40 bits
+	"b^^%#$^%lnx$g^^3#p^^^%#",
+	// 59922 case 41 bits
+	"b^^%#$^%unx$g^^3#p^^^%#",
+	// 59931 case 42 bits
+	"b^^%#$^%^ox$g^^3#p^^^%#",
+	// 59940 case 43 bits
+	"b^^%#$^%gox$g^^3#p^^^%#",
+	// 59949 case 44 bits
+	"b^^%#$^%pox$g^^3#p^^^%#",
+	// 59958 case 45 bits
+	"b^^%#$^%yox$g^^3#p^^^%#",
+	// 59967 case 46 bits
+	"b^^%#$^%bpx$g^^3#p^^^%#",
+	// 59976 case 47 bits
+	"b^^%#$^%kpx$g^^3#p^^^%#",
+	// 59985 case 48 bits
+	"b^^%#$^%tpx$g^^3#p^^^%#",
+	// 59994 case 49 bits
+	"b^^%#$^%}px$g^^3#p^^^%#",
+	// 60003 case 50 bits
+	"b^^%#$^%fqx$g^^3#p^^^%#",
+	// 60012 case 51 bits
+	"b^^%#$^%oqx$g^^3#p^^^%#",
+	// 60021 case 52 bits
+	"b^^%#$^%xqx$g^^3#p^^^%#",
+	// 60030 case 53 bits
+	"b^^%#$^%arx$g^^3#p^^^%#",
+	// 60039 case 54 bits
+	"b^^%#$^%jrx$g^^3#p^^^%#",
+	// 60048 case 55 bits
+	"b^^%#$^%srx$g^^3#p^^^%#",
+	// 60057 case 56 bits
+	"b^^%#$^%|rx$g^^3#p^^^%#",
+	// 60066 case 57 bits
+	"b^^%#$^%esx$g^^3#p^^^%#",
+	// 60075 case 58 bits
+	"b^^%#$^%nsx$g^^3#p^^^%#",
+	// 60084 case 59 bits
+	"b^^%#$^%wsx$g^^3#p^^^%#",
+	// 60093 case 60 bits
+	"b^^%#$^%`tx$g^^3#p^^^%#",
+	// 60102 case 61 bits
+	"b^^%#$^%itx$g^^3#p^^^%#",
+	// 60111 case 62 bits
+	"b^^%#$^%rtx$g^^3#p^^^%#",
+	// 60120 case 63 bits
+	"b^^%#$^%{tx$g^^3#p^^^%#",
+	// 60129 case 64 bits
+	"b^^%#$^%dux$g^^3#p^^`%#",
+	// 60138 case G_ATOMICRMW_XCHG
+	"'#_$^$mwx$_$vwx$`$_xx$a$hxx$b$qxx$c$zxx$d$cyx$e$lyx$f$uyx$g$^zx$h$gzx$i$pzx$j$yzx$k$b{x$l$k{x$m$t{x$n$}{x$o$f|x$p$o|x$q$x|x$r$a}x$s$j}x$t$s}x$u$|}x$v$e^y$w$n^y$x$w^y$y$`_y$z$i_y${$r_y$|${_y$}$d`y$^%m`y$",
+	// 60207 case 32 bits
+	"b^^%#$^%rwx$g^^1#p^^9#",
+	// 60216 case 33 bits
+	"b^^%#$^%{wx$g^^1#p^^9#",
+	// 60225 case 34 bits
+	"b^^%#$^%dxx$g^^1#p^^9#",
+	// 60234 case 35 bits
+	"b^^%#$^%mxx$g^^1#p^^9#",
+	// 60243 case 36 bits
+	"b^^%#$^%vxx$g^^1#p^^9#",
+	// 60252 case 37 bits
+	"b^^%#$^%_yx$g^^1#p^^9#",
+	// 60261 case 38 bits
+	"b^^%#$^%hyx$g^^1#p^^9#",
+	// 60270 case 39 bits
+	"b^^%#$^%qyx$g^^1#p^^9#",
+	// 60279 case 40 bits
+	"b^^%#$^%zyx$g^^1#p^^9#",
+	// 60288 case 41 bits
+	"b^^%#$^%czx$g^^1#p^^9#",
+	// 60297 case 42 bits
+	"b^^%#$^%lzx$g^^1#p^^9#",
+	// 60306 case 43 bits
+	"b^^%#$^%uzx$g^^1#p^^9#",
+	// 60315 case 44 bits
+	"b^^%#$^%^{x$g^^1#p^^9#",
+	// 60324 case 45 bits
+	"b^^%#$^%g{x$g^^1#p^^9#",
+	// 60333 case 46 bits
+	"b^^%#$^%p{x$g^^1#p^^9#",
+	// 60342 case 47 bits
+	"b^^%#$^%y{x$g^^1#p^^9#",
+	// 60351 case 48 bits
+	"b^^%#$^%b|x$g^^1#p^^9#",
+	// 60360 case 49 bits
+	"b^^%#$^%k|x$g^^1#p^^9#",
+	// 60369 case 50 bits
+	"b^^%#$^%t|x$g^^1#p^^9#",
+	// 60378 case 51 bits
+	"b^^%#$^%}|x$g^^1#p^^9#",
+	// 60387 case 52 bits
+	"b^^%#$^%f}x$g^^1#p^^9#",
+	// 60396 case 53 bits
+	"b^^%#$^%o}x$g^^1#p^^9#",
+	// 60405 case 54 bits
+	"b^^%#$^%x}x$g^^1#p^^9#",
+	// 60414 case 55 bits
+	"b^^%#$^%a^y$g^^1#p^^9#",
+	// 60423 case 56 bits
+	"b^^%#$^%j^y$g^^1#p^^9#",
+	// 60432 case 57 bits
+	"b^^%#$^%s^y$g^^1#p^^9#",
+	// 60441 case 58 bits
+	"b^^%#$^%|^y$g^^1#p^^9#",
+	// 60450 case 59 bits
+	"b^^%#$^%e_y$g^^1#p^^9#",
+	// 60459 case 60 bits
+	"b^^%#$^%n_y$g^^1#p^^9#",
+	// 60468 case 61 bits
+	"b^^%#$^%w_y$g^^1#p^^9#",
+	// 60477 case 62 bits
+	"b^^%#$^%``y$g^^1#p^^9#",
+	// 60486 case 63 bits
+	"b^^%#$^%i`y$g^^1#p^^9#",
+	// 60495 case 64 bits
+	"b^^%#$^%r`y$g^^1#p^^9#",
+	// 60504 case G_ATOMICRMW_ADD
+	"'#_$^${by$_$dcy$`$mcy$a$vcy$b$_dy$c$hdy$d$qdy$e$zdy$f$cey$g$ley$h$uey$i$^fy$j$gfy$k$pfy$l$yfy$m$bgy$n$kgy$o$tgy$p$}gy$q$fhy$r$ohy$s$xhy$t$aiy$u$jiy$v$siy$w$|iy$x$ejy$y$njy$z$wjy${$`ky$|$iky$}$rky$^%{ky$",
+	// 60573 case 32 bits
+	"b^^%#$^%`cy$g^^1#p^^9#",
+	// 60582 case 33 bits
+	"b^^%#$^%icy$g^^1#p^^9#",
+	// 60591 case 34 bits
+	"b^^%#$^%rcy$g^^1#p^^9#",
+	// 60600 case 35 bits
+	"b^^%#$^%{cy$g^^1#p^^9#",
+	// 60609 case 36 bits
+	"b^^%#$^%ddy$g^^1#p^^9#",
+	// 60618 case 37 bits
+	"b^^%#$^%mdy$g^^1#p^^9#",
+	// 60627 case 38 bits
+	"b^^%#$^%vdy$g^^1#p^^9#",
+	// 60636 case 39 bits
+	"b^^%#$^%_ey$g^^1#p^^9#",
+	// 60645 case 40 bits
+	"b^^%#$^%hey$g^^1#p^^9#",
+	// 60654 case 41 bits
+	"b^^%#$^%qey$g^^1#p^^9#",
+	// 60663 case 42 bits
+	"b^^%#$^%zey$g^^1#p^^9#",
+	// 60672 case 43 bits
+	"b^^%#$^%cfy$g^^1#p^^9#",
+	// 60681 case 44 bits
+	"b^^%#$^%lfy$g^^1#p^^9#",
+	// 60690 case 45 bits
+	"b^^%#$^%ufy$g^^1#p^^9#",
+	// 60699 case 46 bits
+	"b^^%#$^%^gy$g^^1#p^^9#",
+	// 60708 case 47 bits
+	"b^^%#$^%ggy$g^^1#p^^9#",
+	// 60717 case 48 bits
+	"b^^%#$^%pgy$g^^1#p^^9#",
+	// 60726 case 49 bits
+	"b^^%#$^%ygy$g^^1#p^^9#",
+	// 60735 case 50 bits
+	"b^^%#$^%bhy$g^^1#p^^9#",
+	// 60744 case 51 bits
+	"b^^%#$^%khy$g^^1#p^^9#",
+	// 60753 case 52 bits
+	"b^^%#$^%thy$g^^1#p^^9#",
+	// 60762 case 53 bits
+	"b^^%#$^%}hy$g^^1#p^^9#",
+	// 60771 case 54 bits
+	"b^^%#$^%fiy$g^^1#p^^9#",
+	// 60780 case 55 bits
+	"b^^%#$^%oiy$g^^1#p^^9#",
+	// 60789 case 56 bits
+	"b^^%#$^%xiy$g^^1#p^^9#",
+	// 60798 case 57 bits
+	"b^^%#$^%ajy$g^^1#p^^9#",
+	// 60807 case 58 bits
+	"b^^%#$^%jjy$g^^1#p^^9#",
+	// 60816 case 59 bits
+	"b^^%#$^%sjy$g^^1#p^^9#",
+	// 60825 case 60 bits
+	"b^^%#$^%|jy$g^^1#p^^9#",
+	// 60834 case 61 bits
+	"b^^%#$^%eky$g^^1#p^^9#",
+	// 60843 case 62 bits
+	"b^^%#$^%nky$g^^1#p^^9#",
+	// 60852 case 63 bits
+	"b^^%#$^%wky$g^^1#p^^9#",
+	// 60861 case 64 bits
+	"b^^%#$^%`ly$g^^1#p^^9#",
+	// 60870 case G_ATOMICRMW_SUB
+	"'#_$^$iny$_$rny$`${ny$a$doy$b$moy$c$voy$d$_py$e$hpy$f$qpy$g$zpy$h$cqy$i$lqy$j$uqy$k$^ry$l$gry$m$pry$n$yry$o$bsy$p$ksy$q$tsy$r$}sy$s$fty$t$oty$u$xty$v$auy$w$juy$x$suy$y$|uy$z$evy${$nvy$|$wvy$}$`wy$^%iwy$",
+	// 60939 case 32 bits
+	"b^^%#$^%nny$g^^1#p^^?#",
+	// 60948 case 33 bits
+	"b^^%#$^%wny$g^^1#p^^?#",
+	// 60957 case 34 bits
+	"b^^%#$^%`oy$g^^1#p^^?#",
+	// 60966 case 35 bits
+	"b^^%#$^%ioy$g^^1#p^^?#",
+	// 60975 case 36 bits
+	"b^^%#$^%roy$g^^1#p^^?#",
+	// 60984 case 37 bits
+	"b^^%#$^%{oy$g^^1#p^^?#",
+	// 60993 case 38 bits
+	"b^^%#$^%dpy$g^^1#p^^?#",
+	// 61002 case 39 bits
+	"b^^%#$^%mpy$g^^1#p^^?#",
+	// 61011 case 40 bits
+	"b^^%#$^%vpy$g^^1#p^^?#",
+	// 61020 case 41 bits
+	"b^^%#$^%_qy$g^^1#p^^?#",
+	// 61029 case 42 bits
+	"b^^%#$^%hqy$g^^1#p^^?#",
+	// 61038 case 43 bits
+	"b^^%#$^%qqy$g^^1#p^^?#",
+	// 61047 case 44 bits
+	"b^^%#$^%zqy$g^^1#p^^?#",
+	// 61056 case 45 bits
+	"b^^%#$^%cry$g^^1#p^^?#",
+	// 61065 case 46 bits
+	"b^^%#$^%lry$g^^1#p^^?#",
+	// 61074 case 47 bits
+	"b^^%#$^%ury$g^^1#p^^?#",
+	// 61083 case 48 bits
+	"b^^%#$^%^sy$g^^1#p^^?#",
+	// 61092 case 49 bits
+	"b^^%#$^%gsy$g^^1#p^^?#",
+	// 61101 case 50 bits
+	"b^^%#$^%psy$g^^1#p^^?#",
+	// 61110 case 51 bits
+	"b^^%#$^%ysy$g^^1#p^^?#",
+	// 61119 case 52 bits
+	"b^^%#$^%bty$g^^1#p^^?#",
+	// 61128 case 53 bits
+	"b^^%#$^%kty$g^^1#p^^?#",
+	// 61137 case 54 bits
+	"b^^%#$^%tty$g^^1#p^^?#",
+	// 61146 case 55 bits
+	"b^^%#$^%}ty$g^^1#p^^?#",
+	// 61155 case 56 bits
+	"b^^%#$^%fuy$g^^1#p^^?#",
+	// 61164 case 57 bits
+	"b^^%#$^%ouy$g^^1#p^^?#",
+	// 61173 case 58 bits
+	"b^^%#$^%xuy$g^^1#p^^?#",
+	// 61182 case 59 bits
+	"b^^%#$^%avy$g^^1#p^^?#",
+	// 61191 case 60 bits
+	"b^^%#$^%jvy$g^^1#p^^?#",
+	// 61200 case 61 bits
+	"b^^%#$^%svy$g^^1#p^^?#",
+	// 61209 case 62 bits
+	"b^^%#$^%|vy$g^^1#p^^?#",
+	// 61218 case 63 bits
+	"b^^%#$^%ewy$g^^1#p^^?#",
+	// 61227 case 64 bits
+	"b^^%#$^%nwy$g^^1#p^^?#",
+	// 61236 case G_ATOMICRMW_AND
+	"'#_$^$wyy$_$`zy$`$izy$a$rzy$b${zy$c$d{y$d$m{y$e$v{y$f$_|y$g$h|y$h$q|y$i$z|y$j$c}y$k$l}y$l$u}y$m$^^z$n$g^z$o$p^z$p$y^z$q$b_z$r$k_z$s$t_z$t$}_z$u$f`z$v$o`z$w$x`z$x$aaz$y$jaz$z$saz${$|az$|$ebz$}$nbz$^%wbz$",
+	// 61305 case 32 bits
+	"b^^%#$^%|yy$g^^1#p^^9#",
+	// 61314 case 33 bits
+	"b^^%#$^%ezy$g^^1#p^^9#",
+	// 61323 case 34 bits
+	"b^^%#$^%nzy$g^^1#p^^9#",
+	// 61332 case 35 bits
+	"b^^%#$^%wzy$g^^1#p^^9#",
+	// 61341 case 36 bits
+	"b^^%#$^%`{y$g^^1#p^^9#",
+	// 61350 case 37 bits
+	"b^^%#$^%i{y$g^^1#p^^9#",
+	// 61359 case 38 bits
+	"b^^%#$^%r{y$g^^1#p^^9#",
+	// 61368 case 39 bits
+	"b^^%#$^%{{y$g^^1#p^^9#",
+	// 61377 case 40 bits
+	"b^^%#$^%d|y$g^^1#p^^9#",
+	// 61386 case 41 bits
+	"b^^%#$^%m|y$g^^1#p^^9#",
+	// 61395 case 42 bits
+	"b^^%#$^%v|y$g^^1#p^^9#",
+	// 61404 case 43 bits
+	"b^^%#$^%_}y$g^^1#p^^9#",
+	// 61413 case 44 bits
+	"b^^%#$^%h}y$g^^1#p^^9#",
+	// 61422 case 45 bits
+	"b^^%#$^%q}y$g^^1#p^^9#",
+	// 61431 case 46 bits
+	"b^^%#$^%z}y$g^^1#p^^9#",
+	// 61440 case 47 bits
+	"b^^%#$^%c^z$g^^1#p^^9#",
+	// 61449 case 48 bits
+	"b^^%#$^%l^z$g^^1#p^^9#",
+	// 61458 case 49 bits
+	"b^^%#$^%u^z$g^^1#p^^9#",
+	// 61467 case 50 bits
+	"b^^%#$^%^_z$g^^1#p^^9#",
+	// 61476 case 51 bits
+	"b^^%#$^%g_z$g^^1#p^^9#",
+	// 61485 case 52 bits
+	"b^^%#$^%p_z$g^^1#p^^9#",
+	// 61494 case 53 bits
+	"b^^%#$^%y_z$g^^1#p^^9#",
+	// 61503 case 54 bits
+	"b^^%#$^%b`z$g^^1#p^^9#",
+	// 61512 case 55 bits
+	"b^^%#$^%k`z$g^^1#p^^9#",
+	// 61521 case 56 bits
+	"b^^%#$^%t`z$g^^1#p^^9#",
+	// 61530 case 57 bits
+	"b^^%#$^%}`z$g^^1#p^^9#",
+	// 61539 case 58 bits
+	"b^^%#$^%faz$g^^1#p^^9#",
+	// 61548 case 59 bits
+	"b^^%#$^%oaz$g^^1#p^^9#",
+	// 61557 case 60 bits
+	"b^^%#$^%xaz$g^^1#p^^9#",
+	// 61566 case 61 bits
+	"b^^%#$^%abz$g^^1#p^^9#",
+	// 61575 case 62 bits
+	"b^^%#$^%jbz$g^^1#p^^9#",
+	// 61584 case 63 bits
+	"b^^%#$^%sbz$g^^1#p^^9#",
+	// 61593 case 64 bits
+	"b^^%#$^%|bz$g^^1#p^^9#",
+	// 61602 case G_ATOMICRMW_NAND
+	"'#_$^$eez$_$nez$`$wez$a$`fz$b$ifz$c$rfz$d${fz$e$dgz$f$mgz$g$vgz$h$_hz$i$hhz$j$qhz$k$zhz$l$ciz$m$liz$n$uiz$o$^jz$p$gjz$q$pjz$r$yjz$s$bkz$t$kkz$u$tkz$v$}kz$w$flz$x$olz$y$xlz$z$amz${$jmz$|$smz$}$|mz$^%enz$",
+	// 61671 case 32 bits
+	"b^^%#$^%jez$g^^3#p^^A#",
+	// 61680 case 33 bits
+	"b^^%#$^%sez$g^^3#p^^A#",
+	// 61689 case 34 bits
+	"b^^%#$^%|ez$g^^3#p^^A#",
+	// 61698 case 35 bits
+	"b^^%#$^%efz$g^^3#p^^A#",
+	// 61707 case 36 bits
+	"b^^%#$^%nfz$g^^3#p^^A#",
+	// 61716 case 37 bits
+	"b^^%#$^%wfz$g^^3#p^^A#",
+	// 61725 case 38 bits
+	"b^^%#$^%`gz$g^^3#p^^A#",
+	// 61734 case 39 bits
+	"b^^%#$^%igz$g^^3#p^^A#",
+	// 61743 case 40 bits
+	"b^^%#$^%rgz$g^^3#p^^A#",
+	// 61752 case 41 bits
+	"b^^%#$^%{gz$g^^3#p^^A#",
+	// 61761 case 42 bits
+	"b^^%#$^%dhz$g^^3#p^^A#",
+	// 61770 case 43 bits
+	"b^^%#$^%mhz$g^^3#p^^A#",
+	// 61779 case 44 bits
+	"b^^%#$^%vhz$g^^3#p^^A#",
+	// 61788 case 45 bits
+	"b^^%#$^%_iz$g^^3#p^^A#",
+	// 61797 case 46 bits
+	"b^^%#$^%hiz$g^^3#p^^A#",
+	// 61806 case 47 bits
+	"b^^%#$^%qiz$g^^3#p^^A#",
+	// 61815 case 48 bits
+	"b^^%#$^%ziz$g^^3#p^^A#",
+	// 61824 case 49 bits
+	"b^^%#$^%cjz$g^^3#p^^A#",
+	// 61833 case 50 bits
+	"b^^%#$^%ljz$g^^3#p^^A#",
+	// 61842 case 51 bits
+	"b^^%#$^%ujz$g^^3#p^^A#",
+	// 61851 case 52 bits
+	"b^^%#$^%^kz$g^^3#p^^A#",
+	// 61860 case 53 bits
+	"b^^%#$^%gkz$g^^3#p^^A#",
+	// 61869 case 54 bits
+	"b^^%#$^%pkz$g^^3#p^^A#",
+	// 61878 case 55 bits
+	"b^^%#$^%ykz$g^^3#p^^A#",
+	// 61887 case 56 bits
+	"b^^%#$^%blz$g^^3#p^^A#",
+	// 61896 case 57 bits
+	"b^^%#$^%klz$g^^3#p^^A#",
+	// 61905 case 58 bits
+	"b^^%#$^%tlz$g^^3#p^^A#",
+	// 61914 case 59 bits
+	"b^^%#$^%}lz$g^^3#p^^A#",
+	// 61923 case 60 bits
+	"b^^%#$^%fmz$g^^3#p^^A#",
+	// 61932 case 61 bits
+	"b^^%#$^%omz$g^^3#p^^A#",
+	// 61941 case 62 bits
+	"b^^%#$^%xmz$g^^3#p^^A#",
+	// 61950 case 63 bits
+	"b^^%#$^%anz$g^^3#p^^A#",
+	// 61959 case 64 bits
+	"b^^%#$^%jnz$g^^3#p^^A#",
+	// 61968 case G_ATOMICRMW_OR
+	"'#_$^$spz$_$|pz$`$eqz$a$nqz$b$wqz$c$`rz$d$irz$e$rrz$f${rz$g$dsz$h$msz$i$vsz$j$_tz$k$htz$l$qtz$m$ztz$n$cuz$o$luz$p$uuz$q$^vz$r$gvz$s$pvz$t$yvz$u$bwz$v$kwz$w$twz$x$}wz$y$fxz$z$oxz${$xxz$|$ayz$}$jyz$^%syz$",
+	// 62037 case 32 bits
+	"b^^%#$^%xpz$g^^1#p^^9#",
+	// 62046 case 33 bits
+	"b^^%#$^%aqz$g^^1#p^^9#",
+	// 62055 case 34 bits
+	"b^^%#$^%jqz$g^^1#p^^9#",
+	// 62064 case 35 bits
+	"b^^%#$^%sqz$g^^1#p^^9#",
+	// 62073 case 36 bits
+	"b^^%#$^%|qz$g^^1#p^^9#",
+	// 62082 case 37 bits
+	"b^^%#$^%erz$g^^1#p^^9#",
+	// 62091 case 38 bits
+	"b^^%#$^%nrz$g^^1#p^^9#",
+	// 62100 case 39 bits
+	"b^^%#$^%wrz$g^^1#p^^9#",
+	// 62109 case 40 bits
+	"b^^%#$^%`sz$g^^1#p^^9#",
+	// 62118 case 41 bits
+	"b^^%#$^%isz$g^^1#p^^9#",
+	// 62127 case 42 bits
+	"b^^%#$^%rsz$g^^1#p^^9#",
+	// 62136 case 43 bits
+	"b^^%#$^%{sz$g^^1#p^^9#",
+	// 62145 case 44 bits
+	"b^^%#$^%dtz$g^^1#p^^9#",
+	// 62154 case 45 bits
+	"b^^%#$^%mtz$g^^1#p^^9#",
+	// 62163 case 46 bits
+	"b^^%#$^%vtz$g^^1#p^^9#",
+	// 62172 case 47 bits
+	"b^^%#$^%_uz$g^^1#p^^9#",
+	// 62181 case 48 bits
+	"b^^%#$^%huz$g^^1#p^^9#",
+	// 62190 case 49 bits
+	"b^^%#$^%quz$g^^1#p^^9#",
+	// 62199 case 50 bits
+	"b^^%#$^%zuz$g^^1#p^^9#",
+	// 62208 case 51 bits
+	"b^^%#$^%cvz$g^^1#p^^9#",
+	// 62217 case 52 bits
+	"b^^%#$^%lvz$g^^1#p^^9#",
+	// 62226 case 53 bits
+	"b^^%#$^%uvz$g^^1#p^^9#",
+	// 62235 case 54 bits
+	"b^^%#$^%^wz$g^^1#p^^9#",
+	// 62244 case 55 bits
+	"b^^%#$^%gwz$g^^1#p^^9#",
+	// 62253 case 56 bits
+	"b^^%#$^%pwz$g^^1#p^^9#",
+	// 62262 case 57 bits
+	"b^^%#$^%ywz$g^^1#p^^9#",
+	// 62271 case 58 bits
+	"b^^%#$^%bxz$g^^1#p^^9#",
+	// 62280 case 59 bits
+	"b^^%#$^%kxz$g^^1#p^^9#",
+	// 62289 case 60 bits
+	"b^^%#$^%txz$g^^1#p^^9#",
+	// 62298 case 61 bits
+	"b^^%#$^%}xz$g^^1#p^^9#",
+	// 62307 case 62 bits
+	"b^^%#$^%fyz$g^^1#p^^9#",
+	// 62316 case 63 bits
+	"b^^%#$^%oyz$g^^1#p^^9#",
+	// 62325 case 64 bits
+	"b^^%#$^%xyz$g^^1#p^^9#",
+	// 62334 case G_ATOMICRMW_XOR
+	"'#_$^$a|z$_$j|z$`$s|z$a$||z$b$e}z$c$n}z$d$w}z$e$`^{$f$i^{$g$r^{$h${^{$i$d_{$j$m_{$k$v_{$l$_`{$m$h`{$n$q`{$o$z`{$p$ca{$q$la{$r$ua{$s$^b{$t$gb{$u$pb{$v$yb{$w$bc{$x$kc{$y$tc{$z$}c{${$fd{$|$od{$}$xd{$^%ae{$",
+	// 62403 case 32 bits
+	"b^^%#$^%f|z$g^^1#p^^9#",
+	// 62412 case 33 bits
+	"b^^%#$^%o|z$g^^1#p^^9#",
+	// 62421 case 34 bits
+	"b^^%#$^%x|z$g^^1#p^^9#",
+	// 62430 case 35 bits
+	"b^^%#$^%a}z$g^^1#p^^9#",
+	// 62439 case 36 bits
+	"b^^%#$^%j}z$g^^1#p^^9#",
+	// 62448 case 37 bits
+	"b^^%#$^%s}z$g^^1#p^^9#",
+	// 62457 case 38 bits
+	"b^^%#$^%|}z$g^^1#p^^9#",
+	// 62466 case 39 bits
+	"b^^%#$^%e^{$g^^1#p^^9#",
+	// 62475 case 40 bits
+	"b^^%#$^%n^{$g^^1#p^^9#",
+	// 62484 case 41 bits
+	"b^^%#$^%w^{$g^^1#p^^9#",
+	// 62493 case 42 bits
+	"b^^%#$^%`_{$g^^1#p^^9#",
+	// 62502 case 43 bits
+	"b^^%#$^%i_{$g^^1#p^^9#",
+	// 62511 case 44 bits
+	"b^^%#$^%r_{$g^^1#p^^9#",
+	// 62520 case 45 bits
+	"b^^%#$^%{_{$g^^1#p^^9#",
+	// 62529 case 46 bits
+	"b^^%#$^%d`{$g^^1#p^^9#",
+	// 62538 case 47 bits
+	"b^^%#$^%m`{$g^^1#p^^9#",
+	// 62547 case 48 bits
+	"b^^%#$^%v`{$g^^1#p^^9#",
+	// 62556 case 49 bits
+	"b^^%#$^%_a{$g^^1#p^^9#",
+	// 62565 case 50 bits
+	"b^^%#$^%ha{$g^^1#p^^9#",
+	// 62574 case 51 bits
+	"b^^%#$^%qa{$g^^1#p^^9#",
+	// 62583 case 52 bits
+	"b^^%#$^%za{$g^^1#p^^9#",
+	// 62592 case 53 bits
+	"b^^%#$^%cb{$g^^1#p^^9#",
+	// 62601 case 54 bits
+	"b^^%#$^%lb{$g^^1#p^^9#",
+	// 62610 case 55 bits
+	"b^^%#$^%ub{$g^^1#p^^9#",
+	// 62619 case 56 bits
+	"b^^%#$^%^c{$g^^1#p^^9#",
+	// 62628 case 57 bits
+	"b^^%#$^%gc{$g^^1#p^^9#",
+	// 62637 case 58 bits
+	"b^^%#$^%pc{$g^^1#p^^9#",
+	// 62646 case 59 bits
+	"b^^%#$^%yc{$g^^1#p^^9#",
+	// 62655 case 60 bits
+	"b^^%#$^%bd{$g^^1#p^^9#",
+	// 62664 case 61 bits
+	"b^^%#$^%kd{$g^^1#p^^9#",
+	// 62673 case 62 bits
+	"b^^%#$^%td{$g^^1#p^^9#",
+	// 62682 case 63 bits
+	"b^^%#$^%}d{$g^^1#p^^9#",
+	// 62691 case 64 bits
+	"b^^%#$^%fe{$g^^1#p^^9#",
+	// 62700 case G_ATOMICRMW_MAX
+	"'#_$^$og{$_$xg{$`$ah{$a$jh{$b$sh{$c$|h{$d$ei{$e$ni{$f$wi{$g$`j{$h$ij{$i$rj{$j${j{$k$dk{$l$mk{$m$vk{$n$_l{$o$hl{$p$ql{$q$zl{$r$cm{$s$lm{$t$um{$u$^n{$v$gn{$w$pn{$x$yn{$y$bo{$z$ko{${$to{$|$}o{$}$fp{$^%op{$",
+	// 62769 case 32 bits
+	"b^^%#$^%tg{$g^^1#p^^9#",
+	// 62778 case 33 bits
+	"b^^%#$^%}g{$g^^1#p^^9#",
+	// 62787 case 34 bits
+	"b^^%#$^%fh{$g^^1#p^^9#",
+	// 62796 case 35 bits
+	"b^^%#$^%oh{$g^^1#p^^9#",
+	// 62805 case 36 bits
+	"b^^%#$^%xh{$g^^1#p^^9#",
+	// 62814 case 37 bits
+	"b^^%#$^%ai{$g^^1#p^^9#",
+	// 62823 case 38 bits
+	"b^^%#$^%ji{$g^^1#p^^9#",
+	// 62832 case 39 bits
+	"b^^%#$^%si{$g^^1#p^^9#",
+	// 62841 case 40 bits
+	"b^^%#$^%|i{$g^^1#p^^9#",
+	// 62850 case 41 bits
+	"b^^%#$^%ej{$g^^1#p^^9#",
+	// 62859 case 42 bits
+	"b^^%#$^%nj{$g^^1#p^^9#",
+	// 62868 case 43 bits
+	"b^^%#$^%wj{$g^^1#p^^9#",
+	// 62877 case 44 bits
+	"b^^%#$^%`k{$g^^1#p^^9#",
+	// 62886 case 45 bits
+	"b^^%#$^%ik{$g^^1#p^^9#",
+	// 62895 case 46 bits
+	"b^^%#$^%rk{$g^^1#p^^9#",
+	// 62904 case 47 bits
+	"b^^%#$^%{k{$g^^1#p^^9#",
+	// 62913 case 48 bits
+	"b^^%#$^%dl{$g^^1#p^^9#",
+	// 62922 case 49 bits
+	"b^^%#$^%ml{$g^^1#p^^9#",
+	// 62931 case 50 bits
+	"b^^%#$^%vl{$g^^1#p^^9#",
+	// 62940 case 51 bits
+	"b^^%#$^%_m{$g^^1#p^^9#",
+	// 62949 case 52 bits
+	"b^^%#$^%hm{$g^^1#p^^9#",
+	// 62958 case 53 bits
+	"b^^%#$^%qm{$g^^1#p^^9#",
+	// 62967 case 54 bits
+	"b^^%#$^%zm{$g^^1#p^^9#",
+	// 62976 case 55 bits
+	"b^^%#$^%cn{$g^^1#p^^9#",
+	// 62985 case 56 bits
+	"b^^%#$^%ln{$g^^1#p^^9#",
+	// 62994 case 57 bits
+	"b^^%#$^%un{$g^^1#p^^9#",
+	// 63003 case 58 bits
+	"b^^%#$^%^o{$g^^1#p^^9#",
+	// 63012 case 59 bits
+	"b^^%#$^%go{$g^^1#p^^9#",
+	// 63021 case 60 bits
+	"b^^%#$^%po{$g^^1#p^^9#",
+	// 63030 case 61 bits
+	"b^^%#$^%yo{$g^^1#p^^9#",
+	// 63039 case 62 bits
+	"b^^%#$^%bp{$g^^1#p^^9#",
+	// 63048 case 63 bits
+	"b^^%#$^%kp{$g^^1#p^^9#",
+	// 63057 case 64 bits
+	"b^^%#$^%tp{$g^^1#p^^9#",
+	// 63066 case G_ATOMICRMW_MIN
+	"'#_$^$}r{$_$fs{$`$os{$a$xs{$b$at{$c$jt{$d$st{$e$|t{$f$eu{$g$nu{$h$wu{$i$`v{$j$iv{$k$rv{$l${v{$m$dw{$n$mw{$o$vw{$p$_x{$q$hx{$r$qx{$s$zx{$t$cy{$u$ly{$v$uy{$w$^z{$x$gz{$y$pz{$z$yz{${$b{{$|$k{{$}$t{{$^%}{{$",
+	// 63135 case 32 bits
+	"b^^%#$^%bs{$g^^1#p^^9#",
+	// 63144 case 33 bits
+	"b^^%#$^%ks{$g^^1#p^^9#",
+	// 63153 case 34 bits
+	"b^^%#$^%ts{$g^^1#p^^9#",
+	// 63162 case 35 bits
+	"b^^%#$^%}s{$g^^1#p^^9#",
+	// 63171 case 36 bits
+	"b^^%#$^%ft{$g^^1#p^^9#",
+	// 63180 case 37 bits
+	"b^^%#$^%ot{$g^^1#p^^9#",
+	// 63189 case 38 bits
+	"b^^%#$^%xt{$g^^1#p^^9#",
+	// 63198 case 39 bits
+	"b^^%#$^%au{$g^^1#p^^9#",
+	// 63207 case 40 bits
+	"b^^%#$^%ju{$g^^1#p^^9#",
+	// 63216 case 41 bits
+	"b^^%#$^%su{$g^^1#p^^9#",
+	// 63225 case 42 bits
+	"b^^%#$^%|u{$g^^1#p^^9#",
+	// 63234 case 43 bits
+	"b^^%#$^%ev{$g^^1#p^^9#",
+	// 63243 case 44 bits
+	"b^^%#$^%nv{$g^^1#p^^9#",
+	// 63252 case 45 bits
+	"b^^%#$^%wv{$g^^1#p^^9#",
+	// 63261 case 46 bits
+	"b^^%#$^%`w{$g^^1#p^^9#",
+	// 63270 case 47 bits
+	"b^^%#$^%iw{$g^^1#p^^9#",
+	// 63279 case 48 bits
+	"b^^%#$^%rw{$g^^1#p^^9#",
+	// 63288 case 49 bits
+	"b^^%#$^%{w{$g^^1#p^^9#",
+	// 63297 case 50 bits
+	"b^^%#$^%dx{$g^^1#p^^9#",
+	// 63306 case 51 bits
+	"b^^%#$^%mx{$g^^1#p^^9#",
+	// 63315 case 52 bits
+	"b^^%#$^%vx{$g^^1#p^^9#",
+	// 63324 case 53 bits
+	"b^^%#$^%_y{$g^^1#p^^9#",
+	// 63333 case 54 bits
+	"b^^%#$^%hy{$g^^1#p^^9#",
+	// 63342 case 55 bits
+	"b^^%#$^%qy{$g^^1#p^^9#",
+	// 63351 case 56 bits
+	"b^^%#$^%zy{$g^^1#p^^9#",
+	// 63360 case 57 bits
+	"b^^%#$^%cz{$g^^1#p^^9#",
+	// 63369 case 58 bits
+	"b^^%#$^%lz{$g^^1#p^^9#",
+	// 63378 case 59 bits
+	"b^^%#$^%uz{$g^^1#p^^9#",
+	// 63387 case 60 bits
+	"b^^%#$^%^{{$g^^1#p^^9#",
+	// 63396 case 61 bits
+	"b^^%#$^%g{{$g^^1#p^^9#",
+	// 63405 case 62 bits
+	"b^^%#$^%p{{$g^^1#p^^9#",
+	// 63414 case 63 bits
+	"b^^%#$^%y{{$g^^1#p^^9#",
+	// 63423 case 64 bits
+	"b^^%#$^%b|{$g^^1#p^^9#",
+	// 63432 case G_ATOMICRMW_UMAX
+	"'#_$^$k^|$_$t^|$`$}^|$a$f_|$b$o_|$c$x_|$d$a`|$e$j`|$f$s`|$g$|`|$h$ea|$i$na|$j$wa|$k$`b|$l$ib|$m$rb|$n${b|$o$dc|$p$mc|$q$vc|$r$_d|$s$hd|$t$qd|$u$zd|$v$ce|$w$le|$x$ue|$y$^f|$z$gf|${$pf|$|$yf|$}$bg|$^%kg|$",
+	// 63501 case 32 bits
+	"b^^%#$^%p^|$g^^1#p^^9#",
+	// 63510 case 33 bits
+	"b^^%#$^%y^|$g^^1#p^^9#",
+	// 63519 case 34 bits
+	"b^^%#$^%b_|$g^^1#p^^9#",
+	// 63528 case 35 bits
+	"b^^%#$^%k_|$g^^1#p^^9#",
+	// 63537 case 36 bits
+	"b^^%#$^%t_|$g^^1#p^^9#",
+	// 63546 case 37 bits
+	"b^^%#$^%}_|$g^^1#p^^9#",
+	// 63555 case 38 bits
+	"b^^%#$^%f`|$g^^1#p^^9#",
+	// 63564 case 39 bits
+	"b^^%#$^%o`|$g^^1#p^^9#",
+	// 63573 case 40 bits
+	"b^^%#$^%x`|$g^^1#p^^9#",
+	// 63582 case 41 bits
+	"b^^%#$^%aa|$g^^1#p^^9#",
+	// 63591 case 42 bits
+	"b^^%#$^%ja|$g^^1#p^^9#",
+	// 63600 case 43 bits
+	"b^^%#$^%sa|$g^^1#p^^9#",
+	// 63609 case 44 bits
+	"b^^%#$^%|a|$g^^1#p^^9#",
+	// 63618 case 45 bits
+	"b^^%#$^%eb|$g^^1#p^^9#",
+	// 63627 case 46 bits
+	"b^^%#$^%nb|$g^^1#p^^9#",
+	// 63636 case 47 bits
+	"b^^%#$^%wb|$g^^1#p^^9#",
+	// 63645 case 48 bits
+	"b^^%#$^%`c|$g^^1#p^^9#",
+	// 63654 case 49 bits
+	"b^^%#$^%ic|$g^^1#p^^9#",
+	// 63663 case 50 bits
+	"b^^%#$^%rc|$g^^1#p^^9#",
+	// 63672 case 51 bits
+	"b^^%#$^%{c|$g^^1#p^^9#",
+	// 63681 case 52 bits
+	"b^^%#$^%dd|$g^^1#p^^9#",
+	// 63690 case 53 bits
+	"b^^%#$^%md|$g^^1#p^^9#",
+	// 63699 case 54 bits
+	"b^^%#$^%vd|$g^^1#p^^9#",
+	// 63708 case 55 bits
+	"b^^%#$^%_e|$g^^1#p^^9#",
+	// 63717 case 56 bits
+	"b^^%#$^%he|$g^^1#p^^9#",
+	// 63726 case 57 bits
+	"b^^%#$^%qe|$g^^1#p^^9#",
+	// 63735 case 58 bits
+	"b^^%#$^%ze|$g^^1#p^^9#",
+	// 63744 case 59 bits
+	"b^^%#$^%cf|$g^^1#p^^9#",
+	// 63753 case 60 bits
+	"b^^%#$^%lf|$g^^1#p^^9#",
+	// 63762 case 61 bits
+	"b^^%#$^%uf|$g^^1#p^^9#",
+	// 63771 case 62 bits
+	"b^^%#$^%^g|$g^^1#p^^9#",
+	// 63780 case 63 bits
+	"b^^%#$^%gg|$g^^1#p^^9#",
+	// 63789 case 64 bits
+	"b^^%#$^%pg|$g^^1#p^^9#",
+	// 63798 case G_ATOMICRMW_UMIN
+	"'#_$^$yi|$_$bj|$`$kj|$a$tj|$b$}j|$c$fk|$d$ok|$e$xk|$f$al|$g$jl|$h$sl|$i$|l|$j$em|$k$nm|$l$wm|$m$`n|$n$in|$o$rn|$p${n|$q$do|$r$mo|$s$vo|$t$_p|$u$hp|$v$qp|$w$zp|$x$cq|$y$lq|$z$uq|${$^r|$|$gr|$}$pr|$^%yr|$",
+	// 63867 case 32 bits
+	"b^^%#$^%^j|$g^^1#p^^9#",
+	// 63876 case 33 bits
+	"b^^%#$^%gj|$g^^1#p^^9#",
+	// 63885 case 34 bits
+	"b^^%#$^%pj|$g^^1#p^^9#",
+	// 63894 case 35 bits
+	"b^^%#$^%yj|$g^^1#p^^9#",
+	// 63903 case 36 bits
+	"b^^%#$^%bk|$g^^1#p^^9#",
+	// 63912 case 37 bits
+	"b^^%#$^%kk|$g^^1#p^^9#",
+	// 63921 case 38 bits
+	"b^^%#$^%tk|$g^^1#p^^9#",
+	// 63930 case 39 bits
+	"b^^%#$^%}k|$g^^1#p^^9#",
+	// 63939 case 40 bits
+	"b^^%#$^%fl|$g^^1#p^^9#",
+	// 63948 case 41 bits
+	"b^^%#$^%ol|$g^^1#p^^9#",
+	// 63957 case 42 bits
+	"b^^%#$^%xl|$g^^1#p^^9#",
+	// 63966 case 43 bits
+	"b^^%#$^%am|$g^^1#p^^9#",
+	// 63975 case 44 bits
+	"b^^%#$^%jm|$g^^1#p^^9#",
+	// 63984 case 45 bits
+	"b^^%#$^%sm|$g^^1#p^^9#",
+	// 63993 case 46 bits
+	"b^^%#$^%|m|$g^^1#p^^9#",
+	// 64002 case 47 bits
+	"b^^%#$^%en|$g^^1#p^^9#",
+	// 64011 case 48 bits
+	"b^^%#$^%nn|$g^^1#p^^9#",
+	// 64020 case 49 bits
+	"b^^%#$^%wn|$g^^1#p^^9#",
+	// 64029 case 50 bits
+	"b^^%#$^%`o|$g^^1#p^^9#",
+	// 64038 case 51 bits
+	"b^^%#$^%io|$g^^1#p^^9#",
+	// 64047 case 52 bits
+	"b^^%#$^%ro|$g^^1#p^^9#",
+	// 64056 case 53 bits
+	"b^^%#$^%{o|$g^^1#p^^9#",
+	// 64065 case 54 bits
+	"b^^%#$^%dp|$g^^1#p^^9#",
+	// 64074 case 55 bits
+	"b^^%#$^%mp|$g^^1#p^^9#",
+	// 64083 case 56 bits
+	"b^^%#$^%vp|$g^^1#p^^9#",
+	// 64092 case 57 bits
+	"b^^%#$^%_q|$g^^1#p^^9#",
+	// 64101 case 58 bits
+	"b^^%#$^%hq|$g^^1#p^^9#",
+	// 64110 case 59 bits
+	"b^^%#$^%qq|$g^^1#p^^9#",
+	// 64119 case 60 bits
+	"b^^%#$^%zq|$g^^1#p^^9#",
+	// 64128 case 61 bits
+	"b^^%#$^%cr|$g^^1#p^^9#",
+	// 64137 case 62 bits
+	"b^^%#$^%lr|$g^^1#p^^9#",
+	// 64146 case 63 bits
+	"b^^%#$^%ur|$g^^1#p^^9#",
+	// 64155 case 64 bits
+	"b^^%#$^%^s|$g^^1#p^^9#",
+	// 64164 case G_FENCE
 	"p^^v$#",
-	// 64048 case G_INTRINSIC
-	"cf%#$$so|$c^%#%%zo|$&dp|$",
-	// 64060 case 2
-	"'#$^%_p|$j^^%#/5#",
-	// 64070 case 3
-	"cf_'#%$kp|$&zp|$",
-	// 64077 case 1
-	"'#$^%pp|$b^^'#$^%up|$j^^%#.p^^b%#",
-	// 64092 case 3
-	"'#$^%_q|$j^^%iq|$#c^^'iq|$$#gq|$5iq|$j^^%#-c^^'#$#qq|$p^^1#",
-	// 64117 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#%#zq|$$xr|$",
-	// 64124 case 0
-	"c^%#$&_r|$cf_%#$$dr|$cf_'#$$ir|$b^^%#$^%nr|$b^^'#$^%sr|$/#0p^^h%#",
-	// 64154 case 1
-	"c^%#%)_s|$*cv|$",
-	// 64161 case 6
-	"cf_'#$$ds|$cf_)#$$is|$cf_+#$$ns|$cf_-#$&ss|$'#$^%xs|$b^^'#$^%}s|$b^^)#$^%bt|$b^^+#$^%gt|$j^^%qt|$$.qt|$}%g^^3qt|$p^^d%qt|$j^^%{t|$(.{t|$}%g^^3{t|$p^^d%{t|$j^^%eu|$).eu|$}%g^^3eu|$p^^d%eu|$j^^%ou|$*.ou|$}%g^^3ou|$p^^d%ou|$j^^%yu|$+.yu|$}%g^^3yu|$p^^d%yu|$j^^%#,.#}%g^^3#p^^d%#",
-	// 64261 case 7
-	"cf_'#$$hv|$cf_)#$$mv|$cf_+#$$rv|$cf_-#$$wv|$cf_/#$&|v|$'#$^%aw|$b^^'#$^%fw|$b^^)#$^%kw|$b^^+#$^%pw|$b^^-#$^%uw|$j^^%_x|$%._x|$^&g^^3_x|$p^^f%_x|$j^^%ix|$&.ix|$^&g^^3ix|$p^^f%ix|$j^^%#'.#^&g^^3#p^^f%#",
-	// 64341 case G_BR
+	// 64166 case G_INTRINSIC
+	"cf%#$$is|$c^%#%%ps|$&zs|$",
+	// 64178 case 2
+	"'#$^%us|$j^^%#/5#",
+	// 64188 case 3
+	"cf_'#%$at|$&pt|$",
+	// 64195 case 1
+	"'#$^%ft|$b^^'#$^%kt|$j^^%#.p^^b%#",
+	// 64210 case 3
+	"'#$^%ut|$j^^%_u|$#c^^'_u|$$#}t|$5_u|$j^^%#-c^^'#$#gu|$p^^1#",
+	// 64235 case G_INTRINSIC_W_SIDE_EFFECTS
+	"cf%#%#pu|$$nv|$",
+	// 64242 case 0
+	"c^%#$&uu|$cf_%#$$zu|$cf_'#$$_v|$b^^%#$^%dv|$b^^'#$^%iv|$/#0p^^h%#",
+	// 64272 case 1
+	"c^%#%)uv|$*yy|$",
+	// 64279 case 6
+	"cf_'#$$zv|$cf_)#$$_w|$cf_+#$$dw|$cf_-#$&iw|$'#$^%nw|$b^^'#$^%sw|$b^^)#$^%xw|$b^^+#$^%}w|$j^^%gx|$$.gx|$}%g^^3gx|$p^^d%gx|$j^^%qx|$(.qx|$}%g^^3qx|$p^^d%qx|$j^^%{x|$).{x|$}%g^^3{x|$p^^d%{x|$j^^%ey|$*.ey|$}%g^^3ey|$p^^d%ey|$j^^%oy|$+.oy|$}%g^^3oy|$p^^d%oy|$j^^%#,.#}%g^^3#p^^d%#",
+	// 64379 case 7
+	"cf_'#$$^z|$cf_)#$$cz|$cf_+#$$hz|$cf_-#$$mz|$cf_/#$&rz|$'#$^%wz|$b^^'#$^%|z|$b^^)#$^%a{|$b^^+#$^%f{|$b^^-#$^%k{|$j^^%u{|$%.u{|$^&g^^3u{|$p^^f%u{|$j^^%_||$&._||$^&g^^3_||$p^^f%_||$j^^%#'.#^&g^^3#p^^f%#",
+	// 64459 case G_BR
 	"p^^v$#",
-	// 64343 case G_BRCOND
-	"'#%$|x|$^%^y|$",
-	// 64350 case 1 bits
+	// 64461 case G_BRCOND
+	"'#%$r||$^%t||$",
+	// 64468 case 1 bits
 	"p^^3#",
-	// 64352 case 64 bits
+	// 64470 case 64 bits
 	"p^^1#",
-	// 64354 case G_BRINDIRECT
-	"'#$^%ey|$p^^1#",
-	// 64361 case G_CLZW
-	"'#$^%ly|$g^^+#p^^5#",
-	// 64370 case G_CTZW
-	"'#$^%uy|$g^^+#p^^5#",
-	// 64379 case G_DIVUW
-	"'#$^%^z|$g^^5#p^^=#",
-	// 64388 case G_DIVW
-	"'#$^%gz|$g^^5#p^^=#",
-	// 64397 case G_FCLASS
-	"'#$^%pz|$b^^%#%^$wz|$^%{z|$",
-	// 64409 case 32 bits
+	// 64472 case G_BRINDIRECT
+	"'#$^%{||$p^^1#",
+	// 64479 case G_CLZW
+	"'#$^%b}|$g^^+#p^^5#",
+	// 64488 case G_CTZW
+	"'#$^%k}|$g^^+#p^^5#",
+	// 64497 case G_DIVUW
+	"'#$^%t}|$g^^5#p^^=#",
+	// 64506 case G_DIVW
+	"'#$^%}}|$g^^5#p^^=#",
+	// 64515 case G_FCLASS
+	"'#$^%f^}$b^^%#%^$m^}$^%q^}$",
+	// 64527 case 32 bits
 	"g^^%#p^^p$#",
-	// 64413 case 64 bits
+	// 64531 case 64 bits
 	"g^^'#p^^p$#",
-	// 64417 case G_FCVT_W_RV64
-	"'#$^%d{|$b^^%#%^$k{|$^%o{|$",
-	// 64429 case 32 bits
+	// 64535 case G_FCVT_W_RV64
+	"'#$^%z^}$b^^%#%^$a_}$^%e_}$",
+	// 64547 case 32 bits
 	"g^^%#p^^p$#",
-	// 64433 case 64 bits
+	// 64551 case 64 bits
 	"g^^'#p^^p$#",
-	// 64437 case G_FCVT_WU_RV64
-	"'#$^%x{|$b^^%#%^$_||$^%c||$",
-	// 64449 case 32 bits
+	// 64555 case G_FCVT_WU_RV64
+	"'#$^%n_}$b^^%#%^$u_}$^%y_}$",
+	// 64567 case 32 bits
 	"g^^%#p^^p$#",
-	// 64453 case 64 bits
+	// 64571 case 64 bits
 	"g^^'#p^^p$#",
-	// 64457 case G_REMUW
-	"'#$^%l||$g^^5#p^^=#",
-	// 64466 case G_ROLW
-	"'#$^%u||$p^^A#",
-	// 64473 case G_RORW
-	"'#$^%|||$p^^A#",
-	// 64480 case G_SLLW
-	"'#$^%c}|$p^^9#",
-	// 64487 case G_SRAW
-	"'#$^%j}|$p^^9#",
-	// 64494 case G_SRLW
-	"'#$^%q}|$p^^9#",
+	// 64575 case G_REMUW
+	"'#$^%b`}$g^^5#p^^=#",
+	// 64584 case G_ROLW
+	"'#$^%k`}$p^^A#",
+	// 64591 case G_RORW
+	"'#$^%r`}$p^^A#",
+	// 64598 case G_SLLW
+	"'#$^%y`}$p^^9#",
+	// 64605 case G_SRAW
+	"'#$^%`a}$p^^9#",
+	// 64612 case G_SRLW
+	"'#$^%ga}$p^^9#",
 }
