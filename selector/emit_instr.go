@@ -123,6 +123,9 @@ func (e *elaborator) fit(it item, at *position, instr string) {
 	if at.loose {
 		allowed |= physItem | enumItem | blockItem | globalItem | frameItem | poolItem | floatItem
 	}
+	if at.loose && it.v != nil && it.v.user != nil && (it.v.user.sig.Name == "G_JUMP_TABLE" || it.v.user.sig.Name == "G_BLOCK_ADDR") {
+		allowed |= otherItem
+	}
 	if it.linked && allowed&immItem != 0 {
 		allowed |= globalItem
 	}

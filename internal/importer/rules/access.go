@@ -59,7 +59,7 @@ func (b *builder) memoryType(n *dag.Node, value *term) (t mir.Type, source *mach
 }
 
 // settleAccess makes up for what SelectionDAG leaves unsaid of a load or store, and for what it says otherwise.
-func (b *builder) settleAccess(t *term, n *dag.Node, at slot) *term {
+func (b *builder) settleAccess(t *term, n *dag.Node) *term {
 	if t.word != "ld" && t.word != "st" {
 		if b.pattern != nil && strings.HasPrefix(t.word, "atomic") && !mentions(b.asked(t), "memBits") {
 			t.require(fmt.Sprint(memBitsIs, t.typ.Bits()), ofRule)
@@ -80,9 +80,9 @@ func (b *builder) settleAccess(t *term, n *dag.Node, at slot) *term {
 	case resizes && float && (memory == 0 || memory.Bits() >= value.typ.Bits()):
 		b.unsupported("it converts a float in memory whose type it does not give", "")
 	case resizes && float:
-		return b.separate(t, memory, source, at)
+		return b.separate(t, memory, source)
 	case resizes && memory.IsVector() && memory.Lanes() == value.typ.Lanes() && memory.Bits() < value.typ.Bits() && b.choose(2) == 1:
-		return b.separate(t, memory, nil, at)
+		return b.separate(t, memory, nil)
 	case mentions(asked, "ExtLoad", "TruncStore"):
 	case t.word == "st" && !mentions(asked, "memBits"):
 		t.require("isNonTruncStore(root)", ofRule)
@@ -95,7 +95,7 @@ func (b *builder) settleAccess(t *term, n *dag.Node, at slot) *term {
 }
 
 // separate turns an access that converts into a plain one and a conversion.
-func (b *builder) separate(t *term, memory mir.Type, source *machine.Type, _ slot) *term {
+func (b *builder) separate(t *term, memory mir.Type, source *machine.Type) *term {
 	opcode := ""
 	t.conditions = slices.DeleteFunc(t.conditions, func(c condition) bool {
 		conversion := conversions[c.text]

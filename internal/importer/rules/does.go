@@ -68,19 +68,23 @@ func (b *builder) considerDoes() {
 			classes[o.Name] = o.Parts[0].Class
 		case text == "$"+o.Name:
 			classes[o.Name] = nil
-		case text != "" && !strings.ContainsAny(text, "$(") && len(o.Parts) == 1:
+		case p.Result.Inputs[i].Default && text != "" && !strings.ContainsAny(text, "$(") && len(o.Parts) == 1:
 			m.Defaults = append(m.Defaults, [2]string{o.Name, text})
 		default:
 			return
 		}
 	}
 	for _, r := range b.supplied[in] {
-		if t := b.bound[registerKey(r)]; t == nil || t.name != r.Name {
+		if t := b.bound[registerKey(r)]; t == nil || t.name != in.FixedName(r) {
 			return
 		}
-		classes[r.Name] = r.Class
+		classes[in.FixedName(r)] = r.Class
 	}
 	for t := range b.root.all() {
+		// What holds only under flags or known bits is not what the instruction does.
+		if mentions(b.asked(t), "hasFlag(", "known", "signBits(") || mentions(b.where, "hasFlag(", "known", "signBits(") {
+			return
+		}
 		class, declared := classes[t.name]
 		if t.name != "" && (!declared || t.kind == operation) || len(t.results) > 0 || t.word == "splat" || t.word == "mask" ||
 			class != nil && (!isRegister(t) || class.Bits != t.typ.Bits()) || t.name != "" && class == nil && t.word != "imm" && t.word != "block" && t.yields == 0 {
@@ -121,7 +125,7 @@ func (t *Target) describeInstructions() {
 		t.described[in.Name], in.Meaning = &description{in, r, r.Name}, *r.does
 		// An instruction's requirements bind every rule that emits it, while in LLVM they bind only its own pattern.
 		if r.ownCost != 0 || slices.ContainsFunc(users[in], func(user *Rule) bool { return !includes(user.requires, r.requires) }) {
-			in.Meaning.Where, in.Meaning.Defaults = nil, nil
+			in.Meaning.Where, in.Meaning.Defaults = slices.DeleteFunc(slices.Clone(r.where), isFeatureTest), nil
 			continue
 		}
 		in.Meaning.Selects, in.Meaning.Requires, in.Meaning.AddedComplexity, in.Meaning.Rank = true, r.requires, r.added, r.position
@@ -131,6 +135,8 @@ func (t *Target) describeInstructions() {
 		r.Name = in.Name
 	}
 }
+
+func isFeatureTest(condition string) bool { return strings.Contains(condition, "hasFeature(") }
 
 // suits reports whether another rule could still emit an instruction that had r as its does, which would fix the
 // width of its access and the fragments of its operands.

@@ -256,7 +256,7 @@ func (b *builder) operand(n *dag.Node, at place) operand {
 func (b *builder) matched(name string) operand {
 	t := b.bound[name]
 	switch {
-	case t == nil || t.kind == word:
+	case t == nil || t.kind == word || t.predicate:
 		b.misfit("its result needs an operand that generic MIR does not have", "$"+name)
 		return operand{kind: either}
 	case t.kind == share:
@@ -294,6 +294,9 @@ func (b *builder) transformed(n *dag.Node) operand {
 	}
 	if t != nil && t.kind == operation && t.node != nil && len(t.node.Kids) > 0 {
 		return b.computed(n, b.aboutLast(found.text, t.node))
+	}
+	if t != nil && t.predicate {
+		return b.computed(n, about(found.text, b.nameOf(t, "predicate")))
 	}
 	in := b.operand(n.Kids[0], place{immediate: true})
 	if found.text == "value" {

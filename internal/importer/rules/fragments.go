@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/importer/dag"
 	"github.com/tblgen/tblgen/internal/importer/tomlout"
 	"github.com/tblgen/tblgen/td"
@@ -18,8 +19,9 @@ type fragment struct {
 	name       string
 	definition *Definition // nil for one of the prelude's
 	immediate  bool
-	order      []int  // for each of its operands here, the index of that in LLVM's
-	shown      string // the type that it gives its root
+	order      []int      // for each of its operands here, the index of that in LLVM's
+	types      []mir.Type // of its root and then of LLVM's operands, where it says
+	shown      string     // the type that it gives its root
 }
 
 // meaning is a fragment of one alternative, written out far enough to tell whether another is the same.
@@ -115,6 +117,10 @@ func (b *builder) define(r *tablegen.Record, bodies []*dag.Node) {
 		}
 		f.order, f.shown, alternatives = order, b.root.shown, append(alternatives, b.draft)
 	}
+	f.types = []mir.Type{b.root.typ}
+	for _, operand := range bodies[0].Uses[0].Operands {
+		f.types = append(f.types, b.lowLevel(operand.Type()))
+	}
 	if f.immediate = b.root.kind == leaf && b.root.word == "imm"; f.immediate && (len(bodies) > 1 || !b.isImmediate()) {
 		return
 	}
@@ -142,7 +148,7 @@ func (b *builder) define(r *tablegen.Record, bodies []*dag.Node) {
 // alternative translates one body of a fragment. It returns the order of its operands, and whether it could.
 func (b *builder) alternative(body *dag.Node) (order []int, ok bool) {
 	b.begin()
-	if len(body.Uses) == 0 {
+	if len(body.Uses) == 0 || slices.Contains(body.Uses[0].Operands, nil) {
 		return nil, false
 	}
 	parameters := body.Uses[0].Fragment.Parameters

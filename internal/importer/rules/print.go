@@ -39,11 +39,26 @@ func (t *term) fold(from int) int {
 		if u == t.immediate() {
 			return i
 		}
-		if u.fragment != nil && !u.fragment.immediate && !t.recast && !slices.Contains(u.operands, nil) && !slices.Contains(u.operands, t) && hides(t, u.operands) {
+		if u.fragment != nil && !u.fragment.immediate && !t.recast && u.fits(t) && hides(t, u.operands) {
 			return i
 		}
 	}
 	return len(t.uses)
+}
+
+// fits reports whether a term and its operands have the types that the fragment has by itself. In TableGen, a cast on an
+// operand does not bind what is passed for it.
+func (u *use) fits(t *term) bool {
+	for i, typ := range u.fragment.types {
+		v := t
+		if i > 0 {
+			v = u.operands[i-1]
+		}
+		if v == nil || i > 0 && v == t || typ != 0 && v.typ != typ && !v.bare {
+			return false
+		}
+	}
+	return true
 }
 
 // hides reports whether nothing needs to be said of the terms between a root and some operands.

@@ -60,9 +60,7 @@ func (b *builder) settleRoot() {
 				b.point(&t.args[i])
 			}
 		}
-		if (t.is("select") || t.is("brcond")) && len(t.args) > 0 {
-			b.settleCondition(t.args[0])
-		}
+		settleCompare(t)
 	}
 }
 
@@ -104,20 +102,6 @@ func (b *builder) point(at **term) {
 		*at = b.keep(term{word: "inttoptr", signature: b.signatures["inttoptr"], args: []*term{t}, recast: true})
 	default:
 		t.address = true
-	}
-}
-
-// settleCondition adapts the condition of a select or a branch. A compare there can have any width. Of any other value
-// SelectionDAG reads all the bits, while generic MIR ignores those above the first in a byte.
-func (b *builder) settleCondition(t *term) {
-	switch bits := t.typ.Bits(); {
-	case t.typ.IsVector() || t.shown != "":
-	case t.is("icmp") || t.is("fcmp"):
-		if t.name == "" {
-			t.typ = 0
-		}
-	case bits > 1 && bits <= 8:
-		t.require("bitor(knownZeros(root), 1) == -1", ofRule)
 	}
 }
 

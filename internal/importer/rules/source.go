@@ -39,7 +39,8 @@ func (b *builder) source(n *dag.Node, at slot) *term {
 	b.terms[n] = t
 	b.applyUses(t, n, uses)
 	if t.has(mir.MayLoad|mir.MayStore) && n.Kind == dag.Op && len(uses) == len(n.Uses) {
-		t = b.settleAccess(t, n, at)
+		t = b.settleAccess(t, n)
+		b.terms[n] = t
 	}
 	if n.Name != "" {
 		b.bind(n.Name, t)
@@ -103,10 +104,7 @@ func (b *builder) node(n *dag.Node, at slot) *term {
 	case dag.Marker:
 		return b.marker(n)
 	case dag.CondCode:
-		if !at.unknown {
-			b.unsupported("it has a condition code outside a compare", n.Def.Name())
-		}
-		return b.keep(term{kind: word, bare: true})
+		return b.predicate(n, at)
 	}
 	b.unsupported("its source has something that is no operation", n.String())
 	return b.unknown(n, n.Kids)
@@ -156,6 +154,8 @@ func (b *builder) value(n *dag.Node, at slot) *term {
 	switch {
 	case at.param.Kind == mir.KindImm:
 		t.word = "imm"
+	case at.isPredicate():
+		t.predicate = true
 	case t.bare:
 	case b.places[n.Name].immediate && b.Machine.Class(n.Def) == nil && n.Type() != nil && n.Type().Integer && n.Type().Lanes == 0:
 		// SelectionDAG would pass any value on, but only a constant makes a sound instruction.
@@ -283,7 +283,7 @@ func (b *builder) operation(n *dag.Node, at slot) *term {
 	case "BlockAddress":
 		return b.symbol("block_addr", n)
 	case "CONDCODE", "VALUETYPE":
-		return b.keep(term{kind: leaf, bare: true})
+		return b.keep(term{kind: leaf, bare: true, predicate: at.isPredicate()})
 	}
 	if b.generic.HasNode(name) {
 		if b.pattern == nil {
@@ -312,11 +312,11 @@ func (b *builder) special(name string, n *dag.Node, at slot) *term {
 		return b.compare(b.typed(operation, "", n), kids[2], kids[0], kids[1])
 	case name == "BR_CC" && len(kids) == 4:
 		t := b.typed(operation, "brcond", n)
-		t.args = []*term{b.compare(new(term), kids[0], kids[1], kids[2]), b.source(kids[3], slot{param: mir.Param{Kind: mir.KindBlock}})}
+		t.args = []*term{b.compare(b.keep(term{}), kids[0], kids[1], kids[2]), b.source(kids[3], slot{param: mir.Param{Kind: mir.KindBlock}})}
 		return t
 	case name == "SELECT_CC" && len(kids) == 5:
 		t := b.typed(operation, "select", n)
-		t.args = []*term{b.compare(new(term), kids[4], kids[0], kids[1]), b.source(kids[2], inRegister), b.source(kids[3], inRegister)}
+		t.args = []*term{b.compare(b.keep(term{}), kids[4], kids[0], kids[1]), b.source(kids[2], inRegister), b.source(kids[3], inRegister)}
 		return t
 	case name == "BITCAST" && len(kids) == 1:
 		if from, to := b.lowLevel(kids[0].Type()), b.lowLevel(n.Type()); from == to && to != 0 {
@@ -330,47 +330,6 @@ func (b *builder) special(name string, n *dag.Node, at slot) *term {
 // transparent marks a term as standing for a node above it too, which generic MIR has no instruction for.
 func (b *builder) transparent(t *term) *term {
 	t.hoisted = true
-	return t
-}
-
-// The predicates of compares, by the names of LLVM's condition codes without SET.
-var (
-	integerPredicates = map[string]string{
-		"EQ": "eq", "NE": "ne", "GT": "sgt", "GE": "sge", "LT": "slt", "LE": "sle", "UGT": "ugt", "UGE": "uge", "ULT": "ult", "ULE": "ule",
-	}
-	floatPredicates = map[string]string{
-		"OEQ": "oeq", "OGT": "ogt", "OGE": "oge", "OLT": "olt", "OLE": "ole", "ONE": "one", "O": "ord", "UO": "uno",
-		"UEQ": "ueq", "UGT": "ugt", "UGE": "uge", "ULT": "ult", "ULE": "ule", "UNE": "une",
-	}
-)
-
-// compare makes t a compare.
-func (b *builder) compare(t *term, code, left, right *dag.Node) *term {
-	predicate := b.keep(term{kind: leaf, bare: true})
-	t.word, t.recast = "icmp", true
-	if left.Type() == nil {
-		b.unsupported(needsTypes, "")
-	} else if left.Type().Float {
-		t.word = "fcmp"
-	}
-	if code.Kind == dag.CondCode {
-		name := strings.TrimPrefix(code.Def.Name(), "SET")
-		switch predicate.kind, predicate.word = word, integerPredicates[name]; {
-		case t.word == "icmp":
-		case floatPredicates[name] != "":
-			predicate.word = floatPredicates[name]
-		case predicate.word != "": // its result for a NaN is left open
-			predicate.word = floatPredicates["O"+name]
-			t.require(`hasFlag(root, "nnan")`, ofRule)
-		}
-		if predicate.word == "" {
-			b.lack(Impossible, "its condition code does not fit its operands", nil, code.Def.Name())
-		}
-	} else if len(code.Uses) > 0 || code.Name != "" && b.places[code.Name] != (place{}) {
-		b.unsupported("it reads a condition code as a number", "")
-	}
-	b.terms[code] = predicate
-	t.signature, t.args = b.signatures[t.word], []*term{predicate, b.source(left, inRegister), b.source(right, inRegister)}
 	return t
 }
 

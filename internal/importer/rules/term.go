@@ -28,9 +28,11 @@ type term struct {
 	bare   bool           // it is an operand that no register holds
 	// literal marks the operand of the instruction that makes a constant or a symbol, and address a term that stands for a pointer.
 	literal, address bool
-	loose            bool // its place could hold what is no register, so match must say that it is one
-	yields, parts    int  // of a complex pattern: its operands in MIR, and the names that a pattern has for them
-	passed           int  // how often emit names it
+	// predicate marks that of a compare, and lenient one whose result for a NaN SelectionDAG leaves open.
+	predicate, lenient bool
+	loose              bool // its place could hold what is no register, so match must say that it is one
+	yields, parts      int  // of a complex pattern: its operands in MIR, and the names that a pattern has for them
+	passed             int  // how often emit names it
 
 	conditions []condition
 	uses       []use // outermost first
