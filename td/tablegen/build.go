@@ -6,7 +6,7 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 )
 
-const recordBytes = 112
+const recordBytes = 128
 
 func (e *evaluator) newRecord(name val, at pos) *Record {
 	if e.created++; e.created > maxRecords {
@@ -164,18 +164,13 @@ type defset struct {
 // finish resolves the references between a def's fields, and adds it to the file's defs.
 func (e *evaluator) finish(r *Record) {
 	in := e.openFields(r)
-	if r.anonymous {
-		// Each copy of an anonymous def but the first finds its name taken.
-		name := e.spelledOut(r.name)
-		if e.spelling(name).def != nil {
-			name = e.spelledOut(e.newAnonymousName())
-		}
-		in.names = [2]val{r.name, name}
-	} else if e.isString(r.name) {
-		if first := e.spelling(r.name).def; first != nil {
+	if first := e.namesake(r); first != nil {
+		if !r.anonymous {
 			fault := diag.Errorf(e.src.at(r.at), "def %q exists already", r.Name())
 			diag.Throw(e.traced(fault, r).Note("it was first defined at " + e.src.at(first.at).String()))
 		}
+		// Each copy of an anonymous def but the first finds its name taken.
+		in.names = [2]val{r.name, e.spelledOut(e.newAnonymousName())}
 	}
 	e.resolveRecord(r, in)
 	e.close()
@@ -200,6 +195,18 @@ func (e *evaluator) finish(r *Record) {
 	e.register(r)
 }
 
+// namesake returns the def that has the name which another is about to get, if that is known, or nil.
+func (e *evaluator) namesake(r *Record) *Record {
+	name := r.name
+	if e.is(name, opAnonymous) {
+		name = e.spelledOut(name)
+	}
+	if !e.isString(name) {
+		return nil
+	}
+	return e.spelling(name).def
+}
+
 // isEncoding reports whether a value is bits that are unresolved only where they refer to fields.
 func (e *evaluator) isEncoding(r *Record, v val) bool {
 	if !e.is(v, opBits) {
@@ -221,7 +228,7 @@ func (e *evaluator) isEncoding(r *Record, v val) bool {
 func (e *evaluator) register(r *Record) {
 	if s := e.spelling(r.name); s.def == nil {
 		e.weigh(r)
-		s.def = r
+		s.def, r.label = r, s.text
 		e.defs = append(e.defs, r)
 	}
 }

@@ -1,5 +1,13 @@
 package tablegen
 
+// number is the store's, and counts the steps that wide bits take.
+func (e *evaluator) number(v val) (int64, bool) {
+	if n := e.node(v); n.op == opBits {
+		e.work(len(e.operandsOf(n)) >> 2)
+	}
+	return e.store.number(v)
+}
+
 // convert returns a value as one of another type, or none if that cannot be done yet, or at all.
 func (e *evaluator) convert(v val, to typeID) val {
 	n := e.node(v)

@@ -123,11 +123,13 @@ func (e *evaluator) lookup(name val, in *env) val {
 		return e.lookupField(name, in)
 	case envShadow:
 		if name != in.names[0] && name != in.names[1] {
+			e.work(1)
 			return e.lookup(name, in.outer)
 		}
 	case envWatch:
 		v := none
 		if in.outer != nil {
+			e.work(1)
 			v = e.lookup(name, in.outer)
 		}
 		if !in.found && (v == none || e.hasVariables(v)) {

@@ -3,7 +3,6 @@ package tablegen
 import (
 	"hash/maphash"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
@@ -24,7 +23,7 @@ type evaluator struct {
 
 	typeIndex
 	fitted  [1 << fittedBits]fitting
-	regexps map[string]*regexp.Regexp
+	regexps map[string]compiledRegexp
 
 	envs   []*env // the first inUse are live, and the rest await reuse
 	inUse  int
@@ -49,7 +48,7 @@ func newEvaluator(src *sources, notes io.Writer) *evaluator {
 			src: src, strings: newTable(), seed: maphash.MakeSeed(),
 			classNamed: map[val]*Record{}, trail: make([]trailStep, 1),
 		},
-		notes: notes, nodes: newTable(), regexps: map[string]*regexp.Regexp{},
+		notes: notes, nodes: newTable(), regexps: map[string]compiledRegexp{},
 		noFields: &shape{}, noParents: &lineage{typ: anyRecord}, instances: map[val]instance{},
 	}
 	e.declareTypes()

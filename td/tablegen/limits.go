@@ -9,7 +9,8 @@ const (
 	maxArguments  = 1000    // of a class or multiclass
 	maxAncestors  = 4096    // superclasses of a record, direct or not
 	maxBits       = 1 << 16
-	maxElements   = 1 << 20 // of a list, range or dag
+	maxElements   = 1 << 20          // of a list, range or dag
+	maxWaiting    = 16 * maxElements // of all those that are being built
 	maxString     = 16 << 20
 	maxWeight     = 512 << 20 // bytes of one value in print
 	maxPrinted    = 4 << 30   // bytes of all the classes and defs in print
@@ -43,18 +44,21 @@ func (e *evaluator) allot(bytes int) {
 
 // descend is paired with a decrement of e.recursion.
 func (e *evaluator) descend() {
-	if e.recursion++; e.recursion > maxRecursion {
+	if e.recursion++; e.recursion > maxRecursion || len(e.stack) > maxWaiting {
 		e.tooDeep()
 	}
 }
 
 func (e *evaluator) tooDeep() {
+	if len(e.stack) > maxWaiting {
+		e.fail("more than %d elements wait in unfinished lists, which is the limit; does a recursion lack an end?", maxWaiting)
+	}
 	e.fail("evaluation nests more than %d deep, which is the limit; does a recursion lack an end?", maxRecursion)
 }
 
 // weigh counts a finished class or def, so that whoever walks the records has a bounded task too.
 func (e *evaluator) weigh(r *Record) {
-	var sum int64
+	sum := int64(16 * (len(r.values) + len(r.lineage.ancestors)))
 	for _, v := range r.values {
 		sum += int64(e.node(v).weight)
 	}

@@ -44,7 +44,7 @@ func (e *evaluator) tooManyAncestors() {
 
 func (e *evaluator) derives(r, class *Record) bool {
 	all := e.ancestors(r.lineage)
-	e.work(len(all) >> 3)
+	e.work(1 + len(all)>>3)
 	return slices.Contains(all, class)
 }
 
@@ -78,6 +78,7 @@ func (e *evaluator) addSuperclass(r, class *Record, at pos) {
 func (e *evaluator) settleLineages() {
 	for _, records := range [][]*Record{e.classList, e.defs, e.referents} {
 		for _, r := range records {
+			e.at = r.at
 			e.ancestors(r.lineage)
 		}
 	}

@@ -114,6 +114,9 @@ func (p *parser) takeName(what string) val {
 
 // nest is paired with a decrement of p.nesting.
 func (p *parser) nest() {
+	if len(p.stack) > maxWaiting {
+		p.tooDeep()
+	}
 	if p.nesting++; p.nesting > maxNesting {
 		p.failHere("this nests more than %d deep, which is the limit", maxNesting)
 	}

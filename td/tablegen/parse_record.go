@@ -15,7 +15,7 @@ func (p *parser) classStatement() {
 		p.failHere("there is a type %q already", p.text(name))
 	case class == nil:
 		class = p.newRecord(name, p.lex.pos)
-		class.template = p.newTemplate(p.text(name), ":")
+		class.template, class.label = p.newTemplate(p.text(name), ":"), p.text(name)
 		p.classNamed[name], p.classList = class, append(p.classList, class)
 	case len(class.values)+len(class.lineage.direct)+len(class.template.parameters) > 0:
 		fault := diag.Errorf(p.src.at(p.lex.pos), "class %q exists already", p.text(name))

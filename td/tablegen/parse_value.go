@@ -252,7 +252,7 @@ func (p *parser) rangeFrom(numbers []uint32, start val) []uint32 {
 	}
 	count := uint64((last-first)*step) + 1
 	p.room(uint64(len(numbers)) + count)
-	p.work(int(count))
+	p.allot(4 * int(count))
 	for i := range int64(count) {
 		numbers = append(numbers, uint32(first+i*step))
 	}

@@ -17,6 +17,7 @@ type Record struct {
 	lineage  *lineage
 	checks   []check
 	template *template // nil for a def
+	label    string    // the name, once it is final
 	name     val
 	self     val // the value that refers to it, once one is needed
 	id       int32
@@ -36,6 +37,9 @@ type trailStep struct {
 func (r *Record) Name() string {
 	if r == nil {
 		return ""
+	}
+	if r.label != "" {
+		return r.label
 	}
 	return r.s.unquoted(r.name)
 }

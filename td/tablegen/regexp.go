@@ -15,35 +15,51 @@ const (
 	maxRepetition = 255  // in a{n,m}, as POSIX has it
 )
 
+// compiledRegexp is a regular expression, and the most states that it can be in at once.
+type compiledRegexp struct {
+	*regexp.Regexp
+	states int
+}
+
 // matches reports whether a regular expression matches some part of a string.
 func (e *evaluator) matches(at site, subject, pattern val) bool {
 	re, text := e.regexp(at, pattern), e.text(subject)
-	if steps := int64(len(text)+8) * int64(len(e.text(pattern))+8); steps > maxSteps {
-		e.overworked()
-	} else {
-		e.work(int(steps >> 2))
-	}
+	e.work(int(min(int64(len(text)+8)*int64(re.states), maxSteps)))
 	return re.MatchString(widen(text))
 }
 
-func (e *evaluator) regexp(at site, pattern val) *regexp.Regexp {
+func (e *evaluator) regexp(at site, pattern val) compiledRegexp {
 	text := e.text(pattern)
-	re := e.regexps[text]
-	if re == nil {
-		translated, err := translateRegexp(text)
-		if err == nil {
-			re, err = regexp.Compile(translated)
-		}
-		if fault, ok := errors.AsType[*syntax.Error](err); ok {
-			err = errors.New(fault.Code.String()) // the rest of it quotes the translation
-		}
-		if err != nil {
+	re, ok := e.regexps[text]
+	if !ok {
+		var err error
+		if re, err = compileRegexp(text); err != nil {
+			if fault, ok := errors.AsType[*syntax.Error](err); ok {
+				err = errors.New(fault.Code.String()) // the rest of it quotes the translation
+			}
 			e.failIn(at.record, "bad regular expression %s: %v", e.show(pattern), err)
 		}
-		e.allot(4096 + 256*len(text))
+		e.allot(4096 + 256*re.states)
 		e.regexps[text] = re
 	}
 	return re
+}
+
+func compileRegexp(pattern string) (compiledRegexp, error) {
+	translated, err := translateRegexp(pattern)
+	if err != nil {
+		return compiledRegexp{}, err
+	}
+	tree, err := syntax.Parse(translated, syntax.Perl)
+	if err != nil {
+		return compiledRegexp{}, err
+	}
+	program, err := syntax.Compile(tree.Simplify())
+	if err != nil {
+		return compiledRegexp{}, err
+	}
+	re, err := regexp.Compile(translated)
+	return compiledRegexp{re, len(program.Inst)}, err
 }
 
 // widen makes a character of each byte, since llvm-tblgen matches bytes.
@@ -105,7 +121,7 @@ func translateRegexp(pattern string) (string, error) {
 			out = appendLiteral(out, c)
 		}
 	}
-	if empty {
+	if empty && !strings.HasSuffix(pattern, "(") {
 		return "", errEmptyAlternative
 	}
 	return string(out), nil
