@@ -15,6 +15,7 @@ type group struct {
 	members []*term // parents first
 	integer bool    // some operation on it takes no pointer
 	pointer bool    // some operation on it takes only a pointer
+	stored  bool    // it gives the width of a store, which a does must state
 	count   bool    // it is a shift's count or a lane's index, whose width changes nothing
 }
 
@@ -74,6 +75,7 @@ func connect(t *term) {
 		}
 		g := v.group.root()
 		g.integer, g.pointer = g.integer || !takesPointers(t, p), g.pointer || p.Kind == mir.KindReg && p.Var == mir.PointerVar
+		g.stored = t.has(mir.MayStore)
 		g.count = t.has(mir.Shift) && p.Var == 1 || p.Var == 2 && (t.word == "extract_vector_elt" || t.word == "insert_vector_elt")
 		if p.Kind == mir.KindReg && first[p.Var] != nil && !v.literal || v.literal && t.signature.Results[0].Var == 0 {
 			join(first[p.Var], v)
@@ -143,7 +145,7 @@ func (b *builder) showClasses(g *group, typ mir.Type, address bool) (pinned bool
 	for _, t := range g.members {
 		if !isRegister(t) {
 			t.class = nil
-			pinned = pinned || t.immediate() != nil && (t.literal || !typ.IsVector())
+			pinned = pinned || t.immediate() != nil && len(g.members) == 1 && !g.stored
 			continue
 		}
 		wanted := b.placeOf(t).class
