@@ -121,6 +121,9 @@ func (l *lexer) next() {
 // skipSpace passes white space, comments and the preprocessor's lines, and returns where they end.
 func (l *lexer) skipSpace() int {
 	s, i := l.in.Text, l.in.next
+	if i == 0 && isUTF16(s) {
+		l.fail(0, "the file is UTF-16 or binary; save it as UTF-8 text")
+	}
 	for lineStart := i == 0; i < len(s); {
 		switch s[i] {
 		case ' ', '\t':
@@ -144,6 +147,10 @@ func (l *lexer) skipSpace() int {
 	}
 	l.in.next = i
 	return i
+}
+
+func isUTF16(s string) bool {
+	return len(s) >= 2 && (s[:2] == "\xff\xfe" || s[:2] == "\xfe\xff" || s[0] == 0 || s[1] == 0)
 }
 
 // skipComment returns the end of the comment that starts at a slash, or the start if it is no comment.
@@ -240,8 +247,6 @@ func strayCharacter(s string, i int) string {
 	switch {
 	case r == '\ufeff':
 		return "TableGen does not allow a byte order mark; save the file as UTF-8 without one"
-	case i < 2 && (r == 0 || strings.HasPrefix(s, "\xff\xfe") || strings.HasPrefix(s, "\xfe\xff")):
-		return "the file is UTF-16 or binary; save it as UTF-8 text"
 	case r == 0:
 		return "unexpected NUL byte"
 	case r == utf8.RuneError && size == 1:

@@ -30,7 +30,7 @@ var lexCases = []struct{ text, want string }{
 
 	{"\ufeffdef a;", "1:1: TableGen does not allow a byte order mark"},
 	{"\xff\xfed\x00", "1:1: the file is UTF-16"},
-	{"d\x00e\x00f\x00", "1:2: the file is UTF-16"},
+	{"d\x00e\x00f\x00", "1:1: the file is UTF-16"},
 	{"def a;\n\x00", "2:1: unexpected NUL"},
 	{"\n/*\n\x00*/", "2:1: there is a NUL byte"},
 	{"def a {\ncode c = [{\n\x00}]; }", "2:10: there is a NUL byte"},
@@ -82,7 +82,7 @@ func TestLexing(t *testing.T) {
 }
 
 func TestLexingAsLLVM(t *testing.T) {
-	llvmtest.Need(t, oracle)
+	llvmtest.Need(t, *oracle)
 	for _, c := range lexCases {
 		if m, _ := (trial{text: c.text}).compare(t); m.kind != "" {
 			t.Errorf("%q: %s\n%s", c.text, m.kind, m.detail)

@@ -23,16 +23,15 @@ import (
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
-const (
-	oracle  = "llvm-tblgen-22"
-	headers = "/usr/include/llvm-22"
-)
+const headers = "/usr/include/llvm-22"
 
 var (
+	oracle  = flag.String("llvm-tblgen", "llvm-tblgen-22", "the `program` to compare with")
 	llvmDir = flag.String("llvm", "", "LLVM's llvm `folder`, whose targets are then compared")
 	seed    = flag.Uint64("seed", 1, "the first seed of the random tests")
 	rounds  = flag.Int("rounds", 400, "how many random or damaged programs to try")
 	reduce  = flag.Bool("reduce", false, "shrink each random or damaged program that is treated differently")
+	all     = flag.Bool("all", false, "compare all of LLVM's tests that include its headers, and the JSON of large files too")
 	update  = flag.Bool("update", false, "rewrite the expected output in testdata from what llvm-tblgen prints")
 )
 
@@ -67,7 +66,7 @@ func (c trial) llvm(tb testing.TB, backEnd string) ([]byte, error) {
 	}
 	ctx, cancel := context.WithTimeout(tb.Context(), cmp.Or(c.limit, 5*time.Minute))
 	defer cancel()
-	cmd := exec.CommandContext(ctx, oracle, args...)
+	cmd := exec.CommandContext(ctx, *oracle, args...)
 	cmd.Stdin, cmd.Env = strings.NewReader(c.text), append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1")
 	var errs strings.Builder
 	cmd.Stderr = &errs
@@ -109,7 +108,7 @@ func (c trial) compare(tb testing.TB) (mismatch, error) {
 	if d := difference(records.WriteText, want); d != "" {
 		return mismatch{"the text differs", d}, nil
 	}
-	if c.textOnly {
+	if c.textOnly || len(want) > 1<<20 && !*all {
 		return mismatch{}, nil
 	}
 	if want, verdict = c.llvm(tb, "-dump-json"); verdict != nil {
@@ -178,7 +177,7 @@ func tdFiles(tb testing.TB, dir string) (paths []string) {
 
 func needHeaders(tb testing.TB) {
 	tb.Helper()
-	llvmtest.Need(tb, oracle)
+	llvmtest.Need(tb, *oracle)
 	llvmtest.NeedFile(tb, headers+"/llvm/Target/Target.td")
 }
 
@@ -201,15 +200,20 @@ func macrosOf(text string) (macros []string) {
 	return slices.Compact(macros)
 }
 
-// TestSharedFiles reads each of LLVM's tests as it is, and with each macro that it asks about.
+// TestSharedFiles reads LLVM's tests as they are, and with each macro that they ask about.
 func TestSharedFiles(t *testing.T) {
 	dir, options := llvmTests(t)
-	for _, path := range tdFiles(t, dir) {
+	for i, path := range tdFiles(t, dir) {
+		text := llvmtest.Read(t, path)
+		// With the headers a file takes a second. The seed picks a share of those.
+		if !*all && strings.Contains(text, `include "llvm/`) && (uint64(i)+*seed)%12 != 0 {
+			continue
+		}
 		t.Run(strings.TrimPrefix(path, dir+"/"), func(t *testing.T) {
 			t.Parallel()
 			c := trial{path: path, options: options}
 			_ = c.check(t)
-			for _, macro := range macrosOf(llvmtest.Read(t, path)) {
+			for _, macro := range macrosOf(text) {
 				c.options.Defines = []string{macro}
 				_ = c.check(t)
 			}
@@ -227,12 +231,12 @@ func TestHeaders(t *testing.T) {
 	}
 }
 
-// TestTargets reads every file of -llvm that includes Target.td. llvm-tblgen needs gigabytes for the larger ones' JSON.
+// TestTargets reads every file of -llvm that includes Target.td. With -all, llvm-tblgen needs gigabytes for their JSON.
 func TestTargets(t *testing.T) {
 	if *llvmDir == "" {
 		t.Skip("this test needs -llvm DIR")
 	}
-	llvmtest.Need(t, oracle)
+	llvmtest.Need(t, *oracle)
 	for _, path := range tdFiles(t, filepath.Join(*llvmDir, "lib", "Target")) {
 		if !strings.Contains(llvmtest.Read(t, path), `include "llvm/Target/Target.td"`) {
 			continue

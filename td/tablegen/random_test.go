@@ -48,7 +48,7 @@ func campaign(t *testing.T, program func(*rand.Rand) trial) {
 }
 
 func TestRandomPrograms(t *testing.T) {
-	llvmtest.Need(t, oracle)
+	llvmtest.Need(t, *oracle)
 	campaign(t, func(r *rand.Rand) trial {
 		text := randomProgram(r)
 		switch r.IntN(8) {
