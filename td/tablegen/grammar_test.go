@@ -36,7 +36,7 @@ var productions = map[string][]string{
 		"@(Base) # @(string)", "@(string) # @(bit)", "!cast<string>(@(int))", "!cast<string>(@(Base))", "!cast<string>(@(bits<N>))", "!repr(@(U))", "!tolower(@(string))", "!toupper(@(string))",
 		`!subst("a", @(string), @(string))`, `!subst(@(string) # "b", @(string), @(string))`, `!substr(@(string) # "xy", @(index))`, "!substr(@(string), 0, @(index))",
 		"!interleave(@(list<string>), @(string))", "!interleave(@(list<int>), @(string))", "!interleave(@(list<bits<N>>), @(string))", "!interleave(@(list<bit>), @(string))",
-		"!getdagname((op 1:$a, @(U):$b), @(index))", "!getdagopname(!setdagopname(@(dag), @(string)))", "!getdagopname(@(dag))", "@(Base).s",
+		"!getdagname((op 1:$a, @(U):$b), @(index))", "!getdagopname(!setdagopname(@(dag), @(string)))", "!getdagopname(!con(@(dag), (op:$z)))", "@(Base).s",
 	},
 	"dag": {
 		"(op:$o @(U))", "(op:$o @(U):$a, @(int):$b)", "(op:$n @(dag), $c, ?:$d)", "(op @(Base):$a, @(string), @(list<U>))", "!con(@(dag), @(dag))", "!con(@(dag), (op:$m @(U)), @(dag))",

@@ -123,7 +123,7 @@ func (c trial) compare(tb testing.TB) (mismatch, error) {
 func compareErrors(ours, theirs error) mismatch {
 	first := firstError.FindStringSubmatch(theirs.Error())
 	if ours == nil {
-		return mismatch{"only llvm-tblgen rejects it", fmt.Sprintf("%.300s", theirs)}
+		return mismatch{"only llvm-tblgen rejects it", fmt.Sprintf("%.300s", firstError.FindString(theirs.Error()))}
 	}
 	if first == nil || first[1] == "" { // it names no line
 		return mismatch{}
