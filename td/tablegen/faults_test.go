@@ -54,7 +54,7 @@ func TestFaults(t *testing.T) {
 
 // TestFaultLines puts each token on a line of its own, so that agreeing on the line is agreeing on the token.
 func TestFaultLines(t *testing.T) {
-	llvmtest.Need(t, oracle)
+	llvmtest.Need(t, *oracle)
 	for line := range strings.SplitSeq(llvmtest.Read(t, faultsFile), "\n") {
 		// llvm-tblgen does not end, or goes out of bounds, on these.
 		if !isProgram(line) || strings.Contains(line, "class A : B") || strings.Contains(line, "!head ( l )") || strings.Contains(line, "x { 2 }") {
@@ -97,7 +97,7 @@ func TestRegularExpressions(t *testing.T) {
 		t.Error(err)
 	}
 	t.Run("oracle", func(t *testing.T) {
-		llvmtest.Need(t, oracle)
+		llvmtest.Need(t, *oracle)
 		_ = c.check(t)
 	})
 }
