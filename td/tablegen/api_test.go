@@ -1,11 +1,14 @@
 package tablegen_test
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
@@ -85,4 +88,24 @@ func TestNotes(t *testing.T) {
 			t.Errorf("got %v and\n%s", err, &notes)
 		}
 	}
+}
+
+func TestLostValue(t *testing.T) {
+	var notes, text strings.Builder
+	c := trial{text: `
+		class C<bit b, int i> { int late = !cond(i: b, true: 2); int early = !cond(true: b, true: 2); }
+		class D<bit b> : C<b, 1>;
+		def A : D<1>;`, textOnly: true, options: tablegen.Options{Notes: &notes}}
+	records, err := c.load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = errors.Join(records.WriteJSON(io.Discard), records.WriteText(&text))
+	if err != nil || !strings.HasSuffix(text.String(), "  int late;\n  int early = ?;\n}\n") || strings.Count(notes.String(), "loses") != 2 {
+		t.Errorf("got %v and\n%s%s", err, &text, &notes)
+	}
+	t.Run("oracle", func(t *testing.T) {
+		llvmtest.Need(t, oracle)
+		_ = c.check(t)
+	})
 }

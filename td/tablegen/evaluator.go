@@ -54,6 +54,7 @@ func newEvaluator(src *sources, notes io.Writer) *evaluator {
 	e.declareTypes()
 	e.add(node{op: opNone})
 	e.add(node{op: opUnset, weight: 1})
+	e.add(node{op: opUnset, weight: 1})
 	e.add(node{op: opBit, typ: bitType, weight: 1})
 	e.add(node{op: opBit, typ: bitType, weight: 1, arg: [2]val{1}})
 	for i := range val(smallInts) {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"math/bits"
 	"strings"
+
+	"github.com/tblgen/tblgen/internal/diag"
 )
 
 // site is where an operator is evaluated.
@@ -165,6 +167,8 @@ func (e *evaluator) foldComparison(op opcode, x, y val) val {
 	}
 }
 
+// foldCond has a fault of llvm-tblgen's: a value that cannot be converted to the !cond's type at once, such
+// as a bit that is not known yet among ints, is lost. A field can bear that, and nothing else can.
 func (e *evaluator) foldCond(at site, typ typeID, x []val) val {
 	for i := 0; i < len(x); i += 2 {
 		condition, ok := e.number(x[i])
@@ -174,14 +178,19 @@ func (e *evaluator) foldCond(at site, typ typeID, x []val) val {
 		if condition == 0 {
 			continue
 		}
-		result := e.convert(x[i+1], typ)
-		if result == none {
-			e.failIn(at.record, "a !cond of type %s cannot give %s; use !cast", e.typeName(typ), e.describe(x[i+1]))
+		if result := e.convert(x[i+1], typ); result != none {
+			return result
 		}
-		return result
+		e.work(1024)
+		warn(e.notes, diag.Warningf("lost", e.src.at(e.at), "a !cond of type %s loses %s; use !cast", e.typeName(typ), e.describe(x[i+1])))
+		return lost
 	}
 	e.failIn(at.record, "no condition is true in %s", e.show(e.compose(opCond, typ, x...)))
 	return none
+}
+
+func (e *evaluator) failLost(at pos) {
+	e.failAt(at, "the value that a !cond chooses cannot be converted to the type of its others; use !cast")
 }
 
 func (e *evaluator) foldSize(op opcode, x val) val {

@@ -64,6 +64,9 @@ func (e *evaluator) addComposed(op opcode, typ typeID, operands []val) val {
 	n := node{op: op, typ: typ}
 	weight, pending := uint64(8), val(0)
 	for _, v := range operands {
+		if v == lost {
+			e.failLost(e.at)
+		}
 		part := e.node(v)
 		n.mentions |= part.mentions
 		n.depth = max(n.depth, part.depth)

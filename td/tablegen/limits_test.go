@@ -35,11 +35,11 @@ func TestLimits(t *testing.T) {
 		"deep value": {"def op; defvar v = !foldl((op), !range(20000), a, b, (op a));", "nests more than 10000 deep"},
 		"long chain": {"class C<int n> { int x = !add(" + strings.Repeat("n, ", many) + "n); }", "nests more than 10000 deep"},
 
-		"recursion":       {"class C<int n> { int x = C<!add(n, 1)>.x; } def A : C<0>;", "more than 10000 others"},
-		"same instance":   {"class C<int n> { int x = C<n>.x; } def A : C<0>;", "more than 10000 others"},
-		"field chain":     {"def A { int f0;" + series(2*many, "int f%[1]d; let f%[2]d = f%[1]d;") + "}", "nests more than 100000 deep"},
-		"wide recursion":  {"class C<int n> { list<int> l = !listsplat(0, 1000000) # [C<!add(n, 1)>.l[0]]; int x; } def A : C<0>;", "limit"},
-		"waiting lists":   {"class C<int n> { int x; list<int> l = [" + strings.Repeat("0,", many) + "C<!add(n, 1)>.x]; } def A : C<0>;", "wait in unfinished lists"},
+		"recursion":      {"class C<int n> { int x = C<!add(n, 1)>.x; } def A : C<0>;", "more than 10000 others"},
+		"same instance":  {"class C<int n> { int x = C<n>.x; } def A : C<0>;", "more than 10000 others"},
+		"field chain":    {"def A { int f0;" + series(2*many, "int f%[1]d; let f%[2]d = f%[1]d;") + "}", "nests more than 100000 deep"},
+		"wide recursion": {"class C<int n> { list<int> l = !listsplat(0, 1000000) # [C<!add(n, 1)>.l[0]]; int x; } def A : C<0>;", "limit"},
+		"waiting lists":  {"class C<int n> { int x; list<int> l = [" + strings.Repeat("0,", many) + "C<!add(n, 1)>.x]; } def A : C<0>;", "wait in unfinished lists"},
 
 		"bits":           {"def A { bits<65537> b; }", "0 to 65536"},
 		"negative bits":  {"def A { bits<-1> b; }", "0 to 65536"},

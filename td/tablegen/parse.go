@@ -11,9 +11,10 @@ import (
 // parser reads a file and evaluates it as it goes: there is no syntax tree.
 type parser struct {
 	*evaluator
-	lex        *lexer
-	warnUnused bool
-	nesting    int
+	lex         *lexer
+	warnUnused  bool
+	nesting     int
+	initializer pos // where the value in the last declaration of a field starts
 
 	symbolValues []val // the opString of each of the lexer's symbols, once needed
 	nameWord     val   // "NAME"

@@ -191,8 +191,10 @@ func (p *parser) declareField(r *Record) {
 	}
 	if p.accept(tokEqual) {
 		a := assignment{name: f.name, at: p.lex.pos}
-		a.value = p.value(r, f.typ)
-		p.assign(r, &a)
+		p.initializer = a.at
+		if a.value = p.value(r, f.typ); a.value != lost {
+			p.assign(r, &a)
+		}
 	}
 	p.expect(tokSemi, "after the field")
 }

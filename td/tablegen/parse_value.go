@@ -17,6 +17,9 @@ func (p *parser) expression(r *Record, want typeID, naming bool) val {
 	start, outer := p.lex.pos, p.at
 	p.at = start
 	v := p.primary(r, want, naming)
+	if v == lost && (start != p.initializer || p.lex.tok != tokSemi) {
+		p.failLost(p.lex.pos)
+	}
 	for {
 		switch tok := p.lex.tok; {
 		case tok == tokLBrace && !naming:

@@ -136,5 +136,8 @@ func (s *speller) appendDeclaration(out []byte, typ typeID, name, v val) []byte 
 	} else {
 		out = s.appendType(out, typ)
 	}
+	if v == lost {
+		return enclose(out, " ", s.text(name), "")
+	}
 	return s.appendValue(enclose(out, " ", s.text(name), " = "), v)
 }

@@ -210,7 +210,9 @@ func (e *evaluator) resolveRecord(r *Record, in *env) {
 		if v.concrete() || e.node(v).mentions&in.affects == 0 {
 			continue
 		}
-		if result := e.resolvePending(v, in); result != v {
+		if result := e.resolvePending(v, in); result == lost {
+			r.values[i] = lost
+		} else if result != v {
 			f := r.shape.fields[i]
 			fitted := e.fit(result, f.typ)
 			if fitted == none {

@@ -30,6 +30,7 @@ type val uint32
 const (
 	none val = iota << 1
 	unset
+	lost // what is left of a !cond whose value has the wrong type; see foldCond
 	bit0
 	bit1
 	int0 // and the integers after it, up to smallInts
