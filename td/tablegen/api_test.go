@@ -95,13 +95,15 @@ func TestLostValue(t *testing.T) {
 	c := trial{text: `
 		class C<bit b, int i> { int late = !cond(i: b, true: 2); int early = !cond(true: b, true: 2); }
 		class D<bit b> : C<b, 1>;
-		def A : D<1>;`, textOnly: true, options: tablegen.Options{Notes: &notes}}
+		def op;
+		class Named<dag d> { string name = !getdagopname(d); }
+		def A : Named<(op)>, D<1>;`, textOnly: true, options: tablegen.Options{Notes: &notes}}
 	records, err := c.load()
 	if err != nil {
 		t.Fatal(err)
 	}
 	err = errors.Join(records.WriteJSON(io.Discard), records.WriteText(&text))
-	if err != nil || !strings.HasSuffix(text.String(), "  int late;\n  int early = ?;\n}\n") || strings.Count(notes.String(), "loses") != 2 {
+	if err != nil || !strings.Contains(text.String(), "  string name;\n  int late;\n  int early = ?;\n}\n") || strings.Count(notes.String(), "loses") != 2 {
 		t.Errorf("got %v and\n%s%s", err, &text, &notes)
 	}
 	t.Run("oracle", func(t *testing.T) {

@@ -58,8 +58,7 @@ func (p *parser) primary(r *Record, want typeID, naming bool) val {
 	case tokInt:
 		v = p.intValue(l.num)
 	case tokBinary:
-		p.bitsType(l.width)
-		v = p.bitsValue(l.num, l.width)
+		v = p.binaryLiteral()
 	case tokCode:
 		v = p.codeIf(true, p.stringValue(l.text))
 	case tokQuestion:
@@ -95,6 +94,15 @@ func (p *parser) word(r *Record, naming bool) val {
 		p.unknownName(name, at)
 	}
 	return p.compose(opCast, p.typeOfRecord(r), name) // the def itself, which does not exist yet
+}
+
+// binaryLiteral returns the bits of a 0b… token. Beyond the 64th, llvm-tblgen repeats the first.
+func (p *parser) binaryLiteral() val {
+	typ, height := p.bitsType(p.lex.width), len(p.stack)
+	for i := range p.lex.width {
+		p.push(bitValue(p.lex.num>>(i&63)&1 != 0))
+	}
+	return p.collect(opBits, typ, height)
 }
 
 func (p *parser) stringLiteral() val {

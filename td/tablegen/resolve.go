@@ -210,8 +210,8 @@ func (e *evaluator) resolveRecord(r *Record, in *env) {
 		if v.concrete() || e.node(v).mentions&in.affects == 0 {
 			continue
 		}
-		if result := e.resolvePending(v, in); result == lost {
-			r.values[i] = lost
+		if result := e.resolvePending(v, in); result == lost || result == unset && e.is(v, opGetDagOpName) {
+			r.values[i] = lost // llvm-tblgen prints no ? for the name that an operator lacks
 		} else if result != v {
 			f := r.shape.fields[i]
 			fitted := e.fit(result, f.typ)
