@@ -107,7 +107,7 @@ func TestLostValue(t *testing.T) {
 		t.Errorf("got %v and\n%s%s", err, &text, &notes)
 	}
 	t.Run("oracle", func(t *testing.T) {
-		llvmtest.Need(t, oracle)
+		llvmtest.Need(t, *oracle)
 		_ = c.check(t)
 	})
 }
