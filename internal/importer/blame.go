@@ -42,10 +42,10 @@ func parsed(text diag.Text) *predicates.Source {
 	return source
 }
 
-// reportMapped adds a fault in the mapping to a list. An optional mapping can name what this version of the target lacks, and
-// then it costs only the patterns that use it.
+// reportMapped adds a fault in the mapping to a list. An optional mapping may not fit this version of the target, and then
+// it costs only the patterns that use the entry.
 func (j *job) reportMapped(fault *diag.Error, faults *diag.List) {
-	if j.mapping.Optional && fault.Missing != "" {
+	if j.mapping.Optional {
 		fault.Warning = "import"
 		faults = &j.Warnings
 	}
@@ -54,6 +54,9 @@ func (j *job) reportMapped(fault *diag.Error, faults *diag.List) {
 
 // mentions returns the names of the records in a pattern that a mapping can have entries for.
 func mentions(p *dag.Pattern) (names []string) {
+	if p.Fault != nil {
+		return nil
+	}
 	for _, tree := range []*dag.Node{p.Source, p.Result} {
 		for n := range tree.All() {
 			names = append(names, n.Def.Name())
@@ -68,52 +71,89 @@ func mentions(p *dag.Pattern) (names []string) {
 
 // blameMapping looks in the mapping for the cause of each refusal. An entry is at fault if the checker says of it alone what it
 // says of a rule that was made from it, or if it names what does not exist. Other faults that it shows alone may go away in a rule.
-func (j *job) blameMapping(refused []refusal) error {
-	outcomes := map[string]*rules.Outcome{} // those that are the does of an instruction
+func (j *job) blameMapping(t *td.Target, refused []refusal) error {
+	patterns := map[string]*dag.Pattern{} // by rule
 	for _, o := range j.rules.Outcomes {
 		for _, r := range o.Rules {
-			outcomes[r.Name] = o
+			patterns[r.Name] = o.Pattern
 		}
 	}
-	suspects, said := map[string][]*mapping.Form{}, map[string]bool{}
+	said := map[string][]string{} // by record, of the rules that use it
 	for _, r := range refused {
-		var names []string
-		if o := outcomes[r.name]; o != nil {
-			names = mentions(o.Pattern)
+		names := []string{r.name}
+		if p := patterns[r.name]; p != nil {
+			names = mentions(p)
 		}
-		for _, name := range append(names, r.name) {
-			if _, known := suspects[name]; !known {
-				suspects[name] = j.mapping.Suspects(name)
+		for _, name := range names {
+			if message := gist(r.fault.Message); !slices.Contains(said[name], message) {
+				said[name] = append(said[name], message)
 			}
 		}
-		said[gist(r.fault.Message)] = true
-	}
-	var forms []*mapping.Form
-	for _, name := range slices.Sorted(maps.Keys(suspects)) {
-		forms = append(forms, suspects[name]...)
-	}
-	if len(forms) == 0 {
-		return nil
-	}
-	t, err := j.load()
-	if err != nil {
-		return err
 	}
 	var faults diag.List
-	t.Rules = nil
-	for i, form := range forms {
-		r := &td.Rule{Record: td.Record{Name: fmt.Sprint("mapped entry ", i)}, Cost: -1}
-		asWritten(r, form, t, &faults)
-		t.Fragments[r.Name] = []*td.Rule{r}
-	}
-	if _, err := selector.Compile(t); err != nil {
-		for _, fault := range diag.Flatten(err) {
-			if fault.Pos.File == j.mappingFile && fault.Warning == "" && (fault.Missing != "" || said[gist(fault.Message)]) {
+	for _, name := range slices.Sorted(maps.Keys(said)) {
+		for _, fault := range j.probe(t, j.mapping.Suspects(name)) {
+			if fault.Missing != "" || slices.Contains(said[name], gist(fault.Message)) {
 				j.reportMapped(fault, &faults)
 			}
 		}
 	}
 	return faults.Err()
+}
+
+// probe checks some forms as fragments of a target without instructions or rules.
+func (j *job) probe(t *td.Target, forms []*mapping.Form) []*diag.Error {
+	if len(forms) == 0 {
+		return nil
+	}
+	alone := &td.Target{
+		Machine: t.Machine, Flags: t.Flags, Immediates: t.Immediates, Enums: t.Enums, Maps: t.Maps, Conditions: t.Conditions, Opcodes: t.Opcodes,
+		Fragments: map[string][]*td.Rule{},
+	}
+	for name, alternatives := range t.Fragments {
+		if alternatives[0].Emit == nil { // the others may name instructions
+			alone.Fragments[name] = alternatives
+		}
+	}
+	var faults diag.List
+	for i, form := range forms {
+		r := &td.Rule{Record: td.Record{Name: fmt.Sprint("entry ", i)}, Cost: -1}
+		asWritten(r, form, t, &faults)
+		alone.Fragments[r.Name] = []*td.Rule{r}
+	}
+	found := faults.Sorted()
+	if _, err := selector.Compile(alone); err != nil {
+		found = append(found, diag.Flatten(err)...)
+	}
+	return slices.DeleteFunc(found, func(fault *diag.Error) bool {
+		return fault.Pos.File != j.mappingFile || fault.Warning != "" || t.Fragments[fault.Missing] != nil
+	})
+}
+
+// warnOfUselessEntries points at each entry that has gained no pattern, and with which no other entry would gain one.
+func (j *job) warnOfUselessEntries() {
+	var keys []diag.Text
+	for _, kind := range mappedKinds[:mappedMeanings] {
+		keys = append(keys, j.demanded(kind.keys)...)
+	}
+	if len(keys) == 0 {
+		return
+	}
+	failed, useful := map[string]*rules.Outcome{}, map[string]bool{} // by record
+	for _, o := range slices.Backward(j.rules.Outcomes) {
+		lack, hopeless := obstacle(o)
+		for _, name := range mentions(o.Pattern) {
+			if lack.Kind == rules.Unsupported || lack.Kind == rules.Refused {
+				failed[name] = o
+			}
+			useful[name] = useful[name] || !hopeless
+		}
+	}
+	for _, key := range keys {
+		if o := failed[key.Value]; o != nil && !useful[key.Value] {
+			j.warn(key.Pos, "no pattern that uses %s became a rule; for %s, %s", key.Value, o.Pattern.Name, reason(o)).Subject = key.Value
+		}
+	}
 }
 
 var particular = regexp.MustCompile(`\$\w+|"[^"]*"|\d+|^\w+ is `)

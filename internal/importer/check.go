@@ -2,7 +2,6 @@ package importer
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -29,13 +28,14 @@ func (j *job) check() error {
 			return err
 		}
 		if _, err = selector.Compile(t); err == nil {
+			j.warnOfUselessEntries()
 			return nil
 		}
 		refused, own := j.sortFaults(diag.Flatten(err))
 		if dropped := j.dropShipped(own); dropped && round < maxRounds {
 			continue
 		}
-		if err := j.blameMapping(refused); err != nil {
+		if err := j.blameMapping(t, refused); err != nil {
 			return err
 		}
 		if len(own) > 0 || !j.leaveOut(refused) || round >= maxRounds {
@@ -57,14 +57,7 @@ func (j *job) load() (*td.Target, error) {
 	}
 	j.relocate(t)
 	for _, c := range j.complexPatterns() {
-		alternatives := slices.DeleteFunc(slices.Clone(t.Fragments[c.Fragment.Value]), func(r *td.Rule) bool { return r.Pos.File.Base != mappedFile })
-		for i := range min(len(c.Forms), len(alternatives)) {
-			asWritten(alternatives[i], c.Forms[i], t, &faults)
-		}
-		if c.Forms == nil && t.Fragments[c.Fragment.Value] == nil && err == nil {
-			fault := diag.Unknown(c.Fragment.Pos, "fragment", c.Fragment.Value, maps.Keys(t.Fragments)).Note("define it in a file that " + td.RootFile + " includes")
-			j.reportMapped(fault, &faults)
-		}
+		j.adoptComplex(c, t, &faults)
 	}
 	return t, faults.Err()
 }

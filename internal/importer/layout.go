@@ -11,7 +11,6 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/importer/machine"
-	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/internal/importer/tomlout"
 	"github.com/tblgen/tblgen/td"
 	"github.com/tblgen/tblgen/td/tablegen"
@@ -128,41 +127,6 @@ func (j *job) layOut() {
 		}
 		j.folder.put(name, stamp(text.String())+text.String())
 	}
-}
-
-// complexPatterns returns the entries of the mapping for which the target has a record, by name.
-func (j *job) complexPatterns() (list []*mapping.Complex) {
-	for _, name := range slices.Sorted(maps.Keys(j.mapping.Complex)) {
-		if j.records.Def(name).IsA("ComplexPattern") {
-			list = append(list, j.mapping.Complex[name])
-		}
-	}
-	return list
-}
-
-func writeFragment(w *tomlout.Writer, name string, form *mapping.Form) {
-	var emit, where, requires []string
-	var lets [][2]string
-	for _, p := range form.Emit {
-		emit = append(emit, p.String())
-	}
-	for _, text := range form.Where {
-		where = append(where, text.Value)
-	}
-	for _, text := range form.Requires {
-		requires = append(requires, text.Value)
-	}
-	for _, let := range form.Lets {
-		lets = append(lets, [2]string{let.Name.Value, let.Is.Value})
-	}
-	w.Comment(form.Pos.Short())
-	w.Record("fragment")
-	w.Text("name", name)
-	w.Texts("requires", requires)
-	w.Text("match", form.Match.String())
-	w.Texts("where", where)
-	w.Pairs("let", lets)
-	w.List("emit", emit)
 }
 
 // home returns the .td file whose statement made a record: that of the outermost defm, since a multiclass may serve several.

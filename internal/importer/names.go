@@ -11,6 +11,9 @@ import (
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
+// mappedMeanings is how many of mappedKinds, from the first, become a part of rules.
+const mappedMeanings = 4
+
 // mappedKinds says, for each table of the mapping that goes by the names of records, which classes those are of.
 var mappedKinds = []struct {
 	what    string

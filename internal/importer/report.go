@@ -139,7 +139,7 @@ func (j *job) report() string {
 func (j *job) writeGroup(w *strings.Builder, g *group) {
 	key := keyOf(g.Lack)
 	if key.mappable() {
-		fmt.Fprintf(w, "\n== %s only %s, and %d more with something else\n\n", lackVerb(g.only), key, g.all-g.only)
+		fmt.Fprintf(w, "\n== Map %s (%d alone, %d in all)\n\n", key, g.only, g.all)
 		if g.Record != nil {
 			fmt.Fprintf(w, "%s is at %s", oneLine(g.Record.Name()), j.position(g.Record))
 			if g.Detail != "" {
@@ -147,8 +147,9 @@ func (j *job) writeGroup(w *strings.Builder, g *group) {
 			}
 			w.WriteString(". ")
 		}
-		fmt.Fprintf(w, "Complete this in %s:\n\n", j.mappingFile.Base)
-		for line := range strings.Lines(stub(g)) {
+		place, stub := j.stub(g)
+		fmt.Fprintf(w, "Complete this %s:\n\n", place)
+		for line := range strings.Lines(stub) {
 			w.WriteString("    " + line)
 		}
 	} else {
@@ -158,24 +159,25 @@ func (j *job) writeGroup(w *strings.Builder, g *group) {
 		if i == 0 {
 			w.WriteByte('\n')
 		}
-		j.writePattern(w, o, key)
+		j.writePattern(w, o)
 	}
 }
 
-// writePattern writes one line, which says why even when it is found alone.
-func (j *job) writePattern(w *strings.Builder, o *rules.Outcome, under lackKey) {
-	w.WriteString(j.position(o.Pattern.Record) + ": " + diag.Printable(o.Pattern.Name) + ": ")
-	if under.mappable() {
-		var lacks []string
-		for _, l := range o.Lacks {
-			lacks = append(lacks, keyOf(l).String())
-		}
-		w.WriteString("lacks " + diag.And(lacks, "and"))
-	} else if l, _ := obstacle(o); l.Detail != "" {
-		w.WriteString(oneLine(l.Name + ": " + l.Detail))
-	} else {
-		w.WriteString(oneLine(l.Name))
+// reason says why a pattern is left out.
+func reason(o *rules.Outcome) string {
+	if l, ok := obstacle(o); ok {
+		return oneLine(strings.TrimSuffix(l.Name+": "+l.Detail, ": "))
 	}
+	var lacks []string
+	for _, l := range o.Lacks {
+		lacks = append(lacks, keyOf(l).String())
+	}
+	return "lacks " + diag.And(lacks, "and")
+}
+
+// writePattern writes one line, which says why even when it is found alone.
+func (j *job) writePattern(w *strings.Builder, o *rules.Outcome) {
+	w.WriteString(j.position(o.Pattern.Record) + ": " + diag.Printable(o.Pattern.Name) + ": " + reason(o))
 	if positions := o.Pattern.Record.Positions(); len(positions) > 1 {
 		last := positions[len(positions)-1]
 		fmt.Fprintf(w, " (from %s:%d)", j.source(last.File), last.Line)

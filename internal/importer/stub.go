@@ -13,8 +13,9 @@ import (
 // blank stands for what the author must fill in. No pattern or expression can hold it, so a stub that is left as it is gets an error.
 const blank = "…"
 
-// stub returns the entry of the mapping that a group lacks.
-func stub(g *group) string {
+// stub returns the entry of the mapping that a group lacks, and where it goes.
+func (j *job) stub(g *group) (place, text string) {
+	place = "in " + j.mappingFile.Base
 	var w tomlout.Writer
 	switch g.Kind {
 	case rules.Node:
@@ -36,18 +37,26 @@ func stub(g *group) string {
 		w.Text("name", g.Name)
 		w.Text("match", blank)
 		w.List("emit", slices.Repeat([]string{blank}, int(min(max(g.Record.Field("NumOperands").Int(), 0), most))))
-	case rules.Transform:
-		w.Table("transforms")
-		w.Text(g.Name, blank+" value "+blank)
-	case rules.Condition:
-		w.Table("conditions")
-		w.Text(g.Name, blank)
 	default:
-		w.Table(map[rules.Kind]string{rules.Predicate: "predicates", rules.Accessor: "accessors"}[g.Kind])
-		w.Comment("true, false, or features joined by !, && and ||")
+		m := j.mapping
+		table := map[rules.Kind]struct {
+			name, advice string
+			entries      int
+		}{
+			rules.Transform: {"transforms", "An expression over value", len(m.Transforms.Entries)},
+			rules.Condition: {"conditions", "A condition on value or root, or true if the C++ only guesses at profit", len(m.Conditions.Entries)},
+			rules.Predicate: {"predicates", "true, false, or features joined by !, && and ||", len(m.Predicates.Entries)},
+			rules.Accessor:  {"accessors", "true, false, an integer, or features joined by !, && and ||", len(m.Accessors.Entries)},
+		}[g.Kind]
+		if table.entries == 0 {
+			w.Table(table.name)
+		} else { // TOML allows a header only once
+			place = "under [" + table.name + "] " + place
+		}
+		w.Comment(table.advice)
 		w.Text(g.Name, blank)
 	}
-	return w.Take()
+	return place, w.Take()
 }
 
 // operandNames counts the operands of a node at its first use, since a type profile may leave their number open.
