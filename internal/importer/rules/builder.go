@@ -65,7 +65,7 @@ type draft struct {
 	does       *machine.Meaning // if the instruction that it emits could say it all
 
 	added, cost, ownCost, position int
-	comment                        string
+	record                         *tablegen.Record
 }
 
 func newBuilder(c *context) *builder {

@@ -85,6 +85,9 @@ func (b *builder) considerDoes() {
 		if mentions(b.asked(t), "hasFlag(", "known", "signBits(") || mentions(b.where, "hasFlag(", "known", "signBits(") {
 			return
 		}
+		if t.has(mir.MayLoad|mir.MayStore) && !b.showsWidth(t) {
+			return
+		}
 		class, declared := classes[t.name]
 		if t.name != "" && (!declared || t.kind == operation) || len(t.results) > 0 || t.word == "splat" || t.word == "mask" ||
 			class != nil && (!isRegister(t) || class.Bits != t.typ.Bits()) || t.name != "" && class == nil && t.word != "imm" && t.word != "block" && t.yields == 0 {
@@ -92,6 +95,12 @@ func (b *builder) considerDoes() {
 		}
 	}
 	b.does = m
+}
+
+// showsWidth reports whether the width of an access follows from match alone. That of a pointer does not.
+func (b *builder) showsWidth(t *term) bool {
+	g := moved(t).group
+	return mentions(b.asked(t), memBitsIs) || g != nil && slices.ContainsFunc(g.root().members, func(v *term) bool { return v.shown != "" || v.class != nil })
 }
 
 // description is a does that has been given to an instruction.

@@ -1,11 +1,13 @@
 package rules
 
 import (
-	"fmt"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/importer/tomlout"
+	"github.com/tblgen/tblgen/td/tablegen"
 )
 
 // write gives the rules their texts, and keeps the definitions that they name or that are the target's own.
@@ -19,8 +21,7 @@ func (t *Target) write(c *context) {
 	for _, o := range t.Outcomes {
 		for _, r := range o.Rules {
 			need(r.needs)
-			at := o.Pattern.Position
-			r.comment = fmt.Sprintf("%s:%d", filepath.Base(at.File), at.Line)
+			r.record = o.Pattern.Record
 			if d := t.described[r.Name]; d == nil || d.rule != r || !d.instruction.Meaning.Selects {
 				r.Text = r.text()
 			}
@@ -40,7 +41,7 @@ func (t *Target) write(c *context) {
 
 func (r *Rule) text() string {
 	var w tomlout.Writer
-	w.Comment(r.comment)
+	w.Comment(origin(r.record))
 	w.Record("rule")
 	w.Text("name", r.Name)
 	w.Texts("requires", r.requires)
@@ -52,6 +53,18 @@ func (r *Rule) text() string {
 	w.Int("cost", r.ownCost)
 	w.Int("rank", r.position)
 	return w.Take()
+}
+
+// origin says where a record is written, and which defm made it.
+func origin(r *tablegen.Record) string {
+	var places []string
+	positions := r.Positions()
+	for i, at := range positions {
+		if i == 0 || i == len(positions)-1 {
+			places = append(places, filepath.Base(at.File)+":"+strconv.Itoa(at.Line))
+		}
+	}
+	return strings.Join(places, ", from ")
 }
 
 func textOf(s string) diag.Text { return diag.Text{Value: s} }

@@ -83,6 +83,9 @@ def LW : I<(outs GPR:$d), (ins mem:$p), [(set GPR:$d, (load address:$p))]>;
 def SW : I<(outs), (ins GPR:$v, mem:$p), [(store GPR:$v, address:$p)]>;
 def FLW : Loads<(outs FPR:$d), (ins GPR:$base, i32imm:$offset)>;
 def : Pat<(f32 (load (address GPR:$base, simm12:$offset))), (FLW GPR:$base, simm12:$offset)>;
+def FSW : I<(outs), (ins FPR:$v, mem:$p), [(store FPR:$v, address:$p)]>;
+let isBranch = true, isTerminator = true in
+def JUMPm : I<(outs), (ins mem:$p), [(brind (i32 (load address:$p)))]>;
 def LBU : I<(outs GPR:$d), (ins GPR:$p, GPR:$i), [(set GPR:$d, (zextloadi8 (add (shl GPR:$i, (i32 1)), GPR:$p)))]>;
 def INCREASE : I<(outs), (ins mem:$p), [(store (add (i32 (load address:$p)), 1), address:$p)]>;
 def FLWD : I<(outs DPR:$d), (ins GPR:$p), [(set DPR:$d, (f64 (extloadf32 GPR:$p)))]>;
