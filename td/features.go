@@ -47,7 +47,7 @@ func (l *loader) readFeatures(m *mir.Machine) {
 	}
 	l.each("cpus", func(name diag.Text, v *value) {
 		features := l.featureList(l.cpuFeatures(v, map[*value]bool{v: true}))
-		m.CPUs = append(m.CPUs, mir.CPU{Name: tomlin.Identifier(name, "-."), Features: implied(m, features)})
+		m.CPUs = append(m.CPUs, mir.CPU{Name: tomlin.Identifier(name, "-.+"), Features: implied(m, features)})
 	})
 	if cpu := l.tables[""].Get("default_cpu"); cpu != nil && l.try("", func() { l.lookup("cpus", "CPU", cpu.AsText()) }) {
 		m.DefaultCPU = cpu.Text.Value

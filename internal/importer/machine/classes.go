@@ -92,14 +92,16 @@ func (r *reader) readClass(def *tablegen.Record) *Class {
 	return c
 }
 
-// countUses finds how often instructions name each class, which tells the everyday ones from the special ones.
+// countUses finds how often instructions name each class, which tells the everyday ones from the special ones. Results count
+// most, since a class of operands often lacks a register that means something else there.
 func (r *reader) countUses() {
+	const perResult = 100
 	for _, def := range r.instrs {
 		need(def, "instruction", "OutOperandList", "InOperandList")
-		for _, operands := range []tablegen.Value{dag(def, "OutOperandList"), dag(def, "InOperandList")} {
+		for side, operands := range []tablegen.Value{dag(def, "OutOperandList"), dag(def, "InOperandList")} {
 			for i := range operands.Len() {
 				if c := r.classes[operands.At(i).Def()]; c != nil {
-					c.uses++
+					c.uses += [...]int{perResult, 1}[side]
 				}
 			}
 		}
@@ -117,7 +119,7 @@ func (c *Class) holdsValues() bool {
 }
 
 // choosePointer finds the size of a pointer, which LLVM has only in C++, and the class for one. Unless the mapping says, a pointer is
-// as wide as the widest integer that an instruction jumps to or calls or, failing that, as those that instructions take most.
+// as wide as the widest integer that an instruction jumps to or calls or, failing that, as the widest that many instructions make.
 func (r *reader) choosePointer() {
 	usual := func(c *Class) bool { return c.holdsIntegers() && c.Bits >= 16 && c.Bits <= 64 }
 	bits := 0
@@ -135,8 +137,12 @@ func (r *reader) choosePointer() {
 		}
 		return best
 	}
-	if c := busiest(usual); bits == 0 && c != nil {
-		bits = c.Bits
+	if most := busiest(usual); bits == 0 && most != nil {
+		for _, c := range r.Classes {
+			if usual(c) && c.uses*4 >= most.uses {
+				bits = max(bits, c.Bits)
+			}
+		}
 	}
 	r.PointerBits = cmp.Or(r.mapping.PointerSize, bits, 16)
 	r.pointer = busiest(func(c *Class) bool { return c.holdsIntegers() && c.Bits == r.PointerBits })
@@ -153,10 +159,10 @@ func (r *reader) settleClasses() {
 		}
 		switch {
 		case c.LeftOut != "":
-		case c.flags:
-			c.LeftOut = "it cannot be copied or allocated, so its registers are flags"
 		case len(members) == 0:
 			c.LeftOut = "it has no register that is imported"
+		case c.flags:
+			c.LeftOut = "it cannot be copied or allocated, so its registers are flags"
 		default:
 			kept = append(kept, c)
 		}

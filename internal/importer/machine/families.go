@@ -67,12 +67,12 @@ func familyOf(reg *Register) (f *family, member string) {
 // listed returns the parts of a register that its record in a target must list, because they do not follow from the others:
 // a part of the first part keeps its index.
 func (reg *Register) listed() []Sub {
-	direct := reg.direct()
-	return slices.DeleteFunc(slices.Clone(reg.Subs), func(s Sub) bool {
-		return !slices.Contains(direct, s) && slices.ContainsFunc(direct, func(p Sub) bool {
-			return p.Index.Offset == 0 && slices.Contains(p.Register.Subs, s)
-		})
-	})
+	direct, subs := reg.direct(), slices.Clone(reg.Subs)
+	lowest := slices.DeleteFunc(slices.Clone(subs), func(p Sub) bool { return p.Index.Offset != 0 || !slices.Contains(direct, p) })
+	if len(lowest) != 1 {
+		return subs
+	}
+	return slices.DeleteFunc(subs, func(s Sub) bool { return !slices.Contains(direct, s) && slices.Contains(lowest[0].Register.Subs, s) })
 }
 
 func (f *family) write(w *tomlout.Writer) {

@@ -11,8 +11,11 @@ import (
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
-// inFeatureNames is what the name of a feature or CPU can have beside letters, digits and underscores.
-const inFeatureNames = "-."
+// What the names of features and CPUs can have beside letters, digits and underscores.
+const (
+	inFeatureNames = "-."
+	inCPUNames     = "-.+"
+)
 
 func (r *reader) readFeatures() {
 	r.features = map[*tablegen.Record]*Feature{}
@@ -70,17 +73,17 @@ func (r *reader) readCPUs() {
 	for _, def := range r.defs("Processor") {
 		need(def, "processor", "Name")
 		switch name := text(def, "Name"); {
-		case !madeOf(name, inFeatureNames):
-			r.omissions = append(r.omissions, Omission{def, "CPU", name, "its name is not made of letters, digits and \"_" + inFeatureNames + `"`})
+		case !madeOf(name, inCPUNames):
+			r.omissions = append(r.omissions, Omission{def, "CPU", name, "its name is not made of letters, digits and \"_" + inCPUNames + `"`})
 		case slices.Contains(names, name):
 			r.omissions = append(r.omissions, Omission{def, "CPU", name, "an earlier one has its name"})
 		default:
 			names, r.CPUs = append(names, name), append(r.CPUs, &CPU{def, name, r.featureList(def, "Features"), r.featureList(def, "TuneFeatures")})
 		}
 	}
-	// LLVM 20 and later give a processor its other names apart from it.
+	// A target can give a processor its other names apart from it.
 	for _, def := range r.defs("ProcessorAlias") {
-		if name, i := text(def, "Name"), slices.Index(names, text(def, "Alias")); i >= 0 && madeOf(name, inFeatureNames) && !slices.Contains(names, name) {
+		if name, i := text(def, "Name"), slices.Index(names, text(def, "Alias")); i >= 0 && madeOf(name, inCPUNames) && !slices.Contains(names, name) {
 			names, r.CPUs = append(names, name), append(r.CPUs, &CPU{def, name, r.CPUs[i].Features, r.CPUs[i].Tuning})
 		}
 	}

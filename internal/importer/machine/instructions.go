@@ -73,8 +73,9 @@ func (r *reader) readInstruction(def *tablegen.Record) *Instruction {
 	in.Stores, in.unstated.Stores = property("mayStore")
 	in.Effects, in.unstated.Effects = property("hasSideEffects")
 
-	spellings := r.readOperands(in)
-	for constraint := range strings.SplitSeq(text(def, "Constraints"), ",") {
+	constraints := text(def, "Constraints")
+	spellings := r.readOperands(in, constraints != "")
+	for constraint := range strings.SplitSeq(constraints, ",") {
 		r.constrain(in, strings.TrimSpace(constraint), spellings)
 	}
 	parts, length := 0, 0

@@ -121,7 +121,7 @@ type Class struct {
 	LeftOut        string
 
 	set   set
-	uses  int  // as an operand
+	uses  int  // how much instructions name it
 	flags bool // it cannot be copied or allocated
 }
 

@@ -23,9 +23,9 @@ type spelling struct {
 	result  bool
 }
 
-// readOperands reads an instruction's outs and ins.
-func (r *reader) readOperands(in *Instruction) (spellings []spelling) {
-	var names []string
+// readOperands reads an instruction's outs and ins and, if it has constraints, returns the names that those can use.
+func (r *reader) readOperands(in *Instruction, constrained bool) (spellings []spelling) {
+	names := make([]string, 0, 16)
 	unique := func(name string) string {
 		if !isName(name) || name == "_" {
 			name = "op" + strconv.Itoa(len(names))
@@ -53,13 +53,19 @@ func (r *reader) readOperands(in *Instruction) (spellings []spelling) {
 			}
 			o := new(*r.kind(def, in))
 			o.Name, o.Parts = unique(name), slices.Clone(o.Parts)
-			spellings = append(spellings, spelling{name, o, 0, side == 0})
+			spell := func(text string, part int) {
+				if constrained {
+					spellings = append(spellings, spelling{text, o, part, side == 0})
+				}
+			}
+			spell(name, 0)
 			for j := range o.Parts {
 				p, own := &o.Parts[j], arg.ArgName(j)
-				for _, text := range []string{name + "." + p.Name, own} {
-					if p.Name != "" || own != "" {
-						spellings = append(spellings, spelling{text, o, j, side == 0})
-					}
+				if p.Name != "" {
+					spell(name+"."+p.Name, j)
+				}
+				if own != "" {
+					spell(own, j)
 				}
 				if len(o.Parts) == 1 {
 					p.Name, p.Block = o.Name, p.Block && in.Terminator

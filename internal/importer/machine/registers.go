@@ -127,20 +127,12 @@ func (r *reader) measureRegisters() {
 			p.Register.Bits = max(p.Register.Bits, p.Index.Bits)
 		}
 	}
-	for _, reg := range r.upward {
-		// An index that does not say where it is, or that is wrong about its size, follows the part before it.
-		end := 0
-		for _, p := range reg.parts {
-			if p.Index.Offset < 0 || p.Index.Bits <= 0 && p.Index.Offset == 0 {
-				p.Index.Offset = end
+	for range 2 { // a later register can move an index of an earlier one
+		for _, reg := range r.upward {
+			reg.layOut()
+			if reg.Bits = cmp.Or(reg.Bits, r.PointerBits); reg.Bits > maxBits {
+				reg.Bits, reg.LeftOut = maxBits, fmt.Sprintf("it has over %d bits", maxBits)
 			}
-			if p.Register.LeftOut == "" {
-				end = p.Index.Offset + p.Register.Bits
-				reg.Bits = max(reg.Bits, end)
-			}
-		}
-		if reg.Bits = cmp.Or(reg.Bits, r.PointerBits); reg.Bits > maxBits {
-			reg.Bits, reg.LeftOut = maxBits, fmt.Sprintf("it has over %d bits", maxBits)
 		}
 	}
 	r.measureIndices()
@@ -157,6 +149,19 @@ func (r *reader) measureRegisters() {
 			return !fits
 		})
 	}
+}
+
+// layOut makes a register wide enough for its parts. Many indices of tuples do not say where they are, or all say 0; such a one
+// goes after the parts before it.
+func (reg *Register) layOut() {
+	parts, end := slices.DeleteFunc(slices.Clone(reg.parts), func(p Sub) bool { return p.Register.LeftOut != "" }), 0
+	for i, p := range parts {
+		if p.Index.Offset < 0 || p.Index.Offset == 0 && slices.ContainsFunc(parts[:i], func(q Sub) bool { return q.Index.Offset == 0 }) {
+			p.Index.Offset = end
+		}
+		end = max(end, p.Index.Offset+p.Register.Bits)
+	}
+	reg.Bits = max(reg.Bits, end)
 }
 
 // measureIndices gives each index the size that most of the parts at it have.
