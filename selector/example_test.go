@@ -48,7 +48,6 @@ body: |
 	// legalized:       true
 	// regBankSelected: true
 	// selected:        true
-	// noPhis:          false
 	// registers:       []
 	// body:             |
 	//   bb.0:

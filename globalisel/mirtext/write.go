@@ -23,7 +23,7 @@ func (e *Editor) Append(b []byte, f *mir.Function) []byte {
 		at = field.end
 		if field.key == "body" {
 			for _, key := range rewritten {
-				if e.field(key) == nil && (key != "legalized" || f.Mapped) {
+				if e.field(key) == nil && (key != "legalized" || f.Mapped) && (key != "noPhis" || e.readerKnowsNoPhis(f.Machine)) {
 					b = appendField(b, f, key, "", e.preferred)
 				}
 			}
@@ -31,6 +31,13 @@ func (e *Editor) Append(b []byte, f *mir.Function) []byte {
 		b = appendField(b, f, field.key, text[field.start:field.end], e.preferred)
 	}
 	return append(b, text[at:e.end]...)
+}
+
+// readerKnowsNoPhis reports whether the LLVM that will read a document without that key is likely to know it, which
+// before version 20 it does not. A later one prints it along with "exposesReturnsTwice", and a target without a
+// backend may have been imported from any.
+func (e *Editor) readerKnowsNoPhis(m *mir.Machine) bool {
+	return m.Backend != "" && e.field("exposesReturnsTwice") == nil
 }
 
 // Append appends a function that was not read from text, as a whole document.
