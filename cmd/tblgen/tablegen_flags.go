@@ -28,6 +28,7 @@ func loadRecords(cmd *cobra.Command, name string, o tablegen.Options) (*tablegen
 	if err := o.Validate(); err != nil {
 		return nil, usageError{err}
 	}
+	putOffCollecting(128 << 20) // nearly all that evaluation allocates stays live
 	o.Notes = cmd.ErrOrStderr()
 	if name != "-" {
 		return tablegen.Load(name, o)
