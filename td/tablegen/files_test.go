@@ -29,7 +29,7 @@ func TestPrograms(t *testing.T) {
 		}{{".txt", "-print-records", records.WriteText}, {".json", "-dump-json", records.WriteJSON}} {
 			expected := strings.TrimSuffix(path, ".td") + form.extension
 			if *update {
-				out, err := c.llvm(t, form.backEnd)
+				out, _, err := c.llvm(t, form.backEnd)
 				if err == nil {
 					err = os.WriteFile(expected, out, 0o600)
 				}

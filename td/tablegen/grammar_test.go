@@ -22,7 +22,7 @@ var productions = map[string][]string{
 		"!eq(@(int), @(int))", "!ne(@(string), @(string))", "!eq(@(Base), @(Base))", "!ne(@(bits<N>), @(int))", "!eq(@(bit), @(bit))",
 		"!lt(@(int), @(int))", "!le(@(string), @(string))", "!gt(@(bits<N>), @(bits<N>))", "!ge(@(int), @(bit))", "!not(@(int))", "!not(@(bit))",
 		"!and(@(bit), @(bit))", "!or(@(bit), @(bit))", "!xor(@(bit), @(bit))", "!empty(@(list<U>))", "!empty(@(string))", "!empty(@(dag))",
-		"!isa<C>(@(Base))", "!isa<U>(@(U))", "!isa<string>(@(U))", "!exists<C>(@(name))", "!exists<Base>(@(string))", "!initialized(@(U))",
+		"!isa<C>(@(Base))", "!isa<U>(@(U))", "!isa<string>(@(U))", "!exists<C>(@(name))", "!exists<Base>(@(string))", "!exists<C>(@(record))", "!initialized(@(U))",
 		"!match(@(string), @(regexp))", "@(bits<4>){@(index)}", "@(bits<1>)", "!cast<bit>(@(bits<1>))",
 	},
 	"int": {
@@ -30,6 +30,7 @@ var productions = map[string][]string{
 		"!and(@(int), @(int))", "!or(@(int), @(bits<N>))", "!xor(@(int), @(int))", "!shl(@(int), !and(@(int), 63))", "!sra(@(int), @(index))", "!srl(@(int), @(bits<4>))",
 		"!logtwo(!or(!and(@(int), 0xffff), 1))", "!size(@(list<U>))", "!size(@(string))", "!size(@(dag))", "!find(@(string), @(string))",
 		`!find(@(string) # "ab", @(string), @(index))`, "@(bit)", "@(bits<N>)", "!cast<int>(@(bits<N>))", "!cast<int>(@(bit))", "@(Base).v",
+		"Factorial<!and(@(int), 3)>.r", "!size(!instances<C>())",
 	},
 	"string": {
 		"!strconcat(@(string), @(string))", "!strconcat(@(string), @(string), @(string))", "@(string) # @(string)", "@(string) # @(int)", "@(int) # @(string) # word",
@@ -53,7 +54,8 @@ var productions = map[string][]string{
 	"list<Base>": {"!instances<Base>()", "!instances<Base>(@(regexp))"},
 	"bits":       {"0x5a{@(span)}", "@(bits<8>){@(span)}", "{@(each)}", "!cast<T>(@(index))", "!and(@(int), 1)"},
 	"bits<4>":    {"{@(bits<2>), @(bit), ?}", "{@(bits<2>), @(bits<2>)}", "@(bits<8>){7, 0...1, 4}"},
-	"Base":       {"!cast<Base>(@(name))", "!subst(b0, @(Base), @(Base))", "!getdagop<Base>((b1:$o @(U)))", `!cast<Base>("b" # @(index))`},
+	"Base": {"!cast<Base>(@(name))", "!subst(b0, @(Base), @(Base))", "!getdagop<Base>((b1:$o @(U)))", `!cast<Base>("b" # @(index))`,
+		"!if(!exists<Base>(@(record)), !cast<Base>(@(same)), b0)"},
 }
 
 // atoms gives the constants of each type, and of the words that productions use as types.
@@ -71,6 +73,7 @@ var atoms = map[string][]string{
 
 const randomPrelude = `def op;
 class Base { int v = 1; string s = "s"; }
+class Factorial<int n> { int r = !if(!le(n, 0), 1, !mul(n, Factorial<!sub(n, 1)>.r)); }
 def b0 : Base;
 def b1 : Base { let v = 2; }
 `
@@ -98,6 +101,7 @@ type generator struct {
 	classes      []template
 	multiclasses []template
 	defs         []template
+	named        []string // what defs were called, before any pasting
 	loops        []string // the variables of the enclosing loops, which make a name unique
 	nested       int      // how many loops, conditions and multiclasses enclose the statement
 	inMulticlass bool
@@ -108,12 +112,34 @@ func randomProgram(r *rand.Rand) string {
 	g := &generator{Rand: r, sloppy: pick(r, 0, 0, 100, 25), classes: []template{base}}
 	g.defs = []template{{"b0", nil, base.fields, base.classes}, {"b1", nil, base.fields, base.classes}}
 	g.out.WriteString(randomPrelude)
+	if g.oneIn(3) {
+		g.oddExpression()
+		return g.out.String()
+	}
 	for range 2 + r.IntN(5) {
 		pick(r, g.class, g.class, g.multiclass, g.statement, g.statement, g.defset, g.deftype)()
 	}
 	g.def()
 	g.defm()
+	g.line("def last : Base;")
 	return g.out.String()
+}
+
+// oddExpression writes one expression whose types are often wrong, first over unknown arguments and then over constants.
+func (g *generator) oddExpression() {
+	t, kind, keyword := template{name: "T"}, g.kind(), pick(g.Rand, "class", "multiclass")
+	g.sloppy = 0
+	leave := g.enter()
+	g.line("%s T%s {", keyword, g.parameters(&t))
+	g.sloppy = pick(g.Rand, 3, 6, 12)
+	field := pick(g.Rand, "", "field ") + kind + " f = " + g.expr(kind, 1+g.IntN(2)) + ";"
+	g.sloppy = pick(g.Rand, 0, 8)
+	leave()
+	if keyword == "class" {
+		g.line("%s }\ndef last : Base, %s;", field, g.instance(t, 0, ""))
+	} else {
+		g.line("def last : Base { %s } }\ndefm \"\" : %s;", field, g.instance(t, 0, ""))
+	}
 }
 
 func (g *generator) line(format string, args ...any) { fmt.Fprintf(&g.out, format+"\n", args...) }
@@ -167,6 +193,7 @@ func (g *generator) expr(kind string, depth int) string {
 	letters := map[string]string{"T": kind, "E": inner, "U": g.kind(), "C": pick(g.Rand, g.classes...).name, "N": pick(g.Rand, "2", "4")}
 	text := typeLetters.ReplaceAllStringFunc(pick(g.Rand, choices...), func(l string) string { return letters[l] })
 	suffix := g.fresh("")
+	record := ""
 	return hole.ReplaceAllStringFunc(text, func(h string) string {
 		if h[0] == '%' {
 			return h[1:] + "_" + suffix
@@ -181,11 +208,25 @@ func (g *generator) expr(kind string, depth int) string {
 		switch parts[0] {
 		case "span":
 			return fmt.Sprintf(pick(g.Rand, "%d...0", "%d-0", "0...%d"), width-1)
+		case "record":
+			record = g.someRecord()
+			return record
+		case "same":
+			return record
 		case "each":
 			return g.several(width, func() string { return g.expr("bit", depth-2) })
 		}
 		return g.expr(parts[0], depth-1)
 	})
+}
+
+// someRecord returns a string that may name the record at hand, an earlier one, or one that is still to come.
+func (g *generator) someRecord() string {
+	name := strconv.Quote(pick(g.Rand, append(g.named, "b0", "last", "anonymous_1")...))
+	if slices.Contains(g.scope, variable{name: "NAME", kind: "string"}) {
+		return pick(g.Rand, name, "NAME", "NAME # "+name)
+	}
+	return name
 }
 
 // exprWithout returns a value for a field that does not name the field.
@@ -315,6 +356,9 @@ func (g *generator) parents(t *template) string {
 
 func (g *generator) body(t *template) {
 	defer g.enter()()
+	if g.oneIn(2) {
+		g.scope = append(g.scope, t.fields...)
+	}
 	for range g.IntN(4) {
 		switch n := g.IntN(12); {
 		case n < 2 && len(t.fields) > 0:
@@ -327,7 +371,12 @@ func (g *generator) body(t *template) {
 		case n == 2:
 			pick(g.Rand, g.defvar, g.defvar, g.assert, g.dump)()
 		case n == 3 && len(t.fields) > 0:
-			g.scope = append(g.scope, t.fields...)
+			f := pick(g.Rand, t.fields...)
+			g.line("  %s %s = %s;", f.kind, f.name, g.exprWithout(f))
+		case n == 4:
+			operand, word := g.fresh("f"), g.fresh("f")
+			g.line("  bits<4> %s;\n  field bits<8> %s;\n  let %[2]s{7...4, 0} = {%[1]s, %[3]s};", operand, word, g.expr("bit", 1))
+			t.fields = append(t.fields, variable{name: operand, kind: "bits<4>"}, variable{name: word, kind: "bits<8>"})
 		default:
 			f := variable{name: g.fresh("f"), kind: g.kind()}
 			if keyword := pick(g.Rand, "", "", "", "field "); g.oneIn(12) {
@@ -358,6 +407,7 @@ func (g *generator) recordName(prefix string) string {
 		return ""
 	}
 	name := g.fresh(prefix)
+	g.named = append(g.named, name)
 	if g.inMulticlass && g.oneIn(4) {
 		name = pick(g.Rand, "NAME # "+name, name+" # NAME", `!strconcat(NAME, "`+name+`")`)
 	}
@@ -417,7 +467,14 @@ func (g *generator) defm() {
 		return
 	}
 	list := g.instance(pick(g.Rand, g.multiclasses...), 1, "")
+	if other := pick(g.Rand, g.multiclasses...); g.oneIn(3) && !strings.HasPrefix(list, other.name) {
+		list += ", " + g.instance(other, 1, "")
+	}
 	if c := pick(g.Rand, g.classes...); g.oneIn(4) && !slices.Contains(c.classes, "Base") {
+		if len(c.fields) > 0 && g.oneIn(2) {
+			f := pick(g.Rand, c.fields...)
+			g.line("let %s = %s in", f.name, g.expr(f.kind, 1))
+		}
 		list += ", " + g.instance(c, 1, "")
 	}
 	g.line("defm %s : %s;", g.recordName("m"), list)
@@ -451,9 +508,13 @@ func (g *generator) foreach() {
 func (g *generator) condition() {
 	g.line("if %s then {", g.expr(pick(g.Rand, "bit", "int"), 2))
 	g.block(g.def)
-	if g.oneIn(2) {
+	switch g.IntN(5) {
+	case 0, 1:
 		g.line("else {")
 		g.block()
+	case 2:
+		g.line("else if %s then", g.expr("bit", 1))
+		g.derived(pick(g.Rand, g.classes...))
 	}
 }
 

@@ -54,8 +54,8 @@ func (r rejection) Error() string { return string(r) }
 
 var firstError = regexp.MustCompile(`(?m)^(?:(.*:\d+):\d+: )?error: .*`)
 
-// llvm returns what a back end of llvm-tblgen prints.
-func (c trial) llvm(tb testing.TB, backEnd string) ([]byte, error) {
+// llvm returns what a back end of llvm-tblgen prints, and its warnings and dumps.
+func (c trial) llvm(tb testing.TB, backEnd string) (out []byte, notes string, err error) {
 	tb.Helper()
 	args := []string{backEnd, cmp.Or(c.path, "-")}
 	for _, dir := range c.options.IncludeDirs {
@@ -70,16 +70,16 @@ func (c trial) llvm(tb testing.TB, backEnd string) ([]byte, error) {
 	cmd.Stdin, cmd.Env = strings.NewReader(c.text), append(os.Environ(), "LLVM_DISABLE_SYMBOLIZATION=1")
 	var errs strings.Builder
 	cmd.Stderr = &errs
-	out, err := cmd.Output()
+	out, err = cmd.Output()
 	switch exit, exited := errors.AsType[*exec.ExitError](err); {
 	case err == nil:
-		return out, nil
+		return out, errs.String(), nil
 	case !exited && ctx.Err() == nil:
 		tb.Fatal(err)
 	case exited && exit.ExitCode() == 1, firstError.MatchString(errs.String()):
-		return nil, rejection(errs.String())
+		return nil, "", rejection(errs.String())
 	}
-	return nil, errNoVerdict
+	return nil, "", errNoVerdict
 }
 
 func (c trial) load() (*tablegen.Records, error) {
@@ -95,8 +95,10 @@ type mismatch struct{ kind, detail string }
 // compare returns how we differ, and llvm-tblgen's verdict.
 func (c trial) compare(tb testing.TB) (mismatch, error) {
 	tb.Helper()
+	var notes strings.Builder
+	c.options.Notes = &notes
 	records, err := c.load()
-	want, verdict := c.llvm(tb, "-print-records")
+	want, wantNotes, verdict := c.llvm(tb, "-print-records")
 	switch {
 	case errors.Is(verdict, errNoVerdict):
 		return mismatch{}, verdict
@@ -108,16 +110,31 @@ func (c trial) compare(tb testing.TB) (mismatch, error) {
 	if d := difference(records.WriteText, want); d != "" {
 		return mismatch{"the text differs", d}, nil
 	}
+	if got, want := gistOfNotes(notes.String()), gistOfNotes(wantNotes); !slices.Equal(got, want) {
+		return mismatch{"the notes differ", fmt.Sprintf(" got %q\nwant %q", got, want)}, nil
+	}
 	if c.textOnly || len(want) > 1<<20 && !*all {
 		return mismatch{}, nil
 	}
-	if want, verdict = c.llvm(tb, "-dump-json"); verdict != nil {
+	if want, _, verdict = c.llvm(tb, "-dump-json"); verdict != nil {
 		return mismatch{}, errNoVerdict
 	}
 	if d := difference(records.WriteJSON, want); d != "" {
 		return mismatch{"the JSON differs", d}, nil
 	}
 	return mismatch{}, nil
+}
+
+var note = regexp.MustCompile(`(?m)^(.*:\d+):\d+: (warning|note: .*)(: a !cond of type)?`)
+
+// gistOfNotes returns the line of each warning, and the line and text of each dump.
+func gistOfNotes(notes string) (gist []string) {
+	for _, m := range note.FindAllStringSubmatch(notes, -1) {
+		if m[3] == "" { // llvm-tblgen loses the value of a !cond in silence
+			gist = append(gist, m[1]+": "+m[2])
+		}
+	}
+	return gist
 }
 
 func compareErrors(ours, theirs error) mismatch {

@@ -100,14 +100,16 @@ func words(text string) []string {
 	return out
 }
 
-// damage drops, repeats, swaps or replaces one token.
+// damage drops, repeats, swaps or replaces one token, or moves a statement.
 func damage(r *rand.Rand, text string) string {
 	w := words(text)
 	if len(w) < 2 {
 		return text
 	}
 	i := r.IntN(len(w) - 1)
-	switch r.IntN(8) {
+	switch r.IntN(11) {
+	case 4, 5, 6:
+		return moveStatement(r, w)
 	case 0:
 		w[i] = " "
 	case 1:
@@ -131,6 +133,30 @@ func damage(r *rand.Rand, text string) string {
 	}
 	return strings.Join(w, "")
 }
+
+// moveStatement drops a statement or field, or moves or copies it to where another starts.
+func moveStatement(r *rand.Rand, w []string) string {
+	start := func() int {
+		i := r.IntN(len(w))
+		for !startsStatement(w, i) {
+			i--
+		}
+		return i
+	}
+	from, to := start(), start()
+	end := statementEnd(w, from)
+	statement := strings.Join(w[from:end], "") + "\n"
+	how := r.IntN(3)
+	if how > 0 {
+		clear(w[from:end])
+	}
+	if how < 2 {
+		w[to] = statement + w[to]
+	}
+	return strings.Join(w, "")
+}
+
+func startsStatement(w []string, i int) bool { return i == 0 || strings.ContainsAny(w[i-1][:1], ";{}") }
 
 // scatter puts most tokens on lines of their own, so that the line of an error tells which token is blamed.
 func scatter(r *rand.Rand, text string) string {
@@ -164,7 +190,7 @@ func shrink(t *testing.T, c trial, m mismatch) (trial, mismatch) {
 	for before := 0; before != len(w); {
 		before = len(w)
 		for i := len(w) - 1; i >= 0; i-- {
-			if i < len(w) && (i == 0 || strings.ContainsAny(w[i-1][:1], ";{}")) {
+			if i < len(w) && startsStatement(w, i) {
 				without(i, statementEnd(w, i))
 			}
 		}
@@ -179,7 +205,7 @@ var (
 
 // gist returns the message of a mismatch without its particulars, so that shrinking keeps to one fault.
 func gist(m mismatch) string {
-	if strings.HasPrefix(m.detail, "at byte") {
+	if strings.HasSuffix(m.kind, "differ") || strings.HasPrefix(m.detail, "at byte") {
 		return ""
 	}
 	return quotation.ReplaceAllString(firstMessage.FindString(m.detail), "")
