@@ -44,7 +44,7 @@ func (e *evaluator) run(c check, r *Record) {
 	case c.isDump() && e.isString(c.message):
 		e.work(64 + len(e.text(c.message)))
 		if e.notes != nil {
-			fmt.Fprintf(e.notes, "%s: note: %s\n", e.src.at(c.at), e.text(c.message))
+			_, _ = fmt.Fprintf(e.notes, "%s: note: %s\n", e.src.at(c.at), e.text(c.message))
 		}
 		return
 	case c.isDump():
@@ -60,7 +60,7 @@ func (e *evaluator) run(c check, r *Record) {
 	}
 	fault := diag.Errorf(e.src.at(c.at), "%s", complaint)
 	if r != nil {
-		e.traced(fault.Note(fmt.Sprintf("in %q, defined at %s", r.Name(), e.src.at(r.at))), r)
+		fault = e.traced(fault.Note(fmt.Sprintf("in %q, defined at %s", r.Name(), e.src.at(r.at))), r)
 	}
 	diag.Throw(fault)
 }

@@ -99,7 +99,7 @@ func TestHugeValueIsStreamed(t *testing.T) {
 		t.Errorf("wrote %d bytes, %d at once: %v", w.total, w.most, err)
 	}
 	r, closed := io.Pipe()
-	r.Close()
+	_ = r.Close()
 	if records.WriteText(closed) == nil {
 		t.Error("a failed write is not reported")
 	}

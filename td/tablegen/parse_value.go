@@ -349,7 +349,8 @@ func (p *parser) subscript(r *Record, list val, start pos) val {
 // index reads a value, or a range of two ints, which need not be known yet.
 func (p *parser) index(r *Record) val {
 	firstAt := p.lex.pos
-	first, last := p.value(r, noType), none
+	first := p.value(r, noType)
+	var last val
 	bound := func(v val, at pos) {
 		if p.typeOf(v) != intType {
 			p.failAt(at, "a range needs an int, not %s", p.describe(v))
