@@ -23,7 +23,9 @@ type typedRecord struct {
 // translation is an expression for C++, or why there is none.
 type translation struct {
 	text, failure string
-	fields        []string // of a fragment, the conditions that its fields give
+	fields        []string      // of a fragment, the conditions that its fields give
+	laneBits      int           // of its ScalarMemoryVT
+	foreign       *machine.Type // its MemoryVT, if generic MIR lacks that
 }
 
 // flagFields has the condition of each field of a PatFrag that is a bit, for true and for false.
@@ -104,8 +106,11 @@ func (b *builder) applyUses(t *term, n *dag.Node, uses []dag.Use) {
 		for _, text := range found.fields {
 			t.require(text, level)
 		}
-		if vt := subject.record.Field("ScalarMemoryVT").Def(); vt != nil {
-			t.require(b.laneCondition(t, b.lowLevel(b.Machine.Type(vt)).Bits()), level)
+		if found.laneBits != 0 {
+			t.require(b.laneCondition(t, found.laneBits), level)
+		}
+		if found.foreign != nil {
+			b.typeOf(found.foreign)
 		}
 		if text := found.text; t.kind == operation && strings.Contains(text, "value") {
 			t.require(b.aboutLast(text, n), level)
@@ -174,6 +179,10 @@ func (b *builder) condition(key typedRecord) translation {
 		}
 	}
 	found.fields = b.fieldConditions(key.record)
+	found.laneBits = b.lowLevel(b.Machine.Type(key.record.Field("ScalarMemoryVT").Def())).Bits()
+	if vt := b.Machine.Type(key.record.Field("MemoryVT").Def()); b.lowLevel(vt) == 0 {
+		found.foreign = vt
+	}
 	b.conditions[key] = found
 	return found
 }

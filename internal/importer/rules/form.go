@@ -47,7 +47,7 @@ func (b *builder) mapped(record *tablegen.Record, n *dag.Node, operands []*dag.N
 		b.unsupported("it has a mapped fragment that drops an operand, or is one", record.Name())
 		return b.typed(leaf, "", n)
 	}
-	if b.typed(leaf, "", n); n.Type() == nil || !n.Type().Scalable {
+	if n.Type() == nil || !n.Type().Scalable {
 		if forms := b.formsOf(b.Mapping, record, record.Name(), n, operands); len(forms) > 0 {
 			return b.instantiate(forms[b.choose(len(forms))], n, operands, at)
 		}
@@ -71,8 +71,7 @@ func (b *builder) instantiate(form *mapping.Form, n *dag.Node, operands []*dag.N
 	if in.operandOf(form.Match) != nil {
 		b.transparent(t)
 	} else if t.recast = true; t.kind != word && !t.bare {
-		node := b.typed(leaf, "", n)
-		t.source, t.typ = node.source, cmp.Or(t.typ, node.typ)
+		t.source, t.typ = n.Type(), cmp.Or(t.typ, b.typeOf(n.Type()))
 	}
 	var lets []mapping.Let
 	for _, let := range form.Lets {

@@ -33,9 +33,7 @@ func (b *builder) intrinsic(n *dag.Node) *term {
 	}
 	t := b.typed(operation, opcode, n)
 	t.args = []*term{{kind: word, word: name, bare: true}}
-	for _, vt := range n.Types[min(1, len(n.Types)):] {
-		t.results = append(t.results, b.typed(leaf, "", &dag.Node{Types: append(n.Types[:0:0], vt)}))
-	}
+	b.furtherResults(t, n)
 	for i, kid := range n.Kids {
 		vt := n.Def.Field("ParamTypes").At(i).Def().Field("VT").Def().Name()
 		t.args = append(t.args, b.looseOperand(kid, slices.Contains(immediates, i), strings.HasPrefix(vt, "iPTR") || vt == "pAny"))

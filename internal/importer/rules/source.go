@@ -112,19 +112,32 @@ func (b *builder) node(n *dag.Node, at slot) *term {
 
 // typed returns a term with the type of a node's first result.
 func (b *builder) typed(kind termKind, word string, n *dag.Node) *term {
-	t := b.keep(term{kind: kind, word: word, source: n.Type(), typ: b.lowLevel(n.Type())})
+	t := b.keep(term{kind: kind, word: word, source: n.Type(), typ: b.typeOf(n.Type())})
 	if kind == operation {
 		t.signature = b.signatureOf(word)
 		b.need(b.opcodes[word])
 	}
-	switch vt := t.source; {
-	case vt == nil || t.typ != 0 || vt.Name == "OtherVT":
+	return t
+}
+
+// typeOf returns the type that generic MIR has for a value. It notes if there is none.
+func (b *builder) typeOf(vt *machine.Type) mir.Type {
+	typ := b.lowLevel(vt)
+	switch {
+	case vt == nil || typ != 0 || vt.Name == "OtherVT":
 	case vt.Scalable:
 		b.unsupported("it has a scalable vector", vt.Name)
 	default:
 		b.unsupported("it has a type that generic MIR lacks", vt.Name)
 	}
-	return t
+	return typ
+}
+
+// furtherResults gives an operation the results of its node after the first.
+func (b *builder) furtherResults(t *term, n *dag.Node) {
+	for _, vt := range n.Types[min(1, len(n.Types)):] {
+		t.results = append(t.results, b.keep(term{kind: leaf, source: vt, typ: b.typeOf(vt)}))
+	}
 }
 
 // unknown stands for a node without a meaning. Its operands may lack more.
@@ -320,7 +333,6 @@ func (b *builder) special(name string, n *dag.Node, at slot) *term {
 		return t
 	case name == "BITCAST" && len(kids) == 1:
 		if from, to := b.lowLevel(kids[0].Type()), b.lowLevel(n.Type()); from == to && to != 0 {
-			b.typed(leaf, "", n)
 			return b.transparent(b.source(kids[0], slot{param: inRegister.param, root: at.root}))
 		}
 	}
@@ -352,9 +364,7 @@ func (b *builder) equivalent(n *dag.Node) *term {
 	if opcode == "st" && isPointer(n, 0) { // atomic_store had its address first until LLVM 18
 		kids = []*dag.Node{kids[1], kids[0]}
 	}
-	for _, vt := range n.Types[min(1, len(n.Types)):] {
-		t.results = append(t.results, b.keep(term{kind: leaf, source: vt, typ: b.lowLevel(vt)}))
-	}
+	b.furtherResults(t, n)
 	for i, kid := range kids {
 		param, _ := s.Param(i)
 		if own := b.opcodes[opcode]; own != nil {
