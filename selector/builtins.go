@@ -20,7 +20,7 @@ func init() {
 		"EXTRACT_SUBREG": (*elaborator).emitExtract, "INSERT_SUBREG": (*elaborator).emitInsert, "SUBREG_TO_REG": (*elaborator).emitInsert,
 		"REG_SEQUENCE": (*elaborator).emitSequence,
 		"OFFSET":       (*elaborator).emitOffset, "RELOC": (*elaborator).emitReloc, "SYMBOL": (*elaborator).emitSymbol,
-		"POOL": (*elaborator).emitPool, "SLOT": (*elaborator).emitSlot,
+		"POOL": (*elaborator).emitPool, "SLOT": (*elaborator).emitSlot, "OPERANDS": (*elaborator).emitOperands,
 	}
 }
 
@@ -221,4 +221,21 @@ func (e *elaborator) emitSlot(p *td.Pattern, sc *scope, _ want) []item {
 		return nil
 	}
 	return []item{it}
+}
+
+// emitOperands gives a name to each operand that a fragment yields.
+func (e *elaborator) emitOperands(p *td.Pattern, sc *scope, _ want) []item {
+	usage(p, 1, ":$first:$second $x")
+	items := e.push(p.Args[0], sc, want{})
+	if len(items) != len(p.Results) || slices.ContainsFunc(p.Results, func(r *td.Pattern) bool { return r.Name == "" || r.Word != "" }) {
+		diag.Fail(p.Pos, "this gives %s, so write as many names after OPERANDS, and no types", diag.Count(len(items), "operand"))
+	}
+	for i, it := range slices.Backward(items) {
+		if name := p.Results[i]; name.Name == "_" {
+			e.act("", table.SetTemp, e.newTemps(1, name.Pos), 0)
+		} else {
+			e.setTemp(name, sc, it)
+		}
+	}
+	return nil
 }

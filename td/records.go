@@ -2,6 +2,7 @@ package td
 
 import (
 	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -154,8 +155,8 @@ func does(v *value) []Meaning {
 func (l *loader) readInstr(record record) *Instr {
 	in := new(Instr)
 	r := l.reader(instrForm, record, &in.Record)
-	if tomlin.Identifier(r.Get("name").Text, ""); strings.HasPrefix(in.Name, "G_") || l.target.Machine.Opcode(in.Name) != 0 || in.Name == strings.ToLower(in.Name) {
-		diag.Fail(in.Pos, "an instruction's name needs a capital letter, and cannot start with G_ or be built in")
+	if tomlin.Identifier(r.Get("name").Text, ""); strings.HasPrefix(in.Name, "G_") || l.target.Machine.Opcode(in.Name) != 0 || slices.Contains(mir.FlagNames, in.Name) {
+		diag.Fail(in.Pos, "an instruction's name cannot start with G_, be built in, or be a flag of MIR")
 	}
 	in.Where, in.Lets, in.Beats, in.Precedence = r.where(), r.lets(), r.beats(), r.precedence()
 	r.try(

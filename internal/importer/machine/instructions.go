@@ -19,7 +19,7 @@ const (
 )
 
 // emitWords are the operations of emit that are no opcodes.
-var emitWords = []string{"COPY_TO_REGCLASS", "EXTRACT_SUBREG", "OFFSET", "POOL", "RELOC", "SLOT", "SYMBOL"}
+var emitWords = []string{"COPY_TO_REGCLASS", "EXTRACT_SUBREG", "OFFSET", "OPERANDS", "POOL", "RELOC", "SLOT", "SYMBOL"}
 
 func (r *reader) readInstructions() {
 	for _, word := range words {
@@ -44,9 +44,9 @@ func (r *reader) readInstructions() {
 		switch name := in.Name; {
 		case strings.HasPrefix(name, "G_") || flag(def, "isPreISelOpcode"):
 			in.LeftOut = "it is a generic opcode of the target's own, and only C++ says what it does"
-		case !isName(name) || name == strings.ToLower(name):
-			in.LeftOut = "its name needs a capital letter, and only letters, digits and \"_\""
-		case builtin.Opcode(name) != 0 || slices.Contains(emitWords, name):
+		case !isName(name):
+			in.LeftOut = "its name can have only letters, digits and \"_\""
+		case builtin.Opcode(name) != 0 || slices.Contains(emitWords, name) || slices.Contains(mir.FlagNames, name):
 			in.LeftOut = "its name is that of a built-in operation"
 		case in.LeftOut != "":
 		case kept == maxInstructions:

@@ -52,7 +52,7 @@ func (b *builder) register(o operand) operand {
 	switch {
 	case o.kind == physical && o.class != nil:
 		return operand{text: call("COPY", o.text), class: o.class}
-	case o.kind == physical || o.kind == constant || o.kind == yielded && (o.term.kind == share || o.term.yields != 1):
+	case o.kind == physical || o.kind == constant || o.kind == yielded && o.term.yields != 1:
 		b.misfit("it copies something that is in no register", "")
 	}
 	return o

@@ -32,6 +32,9 @@ func (b *builder) compare(t *term, code, left, right *dag.Node) *term {
 	}
 	t.signature = b.signatures[t.word]
 	t.args = []*term{b.source(code, slot{param: t.signature.Params[0]}), b.source(left, inRegister), b.source(right, inRegister)}
+	if !t.args[0].predicate {
+		b.unsupported("its compare has no condition code", code.String())
+	}
 	return t
 }
 

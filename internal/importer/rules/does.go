@@ -48,7 +48,7 @@ func (r *Rule) accessor() int {
 // considerDoes notes how an instruction could say all that the rule of its own pattern does.
 func (b *builder) considerDoes() {
 	p := b.pattern
-	if len(b.emitted) != 1 || len(b.lets) > 0 || b.forPointer || p.Result.Kind != dag.Instruction || p.Result.Def != p.Record {
+	if len(b.emitted) != 1 || len(b.emit) != 1 || len(b.lets) > 0 || b.forPointer || p.Result.Kind != dag.Instruction || p.Result.Def != p.Record {
 		return
 	}
 	e := b.emitted[0]

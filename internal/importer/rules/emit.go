@@ -39,6 +39,7 @@ const (
 	constant // or anything else that is no register
 	either   // a constant of which the match has a register too
 	yielded
+	piece // one of the operands that a complex pattern yields, of a kind that only its fragment knows
 )
 
 func placeOf(part *machine.Part) place {
@@ -125,6 +126,7 @@ func (b *builder) emitAll() {
 		b.misfit("its result is in a class that does not hold its type", class.Name)
 	}
 	b.shareRepeats()
+	b.nameParts()
 	for t := range b.root.all() {
 		if t.passed > 0 && t.kind == operation && (t == b.root || carriesLoad(t)) {
 			b.misfit("its result uses a value that it also replaces", "$"+t.name)
@@ -260,7 +262,7 @@ func (b *builder) matched(name string) operand {
 		b.misfit("its result needs an operand that generic MIR does not have", "$"+name)
 		return operand{kind: either}
 	case t.kind == share:
-		return operand{kind: yielded, term: t}
+		return b.part(t, name)
 	case t.kind == number && (t.bare || b.places[name].class == nil):
 		return operand{text: strconv.FormatInt(t.number, 10), kind: constant}
 	case t.is("jump_table") || t.is("block_addr"):
@@ -288,6 +290,10 @@ func (b *builder) transformed(n *dag.Node) operand {
 	if t != nil && t.source != nil && (key.at == nil || !t.isConstant()) {
 		key.at = t.source
 	}
+	// SelectionDAG needs a transform to make an operand of a stack object.
+	if t != nil && t.word == "frame" && strings.Contains(n.Def.Field("XFormFunction").Text(), "getTargetFrameIndex(") {
+		return b.operand(n.Kids[0], place{})
+	}
 	found := b.transform(key)
 	if found.failure != "" {
 		b.lack(Transform, n.Def.Name(), n.Def, found.failure)
@@ -303,7 +309,7 @@ func (b *builder) transformed(n *dag.Node) operand {
 		return in
 	}
 	argument := strings.TrimPrefix(in.text, "$")
-	if t := in.term; in.kind == physical || in.kind == virtual || in.kind == yielded {
+	if t := in.term; in.kind == physical || in.kind == virtual || in.kind == yielded || in.kind == piece {
 		b.misfit("it transforms something that is not matched as it is", n.Def.Name())
 	} else if t != nil && (t.kind == computed || t.word == "splat") {
 		argument = wrap(argument, b.lowLevel(key.at).Bits())
@@ -330,22 +336,17 @@ func (b *builder) instruction(n *dag.Node, in *machine.Instruction) operand {
 	}
 	e := emission{instruction: in, operands: make([]string, len(in.Ins))}
 	var texts []string
-	var pending *term // the complex pattern whose parts are being passed
-	given, next := 0, 0
+	given, passed := 0, 0
 	b.inputs(n, in, func(i int, node *dag.Node, part *machine.Part) {
-		at := placeOf(part)
-		o := b.operand(node, at)
-		if o.term != nil && o.term.kind == share {
-			whole := o.term.args[0]
-			if int(o.term.number) != next || next > 0 && whole != pending {
-				b.unsupported(scattered, whole.word)
-			}
-			if pending, next = whole, (next+1)%whole.parts; o.term.number > 0 {
-				return
-			}
-			o.text, o.term = "$"+b.nameOf(whole, "parts"), whole
-		} else if next > 0 {
-			b.unsupported(scattered, pending.word)
+		if passed > 0 {
+			passed--
+			return
+		}
+		var o operand
+		if whole := b.wholeFrom(n, node); whole != nil {
+			o, passed = operand{text: "$" + b.nameOf(whole, "parts"), kind: yielded, term: whole}, whole.parts-1
+		} else {
+			o = b.operand(node, placeOf(part))
 		}
 		if given++; o.kind == yielded {
 			given += o.term.yields - 1
@@ -357,9 +358,7 @@ func (b *builder) instruction(n *dag.Node, in *machine.Instruction) operand {
 	for _, o := range in.Ins {
 		given -= len(o.Parts)
 	}
-	if next > 0 {
-		b.unsupported(scattered, pending.word)
-	} else if given != 0 {
+	if given != 0 {
 		b.misfit("its instruction is given a variable number of operands", in.Name)
 	}
 	texts = append(texts, b.fixed(in)...)
@@ -372,8 +371,6 @@ func (b *builder) instruction(n *dag.Node, in *machine.Instruction) operand {
 	}
 	return result
 }
-
-const scattered = "it takes the parts of a complex pattern apart"
 
 // note records what fills an operand, which is one of so many nodes.
 func (e *emission) note(i int, o operand, nodes int) {
@@ -414,7 +411,7 @@ func (b *builder) isGlued() bool {
 // fit returns an operand in a form that its place takes.
 func (b *builder) fit(o operand, part *machine.Part, n *dag.Node) string {
 	switch {
-	case part == nil || o.kind == yielded || o.kind == physical:
+	case part == nil || o.kind == yielded || o.kind == piece || o.kind == physical:
 	case part.Class == nil && o.kind == virtual:
 		b.misfit("it puts a register into an operand that has no class", part.Record.Name())
 	case part.Class == nil:

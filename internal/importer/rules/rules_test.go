@@ -65,7 +65,7 @@ func TestLacks(t *testing.T) {
 		"NestedStrict": {{rules.Unsupported, "operation with effects"}},
 		"NoStrict":     {{rules.Unsupported, "no strict form"}},
 		"FoldsAtomic":  {{rules.Unsupported, "atomic access"}},
-		"Scattered":    {{rules.Unsupported, "parts of a complex pattern"}},
+		"NoCode":       {{rules.Unsupported, "no condition code"}},
 		"Unsupplied":   {{rules.Unsupported, "gives no value"}},
 		"PeakInteger":  {{rules.Unsupported, "integers and floats"}},
 		"PeakFloat":    {{rules.Unsupported, "integers and floats"}},

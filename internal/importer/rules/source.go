@@ -238,37 +238,6 @@ func (b *builder) marker(n *dag.Node) *term {
 	return t
 }
 
-func (b *builder) complex(n *dag.Node, at slot) *term {
-	t := b.typed(leaf, "", n)
-	if c := b.Mapping.Complex[n.Def.Name()]; c != nil {
-		t.word = c.Fragment.Value
-	} else {
-		t.word = n.Def.Name()
-		b.lack(Complex, n.Def.Name(), n.Def, "")
-	}
-	if t.recast = true; at.isImmediate() {
-		b.unsupported("it has a complex pattern where generic MIR has no register", n.Def.Name())
-	}
-	t.yields = int(n.Def.Field("NumOperands").Int())
-	t.parts = len(n.Kids)
-	// LLVM asks nothing of the parts. It only names them, and two uses with the same names are one value.
-	var earlier *term
-	for i, part := range n.Kids {
-		first := b.bound[part.Name]
-		if i == 0 && first != nil && first.kind == share && first.args[0].word == t.word {
-			earlier = first.args[0]
-			t.name = b.nameOf(earlier, "parts")
-		}
-		switch {
-		case len(part.Kids) > 0 || (first != nil) != (earlier != nil) || first != nil && (first.kind != share || first.args[0] != earlier || first.number != int64(i)):
-			b.unsupported(scattered, n.Def.Name())
-		case part.Name != "" && first == nil:
-			b.bound[part.Name] = b.keep(term{kind: share, args: []*term{t}, number: int64(i)})
-		}
-	}
-	return t
-}
-
 // leaves has the constraints for the nodes that are operands in MIR, by their ISD names without "Target".
 var leaves = map[string]string{
 	"Constant": "imm", "ConstantFP": "fimm", "BasicBlock": "block", "FrameIndex": "frame", "GlobalAddress": "global",

@@ -30,9 +30,10 @@ type term struct {
 	literal, address bool
 	// predicate marks that of a compare, and lenient one whose result for a NaN SelectionDAG leaves open.
 	predicate, lenient bool
-	loose              bool // its place could hold what is no register, so match must say that it is one
-	yields, parts      int  // of a complex pattern: its operands in MIR, and the names that a pattern has for them
-	passed             int  // how often emit names it
+	loose              bool     // its place could hold what is no register, so match must say that it is one
+	yields, parts      int      // of a complex pattern: its operands in MIR, and the names that a pattern has for them
+	pieces             []string // the names of those parts, if emit takes them apart
+	passed             int      // how often emit names it
 
 	conditions []condition
 	uses       []use // outermost first

@@ -86,6 +86,8 @@ def : Pat<(f32 (load (address GPR:$base, simm12:$offset))), (FLW GPR:$base, simm
 def FSW : I<(outs), (ins FPR:$v, mem:$p), [(store FPR:$v, address:$p)]>;
 let isBranch = true, isTerminator = true in
 def JUMPm : I<(outs), (ins mem:$p), [(brind (i32 (load address:$p)))]>;
+def lhu : Loads<(outs GPR:$d), (ins i32imm:$offset, GPR:$base)>;
+def : Pat<(i32 (zextloadi16 (address GPR:$base, simm12:$offset))), (lhu simm12:$offset, GPR:$base)>;
 def LBU : I<(outs GPR:$d), (ins GPR:$p, GPR:$i), [(set GPR:$d, (zextloadi8 (add (shl GPR:$i, (i32 1)), GPR:$p)))]>;
 def INCREASE : I<(outs), (ins mem:$p), [(store (add (i32 (load address:$p)), 1), address:$p)]>;
 def FLWD : I<(outs DPR:$d), (ins GPR:$p), [(set DPR:$d, (f64 (extloadf32 GPR:$p)))]>;
@@ -95,7 +97,9 @@ def VLB : I<(outs VPR:$d), (ins GPR:$p), [(set VPR:$d, (v4i32 (sextloadvi8 GPR:$
 def aligned : PatFrag<(ops node:$p), (load node:$p), [{ return cast<LoadSDNode>(N)->getAlign() >= 16; }]>;
 def VADDm : I<(outs VPR:$d), (ins VPR:$a, GPR:$p), [(set VPR:$d, (add v4i32:$a, (aligned GPR:$p)))]>;
 def VL : I<(outs VPR:$d), (ins GPR:$p), [(set VPR:$d, (v4i32 (load GPR:$p)))]>;
-def FRAME : I<(outs GPR:$d), (ins i32imm:$slot), [(set GPR:$d, frameindex:$slot)]>;
+def as_operand : SDNodeXForm<frameindex, [{ return CurDAG->getTargetFrameIndex(N->getIndex(), MVT::i32); }]>;
+def FRAME : Plain<(outs GPR:$d), (ins i32imm:$slot)>;
+def : Pat<(i32 frameindex:$slot), (FRAME (as_operand $slot))>;
 
 // Floats and vectors
 
@@ -169,7 +173,7 @@ def Brain : Pat<(fadd v8bf16:$a, v8bf16:$b), (VADD VPR:$a, VPR:$b)>;
 def NestedStrict : Pat<(fneg (strict_fadd FPR:$a, FPR:$b)), (FADD FPR:$a, FPR:$b)>;
 def NoStrict : Pat<(f32 (strict_fceil FPR:$a)), (FADD FPR:$a, FPR:$a)>;
 def FoldsAtomic : Pat<(add GPR:$a, (i32 (atomic_load_32 GPR:$p))), (LBU GPR:$p, GPR:$a)>;
-def Scattered : Pat<(f32 (fneg (load (address GPR:$base, simm12:$offset)))), (FLW (ADDri GPR:$base, 4), simm12:$offset)>;
+def NoCode : Pat<(i32 (setcc FPR:$a, FPR:$b, (OtherVT timm))), (FEQ FPR:$a, FPR:$b)>;
 def Unsupplied : Pat<(rotr GPR:$a, (i32 7)), (SRLr1 GPR:$a)>;
 def PeakInteger : Pat<(v4i32 (int_toy_peak v4i32:$a)), (VNOT VPR:$a)>;
 def PeakFloat : Pat<(v4f32 (int_toy_peak v4f32:$a)), (VFABS VPR:$a)>;
