@@ -161,19 +161,22 @@ var particular = regexp.MustCompile(`\$\w+|"[^"]*"|\d+|^\w+ is `)
 // gist returns a message without the names and numbers in which two uses of one entry differ.
 func gist(message string) string { return particular.ReplaceAllString(message, "") }
 
-// dropShipped turns into comments the records of shipped files that do not fit this version of the target, and reports whether there were any.
+// dropShipped turns into comments the records of the files that this import starts that do not fit this version of the target, and reports whether there were any.
 func (j *job) dropShipped(faults []*diag.Error) (dropped bool) {
 	done := map[string]int{} // by file, the offset from which it is changed
 	for _, fault := range slices.Backward(faults) {
-		if fault.Pos.File == nil || j.shipped == nil {
+		if fault.Pos.File == nil || fault.Pos.File == j.mappingFile {
 			continue
 		}
 		name := fault.Pos.File.Base
-		if from, changed := done[name]; j.shipped.files[name] == "" || j.folder.fresh[name] == nil || changed && fault.Pos.Offset >= from {
+		if from, changed := done[name]; !slices.Contains(j.Started, name) || changed && fault.Pos.Offset >= from {
 			continue
 		}
 		text := string(j.folder.fresh[name].Data)
 		start, end := recordAround(text, fault.Pos.Offset)
+		if !strings.HasPrefix(text[start:], "[") { // the keys of the top level must stay
+			continue
+		}
 		j.folder.put(name, text[:start]+lineStart.ReplaceAllString(text[start:end], "# $0")+text[end:])
 		j.warn(j.folder.at(name), "line %d does not fit this version of the target, so its record is now a comment: %s", fault.Pos.Line(), fault.Message).Subject = fmt.Sprint(start)
 		done[name], dropped = start, true

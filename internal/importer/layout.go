@@ -55,7 +55,7 @@ func (l *layout) add(group string, p piece) {
 	f := l.open[group]
 	if f == nil || f.size+len(p.text) > fileBytes {
 		const longest = 80
-		stem := notInFileName.ReplaceAllString(strings.TrimSuffix(path.Base(group), ".td"), "_")
+		stem := notInFileName.ReplaceAllString(strings.TrimSuffix(path.Base(group), path.Ext(group)), "_")
 		stem = stem[:min(len(stem), longest)]
 		name := stem
 		for n := 2; l.taken[strings.ToLower(name)]; n++ {

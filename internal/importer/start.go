@@ -23,6 +23,8 @@ var (
 	starterMapping string
 	//go:embed starter/target.toml
 	starterTarget string
+	//go:embed starter/rules.toml
+	starterRules string
 )
 
 // shipped is a mapping that comes with tblgen, in the folder llvm/ of a built-in target.
@@ -128,7 +130,7 @@ func (j *job) firstMapping(target string) string {
 		}
 	}
 	if len(modes) > 0 {
-		w.Comment(fmt.Sprintf("hardware_mode = %q", modes[0]))
+		w.Comment(`hardware_mode = "DefaultMode" # or ` + diag.And(modes, "or") + "; without this key, the one whose types are widest")
 	}
 	return strings.Replace(starterMapping, "TARGET\n", w.Take(), 1)
 }
@@ -157,6 +159,10 @@ func (j *job) start() {
 		w.Text("name", j.machine.Name)
 		w.Text("extends", importedTop)
 		w.List("include", includes)
-		j.begin(td.RootFile, strings.Replace(starterTarget, "KEYS\n", w.Take(), 1))
+		text := strings.Replace(starterTarget, "KEYS\n", w.Take(), 1)
+		if includes == nil && len(j.machine.Banks) > 0 {
+			text += starterRules
+		}
+		j.begin(td.RootFile, text)
 	}
 }

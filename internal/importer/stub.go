@@ -20,9 +20,7 @@ func (j *job) stub(g *group) (place, text string) {
 	switch g.Kind {
 	case rules.Node:
 		operands := operandNames(g)
-		if source := g.example.Pattern.Source; source != nil {
-			w.Comment("As in " + source.String())
-		}
+		w.Comment("As in " + g.example.Pattern.Source.String())
 		w.Record("node")
 		w.Text("name", g.Name)
 		w.List("operands", operands)
@@ -33,6 +31,7 @@ func (j *job) stub(g *group) (place, text string) {
 		w.Text("match", "("+blank+strings.Join(list, ",")+")")
 	case rules.Complex:
 		const most = 16
+		w.Comment("As in " + g.example.Pattern.Source.String() + ". In C++ it is " + g.Record.Field("SelectFunc").Text() + ".")
 		w.Record("complex")
 		w.Text("name", g.Name)
 		w.Text("match", blank)
