@@ -173,7 +173,7 @@ def Brain : Pat<(fadd v8bf16:$a, v8bf16:$b), (VADD VPR:$a, VPR:$b)>;
 def NestedStrict : Pat<(fneg (strict_fadd FPR:$a, FPR:$b)), (FADD FPR:$a, FPR:$b)>;
 def NoStrict : Pat<(f32 (strict_fceil FPR:$a)), (FADD FPR:$a, FPR:$a)>;
 def FoldsAtomic : Pat<(add GPR:$a, (i32 (atomic_load_32 GPR:$p))), (LBU GPR:$p, GPR:$a)>;
-def NoCode : Pat<(i32 (setcc FPR:$a, FPR:$b, (OtherVT timm))), (FEQ FPR:$a, FPR:$b)>;
+def NoCode : Pat<(i32 (setcc FPR:$a, FPR:$b, i32)), (FEQ FPR:$a, FPR:$b)>;
 def Unsupplied : Pat<(rotr GPR:$a, (i32 7)), (SRLr1 GPR:$a)>;
 def PeakInteger : Pat<(v4i32 (int_toy_peak v4i32:$a)), (VNOT VPR:$a)>;
 def PeakFloat : Pat<(v4f32 (int_toy_peak v4f32:$a)), (VFABS VPR:$a)>;
