@@ -116,6 +116,11 @@ func TestVariations(t *testing.T) {
 				def Odd : ValueTypeByHwMode<[Other], [i8]>; def Odds : Class<[Odd], (add B0)>; def ODD : Op<(outs), (ins Odds:$a)>;`,
 			want: "instruction ODD: it is not for the hardware mode Long",
 		},
+		{
+			name: "tuple in a tuple", more: `def third : SubRegIndex<64, 128>; let CoveringSubRegIndices = [even, odd] in def both : SubRegIndex<128>;
+				def Triples : RegisterTuples<[even, odd, third], [(add X0), (add X1), (add X2)]>;`,
+			want: `both = "x0_x1"`,
+		},
 		{name: "top keys", mapping: "pointer_size = 32\nendian = \"big\"\ndefault_cpu = \"big-1\"", want: "pointer_size = 32\nendian = \"big\"\ndefault_cpu = \"big-1\""},
 		{name: "guessed pointer classes", more: pointerKinds, want: `ins = "wide:$a, wide_low:$b, imm:$c"`},
 		{name: "unknown pointer class", more: pointerKinds, want: "pointer class ptr_rc_tail: C++ chooses"},
@@ -207,6 +212,7 @@ func TestFaults(t *testing.T) {
 		{class(`(sequence "X%s", 0, 1)`), "", "write (sequence"},
 		{class(`(sequence "X%u", 0, 1, 0)`), "", "write (sequence"},
 		{class(`(sequence "X%u", 0, 1000000000)`), "", "names X8, which is not defined"},
+		{toy + "foreach n = 1...9000 in def T#n : RegisterTuples<[even, odd], [(add Vectors), (add Doubles)]>;", "", "over 100000 registers and tuples"},
 		{op("?"), "", "the instruction I needs a value for its field InOperandList"},
 		{op("(ins 3:$a)"), "", "has 3, which is no type of operand"},
 		{op("(ins X0:$a)"), "", "I has an operand of X0"},

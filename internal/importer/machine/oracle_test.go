@@ -36,7 +36,7 @@ func TestAgainstLLVM(t *testing.T) {
 
 func TestLLVMTargets(t *testing.T) {
 	if *llvmDir == "" {
-		return
+		t.Skip("this test needs -llvm DIR")
 	}
 	folders, _ := filepath.Glob(filepath.Join(*llvmDir, "lib/Target/*"))
 	for _, folder := range folders {

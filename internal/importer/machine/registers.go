@@ -10,12 +10,17 @@ import (
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
-// maxSubs bounds the parts of one register, at every depth.
-const maxSubs = 1024
+// The limits of the registers that are read, long before which most are left out.
+const (
+	maxDeclaredRegisters = 100_000
+	maxSubs              = 1024 // of one, at every depth
+)
 
 func (r *reader) newRegister(def *tablegen.Record, spelling string) *Register {
 	reg := &Register{Record: def, Name: strings.ToLower(spelling), spelling: spelling, index: len(r.Registers)}
 	switch {
+	case reg.index == maxDeclaredRegisters:
+		diag.Fail(def.Pos(), "the target has over %d registers and tuples", maxDeclaredRegisters)
 	case !isName(reg.Name) || reg.Name == "noreg":
 		reg.LeftOut = unspeakable
 	case r.spelled[reg.Name] != nil:
@@ -64,6 +69,42 @@ func (r *reader) readRegisters() {
 	for _, reg := range r.Registers {
 		r.gatherSubs(reg, composed, 0)
 	}
+	r.gatherRuns()
+}
+
+// gatherRuns finds the tuples inside short tuples, for the indices that say which parts they cover. Long ones have so many
+// that they would be most of a target.
+func (r *reader) gatherRuns() {
+	const longest = 8
+	type run [longest]*Register
+	var short []*Register
+	tuples := map[run]*Register{}
+	for _, reg := range r.Registers {
+		if n := len(reg.parts); n >= 2 && n <= longest && reg.Record.IsA("RegisterTuples") {
+			var key run
+			for i, p := range reg.parts {
+				key[i] = p.Register
+			}
+			tuples[key], short = cmp.Or(tuples[key], reg), append(short, reg)
+		}
+	}
+	for _, index := range r.SubRegs {
+		covered := list(index.Record, "CoveringSubRegIndices", "SubRegIndex")
+		if len(covered) < 2 || len(covered) > longest {
+			continue
+		}
+		r.spend(len(short), index.Record)
+		for _, reg := range short {
+			var key run
+			for i, def := range covered {
+				key[i] = reg.Sub(r.subRegs[def])
+			}
+			if part := tuples[key]; part != nil && part != reg && len(part.parts) == len(covered) &&
+				!slices.ContainsFunc(reg.Subs, func(s Sub) bool { return s.Index == index || s.Register == part }) {
+				reg.Subs = append(reg.Subs, Sub{index, part})
+			}
+		}
+	}
 }
 
 // Sub returns the part of reg at an index, or nil.
@@ -86,7 +127,7 @@ func (r *reader) gatherSubs(reg *Register, composed map[[2]*SubReg]*SubReg, dept
 		diag.Fail(reg.Record.Pos(), "%s is a part of itself, or its parts are nested over %d deep", reg.spelling, maxSetDepth)
 	}
 	add := func(index *SubReg, part *Register) {
-		if r.spend(1, reg.Record); len(reg.Subs) == maxSubs {
+		if r.spend(len(reg.Subs)/64, reg.Record); len(reg.Subs) == maxSubs {
 			diag.Fail(reg.Record.Pos(), "%s has over %d parts", reg.spelling, maxSubs)
 		}
 		if index != nil && !slices.ContainsFunc(reg.Subs, func(s Sub) bool { return s.Index == index || s.Register == part }) {
@@ -189,7 +230,7 @@ func (r *reader) measureIndices() {
 		case !isName(s.Name):
 			s.LeftOut = unspeakable
 		case most[s] == 0 || s.Offset+s.Bits > maxBits:
-			s.LeftOut = "no register that is imported lists a part there"
+			s.LeftOut = "no register has a part there that is imported"
 		case kept == maxClasses:
 			s.LeftOut = fmt.Sprintf("a target can have at most %d sub-register indices", maxClasses)
 		default:

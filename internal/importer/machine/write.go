@@ -204,7 +204,7 @@ func (in *Instruction) write(w *tomlout.Writer) {
 	w.Int("cost", m.Cost)
 	w.Int("added_complexity", m.AddedComplexity)
 	w.Int("rank", m.Rank)
-	if properties := in.Properties.names(); len(properties) == 0 && m.Does == "" {
+	if properties := in.names(); len(properties) == 0 && m.Does == "" {
 		w.List("properties", nil)
 	} else {
 		w.Texts("properties", properties)

@@ -22,7 +22,7 @@ def DefaultMode : HwMode<[]>;
 class HwModeSelect<list<HwMode> modes> { list<HwMode> Modes = modes; }
 class ValueTypeByHwMode<list<HwMode> m, list<ValueType> o> : HwModeSelect<m>, ValueType<0> { list<ValueType> Objects = o; }
 
-class SubRegIndex<int size, int offset = 0> { int Size = size; int Offset = offset; list<SubRegIndex> ComposedOf = []; }
+class SubRegIndex<int size, int offset = 0> { int Size = size; int Offset = offset; list<SubRegIndex> ComposedOf = []; list<SubRegIndex> CoveringSubRegIndices = []; }
 class ComposedSubRegIndex<SubRegIndex a, SubRegIndex b> : SubRegIndex<b.Size, !add(a.Offset, b.Offset)> { let ComposedOf = [a, b]; }
 class Register<string name> {
   string Namespace = "";
