@@ -33,6 +33,7 @@ type Target struct {
 	classes      map[*tablegen.Record]*Class
 	features     map[*tablegen.Record]*Feature
 	instructions map[*tablegen.Record]*Instruction
+	equivalents  map[*tablegen.Record]bool // the generic opcodes that stand for a node, and so are imported with its patterns
 	shapes       []*shape
 	names        map[string]bool
 	omissions    []Omission // those that nothing above has in its LeftOut

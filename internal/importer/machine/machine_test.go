@@ -121,6 +121,11 @@ func TestVariations(t *testing.T) {
 				def Triples : RegisterTuples<[even, odd, third], [(add X0), (add X1), (add X2)]>;`,
 			want: `both = "x0_x1"`,
 		},
+		{name: "several defaults", more: `def two : OperandWithDefaultOps<i32, (ops 1, 2)>; def USE : Op<(outs), (ins two:$a)>;`, want: `two = "imm, imm"`},
+		{
+			name: "opcode of a node", want: "instruction G_TWIST", absent: "G_SPIN",
+			more: `class GINodeEquiv<Instruction i> { Instruction I = i; } def G_SPIN : Op<(outs), (ins)> { bit isPreISelOpcode = 1; } def : GINodeEquiv<G_SPIN>;`,
+		},
 		{name: "top keys", mapping: "pointer_size = 32\nendian = \"big\"\ndefault_cpu = \"big-1\"", want: "pointer_size = 32\nendian = \"big\"\ndefault_cpu = \"big-1\""},
 		{name: "guessed pointer classes", more: pointerKinds, want: `ins = "wide:$a, wide_low:$b, imm:$c"`},
 		{name: "unknown pointer class", more: pointerKinds, want: "pointer class ptr_rc_tail: C++ chooses"},

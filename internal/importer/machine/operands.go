@@ -109,9 +109,10 @@ func (r *reader) kind(def *tablegen.Record, user *Instruction) *Operand {
 		o.Parts = append(o.Parts, r.part(part, def))
 		o.Parts[i].Name, o.Parts[i].Block = info.ArgName(i), false
 	}
-	if info.Len() == 0 {
-		o.Parts = []Part{r.part(def, def)}
-	} else if info.Len() > 1 {
+	if info.Len() == 0 { // it is then as many as its defaults are
+		o.Parts = slices.Repeat([]Part{r.part(def, def)}, max(1, o.Default.Len()))
+	}
+	if len(o.Parts) > 1 {
 		name := def.Name()
 		if !isName(name) {
 			name = "operand"

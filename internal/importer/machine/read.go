@@ -80,6 +80,11 @@ func (r *reader) readTarget() {
 		r.Name = "imported"
 	}
 	r.BigEndian = *cmp.Or(r.mapping.BigEndian, new(slices.Contains(bigEndian, r.Name)))
+	r.equivalents = map[*tablegen.Record]bool{}
+	for _, def := range r.records.DerivedFrom("GINodeEquiv") {
+		op := def.Field("I").Def()
+		r.equivalents[op] = flag(op, "isPreISelOpcode")
+	}
 	for _, def := range r.defs("Instruction") {
 		if text(def, "Namespace") != "TargetOpcode" && !def.IsA("TargetSpecializedStandardPseudoInstruction") {
 			r.instrs = append(r.instrs, def)
@@ -226,7 +231,9 @@ func (t *Target) Omissions() []Omission {
 		}
 	}
 	for _, in := range t.Instructions {
-		add(in.Record, "instruction", in.Name, in.LeftOut)
+		if !t.equivalents[in.Record] {
+			add(in.Record, "instruction", in.Name, in.LeftOut)
+		}
 	}
 	return all
 }
