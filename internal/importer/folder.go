@@ -94,7 +94,14 @@ func (f *folder) Open(name string) (fs.File, error) {
 	return os.Open(f.path(name))
 }
 
-// Stat does not open a file, which for a pipe would wait.
+// ReadDir and Stat do not open a file, which for a pipe would wait.
+func (f *folder) ReadDir(name string) ([]fs.DirEntry, error) {
+	if f.isFresh(name) {
+		return f.fresh.ReadDir(name)
+	}
+	return os.ReadDir(f.path(name))
+}
+
 func (f *folder) Stat(name string) (fs.FileInfo, error) {
 	if f.isFresh(name) {
 		return f.fresh.Stat(name)
