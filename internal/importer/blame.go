@@ -151,7 +151,7 @@ func (j *job) warnOfUselessEntries() {
 	}
 	for _, key := range keys {
 		if o := failed[key.Value]; o != nil && !useful[key.Value] {
-			j.warn(key.Pos, "no pattern that uses %s became a rule; for %s, %s", key.Value, o.Pattern.Name, reason(o)).Subject = key.Value
+			j.warn(key.Pos, "no pattern that uses %s became a rule; for %s, %s", key.Value, o.Pattern.Name, reason(o))
 		}
 	}
 }
@@ -160,42 +160,3 @@ var particular = regexp.MustCompile(`\$\w+|"[^"]*"|\d+|^\w+ is `)
 
 // gist returns a message without the names and numbers in which two uses of one entry differ.
 func gist(message string) string { return particular.ReplaceAllString(message, "") }
-
-// dropShipped turns into comments the records of the files that this import starts that do not fit this version of the target, and reports whether there were any.
-func (j *job) dropShipped(faults []*diag.Error) (dropped bool) {
-	done := map[string]int{} // by file, the offset from which it is changed
-	for _, fault := range slices.Backward(faults) {
-		if fault.Pos.File == nil || fault.Pos.File == j.mappingFile {
-			continue
-		}
-		name := fault.Pos.File.Base
-		if from, changed := done[name]; !slices.Contains(j.Started, name) || changed && fault.Pos.Offset >= from {
-			continue
-		}
-		text := string(j.folder.fresh[name].Data)
-		start, end := recordAround(text, fault.Pos.Offset)
-		if !strings.HasPrefix(text[start:], "[") { // the keys of the top level must stay
-			continue
-		}
-		j.folder.put(name, text[:start]+lineStart.ReplaceAllString(text[start:end], "# $0")+text[end:])
-		j.warn(j.folder.at(name), "line %d does not fit this version of the target, so its record is now a comment: %s", fault.Pos.Line(), fault.Message).Subject = fmt.Sprint(start)
-		done[name], dropped = start, true
-	}
-	return dropped
-}
-
-var (
-	lineStart = regexp.MustCompile(`(?m)^.`)
-	header    = regexp.MustCompile(`(?m)^\[`)
-)
-
-// recordAround returns the span from the header of the table that holds an offset to the next header.
-func recordAround(text string, offset int) (start, end int) {
-	for _, span := range header.FindAllStringIndex(text, -1) {
-		if span[0] > offset {
-			return start, span[0]
-		}
-		start = span[0]
-	}
-	return start, len(text)
-}

@@ -32,7 +32,7 @@ func (j *job) check() error {
 			return nil
 		}
 		refused, own := j.sortFaults(diag.Flatten(err))
-		if dropped := j.dropShipped(own); dropped && round < maxRounds {
+		if dropped := j.dropUnfit(own); dropped && round < maxRounds {
 			continue
 		}
 		if err := j.blameMapping(t, refused); err != nil {

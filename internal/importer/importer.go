@@ -110,8 +110,8 @@ func (j *job) write() error {
 	return j.folder.write(&j.Warnings)
 }
 
-func (j *job) warn(at diag.Pos, format string, args ...any) *diag.Error {
+func (j *job) warn(at diag.Pos, format string, args ...any) {
 	warning := diag.Warningf("import", at, format, args...)
+	warning.Subject = warning.Message // one entry can name several records
 	j.Warnings.Add(warning)
-	return warning
 }

@@ -70,7 +70,8 @@ func (j *job) warnOfUnknownAccessors() {
 	text := equalities.Replace(mapping.AccessorKey(code.String()))
 	for _, key := range keys {
 		isName := cxxName.FindString(key.Value) == key.Value
-		if !slices.ContainsFunc(names, func(name string) bool { return wildcard.Match(key.Value, name) }) && (isName || !strings.Contains(text, equalities.Replace(key.Value))) {
+		found := !isName && strings.Contains(text, equalities.Replace(key.Value))
+		if !found && !slices.ContainsFunc(names, func(name string) bool { return wildcard.Match(key.Value, name) }) {
 			j.warn(key.Pos, "the target's C++ has no %q%s", key.Value, diag.Suggest(key.Value, slices.Values(names)))
 		}
 	}
@@ -96,9 +97,9 @@ func (j *job) warnOfUnknownNames() {
 			case def != nil && slices.ContainsFunc(kind.classes, def.IsA):
 			case wildcard.In(key.Value) && slices.ContainsFunc(listed(), func(name string) bool { return wildcard.Match(key.Value, name) }):
 			case def != nil:
-				j.warn(key.Pos, "%s is no %s%s", key.Value, kind.what, belongsUnder(def)).Subject = key.Value
+				j.warn(key.Pos, "%s is no %s%s", key.Value, kind.what, belongsUnder(def))
 			default:
-				j.warn(key.Pos, "the target has no %s %q%s", kind.what, key.Value, diag.Suggest(key.Value, slices.Values(listed()))).Subject = key.Value
+				j.warn(key.Pos, "the target has no %s %q%s", kind.what, key.Value, diag.Suggest(key.Value, slices.Values(listed())))
 			}
 		}
 	}

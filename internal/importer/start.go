@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -70,7 +71,8 @@ func (j *job) readMapping() (err error) {
 	if j.shipped, err = findShipped(j.Builtin, target); err != nil {
 		return err
 	}
-	name, text := j.Mapping, ""
+	var text string
+	name := j.Mapping
 	if name == "" {
 		name = j.folder.path(MappingFile)
 	}
@@ -165,4 +167,44 @@ func (j *job) start() {
 		}
 		j.begin(td.RootFile, text)
 	}
+}
+
+// dropUnfit turns into comments the faulty records of the files that this import starts, which may have been written for another
+// version of the target. It reports whether there were any.
+func (j *job) dropUnfit(faults []*diag.Error) (dropped bool) {
+	done := map[string]int{} // by file, the offset from which it is changed
+	for _, fault := range slices.Backward(faults) {
+		if fault.Pos.File == nil || fault.Pos.File == j.mappingFile {
+			continue
+		}
+		name := fault.Pos.File.Base
+		if from, changed := done[name]; !slices.Contains(j.Started, name) || changed && fault.Pos.Offset >= from {
+			continue
+		}
+		text := string(j.folder.fresh[name].Data)
+		start, end := recordAround(text, fault.Pos.Offset)
+		if !strings.HasPrefix(text[start:], "[") { // the keys of the top level must stay
+			continue
+		}
+		j.folder.put(name, text[:start]+lineStart.ReplaceAllString(text[start:end], "# $0")+text[end:])
+		j.warn(j.folder.at(name), "line %d does not fit this version of the target, so its record is now a comment: %s", fault.Pos.Line(), fault.Message)
+		done[name], dropped = start, true
+	}
+	return dropped
+}
+
+var (
+	lineStart = regexp.MustCompile(`(?m)^.`)
+	header    = regexp.MustCompile(`(?m)^\[`)
+)
+
+// recordAround returns the span from the header of the table that holds an offset to the next header.
+func recordAround(text string, offset int) (start, end int) {
+	for _, span := range header.FindAllStringIndex(text, -1) {
+		if span[0] > offset {
+			return start, span[0]
+		}
+		start = span[0]
+	}
+	return start, len(text)
 }

@@ -162,7 +162,9 @@ func (r *runner) mask(name string, t intType, args []value) value {
 	}
 	if len(args) == 1 && width <= t.bits && !t.signed && t.bits > 0 {
 		low, high := number(ones(width)), number(^ones(t.bits-width))
-		return map[string]value{"maskTrailingOnes": t.of(low), "maskLeadingOnes": t.of(high), "maskTrailingZeros": t.of(bitNot(low)), "maskLeadingZeros": t.of(bitNot(high))}[name]
+		return map[string]value{
+			"maskTrailingOnes": t.of(low), "maskLeadingOnes": t.of(high), "maskTrailingZeros": t.of(bitNot(low)), "maskLeadingZeros": t.of(bitNot(high)),
+		}[name]
 	}
 	if len(args) != 2 || width == 0 {
 		return nil
