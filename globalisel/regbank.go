@@ -299,9 +299,22 @@ func (s *Selector) mapByDefault(id mir.InstrID, ops []mir.Operand) {
 		r := &f.Regs[ops[i].Index]
 		if f.Instrs[id].Op == mir.Copy && ops[1].Kind == mir.KindReg {
 			r.Bank = f.Regs[ops[1].Index].Bank
+		} else if s.props.Of(f.Instrs[id].Op)&mir.IsGeneric != 0 {
+			r.Bank = s.bankOfLike(r.Type, ops[f.Instrs[id].NumDefs:])
 		}
 		if r.Bank == 0 {
 			r.Bank = s.defaultBank(r.Type)
 		}
 	}
+}
+
+// bankOfLike returns the bank of the first operand of some type, or 0. A result that follows it is most likely where
+// its user wants it, and a repair between the two would keep a larger pattern from matching.
+func (s *Selector) bankOfLike(t mir.Type, operands []mir.Operand) mir.BankID {
+	for _, o := range operands {
+		if o.Kind == mir.KindReg && s.f.Regs[o.Index].Type == t {
+			return s.f.Regs[o.Index].Bank
+		}
+	}
+	return 0
 }

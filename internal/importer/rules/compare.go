@@ -35,8 +35,16 @@ func (b *builder) compare(t *term, code, left, right *dag.Node) *term {
 	if !t.args[0].predicate {
 		b.unsupported("its compare has no condition code", code.String())
 	}
+	if isLaneMask(t) {
+		extension := b.keep(term{word: "sext", signature: b.signatures["sext"], source: t.source, typ: t.typ, args: []*term{t}, recast: true})
+		t.source, t.typ = nil, mir.S1
+		return extension
+	}
 	return t
 }
+
+// isLaneMask reports whether a boolean is a vector of one lane, all ones if it is true. As a scalar it would be 1.
+func isLaneMask(t *term) bool { return t.source != nil && t.source.Lanes == 1 && t.typ.Bits() > 1 }
 
 // predicate translates a condition code.
 func (b *builder) predicate(n *dag.Node, at slot) *term {
@@ -61,9 +69,12 @@ func (b *builder) predicate(n *dag.Node, at slot) *term {
 }
 
 // settleCompare adapts a compare, or the condition of a select or a branch.
-func settleCompare(t *term) {
+func (b *builder) settleCompare(t *term) {
 	if t.is("fcmp") && len(t.args) > 0 && t.args[0].lenient {
 		t.require(`hasFlag(root, "nnan")`, ofRule)
+	}
+	if (t.is("icmp") || t.is("fcmp")) && isLaneMask(t) || t.is("select") && len(t.args) > 0 && isLaneMask(t.args[0]) {
+		b.unsupported(oneLane, t.word)
 	}
 	if !t.is("select") && !t.is("brcond") || len(t.args) == 0 {
 		return

@@ -359,7 +359,7 @@ func (b *builder) instruction(n *dag.Node, in *machine.Instruction) operand {
 		given -= len(o.Parts)
 	}
 	if given != 0 {
-		b.misfit("its instruction is given a variable number of operands", in.Name)
+		b.unsupported("its instruction is given a variable number of operands", in.Name)
 	}
 	texts = append(texts, b.fixed(in)...)
 	result := operand{text: call(in.Name, texts...), class: b.classOf(n)}
@@ -367,7 +367,7 @@ func (b *builder) instruction(n *dag.Node, in *machine.Instruction) operand {
 		b.emitted, b.cost = append(b.emitted, e), b.cost+1
 	}
 	if n != b.pattern.Result && b.classOf(n) == nil {
-		b.misfit("it passes on the result of an instruction that has none in a class", in.Name)
+		b.unsupported("it passes on the result of an instruction that has none in a class", in.Name)
 	}
 	return result
 }
@@ -408,6 +408,8 @@ func (b *builder) isGlued() bool {
 	return false
 }
 
+const constantForRegister = "it puts a constant into an operand that takes a register"
+
 // fit returns an operand in a form that its place takes.
 func (b *builder) fit(o operand, part *machine.Part, n *dag.Node) string {
 	switch {
@@ -415,8 +417,10 @@ func (b *builder) fit(o operand, part *machine.Part, n *dag.Node) string {
 	case part.Class == nil && o.kind == virtual:
 		b.misfit("it puts a register into an operand that has no class", part.Record.Name())
 	case part.Class == nil:
+	case o.kind == constant && (n.Kind == dag.Int || n.Kind == dag.Transform && o.term == nil):
+		b.unsupported(constantForRegister, part.Record.Name())
 	case o.kind == constant && (o.term == nil || o.term.word != "frame"):
-		b.misfit("it puts a constant into an operand that takes a register", part.Record.Name())
+		b.misfit(constantForRegister, part.Record.Name())
 	case o.term != nil && o.term.typ != 0 && o.term.word != "frame" && !holds(part.Class, o.term.typ),
 		o.term == nil && o.class != nil && o.class.Bits != part.Class.Bits:
 		if typ := b.lowLevel(n.Type()); typ == 0 || !holds(part.Class, typ) {

@@ -121,7 +121,7 @@ func (c *context) opcodeOf(n *dag.Node) (string, *tablegen.Record) {
 // readsFloats reports whether an opcode looks into a number's format. Generic MIR knows one format at each width.
 func readsFloats(word string) bool {
 	switch word {
-	case "freeze", "fshl", "fshr", "fneg", "fabs", "fcopysign":
+	case "freeze", "fshl", "fshr":
 		return false
 	case "sitofp", "uitofp", "is_fpclass", "lround", "llround":
 		return true

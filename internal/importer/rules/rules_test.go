@@ -70,6 +70,7 @@ func TestLacks(t *testing.T) {
 		"PeakInteger":  {{rules.Unsupported, "integers and floats"}},
 		"PeakFloat":    {{rules.Unsupported, "integers and floats"}},
 		"TEST":         {{rules.Unsupported, "flags"}},
+		"OneLane":      {{rules.Unsupported, "one lane"}},
 		"Skipped":      {{rules.Skipped, "it is done in a library"}},
 	}
 	for name := range want {

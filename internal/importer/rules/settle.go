@@ -60,7 +60,7 @@ func (b *builder) settleRoot() {
 				b.point(&t.args[i])
 			}
 		}
-		settleCompare(t)
+		b.settleCompare(t)
 	}
 }
 
@@ -105,7 +105,10 @@ func (b *builder) point(at **term) {
 	}
 }
 
-const foreignFloat = "generic MIR does not tell its floating-point type from the IEEE one of that width"
+const (
+	oneLane      = "generic MIR has no vector of one lane"
+	foreignFloat = "generic MIR does not tell its floating-point type from the IEEE one of that width"
+)
 
 func isForeignFloat(t *term) bool {
 	return t.source != nil && (strings.HasSuffix(t.source.Name, "bf16") || t.source.Name == "ppcf128")
@@ -128,7 +131,7 @@ func (b *builder) checkTerms() {
 			vectors, known = vectors || v.typ.IsVector(), known && (v.typ != 0 || v.bare)
 		}
 		if !vectors && known && strings.Contains(t.word, "vec") {
-			b.unsupported("generic MIR has no vector of one lane", t.word)
+			b.unsupported(oneLane, t.word)
 		}
 		if len(t.args) == 1 && t.typ != 0 && t.args[0].typ != 0 {
 			from, to := t.args[0].typ.Bits(), t.typ.Bits()

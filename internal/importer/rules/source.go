@@ -344,9 +344,9 @@ func (b *builder) equivalent(n *dag.Node) *term {
 	}
 	switch {
 	case !t.has(mir.MayLoad | mir.MayStore):
-	case equivalent.Field("CheckMMOIsAtomic").Bool():
+	case equivalent.Field("CheckMMOIsAtomic").Bool() || isdName(n.Def) == "ATOMIC_LOAD" || isdName(n.Def) == "ATOMIC_STORE":
 		t.require("isAtomic(root)", len(n.Uses))
-	case equivalent.Field("CheckMMOIsNonAtomic").Bool():
+	case equivalent.Field("CheckMMOIsNonAtomic").Bool() || isdName(n.Def) == "LOAD" || isdName(n.Def) == "STORE":
 		t.require("!isAtomic(root)", len(n.Uses))
 	}
 	return t

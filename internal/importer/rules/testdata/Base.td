@@ -29,7 +29,7 @@ let Namespace = "Toy" in {
 def GPR : RegisterClass<"Toy", [i32], 32, (sequence "R%u", 0, 7)>;
 def PAIR : RegisterClass<"Toy", [i64], 64, (sequence "P%u", 0, 3)>;
 def FPR : RegisterClass<"Toy", [f32], 32, (sequence "F%u", 0, 7)>;
-def DPR : RegisterClass<"Toy", [f64, v1i64], 64, (sequence "D%u", 0, 7)>;
+def DPR : RegisterClass<"Toy", [f64, v1i64, v1f64], 64, (sequence "D%u", 0, 7)>;
 def VPR : RegisterClass<"Toy", [v4i32, v4f32, v8i16, v8bf16, v8f16], 128, (sequence "V%u", 0, 7)>;
 def CCR : RegisterClass<"Toy", [i32], 32, (add FLAGS)> {
   let CopyCost = -1;

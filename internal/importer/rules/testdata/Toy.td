@@ -105,6 +105,7 @@ def : Pat<(i32 frameindex:$slot), (FRAME (as_operand $slot))>;
 
 def FADD : I<(outs FPR:$d), (ins FPR:$a, FPR:$b), [(set FPR:$d, (any_fadd FPR:$a, FPR:$b))]>;
 def FROUND : I<(outs FPR:$d), (ins DPR:$a), [(set FPR:$d, (fpround f64:$a))]>;
+def FMADD : I<(outs FPR:$d), (ins FPR:$a, FPR:$b, FPR:$c), [(set FPR:$d, (fadd (fmul FPR:$a, FPR:$b), FPR:$c))]>;
 def FLI : I<(outs FPR:$d), (ins f32imm:$n), [(set FPR:$d, fpimm:$n)]>;
 def FMV : I<(outs FPR:$d), (ins GPR:$a), [(set FPR:$d, (bitconvert GPR:$a))]>;
 def VADD : I<(outs VPR:$d), (ins VPR:$a, VPR:$b), [(set VPR:$d, (add v4i32:$a, v4i32:$b))]>;
@@ -113,6 +114,7 @@ def VZERO : I<(outs VPR:$d), (ins), [(set VPR:$d, (v4i32 immAllZerosV))]>;
 def VFABS : I<(outs VPR:$d), (ins VPR:$a),
               [(set VPR:$d, (v4f32 (bitconvert (v4i32 (smax (v4i32 (bitconvert v4f32:$a)), immAllZerosV)))))]>;
 def DMUL : I<(outs DPR:$d), (ins DPR:$a, DPR:$b), [(set DPR:$d, (mul v1i64:$a, v1i64:$b))]>;
+def DEQ : I<(outs DPR:$d), (ins DPR:$a, DPR:$b), [(set DPR:$d, (v1i64 (setoeq v1f64:$a, v1f64:$b)))]>;
 def VLANE : I<(outs GPR:$d), (ins VPR:$a, i32imm:$i), [(set GPR:$d, (vector_extract v8i16:$a, (iPTR imm:$i)))]>;
 def : Pat<(v8i16 (bitconvert v4i32:$a)), (v8i16 VPR:$a)>;
 def : Pat<(v4f32 (scalar_to_vector FPR:$a)), (INSERT_SUBREG (v4f32 (IMPLICIT_DEF)), FPR:$a, scalar)>;
@@ -177,6 +179,7 @@ def NoCode : Pat<(i32 (setcc FPR:$a, FPR:$b, i32)), (FEQ FPR:$a, FPR:$b)>;
 def Unsupplied : Pat<(rotr GPR:$a, (i32 7)), (SRLr1 GPR:$a)>;
 def PeakInteger : Pat<(v4i32 (int_toy_peak v4i32:$a)), (VNOT VPR:$a)>;
 def PeakFloat : Pat<(v4f32 (int_toy_peak v4f32:$a)), (VFABS VPR:$a)>;
+def OneLane : Pat<(vselect v1i64:$on, v1i64:$a, v1i64:$a), (DMUL DPR:$on, DPR:$a)>;
 def Skipped : Pat<(i32 (bitreverse GPR:$a)), (ZFIRST GPR:$a)>;
 let Defs = [FLAGS] in
 def TEST : I<(outs), (ins GPR:$a), [(set FLAGS, (toy_test GPR:$a))]>;
