@@ -41,6 +41,7 @@ func (c *compiler) mappings(rules []*candidate) []*candidate {
 		}
 	}
 	c.table.Leanings = slices.Repeat([]table.Leaning{table.OnlyFirst}, int(mir.FirstTarget)+len(c.m.Generic))
+	c.leanNested(rules, plain)
 	var list []*candidate
 	var mappings pool[*table.Mapping]
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
@@ -60,6 +61,21 @@ func (c *compiler) mappings(rules []*candidate) []*candidate {
 	})
 	c.table.Homes = slices.Compact(c.table.Homes)
 	return list
+}
+
+// leanNested keeps an opcode that is selected only inside other patterns out of the first bank, if one of those wants it elsewhere.
+func (c *compiler) leanNested(rules []*candidate, plain map[uint32][]*offer) {
+	for _, v := range rules {
+		e := v.from
+		for _, n := range e.nodes {
+			if n == e.root || n.step == nil || plain[n.step.keys[0]] != nil {
+				continue
+			}
+			if slices.ContainsFunc(n.operands, func(o *value) bool { return o.width != nil && o.bank > 1 }) {
+				c.table.Leanings[n.step.keys[0]] = table.Elsewhere
+			}
+		}
+	}
 }
 
 // lean lowers an opcode's leaning by its offers for one first width.
