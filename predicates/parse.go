@@ -54,6 +54,9 @@ func Parse(text diag.Text) (*Source, *diag.Error) {
 	if err := refuseForeign(text, "conditions"); err != nil {
 		return nil, err
 	}
+	if !strings.Contains(text.Value, "tches") {
+		return parse(text, text.Value, nil)
+	}
 	s, err := parse(text, matchesCall.ReplaceAllString(text.Value, matchesAlias+"$1"), nil)
 	if err != nil {
 		return nil, err
@@ -63,6 +66,24 @@ func Parse(text diag.Text) (*Source, *diag.Error) {
 			id.Value = "matches"
 		}
 	})
+	return s, nil
+}
+
+// Cache parses each distinct text once. Its zero value is ready for use, by one goroutine.
+type Cache struct{ trees map[string]ast.Node }
+
+// Parse is the function Parse.
+func (c *Cache) Parse(text diag.Text) (*Source, *diag.Error) {
+	if tree := c.trees[text.Value]; tree != nil {
+		return &Source{text, tree}, nil
+	}
+	s, err := Parse(text)
+	if err != nil {
+		return nil, err
+	} else if c.trees == nil {
+		c.trees = map[string]ast.Node{}
+	}
+	c.trees[text.Value] = s.tree
 	return s, nil
 }
 
@@ -103,7 +124,7 @@ scan:
 			continue
 		}
 		for _, f := range foreign {
-			if !strings.HasPrefix(s[i:], f.symbol) {
+			if s[i] != f.symbol[0] || !strings.HasPrefix(s[i:], f.symbol) {
 				continue
 			}
 			if f.advice != "" && !slices.Contains(allowed, f.symbol) {

@@ -28,32 +28,26 @@ func (l *loader) definitions() {
 	l.each("operands", func(name diag.Text, v *value) { t.Operands[tomlin.Identifier(name, "")] = parseWordList(v.AsText()) })
 	l.each("conditions", l.readCondition)
 
-	defined := map[string]diag.Pos{}
+	defined := make(map[string]diag.Pos, len(l.records["instruction"])) // of the kind of record in hand
 	unique := func(what string, r Record) {
-		if old, ok := defined[what+" "+r.Name]; ok && old == r.Pos {
+		if old, ok := defined[r.Name]; ok && old == r.Pos {
 			diag.Fail(r.Pos, `%s %q is made twice here; put each variable of "for" into its name`, what, r.Name)
 		} else if ok {
 			diag.Fail(r.Pos, "%s %q is already defined at %s", what, r.Name, old)
 		}
-		defined[what+" "+r.Name] = r.Pos
+		defined[r.Name] = r.Pos
 	}
-	visit := func(kind string, read func(record)) {
-		for _, r := range l.records[kind] {
-			if !l.try(r.instance, func() { read(r) }) {
-				l.loseAll(r.value)
-			}
-		}
+	ruleReader := func(f *form) func(*loader, record) *Rule {
+		return func(l *loader, r record) *Rule { return l.readRule(f, r) }
 	}
-	visit("instruction", func(r record) {
-		in := l.readInstr(r)
+	readAll(l, "instruction", (*loader).readInstr, func(in *Instr) {
 		unique("instruction", in.Record)
 		if t.Instrs = append(t.Instrs, in); len(t.Instrs) > int(mir.FirstUnknown-mir.FirstTarget)-maxClasses {
 			diag.Fail(in.Pos, "a target can have at most %d instructions", len(t.Instrs)-1)
 		}
 	})
 	slices.SortFunc(t.Instrs, func(a, b *Instr) int { return strings.Compare(a.Name, b.Name) })
-	visit("fragment", func(r record) {
-		f := l.readRule(fragmentForm, r)
+	readAll(l, "fragment", ruleReader(fragmentForm), func(f *Rule) {
 		if old := t.Fragments[f.Name]; len(old) > 0 && old[0].Prelude && !f.Prelude {
 			delete(t.Fragments, f.Name) // the target's own hides the prelude's
 		}
@@ -61,27 +55,31 @@ func (l *loader) definitions() {
 	})
 	t.Yields = map[string]*Yield{}
 	l.each("yields", l.readYield)
-	visit("rule", func(r record) {
-		rule := l.readRule(ruleForm, r)
+	clear(defined)
+	readAll(l, "rule", ruleReader(ruleForm), func(rule *Rule) {
 		unique("rule", rule.Record)
 		t.Rules = append(t.Rules, rule)
 	})
-	visit("combine", func(r record) {
-		rule := l.readRule(combineForm, r)
+	clear(defined)
+	readAll(l, "combine", ruleReader(combineForm), func(rule *Rule) {
 		unique("combine", rule.Record)
 		t.Combines = append(t.Combines, rule)
 	})
-	visit("intrinsic", func(r record) {
-		in := l.readIntrinsic(r)
+	clear(defined)
+	readAll(l, "intrinsic", (*loader).readIntrinsic, func(in *Intrinsic) {
 		unique("intrinsic", in.Record)
 		t.Intrinsics = append(t.Intrinsics, in)
 	})
-	visit("hole", l.readHole)
+	for _, r := range l.records["hole"] {
+		if !l.try(r.instance, func() { l.readHole(r) }) {
+			l.loseAll(r.value)
+		}
+	}
 	l.readLegalizations()
 }
 
-func parseSource(text diag.Text) *predicates.Source {
-	src, err := predicates.Parse(text)
+func (l *loader) parseSource(text diag.Text) *predicates.Source {
+	src, err := l.sources.Parse(text)
 	if err != nil {
 		diag.Throw(err)
 	}
@@ -95,7 +93,7 @@ func (l *loader) readImmediate(name diag.Text, v *value) {
 		Bits:   v.Need("an immediate", "size").Int(1, 64, 0),
 	}
 	if where := v.Get("where"); where != nil {
-		imm.Where = parseSource(where.AsText())
+		imm.Where = l.parseSource(where.AsText())
 	}
 	l.target.Immediates[imm.Name] = imm
 }
@@ -135,7 +133,7 @@ func (l *loader) readCondition(head diag.Text, v *value) {
 	if _, taken := l.target.Conditions[name]; taken || predicates.IsFunction(name) {
 		diag.Fail(head.Pos, "there is already a function named %q", name)
 	}
-	named := predicates.Named{Body: parseSource(v.AsText())}
+	named := predicates.Named{Body: l.parseSource(v.AsText())}
 	for _, p := range params {
 		named.Params = append(named.Params, p.Value)
 	}

@@ -14,6 +14,7 @@ import (
 type Faults struct {
 	List    diag.List
 	Machine bool // registers, classes or banks are incomplete, so widths cannot be checked
+	met     bool // some work has stopped at a fault, which may not be listed
 	lost    map[string]bool
 	partly  []string // lost names that hold a "*"
 }
@@ -54,12 +55,18 @@ func (l *loader) try(instance string, work ...func()) bool {
 	ok := true
 	for _, w := range work {
 		if err := diag.Catch(w); err != nil {
-			if ok = false; err != diag.Reported && (err.Missing == "" || !l.faults.Lost(err.Missing)) {
-				l.faults.List.Add(err.In(instance))
-			}
+			l.report(instance, err)
+			ok = false
 		}
 	}
 	return ok
+}
+
+// report records a fault, unless it only follows from another.
+func (l *loader) report(instance string, err *diag.Error) {
+	if l.faults.met = true; err != diag.Reported && (err.Missing == "" || !l.faults.Lost(err.Missing)) {
+		l.faults.List.Add(err.In(instance))
+	}
 }
 
 // only reports the keys that a table may not have.

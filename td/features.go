@@ -76,7 +76,14 @@ func (l *loader) requirement(v *value) mir.Requirement {
 		if strings.HasPrefix(name.Value, "!") {
 			name, list = name.Slice(1, len(name.Value)), &r.None
 		}
-		*list = append(*list, uint16(tomlin.Choose(name, "feature", l.features)))
+		i, found := slices.BinarySearch(l.features, name.Value)
+		if !found || name.Value == "" {
+			i = tomlin.Choose(name, "feature", l.features)
+		}
+		*list = append(*list, uint16(i))
+	}
+	if r.None == nil {
+		return r
 	}
 	for _, f := range implied(l.target.Machine, r.All) {
 		if slices.Contains(r.None, f) {

@@ -50,6 +50,9 @@ func (l *loader) refuseHiding() {
 			deepest = max(deepest, f.level)
 		}
 	}
+	if deepest == 0 {
+		return
+	}
 	for name := range l.target.Machine.OpNames() {
 		if generic, ok := strings.CutPrefix(name, "G_"); ok {
 			things[strings.ToLower(generic)] = thing{"opcodes", preludeLevel}

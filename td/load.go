@@ -14,6 +14,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/tomlin"
+	"github.com/tblgen/tblgen/predicates"
 )
 
 // The limits of a description.
@@ -60,6 +61,7 @@ type loader struct {
 	levels   map[*value]int      // the level of each of their entries
 	records  map[string][]record // by kind, with templates expanded
 	expander *tomlin.Expander
+	sources  *predicates.Cache
 	target   *Target
 	faults   *Faults
 
@@ -81,7 +83,7 @@ func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 		tables: map[string]*value{}, levels: map[*value]int{}, records: map[string][]record{},
 	}
 	l.faults = &l.target.Faults
-	l.expander = tomlin.NewExpander(func(name diag.Text) *value { return l.lookup("lists", "list", name) })
+	l.expander, l.sources = l.newExpander(), new(predicates.Cache)
 	l.target.Files = []File{{&diag.File{Name: "<prelude>", Text: prelude}, true}}
 	l.files = append(l.files, file{tomlin.Parse(l.target.Files[0].File), preludeLevel})
 	if from != nil {

@@ -70,6 +70,9 @@ func (l *loader) register(name diag.Text) mir.PhysReg {
 }
 
 func (l *loader) registerList(v *value) []mir.PhysReg {
+	if v == nil {
+		return nil
+	}
 	var list []mir.PhysReg
 	seen := map[mir.PhysReg]bool{}
 	for _, item := range v.Spread() {

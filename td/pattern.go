@@ -1,6 +1,7 @@
 package td
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -57,7 +58,7 @@ func parsePattern(text diag.Text) *Pattern {
 // parseOperandList parses the outs or ins of an instruction.
 func parseOperandList(text diag.Text) []*Pattern {
 	p := newPatternParser(text)
-	var list []*Pattern
+	list := slices.Grow([]*Pattern(nil), strings.Count(text.Value, "$"))
 	for more := p.peek() != 0; more; more = p.eat(",") {
 		o := p.operand(0)
 		if o.Kind != Named || o.Word == "" || o.Results != nil {
@@ -191,13 +192,14 @@ func (p *patternParser) operation(o *Pattern, depth int) {
 		}
 		o.Results = append(o.Results, r)
 	}
+	args := make([]*Pattern, 0, 16) // on the stack, and copied once their number is known
 	for more := p.peek() != ')' && p.peek() != 0; more; more = p.eat(",") {
-		o.Args = append(o.Args, p.operand(depth+1))
+		args = append(args, p.operand(depth+1))
 		if o.Repeat = p.eat("..."); o.Repeat {
 			break
 		}
 	}
-	if !p.eat(")") {
+	if o.Args = append(o.Args, args...); !p.eat(")") {
 		if o.Repeat || len(o.Args) == 0 {
 			p.expected(`")"`)
 		}
@@ -237,20 +239,19 @@ func (p *Pattern) String() string {
 
 // Names returns the names in p, in order of first appearance, apart from "_" and the names of results.
 func (p *Pattern) Names() []string {
-	var names []string
-	seen := map[string]bool{"_": true}
-	var walk func(*Pattern)
-	walk = func(p *Pattern) {
-		for _, r := range p.Results {
-			seen[r.Name] = true
-		}
-		if p.Kind == Named && !seen[p.Name] {
-			seen[p.Name], names = true, append(names, p.Name)
-		}
-		for _, a := range p.Args {
-			walk(a)
-		}
-	}
-	walk(p)
+	names, _ := p.names(nil, make([]string, 0, 8))
 	return names
+}
+
+func (p *Pattern) names(names, results []string) (_, _ []string) {
+	for _, r := range p.Results {
+		results = append(results, r.Name)
+	}
+	if p.Kind == Named && p.Name != "_" && !slices.Contains(names, p.Name) && !slices.Contains(results, p.Name) {
+		names = append(names, p.Name)
+	}
+	for _, a := range p.Args {
+		names, results = a.names(names, results)
+	}
+	return names, results
 }

@@ -46,7 +46,7 @@ func (r reader) each(key string, read func(item *value)) {
 }
 
 func (r reader) where() (list []*predicates.Source) {
-	r.each("where", func(item *value) { list = append(list, parseSource(item.Spelling())) })
+	r.each("where", func(item *value) { list = append(list, r.l.parseSource(item.Spelling())) })
 	return list
 }
 
@@ -56,7 +56,7 @@ func (r reader) lets() (lets map[string]*predicates.Source) {
 			if lets == nil {
 				lets = map[string]*predicates.Source{}
 			}
-			r.try(func() { lets[tomlin.Identifier(e.Key, "")] = parseSource(e.Value.Spelling()) })
+			r.try(func() { lets[tomlin.Identifier(e.Key, "")] = r.l.parseSource(e.Value.Spelling()) })
 		}
 	})
 	return lets

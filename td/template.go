@@ -28,6 +28,9 @@ type record struct {
 }
 
 func (l *loader) expandAll() {
+	if l.expandInParallel() {
+		return
+	}
 	for _, f := range l.files {
 		l.expandRecords(f.value, scope{level: f.level})
 	}
@@ -54,8 +57,10 @@ func (l *loader) expandRecords(container *value, s scope) {
 				l.loseAll(item)
 			}
 			for _, inner := range scopes {
-				if !l.try(inner.Describe(), func() { l.expandOne(kind, item, scope{inner, s.level}) }) && named {
-					l.loseInstance(item, inner)
+				if err := diag.Catch(func() { l.expandOne(kind, item, scope{inner, s.level}) }); err != nil {
+					if l.report(inner.Describe(), err); named {
+						l.loseInstance(item, inner)
+					}
 				}
 			}
 		}
@@ -76,13 +81,22 @@ func (l *loader) expandOne(kind string, item *value, s scope) {
 	if cond := item.Get("if"); cond != nil && !l.expander.Holds(l.expander.FillText(cond.AsText(), s.Scope, 0)) {
 		return
 	}
-	merged := &value{Kind: tomlin.Table, Pos: item.Pos, Entries: make([]entry, 0, len(item.Entries))}
-	l.inherit(merged, item, s, 0)
+	var merged *value
+	if slices.ContainsFunc(item.Entries, func(e entry) bool { return isTemplateKey(e.Key.Value) }) {
+		merged = &value{Kind: tomlin.Table, Pos: item.Pos, Entries: make([]entry, 0, len(item.Entries))}
+		l.inherit(merged, item, s, 0)
+	} else {
+		merged = l.expander.Fill(item, s.Scope, 0)
+	}
 	if kind == "use" {
 		l.use(merged, s)
 	} else {
 		l.records[kind] = append(l.records[kind], record{merged, s.Describe(), s.level})
 	}
+}
+
+func isTemplateKey(name string) bool {
+	return slices.ContainsFunc(templateKeys, func(k key) bool { return k.name == name })
 }
 
 // inherit adds to merged the keys of from, and then those of its bases, that it lacks.
@@ -98,7 +112,11 @@ func (l *loader) inherit(merged, from *value, s scope, depth int) {
 			diag.Fail(e.Key.Pos, "a base cannot have %q; put it in the record that extends the base", e.Key.Value)
 		case control || e.Key.Value == "extends":
 		case old == nil:
-			merged.Put(e.Key, l.expander.Fill(e.Value, s.Scope, 0))
+			filled := l.expander.Fill(e.Value, s.Scope, 0)
+			if filled.Kind == tomlin.Table && (depth > 0 || from.Get("extends") != nil) {
+				filled = filled.Clone() // a base may add to it
+			}
+			merged.Put(e.Key, filled)
 		case old.Kind == tomlin.Table && e.Value.Kind == tomlin.Table:
 			for _, inner := range e.Value.Entries {
 				if old.Get(inner.Key.Value) == nil {

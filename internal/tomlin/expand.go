@@ -1,6 +1,7 @@
 package tomlin
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -32,6 +33,13 @@ func NewExpander(list func(name diag.Text) *Value) *Expander {
 	return &Expander{list, MaxRecords, maxExpandedBytes, map[string][]string{}, map[string]bool{}}
 }
 
+// Absorb counts what another Expander has made as made by x, and reports whether that is within the limits.
+func (x *Expander) Absorb(other *Expander) bool {
+	x.budget -= MaxRecords - other.budget
+	x.bytes -= maxExpandedBytes - other.bytes
+	return x.budget >= 0 && x.bytes >= 0
+}
+
 // Count counts one more record.
 func (x *Expander) Count(at diag.Pos) {
 	if x.budget--; x.budget < 0 {
@@ -49,38 +57,56 @@ type Scope struct {
 
 // Fix returns the scope with the variables of a "with".
 func (s Scope) Fix(with *Value) Scope {
-	for _, e := range with.Sorted() {
+	for i, e := range with.Sorted() {
 		if s.Vars[e.Key.Value] != nil {
 			diag.Fail(e.Key.Pos, "%q is already a variable here", e.Key.Value)
 		}
-		s = s.With(Identifier(e.Key, ""), e.Value)
-		s.fixed = append(slices.Clip(s.fixed), e.Key.Value)
+		if name := Identifier(e.Key, ""); i == 0 { // from here on, the scope shares nothing
+			s = s.With(name, e.Value)
+			s.fixed = slices.Grow(slices.Clip(s.fixed), len(with.Entries))
+		}
+		s.Vars[e.Key.Value], s.fixed = e.Value, append(s.fixed, e.Key.Value)
 	}
 	return s
 }
 
 // Describe says which expansion a scope stands for.
 func (s Scope) Describe() string {
-	var pairs []string
-	for _, name := range slices.Sorted(maps.Keys(s.Vars)) {
-		switch text, ok := s.Vars[name].Scalar(); {
-		case slices.Contains(s.fixed, name):
-		case ok && !strings.Contains(text, "{"):
-			pairs = append(pairs, name+" = "+cmp.Or(text, `""`))
-		case s.Vars[name].Kind == Table:
-			pairs = append(pairs, name+" from line "+strconv.Itoa(s.Vars[name].Pos.Line()))
-		default:
-			pairs = append(pairs, name+" = "+cmp.Or(text, "a list"))
+	if len(s.Vars)+len(s.Templates) == 0 {
+		return ""
+	}
+	names := make([]string, 0, 16)
+	for name := range s.Vars {
+		if !slices.Contains(s.fixed, name) {
+			names = append(names, name)
 		}
 	}
-	text := ""
-	if len(s.Templates) > 0 {
-		text = "in template " + strings.Join(s.Templates, ", in ") + " "
+	slices.Sort(names)
+	text := make([]byte, 0, 256)
+	add := func(parts ...string) {
+		for _, part := range parts {
+			text = append(text, part...)
+		}
 	}
-	if len(pairs) > 0 {
-		text += "with " + strings.Join(pairs, ", ")
+	before := "in template "
+	for _, name := range s.Templates {
+		add(before, name)
+		before = ", in "
 	}
-	return strings.TrimSpace(text)
+	before = " with "
+	for _, name := range names {
+		add(before, name)
+		before = ", "
+		switch scalar, ok := s.Vars[name].Scalar(); {
+		case ok && !strings.Contains(scalar, "{"):
+			add(" = ", cmp.Or(scalar, `""`))
+		case s.Vars[name].Kind == Table:
+			add(" from line ", strconv.Itoa(s.Vars[name].Pos.Line()))
+		default:
+			add(" = ", cmp.Or(scalar, "a list"))
+		}
+	}
+	return string(bytes.TrimSpace(text))
 }
 
 // Product returns a scope for each combination of the values that "for" lists.
@@ -100,7 +126,7 @@ func (x *Expander) Product(loop *Value, s Scope) []Scope {
 			x.budget = 0
 			diag.Fail(loop.Pos, "the target has more than %d records when its templates are expanded", MaxRecords)
 		}
-		var next []Scope
+		next := make([]Scope, 0, len(values)*len(scopes))
 		for _, outer := range scopes {
 			for _, v := range values {
 				next = append(next, outer.With(Identifier(e.Key, ""), v))
@@ -113,10 +139,10 @@ func (x *Expander) Product(loop *Value, s Scope) []Scope {
 
 // With returns the scope with one more variable.
 func (s Scope) With(name string, v *Value) Scope {
-	vars := map[string]*Value{}
-	maps.Copy(vars, s.Vars)
-	vars[name] = v
-	s.Vars = vars
+	if s.Vars = maps.Clone(s.Vars); s.Vars == nil {
+		s.Vars = map[string]*Value{}
+	}
+	s.Vars[name] = v
 	return s
 }
 

@@ -1,14 +1,14 @@
 // Package tomlin reads the TOML of targets and mappings, and expands its templates.
 //
 // Every value keeps its position, down to the column inside a string. Faults end the work with diag.Fail.
+//
+// The parser is our own, for TOML 1.1, because an imported target is megabytes of TOML and no library gives positions.
+// The tests hold it to github.com/BurntSushi/toml.
 package tomlin
 
 import (
-	"errors"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/BurntSushi/toml"
 
 	"github.com/tblgen/tblgen/internal/diag"
 )
@@ -19,270 +19,280 @@ const MaxFileSize = 8 << 20
 // maxNesting limits how deep arrays and inline tables go, and how many parts a dotted key has.
 const maxNesting = 16
 
-// maxItems limits the keys and values of one file, since the library's time and memory go by those.
+// maxItems limits the keys and values of one file, since memory goes by those.
 const maxItems = 250_000
 
-// Parse returns the contents of a file. The TOML library decides what is valid and what each scalar
-// is. It knows no positions and no limits, so a scanner goes over the text before and after it.
+// origin says how a table or an array came to be, and so what may still add to it.
+type origin uint8
+
+const (
+	written origin = iota // out in full, as a value
+	implied               // by the header of a table inside it
+	headed                // by its own header
+	dotted                // by a dotted key
+)
+
+// Parse returns the contents of a file.
 func Parse(file *diag.File) *Value {
-	s := tomlScanner{file: file, text: file.Text}
-	s.checkLimits()
-	var decoded map[string]any
-	if _, err := toml.Decode(file.Text, &decoded); err != nil {
-		if e, ok := errors.AsType[toml.ParseError](err); ok {
-			advice := ""
-			if strings.Contains(e.Message, "out of range") {
-				advice = "; put an integer from 2^63 on in quotes"
+	p := parser{file: file, text: file.Text}
+	if !utf8.ValidString(p.text) {
+		for p.at = range p.text {
+			if r, n := utf8.DecodeRuneInString(p.text[p.at:]); r == utf8.RuneError && n == 1 {
+				p.fail("the byte %#02x is not UTF-8; save the file as UTF-8 text", p.text[p.at])
 			}
-			diag.Fail(file.At(e.Position.Start), "%s%s", e.Message, advice)
 		}
-		diag.Fail(file.At(0), "%v", err)
 	}
-	s.at = 0
-	root := s.document()
-	fill(root, decoded)
+	root := p.newValue(Table, headed, 0)
+	for table := root; p.skipLines(); p.endLine() {
+		if p.text[p.at] == '[' {
+			table = p.header(root)
+		} else {
+			p.pair(table, 0)
+		}
+	}
 	return root
 }
 
-type tomlScanner struct {
-	file *diag.File
-	text string
-	at   int
+type parser struct {
+	file   *diag.File
+	text   string
+	at     int
+	items  int
+	path   []diag.Text // the parts of the last key
+	values []Value     // not yet used
 }
 
-func (s *tomlScanner) checkLimits() {
-	depth, dots, items := 0, 0, 0
-	for s.at < len(s.text) {
-		switch s.text[s.at] {
-		case '"', '\'':
-			s.quoted()
-			continue
-		case '#':
-			s.skip(true)
-			dots = 0
-			continue
-		case '[', '{':
-			depth++
-		case ']', '}':
-			depth = max(0, depth-1)
-		case '.':
-			dots++
-		case '=', ',', '\n':
-			dots = 0
-		}
-		if strings.IndexByte("=,[.", s.text[s.at]) >= 0 {
-			if items++; items > maxItems {
-				diag.Fail(s.file.At(s.at), "a file can have at most %d keys and values; split it and use include", maxItems)
-			}
-		}
-		if depth > maxNesting || dots >= maxNesting {
-			diag.Fail(s.file.At(s.at), "tables, arrays and dotted keys can be nested at most %d deep", maxNesting)
-		}
-		s.at++
+func (p *parser) fail(format string, args ...any) { diag.Fail(p.file.At(p.at), format, args...) }
+
+// expected fails at the next character.
+func (p *parser) expected(what string) {
+	switch rest := p.text[p.at:]; {
+	case rest == "":
+		p.at = len(strings.TrimRight(p.text, " \t\r\n"))
+		p.fail("expected %s, but the file ends", what)
+	case p.newline() > 0:
+		p.fail("expected %s, but the line ends", what)
 	}
+	p.fail("expected %s, not %q", what, diag.Char(p.text, p.at))
 }
 
-// skip passes blanks and comments, and line ends if asked to. It returns the next byte, or 0.
-func (s *tomlScanner) skip(lines bool) byte {
-	for ; s.at < len(s.text); s.at++ {
-		switch c := s.text[s.at]; {
-		case c == '#':
-			for s.at+1 < len(s.text) && s.text[s.at+1] != '\n' {
-				s.at++
-			}
-		case c != ' ' && c != '\t' && c != '\r' && (c != '\n' || !lines):
-			return c
-		}
+func (p *parser) newValue(kind Kind, from origin, at int) *Value {
+	if len(p.values) == 0 {
+		p.values = make([]Value, min(128, 4+(len(p.text)-p.at)/16))
+	}
+	v := &p.values[0]
+	p.values = p.values[1:]
+	v.Kind, v.origin, v.Pos = kind, from, diag.Pos{File: p.file, Offset: at}
+	return v
+}
+
+// peek returns the next byte, or 0 at the end.
+func (p *parser) peek() byte {
+	if p.at < len(p.text) {
+		return p.text[p.at]
 	}
 	return 0
 }
 
-// quoted passes a string, and returns its contents as they are written.
-func (s *tomlScanner) quoted() diag.Text {
-	quote := s.text[s.at : s.at+1]
-	if triple := quote + quote + quote; strings.HasPrefix(s.text[s.at:], triple) {
-		quote = triple
+// eat passes a mark that starts a key or a value, if it is next.
+func (p *parser) eat(mark byte) bool {
+	if p.peek() != mark {
+		return false
 	}
-	s.at += len(quote)
-	if len(quote) == 3 && strings.HasPrefix(s.text[s.at:], "\n") {
-		s.at++
+	if p.items++; p.items > maxItems {
+		p.fail("a file can have at most %d keys and values; split it and use include", maxItems)
 	}
-	start := s.at
-	for s.at < len(s.text) && !strings.HasPrefix(s.text[s.at:], quote) && (len(quote) == 3 || s.text[s.at] != '\n') {
-		if s.text[s.at] == '\\' && quote[0] == '"' {
-			s.at++
-		}
-		s.at++
-	}
-	s.at = min(s.at, len(s.text))
-	for extra := 0; len(quote) == 3 && extra < 2 && strings.HasPrefix(s.text[s.at:], quote+quote[:1]); extra++ {
-		s.at++
-	}
-	raw := diag.Text{Value: s.text[start:s.at], Pos: s.file.At(start)}
-	s.at = min(s.at+len(quote), len(s.text))
-	return raw
+	p.at++
+	return true
 }
 
-func (s *tomlScanner) key() []diag.Text {
-	var parts []diag.Text
-	for {
-		c := s.skip(false)
-		start := s.at
-		if c == '"' || c == '\'' {
-			part := s.quoted()
-			var decoded map[string]string
-			if _, err := toml.Decode("k="+s.text[start:s.at], &decoded); err == nil {
-				part.Value = decoded["k"]
-			}
-			parts = append(parts, part)
+// newline returns the length of the line end that is next, or 0.
+func (p *parser) newline() int {
+	if p.peek() == '\n' {
+		return 1
+	} else if strings.HasPrefix(p.text[p.at:], "\r\n") {
+		return 2
+	}
+	return 0
+}
+
+func (p *parser) skipBlanks() {
+	for c := p.peek(); c == ' ' || c == '\t'; c = p.peek() {
+		p.at++
+	}
+}
+
+// skipComment passes blanks, and a comment up to its line end.
+func (p *parser) skipComment() {
+	if p.skipBlanks(); p.peek() != '#' {
+		return
+	}
+	for ; p.at < len(p.text); p.at++ {
+		if !isControl(p.text[p.at]) {
+			continue
+		} else if p.newline() == 0 {
+			p.fail("a comment cannot hold the control character %q", p.text[p.at])
+		}
+		return
+	}
+}
+
+// skipLines passes blanks, comments and line ends, and reports whether anything follows.
+func (p *parser) skipLines() bool {
+	for p.skipComment(); p.newline() > 0; p.skipComment() {
+		p.at += p.newline()
+	}
+	return p.at < len(p.text)
+}
+
+func (p *parser) endLine() {
+	if p.skipComment(); p.at < len(p.text) && p.newline() == 0 {
+		p.expected("the end of the line")
+	}
+}
+
+func (p *parser) checkDepth(depth int) {
+	if depth >= maxNesting {
+		p.fail("tables, arrays and dotted keys can be nested at most %d deep", maxNesting)
+	}
+}
+
+// key reads a key. It returns the parts before the last, which hold until the next call, and the last.
+func (p *parser) key() (path []diag.Text, last diag.Text) {
+	for p.path = p.path[:0]; ; p.path = append(p.path, last) {
+		p.skipBlanks()
+		start := p.at
+		if c := p.peek(); c == '"' || c == '\'' {
+			last = p.quoted(false)
 		} else {
-			for s.at < len(s.text) && !strings.ContainsRune(" \t.=]\n", rune(s.text[s.at])) {
-				s.at++
+			for ; IsWordByte(c) || c == '-'; c = p.peek() {
+				p.at++
 			}
-			parts = append(parts, diag.Text{Value: s.text[start:s.at], Pos: s.file.At(start)})
+			if p.at == start {
+				p.expected("a key")
+			}
+			last = diag.Text{Value: p.text[start:p.at], Pos: diag.Pos{File: p.file, Offset: start}}
 		}
-		if s.skip(false) != '.' {
-			return parts
+		if p.skipBlanks(); p.peek() != '.' {
+			return p.path, last
 		}
-		s.at++
+		p.checkDepth(len(p.path) + 1)
+		p.eat('.')
 	}
 }
 
-// descend returns the table at a path, making it if need be.
-func descend(table *Value, path []diag.Text) *Value {
+func redefined(key diag.Text, old *Value) {
+	diag.Fail(key.Pos, "the key %q is already defined, at line %d", key.Value, old.Pos.Line())
+}
+
+// descend returns the table at a path, making it if need be. The path is that of a header, or of a dotted key.
+func (p *parser) descend(table *Value, path []diag.Text, by origin) *Value {
 	for _, key := range path {
 		next := table.Get(key.Value)
-		if next == nil {
-			next = &Value{Kind: Table, Pos: key.Pos}
+		switch {
+		case next == nil:
+			next = p.newValue(Table, by, key.Pos.Offset)
 			table.Put(key, next)
-		}
-		if next.Kind == Array && len(next.Items) > 0 {
+		case next.Kind == Array && next.origin == headed && by == implied:
 			next = next.Items[len(next.Items)-1]
-		}
-		if next.Kind != Table {
+		case next.Kind != Table:
 			diag.Fail(key.Pos, "the key %q already has a value that is no table", key.Value)
+		case next.origin == written:
+			diag.Fail(key.Pos, "%q is written out in braces at line %d, so nothing can add to it", key.Value, next.Pos.Line())
+		case by == dotted && next.origin == headed:
+			diag.Fail(key.Pos, "%q has its own header at line %d; put this key under that", key.Value, next.Pos.Line())
+		case by == dotted:
+			next.origin = dotted
 		}
 		table = next
 	}
 	return table
 }
 
-func (s *tomlScanner) document() *Value {
-	root := &Value{Kind: Table, Pos: s.file.At(0)}
-	table := root
-	for c := s.skip(true); c != 0; c = s.skip(true) {
-		if c != '[' {
-			s.pair(table)
-			continue
-		}
-		start := s.at
-		if !strings.HasPrefix(s.text[s.at:], "[[") {
-			s.at++
-			table = descend(root, s.key())
-			s.at++
-			continue
-		}
-		s.at += 2
-		path := s.key()
-		s.at += 2
-		parent, last := descend(root, path[:len(path)-1]), path[len(path)-1]
-		if parent.Get(last.Value) == nil {
-			parent.Put(last, &Value{Kind: Array, Pos: last.Pos})
-		}
-		array := parent.Get(last.Value)
-		table = &Value{Kind: Table, Pos: s.file.At(start)}
-		array.Items = append(array.Items, table)
+// header reads [name] or [[name]], and returns the table that it starts.
+func (p *parser) header(root *Value) *Value {
+	start := p.at
+	p.eat('[')
+	closer := "]"
+	if p.eat('[') {
+		closer = "]]"
 	}
-	return root
+	path, last := p.key()
+	if !strings.HasPrefix(p.text[p.at:], closer) {
+		p.expected(`"` + closer + `"`)
+	}
+	p.at += len(closer)
+	parent := p.descend(root, path, implied)
+	old := parent.Get(last.Value)
+	if closer == "]" {
+		if old != nil && old.origin != implied {
+			redefined(last, old)
+		}
+		table := p.descend(parent, []diag.Text{last}, implied)
+		table.origin = headed
+		return table
+	}
+	if old == nil {
+		old = p.newValue(Array, headed, last.Pos.Offset)
+		parent.Put(last, old)
+	} else if old.Kind != Array || old.origin != headed {
+		redefined(last, old)
+	}
+	table := p.newValue(Table, headed, start)
+	if n := len(old.Items); n > 0 { // records of one kind have about as many keys
+		table.Entries = make([]Entry, 0, min(16, len(old.Items[n-1].Entries)+1))
+	}
+	old.Items = append(old.Items, table)
+	return table
 }
 
-func (s *tomlScanner) pair(table *Value) {
-	path := s.key()
-	s.at++
-	parent, last := descend(table, path[:len(path)-1]), path[len(path)-1]
+func (p *parser) pair(table *Value, depth int) {
+	path, last := p.key()
+	if !p.eat('=') {
+		p.expected(`"=" after the key`)
+	}
+	parent := p.descend(table, path, dotted)
 	if old := parent.Get(last.Value); old != nil {
-		diag.Fail(last.Pos, "the key %q is already defined, at line %d", last.Value, old.Pos.Line())
+		redefined(last, old)
 	}
-	parent.Put(last, s.value())
+	p.skipBlanks()
+	parent.Put(last, p.value(depth))
 }
 
-func (s *tomlScanner) value() *Value {
-	c := s.skip(true)
-	v := &Value{Pos: s.file.At(s.at)}
-	switch c {
+func (p *parser) value(depth int) *Value {
+	v := p.newValue(Other, written, p.at)
+	switch p.peek() {
 	case '"', '\'':
-		v.Text = s.quoted()
-	case '[', '{':
-		v.Kind = map[byte]Kind{'[': Array, '{': Table}[c]
-		s.at++
-		for next := s.skip(true); next != c+2 && next != 0; next = s.skip(true) { // "]" and "}" are two after their openers
-			switch {
-			case next == ',':
-				s.at++
-			case c == '[':
-				v.Items = append(v.Items, s.value())
-			default:
-				s.pair(v)
-			}
+		v.Kind, v.Text = String, p.quoted(true)
+	case '[':
+		p.checkDepth(depth)
+		p.eat('[')
+		for v.Kind = Array; p.more(']', len(v.Items) > 0); {
+			v.Items = append(v.Items, p.value(depth+1))
 		}
-		s.at++
+	case '{':
+		p.checkDepth(depth)
+		p.at++
+		for v.Kind = Table; p.more('}', len(v.Entries) > 0); {
+			p.pair(v, depth+1)
+		}
 	default:
-		for s.at++; s.at < len(s.text) && !strings.ContainsRune(",]}#\n", rune(s.text[s.at])); {
-			s.at++
-		}
+		p.scalar(v)
 	}
 	return v
 }
 
-// fill gives the scalars in v the values that the library decoded.
-func fill(v *Value, decoded any) {
-	switch d := decoded.(type) {
-	case map[string]any:
-		for _, e := range v.Entries {
-			fill(e.Value, d[e.Key.Value])
+// more passes to the next item of an array or an inline table and reports true, or passes its end.
+func (p *parser) more(closer byte, afterItem bool) bool {
+	if p.skipLines(); afterItem && p.peek() != closer {
+		if !p.eat(',') {
+			p.expected(`"," or "` + string(closer) + `"`)
 		}
-	case []map[string]any:
-		for i := range min(len(d), len(v.Items)) {
-			fill(v.Items[i], d[i])
-		}
-	case []any:
-		for i := range min(len(d), len(v.Items)) {
-			fill(v.Items[i], d[i])
-		}
-	case string:
-		v.Kind, v.Text = String, align(v.Text, d)
-	case int64:
-		v.Kind, v.Number = Integer, d
-	case bool:
-		if v.Kind = Boolean; d {
-			v.Number = 1
-		}
+		p.skipLines()
 	}
-}
-
-// align returns a decoded string, with the place in its raw form of each byte.
-func align(raw diag.Text, decoded string) diag.Text {
-	if raw.Value == decoded {
-		return raw
+	if p.peek() != closer {
+		return true
 	}
-	t := diag.Text{Value: decoded, Pos: raw.Pos}
-	for at := 0; at < len(raw.Value) && len(t.Offsets) < len(decoded); {
-		width, produced := 1, 1
-		if rest := raw.Value[at+1:]; raw.Value[at] == '\\' && rest != "" {
-			if blanks := len(rest) - len(strings.TrimLeft(rest, " \t\r\n")); blanks > 0 {
-				width, produced = 1+blanks, 0
-			} else {
-				width = 2 + map[byte]int{'x': 2, 'u': 4, 'U': 8}[rest[0]]
-				_, produced = utf8.DecodeRuneInString(decoded[len(t.Offsets):])
-			}
-		}
-		for range produced {
-			t.Offsets = append(t.Offsets, int32(raw.Pos.Offset+at))
-		}
-		at += width
-	}
-	for len(t.Offsets) <= len(decoded) {
-		t.Offsets = append(t.Offsets, int32(raw.Pos.Offset+len(raw.Value)))
-	}
-	return t
+	p.at++
+	return false
 }

@@ -1,6 +1,7 @@
 package tomlin
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 // other, and give the zero value for a nil *value, which stands for a key that is absent.
 type Value struct {
 	Kind    Kind
+	origin  origin
 	Pos     diag.Pos
 	Text    diag.Text
 	Number  int64 // an integer, or 1 for true
@@ -84,13 +86,20 @@ func (v *Value) Put(key diag.Text, item *Value) {
 	}
 }
 
+// Clone returns a table that has the same entries, and can be added to.
+func (v *Value) Clone() *Value {
+	return &Value{Kind: Table, Pos: v.Pos, Entries: slices.Clone(v.Entries), index: maps.Clone(v.index)}
+}
+
 // Sorted returns the entries of a table by key.
 func (v *Value) Sorted() []Entry {
 	if v == nil {
 		return nil
 	}
 	v.Want(Table)
-	return slices.SortedFunc(slices.Values(v.Entries), func(a, b Entry) int { return strings.Compare(a.Key.Value, b.Key.Value) })
+	sorted := slices.Clone(v.Entries)
+	slices.SortFunc(sorted, func(a, b Entry) int { return strings.Compare(a.Key.Value, b.Key.Value) })
+	return sorted
 }
 
 // UnknownKey returns the error for a key that is none of those that a table can have.
@@ -138,10 +147,13 @@ func (v *Value) Integer(low, high, absent int64) int64 {
 	if v == nil {
 		return absent
 	}
-	n, err := ParseInt(v.Text.Value)
-	if v.Kind != String || err != nil {
+	n, quoted := v.Number, false
+	if v.Kind == String {
+		parsed, err := ParseInt(v.Text.Value)
+		n, quoted = parsed, err == nil
+	}
+	if !quoted {
 		v.Want(Integer)
-		n = v.Number
 	}
 	if n < low || n > high {
 		diag.Fail(v.Pos, "expected an integer from %d to %d, not %d", low, high, n)
@@ -183,7 +195,10 @@ func (v *Value) Spread() []*Value {
 		if len(out) > MaxRecords {
 			diag.Fail(v.Pos, "a list can have at most %d items", MaxRecords)
 		}
-		m := rangePattern.FindStringSubmatch(item.Text.Value)
+		var m []string
+		if strings.Contains(item.Text.Value, "..") {
+			m = rangePattern.FindStringSubmatch(item.Text.Value)
+		}
 		if m == nil {
 			out = append(out, item)
 			continue
@@ -268,6 +283,8 @@ func ParseInt(text string) (int64, error) {
 	base := 10
 	if strings.ContainsAny(text, "xXbBo") {
 		base = 0
+	} else if strings.HasPrefix(text, "-") {
+		return strconv.ParseInt(text, base, 64)
 	}
 	if u, err := strconv.ParseUint(text, base, 64); err == nil {
 		return int64(u), nil

@@ -1,0 +1,77 @@
+package td
+
+import (
+	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/jobs"
+	"github.com/tblgen/tblgen/internal/tomlin"
+	"github.com/tblgen/tblgen/predicates"
+)
+
+// What is reported depends on what earlier faults have lost. So work is done on all cores only in the hope that it
+// meets no fault, and what does is done again in order.
+
+// maxJobs bounds the memory that templates can take before their limits are seen to be passed.
+const maxJobs = 4
+
+// helpers returns loaders that can work beside each other on some pieces. They only read what they share with l.
+func (l *loader) helpers(pieces int) []*loader {
+	list := make([]*loader, min(jobs.Cores(pieces), maxJobs))
+	for i := range list {
+		h := *l
+		h.faults, h.expander, h.sources = new(Faults), l.newExpander(), new(predicates.Cache)
+		list[i] = &h
+	}
+	return list
+}
+
+func (l *loader) newExpander() *tomlin.Expander {
+	return tomlin.NewExpander(func(name diag.Text) *value { return l.lookup("lists", "list", name) })
+}
+
+func (f *Faults) any() bool { return f.met || f.List.Len() > 0 }
+
+// expandInParallel expands the records of all files, unless one has a fault, and reports whether it has.
+func (l *loader) expandInParallel() bool {
+	helpers, found := l.helpers(len(l.files)), make([]map[string][]record, len(l.files))
+	jobs.Run(len(l.files), len(helpers), func(job, n int) {
+		if h := helpers[job]; !h.faults.any() {
+			found[n] = map[string][]record{}
+			h.records = found[n]
+			h.try("", func() { h.expandRecords(l.files[n].value, scope{level: l.files[n].level}) })
+		}
+	})
+	total := l.newExpander()
+	for _, h := range helpers {
+		if h.faults.any() || !total.Absorb(h.expander) {
+			return false
+		}
+	}
+	for _, records := range found {
+		for kind, list := range records {
+			l.records[kind] = append(l.records[kind], list...)
+		}
+	}
+	return true
+}
+
+// readAll reads the records of a kind, and passes each to keep, in order.
+func readAll[T any](l *loader, kind string, read func(*loader, record) *T, keep func(*T)) {
+	records := l.records[kind]
+	helpers, sound := l.helpers(len(records)), make([]*T, len(records))
+	jobs.Run(len(records), len(helpers), func(job, n int) {
+		h := helpers[job]
+		if h.try("", func() { sound[n] = read(h, records[n]) }); h.faults.any() {
+			sound[n], h.faults = nil, new(Faults)
+		}
+	})
+	for n, r := range records {
+		if !l.try(r.instance, func() {
+			if sound[n] == nil {
+				sound[n] = read(l, r)
+			}
+			keep(sound[n])
+		}) {
+			l.loseAll(r.value)
+		}
+	}
+}
