@@ -40,29 +40,41 @@ type Env struct {
 	Features   []mir.Feature
 	Lanewise   bool              // bits gives the width of a lane
 	Used       func(name string) // if set, it is told of each of Vars whose constant is read
+	Memo       *Memo             // if set, it spares compiling the same again
 }
 
 // Condition checks a "where".
 func (env *Env) Condition(src *Source) (*Expr, *diag.Error) {
-	return env.compile(src, func(c *checker) *Expr { return c.expect(src.tree, typeBool) })
+	return env.compile(src, typeBool)
 }
 
 // Integer checks a "let" that must be a number.
 func (env *Env) Integer(src *Source) (*Expr, *diag.Error) {
-	return env.compile(src, func(c *checker) *Expr { return c.expect(src.tree, typeInt) })
+	return env.compile(src, typeInt)
 }
 
 // Value checks a "let", which is a number, a list or a mask.
 func (env *Env) Value(src *Source) (*Expr, *diag.Error) {
-	return env.compile(src, func(c *checker) *Expr { return c.value(src.tree) })
+	return env.compile(src, typeList)
 }
 
-func (env *Env) compile(src *Source, check func(*checker) *Expr) (e *Expr, err *diag.Error) {
+// compile checks an expression of some type, where typeList also stands for a mask or a number.
+func (env *Env) compile(src *Source, want typ) (e *Expr, err *diag.Error) {
+	key := memoKey{src.tree, want, env.Lanewise}
+	if e = env.Memo.recall(key, env); e != nil {
+		return e, nil
+	}
 	err = diag.Catch(func() {
 		c := checker{env: env, src: src, budget: new(maxNodes)}
-		if e = check(&c); e.size(maxNodes*10) < 0 {
+		if want == typeList {
+			e = c.value(src.tree)
+		} else {
+			e = c.expect(src.tree, want)
+		}
+		if e.size(maxNodes*10) < 0 {
 			c.failf(src.tree, "this expression is too large when written out")
 		}
+		env.Memo.remember(key, e)
 	})
 	return e, err
 }
@@ -188,7 +200,7 @@ func (c *checker) enter(at ast.Node, name string, src *Source, args map[string]a
 }
 
 func (c *checker) variable(n *ast.IdentifierNode) Var {
-	v, ok := c.env.Vars[n.Value]
+	v, ok := c.env.lookUp(n.Value)
 	if !ok || c.args != nil {
 		names := slices.Collect(maps.Keys(c.args))
 		if c.args == nil {
@@ -203,21 +215,20 @@ func (c *checker) identifier(n *ast.IdentifierNode) *Expr {
 	if a, ok := c.args[n.Value]; ok {
 		return a.from.check(a.node)
 	}
+	_, bound := c.env.lookUp(n.Value)
 	if src := c.env.Lets[n.Value]; src != nil && c.args == nil {
 		return c.enter(n, n.Value, src, nil).value(src.tree)
 	}
-	if _, bound := c.env.Vars[n.Value]; entryNames[n.Value] != 0 && (!bound || c.args != nil) {
+	if entryNames[n.Value] != 0 && (!bound || c.args != nil) {
 		return Int(entryNames[n.Value])
 	}
 	v := c.variable(n)
-	if c.env.Used != nil {
-		c.env.Used(n.Value)
-	}
-	switch {
+	c.env.use(n.Value)
+	switch vector := v.Expr(); {
 	case v.Value != nil:
 		return v.Value
-	case v.Expr() != nil:
-		return v.Expr()
+	case vector != nil:
+		return vector
 	case v.Kind == mir.KindImm || v.Kind == mir.KindConst:
 		e := fact(typeInt, table.FactImm, v.Imm, 0)
 		if e.width = Int(64); v.InReg {

@@ -10,7 +10,7 @@
 package predicates
 
 import (
-	"fmt"
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -249,19 +249,33 @@ func fold(op *operator, args []*Expr) *Expr {
 	return operation(op.result, op, args)
 }
 
-// Bind returns e with the facts that are known replaced by their values.
+// Bind returns e with the facts that are known replaced by their values. A number that is still computed has 64 bits.
 func (e *Expr) Bind(known func(table.Fact, table.Ref) (int64, bool)) *Expr {
+	if e = e.bind(known); e.op != nil && e.width != nil && e.typ != typeBool {
+		e = new(*e)
+		e.width = nil
+	}
+	return e
+}
+
+// bind shares the parts of e in which nothing is known.
+func (e *Expr) bind(known func(table.Fact, table.Ref) (int64, bool)) *Expr {
 	if e.isFact && e.typ != typeFloat {
 		if v, ok := known(e.fact, e.ref); ok {
 			return &Expr{typ: e.typ, value: v}
 		}
 	}
-	if e.op == nil {
-		return e
-	}
-	args := make([]*Expr, len(e.args))
+	var args []*Expr
 	for i, a := range e.args {
-		args[i] = a.Bind(known)
+		if bound := a.bind(known); bound != a {
+			if args == nil {
+				args = slices.Clone(e.args)
+			}
+			args[i] = bound
+		}
+	}
+	if args == nil {
+		return e
 	}
 	return fold(e.op, args)
 }
@@ -313,41 +327,45 @@ func (e *Expr) Closure() func(*table.Match) int64 {
 
 // Go returns e as a Go expression of type bool or int64, over a *table.Match named m. Equal text means
 // equal expressions.
-func (e *Expr) Go() string {
+func (e *Expr) Go() string { return string(e.appendGo(make([]byte, 0, 1024))) }
+
+func (e *Expr) appendGo(b []byte) []byte {
+	const hex = "0123456789abcdef"
+	ref := func(end string) []byte {
+		return append(append(b, '0', 'x', hex[e.ref>>12], hex[e.ref>>8&15], hex[e.ref>>4&15], hex[e.ref&15]), end...)
+	}
+	var form string
 	switch {
 	case e.isFact && e.typ == typeFloat:
-		return fmt.Sprintf("m.Float(%#04x)", e.ref)
+		b = append(b, "m.Float("...)
+		return ref(")")
 	case e.isFact && e.fact == table.FactImm:
-		return fmt.Sprintf("m.Operand(%#04x).Imm", e.ref)
+		b = append(b, "m.Operand("...)
+		return ref(").Imm")
 	case e.isFact:
-		return fmt.Sprintf("m.Fact(table.Fact%s, %#04x)", e.fact, e.ref)
+		b = append(append(append(b, "m.Fact(table.Fact"...), e.fact.String()...), ", "...)
+		return ref(")")
 	case e.op == nil && e.typ == typeBool:
-		return strconv.FormatBool(e.value != 0)
+		return strconv.AppendBool(b, e.value != 0)
 	case e.op == nil && e.typ == typeFloat:
-		return fmt.Sprintf("table.FloatOf(%#x)", uint64(e.value))
+		return append(strconv.AppendUint(append(b, "table.FloatOf(0x"...), uint64(e.value), 16), ')')
 	case e.op == nil:
-		return "table.Opaque(" + strconv.FormatInt(e.value, 10) + ")"
+		return append(strconv.AppendInt(append(b, "table.Opaque("...), e.value, 10), ')')
+	case e.op == opList:
+		form = "m.List(%s" + strings.Repeat(", %s", len(e.args)-1) + ")"
+	case e.op == opCond:
+		form = "func() " + cmp.Or(goTypes[e.typ], "int64") + " { if %s { return %s }; return %s }()"
+	default:
+		form = e.op.goForm
 	}
-	args := make([]string, len(e.args))
-	for i, a := range e.args {
-		args[i] = a.Go()
-	}
-	if e.op == opList {
-		return "m.List(" + strings.Join(args, ", ") + ")"
-	}
-	if e.op == opCond {
-		goType := map[typ]string{typeBool: "bool", typeFloat: "float64"}[e.typ]
-		if goType == "" {
-			goType = "int64"
+	for _, a := range e.args {
+		before, after, found := strings.Cut(form, "%s")
+		if !found {
+			break
 		}
-		return fmt.Sprintf("func() %s { if %s { return %s }; return %s }()", goType, args[0], args[1], args[2])
+		b, form = a.appendGo(append(b, before...)), after
 	}
-	var b strings.Builder
-	for i, piece := range strings.Split(e.op.goForm, "%s") {
-		if i > 0 {
-			b.WriteString(args[i-1])
-		}
-		b.WriteString(piece)
-	}
-	return b.String()
+	return append(b, form...)
 }
+
+var goTypes = map[typ]string{typeBool: "bool", typeFloat: "float64"}

@@ -3,6 +3,7 @@ package predicates
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/expr-lang/expr/ast"
 
@@ -36,6 +37,9 @@ func (s *Source) Pos() diag.Pos {
 
 // Strings returns the strings in the expression, among which are the features that it asks for.
 func (s *Source) Strings() (list []string) {
+	if !strings.ContainsAny(s.text.Value, "\"'`") {
+		return nil
+	}
 	s.walk(func(n ast.Node) {
 		if text, ok := n.(*ast.StringNode); ok {
 			list = append(list, text.Value)

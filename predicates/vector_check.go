@@ -26,15 +26,15 @@ const (
 
 // Expr returns a name's value if it is a constant vector or a mask, and otherwise nil.
 func (v Var) Expr() *Expr {
-	laneBits := fact(typeInt, table.FactLaneBits, v.Reg, 0)
+	laneBits := func() *Expr { return fact(typeInt, table.FactLaneBits, v.Reg, 0) }
 	switch v.Vector {
 	case Splat:
 		e := fact(typeInt, table.FactSplat, v.Reg, 0)
-		e.width = laneBits
+		e.width = laneBits()
 		return e
 	case Lanes:
-		e := apply(opOwnLanes, fact(typeInt, table.FactRegister, v.Reg, 0), laneBits)
-		e.width = laneBits
+		e := apply(opOwnLanes, fact(typeInt, table.FactRegister, v.Reg, 0), laneBits())
+		e.width = e.args[1]
 		return e
 	case Commuted:
 		return apply(opCommute, fact(typeMask, table.FactMask, v.Imm, 0))
@@ -170,5 +170,9 @@ func (c *checker) isRegister(node ast.Node) bool {
 		a, ok := c.args[n.Value]
 		return ok && a.from.isRegister(a.node)
 	}
-	return ok && c.env.Vars[n.Value].InReg
+	if !ok {
+		return false
+	}
+	v, _ := c.env.lookUp(n.Value)
+	return v.InReg
 }

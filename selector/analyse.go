@@ -2,11 +2,11 @@ package selector
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/internal/wildcard"
@@ -16,28 +16,22 @@ import (
 // analysis is the state of comparing rules. What it reports is certain: that a rule never fires is proved,
 // and a tie or a hole comes with an example.
 type analysis struct {
-	solver   solver.Solver
-	spaces   map[mir.Opcode]*space
-	vars     int
-	features []*solver.Var
-	flags    map[mir.PhysReg]*solver.Var
-	widths   []int64
-	scratch  table.Match
-	cutShort bool // some comparisons were not made
-	done     bool
+	spaces    map[mir.Opcode]*space
+	widths    []int64 // those that make the best examples
+	spareWork int
+	cutShort  bool // some comparisons were not made
+	done      bool
 
-	omit    func(condition) bool // the conditions that elaboration leaves out, to find those that contradict
-	clash   string               // the feature that the last variant both needed and ruled out
 	lookUps int
 	settled map[diag.Pos]bool // the "beats" that decide something
 }
 
-// The bounds on the solver's work for one target. Each candidate adds workEach to both.
-const (
-	maxOrderingWork = 5_000_000
-	maxAnalysisWork = 20_000_000
-	workEach        = 2000
-)
+// findings is what has been found in one space, until it is gathered.
+type findings struct {
+	warnings []*diag.Error
+	decisive map[diag.Pos]bool // the "beats" that decide something
+	missed   bool              // some comparisons were not made
+}
 
 // The kinds of warning.
 const (
@@ -60,81 +54,168 @@ func (c *compiler) analyseRules() {
 	if c.done {
 		return
 	}
-	c.done, c.cutShort, c.solver.Work, c.settled = true, c.cutShort || c.solver.Work <= 0, maxAnalysisWork+workEach*len(c.candidates), map[diag.Pos]bool{}
+	c.done, c.cutShort, c.spareWork, c.settled = true, c.spareWork <= 0, maxAnalysisWork, map[diag.Pos]bool{}
 	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {
-		if f := c.fragments[name]; f.state == good && len(f.alternatives) > 1 && f.hasEmit() {
-			c.compare(f.variants, f)
+		if f := c.fragments[name]; f.state == good && len(f.alternatives) > 1 && f.hasEmit() && len(f.variants) > 0 {
+			k := kin{c.spaceOf(nil, f), f.variants}
+			k.solver.Work = c.spareWork / 2
+			c.spareWork -= k.solver.Work
+			c.compare([]kin{k}, f)
+			c.spareWork += max(0, k.solver.Work)
 		}
 	}
-	c.compare(c.candidates, nil)
-	if c.awaitTable(); c.errs.Err() != nil {
+	families := c.families()
+	for _, k := range families {
+		k.solver.Work = k.share(maxAnalysisWork)
+	}
+	c.compare(families, nil)
+	if c.errs.Err() != nil {
+		c.awaitTable()
 		return // what is at fault could fill a hole, or be a use
 	}
-	gaps := make(chan []*gap, 1)
-	go func() { gaps <- c.findGaps() }()
-	c.findHoles()
+	gaps, layout := make(chan []*gap, 1), c.layout
+	go func() {
+		if layout != nil && layout() != nil {
+			gaps <- nil
+		} else {
+			gaps <- c.findGaps()
+		}
+	}()
+	c.findHoles(families)
+	for _, f := range c.fragments {
+		c.cutShort = c.cutShort || f.space != nil && f.space.missed
+	}
+	c.findUnused()
 	for _, g := range <-gaps {
 		c.reportGap(g)
 	}
-	c.findUnused()
-	if (c.cutShort || c.solver.Work <= 0) && len(c.rules) > 0 {
+	c.awaitTable()
+	if (c.cutShort || c.spareWork <= 0) && len(c.rules) > 0 {
 		own := max(0, slices.IndexFunc(c.rules, func(r *td.Rule) bool { return !r.Inherited }))
 		c.warn(incomplete, td.Record{Pos: c.rules[own].Pos}, "so many rules overlap that not all were compared; a shadowed rule, a tie or a hole may have been missed")
 	}
 }
 
+// gather records what has been found in some spaces.
+func (c *compiler) gather(list []kin) {
+	for _, k := range list {
+		for _, w := range k.warnings {
+			c.errs.Add(w)
+		}
+		maps.Copy(c.settled, k.decisive)
+		c.cutShort, k.warnings = c.cutShort || k.missed || k.solver.Work <= 0, nil
+	}
+}
+
 // fate is what becomes of the candidates of one rule.
 type fate struct {
+	rule     *td.Rule
 	mayFire  bool
 	shadowed []*candidate // those that could match, but for others
 	by       []*candidate // and those others
 }
 
+// fates holds the fate of each of some rules, in the order in which they were met.
+type fates struct {
+	list []*fate
+	of   map[*td.Rule]*fate
+}
+
+func (f *fates) at(r *td.Rule) *fate {
+	if f.of[r] == nil {
+		if f.of == nil {
+			f.of = map[*td.Rule]*fate{}
+		}
+		f.of[r] = &fate{rule: r}
+		f.list = append(f.list, f.of[r])
+	}
+	return f.of[r]
+}
+
+// overlap is a candidate with the earlier ones that it may overlap with.
+type overlap struct {
+	v       *candidate
+	earlier []*candidate
+}
+
 // compare finds the rules, or the alternatives of f, that never fire and those that tie.
-func (c *compiler) compare(list []*candidate, f *fragment) {
-	fates := map[*td.Rule]*fate{}
-	var rules []*td.Rule
-	type pair struct {
-		v       *candidate
-		earlier []*candidate
-	}
-	var live []pair
-	for _, group := range byFamily(list, f) {
-		sp := c.spaceOf(group[0], f)
-		for u, v := range opaqueBeats(group) {
-			c.settle(u.rule, v.rule)
+func (c *compiler) compare(list []kin, f *fragment) {
+	found, overlaps := make([]fates, len(list)), make([][]overlap, len(list))
+	eachKin(list, func(n int, k kin) {
+		overlaps[n] = k.findFates(&found[n])
+		if f == nil && k.solver.Work <= 0 { // what was found is still to be reported
+			k.missed, k.solver.Work = true, k.share(maxAnalysisWork/4)
 		}
-		for v, earlier := range sp.neighbours(transparent(group)) {
-			if fates[v.rule] == nil {
-				fates[v.rule], rules = new(fate), append(rules, v.rule)
-			}
-			others := slices.DeleteFunc(slices.Clone(earlier), func(u *candidate) bool { return u.rule == v.rule || sp.looksDeeper(u, v) })
-			if fate := fates[v.rule]; fate.mayFire || sp.escapes(v, others) {
-				fate.mayFire = true
-			} else if sp.escapes(v, nil) {
-				fate.shadowed, fate.by = append(fate.shadowed, v), append(fate.by, sp.fewest(v, others)...)
-			}
-			live = append(live, pair{v, earlier})
+	})
+	c.gather(list)
+	var all fates // a rule can have its variants in several families
+	for _, some := range found {
+		for _, part := range some.list {
+			whole := all.at(part.rule)
+			whole.mayFire, whole.shadowed, whole.by = whole.mayFire || part.mayFire, append(whole.shadowed, part.shadowed...), append(whole.by, part.by...)
 		}
 	}
-	if f == nil && c.solver.Work <= 0 { // what was found is still to be reported
-		c.cutShort, c.solver.Work = true, maxAnalysisWork/4
-	}
-	for _, r := range rules {
-		switch fate := fates[r]; {
+	for _, fate := range all.list {
+		switch {
 		case fate.mayFire:
 		case len(fate.by) == 0:
 			c.awaitTable()
-			c.contradicts(r, selecting, f)
+			c.contradicts(fate.rule, selecting, f)
 		default:
-			c.reportShadowed(r, fate, f)
+			c.reportShadowed(fate, f)
 		}
 	}
-	for _, p := range live {
-		if fates[p.v.rule].mayFire && c.solver.Work > 0 {
-			c.spaceOf(p.v, f).findTie(p.v, p.earlier, f)
+	eachKin(list, func(n int, k kin) {
+		for _, o := range overlaps[n] {
+			if all.of[o.v.rule].mayFire && k.solver.Work > 0 {
+				k.findTie(o.v, o.earlier, f)
+			}
+		}
+	})
+	c.gather(list)
+}
+
+// concerning is neighbours for the members that the solver can see into. Of an inherited rule, only a contradiction is reported,
+// and what it has to do with an earlier rule of the target's own. So it gets no neighbours unless it may overlap with such a one.
+func (k kin) concerning() iter.Seq2[*candidate, []*candidate] {
+	const few = 64
+	list := transparent(k.members)
+	if !slices.ContainsFunc(list, func(v *candidate) bool { return !v.rule.Inherited }) {
+		return func(yield func(*candidate, []*candidate) bool) {
+			for i := 0; i < len(list) && yield(list[i], nil); {
+				i++
+			}
 		}
 	}
+	var own []*candidate
+	return k.neighbours(list, func(v *candidate) bool {
+		if !v.rule.Inherited {
+			own = append(own, v)
+		}
+		return !v.rule.Inherited || len(own) > few || slices.ContainsFunc(own, func(u *candidate) bool { return u.meaning.Box().Meets(v.meaning.Box()) })
+	})
+}
+
+// findFates finds what becomes of each member, and returns those that may tie.
+func (k kin) findFates(found *fates) (overlaps []overlap) {
+	for u, v := range opaqueBeats(k.members) {
+		k.settle(u.rule, v.rule)
+	}
+	var others []*candidate
+	for v, earlier := range k.concerning() {
+		if len(earlier) > 0 {
+			overlaps = append(overlaps, overlap{v, earlier})
+		}
+		fate := found.at(v.rule)
+		if fate.mayFire {
+			continue
+		}
+		others = slices.DeleteFunc(append(others[:0], earlier...), func(u *candidate) bool { return u.rule == v.rule || k.looksDeeper(u, v) })
+		if fate.mayFire = k.escapes(v, others); !fate.mayFire && k.escapes(v, nil) {
+			fate.shadowed, fate.by = append(fate.shadowed, v), append(fate.by, k.fewest(v, others)...)
+		}
+	}
+	return overlaps
 }
 
 // escapes reports false if it is proved that others take all that v does.
@@ -143,6 +224,7 @@ func (sp *space) escapes(v *candidate, others []*candidate) bool {
 }
 
 func (sp *space) noneOf(list []*candidate) (formulas []*solver.Formula) {
+	formulas = make([]*solver.Formula, 0, len(list)+4) // callers add a few
 	for _, v := range list {
 		formulas = append(formulas, sp.meaningOf(v).Not())
 	}
@@ -194,7 +276,8 @@ func (sp *space) fewest(v *candidate, others []*candidate) []*candidate {
 	return others
 }
 
-func (c *compiler) reportShadowed(r *td.Rule, fate *fate, f *fragment) {
+func (c *compiler) reportShadowed(fate *fate, f *fragment) {
+	r := fate.rule
 	var by []*candidate
 	for _, u := range fate.by {
 		if !slices.ContainsFunc(by, func(old *candidate) bool { return old.rule == u.rule }) {
@@ -202,7 +285,11 @@ func (c *compiler) reportShadowed(r *td.Rule, fate *fate, f *fragment) {
 		}
 	}
 	v, u := fate.shadowed[0], by[0]
-	if len(by) == 1 && precedence(u, v) == 0 && !beats(u.rule, r) && c.spaceOf(v, f).within(u, v) {
+	sp, same := c.spaceOf(v, f), false
+	if len(by) == 1 && precedence(u, v) == 0 && !beats(u.rule, r) {
+		sp.borrow(func() { same = sp.within(u, v) })
+	}
+	if same {
 		later, other, verdict := r, u.rule, "that one"
 		if r.Inherited {
 			later, other, verdict = other, later, "this one"
@@ -213,7 +300,7 @@ func (c *compiler) reportShadowed(r *td.Rule, fate *fate, f *fragment) {
 		}
 		return
 	}
-	c.settle(u.rule, r)
+	sp.settle(u.rule, r)
 	if r.Inherited {
 		return
 	}
@@ -248,17 +335,21 @@ func whyFirst(u, v *candidate, f *fragment) string {
 }
 
 // settle notes that the "beats" of one rule puts it before another.
-func (c *compiler) settle(winner, loser *td.Rule) {
+func (sp *space) settle(winner, loser *td.Rule) {
 	for _, name := range winner.Beats {
-		if wildcard.Match(name.Value, loser.Name) {
-			c.settled[name.Pos] = true
+		if sp.mayDecide(name, loser) {
+			sp.decisive[name.Pos] = true
 		}
 	}
 }
 
 // unsettled reports whether one rule names another under a "beats" that is not yet known to decide something.
-func (c *compiler) unsettled(winner, loser *td.Rule) bool {
-	return slices.ContainsFunc(winner.Beats, func(name diag.Text) bool { return !c.settled[name.Pos] && wildcard.Match(name.Value, loser.Name) })
+func (sp *space) unsettled(winner, loser *td.Rule) bool {
+	return slices.ContainsFunc(winner.Beats, func(name diag.Text) bool { return sp.mayDecide(name, loser) })
+}
+
+func (sp *space) mayDecide(name diag.Text, loser *td.Rule) bool {
+	return !sp.settled[name.Pos] && !sp.decisive[name.Pos] && wildcard.Match(name.Value, loser.Name)
 }
 
 // findTie looks for an instruction that goes to an earlier equal of v for no reason. A search that runs out of work
@@ -293,10 +384,11 @@ func (sp *space) findTie(v *candidate, earlier []*candidate, f *fragment) {
 		}
 		query := append(sp.noneOf(earlier[:i]), sp.meaningOf(u), sp.meaningOf(v), sp.banksOf(u), sp.banksOf(v))
 		if answer := sp.solver.Solve(options, query...); answer != solver.Yes {
-			sp.cutShort = sp.cutShort || answer == solver.Unknown && sp.solver.GaveUp()
+			sp.missed = sp.missed || answer == solver.Unknown && sp.solver.GaveUp()
 			continue
 		}
-		w := sp.warn(tie, later.Record, "%s ties with %s: they overlap at the same cost, and neither is stricter", title(later, f), cite(other, f))
+		w := diag.Warningf(tie, later.Pos, "%s ties with %s: they overlap at the same cost, and neither is stricter", title(later, f), cite(other, f))
+		sp.warnings = append(sp.warnings, w.In(later.Instance))
 		sp.example(w, "both take this")
 		w.Note(fmt.Sprintf("%s is taken; to choose, give one a lower cost, or write beats = %q here", verdict, other.Name))
 		reported = true

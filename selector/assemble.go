@@ -1,29 +1,13 @@
 package selector
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/td"
 )
 
 // label names an address in the code. Label 0 is the Reject at address 0.
 type label int
-
-// line is one operation of the code, for listings.
-type line struct {
-	at, size int
-	depth    int
-	heading  string
-	note     string
-	rule     *td.Rule // of an Accept or an Offer
-}
 
 // assembler lays candidates out as a decision tree. Every check holds the address at which to go on if
 // it fails, so the executor needs no stack.
@@ -31,10 +15,11 @@ type assembler struct {
 	*compiler
 	code    []uint32
 	labels  []uint32
-	patches []int // the words that hold a label
+	patches []uint32 // the words that hold a label
 	queue   []*fragment
 	depth   int
 	heading string
+	passed  []rest // for partition
 }
 
 // rest is a candidate whose first steps are already in the code.
@@ -45,8 +30,9 @@ type rest struct {
 
 func (c *compiler) assemble(rules, mappings []*candidate) {
 	a := &assembler{compiler: c, labels: []uint32{0}}
-	c.accepts = map[uint32]*candidate{}
-	a.add("", table.Word(table.Reject, 0, 0))
+	// Most targets need no more, and growing these would take much of the time.
+	a.marks, a.code = make([]mark, 0, 10*(len(rules)+len(c.combines))), make([]uint32, 0, 64*(len(rules)+len(c.combines)))
+	a.add(mark{}, table.Word(table.Reject, 0, 0))
 	c.table.Select = a.section("Selection", rules)
 	a.combineSections()
 	a.legalizerSections()
@@ -82,26 +68,23 @@ func (a *assembler) newLabel() label {
 
 func (a *assembler) bind(l label) { a.labels[l] = uint32(len(a.code)) }
 
-func (a *assembler) add(note string, words ...uint32) {
-	if len(a.lines) == cap(a.lines) { // append would grow it by only a quarter
-		a.lines = slices.Grow(a.lines, len(a.lines))
+// add starts an operation.
+func (a *assembler) add(m mark, word uint32) {
+	if m.at, m.depth = uint32(len(a.code)), int32(a.depth); a.heading != "" {
+		a.headings, a.heading = append(a.headings, heading{m.at, a.heading}), ""
 	}
-	a.lines = append(a.lines, line{len(a.code), len(words), a.depth, a.heading, note, nil})
-	a.code, a.heading = append(a.code, words...), ""
+	a.marks, a.code = append(a.marks, m), append(a.code, word)
 }
 
 // more adds words to the last operation, and jump the address of a label.
-func (a *assembler) more(words ...uint32) {
-	a.code = append(a.code, words...)
-	a.lines[len(a.lines)-1].size += len(words)
-}
+func (a *assembler) more(words ...uint32) { a.code = append(a.code, words...) }
 
 func (a *assembler) jump(l label) {
-	a.patches = append(a.patches, len(a.code))
+	a.patches = append(a.patches, uint32(len(a.code)))
 	a.more(uint32(l))
 }
 
-// list adds the code that tries candidates in order. The slots below bound hold the same in all.
+// list adds the code that tries candidates in order, and uses items up. The slots below bound hold the same in all.
 func (a *assembler) list(items []rest, fail label, bound int) {
 	for len(items) > 0 {
 		var group []rest
@@ -121,13 +104,12 @@ func (a *assembler) list(items []rest, fail label, bound int) {
 // if none of them can match together with it.
 func (a *assembler) partition(items []rest, bound int) (group, others []rest) {
 	const lookahead = 64 // keeps the time linear
-	if len(items[0].todo) == 0 {
+	if len(items[0].todo) == 0 || len(items) == 1 {
 		return items[:1], items[1:]
 	}
 	head := items[0].todo[0]
-	group = append(group, items[0])
-	end := 1
-	for ; end < len(items) && len(others) < lookahead; end++ {
+	group, others = items[:1], a.passed[:0]
+	for end := 1; end < len(items) && len(others) < lookahead; end++ {
 		it := items[end]
 		if len(it.todo) > 0 && head.shares(it.todo[0]) && !slices.ContainsFunc(others, func(o rest) bool { return !a.disjoint(o.todo, it.todo, bound) }) {
 			group = append(group, it)
@@ -135,8 +117,17 @@ func (a *assembler) partition(items []rest, bound int) (group, others []rest) {
 			others = append(others, it)
 		}
 	}
-	copy(items[end-len(others):], others)
-	return group, items[end-len(others):]
+	a.passed = others
+	copy(items[len(group):], others)
+	return group, items[len(group):]
+}
+
+// advance leaves the first step of each behind.
+func advance(items []rest) []rest {
+	for i := range items {
+		items[i].todo = items[i].todo[1:]
+	}
+	return items
 }
 
 func (a *assembler) group(items []rest, fail label, bound int) {
@@ -152,23 +143,20 @@ func (a *assembler) group(items []rest, fail label, bound int) {
 		a.branch(s, items, fail, bound)
 		return
 	}
-	a.add(a.describeStep(s), table.Word(s.op, s.a, s.ref))
+	a.add(mark{step: s}, table.Word(s.op, s.a, s.ref))
 	if s.op != table.Alias && s.op != table.Params {
 		a.jump(fail)
 	}
 	switch a.more(s.operands()...); s.op {
 	case table.Cond:
-		a.more(a.conds.add(s.goSource(), s.expr))
+		a.more(a.conds.add(s.source, s.expr))
 	case table.Call:
 		if s.callee.label == 0 {
 			s.callee.label, a.queue = a.newLabel(), append(a.queue, s.callee)
 		}
 		a.jump(s.callee.label)
 	}
-	inner := make([]rest, len(items))
-	for i, it := range items {
-		inner[i] = rest{it.candidate, it.todo[1:]}
-	}
+	inner := advance(items)
 	if !s.backtracks() {
 		a.list(inner, fail, bound)
 		return
@@ -177,138 +165,101 @@ func (a *assembler) group(items []rest, fail label, bound int) {
 	a.bind(again)
 	a.list(inner, retry, bound)
 	a.bind(retry)
-	a.add(s.callee.name, table.Word(table.Retry, s.a, 0))
+	a.add(mark{step: s}, table.Word(table.Retry, s.a, 0))
 	a.jump(fail)
 	a.jump(again)
 }
 
-func (a *assembler) branch(s *step, items []rest, fail label, bound int) {
-	cases := map[uint32][]rest{}
-	for _, it := range items {
+// arm is one case of a switch.
+type arm struct {
+	key   uint32
+	items []rest // nil if it shares the code of an earlier case
+	label label
+}
+
+// arms sorts candidates into the cases of their next step, which is a switch.
+func (a *assembler) arms(items []rest, list []arm) []arm {
+	if keys := items[0].todo[0].keys; slices.IsSorted(keys) && !slices.ContainsFunc(items[1:], func(it rest) bool { return !slices.Equal(it.todo[0].keys, keys) }) {
+		list = append(list, arm{keys[0], advance(items), a.newLabel()})
+		for _, key := range keys[1:] {
+			list = append(list, arm{key: key, label: list[0].label})
+		}
+		return list
+	}
+	pairs := make([]uint64, 0, len(items)) // a key, and an index into items
+	for i, it := range items {
 		for _, key := range it.todo[0].keys {
-			cases[key] = append(cases[key], rest{it.candidate, it.todo[1:]})
+			pairs = append(pairs, uint64(key)<<32|uint64(i))
 		}
 	}
-	keys := slices.Sorted(maps.Keys(cases))
-	// Keys that lead to the same candidates share their code.
-	labels := map[uint32]label{}
-	var distinct []uint32
-	var names []string
-	byFirst := map[*candidate][]uint32{}
-	for _, key := range keys {
-		first := cases[key][0].candidate
-		same := slices.IndexFunc(byFirst[first], func(k uint32) bool {
-			return slices.EqualFunc(cases[k], cases[key], func(x, y rest) bool { return x.candidate == y.candidate })
-		})
-		if names = append(names, a.describeKey(s, key)); same >= 0 {
-			labels[key] = labels[byFirst[first][same]]
+	slices.Sort(pairs)
+	sorted := make([]rest, len(pairs))
+	byFirst := map[*candidate][]int{}
+	for start, end := 0, 0; start < len(pairs); start = end {
+		for ; end < len(pairs) && pairs[end]>>32 == pairs[start]>>32; end++ {
+			it := items[uint32(pairs[end])]
+			sorted[end] = rest{it.candidate, it.todo[1:]}
+		}
+		// Keys that lead to the same candidates share their code.
+		own, first := arm{key: uint32(pairs[start] >> 32), items: sorted[start:end]}, sorted[start].candidate
+		if same := slices.IndexFunc(byFirst[first], func(i int) bool {
+			return slices.EqualFunc(list[i].items, own.items, func(x, y rest) bool { return x.candidate == y.candidate })
+		}); same >= 0 {
+			own.items, own.label = nil, list[byFirst[first][same]].label
 		} else {
-			labels[key], distinct, byFirst[first] = a.newLabel(), append(distinct, key), append(byFirst[first], key)
+			own.label, byFirst[first] = a.newLabel(), append(byFirst[first], len(list))
 		}
+		list = append(list, own)
 	}
+	return list
+}
+
+func (a *assembler) branch(s *step, items []rest, fail label, bound int) {
+	arms := a.arms(items, make([]arm, 0, 4))
 	if s.op == table.Dispatch {
-		a.add("", table.Word(s.op, 0, uint16(keys[len(keys)-1]+1)))
+		a.add(mark{}, table.Word(s.op, 0, uint16(arms[len(arms)-1].key+1)))
 		a.jump(fail)
-		for op := range keys[len(keys)-1] + 1 {
-			a.jump(cmp.Or(labels[op], fail))
+		next := uint32(0)
+		for _, c := range arms {
+			for ; next < c.key; next++ {
+				a.jump(fail)
+			}
+			a.jump(c.label)
+			next++
 		}
 	} else {
-		a.add(a.describeStep(s)+": "+strings.Join(names, ", "), table.Word(s.op, s.a, s.ref))
+		a.add(mark{step: s}, table.Word(s.op, s.a, s.ref))
 		a.jump(fail)
-		a.more(uint32(len(keys)))
-		for _, key := range keys {
-			a.more(key)
-			a.jump(labels[key])
+		a.more(uint32(len(arms)))
+		for _, c := range arms {
+			a.more(c.key)
+			a.jump(c.label)
 		}
 	}
-	for _, key := range distinct {
-		a.bind(labels[key])
-		if len(distinct) > 1 || s.op == table.Dispatch {
-			a.heading = "case " + a.describeKey(s, key)
+	arms = slices.DeleteFunc(arms, func(c arm) bool { return c.items == nil })
+	for _, c := range arms {
+		a.bind(c.label)
+		if len(arms) > 1 || s.op == table.Dispatch {
+			a.heading = "case " + a.describeKey(s, c.key)
 			a.depth++
-			a.list(cases[key], fail, bound)
+			a.list(c.items, fail, bound)
 			a.depth--
 		} else {
-			a.list(cases[key], fail, bound)
+			a.list(c.items, fail, bound)
 		}
 	}
 }
 
 func (a *assembler) accept(v *candidate, fail label) {
-	from, first := fmt.Sprintf("%s (%s)", v.rule.Name, v.rule.Pos.Short()), len(a.lines)
-	defer func() { a.lines[first].rule = v.rule }()
 	if v.offer {
-		m := a.table.Mappings[v.index]
-		var banks []string
-		for _, bank := range m.Banks {
-			banks = append(banks, cmp.Or(a.m.Banks[bank].Name, "any"))
-		}
-		a.add(fmt.Sprintf("%s at cost %d, from %s", strings.Join(banks, ", "), m.Cost, from), table.Word(table.Offer, 0, uint16(v.index)))
+		a.add(mark{candidate: v}, table.Word(table.Offer, 0, uint16(v.index)))
 		a.jump(fail)
 		return
 	}
-	a.accepts[uint32(len(a.code))] = v
-	if v.from != nil { // what is legal, or refused, stands for many rules
-		from += ", " + v.standing()
-	}
-	a.add(from, table.Word(table.Accept, 0, 0))
+	a.add(mark{candidate: v}, table.Word(table.Accept, 0, 0))
 	a.jump(fail)
 	a.more(v.index)
-	a.depth++
 	for _, act := range v.actions {
-		a.add(act.note, act.words...)
+		a.more(act.words...)
 	}
-	a.depth--
-}
-
-func refName(r table.Ref) string { return strconv.Itoa(int(r>>8)) + "." + strconv.Itoa(int(r&0xff)) }
-
-func (a *assembler) describeStep(s *step) string {
-	switch s.op {
-	case table.Def:
-		return fmt.Sprintf("of %s into slot %d", refName(s.ref), s.a)
-	case table.Switch:
-		return fmt.Sprintf("%s of %s", table.Fact(s.a), refName(s.ref))
-	case table.Range:
-		return fmt.Sprintf("%s of %s from %d to %d", table.Fact(s.a), refName(s.ref), s.low, s.high)
-	case table.Set:
-		return fmt.Sprintf("%s of %s in %#b", table.Fact(s.a), refName(s.ref), s.arg)
-	case table.Same:
-		return refName(s.ref) + " as " + refName(table.Ref(s.arg))
-	case table.Features:
-		return a.m.Describe(*a.requirements.items[s.ref])
-	case table.Fold:
-		return fmt.Sprint("slot ", s.a)
-	case table.Cond:
-		return s.goSource()
-	case table.Name:
-		return a.names.items[s.arg]
-	case table.Call:
-		return s.callee.name + " on " + refName(s.ref)
-	}
-	return refName(s.ref)
-}
-
-func (a *assembler) describeKey(s *step, key uint32) string {
-	switch {
-	case s.op == table.Dispatch || s.op == table.Def:
-		return a.m.OpName(mir.Opcode(key))
-	case s.op == table.Switch && s.a == uint8(table.FactExtension):
-		return [...]string{"none", "any", "sign", "zero"}[key]
-	case s.op == table.Switch && s.a == uint8(table.FactOrdering):
-		return mir.OrderingNames[key]
-	case s.op == table.Switch:
-		return fmt.Sprint(int32(key))
-	}
-	t := mir.Type(key & (1<<(table.BankShift-1) - 1))
-	text := fmt.Sprint(t.Bits(), " bits")
-	if key&mir.BooleansShape == mir.BooleansShape {
-		text = "mask of " + text
-	} else if t.IsVector() {
-		text = "vector of " + text
-	}
-	if s.op == table.Shape {
-		text += " in " + a.m.Banks[key>>table.BankShift].Name
-	}
-	return text
 }

@@ -75,12 +75,15 @@ func (s *site) operandAxiom(op mir.Opcode) *solver.Formula {
 }
 
 // foldable returns the operands of an operation that would have been folded if they were all constants.
-func (s *site) foldable() (list []*operand) {
-	for i, p := range s.sig.Params {
-		if p.Kind == mir.KindReg {
-			list = append(list, s.operand(s.results+i))
+func (s *site) foldable() []*operand {
+	if s.inputs == nil {
+		for i, p := range s.sig.Params {
+			if p.Kind == mir.KindReg {
+				s.inputs = append(s.inputs, s.operand(s.results+i))
+			}
 		}
 	}
+	list := s.inputs
 	if len(list) < 2 || len(list) > 7 || s.sig.Repeat != 0 || s.sig.MoreResults || s.sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects|mir.Terminator) != 0 {
 		return nil
 	}

@@ -35,7 +35,7 @@ func rootOf(p *td.Pattern, sc *scope, w want) *value {
 	if len(p.Results) == 0 || p.Results[0].Name == "" {
 		return w.root
 	}
-	if v := sc.vars[p.Results[0].Name]; v != nil && v.result != 0 {
+	if v := sc.vars.get(p.Results[0].Name); v != nil && v.result != 0 {
 		return v
 	}
 	return nil
@@ -139,7 +139,7 @@ func (e *elaborator) emitPhi(p *td.Pattern, sc *scope, w want) []item {
 		diag.Fail(p.Pos, "PHI is the whole emit of a rule for phi, with the same operands, as in (PHI $in ...)")
 	}
 	for i, arg := range p.Args {
-		if v := sc.vars[arg.Name]; v != e.root.operands[i+1] || v.rest != (p.Repeat && i == len(p.Args)-1) {
+		if v := sc.vars.get(arg.Name); v != e.root.operands[i+1] || v.rest != (p.Repeat && i == len(p.Args)-1) {
 			diag.Fail(arg.Pos, `PHI takes the operands of phi as they are, with "..." where it has them`)
 		}
 	}
@@ -188,7 +188,7 @@ func (e *elaborator) emitSymbol(p *td.Pattern, _ *scope, _ want) []item {
 		diag.Fail(p.Pos, "write (SYMBOL name)")
 	}
 	name := "&" + p.Args[0].Word
-	e.act(name, table.PushSymbol, 0, 0, e.names.add(name, name))
+	e.actOnPool(name, table.PushSymbol, 0, func() uint32 { return e.names.add(name, name) })
 	return []item{{kind: globalItem, pos: p.Pos, name: name}}
 }
 

@@ -23,40 +23,51 @@ func (e *elaborator) candidate() *candidate {
 	if e.rule.Cost >= 0 {
 		v.cost = e.rule.Cost
 	}
-	structure := e.structure
+	structure, steps := e.structure, make([]*step, 0, 64) // on the stack, and copied once their number is known
 	if e.root != nil {
-		v.steps, structure = append(v.steps, structure[0]), structure[1:]
+		steps, structure = append(steps, structure[0]), structure[1:]
 	}
 	if e.root != nil && e.root.sig.MoreResults { // count the results before asking for the first
 		shapes, first = append(first, shapes...), nil
 	}
-	v.steps = slices.Concat(v.steps, first, structure, shapes)
+	steps = append(append(append(steps, first...), structure...), shapes...)
 	for _, c := range e.checks {
-		v.steps = append(v.steps, factStep(c))
+		steps = append(steps, factStep(c))
 	}
-	for _, f := range e.impliedFeatures() {
-		if slices.Contains(e.requires.None, f) {
-			e.clash = e.m.Features[f].Name
-			diag.Throw(errNever)
-		}
-	}
-	if index := e.requirement(e.requires); index != 0 {
-		r := e.requirements.items[index]
-		v.steps, v.strict = append(v.steps, &step{op: table.Features, ref: index, needs: r}), len(r.All)+len(r.None)-1
+	if s := e.featuresStep(); s != nil {
+		steps, v.strict = append(steps, s), len(s.needs.All)+len(s.needs.None)-1
 	}
 	slices.SortFunc(e.others, func(a, b *step) int { return cmp.Compare(a.String(), b.String()) })
-	v.steps = slices.Concat(v.steps, e.others, free)
+	steps = append(append(steps, e.others...), free...)
 	for _, call := range e.calls {
-		v.steps = append(v.steps, &step{op: table.Call, a: uint8(call.frame), ref: call.on.reg, callee: call.callee})
+		steps = append(steps, &step{op: table.Call, a: uint8(call.frame), ref: call.on.reg, callee: call.callee})
 	}
-	v.steps = append(v.steps, e.exports...)
+	v.steps = slices.Concat(steps, e.exports)
 	for _, s := range v.steps {
 		v.breadth, v.calls = v.breadth+s.breadth(), v.calls || s.op == table.Call
 		v.opaque = v.opaque || s.op == table.Cond && !s.assumed && s.expr.Opaque()
 	}
 	v.commuted = slices.ContainsFunc(e.values, func(o *value) bool { return o.vector == predicates.Commuted })
-	v.key, v.strict = keyOf(v.steps), v.strict+len(v.steps)
+	v.strict += len(v.steps)
+	e.checks, e.others = nil, nil
 	return v
+}
+
+// featuresStep returns the check of the features that a variant requires, or nil.
+func (e *elaborator) featuresStep() *step {
+	if len(e.requires.All)+len(e.requires.None) == 0 {
+		return nil
+	}
+	e.requires = mir.Requirement{All: union(e.requires.All, nil), None: union(e.requires.None, nil)}
+	for _, f := range e.requires.None {
+		if slices.ContainsFunc(e.requires.All, func(g uint16) bool { return g == f || slices.Contains(e.m.Features[g].Implies, f) }) {
+			e.clash = e.m.Features[f].Name
+			diag.Throw(errNever)
+		}
+	}
+	s := &step{op: table.Features, needs: &e.requires}
+	e.inTurn(func() { s.ref = e.requirement(e.requires) })
+	return s
 }
 
 func (e *elaborator) impliedFeatures() []uint16 { return e.implied(e.requires.All) }
@@ -95,7 +106,7 @@ func (e *elaborator) settleFacts() []*step {
 		for _, c := range checks {
 			if c.Free == nil {
 				e.checks = append(e.checks, c)
-			} else if s := (&step{op: table.Cond, expr: c.Free, assumed: e.assumes(cond)}); !slices.ContainsFunc(free, s.shares) {
+			} else if s := (&step{op: table.Cond, expr: c.Free, source: e.goSource(c.Free), assumed: e.assumes(cond)}); !slices.ContainsFunc(free, s.shares) {
 				free = append(free, s)
 			}
 		}
@@ -134,7 +145,7 @@ func (e *elaborator) mergeChecks() {
 	slices.SortStableFunc(e.checks, func(a, b predicates.Check) int {
 		return cmp.Or(cmp.Compare(a.Ref>>8, b.Ref>>8), cmp.Compare(a.Fact, b.Fact), cmp.Compare(a.Ref, b.Ref))
 	})
-	var merged []predicates.Check
+	merged := e.checks[:0]
 	for _, c := range e.checks {
 		n := len(merged) - 1
 		if n < 0 || merged[n].Fact != c.Fact || merged[n].Ref != c.Ref || merged[n].Domain != c.Domain {
@@ -218,7 +229,7 @@ func (e *elaborator) drop(fact table.Fact, ref table.Ref) {
 // shapeSteps returns the checks of widths, banks and types: those of the first operand, and the others.
 // Values whose widths are equal need one check between them, or one for each bank.
 func (e *elaborator) shapeSteps() (first, others []*step) {
-	values := slices.DeleteFunc(slices.Clone(e.values), func(v *value) bool { return v.width == nil || v.literal })
+	values := slices.DeleteFunc(append(make([]*value, 0, 32), e.values...), func(v *value) bool { return v.width == nil || v.literal })
 	if e.lanewise {
 		return nil, e.laneSteps(values)
 	}
@@ -227,23 +238,26 @@ func (e *elaborator) shapeSteps() (first, others []*step) {
 		w    *width
 		bank mir.BankID
 	}
-	banked, done := map[*width]bool{}, map[shape]bool{}
-	for _, v := range values {
-		banked[v.width.root()] = banked[v.width.root()] || v.bank != 0
+	done := make([]shape, 0, 32)
+	isNew := func(s shape) bool {
+		if slices.Contains(done, s) {
+			return false
+		}
+		done = append(done, s)
+		return true
 	}
 	for _, v := range values {
 		w, list := v.width.root(), &others
+		banked := slices.ContainsFunc(values, func(o *value) bool { return o.bank != 0 && o.width.root() == w })
 		if v.reg == 0 {
 			list = &first
 		}
-		if (v.bank != 0 || !banked[w] || v.reg == 0 && e.callee == nil) && !done[shape{w, v.bank}] {
-			done[shape{w, v.bank}] = true
+		if (v.bank != 0 || !banked || v.reg == 0 && e.callee == nil) && isNew(shape{w, v.bank}) {
 			if s := e.shapeStep(v, w, e.homeOf(v)); s != nil {
 				*list = append(*list, s)
 			}
 		}
-		if t := w.typ; t != 0 && !done[shape{w, 255}] {
-			done[shape{w, 255}] = true
+		if t := w.typ; t != 0 && isNew(shape{w, 255}) {
 			if t.IsVector() {
 				*list = append(*list, factStep(equals(table.FactLanes, v.reg, int64(t.Lanes()))))
 			}
@@ -309,7 +323,7 @@ func (e *elaborator) shapeStep(v *value, w *width, home mir.BankID) *step {
 	switch {
 	case v.bank != 0 && w.bits == 0:
 		low, high := e.bitRange(v)
-		if widths = slices.DeleteFunc(e.widthsOf(v.bank), func(bits int) bool { return bits < low || bits > high }); len(widths) == 0 {
+		if widths = slices.DeleteFunc(slices.Clone(e.bankWidths[v.bank]), func(bits int) bool { return bits < low || bits > high }); len(widths) == 0 {
 			diag.Throw(errNever)
 		}
 		e.drop(table.FactBits, v.reg)
@@ -332,13 +346,4 @@ func (e *elaborator) shapeStep(v *value, w *width, home mir.BankID) *step {
 	}
 	slices.Sort(s.keys)
 	return s
-}
-
-// widthsOf returns the widths that a bank holds, in order.
-func (c *compiler) widthsOf(bank mir.BankID) []int {
-	var widths []int
-	for _, id := range c.m.Banks[bank].Classes {
-		widths = union(widths, append([]int{c.m.Classes[id].Bits}, c.m.Classes[id].Narrow...))
-	}
-	return widths
 }

@@ -1,7 +1,6 @@
 package selector
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -126,7 +125,9 @@ var widthComparison = regexp.MustCompile(`^bits\((\w+)\) (==|<|>) (?:bits\((\w+)
 // compareWidths lets emit rely on conditions such as "bits(root) > bits(x)". They are still checked.
 func (e *elaborator) compareWidths(sc *scope) {
 	named := map[string]*value{"root": sc.top}
-	maps.Copy(named, sc.vars)
+	for _, b := range sc.vars {
+		named[b.name] = b.value
+	}
 	for _, cond := range e.conds {
 		m := widthComparison.FindStringSubmatch(cond.String())
 		if m != nil && m[4] != "" {
@@ -197,7 +198,7 @@ func (r *replacement) fresh(name string, at diag.Pos) *value {
 // operand pushes the value of a pattern and returns it, or nil if it is not held in a register.
 func (r *replacement) operand(p *td.Pattern, sc *scope) *value {
 	r.spend(p.Pos)
-	v := sc.vars[p.Name]
+	v := sc.vars.get(p.Name)
 	switch {
 	case p.Kind == td.Operation:
 		return r.operation(p, sc)
@@ -234,9 +235,9 @@ func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
 		if len(f.alternatives) > 1 || f.hasEmit() || len(p.Args) != len(f.params) {
 			diag.Fail(p.Pos, "a combine can emit %s only if it has one alternative and no emit, and is given its %d operands", f.name, len(f.params))
 		}
-		inner := &scope{rule: f.alternatives[0], vars: map[string]*value{}}
+		inner := &scope{rule: f.alternatives[0]}
 		for i, name := range f.params {
-			inner.vars[name] = &value{thunk: &thunk{p: p.Args[i], scope: sc}}
+			inner.vars.set(name, &value{thunk: &thunk{p: p.Args[i], scope: sc}})
 		}
 		v := r.operand(relocate(inner.rule.Match, p.Pos), inner)
 		if named := results(p, 1); len(named) > 0 && v != nil && inner.rule.Match.Kind == td.Operation {
@@ -319,10 +320,10 @@ func (r *replacement) result(p *td.Pattern, v *value, sc *scope) {
 	} else if p.Word != "" {
 		diag.Fail(p.Pos, "%q is not a type", p.Word)
 	}
-	switch old := sc.vars[p.Name]; {
+	switch old := sc.vars.get(p.Name); {
 	case p.Name == "" || p.Name == "_":
 	case old == nil:
-		sc.vars[p.Name] = v
+		sc.vars.set(p.Name, v)
 	case old.result != 0 && !old.defined:
 		r.equate(old.width, v.width, p.Pos, old.name, v.name)
 		r.pushRegister(v)

@@ -54,7 +54,7 @@ func (r *replacement) pushRegister(v *value) {
 // immediate pushes an operand that is not a register. Build gives a number the kind of its place.
 func (r *replacement) immediate(p *td.Pattern, kind mir.Kind, sc *scope) {
 	numeric := func(k mir.Kind) bool { return k == mir.KindImm || k == mir.KindConst }
-	v, let := sc.vars[p.Name], sc.rule.Lets[p.Name]
+	v, let := sc.vars.get(p.Name), sc.rule.Lets[p.Name]
 	r.matchedFloat = v != nil && v.kind == mir.KindFloat
 	switch takesNumber := numeric(kind) || kind == mir.KindFloat; {
 	case p.Kind == td.Word && (kind == mir.KindIntPred || kind == mir.KindFloatPred):

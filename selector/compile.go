@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tblgen/tblgen/globalisel"
@@ -26,7 +27,8 @@ type Program struct {
 	source   *td.Target
 	rules    []*td.Rule // the written ones, and those that come from a "does"
 	table    *table.Table
-	lines    []line
+	marks    []mark
+	headings []heading
 	conds    pool[*predicates.Expr]
 	values   pool[*predicates.Expr]
 	compiler *compiler
@@ -68,24 +70,25 @@ func (p *pool[T]) add(key string, item T) uint32 {
 // compiler holds what all rules of a target share.
 type compiler struct {
 	*Program
-	t         *td.Target
-	m         *mir.Machine
-	errs      diag.List // with the warnings
-	dropped   diag.List
-	instrs    map[string]*instr
-	fragments map[string]*fragment
-	groups    map[string]*group
-	reserved  []mir.PhysReg
-	open      []string // the instructions and fragments being analysed, outermost first
-	work      int      // how many more patterns may be elaborated
+	t          *td.Target
+	m          *mir.Machine
+	errs       diag.List // with the warnings
+	dropped    diag.List
+	instrs     map[string]*instr
+	fragments  map[string]*fragment
+	generic    map[string][]mir.Opcode // each generic opcode, alone, by the word for it
+	groups     map[string]*group
+	reserved   []mir.PhysReg
+	open       []string // the instructions and fragments being analysed, outermost first
+	own        *drafter // for the work that is done in order
+	bankWidths [][]int  // the widths that each bank holds, in order
 
 	candidates []*candidate // of the rules, in order
 	combines   []*candidate
-	remedies   []*candidate          // of the legalize records, in order
-	holes      []*candidate          // of the declared holes
-	accepts    map[uint32]*candidate // by the address of the Accept
-	large      *diag.Error           // the warning that the combines' automaton is too large
-	layingOut  chan *diag.Error      // while the table is being laid out: the fault at which that ends, if any
+	remedies   []*candidate       // of the legalize records, in order
+	holes      []*candidate       // of the declared holes
+	large      *diag.Error        // the warning that the combines' automaton is too large
+	layout     func() *diag.Error // until awaitTable: it waits for the table, and returns the fault at which laying that out ends, if any
 	analysis
 
 	exported sync.Once
@@ -102,20 +105,35 @@ const maxWork = 20_000_000
 func newCompiler(t *td.Target) *compiler {
 	c := &compiler{
 		Program: &Program{source: t, table: &table.Table{Version: table.Version}},
-		t:       t, m: t.Machine, instrs: map[string]*instr{}, fragments: map[string]*fragment{}, groups: map[string]*group{}, work: maxWork,
+		t:       t, m: t.Machine, instrs: make(map[string]*instr, len(t.Instrs)), fragments: map[string]*fragment{}, groups: map[string]*group{},
 	}
-	c.compiler, c.solver.Work = c, maxOrderingWork
+	c.compiler, c.spareWork, c.widths = c, maxOrderingWork, usualWidths(c.m)
 	for _, fault := range t.Faults.List.Sorted() {
 		c.errs.Add(fault)
 	}
+	c.own, c.generic = c.newDrafter(maxWork), map[string][]mir.Opcode{}
+	for name := range c.m.OpNames() {
+		if word, ok := strings.CutPrefix(name, "G_"); ok {
+			c.generic[strings.ToLower(word)] = []mir.Opcode{c.m.Opcode(name)}
+		}
+	}
 	c.requirement(mir.Requirement{})
+	for _, bank := range c.m.Banks {
+		var widths []int
+		for _, id := range bank.Classes {
+			widths = append(append(widths, c.m.Classes[id].Bits), c.m.Classes[id].Narrow...)
+		}
+		c.bankWidths = append(c.bankWidths, union(widths, nil))
+	}
 	for i, r := range c.m.Registers {
 		if r.Reserved {
 			c.reserved = append(c.reserved, mir.PhysReg(i))
 		}
 	}
+	instrs := make([]instr, len(t.Instrs))
 	for i, in := range t.Instrs {
-		c.instrs[in.Name] = &instr{Instr: in, opcode: mir.FirstTarget + mir.Opcode(len(c.m.Generic)+i)}
+		instrs[i].Instr, instrs[i].opcode = in, mir.FirstTarget+mir.Opcode(len(c.m.Generic)+i)
+		c.instrs[in.Name] = &instrs[i]
 	}
 	for name, alternatives := range t.Fragments {
 		c.fragments[name] = &fragment{name: name, alternatives: alternatives}
@@ -123,9 +141,20 @@ func newCompiler(t *td.Target) *compiler {
 	return c
 }
 
+// requirement returns the index of a requirement in the table.
 func (c *compiler) requirement(r mir.Requirement) uint16 {
-	r = mir.Requirement{All: slices.Compact(slices.Sorted(slices.Values(r.All))), None: slices.Compact(slices.Sorted(slices.Values(r.None)))}
-	return uint16(c.requirements.add(c.m.Describe(r), &r))
+	r = mir.Requirement{All: union(r.All, nil), None: union(r.None, nil)}
+	key := make([]byte, 0, 64)
+	for _, f := range r.All {
+		key = append(key, byte(f), byte(f>>8))
+	}
+	for _, f := range r.None {
+		key = append(key, byte(f), ^byte(f>>8))
+	}
+	if i, known := c.requirements.index[string(key)]; known {
+		return uint16(i)
+	}
+	return uint16(c.requirements.add(string(key), new(r)))
 }
 
 // try runs work, and records the fault at which it stops.
@@ -153,9 +182,16 @@ func Check(t *td.Target) (*Program, *diag.List) {
 	return c.Program, &c.errs
 }
 
-// compile elaborates and orders the rules, and starts to lay out the table. Until awaitTable, nothing may elaborate
-// a pattern or use the table or the pools; comparing the rules does neither.
-func (c *compiler) compile() {
+// Validate returns the errors that Compile would, sooner. It builds no table, so it cannot tell if that would have more than
+// 65,535 bank mappings or sets of features.
+func Validate(t *td.Target) error {
+	c := newCompiler(t)
+	c.elaborate()
+	return c.errs.Err()
+}
+
+// elaborate checks every record, and makes the candidates.
+func (c *compiler) elaborate() {
 	t := c.t
 	c.checkTypes()
 	states := map[*td.Opcode]*state{}
@@ -170,38 +206,21 @@ func (c *compiler) compile() {
 			c.try(td.Record{}, func() { c.operandGroup(name, diag.Pos{}) })
 		}
 	}
-	c.rules = slices.Clone(t.Rules)
-	for _, in := range t.Instrs {
-		c.try(td.Record{Instance: in.Instance}, func() {
-			if rule := c.ruleOf(c.instr(in.Name, in.Pos)); rule != nil {
-				c.rules = append(c.rules, rule)
-			}
-		})
-	}
+	c.rules = slices.Concat(t.Rules, c.analyseInstrs())
 	c.expansions()
 	c.checkMeanings()
 	slices.SortStableFunc(c.rules, func(a, b *td.Rule) int { return cmp.Compare(a.Name, b.Name) })
-	for i, rule := range c.rules {
-		c.table.Rules = append(c.table.Rules, table.Rule{Name: rule.Name, Source: rule.Pos.Short(), Frame: rule.Frame})
-		c.tryRule(rule, selecting, func() {
-			if i > 0 && c.rules[i-1].Name == rule.Name {
-				diag.Fail(c.rules[i-1].Pos, "the instruction at %s gives its name to the rule that its does makes; name this rule otherwise", rule.Pos)
-			}
-			for _, v := range c.possible(rule, selecting, nil) {
-				r := &c.table.Rules[i]
-				v.index, r.Clobbers, r.Frame = uint32(i), union(r.Clobbers, v.clobbers), r.Frame|v.frame
-				c.candidates = append(c.candidates, v)
-			}
-		})
-	}
-	for i, rule := range t.Combines {
-		c.table.Combines = append(c.table.Combines, table.Rule{Name: rule.Name, Source: rule.Pos.Short()})
-		c.tryRule(rule, combining, func() {
-			for _, v := range c.possible(rule, combining, nil) {
-				v.index, c.combines = uint32(i), append(c.combines, v)
-			}
-		})
-	}
+	c.table.Rules, c.table.Combines = tableRules(c.rules), tableRules(t.Combines)
+	c.eachRule(c.rules, selecting, func(i int) {
+		if i > 0 && c.rules[i-1].Name == c.rules[i].Name {
+			diag.Fail(c.rules[i-1].Pos, "the instruction at %s gives its name to the rule that its does makes; name this rule otherwise", c.rules[i].Pos)
+		}
+	}, func(i int, v *candidate) {
+		r := &c.table.Rules[i]
+		v.index, r.Clobbers, r.Frame = uint32(i), union(r.Clobbers, v.clobbers), r.Frame|v.frame
+		c.candidates = append(c.candidates, v)
+	})
+	c.eachRule(t.Combines, combining, func(int) {}, func(i int, v *candidate) { v.index, c.combines = uint32(i), append(c.combines, v) })
 	for _, hole := range t.Holes {
 		if hole.Match != nil {
 			c.tryRule(hole, declaring, func() { c.holes = append(c.holes, c.possible(hole, declaring, nil)...) })
@@ -210,21 +229,33 @@ func (c *compiler) compile() {
 	c.compileLegalizations()
 	c.checkIntrinsics()
 	c.checkBeats()
-	c.solver.Work += workEach * len(c.candidates)
-	if c.order(c.candidates, nil); c.errs.Err() == nil {
-		done := make(chan *diag.Error, 1)
-		c.layingOut = done
-		go func() { done <- diag.Catch(func() { c.finish(c.candidates, c.mappings(c.candidates)) }) }()
+}
+
+// compile elaborates and orders the rules, and starts to lay out the table. Until awaitTable, nothing may elaborate
+// a pattern or use the table or the pools; comparing the rules does neither.
+func (c *compiler) compile() {
+	c.elaborate()
+	if c.orderRules(); c.errs.Err() == nil {
+		c.layout = sync.OnceValue(func() *diag.Error { return diag.Catch(func() { c.finish(c.candidates, c.mappings(c.candidates)) }) })
+		go c.layout()
 	}
+}
+
+func tableRules(rules []*td.Rule) []table.Rule {
+	list := slices.Grow([]table.Rule(nil), len(rules))
+	for _, r := range rules {
+		list = append(list, table.Rule{Name: r.Name, Source: r.Pos.Short(), Frame: r.Frame})
+	}
+	return list
 }
 
 // awaitTable waits until the table is laid out, and records what that found.
 func (c *compiler) awaitTable() {
-	if c.layingOut == nil {
+	if c.layout == nil {
 		return
 	}
-	fault := <-c.layingOut
-	if c.layingOut = nil; c.large != nil {
+	fault := c.layout()
+	if c.layout = nil; c.large != nil {
 		c.errs.Add(c.large)
 		c.dropped.Add(c.large)
 	}
@@ -234,7 +265,9 @@ func (c *compiler) awaitTable() {
 }
 
 func union[T cmp.Ordered](a, b []T) []T {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+	all := slices.Concat(a, b)
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // finish lays the candidates out as code, and completes the table.
@@ -249,6 +282,7 @@ func (c *compiler) finish(rules, mappings []*candidate) {
 		Banks: m.Banks, Relocs: m.Relocs, Features: m.Features, CPUs: m.CPUs, DefaultCPU: m.DefaultCPU, Generic: m.Generic,
 		Conventions: m.Conventions, Backend: m.Backend,
 	}
+	t.Machine.Instrs = slices.Grow(t.Machine.Instrs, len(c.t.Instrs))
 	for _, in := range c.t.Instrs {
 		t.Machine.Instrs = append(t.Machine.Instrs, c.instrs[in.Name].desc)
 	}

@@ -15,8 +15,10 @@ import (
 func (p *Program) Compiled() *compiled.Program {
 	c := p.compiler
 	x := exporter{fragments: map[*fragment]*compiled.Fragment{}, accepts: map[*candidate][]uint32{}}
-	for _, at := range slices.Sorted(maps.Keys(c.accepts)) {
-		x.accepts[c.accepts[at]] = append(x.accepts[c.accepts[at]], at)
+	for _, m := range c.marks {
+		if v := m.candidate; v != nil && !v.offer {
+			x.accepts[v] = append(x.accepts[v], m.at)
+		}
 	}
 	out := &compiled.Program{Target: c.t, Table: p.table, Values: p.values.items}
 	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {

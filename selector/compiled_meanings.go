@@ -62,7 +62,7 @@ func placeOf(name string, p position, bits int) compiled.Place {
 func (c *compiler) operandPlace(name string, p position) compiled.Place {
 	place := placeOf(name, p, c.bitsOf(p))
 	if p.imm != nil && p.imm.Where != nil {
-		place.Fits = (&elaborator{compiler: c}).restrict(p.imm, predicates.Var{Kind: mir.KindImm})
+		place.Fits = (&elaborator{drafter: c.own}).restrict(p.imm, predicates.Var{Kind: mir.KindImm})
 	}
 	return place
 }
@@ -128,7 +128,7 @@ func (c *compiler) tree(r td.Record, p *td.Pattern, widths map[string]int, bits 
 	out := &compiled.Tree{Fault: r.Name + " does not say what each of its values means"}
 	wheels := new(choices)
 	for n, more := 0, p != nil; more && n < maxVariants; n, more = n+1, wheels.advance() {
-		e := &elaborator{compiler: c, mode: describing, rule: &td.Rule{Record: r, Match: p}, choices: wheels, declared: widths, seen: map[*value][]sighting{}}
+		e := &elaborator{drafter: c.own, mode: describing, rule: &td.Rule{Record: r, Match: p}, choices: wheels, declared: widths, seen: map[*value][]sighting{}}
 		b := treeBuilder{elaborator: e, nodes: map[*value]*compiled.Node{}, shapes: map[*width]int{}}
 		err := diag.Catch(func() {
 			e.describeTo(bits)

@@ -24,17 +24,21 @@ func (c *compiler) possible(rule *td.Rule, m mode, f *fragment) []*candidate {
 func (c *compiler) contradicts(rule *td.Rule, m mode, f *fragment) *diag.Error {
 	var all []condition
 	var omitted []string
-	c.omit = func(cond condition) bool {
+	c.own.omit = func(cond condition) bool {
 		if !slices.ContainsFunc(all, func(old condition) bool { return old.String() == cond.String() }) {
 			all = append(all, cond)
 		}
 		return slices.Contains(omitted, cond.String())
 	}
-	defer func() { c.omit = nil }()
+	defer func() { c.own.omit = nil }()
 	matches := func() (may bool) {
-		c.clash = ""
+		c.own.clash = ""
 		err := diag.Catch(func() {
-			may = slices.ContainsFunc(c.variants(rule, m, f), func(v *candidate) bool { return c.spaceOf(v, f).escapes(v, nil) })
+			may = slices.ContainsFunc(c.variants(rule, m, f), func(v *candidate) (escapes bool) {
+				sp := c.spaceOf(v, f)
+				sp.borrow(func() { escapes = sp.escapes(v, nil) })
+				return escapes
+			})
 		})
 		return may || err != nil
 	}
@@ -64,8 +68,8 @@ func (c *compiler) contradicts(rule *td.Rule, m mode, f *fragment) *diag.Error {
 		why, note = core[0]+" never holds of what the rest takes", signed
 	case c.oddPointer(rule, m, f) != 0:
 		why = fmt.Sprintf("it takes a pointer of %d bits, but pointer_size is %d", c.oddPointer(rule, m, f), c.m.PointerBits)
-	case c.clash != "":
-		why = "it needs the feature " + c.clash + ", and also rules it out"
+	case c.own.clash != "":
+		why = "it needs the feature " + c.own.clash + ", and also rules it out"
 	}
 	record, verb := rule.Record, "fire"
 	if record.Pos = at; m == declaring {

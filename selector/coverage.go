@@ -48,7 +48,7 @@ func (c counter) Selecting(e trace.Engine, _ mir.InstrID, accept uint32) {
 	if accept == 0 {
 		return
 	}
-	for _, t := range append(c.path(e.Match(), c.accepts[accept], 0), taken{v: c.accepts[accept]}) {
+	for _, t := range append(c.path(e.Match(), c.accepted(accept), 0), taken{v: c.accepted(accept)}) {
 		for _, sc := range t.v.from.pending { // the rule, and the alternatives that are written out in it
 			c.fired[sc.rule]++
 		}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
@@ -17,28 +16,6 @@ import (
 // Summary counts what the target has, on one line.
 func (p *Program) Summary() string {
 	return fmt.Sprintf("%s: %d instructions, %d rules, %d combines", p.table.Machine.Name, len(p.source.Instrs), len(p.rules), len(p.source.Combines))
-}
-
-func (p *Program) describe(l line) string {
-	op := table.Op(p.table.Code[l.at])
-	text := strings.TrimSpace(op.String() + " " + l.note)
-	if strings.HasPrefix(table.Ops[op].Words, "fail") && op != table.Accept && p.table.Code[l.at+1] != 0 {
-		text += fmt.Sprintf("; else %d", p.table.Code[l.at+1])
-	}
-	return text
-}
-
-// Listing returns the table with a line for each operation.
-func (p *Program) Listing() []byte {
-	var b bytes.Buffer
-	fmt.Fprintf(&b, "; %s, in %d words\n", p.Summary(), len(p.table.Code))
-	for _, l := range p.lines {
-		if l.heading != "" {
-			fmt.Fprintf(&b, "%8s%s; %s\n", "", strings.Repeat("  ", max(0, l.depth-1)), l.heading)
-		}
-		fmt.Fprintf(&b, "%6d  %s%s\n", l.at, strings.Repeat("  ", l.depth), p.describe(l))
-	}
-	return b.Bytes()
 }
 
 // recordWriter writes records as a heading and indented fields.

@@ -35,7 +35,7 @@ const (
 
 // elaborator turns one variant of a rule into checks and actions.
 type elaborator struct {
-	*compiler
+	*drafter
 	mode    mode
 	rule    *td.Rule
 	callee  *fragment // the fragment that rule is an alternative of, or nil
@@ -98,10 +98,40 @@ func (c condition) String() string {
 // scope holds the names of one rule, or of one use of a fragment.
 type scope struct {
 	rule *td.Rule
-	vars map[string]*value
+	vars bindings
 	top  *value
 	// inner is what top yields inside this scope, where that differs from what it yields outside.
 	inner *yield
+}
+
+// bindings gives names their values. A name is never bound anew.
+type bindings []binding
+
+type binding struct {
+	name string
+	*value
+}
+
+func (b bindings) get(name string) *value {
+	for i := range b {
+		if b[i].name == name {
+			return b[i].value
+		}
+	}
+	return nil
+}
+
+func (b *bindings) set(name string, v *value) {
+	if b.get(name) == nil {
+		*b = append(slices.Grow(*b, max(0, 3-len(*b))), binding{name, v})
+	}
+}
+
+func (b bindings) names() (list []string) {
+	for _, one := range b {
+		list = append(list, one.name)
+	}
+	return list
 }
 
 // value is a matched operand or result.
@@ -188,14 +218,28 @@ var errNever = &diag.Error{}
 
 // variants elaborates a rule in every way that it can match, leaving out repeats.
 func (c *compiler) variants(rule *td.Rule, m mode, callee *fragment) []*candidate {
-	var list []*candidate
-	seen := map[string]bool{}
+	return distinct(c.own.allVariants(rule, m, callee))
+}
+
+// distinct leaves out each candidate that has the steps of an earlier one.
+func distinct(list []*candidate) []*candidate {
+	kept := list[:0]
+	for _, v := range list {
+		if !slices.ContainsFunc(kept, func(u *candidate) bool { return slices.EqualFunc(u.steps, v.steps, (*step).equals) }) {
+			kept = append(kept, v)
+		}
+	}
+	clear(list[len(kept):])
+	return kept
+}
+
+func (d *drafter) allVariants(rule *td.Rule, m mode, callee *fragment) (list []*candidate) {
 	wheels := new(choices)
 	for n, more := 0, true; more; more = wheels.advance() {
 		if n++; n > maxVariants {
 			diag.Fail(rule.Pos, "%s can be commuted in more than %d ways; move a part of it into a fragment with alternatives", rule.Name, maxVariants)
 		}
-		e := &elaborator{compiler: c, mode: m, rule: rule, callee: callee, choices: wheels}
+		e := &elaborator{drafter: d, mode: m, rule: rule, callee: callee, choices: wheels}
 		var v *candidate
 		if err := diag.Catch(func() { v = e.run() }); err == errNever {
 			continue
@@ -205,15 +249,13 @@ func (c *compiler) variants(rule *td.Rule, m mode, callee *fragment) []*candidat
 			}
 			diag.Throw(err)
 		}
-		if !seen[v.key] {
-			seen[v.key], list = true, append(list, v)
-		}
+		list = append(list, v)
 	}
 	return list
 }
 
 func (e *elaborator) newScope(rule *td.Rule, top *value) *scope {
-	sc := &scope{rule: rule, vars: map[string]*value{}, top: top}
+	sc := &scope{rule: rule, top: top}
 	e.pending = append(e.pending, sc)
 	e.need(rule.Requires)
 	return sc
@@ -225,6 +267,7 @@ func (e *elaborator) need(r mir.Requirement) {
 
 // matchAll elaborates the rule's match.
 func (e *elaborator) matchAll() *scope {
+	e.values, e.nodes, e.structure = make([]*value, 0, 8), make([]*node, 0, 4), make([]*step, 0, 4)
 	e.slots, e.lanewise = 1, e.rule.Lanewise && e.choices.choose(2) == 1
 	e.top = e.newValue("the result", e.rule.Match.Pos, 0)
 	if e.callee == nil && e.mode != describing {
@@ -282,7 +325,9 @@ func (e *elaborator) spend(at diag.Pos) {
 }
 
 func (e *elaborator) newValue(name string, at diag.Pos, reg table.Ref) *value {
-	v := &value{name: name, pos: at, reg: reg, width: &width{matched: true, name: name}}
+	v := &e.slabs.values.take(1)[0]
+	v.name, v.pos, v.reg, v.width = name, at, reg, &e.slabs.widths.take(1)[0]
+	v.width.matched, v.width.name = true, name
 	e.values = append(e.values, v)
 	return v
 }
@@ -296,17 +341,25 @@ func (v *value) variable() predicates.Var {
 	return x
 }
 
+// env returns what the names of a scope stand for. It holds until the next call.
 func (e *elaborator) env(sc *scope) *predicates.Env {
-	env := &predicates.Env{Vars: map[string]predicates.Var{}, Lets: sc.rule.Lets, Conditions: e.t.Conditions, Features: e.m.Features, Lanewise: e.lanewise}
-	all := map[string]*value{"root": sc.top}
-	maps.Copy(all, sc.vars)
-	for name, v := range all {
-		if v != nil && v.local == nil && v.thunk == nil {
-			env.Vars[name] = v.variable()
+	env := e.emptyEnv()
+	env.Lets, env.Lanewise, e.inScope = sc.rule.Lets, e.lanewise, sc
+	if sc.top != nil && sc.vars.get("root") == nil {
+		env.Vars["root"] = sc.top.variable()
+	}
+	for _, b := range sc.vars {
+		if b.local == nil && b.thunk == nil {
+			env.Vars[b.name] = b.variable()
 		}
 	}
-	env.Used = func(name string) { all[name].wide = false }
 	return env
+}
+
+func (d *drafter) emptyEnv() *predicates.Env {
+	clear(d.scratchEnv.Vars)
+	d.scratchEnv.Lets, d.scratchEnv.Lanewise, d.inScope = nil, false, nil
+	return &d.scratchEnv
 }
 
 func must(x *predicates.Expr, err *diag.Error) *predicates.Expr {
@@ -330,9 +383,12 @@ func (e *elaborator) compileConditions() {
 				e.conds = append(e.conds, condition{Expr: must(env.Condition(src)), src: src, of: of})
 			}
 		}
+		if len(sc.rule.Lets) == 0 {
+			continue
+		}
 		for _, name := range slices.Sorted(maps.Keys(sc.rule.Lets)) {
 			src := sc.rule.Lets[name]
-			if sc.vars[name] != nil || name == "root" {
+			if sc.vars.get(name) != nil || name == "root" {
 				diag.Fail(src.Text().Pos, "match already binds %s; give this value another name", name)
 			}
 			e.conds = append(e.conds, condition{Expr: must(env.Value(src)).Defined(), src: src, of: of, let: true})
@@ -345,7 +401,8 @@ func (e *elaborator) restrict(imm *td.Immediate, x predicates.Var) *predicates.E
 	if imm.Where == nil {
 		return predicates.Int(1)
 	}
-	env := predicates.Env{Vars: map[string]predicates.Var{"value": x}, Conditions: e.t.Conditions, Features: e.m.Features}
+	env := e.emptyEnv()
+	env.Vars["value"] = x
 	cond := must(env.Condition(imm.Where))
 	e.conds = append(e.conds, condition{Expr: cond, src: imm.Where, of: imm.Name})
 	return cond

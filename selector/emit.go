@@ -1,9 +1,9 @@
 package selector
 
 import (
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -40,7 +40,23 @@ type thunk struct {
 }
 
 func (e *elaborator) act(note string, op table.Op, a int, b uint16, more ...uint32) {
-	e.actions = append(e.actions, action{append([]uint32{table.Word(op, uint8(a), b)}, more...), note})
+	words := e.slabs.words.take(1 + len(more))
+	words[0] = table.Word(op, uint8(a), b)
+	copy(words[1:], more)
+	e.actions = append(slices.Grow(e.actions, max(0, 4-len(e.actions))), action{words, note})
+}
+
+// actOnPool adds an action whose second word is the index that add gives, in a pool.
+func (e *elaborator) actOnPool(note string, op table.Op, b uint16, add func() uint32) {
+	e.act(note, op, 0, b, 0)
+	index := &e.actions[len(e.actions)-1].words[1]
+	e.inTurn(func() { *index = add() })
+}
+
+// actOnValue adds an action that computes an expression.
+func (e *elaborator) actOnValue(note string, op table.Op, x *predicates.Expr) {
+	source := e.goSource(x)
+	e.actOnPool(note, op, 0, func() uint32 { return e.Program.values.add(source, x) })
 }
 
 // emitRule elaborates the emit of a selection rule.
@@ -135,7 +151,7 @@ func (e *elaborator) emitYields(sc *scope) {
 
 // pushAll elaborates the emit of a fragment, in a scope of its own, and returns what it yields.
 func (e *elaborator) pushAll(sc *scope, wants func(int) want) []item {
-	inner := &scope{rule: sc.rule, vars: maps.Clone(sc.vars), top: sc.top, inner: sc.inner}
+	inner := &scope{rule: sc.rule, vars: slices.Clip(sc.vars), top: sc.top, inner: sc.inner}
 	var items []item
 	for i, p := range sc.rule.Emit {
 		if slices.ContainsFunc(p.Results, func(r *td.Pattern) bool { return r.Name != "" }) {
@@ -198,15 +214,15 @@ func (e *elaborator) pushOne(p *td.Pattern, sc *scope, at position) item {
 
 func (e *elaborator) pushInteger(x *predicates.Expr, at diag.Pos, name string) item {
 	if n, ok := x.Constant(); ok {
-		e.act(fmt.Sprint(n), table.PushImm, 0, 0, uint32(n), uint32(n>>32))
+		e.act(strconv.FormatInt(n, 10), table.PushImm, 0, 0, uint32(n), uint32(n>>32))
 	} else {
-		e.act(name, table.PushValue, 0, 0, e.Program.values.add(x.Go(), x))
+		e.actOnValue(name, table.PushValue, x)
 	}
 	return item{kind: immItem, pos: at, name: name, expr: x}
 }
 
 func (e *elaborator) unbound(p *td.Pattern, sc *scope) {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(sc.vars)), maps.Keys(sc.rule.Lets))
+	names := slices.AppendSeq(sc.vars.names(), maps.Keys(sc.rule.Lets))
 	diag.Throw(notBound(p, names))
 }
 
@@ -215,7 +231,7 @@ func notBound(p *td.Pattern, names []string) *diag.Error {
 }
 
 func (e *elaborator) pushName(p *td.Pattern, sc *scope, w want) []item {
-	v := sc.vars[p.Name]
+	v := sc.vars.get(p.Name)
 	if p.Word != "" {
 		diag.Fail(p.Pos, "a constraint belongs in match; write only $%s here", p.Name)
 	}
@@ -288,6 +304,7 @@ func (e *elaborator) pushYield(y *yield, v *value, p *td.Pattern, w want) []item
 		e.act("$"+p.Name+" as "+f.name, table.Expand, y.frame, uint16(e.newTemps(f.temps, p.Pos)))
 		e.cost, e.frame = e.cost+f.cost, e.frame|f.frame
 		e.write(f.clobbers...)
+		items = make([]item, 0, len(f.yields))
 		for _, at := range f.yields {
 			items = append(items, item{
 				kind: at.kinds, pos: p.Pos, name: "$" + p.Name, trusted: true, class: at.class, imm: at.imm, enum: at.enum,
@@ -295,8 +312,13 @@ func (e *elaborator) pushYield(y *yield, v *value, p *td.Pattern, w want) []item
 			})
 		}
 	}
+	only := []*value{v}
 	for i := range items {
-		items[i].sources, items[i].own = append(items[i].sources, v), false
+		if it := &items[i]; it.sources == nil {
+			it.sources, it.own = only, false
+		} else {
+			it.sources, it.own = append(it.sources, v), false
+		}
 	}
 	if w.root != nil && len(items) != 1 {
 		diag.Fail(p.Pos, "$%s yields %d operands, so it is no result", p.Name, len(items))
@@ -312,7 +334,9 @@ func (e *elaborator) newTemps(n int, at diag.Pos) int {
 }
 
 func (e *elaborator) write(registers ...mir.PhysReg) {
-	if e.writes == nil {
+	if len(registers) == 0 {
+		return
+	} else if e.writes == nil {
 		e.writes = map[mir.PhysReg]int{}
 	}
 	for _, r := range registers {
@@ -332,14 +356,14 @@ func (e *elaborator) expandMacro(f *fragment, p *td.Pattern, sc *scope, w want) 
 	case slices.Contains(e.macros, f) && len(e.macros) > maxNodes:
 		diag.Fail(p.Pos, "%s is cyclic: its emit uses itself", f.name)
 	}
-	inner := &scope{rule: alt, vars: map[string]*value{}}
+	inner := &scope{rule: alt}
 	for i, name := range f.params {
-		inner.vars[name] = &value{thunk: &thunk{p: p.Args[i], scope: sc}}
+		inner.vars.set(name, &value{thunk: &thunk{p: p.Args[i], scope: sc}})
 	}
 	e.need(alt.Requires)
 	named := results(p, 1)
 	if len(named) > 0 && named[0].Name != "" {
-		w = want{root: sc.vars[named[0].Name]}
+		w = want{root: sc.vars.get(named[0].Name)}
 		if w.root != nil && (w.root.result == 0 || w.root.defined) {
 			diag.Fail(named[0].Pos, "$%s is already defined", named[0].Name)
 		}
@@ -371,10 +395,10 @@ func (e *elaborator) setTemp(name *td.Pattern, sc *scope, it item) {
 }
 
 func (e *elaborator) declare(name *td.Pattern, sc *scope, it item) int {
-	if sc.vars[name.Name] != nil || sc.rule.Lets[name.Name] != nil {
+	if sc.vars.get(name.Name) != nil || sc.rule.Lets[name.Name] != nil {
 		diag.Fail(name.Pos, "$%s is already defined", name.Name)
 	}
 	temp := e.newTemps(1, name.Pos)
-	sc.vars[name.Name] = &value{local: &it, temp: temp}
+	sc.vars.set(name.Name, &value{local: &it, temp: temp})
 	return temp
 }

@@ -3,7 +3,6 @@ package selector
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -33,16 +32,16 @@ func (h home) known() mir.Type {
 func (h home) exists() bool { return h.bits != 0 }
 
 func (c *compiler) genericOpcode(word string) mir.Opcode {
-	if word != strings.ToLower(word) {
-		return 0
+	if ops := c.generic[word]; ops != nil {
+		return ops[0]
 	}
-	return c.m.Opcode("G_" + strings.ToUpper(word))
+	return 0
 }
 
 // resolve follows the operands of fragments to the pattern that was given for them.
 func resolve(p *td.Pattern, sc *scope) (*td.Pattern, *scope) {
-	for p.Kind == td.Named && sc.vars[p.Name] != nil && sc.vars[p.Name].thunk != nil {
-		t := sc.vars[p.Name].thunk
+	for p.Kind == td.Named && sc.vars.get(p.Name) != nil && sc.vars.get(p.Name).thunk != nil {
+		t := sc.vars.get(p.Name).thunk
 		p, sc = t.p, t.scope
 	}
 	return p, sc
@@ -54,10 +53,10 @@ func (e *elaborator) computed(p *td.Pattern, sc *scope) *predicates.Expr {
 	case p.Kind == td.Integer:
 		return predicates.Int(p.Int)
 	case p.Kind != td.Named:
-	case sc.vars[p.Name] == nil && sc.rule.Lets[p.Name] != nil:
+	case sc.vars.get(p.Name) == nil && sc.rule.Lets[p.Name] != nil:
 		return must(e.env(sc).Value(sc.rule.Lets[p.Name])).Bind(e.knownFact)
-	case sc.vars[p.Name] != nil && sc.vars[p.Name].kind == mir.KindMask:
-		return sc.vars[p.Name].variable().Expr()
+	case sc.vars.get(p.Name) != nil && sc.vars.get(p.Name).kind == mir.KindMask:
+		return sc.vars.get(p.Name).variable().Expr()
 	}
 	return nil
 }
@@ -76,7 +75,7 @@ func (e *elaborator) pushMask(p *td.Pattern, sc *scope) *predicates.Expr {
 	if x == nil {
 		diag.Fail(p.Pos, "this must be a mask: one from match, or a list or a mask from let")
 	}
-	e.act(p.String(), table.PushMask, 0, 0, e.Program.values.add(x.List().Go(), x.List()))
+	e.actOnValue(p.String(), table.PushMask, x.List())
 	return x
 }
 
@@ -96,7 +95,7 @@ func (e *elaborator) poolVector(p *td.Pattern, sc *scope) bool {
 		t = e.parseType(p.Results[0].Word)
 	}
 	arg, inner := resolve(p.Args[0], sc)
-	x, v := e.computed(arg, inner), inner.vars[arg.Name]
+	x, v := e.computed(arg, inner), inner.vars.get(arg.Name)
 	if v != nil && v.width != nil && v.vector != predicates.NoVector {
 		if x = v.variable().Expr(); t == 0 {
 			e.pushInteger(predicates.Var{Reg: v.reg, Vector: predicates.Lanes}.Expr(), arg.Pos, arg.String())
@@ -297,7 +296,7 @@ func (e *elaborator) emitGeneric(op mir.Opcode, p *td.Pattern, sc *scope, w want
 		if i < len(named) {
 			name = named[i]
 		}
-		dest, index, root := table.ToNowhere, 0, sc.vars[name.Name]
+		dest, index, root := table.ToNowhere, 0, sc.vars.get(name.Name)
 		if i == 0 && name.Name == "" {
 			root = w.root
 		}
@@ -350,7 +349,7 @@ func (e *elaborator) pushOperands(op mir.Opcode, p *td.Pattern, sc *scope, resul
 		case mir.KindIntPred, mir.KindFloatPred:
 			if arg.Kind == td.Word {
 				e.pushInteger(predicates.Int(int64(predicateNamed(arg, param.Kind))), arg.Pos, arg.Word)
-			} else if v := sc.vars[arg.Name]; v != nil && v.kind == param.Kind {
+			} else if v := sc.vars.get(arg.Name); v != nil && v.kind == param.Kind {
 				e.act(v.name, table.PushOperand, 0, v.imm)
 			} else {
 				diag.Fail(arg.Pos, "this must be %s", param.Kind)

@@ -13,7 +13,7 @@ import (
 // emitInstr elaborates a target instruction. As an operand, it gives its first result.
 func (e *elaborator) emitInstr(p *td.Pattern, sc *scope, w want, operand bool) []item {
 	in := e.instr(p.Word, p.Pos)
-	var items []item
+	items := make([]item, 0, 8)
 	for _, arg := range p.Args {
 		var at *position
 		if len(items) < len(in.ins) {
@@ -33,9 +33,11 @@ func (e *elaborator) emitInstr(p *td.Pattern, sc *scope, w want, operand bool) [
 	e.attachAccess(in, items, p.Pos)
 	e.need(in.Requires)
 	e.cost, e.frame = e.cost+in.Cost, e.frame|in.Frame
-	for _, at := range slices.Concat(in.outs, in.ins) {
-		if at.fixed != 0 && (at.kinds == regItem || slices.ContainsFunc(in.outs, func(o position) bool { return o.fixed == at.fixed })) {
-			e.write(at.fixed)
+	for _, list := range [...][]position{in.outs, in.ins} {
+		for _, at := range list {
+			if at.fixed != 0 && (at.kinds == regItem || slices.ContainsFunc(in.outs, func(o position) bool { return o.fixed == at.fixed })) {
+				e.write(at.fixed)
+			}
 		}
 	}
 	if in.Preserves != "" { // a call may write any register that can hold a value
@@ -76,7 +78,7 @@ func (e *elaborator) emitResults(p *td.Pattern, sc *scope, w want, operand bool,
 			}
 		}
 		dest, index := table.ToNowhere, 0
-		switch root := sc.vars[name.Name]; {
+		switch root := sc.vars.get(name.Name); {
 		case i == 0 && unnamed && w.root != nil && out.kinds == regItem:
 			dest, index = table.ToRoot, e.define(w.root, it)
 		case i == 0 && unnamed && operand:

@@ -88,7 +88,7 @@ func (e *elaborator) pushWord(p *td.Pattern, w want) item {
 func (e *elaborator) pushMapped(m *td.Map, p *td.Pattern, sc *scope) item {
 	var v *value
 	if len(p.Args) == 1 {
-		v = sc.vars[p.Args[0].Name]
+		v = sc.vars.get(p.Args[0].Name)
 	}
 	if v == nil || v.kind != mir.KindIntPred && v.kind != mir.KindFloatPred {
 		diag.Fail(p.Pos, "the map %s takes the name of a compare's predicate", m.Name)
@@ -108,6 +108,6 @@ func (e *elaborator) pushMapped(m *td.Map, p *td.Pattern, sc *scope) item {
 	if check := predicateCheck(v, set); set != check.Domain {
 		e.checks = append(e.checks, check)
 	}
-	e.act(m.Name, table.PushMapped, 0, v.imm, e.maps.add(fmt.Sprint(values), &values))
+	e.actOnPool(m.Name, table.PushMapped, v.imm, func() uint32 { return e.maps.add(fmt.Sprint(values), &values) })
 	return it
 }

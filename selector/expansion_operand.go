@@ -84,7 +84,7 @@ func (x *expander) arguments(p *td.Pattern, at *position) []argument {
 	case p.Kind == td.Integer:
 		if at.imm != nil {
 			a.Value = mir.SignExtend(p.Int, at.imm.Bits)
-			holds, known := (&elaborator{compiler: x.compiler}).restrict(at.imm, predicates.Var{Value: predicates.Int(a.Value)}).Constant()
+			holds, known := (&elaborator{drafter: x.own}).restrict(at.imm, predicates.Var{Value: predicates.Int(a.Value)}).Constant()
 			if known && holds == 0 || a.Value != p.Int && uint64(p.Int)>>at.imm.Bits != 0 {
 				diag.Fail(p.Pos, "%d is not a value of %s", p.Int, at.imm.Name)
 			}

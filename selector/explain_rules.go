@@ -22,7 +22,7 @@ type taken struct {
 func (c *compiler) path(m *table.Match, v *candidate, frame uint8) (list []taken) {
 	for _, s := range v.steps {
 		if s.op == table.Call {
-			alt := c.accepts[m.Slots[frame+s.a].Accept]
+			alt := c.accepted(m.Slots[frame+s.a].Accept)
 			list = append(append(list, taken{s, frame, alt}), c.path(m, alt, frame+s.a)...)
 		}
 	}
@@ -41,7 +41,7 @@ func (o observer) Selecting(engine trace.Engine, id mir.InstrID, accept uint32) 
 		o.failed(r, e, op)
 		return
 	}
-	winner := o.accepts[accept]
+	winner := o.accepted(accept)
 	path, slots := o.path(r.match, winner, 0), r.match.Slots
 	e.rules = append(e.rules, field("won", cite(winner.rule, nil)+", "+winner.standing()))
 	o.noteFolded(r.match, winner, 0, winner.rule)

@@ -69,7 +69,7 @@ func (t *translator) alternatives(call *step, rest []*step, at slots, then func(
 	on := at.operand(call.ref)
 	for _, v := range call.callee.variants {
 		if t.left--; t.left < 0 {
-			t.cutShort = true
+			t.missed = true
 			return t.opaque()
 		}
 		ways = append(ways, t.steps(v.steps, slots{0: {on.of, on.index}}, func(inner slots) *solver.Formula {
@@ -96,7 +96,7 @@ func (at slots) operand(r table.Ref) *operand {
 func (t *translator) step(s *step, at slots) *solver.Formula {
 	switch s.op {
 	case table.Dispatch:
-		return solver.In(t.root.opcode, solver.Of(s.keys...))
+		return solver.Among(t.root.opcode, s.keys)
 	case table.Features:
 		return t.met(*s.needs)
 	case table.Spread:
@@ -124,13 +124,13 @@ func (t *translator) step(s *step, at slots) *solver.Formula {
 	switch o := at.operand(s.ref); s.op {
 	case table.Def:
 		at[int(s.a)] = slotAt{o.def(mir.Opcode(s.keys[0])), 0}
-		return solver.In(o.definedBy(), solver.Of(s.keys...))
+		return solver.Among(o.definedBy(), s.keys)
 	case table.Shape, table.Width:
 		shapes := make([]uint32, 0, 8)
 		for _, key := range s.keys {
 			shapes = append(shapes, key&(1<<table.BankShift-1))
 		}
-		shape := solver.In(o.typeOf().shape, solver.Of(shapes...))
+		shape := solver.Among(o.typeOf().shape, shapes)
 		if s.op == table.Width {
 			return shape
 		}
@@ -166,7 +166,7 @@ func (t *translator) call(f *fragment, o *operand) *solver.Formula {
 		var ways []*solver.Formula
 		for _, v := range slices.Backward(f.variants) { // the simplest first, since it makes the best example
 			if t.left--; t.left < 0 {
-				t.cutShort = true
+				t.missed = true
 				return t.opaque()
 			}
 			ways = append(ways, t.steps(v.steps, slots{0: {o.of, o.index}}, nil))
@@ -287,7 +287,10 @@ func (t *translator) test(e *predicates.Expr, at slots) *solver.Formula {
 			test.Hints = append(test.Hints, int64(math.Float64bits(float64(n))))
 		}
 	}
-	m := &t.scratch
+	if t.scratch == nil {
+		t.scratch = new(table.Match)
+	}
+	m := t.scratch
 	test.Holds = func(value func(*solver.Var) int64) bool {
 		m.Fault = false
 		return e.Eval(m, func(l predicates.Leaf) int64 {

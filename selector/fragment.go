@@ -77,7 +77,7 @@ func (c *compiler) fragment(name string, from diag.Pos) *fragment {
 			return false
 		}
 		if ok {
-			c.order(f.variants, f)
+			c.orderAlternatives(f)
 		}
 		return ok
 	})
@@ -196,7 +196,7 @@ func (e *elaborator) inline(f *fragment, p *td.Pattern, v *value) []*value {
 	}
 	var params []*value
 	for _, name := range alt.Match.Names() {
-		params = append(params, inner.vars[name])
+		params = append(params, inner.vars.get(name))
 	}
 	return params
 }
@@ -273,7 +273,7 @@ func (e *elaborator) load() *node {
 // export leaves an alternative's operands, and its load, in the slots where its callers look.
 func (e *elaborator) export(sc *scope) {
 	for i, name := range e.rule.Match.Names() {
-		v := sc.vars[name]
+		v := sc.vars.get(name)
 		ref := v.ref()
 		if v.literal {
 			ref = v.imm

@@ -1,10 +1,10 @@
 package selector
 
 import (
-	"errors"
 	"fmt"
 	"go/token"
 	"reflect"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -38,7 +38,7 @@ func (p *Program) Go(pkg string) ([]byte, error) {
 	if len(t.Rules) == 0 && len(t.Combines) > 0 {
 		job, user = "holds rules that rewrite generic MIR", "NewOptimizer"
 	}
-	var b goFile
+	b := goFile{names: map[reflect.Type][]string{}}
 	fmt.Fprintf(&b.Buffer, `%s
 
 // Package %s %s.
@@ -62,10 +62,11 @@ var selectorTable = table.Table{
 	data := *t
 	data.Machine, data.Code, data.Conds, data.Values = nil, nil, nil, nil
 	b.fields(reflect.ValueOf(data))
-	err := errors.Join(b.functions("Conds", "bool", p.conds.keys), b.functions("Values", "int64", p.values.keys))
+	b.functions("Conds", "bool", p.conds.keys)
+	b.functions("Values", "int64", p.values.keys)
 	b.WriteString("}\n")
-	src, outlineErr := b.source()
-	if err = errors.Join(err, outlineErr); err != nil {
+	src, err := b.source(3*len(p.table.Code) + 40*len(p.headings))
+	if err != nil {
 		return nil, fmt.Errorf("the generated code is not valid Go: %w", err)
 	}
 	return p.appendCode(src), nil
@@ -74,13 +75,15 @@ var selectorTable = table.Table{
 // appendCode appends the byte code, laid out as gofmt leaves it. Formatting it would take most of the time.
 func (p *Program) appendCode(b []byte) []byte {
 	b = append(b, "\n// selectorCode is the byte code, which \"tblgen dump --table\" lists. Each stretch has its address and what it came from.\nvar selectorCode = []string{\n"...)
-	for i, from := 0, 0; i < len(p.lines); i++ {
-		if i+1 < len(p.lines) && p.lines[i+1].heading == "" {
-			continue
+	for i, from := 0, (heading{}); i <= len(p.headings); i++ {
+		to := heading{at: uint32(len(p.table.Code))}
+		if i < len(p.headings) {
+			to = p.headings[i]
 		}
-		first, last := p.lines[from], p.lines[i]
-		b = fmt.Appendf(b, "\t// %s\n\t%q,\n", strings.TrimSpace(fmt.Sprint(first.at, " ", comment(first.heading))), table.Pack(p.table.Code[first.at:last.at+last.size]))
-		from = i + 1
+		b = strconv.AppendUint(append(b, "\t// "...), uint64(from.at), 10)
+		b = append(b, strings.TrimRight(" "+comment(from.text), " ")...)
+		b = append(append(append(b, "\n\t\""...), table.Pack(p.table.Code[from.at:to.at])...), "\",\n"...)
+		from = to
 	}
 	return append(b, "}\n"...)
 }

@@ -5,33 +5,33 @@ import (
 	"fmt"
 	"go/format"
 	"reflect"
-	"runtime"
 	"slices"
 	"strconv"
-
-	"github.com/tblgen/tblgen/internal/jobs"
 )
 
 // goFile is Go source whose long lists are kept apart, laid out as gofmt leaves them. Formatting is slow, and
 // then has only the outline to do.
 type goFile struct {
-	bytes.Buffer          // the outline
-	lists        [][]byte // the lines that go in the place of each listMark, not indented
+	bytes.Buffer                           // the outline
+	lists        [][]byte                  // the lines that go in the place of each listMark, not indented
+	names        map[reflect.Type][]string // of the fields of structs, which package reflect is slow to give
 }
 
 const listMark = "_,\n"
 
-// source returns the whole file, formatted.
-func (f *goFile) source() ([]byte, error) {
+// source returns the whole file, formatted, with room for some more bytes.
+func (f *goFile) source(room int) ([]byte, error) {
 	outline, err := format.Source(f.Bytes())
-	var src []byte
+	for _, lines := range f.lists {
+		room += len(lines) + 3*bytes.Count(lines, []byte("\n"))
+	}
+	src := make([]byte, 0, len(outline)+room)
 	lists := f.lists
 	for line := range bytes.Lines(outline) {
 		if string(bytes.TrimLeft(line, "\t")) != listMark {
 			src = append(src, line...)
 			continue
 		}
-		src = slices.Grow(src, 2*len(lists[0]))
 		for item := range bytes.Lines(lists[0]) {
 			src = append(append(src, line[:len(line)-len(listMark)]...), item...)
 		}
@@ -58,45 +58,38 @@ func (f *goFile) fields(v reflect.Value) {
 		if f.WriteString(field.Name + ": "); value.Kind() == reflect.Slice && value.Type().Elem().Kind() != reflect.Uint8 {
 			var lines []byte
 			for i := range value.Len() {
-				lines = append(appendLiteral(lines, value.Index(i), false), ",\n"...)
+				lines = append(f.appendLiteral(grown(lines, 1024), value.Index(i), false), ",\n"...)
 			}
 			f.WriteString(value.Type().String())
 			f.list(lines)
 		} else {
-			f.Write(appendLiteral(nil, value, true))
+			f.Write(f.appendLiteral(nil, value, true))
 		}
 		f.WriteString(",\n")
 	}
 }
 
-// functions writes a field that holds a function of a match for each expression. Where their lines break is for
-// gofmt to say, so they are formatted, in batches on all cores.
-func (f *goFile) functions(field, result string, exprs []string) error {
-	const head, tail, batchSize = "package p\n\nvar _ = T{\n", "}\n", 64
-	batches := slices.Collect(slices.Chunk(exprs, batchSize))
-	texts := make([][]byte, len(batches))
-	err := jobs.Each(len(batches), jobs.Count(runtime.GOMAXPROCS(0), len(batches)), func(_, n int) error {
-		src := []byte(head)
-		for _, e := range batches[n] {
-			src = fmt.Appendf(src, "func(m *table.Match) %s { return %s },\n", result, e)
-		}
-		src, err := format.Source(append(src, tail...))
-		if err != nil {
-			return err
-		}
-		for line := range bytes.Lines(src[len(head) : len(src)-len(tail)]) {
-			texts[n] = append(texts[n], bytes.TrimPrefix(line, []byte("\t"))...)
-		}
-		return nil
-	}, func(_ int, err error) error { return err })
+// functions writes a field that holds a function of a match for each expression.
+func (f *goFile) functions(field, result string, exprs []string) {
+	var lines []byte
+	for _, e := range exprs {
+		lines = append(appendFunction(grown(lines, 2*len(e)), "func(m *table.Match) "+result, "return "+e, 0), ",\n"...)
+	}
 	fmt.Fprintf(&f.Buffer, "%s: []func(*table.Match) %s", field, result)
-	f.list(slices.Concat(texts...))
+	f.list(lines)
 	f.WriteString(",\n")
-	return err
+}
+
+// grown makes room for about n more bytes. It doubles, where append would add only a quarter.
+func grown(b []byte, n int) []byte {
+	if cap(b)-len(b) < n {
+		return slices.Grow(b, n+len(b))
+	}
+	return b
 }
 
 // appendLiteral appends a value as Go, on one line.
-func appendLiteral(b []byte, v reflect.Value, typed bool) []byte {
+func (f *goFile) appendLiteral(b []byte, v reflect.Value, typed bool) []byte {
 	switch {
 	case v.Kind() == reflect.String:
 		return strconv.AppendQuote(b, v.String())
@@ -111,16 +104,27 @@ func appendLiteral(b []byte, v reflect.Value, typed bool) []byte {
 	}
 	b = append(b, '{')
 	if v.Kind() == reflect.Struct {
-		for i := range v.NumField() {
+		for i, name := range f.fieldNames(v.Type()) {
 			if value := v.Field(i); value.CanInterface() && !value.IsZero() {
-				b = append(append(b, v.Type().Field(i).Name...), ": "...)
-				b = append(appendLiteral(b, value, true), ", "...)
+				b = append(append(b, name...), ": "...)
+				b = append(f.appendLiteral(b, value, true), ", "...)
 			}
 		}
 	} else {
 		for i := range v.Len() {
-			b = append(appendLiteral(b, v.Index(i), false), ", "...)
+			b = append(f.appendLiteral(b, v.Index(i), false), ", "...)
 		}
 	}
 	return append(bytes.TrimSuffix(b, []byte(", ")), '}')
+}
+
+func (f *goFile) fieldNames(t reflect.Type) []string {
+	names, known := f.names[t]
+	if !known {
+		for field := range t.Fields() {
+			names = append(names, field.Name)
+		}
+		f.names[t] = names
+	}
+	return names
 }

@@ -14,15 +14,17 @@ import (
 
 // grid says of each opcode, at each type, whether it is selected. It asks the questions that the search for
 // holes does, one type at a time.
-func (c *compiler) grid() (rows []reference.Row) {
-	for _, group := range byFamily(c.candidates, nil) {
-		if group[0].from.root.sig.Props&mir.IsGeneric == 0 {
-			continue
+func (c *compiler) grid() []reference.Row {
+	families := c.families()
+	found := make([][]reference.Row, len(families))
+	eachKin(families, func(n int, k kin) {
+		if k.root.sig.Props&mir.IsGeneric == 0 {
+			return
 		}
-		c.solver.Work = maxAnalysisWork
-		s := c.newHoleSearch(group)
+		k.solver.Work = maxAnalysisWork
+		s := k.newHoleSearch()
 		axis := s.axis()
-		for _, op := range []mir.Opcode{group[0].family(), mir.GSextload, mir.GZextload} {
+		for _, op := range []mir.Opcode{k.members[0].family(), mir.GSextload, mir.GZextload} {
 			row := reference.Row{Opcode: c.patternName(op)}
 			for _, t := range s.columns(axis) {
 				if cell, ok := s.cell(solver.All(solver.Is(s.root.opcode, int64(op)), typeIs(axis, t)), t); ok {
@@ -30,13 +32,14 @@ func (c *compiler) grid() (rows []reference.Row) {
 				}
 			}
 			if len(row.Cells) > 0 {
-				rows = append(rows, row)
+				found[n] = append(found[n], row)
 			}
-			if group[0].family() != mir.GLoad {
+			if k.members[0].family() != mir.GLoad {
 				break
 			}
 		}
-	}
+	})
+	rows := slices.Concat(found...)
 	slices.SortFunc(rows, func(a, b reference.Row) int { return cmp.Compare(a.Opcode, b.Opcode) })
 	return rows
 }

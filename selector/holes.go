@@ -14,23 +14,33 @@ import (
 )
 
 // findHoles reports each opcode that is selected at some type, but not always.
-func (c *compiler) findHoles() {
-	filled, needed := map[diag.Pos]*td.Rule{}, map[diag.Pos]bool{}
-	for _, group := range byFamily(c.candidates, nil) {
-		if group[0].from.root.sig.Props&mir.IsGeneric == 0 {
-			continue
+func (c *compiler) findHoles(families []kin) {
+	type verdict struct {
+		hole           *td.Rule
+		needed, filled bool
+	}
+	verdicts := make([][]verdict, len(families))
+	eachKin(families, func(n int, k kin) {
+		if k.root.sig.Props&mir.IsGeneric == 0 {
+			return
 		}
-		s := c.newHoleSearch(group)
+		s := k.newHoleSearch()
 		var declared []*solver.Formula
 		for _, d := range s.declared() {
-			if declared = append(declared, d.formula.Not()); !needed[d.hole.Pos] {
-				needed[d.hole.Pos] = s.any(d.formula, true) != solver.No
-				if s.any(d.formula, false) == solver.Yes {
-					filled[d.hole.Pos] = d.hole
-				}
+			if declared = append(declared, d.formula.Not()); !slices.ContainsFunc(verdicts[n], func(v verdict) bool { return v.needed && v.hole.Pos == d.hole.Pos }) {
+				v := verdict{hole: d.hole, needed: s.any(d.formula, true) != solver.No}
+				v.filled = !v.needed && s.any(d.formula, false) == solver.Yes
+				verdicts[n] = append(verdicts[n], v)
 			}
 		}
 		s.report(append(declared, s.scalarsOnly()...))
+	})
+	c.gather(families)
+	filled, needed := map[diag.Pos]*td.Rule{}, map[diag.Pos]bool{}
+	for _, v := range slices.Concat(verdicts...) {
+		if needed[v.hole.Pos] = needed[v.hole.Pos] || v.needed; v.filled {
+			filled[v.hole.Pos] = v.hole
+		}
 	}
 	for at, hole := range filled {
 		if !needed[at] && !hole.Inherited {
@@ -47,9 +57,8 @@ type holeSearch struct {
 	types   []typeSet
 }
 
-func (c *compiler) newHoleSearch(rules []*candidate) *holeSearch {
-	sp := c.spaceOf(rules[0], nil)
-	s := &holeSearch{space: sp, rules: rules, options: solver.Options{Usual: true, Grant: bankRole | flagsRole, Real: sp.real}}
+func (k kin) newHoleSearch() *holeSearch {
+	s := &holeSearch{space: k.space, rules: k.members, options: solver.Options{Usual: true, Grant: bankRole | flagsRole, Real: k.real}}
 	s.collectTypes()
 	return s
 }
@@ -84,10 +93,17 @@ type typeSet struct {
 // collectTypes finds the types that the rules name. Where one leaves a type open, as of a constant, it stands
 // for those that the others name there, or else for those of the classes.
 func (s *holeSearch) collectTypes() {
-	boxes, named := make([]solver.Box, len(s.rules)), map[*solver.Var]solver.Set{}
+	var box solver.Box
+	var boxes []solver.Box // the distinct ones
+	boxOf, index, named := make([]int, len(s.rules)), map[string]int{}, map[*solver.Var]solver.Set{}
 	visited := map[*solver.Formula]bool{}
 	for i, v := range s.rules {
-		boxes[i] = slices.DeleteFunc(slices.Clone(s.meaningOf(v).Box()), func(b solver.Bound) bool { return b.Var.Role != typeRole })
+		box = slices.DeleteFunc(append(box[:0], s.meaningOf(v).Box()...), func(b solver.Bound) bool { return b.Var.Role != typeRole })
+		key := box.Key()
+		if _, seen := index[key]; !seen {
+			index[key], boxes = len(boxes), append(boxes, slices.Clone(box))
+		}
+		boxOf[i] = index[key]
 		s.meaningOf(v).Mentions(visited, func(b solver.Bound) {
 			if b.Var.Role == typeRole && len(b.Set) > 0 && b.Set[len(b.Set)-1].High&^vectorBits < mir.MaxBits && !b.Set.Within(named[b.Var]) {
 				named[b.Var] = named[b.Var].Union(b.Set)
@@ -102,10 +118,10 @@ func (s *holeSearch) collectTypes() {
 			}
 		}
 	}
-	seen, held := map[string]bool{}, [2]map[*solver.Var]*solver.Formula{{}, {}}
-	for i, box := range slices.Backward(boxes) {
-		if key := box.Key(); !seen[key] && s.solver.Work > 0 {
-			seen[key] = true
+	seen, held, meeting := make([]bool, len(boxes)), [2]map[*solver.Var]*solver.Formula{{}, {}}, solver.NewIndex(boxes)
+	for i, n := range slices.Backward(boxOf) {
+		if box := boxes[n]; !seen[n] && s.solver.Work > 0 {
+			seen[n] = true
 			parts := []*solver.Formula{box.Formula()}
 			for _, shape := range shapes {
 				set, bounded := box.Of(shape)
@@ -125,8 +141,9 @@ func (s *holeSearch) collectTypes() {
 				}
 			}
 			t := typeSet{formula: solver.All(parts...), general: s.rules[i]}
+			apart := meeting.Apart(n, &s.solver.Work)
 			for j, v := range s.rules {
-				if s.solver.Work--; box.Meets(boxes[j]) {
+				if s.solver.Work--; !apart.Has(boxOf[j]) {
 					t.none = append(t.none, s.meaningOf(v).Not())
 				}
 			}
@@ -210,7 +227,7 @@ func (s *holeSearch) report(declared []*solver.Formula) {
 	for _, op := range []mir.Opcode{s.rules[0].family(), mir.GSextload, mir.GZextload} {
 		if f := found[op]; f != nil {
 			f.Message = strings.TrimSuffix(f.Subject+" on "+diag.And(f.types, "and"), " on ") + " is selected only under some conditions or features"
-			s.errs.Add(f.Error)
+			s.warnings = append(s.warnings, f.Error)
 		}
 	}
 }

@@ -29,22 +29,48 @@ type instr struct {
 // position says what one operand or result can be.
 type position struct {
 	name    string
-	kinds   itemKind
-	class   mir.ClassID
-	fixed   mir.PhysReg
 	imm     *td.Immediate
 	enum    *td.Enum
 	stated  []string // of flags, those that have a known value
-	yielded bool     // it is one of what a fragment yields, or of an entry of [operands]
-	loose   bool     // it is a plain imm, which takes whatever is not held in a virtual register
+	kinds   itemKind
+	class   mir.ClassID
+	fixed   mir.PhysReg
+	yielded bool // it is one of what a fragment yields, or of an entry of [operands]
+	loose   bool // it is a plain imm, which takes whatever is not held in a virtual register
 }
 
 func (c *compiler) instr(name string, from diag.Pos) *instr {
 	in := c.instrs[name]
 	c.visit(&in.state, name, from, func() bool {
-		return c.tryNames(in.Record, func() { c.analyse(in) }, func(n *names) { n.instr(in.Instr) })
+		return c.tryNames(in.Record, func() { c.own.analyse(in) }, func(n *names) { n.instr(in.Instr) })
 	})
 	return in
+}
+
+// analyseInstrs analyses the instructions that no fragment has needed, and returns the rules that the does of all make.
+func (c *compiler) analyseInstrs() (rules []*td.Rule) {
+	made := make([]*td.Rule, len(c.t.Instrs))
+	drafts := c.draftAll(len(made), func(d *drafter, n int, _ *draft) bool {
+		in := c.instrs[c.t.Instrs[n].Name]
+		if in.state != unvisited || in.Faulty {
+			return false
+		}
+		d.analyse(in)
+		made[n] = c.ruleOf(in)
+		return true
+	})
+	for n, record := range c.t.Instrs {
+		in := c.instrs[record.Name]
+		if c.adopt(&drafts[n]) {
+			in.state = good
+		} else {
+			if made[n] = nil; in.state == unvisited {
+				*in = instr{Instr: record, opcode: in.opcode}
+			}
+			c.try(td.Record{Instance: in.Instance}, func() { made[n] = c.ruleOf(c.instr(in.Name, in.Pos)) })
+		}
+	}
+	return slices.DeleteFunc(made, func(r *td.Rule) bool { return r == nil })
 }
 
 func (c *compiler) fixedPosition(name string, r mir.PhysReg) position {
@@ -116,25 +142,25 @@ func (c *compiler) unknownOperand(o *td.Pattern) *diag.Error {
 	return diag.Unknown(o.Pos, "class, register, immediate, enum or fragment", o.Word, slices.Values(names))
 }
 
-func (c *compiler) analyse(in *instr) {
+func (d *drafter) analyse(in *instr) {
 	widths, starts := map[string]int{}, map[string]int{}
 	var described [2][]mir.OperandDesc
 	for side, list := range [][]*td.Pattern{in.Outs, in.Ins} {
-		into := [...]*[]position{&in.outs, &in.ins}[side]
+		all, descs := make([]position, 0, 16), make([]mir.OperandDesc, 0, 16) // on the stack, and copied once their number is known
 		for _, o := range list {
 			if _, taken := widths[o.Name]; taken {
 				diag.Fail(o.Pos, "$%s is already an operand of this instruction; to make a result overwrite an operand, use tied", o.Name)
 			}
-			ps := c.positions(o)
+			ps := d.positions(o)
 			if side == 0 && (len(ps) != 1 || ps[0].kinds&(regItem|flagsItem) == 0 || ps[0].yielded) {
 				diag.Fail(o.Pos, "a result is in a class or in a register")
 			}
-			widths[o.Name], starts[o.Name] = 0, len(*into)
-			described[side] = append(described[side], descs(o.Name, ps)...)
-			if *into = append(*into, ps...); len(ps) == 1 && !ps[0].yielded {
-				widths[o.Name] = c.bitsOf(ps[0])
+			widths[o.Name], starts[o.Name] = 0, len(all)
+			if all, descs = append(all, ps...), appendDescs(descs, o.Name, ps); len(ps) == 1 && !ps[0].yielded {
+				widths[o.Name] = d.bitsOf(ps[0])
 			}
 		}
+		*[...]*[]position{&in.outs, &in.ins}[side], described[side] = slices.Concat(all), slices.Concat(descs)
 	}
 	if len(in.ins) > table.MaxIns || len(in.outs)+len(in.Defs) > maxOperands {
 		diag.Fail(in.Pos, "an instruction can have at most %d operands, and %d results and defs", table.MaxIns, maxOperands)
@@ -144,16 +170,21 @@ func (c *compiler) analyse(in *instr) {
 		Preserves: in.Preserves, Props: in.Props, Flags: in.Flags, Frame: in.Frame, Asm: in.Asm.Value, Encoding: in.Encoding.Value,
 	}
 	for _, tie := range in.Tied {
-		out, operand := in.outs[c.operandIndex(in.Outs, tie.Out, starts)], c.operandIndex(in.Ins, tie.In, starts)
-		if out.class == 0 || out.fixed != 0 || operand >= len(in.ins) || !c.canTie(out.class, in.ins[operand].class) {
+		out, operand := in.outs[d.operandIndex(in.Outs, tie.Out, starts)], d.operandIndex(in.Ins, tie.In, starts)
+		if out.class == 0 || out.fixed != 0 || operand >= len(in.ins) || !d.canTie(out.class, in.ins[operand].class) {
 			diag.Fail(tie.In.Pos, "a result and the operand that it is tied to must have the same class or, in a target without a backend, classes of one width")
 		}
 		in.desc.Outs[starts[tie.Out.Value]].Tied = uint8(operand + 1)
 	}
 	for _, r := range in.Defs {
-		in.outs = append(in.outs, c.fixedPosition("$"+c.m.Registers[r].Name, r))
+		in.outs = append(in.outs, d.fixedPosition("$"+d.m.Registers[r].Name, r))
 	}
-	if c.analyseMeaning(in, widths, starts); c.commutes(in) {
+	if in.Opaque && len(in.Does)+len(in.Sets)+len(in.Lets) == 0 && in.Otherwise == nil { // as most imported ones are
+		return
+	}
+	in.widths = make(map[string]int, len(widths)) // a copy, so that the first stays on the stack
+	maps.Copy(in.widths, widths)
+	if d.analyseMeaning(in, in.widths, starts); d.commutes(in) {
 		in.desc.Props |= mir.Commutative
 	}
 }
@@ -184,8 +215,7 @@ func (c *compiler) bitsOf(p position) int {
 	return c.m.Classes[p.class].Bits
 }
 
-func descs(name string, list []position) []mir.OperandDesc {
-	var out []mir.OperandDesc
+func appendDescs(out []mir.OperandDesc, name string, list []position) []mir.OperandDesc {
 	for _, p := range list {
 		d := mir.OperandDesc{Name: name, Class: p.class, Fixed: p.fixed}
 		if p.imm != nil {
@@ -208,17 +238,17 @@ func (c *compiler) operandIndex(list []*td.Pattern, name diag.Text, starts map[s
 }
 
 // analyseMeaning checks an instruction's does and sets, and takes its properties from them.
-func (c *compiler) analyseMeaning(in *instr, widths, starts map[string]int) {
+func (d *drafter) analyseMeaning(in *instr, widths, starts map[string]int) {
 	var readable, settable []string
 	for _, p := range in.ins {
-		readable = append(readable, c.t.Flags[p.fixed]...)
+		readable = append(readable, d.t.Flags[p.fixed]...)
 	}
 	for _, flag := range readable {
 		widths[flag] = 1
 	}
-	in.widths, in.lets = widths, c.checkMasks(in, widths)
+	in.lets = d.checkMasks(in, widths)
 	describe := func(p *td.Pattern, bits int) {
-		e := c.describe(&td.Rule{Record: in.Record, Match: p}, widths, bits)
+		e := d.describe(&td.Rule{Record: in.Record, Match: p}, widths, bits)
 		e.checkDescribedMasks(in.lets)
 		in.accesses(e)
 		in.reads = union(in.reads, slices.DeleteFunc(p.Names(), func(name string) bool { return !slices.Contains(readable, name) }))
@@ -226,9 +256,9 @@ func (c *compiler) analyseMeaning(in *instr, widths, starts map[string]int) {
 	for _, m := range in.Does {
 		switch {
 		case m.Name.Value != "":
-			describe(m.Is, c.bitsOf(in.outs[c.operandIndex(in.Outs, m.Name, starts)]))
+			describe(m.Is, d.bitsOf(in.outs[d.operandIndex(in.Outs, m.Name, starts)]))
 		case len(in.Outs) > 0:
-			describe(m.Is, c.bitsOf(in.outs[0]))
+			describe(m.Is, d.bitsOf(in.outs[0]))
 		default:
 			describe(m.Is, 0)
 		}
@@ -238,14 +268,14 @@ func (c *compiler) analyseMeaning(in *instr, widths, starts map[string]int) {
 	} else if in.Otherwise != nil {
 		describe(in.Otherwise, 0)
 	}
-	if does := c.pattern(in); does != nil && len(in.Where) > 0 { // the conditions may say how wide an access is
-		in.accesses(c.describe(&td.Rule{Record: in.Record, Match: does, Where: in.Where}, nil, 0))
+	if does := d.pattern(in); does != nil && len(in.Where) > 0 { // the conditions may say how wide an access is
+		in.accesses(d.describe(&td.Rule{Record: in.Record, Match: does, Where: in.Where}, nil, 0))
 	}
 	for i := range in.outs {
 		p := &in.outs[i]
-		settable = append(settable, c.t.Flags[p.fixed]...)
+		settable = append(settable, d.t.Flags[p.fixed]...)
 		for _, m := range in.Sets {
-			if slices.Contains(c.t.Flags[p.fixed], m.Name.Value) {
+			if slices.Contains(d.t.Flags[p.fixed], m.Name.Value) {
 				p.stated = append(p.stated, m.Name.Value)
 			}
 		}
@@ -275,9 +305,9 @@ func (in *instr) accesses(e *elaborator) {
 }
 
 // describe checks a meaning whose names have the given widths, and whose value has the given bits.
-func (c *compiler) describe(rule *td.Rule, widths map[string]int, bits int) *elaborator {
+func (d *drafter) describe(rule *td.Rule, widths map[string]int, bits int) *elaborator {
 	p := rule.Match
-	e := &elaborator{compiler: c, mode: describing, rule: rule, choices: new(choices), declared: widths}
+	e := &elaborator{drafter: d, mode: describing, rule: rule, choices: new(choices), declared: widths}
 	err := diag.Catch(func() { e.describeTo(bits) })
 	if err == errNever {
 		diag.Fail(p.Pos, "this contradicts itself")

@@ -37,7 +37,7 @@ func (c *compiler) sure(list []*candidate, fragments map[*fragment]*fragment) []
 func (v *candidate) absorb(other *candidate) bool {
 	differs := -1
 	for i, s := range v.steps {
-		if !slices.ContainsFunc(other.steps, func(t *step) bool { return s.String() == t.String() }) {
+		if !slices.ContainsFunc(other.steps, s.equals) {
 			if differs >= 0 {
 				return false
 			}
@@ -84,7 +84,7 @@ func (c *compiler) sureSteps(v *candidate, fragments map[*fragment]*fragment) (s
 			}
 			s = &step{op: s.op, a: s.a, ref: s.ref, callee: fragments[s.callee]}
 		}
-		if !slices.ContainsFunc(steps, func(t *step) bool { return s.String() == t.String() }) {
+		if !slices.ContainsFunc(steps, s.equals) {
 			steps = append(steps, s)
 		}
 	}

@@ -21,6 +21,12 @@ type offer struct {
 	plain    bool // the rule asks nothing of the instructions around the root, other than constants
 }
 
+// offerKey is an opcode and a first width.
+type offerKey struct {
+	op, shape uint32
+	ref       table.Ref
+}
+
 // mappings derives, from the selection rules, the candidates that offer bank mappings. Only a plain rule
 // is sure to fire once its banks are given, so the others count only where there is no plain one.
 func (c *compiler) mappings(rules []*candidate) []*candidate {
@@ -33,10 +39,13 @@ func (c *compiler) mappings(rules []*candidate) []*candidate {
 			}
 		}
 	}
-	groups := map[string][]*offer{}
+	groups := map[offerKey][]*offer{}
 	for _, o := range offers {
 		if o.plain || !slices.ContainsFunc(plain[o.op], func(p *offer) bool { return !c.disjoint(p.widths, o.widths, 1) }) {
-			key := fmt.Sprintf("%5d%s", o.op, keyOf(o.widths[:min(1, len(o.widths))]))
+			key := offerKey{op: o.op}
+			if len(o.widths) > 0 {
+				key.ref, key.shape = o.widths[0].ref, o.widths[0].keys[0]
+			}
 			groups[key] = append(groups[key], o)
 		}
 	}
@@ -44,8 +53,13 @@ func (c *compiler) mappings(rules []*candidate) []*candidate {
 	c.leanNested(rules, plain)
 	var list []*candidate
 	var mappings pool[*table.Mapping]
-	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		kept := c.simplify(groups[key])
+	for _, group := range slices.SortedFunc(maps.Values(groups), func(a, b []*offer) int {
+		if x, y := a[0], b[0]; x.op == y.op {
+			return compareSteps(x.widths[:min(1, len(x.widths))], y.widths[:min(1, len(y.widths))])
+		}
+		return cmp.Compare(a[0].op, b[0].op)
+	}) {
+		kept := c.simplify(group)
 		c.lean(kept)
 		for _, o := range kept {
 			m := &table.Mapping{Banks: o.banks, Cost: o.rule.cost}
@@ -100,8 +114,7 @@ func (c *compiler) lean(offers []*offer) {
 // implied reports whether o applies whenever other does.
 func (o *offer) implied(other *offer) bool {
 	missing := func(s *step) bool {
-		same := func(t *step) bool { return s.String() == t.String() }
-		return !slices.ContainsFunc(other.widths, same) && !slices.ContainsFunc(other.guards, same)
+		return !slices.ContainsFunc(other.widths, s.equals) && !slices.ContainsFunc(other.guards, s.equals)
 	}
 	return (o.features == 0 || o.features == other.features) && !slices.ContainsFunc(o.widths, missing) && !slices.ContainsFunc(o.guards, missing)
 }
@@ -191,7 +204,7 @@ func (c *compiler) spread(base offer, open *value) []offer {
 		list = nil
 		low, high := e.bitRange(open)
 		for bank := mir.BankID(1); int(bank) < len(c.m.Banks); bank++ {
-			for _, bits := range c.widthsOf(bank) {
+			for _, bits := range c.bankWidths[bank] {
 				if open.bank != 0 && open.bank != bank || bits < low || bits > high {
 					continue
 				}

@@ -63,9 +63,10 @@ func (e *elaborator) bind(p *td.Pattern, v *value, sc *scope) bool {
 		}
 		return false
 	}
-	first := sc.vars[p.Name]
+	first := sc.vars.get(p.Name)
 	if first == nil || first == v {
-		sc.vars[p.Name], v.constraint = v, p.Word
+		sc.vars.set(p.Name, v)
+		v.constraint = p.Word
 		return true
 	}
 	if (first.width == nil) != (v.width == nil) { // an operand that can be anything is then a register too
@@ -146,9 +147,9 @@ func (e *elaborator) matchKind(v *value, kind mir.Kind, at diag.Pos) {
 
 // descend matches the instruction that defines a value.
 func (e *elaborator) descend(v *value, at diag.Pos, ops ...mir.Opcode) *node {
-	n := &node{pos: at, sig: e.m.Signature(ops[0]), parent: v.user, step: &step{op: table.Dispatch}}
-	for _, op := range ops {
-		n.step.keys = append(n.step.keys, uint32(op))
+	n := &node{pos: at, sig: e.m.Signature(ops[0]), parent: v.user, step: &step{op: table.Dispatch, keys: e.slabs.words.take(len(ops))}}
+	for i, op := range ops {
+		n.step.keys[i] = uint32(op)
 	}
 	if v == e.top && v.result != 0 && e.root == nil {
 		e.root = n
@@ -185,7 +186,9 @@ func (e *elaborator) matchWord(p *td.Pattern, v *value) {
 	}
 	switch v.kind {
 	case mir.KindIntrinsic:
-		e.structure = append(e.structure, &step{op: table.Name, ref: v.imm, arg: e.names.add(p.Word, p.Word)})
+		s := &step{op: table.Name, ref: v.imm}
+		e.structure = append(e.structure, s)
+		e.inTurn(func() { s.arg = e.names.add(p.Word, p.Word) })
 	case mir.KindIntPred, mir.KindFloatPred:
 		e.checks = append(e.checks, predicateCheck(v, 1<<predicateNamed(p, v.kind)))
 	default:
@@ -292,20 +295,15 @@ func (c *compiler) opcodes(p *td.Pattern) []mir.Opcode {
 	case "copy":
 		return []mir.Opcode{mir.Copy}
 	}
-	lower := strings.ToLower(p.Word)
-	if op := c.m.Opcode("G_" + strings.ToUpper(p.Word)); op != 0 && p.Word == lower {
-		return []mir.Opcode{op}
+	if ops := c.generic[p.Word]; ops != nil {
+		return ops
 	}
 	if c.instrs[p.Word] != nil {
 		diag.Fail(p.Pos, "%s is an instruction; only generic opcodes and fragments can stand here", p.Word)
 	}
 	names := append(slices.Collect(maps.Keys(c.fragments)), "ld", "st", "copy")
-	for name := range c.m.OpNames() {
-		if generic, ok := strings.CutPrefix(name, "G_"); ok {
-			names = append(names, strings.ToLower(generic))
-		}
-	}
-	if plain := strings.TrimPrefix(lower, "g_"); slices.Contains(names, plain) {
+	names = slices.AppendSeq(names, maps.Keys(c.generic))
+	if plain := strings.TrimPrefix(strings.ToLower(p.Word), "g_"); slices.Contains(names, plain) {
 		diag.Fail(p.Pos, "unknown opcode or fragment %q; opcodes are written in lower case without G_, as %s", p.Word, plain)
 	}
 	diag.Throw(diag.Unknown(p.Pos, "opcode or fragment", p.Word, slices.Values(names)))
@@ -362,11 +360,13 @@ func (e *elaborator) matchOperation(p *td.Pattern, v *value, sc *scope) {
 		}
 		o.width.root().scalar = o.width.root().scalar || !ignoresLanes(ops[0], s, param)
 	}
+	n.operands = make([]*value, 0, max(len(s.Results), len(p.Results))+len(p.Args))
 	defs, base := e.matchResults(p, n, v, sc, typed)
 
-	args := slices.Clone(p.Args)
+	args := p.Args
 	swapped := (s.Props&mir.Commutative != 0 || ops[0] == mir.GShuffleVector && (e.callee == nil || e.callee.hasEmit())) && e.mode != describing && e.choices.choose(2) == 1
 	if swapped {
+		args = slices.Clone(args)
 		args[0], args[1] = args[1], args[0]
 	}
 	if s.Repeat > 0 && base == table.At(n.slot, defs) {

@@ -177,6 +177,9 @@ func (e *elaborator) isImmediate(name string) bool {
 
 // checkMasks checks the let of an instruction, adds its names to those that does can use, and returns its values.
 func (c *compiler) checkMasks(in *instr, widths map[string]int) map[string]*predicates.Expr {
+	if len(in.Lets) == 0 {
+		return nil
+	}
 	masks := map[string]*predicates.Expr{}
 	env := predicates.Env{Vars: map[string]predicates.Var{}, Lets: in.Lets, Conditions: c.t.Conditions, Features: c.m.Features}
 	for i, o := range in.Ins {

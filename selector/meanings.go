@@ -38,7 +38,7 @@ func (c *compiler) checkMeanings() {
 
 // describePure checks a meaning that only computes a value.
 func (c *compiler) describePure(r td.Record, p *td.Pattern, widths map[string]int, bits int) {
-	e := c.describe(&td.Rule{Record: r, Match: p}, widths, bits)
+	e := c.own.describe(&td.Rule{Record: r, Match: p}, widths, bits)
 	for _, n := range e.nodes {
 		if n.sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects|mir.Terminator) != 0 {
 			diag.Fail(n.pos, "this can only compute a value, without an access or another effect")

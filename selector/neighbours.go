@@ -19,29 +19,37 @@ type outline struct {
 
 // outlines returns the outline of each candidate, and the distinct boxes that they refer to.
 func (sp *space) outlines(list []*candidate) (outlines []outline, rests []solver.Box) {
-	starts := map[*solver.Var]map[int64]bool{}
 	for _, v := range list {
-		for _, b := range sp.meaningOf(v).Box() {
-			if starts[b.Var] == nil {
-				starts[b.Var] = map[int64]bool{}
-			}
-			if len(b.Set) > 0 && b.Var.Role != opcodeRole {
-				starts[b.Var][b.Set[0].Low] = true
+		sp.meaningOf(v)
+	}
+	type start struct {
+		id  int
+		low int64
+	}
+	seen, starts := map[start]bool{}, make([]int, sp.vars) // by variable, how many different values its sets start at
+	for _, v := range list {
+		for _, b := range v.meaning.Box() {
+			if len(b.Set) > 0 && b.Var.Role != opcodeRole && !seen[start{b.Var.ID, b.Set[0].Low}] {
+				seen[start{b.Var.ID, b.Set[0].Low}] = true
+				starts[b.Var.ID]++
 			}
 		}
 	}
+	var rest solver.Box
 	index := map[string]int{}
 	for _, v := range list {
 		o, box := outline{hull: solver.Range{Low: math.MinInt64, High: math.MaxInt64}}, v.meaning.Box()
+		most := 0
 		for _, b := range box {
-			if len(b.Set) > 0 && len(starts[b.Var]) > len(starts[o.telling]) {
+			if len(b.Set) > 0 && starts[b.Var.ID] > most {
+				most = starts[b.Var.ID]
 				o.telling, o.hull = b.Var, solver.Range{Low: b.Set[0].Low, High: b.Set[len(b.Set)-1].High}
 			}
 		}
-		box = slices.DeleteFunc(slices.Clone(box), func(b solver.Bound) bool { return b.Var == o.telling })
-		key := box.Key()
+		rest = slices.DeleteFunc(append(rest[:0], box...), func(b solver.Bound) bool { return b.Var == o.telling })
+		key := rest.Key()
 		if _, seen := index[key]; !seen {
-			index[key], rests = len(rests), append(rests, box)
+			index[key], rests = len(rests), append(rests, slices.Clone(rest))
 		}
 		o.rest = index[key]
 		outlines = append(outlines, o)
@@ -49,21 +57,23 @@ func (sp *space) outlines(list []*candidate) (outlines []outline, rests []solver
 	return outlines, rests
 }
 
-// onlyOnConstants reports whether two boxes share only operations on constants alone, as those of a rule for
-// (add $x, imm) and of its mirror do, though the first has more.
-func (sp *space) onlyOnConstants(own, other solver.Box) bool {
-	constant := func(box solver.Box, o *operand) bool {
-		set, _ := box.Of(o.definedBy())
-		op, only := set.Only()
-		return only && op == int64(mir.GConstant)
-	}
-	return slices.ContainsFunc(other, func(b solver.Bound) bool {
-		if b.Var.Role != opcodeRole {
-			return false
+// constants returns the operands that a box asks to be constants.
+func (sp *space) constants(box solver.Box) (list []*operand) {
+	for _, b := range box {
+		if op, only := b.Set.Only(); only && op == int64(mir.GConstant) && b.Var.Role == opcodeRole {
+			list = append(list, sp.operands[b.Var])
 		}
-		o := sp.operands[b.Var]
+	}
+	return list
+}
+
+// onlyOnConstants reports whether two candidates that ask for some constants share only operations on constants alone, as a rule for
+// (add $x, imm) and its mirror do, though the first takes more.
+func onlyOnConstants(own, other []*operand) bool {
+	return slices.ContainsFunc(other, func(o *operand) bool {
 		all := o.of.foldable()
-		return slices.Contains(all, o) && !constant(own, o) && !slices.ContainsFunc(all, func(o *operand) bool { return !constant(own, o) && !constant(other, o) })
+		return slices.Contains(all, o) && !slices.Contains(own, o) &&
+			!slices.ContainsFunc(all, func(o *operand) bool { return !slices.Contains(own, o) && !slices.Contains(other, o) })
 	})
 }
 
@@ -75,19 +85,26 @@ type kindred struct {
 	at      map[int64][]int // the others, by that value
 }
 
-// neighbours yields each candidate of a list with the earlier ones that may overlap with it.
-func (sp *space) neighbours(list []*candidate) iter.Seq2[*candidate, []*candidate] {
+// neighbours yields each candidate of a list with the earlier ones that may overlap with it, or with none if it is not wanted.
+func (sp *space) neighbours(list []*candidate, wanted func(*candidate) bool) iter.Seq2[*candidate, []*candidate] {
 	outlines, rests := sp.outlines(list)
+	constants := make([][]*operand, len(rests))
+	for i, box := range rests {
+		constants[i] = sp.constants(box)
+	}
 	return func(yield func(*candidate, []*candidate) bool) {
 		var kinds []*kindred
-		index := map[outline]*kindred{}
+		var near []int
+		index, boxes := map[outline]*kindred{}, solver.NewIndex(rests)
 		for i, own := range outlines {
-			var near []int
-			for n := 0; n < len(kinds) && sp.solver.Work > 0; n++ {
-				k := kinds[n]
-				if sp.solver.Work -= 3; rests[own.rest].Meets(rests[k.rest]) && !sp.onlyOnConstants(rests[own.rest], rests[k.rest]) {
-					near = k.appendNear(near, own, outlines)
+			if near = near[:0]; sp.solver.Work > 0 && wanted(list[i]) {
+				apart := boxes.Apart(own.rest, &sp.solver.Work)
+				for _, k := range kinds {
+					if !apart.Has(k.rest) && !onlyOnConstants(constants[own.rest], constants[k.rest]) {
+						near = k.appendNear(near, own, outlines)
+					}
 				}
+				sp.solver.Work -= len(kinds)
 			}
 			slices.Sort(near)
 			sp.solver.Work -= 12 * len(near)
@@ -139,7 +156,10 @@ func (sp *space) looksDeeper(u, v *candidate) bool {
 	}
 	own := sp.meaningOf(v).Box()
 	return slices.ContainsFunc(sp.meaningOf(u).Box(), func(b solver.Bound) bool {
+		if b.Var.Role != opcodeRole {
+			return false
+		}
 		_, asked := own.Of(b.Var)
-		return b.Var.Role == opcodeRole && !asked
+		return !asked
 	})
 }

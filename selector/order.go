@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
-	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/solver"
@@ -13,26 +13,34 @@ import (
 	"github.com/tblgen/tblgen/td"
 )
 
-// order sorts the candidates of the rules, or of the alternatives of f. They go by complexity, then by cost, and
-// then by rank. Among equals, one goes before those that it beats, and those that take all that it does
-// and more. The number and narrowness of checks, and then names, settle what is left, so the order of files
-// never does.
-func (c *compiler) order(list []*candidate, f *fragment) {
-	slices.SortStableFunc(list, roughOrder)
-	for len(list) > 0 {
-		n := 1
-		for n < len(list) && precedence(list[0], list[n]) == 0 {
-			n++
-		}
-		c.orderEquals(list[:n], f)
-		list = list[n:]
+// orderRules sorts the candidates of the rules. They go by complexity, then by cost, and then by rank. Among equals, one
+// goes before those that it beats, and those that take all that it does and more. The number and narrowness of checks,
+// and then names, settle what is left, so the order of files never does.
+func (c *compiler) orderRules() {
+	slices.SortFunc(c.candidates, roughOrder)
+	eachKin(c.families(), func(_ int, k kin) {
+		k.solver.Work = k.share(maxOrderingWork)
+		k.findAhead()
+	})
+	putAhead(c.candidates)
+}
+
+// orderAlternatives is orderRules for the alternatives of a fragment.
+func (c *compiler) orderAlternatives(f *fragment) {
+	if slices.SortStableFunc(f.variants, roughOrder); len(f.variants) > 1 {
+		k := kin{c.spaceOf(nil, f), f.variants}
+		k.borrow(k.findAhead)
+		putAhead(f.variants)
 	}
 }
 
 func roughOrder(a, b *candidate) int {
-	return cmp.Or(precedence(a, b), cmp.Compare(b.strict, a.strict),
-		cmp.Compare(a.breadth, b.breadth), cmp.Compare(a.rule.Name, b.rule.Name),
-		cmp.Compare(table.Int(a.commuted), table.Int(b.commuted)), cmp.Compare(a.key, b.key))
+	if order := cmp.Or(precedence(a, b), cmp.Compare(b.strict, a.strict), cmp.Compare(a.breadth, b.breadth)); order != 0 {
+		return order
+	} else if order = cmp.Or(strings.Compare(a.rule.Name, b.rule.Name), cmp.Compare(table.Int(a.commuted), table.Int(b.commuted))); order != 0 {
+		return order
+	}
+	return compareSteps(a.steps, b.steps)
 }
 
 // precedence compares what orders two candidates whatever they take. Those for which it gives 0 are equals.
@@ -55,59 +63,47 @@ func (v *candidate) standing() string {
 	return text
 }
 
-// byFamily groups candidates by their root, keeping their order.
-func byFamily(list []*candidate, f *fragment) [][]*candidate {
-	if f != nil {
-		return [][]*candidate{list}
-	}
-	var groups [][]*candidate
-	index := map[mir.Opcode]int{}
-	for _, v := range list {
-		i, ok := index[v.family()]
-		if !ok {
-			i, groups = len(groups), append(groups, nil)
-			index[v.family()] = i
+// findAhead notes, for each member, the equals that must go before it.
+func (k kin) findAhead() {
+	for list, n := k.members, 0; len(list) > 0; list = list[n:] {
+		for n = 1; n < len(list) && precedence(list[0], list[n]) == 0; {
+			n++
 		}
-		groups[i] = append(groups[i], v)
+		if slices.ContainsFunc(list[:n], func(v *candidate) bool { return v.rule != list[0].rule }) {
+			k.compareEquals(list[:n])
+		}
 	}
-	return groups
+	k.missed = k.missed || k.solver.Work <= 0
 }
 
-func (c *compiler) orderEquals(list []*candidate, f *fragment) {
-	ahead := map[*candidate][]*candidate{}
-	for _, group := range byFamily(list, f) {
-		if !slices.ContainsFunc(group, func(v *candidate) bool { return v.rule != group[0].rule }) {
-			continue
-		}
-		sp := c.spaceOf(group[0], f)
-		for u, v := range opaqueBeats(group) {
-			ahead[v] = append(ahead[v], u)
-		}
-		for v, earlier := range sp.neighbours(transparent(group)) {
-			for _, u := range earlier {
-				switch {
-				case u.rule == v.rule || c.solver.Work <= 0:
-				case sp.precedes(v, u):
-					ahead[u] = append(ahead[u], v)
-				case beats(u.rule, v.rule) || len(ahead[u]) > 0 && sp.precedes(u, v):
-					ahead[v] = append(ahead[v], u)
-				}
+func (sp *space) compareEquals(list []*candidate) {
+	for u, v := range opaqueBeats(list) {
+		v.ahead = append(v.ahead, u)
+	}
+	for v, earlier := range sp.neighbours(transparent(list), func(*candidate) bool { return true }) {
+		for _, u := range earlier {
+			switch {
+			case u.rule == v.rule || sp.solver.Work <= 0:
+			case sp.precedes(v, u):
+				u.ahead = append(u.ahead, v)
+			case beats(u.rule, v.rule) || len(u.ahead) > 0 && sp.precedes(u, v):
+				v.ahead = append(v.ahead, u)
 			}
 		}
 	}
-	if len(ahead) == 0 {
-		return
-	}
-	var sorted []*candidate
-	placed := map[*candidate]bool{}
+}
+
+// putAhead moves before each candidate those that must go there.
+func putAhead(list []*candidate) {
+	sorted := make([]*candidate, 0, len(list))
 	var place func(v *candidate)
 	place = func(v *candidate) {
-		if !placed[v] {
-			placed[v] = true
-			for _, u := range ahead[v] {
+		if !v.placed {
+			v.placed = true
+			for _, u := range v.ahead {
 				place(u)
 			}
-			sorted = append(sorted, v)
+			sorted, v.ahead = append(sorted, v), nil
 		}
 	}
 	for _, v := range list {

@@ -18,12 +18,7 @@ func (p *Program) Reference() *reference.Target {
 	out := &reference.Target{Target: c.t, Compiled: p.table.Machine, Warnings: c.errs.Sorted()}
 	var listing sync.WaitGroup
 	defer listing.Wait()
-	listing.Go(func() {
-		out.Table = make([]reference.Line, len(p.lines))
-		for i, l := range p.lines {
-			out.Table[i] = reference.Line{Address: l.at, Depth: l.depth, Heading: l.heading, Text: p.describe(l), Rule: l.rule}
-		}
-	})
+	listing.Go(func() { out.Table = slices.AppendSeq(make([]reference.Line, 0, 3*len(p.marks)), c.lines()) })
 	out.Grid = c.grid()
 	variants := map[*td.Rule][]*candidate{}
 	for _, v := range c.candidates {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/solver"
 )
 
@@ -19,6 +20,13 @@ type space struct {
 	same     []sameness
 	tests    map[string]*solver.Formula
 	operands map[*solver.Var]*operand // by the variable for what defines them
+
+	solver   solver.Solver
+	vars     int
+	features []*solver.Var
+	flags    map[mir.PhysReg]*solver.Var
+	scratch  *table.Match
+	findings
 }
 
 // site is an instruction: the root, or the definition of an operand if that has a certain signature.
@@ -32,6 +40,7 @@ type site struct {
 	types    [mir.PointerVar + 1]*typeVars
 	facts    map[table.Fact]*solver.Var
 	folds    *solver.Var
+	inputs   []*operand // those that foldable has returned
 }
 
 // operand is an operand or a result.
@@ -80,6 +89,7 @@ const vectorBits = int64(mir.BooleansShape)
 var (
 	truths     = solver.Between(0, 1)
 	scalars    = solver.Between(1, mir.MaxBits)
+	alignments = powersOfTwo(1)
 	wholeBytes = powersOfTwo(8)
 	anyShape   = shapesOf(scalars)
 )
@@ -98,25 +108,15 @@ func shapesLike(kind int64, widths solver.Set) (shapes solver.Set) {
 	return shapes
 }
 
-func (c *compiler) newVar(domain solver.Set, prefer ...int64) *solver.Var {
-	c.vars++
-	return &solver.Var{ID: c.vars - 1, Domain: domain, Prefer: prefer}
+func (sp *space) newVar(domain solver.Set, prefer ...int64) *solver.Var {
+	sp.vars++
+	return &solver.Var{ID: sp.vars - 1, Domain: domain, Prefer: prefer}
 }
-
-// family returns the opcode whose signature stands for op's. The three loads are one family.
-func family(op mir.Opcode) mir.Opcode {
-	if extensionsOf[op] != 0 {
-		return mir.GLoad
-	}
-	return op
-}
-
-func (v *candidate) family() mir.Opcode { return family(mir.Opcode(v.from.root.step.keys[0])) }
 
 // spaceOf returns the space of a rule's candidate, or of an alternative of f.
 func (c *compiler) spaceOf(v *candidate, f *fragment) *space {
 	fresh := func() *space {
-		return &space{compiler: c, tests: map[string]*solver.Formula{}, operands: map[*solver.Var]*operand{}}
+		return &space{compiler: c, tests: map[string]*solver.Formula{}, operands: map[*solver.Var]*operand{}, findings: findings{decisive: map[diag.Pos]bool{}}}
 	}
 	if f != nil {
 		if f.space == nil {
@@ -131,7 +131,8 @@ func (c *compiler) spaceOf(v *candidate, f *fragment) *space {
 		if c.spaces == nil {
 			c.spaces = map[mir.Opcode]*space{}
 		}
-		sp, opcode := fresh(), c.newVar(solver.Of(op))
+		sp := fresh()
+		opcode := sp.newVar(solver.Of(op))
 		if opcode.Role = typeRole; op == mir.GLoad {
 			opcode.Domain, opcode.Prefer = solver.Of(op, mir.GSextload, mir.GZextload), []int64{int64(op)}
 		}
@@ -194,7 +195,7 @@ func (o *operand) typeOf() *typeVars {
 
 func (s *site) newType() *typeVars {
 	sp := s.space
-	t := &typeVars{sp.newVar(anyShape, sp.usualWidths()...), sp.newVar(solver.Between(-1, mir.MaxAddrSpace), -1), sp.newVar(solver.Between(1, mir.MaxLanes), 1, 4, 2)}
+	t := &typeVars{sp.newVar(anyShape, sp.widths...), sp.newVar(solver.Between(-1, mir.MaxAddrSpace), -1), sp.newVar(solver.Between(1, mir.MaxLanes), 1, 4, 2)}
 	if s == sp.root {
 		t.shape.Role, t.pointer.Role, t.lanes.Role = typeRole, typeRole, typeRole
 	}
@@ -209,21 +210,18 @@ func (s *site) newType() *typeVars {
 }
 
 // usualWidths returns the widths that make the best examples: those of the classes, and then of booleans.
-func (c *compiler) usualWidths() []int64 {
-	if c.widths == nil {
-		for _, bits := range []int{32, 64, 8, 16} {
-			if slices.ContainsFunc(c.m.Classes, func(class mir.Class) bool { return class.Bank == 1 && class.Bits == bits }) {
-				c.widths = append(c.widths, int64(bits))
-			}
+func usualWidths(m *mir.Machine) (widths []int64) {
+	for _, bits := range []int{32, 64, 8, 16} {
+		if slices.ContainsFunc(m.Classes, func(class mir.Class) bool { return class.Bank == 1 && class.Bits == bits }) {
+			widths = append(widths, int64(bits))
 		}
-		for _, class := range c.m.Classes[1:] {
-			if !slices.Contains(c.widths, int64(class.Bits)) {
-				c.widths = append(c.widths, int64(class.Bits))
-			}
-		}
-		c.widths = append(c.widths, 1)
 	}
-	return c.widths
+	for _, class := range m.Classes[1:] {
+		if !slices.Contains(widths, int64(class.Bits)) {
+			widths = append(widths, int64(class.Bits))
+		}
+	}
+	return append(widths, 1)
 }
 
 // definedBy returns the variable for the opcode of an operand's definition.
@@ -309,7 +307,7 @@ func (s *site) fact(fact table.Fact) *solver.Var {
 	case table.FactMemBits:
 		v.Prefer = []int64{8, 16, 32, 64}
 	case table.FactAlign:
-		v.Domain = powersOfTwo(1)
+		v.Domain = alignments
 	case table.FactOrdering:
 		v.Domain = solver.Between(0, int64(mir.SeqCst)).Intersect(solver.Of(3).Complement())
 		v.Prefer = []int64{int64(mir.NotAtomic), int64(mir.SeqCst)}
@@ -357,36 +355,36 @@ func (sp *space) sameValue(a, b *operand) *solver.Formula {
 }
 
 // feature returns the variable for whether the CPU has a feature.
-func (c *compiler) feature(f uint16) *solver.Var {
-	if c.features == nil {
-		c.features = make([]*solver.Var, len(c.m.Features))
+func (sp *space) feature(f uint16) *solver.Var {
+	if sp.features == nil {
+		sp.features = make([]*solver.Var, len(sp.m.Features))
 	}
-	if c.features[f] == nil {
-		v := c.newVar(truths)
+	if sp.features[f] == nil {
+		v := sp.newVar(truths)
 		v.Axiom = func(bool) *solver.Formula {
-			return solver.Any(solver.Is(v, 0), c.met(mir.Requirement{All: c.m.Features[f].Implies}))
+			return solver.Any(solver.Is(v, 0), sp.met(mir.Requirement{All: sp.m.Features[f].Implies}))
 		}
-		c.features[f] = v
+		sp.features[f] = v
 	}
-	return c.features[f]
+	return sp.features[f]
 }
 
-func (c *compiler) met(r mir.Requirement) *solver.Formula {
+func (sp *space) met(r mir.Requirement) *solver.Formula {
 	var parts []*solver.Formula
 	for i, f := range slices.Concat(r.All, r.None) {
-		parts = append(parts, solver.Is(c.feature(f), table.Int(i < len(r.All))))
+		parts = append(parts, solver.Is(sp.feature(f), table.Int(i < len(r.All))))
 	}
 	return solver.All(parts...)
 }
 
 // free returns the formula for no later instruction reading a flags register.
-func (c *compiler) free(r mir.PhysReg) *solver.Formula {
-	if c.flags == nil {
-		c.flags = map[mir.PhysReg]*solver.Var{}
+func (sp *space) free(r mir.PhysReg) *solver.Formula {
+	if sp.flags == nil {
+		sp.flags = map[mir.PhysReg]*solver.Var{}
 	}
-	if c.flags[r] == nil {
-		c.flags[r] = c.newVar(truths)
-		c.flags[r].Role = flagsRole
+	if sp.flags[r] == nil {
+		sp.flags[r] = sp.newVar(truths)
+		sp.flags[r].Role = flagsRole
 	}
-	return solver.Is(c.flags[r], 0)
+	return solver.Is(sp.flags[r], 0)
 }

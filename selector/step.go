@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -19,14 +20,15 @@ type candidate struct {
 	index    uint32 // of the rule in the table, or of the mapping
 	entry    uint32 // of a combine, where the code starts that it shares with those of its shape
 	steps    []*step
-	key      string // equal for candidates with equal steps
 	actions  []action
 	offer    bool
 	always   bool // of a legalize record, that it applies even to what is legal
 	calls    bool // some step calls a fragment
 	commuted bool // it matches a shuffle the other way round
 	opaque   bool // some step asks what the solver cannot see into
+	placed   bool // it has its place in the order
 
+	ahead           []*candidate // until then, the equals that must go before it
 	cover, cost     int
 	strict, breadth int // more conditions, and narrower ones, make it stricter
 
@@ -56,15 +58,14 @@ type step struct {
 	op        table.Op
 	a         uint8
 	ref       table.Ref
+	arg       uint32
 	keys      []uint32 // for a switch, in order: what passes
 	low, high int64
-	arg       uint32
 	expr      *predicates.Expr
 	callee    *fragment
 	assumed   bool             // it is a condition on lists or masks that only a mistake in the rule would make fail
 	needs     *mir.Requirement // of a check of features in a rule
-	id        string
-	source    string // expr as Go, once there is an id
+	source    string           // expr as Go
 }
 
 func (s *step) isSwitch() bool { return s.op >= table.Dispatch && s.op <= table.Switch }
@@ -72,33 +73,24 @@ func (s *step) isSwitch() bool { return s.op >= table.Dispatch && s.op <= table.
 // backtracks reports whether a later failure resumes this step.
 func (s *step) backtracks() bool { return s.op == table.Call && !s.callee.hasEmit() }
 
+// String gives steps an order that depends on nothing else.
 func (s *step) String() string {
-	if s.id == "" {
-		id := append(make([]byte, 0, 64), s.op.String()...)
-		for _, n := range [...]int64{int64(s.a), int64(s.ref), s.low, s.high, int64(s.arg)} {
-			id = strconv.AppendInt(append(id, ' '), n, 10)
-		}
-		for _, key := range s.keys {
-			id = strconv.AppendUint(append(id, ','), uint64(key), 10)
-		}
-		s.id = string(id)
-		if s.expr != nil {
-			s.source = s.expr.Go()
-			s.id += s.source
-		}
-		if s.callee != nil {
-			s.id += s.callee.name
-		}
+	id := append(make([]byte, 0, 128), s.op.String()...)
+	for _, n := range [...]int64{int64(s.a), int64(s.ref), s.low, s.high, int64(s.arg)} {
+		id = strconv.AppendInt(append(id, ' '), n, 10)
 	}
-	return s.id
+	for _, key := range s.keys {
+		id = strconv.AppendUint(append(id, ','), uint64(key), 10)
+	}
+	if id = append(id, s.source...); s.callee != nil {
+		id = append(id, s.callee.name...)
+	}
+	return string(id)
 }
 
-// goSource returns the step's condition as Go.
-func (s *step) goSource() string {
-	if s.source == "" {
-		return s.expr.Go()
-	}
-	return s.source
+func (s *step) equals(t *step) bool {
+	return s.op == t.op && s.a == t.a && s.ref == t.ref && s.arg == t.arg && s.low == t.low && s.high == t.high &&
+		s.callee == t.callee && slices.Equal(s.keys, t.keys) && s.source == t.source
 }
 
 // operands returns the words that follow the address in the code of a check, where they are constants.
@@ -117,7 +109,7 @@ func (s *step) shares(t *step) bool {
 	if s.op != t.op || s.a != t.a || s.ref != t.ref || s.backtracks() {
 		return false
 	}
-	return s.isSwitch() || s.String() == t.String()
+	return s.isSwitch() || s.equals(t)
 }
 
 // excludes reports whether two steps cannot both pass, when the slots below bound hold the same.
@@ -140,9 +132,14 @@ func (c *compiler) excludes(s, t *step, bound int) bool {
 
 // disjoint reports whether some step of x excludes some step of y.
 func (c *compiler) disjoint(x, y []*step, bound int) bool {
-	return slices.ContainsFunc(x, func(s *step) bool {
-		return slices.ContainsFunc(y, func(t *step) bool { return c.excludes(s, t, bound) })
-	})
+	for _, s := range x {
+		for _, t := range y {
+			if s.op == t.op && c.excludes(s, t, bound) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func overlaps[T comparable](a, b []T) bool {
@@ -184,10 +181,12 @@ func (s *step) breadth() int {
 	return max(0, len(s.keys)-1)
 }
 
-func keyOf(steps []*step) string {
-	key := make([]byte, 0, 1024)
-	for _, s := range steps {
-		key = append(append(key, s.String()...), ';')
-	}
-	return string(key)
+// compareSteps orders two lists of steps by the first in which they differ.
+func compareSteps(a, b []*step) int {
+	return slices.CompareFunc(a, b, func(s, t *step) int {
+		if s.equals(t) {
+			return 0
+		}
+		return strings.Compare(s.String()+";", t.String()+";")
+	})
 }

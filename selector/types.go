@@ -14,13 +14,13 @@ import (
 // checkTypes checks the immediates, enums and maps, whether or not anything uses them.
 func (c *compiler) checkTypes() {
 	for _, imm := range c.t.Immediates {
-		c.try(imm.Record, func() { (&elaborator{compiler: c}).restrict(imm, predicates.Var{Kind: mir.KindImm}) })
+		c.try(imm.Record, func() { (&elaborator{drafter: c.own}).restrict(imm, predicates.Var{Kind: mir.KindImm}) })
 	}
 	flags := c.flagWidths()
 	for _, enum := range c.t.Enums {
 		for _, v := range enum.Values {
 			if v.Does != nil && !c.t.Faults.Machine {
-				c.try(enum.Record, func() { c.describe(&td.Rule{Record: enum.Record, Match: v.Does}, flags, 1) })
+				c.try(enum.Record, func() { c.own.describe(&td.Rule{Record: enum.Record, Match: v.Does}, flags, 1) })
 			}
 		}
 	}
@@ -83,7 +83,7 @@ func (c *compiler) describeOpcode(op *td.Opcode, m td.Meaning) *elaborator {
 			diag.Fail(m.Name.Pos, "the signature names no result $%s%s", m.Name.Value, diag.Suggest(m.Name.Value, slices.Values(spelt[:results])))
 		}
 	}
-	e := c.describe(&td.Rule{Record: op.Record, Match: m.Is}, declared, 0)
+	e := c.own.describe(&td.Rule{Record: op.Record, Match: m.Is}, declared, 0)
 	if (e.top.width == nil) != (results == 0) {
 		diag.Fail(m.Is.Pos, "either both or neither of does and the signature must have a result")
 	}

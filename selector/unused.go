@@ -15,6 +15,7 @@ type uses struct {
 	*compiler
 	words map[string]bool
 	asked map[string]bool // features
+	given []bool          // by class, whether some register has it
 }
 
 func (u *uses) pattern(p *td.Pattern) {
@@ -30,16 +31,23 @@ func (u *uses) pattern(p *td.Pattern) {
 			u.conditions(imm.Where)
 		}
 	}
-	for _, inner := range slices.Concat(p.Results, p.Args) {
-		u.pattern(inner)
+	u.patterns(p.Results)
+	u.patterns(p.Args)
+}
+
+func (u *uses) patterns(list []*td.Pattern) {
+	for _, p := range list {
+		u.pattern(p)
 	}
 }
 
 func (u *uses) rule(r *td.Rule) {
-	for _, p := range append([]*td.Pattern{r.Match}, r.Emit...) {
-		u.pattern(p)
+	u.pattern(r.Match)
+	u.patterns(r.Emit)
+	u.conditions(r.Where...)
+	for _, src := range r.Lets {
+		u.conditions(src)
 	}
-	u.conditions(slices.AppendSeq(slices.Clone(r.Where), maps.Values(r.Lets))...)
 	u.requires(r.Requires)
 }
 
@@ -68,17 +76,17 @@ func (u *uses) classes(v *candidate) {
 	for _, a := range v.actions {
 		switch table.Op(a.words[0]) {
 		case table.Constrain:
-			u.words[u.m.Classes[a.words[0]>>16].Name] = true
+			u.given[a.words[0]>>16] = true
 		case table.Emit:
 			for _, dest := range a.words[2:] {
-				u.words[u.m.Classes[dest>>16].Name] = true
+				u.given[dest>>16] = true
 			}
 		}
 	}
 }
 
 func (c *compiler) collectUses() *uses {
-	t, u := c.t, &uses{c, map[string]bool{}, map[string]bool{}}
+	t, u := c.t, &uses{c, map[string]bool{}, map[string]bool{}, make([]bool, len(c.m.Classes))}
 	for _, r := range slices.Concat(t.Rules, t.Combines, t.Holes) {
 		u.rule(r)
 	}
@@ -88,10 +96,18 @@ func (c *compiler) collectUses() *uses {
 		}
 	}
 	for _, in := range t.Instrs {
-		u.rule(&td.Rule{Emit: slices.Concat(in.Outs, in.Ins), Where: in.Where, Requires: in.Requires})
+		u.patterns(in.Outs)
+		u.patterns(in.Ins)
+		u.conditions(in.Where...)
+		u.requires(in.Requires)
 		u.meanings(slices.Concat(in.Does, in.Sets, in.Defaults))
-		for _, p := range slices.Concat(c.instrs[in.Name].outs, c.instrs[in.Name].ins) {
-			u.words[c.m.Classes[p.class].Name] = true
+		for _, d := range [...][]mir.OperandDesc{c.instrs[in.Name].desc.Outs, c.instrs[in.Name].desc.Ins} {
+			for _, o := range d {
+				u.given[o.Class] = true
+			}
+		}
+		for _, r := range in.Defs {
+			u.given[c.m.ClassOf(r)] = true
 		}
 	}
 	for _, op := range t.Opcodes {
@@ -130,8 +146,8 @@ func (c *compiler) findUnused() {
 		alternatives := c.t.Fragments[name]
 		report("fragment", alternatives[0].Record, u.words[name] || slices.ContainsFunc(alternatives, func(r *td.Rule) bool { return r.Unused != "" }))
 	}
-	for _, class := range c.t.Classes[1:] {
-		report("class", class, u.words[class.Name])
+	for i, class := range c.t.Classes[1:] {
+		report("class", class, u.words[class.Name] || u.given[i+1])
 	}
 	// A feature also decides something if adding it adds one that is asked for, or removing it removes one.
 	for i, f := range c.m.Features {

@@ -1,9 +1,7 @@
 package selector
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -149,19 +147,31 @@ func (e *elaborator) solve() {
 	}
 }
 
-var typePattern = regexp.MustCompile(`^(?:v([1-9]\d{0,3}))?(?:s([1-9]\d{0,3})|p(\d{1,7}))$`)
+// cutNumber cuts a letter and up to so many digits from the start of a word, if they are there. Only an address space can be 0.
+func cutNumber(word string, letter byte, digits int) (n int, rest string) {
+	if len(word) < 2 || word[0] != letter || word[1] == '0' && letter != 'p' {
+		return 0, word
+	}
+	end := 1
+	for ; end < len(word) && end <= digits && word[end] >= '0' && word[end] <= '9'; end++ {
+		n = 10*n + int(word[end]-'0')
+	}
+	if end == 1 {
+		return 0, word
+	}
+	return n, word[end:]
+}
 
 // parseType returns the type that a word such as s32, p0 or v4s32 names, or 0.
 func (c *compiler) parseType(word string) mir.Type {
-	m := typePattern.FindStringSubmatch(word)
-	if m == nil {
+	var t mir.Type
+	lanes, word := cutNumber(word, 'v', 4)
+	if bits, rest := cutNumber(word, 's', 4); rest == "" && word != "" {
+		t = mir.Scalar(bits)
+	} else if space, rest := cutNumber(word, 'p', 7); rest == "" && word != "" {
+		t = mir.Pointer(space, c.m.PointerBits)
+	} else {
 		return 0
-	}
-	lanes, _ := strconv.Atoi(m[1])
-	n, _ := strconv.Atoi(m[2] + m[3])
-	t := mir.Scalar(n)
-	if m[3] != "" {
-		t = mir.Pointer(n, c.m.PointerBits)
 	}
 	if lanes*t.Bits() > mir.MaxBits {
 		return 0

@@ -60,21 +60,22 @@ func (l *loader) refuseHiding() {
 	}
 	type definition struct {
 		thing
-		name diag.Text
+		name *diag.Text
 	}
-	var all []definition
+	all := make([]definition, 0, len(l.records["instruction"])+len(l.records["register"])+1024)
 	for _, table := range []string{"immediates", "enums", "maps", "operands", "classes", "banks", "opcodes"} {
-		for _, e := range l.tables[table].Entries {
-			all = append(all, definition{thing{table, l.levels[e.Value]}, e.Key})
+		for i, e := range l.tables[table].Entries {
+			all = append(all, definition{thing{table, l.levels[e.Value]}, &l.tables[table].Entries[i].Key})
 			if table == "opcodes" {
 				delete(things, e.Key.Value)
 			}
 		}
 	}
 	for _, kind := range []string{"register", "instruction", "fragment"} {
+		plural := kind + "s"
 		for _, r := range l.records[kind] {
 			if name := r.Get("name"); name != nil {
-				all = append(all, definition{thing{kind + "s", r.level}, name.Text})
+				all = append(all, definition{thing{plural, r.level}, &name.Text})
 			}
 		}
 	}

@@ -10,7 +10,7 @@ const (
 
 // Pack returns code as text that needs no escapes in Go. The Go compiler is far slower over a list of numbers.
 func Pack(code []uint32) string {
-	var text []byte
+	text := make([]byte, 0, 4*len(code))
 	for _, w := range code {
 		for ; w >= 32; w >>= 5 {
 			text = append(text, more+byte(w%32))

@@ -27,7 +27,7 @@ func (j *job) check() error {
 		if err != nil {
 			return err
 		}
-		if _, err = selector.Compile(t); err == nil {
+		if err = selector.Validate(t); err == nil {
 			j.warnOfUselessEntries()
 			return nil
 		}

@@ -22,7 +22,7 @@ func Cores(pieces int) int { return Count(runtime.GOMAXPROCS(0), pieces) }
 func Run(pieces, jobs int, work func(job, n int)) {
 	var next atomic.Int64
 	var group sync.WaitGroup
-	batch := 1 + pieces/(64*jobs)
+	batch := 1 + pieces/(512*jobs)
 	for job := range jobs {
 		group.Go(func() {
 			for end := 0; end < pieces; {

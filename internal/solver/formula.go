@@ -21,7 +21,7 @@ type Var struct {
 	// it does not define are, it must be able to hold. The usual one rules out more than the other.
 	Axiom  func(usual bool) *Formula
 	axioms [2]*Formula
-	is     map[int64]*Formula // many rules ask for the same value
+	is     []*Formula // by value, since many rules ask for the same
 }
 
 // Test is a condition that can only be evaluated.
@@ -46,18 +46,22 @@ const (
 type Formula struct {
 	op      op
 	negated bool
+	boxed   bool
+	active  bool  // the search has taken it to hold
+	size    int32 // of all that is below it
 	parts   []*Formula
-	size    int // of all that is below it
 	v       *Var
 	set     Set
-	test    *Test
-	given   func(value int64) *Formula
-	cases   map[int64]*Formula
+	not     *Formula
+	box     Box
+	*rare
+}
 
-	not    *Formula
-	box    Box
-	boxed  bool
-	active bool // the search has taken it to hold
+// rare holds what only a test or a Given has.
+type rare struct {
+	test  *Test
+	given func(value int64) *Formula
+	cases map[int64]*Formula
 }
 
 // All returns a formula that holds where each part does. Without parts it always holds.
@@ -85,25 +89,29 @@ func In(v *Var, set Set) *Formula {
 	return &Formula{op: opIn, v: v, set: set}
 }
 
+// Among returns a formula that holds where v has one of some values.
+func Among(v *Var, values []uint32) *Formula {
+	if len(values) == 1 {
+		return Is(v, int64(values[0]))
+	}
+	return In(v, Of(values...))
+}
+
 // Is returns a formula that holds where v has a value.
 func Is(v *Var, value int64) *Formula {
-	f := v.is[value]
-	if f == nil {
-		if v.is == nil {
-			v.is = map[int64]*Formula{}
-		}
-		f = &Formula{op: opIn, v: v, set: Between(value, value)}
-		v.is[value] = f
+	i, found := slices.BinarySearchFunc(v.is, value, func(f *Formula, value int64) int { return cmp.Compare(f.set[0].Low, value) })
+	if !found {
+		v.is = slices.Insert(v.is, i, &Formula{op: opIn, v: v, set: Between(value, value)})
 	}
-	return f
+	return v.is[i]
 }
 
 // Passes returns a formula that holds where a test does.
-func Passes(t *Test) *Formula { return &Formula{op: opTest, test: t} }
+func Passes(t *Test) *Formula { return &Formula{op: opTest, rare: &rare{test: t}} }
 
 // Given returns a formula that depends on the value of v.
 func Given(v *Var, formula func(value int64) *Formula) *Formula {
-	return &Formula{op: opGiven, v: v, given: formula, cases: map[int64]*Formula{}}
+	return &Formula{op: opGiven, v: v, rare: &rare{given: formula, cases: map[int64]*Formula{}}}
 }
 
 func (f *Formula) at(value int64) *Formula {
@@ -118,12 +126,12 @@ func (f *Formula) Not() *Formula {
 	if f.not != nil {
 		return f.not
 	}
-	n := &Formula{op: f.op, negated: !f.negated, size: f.size, v: f.v, test: f.test, not: f}
+	n := &Formula{op: f.op, negated: !f.negated, size: f.size, v: f.v, rare: f.rare, not: f}
 	switch f.op {
 	case opIn:
 		n.set = f.set.Complement()
 	case opGiven:
-		n.given, n.cases = func(value int64) *Formula { return f.at(value).Not() }, map[int64]*Formula{}
+		n.rare = &rare{given: func(value int64) *Formula { return f.at(value).Not() }, cases: map[int64]*Formula{}}
 	case opAll, opAny:
 		n.op = opAll + opAny - f.op
 	}
@@ -161,12 +169,9 @@ func (f *Formula) Box() Box {
 	case opIn:
 		f.box = Box{{f.v, f.set}}
 	case opAll:
-		all := make(Box, 0, 64)
-		for _, p := range f.split() {
-			all = append(all, p.Box()...)
-		}
-		slices.SortStableFunc(all, func(a, b Bound) int { return cmp.Compare(a.Var.ID, b.Var.ID) })
-		f.box = slices.Grow(f.box, len(all))
+		all := f.appendBounds(make(Box, 0, f.countBounds()))
+		slices.SortFunc(all, func(a, b Bound) int { return a.Var.ID - b.Var.ID })
+		f.box = all[:0]
 		for _, b := range all {
 			if n := len(f.box) - 1; n >= 0 && f.box[n].Var == b.Var {
 				f.box[n].Set = f.box[n].Set.Intersect(b.Set)
@@ -177,10 +182,10 @@ func (f *Formula) Box() Box {
 	case opAny:
 		for i, p := range f.split() {
 			if i == 0 {
-				f.box = p.Box()
+				f.box = slices.Clone(p.Box())
 				continue
 			}
-			var shared Box
+			shared := f.box[:0]
 			for _, b := range f.box {
 				if other, ok := p.Box().Of(b.Var); ok && other.Within(b.Set) {
 					shared = append(shared, b)
@@ -192,6 +197,37 @@ func (f *Formula) Box() Box {
 		}
 	}
 	return f.box
+}
+
+// spreads reports whether the bounds of f go straight into the box of an All around it, so that it needs no box of its own.
+func (f *Formula) spreads() bool { return f.op == opAll && f.size <= largeFormula }
+
+func (f *Formula) countBounds() (n int) {
+	for _, p := range f.split() {
+		switch {
+		case p.op == opIn:
+			n++
+		case p.spreads():
+			n += p.countBounds()
+		default:
+			n += len(p.Box())
+		}
+	}
+	return n
+}
+
+func (f *Formula) appendBounds(all Box) Box {
+	for _, p := range f.split() {
+		switch {
+		case p.op == opIn:
+			all = append(all, Bound{p.v, p.set})
+		case p.spreads():
+			all = p.appendBounds(all)
+		default:
+			all = append(all, p.Box()...)
+		}
+	}
+	return all
 }
 
 // Mentions calls visit with each set that f, in any of its alternatives, asks a variable to be in.

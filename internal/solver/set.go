@@ -51,6 +51,9 @@ func (s Set) merge() Set {
 
 // Intersect returns what is in both s and t.
 func (s Set) Intersect(t Set) Set {
+	if s.Within(t) {
+		return s
+	}
 	var out Set
 	for len(s) > 0 && len(t) > 0 {
 		if low, high := max(s[0].Low, t[0].Low), min(s[0].High, t[0].High); low <= high {
@@ -115,6 +118,26 @@ func (s Set) Within(t Set) bool {
 	return true
 }
 
+// in says whether all of s is in t, none of it, or some.
+func (s Set) in(t Set) Answer {
+	if len(s) == 1 && len(t) <= 2 { // by far the most are a range, and a range or what is outside one
+		for _, r := range t {
+			if r.Low <= s[0].Low && s[0].High <= r.High {
+				return Yes
+			} else if r.Low <= s[0].High && s[0].Low <= r.High {
+				return Unknown
+			}
+		}
+		return No
+	}
+	if !s.Meets(t) {
+		return No
+	} else if s.Within(t) {
+		return Yes
+	}
+	return Unknown
+}
+
 // Has reports whether v is in s.
 func (s Set) Has(v int64) bool { return Set{{v, v}}.Within(s) }
 
@@ -128,11 +151,15 @@ func (s Set) Only() (int64, bool) {
 
 // values returns all of s, or false if it has more than limit values.
 func (s Set) values(limit int) ([]int64, bool) {
-	var list []int64
+	n := 0
 	for _, r := range s {
-		if uint64(r.High-r.Low) >= uint64(limit-len(list)) {
+		if uint64(r.High-r.Low) >= uint64(limit-n) {
 			return nil, false
 		}
+		n += int(r.High-r.Low) + 1
+	}
+	list := make([]int64, 0, n)
+	for _, r := range s {
 		for i := range r.High - r.Low + 1 {
 			list = append(list, r.Low+i)
 		}

@@ -37,7 +37,12 @@ type Solver struct {
 	domains []Set  // by variable; nil while nothing is said of it
 	trail   []undo // of what the search took to hold
 	tests   []*Formula
+	levels  []*level // by depth of the search
+	depth   int
 }
+
+// level holds the lists of one step of the search, which the next step at its depth uses again.
+type level struct{ todo, open, ways, fewest, failed []*Formula }
 
 type undo struct {
 	v   *Var
@@ -54,7 +59,7 @@ func (s *Solver) Solve(o Options, formulas ...*Formula) Answer {
 	s.Work -= 20 + 2*len(formulas) // for setting up
 	share := max(0, min(s.Work, cmp.Or(o.Patience, queryWork)+100*len(formulas)))
 	s.Options, s.left, s.unsure, s.tests = o, share, false, s.tests[:0]
-	found := s.search(slices.Clone(formulas), nil, 0)
+	found := s.search(formulas, nil, 0)
 	s.Work -= share - s.left
 	for _, u := range s.trail {
 		if u.f != nil {
@@ -142,12 +147,7 @@ func (s *Solver) truth(f *Formula) Answer {
 		}
 		return Yes
 	case f.op == opIn:
-		if domain := s.Domain(f.v); !domain.Meets(f.set) {
-			return No
-		} else if domain.Within(f.set) {
-			return Yes
-		}
-		return Unknown
+		return s.Domain(f.v).in(f.set)
 	case f.active:
 		return Yes
 	case f.op > opAny:
@@ -189,52 +189,52 @@ func (s *Solver) refuted(f *Formula) bool {
 	return false
 }
 
-// assume takes all of todo to hold. It returns open with the choices that this leaves, and false on a conflict.
-func (s *Solver) assume(todo, open []*Formula) ([]*Formula, bool) {
-	for i := 0; i < len(todo); i++ {
-		f := todo[i]
+// assume takes all of todo to hold, and adds the choices that this leaves to open. It reports false on a conflict.
+func (s *Solver) assume(l *level) bool {
+	for i := 0; i < len(l.todo); i++ {
+		f := l.todo[i]
 		switch {
 		case !s.spend(1) || f.not != nil && f.not.active:
-			return nil, false
+			return false
 		case f.active:
 			continue
 		case f.op == opIn:
 			if t := s.truth(f); t == No {
-				return nil, false
+				return false
 			} else if f.v.Role&s.Grant == 0 && (t != Yes || !s.Touched(f.v)) {
 				domain := f.set
 				if !domain.Within(s.Domain(f.v)) {
 					domain = s.Domain(f.v).Intersect(f.set)
 				}
-				todo = s.narrow(f.v, domain, todo)
+				l.todo = s.narrow(f.v, domain, l.todo)
 			}
 			continue
 		case f.op == opAll:
-			todo = append(todo, f.split()...)
+			l.todo = append(l.todo, f.split()...)
 		case f.op == opTest:
 			s.tests = append(s.tests, f)
 			for _, v := range f.test.Vars {
-				todo = s.narrow(v, s.Domain(v), todo)
+				l.todo = s.narrow(v, s.Domain(v), l.todo)
 			}
 		default:
-			open = append(open, f)
+			l.open = append(l.open, f)
 		}
 		f.active, s.trail = true, append(s.trail, undo{f: f})
 	}
-	return open, true
+	return true
 }
 
-// ways returns the parts of a choice that can still hold, or done if one already does.
-func (s *Solver) ways(f *Formula) (ways []*Formula, done bool) {
+// ways appends the parts of a choice that can still hold, or reports that one already does.
+func (s *Solver) ways(ways []*Formula, f *Formula) (_ []*Formula, done bool) {
 	if f.op == opGiven {
 		if value, ok := s.Domain(f.v).Only(); ok {
-			return []*Formula{f.at(value)}, false
+			return append(ways, f.at(value)), false
 		}
-		return []*Formula{f, f}, false
+		return append(ways, f, f), false
 	}
 	for _, p := range f.split() {
 		if t := s.truth(p); t == Yes {
-			return nil, true
+			return ways, true
 		} else if t == Unknown {
 			ways = append(ways, p)
 		}
@@ -244,31 +244,42 @@ func (s *Solver) ways(f *Formula) (ways []*Formula, done bool) {
 
 // search looks for a solution of todo and the open choices. The first checked tests were met before.
 func (s *Solver) search(todo, open []*Formula, checked int) bool {
-	open = slices.Clone(open)
-	var fewest []*Formula
+	if s.depth == len(s.levels) {
+		s.levels = append(s.levels, new(level))
+	}
+	l := s.levels[s.depth]
+	l.todo, l.open = append(l.todo[:0], todo...), append(l.open[:0], open...)
+	s.depth++
+	found := s.searchAt(l, checked)
+	s.depth--
+	return found
+}
+
+func (s *Solver) searchAt(l *level, checked int) bool {
 	var choice int
-	for len(todo) > 0 {
-		var ok bool
-		if open, ok = s.assume(todo, open); !ok {
+	for l.fewest = l.fewest[:0]; len(l.todo) > 0; {
+		if !s.assume(l) {
 			return false
 		}
-		todo, fewest = nil, nil
-		kept := open[:0]
-		for _, f := range open {
-			switch ways, done := s.ways(f); {
+		l.todo, l.fewest = l.todo[:0], l.fewest[:0]
+		kept := l.open[:0]
+		for _, f := range l.open {
+			var done bool
+			switch l.ways, done = s.ways(l.ways[:0], f); {
 			case done:
-			case len(ways) == 0 || !s.spend(0):
+			case len(l.ways) == 0 || !s.spend(0):
 				return false
-			case len(ways) == 1:
-				todo = append(todo, ways[0])
+			case len(l.ways) == 1:
+				l.todo = append(l.todo, l.ways[0])
 			default:
-				if kept = append(kept, f); f.op == opAny && (fewest == nil || len(ways) < len(fewest)) {
-					fewest, choice = ways, len(kept)-1
+				if kept = append(kept, f); f.op == opAny && (len(l.fewest) == 0 || len(l.ways) < len(l.fewest)) {
+					l.fewest, l.ways, choice = l.ways, l.fewest, len(kept)-1
 				}
 			}
 		}
-		open = kept
+		l.open = kept
 	}
+	open := l.open
 	if s.Real != nil && !s.Real() {
 		s.unsure = true
 		return false
@@ -282,17 +293,17 @@ func (s *Solver) search(todo, open []*Formula, checked int) bool {
 		}
 		s.undo(mark)
 	}
-	if fewest == nil {
+	if len(l.fewest) == 0 {
 		return s.tryValues(open)
 	}
 	open = slices.Delete(open, choice, choice+1)
-	var failed []*Formula // the simple ways before this one, which need not be met again
-	for _, way := range fewest {
-		if s.branch(append(slices.Clone(failed), way), open) {
+	l.failed = l.failed[:0] // the simple ways before this one, which need not be met again
+	for _, way := range l.fewest {
+		if l.todo = append(append(l.todo[:0], l.failed...), way); s.branch(l.todo, open) {
 			return true
 		}
 		if way.op == opIn && way.v.Role&s.Grant == 0 || way.op == opTest {
-			failed = append(failed, way.Not())
+			l.failed = append(l.failed, way.Not())
 		}
 	}
 	return false
@@ -316,12 +327,13 @@ func (s *Solver) tryValues(open []*Formula) bool {
 	if !all {
 		values = edges(s.Domain(v))
 	}
-	tried := map[int64]bool{}
-	for _, value := range slices.Concat(v.Prefer, values) {
-		if !tried[value] && s.Domain(v).Has(value) && s.branch([]*Formula{Is(v, value)}, open) {
+	if len(v.Prefer) > 0 {
+		values = slices.Concat(v.Prefer, values)
+	}
+	for i, value := range values {
+		if s.Domain(v).Has(value) && !slices.Contains(values[:i], value) && s.branch([]*Formula{Is(v, value)}, open) {
 			return true
 		}
-		tried[value] = true
 	}
 	s.unsure = s.unsure || !all
 	return false
