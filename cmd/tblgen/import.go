@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -27,6 +29,9 @@ Importing again rewrites only imported/ and left-out.txt. Flags take one dash or
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			if o.Dir == "" || o.Dir == "-" {
 				return usagef("give the folder to write, as -o DIR")
+			}
+			if os.Getenv("GOGC") == "" { // most of what an import allocates lives to its end
+				defer debug.SetGCPercent(debug.SetGCPercent(250))
 			}
 			if own := filepath.Dir(args[0]); !slices.Contains(reading.IncludeDirs, own) {
 				reading.IncludeDirs = append(reading.IncludeDirs, own)

@@ -118,7 +118,8 @@ func TestFollowingTheReport(t *testing.T) {
 // TestShippedMapping has one that was written for another version of its target.
 func TestShippedMapping(t *testing.T) {
 	const text = "format = 1\ntarget = 'Toy'\noptional = true\npredicates = { Gone = 'gone' }\n[[complex]]\nname = 'Addr'\nfragment = 'address'\n"
-	const own = "[[rule]]\nname = 'gone'\nmatch = '(or $a, $b)'\nemit = '(GONE $a, $b)'\n\n[[fragment]]\nname = 'address'\nmatch = 'gpr:$p'\nemit = ['$p', 0]\n"
+	const gone = "[[rule]]\nname = 'gone'\nmatch = '(or $a, $b)'\nemit = '(GONE $a, $b)'\n\n"
+	own := gone + strings.ReplaceAll(gone, "gone", "lost") + "[[fragment]]\nname = 'address'\nmatch = 'gpr:$p'\nemit = ['$p', 0]\n"
 	o := Options{Dir: t.TempDir(), Builtin: fstest.MapFS{
 		"another/llvm/mapping.toml": {Data: []byte("format = 1\ntarget = 'Another'")},
 		"toy/llvm/mapping.toml":     {Data: []byte(text)},
@@ -127,10 +128,11 @@ func TestShippedMapping(t *testing.T) {
 	records := toy(t, "")
 	result := mustImport(t, records, o)
 	files := contents(t, o.Dir)
-	if result.Imported != 14 || files[MappingFile] != text || !strings.HasPrefix(files["own.toml"], "# [[rule]]\n# name") || !strings.HasSuffix(files["own.toml"], "\nemit = ['$p', 0]\n") {
+	if result.Imported != 14 || files[MappingFile] != text || strings.Count(files["own.toml"], "# ") != 8 ||
+		!strings.HasSuffix(files["own.toml"], "\nemit = ['$p', 0]\n") {
 		t.Errorf("%d patterns are imported, with\n%s%s", result.Imported, files[MappingFile], files["own.toml"])
 	}
-	if result.Warnings.Len() != 1 || !strings.Contains(result.Warnings.Error(), `line 4 does not fit this version of the target`) {
+	if result.Warnings.Len() != 2 || !strings.Contains(result.Warnings.Error(), `own.toml:9:10: warning: this record does not fit`) {
 		t.Errorf("the warnings are\n%s", &result.Warnings)
 	}
 

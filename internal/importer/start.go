@@ -187,14 +187,14 @@ func (j *job) dropUnfit(faults []*diag.Error) (dropped bool) {
 			continue
 		}
 		j.folder.put(name, text[:start]+lineStart.ReplaceAllString(text[start:end], "# $0")+text[end:])
-		j.warn(j.folder.at(name), "line %d does not fit this version of the target, so its record is now a comment: %s", fault.Pos.Line(), fault.Message)
+		j.warn(fault.Pos, "this record does not fit this version of the target, so it is now a comment: %s", fault.Message)
 		done[name], dropped = start, true
 	}
 	return dropped
 }
 
 var (
-	lineStart = regexp.MustCompile(`(?m)^.`)
+	lineStart = regexp.MustCompile(`(?m)^[^#\n]`)
 	header    = regexp.MustCompile(`(?m)^\[`)
 )
 

@@ -214,8 +214,13 @@ func (t *subtarget) readAssembler(predicates []*tablegen.Record) {
 	t.assembled = learnt
 }
 
+// everything is the feature with which an assembler takes every instruction. No CPU has it.
+const everything = "all"
+
 func (t *subtarget) assembler(v tablegen.Value, depth int) *term {
-	if name := t.FeatureName(v.Def()); v.Def().IsA("SubtargetFeature") && name != "" {
+	if name := t.FeatureName(v.Def()); name == everything {
+		return never
+	} else if v.Def().IsA("SubtargetFeature") && name != "" {
 		return feature(name)
 	}
 	op := v.Operator().Def().Name()

@@ -11,6 +11,7 @@ def all_of;
 def any_of;
 def not;
 
+def All : SubtargetFeature<"all", "IsAll", "true">;
 def Fast : SubtargetFeature<"fast", "HasFast", "true">;
 def Slow : SubtargetFeature<"slow-shift", "SlowShift", "true">;
 def NoDivider : SubtargetFeature<"no-div", "HasDivider", "false">;
@@ -23,6 +24,6 @@ foreach n = [10, 20, 30] in
 def : SubtargetFeature<"left", "Family", "Left">;
 def : SubtargetFeature<"right", "Family", "Right">;
 
-def CannotJump : Predicate<"!Subtarget->canJump()">, AssemblerPredicate<(all_of (not V2))>;
+def CannotJump : Predicate<"!Subtarget->canJump()">, AssemblerPredicate<(all_of (not (any_of All, V2)))>;
 def IsWide : Predicate<"Subtarget->isWide()">;
 def WideMode : HwMode<[IsWide]>;
