@@ -65,6 +65,7 @@ type draft struct {
 	does       *machine.Meaning // if the instruction that it emits could say it all
 
 	added, cost, ownCost, position int
+	weight, size                   int // what LLVM takes its instructions to cost, and their CodeSize
 	record                         *tablegen.Record
 }
 

@@ -156,7 +156,12 @@ func (b *builder) bestClass(key classKey) *machine.Class {
 		if usable(c) == nil || typ != 0 && !holds(c, typ) || c != key.near && !c.Allocatable {
 			continue
 		}
-		score := []int{count(c == key.near && key.wanted), count(key.near != nil && c.Bank == key.near.Bank), count(slices.Contains(c.Types, key.typ)), count(c.Bits == typ.Bits()), len(c.Members)}
+		// A bank's default goes before a larger class, which may hold odd registers.
+		first := slices.IndexFunc(c.Bank.Classes, func(other *machine.Class) bool { return other.Bits == c.Bits })
+		score := []int{
+			count(c == key.near && key.wanted), count(key.near != nil && c.Bank == key.near.Bank), count(slices.Contains(c.Types, key.typ)),
+			count(c.Bits == typ.Bits()), count(first >= 0 && c.Bank.Classes[first] == c), len(c.Members),
+		}
 		if key.part {
 			held := len(slices.DeleteFunc(slices.Clone(inner), func(r *machine.Register) bool { return !slices.Contains(r.Classes, c) }))
 			if score = []int{count(c.Bits == typ.Bits()), count(c.Vectors || c.Masks || !typ.IsVector()), held, -len(c.Members)}; held == 0 {

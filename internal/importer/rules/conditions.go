@@ -123,7 +123,7 @@ func (b *builder) applyUses(t *term, n *dag.Node, uses []dag.Use) {
 	}
 	t.uses = make([]use, len(uses))
 	for i, u := range uses {
-		t.uses[i].fragment = b.fragmentOf(u.Fragment.Record)
+		t.uses[i].fragment = b.fragments[u.Fragment.Record]
 		for _, operand := range u.Operands {
 			t.uses[i].operands = append(t.uses[i].operands, b.terms[operand])
 		}

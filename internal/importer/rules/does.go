@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/importer/dag"
 	"github.com/tblgen/tblgen/internal/importer/machine"
+	"github.com/tblgen/tblgen/internal/importer/tomlout"
 )
 
 // completeInstructions gives the instructions that rules emit what those rules take for granted.
@@ -161,5 +162,5 @@ func (r *Rule) suits(other *Rule) bool {
 
 func (d *description) withdraw() {
 	d.instruction.Meaning, d.rule.Name = machine.Meaning{}, d.name
-	d.rule.Text = d.rule.text()
+	d.rule.Text = d.rule.text(new(tomlout.Writer))
 }

@@ -365,6 +365,9 @@ func (b *builder) instruction(n *dag.Node, in *machine.Instruction) operand {
 	result := operand{text: call(in.Name, texts...), class: b.classOf(n)}
 	if b.note(result) {
 		b.emitted, b.cost = append(b.emitted, e), b.cost+1
+		// LLVM counts an instruction that C++ expands as eleven.
+		b.weight += 1 + 10*count(in.Record.Field("usesCustomInserter").Bool())
+		b.size += int(in.Record.Field("CodeSize").Int())
 	}
 	if n != b.pattern.Result && b.classOf(n) == nil {
 		b.unsupported("it passes on the result of an instruction that has none in a class", in.Name)

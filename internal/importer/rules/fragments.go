@@ -105,8 +105,6 @@ func (c *context) defineFragments() {
 	}
 }
 
-func (c *context) fragmentOf(r *tablegen.Record) *fragment { return c.fragments[r] }
-
 func (b *builder) define(r *tablegen.Record, bodies []*dag.Node) {
 	var alternatives []draft
 	f := &fragment{name: r.Name()}

@@ -103,6 +103,7 @@ func (c *context) opcodeOf(n *dag.Node) (string, *tablegen.Record) {
 	switch {
 	case len(n.Kids) > 0 && n.Kids[0].Type() != nil && n.Kids[0].Type().Float:
 		field = "IfFloatingPoint"
+	case len(n.Uses) == 0 || name == "LOAD":
 	case states(n, "IsSignExtLoad"):
 		field = "IfSignExtend"
 	case states(n, "IsZeroExtLoad"):

@@ -28,18 +28,12 @@ func (o *Outcome) has(d *draft) bool {
 func (t *Target) rank() {
 	type entry struct {
 		*Rule
-		complexity, weight, size int
+		complexity int
 	}
 	var all []entry
 	for _, o := range t.Outcomes {
 		for _, r := range o.Rules {
-			e := entry{Rule: r, complexity: o.Pattern.Complexity}
-			for _, emitted := range r.emitted {
-				// LLVM counts an instruction that C++ expands as eleven.
-				record := emitted.instruction.Record
-				e.weight, e.size = e.weight+1+10*count(record.Field("usesCustomInserter").Bool()), e.size+int(record.Field("CodeSize").Int())
-			}
-			all = append(all, e)
+			all = append(all, entry{r, o.Pattern.Complexity})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b entry) int {

@@ -172,7 +172,7 @@ func (b *builder) value(n *dag.Node, at slot) *term {
 	case t.bare:
 	case b.places[n.Name].immediate && b.Machine.Class(n.Def) == nil && n.Type() != nil && n.Type().Integer && n.Type().Lanes == 0:
 		// SelectionDAG would pass any value on, but only a constant makes a sound instruction.
-		t.word, t.bare, t.recast = "imm", at.param.Kind == mir.KindNone && !at.root, true
+		t.word, t.recast = "imm", true
 	}
 	if b.pattern == nil {
 		t.class = nil
@@ -249,12 +249,13 @@ func (b *builder) operation(n *dag.Node, at slot) *term {
 		return b.mapped(n.Def, n, n.Kids, at)
 	}
 	name := isdName(n.Def)
-	plain, lowered := strings.CutPrefix(name, "Target")
+	plain := strings.TrimPrefix(name, "Target")
 	if constraint := leaves[plain]; constraint != "" && len(n.Kids) == 0 {
-		t := b.held(leaf, constraint, n, at.isImmediate() || constraint == "block" || lowered && at.param.Kind == mir.KindNone && !at.root && constraint == "imm")
-		if plain == "GlobalAddress" {
+		t := b.held(leaf, constraint, n, at.isImmediate() || constraint == "block")
+		switch plain {
+		case "GlobalAddress":
 			t.require("!isThreadLocal(value)", len(n.Uses))
-		} else if plain == "GlobalTLSAddress" {
+		case "GlobalTLSAddress":
 			t.require("isThreadLocal(value)", len(n.Uses))
 		}
 		return t

@@ -18,12 +18,13 @@ func (t *Target) write(c *context) {
 			needed[d] = true
 		}
 	}
+	var w tomlout.Writer
 	for _, o := range t.Outcomes {
 		for _, r := range o.Rules {
 			need(r.needs)
 			r.record = o.Pattern.Record
 			if d := t.described[r.Name]; d == nil || d.rule != r || !d.instruction.Meaning.Selects {
-				r.Text = r.text()
+				r.Text = r.text(&w)
 			}
 		}
 	}
@@ -39,8 +40,7 @@ func (t *Target) write(c *context) {
 	}
 }
 
-func (r *Rule) text() string {
-	var w tomlout.Writer
+func (r *Rule) text(w *tomlout.Writer) string {
 	w.Comment(origin(r.record))
 	w.Record("rule")
 	w.Text("name", r.Name)
