@@ -20,7 +20,11 @@ func (b *builder) builtin(n *dag.Node, at place) operand {
 		if from.kind == physical {
 			return operand{text: call(name, from.text), class: from.class}
 		}
-		return b.register(from)
+		if from = b.register(from); b.lowLevel(kids[0].Type()).Bits() != b.lowLevel(n.Type()).Bits() {
+			class := b.classFor(n, nil, at.class, from.class)
+			return operand{text: call("COPY_TO_REGCLASS", from.text, class.Name), class: class}
+		}
+		return from
 	case name == "COPY_TO_REGCLASS" && len(kids) == 2:
 		class := b.namedClass(kids[1])
 		from := b.register(b.operand(kids[0], place{class: class}))

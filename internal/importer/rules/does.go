@@ -3,6 +3,7 @@ package rules
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -134,16 +135,31 @@ func (t *Target) describeInstructions() {
 		}
 		t.described[in.Name], in.Meaning = &description{in, r, r.Name}, *r.does
 		// An instruction's requirements bind every rule that emits it, while in LLVM they bind only its own pattern.
-		if r.ownCost != 0 || slices.ContainsFunc(users[in], func(user *Rule) bool { return !includes(user.requires, r.requires) }) {
+		requires, where := splitRequirements(r)
+		if r.ownCost != 0 || slices.ContainsFunc(users[in], func(user *Rule) bool { return !includes(user.requires, requires) }) {
 			in.Meaning.Where, in.Meaning.Defaults = slices.DeleteFunc(slices.Clone(r.where), isFeatureTest), nil
 			continue
 		}
-		in.Meaning.Selects, in.Meaning.Requires, in.Meaning.AddedComplexity, in.Meaning.Rank = true, r.requires, r.added, r.position
+		in.Meaning.Selects, in.Meaning.Requires, in.Meaning.Where = true, requires, where
+		in.Meaning.AddedComplexity, in.Meaning.Rank = r.added, r.position
 		if other := named[in.Name]; other != nil && other != r {
 			other.Name += "-" + strings.ToLower(strings.TrimPrefix(other.family, "G_"))
 		}
 		r.Name = in.Name
 	}
+}
+
+// splitRequirements returns the features that an instruction needs, and the conditions of its rule. A feature that LLVM
+// rules out only means that it has something better then, so it must not keep other rules from emitting the instruction.
+func splitRequirements(r *Rule) (requires, where []string) {
+	for _, feature := range r.requires {
+		if name, negative := strings.CutPrefix(feature, "!"); negative {
+			where = append(where, "!hasFeature("+strconv.Quote(name)+")")
+		} else {
+			requires = append(requires, feature)
+		}
+	}
+	return requires, append(where, r.where...)
 }
 
 func isFeatureTest(condition string) bool { return strings.Contains(condition, "hasFeature(") }

@@ -99,6 +99,9 @@ func TestText(t *testing.T) {
 			t.Errorf("%s has %+v, want it to do %q", name, got, does)
 		}
 	}
+	if got := instruction(m, records, "MIN").Meaning; !got.Selects || len(got.Requires) > 0 {
+		t.Errorf("MIN has %+v, which binds other rules", got)
+	}
 	text := outcome(t, target, "Invert").Rules[0].Text
 	for _, want := range []string{"# Toy.td:", `name = "Invert"`, `match = "(and gpr:$a, (not gpr:$b))"`, `emit = "(XORrr (ANDrr $a, $b), $a)"`} {
 		if !strings.Contains(text, want) {

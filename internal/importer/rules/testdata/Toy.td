@@ -22,6 +22,11 @@ def MUL : I<(outs GPR:$d), (ins GPR:$a, GPR:$b), [(set GPR:$d, (mul GPR:$a, GPR:
 let Predicates = [HasEither] in
 def MULH : I<(outs GPR:$d), (ins GPR:$a, GPR:$b), [(set GPR:$d, (mulhu GPR:$a, GPR:$b))]>;
 
+// LLVM prefers something else under a feature, which must not stop another rule from emitting the instruction.
+def IsNarrow : Predicate<"!Subtarget->has_wide()">;
+let Predicates = [IsNarrow] in
+def MIN : I<(outs GPR:$d), (ins GPR:$a, GPR:$b), [(set GPR:$d, (umin GPR:$a, GPR:$b))]>;
+
 def negated : SDNodeXForm<imm, [{ return CurDAG->getSignedTargetConstant(-N->getSExtValue(), SDLoc(N), MVT::i32); }]>;
 def negatable : ImmLeaf<i32, [{ return isInt<12>(-Imm); }], negated>;
 def SubtractConstant : Pat<(sub GPR:$a, negatable:$n), (ADDri GPR:$a, negatable:$n)>;
