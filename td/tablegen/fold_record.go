@@ -32,7 +32,10 @@ func (e *evaluator) foldCast(at site, to typeID, x val) val {
 	switch {
 	case to == stringType:
 		if e.is(x, opDef) {
-			return e.record(x).name
+			if name := e.record(x).name; !e.is(name, opCode) {
+				return name
+			}
+			return e.stringValue(e.record(x).Name())
 		}
 		if i, ok := e.number(x); ok {
 			return e.spelledOut(e.intValue(i))

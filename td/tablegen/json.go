@@ -189,6 +189,9 @@ func (j *jsonWriter) field(r *Record, member *formLine) {
 }
 
 func (j *jsonWriter) value(v val) {
+	if j.err != nil {
+		return
+	}
 	switch j.node(v).op {
 	case opUnset:
 		j.raw("null")
@@ -217,6 +220,9 @@ func (j *jsonWriter) value(v val) {
 }
 
 func (j *jsonWriter) printable(v val) {
+	if j.err != nil {
+		return
+	}
 	j.printed = j.appendValue(j.printed[:0], v)
 	j.raw(`,"printable":`)
 	j.quoted(string(j.printed))

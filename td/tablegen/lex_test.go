@@ -25,6 +25,7 @@ var lexCases = []struct{ text, want string }{
 	{"def a { list<int> l = [18446744073709551615, -9223372036854775808, +5, 0xFf, 010]; }", "[-1, -9223372036854775808, 5, 255, 10]"},
 	{"def a { bits<66> b = 0b" + strings.Repeat("0", 65) + "1; }", "0, 1 }"},
 	{`def a { string s = "\\\'\"\t\n"; }`, "\"\\'\"\t\n\""},
+	{"def [{a}]; def b { string s = !cast<string>(a); }", `string s = "a"`},
 	{"def a { code c = [{ {}}}]; }", "[{ {}}}]"},
 	{"#ifndef X\ndef a;\n#endif ", "def a"},
 

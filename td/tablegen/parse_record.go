@@ -42,11 +42,16 @@ func (p *parser) parameters(t *template, class *Record) {
 		typ := p.takeType()
 		declared := parameter{short: p.declaredName(), typ: typ, fallback: p.fit(unset, typ), at: p.lex.pos}
 		p.lex.next()
+		earlier := t.find(declared.short)
+		if earlier >= 0 { // llvm-tblgen first tries to assign to that one
+			declared.typ = t.parameters[earlier].typ
+			p.mustFit(declared.fallback, declared.typ, declared.short, declared.at)
+		}
 		if p.accept(tokEqual) {
 			at := p.lex.pos
-			declared.fallback = p.mustFit(p.value(class, typ), typ, declared.short, at)
+			declared.fallback = p.mustFit(p.value(class, typ), declared.typ, declared.short, at)
 		}
-		if t.find(declared.short) >= 0 {
+		if earlier >= 0 {
 			p.failAt(start, "%s has an argument %q already", t.name, p.text(declared.short))
 		}
 		if len(t.parameters) == maxArguments {
