@@ -35,9 +35,10 @@ var runners = map[string]func(*testing.T, []example){
 	"sh":                    runRecipes,
 	"README.md toml":        findInToy32,
 	"from-tablegen.md toml": testAsOneTarget,
-	"importing.md toml": checkMappings,
+	"importing.md toml":     checkMappings,
 	"go-api.md go":          runGo,
 	"expressions.md go":     runCommented,
+	"records.md go":         runBackEnd,
 	"banks.md ":             runExcerpts,
 }
 
