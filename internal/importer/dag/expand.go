@@ -1,6 +1,7 @@
 package dag
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -151,9 +152,6 @@ func (b *builder) expand(v tablegen.Value, name string, in *scope) *Node {
 		}
 		return b.leaf(sym, name)
 	case tablegen.Dag:
-		if own := v.OperatorName(); own != "" {
-			name = own
-		}
 		op := v.Operator()
 		if op.Kind() == tablegen.List {
 			return b.cast(v, op.List(), name, in)
@@ -164,7 +162,7 @@ func (b *builder) expand(v tablegen.Value, name string, in *scope) *Node {
 		if sym.role == roleType {
 			return b.cast(v, []tablegen.Value{op}, name, in)
 		}
-		return b.apply(sym, v, name, in)
+		return b.apply(sym, v, cmp.Or(v.OperatorName(), name), in)
 	}
 	return b.malformed("%s cannot be part of a pattern", v)
 }

@@ -133,6 +133,8 @@ var noise = []struct {
 	with    string
 }{
 	{"$pred:", regexp.MustCompile(`:\$pred:\d+:\w+|(<<P:)\d+:`), "$1"},
+	// LLVM leaves open the type of a transform that a fragment implies. We give it that of its operand.
+	{" (imm:", regexp.MustCompile(`(\(\w+:)\w+(?: \w+)+( \(imm:(\w+))`), "$1$3$2"},
 	{"<<X:", regexp.MustCompile(`<<X:\w+>>`), ""},
 	{"(intrinsic_", regexp.MustCompile(`\(intrinsic_\w+((?::\w+)*) \d+:\w+,?`), "(intrinsic$1"},
 }

@@ -109,7 +109,7 @@ def : Pat<(sum fresh:$a, (sum GPR:$b, 1)), (ADD (twice $a), $b)>;
 def : Pat<(minus GPR:$a, GPR:$a), (MOVE 0)>;
 def : Pat<(plain32 (address GPR:$base, i32imm:$offset)), (LOAD GPR:$base, i32imm:$offset)>;
 def : Pat<(int_toy_peek address:$p), (LOAD address:$p)>;
-def : Pat<(i32 (int_toy_count GPR:$a)), (COUNT $a)>;
+def : Pat<(i32:$ignored (int_toy_count GPR:$a)), (COUNT $a)>;
 def : Pat<(minus f32:$a, f32:$b), (FSUB $a, $b)>;
 def : Pat<(fplus f32:$a, (minus f32:$b, f32:$b)), (FADD $a, $b, 1)>;
 def : Pat<(narrow i64:$a), (EXTRACT_SUBREG $a, low)>;
