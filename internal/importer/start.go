@@ -163,7 +163,7 @@ func (j *job) start() {
 		w.List("include", includes)
 		text := strings.Replace(starterTarget, "KEYS\n", w.Take(), 1)
 		if includes == nil && len(j.machine.Banks) > 0 {
-			text += starterRules
+			text += starterRules + widthRules(j.machine)
 		}
 		j.begin(td.RootFile, text)
 	}
