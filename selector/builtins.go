@@ -188,7 +188,7 @@ func (e *elaborator) emitSymbol(p *td.Pattern, _ *scope, _ want) []item {
 		diag.Fail(p.Pos, "write (SYMBOL name)")
 	}
 	name := "&" + p.Args[0].Word
-	e.actOnPool(name, table.PushSymbol, 0, func() uint32 { return e.names.add(name, name) })
+	e.actOnPool(name, table.PushSymbol, 0, func(c *compiler) uint32 { return c.names.add(name, name) })
 	return []item{{kind: globalItem, pos: p.Pos, name: name}}
 }
 

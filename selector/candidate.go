@@ -65,8 +65,8 @@ func (e *elaborator) featuresStep() *step {
 			diag.Throw(errNever)
 		}
 	}
-	s := &step{op: table.Features, needs: &e.requires}
-	e.inTurn(func() { s.ref = e.requirement(e.requires) })
+	s := &step{op: table.Features, needs: new(e.requires)}
+	e.inTurn(func(c *compiler) { s.ref = c.requirement(*s.needs) })
 	return s
 }
 

@@ -13,7 +13,7 @@ import (
 
 // possible is variants, with a warning if there are none.
 func (c *compiler) possible(rule *td.Rule, m mode, f *fragment) []*candidate {
-	list := c.variants(rule, m, f)
+	list := c.own.variants(rule, m, f)
 	if len(list) == 0 {
 		c.dropped.Add(c.contradicts(rule, m, f))
 	}
@@ -34,7 +34,7 @@ func (c *compiler) contradicts(rule *td.Rule, m mode, f *fragment) *diag.Error {
 	matches := func() (may bool) {
 		c.own.clash = ""
 		err := diag.Catch(func() {
-			may = slices.ContainsFunc(c.variants(rule, m, f), func(v *candidate) (escapes bool) {
+			may = slices.ContainsFunc(c.own.variants(rule, m, f), func(v *candidate) (escapes bool) {
 				sp := c.spaceOf(v, f)
 				sp.borrow(func() { escapes = sp.escapes(v, nil) })
 				return escapes
@@ -80,7 +80,7 @@ func (c *compiler) contradicts(rule *td.Rule, m mode, f *fragment) *diag.Error {
 
 // oddPointer returns the width of an address that a rule takes, if no pointer has that width.
 func (c *compiler) oddPointer(rule *td.Rule, m mode, f *fragment) int {
-	for _, v := range c.variants(rule, m, f) {
+	for _, v := range c.own.variants(rule, m, f) {
 		for _, n := range v.from.nodes {
 			if n.address == nil {
 				continue

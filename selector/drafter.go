@@ -17,8 +17,8 @@ import (
 // drafter is what one goroutine needs to elaborate patterns.
 type drafter struct {
 	*compiler
-	work    int       // how many more patterns it may elaborate
-	waiting *[]func() // if it works ahead, what waits for the turn of the record in hand
+	work    int                // how many more patterns it may elaborate
+	waiting *[]func(*compiler) // if it works ahead, what waits for the turn of the record in hand
 
 	omit  func(condition) bool // the conditions that it leaves out, to find those that contradict
 	clash string               // the feature that the last variant both needed and ruled out
@@ -42,9 +42,9 @@ func (c *compiler) newDrafter(work int) *drafter {
 }
 
 // inTurn adds to the pools, now or at the record's turn.
-func (d *drafter) inTurn(add func()) {
+func (d *drafter) inTurn(add func(*compiler)) {
 	if d.waiting == nil {
-		add()
+		add(d.compiler)
 	} else {
 		*d.waiting = append(*d.waiting, add)
 	}
@@ -64,8 +64,8 @@ func (d *drafter) goSource(x *predicates.Expr) string {
 type draft struct {
 	sound    bool
 	work     int
-	pending  []func()
-	variants []*candidate // of a rule, with repeats
+	pending  []func(*compiler)
+	variants []*candidate // of a rule
 }
 
 // draftAll elaborates some records ahead. Each instruction and fragment that they name must have been analysed. The work
@@ -102,7 +102,7 @@ func (c *compiler) adopt(d *draft) bool {
 	}
 	c.own.work -= d.work
 	for _, add := range d.pending {
-		add()
+		add(c)
 	}
 	return true
 }
@@ -111,7 +111,7 @@ func (c *compiler) adopt(d *draft) bool {
 func (c *compiler) eachRule(rules []*td.Rule, m mode, vet func(n int), keep func(n int, v *candidate)) {
 	drafts := c.draftAll(len(rules), func(d *drafter, n int, into *draft) bool {
 		if !rules[n].Faulty {
-			into.variants = d.allVariants(rules[n], m, nil)
+			into.variants = d.variants(rules[n], m, nil)
 		}
 		return len(into.variants) > 0
 	})
@@ -119,7 +119,7 @@ func (c *compiler) eachRule(rules []*td.Rule, m mode, vet func(n int), keep func
 		c.tryRule(rule, m, func() {
 			var list []*candidate
 			if vet(n); c.adopt(&drafts[n]) {
-				list = distinct(drafts[n].variants)
+				list = drafts[n].variants
 			} else {
 				list = c.possible(rule, m, nil)
 			}

@@ -217,23 +217,7 @@ func (c *choices) advance() bool {
 var errNever = &diag.Error{}
 
 // variants elaborates a rule in every way that it can match, leaving out repeats.
-func (c *compiler) variants(rule *td.Rule, m mode, callee *fragment) []*candidate {
-	return distinct(c.own.allVariants(rule, m, callee))
-}
-
-// distinct leaves out each candidate that has the steps of an earlier one.
-func distinct(list []*candidate) []*candidate {
-	kept := list[:0]
-	for _, v := range list {
-		if !slices.ContainsFunc(kept, func(u *candidate) bool { return slices.EqualFunc(u.steps, v.steps, (*step).equals) }) {
-			kept = append(kept, v)
-		}
-	}
-	clear(list[len(kept):])
-	return kept
-}
-
-func (d *drafter) allVariants(rule *td.Rule, m mode, callee *fragment) (list []*candidate) {
+func (d *drafter) variants(rule *td.Rule, m mode, callee *fragment) (list []*candidate) {
 	wheels := new(choices)
 	for n, more := 0, true; more; more = wheels.advance() {
 		if n++; n > maxVariants {
@@ -249,7 +233,9 @@ func (d *drafter) allVariants(rule *td.Rule, m mode, callee *fragment) (list []*
 			}
 			diag.Throw(err)
 		}
-		list = append(list, v)
+		if !slices.ContainsFunc(list, v.repeats) {
+			list = append(list, v)
+		}
 	}
 	return list
 }

@@ -47,16 +47,16 @@ func (e *elaborator) act(note string, op table.Op, a int, b uint16, more ...uint
 }
 
 // actOnPool adds an action whose second word is the index that add gives, in a pool.
-func (e *elaborator) actOnPool(note string, op table.Op, b uint16, add func() uint32) {
+func (e *elaborator) actOnPool(note string, op table.Op, b uint16, add func(*compiler) uint32) {
 	e.act(note, op, 0, b, 0)
 	index := &e.actions[len(e.actions)-1].words[1]
-	e.inTurn(func() { *index = add() })
+	e.inTurn(func(c *compiler) { *index = add(c) })
 }
 
 // actOnValue adds an action that computes an expression.
 func (e *elaborator) actOnValue(note string, op table.Op, x *predicates.Expr) {
 	source := e.goSource(x)
-	e.actOnPool(note, op, 0, func() uint32 { return e.Program.values.add(source, x) })
+	e.actOnPool(note, op, 0, func(c *compiler) uint32 { return c.values.add(source, x) })
 }
 
 // emitRule elaborates the emit of a selection rule.

@@ -108,6 +108,6 @@ func (e *elaborator) pushMapped(m *td.Map, p *td.Pattern, sc *scope) item {
 	if check := predicateCheck(v, set); set != check.Domain {
 		e.checks = append(e.checks, check)
 	}
-	e.actOnPool(m.Name, table.PushMapped, v.imm, func() uint32 { return e.maps.add(fmt.Sprint(values), &values) })
+	e.actOnPool(m.Name, table.PushMapped, v.imm, func(c *compiler) uint32 { return c.maps.add(fmt.Sprint(values), &values) })
 	return it
 }

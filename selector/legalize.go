@@ -32,7 +32,7 @@ func (c *compiler) compileLegalizations() {
 			}
 			variants := c.possible
 			if z.Library { // a target may have no use for it, as for one about pointers of another size
-				variants = c.variants
+				variants = c.own.variants
 			}
 			for _, v := range variants(rule, m, nil) {
 				checkRemedy(v, z, remedy.Var)

@@ -186,9 +186,9 @@ func (e *elaborator) matchWord(p *td.Pattern, v *value) {
 	}
 	switch v.kind {
 	case mir.KindIntrinsic:
-		s := &step{op: table.Name, ref: v.imm}
+		s := &step{op: table.Name, ref: v.imm, source: p.Word}
 		e.structure = append(e.structure, s)
-		e.inTurn(func() { s.arg = e.names.add(p.Word, p.Word) })
+		e.inTurn(func(c *compiler) { s.arg = c.names.add(p.Word, p.Word) })
 	case mir.KindIntPred, mir.KindFloatPred:
 		e.checks = append(e.checks, predicateCheck(v, 1<<predicateNamed(p, v.kind)))
 	default:

@@ -31,7 +31,7 @@ func Query(t *td.Target, pattern, where string, foldable bool) (*globalisel.Targ
 		c.try(in.Record, func() { c.instr(in.Name, in.Pos) })
 	}
 	var candidates []*candidate
-	c.tryRule(rule, querying, func() { candidates = c.variants(rule, querying, nil) })
+	c.tryRule(rule, querying, func() { candidates = c.own.variants(rule, querying, nil) })
 	if err := c.errs.Err(); err != nil {
 		return nil, err
 	}

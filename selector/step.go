@@ -47,6 +47,13 @@ func (v *candidate) features() uint16 {
 	return 0
 }
 
+// repeats reports whether two variants have the same steps, even if those are yet to get their indices in the pools.
+func (v *candidate) repeats(u *candidate) bool {
+	return slices.EqualFunc(v.steps, u.steps, func(s, t *step) bool {
+		return s.equals(t) && (s.needs == nil || slices.Equal(s.needs.All, t.needs.All) && slices.Equal(s.needs.None, t.needs.None))
+	})
+}
+
 // action is one operation of a candidate's actions.
 type action struct {
 	words []uint32
@@ -65,7 +72,7 @@ type step struct {
 	callee    *fragment
 	assumed   bool             // it is a condition on lists or masks that only a mistake in the rule would make fail
 	needs     *mir.Requirement // of a check of features in a rule
-	source    string           // expr as Go
+	source    string           // expr as Go, or the name of an intrinsic
 }
 
 func (s *step) isSwitch() bool { return s.op >= table.Dispatch && s.op <= table.Switch }

@@ -1,8 +1,8 @@
 package td
 
 import (
-	"strconv"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
