@@ -29,6 +29,6 @@ func (c Toolchain) ClangCsmith(tb testing.TB, source string, optimise bool, flag
 		return c.Clang(tb, source, append([]string{CsmithInclude, "-O2"}, flags...)...)
 	}
 	ir := c.Clang(tb, source, append([]string{CsmithInclude, "-O0", "-Xclang", "-disable-O0-optnone"}, flags...)...)
-	Run(tb, "opt-22", "-S", "-passes=mem2reg", ir, "-o", ir)
+	Run(tb, c.Tool("opt"), "-S", "-passes=mem2reg", ir, "-o", ir)
 	return ir
 }

@@ -1,6 +1,8 @@
 package llvmtest
 
 import (
+	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,7 +18,11 @@ type Toolchain struct {
 	Gcc        string
 	GccFlags   []string
 	Emulator   string // what runs its programs, unless they run directly
+	Version    int    // of LLVM, unless it is 22
 }
+
+// Tool returns the name of one of LLVM's programs.
+func (c Toolchain) Tool(name string) string { return fmt.Sprint(name, "-", cmp.Or(c.Version, 22)) }
 
 // Host is the toolchain of the machine that runs the tests. LLVM's x86 GlobalISel has no jump tables.
 var Host = Toolchain{Triple: "x86_64-linux-gnu", ClangFlags: []string{"-fno-jump-tables"}, Gcc: "gcc"}
@@ -39,7 +45,7 @@ var (
 // Need skips a test unless selected code can be finished, linked and run.
 func (c Toolchain) Need(tb testing.TB) {
 	tb.Helper()
-	Need(tb, "llc-22", c.Gcc)
+	Need(tb, c.Tool("llc"), c.Gcc)
 	if c.Emulator != "" {
 		Need(tb, c.Emulator)
 	}
@@ -48,7 +54,7 @@ func (c Toolchain) Need(tb testing.TB) {
 // PlainLlc runs llc with its usual selector.
 func (c Toolchain) PlainLlc(tb testing.TB, args ...string) string {
 	tb.Helper()
-	return Run(tb, "llc-22", slices.Concat([]string{"-O2", "-mtriple=" + c.Triple, "-relocation-model=pic"}, c.LlcFlags, args)...)
+	return Run(tb, c.Tool("llc"), slices.Concat([]string{"-O2", "-mtriple=" + c.Triple, "-relocation-model=pic"}, c.LlcFlags, args)...)
 }
 
 // Llc runs llc with GlobalISel.
@@ -60,7 +66,7 @@ func (c Toolchain) Llc(tb testing.TB, args ...string) string {
 // Clang compiles C to scalar LLVM IR, and returns its path.
 func (c Toolchain) Clang(tb testing.TB, source string, flags ...string) string {
 	tb.Helper()
-	ir := Run(tb, "clang-22", slices.Concat([]string{"--target=" + c.Triple, "-w", "-fno-strict-aliasing", "-Xclang", "-disable-lifetime-markers", "-fPIE"},
+	ir := Run(tb, c.Tool("clang"), slices.Concat([]string{"--target=" + c.Triple, "-w", "-fno-strict-aliasing", "-Xclang", "-disable-lifetime-markers", "-fPIE"},
 		c.ClangFlags, flags, []string{"-fno-vectorize", "-fno-slp-vectorize", "-S", "-emit-llvm", source, "-o", "-"})...)
 	return Write(tb, "in.ll", strings.ReplaceAll(ir, "fastcc ", ""))
 }
@@ -91,6 +97,9 @@ func (c Toolchain) Assembly(tb testing.TB, selected string) string {
 
 func (c Toolchain) finish(tb testing.TB, selected string, flags []string) string {
 	tb.Helper()
+	if c.Version == 19 { // it cannot read this flag in the functions that it gave up on, though it wrote it
+		selected = strings.ReplaceAll(selected, "nusw G_", "G_")
+	}
 	path := Write(tb, "selected.mir", selected)
 	c.Llc(tb, append(flags, "-start-after=instruction-select", "-no-stack-coloring", "-verify-machineinstrs", path, "-o", path+".o")...)
 	return path + ".o"
