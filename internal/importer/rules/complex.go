@@ -19,6 +19,10 @@ func (b *builder) complex(n *dag.Node, at slot) *term {
 	if t.recast = true; at.isImmediate() {
 		b.unsupported("it has a complex pattern where generic MIR has no register", n.Def.Name())
 	}
+	// One record may serve both sizes of pointer, as an instruction that loads an address shows.
+	if vt := n.Type(); at.root && vt != nil && vt.Bits != 0 && vt.Bits != b.Machine.PointerBits && n.Def.Field("Ty").Def().Name() == "iPTR" {
+		b.lack(Impossible, "it is for another size of pointer", nil, vt.Name)
+	}
 	t.yields = int(n.Def.Field("NumOperands").Int())
 	t.parts = len(n.Kids)
 	// LLVM asks nothing of the parts. It only names them, and two uses with the same names are one value.

@@ -72,6 +72,7 @@ func TestLacks(t *testing.T) {
 		"TEST":         {{rules.Unsupported, "flags"}},
 		"OneLane":      {{rules.Unsupported, "one lane"}},
 		"Skipped":      {{rules.Skipped, "it is done in a library"}},
+		"WideAddress":  {{rules.Impossible, "another size of pointer"}},
 	}
 	for name := range want {
 		outcome(t, target, name)

@@ -186,5 +186,7 @@ def PeakInteger : Pat<(v4i32 (int_toy_peak v4i32:$a)), (VNOT VPR:$a)>;
 def PeakFloat : Pat<(v4f32 (int_toy_peak v4f32:$a)), (VFABS VPR:$a)>;
 def OneLane : Pat<(vselect v1i64:$on, v1i64:$a, v1i64:$a), (DMUL DPR:$on, DPR:$a)>;
 def Skipped : Pat<(i32 (bitreverse GPR:$a)), (ZFIRST GPR:$a)>;
+def LEA64 : Plain<(outs PAIR:$d), (ins GPR:$base, i32imm:$offset)>;
+def WideAddress : Pat<(i64 (address GPR:$base, i32imm:$offset)), (LEA64 GPR:$base, i32imm:$offset)>;
 let Defs = [FLAGS] in
 def TEST : I<(outs), (ins GPR:$a), [(set FLAGS, (toy_test GPR:$a))]>;
