@@ -25,7 +25,7 @@ func (e *elaborator) candidate() *candidate {
 	}
 	structure, steps := e.structure, make([]*step, 0, 64) // on the stack, and copied once their number is known
 	if e.root != nil {
-		steps, structure = append(steps, structure[0]), structure[1:]
+		steps, structure, v.family = append(steps, structure[0]), structure[1:], family(mir.Opcode(e.root.step.keys[0]))
 	}
 	if e.root != nil && e.root.sig.MoreResults { // count the results before asking for the first
 		shapes, first = append(first, shapes...), nil

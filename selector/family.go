@@ -27,8 +27,6 @@ func family(op mir.Opcode) mir.Opcode {
 	return op
 }
 
-func (v *candidate) family() mir.Opcode { return family(mir.Opcode(v.from.root.step.keys[0])) }
-
 // kin is the candidates of one family, or the alternatives of one fragment, in order.
 type kin struct {
 	*space
@@ -39,10 +37,10 @@ type kin struct {
 func (c *compiler) families() (list []kin) {
 	index := map[mir.Opcode]int{}
 	for _, v := range c.candidates {
-		i, ok := index[v.family()]
+		i, ok := index[v.family]
 		if !ok {
 			i, list = len(list), append(list, kin{space: c.spaceOf(v, nil)})
-			index[v.family()] = i
+			index[v.family] = i
 		}
 		list[i].members = append(list[i].members, v)
 	}

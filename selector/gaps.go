@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/jobs"
 	"github.com/tblgen/tblgen/internal/specimen"
 )
 
@@ -25,34 +26,48 @@ func (c *compiler) findGaps() (gaps []*gap) {
 	if c.m.Backend == "" {
 		return nil
 	}
-	var f mir.Function
-	m, legalizer := c.table.Machine, globalisel.NewLegalizer(c.Target())
-	specimens := specimen.Frontend(m)
-	for _, cpu := range c.distinctCPUs() {
-		features, _ := m.CPU(cpu)  // it is one of the machine's own, or the default
-		var unreachable []mir.Type // a specimen loads and stores its values, so it would fail with those
-		for _, s := range specimens {
-			if s.Build(&f, m, features) == 0 || slices.Contains(unreachable, s.Types[0]) || slices.Contains(unreachable, s.Types[1]) {
-				continue
-			}
-			err := legalizer.Legalize(&f)
-			fault, failed := errors.AsType[*mir.Error](err)
-			if failed && s.Op == mir.GLoad && s.Ordering == mir.NotAtomic {
-				unreachable = append(unreachable, s.Types[0])
-			}
-			if _, refused := errors.AsType[*globalisel.RefusedError](err); !failed || refused {
-				continue
-			}
-			i := slices.IndexFunc(gaps, func(g *gap) bool { return g.op == s.Op })
+	cpus, target, specimens := c.distinctCPUs(), c.Target(), specimen.Frontend(c.table.Machine)
+	failures := make([][]failure, len(cpus))
+	jobs.Run(len(cpus), jobs.Cores(len(cpus)), func(_, n int) { failures[n] = legalizeAll(target, specimens, cpus[n]) })
+	for n, cpu := range cpus {
+		for _, f := range failures[n] {
+			i := slices.IndexFunc(gaps, func(g *gap) bool { return g.op == f.Op })
 			if i < 0 {
-				i, gaps = len(gaps), append(gaps, &gap{op: s.Op, cpu: cpu, err: fault})
+				i, gaps = len(gaps), append(gaps, &gap{op: f.Op, cpu: cpu, err: f.err})
 			}
-			if text := typesOf(m, s); !slices.Contains(gaps[i].types, text) {
+			if text := typesOf(c.table.Machine, f.Specimen); !slices.Contains(gaps[i].types, text) {
 				gaps[i].types = append(gaps[i].types, text)
 			}
 		}
 	}
 	return gaps
+}
+
+// failure is a specimen that the legalizer fails on.
+type failure struct {
+	specimen.Specimen
+	err *mir.Error
+}
+
+func legalizeAll(target *globalisel.Target, specimens []specimen.Specimen, cpu string) (list []failure) {
+	var f mir.Function
+	m, legalizer := target.Machine(), globalisel.NewLegalizer(target)
+	features, _ := m.CPU(cpu)  // it is one of the machine's own, or the default
+	var unreachable []mir.Type // a specimen loads and stores its values, so it would fail with those
+	for _, s := range specimens {
+		if s.Build(&f, m, features) == 0 || slices.Contains(unreachable, s.Types[0]) || slices.Contains(unreachable, s.Types[1]) {
+			continue
+		}
+		err := legalizer.Legalize(&f)
+		fault, failed := errors.AsType[*mir.Error](err)
+		if failed && s.Op == mir.GLoad && s.Ordering == mir.NotAtomic {
+			unreachable = append(unreachable, s.Types[0])
+		}
+		if _, refused := errors.AsType[*globalisel.RefusedError](err); failed && !refused {
+			list = append(list, failure{s, fault})
+		}
+	}
+	return list
 }
 
 // distinctCPUs returns a CPU for each set of features that one has, with the default first.

@@ -24,7 +24,7 @@ func (c *compiler) grid() []reference.Row {
 		k.solver.Work = maxAnalysisWork
 		s := k.newHoleSearch()
 		axis := s.axis()
-		for _, op := range []mir.Opcode{k.members[0].family(), mir.GSextload, mir.GZextload} {
+		for _, op := range []mir.Opcode{k.members[0].family, mir.GSextload, mir.GZextload} {
 			row := reference.Row{Opcode: c.patternName(op)}
 			for _, t := range s.columns(axis) {
 				if cell, ok := s.cell(solver.All(solver.Is(s.root.opcode, int64(op)), typeIs(axis, t)), t); ok {
@@ -34,7 +34,7 @@ func (c *compiler) grid() []reference.Row {
 			if len(row.Cells) > 0 {
 				found[n] = append(found[n], row)
 			}
-			if k.members[0].family() != mir.GLoad {
+			if k.members[0].family != mir.GLoad {
 				break
 			}
 		}
@@ -47,7 +47,7 @@ func (c *compiler) grid() []reference.Row {
 // axis returns the type by which an opcode is listed, or nil. That of a compare or a test is its operands'.
 func (s *holeSearch) axis() *typeVars {
 	first := 0
-	if op := s.rules[0].family(); op == mir.GIcmp || op == mir.GFcmp {
+	if op := s.rules[0].family; op == mir.GIcmp || op == mir.GFcmp {
 		first = 2
 	} else if op == mir.GIsFpclass {
 		first = 1

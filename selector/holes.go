@@ -71,7 +71,7 @@ type declaration struct {
 
 func (s *holeSearch) declared() (list []declaration) {
 	for _, v := range s.holes {
-		if v.family() == s.rules[0].family() {
+		if v.family == s.rules[0].family {
 			list = append(list, declaration{v.rule, s.meaningOf(v)})
 		}
 	}
@@ -224,7 +224,7 @@ func (s *holeSearch) report(declared []*solver.Formula) {
 			declared = append(declared, exactly.Not())
 		}
 	}
-	for _, op := range []mir.Opcode{s.rules[0].family(), mir.GSextload, mir.GZextload} {
+	for _, op := range []mir.Opcode{s.rules[0].family, mir.GSextload, mir.GZextload} {
 		if f := found[op]; f != nil {
 			f.Message = strings.TrimSuffix(f.Subject+" on "+diag.And(f.types, "and"), " on ") + " is selected only under some conditions or features"
 			s.warnings = append(s.warnings, f.Error)

@@ -65,7 +65,7 @@ func (t *translator) vectorFact(o *operand, fact table.Fact) *solver.Var {
 func (s *holeSearch) scalarsOnly() (list []*solver.Formula) {
 	if len(s.t.Legalizations) == 0 {
 		return nil
-	} else if strings.Contains(s.root.sig.Name, "VEC") || s.rules[0].family() == mir.GSignBits || strings.HasPrefix(s.root.sig.Name, "G_MASKED") {
+	} else if strings.Contains(s.root.sig.Name, "VEC") || s.rules[0].family == mir.GSignBits || strings.HasPrefix(s.root.sig.Name, "G_MASKED") {
 		return []*solver.Formula{solver.Any()}
 	}
 	for i := range max(len(s.root.sig.Results)+len(s.root.sig.Params), len(s.root.operands)) {

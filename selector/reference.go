@@ -30,7 +30,7 @@ func (p *Program) Reference() *reference.Target {
 		for i, v := range variants[rule] {
 			needs := *c.requirements.items[v.features()]
 			if r.Emits = union(r.Emits, c.emitted(v, emits)); i == 0 {
-				r.Opcode, r.Needs = c.patternName(v.family()), needs
+				r.Opcode, r.Needs = c.patternName(v.family), needs
 			}
 			r.Cover, r.Cost = v.cover, v.cost // of the last, which is the most general
 			r.Needs = mir.Requirement{All: common(r.Needs.All, needs.All), None: common(r.Needs.None, needs.None)}

@@ -126,7 +126,7 @@ func (c *compiler) spaceOf(v *candidate, f *fragment) *space {
 		}
 		return f.space
 	}
-	op := v.family()
+	op := v.family
 	if c.spaces[op] == nil {
 		if c.spaces == nil {
 			c.spaces = map[mir.Opcode]*space{}

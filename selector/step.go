@@ -17,8 +17,9 @@ import (
 // candidate is one way in which a rule, a fragment's alternative or a bank mapping applies.
 type candidate struct {
 	rule     *td.Rule
-	index    uint32 // of the rule in the table, or of the mapping
-	entry    uint32 // of a combine, where the code starts that it shares with those of its shape
+	index    uint32     // of the rule in the table, or of the mapping
+	family   mir.Opcode // of its root, if it has one
+	entry    uint32     // of a combine, where the code starts that it shares with those of its shape
 	steps    []*step
 	actions  []action
 	offer    bool

@@ -35,6 +35,14 @@ func (s *source) rootOf(name string) string {
 	return name
 }
 
+// idOf returns what tells a file from all others.
+func (s *source) idOf(name string) string {
+	if s.builtin {
+		return "built-in " + path.Clean(name)
+	}
+	return path.Clean(name)
+}
+
 // hostFS opens files by the paths that a user types, which os.DirFS would refuse.
 type hostFS struct{}
 
@@ -49,10 +57,8 @@ func (l *loader) tryFile(work func()) {
 }
 
 func (l *loader) include(s *source, name string, from diag.Pos) {
-	id := path.Clean(name)
-	if s.builtin {
-		id = "built-in " + id
-	} else {
+	id := s.idOf(name)
+	if !s.builtin {
 		l.target.Sought = append(l.target.Sought, name)
 	}
 	if i := slices.Index(l.open, id); i >= 0 {
@@ -64,7 +70,7 @@ func (l *loader) include(s *source, name string, from diag.Pos) {
 	if l.loaded[id] = true; len(l.loaded) > maxFiles || len(l.open) > maxIncludeDepth {
 		diag.Fail(from, "a target can have at most %d files, included at most %d deep", maxFiles, maxIncludeDepth)
 	}
-	root := tomlin.Parse(l.read(s, name, from))
+	root := l.parse(s, name, from)
 	if format := root.Get("format"); format != nil && format.Int(0, 1<<30, 0) != Format {
 		diag.Fail(format.Pos, "this tblgen reads format %d, not %d", Format, format.Int(0, 1<<30, 0))
 	}
@@ -73,6 +79,13 @@ func (l *loader) include(s *source, name string, from diag.Pos) {
 	if base := root.Get("extends"); base != nil {
 		l.tryFile(func() { l.extend(s, path.Dir(name), base.AsText()) })
 	}
+	var plain []string
+	for _, item := range root.Get("include").List() {
+		if dir, file := locate(name, item.Text.Value); !strings.ContainsAny(file, special) {
+			plain = append(plain, path.Join(dir, file))
+		}
+	}
+	l.parseAhead(s, plain)
 	for _, item := range root.Get("include").List() {
 		l.tryFile(func() { l.includePattern(s, name, item.AsText()) })
 	}
@@ -111,12 +124,19 @@ func (l *loader) extend(s *source, dir string, name diag.Text) {
 	l.include(base, base.rootOf(root), name.Pos)
 }
 
-func (l *loader) includePattern(s *source, from string, pattern diag.Text) {
-	const special = `*?[{`
-	dir, name := path.Dir(from), strings.ReplaceAll(pattern.Value, `\`, "/")
-	if path.IsAbs(name) {
-		dir = ""
+// special holds the characters that make an include a glob.
+const special = `*?[{`
+
+// locate returns what a file includes, with the folder that it is relative to.
+func locate(from, include string) (dir, name string) {
+	if name = strings.ReplaceAll(include, `\`, "/"); path.IsAbs(name) {
+		return "", name
 	}
+	return path.Dir(from), name
+}
+
+func (l *loader) includePattern(s *source, from string, pattern diag.Text) {
+	dir, name := locate(from, pattern.Value)
 	if _, err := fs.Stat(s.fsys, s.rootOf(path.Join(dir, name))); err != nil && l.builtinTargets()[name] != nil {
 		diag.Fail(pattern.Pos, "include takes files; to add to a built-in target, write extends = %q", name)
 	}
@@ -137,11 +157,16 @@ func (l *loader) includePattern(s *source, from string, pattern diag.Text) {
 		diag.Fail(pattern.Pos, "no file matches %q", pattern.Value)
 	}
 	slices.Sort(matches)
+	var names []string
 	for _, match := range matches {
 		// "*.toml" also matches the file that says it, and the hidden files that editors leave.
 		if match = filepath.ToSlash(match); match != path.Clean(from) && path.Base(match)[0] != '.' {
-			l.tryFile(func() { l.include(s, match, pattern.Pos) })
+			names = append(names, match)
 		}
+	}
+	l.parseAhead(s, names)
+	for _, name := range names {
+		l.tryFile(func() { l.include(s, name, pattern.Pos) })
 	}
 }
 

@@ -41,7 +41,7 @@ func Load(name string, builtin ...fs.FS) (*Target, error) {
 	return load(from, from.rootOf(filepath.ToSlash(name)), builtin)
 }
 
-// LoadFS is Load for a folder of fsys.
+// LoadFS is Load for a folder of fsys, which it reads from several goroutines.
 func LoadFS(fsys fs.FS, dir string, builtin ...fs.FS) (*Target, error) {
 	return load(sourceOf(fsys), path.Join(dir, RootFile), append(builtin, fsys))
 }
@@ -55,6 +55,7 @@ type loader struct {
 	folder  bool     // it is a whole target, not a lone file
 	open    []string // the chain of includes
 	loaded  map[string]bool
+	ahead   map[string]parsed
 	files   []file
 
 	tables   map[string]*value   // the named tables of all files, merged
@@ -79,7 +80,7 @@ const preludeLevel = maxIncludeDepth + 2
 
 func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 	l := &loader{
-		builtin: builtin, dir: path.Dir(root), folder: path.Base(root) == RootFile, loaded: map[string]bool{}, target: &Target{LeftOut: map[string]diag.Pos{}},
+		builtin: builtin, dir: path.Dir(root), folder: path.Base(root) == RootFile, loaded: map[string]bool{}, ahead: map[string]parsed{}, target: &Target{LeftOut: map[string]diag.Pos{}},
 		tables: map[string]*value{}, levels: map[*value]int{}, records: map[string][]record{},
 	}
 	l.faults = &l.target.Faults

@@ -1,6 +1,8 @@
 package td
 
 import (
+	"slices"
+
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/jobs"
 	"github.com/tblgen/tblgen/internal/tomlin"
@@ -29,6 +31,41 @@ func (l *loader) newExpander() *tomlin.Expander {
 }
 
 func (f *Faults) any() bool { return f.met || f.List.Len() > 0 }
+
+// parsed is a file that has been read ahead of its turn.
+type parsed struct {
+	file File
+	root *value
+}
+
+// parseAhead parses those of some files that are yet to be included.
+func (l *loader) parseAhead(s *source, names []string) {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return l.loaded[s.idOf(name)] || l.ahead[s.idOf(name)].root != nil })
+	if len(names) < 2 || len(l.loaded)+len(l.ahead)+len(names) > maxFiles {
+		return
+	}
+	found := make([]parsed, len(names))
+	jobs.Run(len(names), min(jobs.Cores(len(names)), maxJobs), func(_, n int) {
+		h := loader{dir: l.dir, target: new(Target)}
+		_ = diag.Catch(func() { // a fault is met again in its turn
+			file := h.read(s, names[n], diag.Pos{})
+			found[n] = parsed{File{file, s.builtin}, tomlin.Parse(file)}
+		})
+	})
+	for n, name := range names {
+		l.ahead[s.idOf(name)] = found[n]
+	}
+}
+
+// parse reads a file in its turn.
+func (l *loader) parse(s *source, name string, from diag.Pos) *value {
+	p := l.ahead[s.idOf(name)]
+	if delete(l.ahead, s.idOf(name)); p.root == nil || p.file.Name != name {
+		return tomlin.Parse(l.read(s, name, from))
+	}
+	l.target.Files = append(l.target.Files, p.file)
+	return p.root
+}
 
 // expandInParallel expands the records of all files, unless one has a fault, and reports whether it has.
 func (l *loader) expandInParallel() bool {

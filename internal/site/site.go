@@ -153,10 +153,15 @@ func (b *builder) render() error {
 	return nil
 }
 
+// bodies holds the buffers in which the contents of pages are written, since growing them costs more than filling them.
+var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 func (p *page) render(sections []*section) ([]byte, error) {
-	var body, whole bytes.Buffer
-	body.Grow(32 << 10)
-	if err := templates().ExecuteTemplate(&body, p.Content.template(), p.Content); err != nil {
+	var whole bytes.Buffer
+	body := bodies.Get().(*bytes.Buffer)
+	defer bodies.Put(body)
+	body.Reset()
+	if err := templates().ExecuteTemplate(body, p.Content.template(), p.Content); err != nil {
 		return nil, err
 	}
 	p.Root, p.Sections = strings.Repeat("../", strings.Count(p.Path, "/")), sections
