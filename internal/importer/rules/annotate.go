@@ -115,7 +115,11 @@ func (b *builder) annotateGroup(g *group) {
 	switch first := g.members[0]; {
 	case pinned || typ == 0 || slices.ContainsFunc(g.members, func(t *term) bool { return wordType(t.shown) != 0 }):
 	case g.pointer || first.literal || first.loose && first.address:
-	case g.count && first.isConstant():
+	case g.count && first.isConstant() && first.number >= 0:
+		// It may be narrower or wider than in SelectionDAG, so it must read the same at any width.
+		if first.kind == leaf && (first.name != "" || len(first.conditions) > 0) {
+			first.require(naturalAt(typ.Bits()), ofRule)
+		}
 	case address && b.showAddress(g, typ):
 	default:
 		if i := slices.IndexFunc(g.members, func(t *term) bool { return t.kind == operation && t.shown == "" }); i >= 0 {
@@ -123,6 +127,14 @@ func (b *builder) annotateGroup(g *group) {
 		}
 		first.shown = typeWord(typ)
 	}
+}
+
+// naturalAt is the condition that a constant is no less than 0, and no more than a signed number of some width can be.
+func naturalAt(bits int) string {
+	if bits >= 32 {
+		return "value >= 0"
+	}
+	return fmt.Sprint("value in 0..", 1<<(bits-1)-1)
 }
 
 // showRegisters gives a type to each leaf that could otherwise be taken for an operand of another kind.

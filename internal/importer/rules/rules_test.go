@@ -95,6 +95,8 @@ func TestText(t *testing.T) {
 	for name, does := range map[string]string{
 		"ADDri": "(add gpr:$a, simm12:$b)", "SW": "(store gpr:$v, address:$p)", "SRLr1": "(lshr gpr:$a, gpr:$r1)",
 		"VADDm": "(add:v4s32 $a, (aligned gpr:$p))", "FADD": "(fadd fpr:$a, fpr:$b)", "LEADING": "(ctlz:s32 gpr:$a)", "DIVREM": "",
+		// An element is not widened on its way to a lane.
+		"VINSERTm": "(insert_vector_elt:v8s16 $a, (load:s16 gpr:$p), 1)", "VMOVE": "(insert_vector_elt:v8s16 $a, (extract_vector_elt:s16 $a, 0), 2)",
 	} {
 		if got := instruction(m, records, name).Meaning; got.Does != does || got.Selects != (does != "") {
 			t.Errorf("%s has %+v, want it to do %q", name, got, does)

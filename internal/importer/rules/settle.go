@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -53,8 +54,8 @@ func (b *builder) settleRoot() {
 	}
 	for t := range b.root.all() {
 		for i := range t.args {
-			if t.signature == nil {
-				break
+			if t.args[i] = b.narrowed(t.args[i]); t.signature == nil {
+				continue
 			}
 			if p, _ := t.signature.Param(i); p.Kind == mir.KindReg && p.Var == mir.PointerVar {
 				b.point(&t.args[i])
@@ -62,6 +63,22 @@ func (b *builder) settleRoot() {
 		}
 		b.settleCompare(t)
 	}
+}
+
+// narrowed returns a term without an extension that a mapping's trunc undoes. SelectionDAG widens what is narrower
+// than its legal types, but generic MIR does not.
+func (b *builder) narrowed(t *term) *term {
+	if !t.is("trunc") || t.node != nil || t.name != "" || len(t.args) != 1 || t.args[0].name != "" {
+		return t
+	}
+	switch wide := t.args[0]; {
+	case wide.is("anyext") && len(wide.conditions) == 0 && wide.args[0].typ == t.typ:
+		wide.args[0].recast = true
+		return wide.args[0]
+	case wide.is("ld") && len(wide.conditions) == 3 && includes(b.asked(wide), []string{"!isAtomic(root)", "isAnyExtLoad(root)", fmt.Sprint(memBitsIs, t.typ.Bits())}):
+		t.word, t.signature, t.args = "load", wide.signature, wide.args
+	}
+	return t
 }
 
 // crossesBanks reports whether the result leaves a value in another bank than it was in, and settles which that was.

@@ -120,6 +120,8 @@ def VFABS : I<(outs VPR:$d), (ins VPR:$a),
               [(set VPR:$d, (v4f32 (bitconvert (v4i32 (smax (v4i32 (bitconvert v4f32:$a)), immAllZerosV)))))]>;
 def DMUL : I<(outs DPR:$d), (ins DPR:$a, DPR:$b), [(set DPR:$d, (mul v1i64:$a, v1i64:$b))]>;
 def DEQ : I<(outs DPR:$d), (ins DPR:$a, DPR:$b), [(set DPR:$d, (v1i64 (setoeq v1f64:$a, v1f64:$b)))]>;
+def VINSERTm : I<(outs VPR:$d), (ins VPR:$a, GPR:$p), [(set VPR:$d, (vector_insert v8i16:$a, (i32 (extloadi16 GPR:$p)), (iPTR 1)))]>;
+def VMOVE : I<(outs VPR:$d), (ins VPR:$a), [(set VPR:$d, (vector_insert v8i16:$a, (i32 (vector_extract v8i16:$a, (iPTR 0))), (iPTR 2)))]>;
 def VLANE : I<(outs GPR:$d), (ins VPR:$a, i32imm:$i), [(set GPR:$d, (vector_extract v8i16:$a, (iPTR imm:$i)))]>;
 def : Pat<(v8i16 (bitconvert v4i32:$a)), (v8i16 VPR:$a)>;
 def : Pat<(v4f32 (scalar_to_vector FPR:$a)), (INSERT_SUBREG (v4f32 (IMPLICIT_DEF)), FPR:$a, scalar)>;
