@@ -52,7 +52,7 @@ func readFile(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer f.Close()
+	defer f.Close() //nolint:errcheck // it was only read
 	tooLarge := &fs.PathError{Op: "read", Path: path, Err: errTooLarge}
 	var text strings.Builder
 	if info, err := f.Stat(); err == nil {
@@ -73,6 +73,6 @@ func readFile(path string) (string, error) {
 // warn writes a warning to the notes, if anyone wants them.
 func warn(notes io.Writer, e *diag.Error) {
 	if notes != nil {
-		fmt.Fprintln(notes, e)
+		_, _ = fmt.Fprintln(notes, e)
 	}
 }

@@ -114,6 +114,3 @@ func (s *symbols) intern(name string) sym {
 	}
 	return id
 }
-
-// lookup returns 0 for a name that was never interned.
-func (s *symbols) lookup(name string) sym { return s.index[name] }
