@@ -164,6 +164,7 @@ func (b *builder) bestClass(key classKey) *machine.Class {
 		first := slices.IndexFunc(c.Bank.Classes, func(other *machine.Class) bool { return other.Bits == c.Bits })
 		score := []int{
 			count(c == key.near && key.wanted), count(key.near != nil && c.Bank == key.near.Bank), count(slices.Contains(c.Types, key.typ)),
+			count(key.near == nil && key.index == nil && slices.Index(c.Types, key.typ) == 0), // it is a home of that type
 			count(c.Bits == typ.Bits()), count(first >= 0 && c.Bank.Classes[first] == c), len(c.Members),
 		}
 		if key.part {
