@@ -45,7 +45,7 @@ func TestEveryNodeHasAForm(t *testing.T) {
 }
 
 func TestOwnRulesLoad(t *testing.T) {
-	files := fstest.MapFS{td.RootFile: {Data: []byte("format = 1\nname = \"x86\"\ninclude = \"own/*.toml\"\nfeatures = { avx = {}, x87 = {} }\n")}}
+	files := fstest.MapFS{td.RootFile: {Data: []byte("format = 1\nname = \"x86\"\ninclude = \"own/*.toml\"\nfeatures = { avx = {}, avx512f = {}, x87 = {} }\n")}}
 	names, _ := filepath.Glob("*.toml") // it fails only on a bad pattern
 	for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == importer.MappingFile }) {
 		data, err := os.ReadFile(name)

@@ -203,8 +203,8 @@ func (e *expansion) operation(p *td.Pattern, args []*value) *value {
 			unite(first[param.Var], x)
 		}
 	}
-	for i, param := range v.op.Results {
-		result := v
+	for i := range max(len(v.op.Results), len(p.Results)) {
+		result, param := v, v.op.Result(i)
 		if i > 0 {
 			result = e.newValue(value{kind: "result"})
 			v.results = append(v.results, result)

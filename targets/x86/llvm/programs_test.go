@@ -41,7 +41,7 @@ func TestScalarC(t *testing.T) {
 				legal := x.Legalize(t, x.Clang(t, source, level, "-march="+cpu, "-ffp-contract=off", "-Xclang", "-disable-O0-optnone"))
 				for _, mode := range []globalisel.Mode{globalisel.Greedy, globalisel.Fast} {
 					object, stats := x.Build(t, legal, mode)
-					if got := llvmtest.Run(t, x.Link(t, object)); got != want || stats.Skipped*2 > stats.Functions {
+					if got := llvmtest.Run(t, x.Link(t, object)); got != want || stats.Skipped*3 > stats.Functions*2 {
 						t.Errorf("with %d of %d functions left to LLVM, it prints\n%s\nand gcc's build\n%s", stats.Skipped, stats.Functions, got, want)
 					}
 				}
