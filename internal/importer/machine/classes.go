@@ -175,6 +175,7 @@ func (r *reader) settleClasses() {
 			c.Masks = c.Masks && !c.Vectors
 		}
 		c.Vectors, c.Clears = c.Vectors && !c.Masks, said.Clears != nil && *said.Clears
+		c.Requires = r.requirements(said.Requires)
 	}
 	slices.SortStableFunc(kept, func(a, b *Class) int { return b.uses - a.uses })
 	for _, c := range kept[min(len(kept), maxClasses):] {

@@ -57,6 +57,23 @@ func (r *reader) featureList(def *tablegen.Record, name string) (features []*Fea
 	return features
 }
 
+// requirements checks the features that a mapping lists, of which "!" rules one out.
+func (r *reader) requirements(said []diag.Text) (words []string) {
+	for _, word := range said {
+		var known []string
+		for _, f := range r.Features {
+			if f.LeftOut == "" {
+				known = append(known, f.Name)
+			}
+		}
+		if name := strings.TrimPrefix(word.Value, "!"); !slices.Contains(known, name) {
+			diag.Throw(diag.Unknown(word.Pos, "feature", name, slices.Values(known)))
+		}
+		words = append(words, word.Value)
+	}
+	return words
+}
+
 // closure returns some features and all that they imply.
 func closure(features []*Feature) map[*Feature]bool {
 	all := map[*Feature]bool{}

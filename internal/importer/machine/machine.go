@@ -116,6 +116,7 @@ type Class struct {
 	Narrow         []int   // the smaller widths that it holds
 	Vectors, Masks bool
 	Clears         bool
+	Requires       []string // features, without which no value is in it
 	Allocatable    bool
 	Members        []*Register
 	Bank           *Bank

@@ -134,6 +134,7 @@ func TestVariations(t *testing.T) {
 		{name: "reserved", mapping: "[registers.X1]\nreserved = true", want: "ins = \"wide:$x1, x0:$x0\"\ndefs = [\"x0\", \"flags\"]\nuses = \"x1\""},
 		{name: "flags", mapping: "[registers.flags]\nflags = [\"z\", \"c\"]", want: "name = \"flags\"\nsize = 32\nflags = [\"z\", \"c\"]"},
 		{name: "class", mapping: "[classes.Narrow]\nnarrow = [16]\nclears = true", want: "[classes.narrow]\nsize = 32\nnarrow = \"16\"\nclears = true"},
+		{name: "class with a feature", mapping: "[classes.Narrow]\nrequires = \"float\"", want: "requires = \"float\"\nregisters"},
 		{name: "bank order", mapping: "[banks]\nfpr = [\"Sparse\"]\ngpr = [\"Wide\"]", want: "[banks.fpr]\nrank = 0\nclasses = [\"sparse\", \"vectors\""},
 		{name: "new bank", mapping: "[banks]\nk = [\"Masks\", \"MaskPairs\"]", want: "[banks.k]\nrank = 2\nclasses = [\"masks\", \"maskpairs\"]"},
 		{name: "bank named as a class", more: `def : RegisterBank<"Masks", [Masks]>;`, want: "[banks.masks_bank]"},
@@ -225,6 +226,7 @@ func TestFaults(t *testing.T) {
 		{op(`(ins), "$d"`), "", "is neither"},
 		{op(`(ins Wide:$a, Wide:$b), "$a = $b"`), "", "must tie a result to an operand"},
 		{toy + `def I : Op<(outs), (ins)> { string isPreISelOpcode = "no"; }`, "", `the field isPreISelOpcode of I must be a bit, not "no"`},
+		{toy, "[classes.Narrow]\nrequires = \"flaot\"", `did you mean "float"`},
 		{toy + `def F : SubtargetFeature<"f", "", "", "", [?]>;`, "", "the field Implies of F has ?, which is no SubtargetFeature"},
 	} {
 		if _, err := read(t, c.text, c.mapping); err == nil || !strings.Contains(err.Error(), c.want) {

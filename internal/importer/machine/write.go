@@ -158,6 +158,7 @@ func (c *Class) write(w *tomlout.Writer) {
 	w.Flag("vectors", c.Vectors)
 	w.Flag("masks", c.Masks)
 	w.Flag("clears", c.Clears)
+	w.Texts("requires", c.Requires)
 	w.Texts("registers", registerNames(c.imported()))
 }
 

@@ -50,6 +50,7 @@ type Bank struct {
 type Class struct {
 	Narrow                 []int
 	Vectors, Masks, Clears *bool
+	Requires               []diag.Text // features
 }
 
 // Register has what TableGen does not say of a register.

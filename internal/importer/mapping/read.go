@@ -17,7 +17,7 @@ var (
 	}
 	nodeKeys     = []string{"name", "operands", "match", "where", "let", "requires", "for", "with", "if"}
 	complexKeys  = []string{"name", "match", "where", "let", "emit", "requires", "fragment", "for", "with", "if"}
-	classKeys    = []string{"narrow", "vectors", "masks", "clears"}
+	classKeys    = []string{"narrow", "vectors", "masks", "clears", "requires"}
 	registerKeys = []string{"reserved", "flags"}
 )
 
@@ -115,6 +115,9 @@ func (m *Mapping) readMachine(root *tomlin.Value) {
 		c := Class{Vectors: said("vectors"), Masks: said("masks"), Clears: said("clears")}
 		for _, width := range v.Get("narrow").Spread() {
 			c.Narrow = append(c.Narrow, width.Int(1, 1<<16, 0))
+		}
+		for _, feature := range v.Get("requires").List() {
+			c.Requires = append(c.Requires, feature.AsText())
 		}
 		m.Classes.add(key, c)
 	})

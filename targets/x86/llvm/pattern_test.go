@@ -19,7 +19,7 @@ type value struct {
 	args      []*value
 	results   []*value // after the first
 	repeat    bool
-	described bool // the pattern says something of its results
+	described bool // the pattern says something of its type or its results
 
 	kind   string // of a leaf: "" for any register, or else "addr", "number", "word", "splat", "zeros" and the like
 	number int64
@@ -168,6 +168,7 @@ func (e *expansion) constrain(v *value, word string) {
 	s := v.shape.root()
 	switch m := typeWord.FindStringSubmatch(word); {
 	case m != nil:
+		v.described = true
 		lanes, _ := strconv.Atoi(m[1]) // none for a scalar
 		bits, _ := strconv.Atoi(m[2])
 		if s.typ = mir.Scalar(bits); lanes > 0 {

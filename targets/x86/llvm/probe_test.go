@@ -181,7 +181,7 @@ func (w *writer) operand(v *value, i int) string {
 		return fmt.Sprint(w.random.IntN(max(1, whole/part)) * part)
 	case param.Kind == mir.KindImm:
 		return fmt.Sprint(w.number(8) & 0x7f)
-	case param.Kind == mir.KindNone && arg.kind == "imm":
+	case param.Kind == mir.KindNone && arg.kind == "imm" && !arg.described:
 		return fmt.Sprint(w.random.IntN(8)) // some intrinsics name a register by it
 	case param.Kind != mir.KindReg && param.Kind != mir.KindNone:
 		w.impossible = "it has a block, a symbol or a stack object"
@@ -223,6 +223,9 @@ func (w *writer) access(v *value) (opcode, operand string) {
 		words += pick(w.random, " monotonic", " seq_cst")
 	} else if w.misaligned && !strings.Contains(words, " ") {
 		align = 1
+	}
+	if strings.Contains(strings.ReplaceAll(v.asked, "!isNonTemporal", ""), "isNonTemporal") {
+		words = "non-temporal " + words
 	}
 	for _, arg := range v.args {
 		if arg.kind == "addr" && arg.text == "" {
@@ -300,6 +303,9 @@ func (p *probe) fill(r *rand.Rand) []byte {
 			x := laneValue(r, style, 8*min(size, 8))
 			if in.boolean {
 				x = -uint64(r.IntN(2))
+			}
+			if in.typ == mir.S1 { // a byte that holds anything else is no s1
+				memory[in.at] &= 1
 			}
 			copy(memory[in.at+lane*size:][:min(size, 8)], binary.LittleEndian.AppendUint64(nil, x))
 		}

@@ -235,7 +235,11 @@ func (s *survey) assemble(probes []*probe) (string, []*probe) {
 		if _, report, ok := strings.Cut(out, "*** Bad machine code"); ok {
 			out = report
 		}
-		s.fail(probes[n], "llc refuses it: "+out[:min(len(out), 500)])
+		if s.Version == 19 && strings.Contains(out, "NoPHIs property set") {
+			s.fate[probes[n].rule] = [2]string{unwritten, "it becomes a phi, and LLVM 19 refuses those in a function that had none"}
+		} else {
+			s.fail(probes[n], "llc refuses it: "+out[:min(len(out), 500)])
+		}
 		probes = slices.Delete(slices.Clone(probes), n, n+1)
 	}
 	return "", nil
