@@ -180,7 +180,7 @@ func (c *compiler) compare(list []kin, f *fragment) {
 func (k kin) concerning() iter.Seq2[*candidate, []*candidate] {
 	const few = 64
 	list := transparent(k.members)
-	if !slices.ContainsFunc(list, func(v *candidate) bool { return !v.rule.Inherited }) {
+	if !slices.ContainsFunc(list, (*candidate).isOwn) {
 		return func(yield func(*candidate, []*candidate) bool) {
 			for i := 0; i < len(list) && yield(list[i], nil); {
 				i++
@@ -189,10 +189,10 @@ func (k kin) concerning() iter.Seq2[*candidate, []*candidate] {
 	}
 	var own []*candidate
 	return k.neighbours(list, func(v *candidate) bool {
-		if !v.rule.Inherited {
+		if v.isOwn() {
 			own = append(own, v)
 		}
-		return !v.rule.Inherited || len(own) > few || slices.ContainsFunc(own, func(u *candidate) bool { return u.meaning.Box().Meets(v.meaning.Box()) })
+		return v.isOwn() || len(own) > few || slices.ContainsFunc(own, func(u *candidate) bool { return u.meaning.Box().Meets(v.meaning.Box()) })
 	})
 }
 

@@ -13,15 +13,21 @@ import (
 	"github.com/tblgen/tblgen/td"
 )
 
-// findHoles reports each opcode that is selected at some type, but not always.
+// findHoles reports each opcode that is selected at some type, but not always. Where all the rules for a type are inherited, and
+// none for the opcode is left out, a hole is the concern of the other target.
 func (c *compiler) findHoles(families []kin) {
 	type verdict struct {
 		hole           *td.Rule
 		needed, filled bool
 	}
 	verdicts := make([][]verdict, len(families))
+	thinned, seen := map[mir.Opcode]bool{}, map[string]bool{}
+	for _, p := range c.t.Thinned {
+		c.noteRoots(p, thinned, seen)
+	}
 	eachKin(families, func(n int, k kin) {
-		if k.root.sig.Props&mir.IsGeneric == 0 {
+		all := thinned[k.members[0].family]
+		if k.root.sig.Props&mir.IsGeneric == 0 || !all && !slices.ContainsFunc(k.members, (*candidate).isOwn) && !k.hasOwnHole() {
 			return
 		}
 		s := k.newHoleSearch()
@@ -33,6 +39,7 @@ func (c *compiler) findHoles(families []kin) {
 				verdicts[n] = append(verdicts[n], v)
 			}
 		}
+		s.types = slices.DeleteFunc(s.types, func(t typeSet) bool { return !t.own && !all })
 		s.report(append(declared, s.scalarsOnly()...))
 	})
 	c.gather(families)
@@ -47,6 +54,35 @@ func (c *compiler) findHoles(families []kin) {
 			c.warn(unused, hole.Record, "this is no hole: at the types that have rules, they take all of it")
 		}
 	}
+}
+
+// noteRoots notes the families of the instructions that a pattern can match, and the fragments that it has looked into.
+func (c *compiler) noteRoots(p *td.Pattern, families map[mir.Opcode]bool, seen map[string]bool) {
+	switch f := c.fragments[p.Word]; {
+	case seen[p.Word]:
+	case f != nil && !p.Bare:
+		seen[p.Word] = true
+		for _, alt := range f.alternatives {
+			if alt.Match != nil {
+				c.noteRoots(alt.Match, families, seen)
+			}
+		}
+	case p.Word == "splat" || slices.Contains(vectorConstraints, p.Word):
+		families[mir.GBuildVector] = true
+	case p.Kind == td.Operation:
+		_ = diag.Catch(func() { families[family(c.opcodes(p)[0])] = true }) // what is left out may have a fault
+	default: // a name or a number, which stands for a constant or an address
+		for _, op := range makers {
+			families[op] = true
+		}
+	}
+}
+
+func (v *candidate) isOwn() bool { return !v.rule.Inherited }
+
+func (k kin) hasOwnHole() bool {
+	return slices.ContainsFunc(k.holes, func(v *candidate) bool { return v.isOwn() && v.family == k.members[0].family }) ||
+		slices.ContainsFunc(k.t.Holes, func(hole *td.Rule) bool { return !hole.Inherited && hole.Match == nil })
 }
 
 // holeSearch is the search among the rules of one family of opcodes.
@@ -86,6 +122,7 @@ func (s *holeSearch) declared() (list []declaration) {
 // typeSet is some types at which an opcode is selected.
 type typeSet struct {
 	formula *solver.Formula
+	own     bool              // some rule for them is not inherited
 	general *candidate        // the last rule for them
 	none    []*solver.Formula // that no rule takes the instruction
 }
@@ -144,7 +181,7 @@ func (s *holeSearch) collectTypes() {
 			apart := meeting.Apart(n, &s.solver.Work)
 			for j, v := range s.rules {
 				if s.solver.Work--; !apart.Has(boxOf[j]) {
-					t.none = append(t.none, s.meaningOf(v).Not())
+					t.none, t.own = append(t.none, s.meaningOf(v).Not()), t.own || v.isOwn()
 				}
 			}
 			s.types = append(s.types, t)

@@ -1,6 +1,7 @@
 package td
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -25,6 +26,9 @@ func (l *loader) leaveOut() {
 						if goes && kind == "instruction" {
 							l.target.LeftOut[own] = name.Pos
 						}
+						if goes && kind != "combine" {
+							l.noteThinned(cmp.Or(r.Get("match"), r.Get("does")))
+						}
 						names, found = append(names, own), found || goes
 						return goes
 					})
@@ -34,6 +38,14 @@ func (l *loader) leaveOut() {
 				}
 			})
 		}
+	}
+}
+
+func (l *loader) noteThinned(match *value) {
+	if match == nil {
+		return
+	} else if p, err := ParsePattern(match.Text); err == nil { // what is left out may have a fault
+		l.target.Thinned = append(l.target.Thinned, p)
 	}
 }
 

@@ -38,6 +38,7 @@ type Target struct {
 	Sought     []string            // the paths that were looked for, but for built-in ones, whether or not they were there
 	Globs      []string            // and the patterns
 	LeftOut    map[string]diag.Pos // the inherited instructions that "without" names, and where
+	Thinned    []*Pattern          // what the rules and instructions that it names would have matched
 	Faults     Faults
 
 	Yields          map[string]*Yield       // by fragment
