@@ -21,6 +21,7 @@ type analysis struct {
 	spareWork int
 	cutShort  bool // some comparisons were not made
 	done      bool
+	ownOnly   bool // inherited rules are taken not to contradict themselves
 
 	lookUps int
 	settled map[diag.Pos]bool // the "beats" that decide something
@@ -207,7 +208,7 @@ func (k kin) findFates(found *fates) (overlaps []overlap) {
 			overlaps = append(overlaps, overlap{v, earlier})
 		}
 		fate := found.at(v.rule)
-		if fate.mayFire {
+		if fate.mayFire = fate.mayFire || k.ownOnly && !v.isOwn() && len(earlier) == 0; fate.mayFire {
 			continue
 		}
 		others = slices.DeleteFunc(append(others[:0], earlier...), func(u *candidate) bool { return u.rule == v.rule || k.looksDeeper(u, v) })

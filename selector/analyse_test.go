@@ -236,3 +236,18 @@ func BenchmarkCheck10000Rules(b *testing.B) {
 		})
 	}
 }
+
+func TestOnlyCheckSearchesInheritedRules(t *testing.T) {
+	const never = "[[rule]]\nname = '%s'\nmatch = '(constant:byte $c)'\nwhere = 'isPow2(c) && c %% 3 == 0'\nemit = '(LI $c)'\n"
+	files := fstest.MapFS{
+		"base/target.toml": {Data: fmt.Appendf([]byte(bytesMachine), never, "inherited")},
+		"t/target.toml":    {Data: fmt.Appendf([]byte("extends = '../base'\n"), never, "own")},
+	}
+	for i, check := range []func(*td.Target) (*selector.Program, *diag.List){selector.Check, selector.CheckOwn} {
+		target, _ := td.LoadFS(files, "t")
+		_, found := check(target)
+		if text := found.Error(); !strings.Contains(text, "own can never fire") || strings.Contains(text, "inherited can never fire") != (i == 0) {
+			t.Errorf("check %d gives\n%s", i, text)
+		}
+	}
+}

@@ -173,8 +173,16 @@ func Compile(t *td.Target) (*Program, error) {
 
 // Check is Compile that also analyses the rules. The list has the errors and the warnings, and the program
 // is nil if there is an error.
-func Check(t *td.Target) (*Program, *diag.List) {
+func Check(t *td.Target) (*Program, *diag.List) { return newCompiler(t).checkAll() }
+
+// CheckOwn is Check without the search for inherited rules that contradict themselves, which in an imported target is most of the analysis.
+func CheckOwn(t *td.Target) (*Program, *diag.List) {
 	c := newCompiler(t)
+	c.ownOnly = true
+	return c.checkAll()
+}
+
+func (c *compiler) checkAll() (*Program, *diag.List) {
 	c.compile()
 	if c.analyseRules(); c.errs.Err() != nil {
 		return nil, &c.errs

@@ -26,7 +26,7 @@ func genCommand() *cobra.Command {
 			if t == nil {
 				return err
 			}
-			p, found := selector.Check(t)
+			p, found := selector.CheckOwn(t)
 			if p == nil {
 				return found
 			} else if found.Len() > 0 {
