@@ -245,7 +245,7 @@ func (c *compiler) compile() {
 	c.elaborate()
 	if c.orderRules(); c.errs.Err() == nil {
 		c.layout = sync.OnceValue(func() *diag.Error { return diag.Catch(func() { c.finish(c.candidates, c.mappings(c.candidates)) }) })
-		go c.layout()
+		go func(layout func() *diag.Error) { _ = layout() }(c.layout) // awaitTable gets the fault
 	}
 }
 

@@ -65,13 +65,15 @@ func (v *candidate) standing() string {
 
 // findAhead notes, for each member, the equals that must go before it.
 func (k kin) findAhead() {
-	for list, n := k.members, 0; len(list) > 0; list = list[n:] {
-		for n = 1; n < len(list) && precedence(list[0], list[n]) == 0; {
+	for list := k.members; len(list) > 0; {
+		n := 1
+		for n < len(list) && precedence(list[0], list[n]) == 0 {
 			n++
 		}
 		if slices.ContainsFunc(list[:n], func(v *candidate) bool { return v.rule != list[0].rule }) {
 			k.compareEquals(list[:n])
 		}
+		list = list[n:]
 	}
 	k.missed = k.missed || k.solver.Work <= 0
 }
