@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -37,6 +38,9 @@ func TestSchema(t *testing.T) {
 	}
 	files, _ := doublestar.FilepathGlob("../../{targets,examples,internal}/**/*.toml")
 	for _, path := range files {
+		if filepath.Base(path) == "mapping.toml" || strings.Contains(filepath.ToSlash(path), "/importer/") {
+			continue // mappings, and pieces that are targets only once an import has completed them
+		}
 		if err := validate(llvmtest.Read(t, path)); err != nil || len(files) < 30 {
 			t.Errorf("%s, of %d files: %v", path, len(files), err)
 		}
