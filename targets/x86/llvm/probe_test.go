@@ -160,7 +160,7 @@ func (w *writer) operand(v *value, i int) string {
 	switch param, _ := v.op.Param(i); {
 	case param.Kind == mir.KindIntPred || param.Kind == mir.KindFloatPred:
 		_, names := mir.Predicates(param.Kind)
-		return fmt.Sprintf("%spred(%s)", map[bool]string{true: "int", false: "float"}[param.Kind == mir.KindIntPred], cmp.Or(arg.word, pick(w.random, names...)))
+		return fmt.Sprintf("%s(%s)", map[bool]string{true: "intpred", false: "floatpred"}[param.Kind == mir.KindIntPred], cmp.Or(arg.word, pick(w.random, names...)))
 	case param.Kind == mir.KindIntrinsic:
 		return "intrinsic(@" + arg.word + ")"
 	case param.Kind == mir.KindMask:

@@ -47,6 +47,7 @@ const (
 	shadowed   = "lost to another rule"
 	unselected = "was in no function that could be selected"
 	unwritten  = "cannot be put into a function"
+	renamed    = "has an instruction that LLVM 22 renamed or dropped"
 	faulty     = "is wrong"
 )
 
@@ -235,9 +236,12 @@ func (s *survey) assemble(probes []*probe) (string, []*probe) {
 		if _, report, ok := strings.Cut(out, "*** Bad machine code"); ok {
 			out = report
 		}
-		if s.Version == 19 && strings.Contains(out, "NoPHIs property set") {
-			s.fate[probes[n].rule] = [2]string{unwritten, "it becomes a phi, and LLVM 19 refuses those in a function that had none"}
-		} else {
+		switch {
+		case strings.Contains(out, "NoPHIs property set"):
+			s.fate[probes[n].rule] = [2]string{unwritten, "it becomes a phi, and llc refuses those in a function that had none"}
+		case s.Version != 19 && strings.Contains(out, "unknown machine instruction name"):
+			s.fate[probes[n].rule] = [2]string{renamed}
+		default:
 			s.fail(probes[n], "llc refuses it: "+out[:min(len(out), 500)])
 		}
 		probes = slices.Delete(slices.Clone(probes), n, n+1)
