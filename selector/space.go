@@ -302,6 +302,9 @@ func (s *site) fact(fact table.Fact) *solver.Var {
 		if s == s.space.root {
 			v.Role = typeRole
 		}
+		if fact == table.FactOperands && s.sig != nil && s.sig.Props&mir.Pieces != 0 { // a whole, and at least one piece
+			v.Domain = solver.Between(2, math.MaxUint32)
+		}
 	case table.FactExtension:
 		v.Domain = solver.Between(table.NonExt, table.ZeroExt)
 	case table.FactMemBits:
