@@ -37,7 +37,7 @@ func putOffCollecting(bytes int) {
 
 // loadTarget loads the description of a built-in target, of a folder, or in a file.
 func loadTarget(name string) (*td.Target, error) {
-	putOffCollecting(128 << 20)
+	putOffCollecting(256 << 20)
 	if isBuiltin(name) {
 		return td.LoadFS(targets.Sources, name)
 	}
