@@ -131,7 +131,9 @@ func (p *prover) bearingOn(inputs []sat.Lit, r reach) (chosen []*premise) {
 	}
 	take(func(q *premise, _ int) bool { return q.reads != nil && !slices.ContainsFunc(q.reads, lacks) })
 	if r == neighbours {
-		take(func(q *premise, uses int) bool { return q.reads == nil && uses <= mostUses && len(q.inputs) <= mostInputs })
+		take(func(q *premise, uses int) bool {
+			return q.reads == nil && uses <= mostUses && len(q.inputs) <= mostInputs
+		})
 	}
 	take(func(q *premise, _ int) bool { return !slices.ContainsFunc(q.inputs, lacks) })
 	return chosen

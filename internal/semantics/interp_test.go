@@ -130,7 +130,9 @@ func accesses(r *rand.Rand) string {
 		p := mir.Pointer(0, 64)
 		return def(p, "G_PTR_ADD %s, %s", def(p, "G_GLOBAL_VALUE @%s", global), def(mir.S64, "G_CONSTANT i64 %d", offset))
 	}
-	load := func(t mir.Type, address string) string { return def(t, "G_LOAD %s :: (load (%s), align 1)", address, t) }
+	load := func(t mir.Type, address string) string {
+		return def(t, "G_LOAD %s :: (load (%s), align 1)", address, t)
+	}
 	show := func(t mir.Type, v string) {
 		fmt.Fprintf(&text, "    G_STORE %s, %s :: (store (%s), align 1)\n", v, at("out", shown), t)
 		shown += t.Bits() / 8

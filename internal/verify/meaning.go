@@ -52,7 +52,10 @@ func (m *meanings) declare() {
 		record(in.Name, func(d *digest) bool { add(d, in, "Asm", "Encoding"); return false })
 	}
 	for _, in := range m.program.Target.Instrs {
-		record(in.Name, func(d *digest) bool { add(d, in, "Asm", "Encoding", "Cost", "Beats", "Precedence"); return !in.Inherited })
+		record(in.Name, func(d *digest) bool {
+			add(d, in, "Asm", "Encoding", "Cost", "Beats", "Precedence")
+			return !in.Inherited
+		})
 	}
 	for _, in := range m.program.Target.Intrinsics {
 		record(in.Name, func(d *digest) bool { add(d, in); return !in.Inherited })
