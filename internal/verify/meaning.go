@@ -192,19 +192,19 @@ func (d *digest) step(s *compiled.Step) {
 
 func (d *digest) action(words []uint32) {
 	const opAndA = 0xffff
-	switch op := table.Op(words[0]); {
-	case op == table.Emit:
+	switch table.Op(words[0]) {
+	case table.Emit:
 		d.numbers(uint64(words[0] & opAndA))
 		d.name(d.machine.OpName(mir.Opcode(words[0] >> 16)))
-	case op == table.PushValue, op == table.PushMask:
+	case table.PushValue, table.PushMask:
 		d.numbers(uint64(words[0]))
 		d.expr(d.program.Values[words[1]])
 		return
-	case op == table.PushMapped:
+	case table.PushMapped:
 		d.numbers(uint64(words[0]))
 		add(d, &d.program.Table.Maps[words[1]])
 		return
-	case op == table.PushSymbol:
+	case table.PushSymbol:
 		d.numbers(uint64(words[0]))
 		d.name(d.program.Table.Names[words[1]])
 		return

@@ -479,7 +479,7 @@ var selectorTable = table.Table{
 	Packed:    selectorCode,
 	Version:   1,
 	Select:    1,
-	Map:       50636,
+	Map:       50622,
 	Legal:     21148,
 	Always:    20792,
 	Otherwise: 29664,
@@ -870,17 +870,15 @@ var selectorTable = table.Table{
 		{Kind: 3, Text: "&__powisf2", Source: "lowerings/float.toml:127"},
 		{Kind: 3, Text: "&__powidf2", Source: "lowerings/float.toml:127"},
 		{Kind: 3, Text: "&__powixf2", Source: "lowerings/float.toml:127"},
-		{Kind: 4, Source: "lowerings/float.toml:135"},
-		{Kind: 4, Source: "lowerings/float.toml:135"},
-		{Kind: 4, Source: "lowerings/float.toml:142"},
-		{Kind: 4, Source: "lowerings/float.toml:142"},
-		{Var: 1, Bits: 32, Source: "lowerings/float.toml:147"},
-		{Kind: 3, Text: "&__cmptf2", Source: "lowerings/float.toml:155"},
-		{Kind: 3, Text: "&__cmpsf2", Source: "lowerings/float.toml:155"},
-		{Kind: 3, Text: "&__cmpdf2", Source: "lowerings/float.toml:155"},
-		{Kind: 4, Source: "lowerings/float.toml:162"},
-		{Kind: 4, Source: "lowerings/float.toml:162"},
-		{Kind: 4, Source: "lowerings/float.toml:162"},
+		{Kind: 4, Source: "lowerings/float.toml:137"},
+		{Kind: 4, Source: "lowerings/float.toml:137"},
+		{Var: 1, Bits: 32, Source: "lowerings/float.toml:142"},
+		{Kind: 3, Text: "&__cmptf2", Source: "lowerings/float.toml:150"},
+		{Kind: 3, Text: "&__cmpsf2", Source: "lowerings/float.toml:150"},
+		{Kind: 3, Text: "&__cmpdf2", Source: "lowerings/float.toml:150"},
+		{Kind: 4, Source: "lowerings/float.toml:157"},
+		{Kind: 4, Source: "lowerings/float.toml:157"},
+		{Kind: 4, Source: "lowerings/float.toml:157"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
@@ -4292,6 +4290,14 @@ var selectorTable = table.Table{
 		func(m *table.Match) int64 {
 			return (table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0001) - table.Opaque(1))))
 		},
+		func(m *table.Match) int64 {
+			return func() int64 {
+				if table.Opaque(1) < m.Fact(table.FactLanes, 0x0000) {
+					return table.Opaque(-1)
+				}
+				return table.Opaque(1)
+			}()
+		},
 		func(m *table.Match) int64 { return m.Operand(0x0001).Imm },
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0002) - table.Opaque(1)) },
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0003) - table.Opaque(1)) },
@@ -4382,11 +4388,11 @@ var selectorCode = []string{
 	// 2405 case 64 bits in gprb
 	"`f^%nk%&_)li%`)li%a)li%b^^%nk%&+ui%3hj%^${j%",
 	// 2423 case 8 bits
-	"cv`^3nk%$+zi%h+nk%ln^`3nk%a|m$6nk%s,^4d,fg^^i$%a^^)h$",
+	"cv`^3nk%$+zi%h+nk%ln^`3nk%s{m$6nk%s,^4d,fg^^i$%a^^)h$",
 	// 2442 case 16 bits
-	"cv`^3nk%$3mj%h+nk%ln^`3nk%a|m$6nk%b-^4d,fg^di$%a^^)h$",
+	"cv`^3nk%$3mj%h+nk%ln^`3nk%s{m$6nk%b-^4d,fg^di$%a^^)h$",
 	// 2461 case 32 bits
-	"cv`^3nk%$^$`k%h+nk%ln^`3nk%a|m$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
+	"cv`^3nk%$^$`k%h+nk%ln^`3nk%s{m$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
 	// 2611 case 1 bits in gprb
 	".#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2632 case 8 bits in gprb
@@ -4408,11 +4414,11 @@ var selectorCode = []string{
 	// 3077 case 64 bits in gprb
 	"`f^%n`&&_)l^&`)l^&a)l^&b^^%n`&&+u^&3h_&^${_&",
 	// 3095 case 8 bits
-	"cv`^3n`&$+z^&h+n`&ln^`3n`&a|m$6n`&y,^4d,fg^`i$%a^^)h$",
+	"cv`^3n`&$+z^&h+n`&ln^`3n`&s{m$6n`&y,^4d,fg^`i$%a^^)h$",
 	// 3114 case 16 bits
-	"cv`^3n`&$3m_&h+n`&ln^`3n`&a|m$6n`&h-^4d,fg^fi$%a^^)h$",
+	"cv`^3n`&$3m_&h+n`&ln^`3n`&s{m$6n`&h-^4d,fg^fi$%a^^)h$",
 	// 3133 case 32 bits
-	"cv`^3n`&$^$``&h+n`&ln^`3n`&a|m$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
+	"cv`^3n`&$^$``&h+n`&ln^`3n`&s{m$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
 	// 3283 case 1 bits in gprb
 	".ae&n$.ae&o$6ae&n3r^^%:a$fg^xc$%a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3320 case 12 bits in gprb
@@ -4428,11 +4434,11 @@ var selectorCode = []string{
 	// 3690 case G_ANYEXT
 	"`n^`3aw&&_)qq&`)qq&a)qq&c^^'aw&&+zq&3mr&^$`s&",
 	// 3708 case 8
-	"cv`^^$aw&$+_r&h3aw&lv^`^$aw&a|m$6aw&u,^<d4fg^^i$%a^^)h$",
+	"cv`^^$aw&$+_r&h3aw&lv^`^$aw&s{m$6aw&u,^<d4fg^^i$%a^^)h$",
 	// 3727 case 16
-	"cv`^^$aw&$3rr&h3aw&lv^`^$aw&a|m$6aw&d-^<d4fg^di$%a^^)h$",
+	"cv`^^$aw&$3rr&h3aw&lv^`^$aw&s{m$6aw&d-^<d4fg^di$%a^^)h$",
 	// 3746 case 32
-	"cv`^^$aw&$^$es&h3aw&lv^`^$aw&a|m$6aw&r-^<d4fg^^j$%a^^)h$",
+	"cv`^^$aw&$^$es&h3aw&lv^`^$aw&s{m$6aw&r-^<d4fg^^j$%a^^)h$",
 	// 3765 case G_ADD
 	"`n^`3lt&$.xs&c^^'lt&$^$}s&d^^`^$lt&^^|}}}&}}}}}}&}}$#6lt&%r^^b3r^^`^$fg^|^$%a^^)h$`n^b3eu&$.qt&c^^'eu&$^$vt&d^^`^$eu&^^|}}}&}}}}}}&}}$#6eu&%r^^`3r^^`^$fg^|^$%a^^)h$c^^'aw&$^$ju&6aw&&r^^`3r^^b3fg^^_$%a^^)h$",
 	// 3829 case G_MUL
@@ -4444,11 +4450,11 @@ var selectorCode = []string{
 	// 3952 case G_LOAD
 	"c^^'p{&&+wy&3jz&^$}z&",
 	// 3961 case 8
-	"cv`^3p{&$+|y&h+p{&ln^`3p{&a|m$6p{&t,^4d,fg^^i$%a^^)h$",
+	"cv`^3p{&$+|y&h+p{&ln^`3p{&s{m$6p{&t,^4d,fg^^i$%a^^)h$",
 	// 3980 case 16
-	"cv`^3p{&$3oz&h+p{&ln^`3p{&a|m$6p{&c-^4d,fg^di$%a^^)h$",
+	"cv`^3p{&$3oz&h+p{&ln^`3p{&s{m$6p{&c-^4d,fg^di$%a^^)h$",
 	// 3999 case 32
-	"cv`^3p{&$^$b{&h+p{&ln^`3p{&a|m$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
+	"cv`^3p{&$^$b{&h+p{&ln^`3p{&s{m$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
 	// 4041 case 8
 	"g^^+{|&6{|&g%r^^%fg^`n$$a^^)h$",
 	// 4051 case 16
@@ -4458,7 +4464,7 @@ var selectorCode = []string{
 	// 4106 case G_PTRTOINT
 	"&#^%_^^^3kb'`^^^3kb'a^^^3kb'b^^^3kb'c^^^3kb'd^^^3kb'e^^^3kb'f^^^3kb'g^^^3kb'h^^^3kb'i^^^3kb'j^^^3kb'k^^^3kb'l^^^3kb'm^^^3kb'n^^^3kb'o^^^3kb'p^^^3kb'q^^^3kb'r^^^3kb's^^^3kb't^^^3kb'u^^^3kb'v^^^3kb'w^^^3kb'x^^^3kb'y^^^3kb'z^^^3kb'{^^^3kb'|^^^3kb'}^^^3kb'^_^^3kb'__^^3kb'`_^^3kb'a_^^3kb'b_^^3kb'c_^^3kb'd_^^3kb'e_^^3kb'f_^^3kb'g_^^3kb'h_^^3kb'i_^^3kb'j_^^3kb'k_^^3kb'l_^^3kb'm_^^3kb'n_^^3kb'o_^^3kb'p_^^3kb'q_^^3kb'r_^^3kb's_^^3kb't_^^3kb'u_^^3kb'v_^^3kb'w_^^3kb'x_^^3kb'y_^^3kb'z_^^3kb'{_^^3kb'|_^^3kb'}_^^3kb'^`^^3kb'a^^%#^%_^^^3nf'`^^^3nf'a^^^3nf'b^^^3nf'c^^^3nf'd^^^3nf'e^^^3nf'f^^^3nf'g^^^3nf'h^^^3nf'i^^^3nf'j^^^3nf'k^^^3nf'l^^^3nf'm^^^3nf'n^^^3nf'o^^^3nf'p^^^3nf'q^^^3nf'r^^^3nf's^^^3nf't^^^3nf'u^^^3nf'v^^^3nf'w^^^3nf'x^^^3nf'y^^^3nf'z^^^3nf'{^^^3nf'|^^^3nf'}^^^3nf'^_^^3nf'__^^3nf'`_^^3nf'a_^^3nf'b_^^3nf'c_^^3nf'd_^^3nf'e_^^3nf'f_^^3nf'g_^^3nf'h_^^3nf'i_^^3nf'j_^^3nf'k_^^3nf'l_^^3nf'm_^^3nf'n_^^3nf'o_^^3nf'p_^^3nf'q_^^3nf'r_^^3nf's_^^3nf't_^^3nf'u_^^3nf'v_^^3nf'w_^^3nf'x_^^3nf'y_^^3nf'z_^^3nf'{_^^3nf'|_^^3nf'}_^^3nf'^`^^3nf'6#k/r^^%fg^%$a^^)h$",
 	// 4376 case G_ADD
-	"&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(f`n$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(f`n$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
+	"&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(x_n$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(x_n$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
 	// 5282 case G_MUL
 	"&#$^`^^3ec(`f^%}c($.jc(.}c(v$.}c(w$.}c(x$6}c(i.r^^':7fg^tn$%a^^)h$`f^'ud($.bd(.ud(v$.ud(w$.ud(x$6ud(i.r^^%:7fg^tn$%a^^)h$`f^%je($.zd(c^^`3je($&_e(g^^)je(6je(l.r^^'r^^'fg^fn$%a^^)h$`f^'_f($.oe(c^^`3_f($&te(g^^)_f(6_f(l.r^^%r^^%fg^fn$%a^^)h$`f^%tf($.df(c^^`3tf($(if(g^^)tf(6tf(n.r^^'r^^'fg^jn$%a^^)h$`f^'ig($.yf(c^^`3ig($(^g(g^^)ig(6ig(n.r^^%r^^%fg^jn$%a^^)h$`f^%^h($.ng(c^^`3^h($,sg(g^^)^h(6^h(p.r^^'r^^'fg^nn$%a^^)h$`f^'sh($.ch(c^^`3sh($,hh(g^^)sh(6sh(p.r^^%r^^%fg^nn$%a^^)h$`f^%ti($.xh(g^^)ti(.ti(y$.ti(z$.ti({$.ti(|$6ti(m.r^^'r^^'fg^fn$%_^^)::fg^tn$%a^^)h$`f^'uj($.yi(g^^)uj(.uj(y$.uj(z$.uj({$.uj(|$6uj(m.r^^%r^^%fg^fn$%_^^)::fg^tn$%a^^)h$`f^%vk($.zj(g^^)vk(.vk(y$.vk(}$.vk({$.vk(|$6vk(o.r^^'r^^'fg^jn$%_^^)::fg^tn$%a^^)h$`f^'wl($.{k(g^^)wl(.wl(y$.wl(}$.wl({$.wl(|$6wl(o.r^^%r^^%fg^jn$%_^^)::fg^tn$%a^^)h$`f^%xm($.|l(g^^)xm(.xm(y$.xm(^%.xm({$.xm(|$6xm(q.r^^'r^^'fg^nn$%_^^)::fg^tn$%a^^)h$`f^'yn($.}m(g^^)yn(.yn(y$.yn(^%.yn({$.yn(|$6yn(q.r^^%r^^%fg^nn$%_^^)::fg^tn$%a^^)h$`f^%lp($.^o(.uo(_%.uo(`%.uo(a%6uo(k.r^^':9fg^tn$%_^^)r^^'fg^x^$%a^^)h$.lp(b%.lp(c%.lp(d%6lp(j.r^^':8fg^tn$%_^^)r^^'fg^to$%a^^)h$`f^'_r($.qp(.hq(_%.hq(`%.hq(a%6hq(k.r^^%:9fg^tn$%_^^)r^^%fg^x^$%a^^)h$._r(b%._r(c%._r(d%6_r(j.r^^%:8fg^tn$%_^^)r^^%fg^to$%a^^)h$g^^/#6#{$r^^%r^^'fg^lj$%a^^)h$",
 	// 5772 case G_AND
@@ -4468,25 +4474,25 @@ var selectorCode = []string{
 	// 5807 case G_ANYEXT
 	"`v^`^$ra)&_)vs(`)vs(a)vs(c^^`3cu(%}*}s(}}}$pt(",
 	// 5823 case 255
-	"cv`^n$cu($+bt(h;cu(l^_`n$cu(a|m$6cu({,^_$d<fg^`i$%a^^)h$",
+	"cv`^n$cu($+bt(h;cu(l^_`n$cu(s{m$6cu({,^_$d<fg^`i$%a^^)h$",
 	// 5842 case 65535
-	"cv`^n$cu($3ut(h;cu(l^_`n$cu(a|m$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)a|m$6ra)x-^_$d<fg^`j$%a^^)h$",
+	"cv`^n$cu($3ut(h;cu(l^_`n$cu(s{m$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)s{m$6ra)x-^_$d<fg^`j$%a^^)h$",
 	// 5886 case G_LSHR
 	"`v^b^$ra)$.av(b^^b^$ra)$^%fv(d^^`3ra)^^%#}}}}}}&}}}}}}$d^^`n$ra)##}$#.ra)e%.ra)f%.ra)g%.ra)h%.ra)i%6ra)i2r^^`^$:^$fg^tn$%_^^):3fg^no$%a^^)h$",
 	// 5938 case G_LOAD
 	"c^^`3}x(%}*ww(}}}$jx(",
 	// 5945 case 255
-	"cv`^^$}x($+|w(h3}x(lv^`^$}x(a|m$6}x(z,^<d4fg^`i$%a^^)h$",
+	"cv`^^$}x($+|w(h3}x(lv^`^$}x(s{m$6}x(z,^<d4fg^`i$%a^^)h$",
 	// 5964 case 65535
-	"cv`^^$}x($3ox(h3}x(lv^`^$}x(a|m$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)a|m$6ra)w-^<d4fg^`j$%a^^)h$",
+	"cv`^^$}x($3ox(h3}x(lv^`^$}x(s{m$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)s{m$6ra)w-^<d4fg^`j$%a^^)h$",
 	// 6008 case G_ANYEXT
 	"`n^`3ra)&_)_z(`)_z(a)_z(`v^'ra)$.dz(cv`^^$ra)&+mz(3`{(^$s{(",
 	// 6031 case 8
-	"c^^`n$ra)$}*rz(h3ra)l^_`^$ra)a|m$6ra){,^_$d4fg^`i$%a^^)h$",
+	"c^^`n$ra)$}*rz(h3ra)l^_`^$ra)s{m$6ra){,^_$d4fg^`i$%a^^)h$",
 	// 6050 case 16
-	"c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)a|m$6ra)j-^_$d4fg^fi$%a^^)h$",
+	"c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)s{m$6ra)j-^_$d4fg^fi$%a^^)h$",
 	// 6069 case 32
-	"d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)a|m$6ra)x-^_$d4fg^`j$%a^^)h$",
+	"d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)s{m$6ra)x-^_$d4fg^`j$%a^^)h$",
 	// 6089 case G_XOR
 	"`n^`3||($.l|(c^^`^$||($}}}}}}&q|(g^^+||(6||(*r^^'r^^b3fg^zc$%a^^)h$`n^b3ra)$.a}(c^^`^$ra)$}}}}}}&f}(g^^+ra)6ra)*r^^'r^^`3fg^zc$%a^^)h$",
 	// 6131 case G_LSHR
@@ -4494,11 +4500,11 @@ var selectorCode = []string{
 	// 6188 case G_LOAD
 	"`n^'ra)$.o_)cv`^3ra)&+x_)3k`)^$^a)",
 	// 6202 case 8
-	"c^^`^$ra)$}*}_)h+ra)lv^`3ra)a|m$6ra)z,^<d,fg^`i$%a^^)h$",
+	"c^^`^$ra)$}*}_)h+ra)lv^`3ra)s{m$6ra)z,^<d,fg^`i$%a^^)h$",
 	// 6221 case 16
-	"c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)a|m$6ra)i-^<d,fg^fi$%a^^)h$",
+	"c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)s{m$6ra)i-^<d,fg^fi$%a^^)h$",
 	// 6240 case 32
-	"d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)a|m$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
+	"d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)s{m$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
 	// 6580 case G_OR
 	"&#$^`^^3wk)`f^%fm)$f$|k)`n^`3ql)$.al)c^^`^$ql)$}}}}}}&fl)g^^+ql)6ql)a%r^^'r^^b3fg^xj$%a^^)h$`n^b3fm)$.vl)c^^`^$fm)$}}}}}}&{l)g^^+fm)6fm)a%r^^'r^^`3fg^xj$%a^^)h$`f^'un)$f$km)`n^`3`n)$.pm)c^^`^$`n)$}}}}}}&um)g^^+`n)6`n)a%r^^%r^^b3fg^xj$%a^^)h$`n^b3un)$.en)c^^`^$un)$}}}}}}&jn)g^^+un)6un)a%r^^%r^^`3fg^xj$%a^^)h$`f^%io)$.zn)d^^`3io)^^|}}}&}}}}}}&}}$#6io)`%r^^'r^^`3fg^vj$%a^^)h$`f^'}o)$.no)d^^`3}o)^^|}}}&}}}}}}&}}$#6}o)`%r^^%r^^`3fg^vj$%a^^)h$6#_%r^^%r^^'fg^tj$%a^^)h$",
 	// 6728 case G_XOR
@@ -4530,15 +4536,15 @@ var selectorCode = []string{
 	// 7188 case G_UMAX
 	"&#$^`^^3w^*g^^+b_*6b_*x$r^^%r^^'fg^dj$%a^^)h$6#f3r^^'r^^%9'#r^^%r^^'fg^^p$(a^^)h$",
 	// 7218 case G_SHL
-	"&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#z`n$6#j2r^^%^,fg^rn$%a^^)h$",
+	"&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#l`n$6#j2r^^%^,fg^rn$%a^^)h$",
 	// 7465 case G_LSHR
-	"&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#z`n$6#l-r^^%^,fg^lo$%a^^)h$",
+	"&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#l`n$6#l-r^^%^,fg^lo$%a^^)h$",
 	// 7708 case G_ASHR
-	"&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#z`n$6#o(r^^%^,fg^do$%a^^)h$",
+	"&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#l`n$6#o(r^^%^,fg^do$%a^^)h$",
 	// 7785 case G_ROTL
-	"&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*z`n$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*l`n$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
 	// 7858 case G_ROTR
-	"&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*z`n$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*l`n$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
 	// 7930 case G_BSWAP
 	"&#$^`^^3}u*g^^+#6#d%r^^%fg^|l$$a^^)h$",
 	// 7945 case G_CTLZ
@@ -4574,21 +4580,21 @@ var selectorCode = []string{
 	// 8489 case 25
 	".tg+{%6tg+d1r^^':>fg^^o$%a^^)h$c^^%wl++5gh+6vh+7ki+8zi+9oj+:^k+;sk+<bl+",
 	// 8521 case 18
-	"lf^'wl+ecn$lv^)wl+ecn$6wl+o1^<^,fg^bo$%a^^)h$",
+	"lf^'wl+wbn$lv^)wl+wbn$6wl+o1^<^,fg^bo$%a^^)h$",
 	// 8536 case 19
-	"lf^'wl+ecn$lv^)wl+ecn$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+wbn$lv^)wl+wbn$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8557 case 20
-	"lf^'wl+ecn$lv^)wl+ecn$6wl+w1^,^<fg^bo$%a^^)h$",
+	"lf^'wl+wbn$lv^)wl+wbn$6wl+w1^,^<fg^bo$%a^^)h$",
 	// 8572 case 21
-	"lf^'wl+ecn$lv^)wl+ecn$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+wbn$lv^)wl+wbn$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8593 case 22
-	"lf^'wl+ecn$lv^)wl+ecn$6wl+a1^<^,fg^|n$%a^^)h$",
+	"lf^'wl+wbn$lv^)wl+wbn$6wl+a1^<^,fg^|n$%a^^)h$",
 	// 8608 case 23
-	"lf^'wl+ecn$lv^)wl+ecn$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
+	"lf^'wl+wbn$lv^)wl+wbn$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
 	// 8629 case 24
-	"lf^'wl+ecn$lv^)wl+ecn$6wl+e1^,^<fg^|n$%a^^)h$",
+	"lf^'wl+wbn$lv^)wl+wbn$6wl+e1^,^<fg^|n$%a^^)h$",
 	// 8644 case 25
-	"lf^'wl+ecn$lv^)wl+ecn$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
+	"lf^'wl+wbn$lv^)wl+wbn$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
 	// 8677 case 16
 	"6#h0r^^'r^^)fg^dp$%_^^)9$#fg^`o$%a^^)h$",
 	// 8692 case 17
@@ -4666,15 +4672,15 @@ var selectorCode = []string{
 	// 9421 case G_SELECT
 	"&#`%_^^^3rh,`^^^3rh,a^^^3rh,b^^^3rh,c^^^3rh,d^^^3rh,e^^^3rh,f^^^3rh,g^^^3rh,h^^^3rh,i^^^3rh,j^^^3rh,k^^^3rh,l^^^3rh,m^^^3rh,n^^^3rh,o^^^3rh,p^^^3rh,q^^^3rh,r^^^3rh,s^^^3rh,t^^^3rh,u^^^3rh,v^^^3rh,w^^^3rh,x^^^3rh,y^^^3rh,z^^^3rh,{^^^3rh,|^^^3rh,}^^^3rh,^_^^3rh,__^^3rh,`_^^3rh,a_^^3rh,b_^^3rh,c_^^3rh,d_^^3rh,e_^^3rh,f_^^3rh,g_^^3rh,h_^^3rh,i_^^3rh,j_^^3rh,k_^^3rh,l_^^3rh,m_^^3rh,n_^^3rh,o_^^3rh,p_^^3rh,q_^^3rh,r_^^3rh,s_^^3rh,t_^^3rh,u_^^3rh,v_^^3rh,w_^^3rh,x_^^3rh,y_^^3rh,z_^^3rh,{_^^3rh,|_^^3rh,}_^^3rh,^`^^3rh,^_^^^$qj,^`^^^$`k,",
 	// 9556 case 1 bits in gprb
-	"lf^)ji,cdn$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,cdn$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#ken$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
+	"lf^)ji,ucn$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,ucn$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#}dn$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
 	// 9619 case 32 bits in fprb
-	"g^^%#lf^%#ken$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
+	"g^^%#lf^%#}dn$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
 	// 9634 case 64 bits in fprb
-	"g^^'#lf^%#ken$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
+	"g^^'#lf^%#}dn$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
 	// 9649 case G_PTR_ADD
 	"&#$^`^^3tk,`f^'ky,&.}k,d$qm,^%go,",
 	// 9663 case G_CONSTANT
-	"b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,f`n$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
+	"b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,x_n$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
 	// 9715 case G_AND
 	"`n^`3ln,$.vm,a^^b3ln,$^`^^3{m,d^^`^$ln,}}}}}}&#}}}}}}&#g^^)ln,6ln,`/r^^b3r^^%fg^`_$%a^^)h$`n^b3ky,$.qn,a^^`3ky,$^`^^3vn,d^^`^$ky,}}}}}}&#}}}}}}&#g^^)ky,6ky,`/r^^`3r^^%fg^`_$%a^^)h$",
 	// 9769 case G_SHL
@@ -4836,233 +4842,233 @@ var selectorCode = []string{
 	// 11456 case G_LOAD
 	"&#y$f^^^3wg.g^^^3wg.h^^^3wg.i^^^3wg.j^^^3wg.k^^^3wg.l^^^3wg.m^^^3wg.n^^^3bj.o^^^3bj.p^^^3bj.q^^^3bj.r^^^3bj.s^^^3bj.t^^^3bj.u^^^3bj.v^^^3bj.w^^^3bj.x^^^3bj.y^^^3bj.z^^^3bj.{^^^3bj.|^^^3bj.}^^^3bj.^_^^3un.__^^3un.`_^^3un.a_^^3un.b_^^3un.c_^^3un.d_^^3un.e_^^3un.f_^^3un.g_^^3un.h_^^3un.i_^^3un.j_^^3un.k_^^3un.l_^^3un.m_^^3un.n_^^3un.o_^^3un.p_^^3un.q_^^3un.r_^^3un.s_^^3un.t_^^3un.u_^^3un.v_^^3un.w_^^3un.x_^^3un.y_^^3un.z_^^3un.{_^^3un.|_^^3un.}_^^3un.^`^^3pu.^_^^^${^/^`^^^$s_/",
 	// 11577 case 8 bits in gprb
-	"cv%#$+|g.en&kh.*lf^%kh.a|m$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
+	"cv%#$+|g.en&kh.*lf^%kh.s{m$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
 	// 11604 case acquire
-	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11624 case seq_cst
-	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11652 case 16 bits in gprb
 	"cv%#%+ij.3ol.",
 	// 11659 case 8
-	"en&xj.*lf^%xj.a|m$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
+	"en&xj.*lf^%xj.s{m$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
 	// 11681 case acquire
-	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11701 case seq_cst
-	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11729 case 16
-	"en&^m.*lf^%^m.a|m$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
+	"en&^m.*lf^%^m.s{m$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
 	// 11751 case acquire
-	"lf^%#a|m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11771 case seq_cst
-	"lf^%#a|m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11799 case 32 bits in gprb
 	"cv%#&+^o.3dq.^$js.",
 	// 11808 case 8
-	"en&mo.*lf^%mo.a|m$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
+	"en&mo.*lf^%mo.s{m$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
 	// 11830 case acquire
-	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11850 case seq_cst
-	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11878 case 16
-	"en&sq.*lf^%sq.a|m$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
+	"en&sq.*lf^%sq.s{m$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
 	// 11900 case acquire
-	"lf^%#a|m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11920 case seq_cst
-	"lf^%#a|m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11948 case 32
-	"en&ys.*lf^%ys.a|m$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
+	"en&ys.*lf^%ys.s{m$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
 	// 11970 case acquire
-	"lf^%#a|m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 11990 case seq_cst
-	"lf^%#a|m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12018 case 64 bits in gprb
-	"cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.a|m$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
+	"cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.s{m$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
 	// 12050 case acquire
-	"lf^%`x.a|m$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%`x.s{m$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
 	// 12070 case seq_cst
-	"lf^%`x.a|m$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
+	"lf^%`x.s{m$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
 	// 12107 case 8
-	"en&xx.*lf^%xx.a|m$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
+	"en&xx.*lf^%xx.s{m$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
 	// 12129 case acquire
-	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12149 case seq_cst
-	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12177 case 16
-	"en&^{.*lf^%^{.a|m$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
+	"en&^{.*lf^%^{.s{m$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
 	// 12199 case acquire
-	"lf^%#a|m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12219 case seq_cst
-	"lf^%#a|m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12247 case 32
-	"en&d}.*lf^%d}.a|m$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
+	"en&d}.*lf^%d}.s{m$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
 	// 12269 case acquire
-	"lf^%#a|m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12289 case seq_cst
-	"lf^%#a|m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12317 case 32 bits in fprb
-	"cn%#$#`_/cn&#$#e_/g^^%#lf^%#a|m$6#^$^,d$fg^`g$%a^^%h$",
+	"cn%#$#`_/cn&#$#e_/g^^%#lf^%#s{m$6#^$^,d$fg^`g$%a^^%h$",
 	// 12341 case 64 bits in fprb
-	"cn%#$#x_/cn&#$#}_/g^^'#lf^%#a|m$6#B^,d$fg^vf$%a^^'h$",
+	"cn%#$#x_/cn&#$#}_/g^^'#lf^%#s{m$6#B^,d$fg^vf$%a^^'h$",
 	// 12365 case G_SEXTLOAD
 	"&#w$f^^^3`d/g^^^3`d/h^^^3`d/i^^^3`d/j^^^3`d/k^^^3`d/l^^^3`d/m^^^3`d/n^^^3kf/o^^^3kf/p^^^3kf/q^^^3kf/r^^^3kf/s^^^3kf/t^^^3kf/u^^^3kf/v^^^3kf/w^^^3kf/x^^^3kf/y^^^3kf/z^^^3kf/{^^^3kf/|^^^3kf/}^^^3kf/^_^^3^k/__^^3^k/`_^^3^k/a_^^3^k/b_^^3^k/c_^^3^k/d_^^3^k/e_^^3^k/f_^^3^k/g_^^3^k/h_^^3^k/i_^^3^k/j_^^3^k/k_^^3^k/l_^^3^k/m_^^3^k/n_^^3^k/o_^^3^k/p_^^3^k/q_^^3^k/r_^^3^k/s_^^3^k/t_^^3^k/u_^^3^k/v_^^3^k/w_^^3^k/x_^^3^k/y_^^3^k/z_^^3^k/{_^^3^k/|_^^3^k/}_^^3^k/^`^^3^k/",
 	// 12482 case 8 bits in gprb
-	"cv%#$+ed/en&td/*lf^%td/a|m$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
+	"cv%#$+ed/en&td/*lf^%td/s{m$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
 	// 12509 case acquire
-	"lf^%#a|m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12529 case seq_cst
-	"lf^%#a|m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12557 case 16 bits in gprb
 	"cv%#%+rf/3xh/",
 	// 12564 case 8
-	"en&ag/*lf^%ag/a|m$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
+	"en&ag/*lf^%ag/s{m$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
 	// 12586 case acquire
-	"lf^%#a|m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12606 case seq_cst
-	"lf^%#a|m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12634 case 16
-	"en&gi/*lf^%gi/a|m$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
+	"en&gi/*lf^%gi/s{m$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
 	// 12656 case acquire
-	"lf^%#a|m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12676 case seq_cst
-	"lf^%#a|m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12704 case 32 bits in gprb
 	"cv%#&+gk/3mm/^$so/",
 	// 12713 case 8
-	"en&vk/*lf^%vk/a|m$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
+	"en&vk/*lf^%vk/s{m$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
 	// 12735 case acquire
-	"lf^%#a|m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12755 case seq_cst
-	"lf^%#a|m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12783 case 16
-	"en&|m/*lf^%|m/a|m$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
+	"en&|m/*lf^%|m/s{m$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
 	// 12805 case acquire
-	"lf^%#a|m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12825 case seq_cst
-	"lf^%#a|m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12853 case 32
-	"en&bp/*lf^%bp/a|m$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
+	"en&bp/*lf^%bp/s{m$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
 	// 12875 case acquire
-	"lf^%#a|m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12895 case seq_cst
-	"lf^%#a|m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12923 case G_ZEXTLOAD
 	"&#w$f^^^3nu/g^^^3nu/h^^^3nu/i^^^3nu/j^^^3nu/k^^^3nu/l^^^3nu/m^^^3nu/n^^^3yw/o^^^3yw/p^^^3yw/q^^^3yw/r^^^3yw/s^^^3yw/t^^^3yw/u^^^3yw/v^^^3yw/w^^^3yw/x^^^3yw/y^^^3yw/z^^^3yw/{^^^3yw/|^^^3yw/}^^^3yw/^_^^3l|/__^^3l|/`_^^3l|/a_^^3l|/b_^^3l|/c_^^3l|/d_^^3l|/e_^^3l|/f_^^3l|/g_^^3l|/h_^^3l|/i_^^3l|/j_^^3l|/k_^^3l|/l_^^3l|/m_^^3l|/n_^^3l|/o_^^3l|/p_^^3l|/q_^^3l|/r_^^3l|/s_^^3l|/t_^^3l|/u_^^3l|/v_^^3l|/w_^^3l|/x_^^3l|/y_^^3l|/z_^^3l|/{_^^3l|/|_^^3l|/}_^^3l|/^`^^3l|/",
 	// 13040 case 8 bits in gprb
-	"cv%#$+su/en&bv/*lf^%bv/a|m$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
+	"cv%#$+su/en&bv/*lf^%bv/s{m$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
 	// 13067 case acquire
-	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13087 case seq_cst
-	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13115 case 16 bits in gprb
 	"cv%#%+`x/3fz/",
 	// 13122 case 8
-	"en&ox/*lf^%ox/a|m$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
+	"en&ox/*lf^%ox/s{m$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
 	// 13144 case acquire
-	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13164 case seq_cst
-	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13192 case 16
-	"en&uz/*lf^%uz/a|m$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
+	"en&uz/*lf^%uz/s{m$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
 	// 13214 case acquire
-	"lf^%#a|m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13234 case seq_cst
-	"lf^%#a|m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13262 case 32 bits in gprb
 	"cv%#&+u|/3{^0^$aa0",
 	// 13271 case 8
-	"en&d}/*lf^%d}/a|m$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
+	"en&d}/*lf^%d}/s{m$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
 	// 13293 case acquire
-	"lf^%#a|m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13313 case seq_cst
-	"lf^%#a|m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13341 case 16
-	"en&j_0*lf^%j_0a|m$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
+	"en&j_0*lf^%j_0s{m$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
 	// 13363 case acquire
-	"lf^%#a|m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13383 case seq_cst
-	"lf^%#a|m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13411 case 32
-	"en&pa0*lf^%pa0a|m$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
+	"en&pa0*lf^%pa0s{m$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
 	// 13433 case acquire
-	"lf^%#a|m$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13453 case seq_cst
-	"lf^%#a|m$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"lf^%#s{m$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13481 case G_STORE
 	"'oe0%^$nc0^%ld0",
 	// 13488 case 32 bits
-	"`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0a|m$6oe0u2w^^%^4d$f_^xo$&h$",
+	"`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0s{m$6oe0u2w^^%^4d$f_^xo$&h$",
 	// 13518 case 64 bits
-	"c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0a|m$6oe0v2w^^%^4d$f_^^n$&h$l+if0cdn$cv%ff0$+we0en&ff0*lf_%ff0a|m$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0cdn$cv%`g0$^%qf0en&`g0*lf_%`g0a|m$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0cdn$cv%zg0$3kg0en&zg0*lf_%zg0a|m$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0cdn$cv%th0$^$eh0en&th0*lf_%th0a|m$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
+	"c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0s{m$6oe0v2w^^%^4d$f_^^n$&h$l+if0ucn$cv%ff0$+we0en&ff0*lf_%ff0s{m$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0ucn$cv%`g0$^%qf0en&`g0*lf_%`g0s{m$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0ucn$cv%zg0$3kg0en&zg0*lf_%zg0s{m$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0ucn$cv%th0$^$eh0en&th0*lf_%th0s{m$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
 	// 13778 case 8 bits in gprb
-	"cv%#$+ul0en&dm0*lf^%dm0a|m$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
+	"cv%#$+ul0en&dm0*lf^%dm0s{m$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
 	// 13805 case release
-	"lf^%#a|m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13825 case seq_cst
-	"lf^%#a|m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13853 case 16 bits in gprb
 	"cv%#%+bo03hq0",
 	// 13860 case 8
-	"en&qo0*lf^%qo0a|m$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
+	"en&qo0*lf^%qo0s{m$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
 	// 13882 case release
-	"lf^%#a|m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13902 case seq_cst
-	"lf^%#a|m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13930 case 16
-	"en&wq0*lf^%wq0a|m$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
+	"en&wq0*lf^%wq0s{m$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
 	// 13952 case release
-	"lf^%#a|m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#s{m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 13972 case seq_cst
-	"lf^%#a|m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#s{m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14000 case 32 bits in gprb
 	"cv%#&+ws03}u0^$cx0",
 	// 14009 case 8
-	"en&ft0*lf^%ft0a|m$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
+	"en&ft0*lf^%ft0s{m$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
 	// 14031 case release
-	"lf^%#a|m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14051 case seq_cst
-	"lf^%#a|m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14079 case 16
-	"en&lv0*lf^%lv0a|m$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
+	"en&lv0*lf^%lv0s{m$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
 	// 14101 case release
-	"lf^%#a|m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#s{m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14121 case seq_cst
-	"lf^%#a|m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#s{m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14149 case 32
-	"en&rx0*lf^%rx0a|m$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
+	"en&rx0*lf^%rx0s{m$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
 	// 14171 case release
-	"lf^%#a|m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"lf^%#s{m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14191 case seq_cst
-	"lf^%#a|m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"lf^%#s{m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14219 case 64 bits in gprb
 	"cv%#'+tz03z|0^$`_1^%fa1",
 	// 14230 case 8
-	"en&c{0*lf^%c{0a|m$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
+	"en&c{0*lf^%c{0s{m$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
 	// 14252 case release
-	"lf^%#a|m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14272 case seq_cst
-	"lf^%#a|m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14300 case 16
-	"en&i}0*lf^%i}0a|m$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
+	"en&i}0*lf^%i}0s{m$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
 	// 14322 case release
-	"lf^%#a|m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"lf^%#s{m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14342 case seq_cst
-	"lf^%#a|m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"lf^%#s{m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14370 case 32
-	"en&o_1*lf^%o_1a|m$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
+	"en&o_1*lf^%o_1s{m$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
 	// 14392 case release
-	"lf^%#a|m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"lf^%#s{m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14412 case seq_cst
-	"lf^%#a|m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"lf^%#s{m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14440 case 64
-	"en&ua1*lf^%ua1a|m$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
+	"en&ua1*lf^%ua1s{m$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
 	// 14462 case release
-	"lf^%#a|m$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
+	"lf^%#s{m$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
 	// 14482 case seq_cst
-	"lf^%#a|m$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
+	"lf^%#s{m$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
 	// 14510 case 32 bits in fprb
-	"cn%#$#qc1cn&#$#vc1g^^%#lf^%#a|m$6#v$7^,d$f_^|h$&h$",
+	"cn%#$#qc1cn&#$#vc1g^^%#lf^%#s{m$6#v$7^,d$f_^|h$&h$",
 	// 14534 case 64 bits in fprb
-	"cn%#$#id1cn&#$#nd1g^^'#lf^%#a|m$6#m$7^,d$f_^fh$&h$",
+	"cn%#$#id1cn&#$#nd1g^^'#lf^%#s{m$6#m$7^,d$f_^fh$&h$",
 	// 14558 case G_ATOMIC_CMPXCHG
 	"&#_$^_^^3ag1__^^3ag1`_^^3ag1a_^^3ag1b_^^3ag1c_^^3ag1d_^^3ag1e_^^3ag1f_^^3ag1g_^^3ag1h_^^3ag1i_^^3ag1j_^^3ag1k_^^3ag1l_^^3ag1m_^^3ag1n_^^3ag1o_^^3ag1p_^^3ag1q_^^3ag1r_^^3ag1s_^^3ag1t_^^3ag1u_^^3ag1v_^^3ag1w_^^3ag1x_^^3ag1y_^^3ag1z_^^3ag1{_^^3ag1|_^^3ag1}_^^3ag1^`^^3kk1",
 	// 14627 case 32 bits in gprb
@@ -5396,47 +5402,47 @@ var selectorCode = []string{
 	// 19009 case G_CONSTANT
 	"`v^b3vu5$c&dp5c^^`^$vu5$$ip5c^^`n$vu5-3`q54oq55^r56mr57|r58ks59zs5:it5;xt5<gu5",
 	// 19042 case 16
-	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5y(^_$^o$r^^%f_^fd$&h$",
+	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5y(^_$^o$r^^%f_^fd$&h$",
 	// 19057 case 17
-	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5z(^_$^o$r^^%f_^|c$&h$",
+	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5z(^_$^o$r^^%f_^|c$&h$",
 	// 19072 case 18
-	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5b)^o$^_$r^^%f_^`d$&h$",
+	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5b)^o$^_$r^^%f_^`d$&h$",
 	// 19087 case 19
-	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5a)^_$^o$r^^%f_^dd$&h$",
+	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5a)^_$^o$r^^%f_^dd$&h$",
 	// 19102 case 20
-	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5d)^_$^o$r^^%f_^`d$&h$",
+	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5d)^_$^o$r^^%f_^`d$&h$",
 	// 19117 case 21
-	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5c)^o$^_$r^^%f_^dd$&h$",
+	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5c)^o$^_$r^^%f_^dd$&h$",
 	// 19132 case 22
-	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5^)^o$^_$r^^%f_^^d$&h$",
+	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5^)^o$^_$r^^%f_^^d$&h$",
 	// 19147 case 23
-	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5}(^_$^o$r^^%f_^bd$&h$",
+	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5}(^_$^o$r^^%f_^bd$&h$",
 	// 19162 case 24
-	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5`)^_$^o$r^^%f_^^d$&h$",
+	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5`)^_$^o$r^^%f_^^d$&h$",
 	// 19177 case 25
-	"l^_bn$vu5ecn$ln_dn$vu5ecn$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
+	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
 	// 19211 case G_ICMP
 	"`v^b3m}5$.nv5c^^`^$m}5-3ew54yw55mx56ay57uy58iz59}z5:q{5;e|5<y|5",
 	// 19239 case 16
-	"c^^`n$m}5$$jw5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5y(^_$^o$r^^%f_^fd$&h$",
+	"c^^`n$m}5$$jw5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5y(^_$^o$r^^%f_^fd$&h$",
 	// 19259 case 17
-	"c^^`n$m}5$$^x5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5z(^_$^o$r^^%f_^|c$&h$",
+	"c^^`n$m}5$$^x5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5z(^_$^o$r^^%f_^|c$&h$",
 	// 19279 case 18
-	"c^^`n$m}5$$rx5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5b)^o$^_$r^^%f_^`d$&h$",
+	"c^^`n$m}5$$rx5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5b)^o$^_$r^^%f_^`d$&h$",
 	// 19299 case 19
-	"c^^`n$m}5$$fy5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5a)^_$^o$r^^%f_^dd$&h$",
+	"c^^`n$m}5$$fy5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5a)^_$^o$r^^%f_^dd$&h$",
 	// 19319 case 20
-	"c^^`n$m}5$$zy5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5d)^_$^o$r^^%f_^`d$&h$",
+	"c^^`n$m}5$$zy5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5d)^_$^o$r^^%f_^`d$&h$",
 	// 19339 case 21
-	"c^^`n$m}5$$nz5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5c)^o$^_$r^^%f_^dd$&h$",
+	"c^^`n$m}5$$nz5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5c)^o$^_$r^^%f_^dd$&h$",
 	// 19359 case 22
-	"c^^`n$m}5$$b{5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5^)^o$^_$r^^%f_^^d$&h$",
+	"c^^`n$m}5$$b{5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5^)^o$^_$r^^%f_^^d$&h$",
 	// 19379 case 23
-	"c^^`n$m}5$$v{5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5}(^_$^o$r^^%f_^bd$&h$",
+	"c^^`n$m}5$$v{5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5}(^_$^o$r^^%f_^bd$&h$",
 	// 19399 case 24
-	"c^^`n$m}5$$j|5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5`)^_$^o$r^^%f_^^d$&h$",
+	"c^^`n$m}5$$j|5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5`)^_$^o$r^^%f_^^d$&h$",
 	// 19419 case 25
-	"c^^`n$m}5$$^}5l^_b^$m}5ecn$ln_d^$m}5ecn$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
+	"c^^`n$m}5$$^}5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
 	// 19470 case G_ICMP
 	"`n^d3y_6$.q^6a^^b3y_6$^`^^3v^6c^^`3y_6%9}^6;k_6",
 	// 19487 case 22
@@ -5444,25 +5450,25 @@ var selectorCode = []string{
 	// 19501 case 24
 	"c^^`^$y_6$$p_66y_6|(w^^%r^^b3r^^%f_^^d$&h$c^^`3an6-3p`64_a65na66}a67lb68{b69jc6:yc6;hd6<wd6",
 	// 19538 case 16
-	"ln^b3an6ecn$l^_d3an6ecn$6an6v(^4^_$r^^%f_^|c$&h$",
+	"ln^b3an6wbn$l^_d3an6wbn$6an6v(^4^_$r^^%f_^|c$&h$",
 	// 19553 case 17
-	"ln^b3an6ecn$l^_d3an6ecn$6an6w(^4^_$r^^%f_^fd$&h$",
+	"ln^b3an6wbn$l^_d3an6wbn$6an6w(^4^_$r^^%f_^fd$&h$",
 	// 19568 case 18
-	"ln^b3an6ecn$l^_d3an6ecn$6an6n)^_$^4r^^%f_^dd$&h$",
+	"ln^b3an6wbn$l^_d3an6wbn$6an6n)^_$^4r^^%f_^dd$&h$",
 	// 19583 case 19
-	"ln^b3an6ecn$l^_d3an6ecn$6an6k)^4^_$r^^%f_^`d$&h$",
+	"ln^b3an6wbn$l^_d3an6wbn$6an6k)^4^_$r^^%f_^`d$&h$",
 	// 19598 case 20
-	"ln^b3an6ecn$l^_d3an6ecn$6an6t)^4^_$r^^%f_^dd$&h$",
+	"ln^b3an6wbn$l^_d3an6wbn$6an6t)^4^_$r^^%f_^dd$&h$",
 	// 19613 case 21
-	"ln^b3an6ecn$l^_d3an6ecn$6an6q)^_$^4r^^%f_^`d$&h$",
+	"ln^b3an6wbn$l^_d3an6wbn$6an6q)^_$^4r^^%f_^`d$&h$",
 	// 19628 case 22
-	"ln^b3an6ecn$l^_d3an6ecn$6an6f)^_$^4r^^%f_^bd$&h$",
+	"ln^b3an6wbn$l^_d3an6wbn$6an6f)^_$^4r^^%f_^bd$&h$",
 	// 19643 case 23
-	"ln^b3an6ecn$l^_d3an6ecn$6an6e)^4^_$r^^%f_^^d$&h$",
+	"ln^b3an6wbn$l^_d3an6wbn$6an6e)^4^_$r^^%f_^^d$&h$",
 	// 19658 case 24
-	"ln^b3an6ecn$l^_d3an6ecn$6an6h)^4^_$r^^%f_^bd$&h$",
+	"ln^b3an6wbn$l^_d3an6wbn$6an6h)^4^_$r^^%f_^bd$&h$",
 	// 19673 case 25
-	"ln^b3an6ecn$l^_d3an6ecn$6an6g)^_$^4r^^%f_^^d$&h$",
+	"ln^b3an6wbn$l^_d3an6wbn$6an6g)^_$^4r^^%f_^^d$&h$",
 	// 19688 case G_FCMP
 	"a^^b3an6%^_^^^$me6^`^^^$wi6",
 	// 19695 case 32 bits in fprb
@@ -5508,9 +5514,9 @@ var selectorCode = []string{
 	// 20032 case G_CTZW
 	"&#$^`^^3cp6g^^+#6#0r^^%fg^rd$$a^^)h$",
 	// 20047 case G_DIVUW
-	"&#$^`^^3rp6g^^5#lf^%#deo$l^_'#deo$6#r*^,^_$fg^xd$%a^^)h$",
+	"&#$^`^^3rp6g^^5#lf^%#vdo$l^_'#vdo$6#r*^,^_$fg^xd$%a^^)h$",
 	// 20069 case G_DIVW
-	"&#$^`^^3hq6g^^5#lf^%#deo$l^_'#deo$6#s*^,^_$fg^zd$%a^^)h$",
+	"&#$^`^^3hq6g^^5#lf^%#vdo$l^_'#vdo$6#s*^,^_$fg^zd$%a^^)h$",
 	// 20091 case G_FCLASS
 	"&#$^`^^3^r6a^^%#%^_^^^$er6^`^^^$or6",
 	// 20103 case 32 bits in fprb
@@ -5578,27 +5584,27 @@ var selectorCode = []string{
 	// 20506 case 7
 	"g^^'#6#l+r^^%9*#fg^bf$%a^^)h$",
 	// 20519 case G_REMUW
-	"&#$^`^^3j_7g^^5#lf^%#deo$l^_'#deo$6#l/^,^_$fg^xl$%a^^)h$",
+	"&#$^`^^3j_7g^^5#lf^%#vdo$l^_'#vdo$6#l/^,^_$fg^xl$%a^^)h$",
 	// 20541 case G_ROLW
-	"&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7deo$l^_'ha7gho$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7vdo$l^_'ha7ygo$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
 	// 20607 case G_RORW
-	"&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7deo$l^_'ic7gho$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
+	"&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7vdo$l^_'ic7ygo$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
 	// 20672 case G_SLLW
-	"&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#deo$l^_'#gho$6#n2^,^_$fg^zn$%a^^)h$",
+	"&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#vdo$l^_'#ygo$6#n2^,^_$fg^zn$%a^^)h$",
 	// 20712 case G_SRAW
-	"&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#deo$l^_'#gho$6#q2^,^_$fg^jo$%a^^)h$",
+	"&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#vdo$l^_'#ygo$6#q2^,^_$fg^jo$%a^^)h$",
 	// 20752 case G_SRLW
-	"&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#deo$l^_'#gho$6#s2^,^_$fg^ro$%a^^)h$",
+	"&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#vdo$l^_'#ygo$6#s2^,^_$fg^ro$%a^^)h$",
 	// 20792 Legalizing, even what is legal
 	"_^^j4###########################################np7{p7hq7uq7#######################################################br7er7##hr7########################################################################################################################kr7nr7qr7tr7###############################################wr7",
 	// 21072 case G_SDIV
-	"`f^'#$.sp7cf_`3#$'xp76#x0",
+	"`f^'#$.sp7cf_`3#$'xp76#v0",
 	// 21085 case G_UDIV
-	"`f^'#$.`q7cf_`3#$'eq76#y0",
+	"`f^'#$.`q7cf_`3#$'eq76#w0",
 	// 21098 case G_SREM
-	"`f^'#$.mq7cf_`3#$'rq76#z0",
+	"`f^'#$.mq7cf_`3#$'rq76#x0",
 	// 21111 case G_UREM
-	"`f^'#$.zq7cf_`3#$'_r76#{0",
+	"`f^'#$.zq7cf_`3#$'_r76#y0",
 	// 21124 case G_ICMP
 	"6#'",
 	// 21127 case G_FCMP
@@ -5606,13 +5612,13 @@ var selectorCode = []string{
 	// 21130 case G_SELECT
 	"6#(",
 	// 21133 case G_MEMCPY
-	"6#r4",
+	"6#p4",
 	// 21136 case G_MEMMOVE
-	"6#s4",
+	"6#q4",
 	// 21139 case G_MEMCPY_INLINE
-	"6#u4",
+	"6#s4",
 	// 21142 case G_MEMSET
-	"6#t4",
+	"6#r4",
 	// 21145 case G_BRCOND
 	"6#%",
 	// 21148 What is legal
@@ -5738,15 +5744,15 @@ var selectorCode = []string{
 	// 24040 case G_UMAX
 	"'#$^%km:6#|}}}}}&",
 	// 24048 case G_SHL
-	"'#$^%sm:lf^'#rjo$6#|}}}}}&",
+	"'#$^%sm:lf^'#djo$6#|}}}}}&",
 	// 24059 case G_LSHR
-	"'#$^%^n:lf^'#rjo$6#|}}}}}&",
+	"'#$^%^n:lf^'#djo$6#|}}}}}&",
 	// 24070 case G_ASHR
-	"'#$^%in:lf^'#rjo$6#|}}}}}&",
+	"'#$^%in:lf^'#djo$6#|}}}}}&",
 	// 24081 case G_ROTL
-	"'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#rjo$6#|}}}}}&",
+	"'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#djo$6#|}}}}}&",
 	// 24102 case G_ROTR
-	"'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#rjo$6#|}}}}}&",
+	"'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#djo$6#|}}}}}&",
 	// 24123 case G_BSWAP
 	"'#$^%^p:g^^+#6#|}}}}}&",
 	// 24133 case G_CTLZ
@@ -5760,7 +5766,7 @@ var selectorCode = []string{
 	// 24193 case G_CTPOP
 	"'#$^%dr:b^^%#$^%ir:g^^+#6#|}}}}}&",
 	// 24208 case G_ICMP
-	"'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#zjo$lv^)#zjo$6#|}}}}}&",
+	"'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#ljo$lv^)#ljo$6#|}}}}}&",
 	// 24382 case G_FCMP
 	"'#^%$_|:%_|:&_|:'_|:(_|:)_|:*_|:+_|:,_|:-_|:._|:/_|:0_|:1_|:2_|:3_|:4_|:5_|:6_|:7_|:8_|:9_|::_|:;_|:<_|:=_|:>_|:?_|:@_|:A_|:B_|:^$_|:_$_|:`$_|:a$_|:b$_|:c$_|:d$_|:e$_|:f$_|:g$_|:h$_|:i$_|:j$_|:k$_|:l$_|:m$_|:n$_|:o$_|:p$_|:q$_|:r$_|:s$_|:t$_|:u$_|:v$_|:w$_|:x$_|:y$_|:z$_|:{$_|:|$_|:}$_|:^%_|:b^^'#%^$f|:^%n}:",
 	// 24520 case 32 bits
@@ -5770,11 +5776,11 @@ var selectorCode = []string{
 	// 24600 case G_SELECT
 	"'#^%$yb;%yb;&yb;'yb;(yb;)yb;*yb;+yb;,yb;-yb;.yb;/yb;0yb;1yb;2yb;3yb;4yb;5yb;6yb;7yb;8yb;9yb;:yb;;yb;<yb;=yb;>yb;?yb;@yb;Ayb;Byb;^$_c;_$yb;`$yb;a$yb;b$yb;c$yb;d$yb;e$yb;f$yb;g$yb;h$yb;i$yb;j$yb;k$yb;l$yb;m$yb;n$yb;o$yb;p$yb;q$yb;r$yb;s$yb;t$yb;u$yb;v$yb;w$yb;x$yb;y$yb;z$yb;{$yb;|$yb;}$yb;^%mc;",
 	// 24731 case 1 bits
-	"lf^%#bko$6#|}}}}}&",
+	"lf^%#tjo$6#|}}}}}&",
 	// 24737 case 32 bits
-	"lf^%ec;bko$6ec;|}}}}}&g^^%#lf^%#bko$6#|}}}}}&",
+	"lf^%ec;tjo$6ec;|}}}}}&g^^%#lf^%#tjo$6#|}}}}}&",
 	// 24751 case 64 bits
-	"lf^%sc;bko$6sc;|}}}}}&g^^'#lf^%#bko$6#|}}}}}&",
+	"lf^%sc;tjo$6sc;|}}}}}&g^^'#lf^%#tjo$6#|}}}}}&",
 	// 24765 case G_PTR_ADD
 	"'#$^%`d;b^^'#$^%ed;6#|}}}}}&",
 	// 24778 case G_PTRMASK
@@ -5912,109 +5918,109 @@ var selectorCode = []string{
 	// 25203 case G_LOAD
 	"'#w$+fu;,fu;-fu;.fu;/fu;0fu;1fu;2fu;3av;4av;5av;6av;7av;8av;9av;:av;;av;<av;=av;>av;?av;@av;Aav;Bav;^$tw;_$qz;`$qz;a$qz;b$qz;c$qz;d$qz;e$qz;f$qz;g$qz;h$qz;i$qz;j$qz;k$qz;l$qz;m$qz;n$qz;o$qz;p$qz;q$qz;r$qz;s$qz;t$qz;u$qz;v$qz;w$qz;x$qz;y$qz;z$qz;{$qz;|$qz;}$qz;^%||;",
 	// 25320 case 8 bits
-	"cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;lko$6xu;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;^ko$6xu;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25347 case 16 bits
 	"cv%#%+hv;3^w;",
 	// 25354 case 8
-	"cn&uv;%'ov;*ov;lf^%uv;lko$6uv;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&uv;%'ov;*ov;lf^%uv;^ko$6uv;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25376 case 16
-	"cn&kw;%'ew;*ew;lf^%kw;lko$6kw;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&kw;%'ew;*ew;lf^%kw;^ko$6kw;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25398 case 32 bits
 	"cv%_z;&+}w;3sx;^$iy;",
 	// 25407 case 8
-	"cn&jx;%'dx;*dx;lf^%jx;lko$6jx;|}}}}}&en&_z;*lf^%_z;lko$6_z;|}}}}}&",
+	"cn&jx;%'dx;*dx;lf^%jx;^ko$6jx;|}}}}}&en&_z;*lf^%_z;^ko$6_z;|}}}}}&",
 	// 25429 case 16
-	"cn&`y;%'zx;*zx;lf^%`y;lko$6`y;|}}}}}&en&_z;*lf^%_z;lko$6_z;|}}}}}&",
+	"cn&`y;%'zx;*zx;lf^%`y;^ko$6`y;|}}}}}&en&_z;*lf^%_z;^ko$6_z;|}}}}}&",
 	// 25451 case 32
-	"cn&vy;%'py;*py;lf^%vy;lko$6vy;|}}}}}&en&_z;*lf^%_z;lko$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#lko$6#|}}}}}&",
+	"cn&vy;%'py;*py;lf^%vy;^ko$6vy;|}}}}}&en&_z;*lf^%_z;^ko$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#^ko$6#|}}}}}&",
 	// 25491 case 33 bits
 	"cv%#&+zz;3p{;^$f|;",
 	// 25500 case 8
-	"cn&g{;%'a{;*a{;lf^%g{;lko$6g{;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&g{;%'a{;*a{;lf^%g{;^ko$6g{;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25522 case 16
-	"cn&}{;%'w{;*w{;lf^%}{;lko$6}{;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&}{;%'w{;*w{;lf^%}{;^ko$6}{;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25544 case 32
-	"cn&s|;%'m|;*m|;lf^%s|;lko$6s|;|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&s|;%'m|;*m|;lf^%s|;^ko$6s|;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25566 case 64 bits
 	"cv%g_<&+e};3{};^$q^<",
 	// 25575 case 8
-	"cn&r};%'l};*l};lf^%r};lko$6r};|}}}}}&en&g_<*lf^%g_<lko$6g_<|}}}}}&",
+	"cn&r};%'l};*l};lf^%r};^ko$6r};|}}}}}&en&g_<*lf^%g_<^ko$6g_<|}}}}}&",
 	// 25597 case 16
-	"cn&h^<%'b^<*b^<lf^%h^<lko$6h^<|}}}}}&en&g_<*lf^%g_<lko$6g_<|}}}}}&",
+	"cn&h^<%'b^<*b^<lf^%h^<^ko$6h^<|}}}}}&en&g_<*lf^%g_<^ko$6g_<|}}}}}&",
 	// 25619 case 32
-	"cn&^_<%'x^<*x^<lf^%^_<lko$6^_<|}}}}}&en&g_<*lf^%g_<lko$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<lko$6^`<|}}}}}&en&g`<*lf^%g`<lko$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#lko$6#|}}}}}&",
+	"cn&^_<%'x^<*x^<lf^%^_<^ko$6^_<|}}}}}&en&g_<*lf^%g_<^ko$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<^ko$6^`<|}}}}}&en&g`<*lf^%g`<^ko$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#^ko$6#|}}}}}&",
 	// 25686 case G_SEXTLOAD
 	"'#w$+id<,id<-id<.id</id<0id<1id<2id<3de<4de<5de<6de<7de<8de<9de<:de<;de<<de<=de<>de<?de<@de<Ade<Bde<^$wf<_$wf<`$wf<a$wf<b$wf<c$wf<d$wf<e$wf<f$wf<g$wf<h$wf<i$wf<j$wf<k$wf<l$wf<m$wf<n$wf<o$wf<p$wf<q$wf<r$wf<s$wf<t$wf<u$wf<v$wf<w$wf<x$wf<y$wf<z$wf<{$wf<|$wf<}$wf<^%wf<",
 	// 25803 case 8 bits
-	"cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<lko$6{d<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<^ko$6{d<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25830 case 16 bits
 	"cv%#%+ke<3af<",
 	// 25837 case 8
-	"cn&xe<%'re<*re<lf^%xe<lko$6xe<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&xe<%'re<*re<lf^%xe<^ko$6xe<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25859 case 16
-	"cn&nf<%'hf<*hf<lf^%nf<lko$6nf<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&nf<%'hf<*hf<lf^%nf<^ko$6nf<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25881 case 32 bits
 	"cv%#&+`g<3vg<^$lh<",
 	// 25890 case 8
-	"cn&mg<%'gg<*gg<lf^%mg<lko$6mg<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&mg<%'gg<*gg<lf^%mg<^ko$6mg<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25912 case 16
-	"cn&ch<%'}g<*}g<lf^%ch<lko$6ch<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&ch<%'}g<*}g<lf^%ch<^ko$6ch<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25934 case 32
-	"cn&yh<%'sh<*sh<lf^%yh<lko$6yh<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&yh<%'sh<*sh<lf^%yh<^ko$6yh<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25956 case G_ZEXTLOAD
 	"'#w$+wl<,wl<-wl<.wl</wl<0wl<1wl<2wl<3rm<4rm<5rm<6rm<7rm<8rm<9rm<:rm<;rm<<rm<=rm<>rm<?rm<@rm<Arm<Brm<^$eo<_$eo<`$eo<a$eo<b$eo<c$eo<d$eo<e$eo<f$eo<g$eo<h$eo<i$eo<j$eo<k$eo<l$eo<m$eo<n$eo<o$eo<p$eo<q$eo<r$eo<s$eo<t$eo<u$eo<v$eo<w$eo<x$eo<y$eo<z$eo<{$eo<|$eo<}$eo<^%eo<",
 	// 26073 case 8 bits
-	"cv%#$+|l<cn&im<%'cm<*cm<lf^%im<lko$6im<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cv%#$+|l<cn&im<%'cm<*cm<lf^%im<^ko$6im<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26100 case 16 bits
 	"cv%#%+ym<3on<",
 	// 26107 case 8
-	"cn&fn<%'`n<*`n<lf^%fn<lko$6fn<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&fn<%'`n<*`n<lf^%fn<^ko$6fn<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26129 case 16
-	"cn&|n<%'vn<*vn<lf^%|n<lko$6|n<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&|n<%'vn<*vn<lf^%|n<^ko$6|n<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26151 case 32 bits
 	"cv%#&+no<3dp<^$zp<",
 	// 26160 case 8
-	"cn&{o<%'uo<*uo<lf^%{o<lko$6{o<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&{o<%'uo<*uo<lf^%{o<^ko$6{o<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26182 case 16
-	"cn&qp<%'kp<*kp<lf^%qp<lko$6qp<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&qp<%'kp<*kp<lf^%qp<^ko$6qp<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26204 case 32
-	"cn&gq<%'aq<*aq<lf^%gq<lko$6gq<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&gq<%'aq<*aq<lf^%gq<^ko$6gq<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26226 case G_STORE
 	"'#w$+eu<,eu<-eu<.eu</eu<0eu<1eu<2eu<3`v<4`v<5`v<6`v<7`v<8`v<9`v<:`v<;`v<<`v<=`v<>`v<?`v<@`v<A`v<B`v<^$sw<_$pz<`$pz<a$pz<b$pz<c$pz<d$pz<e$pz<f$pz<g$pz<h$pz<i$pz<j$pz<k$pz<l$pz<m$pz<n$pz<o$pz<p$pz<q$pz<r$pz<s$pz<t$pz<u$pz<v$pz<w$pz<x$pz<y$pz<z$pz<{$pz<|$pz<}$pz<^%{|<",
 	// 26343 case 8 bits
-	"cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<lko$6wu<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<^ko$6wu<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26370 case 16 bits
 	"cv%#%+gv<3}v<",
 	// 26377 case 8
-	"cn&tv<%(nv<*nv<lf^%tv<lko$6tv<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&tv<%(nv<*nv<lf^%tv<^ko$6tv<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26399 case 16
-	"cn&jw<%(dw<*dw<lf^%jw<lko$6jw<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&jw<%(dw<*dw<lf^%jw<^ko$6jw<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26421 case 32 bits
 	"cv%^z<&+|w<3rx<^$hy<",
 	// 26430 case 8
-	"cn&ix<%(cx<*cx<lf^%ix<lko$6ix<|}}}}}&en&^z<*lf^%^z<lko$6^z<|}}}}}&",
+	"cn&ix<%(cx<*cx<lf^%ix<^ko$6ix<|}}}}}&en&^z<*lf^%^z<^ko$6^z<|}}}}}&",
 	// 26452 case 16
-	"cn&_y<%(yx<*yx<lf^%_y<lko$6_y<|}}}}}&en&^z<*lf^%^z<lko$6^z<|}}}}}&",
+	"cn&_y<%(yx<*yx<lf^%_y<^ko$6_y<|}}}}}&en&^z<*lf^%^z<^ko$6^z<|}}}}}&",
 	// 26474 case 32
-	"cn&uy<%(oy<*oy<lf^%uy<lko$6uy<|}}}}}&en&^z<*lf^%^z<lko$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#lko$6#|}}}}}&",
+	"cn&uy<%(oy<*oy<lf^%uy<^ko$6uy<|}}}}}&en&^z<*lf^%^z<^ko$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#^ko$6#|}}}}}&",
 	// 26514 case 33 bits
 	"cv%#&+yz<3o{<^$e|<",
 	// 26523 case 8
-	"cn&f{<%(`{<*`{<lf^%f{<lko$6f{<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&f{<%(`{<*`{<lf^%f{<^ko$6f{<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26545 case 16
-	"cn&|{<%(v{<*v{<lf^%|{<lko$6|{<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&|{<%(v{<*v{<lf^%|{<^ko$6|{<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26567 case 32
-	"cn&r|<%(l|<*l|<lf^%r|<lko$6r|<|}}}}}&en&#*lf^%#lko$6#|}}}}}&",
+	"cn&r|<%(l|<*l|<lf^%r|<^ko$6r|<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26589 case 64 bits
 	"cv%^`='+f}<3|}<^$r^=^%h_=",
 	// 26600 case 8
-	"cn&s}<%(m}<*m}<lf^%s}<lko$6s}<|}}}}}&en&^`=*lf^%^`=lko$6^`=|}}}}}&",
+	"cn&s}<%(m}<*m}<lf^%s}<^ko$6s}<|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&",
 	// 26622 case 16
-	"cn&i^=%(c^=*c^=lf^%i^=lko$6i^=|}}}}}&en&^`=*lf^%^`=lko$6^`=|}}}}}&",
+	"cn&i^=%(c^=*c^=lf^%i^=^ko$6i^=|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&",
 	// 26644 case 32
-	"cn&__=%(y^=*y^=lf^%__=lko$6__=|}}}}}&en&^`=*lf^%^`=lko$6^`=|}}}}}&",
+	"cn&__=%(y^=*y^=lf^%__=^ko$6__=|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&",
 	// 26666 case 64
-	"cn&u_=%(o_=*o_=lf^%u_=lko$6u_=|}}}}}&en&^`=*lf^%^`=lko$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#lko$6#|}}}}}&",
+	"cn&u_=%(o_=*o_=lf^%u_=^ko$6u_=|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#^ko$6#|}}}}}&",
 	// 26706 case G_ATOMIC_CMPXCHG
 	"'#_$^$ub=_$ub=`$ub=a$ub=b$ub=c$ub=d$ub=e$ub=f$ub=g$ub=h$ub=i$ub=j$ub=k$ub=l$ub=m$ub=n$ub=o$ub=p$ub=q$ub=r$ub=s$ub=t$ub=u$ub=v$ub=w$ub=x$ub=y$ub=z$ub={$ub=|$ub=}$ub=^%qc=",
 	// 26775 case 32 bits
@@ -6164,9 +6170,9 @@ var selectorCode = []string{
 	// 29422 case G_CTZW
 	"'#$^%qu?g^^+#6#|}}}}}&",
 	// 29432 case G_DIVUW
-	"'#$^%{u?g^^5#lf^%#rko$l^_'#rko$6#|}}}}}&",
+	"'#$^%{u?g^^5#lf^%#dko$l^_'#dko$6#|}}}}}&",
 	// 29448 case G_DIVW
-	"'#$^%kv?g^^5#lf^%#rko$l^_'#rko$6#|}}}}}&",
+	"'#$^%kv?g^^5#lf^%#dko$l^_'#dko$6#|}}}}}&",
 	// 29464 case G_FCLASS
 	"'#$^%{v?b^^%#%^$bw?^%gw?",
 	// 29476 case 32 bits
@@ -6186,167 +6192,167 @@ var selectorCode = []string{
 	// 29570 case 64 bits
 	"c^^'#)#oz?$oz?%oz?&oz?'oz?*oz?g^^'#6#}}}}}}&",
 	// 29590 case G_REMUW
-	"'#$^%yz?g^^5#lf^%#rko$l^_'#rko$6#|}}}}}&",
+	"'#$^%yz?g^^5#lf^%#dko$l^_'#dko$6#|}}}}}&",
 	// 29606 case G_ROLW
 	"'#$^%i{?6#|}}}}}&",
 	// 29614 case G_RORW
 	"'#$^%q{?6#|}}}}}&",
 	// 29622 case G_SLLW
-	"'#$^%y{?lf^%#rko$l^_'#zko$6#|}}}}}&",
+	"'#$^%y{?lf^%#dko$l^_'#lko$6#|}}}}}&",
 	// 29636 case G_SRAW
-	"'#$^%g|?lf^%#rko$l^_'#zko$6#|}}}}}&",
+	"'#$^%g|?lf^%#dko$l^_'#lko$6#|}}}}}&",
 	// 29650 case G_SRLW
-	"'#$^%u|?lf^%#rko$l^_'#zko$6#|}}}}}&",
+	"'#$^%u|?lf^%#dko$l^_'#lko$6#|}}}}}&",
 	// 29664 Legalizing what is not
-	"_^^n^$###########hm@km@nm@ko@to@#####wo@#######`p@{q@ws@gu@ww@zw@##}w@`x@px@sx@vx@yx@|x@z{@x^Ag`AecAxeAkhA`sAu}As_BqaBocBmeBmfBmgBqjBumBypB}sB_uB^wBexBizBg|Be^^$c`^$sc^$cg^$qj^$qp^$`c_$##ou_$mx_$mo`$h_b$ykc$pxc$xed$ord$qcf$_ef$cgf$}hf$}jf$plf$ynf$|tf$_{f$r_g$########edg$kdg$|hg$bmg$hqg$nqg$qqg$tqg$ssg$rug$yyg$##`^h$_ch$^hh$slh$hqh$prh$xsh$tth$puh$lvh$pxh$t{h${_i$cdi$pei$fgi$bhi$^ii$zii$vji$rki$nli$jmi$fni$boi$^pi$zpi$vqi$rri$nsi$jti$fui$bvi$^wi$zwi$vxi$ryi$nzi$j{i$f|i$}`j$jhj$jkj$opj$#rpj$ewj$bjk$zsk$mdl$jkl$qzl$v^m$xbm$^dm$dem$jfm$##########pgm$ugm$ehm$##uhm$######xhm$kjm$sjm${jm$####nlm$smm$rnm${nm$dom$mom$vom$_pm$hpm$qpm$zpm$cqm$lqm$uqm$xqm${qm$^rm$arm$drm$grm$jrm$mrm$prm$#srm$|rm$_sm$#bsm$##########################################esm$#{sm$##exm$#hxm$########################################################################################################################################################################################################################################kxm$pxm$uxm$zxm$_ym$pym$vzm$|{m$",
+	"_^^n^$###########hm@km@nm@ko@to@#####wo@#######`p@{q@ws@gu@ww@zw@##}w@`x@px@sx@vx@yx@|x@z{@x^Ag`AecAxeAkhA`sAu}As_BqaBocBmeBmfBmgBqjBumBypB}sB_uB^wBexBizBg|Be^^$c`^$sc^$cg^$qj^$qp^$`c_$##ou_$mx_$mo`$h_b$ykc$pxc$xed$ord$qcf$_ef$cgf$}hf$}jf$plf$ynf$|tf$_{f$r_g$########edg$kdg$nhg$tlg$zpg$`qg$cqg$fqg$esg$dug$kyg$##r}g$qbh$pgh$elh$zph$brh$jsh$fth$buh$^vh$bxh$f{h$m_i$uci$bei$xfi$tgi$phi$lii$hji$dki$`li$|li$xmi$tni$poi$lpi$hqi$dri$`si$|si$xti$tui$pvi$lwi$hxi$dyi$`zi$|zi$x{i$o`j$|gj$|jj$apj$#dpj$wvj$tik$lsk$_dl$|jl$czl$h^m$jbm$pcm$vdm$|em$##########bgm$ggm$wgm$##ghm$######jhm$}im$ejm$mjm$####`lm$emm$dnm$mnm$vnm$_om$hom$qom$zom$cpm$lpm$upm$^qm$gqm$jqm$mqm$pqm$sqm$vqm$yqm$|qm$_rm$brm$#erm$nrm$qrm$#trm$##########################################wrm$#msm$##wwm$#zwm$########################################################################################################################################################################################################################################}wm$bxm$gxm$lxm$qxm$bym$hzm$n{m$",
 	// 30186 case G_IMPLICIT_DEF
-	"6#l/",
+	"6#j/",
 	// 30189 case G_CONSTANT
-	"6#k/",
+	"6#i/",
 	// 30192 case G_FCONSTANT
 	"'zn@&3wm@^$an@^%kn@",
 	// 30201 case 16 bits
-	"6zn@h/:r$k$##m$h$",
+	"6zn@f/:s$k$##m$h$",
 	// 30211 case 32 bits
-	"6zn@i/:r$k$##m$h$",
+	"6zn@g/:s$k$##m$h$",
 	// 30221 case 64 bits
-	"c^$zn@$}}}}}}&pn@6zn@j/:r$k$##m$h$c3#%^$ao@^%fo@",
+	"c^$zn@$}}}}}}&pn@6zn@h/:s$k$##m$h$c3#%^$ao@^%fo@",
 	// 30243 case 32
-	"g^^?#6#i7",
+	"g^^?#6#g7",
 	// 30248 case 64
-	"g^^=#6#h7",
+	"g^^=#6#f7",
 	// 30253 case G_PHI
-	"d^%#%##$6#n/",
+	"d^%#%##$6#l/",
 	// 30262 case G_FREEZE
-	"6#m/",
+	"6#k/",
 	// 30265 case G_GLOBAL_VALUE
-	"en_%#kvaxn*.#a&6#n7",
+	"en_%#kvaxn*.#a&6#l7",
 	// 30274 case G_TRUNC_SSAT_S
-	"dn^%##^^^^^^%^%#c;#$$kp@cv^%#$$pp@.#b&.#c&.#d&6#h2r^^%:u$k$#$lg^d&%##$>:v$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	"dn^%##^^^^^^%^%#c;#$$kp@cv^%#$$pp@.#b&.#c&.#d&6#f2r^^%:v$k$#$lg^d&%##$>:w$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
 	// 30333 case G_TRUNC_SSAT_U
-	"dn^%##^^^^^^%^%#c;#$$fr@cv^%#$$kr@.#b&.#c&.#d&6#i2r^^%9##k$#$lg^d&%##$>:w$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	"dn^%##^^^^^^%^%#c;#$$fr@cv^%#$$kr@.#b&.#c&.#d&6#g2r^^%9##k$#$lg^d&%##$>:x$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
 	// 30393 case G_TRUNC_USAT_U
-	"dn^%##^^^^^^%^%#c;#$$bt@cv^%#$$gt@.#b&.#c&.#d&6#j2r^^%:w$k$#$lg^f&%##$>lg^t$$###y+m$h$",
+	"dn^%##^^^^^^%^%#c;#$$bt@cv^%#$$gt@.#b&.#c&.#d&6#h2r^^%:x$k$#$lg^f&%##$>lg^t$$###y+m$h$",
 	// 30441 case G_SEXT_INREG
-	"6ju@y/c;pv@$$ou@c^$pv@$}}}}}}&tu@6pv@^3r^^%:x$k$##lg^^'%###>:x$k$##lg^b'%###y+m$h$d;#%#}}}$#c^$#$}}}}}}&{v@6#^3r^^%:y$k$##lg^^'%###>:y$k$##lg^b'%###y+m$h$",
+	"6ju@w/c;pv@$$ou@c^$pv@$}}}}}}&tu@6pv@|2r^^%:y$k$##lg^^'%###>:y$k$##lg^b'%###y+m$h$d;#%#}}}$#c^$#$}}}}}}&{v@6#|2r^^%:z$k$##lg^^'%###>:z$k$##lg^b'%###y+m$h$",
 	// 30521 case G_INTTOPTR
-	"6#_0",
+	"6#}/",
 	// 30524 case G_PTRTOINT
-	"6#`0",
+	"6#^0",
 	// 30527 case G_ADD
-	"6#p/",
+	"6#n/",
 	// 30530 case G_MUL
-	"6cx@r/c3kx@$^%hx@6kx@s0g^^7#6#z4",
+	"6cx@p/c3kx@$^%hx@6kx@q0g^^7#6#x4",
 	// 30546 case G_AND
-	"6#s/",
-	// 30549 case G_OR
-	"6#t/",
-	// 30552 case G_XOR
-	"6#u/",
-	// 30555 case G_SUB
 	"6#q/",
+	// 30549 case G_OR
+	"6#r/",
+	// 30552 case G_XOR
+	"6#s/",
+	// 30555 case G_SUB
+	"6#o/",
 	// 30558 case G_SDIV
-	"'kz@$^$ay@g^^5kz@6kz@.r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^d^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6nz@|0c3`{@&^$wz@^%zz@^'}z@",
+	"'kz@$^$ay@g^^5kz@6kz@.r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^d^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6nz@z0c3`{@&^$wz@^%zz@^'}z@",
 	// 30617 case 32
-	"6`{@a1",
+	"6`{@_1",
 	// 30620 case 64
-	"6`{@b1",
+	"6`{@`1",
 	// 30623 case 128
-	"6`{@`1d3i{@_$#}}}}}}&}}}}}}$6i{@l1d3r{@_%#}}}}}}&}}}}}}$6r{@p16u{@t1g^^9#6#}4",
+	"6`{@^1d3i{@_$#}}}}}}&}}}}}}$6i{@j1d3r{@_%#}}}}}}&}}}}}}$6r{@n16u{@r1g^^9#6#{4",
 	// 30652 case G_UDIV
-	"'i}@$^$_|@g^^5i}@6i}@/r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^b^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6l}@}0c3^^A&^$u}@^%x}@^'{}@",
+	"'i}@$^$_|@g^^5i}@6i}@/r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^b^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6l}@{0c3^^A&^$u}@^%x}@^'{}@",
 	// 30711 case 32
-	"6^^Ag1",
+	"6^^Ae1",
 	// 30714 case 64
-	"6^^Ah1",
+	"6^^Af1",
 	// 30717 case 128
-	"6^^Af1d3g^A_$#}}}}}}&}}}}}}$6g^Am1d3p^A_%#}}}}}}&}}}}}}$6p^Aq16s^Au1g^^9#6#^5",
+	"6^^Ad1d3g^A_$#}}}}}}&}}}}}}$6g^Ak1d3p^A_%#}}}}}}&}}}}}}$6p^Ao16s^As1g^^9#6#|4",
 	// 30746 case G_SREM
-	"6{^A^1c3m_A&^$d_A^%g_A^'j_A",
+	"6{^A|0c3m_A&^$d_A^%g_A^'j_A",
 	// 30758 case 32
-	"6m_Ad1",
+	"6m_Ab1",
 	// 30761 case 64
-	"6m_Ae1",
+	"6m_Ac1",
 	// 30764 case 128
-	"6m_Ac1d3v_A_$#}}}}}}&}}}}}}$6v_An1d3_`A_%#}}}}}}&}}}}}}$6_`Ar16b`Av1g^^9#6#_5",
+	"6m_Aa1d3v_A_$#}}}}}}&}}}}}}$6v_Al1d3_`A_%#}}}}}}&}}}}}}$6_`Ap16b`At1g^^9#6#}4",
 	// 30793 case G_UREM
-	"'vaA$^$l`Ag^^5vaA6vaA0r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^l^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6yaA_1c3kbA&^$bbA^%ebA^'hbA",
+	"'vaA$^$l`Ag^^5vaA6vaA0r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^l^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6yaA}0c3kbA&^$bbA^%ebA^'hbA",
 	// 30852 case 32
-	"6kbAj1",
+	"6kbAh1",
 	// 30855 case 64
-	"6kbAk1",
+	"6kbAi1",
 	// 30858 case 128
-	"6kbAi1d3tbA_$#}}}}}}&}}}}}}$6tbAo1d3}bA_%#}}}}}}&}}}}}}$6}bAs16`cAw1g^^9#6#`5",
+	"6kbAg1d3tbA_$#}}}}}}&}}}}}}$6tbAm1d3}bA_%#}}}}}}&}}}}}}$6}bAq16`cAu1g^^9#6#^5",
 	// 30887 case G_SDIVREM
-	"c;ndA$$jcAc^$ndA$}}}}}}&ocA6ndAx1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&ydA6#x1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	"c;ndA$$jcAc^$ndA$}}}}}}&ocA6ndAv1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&ydA6#v1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
 	// 30970 case G_UDIVREM
-	"c;agA$$}eAc^$agA$}}}}}}&bfA6agAy1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&lgA6#y1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	"c;agA$$}eAc^$agA$}}}}}}&bfA6agAw1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&lgA6#w1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
 	// 31053 case G_UMULH
-	"6nhAz/'{rA%^$uhA^%xmA",
+	"6nhAx/'{rA%^$uhA^%xmA",
 	// 31063 case 32 bits
-	"6{rAv0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
+	"6{rAt0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
 	// 31226 case 64 bits
-	"6{rAw0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#|4",
+	"6{rAu0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#z4",
 	// 31394 case G_SMULH
-	"6csA{/'p}A%^$jsA^%mxA",
+	"6csAy/'p}A%^$jsA^%mxA",
 	// 31404 case 32 bits
-	"6p}At0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
+	"6p}Ar0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
 	// 31567 case 64 bits
-	"6p}Au0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#{4",
+	"6p}As0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#y4",
 	// 31735 case G_SMIN
-	"6x}A8c;u^B$$}}A6u^Br29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#r29;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"6x}A8c;u^B$$}}A6u^Bp29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#p29;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31797 case G_SMAX
-	"6v_B9c;s`B$${_B6s`Bq299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#q299#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"6v_B9c;s`B$${_B6s`Bo299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#o299#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31859 case G_UMIN
-	"6taB:c;qbB$$yaB6qbBt297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#t297#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"6taB:c;qbB$$yaB6qbBr297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#r297#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31921 case G_UMAX
-	"6rcB;c;odB$$wcB6odBs295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#s295#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"6rcB;c;odB$$wcB6odBq295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#q295#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31983 case G_ABDS
-	"c;#$$reB6#v2r^^%r^^'lg^d&%###>r^^%r^^'lg^b&%###y+lg^p%%###y3m$h$",
+	"c;#$$reB6#t2r^^%r^^'lg^d&%###>r^^%r^^'lg^b&%###y+lg^p%%###y3m$h$",
 	// 32015 case G_ABDU
-	"c;#$$rfB6#w2r^^%r^^'lg^h&%###>r^^%r^^'lg^f&%###y+lg^p%%###y3m$h$",
+	"c;#$$rfB6#u2r^^%r^^'lg^h&%###>r^^%r^^'lg^f&%###y+lg^p%%###y3m$h$",
 	// 32047 case G_UAVGFLOOR
-	"dn^%_iB%#}}}}}}&}}}}}}$c;_iB$$xgB6_iBy2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$jiB6#y2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$",
+	"dn^%_iB%#}}}}}}&}}}}}}$c;_iB$$xgB6_iBw2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$jiB6#w2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$",
 	// 32147 case G_UAVGCEIL
-	"dn^%clB%#}}}}}}&}}}}}}$c;clB$$|jB6clB{2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$nlB6#{2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$",
+	"dn^%clB%#}}}}}}&}}}}}}$c;clB$$|jB6clBy2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$nlB6#y2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$",
 	// 32247 case G_SAVGFLOOR
-	"dn^%goB%#}}}}}}&}}}}}}$c;goB$$`nB6goBx2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$roB6#x2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$",
+	"dn^%goB%#}}}}}}&}}}}}}$c;goB$$`nB6goBv2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$roB6#v2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$",
 	// 32347 case G_SAVGCEIL
-	"dn^%krB%#}}}}}}&}}}}}}$c;krB$$dqB6krBz2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$vrB6#z2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$",
+	"dn^%krB%#}}}}}}&}}}}}}$c;krB$$dqB6krBx2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$vrB6#x2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$",
 	// 32447 case G_UADDSAT
-	"c;#$$btB6#k2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
+	"c;#$$btB6#i2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
 	// 32481 case G_SADDSAT
-	"c;#$$duB6#m2r^^%r^^'lo^f(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	"c;#$$duB6#k2r^^%r^^'lo^f(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
 	// 32544 case G_USUBSAT
-	"c;#$$cwBc^$#$}}}}}}&hwB6#l2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
+	"c;#$$cwBc^$#$}}}}}}&hwB6#j2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
 	// 32583 case G_SSUBSAT
-	"c;#$$jxBc^$#$}}}}}}&oxB6#n2r^^%r^^'lo^n(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	"c;#$$jxBc^$#$}}}}}}&oxB6#l2r^^%r^^'lo^n(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
 	// 32651 case G_SHL
-	"'a|B$^$nzBb^^'a|B$^$szB.a|Be&.a|Bf&6a|B+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6d|Bv/6#c0",
+	"'a|B$^$nzBb^^'a|B$^$szB.a|Be&.a|Bf&6a|B+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6d|Bt/6#a0",
 	// 32713 case G_LSHR
-	"'_^^$$^$l|Bb^^'_^^$$^$q|B._^^$e&._^^$f&6_^^$*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6b^^$w/6#d0",
+	"'_^^$$^$l|Bb^^'_^^$$^$q|B._^^$e&._^^$f&6_^^$*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6b^^$u/6#b0",
 	// 32775 case G_ASHR
-	"'}_^$$^$j^^$b^^'}_^$$^$o^^$.}_^$e&.}_^$f&6}_^$)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6``^$x/6#e0",
+	"'}_^$$^$j^^$b^^'}_^$$^$o^^$.}_^$e&.}_^$f&6}_^$)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6``^$v/6#c0",
 	// 32837 case G_ROTL
 	"'xa^$$^$h`^$b^^'xa^$$^$m`^$.xa^$g&6xa^$,r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^n^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3ab^$_%#}}}}}}&}}}}}}$6ab^$Bc;yb^$$$fb^$cv^'yb^$$$kb^$6yb^$a$r^^%r^^%r^^'lg^l'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#a$r^^%r^^%r^^'lg^l'&###>m$h$",
 	// 32949 case G_ROTR
 	"'he^$$^$xc^$b^^'he^$$^$}c^$.he^$g&6he^$-r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^p^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3qe^$_%#}}}}}}&}}}}}}$6qe^$^$c;if^$$$ve^$cv^'if^$$${e^$6if^$b$r^^%r^^%r^^'lg^n'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#b$r^^%r^^%r^^'lg^n'&###>m$h$",
 	// 33061 case G_USHLSAT
-	"c;yh^$$$hg^$cv^'yh^$$$mg^$6yh^$o2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;#%#}}}$#dv^'#%#}}}$#6#o2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
+	"c;yh^$$$hg^$cv^'yh^$$$mg^$6yh^$m2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;#%#}}}$#dv^'#%#}}}$#6#m2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
 	// 33171 case G_SSHLSAT
-	"c;pm^$$$vj^$cv^'pm^$$${j^$6pm^$p2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:h$k$##lg^b'%###y;9$#k$##:h$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;#%#}}}$#dv^'#%#}}}$#6#p2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:i$k$##lg^b'%###y;9$#k$##:i$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
+	"c;pm^$$$vj^$cv^'pm^$$${j^$6pm^$n2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:h$k$##lg^b'%###y;9$#k$##:h$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;#%#}}}$#dv^'#%#}}}$#6#n2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:i$k$##lg^b'%###y;9$#k$##:i$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
 	// 33363 case G_FSHL
 	"d3zp^$_%#}}}}}}&}}}}}}$6zp^$_$'oq^$$$_q^$c;oq^$$$dq^$cv^)oq^$$$iq^$6oq^$c$r^^%m$h$d;fr^$%#}}}$#cv(fr^$$$zq^$dv^)fr^$%#}}}$#6fr^$c$r^^%m$h$`f^)is^$$.kr^$c;is^$$$pr^$cv^)is^$$$ur^$d^^`3is^$##}}}}}}&}}}}}}$cf_`3is^$$'`s^$.is^$h&6is^$e$r^^%m$h$d;it^$%#}}}$#dv^)it^$%#}}}$#c^d)it^$$%zs^$dfd)it^$##}}}}}}&}}}}}}$.it^$i&6it^$e$r^^%m$h$`f^)ov^$$.nt^$c;ov^$$$st^$cv^)ov^$$$xt^$d^^`3ov^$##}}}}}}&}}}}}}$cf_`3ov^$$'cu^$.ov^$j&.ov^$k&.ov^$l&6ov^$g$r^^%:b$k$##lg^^'%###>r^^':c$k$##lg^`'%###y+lg^l%%###y3m$h$d;rx^$%#}}}$#dv^)rx^$%#}}}$#c^d)rx^$$%`w^$dfd)rx^$##}}}}}}&}}}}}}$.rx^$m&.rx^$n&.rx^$o&6rx^$g$r^^%:d$k$##lg^^'%###>r^^':e$k$##lg^`'%###y+lg^l%%###y3m$h$dn^%f{^$%#}}}}}}&}}}}}}$c;f{^$$$}x^$cv^)f{^$$$by^$.f{^$p&.f{^$q&6f{^$i$r^^):h$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;|}^$%#}}}$#dv^)|}^$%#}}}$#dvc%|}^$%#}}}}}}&}}}}}}$.|}^$r&.|}^$s&6|}^$i$r^^):i$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$dn^%m`_$%#}}}}}}&}}}}}}$c;m`_$$$g^_$cv^)m`_$$$l^_$.m`_$p&6m`_$j$r^^):j$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#dvc%#%#}}}}}}&}}}}}}$.#r&6#j$r^^):k$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
 	// 33954 case G_FSHR
 	"d3ic_$_%#}}}}}}&}}}}}}$6ic_$`$'^d_$$$nc_$c;^d_$$$sc_$cv^)^d_$$$xc_$6^d_$d$r^^'m$h$d;ud_$%#}}}$#cv(ud_$$$id_$dv^)ud_$%#}}}$#6ud_$d$r^^'m$h$`f^)xe_$$.zd_$c;xe_$$$_e_$cv^)xe_$$$de_$d^^`3xe_$##}}}}}}&}}}}}}$cf_`3xe_$$'oe_$.xe_$h&6xe_$f$r^^'m$h$d;xf_$%#}}}$#dv^)xf_$%#}}}$#c^d)xf_$$%if_$dfd)xf_$##}}}}}}&}}}}}}$.xf_$i&6xf_$f$r^^'m$h$`f^)^i_$$.}f_$c;^i_$$$bg_$cv^)^i_$$$gg_$d^^`3^i_$##}}}}}}&}}}}}}$cf_`3^i_$$'rg_$.^i_$j&.^i_$t&.^i_$k&6^i_$h$r^^%:c$k$##lg^^'%###>r^^':f$k$##lg^`'%###y+lg^l%%###y3m$h$d;ak_$%#}}}$#dv^)ak_$%#}}}$#c^d)ak_$$%oi_$dfd)ak_$##}}}}}}&}}}}}}$.ak_$m&.ak_$u&.ak_$n&6ak_$h$r^^%:e$k$##lg^^'%###>r^^':g$k$##lg^`'%###y+lg^l%%###y3m$h$dn^%um_$%#}}}}}}&}}}}}}$c;um_$$$lk_$cv^)um_$$$qk_$.um_$p&.um_$q&6um_$k$r^^):h$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;kp_$%#}}}$#dv^)kp_$%#}}}$#dvc%kp_$%#}}}}}}&}}}}}}$.kp_$r&.kp_$s&6kp_$k$r^^):i$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$dn^%|r_$%#}}}}}}&}}}}}}$c;|r_$$$vp_$cv^)|r_$$${p_$.|r_$p&6|r_$l$r^^):j$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#dvc%#%#}}}}}}&}}}}}}$.#r&6#l$r^^):k$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
 	// 34545 case G_ABS
-	"d3xu_$_%#}}}}}}&}}}}}}$6xu_$r0c;bw_$$$}u_$c^$bw_$$}}}}}}&bv_$6bw_$u2r^^%:h$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;#%#}}}$#c^$#$}}}}}}&mw_$6#u2r^^%:i$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
+	"d3xu_$_%#}}}}}}&}}}}}}$6xu_$p0c;bw_$$$}u_$c^$bw_$$}}}}}}&bv_$6bw_$s2r^^%:h$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;#%#}}}$#c^$#$}}}}}}&mw_$6#s2r^^%:i$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
 	// 34639 case G_BSWAP
 	"'s{_$%3tx_$^$hy_$",
 	// 34646 case 16 bits
 	"g^^;s{_$6s{_$<r^^%9+#k$##lg^d'%###>m$h$",
 	// 34666 case 32 bits
-	"g^^;s{_$6s{_$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6v{_$e&'`}_$$3{{_$6`}_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;u^`$%#}}}$#cv(u^`$$3k}_$c^$u^`$$}}}}}}&p}_$6u^`$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'wa`$$^$z^`$6wa`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;de`$%#}}}$#cv(de`$$^$bb`$c^$de`$$}}}}}}&gb`$6de`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'cj`$$^%ie`$c^$cj`$$}}}}}}&ne`$6cj`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;ho`$%#}}}$#cv(ho`$$^%nj`$c^$ho`$$}}}}}}&sj`$6ho`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#k5",
+	"g^^;s{_$6s{_$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6v{_$e&'`}_$$3{{_$6`}_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;u^`$%#}}}$#cv(u^`$$3k}_$c^$u^`$$}}}}}}&p}_$6u^`$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'wa`$$^$z^`$6wa`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;de`$%#}}}$#cv(de`$$^$bb`$c^$de`$$}}}}}}&gb`$6de`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'cj`$$^%ie`$c^$cj`$$}}}}}}&ne`$6cj`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;ho`$%#}}}$#cv(ho`$$^%nj`$c^$ho`$$}}}}}}&sj`$6ho`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#i5",
 	// 35375 case G_BITREVERSE
 	"'fu`$$3ro`$6fu`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;j{`$%#}}}$#cv(j{`$$3qu`$c^$j{`$$}}}}}}&vu`$6j{`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'caa$$^$o{`$6caa$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;gga$%#}}}$#cv(gga$$^$naa$c^$gga$$}}}}}}&saa$6gga$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'ema$$^%lga$c^$ema$$}}}}}}&qga$6ema$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;isa$%#}}}$#cv(isa$$^%pma$c^$isa$$}}}}}}&uma$6isa$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'|xa$$+nsa$6|xa$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;z^b$%#}}}$#cv(z^b$$+gya$c^$z^b$$}}}}}}&lya$6z^b$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'e_b$$$__b$6e_b$m&r^^%m$h$6#n&",
 	// 36906 case G_CTLZ
@@ -6358,7 +6364,7 @@ var selectorCode = []string{
 	// 37101 case 32 bits
 	"d3mfb$#^^^^^^%B#c;mfb$$$veb$c^$mfb$$}}}}}}&{eb$6mfb$x$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3xib$_$#}}}}}}&}}}}}}$c;xib$$$xfb$c^$xib$$}}}}}}&}fb$6xib$l%r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
 	// 37169 case 64 bits
-	"c^_%xib$$}}}}}}&tgb$d3vhb$#^^^^^^%}$#c;vhb$$$_hb$c^$vhb$$}}}}}}&dhb$6vhb$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3xib$_%#}}}}}}&}}}}}}$c;xib$$$aib$c^$xib$$}}}}}}&fib$6xib$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'vlb$$+}ib$b^^%vlb$$+bjb$6vlb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;jpb$%#}}}$#cv(jpb$$+amb$c^$jpb$$}}}}}}&fmb$dv^%jpb$%#}}}$#cvc%jpb$$+qmb$c^_%jpb$$}}}}}}&vmb$6jpb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'{sb$$3opb$b^^%{sb$$3tpb$6{sb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;bxb$%#}}}$#cv(bxb$$3ftb$c^$bxb$$}}}}}}&ktb$dv^%bxb$%#}}}$#cvc%bxb$$3vtb$c^_%bxb$$}}}}}}&{tb$6bxb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'g|b$$^$gxb$b^^%g|b$$^$lxb$6g|b$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;bac$%#}}}$#cv(bac$$^$r|b$c^$bac$$}}}}}}&w|b$dv^%bac$%#}}}$#cvc%bac$$^$b}b$c^_%bac$$}}}}}}&g}b$6bac$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'efc$$^%gac$c^$efc$$}}}}}}&lac$b^^%efc$$^%qac$c^_%efc$$}}}}}}&vac$6efc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;tkc$%#}}}$#cv(tkc$$^%pfc$c^$tkc$$}}}}}}&ufc$dv^%tkc$%#}}}$#cvc%tkc$$^%`gc$c^_%tkc$$}}}}}}&egc$6tkc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#d5",
+	"c^_%xib$$}}}}}}&tgb$d3vhb$#^^^^^^%}$#c;vhb$$$_hb$c^$vhb$$}}}}}}&dhb$6vhb$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3xib$_%#}}}}}}&}}}}}}$c;xib$$$aib$c^$xib$$}}}}}}&fib$6xib$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'vlb$$+}ib$b^^%vlb$$+bjb$6vlb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;jpb$%#}}}$#cv(jpb$$+amb$c^$jpb$$}}}}}}&fmb$dv^%jpb$%#}}}$#cvc%jpb$$+qmb$c^_%jpb$$}}}}}}&vmb$6jpb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'{sb$$3opb$b^^%{sb$$3tpb$6{sb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;bxb$%#}}}$#cv(bxb$$3ftb$c^$bxb$$}}}}}}&ktb$dv^%bxb$%#}}}$#cvc%bxb$$3vtb$c^_%bxb$$}}}}}}&{tb$6bxb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'g|b$$^$gxb$b^^%g|b$$^$lxb$6g|b$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;bac$%#}}}$#cv(bac$$^$r|b$c^$bac$$}}}}}}&w|b$dv^%bac$%#}}}$#cvc%bac$$^$b}b$c^_%bac$$}}}}}}&g}b$6bac$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'efc$$^%gac$c^$efc$$}}}}}}&lac$b^^%efc$$^%qac$c^_%efc$$}}}}}}&vac$6efc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;tkc$%#}}}$#cv(tkc$$^%pfc$c^$tkc$$}}}}}}&ufc$dv^%tkc$%#}}}$#cvc%tkc$$^%`gc$c^_%tkc$$}}}}}}&egc$6tkc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#b5",
 	// 38331 case G_CTLZ_ZERO_UNDEF
 	"'fmc$$^$^lc$b^^%fmc$$^$clc$g^^+fmc$6fmc$2r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6imc$p$b^^%ivc$'+tmc$3xoc$^$|qc$^%`tc$",
 	// 38390 case 8 bits
@@ -6368,7 +6374,7 @@ var selectorCode = []string{
 	// 38526 case 32 bits
 	"d3^sc$#^^^^^^%B#c;^sc$$$grc$c^$^sc$$}}}}}}&lrc$6^sc$`%r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3ivc$_$#}}}}}}&}}}}}}$c;ivc$$$isc$c^$ivc$$}}}}}}&nsc$6ivc$t%r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
 	// 38594 case 64 bits
-	"c^_%ivc$$}}}}}}&etc$d3guc$#^^^^^^%}$#c;guc$$$ptc$c^$guc$$}}}}}}&utc$6guc$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3ivc$_%#}}}}}}&}}}}}}$c;ivc$$$ruc$c^$ivc$$}}}}}}&wuc$6ivc$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;iwc$$$nvc$cv^%iwc$$$svc$c^$iwc$$}}}}}}&xvc$c^_%iwc$$}}}}}}&}vc$6iwc$z%r^^%lg^z'$###>m$h$d;kxc$%#}}}$#dv^%kxc$%#}}}$#c^$kxc$$}}}}}}&zwc$c^_%kxc$$}}}}}}&_xc$6kxc$z%r^^%lg^z'$###>m$h$g^^;#6#f5",
+	"c^_%ivc$$}}}}}}&etc$d3guc$#^^^^^^%}$#c;guc$$$ptc$c^$guc$$}}}}}}&utc$6guc$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3ivc$_%#}}}}}}&}}}}}}$c;ivc$$$ruc$c^$ivc$$}}}}}}&wuc$6ivc$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;iwc$$$nvc$cv^%iwc$$$svc$c^$iwc$$}}}}}}&xvc$c^_%iwc$$}}}}}}&}vc$6iwc$z%r^^%lg^z'$###>m$h$d;kxc$%#}}}$#dv^%kxc$%#}}}$#c^$kxc$$}}}}}}&zwc$c^_%kxc$$}}}}}}&_xc$6kxc$z%r^^%lg^z'$###>m$h$g^^;#6#d5",
 	// 38738 case G_CTTZ
 	"6sxc$o$b^^%sad$'+^yc$3b{c$^$f}c$^%j_d$",
 	// 38752 case 8 bits
@@ -6378,7 +6384,7 @@ var selectorCode = []string{
 	// 38888 case 32 bits
 	"d3h^d$#^^^^^^%B#c;h^d$$$q}c$c^$h^d$$}}}}}}&v}c$6h^d$|$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3sad$_$#}}}}}}&}}}}}}$c;sad$$$s^d$c^$sad$$}}}}}}&x^d$6sad$p%r^^%lg^^($#^$#>lg^r$$###y+m$h$",
 	// 38956 case 64 bits
-	"c^_%sad$$}}}}}}&o_d$d3q`d$#^^^^^^%}$#c;q`d$$$z_d$c^$q`d$$}}}}}}&_`d$6q`d$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3sad$_%#}}}}}}&}}}}}}$c;sad$$$|`d$c^$sad$$}}}}}}&aad$6sad$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;rcd$$$xad$cv^%rcd$$$}ad$c^$rcd$$}}}}}}&bbd$c^_%rcd$$}}}}}}&gbd$6rcd$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;sed$%#}}}$#dv^%sed$%#}}}$#c^$sed$$}}}}}}&cdd$c^_%sed$$}}}}}}&hdd$6sed$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#e5",
+	"c^_%sad$$}}}}}}&o_d$d3q`d$#^^^^^^%}$#c;q`d$$$z_d$c^$q`d$$}}}}}}&_`d$6q`d$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3sad$_%#}}}}}}&}}}}}}$c;sad$$$|`d$c^$sad$$}}}}}}&aad$6sad$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;rcd$$$xad$cv^%rcd$$$}ad$c^$rcd$$}}}}}}&bbd$c^_%rcd$$}}}}}}&gbd$6rcd$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;sed$%#}}}$#dv^%sed$%#}}}$#c^$sed$$}}}}}}&cdd$c^_%sed$$}}}}}}&hdd$6sed$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#c5",
 	// 39162 case G_CTTZ_ZERO_UNDEF
 	"'egd$$^$}ed$b^^%egd$$^$bfd$g^^+egd$6egd$3r^^%lg^n$$#^%#>lg^`^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6hgd$q$b^^%hpd$'+sgd$3wid$^${kd$^%_nd$",
 	// 39221 case 8 bits
@@ -6388,7 +6394,7 @@ var selectorCode = []string{
 	// 39357 case 32 bits
 	"d3}ld$#^^^^^^%B#c;}ld$$$fld$c^$}ld$$}}}}}}&kld$6}ld$d%r^^%lg^`($#^$#>lg^t$$###y+m$h$d3hpd$_$#}}}}}}&}}}}}}$c;hpd$$$hmd$c^$hpd$$}}}}}}&mmd$6hpd$x%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
 	// 39425 case 64 bits
-	"c^_%hpd$$}}}}}}&dnd$d3fod$#^^^^^^%}$#c;fod$$$ond$c^$fod$$}}}}}}&tnd$6fod$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3hpd$_%#}}}}}}&}}}}}}$c;hpd$$$qod$c^$hpd$$}}}}}}&vod$6hpd$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;hqd$$$mpd$cv^%hqd$$$rpd$c^$hqd$$}}}}}}&wpd$c^_%hqd$$}}}}}}&|pd$6hqd${%r^^%lg^^($###>m$h$d;jrd$%#}}}$#dv^%jrd$%#}}}$#c^$jrd$$}}}}}}&yqd$c^_%jrd$$}}}}}}&^rd$6jrd${%r^^%lg^^($###>m$h$g^^;#6#g5",
+	"c^_%hpd$$}}}}}}&dnd$d3fod$#^^^^^^%}$#c;fod$$$ond$c^$fod$$}}}}}}&tnd$6fod$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3hpd$_%#}}}}}}&}}}}}}$c;hpd$$$qod$c^$hpd$$}}}}}}&vod$6hpd$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;hqd$$$mpd$cv^%hqd$$$rpd$c^$hqd$$}}}}}}&wpd$c^_%hqd$$}}}}}}&|pd$6hqd${%r^^%lg^^($###>m$h$d;jrd$%#}}}$#dv^%jrd$%#}}}$#c^$jrd$$}}}}}}&yqd$c^_%jrd$$}}}}}}&^rd$6jrd${%r^^%lg^^($###>m$h$g^^;#6#e5",
 	// 39569 case G_CTPOP
 	"6rrd$m$b^^%r{d$'+}rd$3aud$^$ewd$^%iyd$",
 	// 39583 case 8 bits
@@ -6398,5257 +6404,5257 @@ var selectorCode = []string{
 	// 39719 case 32 bits
 	"d3gxd$#^^^^^^%B#c;gxd$$$pwd$c^$gxd$$}}}}}}&uwd$6gxd$t$r^^%lg^b($#^$#>lg^t$$###y+m$h$d3r{d$_$#}}}}}}&}}}}}}$c;r{d$$$rxd$c^$r{d$$}}}}}}&wxd$6r{d$h%r^^%lg^b($#^$#>lg^r$$###y+m$h$",
 	// 39787 case 64 bits
-	"c^_%r{d$$}}}}}}&nyd$d3pzd$#^^^^^^%}$#c;pzd$$$yyd$c^$pzd$$}}}}}}&^zd$6pzd$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3r{d$_%#}}}}}}&}}}}}}$c;r{d$$${zd$c^$r{d$$}}}}}}&`{d$6r{d$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'e`e$$+w{d$b^^%e`e$$+|{d$6e`e$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;nee$%#}}}$#cv(nee$$+p`e$c^$nee$$}}}}}}&u`e$dv^%nee$%#}}}$#cvc%nee$$+`ae$c^_%nee$$}}}}}}&eae$6nee$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'aje$$3see$b^^%aje$$3xee$6aje$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;joe$%#}}}$#cv(joe$$3lje$c^$joe$$}}}}}}&qje$dv^%joe$%#}}}$#cvc%joe$$3|je$c^_%joe$$}}}}}}&ake$6joe$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'}se$$^$ooe$b^^%}se$$^$toe$6}se$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;fye$%#}}}$#cv(fye$$^$hte$c^$fye$$}}}}}}&mte$dv^%fye$%#}}}$#cvc%fye$$^$xte$c^_%fye$$}}}}}}&}te$6fye$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'c^f$$^%kye$c^$c^f$$}}}}}}&pye$b^^%c^f$$^%uye$c^_%c^f$$}}}}}}&zye$6c^f$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;lcf$%#}}}$#cv(lcf$$^%n^f$c^$lcf$$}}}}}}&s^f$dv^%lcf$%#}}}$#cvc%lcf$$^%^_f$c^_%lcf$$}}}}}}&c_f$6lcf$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#h5",
+	"c^_%r{d$$}}}}}}&nyd$d3pzd$#^^^^^^%}$#c;pzd$$$yyd$c^$pzd$$}}}}}}&^zd$6pzd$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3r{d$_%#}}}}}}&}}}}}}$c;r{d$$${zd$c^$r{d$$}}}}}}&`{d$6r{d$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'e`e$$+w{d$b^^%e`e$$+|{d$6e`e$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;nee$%#}}}$#cv(nee$$+p`e$c^$nee$$}}}}}}&u`e$dv^%nee$%#}}}$#cvc%nee$$+`ae$c^_%nee$$}}}}}}&eae$6nee$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'aje$$3see$b^^%aje$$3xee$6aje$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;joe$%#}}}$#cv(joe$$3lje$c^$joe$$}}}}}}&qje$dv^%joe$%#}}}$#cvc%joe$$3|je$c^_%joe$$}}}}}}&ake$6joe$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'}se$$^$ooe$b^^%}se$$^$toe$6}se$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;fye$%#}}}$#cv(fye$$^$hte$c^$fye$$}}}}}}&mte$dv^%fye$%#}}}$#cvc%fye$$^$xte$c^_%fye$$}}}}}}&}te$6fye$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'c^f$$^%kye$c^$c^f$$}}}}}}&pye$b^^%c^f$$^%uye$c^_%c^f$$}}}}}}&zye$6c^f$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;lcf$%#}}}$#cv(lcf$$^%n^f$c^$lcf$$}}}}}}&s^f$dv^%lcf$%#}}}$#cvc%lcf$$^%^_f$c^_%lcf$$}}}}}}&c_f$6lcf$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#f5",
 	// 41139 case G_UADDO
-	"d3zcf$_%#}}}}}}&}}}}}}$6zcf$h0b^^%#$$_df$c;#$$ddf$6#z1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
+	"d3zcf$_%#}}}}}}&}}}}}}$6zcf$f0b^^%#$$_df$c;#$$ddf$6#x1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
 	// 41185 case G_SADDO
-	"d3hef$_%#}}}}}}&}}}}}}$6hef$i0b^^%#$$mef$c;#$$ref$6#|1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	"d3hef$_%#}}}}}}&}}}}}}$6hef$g0b^^%#$$mef$c;#$$ref$6#z1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
 	// 41253 case G_UMULO
-	"d3lgf$_%#}}}}}}&}}}}}}$6lgf$p0b^^%#$$qgf$c;#$$vgf$6#f2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
+	"d3lgf$_%#}}}}}}&}}}}}}$6lgf$n0b^^%#$$qgf$c;#$$vgf$6#d2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
 	// 41311 case G_SMULO
-	"d3fif$_%#}}}}}}&}}}}}}$6fif$q0b^^%#$$kif$c;#$$pif$6#g2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:s$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
+	"d3fif$_%#}}}}}}&}}}}}}$6fif$o0b^^%#$$kif$c;#$$pif$6#e2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:t$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
 	// 41375 case G_USUBO
-	"d3fkf$_%#}}}}}}&}}}}}}$6fkf$j0b^^%#$$kkf$c;#$$pkf$c^$#$}}}}}}&ukf$6#{1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
+	"d3fkf$_%#}}}}}}&}}}}}}$6fkf$h0b^^%#$$kkf$c;#$$pkf$c^$#$}}}}}}&ukf$6#y1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
 	// 41426 case G_SSUBO
-	"d3ylf$_%#}}}}}}&}}}}}}$6ylf$k0b^^%#$$^mf$c;#$$cmf$c^$#$}}}}}}&hmf$6#}1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	"d3ylf$_%#}}}}}}&}}}}}}$6ylf$i0b^^%#$$^mf$c;#$$cmf$c^$#$}}}}}}&hmf$6#{1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
 	// 41499 case G_UADDE
-	"d3bof$_%#}}}}}}&}}}}}}$6bof$l0b^^%qrf$$$gof$dn^'|pf$%#}}}}}}&}}}}}}$c;|pf$$$rof$6|pf$`2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)qrf$%#}}}}}}&}}}}}}$c;qrf$$$gqf$6qrf$`2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$vrf$b^^%#$${rf$6#d2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"d3bof$_%#}}}}}}&}}}}}}$6bof$j0b^^%qrf$$$gof$dn^'|pf$%#}}}}}}&}}}}}}$c;|pf$$$rof$6|pf$^2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)qrf$%#}}}}}}&}}}}}}$c;qrf$$$gqf$6qrf$^2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$vrf$b^^%#$${rf$6#b2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 41694 case G_SADDE
-	"d3euf$_%#}}}}}}&}}}}}}$6euf$m0b^^%txf$$$juf$dn^'_wf$%#}}}}}}&}}}}}}$c;_wf$$$uuf$6_wf$^2r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)txf$%#}}}}}}&}}}}}}$c;txf$$$jwf$6txf$^2r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$yxf$b^^%#$$^yf$6#b2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"d3euf$_%#}}}}}}&}}}}}}$6euf$k0b^^%txf$$$juf$dn^'_wf$%#}}}}}}&}}}}}}$c;_wf$$$uuf$6_wf$|1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)txf$%#}}}}}}&}}}}}}$c;txf$$$jwf$6txf$|1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$yxf$b^^%#$$^yf$6#`2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 41889 case G_USUBE
-	"d3h{f$_%#}}}}}}&}}}}}}$6h{f$n0b^^%g}f$$$m{f$dn^'g}f$%#}}}}}}&}}}}}}$c;g}f$$$x{f$c^$g}f$$}}}}}}&}{f$6g}f$a2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$l}f$b^^%#$$q}f$6#e2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"d3h{f$_%#}}}}}}&}}}}}}$6h{f$l0b^^%g}f$$$m{f$dn^'g}f$%#}}}}}}&}}}}}}$c;g}f$$$x{f$c^$g}f$$}}}}}}&}{f$6g}f$_2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$l}f$b^^%#$$q}f$6#c2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 42036 case G_SSUBE
-	"d3{_g$_%#}}}}}}&}}}}}}$6{_g$o0b^^%zag$$$``g$dn^'zag$%#}}}}}}&}}}}}}$c;zag$$$k`g$c^$zag$$}}}}}}&p`g$6zag$_2r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$_bg$b^^%#$$dbg$6#c2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"d3{_g$_%#}}}}}}&}}}}}}$6{_g$m0b^^%zag$$$``g$dn^'zag$%#}}}}}}&}}}}}}$c;zag$$$k`g$c^$zag$$}}}}}}&p`g$6zag$}1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$_bg$b^^%#$$dbg$6#a2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 42183 case G_ICMP
-	"6hdg$a06#f0",
+	"6hdg$_06#d0",
 	// 42189 case G_FCMP
-	"c^^%|eg$%#rdg$2geg$",
+	"c^^%{eg$%#rdg$2geg$",
 	// 42196 case 0
-	"c;|eg$$$wdg$cv^'|eg$$$|dg$6|eg$`/9##k$##m$h$",
+	"c;{eg$$$wdg$cv^'{eg$$$|dg$6{eg$`/9##k$##m$h$",
 	// 42217 case 15
-	"c;|eg$$$leg$cv^'|eg$$$qeg$6|eg$a/9$#k$##m$h$d;qgg$%#}}}$#dv^'qgg$%#}}}$#c^^%qgg$%#ofg$2`gg$",
-	// 42257 case 0
-	"d;qgg$%#}}}}}}&}}}}}}$6qgg$b/9##k$##m$h$",
-	// 42274 case 15
-	"d;qgg$%#}}}}}}&}}}}}}$6qgg$c/9}}}}}}&}}}}}}&k$##m$h$cn^'hhg$'3|gg$^$_hg$^%bhg$^'ehg$",
-	// 42302 case 16
-	"6hhg$d/",
-	// 42305 case 32
-	"6hhg$f/",
-	// 42308 case 64
-	"6hhg$g/",
-	// 42311 case 128
-	"6hhg$e/6khg$g0cn^'#%^$rhg$^%whg$",
-	// 42324 case 32
-	"g^^?#6#y6",
-	// 42329 case 64
-	"g^^=#6#x6",
-	// 42334 case G_SCMP
-	"d3^kg$%#}}}}}}&}}}}}}$c;^kg$$$gig$cv^%^kg$$$lig$c^$^kg$$}}}}}}&qig$6^kg$|299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&okg$dv(#%#}}}}}}&}}}}}}$6#|299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 42468 case G_UCMP
-	"d3dog$%#}}}}}}&}}}}}}$c;dog$$$mmg$cv^%dog$$$rmg$c^$dog$$}}}}}}&wmg$6dog$}295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&uog$dv(#%#}}}}}}&}}}}}}$6#}295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 42602 case G_SELECT
-	"6kqg$o/6#b0",
-	// 42608 case G_PTR_ADD
-	"6#}/",
-	// 42611 case G_PTRMASK
-	"6#^0",
-	// 42614 case G_FADD
-	"c3krg$'3_rg$^$brg$^%erg$^'hrg$",
-	// 42625 case 16
-	"6krg$l)",
-	// 42628 case 32
-	"6krg$p*",
-	// 42631 case 64
-	"6krg$q*",
-	// 42634 case 128
-	"6krg$o*cn^%urg$$^%prg$g^^=urg$6urg$l5cn^'_sg$$^%zrg$g^^=_sg$6_sg$m5cn^%isg$$^$dsg$g^^?isg$6isg$n5cn^'#$^$nsg$g^^?#6#o5",
-	// 42677 case G_FMUL
-	"c3jtg$'3^tg$^$atg$^%dtg$^'gtg$",
-	// 42688 case 16
-	"6jtg$n)",
-	// 42691 case 32
-	"6jtg$v*",
-	// 42694 case 64
-	"6jtg$w*",
-	// 42697 case 128
-	"6jtg$u*cn^%ttg$$^%otg$g^^=ttg$6ttg$r5cn^'^ug$$^%ytg$g^^=^ug$6^ug$s5cn^%hug$$^$cug$g^^?hug$6hug$t5cn^'#$^$mug$g^^?#6#u5",
-	// 42740 case G_FMINNUM
-	"c;awg$$$wug$6awg$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;qxg$%#}}}$#6qxg$d)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%{xg$$^%vxg$g^^={xg$6{xg$^6cn^'eyg$$^%`yg$g^^=eyg$6eyg$_6cn^%oyg$$^$jyg$g^^?oyg$6oyg$`6cn^'#$^$tyg$g^^?#6#a6",
-	// 42875 case G_FMAXNUM
-	"c;h{g$$$^zg$6h{g$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;x|g$%#}}}$#6x|g$c)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%b}g$$^%}|g$g^^=b}g$6b}g$b6cn^'l}g$$^%g}g$g^^=l}g$6l}g$c6cn^%v}g$$^$q}g$g^^?v}g$6v}g$d6cn^'#$^${}g$g^^?#6#e6",
-	// 43010 case G_FMINIMUM
-	"c;o`h$$$e^h$6o`h$e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#e)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 43169 case G_FMAXIMUM
-	"c;neh$$$dch$6neh$f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#f)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 43328 case G_FMINIMUMNUM
-	"c;tih$$$chh$6tih$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;kkh$%#}}}$#6kkh$g)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%ukh$$^%pkh$g^^=ukh$6ukh$f6cn^'_lh$$^%zkh$g^^=_lh$6_lh$g6cn^%ilh$$^$dlh$g^^?ilh$6ilh$h6cn^'#$^$nlh$g^^?#6#i6",
-	// 43477 case G_FMAXIMUMNUM
-	"c;inh$$$xlh$6inh$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;`ph$%#}}}$#6`ph$h)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%jph$$^%eph$g^^=jph$6jph$j6cn^'tph$$^%oph$g^^=tph$6tph$k6cn^%^qh$$^$yph$g^^?^qh$6^qh$l6cn^'#$^$cqh$g^^?#6#m6",
-	// 43626 case G_FSUB
-	"c3_rh$'3sqh$^$vqh$^%yqh$^'|qh$",
-	// 43637 case 16
-	"6_rh$m)",
-	// 43640 case 32
-	"6_rh$s*",
-	// 43643 case 64
-	"6_rh$t*",
-	// 43646 case 128
-	"6_rh$r*cn^%#%^$frh$^%krh$",
-	// 43656 case 32
-	"g^^?#6#q5",
-	// 43661 case 64
-	"g^^=#6#p5",
-	// 43666 case G_FDIV
-	"c3gsh$'3{rh$^$^sh$^%ash$^'dsh$",
-	// 43677 case 16
-	"6gsh$o)",
-	// 43680 case 32
-	"6gsh$y*",
-	// 43683 case 64
-	"6gsh$z*",
-	// 43686 case 128
-	"6gsh$x*cn^%#%^$nsh$^%ssh$",
-	// 43696 case 32
-	"g^^?#6#w5",
-	// 43701 case 64
-	"g^^=#6#v5",
-	// 43706 case G_FREM
-	"c3#(3eth$^$hth$^%kth$n%nth$^'qth$",
-	// 43719 case 16
-	"6#p)",
-	// 43722 case 32
-	"6#`.",
-	// 43725 case 64
-	"6#a.",
-	// 43728 case 80
-	"6#b.",
-	// 43731 case 128
-	"6#_.",
-	// 43734 case G_FPOW
-	"c3#(3auh$^$duh$^%guh$n%juh$^'muh$",
-	// 43747 case 16
-	"6#r)",
-	// 43750 case 32
-	"6#`+",
-	// 43753 case 64
-	"6#a+",
-	// 43756 case 80
-	"6#b+",
-	// 43759 case 128
-	"6#_+",
-	// 43762 case G_FATAN2
-	"c3#(3}uh$^$`vh$^%cvh$n%fvh$^'ivh$",
-	// 43775 case 16
-	"6#x)",
-	// 43778 case 32
-	"6#d+",
-	// 43781 case 64
-	"6#e+",
-	// 43784 case 80
-	"6#f+",
-	// 43787 case 128
-	"6#c+",
-	// 43790 case G_FMA
-	"c3hwh$(3yvh$^$|vh$^%_wh$n%bwh$^'ewh$",
-	// 43803 case 16
-	"6hwh$k)",
-	// 43806 case 32
-	"6hwh$|-",
-	// 43809 case 64
-	"6hwh$}-",
-	// 43812 case 80
-	"6hwh$^.",
-	// 43815 case 128
-	"6hwh${-cn^%rwh$$^%mwh$g^^=rwh$6rwh$x5cn^'|wh$$^%wwh$g^^=|wh$6|wh$y5cn^%fxh$$^$axh$g^^?fxh$6fxh$z5cn^'#$^$kxh$g^^?#6#{5",
-	// 43858 case G_FMAD
-	"'azh$%^$wxh$^%lyh$",
-	// 43865 case 32 bits
-	"cn_$azh$$$|xh$g^^%azh$6azh$#r^^%r^^'r^^)lg^t*&###>m$h$",
-	// 43886 case 64 bits
-	"cn_$azh$$$qyh$g^^'azh$6azh$$r^^%r^^'r^^)lg^t*&###>m$h$c;zzh$$$fzh$6zzh$i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;#%#}}}$#6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
-	// 43958 case G_FNEG
-	"dn^%{|h$#^^^^^^%^%#c;{|h$$$_|h$c^${|h$$}}}}}}&d|h$.{|h$v&.{|h$w&6{|h$^)r^^%:p$k$##lg^n%%###>m$h$d;c^i$%#}}}$#c^$c^i$$}}}}}}&f}h$dvc%c^i$#^^^^^^%^%#.c^i$x&.c^i$y&6c^i$^)r^^%:q$k$##lg^n%%###>m$h$c;j_i$$$h^i$c^$j_i$$}}}}}}&m^i$6j_i$`)r^^%9$#k$##:h$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^$q_i$^%v_i$",
-	// 44083 case 32
-	"g^^?#6#q6",
-	// 44088 case 64
-	"g^^=#6#p6",
-	// 44093 case G_FABS
-	"dn^%bai$#^^^^^^%^%#c;bai$$$f`i$c^$bai$$}}}}}}&k`i$.bai$v&.bai$w&6bai$}(r^^%:n$k$##lg^j%%###>m$h$d;jbi$%#}}}$#c^$jbi$$}}}}}}&mai$dvc%jbi$#^^^^^^%^%#.jbi$x&.jbi$y&6jbi$}(r^^%:o$k$##lg^j%%###>m$h$c;rci$$$obi$c^$rci$$}}}}}}&tbi$6rci$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$yci$^%^di$",
-	// 44219 case 32
-	"g^^?#6#s6",
-	// 44224 case 64
-	"g^^=#6#r6",
-	// 44229 case G_FSQRT
-	"c3_ei$(3pdi$^$sdi$^%vdi$n%ydi$^'|di$",
-	// 44242 case 16
-	"6_ei$q)",
-	// 44245 case 32
-	"6_ei$|*",
-	// 44248 case 64
-	"6_ei$}*",
-	// 44251 case 80
-	"6_ei$^+",
-	// 44254 case 128
-	"6_ei${*cn^%#%^$fei$^%kei$",
-	// 44264 case 32
-	"g^^?#6#}5",
-	// 44269 case 64
-	"g^^=#6#|5",
-	// 44274 case G_FCANONICALIZE
-	"c;ufi$$$uei$c^$ufi$$}}}}}}&zei$6ufi$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$|fi$^%agi$",
-	// 44318 case 32
-	"g^^?#6#o6",
-	// 44323 case 64
-	"g^^=#6#n6",
-	// 44328 case G_FCEIL
-	"c3#(3sgi$^$vgi$^%ygi$n%|gi$^'_hi$",
-	// 44341 case 16
-	"6#y)",
-	// 44344 case 32
-	"6#h+",
-	// 44347 case 64
-	"6#i+",
-	// 44350 case 80
-	"6#j+",
-	// 44353 case 128
-	"6#g+",
-	// 44356 case G_FFLOOR
-	"c3#(3ohi$^$rhi$^%uhi$n%xhi$^'{hi$",
-	// 44369 case 16
-	"6#z)",
-	// 44372 case 32
-	"6#l+",
-	// 44375 case 64
-	"6#m+",
-	// 44378 case 80
-	"6#n+",
-	// 44381 case 128
-	"6#k+",
-	// 44384 case G_FRINT
-	"c3#(3kii$^$nii$^%qii$n%tii$^'wii$",
-	// 44397 case 16
-	"6#{)",
-	// 44400 case 32
-	"6#p+",
-	// 44403 case 64
-	"6#q+",
-	// 44406 case 80
-	"6#r+",
-	// 44409 case 128
-	"6#o+",
-	// 44412 case G_FNEARBYINT
-	"c3#(3gji$^$jji$^%mji$n%pji$^'sji$",
-	// 44425 case 16
-	"6#|)",
-	// 44428 case 32
-	"6#t+",
-	// 44431 case 64
-	"6#u+",
-	// 44434 case 80
-	"6#v+",
-	// 44437 case 128
-	"6#s+",
-	// 44440 case G_INTRINSIC_TRUNC
-	"c3#(3cki$^$fki$^%iki$n%lki$^'oki$",
-	// 44453 case 16
-	"6#})",
-	// 44456 case 32
-	"6#l.",
-	// 44459 case 64
-	"6#m.",
-	// 44462 case 80
-	"6#n.",
-	// 44465 case 128
-	"6#k.",
-	// 44468 case G_INTRINSIC_ROUND
-	"c3#(3_li$^$bli$^%eli$n%hli$^'kli$",
-	// 44481 case 16
-	"6#^*",
-	// 44484 case 32
-	"6#d.",
-	// 44487 case 64
-	"6#e.",
-	// 44490 case 80
-	"6#f.",
-	// 44493 case 128
-	"6#c.",
-	// 44496 case G_INTRINSIC_ROUNDEVEN
-	"c3#(3{li$^$^mi$^%ami$n%dmi$^'gmi$",
-	// 44509 case 16
-	"6#_*",
-	// 44512 case 32
-	"6#h.",
-	// 44515 case 64
-	"6#i.",
-	// 44518 case 80
-	"6#j.",
-	// 44521 case 128
-	"6#g.",
-	// 44524 case G_FEXP
-	"c3#(3wmi$^$zmi$^%}mi$n%`ni$^'cni$",
-	// 44537 case 16
-	"6#`*",
-	// 44540 case 32
-	"6#`,",
-	// 44543 case 64
-	"6#a,",
-	// 44546 case 80
-	"6#b,",
-	// 44549 case 128
-	"6#_,",
-	// 44552 case G_FEXP2
-	"c3#(3sni$^$vni$^%yni$n%|ni$^'_oi$",
-	// 44565 case 16
-	"6#a*",
-	// 44568 case 32
-	"6#d,",
-	// 44571 case 64
-	"6#e,",
-	// 44574 case 80
-	"6#f,",
-	// 44577 case 128
-	"6#c,",
-	// 44580 case G_FEXP10
-	"c3#(3ooi$^$roi$^%uoi$n%xoi$^'{oi$",
-	// 44593 case 16
-	"6#b*",
-	// 44596 case 32
-	"6#h,",
-	// 44599 case 64
-	"6#i,",
-	// 44602 case 80
-	"6#j,",
-	// 44605 case 128
-	"6#g,",
-	// 44608 case G_FLOG
-	"c3#(3kpi$^$npi$^%qpi$n%tpi$^'wpi$",
-	// 44621 case 16
-	"6#c*",
-	// 44624 case 32
-	"6#l,",
-	// 44627 case 64
-	"6#m,",
-	// 44630 case 80
-	"6#n,",
-	// 44633 case 128
-	"6#k,",
-	// 44636 case G_FLOG2
-	"c3#(3gqi$^$jqi$^%mqi$n%pqi$^'sqi$",
-	// 44649 case 16
-	"6#d*",
-	// 44652 case 32
-	"6#p,",
-	// 44655 case 64
-	"6#q,",
-	// 44658 case 80
-	"6#r,",
-	// 44661 case 128
-	"6#o,",
-	// 44664 case G_FLOG10
-	"c3#(3cri$^$fri$^%iri$n%lri$^'ori$",
-	// 44677 case 16
-	"6#e*",
-	// 44680 case 32
-	"6#t,",
-	// 44683 case 64
-	"6#u,",
-	// 44686 case 80
-	"6#v,",
-	// 44689 case 128
-	"6#s,",
-	// 44692 case G_FCOS
-	"c3#(3_si$^$bsi$^%esi$n%hsi$^'ksi$",
-	// 44705 case 16
-	"6#g*",
-	// 44708 case 32
-	"6#|,",
-	// 44711 case 64
-	"6#},",
-	// 44714 case 80
-	"6#^-",
-	// 44717 case 128
-	"6#{,",
-	// 44720 case G_FSIN
-	"c3#(3{si$^$^ti$^%ati$n%dti$^'gti$",
-	// 44733 case 16
-	"6#f*",
-	// 44736 case 32
-	"6#x,",
-	// 44739 case 64
-	"6#y,",
-	// 44742 case 80
-	"6#z,",
-	// 44745 case 128
-	"6#w,",
-	// 44748 case G_FTAN
-	"c3#(3wti$^$zti$^%}ti$n%`ui$^'cui$",
-	// 44761 case 16
-	"6#h*",
-	// 44764 case 32
-	"6#`-",
-	// 44767 case 64
-	"6#a-",
-	// 44770 case 80
-	"6#b-",
-	// 44773 case 128
-	"6#_-",
-	// 44776 case G_FACOS
-	"c3#(3sui$^$vui$^%yui$n%|ui$^'_vi$",
-	// 44789 case 16
-	"6#j*",
-	// 44792 case 32
-	"6#h-",
-	// 44795 case 64
-	"6#i-",
-	// 44798 case 80
-	"6#j-",
-	// 44801 case 128
-	"6#g-",
-	// 44804 case G_FASIN
-	"c3#(3ovi$^$rvi$^%uvi$n%xvi$^'{vi$",
-	// 44817 case 16
-	"6#i*",
-	// 44820 case 32
-	"6#d-",
-	// 44823 case 64
-	"6#e-",
-	// 44826 case 80
-	"6#f-",
-	// 44829 case 128
-	"6#c-",
-	// 44832 case G_FATAN
-	"c3#(3kwi$^$nwi$^%qwi$n%twi$^'wwi$",
-	// 44845 case 16
-	"6#k*",
-	// 44848 case 32
-	"6#l-",
-	// 44851 case 64
-	"6#m-",
-	// 44854 case 80
-	"6#n-",
-	// 44857 case 128
-	"6#k-",
-	// 44860 case G_FCOSH
-	"c3#(3gxi$^$jxi$^%mxi$n%pxi$^'sxi$",
-	// 44873 case 16
-	"6#m*",
-	// 44876 case 32
-	"6#t-",
-	// 44879 case 64
-	"6#u-",
-	// 44882 case 80
-	"6#v-",
-	// 44885 case 128
-	"6#s-",
-	// 44888 case G_FSINH
-	"c3#(3cyi$^$fyi$^%iyi$n%lyi$^'oyi$",
-	// 44901 case 16
-	"6#l*",
-	// 44904 case 32
-	"6#p-",
-	// 44907 case 64
-	"6#q-",
-	// 44910 case 80
-	"6#r-",
-	// 44913 case 128
-	"6#o-",
-	// 44916 case G_FTANH
-	"c3#(3_zi$^$bzi$^%ezi$n%hzi$^'kzi$",
-	// 44929 case 16
-	"6#n*",
-	// 44932 case 32
-	"6#x-",
-	// 44935 case 64
-	"6#y-",
-	// 44938 case 80
-	"6#z-",
-	// 44941 case 128
-	"6#w-",
-	// 44944 case G_FSINCOS
-	"c3#(3{zi$^$^{i$^%a{i$n%d{i$^'g{i$",
-	// 44957 case 16
-	"6#w)",
-	// 44960 case 32
-	"6#|+",
-	// 44963 case 64
-	"6#}+",
-	// 44966 case 80
-	"6#^,",
-	// 44969 case 128
-	"6#{+",
-	// 44972 case G_FMODF
-	"c3#(3w{i$^$z{i$^%}{i$n%`|i$^'c|i$",
-	// 44985 case 16
-	"6#v)",
-	// 44988 case 32
-	"6#x+",
-	// 44991 case 64
-	"6#y+",
-	// 44994 case 80
-	"6#z+",
-	// 44997 case 128
-	"6#w+",
-	// 45000 case G_FFREXP
-	"c3n|i$$3k|i$6n|i$u)dn^%`^j$_$#}}}}}}&}}}}}}$c;`^j$$$y|i$cv^%`^j$$$^}i$c^$`^j$$}}}}}}&c}i$c^_%`^j$$}}}}}}&h}i$6`^j$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%r_j$#^^^^^^%B#c;r_j$$$k^j$cv^%r_j$$$p^j$c^$r_j$$}}}}}}&u^j$c^_%r_j$$}}}}}}&z^j$6r_j$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$}_j$^%e`j$n%m`j$^'u`j$",
-	// 45119 case 32
-	"cn^%#$^$b`j$6#u.",
-	// 45127 case 64
-	"cn^%#$^$j`j$6#v.",
-	// 45135 case 80
-	"cn^%#$^$r`j$6#w.",
-	// 45143 case 128
-	"cn^%#$^$z`j$6#t.",
-	// 45151 case G_FCOPYSIGN
-	"dn^%hcj$#^^^^^^%^%#c;hcj$$$haj$cv^'hcj$$$maj$c^$hcj$$}}}}}}&raj$c^_%hcj$$}}}}}}&waj$c^_'hcj$$}}}}}}&|aj$.hcj$z&.hcj$v&.hcj$w&6hcj$a)r^^%:n$k$##lg^j%%###>r^^':p$k$##lg^j%%###y+lg^l%%###y3m$h$d;oej$%#}}}$#c^$oej$$}}}}}}&scj$c^_%oej$$}}}}}}&xcj$c^_'oej$$}}}}}}&}cj$dvc%oej$#^^^^^^%^%#.oej${&.oej$x&.oej$y&6oej$a)r^^%:o$k$##lg^j%%###>r^^':q$k$##lg^j%%###y+lg^l%%###y3m$h$c;hgj$$$tej$cv^'hgj$$$yej$c^$hgj$$}}}}}}&^fj$6hgj$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%ygj$%^$ogj$^%tgj$",
-	// 45361 case 32
-	"g^^?ygj$6ygj$u6",
-	// 45366 case 64
-	"g^^=ygj$6ygj$t6cn^'#%^$`hj$^%ehj$",
-	// 45378 case 32
+	"c;{eg$$$leg$cv^'{eg$$$qeg$6{eg$a/:r$k$##m$h$d;cgg$%#}}}$#dv^'cgg$%#}}}$#c^^%cgg$%#nfg$2yfg$",
+	// 42256 case 0
+	"6cgg$`/9##k$##m$h$",
+	// 42267 case 15
+	"6cgg$a/:r$k$##m$h$cn^'zgg$'3ngg$^$qgg$^%tgg$^'wgg$",
+	// 42288 case 16
+	"6zgg$b/",
+	// 42291 case 32
+	"6zgg$d/",
+	// 42294 case 64
+	"6zgg$e/",
+	// 42297 case 128
+	"6zgg$c/6}gg$e0cn^'#%^$dhg$^%ihg$",
+	// 42310 case 32
 	"g^^?#6#w6",
-	// 45383 case 64
+	// 42315 case 64
 	"g^^=#6#v6",
-	// 45388 case G_FPOWI
-	"c3rhj$$3ohj$6rhj$s)dn^'_jj$#^^^^^^%B#c;_jj$$$}hj$cv^'_jj$$$bij$c^$_jj$$}}}}}}&gij$c^_'_jj$$}}}}}}&lij$6_jj$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$jjj$^%rjj$n%zjj$^'bkj$",
-	// 45452 case 32
-	"cn^'#$^$ojj$6#}.",
-	// 45460 case 64
-	"cn^'#$^$wjj$6#^/",
-	// 45468 case 80
-	"cn^'#$^$_kj$6#_/",
-	// 45476 case 128
-	"cn^'#$^$gkj$6#|.",
-	// 45484 case G_FLDEXP
-	"c3rkj$$3okj$6rkj$t)dn^'_mj$#^^^^^^%B#c;_mj$$$}kj$cv^'_mj$$$blj$c^$_mj$$}}}}}}&glj$c^_'_mj$$}}}}}}&llj$6_mj$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'doj$_$#}}}}}}&}}}}}}$c;doj$$$jmj$cv^'doj$$$omj$c^$doj$$}}}}}}&tmj$c^_'doj$$}}}}}}&ymj$6doj$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$ooj$^%woj$n%_pj$^'gpj$",
-	// 45617 case 32
-	"cn^'#$^$toj$6#y.",
-	// 45625 case 64
-	"cn^'#$^$|oj$6#z.",
-	// 45633 case 80
-	"cn^'#$^$dpj$6#{.",
-	// 45641 case 128
-	"cn^'#$^$lpj$6#x.",
-	// 45649 case G_IS_FPCLASS
-	"6#g4",
-	// 45652 case G_FPEXT
-	"'quj$&^${pj$^%wtj$^'_uj$",
-	// 45661 case 32 bits
-	"b^^%quj$$3`qj$6quj$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
-	// 45785 case 64 bits
-	"b^^%quj$$^$|tj$6quj$q&",
-	// 45793 case 128 bits
-	"b^^%quj$&^$huj$^%kuj$n%nuj$",
-	// 45802 case 32 bits
-	"6quj$r&",
-	// 45805 case 64 bits
-	"6quj$s&",
-	// 45808 case 80 bits
-	"6quj$t&b^^%svj$$3vuj$d3svj$_$#}}}}}}&}}}}}}$c;svj$$$avj$6svj$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'`wj$$^$xvj$b^^%`wj$$3}vj$6`wj$p&g^^=#6#j7",
-	// 45863 case G_FPTRUNC
-	"'}ik$'3pwj$^$vhk$^%hik$n%uik$",
-	// 45874 case 16 bits
-	"b^^%}ik$'^${wj$^%d_k$n%mfk$^'pfk$",
-	// 45885 case 32 bits
-	"6a_k$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6}ik$y&",
-	// 46118 case 64 bits
-	"6jfk$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6}ik$z&",
-	// 46351 case 80 bits
-	"6}ik$|&",
-	// 46354 case 128 bits
-	"6shk$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6}ik$u&",
-	// 46424 case 32 bits
-	"b^^%}ik$&^%_ik$n%bik$^'eik$",
-	// 46433 case 64 bits
-	"6}ik${&",
-	// 46436 case 80 bits
-	"6}ik$}&",
-	// 46439 case 128 bits
-	"6}ik$v&",
-	// 46442 case 64 bits
-	"b^^%}ik$%n%oik$^'rik$",
-	// 46449 case 80 bits
-	"6}ik$^'",
-	// 46452 case 128 bits
-	"6}ik$w&",
-	// 46455 case 80 bits
-	"b^^%}ik$$^'zik$6}ik$x&g^^=#6#k7",
-	// 46468 case G_FPTOSI
-	"'slk$$^$gjk$b^^%slk$%^$njk$^%nkk$",
-	// 46480 case 32 bits
-	"g^^%slk$6slk$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
-	// 46512 case 64 bits
-	"c^_%slk$$}}}}}}&skk$g^^'slk$6slk$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%tmk$$3xlk$c;tmk$$$}lk$c^$tmk$$}}}}}}&bmk$6tmk$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6wmk$d'6zmk$g''^pk$%^%ank$^'bok$",
-	// 46595 case 64 bits
-	"c^$^pk$$}}}}}}&fnk$b^^%^pk$'^$qnk$^%tnk$n%|nk$^'_ok$",
-	// 46611 case 32 bits
-	"6^pk$}'",
-	// 46614 case 64 bits
-	"c^_%^pk$$}}}}}}&ynk$6^pk$e(",
-	// 46622 case 80 bits
-	"6^pk$m(",
-	// 46625 case 128 bits
-	"6^pk$u'",
-	// 46628 case 128 bits
-	"b^^%^pk$'^$mok$^%pok$n%xok$^'{ok$",
-	// 46639 case 32 bits
-	"6^pk$y'",
-	// 46642 case 64 bits
-	"c^_%^pk$$}}}}}}&uok$6^pk$a(",
-	// 46650 case 80 bits
-	"6^pk$i(",
-	// 46653 case 128 bits
-	"6^pk$q'6apk$q(d3isk$_'#}}}}}}&}}}}}}$c;isk$$$lpk$cv^%isk$$$qpk$c^$isk$$}}}}}}&vpk$c^_%isk$$}}}}}}&{pk$6isk$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$psk$^%usk$",
-	// 46770 case 32
-	"g^^?#6#}6",
-	// 46775 case 64
-	"g^^=#6#|6",
-	// 46780 case G_FPTOUI
-	"'kvk$$^$_tk$b^^%kvk$%^$ftk$^%fuk$",
-	// 46792 case 32 bits
-	"g^^%kvk$6kvk$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
-	// 46824 case 64 bits
-	"c^_%kvk$$}}}}}}&kuk$g^^'kvk$6kvk$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%lwk$$3pvk$c;lwk$$$uvk$c^$lwk$$}}}}}}&zvk$6lwk$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6owk$h''q`l$%^%vwk$^'u_l$",
-	// 46904 case 64 bits
-	"c^$q`l$$}}}}}}&{wk$b^^%q`l$'^$fxk$^%qzk$n%a}k$^'r_l$",
-	// 46920 case 32 bits
-	"6nzk$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6q`l$^(",
-	// 46995 case 64 bits
-	"c^_%q`l$$}}}}}}&vzk$6^}k$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6q`l$f(",
-	// 47075 case 80 bits
-	"6o_l$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6q`l$n(",
-	// 47156 case 128 bits
-	"6q`l$v'",
-	// 47159 case 128 bits
-	"b^^%q`l$'^$``l$^%c`l$n%k`l$^'n`l$",
-	// 47170 case 32 bits
-	"6q`l$z'",
-	// 47173 case 64 bits
-	"c^_%q`l$$}}}}}}&h`l$6q`l$b(",
-	// 47181 case 80 bits
-	"6q`l$j(",
-	// 47184 case 128 bits
-	"6q`l$r'6t`l$r(d3|cl$_'#}}}}}}&}}}}}}$c;|cl$$$_al$cv^%|cl$$$dal$c^$|cl$$}}}}}}&ial$c^_%|cl$$}}}}}}&nal$6|cl$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$cdl$^%hdl$",
-	// 47301 case 32
-	"g^^?#6#_7",
-	// 47306 case 64
-	"g^^=#6#^7",
-	// 47311 case G_SITOFP
-	"'nel$$3rdl$cv^%nel$$$wdl$c^_%nel$$}}}}}}&|dl$6nel$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6qel$c'6tel$e''lhl$'^$_fl$^%qfl$n%hgl$^'zgl$",
-	// 47361 case 32 bits
-	"b^^%lhl$%^%ffl$^'nfl$",
-	// 47368 case 64 bits
-	"c^_%lhl$$}}}}}}&kfl$6lhl${'",
-	// 47376 case 128 bits
-	"6lhl$w'",
-	// 47379 case 64 bits
-	"c^$lhl$$}}}}}}&vfl$b^^%lhl$%^%}fl$^'egl$",
-	// 47391 case 64 bits
-	"c^_%lhl$$}}}}}}&bgl$6lhl$c(",
-	// 47399 case 128 bits
-	"6lhl$_(",
-	// 47402 case 80 bits
-	"b^^%lhl$%^%ogl$^'wgl$",
-	// 47409 case 64 bits
-	"c^_%lhl$$}}}}}}&tgl$6lhl$k(",
-	// 47417 case 128 bits
-	"6lhl$g(",
-	// 47420 case 128 bits
-	"b^^%lhl$%^%ahl$^'ihl$",
-	// 47427 case 64 bits
-	"c^_%lhl$$}}}}}}&fhl$6lhl$s'",
-	// 47435 case 128 bits
-	"6lhl$o'6ohl$o(dn^%yjl$_'#}}}}}}&}}}}}}$c;yjl$$$zhl$cv^%yjl$$$_il$c^$yjl$$}}}}}}&dil$c^_%yjl$$}}}}}}&iil$6yjl$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$`kl$^%ekl$",
-	// 47522 case 32
-	"g^^?#6#e7",
-	// 47527 case 64
-	"g^^=#6#d7",
-	// 47532 case G_UITOFP
-	"'kll$$3okl$cv^%kll$$$tkl$c^_%kll$$}}}}}}&ykl$6kll$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6nll$f''fvl$'^$yll$^%^pl$n%hsl$^'tul$",
-	// 47579 case 32 bits
-	"b^^%fvl$%^%`ml$^'{ol$",
-	// 47586 case 64 bits
-	"c^_%fvl$$}}}}}}&eml$6xol$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6fvl$|'",
-	// 47677 case 128 bits
-	"6fvl$x'",
-	// 47680 case 64 bits
-	"c^$fvl$$}}}}}}&cpl$b^^%fvl$%^%jpl$^'esl$",
-	// 47692 case 64 bits
-	"c^_%fvl$$}}}}}}&opl$6bsl$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6fvl$d(",
-	// 47783 case 128 bits
-	"6fvl$`(",
-	// 47786 case 80 bits
-	"b^^%fvl$%^%osl$^'qul$",
-	// 47793 case 64 bits
-	"c^_%fvl$$}}}}}}&tsl$6nul$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6fvl$l(",
-	// 47859 case 128 bits
-	"6fvl$h(",
-	// 47862 case 128 bits
-	"b^^%fvl$%^%{ul$^'cvl$",
-	// 47869 case 64 bits
-	"c^_%fvl$$}}}}}}&`vl$6fvl$t'",
-	// 47877 case 128 bits
-	"6fvl$p'6ivl$p(dn^%`zl$_'#}}}}}}&}}}}}}$c;`zl$$$tvl$cv^%`zl$$$yvl$c^$`zl$$}}}}}}&^wl$c^_%`zl$$}}}}}}&cwl$6`zl$t(:l$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$gzl$^%lzl$",
-	// 48009 case 32
-	"g^^?#6#g7",
-	// 48014 case 64
-	"g^^=#6#f7",
-	// 48019 case G_FPTOSI_SAT
-	"c;#$$vzl$cv^%#$${zl$c^$#$}}}}}}&`{l$c^_%#$}}}}}}&e{l$6#w(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 48152 case G_FPTOUI_SAT
-	"c;#$${^m$cv^%#$$`_m$c^$#$}}}}}}&e_m$c^_%#$}}}}}}&j_m$6#x(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 48282 case G_LROUND
-	"c;#$$}bm$cv^%#$$bcm$c^$#$}}}}}}&gcm$c^_%#$}}}}}}&lcm$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 48320 case G_LLROUND
-	"c;#$$cdm$cv^%#$$hdm$c^$#$}}}}}}&mdm$c^_%#$}}}}}}&rdm$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 48358 case G_INTRINSIC_LRINT
-	"c;#$$iem$cv^%#$$nem$c^$#$}}}}}}&sem$c^_%#$}}}}}}&xem$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 48396 case G_INTRINSIC_LLRINT
-	"c;#$$ofm$cv^%#$$tfm$c^$#$}}}}}}&yfm$c^_%#$}}}}}}&^gm$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 48434 case G_GET_ROUNDING
-	"g^^?#6#f8",
-	// 48439 case G_READCYCLECOUNTER
-	"c;#$$zgm$6#_39##k$##m$h$",
-	// 48455 case G_READSTEADYCOUNTER
-	"c;#$$jhm$6#`39##k$##m$h$",
-	// 48471 case G_SET_ROUNDING
-	"6#g8",
-	// 48474 case G_LOAD
-	"cn&`im$$#}hm$6`im$a3c3#(+mim$3sim$^$yim$^%_jm$^'ejm$",
-	// 48495 case 8
-	"en&#t*6#e3",
-	// 48501 case 16
-	"en&#t*6#f3",
-	// 48507 case 32
-	"en&#t*6#g3",
-	// 48513 case 64
-	"en&#t*6#h3",
-	// 48519 case 128
-	"en&#t*6#i3",
-	// 48525 case G_SEXTLOAD
-	"cn&#$#pjm$6#b3",
-	// 48533 case G_ZEXTLOAD
-	"cn&#$#xjm$6#c3",
-	// 48541 case G_STORE
-	"cn&ckm$$#`km$6ckm$d3c3#(+pkm$3vkm$^$|km$^%blm$^'hlm$",
-	// 48562 case 8
-	"en&#t*6#j3",
-	// 48568 case 16
-	"en&#t*6#k3",
-	// 48574 case 32
-	"en&#t*6#l3",
-	// 48580 case 64
-	"en&#t*6#m3",
-	// 48586 case 128
-	"en&#t*6#n3",
-	// 48592 case G_ATOMIC_CMPXCHG
-	"6qlm$d4c3mmm$(+^mm$3amm$^$dmm$^%gmm$^'jmm$",
-	// 48608 case 8
-	"6mmm$h4",
-	// 48611 case 16
-	"6mmm$j4",
-	// 48614 case 32
-	"6mmm$l4",
-	// 48617 case 64
-	"6mmm$n4",
-	// 48620 case 128
-	"6mmm$p4.#|&6#|7",
-	// 48629 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
-	"6vmm$e4c3#(+cnm$3fnm$^$inm$^%lnm$^'onm$",
-	// 48645 case 8
-	"6#i4",
-	// 48648 case 16
-	"6#k4",
-	// 48651 case 32
-	"6#m4",
-	// 48654 case 64
-	"6#o4",
-	// 48657 case 128
-	"6#q4",
-	// 48660 case G_ATOMICRMW_XCHG
-	"6unm$o3.#}&6#q7",
-	// 48669 case G_ATOMICRMW_ADD
-	"6^om$p3.#}&6#r7",
-	// 48678 case G_ATOMICRMW_SUB
-	"6gom$q3.#}&6#s7",
-	// 48687 case G_ATOMICRMW_AND
-	"6pom$r3.#}&6#t7",
-	// 48696 case G_ATOMICRMW_NAND
-	"6yom$s3.#|&6#{7",
-	// 48705 case G_ATOMICRMW_OR
-	"6bpm$t3.#}&6#u7",
-	// 48714 case G_ATOMICRMW_XOR
-	"6kpm$u3.#}&6#v7",
-	// 48723 case G_ATOMICRMW_MAX
-	"6tpm$v3.#}&6#x7",
-	// 48732 case G_ATOMICRMW_MIN
-	"6}pm$w3.#}&6#w7",
-	// 48741 case G_ATOMICRMW_UMAX
-	"6fqm$x3.#}&6#z7",
-	// 48750 case G_ATOMICRMW_UMIN
-	"6oqm$y3.#}&6#y7",
-	// 48759 case G_ATOMICRMW_FADD
-	"6#z3",
-	// 48762 case G_ATOMICRMW_FSUB
-	"6#{3",
-	// 48765 case G_ATOMICRMW_FMAX
-	"6#|3",
-	// 48768 case G_ATOMICRMW_FMIN
-	"6#}3",
-	// 48771 case G_ATOMICRMW_FMAXIMUM
-	"6#^4",
-	// 48774 case G_ATOMICRMW_FMINIMUM
-	"6#_4",
-	// 48777 case G_ATOMICRMW_UINC_WRAP
-	"6#`4",
-	// 48780 case G_ATOMICRMW_UDEC_WRAP
-	"6#a4",
-	// 48783 case G_ATOMICRMW_USUB_COND
-	"6#b4",
-	// 48786 case G_ATOMICRMW_USUB_SAT
-	"6#c4",
-	// 48789 case G_PREFETCH
-	"c;#$$xrm$6#y4h$",
-	// 48798 case G_MEMCPY
-	"6#v4",
-	// 48801 case G_MEMMOVE
-	"6#w4",
-	// 48804 case G_MEMSET
-	"6#x4",
-	// 48807 case G_INTRINSIC
-	"cf%#$$jsm$c^%#$&osm$j^^%usm$#6usm$o7j^^%#-6#p7",
-	// 48829 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#$$`tm$c^%#%)gtm$*{vm$",
-	// 48841 case 6
-	"j^^%utm$,cf_-utm$$&otm$.utm$^'6utm$}7j^^%cum$$cf_-cum$$&}tm$.cum$^'6cum$^8j^^%qum$)cf_-qum$$&kum$.qum$^'6qum$_8j^^%_vm$(cf_-_vm$$&yum$._vm$^'6_vm$`8j^^%mvm$+cf_-mvm$$&gvm$.mvm$^'6mvm$a8j^^%#*cf_-#$&uvm$.#^'6#b8",
-	// 48925 case 7
-	"j^^%iwm$'cf_/iwm$$&cwm$.iwm$_'6iwm$c8j^^%wwm$&cf_/wwm$$&qwm$.wwm$_'6wwm$d8j^^%#%cf_/#$&_xm$.#_'6#e8",
-	// 48967 case G_BRCOND
+	// 42320 case G_SCMP
+	"d3pjg$%#}}}}}}&}}}}}}$c;pjg$$$yhg$cv^%pjg$$$^ig$c^$pjg$$}}}}}}&cig$6pjg$z299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&akg$dv(#%#}}}}}}&}}}}}}$6#z299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 42454 case G_UCMP
+	"d3vng$%#}}}}}}&}}}}}}$c;vng$$$_mg$cv^%vng$$$dmg$c^$vng$$}}}}}}&img$6vng${295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&gog$dv(#%#}}}}}}&}}}}}}$6#{295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 42588 case G_SELECT
+	"6}pg$m/6#`0",
+	// 42594 case G_PTR_ADD
+	"6#{/",
+	// 42597 case G_PTRMASK
 	"6#|/",
-	// 48970 case G_BRJT
-	"6#f4",
-	// 48973 case G_CLZW
-	"g^^;#6#i5",
-	// 48978 case G_CTZW
-	"g^^;#6#j5",
-	// 48983 case G_DIVUW
-	"g^^9#6#b5",
-	// 48988 case G_DIVW
-	"g^^9#6#a5",
-	// 48993 case G_FCLASS
-	"cn^%#%^$fym$^%kym$",
-	// 49000 case 32
+	// 42600 case G_FADD
+	"c3}qg$'3qqg$^$tqg$^%wqg$^'zqg$",
+	// 42611 case 16
+	"6}qg$l)",
+	// 42614 case 32
+	"6}qg$p*",
+	// 42617 case 64
+	"6}qg$q*",
+	// 42620 case 128
+	"6}qg$o*cn^%grg$$^%brg$g^^=grg$6grg$j5cn^'qrg$$^%lrg$g^^=qrg$6qrg$k5cn^%{rg$$^$vrg$g^^?{rg$6{rg$l5cn^'#$^$`sg$g^^?#6#m5",
+	// 42663 case G_FMUL
+	"c3|sg$'3psg$^$ssg$^%vsg$^'ysg$",
+	// 42674 case 16
+	"6|sg$n)",
+	// 42677 case 32
+	"6|sg$v*",
+	// 42680 case 64
+	"6|sg$w*",
+	// 42683 case 128
+	"6|sg$u*cn^%ftg$$^%atg$g^^=ftg$6ftg$p5cn^'ptg$$^%ktg$g^^=ptg$6ptg$q5cn^%ztg$$^$utg$g^^?ztg$6ztg$r5cn^'#$^$_ug$g^^?#6#s5",
+	// 42726 case G_FMINNUM
+	"c;svg$$$iug$6svg$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;cxg$%#}}}$#6cxg$d)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%mxg$$^%hxg$g^^=mxg$6mxg$|5cn^'wxg$$^%rxg$g^^=wxg$6wxg$}5cn^%ayg$$^$|xg$g^^?ayg$6ayg$^6cn^'#$^$fyg$g^^?#6#_6",
+	// 42861 case G_FMAXNUM
+	"c;zzg$$$pyg$6zzg$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;j|g$%#}}}$#6j|g$c)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%t|g$$^%o|g$g^^=t|g$6t|g$`6cn^'^}g$$^%y|g$g^^=^}g$6^}g$a6cn^%h}g$$^$c}g$g^^?h}g$6h}g$b6cn^'#$^$m}g$g^^?#6#c6",
+	// 42996 case G_FMINIMUM
+	"c;a`h$$$w}g$6a`h$e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#e)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 43155 case G_FMAXIMUM
+	"c;`eh$$$vbh$6`eh$f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#f)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 43314 case G_FMINIMUMNUM
+	"c;fih$$$ugh$6fih$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;}jh$%#}}}$#6}jh$g)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%gkh$$^%bkh$g^^=gkh$6gkh$d6cn^'qkh$$^%lkh$g^^=qkh$6qkh$e6cn^%{kh$$^$vkh$g^^?{kh$6{kh$f6cn^'#$^$`lh$g^^?#6#g6",
+	// 43463 case G_FMAXIMUMNUM
+	"c;{mh$$$jlh$6{mh$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;roh$%#}}}$#6roh$h)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%|oh$$^%woh$g^^=|oh$6|oh$h6cn^'fph$$^%aph$g^^=fph$6fph$i6cn^%pph$$^$kph$g^^?pph$6pph$j6cn^'#$^$uph$g^^?#6#k6",
+	// 43612 case G_FSUB
+	"c3qqh$'3eqh$^$hqh$^%kqh$^'nqh$",
+	// 43623 case 16
+	"6qqh$m)",
+	// 43626 case 32
+	"6qqh$s*",
+	// 43629 case 64
+	"6qqh$t*",
+	// 43632 case 128
+	"6qqh$r*cn^%#%^$xqh$^%}qh$",
+	// 43642 case 32
+	"g^^?#6#o5",
+	// 43647 case 64
+	"g^^=#6#n5",
+	// 43652 case G_FDIV
+	"c3yrh$'3mrh$^$prh$^%srh$^'vrh$",
+	// 43663 case 16
+	"6yrh$o)",
+	// 43666 case 32
+	"6yrh$y*",
+	// 43669 case 64
+	"6yrh$z*",
+	// 43672 case 128
+	"6yrh$x*cn^%#%^$`sh$^%esh$",
+	// 43682 case 32
+	"g^^?#6#u5",
+	// 43687 case 64
+	"g^^=#6#t5",
+	// 43692 case G_FREM
+	"c3#(3wsh$^$zsh$^%}sh$n%`th$^'cth$",
+	// 43705 case 16
+	"6#p)",
+	// 43708 case 32
+	"6#`.",
+	// 43711 case 64
+	"6#a.",
+	// 43714 case 80
+	"6#b.",
+	// 43717 case 128
+	"6#_.",
+	// 43720 case G_FPOW
+	"c3#(3sth$^$vth$^%yth$n%|th$^'_uh$",
+	// 43733 case 16
+	"6#r)",
+	// 43736 case 32
+	"6#`+",
+	// 43739 case 64
+	"6#a+",
+	// 43742 case 80
+	"6#b+",
+	// 43745 case 128
+	"6#_+",
+	// 43748 case G_FATAN2
+	"c3#(3ouh$^$ruh$^%uuh$n%xuh$^'{uh$",
+	// 43761 case 16
+	"6#x)",
+	// 43764 case 32
+	"6#d+",
+	// 43767 case 64
+	"6#e+",
+	// 43770 case 80
+	"6#f+",
+	// 43773 case 128
+	"6#c+",
+	// 43776 case G_FMA
+	"c3zvh$(3kvh$^$nvh$^%qvh$n%tvh$^'wvh$",
+	// 43789 case 16
+	"6zvh$k)",
+	// 43792 case 32
+	"6zvh$|-",
+	// 43795 case 64
+	"6zvh$}-",
+	// 43798 case 80
+	"6zvh$^.",
+	// 43801 case 128
+	"6zvh${-cn^%dwh$$^%_wh$g^^=dwh$6dwh$v5cn^'nwh$$^%iwh$g^^=nwh$6nwh$w5cn^%xwh$$^$swh$g^^?xwh$6xwh$x5cn^'#$^$}wh$g^^?#6#y5",
+	// 43844 case G_FMAD
+	"'syh$%^$ixh$^%^yh$",
+	// 43851 case 32 bits
+	"cn_$syh$$$nxh$g^^%syh$6syh$#r^^%r^^'r^^)lg^t*&###>m$h$",
+	// 43872 case 64 bits
+	"cn_$syh$$$cyh$g^^'syh$6syh$$r^^%r^^'r^^)lg^t*&###>m$h$c;lzh$$$xyh$6lzh$i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;#%#}}}$#6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
+	// 43944 case G_FNEG
+	"dn^%m|h$#^^^^^^%^%#c;m|h$$$q{h$c^$m|h$$}}}}}}&v{h$.m|h$v&.m|h$w&6m|h$^)r^^%:p$k$##lg^n%%###>m$h$d;u}h$%#}}}$#c^$u}h$$}}}}}}&x|h$dvc%u}h$#^^^^^^%^%#.u}h$x&.u}h$y&6u}h$^)r^^%:q$k$##lg^n%%###>m$h$c;|^i$$$z}h$c^$|^i$$}}}}}}&_^i$6|^i$`)r^^%9$#k$##:h$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^$c_i$^%h_i$",
+	// 44069 case 32
+	"g^^?#6#o6",
+	// 44074 case 64
+	"g^^=#6#n6",
+	// 44079 case G_FABS
+	"dn^%t`i$#^^^^^^%^%#c;t`i$$$x_i$c^$t`i$$}}}}}}&}_i$.t`i$v&.t`i$w&6t`i$}(r^^%:n$k$##lg^j%%###>m$h$d;|ai$%#}}}$#c^$|ai$$}}}}}}&_ai$dvc%|ai$#^^^^^^%^%#.|ai$x&.|ai$y&6|ai$}(r^^%:o$k$##lg^j%%###>m$h$c;dci$$$abi$c^$dci$$}}}}}}&fbi$6dci$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$kci$^%pci$",
+	// 44205 case 32
+	"g^^?#6#q6",
+	// 44210 case 64
+	"g^^=#6#p6",
+	// 44215 case G_FSQRT
+	"c3qdi$(3bdi$^$edi$^%hdi$n%kdi$^'ndi$",
+	// 44228 case 16
+	"6qdi$q)",
+	// 44231 case 32
+	"6qdi$|*",
+	// 44234 case 64
+	"6qdi$}*",
+	// 44237 case 80
+	"6qdi$^+",
+	// 44240 case 128
+	"6qdi${*cn^%#%^$xdi$^%}di$",
+	// 44250 case 32
+	"g^^?#6#{5",
+	// 44255 case 64
+	"g^^=#6#z5",
+	// 44260 case G_FCANONICALIZE
+	"c;gfi$$$gei$c^$gfi$$}}}}}}&lei$6gfi$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$nfi$^%sfi$",
+	// 44304 case 32
+	"g^^?#6#m6",
+	// 44309 case 64
+	"g^^=#6#l6",
+	// 44314 case G_FCEIL
+	"c3#(3egi$^$hgi$^%kgi$n%ngi$^'qgi$",
+	// 44327 case 16
+	"6#y)",
+	// 44330 case 32
+	"6#h+",
+	// 44333 case 64
+	"6#i+",
+	// 44336 case 80
+	"6#j+",
+	// 44339 case 128
+	"6#g+",
+	// 44342 case G_FFLOOR
+	"c3#(3ahi$^$dhi$^%ghi$n%jhi$^'mhi$",
+	// 44355 case 16
+	"6#z)",
+	// 44358 case 32
+	"6#l+",
+	// 44361 case 64
+	"6#m+",
+	// 44364 case 80
+	"6#n+",
+	// 44367 case 128
+	"6#k+",
+	// 44370 case G_FRINT
+	"c3#(3}hi$^$`ii$^%cii$n%fii$^'iii$",
+	// 44383 case 16
+	"6#{)",
+	// 44386 case 32
+	"6#p+",
+	// 44389 case 64
+	"6#q+",
+	// 44392 case 80
+	"6#r+",
+	// 44395 case 128
+	"6#o+",
+	// 44398 case G_FNEARBYINT
+	"c3#(3yii$^$|ii$^%_ji$n%bji$^'eji$",
+	// 44411 case 16
+	"6#|)",
+	// 44414 case 32
+	"6#t+",
+	// 44417 case 64
+	"6#u+",
+	// 44420 case 80
+	"6#v+",
+	// 44423 case 128
+	"6#s+",
+	// 44426 case G_INTRINSIC_TRUNC
+	"c3#(3uji$^$xji$^%{ji$n%^ki$^'aki$",
+	// 44439 case 16
+	"6#})",
+	// 44442 case 32
+	"6#l.",
+	// 44445 case 64
+	"6#m.",
+	// 44448 case 80
+	"6#n.",
+	// 44451 case 128
+	"6#k.",
+	// 44454 case G_INTRINSIC_ROUND
+	"c3#(3qki$^$tki$^%wki$n%zki$^'}ki$",
+	// 44467 case 16
+	"6#^*",
+	// 44470 case 32
+	"6#d.",
+	// 44473 case 64
+	"6#e.",
+	// 44476 case 80
+	"6#f.",
+	// 44479 case 128
+	"6#c.",
+	// 44482 case G_INTRINSIC_ROUNDEVEN
+	"c3#(3mli$^$pli$^%sli$n%vli$^'yli$",
+	// 44495 case 16
+	"6#_*",
+	// 44498 case 32
+	"6#h.",
+	// 44501 case 64
+	"6#i.",
+	// 44504 case 80
+	"6#j.",
+	// 44507 case 128
+	"6#g.",
+	// 44510 case G_FEXP
+	"c3#(3imi$^$lmi$^%omi$n%rmi$^'umi$",
+	// 44523 case 16
+	"6#`*",
+	// 44526 case 32
+	"6#`,",
+	// 44529 case 64
+	"6#a,",
+	// 44532 case 80
+	"6#b,",
+	// 44535 case 128
+	"6#_,",
+	// 44538 case G_FEXP2
+	"c3#(3eni$^$hni$^%kni$n%nni$^'qni$",
+	// 44551 case 16
+	"6#a*",
+	// 44554 case 32
+	"6#d,",
+	// 44557 case 64
+	"6#e,",
+	// 44560 case 80
+	"6#f,",
+	// 44563 case 128
+	"6#c,",
+	// 44566 case G_FEXP10
+	"c3#(3aoi$^$doi$^%goi$n%joi$^'moi$",
+	// 44579 case 16
+	"6#b*",
+	// 44582 case 32
+	"6#h,",
+	// 44585 case 64
+	"6#i,",
+	// 44588 case 80
+	"6#j,",
+	// 44591 case 128
+	"6#g,",
+	// 44594 case G_FLOG
+	"c3#(3}oi$^$`pi$^%cpi$n%fpi$^'ipi$",
+	// 44607 case 16
+	"6#c*",
+	// 44610 case 32
+	"6#l,",
+	// 44613 case 64
+	"6#m,",
+	// 44616 case 80
+	"6#n,",
+	// 44619 case 128
+	"6#k,",
+	// 44622 case G_FLOG2
+	"c3#(3ypi$^$|pi$^%_qi$n%bqi$^'eqi$",
+	// 44635 case 16
+	"6#d*",
+	// 44638 case 32
+	"6#p,",
+	// 44641 case 64
+	"6#q,",
+	// 44644 case 80
+	"6#r,",
+	// 44647 case 128
+	"6#o,",
+	// 44650 case G_FLOG10
+	"c3#(3uqi$^$xqi$^%{qi$n%^ri$^'ari$",
+	// 44663 case 16
+	"6#e*",
+	// 44666 case 32
+	"6#t,",
+	// 44669 case 64
+	"6#u,",
+	// 44672 case 80
+	"6#v,",
+	// 44675 case 128
+	"6#s,",
+	// 44678 case G_FCOS
+	"c3#(3qri$^$tri$^%wri$n%zri$^'}ri$",
+	// 44691 case 16
+	"6#g*",
+	// 44694 case 32
+	"6#|,",
+	// 44697 case 64
+	"6#},",
+	// 44700 case 80
+	"6#^-",
+	// 44703 case 128
+	"6#{,",
+	// 44706 case G_FSIN
+	"c3#(3msi$^$psi$^%ssi$n%vsi$^'ysi$",
+	// 44719 case 16
+	"6#f*",
+	// 44722 case 32
+	"6#x,",
+	// 44725 case 64
+	"6#y,",
+	// 44728 case 80
+	"6#z,",
+	// 44731 case 128
+	"6#w,",
+	// 44734 case G_FTAN
+	"c3#(3iti$^$lti$^%oti$n%rti$^'uti$",
+	// 44747 case 16
+	"6#h*",
+	// 44750 case 32
+	"6#`-",
+	// 44753 case 64
+	"6#a-",
+	// 44756 case 80
+	"6#b-",
+	// 44759 case 128
+	"6#_-",
+	// 44762 case G_FACOS
+	"c3#(3eui$^$hui$^%kui$n%nui$^'qui$",
+	// 44775 case 16
+	"6#j*",
+	// 44778 case 32
+	"6#h-",
+	// 44781 case 64
+	"6#i-",
+	// 44784 case 80
+	"6#j-",
+	// 44787 case 128
+	"6#g-",
+	// 44790 case G_FASIN
+	"c3#(3avi$^$dvi$^%gvi$n%jvi$^'mvi$",
+	// 44803 case 16
+	"6#i*",
+	// 44806 case 32
+	"6#d-",
+	// 44809 case 64
+	"6#e-",
+	// 44812 case 80
+	"6#f-",
+	// 44815 case 128
+	"6#c-",
+	// 44818 case G_FATAN
+	"c3#(3}vi$^$`wi$^%cwi$n%fwi$^'iwi$",
+	// 44831 case 16
+	"6#k*",
+	// 44834 case 32
+	"6#l-",
+	// 44837 case 64
+	"6#m-",
+	// 44840 case 80
+	"6#n-",
+	// 44843 case 128
+	"6#k-",
+	// 44846 case G_FCOSH
+	"c3#(3ywi$^$|wi$^%_xi$n%bxi$^'exi$",
+	// 44859 case 16
+	"6#m*",
+	// 44862 case 32
+	"6#t-",
+	// 44865 case 64
+	"6#u-",
+	// 44868 case 80
+	"6#v-",
+	// 44871 case 128
+	"6#s-",
+	// 44874 case G_FSINH
+	"c3#(3uxi$^$xxi$^%{xi$n%^yi$^'ayi$",
+	// 44887 case 16
+	"6#l*",
+	// 44890 case 32
+	"6#p-",
+	// 44893 case 64
+	"6#q-",
+	// 44896 case 80
+	"6#r-",
+	// 44899 case 128
+	"6#o-",
+	// 44902 case G_FTANH
+	"c3#(3qyi$^$tyi$^%wyi$n%zyi$^'}yi$",
+	// 44915 case 16
+	"6#n*",
+	// 44918 case 32
+	"6#x-",
+	// 44921 case 64
+	"6#y-",
+	// 44924 case 80
+	"6#z-",
+	// 44927 case 128
+	"6#w-",
+	// 44930 case G_FSINCOS
+	"c3#(3mzi$^$pzi$^%szi$n%vzi$^'yzi$",
+	// 44943 case 16
+	"6#w)",
+	// 44946 case 32
+	"6#|+",
+	// 44949 case 64
+	"6#}+",
+	// 44952 case 80
+	"6#^,",
+	// 44955 case 128
+	"6#{+",
+	// 44958 case G_FMODF
+	"c3#(3i{i$^$l{i$^%o{i$n%r{i$^'u{i$",
+	// 44971 case 16
+	"6#v)",
+	// 44974 case 32
+	"6#x+",
+	// 44977 case 64
+	"6#y+",
+	// 44980 case 80
+	"6#z+",
+	// 44983 case 128
+	"6#w+",
+	// 44986 case G_FFREXP
+	"c3`|i$$3}{i$6`|i$u)dn^%r}i$_$#}}}}}}&}}}}}}$c;r}i$$$k|i$cv^%r}i$$$p|i$c^$r}i$$}}}}}}&u|i$c^_%r}i$$}}}}}}&z|i$6r}i$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%d_j$#^^^^^^%B#c;d_j$$$}}i$cv^%d_j$$$b^j$c^$d_j$$}}}}}}&g^j$c^_%d_j$$}}}}}}&l^j$6d_j$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$o_j$^%w_j$n%_`j$^'g`j$",
+	// 45105 case 32
+	"cn^%#$^$t_j$6#u.",
+	// 45113 case 64
+	"cn^%#$^$|_j$6#v.",
+	// 45121 case 80
+	"cn^%#$^$d`j$6#w.",
+	// 45129 case 128
+	"cn^%#$^$l`j$6#t.",
+	// 45137 case G_FCOPYSIGN
+	"dn^%zbj$#^^^^^^%^%#c;zbj$$$z`j$cv^'zbj$$$_aj$c^$zbj$$}}}}}}&daj$c^_%zbj$$}}}}}}&iaj$c^_'zbj$$}}}}}}&naj$.zbj$z&.zbj$v&.zbj$w&6zbj$a)r^^%:n$k$##lg^j%%###>r^^':p$k$##lg^j%%###y+lg^l%%###y3m$h$d;aej$%#}}}$#c^$aej$$}}}}}}&ecj$c^_%aej$$}}}}}}&jcj$c^_'aej$$}}}}}}&ocj$dvc%aej$#^^^^^^%^%#.aej${&.aej$x&.aej$y&6aej$a)r^^%:o$k$##lg^j%%###>r^^':q$k$##lg^j%%###y+lg^l%%###y3m$h$c;zfj$$$fej$cv^'zfj$$$kej$c^$zfj$$}}}}}}&pej$6zfj$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%kgj$%^$agj$^%fgj$",
+	// 45347 case 32
+	"g^^?kgj$6kgj$s6",
+	// 45352 case 64
+	"g^^=kgj$6kgj$r6cn^'#%^$rgj$^%wgj$",
+	// 45364 case 32
+	"g^^?#6#u6",
+	// 45369 case 64
+	"g^^=#6#t6",
+	// 45374 case G_FPOWI
+	"c3dhj$$3ahj$6dhj$s)dn^'qij$#^^^^^^%B#c;qij$$$ohj$cv^'qij$$$thj$c^$qij$$}}}}}}&yhj$c^_'qij$$}}}}}}&^ij$6qij$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$|ij$^%djj$n%ljj$^'tjj$",
+	// 45438 case 32
+	"cn^'#$^$ajj$6#}.",
+	// 45446 case 64
+	"cn^'#$^$ijj$6#^/",
+	// 45454 case 80
+	"cn^'#$^$qjj$6#_/",
+	// 45462 case 128
+	"cn^'#$^$yjj$6#|.",
+	// 45470 case G_FLDEXP
+	"c3dkj$$3akj$6dkj$t)dn^'qlj$#^^^^^^%B#c;qlj$$$okj$cv^'qlj$$$tkj$c^$qlj$$}}}}}}&ykj$c^_'qlj$$}}}}}}&^lj$6qlj$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'vnj$_$#}}}}}}&}}}}}}$c;vnj$$$|lj$cv^'vnj$$$amj$c^$vnj$$}}}}}}&fmj$c^_'vnj$$}}}}}}&kmj$6vnj$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$aoj$^%ioj$n%qoj$^'yoj$",
+	// 45603 case 32
+	"cn^'#$^$foj$6#y.",
+	// 45611 case 64
+	"cn^'#$^$noj$6#z.",
+	// 45619 case 80
+	"cn^'#$^$voj$6#{.",
+	// 45627 case 128
+	"cn^'#$^$^pj$6#x.",
+	// 45635 case G_IS_FPCLASS
+	"6#e4",
+	// 45638 case G_FPEXT
+	"'cuj$&^$mpj$^%itj$^'qtj$",
+	// 45647 case 32 bits
+	"b^^%cuj$$3rpj$6cuj$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
+	// 45771 case 64 bits
+	"b^^%cuj$$^$ntj$6cuj$q&",
+	// 45779 case 128 bits
+	"b^^%cuj$&^$ztj$^%}tj$n%`uj$",
+	// 45788 case 32 bits
+	"6cuj$r&",
+	// 45791 case 64 bits
+	"6cuj$s&",
+	// 45794 case 80 bits
+	"6cuj$t&b^^%evj$$3huj$d3evj$_$#}}}}}}&}}}}}}$c;evj$$$suj$6evj$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'rvj$$^$jvj$b^^%rvj$$3ovj$6rvj$p&g^^=#6#h7",
+	// 45849 case G_FPTRUNC
+	"'oik$'3bwj$^$hhk$^%zhk$n%gik$",
+	// 45860 case 16 bits
+	"b^^%oik$'^$mwj$^%v^k$n%_fk$^'bfk$",
+	// 45871 case 32 bits
+	"6s^k$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6oik$y&",
+	// 46104 case 64 bits
+	"6|ek$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6oik$z&",
+	// 46337 case 80 bits
+	"6oik$|&",
+	// 46340 case 128 bits
+	"6ehk$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6oik$u&",
+	// 46410 case 32 bits
+	"b^^%oik$&^%qhk$n%thk$^'whk$",
+	// 46419 case 64 bits
+	"6oik${&",
+	// 46422 case 80 bits
+	"6oik$}&",
+	// 46425 case 128 bits
+	"6oik$v&",
+	// 46428 case 64 bits
+	"b^^%oik$%n%aik$^'dik$",
+	// 46435 case 80 bits
+	"6oik$^'",
+	// 46438 case 128 bits
+	"6oik$w&",
+	// 46441 case 80 bits
+	"b^^%oik$$^'lik$6oik$x&g^^=#6#i7",
+	// 46454 case G_FPTOSI
+	"'elk$$^$yik$b^^%elk$%^$`jk$^%`kk$",
+	// 46466 case 32 bits
+	"g^^%elk$6elk$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	// 46498 case 64 bits
+	"c^_%elk$$}}}}}}&ekk$g^^'elk$6elk$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%fmk$$3jlk$c;fmk$$$olk$c^$fmk$$}}}}}}&tlk$6fmk$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6imk$d'6lmk$g''pok$%^%smk$^'tnk$",
+	// 46581 case 64 bits
+	"c^$pok$$}}}}}}&xmk$b^^%pok$'^$cnk$^%fnk$n%nnk$^'qnk$",
+	// 46597 case 32 bits
+	"6pok$}'",
+	// 46600 case 64 bits
+	"c^_%pok$$}}}}}}&knk$6pok$e(",
+	// 46608 case 80 bits
+	"6pok$m(",
+	// 46611 case 128 bits
+	"6pok$u'",
+	// 46614 case 128 bits
+	"b^^%pok$'^$_ok$^%bok$n%jok$^'mok$",
+	// 46625 case 32 bits
+	"6pok$y'",
+	// 46628 case 64 bits
+	"c^_%pok$$}}}}}}&gok$6pok$a(",
+	// 46636 case 80 bits
+	"6pok$i(",
+	// 46639 case 128 bits
+	"6pok$q'6sok$q(d3{rk$_'#}}}}}}&}}}}}}$c;{rk$$$^pk$cv^%{rk$$$cpk$c^${rk$$}}}}}}&hpk$c^_%{rk$$}}}}}}&mpk$6{rk$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$bsk$^%gsk$",
+	// 46756 case 32
 	"g^^?#6#{6",
-	// 49005 case 64
+	// 46761 case 64
 	"g^^=#6#z6",
-	// 49010 case G_FCVT_W_RV64
-	"cn^%azm$%^$wym$^%|ym$",
-	// 49017 case 32
-	"g^^?azm$6azm$a7",
-	// 49022 case 64
-	"g^^=azm$6azm$`7.#`'.#a'.#b'.#c'.#d'.#e'6#l7",
-	// 49048 case G_FCVT_WU_RV64
-	"cn^%g{m$%^$}zm$^%b{m$",
-	// 49055 case 32
-	"g^^?g{m$6g{m$c7",
-	// 49060 case 64
-	"g^^=g{m$6g{m$b7.#`'.#a'.#b'.#c'.#d'.#e'6#m7",
-	// 49086 case G_REMUW
-	"g^^9#6#c5",
-	// 49091 Fragment addr
-	"`+{_n$$h&f|m$`n^`3x}m$$h&k|m$`v^b^$x}m$$.p|m$`^_b3x}m$$.u|m$b^^b3x}m$$^%z|m$b^^b^$x}m$$^%_}m$d^^`n$x}m$^^|}}}&}}}}}}&}}$#d^^`^%x}m$^^|}}}&}}}}}}&}}$#.x}m$f'lf_`^$x}m$f`n$6x}m$}}}}}}&^g$:#h$`n^b3{_n$$.}}m$b^^b3q^n$$^%b^n$d^^`^$q^n$^^|}}}&}}}}}}&}}$#lv^`3q^n$f`n$6q^n$}}}}}}&^<r^^`^$h$a^^`3{_n$$^`^^3v^n$c+{_n$$${^n$cf_`^${_n$$'`_n$.{_n$g'.{_n$h'.{_n$i'.{_n$j'6{_n$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#f`n$6#}}}}}}&^,9##h$",
-	// 49224 Fragment base
-	"`+p`n$$6k`n$6p`n$}}}}}}&r^^`3h$&#$^`^^3u`n$6#}}}}}}&7h$",
-	// 49244 Fragment count64
-	"`+{bn$%d$aan$g$ebn$",
-	// 49251 case G_AND
-	"`n^`3san$$.fan$a^^b3san$$^`^^3kan$.san$k'6san$}}}}}}&r^^b3h$`n^b3{bn$$.xan$a^^`3{bn$$^`^^3}an$.{bn$k'6{bn$}}}}}}&r^^`3h$",
-	// 49287 case G_SUB
-	"`n^`3{bn$$.jbn$a^^b3{bn$$^`^^3obn$.{bn$l'6{bn$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3`cn$6#}}}}}}&7h$",
-	// 49319 Fragment reg
-	"`+ycn$$.jcn$c^^`3ycn$$#ocn$cf_`3ycn$$'tcn$6ycn$}}}}}}&w^^%h$&#$^`^^3^dn$6#}}}}}}&7h$",
-	// 49349 Fragment zero
-	"`3#%.jdn$>xdn$",
-	// 49356 case G_CONSTANT
-	"c^^`^$#$#odn$cf_`^$#$'tdn$n+6#}}}}}}&",
-	// 49370 case G_TRUNC
-	"`v^`^$#$.}dn$b^^`^$#$^%ben$c^^`n$#$#gen$n+6#}}}}}}&",
-	// 49389 Fragment condition
-	"'wrn$$^%pen$`+wrn$$f$uen$`n^`3wrn$%.|en$c&skn$",
-	// 49406 case G_CONSTANT
-	"`v^b3wrn$$c&afn$c^^`^$wrn$$$ffn$c^^`n$wrn$-3}fn$4lgn$5{gn$6jhn$7yhn$8hin$9win$:fjn$;ujn$<dkn$",
-	// 49439 case 16
-	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9$#h$",
-	// 49454 case 17
-	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9##h$",
-	// 49469 case 18
-	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^o$^_$9(#h$",
-	// 49484 case 19
-	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9'#h$",
-	// 49499 case 20
-	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9(#h$",
-	// 49514 case 21
-	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^o$^_$9'#h$",
-	// 49529 case 22
-	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^o$^_$9&#h$",
-	// 49544 case 23
-	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9%#h$",
-	// 49559 case 24
-	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^_$^o$9&#h$",
-	// 49574 case 25
-	"l^_bn$wrn$ecn$ln_dn$wrn$ecn$6wrn$}}}}}}&^o$^_$9%#h$",
-	// 49589 case G_ICMP
-	"`v^b3wrn$$.xkn$c^^`^$wrn$-3oln$4cmn$5wmn$6knn$7_on$8son$9gpn$:{pn$;oqn$<crn$",
-	// 49617 case 16
-	"c^^`n$wrn$$$tln$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9$#h$",
-	// 49637 case 17
-	"c^^`n$wrn$$$hmn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9##h$",
-	// 49657 case 18
-	"c^^`n$wrn$$$|mn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^o$^_$9(#h$",
-	// 49677 case 19
-	"c^^`n$wrn$$$pnn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9'#h$",
-	// 49697 case 20
-	"c^^`n$wrn$$$don$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9(#h$",
-	// 49717 case 21
-	"c^^`n$wrn$$$xon$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^o$^_$9'#h$",
-	// 49737 case 22
-	"c^^`n$wrn$$$lpn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^o$^_$9&#h$",
-	// 49757 case 23
-	"c^^`n$wrn$$$`qn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9%#h$",
-	// 49777 case 24
-	"c^^`n$wrn$$$tqn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^_$^o$9&#h$",
-	// 49797 case 25
-	"c^^`n$wrn$$$hrn$l^_b^$wrn$ecn$ln_d^$wrn$ecn$6wrn$}}}}}}&^o$^_$9%#h$`+edo$&f$`sn$c&ptn$d&j{n$",
-	// 49826 case G_XOR
-	"`n^`3xsn$$.esn$a^^b3xsn$$^`^^3jsn$c^^`^$xsn$$$osn$6xsn$}}}}}}&r^^b3w^^%9##h$`n^b3edo$$.}sn$a^^`3edo$$^`^^3btn$c^^`^$edo$$$gtn$6edo$}}}}}}&r^^`3w^^%9##h$",
-	// 49874 case G_ICMP
-	"`n^d3}un$$.utn$a^^b3}un$$^`^^3ztn$c^^`3}un$%9aun$;oun$",
-	// 49891 case 22
-	"c^^`^$}un$$}}}}}}&fun$6}un$}}}}}}&r^^b3w^^%9&#h$",
-	// 49905 case 24
-	"c^^`^$}un$$$tun$6}un$}}}}}}&w^^%r^^b39&#h$c^^`3edo$-3tvn$4cwn$5rwn$6axn$7pxn$8_yn$9nyn$:}yn$;lzn$<{zn$",
-	// 49942 case 16
-	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9##h$",
-	// 49957 case 17
-	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9$#h$",
-	// 49972 case 18
-	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^_$^49'#h$",
-	// 49987 case 19
-	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9(#h$",
-	// 50002 case 20
-	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9'#h$",
-	// 50017 case 21
-	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^_$^49(#h$",
-	// 50032 case 22
-	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^_$^49%#h$",
-	// 50047 case 23
-	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9&#h$",
-	// 50062 case 24
-	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^4^_$9%#h$",
-	// 50077 case 25
-	"ln^b3edo$ecn$l^_d3edo$ecn$6edo$}}}}}}&^_$^49&#h$",
-	// 50092 case G_FCMP
-	"a^^b3edo$%^_^^^$q{n$^`^^^${_o$",
-	// 50099 case 32 bits in fprb
-	"c^^`3edo$*+b|n$,y|n$-p}n$._^o$/n^o$0}^o$1l_o$",
-	// 50116 case 8
-	"g^^%edo$6edo$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
-	// 50139 case 9
-	"g^^%edo$6edo$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
-	// 50162 case 10
-	"g^^%edo$6edo$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
-	// 50177 case 11
-	"g^^%edo$6edo$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
-	// 50192 case 12
-	"g^^%edo$6edo$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
-	// 50207 case 13
-	"g^^%edo$6edo$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
-	// 50222 case 14
-	"g^^%edo$6edo$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
-	// 50237 case 64 bits in fprb
-	"c^^`3edo$*+l`o$,cao$-zao$.ibo$/xbo$0gco$1vco$",
-	// 50254 case 8
-	"g^^'edo$6edo$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
-	// 50277 case 9
-	"g^^'edo$6edo$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
-	// 50300 case 10
-	"g^^'edo$6edo$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
-	// 50315 case 11
-	"g^^'edo$6edo$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
-	// 50330 case 12
-	"g^^'edo$6edo$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
-	// 50345 case 13
-	"g^^'edo$6edo$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
-	// 50360 case 14
-	"g^^'edo$6edo$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3ldo$^`^^3{do$",
-	// 50382 case 1 bits in gprb
+	// 46766 case G_FPTOUI
+	"'}uk$$^$qsk$b^^%}uk$%^$xsk$^%xtk$",
+	// 46778 case 32 bits
+	"g^^%}uk$6}uk$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	// 46810 case 64 bits
+	"c^_%}uk$$}}}}}}&}tk$g^^'}uk$6}uk$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%^wk$$3bvk$c;^wk$$$gvk$c^$^wk$$}}}}}}&lvk$6^wk$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6awk$h''c`l$%^%hwk$^'g_l$",
+	// 46890 case 64 bits
+	"c^$c`l$$}}}}}}&mwk$b^^%c`l$'^$xwk$^%czk$n%s|k$^'d_l$",
+	// 46906 case 32 bits
+	"6`zk$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6c`l$^(",
+	// 46981 case 64 bits
+	"c^_%c`l$$}}}}}}&hzk$6p|k$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6c`l$f(",
+	// 47061 case 80 bits
+	"6a_l$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6c`l$n(",
+	// 47142 case 128 bits
+	"6c`l$v'",
+	// 47145 case 128 bits
+	"b^^%c`l$'^$r_l$^%u_l$n%}_l$^'``l$",
+	// 47156 case 32 bits
+	"6c`l$z'",
+	// 47159 case 64 bits
+	"c^_%c`l$$}}}}}}&z_l$6c`l$b(",
+	// 47167 case 80 bits
+	"6c`l$j(",
+	// 47170 case 128 bits
+	"6c`l$r'6f`l$r(d3ncl$_'#}}}}}}&}}}}}}$c;ncl$$$q`l$cv^%ncl$$$v`l$c^$ncl$$}}}}}}&{`l$c^_%ncl$$}}}}}}&`al$6ncl$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$ucl$^%zcl$",
+	// 47287 case 32
+	"g^^?#6#}6",
+	// 47292 case 64
+	"g^^=#6#|6",
+	// 47297 case G_SITOFP
+	"'`el$$3ddl$cv^%`el$$$idl$c^_%`el$$}}}}}}&ndl$6`el$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6cel$c'6fel$e''^hl$'^$qel$^%cfl$n%zfl$^'lgl$",
+	// 47347 case 32 bits
+	"b^^%^hl$%^%xel$^'`fl$",
+	// 47354 case 64 bits
+	"c^_%^hl$$}}}}}}&}el$6^hl${'",
+	// 47362 case 128 bits
+	"6^hl$w'",
+	// 47365 case 64 bits
+	"c^$^hl$$}}}}}}&hfl$b^^%^hl$%^%ofl$^'wfl$",
+	// 47377 case 64 bits
+	"c^_%^hl$$}}}}}}&tfl$6^hl$c(",
+	// 47385 case 128 bits
+	"6^hl$_(",
+	// 47388 case 80 bits
+	"b^^%^hl$%^%agl$^'igl$",
+	// 47395 case 64 bits
+	"c^_%^hl$$}}}}}}&fgl$6^hl$k(",
+	// 47403 case 128 bits
+	"6^hl$g(",
+	// 47406 case 128 bits
+	"b^^%^hl$%^%sgl$^'{gl$",
+	// 47413 case 64 bits
+	"c^_%^hl$$}}}}}}&xgl$6^hl$s'",
+	// 47421 case 128 bits
+	"6^hl$o'6ahl$o(dn^%kjl$_'#}}}}}}&}}}}}}$c;kjl$$$lhl$cv^%kjl$$$qhl$c^$kjl$$}}}}}}&vhl$c^_%kjl$$}}}}}}&{hl$6kjl$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$rjl$^%wjl$",
+	// 47508 case 32
+	"g^^?#6#c7",
+	// 47513 case 64
+	"g^^=#6#b7",
+	// 47518 case G_UITOFP
+	"'}kl$$3akl$cv^%}kl$$$fkl$c^_%}kl$$}}}}}}&kkl$6}kl$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6`ll$f''xul$'^$kll$^%pol$n%zrl$^'ful$",
+	// 47565 case 32 bits
+	"b^^%xul$%^%rll$^'mol$",
+	// 47572 case 64 bits
+	"c^_%xul$$}}}}}}&wll$6jol$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6xul$|'",
+	// 47663 case 128 bits
+	"6xul$x'",
+	// 47666 case 64 bits
+	"c^$xul$$}}}}}}&uol$b^^%xul$%^%|ol$^'wrl$",
+	// 47678 case 64 bits
+	"c^_%xul$$}}}}}}&apl$6trl$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6xul$d(",
+	// 47769 case 128 bits
+	"6xul$`(",
+	// 47772 case 80 bits
+	"b^^%xul$%^%asl$^'cul$",
+	// 47779 case 64 bits
+	"c^_%xul$$}}}}}}&fsl$6`ul$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6xul$l(",
+	// 47845 case 128 bits
+	"6xul$h(",
+	// 47848 case 128 bits
+	"b^^%xul$%^%mul$^'uul$",
+	// 47855 case 64 bits
+	"c^_%xul$$}}}}}}&rul$6xul$t'",
+	// 47863 case 128 bits
+	"6xul$p'6{ul$p(dn^%ryl$_'#}}}}}}&}}}}}}$c;ryl$$$fvl$cv^%ryl$$$kvl$c^$ryl$$}}}}}}&pvl$c^_%ryl$$}}}}}}&uvl$6ryl$t(:l$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$yyl$^%^zl$",
+	// 47995 case 32
+	"g^^?#6#e7",
+	// 48000 case 64
+	"g^^=#6#d7",
+	// 48005 case G_FPTOSI_SAT
+	"c;#$$hzl$cv^%#$$mzl$c^$#$}}}}}}&rzl$c^_%#$}}}}}}&wzl$6#w(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 48138 case G_FPTOUI_SAT
+	"c;#$$m^m$cv^%#$$r^m$c^$#$}}}}}}&w^m$c^_%#$}}}}}}&|^m$6#x(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 48268 case G_LROUND
+	"c;#$$obm$cv^%#$$tbm$c^$#$}}}}}}&ybm$c^_%#$}}}}}}&^cm$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 48306 case G_LLROUND
+	"c;#$$ucm$cv^%#$$zcm$c^$#$}}}}}}&_dm$c^_%#$}}}}}}&ddm$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 48344 case G_INTRINSIC_LRINT
+	"c;#$${dm$cv^%#$$`em$c^$#$}}}}}}&eem$c^_%#$}}}}}}&jem$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 48382 case G_INTRINSIC_LLRINT
+	"c;#$$afm$cv^%#$$ffm$c^$#$}}}}}}&kfm$c^_%#$}}}}}}&pfm$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 48420 case G_GET_ROUNDING
+	"g^^?#6#d8",
+	// 48425 case G_READCYCLECOUNTER
+	"c;#$$lgm$6#}29##k$##m$h$",
+	// 48441 case G_READSTEADYCOUNTER
+	"c;#$$|gm$6#^39##k$##m$h$",
+	// 48457 case G_SET_ROUNDING
+	"6#e8",
+	// 48460 case G_LOAD
+	"cn&rhm$$#ohm$6rhm$_3c3#(+_im$3eim$^$kim$^%qim$^'wim$",
+	// 48481 case 8
+	"en&#t*6#c3",
+	// 48487 case 16
+	"en&#t*6#d3",
+	// 48493 case 32
+	"en&#t*6#e3",
+	// 48499 case 64
+	"en&#t*6#f3",
+	// 48505 case 128
+	"en&#t*6#g3",
+	// 48511 case G_SEXTLOAD
+	"cn&#$#bjm$6#`3",
+	// 48519 case G_ZEXTLOAD
+	"cn&#$#jjm$6#a3",
+	// 48527 case G_STORE
+	"cn&ujm$$#rjm$6ujm$b3c3#(+bkm$3hkm$^$nkm$^%tkm$^'zkm$",
+	// 48548 case 8
+	"en&#t*6#h3",
+	// 48554 case 16
+	"en&#t*6#i3",
+	// 48560 case 32
+	"en&#t*6#j3",
+	// 48566 case 64
+	"en&#t*6#k3",
+	// 48572 case 128
+	"en&#t*6#l3",
+	// 48578 case G_ATOMIC_CMPXCHG
+	"6clm$b4c3_mm$(+plm$3slm$^$vlm$^%ylm$^'|lm$",
+	// 48594 case 8
+	"6_mm$f4",
+	// 48597 case 16
+	"6_mm$h4",
+	// 48600 case 32
+	"6_mm$j4",
+	// 48603 case 64
+	"6_mm$l4",
+	// 48606 case 128
+	"6_mm$n4.#|&6#z7",
+	// 48615 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
+	"6hmm$c4c3#(+umm$3xmm$^${mm$^%^nm$^'anm$",
+	// 48631 case 8
+	"6#g4",
+	// 48634 case 16
+	"6#i4",
+	// 48637 case 32
+	"6#k4",
+	// 48640 case 64
+	"6#m4",
+	// 48643 case 128
+	"6#o4",
+	// 48646 case G_ATOMICRMW_XCHG
+	"6gnm$m3.#}&6#o7",
+	// 48655 case G_ATOMICRMW_ADD
+	"6pnm$n3.#}&6#p7",
+	// 48664 case G_ATOMICRMW_SUB
+	"6ynm$o3.#}&6#q7",
+	// 48673 case G_ATOMICRMW_AND
+	"6bom$p3.#}&6#r7",
+	// 48682 case G_ATOMICRMW_NAND
+	"6kom$q3.#|&6#y7",
+	// 48691 case G_ATOMICRMW_OR
+	"6tom$r3.#}&6#s7",
+	// 48700 case G_ATOMICRMW_XOR
+	"6}om$s3.#}&6#t7",
+	// 48709 case G_ATOMICRMW_MAX
+	"6fpm$t3.#}&6#v7",
+	// 48718 case G_ATOMICRMW_MIN
+	"6opm$u3.#}&6#u7",
+	// 48727 case G_ATOMICRMW_UMAX
+	"6xpm$v3.#}&6#x7",
+	// 48736 case G_ATOMICRMW_UMIN
+	"6aqm$w3.#}&6#w7",
+	// 48745 case G_ATOMICRMW_FADD
+	"6#x3",
+	// 48748 case G_ATOMICRMW_FSUB
+	"6#y3",
+	// 48751 case G_ATOMICRMW_FMAX
+	"6#z3",
+	// 48754 case G_ATOMICRMW_FMIN
+	"6#{3",
+	// 48757 case G_ATOMICRMW_FMAXIMUM
+	"6#|3",
+	// 48760 case G_ATOMICRMW_FMINIMUM
+	"6#}3",
+	// 48763 case G_ATOMICRMW_UINC_WRAP
+	"6#^4",
+	// 48766 case G_ATOMICRMW_UDEC_WRAP
+	"6#_4",
+	// 48769 case G_ATOMICRMW_USUB_COND
+	"6#`4",
+	// 48772 case G_ATOMICRMW_USUB_SAT
+	"6#a4",
+	// 48775 case G_PREFETCH
+	"c;#$$jrm$6#w4h$",
+	// 48784 case G_MEMCPY
+	"6#t4",
+	// 48787 case G_MEMMOVE
+	"6#u4",
+	// 48790 case G_MEMSET
+	"6#v4",
+	// 48793 case G_INTRINSIC
+	"cf%#$$|rm$c^%#$&asm$j^^%gsm$#6gsm$m7j^^%#-6#n7",
+	// 48815 case G_INTRINSIC_W_SIDE_EFFECTS
+	"cf%#$$rsm$c^%#%)ysm$*mvm$",
+	// 48827 case 6
+	"j^^%gtm$,cf_-gtm$$&atm$.gtm$^'6gtm${7j^^%utm$$cf_-utm$$&otm$.utm$^'6utm$|7j^^%cum$)cf_-cum$$&}tm$.cum$^'6cum$}7j^^%qum$(cf_-qum$$&kum$.qum$^'6qum$^8j^^%_vm$+cf_-_vm$$&yum$._vm$^'6_vm$_8j^^%#*cf_-#$&gvm$.#^'6#`8",
+	// 48911 case 7
+	"j^^%{vm$'cf_/{vm$$&uvm$.{vm$_'6{vm$a8j^^%iwm$&cf_/iwm$$&cwm$.iwm$_'6iwm$b8j^^%#%cf_/#$&qwm$.#_'6#c8",
+	// 48953 case G_BRCOND
+	"6#z/",
+	// 48956 case G_BRJT
+	"6#d4",
+	// 48959 case G_CLZW
+	"g^^;#6#g5",
+	// 48964 case G_CTZW
+	"g^^;#6#h5",
+	// 48969 case G_DIVUW
+	"g^^9#6#`5",
+	// 48974 case G_DIVW
+	"g^^9#6#_5",
+	// 48979 case G_FCLASS
+	"cn^%#%^$xxm$^%}xm$",
+	// 48986 case 32
+	"g^^?#6#y6",
+	// 48991 case 64
+	"g^^=#6#x6",
+	// 48996 case G_FCVT_W_RV64
+	"cn^%sym$%^$iym$^%nym$",
+	// 49003 case 32
+	"g^^?sym$6sym$_7",
+	// 49008 case 64
+	"g^^=sym$6sym$^7.#`'.#a'.#b'.#c'.#d'.#e'6#j7",
+	// 49034 case G_FCVT_WU_RV64
+	"cn^%yzm$%^$ozm$^%tzm$",
+	// 49041 case 32
+	"g^^?yzm$6yzm$a7",
+	// 49046 case 64
+	"g^^=yzm$6yzm$`7.#`'.#a'.#b'.#c'.#d'.#e'6#k7",
+	// 49072 case G_REMUW
+	"g^^9#6#a5",
+	// 49077 Fragment addr
+	"`+m_n$$h&x{m$`n^`3j}m$$h&}{m$`v^b^$j}m$$.b|m$`^_b3j}m$$.g|m$b^^b3j}m$$^%l|m$b^^b^$j}m$$^%q|m$d^^`n$j}m$^^|}}}&}}}}}}&}}$#d^^`^%j}m$^^|}}}&}}}}}}&}}$#.j}m$f'lf_`^$j}m$x_n$6j}m$}}}}}}&^g$:#h$`n^b3m_n$$.o}m$b^^b3c^n$$^%t}m$d^^`^$c^n$^^|}}}&}}}}}}&}}$#lv^`3c^n$x_n$6c^n$}}}}}}&^<r^^`^$h$a^^`3m_n$$^`^^3h^n$c+m_n$$$m^n$cf_`^$m_n$$'r^n$.m_n$g'.m_n$h'.m_n$i'.m_n$j'6m_n$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#x_n$6#}}}}}}&^,9##h$",
+	// 49210 Fragment base
+	"`+b`n$$6}_n$6b`n$}}}}}}&r^^`3h$&#$^`^^3g`n$6#}}}}}}&7h$",
+	// 49230 Fragment count64
+	"`+mbn$%d$s`n$g$wan$",
+	// 49237 case G_AND
+	"`n^`3ean$$.x`n$a^^b3ean$$^`^^3}`n$.ean$k'6ean$}}}}}}&r^^b3h$`n^b3mbn$$.jan$a^^`3mbn$$^`^^3oan$.mbn$k'6mbn$}}}}}}&r^^`3h$",
+	// 49273 case G_SUB
+	"`n^`3mbn$$.|an$a^^b3mbn$$^`^^3abn$.mbn$l'6mbn$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3rbn$6#}}}}}}&7h$",
+	// 49305 Fragment reg
+	"`+kcn$$.|bn$c^^`3kcn$$#acn$cf_`3kcn$$'fcn$6kcn$}}}}}}&w^^%h$&#$^`^^3pcn$6#}}}}}}&7h$",
+	// 49335 Fragment zero
+	"`3#%.|cn$>jdn$",
+	// 49342 case G_CONSTANT
+	"c^^`^$#$#adn$cf_`^$#$'fdn$n+6#}}}}}}&",
+	// 49356 case G_TRUNC
+	"`v^`^$#$.odn$b^^`^$#$^%tdn$c^^`n$#$#ydn$n+6#}}}}}}&",
+	// 49375 Fragment condition
+	"'irn$$^%ben$`+irn$$f$gen$`n^`3irn$%.nen$c&ekn$",
+	// 49392 case G_CONSTANT
+	"`v^b3irn$$c&sen$c^^`^$irn$$$xen$c^^`n$irn$-3ofn$4^gn$5mgn$6|gn$7khn$8zhn$9iin$:xin$;gjn$<vjn$",
+	// 49425 case 16
+	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9$#h$",
+	// 49440 case 17
+	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9##h$",
+	// 49455 case 18
+	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9(#h$",
+	// 49470 case 19
+	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9'#h$",
+	// 49485 case 20
+	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9(#h$",
+	// 49500 case 21
+	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9'#h$",
+	// 49515 case 22
+	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9&#h$",
+	// 49530 case 23
+	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9%#h$",
+	// 49545 case 24
+	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9&#h$",
+	// 49560 case 25
+	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9%#h$",
+	// 49575 case G_ICMP
+	"`v^b3irn$$.jkn$c^^`^$irn$-3aln$4uln$5imn$6}mn$7qnn$8eon$9yon$:mpn$;aqn$<uqn$",
+	// 49603 case 16
+	"c^^`n$irn$$$fln$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9$#h$",
+	// 49623 case 17
+	"c^^`n$irn$$$zln$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9##h$",
+	// 49643 case 18
+	"c^^`n$irn$$$nmn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9(#h$",
+	// 49663 case 19
+	"c^^`n$irn$$$bnn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9'#h$",
+	// 49683 case 20
+	"c^^`n$irn$$$vnn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9(#h$",
+	// 49703 case 21
+	"c^^`n$irn$$$jon$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9'#h$",
+	// 49723 case 22
+	"c^^`n$irn$$$^pn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9&#h$",
+	// 49743 case 23
+	"c^^`n$irn$$$rpn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9%#h$",
+	// 49763 case 24
+	"c^^`n$irn$$$fqn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9&#h$",
+	// 49783 case 25
+	"c^^`n$irn$$$zqn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9%#h$`+wco$&f$rrn$c&btn$d&|zn$",
+	// 49812 case G_XOR
+	"`n^`3jsn$$.wrn$a^^b3jsn$$^`^^3|rn$c^^`^$jsn$$$asn$6jsn$}}}}}}&r^^b3w^^%9##h$`n^b3wco$$.osn$a^^`3wco$$^`^^3tsn$c^^`^$wco$$$ysn$6wco$}}}}}}&r^^`3w^^%9##h$",
+	// 49860 case G_ICMP
+	"`n^d3oun$$.gtn$a^^b3oun$$^`^^3ltn$c^^`3oun$%9stn$;aun$",
+	// 49877 case 22
+	"c^^`^$oun$$}}}}}}&xtn$6oun$}}}}}}&r^^b3w^^%9&#h$",
+	// 49891 case 24
+	"c^^`^$oun$$$fun$6oun$}}}}}}&w^^%r^^b39&#h$c^^`3wco$-3fvn$4uvn$5dwn$6swn$7bxn$8qxn$9`yn$:oyn$;^zn$<mzn$",
+	// 49928 case 16
+	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9##h$",
+	// 49943 case 17
+	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9$#h$",
+	// 49958 case 18
+	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49'#h$",
+	// 49973 case 19
+	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9(#h$",
+	// 49988 case 20
+	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9'#h$",
+	// 50003 case 21
+	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49(#h$",
+	// 50018 case 22
+	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49%#h$",
+	// 50033 case 23
+	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9&#h$",
+	// 50048 case 24
+	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9%#h$",
+	// 50063 case 25
+	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49&#h$",
+	// 50078 case G_FCMP
+	"a^^b3wco$%^_^^^$c{n$^`^^^$m_o$",
+	// 50085 case 32 bits in fprb
+	"c^^`3wco$*+t{n$,k|n$-b}n$.q}n$/`^o$0o^o$1^_o$",
+	// 50102 case 8
+	"g^^%wco$6wco$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	// 50125 case 9
+	"g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
+	// 50148 case 10
+	"g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
+	// 50163 case 11
+	"g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
+	// 50178 case 12
+	"g^^%wco$6wco$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
+	// 50193 case 13
+	"g^^%wco$6wco$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
+	// 50208 case 14
+	"g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
+	// 50223 case 64 bits in fprb
+	"c^^`3wco$*+^`o$,u`o$-lao$.{ao$/jbo$0ybo$1hco$",
+	// 50240 case 8
+	"g^^'wco$6wco$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	// 50263 case 9
+	"g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
+	// 50286 case 10
+	"g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
+	// 50301 case 11
+	"g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
+	// 50316 case 12
+	"g^^'wco$6wco$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
+	// 50331 case 13
+	"g^^'wco$6wco$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
+	// 50346 case 14
+	"g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3^do$^`^^3mdo$",
+	// 50368 case 1 bits in gprb
 	"6#}}}}}}&79$#fg^xc$%_^^)w^^%9$#h$",
-	// 50397 case 64 bits in gprb
+	// 50383 case 64 bits in gprb
 	"6#}}}}}}&7w^^%9$#h$",
-	// 50406 Fragment word
-	"`+dgo$%.keo$d$zeo$",
-	// 50413 case G_CONSTANT
-	"c^^`3dgo$$#peo$cf_`3dgo$$'ueo$6dgo$}}}}}}&w^^%h$",
-	// 50428 case G_AND
-	"`n^`3ofo$$._fo$a^^b3ofo$$^`^^3dfo$d^^`^$ofo$}}}}}}&#}}}}}}&#6ofo$}}}}}}&r^^b3h$`n^b3dgo$$.tfo$a^^`3dgo$$^`^^3yfo$d^^`^$dgo$}}}}}}&#}}}}}}&#6dgo$}}}}}}&r^^`3h$c^$}go$$}}}}}}&igo$`+}go$$Bngo$a^^`3}go$$^`^^3sgo$c^^b3}go$$^$xgo$6}go$}}}}}}&r^^`3h$&#$^`^^3bho$6#}}}}}}&7h$",
-	// 50505 Fragment count32
-	"`+hjo$%d$nho$g$rio$",
-	// 50512 case G_AND
-	"`n^`3`io$$.sho$a^^b3`io$$^`^^3xho$.`io$m'6`io$}}}}}}&r^^b3h$`n^b3hjo$$.eio$a^^`3hjo$$^`^^3jio$.hjo$m'6hjo$}}}}}}&r^^`3h$",
-	// 50548 case G_SUB
-	"`n^`3hjo$$.wio$a^^b3hjo$$^`^^3|io$.hjo$n'6hjo$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3mjo$6#}}}}}}&7h$",
-	// 50580 Fragment count64, for legality
-	"'#$^%wjo$6#}}}}}}&",
-	// 50588 Fragment reg, for legality
-	"'#$^%_ko$6#}}}}}}&",
-	// 50596 Fragment condition, for legality
-	"'#%$iko$^%iko$6#}}}}}}&",
-	// 50606 Fragment addr, for legality
-	"l+#blo$6#}}}}}}&",
-	// 50612 Fragment word, for legality
-	"'#$^%wko$6#}}}}}}&",
-	// 50620 Fragment count32, for legality
-	"'#$^%_lo$6#}}}}}}&",
-	// 50628 Fragment base, for legality
-	"'#$^%glo$6#}}}}}}&",
-	// 50636 Bank mappings
-	"_^^x^$###########y|o$dep$gmp$vmp$jvp$u^q$`gq$koq$vwq$a`r$h`r$o`r$v`r$}`r$dar$gir$nos$wit$###zqt$ert$qrt$##tzt${zt$j{t$q{t$x{t$_|t$f|t$o|t$x|t$a}t$##j}t$s}t$|}t$c^u$j^u$q^u$##########x^u$__u$f_u$m_u$}_u$#######m`u$#v`u$dau$rau$`bu$nbu$##################|bu$_ku$##bmv$muv${uv$gvv$vvv$ewv$twv$####cxv$rxv$ayv$pyv$###_zv$#nzv$}zv$l{v${{v$#########################j|v$####o}v$}}v$k^w$__w$s_w$l`w$################eaw$#######naw$paw$raw$taw$vaw$|mw$cuw$j|w$####zix$#hux$v`y$dly$rwy$`cz$nnz$|yz$je{$xp{$f|{$tg|$##########bs|$###############################################ds|$#iu|$#i||$k||$v||$#########################################################################################################################################################################################################################################}||$f}|$o}|$x}|$a^}$u^}$i_}$}_}$f`}$m`}$t`}${`}$ba}$",
-	// 51163 case G_IMPLICIT_DEF
-	"'#^%$|`p$%^ap$&`ap$'bap$(dap$)fap$*hap$+jap$,lap$-nap$.pap$/rap$0tap$1vap$2xap$3zap$4|ap$5^bp$6`bp$7bbp$8dbp$9fbp$:hbp$;jbp$<lbp$=nbp$>pbp$?rbp$@tbp$Avbp$Bxbp$^$zbp$_$`cp$`$bcp$a$dcp$b$fcp$c$hcp$d$jcp$e$lcp$f$ncp$g$pcp$h$rcp$i$tcp$j$vcp$k$xcp$l$zcp$m$|cp$n$^dp$o$`dp$p$bdp$q$ddp$r$fdp$s$hdp$t$jdp$u$ldp$v$ndp$w$pdp$x$rdp$y$tdp$z$vdp${$xdp$|$zdp$}$|dp$^%^ep$",
-	// 51294 case 1 bits
+	// 50392 Fragment word
+	"`+vfo$%.}do$d$leo$",
+	// 50399 case G_CONSTANT
+	"c^^`3vfo$$#beo$cf_`3vfo$$'geo$6vfo$}}}}}}&w^^%h$",
+	// 50414 case G_AND
+	"`n^`3afo$$.qeo$a^^b3afo$$^`^^3veo$d^^`^$afo$}}}}}}&#}}}}}}&#6afo$}}}}}}&r^^b3h$`n^b3vfo$$.ffo$a^^`3vfo$$^`^^3kfo$d^^`^$vfo$}}}}}}&#}}}}}}&#6vfo$}}}}}}&r^^`3h$c^$ogo$$}}}}}}&{fo$`+ogo$$B`go$a^^`3ogo$$^`^^3ego$c^^b3ogo$$^$jgo$6ogo$}}}}}}&r^^`3h$&#$^`^^3tgo$6#}}}}}}&7h$",
+	// 50491 Fragment count32
+	"`+zio$%d$`ho$g$dio$",
+	// 50498 case G_AND
+	"`n^`3rho$$.eho$a^^b3rho$$^`^^3jho$.rho$m'6rho$}}}}}}&r^^b3h$`n^b3zio$$.who$a^^`3zio$$^`^^3|ho$.zio$m'6zio$}}}}}}&r^^`3h$",
+	// 50534 case G_SUB
+	"`n^`3zio$$.iio$a^^b3zio$$^`^^3nio$.zio$n'6zio$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3_jo$6#}}}}}}&7h$",
+	// 50566 Fragment count64, for legality
+	"'#$^%ijo$6#}}}}}}&",
+	// 50574 Fragment reg, for legality
+	"'#$^%qjo$6#}}}}}}&",
+	// 50582 Fragment condition, for legality
+	"'#%${jo$^%{jo$6#}}}}}}&",
+	// 50592 Fragment addr, for legality
+	"l+#tko$6#}}}}}}&",
+	// 50598 Fragment word, for legality
+	"'#$^%iko$6#}}}}}}&",
+	// 50606 Fragment count32, for legality
+	"'#$^%qko$6#}}}}}}&",
+	// 50614 Fragment base, for legality
+	"'#$^%yko$6#}}}}}}&",
+	// 50622 Bank mappings
+	"_^^x^$###########k|o$vdp$ylp$hmp$|up$g^q$rfq$}nq$hwq$s_r$z_r$a`r$h`r$o`r$v`r$yhr$`os$iit$###lqt$wqt$crt$##fzt$mzt$|zt$c{t$j{t$q{t$x{t$a|t$j|t$s|t$##||t$e}t$n}t$u}t$|}t$c^u$##########j^u$q^u$x^u$__u$o_u$#######_`u$#h`u$v`u$dau$rau$`bu$##################nbu$qju$##tlv$_uv$muv$yuv$hvv$wvv$fwv$####uwv$dxv$sxv$byv$###qyv$#`zv$ozv$^{v$m{v$#########################|{v$####a}v$o}v$}}v$q^w$e_w$^`w$################w`w$#######`aw$baw$daw$faw$haw$nmw$utw$|{w$####lix$#ztx$h`y$vky$dwy$rbz$`nz$nyz$|d{$jp{$x{{$fg|$##########tr|$###############################################vr|$#{t|$#{{|$}{|$h||$#########################################################################################################################################################################################################################################o||$x||$a}|$j}|$s}|$g^}${^}$o_}$x_}$_`}$f`}$m`}$t`}$",
+	// 51149 case G_IMPLICIT_DEF
+	"'#^%$n`p$%p`p$&r`p$'t`p$(v`p$)x`p$*z`p$+|`p$,^ap$-`ap$.bap$/dap$0fap$1hap$2jap$3lap$4nap$5pap$6rap$7tap$8vap$9xap$:zap$;|ap$<^bp$=`bp$>bbp$?dbp$@fbp$Ahbp$Bjbp$^$lbp$_$rbp$`$tbp$a$vbp$b$xbp$c$zbp$d$|bp$e$^cp$f$`cp$g$bcp$h$dcp$i$fcp$j$hcp$k$jcp$l$lcp$m$ncp$n$pcp$o$rcp$p$tcp$q$vcp$r$xcp$s$zcp$t$|cp$u$^dp$v$`dp$w$bdp$x$ddp$y$fdp$z$hdp${$jdp$|$ldp$}$ndp$^%pdp$",
+	// 51280 case 1 bits
 	"5#",
-	// 51296 case 2 bits
+	// 51282 case 2 bits
 	"5#",
-	// 51298 case 3 bits
+	// 51284 case 3 bits
 	"5#",
-	// 51300 case 4 bits
+	// 51286 case 4 bits
 	"5#",
-	// 51302 case 5 bits
+	// 51288 case 5 bits
 	"5#",
-	// 51304 case 6 bits
+	// 51290 case 6 bits
 	"5#",
-	// 51306 case 7 bits
+	// 51292 case 7 bits
 	"5#",
-	// 51308 case 8 bits
+	// 51294 case 8 bits
 	"5#",
-	// 51310 case 9 bits
+	// 51296 case 9 bits
 	"5#",
-	// 51312 case 10 bits
+	// 51298 case 10 bits
 	"5#",
-	// 51314 case 11 bits
+	// 51300 case 11 bits
 	"5#",
-	// 51316 case 12 bits
+	// 51302 case 12 bits
 	"5#",
-	// 51318 case 13 bits
+	// 51304 case 13 bits
 	"5#",
-	// 51320 case 14 bits
+	// 51306 case 14 bits
 	"5#",
-	// 51322 case 15 bits
+	// 51308 case 15 bits
 	"5#",
-	// 51324 case 16 bits
+	// 51310 case 16 bits
 	"5#",
-	// 51326 case 17 bits
+	// 51312 case 17 bits
 	"5#",
-	// 51328 case 18 bits
+	// 51314 case 18 bits
 	"5#",
-	// 51330 case 19 bits
+	// 51316 case 19 bits
 	"5#",
-	// 51332 case 20 bits
+	// 51318 case 20 bits
 	"5#",
-	// 51334 case 21 bits
+	// 51320 case 21 bits
 	"5#",
-	// 51336 case 22 bits
+	// 51322 case 22 bits
 	"5#",
-	// 51338 case 23 bits
+	// 51324 case 23 bits
 	"5#",
-	// 51340 case 24 bits
+	// 51326 case 24 bits
 	"5#",
-	// 51342 case 25 bits
+	// 51328 case 25 bits
 	"5#",
-	// 51344 case 26 bits
+	// 51330 case 26 bits
 	"5#",
-	// 51346 case 27 bits
+	// 51332 case 27 bits
 	"5#",
-	// 51348 case 28 bits
+	// 51334 case 28 bits
 	"5#",
-	// 51350 case 29 bits
+	// 51336 case 29 bits
 	"5#",
-	// 51352 case 30 bits
+	// 51338 case 30 bits
 	"5#",
-	// 51354 case 31 bits
+	// 51340 case 31 bits
 	"5#",
-	// 51356 case 32 bits
-	"5|bp$g^^%#p^^%#",
-	// 51362 case 33 bits
+	// 51342 case 32 bits
+	"5nbp$g^^%#p^^%#",
+	// 51348 case 33 bits
 	"5#",
-	// 51364 case 34 bits
+	// 51350 case 34 bits
 	"5#",
-	// 51366 case 35 bits
+	// 51352 case 35 bits
 	"5#",
-	// 51368 case 36 bits
+	// 51354 case 36 bits
 	"5#",
-	// 51370 case 37 bits
+	// 51356 case 37 bits
 	"5#",
-	// 51372 case 38 bits
+	// 51358 case 38 bits
 	"5#",
-	// 51374 case 39 bits
+	// 51360 case 39 bits
 	"5#",
-	// 51376 case 40 bits
+	// 51362 case 40 bits
 	"5#",
-	// 51378 case 41 bits
+	// 51364 case 41 bits
 	"5#",
-	// 51380 case 42 bits
+	// 51366 case 42 bits
 	"5#",
-	// 51382 case 43 bits
+	// 51368 case 43 bits
 	"5#",
-	// 51384 case 44 bits
+	// 51370 case 44 bits
 	"5#",
-	// 51386 case 45 bits
+	// 51372 case 45 bits
 	"5#",
-	// 51388 case 46 bits
+	// 51374 case 46 bits
 	"5#",
-	// 51390 case 47 bits
+	// 51376 case 47 bits
 	"5#",
-	// 51392 case 48 bits
+	// 51378 case 48 bits
 	"5#",
-	// 51394 case 49 bits
+	// 51380 case 49 bits
 	"5#",
-	// 51396 case 50 bits
+	// 51382 case 50 bits
 	"5#",
-	// 51398 case 51 bits
+	// 51384 case 51 bits
 	"5#",
-	// 51400 case 52 bits
+	// 51386 case 52 bits
 	"5#",
-	// 51402 case 53 bits
+	// 51388 case 53 bits
 	"5#",
-	// 51404 case 54 bits
+	// 51390 case 54 bits
 	"5#",
-	// 51406 case 55 bits
+	// 51392 case 55 bits
 	"5#",
-	// 51408 case 56 bits
+	// 51394 case 56 bits
 	"5#",
-	// 51410 case 57 bits
+	// 51396 case 57 bits
 	"5#",
-	// 51412 case 58 bits
+	// 51398 case 58 bits
 	"5#",
-	// 51414 case 59 bits
+	// 51400 case 59 bits
 	"5#",
-	// 51416 case 60 bits
+	// 51402 case 60 bits
 	"5#",
-	// 51418 case 61 bits
+	// 51404 case 61 bits
 	"5#",
-	// 51420 case 62 bits
+	// 51406 case 62 bits
 	"5#",
-	// 51422 case 63 bits
+	// 51408 case 63 bits
 	"5#",
-	// 51424 case 64 bits
-	"5`ep$g^^'#p^^%#",
-	// 51430 case G_CONSTANT
-	"'#^%$gip$%iip$&kip$'mip$(oip$)qip$*sip$+uip$,wip$-yip$.{ip$/}ip$0_jp$1ajp$2cjp$3ejp$4gjp$5ijp$6kjp$7mjp$8ojp$9qjp$:sjp$;ujp$<wjp$=yjp$>{jp$?}jp$@_kp$Aakp$Bckp$^$ekp$_$gkp$`$ikp$a$kkp$b$mkp$c$okp$d$qkp$e$skp$f$ukp$g$wkp$h$ykp$i${kp$j$}kp$k$_lp$l$alp$m$clp$n$elp$o$glp$p$ilp$q$klp$r$mlp$s$olp$t$qlp$u$slp$v$ulp$w$wlp$x$ylp$y${lp$z$}lp${$_mp$|$amp$}$cmp$^%emp$",
-	// 51561 case 1 bits
+	// 51410 case 64 bits
+	"5rdp$g^^'#p^^%#",
+	// 51416 case G_CONSTANT
+	"'#^%$yhp$%{hp$&}hp$'_ip$(aip$)cip$*eip$+gip$,iip$-kip$.mip$/oip$0qip$1sip$2uip$3wip$4yip$5{ip$6}ip$7_jp$8ajp$9cjp$:ejp$;gjp$<ijp$=kjp$>mjp$?ojp$@qjp$Asjp$Bujp$^$wjp$_$yjp$`${jp$a$}jp$b$_kp$c$akp$d$ckp$e$ekp$f$gkp$g$ikp$h$kkp$i$mkp$j$okp$k$qkp$l$skp$m$ukp$n$wkp$o$ykp$p${kp$q$}kp$r$_lp$s$alp$t$clp$u$elp$v$glp$w$ilp$x$klp$y$mlp$z$olp${$qlp$|$slp$}$ulp$^%wlp$",
+	// 51547 case 1 bits
 	"p^^'#",
-	// 51563 case 2 bits
+	// 51549 case 2 bits
 	"p^^'#",
-	// 51565 case 3 bits
+	// 51551 case 3 bits
 	"p^^'#",
-	// 51567 case 4 bits
+	// 51553 case 4 bits
 	"p^^'#",
-	// 51569 case 5 bits
+	// 51555 case 5 bits
 	"p^^'#",
-	// 51571 case 6 bits
+	// 51557 case 6 bits
 	"p^^'#",
-	// 51573 case 7 bits
+	// 51559 case 7 bits
 	"p^^'#",
-	// 51575 case 8 bits
+	// 51561 case 8 bits
 	"p^^'#",
-	// 51577 case 9 bits
+	// 51563 case 9 bits
 	"p^^'#",
-	// 51579 case 10 bits
+	// 51565 case 10 bits
 	"p^^'#",
-	// 51581 case 11 bits
+	// 51567 case 11 bits
 	"p^^'#",
-	// 51583 case 12 bits
+	// 51569 case 12 bits
 	"p^^'#",
-	// 51585 case 13 bits
+	// 51571 case 13 bits
 	"p^^'#",
-	// 51587 case 14 bits
+	// 51573 case 14 bits
 	"p^^'#",
-	// 51589 case 15 bits
+	// 51575 case 15 bits
 	"p^^'#",
-	// 51591 case 16 bits
+	// 51577 case 16 bits
 	"p^^'#",
-	// 51593 case 17 bits
+	// 51579 case 17 bits
 	"p^^'#",
-	// 51595 case 18 bits
+	// 51581 case 18 bits
 	"p^^'#",
-	// 51597 case 19 bits
+	// 51583 case 19 bits
 	"p^^'#",
-	// 51599 case 20 bits
+	// 51585 case 20 bits
 	"p^^'#",
-	// 51601 case 21 bits
+	// 51587 case 21 bits
 	"p^^'#",
-	// 51603 case 22 bits
+	// 51589 case 22 bits
 	"p^^'#",
-	// 51605 case 23 bits
+	// 51591 case 23 bits
 	"p^^'#",
-	// 51607 case 24 bits
+	// 51593 case 24 bits
 	"p^^'#",
-	// 51609 case 25 bits
+	// 51595 case 25 bits
 	"p^^'#",
-	// 51611 case 26 bits
+	// 51597 case 26 bits
 	"p^^'#",
-	// 51613 case 27 bits
+	// 51599 case 27 bits
 	"p^^'#",
-	// 51615 case 28 bits
+	// 51601 case 28 bits
 	"p^^'#",
-	// 51617 case 29 bits
+	// 51603 case 29 bits
 	"p^^'#",
-	// 51619 case 30 bits
+	// 51605 case 30 bits
 	"p^^'#",
-	// 51621 case 31 bits
+	// 51607 case 31 bits
 	"p^^'#",
-	// 51623 case 32 bits
+	// 51609 case 32 bits
 	"p^^'#",
-	// 51625 case 33 bits
+	// 51611 case 33 bits
 	"p^^'#",
-	// 51627 case 34 bits
+	// 51613 case 34 bits
 	"p^^'#",
-	// 51629 case 35 bits
+	// 51615 case 35 bits
 	"p^^'#",
-	// 51631 case 36 bits
+	// 51617 case 36 bits
 	"p^^'#",
-	// 51633 case 37 bits
+	// 51619 case 37 bits
 	"p^^'#",
-	// 51635 case 38 bits
+	// 51621 case 38 bits
 	"p^^'#",
-	// 51637 case 39 bits
+	// 51623 case 39 bits
 	"p^^'#",
-	// 51639 case 40 bits
+	// 51625 case 40 bits
 	"p^^'#",
-	// 51641 case 41 bits
+	// 51627 case 41 bits
 	"p^^'#",
-	// 51643 case 42 bits
+	// 51629 case 42 bits
 	"p^^'#",
-	// 51645 case 43 bits
+	// 51631 case 43 bits
 	"p^^'#",
-	// 51647 case 44 bits
+	// 51633 case 44 bits
 	"p^^'#",
-	// 51649 case 45 bits
+	// 51635 case 45 bits
 	"p^^'#",
-	// 51651 case 46 bits
+	// 51637 case 46 bits
 	"p^^'#",
-	// 51653 case 47 bits
+	// 51639 case 47 bits
 	"p^^'#",
-	// 51655 case 48 bits
+	// 51641 case 48 bits
 	"p^^'#",
-	// 51657 case 49 bits
+	// 51643 case 49 bits
 	"p^^'#",
-	// 51659 case 50 bits
+	// 51645 case 50 bits
 	"p^^'#",
-	// 51661 case 51 bits
+	// 51647 case 51 bits
 	"p^^'#",
-	// 51663 case 52 bits
+	// 51649 case 52 bits
 	"p^^'#",
-	// 51665 case 53 bits
+	// 51651 case 53 bits
 	"p^^'#",
-	// 51667 case 54 bits
+	// 51653 case 54 bits
 	"p^^'#",
-	// 51669 case 55 bits
+	// 51655 case 55 bits
 	"p^^'#",
-	// 51671 case 56 bits
+	// 51657 case 56 bits
 	"p^^'#",
-	// 51673 case 57 bits
+	// 51659 case 57 bits
 	"p^^'#",
-	// 51675 case 58 bits
+	// 51661 case 58 bits
 	"p^^'#",
-	// 51677 case 59 bits
+	// 51663 case 59 bits
 	"p^^'#",
-	// 51679 case 60 bits
+	// 51665 case 60 bits
 	"p^^'#",
-	// 51681 case 61 bits
+	// 51667 case 61 bits
 	"p^^'#",
-	// 51683 case 62 bits
+	// 51669 case 62 bits
 	"p^^'#",
-	// 51685 case 63 bits
+	// 51671 case 63 bits
 	"p^^'#",
-	// 51687 case 64 bits
+	// 51673 case 64 bits
 	"p^^)#",
-	// 51689 case G_FCONSTANT
-	"'#%^$nmp$^%rmp$",
-	// 51696 case 32 bits
+	// 51675 case G_FCONSTANT
+	"'#%^$`mp$^%dmp$",
+	// 51682 case 32 bits
 	"g^^%#p^^+#",
-	// 51700 case 64 bits
+	// 51686 case 64 bits
 	"g^^'#p^^+#",
-	// 51704 case G_PHI
-	"'qup$|$$uqp$%wqp$&yqp$'{qp$(}qp$)_rp$*arp$+crp$,erp$-grp$.irp$/krp$0mrp$1orp$2qrp$3srp$4urp$5wrp$6yrp$7{rp$8}rp$9_sp$:asp$;csp$<esp$=gsp$>isp$?ksp$@msp$Aosp$Bqsp$_$ssp$`$usp$a$wsp$b$ysp$c${sp$d$}sp$e$_tp$f$atp$g$ctp$h$etp$i$gtp$j$itp$k$ktp$l$mtp$m$otp$n$qtp$o$stp$p$utp$q$wtp$r$ytp$s${tp$t$}tp$u$_up$v$aup$w$cup$x$eup$y$gup$z$iup${$kup$|$mup$}$oup$",
-	// 51831 case 1 bits
-	"p^^-qup$",
-	// 51833 case 2 bits
-	"p^^-qup$",
-	// 51835 case 3 bits
-	"p^^-qup$",
-	// 51837 case 4 bits
-	"p^^-qup$",
-	// 51839 case 5 bits
-	"p^^-qup$",
-	// 51841 case 6 bits
-	"p^^-qup$",
-	// 51843 case 7 bits
-	"p^^-qup$",
-	// 51845 case 8 bits
-	"p^^-qup$",
-	// 51847 case 9 bits
-	"p^^-qup$",
-	// 51849 case 10 bits
-	"p^^-qup$",
-	// 51851 case 11 bits
-	"p^^-qup$",
-	// 51853 case 12 bits
-	"p^^-qup$",
-	// 51855 case 13 bits
-	"p^^-qup$",
-	// 51857 case 14 bits
-	"p^^-qup$",
-	// 51859 case 15 bits
-	"p^^-qup$",
-	// 51861 case 16 bits
-	"p^^-qup$",
-	// 51863 case 17 bits
-	"p^^-qup$",
-	// 51865 case 18 bits
-	"p^^-qup$",
-	// 51867 case 19 bits
-	"p^^-qup$",
-	// 51869 case 20 bits
-	"p^^-qup$",
-	// 51871 case 21 bits
-	"p^^-qup$",
-	// 51873 case 22 bits
-	"p^^-qup$",
-	// 51875 case 23 bits
-	"p^^-qup$",
-	// 51877 case 24 bits
-	"p^^-qup$",
-	// 51879 case 25 bits
-	"p^^-qup$",
-	// 51881 case 26 bits
-	"p^^-qup$",
-	// 51883 case 27 bits
-	"p^^-qup$",
-	// 51885 case 28 bits
-	"p^^-qup$",
-	// 51887 case 29 bits
-	"p^^-qup$",
-	// 51889 case 30 bits
-	"p^^-qup$",
-	// 51891 case 31 bits
-	"p^^-qup$",
-	// 51893 case 33 bits
-	"p^^-qup$",
-	// 51895 case 34 bits
-	"p^^-qup$",
-	// 51897 case 35 bits
-	"p^^-qup$",
-	// 51899 case 36 bits
-	"p^^-qup$",
-	// 51901 case 37 bits
-	"p^^-qup$",
-	// 51903 case 38 bits
-	"p^^-qup$",
-	// 51905 case 39 bits
-	"p^^-qup$",
-	// 51907 case 40 bits
-	"p^^-qup$",
-	// 51909 case 41 bits
-	"p^^-qup$",
-	// 51911 case 42 bits
-	"p^^-qup$",
-	// 51913 case 43 bits
-	"p^^-qup$",
-	// 51915 case 44 bits
-	"p^^-qup$",
-	// 51917 case 45 bits
-	"p^^-qup$",
-	// 51919 case 46 bits
-	"p^^-qup$",
-	// 51921 case 47 bits
-	"p^^-qup$",
-	// 51923 case 48 bits
-	"p^^-qup$",
-	// 51925 case 49 bits
-	"p^^-qup$",
-	// 51927 case 50 bits
-	"p^^-qup$",
-	// 51929 case 51 bits
-	"p^^-qup$",
-	// 51931 case 52 bits
-	"p^^-qup$",
-	// 51933 case 53 bits
-	"p^^-qup$",
-	// 51935 case 54 bits
-	"p^^-qup$",
-	// 51937 case 55 bits
-	"p^^-qup$",
-	// 51939 case 56 bits
-	"p^^-qup$",
-	// 51941 case 57 bits
-	"p^^-qup$",
-	// 51943 case 58 bits
-	"p^^-qup$",
-	// 51945 case 59 bits
-	"p^^-qup$",
-	// 51947 case 60 bits
-	"p^^-qup$",
-	// 51949 case 61 bits
-	"p^^-qup$",
-	// 51951 case 62 bits
-	"p^^-qup$",
-	// 51953 case 63 bits
-	"p^^-qup$d^%#%##$'#%^$^vp$^%dvp$",
-	// 51968 case 32 bits
-	"p^^-`vp$g^^%#p^^/#",
-	// 51974 case 64 bits
-	"p^^-fvp$g^^'#p^^/#",
-	// 51980 case G_FREEZE
-	"'#^%$mzp$%ozp$&qzp$'szp$(uzp$)wzp$*yzp$+{zp$,}zp$-_{p$.a{p$/c{p$0e{p$1g{p$2i{p$3k{p$4m{p$5o{p$6q{p$7s{p$8u{p$9w{p$:y{p$;{{p$<}{p$=_|p$>a|p$?c|p$@e|p$Ag|p$Bi|p$^$k|p$_$q|p$`$s|p$a$u|p$b$w|p$c$y|p$d${|p$e$}|p$f$_}p$g$a}p$h$c}p$i$e}p$j$g}p$k$i}p$l$k}p$m$m}p$n$o}p$o$q}p$p$s}p$q$u}p$r$w}p$s$y}p$t${}p$u$}}p$v$_^q$w$a^q$x$c^q$y$e^q$z$g^q${$i^q$|$k^q$}$m^q$^%o^q$",
-	// 52111 case 1 bits
+	// 51690 case G_PHI
+	"'cup$|$$gqp$%iqp$&kqp$'mqp$(oqp$)qqp$*sqp$+uqp$,wqp$-yqp$.{qp$/}qp$0_rp$1arp$2crp$3erp$4grp$5irp$6krp$7mrp$8orp$9qrp$:srp$;urp$<wrp$=yrp$>{rp$?}rp$@_sp$Aasp$Bcsp$_$esp$`$gsp$a$isp$b$ksp$c$msp$d$osp$e$qsp$f$ssp$g$usp$h$wsp$i$ysp$j${sp$k$}sp$l$_tp$m$atp$n$ctp$o$etp$p$gtp$q$itp$r$ktp$s$mtp$t$otp$u$qtp$v$stp$w$utp$x$wtp$y$ytp$z${tp${$}tp$|$_up$}$aup$",
+	// 51817 case 1 bits
+	"p^^-cup$",
+	// 51819 case 2 bits
+	"p^^-cup$",
+	// 51821 case 3 bits
+	"p^^-cup$",
+	// 51823 case 4 bits
+	"p^^-cup$",
+	// 51825 case 5 bits
+	"p^^-cup$",
+	// 51827 case 6 bits
+	"p^^-cup$",
+	// 51829 case 7 bits
+	"p^^-cup$",
+	// 51831 case 8 bits
+	"p^^-cup$",
+	// 51833 case 9 bits
+	"p^^-cup$",
+	// 51835 case 10 bits
+	"p^^-cup$",
+	// 51837 case 11 bits
+	"p^^-cup$",
+	// 51839 case 12 bits
+	"p^^-cup$",
+	// 51841 case 13 bits
+	"p^^-cup$",
+	// 51843 case 14 bits
+	"p^^-cup$",
+	// 51845 case 15 bits
+	"p^^-cup$",
+	// 51847 case 16 bits
+	"p^^-cup$",
+	// 51849 case 17 bits
+	"p^^-cup$",
+	// 51851 case 18 bits
+	"p^^-cup$",
+	// 51853 case 19 bits
+	"p^^-cup$",
+	// 51855 case 20 bits
+	"p^^-cup$",
+	// 51857 case 21 bits
+	"p^^-cup$",
+	// 51859 case 22 bits
+	"p^^-cup$",
+	// 51861 case 23 bits
+	"p^^-cup$",
+	// 51863 case 24 bits
+	"p^^-cup$",
+	// 51865 case 25 bits
+	"p^^-cup$",
+	// 51867 case 26 bits
+	"p^^-cup$",
+	// 51869 case 27 bits
+	"p^^-cup$",
+	// 51871 case 28 bits
+	"p^^-cup$",
+	// 51873 case 29 bits
+	"p^^-cup$",
+	// 51875 case 30 bits
+	"p^^-cup$",
+	// 51877 case 31 bits
+	"p^^-cup$",
+	// 51879 case 33 bits
+	"p^^-cup$",
+	// 51881 case 34 bits
+	"p^^-cup$",
+	// 51883 case 35 bits
+	"p^^-cup$",
+	// 51885 case 36 bits
+	"p^^-cup$",
+	// 51887 case 37 bits
+	"p^^-cup$",
+	// 51889 case 38 bits
+	"p^^-cup$",
+	// 51891 case 39 bits
+	"p^^-cup$",
+	// 51893 case 40 bits
+	"p^^-cup$",
+	// 51895 case 41 bits
+	"p^^-cup$",
+	// 51897 case 42 bits
+	"p^^-cup$",
+	// 51899 case 43 bits
+	"p^^-cup$",
+	// 51901 case 44 bits
+	"p^^-cup$",
+	// 51903 case 45 bits
+	"p^^-cup$",
+	// 51905 case 46 bits
+	"p^^-cup$",
+	// 51907 case 47 bits
+	"p^^-cup$",
+	// 51909 case 48 bits
+	"p^^-cup$",
+	// 51911 case 49 bits
+	"p^^-cup$",
+	// 51913 case 50 bits
+	"p^^-cup$",
+	// 51915 case 51 bits
+	"p^^-cup$",
+	// 51917 case 52 bits
+	"p^^-cup$",
+	// 51919 case 53 bits
+	"p^^-cup$",
+	// 51921 case 54 bits
+	"p^^-cup$",
+	// 51923 case 55 bits
+	"p^^-cup$",
+	// 51925 case 56 bits
+	"p^^-cup$",
+	// 51927 case 57 bits
+	"p^^-cup$",
+	// 51929 case 58 bits
+	"p^^-cup$",
+	// 51931 case 59 bits
+	"p^^-cup$",
+	// 51933 case 60 bits
+	"p^^-cup$",
+	// 51935 case 61 bits
+	"p^^-cup$",
+	// 51937 case 62 bits
+	"p^^-cup$",
+	// 51939 case 63 bits
+	"p^^-cup$d^%#%##$'#%^$pup$^%vup$",
+	// 51954 case 32 bits
+	"p^^-rup$g^^%#p^^/#",
+	// 51960 case 64 bits
+	"p^^-xup$g^^'#p^^/#",
+	// 51966 case G_FREEZE
+	"'#^%$_zp$%azp$&czp$'ezp$(gzp$)izp$*kzp$+mzp$,ozp$-qzp$.szp$/uzp$0wzp$1yzp$2{zp$3}zp$4_{p$5a{p$6c{p$7e{p$8g{p$9i{p$:k{p$;m{p$<o{p$=q{p$>s{p$?u{p$@w{p$Ay{p$B{{p$^$}{p$_$c|p$`$e|p$a$g|p$b$i|p$c$k|p$d$m|p$e$o|p$f$q|p$g$s|p$h$u|p$i$w|p$j$y|p$k${|p$l$}|p$m$_}p$n$a}p$o$c}p$p$e}p$q$g}p$r$i}p$s$k}p$t$m}p$u$o}p$v$q}p$w$s}p$x$u}p$y$w}p$z$y}p${${}p$|$}}p$}$_^q$^%a^q$",
+	// 52097 case 1 bits
 	"p^^-#",
-	// 52113 case 2 bits
+	// 52099 case 2 bits
 	"p^^-#",
-	// 52115 case 3 bits
+	// 52101 case 3 bits
 	"p^^-#",
-	// 52117 case 4 bits
+	// 52103 case 4 bits
 	"p^^-#",
-	// 52119 case 5 bits
+	// 52105 case 5 bits
 	"p^^-#",
-	// 52121 case 6 bits
+	// 52107 case 6 bits
 	"p^^-#",
-	// 52123 case 7 bits
+	// 52109 case 7 bits
 	"p^^-#",
-	// 52125 case 8 bits
+	// 52111 case 8 bits
 	"p^^-#",
-	// 52127 case 9 bits
+	// 52113 case 9 bits
 	"p^^-#",
-	// 52129 case 10 bits
+	// 52115 case 10 bits
 	"p^^-#",
-	// 52131 case 11 bits
+	// 52117 case 11 bits
 	"p^^-#",
-	// 52133 case 12 bits
+	// 52119 case 12 bits
 	"p^^-#",
-	// 52135 case 13 bits
+	// 52121 case 13 bits
 	"p^^-#",
-	// 52137 case 14 bits
+	// 52123 case 14 bits
 	"p^^-#",
-	// 52139 case 15 bits
+	// 52125 case 15 bits
 	"p^^-#",
-	// 52141 case 16 bits
+	// 52127 case 16 bits
 	"p^^-#",
-	// 52143 case 17 bits
+	// 52129 case 17 bits
 	"p^^-#",
-	// 52145 case 18 bits
+	// 52131 case 18 bits
 	"p^^-#",
-	// 52147 case 19 bits
+	// 52133 case 19 bits
 	"p^^-#",
-	// 52149 case 20 bits
+	// 52135 case 20 bits
 	"p^^-#",
-	// 52151 case 21 bits
+	// 52137 case 21 bits
 	"p^^-#",
-	// 52153 case 22 bits
+	// 52139 case 22 bits
 	"p^^-#",
-	// 52155 case 23 bits
+	// 52141 case 23 bits
 	"p^^-#",
-	// 52157 case 24 bits
+	// 52143 case 24 bits
 	"p^^-#",
-	// 52159 case 25 bits
+	// 52145 case 25 bits
 	"p^^-#",
-	// 52161 case 26 bits
+	// 52147 case 26 bits
 	"p^^-#",
-	// 52163 case 27 bits
+	// 52149 case 27 bits
 	"p^^-#",
-	// 52165 case 28 bits
+	// 52151 case 28 bits
 	"p^^-#",
-	// 52167 case 29 bits
+	// 52153 case 29 bits
 	"p^^-#",
-	// 52169 case 30 bits
+	// 52155 case 30 bits
 	"p^^-#",
-	// 52171 case 31 bits
+	// 52157 case 31 bits
 	"p^^-#",
-	// 52173 case 32 bits
-	"p^^-m|p$g^^%#p^^/#",
-	// 52179 case 33 bits
+	// 52159 case 32 bits
+	"p^^-_|p$g^^%#p^^/#",
+	// 52165 case 33 bits
 	"p^^-#",
-	// 52181 case 34 bits
+	// 52167 case 34 bits
 	"p^^-#",
-	// 52183 case 35 bits
+	// 52169 case 35 bits
 	"p^^-#",
-	// 52185 case 36 bits
+	// 52171 case 36 bits
 	"p^^-#",
-	// 52187 case 37 bits
+	// 52173 case 37 bits
 	"p^^-#",
-	// 52189 case 38 bits
+	// 52175 case 38 bits
 	"p^^-#",
-	// 52191 case 39 bits
+	// 52177 case 39 bits
 	"p^^-#",
-	// 52193 case 40 bits
+	// 52179 case 40 bits
 	"p^^-#",
-	// 52195 case 41 bits
+	// 52181 case 41 bits
 	"p^^-#",
-	// 52197 case 42 bits
+	// 52183 case 42 bits
 	"p^^-#",
-	// 52199 case 43 bits
+	// 52185 case 43 bits
 	"p^^-#",
-	// 52201 case 44 bits
+	// 52187 case 44 bits
 	"p^^-#",
-	// 52203 case 45 bits
+	// 52189 case 45 bits
 	"p^^-#",
-	// 52205 case 46 bits
+	// 52191 case 46 bits
 	"p^^-#",
-	// 52207 case 47 bits
+	// 52193 case 47 bits
 	"p^^-#",
-	// 52209 case 48 bits
+	// 52195 case 48 bits
 	"p^^-#",
-	// 52211 case 49 bits
+	// 52197 case 49 bits
 	"p^^-#",
-	// 52213 case 50 bits
+	// 52199 case 50 bits
 	"p^^-#",
-	// 52215 case 51 bits
+	// 52201 case 51 bits
 	"p^^-#",
-	// 52217 case 52 bits
+	// 52203 case 52 bits
 	"p^^-#",
-	// 52219 case 53 bits
+	// 52205 case 53 bits
 	"p^^-#",
-	// 52221 case 54 bits
+	// 52207 case 54 bits
 	"p^^-#",
-	// 52223 case 55 bits
+	// 52209 case 55 bits
 	"p^^-#",
-	// 52225 case 56 bits
+	// 52211 case 56 bits
 	"p^^-#",
-	// 52227 case 57 bits
+	// 52213 case 57 bits
 	"p^^-#",
-	// 52229 case 58 bits
+	// 52215 case 58 bits
 	"p^^-#",
-	// 52231 case 59 bits
+	// 52217 case 59 bits
 	"p^^-#",
-	// 52233 case 60 bits
+	// 52219 case 60 bits
 	"p^^-#",
-	// 52235 case 61 bits
+	// 52221 case 61 bits
 	"p^^-#",
-	// 52237 case 62 bits
+	// 52223 case 62 bits
 	"p^^-#",
-	// 52239 case 63 bits
+	// 52225 case 63 bits
 	"p^^-#",
-	// 52241 case 64 bits
-	"p^^-q^q$g^^'#p^^/#",
-	// 52247 case G_CONSTANT_FOLD_BARRIER
-	"'#^%$xbq$%zbq$&|bq$'^cq$(`cq$)bcq$*dcq$+fcq$,hcq$-jcq$.lcq$/ncq$0pcq$1rcq$2tcq$3vcq$4xcq$5zcq$6|cq$7^dq$8`dq$9bdq$:ddq$;fdq$<hdq$=jdq$>ldq$?ndq$@pdq$Ardq$Btdq$^$vdq$_$|dq$`$^eq$a$`eq$b$beq$c$deq$d$feq$e$heq$f$jeq$g$leq$h$neq$i$peq$j$req$k$teq$l$veq$m$xeq$n$zeq$o$|eq$p$^fq$q$`fq$r$bfq$s$dfq$t$ffq$u$hfq$v$jfq$w$lfq$x$nfq$y$pfq$z$rfq${$tfq$|$vfq$}$xfq$^%zfq$",
-	// 52378 case 1 bits
+	// 52227 case 64 bits
+	"p^^-c^q$g^^'#p^^/#",
+	// 52233 case G_CONSTANT_FOLD_BARRIER
+	"'#^%$jbq$%lbq$&nbq$'pbq$(rbq$)tbq$*vbq$+xbq$,zbq$-|bq$.^cq$/`cq$0bcq$1dcq$2fcq$3hcq$4jcq$5lcq$6ncq$7pcq$8rcq$9tcq$:vcq$;xcq$<zcq$=|cq$>^dq$?`dq$@bdq$Addq$Bfdq$^$hdq$_$ndq$`$pdq$a$rdq$b$tdq$c$vdq$d$xdq$e$zdq$f$|dq$g$^eq$h$`eq$i$beq$j$deq$k$feq$l$heq$m$jeq$n$leq$o$neq$p$peq$q$req$r$teq$s$veq$t$xeq$u$zeq$v$|eq$w$^fq$x$`fq$y$bfq$z$dfq${$ffq$|$hfq$}$jfq$^%lfq$",
+	// 52364 case 1 bits
 	"p^^-#",
-	// 52380 case 2 bits
+	// 52366 case 2 bits
 	"p^^-#",
-	// 52382 case 3 bits
+	// 52368 case 3 bits
 	"p^^-#",
-	// 52384 case 4 bits
+	// 52370 case 4 bits
 	"p^^-#",
-	// 52386 case 5 bits
+	// 52372 case 5 bits
 	"p^^-#",
-	// 52388 case 6 bits
+	// 52374 case 6 bits
 	"p^^-#",
-	// 52390 case 7 bits
+	// 52376 case 7 bits
 	"p^^-#",
-	// 52392 case 8 bits
+	// 52378 case 8 bits
 	"p^^-#",
-	// 52394 case 9 bits
+	// 52380 case 9 bits
 	"p^^-#",
-	// 52396 case 10 bits
+	// 52382 case 10 bits
 	"p^^-#",
-	// 52398 case 11 bits
+	// 52384 case 11 bits
 	"p^^-#",
-	// 52400 case 12 bits
+	// 52386 case 12 bits
 	"p^^-#",
-	// 52402 case 13 bits
+	// 52388 case 13 bits
 	"p^^-#",
-	// 52404 case 14 bits
+	// 52390 case 14 bits
 	"p^^-#",
-	// 52406 case 15 bits
+	// 52392 case 15 bits
 	"p^^-#",
-	// 52408 case 16 bits
+	// 52394 case 16 bits
 	"p^^-#",
-	// 52410 case 17 bits
+	// 52396 case 17 bits
 	"p^^-#",
-	// 52412 case 18 bits
+	// 52398 case 18 bits
 	"p^^-#",
-	// 52414 case 19 bits
+	// 52400 case 19 bits
 	"p^^-#",
-	// 52416 case 20 bits
+	// 52402 case 20 bits
 	"p^^-#",
-	// 52418 case 21 bits
+	// 52404 case 21 bits
 	"p^^-#",
-	// 52420 case 22 bits
+	// 52406 case 22 bits
 	"p^^-#",
-	// 52422 case 23 bits
+	// 52408 case 23 bits
 	"p^^-#",
-	// 52424 case 24 bits
+	// 52410 case 24 bits
 	"p^^-#",
-	// 52426 case 25 bits
+	// 52412 case 25 bits
 	"p^^-#",
-	// 52428 case 26 bits
+	// 52414 case 26 bits
 	"p^^-#",
-	// 52430 case 27 bits
+	// 52416 case 27 bits
 	"p^^-#",
-	// 52432 case 28 bits
+	// 52418 case 28 bits
 	"p^^-#",
-	// 52434 case 29 bits
+	// 52420 case 29 bits
 	"p^^-#",
-	// 52436 case 30 bits
+	// 52422 case 30 bits
 	"p^^-#",
-	// 52438 case 31 bits
+	// 52424 case 31 bits
 	"p^^-#",
-	// 52440 case 32 bits
-	"p^^-xdq$g^^%#p^^/#",
-	// 52446 case 33 bits
+	// 52426 case 32 bits
+	"p^^-jdq$g^^%#p^^/#",
+	// 52432 case 33 bits
 	"p^^-#",
-	// 52448 case 34 bits
+	// 52434 case 34 bits
 	"p^^-#",
-	// 52450 case 35 bits
+	// 52436 case 35 bits
 	"p^^-#",
-	// 52452 case 36 bits
+	// 52438 case 36 bits
 	"p^^-#",
-	// 52454 case 37 bits
+	// 52440 case 37 bits
 	"p^^-#",
-	// 52456 case 38 bits
+	// 52442 case 38 bits
 	"p^^-#",
-	// 52458 case 39 bits
+	// 52444 case 39 bits
 	"p^^-#",
-	// 52460 case 40 bits
+	// 52446 case 40 bits
 	"p^^-#",
-	// 52462 case 41 bits
+	// 52448 case 41 bits
 	"p^^-#",
-	// 52464 case 42 bits
+	// 52450 case 42 bits
 	"p^^-#",
-	// 52466 case 43 bits
+	// 52452 case 43 bits
 	"p^^-#",
-	// 52468 case 44 bits
+	// 52454 case 44 bits
 	"p^^-#",
-	// 52470 case 45 bits
+	// 52456 case 45 bits
 	"p^^-#",
-	// 52472 case 46 bits
+	// 52458 case 46 bits
 	"p^^-#",
-	// 52474 case 47 bits
+	// 52460 case 47 bits
 	"p^^-#",
-	// 52476 case 48 bits
+	// 52462 case 48 bits
 	"p^^-#",
-	// 52478 case 49 bits
+	// 52464 case 49 bits
 	"p^^-#",
-	// 52480 case 50 bits
+	// 52466 case 50 bits
 	"p^^-#",
-	// 52482 case 51 bits
+	// 52468 case 51 bits
 	"p^^-#",
-	// 52484 case 52 bits
+	// 52470 case 52 bits
 	"p^^-#",
-	// 52486 case 53 bits
+	// 52472 case 53 bits
 	"p^^-#",
-	// 52488 case 54 bits
+	// 52474 case 54 bits
 	"p^^-#",
-	// 52490 case 55 bits
+	// 52476 case 55 bits
 	"p^^-#",
-	// 52492 case 56 bits
+	// 52478 case 56 bits
 	"p^^-#",
-	// 52494 case 57 bits
+	// 52480 case 57 bits
 	"p^^-#",
-	// 52496 case 58 bits
+	// 52482 case 58 bits
 	"p^^-#",
-	// 52498 case 59 bits
+	// 52484 case 59 bits
 	"p^^-#",
-	// 52500 case 60 bits
+	// 52486 case 60 bits
 	"p^^-#",
-	// 52502 case 61 bits
+	// 52488 case 61 bits
 	"p^^-#",
-	// 52504 case 62 bits
+	// 52490 case 62 bits
 	"p^^-#",
-	// 52506 case 63 bits
+	// 52492 case 63 bits
 	"p^^-#",
-	// 52508 case 64 bits
-	"p^^-|fq$g^^'#p^^/#",
-	// 52514 case G_ASSERT_ZEXT
-	"'#^%$ckq$%ekq$&gkq$'ikq$(kkq$)mkq$*okq$+qkq$,skq$-ukq$.wkq$/ykq$0{kq$1}kq$2_lq$3alq$4clq$5elq$6glq$7ilq$8klq$9mlq$:olq$;qlq$<slq$=ulq$>wlq$?ylq$@{lq$A}lq$B_mq$^$amq$_$gmq$`$imq$a$kmq$b$mmq$c$omq$d$qmq$e$smq$f$umq$g$wmq$h$ymq$i${mq$j$}mq$k$_nq$l$anq$m$cnq$n$enq$o$gnq$p$inq$q$knq$r$mnq$s$onq$t$qnq$u$snq$v$unq$w$wnq$x$ynq$y${nq$z$}nq${$_oq$|$aoq$}$coq$^%eoq$",
-	// 52645 case 1 bits
+	// 52494 case 64 bits
+	"p^^-nfq$g^^'#p^^/#",
+	// 52500 case G_ASSERT_ZEXT
+	"'#^%$ujq$%wjq$&yjq$'{jq$(}jq$)_kq$*akq$+ckq$,ekq$-gkq$.ikq$/kkq$0mkq$1okq$2qkq$3skq$4ukq$5wkq$6ykq$7{kq$8}kq$9_lq$:alq$;clq$<elq$=glq$>ilq$?klq$@mlq$Aolq$Bqlq$^$slq$_$ylq$`${lq$a$}lq$b$_mq$c$amq$d$cmq$e$emq$f$gmq$g$imq$h$kmq$i$mmq$j$omq$k$qmq$l$smq$m$umq$n$wmq$o$ymq$p${mq$q$}mq$r$_nq$s$anq$t$cnq$u$enq$v$gnq$w$inq$x$knq$y$mnq$z$onq${$qnq$|$snq$}$unq$^%wnq$",
+	// 52631 case 1 bits
 	"p^^-#",
-	// 52647 case 2 bits
+	// 52633 case 2 bits
 	"p^^-#",
-	// 52649 case 3 bits
+	// 52635 case 3 bits
 	"p^^-#",
-	// 52651 case 4 bits
+	// 52637 case 4 bits
 	"p^^-#",
-	// 52653 case 5 bits
+	// 52639 case 5 bits
 	"p^^-#",
-	// 52655 case 6 bits
+	// 52641 case 6 bits
 	"p^^-#",
-	// 52657 case 7 bits
+	// 52643 case 7 bits
 	"p^^-#",
-	// 52659 case 8 bits
+	// 52645 case 8 bits
 	"p^^-#",
-	// 52661 case 9 bits
+	// 52647 case 9 bits
 	"p^^-#",
-	// 52663 case 10 bits
+	// 52649 case 10 bits
 	"p^^-#",
-	// 52665 case 11 bits
+	// 52651 case 11 bits
 	"p^^-#",
-	// 52667 case 12 bits
+	// 52653 case 12 bits
 	"p^^-#",
-	// 52669 case 13 bits
+	// 52655 case 13 bits
 	"p^^-#",
-	// 52671 case 14 bits
+	// 52657 case 14 bits
 	"p^^-#",
-	// 52673 case 15 bits
+	// 52659 case 15 bits
 	"p^^-#",
-	// 52675 case 16 bits
+	// 52661 case 16 bits
 	"p^^-#",
-	// 52677 case 17 bits
+	// 52663 case 17 bits
 	"p^^-#",
-	// 52679 case 18 bits
+	// 52665 case 18 bits
 	"p^^-#",
-	// 52681 case 19 bits
+	// 52667 case 19 bits
 	"p^^-#",
-	// 52683 case 20 bits
+	// 52669 case 20 bits
 	"p^^-#",
-	// 52685 case 21 bits
+	// 52671 case 21 bits
 	"p^^-#",
-	// 52687 case 22 bits
+	// 52673 case 22 bits
 	"p^^-#",
-	// 52689 case 23 bits
+	// 52675 case 23 bits
 	"p^^-#",
-	// 52691 case 24 bits
+	// 52677 case 24 bits
 	"p^^-#",
-	// 52693 case 25 bits
+	// 52679 case 25 bits
 	"p^^-#",
-	// 52695 case 26 bits
+	// 52681 case 26 bits
 	"p^^-#",
-	// 52697 case 27 bits
+	// 52683 case 27 bits
 	"p^^-#",
-	// 52699 case 28 bits
+	// 52685 case 28 bits
 	"p^^-#",
-	// 52701 case 29 bits
+	// 52687 case 29 bits
 	"p^^-#",
-	// 52703 case 30 bits
+	// 52689 case 30 bits
 	"p^^-#",
-	// 52705 case 31 bits
+	// 52691 case 31 bits
 	"p^^-#",
-	// 52707 case 32 bits
-	"p^^-cmq$g^^%#p^^/#",
-	// 52713 case 33 bits
+	// 52693 case 32 bits
+	"p^^-ulq$g^^%#p^^/#",
+	// 52699 case 33 bits
 	"p^^-#",
-	// 52715 case 34 bits
+	// 52701 case 34 bits
 	"p^^-#",
-	// 52717 case 35 bits
+	// 52703 case 35 bits
 	"p^^-#",
-	// 52719 case 36 bits
+	// 52705 case 36 bits
 	"p^^-#",
-	// 52721 case 37 bits
+	// 52707 case 37 bits
 	"p^^-#",
-	// 52723 case 38 bits
+	// 52709 case 38 bits
 	"p^^-#",
-	// 52725 case 39 bits
+	// 52711 case 39 bits
 	"p^^-#",
-	// 52727 case 40 bits
+	// 52713 case 40 bits
 	"p^^-#",
-	// 52729 case 41 bits
+	// 52715 case 41 bits
 	"p^^-#",
-	// 52731 case 42 bits
+	// 52717 case 42 bits
 	"p^^-#",
-	// 52733 case 43 bits
+	// 52719 case 43 bits
 	"p^^-#",
-	// 52735 case 44 bits
+	// 52721 case 44 bits
 	"p^^-#",
-	// 52737 case 45 bits
+	// 52723 case 45 bits
 	"p^^-#",
-	// 52739 case 46 bits
+	// 52725 case 46 bits
 	"p^^-#",
-	// 52741 case 47 bits
+	// 52727 case 47 bits
 	"p^^-#",
-	// 52743 case 48 bits
+	// 52729 case 48 bits
 	"p^^-#",
-	// 52745 case 49 bits
+	// 52731 case 49 bits
 	"p^^-#",
-	// 52747 case 50 bits
+	// 52733 case 50 bits
 	"p^^-#",
-	// 52749 case 51 bits
+	// 52735 case 51 bits
 	"p^^-#",
-	// 52751 case 52 bits
+	// 52737 case 52 bits
 	"p^^-#",
-	// 52753 case 53 bits
+	// 52739 case 53 bits
 	"p^^-#",
-	// 52755 case 54 bits
+	// 52741 case 54 bits
 	"p^^-#",
-	// 52757 case 55 bits
+	// 52743 case 55 bits
 	"p^^-#",
-	// 52759 case 56 bits
+	// 52745 case 56 bits
 	"p^^-#",
-	// 52761 case 57 bits
+	// 52747 case 57 bits
 	"p^^-#",
-	// 52763 case 58 bits
+	// 52749 case 58 bits
 	"p^^-#",
-	// 52765 case 59 bits
+	// 52751 case 59 bits
 	"p^^-#",
-	// 52767 case 60 bits
+	// 52753 case 60 bits
 	"p^^-#",
-	// 52769 case 61 bits
+	// 52755 case 61 bits
 	"p^^-#",
-	// 52771 case 62 bits
+	// 52757 case 62 bits
 	"p^^-#",
-	// 52773 case 63 bits
+	// 52759 case 63 bits
 	"p^^-#",
-	// 52775 case 64 bits
-	"p^^-goq$g^^'#p^^/#",
-	// 52781 case G_ASSERT_SEXT
-	"'#^%$nsq$%psq$&rsq$'tsq$(vsq$)xsq$*zsq$+|sq$,^tq$-`tq$.btq$/dtq$0ftq$1htq$2jtq$3ltq$4ntq$5ptq$6rtq$7ttq$8vtq$9xtq$:ztq$;|tq$<^uq$=`uq$>buq$?duq$@fuq$Ahuq$Bjuq$^$luq$_$ruq$`$tuq$a$vuq$b$xuq$c$zuq$d$|uq$e$^vq$f$`vq$g$bvq$h$dvq$i$fvq$j$hvq$k$jvq$l$lvq$m$nvq$n$pvq$o$rvq$p$tvq$q$vvq$r$xvq$s$zvq$t$|vq$u$^wq$v$`wq$w$bwq$x$dwq$y$fwq$z$hwq${$jwq$|$lwq$}$nwq$^%pwq$",
-	// 52912 case 1 bits
+	// 52761 case 64 bits
+	"p^^-ynq$g^^'#p^^/#",
+	// 52767 case G_ASSERT_SEXT
+	"'#^%$`sq$%bsq$&dsq$'fsq$(hsq$)jsq$*lsq$+nsq$,psq$-rsq$.tsq$/vsq$0xsq$1zsq$2|sq$3^tq$4`tq$5btq$6dtq$7ftq$8htq$9jtq$:ltq$;ntq$<ptq$=rtq$>ttq$?vtq$@xtq$Aztq$B|tq$^$^uq$_$duq$`$fuq$a$huq$b$juq$c$luq$d$nuq$e$puq$f$ruq$g$tuq$h$vuq$i$xuq$j$zuq$k$|uq$l$^vq$m$`vq$n$bvq$o$dvq$p$fvq$q$hvq$r$jvq$s$lvq$t$nvq$u$pvq$v$rvq$w$tvq$x$vvq$y$xvq$z$zvq${$|vq$|$^wq$}$`wq$^%bwq$",
+	// 52898 case 1 bits
 	"p^^-#",
-	// 52914 case 2 bits
+	// 52900 case 2 bits
 	"p^^-#",
-	// 52916 case 3 bits
+	// 52902 case 3 bits
 	"p^^-#",
-	// 52918 case 4 bits
+	// 52904 case 4 bits
 	"p^^-#",
-	// 52920 case 5 bits
+	// 52906 case 5 bits
 	"p^^-#",
-	// 52922 case 6 bits
+	// 52908 case 6 bits
 	"p^^-#",
-	// 52924 case 7 bits
+	// 52910 case 7 bits
 	"p^^-#",
-	// 52926 case 8 bits
+	// 52912 case 8 bits
 	"p^^-#",
-	// 52928 case 9 bits
+	// 52914 case 9 bits
 	"p^^-#",
-	// 52930 case 10 bits
+	// 52916 case 10 bits
 	"p^^-#",
-	// 52932 case 11 bits
+	// 52918 case 11 bits
 	"p^^-#",
-	// 52934 case 12 bits
+	// 52920 case 12 bits
 	"p^^-#",
-	// 52936 case 13 bits
+	// 52922 case 13 bits
 	"p^^-#",
-	// 52938 case 14 bits
+	// 52924 case 14 bits
 	"p^^-#",
-	// 52940 case 15 bits
+	// 52926 case 15 bits
 	"p^^-#",
-	// 52942 case 16 bits
+	// 52928 case 16 bits
 	"p^^-#",
-	// 52944 case 17 bits
+	// 52930 case 17 bits
 	"p^^-#",
-	// 52946 case 18 bits
+	// 52932 case 18 bits
 	"p^^-#",
-	// 52948 case 19 bits
+	// 52934 case 19 bits
 	"p^^-#",
-	// 52950 case 20 bits
+	// 52936 case 20 bits
 	"p^^-#",
-	// 52952 case 21 bits
+	// 52938 case 21 bits
 	"p^^-#",
-	// 52954 case 22 bits
+	// 52940 case 22 bits
 	"p^^-#",
-	// 52956 case 23 bits
+	// 52942 case 23 bits
 	"p^^-#",
-	// 52958 case 24 bits
+	// 52944 case 24 bits
 	"p^^-#",
-	// 52960 case 25 bits
+	// 52946 case 25 bits
 	"p^^-#",
-	// 52962 case 26 bits
+	// 52948 case 26 bits
 	"p^^-#",
-	// 52964 case 27 bits
+	// 52950 case 27 bits
 	"p^^-#",
-	// 52966 case 28 bits
+	// 52952 case 28 bits
 	"p^^-#",
-	// 52968 case 29 bits
+	// 52954 case 29 bits
 	"p^^-#",
-	// 52970 case 30 bits
+	// 52956 case 30 bits
 	"p^^-#",
-	// 52972 case 31 bits
+	// 52958 case 31 bits
 	"p^^-#",
-	// 52974 case 32 bits
-	"p^^-nuq$g^^%#p^^/#",
-	// 52980 case 33 bits
+	// 52960 case 32 bits
+	"p^^-`uq$g^^%#p^^/#",
+	// 52966 case 33 bits
 	"p^^-#",
-	// 52982 case 34 bits
+	// 52968 case 34 bits
 	"p^^-#",
-	// 52984 case 35 bits
+	// 52970 case 35 bits
 	"p^^-#",
-	// 52986 case 36 bits
+	// 52972 case 36 bits
 	"p^^-#",
-	// 52988 case 37 bits
+	// 52974 case 37 bits
 	"p^^-#",
-	// 52990 case 38 bits
+	// 52976 case 38 bits
 	"p^^-#",
-	// 52992 case 39 bits
+	// 52978 case 39 bits
 	"p^^-#",
-	// 52994 case 40 bits
+	// 52980 case 40 bits
 	"p^^-#",
-	// 52996 case 41 bits
+	// 52982 case 41 bits
 	"p^^-#",
-	// 52998 case 42 bits
+	// 52984 case 42 bits
 	"p^^-#",
-	// 53000 case 43 bits
+	// 52986 case 43 bits
 	"p^^-#",
-	// 53002 case 44 bits
+	// 52988 case 44 bits
 	"p^^-#",
-	// 53004 case 45 bits
+	// 52990 case 45 bits
 	"p^^-#",
-	// 53006 case 46 bits
+	// 52992 case 46 bits
 	"p^^-#",
-	// 53008 case 47 bits
+	// 52994 case 47 bits
 	"p^^-#",
-	// 53010 case 48 bits
+	// 52996 case 48 bits
 	"p^^-#",
-	// 53012 case 49 bits
+	// 52998 case 49 bits
 	"p^^-#",
-	// 53014 case 50 bits
+	// 53000 case 50 bits
 	"p^^-#",
-	// 53016 case 51 bits
+	// 53002 case 51 bits
 	"p^^-#",
-	// 53018 case 52 bits
+	// 53004 case 52 bits
 	"p^^-#",
-	// 53020 case 53 bits
+	// 53006 case 53 bits
 	"p^^-#",
-	// 53022 case 54 bits
+	// 53008 case 54 bits
 	"p^^-#",
-	// 53024 case 55 bits
+	// 53010 case 55 bits
 	"p^^-#",
-	// 53026 case 56 bits
+	// 53012 case 56 bits
 	"p^^-#",
-	// 53028 case 57 bits
+	// 53014 case 57 bits
 	"p^^-#",
-	// 53030 case 58 bits
+	// 53016 case 58 bits
 	"p^^-#",
-	// 53032 case 59 bits
+	// 53018 case 59 bits
 	"p^^-#",
-	// 53034 case 60 bits
+	// 53020 case 60 bits
 	"p^^-#",
-	// 53036 case 61 bits
+	// 53022 case 61 bits
 	"p^^-#",
-	// 53038 case 62 bits
+	// 53024 case 62 bits
 	"p^^-#",
-	// 53040 case 63 bits
+	// 53026 case 63 bits
 	"p^^-#",
-	// 53042 case 64 bits
-	"p^^-rwq$g^^'#p^^/#",
-	// 53048 case G_ASSERT_ALIGN
-	"'#^%$y{q$%{{q$&}{q$'_|q$(a|q$)c|q$*e|q$+g|q$,i|q$-k|q$.m|q$/o|q$0q|q$1s|q$2u|q$3w|q$4y|q$5{|q$6}|q$7_}q$8a}q$9c}q$:e}q$;g}q$<i}q$=k}q$>m}q$?o}q$@q}q$As}q$Bu}q$^$w}q$_$}}q$`$_^r$a$a^r$b$c^r$c$e^r$d$g^r$e$i^r$f$k^r$g$m^r$h$o^r$i$q^r$j$s^r$k$u^r$l$w^r$m$y^r$n${^r$o$}^r$p$__r$q$a_r$r$c_r$s$e_r$t$g_r$u$i_r$v$k_r$w$m_r$x$o_r$y$q_r$z$s_r${$u_r$|$w_r$}$y_r$^%{_r$",
-	// 53179 case 1 bits
+	// 53028 case 64 bits
+	"p^^-dwq$g^^'#p^^/#",
+	// 53034 case G_ASSERT_ALIGN
+	"'#^%$k{q$%m{q$&o{q$'q{q$(s{q$)u{q$*w{q$+y{q$,{{q$-}{q$._|q$/a|q$0c|q$1e|q$2g|q$3i|q$4k|q$5m|q$6o|q$7q|q$8s|q$9u|q$:w|q$;y|q$<{|q$=}|q$>_}q$?a}q$@c}q$Ae}q$Bg}q$^$i}q$_$o}q$`$q}q$a$s}q$b$u}q$c$w}q$d$y}q$e${}q$f$}}q$g$_^r$h$a^r$i$c^r$j$e^r$k$g^r$l$i^r$m$k^r$n$m^r$o$o^r$p$q^r$q$s^r$r$u^r$s$w^r$t$y^r$u${^r$v$}^r$w$__r$x$a_r$y$c_r$z$e_r${$g_r$|$i_r$}$k_r$^%m_r$",
+	// 53165 case 1 bits
 	"p^^-#",
-	// 53181 case 2 bits
+	// 53167 case 2 bits
 	"p^^-#",
-	// 53183 case 3 bits
+	// 53169 case 3 bits
 	"p^^-#",
-	// 53185 case 4 bits
+	// 53171 case 4 bits
 	"p^^-#",
-	// 53187 case 5 bits
+	// 53173 case 5 bits
 	"p^^-#",
-	// 53189 case 6 bits
+	// 53175 case 6 bits
 	"p^^-#",
-	// 53191 case 7 bits
+	// 53177 case 7 bits
 	"p^^-#",
-	// 53193 case 8 bits
+	// 53179 case 8 bits
 	"p^^-#",
-	// 53195 case 9 bits
+	// 53181 case 9 bits
 	"p^^-#",
-	// 53197 case 10 bits
+	// 53183 case 10 bits
 	"p^^-#",
-	// 53199 case 11 bits
+	// 53185 case 11 bits
 	"p^^-#",
-	// 53201 case 12 bits
+	// 53187 case 12 bits
 	"p^^-#",
-	// 53203 case 13 bits
+	// 53189 case 13 bits
 	"p^^-#",
-	// 53205 case 14 bits
+	// 53191 case 14 bits
 	"p^^-#",
-	// 53207 case 15 bits
+	// 53193 case 15 bits
 	"p^^-#",
-	// 53209 case 16 bits
+	// 53195 case 16 bits
 	"p^^-#",
-	// 53211 case 17 bits
+	// 53197 case 17 bits
 	"p^^-#",
-	// 53213 case 18 bits
+	// 53199 case 18 bits
 	"p^^-#",
-	// 53215 case 19 bits
+	// 53201 case 19 bits
 	"p^^-#",
-	// 53217 case 20 bits
+	// 53203 case 20 bits
 	"p^^-#",
-	// 53219 case 21 bits
+	// 53205 case 21 bits
 	"p^^-#",
-	// 53221 case 22 bits
+	// 53207 case 22 bits
 	"p^^-#",
-	// 53223 case 23 bits
+	// 53209 case 23 bits
 	"p^^-#",
-	// 53225 case 24 bits
+	// 53211 case 24 bits
 	"p^^-#",
-	// 53227 case 25 bits
+	// 53213 case 25 bits
 	"p^^-#",
-	// 53229 case 26 bits
+	// 53215 case 26 bits
 	"p^^-#",
-	// 53231 case 27 bits
+	// 53217 case 27 bits
 	"p^^-#",
-	// 53233 case 28 bits
+	// 53219 case 28 bits
 	"p^^-#",
-	// 53235 case 29 bits
+	// 53221 case 29 bits
 	"p^^-#",
-	// 53237 case 30 bits
+	// 53223 case 30 bits
 	"p^^-#",
-	// 53239 case 31 bits
+	// 53225 case 31 bits
 	"p^^-#",
-	// 53241 case 32 bits
-	"p^^-y}q$g^^%#p^^/#",
-	// 53247 case 33 bits
+	// 53227 case 32 bits
+	"p^^-k}q$g^^%#p^^/#",
+	// 53233 case 33 bits
 	"p^^-#",
-	// 53249 case 34 bits
+	// 53235 case 34 bits
 	"p^^-#",
-	// 53251 case 35 bits
+	// 53237 case 35 bits
 	"p^^-#",
-	// 53253 case 36 bits
+	// 53239 case 36 bits
 	"p^^-#",
-	// 53255 case 37 bits
+	// 53241 case 37 bits
 	"p^^-#",
-	// 53257 case 38 bits
+	// 53243 case 38 bits
 	"p^^-#",
-	// 53259 case 39 bits
+	// 53245 case 39 bits
 	"p^^-#",
-	// 53261 case 40 bits
+	// 53247 case 40 bits
 	"p^^-#",
-	// 53263 case 41 bits
+	// 53249 case 41 bits
 	"p^^-#",
-	// 53265 case 42 bits
+	// 53251 case 42 bits
 	"p^^-#",
-	// 53267 case 43 bits
+	// 53253 case 43 bits
 	"p^^-#",
-	// 53269 case 44 bits
+	// 53255 case 44 bits
 	"p^^-#",
-	// 53271 case 45 bits
+	// 53257 case 45 bits
 	"p^^-#",
-	// 53273 case 46 bits
+	// 53259 case 46 bits
 	"p^^-#",
-	// 53275 case 47 bits
+	// 53261 case 47 bits
 	"p^^-#",
-	// 53277 case 48 bits
+	// 53263 case 48 bits
 	"p^^-#",
-	// 53279 case 49 bits
+	// 53265 case 49 bits
 	"p^^-#",
-	// 53281 case 50 bits
+	// 53267 case 50 bits
 	"p^^-#",
-	// 53283 case 51 bits
+	// 53269 case 51 bits
 	"p^^-#",
-	// 53285 case 52 bits
+	// 53271 case 52 bits
 	"p^^-#",
-	// 53287 case 53 bits
+	// 53273 case 53 bits
 	"p^^-#",
-	// 53289 case 54 bits
+	// 53275 case 54 bits
 	"p^^-#",
-	// 53291 case 55 bits
+	// 53277 case 55 bits
 	"p^^-#",
-	// 53293 case 56 bits
+	// 53279 case 56 bits
 	"p^^-#",
-	// 53295 case 57 bits
+	// 53281 case 57 bits
 	"p^^-#",
-	// 53297 case 58 bits
+	// 53283 case 58 bits
 	"p^^-#",
-	// 53299 case 59 bits
+	// 53285 case 59 bits
 	"p^^-#",
-	// 53301 case 60 bits
+	// 53287 case 60 bits
 	"p^^-#",
-	// 53303 case 61 bits
+	// 53289 case 61 bits
 	"p^^-#",
-	// 53305 case 62 bits
+	// 53291 case 62 bits
 	"p^^-#",
-	// 53307 case 63 bits
+	// 53293 case 63 bits
 	"p^^-#",
-	// 53309 case 64 bits
-	"p^^-}_r$g^^'#p^^/#",
-	// 53315 case G_FRAME_INDEX
-	"'#$^%f`r$p^^1#",
-	// 53322 case G_GLOBAL_VALUE
+	// 53295 case 64 bits
+	"p^^-o_r$g^^'#p^^/#",
+	// 53301 case G_FRAME_INDEX
+	"'#$^%x_r$p^^1#",
+	// 53308 case G_GLOBAL_VALUE
+	"'#$^%_`r$p^^3#",
+	// 53315 case G_CONSTANT_POOL
+	"'#$^%f`r$p^^3#",
+	// 53322 case G_BLOCK_ADDR
 	"'#$^%m`r$p^^3#",
-	// 53329 case G_CONSTANT_POOL
+	// 53329 case G_JUMP_TABLE
 	"'#$^%t`r$p^^3#",
-	// 53336 case G_BLOCK_ADDR
-	"'#$^%{`r$p^^3#",
-	// 53343 case G_JUMP_TABLE
-	"'#$^%bar$p^^3#",
-	// 53350 case G_ANYEXT
-	"'#^%$ger$%ier$&ker$'mer$(oer$)qer$*ser$+uer$,wer$-yer$.{er$/}er$0_fr$1afr$2cfr$3efr$4gfr$5ifr$6kfr$7mfr$8ofr$9qfr$:sfr$;ufr$<wfr$=yfr$>{fr$?}fr$@_gr$Aagr$Bcgr$^$egr$_$ggr$`$igr$a$kgr$b$mgr$c$ogr$d$qgr$e$sgr$f$ugr$g$wgr$h$ygr$i${gr$j$}gr$k$_hr$l$ahr$m$chr$n$ehr$o$ghr$p$ihr$q$khr$r$mhr$s$ohr$t$qhr$u$shr$v$uhr$w$whr$x$yhr$y${hr$z$}hr${$_ir$|$air$}$cir$^%eir$",
-	// 53481 case 1 bits
+	// 53336 case G_ANYEXT
+	"'#^%$ydr$%{dr$&}dr$'_er$(aer$)cer$*eer$+ger$,ier$-ker$.mer$/oer$0qer$1ser$2uer$3wer$4yer$5{er$6}er$7_fr$8afr$9cfr$:efr$;gfr$<ifr$=kfr$>mfr$?ofr$@qfr$Asfr$Bufr$^$wfr$_$yfr$`${fr$a$}fr$b$_gr$c$agr$d$cgr$e$egr$f$ggr$g$igr$h$kgr$i$mgr$j$ogr$k$qgr$l$sgr$m$ugr$n$wgr$o$ygr$p${gr$q$}gr$r$_hr$s$ahr$t$chr$u$ehr$v$ghr$w$ihr$x$khr$y$mhr$z$ohr${$qhr$|$shr$}$uhr$^%whr$",
+	// 53467 case 1 bits
 	"p^^-#",
-	// 53483 case 2 bits
+	// 53469 case 2 bits
 	"p^^-#",
-	// 53485 case 3 bits
+	// 53471 case 3 bits
 	"p^^-#",
-	// 53487 case 4 bits
+	// 53473 case 4 bits
 	"p^^-#",
-	// 53489 case 5 bits
+	// 53475 case 5 bits
 	"p^^-#",
-	// 53491 case 6 bits
+	// 53477 case 6 bits
 	"p^^-#",
-	// 53493 case 7 bits
+	// 53479 case 7 bits
 	"p^^-#",
-	// 53495 case 8 bits
+	// 53481 case 8 bits
 	"p^^-#",
-	// 53497 case 9 bits
+	// 53483 case 9 bits
 	"p^^-#",
-	// 53499 case 10 bits
+	// 53485 case 10 bits
 	"p^^-#",
-	// 53501 case 11 bits
+	// 53487 case 11 bits
 	"p^^-#",
-	// 53503 case 12 bits
+	// 53489 case 12 bits
 	"p^^-#",
-	// 53505 case 13 bits
+	// 53491 case 13 bits
 	"p^^-#",
-	// 53507 case 14 bits
+	// 53493 case 14 bits
 	"p^^-#",
-	// 53509 case 15 bits
+	// 53495 case 15 bits
 	"p^^-#",
-	// 53511 case 16 bits
+	// 53497 case 16 bits
 	"p^^-#",
-	// 53513 case 17 bits
+	// 53499 case 17 bits
 	"p^^-#",
-	// 53515 case 18 bits
+	// 53501 case 18 bits
 	"p^^-#",
-	// 53517 case 19 bits
+	// 53503 case 19 bits
 	"p^^-#",
-	// 53519 case 20 bits
+	// 53505 case 20 bits
 	"p^^-#",
-	// 53521 case 21 bits
+	// 53507 case 21 bits
 	"p^^-#",
-	// 53523 case 22 bits
+	// 53509 case 22 bits
 	"p^^-#",
-	// 53525 case 23 bits
+	// 53511 case 23 bits
 	"p^^-#",
-	// 53527 case 24 bits
+	// 53513 case 24 bits
 	"p^^-#",
-	// 53529 case 25 bits
+	// 53515 case 25 bits
 	"p^^-#",
-	// 53531 case 26 bits
+	// 53517 case 26 bits
 	"p^^-#",
-	// 53533 case 27 bits
+	// 53519 case 27 bits
 	"p^^-#",
-	// 53535 case 28 bits
+	// 53521 case 28 bits
 	"p^^-#",
-	// 53537 case 29 bits
+	// 53523 case 29 bits
 	"p^^-#",
-	// 53539 case 30 bits
+	// 53525 case 30 bits
 	"p^^-#",
-	// 53541 case 31 bits
+	// 53527 case 31 bits
 	"p^^-#",
-	// 53543 case 32 bits
+	// 53529 case 32 bits
 	"p^^-#",
-	// 53545 case 33 bits
+	// 53531 case 33 bits
 	"p^^-#",
-	// 53547 case 34 bits
+	// 53533 case 34 bits
 	"p^^-#",
-	// 53549 case 35 bits
+	// 53535 case 35 bits
 	"p^^-#",
-	// 53551 case 36 bits
+	// 53537 case 36 bits
 	"p^^-#",
-	// 53553 case 37 bits
+	// 53539 case 37 bits
 	"p^^-#",
-	// 53555 case 38 bits
+	// 53541 case 38 bits
 	"p^^-#",
-	// 53557 case 39 bits
+	// 53543 case 39 bits
 	"p^^-#",
-	// 53559 case 40 bits
+	// 53545 case 40 bits
 	"p^^-#",
-	// 53561 case 41 bits
+	// 53547 case 41 bits
 	"p^^-#",
-	// 53563 case 42 bits
+	// 53549 case 42 bits
 	"p^^-#",
-	// 53565 case 43 bits
+	// 53551 case 43 bits
 	"p^^-#",
-	// 53567 case 44 bits
+	// 53553 case 44 bits
 	"p^^-#",
-	// 53569 case 45 bits
+	// 53555 case 45 bits
 	"p^^-#",
-	// 53571 case 46 bits
+	// 53557 case 46 bits
 	"p^^-#",
-	// 53573 case 47 bits
+	// 53559 case 47 bits
 	"p^^-#",
-	// 53575 case 48 bits
-	"p^^-#",
-	// 53577 case 49 bits
-	"p^^-#",
-	// 53579 case 50 bits
-	"p^^-#",
-	// 53581 case 51 bits
-	"p^^-#",
-	// 53583 case 52 bits
-	"p^^-#",
-	// 53585 case 53 bits
-	"p^^-#",
-	// 53587 case 54 bits
-	"p^^-#",
-	// 53589 case 55 bits
-	"p^^-#",
-	// 53591 case 56 bits
-	"p^^-#",
-	// 53593 case 57 bits
-	"p^^-#",
-	// 53595 case 58 bits
-	"p^^-#",
-	// 53597 case 59 bits
-	"p^^-#",
-	// 53599 case 60 bits
-	"p^^-#",
-	// 53601 case 61 bits
-	"p^^-#",
-	// 53603 case 62 bits
-	"p^^-#",
-	// 53605 case 63 bits
-	"p^^-#",
-	// 53607 case 64 bits
-	"p^^-#",
-	// 53609 case G_SEXT
-	"'#^%$jmr$%{mr$&lnr$'}nr$(nor$)_pr$*ppr$+aqr$,rqr$-crr$.trr$/esr$0vsr$1gtr$2xtr$3iur$4zur$5kvr$6|vr$7mwr$8^xr$9oxr$:`yr$;qyr$<bzr$=szr$>d{r$?u{r$@f|r$Aw|r$Bh}r$^$y}r$_$j^s$`${^s$a$l_s$b$}_s$c$n`s$d$_as$e$pas$f$abs$g$rbs$h$ccs$i$tcs$j$eds$k$vds$l$ges$m$xes$n$ifs$o$zfs$p$kgs$q$|gs$r$mhs$s$^is$t$ois$u$`js$v$qjs$w$bks$x$sks$y$dls$z$uls${$fms$|$wms$}$hns$^%yns$",
-	// 53740 case 1 bits
-	"b^^%ymr$%+qmr$3umr$",
-	// 53747 case 8 bits
-	"g^^+ymr$p^^5ymr$",
-	// 53751 case 16 bits
-	"g^^+ymr$p^^5ymr$p^^7#",
-	// 53757 case 2 bits
-	"b^^%jnr$%+bnr$3fnr$",
-	// 53764 case 8 bits
-	"g^^+jnr$p^^5jnr$",
-	// 53768 case 16 bits
-	"g^^+jnr$p^^5jnr$p^^7#",
-	// 53774 case 3 bits
-	"b^^%{nr$%+snr$3wnr$",
-	// 53781 case 8 bits
-	"g^^+{nr$p^^5{nr$",
-	// 53785 case 16 bits
-	"g^^+{nr$p^^5{nr$p^^7#",
-	// 53791 case 4 bits
-	"b^^%lor$%+dor$3hor$",
-	// 53798 case 8 bits
-	"g^^+lor$p^^5lor$",
-	// 53802 case 16 bits
-	"g^^+lor$p^^5lor$p^^7#",
-	// 53808 case 5 bits
-	"b^^%}or$%+uor$3yor$",
-	// 53815 case 8 bits
-	"g^^+}or$p^^5}or$",
-	// 53819 case 16 bits
-	"g^^+}or$p^^5}or$p^^7#",
-	// 53825 case 6 bits
-	"b^^%npr$%+fpr$3jpr$",
-	// 53832 case 8 bits
-	"g^^+npr$p^^5npr$",
-	// 53836 case 16 bits
-	"g^^+npr$p^^5npr$p^^7#",
-	// 53842 case 7 bits
-	"b^^%_qr$%+wpr$3{pr$",
-	// 53849 case 8 bits
-	"g^^+_qr$p^^5_qr$",
-	// 53853 case 16 bits
-	"g^^+_qr$p^^5_qr$p^^7#",
-	// 53859 case 8 bits
-	"b^^%pqr$%+hqr$3lqr$",
-	// 53866 case 8 bits
-	"g^^+pqr$p^^5pqr$",
-	// 53870 case 16 bits
-	"g^^+pqr$p^^5pqr$p^^7#",
-	// 53876 case 9 bits
-	"b^^%arr$%+yqr$3}qr$",
-	// 53883 case 8 bits
-	"g^^+arr$p^^5arr$",
-	// 53887 case 16 bits
-	"g^^+arr$p^^5arr$p^^7#",
-	// 53893 case 10 bits
-	"b^^%rrr$%+jrr$3nrr$",
-	// 53900 case 8 bits
-	"g^^+rrr$p^^5rrr$",
-	// 53904 case 16 bits
-	"g^^+rrr$p^^5rrr$p^^7#",
-	// 53910 case 11 bits
-	"b^^%csr$%+{rr$3_sr$",
-	// 53917 case 8 bits
-	"g^^+csr$p^^5csr$",
-	// 53921 case 16 bits
-	"g^^+csr$p^^5csr$p^^7#",
-	// 53927 case 12 bits
-	"b^^%tsr$%+lsr$3psr$",
-	// 53934 case 8 bits
-	"g^^+tsr$p^^5tsr$",
-	// 53938 case 16 bits
-	"g^^+tsr$p^^5tsr$p^^7#",
-	// 53944 case 13 bits
-	"b^^%etr$%+}sr$3atr$",
-	// 53951 case 8 bits
-	"g^^+etr$p^^5etr$",
-	// 53955 case 16 bits
-	"g^^+etr$p^^5etr$p^^7#",
-	// 53961 case 14 bits
-	"b^^%vtr$%+ntr$3rtr$",
-	// 53968 case 8 bits
-	"g^^+vtr$p^^5vtr$",
-	// 53972 case 16 bits
-	"g^^+vtr$p^^5vtr$p^^7#",
-	// 53978 case 15 bits
-	"b^^%gur$%+_ur$3cur$",
-	// 53985 case 8 bits
-	"g^^+gur$p^^5gur$",
-	// 53989 case 16 bits
-	"g^^+gur$p^^5gur$p^^7#",
-	// 53995 case 16 bits
-	"b^^%xur$%+pur$3tur$",
-	// 54002 case 8 bits
-	"g^^+xur$p^^5xur$",
-	// 54006 case 16 bits
-	"g^^+xur$p^^5xur$p^^7#",
-	// 54012 case 17 bits
-	"b^^%ivr$%+avr$3evr$",
-	// 54019 case 8 bits
-	"g^^+ivr$p^^5ivr$",
-	// 54023 case 16 bits
-	"g^^+ivr$p^^5ivr$p^^7#",
-	// 54029 case 18 bits
-	"b^^%zvr$%+rvr$3vvr$",
-	// 54036 case 8 bits
-	"g^^+zvr$p^^5zvr$",
-	// 54040 case 16 bits
-	"g^^+zvr$p^^5zvr$p^^7#",
-	// 54046 case 19 bits
-	"b^^%kwr$%+cwr$3gwr$",
-	// 54053 case 8 bits
-	"g^^+kwr$p^^5kwr$",
-	// 54057 case 16 bits
-	"g^^+kwr$p^^5kwr$p^^7#",
-	// 54063 case 20 bits
-	"b^^%|wr$%+twr$3xwr$",
-	// 54070 case 8 bits
-	"g^^+|wr$p^^5|wr$",
-	// 54074 case 16 bits
-	"g^^+|wr$p^^5|wr$p^^7#",
-	// 54080 case 21 bits
-	"b^^%mxr$%+exr$3ixr$",
-	// 54087 case 8 bits
-	"g^^+mxr$p^^5mxr$",
-	// 54091 case 16 bits
-	"g^^+mxr$p^^5mxr$p^^7#",
-	// 54097 case 22 bits
-	"b^^%^yr$%+vxr$3zxr$",
-	// 54104 case 8 bits
-	"g^^+^yr$p^^5^yr$",
-	// 54108 case 16 bits
-	"g^^+^yr$p^^5^yr$p^^7#",
-	// 54114 case 23 bits
-	"b^^%oyr$%+gyr$3kyr$",
-	// 54121 case 8 bits
-	"g^^+oyr$p^^5oyr$",
-	// 54125 case 16 bits
-	"g^^+oyr$p^^5oyr$p^^7#",
-	// 54131 case 24 bits
-	"b^^%`zr$%+xyr$3|yr$",
-	// 54138 case 8 bits
-	"g^^+`zr$p^^5`zr$",
-	// 54142 case 16 bits
-	"g^^+`zr$p^^5`zr$p^^7#",
-	// 54148 case 25 bits
-	"b^^%qzr$%+izr$3mzr$",
-	// 54155 case 8 bits
-	"g^^+qzr$p^^5qzr$",
-	// 54159 case 16 bits
-	"g^^+qzr$p^^5qzr$p^^7#",
-	// 54165 case 26 bits
-	"b^^%b{r$%+zzr$3^{r$",
-	// 54172 case 8 bits
-	"g^^+b{r$p^^5b{r$",
-	// 54176 case 16 bits
-	"g^^+b{r$p^^5b{r$p^^7#",
-	// 54182 case 27 bits
-	"b^^%s{r$%+k{r$3o{r$",
-	// 54189 case 8 bits
-	"g^^+s{r$p^^5s{r$",
-	// 54193 case 16 bits
-	"g^^+s{r$p^^5s{r$p^^7#",
-	// 54199 case 28 bits
-	"b^^%d|r$%+|{r$3`|r$",
-	// 54206 case 8 bits
-	"g^^+d|r$p^^5d|r$",
-	// 54210 case 16 bits
-	"g^^+d|r$p^^5d|r$p^^7#",
-	// 54216 case 29 bits
-	"b^^%u|r$%+m|r$3q|r$",
-	// 54223 case 8 bits
-	"g^^+u|r$p^^5u|r$",
-	// 54227 case 16 bits
-	"g^^+u|r$p^^5u|r$p^^7#",
-	// 54233 case 30 bits
-	"b^^%f}r$%+^}r$3b}r$",
-	// 54240 case 8 bits
-	"g^^+f}r$p^^5f}r$",
-	// 54244 case 16 bits
-	"g^^+f}r$p^^5f}r$p^^7#",
-	// 54250 case 31 bits
-	"b^^%w}r$%+o}r$3s}r$",
-	// 54257 case 8 bits
-	"g^^+w}r$p^^5w}r$",
-	// 54261 case 16 bits
-	"g^^+w}r$p^^5w}r$p^^7#",
-	// 54267 case 32 bits
-	"b^^%h^s$%+`^s$3d^s$",
-	// 54274 case 8 bits
-	"g^^+h^s$p^^5h^s$",
-	// 54278 case 16 bits
-	"g^^+h^s$p^^5h^s$p^^7#",
-	// 54284 case 33 bits
-	"b^^%y^s$%+q^s$3u^s$",
-	// 54291 case 8 bits
-	"g^^+y^s$p^^5y^s$",
-	// 54295 case 16 bits
-	"g^^+y^s$p^^5y^s$p^^7#",
-	// 54301 case 34 bits
-	"b^^%j_s$%+b_s$3f_s$",
-	// 54308 case 8 bits
-	"g^^+j_s$p^^5j_s$",
-	// 54312 case 16 bits
-	"g^^+j_s$p^^5j_s$p^^7#",
-	// 54318 case 35 bits
-	"b^^%{_s$%+s_s$3w_s$",
-	// 54325 case 8 bits
-	"g^^+{_s$p^^5{_s$",
-	// 54329 case 16 bits
-	"g^^+{_s$p^^5{_s$p^^7#",
-	// 54335 case 36 bits
-	"b^^%l`s$%+d`s$3h`s$",
-	// 54342 case 8 bits
-	"g^^+l`s$p^^5l`s$",
-	// 54346 case 16 bits
-	"g^^+l`s$p^^5l`s$p^^7#",
-	// 54352 case 37 bits
-	"b^^%}`s$%+u`s$3y`s$",
-	// 54359 case 8 bits
-	"g^^+}`s$p^^5}`s$",
-	// 54363 case 16 bits
-	"g^^+}`s$p^^5}`s$p^^7#",
-	// 54369 case 38 bits
-	"b^^%nas$%+fas$3jas$",
-	// 54376 case 8 bits
-	"g^^+nas$p^^5nas$",
-	// 54380 case 16 bits
-	"g^^+nas$p^^5nas$p^^7#",
-	// 54386 case 39 bits
-	"b^^%_bs$%+was$3{as$",
-	// 54393 case 8 bits
-	"g^^+_bs$p^^5_bs$",
-	// 54397 case 16 bits
-	"g^^+_bs$p^^5_bs$p^^7#",
-	// 54403 case 40 bits
-	"b^^%pbs$%+hbs$3lbs$",
-	// 54410 case 8 bits
-	"g^^+pbs$p^^5pbs$",
-	// 54414 case 16 bits
-	"g^^+pbs$p^^5pbs$p^^7#",
-	// 54420 case 41 bits
-	"b^^%acs$%+ybs$3}bs$",
-	// 54427 case 8 bits
-	"g^^+acs$p^^5acs$",
-	// 54431 case 16 bits
-	"g^^+acs$p^^5acs$p^^7#",
-	// 54437 case 42 bits
-	"b^^%rcs$%+jcs$3ncs$",
-	// 54444 case 8 bits
-	"g^^+rcs$p^^5rcs$",
-	// 54448 case 16 bits
-	"g^^+rcs$p^^5rcs$p^^7#",
-	// 54454 case 43 bits
-	"b^^%cds$%+{cs$3_ds$",
-	// 54461 case 8 bits
-	"g^^+cds$p^^5cds$",
-	// 54465 case 16 bits
-	"g^^+cds$p^^5cds$p^^7#",
-	// 54471 case 44 bits
-	"b^^%tds$%+lds$3pds$",
-	// 54478 case 8 bits
-	"g^^+tds$p^^5tds$",
-	// 54482 case 16 bits
-	"g^^+tds$p^^5tds$p^^7#",
-	// 54488 case 45 bits
-	"b^^%ees$%+}ds$3aes$",
-	// 54495 case 8 bits
-	"g^^+ees$p^^5ees$",
-	// 54499 case 16 bits
-	"g^^+ees$p^^5ees$p^^7#",
-	// 54505 case 46 bits
-	"b^^%ves$%+nes$3res$",
-	// 54512 case 8 bits
-	"g^^+ves$p^^5ves$",
-	// 54516 case 16 bits
-	"g^^+ves$p^^5ves$p^^7#",
-	// 54522 case 47 bits
-	"b^^%gfs$%+_fs$3cfs$",
-	// 54529 case 8 bits
-	"g^^+gfs$p^^5gfs$",
-	// 54533 case 16 bits
-	"g^^+gfs$p^^5gfs$p^^7#",
-	// 54539 case 48 bits
-	"b^^%xfs$%+pfs$3tfs$",
-	// 54546 case 8 bits
-	"g^^+xfs$p^^5xfs$",
-	// 54550 case 16 bits
-	"g^^+xfs$p^^5xfs$p^^7#",
-	// 54556 case 49 bits
-	"b^^%igs$%+ags$3egs$",
-	// 54563 case 8 bits
-	"g^^+igs$p^^5igs$",
-	// 54567 case 16 bits
-	"g^^+igs$p^^5igs$p^^7#",
-	// 54573 case 50 bits
-	"b^^%zgs$%+rgs$3vgs$",
-	// 54580 case 8 bits
-	"g^^+zgs$p^^5zgs$",
-	// 54584 case 16 bits
-	"g^^+zgs$p^^5zgs$p^^7#",
-	// 54590 case 51 bits
-	"b^^%khs$%+chs$3ghs$",
-	// 54597 case 8 bits
-	"g^^+khs$p^^5khs$",
-	// 54601 case 16 bits
-	"g^^+khs$p^^5khs$p^^7#",
-	// 54607 case 52 bits
-	"b^^%|hs$%+ths$3xhs$",
-	// 54614 case 8 bits
-	"g^^+|hs$p^^5|hs$",
-	// 54618 case 16 bits
-	"g^^+|hs$p^^5|hs$p^^7#",
-	// 54624 case 53 bits
-	"b^^%mis$%+eis$3iis$",
-	// 54631 case 8 bits
-	"g^^+mis$p^^5mis$",
-	// 54635 case 16 bits
-	"g^^+mis$p^^5mis$p^^7#",
-	// 54641 case 54 bits
-	"b^^%^js$%+vis$3zis$",
-	// 54648 case 8 bits
-	"g^^+^js$p^^5^js$",
-	// 54652 case 16 bits
-	"g^^+^js$p^^5^js$p^^7#",
-	// 54658 case 55 bits
-	"b^^%ojs$%+gjs$3kjs$",
-	// 54665 case 8 bits
-	"g^^+ojs$p^^5ojs$",
-	// 54669 case 16 bits
-	"g^^+ojs$p^^5ojs$p^^7#",
-	// 54675 case 56 bits
-	"b^^%`ks$%+xjs$3|js$",
-	// 54682 case 8 bits
-	"g^^+`ks$p^^5`ks$",
-	// 54686 case 16 bits
-	"g^^+`ks$p^^5`ks$p^^7#",
-	// 54692 case 57 bits
-	"b^^%qks$%+iks$3mks$",
-	// 54699 case 8 bits
-	"g^^+qks$p^^5qks$",
-	// 54703 case 16 bits
-	"g^^+qks$p^^5qks$p^^7#",
-	// 54709 case 58 bits
-	"b^^%bls$%+zks$3^ls$",
-	// 54716 case 8 bits
-	"g^^+bls$p^^5bls$",
-	// 54720 case 16 bits
-	"g^^+bls$p^^5bls$p^^7#",
-	// 54726 case 59 bits
-	"b^^%sls$%+kls$3ols$",
-	// 54733 case 8 bits
-	"g^^+sls$p^^5sls$",
-	// 54737 case 16 bits
-	"g^^+sls$p^^5sls$p^^7#",
-	// 54743 case 60 bits
-	"b^^%dms$%+|ls$3`ms$",
-	// 54750 case 8 bits
-	"g^^+dms$p^^5dms$",
-	// 54754 case 16 bits
-	"g^^+dms$p^^5dms$p^^7#",
-	// 54760 case 61 bits
-	"b^^%ums$%+mms$3qms$",
-	// 54767 case 8 bits
-	"g^^+ums$p^^5ums$",
-	// 54771 case 16 bits
-	"g^^+ums$p^^5ums$p^^7#",
-	// 54777 case 62 bits
-	"b^^%fns$%+^ns$3bns$",
-	// 54784 case 8 bits
-	"g^^+fns$p^^5fns$",
-	// 54788 case 16 bits
-	"g^^+fns$p^^5fns$p^^7#",
-	// 54794 case 63 bits
-	"b^^%wns$%+ons$3sns$",
-	// 54801 case 8 bits
-	"g^^+wns$p^^5wns$",
-	// 54805 case 16 bits
-	"g^^+wns$p^^5wns$p^^7#",
-	// 54811 case 64 bits
-	"b^^%los$&+bos$3fos$^$jos$",
-	// 54820 case 8 bits
-	"g^^+los$p^^5los$",
-	// 54824 case 16 bits
-	"g^^+los$p^^5los$",
-	// 54828 case 32 bits
-	"p^^5los$p^^7#",
-	// 54832 case G_ZEXT
-	"'#^%$qss$%|ss$&gts$'rts$(}ts$)hus$*sus$+^vs$,ivs$-tvs$._ws$/jws$0uws$1`xs$2kxs$3vxs$4ays$5lys$6wys$7bzs$8mzs$9xzs$:c{s$;n{s$<y{s$=d|s$>o|s$?z|s$@e}s$Ap}s$B{}s$^$f^t$_$q^t$`$|^t$a$g_t$b$r_t$c$}_t$d$h`t$e$s`t$f$^at$g$iat$h$tat$i$_bt$j$jbt$k$ubt$l$`ct$m$kct$n$vct$o$adt$p$ldt$q$wdt$r$bet$s$met$t$xet$u$cft$v$nft$w$yft$x$dgt$y$ogt$z$zgt${$eht$|$pht$}${ht$^%fit$",
-	// 54963 case 1 bits
-	"b^^%zss$$3vss$g^^+zss$p^^5zss$p^^5#",
-	// 54974 case 2 bits
-	"b^^%ets$$3ats$g^^+ets$p^^5ets$p^^5#",
-	// 54985 case 3 bits
-	"b^^%pts$$3lts$g^^+pts$p^^5pts$p^^5#",
-	// 54996 case 4 bits
-	"b^^%{ts$$3wts$g^^+{ts$p^^5{ts$p^^5#",
-	// 55007 case 5 bits
-	"b^^%fus$$3bus$g^^+fus$p^^5fus$p^^5#",
-	// 55018 case 6 bits
-	"b^^%qus$$3mus$g^^+qus$p^^5qus$p^^5#",
-	// 55029 case 7 bits
-	"b^^%|us$$3xus$g^^+|us$p^^5|us$p^^5#",
-	// 55040 case 8 bits
-	"b^^%gvs$$3cvs$g^^+gvs$p^^5gvs$p^^5#",
-	// 55051 case 9 bits
-	"b^^%rvs$$3nvs$g^^+rvs$p^^5rvs$p^^5#",
-	// 55062 case 10 bits
-	"b^^%}vs$$3yvs$g^^+}vs$p^^5}vs$p^^5#",
-	// 55073 case 11 bits
-	"b^^%hws$$3dws$g^^+hws$p^^5hws$p^^5#",
-	// 55084 case 12 bits
-	"b^^%sws$$3ows$g^^+sws$p^^5sws$p^^5#",
-	// 55095 case 13 bits
-	"b^^%^xs$$3zws$g^^+^xs$p^^5^xs$p^^5#",
-	// 55106 case 14 bits
-	"b^^%ixs$$3exs$g^^+ixs$p^^5ixs$p^^5#",
-	// 55117 case 15 bits
-	"b^^%txs$$3pxs$g^^+txs$p^^5txs$p^^5#",
-	// 55128 case 16 bits
-	"b^^%_ys$$3{xs$g^^+_ys$p^^5_ys$p^^5#",
-	// 55139 case 17 bits
-	"b^^%jys$$3fys$g^^+jys$p^^5jys$p^^5#",
-	// 55150 case 18 bits
-	"b^^%uys$$3qys$g^^+uys$p^^5uys$p^^5#",
-	// 55161 case 19 bits
-	"b^^%`zs$$3|ys$g^^+`zs$p^^5`zs$p^^5#",
-	// 55172 case 20 bits
-	"b^^%kzs$$3gzs$g^^+kzs$p^^5kzs$p^^5#",
-	// 55183 case 21 bits
-	"b^^%vzs$$3rzs$g^^+vzs$p^^5vzs$p^^5#",
-	// 55194 case 22 bits
-	"b^^%a{s$$3}zs$g^^+a{s$p^^5a{s$p^^5#",
-	// 55205 case 23 bits
-	"b^^%l{s$$3h{s$g^^+l{s$p^^5l{s$p^^5#",
-	// 55216 case 24 bits
-	"b^^%w{s$$3s{s$g^^+w{s$p^^5w{s$p^^5#",
-	// 55227 case 25 bits
-	"b^^%b|s$$3^|s$g^^+b|s$p^^5b|s$p^^5#",
-	// 55238 case 26 bits
-	"b^^%m|s$$3i|s$g^^+m|s$p^^5m|s$p^^5#",
-	// 55249 case 27 bits
-	"b^^%x|s$$3t|s$g^^+x|s$p^^5x|s$p^^5#",
-	// 55260 case 28 bits
-	"b^^%c}s$$3_}s$g^^+c}s$p^^5c}s$p^^5#",
-	// 55271 case 29 bits
-	"b^^%n}s$$3j}s$g^^+n}s$p^^5n}s$p^^5#",
-	// 55282 case 30 bits
-	"b^^%y}s$$3u}s$g^^+y}s$p^^5y}s$p^^5#",
-	// 55293 case 31 bits
-	"b^^%d^t$$3`^t$g^^+d^t$p^^5d^t$p^^5#",
-	// 55304 case 32 bits
-	"b^^%o^t$$3k^t$g^^+o^t$p^^5o^t$p^^5#",
-	// 55315 case 33 bits
-	"b^^%z^t$$3v^t$g^^+z^t$p^^5z^t$p^^5#",
-	// 55326 case 34 bits
-	"b^^%e_t$$3a_t$g^^+e_t$p^^5e_t$p^^5#",
-	// 55337 case 35 bits
-	"b^^%p_t$$3l_t$g^^+p_t$p^^5p_t$p^^5#",
-	// 55348 case 36 bits
-	"b^^%{_t$$3w_t$g^^+{_t$p^^5{_t$p^^5#",
-	// 55359 case 37 bits
-	"b^^%f`t$$3b`t$g^^+f`t$p^^5f`t$p^^5#",
-	// 55370 case 38 bits
-	"b^^%q`t$$3m`t$g^^+q`t$p^^5q`t$p^^5#",
-	// 55381 case 39 bits
-	"b^^%|`t$$3x`t$g^^+|`t$p^^5|`t$p^^5#",
-	// 55392 case 40 bits
-	"b^^%gat$$3cat$g^^+gat$p^^5gat$p^^5#",
-	// 55403 case 41 bits
-	"b^^%rat$$3nat$g^^+rat$p^^5rat$p^^5#",
-	// 55414 case 42 bits
-	"b^^%}at$$3yat$g^^+}at$p^^5}at$p^^5#",
-	// 55425 case 43 bits
-	"b^^%hbt$$3dbt$g^^+hbt$p^^5hbt$p^^5#",
-	// 55436 case 44 bits
-	"b^^%sbt$$3obt$g^^+sbt$p^^5sbt$p^^5#",
-	// 55447 case 45 bits
-	"b^^%^ct$$3zbt$g^^+^ct$p^^5^ct$p^^5#",
-	// 55458 case 46 bits
-	"b^^%ict$$3ect$g^^+ict$p^^5ict$p^^5#",
-	// 55469 case 47 bits
-	"b^^%tct$$3pct$g^^+tct$p^^5tct$p^^5#",
-	// 55480 case 48 bits
-	"b^^%_dt$$3{ct$g^^+_dt$p^^5_dt$p^^5#",
-	// 55491 case 49 bits
-	"b^^%jdt$$3fdt$g^^+jdt$p^^5jdt$p^^5#",
-	// 55502 case 50 bits
-	"b^^%udt$$3qdt$g^^+udt$p^^5udt$p^^5#",
-	// 55513 case 51 bits
-	"b^^%`et$$3|dt$g^^+`et$p^^5`et$p^^5#",
-	// 55524 case 52 bits
-	"b^^%ket$$3get$g^^+ket$p^^5ket$p^^5#",
-	// 55535 case 53 bits
-	"b^^%vet$$3ret$g^^+vet$p^^5vet$p^^5#",
-	// 55546 case 54 bits
-	"b^^%aft$$3}et$g^^+aft$p^^5aft$p^^5#",
-	// 55557 case 55 bits
-	"b^^%lft$$3hft$g^^+lft$p^^5lft$p^^5#",
-	// 55568 case 56 bits
-	"b^^%wft$$3sft$g^^+wft$p^^5wft$p^^5#",
-	// 55579 case 57 bits
-	"b^^%bgt$$3^gt$g^^+bgt$p^^5bgt$p^^5#",
-	// 55590 case 58 bits
-	"b^^%mgt$$3igt$g^^+mgt$p^^5mgt$p^^5#",
-	// 55601 case 59 bits
-	"b^^%xgt$$3tgt$g^^+xgt$p^^5xgt$p^^5#",
-	// 55612 case 60 bits
-	"b^^%cht$$3_ht$g^^+cht$p^^5cht$p^^5#",
-	// 55623 case 61 bits
-	"b^^%nht$$3jht$g^^+nht$p^^5nht$p^^5#",
-	// 55634 case 62 bits
-	"b^^%yht$$3uht$g^^+yht$p^^5yht$p^^5#",
-	// 55645 case 63 bits
-	"b^^%dit$$3`it$g^^+dit$p^^5dit$p^^5#",
-	// 55656 case 64 bits
-	"b^^%uit$%3mit$^$qit$",
-	// 55663 case 16 bits
-	"g^^+uit$p^^5uit$",
-	// 55667 case 32 bits
-	"g^^)uit$p^^5uit$p^^5#",
-	// 55673 case G_TRUNC
-	"'#^%$zmt$%|mt$&^nt$'`nt$(bnt$)dnt$*fnt$+hnt$,jnt$-lnt$.nnt$/pnt$0rnt$1tnt$2vnt$3xnt$4znt$5|nt$6^ot$7`ot$8bot$9dot$:fot$;hot$<jot$=lot$>not$?pot$@rot$Atot$Bvot$^$xot$_$zot$`$|ot$a$^pt$b$`pt$c$bpt$d$dpt$e$fpt$f$hpt$g$jpt$h$lpt$i$npt$j$ppt$k$rpt$l$tpt$m$vpt$n$xpt$o$zpt$p$|pt$q$^qt$r$`qt$s$bqt$t$dqt$u$fqt$v$hqt$w$jqt$x$lqt$y$nqt$z$pqt${$rqt$|$tqt$}$vqt$^%xqt$",
-	// 55804 case 1 bits
-	"p^^-#",
-	// 55806 case 2 bits
-	"p^^-#",
-	// 55808 case 3 bits
-	"p^^-#",
-	// 55810 case 4 bits
-	"p^^-#",
-	// 55812 case 5 bits
-	"p^^-#",
-	// 55814 case 6 bits
-	"p^^-#",
-	// 55816 case 7 bits
-	"p^^-#",
-	// 55818 case 8 bits
-	"p^^-#",
-	// 55820 case 9 bits
-	"p^^-#",
-	// 55822 case 10 bits
-	"p^^-#",
-	// 55824 case 11 bits
-	"p^^-#",
-	// 55826 case 12 bits
-	"p^^-#",
-	// 55828 case 13 bits
-	"p^^-#",
-	// 55830 case 14 bits
-	"p^^-#",
-	// 55832 case 15 bits
-	"p^^-#",
-	// 55834 case 16 bits
-	"p^^-#",
-	// 55836 case 17 bits
-	"p^^-#",
-	// 55838 case 18 bits
-	"p^^-#",
-	// 55840 case 19 bits
-	"p^^-#",
-	// 55842 case 20 bits
-	"p^^-#",
-	// 55844 case 21 bits
-	"p^^-#",
-	// 55846 case 22 bits
-	"p^^-#",
-	// 55848 case 23 bits
-	"p^^-#",
-	// 55850 case 24 bits
-	"p^^-#",
-	// 55852 case 25 bits
-	"p^^-#",
-	// 55854 case 26 bits
-	"p^^-#",
-	// 55856 case 27 bits
-	"p^^-#",
-	// 55858 case 28 bits
-	"p^^-#",
-	// 55860 case 29 bits
-	"p^^-#",
-	// 55862 case 30 bits
-	"p^^-#",
-	// 55864 case 31 bits
-	"p^^-#",
-	// 55866 case 32 bits
-	"p^^-#",
-	// 55868 case 33 bits
-	"p^^-#",
-	// 55870 case 34 bits
-	"p^^-#",
-	// 55872 case 35 bits
-	"p^^-#",
-	// 55874 case 36 bits
-	"p^^-#",
-	// 55876 case 37 bits
-	"p^^-#",
-	// 55878 case 38 bits
-	"p^^-#",
-	// 55880 case 39 bits
-	"p^^-#",
-	// 55882 case 40 bits
-	"p^^-#",
-	// 55884 case 41 bits
-	"p^^-#",
-	// 55886 case 42 bits
-	"p^^-#",
-	// 55888 case 43 bits
-	"p^^-#",
-	// 55890 case 44 bits
-	"p^^-#",
-	// 55892 case 45 bits
-	"p^^-#",
-	// 55894 case 46 bits
-	"p^^-#",
-	// 55896 case 47 bits
-	"p^^-#",
-	// 55898 case 48 bits
-	"p^^-#",
-	// 55900 case 49 bits
-	"p^^-#",
-	// 55902 case 50 bits
-	"p^^-#",
-	// 55904 case 51 bits
-	"p^^-#",
-	// 55906 case 52 bits
-	"p^^-#",
-	// 55908 case 53 bits
-	"p^^-#",
-	// 55910 case 54 bits
-	"p^^-#",
-	// 55912 case 55 bits
-	"p^^-#",
-	// 55914 case 56 bits
-	"p^^-#",
-	// 55916 case 57 bits
-	"p^^-#",
-	// 55918 case 58 bits
-	"p^^-#",
-	// 55920 case 59 bits
-	"p^^-#",
-	// 55922 case 60 bits
-	"p^^-#",
-	// 55924 case 61 bits
-	"p^^-#",
-	// 55926 case 62 bits
-	"p^^-#",
-	// 55928 case 63 bits
-	"p^^-#",
-	// 55930 case 64 bits
-	"p^^-#",
-	// 55932 case G_SEXT_INREG
-	"'#$^%_rt$g^^+crt$p^^5crt$p^^5#",
-	// 55943 case G_INTTOPTR
-	"'#$^%jrt$b^^%#$^%ort$p^^-#",
-	// 55955 case G_PTRTOINT
-	"'#^%$tvt$%vvt$&xvt$'zvt$(|vt$)^wt$*`wt$+bwt$,dwt$-fwt$.hwt$/jwt$0lwt$1nwt$2pwt$3rwt$4twt$5vwt$6xwt$7zwt$8|wt$9^xt$:`xt$;bxt$<dxt$=fxt$>hxt$?jxt$@lxt$Anxt$Bpxt$^$rxt$_$txt$`$vxt$a$xxt$b$zxt$c$|xt$d$^yt$e$`yt$f$byt$g$dyt$h$fyt$i$hyt$j$jyt$k$lyt$l$nyt$m$pyt$n$ryt$o$tyt$p$vyt$q$xyt$r$zyt$s$|yt$t$^zt$u$`zt$v$bzt$w$dzt$x$fzt$y$hzt$z$jzt${$lzt$|$nzt$}$pzt$^%rzt$",
-	// 56086 case 1 bits
-	"p^^-#",
-	// 56088 case 2 bits
-	"p^^-#",
-	// 56090 case 3 bits
-	"p^^-#",
-	// 56092 case 4 bits
-	"p^^-#",
-	// 56094 case 5 bits
-	"p^^-#",
-	// 56096 case 6 bits
-	"p^^-#",
-	// 56098 case 7 bits
-	"p^^-#",
-	// 56100 case 8 bits
-	"p^^-#",
-	// 56102 case 9 bits
-	"p^^-#",
-	// 56104 case 10 bits
-	"p^^-#",
-	// 56106 case 11 bits
-	"p^^-#",
-	// 56108 case 12 bits
-	"p^^-#",
-	// 56110 case 13 bits
-	"p^^-#",
-	// 56112 case 14 bits
-	"p^^-#",
-	// 56114 case 15 bits
-	"p^^-#",
-	// 56116 case 16 bits
-	"p^^-#",
-	// 56118 case 17 bits
-	"p^^-#",
-	// 56120 case 18 bits
-	"p^^-#",
-	// 56122 case 19 bits
-	"p^^-#",
-	// 56124 case 20 bits
-	"p^^-#",
-	// 56126 case 21 bits
-	"p^^-#",
-	// 56128 case 22 bits
-	"p^^-#",
-	// 56130 case 23 bits
-	"p^^-#",
-	// 56132 case 24 bits
-	"p^^-#",
-	// 56134 case 25 bits
-	"p^^-#",
-	// 56136 case 26 bits
-	"p^^-#",
-	// 56138 case 27 bits
-	"p^^-#",
-	// 56140 case 28 bits
-	"p^^-#",
-	// 56142 case 29 bits
-	"p^^-#",
-	// 56144 case 30 bits
-	"p^^-#",
-	// 56146 case 31 bits
-	"p^^-#",
-	// 56148 case 32 bits
-	"p^^-#",
-	// 56150 case 33 bits
-	"p^^-#",
-	// 56152 case 34 bits
-	"p^^-#",
-	// 56154 case 35 bits
-	"p^^-#",
-	// 56156 case 36 bits
-	"p^^-#",
-	// 56158 case 37 bits
-	"p^^-#",
-	// 56160 case 38 bits
-	"p^^-#",
-	// 56162 case 39 bits
-	"p^^-#",
-	// 56164 case 40 bits
-	"p^^-#",
-	// 56166 case 41 bits
-	"p^^-#",
-	// 56168 case 42 bits
-	"p^^-#",
-	// 56170 case 43 bits
-	"p^^-#",
-	// 56172 case 44 bits
-	"p^^-#",
-	// 56174 case 45 bits
-	"p^^-#",
-	// 56176 case 46 bits
-	"p^^-#",
-	// 56178 case 47 bits
-	"p^^-#",
-	// 56180 case 48 bits
-	"p^^-#",
-	// 56182 case 49 bits
-	"p^^-#",
-	// 56184 case 50 bits
-	"p^^-#",
-	// 56186 case 51 bits
-	"p^^-#",
-	// 56188 case 52 bits
-	"p^^-#",
-	// 56190 case 53 bits
-	"p^^-#",
-	// 56192 case 54 bits
-	"p^^-#",
-	// 56194 case 55 bits
-	"p^^-#",
-	// 56196 case 56 bits
-	"p^^-#",
-	// 56198 case 57 bits
-	"p^^-#",
-	// 56200 case 58 bits
-	"p^^-#",
-	// 56202 case 59 bits
-	"p^^-#",
-	// 56204 case 60 bits
-	"p^^-#",
-	// 56206 case 61 bits
-	"p^^-#",
-	// 56208 case 62 bits
-	"p^^-#",
-	// 56210 case 63 bits
-	"p^^-#",
-	// 56212 case 64 bits
-	"p^^-#",
-	// 56214 case G_ADD
-	"'#$^%yzt$p^^9#",
-	// 56221 case G_MUL
-	"'#$^%`{t$g^^)d{t$p^^9d{t$p^^9f{t$g^^/#p^^;#",
-	// 56236 case G_AND
+	// 53561 case 48 bits
+	"p^^-#",
+	// 53563 case 49 bits
+	"p^^-#",
+	// 53565 case 50 bits
+	"p^^-#",
+	// 53567 case 51 bits
+	"p^^-#",
+	// 53569 case 52 bits
+	"p^^-#",
+	// 53571 case 53 bits
+	"p^^-#",
+	// 53573 case 54 bits
+	"p^^-#",
+	// 53575 case 55 bits
+	"p^^-#",
+	// 53577 case 56 bits
+	"p^^-#",
+	// 53579 case 57 bits
+	"p^^-#",
+	// 53581 case 58 bits
+	"p^^-#",
+	// 53583 case 59 bits
+	"p^^-#",
+	// 53585 case 60 bits
+	"p^^-#",
+	// 53587 case 61 bits
+	"p^^-#",
+	// 53589 case 62 bits
+	"p^^-#",
+	// 53591 case 63 bits
+	"p^^-#",
+	// 53593 case 64 bits
+	"p^^-#",
+	// 53595 case G_SEXT
+	"'#^%$|lr$%mmr$&^nr$'onr$(`or$)qor$*bpr$+spr$,dqr$-uqr$.frr$/wrr$0hsr$1ysr$2jtr$3{tr$4lur$5}ur$6nvr$7_wr$8pwr$9axr$:rxr$;cyr$<tyr$=ezr$>vzr$?g{r$@x{r$Ai|r$Bz|r$^$k}r$_$|}r$`$m^s$a$^_s$b$o_s$c$``s$d$q`s$e$bas$f$sas$g$dbs$h$ubs$i$fcs$j$wcs$k$hds$l$yds$m$jes$n${es$o$lfs$p$}fs$q$ngs$r$_hs$s$phs$t$ais$u$ris$v$cjs$w$tjs$x$eks$y$vks$z$gls${$xls$|$ims$}$zms$^%kns$",
+	// 53726 case 1 bits
+	"b^^%kmr$%+cmr$3gmr$",
+	// 53733 case 8 bits
+	"g^^+kmr$p^^5kmr$",
+	// 53737 case 16 bits
+	"g^^+kmr$p^^5kmr$p^^7#",
+	// 53743 case 2 bits
+	"b^^%|mr$%+tmr$3xmr$",
+	// 53750 case 8 bits
+	"g^^+|mr$p^^5|mr$",
+	// 53754 case 16 bits
+	"g^^+|mr$p^^5|mr$p^^7#",
+	// 53760 case 3 bits
+	"b^^%mnr$%+enr$3inr$",
+	// 53767 case 8 bits
+	"g^^+mnr$p^^5mnr$",
+	// 53771 case 16 bits
+	"g^^+mnr$p^^5mnr$p^^7#",
+	// 53777 case 4 bits
+	"b^^%^or$%+vnr$3znr$",
+	// 53784 case 8 bits
+	"g^^+^or$p^^5^or$",
+	// 53788 case 16 bits
+	"g^^+^or$p^^5^or$p^^7#",
+	// 53794 case 5 bits
+	"b^^%oor$%+gor$3kor$",
+	// 53801 case 8 bits
+	"g^^+oor$p^^5oor$",
+	// 53805 case 16 bits
+	"g^^+oor$p^^5oor$p^^7#",
+	// 53811 case 6 bits
+	"b^^%`pr$%+xor$3|or$",
+	// 53818 case 8 bits
+	"g^^+`pr$p^^5`pr$",
+	// 53822 case 16 bits
+	"g^^+`pr$p^^5`pr$p^^7#",
+	// 53828 case 7 bits
+	"b^^%qpr$%+ipr$3mpr$",
+	// 53835 case 8 bits
+	"g^^+qpr$p^^5qpr$",
+	// 53839 case 16 bits
+	"g^^+qpr$p^^5qpr$p^^7#",
+	// 53845 case 8 bits
+	"b^^%bqr$%+zpr$3^qr$",
+	// 53852 case 8 bits
+	"g^^+bqr$p^^5bqr$",
+	// 53856 case 16 bits
+	"g^^+bqr$p^^5bqr$p^^7#",
+	// 53862 case 9 bits
+	"b^^%sqr$%+kqr$3oqr$",
+	// 53869 case 8 bits
+	"g^^+sqr$p^^5sqr$",
+	// 53873 case 16 bits
+	"g^^+sqr$p^^5sqr$p^^7#",
+	// 53879 case 10 bits
+	"b^^%drr$%+|qr$3`rr$",
+	// 53886 case 8 bits
+	"g^^+drr$p^^5drr$",
+	// 53890 case 16 bits
+	"g^^+drr$p^^5drr$p^^7#",
+	// 53896 case 11 bits
+	"b^^%urr$%+mrr$3qrr$",
+	// 53903 case 8 bits
+	"g^^+urr$p^^5urr$",
+	// 53907 case 16 bits
+	"g^^+urr$p^^5urr$p^^7#",
+	// 53913 case 12 bits
+	"b^^%fsr$%+^sr$3bsr$",
+	// 53920 case 8 bits
+	"g^^+fsr$p^^5fsr$",
+	// 53924 case 16 bits
+	"g^^+fsr$p^^5fsr$p^^7#",
+	// 53930 case 13 bits
+	"b^^%wsr$%+osr$3ssr$",
+	// 53937 case 8 bits
+	"g^^+wsr$p^^5wsr$",
+	// 53941 case 16 bits
+	"g^^+wsr$p^^5wsr$p^^7#",
+	// 53947 case 14 bits
+	"b^^%htr$%+`tr$3dtr$",
+	// 53954 case 8 bits
+	"g^^+htr$p^^5htr$",
+	// 53958 case 16 bits
+	"g^^+htr$p^^5htr$p^^7#",
+	// 53964 case 15 bits
+	"b^^%ytr$%+qtr$3utr$",
+	// 53971 case 8 bits
+	"g^^+ytr$p^^5ytr$",
+	// 53975 case 16 bits
+	"g^^+ytr$p^^5ytr$p^^7#",
+	// 53981 case 16 bits
+	"b^^%jur$%+bur$3fur$",
+	// 53988 case 8 bits
+	"g^^+jur$p^^5jur$",
+	// 53992 case 16 bits
+	"g^^+jur$p^^5jur$p^^7#",
+	// 53998 case 17 bits
+	"b^^%{ur$%+sur$3wur$",
+	// 54005 case 8 bits
+	"g^^+{ur$p^^5{ur$",
+	// 54009 case 16 bits
+	"g^^+{ur$p^^5{ur$p^^7#",
+	// 54015 case 18 bits
+	"b^^%lvr$%+dvr$3hvr$",
+	// 54022 case 8 bits
+	"g^^+lvr$p^^5lvr$",
+	// 54026 case 16 bits
+	"g^^+lvr$p^^5lvr$p^^7#",
+	// 54032 case 19 bits
+	"b^^%}vr$%+uvr$3yvr$",
+	// 54039 case 8 bits
+	"g^^+}vr$p^^5}vr$",
+	// 54043 case 16 bits
+	"g^^+}vr$p^^5}vr$p^^7#",
+	// 54049 case 20 bits
+	"b^^%nwr$%+fwr$3jwr$",
+	// 54056 case 8 bits
+	"g^^+nwr$p^^5nwr$",
+	// 54060 case 16 bits
+	"g^^+nwr$p^^5nwr$p^^7#",
+	// 54066 case 21 bits
+	"b^^%_xr$%+wwr$3{wr$",
+	// 54073 case 8 bits
+	"g^^+_xr$p^^5_xr$",
+	// 54077 case 16 bits
+	"g^^+_xr$p^^5_xr$p^^7#",
+	// 54083 case 22 bits
+	"b^^%pxr$%+hxr$3lxr$",
+	// 54090 case 8 bits
+	"g^^+pxr$p^^5pxr$",
+	// 54094 case 16 bits
+	"g^^+pxr$p^^5pxr$p^^7#",
+	// 54100 case 23 bits
+	"b^^%ayr$%+yxr$3}xr$",
+	// 54107 case 8 bits
+	"g^^+ayr$p^^5ayr$",
+	// 54111 case 16 bits
+	"g^^+ayr$p^^5ayr$p^^7#",
+	// 54117 case 24 bits
+	"b^^%ryr$%+jyr$3nyr$",
+	// 54124 case 8 bits
+	"g^^+ryr$p^^5ryr$",
+	// 54128 case 16 bits
+	"g^^+ryr$p^^5ryr$p^^7#",
+	// 54134 case 25 bits
+	"b^^%czr$%+{yr$3_zr$",
+	// 54141 case 8 bits
+	"g^^+czr$p^^5czr$",
+	// 54145 case 16 bits
+	"g^^+czr$p^^5czr$p^^7#",
+	// 54151 case 26 bits
+	"b^^%tzr$%+lzr$3pzr$",
+	// 54158 case 8 bits
+	"g^^+tzr$p^^5tzr$",
+	// 54162 case 16 bits
+	"g^^+tzr$p^^5tzr$p^^7#",
+	// 54168 case 27 bits
+	"b^^%e{r$%+}zr$3a{r$",
+	// 54175 case 8 bits
+	"g^^+e{r$p^^5e{r$",
+	// 54179 case 16 bits
+	"g^^+e{r$p^^5e{r$p^^7#",
+	// 54185 case 28 bits
+	"b^^%v{r$%+n{r$3r{r$",
+	// 54192 case 8 bits
+	"g^^+v{r$p^^5v{r$",
+	// 54196 case 16 bits
+	"g^^+v{r$p^^5v{r$p^^7#",
+	// 54202 case 29 bits
+	"b^^%g|r$%+_|r$3c|r$",
+	// 54209 case 8 bits
+	"g^^+g|r$p^^5g|r$",
+	// 54213 case 16 bits
+	"g^^+g|r$p^^5g|r$p^^7#",
+	// 54219 case 30 bits
+	"b^^%x|r$%+p|r$3t|r$",
+	// 54226 case 8 bits
+	"g^^+x|r$p^^5x|r$",
+	// 54230 case 16 bits
+	"g^^+x|r$p^^5x|r$p^^7#",
+	// 54236 case 31 bits
+	"b^^%i}r$%+a}r$3e}r$",
+	// 54243 case 8 bits
+	"g^^+i}r$p^^5i}r$",
+	// 54247 case 16 bits
+	"g^^+i}r$p^^5i}r$p^^7#",
+	// 54253 case 32 bits
+	"b^^%z}r$%+r}r$3v}r$",
+	// 54260 case 8 bits
+	"g^^+z}r$p^^5z}r$",
+	// 54264 case 16 bits
+	"g^^+z}r$p^^5z}r$p^^7#",
+	// 54270 case 33 bits
+	"b^^%k^s$%+c^s$3g^s$",
+	// 54277 case 8 bits
+	"g^^+k^s$p^^5k^s$",
+	// 54281 case 16 bits
+	"g^^+k^s$p^^5k^s$p^^7#",
+	// 54287 case 34 bits
+	"b^^%|^s$%+t^s$3x^s$",
+	// 54294 case 8 bits
+	"g^^+|^s$p^^5|^s$",
+	// 54298 case 16 bits
+	"g^^+|^s$p^^5|^s$p^^7#",
+	// 54304 case 35 bits
+	"b^^%m_s$%+e_s$3i_s$",
+	// 54311 case 8 bits
+	"g^^+m_s$p^^5m_s$",
+	// 54315 case 16 bits
+	"g^^+m_s$p^^5m_s$p^^7#",
+	// 54321 case 36 bits
+	"b^^%^`s$%+v_s$3z_s$",
+	// 54328 case 8 bits
+	"g^^+^`s$p^^5^`s$",
+	// 54332 case 16 bits
+	"g^^+^`s$p^^5^`s$p^^7#",
+	// 54338 case 37 bits
+	"b^^%o`s$%+g`s$3k`s$",
+	// 54345 case 8 bits
+	"g^^+o`s$p^^5o`s$",
+	// 54349 case 16 bits
+	"g^^+o`s$p^^5o`s$p^^7#",
+	// 54355 case 38 bits
+	"b^^%`as$%+x`s$3|`s$",
+	// 54362 case 8 bits
+	"g^^+`as$p^^5`as$",
+	// 54366 case 16 bits
+	"g^^+`as$p^^5`as$p^^7#",
+	// 54372 case 39 bits
+	"b^^%qas$%+ias$3mas$",
+	// 54379 case 8 bits
+	"g^^+qas$p^^5qas$",
+	// 54383 case 16 bits
+	"g^^+qas$p^^5qas$p^^7#",
+	// 54389 case 40 bits
+	"b^^%bbs$%+zas$3^bs$",
+	// 54396 case 8 bits
+	"g^^+bbs$p^^5bbs$",
+	// 54400 case 16 bits
+	"g^^+bbs$p^^5bbs$p^^7#",
+	// 54406 case 41 bits
+	"b^^%sbs$%+kbs$3obs$",
+	// 54413 case 8 bits
+	"g^^+sbs$p^^5sbs$",
+	// 54417 case 16 bits
+	"g^^+sbs$p^^5sbs$p^^7#",
+	// 54423 case 42 bits
+	"b^^%dcs$%+|bs$3`cs$",
+	// 54430 case 8 bits
+	"g^^+dcs$p^^5dcs$",
+	// 54434 case 16 bits
+	"g^^+dcs$p^^5dcs$p^^7#",
+	// 54440 case 43 bits
+	"b^^%ucs$%+mcs$3qcs$",
+	// 54447 case 8 bits
+	"g^^+ucs$p^^5ucs$",
+	// 54451 case 16 bits
+	"g^^+ucs$p^^5ucs$p^^7#",
+	// 54457 case 44 bits
+	"b^^%fds$%+^ds$3bds$",
+	// 54464 case 8 bits
+	"g^^+fds$p^^5fds$",
+	// 54468 case 16 bits
+	"g^^+fds$p^^5fds$p^^7#",
+	// 54474 case 45 bits
+	"b^^%wds$%+ods$3sds$",
+	// 54481 case 8 bits
+	"g^^+wds$p^^5wds$",
+	// 54485 case 16 bits
+	"g^^+wds$p^^5wds$p^^7#",
+	// 54491 case 46 bits
+	"b^^%hes$%+`es$3des$",
+	// 54498 case 8 bits
+	"g^^+hes$p^^5hes$",
+	// 54502 case 16 bits
+	"g^^+hes$p^^5hes$p^^7#",
+	// 54508 case 47 bits
+	"b^^%yes$%+qes$3ues$",
+	// 54515 case 8 bits
+	"g^^+yes$p^^5yes$",
+	// 54519 case 16 bits
+	"g^^+yes$p^^5yes$p^^7#",
+	// 54525 case 48 bits
+	"b^^%jfs$%+bfs$3ffs$",
+	// 54532 case 8 bits
+	"g^^+jfs$p^^5jfs$",
+	// 54536 case 16 bits
+	"g^^+jfs$p^^5jfs$p^^7#",
+	// 54542 case 49 bits
+	"b^^%{fs$%+sfs$3wfs$",
+	// 54549 case 8 bits
+	"g^^+{fs$p^^5{fs$",
+	// 54553 case 16 bits
+	"g^^+{fs$p^^5{fs$p^^7#",
+	// 54559 case 50 bits
+	"b^^%lgs$%+dgs$3hgs$",
+	// 54566 case 8 bits
+	"g^^+lgs$p^^5lgs$",
+	// 54570 case 16 bits
+	"g^^+lgs$p^^5lgs$p^^7#",
+	// 54576 case 51 bits
+	"b^^%}gs$%+ugs$3ygs$",
+	// 54583 case 8 bits
+	"g^^+}gs$p^^5}gs$",
+	// 54587 case 16 bits
+	"g^^+}gs$p^^5}gs$p^^7#",
+	// 54593 case 52 bits
+	"b^^%nhs$%+fhs$3jhs$",
+	// 54600 case 8 bits
+	"g^^+nhs$p^^5nhs$",
+	// 54604 case 16 bits
+	"g^^+nhs$p^^5nhs$p^^7#",
+	// 54610 case 53 bits
+	"b^^%_is$%+whs$3{hs$",
+	// 54617 case 8 bits
+	"g^^+_is$p^^5_is$",
+	// 54621 case 16 bits
+	"g^^+_is$p^^5_is$p^^7#",
+	// 54627 case 54 bits
+	"b^^%pis$%+his$3lis$",
+	// 54634 case 8 bits
+	"g^^+pis$p^^5pis$",
+	// 54638 case 16 bits
+	"g^^+pis$p^^5pis$p^^7#",
+	// 54644 case 55 bits
+	"b^^%ajs$%+yis$3}is$",
+	// 54651 case 8 bits
+	"g^^+ajs$p^^5ajs$",
+	// 54655 case 16 bits
+	"g^^+ajs$p^^5ajs$p^^7#",
+	// 54661 case 56 bits
+	"b^^%rjs$%+jjs$3njs$",
+	// 54668 case 8 bits
+	"g^^+rjs$p^^5rjs$",
+	// 54672 case 16 bits
+	"g^^+rjs$p^^5rjs$p^^7#",
+	// 54678 case 57 bits
+	"b^^%cks$%+{js$3_ks$",
+	// 54685 case 8 bits
+	"g^^+cks$p^^5cks$",
+	// 54689 case 16 bits
+	"g^^+cks$p^^5cks$p^^7#",
+	// 54695 case 58 bits
+	"b^^%tks$%+lks$3pks$",
+	// 54702 case 8 bits
+	"g^^+tks$p^^5tks$",
+	// 54706 case 16 bits
+	"g^^+tks$p^^5tks$p^^7#",
+	// 54712 case 59 bits
+	"b^^%els$%+}ks$3als$",
+	// 54719 case 8 bits
+	"g^^+els$p^^5els$",
+	// 54723 case 16 bits
+	"g^^+els$p^^5els$p^^7#",
+	// 54729 case 60 bits
+	"b^^%vls$%+nls$3rls$",
+	// 54736 case 8 bits
+	"g^^+vls$p^^5vls$",
+	// 54740 case 16 bits
+	"g^^+vls$p^^5vls$p^^7#",
+	// 54746 case 61 bits
+	"b^^%gms$%+_ms$3cms$",
+	// 54753 case 8 bits
+	"g^^+gms$p^^5gms$",
+	// 54757 case 16 bits
+	"g^^+gms$p^^5gms$p^^7#",
+	// 54763 case 62 bits
+	"b^^%xms$%+pms$3tms$",
+	// 54770 case 8 bits
+	"g^^+xms$p^^5xms$",
+	// 54774 case 16 bits
+	"g^^+xms$p^^5xms$p^^7#",
+	// 54780 case 63 bits
+	"b^^%ins$%+ans$3ens$",
+	// 54787 case 8 bits
+	"g^^+ins$p^^5ins$",
+	// 54791 case 16 bits
+	"g^^+ins$p^^5ins$p^^7#",
+	// 54797 case 64 bits
+	"b^^%^os$&+tns$3xns$^$|ns$",
+	// 54806 case 8 bits
+	"g^^+^os$p^^5^os$",
+	// 54810 case 16 bits
+	"g^^+^os$p^^5^os$",
+	// 54814 case 32 bits
+	"p^^5^os$p^^7#",
+	// 54818 case G_ZEXT
+	"'#^%$css$%nss$&yss$'dts$(ots$)zts$*eus$+pus$,{us$-fvs$.qvs$/|vs$0gws$1rws$2}ws$3hxs$4sxs$5^ys$6iys$7tys$8_zs$9jzs$:uzs$;`{s$<k{s$=v{s$>a|s$?l|s$@w|s$Ab}s$Bm}s$^$x}s$_$c^t$`$n^t$a$y^t$b$d_t$c$o_t$d$z_t$e$e`t$f$p`t$g${`t$h$fat$i$qat$j$|at$k$gbt$l$rbt$m$}bt$n$hct$o$sct$p$^dt$q$idt$r$tdt$s$_et$t$jet$u$uet$v$`ft$w$kft$x$vft$y$agt$z$lgt${$wgt$|$bht$}$mht$^%xht$",
+	// 54949 case 1 bits
+	"b^^%lss$$3hss$g^^+lss$p^^5lss$p^^5#",
+	// 54960 case 2 bits
+	"b^^%wss$$3sss$g^^+wss$p^^5wss$p^^5#",
+	// 54971 case 3 bits
+	"b^^%bts$$3^ts$g^^+bts$p^^5bts$p^^5#",
+	// 54982 case 4 bits
+	"b^^%mts$$3its$g^^+mts$p^^5mts$p^^5#",
+	// 54993 case 5 bits
+	"b^^%xts$$3tts$g^^+xts$p^^5xts$p^^5#",
+	// 55004 case 6 bits
+	"b^^%cus$$3_us$g^^+cus$p^^5cus$p^^5#",
+	// 55015 case 7 bits
+	"b^^%nus$$3jus$g^^+nus$p^^5nus$p^^5#",
+	// 55026 case 8 bits
+	"b^^%yus$$3uus$g^^+yus$p^^5yus$p^^5#",
+	// 55037 case 9 bits
+	"b^^%dvs$$3`vs$g^^+dvs$p^^5dvs$p^^5#",
+	// 55048 case 10 bits
+	"b^^%ovs$$3kvs$g^^+ovs$p^^5ovs$p^^5#",
+	// 55059 case 11 bits
+	"b^^%zvs$$3vvs$g^^+zvs$p^^5zvs$p^^5#",
+	// 55070 case 12 bits
+	"b^^%ews$$3aws$g^^+ews$p^^5ews$p^^5#",
+	// 55081 case 13 bits
+	"b^^%pws$$3lws$g^^+pws$p^^5pws$p^^5#",
+	// 55092 case 14 bits
+	"b^^%{ws$$3wws$g^^+{ws$p^^5{ws$p^^5#",
+	// 55103 case 15 bits
+	"b^^%fxs$$3bxs$g^^+fxs$p^^5fxs$p^^5#",
+	// 55114 case 16 bits
+	"b^^%qxs$$3mxs$g^^+qxs$p^^5qxs$p^^5#",
+	// 55125 case 17 bits
+	"b^^%|xs$$3xxs$g^^+|xs$p^^5|xs$p^^5#",
+	// 55136 case 18 bits
+	"b^^%gys$$3cys$g^^+gys$p^^5gys$p^^5#",
+	// 55147 case 19 bits
+	"b^^%rys$$3nys$g^^+rys$p^^5rys$p^^5#",
+	// 55158 case 20 bits
+	"b^^%}ys$$3yys$g^^+}ys$p^^5}ys$p^^5#",
+	// 55169 case 21 bits
+	"b^^%hzs$$3dzs$g^^+hzs$p^^5hzs$p^^5#",
+	// 55180 case 22 bits
+	"b^^%szs$$3ozs$g^^+szs$p^^5szs$p^^5#",
+	// 55191 case 23 bits
+	"b^^%^{s$$3zzs$g^^+^{s$p^^5^{s$p^^5#",
+	// 55202 case 24 bits
+	"b^^%i{s$$3e{s$g^^+i{s$p^^5i{s$p^^5#",
+	// 55213 case 25 bits
+	"b^^%t{s$$3p{s$g^^+t{s$p^^5t{s$p^^5#",
+	// 55224 case 26 bits
+	"b^^%_|s$$3{{s$g^^+_|s$p^^5_|s$p^^5#",
+	// 55235 case 27 bits
+	"b^^%j|s$$3f|s$g^^+j|s$p^^5j|s$p^^5#",
+	// 55246 case 28 bits
+	"b^^%u|s$$3q|s$g^^+u|s$p^^5u|s$p^^5#",
+	// 55257 case 29 bits
+	"b^^%`}s$$3||s$g^^+`}s$p^^5`}s$p^^5#",
+	// 55268 case 30 bits
+	"b^^%k}s$$3g}s$g^^+k}s$p^^5k}s$p^^5#",
+	// 55279 case 31 bits
+	"b^^%v}s$$3r}s$g^^+v}s$p^^5v}s$p^^5#",
+	// 55290 case 32 bits
+	"b^^%a^t$$3}}s$g^^+a^t$p^^5a^t$p^^5#",
+	// 55301 case 33 bits
+	"b^^%l^t$$3h^t$g^^+l^t$p^^5l^t$p^^5#",
+	// 55312 case 34 bits
+	"b^^%w^t$$3s^t$g^^+w^t$p^^5w^t$p^^5#",
+	// 55323 case 35 bits
+	"b^^%b_t$$3^_t$g^^+b_t$p^^5b_t$p^^5#",
+	// 55334 case 36 bits
+	"b^^%m_t$$3i_t$g^^+m_t$p^^5m_t$p^^5#",
+	// 55345 case 37 bits
+	"b^^%x_t$$3t_t$g^^+x_t$p^^5x_t$p^^5#",
+	// 55356 case 38 bits
+	"b^^%c`t$$3_`t$g^^+c`t$p^^5c`t$p^^5#",
+	// 55367 case 39 bits
+	"b^^%n`t$$3j`t$g^^+n`t$p^^5n`t$p^^5#",
+	// 55378 case 40 bits
+	"b^^%y`t$$3u`t$g^^+y`t$p^^5y`t$p^^5#",
+	// 55389 case 41 bits
+	"b^^%dat$$3`at$g^^+dat$p^^5dat$p^^5#",
+	// 55400 case 42 bits
+	"b^^%oat$$3kat$g^^+oat$p^^5oat$p^^5#",
+	// 55411 case 43 bits
+	"b^^%zat$$3vat$g^^+zat$p^^5zat$p^^5#",
+	// 55422 case 44 bits
+	"b^^%ebt$$3abt$g^^+ebt$p^^5ebt$p^^5#",
+	// 55433 case 45 bits
+	"b^^%pbt$$3lbt$g^^+pbt$p^^5pbt$p^^5#",
+	// 55444 case 46 bits
+	"b^^%{bt$$3wbt$g^^+{bt$p^^5{bt$p^^5#",
+	// 55455 case 47 bits
+	"b^^%fct$$3bct$g^^+fct$p^^5fct$p^^5#",
+	// 55466 case 48 bits
+	"b^^%qct$$3mct$g^^+qct$p^^5qct$p^^5#",
+	// 55477 case 49 bits
+	"b^^%|ct$$3xct$g^^+|ct$p^^5|ct$p^^5#",
+	// 55488 case 50 bits
+	"b^^%gdt$$3cdt$g^^+gdt$p^^5gdt$p^^5#",
+	// 55499 case 51 bits
+	"b^^%rdt$$3ndt$g^^+rdt$p^^5rdt$p^^5#",
+	// 55510 case 52 bits
+	"b^^%}dt$$3ydt$g^^+}dt$p^^5}dt$p^^5#",
+	// 55521 case 53 bits
+	"b^^%het$$3det$g^^+het$p^^5het$p^^5#",
+	// 55532 case 54 bits
+	"b^^%set$$3oet$g^^+set$p^^5set$p^^5#",
+	// 55543 case 55 bits
+	"b^^%^ft$$3zet$g^^+^ft$p^^5^ft$p^^5#",
+	// 55554 case 56 bits
+	"b^^%ift$$3eft$g^^+ift$p^^5ift$p^^5#",
+	// 55565 case 57 bits
+	"b^^%tft$$3pft$g^^+tft$p^^5tft$p^^5#",
+	// 55576 case 58 bits
+	"b^^%_gt$$3{ft$g^^+_gt$p^^5_gt$p^^5#",
+	// 55587 case 59 bits
+	"b^^%jgt$$3fgt$g^^+jgt$p^^5jgt$p^^5#",
+	// 55598 case 60 bits
+	"b^^%ugt$$3qgt$g^^+ugt$p^^5ugt$p^^5#",
+	// 55609 case 61 bits
+	"b^^%`ht$$3|gt$g^^+`ht$p^^5`ht$p^^5#",
+	// 55620 case 62 bits
+	"b^^%kht$$3ght$g^^+kht$p^^5kht$p^^5#",
+	// 55631 case 63 bits
+	"b^^%vht$$3rht$g^^+vht$p^^5vht$p^^5#",
+	// 55642 case 64 bits
+	"b^^%git$%3_it$^$cit$",
+	// 55649 case 16 bits
+	"g^^+git$p^^5git$",
+	// 55653 case 32 bits
+	"g^^)git$p^^5git$p^^5#",
+	// 55659 case G_TRUNC
+	"'#^%$lmt$%nmt$&pmt$'rmt$(tmt$)vmt$*xmt$+zmt$,|mt$-^nt$.`nt$/bnt$0dnt$1fnt$2hnt$3jnt$4lnt$5nnt$6pnt$7rnt$8tnt$9vnt$:xnt$;znt$<|nt$=^ot$>`ot$?bot$@dot$Afot$Bhot$^$jot$_$lot$`$not$a$pot$b$rot$c$tot$d$vot$e$xot$f$zot$g$|ot$h$^pt$i$`pt$j$bpt$k$dpt$l$fpt$m$hpt$n$jpt$o$lpt$p$npt$q$ppt$r$rpt$s$tpt$t$vpt$u$xpt$v$zpt$w$|pt$x$^qt$y$`qt$z$bqt${$dqt$|$fqt$}$hqt$^%jqt$",
+	// 55790 case 1 bits
+	"p^^-#",
+	// 55792 case 2 bits
+	"p^^-#",
+	// 55794 case 3 bits
+	"p^^-#",
+	// 55796 case 4 bits
+	"p^^-#",
+	// 55798 case 5 bits
+	"p^^-#",
+	// 55800 case 6 bits
+	"p^^-#",
+	// 55802 case 7 bits
+	"p^^-#",
+	// 55804 case 8 bits
+	"p^^-#",
+	// 55806 case 9 bits
+	"p^^-#",
+	// 55808 case 10 bits
+	"p^^-#",
+	// 55810 case 11 bits
+	"p^^-#",
+	// 55812 case 12 bits
+	"p^^-#",
+	// 55814 case 13 bits
+	"p^^-#",
+	// 55816 case 14 bits
+	"p^^-#",
+	// 55818 case 15 bits
+	"p^^-#",
+	// 55820 case 16 bits
+	"p^^-#",
+	// 55822 case 17 bits
+	"p^^-#",
+	// 55824 case 18 bits
+	"p^^-#",
+	// 55826 case 19 bits
+	"p^^-#",
+	// 55828 case 20 bits
+	"p^^-#",
+	// 55830 case 21 bits
+	"p^^-#",
+	// 55832 case 22 bits
+	"p^^-#",
+	// 55834 case 23 bits
+	"p^^-#",
+	// 55836 case 24 bits
+	"p^^-#",
+	// 55838 case 25 bits
+	"p^^-#",
+	// 55840 case 26 bits
+	"p^^-#",
+	// 55842 case 27 bits
+	"p^^-#",
+	// 55844 case 28 bits
+	"p^^-#",
+	// 55846 case 29 bits
+	"p^^-#",
+	// 55848 case 30 bits
+	"p^^-#",
+	// 55850 case 31 bits
+	"p^^-#",
+	// 55852 case 32 bits
+	"p^^-#",
+	// 55854 case 33 bits
+	"p^^-#",
+	// 55856 case 34 bits
+	"p^^-#",
+	// 55858 case 35 bits
+	"p^^-#",
+	// 55860 case 36 bits
+	"p^^-#",
+	// 55862 case 37 bits
+	"p^^-#",
+	// 55864 case 38 bits
+	"p^^-#",
+	// 55866 case 39 bits
+	"p^^-#",
+	// 55868 case 40 bits
+	"p^^-#",
+	// 55870 case 41 bits
+	"p^^-#",
+	// 55872 case 42 bits
+	"p^^-#",
+	// 55874 case 43 bits
+	"p^^-#",
+	// 55876 case 44 bits
+	"p^^-#",
+	// 55878 case 45 bits
+	"p^^-#",
+	// 55880 case 46 bits
+	"p^^-#",
+	// 55882 case 47 bits
+	"p^^-#",
+	// 55884 case 48 bits
+	"p^^-#",
+	// 55886 case 49 bits
+	"p^^-#",
+	// 55888 case 50 bits
+	"p^^-#",
+	// 55890 case 51 bits
+	"p^^-#",
+	// 55892 case 52 bits
+	"p^^-#",
+	// 55894 case 53 bits
+	"p^^-#",
+	// 55896 case 54 bits
+	"p^^-#",
+	// 55898 case 55 bits
+	"p^^-#",
+	// 55900 case 56 bits
+	"p^^-#",
+	// 55902 case 57 bits
+	"p^^-#",
+	// 55904 case 58 bits
+	"p^^-#",
+	// 55906 case 59 bits
+	"p^^-#",
+	// 55908 case 60 bits
+	"p^^-#",
+	// 55910 case 61 bits
+	"p^^-#",
+	// 55912 case 62 bits
+	"p^^-#",
+	// 55914 case 63 bits
+	"p^^-#",
+	// 55916 case 64 bits
+	"p^^-#",
+	// 55918 case G_SEXT_INREG
+	"'#$^%qqt$g^^+uqt$p^^5uqt$p^^5#",
+	// 55929 case G_INTTOPTR
+	"'#$^%|qt$b^^%#$^%art$p^^-#",
+	// 55941 case G_PTRTOINT
+	"'#^%$fvt$%hvt$&jvt$'lvt$(nvt$)pvt$*rvt$+tvt$,vvt$-xvt$.zvt$/|vt$0^wt$1`wt$2bwt$3dwt$4fwt$5hwt$6jwt$7lwt$8nwt$9pwt$:rwt$;twt$<vwt$=xwt$>zwt$?|wt$@^xt$A`xt$Bbxt$^$dxt$_$fxt$`$hxt$a$jxt$b$lxt$c$nxt$d$pxt$e$rxt$f$txt$g$vxt$h$xxt$i$zxt$j$|xt$k$^yt$l$`yt$m$byt$n$dyt$o$fyt$p$hyt$q$jyt$r$lyt$s$nyt$t$pyt$u$ryt$v$tyt$w$vyt$x$xyt$y$zyt$z$|yt${$^zt$|$`zt$}$bzt$^%dzt$",
+	// 56072 case 1 bits
+	"p^^-#",
+	// 56074 case 2 bits
+	"p^^-#",
+	// 56076 case 3 bits
+	"p^^-#",
+	// 56078 case 4 bits
+	"p^^-#",
+	// 56080 case 5 bits
+	"p^^-#",
+	// 56082 case 6 bits
+	"p^^-#",
+	// 56084 case 7 bits
+	"p^^-#",
+	// 56086 case 8 bits
+	"p^^-#",
+	// 56088 case 9 bits
+	"p^^-#",
+	// 56090 case 10 bits
+	"p^^-#",
+	// 56092 case 11 bits
+	"p^^-#",
+	// 56094 case 12 bits
+	"p^^-#",
+	// 56096 case 13 bits
+	"p^^-#",
+	// 56098 case 14 bits
+	"p^^-#",
+	// 56100 case 15 bits
+	"p^^-#",
+	// 56102 case 16 bits
+	"p^^-#",
+	// 56104 case 17 bits
+	"p^^-#",
+	// 56106 case 18 bits
+	"p^^-#",
+	// 56108 case 19 bits
+	"p^^-#",
+	// 56110 case 20 bits
+	"p^^-#",
+	// 56112 case 21 bits
+	"p^^-#",
+	// 56114 case 22 bits
+	"p^^-#",
+	// 56116 case 23 bits
+	"p^^-#",
+	// 56118 case 24 bits
+	"p^^-#",
+	// 56120 case 25 bits
+	"p^^-#",
+	// 56122 case 26 bits
+	"p^^-#",
+	// 56124 case 27 bits
+	"p^^-#",
+	// 56126 case 28 bits
+	"p^^-#",
+	// 56128 case 29 bits
+	"p^^-#",
+	// 56130 case 30 bits
+	"p^^-#",
+	// 56132 case 31 bits
+	"p^^-#",
+	// 56134 case 32 bits
+	"p^^-#",
+	// 56136 case 33 bits
+	"p^^-#",
+	// 56138 case 34 bits
+	"p^^-#",
+	// 56140 case 35 bits
+	"p^^-#",
+	// 56142 case 36 bits
+	"p^^-#",
+	// 56144 case 37 bits
+	"p^^-#",
+	// 56146 case 38 bits
+	"p^^-#",
+	// 56148 case 39 bits
+	"p^^-#",
+	// 56150 case 40 bits
+	"p^^-#",
+	// 56152 case 41 bits
+	"p^^-#",
+	// 56154 case 42 bits
+	"p^^-#",
+	// 56156 case 43 bits
+	"p^^-#",
+	// 56158 case 44 bits
+	"p^^-#",
+	// 56160 case 45 bits
+	"p^^-#",
+	// 56162 case 46 bits
+	"p^^-#",
+	// 56164 case 47 bits
+	"p^^-#",
+	// 56166 case 48 bits
+	"p^^-#",
+	// 56168 case 49 bits
+	"p^^-#",
+	// 56170 case 50 bits
+	"p^^-#",
+	// 56172 case 51 bits
+	"p^^-#",
+	// 56174 case 52 bits
+	"p^^-#",
+	// 56176 case 53 bits
+	"p^^-#",
+	// 56178 case 54 bits
+	"p^^-#",
+	// 56180 case 55 bits
+	"p^^-#",
+	// 56182 case 56 bits
+	"p^^-#",
+	// 56184 case 57 bits
+	"p^^-#",
+	// 56186 case 58 bits
+	"p^^-#",
+	// 56188 case 59 bits
+	"p^^-#",
+	// 56190 case 60 bits
+	"p^^-#",
+	// 56192 case 61 bits
+	"p^^-#",
+	// 56194 case 62 bits
+	"p^^-#",
+	// 56196 case 63 bits
+	"p^^-#",
+	// 56198 case 64 bits
+	"p^^-#",
+	// 56200 case G_ADD
+	"'#$^%kzt$p^^9#",
+	// 56207 case G_MUL
+	"'#$^%rzt$g^^)vzt$p^^9vzt$p^^9xzt$g^^/#p^^;#",
+	// 56222 case G_AND
+	"'#$^%a{t$p^^9#",
+	// 56229 case G_OR
+	"'#$^%h{t$p^^9#",
+	// 56236 case G_XOR
 	"'#$^%o{t$p^^9#",
-	// 56243 case G_OR
+	// 56243 case G_SUB
 	"'#$^%v{t$p^^9#",
-	// 56250 case G_XOR
-	"'#$^%}{t$p^^9#",
-	// 56257 case G_SUB
-	"'#$^%d|t$p^^9#",
-	// 56264 case G_SDIV
-	"'#$^%k|t$g^^5#p^^=#",
-	// 56273 case G_UDIV
-	"'#$^%t|t$g^^5#p^^=#",
-	// 56282 case G_SREM
-	"'#$^%}|t$g^^5#p^^=#",
-	// 56291 case G_UREM
-	"'#$^%f}t$g^^5#p^^=#",
-	// 56300 case G_UMULH
-	"'#$^%o}t$g^^/#p^^;#",
-	// 56309 case G_SMULH
-	"'#$^%x}t$g^^/#p^^;#",
-	// 56318 case G_SMIN
+	// 56250 case G_SDIV
+	"'#$^%}{t$g^^5#p^^=#",
+	// 56259 case G_UDIV
+	"'#$^%f|t$g^^5#p^^=#",
+	// 56268 case G_SREM
+	"'#$^%o|t$g^^5#p^^=#",
+	// 56277 case G_UREM
+	"'#$^%x|t$g^^5#p^^=#",
+	// 56286 case G_UMULH
+	"'#$^%a}t$g^^/#p^^;#",
+	// 56295 case G_SMULH
+	"'#$^%j}t$g^^/#p^^;#",
+	// 56304 case G_SMIN
+	"'#$^%s}t$p^^?#",
+	// 56311 case G_SMAX
+	"'#$^%z}t$p^^?#",
+	// 56318 case G_UMIN
 	"'#$^%a^u$p^^?#",
-	// 56325 case G_SMAX
+	// 56325 case G_UMAX
 	"'#$^%h^u$p^^?#",
-	// 56332 case G_UMIN
-	"'#$^%o^u$p^^?#",
-	// 56339 case G_UMAX
-	"'#$^%v^u$p^^?#",
-	// 56346 case G_SHL
+	// 56332 case G_SHL
+	"'#$^%o^u$p^^9#",
+	// 56339 case G_LSHR
+	"'#$^%v^u$p^^9#",
+	// 56346 case G_ASHR
 	"'#$^%}^u$p^^9#",
-	// 56353 case G_LSHR
-	"'#$^%d_u$p^^9#",
-	// 56360 case G_ASHR
-	"'#$^%k_u$p^^9#",
-	// 56367 case G_ROTL
-	"'#$^%r_u$g^^+v_u$p^^9v_u$b^^'#$^%{_u$p^^A#",
-	// 56383 case G_ROTR
-	"'#$^%b`u$g^^+f`u$p^^9f`u$b^^'#$^%k`u$p^^A#",
-	// 56399 case G_BSWAP
-	"'#$^%r`u$g^^+#p^^5#",
-	// 56408 case G_CTLZ
+	// 56353 case G_ROTL
+	"'#$^%d_u$g^^+h_u$p^^9h_u$b^^'#$^%m_u$p^^A#",
+	// 56369 case G_ROTR
+	"'#$^%t_u$g^^+x_u$p^^9x_u$b^^'#$^%}_u$p^^A#",
+	// 56385 case G_BSWAP
+	"'#$^%d`u$g^^+#p^^5#",
+	// 56394 case G_CTLZ
+	"'#$^%m`u$b^^%#$^%r`u$g^^+#p^^5#",
+	// 56408 case G_CTLZ_ZERO_UNDEF
 	"'#$^%{`u$b^^%#$^%`au$g^^+#p^^5#",
-	// 56422 case G_CTLZ_ZERO_UNDEF
+	// 56422 case G_CTTZ
 	"'#$^%iau$b^^%#$^%nau$g^^+#p^^5#",
-	// 56436 case G_CTTZ
+	// 56436 case G_CTTZ_ZERO_UNDEF
 	"'#$^%wau$b^^%#$^%|au$g^^+#p^^5#",
-	// 56450 case G_CTTZ_ZERO_UNDEF
+	// 56450 case G_CTPOP
 	"'#$^%ebu$b^^%#$^%jbu$g^^+#p^^5#",
-	// 56464 case G_CTPOP
-	"'#$^%sbu$b^^%#$^%xbu$g^^+#p^^5#",
-	// 56478 case G_ICMP
-	"'#^%$_gu$%agu$&cgu$'egu$(ggu$)igu$*kgu$+mgu$,ogu$-qgu$.sgu$/ugu$0wgu$1ygu$2{gu$3}gu$4_hu$5ahu$6chu$7ehu$8ghu$9ihu$:khu$;mhu$<ohu$=qhu$>shu$?uhu$@whu$Ayhu$B{hu$^$}hu$_$_iu$`$aiu$a$ciu$b$eiu$c$giu$d$iiu$e$kiu$f$miu$g$oiu$h$qiu$i$siu$j$uiu$k$wiu$l$yiu$m${iu$n$}iu$o$_ju$p$aju$q$cju$r$eju$s$gju$t$iju$u$kju$v$mju$w$oju$x$qju$y$sju$z$uju${$wju$|$yju$}${ju$^%}ju$",
-	// 56609 case 1 bits
+	// 56464 case G_ICMP
+	"'#^%$qfu$%sfu$&ufu$'wfu$(yfu$){fu$*}fu$+_gu$,agu$-cgu$.egu$/ggu$0igu$1kgu$2mgu$3ogu$4qgu$5sgu$6ugu$7wgu$8ygu$9{gu$:}gu$;_hu$<ahu$=chu$>ehu$?ghu$@ihu$Akhu$Bmhu$^$ohu$_$qhu$`$shu$a$uhu$b$whu$c$yhu$d${hu$e$}hu$f$_iu$g$aiu$h$ciu$i$eiu$j$giu$k$iiu$l$kiu$m$miu$n$oiu$o$qiu$p$siu$q$uiu$r$wiu$s$yiu$t${iu$u$}iu$v$_ju$w$aju$x$cju$y$eju$z$gju${$iju$|$kju$}$mju$^%oju$",
+	// 56595 case 1 bits
 	"p^^^$#",
-	// 56611 case 2 bits
+	// 56597 case 2 bits
 	"p^^^$#",
-	// 56613 case 3 bits
+	// 56599 case 3 bits
 	"p^^^$#",
-	// 56615 case 4 bits
+	// 56601 case 4 bits
 	"p^^^$#",
-	// 56617 case 5 bits
+	// 56603 case 5 bits
 	"p^^^$#",
-	// 56619 case 6 bits
+	// 56605 case 6 bits
 	"p^^^$#",
-	// 56621 case 7 bits
+	// 56607 case 7 bits
 	"p^^^$#",
-	// 56623 case 8 bits
+	// 56609 case 8 bits
 	"p^^^$#",
-	// 56625 case 9 bits
+	// 56611 case 9 bits
 	"p^^^$#",
-	// 56627 case 10 bits
+	// 56613 case 10 bits
 	"p^^^$#",
-	// 56629 case 11 bits
+	// 56615 case 11 bits
 	"p^^^$#",
-	// 56631 case 12 bits
+	// 56617 case 12 bits
 	"p^^^$#",
-	// 56633 case 13 bits
+	// 56619 case 13 bits
 	"p^^^$#",
-	// 56635 case 14 bits
+	// 56621 case 14 bits
 	"p^^^$#",
-	// 56637 case 15 bits
+	// 56623 case 15 bits
 	"p^^^$#",
-	// 56639 case 16 bits
+	// 56625 case 16 bits
 	"p^^^$#",
-	// 56641 case 17 bits
+	// 56627 case 17 bits
 	"p^^^$#",
-	// 56643 case 18 bits
+	// 56629 case 18 bits
 	"p^^^$#",
-	// 56645 case 19 bits
+	// 56631 case 19 bits
 	"p^^^$#",
-	// 56647 case 20 bits
+	// 56633 case 20 bits
 	"p^^^$#",
-	// 56649 case 21 bits
+	// 56635 case 21 bits
 	"p^^^$#",
-	// 56651 case 22 bits
+	// 56637 case 22 bits
 	"p^^^$#",
-	// 56653 case 23 bits
+	// 56639 case 23 bits
 	"p^^^$#",
-	// 56655 case 24 bits
+	// 56641 case 24 bits
 	"p^^^$#",
-	// 56657 case 25 bits
+	// 56643 case 25 bits
 	"p^^^$#",
-	// 56659 case 26 bits
+	// 56645 case 26 bits
 	"p^^^$#",
-	// 56661 case 27 bits
+	// 56647 case 27 bits
 	"p^^^$#",
-	// 56663 case 28 bits
+	// 56649 case 28 bits
 	"p^^^$#",
-	// 56665 case 29 bits
+	// 56651 case 29 bits
 	"p^^^$#",
-	// 56667 case 30 bits
+	// 56653 case 30 bits
 	"p^^^$#",
-	// 56669 case 31 bits
+	// 56655 case 31 bits
 	"p^^^$#",
-	// 56671 case 32 bits
+	// 56657 case 32 bits
 	"p^^^$#",
-	// 56673 case 33 bits
+	// 56659 case 33 bits
 	"p^^^$#",
-	// 56675 case 34 bits
+	// 56661 case 34 bits
 	"p^^^$#",
-	// 56677 case 35 bits
+	// 56663 case 35 bits
 	"p^^^$#",
-	// 56679 case 36 bits
+	// 56665 case 36 bits
 	"p^^^$#",
-	// 56681 case 37 bits
+	// 56667 case 37 bits
 	"p^^^$#",
-	// 56683 case 38 bits
+	// 56669 case 38 bits
 	"p^^^$#",
-	// 56685 case 39 bits
+	// 56671 case 39 bits
 	"p^^^$#",
-	// 56687 case 40 bits
+	// 56673 case 40 bits
 	"p^^^$#",
-	// 56689 case 41 bits
+	// 56675 case 41 bits
 	"p^^^$#",
-	// 56691 case 42 bits
+	// 56677 case 42 bits
 	"p^^^$#",
-	// 56693 case 43 bits
+	// 56679 case 43 bits
 	"p^^^$#",
-	// 56695 case 44 bits
+	// 56681 case 44 bits
 	"p^^^$#",
-	// 56697 case 45 bits
+	// 56683 case 45 bits
 	"p^^^$#",
-	// 56699 case 46 bits
+	// 56685 case 46 bits
 	"p^^^$#",
-	// 56701 case 47 bits
+	// 56687 case 47 bits
 	"p^^^$#",
-	// 56703 case 48 bits
+	// 56689 case 48 bits
 	"p^^^$#",
-	// 56705 case 49 bits
+	// 56691 case 49 bits
 	"p^^^$#",
-	// 56707 case 50 bits
+	// 56693 case 50 bits
 	"p^^^$#",
-	// 56709 case 51 bits
+	// 56695 case 51 bits
 	"p^^^$#",
-	// 56711 case 52 bits
+	// 56697 case 52 bits
 	"p^^^$#",
-	// 56713 case 53 bits
+	// 56699 case 53 bits
 	"p^^^$#",
-	// 56715 case 54 bits
+	// 56701 case 54 bits
 	"p^^^$#",
-	// 56717 case 55 bits
+	// 56703 case 55 bits
 	"p^^^$#",
-	// 56719 case 56 bits
+	// 56705 case 56 bits
 	"p^^^$#",
-	// 56721 case 57 bits
+	// 56707 case 57 bits
 	"p^^^$#",
-	// 56723 case 58 bits
+	// 56709 case 58 bits
 	"p^^^$#",
-	// 56725 case 59 bits
+	// 56711 case 59 bits
 	"p^^^$#",
-	// 56727 case 60 bits
+	// 56713 case 60 bits
 	"p^^^$#",
-	// 56729 case 61 bits
+	// 56715 case 61 bits
 	"p^^^$#",
-	// 56731 case 62 bits
+	// 56717 case 62 bits
 	"p^^^$#",
-	// 56733 case 63 bits
+	// 56719 case 63 bits
 	"p^^^$#",
-	// 56735 case 64 bits
+	// 56721 case 64 bits
 	"p^^^$#",
-	// 56737 case G_FCMP
-	"'#^%$bou$%qou$&`pu$'opu$(^qu$)mqu$*|qu$+kru$,zru$-isu$.xsu$/gtu$0vtu$1euu$2tuu$3cvu$4rvu$5awu$6pwu$7_xu$8nxu$9}xu$:lyu$;{yu$<jzu$=yzu$>h{u$?w{u$@f|u$Au|u$Bd}u$^$s}u$_$b^v$`$q^v$a$`_v$b$o_v$c$^`v$d$m`v$e$|`v$f$kav$g$zav$h$ibv$i$xbv$j$gcv$k$vcv$l$edv$m$tdv$n$cev$o$rev$p$afv$q$pfv$r$_gv$s$ngv$t$}gv$u$lhv$v${hv$w$jiv$x$yiv$y$hjv$z$wjv${$fkv$|$ukv$}$dlv$^%slv$",
-	// 56868 case 1 bits
-	"b^^'#%^$iou$^%mou$",
-	// 56875 case 32 bits
+	// 56723 case G_FCMP
+	"'#^%$tnu$%cou$&rou$'apu$(ppu$)_qu$*nqu$+}qu$,lru$-{ru$.jsu$/ysu$0htu$1wtu$2fuu$3uuu$4dvu$5svu$6bwu$7qwu$8`xu$9oxu$:^yu$;myu$<|yu$=kzu$>zzu$?i{u$@x{u$Ag|u$Bv|u$^$e}u$_$t}u$`$c^v$a$r^v$b$a_v$c$p_v$d$_`v$e$n`v$f$}`v$g$lav$h${av$i$jbv$j$ybv$k$hcv$l$wcv$m$fdv$n$udv$o$dev$p$sev$q$bfv$r$qfv$s$`gv$t$ogv$u$^hv$v$mhv$w$|hv$x$kiv$y$ziv$z$ijv${$xjv$|$gkv$}$vkv$^%elv$",
+	// 56854 case 1 bits
+	"b^^'#%^${nu$^%_ou$",
+	// 56861 case 32 bits
 	"g^^%#p^^`$#",
-	// 56879 case 64 bits
+	// 56865 case 64 bits
 	"g^^'#p^^`$#",
-	// 56883 case 2 bits
-	"b^^'#%^$xou$^%|ou$",
-	// 56890 case 32 bits
+	// 56869 case 2 bits
+	"b^^'#%^$jou$^%nou$",
+	// 56876 case 32 bits
 	"g^^%#p^^`$#",
-	// 56894 case 64 bits
+	// 56880 case 64 bits
 	"g^^'#p^^`$#",
-	// 56898 case 3 bits
-	"b^^'#%^$gpu$^%kpu$",
-	// 56905 case 32 bits
+	// 56884 case 3 bits
+	"b^^'#%^$you$^%}ou$",
+	// 56891 case 32 bits
 	"g^^%#p^^`$#",
-	// 56909 case 64 bits
+	// 56895 case 64 bits
 	"g^^'#p^^`$#",
-	// 56913 case 4 bits
-	"b^^'#%^$vpu$^%zpu$",
-	// 56920 case 32 bits
+	// 56899 case 4 bits
+	"b^^'#%^$hpu$^%lpu$",
+	// 56906 case 32 bits
 	"g^^%#p^^`$#",
-	// 56924 case 64 bits
+	// 56910 case 64 bits
 	"g^^'#p^^`$#",
-	// 56928 case 5 bits
-	"b^^'#%^$equ$^%iqu$",
-	// 56935 case 32 bits
+	// 56914 case 5 bits
+	"b^^'#%^$wpu$^%{pu$",
+	// 56921 case 32 bits
 	"g^^%#p^^`$#",
-	// 56939 case 64 bits
+	// 56925 case 64 bits
 	"g^^'#p^^`$#",
-	// 56943 case 6 bits
-	"b^^'#%^$tqu$^%xqu$",
-	// 56950 case 32 bits
+	// 56929 case 6 bits
+	"b^^'#%^$fqu$^%jqu$",
+	// 56936 case 32 bits
 	"g^^%#p^^`$#",
-	// 56954 case 64 bits
+	// 56940 case 64 bits
 	"g^^'#p^^`$#",
-	// 56958 case 7 bits
-	"b^^'#%^$cru$^%gru$",
-	// 56965 case 32 bits
+	// 56944 case 7 bits
+	"b^^'#%^$uqu$^%yqu$",
+	// 56951 case 32 bits
 	"g^^%#p^^`$#",
-	// 56969 case 64 bits
+	// 56955 case 64 bits
 	"g^^'#p^^`$#",
-	// 56973 case 8 bits
-	"b^^'#%^$rru$^%vru$",
-	// 56980 case 32 bits
+	// 56959 case 8 bits
+	"b^^'#%^$dru$^%hru$",
+	// 56966 case 32 bits
 	"g^^%#p^^`$#",
-	// 56984 case 64 bits
+	// 56970 case 64 bits
 	"g^^'#p^^`$#",
-	// 56988 case 9 bits
-	"b^^'#%^$asu$^%esu$",
-	// 56995 case 32 bits
+	// 56974 case 9 bits
+	"b^^'#%^$sru$^%wru$",
+	// 56981 case 32 bits
 	"g^^%#p^^`$#",
-	// 56999 case 64 bits
+	// 56985 case 64 bits
 	"g^^'#p^^`$#",
-	// 57003 case 10 bits
-	"b^^'#%^$psu$^%tsu$",
-	// 57010 case 32 bits
+	// 56989 case 10 bits
+	"b^^'#%^$bsu$^%fsu$",
+	// 56996 case 32 bits
 	"g^^%#p^^`$#",
-	// 57014 case 64 bits
+	// 57000 case 64 bits
 	"g^^'#p^^`$#",
-	// 57018 case 11 bits
-	"b^^'#%^$_tu$^%ctu$",
-	// 57025 case 32 bits
+	// 57004 case 11 bits
+	"b^^'#%^$qsu$^%usu$",
+	// 57011 case 32 bits
 	"g^^%#p^^`$#",
-	// 57029 case 64 bits
+	// 57015 case 64 bits
 	"g^^'#p^^`$#",
-	// 57033 case 12 bits
-	"b^^'#%^$ntu$^%rtu$",
-	// 57040 case 32 bits
+	// 57019 case 12 bits
+	"b^^'#%^$`tu$^%dtu$",
+	// 57026 case 32 bits
 	"g^^%#p^^`$#",
-	// 57044 case 64 bits
+	// 57030 case 64 bits
 	"g^^'#p^^`$#",
-	// 57048 case 13 bits
-	"b^^'#%^$}tu$^%auu$",
-	// 57055 case 32 bits
+	// 57034 case 13 bits
+	"b^^'#%^$otu$^%stu$",
+	// 57041 case 32 bits
 	"g^^%#p^^`$#",
-	// 57059 case 64 bits
+	// 57045 case 64 bits
 	"g^^'#p^^`$#",
-	// 57063 case 14 bits
-	"b^^'#%^$luu$^%puu$",
-	// 57070 case 32 bits
+	// 57049 case 14 bits
+	"b^^'#%^$^uu$^%buu$",
+	// 57056 case 32 bits
 	"g^^%#p^^`$#",
-	// 57074 case 64 bits
+	// 57060 case 64 bits
 	"g^^'#p^^`$#",
-	// 57078 case 15 bits
-	"b^^'#%^${uu$^%_vu$",
-	// 57085 case 32 bits
+	// 57064 case 15 bits
+	"b^^'#%^$muu$^%quu$",
+	// 57071 case 32 bits
 	"g^^%#p^^`$#",
-	// 57089 case 64 bits
+	// 57075 case 64 bits
 	"g^^'#p^^`$#",
-	// 57093 case 16 bits
-	"b^^'#%^$jvu$^%nvu$",
-	// 57100 case 32 bits
+	// 57079 case 16 bits
+	"b^^'#%^$|uu$^%`vu$",
+	// 57086 case 32 bits
 	"g^^%#p^^`$#",
-	// 57104 case 64 bits
+	// 57090 case 64 bits
 	"g^^'#p^^`$#",
-	// 57108 case 17 bits
-	"b^^'#%^$yvu$^%}vu$",
-	// 57115 case 32 bits
+	// 57094 case 17 bits
+	"b^^'#%^$kvu$^%ovu$",
+	// 57101 case 32 bits
 	"g^^%#p^^`$#",
-	// 57119 case 64 bits
+	// 57105 case 64 bits
 	"g^^'#p^^`$#",
-	// 57123 case 18 bits
-	"b^^'#%^$hwu$^%lwu$",
-	// 57130 case 32 bits
+	// 57109 case 18 bits
+	"b^^'#%^$zvu$^%^wu$",
+	// 57116 case 32 bits
 	"g^^%#p^^`$#",
-	// 57134 case 64 bits
+	// 57120 case 64 bits
 	"g^^'#p^^`$#",
-	// 57138 case 19 bits
-	"b^^'#%^$wwu$^%{wu$",
-	// 57145 case 32 bits
+	// 57124 case 19 bits
+	"b^^'#%^$iwu$^%mwu$",
+	// 57131 case 32 bits
 	"g^^%#p^^`$#",
-	// 57149 case 64 bits
+	// 57135 case 64 bits
 	"g^^'#p^^`$#",
-	// 57153 case 20 bits
-	"b^^'#%^$fxu$^%jxu$",
-	// 57160 case 32 bits
+	// 57139 case 20 bits
+	"b^^'#%^$xwu$^%|wu$",
+	// 57146 case 32 bits
 	"g^^%#p^^`$#",
-	// 57164 case 64 bits
+	// 57150 case 64 bits
 	"g^^'#p^^`$#",
-	// 57168 case 21 bits
-	"b^^'#%^$uxu$^%yxu$",
-	// 57175 case 32 bits
+	// 57154 case 21 bits
+	"b^^'#%^$gxu$^%kxu$",
+	// 57161 case 32 bits
 	"g^^%#p^^`$#",
-	// 57179 case 64 bits
+	// 57165 case 64 bits
 	"g^^'#p^^`$#",
-	// 57183 case 22 bits
-	"b^^'#%^$dyu$^%hyu$",
-	// 57190 case 32 bits
+	// 57169 case 22 bits
+	"b^^'#%^$vxu$^%zxu$",
+	// 57176 case 32 bits
 	"g^^%#p^^`$#",
-	// 57194 case 64 bits
+	// 57180 case 64 bits
 	"g^^'#p^^`$#",
-	// 57198 case 23 bits
-	"b^^'#%^$syu$^%wyu$",
-	// 57205 case 32 bits
+	// 57184 case 23 bits
+	"b^^'#%^$eyu$^%iyu$",
+	// 57191 case 32 bits
 	"g^^%#p^^`$#",
-	// 57209 case 64 bits
+	// 57195 case 64 bits
 	"g^^'#p^^`$#",
-	// 57213 case 24 bits
-	"b^^'#%^$bzu$^%fzu$",
-	// 57220 case 32 bits
+	// 57199 case 24 bits
+	"b^^'#%^$tyu$^%xyu$",
+	// 57206 case 32 bits
 	"g^^%#p^^`$#",
-	// 57224 case 64 bits
+	// 57210 case 64 bits
 	"g^^'#p^^`$#",
-	// 57228 case 25 bits
-	"b^^'#%^$qzu$^%uzu$",
-	// 57235 case 32 bits
+	// 57214 case 25 bits
+	"b^^'#%^$czu$^%gzu$",
+	// 57221 case 32 bits
 	"g^^%#p^^`$#",
-	// 57239 case 64 bits
+	// 57225 case 64 bits
 	"g^^'#p^^`$#",
-	// 57243 case 26 bits
-	"b^^'#%^$`{u$^%d{u$",
-	// 57250 case 32 bits
+	// 57229 case 26 bits
+	"b^^'#%^$rzu$^%vzu$",
+	// 57236 case 32 bits
 	"g^^%#p^^`$#",
-	// 57254 case 64 bits
+	// 57240 case 64 bits
 	"g^^'#p^^`$#",
-	// 57258 case 27 bits
-	"b^^'#%^$o{u$^%s{u$",
-	// 57265 case 32 bits
+	// 57244 case 27 bits
+	"b^^'#%^$a{u$^%e{u$",
+	// 57251 case 32 bits
 	"g^^%#p^^`$#",
-	// 57269 case 64 bits
+	// 57255 case 64 bits
 	"g^^'#p^^`$#",
-	// 57273 case 28 bits
-	"b^^'#%^$^|u$^%b|u$",
-	// 57280 case 32 bits
+	// 57259 case 28 bits
+	"b^^'#%^$p{u$^%t{u$",
+	// 57266 case 32 bits
 	"g^^%#p^^`$#",
-	// 57284 case 64 bits
+	// 57270 case 64 bits
 	"g^^'#p^^`$#",
-	// 57288 case 29 bits
-	"b^^'#%^$m|u$^%q|u$",
-	// 57295 case 32 bits
+	// 57274 case 29 bits
+	"b^^'#%^$_|u$^%c|u$",
+	// 57281 case 32 bits
 	"g^^%#p^^`$#",
-	// 57299 case 64 bits
+	// 57285 case 64 bits
 	"g^^'#p^^`$#",
-	// 57303 case 30 bits
-	"b^^'#%^$||u$^%`}u$",
-	// 57310 case 32 bits
+	// 57289 case 30 bits
+	"b^^'#%^$n|u$^%r|u$",
+	// 57296 case 32 bits
 	"g^^%#p^^`$#",
-	// 57314 case 64 bits
+	// 57300 case 64 bits
 	"g^^'#p^^`$#",
-	// 57318 case 31 bits
-	"b^^'#%^$k}u$^%o}u$",
-	// 57325 case 32 bits
+	// 57304 case 31 bits
+	"b^^'#%^$}|u$^%a}u$",
+	// 57311 case 32 bits
 	"g^^%#p^^`$#",
-	// 57329 case 64 bits
+	// 57315 case 64 bits
 	"g^^'#p^^`$#",
-	// 57333 case 32 bits
-	"b^^'#%^$z}u$^%^^v$",
-	// 57340 case 32 bits
+	// 57319 case 32 bits
+	"b^^'#%^$l}u$^%p}u$",
+	// 57326 case 32 bits
 	"g^^%#p^^`$#",
-	// 57344 case 64 bits
+	// 57330 case 64 bits
 	"g^^'#p^^`$#",
-	// 57348 case 33 bits
-	"b^^'#%^$i^v$^%m^v$",
-	// 57355 case 32 bits
+	// 57334 case 33 bits
+	"b^^'#%^${}u$^%_^v$",
+	// 57341 case 32 bits
 	"g^^%#p^^`$#",
-	// 57359 case 64 bits
+	// 57345 case 64 bits
 	"g^^'#p^^`$#",
-	// 57363 case 34 bits
-	"b^^'#%^$x^v$^%|^v$",
-	// 57370 case 32 bits
+	// 57349 case 34 bits
+	"b^^'#%^$j^v$^%n^v$",
+	// 57356 case 32 bits
 	"g^^%#p^^`$#",
-	// 57374 case 64 bits
+	// 57360 case 64 bits
 	"g^^'#p^^`$#",
-	// 57378 case 35 bits
-	"b^^'#%^$g_v$^%k_v$",
-	// 57385 case 32 bits
+	// 57364 case 35 bits
+	"b^^'#%^$y^v$^%}^v$",
+	// 57371 case 32 bits
 	"g^^%#p^^`$#",
-	// 57389 case 64 bits
+	// 57375 case 64 bits
 	"g^^'#p^^`$#",
-	// 57393 case 36 bits
-	"b^^'#%^$v_v$^%z_v$",
-	// 57400 case 32 bits
+	// 57379 case 36 bits
+	"b^^'#%^$h_v$^%l_v$",
+	// 57386 case 32 bits
 	"g^^%#p^^`$#",
-	// 57404 case 64 bits
+	// 57390 case 64 bits
 	"g^^'#p^^`$#",
-	// 57408 case 37 bits
-	"b^^'#%^$e`v$^%i`v$",
-	// 57415 case 32 bits
+	// 57394 case 37 bits
+	"b^^'#%^$w_v$^%{_v$",
+	// 57401 case 32 bits
 	"g^^%#p^^`$#",
-	// 57419 case 64 bits
+	// 57405 case 64 bits
 	"g^^'#p^^`$#",
-	// 57423 case 38 bits
-	"b^^'#%^$t`v$^%x`v$",
-	// 57430 case 32 bits
+	// 57409 case 38 bits
+	"b^^'#%^$f`v$^%j`v$",
+	// 57416 case 32 bits
 	"g^^%#p^^`$#",
-	// 57434 case 64 bits
+	// 57420 case 64 bits
 	"g^^'#p^^`$#",
-	// 57438 case 39 bits
-	"b^^'#%^$cav$^%gav$",
-	// 57445 case 32 bits
+	// 57424 case 39 bits
+	"b^^'#%^$u`v$^%y`v$",
+	// 57431 case 32 bits
 	"g^^%#p^^`$#",
-	// 57449 case 64 bits
+	// 57435 case 64 bits
 	"g^^'#p^^`$#",
-	// 57453 case 40 bits
-	"b^^'#%^$rav$^%vav$",
-	// 57460 case 32 bits
+	// 57439 case 40 bits
+	"b^^'#%^$dav$^%hav$",
+	// 57446 case 32 bits
 	"g^^%#p^^`$#",
-	// 57464 case 64 bits
+	// 57450 case 64 bits
 	"g^^'#p^^`$#",
-	// 57468 case 41 bits
-	"b^^'#%^$abv$^%ebv$",
-	// 57475 case 32 bits
+	// 57454 case 41 bits
+	"b^^'#%^$sav$^%wav$",
+	// 57461 case 32 bits
 	"g^^%#p^^`$#",
-	// 57479 case 64 bits
+	// 57465 case 64 bits
 	"g^^'#p^^`$#",
-	// 57483 case 42 bits
-	"b^^'#%^$pbv$^%tbv$",
-	// 57490 case 32 bits
+	// 57469 case 42 bits
+	"b^^'#%^$bbv$^%fbv$",
+	// 57476 case 32 bits
 	"g^^%#p^^`$#",
-	// 57494 case 64 bits
+	// 57480 case 64 bits
 	"g^^'#p^^`$#",
-	// 57498 case 43 bits
-	"b^^'#%^$_cv$^%ccv$",
-	// 57505 case 32 bits
+	// 57484 case 43 bits
+	"b^^'#%^$qbv$^%ubv$",
+	// 57491 case 32 bits
 	"g^^%#p^^`$#",
-	// 57509 case 64 bits
+	// 57495 case 64 bits
 	"g^^'#p^^`$#",
-	// 57513 case 44 bits
-	"b^^'#%^$ncv$^%rcv$",
-	// 57520 case 32 bits
+	// 57499 case 44 bits
+	"b^^'#%^$`cv$^%dcv$",
+	// 57506 case 32 bits
 	"g^^%#p^^`$#",
-	// 57524 case 64 bits
+	// 57510 case 64 bits
 	"g^^'#p^^`$#",
-	// 57528 case 45 bits
-	"b^^'#%^$}cv$^%adv$",
-	// 57535 case 32 bits
+	// 57514 case 45 bits
+	"b^^'#%^$ocv$^%scv$",
+	// 57521 case 32 bits
 	"g^^%#p^^`$#",
-	// 57539 case 64 bits
+	// 57525 case 64 bits
 	"g^^'#p^^`$#",
-	// 57543 case 46 bits
-	"b^^'#%^$ldv$^%pdv$",
-	// 57550 case 32 bits
+	// 57529 case 46 bits
+	"b^^'#%^$^dv$^%bdv$",
+	// 57536 case 32 bits
 	"g^^%#p^^`$#",
-	// 57554 case 64 bits
+	// 57540 case 64 bits
 	"g^^'#p^^`$#",
-	// 57558 case 47 bits
-	"b^^'#%^${dv$^%_ev$",
-	// 57565 case 32 bits
+	// 57544 case 47 bits
+	"b^^'#%^$mdv$^%qdv$",
+	// 57551 case 32 bits
 	"g^^%#p^^`$#",
-	// 57569 case 64 bits
+	// 57555 case 64 bits
 	"g^^'#p^^`$#",
-	// 57573 case 48 bits
-	"b^^'#%^$jev$^%nev$",
-	// 57580 case 32 bits
+	// 57559 case 48 bits
+	"b^^'#%^$|dv$^%`ev$",
+	// 57566 case 32 bits
 	"g^^%#p^^`$#",
-	// 57584 case 64 bits
+	// 57570 case 64 bits
 	"g^^'#p^^`$#",
-	// 57588 case 49 bits
-	"b^^'#%^$yev$^%}ev$",
-	// 57595 case 32 bits
+	// 57574 case 49 bits
+	"b^^'#%^$kev$^%oev$",
+	// 57581 case 32 bits
 	"g^^%#p^^`$#",
-	// 57599 case 64 bits
+	// 57585 case 64 bits
 	"g^^'#p^^`$#",
-	// 57603 case 50 bits
-	"b^^'#%^$hfv$^%lfv$",
-	// 57610 case 32 bits
+	// 57589 case 50 bits
+	"b^^'#%^$zev$^%^fv$",
+	// 57596 case 32 bits
 	"g^^%#p^^`$#",
-	// 57614 case 64 bits
+	// 57600 case 64 bits
 	"g^^'#p^^`$#",
-	// 57618 case 51 bits
-	"b^^'#%^$wfv$^%{fv$",
-	// 57625 case 32 bits
+	// 57604 case 51 bits
+	"b^^'#%^$ifv$^%mfv$",
+	// 57611 case 32 bits
 	"g^^%#p^^`$#",
-	// 57629 case 64 bits
+	// 57615 case 64 bits
 	"g^^'#p^^`$#",
-	// 57633 case 52 bits
-	"b^^'#%^$fgv$^%jgv$",
-	// 57640 case 32 bits
+	// 57619 case 52 bits
+	"b^^'#%^$xfv$^%|fv$",
+	// 57626 case 32 bits
 	"g^^%#p^^`$#",
-	// 57644 case 64 bits
+	// 57630 case 64 bits
 	"g^^'#p^^`$#",
-	// 57648 case 53 bits
-	"b^^'#%^$ugv$^%ygv$",
-	// 57655 case 32 bits
+	// 57634 case 53 bits
+	"b^^'#%^$ggv$^%kgv$",
+	// 57641 case 32 bits
 	"g^^%#p^^`$#",
-	// 57659 case 64 bits
+	// 57645 case 64 bits
 	"g^^'#p^^`$#",
-	// 57663 case 54 bits
-	"b^^'#%^$dhv$^%hhv$",
-	// 57670 case 32 bits
+	// 57649 case 54 bits
+	"b^^'#%^$vgv$^%zgv$",
+	// 57656 case 32 bits
 	"g^^%#p^^`$#",
-	// 57674 case 64 bits
+	// 57660 case 64 bits
 	"g^^'#p^^`$#",
-	// 57678 case 55 bits
-	"b^^'#%^$shv$^%whv$",
-	// 57685 case 32 bits
+	// 57664 case 55 bits
+	"b^^'#%^$ehv$^%ihv$",
+	// 57671 case 32 bits
 	"g^^%#p^^`$#",
-	// 57689 case 64 bits
+	// 57675 case 64 bits
 	"g^^'#p^^`$#",
-	// 57693 case 56 bits
-	"b^^'#%^$biv$^%fiv$",
-	// 57700 case 32 bits
+	// 57679 case 56 bits
+	"b^^'#%^$thv$^%xhv$",
+	// 57686 case 32 bits
 	"g^^%#p^^`$#",
-	// 57704 case 64 bits
+	// 57690 case 64 bits
 	"g^^'#p^^`$#",
-	// 57708 case 57 bits
-	"b^^'#%^$qiv$^%uiv$",
-	// 57715 case 32 bits
+	// 57694 case 57 bits
+	"b^^'#%^$civ$^%giv$",
+	// 57701 case 32 bits
 	"g^^%#p^^`$#",
-	// 57719 case 64 bits
+	// 57705 case 64 bits
 	"g^^'#p^^`$#",
-	// 57723 case 58 bits
-	"b^^'#%^$`jv$^%djv$",
-	// 57730 case 32 bits
+	// 57709 case 58 bits
+	"b^^'#%^$riv$^%viv$",
+	// 57716 case 32 bits
 	"g^^%#p^^`$#",
-	// 57734 case 64 bits
+	// 57720 case 64 bits
 	"g^^'#p^^`$#",
-	// 57738 case 59 bits
-	"b^^'#%^$ojv$^%sjv$",
-	// 57745 case 32 bits
+	// 57724 case 59 bits
+	"b^^'#%^$ajv$^%ejv$",
+	// 57731 case 32 bits
 	"g^^%#p^^`$#",
-	// 57749 case 64 bits
+	// 57735 case 64 bits
 	"g^^'#p^^`$#",
-	// 57753 case 60 bits
-	"b^^'#%^$^kv$^%bkv$",
-	// 57760 case 32 bits
+	// 57739 case 60 bits
+	"b^^'#%^$pjv$^%tjv$",
+	// 57746 case 32 bits
 	"g^^%#p^^`$#",
-	// 57764 case 64 bits
+	// 57750 case 64 bits
 	"g^^'#p^^`$#",
-	// 57768 case 61 bits
-	"b^^'#%^$mkv$^%qkv$",
-	// 57775 case 32 bits
+	// 57754 case 61 bits
+	"b^^'#%^$_kv$^%ckv$",
+	// 57761 case 32 bits
 	"g^^%#p^^`$#",
-	// 57779 case 64 bits
+	// 57765 case 64 bits
 	"g^^'#p^^`$#",
-	// 57783 case 62 bits
-	"b^^'#%^$|kv$^%`lv$",
-	// 57790 case 32 bits
+	// 57769 case 62 bits
+	"b^^'#%^$nkv$^%rkv$",
+	// 57776 case 32 bits
 	"g^^%#p^^`$#",
-	// 57794 case 64 bits
+	// 57780 case 64 bits
 	"g^^'#p^^`$#",
-	// 57798 case 63 bits
-	"b^^'#%^$klv$^%olv$",
-	// 57805 case 32 bits
+	// 57784 case 63 bits
+	"b^^'#%^$}kv$^%alv$",
+	// 57791 case 32 bits
 	"g^^%#p^^`$#",
-	// 57809 case 64 bits
+	// 57795 case 64 bits
 	"g^^'#p^^`$#",
-	// 57813 case 64 bits
-	"b^^'#%^$zlv$^%^mv$",
-	// 57820 case 32 bits
+	// 57799 case 64 bits
+	"b^^'#%^$llv$^%plv$",
+	// 57806 case 32 bits
 	"g^^%#p^^`$#",
-	// 57824 case 64 bits
+	// 57810 case 64 bits
 	"g^^'#p^^`$#",
-	// 57828 case G_SELECT
-	"'#^%$eqv$%gqv$&iqv$'kqv$(mqv$)oqv$*qqv$+sqv$,uqv$-wqv$.yqv$/{qv$0}qv$1_rv$2arv$3crv$4erv$5grv$6irv$7krv$8mrv$9orv$:qrv$;srv$<urv$=wrv$>yrv$?{rv$@}rv$A_sv$Basv$^$csv$_$isv$`$ksv$a$msv$b$osv$c$qsv$d$ssv$e$usv$f$wsv$g$ysv$h${sv$i$}sv$j$_tv$k$atv$l$ctv$m$etv$n$gtv$o$itv$p$ktv$q$mtv$r$otv$s$qtv$t$stv$u$utv$v$wtv$w$ytv$x${tv$y$}tv$z$_uv${$auv$|$cuv$}$euv$^%guv$",
-	// 57959 case 1 bits
+	// 57814 case G_SELECT
+	"'#^%$wpv$%ypv$&{pv$'}pv$(_qv$)aqv$*cqv$+eqv$,gqv$-iqv$.kqv$/mqv$0oqv$1qqv$2sqv$3uqv$4wqv$5yqv$6{qv$7}qv$8_rv$9arv$:crv$;erv$<grv$=irv$>krv$?mrv$@orv$Aqrv$Bsrv$^$urv$_${rv$`$}rv$a$_sv$b$asv$c$csv$d$esv$e$gsv$f$isv$g$ksv$h$msv$i$osv$j$qsv$k$ssv$l$usv$m$wsv$n$ysv$o${sv$p$}sv$q$_tv$r$atv$s$ctv$t$etv$u$gtv$v$itv$w$ktv$x$mtv$y$otv$z$qtv${$stv$|$utv$}$wtv$^%ytv$",
+	// 57945 case 1 bits
 	"p^^b$#",
-	// 57961 case 2 bits
+	// 57947 case 2 bits
 	"p^^b$#",
-	// 57963 case 3 bits
+	// 57949 case 3 bits
 	"p^^b$#",
-	// 57965 case 4 bits
+	// 57951 case 4 bits
 	"p^^b$#",
-	// 57967 case 5 bits
+	// 57953 case 5 bits
 	"p^^b$#",
-	// 57969 case 6 bits
+	// 57955 case 6 bits
 	"p^^b$#",
-	// 57971 case 7 bits
+	// 57957 case 7 bits
 	"p^^b$#",
-	// 57973 case 8 bits
+	// 57959 case 8 bits
 	"p^^b$#",
-	// 57975 case 9 bits
+	// 57961 case 9 bits
 	"p^^b$#",
-	// 57977 case 10 bits
+	// 57963 case 10 bits
 	"p^^b$#",
-	// 57979 case 11 bits
+	// 57965 case 11 bits
 	"p^^b$#",
-	// 57981 case 12 bits
+	// 57967 case 12 bits
 	"p^^b$#",
-	// 57983 case 13 bits
+	// 57969 case 13 bits
 	"p^^b$#",
-	// 57985 case 14 bits
+	// 57971 case 14 bits
 	"p^^b$#",
-	// 57987 case 15 bits
+	// 57973 case 15 bits
 	"p^^b$#",
-	// 57989 case 16 bits
+	// 57975 case 16 bits
 	"p^^b$#",
-	// 57991 case 17 bits
+	// 57977 case 17 bits
 	"p^^b$#",
-	// 57993 case 18 bits
+	// 57979 case 18 bits
 	"p^^b$#",
-	// 57995 case 19 bits
+	// 57981 case 19 bits
 	"p^^b$#",
-	// 57997 case 20 bits
+	// 57983 case 20 bits
 	"p^^b$#",
-	// 57999 case 21 bits
+	// 57985 case 21 bits
 	"p^^b$#",
-	// 58001 case 22 bits
+	// 57987 case 22 bits
 	"p^^b$#",
-	// 58003 case 23 bits
+	// 57989 case 23 bits
 	"p^^b$#",
-	// 58005 case 24 bits
+	// 57991 case 24 bits
 	"p^^b$#",
-	// 58007 case 25 bits
+	// 57993 case 25 bits
 	"p^^b$#",
-	// 58009 case 26 bits
+	// 57995 case 26 bits
 	"p^^b$#",
-	// 58011 case 27 bits
+	// 57997 case 27 bits
 	"p^^b$#",
-	// 58013 case 28 bits
+	// 57999 case 28 bits
 	"p^^b$#",
-	// 58015 case 29 bits
+	// 58001 case 29 bits
 	"p^^b$#",
-	// 58017 case 30 bits
+	// 58003 case 30 bits
 	"p^^b$#",
-	// 58019 case 31 bits
+	// 58005 case 31 bits
 	"p^^b$#",
-	// 58021 case 32 bits
-	"p^^b$esv$g^^%#p^^d$#",
-	// 58027 case 33 bits
+	// 58007 case 32 bits
+	"p^^b$wrv$g^^%#p^^d$#",
+	// 58013 case 33 bits
 	"p^^b$#",
-	// 58029 case 34 bits
+	// 58015 case 34 bits
 	"p^^b$#",
-	// 58031 case 35 bits
+	// 58017 case 35 bits
 	"p^^b$#",
-	// 58033 case 36 bits
+	// 58019 case 36 bits
 	"p^^b$#",
-	// 58035 case 37 bits
+	// 58021 case 37 bits
 	"p^^b$#",
-	// 58037 case 38 bits
+	// 58023 case 38 bits
 	"p^^b$#",
-	// 58039 case 39 bits
+	// 58025 case 39 bits
 	"p^^b$#",
-	// 58041 case 40 bits
+	// 58027 case 40 bits
 	"p^^b$#",
-	// 58043 case 41 bits
+	// 58029 case 41 bits
 	"p^^b$#",
-	// 58045 case 42 bits
+	// 58031 case 42 bits
 	"p^^b$#",
-	// 58047 case 43 bits
+	// 58033 case 43 bits
 	"p^^b$#",
-	// 58049 case 44 bits
+	// 58035 case 44 bits
 	"p^^b$#",
-	// 58051 case 45 bits
+	// 58037 case 45 bits
 	"p^^b$#",
-	// 58053 case 46 bits
+	// 58039 case 46 bits
 	"p^^b$#",
-	// 58055 case 47 bits
+	// 58041 case 47 bits
 	"p^^b$#",
-	// 58057 case 48 bits
+	// 58043 case 48 bits
 	"p^^b$#",
-	// 58059 case 49 bits
+	// 58045 case 49 bits
 	"p^^b$#",
-	// 58061 case 50 bits
+	// 58047 case 50 bits
 	"p^^b$#",
-	// 58063 case 51 bits
+	// 58049 case 51 bits
 	"p^^b$#",
-	// 58065 case 52 bits
+	// 58051 case 52 bits
 	"p^^b$#",
-	// 58067 case 53 bits
+	// 58053 case 53 bits
 	"p^^b$#",
-	// 58069 case 54 bits
+	// 58055 case 54 bits
 	"p^^b$#",
-	// 58071 case 55 bits
+	// 58057 case 55 bits
 	"p^^b$#",
-	// 58073 case 56 bits
+	// 58059 case 56 bits
 	"p^^b$#",
-	// 58075 case 57 bits
+	// 58061 case 57 bits
 	"p^^b$#",
-	// 58077 case 58 bits
+	// 58063 case 58 bits
 	"p^^b$#",
-	// 58079 case 59 bits
+	// 58065 case 59 bits
 	"p^^b$#",
-	// 58081 case 60 bits
+	// 58067 case 60 bits
 	"p^^b$#",
-	// 58083 case 61 bits
+	// 58069 case 61 bits
 	"p^^b$#",
-	// 58085 case 62 bits
+	// 58071 case 62 bits
 	"p^^b$#",
-	// 58087 case 63 bits
+	// 58073 case 63 bits
 	"p^^b$#",
-	// 58089 case 64 bits
-	"p^^b$iuv$g^^'#p^^d$#",
-	// 58095 case G_PTR_ADD
-	"'#$^%ruv$b^^'yuv$$^%wuv$p^^9yuv$p^^?#",
-	// 58109 case G_PTRMASK
-	"'#$^%`vv$b^^'#$^%evv$p^^9#",
-	// 58121 case G_FADD
-	"'#%^$nvv$^%rvv$",
-	// 58128 case 32 bits
+	// 58075 case 64 bits
+	"p^^b${tv$g^^'#p^^d$#",
+	// 58081 case G_PTR_ADD
+	"'#$^%duv$b^^'kuv$$^%iuv$p^^9kuv$p^^?#",
+	// 58095 case G_PTRMASK
+	"'#$^%ruv$b^^'#$^%wuv$p^^9#",
+	// 58107 case G_FADD
+	"'#%^$`vv$^%dvv$",
+	// 58114 case 32 bits
 	"g^^%#p^^f$#",
-	// 58132 case 64 bits
+	// 58118 case 64 bits
 	"g^^'#p^^f$#",
-	// 58136 case G_FMUL
-	"'#%^$}vv$^%awv$",
-	// 58143 case 32 bits
+	// 58122 case G_FMUL
+	"'#%^$ovv$^%svv$",
+	// 58129 case 32 bits
 	"g^^%#p^^f$#",
-	// 58147 case 64 bits
+	// 58133 case 64 bits
 	"g^^'#p^^f$#",
-	// 58151 case G_FMINNUM
-	"'#%^$lwv$^%pwv$",
-	// 58158 case 32 bits
+	// 58137 case G_FMINNUM
+	"'#%^$^wv$^%bwv$",
+	// 58144 case 32 bits
 	"g^^%#p^^f$#",
-	// 58162 case 64 bits
+	// 58148 case 64 bits
 	"g^^'#p^^f$#",
-	// 58166 case G_FMAXNUM
-	"'#%^${wv$^%_xv$",
-	// 58173 case 32 bits
+	// 58152 case G_FMAXNUM
+	"'#%^$mwv$^%qwv$",
+	// 58159 case 32 bits
 	"g^^%#p^^f$#",
-	// 58177 case 64 bits
+	// 58163 case 64 bits
 	"g^^'#p^^f$#",
-	// 58181 case G_FMINIMUMNUM
-	"'#%^$jxv$^%nxv$",
-	// 58188 case 32 bits
+	// 58167 case G_FMINIMUMNUM
+	"'#%^$|wv$^%`xv$",
+	// 58174 case 32 bits
 	"g^^%#p^^f$#",
-	// 58192 case 64 bits
+	// 58178 case 64 bits
 	"g^^'#p^^f$#",
-	// 58196 case G_FMAXIMUMNUM
-	"'#%^$yxv$^%}xv$",
-	// 58203 case 32 bits
+	// 58182 case G_FMAXIMUMNUM
+	"'#%^$kxv$^%oxv$",
+	// 58189 case 32 bits
 	"g^^%#p^^f$#",
-	// 58207 case 64 bits
+	// 58193 case 64 bits
 	"g^^'#p^^f$#",
-	// 58211 case G_FSUB
-	"'#%^$hyv$^%lyv$",
-	// 58218 case 32 bits
+	// 58197 case G_FSUB
+	"'#%^$zxv$^%^yv$",
+	// 58204 case 32 bits
 	"g^^%#p^^f$#",
-	// 58222 case 64 bits
+	// 58208 case 64 bits
 	"g^^'#p^^f$#",
-	// 58226 case G_FDIV
-	"'#%^$wyv$^%{yv$",
-	// 58233 case 32 bits
+	// 58212 case G_FDIV
+	"'#%^$iyv$^%myv$",
+	// 58219 case 32 bits
 	"g^^%#p^^f$#",
-	// 58237 case 64 bits
+	// 58223 case 64 bits
 	"g^^'#p^^f$#",
-	// 58241 case G_FMA
-	"'#%^$fzv$^%jzv$",
-	// 58248 case 32 bits
+	// 58227 case G_FMA
+	"'#%^$xyv$^%|yv$",
+	// 58234 case 32 bits
 	"g^^%#p^^h$#",
-	// 58252 case 64 bits
+	// 58238 case 64 bits
 	"g^^'#p^^h$#",
-	// 58256 case G_FNEG
-	"'#%^$uzv$^%yzv$",
-	// 58263 case 32 bits
+	// 58242 case G_FNEG
+	"'#%^$gzv$^%kzv$",
+	// 58249 case 32 bits
 	"g^^%#p^^j$#",
-	// 58267 case 64 bits
+	// 58253 case 64 bits
 	"g^^'#p^^j$#",
-	// 58271 case G_FABS
-	"'#%^$d{v$^%h{v$",
-	// 58278 case 32 bits
+	// 58257 case G_FABS
+	"'#%^$vzv$^%zzv$",
+	// 58264 case 32 bits
 	"g^^%#p^^j$#",
-	// 58282 case 64 bits
+	// 58268 case 64 bits
 	"g^^'#p^^j$#",
-	// 58286 case G_FSQRT
-	"'#%^$s{v$^%w{v$",
-	// 58293 case 32 bits
+	// 58272 case G_FSQRT
+	"'#%^$e{v$^%i{v$",
+	// 58279 case 32 bits
 	"g^^%#p^^j$#",
-	// 58297 case 64 bits
+	// 58283 case 64 bits
 	"g^^'#p^^j$#",
-	// 58301 case G_FCANONICALIZE
-	"'#%^$b|v$^%f|v$",
-	// 58308 case 32 bits
+	// 58287 case G_FCANONICALIZE
+	"'#%^$t{v$^%x{v$",
+	// 58294 case 32 bits
 	"g^^%#p^^j$#",
-	// 58312 case 64 bits
+	// 58298 case 64 bits
 	"g^^'#p^^j$#",
-	// 58316 case G_FCOPYSIGN
-	"'#%^$q|v$^%`}v$",
-	// 58323 case 32 bits
-	"b^^'#%^$x|v$^%||v$",
-	// 58330 case 32 bits
+	// 58302 case G_FCOPYSIGN
+	"'#%^$c|v$^%r|v$",
+	// 58309 case 32 bits
+	"b^^'#%^$j|v$^%n|v$",
+	// 58316 case 32 bits
 	"g^^%#p^^f$#",
-	// 58334 case 64 bits
+	// 58320 case 64 bits
 	"g^^-#p^^l$#",
-	// 58338 case 64 bits
-	"b^^'#%^$g}v$^%k}v$",
-	// 58345 case 32 bits
+	// 58324 case 64 bits
+	"b^^'#%^$y|v$^%}|v$",
+	// 58331 case 32 bits
 	"g^^-#p^^n$#",
-	// 58349 case 64 bits
+	// 58335 case 64 bits
 	"g^^'#p^^f$#",
-	// 58353 case G_FPEXT
-	"'#$^%t}v$b^^%#$^$y}v$g^^-#p^^j$#",
-	// 58367 case G_FPTRUNC
-	"'#$^$b^w$b^^%#$^%g^w$g^^-#p^^j$#",
-	// 58381 case G_FPTOSI
-	"'#$^%p^w$b^^%#%^$w^w$^%{^w$",
-	// 58393 case 32 bits
+	// 58339 case G_FPEXT
+	"'#$^%f}v$b^^%#$^$k}v$g^^-#p^^j$#",
+	// 58353 case G_FPTRUNC
+	"'#$^$t}v$b^^%#$^%y}v$g^^-#p^^j$#",
+	// 58367 case G_FPTOSI
+	"'#$^%b^w$b^^%#%^$i^w$^%m^w$",
+	// 58379 case 32 bits
 	"g^^%#p^^p$#",
-	// 58397 case 64 bits
+	// 58383 case 64 bits
 	"g^^'#p^^p$#",
-	// 58401 case G_FPTOUI
-	"'#$^%d_w$b^^%#%^$k_w$^%o_w$",
-	// 58413 case 32 bits
+	// 58387 case G_FPTOUI
+	"'#$^%v^w$b^^%#%^$}^w$^%a_w$",
+	// 58399 case 32 bits
 	"g^^%#p^^p$#",
-	// 58417 case 64 bits
+	// 58403 case 64 bits
 	"g^^'#p^^p$#",
-	// 58421 case G_SITOFP
-	"'#%^$z_w$^%c`w$",
-	// 58428 case 32 bits
-	"b^^%#$^%_`w$g^^%#p^^r$#",
-	// 58437 case 64 bits
-	"b^^%#$^%h`w$g^^'#p^^r$#",
-	// 58446 case G_UITOFP
-	"'#%^$s`w$^%|`w$",
-	// 58453 case 32 bits
-	"b^^%#$^%x`w$g^^%#p^^r$#",
-	// 58462 case 64 bits
-	"b^^%#$^%aaw$g^^'#p^^r$#",
-	// 58471 case G_GET_ROUNDING
-	"'#$^$jaw$g^^%#p^^t$#",
-	// 58480 case G_TRAP
+	// 58407 case G_SITOFP
+	"'#%^$l_w$^%u_w$",
+	// 58414 case 32 bits
+	"b^^%#$^%q_w$g^^%#p^^r$#",
+	// 58423 case 64 bits
+	"b^^%#$^%z_w$g^^'#p^^r$#",
+	// 58432 case G_UITOFP
+	"'#%^$e`w$^%n`w$",
+	// 58439 case 32 bits
+	"b^^%#$^%j`w$g^^%#p^^r$#",
+	// 58448 case 64 bits
+	"b^^%#$^%s`w$g^^'#p^^r$#",
+	// 58457 case G_GET_ROUNDING
+	"'#$^$|`w$g^^%#p^^t$#",
+	// 58466 case G_TRAP
 	"p^^v$#",
-	// 58482 case G_DEBUGTRAP
+	// 58468 case G_DEBUGTRAP
 	"p^^v$#",
-	// 58484 case G_INVOKE_REGION_START
+	// 58470 case G_INVOKE_REGION_START
 	"p^^x$#",
-	// 58486 case G_UBSANTRAP
+	// 58472 case G_UBSANTRAP
 	"p^^v$#",
-	// 58488 case G_LOAD
-	"'#w$+kew$,mew$-oew$.qew$/sew$0uew$1wew$2yew$3{ew$4}ew$5_fw$6afw$7cfw$8efw$9gfw$:ifw$;kfw$<mfw$=ofw$>qfw$?sfw$@ufw$Awfw$Byfw$^${fw$_$biw$`$diw$a$fiw$b$hiw$c$jiw$d$liw$e$niw$f$piw$g$riw$h$tiw$i$viw$j$xiw$k$ziw$l$|iw$m$^jw$n$`jw$o$bjw$p$djw$q$fjw$r$hjw$s$jjw$t$ljw$u$njw$v$pjw$w$rjw$x$tjw$y$vjw$z$xjw${$zjw$|$|jw$}$^kw$^%`kw$",
-	// 58605 case 8 bits
+	// 58474 case G_LOAD
+	"'#w$+}dw$,_ew$-aew$.cew$/eew$0gew$1iew$2kew$3mew$4oew$5qew$6sew$7uew$8wew$9yew$:{ew$;}ew$<_fw$=afw$>cfw$?efw$@gfw$Aifw$Bkfw$^$mfw$_$thw$`$vhw$a$xhw$b$zhw$c$|hw$d$^iw$e$`iw$f$biw$g$diw$h$fiw$i$hiw$j$jiw$k$liw$l$niw$m$piw$n$riw$o$tiw$p$viw$q$xiw$r$ziw$s$|iw$t$^jw$u$`jw$v$bjw$w$djw$x$fjw$y$hjw$z$jjw${$ljw$|$njw$}$pjw$^%rjw$",
+	// 58591 case 8 bits
 	"p^^5#",
-	// 58607 case 9 bits
+	// 58593 case 9 bits
 	"p^^5#",
-	// 58609 case 10 bits
+	// 58595 case 10 bits
 	"p^^5#",
-	// 58611 case 11 bits
+	// 58597 case 11 bits
 	"p^^5#",
-	// 58613 case 12 bits
+	// 58599 case 12 bits
 	"p^^5#",
-	// 58615 case 13 bits
+	// 58601 case 13 bits
 	"p^^5#",
-	// 58617 case 14 bits
+	// 58603 case 14 bits
 	"p^^5#",
-	// 58619 case 15 bits
+	// 58605 case 15 bits
 	"p^^5#",
-	// 58621 case 16 bits
+	// 58607 case 16 bits
 	"p^^5#",
-	// 58623 case 17 bits
+	// 58609 case 17 bits
 	"p^^5#",
-	// 58625 case 18 bits
+	// 58611 case 18 bits
 	"p^^5#",
-	// 58627 case 19 bits
+	// 58613 case 19 bits
 	"p^^5#",
-	// 58629 case 20 bits
+	// 58615 case 20 bits
 	"p^^5#",
-	// 58631 case 21 bits
+	// 58617 case 21 bits
 	"p^^5#",
-	// 58633 case 22 bits
+	// 58619 case 22 bits
 	"p^^5#",
-	// 58635 case 23 bits
+	// 58621 case 23 bits
 	"p^^5#",
-	// 58637 case 24 bits
+	// 58623 case 24 bits
 	"p^^5#",
-	// 58639 case 25 bits
+	// 58625 case 25 bits
 	"p^^5#",
-	// 58641 case 26 bits
+	// 58627 case 26 bits
 	"p^^5#",
-	// 58643 case 27 bits
+	// 58629 case 27 bits
 	"p^^5#",
-	// 58645 case 28 bits
+	// 58631 case 28 bits
 	"p^^5#",
-	// 58647 case 29 bits
+	// 58633 case 29 bits
 	"p^^5#",
-	// 58649 case 30 bits
+	// 58635 case 30 bits
 	"p^^5#",
-	// 58651 case 31 bits
+	// 58637 case 31 bits
 	"p^^5#",
-	// 58653 case 32 bits
-	"cv%thw$&+dgw$3tgw$^$dhw$",
-	// 58662 case 8
-	"en&igw$*p^^5igw$cn&thw$%'pgw$*rgw$",
-	// 58674 case acquire
-	"p^^7thw$",
-	// 58676 case seq_cst
-	"p^^z$thw$",
-	// 58678 case 16
-	"en&ygw$*p^^5ygw$cn&thw$%'`hw$*bhw$",
-	// 58690 case acquire
-	"p^^7thw$",
-	// 58692 case seq_cst
-	"p^^z$thw$",
-	// 58694 case 32
-	"en&ihw$*p^^5ihw$cn&thw$%'phw$*rhw$",
-	// 58706 case acquire
-	"p^^7thw$",
-	// 58708 case seq_cst
-	"p^^z$thw$cn%#$#yhw$cn&#$#^iw$g^^%#p^^r$#",
-	// 58724 case 33 bits
+	// 58639 case 32 bits
+	"cv%fhw$&+vfw$3fgw$^$vgw$",
+	// 58648 case 8
+	"en&{fw$*p^^5{fw$cn&fhw$%'bgw$*dgw$",
+	// 58660 case acquire
+	"p^^7fhw$",
+	// 58662 case seq_cst
+	"p^^z$fhw$",
+	// 58664 case 16
+	"en&kgw$*p^^5kgw$cn&fhw$%'rgw$*tgw$",
+	// 58676 case acquire
+	"p^^7fhw$",
+	// 58678 case seq_cst
+	"p^^z$fhw$",
+	// 58680 case 32
+	"en&{gw$*p^^5{gw$cn&fhw$%'bhw$*dhw$",
+	// 58692 case acquire
+	"p^^7fhw$",
+	// 58694 case seq_cst
+	"p^^z$fhw$cn%#$#khw$cn&#$#phw$g^^%#p^^r$#",
+	// 58710 case 33 bits
 	"p^^5#",
-	// 58726 case 34 bits
+	// 58712 case 34 bits
 	"p^^5#",
-	// 58728 case 35 bits
+	// 58714 case 35 bits
 	"p^^5#",
-	// 58730 case 36 bits
+	// 58716 case 36 bits
 	"p^^5#",
-	// 58732 case 37 bits
+	// 58718 case 37 bits
 	"p^^5#",
-	// 58734 case 38 bits
+	// 58720 case 38 bits
 	"p^^5#",
-	// 58736 case 39 bits
+	// 58722 case 39 bits
 	"p^^5#",
-	// 58738 case 40 bits
+	// 58724 case 40 bits
 	"p^^5#",
-	// 58740 case 41 bits
+	// 58726 case 41 bits
 	"p^^5#",
-	// 58742 case 42 bits
+	// 58728 case 42 bits
 	"p^^5#",
-	// 58744 case 43 bits
+	// 58730 case 43 bits
 	"p^^5#",
-	// 58746 case 44 bits
+	// 58732 case 44 bits
 	"p^^5#",
-	// 58748 case 45 bits
+	// 58734 case 45 bits
 	"p^^5#",
-	// 58750 case 46 bits
+	// 58736 case 46 bits
 	"p^^5#",
-	// 58752 case 47 bits
+	// 58738 case 47 bits
 	"p^^5#",
-	// 58754 case 48 bits
+	// 58740 case 48 bits
 	"p^^5#",
-	// 58756 case 49 bits
+	// 58742 case 49 bits
 	"p^^5#",
-	// 58758 case 50 bits
+	// 58744 case 50 bits
 	"p^^5#",
-	// 58760 case 51 bits
+	// 58746 case 51 bits
 	"p^^5#",
-	// 58762 case 52 bits
+	// 58748 case 52 bits
 	"p^^5#",
-	// 58764 case 53 bits
+	// 58750 case 53 bits
 	"p^^5#",
-	// 58766 case 54 bits
+	// 58752 case 54 bits
 	"p^^5#",
-	// 58768 case 55 bits
+	// 58754 case 55 bits
 	"p^^5#",
-	// 58770 case 56 bits
+	// 58756 case 56 bits
 	"p^^5#",
-	// 58772 case 57 bits
+	// 58758 case 57 bits
 	"p^^5#",
-	// 58774 case 58 bits
+	// 58760 case 58 bits
 	"p^^5#",
-	// 58776 case 59 bits
+	// 58762 case 59 bits
 	"p^^5#",
-	// 58778 case 60 bits
+	// 58764 case 60 bits
 	"p^^5#",
-	// 58780 case 61 bits
+	// 58766 case 61 bits
 	"p^^5#",
-	// 58782 case 62 bits
+	// 58768 case 62 bits
 	"p^^5#",
-	// 58784 case 63 bits
+	// 58770 case 63 bits
 	"p^^5#",
-	// 58786 case 64 bits
-	"cv%ylw$&+ikw$3ykw$^$ilw$",
-	// 58795 case 8
-	"en&nkw$*p^^5nkw$cn&ylw$%'ukw$*wkw$",
-	// 58807 case acquire
-	"p^^7ylw$",
-	// 58809 case seq_cst
-	"p^^z$ylw$",
-	// 58811 case 16
-	"en&^lw$*p^^5^lw$cn&ylw$%'elw$*glw$",
-	// 58823 case acquire
-	"p^^7ylw$",
-	// 58825 case seq_cst
-	"p^^z$ylw$",
-	// 58827 case 32
-	"en&nlw$*p^^5nlw$cn&ylw$%'ulw$*wlw$",
-	// 58839 case acquire
-	"p^^7ylw$",
-	// 58841 case seq_cst
-	"p^^z$ylw$cn%#$#^mw$cv%smw$$^%cmw$en&hmw$*p^^5hmw$cn&smw$%'omw$*qmw$",
-	// 58865 case acquire
-	"p^^7smw$",
-	// 58867 case seq_cst
-	"p^^z$smw$cn&#$#xmw$g^^'#p^^r$#",
-	// 58878 case G_SEXTLOAD
-	"'#w$+qqw$,sqw$-uqw$.wqw$/yqw$0{qw$1}qw$2_rw$3arw$4crw$5erw$6grw$7irw$8krw$9mrw$:orw$;qrw$<srw$=urw$>wrw$?yrw$@{rw$A}rw$B_sw$^$asw$_$csw$`$esw$a$gsw$b$isw$c$ksw$d$msw$e$osw$f$qsw$g$ssw$h$usw$i$wsw$j$ysw$k${sw$l$}sw$m$_tw$n$atw$o$ctw$p$etw$q$gtw$r$itw$s$ktw$t$mtw$u$otw$v$qtw$w$stw$x$utw$y$wtw$z$ytw${${tw$|$}tw$}$_uw$^%auw$",
-	// 58995 case 8 bits
+	// 58772 case 64 bits
+	"cv%klw$&+{jw$3kkw$^${kw$",
+	// 58781 case 8
+	"en&`kw$*p^^5`kw$cn&klw$%'gkw$*ikw$",
+	// 58793 case acquire
+	"p^^7klw$",
+	// 58795 case seq_cst
+	"p^^z$klw$",
+	// 58797 case 16
+	"en&pkw$*p^^5pkw$cn&klw$%'wkw$*ykw$",
+	// 58809 case acquire
+	"p^^7klw$",
+	// 58811 case seq_cst
+	"p^^z$klw$",
+	// 58813 case 32
+	"en&`lw$*p^^5`lw$cn&klw$%'glw$*ilw$",
+	// 58825 case acquire
+	"p^^7klw$",
+	// 58827 case seq_cst
+	"p^^z$klw$cn%#$#plw$cv%emw$$^%ulw$en&zlw$*p^^5zlw$cn&emw$%'amw$*cmw$",
+	// 58851 case acquire
+	"p^^7emw$",
+	// 58853 case seq_cst
+	"p^^z$emw$cn&#$#jmw$g^^'#p^^r$#",
+	// 58864 case G_SEXTLOAD
+	"'#w$+cqw$,eqw$-gqw$.iqw$/kqw$0mqw$1oqw$2qqw$3sqw$4uqw$5wqw$6yqw$7{qw$8}qw$9_rw$:arw$;crw$<erw$=grw$>irw$?krw$@mrw$Aorw$Bqrw$^$srw$_$urw$`$wrw$a$yrw$b${rw$c$}rw$d$_sw$e$asw$f$csw$g$esw$h$gsw$i$isw$j$ksw$k$msw$l$osw$m$qsw$n$ssw$o$usw$p$wsw$q$ysw$r${sw$s$}sw$t$_tw$u$atw$v$ctw$w$etw$x$gtw$y$itw$z$ktw${$mtw$|$otw$}$qtw$^%stw$",
+	// 58981 case 8 bits
 	"p^^5#",
-	// 58997 case 9 bits
+	// 58983 case 9 bits
 	"p^^5#",
-	// 58999 case 10 bits
+	// 58985 case 10 bits
 	"p^^5#",
-	// 59001 case 11 bits
+	// 58987 case 11 bits
 	"p^^5#",
-	// 59003 case 12 bits
+	// 58989 case 12 bits
 	"p^^5#",
-	// 59005 case 13 bits
+	// 58991 case 13 bits
 	"p^^5#",
-	// 59007 case 14 bits
+	// 58993 case 14 bits
 	"p^^5#",
-	// 59009 case 15 bits
+	// 58995 case 15 bits
 	"p^^5#",
-	// 59011 case 16 bits
+	// 58997 case 16 bits
 	"p^^5#",
-	// 59013 case 17 bits
+	// 58999 case 17 bits
 	"p^^5#",
-	// 59015 case 18 bits
+	// 59001 case 18 bits
 	"p^^5#",
-	// 59017 case 19 bits
+	// 59003 case 19 bits
 	"p^^5#",
-	// 59019 case 20 bits
+	// 59005 case 20 bits
 	"p^^5#",
-	// 59021 case 21 bits
+	// 59007 case 21 bits
 	"p^^5#",
-	// 59023 case 22 bits
+	// 59009 case 22 bits
 	"p^^5#",
-	// 59025 case 23 bits
+	// 59011 case 23 bits
 	"p^^5#",
-	// 59027 case 24 bits
+	// 59013 case 24 bits
 	"p^^5#",
-	// 59029 case 25 bits
+	// 59015 case 25 bits
 	"p^^5#",
-	// 59031 case 26 bits
+	// 59017 case 26 bits
 	"p^^5#",
-	// 59033 case 27 bits
+	// 59019 case 27 bits
 	"p^^5#",
-	// 59035 case 28 bits
+	// 59021 case 28 bits
 	"p^^5#",
-	// 59037 case 29 bits
+	// 59023 case 29 bits
 	"p^^5#",
-	// 59039 case 30 bits
+	// 59025 case 30 bits
 	"p^^5#",
-	// 59041 case 31 bits
+	// 59027 case 31 bits
 	"p^^5#",
-	// 59043 case 32 bits
+	// 59029 case 32 bits
 	"p^^5#",
-	// 59045 case 33 bits
+	// 59031 case 33 bits
 	"p^^5#",
-	// 59047 case 34 bits
+	// 59033 case 34 bits
 	"p^^5#",
-	// 59049 case 35 bits
+	// 59035 case 35 bits
 	"p^^5#",
-	// 59051 case 36 bits
+	// 59037 case 36 bits
 	"p^^5#",
-	// 59053 case 37 bits
+	// 59039 case 37 bits
 	"p^^5#",
-	// 59055 case 38 bits
+	// 59041 case 38 bits
 	"p^^5#",
-	// 59057 case 39 bits
+	// 59043 case 39 bits
 	"p^^5#",
-	// 59059 case 40 bits
+	// 59045 case 40 bits
 	"p^^5#",
-	// 59061 case 41 bits
+	// 59047 case 41 bits
 	"p^^5#",
-	// 59063 case 42 bits
+	// 59049 case 42 bits
 	"p^^5#",
-	// 59065 case 43 bits
+	// 59051 case 43 bits
 	"p^^5#",
-	// 59067 case 44 bits
+	// 59053 case 44 bits
 	"p^^5#",
-	// 59069 case 45 bits
+	// 59055 case 45 bits
 	"p^^5#",
-	// 59071 case 46 bits
+	// 59057 case 46 bits
 	"p^^5#",
-	// 59073 case 47 bits
+	// 59059 case 47 bits
 	"p^^5#",
-	// 59075 case 48 bits
+	// 59061 case 48 bits
 	"p^^5#",
-	// 59077 case 49 bits
+	// 59063 case 49 bits
 	"p^^5#",
-	// 59079 case 50 bits
+	// 59065 case 50 bits
 	"p^^5#",
-	// 59081 case 51 bits
+	// 59067 case 51 bits
 	"p^^5#",
-	// 59083 case 52 bits
+	// 59069 case 52 bits
 	"p^^5#",
-	// 59085 case 53 bits
+	// 59071 case 53 bits
 	"p^^5#",
-	// 59087 case 54 bits
+	// 59073 case 54 bits
 	"p^^5#",
-	// 59089 case 55 bits
+	// 59075 case 55 bits
 	"p^^5#",
-	// 59091 case 56 bits
+	// 59077 case 56 bits
 	"p^^5#",
-	// 59093 case 57 bits
+	// 59079 case 57 bits
 	"p^^5#",
-	// 59095 case 58 bits
+	// 59081 case 58 bits
 	"p^^5#",
-	// 59097 case 59 bits
+	// 59083 case 59 bits
 	"p^^5#",
-	// 59099 case 60 bits
+	// 59085 case 60 bits
 	"p^^5#",
-	// 59101 case 61 bits
+	// 59087 case 61 bits
 	"p^^5#",
-	// 59103 case 62 bits
+	// 59089 case 62 bits
 	"p^^5#",
-	// 59105 case 63 bits
+	// 59091 case 63 bits
 	"p^^5#",
-	// 59107 case 64 bits
+	// 59093 case 64 bits
 	"p^^5#",
-	// 59109 case G_ZEXTLOAD
-	"'#w$+xxw$,zxw$-|xw$.^yw$/`yw$0byw$1dyw$2fyw$3hyw$4jyw$5lyw$6nyw$7pyw$8ryw$9tyw$:vyw$;xyw$<zyw$=|yw$>^zw$?`zw$@bzw$Adzw$Bfzw$^$hzw$_$jzw$`$lzw$a$nzw$b$pzw$c$rzw$d$tzw$e$vzw$f$xzw$g$zzw$h$|zw$i$^{w$j$`{w$k$b{w$l$d{w$m$f{w$n$h{w$o$j{w$p$l{w$q$n{w$r$p{w$s$r{w$t$t{w$u$v{w$v$x{w$w$z{w$x$|{w$y$^|w$z$`|w${$b|w$|$d|w$}$f|w$^%h|w$",
-	// 59226 case 8 bits
+	// 59095 case G_ZEXTLOAD
+	"'#w$+jxw$,lxw$-nxw$.pxw$/rxw$0txw$1vxw$2xxw$3zxw$4|xw$5^yw$6`yw$7byw$8dyw$9fyw$:hyw$;jyw$<lyw$=nyw$>pyw$?ryw$@tyw$Avyw$Bxyw$^$zyw$_$|yw$`$^zw$a$`zw$b$bzw$c$dzw$d$fzw$e$hzw$f$jzw$g$lzw$h$nzw$i$pzw$j$rzw$k$tzw$l$vzw$m$xzw$n$zzw$o$|zw$p$^{w$q$`{w$r$b{w$s$d{w$t$f{w$u$h{w$v$j{w$w$l{w$x$n{w$y$p{w$z$r{w${$t{w$|$v{w$}$x{w$^%z{w$",
+	// 59212 case 8 bits
 	"p^^5#",
-	// 59228 case 9 bits
+	// 59214 case 9 bits
 	"p^^5#",
-	// 59230 case 10 bits
+	// 59216 case 10 bits
 	"p^^5#",
-	// 59232 case 11 bits
+	// 59218 case 11 bits
 	"p^^5#",
-	// 59234 case 12 bits
+	// 59220 case 12 bits
 	"p^^5#",
-	// 59236 case 13 bits
+	// 59222 case 13 bits
 	"p^^5#",
-	// 59238 case 14 bits
+	// 59224 case 14 bits
 	"p^^5#",
-	// 59240 case 15 bits
+	// 59226 case 15 bits
 	"p^^5#",
-	// 59242 case 16 bits
+	// 59228 case 16 bits
 	"p^^5#",
-	// 59244 case 17 bits
+	// 59230 case 17 bits
 	"p^^5#",
-	// 59246 case 18 bits
+	// 59232 case 18 bits
 	"p^^5#",
-	// 59248 case 19 bits
+	// 59234 case 19 bits
 	"p^^5#",
-	// 59250 case 20 bits
+	// 59236 case 20 bits
 	"p^^5#",
-	// 59252 case 21 bits
+	// 59238 case 21 bits
 	"p^^5#",
-	// 59254 case 22 bits
+	// 59240 case 22 bits
 	"p^^5#",
-	// 59256 case 23 bits
+	// 59242 case 23 bits
 	"p^^5#",
-	// 59258 case 24 bits
+	// 59244 case 24 bits
 	"p^^5#",
-	// 59260 case 25 bits
+	// 59246 case 25 bits
 	"p^^5#",
-	// 59262 case 26 bits
+	// 59248 case 26 bits
 	"p^^5#",
-	// 59264 case 27 bits
+	// 59250 case 27 bits
 	"p^^5#",
-	// 59266 case 28 bits
+	// 59252 case 28 bits
 	"p^^5#",
-	// 59268 case 29 bits
+	// 59254 case 29 bits
 	"p^^5#",
-	// 59270 case 30 bits
+	// 59256 case 30 bits
 	"p^^5#",
-	// 59272 case 31 bits
+	// 59258 case 31 bits
 	"p^^5#",
-	// 59274 case 32 bits
+	// 59260 case 32 bits
 	"p^^5#",
-	// 59276 case 33 bits
+	// 59262 case 33 bits
 	"p^^5#",
-	// 59278 case 34 bits
+	// 59264 case 34 bits
 	"p^^5#",
-	// 59280 case 35 bits
+	// 59266 case 35 bits
 	"p^^5#",
-	// 59282 case 36 bits
+	// 59268 case 36 bits
 	"p^^5#",
-	// 59284 case 37 bits
+	// 59270 case 37 bits
 	"p^^5#",
-	// 59286 case 38 bits
+	// 59272 case 38 bits
 	"p^^5#",
-	// 59288 case 39 bits
+	// 59274 case 39 bits
 	"p^^5#",
-	// 59290 case 40 bits
+	// 59276 case 40 bits
 	"p^^5#",
-	// 59292 case 41 bits
+	// 59278 case 41 bits
 	"p^^5#",
-	// 59294 case 42 bits
+	// 59280 case 42 bits
 	"p^^5#",
-	// 59296 case 43 bits
+	// 59282 case 43 bits
 	"p^^5#",
-	// 59298 case 44 bits
+	// 59284 case 44 bits
 	"p^^5#",
-	// 59300 case 45 bits
+	// 59286 case 45 bits
 	"p^^5#",
-	// 59302 case 46 bits
+	// 59288 case 46 bits
 	"p^^5#",
-	// 59304 case 47 bits
+	// 59290 case 47 bits
 	"p^^5#",
-	// 59306 case 48 bits
+	// 59292 case 48 bits
 	"p^^5#",
-	// 59308 case 49 bits
+	// 59294 case 49 bits
 	"p^^5#",
-	// 59310 case 50 bits
+	// 59296 case 50 bits
 	"p^^5#",
-	// 59312 case 51 bits
+	// 59298 case 51 bits
 	"p^^5#",
-	// 59314 case 52 bits
+	// 59300 case 52 bits
 	"p^^5#",
-	// 59316 case 53 bits
+	// 59302 case 53 bits
 	"p^^5#",
-	// 59318 case 54 bits
+	// 59304 case 54 bits
 	"p^^5#",
-	// 59320 case 55 bits
+	// 59306 case 55 bits
 	"p^^5#",
-	// 59322 case 56 bits
+	// 59308 case 56 bits
 	"p^^5#",
-	// 59324 case 57 bits
+	// 59310 case 57 bits
 	"p^^5#",
-	// 59326 case 58 bits
+	// 59312 case 58 bits
 	"p^^5#",
-	// 59328 case 59 bits
+	// 59314 case 59 bits
 	"p^^5#",
-	// 59330 case 60 bits
+	// 59316 case 60 bits
 	"p^^5#",
-	// 59332 case 61 bits
+	// 59318 case 61 bits
 	"p^^5#",
-	// 59334 case 62 bits
+	// 59320 case 62 bits
 	"p^^5#",
-	// 59336 case 63 bits
+	// 59322 case 63 bits
 	"p^^5#",
-	// 59338 case 64 bits
+	// 59324 case 64 bits
 	"p^^5#",
-	// 59340 case G_STORE
-	"'#w$+_`x$,a`x$-c`x$.e`x$/g`x$0i`x$1k`x$2m`x$3o`x$4q`x$5s`x$6u`x$7w`x$8y`x$9{`x$:}`x$;_ax$<aax$=cax$>eax$?gax$@iax$Akax$Bmax$^$oax$_$jdx$`$ldx$a$ndx$b$pdx$c$rdx$d$tdx$e$vdx$f$xdx$g$zdx$h$|dx$i$^ex$j$`ex$k$bex$l$dex$m$fex$n$hex$o$jex$p$lex$q$nex$r$pex$s$rex$t$tex$u$vex$v$xex$w$zex$x$|ex$y$^fx$z$`fx${$bfx$|$dfx$}$ffx$^%hfx$",
-	// 59457 case 8 bits
+	// 59326 case G_STORE
+	"'#w$+q_x$,s_x$-u_x$.w_x$/y_x$0{_x$1}_x$2_`x$3a`x$4c`x$5e`x$6g`x$7i`x$8k`x$9m`x$:o`x$;q`x$<s`x$=u`x$>w`x$?y`x$@{`x$A}`x$B_ax$^$aax$_$|cx$`$^dx$a$`dx$b$bdx$c$ddx$d$fdx$e$hdx$f$jdx$g$ldx$h$ndx$i$pdx$j$rdx$k$tdx$l$vdx$m$xdx$n$zdx$o$|dx$p$^ex$q$`ex$r$bex$s$dex$t$fex$u$hex$v$jex$w$lex$x$nex$y$pex$z$rex${$tex$|$vex$}$xex$^%zex$",
+	// 59443 case 8 bits
 	"p^^5#",
-	// 59459 case 9 bits
+	// 59445 case 9 bits
 	"p^^5#",
-	// 59461 case 10 bits
+	// 59447 case 10 bits
 	"p^^5#",
-	// 59463 case 11 bits
+	// 59449 case 11 bits
 	"p^^5#",
-	// 59465 case 12 bits
+	// 59451 case 12 bits
 	"p^^5#",
-	// 59467 case 13 bits
+	// 59453 case 13 bits
 	"p^^5#",
-	// 59469 case 14 bits
+	// 59455 case 14 bits
 	"p^^5#",
-	// 59471 case 15 bits
+	// 59457 case 15 bits
 	"p^^5#",
-	// 59473 case 16 bits
+	// 59459 case 16 bits
 	"p^^5#",
-	// 59475 case 17 bits
+	// 59461 case 17 bits
 	"p^^5#",
-	// 59477 case 18 bits
+	// 59463 case 18 bits
 	"p^^5#",
-	// 59479 case 19 bits
+	// 59465 case 19 bits
 	"p^^5#",
-	// 59481 case 20 bits
+	// 59467 case 20 bits
 	"p^^5#",
-	// 59483 case 21 bits
+	// 59469 case 21 bits
 	"p^^5#",
-	// 59485 case 22 bits
+	// 59471 case 22 bits
 	"p^^5#",
-	// 59487 case 23 bits
+	// 59473 case 23 bits
 	"p^^5#",
-	// 59489 case 24 bits
+	// 59475 case 24 bits
 	"p^^5#",
-	// 59491 case 25 bits
+	// 59477 case 25 bits
 	"p^^5#",
-	// 59493 case 26 bits
+	// 59479 case 26 bits
 	"p^^5#",
-	// 59495 case 27 bits
+	// 59481 case 27 bits
 	"p^^5#",
-	// 59497 case 28 bits
+	// 59483 case 28 bits
 	"p^^5#",
-	// 59499 case 29 bits
+	// 59485 case 29 bits
 	"p^^5#",
-	// 59501 case 30 bits
+	// 59487 case 30 bits
 	"p^^5#",
-	// 59503 case 31 bits
+	// 59489 case 31 bits
 	"p^^5#",
-	// 59505 case 32 bits
-	"`+cbx$$/tax$cn%cbx$$#yax$cn&cbx$$#^bx$.cbx$|%p^^|$cbx$cv%|cx$&+lbx$3|bx$^$lcx$",
-	// 59534 case 8
-	"en&qbx$*p^^5qbx$cn&|cx$%(xbx$*zbx$",
-	// 59546 case release
-	"p^^7|cx$",
-	// 59548 case seq_cst
-	"p^^z$|cx$",
-	// 59550 case 16
-	"en&acx$*p^^5acx$cn&|cx$%(hcx$*jcx$",
-	// 59562 case release
-	"p^^7|cx$",
-	// 59564 case seq_cst
-	"p^^z$|cx$",
-	// 59566 case 32
-	"en&qcx$*p^^5qcx$cn&|cx$%(xcx$*zcx$",
-	// 59578 case release
-	"p^^7|cx$",
-	// 59580 case seq_cst
-	"p^^z$|cx$cn%#$#adx$cn&#$#fdx$g^^%#p^^r$#",
-	// 59596 case 33 bits
+	// 59491 case 32 bits
+	"`+uax$$/fax$cn%uax$$#kax$cn&uax$$#pax$.uax$|%p^^|$uax$cv%ncx$&+^bx$3nbx$^$^cx$",
+	// 59520 case 8
+	"en&cbx$*p^^5cbx$cn&ncx$%(jbx$*lbx$",
+	// 59532 case release
+	"p^^7ncx$",
+	// 59534 case seq_cst
+	"p^^z$ncx$",
+	// 59536 case 16
+	"en&sbx$*p^^5sbx$cn&ncx$%(zbx$*|bx$",
+	// 59548 case release
+	"p^^7ncx$",
+	// 59550 case seq_cst
+	"p^^z$ncx$",
+	// 59552 case 32
+	"en&ccx$*p^^5ccx$cn&ncx$%(jcx$*lcx$",
+	// 59564 case release
+	"p^^7ncx$",
+	// 59566 case seq_cst
+	"p^^z$ncx$cn%#$#scx$cn&#$#xcx$g^^%#p^^r$#",
+	// 59582 case 33 bits
 	"p^^5#",
-	// 59598 case 34 bits
+	// 59584 case 34 bits
 	"p^^5#",
-	// 59600 case 35 bits
+	// 59586 case 35 bits
 	"p^^5#",
-	// 59602 case 36 bits
+	// 59588 case 36 bits
 	"p^^5#",
-	// 59604 case 37 bits
+	// 59590 case 37 bits
 	"p^^5#",
-	// 59606 case 38 bits
+	// 59592 case 38 bits
 	"p^^5#",
-	// 59608 case 39 bits
+	// 59594 case 39 bits
 	"p^^5#",
-	// 59610 case 40 bits
+	// 59596 case 40 bits
 	"p^^5#",
-	// 59612 case 41 bits
+	// 59598 case 41 bits
 	"p^^5#",
-	// 59614 case 42 bits
+	// 59600 case 42 bits
 	"p^^5#",
-	// 59616 case 43 bits
+	// 59602 case 43 bits
 	"p^^5#",
-	// 59618 case 44 bits
+	// 59604 case 44 bits
 	"p^^5#",
-	// 59620 case 45 bits
+	// 59606 case 45 bits
 	"p^^5#",
-	// 59622 case 46 bits
+	// 59608 case 46 bits
 	"p^^5#",
-	// 59624 case 47 bits
+	// 59610 case 47 bits
 	"p^^5#",
-	// 59626 case 48 bits
+	// 59612 case 48 bits
 	"p^^5#",
-	// 59628 case 49 bits
+	// 59614 case 49 bits
 	"p^^5#",
-	// 59630 case 50 bits
+	// 59616 case 50 bits
 	"p^^5#",
-	// 59632 case 51 bits
+	// 59618 case 51 bits
 	"p^^5#",
-	// 59634 case 52 bits
+	// 59620 case 52 bits
 	"p^^5#",
-	// 59636 case 53 bits
+	// 59622 case 53 bits
 	"p^^5#",
-	// 59638 case 54 bits
+	// 59624 case 54 bits
 	"p^^5#",
-	// 59640 case 55 bits
+	// 59626 case 55 bits
 	"p^^5#",
-	// 59642 case 56 bits
+	// 59628 case 56 bits
 	"p^^5#",
-	// 59644 case 57 bits
+	// 59630 case 57 bits
 	"p^^5#",
-	// 59646 case 58 bits
+	// 59632 case 58 bits
 	"p^^5#",
-	// 59648 case 59 bits
+	// 59634 case 59 bits
 	"p^^5#",
-	// 59650 case 60 bits
+	// 59636 case 60 bits
 	"p^^5#",
-	// 59652 case 61 bits
+	// 59638 case 61 bits
 	"p^^5#",
-	// 59654 case 62 bits
+	// 59640 case 62 bits
 	"p^^5#",
-	// 59656 case 63 bits
+	// 59642 case 63 bits
 	"p^^5#",
-	// 59658 case 64 bits
-	"c^$agx$$}}}}}}&mfx$`+agx$$/rfx$cn%agx$$#wfx$cn&agx$$#|fx$.agx$|%p^^|$agx$cv%lix$'+lgx$3|gx$^$lhx$^%|hx$",
-	// 59694 case 8
-	"en&qgx$*p^^5qgx$cn&lix$%(xgx$*zgx$",
-	// 59706 case release
-	"p^^7lix$",
-	// 59708 case seq_cst
-	"p^^z$lix$",
-	// 59710 case 16
-	"en&ahx$*p^^5ahx$cn&lix$%(hhx$*jhx$",
-	// 59722 case release
-	"p^^7lix$",
-	// 59724 case seq_cst
-	"p^^z$lix$",
-	// 59726 case 32
-	"en&qhx$*p^^5qhx$cn&lix$%(xhx$*zhx$",
-	// 59738 case release
-	"p^^7lix$",
-	// 59740 case seq_cst
-	"p^^z$lix$",
-	// 59742 case 64
-	"en&aix$*p^^5aix$cn&lix$%(hix$*jix$",
-	// 59754 case release
-	"p^^7lix$",
-	// 59756 case seq_cst
-	"p^^z$lix$cn%#$#qix$cn&#$#vix$g^^'#p^^r$#",
-	// 59772 case G_ATOMIC_CMPXCHG
-	"'#_$^$_lx$_$hlx$`$qlx$a$zlx$b$cmx$c$lmx$d$umx$e$^nx$f$gnx$g$pnx$h$ynx$i$box$j$kox$k$tox$l$}ox$m$fpx$n$opx$o$xpx$p$aqx$q$jqx$r$sqx$s$|qx$t$erx$u$nrx$v$wrx$w$`sx$x$isx$y$rsx$z${sx${$dtx$|$mtx$}$vtx$^%_ux$",
-	// 59841 case 32 bits
-	"b^^%#$^%dlx$g^^3#p^^^%#",
-	// 59850 case 33 bits
-	"b^^%#$^%mlx$g^^3#p^^^%#",
-	// 59859 case 34 bits
-	"b^^%#$^%vlx$g^^3#p^^^%#",
-	// 59868 case 35 bits
-	"b^^%#$^%_mx$g^^3#p^^^%#",
-	// 59877 case 36 bits
-	"b^^%#$^%hmx$g^^3#p^^^%#",
-	// 59886 case 37 bits
-	"b^^%#$^%qmx$g^^3#p^^^%#",
-	// 59895 case 38 bits
-	"b^^%#$^%zmx$g^^3#p^^^%#",
-	// 59904 case 39 bits
-	"b^^%#$^%cnx$g^^3#p^^^%#",
-	// 59913 case 40 bits
-	"b^^%#$^%lnx$g^^3#p^^^%#",
-	// 59922 case 41 bits
-	"b^^%#$^%unx$g^^3#p^^^%#",
-	// 59931 case 42 bits
-	"b^^%#$^%^ox$g^^3#p^^^%#",
-	// 59940 case 43 bits
-	"b^^%#$^%gox$g^^3#p^^^%#",
-	// 59949 case 44 bits
-	"b^^%#$^%pox$g^^3#p^^^%#",
-	// 59958 case 45 bits
-	"b^^%#$^%yox$g^^3#p^^^%#",
-	// 59967 case 46 bits
-	"b^^%#$^%bpx$g^^3#p^^^%#",
-	// 59976 case 47 bits
-	"b^^%#$^%kpx$g^^3#p^^^%#",
-	// 59985 case 48 bits
-	"b^^%#$^%tpx$g^^3#p^^^%#",
-	// 59994 case 49 bits
-	"b^^%#$^%}px$g^^3#p^^^%#",
-	// 60003 case 50 bits
-	"b^^%#$^%fqx$g^^3#p^^^%#",
-	// 60012 case 51 bits
-	"b^^%#$^%oqx$g^^3#p^^^%#",
-	// 60021 case 52 bits
-	"b^^%#$^%xqx$g^^3#p^^^%#",
-	// 60030 case 53 bits
-	"b^^%#$^%arx$g^^3#p^^^%#",
-	// 60039 case 54 bits
-	"b^^%#$^%jrx$g^^3#p^^^%#",
-	// 60048 case 55 bits
-	"b^^%#$^%srx$g^^3#p^^^%#",
-	// 60057 case 56 bits
-	"b^^%#$^%|rx$g^^3#p^^^%#",
-	// 60066 case 57 bits
-	"b^^%#$^%esx$g^^3#p^^^%#",
-	// 60075 case 58 bits
-	"b^^%#$^%nsx$g^^3#p^^^%#",
-	// 60084 case 59 bits
-	"b^^%#$^%wsx$g^^3#p^^^%#",
-	// 60093 case 60 bits
-	"b^^%#$^%`tx$g^^3#p^^^%#",
-	// 60102 case 61 bits
-	"b^^%#$^%itx$g^^3#p^^^%#",
-	// 60111 case 62 bits
-	"b^^%#$^%rtx$g^^3#p^^^%#",
-	// 60120 case 63 bits
-	"b^^%#$^%{tx$g^^3#p^^^%#",
-	// 60129 case 64 bits
-	"b^^%#$^%dux$g^^3#p^^`%#",
-	// 60138 case G_ATOMICRMW_XCHG
-	"'#_$^$mwx$_$vwx$`$_xx$a$hxx$b$qxx$c$zxx$d$cyx$e$lyx$f$uyx$g$^zx$h$gzx$i$pzx$j$yzx$k$b{x$l$k{x$m$t{x$n$}{x$o$f|x$p$o|x$q$x|x$r$a}x$s$j}x$t$s}x$u$|}x$v$e^y$w$n^y$x$w^y$y$`_y$z$i_y${$r_y$|${_y$}$d`y$^%m`y$",
-	// 60207 case 32 bits
-	"b^^%#$^%rwx$g^^1#p^^9#",
-	// 60216 case 33 bits
-	"b^^%#$^%{wx$g^^1#p^^9#",
-	// 60225 case 34 bits
-	"b^^%#$^%dxx$g^^1#p^^9#",
-	// 60234 case 35 bits
-	"b^^%#$^%mxx$g^^1#p^^9#",
-	// 60243 case 36 bits
-	"b^^%#$^%vxx$g^^1#p^^9#",
-	// 60252 case 37 bits
-	"b^^%#$^%_yx$g^^1#p^^9#",
-	// 60261 case 38 bits
-	"b^^%#$^%hyx$g^^1#p^^9#",
-	// 60270 case 39 bits
-	"b^^%#$^%qyx$g^^1#p^^9#",
-	// 60279 case 40 bits
-	"b^^%#$^%zyx$g^^1#p^^9#",
-	// 60288 case 41 bits
-	"b^^%#$^%czx$g^^1#p^^9#",
-	// 60297 case 42 bits
-	"b^^%#$^%lzx$g^^1#p^^9#",
-	// 60306 case 43 bits
-	"b^^%#$^%uzx$g^^1#p^^9#",
-	// 60315 case 44 bits
-	"b^^%#$^%^{x$g^^1#p^^9#",
-	// 60324 case 45 bits
-	"b^^%#$^%g{x$g^^1#p^^9#",
-	// 60333 case 46 bits
-	"b^^%#$^%p{x$g^^1#p^^9#",
-	// 60342 case 47 bits
-	"b^^%#$^%y{x$g^^1#p^^9#",
-	// 60351 case 48 bits
-	"b^^%#$^%b|x$g^^1#p^^9#",
-	// 60360 case 49 bits
-	"b^^%#$^%k|x$g^^1#p^^9#",
-	// 60369 case 50 bits
-	"b^^%#$^%t|x$g^^1#p^^9#",
-	// 60378 case 51 bits
-	"b^^%#$^%}|x$g^^1#p^^9#",
-	// 60387 case 52 bits
-	"b^^%#$^%f}x$g^^1#p^^9#",
-	// 60396 case 53 bits
-	"b^^%#$^%o}x$g^^1#p^^9#",
-	// 60405 case 54 bits
-	"b^^%#$^%x}x$g^^1#p^^9#",
-	// 60414 case 55 bits
-	"b^^%#$^%a^y$g^^1#p^^9#",
-	// 60423 case 56 bits
-	"b^^%#$^%j^y$g^^1#p^^9#",
-	// 60432 case 57 bits
-	"b^^%#$^%s^y$g^^1#p^^9#",
-	// 60441 case 58 bits
-	"b^^%#$^%|^y$g^^1#p^^9#",
-	// 60450 case 59 bits
-	"b^^%#$^%e_y$g^^1#p^^9#",
-	// 60459 case 60 bits
-	"b^^%#$^%n_y$g^^1#p^^9#",
-	// 60468 case 61 bits
-	"b^^%#$^%w_y$g^^1#p^^9#",
-	// 60477 case 62 bits
-	"b^^%#$^%``y$g^^1#p^^9#",
-	// 60486 case 63 bits
-	"b^^%#$^%i`y$g^^1#p^^9#",
-	// 60495 case 64 bits
-	"b^^%#$^%r`y$g^^1#p^^9#",
-	// 60504 case G_ATOMICRMW_ADD
-	"'#_$^${by$_$dcy$`$mcy$a$vcy$b$_dy$c$hdy$d$qdy$e$zdy$f$cey$g$ley$h$uey$i$^fy$j$gfy$k$pfy$l$yfy$m$bgy$n$kgy$o$tgy$p$}gy$q$fhy$r$ohy$s$xhy$t$aiy$u$jiy$v$siy$w$|iy$x$ejy$y$njy$z$wjy${$`ky$|$iky$}$rky$^%{ky$",
-	// 60573 case 32 bits
-	"b^^%#$^%`cy$g^^1#p^^9#",
-	// 60582 case 33 bits
-	"b^^%#$^%icy$g^^1#p^^9#",
-	// 60591 case 34 bits
-	"b^^%#$^%rcy$g^^1#p^^9#",
-	// 60600 case 35 bits
-	"b^^%#$^%{cy$g^^1#p^^9#",
-	// 60609 case 36 bits
-	"b^^%#$^%ddy$g^^1#p^^9#",
-	// 60618 case 37 bits
-	"b^^%#$^%mdy$g^^1#p^^9#",
-	// 60627 case 38 bits
-	"b^^%#$^%vdy$g^^1#p^^9#",
-	// 60636 case 39 bits
-	"b^^%#$^%_ey$g^^1#p^^9#",
-	// 60645 case 40 bits
-	"b^^%#$^%hey$g^^1#p^^9#",
-	// 60654 case 41 bits
-	"b^^%#$^%qey$g^^1#p^^9#",
-	// 60663 case 42 bits
-	"b^^%#$^%zey$g^^1#p^^9#",
-	// 60672 case 43 bits
-	"b^^%#$^%cfy$g^^1#p^^9#",
-	// 60681 case 44 bits
-	"b^^%#$^%lfy$g^^1#p^^9#",
-	// 60690 case 45 bits
-	"b^^%#$^%ufy$g^^1#p^^9#",
-	// 60699 case 46 bits
-	"b^^%#$^%^gy$g^^1#p^^9#",
-	// 60708 case 47 bits
-	"b^^%#$^%ggy$g^^1#p^^9#",
-	// 60717 case 48 bits
-	"b^^%#$^%pgy$g^^1#p^^9#",
-	// 60726 case 49 bits
-	"b^^%#$^%ygy$g^^1#p^^9#",
-	// 60735 case 50 bits
-	"b^^%#$^%bhy$g^^1#p^^9#",
-	// 60744 case 51 bits
-	"b^^%#$^%khy$g^^1#p^^9#",
-	// 60753 case 52 bits
-	"b^^%#$^%thy$g^^1#p^^9#",
-	// 60762 case 53 bits
-	"b^^%#$^%}hy$g^^1#p^^9#",
-	// 60771 case 54 bits
-	"b^^%#$^%fiy$g^^1#p^^9#",
-	// 60780 case 55 bits
-	"b^^%#$^%oiy$g^^1#p^^9#",
-	// 60789 case 56 bits
-	"b^^%#$^%xiy$g^^1#p^^9#",
-	// 60798 case 57 bits
-	"b^^%#$^%ajy$g^^1#p^^9#",
-	// 60807 case 58 bits
-	"b^^%#$^%jjy$g^^1#p^^9#",
-	// 60816 case 59 bits
-	"b^^%#$^%sjy$g^^1#p^^9#",
-	// 60825 case 60 bits
-	"b^^%#$^%|jy$g^^1#p^^9#",
-	// 60834 case 61 bits
-	"b^^%#$^%eky$g^^1#p^^9#",
-	// 60843 case 62 bits
-	"b^^%#$^%nky$g^^1#p^^9#",
-	// 60852 case 63 bits
-	"b^^%#$^%wky$g^^1#p^^9#",
-	// 60861 case 64 bits
-	"b^^%#$^%`ly$g^^1#p^^9#",
-	// 60870 case G_ATOMICRMW_SUB
-	"'#_$^$iny$_$rny$`${ny$a$doy$b$moy$c$voy$d$_py$e$hpy$f$qpy$g$zpy$h$cqy$i$lqy$j$uqy$k$^ry$l$gry$m$pry$n$yry$o$bsy$p$ksy$q$tsy$r$}sy$s$fty$t$oty$u$xty$v$auy$w$juy$x$suy$y$|uy$z$evy${$nvy$|$wvy$}$`wy$^%iwy$",
-	// 60939 case 32 bits
-	"b^^%#$^%nny$g^^1#p^^?#",
-	// 60948 case 33 bits
-	"b^^%#$^%wny$g^^1#p^^?#",
-	// 60957 case 34 bits
-	"b^^%#$^%`oy$g^^1#p^^?#",
-	// 60966 case 35 bits
-	"b^^%#$^%ioy$g^^1#p^^?#",
-	// 60975 case 36 bits
-	"b^^%#$^%roy$g^^1#p^^?#",
-	// 60984 case 37 bits
-	"b^^%#$^%{oy$g^^1#p^^?#",
-	// 60993 case 38 bits
-	"b^^%#$^%dpy$g^^1#p^^?#",
-	// 61002 case 39 bits
-	"b^^%#$^%mpy$g^^1#p^^?#",
-	// 61011 case 40 bits
-	"b^^%#$^%vpy$g^^1#p^^?#",
-	// 61020 case 41 bits
-	"b^^%#$^%_qy$g^^1#p^^?#",
-	// 61029 case 42 bits
-	"b^^%#$^%hqy$g^^1#p^^?#",
-	// 61038 case 43 bits
-	"b^^%#$^%qqy$g^^1#p^^?#",
-	// 61047 case 44 bits
-	"b^^%#$^%zqy$g^^1#p^^?#",
-	// 61056 case 45 bits
-	"b^^%#$^%cry$g^^1#p^^?#",
-	// 61065 case 46 bits
-	"b^^%#$^%lry$g^^1#p^^?#",
-	// 61074 case 47 bits
-	"b^^%#$^%ury$g^^1#p^^?#",
-	// 61083 case 48 bits
-	"b^^%#$^%^sy$g^^1#p^^?#",
-	// 61092 case 49 bits
-	"b^^%#$^%gsy$g^^1#p^^?#",
-	// 61101 case 50 bits
-	"b^^%#$^%psy$g^^1#p^^?#",
-	// 61110 case 51 bits
-	"b^^%#$^%ysy$g^^1#p^^?#",
-	// 61119 case 52 bits
-	"b^^%#$^%bty$g^^1#p^^?#",
-	// 61128 case 53 bits
-	"b^^%#$^%kty$g^^1#p^^?#",
-	// 61137 case 54 bits
-	"b^^%#$^%tty$g^^1#p^^?#",
-	// 61146 case 55 bits
-	"b^^%#$^%}ty$g^^1#p^^?#",
-	// 61155 case 56 bits
-	"b^^%#$^%fuy$g^^1#p^^?#",
-	// 61164 case 57 bits
-	"b^^%#$^%ouy$g^^1#p^^?#",
-	// 61173 case 58 bits
-	"b^^%#$^%xuy$g^^1#p^^?#",
-	// 61182 case 59 bits
-	"b^^%#$^%avy$g^^1#p^^?#",
-	// 61191 case 60 bits
-	"b^^%#$^%jvy$g^^1#p^^?#",
-	// 61200 case 61 bits
-	"b^^%#$^%svy$g^^1#p^^?#",
-	// 61209 case 62 bits
-	"b^^%#$^%|vy$g^^1#p^^?#",
-	// 61218 case 63 bits
-	"b^^%#$^%ewy$g^^1#p^^?#",
-	// 61227 case 64 bits
-	"b^^%#$^%nwy$g^^1#p^^?#",
-	// 61236 case G_ATOMICRMW_AND
-	"'#_$^$wyy$_$`zy$`$izy$a$rzy$b${zy$c$d{y$d$m{y$e$v{y$f$_|y$g$h|y$h$q|y$i$z|y$j$c}y$k$l}y$l$u}y$m$^^z$n$g^z$o$p^z$p$y^z$q$b_z$r$k_z$s$t_z$t$}_z$u$f`z$v$o`z$w$x`z$x$aaz$y$jaz$z$saz${$|az$|$ebz$}$nbz$^%wbz$",
-	// 61305 case 32 bits
-	"b^^%#$^%|yy$g^^1#p^^9#",
-	// 61314 case 33 bits
-	"b^^%#$^%ezy$g^^1#p^^9#",
-	// 61323 case 34 bits
-	"b^^%#$^%nzy$g^^1#p^^9#",
-	// 61332 case 35 bits
-	"b^^%#$^%wzy$g^^1#p^^9#",
-	// 61341 case 36 bits
-	"b^^%#$^%`{y$g^^1#p^^9#",
-	// 61350 case 37 bits
-	"b^^%#$^%i{y$g^^1#p^^9#",
-	// 61359 case 38 bits
-	"b^^%#$^%r{y$g^^1#p^^9#",
-	// 61368 case 39 bits
-	"b^^%#$^%{{y$g^^1#p^^9#",
-	// 61377 case 40 bits
-	"b^^%#$^%d|y$g^^1#p^^9#",
-	// 61386 case 41 bits
-	"b^^%#$^%m|y$g^^1#p^^9#",
-	// 61395 case 42 bits
-	"b^^%#$^%v|y$g^^1#p^^9#",
-	// 61404 case 43 bits
-	"b^^%#$^%_}y$g^^1#p^^9#",
-	// 61413 case 44 bits
-	"b^^%#$^%h}y$g^^1#p^^9#",
-	// 61422 case 45 bits
-	"b^^%#$^%q}y$g^^1#p^^9#",
-	// 61431 case 46 bits
-	"b^^%#$^%z}y$g^^1#p^^9#",
-	// 61440 case 47 bits
-	"b^^%#$^%c^z$g^^1#p^^9#",
-	// 61449 case 48 bits
-	"b^^%#$^%l^z$g^^1#p^^9#",
-	// 61458 case 49 bits
-	"b^^%#$^%u^z$g^^1#p^^9#",
-	// 61467 case 50 bits
-	"b^^%#$^%^_z$g^^1#p^^9#",
-	// 61476 case 51 bits
-	"b^^%#$^%g_z$g^^1#p^^9#",
-	// 61485 case 52 bits
-	"b^^%#$^%p_z$g^^1#p^^9#",
-	// 61494 case 53 bits
-	"b^^%#$^%y_z$g^^1#p^^9#",
-	// 61503 case 54 bits
-	"b^^%#$^%b`z$g^^1#p^^9#",
-	// 61512 case 55 bits
-	"b^^%#$^%k`z$g^^1#p^^9#",
-	// 61521 case 56 bits
-	"b^^%#$^%t`z$g^^1#p^^9#",
-	// 61530 case 57 bits
-	"b^^%#$^%}`z$g^^1#p^^9#",
-	// 61539 case 58 bits
-	"b^^%#$^%faz$g^^1#p^^9#",
-	// 61548 case 59 bits
-	"b^^%#$^%oaz$g^^1#p^^9#",
-	// 61557 case 60 bits
-	"b^^%#$^%xaz$g^^1#p^^9#",
-	// 61566 case 61 bits
-	"b^^%#$^%abz$g^^1#p^^9#",
-	// 61575 case 62 bits
-	"b^^%#$^%jbz$g^^1#p^^9#",
-	// 61584 case 63 bits
-	"b^^%#$^%sbz$g^^1#p^^9#",
-	// 61593 case 64 bits
-	"b^^%#$^%|bz$g^^1#p^^9#",
-	// 61602 case G_ATOMICRMW_NAND
-	"'#_$^$eez$_$nez$`$wez$a$`fz$b$ifz$c$rfz$d${fz$e$dgz$f$mgz$g$vgz$h$_hz$i$hhz$j$qhz$k$zhz$l$ciz$m$liz$n$uiz$o$^jz$p$gjz$q$pjz$r$yjz$s$bkz$t$kkz$u$tkz$v$}kz$w$flz$x$olz$y$xlz$z$amz${$jmz$|$smz$}$|mz$^%enz$",
-	// 61671 case 32 bits
-	"b^^%#$^%jez$g^^3#p^^A#",
-	// 61680 case 33 bits
-	"b^^%#$^%sez$g^^3#p^^A#",
-	// 61689 case 34 bits
-	"b^^%#$^%|ez$g^^3#p^^A#",
-	// 61698 case 35 bits
-	"b^^%#$^%efz$g^^3#p^^A#",
-	// 61707 case 36 bits
-	"b^^%#$^%nfz$g^^3#p^^A#",
-	// 61716 case 37 bits
-	"b^^%#$^%wfz$g^^3#p^^A#",
-	// 61725 case 38 bits
-	"b^^%#$^%`gz$g^^3#p^^A#",
-	// 61734 case 39 bits
-	"b^^%#$^%igz$g^^3#p^^A#",
-	// 61743 case 40 bits
-	"b^^%#$^%rgz$g^^3#p^^A#",
-	// 61752 case 41 bits
-	"b^^%#$^%{gz$g^^3#p^^A#",
-	// 61761 case 42 bits
-	"b^^%#$^%dhz$g^^3#p^^A#",
-	// 61770 case 43 bits
-	"b^^%#$^%mhz$g^^3#p^^A#",
-	// 61779 case 44 bits
-	"b^^%#$^%vhz$g^^3#p^^A#",
-	// 61788 case 45 bits
-	"b^^%#$^%_iz$g^^3#p^^A#",
-	// 61797 case 46 bits
-	"b^^%#$^%hiz$g^^3#p^^A#",
-	// 61806 case 47 bits
-	"b^^%#$^%qiz$g^^3#p^^A#",
-	// 61815 case 48 bits
-	"b^^%#$^%ziz$g^^3#p^^A#",
-	// 61824 case 49 bits
-	"b^^%#$^%cjz$g^^3#p^^A#",
-	// 61833 case 50 bits
-	"b^^%#$^%ljz$g^^3#p^^A#",
-	// 61842 case 51 bits
-	"b^^%#$^%ujz$g^^3#p^^A#",
-	// 61851 case 52 bits
-	"b^^%#$^%^kz$g^^3#p^^A#",
-	// 61860 case 53 bits
-	"b^^%#$^%gkz$g^^3#p^^A#",
-	// 61869 case 54 bits
-	"b^^%#$^%pkz$g^^3#p^^A#",
-	// 61878 case 55 bits
-	"b^^%#$^%ykz$g^^3#p^^A#",
-	// 61887 case 56 bits
-	"b^^%#$^%blz$g^^3#p^^A#",
-	// 61896 case 57 bits
-	"b^^%#$^%klz$g^^3#p^^A#",
-	// 61905 case 58 bits
-	"b^^%#$^%tlz$g^^3#p^^A#",
-	// 61914 case 59 bits
-	"b^^%#$^%}lz$g^^3#p^^A#",
-	// 61923 case 60 bits
-	"b^^%#$^%fmz$g^^3#p^^A#",
-	// 61932 case 61 bits
-	"b^^%#$^%omz$g^^3#p^^A#",
-	// 61941 case 62 bits
-	"b^^%#$^%xmz$g^^3#p^^A#",
-	// 61950 case 63 bits
-	"b^^%#$^%anz$g^^3#p^^A#",
-	// 61959 case 64 bits
-	"b^^%#$^%jnz$g^^3#p^^A#",
-	// 61968 case G_ATOMICRMW_OR
-	"'#_$^$spz$_$|pz$`$eqz$a$nqz$b$wqz$c$`rz$d$irz$e$rrz$f${rz$g$dsz$h$msz$i$vsz$j$_tz$k$htz$l$qtz$m$ztz$n$cuz$o$luz$p$uuz$q$^vz$r$gvz$s$pvz$t$yvz$u$bwz$v$kwz$w$twz$x$}wz$y$fxz$z$oxz${$xxz$|$ayz$}$jyz$^%syz$",
-	// 62037 case 32 bits
-	"b^^%#$^%xpz$g^^1#p^^9#",
-	// 62046 case 33 bits
-	"b^^%#$^%aqz$g^^1#p^^9#",
-	// 62055 case 34 bits
-	"b^^%#$^%jqz$g^^1#p^^9#",
-	// 62064 case 35 bits
-	"b^^%#$^%sqz$g^^1#p^^9#",
-	// 62073 case 36 bits
-	"b^^%#$^%|qz$g^^1#p^^9#",
-	// 62082 case 37 bits
-	"b^^%#$^%erz$g^^1#p^^9#",
-	// 62091 case 38 bits
-	"b^^%#$^%nrz$g^^1#p^^9#",
-	// 62100 case 39 bits
-	"b^^%#$^%wrz$g^^1#p^^9#",
-	// 62109 case 40 bits
-	"b^^%#$^%`sz$g^^1#p^^9#",
-	// 62118 case 41 bits
-	"b^^%#$^%isz$g^^1#p^^9#",
-	// 62127 case 42 bits
-	"b^^%#$^%rsz$g^^1#p^^9#",
-	// 62136 case 43 bits
-	"b^^%#$^%{sz$g^^1#p^^9#",
-	// 62145 case 44 bits
-	"b^^%#$^%dtz$g^^1#p^^9#",
-	// 62154 case 45 bits
-	"b^^%#$^%mtz$g^^1#p^^9#",
-	// 62163 case 46 bits
-	"b^^%#$^%vtz$g^^1#p^^9#",
-	// 62172 case 47 bits
-	"b^^%#$^%_uz$g^^1#p^^9#",
-	// 62181 case 48 bits
-	"b^^%#$^%huz$g^^1#p^^9#",
-	// 62190 case 49 bits
-	"b^^%#$^%quz$g^^1#p^^9#",
-	// 62199 case 50 bits
-	"b^^%#$^%zuz$g^^1#p^^9#",
-	// 62208 case 51 bits
-	"b^^%#$^%cvz$g^^1#p^^9#",
-	// 62217 case 52 bits
-	"b^^%#$^%lvz$g^^1#p^^9#",
-	// 62226 case 53 bits
-	"b^^%#$^%uvz$g^^1#p^^9#",
-	// 62235 case 54 bits
-	"b^^%#$^%^wz$g^^1#p^^9#",
-	// 62244 case 55 bits
-	"b^^%#$^%gwz$g^^1#p^^9#",
-	// 62253 case 56 bits
-	"b^^%#$^%pwz$g^^1#p^^9#",
-	// 62262 case 57 bits
-	"b^^%#$^%ywz$g^^1#p^^9#",
-	// 62271 case 58 bits
-	"b^^%#$^%bxz$g^^1#p^^9#",
-	// 62280 case 59 bits
-	"b^^%#$^%kxz$g^^1#p^^9#",
-	// 62289 case 60 bits
-	"b^^%#$^%txz$g^^1#p^^9#",
-	// 62298 case 61 bits
-	"b^^%#$^%}xz$g^^1#p^^9#",
-	// 62307 case 62 bits
-	"b^^%#$^%fyz$g^^1#p^^9#",
-	// 62316 case 63 bits
-	"b^^%#$^%oyz$g^^1#p^^9#",
-	// 62325 case 64 bits
-	"b^^%#$^%xyz$g^^1#p^^9#",
-	// 62334 case G_ATOMICRMW_XOR
-	"'#_$^$a|z$_$j|z$`$s|z$a$||z$b$e}z$c$n}z$d$w}z$e$`^{$f$i^{$g$r^{$h${^{$i$d_{$j$m_{$k$v_{$l$_`{$m$h`{$n$q`{$o$z`{$p$ca{$q$la{$r$ua{$s$^b{$t$gb{$u$pb{$v$yb{$w$bc{$x$kc{$y$tc{$z$}c{${$fd{$|$od{$}$xd{$^%ae{$",
-	// 62403 case 32 bits
-	"b^^%#$^%f|z$g^^1#p^^9#",
-	// 62412 case 33 bits
-	"b^^%#$^%o|z$g^^1#p^^9#",
-	// 62421 case 34 bits
-	"b^^%#$^%x|z$g^^1#p^^9#",
-	// 62430 case 35 bits
-	"b^^%#$^%a}z$g^^1#p^^9#",
-	// 62439 case 36 bits
-	"b^^%#$^%j}z$g^^1#p^^9#",
-	// 62448 case 37 bits
-	"b^^%#$^%s}z$g^^1#p^^9#",
-	// 62457 case 38 bits
-	"b^^%#$^%|}z$g^^1#p^^9#",
-	// 62466 case 39 bits
-	"b^^%#$^%e^{$g^^1#p^^9#",
-	// 62475 case 40 bits
-	"b^^%#$^%n^{$g^^1#p^^9#",
-	// 62484 case 41 bits
-	"b^^%#$^%w^{$g^^1#p^^9#",
-	// 62493 case 42 bits
-	"b^^%#$^%`_{$g^^1#p^^9#",
-	// 62502 case 43 bits
-	"b^^%#$^%i_{$g^^1#p^^9#",
-	// 62511 case 44 bits
-	"b^^%#$^%r_{$g^^1#p^^9#",
-	// 62520 case 45 bits
-	"b^^%#$^%{_{$g^^1#p^^9#",
-	// 62529 case 46 bits
-	"b^^%#$^%d`{$g^^1#p^^9#",
-	// 62538 case 47 bits
-	"b^^%#$^%m`{$g^^1#p^^9#",
-	// 62547 case 48 bits
-	"b^^%#$^%v`{$g^^1#p^^9#",
-	// 62556 case 49 bits
-	"b^^%#$^%_a{$g^^1#p^^9#",
-	// 62565 case 50 bits
-	"b^^%#$^%ha{$g^^1#p^^9#",
-	// 62574 case 51 bits
-	"b^^%#$^%qa{$g^^1#p^^9#",
-	// 62583 case 52 bits
-	"b^^%#$^%za{$g^^1#p^^9#",
-	// 62592 case 53 bits
-	"b^^%#$^%cb{$g^^1#p^^9#",
-	// 62601 case 54 bits
-	"b^^%#$^%lb{$g^^1#p^^9#",
-	// 62610 case 55 bits
-	"b^^%#$^%ub{$g^^1#p^^9#",
-	// 62619 case 56 bits
-	"b^^%#$^%^c{$g^^1#p^^9#",
-	// 62628 case 57 bits
-	"b^^%#$^%gc{$g^^1#p^^9#",
-	// 62637 case 58 bits
-	"b^^%#$^%pc{$g^^1#p^^9#",
-	// 62646 case 59 bits
-	"b^^%#$^%yc{$g^^1#p^^9#",
-	// 62655 case 60 bits
-	"b^^%#$^%bd{$g^^1#p^^9#",
-	// 62664 case 61 bits
-	"b^^%#$^%kd{$g^^1#p^^9#",
-	// 62673 case 62 bits
-	"b^^%#$^%td{$g^^1#p^^9#",
-	// 62682 case 63 bits
-	"b^^%#$^%}d{$g^^1#p^^9#",
-	// 62691 case 64 bits
-	"b^^%#$^%fe{$g^^1#p^^9#",
-	// 62700 case G_ATOMICRMW_MAX
-	"'#_$^$og{$_$xg{$`$ah{$a$jh{$b$sh{$c$|h{$d$ei{$e$ni{$f$wi{$g$`j{$h$ij{$i$rj{$j${j{$k$dk{$l$mk{$m$vk{$n$_l{$o$hl{$p$ql{$q$zl{$r$cm{$s$lm{$t$um{$u$^n{$v$gn{$w$pn{$x$yn{$y$bo{$z$ko{${$to{$|$}o{$}$fp{$^%op{$",
-	// 62769 case 32 bits
-	"b^^%#$^%tg{$g^^1#p^^9#",
-	// 62778 case 33 bits
-	"b^^%#$^%}g{$g^^1#p^^9#",
-	// 62787 case 34 bits
-	"b^^%#$^%fh{$g^^1#p^^9#",
-	// 62796 case 35 bits
-	"b^^%#$^%oh{$g^^1#p^^9#",
-	// 62805 case 36 bits
-	"b^^%#$^%xh{$g^^1#p^^9#",
-	// 62814 case 37 bits
-	"b^^%#$^%ai{$g^^1#p^^9#",
-	// 62823 case 38 bits
-	"b^^%#$^%ji{$g^^1#p^^9#",
-	// 62832 case 39 bits
-	"b^^%#$^%si{$g^^1#p^^9#",
-	// 62841 case 40 bits
-	"b^^%#$^%|i{$g^^1#p^^9#",
-	// 62850 case 41 bits
-	"b^^%#$^%ej{$g^^1#p^^9#",
-	// 62859 case 42 bits
-	"b^^%#$^%nj{$g^^1#p^^9#",
-	// 62868 case 43 bits
-	"b^^%#$^%wj{$g^^1#p^^9#",
-	// 62877 case 44 bits
-	"b^^%#$^%`k{$g^^1#p^^9#",
-	// 62886 case 45 bits
-	"b^^%#$^%ik{$g^^1#p^^9#",
-	// 62895 case 46 bits
-	"b^^%#$^%rk{$g^^1#p^^9#",
-	// 62904 case 47 bits
-	"b^^%#$^%{k{$g^^1#p^^9#",
-	// 62913 case 48 bits
-	"b^^%#$^%dl{$g^^1#p^^9#",
-	// 62922 case 49 bits
-	"b^^%#$^%ml{$g^^1#p^^9#",
-	// 62931 case 50 bits
-	"b^^%#$^%vl{$g^^1#p^^9#",
-	// 62940 case 51 bits
-	"b^^%#$^%_m{$g^^1#p^^9#",
-	// 62949 case 52 bits
-	"b^^%#$^%hm{$g^^1#p^^9#",
-	// 62958 case 53 bits
-	"b^^%#$^%qm{$g^^1#p^^9#",
-	// 62967 case 54 bits
-	"b^^%#$^%zm{$g^^1#p^^9#",
-	// 62976 case 55 bits
-	"b^^%#$^%cn{$g^^1#p^^9#",
-	// 62985 case 56 bits
-	"b^^%#$^%ln{$g^^1#p^^9#",
-	// 62994 case 57 bits
-	"b^^%#$^%un{$g^^1#p^^9#",
-	// 63003 case 58 bits
-	"b^^%#$^%^o{$g^^1#p^^9#",
-	// 63012 case 59 bits
-	"b^^%#$^%go{$g^^1#p^^9#",
-	// 63021 case 60 bits
-	"b^^%#$^%po{$g^^1#p^^9#",
-	// 63030 case 61 bits
-	"b^^%#$^%yo{$g^^1#p^^9#",
-	// 63039 case 62 bits
-	"b^^%#$^%bp{$g^^1#p^^9#",
-	// 63048 case 63 bits
-	"b^^%#$^%kp{$g^^1#p^^9#",
-	// 63057 case 64 bits
-	"b^^%#$^%tp{$g^^1#p^^9#",
-	// 63066 case G_ATOMICRMW_MIN
-	"'#_$^$}r{$_$fs{$`$os{$a$xs{$b$at{$c$jt{$d$st{$e$|t{$f$eu{$g$nu{$h$wu{$i$`v{$j$iv{$k$rv{$l${v{$m$dw{$n$mw{$o$vw{$p$_x{$q$hx{$r$qx{$s$zx{$t$cy{$u$ly{$v$uy{$w$^z{$x$gz{$y$pz{$z$yz{${$b{{$|$k{{$}$t{{$^%}{{$",
-	// 63135 case 32 bits
-	"b^^%#$^%bs{$g^^1#p^^9#",
-	// 63144 case 33 bits
-	"b^^%#$^%ks{$g^^1#p^^9#",
-	// 63153 case 34 bits
-	"b^^%#$^%ts{$g^^1#p^^9#",
-	// 63162 case 35 bits
-	"b^^%#$^%}s{$g^^1#p^^9#",
-	// 63171 case 36 bits
-	"b^^%#$^%ft{$g^^1#p^^9#",
-	// 63180 case 37 bits
-	"b^^%#$^%ot{$g^^1#p^^9#",
-	// 63189 case 38 bits
-	"b^^%#$^%xt{$g^^1#p^^9#",
-	// 63198 case 39 bits
-	"b^^%#$^%au{$g^^1#p^^9#",
-	// 63207 case 40 bits
-	"b^^%#$^%ju{$g^^1#p^^9#",
-	// 63216 case 41 bits
-	"b^^%#$^%su{$g^^1#p^^9#",
-	// 63225 case 42 bits
-	"b^^%#$^%|u{$g^^1#p^^9#",
-	// 63234 case 43 bits
-	"b^^%#$^%ev{$g^^1#p^^9#",
-	// 63243 case 44 bits
-	"b^^%#$^%nv{$g^^1#p^^9#",
-	// 63252 case 45 bits
-	"b^^%#$^%wv{$g^^1#p^^9#",
-	// 63261 case 46 bits
-	"b^^%#$^%`w{$g^^1#p^^9#",
-	// 63270 case 47 bits
-	"b^^%#$^%iw{$g^^1#p^^9#",
-	// 63279 case 48 bits
-	"b^^%#$^%rw{$g^^1#p^^9#",
-	// 63288 case 49 bits
-	"b^^%#$^%{w{$g^^1#p^^9#",
-	// 63297 case 50 bits
-	"b^^%#$^%dx{$g^^1#p^^9#",
-	// 63306 case 51 bits
-	"b^^%#$^%mx{$g^^1#p^^9#",
-	// 63315 case 52 bits
-	"b^^%#$^%vx{$g^^1#p^^9#",
-	// 63324 case 53 bits
-	"b^^%#$^%_y{$g^^1#p^^9#",
-	// 63333 case 54 bits
-	"b^^%#$^%hy{$g^^1#p^^9#",
-	// 63342 case 55 bits
-	"b^^%#$^%qy{$g^^1#p^^9#",
-	// 63351 case 56 bits
-	"b^^%#$^%zy{$g^^1#p^^9#",
-	// 63360 case 57 bits
-	"b^^%#$^%cz{$g^^1#p^^9#",
-	// 63369 case 58 bits
-	"b^^%#$^%lz{$g^^1#p^^9#",
-	// 63378 case 59 bits
-	"b^^%#$^%uz{$g^^1#p^^9#",
-	// 63387 case 60 bits
-	"b^^%#$^%^{{$g^^1#p^^9#",
-	// 63396 case 61 bits
-	"b^^%#$^%g{{$g^^1#p^^9#",
-	// 63405 case 62 bits
-	"b^^%#$^%p{{$g^^1#p^^9#",
-	// 63414 case 63 bits
-	"b^^%#$^%y{{$g^^1#p^^9#",
-	// 63423 case 64 bits
-	"b^^%#$^%b|{$g^^1#p^^9#",
-	// 63432 case G_ATOMICRMW_UMAX
-	"'#_$^$k^|$_$t^|$`$}^|$a$f_|$b$o_|$c$x_|$d$a`|$e$j`|$f$s`|$g$|`|$h$ea|$i$na|$j$wa|$k$`b|$l$ib|$m$rb|$n${b|$o$dc|$p$mc|$q$vc|$r$_d|$s$hd|$t$qd|$u$zd|$v$ce|$w$le|$x$ue|$y$^f|$z$gf|${$pf|$|$yf|$}$bg|$^%kg|$",
-	// 63501 case 32 bits
-	"b^^%#$^%p^|$g^^1#p^^9#",
-	// 63510 case 33 bits
-	"b^^%#$^%y^|$g^^1#p^^9#",
-	// 63519 case 34 bits
-	"b^^%#$^%b_|$g^^1#p^^9#",
-	// 63528 case 35 bits
-	"b^^%#$^%k_|$g^^1#p^^9#",
-	// 63537 case 36 bits
-	"b^^%#$^%t_|$g^^1#p^^9#",
-	// 63546 case 37 bits
-	"b^^%#$^%}_|$g^^1#p^^9#",
-	// 63555 case 38 bits
-	"b^^%#$^%f`|$g^^1#p^^9#",
-	// 63564 case 39 bits
-	"b^^%#$^%o`|$g^^1#p^^9#",
-	// 63573 case 40 bits
-	"b^^%#$^%x`|$g^^1#p^^9#",
-	// 63582 case 41 bits
-	"b^^%#$^%aa|$g^^1#p^^9#",
-	// 63591 case 42 bits
-	"b^^%#$^%ja|$g^^1#p^^9#",
-	// 63600 case 43 bits
-	"b^^%#$^%sa|$g^^1#p^^9#",
-	// 63609 case 44 bits
-	"b^^%#$^%|a|$g^^1#p^^9#",
-	// 63618 case 45 bits
-	"b^^%#$^%eb|$g^^1#p^^9#",
-	// 63627 case 46 bits
-	"b^^%#$^%nb|$g^^1#p^^9#",
-	// 63636 case 47 bits
-	"b^^%#$^%wb|$g^^1#p^^9#",
-	// 63645 case 48 bits
-	"b^^%#$^%`c|$g^^1#p^^9#",
-	// 63654 case 49 bits
-	"b^^%#$^%ic|$g^^1#p^^9#",
-	// 63663 case 50 bits
-	"b^^%#$^%rc|$g^^1#p^^9#",
-	// 63672 case 51 bits
-	"b^^%#$^%{c|$g^^1#p^^9#",
-	// 63681 case 52 bits
-	"b^^%#$^%dd|$g^^1#p^^9#",
-	// 63690 case 53 bits
-	"b^^%#$^%md|$g^^1#p^^9#",
-	// 63699 case 54 bits
-	"b^^%#$^%vd|$g^^1#p^^9#",
-	// 63708 case 55 bits
-	"b^^%#$^%_e|$g^^1#p^^9#",
-	// 63717 case 56 bits
-	"b^^%#$^%he|$g^^1#p^^9#",
-	// 63726 case 57 bits
-	"b^^%#$^%qe|$g^^1#p^^9#",
-	// 63735 case 58 bits
-	"b^^%#$^%ze|$g^^1#p^^9#",
-	// 63744 case 59 bits
-	"b^^%#$^%cf|$g^^1#p^^9#",
-	// 63753 case 60 bits
-	"b^^%#$^%lf|$g^^1#p^^9#",
-	// 63762 case 61 bits
-	"b^^%#$^%uf|$g^^1#p^^9#",
-	// 63771 case 62 bits
-	"b^^%#$^%^g|$g^^1#p^^9#",
-	// 63780 case 63 bits
-	"b^^%#$^%gg|$g^^1#p^^9#",
-	// 63789 case 64 bits
-	"b^^%#$^%pg|$g^^1#p^^9#",
-	// 63798 case G_ATOMICRMW_UMIN
-	"'#_$^$yi|$_$bj|$`$kj|$a$tj|$b$}j|$c$fk|$d$ok|$e$xk|$f$al|$g$jl|$h$sl|$i$|l|$j$em|$k$nm|$l$wm|$m$`n|$n$in|$o$rn|$p${n|$q$do|$r$mo|$s$vo|$t$_p|$u$hp|$v$qp|$w$zp|$x$cq|$y$lq|$z$uq|${$^r|$|$gr|$}$pr|$^%yr|$",
-	// 63867 case 32 bits
-	"b^^%#$^%^j|$g^^1#p^^9#",
-	// 63876 case 33 bits
-	"b^^%#$^%gj|$g^^1#p^^9#",
-	// 63885 case 34 bits
-	"b^^%#$^%pj|$g^^1#p^^9#",
-	// 63894 case 35 bits
-	"b^^%#$^%yj|$g^^1#p^^9#",
-	// 63903 case 36 bits
-	"b^^%#$^%bk|$g^^1#p^^9#",
-	// 63912 case 37 bits
-	"b^^%#$^%kk|$g^^1#p^^9#",
-	// 63921 case 38 bits
-	"b^^%#$^%tk|$g^^1#p^^9#",
-	// 63930 case 39 bits
-	"b^^%#$^%}k|$g^^1#p^^9#",
-	// 63939 case 40 bits
-	"b^^%#$^%fl|$g^^1#p^^9#",
-	// 63948 case 41 bits
-	"b^^%#$^%ol|$g^^1#p^^9#",
-	// 63957 case 42 bits
-	"b^^%#$^%xl|$g^^1#p^^9#",
-	// 63966 case 43 bits
-	"b^^%#$^%am|$g^^1#p^^9#",
-	// 63975 case 44 bits
-	"b^^%#$^%jm|$g^^1#p^^9#",
-	// 63984 case 45 bits
-	"b^^%#$^%sm|$g^^1#p^^9#",
-	// 63993 case 46 bits
-	"b^^%#$^%|m|$g^^1#p^^9#",
-	// 64002 case 47 bits
-	"b^^%#$^%en|$g^^1#p^^9#",
-	// 64011 case 48 bits
-	"b^^%#$^%nn|$g^^1#p^^9#",
-	// 64020 case 49 bits
-	"b^^%#$^%wn|$g^^1#p^^9#",
-	// 64029 case 50 bits
-	"b^^%#$^%`o|$g^^1#p^^9#",
-	// 64038 case 51 bits
-	"b^^%#$^%io|$g^^1#p^^9#",
-	// 64047 case 52 bits
-	"b^^%#$^%ro|$g^^1#p^^9#",
-	// 64056 case 53 bits
-	"b^^%#$^%{o|$g^^1#p^^9#",
-	// 64065 case 54 bits
-	"b^^%#$^%dp|$g^^1#p^^9#",
-	// 64074 case 55 bits
-	"b^^%#$^%mp|$g^^1#p^^9#",
-	// 64083 case 56 bits
-	"b^^%#$^%vp|$g^^1#p^^9#",
-	// 64092 case 57 bits
-	"b^^%#$^%_q|$g^^1#p^^9#",
-	// 64101 case 58 bits
-	"b^^%#$^%hq|$g^^1#p^^9#",
-	// 64110 case 59 bits
-	"b^^%#$^%qq|$g^^1#p^^9#",
-	// 64119 case 60 bits
-	"b^^%#$^%zq|$g^^1#p^^9#",
-	// 64128 case 61 bits
-	"b^^%#$^%cr|$g^^1#p^^9#",
-	// 64137 case 62 bits
-	"b^^%#$^%lr|$g^^1#p^^9#",
-	// 64146 case 63 bits
-	"b^^%#$^%ur|$g^^1#p^^9#",
-	// 64155 case 64 bits
-	"b^^%#$^%^s|$g^^1#p^^9#",
-	// 64164 case G_FENCE
+	// 59644 case 64 bits
+	"c^$sfx$$}}}}}}&_fx$`+sfx$$/dfx$cn%sfx$$#ifx$cn&sfx$$#nfx$.sfx$|%p^^|$sfx$cv%^ix$'+^gx$3ngx$^$^hx$^%nhx$",
+	// 59680 case 8
+	"en&cgx$*p^^5cgx$cn&^ix$%(jgx$*lgx$",
+	// 59692 case release
+	"p^^7^ix$",
+	// 59694 case seq_cst
+	"p^^z$^ix$",
+	// 59696 case 16
+	"en&sgx$*p^^5sgx$cn&^ix$%(zgx$*|gx$",
+	// 59708 case release
+	"p^^7^ix$",
+	// 59710 case seq_cst
+	"p^^z$^ix$",
+	// 59712 case 32
+	"en&chx$*p^^5chx$cn&^ix$%(jhx$*lhx$",
+	// 59724 case release
+	"p^^7^ix$",
+	// 59726 case seq_cst
+	"p^^z$^ix$",
+	// 59728 case 64
+	"en&shx$*p^^5shx$cn&^ix$%(zhx$*|hx$",
+	// 59740 case release
+	"p^^7^ix$",
+	// 59742 case seq_cst
+	"p^^z$^ix$cn%#$#cix$cn&#$#hix$g^^'#p^^r$#",
+	// 59758 case G_ATOMIC_CMPXCHG
+	"'#_$^$qkx$_$zkx$`$clx$a$llx$b$ulx$c$^mx$d$gmx$e$pmx$f$ymx$g$bnx$h$knx$i$tnx$j$}nx$k$fox$l$oox$m$xox$n$apx$o$jpx$p$spx$q$|px$r$eqx$s$nqx$t$wqx$u$`rx$v$irx$w$rrx$x${rx$y$dsx$z$msx${$vsx$|$_tx$}$htx$^%qtx$",
+	// 59827 case 32 bits
+	"b^^%#$^%vkx$g^^3#p^^^%#",
+	// 59836 case 33 bits
+	"b^^%#$^%_lx$g^^3#p^^^%#",
+	// 59845 case 34 bits
+	"b^^%#$^%hlx$g^^3#p^^^%#",
+	// 59854 case 35 bits
+	"b^^%#$^%qlx$g^^3#p^^^%#",
+	// 59863 case 36 bits
+	"b^^%#$^%zlx$g^^3#p^^^%#",
+	// 59872 case 37 bits
+	"b^^%#$^%cmx$g^^3#p^^^%#",
+	// 59881 case 38 bits
+	"b^^%#$^%lmx$g^^3#p^^^%#",
+	// 59890 case 39 bits
+	"b^^%#$^%umx$g^^3#p^^^%#",
+	// 59899 case 40 bits
+	"b^^%#$^%^nx$g^^3#p^^^%#",
+	// 59908 case 41 bits
+	"b^^%#$^%gnx$g^^3#p^^^%#",
+	// 59917 case 42 bits
+	"b^^%#$^%pnx$g^^3#p^^^%#",
+	// 59926 case 43 bits
+	"b^^%#$^%ynx$g^^3#p^^^%#",
+	// 59935 case 44 bits
+	"b^^%#$^%box$g^^3#p^^^%#",
+	// 59944 case 45 bits
+	"b^^%#$^%kox$g^^3#p^^^%#",
+	// 59953 case 46 bits
+	"b^^%#$^%tox$g^^3#p^^^%#",
+	// 59962 case 47 bits
+	"b^^%#$^%}ox$g^^3#p^^^%#",
+	// 59971 case 48 bits
+	"b^^%#$^%fpx$g^^3#p^^^%#",
+	// 59980 case 49 bits
+	"b^^%#$^%opx$g^^3#p^^^%#",
+	// 59989 case 50 bits
+	"b^^%#$^%xpx$g^^3#p^^^%#",
+	// 59998 case 51 bits
+	"b^^%#$^%aqx$g^^3#p^^^%#",
+	// 60007 case 52 bits
+	"b^^%#$^%jqx$g^^3#p^^^%#",
+	// 60016 case 53 bits
+	"b^^%#$^%sqx$g^^3#p^^^%#",
+	// 60025 case 54 bits
+	"b^^%#$^%|qx$g^^3#p^^^%#",
+	// 60034 case 55 bits
+	"b^^%#$^%erx$g^^3#p^^^%#",
+	// 60043 case 56 bits
+	"b^^%#$^%nrx$g^^3#p^^^%#",
+	// 60052 case 57 bits
+	"b^^%#$^%wrx$g^^3#p^^^%#",
+	// 60061 case 58 bits
+	"b^^%#$^%`sx$g^^3#p^^^%#",
+	// 60070 case 59 bits
+	"b^^%#$^%isx$g^^3#p^^^%#",
+	// 60079 case 60 bits
+	"b^^%#$^%rsx$g^^3#p^^^%#",
+	// 60088 case 61 bits
+	"b^^%#$^%{sx$g^^3#p^^^%#",
+	// 60097 case 62 bits
+	"b^^%#$^%dtx$g^^3#p^^^%#",
+	// 60106 case 63 bits
+	"b^^%#$^%mtx$g^^3#p^^^%#",
+	// 60115 case 64 bits
+	"b^^%#$^%vtx$g^^3#p^^`%#",
+	// 60124 case G_ATOMICRMW_XCHG
+	"'#_$^$_wx$_$hwx$`$qwx$a$zwx$b$cxx$c$lxx$d$uxx$e$^yx$f$gyx$g$pyx$h$yyx$i$bzx$j$kzx$k$tzx$l$}zx$m$f{x$n$o{x$o$x{x$p$a|x$q$j|x$r$s|x$s$||x$t$e}x$u$n}x$v$w}x$w$`^y$x$i^y$y$r^y$z${^y${$d_y$|$m_y$}$v_y$^%_`y$",
+	// 60193 case 32 bits
+	"b^^%#$^%dwx$g^^1#p^^9#",
+	// 60202 case 33 bits
+	"b^^%#$^%mwx$g^^1#p^^9#",
+	// 60211 case 34 bits
+	"b^^%#$^%vwx$g^^1#p^^9#",
+	// 60220 case 35 bits
+	"b^^%#$^%_xx$g^^1#p^^9#",
+	// 60229 case 36 bits
+	"b^^%#$^%hxx$g^^1#p^^9#",
+	// 60238 case 37 bits
+	"b^^%#$^%qxx$g^^1#p^^9#",
+	// 60247 case 38 bits
+	"b^^%#$^%zxx$g^^1#p^^9#",
+	// 60256 case 39 bits
+	"b^^%#$^%cyx$g^^1#p^^9#",
+	// 60265 case 40 bits
+	"b^^%#$^%lyx$g^^1#p^^9#",
+	// 60274 case 41 bits
+	"b^^%#$^%uyx$g^^1#p^^9#",
+	// 60283 case 42 bits
+	"b^^%#$^%^zx$g^^1#p^^9#",
+	// 60292 case 43 bits
+	"b^^%#$^%gzx$g^^1#p^^9#",
+	// 60301 case 44 bits
+	"b^^%#$^%pzx$g^^1#p^^9#",
+	// 60310 case 45 bits
+	"b^^%#$^%yzx$g^^1#p^^9#",
+	// 60319 case 46 bits
+	"b^^%#$^%b{x$g^^1#p^^9#",
+	// 60328 case 47 bits
+	"b^^%#$^%k{x$g^^1#p^^9#",
+	// 60337 case 48 bits
+	"b^^%#$^%t{x$g^^1#p^^9#",
+	// 60346 case 49 bits
+	"b^^%#$^%}{x$g^^1#p^^9#",
+	// 60355 case 50 bits
+	"b^^%#$^%f|x$g^^1#p^^9#",
+	// 60364 case 51 bits
+	"b^^%#$^%o|x$g^^1#p^^9#",
+	// 60373 case 52 bits
+	"b^^%#$^%x|x$g^^1#p^^9#",
+	// 60382 case 53 bits
+	"b^^%#$^%a}x$g^^1#p^^9#",
+	// 60391 case 54 bits
+	"b^^%#$^%j}x$g^^1#p^^9#",
+	// 60400 case 55 bits
+	"b^^%#$^%s}x$g^^1#p^^9#",
+	// 60409 case 56 bits
+	"b^^%#$^%|}x$g^^1#p^^9#",
+	// 60418 case 57 bits
+	"b^^%#$^%e^y$g^^1#p^^9#",
+	// 60427 case 58 bits
+	"b^^%#$^%n^y$g^^1#p^^9#",
+	// 60436 case 59 bits
+	"b^^%#$^%w^y$g^^1#p^^9#",
+	// 60445 case 60 bits
+	"b^^%#$^%`_y$g^^1#p^^9#",
+	// 60454 case 61 bits
+	"b^^%#$^%i_y$g^^1#p^^9#",
+	// 60463 case 62 bits
+	"b^^%#$^%r_y$g^^1#p^^9#",
+	// 60472 case 63 bits
+	"b^^%#$^%{_y$g^^1#p^^9#",
+	// 60481 case 64 bits
+	"b^^%#$^%d`y$g^^1#p^^9#",
+	// 60490 case G_ATOMICRMW_ADD
+	"'#_$^$mby$_$vby$`$_cy$a$hcy$b$qcy$c$zcy$d$cdy$e$ldy$f$udy$g$^ey$h$gey$i$pey$j$yey$k$bfy$l$kfy$m$tfy$n$}fy$o$fgy$p$ogy$q$xgy$r$ahy$s$jhy$t$shy$u$|hy$v$eiy$w$niy$x$wiy$y$`jy$z$ijy${$rjy$|${jy$}$dky$^%mky$",
+	// 60559 case 32 bits
+	"b^^%#$^%rby$g^^1#p^^9#",
+	// 60568 case 33 bits
+	"b^^%#$^%{by$g^^1#p^^9#",
+	// 60577 case 34 bits
+	"b^^%#$^%dcy$g^^1#p^^9#",
+	// 60586 case 35 bits
+	"b^^%#$^%mcy$g^^1#p^^9#",
+	// 60595 case 36 bits
+	"b^^%#$^%vcy$g^^1#p^^9#",
+	// 60604 case 37 bits
+	"b^^%#$^%_dy$g^^1#p^^9#",
+	// 60613 case 38 bits
+	"b^^%#$^%hdy$g^^1#p^^9#",
+	// 60622 case 39 bits
+	"b^^%#$^%qdy$g^^1#p^^9#",
+	// 60631 case 40 bits
+	"b^^%#$^%zdy$g^^1#p^^9#",
+	// 60640 case 41 bits
+	"b^^%#$^%cey$g^^1#p^^9#",
+	// 60649 case 42 bits
+	"b^^%#$^%ley$g^^1#p^^9#",
+	// 60658 case 43 bits
+	"b^^%#$^%uey$g^^1#p^^9#",
+	// 60667 case 44 bits
+	"b^^%#$^%^fy$g^^1#p^^9#",
+	// 60676 case 45 bits
+	"b^^%#$^%gfy$g^^1#p^^9#",
+	// 60685 case 46 bits
+	"b^^%#$^%pfy$g^^1#p^^9#",
+	// 60694 case 47 bits
+	"b^^%#$^%yfy$g^^1#p^^9#",
+	// 60703 case 48 bits
+	"b^^%#$^%bgy$g^^1#p^^9#",
+	// 60712 case 49 bits
+	"b^^%#$^%kgy$g^^1#p^^9#",
+	// 60721 case 50 bits
+	"b^^%#$^%tgy$g^^1#p^^9#",
+	// 60730 case 51 bits
+	"b^^%#$^%}gy$g^^1#p^^9#",
+	// 60739 case 52 bits
+	"b^^%#$^%fhy$g^^1#p^^9#",
+	// 60748 case 53 bits
+	"b^^%#$^%ohy$g^^1#p^^9#",
+	// 60757 case 54 bits
+	"b^^%#$^%xhy$g^^1#p^^9#",
+	// 60766 case 55 bits
+	"b^^%#$^%aiy$g^^1#p^^9#",
+	// 60775 case 56 bits
+	"b^^%#$^%jiy$g^^1#p^^9#",
+	// 60784 case 57 bits
+	"b^^%#$^%siy$g^^1#p^^9#",
+	// 60793 case 58 bits
+	"b^^%#$^%|iy$g^^1#p^^9#",
+	// 60802 case 59 bits
+	"b^^%#$^%ejy$g^^1#p^^9#",
+	// 60811 case 60 bits
+	"b^^%#$^%njy$g^^1#p^^9#",
+	// 60820 case 61 bits
+	"b^^%#$^%wjy$g^^1#p^^9#",
+	// 60829 case 62 bits
+	"b^^%#$^%`ky$g^^1#p^^9#",
+	// 60838 case 63 bits
+	"b^^%#$^%iky$g^^1#p^^9#",
+	// 60847 case 64 bits
+	"b^^%#$^%rky$g^^1#p^^9#",
+	// 60856 case G_ATOMICRMW_SUB
+	"'#_$^${my$_$dny$`$mny$a$vny$b$_oy$c$hoy$d$qoy$e$zoy$f$cpy$g$lpy$h$upy$i$^qy$j$gqy$k$pqy$l$yqy$m$bry$n$kry$o$try$p$}ry$q$fsy$r$osy$s$xsy$t$aty$u$jty$v$sty$w$|ty$x$euy$y$nuy$z$wuy${$`vy$|$ivy$}$rvy$^%{vy$",
+	// 60925 case 32 bits
+	"b^^%#$^%`ny$g^^1#p^^?#",
+	// 60934 case 33 bits
+	"b^^%#$^%iny$g^^1#p^^?#",
+	// 60943 case 34 bits
+	"b^^%#$^%rny$g^^1#p^^?#",
+	// 60952 case 35 bits
+	"b^^%#$^%{ny$g^^1#p^^?#",
+	// 60961 case 36 bits
+	"b^^%#$^%doy$g^^1#p^^?#",
+	// 60970 case 37 bits
+	"b^^%#$^%moy$g^^1#p^^?#",
+	// 60979 case 38 bits
+	"b^^%#$^%voy$g^^1#p^^?#",
+	// 60988 case 39 bits
+	"b^^%#$^%_py$g^^1#p^^?#",
+	// 60997 case 40 bits
+	"b^^%#$^%hpy$g^^1#p^^?#",
+	// 61006 case 41 bits
+	"b^^%#$^%qpy$g^^1#p^^?#",
+	// 61015 case 42 bits
+	"b^^%#$^%zpy$g^^1#p^^?#",
+	// 61024 case 43 bits
+	"b^^%#$^%cqy$g^^1#p^^?#",
+	// 61033 case 44 bits
+	"b^^%#$^%lqy$g^^1#p^^?#",
+	// 61042 case 45 bits
+	"b^^%#$^%uqy$g^^1#p^^?#",
+	// 61051 case 46 bits
+	"b^^%#$^%^ry$g^^1#p^^?#",
+	// 61060 case 47 bits
+	"b^^%#$^%gry$g^^1#p^^?#",
+	// 61069 case 48 bits
+	"b^^%#$^%pry$g^^1#p^^?#",
+	// 61078 case 49 bits
+	"b^^%#$^%yry$g^^1#p^^?#",
+	// 61087 case 50 bits
+	"b^^%#$^%bsy$g^^1#p^^?#",
+	// 61096 case 51 bits
+	"b^^%#$^%ksy$g^^1#p^^?#",
+	// 61105 case 52 bits
+	"b^^%#$^%tsy$g^^1#p^^?#",
+	// 61114 case 53 bits
+	"b^^%#$^%}sy$g^^1#p^^?#",
+	// 61123 case 54 bits
+	"b^^%#$^%fty$g^^1#p^^?#",
+	// 61132 case 55 bits
+	"b^^%#$^%oty$g^^1#p^^?#",
+	// 61141 case 56 bits
+	"b^^%#$^%xty$g^^1#p^^?#",
+	// 61150 case 57 bits
+	"b^^%#$^%auy$g^^1#p^^?#",
+	// 61159 case 58 bits
+	"b^^%#$^%juy$g^^1#p^^?#",
+	// 61168 case 59 bits
+	"b^^%#$^%suy$g^^1#p^^?#",
+	// 61177 case 60 bits
+	"b^^%#$^%|uy$g^^1#p^^?#",
+	// 61186 case 61 bits
+	"b^^%#$^%evy$g^^1#p^^?#",
+	// 61195 case 62 bits
+	"b^^%#$^%nvy$g^^1#p^^?#",
+	// 61204 case 63 bits
+	"b^^%#$^%wvy$g^^1#p^^?#",
+	// 61213 case 64 bits
+	"b^^%#$^%`wy$g^^1#p^^?#",
+	// 61222 case G_ATOMICRMW_AND
+	"'#_$^$iyy$_$ryy$`${yy$a$dzy$b$mzy$c$vzy$d$_{y$e$h{y$f$q{y$g$z{y$h$c|y$i$l|y$j$u|y$k$^}y$l$g}y$m$p}y$n$y}y$o$b^z$p$k^z$q$t^z$r$}^z$s$f_z$t$o_z$u$x_z$v$a`z$w$j`z$x$s`z$y$|`z$z$eaz${$naz$|$waz$}$`bz$^%ibz$",
+	// 61291 case 32 bits
+	"b^^%#$^%nyy$g^^1#p^^9#",
+	// 61300 case 33 bits
+	"b^^%#$^%wyy$g^^1#p^^9#",
+	// 61309 case 34 bits
+	"b^^%#$^%`zy$g^^1#p^^9#",
+	// 61318 case 35 bits
+	"b^^%#$^%izy$g^^1#p^^9#",
+	// 61327 case 36 bits
+	"b^^%#$^%rzy$g^^1#p^^9#",
+	// 61336 case 37 bits
+	"b^^%#$^%{zy$g^^1#p^^9#",
+	// 61345 case 38 bits
+	"b^^%#$^%d{y$g^^1#p^^9#",
+	// 61354 case 39 bits
+	"b^^%#$^%m{y$g^^1#p^^9#",
+	// 61363 case 40 bits
+	"b^^%#$^%v{y$g^^1#p^^9#",
+	// 61372 case 41 bits
+	"b^^%#$^%_|y$g^^1#p^^9#",
+	// 61381 case 42 bits
+	"b^^%#$^%h|y$g^^1#p^^9#",
+	// 61390 case 43 bits
+	"b^^%#$^%q|y$g^^1#p^^9#",
+	// 61399 case 44 bits
+	"b^^%#$^%z|y$g^^1#p^^9#",
+	// 61408 case 45 bits
+	"b^^%#$^%c}y$g^^1#p^^9#",
+	// 61417 case 46 bits
+	"b^^%#$^%l}y$g^^1#p^^9#",
+	// 61426 case 47 bits
+	"b^^%#$^%u}y$g^^1#p^^9#",
+	// 61435 case 48 bits
+	"b^^%#$^%^^z$g^^1#p^^9#",
+	// 61444 case 49 bits
+	"b^^%#$^%g^z$g^^1#p^^9#",
+	// 61453 case 50 bits
+	"b^^%#$^%p^z$g^^1#p^^9#",
+	// 61462 case 51 bits
+	"b^^%#$^%y^z$g^^1#p^^9#",
+	// 61471 case 52 bits
+	"b^^%#$^%b_z$g^^1#p^^9#",
+	// 61480 case 53 bits
+	"b^^%#$^%k_z$g^^1#p^^9#",
+	// 61489 case 54 bits
+	"b^^%#$^%t_z$g^^1#p^^9#",
+	// 61498 case 55 bits
+	"b^^%#$^%}_z$g^^1#p^^9#",
+	// 61507 case 56 bits
+	"b^^%#$^%f`z$g^^1#p^^9#",
+	// 61516 case 57 bits
+	"b^^%#$^%o`z$g^^1#p^^9#",
+	// 61525 case 58 bits
+	"b^^%#$^%x`z$g^^1#p^^9#",
+	// 61534 case 59 bits
+	"b^^%#$^%aaz$g^^1#p^^9#",
+	// 61543 case 60 bits
+	"b^^%#$^%jaz$g^^1#p^^9#",
+	// 61552 case 61 bits
+	"b^^%#$^%saz$g^^1#p^^9#",
+	// 61561 case 62 bits
+	"b^^%#$^%|az$g^^1#p^^9#",
+	// 61570 case 63 bits
+	"b^^%#$^%ebz$g^^1#p^^9#",
+	// 61579 case 64 bits
+	"b^^%#$^%nbz$g^^1#p^^9#",
+	// 61588 case G_ATOMICRMW_NAND
+	"'#_$^$wdz$_$`ez$`$iez$a$rez$b${ez$c$dfz$d$mfz$e$vfz$f$_gz$g$hgz$h$qgz$i$zgz$j$chz$k$lhz$l$uhz$m$^iz$n$giz$o$piz$p$yiz$q$bjz$r$kjz$s$tjz$t$}jz$u$fkz$v$okz$w$xkz$x$alz$y$jlz$z$slz${$|lz$|$emz$}$nmz$^%wmz$",
+	// 61657 case 32 bits
+	"b^^%#$^%|dz$g^^3#p^^A#",
+	// 61666 case 33 bits
+	"b^^%#$^%eez$g^^3#p^^A#",
+	// 61675 case 34 bits
+	"b^^%#$^%nez$g^^3#p^^A#",
+	// 61684 case 35 bits
+	"b^^%#$^%wez$g^^3#p^^A#",
+	// 61693 case 36 bits
+	"b^^%#$^%`fz$g^^3#p^^A#",
+	// 61702 case 37 bits
+	"b^^%#$^%ifz$g^^3#p^^A#",
+	// 61711 case 38 bits
+	"b^^%#$^%rfz$g^^3#p^^A#",
+	// 61720 case 39 bits
+	"b^^%#$^%{fz$g^^3#p^^A#",
+	// 61729 case 40 bits
+	"b^^%#$^%dgz$g^^3#p^^A#",
+	// 61738 case 41 bits
+	"b^^%#$^%mgz$g^^3#p^^A#",
+	// 61747 case 42 bits
+	"b^^%#$^%vgz$g^^3#p^^A#",
+	// 61756 case 43 bits
+	"b^^%#$^%_hz$g^^3#p^^A#",
+	// 61765 case 44 bits
+	"b^^%#$^%hhz$g^^3#p^^A#",
+	// 61774 case 45 bits
+	"b^^%#$^%qhz$g^^3#p^^A#",
+	// 61783 case 46 bits
+	"b^^%#$^%zhz$g^^3#p^^A#",
+	// 61792 case 47 bits
+	"b^^%#$^%ciz$g^^3#p^^A#",
+	// 61801 case 48 bits
+	"b^^%#$^%liz$g^^3#p^^A#",
+	// 61810 case 49 bits
+	"b^^%#$^%uiz$g^^3#p^^A#",
+	// 61819 case 50 bits
+	"b^^%#$^%^jz$g^^3#p^^A#",
+	// 61828 case 51 bits
+	"b^^%#$^%gjz$g^^3#p^^A#",
+	// 61837 case 52 bits
+	"b^^%#$^%pjz$g^^3#p^^A#",
+	// 61846 case 53 bits
+	"b^^%#$^%yjz$g^^3#p^^A#",
+	// 61855 case 54 bits
+	"b^^%#$^%bkz$g^^3#p^^A#",
+	// 61864 case 55 bits
+	"b^^%#$^%kkz$g^^3#p^^A#",
+	// 61873 case 56 bits
+	"b^^%#$^%tkz$g^^3#p^^A#",
+	// 61882 case 57 bits
+	"b^^%#$^%}kz$g^^3#p^^A#",
+	// 61891 case 58 bits
+	"b^^%#$^%flz$g^^3#p^^A#",
+	// 61900 case 59 bits
+	"b^^%#$^%olz$g^^3#p^^A#",
+	// 61909 case 60 bits
+	"b^^%#$^%xlz$g^^3#p^^A#",
+	// 61918 case 61 bits
+	"b^^%#$^%amz$g^^3#p^^A#",
+	// 61927 case 62 bits
+	"b^^%#$^%jmz$g^^3#p^^A#",
+	// 61936 case 63 bits
+	"b^^%#$^%smz$g^^3#p^^A#",
+	// 61945 case 64 bits
+	"b^^%#$^%|mz$g^^3#p^^A#",
+	// 61954 case G_ATOMICRMW_OR
+	"'#_$^$epz$_$npz$`$wpz$a$`qz$b$iqz$c$rqz$d${qz$e$drz$f$mrz$g$vrz$h$_sz$i$hsz$j$qsz$k$zsz$l$ctz$m$ltz$n$utz$o$^uz$p$guz$q$puz$r$yuz$s$bvz$t$kvz$u$tvz$v$}vz$w$fwz$x$owz$y$xwz$z$axz${$jxz$|$sxz$}$|xz$^%eyz$",
+	// 62023 case 32 bits
+	"b^^%#$^%jpz$g^^1#p^^9#",
+	// 62032 case 33 bits
+	"b^^%#$^%spz$g^^1#p^^9#",
+	// 62041 case 34 bits
+	"b^^%#$^%|pz$g^^1#p^^9#",
+	// 62050 case 35 bits
+	"b^^%#$^%eqz$g^^1#p^^9#",
+	// 62059 case 36 bits
+	"b^^%#$^%nqz$g^^1#p^^9#",
+	// 62068 case 37 bits
+	"b^^%#$^%wqz$g^^1#p^^9#",
+	// 62077 case 38 bits
+	"b^^%#$^%`rz$g^^1#p^^9#",
+	// 62086 case 39 bits
+	"b^^%#$^%irz$g^^1#p^^9#",
+	// 62095 case 40 bits
+	"b^^%#$^%rrz$g^^1#p^^9#",
+	// 62104 case 41 bits
+	"b^^%#$^%{rz$g^^1#p^^9#",
+	// 62113 case 42 bits
+	"b^^%#$^%dsz$g^^1#p^^9#",
+	// 62122 case 43 bits
+	"b^^%#$^%msz$g^^1#p^^9#",
+	// 62131 case 44 bits
+	"b^^%#$^%vsz$g^^1#p^^9#",
+	// 62140 case 45 bits
+	"b^^%#$^%_tz$g^^1#p^^9#",
+	// 62149 case 46 bits
+	"b^^%#$^%htz$g^^1#p^^9#",
+	// 62158 case 47 bits
+	"b^^%#$^%qtz$g^^1#p^^9#",
+	// 62167 case 48 bits
+	"b^^%#$^%ztz$g^^1#p^^9#",
+	// 62176 case 49 bits
+	"b^^%#$^%cuz$g^^1#p^^9#",
+	// 62185 case 50 bits
+	"b^^%#$^%luz$g^^1#p^^9#",
+	// 62194 case 51 bits
+	"b^^%#$^%uuz$g^^1#p^^9#",
+	// 62203 case 52 bits
+	"b^^%#$^%^vz$g^^1#p^^9#",
+	// 62212 case 53 bits
+	"b^^%#$^%gvz$g^^1#p^^9#",
+	// 62221 case 54 bits
+	"b^^%#$^%pvz$g^^1#p^^9#",
+	// 62230 case 55 bits
+	"b^^%#$^%yvz$g^^1#p^^9#",
+	// 62239 case 56 bits
+	"b^^%#$^%bwz$g^^1#p^^9#",
+	// 62248 case 57 bits
+	"b^^%#$^%kwz$g^^1#p^^9#",
+	// 62257 case 58 bits
+	"b^^%#$^%twz$g^^1#p^^9#",
+	// 62266 case 59 bits
+	"b^^%#$^%}wz$g^^1#p^^9#",
+	// 62275 case 60 bits
+	"b^^%#$^%fxz$g^^1#p^^9#",
+	// 62284 case 61 bits
+	"b^^%#$^%oxz$g^^1#p^^9#",
+	// 62293 case 62 bits
+	"b^^%#$^%xxz$g^^1#p^^9#",
+	// 62302 case 63 bits
+	"b^^%#$^%ayz$g^^1#p^^9#",
+	// 62311 case 64 bits
+	"b^^%#$^%jyz$g^^1#p^^9#",
+	// 62320 case G_ATOMICRMW_XOR
+	"'#_$^$s{z$_$|{z$`$e|z$a$n|z$b$w|z$c$`}z$d$i}z$e$r}z$f${}z$g$d^{$h$m^{$i$v^{$j$__{$k$h_{$l$q_{$m$z_{$n$c`{$o$l`{$p$u`{$q$^a{$r$ga{$s$pa{$t$ya{$u$bb{$v$kb{$w$tb{$x$}b{$y$fc{$z$oc{${$xc{$|$ad{$}$jd{$^%sd{$",
+	// 62389 case 32 bits
+	"b^^%#$^%x{z$g^^1#p^^9#",
+	// 62398 case 33 bits
+	"b^^%#$^%a|z$g^^1#p^^9#",
+	// 62407 case 34 bits
+	"b^^%#$^%j|z$g^^1#p^^9#",
+	// 62416 case 35 bits
+	"b^^%#$^%s|z$g^^1#p^^9#",
+	// 62425 case 36 bits
+	"b^^%#$^%||z$g^^1#p^^9#",
+	// 62434 case 37 bits
+	"b^^%#$^%e}z$g^^1#p^^9#",
+	// 62443 case 38 bits
+	"b^^%#$^%n}z$g^^1#p^^9#",
+	// 62452 case 39 bits
+	"b^^%#$^%w}z$g^^1#p^^9#",
+	// 62461 case 40 bits
+	"b^^%#$^%`^{$g^^1#p^^9#",
+	// 62470 case 41 bits
+	"b^^%#$^%i^{$g^^1#p^^9#",
+	// 62479 case 42 bits
+	"b^^%#$^%r^{$g^^1#p^^9#",
+	// 62488 case 43 bits
+	"b^^%#$^%{^{$g^^1#p^^9#",
+	// 62497 case 44 bits
+	"b^^%#$^%d_{$g^^1#p^^9#",
+	// 62506 case 45 bits
+	"b^^%#$^%m_{$g^^1#p^^9#",
+	// 62515 case 46 bits
+	"b^^%#$^%v_{$g^^1#p^^9#",
+	// 62524 case 47 bits
+	"b^^%#$^%_`{$g^^1#p^^9#",
+	// 62533 case 48 bits
+	"b^^%#$^%h`{$g^^1#p^^9#",
+	// 62542 case 49 bits
+	"b^^%#$^%q`{$g^^1#p^^9#",
+	// 62551 case 50 bits
+	"b^^%#$^%z`{$g^^1#p^^9#",
+	// 62560 case 51 bits
+	"b^^%#$^%ca{$g^^1#p^^9#",
+	// 62569 case 52 bits
+	"b^^%#$^%la{$g^^1#p^^9#",
+	// 62578 case 53 bits
+	"b^^%#$^%ua{$g^^1#p^^9#",
+	// 62587 case 54 bits
+	"b^^%#$^%^b{$g^^1#p^^9#",
+	// 62596 case 55 bits
+	"b^^%#$^%gb{$g^^1#p^^9#",
+	// 62605 case 56 bits
+	"b^^%#$^%pb{$g^^1#p^^9#",
+	// 62614 case 57 bits
+	"b^^%#$^%yb{$g^^1#p^^9#",
+	// 62623 case 58 bits
+	"b^^%#$^%bc{$g^^1#p^^9#",
+	// 62632 case 59 bits
+	"b^^%#$^%kc{$g^^1#p^^9#",
+	// 62641 case 60 bits
+	"b^^%#$^%tc{$g^^1#p^^9#",
+	// 62650 case 61 bits
+	"b^^%#$^%}c{$g^^1#p^^9#",
+	// 62659 case 62 bits
+	"b^^%#$^%fd{$g^^1#p^^9#",
+	// 62668 case 63 bits
+	"b^^%#$^%od{$g^^1#p^^9#",
+	// 62677 case 64 bits
+	"b^^%#$^%xd{$g^^1#p^^9#",
+	// 62686 case G_ATOMICRMW_MAX
+	"'#_$^$ag{$_$jg{$`$sg{$a$|g{$b$eh{$c$nh{$d$wh{$e$`i{$f$ii{$g$ri{$h${i{$i$dj{$j$mj{$k$vj{$l$_k{$m$hk{$n$qk{$o$zk{$p$cl{$q$ll{$r$ul{$s$^m{$t$gm{$u$pm{$v$ym{$w$bn{$x$kn{$y$tn{$z$}n{${$fo{$|$oo{$}$xo{$^%ap{$",
+	// 62755 case 32 bits
+	"b^^%#$^%fg{$g^^1#p^^9#",
+	// 62764 case 33 bits
+	"b^^%#$^%og{$g^^1#p^^9#",
+	// 62773 case 34 bits
+	"b^^%#$^%xg{$g^^1#p^^9#",
+	// 62782 case 35 bits
+	"b^^%#$^%ah{$g^^1#p^^9#",
+	// 62791 case 36 bits
+	"b^^%#$^%jh{$g^^1#p^^9#",
+	// 62800 case 37 bits
+	"b^^%#$^%sh{$g^^1#p^^9#",
+	// 62809 case 38 bits
+	"b^^%#$^%|h{$g^^1#p^^9#",
+	// 62818 case 39 bits
+	"b^^%#$^%ei{$g^^1#p^^9#",
+	// 62827 case 40 bits
+	"b^^%#$^%ni{$g^^1#p^^9#",
+	// 62836 case 41 bits
+	"b^^%#$^%wi{$g^^1#p^^9#",
+	// 62845 case 42 bits
+	"b^^%#$^%`j{$g^^1#p^^9#",
+	// 62854 case 43 bits
+	"b^^%#$^%ij{$g^^1#p^^9#",
+	// 62863 case 44 bits
+	"b^^%#$^%rj{$g^^1#p^^9#",
+	// 62872 case 45 bits
+	"b^^%#$^%{j{$g^^1#p^^9#",
+	// 62881 case 46 bits
+	"b^^%#$^%dk{$g^^1#p^^9#",
+	// 62890 case 47 bits
+	"b^^%#$^%mk{$g^^1#p^^9#",
+	// 62899 case 48 bits
+	"b^^%#$^%vk{$g^^1#p^^9#",
+	// 62908 case 49 bits
+	"b^^%#$^%_l{$g^^1#p^^9#",
+	// 62917 case 50 bits
+	"b^^%#$^%hl{$g^^1#p^^9#",
+	// 62926 case 51 bits
+	"b^^%#$^%ql{$g^^1#p^^9#",
+	// 62935 case 52 bits
+	"b^^%#$^%zl{$g^^1#p^^9#",
+	// 62944 case 53 bits
+	"b^^%#$^%cm{$g^^1#p^^9#",
+	// 62953 case 54 bits
+	"b^^%#$^%lm{$g^^1#p^^9#",
+	// 62962 case 55 bits
+	"b^^%#$^%um{$g^^1#p^^9#",
+	// 62971 case 56 bits
+	"b^^%#$^%^n{$g^^1#p^^9#",
+	// 62980 case 57 bits
+	"b^^%#$^%gn{$g^^1#p^^9#",
+	// 62989 case 58 bits
+	"b^^%#$^%pn{$g^^1#p^^9#",
+	// 62998 case 59 bits
+	"b^^%#$^%yn{$g^^1#p^^9#",
+	// 63007 case 60 bits
+	"b^^%#$^%bo{$g^^1#p^^9#",
+	// 63016 case 61 bits
+	"b^^%#$^%ko{$g^^1#p^^9#",
+	// 63025 case 62 bits
+	"b^^%#$^%to{$g^^1#p^^9#",
+	// 63034 case 63 bits
+	"b^^%#$^%}o{$g^^1#p^^9#",
+	// 63043 case 64 bits
+	"b^^%#$^%fp{$g^^1#p^^9#",
+	// 63052 case G_ATOMICRMW_MIN
+	"'#_$^$or{$_$xr{$`$as{$a$js{$b$ss{$c$|s{$d$et{$e$nt{$f$wt{$g$`u{$h$iu{$i$ru{$j${u{$k$dv{$l$mv{$m$vv{$n$_w{$o$hw{$p$qw{$q$zw{$r$cx{$s$lx{$t$ux{$u$^y{$v$gy{$w$py{$x$yy{$y$bz{$z$kz{${$tz{$|$}z{$}$f{{$^%o{{$",
+	// 63121 case 32 bits
+	"b^^%#$^%tr{$g^^1#p^^9#",
+	// 63130 case 33 bits
+	"b^^%#$^%}r{$g^^1#p^^9#",
+	// 63139 case 34 bits
+	"b^^%#$^%fs{$g^^1#p^^9#",
+	// 63148 case 35 bits
+	"b^^%#$^%os{$g^^1#p^^9#",
+	// 63157 case 36 bits
+	"b^^%#$^%xs{$g^^1#p^^9#",
+	// 63166 case 37 bits
+	"b^^%#$^%at{$g^^1#p^^9#",
+	// 63175 case 38 bits
+	"b^^%#$^%jt{$g^^1#p^^9#",
+	// 63184 case 39 bits
+	"b^^%#$^%st{$g^^1#p^^9#",
+	// 63193 case 40 bits
+	"b^^%#$^%|t{$g^^1#p^^9#",
+	// 63202 case 41 bits
+	"b^^%#$^%eu{$g^^1#p^^9#",
+	// 63211 case 42 bits
+	"b^^%#$^%nu{$g^^1#p^^9#",
+	// 63220 case 43 bits
+	"b^^%#$^%wu{$g^^1#p^^9#",
+	// 63229 case 44 bits
+	"b^^%#$^%`v{$g^^1#p^^9#",
+	// 63238 case 45 bits
+	"b^^%#$^%iv{$g^^1#p^^9#",
+	// 63247 case 46 bits
+	"b^^%#$^%rv{$g^^1#p^^9#",
+	// 63256 case 47 bits
+	"b^^%#$^%{v{$g^^1#p^^9#",
+	// 63265 case 48 bits
+	"b^^%#$^%dw{$g^^1#p^^9#",
+	// 63274 case 49 bits
+	"b^^%#$^%mw{$g^^1#p^^9#",
+	// 63283 case 50 bits
+	"b^^%#$^%vw{$g^^1#p^^9#",
+	// 63292 case 51 bits
+	"b^^%#$^%_x{$g^^1#p^^9#",
+	// 63301 case 52 bits
+	"b^^%#$^%hx{$g^^1#p^^9#",
+	// 63310 case 53 bits
+	"b^^%#$^%qx{$g^^1#p^^9#",
+	// 63319 case 54 bits
+	"b^^%#$^%zx{$g^^1#p^^9#",
+	// 63328 case 55 bits
+	"b^^%#$^%cy{$g^^1#p^^9#",
+	// 63337 case 56 bits
+	"b^^%#$^%ly{$g^^1#p^^9#",
+	// 63346 case 57 bits
+	"b^^%#$^%uy{$g^^1#p^^9#",
+	// 63355 case 58 bits
+	"b^^%#$^%^z{$g^^1#p^^9#",
+	// 63364 case 59 bits
+	"b^^%#$^%gz{$g^^1#p^^9#",
+	// 63373 case 60 bits
+	"b^^%#$^%pz{$g^^1#p^^9#",
+	// 63382 case 61 bits
+	"b^^%#$^%yz{$g^^1#p^^9#",
+	// 63391 case 62 bits
+	"b^^%#$^%b{{$g^^1#p^^9#",
+	// 63400 case 63 bits
+	"b^^%#$^%k{{$g^^1#p^^9#",
+	// 63409 case 64 bits
+	"b^^%#$^%t{{$g^^1#p^^9#",
+	// 63418 case G_ATOMICRMW_UMAX
+	"'#_$^$}}{$_$f^|$`$o^|$a$x^|$b$a_|$c$j_|$d$s_|$e$|_|$f$e`|$g$n`|$h$w`|$i$`a|$j$ia|$k$ra|$l${a|$m$db|$n$mb|$o$vb|$p$_c|$q$hc|$r$qc|$s$zc|$t$cd|$u$ld|$v$ud|$w$^e|$x$ge|$y$pe|$z$ye|${$bf|$|$kf|$}$tf|$^%}f|$",
+	// 63487 case 32 bits
+	"b^^%#$^%b^|$g^^1#p^^9#",
+	// 63496 case 33 bits
+	"b^^%#$^%k^|$g^^1#p^^9#",
+	// 63505 case 34 bits
+	"b^^%#$^%t^|$g^^1#p^^9#",
+	// 63514 case 35 bits
+	"b^^%#$^%}^|$g^^1#p^^9#",
+	// 63523 case 36 bits
+	"b^^%#$^%f_|$g^^1#p^^9#",
+	// 63532 case 37 bits
+	"b^^%#$^%o_|$g^^1#p^^9#",
+	// 63541 case 38 bits
+	"b^^%#$^%x_|$g^^1#p^^9#",
+	// 63550 case 39 bits
+	"b^^%#$^%a`|$g^^1#p^^9#",
+	// 63559 case 40 bits
+	"b^^%#$^%j`|$g^^1#p^^9#",
+	// 63568 case 41 bits
+	"b^^%#$^%s`|$g^^1#p^^9#",
+	// 63577 case 42 bits
+	"b^^%#$^%|`|$g^^1#p^^9#",
+	// 63586 case 43 bits
+	"b^^%#$^%ea|$g^^1#p^^9#",
+	// 63595 case 44 bits
+	"b^^%#$^%na|$g^^1#p^^9#",
+	// 63604 case 45 bits
+	"b^^%#$^%wa|$g^^1#p^^9#",
+	// 63613 case 46 bits
+	"b^^%#$^%`b|$g^^1#p^^9#",
+	// 63622 case 47 bits
+	"b^^%#$^%ib|$g^^1#p^^9#",
+	// 63631 case 48 bits
+	"b^^%#$^%rb|$g^^1#p^^9#",
+	// 63640 case 49 bits
+	"b^^%#$^%{b|$g^^1#p^^9#",
+	// 63649 case 50 bits
+	"b^^%#$^%dc|$g^^1#p^^9#",
+	// 63658 case 51 bits
+	"b^^%#$^%mc|$g^^1#p^^9#",
+	// 63667 case 52 bits
+	"b^^%#$^%vc|$g^^1#p^^9#",
+	// 63676 case 53 bits
+	"b^^%#$^%_d|$g^^1#p^^9#",
+	// 63685 case 54 bits
+	"b^^%#$^%hd|$g^^1#p^^9#",
+	// 63694 case 55 bits
+	"b^^%#$^%qd|$g^^1#p^^9#",
+	// 63703 case 56 bits
+	"b^^%#$^%zd|$g^^1#p^^9#",
+	// 63712 case 57 bits
+	"b^^%#$^%ce|$g^^1#p^^9#",
+	// 63721 case 58 bits
+	"b^^%#$^%le|$g^^1#p^^9#",
+	// 63730 case 59 bits
+	"b^^%#$^%ue|$g^^1#p^^9#",
+	// 63739 case 60 bits
+	"b^^%#$^%^f|$g^^1#p^^9#",
+	// 63748 case 61 bits
+	"b^^%#$^%gf|$g^^1#p^^9#",
+	// 63757 case 62 bits
+	"b^^%#$^%pf|$g^^1#p^^9#",
+	// 63766 case 63 bits
+	"b^^%#$^%yf|$g^^1#p^^9#",
+	// 63775 case 64 bits
+	"b^^%#$^%bg|$g^^1#p^^9#",
+	// 63784 case G_ATOMICRMW_UMIN
+	"'#_$^$ki|$_$ti|$`$}i|$a$fj|$b$oj|$c$xj|$d$ak|$e$jk|$f$sk|$g$|k|$h$el|$i$nl|$j$wl|$k$`m|$l$im|$m$rm|$n${m|$o$dn|$p$mn|$q$vn|$r$_o|$s$ho|$t$qo|$u$zo|$v$cp|$w$lp|$x$up|$y$^q|$z$gq|${$pq|$|$yq|$}$br|$^%kr|$",
+	// 63853 case 32 bits
+	"b^^%#$^%pi|$g^^1#p^^9#",
+	// 63862 case 33 bits
+	"b^^%#$^%yi|$g^^1#p^^9#",
+	// 63871 case 34 bits
+	"b^^%#$^%bj|$g^^1#p^^9#",
+	// 63880 case 35 bits
+	"b^^%#$^%kj|$g^^1#p^^9#",
+	// 63889 case 36 bits
+	"b^^%#$^%tj|$g^^1#p^^9#",
+	// 63898 case 37 bits
+	"b^^%#$^%}j|$g^^1#p^^9#",
+	// 63907 case 38 bits
+	"b^^%#$^%fk|$g^^1#p^^9#",
+	// 63916 case 39 bits
+	"b^^%#$^%ok|$g^^1#p^^9#",
+	// 63925 case 40 bits
+	"b^^%#$^%xk|$g^^1#p^^9#",
+	// 63934 case 41 bits
+	"b^^%#$^%al|$g^^1#p^^9#",
+	// 63943 case 42 bits
+	"b^^%#$^%jl|$g^^1#p^^9#",
+	// 63952 case 43 bits
+	"b^^%#$^%sl|$g^^1#p^^9#",
+	// 63961 case 44 bits
+	"b^^%#$^%|l|$g^^1#p^^9#",
+	// 63970 case 45 bits
+	"b^^%#$^%em|$g^^1#p^^9#",
+	// 63979 case 46 bits
+	"b^^%#$^%nm|$g^^1#p^^9#",
+	// 63988 case 47 bits
+	"b^^%#$^%wm|$g^^1#p^^9#",
+	// 63997 case 48 bits
+	"b^^%#$^%`n|$g^^1#p^^9#",
+	// 64006 case 49 bits
+	"b^^%#$^%in|$g^^1#p^^9#",
+	// 64015 case 50 bits
+	"b^^%#$^%rn|$g^^1#p^^9#",
+	// 64024 case 51 bits
+	"b^^%#$^%{n|$g^^1#p^^9#",
+	// 64033 case 52 bits
+	"b^^%#$^%do|$g^^1#p^^9#",
+	// 64042 case 53 bits
+	"b^^%#$^%mo|$g^^1#p^^9#",
+	// 64051 case 54 bits
+	"b^^%#$^%vo|$g^^1#p^^9#",
+	// 64060 case 55 bits
+	"b^^%#$^%_p|$g^^1#p^^9#",
+	// 64069 case 56 bits
+	"b^^%#$^%hp|$g^^1#p^^9#",
+	// 64078 case 57 bits
+	"b^^%#$^%qp|$g^^1#p^^9#",
+	// 64087 case 58 bits
+	"b^^%#$^%zp|$g^^1#p^^9#",
+	// 64096 case 59 bits
+	"b^^%#$^%cq|$g^^1#p^^9#",
+	// 64105 case 60 bits
+	"b^^%#$^%lq|$g^^1#p^^9#",
+	// 64114 case 61 bits
+	"b^^%#$^%uq|$g^^1#p^^9#",
+	// 64123 case 62 bits
+	"b^^%#$^%^r|$g^^1#p^^9#",
+	// 64132 case 63 bits
+	"b^^%#$^%gr|$g^^1#p^^9#",
+	// 64141 case 64 bits
+	"b^^%#$^%pr|$g^^1#p^^9#",
+	// 64150 case G_FENCE
 	"p^^v$#",
-	// 64166 case G_INTRINSIC
-	"cf%#$$is|$c^%#%%ps|$&zs|$",
-	// 64178 case 2
-	"'#$^%us|$j^^%#/5#",
-	// 64188 case 3
-	"cf_'#%$at|$&pt|$",
-	// 64195 case 1
-	"'#$^%ft|$b^^'#$^%kt|$j^^%#.p^^b%#",
-	// 64210 case 3
-	"'#$^%ut|$j^^%_u|$#c^^'_u|$$#}t|$5_u|$j^^%#-c^^'#$#gu|$p^^1#",
-	// 64235 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#%#pu|$$nv|$",
-	// 64242 case 0
-	"c^%#$&uu|$cf_%#$$zu|$cf_'#$$_v|$b^^%#$^%dv|$b^^'#$^%iv|$/#0p^^h%#",
-	// 64272 case 1
-	"c^%#%)uv|$*yy|$",
-	// 64279 case 6
-	"cf_'#$$zv|$cf_)#$$_w|$cf_+#$$dw|$cf_-#$&iw|$'#$^%nw|$b^^'#$^%sw|$b^^)#$^%xw|$b^^+#$^%}w|$j^^%gx|$$.gx|$}%g^^3gx|$p^^d%gx|$j^^%qx|$(.qx|$}%g^^3qx|$p^^d%qx|$j^^%{x|$).{x|$}%g^^3{x|$p^^d%{x|$j^^%ey|$*.ey|$}%g^^3ey|$p^^d%ey|$j^^%oy|$+.oy|$}%g^^3oy|$p^^d%oy|$j^^%#,.#}%g^^3#p^^d%#",
-	// 64379 case 7
-	"cf_'#$$^z|$cf_)#$$cz|$cf_+#$$hz|$cf_-#$$mz|$cf_/#$&rz|$'#$^%wz|$b^^'#$^%|z|$b^^)#$^%a{|$b^^+#$^%f{|$b^^-#$^%k{|$j^^%u{|$%.u{|$^&g^^3u{|$p^^f%u{|$j^^%_||$&._||$^&g^^3_||$p^^f%_||$j^^%#'.#^&g^^3#p^^f%#",
-	// 64459 case G_BR
+	// 64152 case G_INTRINSIC
+	"cf%#$${r|$c^%#%%bs|$&ls|$",
+	// 64164 case 2
+	"'#$^%gs|$j^^%#/5#",
+	// 64174 case 3
+	"cf_'#%$ss|$&bt|$",
+	// 64181 case 1
+	"'#$^%xs|$b^^'#$^%}s|$j^^%#.p^^b%#",
+	// 64196 case 3
+	"'#$^%gt|$j^^%qt|$#c^^'qt|$$#ot|$5qt|$j^^%#-c^^'#$#yt|$p^^1#",
+	// 64221 case G_INTRINSIC_W_SIDE_EFFECTS
+	"cf%#%#bu|$$`v|$",
+	// 64228 case 0
+	"c^%#$&gu|$cf_%#$$lu|$cf_'#$$qu|$b^^%#$^%vu|$b^^'#$^%{u|$/#0p^^h%#",
+	// 64258 case 1
+	"c^%#%)gv|$*ky|$",
+	// 64265 case 6
+	"cf_'#$$lv|$cf_)#$$qv|$cf_+#$$vv|$cf_-#$&{v|$'#$^%`w|$b^^'#$^%ew|$b^^)#$^%jw|$b^^+#$^%ow|$j^^%yw|$$.yw|$}%g^^3yw|$p^^d%yw|$j^^%cx|$(.cx|$}%g^^3cx|$p^^d%cx|$j^^%mx|$).mx|$}%g^^3mx|$p^^d%mx|$j^^%wx|$*.wx|$}%g^^3wx|$p^^d%wx|$j^^%ay|$+.ay|$}%g^^3ay|$p^^d%ay|$j^^%#,.#}%g^^3#p^^d%#",
+	// 64365 case 7
+	"cf_'#$$py|$cf_)#$$uy|$cf_+#$$zy|$cf_-#$$_z|$cf_/#$&dz|$'#$^%iz|$b^^'#$^%nz|$b^^)#$^%sz|$b^^+#$^%xz|$b^^-#$^%}z|$j^^%g{|$%.g{|$^&g^^3g{|$p^^f%g{|$j^^%q{|$&.q{|$^&g^^3q{|$p^^f%q{|$j^^%#'.#^&g^^3#p^^f%#",
+	// 64445 case G_BR
 	"p^^v$#",
-	// 64461 case G_BRCOND
-	"'#%$r||$^%t||$",
-	// 64468 case 1 bits
+	// 64447 case G_BRCOND
+	"'#%$d||$^%f||$",
+	// 64454 case 1 bits
 	"p^^3#",
-	// 64470 case 64 bits
+	// 64456 case 64 bits
 	"p^^1#",
-	// 64472 case G_BRINDIRECT
-	"'#$^%{||$p^^1#",
-	// 64479 case G_CLZW
-	"'#$^%b}|$g^^+#p^^5#",
-	// 64488 case G_CTZW
-	"'#$^%k}|$g^^+#p^^5#",
-	// 64497 case G_DIVUW
-	"'#$^%t}|$g^^5#p^^=#",
-	// 64506 case G_DIVW
-	"'#$^%}}|$g^^5#p^^=#",
-	// 64515 case G_FCLASS
-	"'#$^%f^}$b^^%#%^$m^}$^%q^}$",
-	// 64527 case 32 bits
+	// 64458 case G_BRINDIRECT
+	"'#$^%m||$p^^1#",
+	// 64465 case G_CLZW
+	"'#$^%t||$g^^+#p^^5#",
+	// 64474 case G_CTZW
+	"'#$^%}||$g^^+#p^^5#",
+	// 64483 case G_DIVUW
+	"'#$^%f}|$g^^5#p^^=#",
+	// 64492 case G_DIVW
+	"'#$^%o}|$g^^5#p^^=#",
+	// 64501 case G_FCLASS
+	"'#$^%x}|$b^^%#%^$_^}$^%c^}$",
+	// 64513 case 32 bits
 	"g^^%#p^^p$#",
-	// 64531 case 64 bits
+	// 64517 case 64 bits
 	"g^^'#p^^p$#",
-	// 64535 case G_FCVT_W_RV64
-	"'#$^%z^}$b^^%#%^$a_}$^%e_}$",
-	// 64547 case 32 bits
+	// 64521 case G_FCVT_W_RV64
+	"'#$^%l^}$b^^%#%^$s^}$^%w^}$",
+	// 64533 case 32 bits
 	"g^^%#p^^p$#",
-	// 64551 case 64 bits
+	// 64537 case 64 bits
 	"g^^'#p^^p$#",
-	// 64555 case G_FCVT_WU_RV64
-	"'#$^%n_}$b^^%#%^$u_}$^%y_}$",
-	// 64567 case 32 bits
+	// 64541 case G_FCVT_WU_RV64
+	"'#$^%`_}$b^^%#%^$g_}$^%k_}$",
+	// 64553 case 32 bits
 	"g^^%#p^^p$#",
-	// 64571 case 64 bits
+	// 64557 case 64 bits
 	"g^^'#p^^p$#",
-	// 64575 case G_REMUW
-	"'#$^%b`}$g^^5#p^^=#",
-	// 64584 case G_ROLW
-	"'#$^%k`}$p^^A#",
-	// 64591 case G_RORW
-	"'#$^%r`}$p^^A#",
-	// 64598 case G_SLLW
+	// 64561 case G_REMUW
+	"'#$^%t_}$g^^5#p^^=#",
+	// 64570 case G_ROLW
+	"'#$^%}_}$p^^A#",
+	// 64577 case G_RORW
+	"'#$^%d`}$p^^A#",
+	// 64584 case G_SLLW
+	"'#$^%k`}$p^^9#",
+	// 64591 case G_SRAW
+	"'#$^%r`}$p^^9#",
+	// 64598 case G_SRLW
 	"'#$^%y`}$p^^9#",
-	// 64605 case G_SRAW
-	"'#$^%`a}$p^^9#",
-	// 64612 case G_SRLW
-	"'#$^%ga}$p^^9#",
 }

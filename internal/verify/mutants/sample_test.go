@@ -198,9 +198,10 @@ func (s *sample) bind(name string, r mir.Reg, t mir.Type) {
 // operation returns the results of a pattern, of which the first has a given type unless that is 0.
 func (s *sample) operation(p *td.Pattern, t mir.Type) (results []mir.Reg) {
 	op := s.machine.Opcode("G_" + strings.ToUpper(p.Word))
-	if p.Word == "ld" {
+	switch p.Word {
+	case "ld":
 		op = []mir.Opcode{mir.GLoad, mir.GLoad, mir.GSextload, mir.GZextload}[s.IntN(4)]
-	} else if p.Word == "st" {
+	case "st":
 		op = mir.GStore
 	}
 	if op == 0 || p.Kind != td.Operation || strings.HasPrefix(p.Word, "atomic") {
