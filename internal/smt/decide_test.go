@@ -85,8 +85,8 @@ func TestBrokenSolvers(t *testing.T) {
 		return `while read -r line; do case "$line" in *check-sat*) echo ` + word + `;; *echo*) echo end-of-answer;; esac; done`
 	}
 	for script, want := range map[string]string{
-		"exit 3":           "without an answer",
-		"echo boom >&2":    `"boom"`,
+		"exit 3":           "stopped (exit status 3) without an answer",
+		"echo boom >&2":    `stopped (exit status 0) after it printed "boom"`,
 		answering("maybe"): `answered "maybe"`,
 		answering("unsat"): "a wrong answer",
 		answering("sat"):   `answered ""`,

@@ -93,14 +93,17 @@ func (p *process) ask(ctx context.Context, commands string) (string, error) {
 			return strings.TrimSpace(answer.String()), nil
 		}
 	}
-	ended := p.stop()
+	ended := "exit status 0"
+	if err := p.stop(); err != nil {
+		ended = err.Error()
+	}
 	switch text := answer.String(); {
 	case ctx.Err() != nil, strings.Contains(text, "out of memory"):
 		return "", errLate
 	case text != "":
-		return "", fmt.Errorf("%w: %s stopped (%v) after it printed %s", ErrSolver, p.path, ended, excerpt(text)) //nolint:errorlint // it can be nil
+		return "", fmt.Errorf("%w: %s stopped (%s) after it printed %s", ErrSolver, p.path, ended, excerpt(text))
 	}
-	return "", fmt.Errorf("%w: %s stopped (%v) without an answer", ErrSolver, p.path, ended) //nolint:errorlint // likewise
+	return "", fmt.Errorf("%w: %s stopped (%s) without an answer", ErrSolver, p.path, ended)
 }
 
 func excerpt(text string) string { return fmt.Sprintf("%.200q", strings.TrimSpace(text)) }

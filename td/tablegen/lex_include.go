@@ -100,7 +100,8 @@ func (inc *includer) read(name string, at diag.Pos) (path, text string) {
 	if info, err := os.Stat(filepath.Join(beside, name)); err == nil && !info.IsDir() && len(e.Notes) == 0 {
 		e.Note(fmt.Sprintf("the folder of the including file is not searched unless it is named: add -I %s", beside))
 	} else {
-		e.Note("looked in " + strings.Join(slices.Concat([]string{"the working folder"}, inc.dirs), ", "))
+		others := slices.DeleteFunc(slices.Clone(inc.dirs), func(dir string) bool { return dir == "." })
+		e.Note("looked in " + strings.Join(slices.Concat([]string{"the working folder"}, others), ", ") + "; name another folder with -I")
 	}
 	diag.Throw(e)
 	return "", ""

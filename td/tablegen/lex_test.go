@@ -166,6 +166,13 @@ func TestBadIncludes(t *testing.T) {
 	}
 }
 
+func TestAMissingIncludeSaysWhatToDo(t *testing.T) {
+	_, err := tablegen.Parse("in.td", `include "llvm/Lost.td"`, tablegen.Options{IncludeDirs: []string{"lib", "."}})
+	if want := "looked in the working folder, lib; name another folder with -I"; err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want %q", err, want)
+	}
+}
+
 func TestMacros(t *testing.T) {
 	var notes strings.Builder
 	records, err := tablegen.Parse("in.td", "#ifdef X\ndef a;\n#define X\n#endif\n", tablegen.Options{Defines: []string{"X"}, Notes: &notes})
