@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -18,45 +19,14 @@ const tempPrefix, tempLetters = ".tblgen-", 12
 // the permissions of an existing file and follows a symbolic link. A device or a pipe, which cannot be
 // replaced, is written in place.
 func Write(path string, write func(io.Writer) error) error {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	old, err := os.Stat(path)
-	exists := err == nil
-	if exists && !old.Mode().IsRegular() {
-		f, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(write(f), f.Close())
-	}
-	temp := filepath.Join(filepath.Dir(path), tempPrefix+rand.Text()[:tempLetters])
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return rename(err, temp, path)
-	}
-	err = write(f)
-	if err == nil && exists {
-		err = f.Chmod(old.Mode().Perm())
-	}
-	if closeErr := f.Close(); err == nil {
-		err = closeErr
-	}
+	d, err := prepare(path, write)
 	if err == nil {
-		err = os.Rename(temp, path)
+		err = d.commit()
 	}
-	if err != nil {
-		_ = os.Remove(temp) // the first error is the one to report
+	if d.existed {
+		return d.explain(err, "; it is left as it was")
 	}
-	return rename(err, temp, path)
-}
-
-// rename makes an error about the temporary file speak of the file that the user named.
-func rename(err error, temp, path string) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == temp {
-		return fmt.Errorf("cannot write %s: %w", path, e.Err)
-	}
-	return err
+	return d.explain(err, "")
 }
 
 // File is the path and the whole text of a file.
@@ -64,15 +34,94 @@ type File struct{ Path, Text string }
 
 // WriteAll writes every file in full before it renames any, so that a full disk leaves them all as they were. The first is renamed last.
 func WriteAll(files []File) error {
-	if len(files) == 0 {
+	var drafts []draft
+	defer func() {
+		for _, d := range drafts {
+			d.discard()
+		}
+	}()
+	for _, f := range files {
+		d, err := prepare(f.Path, func(w io.Writer) error {
+			_, err := io.WriteString(w, f.Text)
+			return err
+		})
+		if err != nil {
+			return d.explain(err, "; every file is left as it was")
+		}
+		drafts = append(drafts, d)
+	}
+	for i, d := range slices.Backward(drafts) {
+		drafts = drafts[:i]
+		if err := d.commit(); err != nil {
+			return d.explain(err, "")
+		}
+	}
+	return nil
+}
+
+// draft is the new content of a file, written and closed but not yet in its place.
+type draft struct {
+	path    string
+	temp    string // or "" if path was written in place
+	existed bool
+}
+
+// prepare leaves no temporary file if it fails.
+func prepare(path string, write func(io.Writer) error) (draft, error) {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	old, err := os.Stat(path)
+	d := draft{path: path, existed: err == nil}
+	if d.existed && !old.Mode().IsRegular() {
+		f, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err != nil {
+			return d, err
+		}
+		return d, errors.Join(write(f), f.Close())
+	}
+	d.temp = filepath.Join(filepath.Dir(path), tempPrefix+rand.Text()[:tempLetters])
+	f, err := os.OpenFile(d.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return d, err
+	}
+	err = write(f)
+	if err == nil && d.existed {
+		err = f.Chmod(old.Mode().Perm())
+	}
+	if closeErr := f.Close(); err == nil {
+		err = closeErr
+	}
+	if err != nil {
+		d.discard()
+	}
+	return d, err
+}
+
+func (d draft) commit() error {
+	if d.temp == "" {
 		return nil
 	}
-	return Write(files[0].Path, func(w io.Writer) error {
-		if _, err := io.WriteString(w, files[0].Text); err != nil {
-			return err
-		}
-		return WriteAll(files[1:])
-	})
+	err := os.Rename(d.temp, d.path)
+	if e, ok := errors.AsType[*os.LinkError](err); ok {
+		d.discard()
+		return &fs.PathError{Op: e.Op, Path: d.temp, Err: e.Err}
+	}
+	return err
+}
+
+func (d draft) discard() {
+	if d.temp != "" {
+		_ = os.Remove(d.temp) // the error that led here is the one to report
+	}
+}
+
+// explain makes an error about the temporary file speak of the file that the user named, and of what became of it.
+func (d draft) explain(err error, outcome string) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == d.temp {
+		return fmt.Errorf("cannot write %s: %w%s", d.path, e.Err, outcome)
+	}
+	return err
 }
 
 // IsTemporary reports whether a file's name is that of one that Write leaves behind if its process is killed.

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -44,19 +43,33 @@ func (f folder) holds(name string) (text []byte, ours bool) {
 	return nil, errors.Is(err, fs.ErrNotExist)
 }
 
-func (f folder) write(name string, text []byte) error {
-	if err := f.MkdirAll(path.Dir(name), 0o777); err != nil {
-		return err
+// write writes some of the files and a manifest, or else none. The manifest takes its place first.
+func (f folder) write(files Files, names []string, m manifest) error {
+	var all []atomicfile.File
+	for _, name := range names {
+		if err := f.MkdirAll(path.Dir(name), 0o777); err != nil {
+			return err
+		}
+		all = append(all, atomicfile.File{Path: filepath.Join(f.Name(), filepath.FromSlash(name)), Text: string(files[name])})
 	}
-	return atomicfile.Write(filepath.Join(f.Name(), filepath.FromSlash(name)), func(w io.Writer) error {
-		_, err := w.Write(text)
-		return err
-	})
+	text, _ := json.MarshalIndent(m, "", " ") // strings always can be
+	return atomicfile.WriteAll(append(all, atomicfile.File{Path: filepath.Join(f.Name(), manifestFile), Text: string(text)}))
 }
 
-func (f folder) record(m manifest) error {
-	text, _ := json.MarshalIndent(m, "", " ") // strings always can be
-	return f.write(manifestFile, text)
+// sweep removes, from the folders of a site, the temporary files of a run that was killed. They would be served with it.
+func (f folder) sweep(m manifest) {
+	dirs := map[string]bool{".": true}
+	for name := range m {
+		dirs[path.Dir(name)] = true
+	}
+	for dir := range dirs {
+		entries, _ := fs.ReadDir(f.FS(), dir) // a new folder is not there yet
+		for _, e := range entries {
+			if atomicfile.IsTemporary(e.Name()) {
+				_ = f.Remove(path.Join(dir, e.Name())) // it is in the way of nothing
+			}
+		}
+	}
 }
 
 // Publish writes a site into a folder. It replaces and removes only files that it wrote before and that no one
@@ -98,11 +111,9 @@ func Publish(dir string, files Files) error {
 	if len(taken) > 0 {
 		return errors.Join(taken[:min(len(taken), 10)]...)
 	}
+	f.sweep(both)
 	// Whenever this is cut short, the manifest knows each file as it was and as it will be.
-	err = f.record(both)
-	for i := 0; i < len(changed) && err == nil; i++ {
-		err = f.write(changed[i], files[changed[i]])
-	}
+	err = f.write(files, changed, both)
 	for name := range f.written {
 		if text, ours := f.holds(name); err == nil && files[name] == nil && text != nil && ours {
 			err = f.Remove(name)
@@ -112,5 +123,5 @@ func Publish(dir string, files Files) error {
 	if err != nil {
 		return err
 	}
-	return f.record(final)
+	return f.write(nil, nil, final)
 }

@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -50,6 +49,7 @@ func Write(dir string) ([]string, error) {
 		{"tblgen.schema.json", string(schema)},
 	}
 	var paths []string
+	var all []atomicfile.File
 	var taken []error
 	for _, f := range files {
 		path := filepath.Join(dir, f.name)
@@ -58,7 +58,7 @@ func Write(dir string) ([]string, error) {
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
-		paths = append(paths, path)
+		paths, all = append(paths, path), append(all, atomicfile.File{Path: path, Text: f.text})
 	}
 	if len(taken) > 0 {
 		return nil, errors.Join(taken...)
@@ -66,13 +66,9 @@ func Write(dir string) ([]string, error) {
 	if err := os.MkdirAll(filepath.Join(dir, "tests"), 0o777); err != nil {
 		return nil, err
 	}
-	for i, f := range files {
-		if err := atomicfile.Write(paths[i], func(w io.Writer) error {
-			_, err := io.WriteString(w, f.text)
-			return err
-		}); err != nil {
-			return nil, err
-		}
+	// Half a target would be in the way of the next try.
+	if err := atomicfile.WriteAll(all); err != nil {
+		return nil, err
 	}
 	return paths, nil
 }
