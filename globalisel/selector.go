@@ -8,7 +8,6 @@ package globalisel
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"sync"
 
@@ -100,10 +99,9 @@ func (s *Selector) Fired() iter.Seq2[string, int] {
 }
 
 func (s *Selector) begin(f *mir.Function) error {
-	switch {
-	case s.table.Version != table.Version:
-		return fmt.Errorf("the package for %s has table version %d, not %d; generate it again", s.mach.Name, s.table.Version, table.Version)
-	case f.Machine != s.mach:
+	if err := s.table.CheckVersion(); err != nil {
+		return err
+	} else if f.Machine != s.mach {
 		return errors.New("function " + f.Name + " was made for another target than " + s.mach.Name)
 	}
 	s.f, s.match.Func = f, f

@@ -50,12 +50,18 @@ import (
 "%[4]s/globalisel/table"
 )
 
+// Unless the runtime reads table version %[6]d, one of these lengths is negative, and the compiler quotes it.
+type (
+_ [(table.Version - %[6]d) * len("this package is newer than its runtime: upgrade tblgen in go.mod")]bool
+_ [(%[6]d - table.OldestVersion) * len("this package is too old for its runtime: run tblgen gen again")]bool
+)
+
 // Target is the compiled description, for globalisel.%[5]s.
 var Target = globalisel.NewTarget(&selectorTable)
 
 // selectorTable is a variable of its own so that the linker lays it out, and a program does not build it as it starts.
 var selectorTable = table.Table{
-`, generatedHeader, pkg, job, modulePath, user)
+`, generatedHeader, pkg, job, modulePath, user, t.Version)
 	b.WriteString("Machine: &mir.Machine{\n")
 	b.fields(reflect.ValueOf(t.Machine).Elem())
 	b.WriteString("},\nPacked: selectorCode,\n")

@@ -71,9 +71,7 @@ func (l *loader) include(s *source, name string, from diag.Pos) {
 		diag.Fail(from, "a target can have at most %d files, included at most %d deep", maxFiles, maxIncludeDepth)
 	}
 	root := l.parse(s, name, from)
-	if format := root.Get("format"); format != nil && format.Int(0, 1<<30, 0) != Format {
-		diag.Fail(format.Pos, "this tblgen reads format %d, not %d", Format, format.Int(0, 1<<30, 0))
-	}
+	tomlin.CheckFormat(root, Format)
 	l.files = append(l.files, file{root, s.level})
 	l.open = append(l.open, id)
 	if base := root.Get("extends"); base != nil {

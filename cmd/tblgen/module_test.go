@@ -48,19 +48,7 @@ func main() {
 `
 
 func TestGeneratedPackageOutsideTheCheckout(t *testing.T) {
-	root, err := filepath.Abs("../..")
-	if err != nil {
-		t.Fatal(err)
-	}
-	dir := t.TempDir()
-	for name, text := range map[string]string{
-		"go.mod":  "module example.com/outside\n\ngo 1.26\n\nrequire MODULE v0.0.0\n\nreplace MODULE => \"" + filepath.ToSlash(root) + "\"\n",
-		"main.go": outsideProgram,
-	} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(strings.ReplaceAll(text, "MODULE", module)), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	dir := outsideModule(t, map[string]string{"main.go": strings.ReplaceAll(outsideProgram, "MODULE", module)})
 	if status, _, errs := tblgen("", "gen", "../../examples/toy32", "-o", filepath.Join(dir, "toy"), "--package", "toy"); status != 0 {
 		t.Fatal(errs)
 	}

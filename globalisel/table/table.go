@@ -8,9 +8,6 @@ package table
 
 import "github.com/tblgen/tblgen/globalisel/mir"
 
-// Version is the version of the table format.
-const Version = 1
-
 // Table is a compiled target.
 type Table struct {
 	Version int

@@ -27,11 +27,10 @@ func Parse(file *diag.File) (*Mapping, error) {
 	m.uses = map[string][]*Form{}
 	m.try("", func() {
 		root := tomlin.Parse(file)
-		if format := root.Get("format"); format == nil {
+		if root.Get("format") == nil {
 			diag.Fail(root.Pos, "a mapping starts with format = %d", Format)
-		} else if n := format.Int(0, 1<<30, 0); n != Format {
-			diag.Fail(format.Pos, "this tblgen reads mappings of format %d, not %d", Format, n)
 		}
+		tomlin.CheckFormat(root, Format)
 		m.only(root, "a mapping", fileKeys)
 		m.readLists(root)
 		m.readSettings(root)
