@@ -19,6 +19,10 @@ var (
 	openVectors = []mir.Type{vectorOf(4, 32), vectorOf(2, 64), vectorOf(8, 16), vectorOf(16, 8), vectorOf(2, 32), vectorOf(4, 16), vectorOf(8, 32), vectorOf(4, 1)}
 )
 
+// pastConditions is the first width at which the 64 bits of a condition's arithmetic are not the whole of a constant. It is added
+// where a condition reads a constant at its own width.
+const pastConditions = 65
+
 // lanewiseLanes is enough for a lanewise rule: its opcodes and its constants treat all lanes alike.
 const lanewiseLanes = 2
 
@@ -117,6 +121,10 @@ func (sh *shape) readConditions() {
 			} else if onlyTypes {
 				class := sh.value(c.frame, l.Ref).class
 				class.name(c.Expr.Constants()...)
+			} else if aboutTypes([]predicates.Leaf{l}) && sh.candidate.Rule.Kind == compiled.Combine {
+				if v := sh.value(c.frame, l.Ref); v.def.is(mir.GConstant) {
+					v.class.name(pastConditions)
+				}
 			}
 		}
 	}
