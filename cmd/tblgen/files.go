@@ -42,7 +42,7 @@ func loadTarget(name string) (*td.Target, error) {
 		return td.LoadFS(targets.Sources, name)
 	}
 	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, "./"+string(filepath.Separator)) {
-		return nil, usagef("%q is neither a built-in target (%s) nor a folder%s", name,
+		return nil, usagef("%q is neither a built-in target (%s) nor a folder or file%s", name,
 			strings.Join(slices.Sorted(maps.Keys(builtinTargets)), ", "), diag.Suggest(name, maps.Keys(builtinTargets)))
 	}
 	return td.Load(name, targets.Sources)

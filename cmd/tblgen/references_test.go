@@ -62,7 +62,7 @@ func flagReference(flags *pflag.FlagSet) (text string) {
 		if f.Shorthand != "" {
 			name = "-" + f.Shorthand + ", " + name
 		}
-		if !slices.Contains([]string{"", "0", "false", "[]"}, f.DefValue) {
+		if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, f.DefValue) {
 			usage += " (by default " + f.DefValue + ")"
 		}
 		if !f.Hidden {
