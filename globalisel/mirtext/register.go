@@ -49,6 +49,8 @@ func (e *Editor) place(r mir.Reg, name string, at int) {
 	}
 	class, bank := m.Class(name), m.Bank(name)
 	switch {
+	case len(m.Banks) <= 1 && span(name, 0, isWord) < len(name): // YAML can spell what an operand cannot
+		e.failf(at, "%q cannot be the name of a register class or bank", name)
 	case len(m.Banks) <= 1:
 		reg.Foreign = e.foreign(name, at) + 1
 		return
