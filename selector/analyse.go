@@ -8,9 +8,9 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/internal/wildcard"
-	"github.com/tblgen/tblgen/td"
 )
 
 // analysis is the state of comparing rules. What it reports is certain: that a rule never fires is proved,
@@ -45,7 +45,7 @@ const (
 	incomplete    = "incomplete"
 )
 
-func (c *compiler) warn(kind string, r td.Record, format string, args ...any) *diag.Error {
+func (c *compiler) warn(kind string, r model.Record, format string, args ...any) *diag.Error {
 	w := diag.Warningf(kind, r.Pos, format, args...).In(r.Instance)
 	c.errs.Add(w)
 	return w
@@ -92,8 +92,8 @@ func (c *compiler) analyseRules() {
 	}
 	c.awaitTable()
 	if (c.cutShort || c.spareWork <= 0) && len(c.rules) > 0 {
-		own := max(0, slices.IndexFunc(c.rules, func(r *td.Rule) bool { return !r.Inherited }))
-		c.warn(incomplete, td.Record{Pos: c.rules[own].Pos}, "so many rules overlap that not all were compared; a shadowed rule, a tie or a hole may have been missed")
+		own := max(0, slices.IndexFunc(c.rules, func(r *model.Rule) bool { return !r.Inherited }))
+		c.warn(incomplete, model.Record{Pos: c.rules[own].Pos}, "so many rules overlap that not all were compared; a shadowed rule, a tie or a hole may have been missed")
 	}
 }
 
@@ -110,7 +110,7 @@ func (c *compiler) gather(list []kin) {
 
 // fate is what becomes of the candidates of one rule.
 type fate struct {
-	rule     *td.Rule
+	rule     *model.Rule
 	mayFire  bool
 	shadowed []*candidate // those that could match, but for others
 	by       []*candidate // and those others
@@ -119,13 +119,13 @@ type fate struct {
 // fates holds the fate of each of some rules, in the order in which they were met.
 type fates struct {
 	list []*fate
-	of   map[*td.Rule]*fate
+	of   map[*model.Rule]*fate
 }
 
-func (f *fates) at(r *td.Rule) *fate {
+func (f *fates) at(r *model.Rule) *fate {
 	if f.of[r] == nil {
 		if f.of == nil {
-			f.of = map[*td.Rule]*fate{}
+			f.of = map[*model.Rule]*fate{}
 		}
 		f.of[r] = &fate{rule: r}
 		f.list = append(f.list, f.of[r])
@@ -233,7 +233,7 @@ func (sp *space) noneOf(list []*candidate) (formulas []*solver.Formula) {
 }
 
 // title names a rule, or an alternative of f.
-func title(r *td.Rule, f *fragment) string {
+func title(r *model.Rule, f *fragment) string {
 	if f != nil {
 		return "this alternative of " + f.name
 	}
@@ -241,7 +241,7 @@ func title(r *td.Rule, f *fragment) string {
 }
 
 // cite names a rule, or an alternative of f, with where it is.
-func cite(r *td.Rule, f *fragment) string {
+func cite(r *model.Rule, f *fragment) string {
 	if f != nil && r.Instance != "" {
 		return fmt.Sprintf("the one at %s (%s)", r.Pos.FileLine(), r.Instance)
 	} else if f != nil {
@@ -253,7 +253,7 @@ func cite(r *td.Rule, f *fragment) string {
 const mostCited = 5
 
 // citeSome cites the first few of some rules, and counts the others.
-func citeSome(rules []*td.Rule, f *fragment) string {
+func citeSome(rules []*model.Rule, f *fragment) string {
 	var names []string
 	for _, r := range rules[:min(len(rules), mostCited)] {
 		names = append(names, cite(r, f))
@@ -305,7 +305,7 @@ func (c *compiler) reportShadowed(fate *fate, f *fragment) {
 	if r.Inherited {
 		return
 	}
-	var rules []*td.Rule
+	var rules []*model.Rule
 	for _, u := range by {
 		rules = append(rules, u.rule)
 	}
@@ -336,7 +336,7 @@ func whyFirst(u, v *candidate, f *fragment) string {
 }
 
 // settle notes that the "beats" of one rule puts it before another.
-func (sp *space) settle(winner, loser *td.Rule) {
+func (sp *space) settle(winner, loser *model.Rule) {
 	for _, name := range winner.Beats {
 		if sp.mayDecide(name, loser) {
 			sp.decisive[name.Pos] = true
@@ -345,11 +345,11 @@ func (sp *space) settle(winner, loser *td.Rule) {
 }
 
 // unsettled reports whether one rule names another under a "beats" that is not yet known to decide something.
-func (sp *space) unsettled(winner, loser *td.Rule) bool {
+func (sp *space) unsettled(winner, loser *model.Rule) bool {
 	return slices.ContainsFunc(winner.Beats, func(name diag.Text) bool { return sp.mayDecide(name, loser) })
 }
 
-func (sp *space) mayDecide(name diag.Text, loser *td.Rule) bool {
+func (sp *space) mayDecide(name diag.Text, loser *model.Rule) bool {
 	return !sp.settled[name.Pos] && !sp.decisive[name.Pos] && wildcard.Match(name.Value, loser.Name)
 }
 

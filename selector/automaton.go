@@ -10,7 +10,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // The limits of the automaton.
@@ -249,7 +249,7 @@ func (m *automaton) grow(o *opcodeTrees, entries int) {
 			shares[v.index] += len(t.below)
 		}
 	}
-	var rules []*td.Rule
+	var rules []*model.Rule
 	for _, i := range slices.SortedFunc(maps.Keys(shares), func(a, b uint32) int { return cmp.Or(shares[b]-shares[a], cmp.Compare(a, b)) }) {
 		rules = append(rules, m.t.Combines[i])
 	}

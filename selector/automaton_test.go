@@ -15,6 +15,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/pipeline"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
@@ -177,7 +178,7 @@ func BenchmarkLibrary(b *testing.B) {
 			b.Fatal(err)
 		}
 		b.Log(p.Summary())
-		optimizers, machine = append(optimizers, globalisel.NewOptimizer(nil, p.Target()), globalisel.NewOptimizer(nil, p.WithoutAutomaton())), t.Machine
+		optimizers, machine = append(optimizers, globalisel.NewOptimizer(nil, p.Target()), globalisel.NewOptimizer(nil, p.WithoutAutomaton())), model.Of(t).Machine
 	}
 	var spent [4]float64
 	var editor mirtext.Editor

@@ -7,14 +7,14 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // builtins are the operations that every target's emit can use.
-var builtins map[string]func(e *elaborator, p *td.Pattern, sc *scope, w want) []item
+var builtins map[string]func(e *elaborator, p *model.Pattern, sc *scope, w want) []item
 
 func init() {
-	builtins = map[string]func(*elaborator, *td.Pattern, *scope, want) []item{
+	builtins = map[string]func(*elaborator, *model.Pattern, *scope, want) []item{
 		"COPY": (*elaborator).emitCopy, "COPY_TO_REGCLASS": (*elaborator).emitCopyToClass,
 		"PHI": (*elaborator).emitPhi, "IMPLICIT_DEF": (*elaborator).emitUndefined,
 		"EXTRACT_SUBREG": (*elaborator).emitExtract, "INSERT_SUBREG": (*elaborator).emitInsert, "SUBREG_TO_REG": (*elaborator).emitInsert,
@@ -24,14 +24,14 @@ func init() {
 	}
 }
 
-func usage(p *td.Pattern, operands int, form string) {
+func usage(p *model.Pattern, operands int, form string) {
 	if len(p.Args) != operands {
 		diag.Fail(p.Pos, "write (%s%s)", p.Word, form)
 	}
 }
 
 // rootOf returns the result of the root that a pattern defines, or nil.
-func rootOf(p *td.Pattern, sc *scope, w want) *value {
+func rootOf(p *model.Pattern, sc *scope, w want) *value {
 	if len(p.Results) == 0 || p.Results[0].Name == "" {
 		return w.root
 	}
@@ -42,7 +42,7 @@ func rootOf(p *td.Pattern, sc *scope, w want) *value {
 }
 
 // hint returns the width and the bank that a built-in's place or type suggests, each 0 if there is none.
-func (e *elaborator) hint(p *td.Pattern, sc *scope, w want) (bits int, bank mir.BankID) {
+func (e *elaborator) hint(p *model.Pattern, sc *scope, w want) (bits int, bank mir.BankID) {
 	if root := rootOf(p, sc, w); root != nil {
 		bits, bank = e.widest(root), root.bank
 	} else if w.position != nil {
@@ -55,7 +55,7 @@ func (e *elaborator) hint(p *td.Pattern, sc *scope, w want) (bits int, bank mir.
 }
 
 // statedClass returns the class that a built-in names for its result, or 0.
-func (e *elaborator) statedClass(p *td.Pattern) mir.ClassID {
+func (e *elaborator) statedClass(p *model.Pattern) mir.ClassID {
 	if len(p.Results) == 0 {
 		return 0
 	}
@@ -64,7 +64,7 @@ func (e *elaborator) statedClass(p *td.Pattern) mir.ClassID {
 	return class
 }
 
-func (e *elaborator) builtinResult(p *td.Pattern, sc *scope, w want, op mir.Opcode, operands uint32, class mir.ClassID) []item {
+func (e *elaborator) builtinResult(p *model.Pattern, sc *scope, w want, op mir.Opcode, operands uint32, class mir.ClassID) []item {
 	if class == 0 && rootOf(p, sc, w) == nil {
 		diag.Fail(p.Pos, "nothing says in which class this result is; give it a type, as in (%s:s32 …), or use COPY_TO_REGCLASS", p.Word)
 	}
@@ -90,10 +90,10 @@ func (e *elaborator) passOn(it item, root *value) mir.ClassID {
 
 func (e *elaborator) copyToRoot(it item, root *value) {
 	class := e.passOn(it, root)
-	e.builtinResult(&td.Pattern{Pos: it.pos, Word: "COPY"}, &scope{}, want{root: root}, mir.Copy, 1, class)
+	e.builtinResult(&model.Pattern{Pos: it.pos, Word: "COPY"}, &scope{}, want{root: root}, mir.Copy, 1, class)
 }
 
-func (e *elaborator) emitCopy(p *td.Pattern, sc *scope, w want) []item {
+func (e *elaborator) emitCopy(p *model.Pattern, sc *scope, w want) []item {
 	usage(p, 1, " $x")
 	it := e.pushOne(p.Args[0], sc, position{kinds: regItem | physItem})
 	bits, bank := e.hint(p, sc, w)
@@ -113,7 +113,7 @@ func (e *elaborator) emitCopy(p *td.Pattern, sc *scope, w want) []item {
 	return e.builtinResult(p, sc, w, mir.Copy, 1, class)
 }
 
-func (e *elaborator) emitCopyToClass(p *td.Pattern, sc *scope, w want) []item {
+func (e *elaborator) emitCopyToClass(p *model.Pattern, sc *scope, w want) []item {
 	usage(p, 2, " $x, class")
 	class := e.m.Class(p.Args[1].Word)
 	if class == 0 {
@@ -133,7 +133,7 @@ func (e *elaborator) copyFrom(it item, class mir.ClassID) {
 	}
 }
 
-func (e *elaborator) emitPhi(p *td.Pattern, sc *scope, w want) []item {
+func (e *elaborator) emitPhi(p *model.Pattern, sc *scope, w want) []item {
 	root := rootOf(p, sc, w)
 	if root == nil || e.root.sig.Props&mir.IsPhi == 0 || len(e.rule.Emit) != 1 || len(p.Args) == 0 || len(e.root.operands) != len(p.Args)+1 {
 		diag.Fail(p.Pos, "PHI is the whole emit of a rule for phi, with the same operands, as in (PHI $in ...)")
@@ -148,7 +148,7 @@ func (e *elaborator) emitPhi(p *td.Pattern, sc *scope, w want) []item {
 	return e.builtinResult(p, sc, w, mir.Phi, table.AllOperands, 0)
 }
 
-func (e *elaborator) emitUndefined(p *td.Pattern, sc *scope, w want) []item {
+func (e *elaborator) emitUndefined(p *model.Pattern, sc *scope, w want) []item {
 	usage(p, 0, "")
 	bits, bank := e.hint(p, sc, w)
 	class := e.m.DefaultClass(bank, bits, nil)
@@ -162,7 +162,7 @@ func (e *elaborator) emitUndefined(p *td.Pattern, sc *scope, w want) []item {
 	return e.builtinResult(p, sc, w, mir.ImplicitDef, 0, class)
 }
 
-func (e *elaborator) emitOffset(p *td.Pattern, sc *scope, _ want) []item {
+func (e *elaborator) emitOffset(p *model.Pattern, sc *scope, _ want) []item {
 	usage(p, 2, " $global, $offset")
 	it := e.pushOne(p.Args[0], sc, position{kinds: globalItem})
 	e.pushOne(p.Args[1], sc, position{kinds: immItem})
@@ -170,7 +170,7 @@ func (e *elaborator) emitOffset(p *td.Pattern, sc *scope, _ want) []item {
 	return []item{it}
 }
 
-func (e *elaborator) emitReloc(p *td.Pattern, sc *scope, _ want) []item {
+func (e *elaborator) emitReloc(p *model.Pattern, sc *scope, _ want) []item {
 	usage(p, 2, " relocation, $global")
 	name := p.Args[0].Word
 	reloc, ok := e.t.Relocs[name]
@@ -183,8 +183,8 @@ func (e *elaborator) emitReloc(p *td.Pattern, sc *scope, _ want) []item {
 	return []item{it}
 }
 
-func (e *elaborator) emitSymbol(p *td.Pattern, _ *scope, _ want) []item {
-	if len(p.Args) != 1 || p.Args[0].Kind != td.Word {
+func (e *elaborator) emitSymbol(p *model.Pattern, _ *scope, _ want) []item {
+	if len(p.Args) != 1 || p.Args[0].Kind != model.Word {
 		diag.Fail(p.Pos, "write (SYMBOL name)")
 	}
 	name := "&" + p.Args[0].Word
@@ -192,7 +192,7 @@ func (e *elaborator) emitSymbol(p *td.Pattern, _ *scope, _ want) []item {
 	return []item{{kind: globalItem, pos: p.Pos, name: name}}
 }
 
-func (e *elaborator) emitPool(p *td.Pattern, sc *scope, _ want) []item {
+func (e *elaborator) emitPool(p *model.Pattern, sc *scope, _ want) []item {
 	usage(p, 1, ":type $constant")
 	if e.poolVector(p, sc) {
 		return []item{{kind: poolItem, pos: p.Pos, name: "the pool entry", own: true}}
@@ -209,9 +209,9 @@ func (e *elaborator) emitPool(p *td.Pattern, sc *scope, _ want) []item {
 	return []item{{kind: poolItem, pos: p.Pos, name: "the pool entry", own: true}}
 }
 
-func (e *elaborator) emitSlot(p *td.Pattern, sc *scope, _ want) []item {
+func (e *elaborator) emitSlot(p *model.Pattern, sc *scope, _ want) []item {
 	const largest = 4096
-	if len(p.Args) != 1 || p.Args[0].Kind != td.Integer || p.Args[0].Int < 1 || p.Args[0].Int > largest {
+	if len(p.Args) != 1 || p.Args[0].Kind != model.Integer || p.Args[0].Int < 1 || p.Args[0].Int > largest {
 		diag.Fail(p.Pos, "write (SLOT:$name bytes), with 1 to %d bytes", largest)
 	}
 	e.act("", table.PushSlot, 0, uint16(p.Args[0].Int))
@@ -224,10 +224,10 @@ func (e *elaborator) emitSlot(p *td.Pattern, sc *scope, _ want) []item {
 }
 
 // emitOperands gives a name to each operand that a fragment yields.
-func (e *elaborator) emitOperands(p *td.Pattern, sc *scope, _ want) []item {
+func (e *elaborator) emitOperands(p *model.Pattern, sc *scope, _ want) []item {
 	usage(p, 1, ":$first:$second $x")
 	items := e.push(p.Args[0], sc, want{})
-	if len(items) != len(p.Results) || slices.ContainsFunc(p.Results, func(r *td.Pattern) bool { return r.Name == "" || r.Word != "" }) {
+	if len(items) != len(p.Results) || slices.ContainsFunc(p.Results, func(r *model.Pattern) bool { return r.Name == "" || r.Word != "" }) {
 		diag.Fail(p.Pos, "this gives %s, so write as many names after OPERANDS, and no types", diag.Count(len(items), "operand"))
 	}
 	for i, it := range slices.Backward(items) {

@@ -8,8 +8,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // replacement infers the widths in the emit of a combine, and makes its actions.
@@ -43,7 +43,7 @@ func (e *elaborator) checkCombine(sc *scope) {
 			e.equate(top.width, v.width, p.Pos, "the result of match", v.name)
 			top.defined = true
 			e.act("", table.Replace, 0, 0)
-		} else if p.Kind != td.Operation {
+		} else if p.Kind != model.Operation {
 			diag.Fail(p.Pos, "this value goes nowhere: only the last of emit gives the result of match, if that has one")
 		}
 	}
@@ -114,7 +114,7 @@ func (e *elaborator) checkMatch() {
 	}
 }
 
-func refuseInteger(p *td.Pattern, s *mir.Signature) {
+func refuseInteger(p *model.Pattern, s *mir.Signature) {
 	if isFloat(s) && s.Name != "G_FPOWI" && s.Name != "G_FLDEXP" {
 		diag.Fail(p.Pos, "this is an integer, where a float is wanted; match fimm:$c with a condition such as c == 2, and emit (fconstant:s64 bits)")
 	}
@@ -196,17 +196,17 @@ func (r *replacement) fresh(name string, at diag.Pos) *value {
 }
 
 // operand pushes the value of a pattern and returns it, or nil if it is not held in a register.
-func (r *replacement) operand(p *td.Pattern, sc *scope) *value {
+func (r *replacement) operand(p *model.Pattern, sc *scope) *value {
 	r.spend(p.Pos)
 	v := sc.vars.get(p.Name)
 	switch {
-	case p.Kind == td.Operation:
+	case p.Kind == model.Operation:
 		return r.operation(p, sc)
-	case p.Kind == td.Word:
+	case p.Kind == model.Word:
 		diag.Fail(p.Pos, "a word cannot stand here; a name is written $%s", p.Word)
 	case v == nil && r.listOf(p, sc) != nil:
 		v = r.constantList(p, sc)
-	case p.Kind == td.Integer || sc.rule.Lets[p.Name] != nil || v != nil && v.kind == mir.KindImm:
+	case p.Kind == model.Integer || sc.rule.Lets[p.Name] != nil || v != nil && v.kind == mir.KindImm:
 		r.immediate(p, mir.KindImm, sc)
 		v = r.fresh(p.String(), p.Pos)
 		v.kind = mir.KindConst
@@ -229,7 +229,7 @@ func (r *replacement) operand(p *td.Pattern, sc *scope) *value {
 	return v
 }
 
-func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
+func (r *replacement) operation(p *model.Pattern, sc *scope) *value {
 	if r.fragments[p.Word] != nil {
 		f := r.fragment(p.Word, p.Pos)
 		if len(f.alternatives) > 1 || f.hasEmit() || len(p.Args) != len(f.params) {
@@ -240,7 +240,7 @@ func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
 			inner.vars.set(name, &value{thunk: &thunk{p: p.Args[i], scope: sc}})
 		}
 		v := r.operand(relocate(inner.rule.Match, p.Pos), inner)
-		if named := results(p, 1); len(named) > 0 && v != nil && inner.rule.Match.Kind == td.Operation {
+		if named := results(p, 1); len(named) > 0 && v != nil && inner.rule.Match.Kind == model.Operation {
 			r.result(named[0], v, sc)
 		}
 		return v
@@ -307,14 +307,14 @@ func (r *replacement) operation(p *td.Pattern, sc *scope) *value {
 }
 
 // give gives a value of emit the type that a pattern names.
-func (r *replacement) give(v *value, t mir.Type, p *td.Pattern) {
+func (r *replacement) give(v *value, t mir.Type, p *model.Pattern) {
 	if r.require(v.width, t.Bits(), p.Pos, v.name, p.Word+" has"); !v.width.root().matched {
 		v.width.root().typ = t
 	}
 }
 
 // result applies the type and the name that emit gives a result.
-func (r *replacement) result(p *td.Pattern, v *value, sc *scope) {
+func (r *replacement) result(p *model.Pattern, v *value, sc *scope) {
 	if t := r.parseType(p.Word); t != 0 {
 		r.give(v, t, p)
 	} else if p.Word != "" {

@@ -7,8 +7,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // rare lists the opcodes that not every target has. A combine brings one in only for a target that selects it.
@@ -52,18 +52,18 @@ func (r *replacement) pushRegister(v *value) {
 }
 
 // immediate pushes an operand that is not a register. Build gives a number the kind of its place.
-func (r *replacement) immediate(p *td.Pattern, kind mir.Kind, sc *scope) {
+func (r *replacement) immediate(p *model.Pattern, kind mir.Kind, sc *scope) {
 	numeric := func(k mir.Kind) bool { return k == mir.KindImm || k == mir.KindConst }
 	v, let := sc.vars.get(p.Name), sc.rule.Lets[p.Name]
 	r.matchedFloat = v != nil && v.kind == mir.KindFloat
 	switch takesNumber := numeric(kind) || kind == mir.KindFloat; {
-	case p.Kind == td.Word && (kind == mir.KindIntPred || kind == mir.KindFloatPred):
+	case p.Kind == model.Word && (kind == mir.KindIntPred || kind == mir.KindFloatPred):
 		r.pushInteger(predicates.Int(int64(predicateNamed(p, kind))), p.Pos, p.Word)
-	case p.Kind == td.Integer && takesNumber:
+	case p.Kind == model.Integer && takesNumber:
 		r.pushInteger(predicates.Int(p.Int), p.Pos, p.String())
 	case let != nil && takesNumber:
 		r.pushInteger(must(r.env(sc).Integer(let)).Bind(r.knownFact), p.Pos, p.String())
-	case p.Kind == td.Named && v == nil && let == nil:
+	case p.Kind == model.Named && v == nil && let == nil:
 		r.unbound(p, sc)
 	case v != nil && v.vector == predicates.Splat && takesNumber:
 		r.pushInteger(v.variable().Expr().Bind(r.knownFact), p.Pos, p.String())
@@ -84,7 +84,7 @@ func isFloat(s *mir.Signature) bool {
 }
 
 // build adds the action that makes an instruction of the operands on the stack, and returns its results.
-func (r *replacement) build(p *td.Pattern, op mir.Opcode, defs int) (made []*value) {
+func (r *replacement) build(p *model.Pattern, op mir.Opcode, defs int) (made []*value) {
 	var flags mir.Flags
 	if isFloat(r.m.Signature(op)) { // nnan and ninf are promises about other values, and the rest permissions
 		flags = r.rule.Inexact &^ (mir.FlagNamed("nnan") | mir.FlagNamed("ninf"))

@@ -4,27 +4,27 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // madeMask is the mask of a shuffle in the emit of a combine.
 type madeMask struct {
 	mask           *predicates.Expr
 	result, inputs *value
-	p              *td.Pattern
+	p              *model.Pattern
 }
 
 // madeList is a list that stands for a constant vector, whose lanes are known only once all of emit has been seen.
 type madeList struct {
 	list   *predicates.Expr
 	v      *value
-	p      *td.Pattern
+	p      *model.Pattern
 	action int // the one that pushes it
 }
 
 // constantList pushes a register that holds a list.
-func (r *replacement) constantList(p *td.Pattern, sc *scope) *value {
+func (r *replacement) constantList(p *model.Pattern, sc *scope) *value {
 	v := r.fresh(p.String(), p.Pos)
 	r.lists = append(r.lists, madeList{r.listOf(p, sc), v, p, len(r.actions)})
 	r.act("", table.PushValue, 0, 0)

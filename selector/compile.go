@@ -18,14 +18,15 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
 
 // Program is a compiled target.
 type Program struct {
-	source   *td.Target
-	rules    []*td.Rule // the written ones, and those that come from a "does"
+	source   *model.Target
+	rules    []*model.Rule // the written ones, and those that come from a "does"
 	table    *table.Table
 	marks    []mark
 	headings []heading
@@ -70,7 +71,7 @@ func (p *pool[T]) add(key string, item T) uint32 {
 // compiler holds what all rules of a target share.
 type compiler struct {
 	*Program
-	t          *td.Target
+	t          *model.Target
 	m          *mir.Machine
 	errs       diag.List // with the warnings
 	dropped    diag.List
@@ -102,7 +103,7 @@ type compiler struct {
 // maxWork bounds the pattern nodes elaborated for one target, over all variants of all rules.
 const maxWork = 20_000_000
 
-func newCompiler(t *td.Target) *compiler {
+func newCompiler(t *model.Target) *compiler {
 	c := &compiler{
 		Program: &Program{source: t, table: &table.Table{Version: table.Version}},
 		t:       t, m: t.Machine, instrs: make(map[string]*instr, len(t.Instrs)), fragments: map[string]*fragment{}, groups: map[string]*group{},
@@ -158,12 +159,12 @@ func (c *compiler) requirement(r mir.Requirement) uint16 {
 }
 
 // try runs work, and records the fault at which it stops.
-func (c *compiler) try(r td.Record, work func()) { c.tryNames(r, work, func(*names) {}) }
+func (c *compiler) try(r model.Record, work func()) { c.tryNames(r, work, func(*names) {}) }
 
 // Compile checks a target and builds its table. Its error lists every fault that was found, with those of
 // loading.
 func Compile(t *td.Target) (*Program, error) {
-	c := newCompiler(t)
+	c := newCompiler(model.Of(t))
 	c.compile()
 	if c.awaitTable(); c.errs.Err() != nil {
 		return nil, &c.errs
@@ -173,11 +174,11 @@ func Compile(t *td.Target) (*Program, error) {
 
 // Check is Compile that also analyses the rules. The list has the errors and the warnings, and the program
 // is nil if there is an error.
-func Check(t *td.Target) (*Program, *diag.List) { return newCompiler(t).checkAll() }
+func Check(t *td.Target) (*Program, *diag.List) { return newCompiler(model.Of(t)).checkAll() }
 
 // CheckOwn is Check without the search for inherited rules that contradict themselves, which in an imported target is most of the analysis.
 func CheckOwn(t *td.Target) (*Program, *diag.List) {
-	c := newCompiler(t)
+	c := newCompiler(model.Of(t))
 	c.ownOnly = true
 	return c.checkAll()
 }
@@ -193,7 +194,7 @@ func (c *compiler) checkAll() (*Program, *diag.List) {
 // Validate returns the errors that Compile would, sooner. It builds no table, so it cannot tell if that would have more than
 // 65,535 bank mappings or sets of features.
 func Validate(t *td.Target) error {
-	c := newCompiler(t)
+	c := newCompiler(model.Of(t))
 	c.elaborate()
 	return c.errs.Err()
 }
@@ -202,22 +203,22 @@ func Validate(t *td.Target) error {
 func (c *compiler) elaborate() {
 	t := c.t
 	c.checkTypes()
-	states := map[*td.Opcode]*state{}
+	states := map[*model.Opcode]*state{}
 	for _, op := range t.Opcodes {
-		c.try(td.Record{}, func() { c.checkOpcode(op, states) })
+		c.try(model.Record{}, func() { c.checkOpcode(op, states) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {
-		c.try(td.Record{}, func() { c.fragment(name, diag.Pos{}) })
+		c.try(model.Record{}, func() { c.fragment(name, diag.Pos{}) })
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Operands)) {
 		if !t.Faults.Machine {
-			c.try(td.Record{}, func() { c.operandGroup(name, diag.Pos{}) })
+			c.try(model.Record{}, func() { c.operandGroup(name, diag.Pos{}) })
 		}
 	}
 	c.rules = slices.Concat(t.Rules, c.analyseInstrs())
 	c.expansions()
 	c.checkMeanings()
-	slices.SortStableFunc(c.rules, func(a, b *td.Rule) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(c.rules, func(a, b *model.Rule) int { return cmp.Compare(a.Name, b.Name) })
 	c.table.Rules, c.table.Combines = tableRules(c.rules), tableRules(t.Combines)
 	c.eachRule(c.rules, selecting, func(i int) {
 		if i > 0 && c.rules[i-1].Name == c.rules[i].Name {
@@ -249,7 +250,7 @@ func (c *compiler) compile() {
 	}
 }
 
-func tableRules(rules []*td.Rule) []table.Rule {
+func tableRules(rules []*model.Rule) []table.Rule {
 	list := slices.Grow([]table.Rule(nil), len(rules))
 	for _, r := range rules {
 		list = append(list, table.Rule{Name: r.Name, Source: r.Pos.Short(), Frame: r.Frame})
@@ -268,7 +269,7 @@ func (c *compiler) awaitTable() {
 		c.dropped.Add(c.large)
 	}
 	if fault != nil {
-		c.try(td.Record{}, func() { diag.Throw(fault) })
+		c.try(model.Record{}, func() { diag.Throw(fault) })
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/compiled"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // Compiled is for "tblgen verify". It returns the rules as the table has them.
@@ -48,7 +48,7 @@ func (p *Program) Compiled() *compiled.Program {
 }
 
 // isDerived reports whether a rule is made from a does.
-func (c *compiler) isDerived(rule *td.Rule) bool {
+func (c *compiler) isDerived(rule *model.Rule) bool {
 	return c.instrs[rule.Name] != nil && c.instrs[rule.Name].Pos == rule.Pos
 }
 

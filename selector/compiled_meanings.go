@@ -8,8 +8,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // Meanings is for "tblgen verify". It returns each does and sets as a tree.
@@ -48,7 +48,7 @@ func (c *compiler) exportMeanings() *compiled.Meanings {
 	}
 	out.Relocs = make([]*compiled.Tree, len(c.m.Relocs))
 	for i, reloc := range c.t.RelocMeanings {
-		out.Relocs[i] = c.tree(td.Record{Name: reloc.Name.Value}, reloc.Is, c.relocWidths(), c.m.PointerBits)
+		out.Relocs[i] = c.tree(model.Record{Name: reloc.Name.Value}, reloc.Is, c.relocWidths(), c.m.PointerBits)
 	}
 	return out
 }
@@ -88,7 +88,7 @@ func (c *compiler) exportInstr(in *instr) *compiled.Instr {
 			out.Effect = c.tree(in.Record, m.Is, in.widths, 0)
 			continue
 		}
-		result := &out.Results[max(0, slices.IndexFunc(in.Outs, func(o *td.Pattern) bool { return o.Name == m.Name.Value }))]
+		result := &out.Results[max(0, slices.IndexFunc(in.Outs, func(o *model.Pattern) bool { return o.Name == m.Name.Value }))]
 		result.Does = c.tree(in.Record, m.Is, in.widths, result.Bits)
 	}
 	if in.Otherwise != nil {
@@ -103,7 +103,7 @@ func (c *compiler) exportInstr(in *instr) *compiled.Instr {
 	return out
 }
 
-func (c *compiler) exportOpcode(op *td.Opcode) *compiled.Opcode {
+func (c *compiler) exportOpcode(op *model.Opcode) *compiled.Opcode {
 	results := len(c.opcodeSignature(op).Results)
 	out := &compiled.Opcode{Opcode: op, Trees: make([]*compiled.Tree, max(1, results))}
 	widths := map[string]int{}
@@ -119,16 +119,16 @@ func (c *compiler) exportOpcode(op *td.Opcode) *compiled.Opcode {
 
 // sighting is a pattern that was matched against a value.
 type sighting struct {
-	*td.Pattern
+	*model.Pattern
 	own bool // it is not a part of a fragment
 }
 
 // tree describes a pattern again, and keeps what that finds. Of a fragment's alternatives, it takes the first that fits.
-func (c *compiler) tree(r td.Record, p *td.Pattern, widths map[string]int, bits int) *compiled.Tree {
+func (c *compiler) tree(r model.Record, p *model.Pattern, widths map[string]int, bits int) *compiled.Tree {
 	out := &compiled.Tree{Fault: r.Name + " does not say what each of its values means"}
 	wheels := new(choices)
 	for n, more := 0, p != nil; more && n < maxVariants; n, more = n+1, wheels.advance() {
-		e := &elaborator{drafter: c.own, mode: describing, rule: &td.Rule{Record: r, Match: p}, choices: wheels, declared: widths, seen: map[*value][]sighting{}}
+		e := &elaborator{drafter: c.own, mode: describing, rule: &model.Rule{Record: r, Match: p}, choices: wheels, declared: widths, seen: map[*value][]sighting{}}
 		b := treeBuilder{elaborator: e, nodes: map[*value]*compiled.Node{}, shapes: map[*width]int{}}
 		err := diag.Catch(func() {
 			e.describeTo(bits)
@@ -170,17 +170,17 @@ func (b *treeBuilder) node(v *value) *compiled.Node {
 
 func (b *treeBuilder) build(v *value) *compiled.Node {
 	for _, p := range b.seen[v] {
-		if p.Kind == td.Operation && (p.Bare || b.fragments[p.Word] == nil) {
+		if p.Kind == model.Operation && (p.Bare || b.fragments[p.Word] == nil) {
 			return b.operation(p.Pattern, v)
 		}
 	}
 	for _, p := range b.seen[v] {
 		switch {
-		case p.Kind == td.Integer:
+		case p.Kind == model.Integer:
 			return &compiled.Node{Kind: compiled.Integer, Int: p.Int, Shapes: b.shape(v, 64)}
-		case p.Kind == td.Word && v.kind == mir.KindIntrinsic:
+		case p.Kind == model.Word && v.kind == mir.KindIntrinsic:
 			return &compiled.Node{Kind: compiled.IntrinsicName, Name: p.Word, Shapes: b.shape(v, 64)}
-		case p.Kind == td.Word && v.width == nil:
+		case p.Kind == model.Word && v.width == nil:
 			return &compiled.Node{Kind: compiled.Predicate, Int: int64(predicateNamed(p.Pattern, v.kind)), Shapes: b.shape(v, 64)}
 		case p.Word == "zeros" && !p.namesOperand():
 			return &compiled.Node{Kind: compiled.Integer, Shapes: b.shape(v, 64)}
@@ -207,10 +207,10 @@ func (b *treeBuilder) build(v *value) *compiled.Node {
 func leaveOpen(what string) { diag.Throw(&diag.Error{Message: "it leaves " + what + " open"}) }
 
 func (p sighting) namesOperand() bool {
-	return p.Kind == td.Named && p.own && p.Name != "" && p.Name != "_"
+	return p.Kind == model.Named && p.own && p.Name != "" && p.Name != "_"
 }
 
-func (b *treeBuilder) operation(p *td.Pattern, v *value) *compiled.Node {
+func (b *treeBuilder) operation(p *model.Pattern, v *value) *compiled.Node {
 	if p.Word == "splat" {
 		lane := slices.IndexFunc(b.values, func(o *value) bool { return o.spread && b.seen[o][0].Pattern == p.Args[0] && b.nodes[o] == nil })
 		return &compiled.Node{Op: mir.GSplatVector, Args: []*compiled.Node{b.node(b.values[lane])}, Shapes: b.shape(v, 0)}

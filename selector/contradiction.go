@@ -7,12 +7,12 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // possible is variants, with a warning if there are none.
-func (c *compiler) possible(rule *td.Rule, m mode, f *fragment) []*candidate {
+func (c *compiler) possible(rule *model.Rule, m mode, f *fragment) []*candidate {
 	list := c.own.variants(rule, m, f)
 	if len(list) == 0 {
 		c.dropped.Add(c.contradicts(rule, m, f))
@@ -21,7 +21,7 @@ func (c *compiler) possible(rule *td.Rule, m mode, f *fragment) []*candidate {
 }
 
 // contradicts reports a rule that matches nothing, with the fewest of its conditions that show it.
-func (c *compiler) contradicts(rule *td.Rule, m mode, f *fragment) *diag.Error {
+func (c *compiler) contradicts(rule *model.Rule, m mode, f *fragment) *diag.Error {
 	var all []condition
 	var omitted []string
 	c.own.omit = func(cond condition) bool {
@@ -79,7 +79,7 @@ func (c *compiler) contradicts(rule *td.Rule, m mode, f *fragment) *diag.Error {
 }
 
 // oddPointer returns the width of an address that a rule takes, if no pointer has that width.
-func (c *compiler) oddPointer(rule *td.Rule, m mode, f *fragment) int {
+func (c *compiler) oddPointer(rule *model.Rule, m mode, f *fragment) int {
 	for _, v := range c.own.variants(rule, m, f) {
 		for _, n := range v.from.nodes {
 			if n.address == nil {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/trace"
-	"github.com/tblgen/tblgen/td"
 )
 
 // Coverage counts how often each rule, and each alternative of a fragment, fires in some selectors. Those
@@ -17,7 +17,7 @@ type Coverage struct{ counter counter }
 
 type counter struct {
 	*compiler
-	fired map[*td.Rule]int
+	fired map[*model.Rule]int
 }
 
 // Count is how often a rule or an alternative fired.
@@ -32,7 +32,7 @@ type Count struct {
 
 // NewCoverage returns a coverage in which nothing has fired.
 func (p *Program) NewCoverage() *Coverage {
-	return &Coverage{counter{p.compiler, map[*td.Rule]int{}}}
+	return &Coverage{counter{p.compiler, map[*model.Rule]int{}}}
 }
 
 // NewSelector returns a selector whose work is counted.
@@ -55,7 +55,7 @@ func (c counter) Selecting(e trace.Engine, _ mir.InstrID, accept uint32) {
 	}
 }
 
-func (c counter) counts(rules []*td.Rule) []Count {
+func (c counter) counts(rules []*model.Rule) []Count {
 	list := []Count{}
 	for _, r := range rules {
 		list = append(list, Count{r.Name, r.Pos.File.Name, r.Pos.Line(), r.Instance, r.Inherited, c.fired[r]})
@@ -69,7 +69,7 @@ func (c *Coverage) Rules() []Count { return c.counter.counts(c.counter.rules) }
 
 // Alternatives returns the count of each alternative of the fragments that have several.
 func (c *Coverage) Alternatives() []Count {
-	var all []*td.Rule
+	var all []*model.Rule
 	for _, name := range slices.Sorted(maps.Keys(c.counter.fragments)) {
 		if alternatives := c.counter.t.Fragments[name]; len(alternatives) > 1 {
 			all = append(all, alternatives...)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/jobs"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // Records are elaborated ahead of their turn, on all cores, in the hope that they have no fault. What that would add to the
@@ -108,7 +108,7 @@ func (c *compiler) adopt(d *draft) bool {
 }
 
 // eachRule passes the variants of each rule to keep, in order, unless the rule has a fault or vet finds one.
-func (c *compiler) eachRule(rules []*td.Rule, m mode, vet func(n int), keep func(n int, v *candidate)) {
+func (c *compiler) eachRule(rules []*model.Rule, m mode, vet func(n int), keep func(n int, v *candidate)) {
 	drafts := c.draftAll(len(rules), func(d *drafter, n int, into *draft) bool {
 		if !rules[n].Faulty {
 			into.variants = d.variants(rules[n], m, nil)

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // Summary counts what the target has, on one line.
@@ -32,7 +32,7 @@ func (w *recordWriter) field(name string, values ...string) {
 	}
 }
 
-func (w *recordWriter) record(kind string, r td.Record) {
+func (w *recordWriter) record(kind string, r model.Record) {
 	w.printf("%s %s  # %s\n", kind, r.Name, strings.TrimSpace(r.Pos.Short()+" "+r.Instance))
 	w.field("doc", r.Doc)
 }
@@ -84,7 +84,7 @@ func (p *Program) Records() []byte {
 	w.rules("rule", p.rules)
 	w.rules("combine", t.Combines)
 	for _, z := range t.Legalizations {
-		w.rules("legalize", []*td.Rule{&z.Rule})
+		w.rules("legalize", []*model.Rule{&z.Rule})
 		w.field("type", z.Var.Value)
 		w.field("call", z.Function)
 		if z.Bits != 0 {
@@ -126,7 +126,7 @@ func (w *recordWriter) machine() {
 	}
 }
 
-func (w *recordWriter) instr(in *td.Instr) {
+func (w *recordWriter) instr(in *model.Instr) {
 	w.record("instruction", in.Record)
 	w.field("outs", texts(in.Outs)...)
 	w.field("ins", texts(in.Ins)...)
@@ -151,7 +151,7 @@ func (w *recordWriter) lets(lets map[string]*predicates.Source) {
 	}
 }
 
-func (w *recordWriter) rules(kind string, list []*td.Rule) {
+func (w *recordWriter) rules(kind string, list []*model.Rule) {
 	for _, r := range list {
 		w.record(kind, r.Record)
 		w.field("requires", w.m.Describe(r.Requires))

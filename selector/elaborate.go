@@ -7,8 +7,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // mode says what a pattern is being elaborated for.
@@ -37,7 +37,7 @@ const (
 type elaborator struct {
 	*drafter
 	mode    mode
-	rule    *td.Rule
+	rule    *model.Rule
 	callee  *fragment // the fragment that rule is an alternative of, or nil
 	choices *choices
 
@@ -55,9 +55,9 @@ type elaborator struct {
 	ranged    []*step // the checks of widths that checks of shapes have made needless
 	exports   []*step
 	literals  []literal
-	params    []*value    // of a fragment without an emit
-	rootOnly  *td.Pattern // in a fragment, an operation that cannot be an operand
-	folds     bool        // a called fragment may fold a load
+	params    []*value       // of a fragment without an emit
+	rootOnly  *model.Pattern // in a fragment, an operation that cannot be an operand
+	folds     bool           // a called fragment may fold a load
 	conds     []condition
 	checks    []predicates.Check
 	pending   []*scope // whose conditions are yet to be compiled
@@ -97,7 +97,7 @@ func (c condition) String() string {
 
 // scope holds the names of one rule, or of one use of a fragment.
 type scope struct {
-	rule *td.Rule
+	rule *model.Rule
 	vars bindings
 	top  *value
 	// inner is what top yields inside this scope, where that differs from what it yields outside.
@@ -217,7 +217,7 @@ func (c *choices) advance() bool {
 var errNever = &diag.Error{}
 
 // variants elaborates a rule in every way that it can match, leaving out repeats.
-func (d *drafter) variants(rule *td.Rule, m mode, callee *fragment) (list []*candidate) {
+func (d *drafter) variants(rule *model.Rule, m mode, callee *fragment) (list []*candidate) {
 	wheels := new(choices)
 	for n, more := 0, true; more; more = wheels.advance() {
 		if n++; n > maxVariants {
@@ -240,7 +240,7 @@ func (d *drafter) variants(rule *td.Rule, m mode, callee *fragment) (list []*can
 	return list
 }
 
-func (e *elaborator) newScope(rule *td.Rule, top *value) *scope {
+func (e *elaborator) newScope(rule *model.Rule, top *value) *scope {
 	sc := &scope{rule: rule, top: top}
 	e.pending = append(e.pending, sc)
 	e.need(rule.Requires)
@@ -264,7 +264,7 @@ func (e *elaborator) matchAll() *scope {
 	sc := e.newScope(e.rule, e.top)
 	e.match(e.rule.Match, e.top, sc)
 	if e.top.result != 0 && e.root == nil {
-		if e.rule.Match.Kind == td.Named && e.fragments[e.rule.Match.Word] == nil {
+		if e.rule.Match.Kind == model.Named && e.fragments[e.rule.Match.Word] == nil {
 			diag.Fail(e.rule.Match.Pos, "this matches no instruction; a pattern starts with an opcode, as in (add $a, $b)")
 		}
 		diag.Throw(errNever) // an alternative that takes any value is no instruction to select
@@ -383,7 +383,7 @@ func (e *elaborator) compileConditions() {
 }
 
 // restrict adds the condition of a type of immediate.
-func (e *elaborator) restrict(imm *td.Immediate, x predicates.Var) *predicates.Expr {
+func (e *elaborator) restrict(imm *model.Immediate, x predicates.Var) *predicates.Expr {
 	if imm.Where == nil {
 		return predicates.Int(1)
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // emitState is what elaborating an emit builds up.
@@ -34,7 +34,7 @@ type want struct {
 
 // thunk is an argument of a fragment that is used in emit.
 type thunk struct {
-	p     *td.Pattern
+	p     *model.Pattern
 	scope *scope
 	uses  int
 }
@@ -67,10 +67,10 @@ func (e *elaborator) emitRule(sc *scope) {
 		if first := e.root.operands; i == len(list)-1 && len(first) > 0 && first[0].result == 1 && !first[0].defined {
 			w.root = first[0]
 		}
-		if w.root == nil && p.Kind != td.Operation {
+		if w.root == nil && p.Kind != model.Operation {
 			diag.Fail(p.Pos, "this value goes nowhere: only the last of emit gives the result of match")
 		}
-		if w.root != nil && (p.Kind == td.Integer || p.Kind == td.Named && sc.rule.Lets[p.Name] != nil) {
+		if w.root != nil && (p.Kind == model.Integer || p.Kind == model.Named && sc.rule.Lets[p.Name] != nil) {
 			if e.isVector(w.root) {
 				e.emitVectorConstant(p, sc, w.root)
 				continue
@@ -90,14 +90,14 @@ func (e *elaborator) emitRule(sc *scope) {
 }
 
 // statement elaborates a pattern that is no operand. An instruction's results go only where they are named.
-func (e *elaborator) statement(p *td.Pattern, sc *scope, w want) []item {
-	if e.instrs[p.Word] != nil && p.Kind == td.Operation {
+func (e *elaborator) statement(p *model.Pattern, sc *scope, w want) []item {
+	if e.instrs[p.Word] != nil && p.Kind == model.Operation {
 		return e.emitInstr(p, sc, w, false)
 	}
 	return e.push(p, sc, w)
 }
 
-func (e *elaborator) emitConstant(p *td.Pattern, sc *scope, root *value) {
+func (e *elaborator) emitConstant(p *model.Pattern, sc *scope, root *value) {
 	if e.root.constant {
 		diag.Fail(p.Pos, "a rule for a constant must emit an instruction, or selection would never end")
 	}
@@ -154,9 +154,9 @@ func (e *elaborator) pushAll(sc *scope, wants func(int) want) []item {
 	inner := &scope{rule: sc.rule, vars: slices.Clip(sc.vars), top: sc.top, inner: sc.inner}
 	var items []item
 	for i, p := range sc.rule.Emit {
-		if slices.ContainsFunc(p.Results, func(r *td.Pattern) bool { return r.Name != "" }) {
+		if slices.ContainsFunc(p.Results, func(r *model.Pattern) bool { return r.Name != "" }) {
 			e.statement(p, inner, want{})
-		} else if in := e.instrs[p.Word]; in != nil && p.Kind == td.Operation && len(e.instr(p.Word, p.Pos).Outs) == 0 && i < len(sc.rule.Emit)-1 && in.desc.Props != 0 {
+		} else if in := e.instrs[p.Word]; in != nil && p.Kind == model.Operation && len(e.instr(p.Word, p.Pos).Outs) == 0 && i < len(sc.rule.Emit)-1 && in.desc.Props != 0 {
 			e.statement(p, inner, want{})
 		} else {
 			items = append(items, e.push(p, inner, wants(len(items)))...)
@@ -166,14 +166,14 @@ func (e *elaborator) pushAll(sc *scope, wants func(int) want) []item {
 }
 
 // push elaborates a pattern as operands, and returns them. A value that went to w.root is not among them.
-func (e *elaborator) push(p *td.Pattern, sc *scope, w want) []item {
+func (e *elaborator) push(p *model.Pattern, sc *scope, w want) []item {
 	e.spend(p.Pos)
 	switch p.Kind {
-	case td.Integer:
+	case model.Integer:
 		return []item{e.pushInteger(predicates.Int(p.Int), p.Pos, p.String())}
-	case td.Word:
+	case model.Word:
 		return []item{e.pushWord(p, w)}
-	case td.Named:
+	case model.Named:
 		return e.pushName(p, sc, w)
 	}
 	if p.Repeat && p.Word != "PHI" {
@@ -198,13 +198,13 @@ func (e *elaborator) push(p *td.Pattern, sc *scope, w want) []item {
 	return nil
 }
 
-func (c *compiler) unknownInstr(p *td.Pattern) *diag.Error {
+func (c *compiler) unknownInstr(p *model.Pattern) *diag.Error {
 	names := slices.Concat(slices.Collect(maps.Keys(c.instrs)), slices.Collect(maps.Keys(builtins)), slices.Collect(maps.Keys(c.t.Maps)), slices.Collect(maps.Keys(c.fragments)))
 	return diag.Unknown(p.Pos, "instruction", p.Word, slices.Values(names))
 }
 
 // pushOne is push for a place that takes one operand of some kinds.
-func (e *elaborator) pushOne(p *td.Pattern, sc *scope, at position) item {
+func (e *elaborator) pushOne(p *model.Pattern, sc *scope, at position) item {
 	items := e.push(p, sc, want{position: &at})
 	if len(items) != 1 || items[0].kind&at.kinds == 0 {
 		diag.Fail(p.Pos, "this must be %s", at.kinds)
@@ -221,16 +221,16 @@ func (e *elaborator) pushInteger(x *predicates.Expr, at diag.Pos, name string) i
 	return item{kind: immItem, pos: at, name: name, expr: x}
 }
 
-func (e *elaborator) unbound(p *td.Pattern, sc *scope) {
+func (e *elaborator) unbound(p *model.Pattern, sc *scope) {
 	names := slices.AppendSeq(sc.vars.names(), maps.Keys(sc.rule.Lets))
 	diag.Throw(notBound(p, names))
 }
 
-func notBound(p *td.Pattern, names []string) *diag.Error {
+func notBound(p *model.Pattern, names []string) *diag.Error {
 	return diag.Errorf(p.Pos, "$%s is not bound by match or let%s", p.Name, diag.Suggest(p.Name, slices.Values(names)))
 }
 
-func (e *elaborator) pushName(p *td.Pattern, sc *scope, w want) []item {
+func (e *elaborator) pushName(p *model.Pattern, sc *scope, w want) []item {
 	v := sc.vars.get(p.Name)
 	if p.Word != "" {
 		diag.Fail(p.Pos, "a constraint belongs in match; write only $%s here", p.Name)
@@ -256,7 +256,7 @@ func (e *elaborator) pushName(p *td.Pattern, sc *scope, w want) []item {
 	}
 	switch {
 	case v.thunk != nil:
-		if v.thunk.uses++; v.thunk.uses > 1 && v.thunk.p.Kind == td.Operation {
+		if v.thunk.uses++; v.thunk.uses > 1 && v.thunk.p.Kind == model.Operation {
 			diag.Fail(v.thunk.p.Pos, "%s uses this twice; give it a name in an earlier pattern of emit, and pass that", sc.rule.Name)
 		}
 		return e.push(v.thunk.p, v.thunk.scope, w)
@@ -271,7 +271,7 @@ func (e *elaborator) pushName(p *td.Pattern, sc *scope, w want) []item {
 	return []item{e.pushMatched(v, p, w)}
 }
 
-func (e *elaborator) pushMatched(v *value, p *td.Pattern, w want) item {
+func (e *elaborator) pushMatched(v *value, p *model.Pattern, w want) item {
 	it := item{kind: regItem, pos: p.Pos, name: "$" + p.Name, v: v, sources: []*value{v}, class: v.class, imm: e.t.Immediates[v.constraint]}
 	inRegister := v.kind == mir.KindNone || v.class != 0 && v.result == 0 || w.root != nil
 	if w.position != nil && v.kind != mir.KindNone {
@@ -293,7 +293,7 @@ func (e *elaborator) pushMatched(v *value, p *td.Pattern, w want) item {
 	return it
 }
 
-func (e *elaborator) pushYield(y *yield, v *value, p *td.Pattern, w want) []item {
+func (e *elaborator) pushYield(y *yield, v *value, p *model.Pattern, w want) []item {
 	var items []item
 	if y.uses++; y.uses > 1 && (y.callee != nil && y.callee.folds || v.node != nil && v.node.carries && v.result == 0) {
 		diag.Fail(p.Pos, "$%s may fold a load, so emit can use it only once", p.Name)
@@ -346,7 +346,7 @@ func (e *elaborator) write(registers ...mir.PhysReg) {
 }
 
 // expandMacro elaborates the emit of a fragment, with its operands standing for the given patterns.
-func (e *elaborator) expandMacro(f *fragment, p *td.Pattern, sc *scope, w want) []item {
+func (e *elaborator) expandMacro(f *fragment, p *model.Pattern, sc *scope, w want) []item {
 	alt := f.alternatives[0]
 	switch {
 	case len(f.alternatives) > 1 || len(alt.Where)+len(alt.Lets) > 0:
@@ -390,11 +390,11 @@ func (e *elaborator) expandMacro(f *fragment, p *td.Pattern, sc *scope, w want) 
 }
 
 // setTemp pops an item into a new temporary of the given name.
-func (e *elaborator) setTemp(name *td.Pattern, sc *scope, it item) {
+func (e *elaborator) setTemp(name *model.Pattern, sc *scope, it item) {
 	e.act("$"+name.Name, table.SetTemp, e.declare(name, sc, it), 0)
 }
 
-func (e *elaborator) declare(name *td.Pattern, sc *scope, it item) int {
+func (e *elaborator) declare(name *model.Pattern, sc *scope, it item) int {
 	if sc.vars.get(name.Name) != nil || sc.rule.Lets[name.Name] != nil {
 		diag.Fail(name.Pos, "$%s is already defined", name.Name)
 	}

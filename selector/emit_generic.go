@@ -7,9 +7,9 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/shuffle"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // home is the type of a generic value in a rule's emit, and the class that holds it.
@@ -39,8 +39,8 @@ func (c *compiler) genericOpcode(word string) mir.Opcode {
 }
 
 // resolve follows the operands of fragments to the pattern that was given for them.
-func resolve(p *td.Pattern, sc *scope) (*td.Pattern, *scope) {
-	for p.Kind == td.Named && sc.vars.get(p.Name) != nil && sc.vars.get(p.Name).thunk != nil {
+func resolve(p *model.Pattern, sc *scope) (*model.Pattern, *scope) {
+	for p.Kind == model.Named && sc.vars.get(p.Name) != nil && sc.vars.get(p.Name).thunk != nil {
 		t := sc.vars.get(p.Name).thunk
 		p, sc = t.p, t.scope
 	}
@@ -48,11 +48,11 @@ func resolve(p *td.Pattern, sc *scope) (*td.Pattern, *scope) {
 }
 
 // computed returns the value of a number, a let, or the name of a mask. It is nil for any other pattern.
-func (e *elaborator) computed(p *td.Pattern, sc *scope) *predicates.Expr {
+func (e *elaborator) computed(p *model.Pattern, sc *scope) *predicates.Expr {
 	switch p, sc = resolve(p, sc); {
-	case p.Kind == td.Integer:
+	case p.Kind == model.Integer:
 		return predicates.Int(p.Int)
-	case p.Kind != td.Named:
+	case p.Kind != model.Named:
 	case sc.vars.get(p.Name) == nil && sc.rule.Lets[p.Name] != nil:
 		return must(e.env(sc).Value(sc.rule.Lets[p.Name])).Bind(e.knownFact)
 	case sc.vars.get(p.Name) != nil && sc.vars.get(p.Name).kind == mir.KindMask:
@@ -62,7 +62,7 @@ func (e *elaborator) computed(p *td.Pattern, sc *scope) *predicates.Expr {
 }
 
 // listOf is computed for a list or a mask only.
-func (e *elaborator) listOf(p *td.Pattern, sc *scope) *predicates.Expr {
+func (e *elaborator) listOf(p *model.Pattern, sc *scope) *predicates.Expr {
 	if x := e.computed(p, sc); x != nil && !x.IsNumber() {
 		return x
 	}
@@ -70,7 +70,7 @@ func (e *elaborator) listOf(p *td.Pattern, sc *scope) *predicates.Expr {
 }
 
 // pushMask pushes the mask of a shuffle, and returns it.
-func (e *elaborator) pushMask(p *td.Pattern, sc *scope) *predicates.Expr {
+func (e *elaborator) pushMask(p *model.Pattern, sc *scope) *predicates.Expr {
 	x := e.listOf(p, sc)
 	if x == nil {
 		diag.Fail(p.Pos, "this must be a mask: one from match, or a list or a mask from let")
@@ -80,7 +80,7 @@ func (e *elaborator) pushMask(p *td.Pattern, sc *scope) *predicates.Expr {
 }
 
 // pushFilled pushes a number, a list or a mask as a list of some length, which the rule then needs it to fill.
-func (e *elaborator) pushFilled(x, lanes *predicates.Expr, p *td.Pattern) {
+func (e *elaborator) pushFilled(x, lanes *predicates.Expr, p *model.Pattern) {
 	full := x.Fill(lanes)
 	e.pushInteger(full, p.Pos, p.String())
 	if !x.IsNumber() {
@@ -89,7 +89,7 @@ func (e *elaborator) pushFilled(x, lanes *predicates.Expr, p *td.Pattern) {
 }
 
 // poolVector elaborates a POOL if it is of a vector, and reports whether it is.
-func (e *elaborator) poolVector(p *td.Pattern, sc *scope) bool {
+func (e *elaborator) poolVector(p *model.Pattern, sc *scope) bool {
 	var t mir.Type
 	if len(p.Results) > 0 {
 		t = e.parseType(p.Results[0].Word)
@@ -149,7 +149,7 @@ func (e *elaborator) homeOfValue(v *value, at diag.Pos) home {
 }
 
 // written returns the home that a type or a class names, if there is a word.
-func (e *elaborator) written(p *td.Pattern) home {
+func (e *elaborator) written(p *model.Pattern) home {
 	if t := e.parseType(p.Word); t != 0 {
 		return e.homeOfType(t, p.Pos)
 	} else if class := e.m.Class(p.Word); class != 0 {
@@ -163,7 +163,7 @@ func (e *elaborator) written(p *td.Pattern) home {
 func (e *elaborator) bankOf(h home) uint16 { return uint16(e.m.Classes[h.class].Bank) }
 
 // hold pushes a register with a number in each lane, or with a list.
-func (e *elaborator) hold(x *predicates.Expr, h home, p *td.Pattern) {
+func (e *elaborator) hold(x *predicates.Expr, h home, p *model.Pattern) {
 	if x.IsNumber() {
 		e.pushInteger(x, p.Pos, p.String())
 	} else if h.known() != 0 {
@@ -175,7 +175,7 @@ func (e *elaborator) hold(x *predicates.Expr, h home, p *td.Pattern) {
 }
 
 // emitVectorConstant elaborates an emit that is a lone number or list, at a vector type.
-func (e *elaborator) emitVectorConstant(p *td.Pattern, sc *scope, root *value) {
+func (e *elaborator) emitVectorConstant(p *model.Pattern, sc *scope, root *value) {
 	h := e.homeOfValue(root, p.Pos)
 	e.hold(e.computed(p, sc), h, p)
 	e.cost++
@@ -184,16 +184,16 @@ func (e *elaborator) emitVectorConstant(p *td.Pattern, sc *scope, root *value) {
 
 // pushTyped pushes a register for a generic instruction, and returns its home. Where its place needs no certain one,
 // need does not exist, and a constant takes usual.
-func (e *elaborator) pushTyped(p *td.Pattern, sc *scope, need, usual home, parts bool) home {
+func (e *elaborator) pushTyped(p *model.Pattern, sc *scope, need, usual home, parts bool) home {
 	var own home
-	if p.Kind == td.Named {
-		own, p = e.written(p), &td.Pattern{Pos: p.Pos, Kind: td.Named, Name: p.Name}
+	if p.Kind == model.Named {
+		own, p = e.written(p), &model.Pattern{Pos: p.Pos, Kind: model.Named, Name: p.Name}
 	}
 	if x := e.computed(p, sc); x != nil {
 		own = cmp.Or(own, need, usual)
 		e.hold(x, own, p)
 	} else {
-		if op, _ := resolve(p, sc); op.Kind == td.Operation && len(op.Results) > 0 {
+		if op, _ := resolve(p, sc); op.Kind == model.Operation && len(op.Results) > 0 {
 			own = cmp.Or(own, e.written(op.Results[0]))
 		}
 		at := cmp.Or(own, need, usual)
@@ -241,7 +241,7 @@ func (e *elaborator) settleHome(it item, asked, usual home, parts bool) home {
 }
 
 // resultHomes returns the home of each result of a generic instruction.
-func (e *elaborator) resultHomes(p *td.Pattern, named []*td.Pattern, defs int, w want) []home {
+func (e *elaborator) resultHomes(p *model.Pattern, named []*model.Pattern, defs int, w want) []home {
 	homes := make([]home, defs)
 	for i := range homes {
 		if i < len(named) {
@@ -255,7 +255,7 @@ func (e *elaborator) resultHomes(p *td.Pattern, named []*td.Pattern, defs int, w
 }
 
 // emitGeneric elaborates a generic instruction in the emit of a rule.
-func (e *elaborator) emitGeneric(op mir.Opcode, p *td.Pattern, sc *scope, w want) []item {
+func (e *elaborator) emitGeneric(op mir.Opcode, p *model.Pattern, sc *scope, w want) []item {
 	s := e.m.Signature(op)
 	if checkArity(p, s); s.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects|mir.Terminator|mir.IsPhi) != 0 || s.MoreResults && s.Props&mir.Pieces == 0 || op == mir.GFconstant || len(s.Results) == 0 {
 		diag.Fail(p.Pos, "a rule can emit %s only as an instruction of the target: a generic one must compute a value from registers and integers", p.Word)
@@ -292,7 +292,7 @@ func (e *elaborator) emitGeneric(op mir.Opcode, p *td.Pattern, sc *scope, w want
 	words, pushed := []uint32{uint32(len(p.Args))}, []item(nil)
 	for i, h := range homes {
 		it := item{kind: regItem, pos: p.Pos, name: "the result of " + p.Word, class: h.class, home: h}
-		name := &td.Pattern{}
+		name := &model.Pattern{}
 		if i < len(named) {
 			name = named[i]
 		}
@@ -319,7 +319,7 @@ func (e *elaborator) emitGeneric(op mir.Opcode, p *td.Pattern, sc *scope, w want
 }
 
 // pushOperands pushes those of a generic instruction, at the types that its results give them.
-func (e *elaborator) pushOperands(op mir.Opcode, p *td.Pattern, sc *scope, results []home) {
+func (e *elaborator) pushOperands(op mir.Opcode, p *model.Pattern, sc *scope, results []home) {
 	s, x := e.m.Signature(op), results[0]
 	var types [mir.PointerVar + 1]home
 	for i, h := range results {
@@ -347,7 +347,7 @@ func (e *elaborator) pushOperands(op mir.Opcode, p *td.Pattern, sc *scope, resul
 			fits := mask.ShufflesBits(x.bits, types[1].bits)
 			e.conds = append(e.conds, condition{Expr: fits, need: "each entry of " + arg.String() + " to name a lane of an input"})
 		case mir.KindIntPred, mir.KindFloatPred:
-			if arg.Kind == td.Word {
+			if arg.Kind == model.Word {
 				e.pushInteger(predicates.Int(int64(predicateNamed(arg, param.Kind))), arg.Pos, arg.Word)
 			} else if v := sc.vars.get(arg.Name); v != nil && v.kind == param.Kind {
 				e.act(v.name, table.PushOperand, 0, v.imm)

@@ -6,12 +6,12 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // emitInstr elaborates a target instruction. As an operand, it gives its first result.
-func (e *elaborator) emitInstr(p *td.Pattern, sc *scope, w want, operand bool) []item {
+func (e *elaborator) emitInstr(p *model.Pattern, sc *scope, w want, operand bool) []item {
 	in := e.instr(p.Word, p.Pos)
 	items := make([]item, 0, 8)
 	for _, arg := range p.Args {
@@ -56,7 +56,7 @@ func (e *elaborator) emitInstr(p *td.Pattern, sc *scope, w want, operand bool) [
 
 // emitResults adds the Emit of an instruction whose operands have been pushed, and sends each result to
 // the stack, to its name or to the root. The first explicit results need a register even if unused.
-func (e *elaborator) emitResults(p *td.Pattern, sc *scope, w want, operand bool, op mir.Opcode, operands uint32, outs []position, explicit int) []item {
+func (e *elaborator) emitResults(p *model.Pattern, sc *scope, w want, operand bool, op mir.Opcode, operands uint32, outs []position, explicit int) []item {
 	named := results(p, len(outs))
 	unnamed := len(named) == 0 || named[0].Name == ""
 	if operand && w.root == nil && len(outs) == 0 {
@@ -69,7 +69,7 @@ func (e *elaborator) emitResults(p *td.Pattern, sc *scope, w want, operand bool,
 		if out.kinds == flagsItem {
 			it.flags, it.writes = out.fixed, e.writes[out.fixed]
 		}
-		name := &td.Pattern{Name: "_"}
+		name := &model.Pattern{Name: "_"}
 		if i < len(named) {
 			name = named[i]
 			isClass := op < mir.FirstTarget && e.m.Class(name.Word) != 0 // a built-in has taken it as its class

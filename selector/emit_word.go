@@ -7,13 +7,13 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // enumValue finds a word such as "e" or "cond.e", in the given enum or else in any.
-func (c *compiler) enumValue(word string, at diag.Pos, in *td.Enum) (*td.Enum, td.EnumValue) {
-	var found *td.Enum
-	var value td.EnumValue
+func (c *compiler) enumValue(word string, at diag.Pos, in *model.Enum) (*model.Enum, model.EnumValue) {
+	var found *model.Enum
+	var value model.EnumValue
 	var names []string
 	for _, enum := range c.t.Enums {
 		for _, v := range enum.Values {
@@ -38,16 +38,16 @@ func (c *compiler) enumValue(word string, at diag.Pos, in *td.Enum) (*td.Enum, t
 	return found, value
 }
 
-func flagsRead(v td.EnumValue) []string {
+func flagsRead(v model.EnumValue) []string {
 	if v.Does == nil {
 		return nil
 	}
 	return v.Does.Names()
 }
 
-func (e *elaborator) pushWord(p *td.Pattern, w want) item {
+func (e *elaborator) pushWord(p *model.Pattern, w want) item {
 	it := item{pos: p.Pos, name: p.Word}
-	var in *td.Enum
+	var in *model.Enum
 	if w.position != nil {
 		in = w.enum
 	}
@@ -85,7 +85,7 @@ func (e *elaborator) pushWord(p *td.Pattern, w want) item {
 
 // pushMapped turns a matched predicate into a value of an enum. The rule then matches only the
 // predicates that the map has.
-func (e *elaborator) pushMapped(m *td.Map, p *td.Pattern, sc *scope) item {
+func (e *elaborator) pushMapped(m *model.Map, p *model.Pattern, sc *scope) item {
 	var v *value
 	if len(p.Args) == 1 {
 		v = sc.vars.get(p.Args[0].Name)
@@ -101,7 +101,7 @@ func (e *elaborator) pushMapped(m *td.Map, p *td.Pattern, sc *scope) item {
 		if i < 0 {
 			diag.Fail(p.Pos, "the map %s has %q, which is not %s", m.Name, entry.From.Value, v.kind)
 		}
-		var to td.EnumValue
+		var to model.EnumValue
 		it.enum, to = e.enumValue(entry.To.Value, entry.To.Pos, it.enum)
 		values[int(first)+i], set, it.reads = to.Value, set|1<<(int(first)+i), union(it.reads, flagsRead(to))
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // maxSteps bounds an expansion, with those of the pseudo-instructions in it written out.
@@ -19,7 +19,7 @@ func (c *compiler) expansions() {
 	all := map[*instr]*expander{}
 	for _, record := range c.t.Instrs {
 		if in := c.instrs[record.Name]; in.state == good && in.Expansion != nil {
-			c.try(td.Record{}, func() { c.expansion(in, in.Pos, all) })
+			c.try(model.Record{}, func() { c.expansion(in, in.Pos, all) })
 		}
 	}
 }
@@ -86,7 +86,7 @@ type checkedStep struct {
 	early, ends       bool // it writes its results early; it never passes on to the next step
 }
 
-func (x *expander) compileSteps(source []td.Step) (out []mir.Step) {
+func (x *expander) compileSteps(source []model.Step) (out []mir.Step) {
 	x.labels = nil
 	size := len(source)
 	for _, s := range source[:min(size, maxSteps)] {
@@ -119,7 +119,7 @@ func (x *expander) compileSteps(source []td.Step) (out []mir.Step) {
 	return out
 }
 
-func (x *expander) copyStep(p *td.Pattern) checkedStep {
+func (x *expander) copyStep(p *model.Pattern) checkedStep {
 	list := x.argumentsOf(p, make([]position, 2))
 	if len(list) != 2 || (list[0].kinds|list[1].kinds)&^(regItem|physItem) != 0 || list[0].registers == nil || list[1].registers == nil {
 		diag.Fail(p.Pos, "COPY takes two registers: the one to write, and then the one to read")
@@ -136,7 +136,7 @@ func (x *expander) copyStep(p *td.Pattern) checkedStep {
 	}
 }
 
-func (x *expander) instrStep(p *td.Pattern) checkedStep {
+func (x *expander) instrStep(p *model.Pattern) checkedStep {
 	if x.instrs[p.Word] == nil {
 		names := []string{"COPY"}
 		for _, in := range x.t.Instrs {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // argument is a result or an operand of a step of an expansion.
@@ -61,7 +61,7 @@ func (x *expander) named(name string, at diag.Pos) (list []argument) {
 	return list
 }
 
-func (x *expander) argumentsOf(p *td.Pattern, places []position) (list []argument) {
+func (x *expander) argumentsOf(p *model.Pattern, places []position) (list []argument) {
 	for _, arg := range p.Args {
 		at := new(position)
 		if len(list) < len(places) {
@@ -73,15 +73,15 @@ func (x *expander) argumentsOf(p *td.Pattern, places []position) (list []argumen
 }
 
 // arguments returns what one operand of a step stands for in a place.
-func (x *expander) arguments(p *td.Pattern, at *position) []argument {
+func (x *expander) arguments(p *model.Pattern, at *position) []argument {
 	a := argument{StepOperand: mir.StepOperand{Kind: mir.KindImm, Value: p.Int}, position: position{name: p.String(), kinds: immItem}, pos: p.Pos}
 	r, isRegister := x.m.Register(p.Word)
 	switch {
-	case p.Kind == td.Named && p.Word == "":
+	case p.Kind == model.Named && p.Word == "":
 		return x.named(p.Name, p.Pos)
-	case p.Kind == td.Operation && p.Word == "EXTRACT_SUBREG" && len(p.Args) == 2 && p.Args[0].Kind == td.Named:
+	case p.Kind == model.Operation && p.Word == "EXTRACT_SUBREG" && len(p.Args) == 2 && p.Args[0].Kind == model.Named:
 		a = x.part(p)
-	case p.Kind == td.Integer:
+	case p.Kind == model.Integer:
 		if at.imm != nil {
 			a.Value = mir.SignExtend(p.Int, at.imm.Bits)
 			holds, known := (&elaborator{drafter: x.own}).restrict(at.imm, predicates.Var{Value: predicates.Int(a.Value)}).Constant()
@@ -89,7 +89,7 @@ func (x *expander) arguments(p *td.Pattern, at *position) []argument {
 				diag.Fail(p.Pos, "%d is not a value of %s", p.Int, at.imm.Name)
 			}
 		}
-	case p.Kind != td.Word:
+	case p.Kind != model.Word:
 		diag.Fail(p.Pos, "an operand of a step is $name, a register, an integer, a value of an enum, a label or (EXTRACT_SUBREG $name, index)")
 	case at.enum != nil:
 		enum, v := x.enumValue(p.Word, p.Pos, at.enum)
@@ -107,7 +107,7 @@ func (x *expander) arguments(p *td.Pattern, at *position) []argument {
 }
 
 // part reads (EXTRACT_SUBREG $name, index).
-func (x *expander) part(p *td.Pattern) argument {
+func (x *expander) part(p *model.Pattern) argument {
 	list, sub := x.named(p.Args[0].Name, p.Pos), x.m.SubReg(p.Args[1].Word)
 	a := list[0]
 	a.registers = slices.Clone(a.registers)

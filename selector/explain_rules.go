@@ -7,8 +7,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/trace"
-	"github.com/tblgen/tblgen/td"
 )
 
 // taken is an alternative that a match went through.
@@ -49,7 +49,7 @@ func (o observer) Selecting(engine trace.Engine, id mir.InstrID, accept uint32) 
 		o.noteFolded(r.match, t.v, t.frame+t.call.a, winner.rule)
 	}
 	better := o.rules[op][:slices.Index(o.rules[op], winner)]
-	others := func(list []*candidate, except *td.Rule, name func(*candidate) *td.Rule, try func(*candidate) *loss) {
+	others := func(list []*candidate, except *model.Rule, name func(*candidate) *model.Rule, try func(*candidate) *loss) {
 		for _, m := range misses(list, except, name, try) {
 			if o.all || !m.unlike && !m.misshapen {
 				e.rules = append(e.rules, field("  not", citeAlternative(m.rule)+": "+m.reason))
@@ -79,10 +79,10 @@ func (o observer) Selecting(engine trace.Engine, id mir.InstrID, accept uint32) 
 	}
 }
 
-func ruleOf(v *candidate) *td.Rule { return v.rule }
+func ruleOf(v *candidate) *model.Rule { return v.rule }
 
 // atRoot returns the alternative that is written out at the root of a candidate, or else its rule.
-func (c *compiler) atRoot(v *candidate) *td.Rule {
+func (c *compiler) atRoot(v *candidate) *model.Rule {
 	for _, sc := range v.from.pending[1:] {
 		if len(c.t.Fragments[sc.rule.Name]) > 1 {
 			return sc.rule
@@ -91,7 +91,7 @@ func (c *compiler) atRoot(v *candidate) *td.Rule {
 	return v.rule
 }
 
-func citeAlternative(alt *td.Rule) string {
+func citeAlternative(alt *model.Rule) string {
 	return fmt.Sprintf("%s = %s (%s)", alt.Name, alt.Match, alt.Pos.FileLine())
 }
 
@@ -120,7 +120,7 @@ func (w *watcher) describeMisses(list []miss) []string {
 }
 
 // noteFolded tells the instructions under a match where they went.
-func (w *watcher) noteFolded(m *table.Match, v *candidate, frame uint8, rule *td.Rule) {
+func (w *watcher) noteFolded(m *table.Match, v *candidate, frame uint8, rule *model.Rule) {
 	for _, s := range v.steps {
 		if s.op == table.Def {
 			e := w.entry(m.Slots[frame+s.a].Instr)
@@ -136,13 +136,13 @@ const maxFolds = 8
 
 // miss is the loss of the nearest candidate of a rule.
 type miss struct {
-	rule *td.Rule
+	rule *model.Rule
 	*loss
 }
 
 // misses tries candidates, and returns the nearest loss of each rule but one, in the order of the rules.
-func misses(list []*candidate, except *td.Rule, name func(*candidate) *td.Rule, try func(*candidate) *loss) (out []miss) {
-	index := map[*td.Rule]int{}
+func misses(list []*candidate, except *model.Rule, name func(*candidate) *model.Rule, try func(*candidate) *loss) (out []miss) {
+	index := map[*model.Rule]int{}
 	for _, v := range list {
 		rule := name(v)
 		if rule == except {

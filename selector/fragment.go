@@ -7,14 +7,14 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // fragment is a named pattern. At the root of a rule, or with one alternative, it is written out in place.
 // Otherwise it is a subroutine of the table, so its alternatives are never multiplied into rules.
 type fragment struct {
 	name         string
-	alternatives []*td.Rule
+	alternatives []*model.Rule
 	state        state
 	params       []string
 	variants     []*candidate
@@ -25,10 +25,10 @@ type fragment struct {
 	cover, cost  int
 	clobbers     []mir.PhysReg
 	frame        mir.FrameFlags
-	folds        bool        // some alternative folds a load
-	total        bool        // some alternative takes any value,
-	bank         mir.BankID  // from this bank
-	rootOnly     *td.Pattern // an operation that cannot be an operand
+	folds        bool           // some alternative folds a load
+	total        bool           // some alternative takes any value,
+	bank         mir.BankID     // from this bank
+	rootOnly     *model.Pattern // an operation that cannot be an operand
 	label        label
 	space        *space
 }
@@ -84,7 +84,7 @@ func (c *compiler) fragment(name string, from diag.Pos) *fragment {
 	return f
 }
 
-func (c *compiler) addAlternative(f *fragment, alt *td.Rule) {
+func (c *compiler) addAlternative(f *fragment, alt *model.Rule) {
 	first := f.alternatives[0]
 	if first.Faulty {
 		diag.Throw(diag.Reported)
@@ -93,7 +93,7 @@ func (c *compiler) addAlternative(f *fragment, alt *td.Rule) {
 		diag.Fail(alt.Pos, "all alternatives of %s need a match, and either all or none an emit; compare the one at %s", f.name, first.Pos)
 	}
 	if alt.Match == nil {
-		all := &td.Pattern{Args: alt.Emit}
+		all := &model.Pattern{Args: alt.Emit}
 		f.params = slices.DeleteFunc(all.Names(), func(name string) bool { return alt.Lets[name] != nil })
 		return
 	}
@@ -146,7 +146,7 @@ func (v *value) demand() mir.BankID {
 }
 
 // matchFragment matches a fragment, as an operation or as the constraint of a name.
-func (e *elaborator) matchFragment(p *td.Pattern, v *value, sc *scope, operation bool) {
+func (e *elaborator) matchFragment(p *model.Pattern, v *value, sc *scope, operation bool) {
 	f := e.fragment(p.Word, p.Pos)
 	atRoot := v == e.top && (v.result != 0 && e.root == nil || e.mode == describing)
 	inPlace := atRoot || len(f.alternatives) == 1 || e.seen != nil
@@ -178,7 +178,7 @@ func (e *elaborator) matchFragment(p *td.Pattern, v *value, sc *scope, operation
 	}
 }
 
-func (e *elaborator) inline(f *fragment, p *td.Pattern, v *value) []*value {
+func (e *elaborator) inline(f *fragment, p *model.Pattern, v *value) []*value {
 	alt := f.alternatives[0]
 	if len(f.alternatives) > 1 {
 		alt = f.alternatives[e.choices.choose(len(f.alternatives))]
@@ -201,7 +201,7 @@ func (e *elaborator) inline(f *fragment, p *td.Pattern, v *value) []*value {
 	return params
 }
 
-func relocate(p *td.Pattern, to diag.Pos) *td.Pattern {
+func relocate(p *model.Pattern, to diag.Pos) *model.Pattern {
 	q := new(*p)
 	q.Pos, q.Args = to, nil
 	for _, a := range p.Args {
@@ -211,7 +211,7 @@ func relocate(p *td.Pattern, to diag.Pos) *td.Pattern {
 }
 
 // call matches a fragment as a subroutine, and returns its operands if it has no emit.
-func (e *elaborator) call(f *fragment, p *td.Pattern, v *value) []*value {
+func (e *elaborator) call(f *fragment, p *model.Pattern, v *value) []*value {
 	e.needRegister(v, p.Pos)
 	e.cover += f.cover
 	if e.folds = e.folds || f.folds; f.folds {
@@ -297,7 +297,7 @@ func (e *elaborator) export(sc *scope) {
 }
 
 // mergeYields adds what one alternative yields to what the fragment does.
-func (c *compiler) mergeYields(f *fragment, alt *td.Rule, items []item) {
+func (c *compiler) mergeYields(f *fragment, alt *model.Rule, items []item) {
 	if len(f.variants) == 0 {
 		f.yields = make([]position, len(items))
 	} else if len(items) != len(f.yields) {

@@ -9,15 +9,15 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/solver"
-	"github.com/tblgen/tblgen/td"
 )
 
 // findHoles reports each opcode that is selected at some type, but not always. Where all the rules for a type are inherited, and
 // none for the opcode is left out, a hole is the concern of the other target.
 func (c *compiler) findHoles(families []kin) {
 	type verdict struct {
-		hole           *td.Rule
+		hole           *model.Rule
 		needed, filled bool
 	}
 	verdicts := make([][]verdict, len(families))
@@ -43,7 +43,7 @@ func (c *compiler) findHoles(families []kin) {
 		s.report(append(declared, s.scalarsOnly()...))
 	})
 	c.gather(families)
-	filled, needed := map[diag.Pos]*td.Rule{}, map[diag.Pos]bool{}
+	filled, needed := map[diag.Pos]*model.Rule{}, map[diag.Pos]bool{}
 	for _, v := range slices.Concat(verdicts...) {
 		if needed[v.hole.Pos] = needed[v.hole.Pos] || v.needed; v.filled {
 			filled[v.hole.Pos] = v.hole
@@ -57,7 +57,7 @@ func (c *compiler) findHoles(families []kin) {
 }
 
 // noteRoots notes the families of the instructions that a pattern can match, and the fragments that it has looked into.
-func (c *compiler) noteRoots(p *td.Pattern, families map[mir.Opcode]bool, seen map[string]bool) {
+func (c *compiler) noteRoots(p *model.Pattern, families map[mir.Opcode]bool, seen map[string]bool) {
 	switch f := c.fragments[p.Word]; {
 	case seen[p.Word]:
 	case f != nil && !p.Bare:
@@ -69,7 +69,7 @@ func (c *compiler) noteRoots(p *td.Pattern, families map[mir.Opcode]bool, seen m
 		}
 	case p.Word == "splat" || slices.Contains(vectorConstraints, p.Word):
 		families[mir.GBuildVector] = true
-	case p.Kind == td.Operation:
+	case p.Kind == model.Operation:
 		_ = diag.Catch(func() { families[family(c.opcodes(p)[0])] = true }) // what is left out may have a fault
 	default: // a name or a number, which stands for a constant or an address
 		for _, op := range makers {
@@ -82,7 +82,7 @@ func (v *candidate) isOwn() bool { return !v.rule.Inherited }
 
 func (k kin) hasOwnHole() bool {
 	return slices.ContainsFunc(k.holes, func(v *candidate) bool { return v.isOwn() && v.family == k.members[0].family }) ||
-		slices.ContainsFunc(k.t.Holes, func(hole *td.Rule) bool { return !hole.Inherited && hole.Match == nil })
+		slices.ContainsFunc(k.t.Holes, func(hole *model.Rule) bool { return !hole.Inherited && hole.Match == nil })
 }
 
 // holeSearch is the search among the rules of one family of opcodes.
@@ -101,7 +101,7 @@ func (k kin) newHoleSearch() *holeSearch {
 
 // declaration is one way in which a hole applies.
 type declaration struct {
-	hole    *td.Rule
+	hole    *model.Rule
 	formula *solver.Formula
 }
 

@@ -8,13 +8,13 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // instr is a target instruction, with what follows from its operands and its meaning.
 type instr struct {
-	*td.Instr
+	*model.Instr
 	opcode    mir.Opcode
 	state     state
 	outs, ins []position // with fragments spread out; outs goes on with the registers in Defs
@@ -29,8 +29,8 @@ type instr struct {
 // position says what one operand or result can be.
 type position struct {
 	name    string
-	imm     *td.Immediate
-	enum    *td.Enum
+	imm     *model.Immediate
+	enum    *model.Enum
 	stated  []string // of flags, those that have a known value
 	kinds   itemKind
 	class   mir.ClassID
@@ -48,8 +48,8 @@ func (c *compiler) instr(name string, from diag.Pos) *instr {
 }
 
 // analyseInstrs analyses the instructions that no fragment has needed, and returns the rules that the does of all make.
-func (c *compiler) analyseInstrs() (rules []*td.Rule) {
-	made := make([]*td.Rule, len(c.t.Instrs))
+func (c *compiler) analyseInstrs() (rules []*model.Rule) {
+	made := make([]*model.Rule, len(c.t.Instrs))
 	drafts := c.draftAll(len(made), func(d *drafter, n int, _ *draft) bool {
 		in := c.instrs[c.t.Instrs[n].Name]
 		if in.state != unvisited || in.Faulty {
@@ -67,10 +67,10 @@ func (c *compiler) analyseInstrs() (rules []*td.Rule) {
 			if made[n] = nil; in.state == unvisited {
 				*in = instr{Instr: record, opcode: in.opcode}
 			}
-			c.try(td.Record{Instance: in.Instance}, func() { made[n] = c.ruleOf(c.instr(in.Name, in.Pos)) })
+			c.try(model.Record{Instance: in.Instance}, func() { made[n] = c.ruleOf(c.instr(in.Name, in.Pos)) })
 		}
 	}
-	return slices.DeleteFunc(made, func(r *td.Rule) bool { return r == nil })
+	return slices.DeleteFunc(made, func(r *model.Rule) bool { return r == nil })
 }
 
 func (c *compiler) fixedPosition(name string, r mir.PhysReg) position {
@@ -81,7 +81,7 @@ func (c *compiler) fixedPosition(name string, r mir.PhysReg) position {
 }
 
 // positions returns what one entry of outs or ins stands for.
-func (c *compiler) positions(o *td.Pattern) []position {
+func (c *compiler) positions(o *model.Pattern) []position {
 	p := position{name: "$" + o.Name, class: c.m.Class(o.Word), imm: c.t.Immediates[o.Word], enum: c.t.Enums[o.Word]}
 	r, isRegister := c.m.Register(o.Word)
 	switch {
@@ -116,7 +116,7 @@ func (c *compiler) operandGroup(name string, from diag.Pos) []position {
 	}
 	g := c.groups[name]
 	c.visit(&g.state, name, from, func() bool {
-		return c.tryNames(td.Record{}, func() {
+		return c.tryNames(model.Record{}, func() {
 			for _, part := range c.t.Operands[name] {
 				list := c.positions(part)
 				if len(list) != 1 || list[0].yielded || list[0].fixed != 0 {
@@ -136,7 +136,7 @@ type group struct {
 	parts []position
 }
 
-func (c *compiler) unknownOperand(o *td.Pattern) *diag.Error {
+func (c *compiler) unknownOperand(o *model.Pattern) *diag.Error {
 	names := slices.AppendSeq(append(c.constraintNames(), c.m.RegisterNames()...), maps.Keys(c.t.Enums))
 	names = slices.AppendSeq(names, maps.Keys(c.t.Operands))
 	return diag.Unknown(o.Pos, "class, register, immediate, enum or fragment", o.Word, slices.Values(names))
@@ -145,7 +145,7 @@ func (c *compiler) unknownOperand(o *td.Pattern) *diag.Error {
 func (d *drafter) analyse(in *instr) {
 	widths, starts := map[string]int{}, map[string]int{}
 	var described [2][]mir.OperandDesc
-	for side, list := range [][]*td.Pattern{in.Outs, in.Ins} {
+	for side, list := range [][]*model.Pattern{in.Outs, in.Ins} {
 		all, descs := make([]position, 0, 16), make([]mir.OperandDesc, 0, 16) // on the stack, and copied once their number is known
 		for _, o := range list {
 			if _, taken := widths[o.Name]; taken {
@@ -201,8 +201,8 @@ func (c *compiler) commutes(in *instr) bool {
 		return false
 	}
 	p := in.Does[0].Is
-	return p.Kind == td.Operation && c.fragments[p.Word] == nil && c.m.Signature(c.opcodes(p)[0]).Props&mir.Commutative != 0 &&
-		len(p.Args) == 2 && !slices.ContainsFunc(p.Args, func(a *td.Pattern) bool { return a.Kind != td.Named }) && p.Args[0].Name != p.Args[1].Name
+	return p.Kind == model.Operation && c.fragments[p.Word] == nil && c.m.Signature(c.opcodes(p)[0]).Props&mir.Commutative != 0 &&
+		len(p.Args) == 2 && !slices.ContainsFunc(p.Args, func(a *model.Pattern) bool { return a.Kind != model.Named }) && p.Args[0].Name != p.Args[1].Name
 }
 
 func (c *compiler) bitsOf(p position) int {
@@ -226,7 +226,7 @@ func appendDescs(out []mir.OperandDesc, name string, list []position) []mir.Oper
 	return out
 }
 
-func (c *compiler) operandIndex(list []*td.Pattern, name diag.Text, starts map[string]int) int {
+func (c *compiler) operandIndex(list []*model.Pattern, name diag.Text, starts map[string]int) int {
 	var names []string
 	for _, o := range list {
 		names = append(names, o.Name)
@@ -247,8 +247,8 @@ func (d *drafter) analyseMeaning(in *instr, widths, starts map[string]int) {
 		widths[flag] = 1
 	}
 	in.lets = d.checkMasks(in, widths)
-	describe := func(p *td.Pattern, bits int) {
-		e := d.describe(&td.Rule{Record: in.Record, Match: p}, widths, bits)
+	describe := func(p *model.Pattern, bits int) {
+		e := d.describe(&model.Rule{Record: in.Record, Match: p}, widths, bits)
 		e.checkDescribedMasks(in.lets)
 		in.accesses(e)
 		in.reads = union(in.reads, slices.DeleteFunc(p.Names(), func(name string) bool { return !slices.Contains(readable, name) }))
@@ -269,7 +269,7 @@ func (d *drafter) analyseMeaning(in *instr, widths, starts map[string]int) {
 		describe(in.Otherwise, 0)
 	}
 	if does := d.pattern(in); does != nil && len(in.Where) > 0 { // the conditions may say how wide an access is
-		in.accesses(d.describe(&td.Rule{Record: in.Record, Match: does, Where: in.Where}, nil, 0))
+		in.accesses(d.describe(&model.Rule{Record: in.Record, Match: does, Where: in.Where}, nil, 0))
 	}
 	for i := range in.outs {
 		p := &in.outs[i]
@@ -305,7 +305,7 @@ func (in *instr) accesses(e *elaborator) {
 }
 
 // describe checks a meaning whose names have the given widths, and whose value has the given bits.
-func (d *drafter) describe(rule *td.Rule, widths map[string]int, bits int) *elaborator {
+func (d *drafter) describe(rule *model.Rule, widths map[string]int, bits int) *elaborator {
 	p := rule.Match
 	e := &elaborator{drafter: d, mode: describing, rule: rule, choices: new(choices), declared: widths}
 	err := diag.Catch(func() { e.describeTo(bits) })
@@ -331,7 +331,7 @@ func (e *elaborator) describeTo(bits int) {
 
 // pattern returns an instruction's does with the types of its operands as constraints, or nil if it has
 // no single does, or an operand that no pattern can match.
-func (c *compiler) pattern(in *instr) *td.Pattern {
+func (c *compiler) pattern(in *instr) *model.Pattern {
 	if len(in.Does) != 1 || in.Does[0].Name.Value != "" || len(in.Outs) > 1 || len(in.Lets) > 0 ||
 		slices.ContainsFunc(in.ins, func(p position) bool {
 			return !p.yielded && p.kinds&(flagsItem|enumItem) != 0 && in.defaultOf(p.name[1:]) == nil
@@ -348,10 +348,10 @@ func (c *compiler) pattern(in *instr) *td.Pattern {
 			constraints[o.Name] = c.m.Classes[c.m.ClassOf(r)].Name
 		}
 	}
-	var constrained func(p *td.Pattern) *td.Pattern
-	constrained = func(p *td.Pattern) *td.Pattern {
+	var constrained func(p *model.Pattern) *model.Pattern
+	constrained = func(p *model.Pattern) *model.Pattern {
 		q := new(*p)
-		if q.Args = nil; q.Kind == td.Named && q.Word == "" {
+		if q.Args = nil; q.Kind == model.Named && q.Word == "" {
 			q.Word = constraints[q.Name]
 		}
 		for _, a := range p.Args {
@@ -362,30 +362,30 @@ func (c *compiler) pattern(in *instr) *td.Pattern {
 	return constrained(in.Does[0].Is)
 }
 
-func (in *instr) defaultOf(operand string) *td.Pattern {
-	if i := slices.IndexFunc(in.Defaults, func(d td.Meaning) bool { return d.Name.Value == operand }); i >= 0 {
+func (in *instr) defaultOf(operand string) *model.Pattern {
+	if i := slices.IndexFunc(in.Defaults, func(d model.Meaning) bool { return d.Name.Value == operand }); i >= 0 {
 		return in.Defaults[i].Is
 	}
 	return nil
 }
 
 // ruleOf returns the rule that an instruction's does makes, or nil.
-func (c *compiler) ruleOf(in *instr) *td.Rule {
+func (c *compiler) ruleOf(in *instr) *model.Rule {
 	does := c.pattern(in)
 	for _, d := range in.Defaults {
 		if c.operandIndex(in.Ins, d.Name, nil); !in.Selects || does == nil || slices.Contains(does.Names(), d.Name.Value) {
 			diag.Fail(d.Name.Pos, "a default is for an operand that does leaves out, in an instruction whose does makes a rule")
 		}
 	}
-	if !in.Selects || does == nil || does.Kind == td.Named && c.m.Class(does.Word) != 0 { // a move is no generic instruction
+	if !in.Selects || does == nil || does.Kind == model.Named && c.m.Class(does.Word) != 0 { // a move is no generic instruction
 		return nil
 	}
-	emit := &td.Pattern{Pos: does.Pos, Word: in.Name}
+	emit := &model.Pattern{Pos: does.Pos, Word: in.Name}
 	for _, o := range in.Ins {
 		if !slices.Contains(does.Names(), o.Name) && in.defaultOf(o.Name) == nil {
 			diag.Fail(o.Pos, "does never uses $%s, so it cannot select the instruction; use it, give it a default, or say selects = false", o.Name)
 		}
-		emit.Args = append(emit.Args, cmp.Or(in.defaultOf(o.Name), &td.Pattern{Pos: o.Pos, Kind: td.Named, Name: o.Name}))
+		emit.Args = append(emit.Args, cmp.Or(in.defaultOf(o.Name), &model.Pattern{Pos: o.Pos, Kind: model.Named, Name: o.Name}))
 	}
-	return &td.Rule{Record: in.Record, Match: does, Where: in.Where, Emit: []*td.Pattern{emit}, Cost: -1, Beats: in.Beats, Precedence: in.Precedence}
+	return &model.Rule{Record: in.Record, Match: does, Where: in.Where, Emit: []*model.Pattern{emit}, Cost: -1, Beats: in.Beats, Precedence: in.Precedence}
 }

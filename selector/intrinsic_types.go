@@ -8,7 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // The types in an intrinsic's meaning go up from operands to results, in infer, and then down to what is still open, such as a
@@ -34,7 +34,7 @@ func (in *intrinsic) givesNothing(value int) bool {
 }
 
 // known returns the types that a step's result and operands give to the letters of its signature.
-func (in *intrinsic) known(p *td.Pattern, s *compiled.IntrinsicStep) (vars variables) {
+func (in *intrinsic) known(p *model.Pattern, s *compiled.IntrinsicStep) (vars variables) {
 	sig := in.m.Signature(s.Op)
 	if len(sig.Results) > 0 {
 		vars[sig.Results[0].Var] = s.Type
@@ -61,7 +61,7 @@ func withLanes(like, elem mir.Type) mir.Type {
 
 func isReduction(sig *mir.Signature) bool { return strings.HasPrefix(sig.Name, "G_VECREDUCE") }
 
-func (in *intrinsic) infer(p *td.Pattern, s *compiled.IntrinsicStep) {
+func (in *intrinsic) infer(p *model.Pattern, s *compiled.IntrinsicStep) {
 	if callee := in.callee(s); callee != nil {
 		s.Type = cmp.Or(s.Type, callee.Result)
 		return
@@ -87,7 +87,7 @@ func (in *intrinsic) infer(p *td.Pattern, s *compiled.IntrinsicStep) {
 }
 
 // settle gives a value the type that its place wants, unless it has one, and then does the same for its operands.
-func (in *intrinsic) settle(p *td.Pattern, value int, want mir.Type) {
+func (in *intrinsic) settle(p *model.Pattern, value int, want mir.Type) {
 	if value < len(in.Params) {
 		return
 	}
@@ -102,14 +102,14 @@ func (in *intrinsic) settle(p *td.Pattern, value int, want mir.Type) {
 		if i := slices.IndexFunc(s.Numbers, func(n int64) bool { return bits < 64 && n>>bits != 0 && n>>(bits-1) != -1 }); i >= 0 {
 			diag.Fail(p.Pos, "%d does not fit the %d bits of its place", s.Numbers[i], bits)
 		}
-	} else if callee := in.callee(s); p.Kind == td.Operation && callee != nil {
+	} else if callee := in.callee(s); p.Kind == model.Operation && callee != nil {
 		in.settleCall(p, s, callee)
-	} else if p.Kind == td.Operation {
+	} else if p.Kind == model.Operation {
 		in.settleOperands(p, s)
 	}
 }
 
-func (in *intrinsic) settleCall(p *td.Pattern, s *compiled.IntrinsicStep, callee *intrinsic) {
+func (in *intrinsic) settleCall(p *model.Pattern, s *compiled.IntrinsicStep, callee *intrinsic) {
 	if s.Type != callee.Result || len(s.Operands) != len(callee.Params)+1 || p.Word != callee.source.Match.Word {
 		diag.Fail(p.Pos, "this must be like %s", callee.source.Match)
 	}
@@ -121,7 +121,7 @@ func (in *intrinsic) settleCall(p *td.Pattern, s *compiled.IntrinsicStep, callee
 	}
 }
 
-func (in *intrinsic) settleOperands(p *td.Pattern, s *compiled.IntrinsicStep) {
+func (in *intrinsic) settleOperands(p *model.Pattern, s *compiled.IntrinsicStep) {
 	sig, vars := in.m.Signature(s.Op), in.known(p, s)
 	x, y := vars[0], &vars[1]
 	switch {

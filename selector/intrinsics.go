@@ -9,8 +9,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // The limits of one intrinsic's meaning.
@@ -24,7 +24,7 @@ const (
 type intrinsic struct {
 	*compiler
 	compiled.Intrinsic
-	source *td.Intrinsic
+	source *model.Intrinsic
 	all    map[string]*intrinsic
 	state  state
 	work   int
@@ -41,7 +41,7 @@ func (c *compiler) checkIntrinsics() {
 	c.intrinsics = compiled.Intrinsics{}
 	for _, source := range c.t.Intrinsics {
 		in := all[source.Name]
-		c.try(td.Record{}, func() { in.check(source.Pos) })
+		c.try(model.Record{}, func() { in.check(source.Pos) })
 		c.intrinsics[source.Name] = &in.Intrinsic
 	}
 }
@@ -67,9 +67,9 @@ func (in *intrinsic) readMatch() {
 	for i, arg := range p.Args[1:] {
 		param := compiled.IntrinsicParam{Type: mir.S64, Immediate: true}
 		switch {
-		case arg.Kind == td.Integer:
+		case arg.Kind == model.Integer:
 			param.Only = &arg.Int
-		case arg.Kind != td.Named || arg.Word == "":
+		case arg.Kind != model.Named || arg.Word == "":
 			diag.Fail(arg.Pos, "an operand here is an integer, or a name with its type, as in s32:$a or imm:$n")
 		case arg.Word != "imm":
 			param = compiled.IntrinsicParam{Type: in.exactType(arg)}
@@ -87,7 +87,7 @@ func (in *intrinsic) refuseTaken(name string, at diag.Pos) {
 	}
 }
 
-func (in *intrinsic) exactType(p *td.Pattern) mir.Type {
+func (in *intrinsic) exactType(p *model.Pattern) mir.Type {
 	t := in.parseType(p.Word)
 	if t == 0 {
 		diag.Fail(p.Pos, "%q is not a type, such as s32, p0 or v4s32", p.Word)
@@ -96,7 +96,7 @@ func (in *intrinsic) exactType(p *td.Pattern) mir.Type {
 }
 
 // annotation returns the type and the name that follow an operation's word, either of which can be missing.
-func (in *intrinsic) annotation(p *td.Pattern) (t mir.Type, name string) {
+func (in *intrinsic) annotation(p *model.Pattern) (t mir.Type, name string) {
 	for _, r := range results(p, 1) {
 		if name = r.Name; r.Word != "" {
 			t = in.exactType(r)
@@ -215,13 +215,13 @@ func (in *intrinsic) add(s compiled.IntrinsicStep) int {
 }
 
 // step adds the steps of a pattern, and returns its value. That has a type if the pattern alone settles one.
-func (in *intrinsic) step(p *td.Pattern) int {
+func (in *intrinsic) step(p *model.Pattern) int {
 	switch p.Kind {
-	case td.Operation:
+	case model.Operation:
 		return in.operation(p)
-	case td.Integer:
+	case model.Integer:
 		return in.add(compiled.IntrinsicStep{Numbers: []int64{p.Int}})
-	case td.Word:
+	case model.Word:
 		diag.Fail(p.Pos, "this operand is a value, not a word; a name is written $%s", p.Word)
 	}
 	var t mir.Type
@@ -241,7 +241,7 @@ func (in *intrinsic) step(p *td.Pattern) int {
 	return value
 }
 
-func (in *intrinsic) operation(p *td.Pattern) int {
+func (in *intrinsic) operation(p *model.Pattern) int {
 	if in.fragments[p.Word] != nil && in.m.Opcode("G_"+strings.ToUpper(p.Word)) == 0 {
 		diag.Fail(p.Pos, "%s is a fragment; the meaning of an intrinsic has only generic opcodes", p.Word)
 	}
@@ -275,16 +275,16 @@ func (in *intrinsic) operation(p *td.Pattern) int {
 	return value
 }
 
-func (in *intrinsic) operand(p *td.Pattern, kind mir.Kind) int {
+func (in *intrinsic) operand(p *model.Pattern, kind mir.Kind) int {
 	switch kind {
 	case mir.KindIntPred, mir.KindFloatPred:
-		if p.Kind != td.Word {
+		if p.Kind != model.Word {
 			diag.Fail(p.Pos, "this operand is %s", kind)
 		}
 		return in.add(compiled.IntrinsicStep{Pred: predicateNamed(p, kind)})
 	case mir.KindIntrinsic:
 		callee := in.all[p.Word]
-		if callee == nil || p.Kind != td.Word {
+		if callee == nil || p.Kind != model.Word {
 			diag.Throw(diag.Unknown(p.Pos, "intrinsic", p.String(), maps.Keys(in.all)))
 		}
 		callee.check(p.Pos)
@@ -296,7 +296,7 @@ func (in *intrinsic) operand(p *td.Pattern, kind mir.Kind) int {
 		diag.Fail(p.Pos, "the meaning of an intrinsic cannot have %s", kind)
 	}
 	value := in.step(p)
-	if p.Kind == td.Operation && in.givesNothing(value) {
+	if p.Kind == model.Operation && in.givesNothing(value) {
 		diag.Fail(p.Pos, "%s has no result, so it cannot be an operand", p.Word)
 	}
 	return value

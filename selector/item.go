@@ -5,8 +5,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // itemKind is a set of the kinds of operand that emit can make.
@@ -59,9 +59,9 @@ type item struct {
 	home  home        // of the result of a generic instruction
 
 	expr *predicates.Expr // of a computed immediate
-	imm  *td.Immediate
+	imm  *model.Immediate
 
-	enum  *td.Enum
+	enum  *model.Enum
 	reads []string // the flags that its possible values test
 
 	flags  mir.PhysReg

@@ -7,7 +7,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // typeNames are the names of the types of a signature, by mir.Param.Var.
@@ -20,7 +20,7 @@ func (c *compiler) compileLegalizations() {
 		if z.Remedy == table.Lower {
 			m = lowering
 		}
-		if z.Match.Kind == td.Word && !c.tryNames(td.Record{Instance: z.Instance}, func() { rule = c.spellOut(rule) }, func(*names) {}) {
+		if z.Match.Kind == model.Word && !c.tryNames(model.Record{Instance: z.Instance}, func() { rule = c.spellOut(rule) }, func(*names) {}) {
 			continue
 		}
 		c.tryRule(rule, m, func() {
@@ -45,9 +45,9 @@ func (c *compiler) compileLegalizations() {
 
 // spellOut returns a rule whose match is a lone opcode, with a pattern in its place that takes any operands and names
 // one of each type.
-func (c *compiler) spellOut(rule *td.Rule) *td.Rule {
+func (c *compiler) spellOut(rule *model.Rule) *model.Rule {
 	word := rule.Match
-	p := &td.Pattern{Pos: word.Pos, Kind: td.Operation, Word: word.Word, Bare: true}
+	p := &model.Pattern{Pos: word.Pos, Kind: model.Operation, Word: word.Word, Bare: true}
 	if c.fragments[p.Word] != nil && c.m.Opcode("G_"+strings.ToUpper(p.Word)) == 0 {
 		diag.Fail(p.Pos, "%s is a fragment, and only an opcode can stand alone; write it as a pattern, with its operands", p.Word)
 	}
@@ -56,8 +56,8 @@ func (c *compiler) spellOut(rule *td.Rule) *td.Rule {
 		diag.Fail(p.Pos, "write %s as a pattern here, with names for its operands and results", p.Word)
 	}
 	var named [mir.PointerVar]bool
-	leaf := func(param mir.Param) *td.Pattern {
-		o := &td.Pattern{Pos: p.Pos, Kind: td.Named, Name: "_"}
+	leaf := func(param mir.Param) *model.Pattern {
+		o := &model.Pattern{Pos: p.Pos, Kind: model.Named, Name: "_"}
 		if param.Kind == mir.KindReg && param.Var != mir.PointerVar && !named[param.Var] {
 			o.Name, named[param.Var] = typeNames[param.Var:][:1], true
 		}
@@ -74,7 +74,7 @@ func (c *compiler) spellOut(rule *td.Rule) *td.Rule {
 	return &spelt
 }
 
-func checkRemedy(v *candidate, z *td.Legalization, typeVar uint8) {
+func checkRemedy(v *candidate, z *model.Legalization, typeVar uint8) {
 	root := v.from.root
 	switch {
 	case root.sig.Props&mir.IsGeneric == 0 || !beforeBanks(v):
@@ -106,7 +106,7 @@ func (a *assembler) legalizerSections() {
 			otherwise = append(otherwise, v)
 		}
 	}
-	refuse := func(hole *td.Rule, steps []*step) {
+	refuse := func(hole *model.Rule, steps []*step) {
 		otherwise = append(otherwise, &candidate{rule: hole, steps: steps, index: uint32(len(a.table.Remedies))})
 		a.table.Remedies = append(a.table.Remedies, table.Remedy{Kind: table.Refusal, Text: hole.Doc, Source: hole.Pos.Short()})
 	}

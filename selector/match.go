@@ -8,23 +8,23 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // match adds the checks that a value fits a pattern.
-func (e *elaborator) match(p *td.Pattern, v *value, sc *scope) {
+func (e *elaborator) match(p *model.Pattern, v *value, sc *scope) {
 	if e.spend(p.Pos); e.seen != nil {
 		e.seen[v] = append(e.seen[v], sighting{p, sc.rule == e.rule})
 	}
 	switch p.Kind {
-	case td.Operation:
+	case model.Operation:
 		e.matchOperation(p, v, sc)
-	case td.Integer:
+	case model.Integer:
 		e.matchKind(v, mir.KindConst, p.Pos)
 		v.wide = false
 		e.literals = append(e.literals, literal{v, p})
-	case td.Word:
+	case model.Word:
 		e.matchWord(p, v)
 	default:
 		fresh := e.bind(p, v, sc)
@@ -43,11 +43,11 @@ func (e *elaborator) match(p *td.Pattern, v *value, sc *scope) {
 // literal is an integer in match. It is compared at the width of its value, once that is known.
 type literal struct {
 	v *value
-	p *td.Pattern
+	p *model.Pattern
 }
 
 // bind gives a value its name, and reports whether the name's constraint is yet to be applied.
-func (e *elaborator) bind(p *td.Pattern, v *value, sc *scope) bool {
+func (e *elaborator) bind(p *model.Pattern, v *value, sc *scope) bool {
 	if p.Name == "" || p.Name == "_" {
 		return true
 	}
@@ -179,7 +179,7 @@ func (e *elaborator) needRegister(v *value, at diag.Pos) {
 	}
 }
 
-func (e *elaborator) matchWord(p *td.Pattern, v *value) {
+func (e *elaborator) matchWord(p *model.Pattern, v *value) {
 	if (p.Word == "zeros" || p.Word == "ones") && v.width != nil {
 		e.matchVector(p.Word, v, p.Pos)
 		return
@@ -197,7 +197,7 @@ func (e *elaborator) matchWord(p *td.Pattern, v *value) {
 }
 
 // predicateNamed returns the compare's predicate of a kind that a word names, or fails.
-func predicateNamed(p *td.Pattern, kind mir.Kind) mir.Predicate {
+func predicateNamed(p *model.Pattern, kind mir.Kind) mir.Predicate {
 	first, names := mir.Predicates(kind)
 	i := slices.Index(names, p.Word)
 	if i < 0 {
@@ -212,7 +212,7 @@ func predicateCheck(v *value, set uint32) predicates.Check {
 }
 
 // constrain applies the constraint of a name or a result.
-func (e *elaborator) constrain(p *td.Pattern, v *value, sc *scope) {
+func (e *elaborator) constrain(p *model.Pattern, v *value, sc *scope) {
 	word := p.Word
 	if kind, ok := kinds[word]; ok {
 		e.matchKind(v, kind, p.Pos)
@@ -228,7 +228,7 @@ func (e *elaborator) constrain(p *td.Pattern, v *value, sc *scope) {
 		return
 	}
 	if e.fragments[word] != nil {
-		e.matchFragment(&td.Pattern{Pos: p.Pos, Kind: td.Operation, Word: word}, v, sc, false)
+		e.matchFragment(&model.Pattern{Pos: p.Pos, Kind: model.Operation, Word: word}, v, sc, false)
 		return
 	}
 	if slices.Contains(vectorConstraints, word) {
@@ -273,7 +273,7 @@ func (e *elaborator) place(v *value, class mir.ClassID, at diag.Pos) {
 	e.need(c.Requires)
 }
 
-func (c *compiler) unknownConstraint(p *td.Pattern) *diag.Error {
+func (c *compiler) unknownConstraint(p *model.Pattern) *diag.Error {
 	return diag.Unknown(p.Pos, "type, class, bank or fragment", p.Word, slices.Values(c.constraintNames()))
 }
 
@@ -286,7 +286,7 @@ func (c *compiler) constraintNames() []string {
 }
 
 // opcodes returns the generic opcodes that a word in a pattern stands for.
-func (c *compiler) opcodes(p *td.Pattern) []mir.Opcode {
+func (c *compiler) opcodes(p *model.Pattern) []mir.Opcode {
 	switch p.Word {
 	case "ld":
 		return []mir.Opcode{mir.GLoad, mir.GSextload, mir.GZextload}
@@ -311,10 +311,10 @@ func (c *compiler) opcodes(p *td.Pattern) []mir.Opcode {
 }
 
 // results returns the types and names that follow an operation's word, for at most limit results.
-func results(p *td.Pattern, limit int) []*td.Pattern {
+func results(p *model.Pattern, limit int) []*model.Pattern {
 	list := p.Results
 	if n := len(list); n == limit+1 && n > 1 && list[n-1].Name == "" && list[n-2].Word == "" { // (load:$x:s32 …)
-		list = append(slices.Clone(list[:n-2]), &td.Pattern{Pos: list[n-1].Pos, Kind: td.Named, Word: list[n-1].Word, Name: list[n-2].Name})
+		list = append(slices.Clone(list[:n-2]), &model.Pattern{Pos: list[n-1].Pos, Kind: model.Named, Word: list[n-1].Word, Name: list[n-2].Name})
 	}
 	if len(list) > limit {
 		diag.Fail(list[limit].Pos, "%s has only %s", p.Word, diag.Count(limit, "result"))
@@ -323,7 +323,7 @@ func results(p *td.Pattern, limit int) []*td.Pattern {
 }
 
 // checkArity fails unless an operation has the operands of its signature.
-func checkArity(p *td.Pattern, s *mir.Signature) {
+func checkArity(p *model.Pattern, s *mir.Signature) {
 	least, n := len(s.Params), len(p.Args)
 	switch {
 	case p.Repeat && s.Repeat == 0:
@@ -336,7 +336,7 @@ func checkArity(p *td.Pattern, s *mir.Signature) {
 	}
 }
 
-func (e *elaborator) matchOperation(p *td.Pattern, v *value, sc *scope) {
+func (e *elaborator) matchOperation(p *model.Pattern, v *value, sc *scope) {
 	if e.fragments[p.Word] != nil && !p.Bare {
 		e.matchFragment(p, v, sc, true)
 		return
@@ -409,7 +409,7 @@ func (e *elaborator) matchOperation(p *td.Pattern, v *value, sc *scope) {
 }
 
 // relate records what an opcode says of its widths x and y.
-func (e *elaborator) relate(p *td.Pattern, s *mir.Signature, x, y *width, defs int) {
+func (e *elaborator) relate(p *model.Pattern, s *mir.Signature, x, y *width, defs int) {
 	if s.Props&(mir.Widens|mir.Narrows|mir.SameSize|mir.Pieces) == 0 || x == nil || y == nil {
 		return
 	}
@@ -423,7 +423,7 @@ func (e *elaborator) relate(p *td.Pattern, s *mir.Signature, x, y *width, defs i
 }
 
 // matchResults binds an operation's results. It returns how many it names, and where its operands start.
-func (e *elaborator) matchResults(p *td.Pattern, n *node, v *value, sc *scope, typed func(*value, mir.Param, diag.Pos)) (int, table.Ref) {
+func (e *elaborator) matchResults(p *model.Pattern, n *node, v *value, sc *scope, typed func(*value, mir.Param, diag.Pos)) (int, table.Ref) {
 	s, nested := n.sig, n != e.root
 	defs := len(s.Results)
 	open := s.MoreResults && len(p.Results) <= 1 && (e.mode == querying || e.mode == describing && (s.Props&mir.Pieces != 0 || len(p.Results) == 0))
@@ -483,7 +483,7 @@ func (e *elaborator) matchResults(p *td.Pattern, n *node, v *value, sc *scope, t
 }
 
 // checkNested makes sure that an instruction inside a pattern can be done at the root instead.
-func (e *elaborator) checkNested(n *node, p *td.Pattern) {
+func (e *elaborator) checkNested(n *node, p *model.Pattern) {
 	props := n.sig.Props & (mir.MayLoad | mir.MayStore | mir.HasEffects | mir.Terminator | mir.IsPhi)
 	switch {
 	case n == e.root || props == 0 || e.mode == describing:

@@ -8,8 +8,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // vectorConstraints are the constraints that match a constant vector.
@@ -23,7 +23,7 @@ func (e *elaborator) isVector(v *value) bool {
 // matchVector applies one of vectorConstraints.
 func (e *elaborator) matchVector(word string, v *value, at diag.Pos) {
 	if v == e.top && v.result != 0 && e.root == nil {
-		e.matchOperation(&td.Pattern{Pos: at, Word: "build_vector", Bare: true, Repeat: true, Args: []*td.Pattern{{Pos: at, Kind: td.Named, Name: "_"}}}, v, &scope{rule: e.rule})
+		e.matchOperation(&model.Pattern{Pos: at, Word: "build_vector", Bare: true, Repeat: true, Args: []*model.Pattern{{Pos: at, Kind: model.Named, Name: "_"}}}, v, &scope{rule: e.rule})
 	}
 	if e.needRegister(v, at); v.rest {
 		diag.Fail(at, `%s matches one vector, so "..." cannot follow it`, word)
@@ -69,7 +69,7 @@ func (e *elaborator) knownLaneBits(ref table.Ref) (int64, bool) {
 }
 
 // matchSplat matches (splat $x).
-func (e *elaborator) matchSplat(p *td.Pattern, v *value, sc *scope) {
+func (e *elaborator) matchSplat(p *model.Pattern, v *value, sc *scope) {
 	if len(p.Args) != 1 || p.Repeat {
 		diag.Fail(p.Pos, "write (splat $x)")
 	}
@@ -129,7 +129,7 @@ func (e *elaborator) limitCounts(n *node, shifted *width) {
 }
 
 // checkLanewise refuses, in a lanewise rule, an opcode that does not treat each lane as it would a scalar.
-func (e *elaborator) checkLanewise(p *td.Pattern, op mir.Opcode) {
+func (e *elaborator) checkLanewise(p *model.Pattern, op mir.Opcode) {
 	s := e.m.Signature(op)
 	if e.rule.Lanewise && (s.Props&(mir.Pieces|mir.MayLoad|mir.MayStore|mir.HasEffects) != 0 || s.MoreResults || strings.Contains(s.Name, "VEC") ||
 		op == mir.GBitcast || op == mir.GExtract || op == mir.GInsert || op == mir.GSignBits) {

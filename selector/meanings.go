@@ -7,7 +7,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // checkMeanings checks what a target says only for the sake of proofs.
@@ -26,19 +26,19 @@ func (c *compiler) checkMeanings() {
 	}
 	for _, i := range slices.Sorted(maps.Keys(c.t.RelocMeanings)) {
 		m := c.t.RelocMeanings[i]
-		r := td.Record{Name: m.Name.Value, Pos: m.Name.Pos}
+		r := model.Record{Name: m.Name.Value, Pos: m.Name.Pos}
 		c.try(r, func() { c.describePure(r, m.Is, c.relocWidths(), c.m.PointerBits) })
 	}
 	for _, in := range c.t.Instrs {
-		if in.Ordering != (td.Ordering{}) && c.errs.Err() == nil {
+		if in.Ordering != (model.Ordering{}) && c.errs.Err() == nil {
 			c.try(in.Record, func() { c.checkOrdering(c.instrs[in.Name]) })
 		}
 	}
 }
 
 // describePure checks a meaning that only computes a value.
-func (c *compiler) describePure(r td.Record, p *td.Pattern, widths map[string]int, bits int) {
-	e := c.own.describe(&td.Rule{Record: r, Match: p}, widths, bits)
+func (c *compiler) describePure(r model.Record, p *model.Pattern, widths map[string]int, bits int) {
+	e := c.own.describe(&model.Rule{Record: r, Match: p}, widths, bits)
 	for _, n := range e.nodes {
 		if n.sig.Props&(mir.MayLoad|mir.MayStore|mir.HasEffects|mir.Terminator) != 0 {
 			diag.Fail(n.pos, "this can only compute a value, without an access or another effect")
@@ -47,7 +47,7 @@ func (c *compiler) describePure(r td.Record, p *td.Pattern, widths map[string]in
 }
 
 // yieldPlaces returns the operands of an entry of [yields], and their widths by name.
-func (c *compiler) yieldPlaces(y *td.Yield) (places []compiled.Place, widths map[string]int) {
+func (c *compiler) yieldPlaces(y *model.Yield) (places []compiled.Place, widths map[string]int) {
 	widths = map[string]int{}
 	for i, o := range y.Operands {
 		list := c.positions(o)
@@ -151,7 +151,7 @@ func (c *compiler) expandOrderings(in *instr, known map[string]int64, s *sequenc
 		if in.desc.Props&mir.MayStore != 0 {
 			s.stores = append(s.stores, gives)
 		}
-		s.fenced = s.fenced || slices.ContainsFunc(in.Does, func(m td.Meaning) bool { return m.Is.Word == "fence" })
+		s.fenced = s.fenced || slices.ContainsFunc(in.Does, func(m model.Meaning) bool { return m.Is.Word == "fence" })
 		return
 	}
 	by, isKnown := known[in.Expansion.By.Value]
@@ -177,14 +177,14 @@ func (c *compiler) expandOrderings(in *instr, known map[string]int64, s *sequenc
 }
 
 // numberOf returns the number that an operand in an expansion is, if that is known.
-func (c *compiler) numberOf(p *td.Pattern, known map[string]int64) (n int64, ok bool) {
+func (c *compiler) numberOf(p *model.Pattern, known map[string]int64) (n int64, ok bool) {
 	switch {
 	case p == nil:
-	case p.Kind == td.Integer:
+	case p.Kind == model.Integer:
 		return p.Int, true
-	case p.Kind == td.Named:
+	case p.Kind == model.Named:
 		n, ok = known[p.Name]
-	case p.Kind == td.Word:
+	case p.Kind == model.Word:
 		ok = diag.Catch(func() {
 			_, v := c.enumValue(p.Word, p.Pos, nil)
 			n = v.Value

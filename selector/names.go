@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // names looks up every name in a record that is at fault. Elaboration stops at a record's first fault, so
 // this is what shows its other misspellings in the same run.
 type names struct {
 	*compiler
-	record td.Record
+	record model.Record
 	bound  []string
 	open   bool // a part that binds names could not be read
 	lost   bool // it uses a name whose own definition is at fault
@@ -21,7 +21,7 @@ type names struct {
 
 // tryNames runs the work on a record, and reports whether it met no fault. If it did, or if the record is
 // too damaged to work on, lookUp gets to check its names.
-func (c *compiler) tryNames(r td.Record, work func(), lookUp func(*names)) bool {
+func (c *compiler) tryNames(r model.Record, work func(), lookUp func(*names)) bool {
 	err, depth := diag.Reported, len(c.open)
 	if !r.Faulty && (!c.t.Faults.Machine || r.Pos.File == nil) {
 		if err = diag.Catch(work); err == nil {
@@ -42,7 +42,7 @@ func (c *compiler) tryNames(r td.Record, work func(), lookUp func(*names)) bool 
 // maxLookUps bounds the records whose names are all looked up, since each suggestion reads every name.
 const maxLookUps = 2000
 
-func (c *compiler) tryRule(rule *td.Rule, m mode, work func()) bool {
+func (c *compiler) tryRule(rule *model.Rule, m mode, work func()) bool {
 	return c.tryNames(rule.Record, work, func(n *names) { n.rule(rule, m) })
 }
 
@@ -58,7 +58,7 @@ func (n *names) report(err *diag.Error) {
 	}
 }
 
-func (n *names) rule(r *td.Rule, m mode) {
+func (n *names) rule(r *model.Rule, m mode) {
 	if n.open = r.Match == nil; !n.open {
 		n.generic(r.Match, true)
 	}
@@ -73,7 +73,7 @@ func (n *names) rule(r *td.Rule, m mode) {
 	}
 }
 
-func (n *names) instr(in *td.Instr) {
+func (n *names) instr(in *model.Instr) {
 	for _, o := range slices.Concat(in.Outs, in.Ins) {
 		_, isRegister := n.m.Register(o.Word)
 		if !isRegister && n.t.Enums[o.Word] == nil && n.t.Operands[o.Word] == nil && !n.isConstraint(o.Word) {
@@ -85,7 +85,7 @@ func (n *names) instr(in *td.Instr) {
 	n.conditions(nil, in.Where...)
 }
 
-func (n *names) meanings(list []td.Meaning) {
+func (n *names) meanings(list []model.Meaning) {
 	for _, m := range list {
 		n.generic(m.Is, true)
 	}
@@ -96,13 +96,13 @@ func (n *names) isConstraint(word string) bool {
 }
 
 // generic looks up the names in a pattern of generic operations.
-func (n *names) generic(p *td.Pattern, binds bool) {
+func (n *names) generic(p *model.Pattern, binds bool) {
 	switch {
-	case p.Kind == td.Operation && (p.Bare || n.fragments[p.Word] == nil) && (p.Word != "splat" || !binds):
+	case p.Kind == model.Operation && (p.Bare || n.fragments[p.Word] == nil) && (p.Word != "splat" || !binds):
 		if err := diag.Catch(func() { n.opcodes(p) }); err != nil {
 			n.report(err)
 		}
-	case p.Kind != td.Named:
+	case p.Kind != model.Named:
 	case !binds:
 		n.use(p)
 	default:
@@ -118,13 +118,13 @@ func (n *names) generic(p *td.Pattern, binds bool) {
 	}
 }
 
-func (n *names) emitted(p *td.Pattern) {
+func (n *names) emitted(p *model.Pattern) {
 	switch w := p.Word; {
-	case p.Kind == td.Named:
+	case p.Kind == model.Named:
 		n.use(p)
-	case p.Kind == td.Word:
+	case p.Kind == model.Word:
 		n.lost = n.lost || n.t.Faults.Lost(w)
-	case p.Kind == td.Operation && builtins[w] == nil && n.instrs[w] == nil && n.t.Maps[w] == nil && n.fragments[w] == nil && n.genericOpcode(w) == 0:
+	case p.Kind == model.Operation && builtins[w] == nil && n.instrs[w] == nil && n.t.Maps[w] == nil && n.fragments[w] == nil && n.genericOpcode(w) == 0:
 		n.report(n.unknownInstr(p))
 	}
 	for _, a := range p.Args {
@@ -135,7 +135,7 @@ func (n *names) emitted(p *td.Pattern) {
 	}
 }
 
-func (n *names) use(p *td.Pattern) {
+func (n *names) use(p *model.Pattern) {
 	if !n.open && !slices.Contains(n.bound, p.Name) {
 		n.report(notBound(p, n.bound))
 	}

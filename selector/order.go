@@ -8,9 +8,9 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/internal/wildcard"
-	"github.com/tblgen/tblgen/td"
 )
 
 // orderRules sorts the candidates of the rules. They go by complexity, then by cost, and then by rank. Among equals, one
@@ -114,7 +114,7 @@ func putAhead(list []*candidate) {
 	copy(list, sorted)
 }
 
-func beats(a, b *td.Rule) bool {
+func beats(a, b *model.Rule) bool {
 	return slices.ContainsFunc(a.Beats, func(name diag.Text) bool { return wildcard.Match(name.Value, b.Name) })
 }
 

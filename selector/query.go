@@ -6,20 +6,22 @@ import (
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
 
-// Query compiles one pattern, with the fragments of t and an optional condition, into a target whose
+// Query compiles one pattern, with the fragments of a target and an optional condition, into a target whose
 // Selector.Find finds it. A load inside the pattern matches wherever it is, unless foldable is set; then
 // it matches only where selection could fold it.
-func Query(t *td.Target, pattern, where string, foldable bool) (*globalisel.Target, error) {
+func Query(target *td.Target, pattern, where string, foldable bool) (*globalisel.Target, error) {
+	t := model.Of(target)
 	c := newCompiler(t)
-	match, err := td.ParsePattern(diag.NewText("<pattern>", pattern))
+	match, err := model.ParsePattern(diag.NewText("<pattern>", pattern))
 	if err != nil {
 		return nil, err
 	}
-	rule := &td.Rule{Record: td.Record{Name: "query", Pos: match.Pos}, Match: match}
+	rule := &model.Rule{Record: model.Record{Name: "query", Pos: match.Pos}, Match: match}
 	if where != "" {
 		src, err := predicates.Parse(diag.NewText("<where>", where))
 		if err != nil {

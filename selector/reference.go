@@ -7,8 +7,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/reference"
-	"github.com/tblgen/tblgen/td"
 )
 
 // Reference is for "tblgen docs". It analyses the rules, and returns all that the site shows.
@@ -20,7 +20,7 @@ func (p *Program) Reference() *reference.Target {
 	defer listing.Wait()
 	listing.Go(func() { out.Table = slices.AppendSeq(make([]reference.Line, 0, 3*len(p.marks)), c.lines()) })
 	out.Grid = c.grid()
-	variants := map[*td.Rule][]*candidate{}
+	variants := map[*model.Rule][]*candidate{}
 	for _, v := range c.candidates {
 		variants[v.rule] = append(variants[v.rule], v)
 	}

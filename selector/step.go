@@ -9,14 +9,14 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // candidate is one way in which a rule, a fragment's alternative or a bank mapping applies.
 type candidate struct {
-	rule     *td.Rule
+	rule     *model.Rule
 	index    uint32     // of the rule in the table, or of the mapping
 	family   mir.Opcode // of its root, if it has one
 	entry    uint32     // of a combine, where the code starts that it shares with those of its shape

@@ -7,7 +7,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // This file has the built-ins that take registers apart and put them together. One that names the class of its result
@@ -32,7 +32,7 @@ func (c *compiler) classWith(bank mir.BankID, bits int, sub uint16) mir.ClassID 
 }
 
 // subIndex returns the sub-register index that a word names.
-func (e *elaborator) subIndex(word *td.Pattern) uint16 {
+func (e *elaborator) subIndex(word *model.Pattern) uint16 {
 	sub := e.m.SubReg(word.Word)
 	if sub == 0 {
 		var names []string
@@ -45,7 +45,7 @@ func (e *elaborator) subIndex(word *td.Pattern) uint16 {
 }
 
 // withSub returns the largest class inside one whose members all have the sub-register that a word names.
-func (e *elaborator) withSub(class mir.ClassID, word *td.Pattern) mir.ClassID {
+func (e *elaborator) withSub(class mir.ClassID, word *model.Pattern) mir.ClassID {
 	inner := e.m.ClassWithSub(class, e.subIndex(word))
 	if inner == 0 {
 		diag.Fail(word.Pos, "neither class %s nor any inside it has %s in every member", e.m.Classes[class].Name, word.Word)
@@ -54,7 +54,7 @@ func (e *elaborator) withSub(class mir.ClassID, word *td.Pattern) mir.ClassID {
 }
 
 // subRegister returns the index that a word names, and classes for a whole of some width and its part.
-func (e *elaborator) subRegister(word *td.Pattern, bank mir.BankID, bits int, what string) (sub uint16, whole, part mir.ClassID) {
+func (e *elaborator) subRegister(word *model.Pattern, bank mir.BankID, bits int, what string) (sub uint16, whole, part mir.ClassID) {
 	if sub = e.subIndex(word); bits == 0 {
 		diag.Fail(word.Pos, "nothing says how wide %s is; give it a type or a class", what)
 	}
@@ -65,7 +65,7 @@ func (e *elaborator) subRegister(word *td.Pattern, bank mir.BankID, bits int, wh
 	return sub, whole, part
 }
 
-func (e *elaborator) emitExtract(p *td.Pattern, sc *scope, w want) []item {
+func (e *elaborator) emitExtract(p *model.Pattern, sc *scope, w want) []item {
 	usage(p, 2, " $x, index")
 	it := e.pushOne(p.Args[0], sc, position{kinds: regItem})
 	stated := e.statedClass(p)
@@ -85,12 +85,12 @@ func (e *elaborator) emitExtract(p *td.Pattern, sc *scope, w want) []item {
 	return e.extractFrom(whole, p, sc, w, cmp.Or(stated, part))
 }
 
-func (e *elaborator) extractFrom(whole mir.ClassID, p *td.Pattern, sc *scope, w want, part mir.ClassID) []item {
+func (e *elaborator) extractFrom(whole mir.ClassID, p *model.Pattern, sc *scope, w want, part mir.ClassID) []item {
 	e.act(e.m.Classes[whole].Name+"."+p.Args[1].Word, table.Constrain, 0, uint16(whole), uint32(e.subIndex(p.Args[1])))
 	return e.builtinResult(p, sc, w, mir.Copy, 1, part)
 }
 
-func (e *elaborator) emitInsert(p *td.Pattern, sc *scope, w want) []item {
+func (e *elaborator) emitInsert(p *model.Pattern, sc *scope, w want) []item {
 	op, first := mir.InsertSubreg, position{name: "the whole", kinds: regItem}
 	if p.Word == "SUBREG_TO_REG" {
 		usage(p, 3, " 0, $part, index")
@@ -121,7 +121,7 @@ func (e *elaborator) emitInsert(p *td.Pattern, sc *scope, w want) []item {
 }
 
 // pushPart pushes a register, in its own class if it has one, and the index at which it goes into a whole.
-func (e *elaborator) pushPart(p, index *td.Pattern, sc *scope, whole mir.ClassID) {
+func (e *elaborator) pushPart(p, index *model.Pattern, sc *scope, whole mir.ClassID) {
 	sub := e.subIndex(index)
 	usual := e.classWith(e.m.Classes[whole].Bank, e.m.SubRegs[sub].Bits, 0)
 	it := e.pushOne(p, sc, position{name: "the part", kinds: regItem, class: usual})
@@ -141,7 +141,7 @@ func (e *elaborator) pushPart(p, index *td.Pattern, sc *scope, whole mir.ClassID
 	e.act(index.Word, table.PushSubReg, 0, sub)
 }
 
-func (e *elaborator) emitSequence(p *td.Pattern, sc *scope, w want) []item {
+func (e *elaborator) emitSequence(p *model.Pattern, sc *scope, w want) []item {
 	class := e.statedClass(p)
 	if class == 0 || len(p.Args) == 0 || len(p.Args)%2 != 0 {
 		diag.Fail(p.Pos, "write (REG_SEQUENCE:class $part, index, …)")

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // checkTypes checks the immediates, enums and maps, whether or not anything uses them.
@@ -20,7 +20,7 @@ func (c *compiler) checkTypes() {
 	for _, enum := range c.t.Enums {
 		for _, v := range enum.Values {
 			if v.Does != nil && !c.t.Faults.Machine {
-				c.try(enum.Record, func() { c.own.describe(&td.Rule{Record: enum.Record, Match: v.Does}, flags, 1) })
+				c.try(enum.Record, func() { c.own.describe(&model.Rule{Record: enum.Record, Match: v.Does}, flags, 1) })
 			}
 		}
 	}
@@ -46,7 +46,7 @@ func (c *compiler) checkTypes() {
 }
 
 // checkOpcode checks the does of a generic opcode that the target declares.
-func (c *compiler) checkOpcode(op *td.Opcode, states map[*td.Opcode]*state) {
+func (c *compiler) checkOpcode(op *model.Opcode, states map[*model.Opcode]*state) {
 	if states[op] == nil {
 		states[op] = new(state)
 	}
@@ -63,11 +63,11 @@ func (c *compiler) checkOpcode(op *td.Opcode, states map[*td.Opcode]*state) {
 	})
 }
 
-func (c *compiler) opcodeSignature(op *td.Opcode) *mir.Signature {
+func (c *compiler) opcodeSignature(op *model.Opcode) *mir.Signature {
 	return c.m.Signature(c.m.Opcode("G_" + strings.ToUpper(op.Name)))
 }
 
-func (c *compiler) describeOpcode(op *td.Opcode, m td.Meaning) *elaborator {
+func (c *compiler) describeOpcode(op *model.Opcode, m model.Meaning) *elaborator {
 	s := c.opcodeSignature(op)
 	params, results := slices.Concat(s.Results, s.Params), len(s.Results)
 	var spelt []string
@@ -83,7 +83,7 @@ func (c *compiler) describeOpcode(op *td.Opcode, m td.Meaning) *elaborator {
 			diag.Fail(m.Name.Pos, "the signature names no result $%s%s", m.Name.Value, diag.Suggest(m.Name.Value, slices.Values(spelt[:results])))
 		}
 	}
-	e := c.own.describe(&td.Rule{Record: op.Record, Match: m.Is}, declared, 0)
+	e := c.own.describe(&model.Rule{Record: op.Record, Match: m.Is}, declared, 0)
 	if (e.top.width == nil) != (results == 0) {
 		diag.Fail(m.Is.Pos, "either both or neither of does and the signature must have a result")
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // uses collects the words and features that the rules, instructions, combines and holes reach.
@@ -18,7 +18,7 @@ type uses struct {
 	given []bool          // by class, whether some register has it
 }
 
-func (u *uses) pattern(p *td.Pattern) {
+func (u *uses) pattern(p *model.Pattern) {
 	if p == nil {
 		return
 	}
@@ -35,13 +35,13 @@ func (u *uses) pattern(p *td.Pattern) {
 	u.patterns(p.Args)
 }
 
-func (u *uses) patterns(list []*td.Pattern) {
+func (u *uses) patterns(list []*model.Pattern) {
 	for _, p := range list {
 		u.pattern(p)
 	}
 }
 
-func (u *uses) rule(r *td.Rule) {
+func (u *uses) rule(r *model.Rule) {
 	u.pattern(r.Match)
 	u.patterns(r.Emit)
 	u.conditions(r.Where...)
@@ -65,7 +65,7 @@ func (u *uses) requires(r mir.Requirement) {
 	}
 }
 
-func (u *uses) meanings(list []td.Meaning) {
+func (u *uses) meanings(list []model.Meaning) {
 	for _, m := range list {
 		u.pattern(m.Is)
 	}
@@ -137,14 +137,14 @@ func (c *compiler) collectUses() *uses {
 
 func (c *compiler) findUnused() {
 	u := c.collectUses()
-	report := func(what string, r td.Record, used bool) {
+	report := func(what string, r model.Record, used bool) {
 		if !used && !r.Inherited && r.Unused == "" {
 			c.warn(unused, r, "nothing uses the %s %s", what, r.Name).Note(`remove it, or say why it is there with unused = "…"`)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.fragments)) {
 		alternatives := c.t.Fragments[name]
-		report("fragment", alternatives[0].Record, u.words[name] || slices.ContainsFunc(alternatives, func(r *td.Rule) bool { return r.Unused != "" }))
+		report("fragment", alternatives[0].Record, u.words[name] || slices.ContainsFunc(alternatives, func(r *model.Rule) bool { return r.Unused != "" }))
 	}
 	for i, class := range c.t.Classes[1:] {
 		report("class", class, u.words[class.Name] || u.given[i+1])
@@ -158,7 +158,7 @@ func (c *compiler) findUnused() {
 	for _, r := range c.rules {
 		for _, name := range r.Beats {
 			if !c.settled[name.Pos] && !r.Inherited && !c.cutShort {
-				c.warn(unused, td.Record{Pos: name.Pos, Instance: r.Instance}, "%s never ties with %s, so this decides nothing", r.Name, name.Value).
+				c.warn(unused, model.Record{Pos: name.Pos, Instance: r.Instance}, "%s never ties with %s, so this decides nothing", r.Name, name.Value).
 					Note("beats orders only rules that overlap, cover as much and cost the same")
 			}
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/tblgen/tblgen/internal/cursor"
 	"github.com/tblgen/tblgen/internal/interp"
 	"github.com/tblgen/tblgen/internal/mirtest"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/specimen"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
@@ -174,7 +175,7 @@ func TestWhatIsLegalizedIsSelected(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, z := range target.Legalizations {
+		for _, z := range model.Of(target).Legalizations {
 			if at := z.Pos.Short(); !z.Library && !fired[name+at] || !fired[at] {
 				fired[at], fired[name+at] = true, true
 				t.Errorf("%s: no specimen fires the record at %s", name, at)

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -27,7 +28,7 @@ conventions.standard = { serves = ["ccc", "fastcc"], ` + rest)},
 	if err != nil {
 		t.Fatal(err)
 	}
-	all := target.Machine.Conventions
+	all := model.Of(target).Machine.Conventions
 	if len(all) != 2 || all[0].Name != "standard" || !slices.Equal(all[0].Serves, []string{"ccc"}) || !slices.Equal(all[1].Serves, []string{"fastcc"}) {
 		t.Errorf("the conventions are %+v", all)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -14,8 +15,8 @@ import (
 // definitions reads operand types, conditions, instructions, fragments and rules.
 func (l *loader) definitions() {
 	t := l.target
-	t.Immediates, t.Enums, t.Maps = map[string]*Immediate{}, map[string]*Enum{}, map[string]*Map{}
-	t.Conditions, t.Fragments = map[string]predicates.Named{}, map[string][]*Rule{}
+	t.Immediates, t.Enums, t.Maps = map[string]*model.Immediate{}, map[string]*model.Enum{}, map[string]*model.Map{}
+	t.Conditions, t.Fragments = map[string]predicates.Named{}, map[string][]*model.Rule{}
 	l.each("immediates", l.readImmediate)
 	l.each("enums", l.readEnum)
 	for _, enum := range l.tables["enums"].Entries {
@@ -24,12 +25,14 @@ func (l *loader) definitions() {
 		}
 	}
 	l.each("maps", l.readMap)
-	t.Operands = map[string][]*Pattern{}
-	l.each("operands", func(name diag.Text, v *value) { t.Operands[tomlin.Identifier(name, "")] = parseWordList(v.AsText()) })
+	t.Operands = map[string][]*model.Pattern{}
+	l.each("operands", func(name diag.Text, v *value) {
+		t.Operands[tomlin.Identifier(name, "")] = model.ParseWordList(v.AsText())
+	})
 	l.each("conditions", l.readCondition)
 
 	defined := make(map[string]diag.Pos, len(l.records["instruction"])) // of the kind of record in hand
-	unique := func(what string, r Record) {
+	unique := func(what string, r model.Record) {
 		if old, ok := defined[r.Name]; ok && old == r.Pos {
 			diag.Fail(r.Pos, `%s %q is made twice here; put each variable of "for" into its name`, what, r.Name)
 		} else if ok {
@@ -37,36 +40,36 @@ func (l *loader) definitions() {
 		}
 		defined[r.Name] = r.Pos
 	}
-	ruleReader := func(f *form) func(*loader, record) *Rule {
-		return func(l *loader, r record) *Rule { return l.readRule(f, r) }
+	ruleReader := func(f *form) func(*loader, record) *model.Rule {
+		return func(l *loader, r record) *model.Rule { return l.readRule(f, r) }
 	}
-	readAll(l, "instruction", (*loader).readInstr, func(in *Instr) {
+	readAll(l, "instruction", (*loader).readInstr, func(in *model.Instr) {
 		unique("instruction", in.Record)
 		if t.Instrs = append(t.Instrs, in); len(t.Instrs) > int(mir.FirstUnknown-mir.FirstTarget)-maxClasses {
 			diag.Fail(in.Pos, "a target can have at most %d instructions", len(t.Instrs)-1)
 		}
 	})
-	slices.SortFunc(t.Instrs, func(a, b *Instr) int { return strings.Compare(a.Name, b.Name) })
-	readAll(l, "fragment", ruleReader(fragmentForm), func(f *Rule) {
+	slices.SortFunc(t.Instrs, func(a, b *model.Instr) int { return strings.Compare(a.Name, b.Name) })
+	readAll(l, "fragment", ruleReader(fragmentForm), func(f *model.Rule) {
 		if old := t.Fragments[f.Name]; len(old) > 0 && old[0].Prelude && !f.Prelude {
 			delete(t.Fragments, f.Name) // the target's own hides the prelude's
 		}
 		t.Fragments[f.Name] = append(t.Fragments[f.Name], f)
 	})
-	t.Yields = map[string]*Yield{}
+	t.Yields = map[string]*model.Yield{}
 	l.each("yields", l.readYield)
 	clear(defined)
-	readAll(l, "rule", ruleReader(ruleForm), func(rule *Rule) {
+	readAll(l, "rule", ruleReader(ruleForm), func(rule *model.Rule) {
 		unique("rule", rule.Record)
 		t.Rules = append(t.Rules, rule)
 	})
 	clear(defined)
-	readAll(l, "combine", ruleReader(combineForm), func(rule *Rule) {
+	readAll(l, "combine", ruleReader(combineForm), func(rule *model.Rule) {
 		unique("combine", rule.Record)
 		t.Combines = append(t.Combines, rule)
 	})
 	clear(defined)
-	readAll(l, "intrinsic", (*loader).readIntrinsic, func(in *Intrinsic) {
+	readAll(l, "intrinsic", (*loader).readIntrinsic, func(in *model.Intrinsic) {
 		unique("intrinsic", in.Record)
 		t.Intrinsics = append(t.Intrinsics, in)
 	})
@@ -88,8 +91,8 @@ func (l *loader) parseSource(text diag.Text) *predicates.Source {
 
 func (l *loader) readImmediate(name diag.Text, v *value) {
 	l.only("", v, immediateForm)
-	imm := &Immediate{
-		Record: Record{Name: tomlin.Identifier(name, ""), Doc: v.Get("doc").AsText().Value, Pos: name.Pos},
+	imm := &model.Immediate{
+		Record: model.Record{Name: tomlin.Identifier(name, ""), Doc: v.Get("doc").AsText().Value, Pos: name.Pos},
 		Bits:   v.Need("an immediate", "size").Int(1, 64, 0),
 	}
 	if where := v.Get("where"); where != nil {
@@ -99,14 +102,14 @@ func (l *loader) readImmediate(name diag.Text, v *value) {
 }
 
 func (l *loader) readEnum(name diag.Text, v *value) {
-	enum := &Enum{Record: Record{Name: tomlin.Identifier(name, ""), Pos: name.Pos}}
+	enum := &model.Enum{Record: model.Record{Name: tomlin.Identifier(name, ""), Pos: name.Pos}}
 	for _, e := range v.Sorted() {
-		item, number := EnumValue{Name: tomlin.Identifier(e.Key, "")}, e.Value
+		item, number := model.EnumValue{Name: tomlin.Identifier(e.Key, "")}, e.Value
 		if e.Value.Kind == tomlin.Table {
 			l.only("", e.Value, enumValueForm)
 			number = e.Value.Need("an enum's value", "value")
 			if does := e.Value.Get("does"); does != nil {
-				item.Does = parsePattern(does.AsText())
+				item.Does = model.MustParsePattern(does.AsText())
 			}
 		}
 		item.Value = number.Integer(math.MinInt64, math.MaxInt64, 0)
@@ -116,9 +119,9 @@ func (l *loader) readEnum(name diag.Text, v *value) {
 }
 
 func (l *loader) readMap(name diag.Text, v *value) {
-	m := &Map{Record: Record{Name: tomlin.Identifier(name, ""), Pos: name.Pos}}
+	m := &model.Map{Record: model.Record{Name: tomlin.Identifier(name, ""), Pos: name.Pos}}
 	for _, e := range v.Sorted() {
-		m.Entries = append(m.Entries, MapEntry{e.Key, e.Value.AsText()})
+		m.Entries = append(m.Entries, model.MapEntry{From: e.Key, To: e.Value.AsText()})
 	}
 	l.target.Maps[m.Name] = m
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
@@ -52,7 +53,7 @@ func (hostFS) Stat(name string) (fs.FileInfo, error) { return os.Stat(name) }
 // tryFile is try for work whose fault could lose any name.
 func (l *loader) tryFile(work func()) {
 	if !l.try("", work) {
-		l.faults.lose("*")
+		l.faults.Lose("*")
 	}
 }
 
@@ -187,7 +188,7 @@ func (l *loader) read(s *source, name string, from diag.Pos) *diag.File {
 		diag.Fail(from, "cannot read %s: %v", name, err)
 	}
 	file, fault := diag.Decode(name, strings.ReplaceAll(string(text), "\r\n", "\n"))
-	if l.target.Files = append(l.target.Files, File{file, s.builtin}); fault != nil {
+	if l.target.Files = append(l.target.Files, model.File{File: file, Builtin: s.builtin}); fault != nil {
 		diag.Throw(fault)
 	}
 	file.Base = name

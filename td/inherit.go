@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/wildcard"
 )
 
@@ -44,7 +45,7 @@ func (l *loader) leaveOut() {
 func (l *loader) noteThinned(match *value) {
 	if match == nil {
 		return
-	} else if p, err := ParsePattern(match.Text); err == nil { // what is left out may have a fault
+	} else if p, err := model.ParsePattern(match.Text); err == nil { // what is left out may have a fault
 		l.target.Thinned = append(l.target.Thinned, p)
 	}
 }

@@ -2,20 +2,9 @@ package td
 
 import (
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
-	"github.com/tblgen/tblgen/predicates"
 )
-
-// Intrinsic says what an intrinsic means, in generic operations. Its Name is the intrinsic's.
-type Intrinsic struct {
-	Record
-	Match *Pattern  // a call, with a type for its result and for each operand
-	Lane  diag.Text // unless it is empty, Does gives one lane of the result, whose number has this name
-	Lets  map[string]*predicates.Source
-	Does  []*Pattern // in order, of which the last gives the result; none if it is known only by its name
-
-	Ordering Ordering // of its atomic update
-}
 
 var intrinsicForm = recordForm("an intrinsic",
 	key{"match", needed(aString), "A call with all its types, such as (intrinsic:s32 llvm.name, s32:$a, imm:$n)."},
@@ -26,11 +15,11 @@ var intrinsicForm = recordForm("an intrinsic",
 	docKey,
 )
 
-func (l *loader) readIntrinsic(record record) *Intrinsic {
-	in := new(Intrinsic)
+func (l *loader) readIntrinsic(record record) *model.Intrinsic {
+	in := new(model.Intrinsic)
 	r := l.reader(intrinsicForm, record, &in.Record)
-	in.Match = parsePattern(r.Need(intrinsicForm.what, "match").AsText())
-	if p := in.Match; p.Word != "intrinsic" && p.Word != "intrinsic_w_side_effects" || len(p.Args) == 0 || p.Args[0].Kind != Word || p.Repeat {
+	in.Match = model.MustParsePattern(r.Need(intrinsicForm.what, "match").AsText())
+	if p := in.Match; p.Word != "intrinsic" && p.Word != "intrinsic_w_side_effects" || len(p.Args) == 0 || p.Args[0].Kind != model.Word || p.Repeat {
 		diag.Fail(p.Pos, "this must be a call of one intrinsic, as in (intrinsic:s32 llvm.name, s32:$a)")
 	}
 	in.Name, in.Pos, in.Lets = in.Match.Args[0].Word, in.Match.Args[0].Pos, r.lets()
@@ -40,6 +29,6 @@ func (l *loader) readIntrinsic(record record) *Intrinsic {
 			tomlin.Identifier(in.Lane, "")
 		}
 	})
-	r.each("does", func(item *value) { in.Does = append(in.Does, parsePattern(item.Spelling())) })
+	r.each("does", func(item *value) { in.Does = append(in.Does, model.MustParsePattern(item.Spelling())) })
 	return in
 }

@@ -9,19 +9,9 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
 )
-
-// Legalization is a [[legalize]] record, for one pattern of its match. That can be a lone word, which names an opcode.
-type Legalization struct {
-	Rule
-	Remedy   table.RemedyKind
-	Always   bool      // it applies even to what the rules select
-	Var      diag.Text // the type that changes: x, y or z
-	Bits     int       // its new width, or 0 for the nearest that the rules select
-	Function string    // that it calls
-	Library  bool      // it is one of those that every target has
-}
 
 //go:embed lowerings/*.toml
 var lowerings embed.FS
@@ -62,7 +52,7 @@ func (l *loader) readLegalizations() {
 	for _, name := range names {
 		text, _ := lowerings.ReadFile(name) // it has just been listed
 		file := &diag.File{Name: name, Base: name, Text: string(text)}
-		l.target.Files = append(l.target.Files, File{file, true})
+		l.target.Files = append(l.target.Files, model.File{File: file, Builtin: true})
 		l.expandRecords(tomlin.Parse(file), scope{level: preludeLevel})
 	}
 	slices.SortStableFunc(l.records["legalize"], func(a, b record) int { return cmp.Compare(a.level, b.level) })
@@ -72,7 +62,7 @@ func (l *loader) readLegalizations() {
 }
 
 func (l *loader) readLegalization(record record) {
-	z := Legalization{Rule: Rule{Cost: -1}, Library: record.level == preludeLevel}
+	z := model.Legalization{Rule: model.Rule{Cost: -1}, Library: record.level == preludeLevel}
 	r := l.reader(legalizeForm, record, &z.Record)
 	z.Where, z.Lets = r.where(), r.lets()
 	r.try(
@@ -81,20 +71,20 @@ func (l *loader) readLegalization(record record) {
 		func() { z.Lanewise = r.Get("lanewise").Boolean(false) },
 		func() { z.Bits = r.Get("to").Int(1, mir.MaxBits, 0) },
 		func() { z.Unproved = r.Get("unproved").Reason() },
-		func() { z.readRemedy(r) },
+		func() { r.remedy(&z) },
 	)
 	if match := r.Need(legalizeForm.what, "match"); len(match.List()) == 0 {
 		diag.Fail(match.Pos, "name at least one opcode or pattern")
 	}
 	r.each("match", func(item *value) {
 		one := z
-		one.Match, one.Pos = parsePattern(item.AsText()), item.Pos
+		one.Match, one.Pos = model.MustParsePattern(item.AsText()), item.Pos
 		one.Name = (&form{keys: remedyKeys}).names()[z.Remedy] + "-" + one.Match.Word
 		l.target.Legalizations = append(l.target.Legalizations, &one)
 	})
 }
 
-func (z *Legalization) readRemedy(r reader) {
+func (r reader) remedy(z *model.Legalization) {
 	var given *value
 	names := (&form{keys: remedyKeys}).names()
 	for i, name := range names {
@@ -116,8 +106,8 @@ func (z *Legalization) readRemedy(r reader) {
 	case z.Remedy == table.Library:
 		z.Function = tomlin.Identifier(given.AsText(), "")
 	case z.Remedy == table.Lower:
-		z.Emit = []*Pattern{}
-		r.each("emit", func(item *value) { z.Emit = append(z.Emit, parsePattern(item.Spelling())) })
+		z.Emit = []*model.Pattern{}
+		r.each("emit", func(item *value) { z.Emit = append(z.Emit, model.MustParsePattern(item.Spelling())) })
 	case z.Remedy == table.Expansion:
 		if !given.Boolean(true) {
 			diag.Fail(given.Pos, "expand can only be true; to do something else, write that in its place")

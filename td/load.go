@@ -13,6 +13,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -63,8 +64,8 @@ type loader struct {
 	records  map[string][]record // by kind, with templates expanded
 	expander *tomlin.Expander
 	sources  *predicates.Cache
-	target   *Target
-	faults   *Faults
+	target   *model.Target
+	faults   *model.Faults
 
 	registers map[string]mir.PhysReg
 	features  []string
@@ -79,19 +80,20 @@ type file struct {
 const preludeLevel = maxIncludeDepth + 2
 
 func load(from *source, root string, builtin []fs.FS) (*Target, error) {
+	t := new(Target)
 	l := &loader{
-		builtin: builtin, dir: path.Dir(root), folder: path.Base(root) == RootFile, loaded: map[string]bool{}, ahead: map[string]parsed{}, target: &Target{LeftOut: map[string]diag.Pos{}},
+		builtin: builtin, dir: path.Dir(root), folder: path.Base(root) == RootFile, loaded: map[string]bool{}, ahead: map[string]parsed{}, target: model.Of(t),
 		tables: map[string]*value{}, levels: map[*value]int{}, records: map[string][]record{},
 	}
-	l.faults = &l.target.Faults
+	l.faults, l.target.LeftOut = &l.target.Faults, map[string]diag.Pos{}
 	l.expander, l.sources = l.newExpander(), new(predicates.Cache)
-	l.target.Files = []File{{&diag.File{Name: "<prelude>", Text: prelude}, true}}
+	l.target.Files = []model.File{{File: &diag.File{Name: "<prelude>", Text: prelude}, Builtin: true}}
 	l.files = append(l.files, file{tomlin.Parse(l.target.Files[0].File), preludeLevel})
 	if from != nil {
 		l.tryFile(func() { l.include(from, root, diag.Pos{}) })
 	}
 	l.try("", l.collect, l.expandAll, l.leaveOut, l.machine, l.definitions, l.readConventions, l.refuseHiding)
-	return l.target, l.faults.List.Err()
+	return t, l.faults.List.Err()
 }
 
 // collect merges the settings and named tables of all files.
@@ -140,17 +142,17 @@ func (l *loader) loseUnder(e entry) {
 	}
 	for _, inner := range e.Value.Entries {
 		name, _, _ := strings.Cut(inner.Key.Value, "(")
-		l.faults.lose(name)
+		l.faults.Lose(name)
 	}
 	if diag.Suggest(e.Key.Value, slices.Values([]string{"include", "extends", "banks"})) != "" {
-		l.faults.lose("*")
+		l.faults.Lose("*")
 	}
 }
 
 func (l *loader) add(table string, e entry, level int) {
 	if table == "lists" {
 		name, _, _ := strings.Cut(e.Key.Value, "(")
-		l.faults.guard(name, func() { e = tomlin.NameColumns(e) })
+		l.faults.Guard(name, func() { e = tomlin.NameColumns(e) })
 	}
 	if old := l.tables[table].Get(e.Key.Value); old != nil {
 		l.faults.List.Errorf(e.Key.Pos, "%q is already defined at %s", e.Key.Value, old.Pos)
@@ -164,13 +166,13 @@ func (l *loader) add(table string, e entry, level int) {
 func (l *loader) each(table string, visit func(key diag.Text, v *value)) {
 	for _, e := range l.tables[table].Sorted() {
 		name, _, _ := strings.Cut(e.Key.Value, "(")
-		l.try("", func() { l.faults.guard(name, func() { visit(e.Key, e.Value) }) })
+		l.try("", func() { l.faults.Guard(name, func() { visit(e.Key, e.Value) }) })
 	}
 }
 
 // entryRecord returns what every entry of a named table has.
-func (l *loader) entryRecord(name diag.Text, v *value) Record {
-	r := Record{Name: name.Value, Pos: name.Pos, Inherited: l.levels[v] > 0}
+func (l *loader) entryRecord(name diag.Text, v *value) model.Record {
+	r := model.Record{Name: name.Value, Pos: name.Pos, Inherited: l.levels[v] > 0}
 	l.try("", func() { r.Doc = v.Get("doc").AsText().Value }, func() { r.Unused = v.Get("unused").Reason() })
 	return r
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
@@ -26,7 +27,7 @@ func (l *loader) machine() {
 		Registers: []mir.Register{{}}, SubRegs: []mir.SubReg{{}}, Classes: []mir.Class{{}}, Banks: []mir.Bank{{}}, Relocs: []mir.Reloc{{}},
 	}
 	t := l.target
-	t.Machine, t.Flags, t.Relocs, t.Classes = m, map[mir.PhysReg][]string{}, map[string]uint16{}, []Record{{}}
+	t.Machine, t.Flags, t.Relocs, t.Classes = m, map[mir.PhysReg][]string{}, map[string]uint16{}, []model.Record{{}}
 	l.try("", func() { m.PointerBits = top.Get("pointer_size").Int(8, 128, 64) }, func() {
 		if name := top.Get("name"); name != nil {
 			m.Name = tomlin.Identifier(name.AsText(), "-.")
@@ -93,7 +94,7 @@ func (l *loader) readRegisters(m *mir.Machine) {
 			Name: tomlin.Identifier(name, ""), Offset: v.Get("offset").Int(0, maxBits, 0), Bits: v.Need("a sub-register index", "size").Int(1, maxBits, 0),
 		})
 	})
-	l.registers, l.target.Contents = map[string]mir.PhysReg{}, map[mir.PhysReg]Content{}
+	l.registers, l.target.Contents = map[string]mir.PhysReg{}, map[mir.PhysReg]model.Content{}
 	records := []record{{}}
 	for _, r := range l.records["register"] {
 		ok := l.tryMachine(r.instance, func() {
@@ -153,7 +154,7 @@ func (s *subReader) read(whole *mir.Register, subs *value) {
 		}
 	}
 	for _, e := range subs.Sorted() {
-		if s.lookup("subregs", "sub-register index", e.Key); s.faults.lost[e.Key.Value] {
+		if s.lookup("subregs", "sub-register index", e.Key); s.faults.LostByName(e.Key.Value) {
 			diag.Throw(diag.Reported)
 		}
 		index, r := m.SubReg(e.Key.Value), s.register(e.Value.AsText())
@@ -241,7 +242,7 @@ func (l *loader) readBanks(m *mir.Machine) {
 			}
 		})
 		if !ok {
-			l.faults.lose(e.Key.Value)
+			l.faults.Lose(e.Key.Value)
 		}
 	}
 	sound := !l.faults.Machine && !l.faults.Lost("*")

@@ -8,32 +8,11 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // This file reads what only proofs need to know.
-
-// Yield says what the operands that a fragment yields stand for together.
-type Yield struct {
-	Record
-	Operands []*Pattern // each a type and a name
-	Does     *Pattern
-}
-
-// Content is what is known of the value in a register.
-type Content struct {
-	Holds          *int64 // what it always reads as, or nil
-	AddressSpace   int    // the address space that starts where it points, or 0
-	PointsToItself bool
-	ProgramCounter bool // a symbol beside it is made relative to it
-}
-
-// Ordering is the ordering that an instruction gives its access.
-type Ordering struct {
-	Pos     diag.Pos
-	Is      mir.Ordering
-	Operand string // in the place of Is, the operand that holds its number
-}
 
 var (
 	atomicOrderings = []string{"unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"}
@@ -55,15 +34,15 @@ func (l *loader) readYield(name diag.Text, v *value) {
 		// This entry's own name is about to be lost, which would silence a diag.Unknown.
 		diag.Fail(name.Pos, "unknown fragment %q%s", name.Value, diag.Suggest(name.Value, maps.Keys(l.target.Fragments)))
 	}
-	l.target.Yields[name.Value] = &Yield{
+	l.target.Yields[name.Value] = &model.Yield{
 		Record:   l.entryRecord(name, v),
-		Operands: parseOperandList(v.Need(yieldForm.what, "operands").AsText()),
-		Does:     parsePattern(v.Need(yieldForm.what, "does").AsText()),
+		Operands: model.ParseOperandList(v.Need(yieldForm.what, "operands").AsText()),
+		Does:     model.MustParsePattern(v.Need(yieldForm.what, "does").AsText()),
 	}
 }
 
 func (l *loader) readContent(id mir.PhysReg, r record) {
-	c := Content{
+	c := model.Content{
 		AddressSpace:   r.Get("address_space").Int(1, 1<<23, 0),
 		PointsToItself: r.Get("points_to_itself").Boolean(false),
 		ProgramCounter: r.Get("program_counter").Boolean(false),
@@ -71,7 +50,7 @@ func (l *loader) readContent(id mir.PhysReg, r record) {
 	if holds := r.Get("holds"); holds != nil {
 		c.Holds = new(holds.Integer(math.MinInt64, math.MaxInt64, 0))
 	}
-	if c == (Content{}) {
+	if c == (model.Content{}) {
 		return
 	} else if !r.Get("reserved").Boolean(false) {
 		diag.Fail(r.Pos, "nothing is known of what is in a register that can be allocated; say reserved = true")
@@ -79,20 +58,20 @@ func (l *loader) readContent(id mir.PhysReg, r record) {
 	l.target.Contents[id] = c
 }
 
-func (r reader) ordering() Ordering {
+func (r reader) ordering() model.Ordering {
 	v := r.Get("ordering")
 	if v == nil {
-		return Ordering{}
+		return model.Ordering{}
 	} else if name, ok := strings.CutPrefix(v.AsText().Value, "$"); ok && name != "" {
-		return Ordering{Pos: v.Pos, Operand: name}
+		return model.Ordering{Pos: v.Pos, Operand: name}
 	}
 	word := atomicOrderings[tomlin.Choose(v.AsText(), "ordering", atomicOrderings)]
-	return Ordering{Pos: v.Pos, Is: mir.Ordering(slices.Index(mir.OrderingNames, word))}
+	return model.Ordering{Pos: v.Pos, Is: mir.Ordering(slices.Index(mir.OrderingNames, word))}
 }
 
-func optionalPattern(v *value) *Pattern {
+func optionalPattern(v *value) *model.Pattern {
 	if v == nil {
 		return nil
 	}
-	return parsePattern(v.Spelling())
+	return model.MustParsePattern(v.Spelling())
 }

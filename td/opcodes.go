@@ -8,18 +8,19 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // readOpcodes reads the relocations and the generic opcodes that a target declares.
 func (l *loader) readOpcodes(m *mir.Machine) {
 	l.atMost("relocations", maxClasses)
-	l.target.RelocMeanings = map[uint16]Meaning{}
+	l.target.RelocMeanings = map[uint16]model.Meaning{}
 	l.each("relocations", func(name diag.Text, v *value) {
 		l.only("", v, relocationForm)
 		reloc := mir.Reloc{Name: tomlin.Identifier(v.Need("a relocation", "flag").AsText(), "-."), GOT: v.Get("got").Boolean(false)}
 		if does := optionalPattern(v.Get("does")); does != nil {
-			l.target.RelocMeanings[uint16(len(m.Relocs))] = Meaning{name, does}
+			l.target.RelocMeanings[uint16(len(m.Relocs))] = model.Meaning{Name: name, Is: does}
 		}
 		l.target.Relocs[tomlin.Identifier(name, "")] = uint16(len(m.Relocs))
 		m.Relocs = append(m.Relocs, reloc)
@@ -46,7 +47,7 @@ func (l *loader) readOpcodes(m *mir.Machine) {
 		case s.Props&mir.Commutative != 0 && (len(s.Params) < 2 || s.Params[0] != s.Params[1]):
 			diag.Fail(signature.Pos, "the first two operands of a commutative opcode must have one type")
 		}
-		op := &Opcode{Record: l.entryRecord(name, v), Signature: signature.Value, Names: names}
+		op := &model.Opcode{Record: l.entryRecord(name, v), Signature: signature.Value, Names: names}
 		op.Faulty = !l.try("", func() {
 			if v.Get("properties") == nil {
 				v.Need("an opcode without properties", "does")

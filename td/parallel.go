@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/jobs"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -20,7 +21,7 @@ func (l *loader) helpers(pieces int) []*loader {
 	list := make([]*loader, min(jobs.Cores(pieces), maxJobs))
 	for i := range list {
 		h := *l
-		h.faults, h.expander, h.sources = new(Faults), l.newExpander(), new(predicates.Cache)
+		h.faults, h.expander, h.sources = new(model.Faults), l.newExpander(), new(predicates.Cache)
 		list[i] = &h
 	}
 	return list
@@ -30,11 +31,9 @@ func (l *loader) newExpander() *tomlin.Expander {
 	return tomlin.NewExpander(func(name diag.Text) *value { return l.lookup("lists", "list", name) })
 }
 
-func (f *Faults) any() bool { return f.met || f.List.Len() > 0 }
-
 // parsed is a file that has been read ahead of its turn.
 type parsed struct {
-	file File
+	file model.File
 	root *value
 }
 
@@ -46,10 +45,10 @@ func (l *loader) parseAhead(s *source, names []string) {
 	}
 	found := make([]parsed, len(names))
 	jobs.Run(len(names), min(jobs.Cores(len(names)), maxJobs), func(_, n int) {
-		h := loader{dir: l.dir, target: new(Target)}
+		h := loader{dir: l.dir, target: new(model.Target)}
 		_ = diag.Catch(func() { // a fault is met again in its turn
 			file := h.read(s, names[n], diag.Pos{})
-			found[n] = parsed{File{file, s.builtin}, tomlin.Parse(file)}
+			found[n] = parsed{model.File{File: file, Builtin: s.builtin}, tomlin.Parse(file)}
 		})
 	})
 	for n, name := range names {
@@ -71,7 +70,7 @@ func (l *loader) parse(s *source, name string, from diag.Pos) *value {
 func (l *loader) expandInParallel() bool {
 	helpers, found := l.helpers(len(l.files)), make([]map[string][]record, len(l.files))
 	jobs.Run(len(l.files), len(helpers), func(job, n int) {
-		if h := helpers[job]; !h.faults.any() {
+		if h := helpers[job]; !h.faults.Any() {
 			found[n] = map[string][]record{}
 			h.records = found[n]
 			h.try("", func() { h.expandRecords(l.files[n].value, scope{level: l.files[n].level}) })
@@ -79,7 +78,7 @@ func (l *loader) expandInParallel() bool {
 	})
 	total := l.newExpander()
 	for _, h := range helpers {
-		if h.faults.any() || !total.Absorb(h.expander) {
+		if h.faults.Any() || !total.Absorb(h.expander) {
 			return false
 		}
 	}
@@ -97,8 +96,8 @@ func readAll[T any](l *loader, kind string, read func(*loader, record) *T, keep 
 	helpers, sound := l.helpers(len(records)), make([]*T, len(records))
 	jobs.Run(len(records), len(helpers), func(job, n int) {
 		h := helpers[job]
-		if h.try("", func() { sound[n] = read(h, records[n]) }); h.faults.any() {
-			sound[n], h.faults = nil, new(Faults)
+		if h.try("", func() { sound[n] = read(h, records[n]) }); h.faults.Any() {
+			sound[n], h.faults = nil, new(model.Faults)
 		}
 	})
 	for n, r := range records {

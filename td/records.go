@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -21,11 +22,11 @@ const (
 type reader struct {
 	record
 	l    *loader
-	into *Record
+	into *model.Record
 }
 
-func (l *loader) reader(f *form, r record, into *Record) reader {
-	*into = Record{Pos: r.Pos, Instance: r.instance, Inherited: r.level > 0}
+func (l *loader) reader(f *form, r record, into *model.Record) reader {
+	*into = model.Record{Pos: r.Pos, Instance: r.instance, Inherited: r.level > 0}
 	into.Faulty = !l.only(r.instance, r.value, f)
 	rd := reader{r, l, into}
 	rd.try(func() { into.Doc = r.Get("doc").AsText().Value }, func() { into.Unused = r.Get("unused").Reason() })
@@ -67,7 +68,7 @@ func (r reader) beats() (list []diag.Text) {
 	return list
 }
 
-func (r reader) precedence() (p Precedence) {
+func (r reader) precedence() (p model.Precedence) {
 	r.try(
 		func() { p.AddedComplexity = r.Get("added_complexity").Int(-maxPrecedence, maxPrecedence, 0) },
 		func() { p.Rank = r.Get("rank").Int(-maxPrecedence, maxPrecedence, 0) },
@@ -81,8 +82,8 @@ func (r reader) frame() mir.FrameFlags {
 
 var fastMathFlags = []string{"nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}
 
-func (l *loader) readRule(f *form, record record) *Rule {
-	rule := &Rule{Cost: -1, Prelude: record.level == preludeLevel}
+func (l *loader) readRule(f *form, record record) *model.Rule {
+	rule := &model.Rule{Cost: -1, Prelude: record.level == preludeLevel}
 	r := l.reader(f, record, &rule.Record)
 	if f == fragmentForm {
 		tomlin.Identifier(r.Get("name").Text, "")
@@ -103,23 +104,23 @@ func (l *loader) readRule(f *form, record record) *Rule {
 		},
 		func() {
 			if f != fragmentForm || r.Get("emit") == nil || r.Get("match") != nil {
-				rule.Match = parsePattern(r.Need(f.what, "match").AsText())
+				rule.Match = model.MustParsePattern(r.Need(f.what, "match").AsText())
 			}
 		},
 		func() {
 			if f != fragmentForm || r.Get("emit") != nil {
-				rule.Emit = make([]*Pattern, 0, len(r.Need(f.what, "emit").List()))
+				rule.Emit = make([]*model.Pattern, 0, len(r.Need(f.what, "emit").List()))
 			}
 		},
 		func() { rule.Lets = r.lets() },
 	)
-	r.each("emit", func(item *value) { rule.Emit = append(rule.Emit, parsePattern(item.Spelling())) })
+	r.each("emit", func(item *value) { rule.Emit = append(rule.Emit, model.MustParsePattern(item.Spelling())) })
 	return rule
 }
 
 // readHole makes a rule without an emit for each pattern of a hole.
 func (l *loader) readHole(record record) {
-	var hole Rule
+	var hole model.Rule
 	r := l.reader(holeForm, record, &hole.Record)
 	hole.Name, hole.Where = "this hole", r.where()
 	r.try(func() { hole.Doc = r.Need(holeForm.what, "reason").Reason() }, func() { hole.Requires = l.requirement(r.Get("requires")) })
@@ -131,37 +132,37 @@ func (l *loader) readHole(record record) {
 	}
 	r.each("match", func(item *value) {
 		one := hole
-		one.Match, one.Pos = parsePattern(item.AsText()), item.Pos
+		one.Match, one.Pos = model.MustParsePattern(item.AsText()), item.Pos
 		l.target.Holes = append(l.target.Holes, &one)
 	})
 }
 
-func meanings(v *value) []Meaning {
-	var list []Meaning
+func meanings(v *value) []model.Meaning {
+	var list []model.Meaning
 	for _, e := range v.Sorted() {
-		list = append(list, Meaning{e.Key, parsePattern(e.Value.Spelling())})
+		list = append(list, model.Meaning{Name: e.Key, Is: model.MustParsePattern(e.Value.Spelling())})
 	}
 	return list
 }
 
 // does reads one pattern, or a table with one for each result.
-func does(v *value) []Meaning {
+func does(v *value) []model.Meaning {
 	if v == nil || v.Kind == tomlin.Table {
 		return meanings(v)
 	}
-	return []Meaning{{Is: parsePattern(v.Spelling())}}
+	return []model.Meaning{{Is: model.MustParsePattern(v.Spelling())}}
 }
 
-func (l *loader) readInstr(record record) *Instr {
-	in := new(Instr)
+func (l *loader) readInstr(record record) *model.Instr {
+	in := new(model.Instr)
 	r := l.reader(instrForm, record, &in.Record)
 	if tomlin.Identifier(r.Get("name").Text, ""); strings.HasPrefix(in.Name, "G_") || l.target.Machine.Opcode(in.Name) != 0 || slices.Contains(mir.FlagNames, in.Name) {
 		diag.Fail(in.Pos, "an instruction's name cannot start with G_, be built in, or be a flag of MIR")
 	}
 	in.Where, in.Lets, in.Beats, in.Precedence = r.where(), r.lets(), r.beats(), r.precedence()
 	r.try(
-		func() { in.Outs = parseOperandList(r.Get("outs").AsText()) },
-		func() { in.Ins = parseOperandList(r.Get("ins").AsText()) },
+		func() { in.Outs = model.ParseOperandList(r.Get("outs").AsText()) },
+		func() { in.Ins = model.ParseOperandList(r.Get("ins").AsText()) },
 		func() { in.Defs = l.registerList(r.Get("defs")) },
 		func() { in.Uses = l.registerList(r.Get("uses")) },
 		func() { in.Does = does(r.Get("does")) },
@@ -194,7 +195,7 @@ func (l *loader) readInstr(record record) *Instr {
 		},
 		func() {
 			for _, e := range r.Get("tied").Sorted() {
-				in.Tied = append(in.Tied, Tie{e.Key, e.Value.AsText()})
+				in.Tied = append(in.Tied, model.Tie{Out: e.Key, In: e.Value.AsText()})
 			}
 		},
 	)

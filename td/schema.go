@@ -2,8 +2,10 @@ package td
 
 import (
 	"encoding/json"
-	"github.com/tblgen/tblgen/internal/tomlin"
 	"slices"
+
+	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
 // schema is the part of JSON Schema, draft 7, that the forms need. TOML editors read that draft.
@@ -91,7 +93,7 @@ func (d schemas) shape(sh shape, placeholders bool) *schema {
 		ways = append(ways, &schema{Type: "integer"}, &schema{Type: "boolean"})
 	}
 	if placeholders && (sh.kind != tomlin.String || sh.choices != nil) {
-		ways = append(ways, &schema{Type: "string", Pattern: anyPlaceholder.String()})
+		ways = append(ways, &schema{Type: "string", Pattern: model.AnyPlaceholder.String()})
 	}
 	if sh.or != nil {
 		ways = append(ways, d.shape(*sh.or, placeholders))

@@ -69,7 +69,7 @@ func (l *loader) expandRecords(container *value, s scope) {
 
 // loseInstance is loseAll for one expansion, whose name may yet be known.
 func (l *loader) loseInstance(item *value, s tomlin.Scope) {
-	if name := item.Get("name"); name == nil || diag.Catch(func() { l.faults.lose(l.expander.FillText(name.Text, s, 0).Value) }) != nil {
+	if name := item.Get("name"); name == nil || diag.Catch(func() { l.faults.Lose(l.expander.FillText(name.Text, s, 0).Value) }) != nil {
 		l.loseAll(item)
 	}
 }
@@ -137,7 +137,7 @@ func (l *loader) use(item *value, outer scope) {
 	name := item.Need("a use", "template").AsText()
 	template := l.lookup("templates", "template", name)
 	if !l.only("", template, templateForm) {
-		l.faults.lose("*")
+		l.faults.Lose("*")
 	}
 	if slices.Contains(outer.Templates, name.Value) || len(outer.Templates) >= tomlin.MaxDepth {
 		diag.Fail(name.Pos, "template %q uses itself, or templates are over %d deep", name.Value, tomlin.MaxDepth)

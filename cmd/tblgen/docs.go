@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/pipeline"
 	"github.com/tblgen/tblgen/internal/playground"
 	"github.com/tblgen/tblgen/internal/site"
@@ -89,7 +90,7 @@ func (r *docsRun) build() (site.Files, error) {
 			return nil, err
 		}
 		if !described[i].Builtin {
-			r.read, r.globs = append(r.read, t.Sought...), append(r.globs, t.Globs...)
+			r.read, r.globs = append(r.read, model.Of(t).Sought...), append(r.globs, model.Of(t).Globs...)
 		}
 		group.Go(func() {
 			var p *selector.Program

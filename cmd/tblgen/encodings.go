@@ -6,6 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/asmtext"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -17,10 +18,10 @@ func checkEncodings(t *td.Target, m *mir.Machine, found *diag.List) {
 	}
 	backend, err := build(m)
 	if err != nil {
-		found.Errorf(t.Files[min(1, len(t.Files)-1)].At(0), "%v", err)
+		found.Errorf(model.Of(t).Files[min(1, len(model.Of(t).Files)-1)].At(0), "%v", err)
 		return
 	}
-	for _, in := range t.Instrs {
+	for _, in := range model.Of(t).Instrs {
 		err := backend.Encoder.Check(m.Opcode(in.Name))
 		if fault, ok := errors.AsType[*asmtext.Fault](err); ok {
 			text, pos := map[string]diag.Text{"asm": in.Asm, "encoding": in.Encoding}[fault.Key], in.Pos

@@ -96,7 +96,7 @@ func TestEveryMessageIsTested(t *testing.T) {
 		tested += llvmtest.Read(t, path)
 	}
 	found := 0
-	for _, dir := range []string{"td", "internal/tomlin", "predicates", "selector"} {
+	for _, dir := range []string{"td", "internal/model", "internal/tomlin", "predicates", "selector"} {
 		paths, _ := filepath.Glob("../../" + dir + "/*.go")
 		for _, path := range paths {
 			files := token.NewFileSet()

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -113,8 +114,8 @@ func opcodeReference(t *testing.T) string {
 	}
 	text += "\n## Fragments\n\nThese have TableGen's names. A target's own fragment of the same name takes the place of one.\n" +
 		tableHead("Fragment", "Matches", "Where")
-	for _, name := range slices.Sorted(maps.Keys(prelude.Fragments)) {
-		for _, f := range prelude.Fragments[name] {
+	for _, name := range slices.Sorted(maps.Keys(model.Of(prelude).Fragments)) {
+		for _, f := range model.Of(prelude).Fragments[name] {
 			var conditions []string
 			for _, where := range f.Where {
 				conditions = append(conditions, where.Text().Value)

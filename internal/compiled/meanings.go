@@ -2,13 +2,13 @@ package compiled
 
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // Meanings is all that a target says of what its own instructions, opcodes and operands mean.
 type Meanings struct {
-	Target  *td.Target
+	Target  *model.Target
 	Machine *mir.Machine // with the instructions
 
 	Instrs  []*Instr           // as in Machine.Instrs
@@ -22,7 +22,7 @@ type Meanings struct {
 
 // Instr is the meaning of a target instruction.
 type Instr struct {
-	*td.Instr
+	*model.Instr
 	Results   []Place // Outs, and then Defs
 	Operands  []Place // Ins
 	Effect    *Tree   // the does of one that has no result
@@ -41,8 +41,8 @@ type Place struct {
 	Class     mir.ClassID
 	Fixed     mir.PhysReg
 	Number    bool // it is an immediate or an enum
-	Immediate *td.Immediate
-	Enum      *td.Enum
+	Immediate *model.Immediate
+	Enum      *model.Enum
 	Fragment  string
 
 	Does *Tree            // of a result, or nil
@@ -51,7 +51,7 @@ type Place struct {
 
 // Opcode is the meaning of a target's own generic opcode.
 type Opcode struct {
-	*td.Opcode
+	*model.Opcode
 	Trees []*Tree // by result, or one if it has none; nil where nothing is said
 }
 

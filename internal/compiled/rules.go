@@ -5,13 +5,13 @@ package compiled
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // Program is a compiled target.
 type Program struct {
-	Target *td.Target
+	Target *model.Target
 	Table  *table.Table // its Machine has the instructions, which that of Target lacks
 
 	Rules         []*Rule     // by their index in Table.Rules
@@ -37,14 +37,14 @@ func (k Kind) String() string { return [...]string{"rule", "combine", "legalize"
 
 // Rule is a record that has a match.
 type Rule struct {
-	*td.Rule
+	*model.Rule
 	Kind       Kind
 	Derived    bool // it is made from the does of the instruction of its name
 	Candidates []*Candidate
 
-	Legalization *td.Legalization // of that kind only
-	Remedy       table.Remedy     // likewise
-	Fragment     *Fragment        // of an alternative
+	Legalization *model.Legalization // of that kind only
+	Remedy       table.Remedy        // likewise
+	Fragment     *Fragment           // of an alternative
 }
 
 // Fragment is a named pattern, as a subroutine. Its slot 0 holds no instruction, but starts at the operand that it is called on.

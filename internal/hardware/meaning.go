@@ -8,9 +8,9 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/does"
 	"github.com/tblgen/tblgen/internal/hardware/rig"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/term"
-	"github.com/tblgen/tblgen/td"
 )
 
 // meaning is what the description says of a probe, as terms over its operands. It is built once, and evaluated for each trial.
@@ -112,8 +112,8 @@ func (c *checker) flagNames(r mir.PhysReg) []string {
 }
 
 // posOf returns where the pattern for a result or a flag is written.
-func posOf(list []td.Meaning, name string, otherwise diag.Pos) diag.Pos {
-	if i := slices.IndexFunc(list, func(m td.Meaning) bool { return m.Name.Value == name }); i >= 0 {
+func posOf(list []model.Meaning, name string, otherwise diag.Pos) diag.Pos {
+	if i := slices.IndexFunc(list, func(m model.Meaning) bool { return m.Name.Value == name }); i >= 0 {
 		return list[i].Is.Pos
 	}
 	return otherwise

@@ -11,13 +11,14 @@ import (
 	"github.com/tblgen/tblgen/internal/importer/dag"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/internal/importer/rules"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
 )
 
 // asWritten gives a fragment the texts of a form, which have their positions in the mapping.
-func asWritten(r *td.Rule, form *mapping.Form, t *td.Target, faults *diag.List) {
+func asWritten(r *model.Rule, form *mapping.Form, t *td.Target, faults *diag.List) {
 	r.Pos, r.Instance, r.Match, r.Emit = form.Pos, form.Instance, form.Match, form.Emit
 	r.Where, r.Lets = nil, map[string]*predicates.Source{}
 	for _, text := range form.Where {
@@ -27,7 +28,7 @@ func asWritten(r *td.Rule, form *mapping.Form, t *td.Target, faults *diag.List) 
 		r.Lets[let.Name.Value] = parsed(let.Is)
 	}
 	var features []string
-	for _, f := range t.Machine.Features {
+	for _, f := range model.Of(t).Machine.Features {
 		features = append(features, f.Name)
 	}
 	for _, text := range form.Requires {
@@ -106,27 +107,28 @@ func (j *job) probe(t *td.Target, forms []*mapping.Form) []*diag.Error {
 	if len(forms) == 0 {
 		return nil
 	}
-	alone := &td.Target{
-		Machine: t.Machine, Flags: t.Flags, Immediates: t.Immediates, Enums: t.Enums, Maps: t.Maps, Conditions: t.Conditions, Opcodes: t.Opcodes,
-		Fragments: map[string][]*td.Rule{},
+	whole, alone := model.Of(t), new(td.Target)
+	*model.Of(alone) = model.Target{
+		Machine: whole.Machine, Flags: whole.Flags, Immediates: whole.Immediates, Enums: whole.Enums, Maps: whole.Maps, Conditions: whole.Conditions, Opcodes: whole.Opcodes,
+		Fragments: map[string][]*model.Rule{},
 	}
-	for name, alternatives := range t.Fragments {
+	for name, alternatives := range whole.Fragments {
 		if alternatives[0].Emit == nil { // the others may name instructions
-			alone.Fragments[name] = alternatives
+			model.Of(alone).Fragments[name] = alternatives
 		}
 	}
 	var faults diag.List
 	for i, form := range forms {
-		r := &td.Rule{Record: td.Record{Name: fmt.Sprint("entry ", i)}, Cost: -1}
+		r := &model.Rule{Record: model.Record{Name: fmt.Sprint("entry ", i)}, Cost: -1}
 		asWritten(r, form, t, &faults)
-		alone.Fragments[r.Name] = []*td.Rule{r}
+		model.Of(alone).Fragments[r.Name] = []*model.Rule{r}
 	}
 	found := faults.Sorted()
 	if _, err := selector.Compile(alone); err != nil {
 		found = append(found, diag.Flatten(err)...)
 	}
 	return slices.DeleteFunc(found, func(fault *diag.Error) bool {
-		return fault.Pos.File != j.mappingFile || fault.Warning != "" || t.Fragments[fault.Missing] != nil
+		return fault.Pos.File != j.mappingFile || fault.Warning != "" || whole.Fragments[fault.Missing] != nil
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
 )
@@ -48,8 +49,8 @@ func (j *job) check() error {
 func (j *job) load() (*td.Target, error) {
 	t, err := td.LoadFS(j.folder, ".", j.Builtin)
 	var faults diag.List
-	if !slices.ContainsFunc(t.Files, func(f td.File) bool { return f.Name == importedTop }) {
-		if len(t.Files) > 1 && err != nil && t.Faults.Lost("*") { // it may be the fault that hides the key
+	if !slices.ContainsFunc(model.Of(t).Files, func(f model.File) bool { return f.Name == importedTop }) {
+		if len(model.Of(t).Files) > 1 && err != nil && model.Of(t).Faults.Lost("*") { // it may be the fault that hides the key
 			j.relocate(t)
 			return nil, err
 		}
@@ -64,7 +65,7 @@ func (j *job) load() (*td.Target, error) {
 
 // relocate names the files of a target as the author would.
 func (j *job) relocate(t *td.Target) {
-	for _, f := range t.Files[1:] {
+	for _, f := range model.Of(t).Files[1:] {
 		if !f.Builtin {
 			f.Base, f.Name = f.Name, j.folder.path(f.Name)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/internal/importer/tomlout"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -48,16 +49,16 @@ func writeFragment(w *tomlout.Writer, name string, form *mapping.Form) {
 // adoptComplex gives the fragment that was written for a complex pattern its positions in the mapping, and checks what the checker
 // cannot: an instruction takes as many operands as a fragment yields, whether or not that is what LLVM's has.
 func (j *job) adoptComplex(c *mapping.Complex, t *td.Target, faults *diag.List) {
-	alternatives := t.Fragments[c.Fragment.Value]
-	written := slices.DeleteFunc(slices.Clone(alternatives), func(r *td.Rule) bool { return r.Pos.File.Base != mappedFile })
+	alternatives := model.Of(t).Fragments[c.Fragment.Value]
+	written := slices.DeleteFunc(slices.Clone(alternatives), func(r *model.Rule) bool { return r.Pos.File.Base != mappedFile })
 	for i := range min(len(c.Forms), len(written)) {
 		asWritten(written[i], c.Forms[i], t, faults)
 	}
-	if alternatives == nil && !t.Faults.Lost(c.Fragment.Value) {
-		j.reportMapped(diag.Unknown(c.Fragment.Pos, "fragment", c.Fragment.Value, maps.Keys(t.Fragments)).Note("define it in a file that "+td.RootFile+" includes"), faults)
+	if alternatives == nil && !model.Of(t).Faults.Lost(c.Fragment.Value) {
+		j.reportMapped(diag.Unknown(c.Fragment.Pos, "fragment", c.Fragment.Value, maps.Keys(model.Of(t).Fragments)).Note("define it in a file that "+td.RootFile+" includes"), faults)
 	}
 	want := int(j.records.Def(c.Name.Value).Field("NumOperands").Int())
-	counter := yieldCounter{t, map[*td.Rule]int{}}
+	counter := yieldCounter{t, map[*model.Rule]int{}}
 	for _, r := range alternatives {
 		if got := counter.of(r); got != want && len(r.Emit) > 0 && !r.Faulty {
 			faults.Add(diag.Errorf(r.Emit[0].Pos, "the complex pattern %s has %s, but this gives %d", c.Name.Value, diag.Count(want, "operand"), got).In(r.Instance))
@@ -68,10 +69,10 @@ func (j *job) adoptComplex(c *mapping.Complex, t *td.Target, faults *diag.List) 
 // yieldCounter counts the operands in the emit of a fragment, with those of the fragments that it names.
 type yieldCounter struct {
 	*td.Target
-	known map[*td.Rule]int
+	known map[*model.Rule]int
 }
 
-func (y yieldCounter) of(r *td.Rule) int {
+func (y yieldCounter) of(r *model.Rule) int {
 	if _, seen := y.known[r]; seen {
 		return y.known[r]
 	}
@@ -79,12 +80,12 @@ func (y yieldCounter) of(r *td.Rule) int {
 	n := 0
 	for _, p := range r.Emit {
 		word := p.Word
-		if p.Kind == td.Named {
+		if p.Kind == model.Named {
 			word = constraintOf(r.Match, p.Name)
 		}
-		if inner := y.Fragments[word]; inner != nil && inner[0].Emit != nil && p.Kind != td.Word {
+		if inner := model.Of(y).Fragments[word]; inner != nil && inner[0].Emit != nil && p.Kind != model.Word {
 			n += y.of(inner[0])
-		} else if !slices.ContainsFunc(p.Results, func(result *td.Pattern) bool { return result.Name != "" }) {
+		} else if !slices.ContainsFunc(p.Results, func(result *model.Pattern) bool { return result.Name != "" }) {
 			n++
 		}
 	}
@@ -93,10 +94,10 @@ func (y yieldCounter) of(r *td.Rule) int {
 }
 
 // constraintOf returns the word that stands before a name in a pattern, or "".
-func constraintOf(p *td.Pattern, name string) string {
+func constraintOf(p *model.Pattern, name string) string {
 	if p == nil {
 		return ""
-	} else if p.Kind == td.Named && p.Name == name {
+	} else if p.Kind == model.Named && p.Name == name {
 		return p.Word
 	}
 	for _, part := range slices.Concat(p.Results, p.Args) {

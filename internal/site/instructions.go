@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // mostLinks is how many rules an instruction's card names, and how many instructions a rule's does.
@@ -40,7 +40,7 @@ func (t *targetBuilder) instrPages() {
 	t.add("instructions.html", "Instructions", index)
 }
 
-func (t *targetBuilder) operands(list []*td.Pattern) (links []link) {
+func (t *targetBuilder) operands(list []*model.Pattern) (links []link) {
 	for _, o := range list {
 		l := link{o.String(), t.wordURLs[o.Word]}
 		if r, fixed := t.Machine.Register(o.Word); fixed && r != 0 && t.Machine.Class(o.Word) == 0 {
@@ -62,7 +62,7 @@ func namesOf(set uint32, names []string) (list []string) {
 	return list
 }
 
-func (t *targetBuilder) instrCard(in *td.Instr, desc *mir.InstrDesc) card {
+func (t *targetBuilder) instrCard(in *model.Instr, desc *mir.InstrDesc) card {
 	c := t.newCard("instruction-"+slug(in.Name), in.Record)
 	needs := mir.Requirement{All: slices.Clone(in.Requires.All), None: in.Requires.None}
 	for _, o := range slices.Concat(desc.Outs, desc.Ins) {

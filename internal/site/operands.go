@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // placeWords gives each type of operand, class, bank and declared opcode its URL. Fragments have theirs.
@@ -102,7 +102,7 @@ func (t *targetBuilder) operandPage() {
 	}
 }
 
-func meaningTexts(list []td.Meaning) (texts []string) {
+func meaningTexts(list []model.Meaning) (texts []string) {
 	for _, m := range list {
 		texts = append(texts, strings.TrimPrefix(m.Name.Value+" = "+m.Is.String(), " = "))
 	}

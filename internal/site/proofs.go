@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // Proof is what "tblgen verify" found of a rule.
 type Proof struct {
-	Rule    *td.Rule
+	Rule    *model.Rule
 	Kind    string // the row that counts it
 	Verdict string // one of verdicts, or "" if the results have nothing on the rule as it is now
 	Reason  string
@@ -24,13 +24,13 @@ var verdicts = []string{"wrong", "not checked", "tested", notVerified, "proved"}
 func (p *Proof) verdict() string { return cmp.Or(p.Verdict, notVerified) }
 
 func (t *targetBuilder) placeProofs() {
-	t.proofs = map[*td.Rule]*Proof{}
+	t.proofs = map[*model.Rule]*Proof{}
 	for i := range t.Proofs {
 		t.proofs[t.Proofs[i].Rule] = &t.Proofs[i]
 	}
 }
 
-func (t *targetBuilder) showProof(c *card, r *td.Rule) {
+func (t *targetBuilder) showProof(c *card, r *model.Rule) {
 	p := t.proofs[r]
 	if p == nil {
 		return

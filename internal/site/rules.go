@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/reference"
-	"github.com/tblgen/tblgen/td"
 )
 
 // cardsPerPage is how many rules or instructions a page shows.
@@ -147,7 +147,7 @@ func (t *targetBuilder) groupPages(g *group, title string, up link) {
 	}
 }
 
-func (t *targetBuilder) newCard(id string, r td.Record) card {
+func (t *targetBuilder) newCard(id string, r model.Record) card {
 	return card{ID: id, Name: r.Name, Doc: r.Doc, Source: t.sourceLink(r.Pos), Instance: r.Instance, Quote: t.quoteAt(r.Pos)}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/reference"
 	"github.com/tblgen/tblgen/td"
 )
@@ -19,13 +20,13 @@ type targetBuilder struct {
 	section *section
 
 	sources   map[*diag.File]*source
-	groups    []*group              // the rules by opcode, then the combines
-	fragments *group                // all alternatives, by name
-	ruleURLs  map[*td.Rule]string   // of rules, combines and alternatives
-	instrURLs map[string]string     // by name
-	wordURLs  map[string]string     // of what a constraint or an operation can name
-	emitters  map[string][]*td.Rule // by instruction
-	proofs    map[*td.Rule]*Proof
+	groups    []*group                 // the rules by opcode, then the combines
+	fragments *group                   // all alternatives, by name
+	ruleURLs  map[*model.Rule]string   // of rules, combines and alternatives
+	instrURLs map[string]string        // by name
+	wordURLs  map[string]string        // of what a constraint or an operation can name
+	emitters  map[string][]*model.Rule // by instruction
+	proofs    map[*model.Rule]*Proof
 }
 
 func (b *builder) newTarget(t Target) *targetBuilder {
@@ -43,7 +44,7 @@ func (b *builder) newTarget(t Target) *targetBuilder {
 	}
 	tb := &targetBuilder{
 		builder: b, Target: t, dir: dir, section: &section{Title: name}, sources: map[*diag.File]*source{},
-		ruleURLs: map[*td.Rule]string{}, instrURLs: map[string]string{}, wordURLs: map[string]string{}, emitters: map[string][]*td.Rule{},
+		ruleURLs: map[*model.Rule]string{}, instrURLs: map[string]string{}, wordURLs: map[string]string{}, emitters: map[string][]*model.Rule{},
 	}
 	pages := []link{
 		{"Overview", "index"}, {"Instructions", "instructions"}, {"Rules", "rules"}, {"Fragments", "fragments"}, {"Registers and banks", "registers"},

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // drawing is a pattern laid out as a tree, in pixels.
@@ -33,8 +33,8 @@ const (
 	longestLabel = 48
 )
 
-func label(p *td.Pattern) string {
-	if p.Kind != td.Operation {
+func label(p *model.Pattern) string {
+	if p.Kind != model.Operation {
 		return shorten(p.String(), longestLabel)
 	}
 	text := p.Word
@@ -47,16 +47,16 @@ func label(p *td.Pattern) string {
 func labelWidth(text string) int { return (utf8.RuneCountInString(text)*73+9)/10 + 16 }
 
 // draw lays a pattern out with each operation centred over its operands.
-func (t *targetBuilder) draw(p *td.Pattern) drawing {
-	widths := map[*td.Pattern]int{}
-	children := func(p *td.Pattern) []*td.Pattern {
+func (t *targetBuilder) draw(p *model.Pattern) drawing {
+	widths := map[*model.Pattern]int{}
+	children := func(p *model.Pattern) []*model.Pattern {
 		if p.Repeat {
 			return append(p.Args[:len(p.Args):len(p.Args)], ellipsis)
 		}
 		return p.Args
 	}
-	var measure func(p *td.Pattern) int
-	measure = func(p *td.Pattern) int {
+	var measure func(p *model.Pattern) int
+	measure = func(p *model.Pattern) int {
 		below := -nodeGap
 		for _, child := range children(p) {
 			below += measure(child) + nodeGap
@@ -66,8 +66,8 @@ func (t *targetBuilder) draw(p *td.Pattern) drawing {
 	}
 	d := drawing{Text: p.String(), Width: measure(p) + 2}
 	var edges strings.Builder
-	var place func(p *td.Pattern, left, y int) int
-	place = func(p *td.Pattern, left, y int) int {
+	var place func(p *model.Pattern, left, y int) int
+	place = func(p *model.Pattern, left, y int) int {
 		x, middle := left+(widths[p]+nodeGap)/2, left+widths[p]/2
 		for _, child := range children(p) {
 			x -= (widths[child] + nodeGap + 1) / 2
@@ -90,20 +90,20 @@ func (t *targetBuilder) draw(p *td.Pattern) drawing {
 	return d
 }
 
-var ellipsis = &td.Pattern{Kind: td.Word, Word: "…"}
+var ellipsis = &model.Pattern{Kind: model.Word, Word: "…"}
 
-func (t *targetBuilder) nodeOf(p *td.Pattern) node {
+func (t *targetBuilder) nodeOf(p *model.Pattern) node {
 	n := node{link: link{label(p), t.wordURLs[p.Word]}, Kind: "name"}
 	switch {
-	case p.Kind == td.Integer || p.Kind == td.Word:
+	case p.Kind == model.Integer || p.Kind == model.Word:
 		n.Kind, n.URL = "constant", ""
-	case p.Kind == td.Operation && t.instrURLs[p.Word] != "":
+	case p.Kind == model.Operation && t.instrURLs[p.Word] != "":
 		n.Kind, n.URL = "instruction", t.instrURLs[p.Word]
 	case t.Fragments[p.Word] != nil:
 		n.Kind = "fragment"
-	case p.Kind == td.Operation && t.Maps[p.Word] != nil:
+	case p.Kind == model.Operation && t.Maps[p.Word] != nil:
 		n.Kind, n.URL = "fragment", "operands.html#map-"+slug(p.Word)
-	case p.Kind == td.Operation:
+	case p.Kind == model.Operation:
 		n.Kind = "opcode"
 	}
 	return n
@@ -112,7 +112,7 @@ func (t *targetBuilder) nodeOf(p *td.Pattern) node {
 // sketch is a pattern that is drawn when its page is rendered.
 type sketch struct {
 	t       *targetBuilder
-	pattern *td.Pattern
+	pattern *model.Pattern
 	Label   string
 }
 
@@ -132,7 +132,7 @@ func (s sketch) SVG() template.HTML {
 	return template.HTML(append(out, "</svg>"...))
 }
 
-func (t *targetBuilder) sketches(patterns ...*td.Pattern) (list []sketch) {
+func (t *targetBuilder) sketches(patterns ...*model.Pattern) (list []sketch) {
 	for _, p := range patterns {
 		if p != nil {
 			list = append(list, sketch{t: t, pattern: p})

@@ -13,6 +13,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
@@ -82,7 +83,7 @@ func (d *digest) expr(e *predicates.Expr) {
 	d.string(string(sum[:]))
 }
 
-func (d *digest) pattern(p *td.Pattern) {
+func (d *digest) pattern(p *model.Pattern) {
 	if p == nil {
 		d.numbers(math.MaxUint8)
 		return
@@ -90,7 +91,7 @@ func (d *digest) pattern(p *td.Pattern) {
 	d.numbers(uint64(p.Kind), uint64(p.Int), uint64(len(p.Results)), uint64(len(p.Args)), bit(p.Repeat), bit(p.Bare))
 	d.name(p.Word)
 	d.string(p.Name)
-	for _, list := range [...][]*td.Pattern{p.Results, p.Args} {
+	for _, list := range [...][]*model.Pattern{p.Results, p.Args} {
 		for _, inner := range list {
 			d.pattern(inner)
 		}
@@ -131,13 +132,13 @@ func (d *digest) fields(v reflect.Value, without []string) {
 // special writes a value whose type has positions, or indices that change when other records do, and reports whether it is one.
 func (d *digest) special(v reflect.Value) bool {
 	switch v.Type() {
-	case reflect.TypeFor[diag.Pos](), reflect.TypeFor[td.Record](), reflect.TypeFor[*td.Target](), reflect.TypeFor[*mir.Machine]():
+	case reflect.TypeFor[diag.Pos](), reflect.TypeFor[model.Record](), reflect.TypeFor[*td.Target](), reflect.TypeFor[*mir.Machine]():
 	case reflect.TypeFor[diag.Text]():
 		d.string(v.FieldByName("Value").String())
 	case reflect.TypeFor[mir.Opcode]():
 		d.name(d.machine.OpName(mir.Opcode(v.Uint())))
-	case reflect.TypeFor[*td.Pattern]():
-		d.pattern((*td.Pattern)(v.UnsafePointer()))
+	case reflect.TypeFor[*model.Pattern]():
+		d.pattern((*model.Pattern)(v.UnsafePointer()))
 	case reflect.TypeFor[*predicates.Expr]():
 		d.expr((*predicates.Expr)(v.UnsafePointer()))
 	case reflect.TypeFor[*predicates.Source]():

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/mirtest"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 func TestRandomFunctionsKeepTheirResults(t *testing.T) {
@@ -17,7 +17,7 @@ func TestRandomFunctionsKeepTheirResults(t *testing.T) {
 	all, compared, fired := standard(t).optimizers(), 0, 0
 	for seed := range uint64(90 * *effort) {
 		o := all[seed%uint64(len(all))]
-		compared += mirtest.Check(t, mirtest.Generate(seed, 40), standard(t).target.Machine, func(f *mir.Function) error {
+		compared += mirtest.Check(t, mirtest.Generate(seed, 40), model.Of(standard(t).target).Machine, func(f *mir.Function) error {
 			before := firings(o)
 			if err := o.Combine(f); err != nil {
 				return err
@@ -41,8 +41,8 @@ func TestNestedPatternsEnd(t *testing.T) {
 	l, r := standard(t), rand.New(rand.NewPCG(7, 8))
 	// Floats would need their own inputs, and a choice of bits can be compared only where it is made.
 	unfit, sized := regexp.MustCompile(`\((f[^s]|fs[^h]|intrinsic|anyext)`), regexp.MustCompile(`\b[sp]\d|ptr|cmp`)
-	var outer, inner []*td.Pattern
-	for _, rule := range l.target.Combines {
+	var outer, inner []*model.Pattern
+	for _, rule := range model.Of(l.target).Combines {
 		if p := l.inline(rule.Match, nil); !unfit.MatchString(p.String()) {
 			if outer = append(outer, p); !sized.MatchString(p.String()) {
 				inner = append(inner, p)
@@ -52,7 +52,7 @@ func TestNestedPatternsEnd(t *testing.T) {
 	all, built := l.optimizers(), 0
 	var verifier mir.Verifier
 	for seed := range uint64(6000 * *effort) {
-		s := &subject{library: l, rule: new(td.Rule), match: outer[r.IntN(len(outer))], nested: inner}
+		s := &subject{library: l, rule: new(model.Rule), match: outer[r.IntN(len(outer))], nested: inner}
 		w := []int{1, 2, 3, 8, 32, 32, 64, 128}[r.IntN(8)]
 		before, after := s.build(seed, w), s.build(seed, w)
 		if before == nil {

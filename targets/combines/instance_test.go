@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 var widths = []int{1, 2, 3, 4, 7, 8, 16, 32, 33, 64, 65, 128}
@@ -52,7 +52,7 @@ type instance struct {
 
 func newInstance(s *subject, seed uint64, width int) *instance {
 	in := &instance{
-		Builder: mir.NewBuilder(s.target.Machine, "f"), Rand: rand.New(rand.NewPCG(seed, 1)), subject: s, width: width, mood: seed % moods,
+		Builder: mir.NewBuilder(model.Of(s.target).Machine, "f"), Rand: rand.New(rand.NewPCG(seed, 1)), subject: s, width: width, mood: seed % moods,
 		names: map[string]mir.Reg{}, types: map[mir.Reg]mir.Type{}, flags: map[mir.InstrID]mir.Flags{},
 	}
 	in.address = in.Value(mir.GImplicitDef, mir.Pointer(0, 64))
@@ -64,7 +64,7 @@ func (s *subject) build(seed uint64, width int) *mir.Function {
 	in := newInstance(s, seed, width)
 	t := in.hint(s.match)
 	if t == 0 {
-		t = in.free(s.target.Machine.Opcode(opName(s.match)))
+		t = in.free(model.Of(s.target).Machine.Opcode(opName(s.match)))
 	}
 	return in.finish(in.pattern(s.match, t, false), t)
 }
@@ -110,8 +110,8 @@ func namedType(word string) mir.Type {
 }
 
 // hint returns the type that a pattern must have, or 0.
-func (in *instance) hint(p *td.Pattern) mir.Type {
-	if p.Kind != td.Operation {
+func (in *instance) hint(p *model.Pattern) mir.Type {
+	if p.Kind != model.Operation {
 		return max(namedType(p.Word), in.types[in.names[p.Name]])
 	}
 	for _, r := range p.Results {
@@ -119,17 +119,17 @@ func (in *instance) hint(p *td.Pattern) mir.Type {
 			return t
 		}
 	}
-	op := in.target.Machine.Opcode(opName(p))
+	op := model.Of(in.target).Machine.Opcode(opName(p))
 	if op == mir.GIcmp || op == mir.GFcmp {
 		return mir.S1
 	}
-	return in.hintOf(p, op, in.target.Machine.Signature(op).Results[0].Var)
+	return in.hintOf(p, op, model.Of(in.target).Machine.Signature(op).Results[0].Var)
 }
 
 // hintOf returns the type that an operation's operands give to a letter of its signature, or 0.
-func (in *instance) hintOf(p *td.Pattern, op mir.Opcode, letter uint8) mir.Type {
+func (in *instance) hintOf(p *model.Pattern, op mir.Opcode, letter uint8) mir.Type {
 	for i, arg := range p.Args {
-		if param, _ := in.target.Machine.Signature(op).Param(i); param.Kind == mir.KindReg && param.Var == letter {
+		if param, _ := model.Of(in.target).Machine.Signature(op).Param(i); param.Kind == mir.KindReg && param.Var == letter {
 			if t := in.hint(arg); t != 0 {
 				return t
 			}
@@ -145,7 +145,7 @@ func (in *instance) hintOf(p *td.Pattern, op mir.Opcode, letter uint8) mir.Type 
 
 // other draws a type for an operand that need not have the type of the result.
 func (in *instance) other(op mir.Opcode, result mir.Type) mir.Type {
-	props, n := in.target.Machine.Props().Of(op), in.IntN(1<<20)
+	props, n := model.Of(in.target).Machine.Props().Of(op), in.IntN(1<<20)
 	switch {
 	case op == mir.GSelect:
 		return mir.S1
@@ -168,12 +168,12 @@ func (in *instance) other(op mir.Opcode, result mir.Type) mir.Type {
 	return result
 }
 
-func (in *instance) pattern(p *td.Pattern, t mir.Type, float bool) mir.Reg {
+func (in *instance) pattern(p *model.Pattern, t mir.Type, float bool) mir.Reg {
 	r, bound := in.names[p.Name]
 	switch {
-	case p.Kind == td.Operation:
+	case p.Kind == model.Operation:
 		return in.operation(p, t)
-	case p.Kind == td.Integer:
+	case p.Kind == model.Integer:
 		return in.Constant(t, p.Int)
 	case bound:
 		return r
@@ -200,9 +200,9 @@ func (in *instance) bind(name string, r mir.Reg, t mir.Type) {
 	}
 }
 
-func (in *instance) operation(p *td.Pattern, t mir.Type) mir.Reg {
-	op := in.target.Machine.Opcode(opName(p))
-	sig, float := in.target.Machine.Signature(op), isFloat(op)
+func (in *instance) operation(p *model.Pattern, t mir.Type) mir.Reg {
+	op := model.Of(in.target).Machine.Opcode(opName(p))
+	sig, float := model.Of(in.target).Machine.Signature(op), isFloat(op)
 	in.misfit = in.misfit || op == mir.GBswap && t.Bits()%16 != 0
 	var types [mir.PointerVar + 1]mir.Type
 	types[sig.Results[0].Var] = t

@@ -10,7 +10,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/arith"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // randomPattern writes a tree of the opcodes whose bits can be known, and of some whose bits must not be.
@@ -33,11 +33,11 @@ func TestKnownBitsHold(t *testing.T) {
 	t.Parallel()
 	r, claims := rand.New(rand.NewPCG(5, 6)), 0
 	for seed := range uint64(12000 * *effort) {
-		p, err := td.ParsePattern(diag.NewText("match", randomPattern(r, 3)))
+		p, err := model.ParsePattern(diag.NewText("match", randomPattern(r, 3)))
 		if err != nil {
 			t.Fatal(err)
 		}
-		s := &subject{library: standard(t), rule: new(td.Rule), match: p}
+		s := &subject{library: standard(t), rule: new(model.Rule), match: p}
 		if f := s.build(seed, widths[r.IntN(len(widths))]); f != nil {
 			claims += checkKnownBits(t, r, &comparison{subject: s, before: f, hints: []int64{1, 255}})
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
 )
@@ -41,7 +42,7 @@ func load(path string) (*library, error) {
 	if err != nil {
 		return nil, err
 	}
-	able := &table.Table{Version: table.Version, Machine: target.Machine, Requirements: []mir.Requirement{{}}}
+	able := &table.Table{Version: table.Version, Machine: model.Of(target).Machine, Requirements: []mir.Requirement{{}}}
 	for op := mir.GAbds; op <= mir.GFma; op++ {
 		for _, w := range widths {
 			able.Homes = append(able.Homes, table.Home{Op: op, Bits: w})
@@ -49,7 +50,7 @@ func load(path string) (*library, error) {
 	}
 	l := &library{target: target, rules: program.Target(), able: globalisel.NewTarget(able)}
 	l.subjects = sync.OnceValue(func() (list []*subject) {
-		for _, rule := range target.Combines {
+		for _, rule := range model.Of(target).Combines {
 			list = append(list, l.subject(rule))
 		}
 		return list
@@ -83,24 +84,24 @@ func firings(o *globalisel.Optimizer) (total int) {
 
 func text(f *mir.Function) string { return string(mirtext.Append(nil, f)) }
 
-func opName(p *td.Pattern) string { return "G_" + strings.ToUpper(p.Word) }
+func opName(p *model.Pattern) string { return "G_" + strings.ToUpper(p.Word) }
 
 var numbers = regexp.MustCompile(`\b\d+\b`)
 
 // subject is a rule under test.
 type subject struct {
 	*library
-	rule   *td.Rule
-	match  *td.Pattern // with its fragments written out
-	asked  mir.Flags   // those that its conditions name
-	named  []int64     // the numbers that they name
+	rule   *model.Rule
+	match  *model.Pattern // with its fragments written out
+	asked  mir.Flags      // those that its conditions name
+	named  []int64        // the numbers that they name
 	hits   []hit
-	nested []*td.Pattern // what else can stand for a name in match
+	nested []*model.Pattern // what else can stand for a name in match
 }
 
-func (l *library) subject(rule *td.Rule) *subject {
+func (l *library) subject(rule *model.Rule) *subject {
 	only := *l.target
-	only.Combines = []*td.Rule{rule}
+	model.Of(&only).Combines = []*model.Rule{rule}
 	program, err := selector.Compile(&only)
 	if err != nil {
 		panic(err) // it has compiled among the others
@@ -118,7 +119,7 @@ func (l *library) subject(rule *td.Rule) *subject {
 	return s
 }
 
-func (l *library) inline(p *td.Pattern, args map[string]*td.Pattern) *td.Pattern {
+func (l *library) inline(p *model.Pattern, args map[string]*model.Pattern) *model.Pattern {
 	if arg := args[p.Name]; arg != nil {
 		return arg
 	}
@@ -127,8 +128,8 @@ func (l *library) inline(p *td.Pattern, args map[string]*td.Pattern) *td.Pattern
 	for _, arg := range p.Args {
 		out.Args = append(out.Args, l.inline(arg, args))
 	}
-	if alternatives := l.target.Fragments[p.Word]; p.Kind == td.Operation && alternatives != nil {
-		inner := map[string]*td.Pattern{}
+	if alternatives := model.Of(l.target).Fragments[p.Word]; p.Kind == model.Operation && alternatives != nil {
+		inner := map[string]*model.Pattern{}
 		for i, name := range alternatives[0].Match.Names() {
 			inner[name] = out.Args[i]
 		}
@@ -217,7 +218,7 @@ func TestEveryRuleFiresAndIsRight(t *testing.T) {
 			t.Errorf("%s: %v", s.rule.Name, err)
 		}
 	}
-	t.Logf("%d rules, from %d as written, on %d instances", len(l.target.Combines), len(written), instances)
+	t.Logf("%d rules, from %d as written, on %d instances", len(model.Of(l.target).Combines), len(written), instances)
 	if len(written) < 150 {
 		t.Errorf("the library has only %d rules", len(written))
 	}
@@ -253,7 +254,7 @@ func TestWrongRulesAreCaught(t *testing.T) {
 func TestDivisions(t *testing.T) {
 	t.Parallel()
 	l := standard(t)
-	s, o, r := &subject{library: l, rule: new(td.Rule)}, optimizer(nil, l.rules, true), rand.New(rand.NewPCG(3, 4))
+	s, o, r := &subject{library: l, rule: new(model.Rule)}, optimizer(nil, l.rules, true), rand.New(rand.NewPCG(3, 4))
 	for _, op := range []mir.Opcode{mir.GUdiv, mir.GSdiv, mir.GUrem, mir.GSrem} {
 		for _, w := range []int{8, 16, 32, 64} {
 			for n := range int64(256) {

@@ -13,6 +13,7 @@ import (
 	"github.com/tblgen/tblgen/internal/importer/machine"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
 	"github.com/tblgen/tblgen/td/tablegen"
@@ -63,7 +64,7 @@ func check(t *testing.T, target *machine.Target) *td.Target {
 	if err != nil {
 		t.Fatalf("%.3000s", err)
 	}
-	m := loaded.Machine
+	m := model.Of(loaded).Machine
 	for _, r := range target.Registers {
 		id, ok := m.Register(r.Name)
 		if r.LeftOut == "" && (!ok || m.Registers[id].Bits != r.Bits || m.Registers[id].Reserved != r.Reserved) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tblgen/tblgen/internal/importer/machine"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
@@ -64,7 +65,7 @@ func compare(t *testing.T, program, path string, includes ...string) {
 		reasons[o.Kind]++
 	}
 	t.Logf("%d-bit, mode %q, CPU %q: %d registers, %d classes, %d banks, %d instructions; left out: %v", target.PointerBits, target.Mode.Name(),
-		target.DefaultCPU, len(loaded.Machine.Registers)-1, len(loaded.Machine.Classes)-1, len(target.Banks), len(loaded.Instrs), reasons)
+		target.DefaultCPU, len(model.Of(loaded).Machine.Registers)-1, len(model.Of(loaded).Machine.Classes)-1, len(target.Banks), len(model.Of(loaded).Instrs), reasons)
 	if program == "" {
 		return
 	}
@@ -230,7 +231,7 @@ func compareFeatures(t *testing.T, loaded *td.Target, tables string) {
 	for name, list := range direct {
 		want["feature "+name] = list
 	}
-	m := loaded.Machine
+	m := model.Of(loaded).Machine
 	got := map[string][]uint16{}
 	for _, f := range m.Features {
 		got["feature "+f.Name] = f.Implies

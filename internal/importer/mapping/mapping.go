@@ -7,7 +7,7 @@ package mapping
 
 import (
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // Format is the version of the mapping format.
@@ -73,10 +73,10 @@ type Form struct {
 	// Operands names a node's operands. Each is bound by Match, given by a Let, or "_" and not looked at.
 	// Other names in Match are the form's own.
 	Operands []string
-	Match    *td.Pattern // shared between callers
+	Match    *model.Pattern // shared between callers
 	Where    []diag.Text
 	Lets     []Let // by name
-	Emit     []*td.Pattern
+	Emit     []*model.Pattern
 	Requires []diag.Text
 }
 

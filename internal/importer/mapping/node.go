@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // node is one expansion of a [[node]]. The placeholders that name types are filled at each use.
@@ -133,7 +133,7 @@ func (m *Mapping) nodeForm(n *node, s tomlin.Scope) *Form {
 	return form
 }
 
-func names(p *td.Pattern, into *[]string) {
+func names(p *model.Pattern, into *[]string) {
 	if p.Name != "" {
 		*into = append(*into, p.Name)
 	}
@@ -168,8 +168,8 @@ func (m *Mapping) form(item *tomlin.Value, what string, s tomlin.Scope) *Form {
 	return form
 }
 
-func pattern(text diag.Text) *td.Pattern {
-	p, err := td.ParsePattern(text)
+func pattern(text diag.Text) *model.Pattern {
+	p, err := model.ParsePattern(text)
 	if err != nil {
 		diag.Throw(err)
 	}

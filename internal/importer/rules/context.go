@@ -13,6 +13,7 @@ import (
 	"github.com/tblgen/tblgen/internal/importer/dag"
 	"github.com/tblgen/tblgen/internal/importer/machine"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
@@ -52,7 +53,7 @@ func newContext(in Input) (*context, error) {
 		fragments: map[*tablegen.Record]*fragment{}, supplied: map[*machine.Instruction][]*machine.Register{},
 	}
 	c.cxx = cxx.New(in.Records, cxx.Target{Mapping: in.Mapping, FeatureName: c.featureName, Mode: in.Machine.Mode, BigEndian: in.Machine.BigEndian})
-	for name := range prelude.Fragments {
+	for name := range model.Of(prelude).Fragments {
 		c.learnPrelude(prelude, name)
 	}
 	c.readEquivalents()

@@ -11,7 +11,7 @@ import (
 	"github.com/tblgen/tblgen/internal/importer/dag"
 	"github.com/tblgen/tblgen/internal/importer/machine"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
@@ -150,23 +150,23 @@ func (in instance) operand(name string) *dag.Node {
 	return nil
 }
 
-func (in instance) operandOf(p *td.Pattern) *dag.Node {
-	if p.Kind != td.Named {
+func (in instance) operandOf(p *model.Pattern) *dag.Node {
+	if p.Kind != model.Named {
 		return nil
 	}
 	return in.operand(p.Name)
 }
 
-func (in instance) term(p *td.Pattern, at slot) *term {
+func (in instance) term(p *model.Pattern, at slot) *term {
 	switch p.Kind {
-	case td.Integer:
+	case model.Integer:
 		return in.keep(term{kind: number, number: p.Int, bare: at.isImmediate(), recast: true})
-	case td.Word:
+	case model.Word:
 		if p.Word == "zeros" || p.Word == "ones" {
 			return in.keep(term{kind: leaf, word: p.Word, recast: true})
 		}
 		return in.keep(term{kind: word, word: p.Word, bare: at.isImmediate(), recast: true})
-	case td.Named:
+	case model.Named:
 		return in.leaf(p, at)
 	}
 	t := in.keep(term{word: p.Word, signature: in.signatureOf(p.Word), repeat: p.Repeat, recast: true})
@@ -195,7 +195,7 @@ func (in instance) term(p *td.Pattern, at slot) *term {
 	return t
 }
 
-func (in instance) leaf(p *td.Pattern, at slot) *term {
+func (in instance) leaf(p *model.Pattern, at slot) *term {
 	operand, first := in.operandOf(p), in.own[p.Name]
 	t := in.keep(term{kind: leaf, bare: at.isImmediate(), recast: true})
 	switch {

@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/importer/dag"
 	"github.com/tblgen/tblgen/internal/importer/tomlout"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
@@ -35,10 +36,10 @@ func (m meaning) equals(other meaning) bool {
 	return m.opcode == other.opcode && m.match == other.match && includes(m.conditions, other.conditions) && includes(other.conditions, m.conditions)
 }
 
-func (c *context) meaningOf(match *td.Pattern, where []string) meaning {
+func (c *context) meaningOf(match *model.Pattern, where []string) meaning {
 	names := match.Names()
 	var m meaning
-	if len(match.Results) == 0 && len(names) == len(match.Args) && !slices.ContainsFunc(match.Args, func(p *td.Pattern) bool { return p.Kind != td.Named || p.Word != "" }) {
+	if len(match.Results) == 0 && len(names) == len(match.Args) && !slices.ContainsFunc(match.Args, func(p *model.Pattern) bool { return p.Kind != model.Named || p.Word != "" }) {
 		var known bool
 		if m, known = c.meanings[match.Word]; !known {
 			m.opcode = match.Word
@@ -59,10 +60,10 @@ func (c *context) meaningOf(match *td.Pattern, where []string) meaning {
 }
 
 func (c *context) learnPrelude(prelude *td.Target, name string) {
-	if _, known := c.meanings[name]; known || prelude.Fragments[name] == nil {
+	if _, known := c.meanings[name]; known || model.Of(prelude).Fragments[name] == nil {
 		return
 	}
-	f := prelude.Fragments[name][0]
+	f := model.Of(prelude).Fragments[name][0]
 	if f.Match.Word != name {
 		c.learnPrelude(prelude, f.Match.Word)
 	}
@@ -123,7 +124,7 @@ func (b *builder) define(r *tablegen.Record, bodies []*dag.Node) {
 		return
 	}
 	var own meaning
-	if match, err := td.ParsePattern(textOf(b.match)); err == nil && !f.immediate && len(bodies) == 1 {
+	if match, err := model.ParsePattern(textOf(b.match)); err == nil && !f.immediate && len(bodies) == 1 {
 		own = b.meaningOf(match, b.where)
 		if old, known := b.meanings[f.name]; known && old.equals(own) {
 			b.fragments[r] = f

@@ -9,6 +9,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/tblgen/tblgen/internal/importer/tomlout"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -55,7 +56,7 @@ func TestRecordsAreNoTemplates(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := target.Instrs[0].Doc; got != text {
+		if got := model.Of(target).Instrs[0].Doc; got != text {
 			t.Errorf("%q came back as %q", text, got)
 		}
 	}

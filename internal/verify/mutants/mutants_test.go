@@ -13,6 +13,7 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/smt"
 	"github.com/tblgen/tblgen/internal/verify"
 	"github.com/tblgen/tblgen/selector"
@@ -41,7 +42,7 @@ func changesAccesses(kind string) bool { return kind == widened || kind == weake
 
 // choose returns some mutants of each kind, each of another rule. Their order is that of a hash, so that a change to one rule
 // leaves the choice among the others as it was.
-func choose(rules []*td.Rule, usable func(*mutant) bool, kinds ...string) (chosen []*mutant) {
+func choose(rules []*model.Rule, usable func(*mutant) bool, kinds ...string) (chosen []*mutant) {
 	type ranked struct {
 		*mutant
 		rank string
@@ -54,7 +55,7 @@ func choose(rules []*td.Rule, usable func(*mutant) bool, kinds ...string) (chose
 		}
 	}
 	slices.SortFunc(all, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
-	taken := map[*td.Rule]bool{}
+	taken := map[*model.Rule]bool{}
 	for _, kind := range kinds {
 		for i, n := 0, 0; i < len(all) && n < *perKind; i++ {
 			if m := all[i].mutant; m.kind == kind && !taken[m.of] && m.parse() && usable(m) {
@@ -69,9 +70,9 @@ func choose(rules []*td.Rule, usable func(*mutant) bool, kinds ...string) (chose
 func compile(t *testing.T, target *td.Target, mutants []*mutant) (*selector.Program, []*mutant) {
 	for {
 		changed := *target
-		changed.Rules, changed.Combines = slices.Clone(target.Rules), slices.Clone(target.Combines)
+		model.Of(&changed).Rules, model.Of(&changed).Combines = slices.Clone(model.Of(target).Rules), slices.Clone(model.Of(target).Combines)
 		for _, m := range mutants {
-			for _, list := range [][]*td.Rule{changed.Rules, changed.Combines} {
+			for _, list := range [][]*model.Rule{model.Of(&changed).Rules, model.Of(&changed).Combines} {
 				if i := slices.Index(list, m.of); i >= 0 {
 					list[i] = m.rule
 				}
@@ -133,7 +134,7 @@ func sift(t *testing.T, target *td.Target, mutants []*mutant, kinds ...string) (
 }
 
 // reaches reports whether the oracle can judge a rule, and so most likely its mutants. That is settled before any verdict is known.
-func (o *oracle) reaches(r *td.Rule) bool {
+func (o *oracle) reaches(r *model.Rule) bool {
 	_, compared, err := o.try(r, 2, 120)
 	return err == nil && compared > 0
 }
@@ -171,7 +172,7 @@ var floats = regexp.MustCompile(`\(f[^rs]|\(fs[^h]|\(fr[^e]|fp|fimm`)
 func TestCombines(t *testing.T) {
 	target := load(t, "combines")
 	o, kinds := interpreter(t, target), []string{signedness, dropped, offByOne, swapped}
-	mutants := choose(target.Combines, func(m *mutant) bool { return !floats.MatchString(m.lines[0].text) && o.reaches(m.of) }, kinds...)
+	mutants := choose(model.Of(target).Combines, func(m *mutant) bool { return !floats.MatchString(m.lines[0].text) && o.reaches(m.of) }, kinds...)
 	caught, survivors, results := sift(t, target, mutants, kinds...)
 	o.acquit(t, survivors, results)
 	o.convict(t, caught)
@@ -180,13 +181,13 @@ func TestCombines(t *testing.T) {
 func TestX86(t *testing.T) {
 	target := load(t, "x86")
 	// Vectors take most of the time to compile, and the oracle makes none.
-	isVector := func(r td.Record) bool { return strings.HasPrefix(r.Pos.File.Base, "vector/") }
-	target.Rules = slices.DeleteFunc(target.Rules, func(r *td.Rule) bool { return isVector(r.Record) })
-	for _, in := range target.Instrs {
+	isVector := func(r model.Record) bool { return strings.HasPrefix(r.Pos.File.Base, "vector/") }
+	model.Of(target).Rules = slices.DeleteFunc(model.Of(target).Rules, func(r *model.Rule) bool { return isVector(r.Record) })
+	for _, in := range model.Of(target).Instrs {
 		in.Selects = in.Selects && !isVector(in.Record)
 	}
 	whole, kinds := processor(t, target, x86.Target), []string{weakened, widened, signedness, dropped, offByOne, swapped}
-	mutants := choose(target.Rules, func(m *mutant) bool {
+	mutants := choose(model.Of(target).Rules, func(m *mutant) bool {
 		return changesAccesses(m.kind) || !floats.MatchString(m.lines[0].text) && whole.reaches(m.of)
 	}, kinds...)
 	caught, survivors, results := sift(t, target, mutants, kinds...)
@@ -202,5 +203,5 @@ func TestX86(t *testing.T) {
 
 func TestRISCVAccesses(t *testing.T) {
 	target := load(t, "riscv64")
-	sift(t, target, choose(target.Rules, func(*mutant) bool { return true }, weakened, widened), weakened, widened)
+	sift(t, target, choose(model.Of(target).Rules, func(*mutant) bool { return true }, weakened, widened), weakened, widened)
 }

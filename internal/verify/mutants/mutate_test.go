@@ -12,8 +12,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // The kinds of mutation.
@@ -31,10 +31,10 @@ type line struct{ key, text string }
 
 // mutant is a rule with one change.
 type mutant struct {
-	of    *td.Rule
+	of    *model.Rule
 	kind  string
 	lines []line
-	rule  *td.Rule // once it is parsed
+	rule  *model.Rule // once it is parsed
 	// The generator refuses a widened load, so that is put into the actions that it makes of the rule as it was.
 	narrow, wide string
 }
@@ -50,7 +50,7 @@ func (m *mutant) String() string {
 	return text
 }
 
-func linesOf(r *td.Rule) []line {
+func linesOf(r *model.Rule) []line {
 	lines := []line{{"match", r.Match.String()}}
 	for _, where := range r.Where {
 		for _, part := range where.Conjuncts() {
@@ -72,7 +72,7 @@ func (m *mutant) parse() bool {
 	r.Pos, r.Where, r.Emit, r.Lets, m.rule = file.At(0), nil, nil, map[string]*predicates.Source{}, &r
 	for _, l := range m.lines {
 		text := diag.Text{Value: l.text, Pos: file.At(strings.Index(file.Text, l.text))}
-		pattern, notPattern := td.ParsePattern(text)
+		pattern, notPattern := model.ParsePattern(text)
 		source, notSource := predicates.Parse(text)
 		switch {
 		case l.key == "match" && notPattern == nil:
@@ -134,7 +134,7 @@ var edits = []struct {
 var number = regexp.MustCompile(`(?:^|[ (.\[])(-?\d+)\b`)
 
 // mutantsOf returns every mutant of a rule.
-func mutantsOf(r *td.Rule) (list []*mutant) {
+func mutantsOf(r *model.Rule) (list []*mutant) {
 	lines := linesOf(r)
 	for i, l := range lines {
 		add := func(kind string, with ...line) {
@@ -164,7 +164,7 @@ func mutantsOf(r *td.Rule) (list []*mutant) {
 		case "where":
 			add(dropped)
 		case "match", "emit":
-			root, _ := td.ParsePattern(diag.NewText("", l.text))
+			root, _ := model.ParsePattern(diag.NewText("", l.text))
 			eachSwap(root, func() { add(swapped, line{l.key, root.String()}) })
 		}
 	}
@@ -172,7 +172,7 @@ func mutantsOf(r *td.Rule) (list []*mutant) {
 }
 
 // eachSwap calls visit while each two neighbouring operands that differ are swapped.
-func eachSwap(p *td.Pattern, visit func()) {
+func eachSwap(p *model.Pattern, visit func()) {
 	for i := 0; p != nil && i < len(p.Args); i++ {
 		if eachSwap(p.Args[i], visit); i > 0 && p.Args[i].String() != p.Args[i-1].String() {
 			slices.Reverse(p.Args[i-1 : i+1])

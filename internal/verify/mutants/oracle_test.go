@@ -16,6 +16,7 @@ import (
 	"github.com/tblgen/tblgen/internal/arith"
 	"github.com/tblgen/tblgen/internal/interp"
 	"github.com/tblgen/tblgen/internal/lower"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets/x86/backend"
 	"github.com/tblgen/tblgen/td"
@@ -32,7 +33,7 @@ type oracle struct {
 	machine *mir.Machine
 	widths  []int
 	// apply returns what becomes of a sample, or nil if the rule does not fire on it.
-	apply func(r *td.Rule, sample func(asArgument bool) *mir.Function) (code, error)
+	apply func(r *model.Rule, sample func(asArgument bool) *mir.Function) (code, error)
 }
 
 // errChanged is wrapped by the error for a rule that changes what a function does.
@@ -40,7 +41,7 @@ var errChanged = errors.New("the meaning has changed")
 
 // try holds a rule to the interpreter, on up to so many samples on which it fires. It returns how many those were, and how
 // many runs on them gave a result to compare.
-func (o *oracle) try(r *td.Rule, samples, seeds int) (fired, compared int, err error) {
+func (o *oracle) try(r *model.Rule, samples, seeds int) (fired, compared int, err error) {
 	for seed := uint64(0); seed < uint64(seeds) && fired < samples; seed++ {
 		sample := func(asArgument bool) *mir.Function {
 			f, _ := build(o.target, o.machine, r, o.widths, seed, asArgument)
@@ -122,14 +123,14 @@ func interpret(f *mir.Function) code {
 
 // interpreter is the oracle for combines, each of which it applies alone.
 func interpreter(t *testing.T, target *td.Target) *oracle {
-	o := &oracle{target: target, machine: target.Machine, widths: []int{4, 8, 1, 32, 3, 64, 16}}
-	able := &table.Table{Version: table.Version, Machine: target.Machine, Requirements: []mir.Requirement{{}}} // it holds no combine back
+	o := &oracle{target: target, machine: model.Of(target).Machine, widths: []int{4, 8, 1, 32, 3, 64, 16}}
+	able := &table.Table{Version: table.Version, Machine: model.Of(target).Machine, Requirements: []mir.Requirement{{}}} // it holds no combine back
 	for op := mir.GAbds; op <= mir.GFma; op++ {
 		for _, w := range o.widths {
 			able.Homes = append(able.Homes, table.Home{Op: op, Bits: w})
 		}
 	}
-	var last *td.Rule
+	var last *model.Rule
 	var optimizer *globalisel.Optimizer
 	fired := func() (total int) {
 		for _, n := range optimizer.Fired() {
@@ -137,10 +138,10 @@ func interpreter(t *testing.T, target *td.Target) *oracle {
 		}
 		return total
 	}
-	o.apply = func(r *td.Rule, sample func(bool) *mir.Function) (code, error) {
+	o.apply = func(r *model.Rule, sample func(bool) *mir.Function) (code, error) {
 		if r != last {
 			only := *target
-			only.Combines = []*td.Rule{r}
+			model.Of(&only).Combines = []*model.Rule{r}
 			p, err := selector.Compile(&only)
 			if err != nil {
 				t.Fatal(err)
@@ -167,7 +168,7 @@ func processor(t *testing.T, target *td.Target, rules *globalisel.Target) *oracl
 		t.Fatal(err)
 	}
 	pipeline := lower.New(rules, b, false)
-	fired := func(r *td.Rule) int {
+	fired := func(r *model.Rule) int {
 		for name, n := range pipeline.Selector.Fired() {
 			if name == r.Name {
 				return n
@@ -176,7 +177,7 @@ func processor(t *testing.T, target *td.Target, rules *globalisel.Target) *oracl
 		return 0
 	}
 	o := &oracle{target: target, machine: rules.Machine(), widths: []int{32, 8, 64, 16, 1}}
-	o.apply = func(r *td.Rule, sample func(bool) *mir.Function) (code, error) {
+	o.apply = func(r *model.Rule, sample func(bool) *mir.Function) (code, error) {
 		f, before := sample(true), fired(r)
 		if f.Features = compiler.Features(); pipeline.Run(f, nil) != nil || fired(r) == before {
 			return nil, nil //nolint:nilerr // the target need not take every type

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -45,7 +46,7 @@ type sample struct {
 
 // build returns a function and the widths of its inputs, or nil. Its block is its argument, or else the global "block". Those two
 // are alike for one seed.
-func build(t *td.Target, m *mir.Machine, r *td.Rule, widths []int, seed uint64, asArgument bool) (*mir.Function, []int) {
+func build(t *td.Target, m *mir.Machine, r *model.Rule, widths []int, seed uint64, asArgument bool) (*mir.Function, []int) {
 	s := &sample{
 		Builder: mir.NewBuilder(m, "f"), Rand: rand.New(rand.NewPCG(seed, 1)), target: t, machine: m, widths: widths,
 		usual: mir.Scalar(widths[seed%uint64(len(widths))]), names: map[string]mir.Reg{}, types: map[mir.Reg]mir.Type{}, flags: map[mir.InstrID]mir.Flags{},
@@ -94,9 +95,9 @@ func (s *sample) word(n int) mir.Reg {
 }
 
 // inline writes out some alternative of a fragment that is used as an operation.
-func (s *sample) inline(p *td.Pattern) *td.Pattern {
-	alternatives := s.target.Fragments[p.Word]
-	if p.Kind != td.Operation || p.Bare || alternatives == nil {
+func (s *sample) inline(p *model.Pattern) *model.Pattern {
+	alternatives := model.Of(s.target).Fragments[p.Word]
+	if p.Kind != model.Operation || p.Bare || alternatives == nil {
 		return p
 	}
 	out := *s.inline(s.alternative(alternatives, p.Args))
@@ -104,15 +105,15 @@ func (s *sample) inline(p *td.Pattern) *td.Pattern {
 	return &out
 }
 
-func (s *sample) alternative(alternatives []*td.Rule, args []*td.Pattern) *td.Pattern {
+func (s *sample) alternative(alternatives []*model.Rule, args []*model.Pattern) *model.Pattern {
 	match := alternatives[s.IntN(len(alternatives))].Match
 	if match == nil {
 		s.misfit = true
-		return &td.Pattern{Kind: td.Integer}
+		return &model.Pattern{Kind: model.Integer}
 	}
 	s.inlined++
-	var rename func(p *td.Pattern) *td.Pattern
-	rename = func(p *td.Pattern) *td.Pattern {
+	var rename func(p *model.Pattern) *model.Pattern
+	rename = func(p *model.Pattern) *model.Pattern {
 		if i := slices.Index(match.Names(), p.Name); i >= 0 && i < len(args) {
 			return args[i]
 		}
@@ -127,8 +128,8 @@ func (s *sample) alternative(alternatives []*td.Rule, args []*td.Pattern) *td.Pa
 }
 
 // hint returns the type that a pattern must have, or else draws one.
-func (s *sample) hint(p *td.Pattern) mir.Type {
-	if p.Kind == td.Operation && len(p.Results) > 0 {
+func (s *sample) hint(p *model.Pattern) mir.Type {
+	if p.Kind == model.Operation && len(p.Results) > 0 {
 		p = p.Results[0]
 	}
 	if n, err := strconv.Atoi(strings.TrimLeft(p.Word, "sgr")); err == nil && n > 0 && n <= 64 {
@@ -163,22 +164,22 @@ func (s *sample) number(bits int) int64 {
 	return n << (64 - bits) >> (64 - bits)
 }
 
-func (s *sample) value(p *td.Pattern, t mir.Type) mir.Reg {
+func (s *sample) value(p *model.Pattern, t mir.Type) mir.Reg {
 	r, bound := s.names[p.Name]
 	switch {
 	case bound:
 		return r
 	case t == pointer:
-		s.misfit, s.accessed = s.misfit || p.Kind == td.Operation || s.accessed == 2, s.accessed+1
+		s.misfit, s.accessed = s.misfit || p.Kind == model.Operation || s.accessed == 2, s.accessed+1
 		r = s.word(accessedAt + 2*(s.accessed%2))
-	case p.Kind == td.Operation:
+	case p.Kind == model.Operation:
 		r = append(s.operation(s.inline(p), t), s.words[0])[0]
-	case p.Kind == td.Integer:
+	case p.Kind == model.Integer:
 		r = s.Constant(t, p.Int)
-	case p.Word == "imm" || s.target.Immediates[p.Word] != nil:
+	case p.Word == "imm" || model.Of(s.target).Immediates[p.Word] != nil:
 		r = s.Constant(t, s.number(t.Bits()))
-	case s.target.Fragments[p.Word] != nil:
-		r = s.value(s.alternative(s.target.Fragments[p.Word], nil), t)
+	case model.Of(s.target).Fragments[p.Word] != nil:
+		r = s.value(s.alternative(model.Of(s.target).Fragments[p.Word], nil), t)
 	default:
 		s.misfit, s.inputs = s.misfit || len(s.inputs) == mostInputs, append(s.inputs, t.Bits())
 		if r = s.words[(len(s.inputs)-1)%mostInputs]; t != mir.S64 {
@@ -196,7 +197,7 @@ func (s *sample) bind(name string, r mir.Reg, t mir.Type) {
 }
 
 // operation returns the results of a pattern, of which the first has a given type unless that is 0.
-func (s *sample) operation(p *td.Pattern, t mir.Type) (results []mir.Reg) {
+func (s *sample) operation(p *model.Pattern, t mir.Type) (results []mir.Reg) {
 	op := s.machine.Opcode("G_" + strings.ToUpper(p.Word))
 	switch p.Word {
 	case "ld":
@@ -204,14 +205,14 @@ func (s *sample) operation(p *td.Pattern, t mir.Type) (results []mir.Reg) {
 	case "st":
 		op = mir.GStore
 	}
-	if op == 0 || p.Kind != td.Operation || strings.HasPrefix(p.Word, "atomic") {
+	if op == 0 || p.Kind != model.Operation || strings.HasPrefix(p.Word, "atomic") {
 		s.misfit = true
 		return nil
 	}
 	sig, types := s.machine.Signature(op), map[uint8]mir.Type{mir.PointerVar: pointer}
 	var operands []mir.Operand
 	for i, result := range sig.Results {
-		named := &td.Pattern{Word: map[bool]string{false: p.Word, true: "s1"}[i > 0]}
+		named := &model.Pattern{Word: map[bool]string{false: p.Word, true: "s1"}[i > 0]}
 		if i < len(p.Results) {
 			named = p.Results[i]
 		}
@@ -233,7 +234,7 @@ func (s *sample) operation(p *td.Pattern, t mir.Type) (results []mir.Reg) {
 				types[param.Var] = s.hint(arg)
 			}
 			operands = append(operands, s.value(arg, types[param.Var]).Use())
-		case param.Kind == mir.KindImm && arg.Kind == td.Integer:
+		case param.Kind == mir.KindImm && arg.Kind == model.Integer:
 			operands = append(operands, mir.Imm(arg.Int))
 		case param.Kind == mir.KindImm && op == mir.GSextInreg:
 			operands = append(operands, mir.Imm(int64(1+s.IntN(t.Bits()))))

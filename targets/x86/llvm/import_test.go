@@ -14,6 +14,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/importer"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -56,7 +57,7 @@ func importX86(t *testing.T) imported {
 		t.Fatal(err)
 	}
 	// MOVRS came with LLVM 20, which also renamed many instructions. The llc for those is 22.
-	if !slices.ContainsFunc(x.description.Machine.Features, func(f mir.Feature) bool { return f.Name == "movrs" }) {
+	if !slices.ContainsFunc(model.Of(x.description).Machine.Features, func(f mir.Feature) bool { return f.Name == "movrs" }) {
 		x.Version = 19
 	}
 	loaded = &x

@@ -11,6 +11,7 @@ import (
 	"github.com/tblgen/tblgen/internal/importer"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -58,7 +59,7 @@ func TestOwnRulesLoad(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(target.Rules) == 0 || target.Fragments["addr"] == nil || target.Fragments["lea"] == nil {
-		t.Errorf("there are %d rules, and the mapping needs the fragments addr and lea", len(target.Rules))
+	if len(model.Of(target).Rules) == 0 || model.Of(target).Fragments["addr"] == nil || model.Of(target).Fragments["lea"] == nil {
+		t.Errorf("there are %d rules, and the mapping needs the fragments addr and lea", len(model.Of(target).Rules))
 	}
 }

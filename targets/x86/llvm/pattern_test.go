@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -89,7 +90,7 @@ func (e *expansion) newValue(v value) *value {
 	return &v
 }
 
-func (e *expansion) rule(r *td.Rule, operands []*value, declared map[string]string) *value {
+func (e *expansion) rule(r *model.Rule, operands []*value, declared map[string]string) *value {
 	s := scope{names: map[string]*value{}, declared: declared}
 	for _, where := range r.Where {
 		s.asked += where.Text().Value + " && "
@@ -105,13 +106,13 @@ func (e *expansion) rule(r *td.Rule, operands []*value, declared map[string]stri
 	return v
 }
 
-func (e *expansion) pattern(p *td.Pattern, s scope) *value {
+func (e *expansion) pattern(p *model.Pattern, s scope) *value {
 	switch {
-	case p.Kind == td.Integer:
+	case p.Kind == model.Integer:
 		return e.newValue(value{kind: "number", number: p.Int})
-	case p.Kind == td.Word && p.Word != "zeros" && p.Word != "ones":
+	case p.Kind == model.Word && p.Word != "zeros" && p.Word != "ones":
 		return e.newValue(value{kind: "word", word: p.Word})
-	case p.Kind != td.Operation:
+	case p.Kind != model.Operation:
 		return e.leaf(p, s)
 	}
 	args := make([]*value, len(p.Args))
@@ -119,7 +120,7 @@ func (e *expansion) pattern(p *td.Pattern, s scope) *value {
 		args[i] = e.pattern(arg, s)
 	}
 	var v *value
-	if alternatives := e.Fragments[p.Word]; alternatives != nil && !p.Bare {
+	if alternatives := model.Of(e).Fragments[p.Word]; alternatives != nil && !p.Bare {
 		v = e.rule(pick(e.random, alternatives...), args, nil)
 	} else {
 		v = e.operation(p, args)
@@ -146,10 +147,10 @@ func about(name, asked string) string {
 	}), "&&")
 }
 
-func (e *expansion) leaf(p *td.Pattern, s scope) *value {
+func (e *expansion) leaf(p *model.Pattern, s scope) *value {
 	word := cmp.Or(p.Word, s.declared[p.Name])
 	v := s.names[p.Name]
-	if alternatives := e.Fragments[word]; v == nil && alternatives != nil && word != "addr" {
+	if alternatives := model.Of(e).Fragments[word]; v == nil && alternatives != nil && word != "addr" {
 		v = e.rule(pick(e.random, alternatives...), nil, nil)
 	} else if v == nil {
 		v = e.newValue(value{})
@@ -178,10 +179,10 @@ func (e *expansion) constrain(v *value, word string) {
 		s.typ = p0
 	case word == "addr":
 		v.kind, s.typ = word, p0
-	case e.Machine.Class(word) != 0:
-		s.bits = e.Machine.Classes[e.Machine.Class(word)].Bits
-	case e.Immediates[word] != nil:
-		v.kind, s.bits = "imm", e.Immediates[word].Bits
+	case model.Of(e).Machine.Class(word) != 0:
+		s.bits = model.Of(e).Machine.Classes[model.Of(e).Machine.Class(word)].Bits
+	case model.Of(e).Immediates[word] != nil:
+		v.kind, s.bits = "imm", model.Of(e).Immediates[word].Bits
 	case v.op == nil && v.kind == "" && slices.Contains(leafKinds, word):
 		v.kind = word
 	}
@@ -189,9 +190,9 @@ func (e *expansion) constrain(v *value, word string) {
 
 var leafKinds = []string{"imm", "fimm", "splat", "zeros", "ones", "vimm", "mask", "block", "global", "frame", "pool"}
 
-func (e *expansion) operation(p *td.Pattern, args []*value) *value {
+func (e *expansion) operation(p *model.Pattern, args []*value) *value {
 	name := cmp.Or(map[string]string{"ld": "G_LOAD", "st": "G_STORE", "splat": "G_BUILD_VECTOR", "copy": "COPY"}[p.Word], "G_"+strings.ToUpper(p.Word))
-	v := e.newValue(value{op: e.Machine.Signature(e.Machine.Opcode(name)), args: args, repeat: p.Repeat || p.Word == "splat"})
+	v := e.newValue(value{op: model.Of(e).Machine.Signature(model.Of(e).Machine.Opcode(name)), args: args, repeat: p.Repeat || p.Word == "splat"})
 	first := map[uint8]*value{}
 	connect := func(x *value, param mir.Param) {
 		switch {

@@ -23,8 +23,8 @@ import (
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/interp"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/pipeline"
-	"github.com/tblgen/tblgen/td"
 )
 
 var (
@@ -56,14 +56,14 @@ type survey struct {
 	*testing.T
 	imported
 	target *globalisel.Target
-	instrs map[string]*td.Instr
+	instrs map[string]*model.Instr
 	fate   map[string][2]string // and a remark
 }
 
 func TestRulesOnTheCPU(t *testing.T) {
-	s := &survey{T: t, imported: importX86(t), instrs: map[string]*td.Instr{}, fate: map[string][2]string{}}
+	s := &survey{T: t, imported: importX86(t), instrs: map[string]*model.Instr{}, fate: map[string][2]string{}}
 	s.target = s.Target()
-	for _, in := range s.description.Instrs {
+	for _, in := range model.Of(s.description).Instrs {
 		s.instrs[in.Name] = in
 	}
 	wanted := regexp.MustCompile(*someRules)
@@ -172,7 +172,7 @@ func (s *survey) needs(rule *compiled.Rule) mir.Requirement {
 
 // features returns some that meet a requirement. Those beyond it help to load and store the operands.
 func (s *survey) features(r mir.Requirement, random *rand.Rand) []string {
-	m := s.description.Machine
+	m := model.Of(s.description).Machine
 	names := []string{"sse2"}
 	for _, f := range r.All {
 		names = append(names, m.Features[f].Name)

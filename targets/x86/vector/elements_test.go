@@ -11,6 +11,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/pipeline"
 	"github.com/tblgen/tblgen/internal/vectortest"
 	"github.com/tblgen/tblgen/targets"
@@ -199,7 +200,7 @@ func checkElementRulesFired(t *testing.T, fired []map[string]int) {
 		t.Fatal(err)
 	}
 	var mine, idle []string
-	for _, r := range x86.Rules {
+	for _, r := range model.Of(x86).Rules {
 		if !strings.HasPrefix(path.Base(r.Pos.File.Name), "elements") {
 			continue
 		}

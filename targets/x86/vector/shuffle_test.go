@@ -12,6 +12,7 @@ import (
 
 	"github.com/tblgen/tblgen/compile"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/vectortest"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -90,7 +91,7 @@ func idleShuffleRules(t *testing.T, fired map[string]int) (idle []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, rule := range target.Rules {
+	for _, rule := range model.Of(target).Rules {
 		if strings.HasPrefix(rule.Name, "shuffle") && fired[rule.Name] == 0 && !neverCompiled.MatchString(rule.Name) {
 			idle = append(idle, rule.Name)
 		}

@@ -1,4 +1,4 @@
-package td
+package model
 
 import (
 	"slices"
@@ -42,11 +42,11 @@ const (
 
 // ParsePattern parses one pattern or leaf.
 func ParsePattern(text diag.Text) (pattern *Pattern, err *diag.Error) {
-	err = diag.Catch(func() { pattern = parsePattern(text) })
+	err = diag.Catch(func() { pattern = MustParsePattern(text) })
 	return pattern, err
 }
 
-func parsePattern(text diag.Text) *Pattern {
+func MustParsePattern(text diag.Text) *Pattern {
 	p := newPatternParser(text)
 	pattern := p.operand(0)
 	if p.peek() != 0 {
@@ -55,8 +55,8 @@ func parsePattern(text diag.Text) *Pattern {
 	return pattern
 }
 
-// parseOperandList parses the outs or ins of an instruction.
-func parseOperandList(text diag.Text) []*Pattern {
+// ParseOperandList parses the outs or ins of an instruction.
+func ParseOperandList(text diag.Text) []*Pattern {
 	p := newPatternParser(text)
 	list := slices.Grow([]*Pattern(nil), strings.Count(text.Value, "$"))
 	for more := p.peek() != 0; more; more = p.eat(",") {
@@ -72,8 +72,8 @@ func parseOperandList(text diag.Text) []*Pattern {
 	return list
 }
 
-// parseWordList parses an entry of [operands].
-func parseWordList(text diag.Text) (list []*Pattern) {
+// ParseWordList parses an entry of [operands].
+func ParseWordList(text diag.Text) (list []*Pattern) {
 	p := newPatternParser(text)
 	for more := true; more; more = p.eat(",") {
 		p.peek()
