@@ -7,9 +7,7 @@ import (
 	"github.com/tblgen/tblgen/internal/trace"
 )
 
-// Steps is for "tblgen verify", which checks one record at a time through it.
-func (l *Legalizer) Steps() trace.Legalizer { return stepper{l} }
-
+// stepper is for "tblgen verify", which checks one record at a time through it.
 type stepper struct{ *Legalizer }
 
 func (s stepper) enter(f *mir.Function) (d *decider, ok bool) {

@@ -8,9 +8,10 @@ import (
 	"github.com/tblgen/tblgen/internal/trace"
 )
 
-// Observe is for package selector, whose explanations and coverage watch a selector through it. A watched
-// selector goes on after an instruction that no rule selects, and returns the first such error at the end.
-func (s *Selector) Observe(o trace.Observer) { s.observer = o }
+func init() {
+	trace.Observe = func(s trace.Selector, o trace.Observer) { s.(*Selector).observer = o }
+	trace.Steps = func(l trace.WholeLegalizer) trace.Legalizer { return stepper{l.(*Legalizer)} }
+}
 
 // engine is what an observer can ask of a selector.
 type engine struct{ *Selector }

@@ -14,6 +14,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -34,7 +35,8 @@ instruction = [
 func check(tb testing.TB, text string) (*selector.Program, *diag.List) {
 	tb.Helper()
 	target, _ := td.LoadFS(fstest.MapFS{"t/target.toml": {Data: []byte(text)}}, "t")
-	p, found := selector.Check(target)
+	p, err := selector.Check(target)
+	found := tooling.Findings(p, err)
 	if p == nil {
 		tb.Fatalf("%v\nin\n%s", found, text)
 	}
@@ -219,7 +221,8 @@ emit = "(asMask2 (KANDWkk (asMask16 $b), (asMask16 $b)))"
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, found := selector.Check(target)
+	p, err := selector.Check(target)
+	found := tooling.Findings(p, err)
 	if all := found.Sorted(); len(all) != 1 || all[0].Warning != "tie" || !strings.HasPrefix(all[0].Message, "mine ties with kcompare-") {
 		t.Errorf("want only a tie with a masked compare, and got:\n%v", found)
 	}
@@ -243,7 +246,11 @@ func TestOnlyCheckSearchesInheritedRules(t *testing.T) {
 		"base/target.toml": {Data: fmt.Appendf([]byte(bytesMachine), never, "inherited")},
 		"t/target.toml":    {Data: fmt.Appendf([]byte("extends = '../base'\n"), never, "own")},
 	}
-	for i, check := range []func(*td.Target) (*selector.Program, *diag.List){selector.Check, selector.CheckOwn} {
+	checkAll := func(target *td.Target) (tooling.Public, *diag.List) {
+		p, err := selector.Check(target)
+		return p, tooling.Findings(p, err)
+	}
+	for i, check := range []func(*td.Target) (tooling.Public, *diag.List){checkAll, tooling.CheckOwn} {
 		target, _ := td.LoadFS(files, "t")
 		_, found := check(target)
 		if text := found.Error(); !strings.Contains(text, "own can never fire") || strings.Contains(text, "inherited can never fire") != (i == 0) {

@@ -17,6 +17,7 @@ import (
 	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/targets/x86"
@@ -87,7 +88,7 @@ func TestTheAutomatonHidesNoRule(t *testing.T) {
 			opcodes, rules = binaryOpcodes, 1500
 		}
 		p := shrinkingRules(t, r, rules, opcodes, "true")
-		if large := p.Dropped().Len() > 0; seed == 0 && !large {
+		if large := tooling.Of(p).Dropped().Len() > 0; seed == 0 && !large {
 			t.Error("the automaton that looks less deep goes untested")
 		}
 		f := readBody(t, x86.Target.Machine(), randomBlock(r, 300, opcodes))
@@ -177,7 +178,7 @@ func BenchmarkLibrary(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		b.Log(p.Summary())
+		b.Log(tooling.Of(p).Summary())
 		optimizers, machine = append(optimizers, globalisel.NewOptimizer(nil, p.Target()), globalisel.NewOptimizer(nil, p.WithoutAutomaton())), model.Of(t).Machine
 	}
 	var spent [4]float64

@@ -168,7 +168,7 @@ func (v *candidate) folds() bool {
 }
 
 // NeedTarget returns the names of the combines that fire only for a target that selects what they bring in.
-func (p *Program) NeedTarget() (names []string) {
+func (p tools) NeedTarget() (names []string) {
 	for _, v := range p.compiler.combines {
 		if slices.ContainsFunc(v.actions, func(a action) bool { return table.Op(a.words[0]) == table.Selects }) {
 			names = append(names, v.rule.Name)

@@ -46,9 +46,6 @@ func (p *Program) Warnings() string {
 	return p.compiler.errs.Error()
 }
 
-// Dropped returns the warnings about rules that are not in the table, or that make it too large. It needs no analysis.
-func (p *Program) Dropped() *diag.List { return &p.compiler.dropped }
-
 // pool numbers distinct things in the order in which they come.
 type pool[T comparable] struct {
 	items []T
@@ -172,31 +169,16 @@ func Compile(t *td.Target) (*Program, error) {
 	return c.Program, nil
 }
 
-// Check is Compile that also analyses the rules. The list has the errors and the warnings, and the program
-// is nil if there is an error.
-func Check(t *td.Target) (*Program, *diag.List) { return newCompiler(model.Of(t)).checkAll() }
+// Check is Compile that also analyses the rules, as "tblgen check" does. Its error lists the warnings too; if there is
+// no error, [Program.Warnings] gives them.
+func Check(t *td.Target) (*Program, error) { return newCompiler(model.Of(t)).checkAll() }
 
-// CheckOwn is Check without the search for inherited rules that contradict themselves, which in an imported target is most of the analysis.
-func CheckOwn(t *td.Target) (*Program, *diag.List) {
-	c := newCompiler(model.Of(t))
-	c.ownOnly = true
-	return c.checkAll()
-}
-
-func (c *compiler) checkAll() (*Program, *diag.List) {
+func (c *compiler) checkAll() (*Program, error) {
 	c.compile()
 	if c.analyseRules(); c.errs.Err() != nil {
 		return nil, &c.errs
 	}
-	return c.Program, &c.errs
-}
-
-// Validate returns the errors that Compile would, sooner. It builds no table, so it cannot tell if that would have more than
-// 65,535 bank mappings or sets of features.
-func Validate(t *td.Target) error {
-	c := newCompiler(model.Of(t))
-	c.elaborate()
-	return c.errs.Err()
+	return c.Program, nil
 }
 
 // elaborate checks every record, and makes the candidates.

@@ -12,7 +12,7 @@ import (
 )
 
 // Compiled is for "tblgen verify". It returns the rules as the table has them.
-func (p *Program) Compiled() *compiled.Program {
+func (p tools) Compiled() *compiled.Program {
 	c := p.compiler
 	x := exporter{fragments: map[*fragment]*compiled.Fragment{}, accepts: map[*candidate][]uint32{}}
 	for _, m := range c.marks {

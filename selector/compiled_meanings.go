@@ -13,7 +13,7 @@ import (
 )
 
 // Meanings is for "tblgen verify". It returns each does and sets as a tree.
-func (p *Program) Meanings() *compiled.Meanings {
+func (p tools) Meanings() *compiled.Meanings {
 	c := p.compiler
 	c.exported.Do(func() { c.meanings = c.exportMeanings() })
 	return c.meanings

@@ -14,7 +14,7 @@ import (
 )
 
 // Summary counts what the target has, on one line.
-func (p *Program) Summary() string {
+func (p tools) Summary() string {
 	return fmt.Sprintf("%s: %d instructions, %d rules, %d combines", p.table.Machine.Name, len(p.source.Instrs), len(p.rules), len(p.source.Combines))
 }
 
@@ -54,7 +54,7 @@ func (w *recordWriter) registers(list []mir.PhysReg) []string {
 }
 
 // Records returns the target's records, with templates expanded.
-func (p *Program) Records() []byte {
+func (p tools) Records() []byte {
 	t := p.source
 	w := &recordWriter{m: t.Machine}
 	w.printf("# %s\n", p.Summary())

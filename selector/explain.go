@@ -11,14 +11,13 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/internal/trace"
 )
 
-// Explainer selects functions, and says why each instruction became what it did. It belongs to one goroutine.
-type Explainer struct {
-	// All lists every better rule and alternative on a line of its own, even those for other types.
-	All bool
-
+// explainer selects functions, and says why each instruction became what it did. It belongs to one goroutine.
+type explainer struct {
+	showAll bool
 	watcher
 }
 
@@ -42,17 +41,19 @@ type entry struct {
 }
 
 // NewExplainer returns an explainer that maps banks in the given mode.
-func (p *Program) NewExplainer(mode globalisel.Mode) *Explainer {
-	x := &Explainer{watcher: watcher{compiler: p.compiler, selector: globalisel.NewSelector(p.Target()), rules: map[mir.Opcode][]*candidate{}}}
+func (p tools) NewExplainer(mode globalisel.Mode) tooling.Explainer {
+	x := &explainer{watcher: watcher{compiler: p.compiler, selector: globalisel.NewSelector(p.Target()), rules: map[mir.Opcode][]*candidate{}}}
 	for _, v := range p.compiler.candidates {
 		for _, op := range v.steps[0].keys {
 			x.rules[mir.Opcode(op)] = append(x.rules[mir.Opcode(op)], v)
 		}
 	}
 	x.selector.Mode = mode
-	x.selector.Observe(observer{&x.watcher})
+	trace.Observe(x.selector, observer{&x.watcher})
 	return x
 }
+
+func (x *explainer) ShowAll(all bool) { x.showAll = all }
 
 // observer keeps the methods of trace.Observer out of Explainer's.
 type observer struct{ *watcher }
@@ -90,14 +91,14 @@ func (w *watcher) run(file *mirtext.File, f *mir.Function) error {
 
 // Select selects a function that was read from a file. If no rule selects an instruction, its *mir.Error
 // shows the nearest rules and why each failed.
-func (x *Explainer) Select(file *mirtext.File, f *mir.Function) error {
+func (x *explainer) Select(file *mirtext.File, f *mir.Function) error {
 	x.onlyFailures = true
 	return x.run(file, f)
 }
 
 // Explain is Select that also returns the explanation. It has that even if there is an error.
-func (x *Explainer) Explain(file *mirtext.File, f *mir.Function) (string, error) {
-	x.onlyFailures, x.all = false, x.All
+func (x *explainer) Explain(file *mirtext.File, f *mir.Function) (string, error) {
+	x.onlyFailures, x.all = false, x.showAll
 	var positions []uint32
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {

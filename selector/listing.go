@@ -35,7 +35,7 @@ func (p *Program) accepted(at uint32) *candidate {
 }
 
 // Listing returns the table with a line for each operation.
-func (p *Program) Listing() []byte {
+func (p tools) Listing() []byte {
 	var b bytes.Buffer
 	fmt.Fprintf(&b, "; %s, in %d words\n", p.Summary(), len(p.table.Code))
 	for l := range p.compiler.lines() {

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -19,12 +20,13 @@ import (
 func outcome(t *testing.T, files fstest.MapFS) string {
 	t.Helper()
 	target, _ := td.LoadFS(files, "t", targets.Sources)
-	p, found := selector.Check(target)
+	p, err := selector.Check(target)
+	found := tooling.Findings(p, err)
 	var text strings.Builder
 	for _, d := range found.Sorted() {
 		text.WriteString(d.Error())
 	}
-	if err := selector.Validate(target); (err == nil) != (p != nil) {
+	if err := tooling.Validate(target); (err == nil) != (p != nil) {
 		t.Errorf("Validate gives %v, and Check\n%s", err, &text)
 	}
 	if p != nil {

@@ -11,10 +11,10 @@ import (
 	"github.com/tblgen/tblgen/td"
 )
 
-// Query compiles one pattern, with the fragments of a target and an optional condition, into a target whose
+// query compiles one pattern, with the fragments of a target and an optional condition, into a target whose
 // Selector.Find finds it. A load inside the pattern matches wherever it is, unless foldable is set; then
 // it matches only where selection could fold it.
-func Query(target *td.Target, pattern, where string, foldable bool) (*globalisel.Target, error) {
+func query(target *td.Target, pattern, where string, foldable bool) (*globalisel.Target, error) {
 	t := model.Of(target)
 	c := newCompiler(t)
 	match, err := model.ParsePattern(diag.NewText("<pattern>", pattern))

@@ -12,7 +12,7 @@ import (
 )
 
 // Reference is for "tblgen docs". It analyses the rules, and returns all that the site shows.
-func (p *Program) Reference() *reference.Target {
+func (p tools) Reference() *reference.Target {
 	c := p.compiler
 	c.analyseRules()
 	out := &reference.Target{Target: c.t, Compiled: p.table.Machine, Warnings: c.errs.Sorted()}

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 )
 
@@ -29,7 +30,8 @@ nothing uses. A file of only [[combine]] tables is valid alone.`,
 			if t == nil {
 				return err
 			}
-			p, found := selector.Check(t)
+			p, err := selector.Check(t)
+			found := tooling.Findings(p, err)
 			if p != nil {
 				if checkEncodings(t, p.Target().Machine(), found); found.Err() != nil {
 					p = nil
@@ -68,5 +70,5 @@ func (r checkReport) print(cmd *cobra.Command, p *selector.Program, found *diag.
 	if p == nil {
 		return nil
 	}
-	return writeOutput(cmd, "", p.Summary(), "\n")
+	return writeOutput(cmd, "", tooling.Of(p).Summary(), "\n")
 }

@@ -9,18 +9,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/internal/tooling"
 )
 
 // coverageReport is what coverage --json prints.
 type coverageReport struct {
-	Fired        int              `json:"fired"`
-	Unfired      []string         `json:"unfired"`
-	Rules        []selector.Count `json:"rules"`
-	Alternatives []selector.Count `json:"alternatives"`
+	Fired        int             `json:"fired"`
+	Unfired      []string        `json:"unfired"`
+	Rules        []tooling.Count `json:"rules"`
+	Alternatives []tooling.Count `json:"alternatives"`
 }
 
-func reportOf(c *selector.Coverage) coverageReport {
+func reportOf(c tooling.Coverage) coverageReport {
 	r := coverageReport{Unfired: []string{}, Rules: c.Rules(), Alternatives: c.Alternatives()}
 	for _, rule := range r.Rules {
 		if rule.Fired == 0 {
@@ -37,9 +37,9 @@ func (r coverageReport) text(withFired bool) string {
 	summary := ""
 	for _, part := range []struct {
 		what   string
-		counts []selector.Count
+		counts []tooling.Count
 	}{{"alternative", r.Alternatives}, {"rule", r.Rules}} {
-		never := slices.DeleteFunc(slices.Clone(part.counts), func(c selector.Count) bool { return c.Fired > 0 })
+		never := slices.DeleteFunc(slices.Clone(part.counts), func(c tooling.Count) bool { return c.Fired > 0 })
 		for _, c := range part.counts {
 			if c.Fired > 0 && withFired {
 				fmt.Fprintf(&b, "%s:%d: %s %s fired %s\n", c.File, c.Line, part.what, title(c, part.what), diag.Count(c.Fired, "time"))
@@ -55,7 +55,7 @@ func (r coverageReport) text(withFired bool) string {
 	return b.String() + summary + " fired\n"
 }
 
-func title(c selector.Count, what string) string {
+func title(c tooling.Count, what string) string {
 	if what == "rule" {
 		return c.Name
 	} else if c.Instance != "" {
@@ -79,7 +79,7 @@ func coverageCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			coverage := p.NewCoverage()
+			coverage := tooling.Of(p).NewCoverage()
 			var errs []error
 			for _, name := range args {
 				file, _, err := readMIR(cmd, name)

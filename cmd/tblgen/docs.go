@@ -17,6 +17,7 @@ import (
 	"github.com/tblgen/tblgen/internal/pipeline"
 	"github.com/tblgen/tblgen/internal/playground"
 	"github.com/tblgen/tblgen/internal/site"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/internal/verify"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
@@ -93,9 +94,9 @@ func (r *docsRun) build() (site.Files, error) {
 			r.read, r.globs = append(r.read, model.Of(t).Sought...), append(r.globs, model.Of(t).Globs...)
 		}
 		group.Go(func() {
-			var p *selector.Program
-			if p, found[i] = selector.Check(t); p != nil {
-				described[i].Target = p.Reference()
+			p, err := selector.Check(t)
+			if found[i] = tooling.Findings(p, err); p != nil {
+				described[i].Target = tooling.Of(p).Reference()
 				if len(r.proofs) > 0 {
 					tasks[i] = verify.Tasks(p)
 				}

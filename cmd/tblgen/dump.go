@@ -1,6 +1,10 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tblgen/tblgen/internal/tooling"
+)
 
 func dumpCommand() *cobra.Command {
 	var output string
@@ -17,9 +21,9 @@ func dumpCommand() *cobra.Command {
 				return err
 			}
 			if listing {
-				return writeOutput(cmd, output, string(p.Listing()))
+				return writeOutput(cmd, output, string(tooling.Of(p).Listing()))
 			}
-			return writeOutput(cmd, output, string(p.Records()))
+			return writeOutput(cmd, output, string(tooling.Of(p).Records()))
 		}),
 	}
 	cmd.Flags().BoolVar(&listing, "table", false, "print the match table, with comments, instead of the records")

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tooling"
 )
 
 type explainFlags struct {
@@ -45,8 +46,8 @@ func (o *explainFlags) run(cmd *cobra.Command, input string) error {
 	if err != nil {
 		return err
 	}
-	x := p.NewExplainer(o.Mode)
-	x.All = o.all
+	x := tooling.Of(p).NewExplainer(o.Mode)
+	x.ShowAll(o.all)
 	var editor mirtext.Editor
 	var f mir.Function
 	var pieces, names []string

@@ -19,6 +19,7 @@ import (
 	"github.com/tblgen/tblgen/internal/atomicfile"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/internal/verify"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
@@ -64,8 +65,8 @@ func compileTarget(cmd *cobra.Command, name string) (*selector.Program, error) {
 	}
 	if faults.Err() != nil {
 		return nil, &faults
-	} else if p.Dropped().Len() > 0 {
-		printError(cmd, p.Dropped())
+	} else if tooling.Of(p).Dropped().Len() > 0 {
+		printError(cmd, tooling.Of(p).Dropped())
 	}
 	return p, nil
 }

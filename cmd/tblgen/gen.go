@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/internal/tooling"
 )
 
 func genCommand() *cobra.Command {
@@ -26,7 +26,7 @@ func genCommand() *cobra.Command {
 			if t == nil {
 				return err
 			}
-			p, found := selector.CheckOwn(t)
+			p, found := tooling.CheckOwn(t)
 			if p == nil {
 				return found
 			} else if found.Len() > 0 {

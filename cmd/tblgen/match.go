@@ -8,7 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
-	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -34,7 +34,7 @@ The exit status is 1 if there is none.`,
 			if err != nil {
 				return err
 			}
-			query, err := selector.Query(t, args[0], where, foldable)
+			query, err := tooling.Query(t, args[0], where, foldable)
 			if err != nil {
 				return err
 			}

@@ -11,6 +11,7 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets/combines"
 )
@@ -71,10 +72,10 @@ func (o *optFlags) library(cmd *cobra.Command) (rules *globalisel.Target, builti
 	if m := model.Of(t).Machine; len(m.Generic)+len(m.Features) > 0 {
 		return nil, false, usagef("%s has opcodes or features of its own, so give it as --target", o.rules)
 	}
-	if p.Dropped().Len() > 0 {
-		printError(cmd, p.Dropped())
+	if tooling.Of(p).Dropped().Len() > 0 {
+		printError(cmd, tooling.Of(p).Dropped())
 	}
-	waiting := p.NeedTarget()
+	waiting := tooling.Of(p).NeedTarget()
 	for _, r := range model.Of(t).Combines {
 		if builtin = builtin || r.Inherited; !r.Inherited && o.target == "" && slices.Contains(waiting, r.Name) {
 			printError(cmd, diag.Warningf("unused", r.Pos, "%s brings in an opcode that not every target has, so it fires only with --target", r.Name))

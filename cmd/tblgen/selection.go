@@ -12,6 +12,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 )
 
@@ -113,6 +114,6 @@ func nearestRules(o pipeline.Options, file *mirtext.File, program func() (*selec
 		if err != nil {
 			return plain
 		}
-		return cmp.Or(p.NewExplainer(o.Mode).Select(file, &f), plain)
+		return cmp.Or(tooling.Of(p).NewExplainer(o.Mode).Select(file, &f), plain)
 	}
 }

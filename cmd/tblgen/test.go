@@ -20,6 +20,7 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/filetest"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 )
@@ -30,7 +31,7 @@ type testRun struct {
 
 	cmd      *cobra.Command
 	program  *selector.Program
-	coverage *selector.Coverage
+	coverage tooling.Coverage
 	builtin  bool // the files are those in targets.Sources
 }
 
@@ -87,7 +88,7 @@ func (r *testRun) run(target string, files []string) (err error) {
 	if err != nil {
 		return err
 	}
-	r.coverage = r.program.NewCoverage()
+	r.coverage = tooling.Of(r.program).NewCoverage()
 	failed := 0
 	for _, name := range files {
 		if err := r.file(name); err != nil {
@@ -96,14 +97,14 @@ func (r *testRun) run(target string, files []string) (err error) {
 		}
 	}
 	report := reportOf(r.coverage)
-	inherited := func(c selector.Count) bool { return c.Inherited }
+	inherited := func(c tooling.Count) bool { return c.Inherited }
 	report.Rules, report.Alternatives = slices.DeleteFunc(report.Rules, inherited), slices.DeleteFunc(report.Alternatives, inherited)
 	text := report.text(false)
 	if !r.showCoverage {
 		text = text[strings.LastIndexByte(text[:len(text)-1], '\n')+1:]
 	}
 	err = writeOutput(r.cmd, "", text, fmt.Sprintf("%d of %s passed\n", len(files)-failed, diag.Count(len(files), "test")))
-	if err == nil && (failed > 0 || r.showCoverage && slices.ContainsFunc(report.Rules, func(c selector.Count) bool { return c.Fired == 0 })) {
+	if err == nil && (failed > 0 || r.showCoverage && slices.ContainsFunc(report.Rules, func(c tooling.Count) bool { return c.Fired == 0 })) {
 		return errQuiet
 	}
 	return err

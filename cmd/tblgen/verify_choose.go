@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/internal/verify"
 	"github.com/tblgen/tblgen/internal/wildcard"
 	"github.com/tblgen/tblgen/selector"
@@ -46,8 +47,8 @@ func (r *verifyRun) load(names []string) error {
 	for i, v := range r.targets {
 		if errs[i] != nil {
 			return errs[i]
-		} else if v.program.Dropped().Len() > 0 {
-			printError(r.cmd, v.program.Dropped())
+		} else if tooling.Of(v.program).Dropped().Len() > 0 {
+			printError(r.cmd, tooling.Of(v.program).Dropped())
 		}
 	}
 	return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/hardware"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/internal/wildcard"
 )
 
@@ -85,7 +86,7 @@ func (r *verifyRun) chooseInstructions() ([]map[string]bool, error) {
 	}
 	var all []*compiled.Instr
 	for _, v := range r.targets {
-		all = append(all, v.program.Meanings().Instrs...)
+		all = append(all, tooling.Of(v.program).Meanings().Instrs...)
 	}
 	misses := map[*compiled.Instr]bool{}
 	for _, f := range filters {
@@ -111,7 +112,7 @@ func (r *verifyRun) chooseInstructions() ([]map[string]bool, error) {
 	chosen := make([]map[string]bool, len(r.targets))
 	for i, v := range r.targets {
 		chosen[i] = map[string]bool{}
-		for _, in := range v.program.Meanings().Instrs {
+		for _, in := range tooling.Of(v.program).Meanings().Instrs {
 			if in.Inherited && !r.inherited && r.rules == nil && r.files == nil {
 				v.inherited++
 			} else if !misses[in] {

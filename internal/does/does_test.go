@@ -6,6 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/does"
 	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -45,7 +46,7 @@ func operandsOf(m *does.Machine, w *semantics.World, op mir.Opcode) (list []does
 
 func TestEveryMeaningRuns(t *testing.T) {
 	for _, name := range []string{"x86", "riscv64"} {
-		m := does.New(programOf(t, "../../targets/"+name).Meanings())
+		m := does.New(tooling.Of(programOf(t, "../../targets/"+name)).Meanings())
 		for _, in := range m.Instrs {
 			if len(in.Does)+len(in.Sets) == 0 {
 				continue

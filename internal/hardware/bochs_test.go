@@ -13,6 +13,7 @@ import (
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/native"
+	"github.com/tblgen/tblgen/internal/tooling"
 )
 
 // bochsFaults are the operands on which Bochs 2.7 departs from Intel's manual: those of which any lane is at fault.
@@ -56,7 +57,7 @@ func excuseBochs(instruction string, operands [][]byte) string {
 // underBochs returns options that run the code there. Only the page above the arena is then a guard.
 func underBochs(t *testing.T, o Options) Options {
 	llvmtest.Need(t, "bochs", "as", "objcopy")
-	features, err := x86.program(t).Meanings().Machine.CPU("x86-64-v4")
+	features, err := tooling.Of(x86.program(t)).Meanings().Machine.CPU("x86-64-v4")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,7 +70,7 @@ func underBochs(t *testing.T, o Options) Options {
 
 // TestAVX512 runs under Bochs what this processor cannot.
 func TestAVX512(t *testing.T) {
-	m := x86.program(t).Meanings().Machine
+	m := tooling.Of(x86.program(t)).Meanings().Machine
 	lacks := func(f uint16) bool { return !native.Features()[m.Features[f].Name] }
 	o := x86.builtin(t, Options{Trials: 16, Immediates: 6}, func(in *compiled.Instr) bool {
 		// Bochs gets VPCONFLICT wrong for most operands: it overwrites the lanes that it has yet to compare with.
@@ -90,7 +91,7 @@ func TestWrongUnderBochs(t *testing.T) {
 		t.Errorf("%s ends as %s %s", r.Name, r.Verdict, r.Reason)
 	}
 	// A fault stops the emulated machine.
-	if results, err := x86.try(t.Context(), t, x86.program(t).Meanings(), named("WideLoad")); err == nil {
+	if results, err := x86.try(t.Context(), t, tooling.Of(x86.program(t)).Meanings(), named("WideLoad")); err == nil {
 		t.Errorf("a load that is too wide gives %v", results)
 	}
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/tblgen/tblgen/internal/does"
 	"github.com/tblgen/tblgen/internal/hardware/rig"
 	"github.com/tblgen/tblgen/internal/native"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 )
 
@@ -87,7 +88,7 @@ type checker struct {
 
 // Check returns a result for each instruction of a target, by name. Its error says why none could be run.
 func Check(ctx context.Context, p *selector.Program, backend codegen.Backend, o Options) ([]Result, error) {
-	return check(ctx, p.Meanings(), p.Target(), backend, o)
+	return check(ctx, tooling.Of(p).Meanings(), p.Target(), backend, o)
 }
 
 func check(ctx context.Context, m *compiled.Meanings, target *globalisel.Target, backend codegen.Backend, o Options) ([]Result, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	riscv64backend "github.com/tblgen/tblgen/targets/riscv64/backend"
@@ -76,7 +77,7 @@ func (f *fixture) try(ctx context.Context, t *testing.T, m *compiled.Meanings, o
 
 func (f *fixture) run(t *testing.T, o Options) []Result {
 	t.Helper()
-	results, err := f.try(t.Context(), t, f.program(t).Meanings(), o)
+	results, err := f.try(t.Context(), t, tooling.Of(f.program(t)).Meanings(), o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +87,7 @@ func (f *fixture) run(t *testing.T, o Options) []Result {
 // builtin returns the options that check the target's own instructions, of those that keep gives.
 func (f *fixture) builtin(t *testing.T, quick Options, keep func(*compiled.Instr) bool) Options {
 	names, wanted := map[string]bool{}, regexp.MustCompile(*only)
-	for _, in := range f.program(t).Meanings().Instrs {
+	for _, in := range tooling.Of(f.program(t)).Meanings().Instrs {
 		names[in.Name] = in.Inherited && wanted.MatchString(in.Name) && keep(in)
 	}
 	if *thorough {
@@ -133,7 +134,7 @@ func TestBuiltinInstructions(t *testing.T) {
 func TestOwnInstructions(t *testing.T) {
 	eachTarget(t, func(t *testing.T, f *fixture) {
 		want := map[string]string{}
-		for _, in := range f.program(t).Meanings().Instrs {
+		for _, in := range tooling.Of(f.program(t)).Meanings().Instrs {
 			if !in.Inherited && in.Name != "Endless" {
 				want[in.Name] = in.Doc
 			}
@@ -165,14 +166,14 @@ func TestEndlessInstruction(t *testing.T) {
 		o.Limit = 0
 		ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 		defer cancel()
-		if _, err := f.try(ctx, t, f.program(t).Meanings(), o); err == nil || ctx.Err() == nil {
+		if _, err := f.try(ctx, t, tooling.Of(f.program(t)).Meanings(), o); err == nil || ctx.Err() == nil {
 			t.Errorf("a cancelled check gives %v", err)
 		}
 	})
 }
 
 func TestMissingOrBrokenEmulator(t *testing.T) {
-	m, dir := riscv64.program(t).Meanings(), t.TempDir()
+	m, dir := tooling.Of(riscv64.program(t)).Meanings(), t.TempDir()
 	backend, err := riscv64.build(m.Machine)
 	if err != nil {
 		t.Fatal(err)

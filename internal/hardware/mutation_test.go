@@ -13,6 +13,7 @@ import (
 	"github.com/tblgen/tblgen/internal/does"
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/tooling"
 )
 
 var seed = flag.Uint64("seed", 1, "of the mutations")
@@ -122,7 +123,7 @@ func differ(r *rand.Rand, a, b *does.Machine, op mir.Opcode) bool {
 func TestMutantsFail(t *testing.T) {
 	const most = 200
 	eachTarget(t, func(t *testing.T, f *fixture) {
-		r, original := rand.New(rand.NewPCG(*seed, 0)), f.program(t).Meanings()
+		r, original := rand.New(rand.NewPCG(*seed, 0)), tooling.Of(f.program(t)).Meanings()
 		mutated := new(*original)
 		mutated.Instrs = slices.Clone(original.Instrs)
 		before, after, broken := does.New(original), does.New(mutated), map[string]bool{}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -28,7 +28,7 @@ func (j *job) check() error {
 		if err != nil {
 			return err
 		}
-		if err = selector.Validate(t); err == nil {
+		if err = tooling.Validate(t); err == nil {
 			j.warnOfUselessEntries()
 			return nil
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/intrinsics"
 	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
 )
@@ -48,7 +49,7 @@ func TestDamagedMeanings(t *testing.T) {
 		text := "format = 1\nname = 'toy'\n" + sound[:at[0]] + with + sound[at[1]:]
 		target, _ := td.LoadFS(fstest.MapFS{td.RootFile: {Data: []byte(text)}}, ".")
 		if p, err := selector.Compile(target); err == nil {
-			m := p.Meanings()
+			m := tooling.Of(p).Meanings()
 			for _, in := range m.Intrinsics {
 				ran += runDamaged(t, m, in, text)
 			}

@@ -22,6 +22,7 @@ import (
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/smt"
 	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -46,7 +47,7 @@ var x86 = sync.OnceValues(func() (*program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &program{p.Meanings(), p.Records()}, nil
+	return &program{tooling.Of(p).Meanings(), tooling.Of(p).Records()}, nil
 })
 
 func loadX86(t *testing.T) *program {

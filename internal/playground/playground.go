@@ -17,6 +17,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -70,7 +71,8 @@ func Run(r Request) (out Response) {
 		}
 	}
 	t, _ := td.LoadFS(files, ".", targets.Sources) // Check reports its faults
-	p, found := selector.Check(t)
+	p, err := selector.Check(t)
+	found := tooling.Findings(p, err)
 	if out.Messages = found.Error(); p == nil {
 		out.Failed = true
 	} else if strings.TrimSpace(r.MIR) != "" {
@@ -90,7 +92,7 @@ func (r *Response) selectAll(p *selector.Program, request Request) error {
 	if err = cmp.Or(err, m.Apply(new(mir.FeatureSet), o.Features)); err != nil {
 		return err
 	}
-	x := p.NewExplainer(o.Mode)
+	x := tooling.Of(p).NewExplainer(o.Mode)
 	var editor mirtext.Editor
 	var f mir.Function
 	var errs []error

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/tblgen/tblgen"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -27,7 +28,7 @@ func describe(tb testing.TB, fsys fs.FS, dir string) Target {
 	if p == nil {
 		tb.Fatal(found)
 	}
-	return Target{Target: p.Reference(), Builtin: fsys == fs.FS(targets.Sources)}
+	return Target{Target: tooling.Of(p).Reference(), Builtin: fsys == fs.FS(targets.Sources)}
 }
 
 // toy describes toy32 with more text after it.

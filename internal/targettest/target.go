@@ -11,6 +11,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -75,7 +76,7 @@ func (x Target) CheckCurrent(t *testing.T) {
 // needs no outside tool.
 func (x Target) CheckEveryRuleFires(t *testing.T, inputs []Input) {
 	p := x.Compile(t)
-	coverage := p.NewCoverage()
+	coverage := tooling.Of(p).NewCoverage()
 	for _, in := range inputs {
 		file, err := mirtext.Parse("in.mir", in.Text)
 		if err == nil {

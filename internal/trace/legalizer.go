@@ -2,6 +2,12 @@ package trace
 
 import "github.com/tblgen/tblgen/globalisel/mir"
 
+// Steps takes a legalizer apart. Package globalisel sets it.
+var Steps func(WholeLegalizer) Legalizer
+
+// WholeLegalizer is a *globalisel.Legalizer, which this package cannot name.
+type WholeLegalizer interface{ Legalize(*mir.Function) error }
+
 // Legalizer is the runtime's legalizer, one record at a time. A record is an index in table.Table.Remedies.
 type Legalizer interface {
 	// Matching returns the records that match an instruction, in their order. Only so many of the first are tried, if it is legal.

@@ -7,6 +7,13 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 )
 
+// Observe has a selector watched. It then goes on after an instruction that no rule selects, and returns the first such
+// error at the end. Package globalisel sets this, and so keeps it out of its API.
+var Observe func(Selector, Observer)
+
+// Selector is a *globalisel.Selector, which this package cannot name.
+type Selector interface{ Select(*mir.Function) error }
+
 // Observer is told of each decision before it is carried out.
 type Observer interface {
 	// Mapping gives the mappings that an instruction could take.

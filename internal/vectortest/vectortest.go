@@ -19,6 +19,7 @@ import (
 	"github.com/tblgen/tblgen/internal/compiletest"
 	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -89,9 +90,9 @@ func (s Suite) Run(t *testing.T) {
 }
 
 // rules returns those of the suite's files.
-func (s Suite) rules() []selector.Count {
+func (s Suite) rules() []tooling.Count {
 	p, _ := program()
-	return slices.DeleteFunc(p.NewCoverage().Rules(), func(c selector.Count) bool {
+	return slices.DeleteFunc(tooling.Of(p).NewCoverage().Rules(), func(c tooling.Count) bool {
 		return !slices.ContainsFunc(s.Files, func(pattern string) bool {
 			ok, _ := path.Match("x86/vector/"+pattern, c.File)
 			return ok

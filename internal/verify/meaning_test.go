@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/compiled"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -116,7 +117,7 @@ func TestActionsAreReadWhole(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		c := p.Compiled()
+		c := tooling.Of(p).Compiled()
 		for _, r := range slices.Concat(c.Rules, c.Combines, c.Legalizations) {
 			for _, candidate := range r.Candidates {
 				code, at, last := candidate.Actions, 0, table.Done

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/does"
 	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/internal/verify/emit"
 	"github.com/tblgen/tblgen/internal/verify/instance"
 	"github.com/tblgen/tblgen/internal/verify/legalize"
@@ -25,8 +26,8 @@ type Target struct {
 
 // NewTarget returns the Target of a program.
 func NewTarget(p *selector.Program) *Target {
-	c := p.Compiled()
-	return &Target{Program: c, remedies: legalize.NewChecker(c.Table), actions: emit.NewTarget(c, does.New(p.Meanings()))}
+	c := tooling.Of(p).Compiled()
+	return &Target{Program: c, remedies: legalize.NewChecker(c.Table), actions: emit.NewTarget(c, does.New(tooling.Of(p).Meanings()))}
 }
 
 // StandsAlone reports whether the alternatives of a fragment are proved by themselves. Those of any other are a part of each rule

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/tooling"
 )
 
 // threaded returns probes for testdata/threads.c, which knows each by its name.
@@ -55,7 +56,7 @@ func threadedMIR() string { return threaded().MIR("+sse2") }
 
 func TestAtomicsWithThreads(t *testing.T) {
 	selected, stats := target.Select(t, threadedMIR(), pipeline.Options{})
-	for _, m := range regexp.MustCompile(`(?m)^rule (\S+)  # memory/atomic.toml`).FindAllSubmatch(target.Compile(t).Records(), -1) {
+	for _, m := range regexp.MustCompile(`(?m)^rule (\S+)  # memory/atomic.toml`).FindAllSubmatch(tooling.Of(target.Compile(t)).Records(), -1) {
 		if stats.Rules[string(m[1])] == 0 {
 			t.Errorf("no threaded probe fires %s", m[1])
 		}

@@ -19,6 +19,7 @@ import (
 	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/internal/importer/rules"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -70,7 +71,7 @@ func imported(t *testing.T, records *tablegen.Records, mappingText string) *sele
 		t.Errorf("the checker refuses%.600s", refused)
 	}
 	p := must(selector.Compile(must(td.Load(dir, targets.Sources))(t)))(t)
-	if dropped := p.Dropped().Error(); dropped != "" {
+	if dropped := tooling.Of(p).Dropped().Error(); dropped != "" {
 		t.Errorf("some rules can never match:\n%.2000s", dropped)
 	}
 	return p

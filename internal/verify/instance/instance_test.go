@@ -14,6 +14,7 @@ import (
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
 )
@@ -28,7 +29,7 @@ func load(t *testing.T, dir string) *compiled.Program {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p.Compiled()
+	return tooling.Of(p).Compiled()
 }
 
 func optionsFor(t *testing.T, p *compiled.Program) *Options {

@@ -52,7 +52,7 @@ func NewChecker(t *table.Table) *Checker {
 	c.benches.New = func() any {
 		b := new(bench)
 		for range c.cpus {
-			b.legalizers = append(b.legalizers, globalisel.NewLegalizer(target).Steps())
+			b.legalizers = append(b.legalizers, trace.Steps(globalisel.NewLegalizer(target)))
 		}
 		return b
 	}

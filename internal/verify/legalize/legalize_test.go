@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"
@@ -120,7 +121,7 @@ func TestRecords(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	table, prover := program.Compiled().Table, solver.NewProver()
+	table, prover := tooling.Of(program).Compiled().Table, solver.NewProver()
 	defer prover.Close()
 	checker := NewChecker(table)
 	for i, r := range records {

@@ -25,6 +25,7 @@ import (
 	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/tooling"
 )
 
 var (
@@ -68,7 +69,7 @@ func TestRulesOnTheCPU(t *testing.T) {
 	}
 	wanted := regexp.MustCompile(*someRules)
 	var probes []*probe
-	for _, rule := range s.Compiled().Rules {
+	for _, rule := range tooling.Of(s).Compiled().Rules {
 		if wanted.MatchString(rule.Name) {
 			if p := s.search(rule); p != nil {
 				probes = append(probes, p)
