@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 )
 
 // emitter is the state of running a rule's actions. They work on a stack of operands, and add
@@ -18,7 +19,7 @@ type emitter struct {
 	generic mir.InstrID // the last generic instruction that the rule left to be selected, or 0
 	loop    mir.BlockID // the block to which the rule branches back, or 0
 	stack   []mir.Operand
-	temps   [table.MaxTemps]mir.Operand
+	temps   [bytecode.MaxTemps]mir.Operand
 	mem     uint32 // the accesses of the next instruction, in Function.Mems
 	numMems uint32
 	plans   []plan // by opcode
@@ -66,41 +67,41 @@ func (s *Selector) act(pc uint32, frame, temps uint8) {
 		w := code[pc]
 		a, b := uint8(w>>8), table.Ref(w>>16)
 		pc++
-		switch table.Op(w) {
-		case table.PushOperand:
+		switch bytecode.Op(w) {
+		case bytecode.PushOperand:
 			from := &f.Operands[m.Slots[frame+uint8(b>>8)].Base+uint32(uint8(b))]
 			if from.Kind == mir.KindConst {
 				s.push(mir.KindImm, 0, from.Imm)
 			} else if s.stack = append(s.stack, *from); from.Flags&^mir.Undef != 0 {
 				s.stack[len(s.stack)-1].Flags &= mir.Undef
 			}
-		case table.PushImm:
+		case bytecode.PushImm:
 			s.push(mir.KindImm, 0, wide(code, pc))
 			pc += 2
-		case table.PushPhys:
+		case bytecode.PushPhys:
 			s.push(mir.KindPhys, uint32(b), 0)
-		case table.PushValue:
+		case bytecode.PushValue:
 			m.Frame = frame
 			s.push(mir.KindImm, 0, s.table.Values[code[pc]](m))
 			pc++
-		case table.PushMapped:
+		case bytecode.PushMapped:
 			m.Frame = frame
 			s.push(mir.KindImm, 0, s.table.Maps[code[pc]][m.Operand(b).Imm])
 			pc++
-		case table.PushTemp:
+		case bytecode.PushTemp:
 			s.stack = append(s.stack, s.temps[temps+a])
-		case table.Expand:
+		case bytecode.Expand:
 			s.act(m.Slots[frame+a].Accept+3, frame+a, temps+uint8(b))
-		case table.Memory:
+		case bytecode.Memory:
 			if id := m.Slots[frame+a].Instr; id != 0 {
 				s.addAccess(f.Instrs[id].Mem)
 			}
-		case table.Emit:
+		case bytecode.Emit:
 			s.emit(mir.Opcode(b), code[pc], code[pc+1:][:a], temps)
-			if pc += 1 + uint32(a); table.Op(code[pc]) == table.Done {
+			if pc += 1 + uint32(a); bytecode.Op(code[pc]) == bytecode.Done {
 				return
 			}
-		case table.Done:
+		case bytecode.Done:
 			return
 		default:
 			m.Frame = frame
@@ -128,46 +129,46 @@ func (s *Selector) rareAction(pc uint32, temps uint8) uint32 {
 	f, w := s.f, s.code[pc]
 	a, b := uint8(w>>8), table.Ref(w>>16)
 	top := len(s.stack) - 1
-	switch table.Op(w) {
-	case table.PushRest:
+	switch bytecode.Op(w) {
+	case bytecode.PushRest:
 		for _, o := range s.rest(b) {
 			o.Flags &= mir.Undef
 			s.stack = append(s.stack, o)
 		}
-	case table.PushSubReg:
+	case bytecode.PushSubReg:
 		s.stack = append(s.stack, mir.Operand{Kind: mir.KindSubReg, Sub: b})
-	case table.PushOtherwise:
+	case bytecode.PushOtherwise:
 		if s.otherwise == 0 { // control would run off the end, so either way is right
 			s.otherwise = f.Instrs[s.root].Block
 		}
 		s.stack = append(s.stack, s.otherwise.Operand())
-	case table.PushAgain:
+	case bytecode.PushAgain:
 		if s.loop == 0 {
 			s.loop = f.NewBlock(f.Instrs[s.root].Block)
 		}
 		s.stack = append(s.stack, s.loop.Operand())
-	case table.PushSymbol:
+	case bytecode.PushSymbol:
 		f.Symbols = append(f.Symbols, mir.Symbol{Name: s.table.Names[s.code[pc+1]]})
 		s.stack = append(s.stack, mir.Operand{Kind: mir.KindGlobal, Index: uint32(len(f.Symbols) - 1)})
 		return pc + 2
-	case table.PushSlot:
+	case bytecode.PushSlot:
 		s.stack = append(s.stack, f.NewStackObject(int(b), alignmentFor(int(b))))
-	case table.SetTemp:
+	case bytecode.SetTemp:
 		s.temps[temps+a], s.stack = s.stack[top], s.stack[:top]
-	case table.AddOffset:
+	case bytecode.AddOffset:
 		s.stack[top-1].Imm += s.stack[top].Imm
 		s.stack = s.stack[:top]
-	case table.SetReloc:
+	case bytecode.SetReloc:
 		s.stack[top].Sub = b
-	case table.ToPool:
+	case bytecode.ToPool:
 		s.stack[top] = s.pool(s.stack[top], b)
-	case table.Constrain:
+	case bytecode.Constrain:
 		s.constrain(&s.stack[top], mir.ClassID(b))
 		s.stack[top].Sub = uint16(s.code[pc+1])
 		return pc + 2
-	case table.Access:
+	case bytecode.Access:
 		s.addAccess(f.AddMem(s.ownAccess(mir.MemFlags(a), uint32(b))))
-	case table.Constant:
+	case bytecode.Constant:
 		s.becomeConstant(s.stack[top].Imm)
 		s.stack = s.stack[:top]
 	default:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 )
 
@@ -24,14 +25,14 @@ type origin struct {
 func (s *Selector) vectorAction(pc uint32, temps uint8) uint32 {
 	w, top := s.code[pc], len(s.stack)-1
 	a, b := uint8(w>>8), uint16(w>>16)
-	switch table.Op(w) {
-	case table.PushMask:
+	switch bytecode.Op(w) {
+	case bytecode.PushMask:
 		s.stack = append(s.stack, s.maskAt(pc+1))
 		return pc + 2
-	case table.PoolList:
+	case bytecode.PoolList:
 		s.stack[top] = s.poolList(s.match.ListAt(s.stack[top].Imm), int(b))
 		return pc + 1
-	case table.Hold:
+	case bytecode.Hold:
 		build := func(op mir.Opcode, t mir.Type, operands ...mir.Operand) mir.Reg {
 			bank := mir.BankID(b)
 			if !t.IsVector() && s.typeAt(pc+1).IsVector() {
@@ -47,10 +48,10 @@ func (s *Selector) vectorAction(pc uint32, temps uint8) uint32 {
 			s.stack[top] = splat(t, s.stack[top], build).Use()
 		}
 		return pc + 3
-	case table.Cast:
+	case bytecode.Cast:
 		s.retype(&s.stack[top], s.typeAt(pc+1), mir.BankID(b))
 		return pc + 3
-	case table.Generic:
+	case bytecode.Generic:
 		return s.emitGeneric(mir.Opcode(b), int(a), pc+1, temps)
 	}
 	panic("globalisel: the table has a check among its actions")
@@ -81,7 +82,7 @@ func (s *Selector) emitGeneric(op mir.Opcode, results int, pc uint32, temps uint
 	if op == mir.GIcmp || op == mir.GFcmp {
 		s.stack[base] = mir.Predicate(s.stack[base].Imm).Operand()
 	}
-	if table.TakesParts(op) {
+	if bytecode.TakesParts(op) {
 		s.cutLike(t.Elem(), s.stack[base:])
 	}
 	end := len(s.stack)
@@ -89,7 +90,7 @@ func (s *Selector) emitGeneric(op mir.Opcode, results int, pc uint32, temps uint
 		dest := s.code[pc+1+3*i]
 		bank := mir.BankID(dest >> 16)
 		var r mir.Reg
-		if table.Dest(dest) == table.ToRoot {
+		if bytecode.Dest(dest) == bytecode.ToRoot {
 			r = f.Ops(s.root)[uint8(dest>>8)].Reg()
 		}
 		if i > 0 {

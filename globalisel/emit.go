@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 )
 
 // result is a result of the instruction being emitted that must be copied on afterwards.
@@ -56,7 +56,7 @@ func (s *Selector) emit(op mir.Opcode, count uint32, dests []uint32, temps uint8
 	plan := &s.plans[op]
 	f, d, fixed := s.f, plan.desc, plan.fixed
 	base := 0
-	if count != table.AllOperands {
+	if count != bytecode.AllOperands {
 		base = len(s.stack) - int(count)
 	}
 	s.prepareOperands(plan, s.stack[base:])
@@ -144,7 +144,7 @@ func (s *Selector) fixedOperands(d *mir.InstrDesc, base, end int, dests []uint32
 		}
 		flags := mir.Implicit | mir.Def | mir.Dead
 		switch {
-		case i >= len(dests) || table.Dest(dests[i]) == table.ToNowhere:
+		case i >= len(dests) || bytecode.Dest(dests[i]) == bytecode.ToNowhere:
 		case s.banksOf[r] == 0:
 			s.deliver(dests[i], temps, mir.KindPhys, uint32(r), int64(len(f.Operands)))
 		default:
@@ -165,7 +165,7 @@ func (s *Selector) fixedOperands(d *mir.InstrDesc, base, end int, dests []uint32
 // define returns the register for a result, and sends it where dest says.
 func (s *Selector) define(dest uint32, temps uint8) mir.Reg {
 	f, class := s.f, mir.ClassID(dest>>16)
-	if table.Dest(dest) != table.ToRoot {
+	if bytecode.Dest(dest) != bytecode.ToRoot {
 		r := f.NewReg(0, s.mach.Classes[class].Bank, class)
 		s.deliver(dest, temps, mir.KindReg, uint32(r), 0)
 		return r
@@ -180,10 +180,10 @@ func (s *Selector) define(dest uint32, temps uint8) mir.Reg {
 }
 
 func (s *Selector) deliver(dest uint32, temps uint8, kind mir.Kind, index uint32, imm int64) {
-	switch table.Dest(dest) {
-	case table.ToStack:
+	switch bytecode.Dest(dest) {
+	case bytecode.ToStack:
 		s.push(kind, index, imm)
-	case table.ToTemp:
+	case bytecode.ToTemp:
 		s.temps[temps+uint8(dest>>8)] = mir.Operand{Kind: kind, Index: index, Imm: imm}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/shuffle"
 )
 
@@ -24,28 +25,28 @@ func (s *Selector) run(pc uint32, frame uint8) uint32 {
 		a, b := uint8(w>>8), table.Ref(w>>16)
 		from := &m.Slots[frame+uint8(w>>24)]
 		var key uint32
-		switch table.Op(w) {
-		case table.Reject:
+		switch bytecode.Op(w) {
+		case bytecode.Reject:
 			return 0
-		case table.Dispatch:
+		case bytecode.Dispatch:
 			if op := uint16(instrs[m.Slots[0].Instr].Op); op < b {
 				pc = code[pc+2+uint32(op)]
 			} else {
 				pc = code[pc+1]
 			}
 			continue
-		case table.Def:
+		case bytecode.Def:
 			r := &regs[operands[from.Base+uint32(uint8(b))].Index]
 			in := &instrs[r.Def]
 			to := &m.Slots[frame+a]
 			to.Base, to.Instr, to.Shared = in.First, r.Def, from.Shared || r.Uses != 1
 			key = uint32(in.Op)
-		case table.Shape:
+		case bytecode.Shape:
 			r := &regs[operands[from.Base+uint32(uint8(b))].Index]
-			key = r.Type.Shape() | uint32(r.Bank)<<table.BankShift
-		case table.Width:
+			key = r.Type.Shape() | uint32(r.Bank)<<bytecode.BankShift
+		case bytecode.Width:
 			key = regs[operands[from.Base+uint32(uint8(b))].Index].Type.Shape()
-		case table.Switch:
+		case bytecode.Switch:
 			var v int64
 			if table.Fact(a) == table.FactPointer {
 				v = table.PointerFact(regs[operands[from.Base+uint32(uint8(b))].Index].Type)
@@ -57,7 +58,7 @@ func (s *Selector) run(pc uint32, frame uint8) uint32 {
 				pc = code[pc+1]
 				continue
 			}
-		case table.Range:
+		case bytecode.Range:
 			var v int64
 			if table.Fact(a) == table.FactImm {
 				v = operands[from.Base+uint32(uint8(b))].Imm
@@ -67,29 +68,29 @@ func (s *Selector) run(pc uint32, frame uint8) uint32 {
 			}
 			pc = next(code, pc, 6, v >= wide(code, pc+2) && v <= wide(code, pc+4))
 			continue
-		case table.Set:
+		case bytecode.Set:
 			m.Frame = frame
 			pc = next(code, pc, 3, code[pc+2]>>uint64(m.Fact(table.Fact(a), b))&1 != 0)
 			continue
-		case table.Features:
+		case bytecode.Features:
 			pc = next(code, pc, 2, s.met[b])
 			continue
-		case table.Fold:
+		case bytecode.Fold:
 			pc = next(code, pc, 2, s.canFold(&m.Slots[frame+a]))
 			continue
-		case table.Call:
+		case bytecode.Call:
 			callee := &m.Slots[frame+a]
 			callee.Base, callee.Instr, callee.Shared = from.Base+uint32(uint8(b)), 0, from.Shared
 			callee.Accept = s.run(code[pc+2], frame+a)
 			pc = next(code, pc, 3, callee.Accept != 0)
 			continue
-		case table.Offer:
+		case bytecode.Offer:
 			if s.offer(b) {
 				return pc
 			}
 			pc = code[pc+1]
 			continue
-		case table.Accept:
+		case bytecode.Accept:
 			if len(s.live) == 0 || !s.destroysFlags(code[pc+2]) {
 				return pc
 			}
@@ -128,23 +129,23 @@ func (s *Selector) rare(pc uint32) uint32 {
 	w, frame := code[pc], m.Frame
 	a, b := uint8(w>>8), table.Ref(w>>16)
 	from := m.Slots[frame+uint8(b>>8)]
-	switch table.Op(w) {
-	case table.Same:
+	switch bytecode.Op(w) {
+	case bytecode.Same:
 		return next(code, pc, 3, sameValue(f, m.Operand(b), m.Operand(table.Ref(code[pc+2]))))
-	case table.Cond:
+	case bytecode.Cond:
 		return next(code, pc, 3, m.Holds(s.table.Conds[code[pc+2]]))
-	case table.Splat:
+	case bytecode.Splat:
 		r := m.Operand(b).Reg()
 		id, operand := shuffle.SplatOperand(f, r)
 		alone := id != 0 && f.Regs[r].Def == id && (id == m.Slots[0].Instr || f.Regs[r].Uses == 1) && onlyUser(f, id, f.Ops(id)[operand].Reg())
 		m.Slots[frame+a] = table.Slot{Base: f.Instrs[id].First + uint32(operand), Instr: id, Shared: from.Shared || !alone}
 		return next(code, pc, 2, id != 0)
-	case table.Spread:
+	case bytecode.Spread:
 		m.Slots[frame+a].Shared = from.Shared
 		return pc + 2
-	case table.Name:
+	case bytecode.Name:
 		return next(code, pc, 3, f.Strings[m.Operand(b).Index] == s.table.Names[code[pc+2]])
-	case table.Each:
+	case bytecode.Each:
 		rest := s.rest(b)
 		for i := range rest {
 			if o := &rest[i]; o.Kind == mir.KindReg && (a == 0 && !sameValue(f, o, m.Operand(table.Ref(code[pc+2]))) ||
@@ -153,15 +154,15 @@ func (s *Selector) rare(pc uint32) uint32 {
 			}
 		}
 		return pc + 3
-	case table.Retry:
+	case bytecode.Retry:
 		callee := &m.Slots[frame+a]
 		if callee.Accept = s.run(code[callee.Accept+1], frame+a); callee.Accept != 0 {
 			return code[pc+2]
 		}
 		return code[pc+1]
-	case table.Alias:
+	case bytecode.Alias:
 		from.Base += uint32(uint8(b))
-	case table.Params:
+	case bytecode.Params:
 		from.Base += uint32(f.Instrs[from.Instr].NumDefs)
 	default:
 		panic("globalisel: the table has an action among its checks")

@@ -11,6 +11,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/internal/vectors"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 )
 
 // Legalizer rewrites generic MIR until a target's rules can select it, one function at a time. What is legal follows
@@ -111,7 +112,7 @@ func (d *decider) Decide(f *mir.Function, id mir.InstrID) legalize.Action {
 		}
 	}
 	if accept := d.acceptLegal(id); accept != 0 {
-		if always == 0 && d.code[accept+2] == table.ByTypes {
+		if always == 0 && d.code[accept+2] == bytecode.ByTypes {
 			*place = key
 		}
 		return legalize.Action{}

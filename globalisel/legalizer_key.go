@@ -2,13 +2,13 @@ package globalisel
 
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 )
 
 // legalKey is all that a rule accepted as table.ByTypes can ask of an instruction.
 type legalKey struct {
-	head     uint64                    // the opcode, and the width and ordering of its access
-	operands [table.KeyOperands]uint64 // a type, or a predicate
+	head     uint64                       // the opcode, and the width and ordering of its access
+	operands [bytecode.KeyOperands]uint64 // a type, or a predicate
 }
 
 // legalCache holds the keys of instructions that were found legal, each in the one place that its hash gives.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/cursor"
 	"github.com/tblgen/tblgen/internal/reuse"
 )
@@ -14,21 +14,21 @@ func (d *decider) emitted(id mir.InstrID, pc uint32) []mir.Reg {
 	f, code, c := d.f, d.code, cursor.Before(d.f, id)
 	results := int(f.Instrs[id].NumDefs)
 	d.match.Frame, d.stack, d.temps = 0, d.stack[:0], reuse.Zeroed(d.temps, results) // the results, and then the temporaries
-	for table.Op(code[pc]) != table.Done {
+	for bytecode.Op(code[pc]) != bytecode.Done {
 		w, top := code[pc], len(d.stack)-1
-		switch a := int(uint8(w >> 8)); table.Op(w) {
-		case table.PushTemp:
+		switch a := int(uint8(w >> 8)); bytecode.Op(w) {
+		case bytecode.PushTemp:
 			d.stack, pc = append(d.stack, d.temps[results+a].Use()), pc+1
-		case table.Literal:
+		case bytecode.Literal:
 			if t := d.typeAt(pc + 1); a == 1 {
 				d.stack[top] = constantVector(t, d.match.ListAt(d.stack[top].Imm), c.Value).Use()
 			} else {
 				d.stack[top] = splat(t, d.stack[top], c.Value).Use()
 			}
 			pc += 3
-		case table.Replace:
+		case bytecode.Replace:
 			d.temps[a], d.stack, pc = d.stack[top].Reg(), d.stack[:top], pc+1
-		case table.Build:
+		case bytecode.Build:
 			op, rest, first := mir.Opcode(w>>16), len(d.stack)-int(code[pc+1]), len(f.Operands)
 			t := d.typeAt(pc + 3)
 			if fit(f, op, t.Elem(), d.stack[rest:]); t.IsVector() && (op == mir.GConstant || op == mir.GFconstant) {

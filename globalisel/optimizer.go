@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/sccp"
 	"github.com/tblgen/tblgen/internal/shuffle"
 )
@@ -97,13 +98,13 @@ func (o *Optimizer) begin(f *mir.Function) (err error) {
 // allowed runs the last checks of a combine. It returns the address of its first action, or 0 if it is passed over.
 func (o *Optimizer) allowed(set *ruleSet, pc uint32) uint32 {
 	for set.match.Frame = 0; ; {
-		switch w := set.code[pc]; table.Op(w) {
-		case table.Allows:
+		switch w := set.code[pc]; bytecode.Op(w) {
+		case bytecode.Allows:
 			if need := mir.Flags(set.code[pc+1]); o.f.Instrs[set.match.Slots[uint8(w>>8)].Instr].Flags&need != need {
 				return 0
 			}
 			pc += 2
-		case table.Selects:
+		case bytecode.Selects:
 			t := set.typeAt(pc + 1)
 			if o.target == nil || !slices.ContainsFunc(o.target.table.Homes, func(h table.Home) bool {
 				return h.Op == mir.Opcode(w>>16) && h.Bits == t.Bits() && h.Vector == t.IsVector() && o.target.met[h.Requires]
@@ -122,8 +123,8 @@ func (s *Selector) typeAt(pc uint32) mir.Type {
 	switch like := s.code[pc+1]; {
 	case s.code[pc] != 0:
 		return mir.Type(wide(s.code, pc))
-	case like&table.LanesOfRoot != 0:
-		return mir.Vector(s.f.Regs[s.match.Operand(0).Index].Type.Lanes(), mir.Scalar(int(like&^table.LanesOfRoot)))
+	case like&bytecode.LanesOfRoot != 0:
+		return mir.Vector(s.f.Regs[s.match.Operand(0).Index].Type.Lanes(), mir.Scalar(int(like&^bytecode.LanesOfRoot)))
 	default:
 		return s.f.Regs[s.match.Operand(table.Ref(like)).Index].Type
 	}
@@ -131,12 +132,12 @@ func (s *Selector) typeAt(pc uint32) mir.Type {
 
 // pushed returns what a PushOperand, PushImm, PushValue or PushMask pushes, and the address that follows it.
 func (set *ruleSet) pushed(pc uint32) (mir.Operand, uint32) {
-	switch w := set.code[pc]; table.Op(w) {
-	case table.PushImm:
+	switch w := set.code[pc]; bytecode.Op(w) {
+	case bytecode.PushImm:
 		return mir.Imm(wide(set.code, pc+1)), pc + 3
-	case table.PushValue:
+	case bytecode.PushValue:
 		return mir.Imm(set.table.Values[set.code[pc+1]](&set.match)), pc + 2
-	case table.PushMask:
+	case bytecode.PushMask:
 		return set.maskAt(pc + 1), pc + 2
 	default:
 		o := *set.match.Operand(table.Ref(w >> 16))

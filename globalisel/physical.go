@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 )
 
 // physicals follows which physical registers hold a value that is still wanted, so that no rule destroys
@@ -112,7 +113,7 @@ func (s *Selector) clobbers(rule *table.Rule, r mir.PhysReg) bool {
 // saved.
 func (s *Selector) destroysFlags(rule uint32) bool {
 	for _, r := range s.live {
-		if s.banksOf[r] == 0 && rule != table.NoRule && s.clobbers(&s.table.Rules[rule], r) {
+		if s.banksOf[r] == 0 && rule != bytecode.NoRule && s.clobbers(&s.table.Rules[rule], r) {
 			return true
 		}
 	}

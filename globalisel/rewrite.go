@@ -6,6 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/arith"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/reuse"
 )
 
@@ -52,19 +53,19 @@ func (o *Optimizer) rewrite(set *ruleSet, pc uint32, rule *table.Rule) bool {
 	o.open(set.match.Slots[0].Instr, rule)
 	for code := set.code; ; {
 		w, top := code[pc], len(o.stack)-1
-		switch a := uint32(uint8(w >> 8)); table.Op(w) {
-		case table.PushTemp:
+		switch a := uint32(uint8(w >> 8)); bytecode.Op(w) {
+		case bytecode.PushTemp:
 			o.stack, pc = append(o.stack, o.temps[a].Use()), pc+1
-		case table.Literal:
+		case bytecode.Literal:
 			if t := set.typeAt(pc + 1); a == 1 {
 				o.stack[top] = constantVector(t, set.match.ListAt(o.stack[top].Imm), o.value).Use()
 			} else {
 				o.stack[top] = o.literal(t, o.stack[top]).Use()
 			}
 			pc += 3
-		case table.Replace:
+		case bytecode.Replace:
 			o.results[a], o.stack, pc = o.stack[top].Reg(), o.stack[:top], pc+1
-		case table.Build:
+		case bytecode.Build:
 			op, flags, rest := mir.Opcode(w>>16), mir.Flags(code[pc+2]), len(o.stack)-int(code[pc+1])
 			operands, t := o.stack[rest:], set.typeAt(pc+3)
 			if fit(o.f, op, t.Elem(), operands); t.IsVector() && (op == mir.GConstant || op == mir.GFconstant) {
@@ -83,7 +84,7 @@ func (o *Optimizer) rewrite(set *ruleSet, pc uint32, rule *table.Rule) bool {
 			}
 			o.build(op, flags, o.temps[len(o.temps)-int(a):], operands...)
 			o.stack, pc = o.stack[:rest], pc+3+2*a
-		case table.Done:
+		case bytecode.Done:
 			if int(o.firstNew) == len(o.f.Instrs) && o.changesSpace() {
 				return false
 			}
@@ -109,10 +110,10 @@ func (o *Optimizer) changesSpace() bool {
 
 // onlyReplaces reports whether the actions from pc on build nothing more.
 func (set *ruleSet) onlyReplaces(pc uint32) bool {
-	for table.Op(set.code[pc]) == table.PushTemp || table.Op(set.code[pc]) == table.Replace {
+	for bytecode.Op(set.code[pc]) == bytecode.PushTemp || bytecode.Op(set.code[pc]) == bytecode.Replace {
 		pc++
 	}
-	return table.Op(set.code[pc]) == table.Done
+	return bytecode.Op(set.code[pc]) == bytecode.Done
 }
 
 // repeats reports whether an instruction is the root over again, with the first two operands swapped if swap is 1.

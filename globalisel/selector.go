@@ -13,6 +13,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/trace"
 )
 
@@ -32,7 +33,7 @@ func NewTarget(t *table.Table) *Target {
 		table: t,
 		code: sync.OnceValue(func() []uint32 {
 			if t.Packed != nil {
-				return table.Unpack(t.Packed)
+				return bytecode.Unpack(t.Packed)
 			}
 			return t.Code
 		}),

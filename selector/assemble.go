@@ -3,7 +3,7 @@ package selector
 import (
 	"slices"
 
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 )
 
 // label names an address in the code. Label 0 is the Reject at address 0.
@@ -32,7 +32,7 @@ func (c *compiler) assemble(rules, mappings []*candidate) {
 	a := &assembler{compiler: c, labels: []uint32{0}}
 	// Most targets need no more, and growing these would take much of the time.
 	a.marks, a.code = make([]mark, 0, 10*(len(rules)+len(c.combines))), make([]uint32, 0, 64*(len(rules)+len(c.combines)))
-	a.add(mark{}, table.Word(table.Reject, 0, 0))
+	a.add(mark{}, bytecode.Word(bytecode.Reject, 0, 0))
 	c.table.Select = a.section("Selection", rules)
 	a.combineSections()
 	a.legalizerSections()
@@ -136,21 +136,21 @@ func (a *assembler) group(items []rest, fail label, bound int) {
 		return
 	}
 	s := items[0].todo[0]
-	if s.op == table.Def {
+	if s.op == bytecode.Def {
 		bound = int(s.a) + 1
 	}
 	if s.isSwitch() {
 		a.branch(s, items, fail, bound)
 		return
 	}
-	a.add(mark{step: s}, table.Word(s.op, s.a, s.ref))
-	if s.op != table.Alias && s.op != table.Params {
+	a.add(mark{step: s}, bytecode.Word(s.op, s.a, s.ref))
+	if s.op != bytecode.Alias && s.op != bytecode.Params {
 		a.jump(fail)
 	}
 	switch a.more(s.operands()...); s.op {
-	case table.Cond:
+	case bytecode.Cond:
 		a.more(a.conds.add(s.source, s.expr))
-	case table.Call:
+	case bytecode.Call:
 		if s.callee.label == 0 {
 			s.callee.label, a.queue = a.newLabel(), append(a.queue, s.callee)
 		}
@@ -165,7 +165,7 @@ func (a *assembler) group(items []rest, fail label, bound int) {
 	a.bind(again)
 	a.list(inner, retry, bound)
 	a.bind(retry)
-	a.add(mark{step: s}, table.Word(table.Retry, s.a, 0))
+	a.add(mark{step: s}, bytecode.Word(bytecode.Retry, s.a, 0))
 	a.jump(fail)
 	a.jump(again)
 }
@@ -216,8 +216,8 @@ func (a *assembler) arms(items []rest, list []arm) []arm {
 
 func (a *assembler) branch(s *step, items []rest, fail label, bound int) {
 	arms := a.arms(items, make([]arm, 0, 4))
-	if s.op == table.Dispatch {
-		a.add(mark{}, table.Word(s.op, 0, uint16(arms[len(arms)-1].key+1)))
+	if s.op == bytecode.Dispatch {
+		a.add(mark{}, bytecode.Word(s.op, 0, uint16(arms[len(arms)-1].key+1)))
 		a.jump(fail)
 		next := uint32(0)
 		for _, c := range arms {
@@ -228,7 +228,7 @@ func (a *assembler) branch(s *step, items []rest, fail label, bound int) {
 			next++
 		}
 	} else {
-		a.add(mark{step: s}, table.Word(s.op, s.a, s.ref))
+		a.add(mark{step: s}, bytecode.Word(s.op, s.a, s.ref))
 		a.jump(fail)
 		a.more(uint32(len(arms)))
 		for _, c := range arms {
@@ -239,7 +239,7 @@ func (a *assembler) branch(s *step, items []rest, fail label, bound int) {
 	arms = slices.DeleteFunc(arms, func(c arm) bool { return c.items == nil })
 	for _, c := range arms {
 		a.bind(c.label)
-		if len(arms) > 1 || s.op == table.Dispatch {
+		if len(arms) > 1 || s.op == bytecode.Dispatch {
 			a.heading = "case " + a.describeKey(s, c.key)
 			a.depth++
 			a.list(c.items, fail, bound)
@@ -252,11 +252,11 @@ func (a *assembler) branch(s *step, items []rest, fail label, bound int) {
 
 func (a *assembler) accept(v *candidate, fail label) {
 	if v.offer {
-		a.add(mark{candidate: v}, table.Word(table.Offer, 0, uint16(v.index)))
+		a.add(mark{candidate: v}, bytecode.Word(bytecode.Offer, 0, uint16(v.index)))
 		a.jump(fail)
 		return
 	}
-	a.add(mark{candidate: v}, table.Word(table.Accept, 0, 0))
+	a.add(mark{candidate: v}, bytecode.Word(bytecode.Accept, 0, 0))
 	a.jump(fail)
 	a.more(v.index)
 	for _, act := range v.actions {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 )
@@ -144,8 +145,8 @@ func (e *elaborator) emitPhi(p *model.Pattern, sc *scope, w want) []item {
 		}
 	}
 	e.passOn(item{kind: regItem, pos: p.Pos, name: "its operand", v: e.root.operands[1]}, root)
-	e.act("", table.PushRest, 0, table.At(0, 1))
-	return e.builtinResult(p, sc, w, mir.Phi, table.AllOperands, 0)
+	e.act("", bytecode.PushRest, 0, table.At(0, 1))
+	return e.builtinResult(p, sc, w, mir.Phi, bytecode.AllOperands, 0)
 }
 
 func (e *elaborator) emitUndefined(p *model.Pattern, sc *scope, w want) []item {
@@ -166,7 +167,7 @@ func (e *elaborator) emitOffset(p *model.Pattern, sc *scope, _ want) []item {
 	usage(p, 2, " $global, $offset")
 	it := e.pushOne(p.Args[0], sc, position{kinds: globalItem})
 	e.pushOne(p.Args[1], sc, position{kinds: immItem})
-	e.act("", table.AddOffset, 0, 0)
+	e.act("", bytecode.AddOffset, 0, 0)
 	return []item{it}
 }
 
@@ -178,7 +179,7 @@ func (e *elaborator) emitReloc(p *model.Pattern, sc *scope, _ want) []item {
 		diag.Fail(p.Args[0].Pos, "unknown relocation %q%s", name, diag.Suggest(name, maps.Keys(e.t.Relocs)))
 	}
 	it := e.pushOne(p.Args[1], sc, position{kinds: globalItem})
-	e.act(name, table.SetReloc, 0, reloc)
+	e.act(name, bytecode.SetReloc, 0, reloc)
 	it.own, it.linked, it.sources = e.m.Relocs[reloc].GOT, true, nil
 	return []item{it}
 }
@@ -188,7 +189,7 @@ func (e *elaborator) emitSymbol(p *model.Pattern, _ *scope, _ want) []item {
 		diag.Fail(p.Pos, "write (SYMBOL name)")
 	}
 	name := "&" + p.Args[0].Word
-	e.actOnPool(name, table.PushSymbol, 0, func(c *compiler) uint32 { return c.names.add(name, name) })
+	e.actOnPool(name, bytecode.PushSymbol, 0, func(c *compiler) uint32 { return c.names.add(name, name) })
 	return []item{{kind: globalItem, pos: p.Pos, name: name}}
 }
 
@@ -205,7 +206,7 @@ func (e *elaborator) emitPool(p *model.Pattern, sc *scope, _ want) []item {
 	if bits == 0 || bits%8 != 0 || bits >= 1<<16 {
 		diag.Fail(p.Pos, "give the constant a type of whole bytes, as in (POOL:s64 $c)")
 	}
-	e.act(it.name, table.ToPool, 0, uint16(bits))
+	e.act(it.name, bytecode.ToPool, 0, uint16(bits))
 	return []item{{kind: poolItem, pos: p.Pos, name: "the pool entry", own: true}}
 }
 
@@ -214,7 +215,7 @@ func (e *elaborator) emitSlot(p *model.Pattern, sc *scope, _ want) []item {
 	if len(p.Args) != 1 || p.Args[0].Kind != model.Integer || p.Args[0].Int < 1 || p.Args[0].Int > largest {
 		diag.Fail(p.Pos, "write (SLOT:$name bytes), with 1 to %d bytes", largest)
 	}
-	e.act("", table.PushSlot, 0, uint16(p.Args[0].Int))
+	e.act("", bytecode.PushSlot, 0, uint16(p.Args[0].Int))
 	it := item{kind: frameItem, pos: p.Pos, name: "the stack slot", own: true}
 	if named := results(p, 1); len(named) > 0 && named[0].Name != "" {
 		e.setTemp(named[0], sc, it)
@@ -232,7 +233,7 @@ func (e *elaborator) emitOperands(p *model.Pattern, sc *scope, _ want) []item {
 	}
 	for i, it := range slices.Backward(items) {
 		if name := p.Results[i]; name.Name == "_" {
-			e.act("", table.SetTemp, e.newTemps(1, name.Pos), 0)
+			e.act("", bytecode.SetTemp, e.newTemps(1, name.Pos), 0)
 		} else {
 			e.setTemp(name, sc, it)
 		}

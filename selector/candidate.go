@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -17,7 +18,7 @@ func (e *elaborator) candidate() *candidate {
 	first, shapes := e.shapeSteps()
 	e.placeSplat()
 	v := &candidate{
-		rule: e.rule, index: table.NoRule, actions: e.actions, cover: e.cover, cost: e.cost, from: e,
+		rule: e.rule, index: bytecode.NoRule, actions: e.actions, cover: e.cover, cost: e.cost, from: e,
 		slots: e.slots, temps: e.temps, clobbers: e.clobbers, frame: e.frame,
 	}
 	if e.rule.Cost >= 0 {
@@ -40,12 +41,12 @@ func (e *elaborator) candidate() *candidate {
 	slices.SortFunc(e.others, func(a, b *step) int { return cmp.Compare(a.String(), b.String()) })
 	steps = append(append(steps, e.others...), free...)
 	for _, call := range e.calls {
-		steps = append(steps, &step{op: table.Call, a: uint8(call.frame), ref: call.on.reg, callee: call.callee})
+		steps = append(steps, &step{op: bytecode.Call, a: uint8(call.frame), ref: call.on.reg, callee: call.callee})
 	}
 	v.steps = slices.Concat(steps, e.exports)
 	for _, s := range v.steps {
-		v.breadth, v.calls = v.breadth+s.breadth(), v.calls || s.op == table.Call
-		v.opaque = v.opaque || s.op == table.Cond && !s.assumed && s.expr.Opaque()
+		v.breadth, v.calls = v.breadth+s.breadth(), v.calls || s.op == bytecode.Call
+		v.opaque = v.opaque || s.op == bytecode.Cond && !s.assumed && s.expr.Opaque()
 	}
 	v.commuted = slices.ContainsFunc(e.values, func(o *value) bool { return o.vector == predicates.Commuted })
 	v.strict += len(v.steps)
@@ -65,7 +66,7 @@ func (e *elaborator) featuresStep() *step {
 			diag.Throw(errNever)
 		}
 	}
-	s := &step{op: table.Features, needs: new(e.requires)}
+	s := &step{op: bytecode.Features, needs: new(e.requires)}
 	e.inTurn(func(c *compiler) { s.ref = c.requirement(*s.needs) })
 	return s
 }
@@ -106,7 +107,7 @@ func (e *elaborator) settleFacts() []*step {
 		for _, c := range checks {
 			if c.Free == nil {
 				e.checks = append(e.checks, c)
-			} else if s := (&step{op: table.Cond, expr: c.Free, source: e.goSource(c.Free), assumed: e.assumes(cond)}); !slices.ContainsFunc(free, s.shares) {
+			} else if s := (&step{op: bytecode.Cond, expr: c.Free, source: e.goSource(c.Free), assumed: e.assumes(cond)}); !slices.ContainsFunc(free, s.shares) {
 				free = append(free, s)
 			}
 		}
@@ -318,7 +319,7 @@ func (e *elaborator) shapesFor(w *width, bits int, home mir.BankID) []uint32 {
 }
 
 func (e *elaborator) shapeStep(v *value, w *width, home mir.BankID) *step {
-	s := &step{op: table.Width, ref: v.reg}
+	s := &step{op: bytecode.Width, ref: v.reg}
 	widths := []int{w.bits}
 	switch {
 	case v.bank != 0 && w.bits == 0:
@@ -337,11 +338,11 @@ func (e *elaborator) shapeStep(v *value, w *width, home mir.BankID) *step {
 		return nil
 	}
 	if v.bank != 0 {
-		s.op = table.Shape
+		s.op = bytecode.Shape
 	}
 	for _, bits := range widths {
 		for _, shape := range e.shapesFor(w, bits, home) {
-			s.keys = append(s.keys, shape|uint32(v.bank)<<table.BankShift)
+			s.keys = append(s.keys, shape|uint32(v.bank)<<bytecode.BankShift)
 		}
 	}
 	slices.Sort(s.keys)

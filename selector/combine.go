@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
@@ -42,7 +43,7 @@ func (e *elaborator) checkCombine(sc *scope) {
 			}
 			e.equate(top.width, v.width, p.Pos, "the result of match", v.name)
 			top.defined = true
-			e.act("", table.Replace, 0, 0)
+			e.act("", bytecode.Replace, 0, 0)
 		} else if p.Kind != model.Operation {
 			diag.Fail(p.Pos, "this value goes nowhere: only the last of emit gives the result of match, if that has one")
 		}
@@ -210,7 +211,7 @@ func (r *replacement) operand(p *model.Pattern, sc *scope) *value {
 		r.immediate(p, mir.KindImm, sc)
 		v = r.fresh(p.String(), p.Pos)
 		v.kind = mir.KindConst
-		r.act("", table.Literal, 0, 0)
+		r.act("", bytecode.Literal, 0, 0)
 		r.typeOf(v)
 	case v == nil:
 		r.unbound(p, sc)
@@ -327,7 +328,7 @@ func (r *replacement) result(p *model.Pattern, v *value, sc *scope) {
 	case old.result != 0 && !old.defined:
 		r.equate(old.width, v.width, p.Pos, old.name, v.name)
 		r.pushRegister(v)
-		r.act("", table.Replace, old.result-1, 0)
+		r.act("", bytecode.Replace, old.result-1, 0)
 		old.defined, r.held[old] = true, r.held[v]
 	default:
 		diag.Fail(p.Pos, "$%s is already defined", p.Name)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
@@ -41,13 +42,13 @@ func (r *replacement) typeOf(v *value) {
 
 func (r *replacement) pushRegister(v *value) {
 	if n, built := r.held[v]; built {
-		r.act("", table.PushTemp, n, 0)
+		r.act("", bytecode.PushTemp, n, 0)
 	} else if v.literal && v.reg == 0 { // the root's own constant
-		r.act(v.name, table.PushOperand, 0, v.imm)
-		r.act("", table.Literal, 0, 0)
+		r.act(v.name, bytecode.PushOperand, 0, v.imm)
+		r.act("", bytecode.Literal, 0, 0)
 		r.typeOf(v)
 	} else {
-		r.act(v.name, table.PushOperand, 0, v.reg)
+		r.act(v.name, bytecode.PushOperand, 0, v.reg)
 	}
 }
 
@@ -71,7 +72,7 @@ func (r *replacement) immediate(p *model.Pattern, kind mir.Kind, sc *scope) {
 		r.immediate(v.thunk.p, kind, v.thunk.scope)
 	case v != nil && !slices.Contains(r.made, v) && (v.kind == kind || numeric(v.kind) && takesNumber):
 		v.wide = false
-		r.act(v.name, table.PushOperand, 0, v.imm)
+		r.act(v.name, bytecode.PushOperand, 0, v.imm)
 	default:
 		diag.Fail(p.Pos, "this must be %s", kind)
 	}
@@ -89,7 +90,7 @@ func (r *replacement) build(p *model.Pattern, op mir.Opcode, defs int) (made []*
 	if isFloat(r.m.Signature(op)) { // nnan and ninf are promises about other values, and the rest permissions
 		flags = r.rule.Inexact &^ (mir.FlagNamed("nnan") | mir.FlagNamed("ninf"))
 	}
-	r.act(r.m.OpName(op), table.Build, defs, uint16(op), uint32(len(p.Args)), uint32(flags))
+	r.act(r.m.OpName(op), bytecode.Build, defs, uint16(op), uint32(len(p.Args)), uint32(flags))
 	r.cost++
 	for i, first := 0, r.newTemps(defs, p.Pos); i < defs; i++ {
 		v := r.fresh("the result of "+p.Word, p.Pos)
@@ -119,9 +120,9 @@ func (r *replacement) typeInCode(v *value) []uint32 {
 	w := v.width.root()
 	t := w.typ
 	if m := r.matchedLike(v); m != nil {
-		t = table.LikeOperand(m.reg)
+		t = bytecode.LikeOperand(m.reg)
 	} else if r.lanewise {
-		t = mir.Type(table.LanesOfRoot|w.bits) << 32
+		t = mir.Type(bytecode.LanesOfRoot|w.bits) << 32
 	} else if t == 0 {
 		t = mir.Scalar(w.bits)
 	}
@@ -143,7 +144,7 @@ func (r *replacement) complete() {
 	r.actions = nil
 	for _, n := range r.nodes {
 		if r.rule.Inexact != 0 && isFloat(n.sig) {
-			r.act(n.sig.Name, table.Allows, n.slot, 0, uint32(r.rule.Inexact))
+			r.act(n.sig.Name, bytecode.Allows, n.slot, 0, uint32(r.rule.Inexact))
 		}
 	}
 	if r.rule.Inexact != 0 && len(r.actions) == 0 {
@@ -151,13 +152,13 @@ func (r *replacement) complete() {
 	}
 	for _, g := range r.guards {
 		if m := r.matchedLike(g.v); g.op != 0 {
-			r.act(r.m.OpName(g.op), table.Selects, 0, uint16(g.op), r.typeInCode(g.v)...)
+			r.act(r.m.OpName(g.op), bytecode.Selects, 0, uint16(g.op), r.typeInCode(g.v)...)
 		} else if m != nil && m.width.root().typ == 0 && r.mayBePointer(m.width.root()) {
 			r.checks = append(r.checks, equals(table.FactPointer, m.reg, -1))
 		}
 	}
 	r.actions = append(r.actions, actions...)
-	r.act("", table.Done, 0, 0)
+	r.act("", bytecode.Done, 0, 0)
 }
 
 // folds reports whether a combine only says that an instruction, by its own operands, is one of those or a number.
@@ -170,7 +171,7 @@ func (v *candidate) folds() bool {
 // NeedTarget returns the names of the combines that fire only for a target that selects what they bring in.
 func (p tools) NeedTarget() (names []string) {
 	for _, v := range p.compiler.combines {
-		if slices.ContainsFunc(v.actions, func(a action) bool { return table.Op(a.words[0]) == table.Selects }) {
+		if slices.ContainsFunc(v.actions, func(a action) bool { return bytecode.Op(a.words[0]) == bytecode.Selects }) {
 			names = append(names, v.rule.Name)
 		}
 	}

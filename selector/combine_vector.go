@@ -3,7 +3,7 @@ package selector
 import (
 	"slices"
 
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -27,8 +27,8 @@ type madeList struct {
 func (r *replacement) constantList(p *model.Pattern, sc *scope) *value {
 	v := r.fresh(p.String(), p.Pos)
 	r.lists = append(r.lists, madeList{r.listOf(p, sc), v, p, len(r.actions)})
-	r.act("", table.PushValue, 0, 0)
-	r.act("", table.Literal, 1, 0)
+	r.act("", bytecode.PushValue, 0, 0)
+	r.act("", bytecode.Literal, 1, 0)
 	r.typeOf(v)
 	return v
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/model"
 )
@@ -83,9 +83,9 @@ func (x *exporter) add(rule *compiled.Rule, v *candidate) *compiled.Candidate {
 	}
 	for _, a := range v.actions {
 		out.Actions = append(out.Actions, a.words...)
-		if op := table.Op(a.words[0]); op == table.Generic {
+		if op := bytecode.Op(a.words[0]); op == bytecode.Generic {
 			out.Generic = true
-		} else if op == table.Allows {
+		} else if op == bytecode.Allows {
 			if out.Allows == nil {
 				out.Allows = map[uint8]mir.Flags{}
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
@@ -296,7 +297,7 @@ func (e *elaborator) run() *candidate {
 
 // reserve takes slots, and returns the first.
 func (e *elaborator) reserve(n int, at diag.Pos) int {
-	if e.slots += n; e.slots > table.MaxSlots || len(e.nodes) > maxNodes {
+	if e.slots += n; e.slots > bytecode.MaxSlots || len(e.nodes) > maxNodes {
 		diag.Fail(at, "this pattern is too large with its fragments written out; the limit is %d instructions", maxNodes)
 	}
 	return e.slots - n

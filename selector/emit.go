@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
@@ -39,22 +40,22 @@ type thunk struct {
 	uses  int
 }
 
-func (e *elaborator) act(note string, op table.Op, a int, b uint16, more ...uint32) {
+func (e *elaborator) act(note string, op bytecode.Op, a int, b uint16, more ...uint32) {
 	words := e.slabs.words.take(1 + len(more))
-	words[0] = table.Word(op, uint8(a), b)
+	words[0] = bytecode.Word(op, uint8(a), b)
 	copy(words[1:], more)
 	e.actions = append(slices.Grow(e.actions, max(0, 4-len(e.actions))), action{words, note})
 }
 
 // actOnPool adds an action whose second word is the index that add gives, in a pool.
-func (e *elaborator) actOnPool(note string, op table.Op, b uint16, add func(*compiler) uint32) {
+func (e *elaborator) actOnPool(note string, op bytecode.Op, b uint16, add func(*compiler) uint32) {
 	e.act(note, op, 0, b, 0)
 	index := &e.actions[len(e.actions)-1].words[1]
 	e.inTurn(func(c *compiler) { *index = add(c) })
 }
 
 // actOnValue adds an action that computes an expression.
-func (e *elaborator) actOnValue(note string, op table.Op, x *predicates.Expr) {
+func (e *elaborator) actOnValue(note string, op bytecode.Op, x *predicates.Expr) {
 	source := e.goSource(x)
 	e.actOnPool(note, op, 0, func(c *compiler) uint32 { return c.values.add(source, x) })
 }
@@ -102,7 +103,7 @@ func (e *elaborator) emitConstant(p *model.Pattern, sc *scope, root *value) {
 		diag.Fail(p.Pos, "a rule for a constant must emit an instruction, or selection would never end")
 	}
 	e.push(p, sc, want{})
-	e.act("", table.Constant, 0, 0)
+	e.act("", bytecode.Constant, 0, 0)
 	root.defined, root.width.root().scalar, e.lowered, e.cost = true, true, true, e.cost+1
 }
 
@@ -120,7 +121,7 @@ func (e *elaborator) checkComplete() {
 	if n := e.root; n != nil && n.sig.Props&(mir.MayLoad|mir.MayStore) != 0 && n.attached == 0 {
 		diag.Fail(at, "match accesses memory, but no instruction in emit does that access")
 	}
-	e.act("", table.Done, 0, 0)
+	e.act("", bytecode.Done, 0, 0)
 }
 
 func (e *elaborator) isUnused(v *value) bool {
@@ -214,9 +215,9 @@ func (e *elaborator) pushOne(p *model.Pattern, sc *scope, at position) item {
 
 func (e *elaborator) pushInteger(x *predicates.Expr, at diag.Pos, name string) item {
 	if n, ok := x.Constant(); ok {
-		e.act(strconv.FormatInt(n, 10), table.PushImm, 0, 0, uint32(n), uint32(n>>32))
+		e.act(strconv.FormatInt(n, 10), bytecode.PushImm, 0, 0, uint32(n), uint32(n>>32))
 	} else {
-		e.actOnValue(name, table.PushValue, x)
+		e.actOnValue(name, bytecode.PushValue, x)
 	}
 	return item{kind: immItem, pos: at, name: name, expr: x}
 }
@@ -261,7 +262,7 @@ func (e *elaborator) pushName(p *model.Pattern, sc *scope, w want) []item {
 		}
 		return e.push(v.thunk.p, v.thunk.scope, w)
 	case v.local != nil:
-		e.act("$"+p.Name, table.PushTemp, v.temp, 0)
+		e.act("$"+p.Name, bytecode.PushTemp, v.temp, 0)
 		it := *v.local
 		it.pos, it.name = p.Pos, "$"+p.Name
 		return []item{it}
@@ -289,7 +290,7 @@ func (e *elaborator) pushMatched(v *value, p *model.Pattern, w want) item {
 	case v.result == 0 && v.node != nil && v.node.carries:
 		diag.Fail(p.Pos, "$%s comes from a load that this rule folds, so using it too would load twice", p.Name)
 	}
-	e.act(it.name, table.PushOperand, 0, ref)
+	e.act(it.name, bytecode.PushOperand, 0, ref)
 	return it
 }
 
@@ -301,7 +302,7 @@ func (e *elaborator) pushYield(y *yield, v *value, p *model.Pattern, w want) []i
 	if f := y.callee; f == nil {
 		items = e.pushAll(y.scope, func(int) want { return want{} })
 	} else {
-		e.act("$"+p.Name+" as "+f.name, table.Expand, y.frame, uint16(e.newTemps(f.temps, p.Pos)))
+		e.act("$"+p.Name+" as "+f.name, bytecode.Expand, y.frame, uint16(e.newTemps(f.temps, p.Pos)))
 		e.cost, e.frame = e.cost+f.cost, e.frame|f.frame
 		e.write(f.clobbers...)
 		items = make([]item, 0, len(f.yields))
@@ -327,8 +328,8 @@ func (e *elaborator) pushYield(y *yield, v *value, p *model.Pattern, w want) []i
 }
 
 func (e *elaborator) newTemps(n int, at diag.Pos) int {
-	if e.temps += n; e.temps >= table.MaxTemps {
-		diag.Fail(at, "an emit can name at most %d values", table.MaxTemps-1)
+	if e.temps += n; e.temps >= bytecode.MaxTemps {
+		diag.Fail(at, "an emit can name at most %d values", bytecode.MaxTemps-1)
 	}
 	return e.temps - n
 }
@@ -391,7 +392,7 @@ func (e *elaborator) expandMacro(f *fragment, p *model.Pattern, sc *scope, w wan
 
 // setTemp pops an item into a new temporary of the given name.
 func (e *elaborator) setTemp(name *model.Pattern, sc *scope, it item) {
-	e.act("$"+name.Name, table.SetTemp, e.declare(name, sc, it), 0)
+	e.act("$"+name.Name, bytecode.SetTemp, e.declare(name, sc, it), 0)
 }
 
 func (e *elaborator) declare(name *model.Pattern, sc *scope, it item) int {

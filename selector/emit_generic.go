@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/shuffle"
@@ -75,7 +76,7 @@ func (e *elaborator) pushMask(p *model.Pattern, sc *scope) *predicates.Expr {
 	if x == nil {
 		diag.Fail(p.Pos, "this must be a mask: one from match, or a list or a mask from let")
 	}
-	e.actOnValue(p.String(), table.PushMask, x.List())
+	e.actOnValue(p.String(), bytecode.PushMask, x.List())
 	return x
 }
 
@@ -99,7 +100,7 @@ func (e *elaborator) poolVector(p *model.Pattern, sc *scope) bool {
 	if v != nil && v.width != nil && v.vector != predicates.NoVector {
 		if x = v.variable().Expr(); t == 0 {
 			e.pushInteger(predicates.Var{Reg: v.reg, Vector: predicates.Lanes}.Expr(), arg.Pos, arg.String())
-			e.act("", table.PoolList, 0, 0)
+			e.act("", bytecode.PoolList, 0, 0)
 			return true
 		}
 	}
@@ -110,7 +111,7 @@ func (e *elaborator) poolVector(p *model.Pattern, sc *scope) bool {
 		diag.Fail(p.Pos, "give the constant a vector type of at most %d lanes of at most 64 bits, as in (POOL:v4s32 $c)", shuffle.MaxLanes)
 	}
 	e.pushFilled(x, predicates.Int(int64(t.Lanes())), arg)
-	e.act("", table.PoolList, 0, uint16(t.Elem().Bits()))
+	e.act("", bytecode.PoolList, 0, uint16(t.Elem().Bits()))
 	return true
 }
 
@@ -143,9 +144,9 @@ func (e *elaborator) homeOfValue(v *value, at diag.Pos) home {
 	}
 	w := v.width.root()
 	if class := e.m.DefaultClass(v.bank, w.bits, nil); class != 0 {
-		return home{cmp.Or(w.typ, table.LikeOperand(v.reg)), w.bits, class}
+		return home{cmp.Or(w.typ, bytecode.LikeOperand(v.reg)), w.bits, class}
 	}
-	return e.homeFor(cmp.Or(w.typ, table.LikeOperand(v.reg)), w.bits, e.isVector(v), at)
+	return e.homeFor(cmp.Or(w.typ, bytecode.LikeOperand(v.reg)), w.bits, e.isVector(v), at)
 }
 
 // written returns the home that a type or a class names, if there is a word.
@@ -171,7 +172,7 @@ func (e *elaborator) hold(x *predicates.Expr, h home, p *model.Pattern) {
 	} else {
 		e.pushFilled(x, predicates.LanesAt(table.Ref(h.typ>>32)), p)
 	}
-	e.act("", table.Hold, int(table.Int(!x.IsNumber())), e.bankOf(h), h.words()...)
+	e.act("", bytecode.Hold, int(table.Int(!x.IsNumber())), e.bankOf(h), h.words()...)
 }
 
 // emitVectorConstant elaborates an emit that is a lone number or list, at a vector type.
@@ -207,7 +208,7 @@ func (e *elaborator) pushTyped(p *model.Pattern, sc *scope, need, usual home, pa
 	if own.bits != to.bits {
 		diag.Fail(p.Pos, "width mismatch: this has %d bits, but its place takes %d", own.bits, to.bits)
 	}
-	e.act("", table.Cast, 0, e.bankOf(to), to.words()...)
+	e.act("", bytecode.Cast, 0, e.bankOf(to), to.words()...)
 	return to
 }
 
@@ -296,7 +297,7 @@ func (e *elaborator) emitGeneric(op mir.Opcode, p *model.Pattern, sc *scope, w w
 		if i < len(named) {
 			name = named[i]
 		}
-		dest, index, root := table.ToNowhere, 0, sc.vars.get(name.Name)
+		dest, index, root := bytecode.ToNowhere, 0, sc.vars.get(name.Name)
 		if i == 0 && name.Name == "" {
 			root = w.root
 		}
@@ -306,15 +307,15 @@ func (e *elaborator) emitGeneric(op mir.Opcode, p *model.Pattern, sc *scope, w w
 				diag.Fail(p.Pos, "width mismatch: match gives %d bits, but emit gives %d", bits, h.bits)
 			}
 			root.width.pin(h.bits, p.Pos, root.name, "emit gives")
-			dest, index = table.ToRoot, e.define(root, it)
+			dest, index = bytecode.ToRoot, e.define(root, it)
 		case i == 0 && name.Name == "":
-			dest, pushed = table.ToStack, append(pushed, it)
+			dest, pushed = bytecode.ToStack, append(pushed, it)
 		case name.Name != "" && name.Name != "_":
-			dest, index = table.ToTemp, e.declare(name, sc, it)
+			dest, index = bytecode.ToTemp, e.declare(name, sc, it)
 		}
-		words = append(append(words, table.Word(dest, uint8(index), e.bankOf(h))), h.words()...)
+		words = append(append(words, bytecode.Word(dest, uint8(index), e.bankOf(h))), h.words()...)
 	}
-	e.act(s.Name, table.Generic, defs, uint16(op), words...)
+	e.act(s.Name, bytecode.Generic, defs, uint16(op), words...)
 	return pushed
 }
 
@@ -340,7 +341,7 @@ func (e *elaborator) pushOperands(op mir.Opcode, p *model.Pattern, sc *scope, re
 			if param.Var == 2 && (op == mir.GInsertVectorElt || op == mir.GExtractVectorElt) {
 				usual = e.homeOfType(mir.Scalar(e.m.PointerBits), arg.Pos)
 			}
-			types[param.Var] = e.pushTyped(arg, sc, types[param.Var], usual, table.TakesParts(op))
+			types[param.Var] = e.pushTyped(arg, sc, types[param.Var], usual, bytecode.TakesParts(op))
 		case mir.KindMask:
 			mask := e.pushMask(arg, sc)
 			refuseMask(arg.Pos, e.shapes().Misfit(mask, predicates.Shape{Bits: x.bits, InputBits: types[1].bits}, false))
@@ -350,7 +351,7 @@ func (e *elaborator) pushOperands(op mir.Opcode, p *model.Pattern, sc *scope, re
 			if arg.Kind == model.Word {
 				e.pushInteger(predicates.Int(int64(predicateNamed(arg, param.Kind))), arg.Pos, arg.Word)
 			} else if v := sc.vars.get(arg.Name); v != nil && v.kind == param.Kind {
-				e.act(v.name, table.PushOperand, 0, v.imm)
+				e.act(v.name, bytecode.PushOperand, 0, v.imm)
 			} else {
 				diag.Fail(arg.Pos, "this must be %s", param.Kind)
 			}
@@ -362,14 +363,14 @@ func (e *elaborator) pushOperands(op mir.Opcode, p *model.Pattern, sc *scope, re
 
 // checkDecomposition makes sure that a rule that emits generic instructions can be ranked, and has them selected.
 func (e *elaborator) checkDecomposition() {
-	has := func(op table.Op) bool {
-		return slices.ContainsFunc(e.actions, func(a action) bool { return table.Op(a.words[0]) == op })
+	has := func(op bytecode.Op) bool {
+		return slices.ContainsFunc(e.actions, func(a action) bool { return bytecode.Op(a.words[0]) == op })
 	}
 	switch {
-	case !has(table.Generic):
+	case !has(bytecode.Generic):
 	case e.rule.Cost < 0:
 		diag.Fail(e.rule.Pos, "%s emits generic instructions, whose cost depends on the rules that select them; give it a cost", e.rule.Name)
-	case has(table.PushAgain):
+	case has(bytecode.PushAgain):
 		diag.Fail(e.rule.Pos, "%s makes a loop, so it cannot emit generic instructions", e.rule.Name)
 	}
 }

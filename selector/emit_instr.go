@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
@@ -77,26 +78,26 @@ func (e *elaborator) emitResults(p *model.Pattern, sc *scope, w want, operand bo
 				diag.Fail(name.Pos, "width mismatch: this result is in class %s, which does not hold %s", e.m.Classes[out.class].Name, name.Word)
 			}
 		}
-		dest, index := table.ToNowhere, 0
+		dest, index := bytecode.ToNowhere, 0
 		switch root := sc.vars.get(name.Name); {
 		case i == 0 && unnamed && w.root != nil && out.kinds == regItem:
-			dest, index = table.ToRoot, e.define(w.root, it)
+			dest, index = bytecode.ToRoot, e.define(w.root, it)
 		case i == 0 && unnamed && operand:
-			dest, pushed = table.ToStack, append(pushed, it)
+			dest, pushed = bytecode.ToStack, append(pushed, it)
 		case name.Name == "_" || name.Name == "":
 		case root != nil && root.result != 0 && !root.defined:
-			dest, index = table.ToRoot, e.define(root, it)
+			dest, index = bytecode.ToRoot, e.define(root, it)
 		default:
-			dest, index = table.ToTemp, e.declare(name, sc, it)
+			dest, index = bytecode.ToTemp, e.declare(name, sc, it)
 		}
-		if dest != table.ToNowhere || i < explicit {
+		if dest != bytecode.ToNowhere || i < explicit {
 			for len(words) <= i {
-				words = append(words, table.Word(table.ToNowhere, 0, 0))
+				words = append(words, bytecode.Word(bytecode.ToNowhere, 0, 0))
 			}
-			words = append(words, table.Word(dest, uint8(index), uint16(out.class)))
+			words = append(words, bytecode.Word(dest, uint8(index), uint16(out.class)))
 		}
 	}
-	e.act(p.Word, table.Emit, len(words)-1, uint16(op), words...)
+	e.act(p.Word, bytecode.Emit, len(words)-1, uint16(op), words...)
 	return pushed
 }
 
@@ -217,7 +218,7 @@ func (e *elaborator) attachAccess(in *instr, items []item, at diag.Pos) {
 	if len(addressed) == 0 && slices.ContainsFunc(items, func(it item) bool { return it.own }) {
 		flags := table.Int(props&mir.MayLoad != 0)*int64(mir.MemLoad) | table.Int(props&mir.MayStore != 0)*int64(mir.MemStore)
 		if in.memBits != 0 {
-			e.act("", table.Access, int(flags), uint16(in.memBits))
+			e.act("", bytecode.Access, int(flags), uint16(in.memBits))
 		}
 		return
 	}
@@ -235,6 +236,6 @@ func (e *elaborator) attachAccess(in *instr, items []item, at diag.Pos) {
 		if in.Align > 1 {
 			e.checks = append(e.checks, predicates.Check{Fact: table.FactAlign, Ref: table.At(n.slot, 0), Low: int64(in.Align), High: 1<<63 - 1})
 		}
-		e.act("", table.Memory, n.slot, 0)
+		e.act("", bytecode.Memory, n.slot, 0)
 	}
 }

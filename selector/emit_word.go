@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 )
@@ -52,12 +52,12 @@ func (e *elaborator) pushWord(p *model.Pattern, w want) item {
 		in = w.enum
 	}
 	if r, ok := e.m.Register(p.Word); ok && in == nil {
-		e.act("$"+p.Word, table.PushPhys, 0, uint16(r))
+		e.act("$"+p.Word, bytecode.PushPhys, 0, uint16(r))
 		it.kind = physItem
 		return it
 	}
 	if w.position != nil && w.loose && e.m.SubReg(p.Word) != 0 {
-		e.act(p.Word, table.PushSubReg, 0, e.m.SubReg(p.Word))
+		e.act(p.Word, bytecode.PushSubReg, 0, e.m.SubReg(p.Word))
 		it.kind = immItem
 		return it
 	}
@@ -65,7 +65,7 @@ func (e *elaborator) pushWord(p *model.Pattern, w want) item {
 		if e.root == nil || e.root.step.keys[0] != uint32(mir.GBrcond) {
 			diag.Fail(p.Pos, "otherwise is the block that a brcond does not take, so it needs a brcond at the root")
 		}
-		e.act("", table.PushOtherwise, 0, 0)
+		e.act("", bytecode.PushOtherwise, 0, 0)
 		it.kind = blockItem
 		return it
 	}
@@ -73,12 +73,12 @@ func (e *elaborator) pushWord(p *model.Pattern, w want) item {
 		if n := len(e.rule.Emit); e.root == nil || e.root.sig.Props&(mir.Terminator|mir.IsPhi) != 0 || !slices.Contains(e.rule.Emit[n-1].Args, p) {
 			diag.Fail(p.Pos, "again is the start of a rule's emit, to which its last instruction can branch; the root cannot be a branch or a phi")
 		}
-		e.act("", table.PushAgain, 0, 0)
+		e.act("", bytecode.PushAgain, 0, 0)
 		it.kind = blockItem
 		return it
 	}
 	enum, v := e.enumValue(p.Word, p.Pos, in)
-	e.act(enum.Name+"."+v.Name, table.PushImm, 0, 0, uint32(v.Value), uint32(v.Value>>32))
+	e.act(enum.Name+"."+v.Name, bytecode.PushImm, 0, 0, uint32(v.Value), uint32(v.Value>>32))
 	it.kind, it.enum, it.reads = enumItem, enum, flagsRead(v)
 	return it
 }
@@ -108,6 +108,6 @@ func (e *elaborator) pushMapped(m *model.Map, p *model.Pattern, sc *scope) item 
 	if check := predicateCheck(v, set); set != check.Domain {
 		e.checks = append(e.checks, check)
 	}
-	e.actOnPool(m.Name, table.PushMapped, v.imm, func(c *compiler) uint32 { return c.maps.add(fmt.Sprint(values), &values) })
+	e.actOnPool(m.Name, bytecode.PushMapped, v.imm, func(c *compiler) uint32 { return c.maps.add(fmt.Sprint(values), &values) })
 	return it
 }

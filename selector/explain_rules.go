@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/trace"
@@ -21,7 +22,7 @@ type taken struct {
 // path returns the alternatives through which a candidate has just matched, callers first.
 func (c *compiler) path(m *table.Match, v *candidate, frame uint8) (list []taken) {
 	for _, s := range v.steps {
-		if s.op == table.Call {
+		if s.op == bytecode.Call {
 			alt := c.accepted(m.Slots[frame+s.a].Accept)
 			list = append(append(list, taken{s, frame, alt}), c.path(m, alt, frame+s.a)...)
 		}
@@ -122,7 +123,7 @@ func (w *watcher) describeMisses(list []miss) []string {
 // noteFolded tells the instructions under a match where they went.
 func (w *watcher) noteFolded(m *table.Match, v *candidate, frame uint8, rule *model.Rule) {
 	for _, s := range v.steps {
-		if s.op == table.Def {
+		if s.op == bytecode.Def {
 			e := w.entry(m.Slots[frame+s.a].Instr)
 			if text := field("folded", fmt.Sprintf("into line %d, by %s", w.line(m.Slots[0].Instr), rule.Name)); !slices.Contains(e.fate[:min(1, len(e.fate))], text) {
 				e.fate = slices.Insert(e.fate[:min(len(e.fate), maxFolds-1)], 0, text)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -49,7 +50,7 @@ func (t *translator) steps(steps []*step, at slots, then func(slots) *solver.For
 	parts := make([]*solver.Formula, 0, len(steps)+1)
 	for i, s := range steps {
 		switch {
-		case s.op == table.Alias:
+		case s.op == bytecode.Alias:
 			at[int(s.a)] = slotAt{at[int(s.ref>>8)].site, at[int(s.ref>>8)].first + int(s.ref&0xff)}
 		case s.backtracks():
 			return solver.All(append(parts, t.alternatives(s, steps[i+1:], at, then))...)
@@ -95,56 +96,56 @@ func (at slots) operand(r table.Ref) *operand {
 
 func (t *translator) step(s *step, at slots) *solver.Formula {
 	switch s.op {
-	case table.Dispatch:
+	case bytecode.Dispatch:
 		return solver.Among(t.root.opcode, s.keys)
-	case table.Features:
+	case bytecode.Features:
 		return t.met(*s.needs)
-	case table.Spread:
+	case bytecode.Spread:
 		return solver.All()
-	case table.Fold:
+	case bytecode.Fold:
 		return solver.Is(at[int(s.a)].folded(), 1)
-	case table.Cond:
+	case bytecode.Cond:
 		if s.assumed {
 			return solver.All()
 		} else if s.expr.Opaque() {
 			return t.opaque()
 		}
 		return t.condition(s.expr, at)
-	case table.Switch:
+	case bytecode.Switch:
 		values := make([]int64, 0, 8)
 		for _, key := range s.keys {
 			values = append(values, int64(int32(key)))
 		}
 		return t.factIn(table.Fact(s.a), s.ref, solver.Of(values...), at)
-	case table.Range:
+	case bytecode.Range:
 		return t.factIn(table.Fact(s.a), s.ref, solver.Between(s.low, s.high), at)
-	case table.Set:
+	case bytecode.Set:
 		return t.factIn(table.Fact(s.a), s.ref, setOf(s.arg), at)
 	}
 	switch o := at.operand(s.ref); s.op {
-	case table.Def:
+	case bytecode.Def:
 		at[int(s.a)] = slotAt{o.def(mir.Opcode(s.keys[0])), 0}
 		return solver.Among(o.definedBy(), s.keys)
-	case table.Shape, table.Width:
+	case bytecode.Shape, bytecode.Width:
 		shapes := make([]uint32, 0, 8)
 		for _, key := range s.keys {
-			shapes = append(shapes, key&(1<<table.BankShift-1))
+			shapes = append(shapes, key&(1<<bytecode.BankShift-1))
 		}
 		shape := solver.Among(o.typeOf().shape, shapes)
-		if s.op == table.Width {
+		if s.op == bytecode.Width {
 			return shape
 		}
-		return solver.All(shape, solver.Is(o.aspect(bankAspect), int64(s.keys[0]>>table.BankShift)))
-	case table.Splat:
+		return solver.All(shape, solver.Is(o.aspect(bankAspect), int64(s.keys[0]>>bytecode.BankShift)))
+	case bytecode.Splat:
 		at[int(s.a)] = slotAt{o.def(mir.GBuildVector), 1}
 		return solver.All(solver.Is(o.definedBy(), int64(mir.GBuildVector)), solver.Is(o.aspect(splatAspect), 1))
-	case table.Same:
+	case bytecode.Same:
 		return t.sameValue(o, at.operand(table.Ref(s.arg)))
-	case table.Name:
+	case bytecode.Name:
 		return solver.Is(o.aspect(nameAspect), int64(s.arg))
-	case table.Each:
+	case bytecode.Each:
 		return solver.Is(o.aspect(eachAspect-aspect(s.arg)<<1-aspect(s.a)), 1)
-	case table.Call:
+	case bytecode.Call:
 		return t.call(s.callee, o)
 	}
 	return t.opaque()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 )
@@ -230,7 +231,7 @@ func (e *elaborator) call(f *fragment, p *model.Pattern, v *value) []*value {
 		return nil
 	}
 	frame := e.reserve(f.slots, p.Pos)
-	e.structure = append(e.structure, &step{op: table.Call, a: uint8(frame), ref: v.reg, callee: f})
+	e.structure = append(e.structure, &step{op: bytecode.Call, a: uint8(frame), ref: v.reg, callee: f})
 	owner := &node{pos: p.Pos, sig: &mir.Signature{}, parent: v.user, carries: f.folds}
 	if f.folds {
 		access := &node{pos: p.Pos, slot: frame + 1 + len(f.params), sig: e.m.Signature(mir.GLoad), parent: v.user, carries: true, optional: true}
@@ -281,9 +282,9 @@ func (e *elaborator) export(sc *scope) {
 		if v.yield != nil && len(e.callee.alternatives) > 1 {
 			diag.Fail(v.pos, "a fragment with alternatives and no emit cannot pass on what %s yields", v.name)
 		}
-		e.params, e.exports = append(e.params, v), append(e.exports, &step{op: table.Alias, a: uint8(1 + i), ref: ref})
+		e.params, e.exports = append(e.params, v), append(e.exports, &step{op: bytecode.Alias, a: uint8(1 + i), ref: ref})
 	}
-	access := &step{op: table.Alias, a: uint8(1 + len(e.params))} // slot 0 holds no instruction
+	access := &step{op: bytecode.Alias, a: uint8(1 + len(e.params))} // slot 0 holds no instruction
 	for _, n := range e.nodes {
 		if n.sig.Props&mir.MayLoad == 0 {
 			continue

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 )
 
 const modulePath = "github.com/tblgen/tblgen"
@@ -88,7 +88,7 @@ func (p *Program) appendCode(b []byte) []byte {
 		}
 		b = strconv.AppendUint(append(b, "\t// "...), uint64(from.at), 10)
 		b = append(b, strings.TrimRight(" "+comment(from.text), " ")...)
-		b = append(append(append(b, "\n\t\""...), table.Pack(p.table.Code[from.at:to.at])...), "\",\n"...)
+		b = append(append(append(b, "\n\t\""...), bytecode.Pack(p.table.Code[from.at:to.at])...), "\",\n"...)
 		from = to
 	}
 	return append(b, "}\n"...)

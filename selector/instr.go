@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
@@ -162,8 +162,8 @@ func (d *drafter) analyse(in *instr) {
 		}
 		*[...]*[]position{&in.outs, &in.ins}[side], described[side] = slices.Concat(all), slices.Concat(descs)
 	}
-	if len(in.ins) > table.MaxIns || len(in.outs)+len(in.Defs) > maxOperands {
-		diag.Fail(in.Pos, "an instruction can have at most %d operands, and %d results and defs", table.MaxIns, maxOperands)
+	if len(in.ins) > bytecode.MaxIns || len(in.outs)+len(in.Defs) > maxOperands {
+		diag.Fail(in.Pos, "an instruction can have at most %d operands, and %d results and defs", bytecode.MaxIns, maxOperands)
 	}
 	in.desc = mir.InstrDesc{
 		Name: in.Name, Outs: described[0], Ins: described[1], Defs: in.Defs, Uses: in.Uses,

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -14,7 +15,7 @@ func (c *compiler) sure(list []*candidate, fragments map[*fragment]*fragment) []
 	var plain []*candidate
 	for _, v := range slices.Backward(list) { // the most general come last
 		if steps, ok := c.sureSteps(v, fragments); ok {
-			plain = append(plain, &candidate{rule: v.rule, steps: steps, index: table.NoRule})
+			plain = append(plain, &candidate{rule: v.rule, steps: steps, index: bytecode.NoRule})
 		}
 	}
 	slices.SortStableFunc(plain, func(a, b *candidate) int { return len(a.steps) - len(b.steps) })
@@ -22,7 +23,7 @@ func (c *compiler) sure(list []*candidate, fragments map[*fragment]*fragment) []
 	byHead := map[string][]*candidate{}
 	for _, v := range plain {
 		head := ""
-		if len(v.steps) > 0 && v.steps[0].op == table.Dispatch {
+		if len(v.steps) > 0 && v.steps[0].op == bytecode.Dispatch {
 			head = v.steps[0].String()
 		}
 		if !slices.ContainsFunc(byHead[head], func(k *candidate) bool { return k.absorb(v) }) {
@@ -58,21 +59,21 @@ func (v *candidate) absorb(other *candidate) bool {
 func (c *compiler) sureSteps(v *candidate, fragments map[*fragment]*fragment) (steps []*step, ok bool) {
 	for _, s := range v.steps {
 		switch s.op {
-		case table.Def, table.Fold, table.Same, table.Each:
+		case bytecode.Def, bytecode.Fold, bytecode.Same, bytecode.Each:
 			return nil, false
-		case table.Cond:
+		case bytecode.Cond:
 			if s.assumed {
 				continue
 			} else if s.expr.ReadsMask() { // what is known of its inputs can change as they are legalized
 				return nil, false
 			}
-		case table.Shape:
-			width := &step{op: table.Width, ref: s.ref}
+		case bytecode.Shape:
+			width := &step{op: bytecode.Width, ref: s.ref}
 			for _, key := range s.keys {
-				width.keys = append(width.keys, key&(1<<table.BankShift-1))
+				width.keys = append(width.keys, key&(1<<bytecode.BankShift-1))
 			}
 			s = width
-		case table.Call:
+		case bytecode.Call:
 			if !s.callee.hasEmit() {
 				return nil, false
 			}
@@ -96,7 +97,7 @@ func (c *compiler) byTypes(v *candidate) bool {
 	op := mir.Opcode(v.steps[0].keys[0])
 	sig := c.m.Signature(op)
 	params := slices.Concat(sig.Results, sig.Params)
-	key := params[:min(len(params), table.KeyOperands)]
+	key := params[:min(len(params), bytecode.KeyOperands)]
 	inKey := func(p mir.Param) bool { return p.Kind != mir.KindReg || slices.Contains(key, p) }
 	if sig.MoreResults || op == mir.GFence || slices.ContainsFunc(params, func(p mir.Param) bool { return p.Kind == mir.KindNone || !inKey(p) }) {
 		return false
@@ -114,13 +115,13 @@ func onlyTypes(steps []*step, key []mir.Param) bool {
 	}
 	return !slices.ContainsFunc(steps, func(s *step) bool {
 		switch s.op {
-		case table.Width, table.Features:
+		case bytecode.Width, bytecode.Features:
 			return false
-		case table.Switch, table.Range, table.Set:
+		case bytecode.Switch, bytecode.Range, bytecode.Set:
 			return other(predicates.Leaf{Fact: table.Fact(s.a), Ref: s.ref})
-		case table.Cond:
+		case bytecode.Cond:
 			return slices.ContainsFunc(s.expr.Leaves(), other)
-		case table.Call:
+		case bytecode.Call:
 			return slices.ContainsFunc(s.callee.variants, func(v *candidate) bool { return !onlyTypes(v.steps, nil) })
 		}
 		return true

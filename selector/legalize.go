@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 )
@@ -89,7 +90,7 @@ func checkRemedy(v *candidate, z *model.Legalization, typeVar uint8) {
 
 // beforeBanks reports whether a candidate's checks can run on a function that has no banks yet.
 func beforeBanks(v *candidate) bool {
-	return !slices.ContainsFunc(v.steps, func(s *step) bool { return s.op == table.Shape || s.op == table.Call || s.op == table.Fold })
+	return !slices.ContainsFunc(v.steps, func(s *step) bool { return s.op == bytecode.Shape || s.op == bytecode.Call || s.op == bytecode.Fold })
 }
 
 // legalizerSections adds the code that says what is legal, and what is to be done with the rest. The holes come
@@ -117,7 +118,7 @@ func (a *assembler) legalizerSections() {
 	}
 	for _, hole := range a.t.Holes {
 		if hole.Match == nil {
-			refuse(hole, []*step{{op: table.Features, ref: a.requirement(hole.Requires)}})
+			refuse(hole, []*step{{op: bytecode.Features, ref: a.requirement(hole.Requires)}})
 		}
 	}
 	a.table.Always = a.section("Legalizing, even what is legal", always)
@@ -125,7 +126,7 @@ func (a *assembler) legalizerSections() {
 	for _, v := range legal {
 		mayOverride := func(u *candidate) bool { return overlaps(u.steps[0].keys, v.steps[0].keys) && !a.byTypes(u) }
 		if a.byTypes(v) && !slices.ContainsFunc(always, mayOverride) {
-			v.index = table.ByTypes
+			v.index = bytecode.ByTypes
 		}
 	}
 	a.table.Legal = a.section("What is legal", legal)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/reference"
 )
 
@@ -75,8 +76,8 @@ func (c *compiler) lines() iter.Seq[reference.Line] {
 }
 
 func (c *compiler) describeOp(at int, note string) string {
-	op, fail := table.Op(c.table.Code[at]), ""
-	if strings.HasPrefix(table.Ops[op].Words, "fail") && op != table.Accept && c.table.Code[at+1] != 0 {
+	op, fail := bytecode.Op(c.table.Code[at]), ""
+	if strings.HasPrefix(bytecode.Ops[op].Words, "fail") && op != bytecode.Accept && c.table.Code[at+1] != 0 {
 		fail = "; else " + strconv.Itoa(int(c.table.Code[at+1]))
 	}
 	return strings.TrimSpace(op.String()+" "+note) + fail
@@ -89,7 +90,7 @@ func (c *compiler) describeMark(m mark) string {
 		return c.describeCandidate(m.candidate)
 	case s == nil:
 		return ""
-	case table.Op(code[0]) == table.Retry:
+	case bytecode.Op(code[0]) == bytecode.Retry:
 		return s.callee.name
 	case s.isSwitch():
 		names := make([]string, code[2])
@@ -120,25 +121,25 @@ func refName(r table.Ref) string { return strconv.Itoa(int(r>>8)) + "." + strcon
 
 func (c *compiler) describeStep(s *step) string {
 	switch s.op {
-	case table.Def:
+	case bytecode.Def:
 		return fmt.Sprintf("of %s into slot %d", refName(s.ref), s.a)
-	case table.Switch:
+	case bytecode.Switch:
 		return fmt.Sprintf("%s of %s", table.Fact(s.a), refName(s.ref))
-	case table.Range:
+	case bytecode.Range:
 		return fmt.Sprintf("%s of %s from %d to %d", table.Fact(s.a), refName(s.ref), s.low, s.high)
-	case table.Set:
+	case bytecode.Set:
 		return fmt.Sprintf("%s of %s in %#b", table.Fact(s.a), refName(s.ref), s.arg)
-	case table.Same:
+	case bytecode.Same:
 		return refName(s.ref) + " as " + refName(table.Ref(s.arg))
-	case table.Features:
+	case bytecode.Features:
 		return c.m.Describe(*c.requirements.items[s.ref])
-	case table.Fold:
+	case bytecode.Fold:
 		return fmt.Sprint("slot ", s.a)
-	case table.Cond:
+	case bytecode.Cond:
 		return s.source
-	case table.Name:
+	case bytecode.Name:
 		return c.names.items[s.arg]
-	case table.Call:
+	case bytecode.Call:
 		return s.callee.name + " on " + refName(s.ref)
 	}
 	return refName(s.ref)
@@ -146,24 +147,24 @@ func (c *compiler) describeStep(s *step) string {
 
 func (c *compiler) describeKey(s *step, key uint32) string {
 	switch {
-	case s.op == table.Dispatch || s.op == table.Def:
+	case s.op == bytecode.Dispatch || s.op == bytecode.Def:
 		return c.m.OpName(mir.Opcode(key))
-	case s.op == table.Switch && s.a == uint8(table.FactExtension):
+	case s.op == bytecode.Switch && s.a == uint8(table.FactExtension):
 		return [...]string{"none", "any", "sign", "zero"}[key]
-	case s.op == table.Switch && s.a == uint8(table.FactOrdering):
+	case s.op == bytecode.Switch && s.a == uint8(table.FactOrdering):
 		return mir.OrderingNames[key]
-	case s.op == table.Switch:
+	case s.op == bytecode.Switch:
 		return strconv.Itoa(int(int32(key)))
 	}
-	t := mir.Type(key & (1<<(table.BankShift-1) - 1))
+	t := mir.Type(key & (1<<(bytecode.BankShift-1) - 1))
 	text := strconv.Itoa(t.Bits()) + " bits"
 	if key&mir.BooleansShape == mir.BooleansShape {
 		text = "mask of " + text
 	} else if t.IsVector() {
 		text = "vector of " + text
 	}
-	if s.op == table.Shape {
-		text += " in " + c.m.Banks[key>>table.BankShift].Name
+	if s.op == bytecode.Shape {
+		text += " in " + c.m.Banks[key>>bytecode.BankShift].Name
 	}
 	return text
 }

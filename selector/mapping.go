@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 )
 
 // offer is a bank mapping that one rule makes possible.
@@ -63,7 +64,7 @@ func (c *compiler) mappings(rules []*candidate) []*candidate {
 		c.lean(kept)
 		for _, o := range kept {
 			m := &table.Mapping{Banks: o.banks, Cost: o.rule.cost}
-			steps := slices.Concat([]*step{{op: table.Dispatch, keys: []uint32{o.op}}}, o.steps())
+			steps := slices.Concat([]*step{{op: bytecode.Dispatch, keys: []uint32{o.op}}}, o.steps())
 			list = append(list, &candidate{rule: o.rule.rule, offer: true, steps: steps, index: mappings.add(fmt.Sprint(*m), m)})
 		}
 	}
@@ -125,7 +126,7 @@ func (o *offer) size() int { return len(o.widths) + len(o.guards) + min(1, int(o
 // steps returns an offer's checks after the opcode. Operands are counted before their widths are asked.
 func (o *offer) steps() []*step {
 	counts := func(s *step) bool {
-		return (s.op == table.Switch || s.op == table.Range) && (s.a == uint8(table.FactOperands) || s.a == uint8(table.FactResults) || s.a == uint8(table.FactKind)) && s.ref>>8 == 0
+		return (s.op == bytecode.Switch || s.op == bytecode.Range) && (s.a == uint8(table.FactOperands) || s.a == uint8(table.FactResults) || s.a == uint8(table.FactKind)) && s.ref>>8 == 0
 	}
 	var early, late []*step
 	for _, s := range o.guards {
@@ -136,7 +137,7 @@ func (o *offer) steps() []*step {
 		}
 	}
 	if o.features != 0 {
-		late = append(late, &step{op: table.Features, ref: o.features})
+		late = append(late, &step{op: bytecode.Features, ref: o.features})
 	}
 	return slices.Concat(early, o.widths, late)
 }
@@ -153,14 +154,14 @@ func (c *compiler) offersOf(v *candidate) []*offer {
 	}
 	for _, s := range v.steps[1:] {
 		switch {
-		case s.op == table.Call:
+		case s.op == bytecode.Call:
 			base.plain = base.plain && s.callee.total && s.callee.hasEmit()
-		case s.op != table.Shape && s.op != table.Width && s.op != table.Features:
+		case s.op != bytecode.Shape && s.op != bytecode.Width && s.op != bytecode.Features:
 			base.guards = append(base.guards, s)
 		}
 	}
 	if !base.plain {
-		base.guards = slices.DeleteFunc(base.guards, func(s *step) bool { return s.op != table.Switch || s.ref>>8 != 0 || s.a < uint8(table.FactKind) })
+		base.guards = slices.DeleteFunc(base.guards, func(s *step) bool { return s.op != bytecode.Switch || s.ref>>8 != 0 || s.a < uint8(table.FactKind) })
 	}
 	base.guards = append(base.guards, e.ranged...)
 	var open *value // the first operand whose width the rule leaves open
@@ -252,7 +253,7 @@ func splitFirstWidth(o offer) []*offer {
 	var list []*offer
 	for _, key := range o.widths[0].keys {
 		one := o
-		one.widths = slices.Concat([]*step{{op: table.Width, ref: o.widths[0].ref, keys: []uint32{key}}}, o.widths[1:])
+		one.widths = slices.Concat([]*step{{op: bytecode.Width, ref: o.widths[0].ref, keys: []uint32{key}}}, o.widths[1:])
 		list = append(list, &one)
 	}
 	return list

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
@@ -82,9 +83,9 @@ func (e *elaborator) bind(p *model.Pattern, v *value, sc *scope) bool {
 	if v.same = first; v.vector == predicates.Commuted || first.vector == predicates.Commuted {
 		diag.Throw(errNever) // the masks are compared as they are written
 	}
-	s := &step{op: table.Same, ref: max(v.ref(), first.ref()), arg: uint32(min(v.ref(), first.ref()))}
+	s := &step{op: bytecode.Same, ref: max(v.ref(), first.ref()), arg: uint32(min(v.ref(), first.ref()))}
 	if v.rest {
-		s.op = table.Each
+		s.op = bytecode.Each
 	}
 	if e.others = append(e.others, s); v.width != nil {
 		join(first.width, v.width, p.Pos, "$"+p.Name, "this place")
@@ -135,7 +136,7 @@ func (e *elaborator) matchKind(v *value, kind mir.Kind, at diag.Pos) {
 	case v.kind != mir.KindNone || !made:
 		diag.Fail(at, "this operand is %s, not %s", v.what(), kind)
 	case v.rest:
-		e.others = append(e.others, &step{op: table.Each, a: 1, ref: v.reg, arg: uint32(op)})
+		e.others = append(e.others, &step{op: bytecode.Each, a: 1, ref: v.reg, arg: uint32(op)})
 	default:
 		n := e.descend(v, at, op)
 		n.constant, v.kind, v.imm = true, kind, table.At(n.slot, 1)
@@ -147,7 +148,7 @@ func (e *elaborator) matchKind(v *value, kind mir.Kind, at diag.Pos) {
 
 // descend matches the instruction that defines a value.
 func (e *elaborator) descend(v *value, at diag.Pos, ops ...mir.Opcode) *node {
-	n := &node{pos: at, sig: e.m.Signature(ops[0]), parent: v.user, step: &step{op: table.Dispatch, keys: e.slabs.words.take(len(ops))}}
+	n := &node{pos: at, sig: e.m.Signature(ops[0]), parent: v.user, step: &step{op: bytecode.Dispatch, keys: e.slabs.words.take(len(ops))}}
 	for i, op := range ops {
 		n.step.keys[i] = uint32(op)
 	}
@@ -159,11 +160,11 @@ func (e *elaborator) descend(v *value, at diag.Pos, ops ...mir.Opcode) *node {
 			diag.Fail(at, `only a name, with or without a constraint, can stand before "..."`)
 		}
 		n.slot = e.reserve(1, at)
-		n.step.op, n.step.a, n.step.ref = table.Def, uint8(n.slot), v.reg
+		n.step.op, n.step.a, n.step.ref = bytecode.Def, uint8(n.slot), v.reg
 	}
 	e.nodes, e.structure, e.cover, v.node = append(e.nodes, n), append(e.structure, n.step), e.cover+1, n
 	if v.spread {
-		e.structure = append(e.structure, &step{op: table.Spread, a: uint8(n.slot), ref: v.reg})
+		e.structure = append(e.structure, &step{op: bytecode.Spread, a: uint8(n.slot), ref: v.reg})
 	}
 	return n
 }
@@ -186,7 +187,7 @@ func (e *elaborator) matchWord(p *model.Pattern, v *value) {
 	}
 	switch v.kind {
 	case mir.KindIntrinsic:
-		s := &step{op: table.Name, ref: v.imm, source: p.Word}
+		s := &step{op: bytecode.Name, ref: v.imm, source: p.Word}
 		e.structure = append(e.structure, s)
 		e.inTurn(func(c *compiler) { s.arg = c.names.add(p.Word, p.Word) })
 	case mir.KindIntPred, mir.KindFloatPred:
@@ -439,7 +440,7 @@ func (e *elaborator) matchResults(p *model.Pattern, n *node, v *value, sc *scope
 	base := table.At(n.slot, defs)
 	if open {
 		slot := e.reserve(1, p.Pos)
-		e.structure, base = append(e.structure, &step{op: table.Params, a: uint8(slot), ref: table.At(n.slot, 0)}), table.At(slot, 0)
+		e.structure, base = append(e.structure, &step{op: bytecode.Params, a: uint8(slot), ref: table.At(n.slot, 0)}), table.At(slot, 0)
 		if s.Props&mir.Pieces == 0 && len(p.Results) == 0 && !nested {
 			defs = 0
 		}
@@ -458,7 +459,7 @@ func (e *elaborator) matchResults(p *model.Pattern, n *node, v *value, sc *scope
 		v.width, v.result = nil, 0
 	}
 	if nested && (defs > 1 || open) { // an operation stands for its first result
-		e.others = append(e.others, &step{op: table.Same, ref: table.At(n.slot, 0), arg: uint32(v.reg)})
+		e.others = append(e.others, &step{op: bytecode.Same, ref: table.At(n.slot, 0), arg: uint32(v.reg)})
 	}
 	named := results(p, max(defs, 1))
 	for i := range defs {
@@ -488,7 +489,7 @@ func (e *elaborator) checkNested(n *node, p *model.Pattern) {
 	switch {
 	case n == e.root || props == 0 || e.mode == describing:
 	case props == mir.MayLoad && !e.mode.rewrites():
-		e.others = append(e.others, &step{op: table.Fold, a: uint8(n.slot)})
+		e.others = append(e.others, &step{op: bytecode.Fold, a: uint8(n.slot)})
 		n.carry()
 	case e.mode == declaring || e.mode == selecting && (e.callee == nil || n.parent != nil):
 		diag.Fail(p.Pos, "%s cannot move to where its user is, so it can only be the root of a pattern", p.Word)

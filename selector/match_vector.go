@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
@@ -85,7 +86,7 @@ func (e *elaborator) matchSplat(p *model.Pattern, v *value, sc *scope) {
 	}
 	slot := e.reserve(1, p.Pos)
 	v.unpacked = true
-	e.structure = append(e.structure, &step{op: table.Splat, a: uint8(slot), ref: v.reg})
+	e.structure = append(e.structure, &step{op: bytecode.Splat, a: uint8(slot), ref: v.reg})
 	lane := e.newValue("the operand of splat", p.Args[0].Pos, table.At(slot, 0))
 	lane.user, lane.spread, lane.width.scalar, e.vectors = v.user, true, true, true
 	if w := v.width.root(); w.typ.IsVector() {

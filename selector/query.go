@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
@@ -49,10 +50,10 @@ func query(target *td.Target, pattern, where string, foldable bool) (*globalisel
 // loosen lets a register without a bank pass for any, and drops the checks of folding unless they are wanted.
 func loosen(list []*candidate, foldable bool) {
 	for _, v := range list {
-		v.steps = slices.DeleteFunc(v.steps, func(s *step) bool { return s.op == table.Fold && !foldable })
+		v.steps = slices.DeleteFunc(v.steps, func(s *step) bool { return s.op == bytecode.Fold && !foldable })
 		for _, s := range v.steps {
-			for i := 0; s.op == table.Shape && i < len(s.keys); i++ {
-				if key := s.keys[i] & (1<<table.BankShift - 1); !slices.Contains(s.keys, key) {
+			for i := 0; s.op == bytecode.Shape && i < len(s.keys); i++ {
+				if key := s.keys[i] & (1<<bytecode.BankShift - 1); !slices.Contains(s.keys, key) {
 					s.keys = append(s.keys, key)
 				}
 			}

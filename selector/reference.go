@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/reference"
 )
@@ -52,7 +52,7 @@ func (c *compiler) patternName(op mir.Opcode) string {
 // emitted returns the instructions that a candidate, or a fragment that it calls, can emit.
 func (c *compiler) emitted(v *candidate, known map[*fragment][]string) (names []string) {
 	for _, a := range v.actions {
-		if d := c.table.Machine.Desc(mir.Opcode(a.words[0] >> 16)); table.Op(a.words[0]) == table.Emit && d != nil {
+		if d := c.table.Machine.Desc(mir.Opcode(a.words[0] >> 16)); bytecode.Op(a.words[0]) == bytecode.Emit && d != nil {
 			names = append(names, d.Name)
 		}
 	}

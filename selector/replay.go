@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/trace"
 )
 
@@ -53,7 +54,7 @@ func (a *loss) nearer(b *loss) bool {
 func (r *replay) rule(v *candidate) *loss {
 	r.left = maxReplayed
 	l := r.steps(v, v.steps[1:], 0, nil)
-	if l == nil && v.index != table.NoRule {
+	if l == nil && v.index != bytecode.NoRule {
 		if flags := r.engine.Destroys(v.index); flags != 0 {
 			return &loss{reason: "it would destroy $" + r.m.Registers[flags].Name + ", which a later instruction reads", failed: 1, passed: len(v.steps)}
 		}
@@ -73,11 +74,11 @@ func (r *replay) retype(v *candidate, l *loss) {
 			continue
 		}
 		switch o := ops[s.ref]; {
-		case s.op == table.Name && o.Kind == mir.KindIntrinsic:
+		case s.op == bytecode.Name && o.Kind == mir.KindIntrinsic:
 			l.retyped = l.retyped || r.f.Strings[o.Index] != r.names.items[s.arg]
-		case (s.op == table.Shape || s.op == table.Width) && o.Kind == mir.KindReg:
+		case (s.op == bytecode.Shape || s.op == bytecode.Width) && o.Kind == mir.KindReg:
 			if t := r.f.Regs[o.Index].Type; !s.takesShape(t) {
-				d := mir.Type(s.keys[0]&(1<<table.BankShift-1)).Bits() - t.Bits()
+				d := mir.Type(s.keys[0]&(1<<bytecode.BankShift-1)).Bits() - t.Bits()
 				l.retyped, l.distance = true, l.distance+max(d, -d)
 			}
 		}
@@ -85,7 +86,7 @@ func (r *replay) retype(v *candidate, l *loss) {
 }
 
 func (s *step) takesShape(t mir.Type) bool {
-	return slices.ContainsFunc(s.keys, func(key uint32) bool { return key&(1<<table.BankShift-1) == t.Shape() })
+	return slices.ContainsFunc(s.keys, func(key uint32) bool { return key&(1<<bytecode.BankShift-1) == t.Shape() })
 }
 
 // steps tries checks of a candidate with the slots from frame on. If they pass and then is set, that gives
@@ -107,11 +108,11 @@ func (r *replay) steps(v *candidate, steps []*step, frame uint8, then func() *lo
 				lose(l, i)
 			}
 			return first
-		case s.op == table.Call:
+		case s.op == bytecode.Call:
 			l = r.call(s, frame, nil)
 		case !r.passes(s, frame):
 			l = &loss{failed: 1, unlike: slices.Contains(v.from.structure, s)}
-			l.misshapen = s.op == table.Shape || s.op == table.Width || s.op == table.Switch && table.Fact(s.a) == table.FactPointer
+			l.misshapen = s.op == bytecode.Shape || s.op == bytecode.Width || s.op == bytecode.Switch && table.Fact(s.a) == table.FactPointer
 			if first == nil {
 				l.reason = r.why(v, s, frame)
 			}
@@ -119,7 +120,7 @@ func (r *replay) steps(v *candidate, steps []*step, frame uint8, then func() *lo
 		if l == nil {
 			continue
 		}
-		if lose(l, i); l.unlike && s.op != table.Call {
+		if lose(l, i); l.unlike && s.op != bytecode.Call {
 			first.failed += len(v.from.structure) - slices.Index(v.from.structure, s) - 1
 			return first
 		}
@@ -168,11 +169,11 @@ func (r *replay) call(s *step, frame uint8, then func() *loss) *loss {
 
 // passes has the runtime run one check.
 func (r *replay) passes(s *step, frame uint8) bool {
-	if s.op == table.Cond {
+	if s.op == bytecode.Cond {
 		return r.holds(s.expr.Closure(), frame)
 	}
-	code := []uint32{table.Word(table.Reject, 0, 0), table.Word(s.op, s.a, s.ref)}
-	if s.op != table.Alias && s.op != table.Params {
+	code := []uint32{bytecode.Word(bytecode.Reject, 0, 0), bytecode.Word(s.op, s.a, s.ref)}
+	if s.op != bytecode.Alias && s.op != bytecode.Params {
 		code = append(code, 0)
 	}
 	if code = append(code, s.operands()...); s.isSwitch() {
@@ -182,7 +183,7 @@ func (r *replay) passes(s *step, frame uint8) bool {
 			code = append(code, key, accept)
 		}
 	}
-	return r.engine.Accepts(append(code, table.Word(table.Accept, 0, 0), 0, table.NoRule), frame)
+	return r.engine.Accepts(append(code, bytecode.Word(bytecode.Accept, 0, 0), 0, bytecode.NoRule), frame)
 }
 
 func (r *replay) holds(cond func(*table.Match) int64, frame uint8) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/predicates"
@@ -42,7 +43,7 @@ type candidate struct {
 
 // features returns the index of the features that a candidate requires.
 func (v *candidate) features() uint16 {
-	if i := slices.IndexFunc(v.steps, func(s *step) bool { return s.op == table.Features }); i >= 0 {
+	if i := slices.IndexFunc(v.steps, func(s *step) bool { return s.op == bytecode.Features }); i >= 0 {
 		return v.steps[i].ref
 	}
 	return 0
@@ -63,7 +64,7 @@ type action struct {
 
 // step is one check.
 type step struct {
-	op        table.Op
+	op        bytecode.Op
 	a         uint8
 	ref       table.Ref
 	arg       uint32
@@ -76,10 +77,10 @@ type step struct {
 	source    string           // expr as Go, or the name of an intrinsic
 }
 
-func (s *step) isSwitch() bool { return s.op >= table.Dispatch && s.op <= table.Switch }
+func (s *step) isSwitch() bool { return s.op >= bytecode.Dispatch && s.op <= bytecode.Switch }
 
 // backtracks reports whether a later failure resumes this step.
-func (s *step) backtracks() bool { return s.op == table.Call && !s.callee.hasEmit() }
+func (s *step) backtracks() bool { return s.op == bytecode.Call && !s.callee.hasEmit() }
 
 // String gives steps an order that depends on nothing else.
 func (s *step) String() string {
@@ -104,9 +105,9 @@ func (s *step) equals(t *step) bool {
 // operands returns the words that follow the address in the code of a check, where they are constants.
 func (s *step) operands() []uint32 {
 	switch s.op {
-	case table.Range:
+	case bytecode.Range:
 		return []uint32{uint32(s.low), uint32(s.low >> 32), uint32(s.high), uint32(s.high >> 32)}
-	case table.Set, table.Same, table.Name, table.Each:
+	case bytecode.Set, bytecode.Same, bytecode.Name, bytecode.Each:
 		return []uint32{s.arg}
 	}
 	return nil
@@ -122,17 +123,17 @@ func (s *step) shares(t *step) bool {
 
 // excludes reports whether two steps cannot both pass, when the slots below bound hold the same.
 func (c *compiler) excludes(s, t *step, bound int) bool {
-	if s.op == table.Features && t.op == table.Features {
+	if s.op == bytecode.Features && t.op == bytecode.Features {
 		p, q := c.requirements.items[s.ref], c.requirements.items[t.ref]
 		return overlaps(p.All, q.None) || overlaps(p.None, q.All)
 	}
-	if s.op != t.op || s.ref != t.ref || int(s.ref>>8) >= bound || s.op != table.Def && s.a != t.a {
+	if s.op != t.op || s.ref != t.ref || int(s.ref>>8) >= bound || s.op != bytecode.Def && s.a != t.a {
 		return false
 	}
 	switch s.op {
-	case table.Range:
+	case bytecode.Range:
 		return s.high < t.low || t.high < s.low
-	case table.Set:
+	case bytecode.Set:
 		return s.arg&t.arg == 0
 	}
 	return s.isSwitch() && !overlaps(s.keys, t.keys)
@@ -156,7 +157,7 @@ func overlaps[T comparable](a, b []T) bool {
 
 // factStep returns the step for a check of one fact.
 func factStep(c predicates.Check) *step {
-	s := &step{op: table.Switch, a: uint8(c.Fact), ref: c.Ref}
+	s := &step{op: bytecode.Switch, a: uint8(c.Fact), ref: c.Ref}
 	switch {
 	case c.Domain != 0 && (bits.OnesCount32(c.Set) == 1 || c.Fact == table.FactExtension):
 		for v := range uint32(32) {
@@ -165,11 +166,11 @@ func factStep(c predicates.Check) *step {
 			}
 		}
 	case c.Domain != 0:
-		s.op, s.arg = table.Set, c.Set
+		s.op, s.arg = bytecode.Set, c.Set
 	case c.Low == c.High && c.Low >= math.MinInt32 && c.Low <= math.MaxInt32:
 		s.keys = []uint32{uint32(c.Low)}
 	default:
-		s.op, s.low, s.high = table.Range, c.Low, c.High
+		s.op, s.low, s.high = bytecode.Range, c.Low, c.High
 	}
 	return s
 }
@@ -181,9 +182,9 @@ func equals(fact table.Fact, ref table.Ref, v int64) predicates.Check {
 // breadth measures how many values a step lets through, on a scale on which a subset is smaller.
 func (s *step) breadth() int {
 	switch s.op {
-	case table.Range:
+	case bytecode.Range:
 		return int(16 * math.Log2(float64(uint64(s.high-s.low))+1))
-	case table.Set:
+	case bytecode.Set:
 		return bits.OnesCount32(s.arg) - 1
 	}
 	return max(0, len(s.keys)-1)

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 )
@@ -86,7 +86,7 @@ func (e *elaborator) emitExtract(p *model.Pattern, sc *scope, w want) []item {
 }
 
 func (e *elaborator) extractFrom(whole mir.ClassID, p *model.Pattern, sc *scope, w want, part mir.ClassID) []item {
-	e.act(e.m.Classes[whole].Name+"."+p.Args[1].Word, table.Constrain, 0, uint16(whole), uint32(e.subIndex(p.Args[1])))
+	e.act(e.m.Classes[whole].Name+"."+p.Args[1].Word, bytecode.Constrain, 0, uint16(whole), uint32(e.subIndex(p.Args[1])))
 	return e.builtinResult(p, sc, w, mir.Copy, 1, part)
 }
 
@@ -101,7 +101,7 @@ func (e *elaborator) emitInsert(p *model.Pattern, sc *scope, w want) []item {
 		first.class = e.withSub(stated, p.Args[2])
 		if it := e.pushOne(p.Args[0], sc, first); it.kind == regItem {
 			e.fit(it, &position{name: first.name, kinds: regItem, class: stated}, p.Word)
-			e.act(e.m.Classes[first.class].Name, table.Constrain, 0, uint16(first.class), 0)
+			e.act(e.m.Classes[first.class].Name, bytecode.Constrain, 0, uint16(first.class), 0)
 		}
 		e.pushPart(p.Args[1], p.Args[2], sc, stated)
 		return e.builtinResult(p, sc, w, op, 3, first.class)
@@ -113,10 +113,10 @@ func (e *elaborator) emitInsert(p *model.Pattern, sc *scope, w want) []item {
 		it := e.pushOne(p.Args[i], sc, at)
 		if it.kind == regItem {
 			e.fit(it, &position{name: at.name, kinds: regItem, class: e.m.DefaultClass(e.m.Classes[whole].Bank, e.m.Classes[at.class].Bits, nil)}, p.Word)
-			e.act(e.m.Classes[at.class].Name, table.Constrain, 0, uint16(at.class), 0)
+			e.act(e.m.Classes[at.class].Name, bytecode.Constrain, 0, uint16(at.class), 0)
 		}
 	}
-	e.act(p.Args[2].Word, table.PushSubReg, 0, sub)
+	e.act(p.Args[2].Word, bytecode.PushSubReg, 0, sub)
 	return e.builtinResult(p, sc, w, op, 3, whole)
 }
 
@@ -137,8 +137,8 @@ func (e *elaborator) pushPart(p, index *model.Pattern, sc *scope, whole mir.Clas
 	if class == 0 {
 		diag.Fail(it.pos, "nothing says in which class %s is; give it one", it.name)
 	}
-	e.act(e.m.Classes[class].Name, table.Constrain, 0, uint16(class), 0)
-	e.act(index.Word, table.PushSubReg, 0, sub)
+	e.act(e.m.Classes[class].Name, bytecode.Constrain, 0, uint16(class), 0)
+	e.act(index.Word, bytecode.PushSubReg, 0, sub)
 }
 
 func (e *elaborator) emitSequence(p *model.Pattern, sc *scope, w want) []item {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -74,10 +74,10 @@ func (u *uses) meanings(list []model.Meaning) {
 // classes notes the classes that a candidate gives to registers, which it need not have named.
 func (u *uses) classes(v *candidate) {
 	for _, a := range v.actions {
-		switch table.Op(a.words[0]) {
-		case table.Constrain:
+		switch bytecode.Op(a.words[0]) {
+		case bytecode.Constrain:
 			u.given[a.words[0]>>16] = true
-		case table.Emit:
+		case bytecode.Emit:
 			for _, dest := range a.words[2:] {
 				u.given[dest>>16] = true
 			}

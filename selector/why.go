@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -15,34 +16,34 @@ import (
 func (r *replay) why(v *candidate, s *step, frame uint8) string {
 	r.match.Frame = frame
 	switch s.op {
-	case table.Def:
+	case bytecode.Def:
 		return r.wrongDef(s)
-	case table.Shape, table.Width:
+	case bytecode.Shape, bytecode.Width:
 		return r.wrongShape(s)
-	case table.Features:
+	case bytecode.Features:
 		return r.wrongFeatures(*r.requirements.items[s.ref])
-	case table.Fold:
+	case bytecode.Fold:
 		return "load not folded: " + r.notFolded(frame+s.a)
-	case table.Same:
+	case bytecode.Same:
 		return r.operandName(table.Ref(s.arg)) + " and " + r.operandName(s.ref) + " are not the same value"
-	case table.Splat:
+	case bytecode.Splat:
 		return r.operandName(s.ref) + " does not have one register in all its lanes"
-	case table.Name:
+	case bytecode.Name:
 		return "the intrinsic is not " + r.names.items[s.arg]
-	case table.Each:
+	case bytecode.Each:
 		if s.a == 1 {
 			return "not every operand from " + r.operandName(s.ref) + " on comes from " + r.m.OpName(mir.Opcode(s.arg))
 		}
 		return "not every operand from " + r.operandName(s.ref) + " on is " + r.operandName(table.Ref(s.arg))
 	}
-	if s.op == table.Cond && s.expr.Opaque() {
+	if s.op == bytecode.Cond && s.expr.Opaque() {
 		return r.whyOpaque(v, s, frame)
 	}
 	leaf := predicates.Leaf{Fact: table.Fact(s.a), Ref: s.ref}
-	if s.op == table.Cond || leaf.Fact != table.FactPointer && leaf.Fact != table.FactKind {
+	if s.op == bytecode.Cond || leaf.Fact != table.FactPointer && leaf.Fact != table.FactKind {
 		for _, cond := range v.from.conds {
 			leaves := cond.Leaves()
-			if s.op == table.Cond {
+			if s.op == bytecode.Cond {
 				leaf = s.expr.Leaves()[0]
 			}
 			if slices.Contains(leaves, leaf) && r.readable(v, s, leaves) && !r.holds(cond.Closure(), frame) {
@@ -50,7 +51,7 @@ func (r *replay) why(v *candidate, s *step, frame uint8) string {
 			}
 		}
 	}
-	if s.op == table.Cond {
+	if s.op == bytecode.Cond {
 		return "a condition does not hold: " + r.facts(s.expr.Leaves())
 	}
 	return r.facts([]predicates.Leaf{leaf}) + ", not " + r.wanted(s)
@@ -100,12 +101,12 @@ func (r *replay) wrongShape(s *step) string {
 	id := r.match.Operand(s.ref).Reg()
 	reg := &r.f.Regs[id]
 	if s.takesShape(reg.Type) {
-		return fmt.Sprintf("%s is in bank %s, not %s", r.f.RegName(id), r.m.Banks[reg.Bank].Name, r.m.Banks[s.keys[0]>>table.BankShift].Name)
+		return fmt.Sprintf("%s is in bank %s, not %s", r.f.RegName(id), r.m.Banks[reg.Bank].Name, r.m.Banks[s.keys[0]>>bytecode.BankShift].Name)
 	}
 	var widths []int
 	vectors := 0
 	for _, key := range s.keys {
-		t := mir.Type(key & (1<<table.BankShift - 1))
+		t := mir.Type(key & (1<<bytecode.BankShift - 1))
 		widths, vectors = union(widths, []int{t.Bits()}), vectors+int(table.Int(t.IsVector()))
 	}
 	wanted := diag.Runs(widths) + " bits wide"
@@ -294,7 +295,7 @@ func (r *replay) spell(l predicates.Leaf, n int64) string {
 func (r *replay) wanted(s *step) string {
 	l := predicates.Leaf{Fact: table.Fact(s.a), Ref: s.ref}
 	switch {
-	case s.op != table.Range:
+	case s.op != bytecode.Range:
 	case s.low == s.high:
 		return r.spell(l, s.low)
 	case s.high >= 1<<32 && s.low > 0 && l.Fact != table.FactImm:
@@ -307,7 +308,7 @@ func (r *replay) wanted(s *step) string {
 		words = append(words, r.spell(l, int64(int32(key))))
 	}
 	for v := range int64(32) {
-		if s.op == table.Set && s.arg>>v&1 != 0 {
+		if s.op == bytecode.Set && s.arg>>v&1 != 0 {
 			words = append(words, r.spell(l, v))
 		}
 	}

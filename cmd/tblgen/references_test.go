@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 )
@@ -128,7 +128,7 @@ func opcodeReference(t *testing.T) string {
 
 func operationReference() string {
 	text := tableHead("Operation", "Further words", "Meaning")
-	for _, op := range table.Ops {
+	for _, op := range bytecode.Ops {
 		if op.Name != "" {
 			text += tableRow(inlineCode(op.Name), op.Words, op.Doc)
 		}

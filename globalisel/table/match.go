@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/bytecode"
 )
 
 // Ref names an operand of a matched instruction: a slot in its high byte, an index in its low byte.
@@ -27,7 +28,7 @@ type Match struct {
 	Func  *mir.Function
 	Frame uint8 // where the slots of the rule or fragment in hand start
 	Fault bool  // a condition did something undefined, and so does not hold
-	Slots [MaxSlots]Slot
+	Slots [bytecode.MaxSlots]Slot
 
 	// The registers whose known bits have been asked for, since several rules often ask the same.
 	asked   [4]mir.Reg

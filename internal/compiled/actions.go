@@ -1,19 +1,19 @@
 package compiled
 
-import "github.com/tblgen/tblgen/globalisel/table"
+import "github.com/tblgen/tblgen/internal/bytecode"
 
 // ActionLength returns how many words the first of some actions has.
 func ActionLength(code []uint32) int {
-	switch a := int(uint8(code[0] >> 8)); table.Op(code[0]) {
-	case table.PushValue, table.PushMapped, table.PushSymbol, table.PushMask, table.Constrain, table.Allows:
+	switch a := int(uint8(code[0] >> 8)); bytecode.Op(code[0]) {
+	case bytecode.PushValue, bytecode.PushMapped, bytecode.PushSymbol, bytecode.PushMask, bytecode.Constrain, bytecode.Allows:
 		return 2
-	case table.PushImm, table.Selects, table.Literal, table.Hold, table.Cast:
+	case bytecode.PushImm, bytecode.Selects, bytecode.Literal, bytecode.Hold, bytecode.Cast:
 		return 3
-	case table.Emit:
+	case bytecode.Emit:
 		return 2 + a
-	case table.Generic:
+	case bytecode.Generic:
 		return 2 + 3*a
-	case table.Build:
+	case bytecode.Build:
 		return 3 + 2*a
 	}
 	return 1

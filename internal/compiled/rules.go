@@ -5,6 +5,7 @@ package compiled
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -72,7 +73,7 @@ type Candidate struct {
 
 // Step is one check, as table.Ops describes it.
 type Step struct {
-	Op        table.Op
+	Op        bytecode.Op
 	A         uint8 // a slot or a table.Fact
 	Ref       table.Ref
 	Keys      []uint32 // of Dispatch, Def, Shape, Width and Switch: what passes

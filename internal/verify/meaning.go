@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -159,11 +159,11 @@ func (d *digest) candidate(c *compiled.Candidate) {
 	}
 	emitted := false // the last value that was pushed is the result of one of the target's instructions
 	for code := c.Actions; len(code) > 0; {
-		op, b, n := table.Op(code[0]), mir.Opcode(code[0]>>16), min(len(code), compiled.ActionLength(code))
+		op, b, n := bytecode.Op(code[0]), mir.Opcode(code[0]>>16), min(len(code), compiled.ActionLength(code))
 		// Whether a matched register has zeros above it is up to the rules that select its definition.
-		d.whole = d.whole || op == table.Emit && b == mir.SubregToReg && !emitted
-		if op != table.PushSubReg && op != table.Constrain {
-			emitted = op == table.Emit && d.machine.Desc(b) != nil && n > 2 && table.Dest(code[2]) == table.ToStack
+		d.whole = d.whole || op == bytecode.Emit && b == mir.SubregToReg && !emitted
+		if op != bytecode.PushSubReg && op != bytecode.Constrain {
+			emitted = op == bytecode.Emit && d.machine.Desc(b) != nil && n > 2 && bytecode.Dest(code[2]) == bytecode.ToStack
 		}
 		d.action(code[:n])
 		code = code[n:]
@@ -177,9 +177,9 @@ func (d *digest) step(s *compiled.Step) {
 		d.numbers(uint64(key))
 	}
 	switch d.expr(s.Expr); s.Op {
-	case table.Features:
+	case bytecode.Features:
 		add(d, &d.program.Table.Requirements[s.Ref])
-	case table.Name:
+	case bytecode.Name:
 		d.numbers(uint64(s.Ref))
 		d.name(d.program.Table.Names[s.Arg])
 	default:
@@ -192,19 +192,19 @@ func (d *digest) step(s *compiled.Step) {
 
 func (d *digest) action(words []uint32) {
 	const opAndA = 0xffff
-	switch table.Op(words[0]) {
-	case table.Emit:
+	switch bytecode.Op(words[0]) {
+	case bytecode.Emit:
 		d.numbers(uint64(words[0] & opAndA))
 		d.name(d.machine.OpName(mir.Opcode(words[0] >> 16)))
-	case table.PushValue, table.PushMask:
+	case bytecode.PushValue, bytecode.PushMask:
 		d.numbers(uint64(words[0]))
 		d.expr(d.program.Values[words[1]])
 		return
-	case table.PushMapped:
+	case bytecode.PushMapped:
 		d.numbers(uint64(words[0]))
 		add(d, &d.program.Table.Maps[words[1]])
 		return
-	case table.PushSymbol:
+	case bytecode.PushSymbol:
 		d.numbers(uint64(words[0]))
 		d.name(d.program.Table.Names[words[1]])
 		return

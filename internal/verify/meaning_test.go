@@ -6,7 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
@@ -120,11 +120,11 @@ func TestActionsAreReadWhole(t *testing.T) {
 		c := tooling.Of(p).Compiled()
 		for _, r := range slices.Concat(c.Rules, c.Combines, c.Legalizations) {
 			for _, candidate := range r.Candidates {
-				code, at, last := candidate.Actions, 0, table.Done
-				for ; at < len(code) && table.Op(code[at]) > table.Accept; at += compiled.ActionLength(code[at:]) {
-					last = table.Op(code[at])
+				code, at, last := candidate.Actions, 0, bytecode.Done
+				for ; at < len(code) && bytecode.Op(code[at]) > bytecode.Accept; at += compiled.ActionLength(code[at:]) {
+					last = bytecode.Op(code[at])
 				}
-				if at != len(code) || last != table.Done && last != table.Constant {
+				if at != len(code) || last != bytecode.Done && last != bytecode.Constant {
 					t.Fatalf("%s: the actions %x end with %s at %d", r.Name, code, last, at)
 				}
 			}

@@ -5,7 +5,7 @@ package sink
 import (
 	"github.com/tblgen/tblgen/codegen/internal/flow"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/cursor"
 )
 
@@ -240,7 +240,7 @@ func (p *Pass) flags(id mir.InstrID) (does int) {
 // flagsLive reports whether flags are wanted before an instruction. One rule makes and reads them, so the reader is among
 // the few instructions that a rule can emit.
 func (p *Pass) flagsLive(id mir.InstrID) bool {
-	for n := 0; id != 0 && n < 4*table.MaxTemps; id, n = p.f.Instrs[id].Next, n+1 {
+	for n := 0; id != 0 && n < 4*bytecode.MaxTemps; id, n = p.f.Instrs[id].Next, n+1 {
 		if does := p.flags(id); does != 0 || p.isCall(id) {
 			return does&reads != 0
 		}

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
@@ -87,8 +87,8 @@ func (r *reader) readInstruction(def *tablegen.Record) *Instruction {
 			length += len(p.Name) + len(p.word()) + len(":$, ")
 		}
 	}
-	if parts > table.MaxIns || len(in.Outs)+len(in.Defs) > maxResults || length > maxOperandText {
-		in.LeftOut = fmt.Sprintf("an instruction can have at most %d operands, and %d results and defs, in %d bytes", table.MaxIns, maxResults, maxOperandText)
+	if parts > bytecode.MaxIns || len(in.Outs)+len(in.Defs) > maxResults || length > maxOperandText {
+		in.LeftOut = fmt.Sprintf("an instruction can have at most %d operands, and %d results and defs, in %d bytes", bytecode.MaxIns, maxResults, maxOperandText)
 	}
 	return in
 }
@@ -165,7 +165,7 @@ func (r *reader) fixInputs() {
 		if in.Call || in.Returns || in.Variadic || len(in.Uses) == 0 {
 			continue
 		}
-		room := table.MaxIns
+		room := bytecode.MaxIns
 		for _, o := range in.Ins {
 			room -= len(o.Parts)
 		}

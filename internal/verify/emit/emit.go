@@ -7,6 +7,7 @@ package emit
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/symbolic"
@@ -52,28 +53,28 @@ var length = compiled.ActionLength
 
 // run runs actions, with the slots from frame on and the temporaries from temps on.
 func (m *machine) run(code []uint32, frame uint8, temps int) {
-	for ; table.Op(code[0]) != table.Done; code = code[length(code):] {
+	for ; bytecode.Op(code[0]) != bytecode.Done; code = code[length(code):] {
 		m.frame = frame
-		op, a, b, words := table.Op(code[0]), uint8(code[0]>>8), uint16(code[0]>>16), code[1:length(code)]
+		op, a, b, words := bytecode.Op(code[0]), uint8(code[0]>>8), uint16(code[0]>>16), code[1:length(code)]
 		switch op {
-		case table.PushTemp:
+		case bytecode.PushTemp:
 			m.push(m.temps[temps+int(a)])
-		case table.SetTemp:
+		case bytecode.SetTemp:
 			m.temps[temps+int(a)] = m.pop(1)[0]
-		case table.Expand:
+		case bytecode.Expand:
 			m.expand(frame+a, temps+int(b))
-		case table.Emit:
+		case bytecode.Emit:
 			m.emit(mir.Opcode(b), words[0], words[1:], temps)
-		case table.Generic:
+		case bytecode.Generic:
 			m.generic(mir.Opcode(b), int(words[0]), words[1:], temps)
-		case table.Build:
+		case bytecode.Build:
 			m.build(mir.Opcode(b), int(words[0]), mir.Flags(words[1]), words[2:])
-		case table.Replace:
+		case bytecode.Replace:
 			m.results[int(a)] = m.pop(1)[0].register()
-		case table.Constant:
+		case bytecode.Constant:
 			m.results[0] = m.constant(m.pop(1)[0], m.in.Results[0].Type)
-		case table.Memory, table.Access: // they describe an access to later passes, and change nothing that it does
-		case table.Allows, table.Selects: // they are checks
+		case bytecode.Memory, bytecode.Access: // they describe an access to later passes, and change nothing that it does
+		case bytecode.Allows, bytecode.Selects: // they are checks
 		default:
 			if !m.pushes(op, b, words) {
 				m.changes(op, a, b, words)
@@ -111,34 +112,34 @@ func (o operand) register() *register {
 }
 
 // pushes runs an action that pushes one operand of its own making, or reports false.
-func (m *machine) pushes(op table.Op, b uint16, words []uint32) bool {
+func (m *machine) pushes(op bytecode.Op, b uint16, words []uint32) bool {
 	switch t := m.target.program.Table; op {
-	case table.PushOperand:
+	case bytecode.PushOperand:
 		m.push(m.operandAt(m.in.Index(m.frame, b)))
-	case table.PushRest:
+	case bytecode.PushRest:
 		from := &m.in.Func.Instrs[m.in.Match.Slots[m.frame+uint8(b>>8)].Instr]
 		for i := m.in.Index(m.frame, b); i < from.First+from.NumOps; i++ {
 			m.push(m.operandAt(i))
 		}
-	case table.PushImm:
+	case bytecode.PushImm:
 		m.push(m.number(mir.KindImm, m.Int(64, wide(words))))
-	case table.PushValue:
+	case bytecode.PushValue:
 		m.push(m.computed(words[0]))
-	case table.PushMask:
+	case bytecode.PushMask:
 		m.push(m.mask(m.computed(words[0]).list))
-	case table.PushMapped:
+	case bytecode.PushMapped:
 		m.push(m.number(mir.KindImm, m.Int(64, t.Maps[words[0]][m.in.OperandAt(m.in.Index(m.frame, b)).Pred])))
-	case table.PushPhys:
+	case bytecode.PushPhys:
 		m.push(operand{kind: mir.KindPhys, phys: mir.PhysReg(b)})
-	case table.PushSubReg:
+	case bytecode.PushSubReg:
 		m.push(operand{kind: mir.KindSubReg, sub: b})
-	case table.PushOtherwise:
+	case bytecode.PushOtherwise:
 		m.push(m.number(mir.KindBlock, m.Symbol("otherwise")))
-	case table.PushAgain:
+	case bytecode.PushAgain:
 		m.push(m.number(mir.KindBlock, m.loop.start))
-	case table.PushSymbol:
+	case bytecode.PushSymbol:
 		m.push(m.number(mir.KindGlobal, m.Symbol(t.Names[words[0]])))
-	case table.PushSlot:
+	case bytecode.PushSlot:
 		m.push(m.number(mir.KindFrame, m.Slot("slot", int(b))))
 	default:
 		return false
@@ -147,24 +148,24 @@ func (m *machine) pushes(op table.Op, b uint16, words []uint32) bool {
 }
 
 // changes runs an action that puts something else in the place of the operand on top.
-func (m *machine) changes(op table.Op, a uint8, b uint16, words []uint32) {
+func (m *machine) changes(op bytecode.Op, a uint8, b uint16, words []uint32) {
 	switch o := m.pop(1)[0]; op {
-	case table.AddOffset:
+	case bytecode.AddOffset:
 		global := m.pop(1)[0]
 		global.Value = m.Scalar(m.Add(global.bits(), m.SExt(o.bits(), global.bits().Width)))
 		m.push(global)
-	case table.SetReloc:
+	case bytecode.SetReloc:
 		o.sub = b
 		m.push(o)
-	case table.ToPool:
+	case bytecode.ToPool:
 		m.push(m.number(mir.KindPool, m.Pool(m.pooled(o, int(b)))))
-	case table.PoolList:
+	case bytecode.PoolList:
 		m.push(m.number(mir.KindPool, m.Pool(m.pooledList(o, int(b)))))
-	case table.Constrain:
+	case bytecode.Constrain:
 		m.push(m.constrain(o, mir.ClassID(b), uint16(words[0])).use())
-	case table.Cast:
+	case bytecode.Cast:
 		m.push(m.retype(o.register(), m.typeAt(words)).use())
-	case table.Hold, table.Literal:
+	case bytecode.Hold, bytecode.Literal:
 		if clear(m.flags); a == 1 { // the rule that selects a constant may write them
 			m.push(m.constantVector(o.list, m.typeAt(words)).use())
 		} else {
@@ -202,8 +203,8 @@ func (m *machine) typeAt(words []uint32) mir.Type {
 	switch like := words[1]; {
 	case words[0] != 0:
 		return mir.Type(wide(words))
-	case like&table.LanesOfRoot != 0:
-		return mir.Vector(m.typeOf(0).Lanes(), mir.Scalar(int(like&^table.LanesOfRoot)))
+	case like&bytecode.LanesOfRoot != 0:
+		return mir.Vector(m.typeOf(0).Lanes(), mir.Scalar(int(like&^bytecode.LanesOfRoot)))
 	default:
 		return m.typeOf(table.Ref(like))
 	}
@@ -211,12 +212,12 @@ func (m *machine) typeAt(words []uint32) mir.Type {
 
 // deliver sends a result where a word of an Emit or a Generic says.
 func (m *machine) deliver(dest uint32, temps int, o operand) {
-	switch index := int(uint8(dest >> 8)); table.Dest(dest) {
-	case table.ToStack:
+	switch index := int(uint8(dest >> 8)); bytecode.Dest(dest) {
+	case bytecode.ToStack:
 		m.push(o)
-	case table.ToTemp:
+	case bytecode.ToTemp:
 		m.temps[temps+index] = o
-	case table.ToRoot:
+	case bytecode.ToRoot:
 		f := m.in.Func
 		m.results[index] = o.register()
 		m.matched[f.Operands[m.in.Match.Slots[0].Base+uint32(index)].Reg()] = o.reg

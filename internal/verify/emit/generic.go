@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/semantics"
 )
 
@@ -21,7 +21,7 @@ func (m *machine) generic(op mir.Opcode, count int, words []uint32, temps int) {
 		}
 	}
 	for i, o := range args {
-		if o.kind == mir.KindReg && table.TakesParts(op) {
+		if o.kind == mir.KindReg && bytecode.TakesParts(op) {
 			parts := t.Elem()
 			if bits := o.reg.value.Type.Bits(); bits != parts.Bits() {
 				parts = mir.Vector(bits/parts.Bits(), parts)
@@ -32,7 +32,7 @@ func (m *machine) generic(op mir.Opcode, count int, words []uint32, temps int) {
 	clear(m.flags) // the rule that selects it may write them
 	for i, v := range m.apply(in, args) {
 		r := &register{value: v}
-		if dest := words[3*i]; table.Dest(dest) == table.ToRoot {
+		if dest := words[3*i]; bytecode.Dest(dest) == bytecode.ToRoot {
 			r = m.retype(r, m.in.Results[uint8(dest>>8)].Type)
 		}
 		m.deliver(words[3*i], temps, r.use())

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/does"
 	"github.com/tblgen/tblgen/internal/semantics"
@@ -12,7 +12,7 @@ import (
 
 // emit runs an instruction of the target, or one that every target has. Each of dests says where one result goes.
 func (m *machine) emit(op mir.Opcode, count uint32, dests []uint32, temps int) {
-	if count == table.AllOperands {
+	if count == bytecode.AllOperands {
 		count = uint32(len(m.stack))
 	}
 	args, d := m.pop(int(count)), m.Machine.Desc(op)

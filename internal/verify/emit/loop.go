@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/term"
 )
@@ -17,8 +17,8 @@ type loop struct {
 }
 
 func loops(code []uint32) bool {
-	for ; table.Op(code[0]) != table.Done; code = code[length(code):] {
-		if table.Op(code[0]) == table.PushAgain {
+	for ; bytecode.Op(code[0]) != bytecode.Done; code = code[length(code):] {
+		if bytecode.Op(code[0]) == bytecode.PushAgain {
 			return true
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/term"
@@ -38,7 +38,7 @@ func (m *machine) expandTruth(f *compiled.Fragment, truth *term.Term) {
 func (m *machine) vectorFrom(frame uint8, p compiled.Place, matched semantics.Value) *register {
 	f := m.in.Called(frame).Fragment
 	computes := func(c *compiled.Candidate) bool {
-		return table.Op(c.Actions[0]) != table.PushOperand || table.Op(c.Actions[1]) != table.Done
+		return bytecode.Op(c.Actions[0]) != bytecode.PushOperand || bytecode.Op(c.Actions[1]) != bytecode.Done
 	}
 	if r := m.vectors[frame]; r != nil && !slices.ContainsFunc(f.Candidates, computes) {
 		return r
@@ -66,9 +66,9 @@ func (m *machine) selectedClears(r mir.Reg) bool {
 		return false
 	}
 	excludes := func(s compiled.Step) bool {
-		return s.Op == table.Dispatch && !slices.Contains(s.Keys, uint32(op)) ||
-			s.Op == table.Width && s.Ref == 0 && !slices.Contains(s.Keys, reg.Type.Shape()) ||
-			s.Op == table.Shape && s.Ref == 0 && !slices.Contains(s.Keys, reg.Type.Shape()|uint32(reg.Bank)<<table.BankShift)
+		return s.Op == bytecode.Dispatch && !slices.Contains(s.Keys, uint32(op)) ||
+			s.Op == bytecode.Width && s.Ref == 0 && !slices.Contains(s.Keys, reg.Type.Shape()) ||
+			s.Op == bytecode.Shape && s.Ref == 0 && !slices.Contains(s.Keys, reg.Type.Shape()|uint32(reg.Bank)<<bytecode.BankShift)
 	}
 	for _, rule := range m.target.program.Rules {
 		for _, c := range rule.Candidates {
@@ -83,10 +83,10 @@ func (m *machine) selectedClears(r mir.Reg) bool {
 // endsClearing reports whether some actions give the root's result by an instruction that clears the rest of its register.
 func (t *Target) endsClearing(code []uint32) bool {
 	for ; len(code) > 0; code = code[length(code):] {
-		if table.Op(code[0]) != table.Emit {
+		if bytecode.Op(code[0]) != bytecode.Emit {
 			continue
 		}
-		if i := slices.IndexFunc(code[2:length(code)], func(dest uint32) bool { return table.Dest(dest) == table.ToRoot }); i >= 0 {
+		if i := slices.IndexFunc(code[2:length(code)], func(dest uint32) bool { return bytecode.Dest(dest) == bytecode.ToRoot }); i >= 0 {
 			return t.does.Clears(mir.Opcode(code[0]>>16), i)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/does"
 	"github.com/tblgen/tblgen/internal/verify/instance"
@@ -47,7 +47,7 @@ func (t *Target) mayWriteFlags(f *compiled.Fragment) bool {
 	for _, c := range f.Candidates {
 		writes = writes || slices.ContainsFunc(c.Steps, func(s compiled.Step) bool { return s.Callee != nil && t.mayWriteFlags(s.Callee) })
 		for code := c.Actions; len(code) > 0; code = code[length(code):] {
-			if d := m.Desc(mir.Opcode(code[0] >> 16)); table.Op(code[0]) == table.Emit && d != nil {
+			if d := m.Desc(mir.Opcode(code[0] >> 16)); bytecode.Op(code[0]) == bytecode.Emit && d != nil {
 				writes = writes || len(d.Defs) > 0 || slices.ContainsFunc(d.Outs, func(o mir.OperandDesc) bool { return o.Fixed != 0 })
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/symbolic"
@@ -139,8 +140,8 @@ func (in *Instance) bank(v *value) (bank mir.BankID) {
 		return 0
 	}
 	for i, s := range slices.Concat(v.checks, v.class.checks) {
-		if s.Op == table.Shape {
-			named := mir.BankID(s.Keys[0] >> table.BankShift)
+		if s.Op == bytecode.Shape {
+			named := mir.BankID(s.Keys[0] >> bytecode.BankShift)
 			bank = cmp.Or(bank, named)
 			require(bank == named || i >= len(v.checks))
 		}

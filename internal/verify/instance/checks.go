@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/term"
 )
@@ -13,7 +14,7 @@ import (
 type checks []*compiled.Step
 
 func tests(s *compiled.Step, fact table.Fact) bool {
-	return s.Op >= table.Switch && s.Op <= table.Set && table.Fact(s.A) == fact
+	return s.Op >= bytecode.Switch && s.Op <= bytecode.Set && table.Fact(s.A) == fact
 }
 
 func (c checks) ask(fact table.Fact) bool {
@@ -26,9 +27,9 @@ func (c checks) pass(fact table.Fact, n int64) bool {
 		switch {
 		case !tests(s, fact):
 			return false
-		case s.Op == table.Range:
+		case s.Op == bytecode.Range:
 			return n < s.Low || n > s.High
-		case s.Op == table.Set:
+		case s.Op == bytecode.Set:
 			return s.Arg>>uint64(n)&1 == 0
 		}
 		return int64(int32(n)) != n || !slices.Contains(s.Keys, uint32(n))
@@ -41,9 +42,9 @@ func (c checks) bounds(fact table.Fact) (low, high int64) {
 	for _, s := range c {
 		switch {
 		case !tests(s, fact):
-		case s.Op == table.Range:
+		case s.Op == bytecode.Range:
 			low, high = max(low, s.Low), min(high, s.High)
-		case s.Op == table.Switch && len(s.Keys) == 1:
+		case s.Op == bytecode.Switch && len(s.Keys) == 1:
 			low, high = max(low, int64(int32(s.Keys[0]))), min(high, int64(int32(s.Keys[0])))
 		}
 	}
@@ -63,9 +64,9 @@ func passing[T ~uint8 | ~int](c checks, fact table.Fact, list ...T) (kept []T) {
 // holds returns whether a fact passes a step.
 func holds(b *term.Builder, s *compiled.Step, fact *term.Term) *term.Term {
 	switch s.Op {
-	case table.Range:
+	case bytecode.Range:
 		return b.And(b.Sle(b.Int(64, s.Low), fact), b.Sle(fact, b.Int(64, s.High)))
-	case table.Set:
+	case bytecode.Set:
 		return b.Bit(b.Binary(term.LShr, b.Int(64, int64(s.Arg)), fact), 0)
 	}
 	some := b.Bool(false)
@@ -82,16 +83,16 @@ func (in *Instance) assumeChecks() {
 	}
 	in.typed = true
 	for _, c := range in.shape.checks {
-		if fact := table.Fact(c.A); c.Op == table.Cond && c.Expr.ReadsMask() { // what is known of a mask is about the values of its inputs
+		if fact := table.Fact(c.A); c.Op == bytecode.Cond && c.Expr.ReadsMask() { // what is known of a mask is about the values of its inputs
 			in.later = append(in.later, func() {
 				in.Assume(in.Evaluator(c.frame).Holds(c.Expr))
 				require(!in.Given.Is(0))
 			})
-		} else if c.Op == table.Cond {
+		} else if c.Op == bytecode.Cond {
 			in.Assume(in.Evaluator(c.frame).Holds(c.Expr))
 		} else if fact == table.FactBits || fact == table.FactLaneBits || fact == table.FactLanes {
 			continue // the types pass these
-		} else if ofInstruction(fact) || fact == table.FactFeature || c.Op != table.Range || in.numbers[subject{fact: fact, of: in.at[in.Index(c.frame, c.Ref)]}] == nil {
+		} else if ofInstruction(fact) || fact == table.FactFeature || c.Op != bytecode.Range || in.numbers[subject{fact: fact, of: in.at[in.Index(c.frame, c.Ref)]}] == nil {
 			in.Assume(holds(in.Builder, c.Step, in.Fact(c.frame, fact, c.Ref)))
 		}
 		require(!in.Given.Is(0))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/smt"
 	"github.com/tblgen/tblgen/internal/symbolic"
@@ -181,7 +182,7 @@ func (in *Instance) draw(v *value, form sample.Form) *sample.Shuffle {
 		other := func(l predicates.Leaf) bool {
 			return l.Fact != table.FactFeature && (l.Fact != table.FactMask || in.shape.value(c.frame, l.Ref) != v)
 		}
-		if c.Op == table.Cond && c.Expr.ReadsMask() && !slices.ContainsFunc(c.Expr.Leaves(), other) {
+		if c.Op == bytecode.Cond && c.Expr.ReadsMask() && !slices.ContainsFunc(c.Expr.Leaves(), other) {
 			conditions = append(conditions, c.Expr.Rename(func(l predicates.Leaf) table.Ref {
 				if l.Fact == table.FactMask {
 					return sample.MaskAt

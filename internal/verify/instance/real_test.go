@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/smt"
 	"github.com/tblgen/tblgen/internal/term"
@@ -121,7 +122,7 @@ func newSieve(p *compiled.Program) *sieve {
 
 func (s *sieve) shut(c *compiled.Candidate) {
 	for _, at := range c.Accepts {
-		s.Code[at], s.Code[at+2] = table.Word(table.Set, uint8(table.FactResults), 0), 0
+		s.Code[at], s.Code[at+2] = bytecode.Word(bytecode.Set, uint8(table.FactResults), 0), 0
 	}
 }
 
@@ -132,9 +133,9 @@ func (s *sieve) refuses(in *Instance) string {
 	}
 	for _, c := range in.shape.checks {
 		m, fact := in.Match, table.Fact(c.A)
-		if m.Frame = c.frame; c.Op != table.Cond && !(checks{c.Step}).pass(fact, m.Fact(fact, c.Ref)) {
+		if m.Frame = c.frame; c.Op != bytecode.Cond && !(checks{c.Step}).pass(fact, m.Fact(fact, c.Ref)) {
 			return "it fails a check of " + fact.String()
-		} else if c.Op == table.Cond && !m.Holds(func(m *table.Match) bool { return c.Expr.Closure()(m) != 0 }) {
+		} else if c.Op == bytecode.Cond && !m.Holds(func(m *table.Match) bool { return c.Expr.Closure()(m) != 0 }) {
 			return "it fails " + c.Expr.Go()
 		}
 	}

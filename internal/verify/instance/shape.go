@@ -3,6 +3,7 @@ package instance
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/semantics"
 )
@@ -93,43 +94,43 @@ func (sh *shape) follow(c *compiled.Candidate, frame uint8) {
 
 func (sh *shape) step(s *compiled.Step, frame uint8) {
 	switch s.Op {
-	case table.Dispatch:
+	case bytecode.Dispatch:
 		sh.become(sh.root, mir.Opcode(pick(sh.wheels, s.Keys)))
-	case table.Def:
+	case bytecode.Def:
 		sh.set(frame+s.A, slot{owner: sh.define(sh.value(frame, s.Ref), mir.Opcode(pick(sh.wheels, s.Keys)))})
-	case table.Splat: // the casts and the padding that the check sees through change no lane but into an undefined one
+	case bytecode.Splat: // the casts and the padding that the check sees through change no lane but into an undefined one
 		n := sh.define(sh.value(frame, s.Ref), mir.GBuildVector)
 		n.open, n.holes, n.repeat = true, true, n.operand(1)
 		sh.set(frame+s.A, slot{owner: n, first: 1})
-	case table.Shape, table.Width:
+	case bytecode.Shape, bytecode.Width:
 		v := sh.value(frame, s.Ref)
 		v.checks = append(v.checks, s)
-	case table.Switch, table.Range, table.Set:
+	case bytecode.Switch, bytecode.Range, bytecode.Set:
 		sh.fact(s, frame)
-	case table.Cond:
+	case bytecode.Cond:
 		sh.checks = append(sh.checks, check{s, frame})
-	case table.Same:
+	case bytecode.Same:
 		sh.sames = append(sh.sames, [2]*value{sh.value(frame, s.Ref), sh.value(frame, table.Ref(s.Arg))})
-	case table.Each:
+	case bytecode.Each:
 		if n, first := sh.node(frame, s.Ref), sh.value(frame, s.Ref); s.A == 0 {
 			n.repeat, sh.sames = first, append(sh.sames, [2]*value{first, sh.value(frame, table.Ref(s.Arg))})
 		} else {
 			n.makers = sh.define(first, mir.Opcode(s.Arg)).op
 		}
-	case table.Features:
+	case bytecode.Features:
 		r := sh.Program.Table.Requirements[s.Ref]
 		sh.requires.All, sh.requires.None = append(sh.requires.All, r.All...), append(sh.requires.None, r.None...)
-	case table.Fold:
+	case bytecode.Fold:
 		sh.slots[frame+s.A].owner.folded = true
-	case table.Name:
+	case bytecode.Name:
 		sh.value(frame, s.Ref).intrinsic = sh.Program.Table.Names[s.Arg]
-	case table.Call, table.Alias:
+	case bytecode.Call, bytecode.Alias:
 		from := sh.slots[frame+uint8(s.Ref>>8)]
-		sh.set(frame+s.A, slot{from.owner, from.first + int(uint8(s.Ref)), from.empty || s.Op == table.Call})
-		if s.Op == table.Call {
+		sh.set(frame+s.A, slot{from.owner, from.first + int(uint8(s.Ref)), from.empty || s.Op == bytecode.Call})
+		if s.Op == bytecode.Call {
 			sh.call(s.Callee, frame+s.A)
 		}
-	case table.Spread: // it only counts uses
+	case bytecode.Spread: // it only counts uses
 	default:
 		semantics.Refuse("it has the check %s", s.Op)
 	}

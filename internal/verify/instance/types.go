@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -104,9 +105,9 @@ func (sh *shape) classify() {
 func (sh *shape) readConditions() {
 	isKnown := func(f table.Fact) bool { return f >= table.FactKnownZeros && f <= table.FactSignBits }
 	for _, c := range sh.checks {
-		if c.Op != table.Cond {
+		if c.Op != bytecode.Cond {
 			sh.known = sh.known || isKnown(table.Fact(c.A))
-			sh.countsLanes = sh.countsLanes || tests(c.Step, table.FactLanes) && c.Op == table.Range && c.Low > lanewiseLanes
+			sh.countsLanes = sh.countsLanes || tests(c.Step, table.FactLanes) && c.Op == bytecode.Range && c.Low > lanewiseLanes
 			continue
 		}
 		leaves := c.Expr.Leaves()
@@ -167,8 +168,8 @@ func (sh *shape) listTypes(c *class) {
 
 func (c *class) admits(t mir.Type) bool {
 	for _, s := range c.checks {
-		passes := func(key uint32) bool { return key&(1<<table.BankShift-1) == t.Shape() }
-		if (s.Op == table.Shape || s.Op == table.Width) && !slices.ContainsFunc(s.Keys, passes) {
+		passes := func(key uint32) bool { return key&(1<<bytecode.BankShift-1) == t.Shape() }
+		if (s.Op == bytecode.Shape || s.Op == bytecode.Width) && !slices.ContainsFunc(s.Keys, passes) {
 			return false
 		}
 	}
@@ -194,7 +195,7 @@ func (sh *shape) proposals(c *class) (list []mir.Type) {
 			}
 		}
 	}
-	if i := slices.IndexFunc(c.checks, func(s *compiled.Step) bool { return s.Op == table.Shape || s.Op == table.Width }); i >= 0 {
+	if i := slices.IndexFunc(c.checks, func(s *compiled.Step) bool { return s.Op == bytecode.Shape || s.Op == bytecode.Width }); i >= 0 {
 		for _, key := range c.checks[i].Keys {
 			switch bits := mir.Scalar(int(key)).Bits(); key & mir.BooleansShape {
 			case mir.BooleansShape:

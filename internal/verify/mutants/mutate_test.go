@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
@@ -92,7 +92,7 @@ func (m *mutant) parse() bool {
 
 // widen changes the loads of the compiled rule, if the mutant is of that kind.
 func (m *mutant) widen(machine *mir.Machine, r *compiled.Rule) {
-	emit := func(name string) uint32 { return table.Word(table.Emit, 1, uint16(machine.Opcode(name))) }
+	emit := func(name string) uint32 { return bytecode.Word(bytecode.Emit, 1, uint16(machine.Opcode(name))) }
 	for _, c := range r.Candidates {
 		if i := slices.Index(c.Actions, emit(m.narrow)); i >= 0 && m.kind == widened {
 			c.Actions[i] = emit(m.wide)

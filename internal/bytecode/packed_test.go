@@ -1,4 +1,4 @@
-package table
+package bytecode
 
 import (
 	"math/rand/v2"
