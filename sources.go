@@ -13,5 +13,5 @@ import "embed"
 //go:embed td/*.go td/prelude.toml td/lowerings predicates/*.go selector/*.go targets/targets.go
 //go:embed globalisel/*.go globalisel/*/*.go globalisel/internal/*/*.go globalisel/mir/opcodes.txt
 //go:embed internal/atomicfile internal/diag internal/jobs internal/model internal/pipeline internal/playground internal/reference
-//go:embed internal/arith internal/bytecode internal/compiled internal/cursor internal/sccp/*.go internal/reuse internal/shuffle internal/solver internal/specimen internal/tomlin internal/tooling internal/trace internal/wildcard
+//go:embed internal/arith internal/bytecode internal/compiled internal/cursor internal/sccp/*.go internal/reuse internal/shuffle internal/solver internal/specimen internal/tomlin internal/tooling internal/trace internal/typed internal/wildcard
 var Sources embed.FS

@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // Var is what a name in a pattern stands for.
@@ -21,7 +22,7 @@ type Var struct {
 	Props mir.Props // if it is a matched operation, which is in the slot of Node: its properties
 	Fence bool
 	Node  table.Ref
-	Value *Expr // if it is a computed integer instead
+	Value *typed.Expr // if it is a computed integer instead
 
 	Vector Vector
 }
@@ -44,48 +45,39 @@ type Env struct {
 }
 
 // Condition checks a "where".
-func (env *Env) Condition(src *Source) (*Expr, *diag.Error) {
-	return env.compile(src, typeBool)
+func (env *Env) Condition(src *Source) (*typed.Expr, *diag.Error) {
+	return env.compile(src, typed.TypeBool)
 }
 
 // Integer checks a "let" that must be a number.
-func (env *Env) Integer(src *Source) (*Expr, *diag.Error) {
-	return env.compile(src, typeInt)
+func (env *Env) Integer(src *Source) (*typed.Expr, *diag.Error) {
+	return env.compile(src, typed.TypeInt)
 }
 
 // Value checks a "let", which is a number, a list or a mask.
-func (env *Env) Value(src *Source) (*Expr, *diag.Error) {
-	return env.compile(src, typeList)
+func (env *Env) Value(src *Source) (*typed.Expr, *diag.Error) {
+	return env.compile(src, typed.TypeList)
 }
 
 // compile checks an expression of some type, where typeList also stands for a mask or a number.
-func (env *Env) compile(src *Source, want typ) (e *Expr, err *diag.Error) {
+func (env *Env) compile(src *Source, want typed.Type) (e *typed.Expr, err *diag.Error) {
 	key := memoKey{src.tree, want, env.Lanewise}
 	if e = env.Memo.recall(key, env); e != nil {
 		return e, nil
 	}
 	err = diag.Catch(func() {
 		c := checker{env: env, src: src, budget: new(maxNodes)}
-		if want == typeList {
+		if want == typed.TypeList {
 			e = c.value(src.tree)
 		} else {
 			e = c.expect(src.tree, want)
 		}
-		if e.size(maxNodes*10) < 0 {
+		if e.Size(maxNodes*10) < 0 {
 			c.failf(src.tree, "this expression is too large when written out")
 		}
 		env.Memo.remember(key, e)
 	})
 	return e, err
-}
-
-// size returns what is left of a budget after counting e's nodes, stopping once it is negative.
-func (e *Expr) size(budget int) int {
-	budget--
-	for i := 0; i < len(e.args) && budget >= 0; i++ {
-		budget = e.args[i].size(budget)
-	}
-	return budget
 }
 
 // checker types one source text.
@@ -95,7 +87,7 @@ type checker struct {
 	budget *int
 	inside []*Source           // the lets and named conditions being expanded
 	args   map[string]argument // in a named condition, its parameters, which hide all other names
-	loop   *Expr               // what # stands for, or nil
+	loop   *typed.Expr         // what # stands for, or nil
 	depth  int                 // how many loops it is inside
 	record *record             // the struct whose fields the names are, in the place of env; or nil
 }
@@ -110,37 +102,39 @@ func (c *checker) failf(n ast.Node, format string, args ...any) {
 	diag.Fail(c.src.at(n.Location().From), format, args...)
 }
 
-func (c *checker) expect(n ast.Node, want typ) *Expr { return c.typed(n, c.check(n), want) }
-
-// value checks a number, a list or a mask.
-func (c *checker) value(n ast.Node) *Expr {
-	e := c.check(n)
-	if e.typ == typeList || e.typ == typeMask {
-		return e
-	}
-	return c.typed(n, e, typeInt)
+func (c *checker) expect(n ast.Node, want typed.Type) *typed.Expr {
+	return c.typed(n, c.check(n), want)
 }
 
-func (c *checker) typed(n ast.Node, e *Expr, want typ) *Expr {
-	if want == typeBool {
-		e = load(e)
+// value checks a number, a list or a mask.
+func (c *checker) value(n ast.Node) *typed.Expr {
+	e := c.check(n)
+	if e.Type == typed.TypeList || e.Type == typed.TypeMask {
+		return e
 	}
-	if e.typ != want {
+	return c.typed(n, e, typed.TypeInt)
+}
+
+func (c *checker) typed(n ast.Node, e *typed.Expr, want typed.Type) *typed.Expr {
+	if want == typed.TypeBool {
+		e = typed.Load(e)
+	}
+	if e.Type != want {
 		advice := ""
 		if b, ok := n.(*ast.BinaryNode); ok && b.Operator == "/" {
 			advice = "; / divides as floats, so use quotient or bitshr for integers"
 			if c.record != nil {
 				advice = "; / divides as floats, so use divFloor for integers"
 			}
-		} else if want == typeBool && e.typ == typeInt {
+		} else if want == typed.TypeBool && e.Type == typed.TypeInt {
 			advice = "; compare it, as in x != 0"
 		}
-		c.failf(n, "expected %s, but this is %s%s", want, e.describe(), advice)
+		c.failf(n, "expected %s, but this is %s%s", want, e.Describe(), advice)
 	}
 	return e
 }
 
-func (c *checker) check(node ast.Node) *Expr {
+func (c *checker) check(node ast.Node) *typed.Expr {
 	if *c.budget--; *c.budget < 0 {
 		c.failf(node, "the expression has more than %d parts when written out", maxNodes)
 	}
@@ -150,14 +144,14 @@ func (c *checker) check(node ast.Node) *Expr {
 	return c.part(node)
 }
 
-func (c *checker) part(node ast.Node) *Expr {
+func (c *checker) part(node ast.Node) *typed.Expr {
 	switch n := node.(type) {
 	case *ast.IntegerNode:
-		return Int(int64(n.Value))
+		return typed.Int(int64(n.Value))
 	case *ast.FloatNode:
 		return floatConstant(n.Value)
 	case *ast.BoolNode:
-		return boolean(n.Value)
+		return typed.Boolean(n.Value)
 	case *ast.IdentifierNode:
 		return c.identifier(n)
 	case *ast.UnaryNode:
@@ -165,18 +159,18 @@ func (c *checker) part(node ast.Node) *Expr {
 	case *ast.BinaryNode:
 		return c.binary(n)
 	case *ast.ConditionalNode:
-		cond, then := c.expect(n.Cond, typeBool), c.check(n.Exp1)
+		cond, then := c.expect(n.Cond, typed.TypeBool), c.check(n.Exp1)
 		if c.record != nil {
 			return c.either(n.Exp2, cond, then, c.check(n.Exp2))
 		}
-		return apply(opCond, cond, then, c.expect(n.Exp2, then.typ))
+		return typed.Apply(typed.OpCond, cond, then, c.expect(n.Exp2, then.Type))
 	case *ast.ArrayNode:
 		return c.array(n)
 	case *ast.PointerNode:
 		return c.pointer(n)
 	case *ast.MemberNode:
 		if _, field := n.Property.(*ast.StringNode); !field {
-			return apply(opEntry, c.list(n.Node), c.expect(n.Property, typeInt))
+			return typed.Apply(typed.OpEntry, c.list(n.Node), c.expect(n.Property, typed.TypeInt))
 		}
 	case *ast.BuiltinNode:
 		return c.call(n, n.Name, n.Arguments)
@@ -211,7 +205,7 @@ func (c *checker) variable(n *ast.IdentifierNode) Var {
 	return v
 }
 
-func (c *checker) identifier(n *ast.IdentifierNode) *Expr {
+func (c *checker) identifier(n *ast.IdentifierNode) *typed.Expr {
 	if a, ok := c.args[n.Value]; ok {
 		return a.from.check(a.node)
 	}
@@ -220,7 +214,7 @@ func (c *checker) identifier(n *ast.IdentifierNode) *Expr {
 		return c.enter(n, n.Value, src, nil).value(src.tree)
 	}
 	if entryNames[n.Value] != 0 && (!bound || c.args != nil) {
-		return Int(entryNames[n.Value])
+		return typed.Int(entryNames[n.Value])
 	}
 	v := c.variable(n)
 	c.env.use(n.Value)
@@ -230,17 +224,17 @@ func (c *checker) identifier(n *ast.IdentifierNode) *Expr {
 	case vector != nil:
 		return vector
 	case v.Kind == mir.KindImm || v.Kind == mir.KindConst:
-		e := fact(typeInt, table.FactImm, v.Imm, 0)
-		if e.width = Int(64); v.InReg {
-			e.width = fact(typeInt, table.FactBits, v.Reg, 0)
+		e := typed.Fact(typed.TypeInt, table.FactImm, v.Imm, 0)
+		if e.Width = typed.Int(64); v.InReg {
+			e.Width = typed.Fact(typed.TypeInt, table.FactBits, v.Reg, 0)
 		}
 		return e
 	case v.Kind == mir.KindFloat:
-		return fact(typeFloat, table.FactImm, v.Imm, 0)
+		return typed.Fact(typed.TypeFloat, table.FactImm, v.Imm, 0)
 	case v.Kind == mir.KindIntPred:
-		return fact(typeIntPred, table.FactImm, v.Imm, 1<<(mir.IntSLE+1)-1<<mir.IntEQ)
+		return typed.Fact(typed.TypeIntPred, table.FactImm, v.Imm, 1<<(mir.IntSLE+1)-1<<mir.IntEQ)
 	case v.Kind == mir.KindFloatPred:
-		return fact(typeFloatPred, table.FactImm, v.Imm, 1<<mir.IntEQ-1)
+		return typed.Fact(typed.TypeFloatPred, table.FactImm, v.Imm, 1<<mir.IntEQ-1)
 	case v.InReg && n.Value != "root":
 		c.failf(n, "%s is not known until the program runs; match it as imm:$%[1]s to use it as a number", n.Value)
 	}
@@ -248,7 +242,7 @@ func (c *checker) identifier(n *ast.IdentifierNode) *Expr {
 	return nil
 }
 
-func (c *checker) call(at ast.Node, name string, args []ast.Node) *Expr {
+func (c *checker) call(at ast.Node, name string, args []ast.Node) *typed.Expr {
 	if named, ok := c.env.Conditions[name]; ok {
 		if len(args) != len(named.Params) {
 			c.failf(at, "%s(%s) takes %s, not %d", name, strings.Join(named.Params, ", "), diag.Count(len(named.Params), "argument"), len(args))
@@ -271,7 +265,7 @@ func (c *checker) call(at ast.Node, name string, args []ast.Node) *Expr {
 	}
 	c.countArguments(at, f.signature, args)
 	if f.param == takesFlag {
-		return apply(opEq, fact(typeInt, c.flag(args[1]), c.nameArgument(f, args[0]).Node, booleans), Int(1))
+		return typed.Apply(typed.OpEq, typed.Fact(typed.TypeInt, c.flag(args[1]), c.nameArgument(f, args[0]).Node, booleans), typed.Int(1))
 	}
 	if f.param != takesInts {
 		return f.ofName(c.nameArgument(f, args[0]))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // param is what a function takes.
@@ -29,8 +30,8 @@ type function struct {
 	signature string
 	doc       string
 	param     param
-	ofName    func(Var) *Expr
-	ofInts    func(args []*Expr) *Expr
+	ofName    func(Var) *typed.Expr
+	ofInts    func(args []*typed.Expr) *typed.Expr
 }
 
 func (f *function) name() string { return f.signature[:strings.IndexByte(f.signature, '(')] }
@@ -42,73 +43,77 @@ const (
 	symbols    = 1<<(2*uint(mir.Far)) - 1 // Far is the highest flag
 )
 
-func uses(n int64) func(Var) *Expr {
-	return func(v Var) *Expr { return apply(opEq, fact(typeInt, table.FactUses, v.Reg, 0), Int(n)) }
+func uses(n int64) func(Var) *typed.Expr {
+	return func(v Var) *typed.Expr {
+		return typed.Apply(typed.OpEq, typed.Fact(typed.TypeInt, table.FactUses, v.Reg, 0), typed.Int(n))
+	}
 }
 
-func ofReg(f table.Fact) func(Var) *Expr {
-	return func(v Var) *Expr { return fact(typeInt, f, v.Reg, 0) }
+func ofReg(f table.Fact) func(Var) *typed.Expr {
+	return func(v Var) *typed.Expr { return typed.Fact(typed.TypeInt, f, v.Reg, 0) }
 }
 
-func ofAccess(t typ, f table.Fact, domain uint32) func(Var) *Expr {
-	return func(v Var) *Expr { return fact(t, f, v.Node, domain) }
+func ofAccess(t typed.Type, f table.Fact, domain uint32) func(Var) *typed.Expr {
+	return func(v Var) *typed.Expr { return typed.Fact(t, f, v.Node, domain) }
 }
 
 // oneOf tests whether a small fact of an access has one of the given values.
-func oneOf[T mir.Ordering | int](f table.Fact, domain uint32, values ...T) func(Var) *Expr {
-	return func(v Var) *Expr {
-		e := boolean(false)
+func oneOf[T mir.Ordering | int](f table.Fact, domain uint32, values ...T) func(Var) *typed.Expr {
+	return func(v Var) *typed.Expr {
+		e := typed.Boolean(false)
 		for _, n := range values {
-			e = apply(opOr, e, apply(opEq, fact(typeInt, f, v.Node, domain), Int(int64(n))))
+			e = typed.Apply(typed.OpOr, e, typed.Apply(typed.OpEq, typed.Fact(typed.TypeInt, f, v.Node, domain), typed.Int(int64(n))))
 		}
 		return e
 	}
 }
 
-func extension(e int) func(Var) *Expr { return oneOf(table.FactExtension, extensions, e) }
+func extension(e int) func(Var) *typed.Expr { return oneOf(table.FactExtension, extensions, e) }
 
-func ordered(o ...mir.Ordering) func(Var) *Expr { return oneOf(table.FactOrdering, orderings, o...) }
+func ordered(o ...mir.Ordering) func(Var) *typed.Expr {
+	return oneOf(table.FactOrdering, orderings, o...)
+}
 
-func symbolIs(flag mir.SymbolFlags) func(Var) *Expr {
-	return func(v Var) *Expr {
-		return apply(opEq, apply(opBitAnd, fact(typeInt, table.FactSymbol, v.Imm, symbols), Int(int64(flag))), Int(int64(flag)))
+func symbolIs(flag mir.SymbolFlags) func(Var) *typed.Expr {
+	return func(v Var) *typed.Expr {
+		return typed.Apply(typed.OpEq, typed.Apply(typed.OpBitAnd, typed.Fact(typed.TypeInt, table.FactSymbol, v.Imm, symbols), typed.Int(int64(flag))), typed.Int(int64(flag)))
 	}
 }
 
-func plain(op *operator) func([]*Expr) *Expr {
-	return func(args []*Expr) *Expr {
-		e := apply(op, args[:min(2, len(args))]...)
+func plain(op *typed.Operator) func([]*typed.Expr) *typed.Expr {
+	return func(args []*typed.Expr) *typed.Expr {
+		e := typed.Apply(op, args[:min(2, len(args))]...)
 		for _, a := range args[min(2, len(args)):] {
-			e = apply(op, e, a)
+			e = typed.Apply(op, e, a)
 		}
 		return e
 	}
 }
 
 // atWidth applies an operator to a value and its own width.
-func atWidth(op *operator, x *Expr) *Expr {
-	if x.width == nil {
-		return apply(op, x, Int(64))
+func atWidth(op *typed.Operator, x *typed.Expr) *typed.Expr {
+	if x.Width == nil {
+		return typed.Apply(op, x, typed.Int(64))
 	}
-	return apply(op, x, x.width)
+	return typed.Apply(op, x, x.Width)
 }
 
-func sized(op *operator) func([]*Expr) *Expr {
-	return func(args []*Expr) *Expr { return atWidth(op, args[0]) }
+func sized(op *typed.Operator) func([]*typed.Expr) *typed.Expr {
+	return func(args []*typed.Expr) *typed.Expr { return atWidth(op, args[0]) }
 }
 
 // knownBits reads a set of a register's bits, which has that register's width as an imm would.
-func knownBits(f table.Fact) func(Var) *Expr {
-	return func(v Var) *Expr {
-		e := fact(typeInt, f, v.Reg, 0)
-		e.width = fact(typeInt, table.FactBits, v.Reg, 0)
+func knownBits(f table.Fact) func(Var) *typed.Expr {
+	return func(v Var) *typed.Expr {
+		e := typed.Fact(typed.TypeInt, f, v.Reg, 0)
+		e.Width = typed.Fact(typed.TypeInt, table.FactBits, v.Reg, 0)
 		return e
 	}
 }
 
-func isConstant(v Var) *Expr {
-	def := fact(typeInt, table.FactDef, v.Reg, 0)
-	return apply(opOr, apply(opEq, def, Int(int64(mir.GConstant))), apply(opEq, def, Int(int64(mir.GFconstant))))
+func isConstant(v Var) *typed.Expr {
+	def := typed.Fact(typed.TypeInt, table.FactDef, v.Reg, 0)
+	return typed.Apply(typed.OpOr, typed.Apply(typed.OpEq, def, typed.Int(int64(mir.GConstant))), typed.Apply(typed.OpEq, def, typed.Int(int64(mir.GFconstant))))
 }
 
 // valueFlags are those of mir.FlagNames that say something of what a generic instruction computes.
@@ -121,7 +126,9 @@ var functions = []function{
 	{"hasOneUse(n)", "exactly one operand reads n", takesValue, uses(1), nil},
 	{"hasNoUse(n)", "nothing reads n", takesValue, uses(0), nil},
 	{"isLocal(x)", "x is defined in the block of the root", takesValue,
-		func(v Var) *Expr { return apply(opEq, fact(typeInt, table.FactLocal, v.Reg, booleans), Int(1)) }, nil},
+		func(v Var) *typed.Expr {
+			return typed.Apply(typed.OpEq, typed.Fact(typed.TypeInt, table.FactLocal, v.Reg, booleans), typed.Int(1))
+		}, nil},
 	{"bits(x)", "the width of x", takesValue, ofReg(table.FactBits), nil},
 	{"lanes(x)", "the lanes of x; 1 for a scalar", takesValue, ofReg(table.FactLanes), nil},
 	{"isConstant(x)", "x comes from a `constant` or an `fconstant`", takesValue, isConstant, nil},
@@ -136,9 +143,9 @@ var functions = []function{
 	{"isZeroExtLoad(n)", "it extends by zeros", takesLoad, extension(table.ZeroExt), nil},
 	{"isTruncStore(n)", "the store's memory is narrower than its value", takesStore, extension(table.AnyExt), nil},
 	{"isNonTruncStore(n)", "the store writes all of its value", takesStore, extension(table.NonExt), nil},
-	{"memBits(n)", "the width of the access", takesAccess, ofAccess(typeInt, table.FactMemBits, 0), nil},
-	{"align(n)", "its alignment in bytes", takesAccess, ofAccess(typeInt, table.FactAlign, 0), nil},
-	{"addrSpace(n)", "its address space", takesAccess, ofAccess(typeInt, table.FactAddrSpace, 0), nil},
+	{"memBits(n)", "the width of the access", takesAccess, ofAccess(typed.TypeInt, table.FactMemBits, 0), nil},
+	{"align(n)", "its alignment in bytes", takesAccess, ofAccess(typed.TypeInt, table.FactAlign, 0), nil},
+	{"addrSpace(n)", "its address space", takesAccess, ofAccess(typed.TypeInt, table.FactAddrSpace, 0), nil},
 	{"isUnindexed(n)", "it does not update its address", takesAccess, oneOf(table.FactIndexed, booleans, 0), nil},
 	{"isNonTemporal(n)", "MIR marks it `non-temporal`", takesAccess, oneOf(table.FactNonTemporal, booleans, 1), nil},
 	{"isVolatile(n)", "it is volatile", takesAccess, oneOf(table.FactVolatile, booleans, 1), nil},
@@ -146,51 +153,57 @@ var functions = []function{
 	{"isAtomic(n)", "the access or fence is unordered or stronger", takesOrdered,
 		ordered(mir.Unordered, mir.Monotonic, mir.Acquire, mir.Release, mir.AcqRel, mir.SeqCst), nil},
 	{"ordering(n)", `"notatomic", "unordered", "monotonic", "acquire", "release", "acq_rel" or "seq_cst"; for a cmpxchg, the merge of its two`,
-		takesOrdered, ofAccess(typeOrdering, table.FactOrdering, orderings), nil},
+		takesOrdered, ofAccess(typed.TypeOrdering, table.FactOrdering, orderings), nil},
 	{"isAcquireOrStronger(n)", "acquire, acq_rel or seq_cst", takesOrdered, ordered(mir.Acquire, mir.AcqRel, mir.SeqCst), nil},
 	{"isWeakerThanAcquire(n)", "notatomic, unordered or monotonic", takesOrdered, weak, nil},
 	{"isReleaseOrStronger(n)", "release, acq_rel or seq_cst", takesOrdered, ordered(mir.Release, mir.AcqRel, mir.SeqCst), nil},
 	{"isWeakerThanRelease(n)", "notatomic, unordered or monotonic", takesOrdered, weak, nil},
 
-	{"isInt(c, bits)", "c fits that many bits, signed", takesInts, nil, plain(opIsInt)},
+	{"isInt(c, bits)", "c fits that many bits, signed", takesInts, nil, plain(typed.OpIsInt)},
 	{"isUInt(c, bits)", "c, at its own width, fits that many bits, unsigned", takesInts, nil,
-		func(a []*Expr) *Expr { return apply(opLt, atWidth(opLog2, a[0]), a[1]) }},
+		func(a []*typed.Expr) *typed.Expr { return typed.Apply(typed.OpLt, atWidth(typed.OpLog2, a[0]), a[1]) }},
 	{"isPow2(c)", "c, at its own width, has exactly one bit set", takesInts, nil,
-		func(a []*Expr) *Expr { return apply(opEq, atWidth(opPopCount, a[0]), Int(1)) }},
+		func(a []*typed.Expr) *typed.Expr {
+			return typed.Apply(typed.OpEq, atWidth(typed.OpPopCount, a[0]), typed.Int(1))
+		}},
 	{"isMask(c)", "c, at its own width, has one or more low bits set and no other", takesInts, nil,
-		sized(opIsMask)},
-	{"log2(c)", "the highest set bit of c at its own width; -1 for 0", takesInts, nil, sized(opLog2)},
-	{"popcount(c)", "the set bits of c at its own width", takesInts, nil, sized(opPopCount)},
-	{"cttz(c)", "the zeros below the lowest set bit of c; its own width for 0", takesInts, nil, sized(opTrailingZeros)},
-	{"unsigned(c)", "c with zeros above its own width; from 64 bits on, c itself", takesInts, nil, sized(opUnsigned)},
-	{"bitand(a, b)", "a & b", takesInts, nil, plain(opBitAnd)},
-	{"bitor(a, b)", "a or b, bit by bit", takesInts, nil, plain(opBitOr)},
-	{"bitxor(a, b)", "a xor b, bit by bit", takesInts, nil, plain(opBitXor)},
-	{"bitnand(a, b)", "a & ~b", takesInts, nil, plain(opAndNot)},
-	{"bitnot(a)", "~a", takesInts, nil, plain(opBitNot)},
-	{"bitshl(a, n)", "a shifted left; 0 from 64 on", takesInts, nil, plain(opShl)},
-	{"bitshr(a, n)", "a shifted right, keeping its sign", takesInts, nil, plain(opShr)},
-	{"bitushr(a, n)", "the 64 bits of a shifted right, bringing in zeros", takesInts, nil, plain(opUshr)},
-	{"abs(a)", "the magnitude of a", takesInts, nil, plain(opAbs)},
-	{"min(a, b, …)", "the least", takesInts, nil, plain(opMin)},
-	{"max(a, b, …)", "the greatest", takesInts, nil, plain(opMax)},
-	{"quotient(a, b)", "a divided by b, rounded towards zero", takesInts, nil, plain(opQuotient)},
-	{"inverse(a)", "the number whose product with a wraps to 1; 0 if a is even", takesInts, nil, plain(opInverse)},
-	{"udivMultiplier(c)", "the multiplier for an unsigned division by c, at its own width", takesInts, nil, sized(opUdivMultiplier)},
-	{"udivShift(c)", "its shift; if that is above `log2(c)`, the multiplier has lost a 1 above its width", takesInts, nil, sized(opUdivShift)},
-	{"sdivMultiplier(c)", "the multiplier for a signed division by the magnitude of c, at its own width", takesInts, nil, sized(opSdivMultiplier)},
-	{"sdivShift(c)", "its shift", takesInts, nil, sized(opSdivShift)},
+		sized(typed.OpIsMask)},
+	{"log2(c)", "the highest set bit of c at its own width; -1 for 0", takesInts, nil, sized(typed.OpLog2)},
+	{"popcount(c)", "the set bits of c at its own width", takesInts, nil, sized(typed.OpPopCount)},
+	{"cttz(c)", "the zeros below the lowest set bit of c; its own width for 0", takesInts, nil, sized(typed.OpTrailingZeros)},
+	{"unsigned(c)", "c with zeros above its own width; from 64 bits on, c itself", takesInts, nil, sized(typed.OpUnsigned)},
+	{"bitand(a, b)", "a & b", takesInts, nil, plain(typed.OpBitAnd)},
+	{"bitor(a, b)", "a or b, bit by bit", takesInts, nil, plain(typed.OpBitOr)},
+	{"bitxor(a, b)", "a xor b, bit by bit", takesInts, nil, plain(typed.OpBitXor)},
+	{"bitnand(a, b)", "a & ~b", takesInts, nil, plain(typed.OpAndNot)},
+	{"bitnot(a)", "~a", takesInts, nil, plain(typed.OpBitNot)},
+	{"bitshl(a, n)", "a shifted left; 0 from 64 on", takesInts, nil, plain(typed.OpShl)},
+	{"bitshr(a, n)", "a shifted right, keeping its sign", takesInts, nil, plain(typed.OpShr)},
+	{"bitushr(a, n)", "the 64 bits of a shifted right, bringing in zeros", takesInts, nil, plain(typed.OpUshr)},
+	{"abs(a)", "the magnitude of a", takesInts, nil, plain(typed.OpAbs)},
+	{"min(a, b, …)", "the least", takesInts, nil, plain(typed.OpMin)},
+	{"max(a, b, …)", "the greatest", takesInts, nil, plain(typed.OpMax)},
+	{"quotient(a, b)", "a divided by b, rounded towards zero", takesInts, nil, plain(typed.OpQuotient)},
+	{"inverse(a)", "the number whose product with a wraps to 1; 0 if a is even", takesInts, nil, plain(typed.OpInverse)},
+	{"udivMultiplier(c)", "the multiplier for an unsigned division by c, at its own width", takesInts, nil, sized(typed.OpUdivMultiplier)},
+	{"udivShift(c)", "its shift; if that is above `log2(c)`, the multiplier has lost a 1 above its width", takesInts, nil, sized(typed.OpUdivShift)},
+	{"sdivMultiplier(c)", "the multiplier for a signed division by the magnitude of c, at its own width", takesInts, nil, sized(typed.OpSdivMultiplier)},
+	{"sdivShift(c)", "its shift", takesInts, nil, sized(typed.OpSdivShift)},
 
-	{"isPosZero(f)", "the fimm is +0.0", takesFimm, func(v Var) *Expr { return apply(opIsPosZero, fact(typeFloat, table.FactImm, v.Imm, 0)) }, nil},
-	{"floatBits(f)", "the low 64 bits of the fimm, as an integer", takesFimm, func(v Var) *Expr { return fact(typeInt, table.FactImm, v.Imm, 0) }, nil},
+	{"isPosZero(f)", "the fimm is +0.0", takesFimm, func(v Var) *typed.Expr {
+		return typed.Apply(typed.OpIsPosZero, typed.Fact(typed.TypeFloat, table.FactImm, v.Imm, 0))
+	}, nil},
+	{"floatBits(f)", "the low 64 bits of the fimm, as an integer", takesFimm, func(v Var) *typed.Expr { return typed.Fact(typed.TypeInt, table.FactImm, v.Imm, 0) }, nil},
 	{"isDSOLocal(g)", "the global is in this executable or shared object", takesGlobal, symbolIs(mir.DSOLocal), nil},
 	{"isThreadLocal(g)", "each thread has its own", takesGlobal, symbolIs(mir.ThreadLocal), nil},
 	{"isLocalExec(g)", "it is a thread-local whose offset the linker knows", takesGlobal, symbolIs(mir.LocalExec), nil},
 	{"isFar(g)", "the code model is medium or large, or the global's own is large", takesGlobal, symbolIs(mir.Far), nil},
 	{"isLarge(g)", "the code model, or the global's own, is large", takesGlobal, symbolIs(mir.Large), nil},
-	{"offset(g)", "the offset that the global's operand already has", takesGlobal, func(v Var) *Expr { return fact(typeInt, table.FactOffset, v.Imm, 0) }, nil},
+	{"offset(g)", "the offset that the global's operand already has", takesGlobal, func(v Var) *typed.Expr { return typed.Fact(typed.TypeInt, table.FactOffset, v.Imm, 0) }, nil},
 	{`hasFeature("name")`, "the function's CPU has the feature", takesFeature,
-		func(v Var) *Expr { return apply(opEq, fact(typeInt, table.FactFeature, v.Imm, booleans), Int(1)) }, nil},
+		func(v Var) *typed.Expr {
+			return typed.Apply(typed.OpEq, typed.Fact(typed.TypeInt, table.FactFeature, v.Imm, booleans), typed.Int(1))
+		}, nil},
 }
 
 var functionsByName = func() map[string]*function {

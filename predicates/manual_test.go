@@ -17,7 +17,7 @@ func TestManualListsTheFunctions(t *testing.T) {
 	}
 	for _, f := range vectorFunctions {
 		mark := ""
-		if f.op.partial && !f.asks {
+		if f.op.Partial && !f.asks {
 			mark = "*partial*: "
 		}
 		vector += fmt.Sprintf("| `%s` | %s%s |\n", f.signature, mark, f.doc)

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // Memo remembers what expressions compiled to, since many rules ask the same of the same operands. It knows an expression
@@ -16,13 +18,13 @@ type Memo struct {
 
 type memoKey struct {
 	tree     ast.Node
-	want     typ
+	want     typed.Type
 	lanewise bool
 }
 
 // compilation is what an expression is wherever the names that it read stand for the same.
 type compilation struct {
-	expr  *Expr
+	expr  *typed.Expr
 	reads []read
 }
 
@@ -69,7 +71,7 @@ func (env *Env) use(name string) {
 }
 
 // recall returns what an expression has compiled to where its names meant the same, or nil.
-func (m *Memo) recall(key memoKey, env *Env) *Expr {
+func (m *Memo) recall(key memoKey, env *Env) *typed.Expr {
 	if m == nil {
 		return nil
 	}
@@ -88,7 +90,7 @@ func (m *Memo) recall(key memoKey, env *Env) *Expr {
 	return nil
 }
 
-func (m *Memo) remember(key memoKey, e *Expr) {
+func (m *Memo) remember(key memoKey, e *typed.Expr) {
 	if m == nil {
 		return
 	} else if m.known == nil {

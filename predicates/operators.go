@@ -8,92 +8,93 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
-func (c *checker) unary(n *ast.UnaryNode) *Expr {
+func (c *checker) unary(n *ast.UnaryNode) *typed.Expr {
 	if n.Operator == "!" || n.Operator == "not" {
-		return apply(opNot, c.expect(n.Node, typeBool))
+		return typed.Apply(typed.OpNot, c.expect(n.Node, typed.TypeBool))
 	}
 	x := c.number(n.Node)
 	if n.Operator == "+" {
 		return c.notPointer(n.Node, x)
 	}
-	return eachType(load(x), negate)
+	return typed.EachType(typed.Load(x), negate)
 }
 
 // negate keeps its operand's type.
-func negate(x *Expr) *Expr {
-	switch x.typ {
-	case typeInt:
-		return apply(opNeg, x)
-	case typeFloat:
-		return apply(opFloatNeg, x)
+func negate(x *typed.Expr) *typed.Expr {
+	switch x.Type {
+	case typed.TypeInt:
+		return typed.Apply(typed.OpNeg, x)
+	case typed.TypeFloat:
+		return typed.Apply(typed.OpFloatNeg, x)
 	}
-	return host(hostOp{name: "neg", goType: x.goType()}, x)
+	return typed.Host(typed.HostOp{Name: "neg", GoType: x.GoType()}, x)
 }
 
-func (c *checker) number(n ast.Node) *Expr {
+func (c *checker) number(n ast.Node) *typed.Expr {
 	e := c.check(n)
-	if e.kinds() == 0 {
-		c.failf(n, "expected a number, but this is %s%s", e.describe(), e.numberAdvice())
+	if e.Kinds() == 0 {
+		c.failf(n, "expected a number, but this is %s%s", e.Describe(), e.NumberAdvice())
 	}
 	return e
 }
 
 // integer checks a number that is never a float.
-func (c *checker) integer(n ast.Node) *Expr {
+func (c *checker) integer(n ast.Node) *typed.Expr {
 	e := c.check(n)
-	if e.kinds() == 0 || e.kinds()&floatKinds != 0 {
-		c.typed(n, e, typeInt)
+	if e.Kinds() == 0 || e.Kinds()&typed.FloatKinds != 0 {
+		c.typed(n, e, typed.TypeInt)
 	}
 	return e
 }
 
 // onIntegers checks the operands of an operation on ints, and applies it.
-func (c *checker) onIntegers(f func([]*Expr) *Expr, nodes ...ast.Node) *Expr {
-	operands, ints := make([]*Expr, len(nodes)), make([]*Expr, len(nodes))
+func (c *checker) onIntegers(f func([]*typed.Expr) *typed.Expr, nodes ...ast.Node) *typed.Expr {
+	operands, ints := make([]*typed.Expr, len(nodes)), make([]*typed.Expr, len(nodes))
 	for i, n := range nodes {
 		operands[i] = c.integer(n)
-		ints[i] = toInt(load(operands[i]))
+		ints[i] = typed.ToInt(typed.Load(operands[i]))
 	}
 	return c.after(f(ints), operands...)
 }
 
 // promote applies expr's rule for two numbers: they are taken as float64s if either is a float, and
 // otherwise as ints. An operation that has no form for ints takes floats always.
-func (c *checker) promote(x, y *Expr, ints, floats func(x, y *Expr) *Expr) *Expr {
-	a, b := load(x), load(y)
-	var e *Expr
+func (c *checker) promote(x, y *typed.Expr, ints, floats func(x, y *typed.Expr) *typed.Expr) *typed.Expr {
+	a, b := typed.Load(x), typed.Load(y)
+	var e *typed.Expr
 	switch {
-	case ints == nil || a.kinds()&^floatKinds == 0 || b.kinds()&^floatKinds == 0:
-		e = floats(toFloat(a), toFloat(b))
-	case (a.kinds()|b.kinds())&floatKinds == 0:
-		e = ints(toInt(a), toInt(b))
+	case ints == nil || a.Kinds()&^typed.FloatKinds == 0 || b.Kinds()&^typed.FloatKinds == 0:
+		e = floats(typed.ToFloat(a), typed.ToFloat(b))
+	case (a.Kinds()|b.Kinds())&typed.FloatKinds == 0:
+		e = ints(typed.ToInt(a), typed.ToInt(b))
 	default:
-		e = choose(apply(opOr, isFloat(a), isFloat(b)), floats(toFloat(a), toFloat(b)), ints(toInt(a), toInt(b)))
+		e = typed.Choose(typed.Apply(typed.OpOr, typed.IsFloat(a), typed.IsFloat(b)), floats(typed.ToFloat(a), typed.ToFloat(b)), ints(typed.ToInt(a), typed.ToInt(b)))
 	}
 	return c.after(e, x, y)
 }
 
 // pair returns an operator of two arguments as a function, or nil for none.
-func pair(op *operator) func(x, y *Expr) *Expr {
+func pair(op *typed.Operator) func(x, y *typed.Expr) *typed.Expr {
 	if op == nil {
 		return nil
 	}
-	return func(x, y *Expr) *Expr { return apply(op, x, y) }
+	return func(x, y *typed.Expr) *typed.Expr { return typed.Apply(op, x, y) }
 }
 
 // arithmetic gives each operator's form for integers and for floats.
-var arithmetic = map[string][2]*operator{"+": {opAdd, opFloatAdd}, "-": {opSub, opFloatSub}, "*": {opMul, opFloatMul}, "/": {nil, opFloatDiv}}
+var arithmetic = map[string][2]*typed.Operator{"+": {typed.OpAdd, typed.OpFloatAdd}, "-": {typed.OpSub, typed.OpFloatSub}, "*": {typed.OpMul, typed.OpFloatMul}, "/": {nil, typed.OpFloatDiv}}
 
-func (c *checker) binary(n *ast.BinaryNode) *Expr {
+func (c *checker) binary(n *ast.BinaryNode) *typed.Expr {
 	switch op := n.Operator; op {
 	case "&&", "and":
-		return apply(opAnd, c.expect(n.Left, typeBool), c.lastCondition(n.Right))
+		return typed.Apply(typed.OpAnd, c.expect(n.Left, typed.TypeBool), c.lastCondition(n.Right))
 	case "||", "or":
-		return apply(opOr, c.expect(n.Left, typeBool), c.lastCondition(n.Right))
+		return typed.Apply(typed.OpOr, c.expect(n.Left, typed.TypeBool), c.lastCondition(n.Right))
 	case "%":
-		return c.onIntegers(plain(opMod), n.Left, n.Right)
+		return c.onIntegers(plain(typed.OpMod), n.Left, n.Right)
 	case "+", "-", "*", "/":
 		return c.promote(c.number(n.Left), c.number(n.Right), pair(arithmetic[op][0]), pair(arithmetic[op][1]))
 	case "==", "!=":
@@ -103,7 +104,7 @@ func (c *checker) binary(n *ast.BinaryNode) *Expr {
 		}
 		e := c.compare(left, right)
 		if op == "!=" {
-			return apply(opNot, e)
+			return typed.Apply(typed.OpNot, e)
 		}
 		return e
 	case "<", "<=":
@@ -112,7 +113,7 @@ func (c *checker) binary(n *ast.BinaryNode) *Expr {
 		x, y := c.ordinal(n.Left), c.ordinal(n.Right)
 		return c.after(c.less(y, x, op == ">="), x, y)
 	case "..":
-		return apply(opSpan, c.expect(n.Left, typeInt), c.expect(n.Right, typeInt))
+		return typed.Apply(typed.OpSpan, c.expect(n.Left, typed.TypeInt), c.expect(n.Right, typed.TypeInt))
 	case "in":
 		return c.member(n)
 	}
@@ -121,59 +122,59 @@ func (c *checker) binary(n *ast.BinaryNode) *Expr {
 }
 
 // lastCondition checks the right of "&&" or "||", which the VM gives as it is, even if that is nil.
-func (c *checker) lastCondition(n ast.Node) *Expr {
-	return c.typed(n, c.notPointer(n, c.check(n)), typeBool)
+func (c *checker) lastCondition(n ast.Node) *typed.Expr {
+	return c.typed(n, c.notPointer(n, c.check(n)), typed.TypeBool)
 }
 
-func (c *checker) ordinal(n ast.Node) *Expr {
+func (c *checker) ordinal(n ast.Node) *typed.Expr {
 	if call, ok := n.(*ast.CallNode); ok && c.record == nil && call.Callee.String() == "ordering" {
 		c.failf(n, "orderings are only partly ordered; use isAcquireOrStronger, isWeakerThanRelease and their like")
 	}
 	return c.number(n)
 }
 
-func (c *checker) less(x, y *Expr, orEqual bool) *Expr {
+func (c *checker) less(x, y *typed.Expr, orEqual bool) *typed.Expr {
 	if orEqual {
-		return c.promote(x, y, func(x, y *Expr) *Expr { return apply(opNot, apply(opLt, y, x)) }, pair(opFloatLe))
+		return c.promote(x, y, func(x, y *typed.Expr) *typed.Expr { return typed.Apply(typed.OpNot, typed.Apply(typed.OpLt, y, x)) }, pair(typed.OpFloatLe))
 	}
-	return c.promote(x, y, pair(opLt), pair(opFloatLt))
+	return c.promote(x, y, pair(typed.OpLt), pair(typed.OpFloatLt))
 }
 
-func (c *checker) equalNumbers(x, y *Expr) *Expr {
-	return c.promote(x, y, pair(opEq), pair(opFloatEq))
+func (c *checker) equalNumbers(x, y *typed.Expr) *typed.Expr {
+	return c.promote(x, y, pair(typed.OpEq), pair(typed.OpFloatEq))
 }
 
 // compare is "==". Two strings can be compared, for the sake of templates.
-func (c *checker) compare(left, right ast.Node) *Expr {
+func (c *checker) compare(left, right ast.Node) *typed.Expr {
 	x, isString := left.(*ast.StringNode)
 	if y, both := right.(*ast.StringNode); isString && both {
-		return boolean(x.Value == y.Value)
+		return typed.Boolean(x.Value == y.Value)
 	}
 	return c.equal(c.check(left), right)
 }
 
-func (c *checker) equal(x *Expr, right ast.Node) *Expr {
+func (c *checker) equal(x *typed.Expr, right ast.Node) *typed.Expr {
 	if s, ok := right.(*ast.StringNode); ok {
-		return apply(opEq, x, c.enumValue(x.typ, s))
+		return typed.Apply(typed.OpEq, x, c.enumValue(x.Type, s))
 	}
-	if x.typ == typeList || x.typ == typeMask {
-		c.failf(right, "%s cannot be compared like this; use matches or all", x.typ)
+	if x.Type == typed.TypeList || x.Type == typed.TypeMask {
+		c.failf(right, "%s cannot be compared like this; use matches or all", x.Type)
 	}
-	if x.typ != typeInt && x.typ != typeFloat {
-		return apply(opEq, x, c.expect(right, x.typ))
+	if x.Type != typed.TypeInt && x.Type != typed.TypeFloat {
+		return typed.Apply(typed.OpEq, x, c.expect(right, x.Type))
 	}
 	return c.equalNumbers(x, c.number(right))
 }
 
-func (c *checker) enumValue(t typ, s *ast.StringNode) *Expr {
+func (c *checker) enumValue(t typed.Type, s *ast.StringNode) *typed.Expr {
 	var first mir.Predicate
 	var names []string
 	switch t {
-	case typeOrdering:
+	case typed.TypeOrdering:
 		names = mir.OrderingNames
-	case typeIntPred:
+	case typed.TypeIntPred:
 		first, names = mir.Predicates(mir.KindIntPred)
-	case typeFloatPred:
+	case typed.TypeFloatPred:
 		first, names = mir.Predicates(mir.KindFloatPred)
 	default:
 		c.failf(s, "a string cannot be compared with %s", t)
@@ -186,10 +187,10 @@ func (c *checker) enumValue(t typ, s *ast.StringNode) *Expr {
 		}
 		c.failf(s, "%q is not %s%s", s.Value, t, advice)
 	}
-	return &Expr{typ: t, value: int64(first) + int64(i)}
+	return &typed.Expr{Type: t, Value: int64(first) + int64(i)}
 }
 
-func (c *checker) member(n *ast.BinaryNode) *Expr {
+func (c *checker) member(n *ast.BinaryNode) *typed.Expr {
 	constant := func(n ast.Node) {
 		if _, isString := n.(*ast.StringNode); !isString {
 			if _, ok := c.check(n).Constant(); !ok {
@@ -200,17 +201,17 @@ func (c *checker) member(n *ast.BinaryNode) *Expr {
 	if r, ok := n.Right.(*ast.BinaryNode); ok && r.Operator == ".." {
 		constant(r.Left)
 		constant(r.Right)
-		x := c.expect(n.Left, typeInt)
-		return apply(opAnd, c.less(c.expect(r.Left, typeInt), x, true), c.less(x, c.expect(r.Right, typeInt), true))
+		x := c.expect(n.Left, typed.TypeInt)
+		return typed.Apply(typed.OpAnd, c.less(c.expect(r.Left, typed.TypeInt), x, true), c.less(x, c.expect(r.Right, typed.TypeInt), true))
 	}
 	list, ok := n.Right.(*ast.ArrayNode)
 	if !ok || len(list.Nodes) == 0 {
 		c.failf(n.Right, `"in" takes a list such as [1, 2, 4] or a range such as 1..3`)
 	}
-	e := boolean(false)
+	e := typed.Boolean(false)
 	for _, item := range list.Nodes {
 		constant(item)
-		e = apply(opOr, e, c.compare(n.Left, item))
+		e = typed.Apply(typed.OpOr, e, c.compare(n.Left, item))
 	}
 	return e
 }

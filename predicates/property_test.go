@@ -16,6 +16,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -155,12 +156,12 @@ func match(values [3]int64) *table.Match {
 	return &table.Match{Func: f}
 }
 
-func holds(e *predicates.Expr, m *table.Match) bool {
+func holds(e *typed.Expr, m *table.Match) bool {
 	m.Fault = false
 	return e.Closure()(m) != 0 && !m.Fault
 }
 
-func checksHold(e *predicates.Expr, m *table.Match) bool {
+func checksHold(e *typed.Expr, m *table.Match) bool {
 	checks, all := e.Checks()
 	for _, c := range checks {
 		if c.Free != nil {
@@ -172,7 +173,7 @@ func checksHold(e *predicates.Expr, m *table.Match) bool {
 	return all
 }
 
-func compile(t *testing.T, text string) *predicates.Expr {
+func compile(t *testing.T, text string) *typed.Expr {
 	t.Helper()
 	env := predicates.Env{Vars: map[string]predicates.Var{}}
 	for i, name := range []string{"a", "b", "c"} {

@@ -12,6 +12,7 @@ import (
 	"github.com/expr-lang/expr/conf"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // bitFunctions are those of the functions of rules that expr has too, and that take only ints.
@@ -69,7 +70,7 @@ func Divisions(config *conf.Config) {
 	}
 }
 
-func (c *checker) structCall(at ast.Node, name string, args []ast.Node) *Expr {
+func (c *checker) structCall(at ast.Node, name string, args []ast.Node) *typed.Expr {
 	switch {
 	case slices.Contains(bitFunctions, name):
 		f := functionsByName[name]
@@ -77,9 +78,9 @@ func (c *checker) structCall(at ast.Node, name string, args []ast.Node) *Expr {
 		return c.onIntegers(f.ofInts, args...)
 	case divisions[name] != nil:
 		c.countArguments(at, name+"(a, b)", args)
-		return c.onIntegers(func(ints []*Expr) *Expr {
+		return c.onIntegers(func(ints []*typed.Expr) *typed.Expr {
 			divisor, known := ints[1].Constant()
-			return host(hostOp{name: name, goType: intType, faults: name != "divFloor" || !known || divisor == 0}, ints...)
+			return typed.Host(typed.HostOp{Name: name, GoType: typed.IntType, Faults: name != "divFloor" || !known || divisor == 0}, ints...)
 		}, args...)
 	case name == "min" || name == "max":
 		c.countArguments(at, name+"(a, …)", args)
@@ -97,63 +98,63 @@ func (c *checker) structCall(at ast.Node, name string, args []ast.Node) *Expr {
 	return nil
 }
 
-func (c *checker) ofOneValue(name string, arg ast.Node) *Expr {
+func (c *checker) ofOneValue(name string, arg ast.Node) *typed.Expr {
 	switch name {
 	case "abs":
-		return eachType(load(c.number(arg)), magnitude)
+		return typed.EachType(typed.Load(c.number(arg)), magnitude)
 	case "float":
-		return toFloat(load(c.number(arg)))
+		return typed.ToFloat(typed.Load(c.number(arg)))
 	}
 	operand := c.check(arg)
-	switch x := load(operand); {
-	case name == "int" && x.isNumeric():
-		return truncate(x)
-	case name == "len" && x.kind() == reflect.String:
-		return host(hostOp{name: "runes", goType: intType}, x)
-	case name == "len" && (x.kind() == reflect.Array || x.kind() == reflect.Slice):
-		return then(x, length(x))
-	case name == "string" && x.kind() == reflect.String && x.goType().NumMethod() == 0: // a method could format it
-		return convert(c.notPointer(arg, operand), stringType)
+	switch x := typed.Load(operand); {
+	case name == "int" && x.IsNumeric():
+		return typed.Truncate(x)
+	case name == "len" && x.GoKind() == reflect.String:
+		return typed.Host(typed.HostOp{Name: "runes", GoType: typed.IntType}, x)
+	case name == "len" && (x.GoKind() == reflect.Array || x.GoKind() == reflect.Slice):
+		return typed.Then(x, length(x))
+	case name == "string" && x.GoKind() == reflect.String && x.GoType().NumMethod() == 0: // a method could format it
+		return typed.Convert(c.notPointer(arg, operand), typed.StringType)
 	}
 	takes := map[string]string{"int": "a number", "len": "a string, an array or a slice", "string": "a string whose type has no methods"}
-	c.failf(arg, "%s is compiled only for %s, and this is %s", name, takes[name], operand.describe())
+	c.failf(arg, "%s is compiled only for %s, and this is %s", name, takes[name], operand.Describe())
 	return nil
 }
 
 // magnitude keeps its operand's type, and the sign of a negative zero.
-func magnitude(x *Expr) *Expr {
+func magnitude(x *typed.Expr) *typed.Expr {
 	switch {
-	case x.typ == typeInt:
-		return apply(opAbs, x)
-	case x.kinds()&floatKinds != 0:
-		return apply(opCond, apply(opFloatLt, toFloat(x), floatConstant(0)), negate(x), x)
-	case x.kinds()&(narrowUnsignedKinds|wideUnsignedKinds) != 0:
+	case x.Type == typed.TypeInt:
+		return typed.Apply(typed.OpAbs, x)
+	case x.Kinds()&typed.FloatKinds != 0:
+		return typed.Apply(typed.OpCond, typed.Apply(typed.OpFloatLt, typed.ToFloat(x), floatConstant(0)), negate(x), x)
+	case x.Kinds()&(typed.NarrowUnsignedKinds|typed.WideUnsignedKinds) != 0:
 		return x
 	}
-	return host(hostOp{name: "abs", goType: x.goType()}, x)
+	return typed.Host(typed.HostOp{Name: "abs", GoType: x.GoType()}, x)
 }
 
 // extreme is min or max. It gives one of its arguments, in that argument's type: the first that no later
 // one beats.
-func (c *checker) extreme(greatest bool, args []ast.Node) *Expr {
-	operands := make([]*Expr, len(args))
+func (c *checker) extreme(greatest bool, args []ast.Node) *typed.Expr {
+	operands := make([]*typed.Expr, len(args))
 	for i, a := range args {
 		operands[i] = c.number(a)
 	}
 	if len(args) == 1 {
 		return c.notPointer(args[0], operands[0])
 	}
-	best := load(operands[0])
+	best := typed.Load(operands[0])
 	for _, operand := range operands[1:] {
-		switch x := load(operand); {
-		case best.typ == typeInt && x.typ == typeInt && greatest:
-			best = apply(opMax, best, x)
-		case best.typ == typeInt && x.typ == typeInt:
-			best = apply(opMin, best, x)
+		switch x := typed.Load(operand); {
+		case best.Type == typed.TypeInt && x.Type == typed.TypeInt && greatest:
+			best = typed.Apply(typed.OpMax, best, x)
+		case best.Type == typed.TypeInt && x.Type == typed.TypeInt:
+			best = typed.Apply(typed.OpMin, best, x)
 		case greatest:
-			best = choose(c.less(best, x, false), x, best)
+			best = typed.Choose(c.less(best, x, false), x, best)
 		default:
-			best = choose(c.less(x, best, false), x, best)
+			best = typed.Choose(c.less(x, best, false), x, best)
 		}
 	}
 	return c.after(best, operands...)

@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/shuffle"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // entryNames are the entries of a mask that name no lane.
@@ -25,62 +26,62 @@ const (
 )
 
 // Expr returns a name's value if it is a constant vector or a mask, and otherwise nil.
-func (v Var) Expr() *Expr {
-	laneBits := func() *Expr { return fact(typeInt, table.FactLaneBits, v.Reg, 0) }
+func (v Var) Expr() *typed.Expr {
+	laneBits := func() *typed.Expr { return typed.Fact(typed.TypeInt, table.FactLaneBits, v.Reg, 0) }
 	switch v.Vector {
 	case Splat:
-		e := fact(typeInt, table.FactSplat, v.Reg, 0)
-		e.width = laneBits()
+		e := typed.Fact(typed.TypeInt, table.FactSplat, v.Reg, 0)
+		e.Width = laneBits()
 		return e
 	case Lanes:
-		e := apply(opOwnLanes, fact(typeInt, table.FactRegister, v.Reg, 0), laneBits())
-		e.width = e.args[1]
+		e := typed.Apply(typed.OpOwnLanes, typed.Fact(typed.TypeInt, table.FactRegister, v.Reg, 0), laneBits())
+		e.Width = e.Args[1]
 		return e
 	case Commuted:
-		return apply(opCommute, fact(typeMask, table.FactMask, v.Imm, 0))
+		return typed.Apply(typed.OpCommute, typed.Fact(typed.TypeMask, table.FactMask, v.Imm, 0))
 	}
 	if v.Kind == mir.KindMask {
-		return fact(typeMask, table.FactMask, v.Imm, 0)
+		return typed.Fact(typed.TypeMask, table.FactMask, v.Imm, 0)
 	}
 	return nil
 }
 
 // list checks a list, or a mask that stands for its entries.
-func (c *checker) list(n ast.Node) *Expr { return c.asList(n, c.check(n)) }
+func (c *checker) list(n ast.Node) *typed.Expr { return c.asList(n, c.check(n)) }
 
-func (c *checker) asList(n ast.Node, e *Expr) *Expr {
-	if e.typ != typeList && e.typ != typeMask {
-		c.failf(n, "expected a list or a mask, but this is %s", e.typ)
+func (c *checker) asList(n ast.Node, e *typed.Expr) *typed.Expr {
+	if e.Type != typed.TypeList && e.Type != typed.TypeMask {
+		c.failf(n, "expected a list or a mask, but this is %s", e.Type)
 	}
 	return e.List()
 }
 
-func (c *checker) array(n *ast.ArrayNode) *Expr {
+func (c *checker) array(n *ast.ArrayNode) *typed.Expr {
 	if len(n.Nodes) == 0 || len(n.Nodes) > shuffle.MaxLanes {
 		c.failf(n, "a list has from 1 to %d entries", shuffle.MaxLanes)
 	}
-	entries := make([]*Expr, len(n.Nodes))
+	entries := make([]*typed.Expr, len(n.Nodes))
 	for i, item := range n.Nodes {
-		entries[i] = c.expect(item, typeInt)
+		entries[i] = c.expect(item, typed.TypeInt)
 	}
-	return apply(opList, entries...)
+	return typed.Apply(typed.OpList, entries...)
 }
 
 // pointer checks # and #index.
-func (c *checker) pointer(n *ast.PointerNode) *Expr {
+func (c *checker) pointer(n *ast.PointerNode) *typed.Expr {
 	switch {
 	case c.loop == nil:
 	case n.Name == "":
 		return c.loop
 	case n.Name == "index":
-		return fact(typeInt, table.FactIndex, c.loop.ref, 0)
+		return typed.Fact(typed.TypeInt, table.FactIndex, c.loop.Ref, 0)
 	}
 	c.failf(n, "only the second argument of map, all or any has an entry #, and its place #index")
 	return nil
 }
 
 // iterate checks map, all or any.
-func (c *checker) iterate(at ast.Node, name string, args []ast.Node) *Expr {
+func (c *checker) iterate(at ast.Node, name string, args []ast.Node) *typed.Expr {
 	if c.depth == table.MaxLoops {
 		c.failf(at, "map, all and any can be nested at most %d deep", table.MaxLoops)
 	}
@@ -89,22 +90,22 @@ func (c *checker) iterate(at ast.Node, name string, args []ast.Node) *Expr {
 	if p, ok := body.(*ast.PredicateNode); ok {
 		body = p.Node
 	}
-	inner.loop, inner.depth = fact(typeInt, table.FactElement, table.Ref(c.depth), 0), c.depth+1
-	inner.loop.width = list.width
-	switch depth := Int(int64(c.depth)); {
+	inner.loop, inner.depth = typed.Fact(typed.TypeInt, table.FactElement, table.Ref(c.depth), 0), c.depth+1
+	inner.loop.Width = list.Width
+	switch depth := typed.Int(int64(c.depth)); {
 	case name == "all":
-		return apply(opAll, list, depth, inner.expect(body, typeBool))
+		return typed.Apply(typed.OpAll, list, depth, inner.expect(body, typed.TypeBool))
 	case name == "any":
-		return apply(opNot, apply(opAll, list, depth, apply(opNot, inner.expect(body, typeBool))))
-	case over.typ == typeMask:
-		return apply(opWithEntries, over, apply(opMap, list, depth, inner.expect(body, typeInt)))
+		return typed.Apply(typed.OpNot, typed.Apply(typed.OpAll, list, depth, typed.Apply(typed.OpNot, inner.expect(body, typed.TypeBool))))
+	case over.Type == typed.TypeMask:
+		return typed.Apply(typed.OpWithEntries, over, typed.Apply(typed.OpMap, list, depth, inner.expect(body, typed.TypeInt)))
 	default:
-		return apply(opMap, list, depth, inner.expect(body, typeInt))
+		return typed.Apply(typed.OpMap, list, depth, inner.expect(body, typed.TypeInt))
 	}
 }
 
 // vectorCall checks a call of a function of lists, masks or constant vectors. It returns nil for any other.
-func (c *checker) vectorCall(at ast.Node, name string, args []ast.Node) *Expr {
+func (c *checker) vectorCall(at ast.Node, name string, args []ast.Node) *typed.Expr {
 	count := func(n int, signature string) {
 		if len(args) != n {
 			c.failf(at, "wrong number of arguments; write %s", signature)
@@ -113,10 +114,10 @@ func (c *checker) vectorCall(at ast.Node, name string, args []ast.Node) *Expr {
 	switch name {
 	case "len":
 		count(1, "len(v)")
-		return apply(opLen, c.list(args[0]))
+		return typed.Apply(typed.OpLen, c.list(args[0]))
 	case "defined":
 		count(1, "defined(x)")
-		return apply(opDefined, c.value(args[0]))
+		return typed.Apply(typed.OpDefined, c.value(args[0]))
 	case "map", "all", "any":
 		count(2, name+"(v, …)")
 		return c.iterate(at, name, args)
@@ -131,34 +132,34 @@ func (c *checker) vectorCall(at ast.Node, name string, args []ast.Node) *Expr {
 		return c.nameArgument(&function{signature: f.signature, param: takesValue}, args[0]).Reg
 	}
 	if name == "laneBits" && c.isRegister(args[0]) {
-		return fact(typeInt, table.FactLaneBits, register(), 0)
+		return typed.Fact(typed.TypeInt, table.FactLaneBits, register(), 0)
 	}
-	op, values := f.op, make([]*Expr, len(args))
+	op, values := f.op, make([]*typed.Expr, len(args))
 	for i, param := range params {
 		switch param {
 		case "x":
-			values[i] = fact(typeInt, table.FactRegister, register(), 0)
+			values[i] = typed.Fact(typed.TypeInt, table.FactRegister, register(), 0)
 		case "list", "other":
 			values[i] = c.list(args[i])
 		case "m":
-			if values[i] = c.check(args[i]); name == "fields" && values[i].typ == typeList {
-				op = opPackFields
-			} else if values[i].typ != typeMask {
-				c.failf(args[i], "%s takes a mask, but this is %s", name, values[i].typ)
+			if values[i] = c.check(args[i]); name == "fields" && values[i].Type == typed.TypeList {
+				op = typed.OpPackFields
+			} else if values[i].Type != typed.TypeMask {
+				c.failf(args[i], "%s takes a mask, but this is %s", name, values[i].Type)
 			}
 		default:
-			values[i] = c.expect(args[i], typeInt)
+			values[i] = c.expect(args[i], typed.TypeInt)
 			if v, ok := values[i].Constant(); ok && v&^1 != 0 && slices.Contains(eitherOfTwo, param) {
 				c.failf(args[i], "in %s, %s is 0 or 1, not %d", f.signature, param, v)
 			}
 		}
 	}
-	e := apply(op, values...)
-	if e.width = nil; params[0] == "x" {
-		e.width = values[1]
+	e := typed.Apply(op, values...)
+	if e.Width = nil; params[0] == "x" {
+		e.Width = values[1]
 	}
 	if f.asks { // a fault in the arguments is still one
-		return apply(opAnd, values[0].Defined(), apply(opDefined, e))
+		return typed.Apply(typed.OpAnd, values[0].Defined(), typed.Apply(typed.OpDefined, e))
 	}
 	return e
 }

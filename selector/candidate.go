@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -143,7 +144,7 @@ func (e *elaborator) settleFacts() []*step {
 
 // mergeChecks sorts the checks of facts, and intersects those of the same fact.
 func (e *elaborator) mergeChecks() {
-	slices.SortStableFunc(e.checks, func(a, b predicates.Check) int {
+	slices.SortStableFunc(e.checks, func(a, b typed.Check) int {
 		return cmp.Or(cmp.Compare(a.Ref>>8, b.Ref>>8), cmp.Compare(a.Fact, b.Fact), cmp.Compare(a.Ref, b.Ref))
 	})
 	merged := e.checks[:0]
@@ -162,7 +163,7 @@ func (e *elaborator) mergeChecks() {
 	e.checks = merged
 }
 
-func (e *elaborator) check(fact table.Fact, ref table.Ref) *predicates.Check {
+func (e *elaborator) check(fact table.Fact, ref table.Ref) *typed.Check {
 	for i := range e.checks {
 		if c := &e.checks[i]; c.Fact == fact && c.Ref == ref {
 			return c
@@ -224,7 +225,7 @@ func (e *elaborator) settleAccess(n *node) {
 }
 
 func (e *elaborator) drop(fact table.Fact, ref table.Ref) {
-	e.checks = slices.DeleteFunc(e.checks, func(c predicates.Check) bool { return c.Fact == fact && c.Ref == ref })
+	e.checks = slices.DeleteFunc(e.checks, func(c typed.Check) bool { return c.Fact == fact && c.Ref == ref })
 }
 
 // shapeSteps returns the checks of widths, banks and types: those of the first operand, and the others.
@@ -329,7 +330,7 @@ func (e *elaborator) shapeStep(v *value, w *width, home mir.BankID) *step {
 		}
 		e.drop(table.FactBits, v.reg)
 		if v.reg>>8 == 0 {
-			e.ranged = append(e.ranged, factStep(predicates.Check{Fact: table.FactBits, Ref: v.reg, Low: int64(low), High: int64(high)}))
+			e.ranged = append(e.ranged, factStep(typed.Check{Fact: table.FactBits, Ref: v.reg, Low: int64(low), High: int64(high)}))
 		}
 	case v.bank != 0 && e.m.DefaultClass(v.bank, w.bits, nil) == 0:
 		diag.Fail(v.pos, "bank %s is too small for %s, or has no class of its width: the value has %d bits, and the bank holds %d",

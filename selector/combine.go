@@ -10,7 +10,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // replacement infers the widths in the emit of a combine, and makes its actions.
@@ -253,7 +253,7 @@ func (r *replacement) operation(p *model.Pattern, sc *scope) *value {
 		diag.Fail(p.Pos, `a combine emits only opcodes that compute a value from their operands: no access, branch, phi, intrinsic or "..."`)
 	}
 	var widths [mir.PointerVar + 1]*value
-	var mask *predicates.Expr
+	var mask *typed.Expr
 	typed := func(v *value, param mir.Param) {
 		if param.Var != mir.PointerVar && s.Props&mir.Transparent == 0 && op != mir.GSelect && op != mir.GIcmp && op != mir.GImplicitDef && op != mir.GConstant {
 			r.guards = append(r.guards, guard{v: v})

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -59,9 +60,9 @@ func (r *replacement) immediate(p *model.Pattern, kind mir.Kind, sc *scope) {
 	r.matchedFloat = v != nil && v.kind == mir.KindFloat
 	switch takesNumber := numeric(kind) || kind == mir.KindFloat; {
 	case p.Kind == model.Word && (kind == mir.KindIntPred || kind == mir.KindFloatPred):
-		r.pushInteger(predicates.Int(int64(predicateNamed(p, kind))), p.Pos, p.Word)
+		r.pushInteger(typed.Int(int64(predicateNamed(p, kind))), p.Pos, p.Word)
 	case p.Kind == model.Integer && takesNumber:
-		r.pushInteger(predicates.Int(p.Int), p.Pos, p.String())
+		r.pushInteger(typed.Int(p.Int), p.Pos, p.String())
 	case let != nil && takesNumber:
 		r.pushInteger(must(r.env(sc).Integer(let)).Bind(r.knownFact), p.Pos, p.String())
 	case p.Kind == model.Named && v == nil && let == nil:

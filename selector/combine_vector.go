@@ -5,19 +5,19 @@ import (
 
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // madeMask is the mask of a shuffle in the emit of a combine.
 type madeMask struct {
-	mask           *predicates.Expr
+	mask           *typed.Expr
 	result, inputs *value
 	p              *model.Pattern
 }
 
 // madeList is a list that stands for a constant vector, whose lanes are known only once all of emit has been seen.
 type madeList struct {
-	list   *predicates.Expr
+	list   *typed.Expr
 	v      *value
 	p      *model.Pattern
 	action int // the one that pushes it
@@ -43,13 +43,13 @@ func (r *replacement) settleShuffles() {
 	}
 }
 
-func (r *replacement) lanesOf(v *value) *predicates.Expr {
+func (r *replacement) lanesOf(v *value) *typed.Expr {
 	if m := r.matchedLike(v); m != nil {
-		return predicates.LanesAt(m.reg)
+		return typed.LanesAt(m.reg)
 	} else if r.lanewise {
-		return predicates.LanesAt(0)
+		return typed.LanesAt(0)
 	}
-	return predicates.Int(int64(v.width.root().typ.Lanes()))
+	return typed.Int(int64(v.width.root().typ.Lanes()))
 }
 
 // checkLengths adds the conditions that lists and masks fit the types that they turned out to have.

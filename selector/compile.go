@@ -19,7 +19,7 @@ import (
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -30,8 +30,8 @@ type Program struct {
 	table    *table.Table
 	marks    []mark
 	headings []heading
-	conds    pool[*predicates.Expr]
-	values   pool[*predicates.Expr]
+	conds    pool[*typed.Expr]
+	values   pool[*typed.Expr]
 	compiler *compiler
 
 	intrinsics compiled.Intrinsics

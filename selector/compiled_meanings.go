@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -68,7 +69,7 @@ func (c *compiler) operandPlace(name string, p position) compiled.Place {
 }
 
 func (c *compiler) exportInstr(in *instr) *compiled.Instr {
-	out := &compiled.Instr{Instr: in.Instr, MemBits: in.memBits, Flags: map[string]*compiled.Tree{}, Values: map[string]*predicates.Expr{}}
+	out := &compiled.Instr{Instr: in.Instr, MemBits: in.memBits, Flags: map[string]*compiled.Tree{}, Values: map[string]*typed.Expr{}}
 	for i, p := range in.outs {
 		out.Results = append(out.Results, placeOf(p.name[1:], p, c.bitsOf(p)))
 		out.Results[i].First = i

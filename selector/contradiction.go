@@ -8,7 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // possible is variants, with a warning if there are none.
@@ -50,7 +50,7 @@ func (c *compiler) contradicts(rule *model.Rule, m mode, f *fragment) *diag.Erro
 			omitted, core = omitted[:len(omitted)-1], slices.Insert(core, 0, cond.String())
 			for _, n := range cond.Constants() {
 				for _, bits := range []int{8, 16, 32} {
-					if n>>(bits-1) == 1 && slices.ContainsFunc(cond.Leaves(), func(l predicates.Leaf) bool { return l.Fact == table.FactImm }) {
+					if n>>(bits-1) == 1 && slices.ContainsFunc(cond.Leaves(), func(l typed.Leaf) bool { return l.Fact == table.FactImm }) {
 						signed = fmt.Sprintf("an imm reads as signed: at %d bits, %#x is %d", bits, n, mir.SignExtend(n, bits))
 					}
 				}

@@ -7,6 +7,7 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/jobs"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -26,12 +27,12 @@ type drafter struct {
 	memo       predicates.Memo
 	scratchEnv predicates.Env // that of the scope last asked for
 	inScope    *scope
-	sources    map[*predicates.Expr]string
+	sources    map[*typed.Expr]string
 	slabs      slabs
 }
 
 func (c *compiler) newDrafter(work int) *drafter {
-	d := &drafter{compiler: c, work: work, sources: map[*predicates.Expr]string{}}
+	d := &drafter{compiler: c, work: work, sources: map[*typed.Expr]string{}}
 	d.scratchEnv = predicates.Env{Vars: map[string]predicates.Var{}, Conditions: c.t.Conditions, Features: c.m.Features, Memo: &d.memo}
 	d.scratchEnv.Used = func(name string) {
 		if sc := d.inScope; sc != nil {
@@ -51,7 +52,7 @@ func (d *drafter) inTurn(add func(*compiler)) {
 }
 
 // goSource returns an expression as Go.
-func (d *drafter) goSource(x *predicates.Expr) string {
+func (d *drafter) goSource(x *typed.Expr) string {
 	source, known := d.sources[x]
 	if !known {
 		source = x.Go()

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -60,7 +61,7 @@ type elaborator struct {
 	rootOnly  *model.Pattern // in a fragment, an operation that cannot be an operand
 	folds     bool           // a called fragment may fold a load
 	conds     []condition
-	checks    []predicates.Check
+	checks    []typed.Check
 	pending   []*scope // whose conditions are yet to be compiled
 	requires  mir.Requirement
 	inlining  []*fragment
@@ -74,7 +75,7 @@ type elaborator struct {
 
 // condition is one conjunct of what a variant asks.
 type condition struct {
-	*predicates.Expr
+	*typed.Expr
 	src *predicates.Source
 	of  string // the fragment or immediate that asks it, or "" for the rule itself
 	let bool   // it asks only that src is defined
@@ -349,7 +350,7 @@ func (d *drafter) emptyEnv() *predicates.Env {
 	return &d.scratchEnv
 }
 
-func must(x *predicates.Expr, err *diag.Error) *predicates.Expr {
+func must(x *typed.Expr, err *diag.Error) *typed.Expr {
 	if err != nil {
 		diag.Throw(err)
 	}
@@ -384,9 +385,9 @@ func (e *elaborator) compileConditions() {
 }
 
 // restrict adds the condition of a type of immediate.
-func (e *elaborator) restrict(imm *model.Immediate, x predicates.Var) *predicates.Expr {
+func (e *elaborator) restrict(imm *model.Immediate, x predicates.Var) *typed.Expr {
 	if imm.Where == nil {
-		return predicates.Int(1)
+		return typed.Int(1)
 	}
 	env := e.emptyEnv()
 	env.Vars["value"] = x

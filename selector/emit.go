@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -55,7 +56,7 @@ func (e *elaborator) actOnPool(note string, op bytecode.Op, b uint16, add func(*
 }
 
 // actOnValue adds an action that computes an expression.
-func (e *elaborator) actOnValue(note string, op bytecode.Op, x *predicates.Expr) {
+func (e *elaborator) actOnValue(note string, op bytecode.Op, x *typed.Expr) {
 	source := e.goSource(x)
 	e.actOnPool(note, op, 0, func(c *compiler) uint32 { return c.values.add(source, x) })
 }
@@ -171,7 +172,7 @@ func (e *elaborator) push(p *model.Pattern, sc *scope, w want) []item {
 	e.spend(p.Pos)
 	switch p.Kind {
 	case model.Integer:
-		return []item{e.pushInteger(predicates.Int(p.Int), p.Pos, p.String())}
+		return []item{e.pushInteger(typed.Int(p.Int), p.Pos, p.String())}
 	case model.Word:
 		return []item{e.pushWord(p, w)}
 	case model.Named:
@@ -213,7 +214,7 @@ func (e *elaborator) pushOne(p *model.Pattern, sc *scope, at position) item {
 	return items[0]
 }
 
-func (e *elaborator) pushInteger(x *predicates.Expr, at diag.Pos, name string) item {
+func (e *elaborator) pushInteger(x *typed.Expr, at diag.Pos, name string) item {
 	if n, ok := x.Constant(); ok {
 		e.act(strconv.FormatInt(n, 10), bytecode.PushImm, 0, 0, uint32(n), uint32(n>>32))
 	} else {

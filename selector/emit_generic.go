@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/shuffle"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -49,10 +50,10 @@ func resolve(p *model.Pattern, sc *scope) (*model.Pattern, *scope) {
 }
 
 // computed returns the value of a number, a let, or the name of a mask. It is nil for any other pattern.
-func (e *elaborator) computed(p *model.Pattern, sc *scope) *predicates.Expr {
+func (e *elaborator) computed(p *model.Pattern, sc *scope) *typed.Expr {
 	switch p, sc = resolve(p, sc); {
 	case p.Kind == model.Integer:
-		return predicates.Int(p.Int)
+		return typed.Int(p.Int)
 	case p.Kind != model.Named:
 	case sc.vars.get(p.Name) == nil && sc.rule.Lets[p.Name] != nil:
 		return must(e.env(sc).Value(sc.rule.Lets[p.Name])).Bind(e.knownFact)
@@ -63,7 +64,7 @@ func (e *elaborator) computed(p *model.Pattern, sc *scope) *predicates.Expr {
 }
 
 // listOf is computed for a list or a mask only.
-func (e *elaborator) listOf(p *model.Pattern, sc *scope) *predicates.Expr {
+func (e *elaborator) listOf(p *model.Pattern, sc *scope) *typed.Expr {
 	if x := e.computed(p, sc); x != nil && !x.IsNumber() {
 		return x
 	}
@@ -71,7 +72,7 @@ func (e *elaborator) listOf(p *model.Pattern, sc *scope) *predicates.Expr {
 }
 
 // pushMask pushes the mask of a shuffle, and returns it.
-func (e *elaborator) pushMask(p *model.Pattern, sc *scope) *predicates.Expr {
+func (e *elaborator) pushMask(p *model.Pattern, sc *scope) *typed.Expr {
 	x := e.listOf(p, sc)
 	if x == nil {
 		diag.Fail(p.Pos, "this must be a mask: one from match, or a list or a mask from let")
@@ -81,7 +82,7 @@ func (e *elaborator) pushMask(p *model.Pattern, sc *scope) *predicates.Expr {
 }
 
 // pushFilled pushes a number, a list or a mask as a list of some length, which the rule then needs it to fill.
-func (e *elaborator) pushFilled(x, lanes *predicates.Expr, p *model.Pattern) {
+func (e *elaborator) pushFilled(x, lanes *typed.Expr, p *model.Pattern) {
 	full := x.Fill(lanes)
 	e.pushInteger(full, p.Pos, p.String())
 	if !x.IsNumber() {
@@ -110,7 +111,7 @@ func (e *elaborator) poolVector(p *model.Pattern, sc *scope) bool {
 	case !t.IsVector() || t.Lanes() > shuffle.MaxLanes || t.Elem().Bits() > 64:
 		diag.Fail(p.Pos, "give the constant a vector type of at most %d lanes of at most 64 bits, as in (POOL:v4s32 $c)", shuffle.MaxLanes)
 	}
-	e.pushFilled(x, predicates.Int(int64(t.Lanes())), arg)
+	e.pushFilled(x, typed.Int(int64(t.Lanes())), arg)
 	e.act("", bytecode.PoolList, 0, uint16(t.Elem().Bits()))
 	return true
 }
@@ -164,13 +165,13 @@ func (e *elaborator) written(p *model.Pattern) home {
 func (e *elaborator) bankOf(h home) uint16 { return uint16(e.m.Classes[h.class].Bank) }
 
 // hold pushes a register with a number in each lane, or with a list.
-func (e *elaborator) hold(x *predicates.Expr, h home, p *model.Pattern) {
+func (e *elaborator) hold(x *typed.Expr, h home, p *model.Pattern) {
 	if x.IsNumber() {
 		e.pushInteger(x, p.Pos, p.String())
 	} else if h.known() != 0 {
-		e.pushFilled(x, predicates.Int(int64(h.typ.Lanes())), p)
+		e.pushFilled(x, typed.Int(int64(h.typ.Lanes())), p)
 	} else {
-		e.pushFilled(x, predicates.LanesAt(table.Ref(h.typ>>32)), p)
+		e.pushFilled(x, typed.LanesAt(table.Ref(h.typ>>32)), p)
 	}
 	e.act("", bytecode.Hold, int(table.Int(!x.IsNumber())), e.bankOf(h), h.words()...)
 }
@@ -344,12 +345,12 @@ func (e *elaborator) pushOperands(op mir.Opcode, p *model.Pattern, sc *scope, re
 			types[param.Var] = e.pushTyped(arg, sc, types[param.Var], usual, bytecode.TakesParts(op))
 		case mir.KindMask:
 			mask := e.pushMask(arg, sc)
-			refuseMask(arg.Pos, e.shapes().Misfit(mask, predicates.Shape{Bits: x.bits, InputBits: types[1].bits}, false))
+			refuseMask(arg.Pos, e.shapes().Misfit(mask, typed.Shape{Bits: x.bits, InputBits: types[1].bits}, false))
 			fits := mask.ShufflesBits(x.bits, types[1].bits)
 			e.conds = append(e.conds, condition{Expr: fits, need: "each entry of " + arg.String() + " to name a lane of an input"})
 		case mir.KindIntPred, mir.KindFloatPred:
 			if arg.Kind == model.Word {
-				e.pushInteger(predicates.Int(int64(predicateNamed(arg, param.Kind))), arg.Pos, arg.Word)
+				e.pushInteger(typed.Int(int64(predicateNamed(arg, param.Kind))), arg.Pos, arg.Word)
 			} else if v := sc.vars.get(arg.Name); v != nil && v.kind == param.Kind {
 				e.act(v.name, bytecode.PushOperand, 0, v.imm)
 			} else {

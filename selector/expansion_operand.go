@@ -6,6 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -84,7 +85,7 @@ func (x *expander) arguments(p *model.Pattern, at *position) []argument {
 	case p.Kind == model.Integer:
 		if at.imm != nil {
 			a.Value = mir.SignExtend(p.Int, at.imm.Bits)
-			holds, known := (&elaborator{drafter: x.own}).restrict(at.imm, predicates.Var{Value: predicates.Int(a.Value)}).Constant()
+			holds, known := (&elaborator{drafter: x.own}).restrict(at.imm, predicates.Var{Value: typed.Int(a.Value)}).Constant()
 			if known && holds == 0 || a.Value != p.Int && uint64(p.Int)>>at.imm.Bits != 0 {
 				diag.Fail(p.Pos, "%d is not a value of %s", p.Int, at.imm.Name)
 			}

@@ -10,7 +10,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/solver"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // slots says, for each slot of a match, in which instruction of a space its operands are, and from where on.
@@ -181,7 +181,7 @@ func (t *translator) call(f *fragment, o *operand) *solver.Formula {
 }
 
 // variable returns the variable that holds a fact. That of FactBits is a shape.
-func (t *translator) variable(l predicates.Leaf, at slots) *solver.Var {
+func (t *translator) variable(l typed.Leaf, at slots) *solver.Var {
 	switch {
 	case l.Fact == table.FactFeature:
 		return t.feature(l.Ref)
@@ -240,11 +240,11 @@ func (t *translator) factIn(fact table.Fact, ref table.Ref, set solver.Set, at s
 	if fact == table.FactBits {
 		set = shapesOf(set)
 	}
-	return solver.In(t.variable(predicates.Leaf{Fact: fact, Ref: ref}, at), set)
+	return solver.In(t.variable(typed.Leaf{Fact: fact, Ref: ref}, at), set)
 }
 
 // condition takes a condition apart as far as it can, and leaves the rest to be evaluated.
-func (t *translator) condition(e *predicates.Expr, at slots) *solver.Formula {
+func (t *translator) condition(e *typed.Expr, at slots) *solver.Formula {
 	checks, possible := e.Checks()
 	if !possible {
 		return solver.Any()
@@ -266,10 +266,10 @@ func (t *translator) condition(e *predicates.Expr, at slots) *solver.Formula {
 }
 
 // test returns one formula for all conditions that are the same of the same variables.
-func (t *translator) test(e *predicates.Expr, at slots) *solver.Formula {
+func (t *translator) test(e *typed.Expr, at slots) *solver.Formula {
 	test := &solver.Test{Hints: e.Constants()}
 	ids := ""
-	e = e.Rename(func(l predicates.Leaf) table.Ref {
+	e = e.Rename(func(l typed.Leaf) table.Ref {
 		v := t.variable(l, at)
 		if !slices.Contains(test.Vars, v) {
 			test.Vars, ids = append(test.Vars, v), ids+fmt.Sprint(" ", v.ID)
@@ -283,7 +283,7 @@ func (t *translator) test(e *predicates.Expr, at slots) *solver.Formula {
 	if l, ok := e.Sparse(); ok && l.Fact == table.FactImm {
 		test.Sparse = test.Vars[l.Ref]
 	}
-	if slices.ContainsFunc(e.Leaves(), func(l predicates.Leaf) bool { return l.Float }) {
+	if slices.ContainsFunc(e.Leaves(), func(l typed.Leaf) bool { return l.Float }) {
 		for _, n := range test.Hints {
 			test.Hints = append(test.Hints, int64(math.Float64bits(float64(n))))
 		}
@@ -294,7 +294,7 @@ func (t *translator) test(e *predicates.Expr, at slots) *solver.Formula {
 	m := t.scratch
 	test.Holds = func(value func(*solver.Var) int64) bool {
 		m.Fault = false
-		return e.Eval(m, func(l predicates.Leaf) int64 {
+		return e.Eval(m, func(l typed.Leaf) int64 {
 			if l.Fact == table.FactBits {
 				return value(test.Vars[l.Ref]) &^ vectorBits
 			}

@@ -9,7 +9,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // instr is a target instruction, with what follows from its operands and its meaning.
@@ -23,7 +23,7 @@ type instr struct {
 	access    *node          // an access in its meaning, which needs memBits to be known
 	reads     []string       // the flags that its meaning names
 	widths    map[string]int // of the names that its meaning can use
-	lets      map[string]*predicates.Expr
+	lets      map[string]*typed.Expr
 }
 
 // position says what one operand or result can be.

@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -123,12 +124,12 @@ func (in *intrinsic) readNumbers() {
 	for _, name := range slices.Sorted(maps.Keys(lets)) {
 		in.refuseTaken(name, lets[name].Pos())
 		e, list := must(env.Integer(lets[name])), make([]int64, lanes)
-		if e.Opaque() || slices.ContainsFunc(e.Leaves(), func(l predicates.Leaf) bool { return l.Fact != table.FactImm }) {
+		if e.Opaque() || slices.ContainsFunc(e.Leaves(), func(l typed.Leaf) bool { return l.Fact != table.FactImm }) {
 			diag.Fail(lets[name].Pos(), "this can only be arithmetic on the number of the lane")
 		}
 		var m table.Match
 		for i := range list {
-			if list[i] = e.Eval(&m, func(predicates.Leaf) int64 { return int64(i) }); m.Fault {
+			if list[i] = e.Eval(&m, func(typed.Leaf) int64 { return int64(i) }); m.Fault {
 				diag.Fail(lets[name].Pos(), "this is undefined for lane %d", i)
 			}
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // itemKind is a set of the kinds of operand that emit can make.
@@ -58,7 +58,7 @@ type item struct {
 	class mir.ClassID // of a register
 	home  home        // of the result of a generic instruction
 
-	expr *predicates.Expr // of a computed immediate
+	expr *typed.Expr // of a computed immediate
 	imm  *model.Immediate
 
 	enum  *model.Enum

@@ -6,7 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // sure returns the checks of those candidates that ask nothing of the instructions around their root, without what
@@ -106,7 +106,7 @@ func (c *compiler) byTypes(v *candidate) bool {
 }
 
 func onlyTypes(steps []*step, key []mir.Param) bool {
-	other := func(l predicates.Leaf) bool {
+	other := func(l typed.Leaf) bool {
 		switch l.Fact {
 		case table.FactBits, table.FactLanes, table.FactLaneBits, table.FactPointer, table.FactExtension, table.FactMemBits, table.FactOrdering, table.FactIndexed, table.FactFeature:
 			return false
@@ -118,7 +118,7 @@ func onlyTypes(steps []*step, key []mir.Param) bool {
 		case bytecode.Width, bytecode.Features:
 			return false
 		case bytecode.Switch, bytecode.Range, bytecode.Set:
-			return other(predicates.Leaf{Fact: table.Fact(s.a), Ref: s.ref})
+			return other(typed.Leaf{Fact: table.Fact(s.a), Ref: s.ref})
 		case bytecode.Cond:
 			return slices.ContainsFunc(s.expr.Leaves(), other)
 		case bytecode.Call:

@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -207,9 +208,9 @@ func predicateNamed(p *model.Pattern, kind mir.Kind) mir.Predicate {
 	return first + mir.Predicate(i)
 }
 
-func predicateCheck(v *value, set uint32) predicates.Check {
+func predicateCheck(v *value, set uint32) typed.Check {
 	first, names := mir.Predicates(v.kind)
-	return predicates.Check{Fact: table.FactImm, Ref: v.imm, Domain: (1<<len(names) - 1) << first, Set: set}
+	return typed.Check{Fact: table.FactImm, Ref: v.imm, Domain: (1<<len(names) - 1) << first, Set: set}
 }
 
 // constrain applies the constraint of a name or a result.

@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -29,7 +30,7 @@ func (e *elaborator) matchVector(word string, v *value, at diag.Pos) {
 	if e.needRegister(v, at); v.rest {
 		diag.Fail(at, `%s matches one vector, so "..." cannot follow it`, word)
 	}
-	kinds := predicates.Check{Fact: table.FactVector, Ref: v.reg, Domain: 1<<(table.SplatConstant+1) - 1, Set: 1 << table.SplatConstant}
+	kinds := typed.Check{Fact: table.FactVector, Ref: v.reg, Domain: 1<<(table.SplatConstant+1) - 1, Set: 1 << table.SplatConstant}
 	if v.unpacked = true; v.vector == predicates.NoVector {
 		e.cover++
 	}
@@ -149,7 +150,7 @@ func (e *elaborator) laneSteps(values []*value) (steps []*step) {
 			diag.Fail(v.pos, "a lanewise pattern gives the types of lanes, so it can name no vector type, class or bank")
 		}
 		done[w] = true
-		steps = append(steps, factStep(predicates.Check{Fact: table.FactLanes, Ref: v.reg, Low: 2, High: mir.MaxLanes}))
+		steps = append(steps, factStep(typed.Check{Fact: table.FactLanes, Ref: v.reg, Low: 2, High: mir.MaxLanes}))
 		if w.bits != 0 {
 			steps = append(steps, factStep(equals(table.FactLaneBits, v.reg, int64(w.bits))))
 		}
@@ -177,11 +178,11 @@ func (e *elaborator) isImmediate(name string) bool {
 }
 
 // checkMasks checks the let of an instruction, adds its names to those that does can use, and returns its values.
-func (c *compiler) checkMasks(in *instr, widths map[string]int) map[string]*predicates.Expr {
+func (c *compiler) checkMasks(in *instr, widths map[string]int) map[string]*typed.Expr {
 	if len(in.Lets) == 0 {
 		return nil
 	}
-	masks := map[string]*predicates.Expr{}
+	masks := map[string]*typed.Expr{}
 	env := predicates.Env{Vars: map[string]predicates.Var{}, Lets: in.Lets, Conditions: c.t.Conditions, Features: c.m.Features}
 	for i, o := range in.Ins {
 		env.Vars[o.Name] = predicates.Var{InReg: true, Reg: table.Ref(i), Vector: predicates.Lanes}

@@ -9,7 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/solver"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // This file is what check and explain know of vectors. The solver can prove nothing of a candidate with a condition on
@@ -94,7 +94,7 @@ func (r *replay) whyOpaque(v *candidate, s *step, frame uint8) string {
 }
 
 // vectorFact says what a constant vector or a mask is.
-func (r *replay) vectorFact(l predicates.Leaf, n int64) string {
+func (r *replay) vectorFact(l typed.Leaf, n int64) string {
 	name := r.operandName(l.Ref)
 	var list int64
 	switch l.Fact {

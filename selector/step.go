@@ -12,7 +12,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/solver"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // candidate is one way in which a rule, a fragment's alternative or a bank mapping applies.
@@ -70,7 +70,7 @@ type step struct {
 	arg       uint32
 	keys      []uint32 // for a switch, in order: what passes
 	low, high int64
-	expr      *predicates.Expr
+	expr      *typed.Expr
 	callee    *fragment
 	assumed   bool             // it is a condition on lists or masks that only a mistake in the rule would make fail
 	needs     *mir.Requirement // of a check of features in a rule
@@ -156,7 +156,7 @@ func overlaps[T comparable](a, b []T) bool {
 }
 
 // factStep returns the step for a check of one fact.
-func factStep(c predicates.Check) *step {
+func factStep(c typed.Check) *step {
 	s := &step{op: bytecode.Switch, a: uint8(c.Fact), ref: c.Ref}
 	switch {
 	case c.Domain != 0 && (bits.OnesCount32(c.Set) == 1 || c.Fact == table.FactExtension):
@@ -175,8 +175,8 @@ func factStep(c predicates.Check) *step {
 	return s
 }
 
-func equals(fact table.Fact, ref table.Ref, v int64) predicates.Check {
-	return predicates.Check{Fact: fact, Ref: ref, Low: v, High: v}
+func equals(fact table.Fact, ref table.Ref, v int64) typed.Check {
+	return typed.Check{Fact: fact, Ref: ref, Low: v, High: v}
 }
 
 // breadth measures how many values a step lets through, on a scale on which a subset is smaller.

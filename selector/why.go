@@ -9,7 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // why says in words why a check of a candidate failed.
@@ -39,7 +39,7 @@ func (r *replay) why(v *candidate, s *step, frame uint8) string {
 	if s.op == bytecode.Cond && s.expr.Opaque() {
 		return r.whyOpaque(v, s, frame)
 	}
-	leaf := predicates.Leaf{Fact: table.Fact(s.a), Ref: s.ref}
+	leaf := typed.Leaf{Fact: table.Fact(s.a), Ref: s.ref}
 	if s.op == bytecode.Cond || leaf.Fact != table.FactPointer && leaf.Fact != table.FactKind {
 		for _, cond := range v.from.conds {
 			leaves := cond.Leaves()
@@ -54,14 +54,14 @@ func (r *replay) why(v *candidate, s *step, frame uint8) string {
 	if s.op == bytecode.Cond {
 		return "a condition does not hold: " + r.facts(s.expr.Leaves())
 	}
-	return r.facts([]predicates.Leaf{leaf}) + ", not " + r.wanted(s)
+	return r.facts([]typed.Leaf{leaf}) + ", not " + r.wanted(s)
 }
 
 // readable reports whether the slots that a condition reads are filled by the time of a check.
-func (r *replay) readable(v *candidate, s *step, leaves []predicates.Leaf) bool {
+func (r *replay) readable(v *candidate, s *step, leaves []typed.Leaf) bool {
 	for _, later := range v.steps[slices.Index(v.steps, s):] {
 		if slices.Contains(v.from.structure, later) {
-			return !slices.ContainsFunc(leaves, func(l predicates.Leaf) bool { return l.Fact != table.Fact(s.a) || l.Ref != s.ref })
+			return !slices.ContainsFunc(leaves, func(l typed.Leaf) bool { return l.Fact != table.Fact(s.a) || l.Ref != s.ref })
 		}
 	}
 	return true
@@ -187,17 +187,17 @@ func (r *replay) userOf(reg mir.Reg, slot uint8) mir.Reg {
 }
 
 // facts says what some facts are. The width of a constant goes without saying beside its value.
-func (r *replay) facts(leaves []predicates.Leaf) string {
+func (r *replay) facts(leaves []typed.Leaf) string {
 	var words []string
 	for _, l := range leaves {
-		if l.Fact != table.FactBits || !slices.ContainsFunc(leaves, func(l predicates.Leaf) bool { return l.Fact == table.FactImm }) {
+		if l.Fact != table.FactBits || !slices.ContainsFunc(leaves, func(l typed.Leaf) bool { return l.Fact == table.FactImm }) {
 			words = append(words, r.fact(l))
 		}
 	}
 	return diag.And(slices.Compact(words), "and")
 }
 
-func (r *replay) fact(l predicates.Leaf) string {
+func (r *replay) fact(l typed.Leaf) string {
 	n := r.match.Fact(l.Fact, l.Ref)
 	switch {
 	case l.Fact > table.FactLaneBits && l.Fact <= table.FactMask:
@@ -245,7 +245,7 @@ func (r *replay) fact(l predicates.Leaf) string {
 }
 
 // spell writes a value of a fact.
-func (r *replay) spell(l predicates.Leaf, n int64) string {
+func (r *replay) spell(l typed.Leaf, n int64) string {
 	switch l.Fact {
 	case table.FactImm:
 		if kind := r.match.Operand(l.Ref).Kind; kind == mir.KindIntPred || kind == mir.KindFloatPred {
@@ -293,7 +293,7 @@ func (r *replay) spell(l predicates.Leaf, n int64) string {
 
 // wanted writes the values that a check of one fact lets through.
 func (r *replay) wanted(s *step) string {
-	l := predicates.Leaf{Fact: table.Fact(s.a), Ref: s.ref}
+	l := typed.Leaf{Fact: table.Fact(s.a), Ref: s.ref}
 	switch {
 	case s.op != bytecode.Range:
 	case s.low == s.high:

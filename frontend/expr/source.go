@@ -7,6 +7,7 @@ import (
 	vm "github.com/expr-lang/expr"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -65,7 +66,7 @@ var (
 	}
 )
 
-func fromTyped(e *predicates.Expr) (*Node, error) {
+func fromTyped(e *typed.Expr) (*Node, error) {
 	tree := translation{}.of(e)
 	if err := tree.Err(); err != nil {
 		return nil, err
@@ -74,9 +75,9 @@ func fromTyped(e *predicates.Expr) (*Node, error) {
 }
 
 // translation keeps what the typed form shares shared, so that it is computed once.
-type translation map[*predicates.Expr]*Node
+type translation map[*typed.Expr]*Node
 
-func (t translation) of(e *predicates.Expr) *Node {
+func (t translation) of(e *typed.Expr) *Node {
 	if n := t[e]; n != nil {
 		return n
 	}
@@ -93,7 +94,7 @@ func (t translation) of(e *predicates.Expr) *Node {
 	return n
 }
 
-func fromStep(s predicates.Step, args []*Node) *Node {
+func fromStep(s typed.Step, args []*Node) *Node {
 	switch s.Op {
 	case "const":
 		switch s.Type.Kind() {

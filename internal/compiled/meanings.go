@@ -3,7 +3,7 @@ package compiled
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // Meanings is all that a target says of what its own instructions, opcodes and operands mean.
@@ -27,9 +27,9 @@ type Instr struct {
 	Operands  []Place // Ins
 	Effect    *Tree   // the does of one that has no result
 	Otherwise *Tree
-	Flags     map[string]*Tree            // Sets
-	Values    map[string]*predicates.Expr // Lets, in which a Ref is an index into Operands
-	MemBits   int                         // of its access, or 0
+	Flags     map[string]*Tree       // Sets
+	Values    map[string]*typed.Expr // Lets, in which a Ref is an index into Operands
+	MemBits   int                    // of its access, or 0
 }
 
 // Place is a named operand or result.
@@ -45,8 +45,8 @@ type Place struct {
 	Enum      *model.Enum
 	Fragment  string
 
-	Does *Tree            // of a result, or nil
-	Fits *predicates.Expr // of an immediate: the condition of its type, or nil
+	Does *Tree       // of a result, or nil
+	Fits *typed.Expr // of an immediate: the condition of its type, or nil
 }
 
 // Opcode is the meaning of a target's own generic opcode.

@@ -7,7 +7,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // Program is a compiled target.
@@ -20,7 +20,7 @@ type Program struct {
 	Legalizations []*Rule     // in Table.Remedies, without the holes
 	Fragments     []*Fragment // those that have a match and are not the prelude's, by name
 
-	Values []*predicates.Expr // by their index in Table.Values
+	Values []*typed.Expr // by their index in Table.Values
 }
 
 // Kind tells rules apart.
@@ -79,7 +79,7 @@ type Step struct {
 	Keys      []uint32 // of Dispatch, Def, Shape, Width and Switch: what passes
 	Low, High int64    // of Range
 	Arg       uint32   // of Set, Same, Name and Each
-	Expr      *predicates.Expr
+	Expr      *typed.Expr
 	Callee    *Fragment
 	Assumed   bool // of Cond: only a mistake in the rule would make it fail
 }

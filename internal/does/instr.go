@@ -9,7 +9,7 @@ import (
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/symbolic"
 	"github.com/tblgen/tblgen/internal/term"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // execution is one run of an instruction.
@@ -169,11 +169,11 @@ func (m *Machine) condition(s *semantics.Side, p *compiled.Place, number *term.T
 }
 
 // let computes a number, or the mask of a shuffle of some type.
-func (r *execution) let(x *predicates.Expr, t mir.Type) binding {
+func (r *execution) let(x *typed.Expr, t mir.Type) binding {
 	s := r.s
 	named := func(ref table.Ref) binding { return r.lookup(r.in.Operands[ref].Name, 0) }
 	v := symbolic.Evaluator{Builder: s.Builder, Fix: s.Number}
-	v.Fact = func(l predicates.Leaf) *term.Term {
+	v.Fact = func(l typed.Leaf) *term.Term {
 		switch l.Fact {
 		case table.FactImm:
 			return s.SExt(named(l.Ref).Lanes[0].Bits, 64)

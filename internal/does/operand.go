@@ -10,7 +10,7 @@ import (
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/symbolic"
 	"github.com/tblgen/tblgen/internal/term"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // Register returns what a physical register holds before a rule runs. Register 0, which is noreg, reads as 0.
@@ -109,7 +109,7 @@ func (m *Machine) Yield(s *semantics.Side, fragment string, operands []Operand) 
 			names[p.Name] = binding{Operand: semantics.Operand{Value: m.condition(s, p, o.Lanes[0].Bits, flag)}}
 		} else if names[p.Name] = m.bind(s, p, o); p.Fits != nil && !o.Symbol && o.Reloc == 0 {
 			number := s.SExt(s.Bits(o.Value), 64)
-			v := symbolic.Evaluator{Builder: s.Builder, Fix: s.Number, Fact: func(predicates.Leaf) *term.Term { return number }}
+			v := symbolic.Evaluator{Builder: s.Builder, Fix: s.Number, Fact: func(typed.Leaf) *term.Term { return number }}
 			s.Forbid(s.Not(v.Holds(p.Fits)))
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/symbolic"
 	"github.com/tblgen/tblgen/internal/term"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // subject is an instruction that is being checked. It belongs to one job.
@@ -189,7 +189,7 @@ func fits(place *compiled.Place, v int64) bool {
 		return true
 	}
 	b := new(term.Builder)
-	e := symbolic.Evaluator{Builder: b, Fact: func(predicates.Leaf) *term.Term { return b.Int(64, v) }}
+	e := symbolic.Evaluator{Builder: b, Fact: func(typed.Leaf) *term.Term { return b.Int(64, v) }}
 	e.Fix = func(t *term.Term) int64 { n, _ := t.Int64(); return n }
 	return e.Holds(place.Fits).Is(1)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/term"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // Evaluator turns expressions into terms. What it cannot turn, it throws with [semantics.Refuse].
@@ -20,7 +20,7 @@ type Evaluator struct {
 	*term.Builder
 	// Fact gives a fact as a term of 64 bits; for a Float leaf, those of a float64. It is not asked for FactRegister, FactMask,
 	// FactElement or FactIndex.
-	Fact func(predicates.Leaf) *term.Term
+	Fact func(typed.Leaf) *term.Term
 	// Fix, if it is set, gives a term one of its values, where a length or a function with no closed form needs a number.
 	// [semantics.World.Number] will do.
 	Fix func(*term.Term) int64
@@ -41,13 +41,13 @@ type value struct {
 }
 
 // Holds returns whether a condition is true and does not fault.
-func (v *Evaluator) Holds(e *predicates.Expr) *term.Term {
+func (v *Evaluator) Holds(e *typed.Expr) *term.Term {
 	x := v.eval(e)
 	return v.And(v.Ne(x.number, v.Like(x.number, 0)), v.Not(x.faults))
 }
 
 // Number returns a number or a boolean in 64 bits, and whether it faults.
-func (v *Evaluator) Number(e *predicates.Expr) (number, faults *term.Term) {
+func (v *Evaluator) Number(e *typed.Expr) (number, faults *term.Term) {
 	x := v.eval(e)
 	if x.number == nil {
 		semantics.Refuse("a list or a mask stands for a number")
@@ -56,7 +56,7 @@ func (v *Evaluator) Number(e *predicates.Expr) (number, faults *term.Term) {
 }
 
 // List returns a list, the entries of a mask, or a list of one number, and whether it faults.
-func (v *Evaluator) List(e *predicates.Expr) (list *List, faults *term.Term) {
+func (v *Evaluator) List(e *typed.Expr) (list *List, faults *term.Term) {
 	x := v.eval(e.List())
 	return x.list, x.faults
 }
@@ -78,7 +78,7 @@ func (v *Evaluator) fix(t *term.Term) int64 {
 	return v.Fix(t)
 }
 
-func (v *Evaluator) eval(e *predicates.Expr) value {
+func (v *Evaluator) eval(e *typed.Expr) value {
 	o := e.Operation()
 	switch o.Name {
 	case "const":
@@ -118,7 +118,7 @@ func (v *Evaluator) eval(e *predicates.Expr) value {
 }
 
 // apply returns an operator's value, with its own faults, which are nil if it has none.
-func (v *Evaluator) apply(o predicates.Operation, args []value) value {
+func (v *Evaluator) apply(o typed.Operation, args []value) value {
 	name := o.Name
 	if f := listFunctions[name]; f != nil {
 		return f(v, args)
@@ -133,7 +133,7 @@ func (v *Evaluator) apply(o predicates.Operation, args []value) value {
 	return v.scalar(name, x, y)
 }
 
-func (v *Evaluator) fact(l predicates.Leaf) *term.Term {
+func (v *Evaluator) fact(l typed.Leaf) *term.Term {
 	switch l.Fact {
 	case table.FactRegister:
 		return v.int(int64(l.Ref))
@@ -146,8 +146,8 @@ func (v *Evaluator) fact(l predicates.Leaf) *term.Term {
 }
 
 // choose evaluates one of two expressions, by a condition. One that is nil stands for the condition's own value.
-func (v *Evaluator) choose(c value, then, otherwise *predicates.Expr) value {
-	branch := func(e *predicates.Expr, taken bool) value {
+func (v *Evaluator) choose(c value, then, otherwise *typed.Expr) value {
+	branch := func(e *typed.Expr, taken bool) value {
 		if e == nil {
 			return v.sure(v.Bool(taken))
 		}

@@ -6,7 +6,7 @@ import (
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/shuffle"
 	"github.com/tblgen/tblgen/internal/term"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // List is the lanes of a constant vector, or some other numbers.
@@ -116,7 +116,7 @@ func (v *Evaluator) fields(l *List, bits int) *term.Term {
 }
 
 // loop is map or all. An entry's faults count only if it is visited.
-func (v *Evaluator) loop(o predicates.Operation) value {
+func (v *Evaluator) loop(o typed.Operation) value {
 	over, loop := v.eval(o.Args[0]), &v.loops[o.Args[1].Operation().Value]
 	outer := *loop
 	defer func() { *loop = outer }()

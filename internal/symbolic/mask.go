@@ -8,7 +8,7 @@ import (
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/shuffle"
 	"github.com/tblgen/tblgen/internal/term"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // Mask is a real mask, or one whose entries are terms.
@@ -37,7 +37,7 @@ type view struct {
 // RealMask returns the mask that a match has under a handle, as FactMask gives it.
 func RealMask(m *table.Match, handle int64) *Mask { return &Mask{match: m, handle: handle} }
 
-func (v *Evaluator) ofMask(o predicates.Operation, m *Mask, args []value) value {
+func (v *Evaluator) ofMask(o typed.Operation, m *Mask, args []value) value {
 	if m.match != nil {
 		return v.ofRealMask(o, m, args)
 	}
@@ -62,7 +62,7 @@ func (v *Evaluator) ofMask(o predicates.Operation, m *Mask, args []value) value 
 	return x
 }
 
-func (v *Evaluator) ofRealMask(o predicates.Operation, m *Mask, args []value) value {
+func (v *Evaluator) ofRealMask(o typed.Operation, m *Mask, args []value) value {
 	match, numbers := m.match, [4]int64{m.handle}
 	for i, a := range args {
 		if a.list == nil {

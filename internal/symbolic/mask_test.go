@@ -12,6 +12,7 @@ import (
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/symbolic"
 	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/internal/verify/sample"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -80,7 +81,7 @@ func TestContractsAdmitWhatTheFunctionsGive(t *testing.T) {
 }
 
 // admits takes the first so many choices to be 1. It also holds the terms of the real mask to the closure.
-func admits(t *testing.T, s *sample.Shuffle, e *predicates.Expr, choices int) bool {
+func admits(t *testing.T, s *sample.Shuffle, e *typed.Expr, choices int) bool {
 	w, m := semantics.NewWorld(s.Machine), s.Match
 	inputs := [2]semantics.Value{w.Input("a", s.Input, true), w.Input("b", s.Input, true)}
 	for input, v := range inputs { // each byte differs from all others, and is not 0, unless more is known

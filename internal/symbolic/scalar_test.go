@@ -12,6 +12,7 @@ import (
 	"github.com/tblgen/tblgen/internal/smt"
 	"github.com/tblgen/tblgen/internal/symbolic"
 	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -55,7 +56,7 @@ var numbers = grammar{
 	'L': {3, forms(`v; [a, undef, 0]; lanesOf(v, %W); (%S..%S); (%I..%I); [%I, %I]; map(%L, # + #index * %I); map(%L, %I % #); (%B ? %L : %L)`)},
 }
 
-func compile(t *testing.T, env *predicates.Env, text string) *predicates.Expr {
+func compile(t *testing.T, env *predicates.Env, text string) *typed.Expr {
 	t.Helper()
 	src, err := predicates.Parse(diag.NewText("let", text))
 	if err != nil {
@@ -121,7 +122,7 @@ func drawConstants(r *rand.Rand) *constants {
 			n, _ := c.model.Eval(t).Int64()
 			return n
 		},
-		Fact: func(l predicates.Leaf) *term.Term {
+		Fact: func(l typed.Leaf) *term.Term {
 			if l.Fact == table.FactImm {
 				return immediates[l.Ref/2]
 			}
@@ -146,9 +147,9 @@ func TestTermsEqualClosures(t *testing.T) {
 		}
 		e := compile(t, env, text).List()
 		if n%5 == 0 {
-			e = e.Fill(predicates.Int(12))
+			e = e.Fill(typed.Int(12))
 		}
-		selects := e.Shuffles(e.Len(), predicates.Int(4))
+		selects := e.Shuffles(e.Len(), typed.Int(4))
 		for range 3 {
 			c := drawConstants(r)
 			if c.Match.Holds(func(m *table.Match) bool { return selects.Closure()(m) != 0 }) != c.model.Eval(c.Evaluator.Holds(selects)).Bit(0) {

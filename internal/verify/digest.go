@@ -14,6 +14,7 @@ import (
 	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 	"github.com/tblgen/tblgen/td"
 )
@@ -70,7 +71,7 @@ func (d *digest) source(text string) {
 	}
 }
 
-func (d *digest) expr(e *predicates.Expr) {
+func (d *digest) expr(e *typed.Expr) {
 	if e == nil {
 		d.string("")
 		return
@@ -139,8 +140,8 @@ func (d *digest) special(v reflect.Value) bool {
 		d.name(d.machine.OpName(mir.Opcode(v.Uint())))
 	case reflect.TypeFor[*model.Pattern]():
 		d.pattern((*model.Pattern)(v.UnsafePointer()))
-	case reflect.TypeFor[*predicates.Expr]():
-		d.expr((*predicates.Expr)(v.UnsafePointer()))
+	case reflect.TypeFor[*typed.Expr]():
+		d.expr((*typed.Expr)(v.UnsafePointer()))
 	case reflect.TypeFor[*predicates.Source]():
 		if d.numbers(bit(v.IsNil())); !v.IsNil() {
 			d.source((*predicates.Source)(v.UnsafePointer()).Text().Value)

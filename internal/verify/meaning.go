@@ -10,7 +10,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // meanings gives each rule of a program a digest of all that its verdict can depend on: its candidates, the records that it
@@ -25,14 +25,14 @@ type meanings struct {
 	shared  part
 	whole   *part // of everything, once it is needed
 
-	exprs      map[*predicates.Expr][sha256.Size]byte
+	exprs      map[*typed.Expr][sha256.Size]byte
 	fieldNames map[reflect.Type][]string
 }
 
 func newMeanings(p *compiled.Program) *meanings {
 	m := &meanings{
 		program: p, machine: p.Table.Machine, records: map[string][]func(*digest) bool{}, parts: map[string]*part{},
-		exprs: map[*predicates.Expr][sha256.Size]byte{}, fieldNames: map[reflect.Type][]string{},
+		exprs: map[*typed.Expr][sha256.Size]byte{}, fieldNames: map[reflect.Type][]string{},
 	}
 	m.declare()
 	d := &digest{meanings: m}

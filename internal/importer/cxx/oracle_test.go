@@ -14,6 +14,7 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/importer/cxx"
 	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
 )
 
@@ -63,7 +64,7 @@ func edges(bits int) []int64 {
 	return slices.Compact(all)
 }
 
-func evaluate(t *testing.T, source *predicates.Source, c *predicates.Expr, isNumber bool) int64 {
+func evaluate(t *testing.T, source *predicates.Source, c *typed.Expr, isNumber bool) int64 {
 	env := &predicates.Env{Vars: map[string]predicates.Var{"c": {Value: c}}}
 	check := env.Condition
 	if isNumber {
@@ -123,7 +124,7 @@ func TestAgainstCompiler(t *testing.T) {
 			}
 			for k, v := range values {
 				// A constant in a register has a width of its own, and an immediate operand has none.
-				for _, c := range []*predicates.Expr{predicates.Int(v).Wrap(bits), predicates.Int(v)} {
+				for _, c := range []*typed.Expr{typed.Int(v).Wrap(bits), typed.Int(v)} {
 					if got := strconv.FormatInt(evaluate(t, parsed, c, s.kind == "make"), 10); got != wanted[k] {
 						t.Fatalf("%s\nbecomes %s\nwhich for the i%d %d gives %s, not %s", s.code, text, bits, v, got, wanted[k])
 					}

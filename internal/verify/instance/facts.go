@@ -9,7 +9,7 @@ import (
 	"github.com/tblgen/tblgen/internal/semantics"
 	"github.com/tblgen/tblgen/internal/symbolic"
 	"github.com/tblgen/tblgen/internal/term"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // subject is a fact of an operand, or a feature.
@@ -24,7 +24,7 @@ func (in *Instance) Evaluator(frame uint8) *symbolic.Evaluator {
 	return &symbolic.Evaluator{
 		Builder: in.Builder,
 		Fix:     in.Number,
-		Fact: func(l predicates.Leaf) *term.Term {
+		Fact: func(l typed.Leaf) *term.Term {
 			if l.Float {
 				return in.float(in.Operand(frame, l.Ref).Lanes[0].Bits)
 			}

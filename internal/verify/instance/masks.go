@@ -12,8 +12,8 @@ import (
 	"github.com/tblgen/tblgen/internal/smt"
 	"github.com/tblgen/tblgen/internal/symbolic"
 	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/internal/verify/sample"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // A mask is first taken to be any, with contracts in the place of its functions. Those admit more than the functions give, so a claim
@@ -179,11 +179,11 @@ func (in *Instance) onlyReader(n *node, v *value) bool {
 func (in *Instance) draw(v *value, form sample.Form) *sample.Shuffle {
 	var conditions []func(*table.Match) int64
 	for _, c := range in.shape.checks {
-		other := func(l predicates.Leaf) bool {
+		other := func(l typed.Leaf) bool {
 			return l.Fact != table.FactFeature && (l.Fact != table.FactMask || in.shape.value(c.frame, l.Ref) != v)
 		}
 		if c.Op == bytecode.Cond && c.Expr.ReadsMask() && !slices.ContainsFunc(c.Expr.Leaves(), other) {
-			conditions = append(conditions, c.Expr.Rename(func(l predicates.Leaf) table.Ref {
+			conditions = append(conditions, c.Expr.Rename(func(l typed.Leaf) table.Ref {
 				if l.Fact == table.FactMask {
 					return sample.MaskAt
 				}

@@ -7,7 +7,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/compiled"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/typed"
 )
 
 // The types that are tried where the checks leave one open. A selection rule gets every width that a class holds instead, since
@@ -122,7 +122,7 @@ func (sh *shape) readConditions() {
 			} else if onlyTypes {
 				class := sh.value(c.frame, l.Ref).class
 				class.name(c.Expr.Constants()...)
-			} else if aboutTypes([]predicates.Leaf{l}) && sh.candidate.Rule.Kind == compiled.Combine {
+			} else if aboutTypes([]typed.Leaf{l}) && sh.candidate.Rule.Kind == compiled.Combine {
 				if v := sh.value(c.frame, l.Ref); v.def.is(mir.GConstant) {
 					v.class.name(pastConditions)
 				}
@@ -131,8 +131,8 @@ func (sh *shape) readConditions() {
 	}
 }
 
-func aboutTypes(leaves []predicates.Leaf) bool {
-	return !slices.ContainsFunc(leaves, func(l predicates.Leaf) bool {
+func aboutTypes(leaves []typed.Leaf) bool {
+	return !slices.ContainsFunc(leaves, func(l typed.Leaf) bool {
 		return l.Fact != table.FactBits && l.Fact != table.FactLanes && l.Fact != table.FactLaneBits
 	})
 }

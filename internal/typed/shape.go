@@ -1,4 +1,4 @@
-package predicates
+package typed
 
 import (
 	"fmt"
@@ -31,32 +31,32 @@ type outline struct {
 }
 
 // reshuffles are the functions whose result has the length and the inputs of their first argument.
-var reshuffles = []*operator{opIndices, opCommute, opTwice, opZeroing, opKeep, opOnly}
+var reshuffles = []*Operator{OpIndices, OpCommute, OpTwice, OpZeroing, OpKeep, OpOnly}
 
 func (shapes Shapes) outline(e *Expr) outline {
 	switch {
-	case e.isFact && e.typ == typeMask:
-		return outline{Shape: shapes(e.ref)}
-	case e.op == opList:
-		return outline{Shape{Lanes: len(e.args)}, e.args}
-	case e.op == opSpan:
-		return span(e.args[0], e.args[1])
-	case e.op == opMap:
-		return shapes.outline(e.args[0]).mapped(e.args[2], table.Ref(e.args[1].value))
-	case slices.Contains(reshuffles, e.op):
-		return outline{Shape: shapes.outline(e.args[0]).Shape}
-	case e.op == opWithEntries:
-		list := shapes.outline(e.args[1])
-		return outline{Shape{Lanes: list.Lanes, InputLanes: shapes.outline(e.args[0]).InputLanes}, list.entries}
-	case e.op == opHalf:
-		s := shapes.outline(e.args[0]).Shape
+	case e.isFact && e.Type == TypeMask:
+		return outline{Shape: shapes(e.Ref)}
+	case e.Op == OpList:
+		return outline{Shape{Lanes: len(e.Args)}, e.Args}
+	case e.Op == OpSpan:
+		return span(e.Args[0], e.Args[1])
+	case e.Op == OpMap:
+		return shapes.outline(e.Args[0]).mapped(e.Args[2], table.Ref(e.Args[1].Value))
+	case slices.Contains(reshuffles, e.Op):
+		return outline{Shape: shapes.outline(e.Args[0]).Shape}
+	case e.Op == OpWithEntries:
+		list := shapes.outline(e.Args[1])
+		return outline{Shape{Lanes: list.Lanes, InputLanes: shapes.outline(e.Args[0]).InputLanes}, list.entries}
+	case e.Op == OpHalf:
+		s := shapes.outline(e.Args[0]).Shape
 		s.Lanes, s.Bits = s.Lanes/2, s.Bits/2
 		return outline{Shape: s}
-	case e.op == opScale || e.op == opRepeated:
-		s := shapes.outline(e.args[0]).Shape
-		switch bits, ok := e.args[1].Constant(); {
+	case e.Op == OpScale || e.Op == OpRepeated:
+		s := shapes.outline(e.Args[0]).Shape
+		switch bits, ok := e.Args[1].Constant(); {
 		case !ok || bits <= 0 || bits > int64(s.Bits):
-		case e.op == opScale:
+		case e.Op == OpScale:
 			return outline{Shape: s.withLanes(s.Bits / int(bits))}
 		default:
 			return outline{Shape: Shape{Bits: int(bits), InputBits: int(bits)}.withLanes(s.Lanes * int(bits) / s.Bits)}
@@ -132,24 +132,24 @@ func (o outline) misfit(to Shape, zeros bool) string {
 
 // Misuse finds a call in e that gives a mask entries that it cannot have, or that reads past the end of a list.
 func (shapes Shapes) Misuse(e *Expr) string {
-	if e.op == opDefined {
+	if e.Op == OpDefined {
 		return "" // it is there to ask
 	}
-	for _, a := range e.args {
+	for _, a := range e.Args {
 		if why := shapes.Misuse(a); why != "" {
 			return why
-		} else if (e.op == opAnd || e.op == opOr || e.op == opCond) && e.args[0].measures() {
+		} else if (e.Op == OpAnd || e.Op == OpOr || e.Op == OpCond) && e.Args[0].measures() {
 			return "" // the rest may be meant for masks of another length
 		}
 	}
-	switch e.op {
-	case opMatches:
-		return shapes.Misfit(e.args[1], shapes.outline(e.args[0]).Shape, true)
-	case opWithEntries:
-		return shapes.outline(e.args[1]).stray(shapes.outline(e.args[0]).InputLanes, shuffle.Zero)
-	case opEntry:
-		i, ok := e.args[1].Constant()
-		if n := shapes.outline(e.args[0]).Lanes; ok && n != 0 && (i < 0 || i >= int64(n)) {
+	switch e.Op {
+	case OpMatches:
+		return shapes.Misfit(e.Args[1], shapes.outline(e.Args[0]).Shape, true)
+	case OpWithEntries:
+		return shapes.outline(e.Args[1]).stray(shapes.outline(e.Args[0]).InputLanes, shuffle.Zero)
+	case OpEntry:
+		i, ok := e.Args[1].Constant()
+		if n := shapes.outline(e.Args[0]).Lanes; ok && n != 0 && (i < 0 || i >= int64(n)) {
 			return fmt.Sprintf("there is no entry %d; this has the entries 0 to %d", i, n-1)
 		}
 	}
@@ -158,5 +158,5 @@ func (shapes Shapes) Misuse(e *Expr) string {
 
 // measures reports whether e asks how many lanes something has, or how wide they are.
 func (e *Expr) measures() bool {
-	return e.op == opLen || e.op == opLaneBits || e.isFact && e.fact == table.FactLanes || slices.ContainsFunc(e.args, (*Expr).measures)
+	return e.Op == OpLen || e.Op == OpLaneBits || e.isFact && e.fact == table.FactLanes || slices.ContainsFunc(e.Args, (*Expr).measures)
 }

@@ -1,4 +1,4 @@
-package predicates
+package typed
 
 import (
 	"strings"
@@ -18,37 +18,37 @@ type Operation struct {
 	// It gives a boolean, a list or a mask; or else a number.
 	Bool, List, Mask bool
 
-	op *operator
+	op *Operator
 }
 
 // Call applies a function of masks to its arguments, as a closure does.
 func (o Operation) Call(m *table.Match, args [4]int64) int64 {
-	if o.op.evalFour != nil {
-		return o.op.evalFour(m, args[0], args[1], args[2], args[len(o.Args)-1])
+	if o.op.EvalFour != nil {
+		return o.op.EvalFour(m, args[0], args[1], args[2], args[len(o.Args)-1])
 	}
 	return o.op.eval(m, args[0], args[1])
 }
 
 // operatorNames has those that are no call of package table.
-var operatorNames = map[*operator]string{
-	opAdd: "+", opSub: "-", opMul: "*", opNeg: "neg", opMin: "min", opMax: "max",
-	opBitAnd: "&", opBitOr: "|", opBitXor: "^", opAndNot: "&^", opBitNot: "bitnot", opShl: "<<", opShr: ">>", opUshr: ">>>",
-	opEq: "==", opLt: "<", opNot: "!", opAnd: "&&", opOr: "||", opCond: "?:", opList: "List",
-	opToFloat: "float", opFloatNeg: "floatneg", opFloatAdd: "float+", opFloatSub: "float-", opFloatMul: "float*", opFloatDiv: "float/",
-	opFloatEq: "float==", opFloatLt: "float<", opFloatLe: "float<=",
+var operatorNames = map[*Operator]string{
+	OpAdd: "+", OpSub: "-", OpMul: "*", OpNeg: "neg", OpMin: "min", OpMax: "max",
+	OpBitAnd: "&", OpBitOr: "|", OpBitXor: "^", OpAndNot: "&^", OpBitNot: "bitnot", OpShl: "<<", OpShr: ">>", OpUshr: ">>>",
+	OpEq: "==", OpLt: "<", OpNot: "!", OpAnd: "&&", OpOr: "||", OpCond: "?:", OpList: "List",
+	opToFloat: "float", OpFloatNeg: "floatneg", OpFloatAdd: "float+", OpFloatSub: "float-", OpFloatMul: "float*", OpFloatDiv: "float/",
+	OpFloatEq: "float==", OpFloatLt: "float<", OpFloatLe: "float<=",
 }
 
 // Operation returns the outermost operation of e.
 func (e *Expr) Operation() Operation {
-	o := Operation{Name: "const", Args: e.args, Value: e.value, Bool: e.typ == typeBool, List: e.typ == typeList, Mask: e.typ == typeMask, op: e.op}
+	o := Operation{Name: "const", Args: e.Args, Value: e.Value, Bool: e.Type == TypeBool, List: e.Type == TypeList, Mask: e.Type == TypeMask, op: e.Op}
 	switch {
-	case e.isFact && e.typ == typeMask:
+	case e.isFact && e.Type == TypeMask:
 		o.Name, o.Leaf = "mask", e.leaf()
 	case e.isFact:
 		o.Name, o.Leaf = "fact", e.leaf()
-	case e.op != nil:
-		if o.Name = operatorNames[e.op]; o.Name == "" {
-			o.Name = e.op.goForm[strings.IndexByte(e.op.goForm, '.')+1 : strings.IndexByte(e.op.goForm, '(')]
+	case e.Op != nil:
+		if o.Name = operatorNames[e.Op]; o.Name == "" {
+			o.Name = e.Op.goForm[strings.IndexByte(e.Op.goForm, '.')+1 : strings.IndexByte(e.Op.goForm, '(')]
 		}
 	}
 	return o

@@ -1,4 +1,4 @@
-package predicates
+package typed
 
 import (
 	"math"
@@ -29,13 +29,13 @@ func (e *Expr) Checks() ([]Check, bool) {
 		}
 		return []Check{c}, c.Set != 0
 	}
-	if e.op == opNot && e.args[0].op == opOr {
-		or := e.args[0]
-		return apply(opAnd, apply(opNot, or.args[0]), apply(opNot, or.args[1])).Checks()
+	if e.Op == OpNot && e.Args[0].Op == OpOr {
+		or := e.Args[0]
+		return Apply(OpAnd, Apply(OpNot, or.Args[0]), Apply(OpNot, or.Args[1])).Checks()
 	}
-	if e.op == opAnd {
-		left, leftCan := e.args[0].Checks()
-		right, rightCan := e.args[1].Checks()
+	if e.Op == OpAnd {
+		left, leftCan := e.Args[0].Checks()
+		right, rightCan := e.Args[1].Checks()
 		return append(left, right...), leftCan && rightCan
 	}
 	if c, ok := e.asRange(); ok {
@@ -52,13 +52,13 @@ func (e *Expr) asSet() (Check, bool) {
 	var only *Expr
 	single := true
 	e.leaves(func(l *Expr) {
-		single = single && l.domain != 0 && (only == nil || only.fact == l.fact && only.ref == l.ref)
+		single = single && l.domain != 0 && (only == nil || only.fact == l.fact && only.Ref == l.Ref)
 		only = l
 	})
 	if !single || only == nil || e.Opaque() {
 		return Check{}, false
 	}
-	c, mayFault := Check{Fact: only.fact, Ref: only.ref, Domain: only.domain}, e.MayFault()
+	c, mayFault := Check{Fact: only.fact, Ref: only.Ref, Domain: only.domain}, e.MayFault()
 	for v := range int64(32) {
 		if c.Domain>>v&1 == 0 {
 			continue
@@ -76,36 +76,36 @@ func (e *Expr) asSet() (Check, bool) {
 
 // asRange recognises a comparison of a fact with a constant.
 func (e *Expr) asRange() (Check, bool) {
-	negated := e.op == opNot
+	negated := e.Op == OpNot
 	if negated {
-		e = e.args[0]
+		e = e.Args[0]
 	}
-	if len(e.args) != 2 {
+	if len(e.Args) != 2 {
 		return Check{}, false
 	}
-	x := e.args[0]
-	n, ok := e.args[1].Constant()
+	x := e.Args[0]
+	n, ok := e.Args[1].Constant()
 	flipped := !ok
 	if flipped {
-		x = e.args[1]
-		n, ok = e.args[0].Constant()
+		x = e.Args[1]
+		n, ok = e.Args[0].Constant()
 	}
 	if !ok {
 		return Check{}, false
 	}
-	c := Check{Fact: x.fact, Ref: x.ref, Low: math.MinInt64, High: math.MaxInt64}
+	c := Check{Fact: x.fact, Ref: x.Ref, Low: math.MinInt64, High: math.MaxInt64}
 	switch {
-	case x.op == opLog2 && e.op == opLt && !flipped && !negated:
+	case x.Op == OpLog2 && e.Op == OpLt && !flipped && !negated:
 		return unsignedRange(x, n)
 	case !x.isFact:
 		return c, false
-	case e.op == opEq && !negated:
+	case e.Op == OpEq && !negated:
 		c.Low, c.High = n, n
-	case e.op == opIsInt && !flipped && !negated && n > 0:
+	case e.Op == OpIsInt && !flipped && !negated && n > 0:
 		if n < 64 {
 			c.Low, c.High = -1<<(n-1), 1<<(n-1)-1
 		}
-	case e.op != opLt:
+	case e.Op != OpLt:
 		return c, false
 	case negated && flipped:
 		c.High = n
@@ -123,9 +123,9 @@ func (e *Expr) asRange() (Check, bool) {
 
 // unsignedRange recognises isUInt of an imm whose width is known.
 func unsignedRange(log2 *Expr, n int64) (Check, bool) {
-	x := log2.args[0]
-	width, known := log2.args[1].Constant()
-	c := Check{Fact: x.fact, Ref: x.ref, Low: math.MinInt64, High: math.MaxInt64}
+	x := log2.Args[0]
+	width, known := log2.Args[1].Constant()
+	c := Check{Fact: x.fact, Ref: x.Ref, Low: math.MinInt64, High: math.MaxInt64}
 	if n < width && n >= 0 {
 		c.Low, c.High = 0, int64(uint64(1)<<min(n, 63)-1)
 	}

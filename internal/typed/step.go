@@ -1,4 +1,4 @@
-package predicates
+package typed
 
 import "reflect"
 
@@ -10,7 +10,7 @@ import "reflect"
 //     and "struct", the struct itself;
 //   - "field", whose index is Value; "index"; "deref"; "nil", a test; "len" of a slice; and "runes" of a string;
 //   - Go's + - * / % & | ^ &^ << >> == < <= ! && and ||, on arguments of one type; ">>>", which shifts zeros in;
-//     "neg", "bitnot", "abs", "min" and "max"; "convert", to Type; and the names of the [Divisions];
+//     "neg", "bitnot", "abs", "min" and "max"; "convert", to Type; and the names of predicates.Divisions;
 //   - "in", whether the first argument equals any other; "?:"; and "then", which gives its second argument.
 type Step struct {
 	Op     string
@@ -21,18 +21,18 @@ type Step struct {
 	Offset int // in the source, in bytes; -1 if it is that of the expression around it
 }
 
-var stepNames = map[*operator]string{
-	nil: "const", opAdd: "+", opSub: "-", opMul: "*", opMod: "%", opNeg: "neg", opAbs: "abs", opMin: "min", opMax: "max",
-	opBitAnd: "&", opBitOr: "|", opBitXor: "^", opAndNot: "&^", opBitNot: "bitnot", opShl: "<<", opShr: ">>", opUshr: ">>>",
-	opEq: "==", opLt: "<", opNot: "!", opAnd: "&&", opOr: "||", opCond: "?:", opToFloat: "convert",
-	opFloatNeg: "neg", opFloatAdd: "+", opFloatSub: "-", opFloatMul: "*", opFloatDiv: "/", opFloatEq: "==", opFloatLt: "<", opFloatLe: "<=",
+var stepNames = map[*Operator]string{
+	nil: "const", OpAdd: "+", OpSub: "-", OpMul: "*", OpMod: "%", OpNeg: "neg", OpAbs: "abs", OpMin: "min", OpMax: "max",
+	OpBitAnd: "&", OpBitOr: "|", OpBitXor: "^", OpAndNot: "&^", OpBitNot: "bitnot", OpShl: "<<", OpShr: ">>", OpUshr: ">>>",
+	OpEq: "==", OpLt: "<", OpNot: "!", OpAnd: "&&", OpOr: "||", OpCond: "?:", opToFloat: "convert",
+	OpFloatNeg: "neg", OpFloatAdd: "+", OpFloatSub: "-", OpFloatMul: "*", OpFloatDiv: "/", OpFloatEq: "==", OpFloatLt: "<", OpFloatLe: "<=",
 }
 
 // Step returns the outermost operation of a result of [Expr.As] or [Expr.Kind], or of an argument within one.
 func (e *Expr) Step() Step {
-	s := Step{Op: stepNames[e.op], Args: e.args, Type: e.goType(), Value: e.value, Offset: int(e.at) - 1}
-	if e.op != nil && e.op.host != nil {
-		s.Op, s.Text = e.op.host.name, e.op.host.text
+	s := Step{Op: stepNames[e.Op], Args: e.Args, Type: e.GoType(), Value: e.Value, Offset: int(e.At) - 1}
+	if e.Op != nil && e.Op.host != nil {
+		s.Op, s.Text = e.Op.host.Name, e.Op.host.Text
 	}
 	return s
 }
@@ -42,22 +42,22 @@ func (e *Expr) Step() Step {
 // an int if not. t can be nil.
 func (e *Expr) As(t reflect.Type) *Expr {
 	if t == nil || numberTypes[t.Kind()] == nil {
-		if t = intType; e.typ != typeVaries {
+		if t = IntType; e.Type != typeVaries {
 			return e
-		} else if e.kinds()&floatKinds != 0 {
+		} else if e.Kinds()&FloatKinds != 0 {
 			t = floatType
 		}
 	}
 	var result *Expr
 	switch {
-	case !e.isNumeric() || e.goType() == t:
+	case !e.IsNumeric() || e.GoType() == t:
 		return e
 	case t.Kind() == reflect.Float64:
-		result = convert(toFloat(e), t)
-	case t == intType:
-		result = truncate(e)
+		result = Convert(ToFloat(e), t)
+	case t == IntType:
+		result = Truncate(e)
 	default:
-		result = eachType(e, func(x *Expr) *Expr { return convert(x, t) })
+		result = EachType(e, func(x *Expr) *Expr { return Convert(x, t) })
 	}
 	return e.placing(result)
 }
@@ -65,18 +65,18 @@ func (e *Expr) As(t reflect.Type) *Expr {
 // Kind returns, for a number whose Go type depends on values, an int that is its reflect.Kind. For any
 // other expression it returns nil.
 func (e *Expr) Kind() *Expr {
-	if e.typ != typeVaries {
+	if e.Type != typeVaries {
 		return nil
 	}
-	return e.placing(e.args[0])
+	return e.placing(e.Args[0])
 }
 
 // placing returns a form of e with e's place in the source, unless it has its own.
 func (e *Expr) placing(form *Expr) *Expr {
-	if form.at != 0 {
+	if form.At != 0 {
 		return form
 	}
 	form = new(*form)
-	form.at = e.at
+	form.At = e.At
 	return form
 }

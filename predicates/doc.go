@@ -1,0 +1,13 @@
+// Package predicates compiles the conditions and computed values of rules, which are written in expr
+// (github.com/expr-lang/expr), into typed trees, which become table checks, closures and Go.
+//
+// It takes a stated subset of expr and types it itself. Within that subset every compiled form gives what
+// expr's VM gives; where the VM would fail, as for a remainder by zero, the form faults and the
+// condition does not hold.
+//
+// [OverStruct] gives the same typed form for an expression over the fields of a Go struct. Package
+// frontend/expr builds that into MIR.
+//
+// This package serves the others of this module. Its functions take and give internal types, so other programs
+// cannot use it, and it may change in any release.
+package predicates
