@@ -4,14 +4,17 @@
 // description at run time.
 package tblgen
 
-import "embed"
+import (
+	"embed"
 
-// Sources holds the manual, the docs site's assets, and the Go sources from which the site's playground is
-// built. It is for "tblgen docs"; which files it has can change from release to release.
-//
+	"github.com/tblgen/tblgen/internal/shipped"
+)
+
 //go:embed README.md go.mod go.sum docs examples/sum.mir examples/sum.ll examples/toy32
 //go:embed td/*.go td/prelude.toml td/lowerings predicates/*.go selector/*.go targets/targets.go
 //go:embed globalisel/*.go globalisel/*/*.go globalisel/internal/*/*.go globalisel/mir/opcodes.txt
 //go:embed internal/atomicfile internal/diag internal/jobs internal/model internal/pipeline internal/playground internal/reference
-//go:embed internal/arith internal/bytecode internal/compiled internal/cursor internal/sccp/*.go internal/reuse internal/shuffle internal/solver internal/specimen internal/tomlin internal/tooling internal/trace internal/typed internal/wildcard
-var Sources embed.FS
+//go:embed internal/arith internal/bankfit internal/bytecode internal/compiled internal/cursor internal/sccp/*.go internal/reuse internal/shuffle internal/solver internal/specimen internal/tomlin internal/tooling internal/trace internal/typed internal/wildcard
+var sources embed.FS
+
+func init() { shipped.Sources = sources }

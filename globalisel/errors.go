@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bankfit"
 	"github.com/tblgen/tblgen/internal/diag"
 )
 
@@ -99,7 +100,7 @@ func (s *Selector) noClass(id mir.InstrID, r mir.Reg) error {
 		return f.Errorf(id, "%s is %s, which no bank of %s holds", f.RegName(r), reg.Type, s.mach.Name)
 	}
 	return f.Errorf(id, "%s is %d bits wide, but bank %s, of %d bits, has no class for it%s", f.RegName(r), reg.Type.Bits(),
-		s.mach.Banks[reg.Bank].Name, s.mach.BankBits(reg.Bank, &f.Features), s.lacking(reg.Bank, reg.Type.Bits()))
+		s.mach.Banks[reg.Bank].Name, bankfit.Bits(s.mach, reg.Bank, &f.Features), s.lacking(reg.Bank, reg.Type.Bits()))
 }
 
 // lacking names the features with which a bank would hold a width.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/bankfit"
 )
 
 // partialMapping puts a run of a value's bits into one register of a bank.
@@ -44,10 +45,10 @@ func (s *Selector) homeBanks(op mir.Opcode, vector bool) []mir.BankID {
 // too small for all of it, or nil.
 func (s *Selector) partsOf(t mir.Type, banks []mir.BankID) valueMapping {
 	features := &s.f.Features
-	for n := 2; n <= mir.MaxParts; n++ {
+	for n := 2; n <= bankfit.MaxParts; n++ {
 		for _, bank := range banks {
 			size := t.Bits() / n
-			if !s.mach.Splits(bank, t.Bits(), n, features) {
+			if !bankfit.Splits(s.mach, bank, t.Bits(), n, features) {
 				continue
 			}
 			v := make(valueMapping, n)
@@ -79,7 +80,7 @@ func (s *Selector) checkWidths() error {
 			}
 			var sizes []string
 			for _, bank := range banks {
-				size := s.mach.BankBits(bank, &f.Features)
+				size := bankfit.Bits(s.mach, bank, &f.Features)
 				tooWide = tooWide && size < t.Bits()
 				sizes = append(sizes, fmt.Sprintf("bank %s holds %d%s", s.mach.Banks[bank].Name, size, s.lacking(bank, t.Bits())))
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bankfit"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/typed"
@@ -334,7 +335,7 @@ func (e *elaborator) shapeStep(v *value, w *width, home mir.BankID) *step {
 		}
 	case v.bank != 0 && e.m.DefaultClass(v.bank, w.bits, nil) == 0:
 		diag.Fail(v.pos, "bank %s is too small for %s, or has no class of its width: the value has %d bits, and the bank holds %d",
-			e.m.Banks[v.bank].Name, v.name, w.bits, e.m.BankBits(v.bank, nil))
+			e.m.Banks[v.bank].Name, v.name, w.bits, bankfit.Bits(e.m, v.bank, nil))
 	case v.bank == 0 && (w.bits == 0 || w.typ.IsPointer() && !w.typ.IsVector() && v.width != nil):
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/bankfit"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/predicates"
 )
@@ -119,7 +120,7 @@ func (w *recordWriter) machine() {
 		w.field("requires", m.Describe(c.Requires))
 	}
 	for i, b := range m.Banks[1:] {
-		w.printf("bank %s, %d bits\n", b.Name, m.BankBits(mir.BankID(i+1), nil))
+		w.printf("bank %s, %d bits\n", b.Name, bankfit.Bits(m, mir.BankID(i+1), nil))
 	}
 	for _, line := range m.Generic {
 		w.printf("opcode %s\n", line)

@@ -199,7 +199,7 @@ func (r *conventionReader) readFloatCount() {
 func (r *conventionReader) readVaList() {
 	c, v := &r.c, r.v.Get("va_list")
 	for _, item := range v.List() {
-		c.VaList = append(c.VaList, mir.VaField(tomlin.Choose(item.AsText(), "member of a va_list", mir.VaFieldNames)))
+		c.VaList = append(c.VaList, mir.VaField(tomlin.Choose(item.AsText(), "member of a va_list", vaFieldNames)))
 	}
 	members := slices.Sorted(slices.Values(c.VaList))
 	inFloats := !c.UnnamedFloatsAsIntegers && slices.ContainsFunc(c.Floats, func(f mir.FloatRegisters) bool { return len(f.Arguments) > 0 })

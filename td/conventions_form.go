@@ -1,9 +1,6 @@
 package td
 
-import (
-	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/tomlin"
-)
+import "github.com/tblgen/tblgen/internal/tomlin"
 
 func oneOf(words ...string) shape { return shape{kind: tomlin.String, choices: words} }
 
@@ -34,7 +31,7 @@ var (
 		{"unnamed_floats", oneOf("floats", "integers"), `Which registers the floats after a "..." take.`},
 		{"unnamed_pairs", oneOf("any", "even"), `At which place among the arguments' registers two words after a "..." can start.`},
 		{"float_count", aString, "The register that tells a variadic function how many float registers are in use."},
-		{"va_list", someOf(mir.VaFieldNames...), "The members of a va_list, in order. Without it, no function can use va_start."},
+		{"va_list", someOf(vaFieldNames...), "The members of a va_list, in order. Without it, no function can use va_start."},
 		{"call", needed(aString), "The instruction that calls a global."},
 		{"call_indirect", needed(aString), "The instruction that calls the address in a register."},
 		{"tail_call", aString, "The instruction that leaves a function for a global."},
@@ -43,3 +40,6 @@ var (
 		docKey,
 	}}
 )
+
+// vaFieldNames lists the members of a va_list, by mir.VaField.
+var vaFieldNames = []string{"next", "saved", "integer_offset", "float_offset"}

@@ -15,18 +15,7 @@ func (b *Builder) Arguments(p Prototype) []Reg {
 // Call appends a call of the function that has a name, and returns its results.
 func (b *Builder) Call(name string, p Prototype, arguments ...Reg) []Reg {
 	b.f.Symbols = append(b.f.Symbols, Symbol{Name: "@" + name})
-	return b.call(Operand{Kind: KindGlobal, Index: uint32(len(b.f.Symbols) - 1)}, p, arguments)
-}
-
-// CallIndirect is like Call, for the function to which callee points.
-func (b *Builder) CallIndirect(callee Reg, p Prototype, arguments ...Reg) []Reg {
-	if !b.typeOf(callee).IsPointer() {
-		b.failf("a callee must be a pointer")
-	}
-	return b.call(callee.Use(), p, arguments)
-}
-
-func (b *Builder) call(callee Operand, p Prototype, arguments []Reg) []Reg {
+	callee := Operand{Kind: KindGlobal, Index: uint32(len(b.f.Symbols) - 1)}
 	results, operands := b.define(p.Results)
 	operands = append(operands, b.describe(p.Results, p.Arguments), callee)
 	b.Instr(GCall, b.pass(operands, "argument", p.Arguments, arguments)...)

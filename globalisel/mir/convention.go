@@ -50,6 +50,3 @@ const (
 	VaIntegerOffset                // 32 bits: how many bytes into that the next integer lies
 	VaFloatOffset                  // likewise for the next float
 )
-
-// VaFieldNames lists the members of a va_list as a description names them.
-var VaFieldNames = []string{"next", "saved", "integer_offset", "float_offset"}

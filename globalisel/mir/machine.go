@@ -218,30 +218,6 @@ func (m *Machine) DefaultClass(bank BankID, bits int, features *FeatureSet) Clas
 	return 0
 }
 
-// BankBits returns the width of a bank's widest class, with features as for DefaultClass.
-func (m *Machine) BankBits(bank BankID, features *FeatureSet) int {
-	bits := 0
-	for _, id := range m.Banks[bank].Classes {
-		if c := &m.Classes[id]; features == nil || c.Requires.MetBy(features) {
-			bits = max(bits, c.Bits)
-		}
-	}
-	return bits
-}
-
-// MaxParts is how many parts a value can be split into.
-const MaxParts = 64
-
-// Splits reports whether a value that is too wide for a bank can live there as n equal parts, with features
-// as for DefaultClass. None can in a bank of masks.
-func (m *Machine) Splits(bank BankID, bits, n int, features *FeatureSet) bool {
-	if bits%(8*n) != 0 || m.BankBits(bank, features) >= bits {
-		return false
-	}
-	class := m.DefaultClass(bank, bits/n, features)
-	return class != 0 && !m.Classes[class].Masks
-}
-
 // Sub returns a sub-register of r, or 0 if it has none at that index.
 func (m *Machine) Sub(r PhysReg, index uint16) PhysReg {
 	for _, s := range m.Registers[r].Subs {
@@ -262,21 +238,21 @@ func (m *Machine) Covers(outer, inner PhysReg) bool {
 	return outer == inner
 }
 
-// HasSub reports whether every member of a class has a sub-register at the given index.
-func (m *Machine) HasSub(class ClassID, index uint16) bool {
+// hasSub reports whether every member of a class has a sub-register at the given index.
+func (m *Machine) hasSub(class ClassID, index uint16) bool {
 	return !slices.ContainsFunc(m.Classes[class].Registers, func(r PhysReg) bool { return m.Sub(r, index) == 0 })
 }
 
 // ClassWithSub returns the largest class inside the given one whose members all have a sub-register at
 // the given index, or 0.
 func (m *Machine) ClassWithSub(class ClassID, index uint16) ClassID {
-	if m.HasSub(class, index) {
+	if m.hasSub(class, index) {
 		return class
 	}
 	var best ClassID
 	for i := 1; i < len(m.Classes); i++ {
 		id := ClassID(i)
-		if m.CommonClass(id, class) == id && len(m.Classes[id].Registers) > len(m.Classes[best].Registers) && m.HasSub(id, index) {
+		if m.CommonClass(id, class) == id && len(m.Classes[id].Registers) > len(m.Classes[best].Registers) && m.hasSub(id, index) {
 			best = id
 		}
 	}

@@ -81,7 +81,7 @@ func (v *Verifier) registers(id InstrID, phi bool) *Error {
 			fault = "has neither a type nor a class"
 		case f.Selected && r.Class == 0:
 			fault = "has no class"
-		case o.Sub != 0 && o.Sub < ForeignSub && (r.Class == 0 || !f.Machine.HasSub(r.Class, o.Sub)):
+		case o.Sub != 0 && o.Sub < ForeignSub && (r.Class == 0 || !f.Machine.hasSub(r.Class, o.Sub)):
 			fault = "needs a class whose every member has " + f.Machine.SubRegs[o.Sub].Name
 		case o.Flags&Def != 0:
 			v.seen[o.Index] = true

@@ -71,7 +71,7 @@ type Candidate struct {
 	Lanewise bool                // it is the variant for vectors of a lanewise rule
 }
 
-// Step is one check, as table.Ops describes it.
+// Step is one check, as bytecode.Ops describes it.
 type Step struct {
 	Op        bytecode.Op
 	A         uint8 // a slot or a table.Fact

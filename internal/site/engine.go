@@ -16,8 +16,8 @@ import (
 	"strings"
 	"testing/fstest"
 
-	"github.com/tblgen/tblgen"
 	"github.com/tblgen/tblgen/internal/atomicfile"
+	"github.com/tblgen/tblgen/internal/shipped"
 	"github.com/tblgen/tblgen/targets"
 )
 
@@ -41,7 +41,7 @@ func wasmSources() (module fstest.MapFS, cache string, err error) {
 	for _, part := range []struct {
 		fsys fs.FS
 		dir  string
-	}{{tblgen.Sources, ""}, {targets.Sources, "targets/"}} {
+	}{{shipped.Sources, ""}, {targets.Sources, "targets/"}} {
 		err = errors.Join(err, fs.WalkDir(part.fsys, ".", func(name string, d fs.DirEntry, err error) error {
 			if err != nil || d.IsDir() || strings.HasSuffix(name, "_test.go") || strings.HasSuffix(name, ".md") || strings.HasPrefix(name, "docs/") {
 				return err

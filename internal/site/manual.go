@@ -17,7 +17,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/tblgen/tblgen"
+	"github.com/tblgen/tblgen/internal/shipped"
 )
 
 // manualPage is a page of the manual.
@@ -33,7 +33,7 @@ func (manualPage) template() string { return "manual" }
 var listed = regexp.MustCompile(`(?m)^\| \[([^]]+)\]\(docs/([\w-]+)\.md\)`)
 
 func (b *builder) manual(targets []*targetBuilder) error {
-	readme, err := tblgen.Sources.ReadFile("README.md")
+	readme, err := shipped.Sources.ReadFile("README.md")
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (b *builder) manual(targets []*targetBuilder) error {
 	markdown := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithParserOptions(parser.WithAutoHeadingID()),
 		goldmark.WithRendererOptions(renderer.WithNodeRenderers(util.Prioritized(codeRenderer{}, 1))))
 	for i, name := range sources {
-		source, err := tblgen.Sources.ReadFile(name)
+		source, err := shipped.Sources.ReadFile(name)
 		if err != nil {
 			return err
 		}

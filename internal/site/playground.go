@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tblgen/tblgen"
 	"github.com/tblgen/tblgen/internal/playground"
+	"github.com/tblgen/tblgen/internal/shipped"
 	"github.com/tblgen/tblgen/internal/starter"
 	"github.com/tblgen/tblgen/targets"
 )
@@ -34,9 +34,9 @@ func (b *builder) playground(described []*targetBuilder) error {
 	rules, test := starter.Example()
 	examples := []example{
 		{"A tiny target", playground.Request{Rules: rules, MIR: test}},
-		{"x86, with an instruction added", playground.Request{Rules: read(tblgen.Sources, "docs/site/examples/x86.toml"), MIR: read(targets.Sources, "x86/tests/folding.mir")}},
+		{"x86, with an instruction added", playground.Request{Rules: read(shipped.Sources, "docs/site/examples/x86.toml"), MIR: read(targets.Sources, "x86/tests/folding.mir")}},
 		{"RISC-V atomics", playground.Request{Rules: "extends = \"riscv64\"\n", MIR: read(targets.Sources, "riscv64/tests/orderings.mir")}},
-		{"Values wider than their bank", playground.Request{Rules: read(tblgen.Sources, "examples/toy32/target.toml"), MIR: read(tblgen.Sources, "examples/toy32/wide.mir")}},
+		{"Values wider than their bank", playground.Request{Rules: read(shipped.Sources, "examples/toy32/target.toml"), MIR: read(shipped.Sources, "examples/toy32/wide.mir")}},
 	}
 	for _, t := range described {
 		if e, ok := t.example(); ok {

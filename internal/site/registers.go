@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/bankfit"
 	"github.com/tblgen/tblgen/internal/diag"
 )
 
@@ -72,7 +73,7 @@ func (t *targetBuilder) classLink(id mir.ClassID) link {
 // bars shows how a bank holds a narrow value, one of each of its classes' widths, and two that it must split.
 func (t *targetBuilder) bars(id mir.BankID) (bars []bar) {
 	m := t.Machine
-	widest := m.BankBits(id, nil)
+	widest := bankfit.Bits(m, id, nil)
 	widths := []int{2 * widest, 3 * widest}
 	for _, class := range m.Banks[id].Classes {
 		c := &m.Classes[class]
@@ -82,12 +83,12 @@ func (t *targetBuilder) bars(id mir.BankID) (bars []bar) {
 	}
 	for _, bits := range slices.Compact(slices.Sorted(slices.Values(widths))) {
 		parts := 1
-		for bits > widest && parts <= mir.MaxParts && !m.Splits(id, bits, parts, nil) {
+		for bits > widest && parts <= bankfit.MaxParts && !bankfit.Splits(m, id, bits, parts, nil) {
 			parts++
 		}
 		size := bits / parts
 		class := &m.Classes[m.DefaultClass(id, size, nil)]
-		if parts > mir.MaxParts || bits == 0 {
+		if parts > bankfit.MaxParts || bits == 0 {
 			continue
 		}
 		b, whole := bar{Title: fmt.Sprint("s", bits), Words: fmt.Sprintf("%s of mask size %d, in %s", diag.Count(parts, "partial mapping"), size, class.Name)}, max(bits, class.Bits)
@@ -113,7 +114,7 @@ func (t *targetBuilder) banks() (views []bankView) {
 		for _, class := range bank.Classes {
 			classes = append(classes, t.classLink(class))
 		}
-		v.Facts.texts("Holds", diag.Count(t.Machine.BankBits(id, nil), "bit"))
+		v.Facts.texts("Holds", diag.Count(bankfit.Bits(t.Machine, id, nil), "bit"))
 		v.Facts.links("Classes", classes...)
 		v.Facts.texts("A copy into it costs", fmt.Sprint(bank.CopyCost))
 		views = append(views, v)

@@ -17,8 +17,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tblgen/tblgen"
+	_ "github.com/tblgen/tblgen" // it fills shipped.Sources
 	"github.com/tblgen/tblgen/internal/reference"
+	"github.com/tblgen/tblgen/internal/shipped"
 )
 
 // Files is a site, by path.
@@ -85,7 +86,7 @@ type builder struct {
 }
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"join": strings.Join, "anchors": anchors}).ParseFS(tblgen.Sources, "docs/site/*.html"))
+	return template.Must(template.New("").Funcs(template.FuncMap{"join": strings.Join, "anchors": anchors}).ParseFS(shipped.Sources, "docs/site/*.html"))
 })
 
 // Build returns the site for some targets. Its playground has no engine; see Engine.
@@ -109,9 +110,9 @@ func Build(targets []Target) (Files, error) {
 	for _, t := range described {
 		t.build()
 	}
-	assets, err := fs.Glob(tblgen.Sources, "docs/site/assets/*")
+	assets, err := fs.Glob(shipped.Sources, "docs/site/assets/*")
 	for i := 0; i < len(assets) && err == nil; i++ {
-		b.files["assets/"+path.Base(assets[i])], err = tblgen.Sources.ReadFile(assets[i])
+		b.files["assets/"+path.Base(assets[i])], err = shipped.Sources.ReadFile(assets[i])
 	}
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/tblgen/tblgen"
+	"github.com/tblgen/tblgen/internal/shipped"
 	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
@@ -34,7 +34,7 @@ func describe(tb testing.TB, fsys fs.FS, dir string) Target {
 // toy describes toy32 with more text after it.
 func toy(tb testing.TB, more string) Target {
 	tb.Helper()
-	text, err := tblgen.Sources.ReadFile("examples/toy32/target.toml")
+	text, err := shipped.Sources.ReadFile("examples/toy32/target.toml")
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -146,7 +146,7 @@ func TestBuiltInTargets(t *testing.T) {
 	files := build(t, riscv, x86)
 	checkLinks(t, files)
 
-	pages, _ := fs.Glob(tblgen.Sources, "docs/*.md")
+	pages, _ := fs.Glob(shipped.Sources, "docs/*.md")
 	for _, page := range pages {
 		if files[strings.TrimSuffix(path.Base(page), ".md")+".html"] == nil {
 			t.Errorf("the README's table does not list %s, so the site lacks it", page)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
@@ -72,7 +73,7 @@ func TestRecordsAreFound(t *testing.T) {
 func TestNothingPanics(t *testing.T) {
 	var r *tablegen.Record
 	printsAs(t, "0 false false [] [] [] 0 <nowhere>", r.Name(), r.ID(), r.Anonymous(), r.IsA("A"), r.Superclasses(),
-		r.DirectSuperclasses(), r.Positions(), len(slices.Collect(r.Declarations())), r.Pos())
+		r.DirectSuperclasses(), r.Positions(), len(slices.Collect(r.Declarations())), diag.OfRecord(r))
 	for _, v := range []tablegen.Value{r.Field("x"), mustParse(t, "def A { int x; }").Def("A").Field("x")} {
 		printsAs(t, "0 false true 0 [] none none", v.Text()+v.OperatorName()+v.ArgName(-1), v.Int(), v.Bool(), v.Def() == nil,
 			v.Len(), v.List(), v.At(0).Kind(), v.Operator().Kind())

@@ -155,8 +155,10 @@ func (r *Record) Positions() []Position {
 	return all
 }
 
-// Pos returns the first of Positions in the form that tblgen's own diagnostics take.
-func (r *Record) Pos() diag.Pos {
+func init() { diag.OfRecord = func(r diag.Record) diag.Pos { return r.(*Record).first() } }
+
+// first returns the first of Positions in the form that tblgen's own diagnostics take.
+func (r *Record) first() diag.Pos {
 	if r == nil {
 		return diag.Pos{}
 	}

@@ -141,7 +141,7 @@ func (r *reader) orderBanks(mapped []*Bank) {
 	}
 	// Room stays for a bank of masks and one of anything else.
 	if most := maxBanks - 2; len(r.Banks) > most {
-		diag.Fail(r.Record.Pos(), "%s has over %d register banks", r.Record.Name(), most)
+		diag.Fail(diag.OfRecord(r.Record), "%s has over %d register banks", r.Record.Name(), most)
 	}
 }
 

@@ -21,7 +21,7 @@ func (r *reader) readClasses() {
 	names := map[string]bool{}
 	for i, def := range r.defs("RegisterClass") {
 		if i == maxDeclaredClasses {
-			diag.Fail(def.Pos(), "the target has over %d register classes", maxDeclaredClasses)
+			diag.Fail(diag.OfRecord(def), "the target has over %d register classes", maxDeclaredClasses)
 		}
 		c := r.readClass(def)
 		if !isName(c.Name) || slices.Contains(words, c.Name) {
@@ -62,7 +62,7 @@ func (r *reader) readClass(def *tablegen.Record) *Class {
 	}
 	types := list(def, "RegTypes", "ValueType")
 	if len(types) == 0 {
-		diag.Fail(def.Pos(), "the register class %s needs at least one type in RegTypes", def.Name())
+		diag.Fail(diag.OfRecord(def), "the register class %s needs at least one type in RegTypes", def.Name())
 	}
 	for _, item := range types {
 		if t := r.types[item]; t != nil && !slices.Contains(c.Types, t) {

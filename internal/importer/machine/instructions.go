@@ -110,7 +110,7 @@ func (r *reader) constrain(in *Instruction, constraint string, spellings []spell
 		name = strings.TrimSpace(name)
 		i := slices.IndexFunc(spellings, func(s spelling) bool { return "$"+s.text == name })
 		if i < 0 {
-			diag.Fail(in.Record.Pos(), "the constraint %q of %s names %q, which is none of its operands", constraint, in.Name, name)
+			diag.Fail(diag.OfRecord(in.Record), "the constraint %q of %s names %q, which is none of its operands", constraint, in.Name, name)
 		}
 		return spellings[i]
 	}
@@ -123,14 +123,14 @@ func (r *reader) constrain(in *Instruction, constraint string, spellings []spell
 	if constraint == "" {
 		return
 	} else if !ok {
-		diag.Fail(in.Record.Pos(), `the constraint %q of %s is neither "$a = $b" nor "@earlyclobber $a"`, constraint, in.Name)
+		diag.Fail(diag.OfRecord(in.Record), `the constraint %q of %s is neither "$a = $b" nor "@earlyclobber $a"`, constraint, in.Name)
 	}
 	out, operand := find(left), find(right)
 	if operand.result {
 		out, operand = operand, out
 	}
 	if !out.result || operand.result {
-		diag.Fail(in.Record.Pos(), "the constraint %q of %s must tie a result to an operand", constraint, in.Name)
+		diag.Fail(diag.OfRecord(in.Record), "the constraint %q of %s must tie a result to an operand", constraint, in.Name)
 	}
 	a, b := &out.operand.Parts[out.part], &operand.operand.Parts[operand.part]
 	tie := Tie{a.Name, b.Name}

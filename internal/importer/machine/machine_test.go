@@ -86,7 +86,7 @@ func toml(target *machine.Target) string {
 	}
 	text := strings.Join(texts, "\n") + "\n"
 	for _, o := range target.Omissions() {
-		text += fmt.Sprintf("# left out, at line %d: %s %s: %s\n", o.Record.Pos().Line(), o.Kind, o.Name, o.Reason)
+		text += fmt.Sprintf("# left out, at line %d: %s %s: %s\n", diag.OfRecord(o.Record).Line(), o.Kind, o.Name, o.Reason)
 	}
 	return text
 }

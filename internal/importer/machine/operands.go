@@ -39,14 +39,14 @@ func (r *reader) readOperands(in *Instruction, constrained bool) (spellings []sp
 	for side, key := range []string{"OutOperandList", "InOperandList"} {
 		operands, into := dag(in.Record, key), []*[]*Operand{&in.Outs, &in.Ins}[side]
 		if operands.Len() > maxResults*4 {
-			diag.Fail(in.Record.Pos(), "the %s of %s has over %d operands", key, in.Name, maxResults*4)
+			diag.Fail(diag.OfRecord(in.Record), "the %s of %s has over %d operands", key, in.Name, maxResults*4)
 		}
 		for i := range operands.Len() {
 			// In (memory $base, $offset):$address, the parts have names of their own.
 			arg, name := operands.At(i), operands.ArgName(i)
 			def := cmp.Or(arg.Def(), arg.Operator().Def())
 			if def == nil {
-				diag.Fail(in.Record.Pos(), "the %s of %s has %s, which is no type of operand", key, in.Name, excerpt(arg))
+				diag.Fail(diag.OfRecord(in.Record), "the %s of %s has %s, which is no type of operand", key, in.Name, excerpt(arg))
 			} else if def.Name() == "variable_ops" {
 				in.Variadic = true
 				continue
@@ -94,7 +94,7 @@ func (r *reader) kind(def *tablegen.Record, user *Instruction) *Operand {
 		return o
 	}
 	if !slices.ContainsFunc(operandClasses, def.IsA) && def.Name() != "unknown" {
-		diag.Fail(user.Record.Pos(), "%s has an operand of %s, which is no register class and no Operand", user.Name, def.Name())
+		diag.Fail(diag.OfRecord(user.Record), "%s has an operand of %s, which is no register class and no Operand", user.Name, def.Name())
 	}
 	o := &Operand{Record: def}
 	if def.IsA("OperandWithDefaultOps") {
@@ -104,7 +104,7 @@ func (r *reader) kind(def *tablegen.Record, user *Instruction) *Operand {
 	for i := range info.Len() {
 		part := info.At(i).Def()
 		if part == nil {
-			diag.Fail(def.Pos(), "the MIOperandInfo of %s has %s, which is no type of operand", def.Name(), excerpt(info.At(i)))
+			diag.Fail(diag.OfRecord(def), "the MIOperandInfo of %s has %s, which is no type of operand", def.Name(), excerpt(info.At(i)))
 		}
 		o.Parts = append(o.Parts, r.part(part, def))
 		o.Parts[i].Name, o.Parts[i].Block = info.ArgName(i), false

@@ -73,8 +73,8 @@ func (r *reader) readTarget() {
 	case 1:
 		r.Record = targets[0]
 	default:
-		diag.Fail(targets[1].Pos(), "%s is a second def of class Target, after %s at %s; a file can describe only one",
-			targets[1].Name(), targets[0].Name(), targets[0].Pos().FileLine())
+		diag.Fail(diag.OfRecord(targets[1]), "%s is a second def of class Target, after %s at %s; a file can describe only one",
+			targets[1].Name(), targets[0].Name(), diag.OfRecord(targets[0]).FileLine())
 	}
 	if r.Name = strings.ToLower(r.Record.Name()); !isName(r.Name) {
 		r.Name = "imported"
@@ -105,7 +105,7 @@ func field(def *tablegen.Record, name string, kind tablegen.Kind, what string) t
 		k = tablegen.Int
 	}
 	if k != kind && isSet(v) {
-		diag.Fail(def.Pos(), "the field %s of %s must be %s, not %s", name, def.Name(), what, excerpt(v))
+		diag.Fail(diag.OfRecord(def), "the field %s of %s must be %s, not %s", name, def.Name(), what, excerpt(v))
 	}
 	return v
 }
@@ -129,7 +129,7 @@ func isSet(v tablegen.Value) bool {
 func need(def *tablegen.Record, what string, fields ...string) {
 	for _, name := range fields {
 		if !isSet(def.Field(name)) {
-			diag.Fail(def.Pos(), "the %s %s needs a value for its field %s", what, def.Name(), name)
+			diag.Fail(diag.OfRecord(def), "the %s %s needs a value for its field %s", what, def.Name(), name)
 		}
 	}
 }
@@ -159,7 +159,7 @@ func list(def *tablegen.Record, name, class string) []*tablegen.Record {
 	for i := range v.Len() {
 		item := v.At(i).Def()
 		if item == nil || class != "" && !item.IsA(class) {
-			diag.Fail(def.Pos(), "the field %s of %s has %s, which is no %s", name, def.Name(), excerpt(v.At(i)), cmp.Or(class, "def"))
+			diag.Fail(diag.OfRecord(def), "the field %s of %s has %s, which is no %s", name, def.Name(), excerpt(v.At(i)), cmp.Or(class, "def"))
 		}
 		defs = append(defs, item)
 	}

@@ -20,7 +20,7 @@ func (r *reader) newRegister(def *tablegen.Record, spelling string) *Register {
 	reg := &Register{Record: def, Name: strings.ToLower(spelling), spelling: spelling, index: len(r.Registers)}
 	switch {
 	case reg.index == maxDeclaredRegisters:
-		diag.Fail(def.Pos(), "the target has over %d registers and tuples", maxDeclaredRegisters)
+		diag.Fail(diag.OfRecord(def), "the target has over %d registers and tuples", maxDeclaredRegisters)
 	case !isName(reg.Name) || reg.Name == "noreg":
 		reg.LeftOut = unspeakable
 	case r.spelled[reg.Name] != nil:
@@ -51,7 +51,7 @@ func (r *reader) readRegisters() {
 	for _, reg := range r.Registers {
 		parts, indices := list(reg.Record, "SubRegs", "Register"), list(reg.Record, "SubRegIndices", "SubRegIndex")
 		if len(parts) != len(indices) {
-			diag.Fail(reg.Record.Pos(), "%s has %d SubRegs, but %d SubRegIndices", reg.spelling, len(parts), len(indices))
+			diag.Fail(diag.OfRecord(reg.Record), "%s has %d SubRegs, but %d SubRegIndices", reg.spelling, len(parts), len(indices))
 		}
 		for i, part := range parts {
 			reg.parts = append(reg.parts, Sub{r.subRegs[indices[i]], r.registers[part]})
@@ -124,11 +124,11 @@ func (r *reader) gatherSubs(reg *Register, composed map[[2]*SubReg]*SubReg, dept
 		return
 	}
 	if depth > maxSetDepth {
-		diag.Fail(reg.Record.Pos(), "%s is a part of itself, or its parts are nested over %d deep", reg.spelling, maxSetDepth)
+		diag.Fail(diag.OfRecord(reg.Record), "%s is a part of itself, or its parts are nested over %d deep", reg.spelling, maxSetDepth)
 	}
 	add := func(index *SubReg, part *Register) {
 		if r.spend(len(reg.Subs)/64, reg.Record); len(reg.Subs) == maxSubs {
-			diag.Fail(reg.Record.Pos(), "%s has over %d parts", reg.spelling, maxSubs)
+			diag.Fail(diag.OfRecord(reg.Record), "%s has over %d parts", reg.spelling, maxSubs)
 		}
 		if index != nil && !slices.ContainsFunc(reg.Subs, func(s Sub) bool { return s.Index == index || s.Register == part }) {
 			reg.Subs = append(reg.Subs, Sub{index, part})
@@ -136,7 +136,7 @@ func (r *reader) gatherSubs(reg *Register, composed map[[2]*SubReg]*SubReg, dept
 	}
 	for _, p := range reg.parts {
 		if reg.Sub(p.Index) != nil {
-			diag.Fail(reg.Record.Pos(), "%s has two parts at %s", reg.spelling, p.Index.Name)
+			diag.Fail(diag.OfRecord(reg.Record), "%s has two parts at %s", reg.spelling, p.Index.Name)
 		}
 		r.gatherSubs(p.Register, composed, depth+1)
 		add(p.Index, p.Register)

@@ -63,7 +63,7 @@ func (r *reader) members(def, user *tablegen.Record, depth int) []*Register {
 	case def.IsA("RegisterTuples"):
 		r.sets[def] = r.tuples(def, depth)
 	default:
-		diag.Fail(user.Pos(), "%s has %s among its registers, which is no register, class or tuples", user.Name(), def.Name())
+		diag.Fail(diag.OfRecord(user), "%s has %s among its registers, which is no register, class or tuples", user.Name(), def.Name())
 	}
 	return r.sets[def]
 }
@@ -71,7 +71,7 @@ func (r *reader) members(def, user *tablegen.Record, depth int) []*Register {
 // evaluate returns the registers that a part of a def's set stands for, each once and in order.
 func (r *reader) evaluate(v tablegen.Value, def *tablegen.Record, depth int) []*Register {
 	if depth > maxSetDepth {
-		diag.Fail(def.Pos(), "the registers of %s depend on themselves, or on sets nested over %d deep", def.Name(), maxSetDepth)
+		diag.Fail(diag.OfRecord(def), "the registers of %s depend on themselves, or on sets nested over %d deep", def.Name(), maxSetDepth)
 	}
 	var all []*Register
 	switch v.Kind() {
@@ -82,7 +82,7 @@ func (r *reader) evaluate(v tablegen.Value, def *tablegen.Record, depth int) []*
 	case tablegen.Dag:
 		all = r.operate(v, def, depth+1)
 	default:
-		diag.Fail(def.Pos(), "%s has %s among its registers, which is no register, class or tuples", def.Name(), excerpt(v))
+		diag.Fail(diag.OfRecord(def), "%s has %s among its registers, which is no register, class or tuples", def.Name(), excerpt(v))
 	}
 	r.spend(len(all), def)
 	return all
@@ -90,7 +90,7 @@ func (r *reader) evaluate(v tablegen.Value, def *tablegen.Record, depth int) []*
 
 func (r *reader) spend(work int, def *tablegen.Record) {
 	if r.work += work + 1; r.work > maxSetWork {
-		diag.Fail(def.Pos(), "the sets of registers up to that of %s have over %d members in all", def.Name(), maxSetWork)
+		diag.Fail(diag.OfRecord(def), "the sets of registers up to that of %s have over %d members in all", def.Name(), maxSetWork)
 	}
 }
 
@@ -113,7 +113,7 @@ func (r *reader) operate(v tablegen.Value, def *tablegen.Record, depth int) []*R
 	args, op := v.List(), v.Operator().Def().Name()
 	demand := func(ok bool, form string) {
 		if !ok {
-			diag.Fail(def.Pos(), "%s has %s among its registers; write (%s %s)", def.Name(), excerpt(v), op, form)
+			diag.Fail(diag.OfRecord(def), "%s has %s among its registers; write (%s %s)", def.Name(), excerpt(v), op, form)
 		}
 	}
 	switch op {
@@ -127,7 +127,7 @@ func (r *reader) operate(v tablegen.Value, def *tablegen.Record, depth int) []*R
 		demand(len(args) == 2 && args[1].Kind() == tablegen.Int, "set, count")
 		n := args[1].Int()
 		if n < 0 && !strings.HasPrefix(op, "rot") || n == 0 && op == "decimate" {
-			diag.Fail(def.Pos(), "%s has %s among its registers, whose count is too small", def.Name(), excerpt(v))
+			diag.Fail(diag.OfRecord(def), "%s has %s among its registers, whose count is too small", def.Name(), excerpt(v))
 		}
 		return pick(op, r.evaluate(args[0], def, depth), n)
 	case "interleave":
@@ -138,7 +138,7 @@ func (r *reader) operate(v tablegen.Value, def *tablegen.Record, depth int) []*R
 			(len(args) == 3 || args[3].Int() > 0), `"R%u", first, last, stride`)
 		return r.sequence(args, def, depth)
 	}
-	diag.Throw(diag.Unknown(def.Pos(), "operator on sets of registers", op, slices.Values(setOperators)))
+	diag.Throw(diag.Unknown(diag.OfRecord(def), "operator on sets of registers", op, slices.Values(setOperators)))
 	return nil
 }
 
@@ -196,7 +196,7 @@ func (r *reader) sequence(args []tablegen.Value, def *tablegen.Record, depth int
 		name := fmt.Sprintf(format, first+i*step)
 		item := r.records.Def(name)
 		if item == nil {
-			diag.Fail(def.Pos(), "a sequence of %s names %s, which is not defined", def.Name(), diag.Printable(name))
+			diag.Fail(diag.OfRecord(def), "a sequence of %s names %s, which is not defined", def.Name(), diag.Printable(name))
 		}
 		members := r.members(item, def, depth)
 		r.spend(len(members), def)
@@ -209,7 +209,7 @@ func (r *reader) sequence(args []tablegen.Value, def *tablegen.Record, depth int
 func (r *reader) tuples(def *tablegen.Record, depth int) (made []*Register) {
 	indices, sets := list(def, "SubRegIndices", "SubRegIndex"), field(def, "SubRegs", tablegen.List, "a list").List()
 	if len(indices) != len(sets) || len(sets) < 2 {
-		diag.Fail(def.Pos(), "%s has %s and %s; tuples need as many of each, and at least 2",
+		diag.Fail(diag.OfRecord(def), "%s has %s and %s; tuples need as many of each, and at least 2",
 			def.Name(), diag.Count(len(sets), "set"), diag.Count(len(indices), "SubRegIndex"))
 	}
 	var columns [][]*Register

@@ -55,7 +55,7 @@ func inMode(def, mode *tablegen.Record) *tablegen.Record {
 	}
 	modes, objects := list(def, "Modes", "HwMode"), list(def, "Objects", "")
 	if len(modes) != len(objects) {
-		diag.Fail(def.Pos(), "%s has %s, but %s", def.Name(), diag.Count(len(modes), "hardware mode"), diag.Count(len(objects), "object"))
+		diag.Fail(diag.OfRecord(def), "%s has %s, but %s", def.Name(), diag.Count(len(modes), "hardware mode"), diag.Count(len(objects), "object"))
 	}
 	i := slices.Index(modes, mode)
 	if i < 0 {
@@ -120,7 +120,7 @@ func (r *reader) newType(def *tablegen.Record, value int) *Type {
 	}
 	if t.Elem = t; flag(def, "isVector") {
 		if t.Lanes, t.Elem = number(def, "nElem"), r.types[def.Field("ElementType").Def()]; t.Elem == nil || t.Lanes < 1 {
-			diag.Fail(def.Pos(), "the vector type %s needs an ElementType and a positive nElem", def.Name())
+			diag.Fail(diag.OfRecord(def), "the vector type %s needs an ElementType and a positive nElem", def.Name())
 		}
 	} else if def.Field("isVector").Kind() == tablegen.None {
 		r.spellOut(t)
