@@ -9,6 +9,12 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 )
 
+// Unless the runtime reads table version 1, one of these lengths is negative, and the compiler quotes it.
+type (
+	_ [(table.Version - 1) * len("this package is newer than its runtime: upgrade tblgen in go.mod")]bool
+	_ [(1 - table.OldestVersion) * len("this package is too old for its runtime: run tblgen gen again")]bool
+)
+
 // Target is the compiled description, for globalisel.NewSelector.
 var Target = globalisel.NewTarget(&selectorTable)
 
