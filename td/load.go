@@ -82,7 +82,7 @@ const preludeLevel = maxIncludeDepth + 2
 func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 	t := new(Target)
 	l := &loader{
-		builtin: builtin, dir: path.Dir(root), folder: path.Base(root) == RootFile, loaded: map[string]bool{}, ahead: map[string]parsed{}, target: model.Of(t),
+		builtin: builtin, dir: path.Dir(root), folder: path.Base(root) == RootFile, loaded: map[string]bool{}, ahead: map[string]parsed{}, target: model.Of(&t.sealed),
 		tables: map[string]*value{}, levels: map[*value]int{}, records: map[string][]record{},
 	}
 	l.faults, l.target.LeftOut = &l.target.Faults, map[string]diag.Pos{}

@@ -13,4 +13,5 @@ const Format = 1
 // Target is a loaded description, for package selector to compile.
 type Target struct{ sealed }
 
+// sealed is unexported so that the field is too.
 type sealed = model.Sealed

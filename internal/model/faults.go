@@ -52,3 +52,6 @@ func (f *Faults) Guard(name string, work func()) {
 		diag.Throw(err)
 	}
 }
+
+// Any reports whether anything has gone wrong.
+func (f *Faults) Any() bool { return f.Met || f.List.Len() > 0 }

@@ -46,6 +46,7 @@ func ParsePattern(text diag.Text) (pattern *Pattern, err *diag.Error) {
 	return pattern, err
 }
 
+// MustParsePattern is ParsePattern that throws its fault, for diag.Catch.
 func MustParsePattern(text diag.Text) *Pattern {
 	p := newPatternParser(text)
 	pattern := p.operand(0)

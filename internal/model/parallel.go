@@ -1,3 +1,0 @@
-package model
-
-func (f *Faults) Any() bool { return f.Met || f.List.Len() > 0 }
