@@ -20,12 +20,14 @@ func checkDescription(t *testing.T, text string) {
 	if target == nil {
 		t.Fatal(err)
 	}
-	program, found := selector.Check(target)
-	if message := found.Error(); program == nil && !startsWithPosition.MatchString(message) {
-		t.Fatalf("this has no position: %s", message)
-	} else if program == nil {
+	program, err := selector.Check(target)
+	if err != nil {
+		if !startsWithPosition.MatchString(err.Error()) {
+			t.Fatalf("this has no position: %v", err)
+		}
 		return
 	}
+	_ = program.Warnings() // which must not panic
 	if _, err := program.Go("fuzzed"); err != nil {
 		t.Fatal(err)
 	}
