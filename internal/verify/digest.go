@@ -16,7 +16,6 @@ import (
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/predicates"
-	"github.com/tblgen/tblgen/td"
 )
 
 // part is the digest of one record. It has the names of the records that it refers to, and not their contents, since those can
@@ -133,7 +132,7 @@ func (d *digest) fields(v reflect.Value, without []string) {
 // special writes a value whose type has positions, or indices that change when other records do, and reports whether it is one.
 func (d *digest) special(v reflect.Value) bool {
 	switch v.Type() {
-	case reflect.TypeFor[diag.Pos](), reflect.TypeFor[model.Record](), reflect.TypeFor[*td.Target](), reflect.TypeFor[*mir.Machine]():
+	case reflect.TypeFor[diag.Pos](), reflect.TypeFor[model.Record](), reflect.TypeFor[*model.Target](), reflect.TypeFor[*mir.Machine]():
 	case reflect.TypeFor[diag.Text]():
 		d.string(v.FieldByName("Value").String())
 	case reflect.TypeFor[mir.Opcode]():
