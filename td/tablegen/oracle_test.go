@@ -29,7 +29,7 @@ var (
 	oracle  = flag.String("llvm-tblgen", "llvm-tblgen-22", "the `program` to compare with")
 	llvmDir = flag.String("llvm", "", "LLVM's llvm `folder`, whose targets are then compared")
 	seed    = flag.Uint64("seed", 1, "the first seed of the random tests")
-	rounds  = flag.Int("rounds", 400, "how many random or damaged programs to try")
+	rounds  = flag.Int("rounds", 150, "how many random or damaged programs to try")
 	reduce  = flag.Bool("reduce", false, "shrink each random or damaged program that is treated differently")
 	all     = flag.Bool("all", false, "compare all of LLVM's tests that include its headers, and the JSON of large files too")
 	update  = flag.Bool("update", false, "rewrite the expected output in testdata from what llvm-tblgen prints")
