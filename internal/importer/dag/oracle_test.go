@@ -3,7 +3,6 @@ package dag_test
 import (
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -30,15 +29,15 @@ func TestAgainstLLVM(t *testing.T) {
 }
 
 func TestLLVMTargets(t *testing.T) {
-	for name, files := range llvmTargets() {
-		t.Run(name, func(t *testing.T) { compare(t, *oracle, files[0], files[1:]...) })
+	for _, target := range llvmtest.Targets(*llvmDir) {
+		t.Run(target.Name, func(t *testing.T) { compare(t, *oracle, target.Path, target.Includes...) })
 	}
 }
 
 func BenchmarkRead(b *testing.B) {
-	for name, files := range llvmTargets() {
-		b.Run(name, func(b *testing.B) {
-			records := load(b, files[0], files[1:])
+	for _, target := range llvmtest.Targets(*llvmDir) {
+		b.Run(target.Name, func(b *testing.B) {
+			records := load(b, target.Path, target.Includes)
 			target := machineIn(b, records, "")
 			b.ReportAllocs()
 			for b.Loop() {
@@ -48,23 +47,6 @@ func BenchmarkRead(b *testing.B) {
 			}
 		})
 	}
-}
-
-// llvmTargets has, for each target under -llvm, its file and then the folders that it includes from.
-func llvmTargets() map[string][]string {
-	if *llvmDir == "" {
-		return nil
-	}
-	targets := map[string][]string{}
-	folders, _ := filepath.Glob(filepath.Join(*llvmDir, "lib/Target/*"))
-	for _, folder := range folders {
-		name := filepath.Base(folder)
-		path := filepath.Join(folder, strings.Replace(name, "PowerPC", "PPC", 1)+".td")
-		if _, err := os.Stat(path); err == nil {
-			targets[name] = []string{path, filepath.Join(*llvmDir, "include"), folder}
-		}
-	}
-	return targets
 }
 
 func load(tb testing.TB, path string, includes []string) *tablegen.Records {

@@ -3,7 +3,6 @@ package machine_test
 import (
 	"flag"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -39,13 +38,8 @@ func TestLLVMTargets(t *testing.T) {
 	if *llvmDir == "" {
 		t.Skip("this test needs -llvm DIR")
 	}
-	folders, _ := filepath.Glob(filepath.Join(*llvmDir, "lib/Target/*"))
-	for _, folder := range folders {
-		name := filepath.Base(folder)
-		path := filepath.Join(folder, strings.Replace(name, "PowerPC", "PPC", 1)+".td")
-		if _, err := os.Stat(path); err == nil {
-			t.Run(name, func(t *testing.T) { compare(t, *oracle, path, filepath.Join(*llvmDir, "include"), folder) })
-		}
+	for _, target := range llvmtest.Targets(*llvmDir) {
+		t.Run(target.Name, func(t *testing.T) { compare(t, *oracle, target.Path, target.Includes...) })
 	}
 }
 

@@ -2,7 +2,6 @@ package rules_test
 
 import (
 	"flag"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -158,15 +157,9 @@ func TestProofs(t *testing.T) {
 }
 
 func TestLLVMTargets(t *testing.T) {
-	if *llvmDir == "" {
-		return
-	}
-	for _, dir := range must(filepath.Glob(filepath.Join(*llvmDir, "lib/Target/*")))(t) {
-		name := strings.Replace(filepath.Base(dir), "PowerPC", "PPC", 1)
-		for _, path := range must(filepath.Glob(filepath.Join(dir, name+".td")))(t) {
-			t.Run(name, func(t *testing.T) {
-				imported(t, must(tablegen.Load(path, tablegen.Options{IncludeDirs: []string{filepath.Join(*llvmDir, "include"), dir}}))(t), "")
-			})
-		}
+	for _, target := range llvmtest.Targets(*llvmDir) {
+		t.Run(target.Name, func(t *testing.T) {
+			imported(t, must(tablegen.Load(target.Path, tablegen.Options{IncludeDirs: target.Includes}))(t), "")
+		})
 	}
 }
