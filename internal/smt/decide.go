@@ -52,9 +52,9 @@ type Answer struct {
 func (p *Prover) Decide(ctx context.Context, g *Goal) (Answer, error) {
 	d := &decision{Prover: p, Goal: g, ctx: ctx, hinted: g.hinted(), tried: map[string]Answer{}}
 	var worst Answer
-	groups := d.groups()
-	if g.Builder.Substitute(g.Given, d.hinted).Is(0) {
-		groups = nil
+	var groups [][]int
+	if !g.Builder.Substitute(g.Given, d.hinted).Is(0) { // or else there is nothing to show
+		groups = d.groups()
 	}
 	for _, group := range groups {
 		a, err := d.group(group)

@@ -89,20 +89,22 @@ func (p *Prover) Close() { _ = p.process.stop() }
 // CanProve reports whether there is a solver.
 func (p *Prover) CanProve() bool { return p.solver.path != "" }
 
+func (q *query) hash() [sha256.Size]byte { return sha256.Sum256([]byte(q.text)) }
+
 func (p *Prover) knows(q *query) bool {
-	_, ok := p.solver.proved.Load(sha256.Sum256([]byte(q.text)))
+	_, ok := p.solver.proved.Load(q.hash())
 	return ok
 }
 
-func (p *Prover) remember(q *query) { p.solver.proved.Store(sha256.Sum256([]byte(q.text)), struct{}{}) }
+func (p *Prover) remember(q *query) { p.solver.proved.Store(q.hash(), struct{}{}) }
 
 func (p *Prover) solve(ctx context.Context, q *query, limit time.Duration) (reply, Model, error) {
-	if p.knows(q) {
+	hash := q.hash()
+	if _, proved := p.solver.proved.Load(hash); proved {
 		return unsatisfiable, nil, nil
 	} else if !p.CanProve() {
 		return unknown, nil, nil
 	}
-	hash := sha256.Sum256([]byte(q.text))
 	if spent, ok := p.solver.slow.Load(hash); ok && spent.(time.Duration) >= limit {
 		p.Unanswered++
 		return unknown, nil, nil
@@ -115,7 +117,7 @@ func (p *Prover) solve(ctx context.Context, q *query, limit time.Duration) (repl
 		}
 	}
 	if p.Queries, p.Spent = p.Queries+1, p.Spent+time.Since(start); r == unsatisfiable && err == nil {
-		p.remember(q)
+		p.solver.proved.Store(hash, struct{}{})
 	}
 	return r, model, err
 }
