@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
@@ -53,7 +54,7 @@ func (r *conventionReader) read(name diag.Text) {
 		func() { c.Arguments = r.words(v.Get("arguments")) },
 		func() { c.Results = r.words(r.need("results")) },
 		r.readFloats,
-		func() { c.MostResults = v.Get("most_results").Int(1, maxRegisters, 0) },
+		func() { c.MostResults = v.Get("most_results").Int(1, model.MaxRegisters, 0) },
 		func() { c.SpareFloatsAsIntegers = r.departs("spare_floats") },
 		func() { c.SplitPairs = r.departs("pairs") },
 		func() { c.LargeByReference = r.departs("large") },
@@ -139,7 +140,7 @@ func (r *conventionReader) readFloats() {
 		}
 		floats := mir.FloatRegisters{Boxed: v.Get("boxed").Boolean(false), Requires: r.requirement(v.Get("requires"))}
 		for _, item := range v.Need(floatRegistersForm.what, "sizes").List() {
-			size := item.Int(8, maxBits, 0)
+			size := item.Int(8, model.MaxBits, 0)
 			if slices.Contains(sizes, size) {
 				diag.Fail(item.Pos, "floats of %d bits are listed twice", size)
 			}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tomlin"
@@ -45,7 +44,7 @@ func (l *loader) definitions() {
 	}
 	readAll(l, "instruction", (*loader).readInstr, func(in *model.Instr) {
 		unique("instruction", in.Record)
-		if t.Instrs = append(t.Instrs, in); len(t.Instrs) > int(mir.FirstUnknown-mir.FirstTarget)-maxClasses {
+		if t.Instrs = append(t.Instrs, in); len(t.Instrs) > model.MaxInstructions {
 			diag.Fail(in.Pos, "a target can have at most %d instructions", len(t.Instrs)-1)
 		}
 	})

@@ -11,14 +11,6 @@ import (
 	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
-// The limits of a machine.
-const (
-	maxRegisters = 16_000
-	maxClasses   = 500
-	maxBanks     = 100
-	maxBits      = 1 << 15
-)
-
 // machine reads features, registers, classes and banks.
 func (l *loader) machine() {
 	top := l.tables[""]
@@ -87,11 +79,11 @@ func (l *loader) registerList(v *value) []mir.PhysReg {
 }
 
 func (l *loader) readRegisters(m *mir.Machine) {
-	l.atMost("subregs", maxClasses)
+	l.atMost("subregs", model.MaxClasses)
 	l.each("subregs", func(name diag.Text, v *value) {
 		l.only("", v, subRegForm)
 		m.SubRegs = append(m.SubRegs, mir.SubReg{
-			Name: tomlin.Identifier(name, ""), Offset: v.Get("offset").Int(0, maxBits, 0), Bits: v.Need("a sub-register index", "size").Int(1, maxBits, 0),
+			Name: tomlin.Identifier(name, ""), Offset: v.Get("offset").Int(0, model.MaxBits, 0), Bits: v.Need("a sub-register index", "size").Int(1, model.MaxBits, 0),
 		})
 	})
 	l.registers, l.target.Contents = map[string]mir.PhysReg{}, map[mir.PhysReg]model.Content{}
@@ -102,12 +94,12 @@ func (l *loader) readRegisters(m *mir.Machine) {
 			name := r.Need("a register", "name").AsText()
 			if old, ok := l.registers[name.Value]; ok {
 				diag.Fail(name.Pos, "register %q is already defined at %s", name.Value, records[old].Pos)
-			} else if len(records) > maxRegisters || name.Value == "noreg" {
-				diag.Fail(name.Pos, `a target can have at most %d registers, and none named "noreg"`, maxRegisters)
+			} else if len(records) > model.MaxRegisters || name.Value == "noreg" {
+				diag.Fail(name.Pos, `a target can have at most %d registers, and none named "noreg"`, model.MaxRegisters)
 			}
 			id := mir.PhysReg(len(m.Registers))
 			m.Registers = append(m.Registers, mir.Register{
-				Name: tomlin.Identifier(name, ""), Bits: r.Need("a register", "size").Int(1, maxBits, 0), Reserved: r.Get("reserved").Boolean(false),
+				Name: tomlin.Identifier(name, ""), Bits: r.Need("a register", "size").Int(1, model.MaxBits, 0), Reserved: r.Get("reserved").Boolean(false),
 			})
 			l.registers[name.Value], records = id, append(records, r)
 			l.readContent(id, r)
@@ -180,12 +172,12 @@ func (s *subReader) read(whole *mir.Register, subs *value) {
 }
 
 func (l *loader) readClasses(m *mir.Machine) {
-	l.atMost("classes", maxClasses)
+	l.atMost("classes", model.MaxClasses)
 	l.target.Clearing = map[mir.ClassID]bool{}
 	l.each("classes", func(name diag.Text, v *value) {
 		l.only("", v, classForm)
 		c := mir.Class{
-			Name: tomlin.Identifier(name, ""), Bits: v.Need("a class", "size").Int(1, maxBits, 0), Vectors: v.Get("vectors").Boolean(false),
+			Name: tomlin.Identifier(name, ""), Bits: v.Need("a class", "size").Int(1, model.MaxBits, 0), Vectors: v.Get("vectors").Boolean(false),
 			Registers: l.registerList(v.Need("a class", "registers")), Requires: l.requirement(v.Get("requires")),
 			Masks: v.Get("masks").Boolean(false),
 		}
@@ -209,14 +201,14 @@ func (l *loader) readClasses(m *mir.Machine) {
 }
 
 func (l *loader) readBanks(m *mir.Machine) {
-	l.atMost("banks", maxBanks)
+	l.atMost("banks", model.MaxBanks)
 	var names []string
 	for _, c := range m.Classes[1:] {
 		names = append(names, c.Name)
 	}
 	banks := l.tables["banks"].Sorted()
 	slices.SortStableFunc(banks, func(a, b entry) int {
-		return cmp.Compare(a.Value.Get("rank").Int(0, maxBanks, maxBanks), b.Value.Get("rank").Int(0, maxBanks, maxBanks))
+		return cmp.Compare(a.Value.Get("rank").Int(0, model.MaxBanks, model.MaxBanks), b.Value.Get("rank").Int(0, model.MaxBanks, model.MaxBanks))
 	})
 	for _, e := range banks {
 		ok := l.tryMachine("", func() {
@@ -227,7 +219,7 @@ func (l *loader) readBanks(m *mir.Machine) {
 				diag.Fail(e.Key.Pos, "%q is already the name of a class", bank.Name)
 			}
 			m.Banks = append(m.Banks, bank)
-			id, size := len(m.Banks)-1, v.Get("size").Int(1, maxBits, maxBits)
+			id, size := len(m.Banks)-1, v.Get("size").Int(1, model.MaxBits, model.MaxBits)
 			for _, item := range v.Need("a bank", "classes").List() {
 				class := 1 + tomlin.Choose(item.AsText(), "class", names)
 				switch c := &m.Classes[class]; {

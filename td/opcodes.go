@@ -14,7 +14,7 @@ import (
 
 // readOpcodes reads the relocations and the generic opcodes that a target declares.
 func (l *loader) readOpcodes(m *mir.Machine) {
-	l.atMost("relocations", maxClasses)
+	l.atMost("relocations", model.MaxClasses)
 	l.target.RelocMeanings = map[uint16]model.Meaning{}
 	l.each("relocations", func(name diag.Text, v *value) {
 		l.only("", v, relocationForm)
@@ -25,7 +25,7 @@ func (l *loader) readOpcodes(m *mir.Machine) {
 		l.target.Relocs[tomlin.Identifier(name, "")] = uint16(len(m.Relocs))
 		m.Relocs = append(m.Relocs, reloc)
 	})
-	l.atMost("opcodes", maxClasses)
+	l.atMost("opcodes", model.MaxClasses)
 	builtin := new(mir.Machine)
 	l.each("opcodes", func(name diag.Text, v *value) {
 		l.only("", v, opcodeForm)

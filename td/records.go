@@ -184,7 +184,7 @@ func (l *loader) readInstr(record record) *model.Instr {
 			}
 		},
 		func() {
-			if in.Align = r.Get("align").Int(1, maxBits, 1); in.Align&(in.Align-1) != 0 {
+			if in.Align = r.Get("align").Int(1, model.MaxBits, 1); in.Align&(in.Align-1) != 0 {
 				diag.Fail(r.Get("align").Pos, "an alignment must be a power of two")
 			}
 		},

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 )
 
 // readBanks puts every class into a bank: the mapping's, LLVM's, one whose registers it overlaps, or else a new one.
@@ -140,7 +141,7 @@ func (r *reader) orderBanks(mapped []*Bank) {
 		}
 	}
 	// Room stays for a bank of masks and one of anything else.
-	if most := maxBanks - 2; len(r.Banks) > most {
+	if most := model.MaxBanks - 2; len(r.Banks) > most {
 		diag.Fail(diag.OfRecord(r.Record), "%s has over %d register banks", r.Record.Name(), most)
 	}
 }
@@ -160,7 +161,7 @@ func (r *reader) placeOthers() {
 			if b = (&Bank{Name: c.Name + "_bank"}); c.Masks {
 				b.Name = "masks"
 			}
-			if kind := &special[btoi(c.Masks)]; !c.Allocatable || len(r.Banks) >= maxBanks-2 {
+			if kind := &special[btoi(c.Masks)]; !c.Allocatable || len(r.Banks) >= model.MaxBanks-2 {
 				if b.Name = "special"; *kind != nil {
 					(*kind).add(c)
 					continue

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
@@ -178,8 +179,8 @@ func (r *reader) settleClasses() {
 		c.Requires = r.requirements(said.Requires)
 	}
 	slices.SortStableFunc(kept, func(a, b *Class) int { return b.uses - a.uses })
-	for _, c := range kept[min(len(kept), maxClasses):] {
-		c.LeftOut = fmt.Sprintf("a target can have at most %d classes, and instructions name the others more", maxClasses)
+	for _, c := range kept[min(len(kept), model.MaxClasses):] {
+		c.LeftOut = fmt.Sprintf("a target can have at most %d classes, and instructions name the others more", model.MaxClasses)
 	}
 }
 
@@ -196,7 +197,7 @@ func (t *Target) importedClasses() []*Class {
 func (r *reader) synthesizeClasses() {
 	declared := slices.SortedFunc(slices.Values(r.Classes), func(a, b *Class) int { return tablegen.CompareNames(a.Record.Name(), b.Record.Name()) })
 	indices := slices.SortedFunc(slices.Values(r.SubRegs), func(a, b *SubReg) int { return tablegen.CompareNames(a.Name, b.Name) })
-	room := maxClasses - len(r.importedClasses())
+	room := model.MaxClasses - len(r.importedClasses())
 	for i, c := range declared {
 		// A tuple has parts that it does not list, and that only LLVM knows.
 		if c.LeftOut != "" || len(c.imported()) < len(c.Members) || slices.ContainsFunc(c.Members, func(reg *Register) bool { return !reg.Record.IsA("Register") }) {

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
@@ -49,7 +50,7 @@ func (r *reader) readInstructions() {
 		case builtin.Opcode(name) != 0 || slices.Contains(emitWords, name) || slices.Contains(mir.FlagNames, name):
 			in.LeftOut = "its name is that of a built-in operation"
 		case in.LeftOut != "":
-		case kept == maxInstructions:
+		case kept == model.MaxInstructions:
 			in.LeftOut = fmt.Sprintf("a target can have at most %d instructions", kept)
 		default:
 			kept++

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/internal/wildcard"
@@ -237,12 +236,3 @@ func (t *Target) Omissions() []Omission {
 	}
 	return all
 }
-
-// The limits of the target format.
-const (
-	maxRegisters    = 16_000
-	maxClasses      = 500
-	maxBanks        = 100
-	maxBits         = 1 << 15
-	maxInstructions = int(mir.FirstUnknown-mir.FirstTarget) - maxClasses
-)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
@@ -25,8 +26,8 @@ func (r *reader) newRegister(def *tablegen.Record, spelling string) *Register {
 		reg.LeftOut = unspeakable
 	case r.spelled[reg.Name] != nil:
 		reg.LeftOut = "MIR cannot tell it from " + r.spelled[reg.Name].spelling
-	case len(r.spelled) == maxRegisters:
-		reg.LeftOut = fmt.Sprintf("a target can have at most %d registers", maxRegisters)
+	case len(r.spelled) == model.MaxRegisters:
+		reg.LeftOut = fmt.Sprintf("a target can have at most %d registers", model.MaxRegisters)
 	default:
 		r.spelled[reg.Name] = reg
 	}
@@ -171,8 +172,8 @@ func (r *reader) measureRegisters() {
 	for range 2 { // a later register can move an index of an earlier one
 		for _, reg := range r.upward {
 			reg.layOut()
-			if reg.Bits = cmp.Or(reg.Bits, r.PointerBits); reg.Bits > maxBits {
-				reg.Bits, reg.LeftOut = maxBits, fmt.Sprintf("it has over %d bits", maxBits)
+			if reg.Bits = cmp.Or(reg.Bits, r.PointerBits); reg.Bits > model.MaxBits {
+				reg.Bits, reg.LeftOut = model.MaxBits, fmt.Sprintf("it has over %d bits", model.MaxBits)
 			}
 		}
 	}
@@ -229,10 +230,10 @@ func (r *reader) measureIndices() {
 		switch s.Offset = max(0, s.Offset); {
 		case !isName(s.Name):
 			s.LeftOut = unspeakable
-		case most[s] == 0 || s.Offset+s.Bits > maxBits:
+		case most[s] == 0 || s.Offset+s.Bits > model.MaxBits:
 			s.LeftOut = "no register has a part there that is imported"
-		case kept == maxClasses:
-			s.LeftOut = fmt.Sprintf("a target can have at most %d sub-register indices", maxClasses)
+		case kept == model.MaxClasses:
+			s.LeftOut = fmt.Sprintf("a target can have at most %d sub-register indices", model.MaxClasses)
 		default:
 			kept++
 		}
