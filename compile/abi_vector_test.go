@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/compile"
-	"github.com/tblgen/tblgen/internal/compiletest"
-	"github.com/tblgen/tblgen/internal/llvmtest"
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/compiletest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 // Clang leaves a vector of any width as a function's result, so each number of registers is part of the C ABI.

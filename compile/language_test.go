@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/compile"
-	"github.com/tblgen/tblgen/internal/compiletest"
+	"github.com/tblgen/tblgen/internal/testing/compiletest"
 )
 
 func TestCornersOfTheLanguage(t *testing.T) {

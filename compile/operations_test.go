@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/tblgen/tblgen/compile"
-	"github.com/tblgen/tblgen/internal/compiletest"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/compiletest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 var chosenOperations = flag.String("operations", "", "compare all the operations whose names match this, and not a sample")

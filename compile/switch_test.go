@@ -8,8 +8,8 @@ import (
 
 	"github.com/tblgen/tblgen/compile"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/compiletest"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/compiletest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 // randomSwitch writes a function that maps a value to the number of its arm, and returns what it should give for each

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/compile"
-	"github.com/tblgen/tblgen/internal/compiletest"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/compiletest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 // In these bodies, %a and %b are vectors of type V, with N lanes of type E, and M is a vector of as many i1. Each leaves

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/compile"
-	"github.com/tblgen/tblgen/internal/compiletest"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/compiletest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 var x87Programs = flag.Int("x87", 1, "how many programs TestLongDouble makes")

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/interp"
+	"github.com/tblgen/tblgen/internal/testing/interp"
 	"github.com/tblgen/tblgen/targets/x86"
 )
 

@@ -4,7 +4,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/internal/legalize"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/trace"
+	"github.com/tblgen/tblgen/internal/tooling/trace"
 )
 
 // stepper is for "tblgen verify", which checks one record at a time through it.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/trace"
+	"github.com/tblgen/tblgen/internal/tooling/trace"
 )
 
 func init() {

@@ -5,10 +5,10 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/tblgen/tblgen/globalisel/internal/sccp"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
-	"github.com/tblgen/tblgen/internal/sccp"
 	"github.com/tblgen/tblgen/internal/shuffle"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
-	"github.com/tblgen/tblgen/internal/trace"
+	"github.com/tblgen/tblgen/internal/tooling/trace"
 )
 
 // Target is a compiled target description. A generated package holds one. It is safe for concurrent use.

@@ -9,8 +9,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/internal/wildcard"
+	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
 // analysis is the state of comparing rules. What it reports is certain: that a rule never fires is proved,

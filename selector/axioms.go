@@ -6,7 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/solver"
+	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
 // The axioms say what valid MIR is like. The plain ones hold of all that the verifier accepts, so what

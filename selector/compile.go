@@ -16,9 +16,9 @@ import (
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/td"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/internal/tooling"
-	"github.com/tblgen/tblgen/internal/trace"
+	"github.com/tblgen/tblgen/internal/tooling/trace"
 )
 
 // coverage counts how often each rule, and each alternative of a fragment, fires in some selectors. Those

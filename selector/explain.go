@@ -12,7 +12,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/tooling"
-	"github.com/tblgen/tblgen/internal/trace"
+	"github.com/tblgen/tblgen/internal/tooling/trace"
 )
 
 // explainer selects functions, and says why each instruction became what it did. It belongs to one goroutine.

@@ -9,8 +9,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
-	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/internal/typed"
+	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
 // slots says, for each slot of a match, in which instruction of a space its operands are, and from where on.

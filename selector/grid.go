@@ -8,8 +8,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/internal/reference"
-	"github.com/tblgen/tblgen/internal/solver"
+	"github.com/tblgen/tblgen/internal/tooling/reference"
+	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
 // grid says of each opcode, at each type, whether it is selected. It asks the questions that the search for

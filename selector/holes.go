@@ -10,7 +10,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/internal/solver"
+	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
 // findHoles reports each opcode that is selected at some type, but not always. Where all the rules for a type are inherited, and

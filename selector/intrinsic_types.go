@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 )
 
 // The types in an intrinsic's meaning go up from operands to results, in infer, and then down to what is still open, such as a

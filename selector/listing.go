@@ -12,7 +12,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
-	"github.com/tblgen/tblgen/internal/reference"
+	"github.com/tblgen/tblgen/internal/tooling/reference"
 )
 
 // mark says what an operation of the code, other than an action, came from. Its words are found only for a listing.

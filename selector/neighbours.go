@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/solver"
+	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
 // outline is enough of a candidate to tell most others from it in a few instructions. Many rules differ only

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/internal/typed"
+	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
 // This file is what check and explain know of vectors. The solver can prove nothing of a candidate with a condition on

@@ -9,8 +9,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/internal/wildcard"
+	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
 // orderRules sorts the candidates of the rules. They go by complexity, then by cost, and then by rank. Among equals, one

@@ -8,7 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/internal/reference"
+	"github.com/tblgen/tblgen/internal/tooling/reference"
 )
 
 // Reference is for "tblgen docs". It analyses the rules, and returns all that the site shows.

@@ -6,7 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
-	"github.com/tblgen/tblgen/internal/trace"
+	"github.com/tblgen/tblgen/internal/tooling/trace"
 )
 
 // replay tries candidates on one instruction a check at a time, to see which fails.

@@ -7,7 +7,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/internal/solver"
+	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
 // space is all the MIR that the rules for one opcode, or the alternatives of one fragment, can meet. It has

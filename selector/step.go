@@ -11,8 +11,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/internal/solver"
 	"github.com/tblgen/tblgen/internal/typed"
+	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
 // candidate is one way in which a rule, a fragment's alternative or a bank mapping applies.

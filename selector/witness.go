@@ -9,7 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/internal/solver"
+	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
 // witness writes the solver's solution as MIR. A register that it does not define can be any value.

@@ -4,7 +4,7 @@ package targets
 
 import "embed"
 
-//go:generate go run ../internal/gentargets combines riscv64 x86
+//go:generate go run ../internal/generate/targets combines riscv64 x86
 
 // Sources has a folder for each built-in target, with its description and its tests.
 //

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 var printComment = regexp.MustCompile(`(?m)^fmt\.Print.* // (.*\n)`)

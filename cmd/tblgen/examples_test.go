@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 // An example is a fenced block of a page.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 // runBackEnd runs a page's Go program on its TableGen file. The block after the program is what it must print.

@@ -15,10 +15,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/tblgen/tblgen/cmd/tblgen/internal/filetest"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/internal/filetest"
 	"github.com/tblgen/tblgen/internal/pipeline"
 	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"

@@ -18,7 +18,7 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/jobs"
-	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/verify"
 )
 

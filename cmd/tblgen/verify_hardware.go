@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/hardware"
 	"github.com/tblgen/tblgen/internal/tooling"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 	"github.com/tblgen/tblgen/internal/wildcard"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/internal/verify"
 )
 

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/tblgen/tblgen/internal/atomicfile"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 // With these, the command can write no file beyond a size. A write fails there, as on a full disk, or else the kernel

@@ -18,8 +18,8 @@ import (
 
 	"github.com/tblgen/tblgen/codegen/jit"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/llvmtest"
-	"github.com/tblgen/tblgen/internal/mirtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/mirtest"
 )
 
 var (

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/tblgen/tblgen/codegen/jit"
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/native"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/targets/x86"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tblgen/tblgen/frontend/llvmir/internal/switches"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/switches"
 )
 
 // blockInfo is about a block of MIR. All but its owner is about the block of the IR that starts with it.

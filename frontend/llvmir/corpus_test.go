@@ -9,7 +9,7 @@ import (
 
 	"github.com/tblgen/tblgen/frontend/llvmir"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 var inputs = flag.String("ll", "", "a pattern of .ll files for TestCorpus and the benchmarks, in place of their own")

@@ -1,10 +1,10 @@
 package llvmir
 
 import (
+	"github.com/tblgen/tblgen/frontend/llvmir/internal/switches"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/internal/switches"
 )
 
 // Translator makes generic MIR of the functions of a File. The zero Translator is ready to use. It reuses its

@@ -6,4 +6,4 @@
 // instruction is in a block, the definition and use count of each of its registers are up to date.
 package mir
 
-//go:generate go run ../../internal/genopcodes
+//go:generate go run ../../internal/generate/opcodes

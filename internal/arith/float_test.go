@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 func drawFloat(r *rand.Rand, w int) uint64 {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/targets/x86"
 )
 

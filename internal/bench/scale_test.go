@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/compile"
-	"github.com/tblgen/tblgen/internal/compiletest"
+	"github.com/tblgen/tblgen/internal/testing/compiletest"
 )
 
 // repeat writes a piece of IR n times, with # for its number, #+ for the next and #/ for half of it.

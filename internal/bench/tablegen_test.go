@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 const llvmHeaders = "/usr/include/llvm-22"

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/smt"
-	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/logic/smt"
+	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
 // Values lie in records with their lowest bit first, and places are counted in bits.

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tblgen/tblgen/internal/bochs"
-	"github.com/tblgen/tblgen/internal/compiled"
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/native"
+	"github.com/tblgen/tblgen/internal/testing/bochs"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/internal/tooling"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 )
 
 // bochsFaults are the operands on which Bochs 2.7 departs from Intel's manual: those of which any lane is at fault.

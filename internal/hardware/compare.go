@@ -9,8 +9,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/hardware/rig"
-	"github.com/tblgen/tblgen/internal/semantics"
-	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/logic/term"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
 )
 
 // expectation is what a record should be after its trial, up to the end of its output.

@@ -18,12 +18,12 @@ import (
 	"github.com/tblgen/tblgen/codegen/jit"
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/internal/does"
 	"github.com/tblgen/tblgen/internal/hardware/rig"
+	"github.com/tblgen/tblgen/internal/meaning/does"
 	"github.com/tblgen/tblgen/internal/native"
 	"github.com/tblgen/tblgen/internal/tooling"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 	"github.com/tblgen/tblgen/selector"
 )
 

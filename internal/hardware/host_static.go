@@ -22,7 +22,7 @@ import (
 const (
 	staticBase   = 0x400000
 	staticDriver = 256                   // its offset
-	staticArena  = 0x20000000 - pageSize // the last page that internal/bochs maps
+	staticArena  = 0x20000000 - pageSize // the last page that package bochs maps
 )
 
 // emulator is the host that writes a static program for Linux, and has something else run that.

@@ -6,11 +6,11 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/internal/does"
 	"github.com/tblgen/tblgen/internal/hardware/rig"
+	"github.com/tblgen/tblgen/internal/logic/term"
+	"github.com/tblgen/tblgen/internal/meaning/does"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/internal/semantics"
-	"github.com/tblgen/tblgen/internal/term"
 )
 
 // meaning is what the description says of a probe, as terms over its operands. It is built once, and evaluated for each trial.

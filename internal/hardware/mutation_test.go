@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/compiled"
-	"github.com/tblgen/tblgen/internal/does"
-	"github.com/tblgen/tblgen/internal/semantics"
-	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/logic/smt"
+	"github.com/tblgen/tblgen/internal/meaning/does"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/tooling"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 )
 
 var seed = flag.Uint64("seed", 1, "of the mutations")

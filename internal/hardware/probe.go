@@ -7,7 +7,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
 	"github.com/tblgen/tblgen/internal/hardware/rig"
-	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
 )
 
 // probe is an instruction with its registers and immediates chosen. Its records have, after the window, the registers

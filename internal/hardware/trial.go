@@ -7,7 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/hardware/rig"
-	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
 // attempts is how often operands are drawn for one trial, until the instruction is defined on them.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
 	"github.com/tblgen/tblgen/td/tablegen"

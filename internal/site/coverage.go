@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tblgen/tblgen/internal/reference"
+	"github.com/tblgen/tblgen/internal/tooling/reference"
 )
 
 type coveragePage struct {

@@ -17,7 +17,7 @@ import (
 	"testing/fstest"
 
 	"github.com/tblgen/tblgen/internal/atomicfile"
-	"github.com/tblgen/tblgen/internal/shipped"
+	"github.com/tblgen/tblgen/internal/site/shipped"
 	"github.com/tblgen/tblgen/targets"
 )
 
@@ -92,7 +92,7 @@ func BuildEngine(ctx context.Context) (e Engine, err error) {
 	if err := os.CopyFS(dir, module); err != nil {
 		return e, err
 	}
-	if _, err := goTool("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", "playground.wasm", "./internal/playground/wasm"); err != nil {
+	if _, err := goTool("build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", "playground.wasm", "./internal/site/playground/wasm"); err != nil {
 		return e, err
 	}
 	root, err := goTool("env", "GOROOT")

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/reference"
+	"github.com/tblgen/tblgen/internal/tooling/reference"
 )
 
 type gridPage struct {

@@ -17,7 +17,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/tblgen/tblgen/internal/shipped"
+	"github.com/tblgen/tblgen/internal/site/shipped"
 )
 
 // manualPage is a page of the manual.

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tblgen/tblgen/internal/playground"
-	"github.com/tblgen/tblgen/internal/shipped"
+	"github.com/tblgen/tblgen/internal/site/playground"
+	"github.com/tblgen/tblgen/internal/site/shipped"
 	"github.com/tblgen/tblgen/internal/starter"
 	"github.com/tblgen/tblgen/targets"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/playground"
+	"github.com/tblgen/tblgen/internal/site/playground"
 )
 
 func TestPlaygroundExamples(t *testing.T) {

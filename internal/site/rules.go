@@ -9,7 +9,7 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/internal/reference"
+	"github.com/tblgen/tblgen/internal/tooling/reference"
 )
 
 // cardsPerPage is how many rules or instructions a page shows.

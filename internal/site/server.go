@@ -17,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/tblgen/tblgen/internal/playground"
+	"github.com/tblgen/tblgen/internal/site/playground"
 )
 
 // The limits of a request.

@@ -12,7 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/tblgen/tblgen/internal/playground"
+	"github.com/tblgen/tblgen/internal/site/playground"
 )
 
 func TestServer(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 	"sync"
 
 	_ "github.com/tblgen/tblgen" // it fills shipped.Sources
-	"github.com/tblgen/tblgen/internal/reference"
-	"github.com/tblgen/tblgen/internal/shipped"
+	"github.com/tblgen/tblgen/internal/site/shipped"
+	"github.com/tblgen/tblgen/internal/tooling/reference"
 )
 
 // Files is a site, by path.

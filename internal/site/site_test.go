@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/net/html"
 
-	"github.com/tblgen/tblgen/internal/shipped"
+	"github.com/tblgen/tblgen/internal/site/shipped"
 	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"

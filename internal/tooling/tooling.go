@@ -8,9 +8,9 @@ import (
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
-	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/internal/reference"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
+	"github.com/tblgen/tblgen/internal/tooling/reference"
 	"github.com/tblgen/tblgen/td"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/smt"
-	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/logic/smt"
+	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
 // loose are the fast-math flags that allow another value, and do not say which. What they do allow is right for real numbers.

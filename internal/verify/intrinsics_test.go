@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/llvmtest"
-	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/logic/smt"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/internal/verify"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"

@@ -7,8 +7,8 @@ import (
 	"testing/fstest"
 
 	"github.com/tblgen/tblgen/internal/bytecode"
-	"github.com/tblgen/tblgen/internal/compiled"
 	"github.com/tblgen/tblgen/internal/tooling"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/tblgen/tblgen/internal/compiled"
-	"github.com/tblgen/tblgen/internal/does"
-	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/logic/smt"
+	"github.com/tblgen/tblgen/internal/meaning/does"
 	"github.com/tblgen/tblgen/internal/tooling"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 	"github.com/tblgen/tblgen/internal/verify/emit"
 	"github.com/tblgen/tblgen/internal/verify/instance"
 	"github.com/tblgen/tblgen/internal/verify/legalize"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/logic/smt"
 )
 
 // Verdict is how the proof of a rule ended. They go from the best to the worst.

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/mirtest"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/testing/mirtest"
 )
 
 func TestRandomFunctionsKeepTheirResults(t *testing.T) {

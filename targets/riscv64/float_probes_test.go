@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/tblgen/tblgen/internal/targettest"
+	"github.com/tblgen/tblgen/internal/testing/targettest"
 )
 
 // floats has the probes for one format. In them, {0} is its width, {1} that of the other, {2} its C type, and

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 // orders matches what orders memory in assembly, and the plain accesses through the first argument.

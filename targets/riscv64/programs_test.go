@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/tblgen/tblgen/globalisel"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 const withBitManipulation = "-march=rv64imafd_zba_zbb"

@@ -4,9 +4,9 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel"
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/pipeline"
-	"github.com/tblgen/tblgen/internal/targettest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/targettest"
 )
 
 type level struct {

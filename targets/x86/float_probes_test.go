@@ -3,7 +3,7 @@ package x86_test
 import (
 	"fmt"
 
-	"github.com/tblgen/tblgen/internal/targettest"
+	"github.com/tblgen/tblgen/internal/testing/targettest"
 )
 
 var floatOps = map[string]string{"fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/"}

@@ -1,8 +1,8 @@
 package x86_test
 
 import (
-	"github.com/tblgen/tblgen/internal/llvmtest"
-	"github.com/tblgen/tblgen/internal/targettest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/targettest"
 	"github.com/tblgen/tblgen/targets/x86"
 )
 

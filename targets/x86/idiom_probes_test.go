@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tblgen/tblgen/internal/targettest"
+	"github.com/tblgen/tblgen/internal/testing/targettest"
 )
 
 // tree builds an expression such as "(add (shl a 2) -5)" at a width, which an operation changes for itself and its

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tblgen/tblgen/internal/targettest"
+	"github.com/tblgen/tblgen/internal/testing/targettest"
 )
 
 var widths = []int{8, 16, 32, 64}

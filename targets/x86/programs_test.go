@@ -9,8 +9,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 func TestCases(t *testing.T) { target.RunCases(t) }

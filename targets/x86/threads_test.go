@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/pipeline"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/internal/tooling"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 

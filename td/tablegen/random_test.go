@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 // campaign compares one program for each seed, and fails unless llvm-tblgen both accepts and rejects a fair share.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/mirtest"
+	"github.com/tblgen/tblgen/internal/testing/mirtest"
 )
 
 // maze returns a function whose blocks branch on trees of conditions, and whose result tells which edges were taken.

@@ -10,7 +10,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/internal/scalarize"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
-	"github.com/tblgen/tblgen/internal/mirtest"
+	"github.com/tblgen/tblgen/internal/testing/mirtest"
 )
 
 var seeds = flag.Uint64("seeds", 30, "how many random functions each machine gets")

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/arith"
-	"github.com/tblgen/tblgen/internal/interp"
+	"github.com/tblgen/tblgen/internal/testing/interp"
 )
 
 type classified struct {

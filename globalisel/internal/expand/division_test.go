@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/interp"
+	"github.com/tblgen/tblgen/internal/testing/interp"
 )
 
 func checkDivision(t *testing.T, width int, d int64, dividends []int64) {

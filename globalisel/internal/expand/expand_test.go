@@ -8,7 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/internal/expand"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/interp"
+	"github.com/tblgen/tblgen/internal/testing/interp"
 )
 
 // The two kinds of machine: one like x86, and one like RISC-V.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/interp"
+	"github.com/tblgen/tblgen/internal/testing/interp"
 )
 
 const arenaSize = 800

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/mirtest"
+	"github.com/tblgen/tblgen/internal/testing/mirtest"
 )
 
 var rounds = flag.Int("rounds", 1, "how many times the usual number of random cases to try")

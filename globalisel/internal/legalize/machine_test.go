@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/mirtest"
+	"github.com/tblgen/tblgen/internal/testing/mirtest"
 )
 
 // machine is a target that has every opcode, but only at some widths.

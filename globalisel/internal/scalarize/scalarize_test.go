@@ -8,7 +8,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/internal/scalarize"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
-	"github.com/tblgen/tblgen/internal/mirtest"
+	"github.com/tblgen/tblgen/internal/testing/mirtest"
 )
 
 var pointer = mir.Pointer(0, 64)

@@ -11,7 +11,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/internal/vectors"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
-	"github.com/tblgen/tblgen/internal/mirtest"
+	"github.com/tblgen/tblgen/internal/testing/mirtest"
 )
 
 var seeds = flag.Int("seeds", 60, "how many random functions to legalize")

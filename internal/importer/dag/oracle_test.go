@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/internal/importer/dag"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/internal/importer/machine"
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/td"
 	"github.com/tblgen/tblgen/td/tablegen"
 )

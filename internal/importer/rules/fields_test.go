@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 // shape is a kind of PatFrag, with a pattern that uses it to select the instruction HIT.

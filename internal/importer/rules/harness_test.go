@@ -18,7 +18,7 @@ import (
 	"github.com/tblgen/tblgen/internal/importer/machine"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/internal/importer/rules"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"

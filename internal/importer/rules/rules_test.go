@@ -9,8 +9,8 @@ import (
 
 	"github.com/tblgen/tblgen/internal/importer/machine"
 	"github.com/tblgen/tblgen/internal/importer/rules"
-	"github.com/tblgen/tblgen/internal/llvmtest"
-	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/logic/smt"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/internal/verify"
 	"github.com/tblgen/tblgen/td/tablegen"
 )

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/bytecode"
-	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
 )
 
 // generic runs a generic instruction of a selection rule. Each result has three words: where it goes, and its type.

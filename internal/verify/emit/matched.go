@@ -5,9 +5,9 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/bytecode"
-	"github.com/tblgen/tblgen/internal/compiled"
-	"github.com/tblgen/tblgen/internal/semantics"
-	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/logic/term"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 )
 
 // This file is about what other rules and fragments leave for the one in hand.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
 )
 
 // access chooses the memory operand of an instruction.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
-	"github.com/tblgen/tblgen/internal/compiled"
-	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/logic/term"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 )
 
 // checks are the steps that test one operand or instruction against constants.

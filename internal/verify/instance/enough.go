@@ -6,7 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/compiled"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 )
 
 // role is why a class need not have each of its types. Each holds only while nothing has asked for the width,

@@ -6,9 +6,9 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/semantics"
-	"github.com/tblgen/tblgen/internal/symbolic"
-	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/logic/term"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
+	"github.com/tblgen/tblgen/internal/meaning/symbolic"
 	"github.com/tblgen/tblgen/internal/typed"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/semantics"
-	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/logic/term"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
 )
 
 var floatNames = map[int]string{16: "half 0.0", 32: "float 0.0", 64: "double 0.0", 80: "x86_fp80 0.0", 128: "fp128 0.0"}

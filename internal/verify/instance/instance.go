@@ -11,11 +11,11 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/compiled"
-	"github.com/tblgen/tblgen/internal/semantics"
-	"github.com/tblgen/tblgen/internal/smt"
-	"github.com/tblgen/tblgen/internal/symbolic"
-	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/logic/smt"
+	"github.com/tblgen/tblgen/internal/logic/term"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
+	"github.com/tblgen/tblgen/internal/meaning/symbolic"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 )
 
 // Options are what all the instances of a program share. They belong to one goroutine, as the Prover does.

@@ -11,10 +11,10 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/compiled"
-	"github.com/tblgen/tblgen/internal/llvmtest"
-	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/logic/smt"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/internal/tooling"
+	"github.com/tblgen/tblgen/internal/tooling/compiled"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
 )

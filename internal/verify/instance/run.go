@@ -2,7 +2,7 @@ package instance
 
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
 )
 
 // run gives every register its value.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
 )
 
 // call runs a G_CALL as the function of that name would.

@@ -7,8 +7,8 @@ import (
 	"testing/fstest"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/llvmtest"
-	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/logic/smt"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"

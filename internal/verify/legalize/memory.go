@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/semantics"
-	"github.com/tblgen/tblgen/internal/term"
+	"github.com/tblgen/tblgen/internal/logic/term"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
 )
 
 // A legalizer splits and merges accesses, so they cannot be paired as a selector's are. Instead each pointer of the specimen

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/internal/smt"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/internal/verify"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/semantics"
+	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/shuffle"
 )
 

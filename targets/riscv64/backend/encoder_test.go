@@ -13,7 +13,7 @@ import (
 
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/targets/riscv64"
 	"github.com/tblgen/tblgen/targets/riscv64/backend"
 )

@@ -11,9 +11,9 @@ import (
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/compile"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/compiletest"
 	"github.com/tblgen/tblgen/internal/cursor"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/compiletest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 var rv = compiletest.RISCV64

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/targets/x86"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/asmtext"
-	"github.com/tblgen/tblgen/internal/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/targets/x86"
 )
 

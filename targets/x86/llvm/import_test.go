@@ -13,8 +13,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/importer"
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/td"

@@ -10,8 +10,8 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/importer"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/td"
 )
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel"
-	"github.com/tblgen/tblgen/internal/llvmtest"
-	"github.com/tblgen/tblgen/internal/targettest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/targettest"
 )
 
 func importedTarget(t *testing.T) targettest.Target {

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/compile"
-	"github.com/tblgen/tblgen/internal/llvmtest"
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 var allBooleans = flag.Bool("all-booleans", false, "try each use of booleans at each shape, and count its instructions")

@@ -3,7 +3,7 @@ package vector_test
 import (
 	"slices"
 
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 // elementMovers returns functions for each vector that a level's registers hold. Sizes are in bytes.

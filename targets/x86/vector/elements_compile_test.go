@@ -8,9 +8,9 @@ import (
 
 	"github.com/tblgen/tblgen/compile"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/pipeline"
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 // laneCases reaches the lanes of one type, which need not be one that a register holds. %b is a lane, and %c an index.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/compile"
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 // floatIntrinsic returns a call. An argument is a type, which makes an input; or a type and a constant, which is an immarg

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 var allFloats = flag.Bool("floats", false, "run every float case at every level, with more shapes")

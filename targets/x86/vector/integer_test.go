@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 	"github.com/tblgen/tblgen/targets/x86"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 // maskedOperation is some IR that defines %x, for lanes of some widths.

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel/mirtext"
-	"github.com/tblgen/tblgen/internal/llvmtest"
 	"github.com/tblgen/tblgen/internal/pipeline"
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 // maskProbe is some MIR that makes the mask %r from the masks %a to %d, or from the bit %bit. No IR gives most of it.

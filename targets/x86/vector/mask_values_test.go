@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 var maskSizes = []int{2, 4, 8, 16, 32, 64}

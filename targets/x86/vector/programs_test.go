@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/tblgen/tblgen/compile"
-	"github.com/tblgen/tblgen/internal/llvmtest"
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tblgen/tblgen/internal/vectortest"
+	"github.com/tblgen/tblgen/internal/testing/vectortest"
 )
 
 // permuteCall calls an intrinsic of x86 on some vectors, and then on a constant operand if there is one.
