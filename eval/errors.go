@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/frontend/expr"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/exprcode"
 )
 
 // The kinds of error in compiling, for errors.Is.
@@ -95,20 +96,20 @@ func (p *program) located(kind, err error) *Error {
 }
 
 // failure returns the error of a call of machine code, or nil.
-func (p *program) failure(r *routine, site uint64, open bool, index, length int64) error {
+func (p *program) failure(r *routine, open bool, o *exprcode.Outcome) error {
 	switch {
 	case !open:
 		return closed()
-	case site == 0:
+	case o.Site == 0:
 		return nil
 	}
-	s := r.sites[site-1]
+	s := r.sites[o.Site-1]
 	message := s.Kind.String()
 	switch s.Kind {
 	case expr.IndexOutOfRange:
-		message += fmt.Sprintf(": %d, with a length of %d", index, length)
+		message += fmt.Sprintf(": %d, with a length of %d", o.Index, o.Length)
 	case expr.NegativeShift:
-		message += fmt.Sprintf(": %d", index)
+		message += fmt.Sprintf(": %d", o.Index)
 	}
 	return p.errorf(faults[s.Kind], s.Pos, "%s", message)
 }

@@ -7,7 +7,6 @@ package eval
 
 import (
 	"reflect"
-	"runtime"
 	"unsafe"
 
 	"github.com/tblgen/tblgen/frontend/expr"
@@ -64,16 +63,16 @@ func Eval(source string, record any, options ...Option) (any, error) {
 // Run gives the value of the expression for a record. A native program takes no lock, and allocates only for an error or to
 // put a result in an any. The record can stay on the caller's stack.
 func (p *Program[T, R]) Run(record *T) (result R, err error) {
-	if p.program.form != inWord || record == nil {
-		return p.runOther(record)
+	if p.program.form == inWord && record != nil {
+		var outcome exprcode.Outcome
+		open := p.program.value.direct.Call(unsafe.Pointer(record), unsafe.Pointer(&outcome))
+		if open && outcome.Site == 0 {
+			return *(*R)(unsafe.Pointer(&outcome.Value)), nil
+		}
+		// This use of p also keeps alive the strings that the code points to.
+		return result, p.program.failure(&p.program.value, open, &outcome)
 	}
-	var frame exprcode.Frame
-	value, site, open := p.program.value.direct.Call(unsafe.Pointer(record), unsafe.Pointer(&frame), 0)
-	if site != 0 || !open {
-		return result, p.program.failure(&p.program.value, site, open, frame.Index, frame.Length)
-	}
-	runtime.KeepAlive(p) // the code points to the strings of its tree
-	return *(*R)(unsafe.Pointer(&value)), nil
+	return p.runOther(record)
 }
 
 func (p *Program[T, R]) runOther(record *T) (result R, err error) {

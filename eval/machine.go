@@ -30,7 +30,7 @@ func lazyCompiler(perfMap bool) func() (*jit.Compiler, error) {
 	})
 }
 
-type indirectCall = func(record, frame unsafe.Pointer, count int64) (value, site uint64, err error)
+type indirectCall = func(record, frame unsafe.Pointer) error
 
 // routine is a tree as a function of package exprcode.
 type routine struct {
@@ -70,13 +70,10 @@ func (p *program) load(r *routine, tree *expr.Node, o exprcode.Options, mayCall 
 
 // call also gives the value of a call that faults, which for a loop is how far it came.
 func (p *program) call(r *routine, record, results unsafe.Pointer, count int) (uint64, error) {
-	frame := exprcode.Frame{Results: results}
-	value, site, open := r.direct.Call(record, unsafe.Pointer(&frame), count)
+	frame := exprcode.Frame{Count: int64(count), Results: results}
+	open := r.direct.Call(record, unsafe.Pointer(&frame))
 	runtime.KeepAlive(r.tree)
-	if !open {
-		value = 0
-	}
-	return value, p.failure(r, site, open, frame.Index, frame.Length)
+	return frame.Value, p.failure(r, open, &frame.Outcome)
 }
 
 // runInto needs a result that lies on the stack, where a pointer can be stored with no write barrier.
@@ -147,16 +144,16 @@ func (p *program) runCopy(record unsafe.Pointer) (any, error) {
 	// A string that the code stores here without a write barrier is also held by the record or the tree.
 	w, t := new(wide), p.value.tree.Type()
 	frame := &exprcode.Frame{Results: w.place(t)}
-	value, site, err := p.value.indirect(record, unsafe.Pointer(frame), 0)
+	err := p.value.indirect(record, unsafe.Pointer(frame))
 	switch {
 	case p.closed.Load():
 		return nil, closed()
 	case err != nil:
 		return nil, p.located(nil, err)
-	case site != 0:
-		return nil, p.failure(&p.value, site, true, frame.Index, frame.Length)
+	case frame.Site != 0:
+		return nil, p.failure(&p.value, true, &frame.Outcome)
 	}
-	result := w.box(t, value)
+	result := w.box(t, frame.Value)
 	runtime.KeepAlive(record)
 	runtime.KeepAlive(p)
 	return result, nil

@@ -53,7 +53,7 @@ func Func[F any](p *Program, name string) (f F, err error) {
 	if err != nil {
 		return f, err
 	}
-	entry := proc.entry.Load()
+	entry := proc.callee.Entry()
 	return reflect.MakeFunc(t, func(in []reflect.Value) []reflect.Value { return p.call(&s, proc, thunk, entry, in) }).Interface().(F), nil
 }
 
@@ -91,9 +91,9 @@ func (p *Program) call(s *signature, proc *procedure, thunk, entry uintptr, in [
 }
 
 // Direct is the fastest way to call a short function: it allocates nothing, and takes a few nanoseconds.
-type Direct struct{ callee native.Callee }
+type Direct struct{ callee *native.Callee }
 
-// Direct returns a function that takes up to two pointers and then an s64, and gives up to two s64. It must call nothing,
+// Direct returns a function that takes up to two pointers, and stores whatever it gives through them. It must call nothing,
 // not even for a guard, so it usually needs Options.Unchecked; and its frame can have at most 64 KiB. If it is already selected,
 // what it takes and gives is not checked.
 //
@@ -104,23 +104,19 @@ func (p *Program) Direct(name string) (Direct, error) {
 	if err != nil {
 		return Direct{}, err
 	}
-	word := mir.Passed{Type: mir.S64}
-	starts := func(list []mir.Passed, all ...mir.Passed) bool {
-		return alike(list, all[:min(len(list), len(all))]) && !slices.ContainsFunc(list, isByValue)
-	}
+	arguments, pointers := proc.prototype.Arguments, []mir.Passed{{Type: pointer}, {Type: pointer}}
 	switch {
-	case !starts(proc.prototype.Arguments, mir.Passed{Type: pointer}, mir.Passed{Type: pointer}, word) || !starts(proc.prototype.Results, word, word):
-		return Direct{}, fmt.Errorf("%s is %s, but a direct call is (p0, p0, s64) -> (s64, s64), or the start of each", name, describe(proc.prototype))
+	case !alike(arguments, pointers[:min(len(arguments), 2)]) || slices.ContainsFunc(arguments, isByValue) || len(proc.prototype.Results) > 0:
+		return Direct{}, fmt.Errorf("%s is %s, but a direct call takes up to two pointers and gives nothing", name, describe(proc.prototype))
 	case !proc.standalone:
 		return Direct{}, fmt.Errorf("%s cannot be called directly, since it has guards, calls or a frame that grows", name)
 	case proc.frame > native.LargeFrame:
 		return Direct{}, fmt.Errorf("%s cannot be called directly, since its frame takes more than %d bytes", name, native.LargeFrame)
 	}
-	return Direct{native.Callee{Entry: &proc.entry, Large: proc.frame > native.SmallFrame, Owner: unsafe.Pointer(p)}}, nil
+	return Direct{&proc.callee}, nil
 }
 
-// Call calls the function, and reports false if the program is closed. The results that it does not give mean nothing.
-// What p and q point to need not escape to the heap.
-func (d *Direct) Call(p, q unsafe.Pointer, n int) (a, b uint64, ok bool) {
-	return native.Call(&d.callee, p, q, n) // and nothing else, so that this is inlined
+// Call calls the function, and reports false if the program is closed. What p and q point to need not escape to the heap.
+func (d Direct) Call(p, q unsafe.Pointer) bool {
+	return native.Call(d.callee, p, q) // and nothing else, so that this is inlined
 }

@@ -115,5 +115,5 @@ func (p *Program) thunk(proc *procedure, withResults bool) (uintptr, error) {
 		p.thunks[key] = thunk
 	}
 	thunk := p.thunks[key]
-	return thunk.procedures[thunk.names[thunkName]].entry.Load(), nil
+	return thunk.procedures[thunk.names[thunkName]].callee.Entry(), nil
 }

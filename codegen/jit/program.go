@@ -39,7 +39,7 @@ type Program struct {
 
 // procedure is what calling a function from Go needs to know of it.
 type procedure struct {
-	entry      atomic.Uintptr // 0 once the program is closed
+	callee     native.Callee
 	offset     int
 	prototype  mir.Prototype
 	call       mir.Call
@@ -61,11 +61,8 @@ func (p *procedure) describe(f *mir.Function) {
 	}
 }
 
-// frameSlack covers a return address, the saved registers and padding.
-const frameSlack = 128
-
 func (p *procedure) measure(f *mir.Function) {
-	p.frame = frameSlack
+	p.frame = native.NoFrame
 	align := 0
 	for _, s := range f.Stack {
 		p.frame, align = p.frame+s.Size+s.Align+4, max(align, s.Align)
@@ -93,8 +90,8 @@ func (p *Program) place(image *codegen.Image) error {
 		proc := &p.procedures[id]
 		var size int
 		if proc.offset, size = image.Place(mir.GlobalID(id)); proc.defined {
-			if proc.entry.Store(address + uintptr(proc.offset)); p.compiler.options.PerfMap {
-				names.Add(proc.entry.Load(), size, p.module.Globals[id].Name)
+			if proc.callee.Open(address+uintptr(proc.offset), proc.frame, unsafe.Pointer(p)); p.compiler.options.PerfMap {
+				names.Add(proc.callee.Entry(), size, p.module.Globals[id].Name)
 			}
 		}
 	}
@@ -161,7 +158,7 @@ func (p *Program) Close() error {
 	defer func() { // even if an import panics in a destructor
 		p.closed.Store(true)
 		for i := range p.procedures {
-			p.procedures[i].entry.Store(0)
+			p.procedures[i].callee.Close()
 		}
 		if p.direct.Load() {
 			native.Quiesce()
@@ -182,7 +179,7 @@ func (p *Program) runAll(list []mir.Initializer, backwards bool) error {
 		if int(in.Procedure) >= len(p.procedures) || !p.procedures[in.Procedure].defined {
 			return errors.New("a constructor or destructor is not a function of the module")
 		}
-		entry := p.procedures[in.Procedure].entry.Load()
+		entry := p.procedures[in.Procedure].callee.Entry()
 		if err := p.run(context.Background(), entry, nothing, nothing); err != nil {
 			return err
 		}

@@ -13,7 +13,6 @@ import (
 	"sync"
 	"testing"
 	"time"
-	"unsafe"
 
 	"github.com/tblgen/tblgen/codegen/jit"
 )
@@ -61,8 +60,10 @@ func TestStressCalls(t *testing.T) {
 	}), "f")
 	p := load(t, jit.Options{}, loops+"define i64 @divide(i64 %x) { %r = sdiv i64 6, %x  ret i64 %r }")
 	arrays, fibonacci, integers := function[loop](t, p, "arrays"), function[loop](t, p, "fibonacci"), function[loop](t, p, "integers")
-	small := must(load(t, jit.Options{Unchecked: true}, framed(8, 8)).Direct("f"))
-	large := must(load(t, jit.Options{Unchecked: true}, framed(50000, 64)).Direct("f"))
+	var directs []jit.Direct
+	for _, ir := range eachFrame {
+		directs = append(directs, must(load(t, jit.Options{Unchecked: true}, ir).Direct("f")))
+	}
 	check := func(name string, got int64, err error, want int64, fault error) {
 		if got != want || !errors.Is(err, fault) {
 			t.Errorf("%s gives %d, %v; want %d, %v", name, got, err, want, fault)
@@ -88,10 +89,9 @@ func TestStressCalls(t *testing.T) {
 		got, err := integers(ctx, nil, -1)
 		check("endless loop", got, err, 0, context.DeadlineExceeded)
 	}, func(turn int64) {
-		for i := range 20000 {
-			a, _, _ := small.Call(unsafe.Pointer(&turn), nil, i)
-			if b, _, _ := large.Call(unsafe.Pointer(&turn), nil, i); a != b || int64(a) != turn+int64(i) {
-				t.Errorf("%d + %d gives %d and %d", turn, i, a, b)
+		for i := range int64(40000) {
+			if got, _ := add(directs[i%3], turn, i); got.Value != turn+i {
+				t.Errorf("%d + %d gives %d", turn, i, got.Value)
 			}
 		}
 	})
@@ -99,26 +99,26 @@ func TestStressCalls(t *testing.T) {
 
 func TestStressClose(t *testing.T) {
 	c := newCompiler(t, jit.Options{Unchecked: true})
-	harass(t, func(int64) {
-		m, functions := readIR(t, framed(8, 8))
+	harass(t, func(turn int64) {
+		m, functions := readIR(t, eachFrame[turn%3])
 		p := must(c.Compile(m, functions...))
 		d, x := must(p.Direct("f")), int64(40)
 		var all, running sync.WaitGroup
 		running.Add(2)
 		all.Go(func() {
 			running.Done()
-			for got, _, ok := d.Call(unsafe.Pointer(&x), nil, 2); ok; got, _, ok = d.Call(unsafe.Pointer(&x), nil, 2) {
-				if got != 42 {
+			for got, ok := add(d, x, 2); ok; got, ok = add(d, x, 2) {
+				if got.Value != 42 {
 					t.Errorf("a direct call gives %d", got)
 				}
 			}
 		})
 		all.Go(func() {
 			running.Done()
-			f, err := jit.Func[func(*int64, *int64, int64) (int64, int64, error)](p, "f")
+			f, err := jit.Func[func(*int64, *int64) error](p, "f")
 			for err == nil {
-				var got int64
-				if got, _, err = f(&x, nil, 2); err == nil && got != 42 {
+				got := sum{Value: 2}
+				if err = f(&x, &got.Value); err == nil && got.Value != 42 {
 					t.Errorf("a call gives %d", got)
 				}
 			}

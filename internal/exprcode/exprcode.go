@@ -1,7 +1,6 @@
 // Package exprcode wraps an expression tree in the function that package eval calls, and that tblgen eval shows.
 //
-// The function is (record, frame, count) -> (value, site). A site of 0 is success; any other is the place of a fault in a list,
-// from 1. So the code needs no call to report one.
+// The function takes the address of a record and that of a Frame, and makes no call, not even to report a fault.
 package exprcode
 
 import (
@@ -12,14 +11,29 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
 
+// Outcome is what the code writes. It starts as zeros, and is all the Frame that one run for a Word needs.
+type Outcome struct {
+	Value         uint64 // a Word, in its low bytes; or how many results a loop has stored
+	Site          uint64 // 0, or the place of a fault in the list of sites, from 1
+	Index, Length int64  // of a fault that has them
+}
+
 // Frame is what the code shares with its caller.
 type Frame struct {
-	Results       unsafe.Pointer // where a loop puts its results, and any other function one that is no Word
-	Index, Length int64          // of a fault that has them
+	Outcome
+	Count   int64          // the records of a loop
+	Results unsafe.Pointer // where a loop puts its results, and any other function one that is no Word
 }
 
 // The offsets of Frame's fields in the code, whatever the platform that lists it.
-const indexOffset, lengthOffset = 8, 16
+const (
+	valueOffset = 8 * iota
+	siteOffset
+	indexOffset
+	lengthOffset
+	countOffset
+	resultsOffset
+)
 
 // Site is a place at which the code can fault.
 type Site struct {
@@ -27,13 +41,13 @@ type Site struct {
 	Pos  int
 }
 
-// Word reports whether a result of some type comes back in the low bytes of the function's value.
+// Word reports whether a result of some type comes back in Outcome.Value.
 func Word(t reflect.Type) bool { return t.Kind() >= reflect.Bool && t.Kind() <= reflect.Float64 }
 
 // Options say which function to build.
 type Options struct {
 	Name string
-	// Loop makes it run over count records, at least one, which lie Stride bytes apart. Its value is how many results it has stored.
+	// Loop makes it run over Frame.Count records, at least one, which lie Stride bytes apart.
 	Loop          bool
 	Stride        uintptr
 	TrackOverflow bool
@@ -52,15 +66,14 @@ type builder struct {
 // Build returns the function of a tree, whose parameter 0 is the record's address, and whose type is a bool, a number or a string.
 func Build(m *mir.Machine, tree *expr.Node, o Options) (*mir.Function, []Site, error) {
 	b := &builder{Builder: mir.NewBuilder(m, o.Name)}
-	address, word := mir.Passed{Type: pointer}, mir.Passed{Type: mir.S64}
-	in := b.Arguments(mir.Prototype{Arguments: []mir.Passed{address, address, word}, Results: []mir.Passed{word, word}})
+	in := b.Arguments(mir.Prototype{Arguments: []mir.Passed{{Type: pointer}, {Type: pointer}}})
 	b.frame = in[1]
 	compute := func(record mir.Reg) ([]mir.Reg, error) {
 		return expr.Build(b.Builder, tree, []mir.Reg{record}, expr.Options{TrackOverflow: o.TrackOverflow, OnFault: b.fault, StringData: o.StringData})
 	}
 	var err error
 	if o.Loop {
-		err = b.loop(tree.Type(), in[0], in[2], o.Stride, compute)
+		err = b.loop(tree.Type(), in[0], o.Stride, compute)
 	} else {
 		err = b.once(tree.Type(), in[0], compute)
 	}
@@ -76,20 +89,21 @@ func (b *builder) once(t reflect.Type, record mir.Reg, compute func(mir.Reg) ([]
 	if err != nil {
 		return err
 	}
-	value, success := result[0], b.word(0)
 	switch {
 	case !Word(t):
-		b.store(t, result, b.Load(pointer, b.frame))
-		value = success
+		b.store(t, result, b.Load(pointer, b.field(resultsOffset)))
 	case t.Size() < 8:
-		value = b.Value(mir.GZext, mir.S64, value.Use())
+		b.Store(b.Value(mir.GZext, mir.S64, result[0].Use()), b.field(valueOffset))
+	default:
+		b.Store(result[0], b.field(valueOffset))
 	}
-	b.Return(value, success)
+	b.Return()
 	return nil
 }
 
-func (b *builder) loop(t reflect.Type, first, count mir.Reg, stride uintptr, compute func(mir.Reg) ([]mir.Reg, error)) error {
-	results, index, record := b.Load(pointer, b.frame), b.NewVariable(mir.S64), b.NewVariable(pointer)
+func (b *builder) loop(t reflect.Type, first mir.Reg, stride uintptr, compute func(mir.Reg) ([]mir.Reg, error)) error {
+	results, count := b.Load(pointer, b.field(resultsOffset)), b.Load(mir.S64, b.field(countOffset))
+	index, record := b.NewVariable(mir.S64), b.NewVariable(pointer)
 	b.Set(index, b.word(0))
 	b.Set(record, first)
 	body := b.NewBlock()
@@ -109,11 +123,14 @@ func (b *builder) loop(t reflect.Type, first, count mir.Reg, stride uintptr, com
 	exit := b.NewBlock()
 	b.Branch(b.Compare(mir.IntNE, next, count), body, exit)
 	b.SetBlock(exit)
-	b.Return(count, b.word(0))
+	b.Store(count, b.field(valueOffset))
+	b.Return()
 	return nil
 }
 
 func (b *builder) word(n int64) mir.Reg { return b.Constant(mir.S64, n) }
+
+func (b *builder) field(offset int64) mir.Reg { return b.offset(b.frame, offset) }
 
 func (b *builder) offset(address mir.Reg, n int64) mir.Reg {
 	return b.Binary(mir.GPtrAdd, address, b.word(n))
@@ -137,15 +154,14 @@ func (b *builder) store(t reflect.Type, result []mir.Reg, to mir.Reg) {
 func (b *builder) fault(_ *mir.Builder, f expr.Fault) {
 	b.sites = append(b.sites, Site{f.Kind, f.Pos})
 	if f.Index != 0 {
-		b.Store(f.Index, b.offset(b.frame, indexOffset))
+		b.Store(f.Index, b.field(indexOffset))
 	}
 	if f.Length != 0 {
-		b.Store(f.Length, b.offset(b.frame, lengthOffset))
+		b.Store(f.Length, b.field(lengthOffset))
 	}
-	site := b.word(int64(len(b.sites)))
-	if b.done == 0 {
-		b.Return(site, site)
-	} else {
-		b.Return(b.done, site)
+	if b.done != 0 {
+		b.Store(b.done, b.field(valueOffset))
 	}
+	b.Store(b.word(int64(len(b.sites))), b.field(siteOffset))
+	b.Return()
 }

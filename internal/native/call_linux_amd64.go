@@ -5,15 +5,18 @@ import "unsafe"
 // Call calls a C function on this goroutine's stack, or reports false if it has no entry. The function must not keep p or q.
 //
 //go:noescape
-func Call(c *Callee, p, q unsafe.Pointer, n int) (a, b uint64, ok bool)
+func Call(c *Callee, p, q unsafe.Pointer) (ok bool)
 
-// Call jumps to one of these two. Their declarations tell the collector where the arguments are.
+// Call jumps to one of these three. Their declarations tell the collector where the arguments are.
 //
 //nolint:unused // by Go
-func callSmall(c *Callee, p, q unsafe.Pointer, n int) (a, b uint64, ok bool)
+func callSmall(c *Callee, p, q unsafe.Pointer) (ok bool)
 
 //nolint:unused // by Go
-func callLarge(c *Callee, p, q unsafe.Pointer, n int) (a, b uint64, ok bool)
+func callLarge(c *Callee, p, q unsafe.Pointer) (ok bool)
+
+//nolint:unused // by Go
+func refuse(c *Callee, p, q unsafe.Pointer) (ok bool)
 
 //go:noescape
 func start(c *Context, entry uintptr)

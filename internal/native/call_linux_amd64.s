@@ -2,43 +2,57 @@
 #include "funcdata.h"
 #include "go_asm.h"
 
+// Code with no frame returns straight to Go, which restores R14 and X15 itself after a call of assembly.
+// The rest is jumped to as well, since the runtime cannot grow a stack beneath a function that writes SP.
+TEXT ·Call(SB), NOSPLIT|NOFRAME, $0-25
+	MOVQ c+0(FP), AX
+	MOVQ Callee_frameless(AX), CX
+	TESTQ CX, CX
+	JEQ framed
+	MOVQ p+8(FP), DI
+	MOVQ q+16(FP), SI
+	MOVB $1, ok+24(FP)
+	JMP CX
+framed:
+	CMPQ Callee_frame(AX), $const_NoFrame
+	JLE gone
+	CMPQ Callee_frame(AX), $const_smallFrame
+	JGT large
+	JMP ·callSmall(SB)
+large:
+	JMP ·callLarge(SB)
+gone:
+	JMP ·refuse(SB)
+
+// This frame makes the linker check that each caller of Call leaves NoFrame bytes of stack.
+TEXT ·refuse(SB), NOSPLIT, $128-25
+	MOVB $0, ok+24(FP)
+	RET
+
 // The code's frame is the inside of this one. The entry is read after the prologue, which is the last place where the
-// goroutine can be stopped. Go restores R14 and X15 itself after a call of assembly.
+// goroutine can be stopped.
 #define CALL_WITHIN(size) \
 	NO_LOCAL_POINTERS; \
 	MOVQ c+0(FP), AX; \
-	MOVQ Callee_Entry(AX), AX; \
-	MOVQ (AX), AX; \
+	MOVQ Callee_entry(AX), AX; \
 	TESTQ AX, AX; \
-	SETNE ok+48(FP); \
+	SETNE ok+24(FP); \
 	JEQ done; \
 	MOVQ p+8(FP), DI; \
 	MOVQ q+16(FP), SI; \
-	MOVQ n+24(FP), DX; \
 	MOVQ SP, BX; \
 	LEAQ (size+16)(SP), CX; \
 	ANDQ $-16, CX; \
 	MOVQ CX, SP; \
 	CALL AX; \
 	MOVQ BX, SP; \
-done: \
-	MOVQ AX, a+32(FP); \
-	MOVQ DX, b+40(FP)
+done:
 
-// It jumps, since the runtime cannot grow a stack beneath a function that writes SP.
-TEXT ·Call(SB), NOSPLIT|NOFRAME, $0-49
-	MOVQ c+0(FP), AX
-	CMPB Callee_Large(AX), $0
-	JNE large
-	JMP ·callSmall(SB)
-large:
-	JMP ·callLarge(SB)
-
-TEXT ·callSmall(SB), 0, $784-49
-	CALL_WITHIN(const_SmallFrame)
+TEXT ·callSmall(SB), 0, $784-25
+	CALL_WITHIN(const_smallFrame)
 	RET
 
-TEXT ·callLarge(SB), 0, $65552-49
+TEXT ·callLarge(SB), 0, $65552-25
 	CALL_WITHIN(const_LargeFrame)
 	RET
 

@@ -32,7 +32,7 @@ func Apart(context.Context, uintptr, *os.File) (syscall.Signal, error) { return 
 func Unmap([]byte) {}
 
 // Call reports false.
-func Call(_ *Callee, _, _ unsafe.Pointer, _ int) (a, b uint64, ok bool) { return 0, 0, false }
+func Call(_ *Callee, _, _ unsafe.Pointer) bool { return false }
 
 func mapStack() (unsafe.Pointer, error) { return nil, ErrUnsupported }
 func unmap(unsafe.Pointer, uintptr)     {}

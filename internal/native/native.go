@@ -22,16 +22,35 @@ var ErrUnsupported = errors.New("machine code can run in process only on linux/a
 
 // The stack that Call lends to code, in bytes.
 const (
-	SmallFrame = 768
+	NoFrame    = 128 // for a return address, saved registers and padding; not aligned
+	smallFrame = 768
 	LargeFrame = 64 << 10
 )
 
 // Callee is a function for Call.
 type Callee struct {
-	Entry *atomic.Uintptr // holds its address, or 0 once it is gone
-	Large bool            // it needs LargeFrame, not SmallFrame
-	Owner unsafe.Pointer  // stays alive until the call can no longer be stopped
+	entry     atomic.Uintptr // 0 once it is gone
+	frameless atomic.Uintptr // the same, if it needs no more than NoFrame
+	frame     int
+	owner     unsafe.Pointer // stays alive until a call can no longer be stopped
 }
+
+// Open says where the function is, how many bytes of stack it takes, and whose memory it lies in.
+func (c *Callee) Open(entry uintptr, frame int, owner unsafe.Pointer) {
+	c.frame, c.owner = frame, owner
+	if c.entry.Store(entry); frame <= NoFrame {
+		c.frameless.Store(entry)
+	}
+}
+
+// Close makes later calls report false. Quiesce waits for the earlier ones.
+func (c *Callee) Close() {
+	c.entry.Store(0)
+	c.frameless.Store(0)
+}
+
+// Entry returns the function's address, or 0 once it is closed.
+func (c *Callee) Entry() uintptr { return c.entry.Load() }
 
 // Quiesce returns once every Call that had read its entry has ended.
 //
