@@ -22,7 +22,7 @@ type emitter struct {
 	temps   [bytecode.MaxTemps]mir.Operand
 	mem     uint32 // the accesses of the next instruction, in Function.Mems
 	numMems uint32
-	plans   []plan // by opcode
+	plans   []*plan // by opcode
 	results []result
 	pooled  map[poolKey]uint32 // to an index in Function.Pool
 }

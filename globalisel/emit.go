@@ -26,34 +26,37 @@ type plan struct {
 	result         mir.OperandFlags
 }
 
-func plansOf(m *mir.Machine) []plan {
-	plans := make([]plan, len(m.Props()))
-	for op := range plans {
-		p := &plans[op]
-		p.desc = cmp.Or(m.Desc(mir.Opcode(op)), &builtin)
-		p.fixed, p.result = p.desc.Preserves != "", mir.Def
-		if p.desc.Props&mir.WritesEarly != 0 {
-			p.result |= mir.EarlyClobber
+func (s *Selector) planOf(op mir.Opcode) *plan {
+	if s.plans == nil {
+		s.plans = make([]*plan, len(s.props))
+	}
+	if s.plans[op] != nil {
+		return s.plans[op]
+	}
+	p := &plan{desc: cmp.Or(s.mach.Desc(op), &builtin)}
+	p.fixed, p.result = p.desc.Preserves != "", mir.Def
+	if p.desc.Props&mir.WritesEarly != 0 {
+		p.result |= mir.EarlyClobber
+	}
+	for i, od := range p.desc.Ins {
+		switch {
+		case od.Fixed != 0:
+			p.fixed = true
+		case od.Class != 0:
+			p.classes |= 1 << i
 		}
-		for i, od := range p.desc.Ins {
-			switch {
-			case od.Fixed != 0:
-				p.fixed = true
-			case od.Class != 0:
-				p.classes |= 1 << i
-			}
-			if od.Bits%64 != 0 {
-				p.wraps |= 1 << i
-			}
+		if od.Bits%64 != 0 {
+			p.wraps |= 1 << i
 		}
 	}
-	return plans
+	s.plans[op] = p
+	return p
 }
 
 // emit pops an instruction's operands and adds it before the root, with the copies that its classes and
 // fixed registers need. Each of dests says where one result goes.
 func (s *Selector) emit(op mir.Opcode, count uint32, dests []uint32, temps uint8) {
-	plan := &s.plans[op]
+	plan := s.planOf(op)
 	f, d, fixed := s.f, plan.desc, plan.fixed
 	base := 0
 	if count != bytecode.AllOperands {

@@ -21,13 +21,17 @@ func (s *Selector) run(pc uint32, frame uint8) uint32 {
 	code, m := s.code, &s.match
 	instrs, operands, regs := s.f.Instrs, s.f.Operands, s.f.Regs
 	for {
-		w := code[pc]
+		w := bytecode.Fetch(code, pc)
 		a, b := uint8(w>>8), table.Ref(w>>16)
 		from := &m.Slots[frame+uint8(w>>24)]
 		var key uint32
 		switch bytecode.Op(w) {
 		case bytecode.Reject:
-			return 0
+			if pc == 0 {
+				return 0
+			}
+			s.origin.packed().Unpack(pc)
+			continue
 		case bytecode.Dispatch:
 			if op := uint16(instrs[m.Slots[0].Instr].Op); op < b {
 				pc = code[pc+2+uint32(op)]

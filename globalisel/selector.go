@@ -20,26 +20,26 @@ import (
 // Target is a compiled target description. A generated package holds one. It is safe for concurrent use.
 type Target struct {
 	table *table.Table
-	code  func() []uint32
 
 	// What every selector needs is worked out once.
-	plans     func() []plan
+	packed    func() *bytecode.Packed
 	registers func() registerFacts
 }
 
 // NewTarget returns the target that a table describes.
 func NewTarget(t *table.Table) *Target {
 	return &Target{
-		table: t,
-		code: sync.OnceValue(func() []uint32 {
-			if t.Packed != nil {
-				return bytecode.Unpack(t.Packed)
-			}
-			return t.Code
-		}),
-		plans:     sync.OnceValue(func() []plan { return plansOf(t.Machine) }),
+		table:     t,
+		packed:    sync.OnceValue(func() *bytecode.Packed { return bytecode.NewPacked(t.Packed) }),
 		registers: sync.OnceValue(func() registerFacts { return registerFactsOf(t) }),
 	}
+}
+
+func (t *Target) code() []uint32 {
+	if t.table.Packed == nil {
+		return t.table.Code
+	}
+	return t.packed().Words
 }
 
 // Machine returns the target's registers, banks, instructions and features.
@@ -84,7 +84,7 @@ type Selector struct {
 // NewSelector returns a selector for a target.
 func NewSelector(t *Target) *Selector {
 	s := &Selector{origin: t, table: t.table, code: t.code(), mach: t.table.Machine, fired: make([]int, len(t.table.Rules))}
-	s.props, s.plans, s.registerFacts = s.mach.Props(), t.plans(), t.registers()
+	s.props, s.registerFacts = s.mach.Props(), t.registers()
 	return s
 }
 

@@ -88,10 +88,10 @@ func (p *Program) appendCode(b []byte) []byte {
 		}
 		b = strconv.AppendUint(append(b, "\t// "...), uint64(from.at), 10)
 		b = append(b, strings.TrimRight(" "+comment(from.text), " ")...)
-		b = append(append(append(b, "\n\t\""...), bytecode.Pack(p.table.Code[from.at:to.at])...), "\",\n"...)
+		b = append(append(append(b, "\n\t\""...), bytecode.Pack(from.at, p.table.Code[from.at:to.at])...), "\",\n"...)
 		from = to
 	}
-	return append(b, "}\n"...)
+	return fmt.Appendf(b, "\t// %d, the end\n\t%q,\n}\n", len(p.table.Code), bytecode.Pack(uint32(len(p.table.Code)), nil))
 }
 
 // comment keeps text from a description, such as a rule's name, inside a Go comment.

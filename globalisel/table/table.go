@@ -12,7 +12,7 @@ type Table struct {
 	Version int
 	Machine *mir.Machine
 	Code    []uint32
-	Packed  []string // in a generated package, the code as text, in the place of Code
+	Packed  []string // in a generated package, the code as stretches of text, in the place of Code
 	Select  uint32   // where the code that selects an instruction starts
 	Map     uint32   // where the code that offers its bank mappings starts
 

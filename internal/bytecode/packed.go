@@ -1,6 +1,11 @@
 package bytecode
 
-import "math/bits"
+import (
+	"slices"
+	"sort"
+	"sync"
+	"sync/atomic"
+)
 
 // A word is packed as letters of five bits each, the lowest first. Those from more on have another after them.
 const (
@@ -8,56 +13,73 @@ const (
 	more = '^'
 )
 
-// Pack returns code as text that needs no escapes in Go. The Go compiler is far slower over a list of numbers.
-func Pack(code []uint32) string {
-	text := make([]byte, 0, 4*len(code))
-	for _, w := range code {
-		for ; w >= 32; w >>= 5 {
-			text = append(text, more+byte(w%32))
-		}
-		text = append(text, last+byte(w))
+// Pack returns a stretch of code, after its address, as text that needs no escapes in Go. The Go compiler is far
+// slower over a list of numbers. A stretch starts with a check or an Accept, and holds all the actions of its Accepts.
+func Pack(at uint32, stretch []uint32) string {
+	text := appendWord(make([]byte, 0, 8+4*len(stretch)), at)
+	for _, w := range stretch {
+		text = appendWord(text, w)
 	}
 	return string(text)
 }
 
-// Unpack returns the code that was packed, piece by piece, into some text. A program waits for this before it selects
-// anything, and words vary too much in length to predict, so it takes eight letters at a time and does not branch on them.
-func Unpack(pieces []string) []uint32 {
-	words := 0
-	for _, piece := range pieces {
-		for ; len(piece) >= 8; piece = piece[8:] {
-			words += bits.OnesCount64(lastLetters(eightLetters(piece)))
-		}
-		words += len(piece)
+func appendWord(text []byte, w uint32) []byte {
+	for ; w >= 32; w >>= 5 {
+		text = append(text, more+byte(w%32))
 	}
-	code := make([]uint32, 0, words)
-	for _, piece := range pieces {
-		for len(piece) >= 8 {
-			x := eightLetters(piece)
-			end := bits.TrailingZeros64(lastLetters(x)|1<<63) & 56 // the first bit of the word's last letter
-			x = (x + (more-last)<<end - more*eachByte) & (32<<end - 1)
-			x = x&0x001f001f001f001f | x&0x1f001f001f001f00>>3
-			x = x&0x000003ff000003ff | x&0x03ff000003ff0000>>6
-			code, piece = append(code, uint32(x)|uint32(x>>32)<<20), piece[end/8+1:]
-		}
-		w, shift := uint32(0), 0
-		for i := range len(piece) {
-			if c := uint32(piece[i]); c >= more {
-				w, shift = w|(c-more)<<(shift&31), shift+5
-			} else {
-				code, w, shift = append(code, w|(c-last)<<(shift&31)), 0, 0
-			}
-		}
-	}
-	return code
+	return append(text, last+byte(w))
 }
 
-const eachByte = 0x0101010101010101
-
-func eightLetters(s string) uint64 {
-	_ = s[7]
-	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 | uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+func cutWord(text string) (w uint32, rest string) {
+	i := 0
+	for ; text[i] >= more; i++ {
+		w |= uint32(text[i]-more) << (5 * i)
+	}
+	return w | uint32(text[i]-last)<<(5*i), text[i+1:]
 }
 
-// lastLetters sets the top bit of each byte that ends a word.
-func lastLetters(x uint64) uint64 { return ^(x + (0x80-more)*eachByte) & (0x80 * eachByte) }
+// Packed is code that is unpacked a stretch at a time, as it is reached: a program runs little of a large table, and
+// would otherwise wait for all of it. It is safe for concurrent use.
+type Packed struct {
+	// Words is 0, which is a Reject, where it is still packed. The first word of a check must be read by Fetch. Once
+	// that has given another, the rest of its stretch is there for plain reads.
+	Words []uint32
+
+	stretches []string
+	mu        sync.Mutex
+	buffer    []uint32
+}
+
+// NewPacked returns the code in some packed stretches, which are in order. The last is empty, and so gives the length.
+func NewPacked(stretches []string) *Packed {
+	length, _ := cutWord(stretches[len(stretches)-1])
+	return &Packed{Words: make([]uint32, length), stretches: stretches}
+}
+
+// Fetch returns the first word of a check.
+func Fetch(code []uint32, at uint32) uint32 { return atomic.LoadUint32(&code[at]) }
+
+// Unpack makes sure that the operation at an address, which is not 0, is in Words.
+func (p *Packed) Unpack(at uint32) {
+	if Fetch(p.Words, at) != 0 {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.Words[at] != 0 {
+		return
+	}
+	next := sort.Search(len(p.stretches), func(i int) bool {
+		start, _ := cutWord(p.stretches[i])
+		return start > at
+	})
+	start, text := cutWord(p.stretches[next-1])
+	for p.buffer = p.buffer[:0]; text != ""; {
+		var w uint32
+		w, text = cutWord(text)
+		p.buffer = append(p.buffer, w)
+	}
+	for i, w := range slices.Backward(p.buffer) { // so that whoever sees a word sees all after it
+		atomic.StoreUint32(&p.Words[int(start)+i], w)
+	}
+}

@@ -4324,7343 +4324,7345 @@ var selectorTable = table.Table{
 // selectorCode is the byte code, which "tblgen dump --table" lists. Each stretch has its address and what it came from.
 var selectorCode = []string{
 	// 0
-	"#",
+	"##",
 	// 1 Selection
-	"_^^x^$##n3########s6z6sg$nj$|j$vp$^q$fq$nq$vq$fr$ut$bu$ou$|u$j^%ds%jh&###xp&v}&h^'##vf'`c(jr(rk)fp)av)tw)dx)tx)hz)##xz)h{)x{)v|)t})r^*##########p_*gg*zn*gq*ps*#######xu*#gv*{v*ow*cx*wx*##################d{*_n+##kd,ok,yy,e{,h|,k},h^-####e_-b`-_a-bb-###ec-#fk-cl-`m-an-#########################^o-####{r-rs-it-ou-uv-t{-################ob.#######hc.nc.tc.xc.^d.k`/yq/gc0####|d1#yr1k{1}c2_n2qv2cb3uj3gs3y{3kd4}l4##########ou4###############################################{w4#k{4#go5no5`o6#########################################################################################################################################################################################################################################oo6^p6mp6cq6yq6yr6_y6e_7{_7}a7^d7fe7nf7",
+	"$_^^x^$##n3########s6z6sg$nj$|j$vp$^q$fq$nq$vq$fr$ut$bu$ou$|u$j^%ds%jh&###xp&v}&h^'##vf'`c(jr(rk)fp)av)tw)dx)tx)hz)##xz)h{)x{)v|)t})r^*##########p_*gg*zn*gq*ps*#######xu*#gv*{v*ow*cx*wx*##################d{*_n+##kd,ok,yy,e{,h|,k},h^-####e_-b`-_a-bb-###ec-#fk-cl-`m-an-#########################^o-####{r-rs-it-ou-uv-t{-################ob.#######hc.nc.tc.xc.^d.k`/yq/gc0####|d1#yr1k{1}c2_n2qv2cb3uj3gs3y{3kd4}l4##########ou4###############################################{w4#k{4#go5no5`o6#########################################################################################################################################################################################################################################oo6^p6mp6cq6yq6yr6_y6e_7{_7}a7^d7fe7nf7",
 	// 528 case COPY
-	"&#'^_^^3y3^`^^3m4^_^^^$f5^`^^^$z5",
+	"n3&#'^_^^3y3^`^^3m4^_^^^$f5^`^^^$z5",
 	// 539 case 32 bits in gprb
-	"cf_%#$$^4a^^%#$^_^^^$c4g^^%#6#e.r^^%fg^|g$$a^^)h$",
+	"y3cf_%#$$^4a^^%#$^_^^^$c4g^^%#6#e.r^^%fg^|g$$a^^)h$",
 	// 559 case 64 bits in gprb
-	"c^$#$}}}}}}&r4cf_%#$$w4a^^%#$^`^^^$|4g^^'#6#f.r^^%fg^zg$$a^^)h$",
+	"m4c^$#$}}}}}}&r4cf_%#$$w4a^^%#$^`^^^$|4g^^'#6#f.r^^%fg^zg$$a^^)h$",
 	// 584 case 32 bits in fprb
-	"cf_%#$$k5a^^%#$^_^^3p5g^^%#6#g.r^^%fg^xg$$a^^%h$",
+	"f5cf_%#$$k5a^^%#$^_^^3p5g^^%#6#g.r^^%fg^xg$$a^^%h$",
 	// 604 case 64 bits in fprb
-	"c^$#$}}}}}}&_6cf_%#$$d6a^^%#$^`^^3i6g^^'#6#h.r^^%fg^vg$$a^^'h$",
+	"z5c^$#$}}}}}}&_6cf_%#$$d6a^^%#$^`^^3i6g^^'#6#h.r^^%fg^vg$$a^^'h$",
 	// 629 case G_IMPLICIT_DEF
-	"6#h3fg^)#&h$",
+	"s66#h3fg^)#&h$",
 	// 636 case G_CONSTANT
-	"&#^%_^^^3}:`^^^3}:a^^^3}:b^^^3}:c^^^3}:d^^^3}:e^^^3}:f^^^3}:g^^^3}:h^^^3}:i^^^3}:j^^^3}:k^^^3}:l^^^3}:m^^^3}:n^^^3}:o^^^3}:p^^^3}:q^^^3}:r^^^3}:s^^^3}:t^^^3}:u^^^3}:v^^^3}:w^^^3}:x^^^3}:y^^^3}:z^^^3}:{^^^3}:|^^^3}:}^^^3}:^_^^3}:__^^3}:`_^^3}:a_^^3}:b_^^3}:c_^^3}:d_^^3}:e_^^3}:f_^^3}:g_^^3}:h_^^3}:i_^^3}:j_^^3}:k_^^3}:l_^^3}:m_^^3}:n_^^3}:o_^^3}:p_^^3}:q_^^3}:r_^^3}:s_^^3}:t_^^3}:u_^^3}:v_^^3}:w_^^3}:x_^^3}:y_^^3}:z_^^3}:{_^^3}:|_^^3}:}_^^3}:^`^^3o>",
+	"z6&#^%_^^^3}:`^^^3}:a^^^3}:b^^^3}:c^^^3}:d^^^3}:e^^^3}:f^^^3}:g^^^3}:h^^^3}:i^^^3}:j^^^3}:k^^^3}:l^^^3}:m^^^3}:n^^^3}:o^^^3}:p^^^3}:q^^^3}:r^^^3}:s^^^3}:t^^^3}:u^^^3}:v^^^3}:w^^^3}:x^^^3}:y^^^3}:z^^^3}:{^^^3}:|^^^3}:}^^^3}:^_^^3}:__^^3}:`_^^3}:a_^^3}:b_^^3}:c_^^3}:d_^^3}:e_^^3}:f_^^3}:g_^^3}:h_^^3}:i_^^3}:j_^^3}:k_^^3}:l_^^3}:m_^^3}:n_^^3}:o_^^3}:p_^^3}:q_^^3}:r_^^3}:s_^^3}:t_^^3}:u_^^3}:v_^^3}:w_^^3}:x_^^3}:y_^^3}:z_^^3}:{_^^3}:|_^^3}:}_^^3}:^`^^3o>",
 	// 767 case 1 bits in gprb
-	"c^^%o;$#b;cf_%o;$'g;6o;l3w^^%fg^%$a^^)h$d^^%o<^^^^^^%}}}}}}&}}}}}}$#cf_%o<$'z;.o<#.o<$.o<%.o<&6o<f*:(fg^|i$$a^^)h$d^^%g=^^|}}}&}}}}}}&}}$#cf_%g=$'z<.g='6g=g*w^^%:)fg^z^$%a^^)h$d^^%#^^^^^^%}}}}}}&}}}}}}$#cf_%#$'r=.##.#(.#%.#&.#'6#k*:(fg^|i$$_^^):)fg^|^$%a^^)h$",
+	"}:c^^%o;$#b;cf_%o;$'g;6o;l3w^^%fg^%$a^^)h$d^^%o<^^^^^^%}}}}}}&}}}}}}$#cf_%o<$'z;.o<#.o<$.o<%.o<&6o<f*:(fg^|i$$a^^)h$d^^%g=^^|}}}&}}}}}}&}}$#cf_%g=$'z<.g='6g=g*w^^%:)fg^z^$%a^^)h$d^^%#^^^^^^%}}}}}}&}}}}}}$#cf_%#$'r=.##.#(.#%.#&.#'6#k*:(fg^|i$$_^^):)fg^|^$%a^^)h$",
 	// 881 case 64 bits in gprb
-	"c^^%a?$#t>cf_%a?$'y>6a?l3w^^%fg^%$a^^)h$d^^%a@^^^^^^%}}}}}}&}}}}}}$#cf_%a@$'l?.a@#.a@$.a@%.a@&6a@f*:(fg^|i$$a^^)h$d^^%y@^^|}}}&}}}}}}&}}$#cf_%y@$'l@.y@'6y@g*w^^%:)fg^z^$%a^^)h$.fB).fB*.fB+.fB,.fB-.fB..fB/.fB0.fB1.fB26fBi*w^^%:,fg^z^$%_^^):-fg^tn$%a^^)h$d^^%v^$$#}}}}}}&}}}}}}$.v^$).v^$3.v^$4.v^$5.v^$6.v^$7.v^$8.v^$9.v^$:6v^$j*w^^%:.fg^z^$%_^^):/fg^no$%a^^)h$d^^%^`$^^^^^^%}}}}}}&}}}}}}$#cf_%^`$$'a_$.^`$#.^`$(.^`$%.^`$&.^`$'6^`$k*:(fg^|i$$_^^):)fg^|^$%a^^)h$.xa$).xa$*.xa$+.xa$;.xa$<.xa$-.xa$..xa$/.xa$=.xa$>.xa$0.xa$1.xa$26xa$m*:1fg^|i$$_^^):,fg^|^$%_^^):-fg^tn$%a^^)h$d^^%uc$$#}}}}}}&}}}}}}$.uc$).uc$3.uc$?.uc$@.uc$5.uc$6.uc$7.uc$A.uc$B.uc$8.uc$9.uc$:6uc$n*:2fg^|i$$_^^):.fg^|^$%_^^):/fg^no$%a^^)h$.cg$).cg$^$.cg$_$.je$`$.je$a$.je$b$.je$c$.je$d$.je$e$.je$f$.je$'6je$h*w^^%:*fg^z^$%_^^):+fg^tn$%_^^):)fg^z^$%a^^)h$.cg$g$.cg$h$.cg$a$.cg$b$.cg$c$.cg$i$.cg$j$.cg$d$.cg$e$.cg$f$.cg$'6cg$l*:0fg^|i$$_^^):*fg^|^$%_^^):+fg^tn$%_^^):)fg^z^$%a^^)h$6#e*r^^%b_^^'fg^rk$$_^^)9##eg^^'fg^bi$%a^^)h$",
+	"o>c^^%a?$#t>cf_%a?$'y>6a?l3w^^%fg^%$a^^)h$d^^%a@^^^^^^%}}}}}}&}}}}}}$#cf_%a@$'l?.a@#.a@$.a@%.a@&6a@f*:(fg^|i$$a^^)h$d^^%y@^^|}}}&}}}}}}&}}$#cf_%y@$'l@.y@'6y@g*w^^%:)fg^z^$%a^^)h$.fB).fB*.fB+.fB,.fB-.fB..fB/.fB0.fB1.fB26fBi*w^^%:,fg^z^$%_^^):-fg^tn$%a^^)h$d^^%v^$$#}}}}}}&}}}}}}$.v^$).v^$3.v^$4.v^$5.v^$6.v^$7.v^$8.v^$9.v^$:6v^$j*w^^%:.fg^z^$%_^^):/fg^no$%a^^)h$d^^%^`$^^^^^^%}}}}}}&}}}}}}$#cf_%^`$$'a_$.^`$#.^`$(.^`$%.^`$&.^`$'6^`$k*:(fg^|i$$_^^):)fg^|^$%a^^)h$.xa$).xa$*.xa$+.xa$;.xa$<.xa$-.xa$..xa$/.xa$=.xa$>.xa$0.xa$1.xa$26xa$m*:1fg^|i$$_^^):,fg^|^$%_^^):-fg^tn$%a^^)h$d^^%uc$$#}}}}}}&}}}}}}$.uc$).uc$3.uc$?.uc$@.uc$5.uc$6.uc$7.uc$A.uc$B.uc$8.uc$9.uc$:6uc$n*:2fg^|i$$_^^):.fg^|^$%_^^):/fg^no$%a^^)h$.cg$).cg$^$.cg$_$.je$`$.je$a$.je$b$.je$c$.je$d$.je$e$.je$f$.je$'6je$h*w^^%:*fg^z^$%_^^):+fg^tn$%_^^):)fg^z^$%a^^)h$.cg$g$.cg$h$.cg$a$.cg$b$.cg$c$.cg$i$.cg$j$.cg$d$.cg$e$.cg$f$.cg$'6cg$l*:0fg^|i$$_^^):*fg^|^$%_^^):+fg^tn$%_^^):)fg^z^$%a^^)h$6#e*r^^%b_^^'fg^rk$$_^^)9##eg^^'fg^bi$%a^^)h$",
 	// 1333 case G_FCONSTANT
-	"&#%^_^^^$zg$^`^^^$li$",
+	"sg$&#%^_^^^$zg$^`^^^$li$",
 	// 1340 case 32 bits in fprb
-	"g^^%#.gh$k$6gh$y+w^^%fg^xg$$a^^%h$.|h$$.|h$%.|h$&6|h$x+:(fg^|i$$_^^)fg^xg$$a^^%h$6#w+r^^%b_^^%fg^rk$$_^^)9##eg^^%fg^`g$%a^^%h$",
+	"zg$g^^%#.gh$k$6gh$y+w^^%fg^xg$$a^^%h$.|h$$.|h$%.|h$&6|h$x+:(fg^|i$$_^^)fg^xg$$a^^%h$6#w+r^^%b_^^%fg^rk$$_^^)9##eg^^%fg^`g$%a^^%h$",
 	// 1390 case 64 bits in fprb
-	"c^$#$}}}}}}&qi$g^^'#.^j$k$6^j${+w^^%fg^vg$$a^^'h$6#z+r^^%b_^^'fg^rk$$_^^)9##eg^^'fg^vf$%a^^'h$",
+	"li$c^$#$}}}}}}&qi$g^^'#.^j$k$6^j${+w^^%fg^vg$$a^^'h$6#z+r^^%b_^^'fg^rk$$_^^)9##eg^^'fg^vf$%a^^'h$",
 	// 1424 case G_PHI
-	"d^%#%##$6#^/s^^%fg^'}}}}}}&&h$",
+	"nj$d^%#%##$6#^/s^^%fg^'}}}}}}&&h$",
 	// 1438 case G_FREEZE
-	"&np$`%_^^^3co$`^^^3co$a^^^3co$b^^^3co$c^^^3co$d^^^3co$e^^^3co$f^^^3co$g^^^3co$h^^^3co$i^^^3co$j^^^3co$k^^^3co$l^^^3co$m^^^3co$n^^^3co$o^^^3co$p^^^3co$q^^^3co$r^^^3co$s^^^3co$t^^^3co$u^^^3co$v^^^3co$w^^^3co$x^^^3co$y^^^3co$z^^^3co${^^^3co$|^^^3co$}^^^3co$^_^^3co$__^^3co$`_^^3co$a_^^3co$b_^^3co$c_^^3co$d_^^3co$e_^^3co$f_^^3co$g_^^3co$h_^^3co$i_^^3co$j_^^3co$k_^^3co$l_^^3co$m_^^3co$n_^^3co$o_^^3co$p_^^3co$q_^^3co$r_^^3co$s_^^3co$t_^^3co$u_^^3co$v_^^3co$w_^^3co$x_^^3co$y_^^3co$z_^^3co${_^^3co$|_^^3co$}_^^3co$^`^^3co$^_^^^$po$^`^^^$_p$",
+	"|j$&np$`%_^^^3co$`^^^3co$a^^^3co$b^^^3co$c^^^3co$d^^^3co$e^^^3co$f^^^3co$g^^^3co$h^^^3co$i^^^3co$j^^^3co$k^^^3co$l^^^3co$m^^^3co$n^^^3co$o^^^3co$p^^^3co$q^^^3co$r^^^3co$s^^^3co$t^^^3co$u^^^3co$v^^^3co$w^^^3co$x^^^3co$y^^^3co$z^^^3co${^^^3co$|^^^3co$}^^^3co$^_^^3co$__^^3co$`_^^3co$a_^^3co$b_^^3co$c_^^3co$d_^^3co$e_^^3co$f_^^3co$g_^^3co$h_^^3co$i_^^3co$j_^^3co$k_^^3co$l_^^3co$m_^^3co$n_^^3co$o_^^3co$p_^^3co$q_^^3co$r_^^3co$s_^^3co$t_^^3co$u_^^3co$v_^^3co$w_^^3co$x_^^3co$y_^^3co$z_^^3co${_^^3co$|_^^3co$}_^^3co$^`^^3co$^_^^^$po$^`^^^$_p$",
 	// 1573 case 1 bits in gprb
-	"`f^%np$$-ho$6np$h,9##g$h$",
+	"co$`f^%np$$-ho$6np$h,9##g$h$",
 	// 1586 case 32 bits in fprb
-	"`f^%np$$-uo$g^^%np$6np$i,w^^%fg^xg$$a^^%h$",
+	"po$`f^%np$$-uo$g^^%np$6np$i,w^^%fg^xg$$a^^%h$",
 	// 1601 case 64 bits in fprb
-	"`f^%np$$-dp$g^^'np$6np$j,w^^%fg^vg$$a^^'h$6#g,r^^%fg^%$&h$",
+	"_p$`f^%np$$-dp$g^^'np$6np$j,w^^%fg^vg$$a^^'h$6#g,r^^%fg^%$&h$",
 	// 1624 case G_CONSTANT_FOLD_BARRIER
-	"6#o*r^^%fg^%$&h$",
+	"vp$6#o*r^^%fg^%$&h$",
 	// 1632 case G_ASSERT_ZEXT
-	"6#s(r^^%fg^%$&h$",
+	"^q$6#s(r^^%fg^%$&h$",
 	// 1640 case G_ASSERT_SEXT
-	"6#r(r^^%fg^%$&h$",
+	"fq$6#r(r^^%fg^%$&h$",
 	// 1648 case G_ASSERT_ALIGN
-	"6#q(r^^%fg^%$&h$",
+	"nq$6#q(r^^%fg^%$&h$",
 	// 1656 case G_FRAME_INDEX
-	"&#$^`^^3{q$6#t2r^^%9##fg^z^$%a^^)h$",
+	"vq$&#$^`^^3{q$6#t2r^^%9##fg^z^$%a^^)h$",
 	// 1672 case G_GLOBAL_VALUE
-	"&#$^`^^3kr$en_%}r$ovj`o<cv_%}r$$#sr$6}r$k,r^^%a_^%eg^^'fg^pk$$a^^)h$en_%hs$`_^b%6hs$c%r^^%fg^rk$$a^^)h$en_%^t$j^av^)cv_%^t$$#ps$6^t$}2r^^%a_^'eg^^'fg^nk$$_^^)w^^+fg^x^$%a^^)h$en_%#nez_mv&6#_3r^^%a_^+fg^|i$$_^^)w^^+r^^%a_^)fg^zj$&_^^)r^^%a_^-fg^z^$%a^^)h$",
+	"fr$&#$^`^^3kr$en_%}r$ovj`o<cv_%}r$$#sr$6}r$k,r^^%a_^%eg^^'fg^pk$$a^^)h$en_%hs$`_^b%6hs$c%r^^%fg^rk$$a^^)h$en_%^t$j^av^)cv_%^t$$#ps$6^t$}2r^^%a_^'eg^^'fg^nk$$_^^)w^^+fg^x^$%a^^)h$en_%#nez_mv&6#_3r^^%a_^+fg^|i$$_^^)w^^+r^^%a_^)fg^zj$&_^^)r^^%a_^-fg^z^$%a^^)h$",
 	// 1751 case G_CONSTANT_POOL
-	"&#$^`^^3zt$6#c%r^^%fg^rk$$a^^)h$",
+	"ut$&#$^`^^3zt$6#c%r^^%fg^rk$$a^^)h$",
 	// 1764 case G_BLOCK_ADDR
-	"&#$^`^^3gu$6#c%r^^%fg^rk$$a^^)h$",
+	"bu$&#$^`^^3gu$6#c%r^^%fg^rk$$a^^)h$",
 	// 1777 case G_JUMP_TABLE
-	"&#$^`^^3tu$6#c%r^^%fg^rk$$a^^)h$",
+	"ou$&#$^`^^3tu$6#c%r^^%fg^rk$$a^^)h$",
 	// 1790 case G_ANYEXT
-	"&#^%_^^^3_z$`^^^3_z$a^^^3_z$b^^^3_z$c^^^3_z$d^^^3_z$e^^^3_z$f^^^3_z$g^^^3_z$h^^^3_z$i^^^3_z$j^^^3_z$k^^^3_z$l^^^3_z$m^^^3_z$n^^^3_z$o^^^3_z$p^^^3_z$q^^^3_z$r^^^3_z$s^^^3_z$t^^^3_z$u^^^3_z$v^^^3_z$w^^^3_z$x^^^3_z$y^^^3_z$z^^^3_z${^^^3_z$|^^^3_z$}^^^3_z$^_^^3_z$__^^3_z$`_^^3_z$a_^^3_z$b_^^3_z$c_^^3_z$d_^^3_z$e_^^3_z$f_^^3_z$g_^^3_z$h_^^3_z$i_^^3_z$j_^^3_z$k_^^3_z$l_^^3_z$m_^^3_z$n_^^3_z$o_^^3_z$p_^^3_z$q_^^3_z$r_^^3_z$s_^^3_z$t_^^3_z$u_^^3_z$v_^^3_z$w_^^3_z$x_^^3_z$y_^^3_z$z_^^3_z${_^^3_z$|_^^3_z$}_^^3_z$^`^^3_z$a^^%#^%_^^^3b^%`^^^3b^%a^^^3b^%b^^^3b^%c^^^3b^%d^^^3b^%e^^^3b^%f^^^3b^%g^^^3b^%h^^^3b^%i^^^3b^%j^^^3b^%k^^^3b^%l^^^3b^%m^^^3b^%n^^^3b^%o^^^3b^%p^^^3b^%q^^^3b^%r^^^3b^%s^^^3b^%t^^^3b^%u^^^3b^%v^^^3b^%w^^^3b^%x^^^3b^%y^^^3b^%z^^^3b^%{^^^3b^%|^^^3b^%}^^^3b^%^_^^3b^%__^^3b^%`_^^3b^%a_^^3b^%b_^^3b^%c_^^3b^%d_^^3b^%e_^^3b^%f_^^3b^%g_^^3b^%h_^^3b^%i_^^3b^%j_^^3b^%k_^^3b^%l_^^3b^%m_^^3b^%n_^^3b^%o_^^3b^%p_^^3b^%q_^^3b^%r_^^3b^%s_^^3b^%t_^^3b^%u_^^3b^%v_^^3b^%w_^^3b^%x_^^3b^%y_^^3b^%z_^^3b^%{_^^3b^%|_^^3b^%}_^^3b^%^`^^3b^%6#n(r^^%fg^%$a^^)h$",
+	"|u$&#^%_^^^3_z$`^^^3_z$a^^^3_z$b^^^3_z$c^^^3_z$d^^^3_z$e^^^3_z$f^^^3_z$g^^^3_z$h^^^3_z$i^^^3_z$j^^^3_z$k^^^3_z$l^^^3_z$m^^^3_z$n^^^3_z$o^^^3_z$p^^^3_z$q^^^3_z$r^^^3_z$s^^^3_z$t^^^3_z$u^^^3_z$v^^^3_z$w^^^3_z$x^^^3_z$y^^^3_z$z^^^3_z${^^^3_z$|^^^3_z$}^^^3_z$^_^^3_z$__^^3_z$`_^^3_z$a_^^3_z$b_^^3_z$c_^^3_z$d_^^3_z$e_^^3_z$f_^^3_z$g_^^3_z$h_^^3_z$i_^^3_z$j_^^3_z$k_^^3_z$l_^^3_z$m_^^3_z$n_^^3_z$o_^^3_z$p_^^3_z$q_^^3_z$r_^^3_z$s_^^3_z$t_^^3_z$u_^^3_z$v_^^3_z$w_^^3_z$x_^^3_z$y_^^3_z$z_^^3_z${_^^3_z$|_^^3_z$}_^^3_z$^`^^3_z$a^^%#^%_^^^3b^%`^^^3b^%a^^^3b^%b^^^3b^%c^^^3b^%d^^^3b^%e^^^3b^%f^^^3b^%g^^^3b^%h^^^3b^%i^^^3b^%j^^^3b^%k^^^3b^%l^^^3b^%m^^^3b^%n^^^3b^%o^^^3b^%p^^^3b^%q^^^3b^%r^^^3b^%s^^^3b^%t^^^3b^%u^^^3b^%v^^^3b^%w^^^3b^%x^^^3b^%y^^^3b^%z^^^3b^%{^^^3b^%|^^^3b^%}^^^3b^%^_^^3b^%__^^3b^%`_^^3b^%a_^^3b^%b_^^3b^%c_^^3b^%d_^^3b^%e_^^3b^%f_^^3b^%g_^^3b^%h_^^3b^%i_^^3b^%j_^^3b^%k_^^3b^%l_^^3b^%m_^^3b^%n_^^3b^%o_^^3b^%p_^^3b^%q_^^3b^%r_^^3b^%s_^^3b^%t_^^3b^%u_^^3b^%v_^^3b^%w_^^3b^%x_^^3b^%y_^^3b^%z_^^3b^%{_^^3b^%|_^^3b^%}_^^3b^%^`^^3b^%6#n(r^^%fg^%$a^^)h$",
 	// 2060 case G_SEXT
-	"&#^%_^^^3mb%`^^^3mb%a^^^3mb%b^^^3mb%c^^^3mb%d^^^3mb%e^^^3mb%f^^^3mb%g^^^3mb%h^^^3mb%i^^^3mb%j^^^3mb%k^^^3mb%l^^^3mb%m^^^3mb%n^^^3mb%o^^^3mb%p^^^3mb%q^^^3mb%r^^^3mb%s^^^3mb%t^^^3mb%u^^^3mb%v^^^3mb%w^^^3mb%x^^^3mb%y^^^3mb%z^^^3mb%{^^^3mb%|^^^3mb%}^^^3mb%^_^^3mb%__^^3mb%`_^^3mb%a_^^3mb%b_^^3mb%c_^^3mb%d_^^3mb%e_^^3mb%f_^^3mb%g_^^3mb%h_^^3mb%i_^^3mb%j_^^3mb%k_^^3mb%l_^^3mb%m_^^3mb%n_^^3mb%o_^^3mb%p_^^3mb%q_^^3mb%r_^^3mb%s_^^3mb%t_^^3mb%u_^^3mb%v_^^3mb%w_^^3mb%x_^^3mb%y_^^3mb%z_^^3mb%{_^^3mb%|_^^3mb%}_^^3mb%^`^^3ci%",
+	"j^%&#^%_^^^3mb%`^^^3mb%a^^^3mb%b^^^3mb%c^^^3mb%d^^^3mb%e^^^3mb%f^^^3mb%g^^^3mb%h^^^3mb%i^^^3mb%j^^^3mb%k^^^3mb%l^^^3mb%m^^^3mb%n^^^3mb%o^^^3mb%p^^^3mb%q^^^3mb%r^^^3mb%s^^^3mb%t^^^3mb%u^^^3mb%v^^^3mb%w^^^3mb%x^^^3mb%y^^^3mb%z^^^3mb%{^^^3mb%|^^^3mb%}^^^3mb%^_^^3mb%__^^3mb%`_^^3mb%a_^^3mb%b_^^3mb%c_^^3mb%d_^^3mb%e_^^3mb%f_^^3mb%g_^^3mb%h_^^3mb%i_^^3mb%j_^^3mb%k_^^3mb%l_^^3mb%m_^^3mb%n_^^3mb%o_^^3mb%p_^^3mb%q_^^3mb%r_^^3mb%s_^^3mb%t_^^3mb%u_^^3mb%v_^^3mb%w_^^3mb%x_^^3mb%y_^^3mb%z_^^3mb%{_^^3mb%|_^^3mb%}_^^3mb%^`^^3ci%",
 	// 2191 case 1 bits in gprb
-	"a^^%#^%_^^^3pf%`^^^3pf%a^^^3pf%b^^^3pf%c^^^3pf%d^^^3pf%e^^^3pf%f^^^3eg%g^^^3pf%h^^^3pf%i^^^3pf%j^^^3pf%k^^^3pf%l^^^3pf%m^^^3pf%n^^^3dh%o^^^3pf%p^^^3pf%q^^^3pf%r^^^3pf%s^^^3pf%t^^^3pf%u^^^3pf%v^^^3pf%w^^^3pf%x^^^3pf%y^^^3pf%z^^^3pf%{^^^3pf%|^^^3pf%}^^^3pf%^_^^3pf%__^^3pf%`_^^3pf%a_^^3pf%b_^^3pf%c_^^3pf%d_^^3pf%e_^^3pf%f_^^3pf%g_^^3pf%h_^^3pf%i_^^3pf%j_^^3pf%k_^^3pf%l_^^3pf%m_^^3pf%n_^^3pf%o_^^3pf%p_^^3pf%q_^^3pf%r_^^3pf%s_^^3pf%t_^^3pf%u_^^3pf%v_^^3pf%w_^^3pf%x_^^3pf%y_^^3pf%z_^^3pf%{_^^3pf%|_^^3pf%}_^^3pf%^`^^3pf%",
+	"mb%a^^%#^%_^^^3pf%`^^^3pf%a^^^3pf%b^^^3pf%c^^^3pf%d^^^3pf%e^^^3pf%f^^^3eg%g^^^3pf%h^^^3pf%i^^^3pf%j^^^3pf%k^^^3pf%l^^^3pf%m^^^3pf%n^^^3dh%o^^^3pf%p^^^3pf%q^^^3pf%r^^^3pf%s^^^3pf%t^^^3pf%u^^^3pf%v^^^3pf%w^^^3pf%x^^^3pf%y^^^3pf%z^^^3pf%{^^^3pf%|^^^3pf%}^^^3pf%^_^^3pf%__^^3pf%`_^^3pf%a_^^3pf%b_^^3pf%c_^^3pf%d_^^3pf%e_^^3pf%f_^^3pf%g_^^3pf%h_^^3pf%i_^^3pf%j_^^3pf%k_^^3pf%l_^^3pf%m_^^3pf%n_^^3pf%o_^^3pf%p_^^3pf%q_^^3pf%r_^^3pf%s_^^3pf%t_^^3pf%u_^^3pf%v_^^3pf%w_^^3pf%x_^^3pf%y_^^3pf%z_^^3pf%{_^^3pf%|_^^3pf%}_^^3pf%^`^^3pf%",
 	// 2322 case 1 bits in gprb
-	".#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
+	"pf%.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2343 case 8 bits in gprb
-	"g^^+og%6og%d2r^^%fg^`n$$a^^)h$.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
+	"eg%g^^+og%6og%d2r^^%fg^`n$$a^^)h$.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2374 case 16 bits in gprb
-	"g^^+nh%6nh%b2r^^%fg^bn$$a^^)h$.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
+	"dh%g^^+nh%6nh%b2r^^%fg^bn$$a^^)h$.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2405 case 64 bits in gprb
-	"`f^%nk%&_)li%`)li%a)li%b^^%nk%&+ui%3hj%^${j%",
+	"ci%`f^%nk%&_)li%`)li%a)li%b^^%nk%&+ui%3hj%^${j%",
 	// 2423 case 8 bits
-	"cv`^3nk%$+zi%h+nk%ln^`3nk%s{m$6nk%s,^4d,fg^^i$%a^^)h$",
+	"ui%cv`^3nk%$+zi%h+nk%ln^`3nk%s{m$6nk%s,^4d,fg^^i$%a^^)h$",
 	// 2442 case 16 bits
-	"cv`^3nk%$3mj%h+nk%ln^`3nk%s{m$6nk%b-^4d,fg^di$%a^^)h$",
+	"hj%cv`^3nk%$3mj%h+nk%ln^`3nk%s{m$6nk%b-^4d,fg^di$%a^^)h$",
 	// 2461 case 32 bits
-	"cv`^3nk%$^$`k%h+nk%ln^`3nk%s{m$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
+	"{j%cv`^3nk%$^$`k%h+nk%ln^`3nk%s{m$6nk%p-^4d,fg^^j$%a^^)h$a^^%#^%_^^^3qo%`^^^3qo%a^^^3qo%b^^^3qo%c^^^3qo%d^^^3qo%e^^^3qo%f^^^3fp%g^^^3qo%h^^^3qo%i^^^3qo%j^^^3qo%k^^^3qo%l^^^3qo%m^^^3qo%n^^^3eq%o^^^3qo%p^^^3qo%q^^^3qo%r^^^3qo%s^^^3qo%t^^^3qo%u^^^3qo%v^^^3qo%w^^^3qo%x^^^3qo%y^^^3qo%z^^^3qo%{^^^3qo%|^^^3qo%}^^^3qo%^_^^3dr%__^^3qo%`_^^3qo%a_^^3qo%b_^^3qo%c_^^3qo%d_^^3qo%e_^^3qo%f_^^3qo%g_^^3qo%h_^^3qo%i_^^3qo%j_^^3qo%k_^^3qo%l_^^3qo%m_^^3qo%n_^^3qo%o_^^3qo%p_^^3qo%q_^^3qo%r_^^3qo%s_^^3qo%t_^^3qo%u_^^3qo%v_^^3qo%w_^^3qo%x_^^3qo%y_^^3qo%z_^^3qo%{_^^3qo%|_^^3qo%}_^^3qo%^`^^3qo%",
 	// 2611 case 1 bits in gprb
-	".#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
+	"qo%.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2632 case 8 bits in gprb
-	"g^^+pp%6pp%d2r^^%fg^`n$$a^^)h$.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
+	"fp%g^^+pp%6pp%d2r^^%fg^`n$$a^^)h$.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2663 case 16 bits in gprb
-	"g^^+oq%6oq%b2r^^%fg^bn$$a^^)h$.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
+	"eq%g^^+oq%6oq%b2r^^%fg^bn$$a^^)h$.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2694 case 32 bits in gprb
-	"6or%c2r^^%9##fg^|^$%a^^)h$.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
+	"dr%6or%c2r^^%9##fg^|^$%a^^)h$.#l$.#m$6#_2r^^%:?fg^tn$%_^^):?fg^fo$%a^^)h$",
 	// 2726 case G_ZEXT
-	"&#^%_^^^3gw%`^^^3gw%a^^^3gw%b^^^3gw%c^^^3gw%d^^^3gw%e^^^3gw%f^^^3gw%g^^^3gw%h^^^3gw%i^^^3gw%j^^^3gw%k^^^3gw%l^^^3gw%m^^^3gw%n^^^3gw%o^^^3gw%p^^^3gw%q^^^3gw%r^^^3gw%s^^^3gw%t^^^3gw%u^^^3gw%v^^^3gw%w^^^3gw%x^^^3gw%y^^^3gw%z^^^3gw%{^^^3gw%|^^^3gw%}^^^3gw%^_^^3gw%__^^3gw%`_^^3gw%a_^^3gw%b_^^3gw%c_^^3gw%d_^^3gw%e_^^3gw%f_^^3gw%g_^^3gw%h_^^3gw%i_^^3gw%j_^^3gw%k_^^3gw%l_^^3gw%m_^^3gw%n_^^3gw%o_^^3gw%p_^^3gw%q_^^3gw%r_^^3gw%s_^^3gw%t_^^3gw%u_^^3gw%v_^^3gw%w_^^3gw%x_^^3gw%y_^^3gw%z_^^3gw%{_^^3gw%|_^^3gw%}_^^3gw%^`^^3c^&",
+	"ds%&#^%_^^^3gw%`^^^3gw%a^^^3gw%b^^^3gw%c^^^3gw%d^^^3gw%e^^^3gw%f^^^3gw%g^^^3gw%h^^^3gw%i^^^3gw%j^^^3gw%k^^^3gw%l^^^3gw%m^^^3gw%n^^^3gw%o^^^3gw%p^^^3gw%q^^^3gw%r^^^3gw%s^^^3gw%t^^^3gw%u^^^3gw%v^^^3gw%w^^^3gw%x^^^3gw%y^^^3gw%z^^^3gw%{^^^3gw%|^^^3gw%}^^^3gw%^_^^3gw%__^^3gw%`_^^3gw%a_^^3gw%b_^^3gw%c_^^3gw%d_^^3gw%e_^^3gw%f_^^3gw%g_^^3gw%h_^^3gw%i_^^3gw%j_^^3gw%k_^^3gw%l_^^3gw%m_^^3gw%n_^^3gw%o_^^3gw%p_^^3gw%q_^^3gw%r_^^3gw%s_^^3gw%t_^^3gw%u_^^3gw%v_^^3gw%w_^^3gw%x_^^3gw%y_^^3gw%z_^^3gw%{_^^3gw%|_^^3gw%}_^^3gw%^`^^3c^&",
 	// 2857 case 1 bits in gprb
-	"a^^%#^%_^^^3j{%`^^^3j{%a^^^3j{%b^^^3j{%c^^^3j{%d^^^3j{%e^^^3j{%f^^^3j{%g^^^3j{%h^^^3j{%i^^^3j{%j^^^3o|%k^^^3o|%l^^^3o|%m^^^3o|%n^^^3d}%o^^^3o|%p^^^3o|%q^^^3o|%r^^^3o|%s^^^3o|%t^^^3o|%u^^^3o|%v^^^3o|%w^^^3o|%x^^^3o|%y^^^3o|%z^^^3o|%{^^^3o|%|^^^3o|%}^^^3o|%^_^^3o|%__^^3o|%`_^^3o|%a_^^3o|%b_^^3o|%c_^^3o|%d_^^3o|%e_^^3o|%f_^^3o|%g_^^3o|%h_^^3o|%i_^^3o|%j_^^3o|%k_^^3o|%l_^^3o|%m_^^3o|%n_^^3o|%o_^^3o|%p_^^3o|%q_^^3o|%r_^^3o|%s_^^3o|%t_^^3o|%u_^^3o|%v_^^3o|%w_^^3o|%x_^^3o|%y_^^3o|%z_^^3o|%{_^^3o|%|_^^3o|%}_^^3o|%^`^^3o|%",
+	"gw%a^^%#^%_^^^3j{%`^^^3j{%a^^^3j{%b^^^3j{%c^^^3j{%d^^^3j{%e^^^3j{%f^^^3j{%g^^^3j{%h^^^3j{%i^^^3j{%j^^^3o|%k^^^3o|%l^^^3o|%m^^^3o|%n^^^3d}%o^^^3o|%p^^^3o|%q^^^3o|%r^^^3o|%s^^^3o|%t^^^3o|%u^^^3o|%v^^^3o|%w^^^3o|%x^^^3o|%y^^^3o|%z^^^3o|%{^^^3o|%|^^^3o|%}^^^3o|%^_^^3o|%__^^3o|%`_^^3o|%a_^^3o|%b_^^3o|%c_^^3o|%d_^^3o|%e_^^3o|%f_^^3o|%g_^^3o|%h_^^3o|%i_^^3o|%j_^^3o|%k_^^3o|%l_^^3o|%m_^^3o|%n_^^3o|%o_^^3o|%p_^^3o|%q_^^3o|%r_^^3o|%s_^^3o|%t_^^3o|%u_^^3o|%v_^^3o|%w_^^3o|%x_^^3o|%y_^^3o|%z_^^3o|%{_^^3o|%|_^^3o|%}_^^3o|%^`^^3o|%",
 	// 2988 case 1 bits in gprb
-	".z{%n$.z{%o$6z{%n3r^^%:a$fg^xc$%a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
+	"j{%.z{%n$.z{%o$6z{%n3r^^%:a$fg^xc$%a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3025 case 12 bits in gprb
-	".#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
+	"o|%.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3046 case 16 bits in gprb
-	"g^^+n}%6n}%p3r^^%fg^hp$$a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
+	"d}%g^^+n}%6n}%p3r^^%fg^hp$$a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3077 case 64 bits in gprb
-	"`f^%n`&&_)l^&`)l^&a)l^&b^^%n`&&+u^&3h_&^${_&",
+	"c^&`f^%n`&&_)l^&`)l^&a)l^&b^^%n`&&+u^&3h_&^${_&",
 	// 3095 case 8 bits
-	"cv`^3n`&$+z^&h+n`&ln^`3n`&s{m$6n`&y,^4d,fg^`i$%a^^)h$",
+	"u^&cv`^3n`&$+z^&h+n`&ln^`3n`&s{m$6n`&y,^4d,fg^`i$%a^^)h$",
 	// 3114 case 16 bits
-	"cv`^3n`&$3m_&h+n`&ln^`3n`&s{m$6n`&h-^4d,fg^fi$%a^^)h$",
+	"h_&cv`^3n`&$3m_&h+n`&ln^`3n`&s{m$6n`&h-^4d,fg^fi$%a^^)h$",
 	// 3133 case 32 bits
-	"cv`^3n`&$^$``&h+n`&ln^`3n`&s{m$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
+	"{_&cv`^3n`&$^$``&h+n`&ln^`3n`&s{m$6n`&v-^4d,fg^`j$%a^^)h$a^^%#^%_^^^3qd&`^^^3qd&a^^^3qd&b^^^3qd&c^^^3qd&d^^^3qd&e^^^3qd&f^^^3qd&g^^^3qd&h^^^3qd&i^^^3qd&j^^^3ve&k^^^3ve&l^^^3ve&m^^^3ve&n^^^3kf&o^^^3ve&p^^^3ve&q^^^3ve&r^^^3ve&s^^^3ve&t^^^3ve&u^^^3ve&v^^^3ve&w^^^3ve&x^^^3ve&y^^^3ve&z^^^3ve&{^^^3ve&|^^^3ve&}^^^3ve&^_^^3jg&__^^3ve&`_^^3ve&a_^^3ve&b_^^3ve&c_^^3ve&d_^^3ve&e_^^3ve&f_^^3ve&g_^^3ve&h_^^3ve&i_^^3ve&j_^^3ve&k_^^3ve&l_^^3ve&m_^^3ve&n_^^3ve&o_^^3ve&p_^^3ve&q_^^3ve&r_^^3ve&s_^^3ve&t_^^3ve&u_^^3ve&v_^^3ve&w_^^3ve&x_^^3ve&y_^^3ve&z_^^3ve&{_^^3ve&|_^^3ve&}_^^3ve&^`^^3ve&",
 	// 3283 case 1 bits in gprb
-	".ae&n$.ae&o$6ae&n3r^^%:a$fg^xc$%a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
+	"qd&.ae&n$.ae&o$6ae&n3r^^%:a$fg^xc$%a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3320 case 12 bits in gprb
-	".#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
+	"ve&.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3341 case 16 bits in gprb
-	"g^^+uf&6uf&p3r^^%fg^hp$$a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
+	"kf&g^^+uf&6uf&p3r^^%fg^hp$$a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3372 case 32 bits in gprb
-	"g^^)ug&6ug&q3r^^%w^^%fg^`_$%a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
+	"jg&g^^)ug&6ug&q3r^^%w^^%fg^`_$%a^^)h$.#l$.#m$6#m3r^^%:?fg^tn$%_^^):?fg^no$%a^^)h$",
 	// 3404 case G_TRUNC
-	"&#^%_^^^3ml&`^^^3ml&a^^^3ml&b^^^3ml&c^^^3ml&d^^^3ml&e^^^3ml&f^^^3ml&g^^^3ml&h^^^3ml&i^^^3ml&j^^^3ml&k^^^3ml&l^^^3ml&m^^^3ml&n^^^3ml&o^^^3ml&p^^^3ml&q^^^3ml&r^^^3ml&s^^^3ml&t^^^3ml&u^^^3ml&v^^^3ml&w^^^3ml&x^^^3ml&y^^^3ml&z^^^3ml&{^^^3ml&|^^^3ml&}^^^3ml&^_^^3ml&__^^3ml&`_^^3ml&a_^^3ml&b_^^3ml&c_^^3ml&d_^^3ml&e_^^3ml&f_^^3ml&g_^^3ml&h_^^3ml&i_^^3ml&j_^^3ml&k_^^3ml&l_^^3ml&m_^^3ml&n_^^3ml&o_^^3ml&p_^^3ml&q_^^3ml&r_^^3ml&s_^^3ml&t_^^3ml&u_^^3ml&v_^^3ml&w_^^3ml&x_^^3ml&y_^^3ml&z_^^3ml&{_^^3ml&|_^^3ml&}_^^3ml&^`^^3ml&a^^%#^%_^^^3pp&`^^^3pp&a^^^3pp&b^^^3pp&c^^^3pp&d^^^3pp&e^^^3pp&f^^^3pp&g^^^3pp&h^^^3pp&i^^^3pp&j^^^3pp&k^^^3pp&l^^^3pp&m^^^3pp&n^^^3pp&o^^^3pp&p^^^3pp&q^^^3pp&r^^^3pp&s^^^3pp&t^^^3pp&u^^^3pp&v^^^3pp&w^^^3pp&x^^^3pp&y^^^3pp&z^^^3pp&{^^^3pp&|^^^3pp&}^^^3pp&^_^^3pp&__^^3pp&`_^^3pp&a_^^3pp&b_^^3pp&c_^^3pp&d_^^3pp&e_^^3pp&f_^^3pp&g_^^3pp&h_^^3pp&i_^^3pp&j_^^3pp&k_^^3pp&l_^^3pp&m_^^3pp&n_^^3pp&o_^^3pp&p_^^3pp&q_^^3pp&r_^^3pp&s_^^3pp&t_^^3pp&u_^^3pp&v_^^3pp&w_^^3pp&x_^^3pp&y_^^3pp&z_^^3pp&{_^^3pp&|_^^3pp&}_^^3pp&^`^^3pp&6#a3r^^%fg^%$a^^)h$",
+	"jh&&#^%_^^^3ml&`^^^3ml&a^^^3ml&b^^^3ml&c^^^3ml&d^^^3ml&e^^^3ml&f^^^3ml&g^^^3ml&h^^^3ml&i^^^3ml&j^^^3ml&k^^^3ml&l^^^3ml&m^^^3ml&n^^^3ml&o^^^3ml&p^^^3ml&q^^^3ml&r^^^3ml&s^^^3ml&t^^^3ml&u^^^3ml&v^^^3ml&w^^^3ml&x^^^3ml&y^^^3ml&z^^^3ml&{^^^3ml&|^^^3ml&}^^^3ml&^_^^3ml&__^^3ml&`_^^3ml&a_^^3ml&b_^^3ml&c_^^3ml&d_^^3ml&e_^^3ml&f_^^3ml&g_^^3ml&h_^^3ml&i_^^3ml&j_^^3ml&k_^^3ml&l_^^3ml&m_^^3ml&n_^^3ml&o_^^3ml&p_^^3ml&q_^^3ml&r_^^3ml&s_^^3ml&t_^^3ml&u_^^3ml&v_^^3ml&w_^^3ml&x_^^3ml&y_^^3ml&z_^^3ml&{_^^3ml&|_^^3ml&}_^^3ml&^`^^3ml&a^^%#^%_^^^3pp&`^^^3pp&a^^^3pp&b^^^3pp&c^^^3pp&d^^^3pp&e^^^3pp&f^^^3pp&g^^^3pp&h^^^3pp&i^^^3pp&j^^^3pp&k^^^3pp&l^^^3pp&m^^^3pp&n^^^3pp&o^^^3pp&p^^^3pp&q^^^3pp&r^^^3pp&s^^^3pp&t^^^3pp&u^^^3pp&v^^^3pp&w^^^3pp&x^^^3pp&y^^^3pp&z^^^3pp&{^^^3pp&|^^^3pp&}^^^3pp&^_^^3pp&__^^3pp&`_^^3pp&a_^^3pp&b_^^3pp&c_^^3pp&d_^^3pp&e_^^3pp&f_^^3pp&g_^^3pp&h_^^3pp&i_^^3pp&j_^^3pp&k_^^3pp&l_^^3pp&m_^^3pp&n_^^3pp&o_^^3pp&p_^^3pp&q_^^3pp&r_^^3pp&s_^^3pp&t_^^3pp&u_^^3pp&v_^^3pp&w_^^3pp&x_^^3pp&y_^^3pp&z_^^3pp&{_^^3pp&|_^^3pp&}_^^3pp&^`^^3pp&6#a3r^^%fg^%$a^^)h$",
 	// 3674 case G_SEXT_INREG
-	"&#$^`^^3}p&`f^%aw&';hq&b$ss&c$su&^%cv&",
+	"xp&&#$^`^^3}p&`f^%aw&';hq&b$ss&c$su&^%cv&",
 	// 3690 case G_ANYEXT
-	"`n^`3aw&&_)qq&`)qq&a)qq&c^^'aw&&+zq&3mr&^$`s&",
+	"hq&`n^`3aw&&_)qq&`)qq&a)qq&c^^'aw&&+zq&3mr&^$`s&",
 	// 3708 case 8
-	"cv`^^$aw&$+_r&h3aw&lv^`^$aw&s{m$6aw&u,^<d4fg^^i$%a^^)h$",
+	"zq&cv`^^$aw&$+_r&h3aw&lv^`^$aw&s{m$6aw&u,^<d4fg^^i$%a^^)h$",
 	// 3727 case 16
-	"cv`^^$aw&$3rr&h3aw&lv^`^$aw&s{m$6aw&d-^<d4fg^di$%a^^)h$",
+	"mr&cv`^^$aw&$3rr&h3aw&lv^`^$aw&s{m$6aw&d-^<d4fg^di$%a^^)h$",
 	// 3746 case 32
-	"cv`^^$aw&$^$es&h3aw&lv^`^$aw&s{m$6aw&r-^<d4fg^^j$%a^^)h$",
+	"`s&cv`^^$aw&$^$es&h3aw&lv^`^$aw&s{m$6aw&r-^<d4fg^^j$%a^^)h$",
 	// 3765 case G_ADD
-	"`n^`3lt&$.xs&c^^'lt&$^$}s&d^^`^$lt&^^|}}}&}}}}}}&}}$#6lt&%r^^b3r^^`^$fg^|^$%a^^)h$`n^b3eu&$.qt&c^^'eu&$^$vt&d^^`^$eu&^^|}}}&}}}}}}&}}$#6eu&%r^^`3r^^`^$fg^|^$%a^^)h$c^^'aw&$^$ju&6aw&&r^^`3r^^b3fg^^_$%a^^)h$",
+	"ss&`n^`3lt&$.xs&c^^'lt&$^$}s&d^^`^$lt&^^|}}}&}}}}}}&}}$#6lt&%r^^b3r^^`^$fg^|^$%a^^)h$`n^b3eu&$.qt&c^^'eu&$^$vt&d^^`^$eu&^^|}}}&}}}}}}&}}$#6eu&%r^^`3r^^`^$fg^|^$%a^^)h$c^^'aw&$^$ju&6aw&&r^^`3r^^b3fg^^_$%a^^)h$",
 	// 3829 case G_MUL
-	"c^^'aw&$^$xu&g^^/aw&6aw&^%r^^`3r^^b3fg^rj$%a^^)h$",
+	"su&c^^'aw&$^$xu&g^^/aw&6aw&^%r^^`3r^^b3fg^rj$%a^^)h$",
 	// 3845 case G_SHL
-	"`n^b3aw&$.hv&b^^b3aw&$^%mv&c^^'aw&$^$rv&d^^`^$aw&##B#6aw&k2r^^`3r^^`^$fg^vn$%a^^)h$c^$`|&$}}}}}}&fw&`f^%p{&'g$qw&_)ny&`)ny&a)ny&",
+	"cv&`n^b3aw&$.hv&b^^b3aw&$^%mv&c^^'aw&$^$rv&d^^`^$aw&##B#6aw&k2r^^`3r^^`^$fg^vn$%a^^)h$c^$`|&$}}}}}}&fw&`f^%p{&'g$qw&_)ny&`)ny&a)ny&",
 	// 3891 case G_SUB
-	"`n^`3ix&$.vw&c^^'ix&$^${w&c^^`^$ix&$#`x&6ix&}.w^^%r^^b3fg^vo$%a^^)h$`n^b3`y&$.nx&c^^'`y&$^$sx&.`y&p$6`y&x2r^^`3:`$fg^|^$%a^^)h$c^^'p{&$^$ey&6p{&w%r^^`3r^^b3fg^vo$%a^^)h$",
+	"qw&`n^`3ix&$.vw&c^^'ix&$^${w&c^^`^$ix&$#`x&6ix&}.w^^%r^^b3fg^vo$%a^^)h$`n^b3`y&$.nx&c^^'`y&$^$sx&.`y&p$6`y&x2r^^`3:`$fg^|^$%a^^)h$c^^'p{&$^$ey&6p{&w%r^^`3r^^b3fg^vo$%a^^)h$",
 	// 3952 case G_LOAD
-	"c^^'p{&&+wy&3jz&^$}z&",
+	"ny&c^^'p{&&+wy&3jz&^$}z&",
 	// 3961 case 8
-	"cv`^3p{&$+|y&h+p{&ln^`3p{&s{m$6p{&t,^4d,fg^^i$%a^^)h$",
+	"wy&cv`^3p{&$+|y&h+p{&ln^`3p{&s{m$6p{&t,^4d,fg^^i$%a^^)h$",
 	// 3980 case 16
-	"cv`^3p{&$3oz&h+p{&ln^`3p{&s{m$6p{&c-^4d,fg^di$%a^^)h$",
+	"jz&cv`^3p{&$3oz&h+p{&ln^`3p{&s{m$6p{&c-^4d,fg^di$%a^^)h$",
 	// 3999 case 32
-	"cv`^3p{&$^$b{&h+p{&ln^`3p{&s{m$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
+	"}z&cv`^3p{&$^$b{&h+p{&ln^`3p{&s{m$6p{&q-^4d,fg^^j$%a^^)h$c^^'`|&$^$u{&6`|&a2r^^%9##fg^|^$%a^^)h$c^^'{|&%+g|&3q|&",
 	// 4041 case 8
-	"g^^+{|&6{|&g%r^^%fg^`n$$a^^)h$",
+	"g|&g^^+{|&6{|&g%r^^%fg^`n$$a^^)h$",
 	// 4051 case 16
-	"g^^+{|&6{|&h%r^^%fg^bn$$a^^)h$d^^'#$#^%#.#q$.#r$6#`2r^^%:@fg^tn$%_^^):@fg^fo$%a^^)h$",
+	"q|&g^^+{|&6{|&h%r^^%fg^bn$$a^^)h$d^^'#$#^%#.#q$.#r$6#`2r^^%:@fg^tn$%_^^):@fg^fo$%a^^)h$",
 	// 4088 case G_INTTOPTR
-	"&#$^`^^3{}&a^^%#$^`^^3`^'6#l,r^^%fg^%$&h$",
+	"v}&&#$^`^^3{}&a^^%#$^`^^3`^'6#l,r^^%fg^%$&h$",
 	// 4106 case G_PTRTOINT
-	"&#^%_^^^3kb'`^^^3kb'a^^^3kb'b^^^3kb'c^^^3kb'd^^^3kb'e^^^3kb'f^^^3kb'g^^^3kb'h^^^3kb'i^^^3kb'j^^^3kb'k^^^3kb'l^^^3kb'm^^^3kb'n^^^3kb'o^^^3kb'p^^^3kb'q^^^3kb'r^^^3kb's^^^3kb't^^^3kb'u^^^3kb'v^^^3kb'w^^^3kb'x^^^3kb'y^^^3kb'z^^^3kb'{^^^3kb'|^^^3kb'}^^^3kb'^_^^3kb'__^^3kb'`_^^3kb'a_^^3kb'b_^^3kb'c_^^3kb'd_^^3kb'e_^^3kb'f_^^3kb'g_^^3kb'h_^^3kb'i_^^3kb'j_^^3kb'k_^^3kb'l_^^3kb'm_^^3kb'n_^^3kb'o_^^3kb'p_^^3kb'q_^^3kb'r_^^3kb's_^^3kb't_^^3kb'u_^^3kb'v_^^3kb'w_^^3kb'x_^^3kb'y_^^3kb'z_^^3kb'{_^^3kb'|_^^3kb'}_^^3kb'^`^^3kb'a^^%#^%_^^^3nf'`^^^3nf'a^^^3nf'b^^^3nf'c^^^3nf'd^^^3nf'e^^^3nf'f^^^3nf'g^^^3nf'h^^^3nf'i^^^3nf'j^^^3nf'k^^^3nf'l^^^3nf'm^^^3nf'n^^^3nf'o^^^3nf'p^^^3nf'q^^^3nf'r^^^3nf's^^^3nf't^^^3nf'u^^^3nf'v^^^3nf'w^^^3nf'x^^^3nf'y^^^3nf'z^^^3nf'{^^^3nf'|^^^3nf'}^^^3nf'^_^^3nf'__^^3nf'`_^^3nf'a_^^3nf'b_^^3nf'c_^^3nf'd_^^3nf'e_^^3nf'f_^^3nf'g_^^3nf'h_^^3nf'i_^^3nf'j_^^3nf'k_^^3nf'l_^^3nf'm_^^3nf'n_^^3nf'o_^^3nf'p_^^3nf'q_^^3nf'r_^^3nf's_^^3nf't_^^3nf'u_^^3nf'v_^^3nf'w_^^3nf'x_^^3nf'y_^^3nf'z_^^3nf'{_^^3nf'|_^^3nf'}_^^3nf'^`^^3nf'6#k/r^^%fg^%$a^^)h$",
+	"h^'&#^%_^^^3kb'`^^^3kb'a^^^3kb'b^^^3kb'c^^^3kb'd^^^3kb'e^^^3kb'f^^^3kb'g^^^3kb'h^^^3kb'i^^^3kb'j^^^3kb'k^^^3kb'l^^^3kb'm^^^3kb'n^^^3kb'o^^^3kb'p^^^3kb'q^^^3kb'r^^^3kb's^^^3kb't^^^3kb'u^^^3kb'v^^^3kb'w^^^3kb'x^^^3kb'y^^^3kb'z^^^3kb'{^^^3kb'|^^^3kb'}^^^3kb'^_^^3kb'__^^3kb'`_^^3kb'a_^^3kb'b_^^3kb'c_^^3kb'd_^^3kb'e_^^3kb'f_^^3kb'g_^^3kb'h_^^3kb'i_^^3kb'j_^^3kb'k_^^3kb'l_^^3kb'm_^^3kb'n_^^3kb'o_^^3kb'p_^^3kb'q_^^3kb'r_^^3kb's_^^3kb't_^^3kb'u_^^3kb'v_^^3kb'w_^^3kb'x_^^3kb'y_^^3kb'z_^^3kb'{_^^3kb'|_^^3kb'}_^^3kb'^`^^3kb'a^^%#^%_^^^3nf'`^^^3nf'a^^^3nf'b^^^3nf'c^^^3nf'd^^^3nf'e^^^3nf'f^^^3nf'g^^^3nf'h^^^3nf'i^^^3nf'j^^^3nf'k^^^3nf'l^^^3nf'm^^^3nf'n^^^3nf'o^^^3nf'p^^^3nf'q^^^3nf'r^^^3nf's^^^3nf't^^^3nf'u^^^3nf'v^^^3nf'w^^^3nf'x^^^3nf'y^^^3nf'z^^^3nf'{^^^3nf'|^^^3nf'}^^^3nf'^_^^3nf'__^^3nf'`_^^3nf'a_^^3nf'b_^^3nf'c_^^3nf'd_^^3nf'e_^^3nf'f_^^3nf'g_^^3nf'h_^^3nf'i_^^3nf'j_^^3nf'k_^^3nf'l_^^3nf'm_^^3nf'n_^^3nf'o_^^3nf'p_^^3nf'q_^^3nf'r_^^3nf's_^^3nf't_^^3nf'u_^^3nf'v_^^3nf'w_^^3nf'x_^^3nf'y_^^3nf'z_^^3nf'{_^^3nf'|_^^3nf'}_^^3nf'^`^^3nf'6#k/r^^%fg^%$a^^)h$",
 	// 4376 case G_ADD
-	"&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(x_n$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(x_n$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
+	"vf'&#$^`^^3{f'`f^%oi'$^%`g'`n^`3oi'$d$eg'`v^`^$jh'$.jg'`^_b3jh'$.og'd^^`n$jh'}}}}}}&#}}}}}}&#c^^`^%jh'$$zg'cf_`^%jh'$'_h'g^^)jh'6jh'j%r^^b^$r^^'fg^hn$%a^^)h$`v^b^$oi'$.oh'`^_b3oi'$.th'd^^`n$oi'}}}}}}&#}}}}}}&#c^^`^%oi'$$_i'cf_`^%oi'$'di'g^^)oi'6oi'j%r^^`^$r^^'fg^hn$%a^^)h$`f^'cl'$^%ti'`n^`3cl'$d$yi'`v^`^$^k'$.^j'`^_b3^k'$.cj'd^^`n$^k'}}}}}}&#}}}}}}&#c^^`^%^k'$$nj'cf_`^%^k'$'sj'g^^)^k'6^k'j%r^^b^$r^^%fg^hn$%a^^)h$`v^b^$cl'$.ck'`^_b3cl'$.hk'd^^`n$cl'}}}}}}&#}}}}}}&#c^^`^%cl'$$sk'cf_`^%cl'$'xk'g^^)cl'6cl'j%r^^`^$r^^%fg^hn$%a^^)h$`f^%wn'$^%hl'`n^`3wn'$d$ml'`v^`^$rm'$.rl'`^_b3rm'$.wl'd^^`n$rm'}}}}}}&#}}}}}}&#c^^`^%rm'$%bm'cf_`^%rm'$'gm'g^^)rm'6rm'l%r^^b^$r^^'fg^ln$%a^^)h$`v^b^$wn'$.wm'`^_b3wn'$.|m'd^^`n$wn'}}}}}}&#}}}}}}&#c^^`^%wn'$%gn'cf_`^%wn'$'ln'g^^)wn'6wn'l%r^^`^$r^^'fg^ln$%a^^)h$`f^'kq'$^%|n'`n^`3kq'$d$ao'`v^`^$fp'$.fo'`^_b3fp'$.ko'd^^`n$fp'}}}}}}&#}}}}}}&#c^^`^%fp'$%vo'cf_`^%fp'$'{o'g^^)fp'6fp'l%r^^b^$r^^%fg^ln$%a^^)h$`v^b^$kq'$.kp'`^_b3kq'$.pp'd^^`n$kq'}}}}}}&#}}}}}}&#c^^`^%kq'$%{p'cf_`^%kq'$'`q'g^^)kq'6kq'l%r^^`^$r^^%fg^ln$%a^^)h$`f^%_t'$^%pq'`n^`3_t'$d$uq'`v^`^$zr'$.zq'`^_b3zr'$._r'd^^`n$zr'}}}}}}&#}}}}}}&#c^^`^%zr'$&jr'cf_`^%zr'$'or'g^^)zr'6zr'n%r^^b^$r^^'fg^pn$%a^^)h$`v^b^$_t'$._s'`^_b3_t'$.ds'd^^`n$_t'}}}}}}&#}}}}}}&#c^^`^%_t'$&os'cf_`^%_t'$'ts'g^^)_t'6_t'n%r^^`^$r^^'fg^pn$%a^^)h$`f^'sv'$^%dt'`n^`3sv'$d$it'`v^`^$nu'$.nt'`^_b3nu'$.st'd^^`n$nu'}}}}}}&#}}}}}}&#c^^`^%nu'$&^u'cf_`^%nu'$'cu'g^^)nu'6nu'n%r^^b^$r^^%fg^pn$%a^^)h$`v^b^$sv'$.su'`^_b3sv'$.xu'd^^`n$sv'}}}}}}&#}}}}}}&#c^^`^%sv'$&cv'cf_`^%sv'$'hv'g^^)sv'6sv'n%r^^`^$r^^%fg^pn$%a^^)h$`f^%rw'$^%xv'`n^b3rw'$.}v'c^^`^$rw'$$bw'cf_`^$rw'$'gw'g^^)rw'6rw'i%r^^`3r^^'fg^fn$%a^^)h$`f^'qx'$^%ww'`n^b3qx'$.|w'c^^`^$qx'$$ax'cf_`^$qx'$'fx'g^^)qx'6qx'i%r^^`3r^^%fg^fn$%a^^)h$`f^%py'$^%vx'`n^b3py'$.{x'c^^`^$py'$%`y'cf_`^$py'$'ey'g^^)py'6py'k%r^^`3r^^'fg^jn$%a^^)h$`f^'oz'$^%uy'`n^b3oz'$.zy'c^^`^$oz'$%_z'cf_`^$oz'$'dz'g^^)oz'6oz'k%r^^`3r^^%fg^jn$%a^^)h$`f^%n{'$^%tz'`n^b3n{'$.yz'c^^`^$n{'$&^{'cf_`^$n{'$'c{'g^^)n{'6n{'m%r^^`3r^^'fg^nn$%a^^)h$`f^'m|'$^%s{'`n^b3m|'$.x{'c^^`^$m|'$&}{'cf_`^$m|'$'b|'g^^)m|'6m|'m%r^^`3r^^%fg^nn$%a^^)h$`f^%^^($d$r|'`n^`3h}'$.w|'d^^`^$h}'}}}}}}&#}}}}}}&#g^^)h}'6h}''r^^b3r^^'fg^`_$%a^^)h$`n^b3^^($.m}'d^^`^$^^(}}}}}}&#}}}}}}&#g^^)^^(6^^('r^^`3r^^'fg^`_$%a^^)h$`f^'o_($d$c^(`n^`3y^($.h^(d^^`^$y^(}}}}}}&#}}}}}}&#g^^)y^(6y^('r^^b3r^^%fg^`_$%a^^)h$`n^b3o_($.^_(d^^`^$o_(}}}}}}&#}}}}}}&#g^^)o_(6o_('r^^`3r^^%fg^`_$%a^^)h$`f^%f`($.t_(d^^`3f`(^^|}}}&}}}}}}&}}$#ln^'f`(x_n$6f`($^4r^^`3fg^z^$%a^^)h$`f^'}`($.k`(d^^`3}`(^^|}}}&}}}}}}&}}$#ln^%}`(x_n$6}`($^4r^^`3fg^z^$%a^^)h$`f^%za($.ba(.za(s$.za(t$.za(u$6za(}%r^^':&fg^z^$%_^^):'fg^z^$%a^^)h$`f^'wb($._b(.wb(s$.wb(t$.wb(u$6wb(}%r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$6##r^^%r^^'fg^x^$%a^^)h$",
 	// 5282 case G_MUL
-	"&#$^`^^3ec(`f^%}c($.jc(.}c(v$.}c(w$.}c(x$6}c(i.r^^':7fg^tn$%a^^)h$`f^'ud($.bd(.ud(v$.ud(w$.ud(x$6ud(i.r^^%:7fg^tn$%a^^)h$`f^%je($.zd(c^^`3je($&_e(g^^)je(6je(l.r^^'r^^'fg^fn$%a^^)h$`f^'_f($.oe(c^^`3_f($&te(g^^)_f(6_f(l.r^^%r^^%fg^fn$%a^^)h$`f^%tf($.df(c^^`3tf($(if(g^^)tf(6tf(n.r^^'r^^'fg^jn$%a^^)h$`f^'ig($.yf(c^^`3ig($(^g(g^^)ig(6ig(n.r^^%r^^%fg^jn$%a^^)h$`f^%^h($.ng(c^^`3^h($,sg(g^^)^h(6^h(p.r^^'r^^'fg^nn$%a^^)h$`f^'sh($.ch(c^^`3sh($,hh(g^^)sh(6sh(p.r^^%r^^%fg^nn$%a^^)h$`f^%ti($.xh(g^^)ti(.ti(y$.ti(z$.ti({$.ti(|$6ti(m.r^^'r^^'fg^fn$%_^^)::fg^tn$%a^^)h$`f^'uj($.yi(g^^)uj(.uj(y$.uj(z$.uj({$.uj(|$6uj(m.r^^%r^^%fg^fn$%_^^)::fg^tn$%a^^)h$`f^%vk($.zj(g^^)vk(.vk(y$.vk(}$.vk({$.vk(|$6vk(o.r^^'r^^'fg^jn$%_^^)::fg^tn$%a^^)h$`f^'wl($.{k(g^^)wl(.wl(y$.wl(}$.wl({$.wl(|$6wl(o.r^^%r^^%fg^jn$%_^^)::fg^tn$%a^^)h$`f^%xm($.|l(g^^)xm(.xm(y$.xm(^%.xm({$.xm(|$6xm(q.r^^'r^^'fg^nn$%_^^)::fg^tn$%a^^)h$`f^'yn($.}m(g^^)yn(.yn(y$.yn(^%.yn({$.yn(|$6yn(q.r^^%r^^%fg^nn$%_^^)::fg^tn$%a^^)h$`f^%lp($.^o(.uo(_%.uo(`%.uo(a%6uo(k.r^^':9fg^tn$%_^^)r^^'fg^x^$%a^^)h$.lp(b%.lp(c%.lp(d%6lp(j.r^^':8fg^tn$%_^^)r^^'fg^to$%a^^)h$`f^'_r($.qp(.hq(_%.hq(`%.hq(a%6hq(k.r^^%:9fg^tn$%_^^)r^^%fg^x^$%a^^)h$._r(b%._r(c%._r(d%6_r(j.r^^%:8fg^tn$%_^^)r^^%fg^to$%a^^)h$g^^/#6#{$r^^%r^^'fg^lj$%a^^)h$",
+	"`c(&#$^`^^3ec(`f^%}c($.jc(.}c(v$.}c(w$.}c(x$6}c(i.r^^':7fg^tn$%a^^)h$`f^'ud($.bd(.ud(v$.ud(w$.ud(x$6ud(i.r^^%:7fg^tn$%a^^)h$`f^%je($.zd(c^^`3je($&_e(g^^)je(6je(l.r^^'r^^'fg^fn$%a^^)h$`f^'_f($.oe(c^^`3_f($&te(g^^)_f(6_f(l.r^^%r^^%fg^fn$%a^^)h$`f^%tf($.df(c^^`3tf($(if(g^^)tf(6tf(n.r^^'r^^'fg^jn$%a^^)h$`f^'ig($.yf(c^^`3ig($(^g(g^^)ig(6ig(n.r^^%r^^%fg^jn$%a^^)h$`f^%^h($.ng(c^^`3^h($,sg(g^^)^h(6^h(p.r^^'r^^'fg^nn$%a^^)h$`f^'sh($.ch(c^^`3sh($,hh(g^^)sh(6sh(p.r^^%r^^%fg^nn$%a^^)h$`f^%ti($.xh(g^^)ti(.ti(y$.ti(z$.ti({$.ti(|$6ti(m.r^^'r^^'fg^fn$%_^^)::fg^tn$%a^^)h$`f^'uj($.yi(g^^)uj(.uj(y$.uj(z$.uj({$.uj(|$6uj(m.r^^%r^^%fg^fn$%_^^)::fg^tn$%a^^)h$`f^%vk($.zj(g^^)vk(.vk(y$.vk(}$.vk({$.vk(|$6vk(o.r^^'r^^'fg^jn$%_^^)::fg^tn$%a^^)h$`f^'wl($.{k(g^^)wl(.wl(y$.wl(}$.wl({$.wl(|$6wl(o.r^^%r^^%fg^jn$%_^^)::fg^tn$%a^^)h$`f^%xm($.|l(g^^)xm(.xm(y$.xm(^%.xm({$.xm(|$6xm(q.r^^'r^^'fg^nn$%_^^)::fg^tn$%a^^)h$`f^'yn($.}m(g^^)yn(.yn(y$.yn(^%.yn({$.yn(|$6yn(q.r^^%r^^%fg^nn$%_^^)::fg^tn$%a^^)h$`f^%lp($.^o(.uo(_%.uo(`%.uo(a%6uo(k.r^^':9fg^tn$%_^^)r^^'fg^x^$%a^^)h$.lp(b%.lp(c%.lp(d%6lp(j.r^^':8fg^tn$%_^^)r^^'fg^to$%a^^)h$`f^'_r($.qp(.hq(_%.hq(`%.hq(a%6hq(k.r^^%:9fg^tn$%_^^)r^^%fg^x^$%a^^)h$._r(b%._r(c%._r(d%6_r(j.r^^%:8fg^tn$%_^^)r^^%fg^to$%a^^)h$g^^/#6#{$r^^%r^^'fg^lj$%a^^)h$",
 	// 5772 case G_AND
-	"&#$^`^^3or(`f^%ra)*.`s(;vy(f$g|(_%q}(_)j_)`)j_)a)j_)",
+	"jr(&#$^`^^3or(`f^%ra)*.`s(;vy(f$g|(_%q}(_)j_)`)j_)a)j_)",
 	// 5794 case G_CONSTANT
-	"`n^'ra)(;ms(_%|u(_)pw(`)pw(a)pw(",
+	"`s(`n^'ra)(;ms(_%|u(_)pw(`)pw(a)pw(",
 	// 5807 case G_ANYEXT
-	"`v^`^$ra)&_)vs(`)vs(a)vs(c^^`3cu(%}*}s(}}}$pt(",
+	"ms(`v^`^$ra)&_)vs(`)vs(a)vs(c^^`3cu(%}*}s(}}}$pt(",
 	// 5823 case 255
-	"cv`^n$cu($+bt(h;cu(l^_`n$cu(s{m$6cu({,^_$d<fg^`i$%a^^)h$",
+	"}s(cv`^n$cu($+bt(h;cu(l^_`n$cu(s{m$6cu({,^_$d<fg^`i$%a^^)h$",
 	// 5842 case 65535
-	"cv`^n$cu($3ut(h;cu(l^_`n$cu(s{m$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)s{m$6ra)x-^_$d<fg^`j$%a^^)h$",
+	"pt(cv`^n$cu($3ut(h;cu(l^_`n$cu(s{m$6cu(j-^_$d<fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^n$ra)$^$nu(h;ra)l^_`n$ra)s{m$6ra)x-^_$d<fg^`j$%a^^)h$",
 	// 5886 case G_LSHR
-	"`v^b^$ra)$.av(b^^b^$ra)$^%fv(d^^`3ra)^^%#}}}}}}&}}}}}}$d^^`n$ra)##}$#.ra)e%.ra)f%.ra)g%.ra)h%.ra)i%6ra)i2r^^`^$:^$fg^tn$%_^^):3fg^no$%a^^)h$",
+	"|u(`v^b^$ra)$.av(b^^b^$ra)$^%fv(d^^`3ra)^^%#}}}}}}&}}}}}}$d^^`n$ra)##}$#.ra)e%.ra)f%.ra)g%.ra)h%.ra)i%6ra)i2r^^`^$:^$fg^tn$%_^^):3fg^no$%a^^)h$",
 	// 5938 case G_LOAD
-	"c^^`3}x(%}*ww(}}}$jx(",
+	"pw(c^^`3}x(%}*ww(}}}$jx(",
 	// 5945 case 255
-	"cv`^^$}x($+|w(h3}x(lv^`^$}x(s{m$6}x(z,^<d4fg^`i$%a^^)h$",
+	"ww(cv`^^$}x($+|w(h3}x(lv^`^$}x(s{m$6}x(z,^<d4fg^`i$%a^^)h$",
 	// 5964 case 65535
-	"cv`^^$}x($3ox(h3}x(lv^`^$}x(s{m$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)s{m$6ra)w-^<d4fg^`j$%a^^)h$",
+	"jx(cv`^^$}x($3ox(h3}x(lv^`^$}x(s{m$6}x(i-^<d4fg^fi$%a^^)h$d^^`3ra)}}}}}}&#}}}}}}&#cv`^^$ra)$^$hy(h3ra)lv^`^$ra)s{m$6ra)w-^<d4fg^`j$%a^^)h$",
 	// 6008 case G_ANYEXT
-	"`n^`3ra)&_)_z(`)_z(a)_z(`v^'ra)$.dz(cv`^^$ra)&+mz(3`{(^$s{(",
+	"vy(`n^`3ra)&_)_z(`)_z(a)_z(`v^'ra)$.dz(cv`^^$ra)&+mz(3`{(^$s{(",
 	// 6031 case 8
-	"c^^`n$ra)$}*rz(h3ra)l^_`^$ra)s{m$6ra){,^_$d4fg^`i$%a^^)h$",
+	"mz(c^^`n$ra)$}*rz(h3ra)l^_`^$ra)s{m$6ra){,^_$d4fg^`i$%a^^)h$",
 	// 6050 case 16
-	"c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)s{m$6ra)j-^_$d4fg^fi$%a^^)h$",
+	"`{(c^^`n$ra)$}}}$e{(h3ra)l^_`^$ra)s{m$6ra)j-^_$d4fg^fi$%a^^)h$",
 	// 6069 case 32
-	"d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)s{m$6ra)x-^_$d4fg^`j$%a^^)h$",
+	"s{(d^^`n$ra)}}}}}}&#}}}}}}&#h3ra)l^_`^$ra)s{m$6ra)x-^_$d4fg^`j$%a^^)h$",
 	// 6089 case G_XOR
-	"`n^`3||($.l|(c^^`^$||($}}}}}}&q|(g^^+||(6||(*r^^'r^^b3fg^zc$%a^^)h$`n^b3ra)$.a}(c^^`^$ra)$}}}}}}&f}(g^^+ra)6ra)*r^^'r^^`3fg^zc$%a^^)h$",
+	"g|(`n^`3||($.l|(c^^`^$||($}}}}}}&q|(g^^+||(6||(*r^^'r^^b3fg^zc$%a^^)h$`n^b3ra)$.a}(c^^`^$ra)$}}}}}}&f}(g^^+ra)6ra)*r^^'r^^`3fg^zc$%a^^)h$",
 	// 6131 case G_LSHR
-	"`n^b3ra)$.v}(`v^'ra)$.{}(b^^b3ra)$^%`^)d^^`^$ra)##}$#d^^`n$ra)^^%#}}}}}}&}}}}}}$.ra)j%.ra)k%.ra)l%.ra)m%.ra)n%6ra)i2r^^`3:Afg^tn$%_^^):Bfg^no$%a^^)h$",
+	"q}(`n^b3ra)$.v}(`v^'ra)$.{}(b^^b3ra)$^%`^)d^^`^$ra)##}$#d^^`n$ra)^^%#}}}}}}&}}}}}}$.ra)j%.ra)k%.ra)l%.ra)m%.ra)n%6ra)i2r^^`3:Afg^tn$%_^^):Bfg^no$%a^^)h$",
 	// 6188 case G_LOAD
-	"`n^'ra)$.o_)cv`^3ra)&+x_)3k`)^$^a)",
+	"j_)`n^'ra)$.o_)cv`^3ra)&+x_)3k`)^$^a)",
 	// 6202 case 8
-	"c^^`^$ra)$}*}_)h+ra)lv^`3ra)s{m$6ra)z,^<d,fg^`i$%a^^)h$",
+	"x_)c^^`^$ra)$}*}_)h+ra)lv^`3ra)s{m$6ra)z,^<d,fg^`i$%a^^)h$",
 	// 6221 case 16
-	"c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)s{m$6ra)i-^<d,fg^fi$%a^^)h$",
+	"k`)c^^`^$ra)$}}}$p`)h+ra)lv^`3ra)s{m$6ra)i-^<d,fg^fi$%a^^)h$",
 	// 6240 case 32
-	"d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)s{m$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
+	"^a)d^^`^$ra)}}}}}}&#}}}}}}&#h+ra)lv^`3ra)s{m$6ra)w-^<d,fg^`j$%a^^)h$`f^'ac)$f$wa)`n^`3lb)$.|a)c^^`^$lb)$}}}}}}&ab)g^^+lb)6lb)*r^^%r^^b3fg^zc$%a^^)h$`n^b3ac)$.qb)c^^`^$ac)$}}}}}}&vb)g^^+ac)6ac)*r^^%r^^`3fg^zc$%a^^)h$`f^%uc)$.fc)c^^`3uc)$}}}$kc)g^^+uc)6uc)|%r^^'fg^hp$$a^^)h$`f^'id)$.zc)c^^`3id)$}}}$_d)g^^+id)6id)|%r^^%fg^hp$$a^^)h$`f^%_e)$.nd)d^^`3_e)}}}}}}&#}}}}}}&#g^^)_e)6_e)o3r^^'w^^%fg^`_$%a^^)h$`f^'ue)$.de)d^^`3ue)}}}}}}&#}}}}}}&#g^^)ue)6ue)o3r^^%w^^%fg^`_$%a^^)h$`f^%if)$.ze)d^^`3if)^^|}}}&}}}}}}&}}$#6if))r^^'r^^`3fg^xc$%a^^)h$`f^'}f)$.nf)d^^`3}f)^^|}}}&}}}}}}&}}$#6}f))r^^%r^^`3fg^xc$%a^^)h$`f^%`h)$.bg)d^^`3`h)#^^^^^^%}}}}}}$}}}}}}&.`h)o%.`h)h%.`h)i%6`h)o,r^^':3fg^no$%_^^):3fg^tn$%a^^)h$`f^'ci)$.eh)d^^`3ci)#^^^^^^%}}}}}}$}}}}}}&.ci)o%.ci)h%.ci)i%6ci)o,r^^%:3fg^no$%_^^):3fg^tn$%a^^)h$`f^%fj)$.hi)d^^`3fj)^^%#}}}}}}&}}}}}}$.fj)e%.fj)h%.fj)i%6fj)p,r^^':3fg^tn$%_^^):3fg^no$%a^^)h$`f^'ik)$.kj)d^^`3ik)^^%#}}}}}}&}}}}}}$.ik)e%.ik)h%.ik)i%6ik)p,r^^%:3fg^tn$%_^^):3fg^no$%a^^)h$6#(r^^%r^^'fg^vc$%a^^)h$",
 	// 6580 case G_OR
-	"&#$^`^^3wk)`f^%fm)$f$|k)`n^`3ql)$.al)c^^`^$ql)$}}}}}}&fl)g^^+ql)6ql)a%r^^'r^^b3fg^xj$%a^^)h$`n^b3fm)$.vl)c^^`^$fm)$}}}}}}&{l)g^^+fm)6fm)a%r^^'r^^`3fg^xj$%a^^)h$`f^'un)$f$km)`n^`3`n)$.pm)c^^`^$`n)$}}}}}}&um)g^^+`n)6`n)a%r^^%r^^b3fg^xj$%a^^)h$`n^b3un)$.en)c^^`^$un)$}}}}}}&jn)g^^+un)6un)a%r^^%r^^`3fg^xj$%a^^)h$`f^%io)$.zn)d^^`3io)^^|}}}&}}}}}}&}}$#6io)`%r^^'r^^`3fg^vj$%a^^)h$`f^'}o)$.no)d^^`3}o)^^|}}}&}}}}}}&}}$#6}o)`%r^^%r^^`3fg^vj$%a^^)h$6#_%r^^%r^^'fg^tj$%a^^)h$",
+	"rk)&#$^`^^3wk)`f^%fm)$f$|k)`n^`3ql)$.al)c^^`^$ql)$}}}}}}&fl)g^^+ql)6ql)a%r^^'r^^b3fg^xj$%a^^)h$`n^b3fm)$.vl)c^^`^$fm)$}}}}}}&{l)g^^+fm)6fm)a%r^^'r^^`3fg^xj$%a^^)h$`f^'un)$f$km)`n^`3`n)$.pm)c^^`^$`n)$}}}}}}&um)g^^+`n)6`n)a%r^^%r^^b3fg^xj$%a^^)h$`n^b3un)$.en)c^^`^$un)$}}}}}}&jn)g^^+un)6un)a%r^^%r^^`3fg^xj$%a^^)h$`f^%io)$.zn)d^^`3io)^^|}}}&}}}}}}&}}$#6io)`%r^^'r^^`3fg^vj$%a^^)h$`f^'}o)$.no)d^^`3}o)^^|}}}&}}}}}}&}}$#6}o)`%r^^%r^^`3fg^vj$%a^^)h$6#_%r^^%r^^'fg^tj$%a^^)h$",
 	// 6728 case G_XOR
-	"&#$^`^^3kp)`f^'zq)$f$pp)`n^`3eq)$.up)c^^`^$eq)$}}}}}}&zp)g^^+eq)6eq)k3r^^%r^^b3fg^bp$%a^^)h$`n^b3zq)$.jq)c^^`^$zq)$}}}}}}&oq)g^^+zq)6zq)k3r^^%r^^`3fg^bp$%a^^)h$`f^%ot)%.ar)f$es)",
+	"fp)&#$^`^^3kp)`f^'zq)$f$pp)`n^`3eq)$.up)c^^`^$eq)$}}}}}}&zp)g^^+eq)6eq)k3r^^%r^^b3fg^bp$%a^^)h$`n^b3zq)$.jq)c^^`^$zq)$}}}}}}&oq)g^^+zq)6zq)k3r^^%r^^`3fg^bp$%a^^)h$`f^%ot)%.ar)f$es)",
 	// 6787 case G_CONSTANT
-	"`n^'vr)$f$fr)c^^`3vr)$}}}}}}&kr)g^^+vr)6vr)y%r^^`^$r^^b^$fg^bp$%a^^)h$d^^`3ot)^^|}}}&}}}}}}&}}$#6ot){%r^^'r^^`3fg^fp$%a^^)h$",
+	"ar)`n^'vr)$f$fr)c^^`3vr)$}}}}}}&kr)g^^+vr)6vr)y%r^^`^$r^^b^$fg^bp$%a^^)h$d^^`3ot)^^|}}}&}}}}}}&}}$#6ot){%r^^'r^^`3fg^fp$%a^^)h$",
 	// 6823 case G_XOR
-	"`n^`3zs)$.js)c^^`^$zs)$}}}}}}&os)g^^+zs)6zs)k3r^^'r^^b3fg^bp$%a^^)h$`n^b3ot)$._t)c^^`^$ot)$}}}}}}&dt)g^^+ot)6ot)k3r^^'r^^`3fg^bp$%a^^)h$`f^'xu)$.tt)`n^%iu)$f$yt)c^^`3iu)$}}}}}}&^u)g^^+iu)6iu)y%r^^`^$r^^b^$fg^bp$%a^^)h$d^^`3xu)^^|}}}&}}}}}}&}}$#6xu){%r^^%r^^`3fg^fp$%a^^)h$6#z%r^^%r^^'fg^dp$%a^^)h$",
+	"es)`n^`3zs)$.js)c^^`^$zs)$}}}}}}&os)g^^+zs)6zs)k3r^^'r^^b3fg^bp$%a^^)h$`n^b3ot)$._t)c^^`^$ot)$}}}}}}&dt)g^^+ot)6ot)k3r^^'r^^`3fg^bp$%a^^)h$`f^'xu)$.tt)`n^%iu)$f$yt)c^^`3iu)$}}}}}}&^u)g^^+iu)6iu)y%r^^`^$r^^b^$fg^bp$%a^^)h$d^^`3xu)^^|}}}&}}}}}}&}}$#6xu){%r^^%r^^`3fg^fp$%a^^)h$6#z%r^^%r^^'fg^dp$%a^^)h$",
 	// 6915 case G_SUB
-	"&#$^`^^3fv)`f^%yv)$.kv)c^^`3yv)$#pv)6yv)|.w^^%r^^'fg^to$%a^^)h$`f^'kw)$.^w).kw)p%6kw)w2r^^%:_$fg^z^$%a^^)h$6#v%r^^%r^^'fg^to$%a^^)h$",
+	"av)&#$^`^^3fv)`f^%yv)$.kv)c^^`3yv)$#pv)6yv)|.w^^%r^^'fg^to$%a^^)h$`f^'kw)$.^w).kw)p%6kw)w2r^^%:_$fg^z^$%a^^)h$6#v%r^^%r^^'fg^to$%a^^)h$",
 	// 6966 case G_SDIV
-	"&#$^`^^3yw)g^^5#6#b0r^^%r^^'fg^td$%a^^)h$",
+	"tw)&#$^`^^3yw)g^^5#6#b0r^^%r^^'fg^td$%a^^)h$",
 	// 6982 case G_UDIV
-	"&#$^`^^3ix)g^^5#6#c3r^^%r^^'fg^vd$%a^^)h$",
+	"dx)&#$^`^^3ix)g^^5#6#c3r^^%r^^'fg^vd$%a^^)h$",
 	// 6998 case G_SREM
-	"&#$^`^^3yx)c^$}y)$}}}}}}&^y)`f^%}y)$Bcy)`n^'}y)$Bhy)c^^b3}y)$^$my)c^^b^$}y)$^$ry)g^^5}y)6}y)m/r^^`3r^^`^$fg^zl$%a^^)h$g^^5#6#r2r^^%r^^'fg^tl$%a^^)h$",
+	"tx)&#$^`^^3yx)c^$}y)$}}}}}}&^y)`f^%}y)$Bcy)`n^'}y)$Bhy)c^^b3}y)$^$my)c^^b^$}y)$^$ry)g^^5}y)6}y)m/r^^`3r^^`^$fg^zl$%a^^)h$g^^5#6#r2r^^%r^^'fg^tl$%a^^)h$",
 	// 7050 case G_UREM
-	"&#$^`^^3mz)g^^5#6#i3r^^%r^^'fg^vl$%a^^)h$",
+	"hz)&#$^`^^3mz)g^^5#6#i3r^^%r^^'fg^vl$%a^^)h$",
 	// 7066 case G_UMULH
-	"&#$^`^^3}z)g^^/#6#}$r^^%r^^'fg^pj$%a^^)h$",
+	"xz)&#$^`^^3}z)g^^/#6#}$r^^%r^^'fg^pj$%a^^)h$",
 	// 7082 case G_SMULH
-	"&#$^`^^3m{)g^^/#6#|$r^^%r^^'fg^nj$%a^^)h$",
+	"h{)&#$^`^^3m{)g^^/#6#|$r^^%r^^'fg^nj$%a^^)h$",
 	// 7098 case G_SMIN
-	"&#$^`^^3}{)g^^+h|)6h|)y$r^^%r^^'fg^hj$%a^^)h$6#p2r^^%r^^'9%#r^^%r^^'fg^^p$(a^^)h$",
+	"x{)&#$^`^^3}{)g^^+h|)6h|)y$r^^%r^^'fg^hj$%a^^)h$6#p2r^^%r^^'9%#r^^%r^^'fg^^p$(a^^)h$",
 	// 7128 case G_SMAX
-	"&#$^`^^3{|)g^^+f})6f})w$r^^%r^^'fg^bj$%a^^)h$6#o2r^^'r^^%9%#r^^%r^^'fg^^p$(a^^)h$",
+	"v|)&#$^`^^3{|)g^^+f})6f})w$r^^%r^^'fg^bj$%a^^)h$6#o2r^^'r^^%9%#r^^%r^^'fg^^p$(a^^)h$",
 	// 7158 case G_UMIN
-	"&#$^`^^3y})g^^+d^*6d^*z$r^^%r^^'fg^jj$%a^^)h$6#g3r^^%r^^'9'#r^^%r^^'fg^^p$(a^^)h$",
+	"t})&#$^`^^3y})g^^+d^*6d^*z$r^^%r^^'fg^jj$%a^^)h$6#g3r^^%r^^'9'#r^^%r^^'fg^^p$(a^^)h$",
 	// 7188 case G_UMAX
-	"&#$^`^^3w^*g^^+b_*6b_*x$r^^%r^^'fg^dj$%a^^)h$6#f3r^^'r^^%9'#r^^%r^^'fg^^p$(a^^)h$",
+	"r^*&#$^`^^3w^*g^^+b_*6b_*x$r^^%r^^'fg^dj$%a^^)h$6#f3r^^'r^^%9'#r^^%r^^'fg^^p$(a^^)h$",
 	// 7218 case G_SHL
-	"&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#l`n$6#j2r^^%^,fg^rn$%a^^)h$",
+	"p_*&#$^`^^3u_*`f^%bf*$d$z_*`n^`3`a*$._`*`v^'`a*$.d`*b^^'`a*$^%i`*d^^`^$`a*}}}}}}&#}}}}}}&#d^^`n$`a*##}$#g^^)`a*6`a*q%r^^b3r^^`n$fg^xn$%a^^)h$`n^b3fb*$.ea*`v^'fb*$.ja*b^^'fb*$^%oa*d^^`^$fb*}}}}}}&#}}}}}}&#d^^`n$fb*##}$#g^^)fb*6fb*q%r^^`3r^^`n$fg^xn$%a^^)h$`n^`3dd*$.kb*`v^'dd*$.pb*b^^'dd*$^%ub*cf^%dd*$$zb*d^^`^$dd*^^%#}}}}}}&}}}}}}$d^^`n$dd*##}$#.dd*q%.dd*r%.dd*s%.dd*t%.dd*u%6dd*{-r^^b3:4fg^tn$%_^^):6fg^no$%a^^)h$`n^b3bf*$.id*`v^'bf*$.nd*b^^'bf*$^%sd*cf^%bf*$$xd*d^^`^$bf*^^%#}}}}}}&}}}}}}$d^^`n$bf*##}$#.bf*q%.bf*r%.bf*s%.bf*t%.bf*u%6bf*{-r^^`3:4fg^tn$%_^^):6fg^no$%a^^)h$`f^'{f*$.gf*b^^'{f*$^%lf*d^^`3{f*##}$#6{f*o%r^^%r^^`3fg^tn$%a^^)h$lf^'#l`n$6#j2r^^%^,fg^rn$%a^^)h$",
 	// 7465 case G_LSHR
-	"&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#l`n$6#l-r^^%^,fg^lo$%a^^)h$",
+	"gg*&#$^`^^3lg*`f^%um*$d$qg*`n^`3uh*$.vg*`v^'uh*$.{g*b^^'uh*$^%`h*d^^`^$uh*}}}}}}&#}}}}}}&#d^^`n$uh*$#B#6uh*m-r^^b3r^^`n$fg^po$%a^^)h$`n^b3yi*$.zh*`v^'yi*$._i*b^^'yi*$^%di*d^^`^$yi*}}}}}}&#}}}}}}&#d^^`n$yi*$#B#6yi*m-r^^`3r^^`n$fg^po$%a^^)h$`n^`3wk*$.^j*`v^'wk*$.cj*b^^'wk*$^%hj*cf^%wk*$$mj*d^^`^$wk*^^%#}}}}}}&}}}}}}$d^^`n$wk*##}$#.wk*q%.wk*r%.wk*s%.wk*v%.wk*w%6wk*z-r^^b3:4fg^tn$%_^^):5fg^no$%a^^)h$`n^b3um*$.|k*`v^'um*$.al*b^^'um*$^%fl*cf^%um*$$kl*d^^`^$um*^^%#}}}}}}&}}}}}}$d^^`n$um*##}$#.um*q%.um*r%.um*s%.um*v%.um*w%6um*z-r^^`3:4fg^tn$%_^^):5fg^no$%a^^)h$`f^'nn*$.zm*b^^'nn*$^%_n*d^^`3nn*##}$#6nn*t%r^^%r^^`3fg^no$%a^^)h$lf^'#l`n$6#l-r^^%^,fg^lo$%a^^)h$",
 	// 7708 case G_ASHR
-	"&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#l`n$6#o(r^^%^,fg^do$%a^^)h$",
+	"zn*&#$^`^^3_o*`f^%bp*$Bdo*`n^'bp*$.io*b^^'bp*$^%no*c^^b3bp*$^$so*d^^`^$bp*##B#6bp*p(r^^`3r^^`^$fg^ho$%a^^)h$`f^'{p*$.gp*b^^'{p*$^%lp*d^^`3{p*##}$#6{p*r%r^^%r^^`3fg^fo$%a^^)h$lf^'#l`n$6#o(r^^%^,fg^do$%a^^)h$",
 	// 7785 case G_ROTL
-	"&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*l`n$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
+	"gq*&#$^`^^3lq*`f^'hr*$.qq*cf_`3hr*$'vq*g^^+hr*.hr*x%.hr*y%6hr*v/r^^%:<fg^dm$%a^^)h$g^^+vr*lf^'vr*l`n$6vr*t/r^^%^,fg^^m$%a^^)h$a^^'#$^`^^3{r*6#u/r^^%r^^'fg^rn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^lo$%_^^)fg^tj$%a^^)h$",
 	// 7858 case G_ROTR
-	"&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*l`n$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
+	"ps*&#$^`^^3us*`f^'pt*$.zs*b^^'pt*$^%_t*d^^`3pt*##}$#g^^+pt*6pt*e%r^^%r^^`3fg^dm$%a^^)h$g^^+^u*lf^'^u*l`n$6^u*w/r^^%^,fg^bm$%a^^)h$a^^'#$^`^^3cu*6#x/r^^%r^^'fg^lo$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^rn$%_^^)fg^tj$%a^^)h$",
 	// 7930 case G_BSWAP
-	"&#$^`^^3}u*g^^+#6#d%r^^%fg^|l$$a^^)h$",
+	"xu*&#$^`^^3}u*g^^+#6#d%r^^%fg^|l$$a^^)h$",
 	// 7945 case G_CTLZ
-	"&#$^`^^3lv*a^^%#$^`^^3qv*g^^+#6#+r^^%fg^hd$$a^^)h$",
+	"gv*&#$^`^^3lv*a^^%#$^`^^3qv*g^^+#6#+r^^%fg^hd$$a^^)h$",
 	// 7965 case G_CTLZ_ZERO_UNDEF
-	"&#$^`^^3`w*a^^%#$^`^^3ew*g^^+#6#p*r^^%fg^hd$$a^^)h$",
+	"{v*&#$^`^^3`w*a^^%#$^`^^3ew*g^^+#6#p*r^^%fg^hd$$a^^)h$",
 	// 7985 case G_CTTZ
-	"&#$^`^^3tw*a^^%#$^`^^3yw*g^^+#6#/r^^%fg^pd$$a^^)h$",
+	"ow*&#$^`^^3tw*a^^%#$^`^^3yw*g^^+#6#/r^^%fg^pd$$a^^)h$",
 	// 8005 case G_CTTZ_ZERO_UNDEF
-	"&#$^`^^3hx*a^^%#$^`^^3mx*g^^+#6#q*r^^%fg^pd$$a^^)h$",
+	"cx*&#$^`^^3hx*a^^%#$^`^^3mx*g^^+#6#q*r^^%fg^pd$$a^^)h$",
 	// 8025 case G_CTPOP
-	"&#$^`^^3|x*`f^%uz*$d$ay*`n^`3{y*$.fy*a^^b3{y*$^`^^3ky*d^^`^${y*}}}}}}&#}}}}}}&#g^^+{y*6{y*.r^^b3fg^nd$$a^^)h$`n^b3uz*$.`z*a^^`3uz*$^`^^3ez*d^^`^$uz*}}}}}}&#}}}}}}&#g^^+uz*6uz*.r^^`3fg^nd$$a^^)h$a^^%#$^`^^3zz*g^^+#6#-r^^%fg^ld$$a^^)h$",
+	"wx*&#$^`^^3|x*`f^%uz*$d$ay*`n^`3{y*$.fy*a^^b3{y*$^`^^3ky*d^^`^${y*}}}}}}&#}}}}}}&#g^^+{y*6{y*.r^^b3fg^nd$$a^^)h$`n^b3uz*$.`z*a^^`3uz*$^`^^3ez*d^^`^$uz*}}}}}}&#}}}}}}&#g^^+uz*6uz*.r^^`3fg^nd$$a^^)h$a^^%#$^`^^3zz*g^^+#6#-r^^%fg^ld$$a^^)h$",
 	// 8102 case G_ICMP
-	"&#^%_^^^3g_+`^^^3g_+a^^^3g_+b^^^3g_+c^^^3g_+d^^^3g_+e^^^3g_+f^^^3g_+g^^^3g_+h^^^3g_+i^^^3g_+j^^^3g_+k^^^3g_+l^^^3g_+m^^^3g_+n^^^3g_+o^^^3g_+p^^^3g_+q^^^3g_+r^^^3g_+s^^^3g_+t^^^3g_+u^^^3g_+v^^^3g_+w^^^3g_+x^^^3g_+y^^^3g_+z^^^3g_+{^^^3g_+|^^^3g_+}^^^3g_+^_^^3g_+__^^3g_+`_^^3g_+a_^^3g_+b_^^3g_+c_^^3g_+d_^^3g_+e_^^3g_+f_^^3g_+g_^^3g_+h_^^3g_+i_^^3g_+j_^^3g_+k_^^3g_+l_^^3g_+m_^^3g_+n_^^3g_+o_^^3g_+p_^^3g_+q_^^3g_+r_^^3g_+s_^^3g_+t_^^3g_+u_^^3g_+v_^^3g_+w_^^3g_+x_^^3g_+y_^^3g_+z_^^3g_+{_^^3g_+|_^^3g_+}_^^3g_+^`^^3g_+`f^)tg+$.l_+a^^'tg+$^`^^3q_+c^^%tg+-3h`+4ma+5nb+6dc+7}c+8pd+9`e+:af+;wf+<gg+",
+	"d{*&#^%_^^^3g_+`^^^3g_+a^^^3g_+b^^^3g_+c^^^3g_+d^^^3g_+e^^^3g_+f^^^3g_+g^^^3g_+h^^^3g_+i^^^3g_+j^^^3g_+k^^^3g_+l^^^3g_+m^^^3g_+n^^^3g_+o^^^3g_+p^^^3g_+q^^^3g_+r^^^3g_+s^^^3g_+t^^^3g_+u^^^3g_+v^^^3g_+w^^^3g_+x^^^3g_+y^^^3g_+z^^^3g_+{^^^3g_+|^^^3g_+}^^^3g_+^_^^3g_+__^^3g_+`_^^3g_+a_^^3g_+b_^^3g_+c_^^3g_+d_^^3g_+e_^^3g_+f_^^3g_+g_^^3g_+h_^^3g_+i_^^3g_+j_^^3g_+k_^^3g_+l_^^3g_+m_^^3g_+n_^^3g_+o_^^3g_+p_^^3g_+q_^^3g_+r_^^3g_+s_^^3g_+t_^^3g_+u_^^3g_+v_^^3g_+w_^^3g_+x_^^3g_+y_^^3g_+z_^^3g_+{_^^3g_+|_^^3g_+}_^^3g_+^`^^3g_+`f^)tg+$.l_+a^^'tg+$^`^^3q_+c^^%tg+-3h`+4ma+5nb+6dc+7}c+8pd+9`e+:af+;wf+<gg+",
 	// 8266 case 16
-	"c^^`3x`+$#m`+6x`+j0r^^'9$#fg^`o$%a^^)h$d^^`3tg+^^|}}}&}}}}}}&}}$#6tg+i0r^^'r^^`3fg^fp$%_^^)9$#fg^`o$%a^^)h$",
+	"h`+c^^`3x`+$#m`+6x`+j0r^^'9$#fg^`o$%a^^)h$d^^`3tg+^^|}}}&}}}}}}&}}$#6tg+i0r^^'r^^`3fg^fp$%_^^)9$#fg^`o$%a^^)h$",
 	// 8303 case 17
-	"c^^`3{a+$#ra+6{a+o0w^^%r^^'fg^bo$%a^^)h$d^^`3tg+^^|}}}&}}}}}}&}}$#6tg+n0w^^%r^^'r^^`3fg^fp$%_^^)fg^bo$%a^^)h$",
+	"ma+c^^`3{a+$#ra+6{a+o0w^^%r^^'fg^bo$%a^^)h$d^^`3tg+^^|}}}&}}}}}}&}}$#6tg+n0w^^%r^^'r^^`3fg^fp$%_^^)fg^bo$%a^^)h$",
 	// 8336 case 18
-	".tg+z%.tg+{%6tg+p1r^^':>fg^`o$%_^^)9$#fg^fp$%a^^)h$",
+	"nb+.tg+z%.tg+{%6tg+p1r^^':>fg^`o$%_^^)9$#fg^fp$%a^^)h$",
 	// 8358 case 19
-	"d^^`3tg+^^|}}}&}}}}}}&}}$#.tg+y$6tg+l1r^^':=fg^`o$%_^^)9$#fg^fp$%a^^)h$",
+	"dc+d^^`3tg+^^|}}}&}}}}}}&}}$#.tg+y$6tg+l1r^^':=fg^`o$%_^^)9$#fg^fp$%a^^)h$",
 	// 8383 case 20
-	"d^^`3tg+^^|}}}&}}}}}}&}}$#.tg+y$6tg+x1r^^':=fg^`o$%a^^)h$",
+	"}c+d^^`3tg+^^|}}}&}}}}}}&}}$#.tg+y$6tg+x1r^^':=fg^`o$%a^^)h$",
 	// 8402 case 21
-	".tg+z%.tg+{%6tg+t1r^^':>fg^`o$%a^^)h$",
+	"pd+.tg+z%.tg+{%6tg+t1r^^':>fg^`o$%a^^)h$",
 	// 8418 case 22
-	"c^^`3ne+$#ee+6ne+^1w^^%r^^'fg^|n$%a^^)h$.tg+{%6tg+b1r^^':>fg^^o$%_^^)9$#fg^fp$%a^^)h$",
+	"`e+c^^`3ne+$#ee+6ne+^1w^^%r^^'fg^|n$%a^^)h$.tg+{%6tg+b1r^^':>fg^^o$%_^^)9$#fg^fp$%a^^)h$",
 	// 8451 case 23
-	"d^^`3tg+^^|}}}&}}}}}}&}}$#6tg+`1r^^':=fg^^o$%_^^)9$#fg^fp$%a^^)h$",
+	"af+d^^`3tg+^^|}}}&}}}}}}&}}$#6tg+`1r^^':=fg^^o$%_^^)9$#fg^fp$%a^^)h$",
 	// 8473 case 24
-	"d^^`3tg+^^|}}}&}}}}}}&}}$#6tg+f1r^^':=fg^^o$%a^^)h$",
+	"wf+d^^`3tg+^^|}}}&}}}}}}&}}$#6tg+f1r^^':=fg^^o$%a^^)h$",
 	// 8489 case 25
-	".tg+{%6tg+d1r^^':>fg^^o$%a^^)h$c^^%wl++5gh+6vh+7ki+8zi+9oj+:^k+;sk+<bl+",
+	"gg+.tg+{%6tg+d1r^^':>fg^^o$%a^^)h$c^^%wl++5gh+6vh+7ki+8zi+9oj+:^k+;sk+<bl+",
 	// 8521 case 18
-	"lf^'wl+wbn$lv^)wl+wbn$6wl+o1^<^,fg^bo$%a^^)h$",
+	"gh+lf^'wl+wbn$lv^)wl+wbn$6wl+o1^<^,fg^bo$%a^^)h$",
 	// 8536 case 19
-	"lf^'wl+wbn$lv^)wl+wbn$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"vh+lf^'wl+wbn$lv^)wl+wbn$6wl+k1^,^<fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8557 case 20
-	"lf^'wl+wbn$lv^)wl+wbn$6wl+w1^,^<fg^bo$%a^^)h$",
+	"ki+lf^'wl+wbn$lv^)wl+wbn$6wl+w1^,^<fg^bo$%a^^)h$",
 	// 8572 case 21
-	"lf^'wl+wbn$lv^)wl+wbn$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
+	"zi+lf^'wl+wbn$lv^)wl+wbn$6wl+s1^<^,fg^bo$%_^^)9$#fg^fp$%a^^)h$",
 	// 8593 case 22
-	"lf^'wl+wbn$lv^)wl+wbn$6wl+a1^<^,fg^|n$%a^^)h$",
+	"oj+lf^'wl+wbn$lv^)wl+wbn$6wl+a1^<^,fg^|n$%a^^)h$",
 	// 8608 case 23
-	"lf^'wl+wbn$lv^)wl+wbn$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
+	"^k+lf^'wl+wbn$lv^)wl+wbn$6wl+_1^,^<fg^|n$%_^^)9$#fg^fp$%a^^)h$",
 	// 8629 case 24
-	"lf^'wl+wbn$lv^)wl+wbn$6wl+e1^,^<fg^|n$%a^^)h$",
+	"sk+lf^'wl+wbn$lv^)wl+wbn$6wl+e1^,^<fg^|n$%a^^)h$",
 	// 8644 case 25
-	"lf^'wl+wbn$lv^)wl+wbn$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
+	"bl+lf^'wl+wbn$lv^)wl+wbn$6wl+c1^<^,fg^|n$%_^^)9$#fg^fp$%a^^)h$a^^'#$^`^^3|l+c^^%#%3cm+4rm+",
 	// 8677 case 16
-	"6#h0r^^'r^^)fg^dp$%_^^)9$#fg^`o$%a^^)h$",
+	"cm+6#h0r^^'r^^)fg^dp$%_^^)9$#fg^`o$%a^^)h$",
 	// 8692 case 17
-	"6#m0w^^%r^^'r^^)fg^dp$%_^^)fg^bo$%a^^)h$",
+	"rm+6#m0w^^%r^^'r^^)fg^dp$%_^^)fg^bo$%a^^)h$",
 	// 8705 case G_FCMP
-	"&#^%_^^^3br+`^^^3br+a^^^3br+b^^^3br+c^^^3br+d^^^3br+e^^^3br+f^^^3br+g^^^3br+h^^^3br+i^^^3br+j^^^3br+k^^^3br+l^^^3br+m^^^3br+n^^^3br+o^^^3br+p^^^3br+q^^^3br+r^^^3br+s^^^3br+t^^^3br+u^^^3br+v^^^3br+w^^^3br+x^^^3br+y^^^3br+z^^^3br+{^^^3br+|^^^3br+}^^^3br+^_^^3br+__^^3br+`_^^3br+a_^^3br+b_^^3br+c_^^3br+d_^^3br+e_^^3br+f_^^3br+g_^^3br+h_^^3br+i_^^3br+j_^^3br+k_^^3br+l_^^3br+m_^^3br+n_^^3br+o_^^3br+p_^^3br+q_^^3br+r_^^3br+s_^^3br+t_^^3br+u_^^3br+v_^^3br+w_^^3br+x_^^3br+y_^^3br+z_^^3br+{_^^3br+|_^^3br+}_^^3br+^`^^3br+a^^'#%^_^^^$ir+^`^^^$j{+",
+	"_n+&#^%_^^^3br+`^^^3br+a^^^3br+b^^^3br+c^^^3br+d^^^3br+e^^^3br+f^^^3br+g^^^3br+h^^^3br+i^^^3br+j^^^3br+k^^^3br+l^^^3br+m^^^3br+n^^^3br+o^^^3br+p^^^3br+q^^^3br+r^^^3br+s^^^3br+t^^^3br+u^^^3br+v^^^3br+w^^^3br+x^^^3br+y^^^3br+z^^^3br+{^^^3br+|^^^3br+}^^^3br+^_^^3br+__^^3br+`_^^3br+a_^^3br+b_^^3br+c_^^3br+d_^^3br+e_^^3br+f_^^3br+g_^^3br+h_^^3br+i_^^3br+j_^^3br+k_^^3br+l_^^3br+m_^^3br+n_^^3br+o_^^3br+p_^^3br+q_^^3br+r_^^3br+s_^^3br+t_^^3br+u_^^3br+v_^^3br+w_^^3br+x_^^3br+y_^^3br+z_^^3br+{_^^3br+|_^^3br+}_^^3br+^`^^3br+a^^'#%^_^^^$ir+^`^^^$j{+",
 	// 8843 case 32 bits in fprb
-	"c^^%#3#ls+$ys+%dt+&ot+'zt+(eu+)pu+*cv++vv+,ow+-hx+.yx+/jy+0{y+1lz+2}z+",
+	"ir+c^^%#3#ls+$ys+%dt+&ot+'zt+(eu+)pu+*cv++vv+,ow+-hx+.yx+/jy+0{y+1lz+2}z+",
 	// 8878 case 0
-	"g^^%#6#k0w^^%9##fg^z^$%a^^)h$",
+	"ls+g^^%#6#k0w^^%9##fg^z^$%a^^)h$",
 	// 8891 case 1
-	"g^^%#6#p0r^^'r^^)fg^tf$%a^^)h$",
+	"ys+g^^%#6#p0r^^'r^^)fg^tf$%a^^)h$",
 	// 8902 case 2
-	"g^^%#6#t0r^^)r^^'fg^^g$%a^^)h$",
+	"dt+g^^%#6#t0r^^)r^^'fg^^g$%a^^)h$",
 	// 8913 case 3
-	"g^^%#6#r0r^^)r^^'fg^zf$%a^^)h$",
+	"ot+g^^%#6#r0r^^)r^^'fg^zf$%a^^)h$",
 	// 8924 case 4
-	"g^^%#6#x0r^^'r^^)fg^^g$%a^^)h$",
+	"zt+g^^%#6#x0r^^'r^^)fg^^g$%a^^)h$",
 	// 8935 case 5
-	"g^^%#6#v0r^^'r^^)fg^zf$%a^^)h$",
+	"eu+g^^%#6#v0r^^'r^^)fg^zf$%a^^)h$",
 	// 8946 case 6
-	"g^^%#6#z0r^^'r^^)fg^^g$%_^^)r^^)r^^'fg^^g$%_^^)fg^tj$%a^^)h$",
+	"pu+g^^%#6#z0r^^'r^^)fg^^g$%_^^)r^^)r^^'fg^^g$%_^^)fg^tj$%a^^)h$",
 	// 8965 case 7
-	"g^^%#6#|0r^^'r^^'fg^tf$%_^^)r^^)r^^)fg^tf$%_^^)fg^vc$%a^^)h$",
+	"cv+g^^%#6#|0r^^'r^^'fg^tf$%_^^)r^^)r^^)fg^tf$%_^^)fg^vc$%a^^)h$",
 	// 8984 case 8
-	"g^^%#6#}1r^^'r^^'fg^tf$%_^^)r^^)r^^)fg^tf$%_^^)fg^vc$%_^^)9$#fg^fp$%a^^)h$",
+	"vv+g^^%#6#}1r^^'r^^'fg^tf$%_^^)r^^)r^^)fg^tf$%_^^)fg^vc$%_^^)9$#fg^fp$%a^^)h$",
 	// 9009 case 9
-	"g^^%#6#i1r^^'r^^)fg^^g$%_^^)r^^)r^^'fg^^g$%_^^)fg^tj$%_^^)9$#fg^fp$%a^^)h$",
+	"ow+g^^%#6#i1r^^'r^^)fg^^g$%_^^)r^^)r^^'fg^^g$%_^^)fg^tj$%_^^)9$#fg^fp$%a^^)h$",
 	// 9034 case 10
-	"g^^%#6#q1r^^'r^^)fg^zf$%_^^)9$#fg^fp$%a^^)h$",
+	"hx+g^^%#6#q1r^^'r^^)fg^zf$%_^^)9$#fg^fp$%a^^)h$",
 	// 9051 case 11
-	"g^^%#6#m1r^^'r^^)fg^^g$%_^^)9$#fg^fp$%a^^)h$",
+	"yx+g^^%#6#m1r^^'r^^)fg^^g$%_^^)9$#fg^fp$%a^^)h$",
 	// 9068 case 12
-	"g^^%#6#y1r^^)r^^'fg^zf$%_^^)9$#fg^fp$%a^^)h$",
+	"jy+g^^%#6#y1r^^)r^^'fg^zf$%_^^)9$#fg^fp$%a^^)h$",
 	// 9085 case 13
-	"g^^%#6#u1r^^)r^^'fg^^g$%_^^)9$#fg^fp$%a^^)h$",
+	"{y+g^^%#6#u1r^^)r^^'fg^^g$%_^^)9$#fg^fp$%a^^)h$",
 	// 9102 case 14
-	"g^^%#6#{1r^^'r^^)fg^tf$%_^^)9$#fg^fp$%a^^)h$",
+	"lz+g^^%#6#{1r^^'r^^)fg^tf$%_^^)9$#fg^fp$%a^^)h$",
 	// 9119 case 15
-	"g^^%#6#g1w^^%9$#fg^z^$%a^^)h$",
+	"}z+g^^%#6#g1w^^%9$#fg^z^$%a^^)h$",
 	// 9132 case 64 bits in fprb
-	"c^^%#3#m|+$z|+%e}+&p}+'{}+(f^,)q^,*d_,+w_,,p`,-ia,.za,/kb,0|b,1mc,2^d,",
+	"j{+c^^%#3#m|+$z|+%e}+&p}+'{}+(f^,)q^,*d_,+w_,,p`,-ia,.za,/kb,0|b,1mc,2^d,",
 	// 9167 case 0
-	"g^^'#6#l0w^^%9##fg^z^$%a^^)h$",
+	"m|+g^^'#6#l0w^^%9##fg^z^$%a^^)h$",
 	// 9180 case 1
-	"g^^'#6#q0r^^'r^^)fg^rf$%a^^)h$",
+	"z|+g^^'#6#q0r^^'r^^)fg^rf$%a^^)h$",
 	// 9191 case 2
-	"g^^'#6#u0r^^)r^^'fg^|f$%a^^)h$",
+	"e}+g^^'#6#u0r^^)r^^'fg^|f$%a^^)h$",
 	// 9202 case 3
-	"g^^'#6#s0r^^)r^^'fg^xf$%a^^)h$",
+	"p}+g^^'#6#s0r^^)r^^'fg^xf$%a^^)h$",
 	// 9213 case 4
-	"g^^'#6#y0r^^'r^^)fg^|f$%a^^)h$",
+	"{}+g^^'#6#y0r^^'r^^)fg^|f$%a^^)h$",
 	// 9224 case 5
-	"g^^'#6#w0r^^'r^^)fg^xf$%a^^)h$",
+	"f^,g^^'#6#w0r^^'r^^)fg^xf$%a^^)h$",
 	// 9235 case 6
-	"g^^'#6#{0r^^'r^^)fg^|f$%_^^)r^^)r^^'fg^|f$%_^^)fg^tj$%a^^)h$",
+	"q^,g^^'#6#{0r^^'r^^)fg^|f$%_^^)r^^)r^^'fg^|f$%_^^)fg^tj$%a^^)h$",
 	// 9254 case 7
-	"g^^'#6#}0r^^'r^^'fg^rf$%_^^)r^^)r^^)fg^rf$%_^^)fg^vc$%a^^)h$",
+	"d_,g^^'#6#}0r^^'r^^'fg^rf$%_^^)r^^)r^^)fg^rf$%_^^)fg^vc$%a^^)h$",
 	// 9273 case 8
-	"g^^'#6#^2r^^'r^^'fg^rf$%_^^)r^^)r^^)fg^rf$%_^^)fg^vc$%_^^)9$#fg^fp$%a^^)h$",
+	"w_,g^^'#6#^2r^^'r^^'fg^rf$%_^^)r^^)r^^)fg^rf$%_^^)fg^vc$%_^^)9$#fg^fp$%a^^)h$",
 	// 9298 case 9
-	"g^^'#6#j1r^^'r^^)fg^|f$%_^^)r^^)r^^'fg^|f$%_^^)fg^tj$%_^^)9$#fg^fp$%a^^)h$",
+	"p`,g^^'#6#j1r^^'r^^)fg^|f$%_^^)r^^)r^^'fg^|f$%_^^)fg^tj$%_^^)9$#fg^fp$%a^^)h$",
 	// 9323 case 10
-	"g^^'#6#r1r^^'r^^)fg^xf$%_^^)9$#fg^fp$%a^^)h$",
+	"ia,g^^'#6#r1r^^'r^^)fg^xf$%_^^)9$#fg^fp$%a^^)h$",
 	// 9340 case 11
-	"g^^'#6#n1r^^'r^^)fg^|f$%_^^)9$#fg^fp$%a^^)h$",
+	"za,g^^'#6#n1r^^'r^^)fg^|f$%_^^)9$#fg^fp$%a^^)h$",
 	// 9357 case 12
-	"g^^'#6#z1r^^)r^^'fg^xf$%_^^)9$#fg^fp$%a^^)h$",
+	"kb,g^^'#6#z1r^^)r^^'fg^xf$%_^^)9$#fg^fp$%a^^)h$",
 	// 9374 case 13
-	"g^^'#6#v1r^^)r^^'fg^|f$%_^^)9$#fg^fp$%a^^)h$",
+	"|b,g^^'#6#v1r^^)r^^'fg^|f$%_^^)9$#fg^fp$%a^^)h$",
 	// 9391 case 14
-	"g^^'#6#|1r^^'r^^)fg^rf$%_^^)9$#fg^fp$%a^^)h$",
+	"mc,g^^'#6#|1r^^'r^^)fg^rf$%_^^)9$#fg^fp$%a^^)h$",
 	// 9408 case 15
-	"g^^'#6#h1w^^%9$#fg^z^$%a^^)h$",
+	"^d,g^^'#6#h1w^^%9$#fg^z^$%a^^)h$",
 	// 9421 case G_SELECT
-	"&#`%_^^^3rh,`^^^3rh,a^^^3rh,b^^^3rh,c^^^3rh,d^^^3rh,e^^^3rh,f^^^3rh,g^^^3rh,h^^^3rh,i^^^3rh,j^^^3rh,k^^^3rh,l^^^3rh,m^^^3rh,n^^^3rh,o^^^3rh,p^^^3rh,q^^^3rh,r^^^3rh,s^^^3rh,t^^^3rh,u^^^3rh,v^^^3rh,w^^^3rh,x^^^3rh,y^^^3rh,z^^^3rh,{^^^3rh,|^^^3rh,}^^^3rh,^_^^3rh,__^^3rh,`_^^3rh,a_^^3rh,b_^^3rh,c_^^3rh,d_^^3rh,e_^^3rh,f_^^3rh,g_^^3rh,h_^^3rh,i_^^3rh,j_^^3rh,k_^^3rh,l_^^3rh,m_^^3rh,n_^^3rh,o_^^3rh,p_^^3rh,q_^^3rh,r_^^3rh,s_^^3rh,t_^^3rh,u_^^3rh,v_^^3rh,w_^^3rh,x_^^3rh,y_^^3rh,z_^^3rh,{_^^3rh,|_^^3rh,}_^^3rh,^`^^3rh,^_^^^$qj,^`^^^$`k,",
+	"kd,&#`%_^^^3rh,`^^^3rh,a^^^3rh,b^^^3rh,c^^^3rh,d^^^3rh,e^^^3rh,f^^^3rh,g^^^3rh,h^^^3rh,i^^^3rh,j^^^3rh,k^^^3rh,l^^^3rh,m^^^3rh,n^^^3rh,o^^^3rh,p^^^3rh,q^^^3rh,r^^^3rh,s^^^3rh,t^^^3rh,u^^^3rh,v^^^3rh,w^^^3rh,x^^^3rh,y^^^3rh,z^^^3rh,{^^^3rh,|^^^3rh,}^^^3rh,^_^^3rh,__^^3rh,`_^^3rh,a_^^3rh,b_^^3rh,c_^^3rh,d_^^3rh,e_^^3rh,f_^^3rh,g_^^3rh,h_^^3rh,i_^^3rh,j_^^3rh,k_^^3rh,l_^^3rh,m_^^3rh,n_^^3rh,o_^^3rh,p_^^3rh,q_^^3rh,r_^^3rh,s_^^3rh,t_^^3rh,u_^^3rh,v_^^3rh,w_^^3rh,x_^^3rh,y_^^3rh,z_^^3rh,{_^^3rh,|_^^3rh,}_^^3rh,^`^^3rh,^_^^^$qj,^`^^^$`k,",
 	// 9556 case 1 bits in gprb
-	"lf^)ji,ucn$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,ucn$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#}dn$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
+	"rh,lf^)ji,ucn$a^^%gi,$^`^^3zh,6gi,f0r^^'w^^%r^^%fg^to$%_^^)fg^vc$%a^^)h$m+ji,uh,lf^'dj,ucn$a^^%aj,$^`^^3ri,6aj,g0r^^)r^^%9}}}}}}&}}}}}}&fg^z^$%_^^)fg^vc$%a^^)h$m+dj,mi,lf^%#}dn$6#e0^,r^^'r^^)fg^^p$(a^^)h$",
 	// 9619 case 32 bits in fprb
-	"g^^%#lf^%#}dn$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
+	"qj,g^^%#lf^%#}dn$6#c0^,r^^'r^^)fg^zo$(a^^%h$",
 	// 9634 case 64 bits in fprb
-	"g^^'#lf^%#}dn$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
+	"`k,g^^'#lf^%#}dn$6#d0^,r^^'r^^)fg^|o$(a^^'h$",
 	// 9649 case G_PTR_ADD
-	"&#$^`^^3tk,`f^'ky,&.}k,d$qm,^%go,",
+	"ok,&#$^`^^3tk,`f^'ky,&.}k,d$qm,^%go,",
 	// 9663 case G_CONSTANT
-	"b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,x_n$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
+	"}k,b^^'tl,$^%bl,d^^`3tl,^^|}}}&}}}}}}&}}$#ln^%tl,x_n$6tl,a/^4r^^`3fg^z^$%a^^)h$cf_`3ky,$'yl,.ky,s$.ky,t$.ky,u$6ky,h/r^^%:&fg^z^$%_^^):'fg^z^$%a^^)h$",
 	// 9715 case G_AND
-	"`n^`3ln,$.vm,a^^b3ln,$^`^^3{m,d^^`^$ln,}}}}}}&#}}}}}}&#g^^)ln,6ln,`/r^^b3r^^%fg^`_$%a^^)h$`n^b3ky,$.qn,a^^`3ky,$^`^^3vn,d^^`^$ky,}}}}}}&#}}}}}}&#g^^)ky,6ky,`/r^^`3r^^%fg^`_$%a^^)h$",
+	"qm,`n^`3ln,$.vm,a^^b3ln,$^`^^3{m,d^^`^$ln,}}}}}}&#}}}}}}&#g^^)ln,6ln,`/r^^b3r^^%fg^`_$%a^^)h$`n^b3ky,$.qn,a^^`3ky,$^`^^3vn,d^^`^$ky,}}}}}}&#}}}}}}&#g^^)ky,6ky,`/r^^`3r^^%fg^`_$%a^^)h$",
 	// 9769 case G_SHL
-	"`n^`3hw,$d$lo,`v^`^$vp,$.qo,`^_b3vp,$.vo,a^^b^$vp,$^`^^3{o,d^^`n$vp,}}}}}}&#}}}}}}&#c^^`^%vp,$$fp,cf_`^%vp,$'kp,g^^)vp,6vp,c/r^^b^$r^^%fg^hn$%a^^)h$`v^b^$`r,$.{p,`^_b3`r,$.`q,a^^`^$`r,$^`^^3eq,d^^`n$`r,}}}}}}&#}}}}}}&#c^^`^%`r,$$pq,cf_`^%`r,$'uq,g^^)`r,6`r,c/r^^`^$r^^%fg^hn$%a^^)h$`v^`^$js,$.er,`^_b3js,$.jr,a^^b^$js,$^`^^3or,d^^`n$js,}}}}}}&#}}}}}}&#c^^`^%js,$%zr,cf_`^%js,$'_s,g^^)js,6js,e/r^^b^$r^^%fg^ln$%a^^)h$`v^b^$tt,$.os,`^_b3tt,$.ts,a^^`^$tt,$^`^^3ys,d^^`n$tt,}}}}}}&#}}}}}}&#c^^`^%tt,$%dt,cf_`^%tt,$'it,g^^)tt,6tt,e/r^^`^$r^^%fg^ln$%a^^)h$`v^`^$^v,$.yt,`^_b3^v,$.^u,a^^b^$^v,$^`^^3cu,d^^`n$^v,}}}}}}&#}}}}}}&#c^^`^%^v,$&nu,cf_`^%^v,$'su,g^^)^v,6^v,g/r^^b^$r^^%fg^pn$%a^^)h$`v^b^$hw,$.cv,`^_b3hw,$.hv,a^^`^$hw,$^`^^3mv,d^^`n$hw,}}}}}}&#}}}}}}&#c^^`^%hw,$&xv,cf_`^%hw,$'}v,g^^)hw,6hw,g/r^^`^$r^^%fg^pn$%a^^)h$`n^b3ky,$.mw,a^^`3ky,$^`^^3rw,c^^`^$ky,&${w,%kx,&{x,",
+	"go,`n^`3hw,$d$lo,`v^`^$vp,$.qo,`^_b3vp,$.vo,a^^b^$vp,$^`^^3{o,d^^`n$vp,}}}}}}&#}}}}}}&#c^^`^%vp,$$fp,cf_`^%vp,$'kp,g^^)vp,6vp,c/r^^b^$r^^%fg^hn$%a^^)h$`v^b^$`r,$.{p,`^_b3`r,$.`q,a^^`^$`r,$^`^^3eq,d^^`n$`r,}}}}}}&#}}}}}}&#c^^`^%`r,$$pq,cf_`^%`r,$'uq,g^^)`r,6`r,c/r^^`^$r^^%fg^hn$%a^^)h$`v^`^$js,$.er,`^_b3js,$.jr,a^^b^$js,$^`^^3or,d^^`n$js,}}}}}}&#}}}}}}&#c^^`^%js,$%zr,cf_`^%js,$'_s,g^^)js,6js,e/r^^b^$r^^%fg^ln$%a^^)h$`v^b^$tt,$.os,`^_b3tt,$.ts,a^^`^$tt,$^`^^3ys,d^^`n$tt,}}}}}}&#}}}}}}&#c^^`^%tt,$%dt,cf_`^%tt,$'it,g^^)tt,6tt,e/r^^`^$r^^%fg^ln$%a^^)h$`v^`^$^v,$.yt,`^_b3^v,$.^u,a^^b^$^v,$^`^^3cu,d^^`n$^v,}}}}}}&#}}}}}}&#c^^`^%^v,$&nu,cf_`^%^v,$'su,g^^)^v,6^v,g/r^^b^$r^^%fg^pn$%a^^)h$`v^b^$hw,$.cv,`^_b3hw,$.hv,a^^`^$hw,$^`^^3mv,d^^`n$hw,}}}}}}&#}}}}}}&#c^^`^%hw,$&xv,cf_`^%hw,$'}v,g^^)hw,6hw,g/r^^`^$r^^%fg^pn$%a^^)h$`n^b3ky,$.mw,a^^`3ky,$^`^^3rw,c^^`^$ky,&${w,%kx,&{x,",
 	// 10045 case 1
-	"cf_`^$ky,$'`x,g^^)ky,6ky,b/r^^`3r^^%fg^fn$%a^^)h$",
+	"{w,cf_`^$ky,$'`x,g^^)ky,6ky,b/r^^`3r^^%fg^fn$%a^^)h$",
 	// 10061 case 2
-	"cf_`^$ky,$'px,g^^)ky,6ky,d/r^^`3r^^%fg^jn$%a^^)h$",
+	"kx,cf_`^$ky,$'px,g^^)ky,6ky,d/r^^`3r^^%fg^jn$%a^^)h$",
 	// 10077 case 3
-	"cf_`^$ky,$'`y,g^^)ky,6ky,f/r^^`3r^^%fg^nn$%a^^)h$a^^'#$^`^^3py,6#_/r^^%r^^'fg^x^$%a^^)h$",
+	"{x,cf_`^$ky,$'`y,g^^)ky,6ky,f/r^^`3r^^%fg^nn$%a^^)h$a^^'#$^`^^3py,6#_/r^^%r^^'fg^x^$%a^^)h$",
 	// 10107 case G_PTRMASK
-	"&#$^`^^3^z,`f^'wz,$.cz,b^^'wz,$^%hz,d^^`3wz,^^|}}}&}}}}}}&}}$#6wz,j/r^^%r^^`3fg^xc$%a^^)h$a^^'#$^`^^3|z,6#i/r^^%r^^'fg^vc$%a^^)h$",
+	"yy,&#$^`^^3^z,`f^'wz,$.cz,b^^'wz,$^%hz,d^^`3wz,^^|}}}&}}}}}}&}}$#6wz,j/r^^%r^^`3fg^xc$%a^^)h$a^^'#$^`^^3|z,6#i/r^^%r^^'fg^vc$%a^^)h$",
 	// 10151 case G_FADD
-	"&#%^_^^^$l{,^`^^^$z{,",
+	"e{,&#%^_^^^$l{,^`^^^$z{,",
 	// 10158 case 32 bits in fprb
-	"g^^%#6#3r^^%r^^'9*#fg^`e$&a^^%h$",
+	"l{,g^^%#6#3r^^%r^^'9*#fg^`e$&a^^%h$",
 	// 10172 case 64 bits in fprb
-	"g^^'#6#2r^^%r^^'9*#fg^^e$&a^^'h$",
+	"z{,g^^'#6#2r^^%r^^'9*#fg^^e$&a^^'h$",
 	// 10186 case G_FMUL
-	"&#%^_^^^$o|,^`^^^$}|,",
+	"h|,&#%^_^^^$o|,^`^^^$}|,",
 	// 10193 case 32 bits in fprb
-	"g^^%#6#h$r^^%r^^'9*#fg^tg$&a^^%h$",
+	"o|,g^^%#6#h$r^^%r^^'9*#fg^tg$&a^^%h$",
 	// 10207 case 64 bits in fprb
-	"g^^'#6#g$r^^%r^^'9*#fg^rg$&a^^'h$",
+	"}|,g^^'#6#g$r^^%r^^'9*#fg^rg$&a^^'h$",
 	// 10221 case G_FMINNUM
-	"&#%^_^^^$r},^`^^^$}},",
+	"k},&#%^_^^^$r},^`^^^$}},",
 	// 10228 case 32 bits in fprb
-	"g^^%#6#^,r^^%r^^'fg^lg$%a^^%h$",
+	"r},g^^%#6#^,r^^%r^^'fg^lg$%a^^%h$",
 	// 10239 case 64 bits in fprb
-	"g^^'#6#_,r^^%r^^'fg^jg$%a^^'h$",
+	"}},g^^'#6#_,r^^%r^^'fg^jg$%a^^'h$",
 	// 10250 case G_FMAXNUM
-	"&#%^_^^^$o^-^`^^^$z^-",
+	"h^-&#%^_^^^$o^-^`^^^$z^-",
 	// 10257 case 32 bits in fprb
-	"g^^%#6#|+r^^%r^^'fg^hg$%a^^%h$",
+	"o^-g^^%#6#|+r^^%r^^'fg^hg$%a^^%h$",
 	// 10268 case 64 bits in fprb
-	"g^^'#6#}+r^^%r^^'fg^fg$%a^^'h$",
+	"z^-g^^'#6#}+r^^%r^^'fg^fg$%a^^'h$",
 	// 10279 case G_FMINIMUMNUM
-	"&#%^_^^^$l_-^`^^^$w_-",
+	"e_-&#%^_^^^$l_-^`^^^$w_-",
 	// 10286 case 32 bits in fprb
-	"g^^%#6#d$r^^%r^^'fg^lg$%a^^%h$",
+	"l_-g^^%#6#d$r^^%r^^'fg^lg$%a^^%h$",
 	// 10297 case 64 bits in fprb
-	"g^^'#6#c$r^^%r^^'fg^jg$%a^^'h$",
+	"w_-g^^'#6#c$r^^%r^^'fg^jg$%a^^'h$",
 	// 10308 case G_FMAXIMUMNUM
-	"&#%^_^^^$i`-^`^^^$t`-",
+	"b`-&#%^_^^^$i`-^`^^^$t`-",
 	// 10315 case 32 bits in fprb
-	"g^^%#6#b$r^^%r^^'fg^hg$%a^^%h$",
+	"i`-g^^%#6#b$r^^%r^^'fg^hg$%a^^%h$",
 	// 10326 case 64 bits in fprb
-	"g^^'#6#a$r^^%r^^'fg^fg$%a^^'h$",
+	"t`-g^^'#6#a$r^^%r^^'fg^fg$%a^^'h$",
 	// 10337 case G_FSUB
-	"&#%^_^^^$fa-^`^^^$ta-",
+	"_a-&#%^_^^^$fa-^`^^^$ta-",
 	// 10344 case 32 bits in fprb
-	"g^^%#6#u$r^^%r^^'9*#fg^zh$&a^^%h$",
+	"fa-g^^%#6#u$r^^%r^^'9*#fg^zh$&a^^%h$",
 	// 10358 case 64 bits in fprb
-	"g^^'#6#t$r^^%r^^'9*#fg^xh$&a^^'h$",
+	"ta-g^^'#6#t$r^^%r^^'9*#fg^xh$&a^^'h$",
 	// 10372 case G_FDIV
-	"&#%^_^^^$ib-^`^^^$wb-",
+	"bb-&#%^_^^^$ib-^`^^^$wb-",
 	// 10379 case 32 bits in fprb
-	"g^^%#6#Ar^^%r^^'9*#fg^lf$&a^^%h$",
+	"ib-g^^%#6#Ar^^%r^^'9*#fg^lf$&a^^%h$",
 	// 10393 case 64 bits in fprb
-	"g^^'#6#@r^^%r^^'9*#fg^jf$&a^^'h$",
+	"wb-g^^'#6#@r^^%r^^'9*#fg^jf$&a^^'h$",
 	// 10407 case G_FMA
-	"&#%^_^^^$lc-^`^^^$ig-",
+	"ec-&#%^_^^^$lc-^`^^^$ig-",
 	// 10414 case 32 bits in fprb
-	"`f^%ed-${&qc-`n^)ed-${&vc-g^^%ed-6ed-j$r^^`3r^^'r^^`^$9*#fg^`h$'a^^%h$`f^'^e-${&jd-`n^)^e-${&od-g^^%^e-6^e-j$r^^`3r^^%r^^`^$9*#fg^`h$'a^^%h$`f^)re-${&ce-g^^%re-6re-f$r^^%r^^'r^^`39*#fg^pg$'a^^%h$`f^%ff-${&we-g^^%ff-6ff-l$r^^`3r^^'r^^)9*#fg^dh$'a^^%h$`f^'zf-${&kf-g^^%zf-6zf-l$r^^`3r^^%r^^)9*#fg^dh$'a^^%h$g^^%#6#`$r^^%r^^'r^^)9*#fg^dg$'a^^%h$",
+	"lc-`f^%ed-${&qc-`n^)ed-${&vc-g^^%ed-6ed-j$r^^`3r^^'r^^`^$9*#fg^`h$'a^^%h$`f^'^e-${&jd-`n^)^e-${&od-g^^%^e-6^e-j$r^^`3r^^%r^^`^$9*#fg^`h$'a^^%h$`f^)re-${&ce-g^^%re-6re-f$r^^%r^^'r^^`39*#fg^pg$'a^^%h$`f^%ff-${&we-g^^%ff-6ff-l$r^^`3r^^'r^^)9*#fg^dh$'a^^%h$`f^'zf-${&kf-g^^%zf-6zf-l$r^^`3r^^%r^^)9*#fg^dh$'a^^%h$g^^%#6#`$r^^%r^^'r^^)9*#fg^dg$'a^^%h$",
 	// 10539 case 64 bits in fprb
-	"`f^%bh-${&ng-`n^)bh-${&sg-g^^'bh-6bh-i$r^^`3r^^'r^^`^$9*#fg^^h$'a^^'h$`f^'{h-${&gh-`n^){h-${&lh-g^^'{h-6{h-i$r^^`3r^^%r^^`^$9*#fg^^h$'a^^'h$`f^)oi-${&`i-g^^'oi-6oi-e$r^^%r^^'r^^`39*#fg^ng$'a^^'h$`f^%cj-${&ti-g^^'cj-6cj-k$r^^`3r^^'r^^)9*#fg^bh$'a^^'h$`f^'wj-${&hj-g^^'wj-6wj-k$r^^`3r^^%r^^)9*#fg^bh$'a^^'h$g^^'#6#_$r^^%r^^'r^^)9*#fg^bg$'a^^'h$",
+	"ig-`f^%bh-${&ng-`n^)bh-${&sg-g^^'bh-6bh-i$r^^`3r^^'r^^`^$9*#fg^^h$'a^^'h$`f^'{h-${&gh-`n^){h-${&lh-g^^'{h-6{h-i$r^^`3r^^%r^^`^$9*#fg^^h$'a^^'h$`f^)oi-${&`i-g^^'oi-6oi-e$r^^%r^^'r^^`39*#fg^ng$'a^^'h$`f^%cj-${&ti-g^^'cj-6cj-k$r^^`3r^^'r^^)9*#fg^bh$'a^^'h$`f^'wj-${&hj-g^^'wj-6wj-k$r^^`3r^^%r^^)9*#fg^bh$'a^^'h$g^^'#6#_$r^^%r^^'r^^)9*#fg^bg$'a^^'h$",
 	// 10664 case G_FNEG
-	"&#%^_^^^$mk-^`^^^$xk-",
+	"fk-&#%^_^^^$mk-^`^^^$xk-",
 	// 10671 case 32 bits in fprb
-	"g^^%#6#`,r^^%r^^%fg^jh$%a^^%h$",
+	"mk-g^^%#6#`,r^^%r^^%fg^jh$%a^^%h$",
 	// 10682 case 64 bits in fprb
-	"g^^'#6#a,r^^%r^^%fg^hh$%a^^'h$",
+	"xk-g^^'#6#a,r^^%r^^%fg^hh$%a^^'h$",
 	// 10693 case G_FABS
-	"&#%^_^^^$jl-^`^^^$ul-",
+	"cl-&#%^_^^^$jl-^`^^^$ul-",
 	// 10700 case 32 bits in fprb
-	"g^^%#6#t*r^^%r^^%fg^nh$%a^^%h$",
+	"jl-g^^%#6#t*r^^%r^^%fg^nh$%a^^%h$",
 	// 10711 case 64 bits in fprb
-	"g^^'#6#u*r^^%r^^%fg^lh$%a^^'h$",
+	"ul-g^^'#6#u*r^^%r^^%fg^lh$%a^^'h$",
 	// 10722 case G_FSQRT
-	"&#%^_^^^$gm-^`^^^$tm-",
+	"`m-&#%^_^^^$gm-^`^^^$tm-",
 	// 10729 case 32 bits in fprb
-	"g^^%#6#s$r^^%9*#fg^vh$%a^^%h$",
+	"gm-g^^%#6#s$r^^%9*#fg^vh$%a^^%h$",
 	// 10742 case 64 bits in fprb
-	"g^^'#6#r$r^^%9*#fg^th$%a^^'h$",
+	"tm-g^^'#6#r$r^^%9*#fg^th$%a^^'h$",
 	// 10755 case G_FCANONICALIZE
-	"&#%^_^^^$hn-^`^^^$sn-",
+	"an-&#%^_^^^$hn-^`^^^$sn-",
 	// 10762 case 32 bits in fprb
-	"g^^%#6#v*r^^%r^^%fg^lg$%a^^%h$",
+	"hn-g^^%#6#v*r^^%r^^%fg^lg$%a^^%h$",
 	// 10773 case 64 bits in fprb
-	"g^^'#6#w*r^^%r^^%fg^jg$%a^^'h$",
+	"sn-g^^'#6#w*r^^%r^^%fg^jg$%a^^'h$",
 	// 10784 case G_FCOPYSIGN
-	"&#%^_^^^$eo-^`^^^$cq-",
+	"^o-&#%^_^^^$eo-^`^^^$cq-",
 	// 10791 case 32 bits in fprb
-	"`f^'zo-${&jo-a^^`3zo-$^_^^^$oo-g^^%zo-6zo-o$r^^%r^^`3fg^jh$%a^^%h$a^^'#%^_^^^$ap-^`^^^$lp-",
+	"eo-`f^'zo-${&jo-a^^`3zo-$^_^^^$oo-g^^%zo-6zo-o$r^^%r^^`3fg^jh$%a^^%h$a^^'#%^_^^^$ap-^`^^^$lp-",
 	// 10819 case 32 bits in fprb
-	"g^^%#6#q$r^^%r^^'fg^rh$%a^^%h$",
+	"ap-g^^%#6#q$r^^%r^^'fg^rh$%a^^%h$",
 	// 10830 case 64 bits in fprb
-	"g^^-#6#x*r^^%r^^'fg^zg$$_^^)9^$#fg^no$%_^^)fg^xg$$_^^%fg^rh$%a^^%h$",
+	"lp-g^^-#6#x*r^^%r^^'fg^zg$$_^^)9^$#fg^no$%_^^)fg^xg$$_^^%fg^rh$%a^^%h$",
 	// 10853 case 64 bits in fprb
-	"`f^'xq-${&hq-a^^`3xq-$^`^^^$mq-g^^'xq-6xq-n$r^^%r^^`3fg^hh$%a^^'h$a^^'#%^_^^^$_r-^`^^^$pr-",
+	"cq-`f^'xq-${&hq-a^^`3xq-$^`^^^$mq-g^^'xq-6xq-n$r^^%r^^`3fg^hh$%a^^'h$a^^'#%^_^^^$_r-^`^^^$pr-",
 	// 10881 case 32 bits in fprb
-	"g^^-#6#y*r^^%r^^'fg^|g$$_^^)fg^vg$$_^^'fg^ph$%a^^'h$",
+	"_r-g^^-#6#y*r^^%r^^'fg^|g$$_^^)fg^vg$$_^^'fg^ph$%a^^'h$",
 	// 10898 case 64 bits in fprb
-	"g^^'#6#p$r^^%r^^'fg^ph$%a^^'h$",
+	"pr-g^^'#6#p$r^^%r^^'fg^ph$%a^^'h$",
 	// 10909 case G_FPEXT
-	"&#$^`^^^$`s-a^^%#$^_^^^$es-g^^-#6#8r^^%9##fg^je$%a^^'h$",
+	"{r-&#$^`^^^$`s-a^^%#$^_^^^$es-g^^-#6#8r^^%9##fg^je$%a^^'h$",
 	// 10932 case G_FPTRUNC
-	"&#$^_^^^$ws-a^^%#$^`^^^$|s-g^^-#6#;r^^%9*#fg^xe$%a^^%h$",
+	"rs-&#$^_^^^$ws-a^^%#$^`^^^$|s-g^^-#6#;r^^%9*#fg^xe$%a^^%h$",
 	// 10955 case G_FPTOSI
-	"&#$^`^^3nt-a^^%#%^_^^^$ut-^`^^^$bu-",
+	"it-&#$^`^^3nt-a^^%#%^_^^^$ut-^`^^^$bu-",
 	// 10967 case 32 bits in fprb
-	"g^^%#6#b,r^^%9$#fg^ve$%a^^)h$",
+	"ut-g^^%#6#b,r^^%9$#fg^ve$%a^^)h$",
 	// 10980 case 64 bits in fprb
-	"g^^'#6#c,r^^%9$#fg^te$%a^^)h$",
+	"bu-g^^'#6#c,r^^%9$#fg^te$%a^^)h$",
 	// 10993 case G_FPTOUI
-	"&#$^`^^3tu-a^^%#%^_^^^${u-^`^^^$hv-",
+	"ou-&#$^`^^3tu-a^^%#%^_^^^${u-^`^^^$hv-",
 	// 11005 case 32 bits in fprb
-	"g^^%#6#d,r^^%9$#fg^re$%a^^)h$",
+	"{u-g^^%#6#d,r^^%9$#fg^re$%a^^)h$",
 	// 11018 case 64 bits in fprb
-	"g^^'#6#e,r^^%9$#fg^pe$%a^^)h$",
+	"hv-g^^'#6#e,r^^%9$#fg^pe$%a^^)h$",
 	// 11031 case G_SITOFP
-	"&#%^_^^^$|v-^`^^^$hy-",
+	"uv-&#%^_^^^$|v-^`^^^$hy-",
 	// 11038 case 32 bits in fprb
-	"`f^%vx-%<cw-Bzw-",
+	"|v-`f^%vx-%<cw-Bzw-",
 	// 11045 case G_SEXT
-	"b^^%vx-$^%hw-a^^`3vx-$^_^^3mw-g^^%vx-6vx-l2r^^`39*#fg^^f$%a^^%h$",
+	"cw-b^^%vx-$^%hw-a^^`3vx-$^_^^3mw-g^^%vx-6vx-l2r^^`39*#fg^^f$%a^^%h$",
 	// 11068 case G_SEXT_INREG
-	"c^_%vx-$}}}}}}&_x-a^^`3vx-$^`^^3dx-c^^b3vx-$^$ix-g^^%vx-6vx->r^^`39*#fg^^f$%a^^%h$a^^%#$^`^^3{x-g^^%#6#<r^^%9*#fg^ze$%a^^%h$",
+	"zw-c^_%vx-$}}}}}}&_x-a^^`3vx-$^`^^3dx-c^^b3vx-$^$ix-g^^%vx-6vx->r^^`39*#fg^^f$%a^^%h$a^^%#$^`^^3{x-g^^%#6#<r^^%9*#fg^ze$%a^^%h$",
 	// 11114 case 64 bits in fprb
-	"`f^%b{-%<oy-Bfz-",
+	"hy-`f^%b{-%<oy-Bfz-",
 	// 11121 case G_SEXT
-	"b^^%b{-$^%ty-a^^`3b{-$^_^^3yy-g^^'b{-6b{-m2r^^`39##fg^le$%a^^'h$",
+	"oy-b^^%b{-$^%ty-a^^`3b{-$^_^^3yy-g^^'b{-6b{-m2r^^`39##fg^le$%a^^'h$",
 	// 11144 case G_SEXT_INREG
-	"c^_%b{-$}}}}}}&kz-a^^`3b{-$^`^^3pz-c^^b3b{-$^$uz-g^^'b{-6b{-9r^^`39##fg^le$%a^^'h$a^^%#$^`^^3g{-g^^'#6#6r^^%9*#fg^fe$%a^^'h$",
+	"fz-c^_%b{-$}}}}}}&kz-a^^`3b{-$^`^^3pz-c^^b3b{-$^$uz-g^^'b{-6b{-9r^^`39##fg^le$%a^^'h$a^^%#$^`^^3g{-g^^'#6#6r^^%9*#fg^fe$%a^^'h$",
 	// 11190 case G_UITOFP
-	"&#%^_^^^${{-^`^^^$e_.",
+	"t{-&#%^_^^^${{-^`^^^$e_.",
 	// 11197 case 32 bits in fprb
-	"`f^%s^.%=b|-d$y|-",
+	"{{-`f^%s^.%=b|-d$y|-",
 	// 11204 case G_ZEXT
-	"b^^%s^.$^%g|-a^^`3s^.$^_^^3l|-g^^%s^.6s^.d3r^^`39*#fg^`f$%a^^%h$",
+	"b|-b^^%s^.$^%g|-a^^`3s^.$^_^^3l|-g^^%s^.6s^.d3r^^`39*#fg^`f$%a^^%h$",
 	// 11227 case G_AND
-	"`n^`3v}-$.^}-a^^b3v}-$^`^^3c}-d^^`^$v}-}}}}}}&#}}}}}}&#g^^%v}-6v}-?r^^b39*#fg^`f$%a^^%h$`n^b3s^.$.{}-a^^`3s^.$^`^^3`^.d^^`^$s^.}}}}}}&#}}}}}}&#g^^%s^.6s^.?r^^`39*#fg^`f$%a^^%h$a^^%#$^`^^3x^.g^^%#6#=r^^%9*#fg^|e$%a^^%h$",
+	"y|-`n^`3v}-$.^}-a^^b3v}-$^`^^3c}-d^^`^$v}-}}}}}}&#}}}}}}&#g^^%v}-6v}-?r^^b39*#fg^`f$%a^^%h$`n^b3s^.$.{}-a^^`3s^.$^`^^3`^.d^^`^$s^.}}}}}}&#}}}}}}&#g^^%s^.6s^.?r^^`39*#fg^`f$%a^^%h$a^^%#$^`^^3x^.g^^%#6#=r^^%9*#fg^|e$%a^^%h$",
 	// 11303 case 64 bits in fprb
-	"`f^%}a.%=l_.d$c`.",
+	"e_.`f^%}a.%=l_.d$c`.",
 	// 11310 case G_ZEXT
-	"b^^%}a.$^%q_.a^^`3}a.$^_^^3v_.g^^'}a.6}a.e3r^^`39##fg^ne$%a^^'h$",
+	"l_.b^^%}a.$^%q_.a^^`3}a.$^_^^3v_.g^^'}a.6}a.e3r^^`39##fg^ne$%a^^'h$",
 	// 11333 case G_AND
-	"`n^`3`a.$.h`.a^^b3`a.$^`^^3m`.d^^`^$`a.}}}}}}&#}}}}}}&#g^^'`a.6`a.:r^^b39##fg^ne$%a^^'h$`n^b3}a.$.ea.a^^`3}a.$^`^^3ja.d^^`^$}a.}}}}}}&#}}}}}}&#g^^'}a.6}a.:r^^`39##fg^ne$%a^^'h$a^^%#$^`^^3bb.g^^'#6#7r^^%9*#fg^he$%a^^'h$",
+	"c`.`n^`3`a.$.h`.a^^b3`a.$^`^^3m`.d^^`^$`a.}}}}}}&#}}}}}}&#g^^'`a.6`a.:r^^b39##fg^ne$%a^^'h$`n^b3}a.$.ea.a^^`3}a.$^`^^3ja.d^^`^$}a.}}}}}}&#}}}}}}&#g^^'}a.6}a.:r^^`39##fg^ne$%a^^'h$a^^%#$^`^^3bb.g^^'#6#7r^^%9*#fg^he$%a^^'h$",
 	// 11409 case G_GET_ROUNDING
-	"&#$^_^^3tb.g^^%#6#y/fg^jm$#`^^)>>9'#fg^`o$%_^^)fg^dp$%a^^)h$",
+	"ob.&#$^_^^3tb.g^^%#6#y/fg^jm$#`^^)>>9'#fg^`o$%_^^)fg^dp$%a^^)h$",
 	// 11434 case G_TRAP
-	"6#x%f_^`p$#h$",
+	"hc.6#x%f_^`p$#h$",
 	// 11440 case G_DEBUGTRAP
-	"6#1f_^|d$#h$",
+	"nc.6#1f_^|d$#h$",
 	// 11446 case G_INVOKE_REGION_START
-	"6#m,h$",
+	"tc.6#m,h$",
 	// 11450 case G_UBSANTRAP
-	"6#b3f_^`p$#h$",
+	"xc.6#b3f_^`p$#h$",
 	// 11456 case G_LOAD
-	"&#y$f^^^3wg.g^^^3wg.h^^^3wg.i^^^3wg.j^^^3wg.k^^^3wg.l^^^3wg.m^^^3wg.n^^^3bj.o^^^3bj.p^^^3bj.q^^^3bj.r^^^3bj.s^^^3bj.t^^^3bj.u^^^3bj.v^^^3bj.w^^^3bj.x^^^3bj.y^^^3bj.z^^^3bj.{^^^3bj.|^^^3bj.}^^^3bj.^_^^3un.__^^3un.`_^^3un.a_^^3un.b_^^3un.c_^^3un.d_^^3un.e_^^3un.f_^^3un.g_^^3un.h_^^3un.i_^^3un.j_^^3un.k_^^3un.l_^^3un.m_^^3un.n_^^3un.o_^^3un.p_^^3un.q_^^3un.r_^^3un.s_^^3un.t_^^3un.u_^^3un.v_^^3un.w_^^3un.x_^^3un.y_^^3un.z_^^3un.{_^^3un.|_^^3un.}_^^3un.^`^^3pu.^_^^^${^/^`^^^$s_/",
+	"^d.&#y$f^^^3wg.g^^^3wg.h^^^3wg.i^^^3wg.j^^^3wg.k^^^3wg.l^^^3wg.m^^^3wg.n^^^3bj.o^^^3bj.p^^^3bj.q^^^3bj.r^^^3bj.s^^^3bj.t^^^3bj.u^^^3bj.v^^^3bj.w^^^3bj.x^^^3bj.y^^^3bj.z^^^3bj.{^^^3bj.|^^^3bj.}^^^3bj.^_^^3un.__^^3un.`_^^3un.a_^^3un.b_^^3un.c_^^3un.d_^^3un.e_^^3un.f_^^3un.g_^^3un.h_^^3un.i_^^3un.j_^^3un.k_^^3un.l_^^3un.m_^^3un.n_^^3un.o_^^3un.p_^^3un.q_^^3un.r_^^3un.s_^^3un.t_^^3un.u_^^3un.v_^^3un.w_^^3un.x_^^3un.y_^^3un.z_^^3un.{_^^3un.|_^^3un.}_^^3un.^`^^3pu.^_^^^${^/^`^^^$s_/",
 	// 11577 case 8 bits in gprb
-	"cv%#$+|g.en&kh.*lf^%kh.s{m$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
+	"wg.cv%#$+|g.en&kh.*lf^%kh.s{m$6kh.w,^,d$fg^`i$%a^^)h$cn&#%'rh.*fi.",
 	// 11604 case acquire
-	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"rh.lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11624 case seq_cst
-	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"fi.lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11652 case 16 bits in gprb
-	"cv%#%+ij.3ol.",
+	"bj.cv%#%+ij.3ol.",
 	// 11659 case 8
-	"en&xj.*lf^%xj.s{m$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
+	"ij.en&xj.*lf^%xj.s{m$6xj.w,^,d$fg^`i$%a^^)h$cn&#%'_k.*sk.",
 	// 11681 case acquire
-	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"_k.lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11701 case seq_cst
-	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"sk.lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11729 case 16
-	"en&^m.*lf^%^m.s{m$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
+	"ol.en&^m.*lf^%^m.s{m$6^m.`-^,d$fg^di$%a^^)h$cn&#%'em.*ym.",
 	// 11751 case acquire
-	"lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"em.lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11771 case seq_cst
-	"lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"ym.lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11799 case 32 bits in gprb
-	"cv%#&+^o.3dq.^$js.",
+	"un.cv%#&+^o.3dq.^$js.",
 	// 11808 case 8
-	"en&mo.*lf^%mo.s{m$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
+	"^o.en&mo.*lf^%mo.s{m$6mo.w,^,d$fg^`i$%a^^)h$cn&#%'to.*hp.",
 	// 11830 case acquire
-	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"to.lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11850 case seq_cst
-	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"hp.lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 11878 case 16
-	"en&sq.*lf^%sq.s{m$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
+	"dq.en&sq.*lf^%sq.s{m$6sq.`-^,d$fg^di$%a^^)h$cn&#%'zq.*nr.",
 	// 11900 case acquire
-	"lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"zq.lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11920 case seq_cst
-	"lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"nr.lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 11948 case 32
-	"en&ys.*lf^%ys.s{m$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
+	"js.en&ys.*lf^%ys.s{m$6ys.n-^,d$fg^^j$%a^^)h$cn&#%'`t.*tt.",
 	// 11970 case acquire
-	"lf^%#s{m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"`t.lf^%#s{m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 11990 case seq_cst
-	"lf^%#s{m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"tt.lf^%#s{m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12018 case 64 bits in gprb
-	"cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.s{m$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
+	"pu.cn%`x.$#uu.cv%`x.$^%zu.en&iv.*lf^%iv.s{m$6iv.},^,d$fg^bi$%a^^)h$cn&`x.%'pv.*dw.",
 	// 12050 case acquire
-	"lf^%`x.s{m$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
+	"pv.lf^%`x.s{m$6`x.^-^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$",
 	// 12070 case seq_cst
-	"lf^%`x.s{m$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
+	"dw.lf^%`x.s{m$6`x._-9&#9&#f_^nf$%^,d$fg^bi$%a^^)9%#9&#f_^nf$%h$cv%#&+ix.3oz.^$u|.",
 	// 12107 case 8
-	"en&xx.*lf^%xx.s{m$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
+	"ix.en&xx.*lf^%xx.s{m$6xx.w,^,d$fg^`i$%a^^)h$cn&#%'_y.*sy.",
 	// 12129 case acquire
-	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"_y.lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12149 case seq_cst
-	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"sy.lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 12177 case 16
-	"en&^{.*lf^%^{.s{m$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
+	"oz.en&^{.*lf^%^{.s{m$6^{.`-^,d$fg^di$%a^^)h$cn&#%'e{.*y{.",
 	// 12199 case acquire
-	"lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"e{.lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12219 case seq_cst
-	"lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"y{.lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12247 case 32
-	"en&d}.*lf^%d}.s{m$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
+	"u|.en&d}.*lf^%d}.s{m$6d}.n-^,d$fg^^j$%a^^)h$cn&#%'k}.*_^/",
 	// 12269 case acquire
-	"lf^%#s{m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"k}.lf^%#s{m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12289 case seq_cst
-	"lf^%#s{m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"_^/lf^%#s{m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12317 case 32 bits in fprb
-	"cn%#$#`_/cn&#$#e_/g^^%#lf^%#s{m$6#^$^,d$fg^`g$%a^^%h$",
+	"{^/cn%#$#`_/cn&#$#e_/g^^%#lf^%#s{m$6#^$^,d$fg^`g$%a^^%h$",
 	// 12341 case 64 bits in fprb
-	"cn%#$#x_/cn&#$#}_/g^^'#lf^%#s{m$6#B^,d$fg^vf$%a^^'h$",
+	"s_/cn%#$#x_/cn&#$#}_/g^^'#lf^%#s{m$6#B^,d$fg^vf$%a^^'h$",
 	// 12365 case G_SEXTLOAD
-	"&#w$f^^^3`d/g^^^3`d/h^^^3`d/i^^^3`d/j^^^3`d/k^^^3`d/l^^^3`d/m^^^3`d/n^^^3kf/o^^^3kf/p^^^3kf/q^^^3kf/r^^^3kf/s^^^3kf/t^^^3kf/u^^^3kf/v^^^3kf/w^^^3kf/x^^^3kf/y^^^3kf/z^^^3kf/{^^^3kf/|^^^3kf/}^^^3kf/^_^^3^k/__^^3^k/`_^^3^k/a_^^3^k/b_^^3^k/c_^^3^k/d_^^3^k/e_^^3^k/f_^^3^k/g_^^3^k/h_^^3^k/i_^^3^k/j_^^3^k/k_^^3^k/l_^^3^k/m_^^3^k/n_^^3^k/o_^^3^k/p_^^3^k/q_^^3^k/r_^^3^k/s_^^3^k/t_^^3^k/u_^^3^k/v_^^3^k/w_^^3^k/x_^^3^k/y_^^3^k/z_^^3^k/{_^^3^k/|_^^3^k/}_^^3^k/^`^^3^k/",
+	"k`/&#w$f^^^3`d/g^^^3`d/h^^^3`d/i^^^3`d/j^^^3`d/k^^^3`d/l^^^3`d/m^^^3`d/n^^^3kf/o^^^3kf/p^^^3kf/q^^^3kf/r^^^3kf/s^^^3kf/t^^^3kf/u^^^3kf/v^^^3kf/w^^^3kf/x^^^3kf/y^^^3kf/z^^^3kf/{^^^3kf/|^^^3kf/}^^^3kf/^_^^3^k/__^^3^k/`_^^3^k/a_^^3^k/b_^^3^k/c_^^3^k/d_^^3^k/e_^^3^k/f_^^3^k/g_^^3^k/h_^^3^k/i_^^3^k/j_^^3^k/k_^^3^k/l_^^3^k/m_^^3^k/n_^^3^k/o_^^3^k/p_^^3^k/q_^^3^k/r_^^3^k/s_^^3^k/t_^^3^k/u_^^3^k/v_^^3^k/w_^^3^k/x_^^3^k/y_^^3^k/z_^^3^k/{_^^3^k/|_^^3^k/}_^^3^k/^`^^3^k/",
 	// 12482 case 8 bits in gprb
-	"cv%#$+ed/en&td/*lf^%td/s{m$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
+	"`d/cv%#$+ed/en&td/*lf^%td/s{m$6td/q,^,d$fg^^i$%a^^)h$cn&#%'{d/*oe/",
 	// 12509 case acquire
-	"lf^%#s{m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"{d/lf^%#s{m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12529 case seq_cst
-	"lf^%#s{m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"oe/lf^%#s{m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12557 case 16 bits in gprb
-	"cv%#%+rf/3xh/",
+	"kf/cv%#%+rf/3xh/",
 	// 12564 case 8
-	"en&ag/*lf^%ag/s{m$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
+	"rf/en&ag/*lf^%ag/s{m$6ag/q,^,d$fg^^i$%a^^)h$cn&#%'hg/*|g/",
 	// 12586 case acquire
-	"lf^%#s{m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"hg/lf^%#s{m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12606 case seq_cst
-	"lf^%#s{m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"|g/lf^%#s{m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12634 case 16
-	"en&gi/*lf^%gi/s{m$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
+	"xh/en&gi/*lf^%gi/s{m$6gi/`-^,d$fg^di$%a^^)h$cn&#%'ni/*bj/",
 	// 12656 case acquire
-	"lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"ni/lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12676 case seq_cst
-	"lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"bj/lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12704 case 32 bits in gprb
-	"cv%#&+gk/3mm/^$so/",
+	"^k/cv%#&+gk/3mm/^$so/",
 	// 12713 case 8
-	"en&vk/*lf^%vk/s{m$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
+	"gk/en&vk/*lf^%vk/s{m$6vk/q,^,d$fg^^i$%a^^)h$cn&#%'}k/*ql/",
 	// 12735 case acquire
-	"lf^%#s{m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"}k/lf^%#s{m$6#r,^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12755 case seq_cst
-	"lf^%#s{m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
+	"ql/lf^%#s{m$6#v,9&#9&#f_^nf$%^,d$fg^^i$%a^^)9%#9&#f_^nf$%h$",
 	// 12783 case 16
-	"en&|m/*lf^%|m/s{m$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
+	"mm/en&|m/*lf^%|m/s{m$6|m/`-^,d$fg^di$%a^^)h$cn&#%'cn/*wn/",
 	// 12805 case acquire
-	"lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"cn/lf^%#s{m$6#a-^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12825 case seq_cst
-	"lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
+	"wn/lf^%#s{m$6#e-9&#9&#f_^nf$%^,d$fg^di$%a^^)9%#9&#f_^nf$%h$",
 	// 12853 case 32
-	"en&bp/*lf^%bp/s{m$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
+	"so/en&bp/*lf^%bp/s{m$6bp/n-^,d$fg^^j$%a^^)h$cn&#%'ip/*}p/",
 	// 12875 case acquire
-	"lf^%#s{m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"ip/lf^%#s{m$6#o-^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12895 case seq_cst
-	"lf^%#s{m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
+	"}p/lf^%#s{m$6#s-9&#9&#f_^nf$%^,d$fg^^j$%a^^)9%#9&#f_^nf$%h$",
 	// 12923 case G_ZEXTLOAD
-	"&#w$f^^^3nu/g^^^3nu/h^^^3nu/i^^^3nu/j^^^3nu/k^^^3nu/l^^^3nu/m^^^3nu/n^^^3yw/o^^^3yw/p^^^3yw/q^^^3yw/r^^^3yw/s^^^3yw/t^^^3yw/u^^^3yw/v^^^3yw/w^^^3yw/x^^^3yw/y^^^3yw/z^^^3yw/{^^^3yw/|^^^3yw/}^^^3yw/^_^^3l|/__^^3l|/`_^^3l|/a_^^3l|/b_^^3l|/c_^^3l|/d_^^3l|/e_^^3l|/f_^^3l|/g_^^3l|/h_^^3l|/i_^^3l|/j_^^3l|/k_^^3l|/l_^^3l|/m_^^3l|/n_^^3l|/o_^^3l|/p_^^3l|/q_^^3l|/r_^^3l|/s_^^3l|/t_^^3l|/u_^^3l|/v_^^3l|/w_^^3l|/x_^^3l|/y_^^3l|/z_^^3l|/{_^^3l|/|_^^3l|/}_^^3l|/^`^^3l|/",
+	"yq/&#w$f^^^3nu/g^^^3nu/h^^^3nu/i^^^3nu/j^^^3nu/k^^^3nu/l^^^3nu/m^^^3nu/n^^^3yw/o^^^3yw/p^^^3yw/q^^^3yw/r^^^3yw/s^^^3yw/t^^^3yw/u^^^3yw/v^^^3yw/w^^^3yw/x^^^3yw/y^^^3yw/z^^^3yw/{^^^3yw/|^^^3yw/}^^^3yw/^_^^3l|/__^^3l|/`_^^3l|/a_^^3l|/b_^^3l|/c_^^3l|/d_^^3l|/e_^^3l|/f_^^3l|/g_^^3l|/h_^^3l|/i_^^3l|/j_^^3l|/k_^^3l|/l_^^3l|/m_^^3l|/n_^^3l|/o_^^3l|/p_^^3l|/q_^^3l|/r_^^3l|/s_^^3l|/t_^^3l|/u_^^3l|/v_^^3l|/w_^^3l|/x_^^3l|/y_^^3l|/z_^^3l|/{_^^3l|/|_^^3l|/}_^^3l|/^`^^3l|/",
 	// 13040 case 8 bits in gprb
-	"cv%#$+su/en&bv/*lf^%bv/s{m$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
+	"nu/cv%#$+su/en&bv/*lf^%bv/s{m$6bv/w,^,d$fg^`i$%a^^)h$cn&#%'iv/*}v/",
 	// 13067 case acquire
-	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"iv/lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13087 case seq_cst
-	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"}v/lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13115 case 16 bits in gprb
-	"cv%#%+`x/3fz/",
+	"yw/cv%#%+`x/3fz/",
 	// 13122 case 8
-	"en&ox/*lf^%ox/s{m$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
+	"`x/en&ox/*lf^%ox/s{m$6ox/w,^,d$fg^`i$%a^^)h$cn&#%'vx/*jy/",
 	// 13144 case acquire
-	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"vx/lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13164 case seq_cst
-	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"jy/lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13192 case 16
-	"en&uz/*lf^%uz/s{m$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
+	"fz/en&uz/*lf^%uz/s{m$6uz/f-^,d$fg^fi$%a^^)h$cn&#%'|z/*p{/",
 	// 13214 case acquire
-	"lf^%#s{m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"|z/lf^%#s{m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13234 case seq_cst
-	"lf^%#s{m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"p{/lf^%#s{m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13262 case 32 bits in gprb
-	"cv%#&+u|/3{^0^$aa0",
+	"l|/cv%#&+u|/3{^0^$aa0",
 	// 13271 case 8
-	"en&d}/*lf^%d}/s{m$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
+	"u|/en&d}/*lf^%d}/s{m$6d}/w,^,d$fg^`i$%a^^)h$cn&#%'k}/*_^0",
 	// 13293 case acquire
-	"lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"k}/lf^%#s{m$6#x,^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13313 case seq_cst
-	"lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
+	"_^0lf^%#s{m$6#|,9&#9&#f_^nf$%^,d$fg^`i$%a^^)9%#9&#f_^nf$%h$",
 	// 13341 case 16
-	"en&j_0*lf^%j_0s{m$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
+	"{^0en&j_0*lf^%j_0s{m$6j_0f-^,d$fg^fi$%a^^)h$cn&#%'q_0*e`0",
 	// 13363 case acquire
-	"lf^%#s{m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"q_0lf^%#s{m$6#g-^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13383 case seq_cst
-	"lf^%#s{m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
+	"e`0lf^%#s{m$6#k-9&#9&#f_^nf$%^,d$fg^fi$%a^^)9%#9&#f_^nf$%h$",
 	// 13411 case 32
-	"en&pa0*lf^%pa0s{m$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
+	"aa0en&pa0*lf^%pa0s{m$6pa0t-^,d$fg^`j$%a^^)h$cn&#%'wa0*kb0",
 	// 13433 case acquire
-	"lf^%#s{m$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"wa0lf^%#s{m$6#u-^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13453 case seq_cst
-	"lf^%#s{m$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
+	"kb0lf^%#s{m$6#y-9&#9&#f_^nf$%^,d$fg^`j$%a^^)9%#9&#f_^nf$%h$",
 	// 13481 case G_STORE
-	"'oe0%^$nc0^%ld0",
+	"gc0'oe0%^$nc0^%ld0",
 	// 13488 case 32 bits
-	"`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0s{m$6oe0u2w^^%^4d$f_^xo$&h$",
+	"nc0`+oe0$/sc0cn%oe0$#xc0cn&oe0$#}c0.oe0|%ln^%oe0s{m$6oe0u2w^^%^4d$f_^xo$&h$",
 	// 13518 case 64 bits
-	"c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0s{m$6oe0v2w^^%^4d$f_^^n$&h$l+if0ucn$cv%ff0$+we0en&ff0*lf_%ff0s{m$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0ucn$cv%`g0$^%qf0en&`g0*lf_%`g0s{m$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0ucn$cv%zg0$3kg0en&zg0*lf_%zg0s{m$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0ucn$cv%th0$^$eh0en&th0*lf_%th0s{m$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
+	"ld0c^$oe0$}}}}}}&qd0`+oe0$/vd0cn%oe0$#{d0cn&oe0$#`e0.oe0|%ln^%oe0s{m$6oe0v2w^^%^4d$f_^^n$&h$l+if0ucn$cv%ff0$+we0en&ff0*lf_%ff0s{m$6ff0}/w^^%^g$d$f_^lm$&h$m+if0re0l+cg0ucn$cv%`g0$^%qf0en&`g0*lf_%`g0s{m$6`g0a0w^^%^g$d$f_^^n$&h$m+cg0lf0l+}g0ucn$cv%zg0$3kg0en&zg0*lf_%zg0s{m$6zg0h2w^^%^g$d$f_^dn$&h$m+}g0fg0l+wh0ucn$cv%th0$^$eh0en&th0*lf_%th0s{m$6th0|2w^^%^g$d$f_^xo$&h$m+wh0`h0&#y$f^^^3pl0g^^^3pl0h^^^3pl0i^^^3pl0j^^^3pl0k^^^3pl0l^^^3pl0m^^^3pl0n^^^3{n0o^^^3{n0p^^^3{n0q^^^3{n0r^^^3{n0s^^^3{n0t^^^3{n0u^^^3{n0v^^^3{n0w^^^3{n0x^^^3{n0y^^^3{n0z^^^3{n0{^^^3{n0|^^^3{n0}^^^3{n0^_^^3ns0__^^3ns0`_^^3ns0a_^^3ns0b_^^3ns0c_^^3ns0d_^^3ns0e_^^3ns0f_^^3ns0g_^^3ns0h_^^3ns0i_^^3ns0j_^^3ns0k_^^3ns0l_^^3ns0m_^^3ns0n_^^3ns0o_^^3ns0p_^^3ns0q_^^3ns0r_^^3ns0s_^^3ns0t_^^3ns0u_^^3ns0v_^^3ns0w_^^3ns0x_^^3ns0y_^^3ns0z_^^3ns0{_^^3ns0|_^^3ns0}_^^3ns0^`^^3iz0^_^^^$lc1^`^^^$dd1",
 	// 13778 case 8 bits in gprb
-	"cv%#$+ul0en&dm0*lf^%dm0s{m$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
+	"pl0cv%#$+ul0en&dm0*lf^%dm0s{m$6dm0z/7^,d$f_^lm$&h$cn&#%(km0*_n0",
 	// 13805 case release
-	"lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"km0lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13825 case seq_cst
-	"lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"_n0lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13853 case 16 bits in gprb
-	"cv%#%+bo03hq0",
+	"{n0cv%#%+bo03hq0",
 	// 13860 case 8
-	"en&qo0*lf^%qo0s{m$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
+	"bo0en&qo0*lf^%qo0s{m$6qo0z/7^,d$f_^lm$&h$cn&#%(xo0*lp0",
 	// 13882 case release
-	"lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"xo0lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 13902 case seq_cst
-	"lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"lp0lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 13930 case 16
-	"en&wq0*lf^%wq0s{m$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
+	"hq0en&wq0*lf^%wq0s{m$6wq0e27^,d$f_^dn$&h$cn&#%(^r0*rr0",
 	// 13952 case release
-	"lf^%#s{m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"^r0lf^%#s{m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 13972 case seq_cst
-	"lf^%#s{m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"rr0lf^%#s{m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14000 case 32 bits in gprb
-	"cv%#&+ws03}u0^$cx0",
+	"ns0cv%#&+ws03}u0^$cx0",
 	// 14009 case 8
-	"en&ft0*lf^%ft0s{m$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
+	"ws0en&ft0*lf^%ft0s{m$6ft0z/7^,d$f_^lm$&h$cn&#%(mt0*au0",
 	// 14031 case release
-	"lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"mt0lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14051 case seq_cst
-	"lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"au0lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14079 case 16
-	"en&lv0*lf^%lv0s{m$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
+	"}u0en&lv0*lf^%lv0s{m$6lv0e27^,d$f_^dn$&h$cn&#%(sv0*gw0",
 	// 14101 case release
-	"lf^%#s{m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"sv0lf^%#s{m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14121 case seq_cst
-	"lf^%#s{m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"gw0lf^%#s{m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14149 case 32
-	"en&rx0*lf^%rx0s{m$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
+	"cx0en&rx0*lf^%rx0s{m$6rx0y27^,d$f_^xo$&h$cn&#%(yx0*my0",
 	// 14171 case release
-	"lf^%#s{m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"yx0lf^%#s{m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14191 case seq_cst
-	"lf^%#s{m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"my0lf^%#s{m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14219 case 64 bits in gprb
-	"cv%#'+tz03z|0^$`_1^%fa1",
+	"iz0cv%#'+tz03z|0^$`_1^%fa1",
 	// 14230 case 8
-	"en&c{0*lf^%c{0s{m$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
+	"tz0en&c{0*lf^%c{0s{m$6c{0z/7^,d$f_^lm$&h$cn&#%(j{0*^|0",
 	// 14252 case release
-	"lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
+	"j{0lf^%#s{m$6#{/9&#9$#f_^nf$%7^,d$f_^lm$&h$",
 	// 14272 case seq_cst
-	"lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
+	"^|0lf^%#s{m$6#|/9&#9$#f_^nf$%7^,d$f_^lm$&9&#9&#f_^nf$%h$",
 	// 14300 case 16
-	"en&i}0*lf^%i}0s{m$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
+	"z|0en&i}0*lf^%i}0s{m$6i}0e27^,d$f_^dn$&h$cn&#%(p}0*d^1",
 	// 14322 case release
-	"lf^%#s{m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
+	"p}0lf^%#s{m$6#f29&#9$#f_^nf$%7^,d$f_^dn$&h$",
 	// 14342 case seq_cst
-	"lf^%#s{m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
+	"d^1lf^%#s{m$6#g29&#9$#f_^nf$%7^,d$f_^dn$&9&#9&#f_^nf$%h$",
 	// 14370 case 32
-	"en&o_1*lf^%o_1s{m$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
+	"`_1en&o_1*lf^%o_1s{m$6o_1y27^,d$f_^xo$&h$cn&#%(v_1*j`1",
 	// 14392 case release
-	"lf^%#s{m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
+	"v_1lf^%#s{m$6#z29&#9$#f_^nf$%7^,d$f_^xo$&h$",
 	// 14412 case seq_cst
-	"lf^%#s{m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
+	"j`1lf^%#s{m$6#{29&#9$#f_^nf$%7^,d$f_^xo$&9&#9&#f_^nf$%h$",
 	// 14440 case 64
-	"en&ua1*lf^%ua1s{m$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
+	"fa1en&ua1*lf^%ua1s{m$6ua1^07^,d$f_^^n$&h$cn&#%(|a1*pb1",
 	// 14462 case release
-	"lf^%#s{m$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
+	"|a1lf^%#s{m$6#_09&#9$#f_^nf$%7^,d$f_^^n$&h$",
 	// 14482 case seq_cst
-	"lf^%#s{m$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
+	"pb1lf^%#s{m$6#`09&#9$#f_^nf$%7^,d$f_^^n$&9&#9&#f_^nf$%h$",
 	// 14510 case 32 bits in fprb
-	"cn%#$#qc1cn&#$#vc1g^^%#lf^%#s{m$6#v$7^,d$f_^|h$&h$",
+	"lc1cn%#$#qc1cn&#$#vc1g^^%#lf^%#s{m$6#v$7^,d$f_^|h$&h$",
 	// 14534 case 64 bits in fprb
-	"cn%#$#id1cn&#$#nd1g^^'#lf^%#s{m$6#m$7^,d$f_^fh$&h$",
+	"dd1cn%#$#id1cn&#$#nd1g^^'#lf^%#s{m$6#m$7^,d$f_^fh$&h$",
 	// 14558 case G_ATOMIC_CMPXCHG
-	"&#_$^_^^3ag1__^^3ag1`_^^3ag1a_^^3ag1b_^^3ag1c_^^3ag1d_^^3ag1e_^^3ag1f_^^3ag1g_^^3ag1h_^^3ag1i_^^3ag1j_^^3ag1k_^^3ag1l_^^3ag1m_^^3ag1n_^^3ag1o_^^3ag1p_^^3ag1q_^^3ag1r_^^3ag1s_^^3ag1t_^^3ag1u_^^3ag1v_^^3ag1w_^^3ag1x_^^3ag1y_^^3ag1z_^^3ag1{_^^3ag1|_^^3ag1}_^^3ag1^`^^3kk1",
+	"|d1&#_$^_^^3ag1__^^3ag1`_^^3ag1a_^^3ag1b_^^3ag1c_^^3ag1d_^^3ag1e_^^3ag1f_^^3ag1g_^^3ag1h_^^3ag1i_^^3ag1j_^^3ag1k_^^3ag1l_^^3ag1m_^^3ag1n_^^3ag1o_^^3ag1p_^^3ag1q_^^3ag1r_^^3ag1s_^^3ag1t_^^3ag1u_^^3ag1v_^^3ag1w_^^3ag1x_^^3ag1y_^^3ag1z_^^3ag1{_^^3ag1|_^^3ag1}_^^3ag1^`^^3kk1",
 	// 14627 case 32 bits in gprb
-	"a^^%#$^`^^3fg1cv%#$^$kg1cn&#(%xg1'oh1(fi1)}i1*tj1",
+	"ag1a^^%#$^`^^3fg1cv%#$^$kg1cn&#(%xg1'oh1(fi1)}i1*tj1",
 	// 14650 case monotonic
-	"g^^3#6#})r^^%r^^'9##fg^|^$%_^^)r^^)9%#d$fo^jk$'a^^)^^^)h$",
+	"xg1g^^3#6#})r^^%r^^'9##fg^|^$%_^^)r^^)9%#d$fo^jk$'a^^)^^^)h$",
 	// 14673 case acquire
-	"g^^3#6#|)r^^%r^^'9##fg^|^$%_^^)r^^)9'#d$fo^jk$'a^^)^^^)h$",
+	"oh1g^^3#6#|)r^^%r^^'9##fg^|^$%_^^)r^^)9'#d$fo^jk$'a^^)^^^)h$",
 	// 14696 case release
-	"g^^3#6#^*r^^%r^^'9##fg^|^$%_^^)r^^)9(#d$fo^jk$'a^^)^^^)h$",
+	"fi1g^^3#6#^*r^^%r^^'9##fg^|^$%_^^)r^^)9(#d$fo^jk$'a^^)^^^)h$",
 	// 14719 case acq_rel
-	"g^^3#6#{)r^^%r^^'9##fg^|^$%_^^)r^^)9)#d$fo^jk$'a^^)^^^)h$",
+	"}i1g^^3#6#{)r^^%r^^'9##fg^|^$%_^^)r^^)9)#d$fo^jk$'a^^)^^^)h$",
 	// 14742 case seq_cst
-	"g^^3#6#_*r^^%r^^'9##fg^|^$%_^^)r^^)9*#d$fo^jk$'a^^)^^^)h$",
+	"tj1g^^3#6#_*r^^%r^^'9##fg^|^$%_^^)r^^)9*#d$fo^jk$'a^^)^^^)h$",
 	// 14765 case 64 bits in gprb
-	"a^^%#$^`^^3pk1cv%#%^$wk1^%wo1",
+	"kk1a^^%#$^`^^3pk1cv%#%^$wk1^%wo1",
 	// 14777 case 32
-	"cn&#(%dl1'{l1(rm1)in1*`o1",
+	"wk1cn&#(%dl1'{l1(rm1)in1*`o1",
 	// 14790 case monotonic
-	"g^^3#6#})r^^%r^^'9##fg^|^$%_^^)r^^)9%#d$fo^jk$'a^^)^^^)h$",
+	"dl1g^^3#6#})r^^%r^^'9##fg^|^$%_^^)r^^)9%#d$fo^jk$'a^^)^^^)h$",
 	// 14813 case acquire
-	"g^^3#6#|)r^^%r^^'9##fg^|^$%_^^)r^^)9'#d$fo^jk$'a^^)^^^)h$",
+	"{l1g^^3#6#|)r^^%r^^'9##fg^|^$%_^^)r^^)9'#d$fo^jk$'a^^)^^^)h$",
 	// 14836 case release
-	"g^^3#6#^*r^^%r^^'9##fg^|^$%_^^)r^^)9(#d$fo^jk$'a^^)^^^)h$",
+	"rm1g^^3#6#^*r^^%r^^'9##fg^|^$%_^^)r^^)9(#d$fo^jk$'a^^)^^^)h$",
 	// 14859 case acq_rel
-	"g^^3#6#{)r^^%r^^'9##fg^|^$%_^^)r^^)9)#d$fo^jk$'a^^)^^^)h$",
+	"in1g^^3#6#{)r^^%r^^'9##fg^|^$%_^^)r^^)9)#d$fo^jk$'a^^)^^^)h$",
 	// 14882 case seq_cst
-	"g^^3#6#_*r^^%r^^'9##fg^|^$%_^^)r^^)9*#d$fo^jk$'a^^)^^^)h$",
+	"`o1g^^3#6#_*r^^%r^^'9##fg^|^$%_^^)r^^)9*#d$fo^jk$'a^^)^^^)h$",
 	// 14905 case 64
-	"cn&#(%dp1'up1(fq1)wq1*hr1",
+	"wo1cn&#(%dp1'up1(fq1)wq1*hr1",
 	// 14918 case monotonic
-	"g^^3#6#b*r^^%r^^'r^^)9%#d$fo^lk$'a^^)^^^)h$",
+	"dp1g^^3#6#b*r^^%r^^'r^^)9%#d$fo^lk$'a^^)^^^)h$",
 	// 14935 case acquire
-	"g^^3#6#a*r^^%r^^'r^^)9'#d$fo^lk$'a^^)^^^)h$",
+	"up1g^^3#6#a*r^^%r^^'r^^)9'#d$fo^lk$'a^^)^^^)h$",
 	// 14952 case release
-	"g^^3#6#c*r^^%r^^'r^^)9(#d$fo^lk$'a^^)^^^)h$",
+	"fq1g^^3#6#c*r^^%r^^'r^^)9(#d$fo^lk$'a^^)^^^)h$",
 	// 14969 case acq_rel
-	"g^^3#6#`*r^^%r^^'r^^)9)#d$fo^lk$'a^^)^^^)h$",
+	"wq1g^^3#6#`*r^^%r^^'r^^)9)#d$fo^lk$'a^^)^^^)h$",
 	// 14986 case seq_cst
-	"g^^3#6#d*r^^%r^^'r^^)9*#d$fo^lk$'a^^)^^^)h$",
+	"hr1g^^3#6#d*r^^%r^^'r^^)9*#d$fo^lk$'a^^)^^^)h$",
 	// 15003 case G_ATOMICRMW_XCHG
-	"&#_$^_^^3^u1__^^3^u1`_^^3^u1a_^^3^u1b_^^3^u1c_^^3^u1d_^^3^u1e_^^3^u1f_^^3^u1g_^^3^u1h_^^3^u1i_^^3^u1j_^^3^u1k_^^3^u1l_^^3^u1m_^^3^u1n_^^3^u1o_^^3^u1p_^^3^u1q_^^3^u1r_^^3^u1s_^^3^u1t_^^3^u1u_^^3^u1v_^^3^u1w_^^3^u1x_^^3^u1y_^^3^u1z_^^3^u1{_^^3^u1|_^^3^u1}_^^3^u1^`^^3ew1",
+	"yr1&#_$^_^^3^u1__^^3^u1`_^^3^u1a_^^3^u1b_^^3^u1c_^^3^u1d_^^3^u1e_^^3^u1f_^^3^u1g_^^3^u1h_^^3^u1i_^^3^u1j_^^3^u1k_^^3^u1l_^^3^u1m_^^3^u1n_^^3^u1o_^^3^u1p_^^3^u1q_^^3^u1r_^^3^u1s_^^3^u1t_^^3^u1u_^^3^u1v_^^3^u1w_^^3^u1x_^^3^u1y_^^3^u1z_^^3^u1{_^^3^u1|_^^3^u1}_^^3^u1^`^^3ew1",
 	// 15072 case 32 bits in gprb
-	"a^^%#$^`^^3cu1cv%#$^$hu1cn&gv1%'ou1({u1",
+	"^u1a^^%#$^`^^3cu1cv%#$^$hu1cn&gv1%'ou1({u1",
 	// 15089 case acquire
-	"g^^1gv16gv1_(r^^'r^^%d$fg^`c$%a^^)h$",
+	"ou1g^^1gv16gv1_(r^^'r^^%d$fg^`c$%a^^)h$",
 	// 15101 case release
-	"g^^1gv16gv1a(r^^'r^^%d$fg^dc$%a^^)h$en&vv1^)g^^1vv16vv1`(r^^'r^^%d$fg^bc$%a^^)h$en&#*g^^1#6#^(r^^'r^^%d$fg^^c$%a^^)h$",
+	"{u1g^^1gv16gv1a(r^^'r^^%d$fg^dc$%a^^)h$en&vv1^)g^^1vv16vv1`(r^^'r^^%d$fg^bc$%a^^)h$en&#*g^^1#6#^(r^^'r^^%d$fg^^c$%a^^)h$",
 	// 15143 case 64 bits in gprb
-	"a^^%#$^`^^3jw1cv%#%^$qw1^%ny1",
+	"ew1a^^%#$^`^^3jw1cv%#%^$qw1^%ny1",
 	// 15155 case 32
-	"cn&px1%'xw1(dx1",
+	"qw1cn&px1%'xw1(dx1",
 	// 15162 case acquire
-	"g^^1px16px1_(r^^'r^^%d$fg^`c$%a^^)h$",
+	"xw1g^^1px16px1_(r^^'r^^%d$fg^`c$%a^^)h$",
 	// 15174 case release
-	"g^^1px16px1a(r^^'r^^%d$fg^dc$%a^^)h$en&_y1^)g^^1_y16_y1`(r^^'r^^%d$fg^bc$%a^^)h$en&#*g^^1#6#^(r^^'r^^%d$fg^^c$%a^^)h$",
+	"dx1g^^1px16px1a(r^^'r^^%d$fg^dc$%a^^)h$en&_y1^)g^^1_y16_y1`(r^^'r^^%d$fg^bc$%a^^)h$en&#*g^^1#6#^(r^^'r^^%d$fg^^c$%a^^)h$",
 	// 15216 case 64
-	"cn&mz1%'uy1(az1",
+	"ny1cn&mz1%'uy1(az1",
 	// 15223 case acquire
-	"g^^1mz16mz1c(r^^'r^^%d$fg^xb$%a^^)h$",
+	"uy1g^^1mz16mz1c(r^^'r^^%d$fg^xb$%a^^)h$",
 	// 15235 case release
-	"g^^1mz16mz1e(r^^'r^^%d$fg^|b$%a^^)h$en&|z1^)g^^1|z16|z1d(r^^'r^^%d$fg^zb$%a^^)h$en&#*g^^1#6#b(r^^'r^^%d$fg^vb$%a^^)h$",
+	"az1g^^1mz16mz1e(r^^'r^^%d$fg^|b$%a^^)h$en&|z1^)g^^1|z16|z1d(r^^'r^^%d$fg^zb$%a^^)h$en&#*g^^1#6#b(r^^'r^^%d$fg^vb$%a^^)h$",
 	// 15277 case G_ATOMICRMW_ADD
-	"&#_$^_^^3p}1__^^3p}1`_^^3p}1a_^^3p}1b_^^3p}1c_^^3p}1d_^^3p}1e_^^3p}1f_^^3p}1g_^^3p}1h_^^3p}1i_^^3p}1j_^^3p}1k_^^3p}1l_^^3p}1m_^^3p}1n_^^3p}1o_^^3p}1p_^^3p}1q_^^3p}1r_^^3p}1s_^^3p}1t_^^3p}1u_^^3p}1v_^^3p}1w_^^3p}1x_^^3p}1y_^^3p}1z_^^3p}1{_^^3p}1|_^^3p}1}_^^3p}1^`^^3w_2",
+	"k{1&#_$^_^^3p}1__^^3p}1`_^^3p}1a_^^3p}1b_^^3p}1c_^^3p}1d_^^3p}1e_^^3p}1f_^^3p}1g_^^3p}1h_^^3p}1i_^^3p}1j_^^3p}1k_^^3p}1l_^^3p}1m_^^3p}1n_^^3p}1o_^^3p}1p_^^3p}1q_^^3p}1r_^^3p}1s_^^3p}1t_^^3p}1u_^^3p}1v_^^3p}1w_^^3p}1x_^^3p}1y_^^3p}1z_^^3p}1{_^^3p}1|_^^3p}1}_^^3p}1^`^^3w_2",
 	// 15346 case 32 bits in gprb
-	"a^^%#$^`^^3u}1cv%#$^$z}1cn&y^2%'a^2(m^2",
+	"p}1a^^%#$^`^^3u}1cv%#$^$z}1cn&y^2%'a^2(m^2",
 	// 15363 case acquire
-	"g^^1y^26y^2_&r^^'r^^%d$fg^p_$%a^^)h$",
+	"a^2g^^1y^26y^2_&r^^'r^^%d$fg^p_$%a^^)h$",
 	// 15375 case release
-	"g^^1y^26y^2a&r^^'r^^%d$fg^t_$%a^^)h$en&h_2^)g^^1h_26h_2`&r^^'r^^%d$fg^r_$%a^^)h$en&#*g^^1#6#^&r^^'r^^%d$fg^n_$%a^^)h$",
+	"m^2g^^1y^26y^2a&r^^'r^^%d$fg^t_$%a^^)h$en&h_2^)g^^1h_26h_2`&r^^'r^^%d$fg^r_$%a^^)h$en&#*g^^1#6#^&r^^'r^^%d$fg^n_$%a^^)h$",
 	// 15417 case 64 bits in gprb
-	"a^^%#$^`^^3|_2cv%#%^$c`2^%`b2",
+	"w_2a^^%#$^`^^3|_2cv%#%^$c`2^%`b2",
 	// 15429 case 32
-	"cn&ba2%'j`2(v`2",
+	"c`2cn&ba2%'j`2(v`2",
 	// 15436 case acquire
-	"g^^1ba26ba2_&r^^'r^^%d$fg^p_$%a^^)h$",
+	"j`2g^^1ba26ba2_&r^^'r^^%d$fg^p_$%a^^)h$",
 	// 15448 case release
-	"g^^1ba26ba2a&r^^'r^^%d$fg^t_$%a^^)h$en&qa2^)g^^1qa26qa2`&r^^'r^^%d$fg^r_$%a^^)h$en&#*g^^1#6#^&r^^'r^^%d$fg^n_$%a^^)h$",
+	"v`2g^^1ba26ba2a&r^^'r^^%d$fg^t_$%a^^)h$en&qa2^)g^^1qa26qa2`&r^^'r^^%d$fg^r_$%a^^)h$en&#*g^^1#6#^&r^^'r^^%d$fg^n_$%a^^)h$",
 	// 15490 case 64
-	"cn&_c2%'gb2(sb2",
+	"`b2cn&_c2%'gb2(sb2",
 	// 15497 case acquire
-	"g^^1_c26_c2c&r^^'r^^%d$fg^h_$%a^^)h$",
+	"gb2g^^1_c26_c2c&r^^'r^^%d$fg^h_$%a^^)h$",
 	// 15509 case release
-	"g^^1_c26_c2e&r^^'r^^%d$fg^l_$%a^^)h$en&nc2^)g^^1nc26nc2d&r^^'r^^%d$fg^j_$%a^^)h$en&#*g^^1#6#b&r^^'r^^%d$fg^f_$%a^^)h$",
+	"sb2g^^1_c26_c2e&r^^'r^^%d$fg^l_$%a^^)h$en&nc2^)g^^1nc26nc2d&r^^'r^^%d$fg^j_$%a^^)h$en&#*g^^1#6#b&r^^'r^^%d$fg^f_$%a^^)h$",
 	// 15551 case G_ATOMICRMW_SUB
-	"&#_$^_^^3bf2__^^3bf2`_^^3bf2a_^^3bf2b_^^3bf2c_^^3bf2d_^^3bf2e_^^3bf2f_^^3bf2g_^^3bf2h_^^3bf2i_^^3bf2j_^^3bf2k_^^3bf2l_^^3bf2m_^^3bf2n_^^3bf2o_^^3bf2p_^^3bf2q_^^3bf2r_^^3bf2s_^^3bf2t_^^3bf2u_^^3bf2v_^^3bf2w_^^3bf2x_^^3bf2y_^^3bf2z_^^3bf2{_^^3bf2|_^^3bf2}_^^3bf2^`^^3yh2",
+	"}c2&#_$^_^^3bf2__^^3bf2`_^^3bf2a_^^3bf2b_^^3bf2c_^^3bf2d_^^3bf2e_^^3bf2f_^^3bf2g_^^3bf2h_^^3bf2i_^^3bf2j_^^3bf2k_^^3bf2l_^^3bf2m_^^3bf2n_^^3bf2o_^^3bf2p_^^3bf2q_^^3bf2r_^^3bf2s_^^3bf2t_^^3bf2u_^^3bf2v_^^3bf2w_^^3bf2x_^^3bf2y_^^3bf2z_^^3bf2{_^^3bf2|_^^3bf2}_^^3bf2^`^^3yh2",
 	// 15620 case 32 bits in gprb
-	"a^^%#$^`^^3gf2cv%#$^$lf2cn&sg2%'sf2(cg2",
+	"bf2a^^%#$^`^^3gf2cv%#$^$lf2cn&sg2%'sf2(cg2",
 	// 15637 case acquire
-	"g^^1sg26sg2w'w^^%r^^'fg^to$%_^^)r^^%d$fg^p_$%a^^)h$",
+	"sf2g^^1sg26sg2w'w^^%r^^'fg^to$%_^^)r^^%d$fg^p_$%a^^)h$",
 	// 15653 case release
-	"g^^1sg26sg2y'w^^%r^^'fg^to$%_^^)r^^%d$fg^t_$%a^^)h$en&fh2^)g^^1fh26fh2x'w^^%r^^'fg^to$%_^^)r^^%d$fg^r_$%a^^)h$en&#*g^^1#6#v'w^^%r^^'fg^to$%_^^)r^^%d$fg^n_$%a^^)h$",
+	"cg2g^^1sg26sg2y'w^^%r^^'fg^to$%_^^)r^^%d$fg^t_$%a^^)h$en&fh2^)g^^1fh26fh2x'w^^%r^^'fg^to$%_^^)r^^%d$fg^r_$%a^^)h$en&#*g^^1#6#v'w^^%r^^'fg^to$%_^^)r^^%d$fg^n_$%a^^)h$",
 	// 15707 case 64 bits in gprb
-	"a^^%#$^`^^3^i2cv%#%^$ei2^%rk2",
+	"yh2a^^%#$^`^^3^i2cv%#%^$ei2^%rk2",
 	// 15719 case 32
-	"cn&lj2%'li2(|i2",
+	"ei2cn&lj2%'li2(|i2",
 	// 15726 case acquire
-	"g^^1lj26lj2w'w^^%r^^'fg^to$%_^^)r^^%d$fg^p_$%a^^)h$",
+	"li2g^^1lj26lj2w'w^^%r^^'fg^to$%_^^)r^^%d$fg^p_$%a^^)h$",
 	// 15742 case release
-	"g^^1lj26lj2y'w^^%r^^'fg^to$%_^^)r^^%d$fg^t_$%a^^)h$en&_k2^)g^^1_k26_k2x'w^^%r^^'fg^to$%_^^)r^^%d$fg^r_$%a^^)h$en&#*g^^1#6#v'w^^%r^^'fg^to$%_^^)r^^%d$fg^n_$%a^^)h$",
+	"|i2g^^1lj26lj2y'w^^%r^^'fg^to$%_^^)r^^%d$fg^t_$%a^^)h$en&_k2^)g^^1_k26_k2x'w^^%r^^'fg^to$%_^^)r^^%d$fg^r_$%a^^)h$en&#*g^^1#6#v'w^^%r^^'fg^to$%_^^)r^^%d$fg^n_$%a^^)h$",
 	// 15796 case 64
-	"cn&yl2%'yk2(il2",
+	"rk2cn&yl2%'yk2(il2",
 	// 15803 case acquire
-	"g^^1yl26yl2{'w^^%r^^'fg^to$%_^^)r^^%d$fg^h_$%a^^)h$",
+	"yk2g^^1yl26yl2{'w^^%r^^'fg^to$%_^^)r^^%d$fg^h_$%a^^)h$",
 	// 15819 case release
-	"g^^1yl26yl2}'w^^%r^^'fg^to$%_^^)r^^%d$fg^l_$%a^^)h$en&lm2^)g^^1lm26lm2|'w^^%r^^'fg^to$%_^^)r^^%d$fg^j_$%a^^)h$en&#*g^^1#6#z'w^^%r^^'fg^to$%_^^)r^^%d$fg^f_$%a^^)h$",
+	"il2g^^1yl26yl2}'w^^%r^^'fg^to$%_^^)r^^%d$fg^l_$%a^^)h$en&lm2^)g^^1lm26lm2|'w^^%r^^'fg^to$%_^^)r^^%d$fg^j_$%a^^)h$en&#*g^^1#6#z'w^^%r^^'fg^to$%_^^)r^^%d$fg^f_$%a^^)h$",
 	// 15873 case G_ATOMICRMW_AND
-	"&#_$^_^^3dp2__^^3dp2`_^^3dp2a_^^3dp2b_^^3dp2c_^^3dp2d_^^3dp2e_^^3dp2f_^^3dp2g_^^3dp2h_^^3dp2i_^^3dp2j_^^3dp2k_^^3dp2l_^^3dp2m_^^3dp2n_^^3dp2o_^^3dp2p_^^3dp2q_^^3dp2r_^^3dp2s_^^3dp2t_^^3dp2u_^^3dp2v_^^3dp2w_^^3dp2x_^^3dp2y_^^3dp2z_^^3dp2{_^^3dp2|_^^3dp2}_^^3dp2^`^^3kr2",
+	"_n2&#_$^_^^3dp2__^^3dp2`_^^3dp2a_^^3dp2b_^^3dp2c_^^3dp2d_^^3dp2e_^^3dp2f_^^3dp2g_^^3dp2h_^^3dp2i_^^3dp2j_^^3dp2k_^^3dp2l_^^3dp2m_^^3dp2n_^^3dp2o_^^3dp2p_^^3dp2q_^^3dp2r_^^3dp2s_^^3dp2t_^^3dp2u_^^3dp2v_^^3dp2w_^^3dp2x_^^3dp2y_^^3dp2z_^^3dp2{_^^3dp2|_^^3dp2}_^^3dp2^`^^3kr2",
 	// 15942 case 32 bits in gprb
-	"a^^%#$^`^^3ip2cv%#$^$np2cn&mq2%'up2(aq2",
+	"dp2a^^%#$^`^^3ip2cv%#$^$np2cn&mq2%'up2(aq2",
 	// 15959 case acquire
-	"g^^1mq26mq2g&r^^'r^^%d$fg^``$%a^^)h$",
+	"up2g^^1mq26mq2g&r^^'r^^%d$fg^``$%a^^)h$",
 	// 15971 case release
-	"g^^1mq26mq2i&r^^'r^^%d$fg^d`$%a^^)h$en&|q2^)g^^1|q26|q2h&r^^'r^^%d$fg^b`$%a^^)h$en&#*g^^1#6#f&r^^'r^^%d$fg^^`$%a^^)h$",
+	"aq2g^^1mq26mq2i&r^^'r^^%d$fg^d`$%a^^)h$en&|q2^)g^^1|q26|q2h&r^^'r^^%d$fg^b`$%a^^)h$en&#*g^^1#6#f&r^^'r^^%d$fg^^`$%a^^)h$",
 	// 16013 case 64 bits in gprb
-	"a^^%#$^`^^3pr2cv%#%^$wr2^%tt2",
+	"kr2a^^%#$^`^^3pr2cv%#%^$wr2^%tt2",
 	// 16025 case 32
-	"cn&vs2%'^s2(js2",
+	"wr2cn&vs2%'^s2(js2",
 	// 16032 case acquire
-	"g^^1vs26vs2g&r^^'r^^%d$fg^``$%a^^)h$",
+	"^s2g^^1vs26vs2g&r^^'r^^%d$fg^``$%a^^)h$",
 	// 16044 case release
-	"g^^1vs26vs2i&r^^'r^^%d$fg^d`$%a^^)h$en&et2^)g^^1et26et2h&r^^'r^^%d$fg^b`$%a^^)h$en&#*g^^1#6#f&r^^'r^^%d$fg^^`$%a^^)h$",
+	"js2g^^1vs26vs2i&r^^'r^^%d$fg^d`$%a^^)h$en&et2^)g^^1et26et2h&r^^'r^^%d$fg^b`$%a^^)h$en&#*g^^1#6#f&r^^'r^^%d$fg^^`$%a^^)h$",
 	// 16086 case 64
-	"cn&su2%'{t2(gu2",
+	"tt2cn&su2%'{t2(gu2",
 	// 16093 case acquire
-	"g^^1su26su2k&r^^'r^^%d$fg^x_$%a^^)h$",
+	"{t2g^^1su26su2k&r^^'r^^%d$fg^x_$%a^^)h$",
 	// 16105 case release
-	"g^^1su26su2m&r^^'r^^%d$fg^|_$%a^^)h$en&bv2^)g^^1bv26bv2l&r^^'r^^%d$fg^z_$%a^^)h$en&#*g^^1#6#j&r^^'r^^%d$fg^v_$%a^^)h$",
+	"gu2g^^1su26su2m&r^^'r^^%d$fg^|_$%a^^)h$en&bv2^)g^^1bv26bv2l&r^^'r^^%d$fg^z_$%a^^)h$en&#*g^^1#6#j&r^^'r^^%d$fg^v_$%a^^)h$",
 	// 16147 case G_ATOMICRMW_NAND
-	"&#_$^_^^3vx2__^^3vx2`_^^3vx2a_^^3vx2b_^^3vx2c_^^3vx2d_^^3vx2e_^^3vx2f_^^3vx2g_^^3vx2h_^^3vx2i_^^3vx2j_^^3vx2k_^^3vx2l_^^3vx2m_^^3vx2n_^^3vx2o_^^3vx2p_^^3vx2q_^^3vx2r_^^3vx2s_^^3vx2t_^^3vx2u_^^3vx2v_^^3vx2w_^^3vx2x_^^3vx2y_^^3vx2z_^^3vx2{_^^3vx2|_^^3vx2}_^^3vx2^`^^3}{2",
+	"qv2&#_$^_^^3vx2__^^3vx2`_^^3vx2a_^^3vx2b_^^3vx2c_^^3vx2d_^^3vx2e_^^3vx2f_^^3vx2g_^^3vx2h_^^3vx2i_^^3vx2j_^^3vx2k_^^3vx2l_^^3vx2m_^^3vx2n_^^3vx2o_^^3vx2p_^^3vx2q_^^3vx2r_^^3vx2s_^^3vx2t_^^3vx2u_^^3vx2v_^^3vx2w_^^3vx2x_^^3vx2y_^^3vx2z_^^3vx2{_^^3vx2|_^^3vx2}_^^3vx2^`^^3}{2",
 	// 16216 case 32 bits in gprb
-	"a^^%#$^`^^3{x2cv%#$^$`y2cn&#(%my2'}y2(mz2)}z2*m{2",
+	"vx2a^^%#$^`^^3{x2cv%#$^$`y2cn&#(%my2'}y2(mz2)}z2*m{2",
 	// 16239 case monotonic
-	"g^^3#6#t.r^^%r^^'9%#d$fo^|j$&a^^)^^^)h$",
+	"my2g^^3#6#t.r^^%r^^'9%#d$fo^|j$&a^^)^^^)h$",
 	// 16255 case acquire
-	"g^^3#6#s.r^^%r^^'9'#d$fo^|j$&a^^)^^^)h$",
+	"}y2g^^3#6#s.r^^%r^^'9'#d$fo^|j$&a^^)^^^)h$",
 	// 16271 case release
-	"g^^3#6#u.r^^%r^^'9(#d$fo^|j$&a^^)^^^)h$",
+	"mz2g^^3#6#u.r^^%r^^'9(#d$fo^|j$&a^^)^^^)h$",
 	// 16287 case acq_rel
-	"g^^3#6#r.r^^%r^^'9)#d$fo^|j$&a^^)^^^)h$",
+	"}z2g^^3#6#r.r^^%r^^'9)#d$fo^|j$&a^^)^^^)h$",
 	// 16303 case seq_cst
-	"g^^3#6#v.r^^%r^^'9*#d$fo^|j$&a^^)^^^)h$",
+	"m{2g^^3#6#v.r^^%r^^'9*#d$fo^|j$&a^^)^^^)h$",
 	// 16319 case 64 bits in gprb
-	"a^^%#$^`^^3b|2cv%#%^$i|2^%f_3",
+	"}{2a^^%#$^`^^3b|2cv%#%^$i|2^%f_3",
 	// 16331 case 32
-	"cn&#(%v|2'f}2(v}2)f^3*v^3",
+	"i|2cn&#(%v|2'f}2(v}2)f^3*v^3",
 	// 16344 case monotonic
-	"g^^3#6#t.r^^%r^^'9%#d$fo^|j$&a^^)^^^)h$",
+	"v|2g^^3#6#t.r^^%r^^'9%#d$fo^|j$&a^^)^^^)h$",
 	// 16360 case acquire
-	"g^^3#6#s.r^^%r^^'9'#d$fo^|j$&a^^)^^^)h$",
+	"f}2g^^3#6#s.r^^%r^^'9'#d$fo^|j$&a^^)^^^)h$",
 	// 16376 case release
-	"g^^3#6#u.r^^%r^^'9(#d$fo^|j$&a^^)^^^)h$",
+	"v}2g^^3#6#u.r^^%r^^'9(#d$fo^|j$&a^^)^^^)h$",
 	// 16392 case acq_rel
-	"g^^3#6#r.r^^%r^^'9)#d$fo^|j$&a^^)^^^)h$",
+	"f^3g^^3#6#r.r^^%r^^'9)#d$fo^|j$&a^^)^^^)h$",
 	// 16408 case seq_cst
-	"g^^3#6#v.r^^%r^^'9*#d$fo^|j$&a^^)^^^)h$",
+	"v^3g^^3#6#v.r^^%r^^'9*#d$fo^|j$&a^^)^^^)h$",
 	// 16424 case 64
-	"cn&#(%s_3'c`3(s`3)ca3*sa3",
+	"f_3cn&#(%s_3'c`3(s`3)ca3*sa3",
 	// 16437 case monotonic
-	"g^^3#6#y.r^^%r^^'9%#d$fo^^k$&a^^)^^^)h$",
+	"s_3g^^3#6#y.r^^%r^^'9%#d$fo^^k$&a^^)^^^)h$",
 	// 16453 case acquire
-	"g^^3#6#x.r^^%r^^'9'#d$fo^^k$&a^^)^^^)h$",
+	"c`3g^^3#6#x.r^^%r^^'9'#d$fo^^k$&a^^)^^^)h$",
 	// 16469 case release
-	"g^^3#6#z.r^^%r^^'9(#d$fo^^k$&a^^)^^^)h$",
+	"s`3g^^3#6#z.r^^%r^^'9(#d$fo^^k$&a^^)^^^)h$",
 	// 16485 case acq_rel
-	"g^^3#6#w.r^^%r^^'9)#d$fo^^k$&a^^)^^^)h$",
+	"ca3g^^3#6#w.r^^%r^^'9)#d$fo^^k$&a^^)^^^)h$",
 	// 16501 case seq_cst
-	"g^^3#6#{.r^^%r^^'9*#d$fo^^k$&a^^)^^^)h$",
+	"sa3g^^3#6#{.r^^%r^^'9*#d$fo^^k$&a^^)^^^)h$",
 	// 16517 case G_ATOMICRMW_OR
-	"&#_$^_^^3hd3__^^3hd3`_^^3hd3a_^^3hd3b_^^3hd3c_^^3hd3d_^^3hd3e_^^3hd3f_^^3hd3g_^^3hd3h_^^3hd3i_^^3hd3j_^^3hd3k_^^3hd3l_^^3hd3m_^^3hd3n_^^3hd3o_^^3hd3p_^^3hd3q_^^3hd3r_^^3hd3s_^^3hd3t_^^3hd3u_^^3hd3v_^^3hd3w_^^3hd3x_^^3hd3y_^^3hd3z_^^3hd3{_^^3hd3|_^^3hd3}_^^3hd3^`^^3of3",
+	"cb3&#_$^_^^3hd3__^^3hd3`_^^3hd3a_^^3hd3b_^^3hd3c_^^3hd3d_^^3hd3e_^^3hd3f_^^3hd3g_^^3hd3h_^^3hd3i_^^3hd3j_^^3hd3k_^^3hd3l_^^3hd3m_^^3hd3n_^^3hd3o_^^3hd3p_^^3hd3q_^^3hd3r_^^3hd3s_^^3hd3t_^^3hd3u_^^3hd3v_^^3hd3w_^^3hd3x_^^3hd3y_^^3hd3z_^^3hd3{_^^3hd3|_^^3hd3}_^^3hd3^`^^3of3",
 	// 16586 case 32 bits in gprb
-	"a^^%#$^`^^3md3cv%#$^$rd3cn&qe3%'yd3(ee3",
+	"hd3a^^%#$^`^^3md3cv%#$^$rd3cn&qe3%'yd3(ee3",
 	// 16603 case acquire
-	"g^^1qe36qe3o'r^^'r^^%d$fg^pb$%a^^)h$",
+	"yd3g^^1qe36qe3o'r^^'r^^%d$fg^pb$%a^^)h$",
 	// 16615 case release
-	"g^^1qe36qe3q'r^^'r^^%d$fg^tb$%a^^)h$en&`f3^)g^^1`f36`f3p'r^^'r^^%d$fg^rb$%a^^)h$en&#*g^^1#6#n'r^^'r^^%d$fg^nb$%a^^)h$",
+	"ee3g^^1qe36qe3q'r^^'r^^%d$fg^tb$%a^^)h$en&`f3^)g^^1`f36`f3p'r^^'r^^%d$fg^rb$%a^^)h$en&#*g^^1#6#n'r^^'r^^%d$fg^nb$%a^^)h$",
 	// 16657 case 64 bits in gprb
-	"a^^%#$^`^^3tf3cv%#%^${f3^%xh3",
+	"of3a^^%#$^`^^3tf3cv%#%^${f3^%xh3",
 	// 16669 case 32
-	"cn&zg3%'bg3(ng3",
+	"{f3cn&zg3%'bg3(ng3",
 	// 16676 case acquire
-	"g^^1zg36zg3o'r^^'r^^%d$fg^pb$%a^^)h$",
+	"bg3g^^1zg36zg3o'r^^'r^^%d$fg^pb$%a^^)h$",
 	// 16688 case release
-	"g^^1zg36zg3q'r^^'r^^%d$fg^tb$%a^^)h$en&ih3^)g^^1ih36ih3p'r^^'r^^%d$fg^rb$%a^^)h$en&#*g^^1#6#n'r^^'r^^%d$fg^nb$%a^^)h$",
+	"ng3g^^1zg36zg3q'r^^'r^^%d$fg^tb$%a^^)h$en&ih3^)g^^1ih36ih3p'r^^'r^^%d$fg^rb$%a^^)h$en&#*g^^1#6#n'r^^'r^^%d$fg^nb$%a^^)h$",
 	// 16730 case 64
-	"cn&wi3%'_i3(ki3",
+	"xh3cn&wi3%'_i3(ki3",
 	// 16737 case acquire
-	"g^^1wi36wi3s'r^^'r^^%d$fg^hb$%a^^)h$",
+	"_i3g^^1wi36wi3s'r^^'r^^%d$fg^hb$%a^^)h$",
 	// 16749 case release
-	"g^^1wi36wi3u'r^^'r^^%d$fg^lb$%a^^)h$en&fj3^)g^^1fj36fj3t'r^^'r^^%d$fg^jb$%a^^)h$en&#*g^^1#6#r'r^^'r^^%d$fg^fb$%a^^)h$",
+	"ki3g^^1wi36wi3u'r^^'r^^%d$fg^lb$%a^^)h$en&fj3^)g^^1fj36fj3t'r^^'r^^%d$fg^jb$%a^^)h$en&#*g^^1#6#r'r^^'r^^%d$fg^fb$%a^^)h$",
 	// 16791 case G_ATOMICRMW_XOR
-	"&#_$^_^^3zl3__^^3zl3`_^^3zl3a_^^3zl3b_^^3zl3c_^^3zl3d_^^3zl3e_^^3zl3f_^^3zl3g_^^3zl3h_^^3zl3i_^^3zl3j_^^3zl3k_^^3zl3l_^^3zl3m_^^3zl3n_^^3zl3o_^^3zl3p_^^3zl3q_^^3zl3r_^^3zl3s_^^3zl3t_^^3zl3u_^^3zl3v_^^3zl3w_^^3zl3x_^^3zl3y_^^3zl3z_^^3zl3{_^^3zl3|_^^3zl3}_^^3zl3^`^^3ao3",
+	"uj3&#_$^_^^3zl3__^^3zl3`_^^3zl3a_^^3zl3b_^^3zl3c_^^3zl3d_^^3zl3e_^^3zl3f_^^3zl3g_^^3zl3h_^^3zl3i_^^3zl3j_^^3zl3k_^^3zl3l_^^3zl3m_^^3zl3n_^^3zl3o_^^3zl3p_^^3zl3q_^^3zl3r_^^3zl3s_^^3zl3t_^^3zl3u_^^3zl3v_^^3zl3w_^^3zl3x_^^3zl3y_^^3zl3z_^^3zl3{_^^3zl3|_^^3zl3}_^^3zl3^`^^3ao3",
 	// 16860 case 32 bits in gprb
-	"a^^%#$^`^^3_m3cv%#$^$dm3cn&cn3%'km3(wm3",
+	"zl3a^^%#$^`^^3_m3cv%#$^$dm3cn&cn3%'km3(wm3",
 	// 16877 case acquire
-	"g^^1cn36cn3g(r^^'r^^%d$fg^pc$%a^^)h$",
+	"km3g^^1cn36cn3g(r^^'r^^%d$fg^pc$%a^^)h$",
 	// 16889 case release
-	"g^^1cn36cn3i(r^^'r^^%d$fg^tc$%a^^)h$en&rn3^)g^^1rn36rn3h(r^^'r^^%d$fg^rc$%a^^)h$en&#*g^^1#6#f(r^^'r^^%d$fg^nc$%a^^)h$",
+	"wm3g^^1cn36cn3i(r^^'r^^%d$fg^tc$%a^^)h$en&rn3^)g^^1rn36rn3h(r^^'r^^%d$fg^rc$%a^^)h$en&#*g^^1#6#f(r^^'r^^%d$fg^nc$%a^^)h$",
 	// 16931 case 64 bits in gprb
-	"a^^%#$^`^^3fo3cv%#%^$mo3^%jq3",
+	"ao3a^^%#$^`^^3fo3cv%#%^$mo3^%jq3",
 	// 16943 case 32
-	"cn&lp3%'to3(`p3",
+	"mo3cn&lp3%'to3(`p3",
 	// 16950 case acquire
-	"g^^1lp36lp3g(r^^'r^^%d$fg^pc$%a^^)h$",
+	"to3g^^1lp36lp3g(r^^'r^^%d$fg^pc$%a^^)h$",
 	// 16962 case release
-	"g^^1lp36lp3i(r^^'r^^%d$fg^tc$%a^^)h$en&{p3^)g^^1{p36{p3h(r^^'r^^%d$fg^rc$%a^^)h$en&#*g^^1#6#f(r^^'r^^%d$fg^nc$%a^^)h$",
+	"`p3g^^1lp36lp3i(r^^'r^^%d$fg^tc$%a^^)h$en&{p3^)g^^1{p36{p3h(r^^'r^^%d$fg^rc$%a^^)h$en&#*g^^1#6#f(r^^'r^^%d$fg^nc$%a^^)h$",
 	// 17004 case 64
-	"cn&ir3%'qq3(}q3",
+	"jq3cn&ir3%'qq3(}q3",
 	// 17011 case acquire
-	"g^^1ir36ir3k(r^^'r^^%d$fg^hc$%a^^)h$",
+	"qq3g^^1ir36ir3k(r^^'r^^%d$fg^hc$%a^^)h$",
 	// 17023 case release
-	"g^^1ir36ir3m(r^^'r^^%d$fg^lc$%a^^)h$en&xr3^)g^^1xr36xr3l(r^^'r^^%d$fg^jc$%a^^)h$en&#*g^^1#6#j(r^^'r^^%d$fg^fc$%a^^)h$",
+	"}q3g^^1ir36ir3m(r^^'r^^%d$fg^lc$%a^^)h$en&xr3^)g^^1xr36xr3l(r^^'r^^%d$fg^jc$%a^^)h$en&#*g^^1#6#j(r^^'r^^%d$fg^fc$%a^^)h$",
 	// 17065 case G_ATOMICRMW_MAX
-	"&#_$^_^^3lu3__^^3lu3`_^^3lu3a_^^3lu3b_^^3lu3c_^^3lu3d_^^3lu3e_^^3lu3f_^^3lu3g_^^3lu3h_^^3lu3i_^^3lu3j_^^3lu3k_^^3lu3l_^^3lu3m_^^3lu3n_^^3lu3o_^^3lu3p_^^3lu3q_^^3lu3r_^^3lu3s_^^3lu3t_^^3lu3u_^^3lu3v_^^3lu3w_^^3lu3x_^^3lu3y_^^3lu3z_^^3lu3{_^^3lu3|_^^3lu3}_^^3lu3^`^^3sw3",
+	"gs3&#_$^_^^3lu3__^^3lu3`_^^3lu3a_^^3lu3b_^^3lu3c_^^3lu3d_^^3lu3e_^^3lu3f_^^3lu3g_^^3lu3h_^^3lu3i_^^3lu3j_^^3lu3k_^^3lu3l_^^3lu3m_^^3lu3n_^^3lu3o_^^3lu3p_^^3lu3q_^^3lu3r_^^3lu3s_^^3lu3t_^^3lu3u_^^3lu3v_^^3lu3w_^^3lu3x_^^3lu3y_^^3lu3z_^^3lu3{_^^3lu3|_^^3lu3}_^^3lu3^`^^3sw3",
 	// 17134 case 32 bits in gprb
-	"a^^%#$^`^^3qu3cv%#$^$vu3cn&uv3%'}u3(iv3",
+	"lu3a^^%#$^`^^3qu3cv%#$^$vu3cn&uv3%'}u3(iv3",
 	// 17151 case acquire
-	"g^^1uv36uv3o&r^^'r^^%d$fg^`a$%a^^)h$",
+	"}u3g^^1uv36uv3o&r^^'r^^%d$fg^`a$%a^^)h$",
 	// 17163 case release
-	"g^^1uv36uv3q&r^^'r^^%d$fg^da$%a^^)h$en&dw3^)g^^1dw36dw3p&r^^'r^^%d$fg^ba$%a^^)h$en&#*g^^1#6#n&r^^'r^^%d$fg^^a$%a^^)h$",
+	"iv3g^^1uv36uv3q&r^^'r^^%d$fg^da$%a^^)h$en&dw3^)g^^1dw36dw3p&r^^'r^^%d$fg^ba$%a^^)h$en&#*g^^1#6#n&r^^'r^^%d$fg^^a$%a^^)h$",
 	// 17205 case 64 bits in gprb
-	"a^^%#$^`^^3xw3cv%#%^$_x3^%|y3",
+	"sw3a^^%#$^`^^3xw3cv%#%^$_x3^%|y3",
 	// 17217 case 32
-	"cn&^y3%'fx3(rx3",
+	"_x3cn&^y3%'fx3(rx3",
 	// 17224 case acquire
-	"g^^1^y36^y3o&r^^'r^^%d$fg^`a$%a^^)h$",
+	"fx3g^^1^y36^y3o&r^^'r^^%d$fg^`a$%a^^)h$",
 	// 17236 case release
-	"g^^1^y36^y3q&r^^'r^^%d$fg^da$%a^^)h$en&my3^)g^^1my36my3p&r^^'r^^%d$fg^ba$%a^^)h$en&#*g^^1#6#n&r^^'r^^%d$fg^^a$%a^^)h$",
+	"rx3g^^1^y36^y3q&r^^'r^^%d$fg^da$%a^^)h$en&my3^)g^^1my36my3p&r^^'r^^%d$fg^ba$%a^^)h$en&#*g^^1#6#n&r^^'r^^%d$fg^^a$%a^^)h$",
 	// 17278 case 64
-	"cn&{z3%'cz3(oz3",
+	"|y3cn&{z3%'cz3(oz3",
 	// 17285 case acquire
-	"g^^1{z36{z3s&r^^'r^^%d$fg^x`$%a^^)h$",
+	"cz3g^^1{z36{z3s&r^^'r^^%d$fg^x`$%a^^)h$",
 	// 17297 case release
-	"g^^1{z36{z3u&r^^'r^^%d$fg^|`$%a^^)h$en&j{3^)g^^1j{36j{3t&r^^'r^^%d$fg^z`$%a^^)h$en&#*g^^1#6#r&r^^'r^^%d$fg^v`$%a^^)h$",
+	"oz3g^^1{z36{z3u&r^^'r^^%d$fg^|`$%a^^)h$en&j{3^)g^^1j{36j{3t&r^^'r^^%d$fg^z`$%a^^)h$en&#*g^^1#6#r&r^^'r^^%d$fg^v`$%a^^)h$",
 	// 17339 case G_ATOMICRMW_MIN
-	"&#_$^_^^3^^4__^^3^^4`_^^3^^4a_^^3^^4b_^^3^^4c_^^3^^4d_^^3^^4e_^^3^^4f_^^3^^4g_^^3^^4h_^^3^^4i_^^3^^4j_^^3^^4k_^^3^^4l_^^3^^4m_^^3^^4n_^^3^^4o_^^3^^4p_^^3^^4q_^^3^^4r_^^3^^4s_^^3^^4t_^^3^^4u_^^3^^4v_^^3^^4w_^^3^^4x_^^3^^4y_^^3^^4z_^^3^^4{_^^3^^4|_^^3^^4}_^^3^^4^`^^3e`4",
+	"y{3&#_$^_^^3^^4__^^3^^4`_^^3^^4a_^^3^^4b_^^3^^4c_^^3^^4d_^^3^^4e_^^3^^4f_^^3^^4g_^^3^^4h_^^3^^4i_^^3^^4j_^^3^^4k_^^3^^4l_^^3^^4m_^^3^^4n_^^3^^4o_^^3^^4p_^^3^^4q_^^3^^4r_^^3^^4s_^^3^^4t_^^3^^4u_^^3^^4v_^^3^^4w_^^3^^4x_^^3^^4y_^^3^^4z_^^3^^4{_^^3^^4|_^^3^^4}_^^3^^4^`^^3e`4",
 	// 17408 case 32 bits in gprb
-	"a^^%#$^`^^3c^4cv%#$^$h^4cn&g_4%'o^4({^4",
+	"^^4a^^%#$^`^^3c^4cv%#$^$h^4cn&g_4%'o^4({^4",
 	// 17425 case acquire
-	"g^^1g_46g_4_'r^^'r^^%d$fg^`b$%a^^)h$",
+	"o^4g^^1g_46g_4_'r^^'r^^%d$fg^`b$%a^^)h$",
 	// 17437 case release
-	"g^^1g_46g_4a'r^^'r^^%d$fg^db$%a^^)h$en&v_4^)g^^1v_46v_4`'r^^'r^^%d$fg^bb$%a^^)h$en&#*g^^1#6#^'r^^'r^^%d$fg^^b$%a^^)h$",
+	"{^4g^^1g_46g_4a'r^^'r^^%d$fg^db$%a^^)h$en&v_4^)g^^1v_46v_4`'r^^'r^^%d$fg^bb$%a^^)h$en&#*g^^1#6#^'r^^'r^^%d$fg^^b$%a^^)h$",
 	// 17479 case 64 bits in gprb
-	"a^^%#$^`^^3j`4cv%#%^$q`4^%nb4",
+	"e`4a^^%#$^`^^3j`4cv%#%^$q`4^%nb4",
 	// 17491 case 32
-	"cn&pa4%'x`4(da4",
+	"q`4cn&pa4%'x`4(da4",
 	// 17498 case acquire
-	"g^^1pa46pa4_'r^^'r^^%d$fg^`b$%a^^)h$",
+	"x`4g^^1pa46pa4_'r^^'r^^%d$fg^`b$%a^^)h$",
 	// 17510 case release
-	"g^^1pa46pa4a'r^^'r^^%d$fg^db$%a^^)h$en&_b4^)g^^1_b46_b4`'r^^'r^^%d$fg^bb$%a^^)h$en&#*g^^1#6#^'r^^'r^^%d$fg^^b$%a^^)h$",
+	"da4g^^1pa46pa4a'r^^'r^^%d$fg^db$%a^^)h$en&_b4^)g^^1_b46_b4`'r^^'r^^%d$fg^bb$%a^^)h$en&#*g^^1#6#^'r^^'r^^%d$fg^^b$%a^^)h$",
 	// 17552 case 64
-	"cn&mc4%'ub4(ac4",
+	"nb4cn&mc4%'ub4(ac4",
 	// 17559 case acquire
-	"g^^1mc46mc4c'r^^'r^^%d$fg^xa$%a^^)h$",
+	"ub4g^^1mc46mc4c'r^^'r^^%d$fg^xa$%a^^)h$",
 	// 17571 case release
-	"g^^1mc46mc4e'r^^'r^^%d$fg^|a$%a^^)h$en&|c4^)g^^1|c46|c4d'r^^'r^^%d$fg^za$%a^^)h$en&#*g^^1#6#b'r^^'r^^%d$fg^va$%a^^)h$",
+	"ac4g^^1mc46mc4e'r^^'r^^%d$fg^|a$%a^^)h$en&|c4^)g^^1|c46|c4d'r^^'r^^%d$fg^za$%a^^)h$en&#*g^^1#6#b'r^^'r^^%d$fg^va$%a^^)h$",
 	// 17613 case G_ATOMICRMW_UMAX
-	"&#_$^_^^3pf4__^^3pf4`_^^3pf4a_^^3pf4b_^^3pf4c_^^3pf4d_^^3pf4e_^^3pf4f_^^3pf4g_^^3pf4h_^^3pf4i_^^3pf4j_^^3pf4k_^^3pf4l_^^3pf4m_^^3pf4n_^^3pf4o_^^3pf4p_^^3pf4q_^^3pf4r_^^3pf4s_^^3pf4t_^^3pf4u_^^3pf4v_^^3pf4w_^^3pf4x_^^3pf4y_^^3pf4z_^^3pf4{_^^3pf4|_^^3pf4}_^^3pf4^`^^3wh4",
+	"kd4&#_$^_^^3pf4__^^3pf4`_^^3pf4a_^^3pf4b_^^3pf4c_^^3pf4d_^^3pf4e_^^3pf4f_^^3pf4g_^^3pf4h_^^3pf4i_^^3pf4j_^^3pf4k_^^3pf4l_^^3pf4m_^^3pf4n_^^3pf4o_^^3pf4p_^^3pf4q_^^3pf4r_^^3pf4s_^^3pf4t_^^3pf4u_^^3pf4v_^^3pf4w_^^3pf4x_^^3pf4y_^^3pf4z_^^3pf4{_^^3pf4|_^^3pf4}_^^3pf4^`^^3wh4",
 	// 17682 case 32 bits in gprb
-	"a^^%#$^`^^3uf4cv%#$^$zf4cn&yg4%'ag4(mg4",
+	"pf4a^^%#$^`^^3uf4cv%#$^$zf4cn&yg4%'ag4(mg4",
 	// 17699 case acquire
-	"g^^1yg46yg4w&r^^'r^^%d$fg^p`$%a^^)h$",
+	"ag4g^^1yg46yg4w&r^^'r^^%d$fg^p`$%a^^)h$",
 	// 17711 case release
-	"g^^1yg46yg4y&r^^'r^^%d$fg^t`$%a^^)h$en&hh4^)g^^1hh46hh4x&r^^'r^^%d$fg^r`$%a^^)h$en&#*g^^1#6#v&r^^'r^^%d$fg^n`$%a^^)h$",
+	"mg4g^^1yg46yg4y&r^^'r^^%d$fg^t`$%a^^)h$en&hh4^)g^^1hh46hh4x&r^^'r^^%d$fg^r`$%a^^)h$en&#*g^^1#6#v&r^^'r^^%d$fg^n`$%a^^)h$",
 	// 17753 case 64 bits in gprb
-	"a^^%#$^`^^3|h4cv%#%^$ci4^%`k4",
+	"wh4a^^%#$^`^^3|h4cv%#%^$ci4^%`k4",
 	// 17765 case 32
-	"cn&bj4%'ji4(vi4",
+	"ci4cn&bj4%'ji4(vi4",
 	// 17772 case acquire
-	"g^^1bj46bj4w&r^^'r^^%d$fg^p`$%a^^)h$",
+	"ji4g^^1bj46bj4w&r^^'r^^%d$fg^p`$%a^^)h$",
 	// 17784 case release
-	"g^^1bj46bj4y&r^^'r^^%d$fg^t`$%a^^)h$en&qj4^)g^^1qj46qj4x&r^^'r^^%d$fg^r`$%a^^)h$en&#*g^^1#6#v&r^^'r^^%d$fg^n`$%a^^)h$",
+	"vi4g^^1bj46bj4y&r^^'r^^%d$fg^t`$%a^^)h$en&qj4^)g^^1qj46qj4x&r^^'r^^%d$fg^r`$%a^^)h$en&#*g^^1#6#v&r^^'r^^%d$fg^n`$%a^^)h$",
 	// 17826 case 64
-	"cn&_l4%'gk4(sk4",
+	"`k4cn&_l4%'gk4(sk4",
 	// 17833 case acquire
-	"g^^1_l46_l4{&r^^'r^^%d$fg^h`$%a^^)h$",
+	"gk4g^^1_l46_l4{&r^^'r^^%d$fg^h`$%a^^)h$",
 	// 17845 case release
-	"g^^1_l46_l4}&r^^'r^^%d$fg^l`$%a^^)h$en&nl4^)g^^1nl46nl4|&r^^'r^^%d$fg^j`$%a^^)h$en&#*g^^1#6#z&r^^'r^^%d$fg^f`$%a^^)h$",
+	"sk4g^^1_l46_l4}&r^^'r^^%d$fg^l`$%a^^)h$en&nl4^)g^^1nl46nl4|&r^^'r^^%d$fg^j`$%a^^)h$en&#*g^^1#6#z&r^^'r^^%d$fg^f`$%a^^)h$",
 	// 17887 case G_ATOMICRMW_UMIN
-	"&#_$^_^^3bo4__^^3bo4`_^^3bo4a_^^3bo4b_^^3bo4c_^^3bo4d_^^3bo4e_^^3bo4f_^^3bo4g_^^3bo4h_^^3bo4i_^^3bo4j_^^3bo4k_^^3bo4l_^^3bo4m_^^3bo4n_^^3bo4o_^^3bo4p_^^3bo4q_^^3bo4r_^^3bo4s_^^3bo4t_^^3bo4u_^^3bo4v_^^3bo4w_^^3bo4x_^^3bo4y_^^3bo4z_^^3bo4{_^^3bo4|_^^3bo4}_^^3bo4^`^^3iq4",
+	"}l4&#_$^_^^3bo4__^^3bo4`_^^3bo4a_^^3bo4b_^^3bo4c_^^3bo4d_^^3bo4e_^^3bo4f_^^3bo4g_^^3bo4h_^^3bo4i_^^3bo4j_^^3bo4k_^^3bo4l_^^3bo4m_^^3bo4n_^^3bo4o_^^3bo4p_^^3bo4q_^^3bo4r_^^3bo4s_^^3bo4t_^^3bo4u_^^3bo4v_^^3bo4w_^^3bo4x_^^3bo4y_^^3bo4z_^^3bo4{_^^3bo4|_^^3bo4}_^^3bo4^`^^3iq4",
 	// 17956 case 32 bits in gprb
-	"a^^%#$^`^^3go4cv%#$^$lo4cn&kp4%'so4(_p4",
+	"bo4a^^%#$^`^^3go4cv%#$^$lo4cn&kp4%'so4(_p4",
 	// 17973 case acquire
-	"g^^1kp46kp4g'r^^'r^^%d$fg^pa$%a^^)h$",
+	"so4g^^1kp46kp4g'r^^'r^^%d$fg^pa$%a^^)h$",
 	// 17985 case release
-	"g^^1kp46kp4i'r^^'r^^%d$fg^ta$%a^^)h$en&zp4^)g^^1zp46zp4h'r^^'r^^%d$fg^ra$%a^^)h$en&#*g^^1#6#f'r^^'r^^%d$fg^na$%a^^)h$",
+	"_p4g^^1kp46kp4i'r^^'r^^%d$fg^ta$%a^^)h$en&zp4^)g^^1zp46zp4h'r^^'r^^%d$fg^ra$%a^^)h$en&#*g^^1#6#f'r^^'r^^%d$fg^na$%a^^)h$",
 	// 18027 case 64 bits in gprb
-	"a^^%#$^`^^3nq4cv%#%^$uq4^%rs4",
+	"iq4a^^%#$^`^^3nq4cv%#%^$uq4^%rs4",
 	// 18039 case 32
-	"cn&tr4%'|q4(hr4",
+	"uq4cn&tr4%'|q4(hr4",
 	// 18046 case acquire
-	"g^^1tr46tr4g'r^^'r^^%d$fg^pa$%a^^)h$",
+	"|q4g^^1tr46tr4g'r^^'r^^%d$fg^pa$%a^^)h$",
 	// 18058 case release
-	"g^^1tr46tr4i'r^^'r^^%d$fg^ta$%a^^)h$en&cs4^)g^^1cs46cs4h'r^^'r^^%d$fg^ra$%a^^)h$en&#*g^^1#6#f'r^^'r^^%d$fg^na$%a^^)h$",
+	"hr4g^^1tr46tr4i'r^^'r^^%d$fg^ta$%a^^)h$en&cs4^)g^^1cs46cs4h'r^^'r^^%d$fg^ra$%a^^)h$en&#*g^^1#6#f'r^^'r^^%d$fg^na$%a^^)h$",
 	// 18100 case 64
-	"cn&qt4%'ys4(et4",
+	"rs4cn&qt4%'ys4(et4",
 	// 18107 case acquire
-	"g^^1qt46qt4k'r^^'r^^%d$fg^ha$%a^^)h$",
+	"ys4g^^1qt46qt4k'r^^'r^^%d$fg^ha$%a^^)h$",
 	// 18119 case release
-	"g^^1qt46qt4m'r^^'r^^%d$fg^la$%a^^)h$en&`u4^)g^^1`u46`u4l'r^^'r^^%d$fg^ja$%a^^)h$en&#*g^^1#6#j'r^^'r^^%d$fg^fa$%a^^)h$",
+	"et4g^^1qt46qt4m'r^^'r^^%d$fg^la$%a^^)h$en&`u4^)g^^1`u46`u4l'r^^'r^^%d$fg^ja$%a^^)h$en&#*g^^1#6#j'r^^'r^^%d$fg^fa$%a^^)h$",
 	// 18161 case G_FENCE
-	"cn&pw4''zu4(iv4)xv4*aw4",
+	"ou4cn&pw4''zu4(iv4)xv4*aw4",
 	// 18172 case acquire
-	".pw4*6pw4s+9%#9&#f_^nf$%h$",
+	"zu4.pw4*6pw4s+9%#9&#f_^nf$%h$",
 	// 18187 case release
-	".pw4*6pw4t+9&#9$#f_^nf$%h$",
+	"iv4.pw4*6pw4t+9&#9$#f_^nf$%h$",
 	// 18202 case acq_rel
-	".pw4*6pw4r+f_^pf$#h$",
+	"xv4.pw4*6pw4r+f_^pf$#h$",
 	// 18211 case seq_cst
-	".pw4*6pw4u+9&#9&#f_^nf$%h$c^^%#$#uw46#v+f_^fj$#h$",
+	"aw4.pw4*6pw4u+9&#9&#f_^nf$%h$c^^%#$#uw46#v+f_^fj$#h$",
 	// 18237 case G_INTRINSIC
-	"cf%#$$`x4c^%#%%gx4&wx4",
+	"{w4cf%#$$`x4c^%#%%gx4&wx4",
 	// 18249 case 2
-	"j^^%#/&#$^`^^3ox46#`3w^^+fg^%$a^^)h$",
+	"gx4j^^%#/&#$^`^^3ox46#`3w^^+fg^%$a^^)h$",
 	// 18265 case 3
-	"j^^%qy4#cf_'qy4$&_y4&qy4$^`^^3dy4c^^'qy4$#iy46qy4f,w^^5fg^%$a^^)h$j^^%kz4.cf_'kz4$$yy4&kz4$^`^^3^z4a^^'kz4$^`^^3cz46kz4^3r^^'fg^%$&h$j^^%#-cf_'#$&sz4&#$^`^^3xz4c^^'#$#}z46#n/w^^5fg^%$_^^)9v}}}}}&}}}}}}&fg^bi$%a^^)h$",
+	"wx4j^^%qy4#cf_'qy4$&_y4&qy4$^`^^3dy4c^^'qy4$#iy46qy4f,w^^5fg^%$a^^)h$j^^%kz4.cf_'kz4$$yy4&kz4$^`^^3^z4a^^'kz4$^`^^3cz46kz4^3r^^'fg^%$&h$j^^%#-cf_'#$&sz4&#$^`^^3xz4c^^'#$#}z46#n/w^^5fg^%$_^^)9v}}}}}&}}}}}}&fg^bi$%a^^)h$",
 	// 18349 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#%#r{4$_}4",
+	"k{4cf%#%#r{4$_}4",
 	// 18356 case 0
-	"c^%#$&w{4/#0cf_%#$$_|4cf_'#$$d|4a^^%#$^`^^3i|4a^^'#$^`^^3n|46#j3r^^'9##fg^bi$%_^^)r^^%9##f_^^n$&h$",
+	"r{4c^%#$&w{4/#0cf_%#$$_|4cf_'#$$d|4a^^%#$^`^^3i|4a^^'#$^`^^3n|46#j3r^^'9##fg^bi$%_^^)r^^%9##f_^^n$&h$",
 	// 18401 case 1
-	"c^%#%)f}4*ph5",
+	"_}4c^%#%)f}4*ph5",
 	// 18408 case 6
-	"j^^%b_5$cf_'b_5$$n}4cf_)b_5$$s}4cf_+b_5$$x}4cf_-b_5$&}}4&b_5$^`^^3b^5a^^'b_5$^`^^3g^5a^^)b_5$^`^^3l^5a^^+b_5$^`^^3q^5g^^3b_5.b_5}%6b_5|-r^^'r^^)r^^+r^^-fo^xk$'a^^)^^^)h$j^^%^a5(cf_'^a5$$j_5cf_)^a5$$o_5cf_+^a5$$t_5cf_-^a5$&y_5&^a5$^`^^3^`5a^^'^a5$^`^^3c`5a^^)^a5$^`^^3h`5a^^+^a5$^`^^3m`5g^^3^a5.^a5}%6^a5`.r^^'r^^)r^^+r^^-fo^^l$'a^^)^^^)h$j^^%zb5)cf_'zb5$$fa5cf_)zb5$$ka5cf_+zb5$$pa5cf_-zb5$&ua5&zb5$^`^^3za5a^^'zb5$^`^^3_b5a^^)zb5$^`^^3db5a^^+zb5$^`^^3ib5g^^3zb5.zb5}%6zb5a.r^^'r^^)r^^+r^^-fo^`l$'a^^)^^^)h$j^^%wd5*cf_'wd5$$bc5cf_)wd5$$gc5cf_+wd5$$lc5cf_-wd5$&qc5&wd5$^`^^3vc5a^^'wd5$^`^^3{c5a^^)wd5$^`^^3`d5a^^+wd5$^`^^3ed5g^^3wd5.wd5}%6wd5b.r^^'r^^)r^^+r^^-fw^bl$'a^^)^^^)^^^)h$j^^%tf5+cf_'tf5$$_e5cf_)tf5$$de5cf_+tf5$$ie5cf_-tf5$&ne5&tf5$^`^^3se5a^^'tf5$^`^^3xe5a^^)tf5$^`^^3}e5a^^+tf5$^`^^3bf5g^^3tf5.tf5}%6tf5c.r^^'r^^)r^^+r^^-fw^dl$'a^^)^^^)^^^)h$j^^%#,cf_'#$$|f5cf_)#$$ag5cf_+#$$fg5cf_-#$&kg5&#$^`^^3pg5a^^'#$^`^^3ug5a^^)#$^`^^3zg5a^^+#$^`^^3_h5g^^3#.#}%6#d.r^^'r^^)r^^+r^^-fo^fl$'a^^)^^^)h$",
+	"f}4j^^%b_5$cf_'b_5$$n}4cf_)b_5$$s}4cf_+b_5$$x}4cf_-b_5$&}}4&b_5$^`^^3b^5a^^'b_5$^`^^3g^5a^^)b_5$^`^^3l^5a^^+b_5$^`^^3q^5g^^3b_5.b_5}%6b_5|-r^^'r^^)r^^+r^^-fo^xk$'a^^)^^^)h$j^^%^a5(cf_'^a5$$j_5cf_)^a5$$o_5cf_+^a5$$t_5cf_-^a5$&y_5&^a5$^`^^3^`5a^^'^a5$^`^^3c`5a^^)^a5$^`^^3h`5a^^+^a5$^`^^3m`5g^^3^a5.^a5}%6^a5`.r^^'r^^)r^^+r^^-fo^^l$'a^^)^^^)h$j^^%zb5)cf_'zb5$$fa5cf_)zb5$$ka5cf_+zb5$$pa5cf_-zb5$&ua5&zb5$^`^^3za5a^^'zb5$^`^^3_b5a^^)zb5$^`^^3db5a^^+zb5$^`^^3ib5g^^3zb5.zb5}%6zb5a.r^^'r^^)r^^+r^^-fo^`l$'a^^)^^^)h$j^^%wd5*cf_'wd5$$bc5cf_)wd5$$gc5cf_+wd5$$lc5cf_-wd5$&qc5&wd5$^`^^3vc5a^^'wd5$^`^^3{c5a^^)wd5$^`^^3`d5a^^+wd5$^`^^3ed5g^^3wd5.wd5}%6wd5b.r^^'r^^)r^^+r^^-fw^bl$'a^^)^^^)^^^)h$j^^%tf5+cf_'tf5$$_e5cf_)tf5$$de5cf_+tf5$$ie5cf_-tf5$&ne5&tf5$^`^^3se5a^^'tf5$^`^^3xe5a^^)tf5$^`^^3}e5a^^+tf5$^`^^3bf5g^^3tf5.tf5}%6tf5c.r^^'r^^)r^^+r^^-fw^dl$'a^^)^^^)^^^)h$j^^%#,cf_'#$$|f5cf_)#$$ag5cf_+#$$fg5cf_-#$&kg5&#$^`^^3pg5a^^'#$^`^^3ug5a^^)#$^`^^3zg5a^^+#$^`^^3_h5g^^3#.#}%6#d.r^^'r^^)r^^+r^^-fo^fl$'a^^)^^^)h$",
 	// 18770 case 7
-	"j^^%wj5%cf_'wj5$$xh5cf_)wj5$$}h5cf_+wj5$$bi5cf_-wj5$$gi5cf_/wj5$&li5&wj5$^`^^3qi5a^^'wj5$^`^^3vi5a^^)wj5$^`^^3{i5a^^+wj5$^`^^3`j5a^^-wj5$^`^^3ej5g^^3wj5.wj5^&6wj5}-r^^'r^^)r^^+r^^-r^^/fo^hl$(a^^)^^^)h$j^^%_m5&cf_'_m5$$_k5cf_)_m5$$dk5cf_+_m5$$ik5cf_-_m5$$nk5cf_/_m5$&sk5&_m5$^`^^3xk5a^^'_m5$^`^^3}k5a^^)_m5$^`^^3bl5a^^+_m5$^`^^3gl5a^^-_m5$^`^^3ll5g^^3_m5._m5^&6_m5^.r^^'r^^)r^^+r^^-r^^/fw^zk$(a^^)^^^)^^^)h$j^^%#'cf_'#$$gm5cf_)#$$lm5cf_+#$$qm5cf_-#$$vm5cf_/#$&{m5&#$^`^^3`n5a^^'#$^`^^3en5a^^)#$^`^^3jn5a^^+#$^`^^3on5a^^-#$^`^^3tn5g^^3#.#^&6#_.r^^'r^^)r^^+r^^-r^^/fw^|k$(a^^)^^^)^^^)h$",
+	"ph5j^^%wj5%cf_'wj5$$xh5cf_)wj5$$}h5cf_+wj5$$bi5cf_-wj5$$gi5cf_/wj5$&li5&wj5$^`^^3qi5a^^'wj5$^`^^3vi5a^^)wj5$^`^^3{i5a^^+wj5$^`^^3`j5a^^-wj5$^`^^3ej5g^^3wj5.wj5^&6wj5}-r^^'r^^)r^^+r^^-r^^/fo^hl$(a^^)^^^)h$j^^%_m5&cf_'_m5$$_k5cf_)_m5$$dk5cf_+_m5$$ik5cf_-_m5$$nk5cf_/_m5$&sk5&_m5$^`^^3xk5a^^'_m5$^`^^3}k5a^^)_m5$^`^^3bl5a^^+_m5$^`^^3gl5a^^-_m5$^`^^3ll5g^^3_m5._m5^&6_m5^.r^^'r^^)r^^+r^^-r^^/fw^zk$(a^^)^^^)^^^)h$j^^%#'cf_'#$$gm5cf_)#$$lm5cf_+#$$qm5cf_-#$$vm5cf_/#$&{m5&#$^`^^3`n5a^^'#$^`^^3en5a^^)#$^`^^3jn5a^^+#$^`^^3on5a^^-#$^`^^3tn5g^^3#.#^&6#_.r^^'r^^)r^^+r^^-r^^/fw^|k$(a^^)^^^)^^^)h$",
 	// 18985 case G_BR
-	"6#b%7f_^bk$$h$",
+	"go56#b%7f_^bk$$h$",
 	// 18992 case G_BRCOND
-	"'e^6$^%so5`+e^6$f$xo5`n^`3m}5%._p5c&iv5",
+	"no5'e^6$^%so5`+e^6$f$xo5`n^`3m}5%._p5c&iv5",
 	// 19009 case G_CONSTANT
-	"`v^b3vu5$c&dp5c^^`^$vu5$$ip5c^^`n$vu5-3`q54oq55^r56mr57|r58ks59zs5:it5;xt5<gu5",
+	"_p5`v^b3vu5$c&dp5c^^`^$vu5$$ip5c^^`n$vu5-3`q54oq55^r56mr57|r58ks59zs5:it5;xt5<gu5",
 	// 19042 case 16
-	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5y(^_$^o$r^^%f_^fd$&h$",
+	"`q5l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5y(^_$^o$r^^%f_^fd$&h$",
 	// 19057 case 17
-	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5z(^_$^o$r^^%f_^|c$&h$",
+	"oq5l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5z(^_$^o$r^^%f_^|c$&h$",
 	// 19072 case 18
-	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5b)^o$^_$r^^%f_^`d$&h$",
+	"^r5l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5b)^o$^_$r^^%f_^`d$&h$",
 	// 19087 case 19
-	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5a)^_$^o$r^^%f_^dd$&h$",
+	"mr5l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5a)^_$^o$r^^%f_^dd$&h$",
 	// 19102 case 20
-	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5d)^_$^o$r^^%f_^`d$&h$",
+	"|r5l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5d)^_$^o$r^^%f_^`d$&h$",
 	// 19117 case 21
-	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5c)^o$^_$r^^%f_^dd$&h$",
+	"ks5l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5c)^o$^_$r^^%f_^dd$&h$",
 	// 19132 case 22
-	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5^)^o$^_$r^^%f_^^d$&h$",
+	"zs5l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5^)^o$^_$r^^%f_^^d$&h$",
 	// 19147 case 23
-	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5}(^_$^o$r^^%f_^bd$&h$",
+	"it5l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5}(^_$^o$r^^%f_^bd$&h$",
 	// 19162 case 24
-	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5`)^_$^o$r^^%f_^^d$&h$",
+	"xt5l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5`)^_$^o$r^^%f_^^d$&h$",
 	// 19177 case 25
-	"l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
+	"gu5l^_bn$vu5wbn$ln_dn$vu5wbn$6vu5_)^o$^_$r^^%f_^bd$&h$a^^b3m}5$^`^^3{u5c^^`^$m}5$$`v56m}5x(r^^b3w^^%r^^%f_^|c$&h$",
 	// 19211 case G_ICMP
-	"`v^b3m}5$.nv5c^^`^$m}5-3ew54yw55mx56ay57uy58iz59}z5:q{5;e|5<y|5",
+	"iv5`v^b3m}5$.nv5c^^`^$m}5-3ew54yw55mx56ay57uy58iz59}z5:q{5;e|5<y|5",
 	// 19239 case 16
-	"c^^`n$m}5$$jw5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5y(^_$^o$r^^%f_^fd$&h$",
+	"ew5c^^`n$m}5$$jw5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5y(^_$^o$r^^%f_^fd$&h$",
 	// 19259 case 17
-	"c^^`n$m}5$$^x5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5z(^_$^o$r^^%f_^|c$&h$",
+	"yw5c^^`n$m}5$$^x5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5z(^_$^o$r^^%f_^|c$&h$",
 	// 19279 case 18
-	"c^^`n$m}5$$rx5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5b)^o$^_$r^^%f_^`d$&h$",
+	"mx5c^^`n$m}5$$rx5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5b)^o$^_$r^^%f_^`d$&h$",
 	// 19299 case 19
-	"c^^`n$m}5$$fy5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5a)^_$^o$r^^%f_^dd$&h$",
+	"ay5c^^`n$m}5$$fy5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5a)^_$^o$r^^%f_^dd$&h$",
 	// 19319 case 20
-	"c^^`n$m}5$$zy5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5d)^_$^o$r^^%f_^`d$&h$",
+	"uy5c^^`n$m}5$$zy5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5d)^_$^o$r^^%f_^`d$&h$",
 	// 19339 case 21
-	"c^^`n$m}5$$nz5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5c)^o$^_$r^^%f_^dd$&h$",
+	"iz5c^^`n$m}5$$nz5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5c)^o$^_$r^^%f_^dd$&h$",
 	// 19359 case 22
-	"c^^`n$m}5$$b{5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5^)^o$^_$r^^%f_^^d$&h$",
+	"}z5c^^`n$m}5$$b{5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5^)^o$^_$r^^%f_^^d$&h$",
 	// 19379 case 23
-	"c^^`n$m}5$$v{5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5}(^_$^o$r^^%f_^bd$&h$",
+	"q{5c^^`n$m}5$$v{5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5}(^_$^o$r^^%f_^bd$&h$",
 	// 19399 case 24
-	"c^^`n$m}5$$j|5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5`)^_$^o$r^^%f_^^d$&h$",
+	"e|5c^^`n$m}5$$j|5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5`)^_$^o$r^^%f_^^d$&h$",
 	// 19419 case 25
-	"c^^`n$m}5$$^}5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
+	"y|5c^^`n$m}5$$^}5l^_b^$m}5wbn$ln_d^$m}5wbn$6m}5_)^o$^_$r^^%f_^bd$&h$`n^b3e^6$.r}5a^^`3e^6$^`^^3w}5c^^`^$e^6$$|}56e^6x(r^^`3w^^%r^^%f_^|c$&h$`+an6%c&l^6d&fe6",
 	// 19470 case G_ICMP
-	"`n^d3y_6$.q^6a^^b3y_6$^`^^3v^6c^^`3y_6%9}^6;k_6",
+	"l^6`n^d3y_6$.q^6a^^b3y_6$^`^^3v^6c^^`3y_6%9}^6;k_6",
 	// 19487 case 22
-	"c^^`^$y_6$}}}}}}&b_66y_6{(r^^b3w^^%r^^%f_^^d$&h$",
+	"}^6c^^`^$y_6$}}}}}}&b_66y_6{(r^^b3w^^%r^^%f_^^d$&h$",
 	// 19501 case 24
-	"c^^`^$y_6$$p_66y_6|(w^^%r^^b3r^^%f_^^d$&h$c^^`3an6-3p`64_a65na66}a67lb68{b69jc6:yc6;hd6<wd6",
+	"k_6c^^`^$y_6$$p_66y_6|(w^^%r^^b3r^^%f_^^d$&h$c^^`3an6-3p`64_a65na66}a67lb68{b69jc6:yc6;hd6<wd6",
 	// 19538 case 16
-	"ln^b3an6wbn$l^_d3an6wbn$6an6v(^4^_$r^^%f_^|c$&h$",
+	"p`6ln^b3an6wbn$l^_d3an6wbn$6an6v(^4^_$r^^%f_^|c$&h$",
 	// 19553 case 17
-	"ln^b3an6wbn$l^_d3an6wbn$6an6w(^4^_$r^^%f_^fd$&h$",
+	"_a6ln^b3an6wbn$l^_d3an6wbn$6an6w(^4^_$r^^%f_^fd$&h$",
 	// 19568 case 18
-	"ln^b3an6wbn$l^_d3an6wbn$6an6n)^_$^4r^^%f_^dd$&h$",
+	"na6ln^b3an6wbn$l^_d3an6wbn$6an6n)^_$^4r^^%f_^dd$&h$",
 	// 19583 case 19
-	"ln^b3an6wbn$l^_d3an6wbn$6an6k)^4^_$r^^%f_^`d$&h$",
+	"}a6ln^b3an6wbn$l^_d3an6wbn$6an6k)^4^_$r^^%f_^`d$&h$",
 	// 19598 case 20
-	"ln^b3an6wbn$l^_d3an6wbn$6an6t)^4^_$r^^%f_^dd$&h$",
+	"lb6ln^b3an6wbn$l^_d3an6wbn$6an6t)^4^_$r^^%f_^dd$&h$",
 	// 19613 case 21
-	"ln^b3an6wbn$l^_d3an6wbn$6an6q)^_$^4r^^%f_^`d$&h$",
+	"{b6ln^b3an6wbn$l^_d3an6wbn$6an6q)^_$^4r^^%f_^`d$&h$",
 	// 19628 case 22
-	"ln^b3an6wbn$l^_d3an6wbn$6an6f)^_$^4r^^%f_^bd$&h$",
+	"jc6ln^b3an6wbn$l^_d3an6wbn$6an6f)^_$^4r^^%f_^bd$&h$",
 	// 19643 case 23
-	"ln^b3an6wbn$l^_d3an6wbn$6an6e)^4^_$r^^%f_^^d$&h$",
+	"yc6ln^b3an6wbn$l^_d3an6wbn$6an6e)^4^_$r^^%f_^^d$&h$",
 	// 19658 case 24
-	"ln^b3an6wbn$l^_d3an6wbn$6an6h)^4^_$r^^%f_^bd$&h$",
+	"hd6ln^b3an6wbn$l^_d3an6wbn$6an6h)^4^_$r^^%f_^bd$&h$",
 	// 19673 case 25
-	"ln^b3an6wbn$l^_d3an6wbn$6an6g)^_$^4r^^%f_^^d$&h$",
+	"wd6ln^b3an6wbn$l^_d3an6wbn$6an6g)^_$^4r^^%f_^^d$&h$",
 	// 19688 case G_FCMP
-	"a^^b3an6%^_^^^$me6^`^^^$wi6",
+	"fe6a^^b3an6%^_^^^$me6^`^^^$wi6",
 	// 19695 case 32 bits in fprb
-	"c^^`3an6*+^f6,uf6-lg6.{g6/jh60yh61hi6",
+	"me6c^^`3an6*+^f6,uf6-lg6.{g6/jh60yh61hi6",
 	// 19712 case 8
-	"g^^%an66an6y)r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%r^^%f_^|c$&h$",
+	"^f6g^^%an66an6y)r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19735 case 9
-	"g^^%an66an6i)r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%r^^%f_^|c$&h$",
+	"uf6g^^%an66an6i)r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19758 case 10
-	"g^^%an66an6o)r^^b3r^^d3fg^zf$%_^^)w^^%r^^%f_^|c$&h$",
+	"lg6g^^%an66an6o)r^^b3r^^d3fg^zf$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19773 case 11
-	"g^^%an66an6l)r^^b3r^^d3fg^^g$%_^^)w^^%r^^%f_^|c$&h$",
+	"{g6g^^%an66an6l)r^^b3r^^d3fg^^g$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19788 case 12
-	"g^^%an66an6u)r^^d3r^^b3fg^zf$%_^^)w^^%r^^%f_^|c$&h$",
+	"jh6g^^%an66an6u)r^^d3r^^b3fg^zf$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19803 case 13
-	"g^^%an66an6r)r^^d3r^^b3fg^^g$%_^^)w^^%r^^%f_^|c$&h$",
+	"yh6g^^%an66an6r)r^^d3r^^b3fg^^g$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19818 case 14
-	"g^^%an66an6w)r^^b3r^^d3fg^tf$%_^^)w^^%r^^%f_^|c$&h$",
+	"hi6g^^%an66an6w)r^^b3r^^d3fg^tf$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19833 case 64 bits in fprb
-	"c^^`3an6*+hj6,_k6-vk6.el6/tl60cm61rm6",
+	"wi6c^^`3an6*+hj6,_k6-vk6.el6/tl60cm61rm6",
 	// 19850 case 8
-	"g^^'an66an6z)r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%r^^%f_^|c$&h$",
+	"hj6g^^'an66an6z)r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19873 case 9
-	"g^^'an66an6j)r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%r^^%f_^|c$&h$",
+	"_k6g^^'an66an6j)r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19896 case 10
-	"g^^'an66an6p)r^^b3r^^d3fg^xf$%_^^)w^^%r^^%f_^|c$&h$",
+	"vk6g^^'an66an6p)r^^b3r^^d3fg^xf$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19911 case 11
-	"g^^'an66an6m)r^^b3r^^d3fg^|f$%_^^)w^^%r^^%f_^|c$&h$",
+	"el6g^^'an66an6m)r^^b3r^^d3fg^|f$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19926 case 12
-	"g^^'an66an6v)r^^d3r^^b3fg^xf$%_^^)w^^%r^^%f_^|c$&h$",
+	"tl6g^^'an66an6v)r^^d3r^^b3fg^xf$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19941 case 13
-	"g^^'an66an6s)r^^d3r^^b3fg^|f$%_^^)w^^%r^^%f_^|c$&h$",
+	"cm6g^^'an66an6s)r^^d3r^^b3fg^|f$%_^^)w^^%r^^%f_^|c$&h$",
 	// 19956 case 14
-	"g^^'an66an6x)r^^b3r^^d3fg^rf$%_^^)w^^%r^^%f_^|c$&h$&#%_^^^3hn6^`^^3wn6",
+	"rm6g^^'an66an6x)r^^b3r^^d3fg^rf$%_^^)w^^%r^^%f_^|c$&h$&#%_^^^3hn6^`^^3wn6",
 	// 19978 case 1 bits in gprb
-	"6#t(79$#fg^xc$%_^^)w^^%r^^%f_^fd$&h$",
+	"hn66#t(79$#fg^xc$%_^^)w^^%r^^%f_^fd$&h$",
 	// 19993 case 64 bits in gprb
-	"6#u(7w^^%r^^%f_^fd$&h$",
+	"wn66#u(7w^^%r^^%f_^fd$&h$",
 	// 20002 case G_BRINDIRECT
-	"&#$^`^^3eo66#n,79##f_^dk$%h$",
+	"`o6&#$^`^^3eo66#n,79##f_^dk$%h$",
 	// 20017 case G_CLZW
-	"&#$^`^^3to6g^^+#6#,r^^%fg^jd$$a^^)h$",
+	"oo6&#$^`^^3to6g^^+#6#,r^^%fg^jd$$a^^)h$",
 	// 20032 case G_CTZW
-	"&#$^`^^3cp6g^^+#6#0r^^%fg^rd$$a^^)h$",
+	"^p6&#$^`^^3cp6g^^+#6#0r^^%fg^rd$$a^^)h$",
 	// 20047 case G_DIVUW
-	"&#$^`^^3rp6g^^5#lf^%#vdo$l^_'#vdo$6#r*^,^_$fg^xd$%a^^)h$",
+	"mp6&#$^`^^3rp6g^^5#lf^%#vdo$l^_'#vdo$6#r*^,^_$fg^xd$%a^^)h$",
 	// 20069 case G_DIVW
-	"&#$^`^^3hq6g^^5#lf^%#vdo$l^_'#vdo$6#s*^,^_$fg^zd$%a^^)h$",
+	"cq6&#$^`^^3hq6g^^5#lf^%#vdo$l^_'#vdo$6#s*^,^_$fg^zd$%a^^)h$",
 	// 20091 case G_FCLASS
-	"&#$^`^^3^r6a^^%#%^_^^^$er6^`^^^$or6",
+	"yq6&#$^`^^3^r6a^^%#%^_^^^$er6^`^^^$or6",
 	// 20103 case 32 bits in fprb
-	"g^^%#6#5r^^%fg^de$$a^^)h$",
+	"er6g^^%#6#5r^^%fg^de$$a^^)h$",
 	// 20113 case 64 bits in fprb
-	"g^^'#6#4r^^%fg^be$$a^^)h$",
+	"or6g^^'#6#4r^^%fg^be$$a^^)h$",
 	// 20123 case G_FCVT_W_RV64
-	"&#$^`^^3^s6a^^%#%^_^^^$es6^`^^^$bv6",
+	"yr6&#$^`^^3^s6a^^%#%^_^^^$es6^`^^^$bv6",
 	// 20135 case 32 bits in fprb
-	"c^^'#)#ts6$at6%nt6&{t6'hu6*uu6",
+	"es6c^^'#)#ts6$at6%nt6&{t6'hu6*uu6",
 	// 20150 case 0
-	"g^^%#6#}*r^^%9##fg^hf$%a^^)h$",
+	"ts6g^^%#6#}*r^^%9##fg^hf$%a^^)h$",
 	// 20163 case 1
-	"g^^%#6#^+r^^%9$#fg^hf$%a^^)h$",
+	"at6g^^%#6#^+r^^%9$#fg^hf$%a^^)h$",
 	// 20176 case 2
-	"g^^%#6#{*r^^%9%#fg^hf$%a^^)h$",
+	"nt6g^^%#6#{*r^^%9%#fg^hf$%a^^)h$",
 	// 20189 case 3
-	"g^^%#6#_+r^^%9&#fg^hf$%a^^)h$",
+	"{t6g^^%#6#_+r^^%9&#fg^hf$%a^^)h$",
 	// 20202 case 4
-	"g^^%#6#|*r^^%9'#fg^hf$%a^^)h$",
+	"hu6g^^%#6#|*r^^%9'#fg^hf$%a^^)h$",
 	// 20215 case 7
-	"g^^%#6#z*r^^%9*#fg^hf$%a^^)h$",
+	"uu6g^^%#6#z*r^^%9*#fg^hf$%a^^)h$",
 	// 20228 case 64 bits in fprb
-	"c^^'#)#qv6$^w6%kw6&xw6'ex6*rx6",
+	"bv6c^^'#)#qv6$^w6%kw6&xw6'ex6*rx6",
 	// 20243 case 0
-	"g^^'#6#c+r^^%9##fg^ff$%a^^)h$",
+	"qv6g^^'#6#c+r^^%9##fg^ff$%a^^)h$",
 	// 20256 case 1
-	"g^^'#6#d+r^^%9$#fg^ff$%a^^)h$",
+	"^w6g^^'#6#d+r^^%9$#fg^ff$%a^^)h$",
 	// 20269 case 2
-	"g^^'#6#a+r^^%9%#fg^ff$%a^^)h$",
+	"kw6g^^'#6#a+r^^%9%#fg^ff$%a^^)h$",
 	// 20282 case 3
-	"g^^'#6#e+r^^%9&#fg^ff$%a^^)h$",
+	"xw6g^^'#6#e+r^^%9&#fg^ff$%a^^)h$",
 	// 20295 case 4
-	"g^^'#6#b+r^^%9'#fg^ff$%a^^)h$",
+	"ex6g^^'#6#b+r^^%9'#fg^ff$%a^^)h$",
 	// 20308 case 7
-	"g^^'#6#`+r^^%9*#fg^ff$%a^^)h$",
+	"rx6g^^'#6#`+r^^%9*#fg^ff$%a^^)h$",
 	// 20321 case G_FCVT_WU_RV64
-	"&#$^`^^3dy6a^^%#%^_^^^$ky6^`^^^$h|6",
+	"_y6&#$^`^^3dy6a^^%#%^_^^^$ky6^`^^^$h|6",
 	// 20333 case 32 bits in fprb
-	"c^^'#)#zy6$gz6%tz6&a{6'n{6*{{6",
+	"ky6c^^'#)#zy6$gz6%tz6&a{6'n{6*{{6",
 	// 20348 case 0
-	"g^^%#6#i+r^^%9##fg^df$%a^^)h$",
+	"zy6g^^%#6#i+r^^%9##fg^df$%a^^)h$",
 	// 20361 case 1
-	"g^^%#6#j+r^^%9$#fg^df$%a^^)h$",
+	"gz6g^^%#6#j+r^^%9$#fg^df$%a^^)h$",
 	// 20374 case 2
-	"g^^%#6#g+r^^%9%#fg^df$%a^^)h$",
+	"tz6g^^%#6#g+r^^%9%#fg^df$%a^^)h$",
 	// 20387 case 3
-	"g^^%#6#k+r^^%9&#fg^df$%a^^)h$",
+	"a{6g^^%#6#k+r^^%9&#fg^df$%a^^)h$",
 	// 20400 case 4
-	"g^^%#6#h+r^^%9'#fg^df$%a^^)h$",
+	"n{6g^^%#6#h+r^^%9'#fg^df$%a^^)h$",
 	// 20413 case 7
-	"g^^%#6#f+r^^%9*#fg^df$%a^^)h$",
+	"{{6g^^%#6#f+r^^%9*#fg^df$%a^^)h$",
 	// 20426 case 64 bits in fprb
-	"c^^'#)#w|6$d}6%q}6&^^7'k^7*x^7",
+	"h|6c^^'#)#w|6$d}6%q}6&^^7'k^7*x^7",
 	// 20441 case 0
-	"g^^'#6#o+r^^%9##fg^bf$%a^^)h$",
+	"w|6g^^'#6#o+r^^%9##fg^bf$%a^^)h$",
 	// 20454 case 1
-	"g^^'#6#p+r^^%9$#fg^bf$%a^^)h$",
+	"d}6g^^'#6#p+r^^%9$#fg^bf$%a^^)h$",
 	// 20467 case 2
-	"g^^'#6#m+r^^%9%#fg^bf$%a^^)h$",
+	"q}6g^^'#6#m+r^^%9%#fg^bf$%a^^)h$",
 	// 20480 case 3
-	"g^^'#6#q+r^^%9&#fg^bf$%a^^)h$",
+	"^^7g^^'#6#q+r^^%9&#fg^bf$%a^^)h$",
 	// 20493 case 4
-	"g^^'#6#n+r^^%9'#fg^bf$%a^^)h$",
+	"k^7g^^'#6#n+r^^%9'#fg^bf$%a^^)h$",
 	// 20506 case 7
-	"g^^'#6#l+r^^%9*#fg^bf$%a^^)h$",
+	"x^7g^^'#6#l+r^^%9*#fg^bf$%a^^)h$",
 	// 20519 case G_REMUW
-	"&#$^`^^3j_7g^^5#lf^%#vdo$l^_'#vdo$6#l/^,^_$fg^xl$%a^^)h$",
+	"e_7&#$^`^^3j_7g^^5#lf^%#vdo$l^_'#vdo$6#l/^,^_$fg^xl$%a^^)h$",
 	// 20541 case G_ROLW
-	"&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7vdo$l^_'ha7ygo$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
+	"{_7&#$^`^^3``7`f^'w`7$.e`7g^^+w`7.w`7_&.w`7`&6w`7q/r^^%:;fg^fm$%a^^)h$g^^+ha7lf^%ha7vdo$l^_'ha7ygo$6ha7o/^,^_$fg^`m$%a^^)h$6#p/r^^%r^^'fg^zn$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^ro$%_^^)fg^tj$%a^^)h$",
 	// 20607 case G_RORW
-	"&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7vdo$l^_'ic7ygo$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
+	"}a7&#$^`^^3bb7`f^'xb7$.gb7d^^`3xb7##B#g^^+xb76xb7f%r^^%r^^`3fg^fm$%a^^)h$g^^+ic7lf^%ic7vdo$l^_'ic7ygo$6ic7r/^,^_$fg^hm$%a^^)h$6#s/r^^%r^^'fg^ro$%_^^)r^^%w^^%r^^'fg^to$%_^^)fg^zn$%_^^)fg^tj$%a^^)h$",
 	// 20672 case G_SLLW
-	"&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#vdo$l^_'#ygo$6#n2^,^_$fg^zn$%a^^)h$",
+	"^d7&#$^`^^3cd7`f^'wd7$.hd7d^^`3wd7##B#6wd7p%r^^%r^^`3fg^vn$%a^^)h$lf^%#vdo$l^_'#ygo$6#n2^,^_$fg^zn$%a^^)h$",
 	// 20712 case G_SRAW
-	"&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#vdo$l^_'#ygo$6#q2^,^_$fg^jo$%a^^)h$",
+	"fe7&#$^`^^3ke7`f^'_f7$.pe7d^^`3_f7##B#6_f7s%r^^%r^^`3fg^ho$%a^^)h$lf^%#vdo$l^_'#ygo$6#q2^,^_$fg^jo$%a^^)h$",
 	// 20752 case G_SRLW
-	"&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#vdo$l^_'#ygo$6#s2^,^_$fg^ro$%a^^)h$",
+	"nf7&#$^`^^3sf7`f^'gg7$.xf7d^^`3gg7##B#6gg7u%r^^%r^^`3fg^po$%a^^)h$lf^%#vdo$l^_'#ygo$6#s2^,^_$fg^ro$%a^^)h$",
 	// 20792 Legalizing, even what is legal
-	"_^^j4###########################################np7{p7hq7uq7#######################################################br7er7##hr7########################################################################################################################kr7nr7qr7tr7###############################################wr7",
+	"vg7_^^j4###########################################np7{p7hq7uq7#######################################################br7er7##hr7########################################################################################################################kr7nr7qr7tr7###############################################wr7",
 	// 21072 case G_SDIV
-	"`f^'#$.sp7cf_`3#$'xp76#v0",
+	"np7`f^'#$.sp7cf_`3#$'xp76#v0",
 	// 21085 case G_UDIV
-	"`f^'#$.`q7cf_`3#$'eq76#w0",
+	"{p7`f^'#$.`q7cf_`3#$'eq76#w0",
 	// 21098 case G_SREM
-	"`f^'#$.mq7cf_`3#$'rq76#x0",
+	"hq7`f^'#$.mq7cf_`3#$'rq76#x0",
 	// 21111 case G_UREM
-	"`f^'#$.zq7cf_`3#$'_r76#y0",
+	"uq7`f^'#$.zq7cf_`3#$'_r76#y0",
 	// 21124 case G_ICMP
-	"6#'",
+	"br76#'",
 	// 21127 case G_FCMP
-	"6#&",
+	"er76#&",
 	// 21130 case G_SELECT
-	"6#(",
+	"hr76#(",
 	// 21133 case G_MEMCPY
-	"6#p4",
+	"kr76#p4",
 	// 21136 case G_MEMMOVE
-	"6#q4",
+	"nr76#q4",
 	// 21139 case G_MEMCPY_INLINE
-	"6#s4",
+	"qr76#s4",
 	// 21142 case G_MEMSET
-	"6#r4",
+	"tr76#r4",
 	// 21145 case G_BRCOND
-	"6#%",
+	"wr76#%",
 	// 21148 What is legal
-	"_^^x^$##ic8########sd8vd8jm8`n8in8ln8on8rn8un8xn8`o8gp8op8wp8_q8hy8kg9tv9###}^:j`:w`:##`i:hi:ri:zi:bj:jj:rj:|j:fk:pk:##zk:dl:nl:vl:^m:fm:##########nm:ym:dn:on:do:#######yo:#cp:rp:aq:pq:_r:##################nr:|w:##v^;{c;hd;ud;fe;we;hf;####yf;jg;{g;lh;###}h;#ni;_j;pj;ak;#########################rk;####{l;jm;ym;on;eo;`p;################{p;#######eq;hq;kq;nq;qq;t`<bi<pq<####p`=#ae=pj=_p=nu=}z=n_>}d>lj>{o>ju>yz>##########h`?###############################################aa?#wc?#mt?pt?zt?#########################################################################################################################################################################################################################################bu?lu?vu?fv?vv?lw?`y?tz?d{?l{?t{?b|?p|?",
+	"zr7_^^x^$##ic8########sd8vd8jm8`n8in8ln8on8rn8un8xn8`o8gp8op8wp8_q8hy8kg9tv9###}^:j`:w`:##`i:hi:ri:zi:bj:jj:rj:|j:fk:pk:##zk:dl:nl:vl:^m:fm:##########nm:ym:dn:on:do:#######yo:#cp:rp:aq:pq:_r:##################nr:|w:##v^;{c;hd;ud;fe;we;hf;####yf;jg;{g;lh;###}h;#ni;_j;pj;ak;#########################rk;####{l;jm;ym;on;eo;`p;################{p;#######eq;hq;kq;nq;qq;t`<bi<pq<####p`=#ae=pj=_p=nu=}z=n_>}d>lj>{o>ju>yz>##########h`?###############################################aa?#wc?#mt?pt?zt?#########################################################################################################################################################################################################################################bu?lu?vu?fv?vv?lw?`y?tz?d{?l{?t{?b|?p|?",
 	// 21675 case COPY
-	"'#%^$pc8^%_d8",
+	"ic8'#%^$pc8^%_d8",
 	// 21682 case 32 bits
-	"cf_%#$$uc8b^^%#$^$zc8g^^%#6#}}}}}}&",
+	"pc8cf_%#$$uc8b^^%#$^$zc8g^^%#6#}}}}}}&",
 	// 21697 case 64 bits
-	"c^$#$}}}}}}&dd8cf_%#$$id8b^^%#$^%nd8g^^'#6#}}}}}}&",
+	"_d8c^$#$}}}}}}&dd8cf_%#$$id8b^^%#$^%nd8g^^'#6#}}}}}}&",
 	// 21717 case G_IMPLICIT_DEF
-	"6#|}}}}}&",
+	"sd86#|}}}}}&",
 	// 21720 case G_CONSTANT
-	"'#^%$yh8%yh8&yh8'yh8(yh8)yh8*yh8+yh8,yh8-yh8.yh8/yh80yh81yh82yh83yh84yh85yh86yh87yh88yh89yh8:yh8;yh8<yh8=yh8>yh8?yh8@yh8Ayh8Byh8^$yh8_$yh8`$yh8a$yh8b$yh8c$yh8d$yh8e$yh8f$yh8g$yh8h$yh8i$yh8j$yh8k$yh8l$yh8m$yh8n$yh8o$yh8p$yh8q$yh8r$yh8s$yh8t$yh8u$yh8v$yh8w$yh8x$yh8y$yh8z$yh8{$yh8|$yh8}$yh8^%`k8",
+	"vd8'#^%$yh8%yh8&yh8'yh8(yh8)yh8*yh8+yh8,yh8-yh8.yh8/yh80yh81yh82yh83yh84yh85yh86yh87yh88yh89yh8:yh8;yh8<yh8=yh8>yh8?yh8@yh8Ayh8Byh8^$yh8_$yh8`$yh8a$yh8b$yh8c$yh8d$yh8e$yh8f$yh8g$yh8h$yh8i$yh8j$yh8k$yh8l$yh8m$yh8n$yh8o$yh8p$yh8q$yh8r$yh8s$yh8t$yh8u$yh8v$yh8w$yh8x$yh8y$yh8z$yh8{$yh8|$yh8}$yh8^%`k8",
 	// 21851 case 1 bits
-	"c^^%fi8$#^i8cf_%fi8$'ci86fi8}}}}}}&d^^%wi8^^|}}}&}}}}}}&}}$#cf_%wi8$'qi8.wi8'6wi8}}}}}}&d^^%#^^^^^^%}}}}}}&}}}}}}$#cf_%#$'bj8.##.qj8$.qj8%.qj8&6qj8}}}}}}&.#(.#%.#&.#'6#}}}}}}&",
+	"yh8c^^%fi8$#^i8cf_%fi8$'ci86fi8}}}}}}&d^^%wi8^^|}}}&}}}}}}&}}$#cf_%wi8$'qi8.wi8'6wi8}}}}}}&d^^%#^^^^^^%}}}}}}&}}}}}}$#cf_%#$'bj8.##.qj8$.qj8%.qj8&6qj8}}}}}}&.#(.#%.#&.#'6#}}}}}}&",
 	// 21922 case 64 bits
-	"6ck8|}}}}}&c^^%pk8$#hk8cf_%pk8$'mk86pk8}}}}}}&d^^%al8^^|}}}&}}}}}}&}}$#cf_%al8$'{k8.al8'6al8}}}}}}&d^^%#^^^^^^%}}}}}}&}}}}}}$#cf_%#$'ll8.##.{l8$.{l8%.{l8&6{l8}}}}}}&.#(.#%.#&.#'6#}}}}}}&",
+	"`k86ck8|}}}}}&c^^%pk8$#hk8cf_%pk8$'mk86pk8}}}}}}&d^^%al8^^|}}}&}}}}}}&}}$#cf_%al8$'{k8.al8'6al8}}}}}}&d^^%#^^^^^^%}}}}}}&}}}}}}$#cf_%#$'ll8.##.{l8$.{l8%.{l8&6{l8}}}}}}&.#(.#%.#&.#'6#}}}}}}&",
 	// 21996 case G_FCONSTANT
-	"'#%^$qm8^%vm8",
+	"jm8'#%^$qm8^%vm8",
 	// 22003 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"qm8g^^%#6#|}}}}}&",
 	// 22008 case 64 bits
-	"c^$#$}}}}}}&{m8g^^'#6#|}}}}}&",
+	"vm8c^$#$}}}}}}&{m8g^^'#6#|}}}}}&",
 	// 22018 case G_PHI
-	"d^%#%##$6#}}}}}}&",
+	"`n8d^%#%##$6#}}}}}}&",
 	// 22027 case G_FREEZE
-	"6#|}}}}}&",
+	"in86#|}}}}}&",
 	// 22030 case G_CONSTANT_FOLD_BARRIER
-	"6#|}}}}}&",
+	"ln86#|}}}}}&",
 	// 22033 case G_ASSERT_ZEXT
-	"6#|}}}}}&",
+	"on86#|}}}}}&",
 	// 22036 case G_ASSERT_SEXT
-	"6#|}}}}}&",
+	"rn86#|}}}}}&",
 	// 22039 case G_ASSERT_ALIGN
-	"6#|}}}}}&",
+	"un86#|}}}}}&",
 	// 22042 case G_FRAME_INDEX
-	"'#$^%}n86#|}}}}}&",
+	"xn8'#$^%}n86#|}}}}}&",
 	// 22050 case G_GLOBAL_VALUE
-	"'#$^%eo8en_%ko8nez_mv&6ko8}}}}}}&en_%qo8`_^b%6qo8}}}}}}&en_%|o8j^av^)cv_%|o8$#yo86|o8}}}}}}&en_%#ovj`o<cv_%#$#dp86#}}}}}}&",
+	"`o8'#$^%eo8en_%ko8nez_mv&6ko8}}}}}}&en_%qo8`_^b%6qo8}}}}}}&en_%|o8j^av^)cv_%|o8$#yo86|o8}}}}}}&en_%#ovj`o<cv_%#$#dp86#}}}}}}&",
 	// 22089 case G_CONSTANT_POOL
-	"'#$^%lp86#|}}}}}&",
+	"gp8'#$^%lp86#|}}}}}&",
 	// 22097 case G_BLOCK_ADDR
-	"'#$^%tp86#}}}}}}&",
+	"op8'#$^%tp86#}}}}}}&",
 	// 22105 case G_JUMP_TABLE
-	"'#$^%|p86#}}}}}}&",
+	"wp8'#$^%|p86#}}}}}}&",
 	// 22113 case G_ANYEXT
-	"'#^%$bu8%bu8&bu8'bu8(bu8)bu8*bu8+bu8,bu8-bu8.bu8/bu80bu81bu82bu83bu84bu85bu86bu87bu88bu89bu8:bu8;bu8<bu8=bu8>bu8?bu8@bu8Abu8Bbu8^$bu8_$bu8`$bu8a$bu8b$bu8c$bu8d$bu8e$bu8f$bu8g$bu8h$bu8i$bu8j$bu8k$bu8l$bu8m$bu8n$bu8o$bu8p$bu8q$bu8r$bu8s$bu8t$bu8u$bu8v$bu8w$bu8x$bu8y$bu8z$bu8{$bu8|$bu8}$bu8^%bu8b^^%#^%$ey8%ey8&ey8'ey8(ey8)ey8*ey8+ey8,ey8-ey8.ey8/ey80ey81ey82ey83ey84ey85ey86ey87ey88ey89ey8:ey8;ey8<ey8=ey8>ey8?ey8@ey8Aey8Bey8^$ey8_$ey8`$ey8a$ey8b$ey8c$ey8d$ey8e$ey8f$ey8g$ey8h$ey8i$ey8j$ey8k$ey8l$ey8m$ey8n$ey8o$ey8p$ey8q$ey8r$ey8s$ey8t$ey8u$ey8v$ey8w$ey8x$ey8y$ey8z$ey8{$ey8|$ey8}$ey8^%ey86#|}}}}}&",
+	"_q8'#^%$bu8%bu8&bu8'bu8(bu8)bu8*bu8+bu8,bu8-bu8.bu8/bu80bu81bu82bu83bu84bu85bu86bu87bu88bu89bu8:bu8;bu8<bu8=bu8>bu8?bu8@bu8Abu8Bbu8^$bu8_$bu8`$bu8a$bu8b$bu8c$bu8d$bu8e$bu8f$bu8g$bu8h$bu8i$bu8j$bu8k$bu8l$bu8m$bu8n$bu8o$bu8p$bu8q$bu8r$bu8s$bu8t$bu8u$bu8v$bu8w$bu8x$bu8y$bu8z$bu8{$bu8|$bu8}$bu8^%bu8b^^%#^%$ey8%ey8&ey8'ey8(ey8)ey8*ey8+ey8,ey8-ey8.ey8/ey80ey81ey82ey83ey84ey85ey86ey87ey88ey89ey8:ey8;ey8<ey8=ey8>ey8?ey8@ey8Aey8Bey8^$ey8_$ey8`$ey8a$ey8b$ey8c$ey8d$ey8e$ey8f$ey8g$ey8h$ey8i$ey8j$ey8k$ey8l$ey8m$ey8n$ey8o$ey8p$ey8q$ey8r$ey8s$ey8t$ey8u$ey8v$ey8w$ey8x$ey8y$ey8z$ey8{$ey8|$ey8}$ey8^%ey86#|}}}}}&",
 	// 22378 case G_SEXT
-	"'#^%$k}8%k}8&k}8'k}8(k}8)k}8*k}8+k}8,k}8-k}8.k}8/k}80k}81k}82k}83k}84k}85k}86k}87k}88k}89k}8:k}8;k}8<k}8=k}8>k}8?k}8@k}8Ak}8Bk}8^$k}8_$k}8`$k}8a$k}8b$k}8c$k}8d$k}8e$k}8f$k}8g$k}8h$k}8i$k}8j$k}8k$k}8l$k}8m$k}8n$k}8o$k}8p$k}8q$k}8r$k}8s$k}8t$k}8u$k}8v$k}8w$k}8x$k}8y$k}8z$k}8{$k}8|$k}8}$k}8^%eb9",
+	"hy8'#^%$k}8%k}8&k}8'k}8(k}8)k}8*k}8+k}8,k}8-k}8.k}8/k}80k}81k}82k}83k}84k}85k}86k}87k}88k}89k}8:k}8;k}8<k}8=k}8>k}8?k}8@k}8Ak}8Bk}8^$k}8_$k}8`$k}8a$k}8b$k}8c$k}8d$k}8e$k}8f$k}8g$k}8h$k}8i$k}8j$k}8k$k}8l$k}8m$k}8n$k}8o$k}8p$k}8q$k}8r$k}8s$k}8t$k}8u$k}8v$k}8w$k}8x$k}8y$k}8z$k}8{$k}8|$k}8}$k}8^%eb9",
 	// 22509 case 1 bits
-	"b^^%#^%$na9%na9&na9'na9(na9)na9*na9+wa9,na9-na9.na9/na90na91na92na93wa94na95na96na97na98na99na9:na9;na9<na9=na9>na9?na9@na9Ana9Bna9^$na9_$na9`$na9a$na9b$na9c$na9d$na9e$na9f$na9g$na9h$na9i$na9j$na9k$na9l$na9m$na9n$na9o$na9p$na9q$na9r$na9s$na9t$na9u$na9v$na9w$na9x$na9y$na9z$na9{$na9|$na9}$na9^%na9",
+	"k}8b^^%#^%$na9%na9&na9'na9(na9)na9*na9+wa9,na9-na9.na9/na90na91na92na93wa94na95na96na97na98na99na9:na9;na9<na9=na9>na9?na9@na9Ana9Bna9^$na9_$na9`$na9a$na9b$na9c$na9d$na9e$na9f$na9g$na9h$na9i$na9j$na9k$na9l$na9m$na9n$na9o$na9p$na9q$na9r$na9s$na9t$na9u$na9v$na9w$na9x$na9y$na9z$na9{$na9|$na9}$na9^%na9",
 	// 22640 case 1 bits
-	".#l$.#m$6#|}}}}}&",
+	"na9.#l$.#m$6#|}}}}}&",
 	// 22649 case 8 bits
-	"g^^+|a96|a9|}}}}}&.#l$.#m$6#|}}}}}&",
+	"wa9g^^+|a96|a9|}}}}}&.#l$.#m$6#|}}}}}&",
 	// 22663 case 64 bits
-	"b^^%#^%$hf9%hf9&hf9'hf9(hf9)hf9*hf9+qf9,hf9-hf9.hf9/hf90hf91hf92hf93qf94hf95hf96hf97hf98hf99hf9:hf9;hf9<hf9=hf9>hf9?hf9@hf9Ahf9Bhf9^$_g9_$hf9`$hf9a$hf9b$hf9c$hf9d$hf9e$hf9f$hf9g$hf9h$hf9i$hf9j$hf9k$hf9l$hf9m$hf9n$hf9o$hf9p$hf9q$hf9r$hf9s$hf9t$hf9u$hf9v$hf9w$hf9x$hf9y$hf9z$hf9{$hf9|$hf9}$hf9^%hf9",
+	"eb9b^^%#^%$hf9%hf9&hf9'hf9(hf9)hf9*hf9+qf9,hf9-hf9.hf9/hf90hf91hf92hf93qf94hf95hf96hf97hf98hf99hf9:hf9;hf9<hf9=hf9>hf9?hf9@hf9Ahf9Bhf9^$_g9_$hf9`$hf9a$hf9b$hf9c$hf9d$hf9e$hf9f$hf9g$hf9h$hf9i$hf9j$hf9k$hf9l$hf9m$hf9n$hf9o$hf9p$hf9q$hf9r$hf9s$hf9t$hf9u$hf9v$hf9w$hf9x$hf9y$hf9z$hf9{$hf9|$hf9}$hf9^%hf9",
 	// 22794 case 1 bits
-	".#l$.#m$6#|}}}}}&",
+	"hf9.#l$.#m$6#|}}}}}&",
 	// 22803 case 8 bits
-	"g^^+vf96vf9|}}}}}&.#l$.#m$6#|}}}}}&",
+	"qf9g^^+vf96vf9|}}}}}&.#l$.#m$6#|}}}}}&",
 	// 22817 case 32 bits
-	"6bg9|}}}}}&.#l$.#m$6#|}}}}}&",
+	"_g96bg9|}}}}}&.#l$.#m$6#|}}}}}&",
 	// 22829 case G_ZEXT
-	"'#^%$nk9%nk9&nk9'nk9(nk9)nk9*nk9+nk9,nk9-nk9.nk9/nk90nk91nk92nk93nk94nk95nk96nk97nk98nk99nk9:nk9;nk9<nk9=nk9>nk9?nk9@nk9Ank9Bnk9^$nk9_$nk9`$nk9a$nk9b$nk9c$nk9d$nk9e$nk9f$nk9g$nk9h$nk9i$nk9j$nk9k$nk9l$nk9m$nk9n$nk9o$nk9p$nk9q$nk9r$nk9s$nk9t$nk9u$nk9v$nk9w$nk9x$nk9y$nk9z$nk9{$nk9|$nk9}$nk9^%zp9",
+	"kg9'#^%$nk9%nk9&nk9'nk9(nk9)nk9*nk9+nk9,nk9-nk9.nk9/nk90nk91nk92nk93nk94nk95nk96nk97nk98nk99nk9:nk9;nk9<nk9=nk9>nk9?nk9@nk9Ank9Bnk9^$nk9_$nk9`$nk9a$nk9b$nk9c$nk9d$nk9e$nk9f$nk9g$nk9h$nk9i$nk9j$nk9k$nk9l$nk9m$nk9n$nk9o$nk9p$nk9q$nk9r$nk9s$nk9t$nk9u$nk9v$nk9w$nk9x$nk9y$nk9z$nk9{$nk9|$nk9}$nk9^%zp9",
 	// 22960 case 1 bits
-	"b^^%#^%$qo9%qo9&qo9'qo9(qo9)qo9*qo9+qo9,qo9-qo9.qo9/cp90cp91cp92cp93lp94cp95cp96cp97cp98cp99cp9:cp9;cp9<cp9=cp9>cp9?cp9@cp9Acp9Bcp9^$cp9_$cp9`$cp9a$cp9b$cp9c$cp9d$cp9e$cp9f$cp9g$cp9h$cp9i$cp9j$cp9k$cp9l$cp9m$cp9n$cp9o$cp9p$cp9q$cp9r$cp9s$cp9t$cp9u$cp9v$cp9w$cp9x$cp9y$cp9z$cp9{$cp9|$cp9}$cp9^%cp9",
+	"nk9b^^%#^%$qo9%qo9&qo9'qo9(qo9)qo9*qo9+qo9,qo9-qo9.qo9/cp90cp91cp92cp93lp94cp95cp96cp97cp98cp99cp9:cp9;cp9<cp9=cp9>cp9?cp9@cp9Acp9Bcp9^$cp9_$cp9`$cp9a$cp9b$cp9c$cp9d$cp9e$cp9f$cp9g$cp9h$cp9i$cp9j$cp9k$cp9l$cp9m$cp9n$cp9o$cp9p$cp9q$cp9r$cp9s$cp9t$cp9u$cp9v$cp9w$cp9x$cp9y$cp9z$cp9{$cp9|$cp9}$cp9^%cp9",
 	// 23091 case 1 bits
-	".zo9l$.zo9m$6zo9|}}}}}&.#n$.#o$6#|}}}}}&",
+	"qo9.zo9l$.zo9m$6zo9|}}}}}&.#n$.#o$6#|}}}}}&",
 	// 23109 case 12 bits
-	".#l$.#m$6#|}}}}}&",
+	"cp9.#l$.#m$6#|}}}}}&",
 	// 23118 case 16 bits
-	"g^^+qp96qp9|}}}}}&.#l$.#m$6#|}}}}}&",
+	"lp9g^^+qp96qp9|}}}}}&.#l$.#m$6#|}}}}}&",
 	// 23132 case 64 bits
-	"b^^%#^%$}t9%}t9&}t9'}t9(}t9)}t9*}t9+}t9,}t9-}t9.}t9/ou90ou91ou92ou93xu94ou95ou96ou97ou98ou99ou9:ou9;ou9<ou9=ou9>ou9?ou9@ou9Aou9Bou9^$fv9_$ou9`$ou9a$ou9b$ou9c$ou9d$ou9e$ou9f$ou9g$ou9h$ou9i$ou9j$ou9k$ou9l$ou9m$ou9n$ou9o$ou9p$ou9q$ou9r$ou9s$ou9t$ou9u$ou9v$ou9w$ou9x$ou9y$ou9z$ou9{$ou9|$ou9}$ou9^%ou9",
+	"zp9b^^%#^%$}t9%}t9&}t9'}t9(}t9)}t9*}t9+}t9,}t9-}t9.}t9/ou90ou91ou92ou93xu94ou95ou96ou97ou98ou99ou9:ou9;ou9<ou9=ou9>ou9?ou9@ou9Aou9Bou9^$fv9_$ou9`$ou9a$ou9b$ou9c$ou9d$ou9e$ou9f$ou9g$ou9h$ou9i$ou9j$ou9k$ou9l$ou9m$ou9n$ou9o$ou9p$ou9q$ou9r$ou9s$ou9t$ou9u$ou9v$ou9w$ou9x$ou9y$ou9z$ou9{$ou9|$ou9}$ou9^%ou9",
 	// 23263 case 1 bits
-	".fu9l$.fu9m$6fu9|}}}}}&.#n$.#o$6#|}}}}}&",
+	"}t9.fu9l$.fu9m$6fu9|}}}}}&.#n$.#o$6#|}}}}}&",
 	// 23281 case 12 bits
-	".#l$.#m$6#|}}}}}&",
+	"ou9.#l$.#m$6#|}}}}}&",
 	// 23290 case 16 bits
-	"g^^+}u96}u9|}}}}}&.#l$.#m$6#|}}}}}&",
+	"xu9g^^+}u96}u9|}}}}}&.#l$.#m$6#|}}}}}&",
 	// 23304 case 32 bits
-	"g^^)kv96kv9|}}}}}&.#l$.#m$6#|}}}}}&",
+	"fv9g^^)kv96kv9|}}}}}&.#l$.#m$6#|}}}}}&",
 	// 23318 case G_TRUNC
-	"'#^%$wz9%wz9&wz9'wz9(wz9)wz9*wz9+wz9,wz9-wz9.wz9/wz90wz91wz92wz93wz94wz95wz96wz97wz98wz99wz9:wz9;wz9<wz9=wz9>wz9?wz9@wz9Awz9Bwz9^$wz9_$wz9`$wz9a$wz9b$wz9c$wz9d$wz9e$wz9f$wz9g$wz9h$wz9i$wz9j$wz9k$wz9l$wz9m$wz9n$wz9o$wz9p$wz9q$wz9r$wz9s$wz9t$wz9u$wz9v$wz9w$wz9x$wz9y$wz9z$wz9{$wz9|$wz9}$wz9^%wz9b^^%#^%$z^:%z^:&z^:'z^:(z^:)z^:*z^:+z^:,z^:-z^:.z^:/z^:0z^:1z^:2z^:3z^:4z^:5z^:6z^:7z^:8z^:9z^::z^:;z^:<z^:=z^:>z^:?z^:@z^:Az^:Bz^:^$z^:_$z^:`$z^:a$z^:b$z^:c$z^:d$z^:e$z^:f$z^:g$z^:h$z^:i$z^:j$z^:k$z^:l$z^:m$z^:n$z^:o$z^:p$z^:q$z^:r$z^:s$z^:t$z^:u$z^:v$z^:w$z^:x$z^:y$z^:z$z^:{$z^:|$z^:}$z^:^%z^:6#|}}}}}&",
+	"tv9'#^%$wz9%wz9&wz9'wz9(wz9)wz9*wz9+wz9,wz9-wz9.wz9/wz90wz91wz92wz93wz94wz95wz96wz97wz98wz99wz9:wz9;wz9<wz9=wz9>wz9?wz9@wz9Awz9Bwz9^$wz9_$wz9`$wz9a$wz9b$wz9c$wz9d$wz9e$wz9f$wz9g$wz9h$wz9i$wz9j$wz9k$wz9l$wz9m$wz9n$wz9o$wz9p$wz9q$wz9r$wz9s$wz9t$wz9u$wz9v$wz9w$wz9x$wz9y$wz9z$wz9{$wz9|$wz9}$wz9^%wz9b^^%#^%$z^:%z^:&z^:'z^:(z^:)z^:*z^:+z^:,z^:-z^:.z^:/z^:0z^:1z^:2z^:3z^:4z^:5z^:6z^:7z^:8z^:9z^::z^:;z^:<z^:=z^:>z^:?z^:@z^:Az^:Bz^:^$z^:_$z^:`$z^:a$z^:b$z^:c$z^:d$z^:e$z^:f$z^:g$z^:h$z^:i$z^:j$z^:k$z^:l$z^:m$z^:n$z^:o$z^:p$z^:q$z^:r$z^:s$z^:t$z^:u$z^:v$z^:w$z^:x$z^:y$z^:z$z^:{$z^:|$z^:}$z^:^%z^:6#|}}}}}&",
 	// 23583 case G_SEXT_INREG
-	"'#$^%b_:c^$o_:$}}}}}}&g_:c^^'o_:$^$l_:6o_:}}}}}}&c^^'{_:%+v_:3v_:g^^+{_:6{_:}}}}}}&d^^'#$#^%#.#q$.#r$6#}}}}}}&",
+	"}^:'#$^%b_:c^$o_:$}}}}}}&g_:c^^'o_:$^$l_:6o_:}}}}}}&c^^'{_:%+v_:3v_:g^^+{_:6{_:}}}}}}&d^^'#$#^%#.#q$.#r$6#}}}}}}&",
 	// 23628 case G_INTTOPTR
-	"'#$^%o`:b^^%#$^%t`:6#|}}}}}&",
+	"j`:'#$^%o`:b^^%#$^%t`:6#|}}}}}&",
 	// 23641 case G_PTRTOINT
-	"'#^%$zd:%zd:&zd:'zd:(zd:)zd:*zd:+zd:,zd:-zd:.zd:/zd:0zd:1zd:2zd:3zd:4zd:5zd:6zd:7zd:8zd:9zd::zd:;zd:<zd:=zd:>zd:?zd:@zd:Azd:Bzd:^$zd:_$zd:`$zd:a$zd:b$zd:c$zd:d$zd:e$zd:f$zd:g$zd:h$zd:i$zd:j$zd:k$zd:l$zd:m$zd:n$zd:o$zd:p$zd:q$zd:r$zd:s$zd:t$zd:u$zd:v$zd:w$zd:x$zd:y$zd:z$zd:{$zd:|$zd:}$zd:^%zd:b^^%#^%$}h:%}h:&}h:'}h:(}h:)}h:*}h:+}h:,}h:-}h:.}h:/}h:0}h:1}h:2}h:3}h:4}h:5}h:6}h:7}h:8}h:9}h::}h:;}h:<}h:=}h:>}h:?}h:@}h:A}h:B}h:^$}h:_$}h:`$}h:a$}h:b$}h:c$}h:d$}h:e$}h:f$}h:g$}h:h$}h:i$}h:j$}h:k$}h:l$}h:m$}h:n$}h:o$}h:p$}h:q$}h:r$}h:s$}h:t$}h:u$}h:v$}h:w$}h:x$}h:y$}h:z$}h:{$}h:|$}h:}$}h:^%}h:6#|}}}}}&",
+	"w`:'#^%$zd:%zd:&zd:'zd:(zd:)zd:*zd:+zd:,zd:-zd:.zd:/zd:0zd:1zd:2zd:3zd:4zd:5zd:6zd:7zd:8zd:9zd::zd:;zd:<zd:=zd:>zd:?zd:@zd:Azd:Bzd:^$zd:_$zd:`$zd:a$zd:b$zd:c$zd:d$zd:e$zd:f$zd:g$zd:h$zd:i$zd:j$zd:k$zd:l$zd:m$zd:n$zd:o$zd:p$zd:q$zd:r$zd:s$zd:t$zd:u$zd:v$zd:w$zd:x$zd:y$zd:z$zd:{$zd:|$zd:}$zd:^%zd:b^^%#^%$}h:%}h:&}h:'}h:(}h:)}h:*}h:+}h:,}h:-}h:.}h:/}h:0}h:1}h:2}h:3}h:4}h:5}h:6}h:7}h:8}h:9}h::}h:;}h:<}h:=}h:>}h:?}h:@}h:A}h:B}h:^$}h:_$}h:`$}h:a$}h:b$}h:c$}h:d$}h:e$}h:f$}h:g$}h:h$}h:i$}h:j$}h:k$}h:l$}h:m$}h:n$}h:o$}h:p$}h:q$}h:r$}h:s$}h:t$}h:u$}h:v$}h:w$}h:x$}h:y$}h:z$}h:{$}h:|$}h:}$}h:^%}h:6#|}}}}}&",
 	// 23906 case G_ADD
-	"'#$^%ei:6#|}}}}}&",
+	"`i:'#$^%ei:6#|}}}}}&",
 	// 23914 case G_MUL
-	"'#$^%mi:g^^/#6#|}}}}}&",
+	"hi:'#$^%mi:g^^/#6#|}}}}}&",
 	// 23924 case G_AND
-	"'#$^%wi:6#|}}}}}&",
+	"ri:'#$^%wi:6#|}}}}}&",
 	// 23932 case G_OR
-	"'#$^%_j:6#|}}}}}&",
+	"zi:'#$^%_j:6#|}}}}}&",
 	// 23940 case G_XOR
-	"'#$^%gj:6#|}}}}}&",
+	"bj:'#$^%gj:6#|}}}}}&",
 	// 23948 case G_SUB
-	"'#$^%oj:6#|}}}}}&",
+	"jj:'#$^%oj:6#|}}}}}&",
 	// 23956 case G_SDIV
-	"'#$^%wj:g^^5#6#}}}}}}&",
+	"rj:'#$^%wj:g^^5#6#}}}}}}&",
 	// 23966 case G_UDIV
-	"'#$^%ak:g^^5#6#}}}}}}&",
+	"|j:'#$^%ak:g^^5#6#}}}}}}&",
 	// 23976 case G_SREM
-	"'#$^%kk:g^^5#6#}}}}}}&",
+	"fk:'#$^%kk:g^^5#6#}}}}}}&",
 	// 23986 case G_UREM
-	"'#$^%uk:g^^5#6#}}}}}}&",
+	"pk:'#$^%uk:g^^5#6#}}}}}}&",
 	// 23996 case G_UMULH
-	"'#$^%_l:g^^/#6#|}}}}}&",
+	"zk:'#$^%_l:g^^/#6#|}}}}}&",
 	// 24006 case G_SMULH
-	"'#$^%il:g^^/#6#|}}}}}&",
+	"dl:'#$^%il:g^^/#6#|}}}}}&",
 	// 24016 case G_SMIN
-	"'#$^%sl:6#|}}}}}&",
+	"nl:'#$^%sl:6#|}}}}}&",
 	// 24024 case G_SMAX
-	"'#$^%{l:6#|}}}}}&",
+	"vl:'#$^%{l:6#|}}}}}&",
 	// 24032 case G_UMIN
-	"'#$^%cm:6#|}}}}}&",
+	"^m:'#$^%cm:6#|}}}}}&",
 	// 24040 case G_UMAX
-	"'#$^%km:6#|}}}}}&",
+	"fm:'#$^%km:6#|}}}}}&",
 	// 24048 case G_SHL
-	"'#$^%sm:lf^'#djo$6#|}}}}}&",
+	"nm:'#$^%sm:lf^'#djo$6#|}}}}}&",
 	// 24059 case G_LSHR
-	"'#$^%^n:lf^'#djo$6#|}}}}}&",
+	"ym:'#$^%^n:lf^'#djo$6#|}}}}}&",
 	// 24070 case G_ASHR
-	"'#$^%in:lf^'#djo$6#|}}}}}&",
+	"dn:'#$^%in:lf^'#djo$6#|}}}}}&",
 	// 24081 case G_ROTL
-	"'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#djo$6#|}}}}}&",
+	"on:'#$^%tn:b^^'|n:$^%yn:6|n:|}}}}}&g^^+#lf^'#djo$6#|}}}}}&",
 	// 24102 case G_ROTR
-	"'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#djo$6#|}}}}}&",
+	"do:'#$^%io:b^^'qo:$^%no:6qo:|}}}}}&g^^+#lf^'#djo$6#|}}}}}&",
 	// 24123 case G_BSWAP
-	"'#$^%^p:g^^+#6#|}}}}}&",
+	"yo:'#$^%^p:g^^+#6#|}}}}}&",
 	// 24133 case G_CTLZ
-	"'#$^%hp:b^^%#$^%mp:g^^+#6#|}}}}}&",
+	"cp:'#$^%hp:b^^%#$^%mp:g^^+#6#|}}}}}&",
 	// 24148 case G_CTLZ_ZERO_UNDEF
-	"'#$^%wp:b^^%#$^%|p:g^^+#6#|}}}}}&",
+	"rp:'#$^%wp:b^^%#$^%|p:g^^+#6#|}}}}}&",
 	// 24163 case G_CTTZ
-	"'#$^%fq:b^^%#$^%kq:g^^+#6#|}}}}}&",
+	"aq:'#$^%fq:b^^%#$^%kq:g^^+#6#|}}}}}&",
 	// 24178 case G_CTTZ_ZERO_UNDEF
-	"'#$^%uq:b^^%#$^%zq:g^^+#6#|}}}}}&",
+	"pq:'#$^%uq:b^^%#$^%zq:g^^+#6#|}}}}}&",
 	// 24193 case G_CTPOP
-	"'#$^%dr:b^^%#$^%ir:g^^+#6#|}}}}}&",
+	"_r:'#$^%dr:b^^%#$^%ir:g^^+#6#|}}}}}&",
 	// 24208 case G_ICMP
-	"'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#ljo$lv^)#ljo$6#|}}}}}&",
+	"nr:'#^%$qv:%qv:&qv:'qv:(qv:)qv:*qv:+qv:,qv:-qv:.qv:/qv:0qv:1qv:2qv:3qv:4qv:5qv:6qv:7qv:8qv:9qv::qv:;qv:<qv:=qv:>qv:?qv:@qv:Aqv:Bqv:^$qv:_$qv:`$qv:a$qv:b$qv:c$qv:d$qv:e$qv:f$qv:g$qv:h$qv:i$qv:j$qv:k$qv:l$qv:m$qv:n$qv:o$qv:p$qv:q$qv:r$qv:s$qv:t$qv:u$qv:v$qv:w$qv:x$qv:y$qv:z$qv:{$qv:|$qv:}$qv:^%qv:b^^'`w:$^%vv:c^^%`w:%3}v:4}v:6`w:|}}}}}&c^^%#+5sw:6sw:7sw:8sw:9sw::sw:;sw:<sw:lf^'#ljo$lv^)#ljo$6#|}}}}}&",
 	// 24382 case G_FCMP
-	"'#^%$_|:%_|:&_|:'_|:(_|:)_|:*_|:+_|:,_|:-_|:._|:/_|:0_|:1_|:2_|:3_|:4_|:5_|:6_|:7_|:8_|:9_|::_|:;_|:<_|:=_|:>_|:?_|:@_|:A_|:B_|:^$_|:_$_|:`$_|:a$_|:b$_|:c$_|:d$_|:e$_|:f$_|:g$_|:h$_|:i$_|:j$_|:k$_|:l$_|:m$_|:n$_|:o$_|:p$_|:q$_|:r$_|:s$_|:t$_|:u$_|:v$_|:w$_|:x$_|:y$_|:z$_|:{$_|:|$_|:}$_|:^%_|:b^^'#%^$f|:^%n}:",
+	"|w:'#^%$_|:%_|:&_|:'_|:(_|:)_|:*_|:+_|:,_|:-_|:._|:/_|:0_|:1_|:2_|:3_|:4_|:5_|:6_|:7_|:8_|:9_|::_|:;_|:<_|:=_|:>_|:?_|:@_|:A_|:B_|:^$_|:_$_|:`$_|:a$_|:b$_|:c$_|:d$_|:e$_|:f$_|:g$_|:h$_|:i$_|:j$_|:k$_|:l$_|:m$_|:n$_|:o$_|:p$_|:q$_|:r$_|:s$_|:t$_|:u$_|:v$_|:w$_|:x$_|:y$_|:z$_|:{$_|:|$_|:}$_|:^%_|:b^^'#%^$f|:^%n}:",
 	// 24520 case 32 bits
-	"c^^%#3#i}:$i}:%i}:&i}:'i}:(i}:)i}:*i}:+i}:,i}:-i}:.i}:/i}:0i}:1i}:2i}:g^^%#6#|}}}}}&",
+	"f|:c^^%#3#i}:$i}:%i}:&i}:'i}:(i}:)i}:*i}:+i}:,i}:-i}:.i}:/i}:0i}:1i}:2i}:g^^%#6#|}}}}}&",
 	// 24560 case 64 bits
-	"c^^%#3#q^;$q^;%q^;&q^;'q^;(q^;)q^;*q^;+q^;,q^;-q^;.q^;/q^;0q^;1q^;2q^;g^^'#6#|}}}}}&",
+	"n}:c^^%#3#q^;$q^;%q^;&q^;'q^;(q^;)q^;*q^;+q^;,q^;-q^;.q^;/q^;0q^;1q^;2q^;g^^'#6#|}}}}}&",
 	// 24600 case G_SELECT
-	"'#^%$yb;%yb;&yb;'yb;(yb;)yb;*yb;+yb;,yb;-yb;.yb;/yb;0yb;1yb;2yb;3yb;4yb;5yb;6yb;7yb;8yb;9yb;:yb;;yb;<yb;=yb;>yb;?yb;@yb;Ayb;Byb;^$_c;_$yb;`$yb;a$yb;b$yb;c$yb;d$yb;e$yb;f$yb;g$yb;h$yb;i$yb;j$yb;k$yb;l$yb;m$yb;n$yb;o$yb;p$yb;q$yb;r$yb;s$yb;t$yb;u$yb;v$yb;w$yb;x$yb;y$yb;z$yb;{$yb;|$yb;}$yb;^%mc;",
+	"v^;'#^%$yb;%yb;&yb;'yb;(yb;)yb;*yb;+yb;,yb;-yb;.yb;/yb;0yb;1yb;2yb;3yb;4yb;5yb;6yb;7yb;8yb;9yb;:yb;;yb;<yb;=yb;>yb;?yb;@yb;Ayb;Byb;^$_c;_$yb;`$yb;a$yb;b$yb;c$yb;d$yb;e$yb;f$yb;g$yb;h$yb;i$yb;j$yb;k$yb;l$yb;m$yb;n$yb;o$yb;p$yb;q$yb;r$yb;s$yb;t$yb;u$yb;v$yb;w$yb;x$yb;y$yb;z$yb;{$yb;|$yb;}$yb;^%mc;",
 	// 24731 case 1 bits
-	"lf^%#tjo$6#|}}}}}&",
+	"yb;lf^%#tjo$6#|}}}}}&",
 	// 24737 case 32 bits
-	"lf^%ec;tjo$6ec;|}}}}}&g^^%#lf^%#tjo$6#|}}}}}&",
+	"_c;lf^%ec;tjo$6ec;|}}}}}&g^^%#lf^%#tjo$6#|}}}}}&",
 	// 24751 case 64 bits
-	"lf^%sc;tjo$6sc;|}}}}}&g^^'#lf^%#tjo$6#|}}}}}&",
+	"mc;lf^%sc;tjo$6sc;|}}}}}&g^^'#lf^%#tjo$6#|}}}}}&",
 	// 24765 case G_PTR_ADD
-	"'#$^%`d;b^^'#$^%ed;6#|}}}}}&",
+	"{c;'#$^%`d;b^^'#$^%ed;6#|}}}}}&",
 	// 24778 case G_PTRMASK
-	"'#$^%md;b^^'#$^%rd;6#|}}}}}&",
+	"hd;'#$^%md;b^^'#$^%rd;6#|}}}}}&",
 	// 24791 case G_FADD
-	"'#%^$|d;^%ae;",
+	"ud;'#%^$|d;^%ae;",
 	// 24798 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"|d;g^^%#6#|}}}}}&",
 	// 24803 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"ae;g^^'#6#|}}}}}&",
 	// 24808 case G_FMUL
-	"'#%^$me;^%re;",
+	"fe;'#%^$me;^%re;",
 	// 24815 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"me;g^^%#6#|}}}}}&",
 	// 24820 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"re;g^^'#6#|}}}}}&",
 	// 24825 case G_FMINNUM
-	"'#%^$^f;^%cf;",
+	"we;'#%^$^f;^%cf;",
 	// 24832 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"^f;g^^%#6#|}}}}}&",
 	// 24837 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"cf;g^^'#6#|}}}}}&",
 	// 24842 case G_FMAXNUM
-	"'#%^$of;^%tf;",
+	"hf;'#%^$of;^%tf;",
 	// 24849 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"of;g^^%#6#|}}}}}&",
 	// 24854 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"tf;g^^'#6#|}}}}}&",
 	// 24859 case G_FMINIMUMNUM
-	"'#%^$`g;^%eg;",
+	"yf;'#%^$`g;^%eg;",
 	// 24866 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"`g;g^^%#6#|}}}}}&",
 	// 24871 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"eg;g^^'#6#|}}}}}&",
 	// 24876 case G_FMAXIMUMNUM
-	"'#%^$qg;^%vg;",
+	"jg;'#%^$qg;^%vg;",
 	// 24883 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"qg;g^^%#6#|}}}}}&",
 	// 24888 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"vg;g^^'#6#|}}}}}&",
 	// 24893 case G_FSUB
-	"'#%^$bh;^%gh;",
+	"{g;'#%^$bh;^%gh;",
 	// 24900 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"bh;g^^%#6#|}}}}}&",
 	// 24905 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"gh;g^^'#6#|}}}}}&",
 	// 24910 case G_FDIV
-	"'#%^$sh;^%xh;",
+	"lh;'#%^$sh;^%xh;",
 	// 24917 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"sh;g^^%#6#|}}}}}&",
 	// 24922 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"xh;g^^'#6#|}}}}}&",
 	// 24927 case G_FMA
-	"'#%^$di;^%ii;",
+	"}h;'#%^$di;^%ii;",
 	// 24934 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"di;g^^%#6#|}}}}}&",
 	// 24939 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"ii;g^^'#6#|}}}}}&",
 	// 24944 case G_FNEG
-	"'#%^$ui;^%zi;",
+	"ni;'#%^$ui;^%zi;",
 	// 24951 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"ui;g^^%#6#|}}}}}&",
 	// 24956 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"zi;g^^'#6#|}}}}}&",
 	// 24961 case G_FABS
-	"'#%^$fj;^%kj;",
+	"_j;'#%^$fj;^%kj;",
 	// 24968 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"fj;g^^%#6#|}}}}}&",
 	// 24973 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"kj;g^^'#6#|}}}}}&",
 	// 24978 case G_FSQRT
-	"'#%^$wj;^%|j;",
+	"pj;'#%^$wj;^%|j;",
 	// 24985 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"wj;g^^%#6#|}}}}}&",
 	// 24990 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"|j;g^^'#6#|}}}}}&",
 	// 24995 case G_FCANONICALIZE
-	"'#%^$hk;^%mk;",
+	"ak;'#%^$hk;^%mk;",
 	// 25002 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"hk;g^^%#6#|}}}}}&",
 	// 25007 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"mk;g^^'#6#|}}}}}&",
 	// 25012 case G_FCOPYSIGN
-	"'#%^$yk;^%jl;",
+	"rk;'#%^$yk;^%jl;",
 	// 25019 case 32 bits
-	"b^^'#%^$`l;^%el;",
+	"yk;b^^'#%^$`l;^%el;",
 	// 25026 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"`l;g^^%#6#|}}}}}&",
 	// 25031 case 64 bits
-	"g^^-#6#|}}}}}&",
+	"el;g^^-#6#|}}}}}&",
 	// 25036 case 64 bits
-	"b^^'#%^$ql;^%vl;",
+	"jl;b^^'#%^$ql;^%vl;",
 	// 25043 case 32 bits
-	"g^^-#6#|}}}}}&",
+	"ql;g^^-#6#|}}}}}&",
 	// 25048 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"vl;g^^'#6#|}}}}}&",
 	// 25053 case G_FPEXT
-	"'#$^%`m;b^^%#$^$em;g^^-#6#|}}}}}&",
+	"{l;'#$^%`m;b^^%#$^$em;g^^-#6#|}}}}}&",
 	// 25068 case G_FPTRUNC
-	"'#$^$om;b^^%#$^%tm;g^^-#6#|}}}}}&",
+	"jm;'#$^$om;b^^%#$^%tm;g^^-#6#|}}}}}&",
 	// 25083 case G_FPTOSI
-	"'#$^%^n;b^^%#%^$en;^%jn;",
+	"ym;'#$^%^n;b^^%#%^$en;^%jn;",
 	// 25095 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"en;g^^%#6#|}}}}}&",
 	// 25100 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"jn;g^^'#6#|}}}}}&",
 	// 25105 case G_FPTOUI
-	"'#$^%tn;b^^%#%^${n;^%`o;",
+	"on;'#$^%tn;b^^%#%^${n;^%`o;",
 	// 25117 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"{n;g^^%#6#|}}}}}&",
 	// 25122 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"`o;g^^'#6#|}}}}}&",
 	// 25127 case G_SITOFP
-	"'#%^$lo;^%vo;",
+	"eo;'#%^$lo;^%vo;",
 	// 25134 case 32 bits
-	"b^^%#$^%qo;g^^%#6#|}}}}}&",
+	"lo;b^^%#$^%qo;g^^%#6#|}}}}}&",
 	// 25144 case 64 bits
-	"b^^%#$^%{o;g^^'#6#|}}}}}&",
+	"vo;b^^%#$^%{o;g^^'#6#|}}}}}&",
 	// 25154 case G_UITOFP
-	"'#%^$gp;^%qp;",
+	"`p;'#%^$gp;^%qp;",
 	// 25161 case 32 bits
-	"b^^%#$^%lp;g^^%#6#|}}}}}&",
+	"gp;b^^%#$^%lp;g^^%#6#|}}}}}&",
 	// 25171 case 64 bits
-	"b^^%#$^%vp;g^^'#6#|}}}}}&",
+	"qp;b^^%#$^%vp;g^^'#6#|}}}}}&",
 	// 25181 case G_GET_ROUNDING
-	"'#$^$`q;g^^%#6#|}}}}}&",
+	"{p;'#$^$`q;g^^%#6#|}}}}}&",
 	// 25191 case G_TRAP
-	"6#|}}}}}&",
+	"eq;6#|}}}}}&",
 	// 25194 case G_DEBUGTRAP
-	"6#|}}}}}&",
+	"hq;6#|}}}}}&",
 	// 25197 case G_INVOKE_REGION_START
-	"6#|}}}}}&",
+	"kq;6#|}}}}}&",
 	// 25200 case G_UBSANTRAP
-	"6#|}}}}}&",
+	"nq;6#|}}}}}&",
 	// 25203 case G_LOAD
-	"'#w$+fu;,fu;-fu;.fu;/fu;0fu;1fu;2fu;3av;4av;5av;6av;7av;8av;9av;:av;;av;<av;=av;>av;?av;@av;Aav;Bav;^$tw;_$qz;`$qz;a$qz;b$qz;c$qz;d$qz;e$qz;f$qz;g$qz;h$qz;i$qz;j$qz;k$qz;l$qz;m$qz;n$qz;o$qz;p$qz;q$qz;r$qz;s$qz;t$qz;u$qz;v$qz;w$qz;x$qz;y$qz;z$qz;{$qz;|$qz;}$qz;^%||;",
+	"qq;'#w$+fu;,fu;-fu;.fu;/fu;0fu;1fu;2fu;3av;4av;5av;6av;7av;8av;9av;:av;;av;<av;=av;>av;?av;@av;Aav;Bav;^$tw;_$qz;`$qz;a$qz;b$qz;c$qz;d$qz;e$qz;f$qz;g$qz;h$qz;i$qz;j$qz;k$qz;l$qz;m$qz;n$qz;o$qz;p$qz;q$qz;r$qz;s$qz;t$qz;u$qz;v$qz;w$qz;x$qz;y$qz;z$qz;{$qz;|$qz;}$qz;^%||;",
 	// 25320 case 8 bits
-	"cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;^ko$6xu;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"fu;cv%#$+ku;cn&xu;%'ru;*ru;lf^%xu;^ko$6xu;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25347 case 16 bits
-	"cv%#%+hv;3^w;",
+	"av;cv%#%+hv;3^w;",
 	// 25354 case 8
-	"cn&uv;%'ov;*ov;lf^%uv;^ko$6uv;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"hv;cn&uv;%'ov;*ov;lf^%uv;^ko$6uv;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25376 case 16
-	"cn&kw;%'ew;*ew;lf^%kw;^ko$6kw;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"^w;cn&kw;%'ew;*ew;lf^%kw;^ko$6kw;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25398 case 32 bits
-	"cv%_z;&+}w;3sx;^$iy;",
+	"tw;cv%_z;&+}w;3sx;^$iy;",
 	// 25407 case 8
-	"cn&jx;%'dx;*dx;lf^%jx;^ko$6jx;|}}}}}&en&_z;*lf^%_z;^ko$6_z;|}}}}}&",
+	"}w;cn&jx;%'dx;*dx;lf^%jx;^ko$6jx;|}}}}}&en&_z;*lf^%_z;^ko$6_z;|}}}}}&",
 	// 25429 case 16
-	"cn&`y;%'zx;*zx;lf^%`y;^ko$6`y;|}}}}}&en&_z;*lf^%_z;^ko$6_z;|}}}}}&",
+	"sx;cn&`y;%'zx;*zx;lf^%`y;^ko$6`y;|}}}}}&en&_z;*lf^%_z;^ko$6_z;|}}}}}&",
 	// 25451 case 32
-	"cn&vy;%'py;*py;lf^%vy;^ko$6vy;|}}}}}&en&_z;*lf^%_z;^ko$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#^ko$6#|}}}}}&",
+	"iy;cn&vy;%'py;*py;lf^%vy;^ko$6vy;|}}}}}&en&_z;*lf^%_z;^ko$6_z;|}}}}}&cn%#$#dz;cn&#$#iz;g^^%#lf^%#^ko$6#|}}}}}&",
 	// 25491 case 33 bits
-	"cv%#&+zz;3p{;^$f|;",
+	"qz;cv%#&+zz;3p{;^$f|;",
 	// 25500 case 8
-	"cn&g{;%'a{;*a{;lf^%g{;^ko$6g{;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"zz;cn&g{;%'a{;*a{;lf^%g{;^ko$6g{;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25522 case 16
-	"cn&}{;%'w{;*w{;lf^%}{;^ko$6}{;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"p{;cn&}{;%'w{;*w{;lf^%}{;^ko$6}{;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25544 case 32
-	"cn&s|;%'m|;*m|;lf^%s|;^ko$6s|;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"f|;cn&s|;%'m|;*m|;lf^%s|;^ko$6s|;|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25566 case 64 bits
-	"cv%g_<&+e};3{};^$q^<",
+	"||;cv%g_<&+e};3{};^$q^<",
 	// 25575 case 8
-	"cn&r};%'l};*l};lf^%r};^ko$6r};|}}}}}&en&g_<*lf^%g_<^ko$6g_<|}}}}}&",
+	"e};cn&r};%'l};*l};lf^%r};^ko$6r};|}}}}}&en&g_<*lf^%g_<^ko$6g_<|}}}}}&",
 	// 25597 case 16
-	"cn&h^<%'b^<*b^<lf^%h^<^ko$6h^<|}}}}}&en&g_<*lf^%g_<^ko$6g_<|}}}}}&",
+	"{};cn&h^<%'b^<*b^<lf^%h^<^ko$6h^<|}}}}}&en&g_<*lf^%g_<^ko$6g_<|}}}}}&",
 	// 25619 case 32
-	"cn&^_<%'x^<*x^<lf^%^_<^ko$6^_<|}}}}}&en&g_<*lf^%g_<^ko$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<^ko$6^`<|}}}}}&en&g`<*lf^%g`<^ko$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#^ko$6#|}}}}}&",
+	"q^<cn&^_<%'x^<*x^<lf^%^_<^ko$6^_<|}}}}}&en&g_<*lf^%g_<^ko$6g_<|}}}}}&cn%#$#l_<cv%g`<$^%q_<cn&^`<%'x_<*x_<lf^%^`<^ko$6^`<|}}}}}&en&g`<*lf^%g`<^ko$6g`<|}}}}}&cn&#$#l`<g^^'#lf^%#^ko$6#|}}}}}&",
 	// 25686 case G_SEXTLOAD
-	"'#w$+id<,id<-id<.id</id<0id<1id<2id<3de<4de<5de<6de<7de<8de<9de<:de<;de<<de<=de<>de<?de<@de<Ade<Bde<^$wf<_$wf<`$wf<a$wf<b$wf<c$wf<d$wf<e$wf<f$wf<g$wf<h$wf<i$wf<j$wf<k$wf<l$wf<m$wf<n$wf<o$wf<p$wf<q$wf<r$wf<s$wf<t$wf<u$wf<v$wf<w$wf<x$wf<y$wf<z$wf<{$wf<|$wf<}$wf<^%wf<",
+	"t`<'#w$+id<,id<-id<.id</id<0id<1id<2id<3de<4de<5de<6de<7de<8de<9de<:de<;de<<de<=de<>de<?de<@de<Ade<Bde<^$wf<_$wf<`$wf<a$wf<b$wf<c$wf<d$wf<e$wf<f$wf<g$wf<h$wf<i$wf<j$wf<k$wf<l$wf<m$wf<n$wf<o$wf<p$wf<q$wf<r$wf<s$wf<t$wf<u$wf<v$wf<w$wf<x$wf<y$wf<z$wf<{$wf<|$wf<}$wf<^%wf<",
 	// 25803 case 8 bits
-	"cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<^ko$6{d<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"id<cv%#$+nd<cn&{d<%'ud<*ud<lf^%{d<^ko$6{d<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25830 case 16 bits
-	"cv%#%+ke<3af<",
+	"de<cv%#%+ke<3af<",
 	// 25837 case 8
-	"cn&xe<%'re<*re<lf^%xe<^ko$6xe<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"ke<cn&xe<%'re<*re<lf^%xe<^ko$6xe<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25859 case 16
-	"cn&nf<%'hf<*hf<lf^%nf<^ko$6nf<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"af<cn&nf<%'hf<*hf<lf^%nf<^ko$6nf<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25881 case 32 bits
-	"cv%#&+`g<3vg<^$lh<",
+	"wf<cv%#&+`g<3vg<^$lh<",
 	// 25890 case 8
-	"cn&mg<%'gg<*gg<lf^%mg<^ko$6mg<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"`g<cn&mg<%'gg<*gg<lf^%mg<^ko$6mg<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25912 case 16
-	"cn&ch<%'}g<*}g<lf^%ch<^ko$6ch<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"vg<cn&ch<%'}g<*}g<lf^%ch<^ko$6ch<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25934 case 32
-	"cn&yh<%'sh<*sh<lf^%yh<^ko$6yh<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"lh<cn&yh<%'sh<*sh<lf^%yh<^ko$6yh<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 25956 case G_ZEXTLOAD
-	"'#w$+wl<,wl<-wl<.wl</wl<0wl<1wl<2wl<3rm<4rm<5rm<6rm<7rm<8rm<9rm<:rm<;rm<<rm<=rm<>rm<?rm<@rm<Arm<Brm<^$eo<_$eo<`$eo<a$eo<b$eo<c$eo<d$eo<e$eo<f$eo<g$eo<h$eo<i$eo<j$eo<k$eo<l$eo<m$eo<n$eo<o$eo<p$eo<q$eo<r$eo<s$eo<t$eo<u$eo<v$eo<w$eo<x$eo<y$eo<z$eo<{$eo<|$eo<}$eo<^%eo<",
+	"bi<'#w$+wl<,wl<-wl<.wl</wl<0wl<1wl<2wl<3rm<4rm<5rm<6rm<7rm<8rm<9rm<:rm<;rm<<rm<=rm<>rm<?rm<@rm<Arm<Brm<^$eo<_$eo<`$eo<a$eo<b$eo<c$eo<d$eo<e$eo<f$eo<g$eo<h$eo<i$eo<j$eo<k$eo<l$eo<m$eo<n$eo<o$eo<p$eo<q$eo<r$eo<s$eo<t$eo<u$eo<v$eo<w$eo<x$eo<y$eo<z$eo<{$eo<|$eo<}$eo<^%eo<",
 	// 26073 case 8 bits
-	"cv%#$+|l<cn&im<%'cm<*cm<lf^%im<^ko$6im<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"wl<cv%#$+|l<cn&im<%'cm<*cm<lf^%im<^ko$6im<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26100 case 16 bits
-	"cv%#%+ym<3on<",
+	"rm<cv%#%+ym<3on<",
 	// 26107 case 8
-	"cn&fn<%'`n<*`n<lf^%fn<^ko$6fn<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"ym<cn&fn<%'`n<*`n<lf^%fn<^ko$6fn<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26129 case 16
-	"cn&|n<%'vn<*vn<lf^%|n<^ko$6|n<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"on<cn&|n<%'vn<*vn<lf^%|n<^ko$6|n<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26151 case 32 bits
-	"cv%#&+no<3dp<^$zp<",
+	"eo<cv%#&+no<3dp<^$zp<",
 	// 26160 case 8
-	"cn&{o<%'uo<*uo<lf^%{o<^ko$6{o<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"no<cn&{o<%'uo<*uo<lf^%{o<^ko$6{o<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26182 case 16
-	"cn&qp<%'kp<*kp<lf^%qp<^ko$6qp<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"dp<cn&qp<%'kp<*kp<lf^%qp<^ko$6qp<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26204 case 32
-	"cn&gq<%'aq<*aq<lf^%gq<^ko$6gq<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"zp<cn&gq<%'aq<*aq<lf^%gq<^ko$6gq<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26226 case G_STORE
-	"'#w$+eu<,eu<-eu<.eu</eu<0eu<1eu<2eu<3`v<4`v<5`v<6`v<7`v<8`v<9`v<:`v<;`v<<`v<=`v<>`v<?`v<@`v<A`v<B`v<^$sw<_$pz<`$pz<a$pz<b$pz<c$pz<d$pz<e$pz<f$pz<g$pz<h$pz<i$pz<j$pz<k$pz<l$pz<m$pz<n$pz<o$pz<p$pz<q$pz<r$pz<s$pz<t$pz<u$pz<v$pz<w$pz<x$pz<y$pz<z$pz<{$pz<|$pz<}$pz<^%{|<",
+	"pq<'#w$+eu<,eu<-eu<.eu</eu<0eu<1eu<2eu<3`v<4`v<5`v<6`v<7`v<8`v<9`v<:`v<;`v<<`v<=`v<>`v<?`v<@`v<A`v<B`v<^$sw<_$pz<`$pz<a$pz<b$pz<c$pz<d$pz<e$pz<f$pz<g$pz<h$pz<i$pz<j$pz<k$pz<l$pz<m$pz<n$pz<o$pz<p$pz<q$pz<r$pz<s$pz<t$pz<u$pz<v$pz<w$pz<x$pz<y$pz<z$pz<{$pz<|$pz<}$pz<^%{|<",
 	// 26343 case 8 bits
-	"cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<^ko$6wu<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"eu<cv%#$+ju<cn&wu<%(qu<*qu<lf^%wu<^ko$6wu<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26370 case 16 bits
-	"cv%#%+gv<3}v<",
+	"`v<cv%#%+gv<3}v<",
 	// 26377 case 8
-	"cn&tv<%(nv<*nv<lf^%tv<^ko$6tv<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"gv<cn&tv<%(nv<*nv<lf^%tv<^ko$6tv<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26399 case 16
-	"cn&jw<%(dw<*dw<lf^%jw<^ko$6jw<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"}v<cn&jw<%(dw<*dw<lf^%jw<^ko$6jw<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26421 case 32 bits
-	"cv%^z<&+|w<3rx<^$hy<",
+	"sw<cv%^z<&+|w<3rx<^$hy<",
 	// 26430 case 8
-	"cn&ix<%(cx<*cx<lf^%ix<^ko$6ix<|}}}}}&en&^z<*lf^%^z<^ko$6^z<|}}}}}&",
+	"|w<cn&ix<%(cx<*cx<lf^%ix<^ko$6ix<|}}}}}&en&^z<*lf^%^z<^ko$6^z<|}}}}}&",
 	// 26452 case 16
-	"cn&_y<%(yx<*yx<lf^%_y<^ko$6_y<|}}}}}&en&^z<*lf^%^z<^ko$6^z<|}}}}}&",
+	"rx<cn&_y<%(yx<*yx<lf^%_y<^ko$6_y<|}}}}}&en&^z<*lf^%^z<^ko$6^z<|}}}}}&",
 	// 26474 case 32
-	"cn&uy<%(oy<*oy<lf^%uy<^ko$6uy<|}}}}}&en&^z<*lf^%^z<^ko$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#^ko$6#|}}}}}&",
+	"hy<cn&uy<%(oy<*oy<lf^%uy<^ko$6uy<|}}}}}&en&^z<*lf^%^z<^ko$6^z<|}}}}}&cn%#$#cz<cn&#$#hz<g^^%#lf^%#^ko$6#|}}}}}&",
 	// 26514 case 33 bits
-	"cv%#&+yz<3o{<^$e|<",
+	"pz<cv%#&+yz<3o{<^$e|<",
 	// 26523 case 8
-	"cn&f{<%(`{<*`{<lf^%f{<^ko$6f{<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"yz<cn&f{<%(`{<*`{<lf^%f{<^ko$6f{<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26545 case 16
-	"cn&|{<%(v{<*v{<lf^%|{<^ko$6|{<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"o{<cn&|{<%(v{<*v{<lf^%|{<^ko$6|{<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26567 case 32
-	"cn&r|<%(l|<*l|<lf^%r|<^ko$6r|<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
+	"e|<cn&r|<%(l|<*l|<lf^%r|<^ko$6r|<|}}}}}&en&#*lf^%#^ko$6#|}}}}}&",
 	// 26589 case 64 bits
-	"cv%^`='+f}<3|}<^$r^=^%h_=",
+	"{|<cv%^`='+f}<3|}<^$r^=^%h_=",
 	// 26600 case 8
-	"cn&s}<%(m}<*m}<lf^%s}<^ko$6s}<|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&",
+	"f}<cn&s}<%(m}<*m}<lf^%s}<^ko$6s}<|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&",
 	// 26622 case 16
-	"cn&i^=%(c^=*c^=lf^%i^=^ko$6i^=|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&",
+	"|}<cn&i^=%(c^=*c^=lf^%i^=^ko$6i^=|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&",
 	// 26644 case 32
-	"cn&__=%(y^=*y^=lf^%__=^ko$6__=|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&",
+	"r^=cn&__=%(y^=*y^=lf^%__=^ko$6__=|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&",
 	// 26666 case 64
-	"cn&u_=%(o_=*o_=lf^%u_=^ko$6u_=|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#^ko$6#|}}}}}&",
+	"h_=cn&u_=%(o_=*o_=lf^%u_=^ko$6u_=|}}}}}&en&^`=*lf^%^`=^ko$6^`=|}}}}}&cn%#$#c`=cn&#$#h`=g^^'#lf^%#^ko$6#|}}}}}&",
 	// 26706 case G_ATOMIC_CMPXCHG
-	"'#_$^$ub=_$ub=`$ub=a$ub=b$ub=c$ub=d$ub=e$ub=f$ub=g$ub=h$ub=i$ub=j$ub=k$ub=l$ub=m$ub=n$ub=o$ub=p$ub=q$ub=r$ub=s$ub=t$ub=u$ub=v$ub=w$ub=x$ub=y$ub=z$ub={$ub=|$ub=}$ub=^%qc=",
+	"p`='#_$^$ub=_$ub=`$ub=a$ub=b$ub=c$ub=d$ub=e$ub=f$ub=g$ub=h$ub=i$ub=j$ub=k$ub=l$ub=m$ub=n$ub=o$ub=p$ub=q$ub=r$ub=s$ub=t$ub=u$ub=v$ub=w$ub=x$ub=y$ub=z$ub={$ub=|$ub=}$ub=^%qc=",
 	// 26775 case 32 bits
-	"b^^%#$^%zb=cv%#$^$_c=cn&#(%lc='lc=(lc=)lc=*lc=g^^3#6#|}}}}}&",
+	"ub=b^^%#$^%zb=cv%#$^$_c=cn&#(%lc='lc=(lc=)lc=*lc=g^^3#6#|}}}}}&",
 	// 26803 case 64 bits
-	"b^^%#$^%vc=cv%#%^$}c=^%od=",
+	"qc=b^^%#$^%vc=cv%#%^$}c=^%od=",
 	// 26815 case 32
-	"cn&#(%jd='jd=(jd=)jd=*jd=g^^3#6#|}}}}}&",
+	"}c=cn&#(%jd='jd=(jd=)jd=*jd=g^^3#6#|}}}}}&",
 	// 26833 case 64
-	"cn&#(%|d='|d=(|d=)|d=*|d=g^^3#6#|}}}}}&",
+	"od=cn&#(%|d='|d=(|d=)|d=*|d=g^^3#6#|}}}}}&",
 	// 26851 case G_ATOMICRMW_XCHG
-	"'#_$^$fg=_$fg=`$fg=a$fg=b$fg=c$fg=d$fg=e$fg=f$fg=g$fg=h$fg=i$fg=j$fg=k$fg=l$fg=m$fg=n$fg=o$fg=p$fg=q$fg=r$fg=s$fg=t$fg=u$fg=v$fg=w$fg=x$fg=y$fg=z$fg={$fg=|$fg=}$fg=^%lh=",
+	"ae='#_$^$fg=_$fg=`$fg=a$fg=b$fg=c$fg=d$fg=e$fg=f$fg=g$fg=h$fg=i$fg=j$fg=k$fg=l$fg=m$fg=n$fg=o$fg=p$fg=q$fg=r$fg=s$fg=t$fg=u$fg=v$fg=w$fg=x$fg=y$fg=z$fg={$fg=|$fg=}$fg=^%lh=",
 	// 26920 case 32 bits
-	"b^^%#$^%kg=cv%#$^$pg=en&xg=*g^^1xg=6xg=|}}}}}&en&`h=^)g^^1`h=6`h=|}}}}}&cn&#%'gh=(gh=g^^1#6#|}}}}}&",
+	"fg=b^^%#$^%kg=cv%#$^$pg=en&xg=*g^^1xg=6xg=|}}}}}&en&`h=^)g^^1`h=6`h=|}}}}}&cn&#%'gh=(gh=g^^1#6#|}}}}}&",
 	// 26958 case 64 bits
-	"b^^%#$^%qh=cv%#%^$xh=^%ti=",
+	"lh=b^^%#$^%qh=cv%#%^$xh=^%ti=",
 	// 26970 case 32
-	"en&`i=*g^^1`i=6`i=|}}}}}&en&hi=^)g^^1hi=6hi=|}}}}}&cn&#%'oi=(oi=g^^1#6#|}}}}}&",
+	"xh=en&`i=*g^^1`i=6`i=|}}}}}&en&hi=^)g^^1hi=6hi=|}}}}}&cn&#%'oi=(oi=g^^1#6#|}}}}}&",
 	// 26998 case 64
-	"en&|i=*g^^1|i=6|i=|}}}}}&en&dj=^)g^^1dj=6dj=|}}}}}&cn&#%'kj=(kj=g^^1#6#|}}}}}&",
+	"ti=en&|i=*g^^1|i=6|i=|}}}}}&en&dj=^)g^^1dj=6dj=|}}}}}&cn&#%'kj=(kj=g^^1#6#|}}}}}&",
 	// 27026 case G_ATOMICRMW_ADD
-	"'#_$^$ul=_$ul=`$ul=a$ul=b$ul=c$ul=d$ul=e$ul=f$ul=g$ul=h$ul=i$ul=j$ul=k$ul=l$ul=m$ul=n$ul=o$ul=p$ul=q$ul=r$ul=s$ul=t$ul=u$ul=v$ul=w$ul=x$ul=y$ul=z$ul={$ul=|$ul=}$ul=^%{m=",
+	"pj='#_$^$ul=_$ul=`$ul=a$ul=b$ul=c$ul=d$ul=e$ul=f$ul=g$ul=h$ul=i$ul=j$ul=k$ul=l$ul=m$ul=n$ul=o$ul=p$ul=q$ul=r$ul=s$ul=t$ul=u$ul=v$ul=w$ul=x$ul=y$ul=z$ul={$ul=|$ul=}$ul=^%{m=",
 	// 27095 case 32 bits
-	"b^^%#$^%zl=cv%#$^$_m=en&gm=*g^^1gm=6gm=|}}}}}&en&om=^)g^^1om=6om=|}}}}}&cn&#%'vm=(vm=g^^1#6#|}}}}}&",
+	"ul=b^^%#$^%zl=cv%#$^$_m=en&gm=*g^^1gm=6gm=|}}}}}&en&om=^)g^^1om=6om=|}}}}}&cn&#%'vm=(vm=g^^1#6#|}}}}}&",
 	// 27133 case 64 bits
-	"b^^%#$^%`n=cv%#%^$gn=^%co=",
+	"{m=b^^%#$^%`n=cv%#%^$gn=^%co=",
 	// 27145 case 32
-	"en&on=*g^^1on=6on=|}}}}}&en&wn=^)g^^1wn=6wn=|}}}}}&cn&#%'^o=(^o=g^^1#6#|}}}}}&",
+	"gn=en&on=*g^^1on=6on=|}}}}}&en&wn=^)g^^1wn=6wn=|}}}}}&cn&#%'^o=(^o=g^^1#6#|}}}}}&",
 	// 27173 case 64
-	"en&ko=*g^^1ko=6ko=|}}}}}&en&so=^)g^^1so=6so=|}}}}}&cn&#%'zo=(zo=g^^1#6#|}}}}}&",
+	"co=en&ko=*g^^1ko=6ko=|}}}}}&en&so=^)g^^1so=6so=|}}}}}&cn&#%'zo=(zo=g^^1#6#|}}}}}&",
 	// 27201 case G_ATOMICRMW_SUB
-	"'#_$^$dr=_$dr=`$dr=a$dr=b$dr=c$dr=d$dr=e$dr=f$dr=g$dr=h$dr=i$dr=j$dr=k$dr=l$dr=m$dr=n$dr=o$dr=p$dr=q$dr=r$dr=s$dr=t$dr=u$dr=v$dr=w$dr=x$dr=y$dr=z$dr={$dr=|$dr=}$dr=^%js=",
+	"_p='#_$^$dr=_$dr=`$dr=a$dr=b$dr=c$dr=d$dr=e$dr=f$dr=g$dr=h$dr=i$dr=j$dr=k$dr=l$dr=m$dr=n$dr=o$dr=p$dr=q$dr=r$dr=s$dr=t$dr=u$dr=v$dr=w$dr=x$dr=y$dr=z$dr={$dr=|$dr=}$dr=^%js=",
 	// 27270 case 32 bits
-	"b^^%#$^%ir=cv%#$^$nr=en&vr=*g^^1vr=6vr=|}}}}}&en&^s=^)g^^1^s=6^s=|}}}}}&cn&#%'es=(es=g^^1#6#|}}}}}&",
+	"dr=b^^%#$^%ir=cv%#$^$nr=en&vr=*g^^1vr=6vr=|}}}}}&en&^s=^)g^^1^s=6^s=|}}}}}&cn&#%'es=(es=g^^1#6#|}}}}}&",
 	// 27308 case 64 bits
-	"b^^%#$^%os=cv%#%^$vs=^%rt=",
+	"js=b^^%#$^%os=cv%#%^$vs=^%rt=",
 	// 27320 case 32
-	"en&^t=*g^^1^t=6^t=|}}}}}&en&ft=^)g^^1ft=6ft=|}}}}}&cn&#%'mt=(mt=g^^1#6#|}}}}}&",
+	"vs=en&^t=*g^^1^t=6^t=|}}}}}&en&ft=^)g^^1ft=6ft=|}}}}}&cn&#%'mt=(mt=g^^1#6#|}}}}}&",
 	// 27348 case 64
-	"en&zt=*g^^1zt=6zt=|}}}}}&en&bu=^)g^^1bu=6bu=|}}}}}&cn&#%'iu=(iu=g^^1#6#|}}}}}&",
+	"rt=en&zt=*g^^1zt=6zt=|}}}}}&en&bu=^)g^^1bu=6bu=|}}}}}&cn&#%'iu=(iu=g^^1#6#|}}}}}&",
 	// 27376 case G_ATOMICRMW_AND
-	"'#_$^$sw=_$sw=`$sw=a$sw=b$sw=c$sw=d$sw=e$sw=f$sw=g$sw=h$sw=i$sw=j$sw=k$sw=l$sw=m$sw=n$sw=o$sw=p$sw=q$sw=r$sw=s$sw=t$sw=u$sw=v$sw=w$sw=x$sw=y$sw=z$sw={$sw=|$sw=}$sw=^%yx=",
+	"nu='#_$^$sw=_$sw=`$sw=a$sw=b$sw=c$sw=d$sw=e$sw=f$sw=g$sw=h$sw=i$sw=j$sw=k$sw=l$sw=m$sw=n$sw=o$sw=p$sw=q$sw=r$sw=s$sw=t$sw=u$sw=v$sw=w$sw=x$sw=y$sw=z$sw={$sw=|$sw=}$sw=^%yx=",
 	// 27445 case 32 bits
-	"b^^%#$^%xw=cv%#$^$}w=en&ex=*g^^1ex=6ex=|}}}}}&en&mx=^)g^^1mx=6mx=|}}}}}&cn&#%'tx=(tx=g^^1#6#|}}}}}&",
+	"sw=b^^%#$^%xw=cv%#$^$}w=en&ex=*g^^1ex=6ex=|}}}}}&en&mx=^)g^^1mx=6mx=|}}}}}&cn&#%'tx=(tx=g^^1#6#|}}}}}&",
 	// 27483 case 64 bits
-	"b^^%#$^%^y=cv%#%^$ey=^%az=",
+	"yx=b^^%#$^%^y=cv%#%^$ey=^%az=",
 	// 27495 case 32
-	"en&my=*g^^1my=6my=|}}}}}&en&uy=^)g^^1uy=6uy=|}}}}}&cn&#%'|y=(|y=g^^1#6#|}}}}}&",
+	"ey=en&my=*g^^1my=6my=|}}}}}&en&uy=^)g^^1uy=6uy=|}}}}}&cn&#%'|y=(|y=g^^1#6#|}}}}}&",
 	// 27523 case 64
-	"en&iz=*g^^1iz=6iz=|}}}}}&en&qz=^)g^^1qz=6qz=|}}}}}&cn&#%'xz=(xz=g^^1#6#|}}}}}&",
+	"az=en&iz=*g^^1iz=6iz=|}}}}}&en&qz=^)g^^1qz=6qz=|}}}}}&cn&#%'xz=(xz=g^^1#6#|}}}}}&",
 	// 27551 case G_ATOMICRMW_NAND
-	"'#_$^$b}=_$b}=`$b}=a$b}=b$b}=c$b}=d$b}=e$b}=f$b}=g$b}=h$b}=i$b}=j$b}=k$b}=l$b}=m$b}=n$b}=o$b}=p$b}=q$b}=r$b}=s$b}=t$b}=u$b}=v$b}=w$b}=x$b}=y$b}=z$b}={$b}=|$b}=}$b}=^%^^>",
+	"}z='#_$^$b}=_$b}=`$b}=a$b}=b$b}=c$b}=d$b}=e$b}=f$b}=g$b}=h$b}=i$b}=j$b}=k$b}=l$b}=m$b}=n$b}=o$b}=p$b}=q$b}=r$b}=s$b}=t$b}=u$b}=v$b}=w$b}=x$b}=y$b}=z$b}={$b}=|$b}=}$b}=^%^^>",
 	// 27620 case 32 bits
-	"b^^%#$^%g}=cv%#$^$l}=cn&#(%y}='y}=(y}=)y}=*y}=g^^3#6#|}}}}}&",
+	"b}=b^^%#$^%g}=cv%#$^$l}=cn&#(%y}='y}=(y}=)y}=*y}=g^^3#6#|}}}}}&",
 	// 27648 case 64 bits
-	"b^^%#$^%c^>cv%#%^$j^>^%|^>",
+	"^^>b^^%#$^%c^>cv%#%^$j^>^%|^>",
 	// 27660 case 32
-	"cn&#(%w^>'w^>(w^>)w^>*w^>g^^3#6#|}}}}}&",
+	"j^>cn&#(%w^>'w^>(w^>)w^>*w^>g^^3#6#|}}}}}&",
 	// 27678 case 64
-	"cn&#(%i_>'i_>(i_>)i_>*i_>g^^3#6#|}}}}}&",
+	"|^>cn&#(%i_>'i_>(i_>)i_>*i_>g^^3#6#|}}}}}&",
 	// 27696 case G_ATOMICRMW_OR
-	"'#_$^$sa>_$sa>`$sa>a$sa>b$sa>c$sa>d$sa>e$sa>f$sa>g$sa>h$sa>i$sa>j$sa>k$sa>l$sa>m$sa>n$sa>o$sa>p$sa>q$sa>r$sa>s$sa>t$sa>u$sa>v$sa>w$sa>x$sa>y$sa>z$sa>{$sa>|$sa>}$sa>^%yb>",
+	"n_>'#_$^$sa>_$sa>`$sa>a$sa>b$sa>c$sa>d$sa>e$sa>f$sa>g$sa>h$sa>i$sa>j$sa>k$sa>l$sa>m$sa>n$sa>o$sa>p$sa>q$sa>r$sa>s$sa>t$sa>u$sa>v$sa>w$sa>x$sa>y$sa>z$sa>{$sa>|$sa>}$sa>^%yb>",
 	// 27765 case 32 bits
-	"b^^%#$^%xa>cv%#$^$}a>en&eb>*g^^1eb>6eb>|}}}}}&en&mb>^)g^^1mb>6mb>|}}}}}&cn&#%'tb>(tb>g^^1#6#|}}}}}&",
+	"sa>b^^%#$^%xa>cv%#$^$}a>en&eb>*g^^1eb>6eb>|}}}}}&en&mb>^)g^^1mb>6mb>|}}}}}&cn&#%'tb>(tb>g^^1#6#|}}}}}&",
 	// 27803 case 64 bits
-	"b^^%#$^%^c>cv%#%^$ec>^%ad>",
+	"yb>b^^%#$^%^c>cv%#%^$ec>^%ad>",
 	// 27815 case 32
-	"en&mc>*g^^1mc>6mc>|}}}}}&en&uc>^)g^^1uc>6uc>|}}}}}&cn&#%'|c>(|c>g^^1#6#|}}}}}&",
+	"ec>en&mc>*g^^1mc>6mc>|}}}}}&en&uc>^)g^^1uc>6uc>|}}}}}&cn&#%'|c>(|c>g^^1#6#|}}}}}&",
 	// 27843 case 64
-	"en&id>*g^^1id>6id>|}}}}}&en&qd>^)g^^1qd>6qd>|}}}}}&cn&#%'xd>(xd>g^^1#6#|}}}}}&",
+	"ad>en&id>*g^^1id>6id>|}}}}}&en&qd>^)g^^1qd>6qd>|}}}}}&cn&#%'xd>(xd>g^^1#6#|}}}}}&",
 	// 27871 case G_ATOMICRMW_XOR
-	"'#_$^$bg>_$bg>`$bg>a$bg>b$bg>c$bg>d$bg>e$bg>f$bg>g$bg>h$bg>i$bg>j$bg>k$bg>l$bg>m$bg>n$bg>o$bg>p$bg>q$bg>r$bg>s$bg>t$bg>u$bg>v$bg>w$bg>x$bg>y$bg>z$bg>{$bg>|$bg>}$bg>^%hh>",
+	"}d>'#_$^$bg>_$bg>`$bg>a$bg>b$bg>c$bg>d$bg>e$bg>f$bg>g$bg>h$bg>i$bg>j$bg>k$bg>l$bg>m$bg>n$bg>o$bg>p$bg>q$bg>r$bg>s$bg>t$bg>u$bg>v$bg>w$bg>x$bg>y$bg>z$bg>{$bg>|$bg>}$bg>^%hh>",
 	// 27940 case 32 bits
-	"b^^%#$^%gg>cv%#$^$lg>en&tg>*g^^1tg>6tg>|}}}}}&en&|g>^)g^^1|g>6|g>|}}}}}&cn&#%'ch>(ch>g^^1#6#|}}}}}&",
+	"bg>b^^%#$^%gg>cv%#$^$lg>en&tg>*g^^1tg>6tg>|}}}}}&en&|g>^)g^^1|g>6|g>|}}}}}&cn&#%'ch>(ch>g^^1#6#|}}}}}&",
 	// 27978 case 64 bits
-	"b^^%#$^%mh>cv%#%^$th>^%pi>",
+	"hh>b^^%#$^%mh>cv%#%^$th>^%pi>",
 	// 27990 case 32
-	"en&|h>*g^^1|h>6|h>|}}}}}&en&di>^)g^^1di>6di>|}}}}}&cn&#%'ki>(ki>g^^1#6#|}}}}}&",
+	"th>en&|h>*g^^1|h>6|h>|}}}}}&en&di>^)g^^1di>6di>|}}}}}&cn&#%'ki>(ki>g^^1#6#|}}}}}&",
 	// 28018 case 64
-	"en&xi>*g^^1xi>6xi>|}}}}}&en&`j>^)g^^1`j>6`j>|}}}}}&cn&#%'gj>(gj>g^^1#6#|}}}}}&",
+	"pi>en&xi>*g^^1xi>6xi>|}}}}}&en&`j>^)g^^1`j>6`j>|}}}}}&cn&#%'gj>(gj>g^^1#6#|}}}}}&",
 	// 28046 case G_ATOMICRMW_MAX
-	"'#_$^$ql>_$ql>`$ql>a$ql>b$ql>c$ql>d$ql>e$ql>f$ql>g$ql>h$ql>i$ql>j$ql>k$ql>l$ql>m$ql>n$ql>o$ql>p$ql>q$ql>r$ql>s$ql>t$ql>u$ql>v$ql>w$ql>x$ql>y$ql>z$ql>{$ql>|$ql>}$ql>^%wm>",
+	"lj>'#_$^$ql>_$ql>`$ql>a$ql>b$ql>c$ql>d$ql>e$ql>f$ql>g$ql>h$ql>i$ql>j$ql>k$ql>l$ql>m$ql>n$ql>o$ql>p$ql>q$ql>r$ql>s$ql>t$ql>u$ql>v$ql>w$ql>x$ql>y$ql>z$ql>{$ql>|$ql>}$ql>^%wm>",
 	// 28115 case 32 bits
-	"b^^%#$^%vl>cv%#$^${l>en&cm>*g^^1cm>6cm>|}}}}}&en&km>^)g^^1km>6km>|}}}}}&cn&#%'rm>(rm>g^^1#6#|}}}}}&",
+	"ql>b^^%#$^%vl>cv%#$^${l>en&cm>*g^^1cm>6cm>|}}}}}&en&km>^)g^^1km>6km>|}}}}}&cn&#%'rm>(rm>g^^1#6#|}}}}}&",
 	// 28153 case 64 bits
-	"b^^%#$^%|m>cv%#%^$cn>^%_o>",
+	"wm>b^^%#$^%|m>cv%#%^$cn>^%_o>",
 	// 28165 case 32
-	"en&kn>*g^^1kn>6kn>|}}}}}&en&sn>^)g^^1sn>6sn>|}}}}}&cn&#%'zn>(zn>g^^1#6#|}}}}}&",
+	"cn>en&kn>*g^^1kn>6kn>|}}}}}&en&sn>^)g^^1sn>6sn>|}}}}}&cn&#%'zn>(zn>g^^1#6#|}}}}}&",
 	// 28193 case 64
-	"en&go>*g^^1go>6go>|}}}}}&en&oo>^)g^^1oo>6oo>|}}}}}&cn&#%'vo>(vo>g^^1#6#|}}}}}&",
+	"_o>en&go>*g^^1go>6go>|}}}}}&en&oo>^)g^^1oo>6oo>|}}}}}&cn&#%'vo>(vo>g^^1#6#|}}}}}&",
 	// 28221 case G_ATOMICRMW_MIN
-	"'#_$^$`r>_$`r>`$`r>a$`r>b$`r>c$`r>d$`r>e$`r>f$`r>g$`r>h$`r>i$`r>j$`r>k$`r>l$`r>m$`r>n$`r>o$`r>p$`r>q$`r>r$`r>s$`r>t$`r>u$`r>v$`r>w$`r>x$`r>y$`r>z$`r>{$`r>|$`r>}$`r>^%fs>",
+	"{o>'#_$^$`r>_$`r>`$`r>a$`r>b$`r>c$`r>d$`r>e$`r>f$`r>g$`r>h$`r>i$`r>j$`r>k$`r>l$`r>m$`r>n$`r>o$`r>p$`r>q$`r>r$`r>s$`r>t$`r>u$`r>v$`r>w$`r>x$`r>y$`r>z$`r>{$`r>|$`r>}$`r>^%fs>",
 	// 28290 case 32 bits
-	"b^^%#$^%er>cv%#$^$jr>en&rr>*g^^1rr>6rr>|}}}}}&en&zr>^)g^^1zr>6zr>|}}}}}&cn&#%'as>(as>g^^1#6#|}}}}}&",
+	"`r>b^^%#$^%er>cv%#$^$jr>en&rr>*g^^1rr>6rr>|}}}}}&en&zr>^)g^^1zr>6zr>|}}}}}&cn&#%'as>(as>g^^1#6#|}}}}}&",
 	// 28328 case 64 bits
-	"b^^%#$^%ks>cv%#%^$rs>^%nt>",
+	"fs>b^^%#$^%ks>cv%#%^$rs>^%nt>",
 	// 28340 case 32
-	"en&zs>*g^^1zs>6zs>|}}}}}&en&bt>^)g^^1bt>6bt>|}}}}}&cn&#%'it>(it>g^^1#6#|}}}}}&",
+	"rs>en&zs>*g^^1zs>6zs>|}}}}}&en&bt>^)g^^1bt>6bt>|}}}}}&cn&#%'it>(it>g^^1#6#|}}}}}&",
 	// 28368 case 64
-	"en&vt>*g^^1vt>6vt>|}}}}}&en&^u>^)g^^1^u>6^u>|}}}}}&cn&#%'eu>(eu>g^^1#6#|}}}}}&",
+	"nt>en&vt>*g^^1vt>6vt>|}}}}}&en&^u>^)g^^1^u>6^u>|}}}}}&cn&#%'eu>(eu>g^^1#6#|}}}}}&",
 	// 28396 case G_ATOMICRMW_UMAX
-	"'#_$^$ow>_$ow>`$ow>a$ow>b$ow>c$ow>d$ow>e$ow>f$ow>g$ow>h$ow>i$ow>j$ow>k$ow>l$ow>m$ow>n$ow>o$ow>p$ow>q$ow>r$ow>s$ow>t$ow>u$ow>v$ow>w$ow>x$ow>y$ow>z$ow>{$ow>|$ow>}$ow>^%ux>",
+	"ju>'#_$^$ow>_$ow>`$ow>a$ow>b$ow>c$ow>d$ow>e$ow>f$ow>g$ow>h$ow>i$ow>j$ow>k$ow>l$ow>m$ow>n$ow>o$ow>p$ow>q$ow>r$ow>s$ow>t$ow>u$ow>v$ow>w$ow>x$ow>y$ow>z$ow>{$ow>|$ow>}$ow>^%ux>",
 	// 28465 case 32 bits
-	"b^^%#$^%tw>cv%#$^$yw>en&ax>*g^^1ax>6ax>|}}}}}&en&ix>^)g^^1ix>6ix>|}}}}}&cn&#%'px>(px>g^^1#6#|}}}}}&",
+	"ow>b^^%#$^%tw>cv%#$^$yw>en&ax>*g^^1ax>6ax>|}}}}}&en&ix>^)g^^1ix>6ix>|}}}}}&cn&#%'px>(px>g^^1#6#|}}}}}&",
 	// 28503 case 64 bits
-	"b^^%#$^%zx>cv%#%^$ay>^%}y>",
+	"ux>b^^%#$^%zx>cv%#%^$ay>^%}y>",
 	// 28515 case 32
-	"en&iy>*g^^1iy>6iy>|}}}}}&en&qy>^)g^^1qy>6qy>|}}}}}&cn&#%'xy>(xy>g^^1#6#|}}}}}&",
+	"ay>en&iy>*g^^1iy>6iy>|}}}}}&en&qy>^)g^^1qy>6qy>|}}}}}&cn&#%'xy>(xy>g^^1#6#|}}}}}&",
 	// 28543 case 64
-	"en&ez>*g^^1ez>6ez>|}}}}}&en&mz>^)g^^1mz>6mz>|}}}}}&cn&#%'tz>(tz>g^^1#6#|}}}}}&",
+	"}y>en&ez>*g^^1ez>6ez>|}}}}}&en&mz>^)g^^1mz>6mz>|}}}}}&cn&#%'tz>(tz>g^^1#6#|}}}}}&",
 	// 28571 case G_ATOMICRMW_UMIN
-	"'#_$^$^}>_$^}>`$^}>a$^}>b$^}>c$^}>d$^}>e$^}>f$^}>g$^}>h$^}>i$^}>j$^}>k$^}>l$^}>m$^}>n$^}>o$^}>p$^}>q$^}>r$^}>s$^}>t$^}>u$^}>v$^}>w$^}>x$^}>y$^}>z$^}>{$^}>|$^}>}$^}>^%d^?",
+	"yz>'#_$^$^}>_$^}>`$^}>a$^}>b$^}>c$^}>d$^}>e$^}>f$^}>g$^}>h$^}>i$^}>j$^}>k$^}>l$^}>m$^}>n$^}>o$^}>p$^}>q$^}>r$^}>s$^}>t$^}>u$^}>v$^}>w$^}>x$^}>y$^}>z$^}>{$^}>|$^}>}$^}>^%d^?",
 	// 28640 case 32 bits
-	"b^^%#$^%c}>cv%#$^$h}>en&p}>*g^^1p}>6p}>|}}}}}&en&x}>^)g^^1x}>6x}>|}}}}}&cn&#%'_^?(_^?g^^1#6#|}}}}}&",
+	"^}>b^^%#$^%c}>cv%#$^$h}>en&p}>*g^^1p}>6p}>|}}}}}&en&x}>^)g^^1x}>6x}>|}}}}}&cn&#%'_^?(_^?g^^1#6#|}}}}}&",
 	// 28678 case 64 bits
-	"b^^%#$^%i^?cv%#%^$p^?^%l_?",
+	"d^?b^^%#$^%i^?cv%#%^$p^?^%l_?",
 	// 28690 case 32
-	"en&x^?*g^^1x^?6x^?|}}}}}&en&`_?^)g^^1`_?6`_?|}}}}}&cn&#%'g_?(g_?g^^1#6#|}}}}}&",
+	"p^?en&x^?*g^^1x^?6x^?|}}}}}&en&`_?^)g^^1`_?6`_?|}}}}}&cn&#%'g_?(g_?g^^1#6#|}}}}}&",
 	// 28718 case 64
-	"en&t_?*g^^1t_?6t_?|}}}}}&en&|_?^)g^^1|_?6|_?|}}}}}&cn&#%'c`?(c`?g^^1#6#|}}}}}&",
+	"l_?en&t_?*g^^1t_?6t_?|}}}}}&en&|_?^)g^^1|_?6|_?|}}}}}&cn&#%'c`?(c`?g^^1#6#|}}}}}&",
 	// 28746 case G_FENCE
-	"c^^%p`?$#m`?6p`?}}}}}}&cn&#''{`?({`?){`?*{`?.#*6#}}}}}}&",
+	"h`?c^^%p`?$#m`?6p`?}}}}}}&cn&#''{`?({`?){`?*{`?.#*6#}}}}}}&",
 	// 28771 case G_INTRINSIC
-	"cf%#$$fa?c^%#%%ma?&xa?",
+	"aa?cf%#$$fa?c^%#%%ma?&xa?",
 	// 28783 case 2
-	"j^^%#/'#$^%ua?6#}}}}}}&",
+	"ma?j^^%#/'#$^%ua?6#}}}}}}&",
 	// 28794 case 3
-	"j^^%mb?-cf_'mb?$&`b?'mb?$^%eb?c^^'mb?$#jb?6mb?}}}}}}&j^^%bc?.cf_'bc?$$ub?'bc?$^%zb?b^^'bc?$^%_c?6bc?}}}}}}&j^^%##cf_'#$&jc?'#$^%oc?c^^'#$#tc?6#}}}}}}&",
+	"xa?j^^%mb?-cf_'mb?$&`b?'mb?$^%eb?c^^'mb?$#jb?6mb?}}}}}}&j^^%bc?.cf_'bc?$$ub?'bc?$^%zb?b^^'bc?$^%_c?6bc?}}}}}}&j^^%##cf_'#$&jc?'#$^%oc?c^^'#$#tc?6#}}}}}}&",
 	// 28857 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#%#^d?$}d?",
+	"wc?cf%#%#^d?$}d?",
 	// 28864 case 0
-	"c^%#$&cd?/#0cf_%#$$kd?cf_'#$$pd?b^^%#$^%ud?b^^'#$^%zd?6#}}}}}}&",
+	"^d?c^%#$&cd?/#0cf_%#$$kd?cf_'#$$pd?b^^%#$^%ud?b^^'#$^%zd?6#}}}}}}&",
 	// 28895 case 1
-	"c^%#%)de?*vn?",
+	"}d?c^%#%)de?*vn?",
 	// 28902 case 6
-	"j^^%wf?,cf_'wf?$$le?cf_)wf?$$qe?cf_+wf?$$ve?cf_-wf?$&{e?'wf?$^%`f?b^^'wf?$^%ef?b^^)wf?$^%jf?b^^+wf?$^%of?g^^3wf?.wf?}%6wf?}}}}}}&j^^%jh?+cf_'jh?$$_g?cf_)jh?$$dg?cf_+jh?$$ig?cf_-jh?$&ng?'jh?$^%sg?b^^'jh?$^%xg?b^^)jh?$^%}g?b^^+jh?$^%bh?g^^3jh?.jh?}%6jh?}}}}}}&j^^%}i?*cf_'}i?$$rh?cf_)}i?$$wh?cf_+}i?$$|h?cf_-}i?$&ai?'}i?$^%fi?b^^'}i?$^%ki?b^^)}i?$^%pi?b^^+}i?$^%ui?g^^3}i?.}i?}%6}i?}}}}}}&j^^%pk?)cf_'pk?$$ej?cf_)pk?$$jj?cf_+pk?$$oj?cf_-pk?$&tj?'pk?$^%yj?b^^'pk?$^%^k?b^^)pk?$^%ck?b^^+pk?$^%hk?g^^3pk?.pk?}%6pk?}}}}}}&j^^%cm?(cf_'cm?$$xk?cf_)cm?$$}k?cf_+cm?$$bl?cf_-cm?$&gl?'cm?$^%ll?b^^'cm?$^%ql?b^^)cm?$^%vl?b^^+cm?$^%{l?g^^3cm?.cm?}%6cm?}}}}}}&j^^%#$cf_'#$$km?cf_)#$$pm?cf_+#$$um?cf_-#$&zm?'#$^%_n?b^^'#$^%dn?b^^)#$^%in?b^^+#$^%nn?g^^3#.#}%6#}}}}}}&",
+	"de?j^^%wf?,cf_'wf?$$le?cf_)wf?$$qe?cf_+wf?$$ve?cf_-wf?$&{e?'wf?$^%`f?b^^'wf?$^%ef?b^^)wf?$^%jf?b^^+wf?$^%of?g^^3wf?.wf?}%6wf?}}}}}}&j^^%jh?+cf_'jh?$$_g?cf_)jh?$$dg?cf_+jh?$$ig?cf_-jh?$&ng?'jh?$^%sg?b^^'jh?$^%xg?b^^)jh?$^%}g?b^^+jh?$^%bh?g^^3jh?.jh?}%6jh?}}}}}}&j^^%}i?*cf_'}i?$$rh?cf_)}i?$$wh?cf_+}i?$$|h?cf_-}i?$&ai?'}i?$^%fi?b^^'}i?$^%ki?b^^)}i?$^%pi?b^^+}i?$^%ui?g^^3}i?.}i?}%6}i?}}}}}}&j^^%pk?)cf_'pk?$$ej?cf_)pk?$$jj?cf_+pk?$$oj?cf_-pk?$&tj?'pk?$^%yj?b^^'pk?$^%^k?b^^)pk?$^%ck?b^^+pk?$^%hk?g^^3pk?.pk?}%6pk?}}}}}}&j^^%cm?(cf_'cm?$$xk?cf_)cm?$$}k?cf_+cm?$$bl?cf_-cm?$&gl?'cm?$^%ll?b^^'cm?$^%ql?b^^)cm?$^%vl?b^^+cm?$^%{l?g^^3cm?.cm?}%6cm?}}}}}}&j^^%#$cf_'#$$km?cf_)#$$pm?cf_+#$$um?cf_-#$&zm?'#$^%_n?b^^'#$^%dn?b^^)#$^%in?b^^+#$^%nn?g^^3#.#}%6#}}}}}}&",
 	// 29208 case 7
-	"j^^%sp?'cf_'sp?$$^o?cf_)sp?$$co?cf_+sp?$$ho?cf_-sp?$$mo?cf_/sp?$&ro?'sp?$^%wo?b^^'sp?$^%|o?b^^)sp?$^%ap?b^^+sp?$^%fp?b^^-sp?$^%kp?g^^3sp?.sp?^&6sp?}}}}}}&j^^%pr?&cf_'pr?$${p?cf_)pr?$$`q?cf_+pr?$$eq?cf_-pr?$$jq?cf_/pr?$&oq?'pr?$^%tq?b^^'pr?$^%yq?b^^)pr?$^%^r?b^^+pr?$^%cr?b^^-pr?$^%hr?g^^3pr?.pr?^&6pr?}}}}}}&j^^%#%cf_'#$$xr?cf_)#$$}r?cf_+#$$bs?cf_-#$$gs?cf_/#$&ls?'#$^%qs?b^^'#$^%vs?b^^)#$^%{s?b^^+#$^%`t?b^^-#$^%et?g^^3#.#^&6#}}}}}}&",
+	"vn?j^^%sp?'cf_'sp?$$^o?cf_)sp?$$co?cf_+sp?$$ho?cf_-sp?$$mo?cf_/sp?$&ro?'sp?$^%wo?b^^'sp?$^%|o?b^^)sp?$^%ap?b^^+sp?$^%fp?b^^-sp?$^%kp?g^^3sp?.sp?^&6sp?}}}}}}&j^^%pr?&cf_'pr?$${p?cf_)pr?$$`q?cf_+pr?$$eq?cf_-pr?$$jq?cf_/pr?$&oq?'pr?$^%tq?b^^'pr?$^%yq?b^^)pr?$^%^r?b^^+pr?$^%cr?b^^-pr?$^%hr?g^^3pr?.pr?^&6pr?}}}}}}&j^^%#%cf_'#$$xr?cf_)#$$}r?cf_+#$$bs?cf_-#$$gs?cf_/#$&ls?'#$^%qs?b^^'#$^%vs?b^^)#$^%{s?b^^+#$^%`t?b^^-#$^%et?g^^3#.#^&6#}}}}}}&",
 	// 29391 case G_BR
-	"6#|}}}}}&",
+	"mt?6#|}}}}}&",
 	// 29394 case G_BRCOND
-	"'#%$wt?^%wt?6#|}}}}}&",
+	"pt?'#%$wt?^%wt?6#|}}}}}&",
 	// 29404 case G_BRINDIRECT
-	"'#$^%_u?6#|}}}}}&",
+	"zt?'#$^%_u?6#|}}}}}&",
 	// 29412 case G_CLZW
-	"'#$^%gu?g^^+#6#|}}}}}&",
+	"bu?'#$^%gu?g^^+#6#|}}}}}&",
 	// 29422 case G_CTZW
-	"'#$^%qu?g^^+#6#|}}}}}&",
+	"lu?'#$^%qu?g^^+#6#|}}}}}&",
 	// 29432 case G_DIVUW
-	"'#$^%{u?g^^5#lf^%#dko$l^_'#dko$6#|}}}}}&",
+	"vu?'#$^%{u?g^^5#lf^%#dko$l^_'#dko$6#|}}}}}&",
 	// 29448 case G_DIVW
-	"'#$^%kv?g^^5#lf^%#dko$l^_'#dko$6#|}}}}}&",
+	"fv?'#$^%kv?g^^5#lf^%#dko$l^_'#dko$6#|}}}}}&",
 	// 29464 case G_FCLASS
-	"'#$^%{v?b^^%#%^$bw?^%gw?",
+	"vv?'#$^%{v?b^^%#%^$bw?^%gw?",
 	// 29476 case 32 bits
-	"g^^%#6#|}}}}}&",
+	"bw?g^^%#6#|}}}}}&",
 	// 29481 case 64 bits
-	"g^^'#6#|}}}}}&",
+	"gw?g^^'#6#|}}}}}&",
 	// 29486 case G_FCVT_W_RV64
-	"'#$^%qw?b^^%#%^$xw?^%lx?",
+	"lw?'#$^%qw?b^^%#%^$xw?^%lx?",
 	// 29498 case 32 bits
-	"c^^'#)#gx?$gx?%gx?&gx?'gx?*gx?g^^%#6#}}}}}}&",
+	"xw?c^^'#)#gx?$gx?%gx?&gx?'gx?*gx?g^^%#6#}}}}}}&",
 	// 29518 case 64 bits
-	"c^^'#)#{x?${x?%{x?&{x?'{x?*{x?g^^'#6#}}}}}}&",
+	"lx?c^^'#)#{x?${x?%{x?&{x?'{x?*{x?g^^'#6#}}}}}}&",
 	// 29538 case G_FCVT_WU_RV64
-	"'#$^%ey?b^^%#%^$ly?^%`z?",
+	"`y?'#$^%ey?b^^%#%^$ly?^%`z?",
 	// 29550 case 32 bits
-	"c^^'#)#{y?${y?%{y?&{y?'{y?*{y?g^^%#6#}}}}}}&",
+	"ly?c^^'#)#{y?${y?%{y?&{y?'{y?*{y?g^^%#6#}}}}}}&",
 	// 29570 case 64 bits
-	"c^^'#)#oz?$oz?%oz?&oz?'oz?*oz?g^^'#6#}}}}}}&",
+	"`z?c^^'#)#oz?$oz?%oz?&oz?'oz?*oz?g^^'#6#}}}}}}&",
 	// 29590 case G_REMUW
-	"'#$^%yz?g^^5#lf^%#dko$l^_'#dko$6#|}}}}}&",
+	"tz?'#$^%yz?g^^5#lf^%#dko$l^_'#dko$6#|}}}}}&",
 	// 29606 case G_ROLW
-	"'#$^%i{?6#|}}}}}&",
+	"d{?'#$^%i{?6#|}}}}}&",
 	// 29614 case G_RORW
-	"'#$^%q{?6#|}}}}}&",
+	"l{?'#$^%q{?6#|}}}}}&",
 	// 29622 case G_SLLW
-	"'#$^%y{?lf^%#dko$l^_'#lko$6#|}}}}}&",
+	"t{?'#$^%y{?lf^%#dko$l^_'#lko$6#|}}}}}&",
 	// 29636 case G_SRAW
-	"'#$^%g|?lf^%#dko$l^_'#lko$6#|}}}}}&",
+	"b|?'#$^%g|?lf^%#dko$l^_'#lko$6#|}}}}}&",
 	// 29650 case G_SRLW
-	"'#$^%u|?lf^%#dko$l^_'#lko$6#|}}}}}&",
+	"p|?'#$^%u|?lf^%#dko$l^_'#lko$6#|}}}}}&",
 	// 29664 Legalizing what is not
-	"_^^n^$###########hm@km@nm@ko@to@#####wo@#######`p@{q@ws@gu@ww@zw@##}w@`x@px@sx@vx@yx@|x@z{@x^Ag`AecAxeAkhA`sAu}As_BqaBocBmeBmfBmgBqjBumBypB}sB_uB^wBexBizBg|Be^^$c`^$sc^$cg^$qj^$qp^$`c_$##ou_$mx_$mo`$h_b$ykc$pxc$xed$ord$qcf$_ef$cgf$}hf$}jf$plf$ynf$|tf$_{f$r_g$########edg$kdg$nhg$tlg$zpg$`qg$cqg$fqg$esg$dug$kyg$##r}g$qbh$pgh$elh$zph$brh$jsh$fth$buh$^vh$bxh$f{h$m_i$uci$bei$xfi$tgi$phi$lii$hji$dki$`li$|li$xmi$tni$poi$lpi$hqi$dri$`si$|si$xti$tui$pvi$lwi$hxi$dyi$`zi$|zi$x{i$o`j$|gj$|jj$apj$#dpj$wvj$tik$lsk$_dl$|jl$czl$h^m$jbm$pcm$vdm$|em$##########bgm$ggm$wgm$##ghm$######jhm$}im$ejm$mjm$####`lm$emm$dnm$mnm$vnm$_om$hom$qom$zom$cpm$lpm$upm$^qm$gqm$jqm$mqm$pqm$sqm$vqm$yqm$|qm$_rm$brm$#erm$nrm$qrm$#trm$##########################################wrm$#msm$##wwm$#zwm$########################################################################################################################################################################################################################################}wm$bxm$gxm$lxm$qxm$bym$hzm$n{m$",
+	"^}?_^^n^$###########hm@km@nm@ko@to@#####wo@#######`p@{q@ws@gu@ww@zw@##}w@`x@px@sx@vx@yx@|x@z{@x^Ag`AecAxeAkhA`sAu}As_BqaBocBmeBmfBmgBqjBumBypB}sB_uB^wBexBizBg|Be^^$c`^$sc^$cg^$qj^$qp^$`c_$##ou_$mx_$mo`$h_b$ykc$pxc$xed$ord$qcf$_ef$cgf$}hf$}jf$plf$ynf$|tf$_{f$r_g$########edg$kdg$nhg$tlg$zpg$`qg$cqg$fqg$esg$dug$kyg$##r}g$qbh$pgh$elh$zph$brh$jsh$fth$buh$^vh$bxh$f{h$m_i$uci$bei$xfi$tgi$phi$lii$hji$dki$`li$|li$xmi$tni$poi$lpi$hqi$dri$`si$|si$xti$tui$pvi$lwi$hxi$dyi$`zi$|zi$x{i$o`j$|gj$|jj$apj$#dpj$wvj$tik$lsk$_dl$|jl$czl$h^m$jbm$pcm$vdm$|em$##########bgm$ggm$wgm$##ghm$######jhm$}im$ejm$mjm$####`lm$emm$dnm$mnm$vnm$_om$hom$qom$zom$cpm$lpm$upm$^qm$gqm$jqm$mqm$pqm$sqm$vqm$yqm$|qm$_rm$brm$#erm$nrm$qrm$#trm$##########################################wrm$#msm$##wwm$#zwm$########################################################################################################################################################################################################################################}wm$bxm$gxm$lxm$qxm$bym$hzm$n{m$",
 	// 30186 case G_IMPLICIT_DEF
-	"6#j/",
+	"hm@6#j/",
 	// 30189 case G_CONSTANT
-	"6#i/",
+	"km@6#i/",
 	// 30192 case G_FCONSTANT
-	"'zn@&3wm@^$an@^%kn@",
+	"nm@'zn@&3wm@^$an@^%kn@",
 	// 30201 case 16 bits
-	"6zn@f/:s$k$##m$h$",
+	"wm@6zn@f/:s$k$##m$h$",
 	// 30211 case 32 bits
-	"6zn@g/:s$k$##m$h$",
+	"an@6zn@g/:s$k$##m$h$",
 	// 30221 case 64 bits
-	"c^$zn@$}}}}}}&pn@6zn@h/:s$k$##m$h$c3#%^$ao@^%fo@",
+	"kn@c^$zn@$}}}}}}&pn@6zn@h/:s$k$##m$h$c3#%^$ao@^%fo@",
 	// 30243 case 32
-	"g^^?#6#g7",
+	"ao@g^^?#6#g7",
 	// 30248 case 64
-	"g^^=#6#f7",
+	"fo@g^^=#6#f7",
 	// 30253 case G_PHI
-	"d^%#%##$6#l/",
+	"ko@d^%#%##$6#l/",
 	// 30262 case G_FREEZE
-	"6#k/",
+	"to@6#k/",
 	// 30265 case G_GLOBAL_VALUE
-	"en_%#kvaxn*.#a&6#l7",
+	"wo@en_%#kvaxn*.#a&6#l7",
 	// 30274 case G_TRUNC_SSAT_S
-	"dn^%##^^^^^^%^%#c;#$$kp@cv^%#$$pp@.#b&.#c&.#d&6#f2r^^%:v$k$#$lg^d&%##$>:w$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	"`p@dn^%##^^^^^^%^%#c;#$$kp@cv^%#$$pp@.#b&.#c&.#d&6#f2r^^%:v$k$#$lg^d&%##$>:w$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
 	// 30333 case G_TRUNC_SSAT_U
-	"dn^%##^^^^^^%^%#c;#$$fr@cv^%#$$kr@.#b&.#c&.#d&6#g2r^^%9##k$#$lg^d&%##$>:x$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	"{q@dn^%##^^^^^^%^%#c;#$$fr@cv^%#$$kr@.#b&.#c&.#d&6#g2r^^%9##k$#$lg^d&%##$>:x$k$#$lg^b&%##$y+lg^t$$###y3m$h$",
 	// 30393 case G_TRUNC_USAT_U
-	"dn^%##^^^^^^%^%#c;#$$bt@cv^%#$$gt@.#b&.#c&.#d&6#h2r^^%:x$k$#$lg^f&%##$>lg^t$$###y+m$h$",
+	"ws@dn^%##^^^^^^%^%#c;#$$bt@cv^%#$$gt@.#b&.#c&.#d&6#h2r^^%:x$k$#$lg^f&%##$>lg^t$$###y+m$h$",
 	// 30441 case G_SEXT_INREG
-	"6ju@w/c;pv@$$ou@c^$pv@$}}}}}}&tu@6pv@|2r^^%:y$k$##lg^^'%###>:y$k$##lg^b'%###y+m$h$d;#%#}}}$#c^$#$}}}}}}&{v@6#|2r^^%:z$k$##lg^^'%###>:z$k$##lg^b'%###y+m$h$",
+	"gu@6ju@w/c;pv@$$ou@c^$pv@$}}}}}}&tu@6pv@|2r^^%:y$k$##lg^^'%###>:y$k$##lg^b'%###y+m$h$d;#%#}}}$#c^$#$}}}}}}&{v@6#|2r^^%:z$k$##lg^^'%###>:z$k$##lg^b'%###y+m$h$",
 	// 30521 case G_INTTOPTR
-	"6#}/",
+	"ww@6#}/",
 	// 30524 case G_PTRTOINT
-	"6#^0",
+	"zw@6#^0",
 	// 30527 case G_ADD
-	"6#n/",
+	"}w@6#n/",
 	// 30530 case G_MUL
-	"6cx@p/c3kx@$^%hx@6kx@q0g^^7#6#x4",
+	"`x@6cx@p/c3kx@$^%hx@6kx@q0g^^7#6#x4",
 	// 30546 case G_AND
-	"6#q/",
+	"px@6#q/",
 	// 30549 case G_OR
-	"6#r/",
+	"sx@6#r/",
 	// 30552 case G_XOR
-	"6#s/",
+	"vx@6#s/",
 	// 30555 case G_SUB
-	"6#o/",
+	"yx@6#o/",
 	// 30558 case G_SDIV
-	"'kz@$^$ay@g^^5kz@6kz@.r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^d^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6nz@z0c3`{@&^$wz@^%zz@^'}z@",
+	"|x@'kz@$^$ay@g^^5kz@6kz@.r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^d^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6nz@z0c3`{@&^$wz@^%zz@^'}z@",
 	// 30617 case 32
-	"6`{@_1",
+	"wz@6`{@_1",
 	// 30620 case 64
-	"6`{@`1",
+	"zz@6`{@`1",
 	// 30623 case 128
-	"6`{@^1d3i{@_$#}}}}}}&}}}}}}$6i{@j1d3r{@_%#}}}}}}&}}}}}}$6r{@n16u{@r1g^^9#6#{4",
+	"}z@6`{@^1d3i{@_$#}}}}}}&}}}}}}$6i{@j1d3r{@_%#}}}}}}&}}}}}}$6r{@n16u{@r1g^^9#6#{4",
 	// 30652 case G_UDIV
-	"'i}@$^$_|@g^^5i}@6i}@/r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^b^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6l}@{0c3^^A&^$u}@^%x}@^'{}@",
+	"z{@'i}@$^$_|@g^^5i}@6i}@/r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^b^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6l}@{0c3^^A&^$u}@^%x}@^'{}@",
 	// 30711 case 32
-	"6^^Ae1",
+	"u}@6^^Ae1",
 	// 30714 case 64
-	"6^^Af1",
+	"x}@6^^Af1",
 	// 30717 case 128
-	"6^^Ad1d3g^A_$#}}}}}}&}}}}}}$6g^Ak1d3p^A_%#}}}}}}&}}}}}}$6p^Ao16s^As1g^^9#6#|4",
+	"{}@6^^Ad1d3g^A_$#}}}}}}&}}}}}}$6g^Ak1d3p^A_%#}}}}}}&}}}}}}$6p^Ao16s^As1g^^9#6#|4",
 	// 30746 case G_SREM
-	"6{^A|0c3m_A&^$d_A^%g_A^'j_A",
+	"x^A6{^A|0c3m_A&^$d_A^%g_A^'j_A",
 	// 30758 case 32
-	"6m_Ab1",
+	"d_A6m_Ab1",
 	// 30761 case 64
-	"6m_Ac1",
+	"g_A6m_Ac1",
 	// 30764 case 128
-	"6m_Aa1d3v_A_$#}}}}}}&}}}}}}$6v_Al1d3_`A_%#}}}}}}&}}}}}}$6_`Ap16b`At1g^^9#6#}4",
+	"j_A6m_Aa1d3v_A_$#}}}}}}&}}}}}}$6v_Al1d3_`A_%#}}}}}}&}}}}}}$6_`Ap16b`At1g^^9#6#}4",
 	// 30793 case G_UREM
-	"'vaA$^$l`Ag^^5vaA6vaA0r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^l^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6yaA}0c3kbA&^$bbA^%ebA^'hbA",
+	"g`A'vaA$^$l`Ag^^5vaA6vaA0r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^l^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6yaA}0c3kbA&^$bbA^%ebA^'hbA",
 	// 30852 case 32
-	"6kbAh1",
+	"bbA6kbAh1",
 	// 30855 case 64
-	"6kbAi1",
+	"ebA6kbAi1",
 	// 30858 case 128
-	"6kbAg1d3tbA_$#}}}}}}&}}}}}}$6tbAm1d3}bA_%#}}}}}}&}}}}}}$6}bAq16`cAu1g^^9#6#^5",
+	"hbA6kbAg1d3tbA_$#}}}}}}&}}}}}}$6tbAm1d3}bA_%#}}}}}}&}}}}}}$6}bAq16`cAu1g^^9#6#^5",
 	// 30887 case G_SDIVREM
-	"c;ndA$$jcAc^$ndA$}}}}}}&ocA6ndAv1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&ydA6#v1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	"ecAc;ndA$$jcAc^$ndA$}}}}}}&ocA6ndAv1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&ydA6#v1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
 	// 30970 case G_UDIVREM
-	"c;agA$$}eAc^$agA$}}}}}}&bfA6agAw1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&lgA6#w1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	"xeAc;agA$$}eAc^$agA$}}}}}}&bfA6agAw1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;#%#}}}$#c^$#$}}}}}}&lgA6#w1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
 	// 31053 case G_UMULH
-	"6nhAx/'{rA%^$uhA^%xmA",
+	"khA6nhAx/'{rA%^$uhA^%xmA",
 	// 31063 case 32 bits
-	"6{rAt0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
+	"uhA6{rAt0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
 	// 31226 case 64 bits
-	"6{rAu0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#z4",
+	"xmA6{rAu0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$g^^7#6#z4",
 	// 31394 case G_SMULH
-	"6csAy/'p}A%^$jsA^%mxA",
+	"`sA6csAy/'p}A%^$jsA^%mxA",
 	// 31404 case 32 bits
-	"6p}Ar0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
+	"jsA6p}Ar0r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
 	// 31567 case 64 bits
-	"6p}As0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#y4",
+	"mxA6p}As0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$g^^7#6#y4",
 	// 31735 case G_SMIN
-	"6x}A8c;u^B$$}}A6u^Bp29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#p29;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"u}A6x}A8c;u^B$$}}A6u^Bp29;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#p29;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31797 case G_SMAX
-	"6v_B9c;s`B$${_B6s`Bo299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#o299#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"s_B6v_B9c;s`B$${_B6s`Bo299#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#o299#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31859 case G_UMIN
-	"6taB:c;qbB$$yaB6qbBr297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#r297#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"qaB6taB:c;qbB$$yaB6qbBr297#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#r297#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31921 case G_UMAX
-	"6rcB;c;odB$$wcB6odBq295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#q295#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"ocB6rcB;c;odB$$wcB6odBq295#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;#%#}}}$#6#q295#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 31983 case G_ABDS
-	"c;#$$reB6#t2r^^%r^^'lg^d&%###>r^^%r^^'lg^b&%###y+lg^p%%###y3m$h$",
+	"meBc;#$$reB6#t2r^^%r^^'lg^d&%###>r^^%r^^'lg^b&%###y+lg^p%%###y3m$h$",
 	// 32015 case G_ABDU
-	"c;#$$rfB6#u2r^^%r^^'lg^h&%###>r^^%r^^'lg^f&%###y+lg^p%%###y3m$h$",
+	"mfBc;#$$rfB6#u2r^^%r^^'lg^h&%###>r^^%r^^'lg^f&%###y+lg^p%%###y3m$h$",
 	// 32047 case G_UAVGFLOOR
-	"dn^%_iB%#}}}}}}&}}}}}}$c;_iB$$xgB6_iBw2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$jiB6#w2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$",
+	"mgBdn^%_iB%#}}}}}}&}}}}}}$c;_iB$$xgB6_iBw2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$jiB6#w2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$",
 	// 32147 case G_UAVGCEIL
-	"dn^%clB%#}}}}}}&}}}}}}$c;clB$$|jB6clBy2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$nlB6#y2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$",
+	"qjBdn^%clB%#}}}}}}&}}}}}}$c;clB$$|jB6clBy2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$nlB6#y2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$",
 	// 32247 case G_SAVGFLOOR
-	"dn^%goB%#}}}}}}&}}}}}}$c;goB$$`nB6goBv2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$roB6#v2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$",
+	"umBdn^%goB%#}}}}}}&}}}}}}$c;goB$$`nB6goBv2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$roB6#v2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$",
 	// 32347 case G_SAVGCEIL
-	"dn^%krB%#}}}}}}&}}}}}}$c;krB$$dqB6krBx2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$vrB6#x2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$",
+	"ypBdn^%krB%#}}}}}}&}}}}}}$c;krB$$dqB6krBx2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$dn^'#%#}}}}}}&}}}}}}$c;#$$vrB6#x2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$",
 	// 32447 case G_UADDSAT
-	"c;#$$btB6#i2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
+	"}sBc;#$$btB6#i2r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
 	// 32481 case G_SADDSAT
-	"c;#$$duB6#k2r^^%r^^'lo^f(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	"_uBc;#$$duB6#k2r^^%r^^'lo^f(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
 	// 32544 case G_USUBSAT
-	"c;#$$cwBc^$#$}}}}}}&hwB6#j2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
+	"^wBc;#$$cwBc^$#$}}}}}}&hwB6#j2r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
 	// 32583 case G_SSUBSAT
-	"c;#$$jxBc^$#$}}}}}}&oxB6#l2r^^%r^^'lo^n(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	"exBc;#$$jxBc^$#$}}}}}}&oxB6#l2r^^%r^^'lo^n(%###$#>y+>:h$k$##lg^b'%###y39$#k$##:h$k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
 	// 32651 case G_SHL
-	"'a|B$^$nzBb^^'a|B$^$szB.a|Be&.a|Bf&6a|B+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6d|Bt/6#a0",
+	"izB'a|B$^$nzBb^^'a|B$^$szB.a|Be&.a|Bf&6a|B+r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^r^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6d|Bt/6#a0",
 	// 32713 case G_LSHR
-	"'_^^$$^$l|Bb^^'_^^$$^$q|B._^^$e&._^^$f&6_^^$*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6b^^$u/6#b0",
+	"g|B'_^^$$^$l|Bb^^'_^^$$^$q|B._^^$e&._^^$f&6_^^$*r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^v^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6b^^$u/6#b0",
 	// 32775 case G_ASHR
-	"'}_^$$^$j^^$b^^'}_^$$^$o^^$.}_^$e&.}_^$f&6}_^$)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6``^$v/6#c0",
+	"e^^$'}_^$$^$j^^$b^^'}_^$$^$o^^$.}_^$e&.}_^$f&6}_^$)r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^t^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$6``^$v/6#c0",
 	// 32837 case G_ROTL
-	"'xa^$$^$h`^$b^^'xa^$$^$m`^$.xa^$g&6xa^$,r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^n^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3ab^$_%#}}}}}}&}}}}}}$6ab^$Bc;yb^$$$fb^$cv^'yb^$$$kb^$6yb^$a$r^^%r^^%r^^'lg^l'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#a$r^^%r^^%r^^'lg^l'&###>m$h$",
+	"c`^$'xa^$$^$h`^$b^^'xa^$$^$m`^$.xa^$g&6xa^$,r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^n^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3ab^$_%#}}}}}}&}}}}}}$6ab^$Bc;yb^$$$fb^$cv^'yb^$$$kb^$6yb^$a$r^^%r^^%r^^'lg^l'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#a$r^^%r^^%r^^'lg^l'&###>m$h$",
 	// 32949 case G_ROTR
-	"'he^$$^$xc^$b^^'he^$$^$}c^$.he^$g&6he^$-r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^p^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3qe^$_%#}}}}}}&}}}}}}$6qe^$^$c;if^$$$ve^$cv^'if^$$${e^$6if^$b$r^^%r^^%r^^'lg^n'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#b$r^^%r^^%r^^'lg^n'&###>m$h$",
+	"sc^$'he^$$^$xc^$b^^'he^$$^$}c^$.he^$g&6he^$-r^^%lg^n$$#^%#>r^^'lg^n$$#^%#y+lg^p^$%#^%#y39^$#lg^`$%#^%#y;lg^t$$###y^$m$h$d3qe^$_%#}}}}}}&}}}}}}$6qe^$^$c;if^$$$ve^$cv^'if^$$${e^$6if^$b$r^^%r^^%r^^'lg^n'&###>m$h$d;#%#}}}$#dv^'#%#}}}$#6#b$r^^%r^^%r^^'lg^n'&###>m$h$",
 	// 33061 case G_USHLSAT
-	"c;yh^$$$hg^$cv^'yh^$$$mg^$6yh^$m2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;#%#}}}$#dv^'#%#}}}$#6#m2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
+	"cg^$c;yh^$$$hg^$cv^'yh^$$$mg^$6yh^$m2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;#%#}}}$#dv^'#%#}}}$#6#m2r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
 	// 33171 case G_SSHLSAT
-	"c;pm^$$$vj^$cv^'pm^$$${j^$6pm^$n2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:h$k$##lg^b'%###y;9$#k$##:h$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;#%#}}}$#dv^'#%#}}}$#6#n2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:i$k$##lg^b'%###y;9$#k$##:i$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
+	"qj^$c;pm^$$$vj^$cv^'pm^$$${j^$6pm^$n2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:h$k$##lg^b'%###y;9$#k$##:h$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;#%#}}}$#dv^'#%#}}}$#6#n2r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:i$k$##lg^b'%###y;9$#k$##:i$k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
 	// 33363 case G_FSHL
-	"d3zp^$_%#}}}}}}&}}}}}}$6zp^$_$'oq^$$$_q^$c;oq^$$$dq^$cv^)oq^$$$iq^$6oq^$c$r^^%m$h$d;fr^$%#}}}$#cv(fr^$$$zq^$dv^)fr^$%#}}}$#6fr^$c$r^^%m$h$`f^)is^$$.kr^$c;is^$$$pr^$cv^)is^$$$ur^$d^^`3is^$##}}}}}}&}}}}}}$cf_`3is^$$'`s^$.is^$h&6is^$e$r^^%m$h$d;it^$%#}}}$#dv^)it^$%#}}}$#c^d)it^$$%zs^$dfd)it^$##}}}}}}&}}}}}}$.it^$i&6it^$e$r^^%m$h$`f^)ov^$$.nt^$c;ov^$$$st^$cv^)ov^$$$xt^$d^^`3ov^$##}}}}}}&}}}}}}$cf_`3ov^$$'cu^$.ov^$j&.ov^$k&.ov^$l&6ov^$g$r^^%:b$k$##lg^^'%###>r^^':c$k$##lg^`'%###y+lg^l%%###y3m$h$d;rx^$%#}}}$#dv^)rx^$%#}}}$#c^d)rx^$$%`w^$dfd)rx^$##}}}}}}&}}}}}}$.rx^$m&.rx^$n&.rx^$o&6rx^$g$r^^%:d$k$##lg^^'%###>r^^':e$k$##lg^`'%###y+lg^l%%###y3m$h$dn^%f{^$%#}}}}}}&}}}}}}$c;f{^$$$}x^$cv^)f{^$$$by^$.f{^$p&.f{^$q&6f{^$i$r^^):h$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;|}^$%#}}}$#dv^)|}^$%#}}}$#dvc%|}^$%#}}}}}}&}}}}}}$.|}^$r&.|}^$s&6|}^$i$r^^):i$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$dn^%m`_$%#}}}}}}&}}}}}}$c;m`_$$$g^_$cv^)m`_$$$l^_$.m`_$p&6m`_$j$r^^):j$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#dvc%#%#}}}}}}&}}}}}}$.#r&6#j$r^^):k$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
+	"qp^$d3zp^$_%#}}}}}}&}}}}}}$6zp^$_$'oq^$$$_q^$c;oq^$$$dq^$cv^)oq^$$$iq^$6oq^$c$r^^%m$h$d;fr^$%#}}}$#cv(fr^$$$zq^$dv^)fr^$%#}}}$#6fr^$c$r^^%m$h$`f^)is^$$.kr^$c;is^$$$pr^$cv^)is^$$$ur^$d^^`3is^$##}}}}}}&}}}}}}$cf_`3is^$$'`s^$.is^$h&6is^$e$r^^%m$h$d;it^$%#}}}$#dv^)it^$%#}}}$#c^d)it^$$%zs^$dfd)it^$##}}}}}}&}}}}}}$.it^$i&6it^$e$r^^%m$h$`f^)ov^$$.nt^$c;ov^$$$st^$cv^)ov^$$$xt^$d^^`3ov^$##}}}}}}&}}}}}}$cf_`3ov^$$'cu^$.ov^$j&.ov^$k&.ov^$l&6ov^$g$r^^%:b$k$##lg^^'%###>r^^':c$k$##lg^`'%###y+lg^l%%###y3m$h$d;rx^$%#}}}$#dv^)rx^$%#}}}$#c^d)rx^$$%`w^$dfd)rx^$##}}}}}}&}}}}}}$.rx^$m&.rx^$n&.rx^$o&6rx^$g$r^^%:d$k$##lg^^'%###>r^^':e$k$##lg^`'%###y+lg^l%%###y3m$h$dn^%f{^$%#}}}}}}&}}}}}}$c;f{^$$$}x^$cv^)f{^$$$by^$.f{^$p&.f{^$q&6f{^$i$r^^):h$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;|}^$%#}}}$#dv^)|}^$%#}}}$#dvc%|}^$%#}}}}}}&}}}}}}$.|}^$r&.|}^$s&6|}^$i$r^^):i$k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$dn^%m`_$%#}}}}}}&}}}}}}$c;m`_$$$g^_$cv^)m`_$$$l^_$.m`_$p&6m`_$j$r^^):j$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:h$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#dvc%#%#}}}}}}&}}}}}}$.#r&6#j$r^^):k$k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:i$k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
 	// 33954 case G_FSHR
-	"d3ic_$_%#}}}}}}&}}}}}}$6ic_$`$'^d_$$$nc_$c;^d_$$$sc_$cv^)^d_$$$xc_$6^d_$d$r^^'m$h$d;ud_$%#}}}$#cv(ud_$$$id_$dv^)ud_$%#}}}$#6ud_$d$r^^'m$h$`f^)xe_$$.zd_$c;xe_$$$_e_$cv^)xe_$$$de_$d^^`3xe_$##}}}}}}&}}}}}}$cf_`3xe_$$'oe_$.xe_$h&6xe_$f$r^^'m$h$d;xf_$%#}}}$#dv^)xf_$%#}}}$#c^d)xf_$$%if_$dfd)xf_$##}}}}}}&}}}}}}$.xf_$i&6xf_$f$r^^'m$h$`f^)^i_$$.}f_$c;^i_$$$bg_$cv^)^i_$$$gg_$d^^`3^i_$##}}}}}}&}}}}}}$cf_`3^i_$$'rg_$.^i_$j&.^i_$t&.^i_$k&6^i_$h$r^^%:c$k$##lg^^'%###>r^^':f$k$##lg^`'%###y+lg^l%%###y3m$h$d;ak_$%#}}}$#dv^)ak_$%#}}}$#c^d)ak_$$%oi_$dfd)ak_$##}}}}}}&}}}}}}$.ak_$m&.ak_$u&.ak_$n&6ak_$h$r^^%:e$k$##lg^^'%###>r^^':g$k$##lg^`'%###y+lg^l%%###y3m$h$dn^%um_$%#}}}}}}&}}}}}}$c;um_$$$lk_$cv^)um_$$$qk_$.um_$p&.um_$q&6um_$k$r^^):h$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;kp_$%#}}}$#dv^)kp_$%#}}}$#dvc%kp_$%#}}}}}}&}}}}}}$.kp_$r&.kp_$s&6kp_$k$r^^):i$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$dn^%|r_$%#}}}}}}&}}}}}}$c;|r_$$$vp_$cv^)|r_$$${p_$.|r_$p&6|r_$l$r^^):j$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#dvc%#%#}}}}}}&}}}}}}$.#r&6#l$r^^):k$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
+	"`c_$d3ic_$_%#}}}}}}&}}}}}}$6ic_$`$'^d_$$$nc_$c;^d_$$$sc_$cv^)^d_$$$xc_$6^d_$d$r^^'m$h$d;ud_$%#}}}$#cv(ud_$$$id_$dv^)ud_$%#}}}$#6ud_$d$r^^'m$h$`f^)xe_$$.zd_$c;xe_$$$_e_$cv^)xe_$$$de_$d^^`3xe_$##}}}}}}&}}}}}}$cf_`3xe_$$'oe_$.xe_$h&6xe_$f$r^^'m$h$d;xf_$%#}}}$#dv^)xf_$%#}}}$#c^d)xf_$$%if_$dfd)xf_$##}}}}}}&}}}}}}$.xf_$i&6xf_$f$r^^'m$h$`f^)^i_$$.}f_$c;^i_$$$bg_$cv^)^i_$$$gg_$d^^`3^i_$##}}}}}}&}}}}}}$cf_`3^i_$$'rg_$.^i_$j&.^i_$t&.^i_$k&6^i_$h$r^^%:c$k$##lg^^'%###>r^^':f$k$##lg^`'%###y+lg^l%%###y3m$h$d;ak_$%#}}}$#dv^)ak_$%#}}}$#c^d)ak_$$%oi_$dfd)ak_$##}}}}}}&}}}}}}$.ak_$m&.ak_$u&.ak_$n&6ak_$h$r^^%:e$k$##lg^^'%###>r^^':g$k$##lg^`'%###y+lg^l%%###y3m$h$dn^%um_$%#}}}}}}&}}}}}}$c;um_$$$lk_$cv^)um_$$$qk_$.um_$p&.um_$q&6um_$k$r^^):h$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;kp_$%#}}}$#dv^)kp_$%#}}}$#dvc%kp_$%#}}}}}}&}}}}}}$.kp_$r&.kp_$s&6kp_$k$r^^):i$k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$dn^%|r_$%#}}}}}}&}}}}}}$c;|r_$$$vp_$cv^)|r_$$${p_$.|r_$p&6|r_$l$r^^):j$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:h$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;#%#}}}$#dv^)#%#}}}$#dvc%#%#}}}}}}&}}}}}}$.#r&6#l$r^^):k$k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:i$k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
 	// 34545 case G_ABS
-	"d3xu_$_%#}}}}}}&}}}}}}$6xu_$p0c;bw_$$$}u_$c^$bw_$$}}}}}}&bv_$6bw_$s2r^^%:h$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;#%#}}}$#c^$#$}}}}}}&mw_$6#s2r^^%:i$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
+	"ou_$d3xu_$_%#}}}}}}&}}}}}}$6xu_$p0c;bw_$$$}u_$c^$bw_$$}}}}}}&bv_$6bw_$s2r^^%:h$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;#%#}}}$#c^$#$}}}}}}&mw_$6#s2r^^%:i$k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
 	// 34639 case G_BSWAP
-	"'s{_$%3tx_$^$hy_$",
+	"mx_$'s{_$%3tx_$^$hy_$",
 	// 34646 case 16 bits
-	"g^^;s{_$6s{_$<r^^%9+#k$##lg^d'%###>m$h$",
+	"tx_$g^^;s{_$6s{_$<r^^%9+#k$##lg^d'%###>m$h$",
 	// 34666 case 32 bits
-	"g^^;s{_$6s{_$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6v{_$e&'`}_$$3{{_$6`}_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;u^`$%#}}}$#cv(u^`$$3k}_$c^$u^`$$}}}}}}&p}_$6u^`$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'wa`$$^$z^`$6wa`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;de`$%#}}}$#cv(de`$$^$bb`$c^$de`$$}}}}}}&gb`$6de`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'cj`$$^%ie`$c^$cj`$$}}}}}}&ne`$6cj`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;ho`$%#}}}$#cv(ho`$$^%nj`$c^$ho`$$}}}}}}&sj`$6ho`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#i5",
+	"hy_$g^^;s{_$6s{_$=r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$93#k$##lg^d'%###yf$m$h$6v{_$e&'`}_$$3{{_$6`}_$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;u^`$%#}}}$#cv(u^`$$3k}_$c^$u^`$$}}}}}}&p}_$6u^`$f&r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'wa`$$^$z^`$6wa`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;de`$%#}}}$#cv(de`$$^$bb`$c^$de`$$}}}}}}&gb`$6de`$g&r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'cj`$$^%ie`$c^$cj`$$}}}}}}&ne`$6cj`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;ho`$%#}}}$#cv(ho`$$^%nj`$c^$ho`$$}}}}}}&sj`$6ho`$h&r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$g^^;#6#i5",
 	// 35375 case G_BITREVERSE
-	"'fu`$$3ro`$6fu`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;j{`$%#}}}$#cv(j{`$$3qu`$c^$j{`$$}}}}}}&vu`$6j{`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'caa$$^$o{`$6caa$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;gga$%#}}}$#cv(gga$$^$naa$c^$gga$$}}}}}}&saa$6gga$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'ema$$^%lga$c^$ema$$}}}}}}&qga$6ema$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;isa$%#}}}$#cv(isa$$^%pma$c^$isa$$}}}}}}&uma$6isa$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'|xa$$+nsa$6|xa$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;z^b$%#}}}$#cv(z^b$$+gya$c^$z^b$$}}}}}}&lya$6z^b$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'e_b$$$__b$6e_b$m&r^^%m$h$6#n&",
+	"mo`$'fu`$$3ro`$6fu`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;j{`$%#}}}$#cv(j{`$$3qu`$c^$j{`$$}}}}}}&vu`$6j{`$i&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'caa$$^$o{`$6caa$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;gga$%#}}}$#cv(gga$$^$naa$c^$gga$$}}}}}}&saa$6gga$j&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'ema$$^%lga$c^$ema$$}}}}}}&qga$6ema$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;isa$%#}}}$#cv(isa$$^%pma$c^$isa$$}}}}}}&uma$6isa$k&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'|xa$$+nsa$6|xa$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;z^b$%#}}}$#cv(z^b$$+gya$c^$z^b$$}}}}}}&lya$6z^b$l&r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'e_b$$$__b$6e_b$m&r^^%m$h$6#n&",
 	// 36906 case G_CTLZ
-	"'u`b$$^$m_b$b^^%u`b$$^$r_b$g^^+u`b$6u`b$1r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6x`b$n$b^^%xib$'+cab$3gcb$^$keb$^%ogb$",
+	"h_b$'u`b$$^$m_b$b^^%u`b$$^$r_b$g^^+u`b$6u`b$1r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6x`b$n$b^^%xib$'+cab$3gcb$^$keb$^%ogb$",
 	// 36965 case 8 bits
-	"d3ebb$#^^^^^^%*#c;ebb$$$nab$c^$ebb$$}}}}}}&sab$6ebb$v$r^^%lg^z'$#+#>lg^t$$###y+m$h$d3xib$,#}}}}}}&}}}}}}$c;xib$$$pbb$c^$xib$$}}}}}}&ubb$6xib$j%r^^%lg^z'$#+#>lg^r$$###y+m$h$",
+	"cab$d3ebb$#^^^^^^%*#c;ebb$$$nab$c^$ebb$$}}}}}}&sab$6ebb$v$r^^%lg^z'$#+#>lg^t$$###y+m$h$d3xib$,#}}}}}}&}}}}}}$c;xib$$$pbb$c^$xib$$}}}}}}&ubb$6xib$j%r^^%lg^z'$#+#>lg^r$$###y+m$h$",
 	// 37033 case 16 bits
-	"d3idb$#^^^^^^%2#c;idb$$$rcb$c^$idb$$}}}}}}&wcb$6idb$w$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3xib$4#}}}}}}&}}}}}}$c;xib$$$tdb$c^$xib$$}}}}}}&ydb$6xib$k%r^^%lg^z'$#3#>lg^r$$###y+m$h$",
+	"gcb$d3idb$#^^^^^^%2#c;idb$$$rcb$c^$idb$$}}}}}}&wcb$6idb$w$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3xib$4#}}}}}}&}}}}}}$c;xib$$$tdb$c^$xib$$}}}}}}&ydb$6xib$k%r^^%lg^z'$#3#>lg^r$$###y+m$h$",
 	// 37101 case 32 bits
-	"d3mfb$#^^^^^^%B#c;mfb$$$veb$c^$mfb$$}}}}}}&{eb$6mfb$x$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3xib$_$#}}}}}}&}}}}}}$c;xib$$$xfb$c^$xib$$}}}}}}&}fb$6xib$l%r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
+	"keb$d3mfb$#^^^^^^%B#c;mfb$$$veb$c^$mfb$$}}}}}}&{eb$6mfb$x$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3xib$_$#}}}}}}&}}}}}}$c;xib$$$xfb$c^$xib$$}}}}}}&}fb$6xib$l%r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
 	// 37169 case 64 bits
-	"c^_%xib$$}}}}}}&tgb$d3vhb$#^^^^^^%}$#c;vhb$$$_hb$c^$vhb$$}}}}}}&dhb$6vhb$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3xib$_%#}}}}}}&}}}}}}$c;xib$$$aib$c^$xib$$}}}}}}&fib$6xib$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'vlb$$+}ib$b^^%vlb$$+bjb$6vlb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;jpb$%#}}}$#cv(jpb$$+amb$c^$jpb$$}}}}}}&fmb$dv^%jpb$%#}}}$#cvc%jpb$$+qmb$c^_%jpb$$}}}}}}&vmb$6jpb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'{sb$$3opb$b^^%{sb$$3tpb$6{sb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;bxb$%#}}}$#cv(bxb$$3ftb$c^$bxb$$}}}}}}&ktb$dv^%bxb$%#}}}$#cvc%bxb$$3vtb$c^_%bxb$$}}}}}}&{tb$6bxb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'g|b$$^$gxb$b^^%g|b$$^$lxb$6g|b$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;bac$%#}}}$#cv(bac$$^$r|b$c^$bac$$}}}}}}&w|b$dv^%bac$%#}}}$#cvc%bac$$^$b}b$c^_%bac$$}}}}}}&g}b$6bac$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'efc$$^%gac$c^$efc$$}}}}}}&lac$b^^%efc$$^%qac$c^_%efc$$}}}}}}&vac$6efc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;tkc$%#}}}$#cv(tkc$$^%pfc$c^$tkc$$}}}}}}&ufc$dv^%tkc$%#}}}$#cvc%tkc$$^%`gc$c^_%tkc$$}}}}}}&egc$6tkc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#b5",
+	"ogb$c^_%xib$$}}}}}}&tgb$d3vhb$#^^^^^^%}$#c;vhb$$$_hb$c^$vhb$$}}}}}}&dhb$6vhb$y$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3xib$_%#}}}}}}&}}}}}}$c;xib$$$aib$c^$xib$$}}}}}}&fib$6xib$m%r^^%lg^z'$#^%#>lg^r$$###y+m$h$'vlb$$+}ib$b^^%vlb$$+bjb$6vlb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;jpb$%#}}}$#cv(jpb$$+amb$c^$jpb$$}}}}}}&fmb$dv^%jpb$%#}}}$#cvc%jpb$$+qmb$c^_%jpb$$}}}}}}&vmb$6jpb$}%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'{sb$$3opb$b^^%{sb$$3tpb$6{sb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;bxb$%#}}}$#cv(bxb$$3ftb$c^$bxb$$}}}}}}&ktb$dv^%bxb$%#}}}$#cvc%bxb$$3vtb$c^_%bxb$$}}}}}}&{tb$6bxb$^&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'g|b$$^$gxb$b^^%g|b$$^$lxb$6g|b$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;bac$%#}}}$#cv(bac$$^$r|b$c^$bac$$}}}}}}&w|b$dv^%bac$%#}}}$#cvc%bac$$^$b}b$c^_%bac$$}}}}}}&g}b$6bac$_&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'efc$$^%gac$c^$efc$$}}}}}}&lac$b^^%efc$$^%qac$c^_%efc$$}}}}}}&vac$6efc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;tkc$%#}}}$#cv(tkc$$^%pfc$c^$tkc$$}}}}}}&ufc$dv^%tkc$%#}}}$#cvc%tkc$$^%`gc$c^_%tkc$$}}}}}}&egc$6tkc$`&r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$g^^;#6#b5",
 	// 38331 case G_CTLZ_ZERO_UNDEF
-	"'fmc$$^$^lc$b^^%fmc$$^$clc$g^^+fmc$6fmc$2r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6imc$p$b^^%ivc$'+tmc$3xoc$^$|qc$^%`tc$",
+	"ykc$'fmc$$^$^lc$b^^%fmc$$^$clc$g^^+fmc$6fmc$2r^^%lg^n$$#^%#>lg^^^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6imc$p$b^^%ivc$'+tmc$3xoc$^$|qc$^%`tc$",
 	// 38390 case 8 bits
-	"d3vnc$#^^^^^^%*#c;vnc$$$_nc$c^$vnc$$}}}}}}&dnc$6vnc$^%r^^%lg^|'$#+#>lg^t$$###y+m$h$d3ivc$,#}}}}}}&}}}}}}$c;ivc$$$aoc$c^$ivc$$}}}}}}&foc$6ivc$r%r^^%lg^|'$#+#>lg^r$$###y+m$h$",
+	"tmc$d3vnc$#^^^^^^%*#c;vnc$$$_nc$c^$vnc$$}}}}}}&dnc$6vnc$^%r^^%lg^|'$#+#>lg^t$$###y+m$h$d3ivc$,#}}}}}}&}}}}}}$c;ivc$$$aoc$c^$ivc$$}}}}}}&foc$6ivc$r%r^^%lg^|'$#+#>lg^r$$###y+m$h$",
 	// 38458 case 16 bits
-	"d3zpc$#^^^^^^%2#c;zpc$$$cpc$c^$zpc$$}}}}}}&hpc$6zpc$_%r^^%lg^|'$#3#>lg^t$$###y+m$h$d3ivc$4#}}}}}}&}}}}}}$c;ivc$$$eqc$c^$ivc$$}}}}}}&jqc$6ivc$s%r^^%lg^|'$#3#>lg^r$$###y+m$h$",
+	"xoc$d3zpc$#^^^^^^%2#c;zpc$$$cpc$c^$zpc$$}}}}}}&hpc$6zpc$_%r^^%lg^|'$#3#>lg^t$$###y+m$h$d3ivc$4#}}}}}}&}}}}}}$c;ivc$$$eqc$c^$ivc$$}}}}}}&jqc$6ivc$s%r^^%lg^|'$#3#>lg^r$$###y+m$h$",
 	// 38526 case 32 bits
-	"d3^sc$#^^^^^^%B#c;^sc$$$grc$c^$^sc$$}}}}}}&lrc$6^sc$`%r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3ivc$_$#}}}}}}&}}}}}}$c;ivc$$$isc$c^$ivc$$}}}}}}&nsc$6ivc$t%r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
+	"|qc$d3^sc$#^^^^^^%B#c;^sc$$$grc$c^$^sc$$}}}}}}&lrc$6^sc$`%r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3ivc$_$#}}}}}}&}}}}}}$c;ivc$$$isc$c^$ivc$$}}}}}}&nsc$6ivc$t%r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
 	// 38594 case 64 bits
-	"c^_%ivc$$}}}}}}&etc$d3guc$#^^^^^^%}$#c;guc$$$ptc$c^$guc$$}}}}}}&utc$6guc$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3ivc$_%#}}}}}}&}}}}}}$c;ivc$$$ruc$c^$ivc$$}}}}}}&wuc$6ivc$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;iwc$$$nvc$cv^%iwc$$$svc$c^$iwc$$}}}}}}&xvc$c^_%iwc$$}}}}}}&}vc$6iwc$z%r^^%lg^z'$###>m$h$d;kxc$%#}}}$#dv^%kxc$%#}}}$#c^$kxc$$}}}}}}&zwc$c^_%kxc$$}}}}}}&_xc$6kxc$z%r^^%lg^z'$###>m$h$g^^;#6#d5",
+	"`tc$c^_%ivc$$}}}}}}&etc$d3guc$#^^^^^^%}$#c;guc$$$ptc$c^$guc$$}}}}}}&utc$6guc$a%r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3ivc$_%#}}}}}}&}}}}}}$c;ivc$$$ruc$c^$ivc$$}}}}}}&wuc$6ivc$u%r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;iwc$$$nvc$cv^%iwc$$$svc$c^$iwc$$}}}}}}&xvc$c^_%iwc$$}}}}}}&}vc$6iwc$z%r^^%lg^z'$###>m$h$d;kxc$%#}}}$#dv^%kxc$%#}}}$#c^$kxc$$}}}}}}&zwc$c^_%kxc$$}}}}}}&_xc$6kxc$z%r^^%lg^z'$###>m$h$g^^;#6#d5",
 	// 38738 case G_CTTZ
-	"6sxc$o$b^^%sad$'+^yc$3b{c$^$f}c$^%j_d$",
+	"pxc$6sxc$o$b^^%sad$'+^yc$3b{c$^$f}c$^%j_d$",
 	// 38752 case 8 bits
-	"d3`zc$#^^^^^^%*#c;`zc$$$iyc$c^$`zc$$}}}}}}&nyc$6`zc$z$r^^%lg^^($#+#>lg^t$$###y+m$h$d3sad$,#}}}}}}&}}}}}}$c;sad$$$kzc$c^$sad$$}}}}}}&pzc$6sad$n%r^^%lg^^($#+#>lg^r$$###y+m$h$",
+	"^yc$d3`zc$#^^^^^^%*#c;`zc$$$iyc$c^$`zc$$}}}}}}&nyc$6`zc$z$r^^%lg^^($#+#>lg^t$$###y+m$h$d3sad$,#}}}}}}&}}}}}}$c;sad$$$kzc$c^$sad$$}}}}}}&pzc$6sad$n%r^^%lg^^($#+#>lg^r$$###y+m$h$",
 	// 38820 case 16 bits
-	"d3d|c$#^^^^^^%2#c;d|c$$$m{c$c^$d|c$$}}}}}}&r{c$6d|c${$r^^%lg^^($#3#>lg^t$$###y+m$h$d3sad$4#}}}}}}&}}}}}}$c;sad$$$o|c$c^$sad$$}}}}}}&t|c$6sad$o%r^^%lg^^($#3#>lg^r$$###y+m$h$",
+	"b{c$d3d|c$#^^^^^^%2#c;d|c$$$m{c$c^$d|c$$}}}}}}&r{c$6d|c${$r^^%lg^^($#3#>lg^t$$###y+m$h$d3sad$4#}}}}}}&}}}}}}$c;sad$$$o|c$c^$sad$$}}}}}}&t|c$6sad$o%r^^%lg^^($#3#>lg^r$$###y+m$h$",
 	// 38888 case 32 bits
-	"d3h^d$#^^^^^^%B#c;h^d$$$q}c$c^$h^d$$}}}}}}&v}c$6h^d$|$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3sad$_$#}}}}}}&}}}}}}$c;sad$$$s^d$c^$sad$$}}}}}}&x^d$6sad$p%r^^%lg^^($#^$#>lg^r$$###y+m$h$",
+	"f}c$d3h^d$#^^^^^^%B#c;h^d$$$q}c$c^$h^d$$}}}}}}&v}c$6h^d$|$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3sad$_$#}}}}}}&}}}}}}$c;sad$$$s^d$c^$sad$$}}}}}}&x^d$6sad$p%r^^%lg^^($#^$#>lg^r$$###y+m$h$",
 	// 38956 case 64 bits
-	"c^_%sad$$}}}}}}&o_d$d3q`d$#^^^^^^%}$#c;q`d$$$z_d$c^$q`d$$}}}}}}&_`d$6q`d$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3sad$_%#}}}}}}&}}}}}}$c;sad$$$|`d$c^$sad$$}}}}}}&aad$6sad$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;rcd$$$xad$cv^%rcd$$$}ad$c^$rcd$$}}}}}}&bbd$c^_%rcd$$}}}}}}&gbd$6rcd$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;sed$%#}}}$#dv^%sed$%#}}}$#c^$sed$$}}}}}}&cdd$c^_%sed$$}}}}}}&hdd$6sed$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#c5",
+	"j_d$c^_%sad$$}}}}}}&o_d$d3q`d$#^^^^^^%}$#c;q`d$$$z_d$c^$q`d$$}}}}}}&_`d$6q`d$}$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3sad$_%#}}}}}}&}}}}}}$c;sad$$$|`d$c^$sad$$}}}}}}&aad$6sad$q%r^^%lg^^($#^%#>lg^r$$###y+m$h$c;rcd$$$xad$cv^%rcd$$$}ad$c^$rcd$$}}}}}}&bbd$c^_%rcd$$}}}}}}&gbd$6rcd$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;sed$%#}}}$#dv^%sed$%#}}}$#c^$sed$$}}}}}}&cdd$c^_%sed$$}}}}}}&hdd$6sed$|%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$g^^;#6#c5",
 	// 39162 case G_CTTZ_ZERO_UNDEF
-	"'egd$$^$}ed$b^^%egd$$^$bfd$g^^+egd$6egd$3r^^%lg^n$$#^%#>lg^`^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6hgd$q$b^^%hpd$'+sgd$3wid$^${kd$^%_nd$",
+	"xed$'egd$$^$}ed$b^^%egd$$^$bfd$g^^+egd$6egd$3r^^%lg^n$$#^%#>lg^`^$$#^%#y+9^$#lg^`$%#^%#y3lg^t$$###y;m$h$6hgd$q$b^^%hpd$'+sgd$3wid$^${kd$^%_nd$",
 	// 39221 case 8 bits
-	"d3uhd$#^^^^^^%*#c;uhd$$$^hd$c^$uhd$$}}}}}}&chd$6uhd$b%r^^%lg^`($#+#>lg^t$$###y+m$h$d3hpd$,#}}}}}}&}}}}}}$c;hpd$$$`id$c^$hpd$$}}}}}}&eid$6hpd$v%r^^%lg^`($#+#>lg^r$$###y+m$h$",
+	"sgd$d3uhd$#^^^^^^%*#c;uhd$$$^hd$c^$uhd$$}}}}}}&chd$6uhd$b%r^^%lg^`($#+#>lg^t$$###y+m$h$d3hpd$,#}}}}}}&}}}}}}$c;hpd$$$`id$c^$hpd$$}}}}}}&eid$6hpd$v%r^^%lg^`($#+#>lg^r$$###y+m$h$",
 	// 39289 case 16 bits
-	"d3yjd$#^^^^^^%2#c;yjd$$$bjd$c^$yjd$$}}}}}}&gjd$6yjd$c%r^^%lg^`($#3#>lg^t$$###y+m$h$d3hpd$4#}}}}}}&}}}}}}$c;hpd$$$dkd$c^$hpd$$}}}}}}&ikd$6hpd$w%r^^%lg^`($#3#>lg^r$$###y+m$h$",
+	"wid$d3yjd$#^^^^^^%2#c;yjd$$$bjd$c^$yjd$$}}}}}}&gjd$6yjd$c%r^^%lg^`($#3#>lg^t$$###y+m$h$d3hpd$4#}}}}}}&}}}}}}$c;hpd$$$dkd$c^$hpd$$}}}}}}&ikd$6hpd$w%r^^%lg^`($#3#>lg^r$$###y+m$h$",
 	// 39357 case 32 bits
-	"d3}ld$#^^^^^^%B#c;}ld$$$fld$c^$}ld$$}}}}}}&kld$6}ld$d%r^^%lg^`($#^$#>lg^t$$###y+m$h$d3hpd$_$#}}}}}}&}}}}}}$c;hpd$$$hmd$c^$hpd$$}}}}}}&mmd$6hpd$x%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
+	"{kd$d3}ld$#^^^^^^%B#c;}ld$$$fld$c^$}ld$$}}}}}}&kld$6}ld$d%r^^%lg^`($#^$#>lg^t$$###y+m$h$d3hpd$_$#}}}}}}&}}}}}}$c;hpd$$$hmd$c^$hpd$$}}}}}}&mmd$6hpd$x%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
 	// 39425 case 64 bits
-	"c^_%hpd$$}}}}}}&dnd$d3fod$#^^^^^^%}$#c;fod$$$ond$c^$fod$$}}}}}}&tnd$6fod$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3hpd$_%#}}}}}}&}}}}}}$c;hpd$$$qod$c^$hpd$$}}}}}}&vod$6hpd$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;hqd$$$mpd$cv^%hqd$$$rpd$c^$hqd$$}}}}}}&wpd$c^_%hqd$$}}}}}}&|pd$6hqd${%r^^%lg^^($###>m$h$d;jrd$%#}}}$#dv^%jrd$%#}}}$#c^$jrd$$}}}}}}&yqd$c^_%jrd$$}}}}}}&^rd$6jrd${%r^^%lg^^($###>m$h$g^^;#6#e5",
+	"_nd$c^_%hpd$$}}}}}}&dnd$d3fod$#^^^^^^%}$#c;fod$$$ond$c^$fod$$}}}}}}&tnd$6fod$e%r^^%lg^`($#^%#>lg^t$$###y+m$h$d3hpd$_%#}}}}}}&}}}}}}$c;hpd$$$qod$c^$hpd$$}}}}}}&vod$6hpd$y%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;hqd$$$mpd$cv^%hqd$$$rpd$c^$hqd$$}}}}}}&wpd$c^_%hqd$$}}}}}}&|pd$6hqd${%r^^%lg^^($###>m$h$d;jrd$%#}}}$#dv^%jrd$%#}}}$#c^$jrd$$}}}}}}&yqd$c^_%jrd$$}}}}}}&^rd$6jrd${%r^^%lg^^($###>m$h$g^^;#6#e5",
 	// 39569 case G_CTPOP
-	"6rrd$m$b^^%r{d$'+}rd$3aud$^$ewd$^%iyd$",
+	"ord$6rrd$m$b^^%r{d$'+}rd$3aud$^$ewd$^%iyd$",
 	// 39583 case 8 bits
-	"d3_td$#^^^^^^%*#c;_td$$$hsd$c^$_td$$}}}}}}&msd$6_td$r$r^^%lg^b($#+#>lg^t$$###y+m$h$d3r{d$,#}}}}}}&}}}}}}$c;r{d$$$jtd$c^$r{d$$}}}}}}&otd$6r{d$f%r^^%lg^b($#+#>lg^r$$###y+m$h$",
+	"}rd$d3_td$#^^^^^^%*#c;_td$$$hsd$c^$_td$$}}}}}}&msd$6_td$r$r^^%lg^b($#+#>lg^t$$###y+m$h$d3r{d$,#}}}}}}&}}}}}}$c;r{d$$$jtd$c^$r{d$$}}}}}}&otd$6r{d$f%r^^%lg^b($#+#>lg^r$$###y+m$h$",
 	// 39651 case 16 bits
-	"d3cvd$#^^^^^^%2#c;cvd$$$lud$c^$cvd$$}}}}}}&qud$6cvd$s$r^^%lg^b($#3#>lg^t$$###y+m$h$d3r{d$4#}}}}}}&}}}}}}$c;r{d$$$nvd$c^$r{d$$}}}}}}&svd$6r{d$g%r^^%lg^b($#3#>lg^r$$###y+m$h$",
+	"aud$d3cvd$#^^^^^^%2#c;cvd$$$lud$c^$cvd$$}}}}}}&qud$6cvd$s$r^^%lg^b($#3#>lg^t$$###y+m$h$d3r{d$4#}}}}}}&}}}}}}$c;r{d$$$nvd$c^$r{d$$}}}}}}&svd$6r{d$g%r^^%lg^b($#3#>lg^r$$###y+m$h$",
 	// 39719 case 32 bits
-	"d3gxd$#^^^^^^%B#c;gxd$$$pwd$c^$gxd$$}}}}}}&uwd$6gxd$t$r^^%lg^b($#^$#>lg^t$$###y+m$h$d3r{d$_$#}}}}}}&}}}}}}$c;r{d$$$rxd$c^$r{d$$}}}}}}&wxd$6r{d$h%r^^%lg^b($#^$#>lg^r$$###y+m$h$",
+	"ewd$d3gxd$#^^^^^^%B#c;gxd$$$pwd$c^$gxd$$}}}}}}&uwd$6gxd$t$r^^%lg^b($#^$#>lg^t$$###y+m$h$d3r{d$_$#}}}}}}&}}}}}}$c;r{d$$$rxd$c^$r{d$$}}}}}}&wxd$6r{d$h%r^^%lg^b($#^$#>lg^r$$###y+m$h$",
 	// 39787 case 64 bits
-	"c^_%r{d$$}}}}}}&nyd$d3pzd$#^^^^^^%}$#c;pzd$$$yyd$c^$pzd$$}}}}}}&^zd$6pzd$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3r{d$_%#}}}}}}&}}}}}}$c;r{d$$${zd$c^$r{d$$}}}}}}&`{d$6r{d$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'e`e$$+w{d$b^^%e`e$$+|{d$6e`e$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;nee$%#}}}$#cv(nee$$+p`e$c^$nee$$}}}}}}&u`e$dv^%nee$%#}}}$#cvc%nee$$+`ae$c^_%nee$$}}}}}}&eae$6nee$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'aje$$3see$b^^%aje$$3xee$6aje$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;joe$%#}}}$#cv(joe$$3lje$c^$joe$$}}}}}}&qje$dv^%joe$%#}}}$#cvc%joe$$3|je$c^_%joe$$}}}}}}&ake$6joe$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'}se$$^$ooe$b^^%}se$$^$toe$6}se$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;fye$%#}}}$#cv(fye$$^$hte$c^$fye$$}}}}}}&mte$dv^%fye$%#}}}$#cvc%fye$$^$xte$c^_%fye$$}}}}}}&}te$6fye$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'c^f$$^%kye$c^$c^f$$}}}}}}&pye$b^^%c^f$$^%uye$c^_%c^f$$}}}}}}&zye$6c^f$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;lcf$%#}}}$#cv(lcf$$^%n^f$c^$lcf$$}}}}}}&s^f$dv^%lcf$%#}}}$#cvc%lcf$$^%^_f$c^_%lcf$$}}}}}}&c_f$6lcf$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#f5",
+	"iyd$c^_%r{d$$}}}}}}&nyd$d3pzd$#^^^^^^%}$#c;pzd$$$yyd$c^$pzd$$}}}}}}&^zd$6pzd$u$r^^%lg^b($#^%#>lg^t$$###y+m$h$d3r{d$_%#}}}}}}&}}}}}}$c;r{d$$${zd$c^$r{d$$}}}}}}&`{d$6r{d$i%r^^%lg^b($#^%#>lg^r$$###y+m$h$'e`e$$+w{d$b^^%e`e$$+|{d$6e`e$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;nee$%#}}}$#cv(nee$$+p`e$c^$nee$$}}}}}}&u`e$dv^%nee$%#}}}$#cvc%nee$$+`ae$c^_%nee$$}}}}}}&eae$6nee$a&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'aje$$3see$b^^%aje$$3xee$6aje$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;joe$%#}}}$#cv(joe$$3lje$c^$joe$$}}}}}}&qje$dv^%joe$%#}}}$#cvc%joe$$3|je$c^_%joe$$}}}}}}&ake$6joe$b&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'}se$$^$ooe$b^^%}se$$^$toe$6}se$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;fye$%#}}}$#cv(fye$$^$hte$c^$fye$$}}}}}}&mte$dv^%fye$%#}}}$#cvc%fye$$^$xte$c^_%fye$$}}}}}}&}te$6fye$c&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'c^f$$^%kye$c^$c^f$$}}}}}}&pye$b^^%c^f$$^%uye$c^_%c^f$$}}}}}}&zye$6c^f$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;lcf$%#}}}$#cv(lcf$$^%n^f$c^$lcf$$}}}}}}&s^f$dv^%lcf$%#}}}$#cvc%lcf$$^%^_f$c^_%lcf$$}}}}}}&c_f$6lcf$d&r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$g^^;#6#f5",
 	// 41139 case G_UADDO
-	"d3zcf$_%#}}}}}}&}}}}}}$6zcf$f0b^^%#$$_df$c;#$$ddf$6#x1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
+	"qcf$d3zcf$_%#}}}}}}&}}}}}}$6zcf$f0b^^%#$$_df$c;#$$ddf$6#x1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
 	// 41185 case G_SADDO
-	"d3hef$_%#}}}}}}&}}}}}}$6hef$g0b^^%#$$mef$c;#$$ref$6#z1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	"_ef$d3hef$_%#}}}}}}&}}}}}}$6hef$g0b^^%#$$mef$c;#$$ref$6#z1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
 	// 41253 case G_UMULO
-	"d3lgf$_%#}}}}}}&}}}}}}$6lgf$n0b^^%#$$qgf$c;#$$vgf$6#d2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
+	"cgf$d3lgf$_%#}}}}}}&}}}}}}$6lgf$n0b^^%#$$qgf$c;#$$vgf$6#d2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
 	// 41311 case G_SMULO
-	"d3fif$_%#}}}}}}&}}}}}}$6fif$o0b^^%#$$kif$c;#$$pif$6#e2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:t$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
+	"}hf$d3fif$_%#}}}}}}&}}}}}}$6fif$o0b^^%#$$kif$c;#$$pif$6#e2r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:t$k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
 	// 41375 case G_USUBO
-	"d3fkf$_%#}}}}}}&}}}}}}$6fkf$h0b^^%#$$kkf$c;#$$pkf$c^$#$}}}}}}&ukf$6#y1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
+	"}jf$d3fkf$_%#}}}}}}&}}}}}}$6fkf$h0b^^%#$$kkf$c;#$$pkf$c^$#$}}}}}}&ukf$6#y1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
 	// 41426 case G_SSUBO
-	"d3ylf$_%#}}}}}}&}}}}}}$6ylf$i0b^^%#$$^mf$c;#$$cmf$c^$#$}}}}}}&hmf$6#{1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	"plf$d3ylf$_%#}}}}}}&}}}}}}$6ylf$i0b^^%#$$^mf$c;#$$cmf$c^$#$}}}}}}&hmf$6#{1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
 	// 41499 case G_UADDE
-	"d3bof$_%#}}}}}}&}}}}}}$6bof$j0b^^%qrf$$$gof$dn^'|pf$%#}}}}}}&}}}}}}$c;|pf$$$rof$6|pf$^2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)qrf$%#}}}}}}&}}}}}}$c;qrf$$$gqf$6qrf$^2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$vrf$b^^%#$${rf$6#b2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"ynf$d3bof$_%#}}}}}}&}}}}}}$6bof$j0b^^%qrf$$$gof$dn^'|pf$%#}}}}}}&}}}}}}$c;|pf$$$rof$6|pf$^2r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)qrf$%#}}}}}}&}}}}}}$c;qrf$$$gqf$6qrf$^2r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$vrf$b^^%#$${rf$6#b2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 41694 case G_SADDE
-	"d3euf$_%#}}}}}}&}}}}}}$6euf$k0b^^%txf$$$juf$dn^'_wf$%#}}}}}}&}}}}}}$c;_wf$$$uuf$6_wf$|1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)txf$%#}}}}}}&}}}}}}$c;txf$$$jwf$6txf$|1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$yxf$b^^%#$$^yf$6#`2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"|tf$d3euf$_%#}}}}}}&}}}}}}$6euf$k0b^^%txf$$$juf$dn^'_wf$%#}}}}}}&}}}}}}$c;_wf$$$uuf$6_wf$|1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)txf$%#}}}}}}&}}}}}}$c;txf$$$jwf$6txf$|1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$yxf$b^^%#$$^yf$6#`2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 41889 case G_USUBE
-	"d3h{f$_%#}}}}}}&}}}}}}$6h{f$l0b^^%g}f$$$m{f$dn^'g}f$%#}}}}}}&}}}}}}$c;g}f$$$x{f$c^$g}f$$}}}}}}&}{f$6g}f$_2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$l}f$b^^%#$$q}f$6#c2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"_{f$d3h{f$_%#}}}}}}&}}}}}}$6h{f$l0b^^%g}f$$$m{f$dn^'g}f$%#}}}}}}&}}}}}}$c;g}f$$$x{f$c^$g}f$$}}}}}}&}{f$6g}f$_2r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'#$$l}f$b^^%#$$q}f$6#c2r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 42036 case G_SSUBE
-	"d3{_g$_%#}}}}}}&}}}}}}$6{_g$m0b^^%zag$$$``g$dn^'zag$%#}}}}}}&}}}}}}$c;zag$$$k`g$c^$zag$$}}}}}}&p`g$6zag$}1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$_bg$b^^%#$$dbg$6#a2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"r_g$d3{_g$_%#}}}}}}&}}}}}}$6{_g$m0b^^%zag$$$``g$dn^'zag$%#}}}}}}&}}}}}}$c;zag$$$k`g$c^$zag$$}}}}}}&p`g$6zag$}1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'#$$_bg$b^^%#$$dbg$6#a2r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 42183 case G_ICMP
-	"6hdg$_06#d0",
+	"edg$6hdg$_06#d0",
 	// 42189 case G_FCMP
-	"c^^%{eg$%#rdg$2geg$",
+	"kdg$c^^%{eg$%#rdg$2geg$",
 	// 42196 case 0
-	"c;{eg$$$wdg$cv^'{eg$$$|dg$6{eg$`/9##k$##m$h$",
+	"rdg$c;{eg$$$wdg$cv^'{eg$$$|dg$6{eg$`/9##k$##m$h$",
 	// 42217 case 15
-	"c;{eg$$$leg$cv^'{eg$$$qeg$6{eg$a/:r$k$##m$h$d;cgg$%#}}}$#dv^'cgg$%#}}}$#c^^%cgg$%#nfg$2yfg$",
+	"geg$c;{eg$$$leg$cv^'{eg$$$qeg$6{eg$a/:r$k$##m$h$d;cgg$%#}}}$#dv^'cgg$%#}}}$#c^^%cgg$%#nfg$2yfg$",
 	// 42256 case 0
-	"6cgg$`/9##k$##m$h$",
+	"nfg$6cgg$`/9##k$##m$h$",
 	// 42267 case 15
-	"6cgg$a/:r$k$##m$h$cn^'zgg$'3ngg$^$qgg$^%tgg$^'wgg$",
+	"yfg$6cgg$a/:r$k$##m$h$cn^'zgg$'3ngg$^$qgg$^%tgg$^'wgg$",
 	// 42288 case 16
-	"6zgg$b/",
+	"ngg$6zgg$b/",
 	// 42291 case 32
-	"6zgg$d/",
+	"qgg$6zgg$d/",
 	// 42294 case 64
-	"6zgg$e/",
+	"tgg$6zgg$e/",
 	// 42297 case 128
-	"6zgg$c/6}gg$e0cn^'#%^$dhg$^%ihg$",
+	"wgg$6zgg$c/6}gg$e0cn^'#%^$dhg$^%ihg$",
 	// 42310 case 32
-	"g^^?#6#w6",
+	"dhg$g^^?#6#w6",
 	// 42315 case 64
-	"g^^=#6#v6",
+	"ihg$g^^=#6#v6",
 	// 42320 case G_SCMP
-	"d3pjg$%#}}}}}}&}}}}}}$c;pjg$$$yhg$cv^%pjg$$$^ig$c^$pjg$$}}}}}}&cig$6pjg$z299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&akg$dv(#%#}}}}}}&}}}}}}$6#z299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	"nhg$d3pjg$%#}}}}}}&}}}}}}$c;pjg$$$yhg$cv^%pjg$$$^ig$c^$pjg$$}}}}}}&cig$6pjg$z299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&akg$dv(#%#}}}}}}&}}}}}}$6#z299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
 	// 42454 case G_UCMP
-	"d3vng$%#}}}}}}&}}}}}}$c;vng$$$_mg$cv^%vng$$$dmg$c^$vng$$}}}}}}&img$6vng${295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&gog$dv(#%#}}}}}}&}}}}}}$6#{295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	"tlg$d3vng$%#}}}}}}&}}}}}}$c;vng$$$_mg$cv^%vng$$$dmg$c^$vng$$}}}}}}&img$6vng${295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;#%#}}}$#dv^%#%#}}}$#c^$#$}}}}}}&gog$dv(#%#}}}}}}&}}}}}}$6#{295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
 	// 42588 case G_SELECT
-	"6}pg$m/6#`0",
+	"zpg$6}pg$m/6#`0",
 	// 42594 case G_PTR_ADD
-	"6#{/",
+	"`qg$6#{/",
 	// 42597 case G_PTRMASK
-	"6#|/",
+	"cqg$6#|/",
 	// 42600 case G_FADD
-	"c3}qg$'3qqg$^$tqg$^%wqg$^'zqg$",
+	"fqg$c3}qg$'3qqg$^$tqg$^%wqg$^'zqg$",
 	// 42611 case 16
-	"6}qg$l)",
+	"qqg$6}qg$l)",
 	// 42614 case 32
-	"6}qg$p*",
+	"tqg$6}qg$p*",
 	// 42617 case 64
-	"6}qg$q*",
+	"wqg$6}qg$q*",
 	// 42620 case 128
-	"6}qg$o*cn^%grg$$^%brg$g^^=grg$6grg$j5cn^'qrg$$^%lrg$g^^=qrg$6qrg$k5cn^%{rg$$^$vrg$g^^?{rg$6{rg$l5cn^'#$^$`sg$g^^?#6#m5",
+	"zqg$6}qg$o*cn^%grg$$^%brg$g^^=grg$6grg$j5cn^'qrg$$^%lrg$g^^=qrg$6qrg$k5cn^%{rg$$^$vrg$g^^?{rg$6{rg$l5cn^'#$^$`sg$g^^?#6#m5",
 	// 42663 case G_FMUL
-	"c3|sg$'3psg$^$ssg$^%vsg$^'ysg$",
+	"esg$c3|sg$'3psg$^$ssg$^%vsg$^'ysg$",
 	// 42674 case 16
-	"6|sg$n)",
+	"psg$6|sg$n)",
 	// 42677 case 32
-	"6|sg$v*",
+	"ssg$6|sg$v*",
 	// 42680 case 64
-	"6|sg$w*",
+	"vsg$6|sg$w*",
 	// 42683 case 128
-	"6|sg$u*cn^%ftg$$^%atg$g^^=ftg$6ftg$p5cn^'ptg$$^%ktg$g^^=ptg$6ptg$q5cn^%ztg$$^$utg$g^^?ztg$6ztg$r5cn^'#$^$_ug$g^^?#6#s5",
+	"ysg$6|sg$u*cn^%ftg$$^%atg$g^^=ftg$6ftg$p5cn^'ptg$$^%ktg$g^^=ptg$6ptg$q5cn^%ztg$$^$utg$g^^?ztg$6ztg$r5cn^'#$^$_ug$g^^?#6#s5",
 	// 42726 case G_FMINNUM
-	"c;svg$$$iug$6svg$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;cxg$%#}}}$#6cxg$d)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%mxg$$^%hxg$g^^=mxg$6mxg$|5cn^'wxg$$^%rxg$g^^=wxg$6wxg$}5cn^%ayg$$^$|xg$g^^?ayg$6ayg$^6cn^'#$^$fyg$g^^?#6#_6",
+	"dug$c;svg$$$iug$6svg$d)9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;cxg$%#}}}$#6cxg$d)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%mxg$$^%hxg$g^^=mxg$6mxg$|5cn^'wxg$$^%rxg$g^^=wxg$6wxg$}5cn^%ayg$$^$|xg$g^^?ayg$6ayg$^6cn^'#$^$fyg$g^^?#6#_6",
 	// 42861 case G_FMAXNUM
-	"c;zzg$$$pyg$6zzg$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;j|g$%#}}}$#6j|g$c)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%t|g$$^%o|g$g^^=t|g$6t|g$`6cn^'^}g$$^%y|g$g^^=^}g$6^}g$a6cn^%h}g$$^$c}g$g^^?h}g$6h}g$b6cn^'#$^$m}g$g^^?#6#c6",
+	"kyg$c;zzg$$$pyg$6zzg$c)9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;j|g$%#}}}$#6j|g$c)9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$cn^%t|g$$^%o|g$g^^=t|g$6t|g$`6cn^'^}g$$^%y|g$g^^=^}g$6^}g$a6cn^%h}g$$^$c}g$g^^?h}g$6h}g$b6cn^'#$^$m}g$g^^?#6#c6",
 	// 42996 case G_FMINIMUM
-	"c;a`h$$$w}g$6a`h$e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#e)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	"r}g$c;a`h$$$w}g$6a`h$e)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#e)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
 	// 43155 case G_FMAXIMUM
-	"c;`eh$$$vbh$6`eh$f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#f)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	"qbh$c;`eh$$$vbh$6`eh$f)9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;#%#}}}$#6#f)9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
 	// 43314 case G_FMINIMUMNUM
-	"c;fih$$$ugh$6fih$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;}jh$%#}}}$#6}jh$g)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%gkh$$^%bkh$g^^=gkh$6gkh$d6cn^'qkh$$^%lkh$g^^=qkh$6qkh$e6cn^%{kh$$^$vkh$g^^?{kh$6{kh$f6cn^'#$^$`lh$g^^?#6#g6",
+	"pgh$c;fih$$$ugh$6fih$g)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;}jh$%#}}}$#6}jh$g)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$cn^%gkh$$^%bkh$g^^=gkh$6gkh$d6cn^'qkh$$^%lkh$g^^=qkh$6qkh$e6cn^%{kh$$^$vkh$g^^?{kh$6{kh$f6cn^'#$^$`lh$g^^?#6#g6",
 	// 43463 case G_FMAXIMUMNUM
-	"c;{mh$$$jlh$6{mh$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;roh$%#}}}$#6roh$h)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%|oh$$^%woh$g^^=|oh$6|oh$h6cn^'fph$$^%aph$g^^=fph$6fph$i6cn^%pph$$^$kph$g^^?pph$6pph$j6cn^'#$^$uph$g^^?#6#k6",
+	"elh$c;{mh$$$jlh$6{mh$h)9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;roh$%#}}}$#6roh$h)9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$cn^%|oh$$^%woh$g^^=|oh$6|oh$h6cn^'fph$$^%aph$g^^=fph$6fph$i6cn^%pph$$^$kph$g^^?pph$6pph$j6cn^'#$^$uph$g^^?#6#k6",
 	// 43612 case G_FSUB
-	"c3qqh$'3eqh$^$hqh$^%kqh$^'nqh$",
+	"zph$c3qqh$'3eqh$^$hqh$^%kqh$^'nqh$",
 	// 43623 case 16
-	"6qqh$m)",
+	"eqh$6qqh$m)",
 	// 43626 case 32
-	"6qqh$s*",
+	"hqh$6qqh$s*",
 	// 43629 case 64
-	"6qqh$t*",
+	"kqh$6qqh$t*",
 	// 43632 case 128
-	"6qqh$r*cn^%#%^$xqh$^%}qh$",
+	"nqh$6qqh$r*cn^%#%^$xqh$^%}qh$",
 	// 43642 case 32
-	"g^^?#6#o5",
+	"xqh$g^^?#6#o5",
 	// 43647 case 64
-	"g^^=#6#n5",
+	"}qh$g^^=#6#n5",
 	// 43652 case G_FDIV
-	"c3yrh$'3mrh$^$prh$^%srh$^'vrh$",
+	"brh$c3yrh$'3mrh$^$prh$^%srh$^'vrh$",
 	// 43663 case 16
-	"6yrh$o)",
+	"mrh$6yrh$o)",
 	// 43666 case 32
-	"6yrh$y*",
+	"prh$6yrh$y*",
 	// 43669 case 64
-	"6yrh$z*",
+	"srh$6yrh$z*",
 	// 43672 case 128
-	"6yrh$x*cn^%#%^$`sh$^%esh$",
+	"vrh$6yrh$x*cn^%#%^$`sh$^%esh$",
 	// 43682 case 32
-	"g^^?#6#u5",
+	"`sh$g^^?#6#u5",
 	// 43687 case 64
-	"g^^=#6#t5",
+	"esh$g^^=#6#t5",
 	// 43692 case G_FREM
-	"c3#(3wsh$^$zsh$^%}sh$n%`th$^'cth$",
+	"jsh$c3#(3wsh$^$zsh$^%}sh$n%`th$^'cth$",
 	// 43705 case 16
-	"6#p)",
+	"wsh$6#p)",
 	// 43708 case 32
-	"6#`.",
+	"zsh$6#`.",
 	// 43711 case 64
-	"6#a.",
+	"}sh$6#a.",
 	// 43714 case 80
-	"6#b.",
+	"`th$6#b.",
 	// 43717 case 128
-	"6#_.",
+	"cth$6#_.",
 	// 43720 case G_FPOW
-	"c3#(3sth$^$vth$^%yth$n%|th$^'_uh$",
+	"fth$c3#(3sth$^$vth$^%yth$n%|th$^'_uh$",
 	// 43733 case 16
-	"6#r)",
+	"sth$6#r)",
 	// 43736 case 32
-	"6#`+",
+	"vth$6#`+",
 	// 43739 case 64
-	"6#a+",
+	"yth$6#a+",
 	// 43742 case 80
-	"6#b+",
+	"|th$6#b+",
 	// 43745 case 128
-	"6#_+",
+	"_uh$6#_+",
 	// 43748 case G_FATAN2
-	"c3#(3ouh$^$ruh$^%uuh$n%xuh$^'{uh$",
+	"buh$c3#(3ouh$^$ruh$^%uuh$n%xuh$^'{uh$",
 	// 43761 case 16
-	"6#x)",
+	"ouh$6#x)",
 	// 43764 case 32
-	"6#d+",
+	"ruh$6#d+",
 	// 43767 case 64
-	"6#e+",
+	"uuh$6#e+",
 	// 43770 case 80
-	"6#f+",
+	"xuh$6#f+",
 	// 43773 case 128
-	"6#c+",
+	"{uh$6#c+",
 	// 43776 case G_FMA
-	"c3zvh$(3kvh$^$nvh$^%qvh$n%tvh$^'wvh$",
+	"^vh$c3zvh$(3kvh$^$nvh$^%qvh$n%tvh$^'wvh$",
 	// 43789 case 16
-	"6zvh$k)",
+	"kvh$6zvh$k)",
 	// 43792 case 32
-	"6zvh$|-",
+	"nvh$6zvh$|-",
 	// 43795 case 64
-	"6zvh$}-",
+	"qvh$6zvh$}-",
 	// 43798 case 80
-	"6zvh$^.",
+	"tvh$6zvh$^.",
 	// 43801 case 128
-	"6zvh${-cn^%dwh$$^%_wh$g^^=dwh$6dwh$v5cn^'nwh$$^%iwh$g^^=nwh$6nwh$w5cn^%xwh$$^$swh$g^^?xwh$6xwh$x5cn^'#$^$}wh$g^^?#6#y5",
+	"wvh$6zvh${-cn^%dwh$$^%_wh$g^^=dwh$6dwh$v5cn^'nwh$$^%iwh$g^^=nwh$6nwh$w5cn^%xwh$$^$swh$g^^?xwh$6xwh$x5cn^'#$^$}wh$g^^?#6#y5",
 	// 43844 case G_FMAD
-	"'syh$%^$ixh$^%^yh$",
+	"bxh$'syh$%^$ixh$^%^yh$",
 	// 43851 case 32 bits
-	"cn_$syh$$$nxh$g^^%syh$6syh$#r^^%r^^'r^^)lg^t*&###>m$h$",
+	"ixh$cn_$syh$$$nxh$g^^%syh$6syh$#r^^%r^^'r^^)lg^t*&###>m$h$",
 	// 43872 case 64 bits
-	"cn_$syh$$$cyh$g^^'syh$6syh$$r^^%r^^'r^^)lg^t*&###>m$h$c;lzh$$$xyh$6lzh$i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;#%#}}}$#6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
+	"^yh$cn_$syh$$$cyh$g^^'syh$6syh$$r^^%r^^'r^^)lg^t*&###>m$h$c;lzh$$$xyh$6lzh$i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;#%#}}}$#6#i)r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
 	// 43944 case G_FNEG
-	"dn^%m|h$#^^^^^^%^%#c;m|h$$$q{h$c^$m|h$$}}}}}}&v{h$.m|h$v&.m|h$w&6m|h$^)r^^%:p$k$##lg^n%%###>m$h$d;u}h$%#}}}$#c^$u}h$$}}}}}}&x|h$dvc%u}h$#^^^^^^%^%#.u}h$x&.u}h$y&6u}h$^)r^^%:q$k$##lg^n%%###>m$h$c;|^i$$$z}h$c^$|^i$$}}}}}}&_^i$6|^i$`)r^^%9$#k$##:h$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^$c_i$^%h_i$",
+	"f{h$dn^%m|h$#^^^^^^%^%#c;m|h$$$q{h$c^$m|h$$}}}}}}&v{h$.m|h$v&.m|h$w&6m|h$^)r^^%:p$k$##lg^n%%###>m$h$d;u}h$%#}}}$#c^$u}h$$}}}}}}&x|h$dvc%u}h$#^^^^^^%^%#.u}h$x&.u}h$y&6u}h$^)r^^%:q$k$##lg^n%%###>m$h$c;|^i$$$z}h$c^$|^i$$}}}}}}&_^i$6|^i$`)r^^%9$#k$##:h$k$##lg^^'%###>lg^n%%###y+m$h$cn^%#%^$c_i$^%h_i$",
 	// 44069 case 32
-	"g^^?#6#o6",
+	"c_i$g^^?#6#o6",
 	// 44074 case 64
-	"g^^=#6#n6",
+	"h_i$g^^=#6#n6",
 	// 44079 case G_FABS
-	"dn^%t`i$#^^^^^^%^%#c;t`i$$$x_i$c^$t`i$$}}}}}}&}_i$.t`i$v&.t`i$w&6t`i$}(r^^%:n$k$##lg^j%%###>m$h$d;|ai$%#}}}$#c^$|ai$$}}}}}}&_ai$dvc%|ai$#^^^^^^%^%#.|ai$x&.|ai$y&6|ai$}(r^^%:o$k$##lg^j%%###>m$h$c;dci$$$abi$c^$dci$$}}}}}}&fbi$6dci$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$kci$^%pci$",
+	"m_i$dn^%t`i$#^^^^^^%^%#c;t`i$$$x_i$c^$t`i$$}}}}}}&}_i$.t`i$v&.t`i$w&6t`i$}(r^^%:n$k$##lg^j%%###>m$h$d;|ai$%#}}}$#c^$|ai$$}}}}}}&_ai$dvc%|ai$#^^^^^^%^%#.|ai$x&.|ai$y&6|ai$}(r^^%:o$k$##lg^j%%###>m$h$c;dci$$$abi$c^$dci$$}}}}}}&fbi$6dci$_)r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$cn^%#%^$kci$^%pci$",
 	// 44205 case 32
-	"g^^?#6#q6",
+	"kci$g^^?#6#q6",
 	// 44210 case 64
-	"g^^=#6#p6",
+	"pci$g^^=#6#p6",
 	// 44215 case G_FSQRT
-	"c3qdi$(3bdi$^$edi$^%hdi$n%kdi$^'ndi$",
+	"uci$c3qdi$(3bdi$^$edi$^%hdi$n%kdi$^'ndi$",
 	// 44228 case 16
-	"6qdi$q)",
+	"bdi$6qdi$q)",
 	// 44231 case 32
-	"6qdi$|*",
+	"edi$6qdi$|*",
 	// 44234 case 64
-	"6qdi$}*",
+	"hdi$6qdi$}*",
 	// 44237 case 80
-	"6qdi$^+",
+	"kdi$6qdi$^+",
 	// 44240 case 128
-	"6qdi${*cn^%#%^$xdi$^%}di$",
+	"ndi$6qdi${*cn^%#%^$xdi$^%}di$",
 	// 44250 case 32
-	"g^^?#6#{5",
+	"xdi$g^^?#6#{5",
 	// 44255 case 64
-	"g^^=#6#z5",
+	"}di$g^^=#6#z5",
 	// 44260 case G_FCANONICALIZE
-	"c;gfi$$$gei$c^$gfi$$}}}}}}&lei$6gfi$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$nfi$^%sfi$",
+	"bei$c;gfi$$$gei$c^$gfi$$}}}}}}&lei$6gfi$j)r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$cn^%#%^$nfi$^%sfi$",
 	// 44304 case 32
-	"g^^?#6#m6",
+	"nfi$g^^?#6#m6",
 	// 44309 case 64
-	"g^^=#6#l6",
+	"sfi$g^^=#6#l6",
 	// 44314 case G_FCEIL
-	"c3#(3egi$^$hgi$^%kgi$n%ngi$^'qgi$",
+	"xfi$c3#(3egi$^$hgi$^%kgi$n%ngi$^'qgi$",
 	// 44327 case 16
-	"6#y)",
+	"egi$6#y)",
 	// 44330 case 32
-	"6#h+",
+	"hgi$6#h+",
 	// 44333 case 64
-	"6#i+",
+	"kgi$6#i+",
 	// 44336 case 80
-	"6#j+",
+	"ngi$6#j+",
 	// 44339 case 128
-	"6#g+",
+	"qgi$6#g+",
 	// 44342 case G_FFLOOR
-	"c3#(3ahi$^$dhi$^%ghi$n%jhi$^'mhi$",
+	"tgi$c3#(3ahi$^$dhi$^%ghi$n%jhi$^'mhi$",
 	// 44355 case 16
-	"6#z)",
+	"ahi$6#z)",
 	// 44358 case 32
-	"6#l+",
+	"dhi$6#l+",
 	// 44361 case 64
-	"6#m+",
+	"ghi$6#m+",
 	// 44364 case 80
-	"6#n+",
+	"jhi$6#n+",
 	// 44367 case 128
-	"6#k+",
+	"mhi$6#k+",
 	// 44370 case G_FRINT
-	"c3#(3}hi$^$`ii$^%cii$n%fii$^'iii$",
+	"phi$c3#(3}hi$^$`ii$^%cii$n%fii$^'iii$",
 	// 44383 case 16
-	"6#{)",
+	"}hi$6#{)",
 	// 44386 case 32
-	"6#p+",
+	"`ii$6#p+",
 	// 44389 case 64
-	"6#q+",
+	"cii$6#q+",
 	// 44392 case 80
-	"6#r+",
+	"fii$6#r+",
 	// 44395 case 128
-	"6#o+",
+	"iii$6#o+",
 	// 44398 case G_FNEARBYINT
-	"c3#(3yii$^$|ii$^%_ji$n%bji$^'eji$",
+	"lii$c3#(3yii$^$|ii$^%_ji$n%bji$^'eji$",
 	// 44411 case 16
-	"6#|)",
+	"yii$6#|)",
 	// 44414 case 32
-	"6#t+",
+	"|ii$6#t+",
 	// 44417 case 64
-	"6#u+",
+	"_ji$6#u+",
 	// 44420 case 80
-	"6#v+",
+	"bji$6#v+",
 	// 44423 case 128
-	"6#s+",
+	"eji$6#s+",
 	// 44426 case G_INTRINSIC_TRUNC
-	"c3#(3uji$^$xji$^%{ji$n%^ki$^'aki$",
+	"hji$c3#(3uji$^$xji$^%{ji$n%^ki$^'aki$",
 	// 44439 case 16
-	"6#})",
+	"uji$6#})",
 	// 44442 case 32
-	"6#l.",
+	"xji$6#l.",
 	// 44445 case 64
-	"6#m.",
+	"{ji$6#m.",
 	// 44448 case 80
-	"6#n.",
+	"^ki$6#n.",
 	// 44451 case 128
-	"6#k.",
+	"aki$6#k.",
 	// 44454 case G_INTRINSIC_ROUND
-	"c3#(3qki$^$tki$^%wki$n%zki$^'}ki$",
+	"dki$c3#(3qki$^$tki$^%wki$n%zki$^'}ki$",
 	// 44467 case 16
-	"6#^*",
+	"qki$6#^*",
 	// 44470 case 32
-	"6#d.",
+	"tki$6#d.",
 	// 44473 case 64
-	"6#e.",
+	"wki$6#e.",
 	// 44476 case 80
-	"6#f.",
+	"zki$6#f.",
 	// 44479 case 128
-	"6#c.",
+	"}ki$6#c.",
 	// 44482 case G_INTRINSIC_ROUNDEVEN
-	"c3#(3mli$^$pli$^%sli$n%vli$^'yli$",
+	"`li$c3#(3mli$^$pli$^%sli$n%vli$^'yli$",
 	// 44495 case 16
-	"6#_*",
+	"mli$6#_*",
 	// 44498 case 32
-	"6#h.",
+	"pli$6#h.",
 	// 44501 case 64
-	"6#i.",
+	"sli$6#i.",
 	// 44504 case 80
-	"6#j.",
+	"vli$6#j.",
 	// 44507 case 128
-	"6#g.",
+	"yli$6#g.",
 	// 44510 case G_FEXP
-	"c3#(3imi$^$lmi$^%omi$n%rmi$^'umi$",
+	"|li$c3#(3imi$^$lmi$^%omi$n%rmi$^'umi$",
 	// 44523 case 16
-	"6#`*",
+	"imi$6#`*",
 	// 44526 case 32
-	"6#`,",
+	"lmi$6#`,",
 	// 44529 case 64
-	"6#a,",
+	"omi$6#a,",
 	// 44532 case 80
-	"6#b,",
+	"rmi$6#b,",
 	// 44535 case 128
-	"6#_,",
+	"umi$6#_,",
 	// 44538 case G_FEXP2
-	"c3#(3eni$^$hni$^%kni$n%nni$^'qni$",
+	"xmi$c3#(3eni$^$hni$^%kni$n%nni$^'qni$",
 	// 44551 case 16
-	"6#a*",
+	"eni$6#a*",
 	// 44554 case 32
-	"6#d,",
+	"hni$6#d,",
 	// 44557 case 64
-	"6#e,",
+	"kni$6#e,",
 	// 44560 case 80
-	"6#f,",
+	"nni$6#f,",
 	// 44563 case 128
-	"6#c,",
+	"qni$6#c,",
 	// 44566 case G_FEXP10
-	"c3#(3aoi$^$doi$^%goi$n%joi$^'moi$",
+	"tni$c3#(3aoi$^$doi$^%goi$n%joi$^'moi$",
 	// 44579 case 16
-	"6#b*",
+	"aoi$6#b*",
 	// 44582 case 32
-	"6#h,",
+	"doi$6#h,",
 	// 44585 case 64
-	"6#i,",
+	"goi$6#i,",
 	// 44588 case 80
-	"6#j,",
+	"joi$6#j,",
 	// 44591 case 128
-	"6#g,",
+	"moi$6#g,",
 	// 44594 case G_FLOG
-	"c3#(3}oi$^$`pi$^%cpi$n%fpi$^'ipi$",
+	"poi$c3#(3}oi$^$`pi$^%cpi$n%fpi$^'ipi$",
 	// 44607 case 16
-	"6#c*",
+	"}oi$6#c*",
 	// 44610 case 32
-	"6#l,",
+	"`pi$6#l,",
 	// 44613 case 64
-	"6#m,",
+	"cpi$6#m,",
 	// 44616 case 80
-	"6#n,",
+	"fpi$6#n,",
 	// 44619 case 128
-	"6#k,",
+	"ipi$6#k,",
 	// 44622 case G_FLOG2
-	"c3#(3ypi$^$|pi$^%_qi$n%bqi$^'eqi$",
+	"lpi$c3#(3ypi$^$|pi$^%_qi$n%bqi$^'eqi$",
 	// 44635 case 16
-	"6#d*",
+	"ypi$6#d*",
 	// 44638 case 32
-	"6#p,",
+	"|pi$6#p,",
 	// 44641 case 64
-	"6#q,",
+	"_qi$6#q,",
 	// 44644 case 80
-	"6#r,",
+	"bqi$6#r,",
 	// 44647 case 128
-	"6#o,",
+	"eqi$6#o,",
 	// 44650 case G_FLOG10
-	"c3#(3uqi$^$xqi$^%{qi$n%^ri$^'ari$",
+	"hqi$c3#(3uqi$^$xqi$^%{qi$n%^ri$^'ari$",
 	// 44663 case 16
-	"6#e*",
+	"uqi$6#e*",
 	// 44666 case 32
-	"6#t,",
+	"xqi$6#t,",
 	// 44669 case 64
-	"6#u,",
+	"{qi$6#u,",
 	// 44672 case 80
-	"6#v,",
+	"^ri$6#v,",
 	// 44675 case 128
-	"6#s,",
+	"ari$6#s,",
 	// 44678 case G_FCOS
-	"c3#(3qri$^$tri$^%wri$n%zri$^'}ri$",
+	"dri$c3#(3qri$^$tri$^%wri$n%zri$^'}ri$",
 	// 44691 case 16
-	"6#g*",
+	"qri$6#g*",
 	// 44694 case 32
-	"6#|,",
+	"tri$6#|,",
 	// 44697 case 64
-	"6#},",
+	"wri$6#},",
 	// 44700 case 80
-	"6#^-",
+	"zri$6#^-",
 	// 44703 case 128
-	"6#{,",
+	"}ri$6#{,",
 	// 44706 case G_FSIN
-	"c3#(3msi$^$psi$^%ssi$n%vsi$^'ysi$",
+	"`si$c3#(3msi$^$psi$^%ssi$n%vsi$^'ysi$",
 	// 44719 case 16
-	"6#f*",
+	"msi$6#f*",
 	// 44722 case 32
-	"6#x,",
+	"psi$6#x,",
 	// 44725 case 64
-	"6#y,",
+	"ssi$6#y,",
 	// 44728 case 80
-	"6#z,",
+	"vsi$6#z,",
 	// 44731 case 128
-	"6#w,",
+	"ysi$6#w,",
 	// 44734 case G_FTAN
-	"c3#(3iti$^$lti$^%oti$n%rti$^'uti$",
+	"|si$c3#(3iti$^$lti$^%oti$n%rti$^'uti$",
 	// 44747 case 16
-	"6#h*",
+	"iti$6#h*",
 	// 44750 case 32
-	"6#`-",
+	"lti$6#`-",
 	// 44753 case 64
-	"6#a-",
+	"oti$6#a-",
 	// 44756 case 80
-	"6#b-",
+	"rti$6#b-",
 	// 44759 case 128
-	"6#_-",
+	"uti$6#_-",
 	// 44762 case G_FACOS
-	"c3#(3eui$^$hui$^%kui$n%nui$^'qui$",
+	"xti$c3#(3eui$^$hui$^%kui$n%nui$^'qui$",
 	// 44775 case 16
-	"6#j*",
+	"eui$6#j*",
 	// 44778 case 32
-	"6#h-",
+	"hui$6#h-",
 	// 44781 case 64
-	"6#i-",
+	"kui$6#i-",
 	// 44784 case 80
-	"6#j-",
+	"nui$6#j-",
 	// 44787 case 128
-	"6#g-",
+	"qui$6#g-",
 	// 44790 case G_FASIN
-	"c3#(3avi$^$dvi$^%gvi$n%jvi$^'mvi$",
+	"tui$c3#(3avi$^$dvi$^%gvi$n%jvi$^'mvi$",
 	// 44803 case 16
-	"6#i*",
+	"avi$6#i*",
 	// 44806 case 32
-	"6#d-",
+	"dvi$6#d-",
 	// 44809 case 64
-	"6#e-",
+	"gvi$6#e-",
 	// 44812 case 80
-	"6#f-",
+	"jvi$6#f-",
 	// 44815 case 128
-	"6#c-",
+	"mvi$6#c-",
 	// 44818 case G_FATAN
-	"c3#(3}vi$^$`wi$^%cwi$n%fwi$^'iwi$",
+	"pvi$c3#(3}vi$^$`wi$^%cwi$n%fwi$^'iwi$",
 	// 44831 case 16
-	"6#k*",
+	"}vi$6#k*",
 	// 44834 case 32
-	"6#l-",
+	"`wi$6#l-",
 	// 44837 case 64
-	"6#m-",
+	"cwi$6#m-",
 	// 44840 case 80
-	"6#n-",
+	"fwi$6#n-",
 	// 44843 case 128
-	"6#k-",
+	"iwi$6#k-",
 	// 44846 case G_FCOSH
-	"c3#(3ywi$^$|wi$^%_xi$n%bxi$^'exi$",
+	"lwi$c3#(3ywi$^$|wi$^%_xi$n%bxi$^'exi$",
 	// 44859 case 16
-	"6#m*",
+	"ywi$6#m*",
 	// 44862 case 32
-	"6#t-",
+	"|wi$6#t-",
 	// 44865 case 64
-	"6#u-",
+	"_xi$6#u-",
 	// 44868 case 80
-	"6#v-",
+	"bxi$6#v-",
 	// 44871 case 128
-	"6#s-",
+	"exi$6#s-",
 	// 44874 case G_FSINH
-	"c3#(3uxi$^$xxi$^%{xi$n%^yi$^'ayi$",
+	"hxi$c3#(3uxi$^$xxi$^%{xi$n%^yi$^'ayi$",
 	// 44887 case 16
-	"6#l*",
+	"uxi$6#l*",
 	// 44890 case 32
-	"6#p-",
+	"xxi$6#p-",
 	// 44893 case 64
-	"6#q-",
+	"{xi$6#q-",
 	// 44896 case 80
-	"6#r-",
+	"^yi$6#r-",
 	// 44899 case 128
-	"6#o-",
+	"ayi$6#o-",
 	// 44902 case G_FTANH
-	"c3#(3qyi$^$tyi$^%wyi$n%zyi$^'}yi$",
+	"dyi$c3#(3qyi$^$tyi$^%wyi$n%zyi$^'}yi$",
 	// 44915 case 16
-	"6#n*",
+	"qyi$6#n*",
 	// 44918 case 32
-	"6#x-",
+	"tyi$6#x-",
 	// 44921 case 64
-	"6#y-",
+	"wyi$6#y-",
 	// 44924 case 80
-	"6#z-",
+	"zyi$6#z-",
 	// 44927 case 128
-	"6#w-",
+	"}yi$6#w-",
 	// 44930 case G_FSINCOS
-	"c3#(3mzi$^$pzi$^%szi$n%vzi$^'yzi$",
+	"`zi$c3#(3mzi$^$pzi$^%szi$n%vzi$^'yzi$",
 	// 44943 case 16
-	"6#w)",
+	"mzi$6#w)",
 	// 44946 case 32
-	"6#|+",
+	"pzi$6#|+",
 	// 44949 case 64
-	"6#}+",
+	"szi$6#}+",
 	// 44952 case 80
-	"6#^,",
+	"vzi$6#^,",
 	// 44955 case 128
-	"6#{+",
+	"yzi$6#{+",
 	// 44958 case G_FMODF
-	"c3#(3i{i$^$l{i$^%o{i$n%r{i$^'u{i$",
+	"|zi$c3#(3i{i$^$l{i$^%o{i$n%r{i$^'u{i$",
 	// 44971 case 16
-	"6#v)",
+	"i{i$6#v)",
 	// 44974 case 32
-	"6#x+",
+	"l{i$6#x+",
 	// 44977 case 64
-	"6#y+",
+	"o{i$6#y+",
 	// 44980 case 80
-	"6#z+",
+	"r{i$6#z+",
 	// 44983 case 128
-	"6#w+",
+	"u{i$6#w+",
 	// 44986 case G_FFREXP
-	"c3`|i$$3}{i$6`|i$u)dn^%r}i$_$#}}}}}}&}}}}}}$c;r}i$$$k|i$cv^%r}i$$$p|i$c^$r}i$$}}}}}}&u|i$c^_%r}i$$}}}}}}&z|i$6r}i$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%d_j$#^^^^^^%B#c;d_j$$$}}i$cv^%d_j$$$b^j$c^$d_j$$}}}}}}&g^j$c^_%d_j$$}}}}}}&l^j$6d_j$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$o_j$^%w_j$n%_`j$^'g`j$",
+	"x{i$c3`|i$$3}{i$6`|i$u)dn^%r}i$_$#}}}}}}&}}}}}}$c;r}i$$$k|i$cv^%r}i$$$p|i$c^$r}i$$}}}}}}&u|i$c^_%r}i$$}}}}}}&z|i$6r}i$r.r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%d_j$#^^^^^^%B#c;d_j$$$}}i$cv^%d_j$$$b^j$c^$d_j$$}}}}}}&g^j$c^_%d_j$$}}}}}}&l^j$6d_j$s.r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3#'^$o_j$^%w_j$n%_`j$^'g`j$",
 	// 45105 case 32
-	"cn^%#$^$t_j$6#u.",
+	"o_j$cn^%#$^$t_j$6#u.",
 	// 45113 case 64
-	"cn^%#$^$|_j$6#v.",
+	"w_j$cn^%#$^$|_j$6#v.",
 	// 45121 case 80
-	"cn^%#$^$d`j$6#w.",
+	"_`j$cn^%#$^$d`j$6#w.",
 	// 45129 case 128
-	"cn^%#$^$l`j$6#t.",
+	"g`j$cn^%#$^$l`j$6#t.",
 	// 45137 case G_FCOPYSIGN
-	"dn^%zbj$#^^^^^^%^%#c;zbj$$$z`j$cv^'zbj$$$_aj$c^$zbj$$}}}}}}&daj$c^_%zbj$$}}}}}}&iaj$c^_'zbj$$}}}}}}&naj$.zbj$z&.zbj$v&.zbj$w&6zbj$a)r^^%:n$k$##lg^j%%###>r^^':p$k$##lg^j%%###y+lg^l%%###y3m$h$d;aej$%#}}}$#c^$aej$$}}}}}}&ecj$c^_%aej$$}}}}}}&jcj$c^_'aej$$}}}}}}&ocj$dvc%aej$#^^^^^^%^%#.aej${&.aej$x&.aej$y&6aej$a)r^^%:o$k$##lg^j%%###>r^^':q$k$##lg^j%%###y+lg^l%%###y3m$h$c;zfj$$$fej$cv^'zfj$$$kej$c^$zfj$$}}}}}}&pej$6zfj$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%kgj$%^$agj$^%fgj$",
+	"o`j$dn^%zbj$#^^^^^^%^%#c;zbj$$$z`j$cv^'zbj$$$_aj$c^$zbj$$}}}}}}&daj$c^_%zbj$$}}}}}}&iaj$c^_'zbj$$}}}}}}&naj$.zbj$z&.zbj$v&.zbj$w&6zbj$a)r^^%:n$k$##lg^j%%###>r^^':p$k$##lg^j%%###y+lg^l%%###y3m$h$d;aej$%#}}}$#c^$aej$$}}}}}}&ecj$c^_%aej$$}}}}}}&jcj$c^_'aej$$}}}}}}&ocj$dvc%aej$#^^^^^^%^%#.aej${&.aej$x&.aej$y&6aej$a)r^^%:o$k$##lg^j%%###>r^^':q$k$##lg^j%%###y+lg^l%%###y3m$h$c;zfj$$$fej$cv^'zfj$$$kej$c^$zfj$$}}}}}}&pej$6zfj$b)r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$cn^%kgj$%^$agj$^%fgj$",
 	// 45347 case 32
-	"g^^?kgj$6kgj$s6",
+	"agj$g^^?kgj$6kgj$s6",
 	// 45352 case 64
-	"g^^=kgj$6kgj$r6cn^'#%^$rgj$^%wgj$",
+	"fgj$g^^=kgj$6kgj$r6cn^'#%^$rgj$^%wgj$",
 	// 45364 case 32
-	"g^^?#6#u6",
+	"rgj$g^^?#6#u6",
 	// 45369 case 64
-	"g^^=#6#t6",
+	"wgj$g^^=#6#t6",
 	// 45374 case G_FPOWI
-	"c3dhj$$3ahj$6dhj$s)dn^'qij$#^^^^^^%B#c;qij$$$ohj$cv^'qij$$$thj$c^$qij$$}}}}}}&yhj$c^_'qij$$}}}}}}&^ij$6qij$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$|ij$^%djj$n%ljj$^'tjj$",
+	"|gj$c3dhj$$3ahj$6dhj$s)dn^'qij$#^^^^^^%B#c;qij$$$ohj$cv^'qij$$$thj$c^$qij$$}}}}}}&yhj$c^_'qij$$}}}}}}&^ij$6qij$p.r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3#'^$|ij$^%djj$n%ljj$^'tjj$",
 	// 45438 case 32
-	"cn^'#$^$ajj$6#}.",
+	"|ij$cn^'#$^$ajj$6#}.",
 	// 45446 case 64
-	"cn^'#$^$ijj$6#^/",
+	"djj$cn^'#$^$ijj$6#^/",
 	// 45454 case 80
-	"cn^'#$^$qjj$6#_/",
+	"ljj$cn^'#$^$qjj$6#_/",
 	// 45462 case 128
-	"cn^'#$^$yjj$6#|.",
+	"tjj$cn^'#$^$yjj$6#|.",
 	// 45470 case G_FLDEXP
-	"c3dkj$$3akj$6dkj$t)dn^'qlj$#^^^^^^%B#c;qlj$$$okj$cv^'qlj$$$tkj$c^$qlj$$}}}}}}&ykj$c^_'qlj$$}}}}}}&^lj$6qlj$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'vnj$_$#}}}}}}&}}}}}}$c;vnj$$$|lj$cv^'vnj$$$amj$c^$vnj$$}}}}}}&fmj$c^_'vnj$$}}}}}}&kmj$6vnj$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$aoj$^%ioj$n%qoj$^'yoj$",
+	"|jj$c3dkj$$3akj$6dkj$t)dn^'qlj$#^^^^^^%B#c;qlj$$$okj$cv^'qlj$$$tkj$c^$qlj$$}}}}}}&ykj$c^_'qlj$$}}}}}}&^lj$6qlj$o.r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'vnj$_$#}}}}}}&}}}}}}$c;vnj$$$|lj$cv^'vnj$$$amj$c^$vnj$$}}}}}}&fmj$c^_'vnj$$}}}}}}&kmj$6vnj$q.r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3#'^$aoj$^%ioj$n%qoj$^'yoj$",
 	// 45603 case 32
-	"cn^'#$^$foj$6#y.",
+	"aoj$cn^'#$^$foj$6#y.",
 	// 45611 case 64
-	"cn^'#$^$noj$6#z.",
+	"ioj$cn^'#$^$noj$6#z.",
 	// 45619 case 80
-	"cn^'#$^$voj$6#{.",
+	"qoj$cn^'#$^$voj$6#{.",
 	// 45627 case 128
-	"cn^'#$^$^pj$6#x.",
+	"yoj$cn^'#$^$^pj$6#x.",
 	// 45635 case G_IS_FPCLASS
-	"6#e4",
+	"apj$6#e4",
 	// 45638 case G_FPEXT
-	"'cuj$&^$mpj$^%itj$^'qtj$",
+	"dpj$'cuj$&^$mpj$^%itj$^'qtj$",
 	// 45647 case 32 bits
-	"b^^%cuj$$3rpj$6cuj$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
+	"mpj$b^^%cuj$$3rpj$6cuj$>r^^%lg^r$$#^$#>>9}}B#k$^$#lg^j%%#^$#y+90#k$^$#lg^^'%#^$#y397#y39^^^^v*#k$^$#lg^h)&#$#y;y39^^^^vy$#lg^;$#^$#y^$lg^x)%#^$#yf$y39^^^^v}$#k$^$#lg^l%%#^$#yn$lg^p)&#^$#yv$>9^^^$#k$^$#lg^j%%#^$#y^%93#k$^$#lg^^'%#^$#yf%lg^l%%#^$#yn%m$h$",
 	// 45771 case 64 bits
-	"b^^%cuj$$^$ntj$6cuj$q&",
+	"itj$b^^%cuj$$^$ntj$6cuj$q&",
 	// 45779 case 128 bits
-	"b^^%cuj$&^$ztj$^%}tj$n%`uj$",
+	"qtj$b^^%cuj$&^$ztj$^%}tj$n%`uj$",
 	// 45788 case 32 bits
-	"6cuj$r&",
+	"ztj$6cuj$r&",
 	// 45791 case 64 bits
-	"6cuj$s&",
+	"}tj$6cuj$s&",
 	// 45794 case 80 bits
-	"6cuj$t&b^^%evj$$3huj$d3evj$_$#}}}}}}&}}}}}}$c;evj$$$suj$6evj$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'rvj$$^$jvj$b^^%rvj$$3ovj$6rvj$p&g^^=#6#h7",
+	"`uj$6cuj$t&b^^%evj$$3huj$d3evj$_$#}}}}}}&}}}}}}$c;evj$$$suj$6evj$o&r^^%lg^|,$#^$#>lg^|,$###y+m$h$'rvj$$^$jvj$b^^%rvj$$3ovj$6rvj$p&g^^=#6#h7",
 	// 45849 case G_FPTRUNC
-	"'oik$'3bwj$^$hhk$^%zhk$n%gik$",
+	"wvj$'oik$'3bwj$^$hhk$^%zhk$n%gik$",
 	// 45860 case 16 bits
-	"b^^%oik$'^$mwj$^%v^k$n%_fk$^'bfk$",
+	"bwj$b^^%oik$'^$mwj$^%v^k$n%_fk$^'bfk$",
 	// 45871 case 32 bits
-	"6s^k$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6oik$y&",
+	"mwj$6s^k$?r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9^^^^v}$#k$#$lg^h)&#$#y39^nB#k$#$96#y+9^^^^va$#k$#$lg^h)&#$#y;9^^B#k$#$97#y+9^^^^f?#k$#$lg^h)&#$#y^$y+9^^^^nB#lg^;$#^$#yf$lg^v)%##$yn$9^^^^nB#k$#$lg^p%%##$yv$y+9}}a^^b&#k$#$lg^f%%##$y^%y+90#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%90#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%93#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6oik$y&",
 	// 46104 case 64 bits
-	"6|ek$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6oik$z&",
+	"v^k$6|ek$@r^^%9$#k$#$lg^^'%##$>9$#k$#$lg^`'%##$y+95#y+9#^^^^}}$k$#$lg^h)&#$#y39^nB#k$#$96#y+9#^^^^m^$k$#$lg^h)&#$#y;9^^B#k$#$97#y+9#^^^^oBk$#$lg^h)&#$#y^$y+9#^^^^y^$lg^;$#^%#yf$lg^v)%##$yn$9#^^^^y^$k$#$lg^p%%##$yv$y+9}}}}}}&}m^^n^&k$#$lg^f%%##$y^%y+9h$#k$#$lg^`'%##$yf%9$#k$#$lg^j%%##$yn%lg^f%%##$yv%9h$#k$#$lg^`'%##$y^&lg^p)&##$yf&lg^p)&##$yn&lg^p)&##$yv&yv&r^^%9n$#k$#$lg^`'%##$y^'9^^^$#k$#$lg^j%%##$yf'lg^l%%##$yn'lg^t$$###yv'm$h$6oik$z&",
 	// 46337 case 80 bits
-	"6oik$|&",
+	"_fk$6oik$|&",
 	// 46340 case 128 bits
-	"6ehk$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6oik$u&",
+	"bfk$6ehk$Ar^^%lo^`2$#^%#^%#>9##k$^%#y+94#>9##k$^%#lg^h)&#$#y3lg^r$$#^%#y;lg^l%%#^%#y^$lg^z1%#^'#yf$lg^^-$#^%#yn$lg^^-$###yv$m$h$6oik$u&",
 	// 46410 case 32 bits
-	"b^^%oik$&^%qhk$n%thk$^'whk$",
+	"hhk$b^^%oik$&^%qhk$n%thk$^'whk$",
 	// 46419 case 64 bits
-	"6oik${&",
+	"qhk$6oik${&",
 	// 46422 case 80 bits
-	"6oik$}&",
+	"thk$6oik$}&",
 	// 46425 case 128 bits
-	"6oik$v&",
+	"whk$6oik$v&",
 	// 46428 case 64 bits
-	"b^^%oik$%n%aik$^'dik$",
+	"zhk$b^^%oik$%n%aik$^'dik$",
 	// 46435 case 80 bits
-	"6oik$^'",
+	"aik$6oik$^'",
 	// 46438 case 128 bits
-	"6oik$w&",
+	"dik$6oik$w&",
 	// 46441 case 80 bits
-	"b^^%oik$$^'lik$6oik$x&g^^=#6#i7",
+	"gik$b^^%oik$$^'lik$6oik$x&g^^=#6#i7",
 	// 46454 case G_FPTOSI
-	"'elk$$^$yik$b^^%elk$%^$`jk$^%`kk$",
+	"tik$'elk$$^$yik$b^^%elk$%^$`jk$^%`kk$",
 	// 46466 case 32 bits
-	"g^^%elk$6elk$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	"`jk$g^^%elk$6elk$6r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
 	// 46498 case 64 bits
-	"c^_%elk$$}}}}}}&ekk$g^^'elk$6elk$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%fmk$$3jlk$c;fmk$$$olk$c^$fmk$$}}}}}}&tlk$6fmk$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6imk$d'6lmk$g''pok$%^%smk$^'tnk$",
+	"`kk$c^_%elk$$}}}}}}&ekk$g^^'elk$6elk$4r^^%9$#lg^h^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%fmk$$3jlk$c;fmk$$$olk$c^$fmk$$}}}}}}&tlk$6fmk$a'r^^%lg^|,$#^$#>lg^`-$###y+m$h$6imk$d'6lmk$g''pok$%^%smk$^'tnk$",
 	// 46581 case 64 bits
-	"c^$pok$$}}}}}}&xmk$b^^%pok$'^$cnk$^%fnk$n%nnk$^'qnk$",
+	"smk$c^$pok$$}}}}}}&xmk$b^^%pok$'^$cnk$^%fnk$n%nnk$^'qnk$",
 	// 46597 case 32 bits
-	"6pok$}'",
+	"cnk$6pok$}'",
 	// 46600 case 64 bits
-	"c^_%pok$$}}}}}}&knk$6pok$e(",
+	"fnk$c^_%pok$$}}}}}}&knk$6pok$e(",
 	// 46608 case 80 bits
-	"6pok$m(",
+	"nnk$6pok$m(",
 	// 46611 case 128 bits
-	"6pok$u'",
+	"qnk$6pok$u'",
 	// 46614 case 128 bits
-	"b^^%pok$'^$_ok$^%bok$n%jok$^'mok$",
+	"tnk$b^^%pok$'^$_ok$^%bok$n%jok$^'mok$",
 	// 46625 case 32 bits
-	"6pok$y'",
+	"_ok$6pok$y'",
 	// 46628 case 64 bits
-	"c^_%pok$$}}}}}}&gok$6pok$a(",
+	"bok$c^_%pok$$}}}}}}&gok$6pok$a(",
 	// 46636 case 80 bits
-	"6pok$i(",
+	"jok$6pok$i(",
 	// 46639 case 128 bits
-	"6pok$q'6sok$q(d3{rk$_'#}}}}}}&}}}}}}$c;{rk$$$^pk$cv^%{rk$$$cpk$c^${rk$$}}}}}}&hpk$c^_%{rk$$}}}}}}&mpk$6{rk$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$bsk$^%gsk$",
+	"mok$6pok$q'6sok$q(d3{rk$_'#}}}}}}&}}}}}}$c;{rk$$$^pk$cv^%{rk$$$cpk$c^${rk$$}}}}}}&hpk$c^_%{rk$$}}}}}}&mpk$6{rk$u(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$bsk$^%gsk$",
 	// 46756 case 32
-	"g^^?#6#{6",
+	"bsk$g^^?#6#{6",
 	// 46761 case 64
-	"g^^=#6#z6",
+	"gsk$g^^=#6#z6",
 	// 46766 case G_FPTOUI
-	"'}uk$$^$qsk$b^^%}uk$%^$xsk$^%xtk$",
+	"lsk$'}uk$$^$qsk$b^^%}uk$%^$xsk$^%xtk$",
 	// 46778 case 32 bits
-	"g^^%}uk$6}uk$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
+	"xsk$g^^%}uk$6}uk$7r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$",
 	// 46810 case 64 bits
-	"c^_%}uk$$}}}}}}&}tk$g^^'}uk$6}uk$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%^wk$$3bvk$c;^wk$$$gvk$c^$^wk$$}}}}}}&lvk$6^wk$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6awk$h''c`l$%^%hwk$^'g_l$",
+	"xtk$c^_%}uk$$}}}}}}&}tk$g^^'}uk$6}uk$5r^^%9$#lg^j^$%#^%#>9^$#lg^`$%#^%#y+lg^t$$###y3m$h$b^^%^wk$$3bvk$c;^wk$$$gvk$c^$^wk$$}}}}}}&lvk$6^wk$b'r^^%lg^|,$#^$#>lg^b-$###y+m$h$6awk$h''c`l$%^%hwk$^'g_l$",
 	// 46890 case 64 bits
-	"c^$c`l$$}}}}}}&mwk$b^^%c`l$'^$xwk$^%czk$n%s|k$^'d_l$",
+	"hwk$c^$c`l$$}}}}}}&mwk$b^^%c`l$'^$xwk$^%czk$n%s|k$^'d_l$",
 	// 46906 case 32 bits
-	"6`zk$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6c`l$^(",
+	"xwk$6`zk$l'9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6c`l$^(",
 	// 46981 case 64 bits
-	"c^_%c`l$$}}}}}}&hzk$6p|k$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6c`l$f(",
+	"czk$c^_%c`l$$}}}}}}&hzk$6p|k$m'9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6c`l$f(",
 	// 47061 case 80 bits
-	"6a_l$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6c`l$n(",
+	"s|k$6a_l$n'9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6c`l$n(",
 	// 47142 case 128 bits
-	"6c`l$v'",
+	"d_l$6c`l$v'",
 	// 47145 case 128 bits
-	"b^^%c`l$'^$r_l$^%u_l$n%}_l$^'``l$",
+	"g_l$b^^%c`l$'^$r_l$^%u_l$n%}_l$^'``l$",
 	// 47156 case 32 bits
-	"6c`l$z'",
+	"r_l$6c`l$z'",
 	// 47159 case 64 bits
-	"c^_%c`l$$}}}}}}&z_l$6c`l$b(",
+	"u_l$c^_%c`l$$}}}}}}&z_l$6c`l$b(",
 	// 47167 case 80 bits
-	"6c`l$j(",
+	"}_l$6c`l$j(",
 	// 47170 case 128 bits
-	"6c`l$r'6f`l$r(d3ncl$_'#}}}}}}&}}}}}}$c;ncl$$$q`l$cv^%ncl$$$v`l$c^$ncl$$}}}}}}&{`l$c^_%ncl$$}}}}}}&`al$6ncl$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$ucl$^%zcl$",
+	"``l$6c`l$r'6f`l$r(d3ncl$_'#}}}}}}&}}}}}}$c;ncl$$$q`l$cv^%ncl$$$v`l$c^$ncl$$}}}}}}&{`l$c^_%ncl$$}}}}}}&`al$6ncl$v(r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$cn^%#%^$ucl$^%zcl$",
 	// 47287 case 32
-	"g^^?#6#}6",
+	"ucl$g^^?#6#}6",
 	// 47292 case 64
-	"g^^=#6#|6",
+	"zcl$g^^=#6#|6",
 	// 47297 case G_SITOFP
-	"'`el$$3ddl$cv^%`el$$$idl$c^_%`el$$}}}}}}&ndl$6`el$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6cel$c'6fel$e''^hl$'^$qel$^%cfl$n%zfl$^'lgl$",
+	"_dl$'`el$$3ddl$cv^%`el$$$idl$c^_%`el$$}}}}}}&ndl$6`el$_'r^^%lg^d-$#^$#>lg^^-$###y+m$h$6cel$c'6fel$e''^hl$'^$qel$^%cfl$n%zfl$^'lgl$",
 	// 47347 case 32 bits
-	"b^^%^hl$%^%xel$^'`fl$",
+	"qel$b^^%^hl$%^%xel$^'`fl$",
 	// 47354 case 64 bits
-	"c^_%^hl$$}}}}}}&}el$6^hl${'",
+	"xel$c^_%^hl$$}}}}}}&}el$6^hl${'",
 	// 47362 case 128 bits
-	"6^hl$w'",
+	"`fl$6^hl$w'",
 	// 47365 case 64 bits
-	"c^$^hl$$}}}}}}&hfl$b^^%^hl$%^%ofl$^'wfl$",
+	"cfl$c^$^hl$$}}}}}}&hfl$b^^%^hl$%^%ofl$^'wfl$",
 	// 47377 case 64 bits
-	"c^_%^hl$$}}}}}}&tfl$6^hl$c(",
+	"ofl$c^_%^hl$$}}}}}}&tfl$6^hl$c(",
 	// 47385 case 128 bits
-	"6^hl$_(",
+	"wfl$6^hl$_(",
 	// 47388 case 80 bits
-	"b^^%^hl$%^%agl$^'igl$",
+	"zfl$b^^%^hl$%^%agl$^'igl$",
 	// 47395 case 64 bits
-	"c^_%^hl$$}}}}}}&fgl$6^hl$k(",
+	"agl$c^_%^hl$$}}}}}}&fgl$6^hl$k(",
 	// 47403 case 128 bits
-	"6^hl$g(",
+	"igl$6^hl$g(",
 	// 47406 case 128 bits
-	"b^^%^hl$%^%sgl$^'{gl$",
+	"lgl$b^^%^hl$%^%sgl$^'{gl$",
 	// 47413 case 64 bits
-	"c^_%^hl$$}}}}}}&xgl$6^hl$s'",
+	"sgl$c^_%^hl$$}}}}}}&xgl$6^hl$s'",
 	// 47421 case 128 bits
-	"6^hl$o'6ahl$o(dn^%kjl$_'#}}}}}}&}}}}}}$c;kjl$$$lhl$cv^%kjl$$$qhl$c^$kjl$$}}}}}}&vhl$c^_%kjl$$}}}}}}&{hl$6kjl$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$rjl$^%wjl$",
+	"{gl$6^hl$o'6ahl$o(dn^%kjl$_'#}}}}}}&}}}}}}$c;kjl$$$lhl$cv^%kjl$$$qhl$c^$kjl$$}}}}}}&vhl$c^_%kjl$$}}}}}}&{hl$6kjl$s(r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$c3#%^$rjl$^%wjl$",
 	// 47508 case 32
-	"g^^?#6#c7",
+	"rjl$g^^?#6#c7",
 	// 47513 case 64
-	"g^^=#6#b7",
+	"wjl$g^^=#6#b7",
 	// 47518 case G_UITOFP
-	"'}kl$$3akl$cv^%}kl$$$fkl$c^_%}kl$$}}}}}}&kkl$6}kl$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6`ll$f''xul$'^$kll$^%pol$n%zrl$^'ful$",
+	"|jl$'}kl$$3akl$cv^%}kl$$$fkl$c^_%}kl$$}}}}}}&kkl$6}kl$`'r^^%lg^f-$#^$#>lg^^-$###y+m$h$6`ll$f''xul$'^$kll$^%pol$n%zrl$^'ful$",
 	// 47565 case 32 bits
-	"b^^%xul$%^%rll$^'mol$",
+	"kll$b^^%xul$%^%rll$^'mol$",
 	// 47572 case 64 bits
-	"c^_%xul$$}}}}}}&wll$6jol$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6xul$|'",
+	"rll$c^_%xul$$}}}}}}&wll$6jol$i'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6xul$|'",
 	// 47663 case 128 bits
-	"6xul$x'",
+	"mol$6xul$x'",
 	// 47666 case 64 bits
-	"c^$xul$$}}}}}}&uol$b^^%xul$%^%|ol$^'wrl$",
+	"pol$c^$xul$$}}}}}}&uol$b^^%xul$%^%|ol$^'wrl$",
 	// 47678 case 64 bits
-	"c^_%xul$$}}}}}}&apl$6trl$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6xul$d(",
+	"|ol$c^_%xul$$}}}}}}&apl$6trl$j'9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6xul$d(",
 	// 47769 case 128 bits
-	"6xul$`(",
+	"wrl$6xul$`(",
 	// 47772 case 80 bits
-	"b^^%xul$%^%asl$^'cul$",
+	"zrl$b^^%xul$%^%asl$^'cul$",
 	// 47779 case 64 bits
-	"c^_%xul$$}}}}}}&fsl$6`ul$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6xul$l(",
+	"asl$c^_%xul$$}}}}}}&fsl$6`ul$k'r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6xul$l(",
 	// 47845 case 128 bits
-	"6xul$h(",
+	"cul$6xul$h(",
 	// 47848 case 128 bits
-	"b^^%xul$%^%mul$^'uul$",
+	"ful$b^^%xul$%^%mul$^'uul$",
 	// 47855 case 64 bits
-	"c^_%xul$$}}}}}}&rul$6xul$t'",
+	"mul$c^_%xul$$}}}}}}&rul$6xul$t'",
 	// 47863 case 128 bits
-	"6xul$p'6{ul$p(dn^%ryl$_'#}}}}}}&}}}}}}$c;ryl$$$fvl$cv^%ryl$$$kvl$c^$ryl$$}}}}}}&pvl$c^_%ryl$$}}}}}}&uvl$6ryl$t(:l$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$yyl$^%^zl$",
+	"uul$6xul$p'6{ul$p(dn^%ryl$_'#}}}}}}&}}}}}}$c;ryl$$$fvl$cv^%ryl$$$kvl$c^$ryl$$}}}}}}&pvl$c^_%ryl$$}}}}}}&uvl$6ryl$t(:l$k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$c3#%^$yyl$^%^zl$",
 	// 47995 case 32
-	"g^^?#6#e7",
+	"yyl$g^^?#6#e7",
 	// 48000 case 64
-	"g^^=#6#d7",
+	"^zl$g^^=#6#d7",
 	// 48005 case G_FPTOSI_SAT
-	"c;#$$hzl$cv^%#$$mzl$c^$#$}}}}}}&rzl$c^_%#$}}}}}}&wzl$6#w(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	"czl$c;#$$hzl$cv^%#$$mzl$c^$#$}}}}}}&rzl$c^_%#$}}}}}}&wzl$6#w(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
 	// 48138 case G_FPTOUI_SAT
-	"c;#$$m^m$cv^%#$$r^m$c^$#$}}}}}}&w^m$c^_%#$}}}}}}&|^m$6#x(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	"h^m$c;#$$m^m$cv^%#$$r^m$c^$#$}}}}}}&w^m$c^_%#$}}}}}}&|^m$6#x(9$#k$##:m$k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
 	// 48268 case G_LROUND
-	"c;#$$obm$cv^%#$$tbm$c^$#$}}}}}}&ybm$c^_%#$}}}}}}&^cm$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	"jbm$c;#$$obm$cv^%#$$tbm$c^$#$}}}}}}&ybm$c^_%#$}}}}}}&^cm$6#|(r^^%lg^j+$##$>lg^`-$###y+m$h$",
 	// 48306 case G_LLROUND
-	"c;#$$ucm$cv^%#$$zcm$c^$#$}}}}}}&_dm$c^_%#$}}}}}}&ddm$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	"pcm$c;#$$ucm$cv^%#$$zcm$c^$#$}}}}}}&_dm$c^_%#$}}}}}}&ddm$6#{(r^^%lg^j+$##$>lg^`-$###y+m$h$",
 	// 48344 case G_INTRINSIC_LRINT
-	"c;#$${dm$cv^%#$$`em$c^$#$}}}}}}&eem$c^_%#$}}}}}}&jem$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	"vdm$c;#$${dm$cv^%#$$`em$c^$#$}}}}}}&eem$c^_%#$}}}}}}&jem$6#z(r^^%lg^d+$##$>lg^`-$###y+m$h$",
 	// 48382 case G_INTRINSIC_LLRINT
-	"c;#$$afm$cv^%#$$ffm$c^$#$}}}}}}&kfm$c^_%#$}}}}}}&pfm$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	"|em$c;#$$afm$cv^%#$$ffm$c^$#$}}}}}}&kfm$c^_%#$}}}}}}&pfm$6#y(r^^%lg^d+$##$>lg^`-$###y+m$h$",
 	// 48420 case G_GET_ROUNDING
-	"g^^?#6#d8",
+	"bgm$g^^?#6#d8",
 	// 48425 case G_READCYCLECOUNTER
-	"c;#$$lgm$6#}29##k$##m$h$",
+	"ggm$c;#$$lgm$6#}29##k$##m$h$",
 	// 48441 case G_READSTEADYCOUNTER
-	"c;#$$|gm$6#^39##k$##m$h$",
+	"wgm$c;#$$|gm$6#^39##k$##m$h$",
 	// 48457 case G_SET_ROUNDING
-	"6#e8",
+	"ghm$6#e8",
 	// 48460 case G_LOAD
-	"cn&rhm$$#ohm$6rhm$_3c3#(+_im$3eim$^$kim$^%qim$^'wim$",
+	"jhm$cn&rhm$$#ohm$6rhm$_3c3#(+_im$3eim$^$kim$^%qim$^'wim$",
 	// 48481 case 8
-	"en&#t*6#c3",
+	"_im$en&#t*6#c3",
 	// 48487 case 16
-	"en&#t*6#d3",
+	"eim$en&#t*6#d3",
 	// 48493 case 32
-	"en&#t*6#e3",
+	"kim$en&#t*6#e3",
 	// 48499 case 64
-	"en&#t*6#f3",
+	"qim$en&#t*6#f3",
 	// 48505 case 128
-	"en&#t*6#g3",
+	"wim$en&#t*6#g3",
 	// 48511 case G_SEXTLOAD
-	"cn&#$#bjm$6#`3",
+	"}im$cn&#$#bjm$6#`3",
 	// 48519 case G_ZEXTLOAD
-	"cn&#$#jjm$6#a3",
+	"ejm$cn&#$#jjm$6#a3",
 	// 48527 case G_STORE
-	"cn&ujm$$#rjm$6ujm$b3c3#(+bkm$3hkm$^$nkm$^%tkm$^'zkm$",
+	"mjm$cn&ujm$$#rjm$6ujm$b3c3#(+bkm$3hkm$^$nkm$^%tkm$^'zkm$",
 	// 48548 case 8
-	"en&#t*6#h3",
+	"bkm$en&#t*6#h3",
 	// 48554 case 16
-	"en&#t*6#i3",
+	"hkm$en&#t*6#i3",
 	// 48560 case 32
-	"en&#t*6#j3",
+	"nkm$en&#t*6#j3",
 	// 48566 case 64
-	"en&#t*6#k3",
+	"tkm$en&#t*6#k3",
 	// 48572 case 128
-	"en&#t*6#l3",
+	"zkm$en&#t*6#l3",
 	// 48578 case G_ATOMIC_CMPXCHG
-	"6clm$b4c3_mm$(+plm$3slm$^$vlm$^%ylm$^'|lm$",
+	"`lm$6clm$b4c3_mm$(+plm$3slm$^$vlm$^%ylm$^'|lm$",
 	// 48594 case 8
-	"6_mm$f4",
+	"plm$6_mm$f4",
 	// 48597 case 16
-	"6_mm$h4",
+	"slm$6_mm$h4",
 	// 48600 case 32
-	"6_mm$j4",
+	"vlm$6_mm$j4",
 	// 48603 case 64
-	"6_mm$l4",
+	"ylm$6_mm$l4",
 	// 48606 case 128
-	"6_mm$n4.#|&6#z7",
+	"|lm$6_mm$n4.#|&6#z7",
 	// 48615 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
-	"6hmm$c4c3#(+umm$3xmm$^${mm$^%^nm$^'anm$",
+	"emm$6hmm$c4c3#(+umm$3xmm$^${mm$^%^nm$^'anm$",
 	// 48631 case 8
-	"6#g4",
+	"umm$6#g4",
 	// 48634 case 16
-	"6#i4",
+	"xmm$6#i4",
 	// 48637 case 32
-	"6#k4",
+	"{mm$6#k4",
 	// 48640 case 64
-	"6#m4",
+	"^nm$6#m4",
 	// 48643 case 128
-	"6#o4",
+	"anm$6#o4",
 	// 48646 case G_ATOMICRMW_XCHG
-	"6gnm$m3.#}&6#o7",
+	"dnm$6gnm$m3.#}&6#o7",
 	// 48655 case G_ATOMICRMW_ADD
-	"6pnm$n3.#}&6#p7",
+	"mnm$6pnm$n3.#}&6#p7",
 	// 48664 case G_ATOMICRMW_SUB
-	"6ynm$o3.#}&6#q7",
+	"vnm$6ynm$o3.#}&6#q7",
 	// 48673 case G_ATOMICRMW_AND
-	"6bom$p3.#}&6#r7",
+	"_om$6bom$p3.#}&6#r7",
 	// 48682 case G_ATOMICRMW_NAND
-	"6kom$q3.#|&6#y7",
+	"hom$6kom$q3.#|&6#y7",
 	// 48691 case G_ATOMICRMW_OR
-	"6tom$r3.#}&6#s7",
+	"qom$6tom$r3.#}&6#s7",
 	// 48700 case G_ATOMICRMW_XOR
-	"6}om$s3.#}&6#t7",
+	"zom$6}om$s3.#}&6#t7",
 	// 48709 case G_ATOMICRMW_MAX
-	"6fpm$t3.#}&6#v7",
+	"cpm$6fpm$t3.#}&6#v7",
 	// 48718 case G_ATOMICRMW_MIN
-	"6opm$u3.#}&6#u7",
+	"lpm$6opm$u3.#}&6#u7",
 	// 48727 case G_ATOMICRMW_UMAX
-	"6xpm$v3.#}&6#x7",
+	"upm$6xpm$v3.#}&6#x7",
 	// 48736 case G_ATOMICRMW_UMIN
-	"6aqm$w3.#}&6#w7",
+	"^qm$6aqm$w3.#}&6#w7",
 	// 48745 case G_ATOMICRMW_FADD
-	"6#x3",
+	"gqm$6#x3",
 	// 48748 case G_ATOMICRMW_FSUB
-	"6#y3",
+	"jqm$6#y3",
 	// 48751 case G_ATOMICRMW_FMAX
-	"6#z3",
+	"mqm$6#z3",
 	// 48754 case G_ATOMICRMW_FMIN
-	"6#{3",
+	"pqm$6#{3",
 	// 48757 case G_ATOMICRMW_FMAXIMUM
-	"6#|3",
+	"sqm$6#|3",
 	// 48760 case G_ATOMICRMW_FMINIMUM
-	"6#}3",
+	"vqm$6#}3",
 	// 48763 case G_ATOMICRMW_UINC_WRAP
-	"6#^4",
+	"yqm$6#^4",
 	// 48766 case G_ATOMICRMW_UDEC_WRAP
-	"6#_4",
+	"|qm$6#_4",
 	// 48769 case G_ATOMICRMW_USUB_COND
-	"6#`4",
+	"_rm$6#`4",
 	// 48772 case G_ATOMICRMW_USUB_SAT
-	"6#a4",
+	"brm$6#a4",
 	// 48775 case G_PREFETCH
-	"c;#$$jrm$6#w4h$",
+	"erm$c;#$$jrm$6#w4h$",
 	// 48784 case G_MEMCPY
-	"6#t4",
+	"nrm$6#t4",
 	// 48787 case G_MEMMOVE
-	"6#u4",
+	"qrm$6#u4",
 	// 48790 case G_MEMSET
-	"6#v4",
+	"trm$6#v4",
 	// 48793 case G_INTRINSIC
-	"cf%#$$|rm$c^%#$&asm$j^^%gsm$#6gsm$m7j^^%#-6#n7",
+	"wrm$cf%#$$|rm$c^%#$&asm$j^^%gsm$#6gsm$m7j^^%#-6#n7",
 	// 48815 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#$$rsm$c^%#%)ysm$*mvm$",
+	"msm$cf%#$$rsm$c^%#%)ysm$*mvm$",
 	// 48827 case 6
-	"j^^%gtm$,cf_-gtm$$&atm$.gtm$^'6gtm${7j^^%utm$$cf_-utm$$&otm$.utm$^'6utm$|7j^^%cum$)cf_-cum$$&}tm$.cum$^'6cum$}7j^^%qum$(cf_-qum$$&kum$.qum$^'6qum$^8j^^%_vm$+cf_-_vm$$&yum$._vm$^'6_vm$_8j^^%#*cf_-#$&gvm$.#^'6#`8",
+	"ysm$j^^%gtm$,cf_-gtm$$&atm$.gtm$^'6gtm${7j^^%utm$$cf_-utm$$&otm$.utm$^'6utm$|7j^^%cum$)cf_-cum$$&}tm$.cum$^'6cum$}7j^^%qum$(cf_-qum$$&kum$.qum$^'6qum$^8j^^%_vm$+cf_-_vm$$&yum$._vm$^'6_vm$_8j^^%#*cf_-#$&gvm$.#^'6#`8",
 	// 48911 case 7
-	"j^^%{vm$'cf_/{vm$$&uvm$.{vm$_'6{vm$a8j^^%iwm$&cf_/iwm$$&cwm$.iwm$_'6iwm$b8j^^%#%cf_/#$&qwm$.#_'6#c8",
+	"mvm$j^^%{vm$'cf_/{vm$$&uvm$.{vm$_'6{vm$a8j^^%iwm$&cf_/iwm$$&cwm$.iwm$_'6iwm$b8j^^%#%cf_/#$&qwm$.#_'6#c8",
 	// 48953 case G_BRCOND
-	"6#z/",
+	"wwm$6#z/",
 	// 48956 case G_BRJT
-	"6#d4",
+	"zwm$6#d4",
 	// 48959 case G_CLZW
-	"g^^;#6#g5",
+	"}wm$g^^;#6#g5",
 	// 48964 case G_CTZW
-	"g^^;#6#h5",
+	"bxm$g^^;#6#h5",
 	// 48969 case G_DIVUW
-	"g^^9#6#`5",
+	"gxm$g^^9#6#`5",
 	// 48974 case G_DIVW
-	"g^^9#6#_5",
+	"lxm$g^^9#6#_5",
 	// 48979 case G_FCLASS
-	"cn^%#%^$xxm$^%}xm$",
+	"qxm$cn^%#%^$xxm$^%}xm$",
 	// 48986 case 32
-	"g^^?#6#y6",
+	"xxm$g^^?#6#y6",
 	// 48991 case 64
-	"g^^=#6#x6",
+	"}xm$g^^=#6#x6",
 	// 48996 case G_FCVT_W_RV64
-	"cn^%sym$%^$iym$^%nym$",
+	"bym$cn^%sym$%^$iym$^%nym$",
 	// 49003 case 32
-	"g^^?sym$6sym$_7",
+	"iym$g^^?sym$6sym$_7",
 	// 49008 case 64
-	"g^^=sym$6sym$^7.#`'.#a'.#b'.#c'.#d'.#e'6#j7",
+	"nym$g^^=sym$6sym$^7.#`'.#a'.#b'.#c'.#d'.#e'6#j7",
 	// 49034 case G_FCVT_WU_RV64
-	"cn^%yzm$%^$ozm$^%tzm$",
+	"hzm$cn^%yzm$%^$ozm$^%tzm$",
 	// 49041 case 32
-	"g^^?yzm$6yzm$a7",
+	"ozm$g^^?yzm$6yzm$a7",
 	// 49046 case 64
-	"g^^=yzm$6yzm$`7.#`'.#a'.#b'.#c'.#d'.#e'6#k7",
+	"tzm$g^^=yzm$6yzm$`7.#`'.#a'.#b'.#c'.#d'.#e'6#k7",
 	// 49072 case G_REMUW
-	"g^^9#6#a5",
+	"n{m$g^^9#6#a5",
 	// 49077 Fragment addr
-	"`+m_n$$h&x{m$`n^`3j}m$$h&}{m$`v^b^$j}m$$.b|m$`^_b3j}m$$.g|m$b^^b3j}m$$^%l|m$b^^b^$j}m$$^%q|m$d^^`n$j}m$^^|}}}&}}}}}}&}}$#d^^`^%j}m$^^|}}}&}}}}}}&}}$#.j}m$f'lf_`^$j}m$x_n$6j}m$}}}}}}&^g$:#h$`n^b3m_n$$.o}m$b^^b3c^n$$^%t}m$d^^`^$c^n$^^|}}}&}}}}}}&}}$#lv^`3c^n$x_n$6c^n$}}}}}}&^<r^^`^$h$a^^`3m_n$$^`^^3h^n$c+m_n$$$m^n$cf_`^$m_n$$'r^n$.m_n$g'.m_n$h'.m_n$i'.m_n$j'6m_n$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#x_n$6#}}}}}}&^,9##h$",
+	"s{m$`+m_n$$h&x{m$`n^`3j}m$$h&}{m$`v^b^$j}m$$.b|m$`^_b3j}m$$.g|m$b^^b3j}m$$^%l|m$b^^b^$j}m$$^%q|m$d^^`n$j}m$^^|}}}&}}}}}}&}}$#d^^`^%j}m$^^|}}}&}}}}}}&}}$#.j}m$f'lf_`^$j}m$x_n$6j}m$}}}}}}&^g$:#h$`n^b3m_n$$.o}m$b^^b3c^n$$^%t}m$d^^`^$c^n$^^|}}}&}}}}}}&}}$#lv^`3c^n$x_n$6c^n$}}}}}}&^<r^^`^$h$a^^`3m_n$$^`^^3h^n$c+m_n$$$m^n$cf_`^$m_n$$'r^n$.m_n$g'.m_n$h'.m_n$i'.m_n$j'6m_n$}}}}}}&r^^`3:$fg^|i$$_^^)fg^x^$%_^^):%h$l+#x_n$6#}}}}}}&^,9##h$",
 	// 49210 Fragment base
-	"`+b`n$$6}_n$6b`n$}}}}}}&r^^`3h$&#$^`^^3g`n$6#}}}}}}&7h$",
+	"x_n$`+b`n$$6}_n$6b`n$}}}}}}&r^^`3h$&#$^`^^3g`n$6#}}}}}}&7h$",
 	// 49230 Fragment count64
-	"`+mbn$%d$s`n$g$wan$",
+	"l`n$`+mbn$%d$s`n$g$wan$",
 	// 49237 case G_AND
-	"`n^`3ean$$.x`n$a^^b3ean$$^`^^3}`n$.ean$k'6ean$}}}}}}&r^^b3h$`n^b3mbn$$.jan$a^^`3mbn$$^`^^3oan$.mbn$k'6mbn$}}}}}}&r^^`3h$",
+	"s`n$`n^`3ean$$.x`n$a^^b3ean$$^`^^3}`n$.ean$k'6ean$}}}}}}&r^^b3h$`n^b3mbn$$.jan$a^^`3mbn$$^`^^3oan$.mbn$k'6mbn$}}}}}}&r^^`3h$",
 	// 49273 case G_SUB
-	"`n^`3mbn$$.|an$a^^b3mbn$$^`^^3abn$.mbn$l'6mbn$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3rbn$6#}}}}}}&7h$",
+	"wan$`n^`3mbn$$.|an$a^^b3mbn$$^`^^3abn$.mbn$l'6mbn$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3rbn$6#}}}}}}&7h$",
 	// 49305 Fragment reg
-	"`+kcn$$.|bn$c^^`3kcn$$#acn$cf_`3kcn$$'fcn$6kcn$}}}}}}&w^^%h$&#$^`^^3pcn$6#}}}}}}&7h$",
+	"wbn$`+kcn$$.|bn$c^^`3kcn$$#acn$cf_`3kcn$$'fcn$6kcn$}}}}}}&w^^%h$&#$^`^^3pcn$6#}}}}}}&7h$",
 	// 49335 Fragment zero
-	"`3#%.|cn$>jdn$",
+	"ucn$`3#%.|cn$>jdn$",
 	// 49342 case G_CONSTANT
-	"c^^`^$#$#adn$cf_`^$#$'fdn$n+6#}}}}}}&",
+	"|cn$c^^`^$#$#adn$cf_`^$#$'fdn$n+6#}}}}}}&",
 	// 49356 case G_TRUNC
-	"`v^`^$#$.odn$b^^`^$#$^%tdn$c^^`n$#$#ydn$n+6#}}}}}}&",
+	"jdn$`v^`^$#$.odn$b^^`^$#$^%tdn$c^^`n$#$#ydn$n+6#}}}}}}&",
 	// 49375 Fragment condition
-	"'irn$$^%ben$`+irn$$f$gen$`n^`3irn$%.nen$c&ekn$",
+	"}dn$'irn$$^%ben$`+irn$$f$gen$`n^`3irn$%.nen$c&ekn$",
 	// 49392 case G_CONSTANT
-	"`v^b3irn$$c&sen$c^^`^$irn$$$xen$c^^`n$irn$-3ofn$4^gn$5mgn$6|gn$7khn$8zhn$9iin$:xin$;gjn$<vjn$",
+	"nen$`v^b3irn$$c&sen$c^^`^$irn$$$xen$c^^`n$irn$-3ofn$4^gn$5mgn$6|gn$7khn$8zhn$9iin$:xin$;gjn$<vjn$",
 	// 49425 case 16
-	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9$#h$",
+	"ofn$l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9$#h$",
 	// 49440 case 17
-	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9##h$",
+	"^gn$l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9##h$",
 	// 49455 case 18
-	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9(#h$",
+	"mgn$l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9(#h$",
 	// 49470 case 19
-	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9'#h$",
+	"|gn$l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9'#h$",
 	// 49485 case 20
-	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9(#h$",
+	"khn$l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9(#h$",
 	// 49500 case 21
-	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9'#h$",
+	"zhn$l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9'#h$",
 	// 49515 case 22
-	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9&#h$",
+	"iin$l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9&#h$",
 	// 49530 case 23
-	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9%#h$",
+	"xin$l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9%#h$",
 	// 49545 case 24
-	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9&#h$",
+	"gjn$l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^_$^o$9&#h$",
 	// 49560 case 25
-	"l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9%#h$",
+	"vjn$l^_bn$irn$wbn$ln_dn$irn$wbn$6irn$}}}}}}&^o$^_$9%#h$",
 	// 49575 case G_ICMP
-	"`v^b3irn$$.jkn$c^^`^$irn$-3aln$4uln$5imn$6}mn$7qnn$8eon$9yon$:mpn$;aqn$<uqn$",
+	"ekn$`v^b3irn$$.jkn$c^^`^$irn$-3aln$4uln$5imn$6}mn$7qnn$8eon$9yon$:mpn$;aqn$<uqn$",
 	// 49603 case 16
-	"c^^`n$irn$$$fln$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9$#h$",
+	"aln$c^^`n$irn$$$fln$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9$#h$",
 	// 49623 case 17
-	"c^^`n$irn$$$zln$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9##h$",
+	"uln$c^^`n$irn$$$zln$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9##h$",
 	// 49643 case 18
-	"c^^`n$irn$$$nmn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9(#h$",
+	"imn$c^^`n$irn$$$nmn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9(#h$",
 	// 49663 case 19
-	"c^^`n$irn$$$bnn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9'#h$",
+	"}mn$c^^`n$irn$$$bnn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9'#h$",
 	// 49683 case 20
-	"c^^`n$irn$$$vnn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9(#h$",
+	"qnn$c^^`n$irn$$$vnn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9(#h$",
 	// 49703 case 21
-	"c^^`n$irn$$$jon$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9'#h$",
+	"eon$c^^`n$irn$$$jon$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9'#h$",
 	// 49723 case 22
-	"c^^`n$irn$$$^pn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9&#h$",
+	"yon$c^^`n$irn$$$^pn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9&#h$",
 	// 49743 case 23
-	"c^^`n$irn$$$rpn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9%#h$",
+	"mpn$c^^`n$irn$$$rpn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9%#h$",
 	// 49763 case 24
-	"c^^`n$irn$$$fqn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9&#h$",
+	"aqn$c^^`n$irn$$$fqn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^_$^o$9&#h$",
 	// 49783 case 25
-	"c^^`n$irn$$$zqn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9%#h$`+wco$&f$rrn$c&btn$d&|zn$",
+	"uqn$c^^`n$irn$$$zqn$l^_b^$irn$wbn$ln_d^$irn$wbn$6irn$}}}}}}&^o$^_$9%#h$`+wco$&f$rrn$c&btn$d&|zn$",
 	// 49812 case G_XOR
-	"`n^`3jsn$$.wrn$a^^b3jsn$$^`^^3|rn$c^^`^$jsn$$$asn$6jsn$}}}}}}&r^^b3w^^%9##h$`n^b3wco$$.osn$a^^`3wco$$^`^^3tsn$c^^`^$wco$$$ysn$6wco$}}}}}}&r^^`3w^^%9##h$",
+	"rrn$`n^`3jsn$$.wrn$a^^b3jsn$$^`^^3|rn$c^^`^$jsn$$$asn$6jsn$}}}}}}&r^^b3w^^%9##h$`n^b3wco$$.osn$a^^`3wco$$^`^^3tsn$c^^`^$wco$$$ysn$6wco$}}}}}}&r^^`3w^^%9##h$",
 	// 49860 case G_ICMP
-	"`n^d3oun$$.gtn$a^^b3oun$$^`^^3ltn$c^^`3oun$%9stn$;aun$",
+	"btn$`n^d3oun$$.gtn$a^^b3oun$$^`^^3ltn$c^^`3oun$%9stn$;aun$",
 	// 49877 case 22
-	"c^^`^$oun$$}}}}}}&xtn$6oun$}}}}}}&r^^b3w^^%9&#h$",
+	"stn$c^^`^$oun$$}}}}}}&xtn$6oun$}}}}}}&r^^b3w^^%9&#h$",
 	// 49891 case 24
-	"c^^`^$oun$$$fun$6oun$}}}}}}&w^^%r^^b39&#h$c^^`3wco$-3fvn$4uvn$5dwn$6swn$7bxn$8qxn$9`yn$:oyn$;^zn$<mzn$",
+	"aun$c^^`^$oun$$$fun$6oun$}}}}}}&w^^%r^^b39&#h$c^^`3wco$-3fvn$4uvn$5dwn$6swn$7bxn$8qxn$9`yn$:oyn$;^zn$<mzn$",
 	// 49928 case 16
-	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9##h$",
+	"fvn$ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9##h$",
 	// 49943 case 17
-	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9$#h$",
+	"uvn$ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9$#h$",
 	// 49958 case 18
-	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49'#h$",
+	"dwn$ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49'#h$",
 	// 49973 case 19
-	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9(#h$",
+	"swn$ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9(#h$",
 	// 49988 case 20
-	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9'#h$",
+	"bxn$ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9'#h$",
 	// 50003 case 21
-	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49(#h$",
+	"qxn$ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49(#h$",
 	// 50018 case 22
-	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49%#h$",
+	"`yn$ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49%#h$",
 	// 50033 case 23
-	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9&#h$",
+	"oyn$ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9&#h$",
 	// 50048 case 24
-	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9%#h$",
+	"^zn$ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^4^_$9%#h$",
 	// 50063 case 25
-	"ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49&#h$",
+	"mzn$ln^b3wco$wbn$l^_d3wco$wbn$6wco$}}}}}}&^_$^49&#h$",
 	// 50078 case G_FCMP
-	"a^^b3wco$%^_^^^$c{n$^`^^^$m_o$",
+	"|zn$a^^b3wco$%^_^^^$c{n$^`^^^$m_o$",
 	// 50085 case 32 bits in fprb
-	"c^^`3wco$*+t{n$,k|n$-b}n$.q}n$/`^o$0o^o$1^_o$",
+	"c{n$c^^`3wco$*+t{n$,k|n$-b}n$.q}n$/`^o$0o^o$1^_o$",
 	// 50102 case 8
-	"g^^%wco$6wco$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	"t{n$g^^%wco$6wco$}}}}}}&r^^b3r^^b3fg^tf$%_^^)r^^d3r^^d3fg^tf$%_^^)fg^vc$%_^^)w^^%9##h$",
 	// 50125 case 9
-	"g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
+	"k|n$g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^^g$%_^^)r^^d3r^^b3fg^^g$%_^^)fg^tj$%_^^)w^^%9##h$",
 	// 50148 case 10
-	"g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
+	"b}n$g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^zf$%_^^)w^^%9##h$",
 	// 50163 case 11
-	"g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
+	"q}n$g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^^g$%_^^)w^^%9##h$",
 	// 50178 case 12
-	"g^^%wco$6wco$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
+	"`^o$g^^%wco$6wco$}}}}}}&r^^d3r^^b3fg^zf$%_^^)w^^%9##h$",
 	// 50193 case 13
-	"g^^%wco$6wco$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
+	"o^o$g^^%wco$6wco$}}}}}}&r^^d3r^^b3fg^^g$%_^^)w^^%9##h$",
 	// 50208 case 14
-	"g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
+	"^_o$g^^%wco$6wco$}}}}}}&r^^b3r^^d3fg^tf$%_^^)w^^%9##h$",
 	// 50223 case 64 bits in fprb
-	"c^^`3wco$*+^`o$,u`o$-lao$.{ao$/jbo$0ybo$1hco$",
+	"m_o$c^^`3wco$*+^`o$,u`o$-lao$.{ao$/jbo$0ybo$1hco$",
 	// 50240 case 8
-	"g^^'wco$6wco$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
+	"^`o$g^^'wco$6wco$}}}}}}&r^^b3r^^b3fg^rf$%_^^)r^^d3r^^d3fg^rf$%_^^)fg^vc$%_^^)w^^%9##h$",
 	// 50263 case 9
-	"g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
+	"u`o$g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^|f$%_^^)r^^d3r^^b3fg^|f$%_^^)fg^tj$%_^^)w^^%9##h$",
 	// 50286 case 10
-	"g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
+	"lao$g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^xf$%_^^)w^^%9##h$",
 	// 50301 case 11
-	"g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
+	"{ao$g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^|f$%_^^)w^^%9##h$",
 	// 50316 case 12
-	"g^^'wco$6wco$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
+	"jbo$g^^'wco$6wco$}}}}}}&r^^d3r^^b3fg^xf$%_^^)w^^%9##h$",
 	// 50331 case 13
-	"g^^'wco$6wco$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
+	"ybo$g^^'wco$6wco$}}}}}}&r^^d3r^^b3fg^|f$%_^^)w^^%9##h$",
 	// 50346 case 14
-	"g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3^do$^`^^3mdo$",
+	"hco$g^^'wco$6wco$}}}}}}&r^^b3r^^d3fg^rf$%_^^)w^^%9##h$&#%_^^^3^do$^`^^3mdo$",
 	// 50368 case 1 bits in gprb
-	"6#}}}}}}&79$#fg^xc$%_^^)w^^%9$#h$",
+	"^do$6#}}}}}}&79$#fg^xc$%_^^)w^^%9$#h$",
 	// 50383 case 64 bits in gprb
-	"6#}}}}}}&7w^^%9$#h$",
+	"mdo$6#}}}}}}&7w^^%9$#h$",
 	// 50392 Fragment word
-	"`+vfo$%.}do$d$leo$",
+	"vdo$`+vfo$%.}do$d$leo$",
 	// 50399 case G_CONSTANT
-	"c^^`3vfo$$#beo$cf_`3vfo$$'geo$6vfo$}}}}}}&w^^%h$",
+	"}do$c^^`3vfo$$#beo$cf_`3vfo$$'geo$6vfo$}}}}}}&w^^%h$",
 	// 50414 case G_AND
-	"`n^`3afo$$.qeo$a^^b3afo$$^`^^3veo$d^^`^$afo$}}}}}}&#}}}}}}&#6afo$}}}}}}&r^^b3h$`n^b3vfo$$.ffo$a^^`3vfo$$^`^^3kfo$d^^`^$vfo$}}}}}}&#}}}}}}&#6vfo$}}}}}}&r^^`3h$c^$ogo$$}}}}}}&{fo$`+ogo$$B`go$a^^`3ogo$$^`^^3ego$c^^b3ogo$$^$jgo$6ogo$}}}}}}&r^^`3h$&#$^`^^3tgo$6#}}}}}}&7h$",
+	"leo$`n^`3afo$$.qeo$a^^b3afo$$^`^^3veo$d^^`^$afo$}}}}}}&#}}}}}}&#6afo$}}}}}}&r^^b3h$`n^b3vfo$$.ffo$a^^`3vfo$$^`^^3kfo$d^^`^$vfo$}}}}}}&#}}}}}}&#6vfo$}}}}}}&r^^`3h$c^$ogo$$}}}}}}&{fo$`+ogo$$B`go$a^^`3ogo$$^`^^3ego$c^^b3ogo$$^$jgo$6ogo$}}}}}}&r^^`3h$&#$^`^^3tgo$6#}}}}}}&7h$",
 	// 50491 Fragment count32
-	"`+zio$%d$`ho$g$dio$",
+	"ygo$`+zio$%d$`ho$g$dio$",
 	// 50498 case G_AND
-	"`n^`3rho$$.eho$a^^b3rho$$^`^^3jho$.rho$m'6rho$}}}}}}&r^^b3h$`n^b3zio$$.who$a^^`3zio$$^`^^3|ho$.zio$m'6zio$}}}}}}&r^^`3h$",
+	"`ho$`n^`3rho$$.eho$a^^b3rho$$^`^^3jho$.rho$m'6rho$}}}}}}&r^^b3h$`n^b3zio$$.who$a^^`3zio$$^`^^3|ho$.zio$m'6zio$}}}}}}&r^^`3h$",
 	// 50534 case G_SUB
-	"`n^`3zio$$.iio$a^^b3zio$$^`^^3nio$.zio$n'6zio$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3_jo$6#}}}}}}&7h$",
+	"dio$`n^`3zio$$.iio$a^^b3zio$$^`^^3nio$.zio$n'6zio$}}}}}}&w^^%r^^b3fg^to$%_^^)h$&#$^`^^3_jo$6#}}}}}}&7h$",
 	// 50566 Fragment count64, for legality
-	"'#$^%ijo$6#}}}}}}&",
+	"djo$'#$^%ijo$6#}}}}}}&",
 	// 50574 Fragment reg, for legality
-	"'#$^%qjo$6#}}}}}}&",
+	"ljo$'#$^%qjo$6#}}}}}}&",
 	// 50582 Fragment condition, for legality
-	"'#%${jo$^%{jo$6#}}}}}}&",
+	"tjo$'#%${jo$^%{jo$6#}}}}}}&",
 	// 50592 Fragment addr, for legality
-	"l+#tko$6#}}}}}}&",
+	"^ko$l+#tko$6#}}}}}}&",
 	// 50598 Fragment word, for legality
-	"'#$^%iko$6#}}}}}}&",
+	"dko$'#$^%iko$6#}}}}}}&",
 	// 50606 Fragment count32, for legality
-	"'#$^%qko$6#}}}}}}&",
+	"lko$'#$^%qko$6#}}}}}}&",
 	// 50614 Fragment base, for legality
-	"'#$^%yko$6#}}}}}}&",
+	"tko$'#$^%yko$6#}}}}}}&",
 	// 50622 Bank mappings
-	"_^^x^$###########k|o$vdp$ylp$hmp$|up$g^q$rfq$}nq$hwq$s_r$z_r$a`r$h`r$o`r$v`r$yhr$`os$iit$###lqt$wqt$crt$##fzt$mzt$|zt$c{t$j{t$q{t$x{t$a|t$j|t$s|t$##||t$e}t$n}t$u}t$|}t$c^u$##########j^u$q^u$x^u$__u$o_u$#######_`u$#h`u$v`u$dau$rau$`bu$##################nbu$qju$##tlv$_uv$muv$yuv$hvv$wvv$fwv$####uwv$dxv$sxv$byv$###qyv$#`zv$ozv$^{v$m{v$#########################|{v$####a}v$o}v$}}v$q^w$e_w$^`w$################w`w$#######`aw$baw$daw$faw$haw$nmw$utw$|{w$####lix$#ztx$h`y$vky$dwy$rbz$`nz$nyz$|d{$jp{$x{{$fg|$##########tr|$###############################################vr|$#{t|$#{{|$}{|$h||$#########################################################################################################################################################################################################################################o||$x||$a}|$j}|$s}|$g^}${^}$o_}$x_}$_`}$f`}$m`}$t`}$",
+	"|ko$_^^x^$###########k|o$vdp$ylp$hmp$|up$g^q$rfq$}nq$hwq$s_r$z_r$a`r$h`r$o`r$v`r$yhr$`os$iit$###lqt$wqt$crt$##fzt$mzt$|zt$c{t$j{t$q{t$x{t$a|t$j|t$s|t$##||t$e}t$n}t$u}t$|}t$c^u$##########j^u$q^u$x^u$__u$o_u$#######_`u$#h`u$v`u$dau$rau$`bu$##################nbu$qju$##tlv$_uv$muv$yuv$hvv$wvv$fwv$####uwv$dxv$sxv$byv$###qyv$#`zv$ozv$^{v$m{v$#########################|{v$####a}v$o}v$}}v$q^w$e_w$^`w$################w`w$#######`aw$baw$daw$faw$haw$nmw$utw$|{w$####lix$#ztx$h`y$vky$dwy$rbz$`nz$nyz$|d{$jp{$x{{$fg|$##########tr|$###############################################vr|$#{t|$#{{|$}{|$h||$#########################################################################################################################################################################################################################################o||$x||$a}|$j}|$s}|$g^}${^}$o_}$x_}$_`}$f`}$m`}$t`}$",
 	// 51149 case G_IMPLICIT_DEF
-	"'#^%$n`p$%p`p$&r`p$'t`p$(v`p$)x`p$*z`p$+|`p$,^ap$-`ap$.bap$/dap$0fap$1hap$2jap$3lap$4nap$5pap$6rap$7tap$8vap$9xap$:zap$;|ap$<^bp$=`bp$>bbp$?dbp$@fbp$Ahbp$Bjbp$^$lbp$_$rbp$`$tbp$a$vbp$b$xbp$c$zbp$d$|bp$e$^cp$f$`cp$g$bcp$h$dcp$i$fcp$j$hcp$k$jcp$l$lcp$m$ncp$n$pcp$o$rcp$p$tcp$q$vcp$r$xcp$s$zcp$t$|cp$u$^dp$v$`dp$w$bdp$x$ddp$y$fdp$z$hdp${$jdp$|$ldp$}$ndp$^%pdp$",
+	"k|o$'#^%$n`p$%p`p$&r`p$'t`p$(v`p$)x`p$*z`p$+|`p$,^ap$-`ap$.bap$/dap$0fap$1hap$2jap$3lap$4nap$5pap$6rap$7tap$8vap$9xap$:zap$;|ap$<^bp$=`bp$>bbp$?dbp$@fbp$Ahbp$Bjbp$^$lbp$_$rbp$`$tbp$a$vbp$b$xbp$c$zbp$d$|bp$e$^cp$f$`cp$g$bcp$h$dcp$i$fcp$j$hcp$k$jcp$l$lcp$m$ncp$n$pcp$o$rcp$p$tcp$q$vcp$r$xcp$s$zcp$t$|cp$u$^dp$v$`dp$w$bdp$x$ddp$y$fdp$z$hdp${$jdp$|$ldp$}$ndp$^%pdp$",
 	// 51280 case 1 bits
-	"5#",
+	"n`p$5#",
 	// 51282 case 2 bits
-	"5#",
+	"p`p$5#",
 	// 51284 case 3 bits
-	"5#",
+	"r`p$5#",
 	// 51286 case 4 bits
-	"5#",
+	"t`p$5#",
 	// 51288 case 5 bits
-	"5#",
+	"v`p$5#",
 	// 51290 case 6 bits
-	"5#",
+	"x`p$5#",
 	// 51292 case 7 bits
-	"5#",
+	"z`p$5#",
 	// 51294 case 8 bits
-	"5#",
+	"|`p$5#",
 	// 51296 case 9 bits
-	"5#",
+	"^ap$5#",
 	// 51298 case 10 bits
-	"5#",
+	"`ap$5#",
 	// 51300 case 11 bits
-	"5#",
+	"bap$5#",
 	// 51302 case 12 bits
-	"5#",
+	"dap$5#",
 	// 51304 case 13 bits
-	"5#",
+	"fap$5#",
 	// 51306 case 14 bits
-	"5#",
+	"hap$5#",
 	// 51308 case 15 bits
-	"5#",
+	"jap$5#",
 	// 51310 case 16 bits
-	"5#",
+	"lap$5#",
 	// 51312 case 17 bits
-	"5#",
+	"nap$5#",
 	// 51314 case 18 bits
-	"5#",
+	"pap$5#",
 	// 51316 case 19 bits
-	"5#",
+	"rap$5#",
 	// 51318 case 20 bits
-	"5#",
+	"tap$5#",
 	// 51320 case 21 bits
-	"5#",
+	"vap$5#",
 	// 51322 case 22 bits
-	"5#",
+	"xap$5#",
 	// 51324 case 23 bits
-	"5#",
+	"zap$5#",
 	// 51326 case 24 bits
-	"5#",
+	"|ap$5#",
 	// 51328 case 25 bits
-	"5#",
+	"^bp$5#",
 	// 51330 case 26 bits
-	"5#",
+	"`bp$5#",
 	// 51332 case 27 bits
-	"5#",
+	"bbp$5#",
 	// 51334 case 28 bits
-	"5#",
+	"dbp$5#",
 	// 51336 case 29 bits
-	"5#",
+	"fbp$5#",
 	// 51338 case 30 bits
-	"5#",
+	"hbp$5#",
 	// 51340 case 31 bits
-	"5#",
+	"jbp$5#",
 	// 51342 case 32 bits
-	"5nbp$g^^%#p^^%#",
+	"lbp$5nbp$g^^%#p^^%#",
 	// 51348 case 33 bits
-	"5#",
+	"rbp$5#",
 	// 51350 case 34 bits
-	"5#",
+	"tbp$5#",
 	// 51352 case 35 bits
-	"5#",
+	"vbp$5#",
 	// 51354 case 36 bits
-	"5#",
+	"xbp$5#",
 	// 51356 case 37 bits
-	"5#",
+	"zbp$5#",
 	// 51358 case 38 bits
-	"5#",
+	"|bp$5#",
 	// 51360 case 39 bits
-	"5#",
+	"^cp$5#",
 	// 51362 case 40 bits
-	"5#",
+	"`cp$5#",
 	// 51364 case 41 bits
-	"5#",
+	"bcp$5#",
 	// 51366 case 42 bits
-	"5#",
+	"dcp$5#",
 	// 51368 case 43 bits
-	"5#",
+	"fcp$5#",
 	// 51370 case 44 bits
-	"5#",
+	"hcp$5#",
 	// 51372 case 45 bits
-	"5#",
+	"jcp$5#",
 	// 51374 case 46 bits
-	"5#",
+	"lcp$5#",
 	// 51376 case 47 bits
-	"5#",
+	"ncp$5#",
 	// 51378 case 48 bits
-	"5#",
+	"pcp$5#",
 	// 51380 case 49 bits
-	"5#",
+	"rcp$5#",
 	// 51382 case 50 bits
-	"5#",
+	"tcp$5#",
 	// 51384 case 51 bits
-	"5#",
+	"vcp$5#",
 	// 51386 case 52 bits
-	"5#",
+	"xcp$5#",
 	// 51388 case 53 bits
-	"5#",
+	"zcp$5#",
 	// 51390 case 54 bits
-	"5#",
+	"|cp$5#",
 	// 51392 case 55 bits
-	"5#",
+	"^dp$5#",
 	// 51394 case 56 bits
-	"5#",
+	"`dp$5#",
 	// 51396 case 57 bits
-	"5#",
+	"bdp$5#",
 	// 51398 case 58 bits
-	"5#",
+	"ddp$5#",
 	// 51400 case 59 bits
-	"5#",
+	"fdp$5#",
 	// 51402 case 60 bits
-	"5#",
+	"hdp$5#",
 	// 51404 case 61 bits
-	"5#",
+	"jdp$5#",
 	// 51406 case 62 bits
-	"5#",
+	"ldp$5#",
 	// 51408 case 63 bits
-	"5#",
+	"ndp$5#",
 	// 51410 case 64 bits
-	"5rdp$g^^'#p^^%#",
+	"pdp$5rdp$g^^'#p^^%#",
 	// 51416 case G_CONSTANT
-	"'#^%$yhp$%{hp$&}hp$'_ip$(aip$)cip$*eip$+gip$,iip$-kip$.mip$/oip$0qip$1sip$2uip$3wip$4yip$5{ip$6}ip$7_jp$8ajp$9cjp$:ejp$;gjp$<ijp$=kjp$>mjp$?ojp$@qjp$Asjp$Bujp$^$wjp$_$yjp$`${jp$a$}jp$b$_kp$c$akp$d$ckp$e$ekp$f$gkp$g$ikp$h$kkp$i$mkp$j$okp$k$qkp$l$skp$m$ukp$n$wkp$o$ykp$p${kp$q$}kp$r$_lp$s$alp$t$clp$u$elp$v$glp$w$ilp$x$klp$y$mlp$z$olp${$qlp$|$slp$}$ulp$^%wlp$",
+	"vdp$'#^%$yhp$%{hp$&}hp$'_ip$(aip$)cip$*eip$+gip$,iip$-kip$.mip$/oip$0qip$1sip$2uip$3wip$4yip$5{ip$6}ip$7_jp$8ajp$9cjp$:ejp$;gjp$<ijp$=kjp$>mjp$?ojp$@qjp$Asjp$Bujp$^$wjp$_$yjp$`${jp$a$}jp$b$_kp$c$akp$d$ckp$e$ekp$f$gkp$g$ikp$h$kkp$i$mkp$j$okp$k$qkp$l$skp$m$ukp$n$wkp$o$ykp$p${kp$q$}kp$r$_lp$s$alp$t$clp$u$elp$v$glp$w$ilp$x$klp$y$mlp$z$olp${$qlp$|$slp$}$ulp$^%wlp$",
 	// 51547 case 1 bits
-	"p^^'#",
+	"yhp$p^^'#",
 	// 51549 case 2 bits
-	"p^^'#",
+	"{hp$p^^'#",
 	// 51551 case 3 bits
-	"p^^'#",
+	"}hp$p^^'#",
 	// 51553 case 4 bits
-	"p^^'#",
+	"_ip$p^^'#",
 	// 51555 case 5 bits
-	"p^^'#",
+	"aip$p^^'#",
 	// 51557 case 6 bits
-	"p^^'#",
+	"cip$p^^'#",
 	// 51559 case 7 bits
-	"p^^'#",
+	"eip$p^^'#",
 	// 51561 case 8 bits
-	"p^^'#",
+	"gip$p^^'#",
 	// 51563 case 9 bits
-	"p^^'#",
+	"iip$p^^'#",
 	// 51565 case 10 bits
-	"p^^'#",
+	"kip$p^^'#",
 	// 51567 case 11 bits
-	"p^^'#",
+	"mip$p^^'#",
 	// 51569 case 12 bits
-	"p^^'#",
+	"oip$p^^'#",
 	// 51571 case 13 bits
-	"p^^'#",
+	"qip$p^^'#",
 	// 51573 case 14 bits
-	"p^^'#",
+	"sip$p^^'#",
 	// 51575 case 15 bits
-	"p^^'#",
+	"uip$p^^'#",
 	// 51577 case 16 bits
-	"p^^'#",
+	"wip$p^^'#",
 	// 51579 case 17 bits
-	"p^^'#",
+	"yip$p^^'#",
 	// 51581 case 18 bits
-	"p^^'#",
+	"{ip$p^^'#",
 	// 51583 case 19 bits
-	"p^^'#",
+	"}ip$p^^'#",
 	// 51585 case 20 bits
-	"p^^'#",
+	"_jp$p^^'#",
 	// 51587 case 21 bits
-	"p^^'#",
+	"ajp$p^^'#",
 	// 51589 case 22 bits
-	"p^^'#",
+	"cjp$p^^'#",
 	// 51591 case 23 bits
-	"p^^'#",
+	"ejp$p^^'#",
 	// 51593 case 24 bits
-	"p^^'#",
+	"gjp$p^^'#",
 	// 51595 case 25 bits
-	"p^^'#",
+	"ijp$p^^'#",
 	// 51597 case 26 bits
-	"p^^'#",
+	"kjp$p^^'#",
 	// 51599 case 27 bits
-	"p^^'#",
+	"mjp$p^^'#",
 	// 51601 case 28 bits
-	"p^^'#",
+	"ojp$p^^'#",
 	// 51603 case 29 bits
-	"p^^'#",
+	"qjp$p^^'#",
 	// 51605 case 30 bits
-	"p^^'#",
+	"sjp$p^^'#",
 	// 51607 case 31 bits
-	"p^^'#",
+	"ujp$p^^'#",
 	// 51609 case 32 bits
-	"p^^'#",
+	"wjp$p^^'#",
 	// 51611 case 33 bits
-	"p^^'#",
+	"yjp$p^^'#",
 	// 51613 case 34 bits
-	"p^^'#",
+	"{jp$p^^'#",
 	// 51615 case 35 bits
-	"p^^'#",
+	"}jp$p^^'#",
 	// 51617 case 36 bits
-	"p^^'#",
+	"_kp$p^^'#",
 	// 51619 case 37 bits
-	"p^^'#",
+	"akp$p^^'#",
 	// 51621 case 38 bits
-	"p^^'#",
+	"ckp$p^^'#",
 	// 51623 case 39 bits
-	"p^^'#",
+	"ekp$p^^'#",
 	// 51625 case 40 bits
-	"p^^'#",
+	"gkp$p^^'#",
 	// 51627 case 41 bits
-	"p^^'#",
+	"ikp$p^^'#",
 	// 51629 case 42 bits
-	"p^^'#",
+	"kkp$p^^'#",
 	// 51631 case 43 bits
-	"p^^'#",
+	"mkp$p^^'#",
 	// 51633 case 44 bits
-	"p^^'#",
+	"okp$p^^'#",
 	// 51635 case 45 bits
-	"p^^'#",
+	"qkp$p^^'#",
 	// 51637 case 46 bits
-	"p^^'#",
+	"skp$p^^'#",
 	// 51639 case 47 bits
-	"p^^'#",
+	"ukp$p^^'#",
 	// 51641 case 48 bits
-	"p^^'#",
+	"wkp$p^^'#",
 	// 51643 case 49 bits
-	"p^^'#",
+	"ykp$p^^'#",
 	// 51645 case 50 bits
-	"p^^'#",
+	"{kp$p^^'#",
 	// 51647 case 51 bits
-	"p^^'#",
+	"}kp$p^^'#",
 	// 51649 case 52 bits
-	"p^^'#",
+	"_lp$p^^'#",
 	// 51651 case 53 bits
-	"p^^'#",
+	"alp$p^^'#",
 	// 51653 case 54 bits
-	"p^^'#",
+	"clp$p^^'#",
 	// 51655 case 55 bits
-	"p^^'#",
+	"elp$p^^'#",
 	// 51657 case 56 bits
-	"p^^'#",
+	"glp$p^^'#",
 	// 51659 case 57 bits
-	"p^^'#",
+	"ilp$p^^'#",
 	// 51661 case 58 bits
-	"p^^'#",
+	"klp$p^^'#",
 	// 51663 case 59 bits
-	"p^^'#",
+	"mlp$p^^'#",
 	// 51665 case 60 bits
-	"p^^'#",
+	"olp$p^^'#",
 	// 51667 case 61 bits
-	"p^^'#",
+	"qlp$p^^'#",
 	// 51669 case 62 bits
-	"p^^'#",
+	"slp$p^^'#",
 	// 51671 case 63 bits
-	"p^^'#",
+	"ulp$p^^'#",
 	// 51673 case 64 bits
-	"p^^)#",
+	"wlp$p^^)#",
 	// 51675 case G_FCONSTANT
-	"'#%^$`mp$^%dmp$",
+	"ylp$'#%^$`mp$^%dmp$",
 	// 51682 case 32 bits
-	"g^^%#p^^+#",
+	"`mp$g^^%#p^^+#",
 	// 51686 case 64 bits
-	"g^^'#p^^+#",
+	"dmp$g^^'#p^^+#",
 	// 51690 case G_PHI
-	"'cup$|$$gqp$%iqp$&kqp$'mqp$(oqp$)qqp$*sqp$+uqp$,wqp$-yqp$.{qp$/}qp$0_rp$1arp$2crp$3erp$4grp$5irp$6krp$7mrp$8orp$9qrp$:srp$;urp$<wrp$=yrp$>{rp$?}rp$@_sp$Aasp$Bcsp$_$esp$`$gsp$a$isp$b$ksp$c$msp$d$osp$e$qsp$f$ssp$g$usp$h$wsp$i$ysp$j${sp$k$}sp$l$_tp$m$atp$n$ctp$o$etp$p$gtp$q$itp$r$ktp$s$mtp$t$otp$u$qtp$v$stp$w$utp$x$wtp$y$ytp$z${tp${$}tp$|$_up$}$aup$",
+	"hmp$'cup$|$$gqp$%iqp$&kqp$'mqp$(oqp$)qqp$*sqp$+uqp$,wqp$-yqp$.{qp$/}qp$0_rp$1arp$2crp$3erp$4grp$5irp$6krp$7mrp$8orp$9qrp$:srp$;urp$<wrp$=yrp$>{rp$?}rp$@_sp$Aasp$Bcsp$_$esp$`$gsp$a$isp$b$ksp$c$msp$d$osp$e$qsp$f$ssp$g$usp$h$wsp$i$ysp$j${sp$k$}sp$l$_tp$m$atp$n$ctp$o$etp$p$gtp$q$itp$r$ktp$s$mtp$t$otp$u$qtp$v$stp$w$utp$x$wtp$y$ytp$z${tp${$}tp$|$_up$}$aup$",
 	// 51817 case 1 bits
-	"p^^-cup$",
+	"gqp$p^^-cup$",
 	// 51819 case 2 bits
-	"p^^-cup$",
+	"iqp$p^^-cup$",
 	// 51821 case 3 bits
-	"p^^-cup$",
+	"kqp$p^^-cup$",
 	// 51823 case 4 bits
-	"p^^-cup$",
+	"mqp$p^^-cup$",
 	// 51825 case 5 bits
-	"p^^-cup$",
+	"oqp$p^^-cup$",
 	// 51827 case 6 bits
-	"p^^-cup$",
+	"qqp$p^^-cup$",
 	// 51829 case 7 bits
-	"p^^-cup$",
+	"sqp$p^^-cup$",
 	// 51831 case 8 bits
-	"p^^-cup$",
+	"uqp$p^^-cup$",
 	// 51833 case 9 bits
-	"p^^-cup$",
+	"wqp$p^^-cup$",
 	// 51835 case 10 bits
-	"p^^-cup$",
+	"yqp$p^^-cup$",
 	// 51837 case 11 bits
-	"p^^-cup$",
+	"{qp$p^^-cup$",
 	// 51839 case 12 bits
-	"p^^-cup$",
+	"}qp$p^^-cup$",
 	// 51841 case 13 bits
-	"p^^-cup$",
+	"_rp$p^^-cup$",
 	// 51843 case 14 bits
-	"p^^-cup$",
+	"arp$p^^-cup$",
 	// 51845 case 15 bits
-	"p^^-cup$",
+	"crp$p^^-cup$",
 	// 51847 case 16 bits
-	"p^^-cup$",
+	"erp$p^^-cup$",
 	// 51849 case 17 bits
-	"p^^-cup$",
+	"grp$p^^-cup$",
 	// 51851 case 18 bits
-	"p^^-cup$",
+	"irp$p^^-cup$",
 	// 51853 case 19 bits
-	"p^^-cup$",
+	"krp$p^^-cup$",
 	// 51855 case 20 bits
-	"p^^-cup$",
+	"mrp$p^^-cup$",
 	// 51857 case 21 bits
-	"p^^-cup$",
+	"orp$p^^-cup$",
 	// 51859 case 22 bits
-	"p^^-cup$",
+	"qrp$p^^-cup$",
 	// 51861 case 23 bits
-	"p^^-cup$",
+	"srp$p^^-cup$",
 	// 51863 case 24 bits
-	"p^^-cup$",
+	"urp$p^^-cup$",
 	// 51865 case 25 bits
-	"p^^-cup$",
+	"wrp$p^^-cup$",
 	// 51867 case 26 bits
-	"p^^-cup$",
+	"yrp$p^^-cup$",
 	// 51869 case 27 bits
-	"p^^-cup$",
+	"{rp$p^^-cup$",
 	// 51871 case 28 bits
-	"p^^-cup$",
+	"}rp$p^^-cup$",
 	// 51873 case 29 bits
-	"p^^-cup$",
+	"_sp$p^^-cup$",
 	// 51875 case 30 bits
-	"p^^-cup$",
+	"asp$p^^-cup$",
 	// 51877 case 31 bits
-	"p^^-cup$",
+	"csp$p^^-cup$",
 	// 51879 case 33 bits
-	"p^^-cup$",
+	"esp$p^^-cup$",
 	// 51881 case 34 bits
-	"p^^-cup$",
+	"gsp$p^^-cup$",
 	// 51883 case 35 bits
-	"p^^-cup$",
+	"isp$p^^-cup$",
 	// 51885 case 36 bits
-	"p^^-cup$",
+	"ksp$p^^-cup$",
 	// 51887 case 37 bits
-	"p^^-cup$",
+	"msp$p^^-cup$",
 	// 51889 case 38 bits
-	"p^^-cup$",
+	"osp$p^^-cup$",
 	// 51891 case 39 bits
-	"p^^-cup$",
+	"qsp$p^^-cup$",
 	// 51893 case 40 bits
-	"p^^-cup$",
+	"ssp$p^^-cup$",
 	// 51895 case 41 bits
-	"p^^-cup$",
+	"usp$p^^-cup$",
 	// 51897 case 42 bits
-	"p^^-cup$",
+	"wsp$p^^-cup$",
 	// 51899 case 43 bits
-	"p^^-cup$",
+	"ysp$p^^-cup$",
 	// 51901 case 44 bits
-	"p^^-cup$",
+	"{sp$p^^-cup$",
 	// 51903 case 45 bits
-	"p^^-cup$",
+	"}sp$p^^-cup$",
 	// 51905 case 46 bits
-	"p^^-cup$",
+	"_tp$p^^-cup$",
 	// 51907 case 47 bits
-	"p^^-cup$",
+	"atp$p^^-cup$",
 	// 51909 case 48 bits
-	"p^^-cup$",
+	"ctp$p^^-cup$",
 	// 51911 case 49 bits
-	"p^^-cup$",
+	"etp$p^^-cup$",
 	// 51913 case 50 bits
-	"p^^-cup$",
+	"gtp$p^^-cup$",
 	// 51915 case 51 bits
-	"p^^-cup$",
+	"itp$p^^-cup$",
 	// 51917 case 52 bits
-	"p^^-cup$",
+	"ktp$p^^-cup$",
 	// 51919 case 53 bits
-	"p^^-cup$",
+	"mtp$p^^-cup$",
 	// 51921 case 54 bits
-	"p^^-cup$",
+	"otp$p^^-cup$",
 	// 51923 case 55 bits
-	"p^^-cup$",
+	"qtp$p^^-cup$",
 	// 51925 case 56 bits
-	"p^^-cup$",
+	"stp$p^^-cup$",
 	// 51927 case 57 bits
-	"p^^-cup$",
+	"utp$p^^-cup$",
 	// 51929 case 58 bits
-	"p^^-cup$",
+	"wtp$p^^-cup$",
 	// 51931 case 59 bits
-	"p^^-cup$",
+	"ytp$p^^-cup$",
 	// 51933 case 60 bits
-	"p^^-cup$",
+	"{tp$p^^-cup$",
 	// 51935 case 61 bits
-	"p^^-cup$",
+	"}tp$p^^-cup$",
 	// 51937 case 62 bits
-	"p^^-cup$",
+	"_up$p^^-cup$",
 	// 51939 case 63 bits
-	"p^^-cup$d^%#%##$'#%^$pup$^%vup$",
+	"aup$p^^-cup$d^%#%##$'#%^$pup$^%vup$",
 	// 51954 case 32 bits
-	"p^^-rup$g^^%#p^^/#",
+	"pup$p^^-rup$g^^%#p^^/#",
 	// 51960 case 64 bits
-	"p^^-xup$g^^'#p^^/#",
+	"vup$p^^-xup$g^^'#p^^/#",
 	// 51966 case G_FREEZE
-	"'#^%$_zp$%azp$&czp$'ezp$(gzp$)izp$*kzp$+mzp$,ozp$-qzp$.szp$/uzp$0wzp$1yzp$2{zp$3}zp$4_{p$5a{p$6c{p$7e{p$8g{p$9i{p$:k{p$;m{p$<o{p$=q{p$>s{p$?u{p$@w{p$Ay{p$B{{p$^$}{p$_$c|p$`$e|p$a$g|p$b$i|p$c$k|p$d$m|p$e$o|p$f$q|p$g$s|p$h$u|p$i$w|p$j$y|p$k${|p$l$}|p$m$_}p$n$a}p$o$c}p$p$e}p$q$g}p$r$i}p$s$k}p$t$m}p$u$o}p$v$q}p$w$s}p$x$u}p$y$w}p$z$y}p${${}p$|$}}p$}$_^q$^%a^q$",
+	"|up$'#^%$_zp$%azp$&czp$'ezp$(gzp$)izp$*kzp$+mzp$,ozp$-qzp$.szp$/uzp$0wzp$1yzp$2{zp$3}zp$4_{p$5a{p$6c{p$7e{p$8g{p$9i{p$:k{p$;m{p$<o{p$=q{p$>s{p$?u{p$@w{p$Ay{p$B{{p$^$}{p$_$c|p$`$e|p$a$g|p$b$i|p$c$k|p$d$m|p$e$o|p$f$q|p$g$s|p$h$u|p$i$w|p$j$y|p$k${|p$l$}|p$m$_}p$n$a}p$o$c}p$p$e}p$q$g}p$r$i}p$s$k}p$t$m}p$u$o}p$v$q}p$w$s}p$x$u}p$y$w}p$z$y}p${${}p$|$}}p$}$_^q$^%a^q$",
 	// 52097 case 1 bits
-	"p^^-#",
+	"_zp$p^^-#",
 	// 52099 case 2 bits
-	"p^^-#",
+	"azp$p^^-#",
 	// 52101 case 3 bits
-	"p^^-#",
+	"czp$p^^-#",
 	// 52103 case 4 bits
-	"p^^-#",
+	"ezp$p^^-#",
 	// 52105 case 5 bits
-	"p^^-#",
+	"gzp$p^^-#",
 	// 52107 case 6 bits
-	"p^^-#",
+	"izp$p^^-#",
 	// 52109 case 7 bits
-	"p^^-#",
+	"kzp$p^^-#",
 	// 52111 case 8 bits
-	"p^^-#",
+	"mzp$p^^-#",
 	// 52113 case 9 bits
-	"p^^-#",
+	"ozp$p^^-#",
 	// 52115 case 10 bits
-	"p^^-#",
+	"qzp$p^^-#",
 	// 52117 case 11 bits
-	"p^^-#",
+	"szp$p^^-#",
 	// 52119 case 12 bits
-	"p^^-#",
+	"uzp$p^^-#",
 	// 52121 case 13 bits
-	"p^^-#",
+	"wzp$p^^-#",
 	// 52123 case 14 bits
-	"p^^-#",
+	"yzp$p^^-#",
 	// 52125 case 15 bits
-	"p^^-#",
+	"{zp$p^^-#",
 	// 52127 case 16 bits
-	"p^^-#",
+	"}zp$p^^-#",
 	// 52129 case 17 bits
-	"p^^-#",
+	"_{p$p^^-#",
 	// 52131 case 18 bits
-	"p^^-#",
+	"a{p$p^^-#",
 	// 52133 case 19 bits
-	"p^^-#",
+	"c{p$p^^-#",
 	// 52135 case 20 bits
-	"p^^-#",
+	"e{p$p^^-#",
 	// 52137 case 21 bits
-	"p^^-#",
+	"g{p$p^^-#",
 	// 52139 case 22 bits
-	"p^^-#",
+	"i{p$p^^-#",
 	// 52141 case 23 bits
-	"p^^-#",
+	"k{p$p^^-#",
 	// 52143 case 24 bits
-	"p^^-#",
+	"m{p$p^^-#",
 	// 52145 case 25 bits
-	"p^^-#",
+	"o{p$p^^-#",
 	// 52147 case 26 bits
-	"p^^-#",
+	"q{p$p^^-#",
 	// 52149 case 27 bits
-	"p^^-#",
+	"s{p$p^^-#",
 	// 52151 case 28 bits
-	"p^^-#",
+	"u{p$p^^-#",
 	// 52153 case 29 bits
-	"p^^-#",
+	"w{p$p^^-#",
 	// 52155 case 30 bits
-	"p^^-#",
+	"y{p$p^^-#",
 	// 52157 case 31 bits
-	"p^^-#",
+	"{{p$p^^-#",
 	// 52159 case 32 bits
-	"p^^-_|p$g^^%#p^^/#",
+	"}{p$p^^-_|p$g^^%#p^^/#",
 	// 52165 case 33 bits
-	"p^^-#",
+	"c|p$p^^-#",
 	// 52167 case 34 bits
-	"p^^-#",
+	"e|p$p^^-#",
 	// 52169 case 35 bits
-	"p^^-#",
+	"g|p$p^^-#",
 	// 52171 case 36 bits
-	"p^^-#",
+	"i|p$p^^-#",
 	// 52173 case 37 bits
-	"p^^-#",
+	"k|p$p^^-#",
 	// 52175 case 38 bits
-	"p^^-#",
+	"m|p$p^^-#",
 	// 52177 case 39 bits
-	"p^^-#",
+	"o|p$p^^-#",
 	// 52179 case 40 bits
-	"p^^-#",
+	"q|p$p^^-#",
 	// 52181 case 41 bits
-	"p^^-#",
+	"s|p$p^^-#",
 	// 52183 case 42 bits
-	"p^^-#",
+	"u|p$p^^-#",
 	// 52185 case 43 bits
-	"p^^-#",
+	"w|p$p^^-#",
 	// 52187 case 44 bits
-	"p^^-#",
+	"y|p$p^^-#",
 	// 52189 case 45 bits
-	"p^^-#",
+	"{|p$p^^-#",
 	// 52191 case 46 bits
-	"p^^-#",
+	"}|p$p^^-#",
 	// 52193 case 47 bits
-	"p^^-#",
+	"_}p$p^^-#",
 	// 52195 case 48 bits
-	"p^^-#",
+	"a}p$p^^-#",
 	// 52197 case 49 bits
-	"p^^-#",
+	"c}p$p^^-#",
 	// 52199 case 50 bits
-	"p^^-#",
+	"e}p$p^^-#",
 	// 52201 case 51 bits
-	"p^^-#",
+	"g}p$p^^-#",
 	// 52203 case 52 bits
-	"p^^-#",
+	"i}p$p^^-#",
 	// 52205 case 53 bits
-	"p^^-#",
+	"k}p$p^^-#",
 	// 52207 case 54 bits
-	"p^^-#",
+	"m}p$p^^-#",
 	// 52209 case 55 bits
-	"p^^-#",
+	"o}p$p^^-#",
 	// 52211 case 56 bits
-	"p^^-#",
+	"q}p$p^^-#",
 	// 52213 case 57 bits
-	"p^^-#",
+	"s}p$p^^-#",
 	// 52215 case 58 bits
-	"p^^-#",
+	"u}p$p^^-#",
 	// 52217 case 59 bits
-	"p^^-#",
+	"w}p$p^^-#",
 	// 52219 case 60 bits
-	"p^^-#",
+	"y}p$p^^-#",
 	// 52221 case 61 bits
-	"p^^-#",
+	"{}p$p^^-#",
 	// 52223 case 62 bits
-	"p^^-#",
+	"}}p$p^^-#",
 	// 52225 case 63 bits
-	"p^^-#",
+	"_^q$p^^-#",
 	// 52227 case 64 bits
-	"p^^-c^q$g^^'#p^^/#",
+	"a^q$p^^-c^q$g^^'#p^^/#",
 	// 52233 case G_CONSTANT_FOLD_BARRIER
-	"'#^%$jbq$%lbq$&nbq$'pbq$(rbq$)tbq$*vbq$+xbq$,zbq$-|bq$.^cq$/`cq$0bcq$1dcq$2fcq$3hcq$4jcq$5lcq$6ncq$7pcq$8rcq$9tcq$:vcq$;xcq$<zcq$=|cq$>^dq$?`dq$@bdq$Addq$Bfdq$^$hdq$_$ndq$`$pdq$a$rdq$b$tdq$c$vdq$d$xdq$e$zdq$f$|dq$g$^eq$h$`eq$i$beq$j$deq$k$feq$l$heq$m$jeq$n$leq$o$neq$p$peq$q$req$r$teq$s$veq$t$xeq$u$zeq$v$|eq$w$^fq$x$`fq$y$bfq$z$dfq${$ffq$|$hfq$}$jfq$^%lfq$",
+	"g^q$'#^%$jbq$%lbq$&nbq$'pbq$(rbq$)tbq$*vbq$+xbq$,zbq$-|bq$.^cq$/`cq$0bcq$1dcq$2fcq$3hcq$4jcq$5lcq$6ncq$7pcq$8rcq$9tcq$:vcq$;xcq$<zcq$=|cq$>^dq$?`dq$@bdq$Addq$Bfdq$^$hdq$_$ndq$`$pdq$a$rdq$b$tdq$c$vdq$d$xdq$e$zdq$f$|dq$g$^eq$h$`eq$i$beq$j$deq$k$feq$l$heq$m$jeq$n$leq$o$neq$p$peq$q$req$r$teq$s$veq$t$xeq$u$zeq$v$|eq$w$^fq$x$`fq$y$bfq$z$dfq${$ffq$|$hfq$}$jfq$^%lfq$",
 	// 52364 case 1 bits
-	"p^^-#",
+	"jbq$p^^-#",
 	// 52366 case 2 bits
-	"p^^-#",
+	"lbq$p^^-#",
 	// 52368 case 3 bits
-	"p^^-#",
+	"nbq$p^^-#",
 	// 52370 case 4 bits
-	"p^^-#",
+	"pbq$p^^-#",
 	// 52372 case 5 bits
-	"p^^-#",
+	"rbq$p^^-#",
 	// 52374 case 6 bits
-	"p^^-#",
+	"tbq$p^^-#",
 	// 52376 case 7 bits
-	"p^^-#",
+	"vbq$p^^-#",
 	// 52378 case 8 bits
-	"p^^-#",
+	"xbq$p^^-#",
 	// 52380 case 9 bits
-	"p^^-#",
+	"zbq$p^^-#",
 	// 52382 case 10 bits
-	"p^^-#",
+	"|bq$p^^-#",
 	// 52384 case 11 bits
-	"p^^-#",
+	"^cq$p^^-#",
 	// 52386 case 12 bits
-	"p^^-#",
+	"`cq$p^^-#",
 	// 52388 case 13 bits
-	"p^^-#",
+	"bcq$p^^-#",
 	// 52390 case 14 bits
-	"p^^-#",
+	"dcq$p^^-#",
 	// 52392 case 15 bits
-	"p^^-#",
+	"fcq$p^^-#",
 	// 52394 case 16 bits
-	"p^^-#",
+	"hcq$p^^-#",
 	// 52396 case 17 bits
-	"p^^-#",
+	"jcq$p^^-#",
 	// 52398 case 18 bits
-	"p^^-#",
+	"lcq$p^^-#",
 	// 52400 case 19 bits
-	"p^^-#",
+	"ncq$p^^-#",
 	// 52402 case 20 bits
-	"p^^-#",
+	"pcq$p^^-#",
 	// 52404 case 21 bits
-	"p^^-#",
+	"rcq$p^^-#",
 	// 52406 case 22 bits
-	"p^^-#",
+	"tcq$p^^-#",
 	// 52408 case 23 bits
-	"p^^-#",
+	"vcq$p^^-#",
 	// 52410 case 24 bits
-	"p^^-#",
+	"xcq$p^^-#",
 	// 52412 case 25 bits
-	"p^^-#",
+	"zcq$p^^-#",
 	// 52414 case 26 bits
-	"p^^-#",
+	"|cq$p^^-#",
 	// 52416 case 27 bits
-	"p^^-#",
+	"^dq$p^^-#",
 	// 52418 case 28 bits
-	"p^^-#",
+	"`dq$p^^-#",
 	// 52420 case 29 bits
-	"p^^-#",
+	"bdq$p^^-#",
 	// 52422 case 30 bits
-	"p^^-#",
+	"ddq$p^^-#",
 	// 52424 case 31 bits
-	"p^^-#",
+	"fdq$p^^-#",
 	// 52426 case 32 bits
-	"p^^-jdq$g^^%#p^^/#",
+	"hdq$p^^-jdq$g^^%#p^^/#",
 	// 52432 case 33 bits
-	"p^^-#",
+	"ndq$p^^-#",
 	// 52434 case 34 bits
-	"p^^-#",
+	"pdq$p^^-#",
 	// 52436 case 35 bits
-	"p^^-#",
+	"rdq$p^^-#",
 	// 52438 case 36 bits
-	"p^^-#",
+	"tdq$p^^-#",
 	// 52440 case 37 bits
-	"p^^-#",
+	"vdq$p^^-#",
 	// 52442 case 38 bits
-	"p^^-#",
+	"xdq$p^^-#",
 	// 52444 case 39 bits
-	"p^^-#",
+	"zdq$p^^-#",
 	// 52446 case 40 bits
-	"p^^-#",
+	"|dq$p^^-#",
 	// 52448 case 41 bits
-	"p^^-#",
+	"^eq$p^^-#",
 	// 52450 case 42 bits
-	"p^^-#",
+	"`eq$p^^-#",
 	// 52452 case 43 bits
-	"p^^-#",
+	"beq$p^^-#",
 	// 52454 case 44 bits
-	"p^^-#",
+	"deq$p^^-#",
 	// 52456 case 45 bits
-	"p^^-#",
+	"feq$p^^-#",
 	// 52458 case 46 bits
-	"p^^-#",
+	"heq$p^^-#",
 	// 52460 case 47 bits
-	"p^^-#",
+	"jeq$p^^-#",
 	// 52462 case 48 bits
-	"p^^-#",
+	"leq$p^^-#",
 	// 52464 case 49 bits
-	"p^^-#",
+	"neq$p^^-#",
 	// 52466 case 50 bits
-	"p^^-#",
+	"peq$p^^-#",
 	// 52468 case 51 bits
-	"p^^-#",
+	"req$p^^-#",
 	// 52470 case 52 bits
-	"p^^-#",
+	"teq$p^^-#",
 	// 52472 case 53 bits
-	"p^^-#",
+	"veq$p^^-#",
 	// 52474 case 54 bits
-	"p^^-#",
+	"xeq$p^^-#",
 	// 52476 case 55 bits
-	"p^^-#",
+	"zeq$p^^-#",
 	// 52478 case 56 bits
-	"p^^-#",
+	"|eq$p^^-#",
 	// 52480 case 57 bits
-	"p^^-#",
+	"^fq$p^^-#",
 	// 52482 case 58 bits
-	"p^^-#",
+	"`fq$p^^-#",
 	// 52484 case 59 bits
-	"p^^-#",
+	"bfq$p^^-#",
 	// 52486 case 60 bits
-	"p^^-#",
+	"dfq$p^^-#",
 	// 52488 case 61 bits
-	"p^^-#",
+	"ffq$p^^-#",
 	// 52490 case 62 bits
-	"p^^-#",
+	"hfq$p^^-#",
 	// 52492 case 63 bits
-	"p^^-#",
+	"jfq$p^^-#",
 	// 52494 case 64 bits
-	"p^^-nfq$g^^'#p^^/#",
+	"lfq$p^^-nfq$g^^'#p^^/#",
 	// 52500 case G_ASSERT_ZEXT
-	"'#^%$ujq$%wjq$&yjq$'{jq$(}jq$)_kq$*akq$+ckq$,ekq$-gkq$.ikq$/kkq$0mkq$1okq$2qkq$3skq$4ukq$5wkq$6ykq$7{kq$8}kq$9_lq$:alq$;clq$<elq$=glq$>ilq$?klq$@mlq$Aolq$Bqlq$^$slq$_$ylq$`${lq$a$}lq$b$_mq$c$amq$d$cmq$e$emq$f$gmq$g$imq$h$kmq$i$mmq$j$omq$k$qmq$l$smq$m$umq$n$wmq$o$ymq$p${mq$q$}mq$r$_nq$s$anq$t$cnq$u$enq$v$gnq$w$inq$x$knq$y$mnq$z$onq${$qnq$|$snq$}$unq$^%wnq$",
+	"rfq$'#^%$ujq$%wjq$&yjq$'{jq$(}jq$)_kq$*akq$+ckq$,ekq$-gkq$.ikq$/kkq$0mkq$1okq$2qkq$3skq$4ukq$5wkq$6ykq$7{kq$8}kq$9_lq$:alq$;clq$<elq$=glq$>ilq$?klq$@mlq$Aolq$Bqlq$^$slq$_$ylq$`${lq$a$}lq$b$_mq$c$amq$d$cmq$e$emq$f$gmq$g$imq$h$kmq$i$mmq$j$omq$k$qmq$l$smq$m$umq$n$wmq$o$ymq$p${mq$q$}mq$r$_nq$s$anq$t$cnq$u$enq$v$gnq$w$inq$x$knq$y$mnq$z$onq${$qnq$|$snq$}$unq$^%wnq$",
 	// 52631 case 1 bits
-	"p^^-#",
+	"ujq$p^^-#",
 	// 52633 case 2 bits
-	"p^^-#",
+	"wjq$p^^-#",
 	// 52635 case 3 bits
-	"p^^-#",
+	"yjq$p^^-#",
 	// 52637 case 4 bits
-	"p^^-#",
+	"{jq$p^^-#",
 	// 52639 case 5 bits
-	"p^^-#",
+	"}jq$p^^-#",
 	// 52641 case 6 bits
-	"p^^-#",
+	"_kq$p^^-#",
 	// 52643 case 7 bits
-	"p^^-#",
+	"akq$p^^-#",
 	// 52645 case 8 bits
-	"p^^-#",
+	"ckq$p^^-#",
 	// 52647 case 9 bits
-	"p^^-#",
+	"ekq$p^^-#",
 	// 52649 case 10 bits
-	"p^^-#",
+	"gkq$p^^-#",
 	// 52651 case 11 bits
-	"p^^-#",
+	"ikq$p^^-#",
 	// 52653 case 12 bits
-	"p^^-#",
+	"kkq$p^^-#",
 	// 52655 case 13 bits
-	"p^^-#",
+	"mkq$p^^-#",
 	// 52657 case 14 bits
-	"p^^-#",
+	"okq$p^^-#",
 	// 52659 case 15 bits
-	"p^^-#",
+	"qkq$p^^-#",
 	// 52661 case 16 bits
-	"p^^-#",
+	"skq$p^^-#",
 	// 52663 case 17 bits
-	"p^^-#",
+	"ukq$p^^-#",
 	// 52665 case 18 bits
-	"p^^-#",
+	"wkq$p^^-#",
 	// 52667 case 19 bits
-	"p^^-#",
+	"ykq$p^^-#",
 	// 52669 case 20 bits
-	"p^^-#",
+	"{kq$p^^-#",
 	// 52671 case 21 bits
-	"p^^-#",
+	"}kq$p^^-#",
 	// 52673 case 22 bits
-	"p^^-#",
+	"_lq$p^^-#",
 	// 52675 case 23 bits
-	"p^^-#",
+	"alq$p^^-#",
 	// 52677 case 24 bits
-	"p^^-#",
+	"clq$p^^-#",
 	// 52679 case 25 bits
-	"p^^-#",
+	"elq$p^^-#",
 	// 52681 case 26 bits
-	"p^^-#",
+	"glq$p^^-#",
 	// 52683 case 27 bits
-	"p^^-#",
+	"ilq$p^^-#",
 	// 52685 case 28 bits
-	"p^^-#",
+	"klq$p^^-#",
 	// 52687 case 29 bits
-	"p^^-#",
+	"mlq$p^^-#",
 	// 52689 case 30 bits
-	"p^^-#",
+	"olq$p^^-#",
 	// 52691 case 31 bits
-	"p^^-#",
+	"qlq$p^^-#",
 	// 52693 case 32 bits
-	"p^^-ulq$g^^%#p^^/#",
+	"slq$p^^-ulq$g^^%#p^^/#",
 	// 52699 case 33 bits
-	"p^^-#",
+	"ylq$p^^-#",
 	// 52701 case 34 bits
-	"p^^-#",
+	"{lq$p^^-#",
 	// 52703 case 35 bits
-	"p^^-#",
+	"}lq$p^^-#",
 	// 52705 case 36 bits
-	"p^^-#",
+	"_mq$p^^-#",
 	// 52707 case 37 bits
-	"p^^-#",
+	"amq$p^^-#",
 	// 52709 case 38 bits
-	"p^^-#",
+	"cmq$p^^-#",
 	// 52711 case 39 bits
-	"p^^-#",
+	"emq$p^^-#",
 	// 52713 case 40 bits
-	"p^^-#",
+	"gmq$p^^-#",
 	// 52715 case 41 bits
-	"p^^-#",
+	"imq$p^^-#",
 	// 52717 case 42 bits
-	"p^^-#",
+	"kmq$p^^-#",
 	// 52719 case 43 bits
-	"p^^-#",
+	"mmq$p^^-#",
 	// 52721 case 44 bits
-	"p^^-#",
+	"omq$p^^-#",
 	// 52723 case 45 bits
-	"p^^-#",
+	"qmq$p^^-#",
 	// 52725 case 46 bits
-	"p^^-#",
+	"smq$p^^-#",
 	// 52727 case 47 bits
-	"p^^-#",
+	"umq$p^^-#",
 	// 52729 case 48 bits
-	"p^^-#",
+	"wmq$p^^-#",
 	// 52731 case 49 bits
-	"p^^-#",
+	"ymq$p^^-#",
 	// 52733 case 50 bits
-	"p^^-#",
+	"{mq$p^^-#",
 	// 52735 case 51 bits
-	"p^^-#",
+	"}mq$p^^-#",
 	// 52737 case 52 bits
-	"p^^-#",
+	"_nq$p^^-#",
 	// 52739 case 53 bits
-	"p^^-#",
+	"anq$p^^-#",
 	// 52741 case 54 bits
-	"p^^-#",
+	"cnq$p^^-#",
 	// 52743 case 55 bits
-	"p^^-#",
+	"enq$p^^-#",
 	// 52745 case 56 bits
-	"p^^-#",
+	"gnq$p^^-#",
 	// 52747 case 57 bits
-	"p^^-#",
+	"inq$p^^-#",
 	// 52749 case 58 bits
-	"p^^-#",
+	"knq$p^^-#",
 	// 52751 case 59 bits
-	"p^^-#",
+	"mnq$p^^-#",
 	// 52753 case 60 bits
-	"p^^-#",
+	"onq$p^^-#",
 	// 52755 case 61 bits
-	"p^^-#",
+	"qnq$p^^-#",
 	// 52757 case 62 bits
-	"p^^-#",
+	"snq$p^^-#",
 	// 52759 case 63 bits
-	"p^^-#",
+	"unq$p^^-#",
 	// 52761 case 64 bits
-	"p^^-ynq$g^^'#p^^/#",
+	"wnq$p^^-ynq$g^^'#p^^/#",
 	// 52767 case G_ASSERT_SEXT
-	"'#^%$`sq$%bsq$&dsq$'fsq$(hsq$)jsq$*lsq$+nsq$,psq$-rsq$.tsq$/vsq$0xsq$1zsq$2|sq$3^tq$4`tq$5btq$6dtq$7ftq$8htq$9jtq$:ltq$;ntq$<ptq$=rtq$>ttq$?vtq$@xtq$Aztq$B|tq$^$^uq$_$duq$`$fuq$a$huq$b$juq$c$luq$d$nuq$e$puq$f$ruq$g$tuq$h$vuq$i$xuq$j$zuq$k$|uq$l$^vq$m$`vq$n$bvq$o$dvq$p$fvq$q$hvq$r$jvq$s$lvq$t$nvq$u$pvq$v$rvq$w$tvq$x$vvq$y$xvq$z$zvq${$|vq$|$^wq$}$`wq$^%bwq$",
+	"}nq$'#^%$`sq$%bsq$&dsq$'fsq$(hsq$)jsq$*lsq$+nsq$,psq$-rsq$.tsq$/vsq$0xsq$1zsq$2|sq$3^tq$4`tq$5btq$6dtq$7ftq$8htq$9jtq$:ltq$;ntq$<ptq$=rtq$>ttq$?vtq$@xtq$Aztq$B|tq$^$^uq$_$duq$`$fuq$a$huq$b$juq$c$luq$d$nuq$e$puq$f$ruq$g$tuq$h$vuq$i$xuq$j$zuq$k$|uq$l$^vq$m$`vq$n$bvq$o$dvq$p$fvq$q$hvq$r$jvq$s$lvq$t$nvq$u$pvq$v$rvq$w$tvq$x$vvq$y$xvq$z$zvq${$|vq$|$^wq$}$`wq$^%bwq$",
 	// 52898 case 1 bits
-	"p^^-#",
+	"`sq$p^^-#",
 	// 52900 case 2 bits
-	"p^^-#",
+	"bsq$p^^-#",
 	// 52902 case 3 bits
-	"p^^-#",
+	"dsq$p^^-#",
 	// 52904 case 4 bits
-	"p^^-#",
+	"fsq$p^^-#",
 	// 52906 case 5 bits
-	"p^^-#",
+	"hsq$p^^-#",
 	// 52908 case 6 bits
-	"p^^-#",
+	"jsq$p^^-#",
 	// 52910 case 7 bits
-	"p^^-#",
+	"lsq$p^^-#",
 	// 52912 case 8 bits
-	"p^^-#",
+	"nsq$p^^-#",
 	// 52914 case 9 bits
-	"p^^-#",
+	"psq$p^^-#",
 	// 52916 case 10 bits
-	"p^^-#",
+	"rsq$p^^-#",
 	// 52918 case 11 bits
-	"p^^-#",
+	"tsq$p^^-#",
 	// 52920 case 12 bits
-	"p^^-#",
+	"vsq$p^^-#",
 	// 52922 case 13 bits
-	"p^^-#",
+	"xsq$p^^-#",
 	// 52924 case 14 bits
-	"p^^-#",
+	"zsq$p^^-#",
 	// 52926 case 15 bits
-	"p^^-#",
+	"|sq$p^^-#",
 	// 52928 case 16 bits
-	"p^^-#",
+	"^tq$p^^-#",
 	// 52930 case 17 bits
-	"p^^-#",
+	"`tq$p^^-#",
 	// 52932 case 18 bits
-	"p^^-#",
+	"btq$p^^-#",
 	// 52934 case 19 bits
-	"p^^-#",
+	"dtq$p^^-#",
 	// 52936 case 20 bits
-	"p^^-#",
+	"ftq$p^^-#",
 	// 52938 case 21 bits
-	"p^^-#",
+	"htq$p^^-#",
 	// 52940 case 22 bits
-	"p^^-#",
+	"jtq$p^^-#",
 	// 52942 case 23 bits
-	"p^^-#",
+	"ltq$p^^-#",
 	// 52944 case 24 bits
-	"p^^-#",
+	"ntq$p^^-#",
 	// 52946 case 25 bits
-	"p^^-#",
+	"ptq$p^^-#",
 	// 52948 case 26 bits
-	"p^^-#",
+	"rtq$p^^-#",
 	// 52950 case 27 bits
-	"p^^-#",
+	"ttq$p^^-#",
 	// 52952 case 28 bits
-	"p^^-#",
+	"vtq$p^^-#",
 	// 52954 case 29 bits
-	"p^^-#",
+	"xtq$p^^-#",
 	// 52956 case 30 bits
-	"p^^-#",
+	"ztq$p^^-#",
 	// 52958 case 31 bits
-	"p^^-#",
+	"|tq$p^^-#",
 	// 52960 case 32 bits
-	"p^^-`uq$g^^%#p^^/#",
+	"^uq$p^^-`uq$g^^%#p^^/#",
 	// 52966 case 33 bits
-	"p^^-#",
+	"duq$p^^-#",
 	// 52968 case 34 bits
-	"p^^-#",
+	"fuq$p^^-#",
 	// 52970 case 35 bits
-	"p^^-#",
+	"huq$p^^-#",
 	// 52972 case 36 bits
-	"p^^-#",
+	"juq$p^^-#",
 	// 52974 case 37 bits
-	"p^^-#",
+	"luq$p^^-#",
 	// 52976 case 38 bits
-	"p^^-#",
+	"nuq$p^^-#",
 	// 52978 case 39 bits
-	"p^^-#",
+	"puq$p^^-#",
 	// 52980 case 40 bits
-	"p^^-#",
+	"ruq$p^^-#",
 	// 52982 case 41 bits
-	"p^^-#",
+	"tuq$p^^-#",
 	// 52984 case 42 bits
-	"p^^-#",
+	"vuq$p^^-#",
 	// 52986 case 43 bits
-	"p^^-#",
+	"xuq$p^^-#",
 	// 52988 case 44 bits
-	"p^^-#",
+	"zuq$p^^-#",
 	// 52990 case 45 bits
-	"p^^-#",
+	"|uq$p^^-#",
 	// 52992 case 46 bits
-	"p^^-#",
+	"^vq$p^^-#",
 	// 52994 case 47 bits
-	"p^^-#",
+	"`vq$p^^-#",
 	// 52996 case 48 bits
-	"p^^-#",
+	"bvq$p^^-#",
 	// 52998 case 49 bits
-	"p^^-#",
+	"dvq$p^^-#",
 	// 53000 case 50 bits
-	"p^^-#",
+	"fvq$p^^-#",
 	// 53002 case 51 bits
-	"p^^-#",
+	"hvq$p^^-#",
 	// 53004 case 52 bits
-	"p^^-#",
+	"jvq$p^^-#",
 	// 53006 case 53 bits
-	"p^^-#",
+	"lvq$p^^-#",
 	// 53008 case 54 bits
-	"p^^-#",
+	"nvq$p^^-#",
 	// 53010 case 55 bits
-	"p^^-#",
+	"pvq$p^^-#",
 	// 53012 case 56 bits
-	"p^^-#",
+	"rvq$p^^-#",
 	// 53014 case 57 bits
-	"p^^-#",
+	"tvq$p^^-#",
 	// 53016 case 58 bits
-	"p^^-#",
+	"vvq$p^^-#",
 	// 53018 case 59 bits
-	"p^^-#",
+	"xvq$p^^-#",
 	// 53020 case 60 bits
-	"p^^-#",
+	"zvq$p^^-#",
 	// 53022 case 61 bits
-	"p^^-#",
+	"|vq$p^^-#",
 	// 53024 case 62 bits
-	"p^^-#",
+	"^wq$p^^-#",
 	// 53026 case 63 bits
-	"p^^-#",
+	"`wq$p^^-#",
 	// 53028 case 64 bits
-	"p^^-dwq$g^^'#p^^/#",
+	"bwq$p^^-dwq$g^^'#p^^/#",
 	// 53034 case G_ASSERT_ALIGN
-	"'#^%$k{q$%m{q$&o{q$'q{q$(s{q$)u{q$*w{q$+y{q$,{{q$-}{q$._|q$/a|q$0c|q$1e|q$2g|q$3i|q$4k|q$5m|q$6o|q$7q|q$8s|q$9u|q$:w|q$;y|q$<{|q$=}|q$>_}q$?a}q$@c}q$Ae}q$Bg}q$^$i}q$_$o}q$`$q}q$a$s}q$b$u}q$c$w}q$d$y}q$e${}q$f$}}q$g$_^r$h$a^r$i$c^r$j$e^r$k$g^r$l$i^r$m$k^r$n$m^r$o$o^r$p$q^r$q$s^r$r$u^r$s$w^r$t$y^r$u${^r$v$}^r$w$__r$x$a_r$y$c_r$z$e_r${$g_r$|$i_r$}$k_r$^%m_r$",
+	"hwq$'#^%$k{q$%m{q$&o{q$'q{q$(s{q$)u{q$*w{q$+y{q$,{{q$-}{q$._|q$/a|q$0c|q$1e|q$2g|q$3i|q$4k|q$5m|q$6o|q$7q|q$8s|q$9u|q$:w|q$;y|q$<{|q$=}|q$>_}q$?a}q$@c}q$Ae}q$Bg}q$^$i}q$_$o}q$`$q}q$a$s}q$b$u}q$c$w}q$d$y}q$e${}q$f$}}q$g$_^r$h$a^r$i$c^r$j$e^r$k$g^r$l$i^r$m$k^r$n$m^r$o$o^r$p$q^r$q$s^r$r$u^r$s$w^r$t$y^r$u${^r$v$}^r$w$__r$x$a_r$y$c_r$z$e_r${$g_r$|$i_r$}$k_r$^%m_r$",
 	// 53165 case 1 bits
-	"p^^-#",
+	"k{q$p^^-#",
 	// 53167 case 2 bits
-	"p^^-#",
+	"m{q$p^^-#",
 	// 53169 case 3 bits
-	"p^^-#",
+	"o{q$p^^-#",
 	// 53171 case 4 bits
-	"p^^-#",
+	"q{q$p^^-#",
 	// 53173 case 5 bits
-	"p^^-#",
+	"s{q$p^^-#",
 	// 53175 case 6 bits
-	"p^^-#",
+	"u{q$p^^-#",
 	// 53177 case 7 bits
-	"p^^-#",
+	"w{q$p^^-#",
 	// 53179 case 8 bits
-	"p^^-#",
+	"y{q$p^^-#",
 	// 53181 case 9 bits
-	"p^^-#",
+	"{{q$p^^-#",
 	// 53183 case 10 bits
-	"p^^-#",
+	"}{q$p^^-#",
 	// 53185 case 11 bits
-	"p^^-#",
+	"_|q$p^^-#",
 	// 53187 case 12 bits
-	"p^^-#",
+	"a|q$p^^-#",
 	// 53189 case 13 bits
-	"p^^-#",
+	"c|q$p^^-#",
 	// 53191 case 14 bits
-	"p^^-#",
+	"e|q$p^^-#",
 	// 53193 case 15 bits
-	"p^^-#",
+	"g|q$p^^-#",
 	// 53195 case 16 bits
-	"p^^-#",
+	"i|q$p^^-#",
 	// 53197 case 17 bits
-	"p^^-#",
+	"k|q$p^^-#",
 	// 53199 case 18 bits
-	"p^^-#",
+	"m|q$p^^-#",
 	// 53201 case 19 bits
-	"p^^-#",
+	"o|q$p^^-#",
 	// 53203 case 20 bits
-	"p^^-#",
+	"q|q$p^^-#",
 	// 53205 case 21 bits
-	"p^^-#",
+	"s|q$p^^-#",
 	// 53207 case 22 bits
-	"p^^-#",
+	"u|q$p^^-#",
 	// 53209 case 23 bits
-	"p^^-#",
+	"w|q$p^^-#",
 	// 53211 case 24 bits
-	"p^^-#",
+	"y|q$p^^-#",
 	// 53213 case 25 bits
-	"p^^-#",
+	"{|q$p^^-#",
 	// 53215 case 26 bits
-	"p^^-#",
+	"}|q$p^^-#",
 	// 53217 case 27 bits
-	"p^^-#",
+	"_}q$p^^-#",
 	// 53219 case 28 bits
-	"p^^-#",
+	"a}q$p^^-#",
 	// 53221 case 29 bits
-	"p^^-#",
+	"c}q$p^^-#",
 	// 53223 case 30 bits
-	"p^^-#",
+	"e}q$p^^-#",
 	// 53225 case 31 bits
-	"p^^-#",
+	"g}q$p^^-#",
 	// 53227 case 32 bits
-	"p^^-k}q$g^^%#p^^/#",
+	"i}q$p^^-k}q$g^^%#p^^/#",
 	// 53233 case 33 bits
-	"p^^-#",
+	"o}q$p^^-#",
 	// 53235 case 34 bits
-	"p^^-#",
+	"q}q$p^^-#",
 	// 53237 case 35 bits
-	"p^^-#",
+	"s}q$p^^-#",
 	// 53239 case 36 bits
-	"p^^-#",
+	"u}q$p^^-#",
 	// 53241 case 37 bits
-	"p^^-#",
+	"w}q$p^^-#",
 	// 53243 case 38 bits
-	"p^^-#",
+	"y}q$p^^-#",
 	// 53245 case 39 bits
-	"p^^-#",
+	"{}q$p^^-#",
 	// 53247 case 40 bits
-	"p^^-#",
+	"}}q$p^^-#",
 	// 53249 case 41 bits
-	"p^^-#",
+	"_^r$p^^-#",
 	// 53251 case 42 bits
-	"p^^-#",
+	"a^r$p^^-#",
 	// 53253 case 43 bits
-	"p^^-#",
+	"c^r$p^^-#",
 	// 53255 case 44 bits
-	"p^^-#",
+	"e^r$p^^-#",
 	// 53257 case 45 bits
-	"p^^-#",
+	"g^r$p^^-#",
 	// 53259 case 46 bits
-	"p^^-#",
+	"i^r$p^^-#",
 	// 53261 case 47 bits
-	"p^^-#",
+	"k^r$p^^-#",
 	// 53263 case 48 bits
-	"p^^-#",
+	"m^r$p^^-#",
 	// 53265 case 49 bits
-	"p^^-#",
+	"o^r$p^^-#",
 	// 53267 case 50 bits
-	"p^^-#",
+	"q^r$p^^-#",
 	// 53269 case 51 bits
-	"p^^-#",
+	"s^r$p^^-#",
 	// 53271 case 52 bits
-	"p^^-#",
+	"u^r$p^^-#",
 	// 53273 case 53 bits
-	"p^^-#",
+	"w^r$p^^-#",
 	// 53275 case 54 bits
-	"p^^-#",
+	"y^r$p^^-#",
 	// 53277 case 55 bits
-	"p^^-#",
+	"{^r$p^^-#",
 	// 53279 case 56 bits
-	"p^^-#",
+	"}^r$p^^-#",
 	// 53281 case 57 bits
-	"p^^-#",
+	"__r$p^^-#",
 	// 53283 case 58 bits
-	"p^^-#",
+	"a_r$p^^-#",
 	// 53285 case 59 bits
-	"p^^-#",
+	"c_r$p^^-#",
 	// 53287 case 60 bits
-	"p^^-#",
+	"e_r$p^^-#",
 	// 53289 case 61 bits
-	"p^^-#",
+	"g_r$p^^-#",
 	// 53291 case 62 bits
-	"p^^-#",
+	"i_r$p^^-#",
 	// 53293 case 63 bits
-	"p^^-#",
+	"k_r$p^^-#",
 	// 53295 case 64 bits
-	"p^^-o_r$g^^'#p^^/#",
+	"m_r$p^^-o_r$g^^'#p^^/#",
 	// 53301 case G_FRAME_INDEX
-	"'#$^%x_r$p^^1#",
+	"s_r$'#$^%x_r$p^^1#",
 	// 53308 case G_GLOBAL_VALUE
-	"'#$^%_`r$p^^3#",
+	"z_r$'#$^%_`r$p^^3#",
 	// 53315 case G_CONSTANT_POOL
-	"'#$^%f`r$p^^3#",
+	"a`r$'#$^%f`r$p^^3#",
 	// 53322 case G_BLOCK_ADDR
-	"'#$^%m`r$p^^3#",
+	"h`r$'#$^%m`r$p^^3#",
 	// 53329 case G_JUMP_TABLE
-	"'#$^%t`r$p^^3#",
+	"o`r$'#$^%t`r$p^^3#",
 	// 53336 case G_ANYEXT
-	"'#^%$ydr$%{dr$&}dr$'_er$(aer$)cer$*eer$+ger$,ier$-ker$.mer$/oer$0qer$1ser$2uer$3wer$4yer$5{er$6}er$7_fr$8afr$9cfr$:efr$;gfr$<ifr$=kfr$>mfr$?ofr$@qfr$Asfr$Bufr$^$wfr$_$yfr$`${fr$a$}fr$b$_gr$c$agr$d$cgr$e$egr$f$ggr$g$igr$h$kgr$i$mgr$j$ogr$k$qgr$l$sgr$m$ugr$n$wgr$o$ygr$p${gr$q$}gr$r$_hr$s$ahr$t$chr$u$ehr$v$ghr$w$ihr$x$khr$y$mhr$z$ohr${$qhr$|$shr$}$uhr$^%whr$",
+	"v`r$'#^%$ydr$%{dr$&}dr$'_er$(aer$)cer$*eer$+ger$,ier$-ker$.mer$/oer$0qer$1ser$2uer$3wer$4yer$5{er$6}er$7_fr$8afr$9cfr$:efr$;gfr$<ifr$=kfr$>mfr$?ofr$@qfr$Asfr$Bufr$^$wfr$_$yfr$`${fr$a$}fr$b$_gr$c$agr$d$cgr$e$egr$f$ggr$g$igr$h$kgr$i$mgr$j$ogr$k$qgr$l$sgr$m$ugr$n$wgr$o$ygr$p${gr$q$}gr$r$_hr$s$ahr$t$chr$u$ehr$v$ghr$w$ihr$x$khr$y$mhr$z$ohr${$qhr$|$shr$}$uhr$^%whr$",
 	// 53467 case 1 bits
-	"p^^-#",
+	"ydr$p^^-#",
 	// 53469 case 2 bits
-	"p^^-#",
+	"{dr$p^^-#",
 	// 53471 case 3 bits
-	"p^^-#",
+	"}dr$p^^-#",
 	// 53473 case 4 bits
-	"p^^-#",
+	"_er$p^^-#",
 	// 53475 case 5 bits
-	"p^^-#",
+	"aer$p^^-#",
 	// 53477 case 6 bits
-	"p^^-#",
+	"cer$p^^-#",
 	// 53479 case 7 bits
-	"p^^-#",
+	"eer$p^^-#",
 	// 53481 case 8 bits
-	"p^^-#",
+	"ger$p^^-#",
 	// 53483 case 9 bits
-	"p^^-#",
+	"ier$p^^-#",
 	// 53485 case 10 bits
-	"p^^-#",
+	"ker$p^^-#",
 	// 53487 case 11 bits
-	"p^^-#",
+	"mer$p^^-#",
 	// 53489 case 12 bits
-	"p^^-#",
+	"oer$p^^-#",
 	// 53491 case 13 bits
-	"p^^-#",
+	"qer$p^^-#",
 	// 53493 case 14 bits
-	"p^^-#",
+	"ser$p^^-#",
 	// 53495 case 15 bits
-	"p^^-#",
+	"uer$p^^-#",
 	// 53497 case 16 bits
-	"p^^-#",
+	"wer$p^^-#",
 	// 53499 case 17 bits
-	"p^^-#",
+	"yer$p^^-#",
 	// 53501 case 18 bits
-	"p^^-#",
+	"{er$p^^-#",
 	// 53503 case 19 bits
-	"p^^-#",
+	"}er$p^^-#",
 	// 53505 case 20 bits
-	"p^^-#",
+	"_fr$p^^-#",
 	// 53507 case 21 bits
-	"p^^-#",
+	"afr$p^^-#",
 	// 53509 case 22 bits
-	"p^^-#",
+	"cfr$p^^-#",
 	// 53511 case 23 bits
-	"p^^-#",
+	"efr$p^^-#",
 	// 53513 case 24 bits
-	"p^^-#",
+	"gfr$p^^-#",
 	// 53515 case 25 bits
-	"p^^-#",
+	"ifr$p^^-#",
 	// 53517 case 26 bits
-	"p^^-#",
+	"kfr$p^^-#",
 	// 53519 case 27 bits
-	"p^^-#",
+	"mfr$p^^-#",
 	// 53521 case 28 bits
-	"p^^-#",
+	"ofr$p^^-#",
 	// 53523 case 29 bits
-	"p^^-#",
+	"qfr$p^^-#",
 	// 53525 case 30 bits
-	"p^^-#",
+	"sfr$p^^-#",
 	// 53527 case 31 bits
-	"p^^-#",
+	"ufr$p^^-#",
 	// 53529 case 32 bits
-	"p^^-#",
+	"wfr$p^^-#",
 	// 53531 case 33 bits
-	"p^^-#",
+	"yfr$p^^-#",
 	// 53533 case 34 bits
-	"p^^-#",
+	"{fr$p^^-#",
 	// 53535 case 35 bits
-	"p^^-#",
+	"}fr$p^^-#",
 	// 53537 case 36 bits
-	"p^^-#",
+	"_gr$p^^-#",
 	// 53539 case 37 bits
-	"p^^-#",
+	"agr$p^^-#",
 	// 53541 case 38 bits
-	"p^^-#",
+	"cgr$p^^-#",
 	// 53543 case 39 bits
-	"p^^-#",
+	"egr$p^^-#",
 	// 53545 case 40 bits
-	"p^^-#",
+	"ggr$p^^-#",
 	// 53547 case 41 bits
-	"p^^-#",
+	"igr$p^^-#",
 	// 53549 case 42 bits
-	"p^^-#",
+	"kgr$p^^-#",
 	// 53551 case 43 bits
-	"p^^-#",
+	"mgr$p^^-#",
 	// 53553 case 44 bits
-	"p^^-#",
+	"ogr$p^^-#",
 	// 53555 case 45 bits
-	"p^^-#",
+	"qgr$p^^-#",
 	// 53557 case 46 bits
-	"p^^-#",
+	"sgr$p^^-#",
 	// 53559 case 47 bits
-	"p^^-#",
+	"ugr$p^^-#",
 	// 53561 case 48 bits
-	"p^^-#",
+	"wgr$p^^-#",
 	// 53563 case 49 bits
-	"p^^-#",
+	"ygr$p^^-#",
 	// 53565 case 50 bits
-	"p^^-#",
+	"{gr$p^^-#",
 	// 53567 case 51 bits
-	"p^^-#",
+	"}gr$p^^-#",
 	// 53569 case 52 bits
-	"p^^-#",
+	"_hr$p^^-#",
 	// 53571 case 53 bits
-	"p^^-#",
+	"ahr$p^^-#",
 	// 53573 case 54 bits
-	"p^^-#",
+	"chr$p^^-#",
 	// 53575 case 55 bits
-	"p^^-#",
+	"ehr$p^^-#",
 	// 53577 case 56 bits
-	"p^^-#",
+	"ghr$p^^-#",
 	// 53579 case 57 bits
-	"p^^-#",
+	"ihr$p^^-#",
 	// 53581 case 58 bits
-	"p^^-#",
+	"khr$p^^-#",
 	// 53583 case 59 bits
-	"p^^-#",
+	"mhr$p^^-#",
 	// 53585 case 60 bits
-	"p^^-#",
+	"ohr$p^^-#",
 	// 53587 case 61 bits
-	"p^^-#",
+	"qhr$p^^-#",
 	// 53589 case 62 bits
-	"p^^-#",
+	"shr$p^^-#",
 	// 53591 case 63 bits
-	"p^^-#",
+	"uhr$p^^-#",
 	// 53593 case 64 bits
-	"p^^-#",
+	"whr$p^^-#",
 	// 53595 case G_SEXT
-	"'#^%$|lr$%mmr$&^nr$'onr$(`or$)qor$*bpr$+spr$,dqr$-uqr$.frr$/wrr$0hsr$1ysr$2jtr$3{tr$4lur$5}ur$6nvr$7_wr$8pwr$9axr$:rxr$;cyr$<tyr$=ezr$>vzr$?g{r$@x{r$Ai|r$Bz|r$^$k}r$_$|}r$`$m^s$a$^_s$b$o_s$c$``s$d$q`s$e$bas$f$sas$g$dbs$h$ubs$i$fcs$j$wcs$k$hds$l$yds$m$jes$n${es$o$lfs$p$}fs$q$ngs$r$_hs$s$phs$t$ais$u$ris$v$cjs$w$tjs$x$eks$y$vks$z$gls${$xls$|$ims$}$zms$^%kns$",
+	"yhr$'#^%$|lr$%mmr$&^nr$'onr$(`or$)qor$*bpr$+spr$,dqr$-uqr$.frr$/wrr$0hsr$1ysr$2jtr$3{tr$4lur$5}ur$6nvr$7_wr$8pwr$9axr$:rxr$;cyr$<tyr$=ezr$>vzr$?g{r$@x{r$Ai|r$Bz|r$^$k}r$_$|}r$`$m^s$a$^_s$b$o_s$c$``s$d$q`s$e$bas$f$sas$g$dbs$h$ubs$i$fcs$j$wcs$k$hds$l$yds$m$jes$n${es$o$lfs$p$}fs$q$ngs$r$_hs$s$phs$t$ais$u$ris$v$cjs$w$tjs$x$eks$y$vks$z$gls${$xls$|$ims$}$zms$^%kns$",
 	// 53726 case 1 bits
-	"b^^%kmr$%+cmr$3gmr$",
+	"|lr$b^^%kmr$%+cmr$3gmr$",
 	// 53733 case 8 bits
-	"g^^+kmr$p^^5kmr$",
+	"cmr$g^^+kmr$p^^5kmr$",
 	// 53737 case 16 bits
-	"g^^+kmr$p^^5kmr$p^^7#",
+	"gmr$g^^+kmr$p^^5kmr$p^^7#",
 	// 53743 case 2 bits
-	"b^^%|mr$%+tmr$3xmr$",
+	"mmr$b^^%|mr$%+tmr$3xmr$",
 	// 53750 case 8 bits
-	"g^^+|mr$p^^5|mr$",
+	"tmr$g^^+|mr$p^^5|mr$",
 	// 53754 case 16 bits
-	"g^^+|mr$p^^5|mr$p^^7#",
+	"xmr$g^^+|mr$p^^5|mr$p^^7#",
 	// 53760 case 3 bits
-	"b^^%mnr$%+enr$3inr$",
+	"^nr$b^^%mnr$%+enr$3inr$",
 	// 53767 case 8 bits
-	"g^^+mnr$p^^5mnr$",
+	"enr$g^^+mnr$p^^5mnr$",
 	// 53771 case 16 bits
-	"g^^+mnr$p^^5mnr$p^^7#",
+	"inr$g^^+mnr$p^^5mnr$p^^7#",
 	// 53777 case 4 bits
-	"b^^%^or$%+vnr$3znr$",
+	"onr$b^^%^or$%+vnr$3znr$",
 	// 53784 case 8 bits
-	"g^^+^or$p^^5^or$",
+	"vnr$g^^+^or$p^^5^or$",
 	// 53788 case 16 bits
-	"g^^+^or$p^^5^or$p^^7#",
+	"znr$g^^+^or$p^^5^or$p^^7#",
 	// 53794 case 5 bits
-	"b^^%oor$%+gor$3kor$",
+	"`or$b^^%oor$%+gor$3kor$",
 	// 53801 case 8 bits
-	"g^^+oor$p^^5oor$",
+	"gor$g^^+oor$p^^5oor$",
 	// 53805 case 16 bits
-	"g^^+oor$p^^5oor$p^^7#",
+	"kor$g^^+oor$p^^5oor$p^^7#",
 	// 53811 case 6 bits
-	"b^^%`pr$%+xor$3|or$",
+	"qor$b^^%`pr$%+xor$3|or$",
 	// 53818 case 8 bits
-	"g^^+`pr$p^^5`pr$",
+	"xor$g^^+`pr$p^^5`pr$",
 	// 53822 case 16 bits
-	"g^^+`pr$p^^5`pr$p^^7#",
+	"|or$g^^+`pr$p^^5`pr$p^^7#",
 	// 53828 case 7 bits
-	"b^^%qpr$%+ipr$3mpr$",
+	"bpr$b^^%qpr$%+ipr$3mpr$",
 	// 53835 case 8 bits
-	"g^^+qpr$p^^5qpr$",
+	"ipr$g^^+qpr$p^^5qpr$",
 	// 53839 case 16 bits
-	"g^^+qpr$p^^5qpr$p^^7#",
+	"mpr$g^^+qpr$p^^5qpr$p^^7#",
 	// 53845 case 8 bits
-	"b^^%bqr$%+zpr$3^qr$",
+	"spr$b^^%bqr$%+zpr$3^qr$",
 	// 53852 case 8 bits
-	"g^^+bqr$p^^5bqr$",
+	"zpr$g^^+bqr$p^^5bqr$",
 	// 53856 case 16 bits
-	"g^^+bqr$p^^5bqr$p^^7#",
+	"^qr$g^^+bqr$p^^5bqr$p^^7#",
 	// 53862 case 9 bits
-	"b^^%sqr$%+kqr$3oqr$",
+	"dqr$b^^%sqr$%+kqr$3oqr$",
 	// 53869 case 8 bits
-	"g^^+sqr$p^^5sqr$",
+	"kqr$g^^+sqr$p^^5sqr$",
 	// 53873 case 16 bits
-	"g^^+sqr$p^^5sqr$p^^7#",
+	"oqr$g^^+sqr$p^^5sqr$p^^7#",
 	// 53879 case 10 bits
-	"b^^%drr$%+|qr$3`rr$",
+	"uqr$b^^%drr$%+|qr$3`rr$",
 	// 53886 case 8 bits
-	"g^^+drr$p^^5drr$",
+	"|qr$g^^+drr$p^^5drr$",
 	// 53890 case 16 bits
-	"g^^+drr$p^^5drr$p^^7#",
+	"`rr$g^^+drr$p^^5drr$p^^7#",
 	// 53896 case 11 bits
-	"b^^%urr$%+mrr$3qrr$",
+	"frr$b^^%urr$%+mrr$3qrr$",
 	// 53903 case 8 bits
-	"g^^+urr$p^^5urr$",
+	"mrr$g^^+urr$p^^5urr$",
 	// 53907 case 16 bits
-	"g^^+urr$p^^5urr$p^^7#",
+	"qrr$g^^+urr$p^^5urr$p^^7#",
 	// 53913 case 12 bits
-	"b^^%fsr$%+^sr$3bsr$",
+	"wrr$b^^%fsr$%+^sr$3bsr$",
 	// 53920 case 8 bits
-	"g^^+fsr$p^^5fsr$",
+	"^sr$g^^+fsr$p^^5fsr$",
 	// 53924 case 16 bits
-	"g^^+fsr$p^^5fsr$p^^7#",
+	"bsr$g^^+fsr$p^^5fsr$p^^7#",
 	// 53930 case 13 bits
-	"b^^%wsr$%+osr$3ssr$",
+	"hsr$b^^%wsr$%+osr$3ssr$",
 	// 53937 case 8 bits
-	"g^^+wsr$p^^5wsr$",
+	"osr$g^^+wsr$p^^5wsr$",
 	// 53941 case 16 bits
-	"g^^+wsr$p^^5wsr$p^^7#",
+	"ssr$g^^+wsr$p^^5wsr$p^^7#",
 	// 53947 case 14 bits
-	"b^^%htr$%+`tr$3dtr$",
+	"ysr$b^^%htr$%+`tr$3dtr$",
 	// 53954 case 8 bits
-	"g^^+htr$p^^5htr$",
+	"`tr$g^^+htr$p^^5htr$",
 	// 53958 case 16 bits
-	"g^^+htr$p^^5htr$p^^7#",
+	"dtr$g^^+htr$p^^5htr$p^^7#",
 	// 53964 case 15 bits
-	"b^^%ytr$%+qtr$3utr$",
+	"jtr$b^^%ytr$%+qtr$3utr$",
 	// 53971 case 8 bits
-	"g^^+ytr$p^^5ytr$",
+	"qtr$g^^+ytr$p^^5ytr$",
 	// 53975 case 16 bits
-	"g^^+ytr$p^^5ytr$p^^7#",
+	"utr$g^^+ytr$p^^5ytr$p^^7#",
 	// 53981 case 16 bits
-	"b^^%jur$%+bur$3fur$",
+	"{tr$b^^%jur$%+bur$3fur$",
 	// 53988 case 8 bits
-	"g^^+jur$p^^5jur$",
+	"bur$g^^+jur$p^^5jur$",
 	// 53992 case 16 bits
-	"g^^+jur$p^^5jur$p^^7#",
+	"fur$g^^+jur$p^^5jur$p^^7#",
 	// 53998 case 17 bits
-	"b^^%{ur$%+sur$3wur$",
+	"lur$b^^%{ur$%+sur$3wur$",
 	// 54005 case 8 bits
-	"g^^+{ur$p^^5{ur$",
+	"sur$g^^+{ur$p^^5{ur$",
 	// 54009 case 16 bits
-	"g^^+{ur$p^^5{ur$p^^7#",
+	"wur$g^^+{ur$p^^5{ur$p^^7#",
 	// 54015 case 18 bits
-	"b^^%lvr$%+dvr$3hvr$",
+	"}ur$b^^%lvr$%+dvr$3hvr$",
 	// 54022 case 8 bits
-	"g^^+lvr$p^^5lvr$",
+	"dvr$g^^+lvr$p^^5lvr$",
 	// 54026 case 16 bits
-	"g^^+lvr$p^^5lvr$p^^7#",
+	"hvr$g^^+lvr$p^^5lvr$p^^7#",
 	// 54032 case 19 bits
-	"b^^%}vr$%+uvr$3yvr$",
+	"nvr$b^^%}vr$%+uvr$3yvr$",
 	// 54039 case 8 bits
-	"g^^+}vr$p^^5}vr$",
+	"uvr$g^^+}vr$p^^5}vr$",
 	// 54043 case 16 bits
-	"g^^+}vr$p^^5}vr$p^^7#",
+	"yvr$g^^+}vr$p^^5}vr$p^^7#",
 	// 54049 case 20 bits
-	"b^^%nwr$%+fwr$3jwr$",
+	"_wr$b^^%nwr$%+fwr$3jwr$",
 	// 54056 case 8 bits
-	"g^^+nwr$p^^5nwr$",
+	"fwr$g^^+nwr$p^^5nwr$",
 	// 54060 case 16 bits
-	"g^^+nwr$p^^5nwr$p^^7#",
+	"jwr$g^^+nwr$p^^5nwr$p^^7#",
 	// 54066 case 21 bits
-	"b^^%_xr$%+wwr$3{wr$",
+	"pwr$b^^%_xr$%+wwr$3{wr$",
 	// 54073 case 8 bits
-	"g^^+_xr$p^^5_xr$",
+	"wwr$g^^+_xr$p^^5_xr$",
 	// 54077 case 16 bits
-	"g^^+_xr$p^^5_xr$p^^7#",
+	"{wr$g^^+_xr$p^^5_xr$p^^7#",
 	// 54083 case 22 bits
-	"b^^%pxr$%+hxr$3lxr$",
+	"axr$b^^%pxr$%+hxr$3lxr$",
 	// 54090 case 8 bits
-	"g^^+pxr$p^^5pxr$",
+	"hxr$g^^+pxr$p^^5pxr$",
 	// 54094 case 16 bits
-	"g^^+pxr$p^^5pxr$p^^7#",
+	"lxr$g^^+pxr$p^^5pxr$p^^7#",
 	// 54100 case 23 bits
-	"b^^%ayr$%+yxr$3}xr$",
+	"rxr$b^^%ayr$%+yxr$3}xr$",
 	// 54107 case 8 bits
-	"g^^+ayr$p^^5ayr$",
+	"yxr$g^^+ayr$p^^5ayr$",
 	// 54111 case 16 bits
-	"g^^+ayr$p^^5ayr$p^^7#",
+	"}xr$g^^+ayr$p^^5ayr$p^^7#",
 	// 54117 case 24 bits
-	"b^^%ryr$%+jyr$3nyr$",
+	"cyr$b^^%ryr$%+jyr$3nyr$",
 	// 54124 case 8 bits
-	"g^^+ryr$p^^5ryr$",
+	"jyr$g^^+ryr$p^^5ryr$",
 	// 54128 case 16 bits
-	"g^^+ryr$p^^5ryr$p^^7#",
+	"nyr$g^^+ryr$p^^5ryr$p^^7#",
 	// 54134 case 25 bits
-	"b^^%czr$%+{yr$3_zr$",
+	"tyr$b^^%czr$%+{yr$3_zr$",
 	// 54141 case 8 bits
-	"g^^+czr$p^^5czr$",
+	"{yr$g^^+czr$p^^5czr$",
 	// 54145 case 16 bits
-	"g^^+czr$p^^5czr$p^^7#",
+	"_zr$g^^+czr$p^^5czr$p^^7#",
 	// 54151 case 26 bits
-	"b^^%tzr$%+lzr$3pzr$",
+	"ezr$b^^%tzr$%+lzr$3pzr$",
 	// 54158 case 8 bits
-	"g^^+tzr$p^^5tzr$",
+	"lzr$g^^+tzr$p^^5tzr$",
 	// 54162 case 16 bits
-	"g^^+tzr$p^^5tzr$p^^7#",
+	"pzr$g^^+tzr$p^^5tzr$p^^7#",
 	// 54168 case 27 bits
-	"b^^%e{r$%+}zr$3a{r$",
+	"vzr$b^^%e{r$%+}zr$3a{r$",
 	// 54175 case 8 bits
-	"g^^+e{r$p^^5e{r$",
+	"}zr$g^^+e{r$p^^5e{r$",
 	// 54179 case 16 bits
-	"g^^+e{r$p^^5e{r$p^^7#",
+	"a{r$g^^+e{r$p^^5e{r$p^^7#",
 	// 54185 case 28 bits
-	"b^^%v{r$%+n{r$3r{r$",
+	"g{r$b^^%v{r$%+n{r$3r{r$",
 	// 54192 case 8 bits
-	"g^^+v{r$p^^5v{r$",
+	"n{r$g^^+v{r$p^^5v{r$",
 	// 54196 case 16 bits
-	"g^^+v{r$p^^5v{r$p^^7#",
+	"r{r$g^^+v{r$p^^5v{r$p^^7#",
 	// 54202 case 29 bits
-	"b^^%g|r$%+_|r$3c|r$",
+	"x{r$b^^%g|r$%+_|r$3c|r$",
 	// 54209 case 8 bits
-	"g^^+g|r$p^^5g|r$",
+	"_|r$g^^+g|r$p^^5g|r$",
 	// 54213 case 16 bits
-	"g^^+g|r$p^^5g|r$p^^7#",
+	"c|r$g^^+g|r$p^^5g|r$p^^7#",
 	// 54219 case 30 bits
-	"b^^%x|r$%+p|r$3t|r$",
+	"i|r$b^^%x|r$%+p|r$3t|r$",
 	// 54226 case 8 bits
-	"g^^+x|r$p^^5x|r$",
+	"p|r$g^^+x|r$p^^5x|r$",
 	// 54230 case 16 bits
-	"g^^+x|r$p^^5x|r$p^^7#",
+	"t|r$g^^+x|r$p^^5x|r$p^^7#",
 	// 54236 case 31 bits
-	"b^^%i}r$%+a}r$3e}r$",
+	"z|r$b^^%i}r$%+a}r$3e}r$",
 	// 54243 case 8 bits
-	"g^^+i}r$p^^5i}r$",
+	"a}r$g^^+i}r$p^^5i}r$",
 	// 54247 case 16 bits
-	"g^^+i}r$p^^5i}r$p^^7#",
+	"e}r$g^^+i}r$p^^5i}r$p^^7#",
 	// 54253 case 32 bits
-	"b^^%z}r$%+r}r$3v}r$",
+	"k}r$b^^%z}r$%+r}r$3v}r$",
 	// 54260 case 8 bits
-	"g^^+z}r$p^^5z}r$",
+	"r}r$g^^+z}r$p^^5z}r$",
 	// 54264 case 16 bits
-	"g^^+z}r$p^^5z}r$p^^7#",
+	"v}r$g^^+z}r$p^^5z}r$p^^7#",
 	// 54270 case 33 bits
-	"b^^%k^s$%+c^s$3g^s$",
+	"|}r$b^^%k^s$%+c^s$3g^s$",
 	// 54277 case 8 bits
-	"g^^+k^s$p^^5k^s$",
+	"c^s$g^^+k^s$p^^5k^s$",
 	// 54281 case 16 bits
-	"g^^+k^s$p^^5k^s$p^^7#",
+	"g^s$g^^+k^s$p^^5k^s$p^^7#",
 	// 54287 case 34 bits
-	"b^^%|^s$%+t^s$3x^s$",
+	"m^s$b^^%|^s$%+t^s$3x^s$",
 	// 54294 case 8 bits
-	"g^^+|^s$p^^5|^s$",
+	"t^s$g^^+|^s$p^^5|^s$",
 	// 54298 case 16 bits
-	"g^^+|^s$p^^5|^s$p^^7#",
+	"x^s$g^^+|^s$p^^5|^s$p^^7#",
 	// 54304 case 35 bits
-	"b^^%m_s$%+e_s$3i_s$",
+	"^_s$b^^%m_s$%+e_s$3i_s$",
 	// 54311 case 8 bits
-	"g^^+m_s$p^^5m_s$",
+	"e_s$g^^+m_s$p^^5m_s$",
 	// 54315 case 16 bits
-	"g^^+m_s$p^^5m_s$p^^7#",
+	"i_s$g^^+m_s$p^^5m_s$p^^7#",
 	// 54321 case 36 bits
-	"b^^%^`s$%+v_s$3z_s$",
+	"o_s$b^^%^`s$%+v_s$3z_s$",
 	// 54328 case 8 bits
-	"g^^+^`s$p^^5^`s$",
+	"v_s$g^^+^`s$p^^5^`s$",
 	// 54332 case 16 bits
-	"g^^+^`s$p^^5^`s$p^^7#",
+	"z_s$g^^+^`s$p^^5^`s$p^^7#",
 	// 54338 case 37 bits
-	"b^^%o`s$%+g`s$3k`s$",
+	"``s$b^^%o`s$%+g`s$3k`s$",
 	// 54345 case 8 bits
-	"g^^+o`s$p^^5o`s$",
+	"g`s$g^^+o`s$p^^5o`s$",
 	// 54349 case 16 bits
-	"g^^+o`s$p^^5o`s$p^^7#",
+	"k`s$g^^+o`s$p^^5o`s$p^^7#",
 	// 54355 case 38 bits
-	"b^^%`as$%+x`s$3|`s$",
+	"q`s$b^^%`as$%+x`s$3|`s$",
 	// 54362 case 8 bits
-	"g^^+`as$p^^5`as$",
+	"x`s$g^^+`as$p^^5`as$",
 	// 54366 case 16 bits
-	"g^^+`as$p^^5`as$p^^7#",
+	"|`s$g^^+`as$p^^5`as$p^^7#",
 	// 54372 case 39 bits
-	"b^^%qas$%+ias$3mas$",
+	"bas$b^^%qas$%+ias$3mas$",
 	// 54379 case 8 bits
-	"g^^+qas$p^^5qas$",
+	"ias$g^^+qas$p^^5qas$",
 	// 54383 case 16 bits
-	"g^^+qas$p^^5qas$p^^7#",
+	"mas$g^^+qas$p^^5qas$p^^7#",
 	// 54389 case 40 bits
-	"b^^%bbs$%+zas$3^bs$",
+	"sas$b^^%bbs$%+zas$3^bs$",
 	// 54396 case 8 bits
-	"g^^+bbs$p^^5bbs$",
+	"zas$g^^+bbs$p^^5bbs$",
 	// 54400 case 16 bits
-	"g^^+bbs$p^^5bbs$p^^7#",
+	"^bs$g^^+bbs$p^^5bbs$p^^7#",
 	// 54406 case 41 bits
-	"b^^%sbs$%+kbs$3obs$",
+	"dbs$b^^%sbs$%+kbs$3obs$",
 	// 54413 case 8 bits
-	"g^^+sbs$p^^5sbs$",
+	"kbs$g^^+sbs$p^^5sbs$",
 	// 54417 case 16 bits
-	"g^^+sbs$p^^5sbs$p^^7#",
+	"obs$g^^+sbs$p^^5sbs$p^^7#",
 	// 54423 case 42 bits
-	"b^^%dcs$%+|bs$3`cs$",
+	"ubs$b^^%dcs$%+|bs$3`cs$",
 	// 54430 case 8 bits
-	"g^^+dcs$p^^5dcs$",
+	"|bs$g^^+dcs$p^^5dcs$",
 	// 54434 case 16 bits
-	"g^^+dcs$p^^5dcs$p^^7#",
+	"`cs$g^^+dcs$p^^5dcs$p^^7#",
 	// 54440 case 43 bits
-	"b^^%ucs$%+mcs$3qcs$",
+	"fcs$b^^%ucs$%+mcs$3qcs$",
 	// 54447 case 8 bits
-	"g^^+ucs$p^^5ucs$",
+	"mcs$g^^+ucs$p^^5ucs$",
 	// 54451 case 16 bits
-	"g^^+ucs$p^^5ucs$p^^7#",
+	"qcs$g^^+ucs$p^^5ucs$p^^7#",
 	// 54457 case 44 bits
-	"b^^%fds$%+^ds$3bds$",
+	"wcs$b^^%fds$%+^ds$3bds$",
 	// 54464 case 8 bits
-	"g^^+fds$p^^5fds$",
+	"^ds$g^^+fds$p^^5fds$",
 	// 54468 case 16 bits
-	"g^^+fds$p^^5fds$p^^7#",
+	"bds$g^^+fds$p^^5fds$p^^7#",
 	// 54474 case 45 bits
-	"b^^%wds$%+ods$3sds$",
+	"hds$b^^%wds$%+ods$3sds$",
 	// 54481 case 8 bits
-	"g^^+wds$p^^5wds$",
+	"ods$g^^+wds$p^^5wds$",
 	// 54485 case 16 bits
-	"g^^+wds$p^^5wds$p^^7#",
+	"sds$g^^+wds$p^^5wds$p^^7#",
 	// 54491 case 46 bits
-	"b^^%hes$%+`es$3des$",
+	"yds$b^^%hes$%+`es$3des$",
 	// 54498 case 8 bits
-	"g^^+hes$p^^5hes$",
+	"`es$g^^+hes$p^^5hes$",
 	// 54502 case 16 bits
-	"g^^+hes$p^^5hes$p^^7#",
+	"des$g^^+hes$p^^5hes$p^^7#",
 	// 54508 case 47 bits
-	"b^^%yes$%+qes$3ues$",
+	"jes$b^^%yes$%+qes$3ues$",
 	// 54515 case 8 bits
-	"g^^+yes$p^^5yes$",
+	"qes$g^^+yes$p^^5yes$",
 	// 54519 case 16 bits
-	"g^^+yes$p^^5yes$p^^7#",
+	"ues$g^^+yes$p^^5yes$p^^7#",
 	// 54525 case 48 bits
-	"b^^%jfs$%+bfs$3ffs$",
+	"{es$b^^%jfs$%+bfs$3ffs$",
 	// 54532 case 8 bits
-	"g^^+jfs$p^^5jfs$",
+	"bfs$g^^+jfs$p^^5jfs$",
 	// 54536 case 16 bits
-	"g^^+jfs$p^^5jfs$p^^7#",
+	"ffs$g^^+jfs$p^^5jfs$p^^7#",
 	// 54542 case 49 bits
-	"b^^%{fs$%+sfs$3wfs$",
+	"lfs$b^^%{fs$%+sfs$3wfs$",
 	// 54549 case 8 bits
-	"g^^+{fs$p^^5{fs$",
+	"sfs$g^^+{fs$p^^5{fs$",
 	// 54553 case 16 bits
-	"g^^+{fs$p^^5{fs$p^^7#",
+	"wfs$g^^+{fs$p^^5{fs$p^^7#",
 	// 54559 case 50 bits
-	"b^^%lgs$%+dgs$3hgs$",
+	"}fs$b^^%lgs$%+dgs$3hgs$",
 	// 54566 case 8 bits
-	"g^^+lgs$p^^5lgs$",
+	"dgs$g^^+lgs$p^^5lgs$",
 	// 54570 case 16 bits
-	"g^^+lgs$p^^5lgs$p^^7#",
+	"hgs$g^^+lgs$p^^5lgs$p^^7#",
 	// 54576 case 51 bits
-	"b^^%}gs$%+ugs$3ygs$",
+	"ngs$b^^%}gs$%+ugs$3ygs$",
 	// 54583 case 8 bits
-	"g^^+}gs$p^^5}gs$",
+	"ugs$g^^+}gs$p^^5}gs$",
 	// 54587 case 16 bits
-	"g^^+}gs$p^^5}gs$p^^7#",
+	"ygs$g^^+}gs$p^^5}gs$p^^7#",
 	// 54593 case 52 bits
-	"b^^%nhs$%+fhs$3jhs$",
+	"_hs$b^^%nhs$%+fhs$3jhs$",
 	// 54600 case 8 bits
-	"g^^+nhs$p^^5nhs$",
+	"fhs$g^^+nhs$p^^5nhs$",
 	// 54604 case 16 bits
-	"g^^+nhs$p^^5nhs$p^^7#",
+	"jhs$g^^+nhs$p^^5nhs$p^^7#",
 	// 54610 case 53 bits
-	"b^^%_is$%+whs$3{hs$",
+	"phs$b^^%_is$%+whs$3{hs$",
 	// 54617 case 8 bits
-	"g^^+_is$p^^5_is$",
+	"whs$g^^+_is$p^^5_is$",
 	// 54621 case 16 bits
-	"g^^+_is$p^^5_is$p^^7#",
+	"{hs$g^^+_is$p^^5_is$p^^7#",
 	// 54627 case 54 bits
-	"b^^%pis$%+his$3lis$",
+	"ais$b^^%pis$%+his$3lis$",
 	// 54634 case 8 bits
-	"g^^+pis$p^^5pis$",
+	"his$g^^+pis$p^^5pis$",
 	// 54638 case 16 bits
-	"g^^+pis$p^^5pis$p^^7#",
+	"lis$g^^+pis$p^^5pis$p^^7#",
 	// 54644 case 55 bits
-	"b^^%ajs$%+yis$3}is$",
+	"ris$b^^%ajs$%+yis$3}is$",
 	// 54651 case 8 bits
-	"g^^+ajs$p^^5ajs$",
+	"yis$g^^+ajs$p^^5ajs$",
 	// 54655 case 16 bits
-	"g^^+ajs$p^^5ajs$p^^7#",
+	"}is$g^^+ajs$p^^5ajs$p^^7#",
 	// 54661 case 56 bits
-	"b^^%rjs$%+jjs$3njs$",
+	"cjs$b^^%rjs$%+jjs$3njs$",
 	// 54668 case 8 bits
-	"g^^+rjs$p^^5rjs$",
+	"jjs$g^^+rjs$p^^5rjs$",
 	// 54672 case 16 bits
-	"g^^+rjs$p^^5rjs$p^^7#",
+	"njs$g^^+rjs$p^^5rjs$p^^7#",
 	// 54678 case 57 bits
-	"b^^%cks$%+{js$3_ks$",
+	"tjs$b^^%cks$%+{js$3_ks$",
 	// 54685 case 8 bits
-	"g^^+cks$p^^5cks$",
+	"{js$g^^+cks$p^^5cks$",
 	// 54689 case 16 bits
-	"g^^+cks$p^^5cks$p^^7#",
+	"_ks$g^^+cks$p^^5cks$p^^7#",
 	// 54695 case 58 bits
-	"b^^%tks$%+lks$3pks$",
+	"eks$b^^%tks$%+lks$3pks$",
 	// 54702 case 8 bits
-	"g^^+tks$p^^5tks$",
+	"lks$g^^+tks$p^^5tks$",
 	// 54706 case 16 bits
-	"g^^+tks$p^^5tks$p^^7#",
+	"pks$g^^+tks$p^^5tks$p^^7#",
 	// 54712 case 59 bits
-	"b^^%els$%+}ks$3als$",
+	"vks$b^^%els$%+}ks$3als$",
 	// 54719 case 8 bits
-	"g^^+els$p^^5els$",
+	"}ks$g^^+els$p^^5els$",
 	// 54723 case 16 bits
-	"g^^+els$p^^5els$p^^7#",
+	"als$g^^+els$p^^5els$p^^7#",
 	// 54729 case 60 bits
-	"b^^%vls$%+nls$3rls$",
+	"gls$b^^%vls$%+nls$3rls$",
 	// 54736 case 8 bits
-	"g^^+vls$p^^5vls$",
+	"nls$g^^+vls$p^^5vls$",
 	// 54740 case 16 bits
-	"g^^+vls$p^^5vls$p^^7#",
+	"rls$g^^+vls$p^^5vls$p^^7#",
 	// 54746 case 61 bits
-	"b^^%gms$%+_ms$3cms$",
+	"xls$b^^%gms$%+_ms$3cms$",
 	// 54753 case 8 bits
-	"g^^+gms$p^^5gms$",
+	"_ms$g^^+gms$p^^5gms$",
 	// 54757 case 16 bits
-	"g^^+gms$p^^5gms$p^^7#",
+	"cms$g^^+gms$p^^5gms$p^^7#",
 	// 54763 case 62 bits
-	"b^^%xms$%+pms$3tms$",
+	"ims$b^^%xms$%+pms$3tms$",
 	// 54770 case 8 bits
-	"g^^+xms$p^^5xms$",
+	"pms$g^^+xms$p^^5xms$",
 	// 54774 case 16 bits
-	"g^^+xms$p^^5xms$p^^7#",
+	"tms$g^^+xms$p^^5xms$p^^7#",
 	// 54780 case 63 bits
-	"b^^%ins$%+ans$3ens$",
+	"zms$b^^%ins$%+ans$3ens$",
 	// 54787 case 8 bits
-	"g^^+ins$p^^5ins$",
+	"ans$g^^+ins$p^^5ins$",
 	// 54791 case 16 bits
-	"g^^+ins$p^^5ins$p^^7#",
+	"ens$g^^+ins$p^^5ins$p^^7#",
 	// 54797 case 64 bits
-	"b^^%^os$&+tns$3xns$^$|ns$",
+	"kns$b^^%^os$&+tns$3xns$^$|ns$",
 	// 54806 case 8 bits
-	"g^^+^os$p^^5^os$",
+	"tns$g^^+^os$p^^5^os$",
 	// 54810 case 16 bits
-	"g^^+^os$p^^5^os$",
+	"xns$g^^+^os$p^^5^os$",
 	// 54814 case 32 bits
-	"p^^5^os$p^^7#",
+	"|ns$p^^5^os$p^^7#",
 	// 54818 case G_ZEXT
-	"'#^%$css$%nss$&yss$'dts$(ots$)zts$*eus$+pus$,{us$-fvs$.qvs$/|vs$0gws$1rws$2}ws$3hxs$4sxs$5^ys$6iys$7tys$8_zs$9jzs$:uzs$;`{s$<k{s$=v{s$>a|s$?l|s$@w|s$Ab}s$Bm}s$^$x}s$_$c^t$`$n^t$a$y^t$b$d_t$c$o_t$d$z_t$e$e`t$f$p`t$g${`t$h$fat$i$qat$j$|at$k$gbt$l$rbt$m$}bt$n$hct$o$sct$p$^dt$q$idt$r$tdt$s$_et$t$jet$u$uet$v$`ft$w$kft$x$vft$y$agt$z$lgt${$wgt$|$bht$}$mht$^%xht$",
+	"`os$'#^%$css$%nss$&yss$'dts$(ots$)zts$*eus$+pus$,{us$-fvs$.qvs$/|vs$0gws$1rws$2}ws$3hxs$4sxs$5^ys$6iys$7tys$8_zs$9jzs$:uzs$;`{s$<k{s$=v{s$>a|s$?l|s$@w|s$Ab}s$Bm}s$^$x}s$_$c^t$`$n^t$a$y^t$b$d_t$c$o_t$d$z_t$e$e`t$f$p`t$g${`t$h$fat$i$qat$j$|at$k$gbt$l$rbt$m$}bt$n$hct$o$sct$p$^dt$q$idt$r$tdt$s$_et$t$jet$u$uet$v$`ft$w$kft$x$vft$y$agt$z$lgt${$wgt$|$bht$}$mht$^%xht$",
 	// 54949 case 1 bits
-	"b^^%lss$$3hss$g^^+lss$p^^5lss$p^^5#",
+	"css$b^^%lss$$3hss$g^^+lss$p^^5lss$p^^5#",
 	// 54960 case 2 bits
-	"b^^%wss$$3sss$g^^+wss$p^^5wss$p^^5#",
+	"nss$b^^%wss$$3sss$g^^+wss$p^^5wss$p^^5#",
 	// 54971 case 3 bits
-	"b^^%bts$$3^ts$g^^+bts$p^^5bts$p^^5#",
+	"yss$b^^%bts$$3^ts$g^^+bts$p^^5bts$p^^5#",
 	// 54982 case 4 bits
-	"b^^%mts$$3its$g^^+mts$p^^5mts$p^^5#",
+	"dts$b^^%mts$$3its$g^^+mts$p^^5mts$p^^5#",
 	// 54993 case 5 bits
-	"b^^%xts$$3tts$g^^+xts$p^^5xts$p^^5#",
+	"ots$b^^%xts$$3tts$g^^+xts$p^^5xts$p^^5#",
 	// 55004 case 6 bits
-	"b^^%cus$$3_us$g^^+cus$p^^5cus$p^^5#",
+	"zts$b^^%cus$$3_us$g^^+cus$p^^5cus$p^^5#",
 	// 55015 case 7 bits
-	"b^^%nus$$3jus$g^^+nus$p^^5nus$p^^5#",
+	"eus$b^^%nus$$3jus$g^^+nus$p^^5nus$p^^5#",
 	// 55026 case 8 bits
-	"b^^%yus$$3uus$g^^+yus$p^^5yus$p^^5#",
+	"pus$b^^%yus$$3uus$g^^+yus$p^^5yus$p^^5#",
 	// 55037 case 9 bits
-	"b^^%dvs$$3`vs$g^^+dvs$p^^5dvs$p^^5#",
+	"{us$b^^%dvs$$3`vs$g^^+dvs$p^^5dvs$p^^5#",
 	// 55048 case 10 bits
-	"b^^%ovs$$3kvs$g^^+ovs$p^^5ovs$p^^5#",
+	"fvs$b^^%ovs$$3kvs$g^^+ovs$p^^5ovs$p^^5#",
 	// 55059 case 11 bits
-	"b^^%zvs$$3vvs$g^^+zvs$p^^5zvs$p^^5#",
+	"qvs$b^^%zvs$$3vvs$g^^+zvs$p^^5zvs$p^^5#",
 	// 55070 case 12 bits
-	"b^^%ews$$3aws$g^^+ews$p^^5ews$p^^5#",
+	"|vs$b^^%ews$$3aws$g^^+ews$p^^5ews$p^^5#",
 	// 55081 case 13 bits
-	"b^^%pws$$3lws$g^^+pws$p^^5pws$p^^5#",
+	"gws$b^^%pws$$3lws$g^^+pws$p^^5pws$p^^5#",
 	// 55092 case 14 bits
-	"b^^%{ws$$3wws$g^^+{ws$p^^5{ws$p^^5#",
+	"rws$b^^%{ws$$3wws$g^^+{ws$p^^5{ws$p^^5#",
 	// 55103 case 15 bits
-	"b^^%fxs$$3bxs$g^^+fxs$p^^5fxs$p^^5#",
+	"}ws$b^^%fxs$$3bxs$g^^+fxs$p^^5fxs$p^^5#",
 	// 55114 case 16 bits
-	"b^^%qxs$$3mxs$g^^+qxs$p^^5qxs$p^^5#",
+	"hxs$b^^%qxs$$3mxs$g^^+qxs$p^^5qxs$p^^5#",
 	// 55125 case 17 bits
-	"b^^%|xs$$3xxs$g^^+|xs$p^^5|xs$p^^5#",
+	"sxs$b^^%|xs$$3xxs$g^^+|xs$p^^5|xs$p^^5#",
 	// 55136 case 18 bits
-	"b^^%gys$$3cys$g^^+gys$p^^5gys$p^^5#",
+	"^ys$b^^%gys$$3cys$g^^+gys$p^^5gys$p^^5#",
 	// 55147 case 19 bits
-	"b^^%rys$$3nys$g^^+rys$p^^5rys$p^^5#",
+	"iys$b^^%rys$$3nys$g^^+rys$p^^5rys$p^^5#",
 	// 55158 case 20 bits
-	"b^^%}ys$$3yys$g^^+}ys$p^^5}ys$p^^5#",
+	"tys$b^^%}ys$$3yys$g^^+}ys$p^^5}ys$p^^5#",
 	// 55169 case 21 bits
-	"b^^%hzs$$3dzs$g^^+hzs$p^^5hzs$p^^5#",
+	"_zs$b^^%hzs$$3dzs$g^^+hzs$p^^5hzs$p^^5#",
 	// 55180 case 22 bits
-	"b^^%szs$$3ozs$g^^+szs$p^^5szs$p^^5#",
+	"jzs$b^^%szs$$3ozs$g^^+szs$p^^5szs$p^^5#",
 	// 55191 case 23 bits
-	"b^^%^{s$$3zzs$g^^+^{s$p^^5^{s$p^^5#",
+	"uzs$b^^%^{s$$3zzs$g^^+^{s$p^^5^{s$p^^5#",
 	// 55202 case 24 bits
-	"b^^%i{s$$3e{s$g^^+i{s$p^^5i{s$p^^5#",
+	"`{s$b^^%i{s$$3e{s$g^^+i{s$p^^5i{s$p^^5#",
 	// 55213 case 25 bits
-	"b^^%t{s$$3p{s$g^^+t{s$p^^5t{s$p^^5#",
+	"k{s$b^^%t{s$$3p{s$g^^+t{s$p^^5t{s$p^^5#",
 	// 55224 case 26 bits
-	"b^^%_|s$$3{{s$g^^+_|s$p^^5_|s$p^^5#",
+	"v{s$b^^%_|s$$3{{s$g^^+_|s$p^^5_|s$p^^5#",
 	// 55235 case 27 bits
-	"b^^%j|s$$3f|s$g^^+j|s$p^^5j|s$p^^5#",
+	"a|s$b^^%j|s$$3f|s$g^^+j|s$p^^5j|s$p^^5#",
 	// 55246 case 28 bits
-	"b^^%u|s$$3q|s$g^^+u|s$p^^5u|s$p^^5#",
+	"l|s$b^^%u|s$$3q|s$g^^+u|s$p^^5u|s$p^^5#",
 	// 55257 case 29 bits
-	"b^^%`}s$$3||s$g^^+`}s$p^^5`}s$p^^5#",
+	"w|s$b^^%`}s$$3||s$g^^+`}s$p^^5`}s$p^^5#",
 	// 55268 case 30 bits
-	"b^^%k}s$$3g}s$g^^+k}s$p^^5k}s$p^^5#",
+	"b}s$b^^%k}s$$3g}s$g^^+k}s$p^^5k}s$p^^5#",
 	// 55279 case 31 bits
-	"b^^%v}s$$3r}s$g^^+v}s$p^^5v}s$p^^5#",
+	"m}s$b^^%v}s$$3r}s$g^^+v}s$p^^5v}s$p^^5#",
 	// 55290 case 32 bits
-	"b^^%a^t$$3}}s$g^^+a^t$p^^5a^t$p^^5#",
+	"x}s$b^^%a^t$$3}}s$g^^+a^t$p^^5a^t$p^^5#",
 	// 55301 case 33 bits
-	"b^^%l^t$$3h^t$g^^+l^t$p^^5l^t$p^^5#",
+	"c^t$b^^%l^t$$3h^t$g^^+l^t$p^^5l^t$p^^5#",
 	// 55312 case 34 bits
-	"b^^%w^t$$3s^t$g^^+w^t$p^^5w^t$p^^5#",
+	"n^t$b^^%w^t$$3s^t$g^^+w^t$p^^5w^t$p^^5#",
 	// 55323 case 35 bits
-	"b^^%b_t$$3^_t$g^^+b_t$p^^5b_t$p^^5#",
+	"y^t$b^^%b_t$$3^_t$g^^+b_t$p^^5b_t$p^^5#",
 	// 55334 case 36 bits
-	"b^^%m_t$$3i_t$g^^+m_t$p^^5m_t$p^^5#",
+	"d_t$b^^%m_t$$3i_t$g^^+m_t$p^^5m_t$p^^5#",
 	// 55345 case 37 bits
-	"b^^%x_t$$3t_t$g^^+x_t$p^^5x_t$p^^5#",
+	"o_t$b^^%x_t$$3t_t$g^^+x_t$p^^5x_t$p^^5#",
 	// 55356 case 38 bits
-	"b^^%c`t$$3_`t$g^^+c`t$p^^5c`t$p^^5#",
+	"z_t$b^^%c`t$$3_`t$g^^+c`t$p^^5c`t$p^^5#",
 	// 55367 case 39 bits
-	"b^^%n`t$$3j`t$g^^+n`t$p^^5n`t$p^^5#",
+	"e`t$b^^%n`t$$3j`t$g^^+n`t$p^^5n`t$p^^5#",
 	// 55378 case 40 bits
-	"b^^%y`t$$3u`t$g^^+y`t$p^^5y`t$p^^5#",
+	"p`t$b^^%y`t$$3u`t$g^^+y`t$p^^5y`t$p^^5#",
 	// 55389 case 41 bits
-	"b^^%dat$$3`at$g^^+dat$p^^5dat$p^^5#",
+	"{`t$b^^%dat$$3`at$g^^+dat$p^^5dat$p^^5#",
 	// 55400 case 42 bits
-	"b^^%oat$$3kat$g^^+oat$p^^5oat$p^^5#",
+	"fat$b^^%oat$$3kat$g^^+oat$p^^5oat$p^^5#",
 	// 55411 case 43 bits
-	"b^^%zat$$3vat$g^^+zat$p^^5zat$p^^5#",
+	"qat$b^^%zat$$3vat$g^^+zat$p^^5zat$p^^5#",
 	// 55422 case 44 bits
-	"b^^%ebt$$3abt$g^^+ebt$p^^5ebt$p^^5#",
+	"|at$b^^%ebt$$3abt$g^^+ebt$p^^5ebt$p^^5#",
 	// 55433 case 45 bits
-	"b^^%pbt$$3lbt$g^^+pbt$p^^5pbt$p^^5#",
+	"gbt$b^^%pbt$$3lbt$g^^+pbt$p^^5pbt$p^^5#",
 	// 55444 case 46 bits
-	"b^^%{bt$$3wbt$g^^+{bt$p^^5{bt$p^^5#",
+	"rbt$b^^%{bt$$3wbt$g^^+{bt$p^^5{bt$p^^5#",
 	// 55455 case 47 bits
-	"b^^%fct$$3bct$g^^+fct$p^^5fct$p^^5#",
+	"}bt$b^^%fct$$3bct$g^^+fct$p^^5fct$p^^5#",
 	// 55466 case 48 bits
-	"b^^%qct$$3mct$g^^+qct$p^^5qct$p^^5#",
+	"hct$b^^%qct$$3mct$g^^+qct$p^^5qct$p^^5#",
 	// 55477 case 49 bits
-	"b^^%|ct$$3xct$g^^+|ct$p^^5|ct$p^^5#",
+	"sct$b^^%|ct$$3xct$g^^+|ct$p^^5|ct$p^^5#",
 	// 55488 case 50 bits
-	"b^^%gdt$$3cdt$g^^+gdt$p^^5gdt$p^^5#",
+	"^dt$b^^%gdt$$3cdt$g^^+gdt$p^^5gdt$p^^5#",
 	// 55499 case 51 bits
-	"b^^%rdt$$3ndt$g^^+rdt$p^^5rdt$p^^5#",
+	"idt$b^^%rdt$$3ndt$g^^+rdt$p^^5rdt$p^^5#",
 	// 55510 case 52 bits
-	"b^^%}dt$$3ydt$g^^+}dt$p^^5}dt$p^^5#",
+	"tdt$b^^%}dt$$3ydt$g^^+}dt$p^^5}dt$p^^5#",
 	// 55521 case 53 bits
-	"b^^%het$$3det$g^^+het$p^^5het$p^^5#",
+	"_et$b^^%het$$3det$g^^+het$p^^5het$p^^5#",
 	// 55532 case 54 bits
-	"b^^%set$$3oet$g^^+set$p^^5set$p^^5#",
+	"jet$b^^%set$$3oet$g^^+set$p^^5set$p^^5#",
 	// 55543 case 55 bits
-	"b^^%^ft$$3zet$g^^+^ft$p^^5^ft$p^^5#",
+	"uet$b^^%^ft$$3zet$g^^+^ft$p^^5^ft$p^^5#",
 	// 55554 case 56 bits
-	"b^^%ift$$3eft$g^^+ift$p^^5ift$p^^5#",
+	"`ft$b^^%ift$$3eft$g^^+ift$p^^5ift$p^^5#",
 	// 55565 case 57 bits
-	"b^^%tft$$3pft$g^^+tft$p^^5tft$p^^5#",
+	"kft$b^^%tft$$3pft$g^^+tft$p^^5tft$p^^5#",
 	// 55576 case 58 bits
-	"b^^%_gt$$3{ft$g^^+_gt$p^^5_gt$p^^5#",
+	"vft$b^^%_gt$$3{ft$g^^+_gt$p^^5_gt$p^^5#",
 	// 55587 case 59 bits
-	"b^^%jgt$$3fgt$g^^+jgt$p^^5jgt$p^^5#",
+	"agt$b^^%jgt$$3fgt$g^^+jgt$p^^5jgt$p^^5#",
 	// 55598 case 60 bits
-	"b^^%ugt$$3qgt$g^^+ugt$p^^5ugt$p^^5#",
+	"lgt$b^^%ugt$$3qgt$g^^+ugt$p^^5ugt$p^^5#",
 	// 55609 case 61 bits
-	"b^^%`ht$$3|gt$g^^+`ht$p^^5`ht$p^^5#",
+	"wgt$b^^%`ht$$3|gt$g^^+`ht$p^^5`ht$p^^5#",
 	// 55620 case 62 bits
-	"b^^%kht$$3ght$g^^+kht$p^^5kht$p^^5#",
+	"bht$b^^%kht$$3ght$g^^+kht$p^^5kht$p^^5#",
 	// 55631 case 63 bits
-	"b^^%vht$$3rht$g^^+vht$p^^5vht$p^^5#",
+	"mht$b^^%vht$$3rht$g^^+vht$p^^5vht$p^^5#",
 	// 55642 case 64 bits
-	"b^^%git$%3_it$^$cit$",
+	"xht$b^^%git$%3_it$^$cit$",
 	// 55649 case 16 bits
-	"g^^+git$p^^5git$",
+	"_it$g^^+git$p^^5git$",
 	// 55653 case 32 bits
-	"g^^)git$p^^5git$p^^5#",
+	"cit$g^^)git$p^^5git$p^^5#",
 	// 55659 case G_TRUNC
-	"'#^%$lmt$%nmt$&pmt$'rmt$(tmt$)vmt$*xmt$+zmt$,|mt$-^nt$.`nt$/bnt$0dnt$1fnt$2hnt$3jnt$4lnt$5nnt$6pnt$7rnt$8tnt$9vnt$:xnt$;znt$<|nt$=^ot$>`ot$?bot$@dot$Afot$Bhot$^$jot$_$lot$`$not$a$pot$b$rot$c$tot$d$vot$e$xot$f$zot$g$|ot$h$^pt$i$`pt$j$bpt$k$dpt$l$fpt$m$hpt$n$jpt$o$lpt$p$npt$q$ppt$r$rpt$s$tpt$t$vpt$u$xpt$v$zpt$w$|pt$x$^qt$y$`qt$z$bqt${$dqt$|$fqt$}$hqt$^%jqt$",
+	"iit$'#^%$lmt$%nmt$&pmt$'rmt$(tmt$)vmt$*xmt$+zmt$,|mt$-^nt$.`nt$/bnt$0dnt$1fnt$2hnt$3jnt$4lnt$5nnt$6pnt$7rnt$8tnt$9vnt$:xnt$;znt$<|nt$=^ot$>`ot$?bot$@dot$Afot$Bhot$^$jot$_$lot$`$not$a$pot$b$rot$c$tot$d$vot$e$xot$f$zot$g$|ot$h$^pt$i$`pt$j$bpt$k$dpt$l$fpt$m$hpt$n$jpt$o$lpt$p$npt$q$ppt$r$rpt$s$tpt$t$vpt$u$xpt$v$zpt$w$|pt$x$^qt$y$`qt$z$bqt${$dqt$|$fqt$}$hqt$^%jqt$",
 	// 55790 case 1 bits
-	"p^^-#",
+	"lmt$p^^-#",
 	// 55792 case 2 bits
-	"p^^-#",
+	"nmt$p^^-#",
 	// 55794 case 3 bits
-	"p^^-#",
+	"pmt$p^^-#",
 	// 55796 case 4 bits
-	"p^^-#",
+	"rmt$p^^-#",
 	// 55798 case 5 bits
-	"p^^-#",
+	"tmt$p^^-#",
 	// 55800 case 6 bits
-	"p^^-#",
+	"vmt$p^^-#",
 	// 55802 case 7 bits
-	"p^^-#",
+	"xmt$p^^-#",
 	// 55804 case 8 bits
-	"p^^-#",
+	"zmt$p^^-#",
 	// 55806 case 9 bits
-	"p^^-#",
+	"|mt$p^^-#",
 	// 55808 case 10 bits
-	"p^^-#",
+	"^nt$p^^-#",
 	// 55810 case 11 bits
-	"p^^-#",
+	"`nt$p^^-#",
 	// 55812 case 12 bits
-	"p^^-#",
+	"bnt$p^^-#",
 	// 55814 case 13 bits
-	"p^^-#",
+	"dnt$p^^-#",
 	// 55816 case 14 bits
-	"p^^-#",
+	"fnt$p^^-#",
 	// 55818 case 15 bits
-	"p^^-#",
+	"hnt$p^^-#",
 	// 55820 case 16 bits
-	"p^^-#",
+	"jnt$p^^-#",
 	// 55822 case 17 bits
-	"p^^-#",
+	"lnt$p^^-#",
 	// 55824 case 18 bits
-	"p^^-#",
+	"nnt$p^^-#",
 	// 55826 case 19 bits
-	"p^^-#",
+	"pnt$p^^-#",
 	// 55828 case 20 bits
-	"p^^-#",
+	"rnt$p^^-#",
 	// 55830 case 21 bits
-	"p^^-#",
+	"tnt$p^^-#",
 	// 55832 case 22 bits
-	"p^^-#",
+	"vnt$p^^-#",
 	// 55834 case 23 bits
-	"p^^-#",
+	"xnt$p^^-#",
 	// 55836 case 24 bits
-	"p^^-#",
+	"znt$p^^-#",
 	// 55838 case 25 bits
-	"p^^-#",
+	"|nt$p^^-#",
 	// 55840 case 26 bits
-	"p^^-#",
+	"^ot$p^^-#",
 	// 55842 case 27 bits
-	"p^^-#",
+	"`ot$p^^-#",
 	// 55844 case 28 bits
-	"p^^-#",
+	"bot$p^^-#",
 	// 55846 case 29 bits
-	"p^^-#",
+	"dot$p^^-#",
 	// 55848 case 30 bits
-	"p^^-#",
+	"fot$p^^-#",
 	// 55850 case 31 bits
-	"p^^-#",
+	"hot$p^^-#",
 	// 55852 case 32 bits
-	"p^^-#",
+	"jot$p^^-#",
 	// 55854 case 33 bits
-	"p^^-#",
+	"lot$p^^-#",
 	// 55856 case 34 bits
-	"p^^-#",
+	"not$p^^-#",
 	// 55858 case 35 bits
-	"p^^-#",
+	"pot$p^^-#",
 	// 55860 case 36 bits
-	"p^^-#",
+	"rot$p^^-#",
 	// 55862 case 37 bits
-	"p^^-#",
+	"tot$p^^-#",
 	// 55864 case 38 bits
-	"p^^-#",
+	"vot$p^^-#",
 	// 55866 case 39 bits
-	"p^^-#",
+	"xot$p^^-#",
 	// 55868 case 40 bits
-	"p^^-#",
+	"zot$p^^-#",
 	// 55870 case 41 bits
-	"p^^-#",
+	"|ot$p^^-#",
 	// 55872 case 42 bits
-	"p^^-#",
+	"^pt$p^^-#",
 	// 55874 case 43 bits
-	"p^^-#",
+	"`pt$p^^-#",
 	// 55876 case 44 bits
-	"p^^-#",
+	"bpt$p^^-#",
 	// 55878 case 45 bits
-	"p^^-#",
+	"dpt$p^^-#",
 	// 55880 case 46 bits
-	"p^^-#",
+	"fpt$p^^-#",
 	// 55882 case 47 bits
-	"p^^-#",
+	"hpt$p^^-#",
 	// 55884 case 48 bits
-	"p^^-#",
+	"jpt$p^^-#",
 	// 55886 case 49 bits
-	"p^^-#",
+	"lpt$p^^-#",
 	// 55888 case 50 bits
-	"p^^-#",
+	"npt$p^^-#",
 	// 55890 case 51 bits
-	"p^^-#",
+	"ppt$p^^-#",
 	// 55892 case 52 bits
-	"p^^-#",
+	"rpt$p^^-#",
 	// 55894 case 53 bits
-	"p^^-#",
+	"tpt$p^^-#",
 	// 55896 case 54 bits
-	"p^^-#",
+	"vpt$p^^-#",
 	// 55898 case 55 bits
-	"p^^-#",
+	"xpt$p^^-#",
 	// 55900 case 56 bits
-	"p^^-#",
+	"zpt$p^^-#",
 	// 55902 case 57 bits
-	"p^^-#",
+	"|pt$p^^-#",
 	// 55904 case 58 bits
-	"p^^-#",
+	"^qt$p^^-#",
 	// 55906 case 59 bits
-	"p^^-#",
+	"`qt$p^^-#",
 	// 55908 case 60 bits
-	"p^^-#",
+	"bqt$p^^-#",
 	// 55910 case 61 bits
-	"p^^-#",
+	"dqt$p^^-#",
 	// 55912 case 62 bits
-	"p^^-#",
+	"fqt$p^^-#",
 	// 55914 case 63 bits
-	"p^^-#",
+	"hqt$p^^-#",
 	// 55916 case 64 bits
-	"p^^-#",
+	"jqt$p^^-#",
 	// 55918 case G_SEXT_INREG
-	"'#$^%qqt$g^^+uqt$p^^5uqt$p^^5#",
+	"lqt$'#$^%qqt$g^^+uqt$p^^5uqt$p^^5#",
 	// 55929 case G_INTTOPTR
-	"'#$^%|qt$b^^%#$^%art$p^^-#",
+	"wqt$'#$^%|qt$b^^%#$^%art$p^^-#",
 	// 55941 case G_PTRTOINT
-	"'#^%$fvt$%hvt$&jvt$'lvt$(nvt$)pvt$*rvt$+tvt$,vvt$-xvt$.zvt$/|vt$0^wt$1`wt$2bwt$3dwt$4fwt$5hwt$6jwt$7lwt$8nwt$9pwt$:rwt$;twt$<vwt$=xwt$>zwt$?|wt$@^xt$A`xt$Bbxt$^$dxt$_$fxt$`$hxt$a$jxt$b$lxt$c$nxt$d$pxt$e$rxt$f$txt$g$vxt$h$xxt$i$zxt$j$|xt$k$^yt$l$`yt$m$byt$n$dyt$o$fyt$p$hyt$q$jyt$r$lyt$s$nyt$t$pyt$u$ryt$v$tyt$w$vyt$x$xyt$y$zyt$z$|yt${$^zt$|$`zt$}$bzt$^%dzt$",
+	"crt$'#^%$fvt$%hvt$&jvt$'lvt$(nvt$)pvt$*rvt$+tvt$,vvt$-xvt$.zvt$/|vt$0^wt$1`wt$2bwt$3dwt$4fwt$5hwt$6jwt$7lwt$8nwt$9pwt$:rwt$;twt$<vwt$=xwt$>zwt$?|wt$@^xt$A`xt$Bbxt$^$dxt$_$fxt$`$hxt$a$jxt$b$lxt$c$nxt$d$pxt$e$rxt$f$txt$g$vxt$h$xxt$i$zxt$j$|xt$k$^yt$l$`yt$m$byt$n$dyt$o$fyt$p$hyt$q$jyt$r$lyt$s$nyt$t$pyt$u$ryt$v$tyt$w$vyt$x$xyt$y$zyt$z$|yt${$^zt$|$`zt$}$bzt$^%dzt$",
 	// 56072 case 1 bits
-	"p^^-#",
+	"fvt$p^^-#",
 	// 56074 case 2 bits
-	"p^^-#",
+	"hvt$p^^-#",
 	// 56076 case 3 bits
-	"p^^-#",
+	"jvt$p^^-#",
 	// 56078 case 4 bits
-	"p^^-#",
+	"lvt$p^^-#",
 	// 56080 case 5 bits
-	"p^^-#",
+	"nvt$p^^-#",
 	// 56082 case 6 bits
-	"p^^-#",
+	"pvt$p^^-#",
 	// 56084 case 7 bits
-	"p^^-#",
+	"rvt$p^^-#",
 	// 56086 case 8 bits
-	"p^^-#",
+	"tvt$p^^-#",
 	// 56088 case 9 bits
-	"p^^-#",
+	"vvt$p^^-#",
 	// 56090 case 10 bits
-	"p^^-#",
+	"xvt$p^^-#",
 	// 56092 case 11 bits
-	"p^^-#",
+	"zvt$p^^-#",
 	// 56094 case 12 bits
-	"p^^-#",
+	"|vt$p^^-#",
 	// 56096 case 13 bits
-	"p^^-#",
+	"^wt$p^^-#",
 	// 56098 case 14 bits
-	"p^^-#",
+	"`wt$p^^-#",
 	// 56100 case 15 bits
-	"p^^-#",
+	"bwt$p^^-#",
 	// 56102 case 16 bits
-	"p^^-#",
+	"dwt$p^^-#",
 	// 56104 case 17 bits
-	"p^^-#",
+	"fwt$p^^-#",
 	// 56106 case 18 bits
-	"p^^-#",
+	"hwt$p^^-#",
 	// 56108 case 19 bits
-	"p^^-#",
+	"jwt$p^^-#",
 	// 56110 case 20 bits
-	"p^^-#",
+	"lwt$p^^-#",
 	// 56112 case 21 bits
-	"p^^-#",
+	"nwt$p^^-#",
 	// 56114 case 22 bits
-	"p^^-#",
+	"pwt$p^^-#",
 	// 56116 case 23 bits
-	"p^^-#",
+	"rwt$p^^-#",
 	// 56118 case 24 bits
-	"p^^-#",
+	"twt$p^^-#",
 	// 56120 case 25 bits
-	"p^^-#",
+	"vwt$p^^-#",
 	// 56122 case 26 bits
-	"p^^-#",
+	"xwt$p^^-#",
 	// 56124 case 27 bits
-	"p^^-#",
+	"zwt$p^^-#",
 	// 56126 case 28 bits
-	"p^^-#",
+	"|wt$p^^-#",
 	// 56128 case 29 bits
-	"p^^-#",
+	"^xt$p^^-#",
 	// 56130 case 30 bits
-	"p^^-#",
+	"`xt$p^^-#",
 	// 56132 case 31 bits
-	"p^^-#",
+	"bxt$p^^-#",
 	// 56134 case 32 bits
-	"p^^-#",
+	"dxt$p^^-#",
 	// 56136 case 33 bits
-	"p^^-#",
+	"fxt$p^^-#",
 	// 56138 case 34 bits
-	"p^^-#",
+	"hxt$p^^-#",
 	// 56140 case 35 bits
-	"p^^-#",
+	"jxt$p^^-#",
 	// 56142 case 36 bits
-	"p^^-#",
+	"lxt$p^^-#",
 	// 56144 case 37 bits
-	"p^^-#",
+	"nxt$p^^-#",
 	// 56146 case 38 bits
-	"p^^-#",
+	"pxt$p^^-#",
 	// 56148 case 39 bits
-	"p^^-#",
+	"rxt$p^^-#",
 	// 56150 case 40 bits
-	"p^^-#",
+	"txt$p^^-#",
 	// 56152 case 41 bits
-	"p^^-#",
+	"vxt$p^^-#",
 	// 56154 case 42 bits
-	"p^^-#",
+	"xxt$p^^-#",
 	// 56156 case 43 bits
-	"p^^-#",
+	"zxt$p^^-#",
 	// 56158 case 44 bits
-	"p^^-#",
+	"|xt$p^^-#",
 	// 56160 case 45 bits
-	"p^^-#",
+	"^yt$p^^-#",
 	// 56162 case 46 bits
-	"p^^-#",
+	"`yt$p^^-#",
 	// 56164 case 47 bits
-	"p^^-#",
+	"byt$p^^-#",
 	// 56166 case 48 bits
-	"p^^-#",
+	"dyt$p^^-#",
 	// 56168 case 49 bits
-	"p^^-#",
+	"fyt$p^^-#",
 	// 56170 case 50 bits
-	"p^^-#",
+	"hyt$p^^-#",
 	// 56172 case 51 bits
-	"p^^-#",
+	"jyt$p^^-#",
 	// 56174 case 52 bits
-	"p^^-#",
+	"lyt$p^^-#",
 	// 56176 case 53 bits
-	"p^^-#",
+	"nyt$p^^-#",
 	// 56178 case 54 bits
-	"p^^-#",
+	"pyt$p^^-#",
 	// 56180 case 55 bits
-	"p^^-#",
+	"ryt$p^^-#",
 	// 56182 case 56 bits
-	"p^^-#",
+	"tyt$p^^-#",
 	// 56184 case 57 bits
-	"p^^-#",
+	"vyt$p^^-#",
 	// 56186 case 58 bits
-	"p^^-#",
+	"xyt$p^^-#",
 	// 56188 case 59 bits
-	"p^^-#",
+	"zyt$p^^-#",
 	// 56190 case 60 bits
-	"p^^-#",
+	"|yt$p^^-#",
 	// 56192 case 61 bits
-	"p^^-#",
+	"^zt$p^^-#",
 	// 56194 case 62 bits
-	"p^^-#",
+	"`zt$p^^-#",
 	// 56196 case 63 bits
-	"p^^-#",
+	"bzt$p^^-#",
 	// 56198 case 64 bits
-	"p^^-#",
+	"dzt$p^^-#",
 	// 56200 case G_ADD
-	"'#$^%kzt$p^^9#",
+	"fzt$'#$^%kzt$p^^9#",
 	// 56207 case G_MUL
-	"'#$^%rzt$g^^)vzt$p^^9vzt$p^^9xzt$g^^/#p^^;#",
+	"mzt$'#$^%rzt$g^^)vzt$p^^9vzt$p^^9xzt$g^^/#p^^;#",
 	// 56222 case G_AND
-	"'#$^%a{t$p^^9#",
+	"|zt$'#$^%a{t$p^^9#",
 	// 56229 case G_OR
-	"'#$^%h{t$p^^9#",
+	"c{t$'#$^%h{t$p^^9#",
 	// 56236 case G_XOR
-	"'#$^%o{t$p^^9#",
+	"j{t$'#$^%o{t$p^^9#",
 	// 56243 case G_SUB
-	"'#$^%v{t$p^^9#",
+	"q{t$'#$^%v{t$p^^9#",
 	// 56250 case G_SDIV
-	"'#$^%}{t$g^^5#p^^=#",
+	"x{t$'#$^%}{t$g^^5#p^^=#",
 	// 56259 case G_UDIV
-	"'#$^%f|t$g^^5#p^^=#",
+	"a|t$'#$^%f|t$g^^5#p^^=#",
 	// 56268 case G_SREM
-	"'#$^%o|t$g^^5#p^^=#",
+	"j|t$'#$^%o|t$g^^5#p^^=#",
 	// 56277 case G_UREM
-	"'#$^%x|t$g^^5#p^^=#",
+	"s|t$'#$^%x|t$g^^5#p^^=#",
 	// 56286 case G_UMULH
-	"'#$^%a}t$g^^/#p^^;#",
+	"||t$'#$^%a}t$g^^/#p^^;#",
 	// 56295 case G_SMULH
-	"'#$^%j}t$g^^/#p^^;#",
+	"e}t$'#$^%j}t$g^^/#p^^;#",
 	// 56304 case G_SMIN
-	"'#$^%s}t$p^^?#",
+	"n}t$'#$^%s}t$p^^?#",
 	// 56311 case G_SMAX
-	"'#$^%z}t$p^^?#",
+	"u}t$'#$^%z}t$p^^?#",
 	// 56318 case G_UMIN
-	"'#$^%a^u$p^^?#",
+	"|}t$'#$^%a^u$p^^?#",
 	// 56325 case G_UMAX
-	"'#$^%h^u$p^^?#",
+	"c^u$'#$^%h^u$p^^?#",
 	// 56332 case G_SHL
-	"'#$^%o^u$p^^9#",
+	"j^u$'#$^%o^u$p^^9#",
 	// 56339 case G_LSHR
-	"'#$^%v^u$p^^9#",
+	"q^u$'#$^%v^u$p^^9#",
 	// 56346 case G_ASHR
-	"'#$^%}^u$p^^9#",
+	"x^u$'#$^%}^u$p^^9#",
 	// 56353 case G_ROTL
-	"'#$^%d_u$g^^+h_u$p^^9h_u$b^^'#$^%m_u$p^^A#",
+	"__u$'#$^%d_u$g^^+h_u$p^^9h_u$b^^'#$^%m_u$p^^A#",
 	// 56369 case G_ROTR
-	"'#$^%t_u$g^^+x_u$p^^9x_u$b^^'#$^%}_u$p^^A#",
+	"o_u$'#$^%t_u$g^^+x_u$p^^9x_u$b^^'#$^%}_u$p^^A#",
 	// 56385 case G_BSWAP
-	"'#$^%d`u$g^^+#p^^5#",
+	"_`u$'#$^%d`u$g^^+#p^^5#",
 	// 56394 case G_CTLZ
-	"'#$^%m`u$b^^%#$^%r`u$g^^+#p^^5#",
+	"h`u$'#$^%m`u$b^^%#$^%r`u$g^^+#p^^5#",
 	// 56408 case G_CTLZ_ZERO_UNDEF
-	"'#$^%{`u$b^^%#$^%`au$g^^+#p^^5#",
+	"v`u$'#$^%{`u$b^^%#$^%`au$g^^+#p^^5#",
 	// 56422 case G_CTTZ
-	"'#$^%iau$b^^%#$^%nau$g^^+#p^^5#",
+	"dau$'#$^%iau$b^^%#$^%nau$g^^+#p^^5#",
 	// 56436 case G_CTTZ_ZERO_UNDEF
-	"'#$^%wau$b^^%#$^%|au$g^^+#p^^5#",
+	"rau$'#$^%wau$b^^%#$^%|au$g^^+#p^^5#",
 	// 56450 case G_CTPOP
-	"'#$^%ebu$b^^%#$^%jbu$g^^+#p^^5#",
+	"`bu$'#$^%ebu$b^^%#$^%jbu$g^^+#p^^5#",
 	// 56464 case G_ICMP
-	"'#^%$qfu$%sfu$&ufu$'wfu$(yfu$){fu$*}fu$+_gu$,agu$-cgu$.egu$/ggu$0igu$1kgu$2mgu$3ogu$4qgu$5sgu$6ugu$7wgu$8ygu$9{gu$:}gu$;_hu$<ahu$=chu$>ehu$?ghu$@ihu$Akhu$Bmhu$^$ohu$_$qhu$`$shu$a$uhu$b$whu$c$yhu$d${hu$e$}hu$f$_iu$g$aiu$h$ciu$i$eiu$j$giu$k$iiu$l$kiu$m$miu$n$oiu$o$qiu$p$siu$q$uiu$r$wiu$s$yiu$t${iu$u$}iu$v$_ju$w$aju$x$cju$y$eju$z$gju${$iju$|$kju$}$mju$^%oju$",
+	"nbu$'#^%$qfu$%sfu$&ufu$'wfu$(yfu$){fu$*}fu$+_gu$,agu$-cgu$.egu$/ggu$0igu$1kgu$2mgu$3ogu$4qgu$5sgu$6ugu$7wgu$8ygu$9{gu$:}gu$;_hu$<ahu$=chu$>ehu$?ghu$@ihu$Akhu$Bmhu$^$ohu$_$qhu$`$shu$a$uhu$b$whu$c$yhu$d${hu$e$}hu$f$_iu$g$aiu$h$ciu$i$eiu$j$giu$k$iiu$l$kiu$m$miu$n$oiu$o$qiu$p$siu$q$uiu$r$wiu$s$yiu$t${iu$u$}iu$v$_ju$w$aju$x$cju$y$eju$z$gju${$iju$|$kju$}$mju$^%oju$",
 	// 56595 case 1 bits
-	"p^^^$#",
+	"qfu$p^^^$#",
 	// 56597 case 2 bits
-	"p^^^$#",
+	"sfu$p^^^$#",
 	// 56599 case 3 bits
-	"p^^^$#",
+	"ufu$p^^^$#",
 	// 56601 case 4 bits
-	"p^^^$#",
+	"wfu$p^^^$#",
 	// 56603 case 5 bits
-	"p^^^$#",
+	"yfu$p^^^$#",
 	// 56605 case 6 bits
-	"p^^^$#",
+	"{fu$p^^^$#",
 	// 56607 case 7 bits
-	"p^^^$#",
+	"}fu$p^^^$#",
 	// 56609 case 8 bits
-	"p^^^$#",
+	"_gu$p^^^$#",
 	// 56611 case 9 bits
-	"p^^^$#",
+	"agu$p^^^$#",
 	// 56613 case 10 bits
-	"p^^^$#",
+	"cgu$p^^^$#",
 	// 56615 case 11 bits
-	"p^^^$#",
+	"egu$p^^^$#",
 	// 56617 case 12 bits
-	"p^^^$#",
+	"ggu$p^^^$#",
 	// 56619 case 13 bits
-	"p^^^$#",
+	"igu$p^^^$#",
 	// 56621 case 14 bits
-	"p^^^$#",
+	"kgu$p^^^$#",
 	// 56623 case 15 bits
-	"p^^^$#",
+	"mgu$p^^^$#",
 	// 56625 case 16 bits
-	"p^^^$#",
+	"ogu$p^^^$#",
 	// 56627 case 17 bits
-	"p^^^$#",
+	"qgu$p^^^$#",
 	// 56629 case 18 bits
-	"p^^^$#",
+	"sgu$p^^^$#",
 	// 56631 case 19 bits
-	"p^^^$#",
+	"ugu$p^^^$#",
 	// 56633 case 20 bits
-	"p^^^$#",
+	"wgu$p^^^$#",
 	// 56635 case 21 bits
-	"p^^^$#",
+	"ygu$p^^^$#",
 	// 56637 case 22 bits
-	"p^^^$#",
+	"{gu$p^^^$#",
 	// 56639 case 23 bits
-	"p^^^$#",
+	"}gu$p^^^$#",
 	// 56641 case 24 bits
-	"p^^^$#",
+	"_hu$p^^^$#",
 	// 56643 case 25 bits
-	"p^^^$#",
+	"ahu$p^^^$#",
 	// 56645 case 26 bits
-	"p^^^$#",
+	"chu$p^^^$#",
 	// 56647 case 27 bits
-	"p^^^$#",
+	"ehu$p^^^$#",
 	// 56649 case 28 bits
-	"p^^^$#",
+	"ghu$p^^^$#",
 	// 56651 case 29 bits
-	"p^^^$#",
+	"ihu$p^^^$#",
 	// 56653 case 30 bits
-	"p^^^$#",
+	"khu$p^^^$#",
 	// 56655 case 31 bits
-	"p^^^$#",
+	"mhu$p^^^$#",
 	// 56657 case 32 bits
-	"p^^^$#",
+	"ohu$p^^^$#",
 	// 56659 case 33 bits
-	"p^^^$#",
+	"qhu$p^^^$#",
 	// 56661 case 34 bits
-	"p^^^$#",
+	"shu$p^^^$#",
 	// 56663 case 35 bits
-	"p^^^$#",
+	"uhu$p^^^$#",
 	// 56665 case 36 bits
-	"p^^^$#",
+	"whu$p^^^$#",
 	// 56667 case 37 bits
-	"p^^^$#",
+	"yhu$p^^^$#",
 	// 56669 case 38 bits
-	"p^^^$#",
+	"{hu$p^^^$#",
 	// 56671 case 39 bits
-	"p^^^$#",
+	"}hu$p^^^$#",
 	// 56673 case 40 bits
-	"p^^^$#",
+	"_iu$p^^^$#",
 	// 56675 case 41 bits
-	"p^^^$#",
+	"aiu$p^^^$#",
 	// 56677 case 42 bits
-	"p^^^$#",
+	"ciu$p^^^$#",
 	// 56679 case 43 bits
-	"p^^^$#",
+	"eiu$p^^^$#",
 	// 56681 case 44 bits
-	"p^^^$#",
+	"giu$p^^^$#",
 	// 56683 case 45 bits
-	"p^^^$#",
+	"iiu$p^^^$#",
 	// 56685 case 46 bits
-	"p^^^$#",
+	"kiu$p^^^$#",
 	// 56687 case 47 bits
-	"p^^^$#",
+	"miu$p^^^$#",
 	// 56689 case 48 bits
-	"p^^^$#",
+	"oiu$p^^^$#",
 	// 56691 case 49 bits
-	"p^^^$#",
+	"qiu$p^^^$#",
 	// 56693 case 50 bits
-	"p^^^$#",
+	"siu$p^^^$#",
 	// 56695 case 51 bits
-	"p^^^$#",
+	"uiu$p^^^$#",
 	// 56697 case 52 bits
-	"p^^^$#",
+	"wiu$p^^^$#",
 	// 56699 case 53 bits
-	"p^^^$#",
+	"yiu$p^^^$#",
 	// 56701 case 54 bits
-	"p^^^$#",
+	"{iu$p^^^$#",
 	// 56703 case 55 bits
-	"p^^^$#",
+	"}iu$p^^^$#",
 	// 56705 case 56 bits
-	"p^^^$#",
+	"_ju$p^^^$#",
 	// 56707 case 57 bits
-	"p^^^$#",
+	"aju$p^^^$#",
 	// 56709 case 58 bits
-	"p^^^$#",
+	"cju$p^^^$#",
 	// 56711 case 59 bits
-	"p^^^$#",
+	"eju$p^^^$#",
 	// 56713 case 60 bits
-	"p^^^$#",
+	"gju$p^^^$#",
 	// 56715 case 61 bits
-	"p^^^$#",
+	"iju$p^^^$#",
 	// 56717 case 62 bits
-	"p^^^$#",
+	"kju$p^^^$#",
 	// 56719 case 63 bits
-	"p^^^$#",
+	"mju$p^^^$#",
 	// 56721 case 64 bits
-	"p^^^$#",
+	"oju$p^^^$#",
 	// 56723 case G_FCMP
-	"'#^%$tnu$%cou$&rou$'apu$(ppu$)_qu$*nqu$+}qu$,lru$-{ru$.jsu$/ysu$0htu$1wtu$2fuu$3uuu$4dvu$5svu$6bwu$7qwu$8`xu$9oxu$:^yu$;myu$<|yu$=kzu$>zzu$?i{u$@x{u$Ag|u$Bv|u$^$e}u$_$t}u$`$c^v$a$r^v$b$a_v$c$p_v$d$_`v$e$n`v$f$}`v$g$lav$h${av$i$jbv$j$ybv$k$hcv$l$wcv$m$fdv$n$udv$o$dev$p$sev$q$bfv$r$qfv$s$`gv$t$ogv$u$^hv$v$mhv$w$|hv$x$kiv$y$ziv$z$ijv${$xjv$|$gkv$}$vkv$^%elv$",
+	"qju$'#^%$tnu$%cou$&rou$'apu$(ppu$)_qu$*nqu$+}qu$,lru$-{ru$.jsu$/ysu$0htu$1wtu$2fuu$3uuu$4dvu$5svu$6bwu$7qwu$8`xu$9oxu$:^yu$;myu$<|yu$=kzu$>zzu$?i{u$@x{u$Ag|u$Bv|u$^$e}u$_$t}u$`$c^v$a$r^v$b$a_v$c$p_v$d$_`v$e$n`v$f$}`v$g$lav$h${av$i$jbv$j$ybv$k$hcv$l$wcv$m$fdv$n$udv$o$dev$p$sev$q$bfv$r$qfv$s$`gv$t$ogv$u$^hv$v$mhv$w$|hv$x$kiv$y$ziv$z$ijv${$xjv$|$gkv$}$vkv$^%elv$",
 	// 56854 case 1 bits
-	"b^^'#%^${nu$^%_ou$",
+	"tnu$b^^'#%^${nu$^%_ou$",
 	// 56861 case 32 bits
-	"g^^%#p^^`$#",
+	"{nu$g^^%#p^^`$#",
 	// 56865 case 64 bits
-	"g^^'#p^^`$#",
+	"_ou$g^^'#p^^`$#",
 	// 56869 case 2 bits
-	"b^^'#%^$jou$^%nou$",
+	"cou$b^^'#%^$jou$^%nou$",
 	// 56876 case 32 bits
-	"g^^%#p^^`$#",
+	"jou$g^^%#p^^`$#",
 	// 56880 case 64 bits
-	"g^^'#p^^`$#",
+	"nou$g^^'#p^^`$#",
 	// 56884 case 3 bits
-	"b^^'#%^$you$^%}ou$",
+	"rou$b^^'#%^$you$^%}ou$",
 	// 56891 case 32 bits
-	"g^^%#p^^`$#",
+	"you$g^^%#p^^`$#",
 	// 56895 case 64 bits
-	"g^^'#p^^`$#",
+	"}ou$g^^'#p^^`$#",
 	// 56899 case 4 bits
-	"b^^'#%^$hpu$^%lpu$",
+	"apu$b^^'#%^$hpu$^%lpu$",
 	// 56906 case 32 bits
-	"g^^%#p^^`$#",
+	"hpu$g^^%#p^^`$#",
 	// 56910 case 64 bits
-	"g^^'#p^^`$#",
+	"lpu$g^^'#p^^`$#",
 	// 56914 case 5 bits
-	"b^^'#%^$wpu$^%{pu$",
+	"ppu$b^^'#%^$wpu$^%{pu$",
 	// 56921 case 32 bits
-	"g^^%#p^^`$#",
+	"wpu$g^^%#p^^`$#",
 	// 56925 case 64 bits
-	"g^^'#p^^`$#",
+	"{pu$g^^'#p^^`$#",
 	// 56929 case 6 bits
-	"b^^'#%^$fqu$^%jqu$",
+	"_qu$b^^'#%^$fqu$^%jqu$",
 	// 56936 case 32 bits
-	"g^^%#p^^`$#",
+	"fqu$g^^%#p^^`$#",
 	// 56940 case 64 bits
-	"g^^'#p^^`$#",
+	"jqu$g^^'#p^^`$#",
 	// 56944 case 7 bits
-	"b^^'#%^$uqu$^%yqu$",
+	"nqu$b^^'#%^$uqu$^%yqu$",
 	// 56951 case 32 bits
-	"g^^%#p^^`$#",
+	"uqu$g^^%#p^^`$#",
 	// 56955 case 64 bits
-	"g^^'#p^^`$#",
+	"yqu$g^^'#p^^`$#",
 	// 56959 case 8 bits
-	"b^^'#%^$dru$^%hru$",
+	"}qu$b^^'#%^$dru$^%hru$",
 	// 56966 case 32 bits
-	"g^^%#p^^`$#",
+	"dru$g^^%#p^^`$#",
 	// 56970 case 64 bits
-	"g^^'#p^^`$#",
+	"hru$g^^'#p^^`$#",
 	// 56974 case 9 bits
-	"b^^'#%^$sru$^%wru$",
+	"lru$b^^'#%^$sru$^%wru$",
 	// 56981 case 32 bits
-	"g^^%#p^^`$#",
+	"sru$g^^%#p^^`$#",
 	// 56985 case 64 bits
-	"g^^'#p^^`$#",
+	"wru$g^^'#p^^`$#",
 	// 56989 case 10 bits
-	"b^^'#%^$bsu$^%fsu$",
+	"{ru$b^^'#%^$bsu$^%fsu$",
 	// 56996 case 32 bits
-	"g^^%#p^^`$#",
+	"bsu$g^^%#p^^`$#",
 	// 57000 case 64 bits
-	"g^^'#p^^`$#",
+	"fsu$g^^'#p^^`$#",
 	// 57004 case 11 bits
-	"b^^'#%^$qsu$^%usu$",
+	"jsu$b^^'#%^$qsu$^%usu$",
 	// 57011 case 32 bits
-	"g^^%#p^^`$#",
+	"qsu$g^^%#p^^`$#",
 	// 57015 case 64 bits
-	"g^^'#p^^`$#",
+	"usu$g^^'#p^^`$#",
 	// 57019 case 12 bits
-	"b^^'#%^$`tu$^%dtu$",
+	"ysu$b^^'#%^$`tu$^%dtu$",
 	// 57026 case 32 bits
-	"g^^%#p^^`$#",
+	"`tu$g^^%#p^^`$#",
 	// 57030 case 64 bits
-	"g^^'#p^^`$#",
+	"dtu$g^^'#p^^`$#",
 	// 57034 case 13 bits
-	"b^^'#%^$otu$^%stu$",
+	"htu$b^^'#%^$otu$^%stu$",
 	// 57041 case 32 bits
-	"g^^%#p^^`$#",
+	"otu$g^^%#p^^`$#",
 	// 57045 case 64 bits
-	"g^^'#p^^`$#",
+	"stu$g^^'#p^^`$#",
 	// 57049 case 14 bits
-	"b^^'#%^$^uu$^%buu$",
+	"wtu$b^^'#%^$^uu$^%buu$",
 	// 57056 case 32 bits
-	"g^^%#p^^`$#",
+	"^uu$g^^%#p^^`$#",
 	// 57060 case 64 bits
-	"g^^'#p^^`$#",
+	"buu$g^^'#p^^`$#",
 	// 57064 case 15 bits
-	"b^^'#%^$muu$^%quu$",
+	"fuu$b^^'#%^$muu$^%quu$",
 	// 57071 case 32 bits
-	"g^^%#p^^`$#",
+	"muu$g^^%#p^^`$#",
 	// 57075 case 64 bits
-	"g^^'#p^^`$#",
+	"quu$g^^'#p^^`$#",
 	// 57079 case 16 bits
-	"b^^'#%^$|uu$^%`vu$",
+	"uuu$b^^'#%^$|uu$^%`vu$",
 	// 57086 case 32 bits
-	"g^^%#p^^`$#",
+	"|uu$g^^%#p^^`$#",
 	// 57090 case 64 bits
-	"g^^'#p^^`$#",
+	"`vu$g^^'#p^^`$#",
 	// 57094 case 17 bits
-	"b^^'#%^$kvu$^%ovu$",
+	"dvu$b^^'#%^$kvu$^%ovu$",
 	// 57101 case 32 bits
-	"g^^%#p^^`$#",
+	"kvu$g^^%#p^^`$#",
 	// 57105 case 64 bits
-	"g^^'#p^^`$#",
+	"ovu$g^^'#p^^`$#",
 	// 57109 case 18 bits
-	"b^^'#%^$zvu$^%^wu$",
+	"svu$b^^'#%^$zvu$^%^wu$",
 	// 57116 case 32 bits
-	"g^^%#p^^`$#",
+	"zvu$g^^%#p^^`$#",
 	// 57120 case 64 bits
-	"g^^'#p^^`$#",
+	"^wu$g^^'#p^^`$#",
 	// 57124 case 19 bits
-	"b^^'#%^$iwu$^%mwu$",
+	"bwu$b^^'#%^$iwu$^%mwu$",
 	// 57131 case 32 bits
-	"g^^%#p^^`$#",
+	"iwu$g^^%#p^^`$#",
 	// 57135 case 64 bits
-	"g^^'#p^^`$#",
+	"mwu$g^^'#p^^`$#",
 	// 57139 case 20 bits
-	"b^^'#%^$xwu$^%|wu$",
+	"qwu$b^^'#%^$xwu$^%|wu$",
 	// 57146 case 32 bits
-	"g^^%#p^^`$#",
+	"xwu$g^^%#p^^`$#",
 	// 57150 case 64 bits
-	"g^^'#p^^`$#",
+	"|wu$g^^'#p^^`$#",
 	// 57154 case 21 bits
-	"b^^'#%^$gxu$^%kxu$",
+	"`xu$b^^'#%^$gxu$^%kxu$",
 	// 57161 case 32 bits
-	"g^^%#p^^`$#",
+	"gxu$g^^%#p^^`$#",
 	// 57165 case 64 bits
-	"g^^'#p^^`$#",
+	"kxu$g^^'#p^^`$#",
 	// 57169 case 22 bits
-	"b^^'#%^$vxu$^%zxu$",
+	"oxu$b^^'#%^$vxu$^%zxu$",
 	// 57176 case 32 bits
-	"g^^%#p^^`$#",
+	"vxu$g^^%#p^^`$#",
 	// 57180 case 64 bits
-	"g^^'#p^^`$#",
+	"zxu$g^^'#p^^`$#",
 	// 57184 case 23 bits
-	"b^^'#%^$eyu$^%iyu$",
+	"^yu$b^^'#%^$eyu$^%iyu$",
 	// 57191 case 32 bits
-	"g^^%#p^^`$#",
+	"eyu$g^^%#p^^`$#",
 	// 57195 case 64 bits
-	"g^^'#p^^`$#",
+	"iyu$g^^'#p^^`$#",
 	// 57199 case 24 bits
-	"b^^'#%^$tyu$^%xyu$",
+	"myu$b^^'#%^$tyu$^%xyu$",
 	// 57206 case 32 bits
-	"g^^%#p^^`$#",
+	"tyu$g^^%#p^^`$#",
 	// 57210 case 64 bits
-	"g^^'#p^^`$#",
+	"xyu$g^^'#p^^`$#",
 	// 57214 case 25 bits
-	"b^^'#%^$czu$^%gzu$",
+	"|yu$b^^'#%^$czu$^%gzu$",
 	// 57221 case 32 bits
-	"g^^%#p^^`$#",
+	"czu$g^^%#p^^`$#",
 	// 57225 case 64 bits
-	"g^^'#p^^`$#",
+	"gzu$g^^'#p^^`$#",
 	// 57229 case 26 bits
-	"b^^'#%^$rzu$^%vzu$",
+	"kzu$b^^'#%^$rzu$^%vzu$",
 	// 57236 case 32 bits
-	"g^^%#p^^`$#",
+	"rzu$g^^%#p^^`$#",
 	// 57240 case 64 bits
-	"g^^'#p^^`$#",
+	"vzu$g^^'#p^^`$#",
 	// 57244 case 27 bits
-	"b^^'#%^$a{u$^%e{u$",
+	"zzu$b^^'#%^$a{u$^%e{u$",
 	// 57251 case 32 bits
-	"g^^%#p^^`$#",
+	"a{u$g^^%#p^^`$#",
 	// 57255 case 64 bits
-	"g^^'#p^^`$#",
+	"e{u$g^^'#p^^`$#",
 	// 57259 case 28 bits
-	"b^^'#%^$p{u$^%t{u$",
+	"i{u$b^^'#%^$p{u$^%t{u$",
 	// 57266 case 32 bits
-	"g^^%#p^^`$#",
+	"p{u$g^^%#p^^`$#",
 	// 57270 case 64 bits
-	"g^^'#p^^`$#",
+	"t{u$g^^'#p^^`$#",
 	// 57274 case 29 bits
-	"b^^'#%^$_|u$^%c|u$",
+	"x{u$b^^'#%^$_|u$^%c|u$",
 	// 57281 case 32 bits
-	"g^^%#p^^`$#",
+	"_|u$g^^%#p^^`$#",
 	// 57285 case 64 bits
-	"g^^'#p^^`$#",
+	"c|u$g^^'#p^^`$#",
 	// 57289 case 30 bits
-	"b^^'#%^$n|u$^%r|u$",
+	"g|u$b^^'#%^$n|u$^%r|u$",
 	// 57296 case 32 bits
-	"g^^%#p^^`$#",
+	"n|u$g^^%#p^^`$#",
 	// 57300 case 64 bits
-	"g^^'#p^^`$#",
+	"r|u$g^^'#p^^`$#",
 	// 57304 case 31 bits
-	"b^^'#%^$}|u$^%a}u$",
+	"v|u$b^^'#%^$}|u$^%a}u$",
 	// 57311 case 32 bits
-	"g^^%#p^^`$#",
+	"}|u$g^^%#p^^`$#",
 	// 57315 case 64 bits
-	"g^^'#p^^`$#",
+	"a}u$g^^'#p^^`$#",
 	// 57319 case 32 bits
-	"b^^'#%^$l}u$^%p}u$",
+	"e}u$b^^'#%^$l}u$^%p}u$",
 	// 57326 case 32 bits
-	"g^^%#p^^`$#",
+	"l}u$g^^%#p^^`$#",
 	// 57330 case 64 bits
-	"g^^'#p^^`$#",
+	"p}u$g^^'#p^^`$#",
 	// 57334 case 33 bits
-	"b^^'#%^${}u$^%_^v$",
+	"t}u$b^^'#%^${}u$^%_^v$",
 	// 57341 case 32 bits
-	"g^^%#p^^`$#",
+	"{}u$g^^%#p^^`$#",
 	// 57345 case 64 bits
-	"g^^'#p^^`$#",
+	"_^v$g^^'#p^^`$#",
 	// 57349 case 34 bits
-	"b^^'#%^$j^v$^%n^v$",
+	"c^v$b^^'#%^$j^v$^%n^v$",
 	// 57356 case 32 bits
-	"g^^%#p^^`$#",
+	"j^v$g^^%#p^^`$#",
 	// 57360 case 64 bits
-	"g^^'#p^^`$#",
+	"n^v$g^^'#p^^`$#",
 	// 57364 case 35 bits
-	"b^^'#%^$y^v$^%}^v$",
+	"r^v$b^^'#%^$y^v$^%}^v$",
 	// 57371 case 32 bits
-	"g^^%#p^^`$#",
+	"y^v$g^^%#p^^`$#",
 	// 57375 case 64 bits
-	"g^^'#p^^`$#",
+	"}^v$g^^'#p^^`$#",
 	// 57379 case 36 bits
-	"b^^'#%^$h_v$^%l_v$",
+	"a_v$b^^'#%^$h_v$^%l_v$",
 	// 57386 case 32 bits
-	"g^^%#p^^`$#",
+	"h_v$g^^%#p^^`$#",
 	// 57390 case 64 bits
-	"g^^'#p^^`$#",
+	"l_v$g^^'#p^^`$#",
 	// 57394 case 37 bits
-	"b^^'#%^$w_v$^%{_v$",
+	"p_v$b^^'#%^$w_v$^%{_v$",
 	// 57401 case 32 bits
-	"g^^%#p^^`$#",
+	"w_v$g^^%#p^^`$#",
 	// 57405 case 64 bits
-	"g^^'#p^^`$#",
+	"{_v$g^^'#p^^`$#",
 	// 57409 case 38 bits
-	"b^^'#%^$f`v$^%j`v$",
+	"_`v$b^^'#%^$f`v$^%j`v$",
 	// 57416 case 32 bits
-	"g^^%#p^^`$#",
+	"f`v$g^^%#p^^`$#",
 	// 57420 case 64 bits
-	"g^^'#p^^`$#",
+	"j`v$g^^'#p^^`$#",
 	// 57424 case 39 bits
-	"b^^'#%^$u`v$^%y`v$",
+	"n`v$b^^'#%^$u`v$^%y`v$",
 	// 57431 case 32 bits
-	"g^^%#p^^`$#",
+	"u`v$g^^%#p^^`$#",
 	// 57435 case 64 bits
-	"g^^'#p^^`$#",
+	"y`v$g^^'#p^^`$#",
 	// 57439 case 40 bits
-	"b^^'#%^$dav$^%hav$",
+	"}`v$b^^'#%^$dav$^%hav$",
 	// 57446 case 32 bits
-	"g^^%#p^^`$#",
+	"dav$g^^%#p^^`$#",
 	// 57450 case 64 bits
-	"g^^'#p^^`$#",
+	"hav$g^^'#p^^`$#",
 	// 57454 case 41 bits
-	"b^^'#%^$sav$^%wav$",
+	"lav$b^^'#%^$sav$^%wav$",
 	// 57461 case 32 bits
-	"g^^%#p^^`$#",
+	"sav$g^^%#p^^`$#",
 	// 57465 case 64 bits
-	"g^^'#p^^`$#",
+	"wav$g^^'#p^^`$#",
 	// 57469 case 42 bits
-	"b^^'#%^$bbv$^%fbv$",
+	"{av$b^^'#%^$bbv$^%fbv$",
 	// 57476 case 32 bits
-	"g^^%#p^^`$#",
+	"bbv$g^^%#p^^`$#",
 	// 57480 case 64 bits
-	"g^^'#p^^`$#",
+	"fbv$g^^'#p^^`$#",
 	// 57484 case 43 bits
-	"b^^'#%^$qbv$^%ubv$",
+	"jbv$b^^'#%^$qbv$^%ubv$",
 	// 57491 case 32 bits
-	"g^^%#p^^`$#",
+	"qbv$g^^%#p^^`$#",
 	// 57495 case 64 bits
-	"g^^'#p^^`$#",
+	"ubv$g^^'#p^^`$#",
 	// 57499 case 44 bits
-	"b^^'#%^$`cv$^%dcv$",
+	"ybv$b^^'#%^$`cv$^%dcv$",
 	// 57506 case 32 bits
-	"g^^%#p^^`$#",
+	"`cv$g^^%#p^^`$#",
 	// 57510 case 64 bits
-	"g^^'#p^^`$#",
+	"dcv$g^^'#p^^`$#",
 	// 57514 case 45 bits
-	"b^^'#%^$ocv$^%scv$",
+	"hcv$b^^'#%^$ocv$^%scv$",
 	// 57521 case 32 bits
-	"g^^%#p^^`$#",
+	"ocv$g^^%#p^^`$#",
 	// 57525 case 64 bits
-	"g^^'#p^^`$#",
+	"scv$g^^'#p^^`$#",
 	// 57529 case 46 bits
-	"b^^'#%^$^dv$^%bdv$",
+	"wcv$b^^'#%^$^dv$^%bdv$",
 	// 57536 case 32 bits
-	"g^^%#p^^`$#",
+	"^dv$g^^%#p^^`$#",
 	// 57540 case 64 bits
-	"g^^'#p^^`$#",
+	"bdv$g^^'#p^^`$#",
 	// 57544 case 47 bits
-	"b^^'#%^$mdv$^%qdv$",
+	"fdv$b^^'#%^$mdv$^%qdv$",
 	// 57551 case 32 bits
-	"g^^%#p^^`$#",
+	"mdv$g^^%#p^^`$#",
 	// 57555 case 64 bits
-	"g^^'#p^^`$#",
+	"qdv$g^^'#p^^`$#",
 	// 57559 case 48 bits
-	"b^^'#%^$|dv$^%`ev$",
+	"udv$b^^'#%^$|dv$^%`ev$",
 	// 57566 case 32 bits
-	"g^^%#p^^`$#",
+	"|dv$g^^%#p^^`$#",
 	// 57570 case 64 bits
-	"g^^'#p^^`$#",
+	"`ev$g^^'#p^^`$#",
 	// 57574 case 49 bits
-	"b^^'#%^$kev$^%oev$",
+	"dev$b^^'#%^$kev$^%oev$",
 	// 57581 case 32 bits
-	"g^^%#p^^`$#",
+	"kev$g^^%#p^^`$#",
 	// 57585 case 64 bits
-	"g^^'#p^^`$#",
+	"oev$g^^'#p^^`$#",
 	// 57589 case 50 bits
-	"b^^'#%^$zev$^%^fv$",
+	"sev$b^^'#%^$zev$^%^fv$",
 	// 57596 case 32 bits
-	"g^^%#p^^`$#",
+	"zev$g^^%#p^^`$#",
 	// 57600 case 64 bits
-	"g^^'#p^^`$#",
+	"^fv$g^^'#p^^`$#",
 	// 57604 case 51 bits
-	"b^^'#%^$ifv$^%mfv$",
+	"bfv$b^^'#%^$ifv$^%mfv$",
 	// 57611 case 32 bits
-	"g^^%#p^^`$#",
+	"ifv$g^^%#p^^`$#",
 	// 57615 case 64 bits
-	"g^^'#p^^`$#",
+	"mfv$g^^'#p^^`$#",
 	// 57619 case 52 bits
-	"b^^'#%^$xfv$^%|fv$",
+	"qfv$b^^'#%^$xfv$^%|fv$",
 	// 57626 case 32 bits
-	"g^^%#p^^`$#",
+	"xfv$g^^%#p^^`$#",
 	// 57630 case 64 bits
-	"g^^'#p^^`$#",
+	"|fv$g^^'#p^^`$#",
 	// 57634 case 53 bits
-	"b^^'#%^$ggv$^%kgv$",
+	"`gv$b^^'#%^$ggv$^%kgv$",
 	// 57641 case 32 bits
-	"g^^%#p^^`$#",
+	"ggv$g^^%#p^^`$#",
 	// 57645 case 64 bits
-	"g^^'#p^^`$#",
+	"kgv$g^^'#p^^`$#",
 	// 57649 case 54 bits
-	"b^^'#%^$vgv$^%zgv$",
+	"ogv$b^^'#%^$vgv$^%zgv$",
 	// 57656 case 32 bits
-	"g^^%#p^^`$#",
+	"vgv$g^^%#p^^`$#",
 	// 57660 case 64 bits
-	"g^^'#p^^`$#",
+	"zgv$g^^'#p^^`$#",
 	// 57664 case 55 bits
-	"b^^'#%^$ehv$^%ihv$",
+	"^hv$b^^'#%^$ehv$^%ihv$",
 	// 57671 case 32 bits
-	"g^^%#p^^`$#",
+	"ehv$g^^%#p^^`$#",
 	// 57675 case 64 bits
-	"g^^'#p^^`$#",
+	"ihv$g^^'#p^^`$#",
 	// 57679 case 56 bits
-	"b^^'#%^$thv$^%xhv$",
+	"mhv$b^^'#%^$thv$^%xhv$",
 	// 57686 case 32 bits
-	"g^^%#p^^`$#",
+	"thv$g^^%#p^^`$#",
 	// 57690 case 64 bits
-	"g^^'#p^^`$#",
+	"xhv$g^^'#p^^`$#",
 	// 57694 case 57 bits
-	"b^^'#%^$civ$^%giv$",
+	"|hv$b^^'#%^$civ$^%giv$",
 	// 57701 case 32 bits
-	"g^^%#p^^`$#",
+	"civ$g^^%#p^^`$#",
 	// 57705 case 64 bits
-	"g^^'#p^^`$#",
+	"giv$g^^'#p^^`$#",
 	// 57709 case 58 bits
-	"b^^'#%^$riv$^%viv$",
+	"kiv$b^^'#%^$riv$^%viv$",
 	// 57716 case 32 bits
-	"g^^%#p^^`$#",
+	"riv$g^^%#p^^`$#",
 	// 57720 case 64 bits
-	"g^^'#p^^`$#",
+	"viv$g^^'#p^^`$#",
 	// 57724 case 59 bits
-	"b^^'#%^$ajv$^%ejv$",
+	"ziv$b^^'#%^$ajv$^%ejv$",
 	// 57731 case 32 bits
-	"g^^%#p^^`$#",
+	"ajv$g^^%#p^^`$#",
 	// 57735 case 64 bits
-	"g^^'#p^^`$#",
+	"ejv$g^^'#p^^`$#",
 	// 57739 case 60 bits
-	"b^^'#%^$pjv$^%tjv$",
+	"ijv$b^^'#%^$pjv$^%tjv$",
 	// 57746 case 32 bits
-	"g^^%#p^^`$#",
+	"pjv$g^^%#p^^`$#",
 	// 57750 case 64 bits
-	"g^^'#p^^`$#",
+	"tjv$g^^'#p^^`$#",
 	// 57754 case 61 bits
-	"b^^'#%^$_kv$^%ckv$",
+	"xjv$b^^'#%^$_kv$^%ckv$",
 	// 57761 case 32 bits
-	"g^^%#p^^`$#",
+	"_kv$g^^%#p^^`$#",
 	// 57765 case 64 bits
-	"g^^'#p^^`$#",
+	"ckv$g^^'#p^^`$#",
 	// 57769 case 62 bits
-	"b^^'#%^$nkv$^%rkv$",
+	"gkv$b^^'#%^$nkv$^%rkv$",
 	// 57776 case 32 bits
-	"g^^%#p^^`$#",
+	"nkv$g^^%#p^^`$#",
 	// 57780 case 64 bits
-	"g^^'#p^^`$#",
+	"rkv$g^^'#p^^`$#",
 	// 57784 case 63 bits
-	"b^^'#%^$}kv$^%alv$",
+	"vkv$b^^'#%^$}kv$^%alv$",
 	// 57791 case 32 bits
-	"g^^%#p^^`$#",
+	"}kv$g^^%#p^^`$#",
 	// 57795 case 64 bits
-	"g^^'#p^^`$#",
+	"alv$g^^'#p^^`$#",
 	// 57799 case 64 bits
-	"b^^'#%^$llv$^%plv$",
+	"elv$b^^'#%^$llv$^%plv$",
 	// 57806 case 32 bits
-	"g^^%#p^^`$#",
+	"llv$g^^%#p^^`$#",
 	// 57810 case 64 bits
-	"g^^'#p^^`$#",
+	"plv$g^^'#p^^`$#",
 	// 57814 case G_SELECT
-	"'#^%$wpv$%ypv$&{pv$'}pv$(_qv$)aqv$*cqv$+eqv$,gqv$-iqv$.kqv$/mqv$0oqv$1qqv$2sqv$3uqv$4wqv$5yqv$6{qv$7}qv$8_rv$9arv$:crv$;erv$<grv$=irv$>krv$?mrv$@orv$Aqrv$Bsrv$^$urv$_${rv$`$}rv$a$_sv$b$asv$c$csv$d$esv$e$gsv$f$isv$g$ksv$h$msv$i$osv$j$qsv$k$ssv$l$usv$m$wsv$n$ysv$o${sv$p$}sv$q$_tv$r$atv$s$ctv$t$etv$u$gtv$v$itv$w$ktv$x$mtv$y$otv$z$qtv${$stv$|$utv$}$wtv$^%ytv$",
+	"tlv$'#^%$wpv$%ypv$&{pv$'}pv$(_qv$)aqv$*cqv$+eqv$,gqv$-iqv$.kqv$/mqv$0oqv$1qqv$2sqv$3uqv$4wqv$5yqv$6{qv$7}qv$8_rv$9arv$:crv$;erv$<grv$=irv$>krv$?mrv$@orv$Aqrv$Bsrv$^$urv$_${rv$`$}rv$a$_sv$b$asv$c$csv$d$esv$e$gsv$f$isv$g$ksv$h$msv$i$osv$j$qsv$k$ssv$l$usv$m$wsv$n$ysv$o${sv$p$}sv$q$_tv$r$atv$s$ctv$t$etv$u$gtv$v$itv$w$ktv$x$mtv$y$otv$z$qtv${$stv$|$utv$}$wtv$^%ytv$",
 	// 57945 case 1 bits
-	"p^^b$#",
+	"wpv$p^^b$#",
 	// 57947 case 2 bits
-	"p^^b$#",
+	"ypv$p^^b$#",
 	// 57949 case 3 bits
-	"p^^b$#",
+	"{pv$p^^b$#",
 	// 57951 case 4 bits
-	"p^^b$#",
+	"}pv$p^^b$#",
 	// 57953 case 5 bits
-	"p^^b$#",
+	"_qv$p^^b$#",
 	// 57955 case 6 bits
-	"p^^b$#",
+	"aqv$p^^b$#",
 	// 57957 case 7 bits
-	"p^^b$#",
+	"cqv$p^^b$#",
 	// 57959 case 8 bits
-	"p^^b$#",
+	"eqv$p^^b$#",
 	// 57961 case 9 bits
-	"p^^b$#",
+	"gqv$p^^b$#",
 	// 57963 case 10 bits
-	"p^^b$#",
+	"iqv$p^^b$#",
 	// 57965 case 11 bits
-	"p^^b$#",
+	"kqv$p^^b$#",
 	// 57967 case 12 bits
-	"p^^b$#",
+	"mqv$p^^b$#",
 	// 57969 case 13 bits
-	"p^^b$#",
+	"oqv$p^^b$#",
 	// 57971 case 14 bits
-	"p^^b$#",
+	"qqv$p^^b$#",
 	// 57973 case 15 bits
-	"p^^b$#",
+	"sqv$p^^b$#",
 	// 57975 case 16 bits
-	"p^^b$#",
+	"uqv$p^^b$#",
 	// 57977 case 17 bits
-	"p^^b$#",
+	"wqv$p^^b$#",
 	// 57979 case 18 bits
-	"p^^b$#",
+	"yqv$p^^b$#",
 	// 57981 case 19 bits
-	"p^^b$#",
+	"{qv$p^^b$#",
 	// 57983 case 20 bits
-	"p^^b$#",
+	"}qv$p^^b$#",
 	// 57985 case 21 bits
-	"p^^b$#",
+	"_rv$p^^b$#",
 	// 57987 case 22 bits
-	"p^^b$#",
+	"arv$p^^b$#",
 	// 57989 case 23 bits
-	"p^^b$#",
+	"crv$p^^b$#",
 	// 57991 case 24 bits
-	"p^^b$#",
+	"erv$p^^b$#",
 	// 57993 case 25 bits
-	"p^^b$#",
+	"grv$p^^b$#",
 	// 57995 case 26 bits
-	"p^^b$#",
+	"irv$p^^b$#",
 	// 57997 case 27 bits
-	"p^^b$#",
+	"krv$p^^b$#",
 	// 57999 case 28 bits
-	"p^^b$#",
+	"mrv$p^^b$#",
 	// 58001 case 29 bits
-	"p^^b$#",
+	"orv$p^^b$#",
 	// 58003 case 30 bits
-	"p^^b$#",
+	"qrv$p^^b$#",
 	// 58005 case 31 bits
-	"p^^b$#",
+	"srv$p^^b$#",
 	// 58007 case 32 bits
-	"p^^b$wrv$g^^%#p^^d$#",
+	"urv$p^^b$wrv$g^^%#p^^d$#",
 	// 58013 case 33 bits
-	"p^^b$#",
+	"{rv$p^^b$#",
 	// 58015 case 34 bits
-	"p^^b$#",
+	"}rv$p^^b$#",
 	// 58017 case 35 bits
-	"p^^b$#",
+	"_sv$p^^b$#",
 	// 58019 case 36 bits
-	"p^^b$#",
+	"asv$p^^b$#",
 	// 58021 case 37 bits
-	"p^^b$#",
+	"csv$p^^b$#",
 	// 58023 case 38 bits
-	"p^^b$#",
+	"esv$p^^b$#",
 	// 58025 case 39 bits
-	"p^^b$#",
+	"gsv$p^^b$#",
 	// 58027 case 40 bits
-	"p^^b$#",
+	"isv$p^^b$#",
 	// 58029 case 41 bits
-	"p^^b$#",
+	"ksv$p^^b$#",
 	// 58031 case 42 bits
-	"p^^b$#",
+	"msv$p^^b$#",
 	// 58033 case 43 bits
-	"p^^b$#",
+	"osv$p^^b$#",
 	// 58035 case 44 bits
-	"p^^b$#",
+	"qsv$p^^b$#",
 	// 58037 case 45 bits
-	"p^^b$#",
+	"ssv$p^^b$#",
 	// 58039 case 46 bits
-	"p^^b$#",
+	"usv$p^^b$#",
 	// 58041 case 47 bits
-	"p^^b$#",
+	"wsv$p^^b$#",
 	// 58043 case 48 bits
-	"p^^b$#",
+	"ysv$p^^b$#",
 	// 58045 case 49 bits
-	"p^^b$#",
+	"{sv$p^^b$#",
 	// 58047 case 50 bits
-	"p^^b$#",
+	"}sv$p^^b$#",
 	// 58049 case 51 bits
-	"p^^b$#",
+	"_tv$p^^b$#",
 	// 58051 case 52 bits
-	"p^^b$#",
+	"atv$p^^b$#",
 	// 58053 case 53 bits
-	"p^^b$#",
+	"ctv$p^^b$#",
 	// 58055 case 54 bits
-	"p^^b$#",
+	"etv$p^^b$#",
 	// 58057 case 55 bits
-	"p^^b$#",
+	"gtv$p^^b$#",
 	// 58059 case 56 bits
-	"p^^b$#",
+	"itv$p^^b$#",
 	// 58061 case 57 bits
-	"p^^b$#",
+	"ktv$p^^b$#",
 	// 58063 case 58 bits
-	"p^^b$#",
+	"mtv$p^^b$#",
 	// 58065 case 59 bits
-	"p^^b$#",
+	"otv$p^^b$#",
 	// 58067 case 60 bits
-	"p^^b$#",
+	"qtv$p^^b$#",
 	// 58069 case 61 bits
-	"p^^b$#",
+	"stv$p^^b$#",
 	// 58071 case 62 bits
-	"p^^b$#",
+	"utv$p^^b$#",
 	// 58073 case 63 bits
-	"p^^b$#",
+	"wtv$p^^b$#",
 	// 58075 case 64 bits
-	"p^^b${tv$g^^'#p^^d$#",
+	"ytv$p^^b${tv$g^^'#p^^d$#",
 	// 58081 case G_PTR_ADD
-	"'#$^%duv$b^^'kuv$$^%iuv$p^^9kuv$p^^?#",
+	"_uv$'#$^%duv$b^^'kuv$$^%iuv$p^^9kuv$p^^?#",
 	// 58095 case G_PTRMASK
-	"'#$^%ruv$b^^'#$^%wuv$p^^9#",
+	"muv$'#$^%ruv$b^^'#$^%wuv$p^^9#",
 	// 58107 case G_FADD
-	"'#%^$`vv$^%dvv$",
+	"yuv$'#%^$`vv$^%dvv$",
 	// 58114 case 32 bits
-	"g^^%#p^^f$#",
+	"`vv$g^^%#p^^f$#",
 	// 58118 case 64 bits
-	"g^^'#p^^f$#",
+	"dvv$g^^'#p^^f$#",
 	// 58122 case G_FMUL
-	"'#%^$ovv$^%svv$",
+	"hvv$'#%^$ovv$^%svv$",
 	// 58129 case 32 bits
-	"g^^%#p^^f$#",
+	"ovv$g^^%#p^^f$#",
 	// 58133 case 64 bits
-	"g^^'#p^^f$#",
+	"svv$g^^'#p^^f$#",
 	// 58137 case G_FMINNUM
-	"'#%^$^wv$^%bwv$",
+	"wvv$'#%^$^wv$^%bwv$",
 	// 58144 case 32 bits
-	"g^^%#p^^f$#",
+	"^wv$g^^%#p^^f$#",
 	// 58148 case 64 bits
-	"g^^'#p^^f$#",
+	"bwv$g^^'#p^^f$#",
 	// 58152 case G_FMAXNUM
-	"'#%^$mwv$^%qwv$",
+	"fwv$'#%^$mwv$^%qwv$",
 	// 58159 case 32 bits
-	"g^^%#p^^f$#",
+	"mwv$g^^%#p^^f$#",
 	// 58163 case 64 bits
-	"g^^'#p^^f$#",
+	"qwv$g^^'#p^^f$#",
 	// 58167 case G_FMINIMUMNUM
-	"'#%^$|wv$^%`xv$",
+	"uwv$'#%^$|wv$^%`xv$",
 	// 58174 case 32 bits
-	"g^^%#p^^f$#",
+	"|wv$g^^%#p^^f$#",
 	// 58178 case 64 bits
-	"g^^'#p^^f$#",
+	"`xv$g^^'#p^^f$#",
 	// 58182 case G_FMAXIMUMNUM
-	"'#%^$kxv$^%oxv$",
+	"dxv$'#%^$kxv$^%oxv$",
 	// 58189 case 32 bits
-	"g^^%#p^^f$#",
+	"kxv$g^^%#p^^f$#",
 	// 58193 case 64 bits
-	"g^^'#p^^f$#",
+	"oxv$g^^'#p^^f$#",
 	// 58197 case G_FSUB
-	"'#%^$zxv$^%^yv$",
+	"sxv$'#%^$zxv$^%^yv$",
 	// 58204 case 32 bits
-	"g^^%#p^^f$#",
+	"zxv$g^^%#p^^f$#",
 	// 58208 case 64 bits
-	"g^^'#p^^f$#",
+	"^yv$g^^'#p^^f$#",
 	// 58212 case G_FDIV
-	"'#%^$iyv$^%myv$",
+	"byv$'#%^$iyv$^%myv$",
 	// 58219 case 32 bits
-	"g^^%#p^^f$#",
+	"iyv$g^^%#p^^f$#",
 	// 58223 case 64 bits
-	"g^^'#p^^f$#",
+	"myv$g^^'#p^^f$#",
 	// 58227 case G_FMA
-	"'#%^$xyv$^%|yv$",
+	"qyv$'#%^$xyv$^%|yv$",
 	// 58234 case 32 bits
-	"g^^%#p^^h$#",
+	"xyv$g^^%#p^^h$#",
 	// 58238 case 64 bits
-	"g^^'#p^^h$#",
+	"|yv$g^^'#p^^h$#",
 	// 58242 case G_FNEG
-	"'#%^$gzv$^%kzv$",
+	"`zv$'#%^$gzv$^%kzv$",
 	// 58249 case 32 bits
-	"g^^%#p^^j$#",
+	"gzv$g^^%#p^^j$#",
 	// 58253 case 64 bits
-	"g^^'#p^^j$#",
+	"kzv$g^^'#p^^j$#",
 	// 58257 case G_FABS
-	"'#%^$vzv$^%zzv$",
+	"ozv$'#%^$vzv$^%zzv$",
 	// 58264 case 32 bits
-	"g^^%#p^^j$#",
+	"vzv$g^^%#p^^j$#",
 	// 58268 case 64 bits
-	"g^^'#p^^j$#",
+	"zzv$g^^'#p^^j$#",
 	// 58272 case G_FSQRT
-	"'#%^$e{v$^%i{v$",
+	"^{v$'#%^$e{v$^%i{v$",
 	// 58279 case 32 bits
-	"g^^%#p^^j$#",
+	"e{v$g^^%#p^^j$#",
 	// 58283 case 64 bits
-	"g^^'#p^^j$#",
+	"i{v$g^^'#p^^j$#",
 	// 58287 case G_FCANONICALIZE
-	"'#%^$t{v$^%x{v$",
+	"m{v$'#%^$t{v$^%x{v$",
 	// 58294 case 32 bits
-	"g^^%#p^^j$#",
+	"t{v$g^^%#p^^j$#",
 	// 58298 case 64 bits
-	"g^^'#p^^j$#",
+	"x{v$g^^'#p^^j$#",
 	// 58302 case G_FCOPYSIGN
-	"'#%^$c|v$^%r|v$",
+	"|{v$'#%^$c|v$^%r|v$",
 	// 58309 case 32 bits
-	"b^^'#%^$j|v$^%n|v$",
+	"c|v$b^^'#%^$j|v$^%n|v$",
 	// 58316 case 32 bits
-	"g^^%#p^^f$#",
+	"j|v$g^^%#p^^f$#",
 	// 58320 case 64 bits
-	"g^^-#p^^l$#",
+	"n|v$g^^-#p^^l$#",
 	// 58324 case 64 bits
-	"b^^'#%^$y|v$^%}|v$",
+	"r|v$b^^'#%^$y|v$^%}|v$",
 	// 58331 case 32 bits
-	"g^^-#p^^n$#",
+	"y|v$g^^-#p^^n$#",
 	// 58335 case 64 bits
-	"g^^'#p^^f$#",
+	"}|v$g^^'#p^^f$#",
 	// 58339 case G_FPEXT
-	"'#$^%f}v$b^^%#$^$k}v$g^^-#p^^j$#",
+	"a}v$'#$^%f}v$b^^%#$^$k}v$g^^-#p^^j$#",
 	// 58353 case G_FPTRUNC
-	"'#$^$t}v$b^^%#$^%y}v$g^^-#p^^j$#",
+	"o}v$'#$^$t}v$b^^%#$^%y}v$g^^-#p^^j$#",
 	// 58367 case G_FPTOSI
-	"'#$^%b^w$b^^%#%^$i^w$^%m^w$",
+	"}}v$'#$^%b^w$b^^%#%^$i^w$^%m^w$",
 	// 58379 case 32 bits
-	"g^^%#p^^p$#",
+	"i^w$g^^%#p^^p$#",
 	// 58383 case 64 bits
-	"g^^'#p^^p$#",
+	"m^w$g^^'#p^^p$#",
 	// 58387 case G_FPTOUI
-	"'#$^%v^w$b^^%#%^$}^w$^%a_w$",
+	"q^w$'#$^%v^w$b^^%#%^$}^w$^%a_w$",
 	// 58399 case 32 bits
-	"g^^%#p^^p$#",
+	"}^w$g^^%#p^^p$#",
 	// 58403 case 64 bits
-	"g^^'#p^^p$#",
+	"a_w$g^^'#p^^p$#",
 	// 58407 case G_SITOFP
-	"'#%^$l_w$^%u_w$",
+	"e_w$'#%^$l_w$^%u_w$",
 	// 58414 case 32 bits
-	"b^^%#$^%q_w$g^^%#p^^r$#",
+	"l_w$b^^%#$^%q_w$g^^%#p^^r$#",
 	// 58423 case 64 bits
-	"b^^%#$^%z_w$g^^'#p^^r$#",
+	"u_w$b^^%#$^%z_w$g^^'#p^^r$#",
 	// 58432 case G_UITOFP
-	"'#%^$e`w$^%n`w$",
+	"^`w$'#%^$e`w$^%n`w$",
 	// 58439 case 32 bits
-	"b^^%#$^%j`w$g^^%#p^^r$#",
+	"e`w$b^^%#$^%j`w$g^^%#p^^r$#",
 	// 58448 case 64 bits
-	"b^^%#$^%s`w$g^^'#p^^r$#",
+	"n`w$b^^%#$^%s`w$g^^'#p^^r$#",
 	// 58457 case G_GET_ROUNDING
-	"'#$^$|`w$g^^%#p^^t$#",
+	"w`w$'#$^$|`w$g^^%#p^^t$#",
 	// 58466 case G_TRAP
-	"p^^v$#",
+	"`aw$p^^v$#",
 	// 58468 case G_DEBUGTRAP
-	"p^^v$#",
+	"baw$p^^v$#",
 	// 58470 case G_INVOKE_REGION_START
-	"p^^x$#",
+	"daw$p^^x$#",
 	// 58472 case G_UBSANTRAP
-	"p^^v$#",
+	"faw$p^^v$#",
 	// 58474 case G_LOAD
-	"'#w$+}dw$,_ew$-aew$.cew$/eew$0gew$1iew$2kew$3mew$4oew$5qew$6sew$7uew$8wew$9yew$:{ew$;}ew$<_fw$=afw$>cfw$?efw$@gfw$Aifw$Bkfw$^$mfw$_$thw$`$vhw$a$xhw$b$zhw$c$|hw$d$^iw$e$`iw$f$biw$g$diw$h$fiw$i$hiw$j$jiw$k$liw$l$niw$m$piw$n$riw$o$tiw$p$viw$q$xiw$r$ziw$s$|iw$t$^jw$u$`jw$v$bjw$w$djw$x$fjw$y$hjw$z$jjw${$ljw$|$njw$}$pjw$^%rjw$",
+	"haw$'#w$+}dw$,_ew$-aew$.cew$/eew$0gew$1iew$2kew$3mew$4oew$5qew$6sew$7uew$8wew$9yew$:{ew$;}ew$<_fw$=afw$>cfw$?efw$@gfw$Aifw$Bkfw$^$mfw$_$thw$`$vhw$a$xhw$b$zhw$c$|hw$d$^iw$e$`iw$f$biw$g$diw$h$fiw$i$hiw$j$jiw$k$liw$l$niw$m$piw$n$riw$o$tiw$p$viw$q$xiw$r$ziw$s$|iw$t$^jw$u$`jw$v$bjw$w$djw$x$fjw$y$hjw$z$jjw${$ljw$|$njw$}$pjw$^%rjw$",
 	// 58591 case 8 bits
-	"p^^5#",
+	"}dw$p^^5#",
 	// 58593 case 9 bits
-	"p^^5#",
+	"_ew$p^^5#",
 	// 58595 case 10 bits
-	"p^^5#",
+	"aew$p^^5#",
 	// 58597 case 11 bits
-	"p^^5#",
+	"cew$p^^5#",
 	// 58599 case 12 bits
-	"p^^5#",
+	"eew$p^^5#",
 	// 58601 case 13 bits
-	"p^^5#",
+	"gew$p^^5#",
 	// 58603 case 14 bits
-	"p^^5#",
+	"iew$p^^5#",
 	// 58605 case 15 bits
-	"p^^5#",
+	"kew$p^^5#",
 	// 58607 case 16 bits
-	"p^^5#",
+	"mew$p^^5#",
 	// 58609 case 17 bits
-	"p^^5#",
+	"oew$p^^5#",
 	// 58611 case 18 bits
-	"p^^5#",
+	"qew$p^^5#",
 	// 58613 case 19 bits
-	"p^^5#",
+	"sew$p^^5#",
 	// 58615 case 20 bits
-	"p^^5#",
+	"uew$p^^5#",
 	// 58617 case 21 bits
-	"p^^5#",
+	"wew$p^^5#",
 	// 58619 case 22 bits
-	"p^^5#",
+	"yew$p^^5#",
 	// 58621 case 23 bits
-	"p^^5#",
+	"{ew$p^^5#",
 	// 58623 case 24 bits
-	"p^^5#",
+	"}ew$p^^5#",
 	// 58625 case 25 bits
-	"p^^5#",
+	"_fw$p^^5#",
 	// 58627 case 26 bits
-	"p^^5#",
+	"afw$p^^5#",
 	// 58629 case 27 bits
-	"p^^5#",
+	"cfw$p^^5#",
 	// 58631 case 28 bits
-	"p^^5#",
+	"efw$p^^5#",
 	// 58633 case 29 bits
-	"p^^5#",
+	"gfw$p^^5#",
 	// 58635 case 30 bits
-	"p^^5#",
+	"ifw$p^^5#",
 	// 58637 case 31 bits
-	"p^^5#",
+	"kfw$p^^5#",
 	// 58639 case 32 bits
-	"cv%fhw$&+vfw$3fgw$^$vgw$",
+	"mfw$cv%fhw$&+vfw$3fgw$^$vgw$",
 	// 58648 case 8
-	"en&{fw$*p^^5{fw$cn&fhw$%'bgw$*dgw$",
+	"vfw$en&{fw$*p^^5{fw$cn&fhw$%'bgw$*dgw$",
 	// 58660 case acquire
-	"p^^7fhw$",
+	"bgw$p^^7fhw$",
 	// 58662 case seq_cst
-	"p^^z$fhw$",
+	"dgw$p^^z$fhw$",
 	// 58664 case 16
-	"en&kgw$*p^^5kgw$cn&fhw$%'rgw$*tgw$",
+	"fgw$en&kgw$*p^^5kgw$cn&fhw$%'rgw$*tgw$",
 	// 58676 case acquire
-	"p^^7fhw$",
+	"rgw$p^^7fhw$",
 	// 58678 case seq_cst
-	"p^^z$fhw$",
+	"tgw$p^^z$fhw$",
 	// 58680 case 32
-	"en&{gw$*p^^5{gw$cn&fhw$%'bhw$*dhw$",
+	"vgw$en&{gw$*p^^5{gw$cn&fhw$%'bhw$*dhw$",
 	// 58692 case acquire
-	"p^^7fhw$",
+	"bhw$p^^7fhw$",
 	// 58694 case seq_cst
-	"p^^z$fhw$cn%#$#khw$cn&#$#phw$g^^%#p^^r$#",
+	"dhw$p^^z$fhw$cn%#$#khw$cn&#$#phw$g^^%#p^^r$#",
 	// 58710 case 33 bits
-	"p^^5#",
+	"thw$p^^5#",
 	// 58712 case 34 bits
-	"p^^5#",
+	"vhw$p^^5#",
 	// 58714 case 35 bits
-	"p^^5#",
+	"xhw$p^^5#",
 	// 58716 case 36 bits
-	"p^^5#",
+	"zhw$p^^5#",
 	// 58718 case 37 bits
-	"p^^5#",
+	"|hw$p^^5#",
 	// 58720 case 38 bits
-	"p^^5#",
+	"^iw$p^^5#",
 	// 58722 case 39 bits
-	"p^^5#",
+	"`iw$p^^5#",
 	// 58724 case 40 bits
-	"p^^5#",
+	"biw$p^^5#",
 	// 58726 case 41 bits
-	"p^^5#",
+	"diw$p^^5#",
 	// 58728 case 42 bits
-	"p^^5#",
+	"fiw$p^^5#",
 	// 58730 case 43 bits
-	"p^^5#",
+	"hiw$p^^5#",
 	// 58732 case 44 bits
-	"p^^5#",
+	"jiw$p^^5#",
 	// 58734 case 45 bits
-	"p^^5#",
+	"liw$p^^5#",
 	// 58736 case 46 bits
-	"p^^5#",
+	"niw$p^^5#",
 	// 58738 case 47 bits
-	"p^^5#",
+	"piw$p^^5#",
 	// 58740 case 48 bits
-	"p^^5#",
+	"riw$p^^5#",
 	// 58742 case 49 bits
-	"p^^5#",
+	"tiw$p^^5#",
 	// 58744 case 50 bits
-	"p^^5#",
+	"viw$p^^5#",
 	// 58746 case 51 bits
-	"p^^5#",
+	"xiw$p^^5#",
 	// 58748 case 52 bits
-	"p^^5#",
+	"ziw$p^^5#",
 	// 58750 case 53 bits
-	"p^^5#",
+	"|iw$p^^5#",
 	// 58752 case 54 bits
-	"p^^5#",
+	"^jw$p^^5#",
 	// 58754 case 55 bits
-	"p^^5#",
+	"`jw$p^^5#",
 	// 58756 case 56 bits
-	"p^^5#",
+	"bjw$p^^5#",
 	// 58758 case 57 bits
-	"p^^5#",
+	"djw$p^^5#",
 	// 58760 case 58 bits
-	"p^^5#",
+	"fjw$p^^5#",
 	// 58762 case 59 bits
-	"p^^5#",
+	"hjw$p^^5#",
 	// 58764 case 60 bits
-	"p^^5#",
+	"jjw$p^^5#",
 	// 58766 case 61 bits
-	"p^^5#",
+	"ljw$p^^5#",
 	// 58768 case 62 bits
-	"p^^5#",
+	"njw$p^^5#",
 	// 58770 case 63 bits
-	"p^^5#",
+	"pjw$p^^5#",
 	// 58772 case 64 bits
-	"cv%klw$&+{jw$3kkw$^${kw$",
+	"rjw$cv%klw$&+{jw$3kkw$^${kw$",
 	// 58781 case 8
-	"en&`kw$*p^^5`kw$cn&klw$%'gkw$*ikw$",
+	"{jw$en&`kw$*p^^5`kw$cn&klw$%'gkw$*ikw$",
 	// 58793 case acquire
-	"p^^7klw$",
+	"gkw$p^^7klw$",
 	// 58795 case seq_cst
-	"p^^z$klw$",
+	"ikw$p^^z$klw$",
 	// 58797 case 16
-	"en&pkw$*p^^5pkw$cn&klw$%'wkw$*ykw$",
+	"kkw$en&pkw$*p^^5pkw$cn&klw$%'wkw$*ykw$",
 	// 58809 case acquire
-	"p^^7klw$",
+	"wkw$p^^7klw$",
 	// 58811 case seq_cst
-	"p^^z$klw$",
+	"ykw$p^^z$klw$",
 	// 58813 case 32
-	"en&`lw$*p^^5`lw$cn&klw$%'glw$*ilw$",
+	"{kw$en&`lw$*p^^5`lw$cn&klw$%'glw$*ilw$",
 	// 58825 case acquire
-	"p^^7klw$",
+	"glw$p^^7klw$",
 	// 58827 case seq_cst
-	"p^^z$klw$cn%#$#plw$cv%emw$$^%ulw$en&zlw$*p^^5zlw$cn&emw$%'amw$*cmw$",
+	"ilw$p^^z$klw$cn%#$#plw$cv%emw$$^%ulw$en&zlw$*p^^5zlw$cn&emw$%'amw$*cmw$",
 	// 58851 case acquire
-	"p^^7emw$",
+	"amw$p^^7emw$",
 	// 58853 case seq_cst
-	"p^^z$emw$cn&#$#jmw$g^^'#p^^r$#",
+	"cmw$p^^z$emw$cn&#$#jmw$g^^'#p^^r$#",
 	// 58864 case G_SEXTLOAD
-	"'#w$+cqw$,eqw$-gqw$.iqw$/kqw$0mqw$1oqw$2qqw$3sqw$4uqw$5wqw$6yqw$7{qw$8}qw$9_rw$:arw$;crw$<erw$=grw$>irw$?krw$@mrw$Aorw$Bqrw$^$srw$_$urw$`$wrw$a$yrw$b${rw$c$}rw$d$_sw$e$asw$f$csw$g$esw$h$gsw$i$isw$j$ksw$k$msw$l$osw$m$qsw$n$ssw$o$usw$p$wsw$q$ysw$r${sw$s$}sw$t$_tw$u$atw$v$ctw$w$etw$x$gtw$y$itw$z$ktw${$mtw$|$otw$}$qtw$^%stw$",
+	"nmw$'#w$+cqw$,eqw$-gqw$.iqw$/kqw$0mqw$1oqw$2qqw$3sqw$4uqw$5wqw$6yqw$7{qw$8}qw$9_rw$:arw$;crw$<erw$=grw$>irw$?krw$@mrw$Aorw$Bqrw$^$srw$_$urw$`$wrw$a$yrw$b${rw$c$}rw$d$_sw$e$asw$f$csw$g$esw$h$gsw$i$isw$j$ksw$k$msw$l$osw$m$qsw$n$ssw$o$usw$p$wsw$q$ysw$r${sw$s$}sw$t$_tw$u$atw$v$ctw$w$etw$x$gtw$y$itw$z$ktw${$mtw$|$otw$}$qtw$^%stw$",
 	// 58981 case 8 bits
-	"p^^5#",
+	"cqw$p^^5#",
 	// 58983 case 9 bits
-	"p^^5#",
+	"eqw$p^^5#",
 	// 58985 case 10 bits
-	"p^^5#",
+	"gqw$p^^5#",
 	// 58987 case 11 bits
-	"p^^5#",
+	"iqw$p^^5#",
 	// 58989 case 12 bits
-	"p^^5#",
+	"kqw$p^^5#",
 	// 58991 case 13 bits
-	"p^^5#",
+	"mqw$p^^5#",
 	// 58993 case 14 bits
-	"p^^5#",
+	"oqw$p^^5#",
 	// 58995 case 15 bits
-	"p^^5#",
+	"qqw$p^^5#",
 	// 58997 case 16 bits
-	"p^^5#",
+	"sqw$p^^5#",
 	// 58999 case 17 bits
-	"p^^5#",
+	"uqw$p^^5#",
 	// 59001 case 18 bits
-	"p^^5#",
+	"wqw$p^^5#",
 	// 59003 case 19 bits
-	"p^^5#",
+	"yqw$p^^5#",
 	// 59005 case 20 bits
-	"p^^5#",
+	"{qw$p^^5#",
 	// 59007 case 21 bits
-	"p^^5#",
+	"}qw$p^^5#",
 	// 59009 case 22 bits
-	"p^^5#",
+	"_rw$p^^5#",
 	// 59011 case 23 bits
-	"p^^5#",
+	"arw$p^^5#",
 	// 59013 case 24 bits
-	"p^^5#",
+	"crw$p^^5#",
 	// 59015 case 25 bits
-	"p^^5#",
+	"erw$p^^5#",
 	// 59017 case 26 bits
-	"p^^5#",
+	"grw$p^^5#",
 	// 59019 case 27 bits
-	"p^^5#",
+	"irw$p^^5#",
 	// 59021 case 28 bits
-	"p^^5#",
+	"krw$p^^5#",
 	// 59023 case 29 bits
-	"p^^5#",
+	"mrw$p^^5#",
 	// 59025 case 30 bits
-	"p^^5#",
+	"orw$p^^5#",
 	// 59027 case 31 bits
-	"p^^5#",
+	"qrw$p^^5#",
 	// 59029 case 32 bits
-	"p^^5#",
+	"srw$p^^5#",
 	// 59031 case 33 bits
-	"p^^5#",
+	"urw$p^^5#",
 	// 59033 case 34 bits
-	"p^^5#",
+	"wrw$p^^5#",
 	// 59035 case 35 bits
-	"p^^5#",
+	"yrw$p^^5#",
 	// 59037 case 36 bits
-	"p^^5#",
+	"{rw$p^^5#",
 	// 59039 case 37 bits
-	"p^^5#",
+	"}rw$p^^5#",
 	// 59041 case 38 bits
-	"p^^5#",
+	"_sw$p^^5#",
 	// 59043 case 39 bits
-	"p^^5#",
+	"asw$p^^5#",
 	// 59045 case 40 bits
-	"p^^5#",
+	"csw$p^^5#",
 	// 59047 case 41 bits
-	"p^^5#",
+	"esw$p^^5#",
 	// 59049 case 42 bits
-	"p^^5#",
+	"gsw$p^^5#",
 	// 59051 case 43 bits
-	"p^^5#",
+	"isw$p^^5#",
 	// 59053 case 44 bits
-	"p^^5#",
+	"ksw$p^^5#",
 	// 59055 case 45 bits
-	"p^^5#",
+	"msw$p^^5#",
 	// 59057 case 46 bits
-	"p^^5#",
+	"osw$p^^5#",
 	// 59059 case 47 bits
-	"p^^5#",
+	"qsw$p^^5#",
 	// 59061 case 48 bits
-	"p^^5#",
+	"ssw$p^^5#",
 	// 59063 case 49 bits
-	"p^^5#",
+	"usw$p^^5#",
 	// 59065 case 50 bits
-	"p^^5#",
+	"wsw$p^^5#",
 	// 59067 case 51 bits
-	"p^^5#",
+	"ysw$p^^5#",
 	// 59069 case 52 bits
-	"p^^5#",
+	"{sw$p^^5#",
 	// 59071 case 53 bits
-	"p^^5#",
+	"}sw$p^^5#",
 	// 59073 case 54 bits
-	"p^^5#",
+	"_tw$p^^5#",
 	// 59075 case 55 bits
-	"p^^5#",
+	"atw$p^^5#",
 	// 59077 case 56 bits
-	"p^^5#",
+	"ctw$p^^5#",
 	// 59079 case 57 bits
-	"p^^5#",
+	"etw$p^^5#",
 	// 59081 case 58 bits
-	"p^^5#",
+	"gtw$p^^5#",
 	// 59083 case 59 bits
-	"p^^5#",
+	"itw$p^^5#",
 	// 59085 case 60 bits
-	"p^^5#",
+	"ktw$p^^5#",
 	// 59087 case 61 bits
-	"p^^5#",
+	"mtw$p^^5#",
 	// 59089 case 62 bits
-	"p^^5#",
+	"otw$p^^5#",
 	// 59091 case 63 bits
-	"p^^5#",
+	"qtw$p^^5#",
 	// 59093 case 64 bits
-	"p^^5#",
+	"stw$p^^5#",
 	// 59095 case G_ZEXTLOAD
-	"'#w$+jxw$,lxw$-nxw$.pxw$/rxw$0txw$1vxw$2xxw$3zxw$4|xw$5^yw$6`yw$7byw$8dyw$9fyw$:hyw$;jyw$<lyw$=nyw$>pyw$?ryw$@tyw$Avyw$Bxyw$^$zyw$_$|yw$`$^zw$a$`zw$b$bzw$c$dzw$d$fzw$e$hzw$f$jzw$g$lzw$h$nzw$i$pzw$j$rzw$k$tzw$l$vzw$m$xzw$n$zzw$o$|zw$p$^{w$q$`{w$r$b{w$s$d{w$t$f{w$u$h{w$v$j{w$w$l{w$x$n{w$y$p{w$z$r{w${$t{w$|$v{w$}$x{w$^%z{w$",
+	"utw$'#w$+jxw$,lxw$-nxw$.pxw$/rxw$0txw$1vxw$2xxw$3zxw$4|xw$5^yw$6`yw$7byw$8dyw$9fyw$:hyw$;jyw$<lyw$=nyw$>pyw$?ryw$@tyw$Avyw$Bxyw$^$zyw$_$|yw$`$^zw$a$`zw$b$bzw$c$dzw$d$fzw$e$hzw$f$jzw$g$lzw$h$nzw$i$pzw$j$rzw$k$tzw$l$vzw$m$xzw$n$zzw$o$|zw$p$^{w$q$`{w$r$b{w$s$d{w$t$f{w$u$h{w$v$j{w$w$l{w$x$n{w$y$p{w$z$r{w${$t{w$|$v{w$}$x{w$^%z{w$",
 	// 59212 case 8 bits
-	"p^^5#",
+	"jxw$p^^5#",
 	// 59214 case 9 bits
-	"p^^5#",
+	"lxw$p^^5#",
 	// 59216 case 10 bits
-	"p^^5#",
+	"nxw$p^^5#",
 	// 59218 case 11 bits
-	"p^^5#",
+	"pxw$p^^5#",
 	// 59220 case 12 bits
-	"p^^5#",
+	"rxw$p^^5#",
 	// 59222 case 13 bits
-	"p^^5#",
+	"txw$p^^5#",
 	// 59224 case 14 bits
-	"p^^5#",
+	"vxw$p^^5#",
 	// 59226 case 15 bits
-	"p^^5#",
+	"xxw$p^^5#",
 	// 59228 case 16 bits
-	"p^^5#",
+	"zxw$p^^5#",
 	// 59230 case 17 bits
-	"p^^5#",
+	"|xw$p^^5#",
 	// 59232 case 18 bits
-	"p^^5#",
+	"^yw$p^^5#",
 	// 59234 case 19 bits
-	"p^^5#",
+	"`yw$p^^5#",
 	// 59236 case 20 bits
-	"p^^5#",
+	"byw$p^^5#",
 	// 59238 case 21 bits
-	"p^^5#",
+	"dyw$p^^5#",
 	// 59240 case 22 bits
-	"p^^5#",
+	"fyw$p^^5#",
 	// 59242 case 23 bits
-	"p^^5#",
+	"hyw$p^^5#",
 	// 59244 case 24 bits
-	"p^^5#",
+	"jyw$p^^5#",
 	// 59246 case 25 bits
-	"p^^5#",
+	"lyw$p^^5#",
 	// 59248 case 26 bits
-	"p^^5#",
+	"nyw$p^^5#",
 	// 59250 case 27 bits
-	"p^^5#",
+	"pyw$p^^5#",
 	// 59252 case 28 bits
-	"p^^5#",
+	"ryw$p^^5#",
 	// 59254 case 29 bits
-	"p^^5#",
+	"tyw$p^^5#",
 	// 59256 case 30 bits
-	"p^^5#",
+	"vyw$p^^5#",
 	// 59258 case 31 bits
-	"p^^5#",
+	"xyw$p^^5#",
 	// 59260 case 32 bits
-	"p^^5#",
+	"zyw$p^^5#",
 	// 59262 case 33 bits
-	"p^^5#",
+	"|yw$p^^5#",
 	// 59264 case 34 bits
-	"p^^5#",
+	"^zw$p^^5#",
 	// 59266 case 35 bits
-	"p^^5#",
+	"`zw$p^^5#",
 	// 59268 case 36 bits
-	"p^^5#",
+	"bzw$p^^5#",
 	// 59270 case 37 bits
-	"p^^5#",
+	"dzw$p^^5#",
 	// 59272 case 38 bits
-	"p^^5#",
+	"fzw$p^^5#",
 	// 59274 case 39 bits
-	"p^^5#",
+	"hzw$p^^5#",
 	// 59276 case 40 bits
-	"p^^5#",
+	"jzw$p^^5#",
 	// 59278 case 41 bits
-	"p^^5#",
+	"lzw$p^^5#",
 	// 59280 case 42 bits
-	"p^^5#",
+	"nzw$p^^5#",
 	// 59282 case 43 bits
-	"p^^5#",
+	"pzw$p^^5#",
 	// 59284 case 44 bits
-	"p^^5#",
+	"rzw$p^^5#",
 	// 59286 case 45 bits
-	"p^^5#",
+	"tzw$p^^5#",
 	// 59288 case 46 bits
-	"p^^5#",
+	"vzw$p^^5#",
 	// 59290 case 47 bits
-	"p^^5#",
+	"xzw$p^^5#",
 	// 59292 case 48 bits
-	"p^^5#",
+	"zzw$p^^5#",
 	// 59294 case 49 bits
-	"p^^5#",
+	"|zw$p^^5#",
 	// 59296 case 50 bits
-	"p^^5#",
+	"^{w$p^^5#",
 	// 59298 case 51 bits
-	"p^^5#",
+	"`{w$p^^5#",
 	// 59300 case 52 bits
-	"p^^5#",
+	"b{w$p^^5#",
 	// 59302 case 53 bits
-	"p^^5#",
+	"d{w$p^^5#",
 	// 59304 case 54 bits
-	"p^^5#",
+	"f{w$p^^5#",
 	// 59306 case 55 bits
-	"p^^5#",
+	"h{w$p^^5#",
 	// 59308 case 56 bits
-	"p^^5#",
+	"j{w$p^^5#",
 	// 59310 case 57 bits
-	"p^^5#",
+	"l{w$p^^5#",
 	// 59312 case 58 bits
-	"p^^5#",
+	"n{w$p^^5#",
 	// 59314 case 59 bits
-	"p^^5#",
+	"p{w$p^^5#",
 	// 59316 case 60 bits
-	"p^^5#",
+	"r{w$p^^5#",
 	// 59318 case 61 bits
-	"p^^5#",
+	"t{w$p^^5#",
 	// 59320 case 62 bits
-	"p^^5#",
+	"v{w$p^^5#",
 	// 59322 case 63 bits
-	"p^^5#",
+	"x{w$p^^5#",
 	// 59324 case 64 bits
-	"p^^5#",
+	"z{w$p^^5#",
 	// 59326 case G_STORE
-	"'#w$+q_x$,s_x$-u_x$.w_x$/y_x$0{_x$1}_x$2_`x$3a`x$4c`x$5e`x$6g`x$7i`x$8k`x$9m`x$:o`x$;q`x$<s`x$=u`x$>w`x$?y`x$@{`x$A}`x$B_ax$^$aax$_$|cx$`$^dx$a$`dx$b$bdx$c$ddx$d$fdx$e$hdx$f$jdx$g$ldx$h$ndx$i$pdx$j$rdx$k$tdx$l$vdx$m$xdx$n$zdx$o$|dx$p$^ex$q$`ex$r$bex$s$dex$t$fex$u$hex$v$jex$w$lex$x$nex$y$pex$z$rex${$tex$|$vex$}$xex$^%zex$",
+	"|{w$'#w$+q_x$,s_x$-u_x$.w_x$/y_x$0{_x$1}_x$2_`x$3a`x$4c`x$5e`x$6g`x$7i`x$8k`x$9m`x$:o`x$;q`x$<s`x$=u`x$>w`x$?y`x$@{`x$A}`x$B_ax$^$aax$_$|cx$`$^dx$a$`dx$b$bdx$c$ddx$d$fdx$e$hdx$f$jdx$g$ldx$h$ndx$i$pdx$j$rdx$k$tdx$l$vdx$m$xdx$n$zdx$o$|dx$p$^ex$q$`ex$r$bex$s$dex$t$fex$u$hex$v$jex$w$lex$x$nex$y$pex$z$rex${$tex$|$vex$}$xex$^%zex$",
 	// 59443 case 8 bits
-	"p^^5#",
+	"q_x$p^^5#",
 	// 59445 case 9 bits
-	"p^^5#",
+	"s_x$p^^5#",
 	// 59447 case 10 bits
-	"p^^5#",
+	"u_x$p^^5#",
 	// 59449 case 11 bits
-	"p^^5#",
+	"w_x$p^^5#",
 	// 59451 case 12 bits
-	"p^^5#",
+	"y_x$p^^5#",
 	// 59453 case 13 bits
-	"p^^5#",
+	"{_x$p^^5#",
 	// 59455 case 14 bits
-	"p^^5#",
+	"}_x$p^^5#",
 	// 59457 case 15 bits
-	"p^^5#",
+	"_`x$p^^5#",
 	// 59459 case 16 bits
-	"p^^5#",
+	"a`x$p^^5#",
 	// 59461 case 17 bits
-	"p^^5#",
+	"c`x$p^^5#",
 	// 59463 case 18 bits
-	"p^^5#",
+	"e`x$p^^5#",
 	// 59465 case 19 bits
-	"p^^5#",
+	"g`x$p^^5#",
 	// 59467 case 20 bits
-	"p^^5#",
+	"i`x$p^^5#",
 	// 59469 case 21 bits
-	"p^^5#",
+	"k`x$p^^5#",
 	// 59471 case 22 bits
-	"p^^5#",
+	"m`x$p^^5#",
 	// 59473 case 23 bits
-	"p^^5#",
+	"o`x$p^^5#",
 	// 59475 case 24 bits
-	"p^^5#",
+	"q`x$p^^5#",
 	// 59477 case 25 bits
-	"p^^5#",
+	"s`x$p^^5#",
 	// 59479 case 26 bits
-	"p^^5#",
+	"u`x$p^^5#",
 	// 59481 case 27 bits
-	"p^^5#",
+	"w`x$p^^5#",
 	// 59483 case 28 bits
-	"p^^5#",
+	"y`x$p^^5#",
 	// 59485 case 29 bits
-	"p^^5#",
+	"{`x$p^^5#",
 	// 59487 case 30 bits
-	"p^^5#",
+	"}`x$p^^5#",
 	// 59489 case 31 bits
-	"p^^5#",
+	"_ax$p^^5#",
 	// 59491 case 32 bits
-	"`+uax$$/fax$cn%uax$$#kax$cn&uax$$#pax$.uax$|%p^^|$uax$cv%ncx$&+^bx$3nbx$^$^cx$",
+	"aax$`+uax$$/fax$cn%uax$$#kax$cn&uax$$#pax$.uax$|%p^^|$uax$cv%ncx$&+^bx$3nbx$^$^cx$",
 	// 59520 case 8
-	"en&cbx$*p^^5cbx$cn&ncx$%(jbx$*lbx$",
+	"^bx$en&cbx$*p^^5cbx$cn&ncx$%(jbx$*lbx$",
 	// 59532 case release
-	"p^^7ncx$",
+	"jbx$p^^7ncx$",
 	// 59534 case seq_cst
-	"p^^z$ncx$",
+	"lbx$p^^z$ncx$",
 	// 59536 case 16
-	"en&sbx$*p^^5sbx$cn&ncx$%(zbx$*|bx$",
+	"nbx$en&sbx$*p^^5sbx$cn&ncx$%(zbx$*|bx$",
 	// 59548 case release
-	"p^^7ncx$",
+	"zbx$p^^7ncx$",
 	// 59550 case seq_cst
-	"p^^z$ncx$",
+	"|bx$p^^z$ncx$",
 	// 59552 case 32
-	"en&ccx$*p^^5ccx$cn&ncx$%(jcx$*lcx$",
+	"^cx$en&ccx$*p^^5ccx$cn&ncx$%(jcx$*lcx$",
 	// 59564 case release
-	"p^^7ncx$",
+	"jcx$p^^7ncx$",
 	// 59566 case seq_cst
-	"p^^z$ncx$cn%#$#scx$cn&#$#xcx$g^^%#p^^r$#",
+	"lcx$p^^z$ncx$cn%#$#scx$cn&#$#xcx$g^^%#p^^r$#",
 	// 59582 case 33 bits
-	"p^^5#",
+	"|cx$p^^5#",
 	// 59584 case 34 bits
-	"p^^5#",
+	"^dx$p^^5#",
 	// 59586 case 35 bits
-	"p^^5#",
+	"`dx$p^^5#",
 	// 59588 case 36 bits
-	"p^^5#",
+	"bdx$p^^5#",
 	// 59590 case 37 bits
-	"p^^5#",
+	"ddx$p^^5#",
 	// 59592 case 38 bits
-	"p^^5#",
+	"fdx$p^^5#",
 	// 59594 case 39 bits
-	"p^^5#",
+	"hdx$p^^5#",
 	// 59596 case 40 bits
-	"p^^5#",
+	"jdx$p^^5#",
 	// 59598 case 41 bits
-	"p^^5#",
+	"ldx$p^^5#",
 	// 59600 case 42 bits
-	"p^^5#",
+	"ndx$p^^5#",
 	// 59602 case 43 bits
-	"p^^5#",
+	"pdx$p^^5#",
 	// 59604 case 44 bits
-	"p^^5#",
+	"rdx$p^^5#",
 	// 59606 case 45 bits
-	"p^^5#",
+	"tdx$p^^5#",
 	// 59608 case 46 bits
-	"p^^5#",
+	"vdx$p^^5#",
 	// 59610 case 47 bits
-	"p^^5#",
+	"xdx$p^^5#",
 	// 59612 case 48 bits
-	"p^^5#",
+	"zdx$p^^5#",
 	// 59614 case 49 bits
-	"p^^5#",
+	"|dx$p^^5#",
 	// 59616 case 50 bits
-	"p^^5#",
+	"^ex$p^^5#",
 	// 59618 case 51 bits
-	"p^^5#",
+	"`ex$p^^5#",
 	// 59620 case 52 bits
-	"p^^5#",
+	"bex$p^^5#",
 	// 59622 case 53 bits
-	"p^^5#",
+	"dex$p^^5#",
 	// 59624 case 54 bits
-	"p^^5#",
+	"fex$p^^5#",
 	// 59626 case 55 bits
-	"p^^5#",
+	"hex$p^^5#",
 	// 59628 case 56 bits
-	"p^^5#",
+	"jex$p^^5#",
 	// 59630 case 57 bits
-	"p^^5#",
+	"lex$p^^5#",
 	// 59632 case 58 bits
-	"p^^5#",
+	"nex$p^^5#",
 	// 59634 case 59 bits
-	"p^^5#",
+	"pex$p^^5#",
 	// 59636 case 60 bits
-	"p^^5#",
+	"rex$p^^5#",
 	// 59638 case 61 bits
-	"p^^5#",
+	"tex$p^^5#",
 	// 59640 case 62 bits
-	"p^^5#",
+	"vex$p^^5#",
 	// 59642 case 63 bits
-	"p^^5#",
+	"xex$p^^5#",
 	// 59644 case 64 bits
-	"c^$sfx$$}}}}}}&_fx$`+sfx$$/dfx$cn%sfx$$#ifx$cn&sfx$$#nfx$.sfx$|%p^^|$sfx$cv%^ix$'+^gx$3ngx$^$^hx$^%nhx$",
+	"zex$c^$sfx$$}}}}}}&_fx$`+sfx$$/dfx$cn%sfx$$#ifx$cn&sfx$$#nfx$.sfx$|%p^^|$sfx$cv%^ix$'+^gx$3ngx$^$^hx$^%nhx$",
 	// 59680 case 8
-	"en&cgx$*p^^5cgx$cn&^ix$%(jgx$*lgx$",
+	"^gx$en&cgx$*p^^5cgx$cn&^ix$%(jgx$*lgx$",
 	// 59692 case release
-	"p^^7^ix$",
+	"jgx$p^^7^ix$",
 	// 59694 case seq_cst
-	"p^^z$^ix$",
+	"lgx$p^^z$^ix$",
 	// 59696 case 16
-	"en&sgx$*p^^5sgx$cn&^ix$%(zgx$*|gx$",
+	"ngx$en&sgx$*p^^5sgx$cn&^ix$%(zgx$*|gx$",
 	// 59708 case release
-	"p^^7^ix$",
+	"zgx$p^^7^ix$",
 	// 59710 case seq_cst
-	"p^^z$^ix$",
+	"|gx$p^^z$^ix$",
 	// 59712 case 32
-	"en&chx$*p^^5chx$cn&^ix$%(jhx$*lhx$",
+	"^hx$en&chx$*p^^5chx$cn&^ix$%(jhx$*lhx$",
 	// 59724 case release
-	"p^^7^ix$",
+	"jhx$p^^7^ix$",
 	// 59726 case seq_cst
-	"p^^z$^ix$",
+	"lhx$p^^z$^ix$",
 	// 59728 case 64
-	"en&shx$*p^^5shx$cn&^ix$%(zhx$*|hx$",
+	"nhx$en&shx$*p^^5shx$cn&^ix$%(zhx$*|hx$",
 	// 59740 case release
-	"p^^7^ix$",
+	"zhx$p^^7^ix$",
 	// 59742 case seq_cst
-	"p^^z$^ix$cn%#$#cix$cn&#$#hix$g^^'#p^^r$#",
+	"|hx$p^^z$^ix$cn%#$#cix$cn&#$#hix$g^^'#p^^r$#",
 	// 59758 case G_ATOMIC_CMPXCHG
-	"'#_$^$qkx$_$zkx$`$clx$a$llx$b$ulx$c$^mx$d$gmx$e$pmx$f$ymx$g$bnx$h$knx$i$tnx$j$}nx$k$fox$l$oox$m$xox$n$apx$o$jpx$p$spx$q$|px$r$eqx$s$nqx$t$wqx$u$`rx$v$irx$w$rrx$x${rx$y$dsx$z$msx${$vsx$|$_tx$}$htx$^%qtx$",
+	"lix$'#_$^$qkx$_$zkx$`$clx$a$llx$b$ulx$c$^mx$d$gmx$e$pmx$f$ymx$g$bnx$h$knx$i$tnx$j$}nx$k$fox$l$oox$m$xox$n$apx$o$jpx$p$spx$q$|px$r$eqx$s$nqx$t$wqx$u$`rx$v$irx$w$rrx$x${rx$y$dsx$z$msx${$vsx$|$_tx$}$htx$^%qtx$",
 	// 59827 case 32 bits
-	"b^^%#$^%vkx$g^^3#p^^^%#",
+	"qkx$b^^%#$^%vkx$g^^3#p^^^%#",
 	// 59836 case 33 bits
-	"b^^%#$^%_lx$g^^3#p^^^%#",
+	"zkx$b^^%#$^%_lx$g^^3#p^^^%#",
 	// 59845 case 34 bits
-	"b^^%#$^%hlx$g^^3#p^^^%#",
+	"clx$b^^%#$^%hlx$g^^3#p^^^%#",
 	// 59854 case 35 bits
-	"b^^%#$^%qlx$g^^3#p^^^%#",
+	"llx$b^^%#$^%qlx$g^^3#p^^^%#",
 	// 59863 case 36 bits
-	"b^^%#$^%zlx$g^^3#p^^^%#",
+	"ulx$b^^%#$^%zlx$g^^3#p^^^%#",
 	// 59872 case 37 bits
-	"b^^%#$^%cmx$g^^3#p^^^%#",
+	"^mx$b^^%#$^%cmx$g^^3#p^^^%#",
 	// 59881 case 38 bits
-	"b^^%#$^%lmx$g^^3#p^^^%#",
+	"gmx$b^^%#$^%lmx$g^^3#p^^^%#",
 	// 59890 case 39 bits
-	"b^^%#$^%umx$g^^3#p^^^%#",
+	"pmx$b^^%#$^%umx$g^^3#p^^^%#",
 	// 59899 case 40 bits
-	"b^^%#$^%^nx$g^^3#p^^^%#",
+	"ymx$b^^%#$^%^nx$g^^3#p^^^%#",
 	// 59908 case 41 bits
-	"b^^%#$^%gnx$g^^3#p^^^%#",
+	"bnx$b^^%#$^%gnx$g^^3#p^^^%#",
 	// 59917 case 42 bits
-	"b^^%#$^%pnx$g^^3#p^^^%#",
+	"knx$b^^%#$^%pnx$g^^3#p^^^%#",
 	// 59926 case 43 bits
-	"b^^%#$^%ynx$g^^3#p^^^%#",
+	"tnx$b^^%#$^%ynx$g^^3#p^^^%#",
 	// 59935 case 44 bits
-	"b^^%#$^%box$g^^3#p^^^%#",
+	"}nx$b^^%#$^%box$g^^3#p^^^%#",
 	// 59944 case 45 bits
-	"b^^%#$^%kox$g^^3#p^^^%#",
+	"fox$b^^%#$^%kox$g^^3#p^^^%#",
 	// 59953 case 46 bits
-	"b^^%#$^%tox$g^^3#p^^^%#",
+	"oox$b^^%#$^%tox$g^^3#p^^^%#",
 	// 59962 case 47 bits
-	"b^^%#$^%}ox$g^^3#p^^^%#",
+	"xox$b^^%#$^%}ox$g^^3#p^^^%#",
 	// 59971 case 48 bits
-	"b^^%#$^%fpx$g^^3#p^^^%#",
+	"apx$b^^%#$^%fpx$g^^3#p^^^%#",
 	// 59980 case 49 bits
-	"b^^%#$^%opx$g^^3#p^^^%#",
+	"jpx$b^^%#$^%opx$g^^3#p^^^%#",
 	// 59989 case 50 bits
-	"b^^%#$^%xpx$g^^3#p^^^%#",
+	"spx$b^^%#$^%xpx$g^^3#p^^^%#",
 	// 59998 case 51 bits
-	"b^^%#$^%aqx$g^^3#p^^^%#",
+	"|px$b^^%#$^%aqx$g^^3#p^^^%#",
 	// 60007 case 52 bits
-	"b^^%#$^%jqx$g^^3#p^^^%#",
+	"eqx$b^^%#$^%jqx$g^^3#p^^^%#",
 	// 60016 case 53 bits
-	"b^^%#$^%sqx$g^^3#p^^^%#",
+	"nqx$b^^%#$^%sqx$g^^3#p^^^%#",
 	// 60025 case 54 bits
-	"b^^%#$^%|qx$g^^3#p^^^%#",
+	"wqx$b^^%#$^%|qx$g^^3#p^^^%#",
 	// 60034 case 55 bits
-	"b^^%#$^%erx$g^^3#p^^^%#",
+	"`rx$b^^%#$^%erx$g^^3#p^^^%#",
 	// 60043 case 56 bits
-	"b^^%#$^%nrx$g^^3#p^^^%#",
+	"irx$b^^%#$^%nrx$g^^3#p^^^%#",
 	// 60052 case 57 bits
-	"b^^%#$^%wrx$g^^3#p^^^%#",
+	"rrx$b^^%#$^%wrx$g^^3#p^^^%#",
 	// 60061 case 58 bits
-	"b^^%#$^%`sx$g^^3#p^^^%#",
+	"{rx$b^^%#$^%`sx$g^^3#p^^^%#",
 	// 60070 case 59 bits
-	"b^^%#$^%isx$g^^3#p^^^%#",
+	"dsx$b^^%#$^%isx$g^^3#p^^^%#",
 	// 60079 case 60 bits
-	"b^^%#$^%rsx$g^^3#p^^^%#",
+	"msx$b^^%#$^%rsx$g^^3#p^^^%#",
 	// 60088 case 61 bits
-	"b^^%#$^%{sx$g^^3#p^^^%#",
+	"vsx$b^^%#$^%{sx$g^^3#p^^^%#",
 	// 60097 case 62 bits
-	"b^^%#$^%dtx$g^^3#p^^^%#",
+	"_tx$b^^%#$^%dtx$g^^3#p^^^%#",
 	// 60106 case 63 bits
-	"b^^%#$^%mtx$g^^3#p^^^%#",
+	"htx$b^^%#$^%mtx$g^^3#p^^^%#",
 	// 60115 case 64 bits
-	"b^^%#$^%vtx$g^^3#p^^`%#",
+	"qtx$b^^%#$^%vtx$g^^3#p^^`%#",
 	// 60124 case G_ATOMICRMW_XCHG
-	"'#_$^$_wx$_$hwx$`$qwx$a$zwx$b$cxx$c$lxx$d$uxx$e$^yx$f$gyx$g$pyx$h$yyx$i$bzx$j$kzx$k$tzx$l$}zx$m$f{x$n$o{x$o$x{x$p$a|x$q$j|x$r$s|x$s$||x$t$e}x$u$n}x$v$w}x$w$`^y$x$i^y$y$r^y$z${^y${$d_y$|$m_y$}$v_y$^%_`y$",
+	"ztx$'#_$^$_wx$_$hwx$`$qwx$a$zwx$b$cxx$c$lxx$d$uxx$e$^yx$f$gyx$g$pyx$h$yyx$i$bzx$j$kzx$k$tzx$l$}zx$m$f{x$n$o{x$o$x{x$p$a|x$q$j|x$r$s|x$s$||x$t$e}x$u$n}x$v$w}x$w$`^y$x$i^y$y$r^y$z${^y${$d_y$|$m_y$}$v_y$^%_`y$",
 	// 60193 case 32 bits
-	"b^^%#$^%dwx$g^^1#p^^9#",
+	"_wx$b^^%#$^%dwx$g^^1#p^^9#",
 	// 60202 case 33 bits
-	"b^^%#$^%mwx$g^^1#p^^9#",
+	"hwx$b^^%#$^%mwx$g^^1#p^^9#",
 	// 60211 case 34 bits
-	"b^^%#$^%vwx$g^^1#p^^9#",
+	"qwx$b^^%#$^%vwx$g^^1#p^^9#",
 	// 60220 case 35 bits
-	"b^^%#$^%_xx$g^^1#p^^9#",
+	"zwx$b^^%#$^%_xx$g^^1#p^^9#",
 	// 60229 case 36 bits
-	"b^^%#$^%hxx$g^^1#p^^9#",
+	"cxx$b^^%#$^%hxx$g^^1#p^^9#",
 	// 60238 case 37 bits
-	"b^^%#$^%qxx$g^^1#p^^9#",
+	"lxx$b^^%#$^%qxx$g^^1#p^^9#",
 	// 60247 case 38 bits
-	"b^^%#$^%zxx$g^^1#p^^9#",
+	"uxx$b^^%#$^%zxx$g^^1#p^^9#",
 	// 60256 case 39 bits
-	"b^^%#$^%cyx$g^^1#p^^9#",
+	"^yx$b^^%#$^%cyx$g^^1#p^^9#",
 	// 60265 case 40 bits
-	"b^^%#$^%lyx$g^^1#p^^9#",
+	"gyx$b^^%#$^%lyx$g^^1#p^^9#",
 	// 60274 case 41 bits
-	"b^^%#$^%uyx$g^^1#p^^9#",
+	"pyx$b^^%#$^%uyx$g^^1#p^^9#",
 	// 60283 case 42 bits
-	"b^^%#$^%^zx$g^^1#p^^9#",
+	"yyx$b^^%#$^%^zx$g^^1#p^^9#",
 	// 60292 case 43 bits
-	"b^^%#$^%gzx$g^^1#p^^9#",
+	"bzx$b^^%#$^%gzx$g^^1#p^^9#",
 	// 60301 case 44 bits
-	"b^^%#$^%pzx$g^^1#p^^9#",
+	"kzx$b^^%#$^%pzx$g^^1#p^^9#",
 	// 60310 case 45 bits
-	"b^^%#$^%yzx$g^^1#p^^9#",
+	"tzx$b^^%#$^%yzx$g^^1#p^^9#",
 	// 60319 case 46 bits
-	"b^^%#$^%b{x$g^^1#p^^9#",
+	"}zx$b^^%#$^%b{x$g^^1#p^^9#",
 	// 60328 case 47 bits
-	"b^^%#$^%k{x$g^^1#p^^9#",
+	"f{x$b^^%#$^%k{x$g^^1#p^^9#",
 	// 60337 case 48 bits
-	"b^^%#$^%t{x$g^^1#p^^9#",
+	"o{x$b^^%#$^%t{x$g^^1#p^^9#",
 	// 60346 case 49 bits
-	"b^^%#$^%}{x$g^^1#p^^9#",
+	"x{x$b^^%#$^%}{x$g^^1#p^^9#",
 	// 60355 case 50 bits
-	"b^^%#$^%f|x$g^^1#p^^9#",
+	"a|x$b^^%#$^%f|x$g^^1#p^^9#",
 	// 60364 case 51 bits
-	"b^^%#$^%o|x$g^^1#p^^9#",
+	"j|x$b^^%#$^%o|x$g^^1#p^^9#",
 	// 60373 case 52 bits
-	"b^^%#$^%x|x$g^^1#p^^9#",
+	"s|x$b^^%#$^%x|x$g^^1#p^^9#",
 	// 60382 case 53 bits
-	"b^^%#$^%a}x$g^^1#p^^9#",
+	"||x$b^^%#$^%a}x$g^^1#p^^9#",
 	// 60391 case 54 bits
-	"b^^%#$^%j}x$g^^1#p^^9#",
+	"e}x$b^^%#$^%j}x$g^^1#p^^9#",
 	// 60400 case 55 bits
-	"b^^%#$^%s}x$g^^1#p^^9#",
+	"n}x$b^^%#$^%s}x$g^^1#p^^9#",
 	// 60409 case 56 bits
-	"b^^%#$^%|}x$g^^1#p^^9#",
+	"w}x$b^^%#$^%|}x$g^^1#p^^9#",
 	// 60418 case 57 bits
-	"b^^%#$^%e^y$g^^1#p^^9#",
+	"`^y$b^^%#$^%e^y$g^^1#p^^9#",
 	// 60427 case 58 bits
-	"b^^%#$^%n^y$g^^1#p^^9#",
+	"i^y$b^^%#$^%n^y$g^^1#p^^9#",
 	// 60436 case 59 bits
-	"b^^%#$^%w^y$g^^1#p^^9#",
+	"r^y$b^^%#$^%w^y$g^^1#p^^9#",
 	// 60445 case 60 bits
-	"b^^%#$^%`_y$g^^1#p^^9#",
+	"{^y$b^^%#$^%`_y$g^^1#p^^9#",
 	// 60454 case 61 bits
-	"b^^%#$^%i_y$g^^1#p^^9#",
+	"d_y$b^^%#$^%i_y$g^^1#p^^9#",
 	// 60463 case 62 bits
-	"b^^%#$^%r_y$g^^1#p^^9#",
+	"m_y$b^^%#$^%r_y$g^^1#p^^9#",
 	// 60472 case 63 bits
-	"b^^%#$^%{_y$g^^1#p^^9#",
+	"v_y$b^^%#$^%{_y$g^^1#p^^9#",
 	// 60481 case 64 bits
-	"b^^%#$^%d`y$g^^1#p^^9#",
+	"_`y$b^^%#$^%d`y$g^^1#p^^9#",
 	// 60490 case G_ATOMICRMW_ADD
-	"'#_$^$mby$_$vby$`$_cy$a$hcy$b$qcy$c$zcy$d$cdy$e$ldy$f$udy$g$^ey$h$gey$i$pey$j$yey$k$bfy$l$kfy$m$tfy$n$}fy$o$fgy$p$ogy$q$xgy$r$ahy$s$jhy$t$shy$u$|hy$v$eiy$w$niy$x$wiy$y$`jy$z$ijy${$rjy$|${jy$}$dky$^%mky$",
+	"h`y$'#_$^$mby$_$vby$`$_cy$a$hcy$b$qcy$c$zcy$d$cdy$e$ldy$f$udy$g$^ey$h$gey$i$pey$j$yey$k$bfy$l$kfy$m$tfy$n$}fy$o$fgy$p$ogy$q$xgy$r$ahy$s$jhy$t$shy$u$|hy$v$eiy$w$niy$x$wiy$y$`jy$z$ijy${$rjy$|${jy$}$dky$^%mky$",
 	// 60559 case 32 bits
-	"b^^%#$^%rby$g^^1#p^^9#",
+	"mby$b^^%#$^%rby$g^^1#p^^9#",
 	// 60568 case 33 bits
-	"b^^%#$^%{by$g^^1#p^^9#",
+	"vby$b^^%#$^%{by$g^^1#p^^9#",
 	// 60577 case 34 bits
-	"b^^%#$^%dcy$g^^1#p^^9#",
+	"_cy$b^^%#$^%dcy$g^^1#p^^9#",
 	// 60586 case 35 bits
-	"b^^%#$^%mcy$g^^1#p^^9#",
+	"hcy$b^^%#$^%mcy$g^^1#p^^9#",
 	// 60595 case 36 bits
-	"b^^%#$^%vcy$g^^1#p^^9#",
+	"qcy$b^^%#$^%vcy$g^^1#p^^9#",
 	// 60604 case 37 bits
-	"b^^%#$^%_dy$g^^1#p^^9#",
+	"zcy$b^^%#$^%_dy$g^^1#p^^9#",
 	// 60613 case 38 bits
-	"b^^%#$^%hdy$g^^1#p^^9#",
+	"cdy$b^^%#$^%hdy$g^^1#p^^9#",
 	// 60622 case 39 bits
-	"b^^%#$^%qdy$g^^1#p^^9#",
+	"ldy$b^^%#$^%qdy$g^^1#p^^9#",
 	// 60631 case 40 bits
-	"b^^%#$^%zdy$g^^1#p^^9#",
+	"udy$b^^%#$^%zdy$g^^1#p^^9#",
 	// 60640 case 41 bits
-	"b^^%#$^%cey$g^^1#p^^9#",
+	"^ey$b^^%#$^%cey$g^^1#p^^9#",
 	// 60649 case 42 bits
-	"b^^%#$^%ley$g^^1#p^^9#",
+	"gey$b^^%#$^%ley$g^^1#p^^9#",
 	// 60658 case 43 bits
-	"b^^%#$^%uey$g^^1#p^^9#",
+	"pey$b^^%#$^%uey$g^^1#p^^9#",
 	// 60667 case 44 bits
-	"b^^%#$^%^fy$g^^1#p^^9#",
+	"yey$b^^%#$^%^fy$g^^1#p^^9#",
 	// 60676 case 45 bits
-	"b^^%#$^%gfy$g^^1#p^^9#",
+	"bfy$b^^%#$^%gfy$g^^1#p^^9#",
 	// 60685 case 46 bits
-	"b^^%#$^%pfy$g^^1#p^^9#",
+	"kfy$b^^%#$^%pfy$g^^1#p^^9#",
 	// 60694 case 47 bits
-	"b^^%#$^%yfy$g^^1#p^^9#",
+	"tfy$b^^%#$^%yfy$g^^1#p^^9#",
 	// 60703 case 48 bits
-	"b^^%#$^%bgy$g^^1#p^^9#",
+	"}fy$b^^%#$^%bgy$g^^1#p^^9#",
 	// 60712 case 49 bits
-	"b^^%#$^%kgy$g^^1#p^^9#",
+	"fgy$b^^%#$^%kgy$g^^1#p^^9#",
 	// 60721 case 50 bits
-	"b^^%#$^%tgy$g^^1#p^^9#",
+	"ogy$b^^%#$^%tgy$g^^1#p^^9#",
 	// 60730 case 51 bits
-	"b^^%#$^%}gy$g^^1#p^^9#",
+	"xgy$b^^%#$^%}gy$g^^1#p^^9#",
 	// 60739 case 52 bits
-	"b^^%#$^%fhy$g^^1#p^^9#",
+	"ahy$b^^%#$^%fhy$g^^1#p^^9#",
 	// 60748 case 53 bits
-	"b^^%#$^%ohy$g^^1#p^^9#",
+	"jhy$b^^%#$^%ohy$g^^1#p^^9#",
 	// 60757 case 54 bits
-	"b^^%#$^%xhy$g^^1#p^^9#",
+	"shy$b^^%#$^%xhy$g^^1#p^^9#",
 	// 60766 case 55 bits
-	"b^^%#$^%aiy$g^^1#p^^9#",
+	"|hy$b^^%#$^%aiy$g^^1#p^^9#",
 	// 60775 case 56 bits
-	"b^^%#$^%jiy$g^^1#p^^9#",
+	"eiy$b^^%#$^%jiy$g^^1#p^^9#",
 	// 60784 case 57 bits
-	"b^^%#$^%siy$g^^1#p^^9#",
+	"niy$b^^%#$^%siy$g^^1#p^^9#",
 	// 60793 case 58 bits
-	"b^^%#$^%|iy$g^^1#p^^9#",
+	"wiy$b^^%#$^%|iy$g^^1#p^^9#",
 	// 60802 case 59 bits
-	"b^^%#$^%ejy$g^^1#p^^9#",
+	"`jy$b^^%#$^%ejy$g^^1#p^^9#",
 	// 60811 case 60 bits
-	"b^^%#$^%njy$g^^1#p^^9#",
+	"ijy$b^^%#$^%njy$g^^1#p^^9#",
 	// 60820 case 61 bits
-	"b^^%#$^%wjy$g^^1#p^^9#",
+	"rjy$b^^%#$^%wjy$g^^1#p^^9#",
 	// 60829 case 62 bits
-	"b^^%#$^%`ky$g^^1#p^^9#",
+	"{jy$b^^%#$^%`ky$g^^1#p^^9#",
 	// 60838 case 63 bits
-	"b^^%#$^%iky$g^^1#p^^9#",
+	"dky$b^^%#$^%iky$g^^1#p^^9#",
 	// 60847 case 64 bits
-	"b^^%#$^%rky$g^^1#p^^9#",
+	"mky$b^^%#$^%rky$g^^1#p^^9#",
 	// 60856 case G_ATOMICRMW_SUB
-	"'#_$^${my$_$dny$`$mny$a$vny$b$_oy$c$hoy$d$qoy$e$zoy$f$cpy$g$lpy$h$upy$i$^qy$j$gqy$k$pqy$l$yqy$m$bry$n$kry$o$try$p$}ry$q$fsy$r$osy$s$xsy$t$aty$u$jty$v$sty$w$|ty$x$euy$y$nuy$z$wuy${$`vy$|$ivy$}$rvy$^%{vy$",
+	"vky$'#_$^${my$_$dny$`$mny$a$vny$b$_oy$c$hoy$d$qoy$e$zoy$f$cpy$g$lpy$h$upy$i$^qy$j$gqy$k$pqy$l$yqy$m$bry$n$kry$o$try$p$}ry$q$fsy$r$osy$s$xsy$t$aty$u$jty$v$sty$w$|ty$x$euy$y$nuy$z$wuy${$`vy$|$ivy$}$rvy$^%{vy$",
 	// 60925 case 32 bits
-	"b^^%#$^%`ny$g^^1#p^^?#",
+	"{my$b^^%#$^%`ny$g^^1#p^^?#",
 	// 60934 case 33 bits
-	"b^^%#$^%iny$g^^1#p^^?#",
+	"dny$b^^%#$^%iny$g^^1#p^^?#",
 	// 60943 case 34 bits
-	"b^^%#$^%rny$g^^1#p^^?#",
+	"mny$b^^%#$^%rny$g^^1#p^^?#",
 	// 60952 case 35 bits
-	"b^^%#$^%{ny$g^^1#p^^?#",
+	"vny$b^^%#$^%{ny$g^^1#p^^?#",
 	// 60961 case 36 bits
-	"b^^%#$^%doy$g^^1#p^^?#",
+	"_oy$b^^%#$^%doy$g^^1#p^^?#",
 	// 60970 case 37 bits
-	"b^^%#$^%moy$g^^1#p^^?#",
+	"hoy$b^^%#$^%moy$g^^1#p^^?#",
 	// 60979 case 38 bits
-	"b^^%#$^%voy$g^^1#p^^?#",
+	"qoy$b^^%#$^%voy$g^^1#p^^?#",
 	// 60988 case 39 bits
-	"b^^%#$^%_py$g^^1#p^^?#",
+	"zoy$b^^%#$^%_py$g^^1#p^^?#",
 	// 60997 case 40 bits
-	"b^^%#$^%hpy$g^^1#p^^?#",
+	"cpy$b^^%#$^%hpy$g^^1#p^^?#",
 	// 61006 case 41 bits
-	"b^^%#$^%qpy$g^^1#p^^?#",
+	"lpy$b^^%#$^%qpy$g^^1#p^^?#",
 	// 61015 case 42 bits
-	"b^^%#$^%zpy$g^^1#p^^?#",
+	"upy$b^^%#$^%zpy$g^^1#p^^?#",
 	// 61024 case 43 bits
-	"b^^%#$^%cqy$g^^1#p^^?#",
+	"^qy$b^^%#$^%cqy$g^^1#p^^?#",
 	// 61033 case 44 bits
-	"b^^%#$^%lqy$g^^1#p^^?#",
+	"gqy$b^^%#$^%lqy$g^^1#p^^?#",
 	// 61042 case 45 bits
-	"b^^%#$^%uqy$g^^1#p^^?#",
+	"pqy$b^^%#$^%uqy$g^^1#p^^?#",
 	// 61051 case 46 bits
-	"b^^%#$^%^ry$g^^1#p^^?#",
+	"yqy$b^^%#$^%^ry$g^^1#p^^?#",
 	// 61060 case 47 bits
-	"b^^%#$^%gry$g^^1#p^^?#",
+	"bry$b^^%#$^%gry$g^^1#p^^?#",
 	// 61069 case 48 bits
-	"b^^%#$^%pry$g^^1#p^^?#",
+	"kry$b^^%#$^%pry$g^^1#p^^?#",
 	// 61078 case 49 bits
-	"b^^%#$^%yry$g^^1#p^^?#",
+	"try$b^^%#$^%yry$g^^1#p^^?#",
 	// 61087 case 50 bits
-	"b^^%#$^%bsy$g^^1#p^^?#",
+	"}ry$b^^%#$^%bsy$g^^1#p^^?#",
 	// 61096 case 51 bits
-	"b^^%#$^%ksy$g^^1#p^^?#",
+	"fsy$b^^%#$^%ksy$g^^1#p^^?#",
 	// 61105 case 52 bits
-	"b^^%#$^%tsy$g^^1#p^^?#",
+	"osy$b^^%#$^%tsy$g^^1#p^^?#",
 	// 61114 case 53 bits
-	"b^^%#$^%}sy$g^^1#p^^?#",
+	"xsy$b^^%#$^%}sy$g^^1#p^^?#",
 	// 61123 case 54 bits
-	"b^^%#$^%fty$g^^1#p^^?#",
+	"aty$b^^%#$^%fty$g^^1#p^^?#",
 	// 61132 case 55 bits
-	"b^^%#$^%oty$g^^1#p^^?#",
+	"jty$b^^%#$^%oty$g^^1#p^^?#",
 	// 61141 case 56 bits
-	"b^^%#$^%xty$g^^1#p^^?#",
+	"sty$b^^%#$^%xty$g^^1#p^^?#",
 	// 61150 case 57 bits
-	"b^^%#$^%auy$g^^1#p^^?#",
+	"|ty$b^^%#$^%auy$g^^1#p^^?#",
 	// 61159 case 58 bits
-	"b^^%#$^%juy$g^^1#p^^?#",
+	"euy$b^^%#$^%juy$g^^1#p^^?#",
 	// 61168 case 59 bits
-	"b^^%#$^%suy$g^^1#p^^?#",
+	"nuy$b^^%#$^%suy$g^^1#p^^?#",
 	// 61177 case 60 bits
-	"b^^%#$^%|uy$g^^1#p^^?#",
+	"wuy$b^^%#$^%|uy$g^^1#p^^?#",
 	// 61186 case 61 bits
-	"b^^%#$^%evy$g^^1#p^^?#",
+	"`vy$b^^%#$^%evy$g^^1#p^^?#",
 	// 61195 case 62 bits
-	"b^^%#$^%nvy$g^^1#p^^?#",
+	"ivy$b^^%#$^%nvy$g^^1#p^^?#",
 	// 61204 case 63 bits
-	"b^^%#$^%wvy$g^^1#p^^?#",
+	"rvy$b^^%#$^%wvy$g^^1#p^^?#",
 	// 61213 case 64 bits
-	"b^^%#$^%`wy$g^^1#p^^?#",
+	"{vy$b^^%#$^%`wy$g^^1#p^^?#",
 	// 61222 case G_ATOMICRMW_AND
-	"'#_$^$iyy$_$ryy$`${yy$a$dzy$b$mzy$c$vzy$d$_{y$e$h{y$f$q{y$g$z{y$h$c|y$i$l|y$j$u|y$k$^}y$l$g}y$m$p}y$n$y}y$o$b^z$p$k^z$q$t^z$r$}^z$s$f_z$t$o_z$u$x_z$v$a`z$w$j`z$x$s`z$y$|`z$z$eaz${$naz$|$waz$}$`bz$^%ibz$",
+	"dwy$'#_$^$iyy$_$ryy$`${yy$a$dzy$b$mzy$c$vzy$d$_{y$e$h{y$f$q{y$g$z{y$h$c|y$i$l|y$j$u|y$k$^}y$l$g}y$m$p}y$n$y}y$o$b^z$p$k^z$q$t^z$r$}^z$s$f_z$t$o_z$u$x_z$v$a`z$w$j`z$x$s`z$y$|`z$z$eaz${$naz$|$waz$}$`bz$^%ibz$",
 	// 61291 case 32 bits
-	"b^^%#$^%nyy$g^^1#p^^9#",
+	"iyy$b^^%#$^%nyy$g^^1#p^^9#",
 	// 61300 case 33 bits
-	"b^^%#$^%wyy$g^^1#p^^9#",
+	"ryy$b^^%#$^%wyy$g^^1#p^^9#",
 	// 61309 case 34 bits
-	"b^^%#$^%`zy$g^^1#p^^9#",
+	"{yy$b^^%#$^%`zy$g^^1#p^^9#",
 	// 61318 case 35 bits
-	"b^^%#$^%izy$g^^1#p^^9#",
+	"dzy$b^^%#$^%izy$g^^1#p^^9#",
 	// 61327 case 36 bits
-	"b^^%#$^%rzy$g^^1#p^^9#",
+	"mzy$b^^%#$^%rzy$g^^1#p^^9#",
 	// 61336 case 37 bits
-	"b^^%#$^%{zy$g^^1#p^^9#",
+	"vzy$b^^%#$^%{zy$g^^1#p^^9#",
 	// 61345 case 38 bits
-	"b^^%#$^%d{y$g^^1#p^^9#",
+	"_{y$b^^%#$^%d{y$g^^1#p^^9#",
 	// 61354 case 39 bits
-	"b^^%#$^%m{y$g^^1#p^^9#",
+	"h{y$b^^%#$^%m{y$g^^1#p^^9#",
 	// 61363 case 40 bits
-	"b^^%#$^%v{y$g^^1#p^^9#",
+	"q{y$b^^%#$^%v{y$g^^1#p^^9#",
 	// 61372 case 41 bits
-	"b^^%#$^%_|y$g^^1#p^^9#",
+	"z{y$b^^%#$^%_|y$g^^1#p^^9#",
 	// 61381 case 42 bits
-	"b^^%#$^%h|y$g^^1#p^^9#",
+	"c|y$b^^%#$^%h|y$g^^1#p^^9#",
 	// 61390 case 43 bits
-	"b^^%#$^%q|y$g^^1#p^^9#",
+	"l|y$b^^%#$^%q|y$g^^1#p^^9#",
 	// 61399 case 44 bits
-	"b^^%#$^%z|y$g^^1#p^^9#",
+	"u|y$b^^%#$^%z|y$g^^1#p^^9#",
 	// 61408 case 45 bits
-	"b^^%#$^%c}y$g^^1#p^^9#",
+	"^}y$b^^%#$^%c}y$g^^1#p^^9#",
 	// 61417 case 46 bits
-	"b^^%#$^%l}y$g^^1#p^^9#",
+	"g}y$b^^%#$^%l}y$g^^1#p^^9#",
 	// 61426 case 47 bits
-	"b^^%#$^%u}y$g^^1#p^^9#",
+	"p}y$b^^%#$^%u}y$g^^1#p^^9#",
 	// 61435 case 48 bits
-	"b^^%#$^%^^z$g^^1#p^^9#",
+	"y}y$b^^%#$^%^^z$g^^1#p^^9#",
 	// 61444 case 49 bits
-	"b^^%#$^%g^z$g^^1#p^^9#",
+	"b^z$b^^%#$^%g^z$g^^1#p^^9#",
 	// 61453 case 50 bits
-	"b^^%#$^%p^z$g^^1#p^^9#",
+	"k^z$b^^%#$^%p^z$g^^1#p^^9#",
 	// 61462 case 51 bits
-	"b^^%#$^%y^z$g^^1#p^^9#",
+	"t^z$b^^%#$^%y^z$g^^1#p^^9#",
 	// 61471 case 52 bits
-	"b^^%#$^%b_z$g^^1#p^^9#",
+	"}^z$b^^%#$^%b_z$g^^1#p^^9#",
 	// 61480 case 53 bits
-	"b^^%#$^%k_z$g^^1#p^^9#",
+	"f_z$b^^%#$^%k_z$g^^1#p^^9#",
 	// 61489 case 54 bits
-	"b^^%#$^%t_z$g^^1#p^^9#",
+	"o_z$b^^%#$^%t_z$g^^1#p^^9#",
 	// 61498 case 55 bits
-	"b^^%#$^%}_z$g^^1#p^^9#",
+	"x_z$b^^%#$^%}_z$g^^1#p^^9#",
 	// 61507 case 56 bits
-	"b^^%#$^%f`z$g^^1#p^^9#",
+	"a`z$b^^%#$^%f`z$g^^1#p^^9#",
 	// 61516 case 57 bits
-	"b^^%#$^%o`z$g^^1#p^^9#",
+	"j`z$b^^%#$^%o`z$g^^1#p^^9#",
 	// 61525 case 58 bits
-	"b^^%#$^%x`z$g^^1#p^^9#",
+	"s`z$b^^%#$^%x`z$g^^1#p^^9#",
 	// 61534 case 59 bits
-	"b^^%#$^%aaz$g^^1#p^^9#",
+	"|`z$b^^%#$^%aaz$g^^1#p^^9#",
 	// 61543 case 60 bits
-	"b^^%#$^%jaz$g^^1#p^^9#",
+	"eaz$b^^%#$^%jaz$g^^1#p^^9#",
 	// 61552 case 61 bits
-	"b^^%#$^%saz$g^^1#p^^9#",
+	"naz$b^^%#$^%saz$g^^1#p^^9#",
 	// 61561 case 62 bits
-	"b^^%#$^%|az$g^^1#p^^9#",
+	"waz$b^^%#$^%|az$g^^1#p^^9#",
 	// 61570 case 63 bits
-	"b^^%#$^%ebz$g^^1#p^^9#",
+	"`bz$b^^%#$^%ebz$g^^1#p^^9#",
 	// 61579 case 64 bits
-	"b^^%#$^%nbz$g^^1#p^^9#",
+	"ibz$b^^%#$^%nbz$g^^1#p^^9#",
 	// 61588 case G_ATOMICRMW_NAND
-	"'#_$^$wdz$_$`ez$`$iez$a$rez$b${ez$c$dfz$d$mfz$e$vfz$f$_gz$g$hgz$h$qgz$i$zgz$j$chz$k$lhz$l$uhz$m$^iz$n$giz$o$piz$p$yiz$q$bjz$r$kjz$s$tjz$t$}jz$u$fkz$v$okz$w$xkz$x$alz$y$jlz$z$slz${$|lz$|$emz$}$nmz$^%wmz$",
+	"rbz$'#_$^$wdz$_$`ez$`$iez$a$rez$b${ez$c$dfz$d$mfz$e$vfz$f$_gz$g$hgz$h$qgz$i$zgz$j$chz$k$lhz$l$uhz$m$^iz$n$giz$o$piz$p$yiz$q$bjz$r$kjz$s$tjz$t$}jz$u$fkz$v$okz$w$xkz$x$alz$y$jlz$z$slz${$|lz$|$emz$}$nmz$^%wmz$",
 	// 61657 case 32 bits
-	"b^^%#$^%|dz$g^^3#p^^A#",
+	"wdz$b^^%#$^%|dz$g^^3#p^^A#",
 	// 61666 case 33 bits
-	"b^^%#$^%eez$g^^3#p^^A#",
+	"`ez$b^^%#$^%eez$g^^3#p^^A#",
 	// 61675 case 34 bits
-	"b^^%#$^%nez$g^^3#p^^A#",
+	"iez$b^^%#$^%nez$g^^3#p^^A#",
 	// 61684 case 35 bits
-	"b^^%#$^%wez$g^^3#p^^A#",
+	"rez$b^^%#$^%wez$g^^3#p^^A#",
 	// 61693 case 36 bits
-	"b^^%#$^%`fz$g^^3#p^^A#",
+	"{ez$b^^%#$^%`fz$g^^3#p^^A#",
 	// 61702 case 37 bits
-	"b^^%#$^%ifz$g^^3#p^^A#",
+	"dfz$b^^%#$^%ifz$g^^3#p^^A#",
 	// 61711 case 38 bits
-	"b^^%#$^%rfz$g^^3#p^^A#",
+	"mfz$b^^%#$^%rfz$g^^3#p^^A#",
 	// 61720 case 39 bits
-	"b^^%#$^%{fz$g^^3#p^^A#",
+	"vfz$b^^%#$^%{fz$g^^3#p^^A#",
 	// 61729 case 40 bits
-	"b^^%#$^%dgz$g^^3#p^^A#",
+	"_gz$b^^%#$^%dgz$g^^3#p^^A#",
 	// 61738 case 41 bits
-	"b^^%#$^%mgz$g^^3#p^^A#",
+	"hgz$b^^%#$^%mgz$g^^3#p^^A#",
 	// 61747 case 42 bits
-	"b^^%#$^%vgz$g^^3#p^^A#",
+	"qgz$b^^%#$^%vgz$g^^3#p^^A#",
 	// 61756 case 43 bits
-	"b^^%#$^%_hz$g^^3#p^^A#",
+	"zgz$b^^%#$^%_hz$g^^3#p^^A#",
 	// 61765 case 44 bits
-	"b^^%#$^%hhz$g^^3#p^^A#",
+	"chz$b^^%#$^%hhz$g^^3#p^^A#",
 	// 61774 case 45 bits
-	"b^^%#$^%qhz$g^^3#p^^A#",
+	"lhz$b^^%#$^%qhz$g^^3#p^^A#",
 	// 61783 case 46 bits
-	"b^^%#$^%zhz$g^^3#p^^A#",
+	"uhz$b^^%#$^%zhz$g^^3#p^^A#",
 	// 61792 case 47 bits
-	"b^^%#$^%ciz$g^^3#p^^A#",
+	"^iz$b^^%#$^%ciz$g^^3#p^^A#",
 	// 61801 case 48 bits
-	"b^^%#$^%liz$g^^3#p^^A#",
+	"giz$b^^%#$^%liz$g^^3#p^^A#",
 	// 61810 case 49 bits
-	"b^^%#$^%uiz$g^^3#p^^A#",
+	"piz$b^^%#$^%uiz$g^^3#p^^A#",
 	// 61819 case 50 bits
-	"b^^%#$^%^jz$g^^3#p^^A#",
+	"yiz$b^^%#$^%^jz$g^^3#p^^A#",
 	// 61828 case 51 bits
-	"b^^%#$^%gjz$g^^3#p^^A#",
+	"bjz$b^^%#$^%gjz$g^^3#p^^A#",
 	// 61837 case 52 bits
-	"b^^%#$^%pjz$g^^3#p^^A#",
+	"kjz$b^^%#$^%pjz$g^^3#p^^A#",
 	// 61846 case 53 bits
-	"b^^%#$^%yjz$g^^3#p^^A#",
+	"tjz$b^^%#$^%yjz$g^^3#p^^A#",
 	// 61855 case 54 bits
-	"b^^%#$^%bkz$g^^3#p^^A#",
+	"}jz$b^^%#$^%bkz$g^^3#p^^A#",
 	// 61864 case 55 bits
-	"b^^%#$^%kkz$g^^3#p^^A#",
+	"fkz$b^^%#$^%kkz$g^^3#p^^A#",
 	// 61873 case 56 bits
-	"b^^%#$^%tkz$g^^3#p^^A#",
+	"okz$b^^%#$^%tkz$g^^3#p^^A#",
 	// 61882 case 57 bits
-	"b^^%#$^%}kz$g^^3#p^^A#",
+	"xkz$b^^%#$^%}kz$g^^3#p^^A#",
 	// 61891 case 58 bits
-	"b^^%#$^%flz$g^^3#p^^A#",
+	"alz$b^^%#$^%flz$g^^3#p^^A#",
 	// 61900 case 59 bits
-	"b^^%#$^%olz$g^^3#p^^A#",
+	"jlz$b^^%#$^%olz$g^^3#p^^A#",
 	// 61909 case 60 bits
-	"b^^%#$^%xlz$g^^3#p^^A#",
+	"slz$b^^%#$^%xlz$g^^3#p^^A#",
 	// 61918 case 61 bits
-	"b^^%#$^%amz$g^^3#p^^A#",
+	"|lz$b^^%#$^%amz$g^^3#p^^A#",
 	// 61927 case 62 bits
-	"b^^%#$^%jmz$g^^3#p^^A#",
+	"emz$b^^%#$^%jmz$g^^3#p^^A#",
 	// 61936 case 63 bits
-	"b^^%#$^%smz$g^^3#p^^A#",
+	"nmz$b^^%#$^%smz$g^^3#p^^A#",
 	// 61945 case 64 bits
-	"b^^%#$^%|mz$g^^3#p^^A#",
+	"wmz$b^^%#$^%|mz$g^^3#p^^A#",
 	// 61954 case G_ATOMICRMW_OR
-	"'#_$^$epz$_$npz$`$wpz$a$`qz$b$iqz$c$rqz$d${qz$e$drz$f$mrz$g$vrz$h$_sz$i$hsz$j$qsz$k$zsz$l$ctz$m$ltz$n$utz$o$^uz$p$guz$q$puz$r$yuz$s$bvz$t$kvz$u$tvz$v$}vz$w$fwz$x$owz$y$xwz$z$axz${$jxz$|$sxz$}$|xz$^%eyz$",
+	"`nz$'#_$^$epz$_$npz$`$wpz$a$`qz$b$iqz$c$rqz$d${qz$e$drz$f$mrz$g$vrz$h$_sz$i$hsz$j$qsz$k$zsz$l$ctz$m$ltz$n$utz$o$^uz$p$guz$q$puz$r$yuz$s$bvz$t$kvz$u$tvz$v$}vz$w$fwz$x$owz$y$xwz$z$axz${$jxz$|$sxz$}$|xz$^%eyz$",
 	// 62023 case 32 bits
-	"b^^%#$^%jpz$g^^1#p^^9#",
+	"epz$b^^%#$^%jpz$g^^1#p^^9#",
 	// 62032 case 33 bits
-	"b^^%#$^%spz$g^^1#p^^9#",
+	"npz$b^^%#$^%spz$g^^1#p^^9#",
 	// 62041 case 34 bits
-	"b^^%#$^%|pz$g^^1#p^^9#",
+	"wpz$b^^%#$^%|pz$g^^1#p^^9#",
 	// 62050 case 35 bits
-	"b^^%#$^%eqz$g^^1#p^^9#",
+	"`qz$b^^%#$^%eqz$g^^1#p^^9#",
 	// 62059 case 36 bits
-	"b^^%#$^%nqz$g^^1#p^^9#",
+	"iqz$b^^%#$^%nqz$g^^1#p^^9#",
 	// 62068 case 37 bits
-	"b^^%#$^%wqz$g^^1#p^^9#",
+	"rqz$b^^%#$^%wqz$g^^1#p^^9#",
 	// 62077 case 38 bits
-	"b^^%#$^%`rz$g^^1#p^^9#",
+	"{qz$b^^%#$^%`rz$g^^1#p^^9#",
 	// 62086 case 39 bits
-	"b^^%#$^%irz$g^^1#p^^9#",
+	"drz$b^^%#$^%irz$g^^1#p^^9#",
 	// 62095 case 40 bits
-	"b^^%#$^%rrz$g^^1#p^^9#",
+	"mrz$b^^%#$^%rrz$g^^1#p^^9#",
 	// 62104 case 41 bits
-	"b^^%#$^%{rz$g^^1#p^^9#",
+	"vrz$b^^%#$^%{rz$g^^1#p^^9#",
 	// 62113 case 42 bits
-	"b^^%#$^%dsz$g^^1#p^^9#",
+	"_sz$b^^%#$^%dsz$g^^1#p^^9#",
 	// 62122 case 43 bits
-	"b^^%#$^%msz$g^^1#p^^9#",
+	"hsz$b^^%#$^%msz$g^^1#p^^9#",
 	// 62131 case 44 bits
-	"b^^%#$^%vsz$g^^1#p^^9#",
+	"qsz$b^^%#$^%vsz$g^^1#p^^9#",
 	// 62140 case 45 bits
-	"b^^%#$^%_tz$g^^1#p^^9#",
+	"zsz$b^^%#$^%_tz$g^^1#p^^9#",
 	// 62149 case 46 bits
-	"b^^%#$^%htz$g^^1#p^^9#",
+	"ctz$b^^%#$^%htz$g^^1#p^^9#",
 	// 62158 case 47 bits
-	"b^^%#$^%qtz$g^^1#p^^9#",
+	"ltz$b^^%#$^%qtz$g^^1#p^^9#",
 	// 62167 case 48 bits
-	"b^^%#$^%ztz$g^^1#p^^9#",
+	"utz$b^^%#$^%ztz$g^^1#p^^9#",
 	// 62176 case 49 bits
-	"b^^%#$^%cuz$g^^1#p^^9#",
+	"^uz$b^^%#$^%cuz$g^^1#p^^9#",
 	// 62185 case 50 bits
-	"b^^%#$^%luz$g^^1#p^^9#",
+	"guz$b^^%#$^%luz$g^^1#p^^9#",
 	// 62194 case 51 bits
-	"b^^%#$^%uuz$g^^1#p^^9#",
+	"puz$b^^%#$^%uuz$g^^1#p^^9#",
 	// 62203 case 52 bits
-	"b^^%#$^%^vz$g^^1#p^^9#",
+	"yuz$b^^%#$^%^vz$g^^1#p^^9#",
 	// 62212 case 53 bits
-	"b^^%#$^%gvz$g^^1#p^^9#",
+	"bvz$b^^%#$^%gvz$g^^1#p^^9#",
 	// 62221 case 54 bits
-	"b^^%#$^%pvz$g^^1#p^^9#",
+	"kvz$b^^%#$^%pvz$g^^1#p^^9#",
 	// 62230 case 55 bits
-	"b^^%#$^%yvz$g^^1#p^^9#",
+	"tvz$b^^%#$^%yvz$g^^1#p^^9#",
 	// 62239 case 56 bits
-	"b^^%#$^%bwz$g^^1#p^^9#",
+	"}vz$b^^%#$^%bwz$g^^1#p^^9#",
 	// 62248 case 57 bits
-	"b^^%#$^%kwz$g^^1#p^^9#",
+	"fwz$b^^%#$^%kwz$g^^1#p^^9#",
 	// 62257 case 58 bits
-	"b^^%#$^%twz$g^^1#p^^9#",
+	"owz$b^^%#$^%twz$g^^1#p^^9#",
 	// 62266 case 59 bits
-	"b^^%#$^%}wz$g^^1#p^^9#",
+	"xwz$b^^%#$^%}wz$g^^1#p^^9#",
 	// 62275 case 60 bits
-	"b^^%#$^%fxz$g^^1#p^^9#",
+	"axz$b^^%#$^%fxz$g^^1#p^^9#",
 	// 62284 case 61 bits
-	"b^^%#$^%oxz$g^^1#p^^9#",
+	"jxz$b^^%#$^%oxz$g^^1#p^^9#",
 	// 62293 case 62 bits
-	"b^^%#$^%xxz$g^^1#p^^9#",
+	"sxz$b^^%#$^%xxz$g^^1#p^^9#",
 	// 62302 case 63 bits
-	"b^^%#$^%ayz$g^^1#p^^9#",
+	"|xz$b^^%#$^%ayz$g^^1#p^^9#",
 	// 62311 case 64 bits
-	"b^^%#$^%jyz$g^^1#p^^9#",
+	"eyz$b^^%#$^%jyz$g^^1#p^^9#",
 	// 62320 case G_ATOMICRMW_XOR
-	"'#_$^$s{z$_$|{z$`$e|z$a$n|z$b$w|z$c$`}z$d$i}z$e$r}z$f${}z$g$d^{$h$m^{$i$v^{$j$__{$k$h_{$l$q_{$m$z_{$n$c`{$o$l`{$p$u`{$q$^a{$r$ga{$s$pa{$t$ya{$u$bb{$v$kb{$w$tb{$x$}b{$y$fc{$z$oc{${$xc{$|$ad{$}$jd{$^%sd{$",
+	"nyz$'#_$^$s{z$_$|{z$`$e|z$a$n|z$b$w|z$c$`}z$d$i}z$e$r}z$f${}z$g$d^{$h$m^{$i$v^{$j$__{$k$h_{$l$q_{$m$z_{$n$c`{$o$l`{$p$u`{$q$^a{$r$ga{$s$pa{$t$ya{$u$bb{$v$kb{$w$tb{$x$}b{$y$fc{$z$oc{${$xc{$|$ad{$}$jd{$^%sd{$",
 	// 62389 case 32 bits
-	"b^^%#$^%x{z$g^^1#p^^9#",
+	"s{z$b^^%#$^%x{z$g^^1#p^^9#",
 	// 62398 case 33 bits
-	"b^^%#$^%a|z$g^^1#p^^9#",
+	"|{z$b^^%#$^%a|z$g^^1#p^^9#",
 	// 62407 case 34 bits
-	"b^^%#$^%j|z$g^^1#p^^9#",
+	"e|z$b^^%#$^%j|z$g^^1#p^^9#",
 	// 62416 case 35 bits
-	"b^^%#$^%s|z$g^^1#p^^9#",
+	"n|z$b^^%#$^%s|z$g^^1#p^^9#",
 	// 62425 case 36 bits
-	"b^^%#$^%||z$g^^1#p^^9#",
+	"w|z$b^^%#$^%||z$g^^1#p^^9#",
 	// 62434 case 37 bits
-	"b^^%#$^%e}z$g^^1#p^^9#",
+	"`}z$b^^%#$^%e}z$g^^1#p^^9#",
 	// 62443 case 38 bits
-	"b^^%#$^%n}z$g^^1#p^^9#",
+	"i}z$b^^%#$^%n}z$g^^1#p^^9#",
 	// 62452 case 39 bits
-	"b^^%#$^%w}z$g^^1#p^^9#",
+	"r}z$b^^%#$^%w}z$g^^1#p^^9#",
 	// 62461 case 40 bits
-	"b^^%#$^%`^{$g^^1#p^^9#",
+	"{}z$b^^%#$^%`^{$g^^1#p^^9#",
 	// 62470 case 41 bits
-	"b^^%#$^%i^{$g^^1#p^^9#",
+	"d^{$b^^%#$^%i^{$g^^1#p^^9#",
 	// 62479 case 42 bits
-	"b^^%#$^%r^{$g^^1#p^^9#",
+	"m^{$b^^%#$^%r^{$g^^1#p^^9#",
 	// 62488 case 43 bits
-	"b^^%#$^%{^{$g^^1#p^^9#",
+	"v^{$b^^%#$^%{^{$g^^1#p^^9#",
 	// 62497 case 44 bits
-	"b^^%#$^%d_{$g^^1#p^^9#",
+	"__{$b^^%#$^%d_{$g^^1#p^^9#",
 	// 62506 case 45 bits
-	"b^^%#$^%m_{$g^^1#p^^9#",
+	"h_{$b^^%#$^%m_{$g^^1#p^^9#",
 	// 62515 case 46 bits
-	"b^^%#$^%v_{$g^^1#p^^9#",
+	"q_{$b^^%#$^%v_{$g^^1#p^^9#",
 	// 62524 case 47 bits
-	"b^^%#$^%_`{$g^^1#p^^9#",
+	"z_{$b^^%#$^%_`{$g^^1#p^^9#",
 	// 62533 case 48 bits
-	"b^^%#$^%h`{$g^^1#p^^9#",
+	"c`{$b^^%#$^%h`{$g^^1#p^^9#",
 	// 62542 case 49 bits
-	"b^^%#$^%q`{$g^^1#p^^9#",
+	"l`{$b^^%#$^%q`{$g^^1#p^^9#",
 	// 62551 case 50 bits
-	"b^^%#$^%z`{$g^^1#p^^9#",
+	"u`{$b^^%#$^%z`{$g^^1#p^^9#",
 	// 62560 case 51 bits
-	"b^^%#$^%ca{$g^^1#p^^9#",
+	"^a{$b^^%#$^%ca{$g^^1#p^^9#",
 	// 62569 case 52 bits
-	"b^^%#$^%la{$g^^1#p^^9#",
+	"ga{$b^^%#$^%la{$g^^1#p^^9#",
 	// 62578 case 53 bits
-	"b^^%#$^%ua{$g^^1#p^^9#",
+	"pa{$b^^%#$^%ua{$g^^1#p^^9#",
 	// 62587 case 54 bits
-	"b^^%#$^%^b{$g^^1#p^^9#",
+	"ya{$b^^%#$^%^b{$g^^1#p^^9#",
 	// 62596 case 55 bits
-	"b^^%#$^%gb{$g^^1#p^^9#",
+	"bb{$b^^%#$^%gb{$g^^1#p^^9#",
 	// 62605 case 56 bits
-	"b^^%#$^%pb{$g^^1#p^^9#",
+	"kb{$b^^%#$^%pb{$g^^1#p^^9#",
 	// 62614 case 57 bits
-	"b^^%#$^%yb{$g^^1#p^^9#",
+	"tb{$b^^%#$^%yb{$g^^1#p^^9#",
 	// 62623 case 58 bits
-	"b^^%#$^%bc{$g^^1#p^^9#",
+	"}b{$b^^%#$^%bc{$g^^1#p^^9#",
 	// 62632 case 59 bits
-	"b^^%#$^%kc{$g^^1#p^^9#",
+	"fc{$b^^%#$^%kc{$g^^1#p^^9#",
 	// 62641 case 60 bits
-	"b^^%#$^%tc{$g^^1#p^^9#",
+	"oc{$b^^%#$^%tc{$g^^1#p^^9#",
 	// 62650 case 61 bits
-	"b^^%#$^%}c{$g^^1#p^^9#",
+	"xc{$b^^%#$^%}c{$g^^1#p^^9#",
 	// 62659 case 62 bits
-	"b^^%#$^%fd{$g^^1#p^^9#",
+	"ad{$b^^%#$^%fd{$g^^1#p^^9#",
 	// 62668 case 63 bits
-	"b^^%#$^%od{$g^^1#p^^9#",
+	"jd{$b^^%#$^%od{$g^^1#p^^9#",
 	// 62677 case 64 bits
-	"b^^%#$^%xd{$g^^1#p^^9#",
+	"sd{$b^^%#$^%xd{$g^^1#p^^9#",
 	// 62686 case G_ATOMICRMW_MAX
-	"'#_$^$ag{$_$jg{$`$sg{$a$|g{$b$eh{$c$nh{$d$wh{$e$`i{$f$ii{$g$ri{$h${i{$i$dj{$j$mj{$k$vj{$l$_k{$m$hk{$n$qk{$o$zk{$p$cl{$q$ll{$r$ul{$s$^m{$t$gm{$u$pm{$v$ym{$w$bn{$x$kn{$y$tn{$z$}n{${$fo{$|$oo{$}$xo{$^%ap{$",
+	"|d{$'#_$^$ag{$_$jg{$`$sg{$a$|g{$b$eh{$c$nh{$d$wh{$e$`i{$f$ii{$g$ri{$h${i{$i$dj{$j$mj{$k$vj{$l$_k{$m$hk{$n$qk{$o$zk{$p$cl{$q$ll{$r$ul{$s$^m{$t$gm{$u$pm{$v$ym{$w$bn{$x$kn{$y$tn{$z$}n{${$fo{$|$oo{$}$xo{$^%ap{$",
 	// 62755 case 32 bits
-	"b^^%#$^%fg{$g^^1#p^^9#",
+	"ag{$b^^%#$^%fg{$g^^1#p^^9#",
 	// 62764 case 33 bits
-	"b^^%#$^%og{$g^^1#p^^9#",
+	"jg{$b^^%#$^%og{$g^^1#p^^9#",
 	// 62773 case 34 bits
-	"b^^%#$^%xg{$g^^1#p^^9#",
+	"sg{$b^^%#$^%xg{$g^^1#p^^9#",
 	// 62782 case 35 bits
-	"b^^%#$^%ah{$g^^1#p^^9#",
+	"|g{$b^^%#$^%ah{$g^^1#p^^9#",
 	// 62791 case 36 bits
-	"b^^%#$^%jh{$g^^1#p^^9#",
+	"eh{$b^^%#$^%jh{$g^^1#p^^9#",
 	// 62800 case 37 bits
-	"b^^%#$^%sh{$g^^1#p^^9#",
+	"nh{$b^^%#$^%sh{$g^^1#p^^9#",
 	// 62809 case 38 bits
-	"b^^%#$^%|h{$g^^1#p^^9#",
+	"wh{$b^^%#$^%|h{$g^^1#p^^9#",
 	// 62818 case 39 bits
-	"b^^%#$^%ei{$g^^1#p^^9#",
+	"`i{$b^^%#$^%ei{$g^^1#p^^9#",
 	// 62827 case 40 bits
-	"b^^%#$^%ni{$g^^1#p^^9#",
+	"ii{$b^^%#$^%ni{$g^^1#p^^9#",
 	// 62836 case 41 bits
-	"b^^%#$^%wi{$g^^1#p^^9#",
+	"ri{$b^^%#$^%wi{$g^^1#p^^9#",
 	// 62845 case 42 bits
-	"b^^%#$^%`j{$g^^1#p^^9#",
+	"{i{$b^^%#$^%`j{$g^^1#p^^9#",
 	// 62854 case 43 bits
-	"b^^%#$^%ij{$g^^1#p^^9#",
+	"dj{$b^^%#$^%ij{$g^^1#p^^9#",
 	// 62863 case 44 bits
-	"b^^%#$^%rj{$g^^1#p^^9#",
+	"mj{$b^^%#$^%rj{$g^^1#p^^9#",
 	// 62872 case 45 bits
-	"b^^%#$^%{j{$g^^1#p^^9#",
+	"vj{$b^^%#$^%{j{$g^^1#p^^9#",
 	// 62881 case 46 bits
-	"b^^%#$^%dk{$g^^1#p^^9#",
+	"_k{$b^^%#$^%dk{$g^^1#p^^9#",
 	// 62890 case 47 bits
-	"b^^%#$^%mk{$g^^1#p^^9#",
+	"hk{$b^^%#$^%mk{$g^^1#p^^9#",
 	// 62899 case 48 bits
-	"b^^%#$^%vk{$g^^1#p^^9#",
+	"qk{$b^^%#$^%vk{$g^^1#p^^9#",
 	// 62908 case 49 bits
-	"b^^%#$^%_l{$g^^1#p^^9#",
+	"zk{$b^^%#$^%_l{$g^^1#p^^9#",
 	// 62917 case 50 bits
-	"b^^%#$^%hl{$g^^1#p^^9#",
+	"cl{$b^^%#$^%hl{$g^^1#p^^9#",
 	// 62926 case 51 bits
-	"b^^%#$^%ql{$g^^1#p^^9#",
+	"ll{$b^^%#$^%ql{$g^^1#p^^9#",
 	// 62935 case 52 bits
-	"b^^%#$^%zl{$g^^1#p^^9#",
+	"ul{$b^^%#$^%zl{$g^^1#p^^9#",
 	// 62944 case 53 bits
-	"b^^%#$^%cm{$g^^1#p^^9#",
+	"^m{$b^^%#$^%cm{$g^^1#p^^9#",
 	// 62953 case 54 bits
-	"b^^%#$^%lm{$g^^1#p^^9#",
+	"gm{$b^^%#$^%lm{$g^^1#p^^9#",
 	// 62962 case 55 bits
-	"b^^%#$^%um{$g^^1#p^^9#",
+	"pm{$b^^%#$^%um{$g^^1#p^^9#",
 	// 62971 case 56 bits
-	"b^^%#$^%^n{$g^^1#p^^9#",
+	"ym{$b^^%#$^%^n{$g^^1#p^^9#",
 	// 62980 case 57 bits
-	"b^^%#$^%gn{$g^^1#p^^9#",
+	"bn{$b^^%#$^%gn{$g^^1#p^^9#",
 	// 62989 case 58 bits
-	"b^^%#$^%pn{$g^^1#p^^9#",
+	"kn{$b^^%#$^%pn{$g^^1#p^^9#",
 	// 62998 case 59 bits
-	"b^^%#$^%yn{$g^^1#p^^9#",
+	"tn{$b^^%#$^%yn{$g^^1#p^^9#",
 	// 63007 case 60 bits
-	"b^^%#$^%bo{$g^^1#p^^9#",
+	"}n{$b^^%#$^%bo{$g^^1#p^^9#",
 	// 63016 case 61 bits
-	"b^^%#$^%ko{$g^^1#p^^9#",
+	"fo{$b^^%#$^%ko{$g^^1#p^^9#",
 	// 63025 case 62 bits
-	"b^^%#$^%to{$g^^1#p^^9#",
+	"oo{$b^^%#$^%to{$g^^1#p^^9#",
 	// 63034 case 63 bits
-	"b^^%#$^%}o{$g^^1#p^^9#",
+	"xo{$b^^%#$^%}o{$g^^1#p^^9#",
 	// 63043 case 64 bits
-	"b^^%#$^%fp{$g^^1#p^^9#",
+	"ap{$b^^%#$^%fp{$g^^1#p^^9#",
 	// 63052 case G_ATOMICRMW_MIN
-	"'#_$^$or{$_$xr{$`$as{$a$js{$b$ss{$c$|s{$d$et{$e$nt{$f$wt{$g$`u{$h$iu{$i$ru{$j${u{$k$dv{$l$mv{$m$vv{$n$_w{$o$hw{$p$qw{$q$zw{$r$cx{$s$lx{$t$ux{$u$^y{$v$gy{$w$py{$x$yy{$y$bz{$z$kz{${$tz{$|$}z{$}$f{{$^%o{{$",
+	"jp{$'#_$^$or{$_$xr{$`$as{$a$js{$b$ss{$c$|s{$d$et{$e$nt{$f$wt{$g$`u{$h$iu{$i$ru{$j${u{$k$dv{$l$mv{$m$vv{$n$_w{$o$hw{$p$qw{$q$zw{$r$cx{$s$lx{$t$ux{$u$^y{$v$gy{$w$py{$x$yy{$y$bz{$z$kz{${$tz{$|$}z{$}$f{{$^%o{{$",
 	// 63121 case 32 bits
-	"b^^%#$^%tr{$g^^1#p^^9#",
+	"or{$b^^%#$^%tr{$g^^1#p^^9#",
 	// 63130 case 33 bits
-	"b^^%#$^%}r{$g^^1#p^^9#",
+	"xr{$b^^%#$^%}r{$g^^1#p^^9#",
 	// 63139 case 34 bits
-	"b^^%#$^%fs{$g^^1#p^^9#",
+	"as{$b^^%#$^%fs{$g^^1#p^^9#",
 	// 63148 case 35 bits
-	"b^^%#$^%os{$g^^1#p^^9#",
+	"js{$b^^%#$^%os{$g^^1#p^^9#",
 	// 63157 case 36 bits
-	"b^^%#$^%xs{$g^^1#p^^9#",
+	"ss{$b^^%#$^%xs{$g^^1#p^^9#",
 	// 63166 case 37 bits
-	"b^^%#$^%at{$g^^1#p^^9#",
+	"|s{$b^^%#$^%at{$g^^1#p^^9#",
 	// 63175 case 38 bits
-	"b^^%#$^%jt{$g^^1#p^^9#",
+	"et{$b^^%#$^%jt{$g^^1#p^^9#",
 	// 63184 case 39 bits
-	"b^^%#$^%st{$g^^1#p^^9#",
+	"nt{$b^^%#$^%st{$g^^1#p^^9#",
 	// 63193 case 40 bits
-	"b^^%#$^%|t{$g^^1#p^^9#",
+	"wt{$b^^%#$^%|t{$g^^1#p^^9#",
 	// 63202 case 41 bits
-	"b^^%#$^%eu{$g^^1#p^^9#",
+	"`u{$b^^%#$^%eu{$g^^1#p^^9#",
 	// 63211 case 42 bits
-	"b^^%#$^%nu{$g^^1#p^^9#",
+	"iu{$b^^%#$^%nu{$g^^1#p^^9#",
 	// 63220 case 43 bits
-	"b^^%#$^%wu{$g^^1#p^^9#",
+	"ru{$b^^%#$^%wu{$g^^1#p^^9#",
 	// 63229 case 44 bits
-	"b^^%#$^%`v{$g^^1#p^^9#",
+	"{u{$b^^%#$^%`v{$g^^1#p^^9#",
 	// 63238 case 45 bits
-	"b^^%#$^%iv{$g^^1#p^^9#",
+	"dv{$b^^%#$^%iv{$g^^1#p^^9#",
 	// 63247 case 46 bits
-	"b^^%#$^%rv{$g^^1#p^^9#",
+	"mv{$b^^%#$^%rv{$g^^1#p^^9#",
 	// 63256 case 47 bits
-	"b^^%#$^%{v{$g^^1#p^^9#",
+	"vv{$b^^%#$^%{v{$g^^1#p^^9#",
 	// 63265 case 48 bits
-	"b^^%#$^%dw{$g^^1#p^^9#",
+	"_w{$b^^%#$^%dw{$g^^1#p^^9#",
 	// 63274 case 49 bits
-	"b^^%#$^%mw{$g^^1#p^^9#",
+	"hw{$b^^%#$^%mw{$g^^1#p^^9#",
 	// 63283 case 50 bits
-	"b^^%#$^%vw{$g^^1#p^^9#",
+	"qw{$b^^%#$^%vw{$g^^1#p^^9#",
 	// 63292 case 51 bits
-	"b^^%#$^%_x{$g^^1#p^^9#",
+	"zw{$b^^%#$^%_x{$g^^1#p^^9#",
 	// 63301 case 52 bits
-	"b^^%#$^%hx{$g^^1#p^^9#",
+	"cx{$b^^%#$^%hx{$g^^1#p^^9#",
 	// 63310 case 53 bits
-	"b^^%#$^%qx{$g^^1#p^^9#",
+	"lx{$b^^%#$^%qx{$g^^1#p^^9#",
 	// 63319 case 54 bits
-	"b^^%#$^%zx{$g^^1#p^^9#",
+	"ux{$b^^%#$^%zx{$g^^1#p^^9#",
 	// 63328 case 55 bits
-	"b^^%#$^%cy{$g^^1#p^^9#",
+	"^y{$b^^%#$^%cy{$g^^1#p^^9#",
 	// 63337 case 56 bits
-	"b^^%#$^%ly{$g^^1#p^^9#",
+	"gy{$b^^%#$^%ly{$g^^1#p^^9#",
 	// 63346 case 57 bits
-	"b^^%#$^%uy{$g^^1#p^^9#",
+	"py{$b^^%#$^%uy{$g^^1#p^^9#",
 	// 63355 case 58 bits
-	"b^^%#$^%^z{$g^^1#p^^9#",
+	"yy{$b^^%#$^%^z{$g^^1#p^^9#",
 	// 63364 case 59 bits
-	"b^^%#$^%gz{$g^^1#p^^9#",
+	"bz{$b^^%#$^%gz{$g^^1#p^^9#",
 	// 63373 case 60 bits
-	"b^^%#$^%pz{$g^^1#p^^9#",
+	"kz{$b^^%#$^%pz{$g^^1#p^^9#",
 	// 63382 case 61 bits
-	"b^^%#$^%yz{$g^^1#p^^9#",
+	"tz{$b^^%#$^%yz{$g^^1#p^^9#",
 	// 63391 case 62 bits
-	"b^^%#$^%b{{$g^^1#p^^9#",
+	"}z{$b^^%#$^%b{{$g^^1#p^^9#",
 	// 63400 case 63 bits
-	"b^^%#$^%k{{$g^^1#p^^9#",
+	"f{{$b^^%#$^%k{{$g^^1#p^^9#",
 	// 63409 case 64 bits
-	"b^^%#$^%t{{$g^^1#p^^9#",
+	"o{{$b^^%#$^%t{{$g^^1#p^^9#",
 	// 63418 case G_ATOMICRMW_UMAX
-	"'#_$^$}}{$_$f^|$`$o^|$a$x^|$b$a_|$c$j_|$d$s_|$e$|_|$f$e`|$g$n`|$h$w`|$i$`a|$j$ia|$k$ra|$l${a|$m$db|$n$mb|$o$vb|$p$_c|$q$hc|$r$qc|$s$zc|$t$cd|$u$ld|$v$ud|$w$^e|$x$ge|$y$pe|$z$ye|${$bf|$|$kf|$}$tf|$^%}f|$",
+	"x{{$'#_$^$}}{$_$f^|$`$o^|$a$x^|$b$a_|$c$j_|$d$s_|$e$|_|$f$e`|$g$n`|$h$w`|$i$`a|$j$ia|$k$ra|$l${a|$m$db|$n$mb|$o$vb|$p$_c|$q$hc|$r$qc|$s$zc|$t$cd|$u$ld|$v$ud|$w$^e|$x$ge|$y$pe|$z$ye|${$bf|$|$kf|$}$tf|$^%}f|$",
 	// 63487 case 32 bits
-	"b^^%#$^%b^|$g^^1#p^^9#",
+	"}}{$b^^%#$^%b^|$g^^1#p^^9#",
 	// 63496 case 33 bits
-	"b^^%#$^%k^|$g^^1#p^^9#",
+	"f^|$b^^%#$^%k^|$g^^1#p^^9#",
 	// 63505 case 34 bits
-	"b^^%#$^%t^|$g^^1#p^^9#",
+	"o^|$b^^%#$^%t^|$g^^1#p^^9#",
 	// 63514 case 35 bits
-	"b^^%#$^%}^|$g^^1#p^^9#",
+	"x^|$b^^%#$^%}^|$g^^1#p^^9#",
 	// 63523 case 36 bits
-	"b^^%#$^%f_|$g^^1#p^^9#",
+	"a_|$b^^%#$^%f_|$g^^1#p^^9#",
 	// 63532 case 37 bits
-	"b^^%#$^%o_|$g^^1#p^^9#",
+	"j_|$b^^%#$^%o_|$g^^1#p^^9#",
 	// 63541 case 38 bits
-	"b^^%#$^%x_|$g^^1#p^^9#",
+	"s_|$b^^%#$^%x_|$g^^1#p^^9#",
 	// 63550 case 39 bits
-	"b^^%#$^%a`|$g^^1#p^^9#",
+	"|_|$b^^%#$^%a`|$g^^1#p^^9#",
 	// 63559 case 40 bits
-	"b^^%#$^%j`|$g^^1#p^^9#",
+	"e`|$b^^%#$^%j`|$g^^1#p^^9#",
 	// 63568 case 41 bits
-	"b^^%#$^%s`|$g^^1#p^^9#",
+	"n`|$b^^%#$^%s`|$g^^1#p^^9#",
 	// 63577 case 42 bits
-	"b^^%#$^%|`|$g^^1#p^^9#",
+	"w`|$b^^%#$^%|`|$g^^1#p^^9#",
 	// 63586 case 43 bits
-	"b^^%#$^%ea|$g^^1#p^^9#",
+	"`a|$b^^%#$^%ea|$g^^1#p^^9#",
 	// 63595 case 44 bits
-	"b^^%#$^%na|$g^^1#p^^9#",
+	"ia|$b^^%#$^%na|$g^^1#p^^9#",
 	// 63604 case 45 bits
-	"b^^%#$^%wa|$g^^1#p^^9#",
+	"ra|$b^^%#$^%wa|$g^^1#p^^9#",
 	// 63613 case 46 bits
-	"b^^%#$^%`b|$g^^1#p^^9#",
+	"{a|$b^^%#$^%`b|$g^^1#p^^9#",
 	// 63622 case 47 bits
-	"b^^%#$^%ib|$g^^1#p^^9#",
+	"db|$b^^%#$^%ib|$g^^1#p^^9#",
 	// 63631 case 48 bits
-	"b^^%#$^%rb|$g^^1#p^^9#",
+	"mb|$b^^%#$^%rb|$g^^1#p^^9#",
 	// 63640 case 49 bits
-	"b^^%#$^%{b|$g^^1#p^^9#",
+	"vb|$b^^%#$^%{b|$g^^1#p^^9#",
 	// 63649 case 50 bits
-	"b^^%#$^%dc|$g^^1#p^^9#",
+	"_c|$b^^%#$^%dc|$g^^1#p^^9#",
 	// 63658 case 51 bits
-	"b^^%#$^%mc|$g^^1#p^^9#",
+	"hc|$b^^%#$^%mc|$g^^1#p^^9#",
 	// 63667 case 52 bits
-	"b^^%#$^%vc|$g^^1#p^^9#",
+	"qc|$b^^%#$^%vc|$g^^1#p^^9#",
 	// 63676 case 53 bits
-	"b^^%#$^%_d|$g^^1#p^^9#",
+	"zc|$b^^%#$^%_d|$g^^1#p^^9#",
 	// 63685 case 54 bits
-	"b^^%#$^%hd|$g^^1#p^^9#",
+	"cd|$b^^%#$^%hd|$g^^1#p^^9#",
 	// 63694 case 55 bits
-	"b^^%#$^%qd|$g^^1#p^^9#",
+	"ld|$b^^%#$^%qd|$g^^1#p^^9#",
 	// 63703 case 56 bits
-	"b^^%#$^%zd|$g^^1#p^^9#",
+	"ud|$b^^%#$^%zd|$g^^1#p^^9#",
 	// 63712 case 57 bits
-	"b^^%#$^%ce|$g^^1#p^^9#",
+	"^e|$b^^%#$^%ce|$g^^1#p^^9#",
 	// 63721 case 58 bits
-	"b^^%#$^%le|$g^^1#p^^9#",
+	"ge|$b^^%#$^%le|$g^^1#p^^9#",
 	// 63730 case 59 bits
-	"b^^%#$^%ue|$g^^1#p^^9#",
+	"pe|$b^^%#$^%ue|$g^^1#p^^9#",
 	// 63739 case 60 bits
-	"b^^%#$^%^f|$g^^1#p^^9#",
+	"ye|$b^^%#$^%^f|$g^^1#p^^9#",
 	// 63748 case 61 bits
-	"b^^%#$^%gf|$g^^1#p^^9#",
+	"bf|$b^^%#$^%gf|$g^^1#p^^9#",
 	// 63757 case 62 bits
-	"b^^%#$^%pf|$g^^1#p^^9#",
+	"kf|$b^^%#$^%pf|$g^^1#p^^9#",
 	// 63766 case 63 bits
-	"b^^%#$^%yf|$g^^1#p^^9#",
+	"tf|$b^^%#$^%yf|$g^^1#p^^9#",
 	// 63775 case 64 bits
-	"b^^%#$^%bg|$g^^1#p^^9#",
+	"}f|$b^^%#$^%bg|$g^^1#p^^9#",
 	// 63784 case G_ATOMICRMW_UMIN
-	"'#_$^$ki|$_$ti|$`$}i|$a$fj|$b$oj|$c$xj|$d$ak|$e$jk|$f$sk|$g$|k|$h$el|$i$nl|$j$wl|$k$`m|$l$im|$m$rm|$n${m|$o$dn|$p$mn|$q$vn|$r$_o|$s$ho|$t$qo|$u$zo|$v$cp|$w$lp|$x$up|$y$^q|$z$gq|${$pq|$|$yq|$}$br|$^%kr|$",
+	"fg|$'#_$^$ki|$_$ti|$`$}i|$a$fj|$b$oj|$c$xj|$d$ak|$e$jk|$f$sk|$g$|k|$h$el|$i$nl|$j$wl|$k$`m|$l$im|$m$rm|$n${m|$o$dn|$p$mn|$q$vn|$r$_o|$s$ho|$t$qo|$u$zo|$v$cp|$w$lp|$x$up|$y$^q|$z$gq|${$pq|$|$yq|$}$br|$^%kr|$",
 	// 63853 case 32 bits
-	"b^^%#$^%pi|$g^^1#p^^9#",
+	"ki|$b^^%#$^%pi|$g^^1#p^^9#",
 	// 63862 case 33 bits
-	"b^^%#$^%yi|$g^^1#p^^9#",
+	"ti|$b^^%#$^%yi|$g^^1#p^^9#",
 	// 63871 case 34 bits
-	"b^^%#$^%bj|$g^^1#p^^9#",
+	"}i|$b^^%#$^%bj|$g^^1#p^^9#",
 	// 63880 case 35 bits
-	"b^^%#$^%kj|$g^^1#p^^9#",
+	"fj|$b^^%#$^%kj|$g^^1#p^^9#",
 	// 63889 case 36 bits
-	"b^^%#$^%tj|$g^^1#p^^9#",
+	"oj|$b^^%#$^%tj|$g^^1#p^^9#",
 	// 63898 case 37 bits
-	"b^^%#$^%}j|$g^^1#p^^9#",
+	"xj|$b^^%#$^%}j|$g^^1#p^^9#",
 	// 63907 case 38 bits
-	"b^^%#$^%fk|$g^^1#p^^9#",
+	"ak|$b^^%#$^%fk|$g^^1#p^^9#",
 	// 63916 case 39 bits
-	"b^^%#$^%ok|$g^^1#p^^9#",
+	"jk|$b^^%#$^%ok|$g^^1#p^^9#",
 	// 63925 case 40 bits
-	"b^^%#$^%xk|$g^^1#p^^9#",
+	"sk|$b^^%#$^%xk|$g^^1#p^^9#",
 	// 63934 case 41 bits
-	"b^^%#$^%al|$g^^1#p^^9#",
+	"|k|$b^^%#$^%al|$g^^1#p^^9#",
 	// 63943 case 42 bits
-	"b^^%#$^%jl|$g^^1#p^^9#",
+	"el|$b^^%#$^%jl|$g^^1#p^^9#",
 	// 63952 case 43 bits
-	"b^^%#$^%sl|$g^^1#p^^9#",
+	"nl|$b^^%#$^%sl|$g^^1#p^^9#",
 	// 63961 case 44 bits
-	"b^^%#$^%|l|$g^^1#p^^9#",
+	"wl|$b^^%#$^%|l|$g^^1#p^^9#",
 	// 63970 case 45 bits
-	"b^^%#$^%em|$g^^1#p^^9#",
+	"`m|$b^^%#$^%em|$g^^1#p^^9#",
 	// 63979 case 46 bits
-	"b^^%#$^%nm|$g^^1#p^^9#",
+	"im|$b^^%#$^%nm|$g^^1#p^^9#",
 	// 63988 case 47 bits
-	"b^^%#$^%wm|$g^^1#p^^9#",
+	"rm|$b^^%#$^%wm|$g^^1#p^^9#",
 	// 63997 case 48 bits
-	"b^^%#$^%`n|$g^^1#p^^9#",
+	"{m|$b^^%#$^%`n|$g^^1#p^^9#",
 	// 64006 case 49 bits
-	"b^^%#$^%in|$g^^1#p^^9#",
+	"dn|$b^^%#$^%in|$g^^1#p^^9#",
 	// 64015 case 50 bits
-	"b^^%#$^%rn|$g^^1#p^^9#",
+	"mn|$b^^%#$^%rn|$g^^1#p^^9#",
 	// 64024 case 51 bits
-	"b^^%#$^%{n|$g^^1#p^^9#",
+	"vn|$b^^%#$^%{n|$g^^1#p^^9#",
 	// 64033 case 52 bits
-	"b^^%#$^%do|$g^^1#p^^9#",
+	"_o|$b^^%#$^%do|$g^^1#p^^9#",
 	// 64042 case 53 bits
-	"b^^%#$^%mo|$g^^1#p^^9#",
+	"ho|$b^^%#$^%mo|$g^^1#p^^9#",
 	// 64051 case 54 bits
-	"b^^%#$^%vo|$g^^1#p^^9#",
+	"qo|$b^^%#$^%vo|$g^^1#p^^9#",
 	// 64060 case 55 bits
-	"b^^%#$^%_p|$g^^1#p^^9#",
+	"zo|$b^^%#$^%_p|$g^^1#p^^9#",
 	// 64069 case 56 bits
-	"b^^%#$^%hp|$g^^1#p^^9#",
+	"cp|$b^^%#$^%hp|$g^^1#p^^9#",
 	// 64078 case 57 bits
-	"b^^%#$^%qp|$g^^1#p^^9#",
+	"lp|$b^^%#$^%qp|$g^^1#p^^9#",
 	// 64087 case 58 bits
-	"b^^%#$^%zp|$g^^1#p^^9#",
+	"up|$b^^%#$^%zp|$g^^1#p^^9#",
 	// 64096 case 59 bits
-	"b^^%#$^%cq|$g^^1#p^^9#",
+	"^q|$b^^%#$^%cq|$g^^1#p^^9#",
 	// 64105 case 60 bits
-	"b^^%#$^%lq|$g^^1#p^^9#",
+	"gq|$b^^%#$^%lq|$g^^1#p^^9#",
 	// 64114 case 61 bits
-	"b^^%#$^%uq|$g^^1#p^^9#",
+	"pq|$b^^%#$^%uq|$g^^1#p^^9#",
 	// 64123 case 62 bits
-	"b^^%#$^%^r|$g^^1#p^^9#",
+	"yq|$b^^%#$^%^r|$g^^1#p^^9#",
 	// 64132 case 63 bits
-	"b^^%#$^%gr|$g^^1#p^^9#",
+	"br|$b^^%#$^%gr|$g^^1#p^^9#",
 	// 64141 case 64 bits
-	"b^^%#$^%pr|$g^^1#p^^9#",
+	"kr|$b^^%#$^%pr|$g^^1#p^^9#",
 	// 64150 case G_FENCE
-	"p^^v$#",
+	"tr|$p^^v$#",
 	// 64152 case G_INTRINSIC
-	"cf%#$${r|$c^%#%%bs|$&ls|$",
+	"vr|$cf%#$${r|$c^%#%%bs|$&ls|$",
 	// 64164 case 2
-	"'#$^%gs|$j^^%#/5#",
+	"bs|$'#$^%gs|$j^^%#/5#",
 	// 64174 case 3
-	"cf_'#%$ss|$&bt|$",
+	"ls|$cf_'#%$ss|$&bt|$",
 	// 64181 case 1
-	"'#$^%xs|$b^^'#$^%}s|$j^^%#.p^^b%#",
+	"ss|$'#$^%xs|$b^^'#$^%}s|$j^^%#.p^^b%#",
 	// 64196 case 3
-	"'#$^%gt|$j^^%qt|$#c^^'qt|$$#ot|$5qt|$j^^%#-c^^'#$#yt|$p^^1#",
+	"bt|$'#$^%gt|$j^^%qt|$#c^^'qt|$$#ot|$5qt|$j^^%#-c^^'#$#yt|$p^^1#",
 	// 64221 case G_INTRINSIC_W_SIDE_EFFECTS
-	"cf%#%#bu|$$`v|$",
+	"{t|$cf%#%#bu|$$`v|$",
 	// 64228 case 0
-	"c^%#$&gu|$cf_%#$$lu|$cf_'#$$qu|$b^^%#$^%vu|$b^^'#$^%{u|$/#0p^^h%#",
+	"bu|$c^%#$&gu|$cf_%#$$lu|$cf_'#$$qu|$b^^%#$^%vu|$b^^'#$^%{u|$/#0p^^h%#",
 	// 64258 case 1
-	"c^%#%)gv|$*ky|$",
+	"`v|$c^%#%)gv|$*ky|$",
 	// 64265 case 6
-	"cf_'#$$lv|$cf_)#$$qv|$cf_+#$$vv|$cf_-#$&{v|$'#$^%`w|$b^^'#$^%ew|$b^^)#$^%jw|$b^^+#$^%ow|$j^^%yw|$$.yw|$}%g^^3yw|$p^^d%yw|$j^^%cx|$(.cx|$}%g^^3cx|$p^^d%cx|$j^^%mx|$).mx|$}%g^^3mx|$p^^d%mx|$j^^%wx|$*.wx|$}%g^^3wx|$p^^d%wx|$j^^%ay|$+.ay|$}%g^^3ay|$p^^d%ay|$j^^%#,.#}%g^^3#p^^d%#",
+	"gv|$cf_'#$$lv|$cf_)#$$qv|$cf_+#$$vv|$cf_-#$&{v|$'#$^%`w|$b^^'#$^%ew|$b^^)#$^%jw|$b^^+#$^%ow|$j^^%yw|$$.yw|$}%g^^3yw|$p^^d%yw|$j^^%cx|$(.cx|$}%g^^3cx|$p^^d%cx|$j^^%mx|$).mx|$}%g^^3mx|$p^^d%mx|$j^^%wx|$*.wx|$}%g^^3wx|$p^^d%wx|$j^^%ay|$+.ay|$}%g^^3ay|$p^^d%ay|$j^^%#,.#}%g^^3#p^^d%#",
 	// 64365 case 7
-	"cf_'#$$py|$cf_)#$$uy|$cf_+#$$zy|$cf_-#$$_z|$cf_/#$&dz|$'#$^%iz|$b^^'#$^%nz|$b^^)#$^%sz|$b^^+#$^%xz|$b^^-#$^%}z|$j^^%g{|$%.g{|$^&g^^3g{|$p^^f%g{|$j^^%q{|$&.q{|$^&g^^3q{|$p^^f%q{|$j^^%#'.#^&g^^3#p^^f%#",
+	"ky|$cf_'#$$py|$cf_)#$$uy|$cf_+#$$zy|$cf_-#$$_z|$cf_/#$&dz|$'#$^%iz|$b^^'#$^%nz|$b^^)#$^%sz|$b^^+#$^%xz|$b^^-#$^%}z|$j^^%g{|$%.g{|$^&g^^3g{|$p^^f%g{|$j^^%q{|$&.q{|$^&g^^3q{|$p^^f%q{|$j^^%#'.#^&g^^3#p^^f%#",
 	// 64445 case G_BR
-	"p^^v$#",
+	"{{|$p^^v$#",
 	// 64447 case G_BRCOND
-	"'#%$d||$^%f||$",
+	"}{|$'#%$d||$^%f||$",
 	// 64454 case 1 bits
-	"p^^3#",
+	"d||$p^^3#",
 	// 64456 case 64 bits
-	"p^^1#",
+	"f||$p^^1#",
 	// 64458 case G_BRINDIRECT
-	"'#$^%m||$p^^1#",
+	"h||$'#$^%m||$p^^1#",
 	// 64465 case G_CLZW
-	"'#$^%t||$g^^+#p^^5#",
+	"o||$'#$^%t||$g^^+#p^^5#",
 	// 64474 case G_CTZW
-	"'#$^%}||$g^^+#p^^5#",
+	"x||$'#$^%}||$g^^+#p^^5#",
 	// 64483 case G_DIVUW
-	"'#$^%f}|$g^^5#p^^=#",
+	"a}|$'#$^%f}|$g^^5#p^^=#",
 	// 64492 case G_DIVW
-	"'#$^%o}|$g^^5#p^^=#",
+	"j}|$'#$^%o}|$g^^5#p^^=#",
 	// 64501 case G_FCLASS
-	"'#$^%x}|$b^^%#%^$_^}$^%c^}$",
+	"s}|$'#$^%x}|$b^^%#%^$_^}$^%c^}$",
 	// 64513 case 32 bits
-	"g^^%#p^^p$#",
+	"_^}$g^^%#p^^p$#",
 	// 64517 case 64 bits
-	"g^^'#p^^p$#",
+	"c^}$g^^'#p^^p$#",
 	// 64521 case G_FCVT_W_RV64
-	"'#$^%l^}$b^^%#%^$s^}$^%w^}$",
+	"g^}$'#$^%l^}$b^^%#%^$s^}$^%w^}$",
 	// 64533 case 32 bits
-	"g^^%#p^^p$#",
+	"s^}$g^^%#p^^p$#",
 	// 64537 case 64 bits
-	"g^^'#p^^p$#",
+	"w^}$g^^'#p^^p$#",
 	// 64541 case G_FCVT_WU_RV64
-	"'#$^%`_}$b^^%#%^$g_}$^%k_}$",
+	"{^}$'#$^%`_}$b^^%#%^$g_}$^%k_}$",
 	// 64553 case 32 bits
-	"g^^%#p^^p$#",
+	"g_}$g^^%#p^^p$#",
 	// 64557 case 64 bits
-	"g^^'#p^^p$#",
+	"k_}$g^^'#p^^p$#",
 	// 64561 case G_REMUW
-	"'#$^%t_}$g^^5#p^^=#",
+	"o_}$'#$^%t_}$g^^5#p^^=#",
 	// 64570 case G_ROLW
-	"'#$^%}_}$p^^A#",
+	"x_}$'#$^%}_}$p^^A#",
 	// 64577 case G_RORW
-	"'#$^%d`}$p^^A#",
+	"_`}$'#$^%d`}$p^^A#",
 	// 64584 case G_SLLW
-	"'#$^%k`}$p^^9#",
+	"f`}$'#$^%k`}$p^^9#",
 	// 64591 case G_SRAW
-	"'#$^%r`}$p^^9#",
+	"m`}$'#$^%r`}$p^^9#",
 	// 64598 case G_SRLW
-	"'#$^%y`}$p^^9#",
+	"t`}$'#$^%y`}$p^^9#",
+	// 64605, the end
+	"{`}$",
 }

@@ -122,7 +122,7 @@ var selectorTable = table.Table{
 	Packed:    selectorCode,
 	Version:   1,
 	Select:    1,
-	Map:       19286,
+	Map:       19272,
 	Legal:     1550,
 	Always:    1222,
 	Otherwise: 2229,
@@ -488,17 +488,15 @@ var selectorTable = table.Table{
 		{Kind: 3, Text: "&__powisf2", Source: "lowerings/float.toml:127"},
 		{Kind: 3, Text: "&__powidf2", Source: "lowerings/float.toml:127"},
 		{Kind: 3, Text: "&__powixf2", Source: "lowerings/float.toml:127"},
-		{Kind: 4, Source: "lowerings/float.toml:135"},
-		{Kind: 4, Source: "lowerings/float.toml:135"},
-		{Kind: 4, Source: "lowerings/float.toml:142"},
-		{Kind: 4, Source: "lowerings/float.toml:142"},
-		{Var: 1, Bits: 32, Source: "lowerings/float.toml:147"},
-		{Kind: 3, Text: "&__cmptf2", Source: "lowerings/float.toml:155"},
-		{Kind: 3, Text: "&__cmpsf2", Source: "lowerings/float.toml:155"},
-		{Kind: 3, Text: "&__cmpdf2", Source: "lowerings/float.toml:155"},
-		{Kind: 4, Source: "lowerings/float.toml:162"},
-		{Kind: 4, Source: "lowerings/float.toml:162"},
-		{Kind: 4, Source: "lowerings/float.toml:162"},
+		{Kind: 4, Source: "lowerings/float.toml:137"},
+		{Kind: 4, Source: "lowerings/float.toml:137"},
+		{Var: 1, Bits: 32, Source: "lowerings/float.toml:142"},
+		{Kind: 3, Text: "&__cmptf2", Source: "lowerings/float.toml:150"},
+		{Kind: 3, Text: "&__cmpsf2", Source: "lowerings/float.toml:150"},
+		{Kind: 3, Text: "&__cmpdf2", Source: "lowerings/float.toml:150"},
+		{Kind: 4, Source: "lowerings/float.toml:157"},
+		{Kind: 4, Source: "lowerings/float.toml:157"},
+		{Kind: 4, Source: "lowerings/float.toml:157"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
@@ -906,6 +904,14 @@ var selectorTable = table.Table{
 		func(m *table.Match) int64 {
 			return (table.Opaque(1) << m.Count((m.Fact(table.FactLaneBits, 0x0001) - table.Opaque(1))))
 		},
+		func(m *table.Match) int64 {
+			return func() int64 {
+				if table.Opaque(1) < m.Fact(table.FactLanes, 0x0000) {
+					return table.Opaque(-1)
+				}
+				return table.Opaque(1)
+			}()
+		},
 		func(m *table.Match) int64 { return m.Operand(0x0001).Imm },
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0002) - table.Opaque(1)) },
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0003) - table.Opaque(1)) },
@@ -926,1111 +932,1113 @@ var selectorTable = table.Table{
 // selectorCode is the byte code, which "tblgen dump --table" lists. Each stretch has its address and what it came from.
 var selectorCode = []string{
 	// 0
-	"#",
+	"##",
 	// 1 Selection
-	"_^^b^$############c3########################z3#s4#s8a9###^;##################m;###########################################^=####################################################################################q=f?f?_@######################################################z@########################rByB##########################################################################################################################################################################################################################################t^$d_$",
+	"$_^^b^$############c3########################z3#s4#s8a9###^;##################m;###########################################^=####################################################################################q=f?f?_@######################################################z@########################rByB##########################################################################################################################################################################################################################################t^$d_$",
 	// 517 case G_CONSTANT
-	"&#%^_^^3j3^`^^3r3",
+	"c3&#%^_^^3j3^`^^3r3",
 	// 524 case 32 bits in gpr
-	"6#+r^^%fg^`_$$a^^)h$",
+	"j36#+r^^%fg^`_$$a^^)h$",
 	// 532 case 64 bits in gpr
-	"6#,r^^%fg^b_$$a^^+h$",
+	"r36#,r^^%fg^b_$$a^^+h$",
 	// 540 case G_ADD
-	"&#%^_^^3a4^`^^3j4",
+	"z3&#%^_^^3a4^`^^3j4",
 	// 547 case 32 bits in gpr
-	"6#$r^^%r^^'fg^d^$%a^^)h$",
+	"a46#$r^^%r^^'fg^d^$%a^^)h$",
 	// 556 case 64 bits in gpr
-	"6#%r^^%r^^'fg^f^$%a^^+h$",
+	"j46#%r^^%r^^'fg^f^$%a^^+h$",
 	// 565 case G_AND
-	"&#%^_^^3z4^`^^3j8",
+	"s4&#%^_^^3z4^`^^3j8",
 	// 572 case 32 bits in gpr
-	"`f^%a8%.a5_%q6",
+	"z4`f^%a8%.a5_%q6",
 	// 579 case G_CONSTANT
-	"`n^'a8$_%f5`v^b^$a8$.k5b^^b^$a8$^$p5cf^'a8$$u5d^^`n$a8##}}}}}}&}}}}}}$g^^%a8.a8#.a8$.a8%6a85r^^`^$r^^`n$:$fg^z^$&a^^)h$",
+	"a5`n^'a8$_%f5`v^b^$a8$.k5b^^b^$a8$^$p5cf^'a8$$u5d^^`n$a8##}}}}}}&}}}}}}$g^^%a8.a8#.a8$.a8%6a85r^^`^$r^^`n$:$fg^z^$&a^^)h$",
 	// 627 case G_LSHR
-	"`n^b3a8$.v6`v^'a8$.{6b^^b3a8$^$`7cf^%a8$$e7d^^`^$a8##}}}}}}&}}}}}}$g^^%a8.a8&.a8'.a8(6a85r^^`3r^^`^$:#fg^z^$&a^^)h$6#&r^^%r^^'fg^h^$%a^^)h$",
+	"q6`n^b3a8$.v6`v^'a8$.{6b^^b3a8$^$`7cf^%a8$$e7d^^`^$a8##}}}}}}&}}}}}}$g^^%a8.a8&.a8'.a8(6a85r^^`3r^^`^$:#fg^z^$&a^^)h$6#&r^^%r^^'fg^h^$%a^^)h$",
 	// 684 case 64 bits in gpr
-	"6#'r^^%r^^'fg^j^$%a^^+h$",
+	"j86#'r^^%r^^'fg^j^$%a^^+h$",
 	// 693 case G_XOR
-	"&#$^_^^3x86#2r^^%r^^'fg^x_$%a^^)h$",
+	"s8&#$^_^^3x86#2r^^%r^^'fg^x_$%a^^)h$",
 	// 707 case G_SUB
-	"&#%^_^^3h9^`^^3u:",
+	"a9&#%^_^^3h9^`^^3u:",
 	// 714 case 32 bits in gpr
-	"`f^%z9$g$m96z96r^^`3r^^b3r^^'fg^d^$%_^^)fg^r_$%a^^)h$`f^'l:$g$_:6l::r^^%r^^`3fg^r_$%_^^)r^^b3fg^d^$%a^^)h$6#0r^^%r^^'fg^r_$%a^^)h$",
+	"h9`f^%z9$g$m96z96r^^`3r^^b3r^^'fg^d^$%_^^)fg^r_$%a^^)h$`f^'l:$g$_:6l::r^^%r^^`3fg^r_$%_^^)r^^b3fg^d^$%a^^)h$6#0r^^%r^^'fg^r_$%a^^)h$",
 	// 759 case 64 bits in gpr
-	"6#1r^^%r^^'fg^t_$%a^^+h$",
+	"u:6#1r^^%r^^'fg^t_$%a^^+h$",
 	// 768 case G_UREM
-	"&#$^_^^3c;6#8r^^%r^^'fo^x^$%`^^)a^^)h$",
+	"^;&#$^_^^3c;6#8r^^%r^^'fo^x^$%`^^)a^^)h$",
 	// 783 case G_SHL
-	"&#$^_^^3r;`f^'#$.w;c^^`3j<$$|;cf_`3j<$'a<6j<4r^^%r^^%fg^d^$%a^^)h$b^^'#$^$o<d^^`3###B#6#.r^^%r^^`3fg^n_$%a^^)h$",
+	"m;&#$^_^^3r;`f^'#$.w;c^^`3j<$$|;cf_`3j<$'a<6j<4r^^%r^^%fg^d^$%a^^)h$b^^'#$^$o<d^^`3###B#6#.r^^%r^^`3fg^n_$%a^^)h$",
 	// 832 case G_FADD
-	"&#$^`^^^$c=g^^'#6#)r^^%r^^'9*#fg^|^$&a^^%h$",
+	"^=&#$^`^^^$c=g^^'#6#)r^^%r^^'9*#fg^|^$&a^^%h$",
 	// 851 case G_LOAD
-	"&#$^_^^3v=cn%r>$#{=d^&r>'#}}}}}}&}}}}}}$cn&r>$#f>lf^%r>_w56r>-^,d$fg^d_$%a^^)h$cv%#$^$w>en&#t*lf^%#_w56##^,d$fg^b^$%a^^)h$",
+	"q=&#$^_^^3v=cn%r>$#{=d^&r>'#}}}}}}&}}}}}}$cn&r>$#f>lf^%r>qv56r>-^,d$fg^d_$%a^^)h$cv%#$^$w>en&#t*lf^%#qv56##^,d$fg^b^$%a^^)h$",
 	// 904 case G_SEXTLOAD
-	"&#$^_^^3k?cv%#$^$p?en&#t*lf^%#_w56##^,d$fg^b^$%a^^)h$",
+	"f?&#$^_^^3k?cv%#$^$p?en&#t*lf^%#qv56##^,d$fg^b^$%a^^)h$",
 	// 929 case G_STORE
-	"&#$^_^^3d@cn%#$#i@cn&#$#n@lf^%#_w56#/7^,d$f_^p_$&h$",
+	"_@&#$^_^^3d@cn%#$#i@cn&#$#n@lf^%#qv56#/7^,d$f_^p_$&h$",
 	// 956 case G_SHUFFLE_VECTOR
-	"&#$^b^^b$_Ac;#$'dAa^^%{A$^b^^b$iAcv^%{A$'nAg^^){A.{A)6{A9r^^%fg^l_$$a^^-h$cv^%#$'`Ba^^'#$^b^^b$eBg^^)#.#*6#9r^^'fg^l_$$a^^-h$",
+	"z@&#$^b^^b$_Ac;#$'dAa^^%{A$^b^^b$iAcv^%{A$'nAg^^){A.{A)6{A9r^^%fg^l_$$a^^-h$cv^%#$'`Ba^^'#$^b^^b$eBg^^)#.#*6#9r^^'fg^l_$$a^^-h$",
 	// 1012 case G_BR
-	"6#*7f_^^_$$h$",
+	"rB6#*7f_^^_$$h$",
 	// 1019 case G_BRCOND
-	"`+#$c&^^$a^^b3#$^_^^3c^$e^^`3#^^^`$6#3r^^%v^^`3#r^^b3r^^d3fg^v^$%$f_^n^$&h$",
+	"yB`+#$c&^^$a^^b3#$^_^^3c^$e^^`3#^^^`$6#3r^^%v^^`3#r^^b3r^^d3fg^v^$%$f_^n^$&h$",
 	// 1046 case G_ANDN
-	"&#$^_^^3y^$g^^%#6#(r^^%r^^'fg^l^$%a^^)h$",
+	"t^$&#$^_^^3y^$g^^%#6#(r^^%r^^'fg^l^$%a^^)h$",
 	// 1062 case G_PAUSE
-	"6#7f_^f_$#h$",
+	"d_$6#7f_^f_$#h$",
 	// 1068 Combines
-	"`f^%#$t&o_$c;a`$$$t_$f^^b3a`$%6a`$$i$n+i,n+r^^`3m$h$d;#%#}}}$#f^^b3#%6#$i$n+i,n+r^^`3m$h$`f^'#$t&y`$c;ka$$$^a$f^^b3ka$$6ka$$i$n+i,n+r^^`3m$h$d;#%#}}}$#f^^b3#$6#$i$n+i,n+r^^`3m$h$`f^%#$.cb$c;#$$hb$cf_`3#$'mb$.#+6##r^^':&k$##lg^^'%###>m$h$`f^'#$.fc$c;#$$kc$cf_`3#$'pc$.#,6##r^^%:%k$##lg^^'%###>m$h$",
+	"j_$`f^%#$t&o_$c;a`$$$t_$f^^b3a`$%6a`$$i$n+i,n+r^^`3m$h$d;#%#}}}$#f^^b3#%6#$i$n+i,n+r^^`3m$h$`f^'#$t&y`$c;ka$$$^a$f^^b3ka$$6ka$$i$n+i,n+r^^`3m$h$d;#%#}}}$#f^^b3#$6#$i$n+i,n+r^^`3m$h$`f^%#$.cb$c;#$$hb$cf_`3#$'mb$.#+6##r^^':&k$##lg^^'%###>m$h$`f^'#$.fc$c;#$$kc$cf_`3#$'pc$.#,6##r^^%:%k$##lg^^'%###>m$h$",
 	// 1222 Legalizing, even what is legal
-	"_^^j1########################################lk$##ll$yl$fm$sm$####################################################################################################################################################################################`n$cn$fn$in$",
+	"dd$_^^j1########################################lk$##ll$yl$fm$sm$####################################################################################################################################################################################`n$cn$fn$in$",
 	// 1454 case G_OR
-	"c;#$$qk$6##r^^%r^^'lg^n%%###>r^^%r^^'lg^j%%###y+lg^n%%###y3m$h$",
+	"lk$c;#$$qk$6##r^^%r^^'lg^n%%###>r^^%r^^'lg^j%%###y+lg^n%%###y3m$h$",
 	// 1486 case G_SDIV
-	"`f^'#$.ql$cf_`3#$'vl$6#_0",
+	"ll$`f^'#$.ql$cf_`3#$'vl$6#}/",
 	// 1499 case G_UDIV
-	"`f^'#$.^m$cf_`3#$'cm$6#`0",
+	"yl$`f^'#$.^m$cf_`3#$'cm$6#^0",
 	// 1512 case G_SREM
-	"`f^'#$.km$cf_`3#$'pm$6#a0",
+	"fm$`f^'#$.km$cf_`3#$'pm$6#_0",
 	// 1525 case G_UREM
-	"`f^'#$.xm$cf_`3#$'}m$6#b0",
+	"sm$`f^'#$.xm$cf_`3#$'}m$6#`0",
 	// 1538 case G_MEMCPY
-	"6#y3",
+	"`n$6#w3",
 	// 1541 case G_MEMMOVE
-	"6#z3",
+	"cn$6#x3",
 	// 1544 case G_MEMCPY_INLINE
-	"6#|3",
+	"fn$6#z3",
 	// 1547 case G_MEMSET
-	"6#{3",
+	"in$6#y3",
 	// 1550 What is legal
-	"_^^b^$############p^%########################z^%#d_%#n_%v_%###``%##############################################################h`%####################################################################################r`%{a%{a%nb%###############################################################################cc%###########################################################################################################################################################################################################################################fc%pc%",
+	"ln$_^^b^$############p^%########################z^%#d_%#n_%v_%###``%##############################################################h`%####################################################################################r`%{a%{a%nb%###############################################################################cc%###########################################################################################################################################################################################################################################fc%pc%",
 	// 2066 case G_CONSTANT
-	"'#%^$w^%^%w^%6#|}}}}}&",
+	"p^%'#%^$w^%^%w^%6#|}}}}}&",
 	// 2076 case G_ADD
-	"'#%^$a_%^%a_%6#|}}}}}&",
+	"z^%'#%^$a_%^%a_%6#|}}}}}&",
 	// 2086 case G_AND
-	"'#%^$k_%^%k_%6#|}}}}}&",
+	"d_%'#%^$k_%^%k_%6#|}}}}}&",
 	// 2096 case G_XOR
-	"'#$^$s_%6#|}}}}}&",
+	"n_%'#$^$s_%6#|}}}}}&",
 	// 2104 case G_SUB
-	"'#%^$}_%^%}_%6#|}}}}}&",
+	"v_%'#%^$}_%^%}_%6#|}}}}}&",
 	// 2114 case G_UREM
-	"'#$^$e`%6#}}}}}}&",
+	"``%'#$^$e`%6#}}}}}}&",
 	// 2122 case G_FADD
-	"'#$^%m`%g^^'#6#|}}}}}&",
+	"h`%'#$^%m`%g^^'#6#|}}}}}&",
 	// 2132 case G_LOAD
-	"'#$^$w`%cv%ea%$^$|`%en&ea%t*lf^%ea%lx56ea%|}}}}}&cn%#$#ja%d^&#'#}}}}}}&}}}}}}$cn&#$#ua%lf^%#lx56#}}}}}}&",
+	"r`%'#$^$w`%cv%ea%$^$|`%en&ea%t*lf^%ea%^x56ea%|}}}}}&cn%#$#ja%d^&#'#}}}}}}&}}}}}}$cn&#$#ua%lf^%#^x56#}}}}}}&",
 	// 2173 case G_SEXTLOAD
-	"'#$^$`b%cv%#$^$eb%en&#t*lf^%#lx56#|}}}}}&",
+	"{a%'#$^$`b%cv%#$^$eb%en&#t*lf^%#^x56#|}}}}}&",
 	// 2192 case G_STORE
-	"'#$^$sb%cn%#$#xb%cn&#$#}b%lf^%#lx56#|}}}}}&",
+	"nb%'#$^$sb%cn%#$#xb%cn&#$#}b%lf^%#^x56#|}}}}}&",
 	// 2213 case G_BR
-	"6#|}}}}}&",
+	"cc%6#|}}}}}&",
 	// 2216 case G_ANDN
-	"'#$^$kc%g^^%#6#|}}}}}&",
+	"fc%'#$^$kc%g^^%#6#|}}}}}&",
 	// 2226 case G_PAUSE
-	"6#|}}}}}&",
+	"pc%6#|}}}}}&",
 	// 2229 Legalizing what is not
-	"_^^`^$zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5vs%ys%|s%hu%qu%zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5tu%ow%ky%{z%k}%n}%zv5zv5q}%t}%_^&b^&e^&h^&k^&u_&_a&ib&sc&ff&yh&is&y}&t_'ra'mc'he'hf'hg'lj'pm'tp'xs'zt'yv'`x'dz'mz'sz'yz't|'o^(}a(}g(lz(zv5zv5{l)yo)nc*is+k^-pi-vv-{a.es/st/wv/qx/qz/d|/m^0pd0sj0fo0zv5zv5zv5zv5zv5zv5zv5zv5ys0_t0_x0e|0k`1q`1t`1w`1na1eb1de1zv5zv5ch1bm1ar1nu1{x1ry1iz1e{1a|1}|1y}1l_2bc2yf2ug2zh2vi2rj2nk2jl2fm2bn2^o2zo2vp2rq2nr2js2ft2bu2^v2zv2vw2rx2ny2jz2f{2b|2^}2z}2qb3|h3|k3aq3zv5dq3qs3zu3p|3aj4mp4c_5hc5jg5ph5vi5|j5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5bl5rl5zv5zv5zv5zv5zv5zv5zv5zv5zv5bm5`o5so5fp5zv5zv5zv5zv5|q5{r5zs5}s5`t5ct5ft5it5lt5ot5rt5ut5xt5{t5^u5au5du5gu5ju5mu5pu5su5vu5zv5yu5bv5hv5zv5kv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5nv5zv5tv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5zv5wv5",
+	"sc%_^^`^$lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5vs%ys%|s%hu%qu%lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5tu%ow%ky%{z%k}%n}%lv5lv5q}%t}%_^&b^&e^&h^&k^&u_&_a&ib&sc&ff&yh&is&y}&t_'ra'mc'he'hf'hg'lj'pm'tp'xs'zt'yv'`x'dz'mz'sz'yz't|'o^(}a(}g(lz(lv5lv5{l)yo)nc*is+k^-pi-vv-{a.es/st/wv/qx/qz/d|/m^0pd0sj0fo0lv5lv5lv5lv5lv5lv5lv5lv5ys0_t0qw0w{0}_1c`1f`1i`1`a1wa1vd1lv5lv5ug1tl1sq1`u1mx1dy1{y1wz1s{1o|1k}1^_2tb2kf2gg2lh2hi2dj2`k2|k2xl2tm2pn2lo2hp2dq2`r2|r2xs2tt2pu2lv2hw2dx2`y2|y2xz2t{2p|2l}2cb3nh3nk3sp3lv5vp3cs3lu3b|3si4_p4u^5zb5|f5bh5hi5nj5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5tk5dl5lv5lv5lv5lv5lv5lv5lv5lv5lv5tl5rn5eo5xo5lv5lv5lv5lv5nq5mr5ls5os5rs5us5xs5{s5^t5at5dt5gt5jt5mt5pt5st5vt5yt5|t5_u5bu5eu5hu5lv5ku5tu5zu5lv5}u5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5`v5lv5fv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5lv5iv5",
 	// 2744 case G_IMPLICIT_DEF
-	"6zv5s.",
+	"vs%6lv5q.",
 	// 2747 case G_CONSTANT
-	"6zv5r.",
+	"ys%6lv5p.",
 	// 2750 case G_FCONSTANT
-	"'zv5&3et%^$ot%^%yt%",
+	"|s%'lv5&3et%^$ot%^%yt%",
 	// 2759 case 16 bits
-	"6zv5o.:7k$##m$h$",
+	"et%6lv5m.:8k$##m$h$",
 	// 2769 case 32 bits
-	"6zv5p.:7k$##m$h$",
+	"ot%6lv5n.:8k$##m$h$",
 	// 2779 case 64 bits
-	"c^$zv5$}}}}}}&^u%6zv5q.:7k$##m$h$",
+	"yt%c^$lv5$}}}}}}&^u%6lv5o.:8k$##m$h$",
 	// 2794 case G_PHI
-	"d^%zv5%##$6zv5u.",
+	"hu%d^%lv5%##$6lv5s.",
 	// 2803 case G_FREEZE
-	"6zv5t.",
+	"qu%6lv5r.",
 	// 2806 case G_TRUNC_SSAT_S
-	"dn^%zv5#^^^^^^%^%#c;zv5$$_v%cv^%zv5$$dv%.zv5-.zv5..zv5/6zv5o1r^^%::k$#$lg^d&%##$>:;k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	"tu%dn^%lv5#^^^^^^%^%#c;lv5$$_v%cv^%lv5$$dv%.lv5-.lv5..lv5/6lv5m1r^^%:;k$#$lg^d&%##$>:<k$#$lg^b&%##$y+lg^t$$###y3m$h$",
 	// 2865 case G_TRUNC_SSAT_U
-	"dn^%zv5#^^^^^^%^%#c;zv5$$zw%cv^%zv5$$_x%.zv5-.zv5..zv5/6zv5p1r^^%9##k$#$lg^d&%##$>:<k$#$lg^b&%##$y+lg^t$$###y3m$h$",
+	"ow%dn^%lv5#^^^^^^%^%#c;lv5$$zw%cv^%lv5$$_x%.lv5-.lv5..lv5/6lv5n1r^^%9##k$#$lg^d&%##$>:=k$#$lg^b&%##$y+lg^t$$###y3m$h$",
 	// 2925 case G_TRUNC_USAT_U
-	"dn^%zv5#^^^^^^%^%#c;zv5$$vy%cv^%zv5$${y%.zv5-.zv5..zv5/6zv5q1r^^%:<k$#$lg^f&%##$>lg^t$$###y+m$h$",
+	"ky%dn^%lv5#^^^^^^%^%#c;lv5$$vy%cv^%lv5$${y%.lv5-.lv5..lv5/6lv5o1r^^%:=k$#$lg^f&%##$>lg^t$$###y+m$h$",
 	// 2973 case G_SEXT_INREG
-	"6^{%`/c;d|%$$c{%c^$d|%$}}}}}}&h{%6d|%e2r^^%:=k$##lg^^'%###>:=k$##lg^b'%###y+m$h$d;zv5%#}}}$#c^$zv5$}}}}}}&o|%6zv5e2r^^%:>k$##lg^^'%###>:>k$##lg^b'%###y+m$h$",
+	"{z%6^{%^/c;d|%$$c{%c^$d|%$}}}}}}&h{%6d|%c2r^^%:>k$##lg^^'%###>:>k$##lg^b'%###y+m$h$d;lv5%#}}}$#c^$lv5$}}}}}}&o|%6lv5c2r^^%:?k$##lg^^'%###>:?k$##lg^b'%###y+m$h$",
 	// 3053 case G_INTTOPTR
-	"6zv5f/",
+	"k}%6lv5d/",
 	// 3056 case G_PTRTOINT
-	"6zv5g/",
+	"n}%6lv5e/",
 	// 3059 case G_ADD
-	"6zv5w.",
+	"q}%6lv5u.",
 	// 3062 case G_MUL
-	"6w}%y.c3zv5$^%|}%6zv5z/",
+	"t}%6w}%w.c3lv5$^%|}%6lv5x/",
 	// 3073 case G_AND
-	"6zv5z.",
+	"_^&6lv5x.",
 	// 3076 case G_OR
-	"6zv5{.",
+	"b^&6lv5y.",
 	// 3079 case G_XOR
-	"6zv5|.",
+	"e^&6lv5z.",
 	// 3082 case G_SUB
-	"6zv5x.",
+	"h^&6lv5v.",
 	// 3085 case G_SDIV
-	"6n^&c0c3`_&&^$w^&^%z^&^'}^&",
+	"k^&6n^&a0c3`_&&^$w^&^%z^&^'}^&",
 	// 3097 case 32
-	"6`_&h0",
+	"w^&6`_&f0",
 	// 3100 case 64
-	"6`_&i0",
+	"z^&6`_&g0",
 	// 3103 case 128
-	"6`_&g0d3i_&_$#}}}}}}&}}}}}}$6i_&s0d3r_&_%#}}}}}}&}}}}}}$6r_&w06zv5{0",
+	"}^&6`_&e0d3i_&_$#}}}}}}&}}}}}}$6i_&q0d3r_&_%#}}}}}}&}}}}}}$6r_&u06lv5y0",
 	// 3127 case G_UDIV
-	"6x_&d0c3j`&&^$a`&^%d`&^'g`&",
+	"u_&6x_&b0c3j`&&^$a`&^%d`&^'g`&",
 	// 3139 case 32
-	"6j`&n0",
+	"a`&6j`&l0",
 	// 3142 case 64
-	"6j`&o0",
+	"d`&6j`&m0",
 	// 3145 case 128
-	"6j`&m0d3s`&_$#}}}}}}&}}}}}}$6s`&t0d3|`&_%#}}}}}}&}}}}}}$6|`&x06zv5|0",
+	"g`&6j`&k0d3s`&_$#}}}}}}&}}}}}}$6s`&r0d3|`&_%#}}}}}}&}}}}}}$6|`&v06lv5z0",
 	// 3169 case G_SREM
-	"6ba&e0c3ta&&^$ka&^%na&^'qa&",
+	"_a&6ba&c0c3ta&&^$ka&^%na&^'qa&",
 	// 3181 case 32
-	"6ta&k0",
+	"ka&6ta&i0",
 	// 3184 case 64
-	"6ta&l0",
+	"na&6ta&j0",
 	// 3187 case 128
-	"6ta&j0d3}a&_$#}}}}}}&}}}}}}$6}a&u0d3fb&_%#}}}}}}&}}}}}}$6fb&y06zv5}0",
+	"qa&6ta&h0d3}a&_$#}}}}}}&}}}}}}$6}a&s0d3fb&_%#}}}}}}&}}}}}}$6fb&w06lv5{0",
 	// 3211 case G_UREM
-	"6lb&f0c3^c&&^$ub&^%xb&^'{b&",
+	"ib&6lb&d0c3^c&&^$ub&^%xb&^'{b&",
 	// 3223 case 32
-	"6^c&q0",
+	"ub&6^c&o0",
 	// 3226 case 64
-	"6^c&r0",
+	"xb&6^c&p0",
 	// 3229 case 128
-	"6^c&p0d3gc&_$#}}}}}}&}}}}}}$6gc&v0d3pc&_%#}}}}}}&}}}}}}$6pc&z06zv5^1",
+	"{b&6^c&n0d3gc&_$#}}}}}}&}}}}}}$6gc&t0d3pc&_%#}}}}}}&}}}}}}$6pc&x06lv5|0",
 	// 3253 case G_SDIVREM
-	"c;|d&$$xc&c^$|d&$}}}}}}&}c&6|d&_1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;zv5%#}}}$#c^$zv5$}}}}}}&ge&6zv5_1r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	"sc&c;|d&$$xc&c^$|d&$}}}}}}&}c&6|d&}0r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;lv5%#}}}$#c^$lv5$}}}}}}&ge&6lv5}0r^^'r^^)lg^r%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
 	// 3336 case G_UDIVREM
-	"c;og&$$kf&c^$og&$}}}}}}&pf&6og&`1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;zv5%#}}}$#c^$zv5$}}}}}}&zg&6zv5`1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
+	"ff&c;og&$$kf&c^$og&$}}}}}}&pf&6og&^1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$d;lv5%#}}}$#c^$lv5$}}}}}}&zg&6lv5^1r^^'r^^)lg^t%%###>m$>r^^'>r^^)lg^h%%###y+lg^p%%###y3m,y3h$",
 	// 3419 case G_UMULH
-	"6|h&a/'zv5%^$ci&^%fn&",
+	"yh&6|h&_/'lv5%^$ci&^%fn&",
 	// 3429 case 32 bits
-	"6zv5}/r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
+	"ci&6lv5{/r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^`'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
 	// 3592 case 64 bits
-	"6zv5^0r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
+	"fn&6lv5|/r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^`'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^`'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^`'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^`'%###yn&lg^f%%###yv&m$h$",
 	// 3755 case G_SMULH
-	"6ls&b/'zv5%^$ss&^%vx&",
+	"is&6ls&`/'lv5%^$ss&^%vx&",
 	// 3765 case 32 bits
-	"6zv5{/r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
+	"ss&6lv5y/r^^%9}}}$#k$##lg^j%%###>r^^%93#k$##lg^b'%###y+r^^'9}}}$#k$##lg^j%%###y3r^^'93#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$93#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$93#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}$#k$##lg^j%%###y^&lg^f%%###yf&93#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
 	// 3928 case 64 bits
-	"6zv5|/r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
+	"vx&6lv5z/r^^%9}}}}}}&#k$##lg^j%%###>r^^%9^$#k$##lg^b'%###y+r^^'9}}}}}}&#k$##lg^j%%###y3r^^'9^$#k$##lg^b'%###y;y+y3lg^h%%###y^$>y3lg^h%%###yf$9^$#k$##lg^`'%###yn$lg^f%%###yv$y+y;lg^h%%###y^%yv$9^$#k$##lg^b'%###yf%lg^f%%###yn%>y;lg^h%%###yv%yv$9}}}}}}&#k$##lg^j%%###y^&lg^f%%###yf&9^$#k$##lg^b'%###yn&lg^f%%###yv&m$h$",
 	// 4091 case G_SMIN
-	"c;v^'$$^^'6v^'y19;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;zv5%#}}}$#6zv5y19;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"y}&c;v^'$$^^'6v^'w19;#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;lv5%#}}}$#6lv5w19;#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 4150 case G_SMAX
-	"6w_''c;t`'$$|_'6t`'x199#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;zv5%#}}}$#6zv5x199#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"t_'6w_''c;t`'$$|_'6t`'v199#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;lv5%#}}}$#6lv5v199#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 4212 case G_UMIN
-	"c;ob'$$wa'6ob'{197#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;zv5%#}}}$#6zv5{197#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"ra'c;ob'$$wa'6ob'y197#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;lv5%#}}}$#6lv5y197#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 4271 case G_UMAX
-	"c;jd'$$rc'6jd'z195#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;zv5%#}}}$#6zv5z195#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
+	"mc'c;jd'$$rc'6jd'x195#r^^%r^^'lg^h)&#$#>r^^%r^^'lg^p)&###y+m$h$d;lv5%#}}}$#6lv5x195#r^^%r^^'lg^h)&##_^^^^^%>r^^%r^^'lg^p)&###y+m$h$",
 	// 4330 case G_ABDS
-	"c;zv5$$me'6zv5}1r^^%r^^'lg^d&%###>r^^%r^^'lg^b&%###y+lg^p%%###y3m$h$",
+	"he'c;lv5$$me'6lv5{1r^^%r^^'lg^d&%###>r^^%r^^'lg^b&%###y+lg^p%%###y3m$h$",
 	// 4362 case G_ABDU
-	"c;zv5$$mf'6zv5^2r^^%r^^'lg^h&%###>r^^%r^^'lg^f&%###y+lg^p%%###y3m$h$",
+	"hf'c;lv5$$mf'6lv5|1r^^%r^^'lg^h&%###>r^^%r^^'lg^f&%###y+lg^p%%###y3m$h$",
 	// 4394 case G_UAVGFLOOR
-	"dn^%zh'%#}}}}}}&}}}}}}$c;zh'$$sg'6zh'`2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$dn^'zv5%#}}}}}}&}}}}}}$c;zv5$$ei'6zv5`2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$",
+	"hg'dn^%zh'%#}}}}}}&}}}}}}$c;zh'$$sg'6zh'^2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$dn^'lv5%#}}}}}}&}}}}}}$c;lv5$$ei'6lv5^2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^f%%###y;m$h$",
 	// 4494 case G_UAVGCEIL
-	"dn^%^l'%#}}}}}}&}}}}}}$c;^l'$$wj'6^l'b2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$dn^'zv5%#}}}}}}&}}}}}}$c;zv5$$il'6zv5b2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$",
+	"lj'dn^%^l'%#}}}}}}&}}}}}}$c;^l'$$wj'6^l'`2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$dn^'lv5%#}}}}}}&}}}}}}$c;lv5$$il'6lv5`2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^`'%###y3lg^p%%###y;m$h$",
 	// 4594 case G_SAVGFLOOR
-	"dn^%bo'%#}}}}}}&}}}}}}$c;bo'$${m'6bo'_2r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$dn^'zv5%#}}}}}}&}}}}}}$c;zv5$$mo'6zv5_2r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$",
+	"pm'dn^%bo'%#}}}}}}&}}}}}}$c;bo'$${m'6bo'}1r^^%r^^'lg^j%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$dn^'lv5%#}}}}}}&}}}}}}$c;lv5$$mo'6lv5}1r^^'r^^%lg^j%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^f%%###y;m$h$",
 	// 4694 case G_SAVGCEIL
-	"dn^%fr'%#}}}}}}&}}}}}}$c;fr'$$_q'6fr'a2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$dn^'zv5%#}}}}}}&}}}}}}$c;zv5$$qr'6zv5a2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$",
+	"tp'dn^%fr'%#}}}}}}&}}}}}}$c;fr'$$_q'6fr'_2r^^%r^^'lg^l%%###>r^^%r^^'lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$dn^'lv5%#}}}}}}&}}}}}}$c;lv5$$qr'6lv5_2r^^'r^^%lg^l%%###>r^^'r^^%lg^n%%###y+9$#k$##lg^b'%###y3lg^p%%###y;m$h$",
 	// 4794 case G_UADDSAT
-	"c;zv5$$}s'6zv5r1r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
+	"xs'c;lv5$$}s'6lv5p1r^^%r^^'lo^d(%###$#>y+9}}}}}}&}}}}}}&k$##>lg^p)&###y3m$h$",
 	// 4828 case G_SADDSAT
-	"c;zv5$$_u'6zv5t1r^^%r^^'lo^f(%###$#>y+>:-k$##lg^b'%###y39$#k$##:-k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	"zt'c;lv5$$_u'6lv5r1r^^%r^^'lo^f(%###$#>y+>:-k$##lg^b'%###y39$#k$##:-k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
 	// 4891 case G_USUBSAT
-	"c;zv5$$^w'c^$zv5$}}}}}}&cw'6zv5s1r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
+	"yv'c;lv5$$^w'c^$lv5$}}}}}}&cw'6lv5q1r^^%r^^'lo^l(%###$#>y+9##k$##>lg^p)&###y3m$h$",
 	// 4930 case G_SSUBSAT
-	"c;zv5$$ex'c^$zv5$}}}}}}&jx'6zv5u1r^^%r^^'lo^n(%###$#>y+>:-k$##lg^b'%###y39$#k$##:-k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
+	"`x'c;lv5$$ex'c^$lv5$}}}}}}&jx'6lv5s1r^^%r^^'lo^n(%###$#>y+>:-k$##lg^b'%###y39$#k$##:-k$##lg^^'%###y;lg^n%%###y^$>lg^p)&###yf$m$h$",
 	// 4998 case G_SHL
-	"6gz'}.6jz'j/6zv5a4",
+	"dz'6gz'{.6jz'h/6lv5_4",
 	// 5007 case G_LSHR
-	"6pz'^/6zv5k/",
+	"mz'6pz'|.6lv5i/",
 	// 5013 case G_ASHR
-	"6vz'_/6zv5l/",
+	"sz'6vz'}.6lv5j/",
 	// 5019 case G_ROTL
-	"d3b{'_%#}}}}}}&}}}}}}$6b{')c;z{'$$g{'cv^'z{'$$l{'6z{'-r^^%r^^%r^^'lg^l'&###>m$h$d;zv5%#}}}$#dv^'zv5%#}}}$#6zv5-r^^%r^^%r^^'lg^l'&###>m$h$",
+	"yz'd3b{'_%#}}}}}}&}}}}}}$6b{')c;z{'$$g{'cv^'z{'$$l{'6z{'-r^^%r^^%r^^'lg^l'&###>m$h$d;lv5%#}}}$#dv^'lv5%#}}}$#6lv5-r^^%r^^%r^^'lg^l'&###>m$h$",
 	// 5078 case G_ROTR
-	"d3}|'_%#}}}}}}&}}}}}}$6}|'*c;u}'$$b}'cv^'u}'$$g}'6u}'.r^^%r^^%r^^'lg^n'&###>m$h$d;zv5%#}}}$#dv^'zv5%#}}}$#6zv5.r^^%r^^%r^^'lg^n'&###>m$h$",
+	"t|'d3}|'_%#}}}}}}&}}}}}}$6}|'*c;u}'$$b}'cv^'u}'$$g}'6u}'.r^^%r^^%r^^'lg^n'&###>m$h$d;lv5%#}}}$#dv^'lv5%#}}}$#6lv5.r^^%r^^%r^^'lg^n'&###>m$h$",
 	// 5137 case G_USHLSAT
-	"c;e`($$t^(cv^'e`($$y^(6e`(v1r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;zv5%#}}}$#dv^'zv5%#}}}$#6zv5v1r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
+	"o^(c;e`($$t^(cv^'e`($$y^(6e`(t1r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&#$#y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$d;lv5%#}}}$#dv^'lv5%#}}}$#6lv5t1r^^%r^^'lg^^'%###>93#>r^^'lg^`'%###y+r^^%lg^h)&##_^^^^^%y3>9}}}}}}&}}}}}}&k$##lg^p)&###y;m$h$",
 	// 5247 case G_SSHLSAT
-	"c;|d($$bb(cv^'|d($$gb(6|d(w1r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:-k$##lg^b'%###y;9$#k$##:-k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;zv5%#}}}$#dv^'zv5%#}}}$#6zv5w1r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:.k$##lg^b'%###y;9$#k$##:.k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
+	"}a(c;|d($$bb(cv^'|d($$gb(6|d(u1r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&#$#y3>r^^%:-k$##lg^b'%###y;9$#k$##:-k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$d;lv5%#}}}$#dv^'lv5%#}}}$#6lv5u1r^^%r^^'lg^^'%###>93#>r^^'lg^b'%###y+r^^%lg^h)&##_^^^^^%y3>r^^%:.k$##lg^b'%###y;9$#k$##:.k$##lg^^'%###y^$9}}}}}}&}}}}}}&k$##lg^n%%###yf$lg^n%%###yn$lg^p)&###yv$m$h$",
 	// 5439 case G_FSHL
-	"d3fh(_%#}}}}}}&}}}}}}$6fh(+'{h($$kh(c;{h($$ph(cv^){h($$uh(6{h(/r^^%m$h$d;ri(%#}}}$#cv(ri($$fi(dv^)ri(%#}}}$#6ri(/r^^%m$h$`f^)uj($.wi(c;uj($$|i(cv^)uj($$aj(d^^`3uj(##}}}}}}&}}}}}}$cf_`3uj($'lj(.uj(06uj(1r^^%m$h$d;uk(%#}}}$#dv^)uk(%#}}}$#c^d)uk($%fk(dfd)uk(##}}}}}}&}}}}}}$.uk(16uk(1r^^%m$h$`f^){m($.zk(c;{m($$_l(cv^){m($$dl(d^^`3{m(##}}}}}}&}}}}}}$cf_`3{m($'ol(.{m(2.{m(3.{m(46{m(3r^^%:'k$##lg^^'%###>r^^':(k$##lg^`'%###y+lg^l%%###y3m$h$d;^p(%#}}}$#dv^)^p(%#}}}$#c^d)^p($%ln(dfd)^p(##}}}}}}&}}}}}}$.^p(5.^p(6.^p(76^p(3r^^%:)k$##lg^^'%###>r^^':*k$##lg^`'%###y+lg^l%%###y3m$h$dn^%rr(%#}}}}}}&}}}}}}$c;rr($$ip(cv^)rr($$np(.rr(8.rr(96rr(5r^^):-k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:-k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;hu(%#}}}$#dv^)hu(%#}}}$#dvc%hu(%#}}}}}}&}}}}}}$.hu(:.hu(;6hu(5r^^):.k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:.k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$dn^%yw(%#}}}}}}&}}}}}}$c;yw($$su(cv^)yw($$xu(.yw(86yw(6r^^):/k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:-k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;zv5%#}}}$#dv^)zv5%#}}}$#dvc%zv5%#}}}}}}&}}}}}}$.zv5:6zv56r^^):0k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:.k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
+	"}g(d3fh(_%#}}}}}}&}}}}}}$6fh(+'{h($$kh(c;{h($$ph(cv^){h($$uh(6{h(/r^^%m$h$d;ri(%#}}}$#cv(ri($$fi(dv^)ri(%#}}}$#6ri(/r^^%m$h$`f^)uj($.wi(c;uj($$|i(cv^)uj($$aj(d^^`3uj(##}}}}}}&}}}}}}$cf_`3uj($'lj(.uj(06uj(1r^^%m$h$d;uk(%#}}}$#dv^)uk(%#}}}$#c^d)uk($%fk(dfd)uk(##}}}}}}&}}}}}}$.uk(16uk(1r^^%m$h$`f^){m($.zk(c;{m($$_l(cv^){m($$dl(d^^`3{m(##}}}}}}&}}}}}}$cf_`3{m($'ol(.{m(2.{m(3.{m(46{m(3r^^%:'k$##lg^^'%###>r^^':(k$##lg^`'%###y+lg^l%%###y3m$h$d;^p(%#}}}$#dv^)^p(%#}}}$#c^d)^p($%ln(dfd)^p(##}}}}}}&}}}}}}$.^p(5.^p(6.^p(76^p(3r^^%:)k$##lg^^'%###>r^^':*k$##lg^`'%###y+lg^l%%###y3m$h$dn^%rr(%#}}}}}}&}}}}}}$c;rr($$ip(cv^)rr($$np(.rr(8.rr(96rr(5r^^):-k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:-k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;hu(%#}}}$#dv^)hu(%#}}}$#dvc%hu(%#}}}}}}&}}}}}}$.hu(:.hu(;6hu(5r^^):.k$#&lg^j%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:.k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$dn^%yw(%#}}}}}}&}}}}}}$c;yw($$su(cv^)yw($$xu(.yw(86yw(6r^^):/k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:-k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$d;lv5%#}}}$#dv^)lv5%#}}}$#dvc%lv5%#}}}}}}&}}}}}}$.lv5:6lv56r^^):0k$#&lg^x%%##&>r^^%>lg^^'%###y+r^^'9$#k$##lg^`'%###y3:.k$#&>lg^p%%##&y;lg^`'%###y^$lg^l%%###yf$m$h$",
 	// 6030 case G_FSHR
-	"d3uz(_%#}}}}}}&}}}}}}$6uz(,'j{($$zz(c;j{($$_{(cv^)j{($$d{(6j{(0r^^'m$h$d;a|(%#}}}$#cv(a|($$u{(dv^)a|(%#}}}$#6a|(0r^^'m$h$`f^)d}($.f|(c;d}($$k|(cv^)d}($$p|(d^^`3d}(##}}}}}}&}}}}}}$cf_`3d}($'{|(.d}(06d}(2r^^'m$h$d;d^)%#}}}$#dv^)d^)%#}}}$#c^d)d^)$%u}(dfd)d^)##}}}}}}&}}}}}}$.d^)16d^)2r^^'m$h$`f^)j`)$.i^)c;j`)$$n^)cv^)j`)$$s^)d^^`3j`)##}}}}}}&}}}}}}$cf_`3j`)$'^_).j`)2.j`)<.j`)36j`)4r^^%:(k$##lg^^'%###>r^^':+k$##lg^`'%###y+lg^l%%###y3m$h$d;mb)%#}}}$#dv^)mb)%#}}}$#c^d)mb)$%{`)dfd)mb)##}}}}}}&}}}}}}$.mb)5.mb)=.mb)66mb)4r^^%:*k$##lg^^'%###>r^^':,k$##lg^`'%###y+lg^l%%###y3m$h$dn^%ae)%#}}}}}}&}}}}}}$c;ae)$$xb)cv^)ae)$$}b).ae)8.ae)96ae)7r^^):-k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:-k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;wg)%#}}}$#dv^)wg)%#}}}$#dvc%wg)%#}}}}}}&}}}}}}$.wg):.wg);6wg)7r^^):.k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:.k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$dn^%hj)%#}}}}}}&}}}}}}$c;hj)$$bh)cv^)hj)$$gh).hj)86hj)8r^^):/k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:-k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;zv5%#}}}$#dv^)zv5%#}}}$#dvc%zv5%#}}}}}}&}}}}}}$.zv5:6zv58r^^):0k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:.k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
+	"lz(d3uz(_%#}}}}}}&}}}}}}$6uz(,'j{($$zz(c;j{($$_{(cv^)j{($$d{(6j{(0r^^'m$h$d;a|(%#}}}$#cv(a|($$u{(dv^)a|(%#}}}$#6a|(0r^^'m$h$`f^)d}($.f|(c;d}($$k|(cv^)d}($$p|(d^^`3d}(##}}}}}}&}}}}}}$cf_`3d}($'{|(.d}(06d}(2r^^'m$h$d;d^)%#}}}$#dv^)d^)%#}}}$#c^d)d^)$%u}(dfd)d^)##}}}}}}&}}}}}}$.d^)16d^)2r^^'m$h$`f^)j`)$.i^)c;j`)$$n^)cv^)j`)$$s^)d^^`3j`)##}}}}}}&}}}}}}$cf_`3j`)$'^_).j`)2.j`)<.j`)36j`)4r^^%:(k$##lg^^'%###>r^^':+k$##lg^`'%###y+lg^l%%###y3m$h$d;mb)%#}}}$#dv^)mb)%#}}}$#c^d)mb)$%{`)dfd)mb)##}}}}}}&}}}}}}$.mb)5.mb)=.mb)66mb)4r^^%:*k$##lg^^'%###>r^^':,k$##lg^`'%###y+lg^l%%###y3m$h$dn^%ae)%#}}}}}}&}}}}}}$c;ae)$$xb)cv^)ae)$$}b).ae)8.ae)96ae)7r^^):-k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:-k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;wg)%#}}}$#dv^)wg)%#}}}$#dvc%wg)%#}}}}}}&}}}}}}$.wg):.wg);6wg)7r^^):.k$#&lg^j%%##&>r^^%9$#k$##lg^^'%###y+:.k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$dn^%hj)%#}}}}}}&}}}}}}$c;hj)$$bh)cv^)hj)$$gh).hj)86hj)8r^^):/k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:-k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$d;lv5%#}}}$#dv^)lv5%#}}}$#dvc%lv5%#}}}}}}&}}}}}}$.lv5:6lv58r^^):0k$#&lg^x%%##&>r^^%9$#k$##lg^^'%###y+:.k$#&>lg^p%%##&y3lg^^'%###y;r^^'>lg^`'%###y^$lg^l%%###yf$m$h$",
 	// 6621 case G_ABS
-	"d3dm)_%#}}}}}}&}}}}}}$6dm)y/c;nn)$$im)c^$nn)$}}}}}}&nm)6nn)|1r^^%:-k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;zv5%#}}}$#c^$zv5$}}}}}}&yn)6zv5|1r^^%:.k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
+	"{l)d3dm)_%#}}}}}}&}}}}}}$6dm)w/c;nn)$$im)c^$nn)$}}}}}}&nm)6nn)z1r^^%:-k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$d;lv5%#}}}$#c^$lv5$}}}}}}&yn)6lv5z1r^^%:.k$##lg^b'%###>r^^%>lg^n%%###y+>lg^p%%###y3m$h$",
 	// 6715 case G_BSWAP
-	"6|o)l%'fq)$3ap)6fq)m%r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;{r)%#}}}$#cv({r)$3qq)c^${r)$}}}}}}&vq)6{r)m%r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'}u)$^$`s)6}u)n%r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;jy)%#}}}$#cv(jy)$^$hv)c^$jy)$}}}}}}&mv)6jy)n%r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'i^*$^%oy)c^$i^*$}}}}}}&ty)6i^*o%r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;zv5%#}}}$#cv(zv5$^%t^*c^$zv5$}}}}}}&y^*6zv5o%r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$",
+	"yo)6|o)l%'fq)$3ap)6fq)m%r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$d;{r)%#}}}$#cv({r)$3qq)c^${r)$}}}}}}&vq)6{r)m%r^^%9+#k$##lg^^'%###>r^^%9+#k$##lg^`'%###y+lg^l%%###y3m$h$'}u)$^$`s)6}u)n%r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$d;jy)%#}}}$#cv(jy)$^$hv)c^$jy)$}}}}}}&mv)6jy)n%r^^%9+#k$##lg^`'%###>9}e^|2#k$##lg^j%%###y+r^^%9}e^|2#k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^^'%###yf$y^$93#k$##lg^`'%###yn$lg^l%%###yv$m$h$'i^*$^%oy)c^$i^*$}}}}}}&ty)6i^*o%r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$d;lv5%#}}}$#cv(lv5$^%t^*c^$lv5$}}}}}}&y^*6lv5o%r^^%9+#k$##lg^`'%###>9}e^|2}e^|2k$##lg^j%%###y+r^^%9}e^|2}e^|2k$##lg^j%%###y39+#k$##lg^^'%###y;lg^l%%###y^$y^$93#k$##lg^`'%###yf$9}}}$}}}$k$##lg^j%%###yn$y^$9}}}$}}}$k$##lg^j%%###yv$93#k$##lg^^'%###y^%lg^l%%###yf%yf%9^$#k$##lg^^'%###yn%yf%9^$#k$##lg^`'%###yv%lg^l%%###y^&m$h$",
 	// 7344 case G_BITREVERSE
-	"'gi*$3sc*6gi*p%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;ko*%#}}}$#cv(ko*$3ri*c^$ko*$}}}}}}&wi*6ko*p%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'du*$^$po*6du*q%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;h{*%#}}}$#cv(h{*$^$ou*c^$h{*$}}}}}}&tu*6h{*q%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'fa+$^%m{*c^$fa+$}}}}}}&r{*6fa+r%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;jg+%#}}}$#cv(jg+$^%qa+c^$jg+$}}}}}}&va+6jg+r%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'}l+$+og+6}l+s%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;{r+%#}}}$#cv({r+$+hm+c^${r+$}}}}}}&mm+6{r+s%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'fs+$$`s+6fs+t%r^^%m$h$6zv5u%",
+	"nc*'gi*$3sc*6gi*p%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;ko*%#}}}$#cv(ko*$3ri*c^$ko*$}}}}}}&wi*6ko*p%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'du*$^$po*6du*q%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;h{*%#}}}$#cv(h{*$^$ou*c^$h{*$}}}}}}&tu*6h{*q%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'fa+$^%m{*c^$fa+$}}}}}}&r{*6fa+r%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$d;jg+%#}}}$#cv(jg+$^%qa+c^$jg+$}}}}}}&va+6jg+r%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&lg^v'$###yv&m$h$'}l+$+og+6}l+s%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$d;{r+%#}}}$#cv({r+$+hm+c^${r+$}}}}}}&mm+6{r+s%r^^%9$#k$##lg^`'%###>9shshsh$shshsh$k$##lg^j%%###y+r^^%9shshsh$shshsh$k$##lg^j%%###y39$#k$##lg^^'%###y;lg^l%%###y^$y^$9%#k$##lg^`'%###yf$9qwjdq<qwjdq<k$##lg^j%%###yn$y^$9qwjdq<qwjdq<k$##lg^j%%###yv$9%#k$##lg^^'%###y^%lg^l%%###yf%yf%9'#k$##lg^`'%###yn%9mva|n*mva|n*k$##lg^j%%###yv%yf%9mva|n*mva|n*k$##lg^j%%###y^&9'#k$##lg^^'%###yf&lg^l%%###yn&yn&m$h$'fs+$$`s+6fs+t%r^^%m$h$6lv5u%",
 	// 8875 case G_CTLZ
-	"6ls+%6os+:b^^%o|+'+zs+3^v+^$bx+^%fz+",
+	"is+6ls+%6os+:b^^%o|+'+zs+3^v+^$bx+^%fz+",
 	// 8892 case 8 bits
-	"d3|t+#^^^^^^%*#c;|t+$$et+c^$|t+$}}}}}}&jt+6|t+Br^^%lg^z'$#+#>lg^t$$###y+m$h$d3o|+,#}}}}}}&}}}}}}$c;o|+$$gu+c^$o|+$}}}}}}&lu+6o|+q$r^^%lg^z'$#+#>lg^r$$###y+m$h$",
+	"zs+d3|t+#^^^^^^%*#c;|t+$$et+c^$|t+$}}}}}}&jt+6|t+Br^^%lg^z'$#+#>lg^t$$###y+m$h$d3o|+,#}}}}}}&}}}}}}$c;o|+$$gu+c^$o|+$}}}}}}&lu+6o|+q$r^^%lg^z'$#+#>lg^r$$###y+m$h$",
 	// 8960 case 16 bits
-	"d3`w+#^^^^^^%2#c;`w+$$iv+c^$`w+$}}}}}}&nv+6`w+^$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3o|+4#}}}}}}&}}}}}}$c;o|+$$kw+c^$o|+$}}}}}}&pw+6o|+r$r^^%lg^z'$#3#>lg^r$$###y+m$h$",
+	"^v+d3`w+#^^^^^^%2#c;`w+$$iv+c^$`w+$}}}}}}&nv+6`w+^$r^^%lg^z'$#3#>lg^t$$###y+m$h$d3o|+4#}}}}}}&}}}}}}$c;o|+$$kw+c^$o|+$}}}}}}&pw+6o|+r$r^^%lg^z'$#3#>lg^r$$###y+m$h$",
 	// 9028 case 32 bits
-	"d3dy+#^^^^^^%B#c;dy+$$mx+c^$dy+$}}}}}}&rx+6dy+_$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3o|+_$#}}}}}}&}}}}}}$c;o|+$$oy+c^$o|+$}}}}}}&ty+6o|+s$r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
+	"bx+d3dy+#^^^^^^%B#c;dy+$$mx+c^$dy+$}}}}}}&rx+6dy+_$r^^%lg^z'$#^$#>lg^t$$###y+m$h$d3o|+_$#}}}}}}&}}}}}}$c;o|+$$oy+c^$o|+$}}}}}}&ty+6o|+s$r^^%lg^z'$#^$#>lg^r$$###y+m$h$",
 	// 9096 case 64 bits
-	"c^_%o|+$}}}}}}&kz+d3m{+#^^^^^^%}$#c;m{+$$vz+c^$m{+$}}}}}}&{z+6m{+`$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3o|+_%#}}}}}}&}}}}}}$c;o|+$$x{+c^$o|+$}}}}}}&}{+6o|+t$r^^%lg^z'$#^%#>lg^r$$###y+m$h$'m_,$+t|+b^^%m_,$+y|+6m_,d%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;ac,%#}}}$#cv(ac,$+x_,c^$ac,$}}}}}}&}_,dv^%ac,%#}}}$#cvc%ac,$+h`,c^_%ac,$}}}}}}&m`,6ac,d%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'rf,$3fc,b^^%rf,$3kc,6rf,e%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;yj,%#}}}$#cv(yj,$3}f,c^$yj,$}}}}}}&bg,dv^%yj,%#}}}$#cvc%yj,$3mg,c^_%yj,$}}}}}}&rg,6yj,e%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'^o,$^$^k,b^^%^o,$^$ck,6^o,f%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;ys,%#}}}$#cv(ys,$^$io,c^$ys,$}}}}}}&no,dv^%ys,%#}}}$#cvc%ys,$^$yo,c^_%ys,$}}}}}}&^p,6ys,f%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'|x,$^%^t,c^$|x,$}}}}}}&ct,b^^%|x,$^%ht,c^_%|x,$}}}}}}&mt,6|x,g%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;zv5%#}}}$#cv(zv5$^%gy,c^$zv5$}}}}}}&ly,dv^%zv5%#}}}$#cvc%zv5$^%wy,c^_%zv5$}}}}}}&|y,6zv5g%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$",
+	"fz+c^_%o|+$}}}}}}&kz+d3m{+#^^^^^^%}$#c;m{+$$vz+c^$m{+$}}}}}}&{z+6m{+`$r^^%lg^z'$#^%#>lg^t$$###y+m$h$d3o|+_%#}}}}}}&}}}}}}$c;o|+$$x{+c^$o|+$}}}}}}&}{+6o|+t$r^^%lg^z'$#^%#>lg^r$$###y+m$h$'m_,$+t|+b^^%m_,$+y|+6m_,d%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$d;ac,%#}}}$#cv(ac,$+x_,c^$ac,$}}}}}}&}_,dv^%ac,%#}}}$#cvc%ac,$+h`,c^_%ac,$}}}}}}&m`,6ac,d%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$9}}}}}}&}}}}}}&k$#$lg^n%%##$yn$lg^b($###yv$m$h$'rf,$3fc,b^^%rf,$3kc,6rf,e%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$d;yj,%#}}}$#cv(yj,$3}f,c^$yj,$}}}}}}&bg,dv^%yj,%#}}}$#cvc%yj,$3mg,c^_%yj,$}}}}}}&rg,6yj,e%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$9}}}}}}&}}}}}}&k$#$lg^n%%##$y^%lg^b($###yf%m$h$'^o,$^$^k,b^^%^o,$^$ck,6^o,f%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$d;ys,%#}}}$#cv(ys,$^$io,c^$ys,$}}}}}}&no,dv^%ys,%#}}}$#cvc%ys,$^$yo,c^_%ys,$}}}}}}&^p,6ys,f%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%9}}}}}}&}}}}}}&k$#$lg^n%%##$yn%lg^b($###yv%m$h$'|x,$^%^t,c^$|x,$}}}}}}&ct,b^^%|x,$^%ht,c^_%|x,$}}}}}}&mt,6|x,g%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$d;lv5%#}}}$#cv(lv5$^%gy,c^$lv5$}}}}}}&ly,dv^%lv5%#}}}$#cvc%lv5$^%wy,c^_%lv5$}}}}}}&|y,6lv5g%r^^%r^^%9$#k$#$lg^`'%##$>lg^l%%##$y+y+y+9%#k$#$lg^`'%##$y3lg^l%%##$y;y;y;9'#k$#$lg^`'%##$y^$lg^l%%##$yf$yf$yf$9+#k$#$lg^`'%##$yn$lg^l%%##$yv$yv$yv$93#k$#$lg^`'%##$y^%lg^l%%##$yf%yf%yf%9^$#k$#$lg^`'%##$yn%lg^l%%##$yv%9}}}}}}&}}}}}}&k$#$lg^n%%##$y^&lg^b($###yf&m$h$",
 	// 10253 case G_CTLZ_ZERO_UNDEF
-	"6n^-<b^^%ng-'+y^-3}`-^$ac-^%ee-",
+	"k^-6n^-<b^^%ng-'+y^-3}`-^$ac-^%ee-",
 	// 10267 case 8 bits
-	"d3{_-#^^^^^^%*#c;{_-$$d_-c^${_-$}}}}}}&i_-6{_-e$r^^%lg^|'$#+#>lg^t$$###y+m$h$d3ng-,#}}}}}}&}}}}}}$c;ng-$$f`-c^$ng-$}}}}}}&k`-6ng-y$r^^%lg^|'$#+#>lg^r$$###y+m$h$",
+	"y^-d3{_-#^^^^^^%*#c;{_-$$d_-c^${_-$}}}}}}&i_-6{_-e$r^^%lg^|'$#+#>lg^t$$###y+m$h$d3ng-,#}}}}}}&}}}}}}$c;ng-$$f`-c^$ng-$}}}}}}&k`-6ng-y$r^^%lg^|'$#+#>lg^r$$###y+m$h$",
 	// 10335 case 16 bits
-	"d3_b-#^^^^^^%2#c;_b-$$ha-c^$_b-$}}}}}}&ma-6_b-f$r^^%lg^|'$#3#>lg^t$$###y+m$h$d3ng-4#}}}}}}&}}}}}}$c;ng-$$jb-c^$ng-$}}}}}}&ob-6ng-z$r^^%lg^|'$#3#>lg^r$$###y+m$h$",
+	"}`-d3_b-#^^^^^^%2#c;_b-$$ha-c^$_b-$}}}}}}&ma-6_b-f$r^^%lg^|'$#3#>lg^t$$###y+m$h$d3ng-4#}}}}}}&}}}}}}$c;ng-$$jb-c^$ng-$}}}}}}&ob-6ng-z$r^^%lg^|'$#3#>lg^r$$###y+m$h$",
 	// 10403 case 32 bits
-	"d3cd-#^^^^^^%B#c;cd-$$lc-c^$cd-$}}}}}}&qc-6cd-g$r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3ng-_$#}}}}}}&}}}}}}$c;ng-$$nd-c^$ng-$}}}}}}&sd-6ng-{$r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
+	"ac-d3cd-#^^^^^^%B#c;cd-$$lc-c^$cd-$}}}}}}&qc-6cd-g$r^^%lg^|'$#^$#>lg^t$$###y+m$h$d3ng-_$#}}}}}}&}}}}}}$c;ng-$$nd-c^$ng-$}}}}}}&sd-6ng-{$r^^%lg^|'$#^$#>lg^r$$###y+m$h$",
 	// 10471 case 64 bits
-	"c^_%ng-$}}}}}}&je-d3lf-#^^^^^^%}$#c;lf-$$ue-c^$lf-$}}}}}}&ze-6lf-h$r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3ng-_%#}}}}}}&}}}}}}$c;ng-$$wf-c^$ng-$}}}}}}&|f-6ng-|$r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;nh-$$sg-cv^%nh-$$xg-c^$nh-$}}}}}}&}g-c^_%nh-$}}}}}}&bh-6nh-a%r^^%lg^z'$###>m$h$d;zv5%#}}}$#dv^%zv5%#}}}$#c^$zv5$}}}}}}&_i-c^_%zv5$}}}}}}&di-6zv5a%r^^%lg^z'$###>m$h$",
+	"ee-c^_%ng-$}}}}}}&je-d3lf-#^^^^^^%}$#c;lf-$$ue-c^$lf-$}}}}}}&ze-6lf-h$r^^%lg^|'$#^%#>lg^t$$###y+m$h$d3ng-_%#}}}}}}&}}}}}}$c;ng-$$wf-c^$ng-$}}}}}}&|f-6ng-|$r^^%lg^|'$#^%#>lg^r$$###y+m$h$c;nh-$$sg-cv^%nh-$$xg-c^$nh-$}}}}}}&}g-c^_%nh-$}}}}}}&bh-6nh-a%r^^%lg^z'$###>m$h$d;lv5%#}}}$#dv^%lv5%#}}}$#c^$lv5$}}}}}}&_i-c^_%lv5$}}}}}}&di-6lv5a%r^^%lg^z'$###>m$h$",
 	// 10610 case G_CTTZ
-	"6si-&6vi-;b^^%vr-'+aj-3el-^$in-^%mp-",
+	"pi-6si-&6vi-;b^^%vr-'+aj-3el-^$in-^%mp-",
 	// 10627 case 8 bits
-	"d3ck-#^^^^^^%*#c;ck-$$lj-c^$ck-$}}}}}}&qj-6ck-a$r^^%lg^^($#+#>lg^t$$###y+m$h$d3vr-,#}}}}}}&}}}}}}$c;vr-$$nk-c^$vr-$}}}}}}&sk-6vr-u$r^^%lg^^($#+#>lg^r$$###y+m$h$",
+	"aj-d3ck-#^^^^^^%*#c;ck-$$lj-c^$ck-$}}}}}}&qj-6ck-a$r^^%lg^^($#+#>lg^t$$###y+m$h$d3vr-,#}}}}}}&}}}}}}$c;vr-$$nk-c^$vr-$}}}}}}&sk-6vr-u$r^^%lg^^($#+#>lg^r$$###y+m$h$",
 	// 10695 case 16 bits
-	"d3gm-#^^^^^^%2#c;gm-$$pl-c^$gm-$}}}}}}&ul-6gm-b$r^^%lg^^($#3#>lg^t$$###y+m$h$d3vr-4#}}}}}}&}}}}}}$c;vr-$$rm-c^$vr-$}}}}}}&wm-6vr-v$r^^%lg^^($#3#>lg^r$$###y+m$h$",
+	"el-d3gm-#^^^^^^%2#c;gm-$$pl-c^$gm-$}}}}}}&ul-6gm-b$r^^%lg^^($#3#>lg^t$$###y+m$h$d3vr-4#}}}}}}&}}}}}}$c;vr-$$rm-c^$vr-$}}}}}}&wm-6vr-v$r^^%lg^^($#3#>lg^r$$###y+m$h$",
 	// 10763 case 32 bits
-	"d3ko-#^^^^^^%B#c;ko-$$tn-c^$ko-$}}}}}}&yn-6ko-c$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3vr-_$#}}}}}}&}}}}}}$c;vr-$$vo-c^$vr-$}}}}}}&{o-6vr-w$r^^%lg^^($#^$#>lg^r$$###y+m$h$",
+	"in-d3ko-#^^^^^^%B#c;ko-$$tn-c^$ko-$}}}}}}&yn-6ko-c$r^^%lg^^($#^$#>lg^t$$###y+m$h$d3vr-_$#}}}}}}&}}}}}}$c;vr-$$vo-c^$vr-$}}}}}}&{o-6vr-w$r^^%lg^^($#^$#>lg^r$$###y+m$h$",
 	// 10831 case 64 bits
-	"c^_%vr-$}}}}}}&rp-d3tq-#^^^^^^%}$#c;tq-$$}p-c^$tq-$}}}}}}&bq-6tq-d$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3vr-_%#}}}}}}&}}}}}}$c;vr-$$_r-c^$vr-$}}}}}}&dr-6vr-x$r^^%lg^^($#^%#>lg^r$$###y+m$h$c;ut-$${r-cv^%ut-$$`s-c^$ut-$}}}}}}&es-c^_%ut-$}}}}}}&js-6ut-c%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;zv5%#}}}$#dv^%zv5%#}}}$#c^$zv5$}}}}}}&fu-c^_%zv5$}}}}}}&ku-6zv5c%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$",
+	"mp-c^_%vr-$}}}}}}&rp-d3tq-#^^^^^^%}$#c;tq-$$}p-c^$tq-$}}}}}}&bq-6tq-d$r^^%lg^^($#^%#>lg^t$$###y+m$h$d3vr-_%#}}}}}}&}}}}}}$c;vr-$$_r-c^$vr-$}}}}}}&dr-6vr-x$r^^%lg^^($#^%#>lg^r$$###y+m$h$c;ut-$${r-cv^%ut-$$`s-c^$ut-$}}}}}}&es-c^_%ut-$}}}}}}&js-6ut-c%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$d;lv5%#}}}$#dv^%lv5%#}}}$#c^$lv5$}}}}}}&fu-c^_%lv5$}}}}}}&ku-6lv5c%r^^%9}}}}}}&}}}}}}&k$#$lg^n%%##$>r^^%9}}}}}}&}}}}}}&k$#$lg^f%%##$y+lg^j%%##$y3lg^b($###y;m$h$",
 	// 11032 case G_CTTZ_ZERO_UNDEF
-	"6yv-=b^^%y_.'+dw-3hy-^$l{-^%p}-",
+	"vv-6yv-=b^^%y_.'+dw-3hy-^$l{-^%p}-",
 	// 11046 case 8 bits
-	"d3fx-#^^^^^^%*#c;fx-$$ow-c^$fx-$}}}}}}&tw-6fx-i$r^^%lg^`($#+#>lg^t$$###y+m$h$d3y_.,#}}}}}}&}}}}}}$c;y_.$$qx-c^$y_.$}}}}}}&vx-6y_.}$r^^%lg^`($#+#>lg^r$$###y+m$h$",
+	"dw-d3fx-#^^^^^^%*#c;fx-$$ow-c^$fx-$}}}}}}&tw-6fx-i$r^^%lg^`($#+#>lg^t$$###y+m$h$d3y_.,#}}}}}}&}}}}}}$c;y_.$$qx-c^$y_.$}}}}}}&vx-6y_.}$r^^%lg^`($#+#>lg^r$$###y+m$h$",
 	// 11114 case 16 bits
-	"d3jz-#^^^^^^%2#c;jz-$$sy-c^$jz-$}}}}}}&xy-6jz-j$r^^%lg^`($#3#>lg^t$$###y+m$h$d3y_.4#}}}}}}&}}}}}}$c;y_.$$uz-c^$y_.$}}}}}}&zz-6y_.^%r^^%lg^`($#3#>lg^r$$###y+m$h$",
+	"hy-d3jz-#^^^^^^%2#c;jz-$$sy-c^$jz-$}}}}}}&xy-6jz-j$r^^%lg^`($#3#>lg^t$$###y+m$h$d3y_.4#}}}}}}&}}}}}}$c;y_.$$uz-c^$y_.$}}}}}}&zz-6y_.^%r^^%lg^`($#3#>lg^r$$###y+m$h$",
 	// 11182 case 32 bits
-	"d3n|-#^^^^^^%B#c;n|-$$w{-c^$n|-$}}}}}}&|{-6n|-k$r^^%lg^`($#^$#>lg^t$$###y+m$h$d3y_._$#}}}}}}&}}}}}}$c;y_.$$y|-c^$y_.$}}}}}}&^}-6y_._%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
+	"l{-d3n|-#^^^^^^%B#c;n|-$$w{-c^$n|-$}}}}}}&|{-6n|-k$r^^%lg^`($#^$#>lg^t$$###y+m$h$d3y_._$#}}}}}}&}}}}}}$c;y_.$$y|-c^$y_.$}}}}}}&^}-6y_._%r^^%lg^`($#^$#>lg^r$$###y+m$h$",
 	// 11250 case 64 bits
-	"c^_%y_.$}}}}}}&u}-d3w^.#^^^^^^%}$#c;w^.$$`^.c^$w^.$}}}}}}&e^.6w^.l$r^^%lg^`($#^%#>lg^t$$###y+m$h$d3y_._%#}}}}}}&}}}}}}$c;y_.$$b_.c^$y_.$}}}}}}&g_.6y_.`%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;y`.$$^`.cv^%y`.$$c`.c^$y`.$}}}}}}&h`.c^_%y`.$}}}}}}&m`.6y`.b%r^^%lg^^($###>m$h$d;zv5%#}}}$#dv^%zv5%#}}}$#c^$zv5$}}}}}}&ja.c^_%zv5$}}}}}}&oa.6zv5b%r^^%lg^^($###>m$h$",
+	"p}-c^_%y_.$}}}}}}&u}-d3w^.#^^^^^^%}$#c;w^.$$`^.c^$w^.$}}}}}}&e^.6w^.l$r^^%lg^`($#^%#>lg^t$$###y+m$h$d3y_._%#}}}}}}&}}}}}}$c;y_.$$b_.c^$y_.$}}}}}}&g_.6y_.`%r^^%lg^`($#^%#>lg^r$$###y+m$h$c;y`.$$^`.cv^%y`.$$c`.c^$y`.$}}}}}}&h`.c^_%y`.$}}}}}}&m`.6y`.b%r^^%lg^^($###>m$h$d;lv5%#}}}$#dv^%lv5%#}}}$#c^$lv5$}}}}}}&ja.c^_%lv5$}}}}}}&oa.6lv5b%r^^%lg^^($###>m$h$",
 	// 11389 case G_CTPOP
-	"c3hb.$^%`b.cn^%hb.$^%eb.6hb.$6kb.9b^^%kk.'+vb.3zd.^$^g.^%bi.",
+	"{a.c3hb.$^%`b.cn^%hb.$^%eb.6hb.$6kb.9b^^%kk.'+vb.3zd.^$^g.^%bi.",
 	// 11416 case 8 bits
-	"d3xc.#^^^^^^%*#c;xc.$$ac.c^$xc.$}}}}}}&fc.6xc.>r^^%lg^b($#+#>lg^t$$###y+m$h$d3kk.,#}}}}}}&}}}}}}$c;kk.$$cd.c^$kk.$}}}}}}&hd.6kk.m$r^^%lg^b($#+#>lg^r$$###y+m$h$",
+	"vb.d3xc.#^^^^^^%*#c;xc.$$ac.c^$xc.$}}}}}}&fc.6xc.>r^^%lg^b($#+#>lg^t$$###y+m$h$d3kk.,#}}}}}}&}}}}}}$c;kk.$$cd.c^$kk.$}}}}}}&hd.6kk.m$r^^%lg^b($#+#>lg^r$$###y+m$h$",
 	// 11484 case 16 bits
-	"d3|e.#^^^^^^%2#c;|e.$$ee.c^$|e.$}}}}}}&je.6|e.?r^^%lg^b($#3#>lg^t$$###y+m$h$d3kk.4#}}}}}}&}}}}}}$c;kk.$$gf.c^$kk.$}}}}}}&lf.6kk.n$r^^%lg^b($#3#>lg^r$$###y+m$h$",
+	"zd.d3|e.#^^^^^^%2#c;|e.$$ee.c^$|e.$}}}}}}&je.6|e.?r^^%lg^b($#3#>lg^t$$###y+m$h$d3kk.4#}}}}}}&}}}}}}$c;kk.$$gf.c^$kk.$}}}}}}&lf.6kk.n$r^^%lg^b($#3#>lg^r$$###y+m$h$",
 	// 11552 case 32 bits
-	"d3`h.#^^^^^^%B#c;`h.$$ig.c^$`h.$}}}}}}&ng.6`h.@r^^%lg^b($#^$#>lg^t$$###y+m$h$d3kk._$#}}}}}}&}}}}}}$c;kk.$$kh.c^$kk.$}}}}}}&ph.6kk.o$r^^%lg^b($#^$#>lg^r$$###y+m$h$",
+	"^g.d3`h.#^^^^^^%B#c;`h.$$ig.c^$`h.$}}}}}}&ng.6`h.@r^^%lg^b($#^$#>lg^t$$###y+m$h$d3kk._$#}}}}}}&}}}}}}$c;kk.$$kh.c^$kk.$}}}}}}&ph.6kk.o$r^^%lg^b($#^$#>lg^r$$###y+m$h$",
 	// 11620 case 64 bits
-	"c^_%kk.$}}}}}}&gi.d3ij.#^^^^^^%}$#c;ij.$$ri.c^$ij.$}}}}}}&wi.6ij.Ar^^%lg^b($#^%#>lg^t$$###y+m$h$d3kk._%#}}}}}}&}}}}}}$c;kk.$$tj.c^$kk.$}}}}}}&yj.6kk.p$r^^%lg^b($#^%#>lg^r$$###y+m$h$'^p.$+pk.b^^%^p.$+uk.6^p.h%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;gu.%#}}}$#cv(gu.$+ip.c^$gu.$}}}}}}&np.dv^%gu.%#}}}$#cvc%gu.$+yp.c^_%gu.$}}}}}}&^q.6gu.h%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'zy.$3lu.b^^%zy.$3qu.6zy.i%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;c_/%#}}}$#cv(c_/$3ez.c^$c_/$}}}}}}&jz.dv^%c_/%#}}}$#cvc%c_/$3uz.c^_%c_/$}}}}}}&zz.6c_/i%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'vc/$^$h_/b^^%vc/$^$m_/6vc/j%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;_i/%#}}}$#cv(_i/$^$ad/c^$_i/$}}}}}}&fd/dv^%_i/%#}}}$#cvc%_i/$^$qd/c^_%_i/$}}}}}}&vd/6_i/j%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'|m/$^%di/c^$|m/$}}}}}}&ii/b^^%|m/$^%ni/c^_%|m/$}}}}}}&si/6|m/k%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;zv5%#}}}$#cv(zv5$^%gn/c^$zv5$}}}}}}&ln/dv^%zv5%#}}}$#cvc%zv5$^%wn/c^_%zv5$}}}}}}&|n/6zv5k%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$",
+	"bi.c^_%kk.$}}}}}}&gi.d3ij.#^^^^^^%}$#c;ij.$$ri.c^$ij.$}}}}}}&wi.6ij.Ar^^%lg^b($#^%#>lg^t$$###y+m$h$d3kk._%#}}}}}}&}}}}}}$c;kk.$$tj.c^$kk.$}}}}}}&yj.6kk.p$r^^%lg^b($#^%#>lg^r$$###y+m$h$'^p.$+pk.b^^%^p.$+uk.6^p.h%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$d;gu.%#}}}$#cv(gu.$+ip.c^$gu.$}}}}}}&np.dv^%gu.%#}}}$#cvc%gu.$+yp.c^_%gu.$}}}}}}&^q.6gu.h%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9##k$#$lg^`'%##$yv%m$h$'zy.$3lu.b^^%zy.$3qu.6zy.i%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$d;c_/%#}}}$#cv(c_/$3ez.c^$c_/$}}}}}}&jz.dv^%c_/%#}}}$#cvc%c_/$3uz.c^_%c_/$}}}}}}&zz.6c_/i%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9+#k$#$lg^`'%##$yv%m$h$'vc/$^$h_/b^^%vc/$^$m_/6vc/j%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$d;_i/%#}}}$#cv(_i/$^$ad/c^$_i/$}}}}}}&fd/dv^%_i/%#}}}$#cvc%_i/$^$qd/c^_%_i/$}}}}}}&vd/6_i/j%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9;#k$#$lg^`'%##$yv%m$h$'|m/$^%di/c^$|m/$}}}}}}&ii/b^^%|m/$^%ni/c^_%|m/$}}}}}}&si/6|m/k%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$d;lv5%#}}}$#cv(lv5$^%gn/c^$lv5$}}}}}}&ln/dv^%lv5%#}}}$#cvc%lv5$^%wn/c^_%lv5$}}}}}}&|n/6lv5k%r^^%r^^%9$#k$#$lg^`'%##$>9shshsh$shshsh$k$#$lg^j%%##$y+lg^p%%##$y3y39qwjdq<qwjdq<k$#$lg^j%%##$y;y39%#k$#$lg^`'%##$y^$9qwjdq<qwjdq<k$#$lg^j%%##$yf$lg^f%%##$yn$yn$yn$9'#k$#$lg^`'%##$yv$lg^f%%##$y^%9mva|n*mva|n*k$#$lg^j%%##$yf%9_f^`3_f^`3k$#$lg^h%%##$yn%9v$#k$#$lg^`'%##$yv%m$h$",
 	// 12967 case G_UADDO
-	"d3ns/_%#}}}}}}&}}}}}}$6ns/o/b^^%zv5$$ss/c;zv5$$xs/6zv5a1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
+	"es/d3ns/_%#}}}}}}&}}}}}}$6ns/m/b^^%lv5$$ss/c;lv5$$xs/6lv5_1r^^'r^^)lg^f%%###>m$>97#>r^^'lg^h)&##$y+m,y+h$",
 	// 13013 case G_SADDO
-	"d3|t/_%#}}}}}}&}}}}}}$6|t/p/b^^%zv5$$au/c;zv5$$fu/6zv5c1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	"st/d3|t/_%#}}}}}}&}}}}}}$6|t/n/b^^%lv5$$au/c;lv5$$fu/6lv5a1r^^'r^^)lg^f%%###>m$>9;#>r^^'lg^h)&##$y+9;#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
 	// 13081 case G_UMULO
-	"d3`w/_%#}}}}}}&}}}}}}$6`w/w/b^^%zv5$$ew/c;zv5$$jw/6zv5m1r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
+	"wv/d3`w/_%#}}}}}}&}}}}}}$6`w/u/b^^%lv5$$ew/c;lv5$$jw/6lv5k1r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^^&%###y+9##k$##lg^h)&##$y3m,y3h$",
 	// 13139 case G_SMULO
-	"d3zx/_%#}}}}}}&}}}}}}$6zx/x/b^^%zv5$$_y/c;zv5$$dy/6zv5n1r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:8k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
+	"qx/d3zx/_%#}}}}}}&}}}}}}$6zx/v/b^^%lv5$$_y/c;lv5$$dy/6lv5l1r^^'r^^)lg^h%%###>m$>94#r^^'r^^)lg^`&%###y+>:9k$##lg^b'%###y3lg^h)&##$y;m,y;h$",
 	// 13203 case G_USUBO
-	"d3zz/_%#}}}}}}&}}}}}}$6zz/q/b^^%zv5$$_{/c;zv5$$d{/c^$zv5$}}}}}}&i{/6zv5b1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
+	"qz/d3zz/_%#}}}}}}&}}}}}}$6zz/o/b^^%lv5$$_{/c;lv5$$d{/c^$lv5$}}}}}}&i{/6lv5`1r^^'r^^)lg^p%%###>m$>97#r^^'r^^)lg^h)&##$y+m,y+h$",
 	// 13254 case G_SSUBO
-	"d3m|/_%#}}}}}}&}}}}}}$6m|/r/b^^%zv5$$r|/c;zv5$$w|/c^$zv5$}}}}}}&||/6zv5d1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
+	"d|/d3m|/_%#}}}}}}&}}}}}}$6m|/p/b^^%lv5$$r|/c;lv5$$w|/c^$lv5$}}}}}}&||/6lv5b1r^^'r^^)lg^p%%###>m$>9;#>r^^'lg^h)&##$y+99#r^^)9##k$##lg^h)&##$y3lg^n%%##$y;m,y;h$",
 	// 13327 case G_UADDE
-	"d3v^0_%#}}}}}}&}}}}}}$6v^0s/b^^%eb0$${^0dn^'p`0%#}}}}}}&}}}}}}$c;p`0$$f_06p`0g1r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)eb0%#}}}}}}&}}}}}}$c;eb0$${`06eb0g1r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'zv5$$jb0b^^%zv5$$ob06zv5k1r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"m^0d3v^0_%#}}}}}}&}}}}}}$6v^0q/b^^%eb0$${^0dn^'p`0%#}}}}}}&}}}}}}$c;p`0$$f_06p`0e1r^^'r^^)lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$dn^)eb0%#}}}}}}&}}}}}}$c;eb0$${`06eb0e1r^^)r^^'lo^d(%####$>>r^^+lg^r$$###y3lo^d(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'lv5$$jb0b^^%lv5$$ob06lv5i1r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 13522 case G_SADDE
-	"d3yd0_%#}}}}}}&}}}}}}$6yd0t/b^^%hh0$$^e0dn^'sf0%#}}}}}}&}}}}}}$c;sf0$$ie06sf0e1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)hh0%#}}}}}}&}}}}}}$c;hh0$$^g06hh0e1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'zv5$$mh0b^^%zv5$$rh06zv5i1r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"pd0d3yd0_%#}}}}}}&}}}}}}$6yd0r/b^^%hh0$$^e0dn^'sf0%#}}}}}}&}}}}}}$c;sf0$$ie06sf0c1r^^'r^^)lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$dn^)hh0%#}}}}}}&}}}}}}$c;hh0$$^g06hh0c1r^^)r^^'lo^f(%####$>>r^^+lg^r$$###y3lo^f(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'lv5$$mh0b^^%lv5$$rh06lv5g1r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^f%%#+#y3r^^+lg^r$$#+#y;lg^f%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 13717 case G_USUBE
-	"d3|j0_%#}}}}}}&}}}}}}$6|j0u/b^^%{l0$$ak0dn^'{l0%#}}}}}}&}}}}}}$c;{l0$$lk0c^${l0$}}}}}}&qk06{l0h1r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'zv5$$`m0b^^%zv5$$em06zv5l1r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"sj0d3|j0_%#}}}}}}&}}}}}}$6|j0s/b^^%{l0$$ak0dn^'{l0%#}}}}}}&}}}}}}$c;{l0$$lk0c^${l0$}}}}}}&qk06{l0f1r^^'r^^)lo^l(%####$>>r^^+lg^r$$###y3lo^l(%####$y;m$y;y+y^$lg^l%%##$yf$m,yf$h$'lv5$$`m0b^^%lv5$$em06lv5j1r^^'lg^r$$#+#>r^^)lg^r$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^r$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 13864 case G_SSUBE
-	"d3oo0_%#}}}}}}&}}}}}}$6oo0v/b^^%nq0$$to0dn^'nq0%#}}}}}}&}}}}}}$c;nq0$$_p0c^$nq0$}}}}}}&dp06nq0f1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'zv5$$sq0b^^%zv5$$xq06zv5j1r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
+	"fo0d3oo0_%#}}}}}}&}}}}}}$6oo0t/b^^%nq0$$to0dn^'nq0%#}}}}}}&}}}}}}$c;nq0$$_p0c^$nq0$}}}}}}&dp06nq0d1r^^'r^^)lo^n(%####$>>r^^+lg^r$$###y3lo^n(%####$y;m$y;y+y^$lg^n%%##$yf$m,yf$h$'lv5$$sq0b^^%lv5$$xq06lv5h1r^^'lg^p$$#+#>r^^)lg^p$$#+#y+lg^p%%#+#y3r^^+lg^r$$#+#y;lg^p%%#+#y^$y^$lg^t$$###yf$m$yf$94#yf$lg^p$$#+#yn$y^$lg^h)&##$yv$m,yv$h$",
 	// 14011 case G_ICMP
-	"6|s0h/6zv5m/",
+	"ys06|s0f/6lv5k/",
 	// 14017 case G_FCMP
-	"c^^%pu0%#ft02{t0",
+	"_t0c^^%ou0%#ft02{t0",
 	// 14024 case 0
-	"c;pu0$$kt0cv^'pu0$$pt06pu0g.9##k$##m$h$",
+	"ft0c;ou0$$kt0cv^'ou0$$pt06ou0g.9##k$##m$h$",
 	// 14045 case 15
-	"c;pu0$$`u0cv^'pu0$$eu06pu0h.9$#k$##m$h$d;ew0%#}}}$#dv^'ew0%#}}}$#c^^%ew0%#cv02tv0",
-	// 14085 case 0
-	"d;ew0%#}}}}}}&}}}}}}$6ew0i.9##k$##m$h$",
-	// 14102 case 15
-	"d;ew0%#}}}}}}&}}}}}}$6ew0j.9}}}}}}&}}}}}}&k$##m$h$cn^'|w0'3pw0^$sw0^%vw0^'yw0",
-	// 14130 case 16
-	"6|w0k.",
-	// 14133 case 32
-	"6|w0m.",
-	// 14136 case 64
-	"6|w0n.",
-	// 14139 case 128
-	"6|w0l.6zv5n/",
-	// 14145 case G_SCMP
-	"d3az0%#}}}}}}&}}}}}}$c;az0$$jx0cv^%az0$$ox0c^$az0$}}}}}}&tx06az0c299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;zv5%#}}}$#dv^%zv5%#}}}$#c^$zv5$}}}}}}&rz0dv(zv5%#}}}}}}&}}}}}}$6zv5c299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 14279 case G_UCMP
-	"d3g^1%#}}}}}}&}}}}}}$c;g^1$$p|0cv^%g^1$$u|0c^$g^1$}}}}}}&z|06g^1d295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;zv5%#}}}$#dv^%zv5%#}}}$#c^$zv5$}}}}}}&x^1dv(zv5%#}}}}}}&}}}}}}$6zv5d295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
-	// 14413 case G_SELECT
-	"6n`1v.6zv5i/",
-	// 14419 case G_PTR_ADD
-	"6zv5d/",
-	// 14422 case G_PTRMASK
-	"6zv5e/",
-	// 14425 case G_FADD
-	"c3zv5'3ba1^$ea1^%ha1^'ka1",
-	// 14436 case 16
-	"6zv5s(",
-	// 14439 case 32
-	"6zv5w)",
-	// 14442 case 64
-	"6zv5x)",
-	// 14445 case 128
-	"6zv5v)",
-	// 14448 case G_FMUL
-	"c3zv5'3ya1^$|a1^%_b1^'bb1",
-	// 14459 case 16
-	"6zv5u(",
-	// 14462 case 32
-	"6zv5})",
-	// 14465 case 64
-	"6zv5^*",
-	// 14468 case 128
-	"6zv5|)",
-	// 14471 case G_FMINNUM
-	"c;tc1$$jb16tc1k(9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;zv5%#}}}$#6zv5k(9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$",
-	// 14566 case G_FMAXNUM
-	"c;sf1$$ie16sf1j(9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;zv5%#}}}$#6zv5j(9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$",
-	// 14661 case G_FMINIMUM
-	"c;rj1$$hh16rj1l(9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;zv5%#}}}$#6zv5l(9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 14820 case G_FMAXIMUM
-	"c;qo1$$gm16qo1m(9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;zv5%#}}}$#6zv5m(9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
-	// 14979 case G_FMINIMUMNUM
-	"c;ws1$$fr16ws1n(9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;zv5%#}}}$#6zv5n(9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$",
-	// 15088 case G_FMAXIMUMNUM
-	"c;dw1$$su16dw1o(9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;zv5%#}}}$#6zv5o(9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$",
-	// 15197 case G_FSUB
-	"c3zv5'3fy1^$iy1^%ly1^'oy1",
-	// 15208 case 16
-	"6zv5t(",
-	// 15211 case 32
-	"6zv5z)",
-	// 15214 case 64
-	"6zv5{)",
-	// 15217 case 128
-	"6zv5y)",
-	// 15220 case G_FDIV
-	"c3zv5'3}y1^$`z1^%cz1^'fz1",
-	// 15231 case 16
-	"6zv5v(",
-	// 15234 case 32
-	"6zv5`*",
-	// 15237 case 64
-	"6zv5a*",
-	// 15240 case 128
-	"6zv5_*",
-	// 15243 case G_FREM
-	"c3zv5(3vz1^$yz1^%|z1n%_{1^'b{1",
-	// 15256 case 16
-	"6zv5w(",
-	// 15259 case 32
-	"6zv5g-",
-	// 15262 case 64
-	"6zv5h-",
-	// 15265 case 80
-	"6zv5i-",
-	// 15268 case 128
-	"6zv5f-",
-	// 15271 case G_FPOW
-	"c3zv5(3r{1^$u{1^%x{1n%{{1^'^|1",
-	// 15284 case 16
-	"6zv5y(",
-	// 15287 case 32
-	"6zv5g*",
-	// 15290 case 64
-	"6zv5h*",
-	// 15293 case 80
-	"6zv5i*",
-	// 15296 case 128
-	"6zv5f*",
-	// 15299 case G_FATAN2
-	"c3zv5(3n|1^$q|1^%t|1n%w|1^'z|1",
-	// 15312 case 16
-	"6zv5_)",
-	// 15315 case 32
-	"6zv5k*",
-	// 15318 case 64
-	"6zv5l*",
-	// 15321 case 80
-	"6zv5m*",
-	// 15324 case 128
-	"6zv5j*",
-	// 15327 case G_FMA
-	"c3zv5(3j}1^$m}1^%p}1n%s}1^'v}1",
-	// 15340 case 16
-	"6zv5r(",
-	// 15343 case 32
-	"6zv5c-",
-	// 15346 case 64
-	"6zv5d-",
-	// 15349 case 80
-	"6zv5e-",
-	// 15352 case 128
-	"6zv5b-",
-	// 15355 case G_FMAD
-	"c;r^2$$^^26r^2p(r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;zv5%#}}}$#6zv5p(r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
-	// 15406 case G_FNEG
-	"dn^%s`2#^^^^^^%^%#c;s`2$$w_2c^$s`2$}}}}}}&|_2.s`2>.s`2?6s`2e(r^^%:5k$##lg^n%%###>m$h$d;{a2%#}}}$#c^${a2$}}}}}}&^a2dvc%{a2#^^^^^^%^%#.{a2@.{a2A6{a2e(r^^%:6k$##lg^n%%###>m$h$c;zv5$$`b2c^$zv5$}}}}}}&eb26zv5g(r^^%9$#k$##:-k$##lg^^'%###>lg^n%%###y+m$h$",
-	// 15524 case G_FABS
-	"dn^%id2#^^^^^^%^%#c;id2$$mc2c^$id2$}}}}}}&rc2.id2>.id2?6id2d(r^^%:3k$##lg^j%%###>m$h$d;qe2%#}}}$#c^$qe2$}}}}}}&td2dvc%qe2#^^^^^^%^%#.qe2@.qe2A6qe2d(r^^%:4k$##lg^j%%###>m$h$c;zv5$$ve2c^$zv5$}}}}}}&{e26zv5f(r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$",
-	// 15643 case G_FSQRT
-	"c3zv5(3fg2^$ig2^%lg2n%og2^'rg2",
-	// 15656 case 16
-	"6zv5x(",
-	// 15659 case 32
-	"6zv5c*",
-	// 15662 case 64
-	"6zv5d*",
-	// 15665 case 80
-	"6zv5e*",
-	// 15668 case 128
-	"6zv5b*",
-	// 15671 case G_FCANONICALIZE
-	"c;zv5$$zg2c^$zv5$}}}}}}&_h26zv5q(r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$",
-	// 15708 case G_FCEIL
-	"c3zv5(3gi2^$ji2^%mi2n%pi2^'si2",
-	// 15721 case 16
-	"6zv5`)",
-	// 15724 case 32
-	"6zv5o*",
-	// 15727 case 64
-	"6zv5p*",
-	// 15730 case 80
-	"6zv5q*",
-	// 15733 case 128
-	"6zv5n*",
-	// 15736 case G_FFLOOR
-	"c3zv5(3cj2^$fj2^%ij2n%lj2^'oj2",
-	// 15749 case 16
-	"6zv5a)",
-	// 15752 case 32
-	"6zv5s*",
-	// 15755 case 64
-	"6zv5t*",
-	// 15758 case 80
-	"6zv5u*",
-	// 15761 case 128
-	"6zv5r*",
-	// 15764 case G_FRINT
-	"c3zv5(3_k2^$bk2^%ek2n%hk2^'kk2",
-	// 15777 case 16
-	"6zv5b)",
-	// 15780 case 32
-	"6zv5w*",
-	// 15783 case 64
-	"6zv5x*",
-	// 15786 case 80
-	"6zv5y*",
-	// 15789 case 128
-	"6zv5v*",
-	// 15792 case G_FNEARBYINT
-	"c3zv5(3{k2^$^l2^%al2n%dl2^'gl2",
-	// 15805 case 16
-	"6zv5c)",
-	// 15808 case 32
-	"6zv5{*",
-	// 15811 case 64
-	"6zv5|*",
-	// 15814 case 80
-	"6zv5}*",
-	// 15817 case 128
-	"6zv5z*",
-	// 15820 case G_INTRINSIC_TRUNC
-	"c3zv5(3wl2^$zl2^%}l2n%`m2^'cm2",
-	// 15833 case 16
-	"6zv5d)",
-	// 15836 case 32
-	"6zv5s-",
-	// 15839 case 64
-	"6zv5t-",
-	// 15842 case 80
-	"6zv5u-",
-	// 15845 case 128
-	"6zv5r-",
-	// 15848 case G_INTRINSIC_ROUND
-	"c3zv5(3sm2^$vm2^%ym2n%|m2^'_n2",
-	// 15861 case 16
-	"6zv5e)",
-	// 15864 case 32
-	"6zv5k-",
-	// 15867 case 64
-	"6zv5l-",
-	// 15870 case 80
-	"6zv5m-",
-	// 15873 case 128
-	"6zv5j-",
-	// 15876 case G_INTRINSIC_ROUNDEVEN
-	"c3zv5(3on2^$rn2^%un2n%xn2^'{n2",
-	// 15889 case 16
-	"6zv5f)",
-	// 15892 case 32
-	"6zv5o-",
-	// 15895 case 64
-	"6zv5p-",
-	// 15898 case 80
-	"6zv5q-",
-	// 15901 case 128
-	"6zv5n-",
-	// 15904 case G_FEXP
-	"c3zv5(3ko2^$no2^%qo2n%to2^'wo2",
-	// 15917 case 16
-	"6zv5g)",
-	// 15920 case 32
-	"6zv5g+",
-	// 15923 case 64
-	"6zv5h+",
-	// 15926 case 80
-	"6zv5i+",
-	// 15929 case 128
-	"6zv5f+",
-	// 15932 case G_FEXP2
-	"c3zv5(3gp2^$jp2^%mp2n%pp2^'sp2",
-	// 15945 case 16
-	"6zv5h)",
-	// 15948 case 32
-	"6zv5k+",
-	// 15951 case 64
-	"6zv5l+",
-	// 15954 case 80
-	"6zv5m+",
-	// 15957 case 128
-	"6zv5j+",
-	// 15960 case G_FEXP10
-	"c3zv5(3cq2^$fq2^%iq2n%lq2^'oq2",
-	// 15973 case 16
-	"6zv5i)",
-	// 15976 case 32
-	"6zv5o+",
-	// 15979 case 64
-	"6zv5p+",
-	// 15982 case 80
-	"6zv5q+",
-	// 15985 case 128
-	"6zv5n+",
-	// 15988 case G_FLOG
-	"c3zv5(3_r2^$br2^%er2n%hr2^'kr2",
-	// 16001 case 16
-	"6zv5j)",
-	// 16004 case 32
-	"6zv5s+",
-	// 16007 case 64
-	"6zv5t+",
-	// 16010 case 80
-	"6zv5u+",
-	// 16013 case 128
-	"6zv5r+",
-	// 16016 case G_FLOG2
-	"c3zv5(3{r2^$^s2^%as2n%ds2^'gs2",
-	// 16029 case 16
-	"6zv5k)",
-	// 16032 case 32
-	"6zv5w+",
-	// 16035 case 64
-	"6zv5x+",
-	// 16038 case 80
-	"6zv5y+",
-	// 16041 case 128
-	"6zv5v+",
-	// 16044 case G_FLOG10
-	"c3zv5(3ws2^$zs2^%}s2n%`t2^'ct2",
-	// 16057 case 16
-	"6zv5l)",
-	// 16060 case 32
-	"6zv5{+",
-	// 16063 case 64
-	"6zv5|+",
-	// 16066 case 80
-	"6zv5}+",
-	// 16069 case 128
-	"6zv5z+",
-	// 16072 case G_FCOS
-	"c3zv5(3st2^$vt2^%yt2n%|t2^'_u2",
-	// 16085 case 16
-	"6zv5n)",
-	// 16088 case 32
-	"6zv5c,",
-	// 16091 case 64
-	"6zv5d,",
-	// 16094 case 80
-	"6zv5e,",
-	// 16097 case 128
-	"6zv5b,",
-	// 16100 case G_FSIN
-	"c3zv5(3ou2^$ru2^%uu2n%xu2^'{u2",
-	// 16113 case 16
-	"6zv5m)",
-	// 16116 case 32
-	"6zv5_,",
-	// 16119 case 64
-	"6zv5`,",
-	// 16122 case 80
-	"6zv5a,",
-	// 16125 case 128
-	"6zv5^,",
-	// 16128 case G_FTAN
-	"c3zv5(3kv2^$nv2^%qv2n%tv2^'wv2",
-	// 16141 case 16
-	"6zv5o)",
-	// 16144 case 32
-	"6zv5g,",
-	// 16147 case 64
-	"6zv5h,",
-	// 16150 case 80
-	"6zv5i,",
-	// 16153 case 128
-	"6zv5f,",
-	// 16156 case G_FACOS
-	"c3zv5(3gw2^$jw2^%mw2n%pw2^'sw2",
-	// 16169 case 16
-	"6zv5q)",
-	// 16172 case 32
-	"6zv5o,",
-	// 16175 case 64
-	"6zv5p,",
-	// 16178 case 80
-	"6zv5q,",
-	// 16181 case 128
-	"6zv5n,",
-	// 16184 case G_FASIN
-	"c3zv5(3cx2^$fx2^%ix2n%lx2^'ox2",
-	// 16197 case 16
-	"6zv5p)",
-	// 16200 case 32
-	"6zv5k,",
-	// 16203 case 64
-	"6zv5l,",
-	// 16206 case 80
-	"6zv5m,",
-	// 16209 case 128
-	"6zv5j,",
-	// 16212 case G_FATAN
-	"c3zv5(3_y2^$by2^%ey2n%hy2^'ky2",
-	// 16225 case 16
-	"6zv5r)",
-	// 16228 case 32
-	"6zv5s,",
-	// 16231 case 64
-	"6zv5t,",
-	// 16234 case 80
-	"6zv5u,",
-	// 16237 case 128
-	"6zv5r,",
-	// 16240 case G_FCOSH
-	"c3zv5(3{y2^$^z2^%az2n%dz2^'gz2",
-	// 16253 case 16
-	"6zv5t)",
-	// 16256 case 32
-	"6zv5{,",
-	// 16259 case 64
-	"6zv5|,",
-	// 16262 case 80
-	"6zv5},",
-	// 16265 case 128
-	"6zv5z,",
-	// 16268 case G_FSINH
-	"c3zv5(3wz2^$zz2^%}z2n%`{2^'c{2",
-	// 16281 case 16
-	"6zv5s)",
-	// 16284 case 32
-	"6zv5w,",
-	// 16287 case 64
-	"6zv5x,",
-	// 16290 case 80
-	"6zv5y,",
-	// 16293 case 128
-	"6zv5v,",
-	// 16296 case G_FTANH
-	"c3zv5(3s{2^$v{2^%y{2n%|{2^'_|2",
-	// 16309 case 16
-	"6zv5u)",
-	// 16312 case 32
-	"6zv5_-",
-	// 16315 case 64
-	"6zv5`-",
-	// 16318 case 80
-	"6zv5a-",
-	// 16321 case 128
-	"6zv5^-",
-	// 16324 case G_FSINCOS
-	"c3zv5(3o|2^$r|2^%u|2n%x|2^'{|2",
-	// 16337 case 16
-	"6zv5^)",
-	// 16340 case 32
-	"6zv5c+",
-	// 16343 case 64
-	"6zv5d+",
-	// 16346 case 80
-	"6zv5e+",
-	// 16349 case 128
-	"6zv5b+",
-	// 16352 case G_FMODF
-	"c3zv5(3k}2^$n}2^%q}2n%t}2^'w}2",
-	// 16365 case 16
-	"6zv5}(",
-	// 16368 case 32
-	"6zv5_+",
-	// 16371 case 64
-	"6zv5`+",
-	// 16374 case 80
-	"6zv5a+",
-	// 16377 case 128
-	"6zv5^+",
-	// 16380 case G_FFREXP
-	"c3b^3$3_^36b^3|(dn^%t_3_$#}}}}}}&}}}}}}$c;t_3$$m^3cv^%t_3$$r^3c^$t_3$}}}}}}&w^3c^_%t_3$}}}}}}&|^36t_3y-r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%fa3#^^^^^^%B#c;fa3$$_`3cv^%fa3$$d`3c^$fa3$}}}}}}&i`3c^_%fa3$}}}}}}&n`36fa3z-r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3zv5'^$qa3^%ya3n%ab3^'ib3",
-	// 16499 case 32
-	"cn^%zv5$^$va36zv5|-",
-	// 16507 case 64
-	"cn^%zv5$^$^b36zv5}-",
-	// 16515 case 80
-	"cn^%zv5$^$fb36zv5^.",
-	// 16523 case 128
-	"cn^%zv5$^$nb36zv5{-",
-	// 16531 case G_FCOPYSIGN
-	"dn^%|d3#^^^^^^%^%#c;|d3$$|b3cv^'|d3$$ac3c^$|d3$}}}}}}&fc3c^_%|d3$}}}}}}&kc3c^_'|d3$}}}}}}&pc3.|d3B.|d3>.|d3?6|d3h(r^^%:3k$##lg^j%%###>r^^':5k$##lg^j%%###y+lg^l%%###y3m$h$d;cg3%#}}}$#c^$cg3$}}}}}}&ge3c^_%cg3$}}}}}}&le3c^_'cg3$}}}}}}&qe3dvc%cg3#^^^^^^%^%#.cg3^$.cg3@.cg3A6cg3h(r^^%:4k$##lg^j%%###>r^^':6k$##lg^j%%###y+lg^l%%###y3m$h$c;zv5$$hg3cv^'zv5$$mg3c^$zv5$}}}}}}&rg36zv5i(r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$",
-	// 16734 case G_FPOWI
-	"c3di3$3ai36di3z(dn^'qj3#^^^^^^%B#c;qj3$$oi3cv^'qj3$$ti3c^$qj3$}}}}}}&yi3c^_'qj3$}}}}}}&^j36qj3w-r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3zv5'^$|j3^%dk3n%lk3^'tk3",
-	// 16798 case 32
-	"cn^'zv5$^$ak36zv5d.",
-	// 16806 case 64
-	"cn^'zv5$^$ik36zv5e.",
-	// 16814 case 80
-	"cn^'zv5$^$qk36zv5f.",
-	// 16822 case 128
-	"cn^'zv5$^$yk36zv5c.",
-	// 16830 case G_FLDEXP
-	"c3dl3$3al36dl3{(dn^'qm3#^^^^^^%B#c;qm3$$ol3cv^'qm3$$tl3c^$qm3$}}}}}}&yl3c^_'qm3$}}}}}}&^m36qm3v-r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'vo3_$#}}}}}}&}}}}}}$c;vo3$$|m3cv^'vo3$$an3c^$vo3$}}}}}}&fn3c^_'vo3$}}}}}}&kn36vo3x-r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3zv5'^$ap3^%ip3n%qp3^'yp3",
-	// 16963 case 32
-	"cn^'zv5$^$fp36zv5`.",
-	// 16971 case 64
-	"cn^'zv5$^$np36zv5a.",
-	// 16979 case 80
-	"cn^'zv5$^$vp36zv5b.",
-	// 16987 case 128
-	"cn^'zv5$^$^q36zv5_.",
-	// 16995 case G_IS_FPCLASS
-	"6zv5n3",
-	// 16998 case G_FPEXT
-	"b^^%fr3$3iq3d3fr3_$#}}}}}}&}}}}}}$c;fr3$$tq36fr3v%r^^%lg^|,$#^$#>lg^|,$###y+m$h$'zv5&^$or3^%wr3^'_s3",
-	// 17041 case 32 bits
-	"b^^%zv5$3tr36zv5w%",
-	// 17049 case 64 bits
-	"b^^%zv5$^$|r36zv5x%",
-	// 17057 case 128 bits
-	"b^^%zv5&^$hs3^%ks3n%ns3",
-	// 17066 case 32 bits
-	"6zv5y%",
-	// 17069 case 64 bits
-	"6zv5z%",
-	// 17072 case 80 bits
-	"6zv5{%",
-	// 17075 case G_FPTRUNC
-	"'zv5'3|s3^$st3^%eu3n%ru3",
-	// 17086 case 16 bits
-	"b^^%zv5'^$gt3^%jt3n%mt3^'pt3",
-	// 17097 case 32 bits
-	"6zv5`&",
-	// 17100 case 64 bits
-	"6zv5a&",
-	// 17103 case 80 bits
-	"6zv5c&",
-	// 17106 case 128 bits
-	"6zv5|%",
-	// 17109 case 32 bits
-	"b^^%zv5&^%|t3n%_u3^'bu3",
-	// 17118 case 64 bits
-	"6zv5b&",
-	// 17121 case 80 bits
-	"6zv5d&",
-	// 17124 case 128 bits
-	"6zv5}%",
-	// 17127 case 64 bits
-	"b^^%zv5%n%lu3^'ou3",
-	// 17134 case 80 bits
-	"6zv5e&",
-	// 17137 case 128 bits
-	"6zv5^&",
-	// 17140 case 80 bits
-	"b^^%zv5$^'wu36zv5_&",
-	// 17148 case G_FPTOSI
-	"b^^%{v3$3_v3c;{v3$$dv3c^${v3$}}}}}}&iv36{v3h&r^^%lg^|,$#^$#>lg^`-$###y+m$h$6^w3k&6aw3n&'ey3%^%hw3^'ix3",
-	// 17194 case 64 bits
-	"c^$ey3$}}}}}}&mw3b^^%ey3'^$xw3^%{w3n%cx3^'fx3",
-	// 17210 case 32 bits
-	"6ey3d'",
-	// 17213 case 64 bits
-	"c^_%ey3$}}}}}}&`x36ey3l'",
-	// 17221 case 80 bits
-	"6ey3t'",
-	// 17224 case 128 bits
-	"6ey3|&",
-	// 17227 case 128 bits
-	"b^^%ey3'^$tx3^%wx3n%_y3^'by3",
-	// 17238 case 32 bits
-	"6ey3`'",
-	// 17241 case 64 bits
-	"c^_%ey3$}}}}}}&|x36ey3h'",
-	// 17249 case 80 bits
-	"6ey3p'",
-	// 17252 case 128 bits
-	"6ey3x&6hy3x'd3zv5_'#}}}}}}&}}}}}}$c;zv5$$sy3cv^%zv5$$xy3c^$zv5$}}}}}}&}y3c^_%zv5$}}}}}}&bz36zv5|'r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$",
-	// 17362 case G_FPTOUI
-	"b^^%q}3$3u|3c;q}3$$z|3c^$q}3$}}}}}}&_}36q}3i&r^^%lg^|,$#^$#>lg^b-$###y+m$h$6t}3o&'vf4%^%{}3^'ze4",
-	// 17405 case 64 bits
-	"c^$vf4$}}}}}}&`^4b^^%vf4'^$k^4^%v`4n%fc4^'we4",
-	// 17421 case 32 bits
-	"6s`4s&9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6vf4e'",
-	// 17496 case 64 bits
-	"c^_%vf4$}}}}}}&{`46cc4t&9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6vf4m'",
-	// 17576 case 80 bits
-	"6te4u&9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6vf4u'",
-	// 17657 case 128 bits
-	"6vf4}&",
-	// 17660 case 128 bits
-	"b^^%vf4'^$ef4^%hf4n%pf4^'sf4",
-	// 17671 case 32 bits
-	"6vf4a'",
-	// 17674 case 64 bits
-	"c^_%vf4$}}}}}}&mf46vf4i'",
-	// 17682 case 80 bits
-	"6vf4q'",
-	// 17685 case 128 bits
-	"6vf4y&6yf4y'd3zv5_'#}}}}}}&}}}}}}$c;zv5$$dg4cv^%zv5$$ig4c^$zv5$}}}}}}&ng4c^_%zv5$}}}}}}&sg46zv5}'r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$",
-	// 17795 case G_SITOFP
-	"'bk4$3fj4cv^%bk4$$kj4c^_%bk4$}}}}}}&pj46bk4f&r^^%lg^d-$#^$#>lg^^-$###y+m$h$6ek4j&6hk4l&'`n4'^$sk4^%el4n%|l4^'nm4",
-	// 17845 case 32 bits
-	"b^^%`n4%^%zk4^'bl4",
-	// 17852 case 64 bits
-	"c^_%`n4$}}}}}}&_l46`n4b'",
-	// 17860 case 128 bits
-	"6`n4^'",
-	// 17863 case 64 bits
-	"c^$`n4$}}}}}}&jl4b^^%`n4%^%ql4^'yl4",
-	// 17875 case 64 bits
-	"c^_%`n4$}}}}}}&vl46`n4j'",
-	// 17883 case 128 bits
-	"6`n4f'",
-	// 17886 case 80 bits
-	"b^^%`n4%^%cm4^'km4",
-	// 17893 case 64 bits
-	"c^_%`n4$}}}}}}&hm46`n4r'",
-	// 17901 case 128 bits
-	"6`n4n'",
-	// 17904 case 128 bits
-	"b^^%`n4%^%um4^'}m4",
-	// 17911 case 64 bits
-	"c^_%`n4$}}}}}}&zm46`n4z&",
-	// 17919 case 128 bits
-	"6`n4v&6cn4v'dn^%zv5_'#}}}}}}&}}}}}}$c;zv5$$nn4cv^%zv5$$sn4c^$zv5$}}}}}}&xn4c^_%zv5$}}}}}}&}n46zv5z'r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$",
-	// 17999 case G_UITOFP
-	"'nq4$3rp4cv^%nq4$$wp4c^_%nq4$}}}}}}&|p46nq4g&r^^%lg^f-$#^$#>lg^^-$###y+m$h$6qq4m&'i{4'^$|q4^%au4n%kx4^'wz4",
-	// 18046 case 32 bits
-	"b^^%i{4%^%cr4^'^u4",
-	// 18053 case 64 bits
-	"c^_%i{4$}}}}}}&hr46{t4p&9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6i{4c'",
-	// 18144 case 128 bits
-	"6i{4_'",
-	// 18147 case 64 bits
-	"c^$i{4$}}}}}}&fu4b^^%i{4%^%mu4^'hx4",
-	// 18159 case 64 bits
-	"c^_%i{4$}}}}}}&ru46ex4q&9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6i{4k'",
-	// 18250 case 128 bits
-	"6i{4g'",
-	// 18253 case 80 bits
-	"b^^%i{4%^%rx4^'tz4",
-	// 18260 case 64 bits
-	"c^_%i{4$}}}}}}&wx46qz4r&r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6i{4s'",
-	// 18326 case 128 bits
-	"6i{4o'",
-	// 18329 case 128 bits
-	"b^^%i{4%^%^{4^'f{4",
-	// 18336 case 64 bits
-	"c^_%i{4$}}}}}}&c{46i{4{&",
-	// 18344 case 128 bits
-	"6i{4w&6l{4w'dn^%zv5_'#}}}}}}&}}}}}}$c;zv5$$w{4cv^%zv5$$|{4c^$zv5$}}}}}}&a|4c^_%zv5$}}}}}}&f|46zv5{':1k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$",
-	// 18469 case G_FPTOSI_SAT
-	"c;zv5$$h_5cv^%zv5$$m_5c^$zv5$}}}}}}&r_5c^_%zv5$}}}}}}&w_56zv5^(9$#k$##:2k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 18602 case G_FPTOUI_SAT
-	"c;zv5$$mc5cv^%zv5$$rc5c^$zv5$}}}}}}&wc5c^_%zv5$}}}}}}&|c56zv5_(9$#k$##:2k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
-	// 18732 case G_LROUND
-	"c;zv5$$og5cv^%zv5$$tg5c^$zv5$}}}}}}&yg5c^_%zv5$}}}}}}&^h56zv5c(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 18770 case G_LLROUND
-	"c;zv5$$uh5cv^%zv5$$zh5c^$zv5$}}}}}}&_i5c^_%zv5$}}}}}}&di56zv5b(r^^%lg^j+$##$>lg^`-$###y+m$h$",
-	// 18808 case G_INTRINSIC_LRINT
-	"c;zv5$${i5cv^%zv5$$`j5c^$zv5$}}}}}}&ej5c^_%zv5$}}}}}}&jj56zv5a(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 18846 case G_INTRINSIC_LLRINT
-	"c;zv5$$ak5cv^%zv5$$fk5c^$zv5$}}}}}}&kk5c^_%zv5$}}}}}}&pk56zv5`(r^^%lg^d+$##$>lg^`-$###y+m$h$",
-	// 18884 case G_READCYCLECOUNTER
-	"c;zv5$$gl56zv5f29##k$##m$h$",
-	// 18900 case G_READSTEADYCOUNTER
-	"c;zv5$$wl56zv5g29##k$##m$h$",
-	// 18916 case G_LOAD
-	"cn&jm5$#gm56jm5h2c3un5(+wm53}m5^$cn5^%in5^'on5",
-	// 18937 case 8
-	"en&un5t*6un5l2",
-	// 18943 case 16
-	"en&un5t*6un5m2",
-	// 18949 case 32
-	"en&un5t*6un5n2",
-	// 18955 case 64
-	"en&un5t*6un5o2",
-	// 18961 case 128
-	"en&un5t*6un5p26xn5c4g^^+zv5.zv5_$6zv5f4",
-	// 18978 case G_SEXTLOAD
-	"cn&ho5$#eo56ho5i26ko5c4g^^+zv5.zv5_$6zv5f4",
-	// 18997 case G_ZEXTLOAD
-	"cn&{o5$#xo56{o5j26^p5c4g^^+zv5.zv5_$6zv5f4",
-	// 19016 case G_STORE
-	"cn&np5$#kp56np5k2c3yq5(+{p53aq5^$gq5^%mq5^'sq5",
-	// 19037 case 8
-	"en&yq5t*6yq5q2",
-	// 19043 case 16
-	"en&yq5t*6yq5r2",
-	// 19049 case 32
-	"en&yq5t*6yq5s2",
-	// 19055 case 64
-	"en&yq5t*6yq5t2",
-	// 19061 case 128
-	"en&yq5t*6yq5u26zv5d4",
-	// 19070 case G_ATOMIC_CMPXCHG
-	"6_r5k3c3zv5(+lr53or5^$rr5^%ur5^'xr5",
-	// 19086 case 8
-	"6zv5o3",
-	// 19089 case 16
-	"6zv5q3",
-	// 19092 case 32
-	"6zv5s3",
-	// 19095 case 64
-	"6zv5u3",
-	// 19098 case 128
-	"6zv5w3",
-	// 19101 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
-	"6^s5l3c3zv5(+ks53ns5^$qs5^%ts5^'ws5",
-	// 19117 case 8
-	"6zv5p3",
-	// 19120 case 16
-	"6zv5r3",
-	// 19123 case 32
-	"6zv5t3",
-	// 19126 case 64
-	"6zv5v3",
-	// 19129 case 128
-	"6zv5x3",
-	// 19132 case G_ATOMICRMW_XCHG
-	"6zv5v2",
-	// 19135 case G_ATOMICRMW_ADD
-	"6zv5w2",
-	// 19138 case G_ATOMICRMW_SUB
-	"6zv5x2",
-	// 19141 case G_ATOMICRMW_AND
-	"6zv5y2",
-	// 19144 case G_ATOMICRMW_NAND
-	"6zv5z2",
-	// 19147 case G_ATOMICRMW_OR
-	"6zv5{2",
-	// 19150 case G_ATOMICRMW_XOR
-	"6zv5|2",
-	// 19153 case G_ATOMICRMW_MAX
-	"6zv5}2",
-	// 19156 case G_ATOMICRMW_MIN
-	"6zv5^3",
-	// 19159 case G_ATOMICRMW_UMAX
-	"6zv5_3",
-	// 19162 case G_ATOMICRMW_UMIN
-	"6zv5`3",
-	// 19165 case G_ATOMICRMW_FADD
-	"6zv5a3",
-	// 19168 case G_ATOMICRMW_FSUB
-	"6zv5b3",
-	// 19171 case G_ATOMICRMW_FMAX
-	"6zv5c3",
-	// 19174 case G_ATOMICRMW_FMIN
-	"6zv5d3",
-	// 19177 case G_ATOMICRMW_FMAXIMUM
-	"6zv5e3",
-	// 19180 case G_ATOMICRMW_FMINIMUM
-	"6zv5f3",
-	// 19183 case G_ATOMICRMW_UINC_WRAP
-	"6zv5g3",
-	// 19186 case G_ATOMICRMW_UDEC_WRAP
-	"6zv5h3",
-	// 19189 case G_ATOMICRMW_USUB_COND
-	"6zv5i3",
-	// 19192 case G_ATOMICRMW_USUB_SAT
-	"6zv5j3",
-	// 19195 case G_PREFETCH
-	"c;zv5$$^v56zv5`4h$",
-	// 19204 case G_MEMCPY
-	"6ev5(6zv5}3",
-	// 19210 case G_MEMMOVE
-	"6zv5^4",
-	// 19213 case G_MEMSET
-	"6zv5_4",
-	// 19216 case G_BRCOND
-	"6qv5c/6zv5e4",
-	// 19222 case G_BRJT
-	"6zv5m3",
-	// 19225 case G_ANDN
-	"6zv5b4g^^-#6#g4",
-	// 19233 Fragment addr
-	"`+_x5$h&dw5`n^b3_x5$.iw5a^^`3_x5$^`^^3nw5b^^b3_x5$^%sw5d^^`^$_x5^^|}}}&}}}}}}&}}$#6_x5}}}}}}&r^^`3r^^`^$h$&#$^`^^3dx56#}}}}}}&79##h$",
-	// 19278 Fragment addr, for legality
-	"'#$^%qx56#}}}}}}&",
-	// 19286 Bank mappings
-	"_^^b^$############xh6########################ci6#ni6#yi6`j6###kj6##################rj6###########################################yj6####################################################################################bk6ik6pk6wk6######################################################^l6########################ll6nl6##########################################################################################################################################################################################################################################pl6yl6",
-	// 19802 case G_CONSTANT
-	"'#%^$_i6^%ai6",
-	// 19809 case 32 bits
-	"5#",
-	// 19811 case 64 bits
-	"p^^%#",
-	// 19813 case G_ADD
-	"'#%^$ji6^%li6",
-	// 19820 case 32 bits
-	"p^^'#",
-	// 19822 case 64 bits
-	"p^^'#",
-	// 19824 case G_AND
-	"'#%^$ui6^%wi6",
-	// 19831 case 32 bits
-	"p^^'#",
-	// 19833 case 64 bits
-	"p^^'#",
-	// 19835 case G_XOR
-	"'#$^$^j6p^^'#",
-	// 19842 case G_SUB
-	"'#%^$gj6^%ij6",
-	// 19849 case 32 bits
-	"p^^'#",
-	// 19851 case 64 bits
-	"p^^'#",
-	// 19853 case G_UREM
-	"'#$^$pj6p^^'#",
-	// 19860 case G_SHL
-	"'#$^$wj6p^^)#",
-	// 19867 case G_FADD
-	"'#$^%^k6g^^'#p^^+#",
-	// 19876 case G_LOAD
-	"'#$^$gk6p^^-#",
-	// 19883 case G_SEXTLOAD
-	"'#$^$nk6p^^-#",
-	// 19890 case G_ZEXTLOAD
-	"'#$^$uk6p^^-#",
-	// 19897 case G_STORE
-	"'#$^$|k6p^^-#",
-	// 19904 case G_SHUFFLE_VECTOR
-	"'#$^b^^'cl6b^^%#$^b^^'hl6g^^)#p^^+#",
-	// 19918 case G_BR
-	"p^^/#",
-	// 19920 case G_BRCOND
-	"p^^1#",
-	// 19922 case G_ANDN
-	"'#$^$ul6g^^%#p^^'#",
-	// 19931 case G_PAUSE
-	"p^^/#",
+	"{t0c;ou0$$`u0cv^'ou0$$eu06ou0h.:7k$##m$h$d;wv0%#}}}$#dv^'wv0%#}}}$#c^^%wv0%#bv02mv0",
+	// 14084 case 0
+	"bv06wv0g.9##k$##m$h$",
+	// 14095 case 15
+	"mv06wv0h.:7k$##m$h$cn^'nw0'3bw0^$ew0^%hw0^'kw0",
+	// 14116 case 16
+	"bw06nw0i.",
+	// 14119 case 32
+	"ew06nw0k.",
+	// 14122 case 64
+	"hw06nw0l.",
+	// 14125 case 128
+	"kw06nw0j.6lv5l/",
+	// 14131 case G_SCMP
+	"qw0d3sy0%#}}}}}}&}}}}}}$c;sy0$$|w0cv^%sy0$$ax0c^$sy0$}}}}}}&fx06sy0a299#r^^%r^^'lg^h)&#$#>lg^r$$###y+9;#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;lv5%#}}}$#dv^%lv5%#}}}$#c^$lv5$}}}}}}&dz0dv(lv5%#}}}}}}&}}}}}}$6lv5a299#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+9;#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 14265 case G_UCMP
+	"w{0d3y}0%#}}}}}}&}}}}}}$c;y}0$$b|0cv^%y}0$$g|0c^$y}0$}}}}}}&l|06y}0b295#r^^%r^^'lg^h)&#$#>lg^r$$###y+97#r^^%r^^'lg^h)&#$#y3lg^r$$###y;lg^p%%###y^$m$h$d;lv5%#}}}$#dv^%lv5%#}}}$#c^$lv5$}}}}}}&j^1dv(lv5%#}}}}}}&}}}}}}$6lv5b295#r^^%r^^'lg^h)&##_^^^^^%>lg^r$$###y+97#r^^%r^^'lg^h)&##_^^^^^%y3lg^r$$###y;lg^p%%###y^$m$h$",
+	// 14399 case G_SELECT
+	"}_16``1t.6lv5g/",
+	// 14405 case G_PTR_ADD
+	"c`16lv5b/",
+	// 14408 case G_PTRMASK
+	"f`16lv5c/",
+	// 14411 case G_FADD
+	"i`1c3lv5'3t`1^$w`1^%z`1^'}`1",
+	// 14422 case 16
+	"t`16lv5s(",
+	// 14425 case 32
+	"w`16lv5w)",
+	// 14428 case 64
+	"z`16lv5x)",
+	// 14431 case 128
+	"}`16lv5v)",
+	// 14434 case G_FMUL
+	"`a1c3lv5'3ka1^$na1^%qa1^'ta1",
+	// 14445 case 16
+	"ka16lv5u(",
+	// 14448 case 32
+	"na16lv5})",
+	// 14451 case 64
+	"qa16lv5^*",
+	// 14454 case 128
+	"ta16lv5|)",
+	// 14457 case G_FMINNUM
+	"wa1c;fc1$$|a16fc1k(9+#r^^'r^^'lg^j)&#$#>r^^%9'#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;lv5%#}}}$#6lv5k(9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9'#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$",
+	// 14552 case G_FMAXNUM
+	"vd1c;ef1$${d16ef1j(9+#r^^'r^^'lg^j)&#$#>r^^%9%#r^^%r^^'lg^j)&#$#y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$d;lv5%#}}}$#6lv5j(9+#r^^'r^^'lg^j)&##_^^^^^%>r^^%9%#r^^%r^^'lg^j)&##_^^^^^%y+r^^%r^^'lg^p)&###y3lg^p)&###y;m$h$",
+	// 14647 case G_FMINIMUM
+	"ug1c;dj1$$zg16dj1l(9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;lv5%#}}}$#6lv5l(9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^l%%###y;9'#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 14806 case G_FMAXIMUM
+	"tl1c;co1$$yl16co1m(9+#r^^%r^^'lg^j)&#$#>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&#$#y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&#$#y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$d;lv5%#}}}$#6lv5m(9+#r^^%r^^'lg^j)&##_^^^^^%>r^^%r^^'lg^v)%###y+9$#r^^%r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^j%%###y;9%#r^^%r^^'lg^j)&##_^^^^^%y^$r^^%r^^'lg^p)&###yf$lg^p)&###yn$lg^p)&###yv$m$h$",
+	// 14965 case G_FMINIMUMNUM
+	"sq1c;is1$$xq16is1n(9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$d;lv5%#}}}$#6lv5n(9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^b*%###y^$m$h$",
+	// 15074 case G_FMAXIMUMNUM
+	"`u1c;vv1$$eu16vv1o(9+#r^^%r^^%lg^j)&#$#>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&#$#y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$d;lv5%#}}}$#6lv5o(9+#r^^%r^^%lg^j)&##_^^^^^%>r^^'r^^%lg^p)&###y+9+#r^^'r^^'lg^j)&##_^^^^^%y3r^^%r^^'lg^p)&###y;lg^d*%###y^$m$h$",
+	// 15183 case G_FSUB
+	"mx1c3lv5'3xx1^${x1^%^y1^'ay1",
+	// 15194 case 16
+	"xx16lv5t(",
+	// 15197 case 32
+	"{x16lv5z)",
+	// 15200 case 64
+	"^y16lv5{)",
+	// 15203 case 128
+	"ay16lv5y)",
+	// 15206 case G_FDIV
+	"dy1c3lv5'3oy1^$ry1^%uy1^'xy1",
+	// 15217 case 16
+	"oy16lv5v(",
+	// 15220 case 32
+	"ry16lv5`*",
+	// 15223 case 64
+	"uy16lv5a*",
+	// 15226 case 128
+	"xy16lv5_*",
+	// 15229 case G_FREM
+	"{y1c3lv5(3hz1^$kz1^%nz1n%qz1^'tz1",
+	// 15242 case 16
+	"hz16lv5w(",
+	// 15245 case 32
+	"kz16lv5g-",
+	// 15248 case 64
+	"nz16lv5h-",
+	// 15251 case 80
+	"qz16lv5i-",
+	// 15254 case 128
+	"tz16lv5f-",
+	// 15257 case G_FPOW
+	"wz1c3lv5(3d{1^$g{1^%j{1n%m{1^'p{1",
+	// 15270 case 16
+	"d{16lv5y(",
+	// 15273 case 32
+	"g{16lv5g*",
+	// 15276 case 64
+	"j{16lv5h*",
+	// 15279 case 80
+	"m{16lv5i*",
+	// 15282 case 128
+	"p{16lv5f*",
+	// 15285 case G_FATAN2
+	"s{1c3lv5(3`|1^$c|1^%f|1n%i|1^'l|1",
+	// 15298 case 16
+	"`|16lv5_)",
+	// 15301 case 32
+	"c|16lv5k*",
+	// 15304 case 64
+	"f|16lv5l*",
+	// 15307 case 80
+	"i|16lv5m*",
+	// 15310 case 128
+	"l|16lv5j*",
+	// 15313 case G_FMA
+	"o|1c3lv5(3||1^$_}1^%b}1n%e}1^'h}1",
+	// 15326 case 16
+	"||16lv5r(",
+	// 15329 case 32
+	"_}16lv5c-",
+	// 15332 case 64
+	"b}16lv5d-",
+	// 15335 case 80
+	"e}16lv5e-",
+	// 15338 case 128
+	"h}16lv5b-",
+	// 15341 case G_FMAD
+	"k}1c;d^2$$p}16d^2p(r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$d;lv5%#}}}$#6lv5p(r^^%r^^'lg^x)%###>r^^)lg^v)%###y+m$h$",
+	// 15392 case G_FNEG
+	"^_2dn^%e`2#^^^^^^%^%#c;e`2$$i_2c^$e`2$}}}}}}&n_2.e`2>.e`2?6e`2e(r^^%:5k$##lg^n%%###>m$h$d;ma2%#}}}$#c^$ma2$}}}}}}&p`2dvc%ma2#^^^^^^%^%#.ma2@.ma2A6ma2e(r^^%:6k$##lg^n%%###>m$h$c;lv5$$ra2c^$lv5$}}}}}}&wa26lv5g(r^^%9$#k$##:-k$##lg^^'%###>lg^n%%###y+m$h$",
+	// 15510 case G_FABS
+	"tb2dn^%{c2#^^^^^^%^%#c;{c2$$_c2c^${c2$}}}}}}&dc2.{c2>.{c2?6{c2d(r^^%:3k$##lg^j%%###>m$h$d;ce2%#}}}$#c^$ce2$}}}}}}&fd2dvc%ce2#^^^^^^%^%#.ce2@.ce2A6ce2d(r^^%:4k$##lg^j%%###>m$h$c;lv5$$he2c^$lv5$}}}}}}&me26lv5f(r^^%9$#k$##lg^^'%###>9$#k$##lg^`'%###y+m$h$",
+	// 15629 case G_FSQRT
+	"kf2c3lv5(3xf2^${f2^%^g2n%ag2^'dg2",
+	// 15642 case 16
+	"xf26lv5x(",
+	// 15645 case 32
+	"{f26lv5c*",
+	// 15648 case 64
+	"^g26lv5d*",
+	// 15651 case 80
+	"ag26lv5e*",
+	// 15654 case 128
+	"dg26lv5b*",
+	// 15657 case G_FCANONICALIZE
+	"gg2c;lv5$$lg2c^$lv5$}}}}}}&qg26lv5q(r^^%9$#lg^9$#^%#>lg^d-$###y+lg^x)%###y3m$h$",
+	// 15694 case G_FCEIL
+	"lh2c3lv5(3yh2^$|h2^%_i2n%bi2^'ei2",
+	// 15707 case 16
+	"yh26lv5`)",
+	// 15710 case 32
+	"|h26lv5o*",
+	// 15713 case 64
+	"_i26lv5p*",
+	// 15716 case 80
+	"bi26lv5q*",
+	// 15719 case 128
+	"ei26lv5n*",
+	// 15722 case G_FFLOOR
+	"hi2c3lv5(3ui2^$xi2^%{i2n%^j2^'aj2",
+	// 15735 case 16
+	"ui26lv5a)",
+	// 15738 case 32
+	"xi26lv5s*",
+	// 15741 case 64
+	"{i26lv5t*",
+	// 15744 case 80
+	"^j26lv5u*",
+	// 15747 case 128
+	"aj26lv5r*",
+	// 15750 case G_FRINT
+	"dj2c3lv5(3qj2^$tj2^%wj2n%zj2^'}j2",
+	// 15763 case 16
+	"qj26lv5b)",
+	// 15766 case 32
+	"tj26lv5w*",
+	// 15769 case 64
+	"wj26lv5x*",
+	// 15772 case 80
+	"zj26lv5y*",
+	// 15775 case 128
+	"}j26lv5v*",
+	// 15778 case G_FNEARBYINT
+	"`k2c3lv5(3mk2^$pk2^%sk2n%vk2^'yk2",
+	// 15791 case 16
+	"mk26lv5c)",
+	// 15794 case 32
+	"pk26lv5{*",
+	// 15797 case 64
+	"sk26lv5|*",
+	// 15800 case 80
+	"vk26lv5}*",
+	// 15803 case 128
+	"yk26lv5z*",
+	// 15806 case G_INTRINSIC_TRUNC
+	"|k2c3lv5(3il2^$ll2^%ol2n%rl2^'ul2",
+	// 15819 case 16
+	"il26lv5d)",
+	// 15822 case 32
+	"ll26lv5s-",
+	// 15825 case 64
+	"ol26lv5t-",
+	// 15828 case 80
+	"rl26lv5u-",
+	// 15831 case 128
+	"ul26lv5r-",
+	// 15834 case G_INTRINSIC_ROUND
+	"xl2c3lv5(3em2^$hm2^%km2n%nm2^'qm2",
+	// 15847 case 16
+	"em26lv5e)",
+	// 15850 case 32
+	"hm26lv5k-",
+	// 15853 case 64
+	"km26lv5l-",
+	// 15856 case 80
+	"nm26lv5m-",
+	// 15859 case 128
+	"qm26lv5j-",
+	// 15862 case G_INTRINSIC_ROUNDEVEN
+	"tm2c3lv5(3an2^$dn2^%gn2n%jn2^'mn2",
+	// 15875 case 16
+	"an26lv5f)",
+	// 15878 case 32
+	"dn26lv5o-",
+	// 15881 case 64
+	"gn26lv5p-",
+	// 15884 case 80
+	"jn26lv5q-",
+	// 15887 case 128
+	"mn26lv5n-",
+	// 15890 case G_FEXP
+	"pn2c3lv5(3}n2^$`o2^%co2n%fo2^'io2",
+	// 15903 case 16
+	"}n26lv5g)",
+	// 15906 case 32
+	"`o26lv5g+",
+	// 15909 case 64
+	"co26lv5h+",
+	// 15912 case 80
+	"fo26lv5i+",
+	// 15915 case 128
+	"io26lv5f+",
+	// 15918 case G_FEXP2
+	"lo2c3lv5(3yo2^$|o2^%_p2n%bp2^'ep2",
+	// 15931 case 16
+	"yo26lv5h)",
+	// 15934 case 32
+	"|o26lv5k+",
+	// 15937 case 64
+	"_p26lv5l+",
+	// 15940 case 80
+	"bp26lv5m+",
+	// 15943 case 128
+	"ep26lv5j+",
+	// 15946 case G_FEXP10
+	"hp2c3lv5(3up2^$xp2^%{p2n%^q2^'aq2",
+	// 15959 case 16
+	"up26lv5i)",
+	// 15962 case 32
+	"xp26lv5o+",
+	// 15965 case 64
+	"{p26lv5p+",
+	// 15968 case 80
+	"^q26lv5q+",
+	// 15971 case 128
+	"aq26lv5n+",
+	// 15974 case G_FLOG
+	"dq2c3lv5(3qq2^$tq2^%wq2n%zq2^'}q2",
+	// 15987 case 16
+	"qq26lv5j)",
+	// 15990 case 32
+	"tq26lv5s+",
+	// 15993 case 64
+	"wq26lv5t+",
+	// 15996 case 80
+	"zq26lv5u+",
+	// 15999 case 128
+	"}q26lv5r+",
+	// 16002 case G_FLOG2
+	"`r2c3lv5(3mr2^$pr2^%sr2n%vr2^'yr2",
+	// 16015 case 16
+	"mr26lv5k)",
+	// 16018 case 32
+	"pr26lv5w+",
+	// 16021 case 64
+	"sr26lv5x+",
+	// 16024 case 80
+	"vr26lv5y+",
+	// 16027 case 128
+	"yr26lv5v+",
+	// 16030 case G_FLOG10
+	"|r2c3lv5(3is2^$ls2^%os2n%rs2^'us2",
+	// 16043 case 16
+	"is26lv5l)",
+	// 16046 case 32
+	"ls26lv5{+",
+	// 16049 case 64
+	"os26lv5|+",
+	// 16052 case 80
+	"rs26lv5}+",
+	// 16055 case 128
+	"us26lv5z+",
+	// 16058 case G_FCOS
+	"xs2c3lv5(3et2^$ht2^%kt2n%nt2^'qt2",
+	// 16071 case 16
+	"et26lv5n)",
+	// 16074 case 32
+	"ht26lv5c,",
+	// 16077 case 64
+	"kt26lv5d,",
+	// 16080 case 80
+	"nt26lv5e,",
+	// 16083 case 128
+	"qt26lv5b,",
+	// 16086 case G_FSIN
+	"tt2c3lv5(3au2^$du2^%gu2n%ju2^'mu2",
+	// 16099 case 16
+	"au26lv5m)",
+	// 16102 case 32
+	"du26lv5_,",
+	// 16105 case 64
+	"gu26lv5`,",
+	// 16108 case 80
+	"ju26lv5a,",
+	// 16111 case 128
+	"mu26lv5^,",
+	// 16114 case G_FTAN
+	"pu2c3lv5(3}u2^$`v2^%cv2n%fv2^'iv2",
+	// 16127 case 16
+	"}u26lv5o)",
+	// 16130 case 32
+	"`v26lv5g,",
+	// 16133 case 64
+	"cv26lv5h,",
+	// 16136 case 80
+	"fv26lv5i,",
+	// 16139 case 128
+	"iv26lv5f,",
+	// 16142 case G_FACOS
+	"lv2c3lv5(3yv2^$|v2^%_w2n%bw2^'ew2",
+	// 16155 case 16
+	"yv26lv5q)",
+	// 16158 case 32
+	"|v26lv5o,",
+	// 16161 case 64
+	"_w26lv5p,",
+	// 16164 case 80
+	"bw26lv5q,",
+	// 16167 case 128
+	"ew26lv5n,",
+	// 16170 case G_FASIN
+	"hw2c3lv5(3uw2^$xw2^%{w2n%^x2^'ax2",
+	// 16183 case 16
+	"uw26lv5p)",
+	// 16186 case 32
+	"xw26lv5k,",
+	// 16189 case 64
+	"{w26lv5l,",
+	// 16192 case 80
+	"^x26lv5m,",
+	// 16195 case 128
+	"ax26lv5j,",
+	// 16198 case G_FATAN
+	"dx2c3lv5(3qx2^$tx2^%wx2n%zx2^'}x2",
+	// 16211 case 16
+	"qx26lv5r)",
+	// 16214 case 32
+	"tx26lv5s,",
+	// 16217 case 64
+	"wx26lv5t,",
+	// 16220 case 80
+	"zx26lv5u,",
+	// 16223 case 128
+	"}x26lv5r,",
+	// 16226 case G_FCOSH
+	"`y2c3lv5(3my2^$py2^%sy2n%vy2^'yy2",
+	// 16239 case 16
+	"my26lv5t)",
+	// 16242 case 32
+	"py26lv5{,",
+	// 16245 case 64
+	"sy26lv5|,",
+	// 16248 case 80
+	"vy26lv5},",
+	// 16251 case 128
+	"yy26lv5z,",
+	// 16254 case G_FSINH
+	"|y2c3lv5(3iz2^$lz2^%oz2n%rz2^'uz2",
+	// 16267 case 16
+	"iz26lv5s)",
+	// 16270 case 32
+	"lz26lv5w,",
+	// 16273 case 64
+	"oz26lv5x,",
+	// 16276 case 80
+	"rz26lv5y,",
+	// 16279 case 128
+	"uz26lv5v,",
+	// 16282 case G_FTANH
+	"xz2c3lv5(3e{2^$h{2^%k{2n%n{2^'q{2",
+	// 16295 case 16
+	"e{26lv5u)",
+	// 16298 case 32
+	"h{26lv5_-",
+	// 16301 case 64
+	"k{26lv5`-",
+	// 16304 case 80
+	"n{26lv5a-",
+	// 16307 case 128
+	"q{26lv5^-",
+	// 16310 case G_FSINCOS
+	"t{2c3lv5(3a|2^$d|2^%g|2n%j|2^'m|2",
+	// 16323 case 16
+	"a|26lv5^)",
+	// 16326 case 32
+	"d|26lv5c+",
+	// 16329 case 64
+	"g|26lv5d+",
+	// 16332 case 80
+	"j|26lv5e+",
+	// 16335 case 128
+	"m|26lv5b+",
+	// 16338 case G_FMODF
+	"p|2c3lv5(3}|2^$`}2^%c}2n%f}2^'i}2",
+	// 16351 case 16
+	"}|26lv5}(",
+	// 16354 case 32
+	"`}26lv5_+",
+	// 16357 case 64
+	"c}26lv5`+",
+	// 16360 case 80
+	"f}26lv5a+",
+	// 16363 case 128
+	"i}26lv5^+",
+	// 16366 case G_FFREXP
+	"l}2c3t}2$3q}26t}2|(dn^%f_3_$#}}}}}}&}}}}}}$c;f_3$$_^3cv^%f_3$$d^3c^$f_3$}}}}}}&i^3c^_%f_3$}}}}}}&n^36f_3y-r^^'lo^p,$###^$#>m$>y+lg^p$$##$y3m,y3h$dn^%x`3#^^^^^^%B#c;x`3$$q_3cv^%x`3$$v_3c^$x`3$}}}}}}&{_3c^_%x`3$}}}}}}&``36x`3z-r^^'lo^p,$###^$#>m$>y+lg^t$$##$y3m,y3h$c3lv5'^$ca3^%ka3n%sa3^'{a3",
+	// 16485 case 32
+	"ca3cn^%lv5$^$ha36lv5|-",
+	// 16493 case 64
+	"ka3cn^%lv5$^$pa36lv5}-",
+	// 16501 case 80
+	"sa3cn^%lv5$^$xa36lv5^.",
+	// 16509 case 128
+	"{a3cn^%lv5$^$`b36lv5{-",
+	// 16517 case G_FCOPYSIGN
+	"cb3dn^%nd3#^^^^^^%^%#c;nd3$$nb3cv^'nd3$$sb3c^$nd3$}}}}}}&xb3c^_%nd3$}}}}}}&}b3c^_'nd3$}}}}}}&bc3.nd3B.nd3>.nd3?6nd3h(r^^%:3k$##lg^j%%###>r^^':5k$##lg^j%%###y+lg^l%%###y3m$h$d;uf3%#}}}$#c^$uf3$}}}}}}&yd3c^_%uf3$}}}}}}&^e3c^_'uf3$}}}}}}&ce3dvc%uf3#^^^^^^%^%#.uf3^$.uf3@.uf3A6uf3h(r^^%:4k$##lg^j%%###>r^^':6k$##lg^j%%###y+lg^l%%###y3m$h$c;lv5$$zf3cv^'lv5$$_g3c^$lv5$}}}}}}&dg36lv5i(r^^%lg^z*$###>9;#r^^'9##k$#%lg^h)&#$#y+>lg^x*$###y3>lg^p)&###y;m$h$",
+	// 16720 case G_FPOWI
+	"nh3c3vh3$3sh36vh3z(dn^'cj3#^^^^^^%B#c;cj3$$ai3cv^'cj3$$fi3c^$cj3$}}}}}}&ki3c^_'cj3$}}}}}}&pi36cj3w-r^^%r^^'lg^p$$#^$#>lg^t,%###y+m$h$c3lv5'^$nj3^%vj3n%^k3^'fk3",
+	// 16784 case 32
+	"nj3cn^'lv5$^$sj36lv5d.",
+	// 16792 case 64
+	"vj3cn^'lv5$^${j36lv5e.",
+	// 16800 case 80
+	"^k3cn^'lv5$^$ck36lv5f.",
+	// 16808 case 128
+	"fk3cn^'lv5$^$kk36lv5c.",
+	// 16816 case G_FLDEXP
+	"nk3c3vk3$3sk36vk3{(dn^'cm3#^^^^^^%B#c;cm3$$al3cv^'cm3$$fl3c^$cm3$}}}}}}&kl3c^_'cm3$}}}}}}&pl36cm3v-r^^%r^^'lg^p$$#^$#>lg^v,%###y+m$h$dn^'ho3_$#}}}}}}&}}}}}}$c;ho3$$nm3cv^'ho3$$sm3c^$ho3$}}}}}}&xm3c^_'ho3$}}}}}}&}m36ho3x-r^^%r^^'9^^^^^^%}}}}}}&k$#%lg^d&%##%>9}}}}}}$#k$#%lg^b&%##%y+lg^t$$#^$#y3lg^v,%###y;m$h$c3lv5'^$so3^%{o3n%cp3^'kp3",
+	// 16949 case 32
+	"so3cn^'lv5$^$xo36lv5`.",
+	// 16957 case 64
+	"{o3cn^'lv5$^$`p36lv5a.",
+	// 16965 case 80
+	"cp3cn^'lv5$^$hp36lv5b.",
+	// 16973 case 128
+	"kp3cn^'lv5$^$pp36lv5_.",
+	// 16981 case G_IS_FPCLASS
+	"sp36lv5l3",
+	// 16984 case G_FPEXT
+	"vp3b^^%xq3$3{p3d3xq3_$#}}}}}}&}}}}}}$c;xq3$$fq36xq3v%r^^%lg^|,$#^$#>lg^|,$###y+m$h$'lv5&^$ar3^%ir3^'qr3",
+	// 17027 case 32 bits
+	"ar3b^^%lv5$3fr36lv5w%",
+	// 17035 case 64 bits
+	"ir3b^^%lv5$^$nr36lv5x%",
+	// 17043 case 128 bits
+	"qr3b^^%lv5&^$zr3^%}r3n%`s3",
+	// 17052 case 32 bits
+	"zr36lv5y%",
+	// 17055 case 64 bits
+	"}r36lv5z%",
+	// 17058 case 80 bits
+	"`s36lv5{%",
+	// 17061 case G_FPTRUNC
+	"cs3'lv5'3ns3^$et3^%wt3n%du3",
+	// 17072 case 16 bits
+	"ns3b^^%lv5'^$ys3^%|s3n%_t3^'bt3",
+	// 17083 case 32 bits
+	"ys36lv5`&",
+	// 17086 case 64 bits
+	"|s36lv5a&",
+	// 17089 case 80 bits
+	"_t36lv5c&",
+	// 17092 case 128 bits
+	"bt36lv5|%",
+	// 17095 case 32 bits
+	"et3b^^%lv5&^%nt3n%qt3^'tt3",
+	// 17104 case 64 bits
+	"nt36lv5b&",
+	// 17107 case 80 bits
+	"qt36lv5d&",
+	// 17110 case 128 bits
+	"tt36lv5}%",
+	// 17113 case 64 bits
+	"wt3b^^%lv5%n%^u3^'au3",
+	// 17120 case 80 bits
+	"^u36lv5e&",
+	// 17123 case 128 bits
+	"au36lv5^&",
+	// 17126 case 80 bits
+	"du3b^^%lv5$^'iu36lv5_&",
+	// 17134 case G_FPTOSI
+	"lu3b^^%mv3$3qu3c;mv3$$vu3c^$mv3$}}}}}}&{u36mv3h&r^^%lg^|,$#^$#>lg^`-$###y+m$h$6pv3k&6sv3n&'wx3%^%zv3^'{w3",
+	// 17180 case 64 bits
+	"zv3c^$wx3$}}}}}}&_w3b^^%wx3'^$jw3^%mw3n%uw3^'xw3",
+	// 17196 case 32 bits
+	"jw36wx3d'",
+	// 17199 case 64 bits
+	"mw3c^_%wx3$}}}}}}&rw36wx3l'",
+	// 17207 case 80 bits
+	"uw36wx3t'",
+	// 17210 case 128 bits
+	"xw36wx3|&",
+	// 17213 case 128 bits
+	"{w3b^^%wx3'^$fx3^%ix3n%qx3^'tx3",
+	// 17224 case 32 bits
+	"fx36wx3`'",
+	// 17227 case 64 bits
+	"ix3c^_%wx3$}}}}}}&nx36wx3h'",
+	// 17235 case 80 bits
+	"qx36wx3p'",
+	// 17238 case 128 bits
+	"tx36wx3x&6zx3x'd3lv5_'#}}}}}}&}}}}}}$c;lv5$$ey3cv^%lv5$$jy3c^$lv5$}}}}}}&oy3c^_%lv5$}}}}}}&ty36lv5|'r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$",
+	// 17348 case G_FPTOUI
+	"b|3b^^%c}3$3g|3c;c}3$$l|3c^$c}3$}}}}}}&q|36c}3i&r^^%lg^|,$#^$#>lg^b-$###y+m$h$6f}3o&'hf4%^%m}3^'le4",
+	// 17391 case 64 bits
+	"m}3c^$hf4$}}}}}}&r}3b^^%hf4'^$}}3^%h`4n%xb4^'ie4",
+	// 17407 case 32 bits
+	"}}36e`4s&9^^^^nm$#lg^;$#^$#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6hf4e'",
+	// 17482 case 64 bits
+	"h`4c^_%hf4$}}}}}}&m`46ub4t&9#^^^^|_$lg^;$#^%#>9&#r^^%>lg^j)&#$#y+y+r^^%>lg^j*%##$y3r^^%lg^p)&##$y;lg^`-$###y^$y+lg^r$$###yf$9}$#k$##lg^^'%###yn$lg^n%%###yv$m$h$6hf4m'",
+	// 17562 case 80 bits
+	"xb46fe4u&9^^^^nm$#lg^;$#^$#>lg^|,$##$y+9&#r^^%y+lg^j)&#$#y3y3r^^%y+lg^j*%##$y;r^^%lg^p)&##$y^$lg^`-$###yf$y3lg^r$$###yn$9}$#k$##lg^^'%###yv$lg^n%%###y^%m$h$6hf4u'",
+	// 17643 case 128 bits
+	"ie46hf4}&",
+	// 17646 case 128 bits
+	"le4b^^%hf4'^$we4^%ze4n%bf4^'ef4",
+	// 17657 case 32 bits
+	"we46hf4a'",
+	// 17660 case 64 bits
+	"ze4c^_%hf4$}}}}}}&_f46hf4i'",
+	// 17668 case 80 bits
+	"bf46hf4q'",
+	// 17671 case 128 bits
+	"ef46hf4y&6kf4y'd3lv5_'#}}}}}}&}}}}}}$c;lv5$$vf4cv^%lv5$${f4c^$lv5$}}}}}}&`g4c^_%lv5$}}}}}}&eg46lv5}'r^^%lo^p,$##$^$#>y+9fz}}}}&}}}}}}&k$^$#lg^f%%#^$#y39##k$^$#lg^d&%#^$#y;r^^%9##k$^$#y;lg^p%%#^$#y^$lg^v,%##$yf$lg^`-$#^'#yn$lg^p$$###yv$y;lg^^'%###y^%m$h$",
+	// 17781 case G_SITOFP
+	"si4'tj4$3xi4cv^%tj4$$}i4c^_%tj4$}}}}}}&bj46tj4f&r^^%lg^d-$#^$#>lg^^-$###y+m$h$6wj4j&6zj4l&'rm4'^$ek4^%wk4n%nl4^'`m4",
+	// 17831 case 32 bits
+	"ek4b^^%rm4%^%lk4^'tk4",
+	// 17838 case 64 bits
+	"lk4c^_%rm4$}}}}}}&qk46rm4b'",
+	// 17846 case 128 bits
+	"tk46rm4^'",
+	// 17849 case 64 bits
+	"wk4c^$rm4$}}}}}}&|k4b^^%rm4%^%cl4^'kl4",
+	// 17861 case 64 bits
+	"cl4c^_%rm4$}}}}}}&hl46rm4j'",
+	// 17869 case 128 bits
+	"kl46rm4f'",
+	// 17872 case 80 bits
+	"nl4b^^%rm4%^%ul4^'}l4",
+	// 17879 case 64 bits
+	"ul4c^_%rm4$}}}}}}&zl46rm4r'",
+	// 17887 case 128 bits
+	"}l46rm4n'",
+	// 17890 case 128 bits
+	"`m4b^^%rm4%^%gm4^'om4",
+	// 17897 case 64 bits
+	"gm4c^_%rm4$}}}}}}&lm46rm4z&",
+	// 17905 case 128 bits
+	"om46rm4v&6um4v'dn^%lv5_'#}}}}}}&}}}}}}$c;lv5$$`n4cv^%lv5$$en4c^$lv5$}}}}}}&jn4c^_%lv5$}}}}}}&on46lv5z'r^^%lg^t'$##$>lg^f-$###y+9;#r^^%9##k$#$lg^h)&#$#y3y+lg^x*$###y;y+lg^p)&###y^$m$h$",
+	// 17985 case G_UITOFP
+	"_p4'`q4$3dp4cv^%`q4$$ip4c^_%`q4$}}}}}}&np46`q4g&r^^%lg^f-$#^$#>lg^^-$###y+m$h$6cq4m&'{z4'^$nq4^%st4n%}w4^'iz4",
+	// 18032 case 32 bits
+	"nq4b^^%{z4%^%uq4^'pt4",
+	// 18039 case 64 bits
+	"uq4c^_%{z4$}}}}}}&zq46mt4p&9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6{z4c'",
+	// 18130 case 128 bits
+	"pt46{z4_'",
+	// 18133 case 64 bits
+	"st4c^${z4$}}}}}}&xt4b^^%{z4%^%_u4^'zw4",
+	// 18145 case 64 bits
+	"_u4c^_%{z4$}}}}}}&du46ww4q&9;#r^^%9##k$#$lg^h)&#$#>>r^^%9$#k$#$lg^`'%##$y+r^^%9$#k$#$lg^j%%##$y3lg^l%%##$y;r^^%lg^p)&##$y^$lg^d-$###yf$>yf$yf$lg^v)%###yn$yf$lg^p)&###yv$m$h$6{z4k'",
+	// 18236 case 128 bits
+	"zw46{z4g'",
+	// 18239 case 80 bits
+	"}w4b^^%{z4%^%dx4^'fz4",
+	// 18246 case 64 bits
+	"dx4c^_%{z4$}}}}}}&ix46cz4r&r^^%lg^d-$###>9;#r^^%9##k$#$lg^h)&#$#y+9^^^^vm$#k$^$#9##k$^$#lg^p)&#^$#y3lg^|,$###y;lg^v)%###y^$m$h$6{z4s'",
+	// 18312 case 128 bits
+	"fz46{z4o'",
+	// 18315 case 128 bits
+	"iz4b^^%{z4%^%pz4^'xz4",
+	// 18322 case 64 bits
+	"pz4c^_%{z4$}}}}}}&uz46{z4{&",
+	// 18330 case 128 bits
+	"xz46{z4w&6^{4w'dn^%lv5_'#}}}}}}&}}}}}}$c;lv5$$i{4cv^%lv5$$n{4c^$lv5$}}}}}}&s{4c^_%lv5$}}}}}}&x{46lv5{':1k$^$#r^^%lg^z'$#^$#>lg^p%%#^$#y+9##k$^$#lg^d&%#^$#y3r^^%y3lg^`'%##$y;y;lg^t$$#^'#y^$94#y;y3lg^^'%##$yf$r^^%lg^h)&#$#yn$lg^r$$#^'#yv$lg^l%%#^'#y^%lg^f-$###yf%y3lg^v,%###yn%m$h$",
+	// 18455 case G_FPTOSI_SAT
+	"u^5c;lv5$$z^5cv^%lv5$$__5c^$lv5$}}}}}}&d_5c^_%lv5$}}}}}}&i_56lv5^(9$#k$##:2k$##lg^^'%###>>lg^f-$##$y+9+#r^^%r^^%lg^j)&#$#y39##k$##9&#r^^%y+lg^j)&#$#y;>9}}}}}}&}}}}}}&k$##lg^n%%###y^$9(#r^^%y+lg^x*$##$yf$lg^j)&#$#yn$>r^^%lg^`-$###yv$lg^p)&###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 18588 case G_FPTOUI_SAT
+	"zb5c;lv5$$_c5cv^%lv5$$dc5c^$lv5$}}}}}}&ic5c^_%lv5$}}}}}}&nc56lv5_(9$#k$##:2k$##lg^^'%###>>lg^f-$##$y+90#r^^%9##lg^9$#^%#y3lg^d-$##$y;lg^j)&#$#y^$9##k$##9&#r^^%y+y+lg^v)%##$yf$lg^j)&#$#yn$>9}}}}}}&}}}}}}&k$##lg^l%%###yv$r^^%lg^b-$###y^%lg^p)&###yf%lg^p)&###yn%m$h$",
+	// 18718 case G_LROUND
+	"|f5c;lv5$$ag5cv^%lv5$$fg5c^$lv5$}}}}}}&kg5c^_%lv5$}}}}}}&pg56lv5c(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 18756 case G_LLROUND
+	"bh5c;lv5$$gh5cv^%lv5$$lh5c^$lv5$}}}}}}&qh5c^_%lv5$}}}}}}&vh56lv5b(r^^%lg^j+$##$>lg^`-$###y+m$h$",
+	// 18794 case G_INTRINSIC_LRINT
+	"hi5c;lv5$$mi5cv^%lv5$$ri5c^$lv5$}}}}}}&wi5c^_%lv5$}}}}}}&|i56lv5a(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 18832 case G_INTRINSIC_LLRINT
+	"nj5c;lv5$$sj5cv^%lv5$$xj5c^$lv5$}}}}}}&}j5c^_%lv5$}}}}}}&bk56lv5`(r^^%lg^d+$##$>lg^`-$###y+m$h$",
+	// 18870 case G_READCYCLECOUNTER
+	"tk5c;lv5$$yk56lv5d29##k$##m$h$",
+	// 18886 case G_READSTEADYCOUNTER
+	"dl5c;lv5$$il56lv5e29##k$##m$h$",
+	// 18902 case G_LOAD
+	"tl5cn&|l5$#yl56|l5f2c3gn5(+im53om5^$um5^%{m5^'an5",
+	// 18923 case 8
+	"im5en&gn5t*6gn5j2",
+	// 18929 case 16
+	"om5en&gn5t*6gn5k2",
+	// 18935 case 32
+	"um5en&gn5t*6gn5l2",
+	// 18941 case 64
+	"{m5en&gn5t*6gn5m2",
+	// 18947 case 128
+	"an5en&gn5t*6gn5n26jn5a4g^^+lv5.lv5_$6lv5d4",
+	// 18964 case G_SEXTLOAD
+	"rn5cn&zn5$#wn56zn5g26}n5a4g^^+lv5.lv5_$6lv5d4",
+	// 18983 case G_ZEXTLOAD
+	"eo5cn&mo5$#jo56mo5h26po5a4g^^+lv5.lv5_$6lv5d4",
+	// 19002 case G_STORE
+	"xo5cn&`p5$#}o56`p5i2c3kq5(+mp53sp5^$yp5^%_q5^'eq5",
+	// 19023 case 8
+	"mp5en&kq5t*6kq5o2",
+	// 19029 case 16
+	"sp5en&kq5t*6kq5p2",
+	// 19035 case 32
+	"yp5en&kq5t*6kq5q2",
+	// 19041 case 64
+	"_q5en&kq5t*6kq5r2",
+	// 19047 case 128
+	"eq5en&kq5t*6kq5s26lv5b4",
+	// 19056 case G_ATOMIC_CMPXCHG
+	"nq56qq5i3c3lv5(+^r53ar5^$dr5^%gr5^'jr5",
+	// 19072 case 8
+	"^r56lv5m3",
+	// 19075 case 16
+	"ar56lv5o3",
+	// 19078 case 32
+	"dr56lv5q3",
+	// 19081 case 64
+	"gr56lv5s3",
+	// 19084 case 128
+	"jr56lv5u3",
+	// 19087 case G_ATOMIC_CMPXCHG_WITH_SUCCESS
+	"mr56pr5j3c3lv5(+}r53`s5^$cs5^%fs5^'is5",
+	// 19103 case 8
+	"}r56lv5n3",
+	// 19106 case 16
+	"`s56lv5p3",
+	// 19109 case 32
+	"cs56lv5r3",
+	// 19112 case 64
+	"fs56lv5t3",
+	// 19115 case 128
+	"is56lv5v3",
+	// 19118 case G_ATOMICRMW_XCHG
+	"ls56lv5t2",
+	// 19121 case G_ATOMICRMW_ADD
+	"os56lv5u2",
+	// 19124 case G_ATOMICRMW_SUB
+	"rs56lv5v2",
+	// 19127 case G_ATOMICRMW_AND
+	"us56lv5w2",
+	// 19130 case G_ATOMICRMW_NAND
+	"xs56lv5x2",
+	// 19133 case G_ATOMICRMW_OR
+	"{s56lv5y2",
+	// 19136 case G_ATOMICRMW_XOR
+	"^t56lv5z2",
+	// 19139 case G_ATOMICRMW_MAX
+	"at56lv5{2",
+	// 19142 case G_ATOMICRMW_MIN
+	"dt56lv5|2",
+	// 19145 case G_ATOMICRMW_UMAX
+	"gt56lv5}2",
+	// 19148 case G_ATOMICRMW_UMIN
+	"jt56lv5^3",
+	// 19151 case G_ATOMICRMW_FADD
+	"mt56lv5_3",
+	// 19154 case G_ATOMICRMW_FSUB
+	"pt56lv5`3",
+	// 19157 case G_ATOMICRMW_FMAX
+	"st56lv5a3",
+	// 19160 case G_ATOMICRMW_FMIN
+	"vt56lv5b3",
+	// 19163 case G_ATOMICRMW_FMAXIMUM
+	"yt56lv5c3",
+	// 19166 case G_ATOMICRMW_FMINIMUM
+	"|t56lv5d3",
+	// 19169 case G_ATOMICRMW_UINC_WRAP
+	"_u56lv5e3",
+	// 19172 case G_ATOMICRMW_UDEC_WRAP
+	"bu56lv5f3",
+	// 19175 case G_ATOMICRMW_USUB_COND
+	"eu56lv5g3",
+	// 19178 case G_ATOMICRMW_USUB_SAT
+	"hu56lv5h3",
+	// 19181 case G_PREFETCH
+	"ku5c;lv5$$pu56lv5^4h$",
+	// 19190 case G_MEMCPY
+	"tu56wu5(6lv5{3",
+	// 19196 case G_MEMMOVE
+	"zu56lv5|3",
+	// 19199 case G_MEMSET
+	"}u56lv5}3",
+	// 19202 case G_BRCOND
+	"`v56cv5a/6lv5c4",
+	// 19208 case G_BRJT
+	"fv56lv5k3",
+	// 19211 case G_ANDN
+	"iv56lv5`4g^^-#6#e4",
+	// 19219 Fragment addr
+	"qv5`+qw5$h&vv5`n^b3qw5$.{v5a^^`3qw5$^`^^3`w5b^^b3qw5$^%ew5d^^`^$qw5^^|}}}&}}}}}}&}}$#6qw5}}}}}}&r^^`3r^^`^$h$&#$^`^^3vw56#}}}}}}&79##h$",
+	// 19264 Fragment addr, for legality
+	"^x5'#$^%cx56#}}}}}}&",
+	// 19272 Bank mappings
+	"fx5_^^b^$############jh6########################uh6#`i6#ki6ri6###}i6##################dj6###########################################kj6####################################################################################tj6{j6bk6ik6######################################################pk6########################^l6`l6##########################################################################################################################################################################################################################################bl6kl6",
+	// 19788 case G_CONSTANT
+	"jh6'#%^$qh6^%sh6",
+	// 19795 case 32 bits
+	"qh65#",
+	// 19797 case 64 bits
+	"sh6p^^%#",
+	// 19799 case G_ADD
+	"uh6'#%^$|h6^%^i6",
+	// 19806 case 32 bits
+	"|h6p^^'#",
+	// 19808 case 64 bits
+	"^i6p^^'#",
+	// 19810 case G_AND
+	"`i6'#%^$gi6^%ii6",
+	// 19817 case 32 bits
+	"gi6p^^'#",
+	// 19819 case 64 bits
+	"ii6p^^'#",
+	// 19821 case G_XOR
+	"ki6'#$^$pi6p^^'#",
+	// 19828 case G_SUB
+	"ri6'#%^$yi6^%{i6",
+	// 19835 case 32 bits
+	"yi6p^^'#",
+	// 19837 case 64 bits
+	"{i6p^^'#",
+	// 19839 case G_UREM
+	"}i6'#$^$bj6p^^'#",
+	// 19846 case G_SHL
+	"dj6'#$^$ij6p^^)#",
+	// 19853 case G_FADD
+	"kj6'#$^%pj6g^^'#p^^+#",
+	// 19862 case G_LOAD
+	"tj6'#$^$yj6p^^-#",
+	// 19869 case G_SEXTLOAD
+	"{j6'#$^$`k6p^^-#",
+	// 19876 case G_ZEXTLOAD
+	"bk6'#$^$gk6p^^-#",
+	// 19883 case G_STORE
+	"ik6'#$^$nk6p^^-#",
+	// 19890 case G_SHUFFLE_VECTOR
+	"pk6'#$^b^^'uk6b^^%#$^b^^'zk6g^^)#p^^+#",
+	// 19904 case G_BR
+	"^l6p^^/#",
+	// 19906 case G_BRCOND
+	"`l6p^^1#",
+	// 19908 case G_ANDN
+	"bl6'#$^$gl6g^^%#p^^'#",
+	// 19917 case G_PAUSE
+	"kl6p^^/#",
+	// 19919, the end
+	"ml6",
 }
