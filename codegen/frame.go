@@ -41,7 +41,7 @@ type FrameUse struct {
 
 // NeedsFramePointer reports whether the stack pointer cannot serve to find all of a function's frame, or must not.
 func NeedsFramePointer(f *mir.Function) bool {
-	return f.Traits&(mir.KeepsFramePointer|mir.MovesStackPointer) != 0 || f.Frame.Has("isFrameAddressTaken") || Realigns(f)
+	return f.Traits&(mir.KeepsFramePointer|mir.MovesStackPointer) != 0 || f.Frame&mir.FrameAddressTaken != 0 || Realigns(f)
 }
 
 // Realigns reports whether a function has an object that is more aligned than the stack.
@@ -62,7 +62,7 @@ func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
 // measure describes a function whose registers are allocated, and places its objects.
 func (fr *Frame) measure(f *mir.Function, written []mir.PhysReg) error {
 	m, props := f.Machine, f.Machine.Props()
-	fr.Size, fr.Align, fr.Above, fr.Calls = 0, 1, 0, f.Frame.Has("hasCalls")
+	fr.Size, fr.Align, fr.Above, fr.Calls = 0, 1, 0, f.Frame&mir.HasCalls != 0
 	fr.Saved, fr.Uses, fr.Returns = fr.Saved[:0], fr.Uses[:0], fr.Returns[:0]
 	for _, r := range m.Conventions[f.Convention].Preserved {
 		if !m.Registers[r].Reserved && slices.ContainsFunc(written, func(w mir.PhysReg) bool { return m.Covers(w, r) }) {

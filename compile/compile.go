@@ -6,18 +6,15 @@
 package compile
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/frontend/llvmir"
 	"github.com/tblgen/tblgen/globalisel"
-	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/jobs"
 	"github.com/tblgen/tblgen/internal/lower"
 )
@@ -65,8 +62,8 @@ func IR(w io.Writer, name, text string, target *globalisel.Target, backend codeg
 	if err != nil {
 		return err
 	}
-	if fault := checkTarget(file, backend); fault != nil {
-		return file.Locate(fault)
+	if err := file.CheckPlatform(backend.Architecture, backend.ABI); err != nil {
+		return err
 	}
 	if o.Jobs <= 0 {
 		o.Jobs = runtime.GOMAXPROCS(0)
@@ -99,19 +96,6 @@ func IR(w io.Writer, name, text string, target *globalisel.Target, backend codeg
 	}
 	if err != nil {
 		return file.Locate(err)
-	}
-	return nil
-}
-
-// checkTarget refuses IR for another platform, whose calls and layouts clang has already fitted to that.
-func checkTarget(file *llvmir.File, backend codegen.Backend) *mir.Error {
-	architecture, _, _ := strings.Cut(file.Triple, "-")
-	switch {
-	case file.Triple != "" && architecture != backend.Architecture:
-		return &mir.Error{Pos: file.TriplePos, Message: fmt.Sprintf("this IR is for %s, but the target is %s", architecture, backend.Architecture),
-			Notes: []string{"give clang --target=" + backend.Architecture + "-linux-gnu, or give tblgen another target"}}
-	case file.ABI != "" && file.ABI != backend.ABI:
-		return &mir.Error{Pos: file.ABIPos, Message: fmt.Sprintf("the ABI %s is not supported; the target has %s", file.ABI, cmp.Or(backend.ABI, "only its usual one"))}
 	}
 	return nil
 }

@@ -24,7 +24,7 @@ type emitter struct {
 	numMems uint32
 	plans   []*plan // by opcode
 	results []result
-	pooled  map[poolKey]uint32 // to an index in Function.Pool
+	pooled  map[poolKey]mir.Operand // to an index in Function.Pool
 }
 
 type poolKey struct {
@@ -230,24 +230,19 @@ func (s *Selector) pool(o mir.Operand, width uint16) mir.Operand {
 			key.text = key.text[:strings.IndexAny(key.text, " \t")]
 		}
 	}
-	i, ok := s.pooled[key]
+	entry, ok := s.pooled[key]
 	if !ok {
 		text := "i" + strconv.Itoa(int(width)) + " " + strconv.FormatInt(key.value, 10)
 		if o.Kind != mir.KindImm {
 			text = f.Strings[o.Index]
 		}
 		if s.pooled == nil {
-			s.pooled = map[poolKey]uint32{}
+			s.pooled = map[poolKey]mir.Operand{}
 		}
-		i = uint32(len(f.Pool))
-		s.pooled[key] = i
-		f.Pool = append(f.Pool, mir.PoolEntry{
-			ID: f.NextPool, Align: alignmentFor(int(width / 8)), Value: text, Name: f.AddString("%const." + strconv.Itoa(f.NextPool)),
-			Bits: int(width), Low: uint64(o.Imm), High: uint64(o.Sub),
-		})
-		f.NextPool++
+		entry = f.AddPoolEntry(mir.PoolEntry{Align: alignmentFor(int(width / 8)), Value: text, Bits: int(width), Low: uint64(o.Imm), High: uint64(o.Sub)})
+		s.pooled[key] = entry
 	}
-	return mir.Operand{Kind: mir.KindPool, Index: f.Pool[i].Name, Imm: int64(i) + 1}
+	return entry
 }
 
 // becomeConstant replaces the root by a G_CONSTANT, and leaves the walk about to select that.

@@ -45,7 +45,17 @@ const (
 
 // Combine applies combines until none matches. If they would go on for ever, its error names them, and f is
 // left valid and with its meaning.
+//
+// In a function that has been legalized it makes only changes that leave it legal, which are folds of shuffles, and
+// none if the optimizer has no target.
 func (o *Optimizer) Combine(f *mir.Function) error {
+	if f.Legalized && !f.Mapped && !f.Selected {
+		return o.combineShuffles(f)
+	}
+	return o.combine(f)
+}
+
+func (o *Optimizer) combine(f *mir.Function) error {
 	if err := o.begin(f); err != nil {
 		return err
 	}

@@ -13,16 +13,16 @@ const (
 	maxRefolds = 16 // prices do not add up exactly, so two folds could undo each other
 )
 
-// CombineShuffles folds only chains of shuffles, in a function that has been legalized, and leaves it legal. It needs
+// combineShuffles folds only chains of shuffles, in a function that has been legalized, and leaves it legal. It needs
 // a target that has a legalizer.
-func (o *Optimizer) CombineShuffles(f *mir.Function) error {
+func (o *Optimizer) combineShuffles(f *mir.Function) error {
 	if o.target == nil || len(o.target.table.Remedies) == 0 || len(f.Masks) == 0 {
 		return nil
 	}
 	sets, fold := o.sets, o.FoldConstants
 	o.sets, o.FoldConstants, o.legalized = nil, false, true
 	defer func() { o.sets, o.FoldConstants, o.legalized = sets, fold, false }()
-	return o.Combine(f)
+	return o.combine(f)
 }
 
 // foldShuffles replaces the root of a chain of shuffles or of inserts, and reports whether it has.

@@ -192,7 +192,7 @@ func TestFoldedChainsComputeTheSame(t *testing.T) {
 		body, sizes := randomChain(uint64(seed))
 		way := seed % len(changed)
 		p, f := loadBlock(t, body, []string{"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"}[seed%4])
-		want, fold := stored(t, p, sizes), []func(*mir.Function) error{alone.Combine, priced.Combine, priced.CombineShuffles}[way]
+		want, fold := stored(t, p, sizes), []func(*mir.Function) error{alone.Combine, priced.Combine, priced.Combine}[way]
 		if way == 2 {
 			if err := legalizer.Legalize(f); err != nil {
 				t.Fatalf("seed %d: %v", seed, err)

@@ -3,7 +3,6 @@ package globalisel
 import (
 	"cmp"
 	"errors"
-	"iter"
 
 	"github.com/tblgen/tblgen/globalisel/internal/booleans"
 	"github.com/tblgen/tblgen/globalisel/internal/expand"
@@ -83,18 +82,6 @@ func (l *Legalizer) Legalize(f *mir.Function) error {
 	}
 	f.Legalized = true
 	return nil
-}
-
-// Fired yields the file and line of each record that has applied, and how often. A record that a template makes
-// several times comes once for each.
-func (l *Legalizer) Fired() iter.Seq2[string, int] {
-	return func(yield func(string, int) bool) {
-		for i, n := range l.decider.fired {
-			if n > 0 && !yield(l.decider.table.Remedies[i].Source, n) {
-				return
-			}
-		}
-	}
 }
 
 func (d *decider) Decide(f *mir.Function, id mir.InstrID) legalize.Action {

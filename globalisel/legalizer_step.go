@@ -1,6 +1,8 @@
 package globalisel
 
 import (
+	"iter"
+
 	"github.com/tblgen/tblgen/globalisel/internal/legalize"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
@@ -62,4 +64,14 @@ func (s stepper) Apply(f *mir.Function, id mir.InstrID, record uint32) trace.Out
 		return trace.Rewritten
 	}
 	return trace.Stuck
+}
+
+func (s stepper) Fired() iter.Seq2[string, int] {
+	return func(yield func(string, int) bool) {
+		for i, n := range s.decider.fired {
+			if n > 0 && !yield(s.decider.table.Remedies[i].Source, n) {
+				return
+			}
+		}
+	}
 }

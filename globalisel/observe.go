@@ -10,6 +10,7 @@ import (
 
 func init() {
 	trace.Observe = func(s trace.Selector, o trace.Observer) { s.(*Selector).observer = o }
+	trace.Find = func(s trace.Selector, f *mir.Function) ([]mir.InstrID, error) { return s.(*Selector).find(f) }
 	trace.Steps = func(l trace.WholeLegalizer) trace.Legalizer { return stepper{l.(*Legalizer)} }
 }
 
@@ -67,4 +68,21 @@ func (s *Selector) observeMapping(id mir.InstrID, taken *table.Mapping) {
 	}
 	s.offers = s.offers[:s.runStart]
 	s.observer.Mapping(id, choices)
+}
+
+func (s *Selector) find(f *mir.Function) ([]mir.InstrID, error) {
+	if err := s.begin(f); err != nil {
+		return nil, err
+	}
+	s.numberEpochs()
+	s.live = s.live[:0]
+	var found []mir.InstrID
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+			if s.start(id, s.table.Select) != 0 {
+				found = append(found, id)
+			}
+		}
+	}
+	return found, nil
 }

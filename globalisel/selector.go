@@ -120,22 +120,3 @@ func (s *Selector) begin(f *mir.Function) error {
 	}
 	return nil
 }
-
-// Find returns, in their order in f, the instructions that some rule of the target matches. It changes
-// nothing.
-func (s *Selector) Find(f *mir.Function) ([]mir.InstrID, error) {
-	if err := s.begin(f); err != nil {
-		return nil, err
-	}
-	s.numberEpochs()
-	s.live = s.live[:0]
-	var found []mir.InstrID
-	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
-		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-			if s.start(id, s.table.Select) != 0 {
-				found = append(found, id)
-			}
-		}
-	}
-	return found, nil
-}

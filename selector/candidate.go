@@ -9,8 +9,8 @@ import (
 	"github.com/tblgen/tblgen/internal/bankfit"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/typed"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // candidate puts the checks in the order that lets rules share the most: the root's opcode and first

@@ -8,9 +8,9 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/tooling/compiled"
 	"github.com/tblgen/tblgen/internal/typed"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // Meanings is for "tblgen verify". It returns each does and sets as a tree.

@@ -11,7 +11,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/bankfit"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/predicates"
 )
 
 // Summary counts what the target has, on one line.

@@ -9,9 +9,9 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/shuffle"
 	"github.com/tblgen/tblgen/internal/typed"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // home is the type of a generic value in a rule's emit, and the class that holds it.

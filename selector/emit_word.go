@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 // enumValue finds a word such as "e" or "cond.e", in the given enum or else in any.
@@ -32,7 +33,7 @@ func (c *compiler) enumValue(word string, at diag.Pos, in *model.Enum) (*model.E
 	if found == nil && in != nil {
 		diag.Fail(at, "enum %s has no value %q%s", in.Name, word, diag.Suggest(word, slices.Values(names)))
 	} else if found == nil {
-		names = append(names, c.m.RegisterNames()...)
+		names = append(names, spelling.Registers(c.m)...)
 		diag.Fail(at, "%q is no register and no value of an enum%s", word, diag.Suggest(word, slices.Values(append(names, "noreg", "otherwise", "again"))))
 	}
 	return found, value
@@ -93,7 +94,7 @@ func (e *elaborator) pushMapped(m *model.Map, p *model.Pattern, sc *scope) item 
 	if v == nil || v.kind != mir.KindIntPred && v.kind != mir.KindFloatPred {
 		diag.Fail(p.Pos, "the map %s takes the name of a compare's predicate", m.Name)
 	}
-	first, names := mir.Predicates(v.kind)
+	first, names := spelling.Predicates(v.kind)
 	it := item{kind: enumItem, pos: p.Pos, name: m.Name}
 	values, set := make([]int64, int(first)+len(names)), uint32(0)
 	for _, entry := range m.Entries {

@@ -11,8 +11,6 @@ import (
 // maxSteps bounds an expansion, with those of the pseudo-instructions in it written out.
 const maxSteps = 256
 
-var hasCalls = mir.FrameFlags(1) << slices.Index(mir.FrameFlagNames, "hasCalls")
-
 // expansions checks the expansion of each pseudo-instruction, and adds it to its description. All instructions
 // have been analysed.
 func (c *compiler) expansions() {
@@ -152,7 +150,7 @@ func (x *expander) instrStep(p *model.Pattern) checkedStep {
 		diag.Fail(p.Pos, "%s takes %s and then %s, but this gives it %d in all", in.Name, diag.Count(results, "result"), diag.Count(len(in.ins), "operand"), len(list))
 	}
 	s := checkedStep{results: list[:results], operands: list[results:], early: in.Props&mir.WritesEarly != 0}
-	s.Op, s.Passes = in.opcode, in.Props&mir.Returns != 0 || in.Preserves != "" || in.Frame&hasCalls != 0
+	s.Op, s.Passes = in.opcode, in.Props&mir.Returns != 0 || in.Preserves != "" || in.Frame&mir.HasCalls != 0
 	branches := false
 	var written, read []mir.StepOperand // the implicit operands
 	for i, a := range list {

@@ -6,8 +6,9 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/predicates"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/typed"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // argument is a result or an operand of a step of an expansion.
@@ -102,7 +103,7 @@ func (x *expander) arguments(p *model.Pattern, at *position) []argument {
 	case at.kinds == blockItem:
 		diag.Throw(diag.Unknown(p.Pos, "label", p.Word, slices.Values(x.labels)))
 	default:
-		diag.Throw(diag.Unknown(p.Pos, "register", p.Word, slices.Values(x.m.RegisterNames())))
+		diag.Throw(diag.Unknown(p.Pos, "register", p.Word, slices.Values(spelling.Registers(x.m))))
 	}
 	return []argument{a}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/typed"
 )
 
@@ -137,7 +138,7 @@ type group struct {
 }
 
 func (c *compiler) unknownOperand(o *model.Pattern) *diag.Error {
-	names := slices.AppendSeq(append(c.constraintNames(), c.m.RegisterNames()...), maps.Keys(c.t.Enums))
+	names := slices.AppendSeq(append(c.constraintNames(), spelling.Registers(c.m)...), maps.Keys(c.t.Enums))
 	names = slices.AppendSeq(names, maps.Keys(c.t.Operands))
 	return diag.Unknown(o.Pos, "class, register, immediate, enum or fragment", o.Word, slices.Values(names))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/tooling/reference"
 )
 
@@ -152,7 +153,7 @@ func (c *compiler) describeKey(s *step, key uint32) string {
 	case s.op == bytecode.Switch && s.a == uint8(table.FactExtension):
 		return [...]string{"none", "any", "sign", "zero"}[key]
 	case s.op == bytecode.Switch && s.a == uint8(table.FactOrdering):
-		return mir.OrderingNames[key]
+		return spelling.Orderings[key]
 	case s.op == bytecode.Switch:
 		return strconv.Itoa(int(int32(key)))
 	}

@@ -10,8 +10,9 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/predicates"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/typed"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // match adds the checks that a value fits a pattern.
@@ -200,7 +201,7 @@ func (e *elaborator) matchWord(p *model.Pattern, v *value) {
 
 // predicateNamed returns the compare's predicate of a kind that a word names, or fails.
 func predicateNamed(p *model.Pattern, kind mir.Kind) mir.Predicate {
-	first, names := mir.Predicates(kind)
+	first, names := spelling.Predicates(kind)
 	i := slices.Index(names, p.Word)
 	if i < 0 {
 		diag.Fail(p.Pos, "%q is not %s%s", p.Word, kind, diag.Suggest(p.Word, slices.Values(names)))
@@ -209,7 +210,7 @@ func predicateNamed(p *model.Pattern, kind mir.Kind) mir.Predicate {
 }
 
 func predicateCheck(v *value, set uint32) typed.Check {
-	first, names := mir.Predicates(v.kind)
+	first, names := spelling.Predicates(v.kind)
 	return typed.Check{Fact: table.FactImm, Ref: v.imm, Domain: (1<<len(names) - 1) << first, Set: set}
 }
 

@@ -107,7 +107,7 @@ func (c *compiler) checkOrdering(in *instr) {
 			continue // what fences add depends on the paths through it
 		}
 		if got := s.gives(); (s.loads != nil || s.stores != nil) && got.Merge(want) != got {
-			diag.Fail(declared.Pos, "%s is declared to give %s, but its expansion gives only %s", in.Name, mir.OrderingNames[want], mir.OrderingNames[got])
+			diag.Fail(declared.Pos, "%s is declared to give %s, but its expansion gives only %s", in.Name, want, got)
 		}
 	}
 }

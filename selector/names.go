@@ -6,7 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/predicates"
 )
 
 // names looks up every name in a record that is at fault. Elaboration stops at a record's first fault, so

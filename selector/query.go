@@ -8,12 +8,12 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/td"
 )
 
-// query compiles one pattern, with the fragments of a target and an optional condition, into a target whose
-// Selector.Find finds it. A load inside the pattern matches wherever it is, unless foldable is set; then
+// query compiles one pattern, with the fragments of a target and an optional condition, into a target with which
+// trace.Find finds it. A load inside the pattern matches wherever it is, unless foldable is set; then
 // it matches only where selection could fold it.
 func query(target *td.Target, pattern, where string, foldable bool) (*globalisel.Target, error) {
 	t := model.Of(target)

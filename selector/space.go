@@ -7,6 +7,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
@@ -280,7 +281,7 @@ func (o *operand) aspect(a aspect) *solver.Var {
 		v.Domain, v.Prefer = solver.Between(0, symbolValues-1), []int64{int64(mir.DSOLocal)}
 		v.Axiom = func(usual bool) *solver.Formula { return symbolAxiom(v, usual) }
 	case a == aspect(table.FactImm) && (kind == mir.KindIntPred || kind == mir.KindFloatPred):
-		first, names := mir.Predicates(kind)
+		first, names := spelling.Predicates(kind)
 		v.Domain = solver.Between(int64(first), int64(first)+int64(len(names))-1)
 	case kind == mir.KindConst && (a == aspect(table.FactImm) || a == aspect(table.FactKind)):
 		v.Axiom = func(bool) *solver.Formula { return o.constantAxiom() }

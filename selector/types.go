@@ -8,7 +8,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/predicates"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 // checkTypes checks the immediates, enums and maps, whether or not anything uses them.
@@ -28,8 +29,8 @@ func (c *compiler) checkTypes() {
 		named := c.t.Conditions[name]
 		(&names{compiler: c, bound: named.Params}).conditions(nil, named.Body)
 	}
-	_, ints := mir.Predicates(mir.KindIntPred)
-	_, floats := mir.Predicates(mir.KindFloatPred)
+	_, ints := spelling.Predicates(mir.KindIntPred)
+	_, floats := spelling.Predicates(mir.KindFloatPred)
 	all := slices.Concat(ints, floats)
 	for _, m := range c.t.Maps {
 		for _, entry := range m.Entries {

@@ -17,6 +17,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/testing/llvmtest"
+	"github.com/tblgen/tblgen/internal/tooling/trace"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
 )
@@ -128,7 +129,7 @@ func TestMatchingMasksAllocatesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	var found []mir.InstrID
-	if n := testing.AllocsPerRun(10, func() { found, _ = s.Find(f) }); n > 1 || len(found) != 1 { // the one is what it returns
+	if n := testing.AllocsPerRun(10, func() { found, _ = trace.Find(s, f) }); n > 1 || len(found) != 1 { // the one is what it returns
 		t.Errorf("finding %d instructions allocates %v times", len(found), n)
 	}
 }

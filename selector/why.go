@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/typed"
 )
 
@@ -273,8 +274,8 @@ func (r *replay) spell(l typed.Leaf, n int64) string {
 	case table.FactAlign:
 		return diag.Count(int(n), "byte")
 	case table.FactOrdering:
-		if n >= 0 && n < int64(len(mir.OrderingNames)) {
-			return mir.OrderingNames[n]
+		if n >= 0 && n < int64(len(spelling.Orderings)) {
+			return spelling.Orderings[n]
 		}
 	case table.FactVolatile:
 		return [...]string{"not volatile", "volatile"}[n]
@@ -286,7 +287,7 @@ func (r *replay) spell(l typed.Leaf, n int64) string {
 		return r.f.OpName(mir.Opcode(n))
 	}
 	if l.Fact >= table.FactFlag {
-		return [...]string{"not ", ""}[n] + mir.FlagNames[l.Fact-table.FactFlag]
+		return [...]string{"not ", ""}[n] + spelling.Flags[l.Fact-table.FactFlag]
 	}
 	return fmt.Sprint(n)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/selector/internal/solver"
 )
 
@@ -161,7 +162,7 @@ func (w *witness) instr(s *site) {
 		}
 	}
 	flags := ""
-	for i, name := range mir.FlagNames {
+	for i, name := range spelling.Flags {
 		if v := s.facts[table.FactFlag+table.Fact(i)]; v != nil && w.solver.Value(v) == 1 {
 			flags += name + " "
 		}
@@ -259,7 +260,7 @@ func (w *witness) access(s *site) string {
 		words = append(words, "store")
 	}
 	if ordering := value(table.FactOrdering); ordering != 0 {
-		words = append(words, mir.OrderingNames[ordering])
+		words = append(words, spelling.Orderings[ordering])
 	}
 	text := fmt.Sprintf("%s (s%d)", strings.Join(words, " "), value(table.FactMemBits))
 	if w.solver.Touched(s.fact(table.FactAlign)) {

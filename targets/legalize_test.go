@@ -18,6 +18,8 @@ import (
 	"github.com/tblgen/tblgen/internal/specimen"
 	"github.com/tblgen/tblgen/internal/testing/interp"
 	"github.com/tblgen/tblgen/internal/testing/mirtest"
+	"github.com/tblgen/tblgen/internal/textform"
+	"github.com/tblgen/tblgen/internal/tooling/trace"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/targets"
 	"github.com/tblgen/tblgen/targets/riscv64"
@@ -166,7 +168,7 @@ func TestWhatIsLegalizedIsSelected(t *testing.T) {
 		}
 		x.each(t, l, selects)
 		x.eachVector(t, l, selects)
-		for source := range l.Fired() {
+		for source := range trace.Steps(l).Fired() {
 			fired[source], fired[x.Machine().Name+source] = true, true
 		}
 	}
@@ -234,7 +236,7 @@ func TestLegalizingKeepsTheMeaning(t *testing.T) {
 }
 
 func program(f *mir.Function) *interp.Program {
-	f.Unknown = append(f.Unknown, "RET")
+	textform.Of(f).Opcodes = append(textform.Of(f).Opcodes, "RET")
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		if f.Blocks[b].NumSuccs == 0 {
 			(&cursor.Cursor{F: f, Block: b}).Instr(mir.FirstUnknown, 0)

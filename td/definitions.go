@@ -7,8 +7,8 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/tomlin"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // definitions reads operand types, conditions, instructions, fragments and rules.

@@ -3,7 +3,7 @@ package td
 import (
 	"slices"
 
-	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
@@ -70,7 +70,7 @@ var (
 	unusedKey   = key{"unused", aString, "Why it is here though nothing uses it. It keeps check from warning."}
 	requiresKey = key{"requires", someNames, `The features that it needs. "!avx" rules one out.`}
 	whereKey    = key{"where", spellings, "Conditions on what is matched, such as isPow2(c). All must hold."}
-	frameKey    = key{"frame", someOf(mir.FrameFlagNames...), "What it makes true of the function's frame."}
+	frameKey    = key{"frame", someOf(spelling.FrameFlags...), "What it makes true of the function's frame."}
 	beatsKey    = key{"beats", someNames, `The rules that it goes before where they would tie. "*" stands for any text.`}
 	addedKey    = key{"added_complexity", anInteger, "Rules go by three times the instructions that they cover, plus this; the greater first."}
 	rankKey     = key{"rank", anInteger, "Of rules that have the same complexity and cost, that of lower rank goes first; 0 by default."}
@@ -173,7 +173,7 @@ var (
 		key{"ordering", aString, `The atomic ordering that it gives its access, such as "acquire", or the operand that holds its number, such as "$o".`},
 		key{"align", anInteger, "The alignment in bytes that its access needs."},
 		key{"properties", someOf(instrProperties...), "What it does beyond what does shows. With this key, even as [], does can be left out."},
-		key{"flags", someOf(mir.FlagNames...), "MIR flags that it carries."},
+		key{"flags", someOf(spelling.Flags...), "MIR flags that it carries."},
 		frameKey,
 		key{"preserves", aString, "For a call that rules emit, the name of its register mask."},
 		key{"asm", aString, `How an assembler writes it, such as "add $dst, $a, $b".`},

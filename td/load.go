@@ -14,8 +14,8 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/tomlin"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // The limits of a description.
@@ -46,9 +46,6 @@ func Load(name string, builtin ...fs.FS) (*Target, error) {
 func LoadFS(fsys fs.FS, dir string, builtin ...fs.FS) (*Target, error) {
 	return load(sourceOf(fsys), path.Join(dir, RootFile), append(builtin, fsys))
 }
-
-// Prelude returns a target that has only the prelude's fragments.
-func Prelude() (*Target, error) { return load(nil, "", nil) }
 
 type loader struct {
 	builtin []fs.FS
@@ -89,9 +86,7 @@ func load(from *source, root string, builtin []fs.FS) (*Target, error) {
 	l.expander, l.sources = l.newExpander(), new(predicates.Cache)
 	l.target.Files = []model.File{{File: &diag.File{Name: "<prelude>", Text: prelude}, Builtin: true}}
 	l.files = append(l.files, file{tomlin.Parse(l.target.Files[0].File), preludeLevel})
-	if from != nil {
-		l.tryFile(func() { l.include(from, root, diag.Pos{}) })
-	}
+	l.tryFile(func() { l.include(from, root, diag.Pos{}) })
 	l.try("", l.collect, l.expandAll, l.leaveOut, l.machine, l.definitions, l.readConventions, l.refuseHiding)
 	return t, l.faults.List.Err()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/tomlin"
 )
 
@@ -66,7 +67,7 @@ func (r reader) ordering() model.Ordering {
 		return model.Ordering{Pos: v.Pos, Operand: name}
 	}
 	word := atomicOrderings[tomlin.Choose(v.AsText(), "ordering", atomicOrderings)]
-	return model.Ordering{Pos: v.Pos, Is: mir.Ordering(slices.Index(mir.OrderingNames, word))}
+	return model.Ordering{Pos: v.Pos, Is: mir.Ordering(slices.Index(spelling.Orderings, word))}
 }
 
 func optionalPattern(v *value) *model.Pattern {

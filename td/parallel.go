@@ -6,8 +6,8 @@ import (
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/jobs"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/tomlin"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // What is reported depends on what earlier faults have lost. So work is done on all cores only in the hope that it

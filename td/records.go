@@ -8,8 +8,9 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/predicates"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/tomlin"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 const (
@@ -77,7 +78,7 @@ func (r reader) precedence() (p model.Precedence) {
 }
 
 func (r reader) frame() mir.FrameFlags {
-	return mir.FrameFlags(r.Get("frame").Bits("frame flag", mir.FrameFlagNames))
+	return mir.FrameFlags(r.Get("frame").Bits("frame flag", spelling.FrameFlags))
 }
 
 var fastMathFlags = []string{"nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc"}
@@ -156,7 +157,7 @@ func does(v *value) []model.Meaning {
 func (l *loader) readInstr(record record) *model.Instr {
 	in := new(model.Instr)
 	r := l.reader(instrForm, record, &in.Record)
-	if tomlin.Identifier(r.Get("name").Text, ""); strings.HasPrefix(in.Name, "G_") || l.target.Machine.Opcode(in.Name) != 0 || slices.Contains(mir.FlagNames, in.Name) {
+	if tomlin.Identifier(r.Get("name").Text, ""); strings.HasPrefix(in.Name, "G_") || l.target.Machine.Opcode(in.Name) != 0 || slices.Contains(spelling.Flags, in.Name) {
 		diag.Fail(in.Pos, "an instruction's name cannot start with G_, be built in, or be a flag of MIR")
 	}
 	in.Where, in.Lets, in.Beats, in.Precedence = r.where(), r.lets(), r.beats(), r.precedence()
@@ -171,7 +172,7 @@ func (l *loader) readInstr(record record) *model.Instr {
 		func() { in.Selects = r.Get("selects").Boolean(true) },
 		func() { in.Requires = l.requirement(r.Get("requires")) },
 		func() { in.Cost = r.Get("cost").Int(0, maxCost, 1) },
-		func() { in.Flags = mir.Flags(r.Get("flags").Bits("flag", mir.FlagNames)) },
+		func() { in.Flags = mir.Flags(r.Get("flags").Bits("flag", spelling.Flags)) },
 		func() { in.Frame = r.frame() },
 		func() { in.Asm = r.Get("asm").AsText() },
 		func() { in.Encoding = r.Get("encoding").AsText() },

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/tooling"
+	"github.com/tblgen/tblgen/internal/tooling/trace"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -26,7 +27,7 @@ The exit status is 1 if there is none.`,
 		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: completeMIR,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
-			load := td.Prelude
+			load := tooling.Prelude
 			if target != "" {
 				load = func() (*td.Target, error) { return loadTarget(target) }
 			}
@@ -74,7 +75,7 @@ func appendMatches(lines []string, query *globalisel.Target, file *mirtext.File,
 		if err := editor.Read(query.Machine(), &f); err != nil {
 			return nil, err
 		}
-		found, err := s.Find(&f)
+		found, err := trace.Find(s, &f)
 		if err != nil {
 			return nil, err
 		}

@@ -92,11 +92,11 @@ func TestEveryMessageIsTested(t *testing.T) {
 	// This one needs 65,536 rules, which take too long.
 	tested := "x:1:1: a target can have at most 65,535 sets of required features, and as many bank mappings\n"
 	cases, _ := filepath.Glob("testdata/messages/*.txt")
-	for _, path := range append(cases, "../../predicates/testdata/refusals.txt") {
+	for _, path := range append(cases, "../../internal/predicates/testdata/refusals.txt") {
 		tested += llvmtest.Read(t, path)
 	}
 	found := 0
-	for _, dir := range []string{"td", "internal/model", "internal/tomlin", "predicates", "selector"} {
+	for _, dir := range []string{"td", "internal/model", "internal/tomlin", "internal/predicates", "selector"} {
 		paths, _ := filepath.Glob("../../" + dir + "/*.go")
 		for _, path := range paths {
 			files := token.NewFileSet()

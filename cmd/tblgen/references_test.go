@@ -12,7 +12,7 @@ import (
 
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/tooling"
 )
 
 // TestReferences checks the parts of the manual that are generated. Each runs from a line to the end of its page.
@@ -108,7 +108,7 @@ func opcodeReference(t *testing.T) string {
 			text += tableRow(inlineCode(fields[0]), inlineCode(fields[1]), strings.Join(strings.Fields(fields[2]), ", "))
 		}
 	}
-	prelude, err := td.Prelude()
+	prelude, err := tooling.Prelude()
 	if err != nil {
 		t.Fatal(err)
 	}

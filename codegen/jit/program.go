@@ -68,7 +68,7 @@ func (p *procedure) measure(f *mir.Function) {
 		p.frame, align = p.frame+s.Size+s.Align+4, max(align, s.Align)
 	}
 	p.frame += align // what the prologue can lose in aligning the stack pointer
-	p.standalone = f.Traits&mir.MovesStackPointer == 0 && !f.Frame.Has("hasCalls") && !slices.ContainsFunc(f.Instrs, func(in mir.Instr) bool {
+	p.standalone = f.Traits&mir.MovesStackPointer == 0 && f.Frame&mir.HasCalls == 0 && !slices.ContainsFunc(f.Instrs, func(in mir.Instr) bool {
 		return in.Block != 0 && isCall(f.Machine, in.Op)
 	})
 }

@@ -7,8 +7,8 @@ import (
 	vm "github.com/expr-lang/expr"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/typed"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // Parse returns the tree of source in the language of github.com/expr-lang/expr, whose names are the fields

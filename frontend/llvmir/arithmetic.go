@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 var (
@@ -128,7 +129,7 @@ func (b *body) compare(floats, isConstant bool) operand {
 	if floats || b.ch == 's' {
 		flags = b.flags()
 	}
-	first, names := mir.Predicates(predicates)
+	first, names := spelling.Predicates(predicates)
 	i := slices.Index(names, b.peekWord())
 	if i < 0 {
 		b.expected(predicates.String())

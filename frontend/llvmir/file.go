@@ -1,6 +1,7 @@
 package llvmir
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,10 +15,7 @@ import (
 type File struct {
 	Module mir.Module
 
-	// What the file says that it is for, or "", and the byte offsets at which it does. Whether these are the
-	// machine's is for the caller to judge.
-	Triple, ABI       string
-	TriplePos, ABIPos int
+	triple, abi stated
 
 	src     *diag.File
 	machine *mir.Machine
@@ -31,6 +29,12 @@ type File struct {
 	defined []*function
 	groups  []*attributes
 	likely  map[int64]int // for a node of lopsided branch weights, which of two successors is taken
+}
+
+// stated is what a file says that it is for, or "", with the byte offset at which it does.
+type stated struct {
+	text string
+	at   int
 }
 
 // Parse reads all of a module but the bodies of its functions. The name is the file's, for errors.
@@ -67,6 +71,19 @@ func Parse(name, text string, m *mir.Machine) (*File, error) {
 
 func (file *File) parser(types *typeTable) parser {
 	return parser{scanner: scanner{src: file.src, text: file.src.Text}, basics: &file.basics, file: file, types: types}
+}
+
+// CheckPlatform returns an error if the file says that it is for another architecture or ABI, to which clang has then fitted
+// its calls and layouts. They are named as in a codegen.Backend.
+func (file *File) CheckPlatform(architecture, abi string) error {
+	switch own, _, _ := strings.Cut(file.triple.text, "-"); {
+	case file.triple.text != "" && own != architecture:
+		return diag.Errorf(file.src.At(file.triple.at), "this IR is for %s, but the target is %s", own, architecture).
+			Note("give clang --target=" + architecture + "-linux-gnu, or give tblgen another target")
+	case file.abi.text != "" && file.abi.text != abi:
+		return diag.Errorf(file.src.At(file.abi.at), "the ABI %s is not supported; the target has %s", file.abi.text, cmp.Or(abi, "only its usual one"))
+	}
+	return nil
 }
 
 // Len returns how many functions the file defines.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 // finish does what had to wait until the whole body was read.
@@ -43,13 +44,13 @@ func (b *body) checkDominance() {
 // pruneBlocks removes those that the entry cannot reach, and numbers the others.
 func (b *body) pruneBlocks() {
 	f := b.f
-	f.NextBlock = 0
+	textform.Of(f).NextBlock = 0
 	for id, last := f.Entry, f.Entry; id != 0; {
 		block := &f.Blocks[id]
 		next := block.Next
 		if b.dominance.Reachable(id) {
-			block.Number, last = uint32(f.NextBlock), id
-			f.NextBlock++
+			block.Number, last = uint32(textform.Of(f).NextBlock), id
+			textform.Of(f).NextBlock++
 		} else {
 			b.empty(id)
 			f.Blocks[last].Next, *block = next, mir.Block{}

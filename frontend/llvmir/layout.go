@@ -87,12 +87,12 @@ func (r *reader) readLayout() {
 // know; the way that triples are spelt tells only the size of a pointer and the order of bytes.
 func (r *reader) readTriple() {
 	file, at := r.file, r.at
-	file.Triple, file.TriplePos = r.quoted(), at
-	arch, _, _ := strings.Cut(file.Triple, "-")
-	wide := strings.Contains(arch, "64") && !strings.HasSuffix(file.Triple, "32")
+	file.triple = stated{r.quoted(), at}
+	arch, _, _ := strings.Cut(file.triple.text, "-")
+	wide := strings.Contains(arch, "64") && !strings.HasSuffix(file.triple.text, "32")
 	if arch != "" && arch != "unknown" && (wide != (file.machine.PointerBits == 64) || strings.HasSuffix(arch, "be") || strings.HasSuffix(arch, "eb")) {
 		r.failf(at, "the triple %q does not fit %s, which is little-endian and has %d-bit pointers",
-			shorten(file.Triple), file.machine.Name, file.machine.PointerBits)
+			shorten(file.triple.text), file.machine.Name, file.machine.PointerBits)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 // accessWords reads "atomic" and "volatile".
@@ -35,7 +36,7 @@ func (b *body) scope() int64 {
 
 func (b *body) ordering(barred ...mir.Ordering) mir.Ordering {
 	w := b.peekWord()
-	i := slices.Index(mir.OrderingNames, w)
+	i := slices.Index(spelling.Orderings, w)
 	if i <= 0 || w == "" || slices.Contains(barred, mir.Ordering(i)) {
 		b.expected("an ordering that this instruction can have")
 	}

@@ -78,8 +78,8 @@ func (r *reader) moduleFlag() {
 	case key == "PIE Level":
 		r.pie = true
 	case key == "target-abi" && r.eat('!'):
-		r.file.ABIPos = r.at
-		r.file.ABI = r.quoted()
+		r.file.abi.at = r.at
+		r.file.abi.text = r.quoted()
 	case key == "override-stack-alignment":
 		r.unsupported(r.at, "override-stack-alignment (-mstack-alignment)")
 	case key == "Code Model" && r.eatWord("i32"):

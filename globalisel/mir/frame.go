@@ -54,12 +54,29 @@ func (f *Function) NewStackObject(size, align int) Operand {
 // AddStackObject gives an object its ID, adds it, and returns an operand that names it.
 func (f *Function) AddStackObject(s StackObject) Operand {
 	var name string
-	if s.ID = f.NextStack; s.ID < len(stackNames) {
+	if s.ID = f.notes().NextStack; s.ID < len(stackNames) {
 		name = stackNames[s.ID]
 	} else {
 		name = "%stack." + strconv.Itoa(s.ID)
 	}
-	f.NextStack++
+	f.notes().NextStack++
 	f.Stack = append(f.Stack, s)
 	return Operand{Kind: KindFrame, Index: f.AddString(name), Imm: int64(len(f.Stack))}
+}
+
+// PoolEntry is a constant that selection added to the constant pool.
+type PoolEntry struct {
+	ID, Align int
+	Value     string // as LLVM IR writes it, with its type
+	Bits      int
+	Low, High uint64 // its bits, if it has at most 80
+}
+
+// AddPoolEntry gives a constant its ID, adds it, and returns an operand that names it.
+func (f *Function) AddPoolEntry(e PoolEntry) Operand {
+	notes := f.notes()
+	e.ID = notes.NextPool
+	notes.NextPool++
+	f.Pool = append(f.Pool, e)
+	return Operand{Kind: KindPool, Index: f.AddString("%const." + strconv.Itoa(e.ID)), Imm: int64(len(f.Pool))}
 }

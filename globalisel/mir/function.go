@@ -3,6 +3,8 @@ package mir
 import (
 	"fmt"
 	"strconv"
+
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 // Instr is one instruction. Its results come first among its operands.
@@ -28,11 +30,8 @@ type VReg struct {
 	Number  int32 // its number in text, or minus the index of its name in Function.Strings
 	Class   ClassID
 	Bank    BankID
-	Foreign uint8 // for a class or bank that the machine does not know, one more than its index in Function.Foreign
+	Foreign uint8 // for a class or bank that the machine does not know, a number other than 0
 }
-
-// ForeignSub plus an index in Function.Foreign stands for a sub-register index that the machine does not know.
-const ForeignSub = 1 << 15
 
 // Block is a basic block.
 type Block struct {
@@ -48,18 +47,6 @@ type Block struct {
 	Guessed bool    // Likely is only a guess, and so is taken little more than half the time
 	Cold    bool    // it is known to run hardly ever
 	Align   uint8   // its start is aligned to 2 to this power
-
-	// In Function.Strings, these lines as they were read.
-	Label, SuccText, LiveInText uint32
-}
-
-// PoolEntry is a constant that selection added to the constant pool.
-type PoolEntry struct {
-	ID, Align int
-	Value     string // as LLVM IR writes it, with its type
-	Name      uint32 // in Function.Strings
-	Bits      int
-	Low, High uint64 // its bits, if it has at most 80
 }
 
 // Remark is a comment on an instruction.
@@ -88,8 +75,6 @@ type Function struct {
 	Symbols  []Symbol
 	Strings  []string
 	Masks    []int32
-	Unknown  []string // the names of the opcodes from FirstUnknown on
-	Foreign  []string // the names of classes, banks and sub-register indices that the machine does not know
 	Remarks  []Remark
 
 	JumpTables []JumpTable
@@ -106,9 +91,13 @@ type Function struct {
 	Stack  []StackObject
 	Pool   []PoolEntry
 
-	// The next free numbers in text.
-	NextReg, NextBlock, NextStack, NextPool int
+	sealed
 }
+
+// sealed is unexported so that the field is too.
+type sealed = textform.Sealed
+
+func (f *Function) notes() *textform.Notes { return textform.In(&f.sealed) }
 
 // Reset empties f for a function of the given name, on the machine's default CPU.
 func (f *Function) Reset(m *Machine, name string) {
@@ -117,16 +106,17 @@ func (f *Function) Reset(m *Machine, name string) {
 		Instrs: append(f.Instrs[:0], Instr{}), Operands: f.Operands[:0], Regs: append(f.Regs[:0], VReg{}),
 		Blocks: append(f.Blocks[:0], Block{}), Succs: f.Succs[:0], LiveIns: f.LiveIns[:0],
 		Mems: append(f.Mems[:0], Mem{}), Symbols: f.Symbols[:0], Strings: append(f.Strings[:0], ""),
-		Unknown: f.Unknown[:0], Remarks: f.Remarks[:0], Stack: f.Stack[:0], Pool: f.Pool[:0],
-		Foreign: f.Foreign[:0], JumpTables: f.JumpTables[:0], Labels: f.Labels[:0], Calls: f.Calls[:0], Args: f.Args[:0],
-		Results: f.Results[:0], Masks: f.Masks[:0],
+		Remarks: f.Remarks[:0], Stack: f.Stack[:0], Pool: f.Pool[:0],
+		JumpTables: f.JumpTables[:0], Labels: f.Labels[:0], Calls: f.Calls[:0], Args: f.Args[:0],
+		Results: f.Results[:0], Masks: f.Masks[:0], sealed: textform.Emptied(&f.sealed),
 	}
 }
 
 // NewReg adds a virtual register.
 func (f *Function) NewReg(t Type, bank BankID, class ClassID) Reg {
-	f.Regs = append(f.Regs, VReg{Type: t, Number: int32(f.NextReg), Bank: bank, Class: class})
-	f.NextReg++
+	notes := f.notes()
+	f.Regs = append(f.Regs, VReg{Type: t, Number: int32(notes.NextReg), Bank: bank, Class: class})
+	notes.NextReg++
 	return Reg(len(f.Regs) - 1)
 }
 
@@ -161,9 +151,9 @@ func (f *Function) DropDebugUses() {
 
 // NewBlock adds an empty block after another, or the entry block if that is 0.
 func (f *Function) NewBlock(after BlockID) BlockID {
-	id := BlockID(len(f.Blocks))
-	f.Blocks = append(f.Blocks, Block{Number: uint32(f.NextBlock)})
-	if f.NextBlock++; after == 0 {
+	id, notes := BlockID(len(f.Blocks)), f.notes()
+	f.Blocks = append(f.Blocks, Block{Number: uint32(notes.NextBlock)})
+	if notes.NextBlock++; after == 0 {
 		f.Entry = id
 	} else {
 		f.Blocks[id].Next, f.Blocks[after].Next = f.Blocks[after].Next, id
@@ -186,7 +176,8 @@ func (f *Function) MoveTail(from BlockID, first InstrID, to BlockID) {
 	for id := first; id != 0; id = f.Instrs[id].Next {
 		f.Instrs[id].Block = to
 	}
-	tail.Succ, tail.NumSuccs, tail.SuccText = old.Succ, old.NumSuccs, old.SuccText
+	tail.Succ, tail.NumSuccs = old.Succ, old.NumSuccs
+	f.notes().MoveSuccessors(uint32(from), uint32(to))
 	tail.Likely, tail.Guessed, tail.Cold, old.Likely = old.Likely, old.Guessed, old.Cold, 0
 	f.SetSuccessors(from, to)
 	for _, succ := range f.Successors(to) {
@@ -312,7 +303,7 @@ func (f *Function) SetReg(id InstrID, i int, r Reg) {
 // OpName returns the name of an opcode as MIR writes it.
 func (f *Function) OpName(op Opcode) string {
 	if op >= FirstUnknown {
-		return f.Unknown[op-FirstUnknown]
+		return f.notes().Opcodes[op-FirstUnknown]
 	}
 	return f.Machine.OpName(op)
 }

@@ -267,15 +267,6 @@ func (m *Machine) ClassOf(r PhysReg) ClassID {
 	return m.DefaultClass(m.BankOf(r), m.Registers[r].Bits, nil)
 }
 
-// RegisterNames returns the name of each physical register, by PhysReg.
-func (m *Machine) RegisterNames() []string {
-	names := make([]string, len(m.Registers))
-	for i := range names {
-		names[i] = m.Registers[i].Name
-	}
-	return names
-}
-
 // Opcode returns the opcode that MIR writes as name, or 0.
 func (m *Machine) Opcode(name string) Opcode { return m.index().opcodes[name] }
 

@@ -180,8 +180,15 @@ const (
 	SeqCst    Ordering = 7
 )
 
-// OrderingNames lists the orderings by number, as MIR writes them.
-var OrderingNames = []string{"notatomic", "unordered", "monotonic", "", "acquire", "release", "acq_rel", "seq_cst"}
+var orderingNames = [...]string{"notatomic", "unordered", "monotonic", "", "acquire", "release", "acq_rel", "seq_cst"}
+
+// String returns the name that MIR writes, such as "acq_rel".
+func (o Ordering) String() string {
+	if int(o) >= len(orderingNames) || orderingNames[o] == "" {
+		return "invalid"
+	}
+	return orderingNames[o]
+}
 
 // Merge returns the weakest ordering that is at least as strong as both o and p.
 func (o Ordering) Merge(p Ordering) Ordering {

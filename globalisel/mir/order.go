@@ -67,7 +67,8 @@ func (f *Function) Successors(b BlockID) []BlockID {
 // SetSuccessors replaces the successors of b.
 func (f *Function) SetSuccessors(b BlockID, succs ...BlockID) {
 	blk := &f.Blocks[b]
-	blk.Succ, blk.NumSuccs, blk.SuccText = uint32(len(f.Succs)), uint32(len(succs)), 0
+	blk.Succ, blk.NumSuccs = uint32(len(f.Succs)), uint32(len(succs))
+	f.notes().ForgetSuccessors(uint32(b))
 	f.Succs = append(f.Succs, succs...)
 }
 
@@ -78,18 +79,7 @@ func (f *Function) RemoveSuccessors(b BlockID, drop func(BlockID) bool) {
 	if !slices.ContainsFunc(succs, drop) {
 		return
 	}
-	if blk.SuccText != 0 {
-		var kept []string
-		for i, entry := range strings.Split(f.Strings[blk.SuccText], "%bb.")[1:] {
-			if i < len(succs) && !drop(succs[i]) {
-				if end := strings.IndexAny(entry, ",;\n"); end >= 0 {
-					entry = entry[:end]
-				}
-				kept = append(kept, " %bb."+entry)
-			}
-		}
-		blk.SuccText = f.AddString("successors:" + strings.Join(kept, ","))
-	}
+	f.notes().KeepSuccessors(uint32(b), func(i int) bool { return i < len(succs) && !drop(succs[i]) })
 	blk.NumSuccs = uint32(len(slices.DeleteFunc(succs, drop)))
 }
 
@@ -129,6 +119,7 @@ func (f *Function) JumpTable(o Operand) *JumpTable {
 func (f *Function) InferSuccessors(b BlockID) {
 	blk, props := &f.Blocks[b], f.Machine.Props()
 	blk.Succ = uint32(len(f.Succs))
+	f.notes().ForgetSuccessors(uint32(b))
 	for id := blk.First; id != 0; id = f.Instrs[id].Next {
 		for _, o := range f.Ops(id) {
 			if o.Kind == KindBlock && props.Of(f.Instrs[id].Op)&IsPhi == 0 {

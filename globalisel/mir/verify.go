@@ -1,5 +1,7 @@
 package mir
 
+import "github.com/tblgen/tblgen/internal/textform"
+
 // Verifier checks that a function is well formed: in SSA form with every use dominated by its
 // definition, with operands that fit each opcode's signature or description, and with the banks and
 // classes that Mapped and Selected promise. The zero Verifier is ready to use, and reuses its arrays.
@@ -81,7 +83,7 @@ func (v *Verifier) registers(id InstrID, phi bool) *Error {
 			fault = "has neither a type nor a class"
 		case f.Selected && r.Class == 0:
 			fault = "has no class"
-		case o.Sub != 0 && o.Sub < ForeignSub && (r.Class == 0 || !f.Machine.hasSub(r.Class, o.Sub)):
+		case o.Sub != 0 && o.Sub < textform.ForeignSub && (r.Class == 0 || !f.Machine.hasSub(r.Class, o.Sub)):
 			fault = "needs a class whose every member has " + f.Machine.SubRegs[o.Sub].Name
 		case o.Flags&Def != 0:
 			v.seen[o.Index] = true

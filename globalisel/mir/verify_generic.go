@@ -1,6 +1,10 @@
 package mir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/tblgen/tblgen/internal/textform"
+)
 
 // generic checks a generic instruction against its signature.
 func (v *Verifier) generic(id InstrID, s *Signature) *Error {
@@ -88,8 +92,8 @@ func (v *Verifier) widths(id InstrID, s *Signature, x, y Type) *Error {
 		return f.Errorf(id, "%s must extend from 1 to %d bits, not %d", s.Name, x.Elem().Bits(), ops[2].Imm)
 	case in.Op == GConstant && ops[1].Kind == KindConst && int(ops[1].Index) != x.Bits():
 		return f.Errorf(id, "the constant is i%d, but its register is %s", ops[1].Index, x)
-	case in.Op == GFconstant && FloatBits(f.Strings[ops[1].Index]) != x.Bits():
-		return f.Errorf(id, "the constant has %d bits, but its register is %s", FloatBits(f.Strings[ops[1].Index]), x)
+	case in.Op == GFconstant && textform.FloatBits(f.Strings[ops[1].Index]) != x.Bits():
+		return f.Errorf(id, "the constant has %d bits, but its register is %s", textform.FloatBits(f.Strings[ops[1].Index]), x)
 	case in.Op == GShuffleVector:
 		return v.shuffle(id, x, y)
 	case in.Op == GSignBits:
@@ -101,21 +105,6 @@ func (v *Verifier) widths(id InstrID, s *Signature, x, y Type) *Error {
 	}
 	return nil
 }
-
-// FloatBits returns the width of the floating-point type with which text starts, or 0.
-func FloatBits(text string) int {
-	for _, t := range floatTypes {
-		if n := len(t.name); len(text) > n && text[:n] == t.name && (text[n] == ' ' || text[n] == '\t') {
-			return t.bits
-		}
-	}
-	return 0
-}
-
-var floatTypes = []struct {
-	name string
-	bits int
-}{{"double", 64}, {"float", 32}, {"x86_fp80", 80}, {"half", 16}, {"bfloat", 16}, {"fp128", 128}, {"ppc_fp128", 128}}
 
 func (v *Verifier) phi(id InstrID) *Error {
 	f := v.f

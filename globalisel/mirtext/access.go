@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 // access reads a memory operand, such as "(volatile load acquire (s32) from %ir.p, align 8)".
@@ -82,11 +83,11 @@ func (e *Editor) accessKind(m *mir.Mem) {
 			e.raw()
 			e.expect(')')
 		default:
-			i := slices.Index(mir.OrderingNames, word)
+			i := slices.Index(spelling.Orderings, word)
 			switch {
 			case i <= 0 || word == "":
 				e.failf(e.at-len(word), "unknown word %q in a memory operand%s", word,
-					diag.Suggest(word, slices.Values(append([]string{"load", "store", "volatile"}, mir.OrderingNames...))))
+					diag.Suggest(word, slices.Values(append([]string{"load", "store", "volatile"}, spelling.Orderings...))))
 			case m.Ordering == mir.NotAtomic:
 				m.Ordering = mir.Ordering(i)
 			default:

@@ -6,6 +6,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/spelling"
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 // body is the state of reading a function's blocks.
@@ -104,7 +106,7 @@ func (e *Editor) blockRef() mir.BlockID {
 	if id == 0 {
 		id = uint32(len(e.f.Blocks))
 		e.f.Blocks = append(e.f.Blocks, mir.Block{Number: uint32(n)})
-		e.blockRefs, e.f.NextBlock = append(e.blockRefs, at), max(e.f.NextBlock, n+1)
+		e.blockRefs, textform.Of(e.f).NextBlock = append(e.blockRefs, at), max(textform.Of(e.f).NextBlock, n+1)
 		e.blocks.set(n, id)
 	}
 	return mir.BlockID(id)
@@ -132,25 +134,26 @@ func (e *Editor) label(b *body) {
 	}
 	b.block, b.declared = id, false
 	blk := &f.Blocks[id]
-	blk.Succ, blk.LiveIn, blk.Label = uint32(len(f.Succs)), uint32(len(f.LiveIns)), f.AddString(e.text[start:e.at])
+	blk.Succ, blk.LiveIn = uint32(len(f.Succs)), uint32(len(f.LiveIns))
+	textform.Of(f).EditHeader(uint32(id)).Label = e.text[start:e.at]
 }
 
 // keepList keeps the current line, which lists successors or live-ins after its key, in text.
-func (e *Editor) keepList(b *body, key string, text *uint32) {
+func (e *Editor) keepList(b *body, key string, text *string) {
 	if e.f.Blocks[b.block].First != 0 {
 		e.failf(e.at-1, "this list must come before the block's instructions")
 	}
 	line := strings.TrimRight(e.text[e.at-len(key):], " \t")
-	if *text == 0 {
-		*text = e.f.AddString(line)
-	} else if e.f.Strings[*text] += "\n    " + line; len(e.f.Strings[*text]) > 1<<16 {
+	if *text == "" {
+		*text = line
+	} else if *text += "\n    " + line; len(*text) > 1<<16 {
 		e.failf(e.at-1, "put this block's list on one line")
 	}
 }
 
 func (e *Editor) successors(b *body) {
 	f := e.f
-	e.keepList(b, "successors:", &f.Blocks[b.block].SuccText)
+	e.keepList(b, "successors:", &textform.Of(f).EditHeader(uint32(b.block)).Successors)
 	b.declared = true
 	for more := e.peek() != 0; more; more = e.eat(',') {
 		if !e.eatText("%bb.") {
@@ -167,7 +170,7 @@ func (e *Editor) successors(b *body) {
 
 func (e *Editor) liveIns(b *body) {
 	f := e.f
-	e.keepList(b, "liveins:", &f.Blocks[b.block].LiveInText)
+	e.keepList(b, "liveins:", &textform.Of(f).EditHeader(uint32(b.block)).LiveIns)
 	for more := e.peek() != 0; more; more = e.eat(',') {
 		e.expect('$')
 		if r, ok := f.Machine.Register(e.run(isWord)); ok && r != 0 {
@@ -237,7 +240,7 @@ func (e *Editor) opcode(in *mir.Instr) {
 			e.expected("an instruction")
 		}
 		if word[0] >= 'a' {
-			if i := slices.Index(mir.FlagNames, word); i >= 0 {
+			if i := slices.Index(spelling.Flags, word); i >= 0 {
 				in.Flags |= 1 << i
 				continue
 			}
@@ -249,19 +252,19 @@ func (e *Editor) opcode(in *mir.Instr) {
 		case word == "BUNDLE":
 			e.failf(at, "instruction bundles are not supported")
 		case word == strings.ToLower(word):
-			e.failf(at, "unknown instruction flag %q%s", word, diag.Suggest(word, slices.Values(mir.FlagNames)))
+			e.failf(at, "unknown instruction flag %q%s", word, diag.Suggest(word, slices.Values(spelling.Flags)))
 		case strings.HasPrefix(word, "G_") && len(f.Machine.Banks) > 1:
 			e.failf(at, "in function %s: unknown generic opcode %s%s", f.Name, word, diag.Suggest(word, f.Machine.OpNames()))
 		}
 		if in.Op = e.unknown[word]; in.Op == 0 {
-			if len(f.Unknown) == 1<<16-int(mir.FirstUnknown) {
-				e.failf(at, "a function can name at most %d opcodes that the target does not declare", len(f.Unknown))
+			if len(textform.Of(f).Opcodes) == 1<<16-int(mir.FirstUnknown) {
+				e.failf(at, "a function can name at most %d opcodes that the target does not declare", len(textform.Of(f).Opcodes))
 			}
 			if e.unknown == nil {
 				e.unknown = map[string]mir.Opcode{}
 			}
-			in.Op = mir.FirstUnknown + mir.Opcode(len(f.Unknown))
-			e.unknown[word], f.Unknown = in.Op, append(f.Unknown, word)
+			in.Op = mir.FirstUnknown + mir.Opcode(len(textform.Of(f).Opcodes))
+			e.unknown[word], textform.Of(f).Opcodes = in.Op, append(textform.Of(f).Opcodes, word)
 		}
 		return
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 // Header is what a function's document says of it before its body is read.
@@ -257,8 +258,8 @@ func (e *Editor) readFunction() {
 	clear(e.unknown)
 	e.blockRefs = append(e.blockRefs[:0], -1)
 	f.Mapped = e.flag("regBankSelected")
-	e.entries("stack", func(en entry) { f.NextStack = max(f.NextStack, en.id+1) })
-	e.entries("constants", func(en entry) { f.NextPool = max(f.NextPool, en.id+1) })
+	e.entries("stack", func(en entry) { textform.Of(f).NextStack = max(textform.Of(f).NextStack, en.id+1) })
+	e.entries("constants", func(en entry) { textform.Of(f).NextPool = max(textform.Of(f).NextPool, en.id+1) })
 	e.entries("registers", func(en entry) {
 		r := e.numbered(en.id)
 		e.place(r, en.class, en.at)

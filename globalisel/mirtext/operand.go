@@ -9,6 +9,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/spelling"
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 func (e *Editor) operand() mir.Operand {
@@ -49,7 +51,7 @@ func (e *Editor) operand() mir.Operand {
 		e.expected("an operand")
 	}
 	o := mir.Operand{Kind: mir.KindText, Index: f.AddString(text)}
-	if width := mir.FloatBits(text); width != 0 {
+	if width := textform.FloatBits(text); width != 0 {
 		e.float(&o, text, width, start)
 	}
 	return o
@@ -77,7 +79,7 @@ func (e *Editor) percent() mir.Operand {
 	case e.eatText("%bb."):
 		return e.blockRef().Operand()
 	case e.eatText("%stack."):
-		if kind = mir.KindFrame; e.number(maxNumber) >= f.NextStack && len(f.Machine.Banks) > 1 {
+		if kind = mir.KindFrame; e.number(maxNumber) >= textform.Of(f).NextStack && len(f.Machine.Banks) > 1 {
 			e.failf(start, `%s is not listed under "stack:"`, e.text[start:e.at])
 		}
 	case e.eatText("%fixed-stack."):
@@ -132,7 +134,7 @@ func (e *Editor) integer() int64 {
 }
 
 func (e *Editor) predicate(kind mir.Kind) mir.Operand {
-	first, names := mir.Predicates(kind)
+	first, names := spelling.Predicates(kind)
 	word := e.run(isWord)
 	i := slices.Index(names, word)
 	if i < 0 {

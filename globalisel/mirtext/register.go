@@ -7,6 +7,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/spelling"
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 // numbered returns the virtual register that text calls %n.
@@ -16,7 +18,7 @@ func (e *Editor) numbered(n int) mir.Reg {
 		f := e.f
 		index = uint32(len(f.Regs))
 		f.Regs = append(f.Regs, mir.VReg{Number: int32(n)})
-		f.NextReg = max(f.NextReg, n+1)
+		textform.Of(f).NextReg = max(textform.Of(f).NextReg, n+1)
 		e.regs.set(n, index)
 	}
 	return mir.Reg(index)
@@ -72,12 +74,12 @@ func (e *Editor) place(r mir.Reg, name string, at int) {
 // foreign returns the index in Function.Foreign of a name that the machine does not know.
 func (e *Editor) foreign(name string, at int) uint8 {
 	f := e.f
-	i := slices.Index(f.Foreign, name)
+	i := slices.Index(textform.Of(f).Foreign, name)
 	if i < 0 {
-		if i = len(f.Foreign); i == math.MaxUint8 {
+		if i = len(textform.Of(f).Foreign); i == math.MaxUint8 {
 			e.failf(at, "without a target, a function can name at most %d classes, banks and sub-register indices", i)
 		}
-		f.Foreign = append(f.Foreign, name)
+		textform.Of(f).Foreign = append(textform.Of(f).Foreign, name)
 	}
 	return uint8(i)
 }
@@ -99,7 +101,7 @@ func (e *Editor) register(flags mir.OperandFlags) mir.Operand {
 		name := e.run(isWord)
 		r, ok := f.Machine.Register(name)
 		if !ok && len(f.Machine.Banks) > 1 {
-			e.failf(e.at-len(name), "%s has no register $%s%s", f.Machine.Name, name, diag.Suggest(name, slices.Values(f.Machine.RegisterNames())))
+			e.failf(e.at-len(name), "%s has no register $%s%s", f.Machine.Name, name, diag.Suggest(name, slices.Values(spelling.Registers(f.Machine))))
 		}
 		o.Kind, o.Index = mir.KindPhys, uint32(r)
 		if !ok {
@@ -123,7 +125,7 @@ func (e *Editor) register(flags mir.OperandFlags) mir.Operand {
 			if o.Sub = f.Machine.SubReg(name); o.Sub == 0 && len(f.Machine.Banks) > 1 {
 				e.failf(e.at-len(name), "%s has no sub-register index %q", f.Machine.Name, name)
 			} else if o.Sub == 0 {
-				o.Sub = mir.ForeignSub + uint16(e.foreign(name, e.at-len(name)))
+				o.Sub = textform.ForeignSub + uint16(e.foreign(name, e.at-len(name)))
 			}
 		case ':':
 			if o.Kind != mir.KindReg || strings.HasPrefix(e.text[e.at:], "::") {

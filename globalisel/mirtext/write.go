@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/spelling"
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 // rewritten lists the fields that Append makes anew, in the order in which it adds missing ones.
@@ -121,7 +123,7 @@ func extendList(key, field string, entries []string) string {
 
 // setFrameFlags makes the given flags true in the text of frameInfo.
 func setFrameFlags(field string, flags mir.FrameFlags) string {
-	for i, name := range mir.FrameFlagNames {
+	for i, name := range spelling.FrameFlags {
 		if flags>>i&1 == 0 {
 			continue
 		}
@@ -170,7 +172,7 @@ func place(f *mir.Function, r *mir.VReg) string {
 	case r.Bank != 0:
 		return f.Machine.Banks[r.Bank].Name
 	case r.Foreign != 0:
-		return f.Foreign[r.Foreign-1]
+		return textform.Of(f).Foreign[r.Foreign-1]
 	}
 	return "_"
 }
@@ -201,16 +203,16 @@ func appendBody(b []byte, f *mir.Function) []byte {
 }
 
 func appendHeader(b []byte, f *mir.Function, id mir.BlockID) []byte {
-	blk := &f.Blocks[id]
-	if blk.Label != 0 {
-		b = append(append(b, "  "...), f.Strings[blk.Label]...)
+	blk, read := &f.Blocks[id], textform.Of(f).Header(uint32(id))
+	if read.Label != "" {
+		b = append(append(b, "  "...), read.Label...)
 	} else {
 		b = fmt.Appendf(b, "  bb.%d:", blk.Number)
 	}
 	separator := "\n    successors: "
-	if blk.SuccText != 0 {
-		b = append(append(b, "\n    "...), f.Strings[blk.SuccText]...)
-	} else if succs := f.Successors(id); blk.Label == 0 {
+	if read.Successors != "" {
+		b = append(append(b, "\n    "...), read.Successors...)
+	} else if succs := f.Successors(id); read.Label == "" {
 		for i, s := range succs {
 			if !slices.Contains(succs[:i], s) {
 				b = fmt.Appendf(b, "%s%%bb.%d", separator, f.Blocks[s].Number)
@@ -218,8 +220,8 @@ func appendHeader(b []byte, f *mir.Function, id mir.BlockID) []byte {
 			}
 		}
 	}
-	if blk.LiveInText != 0 {
-		return append(append(append(b, "\n    "...), f.Strings[blk.LiveInText]...), '\n')
+	if read.LiveIns != "" {
+		return append(append(append(b, "\n    "...), read.LiveIns...), '\n')
 	}
 	separator = "\n    liveins: "
 	for _, r := range f.LiveIns[blk.LiveIn:][:blk.NumLiveIns] {

@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/spelling"
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 // AppendInstr appends one instruction, without indentation or a line end.
@@ -21,7 +23,7 @@ func AppendInstr(b []byte, f *mir.Function, id mir.InstrID) []byte {
 		b = append(b, " = "...)
 	}
 	for flags := uint32(in.Flags); flags != 0; flags &= flags - 1 {
-		b = append(append(b, mir.FlagNames[bits.TrailingZeros32(flags)]...), ' ')
+		b = append(append(b, spelling.Flags[bits.TrailingZeros32(flags)]...), ' ')
 	}
 	b = append(b, f.OpName(in.Op)...)
 	separator := " "
@@ -152,8 +154,8 @@ func (p *printer) register(b []byte, o *mir.Operand, result bool) []byte {
 	case o.Kind == mir.KindReg && (o.Flags&mir.Debug == 0 || f.Regs[o.Index].Def != 0):
 		r := &f.Regs[o.Index]
 		b = f.AppendReg(b, o.Reg())
-		if o.Sub >= mir.ForeignSub {
-			b = append(append(b, '.'), f.Foreign[o.Sub-mir.ForeignSub]...)
+		if o.Sub >= textform.ForeignSub {
+			b = append(append(b, '.'), textform.Of(f).Foreign[o.Sub-textform.ForeignSub]...)
 		} else if o.Sub != 0 {
 			b = append(append(b, '.'), f.Machine.SubRegs[o.Sub].Name...)
 		}
@@ -193,7 +195,7 @@ func appendAccess(b []byte, f *mir.Function, m *mir.Mem) []byte {
 	}
 	for _, o := range []mir.Ordering{m.Ordering, m.Failure} {
 		if o != mir.NotAtomic {
-			b = append(append(b, mir.OrderingNames[o]...), ' ')
+			b = append(append(b, spelling.Orderings[o]...), ' ')
 		}
 	}
 	b = append(mir.Scalar(int(m.Bits)).Append(append(b, '(')), ')')

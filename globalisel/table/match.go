@@ -7,6 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/bytecode"
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 // Ref names an operand of a matched instruction: a slot in its high byte, an index in its low byte.
@@ -95,7 +96,7 @@ const (
 	FactNonTemporal             // 1 if an access is non-temporal
 )
 
-// FactFlag plus an index into mir.FlagNames is the fact that is 1 if an instruction has that flag.
+// FactFlag plus an index into spelling.Flags is the fact that is 1 if an instruction has that flag.
 const FactFlag Fact = 128
 
 var factNames = [...]string{
@@ -223,7 +224,7 @@ func addrSpace(f *mir.Function, in *mir.Instr, mem *mir.Mem) int64 {
 // Float returns a matched floating-point constant.
 func (m *Match) Float(r Ref) float64 {
 	o := m.Operand(r)
-	return o.Float(mir.FloatBits(m.Func.Strings[o.Index]))
+	return o.Float(textform.FloatBits(m.Func.Strings[o.Index]))
 }
 
 // Int returns 1 for true and 0 for false.

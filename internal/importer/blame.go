@@ -12,7 +12,7 @@ import (
 	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/internal/importer/rules"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/selector"
 	"github.com/tblgen/tblgen/td"
 )

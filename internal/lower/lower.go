@@ -47,7 +47,7 @@ var stages = [...]struct {
 		if err := p.legalizer.Legalize(f); err != nil {
 			return err
 		}
-		return p.optimizer.CombineShuffles(f)
+		return p.optimizer.Combine(f)
 	}},
 	{"regbank", false, func(p *Pipeline, f *mir.Function) error { return p.Selector.MapBanks(f) }},
 	{"select", false, func(p *Pipeline, f *mir.Function) error { return p.Selector.Select(f) }},

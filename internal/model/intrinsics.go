@@ -2,7 +2,7 @@ package model
 
 import (
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/predicates"
 )
 
 // Intrinsic says what an intrinsic means, in generic operations. Its Name is the intrinsic's.

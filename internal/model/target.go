@@ -3,7 +3,7 @@ package model
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/predicates"
 )
 
 // Target is a loaded description.

@@ -93,7 +93,7 @@ func (t *targetBuilder) instrCard(in *model.Instr, desc *mir.InstrDesc) card {
 	c.Fields.links("Also reads", t.registerLinks(in.Uses)...)
 	c.Fields.texts("Sets flags", meaningTexts(in.Sets)...)
 	c.Fields.texts("MIR flags", in.Flags.Names()...)
-	c.Fields.texts("Frame", namesOf(uint32(in.Frame), mir.FrameFlagNames)...)
+	c.Fields.texts("Frame", in.Frame.Names()...)
 	c.Fields.texts("Preserves", in.Preserves)
 	if in.Align > 1 {
 		c.Fields.texts("Alignment", fmt.Sprint(in.Align, " bytes"))

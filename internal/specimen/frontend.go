@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 // The widths of integers stand for their kinds: a bit, odd or whole bytes, and each side of a register's width.
@@ -97,9 +98,9 @@ func (s Specimen) appendVariants(list []Specimen) []Specimen {
 	case mir.GIsFpclass:
 		s.Imm = 0x29d
 	case mir.GIcmp, mir.GFcmp:
-		first, names := mir.Predicates(mir.KindIntPred)
+		first, names := spelling.Predicates(mir.KindIntPred)
 		if s.Op == mir.GFcmp {
-			first, names = mir.Predicates(mir.KindFloatPred)
+			first, names = spelling.Predicates(mir.KindFloatPred)
 		}
 		for i := range names {
 			s.Predicate = first + mir.Predicate(i)

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/atomicfile"
-	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -45,7 +45,7 @@ func Write(dir string) ([]string, error) {
 	files := []struct{ name, text string }{
 		{td.RootFile, strings.Replace(target, `name = "tiny"`, `name = "`+name+`"`, 1)},
 		{"tests/basic.mir", test},
-		{"generate.go", strings.Replace(generate, "tiny", selector.PackageName(name), 1)},
+		{"generate.go", strings.Replace(generate, "tiny", model.PackageName(name), 1)},
 		{"tblgen.schema.json", string(schema)},
 	}
 	var paths []string

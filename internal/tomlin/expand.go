@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/predicates"
 )
 
 // The limits of expansion.

@@ -4,6 +4,7 @@ package tooling
 
 import (
 	"errors"
+	"testing/fstest"
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -26,11 +27,16 @@ var (
 	// would have more than 65,535 bank mappings or sets of features.
 	Validate func(*td.Target) error
 
-	// Query compiles one pattern, with the fragments of t and an optional condition, into a target whose
-	// Selector.Find finds it. A load inside the pattern matches wherever it is, unless foldable is set; then
+	// Query compiles one pattern, with the fragments of t and an optional condition, into a target with which
+	// trace.Find finds it. A load inside the pattern matches wherever it is, unless foldable is set; then
 	// it matches only where selection could fold it.
 	Query func(t *td.Target, pattern, where string, foldable bool) (*globalisel.Target, error)
 )
+
+// Prelude returns a target that has only the prelude's fragments.
+func Prelude() (*td.Target, error) {
+	return td.LoadFS(fstest.MapFS{td.RootFile: {Data: []byte("format = 1\nname = \"generic\"")}}, ".")
+}
 
 // Public is a *selector.Program, which this package cannot name.
 type Public interface {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 var widths = []int{1, 2, 3, 4, 7, 8, 16, 32, 33, 64, 65, 128}
@@ -20,7 +21,7 @@ var (
 
 func flags(names ...string) (set mir.Flags) {
 	for _, name := range names {
-		if i := slices.Index(mir.FlagNames, name); i >= 0 {
+		if i := slices.Index(spelling.Flags, name); i >= 0 {
 			set |= 1 << i
 		}
 	}
@@ -227,7 +228,7 @@ func (in *instance) operation(p *model.Pattern, t mir.Type) mir.Reg {
 			in.misfit = in.misfit || t.Bits() == 1
 			operands = append(operands, mir.Imm(1+in.Int64N(1<<20)%int64(max(1, t.Bits()-1))))
 		default:
-			first, names := mir.Predicates(param.Kind)
+			first, names := spelling.Predicates(param.Kind)
 			n := slices.Index(names, arg.Word)
 			if n < 0 {
 				n = in.IntN(len(names))

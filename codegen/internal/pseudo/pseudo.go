@@ -178,7 +178,7 @@ func (e *expander) connect(first, fresh mir.BlockID) {
 			}
 		}
 		f.Succs = f.Succs[:int(blk.Succ)+len(kept)]
-		blk.NumSuccs, blk.SuccText, blk.Cold, blk.Likely = uint32(len(kept)), 0, old.Cold, 0
+		blk.NumSuccs, blk.Cold, blk.Likely = uint32(len(kept)), old.Cold, 0
 		if slices.Contains(kept, old.Likely) {
 			blk.Likely = old.Likely
 		}

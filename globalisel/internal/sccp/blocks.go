@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 // pruneBlocks folds branches, and removes infeasible edges and the blocks that were not reached.
@@ -24,8 +25,8 @@ func (p *Pass) pruneBlocks() {
 			p.remove(blk.First)
 		}
 		f.SetSuccessors(b)
-		if strings.Contains(f.Strings[blk.Label], "address-taken") { // its address may be stored or compared
-			blk.SuccText, last = f.AddString("successors:"), b
+		if notes := textform.Of(f); strings.Contains(notes.Header(uint32(b)).Label, "address-taken") { // its address may be stored or compared
+			notes.EditHeader(uint32(b)).Successors, last = "successors:", b
 		} else {
 			f.Blocks[last].Next = blk.Next
 		}

@@ -3,6 +3,7 @@ package sccp
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/arith"
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 // maxFolded is the most operands that an instruction shown to the Folder has. A longer one could be shown once
@@ -75,7 +76,7 @@ func (p *Pass) represent(t mir.Type, v value) mir.Reg {
 func (p *Pass) scratch(op mir.Opcode, t mir.Type, ops ...mir.Operand) mir.Reg {
 	f := p.f
 	r := mir.Reg(len(f.Regs))
-	f.Regs = append(f.Regs, mir.VReg{Type: t, Def: mir.InstrID(len(f.Instrs)), Uses: 1, Number: int32(f.NextReg + len(f.Regs))})
+	f.Regs = append(f.Regs, mir.VReg{Type: t, Def: mir.InstrID(len(f.Instrs)), Uses: 1, Number: int32(textform.Of(f).NextReg + len(f.Regs))})
 	f.Instrs = append(f.Instrs, mir.Instr{Op: op, NumDefs: 1, First: uint32(len(f.Operands)), NumOps: uint32(1 + len(ops))})
 	f.Operands = append(append(f.Operands, r.Def()), ops...)
 	return r

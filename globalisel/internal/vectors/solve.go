@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/textform"
 )
 
 // maxDepth is how often what a rewrite made may be rewritten in turn.
@@ -48,7 +49,7 @@ func (p *Pass) attemptWith(id mir.InstrID, build func() []mir.Reg, accept func(m
 			p.remove(mir.InstrID(made))
 		}
 	}
-	p.changed, f.NextStack, f.Stack = changed, f.NextStack-(len(f.Stack)-objects), f.Stack[:objects]
+	p.changed, textform.Of(f).NextStack, f.Stack = changed, textform.Of(f).NextStack-(len(f.Stack)-objects), f.Stack[:objects]
 	return false
 }
 

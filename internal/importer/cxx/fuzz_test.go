@@ -7,7 +7,7 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/importer/cxx"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 

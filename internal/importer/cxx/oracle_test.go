@@ -13,9 +13,9 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/importer/cxx"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/internal/typed"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 var piece = regexp.MustCompile(`\w+|\S`)

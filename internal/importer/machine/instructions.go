@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
@@ -47,7 +48,7 @@ func (r *reader) readInstructions() {
 			in.LeftOut = "it is a generic opcode of the target's own, and only C++ says what it does"
 		case !isName(name):
 			in.LeftOut = "its name can have only letters, digits and \"_\""
-		case builtin.Opcode(name) != 0 || slices.Contains(emitWords, name) || slices.Contains(mir.FlagNames, name):
+		case builtin.Opcode(name) != 0 || slices.Contains(emitWords, name) || slices.Contains(spelling.Flags, name):
 			in.LeftOut = "its name is that of a built-in operation"
 		case in.LeftOut != "":
 		case kept == model.MaxInstructions:
@@ -106,10 +107,10 @@ func (r *reader) registerList(in *Instruction, name string) (registers []*Regist
 }
 
 // constrain applies one item of an instruction's Constraints.
-func (r *reader) constrain(in *Instruction, constraint string, spellings []spelling) {
-	find := func(name string) spelling {
+func (r *reader) constrain(in *Instruction, constraint string, spellings []partName) {
+	find := func(name string) partName {
 		name = strings.TrimSpace(name)
-		i := slices.IndexFunc(spellings, func(s spelling) bool { return "$"+s.text == name })
+		i := slices.IndexFunc(spellings, func(s partName) bool { return "$"+s.text == name })
 		if i < 0 {
 			diag.Fail(diag.OfRecord(in.Record), "the constraint %q of %s names %q, which is none of its operands", constraint, in.Name, name)
 		}

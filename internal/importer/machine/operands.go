@@ -15,8 +15,8 @@ type shape struct {
 	parts []Part
 }
 
-// spelling is a way in which constraints can name a part.
-type spelling struct {
+// partName is a way in which constraints can name a part.
+type partName struct {
 	text    string
 	operand *Operand
 	part    int
@@ -24,7 +24,7 @@ type spelling struct {
 }
 
 // readOperands reads an instruction's outs and ins and, if it has constraints, returns the names that those can use.
-func (r *reader) readOperands(in *Instruction, constrained bool) (spellings []spelling) {
+func (r *reader) readOperands(in *Instruction, constrained bool) (spellings []partName) {
 	names := make([]string, 0, 16)
 	unique := func(name string) string {
 		if !isName(name) || name == "_" {
@@ -55,7 +55,7 @@ func (r *reader) readOperands(in *Instruction, constrained bool) (spellings []sp
 			o.Name, o.Parts = unique(name), slices.Clone(o.Parts)
 			spell := func(text string, part int) {
 				if constrained {
-					spellings = append(spellings, spelling{text, o, part, side == 0})
+					spellings = append(spellings, partName{text, o, part, side == 0})
 				}
 			}
 			spell(name, 0)

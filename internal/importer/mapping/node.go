@@ -9,8 +9,8 @@ import (
 
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/tomlin"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // node is one expansion of a [[node]]. The placeholders that name types are filled at each use.

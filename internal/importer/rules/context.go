@@ -14,7 +14,7 @@ import (
 	"github.com/tblgen/tblgen/internal/importer/machine"
 	"github.com/tblgen/tblgen/internal/importer/mapping"
 	"github.com/tblgen/tblgen/internal/model"
-	"github.com/tblgen/tblgen/td"
+	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/td/tablegen"
 )
 
@@ -42,7 +42,7 @@ func newContext(in Input) (*context, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the table of generic nodes: %w", err)
 	}
-	prelude, err := td.Prelude()
+	prelude, err := tooling.Prelude()
 	if err != nil {
 		return nil, fmt.Errorf("reading the prelude: %w", err)
 	}

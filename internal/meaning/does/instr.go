@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/meaning/symbolic"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/tooling/compiled"
 	"github.com/tblgen/tblgen/internal/typed"
 )
@@ -45,7 +46,7 @@ func (r *execution) ordering() mir.Ordering {
 		return o.Is
 	}
 	n := r.s.Number(r.lookup(o.Operand, 0).Lanes[0].Bits)
-	if n < 0 || n >= int64(len(mir.OrderingNames)) || mir.OrderingNames[n] == "" {
+	if n < 0 || n >= int64(len(spelling.Orderings)) || spelling.Orderings[n] == "" {
 		return mir.NotAtomic
 	}
 	return mir.Ordering(n)

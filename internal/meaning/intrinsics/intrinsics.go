@@ -5,6 +5,7 @@ package intrinsics
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/tooling/compiled"
 )
 
@@ -92,7 +93,7 @@ func run(s *semantics.Side, m *compiled.Intrinsic, step *compiled.IntrinsicStep,
 func update(s *semantics.Side, ordering semantics.Value, t mir.Type) mir.Mem {
 	o, m := ordering.Lanes[0].Bits, mir.Mem{Align: uint32(t.Bits() / 8), Ordering: mir.Monotonic}
 	n := s.Number(s.Ite(s.Ule(o, s.Like(o, int64(mir.SeqCst))), o, s.Like(o, 0)))
-	if n < int64(mir.Monotonic) || mir.OrderingNames[n] == "" {
+	if n < int64(mir.Monotonic) || spelling.Orderings[n] == "" {
 		s.Forbid(s.Bool(true))
 	} else {
 		m.Ordering = mir.Ordering(n)

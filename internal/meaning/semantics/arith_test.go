@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 // random returns a function of one scalar instruction.
@@ -35,7 +36,7 @@ func random(r *rand.Rand, m *mir.Machine, op mir.Opcode) (*mir.Function, mir.Ins
 		case p.Kind == mir.KindImm:
 			f.Operands = append(f.Operands, mir.Imm(r.Int64N(1<<r.IntN(11))))
 		case p.Kind == mir.KindIntPred, p.Kind == mir.KindFloatPred:
-			first, names := mir.Predicates(p.Kind)
+			first, names := spelling.Predicates(p.Kind)
 			f.Operands = append(f.Operands, (first + mir.Predicate(r.IntN(len(names)))).Operand())
 		default:
 			return nil, 0

@@ -71,9 +71,9 @@ func (r *Refinement) isOtherPart(got *Access) bool {
 func (r *Refinement) access(want, got *Access) {
 	w := r.world
 	if need := want.Ordering.Merge(want.Failure); need != mir.NotAtomic && got.Ordering == mir.NotAtomic {
-		r.fault(want.When, `the %s of match can be %s, but emit gives no ordering; an atomic instruction says which under "ordering"`, want.kind(), mir.OrderingNames[need])
+		r.fault(want.When, `the %s of match can be %s, but emit gives no ordering; an atomic instruction says which under "ordering"`, want.kind(), need)
 	} else if !includes(got.Ordering, need) {
-		r.fault(want.When, "the %s of match can be %s, but emit gives only %s", want.kind(), mir.OrderingNames[need], mir.OrderingNames[got.Ordering])
+		r.fault(want.When, "the %s of match can be %s, but emit gives only %s", want.kind(), need, got.Ordering)
 	}
 	if want.Address == nil {
 		return

@@ -12,9 +12,9 @@ import (
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/meaning/symbolic"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/internal/verify/sample"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 var rounds = flag.Int("rounds", 30, "how many shuffles each contract is tried on")

@@ -12,8 +12,8 @@ import (
 	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/symbolic"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/typed"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // grammar has the ways to write each kind of expression. A capital letter after % stands for another: an Integer, a Small one, a

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/arith"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 func (fr *frame) record(what string, values ...Data) {
@@ -69,7 +70,7 @@ func (fr *frame) access(op mir.Opcode) error {
 			what = "G_LOAD" + what[len("G_ZEXTLOAD"):]
 		}
 		if m.Ordering != mir.NotAtomic {
-			what = mir.OrderingNames[m.Ordering] + " " + what
+			what = m.Ordering.String() + " " + what
 		}
 		if m.Flags&mir.MemVolatile != 0 {
 			what = "volatile " + what
@@ -140,7 +141,7 @@ func (fr *frame) effect(op mir.Opcode) error {
 	case mir.GBzero:
 		return fr.fill(mir.GMemset, arith.Value{}, fr.in[1].Lanes[0])
 	case mir.GFence:
-		fr.record("fence " + mir.OrderingNames[fr.args[0].Imm])
+		fr.record("fence " + spelling.Orderings[fr.args[0].Imm])
 	case mir.GPrefetch:
 	case mir.GDynStackalloc:
 		size := fr.in[0].Lanes[0]

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 // translator writes a function from mirtest.Generate as LLVM IR, in which a store to @sink is a call of @note.
@@ -132,7 +133,7 @@ func (t *translator) results(id mir.InstrID, x []typed) []typed {
 	f, op, ops := t.f, t.f.Instrs[id].Op, t.f.Ops(id)
 	name, w := strings.ToLower(strings.TrimPrefix(f.OpName(op), "G_")), f.Regs[ops[0].Index].Type.Bits()
 	to, flags := t.register(ops[0]).t, ""
-	for i, flag := range mir.FlagNames {
+	for i, flag := range spelling.Flags {
 		if f.Instrs[id].Flags>>i&1 != 0 {
 			flags += " " + flag
 		}

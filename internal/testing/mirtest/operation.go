@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 func (g *generator) line(text string) { g.at.body.WriteString("    " + text + "\n") }
@@ -287,7 +288,7 @@ func (g *generator) floating(w int) {
 	case 7:
 		g.add(choose(g, 32, 64), g.word("G_FPTOSI G_FPTOUI"), x).risky = true
 	default:
-		_, names := mir.Predicates(mir.KindFloatPred)
+		_, names := spelling.Predicates(mir.KindFloatPred)
 		g.add(1, "G_FCMP floatpred("+choose(g, names...)+"),", x, g.float(w))
 	}
 }

@@ -1,6 +1,10 @@
 package trace
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"iter"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
 
 // Steps takes a legalizer apart. Package globalisel sets it.
 var Steps func(WholeLegalizer) Legalizer
@@ -14,6 +18,9 @@ type Legalizer interface {
 	Matching(f *mir.Function, id mir.InstrID) (records []uint32, tried int)
 	// Apply applies a record that matches and has no emit, and leaves what that makes as it is.
 	Apply(f *mir.Function, id mir.InstrID, record uint32) Outcome
+	// Fired yields the file and line of each record that has applied, and how often. A record that a template makes
+	// several times comes once for each.
+	Fired() iter.Seq2[string, int]
 }
 
 // Outcome is what came of a record.

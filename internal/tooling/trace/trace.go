@@ -11,6 +11,10 @@ import (
 // error at the end. Package globalisel sets this, and so keeps it out of its API.
 var Observe func(Selector, Observer)
 
+// Find returns, in their order in f, the instructions that some rule of a selector's target matches. It changes nothing.
+// Package globalisel sets it.
+var Find func(s Selector, f *mir.Function) ([]mir.InstrID, error)
+
 // Selector is a *globalisel.Selector, which this package cannot name.
 type Selector interface{ Select(*mir.Function) error }
 

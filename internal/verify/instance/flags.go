@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 // A flag only lets the source give more, so the hardest instance has none but those that the rule asks for. The exception is a rule
@@ -13,7 +14,7 @@ import (
 // flags returns those of an instruction that the rule asks for.
 func (in *Instance) flags(n *node) mir.Flags {
 	flags := n.allows
-	for i := range mir.FlagNames {
+	for i := range spelling.Flags {
 		if fact := table.FactFlag + table.Fact(i); in.hardest(n, fact, []int{0, 1}) == 1 {
 			flags |= 1 << i
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 var floatNames = map[int]string{16: "half 0.0", 32: "float 0.0", 64: "double 0.0", 80: "x86_fp80 0.0", 128: "fp128 0.0"}
@@ -26,7 +27,7 @@ func (in *Instance) immediate(n *node, i int) mir.Operand {
 	var bits *term.Term
 	switch v.kind {
 	case mir.KindIntPred, mir.KindFloatPred:
-		first, names := mir.Predicates(v.kind)
+		first, names := spelling.Predicates(v.kind)
 		var all []mir.Predicate
 		for i := range names {
 			all = append(all, first+mir.Predicate(i))

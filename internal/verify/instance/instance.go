@@ -178,7 +178,7 @@ func (in *Instance) describeNode(n *node) string {
 	notes := instr.Flags.Names()
 	if m := &in.Func.Mems[instr.Mem]; instr.NumMems > 0 {
 		if notes = append(notes, fmt.Sprint(m.Bits, " bits")); m.Ordering != mir.NotAtomic {
-			notes = append(notes, mir.OrderingNames[m.Ordering])
+			notes = append(notes, m.Ordering.String())
 		}
 		if m.Flags&mir.MemVolatile != 0 {
 			notes = append(notes, "volatile")

@@ -12,6 +12,7 @@ import (
 	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/tooling/compiled"
+	"github.com/tblgen/tblgen/internal/tooling/trace"
 )
 
 var stride = flag.Int("stride", 47, "check the instances of every so many'th built-in rule")
@@ -143,14 +144,14 @@ func (s *sieve) refuses(in *Instance) string {
 		return ""
 	}
 	selector := globalisel.NewSelector(s.target)
-	if found, _ := selector.Find(in.Func); len(found) > 0 {
+	if found, _ := trace.Find(selector, in.Func); len(found) > 0 {
 		return "the sieve lets another rule through"
 	}
 	defer s.shut(in.Candidate)
 	for _, at := range in.Candidate.Accepts {
 		copy(s.Code[at:at+3], s.whole[at:])
 	}
-	if found, err := selector.Find(in.Func); err != nil {
+	if found, err := trace.Find(selector, in.Func); err != nil {
 		return err.Error()
 	} else if !slices.Contains(found, in.Match.Slots[0].Instr) {
 		return "the table does not match it"

@@ -208,9 +208,9 @@ func (t *trial) compareAtomic(want *touch, target *runner) {
 		case a.Flags&want.Flags != want.Flags, a.Flags&^want.Flags&mir.MemStore != 0:
 			wrong("it makes an atomic access of another kind")
 		case a.Ordering.Merge(want.Ordering) != a.Ordering:
-			wrong("it makes an access that is %s only %s", mir.OrderingNames[want.Ordering], mir.OrderingNames[a.Ordering])
+			wrong("it makes an access that is %s only %s", want.Ordering, a.Ordering)
 		case failure.Merge(want.Failure) != failure:
-			wrong("it makes a failure that is %s only %s", mir.OrderingNames[want.Failure], mir.OrderingNames[failure])
+			wrong("it makes a failure that is %s only %s", want.Failure, failure)
 		}
 	}
 	if rounds != max(1, t.rounds) {

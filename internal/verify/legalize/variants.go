@@ -6,6 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/arith"
 	"github.com/tblgen/tblgen/internal/specimen"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 // The widths of specimens, which the manual states.
@@ -126,7 +127,7 @@ func predicates(v variant) (list []variant) {
 	} else if v.Op != mir.GIcmp {
 		return []variant{v}
 	}
-	first, names := mir.Predicates(kind)
+	first, names := spelling.Predicates(kind)
 	for i := range names {
 		v.Predicate = first + mir.Predicate(i)
 		list = append(list, v)

@@ -12,8 +12,8 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/tooling/compiled"
-	"github.com/tblgen/tblgen/predicates"
 )
 
 // The kinds of mutation.

@@ -189,7 +189,7 @@ func processor(t *testing.T, target *td.Target, rules *globalisel.Target) *oracl
 		t.Cleanup(func() { _ = program.Close() })
 		direct, err := program.Direct("f")
 		return func(b block) (bytes []arith.Value, _ error) {
-			direct.Call(unsafe.Pointer(&b), nil, 0)
+			direct.Call(unsafe.Pointer(&b), nil)
 			for i := range 8 * len(b) {
 				bytes = append(bytes, arith.Value{Lo: b[i/8] >> (i % 8 * 8) & 0xff})
 			}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/model"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/td"
 )
 
@@ -57,7 +58,7 @@ func build(t *td.Target, m *mir.Machine, r *model.Rule, widths []int, seed uint6
 			s.numbers = append(s.numbers, n)
 		}
 		for _, name := range where.Strings() {
-			if i := slices.Index(mir.FlagNames, name); i >= 0 {
+			if i := slices.Index(spelling.Flags, name); i >= 0 {
 				s.asked |= 1 << i
 			}
 		}
@@ -226,7 +227,7 @@ func (s *sample) operation(p *model.Pattern, t mir.Type) (results []mir.Reg) {
 	}
 	for i, arg := range p.Args {
 		param, _ := sig.Param(i)
-		switch first, names := mir.Predicates(param.Kind); {
+		switch first, names := spelling.Predicates(param.Kind); {
 		case param.Kind == mir.KindReg:
 			if types[param.Var] == 0 && op == mir.GSelect && arg.Word == "" {
 				types[param.Var] = mir.S1

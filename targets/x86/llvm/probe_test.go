@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
 // A probe's one argument points to its memory, which ends where a page that is not mapped begins. It has a slot for
@@ -159,7 +160,7 @@ func (w *writer) operand(v *value, i int) string {
 	arg := v.args[i]
 	switch param, _ := v.op.Param(i); {
 	case param.Kind == mir.KindIntPred || param.Kind == mir.KindFloatPred:
-		_, names := mir.Predicates(param.Kind)
+		_, names := spelling.Predicates(param.Kind)
 		return fmt.Sprintf("%s(%s)", map[bool]string{true: "intpred", false: "floatpred"}[param.Kind == mir.KindIntPred], cmp.Or(arg.word, pick(w.random, names...)))
 	case param.Kind == mir.KindIntrinsic:
 		return "intrinsic(@" + arg.word + ")"

@@ -22,8 +22,8 @@ func TestManualListsTheFunctions(t *testing.T) {
 		}
 		vector += fmt.Sprintf("| `%s` | %s%s |\n", f.signature, mark, f.doc)
 	}
-	checkManual(t, "../docs/predicates.md", scalar)
-	checkManual(t, "../docs/masks.md", vector)
+	checkManual(t, "../../docs/predicates.md", scalar)
+	checkManual(t, "../../docs/masks.md", vector)
 }
 
 func checkManual(t *testing.T, path, rows string) {
@@ -38,7 +38,7 @@ func checkManual(t *testing.T, path, rows string) {
 	if *update {
 		err = os.WriteFile(path, []byte(text), 0o600)
 	} else if text != string(old) {
-		t.Errorf("%s is stale; run go test ./predicates -update", path)
+		t.Errorf("%s is stale; run go test ./internal/predicates -update", path)
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -116,7 +116,7 @@ func isConstant(v Var) *typed.Expr {
 	return typed.Apply(typed.OpOr, typed.Apply(typed.OpEq, def, typed.Int(int64(mir.GConstant))), typed.Apply(typed.OpEq, def, typed.Int(int64(mir.GFconstant))))
 }
 
-// valueFlags are those of mir.FlagNames that say something of what a generic instruction computes.
+// valueFlags are those of spelling.Flags that say something of what a generic instruction computes.
 var valueFlags = strings.Fields("nuw nsw exact disjoint nneg samesign nusw inbounds nnan ninf nsz arcp contract afn reassoc nofpexcept")
 
 var weak = ordered(mir.NotAtomic, mir.Unordered, mir.Monotonic)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/typed"
 )
 
@@ -171,11 +172,11 @@ func (c *checker) enumValue(t typed.Type, s *ast.StringNode) *typed.Expr {
 	var names []string
 	switch t {
 	case typed.TypeOrdering:
-		names = mir.OrderingNames
+		names = spelling.Orderings
 	case typed.TypeIntPred:
-		first, names = mir.Predicates(mir.KindIntPred)
+		first, names = spelling.Predicates(mir.KindIntPred)
 	case typed.TypeFloatPred:
-		first, names = mir.Predicates(mir.KindFloatPred)
+		first, names = spelling.Predicates(mir.KindFloatPred)
 	default:
 		c.failf(s, "a string cannot be compared with %s", t)
 	}

@@ -7,7 +7,4 @@
 //
 // [OverStruct] gives the same typed form for an expression over the fields of a Go struct. Package
 // frontend/expr builds that into MIR.
-//
-// This package serves the others of this module. Its functions take and give internal types, so other programs
-// cannot use it, and it may change in any release.
 package predicates

@@ -6,7 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/predicates"
+	"github.com/tblgen/tblgen/internal/predicates"
 )
 
 // FuzzParse wants a condition refused with a position, or else its table checks to agree with its closure.

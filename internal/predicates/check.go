@@ -10,6 +10,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/spelling"
 	"github.com/tblgen/tblgen/internal/typed"
 )
 
@@ -292,7 +293,7 @@ func (c *checker) flag(node ast.Node) table.Fact {
 	if !slices.Contains(valueFlags, s.Value) {
 		diag.Throw(diag.Unknown(c.src.at(s.Location().From), "flag of a generic instruction", s.Value, slices.Values(valueFlags)))
 	}
-	return table.FactFlag + table.Fact(slices.Index(mir.FlagNames, s.Value))
+	return table.FactFlag + table.Fact(slices.Index(spelling.Flags, s.Value))
 }
 
 // nameArgument checks the argument of a function that asks about a part of the pattern.
