@@ -9,6 +9,7 @@ import (
 
 	"github.com/tblgen/tblgen/codegen/internal/guard"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/native"
 )
 
@@ -80,7 +81,7 @@ func addMath(all map[string]Import) {
 	for name, f := range map[string]func(float64, float64) float64{"fmod": math.Mod, "pow": math.Pow, "atan2": math.Atan2} {
 		all[name], all[name+"f"] = binary(f), binary(func(x, y float32) float32 { return float32(f(float64(x), float64(y))) })
 	}
-	all["fma"], all["fmaf"] = NewImport(math.FMA), NewImport(fma32)
+	all["fma"], all["fmaf"] = NewImport(math.FMA), NewImport(bv.FMA32)
 	addParts[float64](all, "", "df")
 	addParts[float32](all, "f", "sf")
 }
@@ -113,16 +114,4 @@ func set[T int32 | float32 | float64](p *T, v T) error {
 	}
 	*p = v
 	return nil
-}
-
-// fma32 rounds the sum to the odd double beside it where it is not exact, so that rounding that again goes the right way.
-func fma32(x, y, z float32) float32 {
-	product, addend := float64(float64(x)*float64(y)), float64(z)
-	sum := product + addend
-	part := sum - product
-	lost := product - (sum - part) + (addend - part)
-	if lost != 0 && !math.IsNaN(lost) && math.Float64bits(sum)&1 == 0 {
-		sum = math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
-	}
-	return float32(sum)
 }

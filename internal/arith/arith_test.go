@@ -108,3 +108,27 @@ func TestConstant(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkFold(b *testing.B) {
+	for _, c := range []struct {
+		op    mir.Opcode
+		width int
+		args  []int
+		other mir.Operand
+	}{
+		{mir.GConstant, 64, []int{0}, mir.Const(64, 5)}, {op: mir.GAdd, width: 64, args: []int{64, 64}}, {op: mir.GAnd, width: 32, args: []int{32, 32}},
+		{op: mir.GMul, width: 64, args: []int{64, 64}}, {op: mir.GShl, width: 32, args: []int{32, 8}}, {op: mir.GSdiv, width: 32, args: []int{32, 32}},
+		{op: mir.GSext, width: 64, args: []int{32}}, {op: mir.GTrunc, width: 8, args: []int{32}}, {op: mir.GFmul, width: 64, args: []int{64, 64}},
+		{mir.GIcmp, 1, []int{0, 32, 32}, mir.IntSLT.Operand()},
+	} {
+		f, id := build(c.op, []int{c.width}, c.args, c.other)
+		in, out := []Value{{Lo: 100}, {Lo: 7}, {Lo: 3}}, make([]Value, 1)
+		b.Run(f.OpName(c.op), func(b *testing.B) {
+			for b.Loop() {
+				if !Fold(f, id, in, out) {
+					b.Fatal("it is not folded")
+				}
+			}
+		})
+	}
+}

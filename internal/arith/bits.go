@@ -4,129 +4,135 @@ import (
 	"math/bits"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 )
 
-// convert computes constants, and the opcodes that change a value's type or take it apart.
-func (e *instr) convert() Status {
-	switch e.op {
-	case mir.GImplicitDef:
-		return e.give(word{}, true)
-	case mir.GConstant, mir.GFconstant:
-		return e.constant()
-	case mir.GIcmp:
-		return e.compare()
-	}
-	if len(e.args) == 0 || e.args[0].Kind != mir.KindReg {
-		return Unsupported
-	}
-	w, x, sx, from := e.w, e.arg(0), e.signed(0), e.width(0)
-	imm := e.args[len(e.args)-1].Imm
-	var v word
-	switch e.op {
-	case mir.Copy, mir.GBitcast, mir.GConstantFoldBarrier:
-		if from != w {
-			return Unsupported
+// convert computes the opcodes that change the width of an integer, or say how much of it is needed.
+func (e *Scalar[T]) convert() bool {
+	x, w := e.Args[0].Bits, e.Widths[0]
+	switch e.Op {
+	case mir.GAnyext:
+		if from := e.Width(x); w > from {
+			x = e.Concat(e.open(e.Int(w-from, 0)), x)
 		}
-		v = x
-	case mir.GAnyext, mir.GInttoptr, mir.GPtrtoint:
-		v = x
+		return e.give(x)
+	case mir.GInttoptr, mir.GPtrtoint:
+		return e.give(x)
 	case mir.GZext:
-		return e.give(x, e.has(nneg) && sx.negative())
+		if e.has(nneg) {
+			e.poisonIf(e.sign(x))
+		}
+		return e.give(x)
 	case mir.GSext:
-		v = sx
+		return e.give(e.SExt(x, w))
 	case mir.GTrunc:
-		return e.give(x, e.has(nuw) && x.trunc(w) != x || e.has(nsw) && x.sext(w) != sx)
+		if e.has(nuw) {
+			e.poisonIf(e.Not(e.fits(x, w, false)))
+		}
+		if e.has(nsw) {
+			e.poisonIf(e.Not(e.fits(x, w, true)))
+		}
+		return e.give(x)
 	case mir.GTruncSsatS:
-		v = pick(x.sext(w) == sx, x, limit(sx.negative(), w))
-	case mir.GTruncSsatU, mir.GTruncUsatU:
-		v = pick(e.op == mir.GTruncSsatU && sx.negative(), word{}, pick(x.trunc(w) == x, x, allOnes))
+		return e.give(e.Ite(e.fits(x, w, true), e.ZExt(x, w), e.limit(e.sign(x), w)))
+	case mir.GTruncSsatU:
+		return e.give(e.Ite(e.fits(x, w, false), e.ZExt(x, w), e.SExt(e.Not(e.sign(x)), w)))
+	case mir.GTruncUsatU:
+		return e.give(e.Ite(e.fits(x, w, false), e.ZExt(x, w), e.Int(w, -1)))
 	case mir.GSextInreg, mir.GAssertSext, mir.GAssertZext:
-		if imm < 1 || imm > int64(w) {
-			return Unsupported
+		n := e.Args[1].Bits
+		e.poisonIf(e.or(e.is(n, 0), e.Not(e.Below(n, w+1))))
+		v := e.field(x, e.Int(w, 0), e.ZExt(n, w), e.Op != mir.GAssertZext)
+		if e.Op == mir.GSextInreg {
+			return e.give(v)
 		}
-		v = pick(e.op == mir.GAssertZext, x, x.sext(int(imm)))
-		return e.give(v, e.op == mir.GAssertZext && x.trunc(int(imm)) != x || e.op == mir.GAssertSext && v != sx)
+		e.poisonIf(e.ne(v, x))
+		return e.give(x)
 	case mir.GAssertAlign:
-		if imm < 1 || imm&(imm-1) != 0 {
-			return Unsupported
-		}
-		return e.give(x, x.lo&uint64(imm-1) != 0)
-	case mir.GMergeValues:
-		for i := range e.args {
-			v = v.or(e.arg(i).shl(i * from))
-		}
-	case mir.GUnmergeValues:
-		for i := range e.defs {
-			e.set(i, x.shr(i*w))
-		}
-		return OK
-	case mir.GExtract:
-		if imm < 0 || imm > int64(from-w) {
-			return Unsupported
-		}
-		v = x.shr(int(imm))
-	case mir.GInsert:
-		if imm < 0 || imm > int64(w-e.width(1)) {
-			return Unsupported
-		}
-		v = x.and(ones(e.width(1)).shl(int(imm)).not()).or(e.arg(1).shl(int(imm)))
-	default:
-		return Unsupported
+		e.poisonIf(e.Not(e.is(e.and(x, e.add(e.ZExt(e.Args[1].Bits, w), e.Int(w, -1))), 0)))
+		return e.give(x)
 	}
-	return e.give(v, false)
+	return false
+}
+
+// field returns so many bits of x from bit low on, extended.
+func (o *Ops[T]) field(x, low, n T, signed bool) T {
+	spare := o.sub(o.like(x, int64(o.Width(x))), n)
+	return o.shiftDown(o.Binary(bv.Shl, x, o.sub(spare, low)), spare, signed)
 }
 
 // bitwise computes shifts, bit fields, and the other opcodes that move or count bits.
-func (e *instr) bitwise() Status {
-	if len(e.args) == 0 || e.args[0].Kind != mir.KindReg {
-		return Unsupported
-	}
-	op, w, x, sx := e.op, e.w, e.arg(0), e.signed(0)
-	var v word
+func (e *Scalar[T]) bitwise() bool {
+	op, x, y, w := e.Op, e.Args[0].Bits, e.Args[1].Bits, e.Widths[0]
 	switch op {
 	case mir.GShl, mir.GUshlsat, mir.GSshlsat:
-		n := e.arg(1).atMost(w)
-		v = x.shl(n).trunc(w)
-		unsigned, signed := v.shr(n) != x, v.sext(w).sar(n) != sx
-		if op == mir.GShl {
-			return e.give(v, n == w || e.has(nuw) && unsigned || e.has(nsw) && signed)
+		n := e.count(y, w)
+		v := e.Binary(bv.Shl, x, n)
+		switch op {
+		case mir.GUshlsat:
+			return e.give(e.Ite(e.ne(e.shiftDown(v, n, false), x), e.Int(w, -1), v))
+		case mir.GSshlsat:
+			return e.give(e.Ite(e.ne(e.shiftDown(v, n, true), x), e.limit(e.sign(x), w), v))
 		}
-		return e.give(pick(op == mir.GUshlsat, pick(unsigned, allOnes, v), pick(signed, limit(sx.negative(), w), v)), n == w)
+		if e.has(nuw) {
+			e.poisonIf(e.ne(e.shiftDown(v, n, false), x))
+		}
+		if e.has(nsw) {
+			e.poisonIf(e.ne(e.shiftDown(v, n, true), x))
+		}
+		return e.give(v)
 	case mir.GLshr, mir.GAshr:
-		n := e.arg(1).atMost(w)
-		return e.give(pick(op == mir.GLshr, x.shr(n), sx.sar(n)), n == w || e.has(exact) && !x.trunc(n).zero())
+		n := e.count(y, w)
+		v := e.shiftDown(x, n, op == mir.GAshr)
+		if e.has(exact) {
+			e.poisonIf(e.ne(e.Binary(bv.Shl, v, n), x))
+		}
+		return e.give(v)
 	case mir.GRotl, mir.GRotr, mir.GFshl, mir.GFshr:
-		last := len(e.args) - 1
-		_, count, _ := divide(e.arg(last), number(int64(w)), 0)
-		n := int(count.lo)
+		last := e.NumArgs - 1
+		both, n := e.Concat(x, e.Args[last-1].Bits), e.ZExt(e.modulo(e.Args[last].Bits, w), 2*w)
 		if op == mir.GRotr || op == mir.GFshr {
-			n = w - n
+			return e.give(e.Binary(bv.LShr, both, n))
 		}
-		v = x.shl(n).or(e.arg(last - 1).shr(w - n))
+		return e.give(e.Extract(e.Binary(bv.Shl, both, n), w, w))
 	case mir.GUbfx, mir.GSbfx:
-		low, n := e.arg(1).atMost(w), e.arg(2).atMost(w+1)
-		if n == 0 || low+n > w {
-			return e.give(v, true)
-		}
-		v = pick(op == mir.GUbfx, x.shr(low).trunc(n), x.shr(low).sext(n))
+		low, n := y, e.Args[2].Bits
+		wider := e.Width(n) + 1
+		e.poisonIf(e.or(e.is(n, 0), e.Not(e.Below(e.add(e.ZExt(low, wider), e.ZExt(n, wider)), w+1))))
+		return e.give(e.field(x, e.ZExt(low, w), e.ZExt(n, w), op == mir.GSbfx))
 	case mir.GAbs:
-		v = sx.abs()
+		return e.give(e.Ite(e.sign(x), e.sub(e.like(x, 0), x), x))
 	case mir.GBswap:
-		if w%8 != 0 {
-			return Unsupported
-		}
-		v = word{bits.ReverseBytes64(x.hi), bits.ReverseBytes64(x.lo)}.shr(maxBits - w)
+		return w%8 == 0 && e.give(e.Reverse(x, 8))
 	case mir.GBitreverse:
-		v = word{bits.Reverse64(x.hi), bits.Reverse64(x.lo)}.shr(maxBits - w)
-	case mir.GCtlz, mir.GCtlzZeroUndef:
-		return e.give(number(int64(e.width(0)-x.length())), op == mir.GCtlzZeroUndef && x.zero())
-	case mir.GCttz, mir.GCttzZeroUndef:
-		n := min(x.sub(one).and(x.not()).length(), e.width(0))
-		return e.give(number(int64(n)), op == mir.GCttzZeroUndef && x.zero())
+		return e.give(e.Reverse(x, 1))
+	case mir.GCtlz, mir.GCtlzZeroUndef, mir.GCttz, mir.GCttzZeroUndef:
+		if op == mir.GCtlzZeroUndef || op == mir.GCttzZeroUndef {
+			e.poisonIf(e.is(x, 0))
+		}
+		if op == mir.GCtlz || op == mir.GCtlzZeroUndef {
+			return e.give(e.LeadingZeros(x))
+		}
+		return e.give(e.TrailingZeros(x))
 	case mir.GCtpop:
-		v = number(int64(bits.OnesCount64(x.lo) + bits.OnesCount64(x.hi)))
-	default:
-		return Unsupported
+		return e.give(e.PopCount(x))
 	}
-	return e.give(v, false)
+	return false
+}
+
+// count returns a shift's count at the width of its value. From that width on the result is poison, so only low bits matter.
+func (e *Scalar[T]) count(n T, width int) T {
+	e.poisonIf(e.Not(e.Below(n, width)))
+	return e.ZExt(e.ZExt(n, max(1, bits.Len(uint(width-1)))), width)
+}
+
+func (o *Ops[T]) modulo(n T, width int) T {
+	switch {
+	case width == 1:
+		return o.no
+	case width&(width-1) == 0:
+		return o.ZExt(n, bits.TrailingZeros(uint(width)))
+	}
+	n = o.ZExt(n, max(o.Width(n), 24))
+	return o.Binary(bv.URem, n, o.like(n, int64(width)))
 }

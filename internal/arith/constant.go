@@ -7,18 +7,19 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 )
 
 func (e *instr) constant() Status {
 	switch o := &e.args[0]; {
-	case o.Kind == mir.KindConst, o.Kind == mir.KindFloat && isFloat(e.w):
-		return e.give(number(o.Imm), false)
+	case o.Kind == mir.KindConst, o.Kind == mir.KindFloat && bv.IsHostFloat(e.w):
+		e.out[0] = valueOf(bv.FromWords(e.w, uint64(o.Imm), uint64(o.Imm>>63)))
+		return OK
 	case o.Kind == mir.KindWideConst:
 		text := e.f.Strings[o.Index]
 		if n, ok := new(big.Int).SetString(text[strings.LastIndexAny(text, " \t")+1:], 10); ok {
-			low := new(big.Int).SetUint64(math.MaxUint64)
-			lo := new(big.Int).And(n, low).Uint64()
-			return e.give(word{lo, n.And(n.Rsh(n, 64), low).Uint64()}, false)
+			e.out[0] = valueOf(bv.Big(e.w, n))
+			return OK
 		}
 	}
 	return Unsupported
@@ -27,22 +28,20 @@ func (e *instr) constant() Status {
 // Constant returns the opcode and the operand that make v, which is not poison, in a register of type t: a
 // G_FCONSTANT if float is set and t is s32 or s64, and otherwise a G_CONSTANT.
 func Constant(f *mir.Function, t mir.Type, v Value, float bool) (mir.Opcode, mir.Operand) {
-	w := min(t.Bits(), maxBits)
-	x := word{v.Lo, v.Hi}.trunc(w)
+	x := v.Bits(min(t.Bits(), maxBits))
 	if float && (t == mir.S32 || t == mir.S64) {
-		name, raw := "double", x.lo
+		bits := x.Uint64()
+		name, raw := "double", bits
 		if t == mir.S32 { // LLVM writes a float as the double of the same value
-			name, raw = "float", math.Float64bits(toFloat(x.lo, w))
-			if isNaN(x.lo, w) { // the conversion may have changed it
-				raw = x.lo>>31<<63 | 0x7ff<<52 | x.lo&(1<<23-1)<<29
+			name, raw = "float", math.Float64bits(x.Float())
+			if v.IsNaN(32) { // the conversion may have changed it
+				raw = bits>>31<<63 | 0x7ff<<52 | bits&(1<<23-1)<<29
 			}
 		}
-		return mir.GFconstant, mir.Operand{Kind: mir.KindFloat, Index: f.AddString(fmt.Sprintf("%s 0x%016X", name, raw)), Imm: int64(x.lo)}
+		return mir.GFconstant, mir.Operand{Kind: mir.KindFloat, Index: f.AddString(fmt.Sprintf("%s 0x%016X", name, raw)), Imm: int64(bits)}
 	}
-	if x = x.sext(w); x == x.sext(64) {
-		return mir.GConstant, mir.Const(t.Bits(), int64(x.lo))
+	if n, ok := x.Int64(); ok {
+		return mir.GConstant, mir.Const(t.Bits(), n)
 	}
-	n := big.NewInt(int64(x.hi))
-	n.Add(n.Lsh(n, 64), new(big.Int).SetUint64(x.lo))
-	return mir.GConstant, mir.Operand{Kind: mir.KindWideConst, Index: f.AddString(fmt.Sprintf("i%d %s", t.Bits(), n))}
+	return mir.GConstant, mir.Operand{Kind: mir.KindWideConst, Index: f.AddString(fmt.Sprintf("i%d %s", t.Bits(), x.Signed()))}
 }

@@ -1,10 +1,11 @@
 package arith
 
 import (
-	"math"
-
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 )
+
+// Floats round to the nearest, keep subnormal numbers, and raise no exception that anything sees.
 
 // GivesFloat reports whether the first result of a pure opcode is a floating-point number.
 func GivesFloat(op mir.Opcode) bool {
@@ -15,259 +16,240 @@ func GivesFloat(op mir.Opcode) bool {
 	return op >= mir.GFadd && op <= mir.GFldexp
 }
 
-func isFloat(w int) bool { return w == 32 || w == 64 }
-
-func toFloat(raw uint64, w int) float64 {
-	if w == 32 {
-		return float64(math.Float32frombits(uint32(raw)))
+// rounding says how an opcode rounds to an integer, if it is one of those that name a way.
+func rounding(op mir.Opcode) (bv.Rounding, bool) {
+	switch op {
+	case mir.GFceil:
+		return bv.Up, true
+	case mir.GFfloor:
+		return bv.Down, true
+	case mir.GIntrinsicTrunc:
+		return bv.TowardsZero, true
+	case mir.GIntrinsicRound, mir.GLround, mir.GLlround:
+		return bv.NearestAway, true
+	case mir.GFrint, mir.GFnearbyint, mir.GIntrinsicRoundeven, mir.GIntrinsicLrint, mir.GIntrinsicLlrint:
+		return bv.NearestEven, true
 	}
-	return math.Float64frombits(raw)
+	return 0, false
 }
 
-// fromFloat rounds v to a width. A sum, product, quotient or root of floats that was first rounded to a double
-// comes out as if it had been rounded once, since a double has more than twice the digits.
-func fromFloat(v float64, w int) word {
-	switch {
-	case math.IsNaN(v):
-		return ones(w - 1).and(ones(fractionBits(w) - 1).not())
-	case w == 32:
-		return word{lo: uint64(math.Float32bits(float32(v)))}
-	}
-	return word{lo: math.Float64bits(v)}
+func (o *Ops[T]) withSign(x, sign T) T { return o.Concat(sign, o.Extract(x, 0, o.Width(x)-1)) }
+func (o *Ops[T]) negate(x T) T         { return o.withSign(x, o.Not(o.sign(x))) }
+
+func (o *Ops[T]) signals(x T) T {
+	return o.and(o.IsNaN(x), o.Not(o.Extract(x, bv.MustFormat(o.Width(x)).Precision-2, 1)))
 }
 
-func fractionBits(w int) int {
-	if w == 32 {
-		return 23
+// forbidden makes the result poison where the flags promise that a float does not occur.
+func (e *Scalar[T]) forbidden(x T) {
+	if e.has(nnan) {
+		e.poisonIf(e.IsNaN(x))
 	}
-	return 52
+	if e.has(ninf) {
+		e.poisonIf(e.IsInf(x))
+	}
 }
 
-func isNaN(raw uint64, w int) bool { return math.IsNaN(toFloat(raw, w)) }
-
-func signals(x word, w int) bool { return isNaN(x.lo, w) && !x.bit(fractionBits(w)-1) }
-
-// forbids reports whether the flags promise that x, read as a float, does not occur.
-func (e *instr) forbids(x word, w int) bool {
-	return isFloat(w) && (e.has(nnan) && isNaN(x.lo, w) || e.has(ninf) && math.IsInf(toFloat(x.lo, w), 0))
-}
-
-// machinesDiffer reports whether the operands are ones for which machines give different numbers.
-func (e *instr) machinesDiffer() bool {
-	switch e.op {
-	case mir.GFminnum, mir.GFmaxnum, mir.GFminnumIeee, mir.GFmaxnumIeee:
-		x, y := e.arg(0), e.arg(1)
-		return signals(x, e.w) || signals(y, e.w) || x != y && x.or(y).trunc(e.w-1).zero()
-	case mir.GFcanonicalize: // it may flush a subnormal number
-		return isFloat(e.w) && class(e.arg(0), e.w)&subnormal != 0
+func (e *Scalar[T]) needFloat(width int) bool {
+	if !e.HasFloat(width) {
+		e.NoFloat = width
 	}
-	return false
+	return e.NoFloat == 0
 }
 
 // float computes the opcodes that take or give a float.
-func (e *instr) float() Status {
-	first, count := 0, len(e.args) // the operands that are floats
-	switch e.op {
-	case mir.GSitofp, mir.GUitofp:
-		count = 0
-	case mir.GFcmp:
-		first, count = 1, 2
-	case mir.GFldexp, mir.GIsFpclass:
-		count = 1
+func (e *Scalar[T]) float() bool {
+	op, floats := e.Op, e.NumArgs
+	switch {
+	case op == mir.GSitofp, op == mir.GUitofp:
+		floats = 0
+	case op == mir.GFldexp, op == mir.GFpowi, op == mir.GIsFpclass, op == mir.GIntrinsicFptruncRound:
+		floats = 1
+	case op != mir.GFcmp && !GivesFloat(op) && (op < mir.GFptosi || op > mir.GIntrinsicLlrint):
+		return false
 	}
-	var v [3]float64
-	if count > len(v) || len(e.args) == 0 || GivesFloat(e.op) && !isFloat(e.w) {
-		return Unsupported
-	}
-	broken := false
-	for i := range count {
-		w := e.width(first + i)
-		if !isFloat(w) || e.args[first+i].Kind != mir.KindReg {
-			return Unsupported
+	for i := range floats {
+		if !e.needFloat(e.Width(e.Args[i].Bits)) {
+			return false
 		}
-		v[i] = toFloat(e.arg(first+i).lo, w)
-		broken = broken || e.forbids(e.arg(first+i), w)
+		e.forbidden(e.Args[i].Bits)
 	}
-	var status Status
-	if GivesFloat(e.op) {
-		status = e.floatResult(v[0], v[1], v[2])
-		broken = broken || e.forbids(word{lo: e.out[0].Lo}, e.w)
-	} else {
-		status = e.integerResult(v[0], v[1])
+	if !GivesFloat(op) {
+		return e.integerResult()
 	}
-	if broken && status == OK {
-		for i := range e.defs {
-			e.out[i] = poison
-		}
+	if !e.needFloat(e.Widths[0]) || !e.floatResult() {
+		return false
 	}
-	return status
+	v := e.Out[0].Bits
+	if e.forbidden(v); e.has(nsz) {
+		e.Out[0].Bits = e.withSign(v, e.Ite(e.IsZero(v), e.open(e.sign(v)), e.sign(v)))
+	}
+	return true
 }
 
-func (e *instr) floatResult(x, y, z float64) Status {
-	op, w := e.op, e.w
-	var v float64
+// giveFloat gives a result of arithmetic.
+func (e *Scalar[T]) giveFloat(v T) bool {
+	l := &e.Out[e.NumOut]
+	l.Bits, l.AnyNaN = v, e.IsNaN(v)
+	e.NumOut++
+	return true
+}
+
+func (e *Scalar[T]) floatResult() bool {
+	op, w, x, y, z := e.Op, e.Widths[0], e.Args[0].Bits, e.Args[1].Bits, e.Args[2].Bits
+	if mode, ok := rounding(op); ok {
+		return e.giveFloat(e.FRound(x, mode))
+	}
 	switch op {
 	case mir.GFneg:
-		return e.give(e.arg(0).xor(one.shl(w-1)), false)
+		e.give(e.negate(x))
+		e.Out[0].AnyNaN = e.Args[0].AnyNaN
+		return true
 	case mir.GFabs:
-		return e.give(e.arg(0).trunc(w-1), false)
+		return e.give(e.withSign(x, e.no))
 	case mir.GFcopysign:
-		return e.give(e.arg(0).trunc(w-1).or(truth(e.signed(1).negative()).shl(w-1)), false)
+		return e.give(e.withSign(x, e.sign(y)))
 	case mir.GSitofp:
-		v = math.Copysign(integerToFloat(e.signed(0).abs(), w), float64(int64(e.signed(0).hi)))
+		return e.give(e.FFromInt(x, w, true))
 	case mir.GUitofp:
-		return e.give(fromFloat(integerToFloat(e.arg(0), w), w), e.has(nneg) && e.signed(0).negative())
+		if e.has(nneg) {
+			e.poisonIf(e.sign(x))
+		}
+		return e.give(e.FFromInt(x, w, false))
 	case mir.GFadd:
-		v = x + y
+		return e.giveFloat(e.Binary(bv.FAdd, x, y))
 	case mir.GFsub:
-		v = x - y
+		return e.giveFloat(e.Binary(bv.FAdd, x, e.negate(y)))
 	case mir.GFmul:
-		v = x * y
+		return e.giveFloat(e.Binary(bv.FMul, x, y))
 	case mir.GFdiv:
-		v = x / y
-	case mir.GFrem:
-		v = math.Mod(x, y)
+		return e.giveFloat(e.Binary(bv.FDiv, x, y))
 	case mir.GFma:
-		v = fusedMultiplyAdd(x, y, z, w)
-	case mir.GFmad: // going through its bits rounds the product, and keeps Go from fusing the two
-		v = toFloat(fromFloat(x*y, w).lo, w) + z
+		return e.giveFloat(e.FMA(x, y, z))
+	case mir.GFmad:
+		v := e.Binary(bv.FAdd, e.Binary(bv.FMul, x, y), z)
+		if e.has(contract) { // it may round only once
+			v = e.Ite(e.open(e.yes), v, e.FMA(x, y, z))
+		}
+		return e.giveFloat(v)
 	case mir.GFsqrt:
-		v = math.Sqrt(x)
+		return e.giveFloat(e.FSqrt(x))
 	case mir.GFcanonicalize, mir.GFpext, mir.GFptrunc:
-		v = x
-	case mir.GFceil:
-		v = math.Ceil(x)
-	case mir.GFfloor:
-		v = math.Floor(x)
-	case mir.GIntrinsicTrunc:
-		v = math.Trunc(x)
-	case mir.GIntrinsicRound:
-		v = math.Round(x)
-	case mir.GFrint, mir.GFnearbyint, mir.GIntrinsicRoundeven:
-		v = math.RoundToEven(x)
-	case mir.GFminimum:
-		v = min(x, y)
-	case mir.GFmaximum:
-		v = max(x, y)
-	case mir.GFminnum, mir.GFminnumIeee, mir.GFminimumnum, mir.GFmaxnum, mir.GFmaxnumIeee, mir.GFmaximumnum:
-		switch {
-		case (op == mir.GFminnumIeee || op == mir.GFmaxnumIeee) && (signals(e.arg(0), w) || signals(e.arg(1), w)):
-			v = math.NaN()
-		case math.IsNaN(x):
-			v = y
-		case math.IsNaN(y):
-			v = x
-		case op == mir.GFminnum || op == mir.GFminnumIeee || op == mir.GFminimumnum:
-			v = min(x, y)
-		default:
-			v = max(x, y)
-		}
-	case mir.GFldexp:
-		const enough = 4096 // to turn any number into zero or infinity
-		n := e.signed(1).abs().atMost(enough)
-		if e.signed(1).negative() {
-			n = -n
-		}
-		v = math.Ldexp(x, n)
-	case mir.GFfrexp:
-		fraction, exponent := math.Frexp(x)
-		return e.pair(fromFloat(fraction, w), number(int64(exponent)))
+		return e.giveFloat(e.FConvert(x, w))
+	case mir.GIntrinsicFptruncRound:
+		return e.narrow(x, y, w)
+	case mir.GFminimum, mir.GFmaximum, mir.GFminnum, mir.GFmaxnum, mir.GFminnumIeee, mir.GFmaxnumIeee, mir.GFminimumnum, mir.GFmaximumnum:
+		return e.giveFloat(e.extreme(x, y))
 	case mir.GFmodf:
-		if !math.IsInf(x, 0) {
-			v = x - math.Trunc(x)
-		}
-		return e.pair(fromFloat(math.Copysign(v, x), w), fromFloat(math.Trunc(x), w))
+		whole := e.FRound(x, bv.TowardsZero)
+		fraction := e.Ite(e.IsInf(x), e.Int(w, 0), e.Binary(bv.FAdd, x, e.negate(whole)))
+		return e.giveFloat(e.withSign(fraction, e.sign(x))) && e.giveFloat(whole)
+	case mir.GFsincos:
+		sin, _, hasSin := e.Library(mir.GFsin, x, y)
+		cos, _, hasCos := e.Library(mir.GFcos, x, y)
+		return hasSin && hasCos && e.giveFloat(sin) && e.giveFloat(cos)
+	case mir.GFldexp, mir.GFpowi:
+		y = e.SExt(y, max(64, e.Width(y)))
+	}
+	v, exponent, ok := e.Library(op, x, y)
+	return ok && e.giveFloat(v) && (op != mir.GFfrexp || e.give(e.SExt(exponent, e.Widths[1])))
+}
+
+// narrow rounds a float to a smaller width in one of LLVM's modes. It takes the nearest, or if that lies on the wrong side, its
+// neighbour, whose bits differ by one.
+func (e *Scalar[T]) narrow(x, how T, width int) bool {
+	const towardsZero, nearestEven, up, down = 0, 1, 2, 3
+	mode, ok := e.Known(how)
+	if !ok || mode < towardsZero || mode > down || width == 80 {
+		return false
+	}
+	v := e.FConvert(x, width)
+	if mode == nearestEven {
+		return e.giveFloat(v)
+	}
+	size, found := e.withSign(x, e.no), e.withSign(e.FConvert(v, e.Width(x)), e.no)
+	away := e.Ite(e.sign(x), e.bit(mode == down), e.bit(mode == up))
+	return e.giveFloat(e.Ite(away, e.add(v, e.ZExt(e.FLt(found, size), width)), e.sub(v, e.ZExt(e.FLt(size, found), width))))
+}
+
+// extreme leaves open, for G_FMINNUM and G_FMAXNUM, which of two zeros it takes and whether it passes over a signalling NaN.
+func (e *Scalar[T]) extreme(x, y T) T {
+	var takesX, sign T
+	switch e.Op {
+	case mir.GFminimum, mir.GFminnum, mir.GFminnumIeee, mir.GFminimumnum:
+		takesX, sign = e.FLt(x, y), e.or(e.sign(x), e.sign(y))
 	default:
-		return Unsupported
+		takesX, sign = e.FLt(y, x), e.and(e.sign(x), e.sign(y))
 	}
-	return e.give(fromFloat(v, w), false)
+	spreadsX, spreadsY := e.no, e.no // whether each is a NaN that becomes the result
+	switch e.Op {
+	case mir.GFminimum, mir.GFmaximum:
+		spreadsX, spreadsY = e.IsNaN(x), e.IsNaN(y)
+	case mir.GFminnumIeee, mir.GFmaxnumIeee:
+		spreadsX, spreadsY = e.signals(x), e.signals(y)
+	case mir.GFminnum, mir.GFmaxnum:
+		open := e.open(e.no)
+		sign, spreadsX, spreadsY = e.Ite(open, e.sign(x), e.sign(y)), e.and(open, e.signals(x)), e.and(open, e.signals(y))
+	}
+	v := e.Ite(e.and(e.IsZero(x), e.IsZero(y)), e.withSign(x, sign), e.Ite(e.or(takesX, e.IsNaN(y)), x, y))
+	return e.Ite(spreadsX, x, e.Ite(spreadsY, y, v))
 }
 
-// fusedMultiplyAdd returns a double that rounds to x*y+z at a width.
-func fusedMultiplyAdd(x, y, z float64, w int) float64 {
-	if w == 64 {
-		return math.FMA(x, y, z)
-	}
-	// The product of two floats is exact. An inexact sum is made odd, so that it cannot pass for a tie.
-	p := float64(x * y)
-	s := p + z
-	t := s - p
-	lost := (p - (s - t)) + (z - t)
-	if lost != 0 && !math.IsNaN(lost) && math.Float64bits(s)&1 == 0 {
-		s = math.Nextafter(s, math.Copysign(math.Inf(1), lost))
-	}
-	return s
-}
-
-// integerToFloat returns a double that rounds to the unsigned x at a width.
-func integerToFloat(x word, w int) float64 {
-	// Two more bits than the format has are enough, if the last says whether anything was dropped.
-	n := max(0, x.length()-fractionBits(w)-3)
-	return math.Ldexp(float64(int64(x.shr(n).or(truth(!x.trunc(n).zero())).lo)), n)
-}
-
-func (e *instr) integerResult(x, y float64) Status {
-	signed, saturates := true, false
-	switch e.op {
+func (e *Scalar[T]) integerResult() bool {
+	op, w, x, y := e.Op, e.Widths[0], e.Args[0].Bits, e.Args[1].Bits
+	switch op {
 	case mir.GFcmp:
-		outcome := mir.FloatUNO
-		switch {
-		case x == y:
-			outcome = mir.FloatOEQ
-		case x > y:
-			outcome = mir.FloatOGT
-		case x < y:
-			outcome = mir.FloatOLT
-		}
-		return e.give(truth(mir.Predicate(e.args[0].Imm)&outcome != 0), false)
+		return e.Pred <= mir.FloatTrue && e.giveTruth(e.Compare(e.Pred, x, y))
 	case mir.GIsFpclass:
-		return e.give(truth(e.args[1].Imm&class(e.arg(0), e.width(0)) != 0), false)
-	case mir.GFptosi, mir.GFptoui, mir.GFptosiSat, mir.GFptouiSat:
-		x, signed = math.Trunc(x), e.op == mir.GFptosi || e.op == mir.GFptosiSat
-		saturates = e.op == mir.GFptosiSat || e.op == mir.GFptouiSat
-	case mir.GLround, mir.GLlround:
-		x = math.Round(x)
-	case mir.GIntrinsicLrint, mir.GIntrinsicLlrint:
-		x = math.RoundToEven(x)
-	default:
-		return Unsupported
+		return e.giveTruth(e.Not(e.is(e.and(e.class(x), e.ZExt(y, numClasses)), 0)))
 	}
-	low, high := 0.0, math.Ldexp(1, e.w)
+	if mode, ok := rounding(op); ok {
+		x = e.FRound(x, mode)
+	}
+	signed := op != mir.GFptoui && op != mir.GFptouiSat
+	v, fits := e.toInteger(x, w, signed)
+	if op != mir.GFptosiSat && op != mir.GFptouiSat {
+		e.poisonIf(e.Not(fits))
+		return e.give(v)
+	}
+	beyond := e.SExt(e.Not(e.sign(x)), w)
 	if signed {
-		low, high = -high/2, high/2
+		beyond = e.limit(e.sign(x), w)
 	}
-	switch {
-	case math.IsNaN(x):
-		return e.give(word{}, !saturates)
-	case x < low || x >= high:
-		return e.give(pick(signed, limit(x < 0, e.w), pick(x < 0, word{}, allOnes)), !saturates)
-	}
-	// Go leaves a conversion that is out of range to the machine, so only the digits are converted.
-	fraction, exponent := math.Frexp(math.Abs(x))
-	v := word{hi: uint64(fraction*(1<<53)) << 11}.shr(maxBits - exponent)
-	return e.give(pick(x < 0, v.neg(), v), false)
+	return e.give(e.Ite(fits, v, e.Ite(e.IsNaN(x), e.Int(w, 0), beyond)))
 }
 
-const subnormal = 1<<4 | 1<<7
+// toInteger returns a float as an integer, rounded towards zero, and whether a width holds that. Every width up to 64 takes its
+// bits from the same conversion.
+func (o *Ops[T]) toInteger(x T, width int, signed bool) (v, fits T) {
+	from, zero, one := o.Width(x), o.Int(width+2, 0), o.Int(width+2, 1)
+	end := o.Binary(bv.Shl, one, o.like(one, int64(pick(signed, width-1, width))))
+	least := pick(signed, o.sub(zero, end), zero)
+	// One below the least may round to the least itself.
+	above := o.or(o.FEq(x, o.FFromInt(least, from, true)), o.FLt(o.FFromInt(o.sub(least, one), from, true), x))
+	v = o.ZExt(o.FToInt(x, max(64, width)+1), width)
+	below, finite := o.FLt(x, o.FFromInt(end, from, true)), o.Not(o.IsInf(x))
+	return v, o.and(o.and(above, below), finite)
+}
 
-// class returns the bit that stands for x in the mask of a G_IS_FPCLASS: a signalling NaN, a quiet one, and
-// then the numbers in order from minus infinity.
-func class(x word, w int) int64 {
-	size, rank := x.trunc(w-1), 2
-	switch {
-	case signals(x, w):
-		return 1
-	case isNaN(x.lo, w):
-		return 2
-	case size.zero():
-		rank = 0
-	case size.length() <= fractionBits(w):
-		rank = 1
-	case math.IsInf(toFloat(x.lo, w), 0):
-		rank = 3
+// The mask of a G_IS_FPCLASS has a bit for a signalling NaN, one for a quiet one, and then the numbers in order from minus infinity.
+const (
+	numClasses = 10
+	subnormals = 1<<4 | 1<<7
+)
+
+// class returns the bit that stands for x in that mask.
+func (o *Ops[T]) class(x T) T {
+	f := bv.MustFormat(o.Width(x))
+	tiny := o.is(o.Extract(x, f.Stored(), f.Exponent), 0)
+	sizes := [...]T{o.IsZero(x), o.and(tiny, o.Not(o.IsZero(x))), o.Not(o.or(o.or(tiny, o.IsInf(x)), o.IsNaN(x))), o.IsInf(x)}
+	bits := [numClasses]T{o.signals(x), o.and(o.IsNaN(x), o.Not(o.signals(x)))}
+	for rank, is := range sizes {
+		bits[5-rank], bits[6+rank] = o.and(is, o.sign(x)), o.and(is, o.Not(o.sign(x)))
 	}
-	if x.bit(w - 1) {
-		return 1 << (5 - rank)
+	mask := bits[numClasses-1]
+	for i := numClasses - 2; i >= 0; i-- {
+		mask = o.Concat(mask, bits[i])
 	}
-	return 1 << (6 + rank)
+	return mask
 }

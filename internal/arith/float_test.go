@@ -10,14 +10,15 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 func drawFloat(r *rand.Rand, w int) uint64 {
 	few := math.Ldexp(float64(r.IntN(1<<13)-1<<12), r.IntN(60)-30) // products of these are often ties
 	special := []float64{0, 0.5, 1, 1.5, 2.5, math.Inf(1), math.NaN(), 1e-310, 1e-40, 1e-300, 0x1p31, 0x1p63, 0x1p64, 0x1p127, 0.49999999999999994}
-	v := []float64{few, r.NormFloat64() * math.Ldexp(1, r.IntN(140)-10), special[r.IntN(len(special))], toFloat(r.Uint64(), w)}[r.IntN(4)]
-	return fromFloat(v, w).lo ^ uint64(r.IntN(2))<<(w-1)
+	v := []float64{few, r.NormFloat64() * math.Ldexp(1, r.IntN(140)-10), special[r.IntN(len(special))], Value{Lo: r.Uint64()}.Bits(w).Float()}[r.IntN(4)]
+	return bv.Float(w, v).Uint64() ^ uint64(r.IntN(2))<<(w-1)
 }
 
 // The C library and the processor are the oracle. Each expression is on x, y and z of type T, and F names a function for T.
@@ -74,6 +75,9 @@ func TestFloatsAgainstC(t *testing.T) {
 				} else if c.op == mir.GFma && w == 32 && i == 0 { // rounding this to a double first makes a tie
 					in = []Value{{Lo: 0x3f800800}, {Lo: 0x3f800800}, {Lo: 1}}
 				}
+				if (c.op == mir.GFminnum || c.op == mir.GFmaxnum) && (in[0].Lo|in[1].Lo)<<(65-w) == 0 { // of two zeros it may take either
+					in[0] = in[1]
+				}
 				fmt.Fprintf(&table, "{%#x, %#x, %#x},\n", in[0].Lo, in[1].Lo, in[2].Lo)
 				if c.op == mir.GFcmp {
 					in = append([]Value{{}}, in...)
@@ -97,7 +101,7 @@ func TestFloatsAgainstC(t *testing.T) {
 	}
 	for i, line := range lines {
 		want, _ := strconv.ParseUint(line, 16, 64)
-		if w := floats[i]; got[i] != (Value{Lo: want}) && (w == 0 || !isNaN(want, w) || !isNaN(got[i].Lo, w)) {
+		if w := floats[i]; got[i] != (Value{Lo: want}) && (w == 0 || !(Value{Lo: want}).IsNaN(w) || !got[i].IsNaN(w)) {
 			t.Fatalf("%s is %#v, not %#x", what[i], got[i], want)
 		}
 	}
@@ -113,13 +117,13 @@ func TestFloatConversionsAgainstBigNumbers(t *testing.T) {
 	for k := 1; k <= maxBits; k++ {
 		for i := range 4 * *rounds {
 			w, x := 32<<(i%2), draw(r, k)
-			if tie := k - 2 - fractionBits(w); tie > 0 && r.IntN(2) == 0 {
+			if tie := k - 1 - bv.MustFormat(w).Precision; tie > 0 && r.IntN(2) == 0 {
 				x = add(add(shl(shr(x, tie+1), tie+1), pow(tie)), n(r.IntN(3)-1))
 			}
 			check(t, mir.GUitofp, 0, []int{w}, []operand{{width: k, v: x}}, rounded(new(big.Float).SetInt(x), w))
 			check(t, mir.GSitofp, 0, []int{w}, []operand{{width: k, v: x}}, rounded(new(big.Float).SetInt(signed(x, k)), w))
 			raw := drawFloat(r, w)
-			v, args := toFloat(raw, w), []operand{{width: w, v: new(big.Int).SetUint64(raw)}}
+			v, args := Value{Lo: raw}.Bits(w).Float(), []operand{{width: w, v: new(big.Int).SetUint64(raw)}}
 			whole := n(0)
 			if !math.IsNaN(v) {
 				whole, _ = big.NewFloat(max(-1e300, min(v, 1e300))).Int(nil)

@@ -1,177 +1,197 @@
 package arith
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
+)
 
-// sum adds or subtracts y and a carry in w bits, and says whether that overflows as unsigned and as signed.
-func sum(x, y word, subtract, carry bool, w int) (v word, unsigned, signed bool) {
-	if subtract {
-		y, carry = y.not().trunc(w), !carry
+// arithmetic computes the opcodes that take two integers of one kind.
+func (e *Scalar[T]) arithmetic() bool {
+	if e.NumArgs < 2 {
+		return false
 	}
-	v = x.add(y).add(truth(carry)).trunc(w)
-	a, b, c := x.bit(w-1), y.bit(w-1), v.bit(w-1)
-	return v, (a && b || (a || b) && !c) != subtract, a == b && a != c
-}
-
-// binary computes arithmetic on two integers.
-func (e *instr) binary() Status {
-	if len(e.args) < 2 || e.args[0].Kind != mir.KindReg || e.args[1].Kind != mir.KindReg {
-		return Unsupported
-	}
-	op, w, x, y, sx, sy := e.op, e.w, e.arg(0), e.arg(1), e.signed(0), e.signed(1)
-	var v word
+	op, x, y, w := e.Op, e.Args[0].Bits, e.Args[1].Bits, e.Widths[0]
 	switch op {
-	case mir.GAdd, mir.GSub:
-		v, unsigned, signed := sum(x, y, op == mir.GSub, false, w)
-		return e.give(v, e.has(nuw) && unsigned || e.has(nsw) && signed)
-	case mir.GPtrAdd:
-		v, carry, _ := sum(x, sy.trunc(w), false, false, w)
-		return e.give(v, e.has(nuw) && carry || e.has(nusw) && carry != sy.bit(w-1))
-	case mir.GUaddo, mir.GUsubo, mir.GUadde, mir.GUsube:
-		v, overflow, _ := sum(x, y, op == mir.GUsubo || op == mir.GUsube, len(e.args) > 2 && e.arg(2).bit(0), w)
-		return e.pair(v, truth(overflow))
-	case mir.GSaddo, mir.GSsubo, mir.GSadde, mir.GSsube:
-		v, _, overflow := sum(x, y, op == mir.GSsubo || op == mir.GSsube, len(e.args) > 2 && e.arg(2).bit(0), w)
-		return e.pair(v, truth(overflow))
-	case mir.GUaddsat, mir.GUsubsat:
-		v, overflow, _ := sum(x, y, op == mir.GUsubsat, false, w)
-		return e.give(pick(overflow, pick(op == mir.GUaddsat, allOnes, word{}), v), false)
-	case mir.GSaddsat, mir.GSsubsat:
-		v, _, overflow := sum(x, y, op == mir.GSsubsat, false, w)
-		return e.give(pick(overflow, limit(sx.negative(), w), v), false)
-	case mir.GMul, mir.GUmulo, mir.GSmulo:
-		v, unsigned := multiply(x, y, false).field(0, w, false)
-		_, signed := multiply(sx, sy, true).field(0, w, true)
-		if op != mir.GMul {
-			return e.pair(v, truth(op == mir.GUmulo && unsigned || op == mir.GSmulo && signed))
+	case mir.GIcmp:
+		if e.has(samesign) {
+			e.poisonIf(e.xor(e.sign(x), e.sign(y)))
 		}
-		return e.give(v, e.has(nuw) && unsigned || e.has(nsw) && signed)
-	case mir.GUmulh:
-		v, _ = multiply(x, y, false).field(w, w, false)
-	case mir.GSmulh:
-		v, _ = multiply(sx, sy, true).field(w, w, true)
+		return e.Pred >= mir.IntEQ && e.Pred <= mir.IntSLE && e.giveTruth(e.Compare(e.Pred, x, y))
+	case mir.GAnd:
+		return e.give(e.and(x, y))
+	case mir.GPtrmask:
+		return e.give(e.and(x, e.ZExt(y, w)))
+	case mir.GXor:
+		return e.give(e.xor(x, y))
+	case mir.GOr:
+		if e.has(disjoint) {
+			e.poisonIf(e.Not(e.is(e.and(x, y), 0)))
+		}
+		return e.give(e.or(x, y))
+	case mir.GAdd, mir.GSub:
+		if !e.has(nuw | nsw) {
+			return e.give(e.Binary(pick(op == mir.GSub, bv.Sub, bv.Add), x, y))
+		}
+		s := e.sum(op == mir.GSub, x, y, e.no)
+		if e.has(nuw) {
+			e.poisonIf(e.overflows(&s, false))
+		}
+		if e.has(nsw) {
+			e.poisonIf(e.overflows(&s, true))
+		}
+		return e.give(s.value)
+	case mir.GPtrAdd:
+		s := e.sum(false, x, e.SExt(y, w), e.no)
+		if e.has(nuw) {
+			e.poisonIf(e.overflows(&s, false))
+		}
+		if e.has(nusw) {
+			e.poisonIf(e.xor(e.overflows(&s, false), e.sign(s.y)))
+		}
+		return e.give(s.value)
+	case mir.GUaddo, mir.GUsubo, mir.GUadde, mir.GUsube:
+		s := e.sum(op == mir.GUsubo || op == mir.GUsube, x, y, e.carry())
+		return e.give(s.value) && e.giveTruth(e.overflows(&s, false))
+	case mir.GSaddo, mir.GSsubo, mir.GSadde, mir.GSsube:
+		s := e.sum(op == mir.GSsubo || op == mir.GSsube, x, y, e.carry())
+		return e.give(s.value) && e.giveTruth(e.overflows(&s, true))
+	case mir.GUaddsat, mir.GUsubsat:
+		s := e.sum(op == mir.GUsubsat, x, y, e.no)
+		return e.give(e.Ite(e.overflows(&s, false), e.SExt(e.bit(op == mir.GUaddsat), w), s.value))
+	case mir.GSaddsat, mir.GSsubsat:
+		s := e.sum(op == mir.GSsubsat, x, y, e.no)
+		return e.give(e.Ite(e.overflows(&s, true), e.limit(e.sign(x), w), s.value))
+	case mir.GMul:
+		if e.has(nuw) {
+			e.poisonIf(e.productOverflows(x, y, false))
+		}
+		if e.has(nsw) {
+			e.poisonIf(e.productOverflows(x, y, true))
+		}
+		return e.give(e.mul(x, y))
+	case mir.GUmulo, mir.GSmulo:
+		overflow := e.productOverflows(x, y, op == mir.GSmulo)
+		return e.give(e.mul(x, y)) && e.giveTruth(overflow)
+	case mir.GUmulh, mir.GSmulh:
+		return e.give(e.Extract(e.product(x, y, op == mir.GSmulh), w, w))
 	case mir.GUdiv, mir.GUrem, mir.GUdivrem:
 		return e.division(x, y, false)
 	case mir.GSdiv, mir.GSrem, mir.GSdivrem:
-		return e.division(sx, sy, true)
+		return e.division(x, y, true)
 	case mir.GUmulfix, mir.GUmulfixsat, mir.GUdivfix, mir.GUdivfixsat:
 		return e.fixedPoint(x, y, false)
 	case mir.GSmulfix, mir.GSmulfixsat, mir.GSdivfix, mir.GSdivfixsat:
-		return e.fixedPoint(sx, sy, true)
-	case mir.GPtrmask:
-		if e.width(1) != w {
-			return Unsupported
-		}
-		v = x.and(y)
-	case mir.GAnd:
-		v = x.and(y)
-	case mir.GOr:
-		return e.give(x.or(y), e.has(disjoint) && !x.and(y).zero())
-	case mir.GXor:
-		v = x.xor(y)
-	case mir.GSmin, mir.GSmax:
-		v = pick(sx.less(sy) == (op == mir.GSmin), x, y)
-	case mir.GUmin, mir.GUmax:
-		v = pick(x.below(y) == (op == mir.GUmin), x, y)
-	case mir.GAbds:
-		v = pick(sx.less(sy), y.sub(x), x.sub(y))
-	case mir.GAbdu:
-		v = pick(x.below(y), y.sub(x), x.sub(y))
-	case mir.GUavgfloor:
-		v = x.and(y).add(x.xor(y).shr(1))
-	case mir.GUavgceil:
-		v = x.or(y).sub(x.xor(y).shr(1))
-	case mir.GSavgfloor:
-		v = sx.and(sy).add(sx.xor(sy).sar(1))
-	case mir.GSavgceil:
-		v = sx.or(sy).sub(sx.xor(sy).sar(1))
-	case mir.GScmp:
-		v = truth(sy.less(sx)).sub(truth(sx.less(sy)))
-	case mir.GUcmp:
-		v = truth(y.below(x)).sub(truth(x.below(y)))
+		return e.fixedPoint(x, y, true)
+	case mir.GSmin, mir.GUmin:
+		return e.give(e.Ite(e.less(x, y, op == mir.GSmin), x, y))
+	case mir.GSmax, mir.GUmax:
+		return e.give(e.Ite(e.less(x, y, op == mir.GSmax), y, x))
+	case mir.GAbds, mir.GAbdu:
+		return e.give(e.Ite(e.less(x, y, op == mir.GAbds), e.sub(y, x), e.sub(x, y)))
+	case mir.GUavgfloor, mir.GUavgceil, mir.GSavgfloor, mir.GSavgceil:
+		signed, up := op == mir.GSavgfloor || op == mir.GSavgceil, e.bit(op == mir.GUavgceil || op == mir.GSavgceil)
+		return e.give(e.Extract(e.add(e.add(e.extend(x, w+1, signed), e.extend(y, w+1, signed)), e.ZExt(up, w+1)), 1, w))
+	case mir.GScmp, mir.GUcmp:
+		return e.give(e.sub(e.ZExt(e.less(y, x, op == mir.GScmp), w), e.ZExt(e.less(x, y, op == mir.GScmp), w)))
+	}
+	return false
+}
+
+// sum is x with y and a carry added to it, or taken from it.
+type sum[T any] struct {
+	op                 bv.Op
+	x, y, carry, value T
+}
+
+func (o *Ops[T]) sum(subtract bool, x, y, carry T) sum[T] {
+	op := pick(subtract, bv.Sub, bv.Add)
+	v := o.Binary(op, x, y)
+	if carry != o.no {
+		v = o.Binary(op, v, o.ZExt(carry, o.Width(x)))
+	}
+	return sum[T]{op, x, y, carry, v}
+}
+
+func (o *Ops[T]) overflows(s *sum[T], signed bool) T {
+	switch x, y, v := s.x, s.y, s.value; {
+	case signed && s.op == bv.Sub:
+		return o.sign(o.and(o.xor(x, y), o.xor(v, x)))
+	case signed:
+		return o.sign(o.and(o.xor(v, x), o.xor(v, y)))
+	case s.carry != o.no:
+		wider := o.Width(x) + 1
+		return o.sign(o.sum(s.op == bv.Sub, o.ZExt(x, wider), o.ZExt(y, wider), s.carry).value)
+	case s.op == bv.Sub:
+		return o.less(x, y, false)
 	default:
-		return Unsupported
+		return o.less(v, x, false)
 	}
-	return e.give(v, false)
 }
 
-func (e *instr) pair(first, second word) Status {
-	e.set(0, first)
-	e.set(1, second)
-	return OK
+func (e *Scalar[T]) carry() T {
+	if e.NumArgs < 3 {
+		return e.no
+	}
+	c := e.Truth(e.Args[2], e.Vector)
+	e.poisonIf(c.Poison)
+	return c.Bits
 }
 
-func (e *instr) division(x, y word, signed bool) Status {
-	// Poison stands for any value, and so for those that trap.
-	if y.zero() || e.in[1].Poison || signed && y == allOnes && (e.in[0].Poison || x == limit(true, e.w)) {
-		return Undefined
+// product is twice as wide as its factors.
+func (o *Ops[T]) product(x, y T, signed bool) T {
+	w := o.Width(x)
+	return o.mul(o.extend(x, 2*w, signed), o.extend(y, 2*w, signed))
+}
+
+func (o *Ops[T]) productOverflows(x, y T, signed bool) T {
+	w := o.Width(x)
+	upper := o.Extract(o.product(x, y, signed), w, w)
+	return o.ne(upper, o.SExt(o.and(o.bit(signed), o.sign(o.mul(x, y))), w))
+}
+
+// needDivisor forbids a divisor of 0. Poison stands for any value, and so for those that trap.
+func (e *Scalar[T]) needDivisor() { e.forbid(e.or(e.Args[1].Poison, e.is(e.Args[1].Bits, 0))) }
+
+func (e *Scalar[T]) division(x, y T, signed bool) bool {
+	if e.needDivisor(); signed {
+		if minusOne := e.is(y, -1); minusOne != e.no {
+			e.forbid(e.and(minusOne, e.or(e.Args[0].Poison, e.eq(x, e.limit(e.yes, e.Width(x))))))
+		}
 	}
-	q, r, _ := divide(pick(signed, x.abs(), x), pick(signed, y.abs(), y), 0)
-	if signed {
-		q, r = pick(x.negative() != y.negative(), q.neg(), q), pick(x.negative(), r.neg(), r)
-	}
-	switch e.op {
+	q, r := e.Divide(x, y, signed)
+	switch e.Op {
 	case mir.GUdiv, mir.GSdiv:
-		return e.give(q, e.has(exact) && !r.zero())
+		if e.has(exact) {
+			e.poisonIf(e.Not(e.is(r, 0)))
+		}
+		return e.give(q)
 	case mir.GUrem, mir.GSrem:
-		return e.give(r, false)
+		return e.give(r)
 	}
-	return e.pair(q, r)
+	return e.give(q) && e.give(r)
 }
 
-func (e *instr) fixedPoint(x, y word, signed bool) Status {
-	if uint64(e.args[2].Imm) > uint64(e.w) {
-		return Unsupported
+// fixedPoint rounds down, where LLVM allows either way.
+func (e *Scalar[T]) fixedPoint(x, y T, signed bool) bool {
+	w := e.Widths[0]
+	scale, ok := e.Known(e.Args[2].Bits)
+	if !ok || uint64(scale) > uint64(w) {
+		return false
 	}
-	scale, negative := int(e.args[2].Imm), signed && x.negative() != y.negative()
-	var v word
-	var overflow bool
-	switch e.op {
+	var v T
+	negative := e.and(e.bit(signed), e.xor(e.sign(x), e.sign(y)))
+	switch e.Op {
 	case mir.GUmulfix, mir.GUmulfixsat, mir.GSmulfix, mir.GSmulfixsat:
-		v, overflow = multiply(x, y, signed).field(scale, e.w, signed)
+		v = e.shiftDown(e.product(x, y, signed), e.Int(2*w, scale), signed)
 	default:
-		if y.zero() || e.in[1].Poison {
-			return Undefined
-		}
-		q, r, lost := divide(pick(signed, x.abs(), x), pick(signed, y.abs(), y), scale)
-		most := pick(signed, limit(negative, e.w).abs(), ones(e.w))
-		down := truth(negative && !r.zero())
-		v, overflow = pick(negative, q.add(down).neg(), q), lost || most.sub(down).below(q)
+		e.needDivisor()
+		q, r := e.Divide(e.Binary(bv.Shl, e.extend(x, 2*w, signed), e.Int(2*w, scale)), e.extend(y, 2*w, signed), signed)
+		v = e.sub(q, e.ZExt(e.and(negative, e.Not(e.is(r, 0))), 2*w))
 	}
-	switch e.op {
+	fits := e.fits(v, w, signed)
+	switch e.Op {
 	case mir.GUmulfix, mir.GSmulfix, mir.GUdivfix, mir.GSdivfix:
-		if overflow && !e.in[0].Poison && !e.in[1].Poison {
-			return Undefined
-		}
+		e.forbid(e.Not(e.or(fits, e.poison)))
 	}
-	return e.give(pick(overflow, pick(signed, limit(negative, e.w), allOnes), v), false)
-}
-
-func (e *instr) compare() Status {
-	x, y := e.signed(1), e.signed(2) // extending the sign keeps the unsigned order too
-	var holds bool
-	switch mir.Predicate(e.args[0].Imm) {
-	case mir.IntEQ:
-		holds = x == y
-	case mir.IntNE:
-		holds = x != y
-	case mir.IntUGT:
-		holds = y.below(x)
-	case mir.IntUGE:
-		holds = !x.below(y)
-	case mir.IntULT:
-		holds = x.below(y)
-	case mir.IntULE:
-		holds = !y.below(x)
-	case mir.IntSGT:
-		holds = y.less(x)
-	case mir.IntSGE:
-		holds = !x.less(y)
-	case mir.IntSLT:
-		holds = x.less(y)
-	case mir.IntSLE:
-		holds = !y.less(x)
-	default:
-		return Unsupported
-	}
-	return e.give(truth(holds), e.has(samesign) && x.negative() != y.negative())
+	return e.give(e.Ite(fits, e.ZExt(v, w), pick(signed, e.limit(negative, w), e.Int(w, -1))))
 }

@@ -71,6 +71,9 @@ func check(t *testing.T, op mir.Opcode, flags mir.Flags, results []int, args []o
 	for i, v := range want {
 		ok = ok && (v == nil && out[i] == poison || v != nil && out[i] == value(wrap(v, results[i])))
 	}
+	if slices.Max(slices.Concat(results, widths)) == 64 && testing.AllocsPerRun(1, func() { Eval(f, id, flags, in, out) }) != 0 {
+		t.Fatalf("%s of %v allocates", f.OpName(op), args)
+	}
 	if !ok {
 		t.Helper()
 		t.Fatalf("%s with flags %#x of %v to %v: %v, %v; want %v", f.OpName(op), flags, args, results, out, status, want)
@@ -182,6 +185,19 @@ func bitOperations(t *testing.T, r *rand.Rand, w int, x, y num) {
 	check(t, mir.GXor, 0, one, xy, new(big.Int).Xor(x, y))
 	check(t, mir.GPtrAdd, nuw, one, xy, unless(outside(add(x, y), w, false), add(x, y)))
 	check(t, mir.GPtrAdd, nusw, one, xy, unless(outside(add(x, signed(y, w)), w, false), add(x, y)))
+	for op, v := range map[mir.Opcode]num{
+		mir.GAtomicrmwNand:     new(big.Int).Not(both),
+		mir.GAtomicrmwUincWrap: pick(x.Cmp(y) >= 0, n(0), add(x, n(1))),
+		mir.GAtomicrmwUdecWrap: pick(x.Sign() == 0 || x.Cmp(y) > 0, y, sub(x, n(1))),
+		mir.GAtomicrmwUsubCond: pick(x.Cmp(y) >= 0, sub(x, y), x),
+	} {
+		if got, ok := Update(op, w, value(x), value(y)); !ok || got != value(wrap(v, w)) {
+			t.Fatalf("%s of %v and %v is %v; want %v", machine.OpName(op), x, y, got, v)
+		}
+		if f, id := build(op, one, []int{w, w}); Fold(f, id, []Value{value(x), value(y)}, make([]Value, 1)) {
+			t.Fatalf("%s is folded", machine.OpName(op))
+		}
+	}
 	count := operand{width: 1 + r.IntN(maxBits)}
 	count.v = draw(r, count.width)
 	k := int(new(big.Int).Mod(count.v, n(w)).Int64())

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/smt"
-	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
 // Values lie in records with their lowest bit first, and places are counted in bits.
@@ -32,7 +32,7 @@ func word(b []byte, at, width int) (v uint64) {
 	return v
 }
 
-func put(b []byte, at int, v term.Bits) {
+func put(b []byte, at int, v bv.Bits) {
 	if v.Width() <= 64 {
 		putWord(b, at, v.Width(), v.Uint64())
 		return
@@ -44,16 +44,16 @@ func put(b []byte, at int, v term.Bits) {
 	}
 }
 
-func get(b []byte, at, width int) term.Bits {
+func get(b []byte, at, width int) bv.Bits {
 	if width <= 64 {
-		return term.IntBits(width, int64(word(b, at, width)))
+		return bv.Int(width, int64(word(b, at, width)))
 	}
 	var digits []byte
 	for low := 0; low < width; low += 8 {
 		digits = append(digits, byte(word(b, at+low, min(8, width-low))))
 	}
 	slices.Reverse(digits)
-	return term.BigBits(width, new(big.Int).SetBytes(digits))
+	return bv.Big(width, new(big.Int).SetBytes(digits))
 }
 
 // fill sets or clears so many bits.
@@ -76,16 +76,16 @@ func scramble(r *rand.Rand, b []byte) {
 // drawn has edge and random values by width. Drawing each one anew would take most of the time.
 var drawn sync.Map
 
-func valuesOf(width int) []term.Bits {
+func valuesOf(width int) []bv.Bits {
 	list, ok := drawn.Load(width)
 	if !ok {
-		r, values := rand.New(rand.NewPCG(uint64(width), 0)), make([]term.Bits, 1<<13)
+		r, values := rand.New(rand.NewPCG(uint64(width), 0)), make([]bv.Bits, 1<<13)
 		for i := range values {
 			values[i] = smt.Draw(r, width)
 		}
 		list, _ = drawn.LoadOrStore(width, values)
 	}
-	return list.([]term.Bits) //nolint:forcetypeassert // nothing else is stored
+	return list.([]bv.Bits) //nolint:forcetypeassert // nothing else is stored
 }
 
 // show writes a value in hexadecimal, lane 0 first. A digit that care, unless that is nil, has no bit of is a "?".

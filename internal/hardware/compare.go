@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/hardware/rig"
 	"github.com/tblgen/tblgen/internal/logic/term"
@@ -56,7 +57,7 @@ func (e *expectation) add(p *term.Program, at int, v semantics.Value) {
 }
 
 func isNaN(b []byte, s span) bool {
-	f, _ := term.FormatOf(s.width)
+	f, _ := bv.FormatOf(s.width)
 	leads := f.Stored() < f.Precision || word(b, s.at+f.Precision-1, 1) == 1
 	return leads && word(b, s.at+f.Stored(), f.Exponent) == 1<<f.Exponent-1 && get(b, s.at, f.Precision-1).Unsigned().Sign() != 0
 }

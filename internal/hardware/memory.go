@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 )
@@ -34,7 +35,7 @@ func (m *memory) windowSize() int {
 }
 
 func splitAddress(t *term.Term) (base *term.Term, offset int64) {
-	if t.Op == term.Add {
+	if t.Op == bv.Add {
 		if n, ok := t.Args[1].Int64(); ok {
 			return t.Args[0], n
 		}

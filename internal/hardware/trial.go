@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/hardware/rig"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
@@ -27,7 +28,7 @@ type drawer struct {
 	*checker
 	random         *rand.Rand
 	arena, landing uint64
-	lanes          []term.Bits // those drawn for the trial at hand
+	lanes          []bv.Bits // those drawn for the trial at hand
 }
 
 // draw returns a trial, or false if it finds no operands on which the instruction is defined.
@@ -86,10 +87,10 @@ func (d *drawer) drawValue(t *trial, b []byte, at int, of mir.Type, alike bool) 
 		case last >= 0 && d.lanes[last].Width() == width && r.IntN(4) > 0:
 			v = d.lanes[last]
 		case len(t.constants) > 0 && width <= 64:
-			v = term.IntBits(width, t.constants[r.IntN(len(t.constants))])
+			v = bv.Int(width, t.constants[r.IntN(len(t.constants))])
 		}
 		if alike && width <= 64 && r.IntN(6) == 0 {
-			v = term.IntBits(width, int64(v.Uint64())+r.Int64N(2)*2-1)
+			v = bv.Int(width, int64(v.Uint64())+r.Int64N(2)*2-1)
 		}
 		put(b, at+i*width, v)
 		d.lanes = append(d.lanes, v)
@@ -109,10 +110,10 @@ func (t *trial) set(machine *rig.Rig, p *term.Program) {
 		p.Set(f.bit, get(t.record, 8*rig.Flags+machine.FlagBits[f.name], 1))
 	}
 	for i, v := range t.probe.memory.bytes {
-		p.Set(v, term.IntBits(8, int64(t.memory[i])))
+		p.Set(v, bv.Int(8, int64(t.memory[i])))
 	}
 	for _, v := range t.open {
-		p.Set(v, term.IntBits(v.Width, 0))
+		p.Set(v, bv.Int(v.Width, 0))
 	}
 }
 
@@ -153,7 +154,7 @@ func (d *drawer) solve(t *trial, address *term.Term, want uint64) bool {
 		old := t.word(o.at)
 		for _, v := range []uint64{old + want - t.locator.Value(address).Uint64(), old} {
 			t.setWord(o.at, v)
-			t.locator.Set(o.value.Lanes[0].Bits, term.IntBits(address.Width, int64(v)))
+			t.locator.Set(o.value.Lanes[0].Bits, bv.Int(address.Width, int64(v)))
 			if t.locator.Run(); t.locator.Value(address).Uint64() == want {
 				return true
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
@@ -56,7 +57,7 @@ func counterexample(text string, floats map[*term.Term]bool, r *semantics.Refine
 	return c
 }
 
-func (p *replay) eval(t *term.Term) term.Bits {
+func (p *replay) eval(t *term.Term) bv.Bits {
 	return smt.Model{}.Eval(p.Substitute(t, p.values))
 }
 
@@ -74,7 +75,7 @@ func (p *replay) wrongLane(want, got semantics.Value) *int {
 }
 
 func (p *replay) isFloat(v semantics.Value) bool {
-	_, ok := term.FormatOf(v.Type.Elem().Bits())
+	_, ok := bv.FormatOf(v.Type.Elem().Bits())
 	return ok && p.floats[v.Lanes[0].Bits]
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
@@ -28,10 +29,10 @@ func testExactly(g *smt.Goal, start smt.Model) smt.Answer {
 		model := smt.Model{}
 		for _, v := range program.Vars {
 			value, known := start[v]
-			if _, isFloat := term.FormatOf(v.Width); isFloat && (!known || r.IntN(4) > 0) {
+			if _, isFloat := bv.FormatOf(v.Width); isFloat && (!known || r.IntN(4) > 0) {
 				value = roundFloat(b, r, v.Width)
 			} else if !known || slices.Contains(g.Rare, v) {
-				value = term.IntBits(v.Width, 0)
+				value = bv.Int(v.Width, 0)
 			}
 			model[v] = value
 			program.Set(v, value)
@@ -51,17 +52,17 @@ func testExactly(g *smt.Goal, start smt.Model) smt.Answer {
 }
 
 // roundFloat returns a float of few digits, which is often a power of two or a square.
-func roundFloat(b *term.Builder, r *rand.Rand, width int) term.Bits {
+func roundFloat(b *term.Builder, r *rand.Rand, width int) bv.Bits {
 	numerators := [...]int64{1, 1, 1, 2, 4, 8, 3, 5, 9, -1, -2, -3}
 	float := func(n int64) *term.Term { return b.FFromInt(b.Int(8, n), width, true) }
-	return b.Binary(term.FDiv, float(numerators[r.IntN(len(numerators))]), float(1<<r.IntN(3))).Value
+	return b.Binary(bv.FDiv, float(numerators[r.IntN(len(numerators))]), float(1<<r.IntN(3))).Value
 }
 
 // isExact returns whether an operation gives a number other than zero, whose sign real numbers leave open, and gives the same
 // with the greatest precision. For operands of few digits, it then does not round.
 func isExact(b *term.Builder, t *term.Term) *term.Term {
 	const widest = 128
-	if !t.Op.IsFloat() || t.Op == term.FRound || t.Op == term.FToInt {
+	if !t.Op.IsFloat() || t.Op == bv.FRound || t.Op == bv.FToInt {
 		return b.Bool(true)
 	}
 	to := func(x *term.Term, width int) *term.Term {
@@ -73,13 +74,13 @@ func isExact(b *term.Builder, t *term.Term) *term.Term {
 	arg := func(i int) *term.Term { return to(t.Args[i], widest) }
 	var precise *term.Term
 	switch t.Op {
-	case term.FMA:
+	case bv.FMA:
 		precise = b.FMA(arg(0), arg(1), arg(2))
-	case term.FSqrt:
+	case bv.FSqrt:
 		precise = b.FSqrt(arg(0))
-	case term.FConvert:
+	case bv.FConvert:
 		precise = arg(0)
-	case term.FFromInt:
+	case bv.FFromInt:
 		precise = b.FFromInt(t.Args[0], widest, true)
 	default:
 		precise = b.Binary(t.Op, arg(0), arg(1))

@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
@@ -43,10 +44,10 @@ type quotient struct {
 func Expand(b *term.Builder, truth *term.Term) *term.Term {
 	with, multiplies := map[*term.Term]*term.Term{}, map[*term.Term]bool{}
 	for _, t := range term.Walk(truth) {
-		multiplies[t] = t.Op == term.Mul || slices.ContainsFunc(t.Args, func(a *term.Term) bool { return multiplies[a] })
-		if t.Op == term.Eq && sameLogic(t.Args[0], t.Args[1]) {
+		multiplies[t] = t.Op == bv.Mul || slices.ContainsFunc(t.Args, func(a *term.Term) bool { return multiplies[a] })
+		if t.Op == bv.Eq && sameLogic(t.Args[0], t.Args[1]) {
 			with[t] = b.Bool(true)
-		} else if t.Op == term.Eq && multiplies[t] {
+		} else if t.Op == bv.Eq && multiplies[t] {
 			if d := Difference(b, t.Args[0], t.Args[1]); d != nil {
 				with[t] = b.Eq(d, b.Like(d, 0))
 			}
@@ -96,17 +97,17 @@ func (r *ring) exact(t *term.Term) polynomial {
 	}
 	switch fits := r.unwrapped(t).BitLen() <= t.Width; {
 	case len(r.atoms) > maxAtoms:
-	case t.Op == term.Ult:
+	case t.Op == bv.Ult:
 		p = r.operation(t)
-	case t.Op == term.Concat:
+	case t.Op == bv.Concat:
 		p = r.exact(t.Args[1]).plus(r.exact(t.Args[0]), power(t.Args[1].Width))
-	case t.Op == term.Add && fits:
+	case t.Op == bv.Add && fits:
 		p = r.exact(t.Args[0]).plus(r.exact(t.Args[1]), one)
-	case t.Op == term.Mul && fits:
+	case t.Op == bv.Mul && fits:
 		p = r.product(r.exact(t.Args[0]), r.exact(t.Args[1]))
-	case t.Op == term.Extract && fits && r.isArithmetic(t.Args[0]):
+	case t.Op == bv.Extract && fits && r.isArithmetic(t.Args[0]):
 		p = r.floor(r.exact(t.Args[0]), t.Low)
-	case t.Op == term.And && t.Args[1].Op == term.Const:
+	case t.Op == bv.And && t.Args[1].Op == term.Const:
 		p = r.masked(t.Args[0], t.Args[1])
 	}
 	if p == nil || len(p) > maxMonomials {
@@ -133,15 +134,15 @@ func (r *ring) unwrapped(t *term.Term) *big.Int {
 	switch t.Op {
 	case term.Const:
 		bound = t.Value.Unsigned()
-	case term.Add:
+	case bv.Add:
 		bound.Add(arg(0), arg(1))
-	case term.Mul:
+	case bv.Mul:
 		bound.Mul(arg(0), arg(1))
-	case term.And:
+	case bv.And:
 		bound = arg(1)
-	case term.Concat:
+	case bv.Concat:
 		bound.Add(bound.Lsh(arg(0), uint(t.Args[1].Width)), arg(1))
-	case term.Extract:
+	case bv.Extract:
 		bound.Rsh(arg(0), uint(t.Low))
 	default:
 		bound.Sub(power(t.Width), one)
@@ -168,41 +169,41 @@ func (r *ring) wrapped(t *term.Term) polynomial {
 // operation is wrapped for a term that is arithmetic. For any other it returns nil.
 func (r *ring) operation(t *term.Term) polynomial {
 	arg := func(i int) polynomial { return r.wrapped(t.Args[i]) }
-	if t.Width == 1 && t.Op >= term.And && t.Op <= term.Xor {
+	if t.Width == 1 && t.Op >= bv.And && t.Op <= bv.Xor {
 		return r.logic(t)
 	}
 	switch t.Op {
 	case term.Const:
 		return number(t.Value.Unsigned())
-	case term.Add:
+	case bv.Add:
 		return arg(0).plus(arg(1), one)
-	case term.Sub:
+	case bv.Sub:
 		return arg(0).minus(arg(1), 0)
-	case term.Not:
+	case bv.Not:
 		return number(power(t.Width)).minus(number(one), 0).minus(arg(0), 0)
-	case term.Mul:
+	case bv.Mul:
 		return r.product(arg(0), arg(1))
-	case term.Concat:
+	case bv.Concat:
 		return r.exact(t.Args[1]).plus(arg(0), power(t.Args[1].Width))
-	case term.SExt:
+	case bv.SExt:
 		return r.exact(t.Args[0]).minus(r.exact(r.Sign(t.Args[0])), t.Args[0].Width)
-	case term.Extract:
+	case bv.Extract:
 		if r.isArithmetic(t.Args[0]) {
 			return r.floor(arg(0), t.Low)
 		}
 		return r.parts(t.Args[0], t.Low, t.Width)
-	case term.Ult: // it is the borrow
+	case bv.Ult: // it is the borrow
 		return polynomial{}.minus(r.floor(r.exact(t.Args[0]).minus(r.exact(t.Args[1]), 0), t.Args[0].Width), 0)
-	case term.Ite:
+	case bv.Ite:
 		if t.Width > 1 && t.Args[1].Op != term.Const && t.Args[2].Op != term.Const { // as an atom it keeps its bounds
 			return nil
 		}
 		if p := r.product(r.exact(t.Args[0]), arg(1).minus(arg(2), 0)); p != nil {
 			return p.plus(arg(2), one)
 		}
-	case term.And:
+	case bv.And:
 		return r.masked(t.Args[0], t.Args[1])
-	case term.Or:
+	case bv.Or:
 		if i := slices.IndexFunc(t.Args, func(a *term.Term) bool { return r.unwrapped(a).Sign() == 0 }); i >= 0 {
 			return arg(1 - i)
 		}
@@ -211,7 +212,7 @@ func (r *ring) operation(t *term.Term) polynomial {
 }
 
 func (r *ring) isArithmetic(t *term.Term) bool {
-	return t.Op == term.Add || t.Op == term.Sub || t.Op == term.Mul
+	return t.Op == bv.Add || t.Op == bv.Sub || t.Op == bv.Mul
 }
 
 func (r *ring) product(p, q polynomial) polynomial {
@@ -224,7 +225,7 @@ func (r *ring) product(p, q polynomial) polynomial {
 // masked returns x & y, if one is a truth in every bit or a constant with few runs of ones; or nil.
 func (r *ring) masked(x, y *term.Term) polynomial {
 	const maxRuns = 4
-	spreads := func(t *term.Term) bool { return t.Op == term.SExt && t.Args[0].Width == 1 }
+	spreads := func(t *term.Term) bool { return t.Op == bv.SExt && t.Args[0].Width == 1 }
 	switch {
 	case spreads(x):
 		return r.product(r.exact(x.Args[0]), r.wrapped(y))

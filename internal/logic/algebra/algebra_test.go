@@ -5,15 +5,16 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
 func TestProductsOfHalvesCancel(t *testing.T) {
 	var b term.Builder
 	x, y := b.Var("x", 64), b.Var("y", 64)
-	shift := func(op term.Op, v *term.Term, n int64) *term.Term { return b.Binary(op, v, b.Like(v, n)) }
+	shift := func(op bv.Op, v *term.Term, n int64) *term.Term { return b.Binary(op, v, b.Like(v, n)) }
 	low := func(v *term.Term) *term.Term { return b.And(v, b.Like(v, 1<<32-1)) }
-	high := func(v *term.Term) *term.Term { return shift(term.LShr, v, 32) }
+	high := func(v *term.Term) *term.Term { return shift(bv.LShr, v, 32) }
 	upper := func(extend func(*term.Term, int) *term.Term) *term.Term {
 		return b.Extract(b.Mul(extend(x, 128), extend(y, 128)), 64, 64)
 	}
@@ -23,11 +24,11 @@ func TestProductsOfHalvesCancel(t *testing.T) {
 		want, got *term.Term
 		equal     bool
 	}{
-		"mul":            {b.Mul(x, y), b.Add(lows, shift(term.Shl, b.Add(first, second), 32)), true},
-		"a part missing": {b.Mul(x, y), b.Add(lows, shift(term.Shl, first, 32)), false},
+		"mul":            {b.Mul(x, y), b.Add(lows, shift(bv.Shl, b.Add(first, second), 32)), true},
+		"a part missing": {b.Mul(x, y), b.Add(lows, shift(bv.Shl, first, 32)), false},
 		"umulh":          {upper(b.ZExt), b.Add(b.Add(highs, high(middle)), high(b.Add(second, low(middle)))), true},
 		"a carry lost":   {upper(b.ZExt), b.Add(highs, high(b.Add(second, middle))), false},
-		"smulh":          {upper(b.SExt), b.Sub(upper(b.ZExt), b.Add(b.And(shift(term.AShr, x, 63), y), b.And(shift(term.AShr, y, 63), x))), true},
+		"smulh":          {upper(b.SExt), b.Sub(upper(b.ZExt), b.Add(b.And(shift(bv.AShr, x, 63), y), b.And(shift(bv.AShr, y, 63), x))), true},
 	} {
 		if got := Expand(&b, b.Eq(c.want, c.got)); got.Is(1) != c.equal {
 			t.Errorf("%s: got %s", name, got)
@@ -53,7 +54,7 @@ func TestPolynomialsKeepTheValue(t *testing.T) {
 		program := term.Compile(append(roots, difference)...)
 		for range 20 {
 			for _, v := range program.Vars {
-				program.Set(v, term.IntBits(8, [...]int64{0, -1, random.Int64(), random.Int64()}[random.IntN(4)]))
+				program.Set(v, bv.Int(8, [...]int64{0, -1, random.Int64(), random.Int64()}[random.IntN(4)]))
 			}
 			program.Run()
 			want := program.Value(x)
@@ -109,7 +110,7 @@ func randomTerm(b *term.Builder, r *rand.Rand, vars []*term.Term, width, depth i
 	case 5:
 		return b.And(sub(width), [...]*term.Term{b.Int(width, r.Int64()), b.SExt(sub(1), width)}[r.IntN(2)])
 	}
-	return b.Binary([...]term.Op{term.Add, term.Add, term.Sub, term.Mul, term.Or}[r.IntN(5)], sub(width), sub(width))
+	return b.Binary([...]bv.Op{bv.Add, bv.Add, bv.Sub, bv.Mul, bv.Or}[r.IntN(5)], sub(width), sub(width))
 }
 
 func TestLogicIsComparedByItsTable(t *testing.T) {

@@ -1,6 +1,9 @@
 package algebra
 
-import "github.com/tblgen/tblgen/internal/logic/term"
+import (
+	"github.com/tblgen/tblgen/internal/arith/bv"
+	"github.com/tblgen/tblgen/internal/logic/term"
+)
 
 // columns are those of a truth table of six inputs.
 var columns = [...]uint64{0xAAAAAAAAAAAAAAAA, 0xCCCCCCCCCCCCCCCC, 0xF0F0F0F0F0F0F0F0, 0xFF00FF00FF00FF00, 0xFFFF0000FFFF0000, 0xFFFFFFFF00000000}
@@ -15,13 +18,13 @@ func sameLogic(x, y *term.Term) bool {
 		case known || inputs > len(columns) || t.Is(0):
 		case t.Is(-1):
 			v = ^v
-		case t.Op == term.Not:
+		case t.Op == bv.Not:
 			v = ^table(t.Args[0])
-		case t.Op == term.And:
+		case t.Op == bv.And:
 			v = table(t.Args[0]) & table(t.Args[1])
-		case t.Op == term.Or:
+		case t.Op == bv.Or:
 			v = table(t.Args[0]) | table(t.Args[1])
-		case t.Op == term.Xor:
+		case t.Op == bv.Xor:
 			v = table(t.Args[0]) ^ table(t.Args[1])
 		default:
 			v = columns[inputs%len(columns)]

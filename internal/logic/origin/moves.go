@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/sat"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
@@ -17,11 +18,11 @@ func (at place) inner() place {
 		switch t := at.term; {
 		case t.Width == 1:
 			return at
-		case t.Op == term.Extract && t.Low%8 == 0:
+		case t.Op == bv.Extract && t.Low%8 == 0:
 			at = place{t.Args[0], t.Low + at.low}
-		case t.Op == term.Concat && at.low+8 <= t.Args[1].Width:
+		case t.Op == bv.Concat && at.low+8 <= t.Args[1].Width:
 			at.term = t.Args[1]
-		case t.Op == term.Concat && t.Args[1].Width%8 == 0:
+		case t.Op == bv.Concat && t.Args[1].Width%8 == 0:
 			at = place{t.Args[0], at.low - t.Args[1].Width}
 		default:
 			return at
@@ -48,7 +49,7 @@ func (p *prover) follow(at place) *moved {
 		for i := range m.at {
 			m.at[i] = sat.Lit(n >> i & 1)
 		}
-	} else if t := at.term; t.Op == term.Ite {
+	} else if t := at.term; t.Op == bv.Ite {
 		m = p.choose(p.bits(t.Args[0])[0], place{t.Args[1], at.low}.inner(), place{t.Args[2], at.low}.inner())
 	} else if m = p.overrule(t); m == nil {
 		m = new(moved)
@@ -76,7 +77,7 @@ func (p *prover) choose(c sat.Lit, then, otherwise place) *moved {
 
 // overrule returns a flag that an "or" can set or an "and" can clear, or nil for any other term.
 func (p *prover) overrule(t *term.Term) *moved {
-	if t.Width != 1 || t.Op != term.And && t.Op != term.Or {
+	if t.Width != 1 || t.Op != bv.And && t.Op != bv.Or {
 		return nil
 	}
 	flag, other := p.follow(place{t.Args[0], 0}), p.follow(place{t.Args[1], 0})
@@ -87,7 +88,7 @@ func (p *prover) overrule(t *term.Term) *moved {
 		return nil
 	}
 	m, c := new(*flag), other.bits[0]
-	if t.Op == term.And {
+	if t.Op == bv.And {
 		m.fetched, m.bits[0] = p.And(c, m.fetched), p.And(c, m.bits[0])
 	} else {
 		m.fetched, m.bits[0] = p.And(c.Not(), m.fetched), p.Or(c, m.bits[0])
@@ -129,7 +130,7 @@ func (p *prover) bits(t *term.Term) word {
 	if w != nil {
 		return w
 	}
-	if t.Width == 1 || t.Width%8 == 0 && (t.Op == term.Ite || p.holders[t]) {
+	if t.Width == 1 || t.Width%8 == 0 && (t.Op == bv.Ite || p.holders[t]) {
 		for low := 0; low < t.Width; low += 8 {
 			w = p.value(w, p.follow(place{t, low}), min(t.Width, 8))
 		}

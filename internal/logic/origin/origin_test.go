@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
@@ -47,7 +48,7 @@ func TestFollowsEvaluation(t *testing.T) {
 			case 2:
 				x = b.Extract(b.Concat(x, b.Not(y)), r.IntN(width), width)
 			default:
-				x = b.Binary(term.And+term.Op(r.IntN(int(term.Slt-term.And+1))), x, y)
+				x = b.Binary(bv.And+bv.Op(r.IntN(int(bv.Slt-bv.And+1))), x, y)
 			}
 			terms = append(terms, x)
 		}

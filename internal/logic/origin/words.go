@@ -3,6 +3,7 @@ package origin
 import (
 	"slices"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/sat"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
@@ -74,37 +75,37 @@ func (p *prover) operation(t *term.Term) word {
 	x, y := p.bits(t.Args[0]), p.bits(t.Args[len(t.Args)-1])
 	n := max(x.needed(), y.needed())
 	switch t.Op {
-	case term.Not:
+	case bv.Not:
 		return x.not()
-	case term.And:
+	case bv.And:
 		return zip(x, y, p.And)
-	case term.Or:
+	case bv.Or:
 		return zip(x, y, p.Or)
-	case term.Xor:
+	case bv.Xor:
 		return zip(x, y, p.Xor)
-	case term.Ite:
+	case bv.Ite:
 		return p.pick(x[0], p.bits(t.Args[1]), y)
-	case term.Concat:
+	case bv.Concat:
 		return slices.Concat(y, x)
-	case term.Extract:
+	case bv.Extract:
 		return x[t.Low:].resized(t.Width)
-	case term.SExt:
+	case bv.SExt:
 		return x.resized(t.Width)
-	case term.Eq:
+	case bv.Eq:
 		return word{p.same(x[:n], y[:n])}
-	case term.Ult: // copies of the sign keep the unsigned order too
+	case bv.Ult: // copies of the sign keep the unsigned order too
 		return word{p.below(x[:n], y[:n])}
-	case term.Slt:
+	case bv.Slt:
 		return word{p.Xor(p.below(x[:n], y[:n]), p.Xor(x.sign(), y.sign()))}
-	case term.Add:
+	case bv.Add:
 		return p.add(x[:min(n+1, t.Width)], y, sat.False).resized(t.Width)
-	case term.Sub:
+	case bv.Sub:
 		return p.add(x[:min(n+1, t.Width)], y.not(), sat.True).resized(t.Width)
-	case term.Mul:
+	case bv.Mul:
 		return p.multiply(x, y)
-	case term.Shl, term.LShr, term.AShr:
+	case bv.Shl, bv.LShr, bv.AShr:
 		return p.shift(t.Op, x, y)
-	case term.UDiv, term.URem, term.SDiv, term.SRem:
+	case bv.UDiv, bv.URem, bv.SDiv, bv.SRem:
 		return p.divide(t.Op, x, y)
 	}
 	return nil
@@ -179,9 +180,9 @@ func (p *prover) multiply(x, y word) word {
 	return sum.resized(len(x))
 }
 
-func (p *prover) shift(op term.Op, x, count word) word {
+func (p *prover) shift(op bv.Op, x, count word) word {
 	n, fill := len(x), make(word, len(x))
-	if op == term.AShr {
+	if op == bv.AShr {
 		fill = word{x.sign()}.resized(n)
 	}
 	beyond := sat.False
@@ -189,7 +190,7 @@ func (p *prover) shift(op term.Op, x, count word) word {
 		switch {
 		case i > 30 || 1<<i >= n:
 			beyond = p.Or(beyond, bit)
-		case op == term.Shl:
+		case op == bv.Shl:
 			x = p.pick(bit, slices.Concat(fill[:1<<i], x)[:n], x)
 		default:
 			x = p.pick(bit, slices.Concat(x[1<<i:], fill)[:n], x)
@@ -199,9 +200,9 @@ func (p *prover) shift(op term.Op, x, count word) word {
 }
 
 // divide gives what SMT-LIB does, also for a divisor of 0.
-func (p *prover) divide(op term.Op, x, y word) word {
+func (p *prover) divide(op bv.Op, x, y word) word {
 	width, xNegative, yNegative := len(x), sat.False, sat.False
-	if op == term.SDiv || op == term.SRem {
+	if op == bv.SDiv || op == bv.SRem {
 		n := min(max(x.needed(), y.needed())+1, width)
 		xNegative, yNegative = x.sign(), y.sign()
 		x, y = p.negated(xNegative, x[:n]), p.negated(yNegative, y[:n])
@@ -220,7 +221,7 @@ func (p *prover) divide(op term.Op, x, y word) word {
 			rest = p.pick(quotient[i], p.add(rest, y.not(), sat.True), rest)[:n]
 		}
 	}
-	if op == term.URem || op == term.SRem {
+	if op == bv.URem || op == bv.SRem {
 		return p.negated(xNegative, rest).resized(width)
 	}
 	return p.negated(p.Xor(xNegative, yNegative), quotient).resized(width)

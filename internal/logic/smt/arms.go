@@ -1,6 +1,9 @@
 package smt
 
-import "github.com/tblgen/tblgen/internal/logic/term"
+import (
+	"github.com/tblgen/tblgen/internal/arith/bv"
+	"github.com/tblgen/tblgen/internal/logic/term"
+)
 
 // byArms reports whether a claim is proved for each arm of a choice that a product or a sum takes. One arm often makes both
 // sides the same term, and the other an operation with a constant.
@@ -24,7 +27,7 @@ func (d *decision) byArms(given, claim *term.Term) (bool, error) {
 func conditionUnderArithmetic(claim *term.Term) *term.Term {
 	for _, t := range term.Walk(claim) {
 		for _, a := range t.Args {
-			if (t.Op == term.FAdd || t.Op == term.FMul || t.Op == term.Mul || t.Op == term.Add && t.Width >= wide) && a.Op == term.Ite {
+			if (t.Op == bv.FAdd || t.Op == bv.FMul || t.Op == bv.Mul || t.Op == bv.Add && t.Width >= wide) && a.Op == bv.Ite {
 				return a.Args[0]
 			}
 		}

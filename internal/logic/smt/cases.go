@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/algebra"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
@@ -21,15 +22,15 @@ const (
 	fewTerms   = 300
 )
 
-func isShift(t *term.Term) bool { return t.Op >= term.Shl && t.Op <= term.AShr }
+func isShift(t *term.Term) bool { return t.Op >= bv.Shl && t.Op <= bv.AShr }
 
-func isProduct(t *term.Term) bool { return t.Op >= term.Mul && t.Op <= term.SRem && t.Width > 8 }
+func isProduct(t *term.Term) bool { return t.Op >= bv.Mul && t.Op <= bv.SRem && t.Width > 8 }
 
 // needsHelp reports whether a truth is of integers, and has a product or is wide.
 func needsHelp(terms []*term.Term) bool {
 	return !slices.ContainsFunc(terms, func(t *term.Term) bool { return t.Op.IsFloat() }) &&
 		slices.ContainsFunc(terms, func(t *term.Term) bool {
-			return isProduct(t) || t.Width >= wide && t.Op >= term.Add && t.Op <= term.AShr
+			return isProduct(t) || t.Width >= wide && t.Op >= bv.Add && t.Op <= bv.AShr
 		})
 }
 
@@ -50,7 +51,7 @@ func (q *query) failsForAll(truth *term.Term) bool {
 // cancels reports whether a small truth is false once its sums and products are multiplied out.
 func cancels(b *term.Builder, truth *term.Term) bool {
 	terms := term.Walk(truth)
-	return len(terms) < fewTerms && slices.ContainsFunc(terms, func(t *term.Term) bool { return t.Op >= term.Add && t.Op <= term.Mul }) &&
+	return len(terms) < fewTerms && slices.ContainsFunc(terms, func(t *term.Term) bool { return t.Op >= bv.Add && t.Op <= bv.Mul }) &&
 		algebra.Normal(b, truth).Is(0)
 }
 
@@ -136,7 +137,7 @@ func (d *decision) cases(truth *term.Term) (of *term.Term, values []*term.Term, 
 			continue
 		}
 		count := term.Walk(t.Args[1])
-		if i := slices.IndexFunc(count, func(t *term.Term) bool { return t.Op == term.URem && t.Args[1].Op == term.Const }); i >= 0 {
+		if i := slices.IndexFunc(count, func(t *term.Term) bool { return t.Op == bv.URem && t.Args[1].Op == term.Const }); i >= 0 {
 			n, _ := count[i].Args[1].Int64()
 			for v := int64(0); v < n && n <= mostSmall; v++ {
 				values = append(values, b.Like(count[i], v))
@@ -206,11 +207,11 @@ func withoutUnreadBits(b *term.Builder, truth *term.Term) *term.Term {
 	for _, v := range counts {
 		read := 0
 		for _, u := range users[v] {
-			if read = max(read, u.Low+u.Width); u.Op != term.Extract {
+			if read = max(read, u.Low+u.Width); u.Op != bv.Extract {
 				read = v.Width
 			}
 		}
-		if u := users[v][0]; len(users[v]) == 1 && u.Op == term.URem && u.Args[1].Op == term.Const && !u.Args[1].Is(0) {
+		if u := users[v][0]; len(users[v]) == 1 && u.Op == bv.URem && u.Args[1].Op == term.Const && !u.Args[1].Is(0) {
 			by := u.Args[1].Value.Unsigned()
 			rest := b.Var(v.Name, by.BitLen())
 			with[u], inRange = b.ZExt(rest, u.Width), b.And(inRange, b.Ult(rest, b.Big(rest.Width, by)))
@@ -223,7 +224,7 @@ func withoutUnreadBits(b *term.Builder, truth *term.Term) *term.Term {
 
 // fewValues returns all the values that the conjuncts of a truth that name only one variable leave it, if they are all small, or
 // powers of two, their negatives or their neighbours. Otherwise it returns nil.
-func (d *decision) fewValues(truth, v *term.Term) ([]term.Bits, error) {
+func (d *decision) fewValues(truth, v *term.Term) ([]bv.Bits, error) {
 	b := d.Builder
 	own := b.Bool(true)
 	for _, whole := range conjuncts(truth) {
@@ -238,7 +239,7 @@ func (d *decision) fewValues(truth, v *term.Term) ([]term.Bits, error) {
 	}
 	q := write(own, nil, exact)
 	if known, ok := d.solver.few.Load(q.text); ok || q.loose {
-		values, _ := known.([]term.Bits)
+		values, _ := known.([]bv.Bits)
 		return values, nil
 	}
 	values, others := guess(b, own, v)
@@ -255,16 +256,16 @@ func (d *decision) fewValues(truth, v *term.Term) ([]term.Bits, error) {
 }
 
 // guess returns the likely values of a variable for which a truth holds, and whether it has one that was not tried.
-func guess(b *term.Builder, truth, v *term.Term) (values []term.Bits, others *term.Term) {
+func guess(b *term.Builder, truth, v *term.Term) (values []bv.Bits, others *term.Term) {
 	p := term.Compile(truth)
-	holds := func(value term.Bits) bool {
+	holds := func(value bv.Bits) bool {
 		p.Set(v, value)
 		p.Run()
 		return p.Value(truth).Bit(0)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 4 {
-		if v.Width > 9 && holds(term.IntBits(v.Width, random.Int64())) {
+		if v.Width > 9 && holds(bv.Int(v.Width, random.Int64())) {
 			return nil, nil
 		}
 	}
@@ -273,7 +274,7 @@ func guess(b *term.Builder, truth, v *term.Term) (values []term.Bits, others *te
 		small = 1<<v.Width - 1
 	}
 	for n := range small + 1 {
-		if value := term.IntBits(v.Width, n); holds(value) {
+		if value := bv.Int(v.Width, n); holds(value) {
 			values = append(values, value)
 		}
 	}
@@ -281,7 +282,7 @@ func guess(b *term.Builder, truth, v *term.Term) (values []term.Bits, others *te
 	for n := range v.Width {
 		power := new(big.Int).Lsh(big.NewInt(1), uint(n))
 		for _, near := range []*big.Int{power, new(big.Int).Neg(power), new(big.Int).Sub(power, big.NewInt(1)), new(big.Int).Add(power, big.NewInt(1))} {
-			if value := term.BigBits(v.Width, near); holds(value) && !slices.ContainsFunc(values, value.Equal) {
+			if value := bv.Big(v.Width, near); holds(value) && !slices.ContainsFunc(values, value.Equal) {
 				values, others = append(values, value), b.And(others, b.Ne(v, b.Constant(value)))
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/algebra"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
@@ -31,7 +32,7 @@ func TestDivisionByAPowerKeepsTheValue(t *testing.T) {
 	var b term.Builder
 	for width := 1; width <= 5; width++ {
 		x := b.Var("x", width)
-		for op := term.UDiv; op <= term.SRem; op++ {
+		for op := bv.UDiv; op <= bv.SRem; op++ {
 			for n := range int64(1) << (2 * width) {
 				value, y := b.Int(width, n), b.Int(width, n>>width)
 				if got, want := (Model{x: value.Value}).Eval(b.Binary(op, x, y)), b.Binary(op, value, y); !got.Equal(want.Value) {
@@ -62,7 +63,7 @@ func TestCasesAreAllTried(t *testing.T) {
 	p := withZ3(t)
 	var b term.Builder
 	x, y, n := b.Var("x", 64), b.Var("y", 64), b.Var("n", 64)
-	shl := func(v *term.Term) *term.Term { return b.Binary(term.Shl, v, n) }
+	shl := func(v *term.Term) *term.Term { return b.Binary(bv.Shl, v, n) }
 	power := b.And(b.Ne(n, b.Like(n, 0)), b.Eq(b.And(n, b.Add(n, b.Like(n, -1))), b.Like(n, 0)))
 	low := b.ZExt(b.ZExt(n, 6), 64)
 	for name, c := range map[string]struct {
@@ -70,8 +71,8 @@ func TestCasesAreAllTried(t *testing.T) {
 		one          int64
 	}{
 		"a count":  {b.Ult(n, b.Like(n, 64)), b.Eq(b.Mul(shl(x), y), shl(b.Mul(x, y))), 63},
-		"a power":  {power, b.Eq(b.Binary(term.URem, x, n), b.And(x, b.Add(n, b.Like(n, -1)))), 1 << 40},
-		"low bits": {b.Bool(true), b.Eq(b.Mul(b.Binary(term.Shl, x, low), y), b.Mul(x, b.Binary(term.Shl, y, low))), 0x12345},
+		"a power":  {power, b.Eq(b.Binary(bv.URem, x, n), b.And(x, b.Add(n, b.Like(n, -1)))), 1 << 40},
+		"low bits": {b.Bool(true), b.Eq(b.Mul(b.Binary(bv.Shl, x, low), y), b.Mul(x, b.Binary(bv.Shl, y, low))), 0x12345},
 	} {
 		d := &decision{Prover: p, Goal: &Goal{Builder: &b}, ctx: t.Context()}
 		fails, at := b.And(c.given, b.Not(c.claim)), b.Eq(n, b.Like(n, c.one))

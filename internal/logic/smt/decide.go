@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/algebra"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
@@ -367,7 +368,7 @@ func conjuncts(truth *term.Term) (list []*term.Term) {
 		if seen[c] {
 			return
 		}
-		if seen[c] = true; c.Op == term.And {
+		if seen[c] = true; c.Op == bv.And {
 			split(c.Args[0])
 			split(c.Args[1])
 		} else {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
@@ -29,8 +30,8 @@ func TestDecide(t *testing.T) {
 		{"one value of a byte", b.Bool(true), b.Ne(b.Mul(small, b.Int(8, 37)), b.Int(8, 91)), Wrong, Wrong},
 		{"condition", isPower, b.Eq(b.PopCount(y), n(1)), Proved, Tested},
 		{"same product", b.Eq(y, g), b.Eq(b.Mul(x, y), b.Mul(g, x)), Proved, Tested},
-		{"signed zero", b.Bool(true), same(b.Binary(term.FAdd, f, n(0)), f), Wrong, Wrong},
-		{"negative zero", b.Bool(true), same(b.Binary(term.FAdd, f, n(1<<31)), f), Proved, Tested},
+		{"signed zero", b.Bool(true), same(b.Binary(bv.FAdd, f, n(0)), f), Wrong, Wrong},
+		{"negative zero", b.Bool(true), same(b.Binary(bv.FAdd, f, n(1<<31)), f), Proved, Tested},
 		{"a choice", b.Bool(true), b.Eq(b.Xor(x, c), y), Proved, Unchecked},
 		{"no choice", b.Bool(true), b.Eq(b.Or(c, n(1)), y), Wrong, Wrong},
 		{"unknown functions", b.Bool(true), b.Eq(b.Apply("sin", 32, f), b.Apply("cos", 32, f)), Unchecked, Unchecked},
@@ -58,7 +59,7 @@ func TestATimeoutIsNoProof(t *testing.T) {
 	p := withZ3(t)
 	p.Patience = 20 * time.Millisecond
 	claim := b.Eq(b.Mul(x, b.Add(y, z)), b.Add(b.Mul(x, y), b.Mul(x, z)))
-	claim = b.And(claim, b.Implies(b.Ne(y, b.Int(64, 0)), b.Eq(b.Add(b.Mul(b.Binary(term.UDiv, x, y), y), b.Binary(term.URem, x, y)), x)))
+	claim = b.And(claim, b.Implies(b.Ne(y, b.Int(64, 0)), b.Eq(b.Add(b.Mul(b.Binary(bv.UDiv, x, y), y), b.Binary(bv.URem, x, y)), x)))
 	if a, err := p.Decide(t.Context(), &Goal{Builder: &b, Given: b.Bool(true), Claims: []*term.Term{claim}}); err != nil || a.Verdict != Tested || a.Reason != TooLong {
 		t.Errorf("got %+v, %v", a, err)
 	}

@@ -3,6 +3,7 @@ package smt
 import (
 	"slices"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
@@ -16,9 +17,9 @@ type division struct {
 
 func (v division) results(b *term.Builder) (q, r *term.Term) {
 	if v.signed {
-		return b.Binary(term.SDiv, v.x, v.y), b.Binary(term.SRem, v.x, v.y)
+		return b.Binary(bv.SDiv, v.x, v.y), b.Binary(bv.SRem, v.x, v.y)
 	}
-	return b.Binary(term.UDiv, v.x, v.y), b.Binary(term.URem, v.x, v.y)
+	return b.Binary(bv.UDiv, v.x, v.y), b.Binary(bv.URem, v.x, v.y)
 }
 
 func (v division) extend(b *term.Builder, t *term.Term, width int) *term.Term {
@@ -40,8 +41,8 @@ func divisionFacts(b *term.Builder, t *term.Term) *term.Term {
 		}
 	}
 	for _, t := range term.Walk(t) {
-		if t.Op >= term.UDiv && t.Op <= term.SRem && t.Width > 1 {
-			add(division{t.Args[0], t.Args[1], t.Op >= term.SDiv})
+		if t.Op >= bv.UDiv && t.Op <= bv.SRem && t.Width > 1 {
+			add(division{t.Args[0], t.Args[1], t.Op >= bv.SDiv})
 		}
 	}
 	facts := b.Bool(true)
@@ -83,7 +84,7 @@ func (v division) bounds(b *term.Builder) *term.Term {
 // undoesProduct divides a product that has not overflowed by what divides one of its factors.
 func (v division) undoesProduct(b *term.Builder) *term.Term {
 	facts, w := b.Bool(true), v.x.Width
-	if v.x.Op != term.Mul {
+	if v.x.Op != bv.Mul {
 		return facts
 	}
 	q, r := v.results(b)

@@ -3,6 +3,7 @@ package smt
 import (
 	"slices"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
@@ -10,7 +11,7 @@ import (
 // poison, for one. The new claim can fail under the new conditions just if the old can under the old, though for other values.
 func whereItFails(b *term.Builder, given, claim *term.Term) (newGiven, newClaim *term.Term) {
 	falsify := func(with map[*term.Term]*term.Term, t *term.Term) {
-		if t.Op == term.Not {
+		if t.Op == bv.Not {
 			with[t.Args[0]] = b.Bool(true)
 		} else {
 			with[t] = b.Bool(false)
@@ -18,7 +19,7 @@ func whereItFails(b *term.Builder, given, claim *term.Term) (newGiven, newClaim 
 	}
 	with := map[*term.Term]*term.Term{}
 	for _, t := range alternatives(claim) {
-		if t.Op == term.Var || t.Op == term.Not && t.Args[0].Op == term.Var {
+		if t.Op == term.Var || t.Op == bv.Not && t.Args[0].Op == term.Var {
 			falsify(with, t)
 		}
 	}
@@ -48,7 +49,7 @@ func alternatives(claim *term.Term) (list []*term.Term) {
 		if seen[t] {
 			return
 		}
-		if seen[t] = true; t.Op == term.Or {
+		if seen[t] = true; t.Op == bv.Or {
 			split(t.Args[0])
 			split(t.Args[1])
 		} else {

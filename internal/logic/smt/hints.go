@@ -3,6 +3,7 @@ package smt
 import (
 	"cmp"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
@@ -10,13 +11,13 @@ import (
 func pinned(truth *term.Term) Model {
 	values := Model{}
 	for _, c := range conjuncts(truth) {
-		if c.Op != term.Eq || c.Args[1].Op != term.Const {
+		if c.Op != bv.Eq || c.Args[1].Op != term.Const {
 			continue
 		}
 		if x := c.Args[0]; x.Op == term.Var {
 			values[x] = c.Args[1].Value
-		} else if x.Op == term.SExt && x.Args[0].Op == term.Var {
-			values[x.Args[0]] = term.BigBits(x.Args[0].Width, c.Args[1].Value.Signed())
+		} else if x.Op == bv.SExt && x.Args[0].Op == term.Var {
+			values[x.Args[0]] = bv.Big(x.Args[0].Width, c.Args[1].Value.Signed())
 		}
 	}
 	return values
@@ -51,7 +52,7 @@ func (g *Goal) twins() map[*term.Term]*term.Term {
 		isChoice[c] = true
 	}
 	for _, t := range term.Walk(g.Claims...) {
-		if t.Op != term.Ite || t.Args[1].Op != term.Var {
+		if t.Op != bv.Ite || t.Args[1].Op != term.Var {
 			continue
 		}
 		if v, at := t.Args[1], (place{t.Args[0], t.Args[2]}); isChoice[v] {

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
@@ -20,7 +21,7 @@ import (
 var ErrSolver = errors.New("the solver failed")
 
 // Model gives variables values. One that it lacks is 0.
-type Model map[*term.Term]term.Bits
+type Model map[*term.Term]bv.Bits
 
 type reply uint8
 
@@ -194,7 +195,7 @@ func (p *process) readModel(ctx context.Context, q *query, model Model) error {
 		if !ok || values[i][1] != strconv.Itoa(i) || n.BitLen() > v.Width {
 			return p.nonsense(answer)
 		}
-		model[v] = term.BigBits(v.Width, n)
+		model[v] = bv.Big(v.Width, n)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
@@ -143,12 +144,12 @@ func (p *Prover) Satisfy(ctx context.Context, truth *term.Term) (model Model, ce
 
 // Values returns values that a term can have where a truth holds: all of them, if complete is set, and otherwise a seeded
 // sample of at most limit.
-func (p *Prover) Values(ctx context.Context, b *term.Builder, given, of *term.Term, limit int) (values []term.Bits, complete bool, err error) {
+func (p *Prover) Values(ctx context.Context, b *term.Builder, given, of *term.Term, limit int) (values []bv.Bits, complete bool, err error) {
 	given = relevant(b, given, of)
 	if with := pinned(given).constants(b); b.Substitute(given, with).Is(0) {
 		return nil, true, nil
 	} else if one := b.Substitute(of, with); one.Op == term.Const {
-		return []term.Bits{one.Value}, true, nil
+		return []bv.Bits{one.Value}, true, nil
 	}
 	if vars := term.Vars(given, of); len(vars) == 1 && p.CanProve() {
 		few, err := (&decision{Prover: p, Goal: &Goal{Builder: b}, ctx: ctx}).fewValues(given, vars[0])
@@ -163,7 +164,7 @@ func (p *Prover) Values(ctx context.Context, b *term.Builder, given, of *term.Te
 		values = nil
 	}
 	seen := map[string]bool{}
-	add := func(v term.Bits) bool {
+	add := func(v bv.Bits) bool {
 		if !seen[v.String()] {
 			seen[v.String()], values = true, append(values, v)
 		}
@@ -195,7 +196,7 @@ func (p *Prover) Values(ctx context.Context, b *term.Builder, given, of *term.Te
 
 // tryShifts spares the solver the values that a term has once its one variable is shifted, since the numbers that a rule takes
 // are often one pattern of bits in every place. It stops when found reports true.
-func tryShifts(program *term.Program, model Model, given, of *term.Term, found func(term.Bits) bool) bool {
+func tryShifts(program *term.Program, model Model, given, of *term.Term, found func(bv.Bits) bool) bool {
 	vars := term.Vars(of)
 	if len(vars) != 1 {
 		return false
@@ -207,7 +208,7 @@ func tryShifts(program *term.Program, model Model, given, of *term.Term, found f
 	pattern := model.Eval(v).Unsigned()
 	pattern.Rsh(pattern, pattern.TrailingZeroBits())
 	for range v.Width {
-		program.Set(v, term.BigBits(v.Width, pattern))
+		program.Set(v, bv.Big(v.Width, pattern))
 		if program.Run(); program.Value(given).Bit(0) && found(program.Value(of)) {
 			return true
 		}
@@ -217,7 +218,7 @@ func tryShifts(program *term.Program, model Model, given, of *term.Term, found f
 }
 
 // Eval returns the value of a term.
-func (m Model) Eval(t *term.Term) term.Bits {
+func (m Model) Eval(t *term.Term) bv.Bits {
 	p := term.Compile(t)
 	for v, to := range m {
 		p.Set(v, to)

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
@@ -49,12 +50,12 @@ func grow(b *term.Builder, r *rand.Rand, leaf func(n, width int) *term.Term, wid
 	case kind == 6:
 		return b.ZExt(sub(other), width)
 	case kind <= 9 && width == 1:
-		return b.Binary(term.Eq+term.Op(r.IntN(3)), sub(other), sub(other))
+		return b.Binary(bv.Eq+bv.Op(r.IntN(3)), sub(other), sub(other))
 	case kind == 10:
 		x := sub(width)
-		return b.Binary(term.And+term.Op(r.IntN(5)), x, [...]*term.Term{x, b.Not(x)}[r.IntN(2)])
+		return b.Binary(bv.And+bv.Op(r.IntN(5)), x, [...]*term.Term{x, b.Not(x)}[r.IntN(2)])
 	}
-	return b.Binary(term.And+term.Op(r.IntN(int(term.AShr-term.And)+1)), sub(width), sub(width))
+	return b.Binary(bv.And+bv.Op(r.IntN(int(bv.AShr-bv.And)+1)), sub(width), sub(width))
 }
 
 // With constants for leaves nothing is simplified but by evaluation, so that is an oracle for the rest.
@@ -79,7 +80,7 @@ func TestNeutralFloatsKeepTheValue(t *testing.T) {
 	for _, width := range []int{16, 32, 64, 128} {
 		var b term.Builder
 		x := b.Var("x", width)
-		for op, neutral := range map[term.Op]*term.Term{term.FAdd: b.FNeg(b.Like(x, 0)), term.FMul: b.FFromInt(b.Int(8, 1), width, true)} {
+		for op, neutral := range map[bv.Op]*term.Term{bv.FAdd: b.FNeg(b.Like(x, 0)), bv.FMul: b.FFromInt(b.Int(8, 1), width, true)} {
 			for range 500 {
 				v, short := Draw(r, width), b.Binary(op, x, neutral)
 				if got, want := (Model{x: v}).Eval(short), b.Binary(op, b.Constant(v), neutral); short.Op == op || !got.Equal(want.Value) {
@@ -112,7 +113,7 @@ func TestEvaluationAgreesWithZ3(t *testing.T) {
 	for _, width := range []int{1, 8, 72} {
 		var b term.Builder
 		x, y := b.Var("x", width), b.Var("y", width)
-		for op := term.And; op <= term.Slt; op++ {
+		for op := bv.And; op <= bv.Slt; op++ {
 			check(&b, b.Binary(op, x, y))
 		}
 		check(&b, b.SExt(x, width+5))
@@ -121,12 +122,12 @@ func TestEvaluationAgreesWithZ3(t *testing.T) {
 		var b term.Builder
 		x, y, z := b.Var("x", width), b.Var("y", width), b.Var("z", width)
 		for _, op := range []*term.Term{
-			b.Binary(term.FAdd, x, y), b.Binary(term.FMul, x, y), b.Binary(term.FDiv, x, y), b.FMA(x, y, z), b.FSqrt(x), b.FConvert(x, 32), b.FConvert(x, 80),
+			b.Binary(bv.FAdd, x, y), b.Binary(bv.FMul, x, y), b.Binary(bv.FDiv, x, y), b.FMA(x, y, z), b.FSqrt(x), b.FConvert(x, 32), b.FConvert(x, 80),
 			b.FToInt(x, 32), b.FToInt(x, 65), b.FFromInt(b.Var("n", 64), width, true), b.FFromInt(b.Var("n", 32), width, false), b.FFromInt(b.Var("n", 1), width, true),
 		} {
 			check(&b, op)
 		}
-		for mode := range term.NearestAway + 1 {
+		for mode := range bv.NearestAway + 1 {
 			check(&b, b.FRound(x, mode))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
@@ -22,8 +23,8 @@ type tester struct {
 	program   *term.Program
 	given     *term.Term
 	rare      []*term.Term
-	values    []term.Bits // of program.Vars
-	constants []term.Bits
+	values    []bv.Bits // of program.Vars
+	constants []bv.Bits
 	random    *rand.Rand
 	met       int  // how many of the tries met the condition
 	exhausted bool // all values were tried
@@ -32,7 +33,7 @@ type tester struct {
 func newTester(given *term.Term, rare []*term.Term, watched *term.Term) *tester {
 	t := &tester{program: term.Compile(given, watched), given: given, rare: rare, random: rand.New(rand.NewPCG(1, 2))}
 	for _, v := range t.program.Vars {
-		t.values = append(t.values, term.IntBits(v.Width, 0))
+		t.values = append(t.values, bv.Int(v.Width, 0))
 	}
 	for _, c := range term.Walk(given, watched) {
 		if c.Op == term.Const && c.Width > 1 {
@@ -78,7 +79,7 @@ func (t *tester) search(ctx context.Context, tries int, found func() bool) bool 
 	if all {
 		tries = 1 << bits
 	}
-	var good []term.Bits
+	var good []bv.Bits
 	for n := range tries {
 		if n > quickTries && n%64 == 0 && ctx.Err() != nil {
 			return false
@@ -101,12 +102,12 @@ func (t *tester) search(ctx context.Context, tries int, found func() bool) bool 
 
 func (t *tester) count(n int) {
 	for i, v := range t.program.Vars {
-		t.values[i], n = term.IntBits(v.Width, int64(n)), n>>v.Width
+		t.values[i], n = bv.Int(v.Width, int64(n)), n>>v.Width
 	}
 }
 
 // vary draws all values anew, or only some of the last that met the condition, which may be hard to meet by chance.
-func (t *tester) vary(good []term.Bits) {
+func (t *tester) vary(good []bv.Bits) {
 	one := 1
 	if good != nil && t.random.IntN(4) > 0 {
 		copy(t.values, good)
@@ -117,19 +118,19 @@ func (t *tester) vary(good []term.Bits) {
 			continue
 		}
 		if t.values[i] = t.draw(v.Width); slices.Contains(t.rare, v) && t.random.IntN(8*len(t.rare)) != 0 {
-			t.values[i] = term.IntBits(v.Width, 0)
+			t.values[i] = bv.Int(v.Width, 0)
 		}
 	}
 }
 
-func (t *tester) draw(width int) term.Bits {
+func (t *tester) draw(width int) bv.Bits {
 	r := t.random
-	near := func(v term.Bits) term.Bits {
+	near := func(v bv.Bits) bv.Bits {
 		n := v.Signed()
 		if r.IntN(4) == 0 {
 			n.Not(n)
 		}
-		return term.BigBits(width, n.Add(n, big.NewInt([...]int64{0, 0, 1, -1}[r.IntN(4)])))
+		return bv.Big(width, n.Add(n, big.NewInt([...]int64{0, 0, 1, -1}[r.IntN(4)])))
 	}
 	switch kind := r.IntN(6); {
 	case kind == 0 && len(t.constants) > 0:
@@ -141,7 +142,7 @@ func (t *tester) draw(width int) term.Bits {
 }
 
 // Draw returns a random value, which is more often than not an edge of the integers, or of the floats of that width.
-func Draw(r *rand.Rand, width int) term.Bits {
+func Draw(r *rand.Rand, width int) bv.Bits {
 	noise := func(bits int) *big.Int {
 		n := new(big.Int)
 		for range (bits + 63) / 64 {
@@ -151,11 +152,11 @@ func Draw(r *rand.Rand, width int) term.Bits {
 	}
 	power := func(n int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(n)) }
 	var n *big.Int
-	switch f, isFloat := term.FormatOf(width); r.IntN(8) {
+	switch f, isFloat := bv.FormatOf(width); r.IntN(8) {
 	case 0:
-		return term.IntBits(width, r.Int64N(5)-2)
+		return bv.Int(width, r.Int64N(5)-2)
 	case 1:
-		return term.IntBits(width, r.Int64N(int64(width)+2))
+		return bv.Int(width, r.Int64N(int64(width)+2))
 	case 2:
 		n = power(max(0, width-1-r.IntN(2)*r.IntN(width)))
 		n.Add(n, big.NewInt(r.Int64N(3)-1))
@@ -175,10 +176,10 @@ func Draw(r *rand.Rand, width int) term.Bits {
 	if r.IntN(4) == 0 {
 		n.Neg(n)
 	}
-	return term.BigBits(width, n)
+	return bv.Big(width, n)
 }
 
-func drawFloat(r *rand.Rand, f term.Format, fraction *big.Int) term.Bits {
+func drawFloat(r *rand.Rand, f bv.Format, fraction *big.Int) bv.Bits {
 	top := 1<<f.Exponent - 1
 	exponent := [...]int{0, 1, top - 1, top, top/2 + r.IntN(4) - 1, top/2 + r.IntN(66), top/2 + 8<<r.IntN(4) - r.IntN(2), top/2 + f.Precision - r.IntN(3)}[r.IntN(8)]
 	switch drop := uint(r.IntN(f.Precision)); r.IntN(4) {
@@ -187,18 +188,18 @@ func drawFloat(r *rand.Rand, f term.Format, fraction *big.Int) term.Bits {
 	case 1:
 		fraction.Lsh(fraction.Rsh(fraction, drop), drop)
 	case 2:
-		fraction = term.IntBits(f.Precision-1, r.Int64N(2)*2-1).Unsigned()
+		fraction = bv.Int(f.Precision-1, r.Int64N(2)*2-1).Unsigned()
 	}
 	if exponent = min(exponent, top); f.Stored() == f.Precision && exponent != 0 {
 		fraction.SetBit(fraction, f.Precision-1, 1)
 	}
 	upper := big.NewInt(int64(exponent | r.IntN(2)<<f.Exponent))
-	return term.BigBits(f.Width, fraction.Or(fraction, upper.Lsh(upper, uint(f.Stored()))))
+	return bv.Big(f.Width, fraction.Or(fraction, upper.Lsh(upper, uint(f.Stored()))))
 }
 
 // shrink makes each value simpler for as long as the condition and keep hold.
 func (t *tester) shrink(keep func() bool) {
-	try := func(i int, v term.Bits) bool {
+	try := func(i int, v bv.Bits) bool {
 		old := t.values[i]
 		if t.values[i] = v; t.run() && keep() {
 			return true
@@ -208,12 +209,12 @@ func (t *tester) shrink(keep func() bool) {
 	}
 	for range 2 { // one value can free another
 		for i, v := range t.program.Vars {
-			if slices.ContainsFunc([]int64{0, 1, 2, 3, -1}, func(n int64) bool { return try(i, term.IntBits(v.Width, n)) }) {
+			if slices.ContainsFunc([]int64{0, 1, 2, 3, -1}, func(n int64) bool { return try(i, bv.Int(v.Width, n)) }) {
 				continue
 			}
 			for bit := min(v.Width, 128) - 1; bit >= 0; bit-- {
 				if n := t.values[i].Unsigned(); n.Bit(bit) != 0 {
-					try(i, term.BigBits(v.Width, n.SetBit(n, bit, 0)))
+					try(i, bv.Big(v.Width, n.SetBit(n, bit, 0)))
 				}
 			}
 		}

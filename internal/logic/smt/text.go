@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
@@ -41,9 +42,9 @@ const (
 // isHard reports whether a solver can take very long over an operation.
 func isHard(t *term.Term) bool {
 	switch t.Op {
-	case term.Mul:
+	case bv.Mul:
 		return t.Width > 8 && t.Args[1].Op != term.Const
-	case term.UDiv, term.URem, term.SDiv, term.SRem:
+	case bv.UDiv, bv.URem, bv.SDiv, bv.SRem:
 		return t.Width > 8
 	}
 	return t.Op.IsFloat()
@@ -119,21 +120,21 @@ func (p *printer) operation(t *term.Term) string {
 	name := func(a *term.Term) string { return p.names[a] }
 	var text string
 	switch {
-	case t.Op == term.Eq:
+	case t.Op == bv.Eq:
 		return p.call("=", t.Args, name)
-	case t.Op == term.Ite, t.Width == 1 && t.Op >= term.Not && t.Op <= term.Xor:
+	case t.Op == bv.Ite, t.Width == 1 && t.Op >= bv.Not && t.Op <= bv.Xor:
 		return p.call(t.Op.String(), t.Args, name)
-	case t.Op == term.Ult, t.Op == term.Slt:
+	case t.Op == bv.Ult, t.Op == bv.Slt:
 		return p.call("bv"+t.Op.String(), t.Args, p.bits)
 	case t.Op == term.Apply, p.style == abstract && isHard(t):
 		text = p.unknown(t)
 	case t.Op.IsFloat():
 		text = p.floatOperation(t)
-	case t.Op == term.Concat:
+	case t.Op == bv.Concat:
 		text = p.call("concat", t.Args, p.bits)
-	case t.Op == term.Extract:
+	case t.Op == bv.Extract:
 		text = extract(p.bits(t.Args[0]), t.Low, t.Width)
-	case t.Op == term.SExt:
+	case t.Op == bv.SExt:
 		text = p.call(fmt.Sprintf("(_ sign_extend %d)", t.Width-t.Args[0].Width), t.Args, p.bits)
 	default:
 		text = p.call("bv"+t.Op.String(), t.Args, p.bits)
@@ -161,12 +162,12 @@ func (p *printer) unknown(t *term.Term) string {
 	}
 	p.logic, p.loose = p.logic|withFunctions, true
 	switch t.Op {
-	case term.Mul, term.FAdd, term.FMul, term.FMA:
+	case bv.Mul, bv.FAdd, bv.FMul, bv.FMA:
 		swapped := slices.Clone(t.Args)
 		swapped[0], swapped[1] = swapped[1], swapped[0]
 		p.facts = append(p.facts, "(= "+p.names[t]+" "+p.call(p.functions[key], swapped, p.bits)+")")
 	}
-	if t.Op == term.Mul {
+	if t.Op == bv.Mul {
 		zero := fmt.Sprintf("(_ bv0 %d)", t.Width)
 		p.facts = append(p.facts, fmt.Sprintf("(=> (or (= %s %s) (= %s %[2]s)) (= %[4]s %[2]s))", p.names[t.Args[0]], zero, p.names[t.Args[1]], p.names[t]))
 	}
@@ -174,42 +175,42 @@ func (p *printer) unknown(t *term.Term) string {
 }
 
 func toFloat(width int) string {
-	f, _ := term.FormatOf(width)
+	f, _ := bv.FormatOf(width)
 	return fmt.Sprintf("(_ to_fp %d %d)", f.Exponent, f.Precision)
 }
 
 // float returns a term as a float. SMT-LIB has no format that stores its leading bit, so that is left out.
 func (p *printer) float(t *term.Term) string {
 	x := p.names[t]
-	if f, _ := term.FormatOf(t.Width); f.Stored() == f.Precision {
+	if f, _ := bv.FormatOf(t.Width); f.Stored() == f.Precision {
 		x = "(concat " + extract(x, f.Precision, f.Exponent+1) + " " + extract(x, 0, f.Precision-1) + ")"
 	}
 	return "(" + toFloat(t.Width) + " " + x + ")"
 }
 
-var floatOperations = map[term.Op]string{term.FAdd: "fp.add", term.FMul: "fp.mul", term.FDiv: "fp.div", term.FMA: "fp.fma", term.FSqrt: "fp.sqrt"}
+var floatOperations = map[bv.Op]string{bv.FAdd: "fp.add", bv.FMul: "fp.mul", bv.FDiv: "fp.div", bv.FMA: "fp.fma", bv.FSqrt: "fp.sqrt"}
 
-var roundings = [...]string{term.NearestEven: "RNE", term.Down: "RTN", term.Up: "RTP", term.TowardsZero: "RTZ", term.NearestAway: "RNA"}
+var roundings = [...]string{bv.NearestEven: "RNE", bv.Down: "RTN", bv.Up: "RTP", bv.TowardsZero: "RTZ", bv.NearestAway: "RNA"}
 
 func (p *printer) floatOperation(t *term.Term) string {
 	p.logic |= withFloats
 	var result string
 	switch t.Op {
-	case term.FToInt:
+	case bv.FToInt:
 		return p.toInteger(t.Args[0], t.Width)
-	case term.FFromInt: // z3 gets a number of one bit wrong
+	case bv.FFromInt: // z3 gets a number of one bit wrong
 		result = "(" + toFloat(t.Width) + " RNE ((_ sign_extend 1) " + p.bits(t.Args[0]) + "))"
-	case term.FConvert:
+	case bv.FConvert:
 		result = p.call(toFloat(t.Width)+" RNE", t.Args, p.float)
-	case term.FRound:
+	case bv.FRound:
 		result = p.call("fp.roundToIntegral "+roundings[t.Low], t.Args, p.float)
 	default:
 		result = p.call(floatOperations[t.Op]+" RNE", t.Args, p.float)
 	}
-	f, _ := term.FormatOf(t.Width)
+	f, _ := bv.FormatOf(t.Width)
 	fraction := f.Precision - 1
 	open := fmt.Sprintf("(_ bv0 %d)", fraction) // the sign and the payload of a NaN
-	if p.style != sameNaN && t.Op != term.FFromInt {
+	if p.style != sameNaN && t.Op != bv.FFromInt {
 		open, p.loose = "n"+p.names[t], true
 		fmt.Fprintf(&p.declarations, "(declare-const %s %s)\n", open, vectorSort(fraction))
 	}
@@ -224,7 +225,7 @@ func (p *printer) floatOperation(t *term.Term) string {
 
 func (p *printer) toInteger(x *term.Term, width int) string {
 	fits := "(not (or (fp.isNaN r) (fp.isInfinite r)))"
-	if f, _ := term.FormatOf(x.Width); width <= 1<<(f.Exponent-1) {
+	if f, _ := bv.FormatOf(x.Width); width <= 1<<(f.Exponent-1) {
 		var b term.Builder
 		limit := b.FFromInt(b.Big(width, new(big.Int).Lsh(big.NewInt(1), uint(width-1))), x.Width, false)
 		p.names[limit] = fmt.Sprintf("(_ bv%d %d)", limit.Value.Unsigned(), x.Width)

@@ -1,62 +1,16 @@
 package term
 
-import "fmt"
-
-// Format is how a float of some width is laid out: a sign, an exponent, and then the rest.
-type Format struct {
-	Width, Exponent int
-	Precision       int // with the leading bit, which only the x87's format stores
-}
-
-// FormatOf returns the format of a width, if floats have it.
-func FormatOf(width int) (Format, bool) {
-	switch width {
-	case 16:
-		return Format{16, 5, 11}, true
-	case 32:
-		return Format{32, 8, 24}, true
-	case 64:
-		return Format{64, 11, 53}, true
-	case 80:
-		return Format{80, 15, 64}, true
-	case 128:
-		return Format{128, 15, 113}, true
-	}
-	return Format{}, false
-}
-
-func format(width int) Format {
-	f, ok := FormatOf(width)
-	if !ok {
-		panic(fmt.Sprintf("term: a float of %d bits", width))
-	}
-	return f
-}
-
-// Stored returns how many bits lie below the exponent.
-func (f Format) Stored() int { return f.Width - 1 - f.Exponent }
-
-// Rounding says which integer FRound takes.
-type Rounding int
-
-// The ways to round.
-const (
-	NearestEven Rounding = iota
-	Down
-	Up
-	TowardsZero
-	NearestAway
-)
+import "github.com/tblgen/tblgen/internal/arith/bv"
 
 // FMA returns x * y + z, rounded once.
 func (b *Builder) FMA(x, y, z *Term) *Term {
-	if format(x.Width); x.Width != y.Width || x.Width != z.Width {
+	if bv.MustFormat(x.Width); x.Width != y.Width || x.Width != z.Width {
 		panic("term: fma of several widths")
 	}
 	if x, y = b.cancelSigns(x, y); x.ID > y.ID {
 		x, y = y, x
 	}
-	return b.node(FMA, x.Width, 0, x, y, z)
+	return b.node(bv.FMA, x.Width, 0, x, y, z)
 }
 
 // cancelSigns returns floats with the same product and quotient, without the signs that cannot matter.
@@ -65,24 +19,24 @@ func (b *Builder) cancelSigns(x, y *Term) (*Term, *Term) {
 	case x == y:
 		x = b.WithSign(x, b.Bool(false))
 		return x, x
-	case b.Sign(x).Op == Not && b.Sign(y).Op == Not:
+	case b.Sign(x).Op == bv.Not && b.Sign(y).Op == bv.Not:
 		return b.FNeg(x), b.FNeg(y)
 	}
 	return x, y
 }
 
 // FSqrt returns a square root.
-func (b *Builder) FSqrt(x *Term) *Term { return b.node(FSqrt, format(x.Width).Width, 0, x) }
+func (b *Builder) FSqrt(x *Term) *Term { return b.node(bv.FSqrt, bv.MustFormat(x.Width).Width, 0, x) }
 
 // FRound returns an integer near x, as a float.
-func (b *Builder) FRound(x *Term, r Rounding) *Term {
-	return b.node(FRound, format(x.Width).Width, int(r), x)
+func (b *Builder) FRound(x *Term, r bv.Rounding) *Term {
+	return b.node(bv.FRound, bv.MustFormat(x.Width).Width, int(r), x)
 }
 
 // FConvert returns x as a float of another width.
 func (b *Builder) FConvert(x *Term, width int) *Term {
-	format(x.Width)
-	return b.node(FConvert, format(width).Width, 0, x)
+	bv.MustFormat(x.Width)
+	return b.node(bv.FConvert, bv.MustFormat(width).Width, 0, x)
 }
 
 // FFromInt returns the float nearest to an integer.
@@ -90,25 +44,25 @@ func (b *Builder) FFromInt(x *Term, width int, signed bool) *Term {
 	if !signed {
 		x = b.ZExt(x, x.Width+1)
 	}
-	for x.Op == SExt { // however far a number was extended, it makes the same term
+	for x.Op == bv.SExt { // however far a number was extended, it makes the same term
 		x = x.Args[0]
 	}
-	for x.Op == Concat && x.Width > 2 && b.Extract(x, x.Width-2, 2).Is(0) {
+	for x.Op == bv.Concat && x.Width > 2 && b.Extract(x, x.Width-2, 2).Is(0) {
 		x = b.Extract(x, 0, x.Width-1)
 	}
-	return b.node(FFromInt, format(width).Width, 0, x)
+	return b.node(bv.FFromInt, bv.MustFormat(width).Width, 0, x)
 }
 
 // FToInt returns x as a signed integer, rounded towards zero, or 0 if it does not fit.
 func (b *Builder) FToInt(x *Term, width int) *Term {
-	format(x.Width)
-	return b.node(FToInt, width, 0, x)
+	bv.MustFormat(x.Width)
+	return b.node(bv.FToInt, width, 0, x)
 }
 
 // simplifyFloat takes away an operation with its neutral number, which does nothing but make another NaN of a NaN.
-func (b *Builder) simplifyFloat(op Op, x, y *Term) *Term {
-	f, neutral := format(x.Width), b.FNeg(b.Like(x, 0))
-	if op == FMul {
+func (b *Builder) simplifyFloat(op bv.Op, x, y *Term) *Term {
+	f, neutral := bv.MustFormat(x.Width), b.FNeg(b.Like(x, 0))
+	if op == bv.FMul {
 		neutral = b.FFromInt(b.Bool(true), f.Width, false)
 	}
 	if y != neutral || f.Stored() == f.Precision {
@@ -133,12 +87,12 @@ func (b *Builder) FNeg(x *Term) *Term { return b.WithSign(x, b.Not(b.Sign(x))) }
 
 // Exponent returns that field of a float.
 func (b *Builder) Exponent(x *Term) *Term {
-	f := format(x.Width)
+	f := bv.MustFormat(x.Width)
 	return b.Extract(x, f.Stored(), f.Exponent)
 }
 
 // Fraction returns the bits of a float that follow its leading one.
-func (b *Builder) Fraction(x *Term) *Term { return b.Extract(x, 0, format(x.Width).Precision-1) }
+func (b *Builder) Fraction(x *Term) *Term { return b.Extract(x, 0, bv.MustFormat(x.Width).Precision-1) }
 
 func (b *Builder) all(x *Term, v int64) *Term { return b.Eq(x, b.Like(x, v)) }
 
@@ -157,7 +111,7 @@ func (b *Builder) IsZero(x *Term) *Term { return b.all(b.magnitude(x), 0) }
 
 // IsFloat returns whether x has a meaning as a float, as all but some of 80 bits do.
 func (b *Builder) IsFloat(x *Term) *Term {
-	if f := format(x.Width); f.Stored() == f.Precision {
+	if f := bv.MustFormat(x.Width); f.Stored() == f.Precision {
 		return b.Xor(b.Bit(x, f.Precision-1), b.all(b.Exponent(x), 0))
 	}
 	return b.Bool(true)

@@ -1,30 +1,34 @@
 package term
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/tblgen/tblgen/internal/arith/bv"
+)
 
 // Not returns x with every bit turned.
 func (b *Builder) Not(x *Term) *Term {
-	if x.Op == Not {
+	if x.Op == bv.Not {
 		return x.Args[0]
 	}
-	return b.node(Not, x.Width, 0, x)
+	return b.node(bv.Not, x.Width, 0, x)
 }
 
 // Binary returns an operation of two arguments of one width.
-func (b *Builder) Binary(op Op, x, y *Term) *Term {
+func (b *Builder) Binary(op bv.Op, x, y *Term) *Term {
 	if x.Width != y.Width {
 		panic(fmt.Sprintf("term: %s of %d and %d bits", op, x.Width, y.Width))
 	}
-	if op == FMul || op == FDiv {
+	if op == bv.FMul || op == bv.FDiv {
 		x, y = b.cancelSigns(x, y)
 	}
 	width := x.Width
 	switch op {
-	case Eq, Ult, Slt:
+	case bv.Eq, bv.Ult, bv.Slt:
 		width = 1
 	}
 	switch op { // a constant goes second, and others in the order of making
-	case And, Or, Xor, Add, Mul, Eq, FAdd, FMul:
+	case bv.And, bv.Or, bv.Xor, bv.Add, bv.Mul, bv.Eq, bv.FAdd, bv.FMul:
 		if x.Op == Const || y.Op != Const && x.ID > y.ID {
 			x, y = y, x
 		}
@@ -37,102 +41,106 @@ func (b *Builder) Binary(op Op, x, y *Term) *Term {
 	return b.node(op, width, 0, x, y)
 }
 
-func opposite(x, y *Term) bool { return x.Op == Not && x.Args[0] == y || y.Op == Not && y.Args[0] == x }
+func opposite(x, y *Term) bool {
+	return x.Op == bv.Not && x.Args[0] == y || y.Op == bv.Not && y.Args[0] == x
+}
 
 // isOneOfTwo reports whether a term picks between constants.
-func isOneOfTwo(t *Term) bool { return t.Op == Ite && t.Args[1].Op == Const && t.Args[2].Op == Const }
+func isOneOfTwo(t *Term) bool {
+	return t.Op == bv.Ite && t.Args[1].Op == Const && t.Args[2].Op == Const
+}
 
-func (b *Builder) simplify(op Op, x, y *Term) *Term {
+func (b *Builder) simplify(op bv.Op, x, y *Term) *Term {
 	if x.Op == Const && isOneOfTwo(y) {
 		return b.Ite(y.Args[0], b.Binary(op, x, y.Args[1]), b.Binary(op, x, y.Args[2]))
 	} else if y.Op == Const && isOneOfTwo(x) {
 		return b.Ite(x.Args[0], b.Binary(op, x.Args[1], y), b.Binary(op, x.Args[2], y))
 	}
 	switch op {
-	case And, Or, Xor, Add, Mul:
+	case bv.And, bv.Or, bv.Xor, bv.Add, bv.Mul:
 		if y.Op == Const && x.Op == op && x.Args[1].Op == Const {
 			return b.Binary(op, x.Args[0], b.Binary(op, x.Args[1], y))
 		}
 	}
 	switch op {
-	case And, Or, Xor:
+	case bv.And, bv.Or, bv.Xor:
 		return b.simplifyLogic(op, x, y)
-	case UDiv, SDiv, URem, SRem:
+	case bv.UDiv, bv.SDiv, bv.URem, bv.SRem:
 		return b.simplifyDivision(op, x, y)
-	case Add, Sub, Mul:
+	case bv.Add, bv.Sub, bv.Mul:
 		return b.simplifyArithmetic(op, x, y)
-	case Shl, LShr, AShr:
+	case bv.Shl, bv.LShr, bv.AShr:
 		return b.simplifyShift(op, x, y)
-	case Eq, Ult, Slt:
+	case bv.Eq, bv.Ult, bv.Slt:
 		return b.simplifyCompare(op, x, y)
-	case FAdd, FMul:
+	case bv.FAdd, bv.FMul:
 		return b.simplifyFloat(op, x, y)
 	}
 	return nil
 }
 
-func (b *Builder) simplifyLogic(op Op, x, y *Term) *Term {
+func (b *Builder) simplifyLogic(op bv.Op, x, y *Term) *Term {
 	switch {
-	case op == Xor && x == y, op == And && opposite(x, y):
+	case op == bv.Xor && x == y, op == bv.And && opposite(x, y):
 		return b.Int(x.Width, 0)
 	case opposite(x, y):
 		return b.Int(x.Width, -1)
-	case x == y, op != And && y.Is(0), op == And && y.Is(-1):
+	case x == y, op != bv.And && y.Is(0), op == bv.And && y.Is(-1):
 		return x
-	case op == And && y.Is(0), op == Or && y.Is(-1):
+	case op == bv.And && y.Is(0), op == bv.Or && y.Is(-1):
 		return y
-	case op == Xor && y.Is(-1):
+	case op == bv.Xor && y.Is(-1):
 		return b.Not(x)
-	case op == Xor && x.Op == Not:
+	case op == bv.Xor && x.Op == bv.Not:
 		return b.Not(b.Xor(x.Args[0], y))
-	case op == Xor && y.Op == Not:
+	case op == bv.Xor && y.Op == bv.Not:
 		return b.Not(b.Xor(x, y.Args[0]))
-	case x.Op == Concat && (y.Op == Const || y.Op == Concat): // so that fields which are masked or merged come out as they went in
+	case x.Op == bv.Concat && (y.Op == Const || y.Op == bv.Concat): // so that fields which are masked or merged come out as they went in
 		n := x.Args[1].Width
 		return b.Concat(b.Binary(op, x.Args[0], b.Extract(y, n, y.Width-n)), b.Binary(op, x.Args[1], b.Extract(y, 0, n)))
 	}
 	return nil
 }
 
-func (b *Builder) simplifyArithmetic(op Op, x, y *Term) *Term {
+func (b *Builder) simplifyArithmetic(op bv.Op, x, y *Term) *Term {
 	switch {
-	case op == Sub && y.Op == Const:
+	case op == bv.Sub && y.Op == Const:
 		return b.Add(x, b.Neg(y))
-	case op == Sub && x == y:
+	case op == bv.Sub && x == y:
 		return b.Int(x.Width, 0)
-	case op == Add && y.Is(0), op == Mul && y.Is(1):
+	case op == bv.Add && y.Is(0), op == bv.Mul && y.Is(1):
 		return x
-	case op == Mul && y.Is(0):
+	case op == bv.Mul && y.Is(0):
 		return y
-	case op == Add && y.Op != Const && x.Op == Add && x.Args[1].Op == Const: // an address is then a base and an offset
+	case op == bv.Add && y.Op != Const && x.Op == bv.Add && x.Args[1].Op == Const: // an address is then a base and an offset
 		return b.Add(b.Add(x.Args[0], y), x.Args[1])
-	case op == Add && y.Op == Add && y.Args[1].Op == Const:
+	case op == bv.Add && y.Op == bv.Add && y.Args[1].Op == Const:
 		return b.Add(b.Add(x, y.Args[0]), y.Args[1])
 	}
 	return nil
 }
 
 // simplifyDivision divides by a power of two. A shift rounds down, so it leaves a negative quotient one short unless it is exact.
-func (b *Builder) simplifyDivision(op Op, x, y *Term) *Term {
-	if (op == URem || op == SRem) && x.Op == op && x.Args[1] == y {
+func (b *Builder) simplifyDivision(op bv.Op, x, y *Term) *Term {
+	if (op == bv.URem || op == bv.SRem) && x.Op == op && x.Args[1] == y {
 		return x
 	} else if y.Op != Const || y.Is(0) {
 		return nil
 	}
-	size, shift, short := y.Value.Unsigned(), LShr, b.Bool(false)
-	if op == SDiv || op == SRem {
-		size, shift = size.Abs(y.Value.Signed()), AShr
+	size, shift, short := y.Value.Unsigned(), bv.LShr, b.Bool(false)
+	if op == bv.SDiv || op == bv.SRem {
+		size, shift = size.Abs(y.Value.Signed()), bv.AShr
 	}
 	n := int(size.TrailingZeroBits())
 	if size.BitLen() != n+1 {
 		return nil
-	} else if n > 0 && shift == AShr {
+	} else if n > 0 && shift == bv.AShr {
 		short = b.And(b.Sign(x), b.Ne(b.Extract(x, 0, n), b.Int(n, 0)))
 	}
 	switch q := b.Add(b.Binary(shift, x, b.Like(x, int64(n))), b.ZExt(short, x.Width)); {
-	case op == SDiv && b.Sign(y).Is(1):
+	case op == bv.SDiv && b.Sign(y).Is(1):
 		return b.Neg(q)
-	case op == SDiv, op == UDiv:
+	case op == bv.SDiv, op == bv.UDiv:
 		return q
 	case n == 0:
 		return b.Like(x, 0)
@@ -140,7 +148,7 @@ func (b *Builder) simplifyDivision(op Op, x, y *Term) *Term {
 	return b.Concat(b.SExt(short, x.Width-n), b.Extract(x, 0, n))
 }
 
-func (b *Builder) simplifyShift(op Op, x, y *Term) *Term {
+func (b *Builder) simplifyShift(op bv.Op, x, y *Term) *Term {
 	if y.Op != Const {
 		return nil
 	}
@@ -151,40 +159,40 @@ func (b *Builder) simplifyShift(op Op, x, y *Term) *Term {
 	switch {
 	case n == 0:
 		return x
-	case op == AShr:
+	case op == bv.AShr:
 		n = min(n, x.Width-1)
 		return b.SExt(b.Extract(x, n, x.Width-n), x.Width)
 	case n == x.Width:
 		return b.Int(n, 0)
-	case op == Shl:
+	case op == bv.Shl:
 		return b.Concat(b.Extract(x, 0, x.Width-n), b.Int(n, 0))
 	}
 	return b.ZExt(b.Extract(x, n, x.Width-n), x.Width)
 }
 
 // isExtended reports whether a term is a narrower one with zeros above it.
-func isExtended(t *Term) bool { return t.Op == Concat && t.Args[0].Is(0) }
+func isExtended(t *Term) bool { return t.Op == bv.Concat && t.Args[0].Is(0) }
 
-func (b *Builder) simplifyCompare(op Op, x, y *Term) *Term {
+func (b *Builder) simplifyCompare(op bv.Op, x, y *Term) *Term {
 	switch {
 	case x == y:
-		return b.Bool(op == Eq)
-	case op == Ult && (y.Is(0) || x.Is(-1)):
+		return b.Bool(op == bv.Eq)
+	case op == bv.Ult && (y.Is(0) || x.Is(-1)):
 		return b.Bool(false)
-	case op == Slt && y.Is(0):
+	case op == bv.Slt && y.Is(0):
 		return b.Bit(x, x.Width-1)
-	case op == Slt && (isExtended(x) && y.Op == Const || isExtended(y) && x.Op == Const):
+	case op == bv.Slt && (isExtended(x) && y.Op == Const || isExtended(y) && x.Op == Const):
 		return b.Ite(b.Sign(x), b.Bool(true), b.And(b.Not(b.Sign(y)), b.Ult(x, y)))
-	case op == Ult && y.Op == Const && isExtended(x):
+	case op == bv.Ult && y.Op == Const && isExtended(x):
 		n := x.Args[1].Width
 		return b.Or(b.Bool(!b.Extract(y, n, y.Width-n).Is(0)), b.Ult(x.Args[1], b.Extract(y, 0, n)))
-	case op == Ult && x.Op == Const && isExtended(y):
+	case op == bv.Ult && x.Op == Const && isExtended(y):
 		n := y.Args[1].Width
 		return b.And(b.Bool(b.Extract(x, n, x.Width-n).Is(0)), b.Ult(b.Extract(x, 0, n), y.Args[1]))
-	case op != Eq:
+	case op != bv.Eq:
 	case x.Width == 1:
 		return b.Not(b.Xor(x, y))
-	case x.Op == Concat && (y.Op == Const || y.Op == Concat && x.Args[1].Width == y.Args[1].Width):
+	case x.Op == bv.Concat && (y.Op == Const || y.Op == bv.Concat && x.Args[1].Width == y.Args[1].Width):
 		n := x.Args[1].Width
 		return b.And(b.Eq(x.Args[0], b.Extract(y, n, y.Width-n)), b.Eq(x.Args[1], b.Extract(y, 0, n)))
 	}
@@ -192,31 +200,31 @@ func (b *Builder) simplifyCompare(op Op, x, y *Term) *Term {
 }
 
 // And is Binary.
-func (b *Builder) And(x, y *Term) *Term { return b.Binary(And, x, y) }
+func (b *Builder) And(x, y *Term) *Term { return b.Binary(bv.And, x, y) }
 
 // Or is Binary.
-func (b *Builder) Or(x, y *Term) *Term { return b.Binary(Or, x, y) }
+func (b *Builder) Or(x, y *Term) *Term { return b.Binary(bv.Or, x, y) }
 
 // Xor is Binary.
-func (b *Builder) Xor(x, y *Term) *Term { return b.Binary(Xor, x, y) }
+func (b *Builder) Xor(x, y *Term) *Term { return b.Binary(bv.Xor, x, y) }
 
 // Add is Binary.
-func (b *Builder) Add(x, y *Term) *Term { return b.Binary(Add, x, y) }
+func (b *Builder) Add(x, y *Term) *Term { return b.Binary(bv.Add, x, y) }
 
 // Sub is Binary.
-func (b *Builder) Sub(x, y *Term) *Term { return b.Binary(Sub, x, y) }
+func (b *Builder) Sub(x, y *Term) *Term { return b.Binary(bv.Sub, x, y) }
 
 // Mul is Binary.
-func (b *Builder) Mul(x, y *Term) *Term { return b.Binary(Mul, x, y) }
+func (b *Builder) Mul(x, y *Term) *Term { return b.Binary(bv.Mul, x, y) }
 
 // Eq is Binary.
-func (b *Builder) Eq(x, y *Term) *Term { return b.Binary(Eq, x, y) }
+func (b *Builder) Eq(x, y *Term) *Term { return b.Binary(bv.Eq, x, y) }
 
 // Ult is Binary.
-func (b *Builder) Ult(x, y *Term) *Term { return b.Binary(Ult, x, y) }
+func (b *Builder) Ult(x, y *Term) *Term { return b.Binary(bv.Ult, x, y) }
 
 // Slt is Binary.
-func (b *Builder) Slt(x, y *Term) *Term { return b.Binary(Slt, x, y) }
+func (b *Builder) Slt(x, y *Term) *Term { return b.Binary(bv.Slt, x, y) }
 
 // Ne returns whether x and y differ.
 func (b *Builder) Ne(x, y *Term) *Term { return b.Not(b.Eq(x, y)) }
@@ -264,11 +272,11 @@ func (b *Builder) Ite(c, x, y *Term) *Term {
 		return x
 	case c.Is(0):
 		return y
-	case c.Op == Not:
+	case c.Op == bv.Not:
 		return b.Ite(c.Args[0], y, x)
-	case x.Op == Ite && x.Args[0] == c:
+	case x.Op == bv.Ite && x.Args[0] == c:
 		return b.Ite(c, x.Args[1], y)
-	case y.Op == Ite && y.Args[0] == c:
+	case y.Op == bv.Ite && y.Args[0] == c:
 		return b.Ite(c, x, y.Args[2])
 	case x.Is(-1) && y.Is(0):
 		return b.SExt(c, x.Width)
@@ -277,5 +285,5 @@ func (b *Builder) Ite(c, x, y *Term) *Term {
 	case x.Width == 1 && (x.Op == Const || y.Op == Const):
 		return b.Or(b.And(c, x), b.And(b.Not(c), y))
 	}
-	return b.node(Ite, x.Width, 0, c, x, y)
+	return b.node(bv.Ite, x.Width, 0, c, x, y)
 }

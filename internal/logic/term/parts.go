@@ -1,31 +1,35 @@
 package term
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/tblgen/tblgen/internal/arith/bv"
+)
 
 // Concat returns two terms side by side.
 func (b *Builder) Concat(high, low *Term) *Term {
-	if low.Op == Concat { // they nest to the left, so that the same pieces make the same term
+	if low.Op == bv.Concat { // they nest to the left, so that the same pieces make the same term
 		return b.Concat(b.Concat(high, low.Args[0]), low.Args[1])
 	}
-	if high.Op == SExt && high.Args[0] == b.Sign(low) {
+	if high.Op == bv.SExt && high.Args[0] == b.Sign(low) {
 		return b.SExt(low, high.Width+low.Width)
 	}
-	if high.Op == Concat {
+	if high.Op == bv.Concat {
 		if joined := b.adjoin(high.Args[1], low); joined != nil {
 			return b.Concat(high.Args[0], joined)
 		}
 	} else if joined := b.adjoin(high, low); joined != nil {
 		return joined
 	}
-	return b.node(Concat, high.Width+low.Width, 0, high, low)
+	return b.node(bv.Concat, high.Width+low.Width, 0, high, low)
 }
 
 // adjoin returns two constants, or two neighbouring parts of one term, as one; or nil.
 func (b *Builder) adjoin(high, low *Term) *Term {
 	switch {
 	case high.Op == Const && low.Op == Const:
-		return b.node(Concat, high.Width+low.Width, 0, high, low)
-	case high.Op == Extract && high.Low >= low.Width && b.Extract(high.Args[0], high.Low-low.Width, low.Width) == low:
+		return b.node(bv.Concat, high.Width+low.Width, 0, high, low)
+	case high.Op == bv.Extract && high.Low >= low.Width && b.Extract(high.Args[0], high.Low-low.Width, low.Width) == low:
 		return b.Extract(high.Args[0], high.Low-low.Width, high.Width+low.Width)
 	}
 	return nil
@@ -49,12 +53,12 @@ func (b *Builder) Extract(x *Term, low, width int) *Term {
 		return x
 	}
 	if x.Op == Var || x.Op == Const {
-		return b.node(Extract, width, low, x)
+		return b.node(bv.Extract, width, low, x)
 	}
-	k := keyOf(Extract, width, uint64(low), x)
+	k := keyOf(bv.Extract, width, uint64(low), x)
 	t := b.made.get(&k) // without this, a term that shares its parts could take exponential time
 	if t == nil {
-		if t = b.extract(x, low, width); t.Op != Extract || t.Args[0] != x {
+		if t = b.extract(x, low, width); t.Op != bv.Extract || t.Args[0] != x {
 			b.made.add(&k, t)
 		}
 	}
@@ -65,9 +69,9 @@ func (b *Builder) Extract(x *Term, low, width int) *Term {
 func (b *Builder) extract(x *Term, low, width int) *Term {
 	part := func(i int) *Term { return b.Extract(x.Args[i], low, width) }
 	switch x.Op {
-	case Extract:
+	case bv.Extract:
 		return b.Extract(x.Args[0], x.Low+low, width)
-	case Concat:
+	case bv.Concat:
 		switch n := x.Args[1].Width; {
 		case low >= n:
 			return b.Extract(x.Args[0], low-n, width)
@@ -76,22 +80,22 @@ func (b *Builder) extract(x *Term, low, width int) *Term {
 		default:
 			return b.Concat(b.Extract(x.Args[0], 0, low+width-n), b.Extract(x.Args[1], low, n-low))
 		}
-	case SExt:
+	case bv.SExt:
 		n := x.Args[0].Width
 		from := min(low, n-1)
 		return b.SExt(b.Extract(x.Args[0], from, min(width, n-from)), width)
-	case Not:
+	case bv.Not:
 		return b.Not(part(0))
-	case Ite:
+	case bv.Ite:
 		return b.Ite(x.Args[0], part(1), part(2))
-	case And, Or, Xor:
+	case bv.And, bv.Or, bv.Xor:
 		return b.Binary(x.Op, part(0), part(1))
-	case Add, Sub, Mul:
+	case bv.Add, bv.Sub, bv.Mul:
 		if low == 0 {
 			return b.Binary(x.Op, part(0), part(1))
 		}
 	}
-	return b.node(Extract, width, low, x)
+	return b.node(bv.Extract, width, low, x)
 }
 
 // Bit returns one bit of x.
@@ -110,12 +114,12 @@ func (b *Builder) SExt(x *Term, width int) *Term {
 	switch {
 	case width <= x.Width:
 		return b.Extract(x, 0, width)
-	case x.Op == SExt:
+	case x.Op == bv.SExt:
 		return b.SExt(x.Args[0], width)
-	case x.Op == Concat && x.Args[0].Is(0):
+	case x.Op == bv.Concat && x.Args[0].Is(0):
 		return b.ZExt(x, width)
 	}
-	return b.node(SExt, width, 0, x)
+	return b.node(bv.SExt, width, 0, x)
 }
 
 // PopCount returns how many bits of x are set, at its width.

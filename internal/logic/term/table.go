@@ -1,16 +1,20 @@
 package term
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/tblgen/tblgen/internal/arith/bv"
+)
 
 // key is what tells a term from all others. It has no pointers, so the collector need not look at it.
 type key struct {
 	aux   uint64
 	args  [3]int32 // one more than the ID of each
 	width int32
-	op    Op
+	op    bv.Op
 }
 
-func keyOf(op Op, width int, aux uint64, args ...*Term) key {
+func keyOf(op bv.Op, width int, aux uint64, args ...*Term) key {
 	k := key{op: op, width: int32(width), aux: aux}
 	for i, a := range args {
 		k.args[i] = int32(a.ID + 1)

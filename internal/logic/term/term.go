@@ -1,5 +1,4 @@
-// Package term is the language in which rules are proved: expressions over bit vectors, in which a truth is one bit and a
-// float is its bits. Every operation has a value for all arguments, which is SMT-LIB's.
+// Package term is the language in which rules are proved: expressions of variables and the operations of package bv.
 //
 // A Builder makes each term once, and simplifies as it builds. So terms that are equal pointers are equal for all inputs, which
 // settles most claims without a solver; and terms of constants are constants, so building is also interpreting.
@@ -9,71 +8,26 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+
+	"github.com/tblgen/tblgen/internal/arith/bv"
 )
 
-// Op is the operation at the top of a term.
-type Op uint8
-
-// The operations. Unless it says otherwise, the arguments and the result of one have the same width.
+// What stands at the top of a term, where that is none of package bv's operations.
 const (
-	Const Op = iota
+	Const = bv.NumOps + iota
 	Var
 	Apply // a function that is known only by its name, of one argument of any width
-
-	Not
-	And
-	Or
-	Xor
-	Add
-	Sub
-	Mul
-	UDiv // all ones, by zero
-	URem // the dividend, by zero
-	SDiv
-	SRem
-	Shl // a count from the width on shifts everything out
-	LShr
-	AShr
-	Eq // these three give one bit
-	Ult
-	Slt
-	Ite     // the first argument has one bit
-	Concat  // the first argument is the high part
-	Extract // the bits from Low on
-	SExt
-
-	// Floats have 16, 32, 64, 80 or 128 bits, and round to the nearest. Which NaN an operation makes is open; a constant or
-	// an evaluation has the positive quiet one. Only the encodings of 80 bits that an x87 itself makes have a meaning.
-	FAdd
-	FMul
-	FDiv
-	FMA
-	FSqrt
-	FRound   // to an integer, by the Rounding in Low
-	FConvert // to the float of another width
-	FFromInt // from a signed integer of any width
-	FToInt   // to a signed integer of any width, towards zero; 0 if it does not fit
 )
-
-var opNames = [...]string{
-	"const", "var", "apply", "not", "and", "or", "xor", "add", "sub", "mul", "udiv", "urem", "sdiv", "srem", "shl", "lshr", "ashr",
-	"eq", "ult", "slt", "ite", "concat", "extract", "sext", "fadd", "fmul", "fdiv", "fma", "fsqrt", "fround", "fconvert", "ffromint", "ftoint",
-}
-
-func (op Op) String() string { return opNames[op] }
-
-// IsFloat reports whether op takes or gives a float.
-func (op Op) IsFloat() bool { return op >= FAdd }
 
 // Term is an expression. It never changes, and must only be used with the Builder that made it.
 type Term struct {
-	Op    Op
+	Op    bv.Op
 	Width int
-	Low   int
+	Low   int // the first bit of an Extract, or the Rounding of an FRound
 	Args  []*Term
-	Name  string // of a variable, for people; or of a function
-	Value Bits   // of a constant
-	ID    int    // it rises in the order of making, so is above those of the arguments
+	Name  string  // of a variable, for people; or of a function
+	Value bv.Bits // of a constant
+	ID    int     // it rises in the order of making, so is above those of the arguments
 
 	args [3]*Term
 }
@@ -89,7 +43,7 @@ type Builder struct {
 // Len returns how many terms there are, which is more than any ID.
 func (b *Builder) Len() int { return b.count }
 
-func (b *Builder) fresh(op Op, width int) *Term {
+func (b *Builder) fresh(op bv.Op, width int) *Term {
 	if width < 1 {
 		panic(fmt.Sprintf("term: a %s of %d bits", op, width))
 	}
@@ -102,7 +56,7 @@ func (b *Builder) fresh(op Op, width int) *Term {
 	return t
 }
 
-func (b *Builder) intern(op Op, width int, aux uint64, args ...*Term) (t *Term, isNew bool) {
+func (b *Builder) intern(op bv.Op, width int, aux uint64, args ...*Term) (t *Term, isNew bool) {
 	k := keyOf(op, width, aux, args...)
 	if t = b.made.get(&k); t != nil {
 		return t, false
@@ -125,13 +79,13 @@ func (b *Builder) number(name string) uint64 {
 }
 
 // node makes an operation as it is given, or its value if all the arguments are constants.
-func (b *Builder) node(op Op, width, low int, args ...*Term) *Term {
+func (b *Builder) node(op bv.Op, width, low int, args ...*Term) *Term {
 	if !slices.ContainsFunc(args, func(a *Term) bool { return a.Op != Const }) {
-		var values [3]Bits
+		var values [3]bv.Bits
 		for i, a := range args {
 			values[i] = a.Value
 		}
-		return b.Constant(compute(op, width, low, &values))
+		return b.Constant(bv.Compute(op, width, low, &values))
 	}
 	t, isNew := b.intern(op, width, uint64(low), args...)
 	if isNew {
@@ -148,24 +102,26 @@ func (b *Builder) Var(name string, width int) *Term {
 }
 
 // Constant returns a constant.
-func (b *Builder) Constant(v Bits) *Term {
-	aux := v.low
-	if v.wide != nil {
-		aux = b.number(string(v.wide.Bytes()))
+func (b *Builder) Constant(v bv.Bits) *Term {
+	var aux uint64
+	if v.Width() > 64 {
+		aux = b.number(string(v.Unsigned().Bytes()))
+	} else {
+		aux = v.Uint64()
 	}
-	t, _ := b.intern(Const, v.width, aux)
+	t, _ := b.intern(Const, v.Width(), aux)
 	t.Value = v
 	return t
 }
 
 // Int returns a constant, which is v wrapped or extended by its sign.
-func (b *Builder) Int(width int, v int64) *Term { return b.Constant(IntBits(width, v)) }
+func (b *Builder) Int(width int, v int64) *Term { return b.Constant(bv.Int(width, v)) }
 
 // Big is Int for any number.
-func (b *Builder) Big(width int, v *big.Int) *Term { return b.Constant(BigBits(width, v)) }
+func (b *Builder) Big(width int, v *big.Int) *Term { return b.Constant(bv.Big(width, v)) }
 
 // Bool returns a constant of one bit.
-func (b *Builder) Bool(v bool) *Term { return b.Constant(boolBits(v)) }
+func (b *Builder) Bool(v bool) *Term { return b.Constant(bv.Bool(v)) }
 
 // Apply returns a function of some arguments, of which nothing is known but that it is the same wherever it has that name and
 // those widths.
@@ -177,7 +133,7 @@ func (b *Builder) Apply(name string, width int, first *Term, rest ...*Term) *Ter
 }
 
 // Is reports whether t is the constant v, wrapped or extended by its sign.
-func (t *Term) Is(v int64) bool { return t.Op == Const && t.Value.Equal(IntBits(t.Width, v)) }
+func (t *Term) Is(v int64) bool { return t.Op == Const && t.Value.Equal(bv.Int(t.Width, v)) }
 
 // Int64 returns a constant as a signed number, if 64 bits hold that.
 func (t *Term) Int64() (int64, bool) {
@@ -243,19 +199,19 @@ func (b *Builder) rebuild(t, x, y, z *Term) *Term {
 	switch t.Op {
 	case Apply:
 		return b.Apply(t.Name, t.Width, x)
-	case Not:
+	case bv.Not:
 		return b.Not(x)
-	case Ite:
+	case bv.Ite:
 		return b.Ite(x, y, z)
-	case Concat:
+	case bv.Concat:
 		return b.Concat(x, y)
-	case Extract:
+	case bv.Extract:
 		return b.Extract(x, t.Low, t.Width)
-	case SExt:
+	case bv.SExt:
 		return b.SExt(x, t.Width)
-	case FMA:
+	case bv.FMA:
 		return b.FMA(x, y, z)
-	case FSqrt, FRound, FConvert, FFromInt, FToInt:
+	case bv.FSqrt, bv.FRound, bv.FConvert, bv.FFromInt, bv.FToInt:
 		return b.node(t.Op, t.Width, t.Low, x)
 	}
 	return b.Binary(t.Op, x, y)
@@ -272,7 +228,7 @@ func (t *Term) text(depth int) string {
 		return t.Name
 	case depth == 0:
 		return "…"
-	case t.Op == Extract:
+	case t.Op == bv.Extract:
 		return fmt.Sprintf("%s[%d:%d]", t.Args[0].text(depth-1), t.Low, t.Low+t.Width)
 	}
 	s := fmt.Sprintf("(%s%s:%d", t.Op, t.Name, t.Width)

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/intrinsics"
@@ -142,7 +143,7 @@ func drawTrials(list []signature, emulated bool) (trials []trial) {
 // drawRecord draws operands that are related more often than chance would make them, as counts, indices and compares need.
 func drawRecord(r *rand.Rand, params []compiled.IntrinsicParam) []byte {
 	record := make([]byte, recordSize)
-	var first []term.Bits
+	var first []bv.Bits
 	for i, p := range params {
 		t := p.Type
 		if t.IsPointer() {
@@ -153,15 +154,15 @@ func drawRecord(r *rand.Rand, params []compiled.IntrinsicParam) []byte {
 			v := smt.Draw(r, width)
 			switch related := i > 0 && lane < len(first) && first[lane].Width() == width; {
 			case style == 0:
-				v = term.IntBits(width, r.Int64N(int64(width)+3))
+				v = bv.Int(width, r.Int64N(int64(width)+3))
 			case style <= 2 && lane == 0:
-				v = term.IntBits(width, r.Int64N(int64(width)+3))
+				v = bv.Int(width, r.Int64N(int64(width)+3))
 			case style <= 2:
-				v = term.IntBits(width, 0)
+				v = bv.Int(width, 0)
 			case style == 3 && related:
 				v = first[lane]
 			case style == 4 && related:
-				v = term.IntBits(width, ^int64(first[lane].Uint64()))
+				v = bv.Int(width, ^int64(first[lane].Uint64()))
 			case style <= 6 && width >= 32:
 				v = drawFloat(r, width)
 			}
@@ -175,20 +176,20 @@ func drawRecord(r *rand.Rand, params []compiled.IntrinsicParam) []byte {
 }
 
 // drawFloat draws a number near one at which rounding or a range changes.
-func drawFloat(r *rand.Rand, width int) term.Bits {
+func drawFloat(r *rand.Rand, width int) bv.Bits {
 	f := math.Ldexp(float64(r.IntN(17)-8)/4, []int{-25, -14, -3, 0, 0, 3, 15, 30, 31, 62, 63}[r.IntN(11)])
 	bits := math.Float64bits(f)
 	if width == 32 {
 		bits = uint64(math.Float32bits(float32(f)))
 	}
-	return term.IntBits(width, int64(bits)+r.Int64N(3)-1)
+	return bv.Int(width, int64(bits)+r.Int64N(3)-1)
 }
 
-func laneOf(data []byte, lane, width int) term.Bits {
+func laneOf(data []byte, lane, width int) bv.Bits {
 	reversed := slices.Clone(data)
 	slices.Reverse(reversed)
 	all := new(big.Int).SetBytes(reversed)
-	return term.BigBits(width, all.Rsh(all, uint(lane*width)))
+	return bv.Big(width, all.Rsh(all, uint(lane*width)))
 }
 
 // meaning is what an intrinsic gives or stores, over variables for its operands.
@@ -238,7 +239,7 @@ func (m *meaning) run(tr trial, record []byte) {
 	for i, v := range m.operands {
 		for lane, l := range v.Lanes {
 			if m.Set(l.Bits, laneOf(record[i*slotSize:][:slotSize], lane, l.Bits.Width)); tr.Params[i].Immediate {
-				m.Set(l.Bits, term.IntBits(64, tr.immediates[i]))
+				m.Set(l.Bits, bv.Int(64, tr.immediates[i]))
 			}
 		}
 	}
@@ -246,7 +247,7 @@ func (m *meaning) run(tr trial, record []byte) {
 }
 
 // disagreement says how a lane differs from the meaning, or is "". An estimate must only be the same for the same argument.
-func (m *meaning) disagreement(l semantics.Lane, got term.Bits, estimates map[string]term.Bits) string {
+func (m *meaning) disagreement(l semantics.Lane, got bv.Bits, estimates map[string]bv.Bits) string {
 	want, b := m.Value(l.Bits), new(term.Builder)
 	for _, e := range m.estimates {
 		if e.Width == want.Width() && m.Value(e).Equal(want) {
@@ -270,7 +271,7 @@ func (m *meaning) disagreement(l semantics.Lane, got term.Bits, estimates map[st
 func compare(t *testing.T, p *program, trials []trial, lines []string) {
 	t.Helper()
 	var m *meaning
-	estimates, failed := map[string]term.Bits{}, map[string]bool{}
+	estimates, failed := map[string]bv.Bits{}, map[string]bool{}
 	for i, tr := range trials {
 		if i == 0 || trials[i-1].Name != tr.Name {
 			m = evaluate(p, tr.signature)

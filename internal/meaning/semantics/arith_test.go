@@ -7,8 +7,8 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/arith"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/smt"
-	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/spelling"
 )
@@ -49,8 +49,8 @@ func random(r *rand.Rand, m *mir.Machine, op mir.Opcode) (*mir.Function, mir.Ins
 	return f, f.Insert(&mir.Instr{Op: op, Flags: flags, NumDefs: uint16(len(sig.Results))}, f.NewBlock(0), 0)
 }
 
-// Package arith was written apart from this one, and is tested against native code.
-func TestScalarsAgreeWithArith(t *testing.T) {
+// The opcodes have one definition, but two algebras. That of numbers is tested against big numbers and native code.
+func TestTermsAgreeWithNumbers(t *testing.T) {
 	m, r := &mir.Machine{PointerBits: 64}, rand.New(rand.NewPCG(1, 1))
 	open := []mir.Opcode{mir.GFrem, mir.GFldexp, mir.GFfrexp, mir.GFminnum, mir.GFmaxnum}
 	agreed := map[mir.Opcode]bool{}
@@ -68,8 +68,8 @@ func TestScalarsAgreeWithArith(t *testing.T) {
 				}
 				typ := f.Regs[o.Reg()].Type
 				v, bits, poison := w.Input("x", typ, true), smt.Draw(r, typ.Bits()), r.IntN(16) == 0
-				wide := bits.Unsigned()
-				in[len(in)-1] = arith.Value{Lo: bits.Uint64(), Hi: wide.Rsh(wide, 64).Uint64(), Poison: poison}
+				lo, hi := bits.Words()
+				in[len(in)-1] = arith.Value{Lo: lo, Hi: hi, Poison: poison}
 				model[v.Lanes[0].Bits], model[v.Lanes[0].Poison], registers[o.Reg()] = bits, w.Bool(poison).Value, v
 			}
 			want := make([]arith.Value, f.Instrs[id].NumDefs)
@@ -87,7 +87,7 @@ func TestScalarsAgreeWithArith(t *testing.T) {
 			}
 			for i := 0; i < len(want) && status == arith.OK; i++ {
 				l := got[i].Lanes[0]
-				bits := w.ZExt(w.Concat(w.Int(64, int64(want[i].Hi)), w.Int(64, int64(want[i].Lo))), l.Bits.Width)
+				bits := w.Constant(want[i].Bits(l.Bits.Width))
 				same := model.Eval(l.Bits).Equal(bits.Value) || model.Eval(l.AnyNaN).Bit(0) && w.IsNaN(bits).Is(1)
 				if poison := model.Eval(l.Poison).Bit(0); poison != want[i].Poison || !poison && !same {
 					t.Fatalf("%s %v of %v in %v, %v: result %d is %s, poison %t; want %v", name, f.Instrs[id].Flags.Names(), in, f.Regs[1:], f.Operands, i, model.Eval(l.Bits), poison, want[i])
@@ -105,7 +105,7 @@ func TestWideDivisionsAreNarrowed(t *testing.T) {
 	for _, op := range []mir.Opcode{mir.GSdiv, mir.GSrem, mir.GUdiv, mir.GUrem} {
 		w := semantics.NewWorld(&mir.Machine{PointerBits: 64})
 		s, x, y := w.NewSide(), w.Input("x", mir.Scalar(4), false), w.Input("y", mir.Scalar(4), false)
-		extend, plain := mir.GZext, map[mir.Opcode]term.Op{mir.GSdiv: term.SDiv, mir.GSrem: term.SRem, mir.GUdiv: term.UDiv, mir.GUrem: term.URem}[op]
+		extend, plain := mir.GZext, map[mir.Opcode]bv.Op{mir.GSdiv: bv.SDiv, mir.GSrem: bv.SRem, mir.GUdiv: bv.UDiv, mir.GUrem: bv.URem}[op]
 		if op == mir.GSdiv || op == mir.GSrem {
 			extend = mir.GSext
 		}
@@ -115,7 +115,7 @@ func TestWideDivisionsAreNarrowed(t *testing.T) {
 			t.Errorf("%s is not the narrow division", got)
 		}
 		for n := int64(16); n < 256; n++ {
-			if m := (smt.Model{w.Bits(x): term.IntBits(4, n), w.Bits(y): term.IntBits(4, n>>4)}); !m.Eval(got).Equal(m.Eval(want)) {
+			if m := (smt.Model{w.Bits(x): bv.Int(4, n), w.Bits(y): bv.Int(4, n>>4)}); !m.Eval(got).Equal(m.Eval(want)) {
 				t.Fatalf("%s is %s for %v, not %s", got, m.Eval(got), m, m.Eval(want))
 			}
 		}

@@ -107,18 +107,6 @@ func (s *Side) control(in *Instr) ([]Value, bool) {
 	return nil, true
 }
 
-// truth reads a condition. A lane of a vector must be all ones or all zeros. A scalar of up to a byte counts by its bit 0, and
-// a wider one must be 0 or 1.
-func (s *Side) truth(l Lane, lane bool) Lane {
-	t := Lane{s.Bit(l.Bits, 0), l.Poison, s.no}
-	if lane {
-		return s.poisonIf(t, s.Ne(s.SExt(t.Bits, l.Bits.Width), l.Bits))
-	} else if l.Bits.Width > 8 {
-		return s.poisonIf(t, s.Ne(s.ZExt(t.Bits, l.Bits.Width), l.Bits))
-	}
-	return t
-}
-
 // Read returns an instruction of a function, given the values of the registers that it reads. The caller can then put variables
 // in the place of its constants.
 func (w *World) Read(f *mir.Function, id mir.InstrID, registers map[mir.Reg]Value) *Instr {
@@ -169,5 +157,5 @@ func (w *World) constant(f *mir.Function, id mir.InstrID, o mir.Operand, width i
 	if (o.Kind != mir.KindFloat || width > 80) && arith.Eval(f, id, 0, make([]arith.Value, 1), v[:]) != arith.OK {
 		Refuse("a constant of %d bits cannot be read", width)
 	}
-	return w.ZExt(w.Concat(w.Int(64, int64(v[0].Hi)), w.Int(64, int64(v[0].Lo))), width)
+	return w.ZExt(w.Constant(v[0].Bits(128)), width)
 }

@@ -104,7 +104,7 @@ func needSeen(t *testing.T, seen map[mir.Opcode]bool, opcodes ...mir.Opcode) {
 	}
 }
 
-// Package interp was written apart from this one, and is tested against native code.
+// The interpreter moves lanes and bytes in its own way, and is tested against native code.
 func TestVectorsAgreeWithTheInterpreter(t *testing.T) {
 	seen, compared := map[mir.Opcode]bool{}, 0
 	for seed := range uint64(150) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
@@ -32,7 +34,7 @@ type region struct {
 }
 
 func (w *World) split(address *term.Term) place {
-	if address.Op == term.Add {
+	if address.Op == bv.Add {
 		if offset, ok := address.Args[1].Int64(); ok {
 			return place{address.Args[0], offset}
 		}
@@ -254,17 +256,12 @@ func (s *Side) masked(a Access, base, mask Lane, elem mir.Type, i int) (Access, 
 	return a, base
 }
 
-var updates = map[mir.Opcode]mir.Opcode{
-	mir.GAtomicrmwAdd: mir.GAdd, mir.GAtomicrmwSub: mir.GSub, mir.GAtomicrmwAnd: mir.GAnd, mir.GAtomicrmwNand: mir.GAnd, mir.GAtomicrmwOr: mir.GOr,
-	mir.GAtomicrmwXor: mir.GXor, mir.GAtomicrmwMax: mir.GSmax, mir.GAtomicrmwMin: mir.GSmin, mir.GAtomicrmwUmax: mir.GUmax, mir.GAtomicrmwUmin: mir.GUmin,
-	mir.GAtomicrmwFadd: mir.GFadd, mir.GAtomicrmwFsub: mir.GFsub, mir.GAtomicrmwFmax: mir.GFmaxnum, mir.GAtomicrmwFmin: mir.GFminnum,
-	mir.GAtomicrmwFmaximum: mir.GFmaximum, mir.GAtomicrmwFminimum: mir.GFminimum, mir.GAtomicrmwUsubSat: mir.GUsubsat,
-}
+func isAtomic(op mir.Opcode) bool { return op >= mir.GAtomicCmpxchg && op <= mir.GAtomicrmwUsubSat }
 
 // atomic runs an instruction that reads and writes as one access. A compare-and-exchange that fails writes what it read.
 func (s *Side) atomic(in *Instr, a Access) ([]Value, bool) {
 	exchanges := in.Op == mir.GAtomicCmpxchg || in.Op == mir.GAtomicCmpxchgWithSuccess
-	if in.Op < mir.GAtomicCmpxchg || in.Op > mir.GAtomicrmwUsubSat {
+	if !isAtomic(in.Op) {
 		return nil, false
 	}
 	t, address, before := inMemory(in.Results[0], in.Mem), in.Operands[0].Lanes[0], len(s.Accesses)
@@ -280,12 +277,13 @@ func (s *Side) atomic(in *Instr, a Access) ([]Value, bool) {
 		if v = (Value{t, []Lane{s.Pick(same, v.Lanes[0], old.Lanes[0])}}); len(in.Results) > 1 {
 			results = append(results, s.Of(in.Results[1], s.ZExt(same, in.Results[1].Bits())))
 		}
-	} else if in.Op >= mir.GAtomicrmwUincWrap && in.Op <= mir.GAtomicrmwUsubCond {
-		v = Value{t, []Lane{{s.bounded(in.Op, s.Bits(old), s.Bits(v)), s.Or(old.Lanes[0].Poison, v.Lanes[0].Poison), s.no}}}
+	} else if step, ok := arith.Step(in.Op); ok {
+		v = s.Op(step, t, old, v)
 	} else if in.Op != mir.GAtomicrmwXchg {
-		if v = s.Op(updates[in.Op], t, old, v); in.Op == mir.GAtomicrmwNand {
-			v = s.Op(mir.GXor, t, v, s.Of(t, s.Int(t.Bits(), -1)))
-		}
+		v = build(t, func(i int) Lane {
+			l, _ := s.ops.Update(in.Op, arith.Lane[*term.Term](old.Lanes[i]), arith.Lane[*term.Term](v.Lanes[i]))
+			return Lane(l)
+		})
 	}
 	if s.store(a, address, v); len(s.Accesses) > before {
 		s.Accesses = s.Accesses[:before+1]
@@ -293,16 +291,4 @@ func (s *Side) atomic(in *Instr, a Access) ([]Value, bool) {
 		both.Flags, both.Written = both.Flags|mir.MemStore, v
 	}
 	return results, true
-}
-
-// bounded returns what an atomic update that compares leaves in a cell.
-func (w *World) bounded(op mir.Opcode, old, x *term.Term) *term.Term {
-	zero, one := w.Like(x, 0), w.Like(x, 1)
-	switch op {
-	case mir.GAtomicrmwUincWrap:
-		return w.Ite(w.Ule(x, old), zero, w.Add(old, one))
-	case mir.GAtomicrmwUdecWrap:
-		return w.Ite(w.Or(w.Eq(old, zero), w.Ult(x, old)), x, w.Sub(old, one))
-	}
-	return w.Ite(w.Ule(x, old), w.Sub(old, x), old)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
@@ -79,7 +80,7 @@ func (r *Refinement) resultWhen(when *term.Term, what string, want, got Value) {
 }
 
 func isShifted(t *term.Term) bool {
-	return slices.ContainsFunc(term.Walk(t), func(part *term.Term) bool { return part.Op == term.Shl || part.Op == term.LShr })
+	return slices.ContainsFunc(term.Walk(t), func(part *term.Term) bool { return part.Op == bv.Shl || part.Op == bv.LShr })
 }
 
 // hint notes, of each choice that shows in some bits, that it should be what the target has there.
@@ -89,17 +90,17 @@ func (r *Refinement) hint(want, got *term.Term) {
 	case len(r.source.choices) == 0:
 	case want.Op == term.Var && r.Hints[want] == nil:
 		r.Hints[want] = got
-	case want.Op == term.Concat:
+	case want.Op == bv.Concat:
 		n := want.Args[1].Width
 		r.hint(want.Args[0], w.Extract(got, n, got.Width-n))
 		r.hint(want.Args[1], w.Extract(got, 0, n))
-	case want.Op == term.Ite:
+	case want.Op == bv.Ite:
 		for _, arm := range want.Args[1:] {
-			if arm.Op != term.Ite { // a tree of them can share its parts
+			if arm.Op != bv.Ite { // a tree of them can share its parts
 				r.hint(arm, got)
 			}
 		}
-	case want.Op == term.Extract && want.Args[0].Op == term.Var && slices.Contains(r.source.choices, want.Args[0]):
+	case want.Op == bv.Extract && want.Args[0].Op == term.Var && slices.Contains(r.source.choices, want.Args[0]):
 		whole := want.Args[0]
 		old := r.Hints[whole]
 		if old == nil {

@@ -9,15 +9,12 @@ import (
 	"fmt"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
 // Lane is a scalar, or one lane of a vector.
-type Lane struct {
-	Bits   *term.Term
-	Poison *term.Term // where it holds, any bits will do
-	AnyNaN *term.Term // where it holds, Bits are a NaN that arithmetic made, and any other will do
-}
+type Lane arith.Lane[*term.Term]
 
 // Value is what a register holds.
 type Value struct {

@@ -4,16 +4,9 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
-
-var reductions = map[mir.Opcode]mir.Opcode{
-	mir.GVecreduceAdd: mir.GAdd, mir.GVecreduceMul: mir.GMul, mir.GVecreduceAnd: mir.GAnd, mir.GVecreduceOr: mir.GOr,
-	mir.GVecreduceXor: mir.GXor, mir.GVecreduceSmax: mir.GSmax, mir.GVecreduceSmin: mir.GSmin, mir.GVecreduceUmax: mir.GUmax,
-	mir.GVecreduceUmin: mir.GUmin, mir.GVecreduceFmax: mir.GFmaxnum, mir.GVecreduceFmin: mir.GFminnum,
-	mir.GVecreduceFmaximum: mir.GFmaximum, mir.GVecreduceFminimum: mir.GFminimum,
-	mir.GVecreduceSeqFadd: mir.GFadd, mir.GVecreduceSeqFmul: mir.GFmul,
-}
 
 // structure runs the instructions that only move values or their lanes about, and so can leave poison behind.
 func (s *Side) structure(in *Instr) ([]Value, bool) {
@@ -54,8 +47,8 @@ func (s *Side) structure(in *Instr) ([]Value, bool) {
 	case mir.GInsertVectorElt:
 		index := ops[2].Lanes[0]
 		v = build(t, func(i int) Lane {
-			here := s.And(s.Not(s.below(index.Bits, i)), s.below(index.Bits, i+1))
-			return s.poisonIf(s.Pick(here, ops[1].Lanes[0], ops[0].Lanes[i]), s.Or(index.Poison, s.Not(s.below(index.Bits, t.Lanes()))))
+			here := s.And(s.Not(s.ops.Below(index.Bits, i)), s.ops.Below(index.Bits, i+1))
+			return s.poisonIf(s.Pick(here, ops[1].Lanes[0], ops[0].Lanes[i]), s.Or(index.Poison, s.Not(s.ops.Below(index.Bits, t.Lanes()))))
 		})
 	case mir.GShuffleVector:
 		if lanes := slices.Concat(ops[0].Lanes, ops[1].Lanes); len(ops[2].Mask) == t.Lanes() {
@@ -66,10 +59,10 @@ func (s *Side) structure(in *Instr) ([]Value, bool) {
 			return Lane{s.Sign(ops[0].Lanes[i].Bits), ops[0].Lanes[i].Poison, s.no}
 		}))), t.Bits()))
 	default:
-		op, ok := reductions[in.Op]
+		op, ok := arith.Step(in.Op)
 		if in.Op == mir.GVecreduceFadd && len(ops[0].Lanes) <= 2 { // of more lanes, the order is open
 			op = mir.GFadd
-		} else if !ok {
+		} else if !ok || isAtomic(in.Op) {
 			return nil, false
 		}
 		v = s.reduce(op, t, ops)
@@ -101,15 +94,8 @@ func (s *Side) choose(in *Instr) Value {
 	if len(x.Lanes) != len(y.Lanes) || len(x.Lanes) != in.Results[0].Lanes() || c.Type.IsVector() && len(c.Lanes) != len(x.Lanes) {
 		return Value{}
 	}
-	return build(in.Results[0], func(i int) Lane {
-		holds := s.truth(c.Lanes[i%len(c.Lanes)], c.Type.IsVector())
-		e := scalar{Side: s, in: in, poison: holds.Poison}
-		l := s.Pick(holds.Bits, x.Lanes[i], y.Lanes[i])
-		if _, isFloat := term.FormatOf(l.Bits.Width); isFloat {
-			e.forbidden(l.Bits)
-		}
-		return s.poisonIf(l, e.poison)
-	})
+	results, _ := s.byLane(in)
+	return results[0]
 }
 
 // Element returns the lane at an index, or poison. It is a tree over the bits of the index.
@@ -126,7 +112,7 @@ func (w *World) Element(lanes []Lane, index *term.Term) Lane {
 		}
 		return w.Pick(w.Bit(index, bit), pick(first+1<<bit, bit-1), pick(first, bit-1))
 	}
-	return w.poisonIf(pick(0, MaskBits), w.Not(w.below(index, len(lanes))))
+	return w.poisonIf(pick(0, MaskBits), w.Not(w.ops.Below(index, len(lanes))))
 }
 
 func (s *Side) part(in *Instr) Value {

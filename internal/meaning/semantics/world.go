@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
 
@@ -16,6 +17,7 @@ type World struct {
 	// Whoever sets it goes through them all.
 	Fix func(*term.Term) int64
 
+	ops     *arith.Ops[*term.Term]
 	source  *Side
 	no      *term.Term
 	rare    []*term.Term
@@ -26,7 +28,10 @@ type World struct {
 // NewWorld returns a world in which nothing is assumed.
 func NewWorld(m *mir.Machine) *World {
 	b := new(term.Builder)
-	return &World{Builder: b, Machine: m, Given: b.Bool(true), no: b.Bool(false), symbols: map[string]*term.Term{}, regions: map[*term.Term]*region{}}
+	return &World{
+		Builder: b, Machine: m, Given: b.Bool(true), no: b.Bool(false), ops: arith.NewOps[*term.Term](terms{b, m}),
+		symbols: map[string]*term.Term{}, regions: map[*term.Term]*region{},
+	}
 }
 
 // Assume adds a truth to Given.

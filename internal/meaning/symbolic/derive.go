@@ -3,6 +3,7 @@ package symbolic
 import (
 	"slices"
 
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/shuffle"
@@ -140,7 +141,7 @@ func (m *Mask) nameless(entries []*term.Term) *term.Term {
 func (m *Mask) mayBeZero() bool {
 	var may func(e *term.Term) bool
 	may = func(e *term.Term) bool {
-		if e.Op == term.Ite {
+		if e.Op == bv.Ite {
 			return may(e.Args[1]) || may(e.Args[2])
 		}
 		return !m.zero(e).Is(0)

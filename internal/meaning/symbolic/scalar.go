@@ -2,14 +2,15 @@ package symbolic
 
 import (
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 )
 
-var binaries = map[string]term.Op{
-	"+": term.Add, "-": term.Sub, "*": term.Mul, "&": term.And, "|": term.Or, "^": term.Xor, "<": term.Slt,
-	"<<": term.Shl, ">>": term.AShr, ">>>": term.LShr, "Mod": term.SRem, "Quotient": term.SDiv,
-	"float+": term.FAdd, "float*": term.FMul, "float/": term.FDiv,
+var binaries = map[string]bv.Op{
+	"+": bv.Add, "-": bv.Sub, "*": bv.Mul, "&": bv.And, "|": bv.Or, "^": bv.Xor, "<": bv.Slt,
+	"<<": bv.Shl, ">>": bv.AShr, ">>>": bv.LShr, "Mod": bv.SRem, "Quotient": bv.SDiv,
+	"float+": bv.FAdd, "float*": bv.FMul, "float/": bv.FDiv,
 }
 
 // searches are the functions that have no closed form, and so take their arguments one value at a time.
@@ -64,13 +65,13 @@ func (v *Evaluator) composite(name string, x, y *term.Term) *term.Term {
 			return v.Eq(x, v.SExt(v.Extract(x, 0, int(n)), 64))
 		}
 		spare := v.Sub(v.int(64), y)
-		return v.Or(v.Sle(v.int(64), y), v.And(v.Slt(v.int(0), y), v.Eq(x, v.Binary(term.AShr, v.Binary(term.Shl, x, spare), spare))))
+		return v.Or(v.Sle(v.int(64), y), v.And(v.Slt(v.int(0), y), v.Eq(x, v.Binary(bv.AShr, v.Binary(bv.Shl, x, spare), spare))))
 	case "float":
 		return v.FFromInt(x, 64, true)
 	case "floatneg":
 		return v.FNeg(x)
 	case "float-":
-		return v.Binary(term.FAdd, x, v.FNeg(y))
+		return v.Binary(bv.FAdd, x, v.FNeg(y))
 	case "float==":
 		return v.FEq(x, y)
 	case "float<":

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/logic/term"
@@ -82,7 +83,7 @@ func drawConstants(r *rand.Rand) *constants {
 	f, b := new(mir.Function), new(term.Builder)
 	f.Reset(&mir.Machine{PointerBits: 64}, "f")
 	c, block := &constants{model: smt.Model{}}, f.NewBlock(0)
-	variable := func(value term.Bits) *term.Term {
+	variable := func(value bv.Bits) *term.Term {
 		v := b.Var("x", value.Width())
 		c.model[v] = value
 		return v
@@ -93,7 +94,7 @@ func drawConstants(r *rand.Rand) *constants {
 		f.Insert(&mir.Instr{Op: op, NumDefs: 1, First: first}, block, 0)
 		return result.Use()
 	}
-	bits, vector, value := 8<<r.IntN(3), new(symbolic.List), term.Bits{}
+	bits, vector, value := 8<<r.IntN(3), new(symbolic.List), bv.Bits{}
 	var lanes []mir.Operand
 	for i := range 96 / bits {
 		if i == 0 || r.IntN(96/bits) == 0 {
@@ -104,7 +105,7 @@ func drawConstants(r *rand.Rand) *constants {
 		if lanes = append(lanes, define(mir.GConstant, mir.Scalar(bits), mir.Const(bits, n))); undefined {
 			lanes[i] = define(mir.GImplicitDef, mir.Scalar(bits))
 		}
-		vector.At, vector.Undefined = append(vector.At, variable(value)), append(vector.Undefined, variable(term.IntBits(1, table.Int(undefined))))
+		vector.At, vector.Undefined = append(vector.At, variable(value)), append(vector.Undefined, variable(bv.Int(1, table.Int(undefined))))
 	}
 	built := define(mir.GBuildVector, mir.Vector(len(lanes), mir.Scalar(bits)), lanes...)
 	c.Func, c.Slots[0].Base = f, uint32(len(f.Operands))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/origin"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
@@ -87,7 +88,7 @@ func (w *world) read(address *term.Term) (b, poison *term.Term) {
 	b, poison = w.Apply(w.table.Name, 8, address), w.Bool(false)
 	if w.reads = append(w.reads, b); w.poison {
 		low := bits.TrailingZeros(uint(w.size))
-		start := w.Binary(term.Shl, w.Binary(term.LShr, address, w.Like(address, int64(low))), w.Like(address, int64(low)))
+		start := w.Binary(bv.Shl, w.Binary(bv.LShr, address, w.Like(address, int64(low))), w.Like(address, int64(low)))
 		poison = w.Apply(w.table.Name, 1, start)
 		w.reads = append(w.reads, poison)
 	}
@@ -97,7 +98,7 @@ func (w *world) read(address *term.Term) (b, poison *term.Term) {
 // address returns that of a byte of the lane that an entry names.
 func (m *Mask) address(v view, e *term.Term, at int) *term.Term {
 	n := func(v int) *term.Term { return m.Int(origin.AddressBits, int64(v)) }
-	lane := m.Binary(term.Shl, m.Extract(m.lane(e), 0, origin.AddressBits), n(bits.TrailingZeros(uint(m.bits/8))))
+	lane := m.Binary(bv.Shl, m.Extract(m.lane(e), 0, origin.AddressBits), n(bits.TrailingZeros(uint(m.bits/8))))
 	return m.Add(lane, m.Ite(m.second(e), n(v.from[1]+at), n(v.from[0]+at)))
 }
 
@@ -149,9 +150,9 @@ func (w *world) zero(e *term.Term) *term.Term      { return w.And(w.Sign(e), w.N
 func (w *world) divide(e *term.Term, by int) (quotient, rest *term.Term) {
 	e = w.ZExt(w.Extract(e, 0, 7), semantics.MaskBits)
 	if by&(by-1) == 0 {
-		return w.Binary(term.LShr, e, w.entry(bits.TrailingZeros(uint(by)))), w.And(e, w.entry(by-1))
+		return w.Binary(bv.LShr, e, w.entry(bits.TrailingZeros(uint(by)))), w.And(e, w.entry(by-1))
 	}
-	return w.Binary(term.UDiv, e, w.entry(by)), w.Binary(term.URem, e, w.entry(by))
+	return w.Binary(bv.UDiv, e, w.entry(by)), w.Binary(bv.URem, e, w.entry(by))
 }
 
 // second returns whether an entry that names a lane names the second input.

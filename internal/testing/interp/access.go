@@ -80,57 +80,32 @@ func (fr *frame) access(op mir.Opcode) error {
 	return err
 }
 
-var updates = map[mir.Opcode]mir.Opcode{
-	mir.GAtomicrmwAdd: mir.GAdd, mir.GAtomicrmwSub: mir.GSub, mir.GAtomicrmwAnd: mir.GAnd, mir.GAtomicrmwOr: mir.GOr,
-	mir.GAtomicrmwXor: mir.GXor, mir.GAtomicrmwMax: mir.GSmax, mir.GAtomicrmwMin: mir.GSmin, mir.GAtomicrmwUmax: mir.GUmax,
-	mir.GAtomicrmwUmin: mir.GUmin, mir.GAtomicrmwFadd: mir.GFadd, mir.GAtomicrmwFsub: mir.GFsub, mir.GAtomicrmwFmax: mir.GFmaxnum,
-	mir.GAtomicrmwFmin: mir.GFminnum, mir.GAtomicrmwFmaximum: mir.GFmaximum, mir.GAtomicrmwFminimum: mir.GFminimum,
-	mir.GAtomicrmwUsubSat: mir.GUsubsat,
-}
-
 // update returns what an atomic instruction leaves in memory that held old.
-func (fr *frame) update(op mir.Opcode, old Data) (next Data, err error) {
-	compute := func(op mir.Opcode, operands ...Data) Data {
-		d := Data{old.Type, make([]arith.Value, len(old.Lanes))}
-		if err == nil {
-			err = fr.apply(op, d, operands...)
-		}
-		return d
-	}
-	v := fr.in[1]
-	if plain, ok := updates[op]; ok {
-		next = compute(plain, old, v)
-		return next, err
-	}
-	if op == mir.GAtomicrmwXchg {
+func (fr *frame) update(op mir.Opcode, old Data) (Data, error) {
+	v, next := fr.in[1], Data{old.Type, make([]arith.Value, len(old.Lanes))}
+	step, hasStep := arith.Step(op)
+	switch {
+	case hasStep:
+		return next, fr.apply(step, next, old, v)
+	case op == mir.GAtomicrmwXchg:
 		return v, nil
-	}
-	if old.Type.IsVector() {
+	case old.Type.IsVector():
 		return next, ErrUnsupported
-	}
-	x, y := old.Lanes[0], v.Lanes[0]
-	choose := func(cond bool, a, b Data) Data {
-		return compute(mir.GSelect, Data{mir.S1, []arith.Value{{Lo: map[bool]uint64{true: 1}[cond], Poison: x.Poison || y.Poison}}}, a, b)
-	}
-	zero, one := Data{old.Type, []arith.Value{{}}}, Data{old.Type, []arith.Value{{Lo: 1}}}
-	below := x.Hi < y.Hi || x.Hi == y.Hi && x.Lo < y.Lo
-	switch op {
-	case mir.GAtomicCmpxchg, mir.GAtomicCmpxchgWithSuccess:
-		if next = choose(x == y, fr.in[2], old); op == mir.GAtomicCmpxchgWithSuccess {
-			copy(fr.out[1].Lanes, choose(x == y, one, zero).Lanes)
+	case op == mir.GAtomicCmpxchg, op == mir.GAtomicCmpxchgWithSuccess:
+		same := Int(1, 0)
+		if err := fr.byLane(mir.GIcmp, 0, []Data{same}, []Data{{}, old, v}, []mir.Operand{mir.IntEQ.Operand()}); err != nil {
+			return next, err
 		}
-	case mir.GAtomicrmwNand:
-		next = compute(mir.GXor, compute(mir.GAnd, old, v), compute(mir.GSub, zero, one))
-	case mir.GAtomicrmwUincWrap:
-		next = choose(below, compute(mir.GAdd, old, one), zero)
-	case mir.GAtomicrmwUdecWrap:
-		next = choose(x == arith.Value{} || !below && x != y, v, compute(mir.GSub, old, one))
-	case mir.GAtomicrmwUsubCond:
-		next = choose(below, old, compute(mir.GSub, old, v))
-	default:
+		if op == mir.GAtomicCmpxchgWithSuccess {
+			copy(fr.out[1].Lanes, same.Lanes)
+		}
+		return next, fr.apply(mir.GSelect, next, same, fr.in[2], old)
+	}
+	var ok bool
+	if next.Lanes[0], ok = arith.Update(op, old.Type.Bits(), old.Lanes[0], v.Lanes[0]); !ok {
 		return next, ErrUnsupported
 	}
-	return next, err
+	return next, nil
 }
 
 // effect runs the other generic instructions that do more than give results.

@@ -180,7 +180,7 @@ func agree(t *testing.T, how string, got []arith.Value, want []observed) {
 		if v.Poison {
 			continue
 		}
-		bothNaN := v.anyNaN && interp.IsNaN(v.Value, v.bits) && interp.IsNaN(got[i], v.bits)
+		bothNaN := v.anyNaN && v.IsNaN(v.bits) && got[i].IsNaN(v.bits)
 		if compared++; got[i] != v.Value && !bothNaN && v.seed != reported {
 			t.Errorf("seed %d: value %d, of %d bits, is %+v, but %+v %s", v.seed, i, v.bits, v.Value, got[i], how)
 			reported = v.seed

@@ -3,7 +3,6 @@ package interp
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -18,11 +17,6 @@ var (
 // junk returns bits that are neither zeros nor ones.
 func junk(bits int) store {
 	return store{bytes.Repeat([]byte{0xa6}, (bits+7)/8), make([]byte, (bits+7)/8)}
-}
-
-// IsNaN reports whether v is a NaN of 32 or 64 bits.
-func IsNaN(v arith.Value, bits int) bool {
-	return bits == 32 && math.IsNaN(float64(math.Float32frombits(uint32(v.Lo)))) || bits == 64 && math.IsNaN(math.Float64frombits(v.Lo))
 }
 
 // scalar runs an instruction of f, whose registers are all scalars.
@@ -45,7 +39,7 @@ func (r *run) scalar(f *mir.Function, id mir.InstrID, in, out []arith.Value) err
 		r.Chose = r.Chose || in[0].Poison
 	case arith.GivesFloat(op):
 		// What a compiler may not fold is what machines differ on.
-		open, nan := !arith.Fold(f, id, in, out), IsNaN(out[0], w)
+		open, nan := !arith.Fold(f, id, in, out), out[0].IsNaN(w)
 		r.MadeNaN = r.MadeNaN || open && nan
 		r.Chose = r.Chose || open && !nan || instr.Flags&nsz != 0 && out[0].Lo<<(65-w) == 0
 	}
@@ -117,14 +111,6 @@ func (fr *frame) pure(op mir.Opcode) error {
 	return err
 }
 
-var reductions = map[mir.Opcode]mir.Opcode{
-	mir.GVecreduceAdd: mir.GAdd, mir.GVecreduceMul: mir.GMul, mir.GVecreduceAnd: mir.GAnd, mir.GVecreduceOr: mir.GOr,
-	mir.GVecreduceXor: mir.GXor, mir.GVecreduceSmax: mir.GSmax, mir.GVecreduceSmin: mir.GSmin, mir.GVecreduceUmax: mir.GUmax,
-	mir.GVecreduceUmin: mir.GUmin, mir.GVecreduceFmax: mir.GFmaxnum, mir.GVecreduceFmin: mir.GFminnum,
-	mir.GVecreduceFmaximum: mir.GFmaximum, mir.GVecreduceFminimum: mir.GFminimum,
-	mir.GVecreduceSeqFadd: mir.GFadd, mir.GVecreduceSeqFmul: mir.GFmul,
-}
-
 func (fr *frame) vector(op mir.Opcode) error {
 	if len(fr.out) == 0 {
 		return ErrUnsupported
@@ -173,7 +159,7 @@ func (fr *frame) vector(op mir.Opcode) error {
 	case mir.GConstant, mir.GFconstant:
 		return ErrUnsupported
 	default:
-		if plain, ok := reductions[op]; ok {
+		if plain, ok := arith.Step(op); ok {
 			return fr.reduce(plain)
 		}
 		if (op == mir.GIcmp || op == mir.GFcmp) && out.Type.Elem() != mir.S1 {

@@ -141,7 +141,7 @@ func Compare(want, got *interp.Result, globals map[string]interp.Global) error {
 	allows := func(a, b interp.Data) bool {
 		w := a.Type.Elem().Bits()
 		return w == b.Type.Elem().Bits() && slices.EqualFunc(a.Lanes, b.Lanes, func(x, y arith.Value) bool {
-			return x.Poison || x == y || want.MadeNaN && !y.Poison && interp.IsNaN(x, w) && interp.IsNaN(y, w)
+			return x.Poison || x == y || want.MadeNaN && !y.Poison && x.IsNaN(w) && y.IsNaN(w)
 		})
 	}
 	for i, a := range want.Trace[:min(len(want.Trace), len(got.Trace))] {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/tooling/compiled"
@@ -67,7 +68,7 @@ func holds(b *term.Builder, s *compiled.Step, fact *term.Term) *term.Term {
 	case bytecode.Range:
 		return b.And(b.Sle(b.Int(64, s.Low), fact), b.Sle(fact, b.Int(64, s.High)))
 	case bytecode.Set:
-		return b.Bit(b.Binary(term.LShr, b.Int(64, int64(s.Arg)), fact), 0)
+		return b.Bit(b.Binary(bv.LShr, b.Int(64, int64(s.Arg)), fact), 0)
 	}
 	some := b.Bool(false)
 	for _, key := range s.Keys {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/meaning/symbolic"
@@ -141,7 +142,7 @@ func (in *Instance) known(of subject, r mir.Reg) *term.Term {
 		case table.FactKnownZeros:
 			truth = in.Eq(in.And(l.Bits, v), in.Like(v, 0))
 		default:
-			truth = in.Eq(in.Binary(term.AShr, in.Binary(term.Shl, l.Bits, v), v), l.Bits)
+			truth = in.Eq(in.Binary(bv.AShr, in.Binary(bv.Shl, l.Bits, v), v), l.Bits)
 		}
 		in.Assume(in.Or(l.Poison, truth))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/spelling"
@@ -50,7 +51,7 @@ func (in *Instance) immediate(n *node, i int) mir.Operand {
 			high = low
 		}
 		bits = in.number(name, subject{fact: table.FactImm, of: v}, low, high)
-		in.Assume(in.Eq(in.Binary(term.URem, bits, in.Int(64, step)), in.Int(64, 0)))
+		in.Assume(in.Eq(in.Binary(bv.URem, bits, in.Int(64, step)), in.Int(64, 0)))
 	case mir.KindConst:
 		width := n.operand(0).typ().Elem().Bits()
 		if o.Index = uint32(width); width > 64 && !v.checks.ask(table.FactKind) {

@@ -334,7 +334,7 @@ func (s *survey) interpret(program *interp.Program, p *probe, memory []byte) []a
 					x |= b.Lo << (8 * i)
 				}
 				for i := range lane {
-					lane[i].Poison = lane[i].Poison || interp.IsNaN(arith.Value{Lo: x}, bits)
+					lane[i].Poison = lane[i].Poison || arith.Value{Lo: x}.IsNaN(bits)
 				}
 			}
 		}

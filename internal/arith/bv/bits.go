@@ -1,44 +1,43 @@
-package term
+package bv
 
 import (
 	"fmt"
 	"math/big"
 )
 
-// Bits is the value of a term. It never changes.
+// Bits is a bit vector. It never changes.
 type Bits struct {
 	width int
-	low   uint64   // up to 64 bits
+	low   word     // up to 128 bits
 	wide  *big.Int // or more; it is not negative
 }
 
-func mask(width int) uint64 { return ^uint64(0) >> (64 - width) }
-
 func power(n int) *big.Int { return new(big.Int).Lsh(big.NewInt(1), uint(n)) }
 
-// IntBits returns v, wrapped or extended by its sign.
-func IntBits(width int, v int64) Bits {
-	if width > 64 {
-		return BigBits(width, big.NewInt(v))
+func (x word) bits(width int) Bits { return Bits{width: width, low: x.trunc(width)} }
+
+// Int returns v, wrapped or extended by its sign.
+func Int(width int, v int64) Bits {
+	if width > wordBits {
+		return Big(width, big.NewInt(v))
 	}
-	return Bits{width: width, low: uint64(v) & mask(width)}
+	return word{uint64(v), uint64(v >> 63)}.bits(width)
 }
 
-// BigBits returns v, wrapped.
-func BigBits(width int, v *big.Int) Bits {
+// FromWords returns up to 128 bits, which are the low ones of two words.
+func FromWords(width int, lo, hi uint64) Bits { return word{lo, hi}.bits(width) }
+
+// Big returns v, wrapped.
+func Big(width int, v *big.Int) Bits {
 	m := power(width)
-	if m.And(v, m.Sub(m, big.NewInt(1))); width > 64 {
+	if m.And(v, m.Sub(m, big.NewInt(1))); width > wordBits {
 		return Bits{width: width, wide: m}
 	}
-	return Bits{width: width, low: m.Uint64()}
+	return Bits{width: width, low: wordOf(m)}
 }
 
-func boolBits(v bool) Bits {
-	if v {
-		return Bits{width: 1, low: 1}
-	}
-	return Bits{width: 1}
-}
+// Bool returns one bit.
+func Bool(v bool) Bits { return Bits{width: 1, low: truth(v)} }
 
 // Width returns the number of bits.
 func (v Bits) Width() int { return v.width }
@@ -53,15 +52,21 @@ func (v Bits) Bit(n int) bool {
 	if v.wide != nil {
 		return v.wide.Bit(n) != 0
 	}
-	return v.low>>n&1 != 0
+	return v.low.shr(n).lo&1 != 0
+}
+
+// Words returns the low 128 bits.
+func (v Bits) Words() (lo, hi uint64) {
+	if v.wide != nil {
+		v = Big(wordBits, v.wide)
+	}
+	return v.low.lo, v.low.hi
 }
 
 // Uint64 returns the low 64 bits.
 func (v Bits) Uint64() uint64 {
-	if v.wide != nil {
-		return BigBits(64, v.wide).low
-	}
-	return v.low
+	lo, _ := v.Words()
+	return lo
 }
 
 // Int64 returns v as a signed number, if 64 bits hold that.
@@ -70,17 +75,18 @@ func (v Bits) Int64() (int64, bool) {
 		n := v.Signed()
 		return n.Int64(), n.IsInt64()
 	}
-	return v.small(), true
+	n := v.signed()
+	return int64(n.lo), n == n.sext(64)
 }
 
-func (v Bits) small() int64 { return int64(v.low) << (64 - v.width) >> (64 - v.width) }
+func (v Bits) signed() word { return v.low.sext(v.width) }
 
 // Unsigned returns v as a new number that is not negative.
 func (v Bits) Unsigned() *big.Int {
 	if v.wide != nil {
 		return new(big.Int).Set(v.wide)
 	}
-	return new(big.Int).SetUint64(v.low)
+	return v.low.big()
 }
 
 // Signed returns v as a new number in two's complement.

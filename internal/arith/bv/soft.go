@@ -1,6 +1,8 @@
-package term
+package bv
 
 import "math/big"
+
+// Floats of any format are worked on exactly, as big numbers, and then rounded.
 
 // number is a float taken apart. A finite one is mantissa * 2^exponent.
 type number struct {
@@ -15,9 +17,9 @@ func (n number) zero() bool { return !n.nan && !n.inf && n.mantissa.Sign() == 0 
 func (f Format) least() int { return 2 - 1<<(f.Exponent-1) - (f.Precision - 1) }
 
 func decode(v Bits) number {
-	f, all := format(v.width), v.Unsigned()
-	field := int(BigBits(f.Exponent, new(big.Int).Rsh(all, uint(f.Stored()))).low)
-	n := number{negative: v.Bit(f.Width - 1), mantissa: BigBits(f.Precision-1, all).Unsigned(), exponent: f.least()}
+	f, all := MustFormat(v.width), v.Unsigned()
+	field := int(Big(f.Exponent, new(big.Int).Rsh(all, uint(f.Stored()))).Uint64())
+	n := number{negative: v.Bit(f.Width - 1), mantissa: Big(f.Precision-1, all).Unsigned(), exponent: f.least()}
 	if field == 1<<f.Exponent-1 {
 		n.nan, n.inf = n.mantissa.Sign() != 0, n.mantissa.Sign() == 0
 	} else if field != 0 {
@@ -43,7 +45,7 @@ func (n number) to(exponent int, r Rounding) *big.Int {
 }
 
 func (n number) encode(width int) Bits {
-	f := format(width)
+	f := MustFormat(width)
 	top := 1<<f.Exponent - 1
 	field, mantissa := top, power(f.Precision-1)
 	if n.nan {
@@ -64,7 +66,7 @@ func (n number) encode(width int) Bits {
 		field |= top + 1
 	}
 	all := new(big.Int).Lsh(big.NewInt(int64(field)), uint(f.Stored()))
-	return BigBits(width, all.Or(all, BigBits(f.Stored(), mantissa).Unsigned()))
+	return Big(width, all.Or(all, Big(f.Stored(), mantissa).Unsigned()))
 }
 
 func (n number) signed(exponent int) *big.Int {
@@ -130,7 +132,7 @@ func (n number) root() number {
 	return number{mantissa: root, exponent: (n.exponent - shift) / 2}
 }
 
-func computeFloat(op Op, width, low int, args *[3]Bits) Bits {
+func softFloat(op Op, width, low int, args *[3]Bits) Bits {
 	if op == FFromInt {
 		v := args[0].Signed()
 		return number{negative: v.Sign() < 0, mantissa: v.Abs(v)}.encode(width)
@@ -151,11 +153,11 @@ func computeFloat(op Op, width, low int, args *[3]Bits) Bits {
 		n.mantissa, n.exponent = n.to(0, Rounding(low)), 0
 	case op == FToInt:
 		if finite {
-			if v := n.signed(0); BigBits(width, v).Signed().Cmp(v) == 0 {
-				return BigBits(width, v)
+			if v := n.signed(0); Big(width, v).Signed().Cmp(v) == 0 {
+				return Big(width, v)
 			}
 		}
-		return IntBits(width, 0)
+		return Int(width, 0)
 	}
 	return n.encode(width)
 }
