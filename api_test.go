@@ -4,57 +4,70 @@ import (
 	"flag"
 	"fmt"
 	"go/ast"
-	"go/build"
-	"go/importer"
+	"go/doc"
 	"go/parser"
 	"go/token"
 	"go/types"
-	"io"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tblgen/tblgen/internal/spelling"
 )
 
-var update = flag.Bool("update", false, "rewrite "+listing)
+var update = flag.Bool("update", false, "rewrite the listings in testdata")
 
-const (
-	module  = "github.com/tblgen/tblgen"
-	listing = "testdata/api.txt"
-)
-
-// TestAPI compares all that other modules can import with a listing, so that no change to it goes unseen.
-// Constants are listed with their values, since generated packages hold those as numbers; so are those of the byte code.
+// TestAPI checks all that other modules can import, and compares it with a listing, so that no change to it goes unseen.
 func TestAPI(t *testing.T) {
 	files, dirs := token.NewFileSet(), publicFolders(t)
-	from := &sourceImporter{files, foreignImporter(t, files, dirs), map[string]*types.Package{}}
-	var got []string
-	for _, dir := range dirs {
+	from := &sourceImporter{files, foreignImporter(t, files, dirs), map[string]*types.Package{}, map[string][]*ast.File{}}
+	load := func(dir string) *types.Package {
 		p, err := from.Import(path.Join(module, dir))
 		if err != nil {
 			t.Fatal(err)
 		}
-		if p.Name() != "main" {
-			for _, line := range exports(p) {
-				got = append(got, dir+": "+line+"\n")
+		return p
+	}
+	var api []string
+	for _, dir := range dirs {
+		p := load(dir)
+		if p.Name() == "main" {
+			continue
+		}
+		lines := exports(p)
+		for _, line := range lines {
+			if api = append(api, dir+": "+line); strings.Contains(line, "internal/") {
+				t.Errorf("other modules cannot name the internal type in %s: %s", dir, line)
 			}
 		}
-	}
-	code, err := from.Import(module + "/internal/bytecode")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, line := range exports(code) {
-		if strings.HasPrefix(line, "const ") {
-			got = append(got, "internal/bytecode: "+line+"\n")
+		for _, name := range undocumented(t, files, from.trees[p.Path()]) {
+			t.Errorf("%s: %s has no doc comment", dir, name)
+		}
+		if len(lines) > 0 && dir != "globalisel/table" && !hasExample(t, dir) { // only generated code uses that one
+			t.Errorf("%s has no example with output", dir)
 		}
 	}
+	compare(t, "testdata/api.txt", api)
+
+	// Generated packages hold the API's constants as numbers, and these others too.
+	var numbers []string
+	for _, line := range exports(load("internal/bytecode")) {
+		if name, ok := strings.CutPrefix(line, "const "); ok {
+			numbers = append(numbers, "byte code: "+name)
+		}
+	}
+	for bit, name := range spelling.Flags {
+		numbers = append(numbers, fmt.Sprintf("instruction flag: %s = %d", name, bit))
+	}
+	compare(t, "testdata/numbers.txt", numbers)
+}
+
+func compare(t *testing.T, listing string, got []string) {
 	if *update {
-		if err := os.WriteFile(listing, []byte(strings.Join(got, "")), 0o600); err != nil {
+		if err := os.WriteFile(listing, []byte(strings.Join(got, "\n")+"\n"), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -62,7 +75,7 @@ func TestAPI(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := slices.Collect(strings.Lines(strings.ReplaceAll(string(text), "\r", "")))
+	want := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, line := range want {
 		if !slices.Contains(got, line) {
 			t.Errorf("gone, which breaks those who use it: %s", line)
@@ -75,79 +88,44 @@ func TestAPI(t *testing.T) {
 	}
 }
 
-// publicFolders returns the folders of the packages that are neither internal, commands nor examples.
-func publicFolders(t *testing.T) (dirs []string) {
-	err := fs.WalkDir(os.DirFS("."), ".", func(name string, d fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case d.IsDir() && name != "." && (d.Name()[0] == '.' || slices.Contains([]string{"internal", "testdata", "cmd", "examples"}, d.Name())):
-			return fs.SkipDir
-		case strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go"):
-			dirs = append(dirs, path.Dir(name))
-		}
-		return nil
-	})
+// undocumented returns what go doc would show without a comment. One on a group of constants serves them all.
+func undocumented(t *testing.T, files *token.FileSet, trees []*ast.File) (names []string) {
+	p, err := doc.NewFromFiles(files, trees, module)
 	if err != nil {
 		t.Fatal(err)
 	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs)
+	need := func(name, comment string) {
+		if comment == "" {
+			names = append(names, name)
+		}
+	}
+	need("the package", p.Doc)
+	values, funcs := slices.Concat(p.Consts, p.Vars), p.Funcs
+	for _, typ := range p.Types {
+		need(typ.Name, typ.Doc)
+		values, funcs = slices.Concat(values, typ.Consts, typ.Vars), slices.Concat(funcs, typ.Funcs, typ.Methods)
+	}
+	for _, f := range funcs {
+		need(strings.TrimSpace(f.Recv+" "+f.Name), f.Doc)
+	}
+	for _, group := range values {
+		for _, spec := range group.Decl.Specs {
+			v := spec.(*ast.ValueSpec)
+			need(v.Names[0].Name, group.Doc+v.Doc.Text()+v.Comment.Text())
+		}
+	}
+	return names
 }
 
-// foreignImporter imports what the packages in some folders need from outside this module.
-func foreignImporter(t *testing.T, files *token.FileSet, dirs []string) types.Importer {
-	list := func(args ...string) []string {
-		out, err := exec.Command("go", append([]string{"list"}, args...)...).Output()
+func hasExample(t *testing.T, dir string) bool {
+	names, _ := filepath.Glob(filepath.Join(dir, "example*_test.go")) // it fails only on a bad pattern
+	return slices.ContainsFunc(names, func(name string) bool {
+		tree, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
 		if err != nil {
 			t.Fatal(err)
 		}
-		return strings.Split(strings.TrimSpace(string(out)), "\n")
-	}
-	args := []string{"-deps", "-f", "{{if not (and .Module .Module.Main)}}{{.ImportPath}}{{end}}"}
-	for _, dir := range dirs {
-		args = append(args, "./"+dir)
-	}
-	compiled := map[string]string{}
-	for _, line := range list(append([]string{"-export", "-f", "{{.ImportPath}} {{.Export}}"}, list(args...)...)...) {
-		pkg, file, _ := strings.Cut(line, " ")
-		compiled[pkg] = file
-	}
-	return importer.ForCompiler(files, "gc", func(pkg string) (io.ReadCloser, error) { return os.Open(compiled[pkg]) })
-}
-
-// sourceImporter reads this module's packages from source, so that a cached result of the test lapses when they change.
-type sourceImporter struct {
-	files  *token.FileSet
-	others types.Importer
-	done   map[string]*types.Package
-}
-
-func (s *sourceImporter) Import(name string) (*types.Package, error) {
-	if p := s.done[name]; p != nil {
-		return p, nil
-	}
-	p, err := s.check(name)
-	s.done[name] = p
-	return p, err
-}
-
-func (s *sourceImporter) check(name string) (*types.Package, error) {
-	dir, ours := strings.CutPrefix(name, module)
-	if !ours {
-		return s.others.Import(name)
-	}
-	found, err := build.ImportDir(filepath.Join(".", dir), 0)
-	if err != nil {
-		return nil, err
-	}
-	trees := make([]*ast.File, len(found.GoFiles))
-	for i, file := range found.GoFiles {
-		if trees[i], err = parser.ParseFile(s.files, filepath.Join(found.Dir, file), nil, parser.SkipObjectResolution); err != nil {
-			return nil, err
-		}
-	}
-	return (&types.Config{Importer: s, IgnoreFuncBodies: true}).Check(name, s.files, trees, nil)
+		return slices.ContainsFunc(doc.Examples(tree), func(e *doc.Example) bool { return e.Output != "" })
+	})
 }
 
 // exports returns a line for each exported name, field and method of a package.

@@ -1,7 +1,14 @@
 // Package tblgen is the root of a toolkit for describing a compiler back end in TOML, and generating its
-// instruction selector. The command is in cmd/tblgen. Programs that select instructions use package
-// globalisel with a generated package, such as targets/x86; packages td and selector load and compile a
-// description at run time.
+// instruction selector. The command is in cmd/tblgen, and this package exports nothing. For a program, start here:
+//
+//   - To select instructions: [github.com/tblgen/tblgen/globalisel], with a generated package such as [github.com/tblgen/tblgen/targets/x86].
+//   - To build MIR, or to read and write it: [github.com/tblgen/tblgen/globalisel/mir] and [github.com/tblgen/tblgen/globalisel/mirtext].
+//   - To compile LLVM IR to an object file: [github.com/tblgen/tblgen/compile].
+//   - To run MIR in this process: [github.com/tblgen/tblgen/codegen/jit].
+//   - To compile and run an expression over a struct: [github.com/tblgen/tblgen/eval].
+//   - To load a description at run time: [github.com/tblgen/tblgen/td] and [github.com/tblgen/tblgen/selector].
+//   - To read TableGen's records: [github.com/tblgen/tblgen/td/tablegen].
+//   - To write a back end: [github.com/tblgen/tblgen/codegen].
 package tblgen
 
 import (

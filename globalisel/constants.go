@@ -47,7 +47,7 @@ func constantVector(t mir.Type, l *shuffle.List, build shuffle.Builder) mir.Reg 
 
 // maskAt returns a mask with the entries of the list whose index the code has at an address.
 func (s *Selector) maskAt(pc uint32) mir.Operand {
-	l := s.match.ListAt(s.table.Values[s.code[pc]](&s.match))
+	l := shuffle.ListAt(&s.match, s.table.Values[s.code[pc]](&s.match))
 	var entries [shuffle.MaxLanes]int32
 	for i := range l.Len {
 		entries[i] = int32(l.Get(i))

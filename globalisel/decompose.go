@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/shuffle"
 )
 
 // maxDecompositions is how many rules in a row can each emit the generic instruction that the next selects.
@@ -30,7 +31,7 @@ func (s *Selector) vectorAction(pc uint32, temps uint8) uint32 {
 		s.stack = append(s.stack, s.maskAt(pc+1))
 		return pc + 2
 	case bytecode.PoolList:
-		s.stack[top] = s.poolList(s.match.ListAt(s.stack[top].Imm), int(b))
+		s.stack[top] = s.poolList(shuffle.ListAt(&s.match, s.stack[top].Imm), int(b))
 		return pc + 1
 	case bytecode.Hold:
 		build := func(op mir.Opcode, t mir.Type, operands ...mir.Operand) mir.Reg {
@@ -43,7 +44,7 @@ func (s *Selector) vectorAction(pc uint32, temps uint8) uint32 {
 			return r
 		}
 		if t := s.typeAt(pc + 1); a == 1 {
-			s.stack[top] = constantVector(t, s.match.ListAt(s.stack[top].Imm), build).Use()
+			s.stack[top] = constantVector(t, shuffle.ListAt(&s.match, s.stack[top].Imm), build).Use()
 		} else {
 			s.stack[top] = splat(t, s.stack[top], build).Use()
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 // Legalizer rewrites generic MIR until a target's rules can select it, one function at a time. What is legal follows
-// from those rules, and what is done with the rest from the target's [[legalize]] records. It reuses its arrays, and
+// from those rules, and what is done with the rest from the target's legalize records. It reuses its arrays, and
 // belongs to one goroutine.
 type Legalizer struct {
 	booleans booleans.Pass

@@ -11,10 +11,13 @@ import (
 	"github.com/tblgen/tblgen/globalisel/table"
 )
 
-// RefusedError is the error for an instruction that lies in a [[hole]] of the target, and that no record legalizes.
+// RefusedError is the error for an instruction that lies in a hole that the target declares, and that no record legalizes.
 type RefusedError struct{ Err *mir.Error }
 
+// Error returns the text of Err.
 func (e *RefusedError) Error() string { return e.Err.Error() }
+
+// Unwrap returns Err.
 func (e *RefusedError) Unwrap() error { return e.Err }
 
 // stuck is an instruction that nothing helps. The pass fails on it only if it is still needed in the end.

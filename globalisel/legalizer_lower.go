@@ -7,6 +7,7 @@ import (
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/cursor"
 	"github.com/tblgen/tblgen/internal/reuse"
+	"github.com/tblgen/tblgen/internal/shuffle"
 )
 
 // emitted runs the actions of a record's emit, which are those of a combine. It returns what stands for each result.
@@ -21,7 +22,7 @@ func (d *decider) emitted(id mir.InstrID, pc uint32) []mir.Reg {
 			d.stack, pc = append(d.stack, d.temps[results+a].Use()), pc+1
 		case bytecode.Literal:
 			if t := d.typeAt(pc + 1); a == 1 {
-				d.stack[top] = constantVector(t, d.match.ListAt(d.stack[top].Imm), c.Value).Use()
+				d.stack[top] = constantVector(t, shuffle.ListAt(&d.match, d.stack[top].Imm), c.Value).Use()
 			} else {
 				d.stack[top] = splat(t, d.stack[top], c.Value).Use()
 			}

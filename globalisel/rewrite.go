@@ -8,6 +8,7 @@ import (
 	"github.com/tblgen/tblgen/internal/arith"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/reuse"
+	"github.com/tblgen/tblgen/internal/shuffle"
 )
 
 // rewriter is the state of replacing one instruction.
@@ -58,7 +59,7 @@ func (o *Optimizer) rewrite(set *ruleSet, pc uint32, rule *table.Rule) bool {
 			o.stack, pc = append(o.stack, o.temps[a].Use()), pc+1
 		case bytecode.Literal:
 			if t := set.typeAt(pc + 1); a == 1 {
-				o.stack[top] = constantVector(t, set.match.ListAt(o.stack[top].Imm), o.value).Use()
+				o.stack[top] = constantVector(t, shuffle.ListAt(&set.match, o.stack[top].Imm), o.value).Use()
 			} else {
 				o.stack[top] = o.literal(t, o.stack[top]).Use()
 			}

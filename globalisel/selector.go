@@ -1,9 +1,3 @@
-// Package globalisel maps register banks and selects instructions, by running a target's match table
-// over MIR.
-//
-// Nothing here knows any target: which bank an operand may take, and which instructions replace a
-// generic one, both come from the table. The engine, not the table, decides when a load may be folded
-// and keeps live physical registers intact. The package imports neither TOML nor expr.
 package globalisel
 
 import (
@@ -26,7 +20,7 @@ type Target struct {
 	registers func() registerFacts
 }
 
-// NewTarget returns the target that a table describes.
+// NewTarget returns the target that a table describes. It is for generated packages to call.
 func NewTarget(t *table.Table) *Target {
 	return &Target{
 		table:     t,
@@ -59,7 +53,7 @@ const (
 // Selector maps banks and selects instructions, one function at a time. It reuses its arrays, so it
 // allocates nothing per instruction once warm. It belongs to one goroutine.
 type Selector struct {
-	Mode Mode
+	Mode Mode // of mapping banks
 
 	origin *Target
 	table  *table.Table

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/shuffle"
 	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/selector/internal/solver"
 )
@@ -107,7 +108,7 @@ func (r *replay) vectorFact(l typed.Leaf, n int64) string {
 			return fmt.Sprint("each lane of ", name, " is ", n)
 		}
 	}
-	lanes := r.match.ListAt(list)
+	lanes := shuffle.ListAt(r.match, list)
 	if lanes.Len == 0 && l.Fact == table.FactMask {
 		return "the mask is too long"
 	} else if lanes.Len == 0 {

@@ -30,6 +30,7 @@ var faultNames = [...]string{
 	Overflow:         "integer overflow",
 }
 
+// String describes the fault, as an error message would.
 func (k FaultKind) String() string {
 	if k == 0 || int(k) >= len(faultNames) {
 		return fmt.Sprintf("fault %d", uint8(k))

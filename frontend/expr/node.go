@@ -95,6 +95,7 @@ type Error struct {
 	Message string
 }
 
+// Error returns the message, with its position if it has one.
 func (e *Error) Error() string {
 	if e.Pos == noPos {
 		return e.Message

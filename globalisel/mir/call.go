@@ -20,10 +20,10 @@ type CallFlags uint8
 
 // The flags of a call.
 const (
-	Variadic CallFlags = 1 << iota
-	Tail               // only the return of its results follows, and the callee needs nothing in the caller's frame
-	MustTail           // it is Tail, and is an error unless it becomes a jump
-	NoReturn
+	Variadic CallFlags = 1 << iota // the callee has a "..."
+	Tail                           // only the return of its results follows, and the callee needs nothing in the caller's frame
+	MustTail                       // it is Tail, and is an error unless it becomes a jump
+	NoReturn                       // the callee never returns
 )
 
 // Arg says how one value is passed.
@@ -49,9 +49,9 @@ type ArgFlags uint8
 const (
 	FloatArg     ArgFlags = 1 << iota // it is a float, or a vector of floats
 	SignExtended                      // whoever gives it extends it by the sign
-	ZeroExtended
-	ByValue      // it points to what is passed, of which the callee gets a copy
-	StructReturn // it points to where the result goes
+	ZeroExtended                      // or by zeros
+	ByValue                           // it points to what is passed, of which the callee gets a copy
+	StructReturn                      // it points to where the result goes
 )
 
 // NewCall adds a call with the given values, and returns the operand that names it.

@@ -4,10 +4,10 @@ package mir
 // cases, each a StepCase and then its labels and instructions, so even one that makes nothing has a step.
 type Step struct {
 	Kind    StepKind
-	Op      Opcode
-	Results int
-	Labels  int  // of a case, how many it has
-	Passes  bool // it calls or returns, so it takes over the implicit operands of the pseudo-instruction
+	Op      Opcode // of an instruction
+	Results int    // how many of its operands are results
+	Labels  int    // of a case, how many it has
+	Passes  bool   // it calls or returns, so it takes over the implicit operands of the pseudo-instruction
 
 	// Of an instruction, all that MIR holds, the implicit ones too. Of a case, none if it always applies, or else an
 	// operand of the pseudo-instruction and the immediate that this must be.
@@ -19,9 +19,9 @@ type StepKind uint8
 
 // The kinds of step.
 const (
-	StepInstr StepKind = iota
-	StepLabel          // the next of its case's labels, which are numbered from 0
-	StepCase
+	StepInstr StepKind = iota // an instruction
+	StepLabel                 // the next of its case's labels, which are numbered from 0
+	StepCase                  // the start of a case
 )
 
 // StepOperand is an operand in an expansion.

@@ -4,9 +4,10 @@ import "strconv"
 
 // StackObject is a place in a function's frame.
 type StackObject struct {
-	ID, Size, Align int
-	Kind            StackKind
-	Offset          int // as Kind says
+	ID          int // its number in text
+	Size, Align int // in bytes
+	Kind        StackKind
+	Offset      int // as Kind says
 }
 
 // StackKind says who chooses where a stack object lies.
@@ -25,10 +26,10 @@ type Traits uint8
 
 // The traits.
 const (
-	KeepsFramePointer Traits = 1 << iota
-	CallsReturnsTwice        // as setjmp does, so no two values may share a spill slot
-	MovesStackPointer        // it has objects of a size that is known only as it runs
-	NoRedZone                // it may keep nothing below the stack pointer
+	KeepsFramePointer Traits = 1 << iota // even if it needs none
+	CallsReturnsTwice                    // as setjmp does, so no two values may share a spill slot
+	MovesStackPointer                    // it has objects of a size that is known only as it runs
+	NoRedZone                            // it may keep nothing below the stack pointer
 )
 
 // The first operand of a CFI says how the way to unwind the frame changes there. Registers are numbered as in DWARF.
@@ -66,9 +67,10 @@ func (f *Function) AddStackObject(s StackObject) Operand {
 
 // PoolEntry is a constant that selection added to the constant pool.
 type PoolEntry struct {
-	ID, Align int
+	ID        int    // its number in text
+	Align     int    // in bytes
 	Value     string // as LLVM IR writes it, with its type
-	Bits      int
+	Bits      int    // its width
 	Low, High uint64 // its bits, if it has at most 80
 }
 

@@ -10,38 +10,38 @@ import (
 // Instr is one instruction. Its results come first among its operands.
 type Instr struct {
 	Op         Opcode
-	NumDefs    uint16
+	NumDefs    uint16 // how many results it has
 	Flags      Flags
-	First      uint32 // its first operand in Function.Operands
-	NumOps     uint32
-	Mem        uint32 // its first access in Function.Mems
-	NumMems    uint32
+	First      uint32  // its first operand in Function.Operands; Function.Ops returns them all
+	NumOps     uint32  // how many operands it has, with its results
+	Mem        uint32  // its first access in Function.Mems
+	NumMems    uint32  // how many accesses it has
 	Block      BlockID // 0 once it is removed
-	Prev, Next InstrID
-	Pos        uint32 // its byte offset in the text that it, or what it replaces, was read from
-	Trailer    uint32 // in Function.Strings, its debug location and other text that is passed through
+	Prev, Next InstrID // its neighbours in the block, or 0
+	Pos        uint32  // its byte offset in the text that it, or what it replaces, was read from
+	Trailer    uint32  // in Function.Strings, its debug location and other text that is passed through
 }
 
 // VReg is a virtual register.
 type VReg struct {
 	Type    Type
-	Def     InstrID
-	Uses    uint32
-	Number  int32 // its number in text, or minus the index of its name in Function.Strings
-	Class   ClassID
-	Bank    BankID
-	Foreign uint8 // for a class or bank that the machine does not know, a number other than 0
+	Def     InstrID // the instruction that defines it, or 0
+	Uses    uint32  // how many operands read it, other than those for debuggers
+	Number  int32   // its number in text, or negative if it has a name there; Function.RegName gives either
+	Class   ClassID // or 0, until it is selected
+	Bank    BankID  // or 0, until banks are mapped
+	Foreign uint8   // not 0 if its text gave it a class or bank that the machine does not know
 }
 
 // Block is a basic block.
 type Block struct {
-	First, Last InstrID
-	Next        BlockID // the block that it falls through to
+	First, Last InstrID // its instructions, which Instr.Next links; or 0
+	Next        BlockID // the block that follows it in the function, to which it falls through; or 0
 	Number      uint32  // its number in text
-	Succ        uint32  // its first declared successor in Function.Succs
-	NumSuccs    uint32
-	LiveIn      uint32 // its first live-in register in Function.LiveIns
-	NumLiveIns  uint32
+	Succ        uint32  // its first declared successor in Function.Succs; Function.Successors returns them all
+	NumSuccs    uint32  // how many it has
+	LiveIn      uint32  // its first live-in register in Function.LiveIns
+	NumLiveIns  uint32  // how many it has
 
 	Likely  BlockID // the successor that is known to be taken nearly always, or 0
 	Guessed bool    // Likely is only a guess, and so is taken little more than half the time
@@ -49,47 +49,50 @@ type Block struct {
 	Align   uint8   // its start is aligned to 2 to this power
 }
 
-// Remark is a comment on an instruction.
+// Remark is a comment on an instruction, which package mirtext writes beside it.
 type Remark struct {
 	Instr InstrID
 	Text  string
 }
 
-// Function is a function in MIR. Change it through its methods or a Builder.
+// Function is a function in MIR. Read its fields freely, but add and remove through its methods or a [Builder], which
+// keep the links and counts right. The zero Function needs [Function.Reset] before use.
 type Function struct {
 	Name      string
 	Machine   *Machine
-	Features  FeatureSet
-	Entry     BlockID
-	Legalized bool // the legalizer has run on it
-	Mapped    bool // every virtual register has a bank
-	Selected  bool // no generic instruction is left
+	Features  FeatureSet // of the CPU that it is for
+	Entry     BlockID    // the first block, from which Block.Next leads to all others
+	Legalized bool       // the legalizer has run on it
+	Mapped    bool       // every virtual register has a bank
+	Selected  bool       // no generic instruction is left
 
-	Instrs   []Instr
+	Instrs []Instr // by InstrID, with those that were removed
+	Regs   []VReg  // by Reg
+	Blocks []Block // by BlockID, with those that were removed
+
+	// What instructions, blocks and operands refer to by index.
 	Operands []Operand
-	Regs     []VReg
-	Blocks   []Block
 	Succs    []BlockID
 	LiveIns  []PhysReg
 	Mems     []Mem
 	Symbols  []Symbol
 	Strings  []string
 	Masks    []int32
-	Remarks  []Remark
+	Calls    []Call
+	Args     []Arg
+	Stack    []StackObject
+	Pool     []PoolEntry
 
 	JumpTables []JumpTable
+	Remarks    []Remark
 
-	Global     GlobalID // what it is in its module, or 0
-	Labels     []BlockLabel
-	Calls      []Call
-	Args       []Arg
-	Results    []Passed // the members of its own result
-	Convention int      // its own, in Machine.Conventions; it is set as G_ARGUMENTS is lowered
+	Global     GlobalID     // what it is in its module, or 0
+	Labels     []BlockLabel // of the blocks whose address is taken
+	Results    []Passed     // the members of its own result
+	Convention int          // its own, in Machine.Conventions; it is set as G_ARGUMENTS is lowered
 
 	Traits Traits
 	Frame  FrameFlags
-	Stack  []StackObject
-	Pool   []PoolEntry
 
 	sealed
 }
@@ -325,9 +328,11 @@ type Error struct {
 	Function string // empty, for a global
 	Pos      int    // the instruction's byte offset in the text that it was read from, or 0
 	Message  string
-	Notes    []string
+	Notes    []string // more on its cause or its cure, each for a line of its own
 }
 
+// Error returns the message with the function's name and the notes. The Locate method of the file that it was read
+// from adds its line and column.
 func (e *Error) Error() string {
 	s := e.Message
 	if e.Function != "" {

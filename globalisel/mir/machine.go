@@ -9,23 +9,23 @@ import (
 
 // Machine describes a target's registers, banks, instructions and features. Element 0 of Registers,
 // SubRegs, Classes, Banks and Relocs stands for none. A Machine must not change once it is in use; it is
-// then safe for concurrent use.
+// then safe for concurrent use. Get one from the Target of a generated package.
 type Machine struct {
 	Name        string
 	PointerBits int
 	BigEndian   bool
-	Registers   []Register
-	SubRegs     []SubReg
-	Classes     []Class
-	Banks       []Bank
+	Registers   []Register // by PhysReg
+	SubRegs     []SubReg   // by sub-register index
+	Classes     []Class    // by ClassID
+	Banks       []Bank     // by BankID
 	Relocs      []Reloc
-	Features    []Feature
+	Features    []Feature // by their numbers in a FeatureSet
 	CPUs        []CPU
-	DefaultCPU  string
-	Generic     []string    // the target's own generic opcodes, from FirstTarget on, for ParseSignature
-	Instrs      []InstrDesc // its instructions, which follow them
-	Conventions []Convention
-	Backend     string // the name of the Go that has the mechanics of its frames and encodings, or ""
+	DefaultCPU  string       // that of a function which names none
+	Generic     []string     // the target's own generic opcodes, from FirstTarget on, for ParseSignature
+	Instrs      []InstrDesc  // its instructions, which follow them
+	Conventions []Convention // with that of C first
+	Backend     string       // the name of the Go that has the mechanics of its frames and encodings, or ""
 
 	once   sync.Once
 	lookup machineIndex
@@ -41,7 +41,7 @@ type Register struct {
 
 // SubRegister is a part of a register.
 type SubRegister struct {
-	Index uint16
+	Index uint16 // in Machine.SubRegs
 	Reg   PhysReg
 }
 
@@ -60,7 +60,7 @@ type Class struct {
 	Masks     bool  // whether it is for vectors of booleans, a bit to a lane
 	Bank      BankID
 	Registers []PhysReg
-	Requires  Requirement
+	Requires  Requirement // the features with which it exists
 }
 
 // Holds reports whether a value of the given width can live in c.
@@ -90,12 +90,12 @@ type Reloc struct {
 // InstrDesc describes a target instruction.
 type InstrDesc struct {
 	Name       string
-	Outs, Ins  []OperandDesc
-	Defs, Uses []PhysReg // the other registers that it writes and reads
-	Preserves  string    // for a call, the name of the mask of the registers that survive it
+	Outs, Ins  []OperandDesc // its results and its operands
+	Defs, Uses []PhysReg     // the other registers that it writes and reads
+	Preserves  string        // for a call, the name of the mask of the registers that survive it
 	Props      Props
-	Flags      Flags
-	Frame      FrameFlags
+	Flags      Flags      // that it always has
+	Frame      FrameFlags // that it gives its function
 
 	Asm, Encoding string // as the description has them, for its back end to read
 	Expansion     []Step // of a pseudo-instruction

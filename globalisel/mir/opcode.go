@@ -16,8 +16,8 @@ type Opcode uint16
 
 // The ranges of opcodes.
 const (
-	FirstTarget  Opcode = 512
-	FirstUnknown Opcode = 60000
+	FirstTarget  Opcode = 512   // a machine's own start here; their numbers change with its description
+	FirstUnknown Opcode = 60000 // those that a function read from text names, and its machine lacks, start here
 )
 
 // Props are the properties of an opcode.
@@ -90,7 +90,8 @@ func (s *Signature) Param(i int) (Param, bool) {
 // Result returns the description of the i'th result.
 func (s *Signature) Result(i int) Param { return s.Results[min(i, len(s.Results)-1)] }
 
-// ParseSignature reads a line of the form "uadde | x y = x x y | commutative".
+// ParseSignature reads an element of [Machine.Generic]: a name, a signature and properties, as in
+// "uadde | x y = x x y | commutative".
 func ParseSignature(line string) (Signature, error) {
 	fields := strings.Split(line, "|")
 	if len(fields) != 3 || strings.Count(fields[1], "=") != 1 {

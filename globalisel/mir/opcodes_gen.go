@@ -2,296 +2,300 @@
 
 package mir
 
-// The opcodes that every target has. GPtrAdd is LLVM's G_PTR_ADD, and Copy its COPY.
+// The opcodes that every target has, each with its name in MIR and its results and operands. There x, y and z stand for
+// types, ptr for a pointer type, and "..." repeats what stands before it. Those that LLVM has mean what they do there.
 const (
-	_ Opcode = iota
-	Copy
-	Phi
-	ImplicitDef
-	InsertSubreg
-	SubregToReg
-	RegSequence
-	DbgValue
-	DbgValueList
-	DbgLabel
-	GImplicitDef
-	GConstant
-	GFconstant
-	GPhi
-	GFreeze
-	GConstantFoldBarrier
-	GAssertZext
-	GAssertSext
-	GAssertAlign
-	GFrameIndex
-	GGlobalValue
-	GConstantPool
-	GBlockAddr
-	GJumpTable
-	GAnyext
-	GSext
-	GZext
-	GTrunc
-	GTruncSsatS
-	GTruncSsatU
-	GTruncUsatU
-	GSextInreg
-	GInttoptr
-	GPtrtoint
-	GBitcast
-	GAddrspaceCast
-	GAdd
-	GMul
-	GAnd
-	GOr
-	GXor
-	GSub
-	GSdiv
-	GUdiv
-	GSrem
-	GUrem
-	GSdivrem
-	GUdivrem
-	GUmulh
-	GSmulh
-	GSmin
-	GSmax
-	GUmin
-	GUmax
-	GAbds
-	GAbdu
-	GUavgfloor
-	GUavgceil
-	GSavgfloor
-	GSavgceil
-	GUaddsat
-	GSaddsat
-	GUsubsat
-	GSsubsat
-	GShl
-	GLshr
-	GAshr
-	GRotl
-	GRotr
-	GUshlsat
-	GSshlsat
-	GFshl
-	GFshr
-	GSbfx
-	GUbfx
-	GAbs
-	GBswap
-	GBitreverse
-	GCtlz
-	GCtlzZeroUndef
-	GCttz
-	GCttzZeroUndef
-	GCtpop
-	GUaddo
-	GSaddo
-	GUmulo
-	GSmulo
-	GUsubo
-	GSsubo
-	GUadde
-	GSadde
-	GUsube
-	GSsube
-	GSmulfix
-	GUmulfix
-	GSmulfixsat
-	GUmulfixsat
-	GSdivfix
-	GUdivfix
-	GSdivfixsat
-	GUdivfixsat
-	GIcmp
-	GFcmp
-	GScmp
-	GUcmp
-	GSelect
-	GPtrAdd
-	GPtrmask
-	GFadd
-	GFmul
-	GFminnum
-	GFmaxnum
-	GFminnumIeee
-	GFmaxnumIeee
-	GFminimum
-	GFmaximum
-	GFminimumnum
-	GFmaximumnum
-	GFsub
-	GFdiv
-	GFrem
-	GFpow
-	GFatan2
-	GFma
-	GFmad
-	GFneg
-	GFabs
-	GFsqrt
-	GFcanonicalize
-	GFceil
-	GFfloor
-	GFrint
-	GFnearbyint
-	GIntrinsicTrunc
-	GIntrinsicRound
-	GIntrinsicRoundeven
-	GFexp
-	GFexp2
-	GFexp10
-	GFlog
-	GFlog2
-	GFlog10
-	GFcos
-	GFsin
-	GFtan
-	GFacos
-	GFasin
-	GFatan
-	GFcosh
-	GFsinh
-	GFtanh
-	GFsincos
-	GFmodf
-	GFfrexp
-	GFcopysign
-	GFpowi
-	GFldexp
-	GIsFpclass
-	GIntrinsicFptruncRound
-	GFpext
-	GFptrunc
-	GFptosi
-	GFptoui
-	GSitofp
-	GUitofp
-	GFptosiSat
-	GFptouiSat
-	GLround
-	GLlround
-	GIntrinsicLrint
-	GIntrinsicLlrint
-	GStrictFadd
-	GStrictFsub
-	GStrictFmul
-	GStrictFdiv
-	GStrictFrem
-	GStrictFma
-	GStrictFsqrt
-	GStrictFldexp
-	GGetFpenv
-	GGetFpmode
-	GGetRounding
-	GReadcyclecounter
-	GReadsteadycounter
-	GSetFpenv
-	GSetFpmode
-	GSetRounding
-	GResetFpenv
-	GResetFpmode
-	GTrap
-	GDebugtrap
-	GInvokeRegionStart
-	GUbsantrap
-	GLoad
-	GSextload
-	GZextload
-	GStore
-	GIndexedLoad
-	GIndexedSextload
-	GIndexedZextload
-	GIndexedStore
-	GAtomicCmpxchg
-	GAtomicCmpxchgWithSuccess
-	GAtomicrmwXchg
-	GAtomicrmwAdd
-	GAtomicrmwSub
-	GAtomicrmwAnd
-	GAtomicrmwNand
-	GAtomicrmwOr
-	GAtomicrmwXor
-	GAtomicrmwMax
-	GAtomicrmwMin
-	GAtomicrmwUmax
-	GAtomicrmwUmin
-	GAtomicrmwFadd
-	GAtomicrmwFsub
-	GAtomicrmwFmax
-	GAtomicrmwFmin
-	GAtomicrmwFmaximum
-	GAtomicrmwFminimum
-	GAtomicrmwUincWrap
-	GAtomicrmwUdecWrap
-	GAtomicrmwUsubCond
-	GAtomicrmwUsubSat
-	GFence
-	GPrefetch
-	GMemcpy
-	GMemmove
-	GMemcpyInline
-	GMemset
-	GBzero
-	GVastart
-	GStackrestore
-	GVaarg
-	GDynStackalloc
-	GStacksave
-	GReadRegister
-	GWriteRegister
-	GMergeValues
-	GBuildVector
-	GConcatVectors
-	GUnmergeValues
-	GBuildVectorTrunc
-	GExtract
-	GExtractSubvector
-	GInsert
-	GInsertSubvector
-	GInsertVectorElt
-	GExtractVectorElt
-	GVecreduceSeqFadd
-	GVecreduceSeqFmul
-	GShuffleVector
-	GSplatVector
-	GStepVector
-	GVscale
-	GVectorCompress
-	GVecreduceFadd
-	GVecreduceFmul
-	GVecreduceFmax
-	GVecreduceFmin
-	GVecreduceFmaximum
-	GVecreduceFminimum
-	GVecreduceAdd
-	GVecreduceMul
-	GVecreduceAnd
-	GVecreduceOr
-	GVecreduceXor
-	GVecreduceSmax
-	GVecreduceSmin
-	GVecreduceUmax
-	GVecreduceUmin
-	GPtrauthGlobalValue
-	GIntrinsic
-	GIntrinsicConvergent
-	GIntrinsicWSideEffects
-	GIntrinsicConvergentWSideEffects
-	GBr
-	GBrcond
-	GBrindirect
-	GBrjt
-	GArguments
-	GCall
-	GReturn
-	Spill
-	Reload
-	Cfi
-	GSignBits
-	GMaskedLoad
-	GMaskedStore
+	_                                Opcode = iota
+	Copy                                    // COPY: x = y
+	Phi                                     // PHI: x = any ...
+	ImplicitDef                             // IMPLICIT_DEF: x =
+	InsertSubreg                            // INSERT_SUBREG: x = x y imm
+	SubregToReg                             // SUBREG_TO_REG: x = imm y imm
+	RegSequence                             // REG_SEQUENCE: x = any ...
+	DbgValue                                // DBG_VALUE: = any ...
+	DbgValueList                            // DBG_VALUE_LIST: = any ...
+	DbgLabel                                // DBG_LABEL: = any ...
+	GImplicitDef                            // G_IMPLICIT_DEF: x =
+	GConstant                               // G_CONSTANT: x = cimm
+	GFconstant                              // G_FCONSTANT: x = fimm
+	GPhi                                    // G_PHI: x = x block ...
+	GFreeze                                 // G_FREEZE: x = x
+	GConstantFoldBarrier                    // G_CONSTANT_FOLD_BARRIER: x = x
+	GAssertZext                             // G_ASSERT_ZEXT: x = x imm
+	GAssertSext                             // G_ASSERT_SEXT: x = x imm
+	GAssertAlign                            // G_ASSERT_ALIGN: x = x imm
+	GFrameIndex                             // G_FRAME_INDEX: ptr = frame
+	GGlobalValue                            // G_GLOBAL_VALUE: ptr = global
+	GConstantPool                           // G_CONSTANT_POOL: ptr = pool
+	GBlockAddr                              // G_BLOCK_ADDR: ptr = any
+	GJumpTable                              // G_JUMP_TABLE: ptr = any
+	GAnyext                                 // G_ANYEXT: x = y
+	GSext                                   // G_SEXT: x = y
+	GZext                                   // G_ZEXT: x = y
+	GTrunc                                  // G_TRUNC: x = y
+	GTruncSsatS                             // G_TRUNC_SSAT_S: x = y
+	GTruncSsatU                             // G_TRUNC_SSAT_U: x = y
+	GTruncUsatU                             // G_TRUNC_USAT_U: x = y
+	GSextInreg                              // G_SEXT_INREG: x = x imm
+	GInttoptr                               // G_INTTOPTR: ptr = x
+	GPtrtoint                               // G_PTRTOINT: x = ptr
+	GBitcast                                // G_BITCAST: x = y
+	GAddrspaceCast                          // G_ADDRSPACE_CAST: x = y
+	GAdd                                    // G_ADD: x = x x
+	GMul                                    // G_MUL: x = x x
+	GAnd                                    // G_AND: x = x x
+	GOr                                     // G_OR: x = x x
+	GXor                                    // G_XOR: x = x x
+	GSub                                    // G_SUB: x = x x
+	GSdiv                                   // G_SDIV: x = x x
+	GUdiv                                   // G_UDIV: x = x x
+	GSrem                                   // G_SREM: x = x x
+	GUrem                                   // G_UREM: x = x x
+	GSdivrem                                // G_SDIVREM: x x = x x
+	GUdivrem                                // G_UDIVREM: x x = x x
+	GUmulh                                  // G_UMULH: x = x x
+	GSmulh                                  // G_SMULH: x = x x
+	GSmin                                   // G_SMIN: x = x x
+	GSmax                                   // G_SMAX: x = x x
+	GUmin                                   // G_UMIN: x = x x
+	GUmax                                   // G_UMAX: x = x x
+	GAbds                                   // G_ABDS: x = x x
+	GAbdu                                   // G_ABDU: x = x x
+	GUavgfloor                              // G_UAVGFLOOR: x = x x
+	GUavgceil                               // G_UAVGCEIL: x = x x
+	GSavgfloor                              // G_SAVGFLOOR: x = x x
+	GSavgceil                               // G_SAVGCEIL: x = x x
+	GUaddsat                                // G_UADDSAT: x = x x
+	GSaddsat                                // G_SADDSAT: x = x x
+	GUsubsat                                // G_USUBSAT: x = x x
+	GSsubsat                                // G_SSUBSAT: x = x x
+	GShl                                    // G_SHL: x = x y
+	GLshr                                   // G_LSHR: x = x y
+	GAshr                                   // G_ASHR: x = x y
+	GRotl                                   // G_ROTL: x = x y
+	GRotr                                   // G_ROTR: x = x y
+	GUshlsat                                // G_USHLSAT: x = x y
+	GSshlsat                                // G_SSHLSAT: x = x y
+	GFshl                                   // G_FSHL: x = x x y
+	GFshr                                   // G_FSHR: x = x x y
+	GSbfx                                   // G_SBFX: x = x y y
+	GUbfx                                   // G_UBFX: x = x y y
+	GAbs                                    // G_ABS: x = x
+	GBswap                                  // G_BSWAP: x = x
+	GBitreverse                             // G_BITREVERSE: x = x
+	GCtlz                                   // G_CTLZ: x = y
+	GCtlzZeroUndef                          // G_CTLZ_ZERO_UNDEF: x = y
+	GCttz                                   // G_CTTZ: x = y
+	GCttzZeroUndef                          // G_CTTZ_ZERO_UNDEF: x = y
+	GCtpop                                  // G_CTPOP: x = y
+	GUaddo                                  // G_UADDO: x y = x x
+	GSaddo                                  // G_SADDO: x y = x x
+	GUmulo                                  // G_UMULO: x y = x x
+	GSmulo                                  // G_SMULO: x y = x x
+	GUsubo                                  // G_USUBO: x y = x x
+	GSsubo                                  // G_SSUBO: x y = x x
+	GUadde                                  // G_UADDE: x y = x x y
+	GSadde                                  // G_SADDE: x y = x x y
+	GUsube                                  // G_USUBE: x y = x x y
+	GSsube                                  // G_SSUBE: x y = x x y
+	GSmulfix                                // G_SMULFIX: x = x x imm
+	GUmulfix                                // G_UMULFIX: x = x x imm
+	GSmulfixsat                             // G_SMULFIXSAT: x = x x imm
+	GUmulfixsat                             // G_UMULFIXSAT: x = x x imm
+	GSdivfix                                // G_SDIVFIX: x = x x imm
+	GUdivfix                                // G_UDIVFIX: x = x x imm
+	GSdivfixsat                             // G_SDIVFIXSAT: x = x x imm
+	GUdivfixsat                             // G_UDIVFIXSAT: x = x x imm
+	GIcmp                                   // G_ICMP: x = intpred y y
+	GFcmp                                   // G_FCMP: x = floatpred y y
+	GScmp                                   // G_SCMP: x = y y
+	GUcmp                                   // G_UCMP: x = y y
+	GSelect                                 // G_SELECT: x = y x x
+	GPtrAdd                                 // G_PTR_ADD: ptr = ptr x
+	GPtrmask                                // G_PTRMASK: ptr = ptr x
+	GFadd                                   // G_FADD: x = x x
+	GFmul                                   // G_FMUL: x = x x
+	GFminnum                                // G_FMINNUM: x = x x
+	GFmaxnum                                // G_FMAXNUM: x = x x
+	GFminnumIeee                            // G_FMINNUM_IEEE: x = x x
+	GFmaxnumIeee                            // G_FMAXNUM_IEEE: x = x x
+	GFminimum                               // G_FMINIMUM: x = x x
+	GFmaximum                               // G_FMAXIMUM: x = x x
+	GFminimumnum                            // G_FMINIMUMNUM: x = x x
+	GFmaximumnum                            // G_FMAXIMUMNUM: x = x x
+	GFsub                                   // G_FSUB: x = x x
+	GFdiv                                   // G_FDIV: x = x x
+	GFrem                                   // G_FREM: x = x x
+	GFpow                                   // G_FPOW: x = x x
+	GFatan2                                 // G_FATAN2: x = x x
+	GFma                                    // G_FMA: x = x x x
+	GFmad                                   // G_FMAD: x = x x x
+	GFneg                                   // G_FNEG: x = x
+	GFabs                                   // G_FABS: x = x
+	GFsqrt                                  // G_FSQRT: x = x
+	GFcanonicalize                          // G_FCANONICALIZE: x = x
+	GFceil                                  // G_FCEIL: x = x
+	GFfloor                                 // G_FFLOOR: x = x
+	GFrint                                  // G_FRINT: x = x
+	GFnearbyint                             // G_FNEARBYINT: x = x
+	GIntrinsicTrunc                         // G_INTRINSIC_TRUNC: x = x
+	GIntrinsicRound                         // G_INTRINSIC_ROUND: x = x
+	GIntrinsicRoundeven                     // G_INTRINSIC_ROUNDEVEN: x = x
+	GFexp                                   // G_FEXP: x = x
+	GFexp2                                  // G_FEXP2: x = x
+	GFexp10                                 // G_FEXP10: x = x
+	GFlog                                   // G_FLOG: x = x
+	GFlog2                                  // G_FLOG2: x = x
+	GFlog10                                 // G_FLOG10: x = x
+	GFcos                                   // G_FCOS: x = x
+	GFsin                                   // G_FSIN: x = x
+	GFtan                                   // G_FTAN: x = x
+	GFacos                                  // G_FACOS: x = x
+	GFasin                                  // G_FASIN: x = x
+	GFatan                                  // G_FATAN: x = x
+	GFcosh                                  // G_FCOSH: x = x
+	GFsinh                                  // G_FSINH: x = x
+	GFtanh                                  // G_FTANH: x = x
+	GFsincos                                // G_FSINCOS: x x = x
+	GFmodf                                  // G_FMODF: x x = x
+	GFfrexp                                 // G_FFREXP: x y = x
+	GFcopysign                              // G_FCOPYSIGN: x = x y
+	GFpowi                                  // G_FPOWI: x = x y
+	GFldexp                                 // G_FLDEXP: x = x y
+	GIsFpclass                              // G_IS_FPCLASS: x = y imm
+	GIntrinsicFptruncRound                  // G_INTRINSIC_FPTRUNC_ROUND: x = y imm
+	GFpext                                  // G_FPEXT: x = y
+	GFptrunc                                // G_FPTRUNC: x = y
+	GFptosi                                 // G_FPTOSI: x = y
+	GFptoui                                 // G_FPTOUI: x = y
+	GSitofp                                 // G_SITOFP: x = y
+	GUitofp                                 // G_UITOFP: x = y
+	GFptosiSat                              // G_FPTOSI_SAT: x = y
+	GFptouiSat                              // G_FPTOUI_SAT: x = y
+	GLround                                 // G_LROUND: x = y
+	GLlround                                // G_LLROUND: x = y
+	GIntrinsicLrint                         // G_INTRINSIC_LRINT: x = y
+	GIntrinsicLlrint                        // G_INTRINSIC_LLRINT: x = y
+	GStrictFadd                             // G_STRICT_FADD: x = x x
+	GStrictFsub                             // G_STRICT_FSUB: x = x x
+	GStrictFmul                             // G_STRICT_FMUL: x = x x
+	GStrictFdiv                             // G_STRICT_FDIV: x = x x
+	GStrictFrem                             // G_STRICT_FREM: x = x x
+	GStrictFma                              // G_STRICT_FMA: x = x x x
+	GStrictFsqrt                            // G_STRICT_FSQRT: x = x
+	GStrictFldexp                           // G_STRICT_FLDEXP: x = x y
+	GGetFpenv                               // G_GET_FPENV: x =
+	GGetFpmode                              // G_GET_FPMODE: x =
+	GGetRounding                            // G_GET_ROUNDING: x =
+	GReadcyclecounter                       // G_READCYCLECOUNTER: x =
+	GReadsteadycounter                      // G_READSTEADYCOUNTER: x =
+	GSetFpenv                               // G_SET_FPENV: = x
+	GSetFpmode                              // G_SET_FPMODE: = x
+	GSetRounding                            // G_SET_ROUNDING: = x
+	GResetFpenv                             // G_RESET_FPENV: =
+	GResetFpmode                            // G_RESET_FPMODE: =
+	GTrap                                   // G_TRAP: =
+	GDebugtrap                              // G_DEBUGTRAP: =
+	GInvokeRegionStart                      // G_INVOKE_REGION_START: =
+	GUbsantrap                              // G_UBSANTRAP: = imm
+	GLoad                                   // G_LOAD: x = ptr
+	GSextload                               // G_SEXTLOAD: x = ptr
+	GZextload                               // G_ZEXTLOAD: x = ptr
+	GStore                                  // G_STORE: = x ptr
+	GIndexedLoad                            // G_INDEXED_LOAD: x ptr = ptr y imm
+	GIndexedSextload                        // G_INDEXED_SEXTLOAD: x ptr = ptr y imm
+	GIndexedZextload                        // G_INDEXED_ZEXTLOAD: x ptr = ptr y imm
+	GIndexedStore                           // G_INDEXED_STORE: ptr = x ptr y imm
+	GAtomicCmpxchg                          // G_ATOMIC_CMPXCHG: x = ptr x x
+	GAtomicCmpxchgWithSuccess               // G_ATOMIC_CMPXCHG_WITH_SUCCESS: x y = ptr x x
+	GAtomicrmwXchg                          // G_ATOMICRMW_XCHG: x = ptr x
+	GAtomicrmwAdd                           // G_ATOMICRMW_ADD: x = ptr x
+	GAtomicrmwSub                           // G_ATOMICRMW_SUB: x = ptr x
+	GAtomicrmwAnd                           // G_ATOMICRMW_AND: x = ptr x
+	GAtomicrmwNand                          // G_ATOMICRMW_NAND: x = ptr x
+	GAtomicrmwOr                            // G_ATOMICRMW_OR: x = ptr x
+	GAtomicrmwXor                           // G_ATOMICRMW_XOR: x = ptr x
+	GAtomicrmwMax                           // G_ATOMICRMW_MAX: x = ptr x
+	GAtomicrmwMin                           // G_ATOMICRMW_MIN: x = ptr x
+	GAtomicrmwUmax                          // G_ATOMICRMW_UMAX: x = ptr x
+	GAtomicrmwUmin                          // G_ATOMICRMW_UMIN: x = ptr x
+	GAtomicrmwFadd                          // G_ATOMICRMW_FADD: x = ptr x
+	GAtomicrmwFsub                          // G_ATOMICRMW_FSUB: x = ptr x
+	GAtomicrmwFmax                          // G_ATOMICRMW_FMAX: x = ptr x
+	GAtomicrmwFmin                          // G_ATOMICRMW_FMIN: x = ptr x
+	GAtomicrmwFmaximum                      // G_ATOMICRMW_FMAXIMUM: x = ptr x
+	GAtomicrmwFminimum                      // G_ATOMICRMW_FMINIMUM: x = ptr x
+	GAtomicrmwUincWrap                      // G_ATOMICRMW_UINC_WRAP: x = ptr x
+	GAtomicrmwUdecWrap                      // G_ATOMICRMW_UDEC_WRAP: x = ptr x
+	GAtomicrmwUsubCond                      // G_ATOMICRMW_USUB_COND: x = ptr x
+	GAtomicrmwUsubSat                       // G_ATOMICRMW_USUB_SAT: x = ptr x
+	GFence                                  // G_FENCE: = imm imm
+	GPrefetch                               // G_PREFETCH: = ptr imm imm imm
+	GMemcpy                                 // G_MEMCPY: = ptr x y imm
+	GMemmove                                // G_MEMMOVE: = ptr x y imm
+	GMemcpyInline                           // G_MEMCPY_INLINE: = ptr x y
+	GMemset                                 // G_MEMSET: = ptr x y imm
+	GBzero                                  // G_BZERO: = ptr x imm
+	GVastart                                // G_VASTART: = ptr
+	GStackrestore                           // G_STACKRESTORE: = ptr
+	GVaarg                                  // G_VAARG: x = ptr imm
+	GDynStackalloc                          // G_DYN_STACKALLOC: ptr = x imm
+	GStacksave                              // G_STACKSAVE: ptr =
+	GReadRegister                           // G_READ_REGISTER: x = any
+	GWriteRegister                          // G_WRITE_REGISTER: = any x
+	GMergeValues                            // G_MERGE_VALUES: x = y ...
+	GBuildVector                            // G_BUILD_VECTOR: x = y ...
+	GConcatVectors                          // G_CONCAT_VECTORS: x = y ...
+	GUnmergeValues                          // G_UNMERGE_VALUES: x ... = y
+	GBuildVectorTrunc                       // G_BUILD_VECTOR_TRUNC: x = y ...
+	GExtract                                // G_EXTRACT: x = y imm
+	GExtractSubvector                       // G_EXTRACT_SUBVECTOR: x = y imm
+	GInsert                                 // G_INSERT: x = x y imm
+	GInsertSubvector                        // G_INSERT_SUBVECTOR: x = x y imm
+	GInsertVectorElt                        // G_INSERT_VECTOR_ELT: x = x y z
+	GExtractVectorElt                       // G_EXTRACT_VECTOR_ELT: x = y z
+	GVecreduceSeqFadd                       // G_VECREDUCE_SEQ_FADD: x = y z
+	GVecreduceSeqFmul                       // G_VECREDUCE_SEQ_FMUL: x = y z
+	GShuffleVector                          // G_SHUFFLE_VECTOR: x = y y mask
+	GSplatVector                            // G_SPLAT_VECTOR: x = y
+	GStepVector                             // G_STEP_VECTOR: x = cimm
+	GVscale                                 // G_VSCALE: x = cimm
+	GVectorCompress                         // G_VECTOR_COMPRESS: x = x y x
+	GVecreduceFadd                          // G_VECREDUCE_FADD: x = y
+	GVecreduceFmul                          // G_VECREDUCE_FMUL: x = y
+	GVecreduceFmax                          // G_VECREDUCE_FMAX: x = y
+	GVecreduceFmin                          // G_VECREDUCE_FMIN: x = y
+	GVecreduceFmaximum                      // G_VECREDUCE_FMAXIMUM: x = y
+	GVecreduceFminimum                      // G_VECREDUCE_FMINIMUM: x = y
+	GVecreduceAdd                           // G_VECREDUCE_ADD: x = y
+	GVecreduceMul                           // G_VECREDUCE_MUL: x = y
+	GVecreduceAnd                           // G_VECREDUCE_AND: x = y
+	GVecreduceOr                            // G_VECREDUCE_OR: x = y
+	GVecreduceXor                           // G_VECREDUCE_XOR: x = y
+	GVecreduceSmax                          // G_VECREDUCE_SMAX: x = y
+	GVecreduceSmin                          // G_VECREDUCE_SMIN: x = y
+	GVecreduceUmax                          // G_VECREDUCE_UMAX: x = y
+	GVecreduceUmin                          // G_VECREDUCE_UMIN: x = y
+	GPtrauthGlobalValue                     // G_PTRAUTH_GLOBAL_VALUE: ptr = global imm x imm
+	GIntrinsic                              // G_INTRINSIC: any ... = intrinsic any ...
+	GIntrinsicConvergent                    // G_INTRINSIC_CONVERGENT: any ... = intrinsic any ...
+	GIntrinsicWSideEffects                  // G_INTRINSIC_W_SIDE_EFFECTS: any ... = intrinsic any ...
+	GIntrinsicConvergentWSideEffects        // G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS: any ... = intrinsic any ...
+	GBr                                     // G_BR: = block
+	GBrcond                                 // G_BRCOND: = x block
+	GBrindirect                             // G_BRINDIRECT: = ptr
+	GBrjt                                   // G_BRJT: = ptr any x
+	GArguments                              // G_ARGUMENTS: any ... = imm
+	GCall                                   // G_CALL: any ... = imm any any ...
+	GReturn                                 // G_RETURN: = imm any ...
+	Spill                                   // SPILL: = frame any
+	Reload                                  // RELOAD: any = frame
+	Cfi                                     // CFI: = imm imm imm
+	GSignBits                               // G_SIGN_BITS: x = y
+	GMaskedLoad                             // G_MASKED_LOAD: x = ptr y x
+	GMaskedStore                            // G_MASKED_STORE: = x ptr y
 	numOpcodes
 )
+
+// This does not compile once they reach the numbers that generated packages use.
+const _ = FirstTarget - numOpcodes

@@ -26,24 +26,24 @@ type Kind uint8
 
 // The kinds of operand.
 const (
-	KindNone      Kind = iota
-	KindReg            // Index is a Reg, Sub a sub-register index, Imm one more than a tied result
-	KindPhys           // Index is a PhysReg; Imm as for KindReg
-	KindImm            // Imm
-	KindConst          // Imm, sign-extended from the width in Index
-	KindWideConst      // a constant that Imm cannot hold: Index is its text
-	KindFloat          // Imm holds its low 64 bits and Sub the next 16; Index is its text
-	KindIntPred        // Imm is a Predicate
-	KindFloatPred      // Imm is a Predicate
-	KindBlock          // Index is a BlockID
-	KindGlobal         // Index is in Function.Symbols, Imm an offset, Sub in Machine.Relocs
-	KindFrame          // Index is the text of a stack object; Imm is one more than its index in Function.Stack, if it is there
-	KindPool           // Index is the text of a constant-pool entry; Imm likewise, for Function.Pool
-	KindIntrinsic      // Index is the intrinsic's name
-	KindMask           // a shuffle mask: Imm entries of Function.Masks, from Index on
-	KindSubReg         // Sub is a sub-register index
-	KindText           // Index is text that is passed through
-	KindClobbers       // a call destroys the registers that convention Index of the machine does not preserve
+	KindNone      Kind = iota // no operand; in a signature, any
+	KindReg                   // Index is a Reg, Sub a sub-register index, Imm one more than a tied result
+	KindPhys                  // Index is a PhysReg; Imm as for KindReg
+	KindImm                   // Imm
+	KindConst                 // Imm, sign-extended from the width in Index
+	KindWideConst             // a constant that Imm cannot hold: Index is its text
+	KindFloat                 // Imm holds its low 64 bits and Sub the next 16; Index is its text
+	KindIntPred               // Imm is a Predicate
+	KindFloatPred             // Imm is a Predicate
+	KindBlock                 // Index is a BlockID
+	KindGlobal                // Index is in Function.Symbols, Imm an offset, Sub in Machine.Relocs
+	KindFrame                 // Index is the text of a stack object; Imm is one more than its index in Function.Stack, if it is there
+	KindPool                  // Index is the text of a constant-pool entry; Imm likewise, for Function.Pool
+	KindIntrinsic             // Index is the intrinsic's name
+	KindMask                  // a shuffle mask: Imm entries of Function.Masks, from Index on
+	KindSubReg                // Sub is a sub-register index
+	KindText                  // Index is text that is passed through
+	KindClobbers              // a call destroys the registers that convention Index of the machine does not preserve
 )
 
 var kindNames = [...]string{
@@ -53,6 +53,7 @@ var kindNames = [...]string{
 	"a calling convention",
 }
 
+// String describes the kind in words, such as "a virtual register".
 func (k Kind) String() string { return kindNames[min(int(k), len(kindNames)-1)] }
 
 // OperandFlags qualify a register operand.
@@ -60,17 +61,17 @@ type OperandFlags uint8
 
 // The flags of a register operand.
 const (
-	Def OperandFlags = 1 << iota
-	Implicit
-	Dead
-	Killed
-	Undef
-	EarlyClobber
-	Debug
-	Renamable
+	Def          OperandFlags = 1 << iota // it is written, not read
+	Implicit                              // it is no part of the instruction's assembly text
+	Dead                                  // nothing reads what is written
+	Killed                                // this is the last read of its value
+	Undef                                 // what is read does not matter
+	EarlyClobber                          // it is written before all operands are read, so it shares a register with none
+	Debug                                 // it is read only for a debugger, and counts as no use
+	Renamable                             // another physical register could take its place
 )
 
-// Operand is one operand of an instruction. Where Index is text, it is an index into Function.Strings.
+// Operand is one operand of an instruction. Its [Kind] says what the other fields mean. Where Index is text, it is an index into Function.Strings.
 type Operand struct {
 	Kind  Kind
 	Flags OperandFlags
@@ -169,7 +170,7 @@ func (o *Operand) Float(width int) float64 {
 // Ordering is the ordering of an atomic access. The numbers are LLVM's, as G_FENCE holds them.
 type Ordering uint8
 
-// The orderings.
+// The orderings, which mean what they do in LLVM IR.
 const (
 	NotAtomic Ordering = 0
 	Unordered Ordering = 1
@@ -203,11 +204,11 @@ type MemFlags uint8
 
 // The flags of a memory access.
 const (
-	MemLoad MemFlags = 1 << iota
-	MemStore
-	MemVolatile
-	MemInvariant   // what it reads never changes, and can be read at any time
-	MemNonTemporal // what it touches will not be needed again soon
+	MemLoad        MemFlags = 1 << iota // it reads
+	MemStore                            // it writes
+	MemVolatile                         // it must happen, once and at its width
+	MemInvariant                        // what it reads never changes, and can be read at any time
+	MemNonTemporal                      // what it touches will not be needed again soon
 )
 
 // Mem describes one memory access of an instruction.
@@ -218,7 +219,7 @@ type Mem struct {
 	Bits      uint32   // 0 if unknown
 	Align     uint32   // in bytes
 	AddrSpace uint32
-	Text      uint32 // in Function.Strings, the access as it was read; it is written back unchanged
+	Text      uint32 // in Function.Strings, the access as it was read; it is written back unchanged, so clear it with any change
 	Place     uint32 // in Function.Strings, what is accessed, for an access without Text
 }
 

@@ -3,11 +3,11 @@ package mir
 import "strconv"
 
 // Type is a low-level type: a scalar of some width, a pointer, or a vector of either. It does not tell
-// integers from floats. The zero Type is no type.
+// integers from floats. Types can be compared with ==, and the zero Type is no type.
 type Type uint64
 
 const (
-	bitsMask   = 1<<22 - 1
+	bitsMask   = MaxBits
 	vectorFlag = 1 << 22
 	ptrFlag    = 1 << 23
 	lanesShift = 24
@@ -16,7 +16,7 @@ const (
 
 // The limits of a Type.
 const (
-	MaxBits      = bitsMask
+	MaxBits      = 1<<22 - 1 // of the whole value
 	MaxLanes     = 1<<16 - 1
 	MaxAddrSpace = 1<<24 - 1
 )
@@ -91,4 +91,5 @@ func (t Type) Append(b []byte) []byte {
 	return strconv.AppendInt(append(b, 's'), int64(t.Bits()), 10)
 }
 
+// String returns t as MIR writes it.
 func (t Type) String() string { return string(t.Append(nil)) }

@@ -36,7 +36,7 @@ func (m *Match) LowestSource(mask, window int64) int64 {
 
 // step returns a list as a shuffle of vectors as wide as those of a mask, on its lanes. It has no entries if it is none.
 func (m *Match) step(like *shuffle.Mask, list int64) shuffle.Mask {
-	l := m.ListAt(list)
+	l := m.list(list)
 	if l.Len == 0 || like.Len%l.Len != 0 || m.Selects(list, int64(l.Len)) == 0 {
 		return shuffle.Mask{}
 	}

@@ -111,7 +111,7 @@ func (m *Match) Indices(mask int64) int64 {
 // WithEntries returns a mask with the inputs of another, and the entries of a list.
 func (m *Match) WithEntries(mask, list int64) int64 {
 	v := m.vectors()
-	k, l := v.masks[mask], m.ListAt(list)
+	k, l := v.masks[mask], m.list(list)
 	k.Len = l.Len
 	for i := range l.Len {
 		e := l.Get(i)
@@ -151,10 +151,10 @@ func (m *Match) IsInterleave(mask, half int64) bool { return m.mask(mask).IsInte
 func (m *Match) CrossesLanes(mask, bits int64) bool { return m.mask(mask).CrossesLanes(small(bits)) }
 
 // Matches is matches.
-func (m *Match) Matches(mask, list int64) bool { return m.mask(mask).Matches(m.ListAt(list)) }
+func (m *Match) Matches(mask, list int64) bool { return m.mask(mask).Matches(m.list(list)) }
 
 // TakesFrom is takesFrom.
-func (m *Match) TakesFrom(mask, list int64) bool { return m.mask(mask).TakesFrom(m.ListAt(list)) }
+func (m *Match) TakesFrom(mask, list int64) bool { return m.mask(mask).TakesFrom(m.list(list)) }
 
 func (m *Match) lane(n int, ok bool) int64 { return m.partial(int64(n), ok) }
 
@@ -181,7 +181,7 @@ func (m *Match) Fields(mask, bits int64) int64 { return int64(m.mask(mask).Field
 
 // PackFields is fields, of a list.
 func (m *Match) PackFields(list, bits int64) (packed int64) {
-	l, n := m.ListAt(list), small(bits)
+	l, n := m.list(list), small(bits)
 	for i := range l.Len {
 		e := l.At[i]
 		if l.Undefined>>i&1 != 0 {

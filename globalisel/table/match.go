@@ -35,8 +35,9 @@ type Match struct {
 	asked   [4]mir.Reg
 	answers [4]known
 
+	sealed
 	store  *vectors
-	stored bool // what it holds is of this root
+	stored bool // what those two hold is of this root
 }
 
 // Begin makes an instruction the root. The function must not change until the next call, while checks are run.
@@ -69,7 +70,7 @@ const (
 	FactLanes                   // a register's lanes
 	FactPointer                 // a pointer's address space, or -1 for another type
 	FactKind                    // an operand's mir.Kind; a sub-register counts as text
-	FactSymbol                  // a global's mir.SymbolFlags
+	FactSymbol                  // a global's mir.SymbolFlags up to Far; tables hold sets of these, so a new flag needs a new fact
 	FactOffset                  // a global's offset
 	FactOperands                // how many operands an instruction has, with its results
 	FactResults                 // how many results it has
@@ -96,7 +97,7 @@ const (
 	FactNonTemporal             // 1 if an access is non-temporal
 )
 
-// FactFlag plus an index into spelling.Flags is the fact that is 1 if an instruction has that flag.
+// FactFlag plus the number of a bit of mir.Flags is the fact that is 1 if an instruction has that flag.
 const FactFlag Fact = 128
 
 var factNames = [...]string{
@@ -106,6 +107,7 @@ var factNames = [...]string{
 	"NonTemporal",
 }
 
+// String returns the name of its constant, without "Fact".
 func (f Fact) String() string {
 	if f >= FactFlag {
 		return "Flag+" + strconv.Itoa(int(f-FactFlag))
@@ -141,7 +143,7 @@ func (m *Match) Fact(fact Fact, r Ref) int64 {
 		}
 		return int64(mir.KindText)
 	case FactSymbol:
-		return int64(f.Symbols[m.Operand(r).Index].Flags)
+		return int64(f.Symbols[m.Operand(r).Index].Flags & (2*mir.Far - 1))
 	case FactFeature:
 		return Int(f.Features.Has(r))
 	case FactDef:

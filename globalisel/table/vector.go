@@ -18,9 +18,11 @@ const (
 	SplatConstant
 )
 
-// vectors holds the lists and masks of the root in hand.
+// sealed is unexported so that the field of Match is too.
+type sealed = shuffle.Sealed
+
+// vectors holds the masks of the root in hand.
 type vectors struct {
-	lists   []shuffle.List
 	masks   []shuffle.Mask
 	derived []derivation
 	bits    shuffle.Bits
@@ -30,11 +32,12 @@ type vectors struct {
 
 func (m *Match) vectors() *vectors {
 	if m.store == nil {
-		m.store = &vectors{lists: make([]shuffle.List, 1), masks: make([]shuffle.Mask, 1)}
+		m.store = &vectors{masks: make([]shuffle.Mask, 1)}
 	}
 	v := m.store
 	if !m.stored {
-		m.stored, v.lists, v.masks, v.derived, v.bitsOf = true, v.lists[:1], v.masks[:1], v.derived[:0], 0
+		m.stored, v.masks, v.derived, v.bitsOf = true, v.masks[:1], v.derived[:0], 0
+		shuffle.ListsOf(m).Keep(0)
 	}
 	return v
 }
@@ -42,7 +45,7 @@ func (m *Match) vectors() *vectors {
 // Holds runs a compiled condition.
 func (m *Match) Holds(cond func(*Match) bool) bool {
 	if m.Fault = false; m.stored {
-		m.store.lists = m.store.lists[:1]
+		shuffle.ListsOf(m).Keep(0)
 	}
 	return cond(m) && !m.Fault
 }
@@ -101,19 +104,11 @@ func (m *Match) vectorFact(fact Fact, r Ref) int64 {
 	return Int(b.IsConstant()) + Int(splat)
 }
 
-// ListAt returns a list. It stays valid until another is made.
-func (m *Match) ListAt(list int64) *shuffle.List { return &m.vectors().lists[list] }
+func (m *Match) list(n int64) *shuffle.List { return shuffle.ListAt(m, n) }
 
-func (m *Match) newList(n int) (int64, *shuffle.List) {
-	v := m.vectors()
-	if len(v.lists) == cap(v.lists) {
-		v.lists = append(v.lists, shuffle.List{})
-	} else {
-		v.lists = v.lists[:len(v.lists)+1]
-	}
-	l := &v.lists[len(v.lists)-1]
-	l.Len, l.Bits, l.Undefined = n, 0, 0
-	return int64(len(v.lists) - 1), l
+func (m *Match) newList(length int) (int64, *shuffle.List) {
+	m.vectors() // the first of a root drops those of the last
+	return shuffle.ListsOf(m).New(length)
 }
 
 // List returns a list of at most 64 numbers.
@@ -157,11 +152,11 @@ func small(n int64) int {
 }
 
 // Len returns the length of a list.
-func (m *Match) Len(list int64) int64 { return int64(m.ListAt(list).Len) }
+func (m *Match) Len(list int64) int64 { return int64(m.list(list).Len) }
 
 // Entry returns an entry of a list.
 func (m *Match) Entry(list, i int64) int64 {
-	if l := m.ListAt(list); i >= 0 && i < int64(l.Len) {
+	if l := m.list(list); i >= 0 && i < int64(l.Len) {
 		return l.Get(int(i))
 	}
 	return m.partial(0, false)
@@ -173,7 +168,7 @@ func (m *Match) Fill(list, n int64) int64 {
 		return m.partial(0, false)
 	}
 	full, to := m.newList(int(n))
-	from := m.ListAt(list)
+	from := m.list(list)
 	for i := range to.Len {
 		to.At[i] = from.At[i%from.Len]
 		to.Undefined |= from.Undefined >> (i % from.Len) & 1 << i
@@ -185,12 +180,12 @@ func (m *Match) Fill(list, n int64) int64 {
 func (m *Match) each(list int64, depth int, visit func(i int) bool) bool {
 	loop := &m.vectors().loops[depth]
 	outer, all := *loop, true
-	for i := 0; all && i < m.ListAt(list).Len; i++ {
-		if l := m.ListAt(list); l.Undefined>>i&1 == 0 {
+	for i := 0; all && i < m.list(list).Len; i++ {
+		if l := m.list(list); l.Undefined>>i&1 == 0 {
 			loop.element, loop.index = l.At[i], int64(i)
-			made := len(m.store.lists)
+			made := shuffle.ListsOf(m).Len()
 			all = visit(i)
-			m.store.lists = m.store.lists[:made]
+			shuffle.ListsOf(m).Keep(made)
 		}
 	}
 	*loop = outer
@@ -204,11 +199,11 @@ func (m *Match) All(list int64, depth int, holds func() bool) bool {
 
 // Map returns a list with each defined entry replaced.
 func (m *Match) Map(list int64, depth int, value func() int64) int64 {
-	mapped, to := m.newList(m.ListAt(list).Len)
-	to.Undefined = m.ListAt(list).Undefined
+	mapped, to := m.newList(m.list(list).Len)
+	to.Undefined = m.list(list).Undefined
 	m.each(list, depth, func(i int) bool {
 		v := value()
-		m.ListAt(mapped).At[i] = v
+		m.list(mapped).At[i] = v
 		return true
 	})
 	return mapped
@@ -216,7 +211,7 @@ func (m *Match) Map(list int64, depth int, value func() int64) int64 {
 
 // Selects returns a list if it can be the mask of a shuffle whose inputs have n lanes each.
 func (m *Match) Selects(list, n int64) int64 {
-	l := m.ListAt(list)
+	l := m.list(list)
 	for i := range l.Len {
 		if e := l.Get(i); e < shuffle.Undefined || e >= 2*n {
 			return m.partial(0, false)

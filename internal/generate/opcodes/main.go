@@ -25,21 +25,26 @@ func run() error {
 	}
 	var b strings.Builder
 	b.WriteString("// Code generated from opcodes.txt. DO NOT EDIT.\n\npackage mir\n\n")
-	b.WriteString("// The opcodes that every target has. GPtrAdd is LLVM's G_PTR_ADD, and Copy its COPY.\nconst (\n_ Opcode = iota\n")
+	b.WriteString(`// The opcodes that every target has, each with its name in MIR and its results and operands. There x, y and z stand for
+// types, ptr for a pointer type, and "..." repeats what stands before it. Those that LLVM has mean what they do there.
+const (
+_ Opcode = iota
+`)
 	for line := range strings.Lines(string(text)) {
 		if line[0] == '#' {
 			continue
 		}
-		name := strings.Fields(line)[0]
+		fields := strings.Split(line, "|")
+		name := strings.TrimSpace(fields[0])
 		if name == strings.ToLower(name) {
-			b.WriteString("G")
+			name = "G_" + strings.ToUpper(name)
 		}
 		for word := range strings.SplitSeq(strings.ToLower(name), "_") {
 			b.WriteString(strings.ToUpper(word[:1]) + word[1:])
 		}
-		b.WriteString("\n")
+		b.WriteString(" // " + name + ": " + strings.TrimSpace(fields[1]) + "\n")
 	}
-	b.WriteString("numOpcodes\n)\n")
+	b.WriteString("numOpcodes\n)\n\n// This does not compile once they reach the numbers that generated packages use.\nconst _ = FirstTarget - numOpcodes\n")
 	src, err := format.Source([]byte(b.String()))
 	if err != nil {
 		return err

@@ -83,7 +83,7 @@ func (v *Evaluator) ofRealMask(o typed.Operation, m *Mask, args []value) value {
 		x.mask = RealMask(match, n)
 	case o.List:
 		x.list = &List{}
-		for l, i := match.ListAt(n), 0; i < l.Len; i++ {
+		for l, i := shuffle.ListAt(match, n), 0; i < l.Len; i++ {
 			x.list.add(v.int(l.Get(i)), v.Bool(l.Undefined>>i&1 != 0))
 		}
 	case o.Bool:

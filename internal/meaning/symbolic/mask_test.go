@@ -13,6 +13,7 @@ import (
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/meaning/symbolic"
 	"github.com/tblgen/tblgen/internal/predicates"
+	"github.com/tblgen/tblgen/internal/shuffle"
 	"github.com/tblgen/tblgen/internal/typed"
 	"github.com/tblgen/tblgen/internal/verify/sample"
 )
@@ -92,14 +93,14 @@ func admits(t *testing.T, s *sample.Shuffle, e *typed.Expr, choices int) bool {
 	s.Impose(w, [2][]semantics.Lane{inputs[0].Lanes, inputs[1].Lanes})
 	open := symbolic.AnyShuffle(w, inputs[0], inputs[1], s.Result, func(int) int { choices--; return int(table.Int(choices >= 0)) })
 	for i, entry := range open.Entries {
-		w.Assume(w.Eq(entry, w.Like(entry, m.ListAt(m.Indices(s.Mask())).Get(i))))
+		w.Assume(w.Eq(entry, w.Like(entry, shuffle.ListAt(m, m.Indices(s.Mask())).Get(i))))
 	}
 	want := w.NewSide().Apply(&semantics.Instr{Op: mir.GShuffleVector, Results: []mir.Type{s.Result}, Operands: []semantics.Operand{{Value: inputs[0]}, {Value: inputs[1]}, {Mask: constantEntries(w, s)}}})
 	for i, l := range open.Result.Lanes {
 		w.Assume(w.And(w.Eq(l.Poison, want[0].Lanes[i].Poison), w.Or(l.Poison, w.Eq(l.Bits, want[0].Lanes[i].Bits))))
 	}
 	m.Fault = false
-	list := *m.ListAt(e.Closure()(m))
+	list := *shuffle.ListAt(m, e.Closure()(m))
 	faulted := m.Fault
 	equal := func(mask *symbolic.Mask) *term.Term {
 		v := symbolic.Evaluator{Builder: w.Builder, Mask: func(table.Ref) *symbolic.Mask { return mask }}

@@ -14,6 +14,7 @@ import (
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/symbolic"
 	"github.com/tblgen/tblgen/internal/predicates"
+	"github.com/tblgen/tblgen/internal/shuffle"
 	"github.com/tblgen/tblgen/internal/typed"
 )
 
@@ -157,7 +158,7 @@ func TestTermsEqualClosures(t *testing.T) {
 				t.Fatalf("%s: only one takes it for a mask, for %v", text, c.Func.Operands)
 			}
 			c.Fault = false
-			want := c.ListAt(e.Closure()(&c.Match))
+			want := shuffle.ListAt(&c.Match, e.Closure()(&c.Match))
 			list, faults := c.Evaluator.List(e)
 			if outcomes[c.Fault]++; c.model.Eval(faults).Bit(0) != c.Fault {
 				t.Fatalf("%s: only one faults, for %v", text, c.Func.Operands)
