@@ -2,7 +2,6 @@ package llvmir
 
 import (
 	"math/bits"
-	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
@@ -39,9 +38,6 @@ func (p *parser) step(w *walk, n int64, known bool, at int) (stride int64) {
 
 // elementFlags skips the promises that a getelementptr makes. They would not hold once its offsets are regrouped.
 func (p *parser) elementFlags() {
-	if usual := "inbounds nuw "; strings.HasPrefix(p.text[p.at:], usual) {
-		p.pass(usual)
-	}
 	for p.eatWord("inbounds") || p.eatWord("nuw") || p.eatWord("nusw") {
 	}
 	if p.ch == 'i' && p.byteAt(p.at+1) == 'n' && p.eatWord("inrange") {

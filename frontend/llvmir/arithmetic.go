@@ -103,14 +103,19 @@ func (b *body) pair(t *typ, isConstant bool) (x, y mir.Reg) {
 	return x, b.value(t).r
 }
 
-func (b *body) binary(op mir.Opcode, isConstant bool) operand {
-	flags, k := b.flags(), intKind
+// kindTakenBy returns the kind of the lanes of a binary operation.
+func kindTakenBy(op mir.Opcode) kind {
 	switch op {
 	case mir.GFadd, mir.GFsub, mir.GFmul, mir.GFdiv, mir.GFrem:
-		k = floatKind
+		return floatKind
 	}
+	return intKind
+}
+
+func (b *body) binary(op mir.Opcode, isConstant bool) operand {
+	flags := b.flags()
 	b.open(isConstant)
-	t := b.laneType(k)
+	t := b.laneType(kindTakenBy(op))
 	x, y := b.pair(t, isConstant)
 	return operand{t, b.flagged(b.out.Value(op, t.low, x.Use(), y.Use()), flags)}
 }

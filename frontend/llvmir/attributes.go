@@ -2,7 +2,6 @@ package llvmir
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -55,19 +54,25 @@ func (r *reader) groupDefinition() {
 	}
 }
 
-// Outside a group nothing marks the end of the attributes, so they must be known by name. These are sorted.
-var inlineAttributes = strings.Fields(`alignstack allockind allocsize alwaysinline argmemonly builtin cold convergent hot
+// Outside a group nothing marks the end of the attributes, so they must be known by name.
+var inlineAttributes = wordSet(`alignstack allockind allocsize alwaysinline argmemonly builtin cold convergent hot
 	inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint memory minsize mustprogress naked nobuiltin nocallback
 	nocf_check noduplicate nofree noimplicitfloat noinline nomerge nonlazybind noprofile norecurse noredzone noreturn
 	nosync nounwind null_pointer_is_valid optdebug optnone optsize readnone readonly returns_twice speculatable ssp sspreq
 	sspstrong strictfp uwtable willreturn writeonly`)
 
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
 // inlineAttribute reads an attribute of a function that is not in a group, if one follows.
 func (p *parser) inlineAttribute(a *attributes) bool {
-	if p.ch != '"' {
-		if _, known := slices.BinarySearch(inlineAttributes, p.peekWord()); !known {
-			return false
-		}
+	if p.ch != '"' && (!p.is(letter) || !inlineAttributes[p.peekWord()]) {
+		return false
 	}
 	p.attribute(a)
 	return true

@@ -2,6 +2,7 @@ package llvmir
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
@@ -27,15 +28,17 @@ type site struct {
 
 func (b *body) call(marker mir.CallFlags) operand {
 	s := &b.site
-	*s = site{flags: b.flags()}
-	call := mir.Call{Convention: b.convention(), Flags: marker & mir.MustTail}
-	s.returns = b.passing()
-	at := b.at
-	if b.ch == 'a' {
-		b.addressSpace()
-	}
-	if s.result = b.typ(); s.result != b.void && (s.result.state != laidOut || s.result.leaves > maxMembers) {
-		b.needValue(s.result, at)
+	*s = site{}
+	call := mir.Call{Flags: marker & mir.MustTail}
+	if !b.usualCallee(s, &call) {
+		s.flags, call.Convention, s.returns = b.flags(), b.convention(), b.passing()
+		at := b.at
+		if b.ch == 'a' {
+			b.addressSpace()
+		}
+		if s.result = b.typ(); s.result != b.void && (s.result.state != laidOut || s.result.leaves > maxMembers) {
+			b.needValue(s.result, at)
+		}
 	}
 	var params []*typ
 	hasSignature, variadic := b.ch == '(', false
@@ -44,7 +47,7 @@ func (b *body) call(marker mir.CallFlags) operand {
 		b.fields = b.fields[:len(params)] // so that they outlast the types of the arguments
 	}
 	var target mir.Reg
-	switch at = b.at; {
+	switch at := b.at; {
 	case b.ch == '@':
 		s.callee = b.symbol()
 		if s.intrinsic = s.callee.intrinsic; s.callee.id == 0 && s.intrinsic == nil {
@@ -85,8 +88,10 @@ func (b *body) callArguments(s *site) {
 	b.arguments = b.arguments[:0]
 	b.expect('(')
 	for more := b.ch != ')'; more; more = b.eat(',') {
-		a := argument{at: b.at}
-		switch {
+		b.arguments = append(b.arguments, argument{})
+		a := &b.arguments[len(b.arguments)-1]
+		switch a.at = b.at; {
+		case b.usualArgument(a):
 		case s.intrinsic != nil && b.eatWord("metadata"):
 			a.t = b.metadata
 			b.skipOperand()
@@ -97,7 +102,6 @@ func (b *body) callArguments(s *site) {
 			a.passing = b.passing()
 			a.operand = b.value(t)
 		}
-		b.arguments = append(b.arguments, a)
 	}
 	b.expect(')')
 	s.args = b.arguments
@@ -118,7 +122,7 @@ func (b *body) callAttributes(s *site) {
 	for {
 		if b.ch == '#' && b.byteAt(b.at+1) != 'd' { // which starts a debug record
 			s.merge(b.group())
-		} else if !b.inlineAttribute(&s.attributes) {
+		} else if b.atUsualLine() || !b.inlineAttribute(&s.attributes) {
 			break
 		}
 	}
@@ -128,6 +132,11 @@ func (b *body) callAttributes(s *site) {
 		}
 		b.skipGroup()
 	}
+}
+
+// bequeaths reports whether a call could inherit anything from a function. Few can, and the others need not fetch it from memory.
+func (fn *function) bequeaths() bool {
+	return fn.cold || fn.noReturn || fn.twice || fn.returns.flags != 0 || slices.ContainsFunc(fn.params, func(p parameter) bool { return p.flags != 0 })
 }
 
 // inherit adds to a call what the declaration of its callee says, as far as their types agree.
@@ -152,10 +161,10 @@ func (s *site) inherit(fn *function) {
 func (b *body) makeCall(s *site, call mir.Call, target mir.Reg) operand {
 	f, callee := b.f, target.Use()
 	if s.callee != nil {
-		if callee = b.symbolOperand(s.callee.id, s.callee.text); s.callee.fn != nil {
+		if callee = b.symbolOperand(s.callee); s.callee.bequeaths {
 			s.inherit(s.callee.fn)
-		} else if f.Symbols[callee.Index].Flags&mir.ThreadLocal != 0 {
-			callee = b.globalAddress(s.callee.id, s.callee.text).Use()
+		} else if s.callee.fn == nil && s.callee.flags&mir.ThreadLocal != 0 {
+			callee = b.globalAddress(s.callee).Use()
 		}
 	}
 	if s.noReturn {
@@ -170,17 +179,17 @@ func (b *body) makeCall(s *site, call mir.Call, target mir.Reg) operand {
 	x, first := b.nothing(), len(f.Operands)
 	if call.First = uint32(len(f.Args)); s.result != b.void {
 		x = b.fresh(s.result)
-		b.describe(x.t, s.returns, b.pos())
+		b.describe(x.t, &s.returns, b.pos())
 	}
 	for i := range x.t.leaves {
-		f.Operands = append(f.Operands, b.part(x, i).Def())
+		b.out.AddReg(b.part(x, i), mir.Def)
 	}
 	f.Operands = append(f.Operands, b.addCall(call), callee)
 	for i := range s.args {
 		a := &s.args[i]
-		b.describe(a.t, a.passing, a.at)
+		b.describe(a.t, &a.passing, a.at)
 		for j := range a.t.leaves {
-			f.Operands = append(f.Operands, b.part(a.operand, j).Use())
+			b.out.AddReg(b.part(a.operand, j), 0)
 		}
 		if len(f.Operands)-first > maxArguments {
 			b.failf(a.at, "a function can have at most %d arguments", maxArguments)
@@ -196,7 +205,7 @@ func (b *body) addCall(call mir.Call) mir.Operand {
 }
 
 // describe adds to Function.Args how each register of a value is passed.
-func (b *body) describe(t *typ, p passing, at int) {
+func (b *body) describe(t *typ, p *passing, at int) {
 	if t.low != 0 {
 		b.f.Args = append(b.f.Args, b.arg(t, p, at))
 		return
@@ -206,7 +215,7 @@ func (b *body) describe(t *typ, p passing, at int) {
 	}
 }
 
-func (b *body) arg(t *typ, p passing, at int) mir.Arg {
+func (b *body) arg(t *typ, p *passing, at int) mir.Arg {
 	const extended, pointed = mir.SignExtended | mir.ZeroExtended, mir.ByValue | mir.StructReturn
 	if p.flags&extended != 0 && t.lane.kind != intKind || p.flags&pointed != 0 && t != b.ptr || p.flags&(p.flags-1) != 0 {
 		b.failf(at, "these attributes do not fit a value of type %s, or each other", t)

@@ -118,11 +118,11 @@ func (b *body) addressOf(s *symbol, at int) mir.Reg {
 	if s.id == 0 {
 		b.failf(at, "%s has no address", shorten(s.text))
 	}
-	return b.globalAddress(s.id, s.text)
+	return b.globalAddress(s)
 }
 
 func (b *body) labelAddress(id mir.GlobalID) mir.Reg {
-	return b.globalAddress(id, "@label."+strconv.Itoa(int(id)))
+	return b.globalAddress(&symbol{id: id, text: "@label." + strconv.Itoa(int(id)), flags: b.file.Module.Globals[id].Flags})
 }
 
 // scalar makes the constant whose words a literal gave. A float has two.

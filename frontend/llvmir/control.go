@@ -35,7 +35,8 @@ type pendingSwitch struct {
 
 // newBlock adds a block that is not yet in the function's order.
 func (b *body) newBlock() mir.BlockID {
-	b.f.Blocks, b.blocks = append(b.f.Blocks, mir.Block{}), append(b.blocks, blockInfo{})
+	b.f.Blocks = append(b.f.Blocks, mir.Block{})
+	b.blocks = append(b.blocks, blockInfo{})
 	return mir.BlockID(len(b.blocks) - 1)
 }
 
@@ -56,7 +57,10 @@ func (b *body) blockName() uint32 {
 
 func (b *body) startBlock() {
 	at := b.at
-	slot := b.blockName()
+	slot := b.usualLabel()
+	if slot == 0 {
+		slot = b.blockName()
+	}
 	if b.block = mir.BlockID(b.locals[slot].r); b.block == 0 {
 		b.block = b.newBlock()
 	}
@@ -69,7 +73,11 @@ func (b *body) blockRef() mir.BlockID {
 	if b.ch != '%' {
 		b.expected("the name of a block")
 	}
-	l := &b.locals[b.mention(b.label)]
+	return b.blockOf(b.mention(b.label))
+}
+
+func (b *body) blockOf(slot uint32) mir.BlockID {
+	l := &b.locals[slot]
 	if l.r == 0 {
 		l.r = mir.Reg(b.newBlock())
 	}
@@ -96,13 +104,13 @@ func (b *body) addEdge(from, to mir.BlockID) {
 }
 
 func (b *body) jump(to mir.BlockID) {
-	b.out.Instr(mir.GBr, 0, to.Operand())
+	b.out.Jump(to)
 	b.f.SetSuccessors(b.out.Block, to)
 }
 
 func (b *body) jumpIf(cond mir.Reg, then, otherwise mir.BlockID) {
-	b.out.Instr(mir.GBrcond, 0, cond.Use(), then.Operand())
-	b.out.Instr(mir.GBr, 0, otherwise.Operand())
+	b.out.JumpIf(cond, then)
+	b.out.Jump(otherwise)
 	b.f.SetSuccessors(b.out.Block, then, otherwise)
 }
 

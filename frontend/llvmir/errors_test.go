@@ -2,8 +2,10 @@ package llvmir_test
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -46,16 +48,61 @@ func TestByteOrderMarkAndCRLF(t *testing.T) {
 	}
 }
 
-// survive requires that a text gives well-formed MIR or an error with a position.
+// survive requires that a text gives well-formed MIR or an error with a position, and the same whether it is read by phrases or by tokens.
 func survive(t *testing.T, text string) {
-	if err := translate(t, "in.ll", text, nil); err != nil && diag.Flatten(err)[0].Pos.File == nil {
+	got := outcome(t, text)
+	if strings.Contains(text, "\t") {
+		return
+	}
+	// Phrases have spaces, so tabs keep a line from being read by them.
+	lines := strings.SplitAfter(text, "\n")
+	for i, line := range lines {
+		if strings.HasPrefix(line, "  ") && !strings.ContainsAny(line, `"{`) {
+			lines[i] = strings.ReplaceAll(line, " ", "\t")
+		}
+	}
+	if want := outcome(t, strings.Join(lines, "")); got != want && strings.Count(text, `"`) == strings.Count(strings.Join(quoted.FindAllString(text, -1), ""), `"`) {
+		t.Fatalf("by phrases:\n%s\nby tokens:\n%s\nof:\n%s", got, want, text)
+	}
+}
+
+// quoted matches a string that keeps to one line.
+var quoted = regexp.MustCompile(`"[^"\n]*"`)
+
+// outcome returns the MIR of a text with the position of each instruction, or its error.
+func outcome(t *testing.T, text string) string {
+	var all []byte
+	err := translate(t, "in.ll", text, func(_ *llvmir.File, f *mir.Function) {
+		all = mirtext.Append(all, f)
+		for i := range f.Instrs {
+			all = strconv.AppendInt(append(all, ' '), int64(f.Instrs[i].Pos), 10)
+		}
+		for _, block := range f.Blocks {
+			all = strconv.AppendInt(append(all, ' '), int64(block.Likely), 10)
+		}
+	})
+	if err == nil {
+		return string(all)
+	}
+	fault := diag.Flatten(err)[0]
+	if fault.Pos.File == nil {
 		t.Fatalf("no position: %v", err)
+	}
+	return fmt.Sprint(fault.Pos.Offset, fault.Message)
+}
+
+func TestPhrasesAgreeWithTokens(t *testing.T) {
+	if err := translate(t, "usual.ll", llvmtest.Read(t, "testdata/usual.ll"), nil); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range append(corpus(t), "testdata/usual.ll") {
+		survive(t, llvmtest.Read(t, path))
 	}
 }
 
 // TestMutations mostly swaps tokens of one kind, since that gets past the syntax to the checks behind it.
 func TestMutations(t *testing.T) {
-	paths := []string{"testdata/features.ll"}
+	paths := []string{"testdata/features.ll", "testdata/usual.ll"}
 	if *inputs != "" {
 		paths = corpus(t)
 	}
@@ -83,5 +130,6 @@ func TestMutations(t *testing.T) {
 
 func FuzzTranslate(f *testing.F) {
 	f.Add(llvmtest.Read(f, "testdata/features.ll"))
+	f.Add(llvmtest.Read(f, "testdata/usual.ll"))
 	f.Fuzz(survive)
 }

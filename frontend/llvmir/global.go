@@ -10,15 +10,19 @@ import (
 
 // symbol is a global or a function.
 type symbol struct {
-	name      string
-	text      string       // as it is written, with its "@"
-	at        int          // its first mention, or else its declaration
-	id        mir.GlobalID // 0 if the name is one of LLVM's own, which no object file holds
+	// What a use needs comes first, in one line of the cache.
+	text      string          // as it is written, with its "@"
+	id        mir.GlobalID    // 0 if the name is one of LLVM's own, which no object file holds
+	flags     mir.SymbolFlags // those of its global
+	bequeaths bool            // see that method of its function
 	declared  bool
-	comdat    string
 	fn        *function
 	intrinsic *intrinsic
-	labels    []label
+
+	name   string
+	at     int // its first mention, or else its declaration
+	comdat string
+	labels []label
 }
 
 const (
@@ -36,6 +40,7 @@ func (r *reader) mention() *symbol {
 	if s := r.file.symbols[name]; s != nil {
 		return s
 	}
+	name = strings.Clone(name) // side by side, the names stay in the cache
 	s := &symbol{name: name, text: r.spelling(at), at: at}
 	twin, isVerbatim := strings.CutPrefix(name, verbatim)
 	if twin == "" {

@@ -1,6 +1,7 @@
 package llvmir
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -75,8 +76,9 @@ func (r *reader) parameters(fn *function) {
 			p.at, p.named = r.at, true
 			r.name(r.at + 1)
 		}
-		fn.params = append(fn.params, p)
+		r.params = append(r.params, p)
 	}
+	fn.params, r.params = slices.Clone(r.params), r.params[:0]
 	r.expect(')')
 }
 
@@ -148,7 +150,7 @@ func (r *reader) finishFunctions() {
 			r.moveTo(at)
 			s.fn.merge(r.group())
 		}
-		if s.id == 0 && s.intrinsic == nil {
+		if s.bequeaths = s.fn.bequeaths(); s.id == 0 && s.intrinsic == nil {
 			s.intrinsic = targetIntrinsic(s.fn)
 		}
 	}

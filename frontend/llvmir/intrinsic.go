@@ -1,6 +1,7 @@
 package llvmir
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -45,12 +46,21 @@ func (b *body) fits(s *site, results, params string) bool {
 		}
 	}
 	b.fields = given[:0]
-	letters, overloaded := results+params, b.void
-	if i := strings.IndexAny(letters, "ifqx"); i >= 0 {
-		overloaded = given[i]
+	letter := func(i int) byte {
+		if i < len(results) {
+			return results[i]
+		}
+		return params[i-len(results)]
+	}
+	overloaded := b.void
+	for i, t := range slices.Backward(given) {
+		switch letter(i) {
+		case 'i', 'f', 'q', 'x':
+			overloaded = t
+		}
 	}
 	for i, t := range given {
-		if !b.fitsLetter(letters[i], t, overloaded) {
+		if !b.fitsLetter(letter(i), t, overloaded) {
 			return false
 		}
 	}

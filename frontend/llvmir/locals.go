@@ -83,9 +83,6 @@ func (b *body) lookUp(i int) (slot uint32, number int64) {
 		return b.namedLocal(b.name(i)), -1
 	}
 	b.moveTo(end)
-	if n < int64(len(b.names.numbers)) && b.names.numbers[n] != 0 {
-		return b.names.numbers[n], n
-	}
 	return b.numberedLocal(n), n
 }
 
@@ -125,14 +122,21 @@ func (b *body) mismatch(at int, is, wanted *typ) {
 	b.failf(at, "%s is of type %s, not %s", shorten(b.spelling(at)), is, wanted)
 }
 
-// fulfil puts a value in the registers that earlier uses were promised, if any were, and returns the value there.
-// The instruction that gave it made the registers from first on.
-func (b *body) fulfil(slot uint32, x operand, first mir.Reg, isPhi bool) operand {
+// nameResult defines a local as the value of an instruction, which made the registers from first on.
+func (b *body) nameResult(slot uint32, x operand, first mir.Reg, at int) {
+	if b.locals[slot].r != 0 {
+		x = b.fulfil(slot, x, first)
+	}
+	b.define(slot, x, at)
+}
+
+// fulfil puts a value in the registers that earlier uses were promised, and returns the value there.
+func (b *body) fulfil(slot uint32, x operand, first mir.Reg) operand {
 	f, promised := b.f, operand{x.t, b.locals[slot].r}
-	if promised.r == 0 || b.locals[slot].t != x.t {
+	if b.locals[slot].t != x.t {
 		return x
 	}
-	if isPhi {
+	if !b.pastPhis {
 		b.phis[len(b.phis)-1].result = promised
 		return promised
 	}
@@ -150,12 +154,16 @@ func (b *body) fulfil(slot uint32, x operand, first mir.Reg, isPhi bool) operand
 func (b *body) mention(t *typ) uint32 {
 	at := b.at
 	slot, _ := b.lookUp(at + 1)
+	b.expectLocal(slot, t, at)
+	return slot
+}
+
+func (b *body) expectLocal(slot uint32, t *typ, at int) {
 	if l := &b.locals[slot]; l.t == nil {
 		l.t, l.at = t, uint32(at)
 	} else if l.t != t {
 		b.mismatch(at, l.t, t)
 	}
-	return slot
 }
 
 // value reads a value of a type that registers can hold.

@@ -230,5 +230,5 @@ func (b *body) vaArg() operand {
 	if t.kind > pointerKind {
 		b.unsupported(at, "va_arg of "+t.String())
 	}
-	return operand{t, b.out.Value(mir.GVaarg, t.low, list.Use(), b.f.NewCall(mir.Call{}, b.arg(t, passing{}, at)))}
+	return operand{t, b.out.Value(mir.GVaarg, t.low, list.Use(), b.f.NewCall(mir.Call{}, b.arg(t, &passing{}, at)))}
 }

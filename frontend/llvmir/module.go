@@ -13,6 +13,7 @@ type reader struct {
 	parser
 	symbols []*symbol       // in the order in which they were first mentioned
 	comdats map[string]bool // whether the linker keeps only one copy
+	params  []parameter     // of the function at hand
 	image   image
 	stored  int64 // the bytes of all initializers so far
 
@@ -142,6 +143,7 @@ func (r *reader) finishSymbols() {
 		if g.Flags |= r.far; g.Flags&ownThreadLocal == ownThreadLocal && (r.pie || !r.pic) {
 			g.Flags |= mir.LocalExec // in an executable, the linker places it
 		}
+		s.flags = g.Flags
 		r.finishLabels(s)
 	}
 }

@@ -25,7 +25,7 @@ type incoming struct {
 }
 
 func (b *body) phi() operand {
-	p := phi{flags: b.flags(), block: b.block, pos: b.out.Pos, first: uint32(len(b.incoming))}
+	flags, first := b.flags(), len(b.incoming)
 	t := b.valueType()
 	for more := b.ch == '['; more; more = b.more() {
 		b.expect('[')
@@ -41,8 +41,14 @@ func (b *body) phi() operand {
 		b.expect(']')
 		b.incoming = append(b.incoming, in)
 	}
-	p.result, p.end = b.fresh(t), uint32(len(b.incoming))
-	b.phis = append(b.phis, p)
+	return b.addPhi(t, flags, first)
+}
+
+// addPhi notes a phi whose entries are those from first on.
+func (b *body) addPhi(t *typ, flags mir.Flags, first int) operand {
+	b.phis = append(b.phis, phi{})
+	p := &b.phis[len(b.phis)-1]
+	p.result, p.block, p.pos, p.flags, p.first, p.end = b.fresh(t), b.block, b.out.Pos, flags, uint32(first), uint32(len(b.incoming))
 	return p.result
 }
 
@@ -88,6 +94,13 @@ func (b *body) resolveIncoming(p *phi, in *incoming) {
 		}
 		return
 	}
+	if t := p.result.t; t.low != 0 && t.bits() <= 64 && b.text[in.at] != '@' {
+		b.out.Pos = p.pos
+		if r, rest := b.usualConstant(t, b.text[in.at:]); b.offsetOf(rest) == int(in.end) {
+			in.r = r
+			return
+		}
+	}
 	b.out = cursor.BeforeTerminators(b.f, in.from)
 	b.out.Pos = p.pos
 	b.moveTo(int(in.at))
@@ -99,6 +112,9 @@ func (b *body) resolveIncoming(p *phi, in *incoming) {
 // makePhis adds the G_PHIs, with an entry for each predecessor in MIR.
 func (b *body) makePhis() {
 	f := b.f
+	if len(b.phis) == 0 {
+		return
+	}
 	for i := range b.blocks {
 		b.blocks[i].preds = 0
 	}
@@ -128,11 +144,12 @@ func (b *body) makePhis() {
 
 func (b *body) makePhi(p *phi, part int) {
 	f, first := b.f, len(b.f.Operands)
-	f.Operands = append(f.Operands, b.part(p.result, part).Def())
+	b.out.AddReg(b.part(p.result, part), mir.Def)
 	for e := b.blocks[p.block].preds; e != 0; e = b.edges[e].next {
 		from := b.edges[e].from
 		in := &b.incoming[b.blocks[b.blocks[from].owner].entry]
-		f.Operands = append(f.Operands, b.part(operand{p.result.t, in.r}, part).Use(), from.Operand())
+		b.out.AddReg(b.part(operand{p.result.t, in.r}, part), 0)
+		b.out.AddBlock(from)
 	}
 	f.Instrs[b.out.Close(mir.GPhi, 1, first)].Flags = p.flags
 }

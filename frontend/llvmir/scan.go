@@ -14,12 +14,13 @@ const (
 	letter
 	nameChar
 	delimiter // what skipping must look at
+	opening   // how most lines of a body start, and nothing that could go on from the line before
 )
 
 var classes = func() (table [256]uint8) {
 	for chars, class := range map[string]uint8{
 		" \t\r\n;": blank, "0123456789": digit | nameChar, "_.$-": nameChar, "()[]{}<>,\";": delimiter,
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ": letter | nameChar,
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ": letter | nameChar, "%#bcrstu": opening,
 	} {
 		for i := range len(chars) {
 			table[chars[i]] |= class

@@ -46,6 +46,7 @@ type body struct {
 	f        *mir.Function
 	out      cursor.Cursor
 	block    mir.BlockID // of the IR, whose instructions are being read
+	pastPhis bool        // of that block
 
 	names     names
 	locals    []local
@@ -81,7 +82,7 @@ func (b *body) reset(file *File, fn *function, f *mir.Function) {
 	}
 	b.fn, b.f, b.out, b.block, b.scratch, b.depth, b.epoch = fn, f, cursor.Cursor{F: f, Pos: uint32(fn.at)}, 0, 0, 0, 0
 	b.names.reset(fn.end - fn.start + len(fn.params))
-	b.constants.reset()
+	b.constants.reset(fn.end - fn.start)
 	b.locals, b.parts = append(b.locals[:0], local{}), append(b.parts[:0], 0)
 	b.blocks, b.edges = append(b.blocks[:0], blockInfo{}), append(b.edges[:0], edge{})
 	b.uses, b.stack, b.fields, b.phis, b.incoming = b.uses[:0], b.stack[:0], b.fields[:0], b.phis[:0], b.incoming[:0]
@@ -116,14 +117,14 @@ func (b *body) parameters() {
 		b.needValue(fn.result, fn.at)
 	}
 	for _, part := range b.leavesOf(fn.result) {
-		f.Results = append(f.Results, mir.Passed{Type: part.t.low, Flags: b.arg(part.t, fn.returns, fn.at).Flags})
+		f.Results = append(f.Results, mir.Passed{Type: part.t.low, Flags: b.arg(part.t, &fn.returns, fn.at).Flags})
 	}
 	call := mir.Call{Convention: fn.convention, First: uint32(len(f.Args))}
 	for _, p := range fn.params {
 		b.needValue(p.t, p.at)
 		x := b.fresh(p.t)
 		b.push(x)
-		if b.describe(p.t, p.passing, p.at); len(b.stack) > maxArguments {
+		if b.describe(p.t, &p.passing, p.at); len(b.stack) > maxArguments {
 			b.failf(p.at, "a function can have at most %d arguments", maxArguments)
 		}
 		if b.moveTo(p.at); p.named {
@@ -146,7 +147,7 @@ func (b *body) parameters() {
 // instructions reads those of a block, up to its terminator.
 func (b *body) instructions() {
 	b.blocks[b.block].firstPhi = uint32(len(b.phis))
-	for phis := true; ; {
+	for b.pastPhis = false; !b.usualLines(); {
 		at, named, slot := b.at, b.ch == '%', uint32(0)
 		if b.ch == '#' { // a debug record
 			b.skipRecord()
@@ -160,8 +161,8 @@ func (b *body) instructions() {
 		firstReg := mir.Reg(len(b.f.Regs))
 		opcode := b.word()
 		if opcode != "phi" {
-			phis = false
-		} else if !phis {
+			b.pastPhis = true
+		} else if b.pastPhis {
 			b.failf(at, "a phi must come before the other instructions of its block")
 		}
 		x := b.instruction(opcode)
@@ -170,10 +171,7 @@ func (b *body) instructions() {
 			if !named {
 				slot = b.unnamedLocal()
 			}
-			if b.locals[slot].t != nil {
-				x = b.fulfil(slot, x, firstReg, phis)
-			}
-			b.define(slot, x, at)
+			b.nameResult(slot, x, firstReg, at)
 			continue
 		}
 		if named {

@@ -110,6 +110,7 @@ type basics struct {
 	void, label, metadata, ptr          *typ
 	half, float, double, extended, quad *typ
 	ints                                [129]*typ
+	usual                               [1 + len(usualTypeNames)]*typ // nil, and those of these names
 }
 
 // typeTable interns the types that are made of others. A Translator has one of its own for those that only bodies
@@ -154,6 +155,10 @@ func (p *parser) makeBasics() {
 	}
 	for bits := 1; bits < len(p.ints); bits++ {
 		p.ints[bits] = p.newType(typ{kind: intKind, low: mir.Scalar(bits), leaves: 1})
+	}
+	for i, name := range usualTypeNames {
+		word := parser{scanner: scanner{text: name, ch: name[0]}, basics: p.basics}
+		p.usual[1+i] = word.typ()
 	}
 }
 

@@ -117,8 +117,9 @@ func (f *Function) Reset(m *Machine, name string) {
 
 // NewReg adds a virtual register.
 func (f *Function) NewReg(t Type, bank BankID, class ClassID) Reg {
-	notes := f.notes()
-	f.Regs = append(f.Regs, VReg{Type: t, Number: int32(notes.NextReg), Bank: bank, Class: class})
+	f.Regs = append(f.Regs, VReg{})
+	r, notes := &f.Regs[len(f.Regs)-1], f.notes()
+	r.Type, r.Number, r.Bank, r.Class = t, int32(notes.NextReg), bank, class
 	notes.NextReg++
 	return Reg(len(f.Regs) - 1)
 }

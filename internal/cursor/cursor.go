@@ -54,6 +54,18 @@ func (c *Cursor) Close(op mir.Opcode, results, first int) mir.InstrID {
 	return c.F.Insert(&in, c.Block, c.Before)
 }
 
+// AddReg appends an operand for Close.
+func (c *Cursor) AddReg(r mir.Reg, flags mir.OperandFlags) {
+	o := c.operand()
+	o.Kind, o.Flags, o.Index = mir.KindReg, flags, uint32(r)
+}
+
+// AddBlock appends an operand for Close.
+func (c *Cursor) AddBlock(b mir.BlockID) {
+	o := c.operand()
+	o.Kind, o.Index = mir.KindBlock, uint32(b)
+}
+
 // Value adds an instruction with one result, in a new register of type t.
 func (c *Cursor) Value(op mir.Opcode, t mir.Type, operands ...mir.Operand) mir.Reg {
 	f, first := c.F, len(c.F.Operands)
@@ -64,25 +76,51 @@ func (c *Cursor) Value(op mir.Opcode, t mir.Type, operands ...mir.Operand) mir.R
 }
 
 // Unary adds a conversion, or another operation of one operand.
-func (c *Cursor) Unary(op mir.Opcode, t mir.Type, x mir.Reg) mir.Reg { return c.Value(op, t, x.Use()) }
+func (c *Cursor) Unary(op mir.Opcode, t mir.Type, x mir.Reg) mir.Reg {
+	r := c.define(op, t, 1)
+	c.use(x)
+	return r
+}
 
 // Binary adds an operation whose result has the type of x.
 func (c *Cursor) Binary(op mir.Opcode, x, y mir.Reg) mir.Reg {
-	return c.Value(op, c.F.Regs[x].Type, x.Use(), y.Use())
+	r := c.define(op, c.F.Regs[x].Type, 2)
+	c.use(x)
+	c.use(y)
+	return r
 }
 
 // Constant adds an integer or a pointer, which is v wrapped or extended by its sign.
 func (c *Cursor) Constant(t mir.Type, v int64) mir.Reg {
-	return c.Value(mir.GConstant, t, mir.Const(t.Bits(), v))
+	r, o := c.define(mir.GConstant, t, 1), c.operand()
+	o.Kind, o.Index, o.Imm = mir.KindConst, uint32(t.Bits()), mir.SignExtend(v, t.Bits())
+	return r
 }
 
 // Compare adds a comparison with an s1 result.
 func (c *Cursor) Compare(p mir.Predicate, x, y mir.Reg) mir.Reg {
-	op := mir.GFcmp
+	op, kind := mir.GFcmp, mir.KindFloatPred
 	if p >= mir.IntEQ {
-		op = mir.GIcmp
+		op, kind = mir.GIcmp, mir.KindIntPred
 	}
-	return c.Value(op, mir.S1, p.Operand(), x.Use(), y.Use())
+	r, o := c.define(op, mir.S1, 3), c.operand()
+	o.Kind, o.Imm = kind, int64(p)
+	c.use(x)
+	c.use(y)
+	return r
+}
+
+// Jump adds a G_BR. The block's successors are the caller's to set.
+func (c *Cursor) Jump(to mir.BlockID) {
+	c.link(mir.GBr, 1)
+	c.AddBlock(to)
+}
+
+// JumpIf adds a G_BRCOND, likewise.
+func (c *Cursor) JumpIf(cond mir.Reg, to mir.BlockID) {
+	c.link(mir.GBrcond, 2)
+	c.use(cond)
+	c.AddBlock(to)
 }
 
 // Select adds a choice between two values.
@@ -118,18 +156,26 @@ func (c *Cursor) Access(op mir.Opcode, m mir.Mem, results int, operands ...mir.O
 
 // Load adds a plain load of a whole value.
 func (c *Cursor) Load(t mir.Type, p mir.Reg, align uint32) mir.Reg {
-	r := c.F.NewReg(t, 0, 0)
-	c.Access(mir.GLoad, c.plain(mir.MemLoad, r, p, align), 1, r.Def(), p.Use())
+	r := c.define(mir.GLoad, t, 1)
+	c.plain(mir.MemLoad, t, p, align)
 	return r
 }
 
 // Store adds a plain store of a whole value.
 func (c *Cursor) Store(x, p mir.Reg, align uint32) {
-	c.Access(mir.GStore, c.plain(mir.MemStore, x, p, align), 0, x.Use(), p.Use())
+	c.link(mir.GStore, 2)
+	c.use(x)
+	c.plain(mir.MemStore, c.F.Regs[x].Type, p, align)
 }
 
-func (c *Cursor) plain(flags mir.MemFlags, x, p mir.Reg, align uint32) mir.Mem {
-	return mir.Mem{Flags: flags, Bits: uint32(c.F.Regs[x].Type.Bits()), Align: align, AddrSpace: uint32(c.F.Regs[p].Type.AddrSpace())}
+// plain gives the latest instruction its address, and its access.
+func (c *Cursor) plain(flags mir.MemFlags, t mir.Type, p mir.Reg, align uint32) {
+	f := c.F
+	c.use(p)
+	f.Mems = append(f.Mems, mir.Mem{})
+	in, m := &f.Instrs[len(f.Instrs)-1], &f.Mems[len(f.Mems)-1]
+	in.Mem, in.NumMems = uint32(len(f.Mems)-1), 1
+	m.Flags, m.Bits, m.Align, m.AddrSpace = flags, uint32(t.Bits()), align, uint32(f.Regs[p].Type.AddrSpace())
 }
 
 // InsertLoop splits a block at a place, and puts between its halves an empty block that leads to itself and to the second.
