@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -78,7 +79,11 @@ func (o *compileFlags) run(cmd *cobra.Command, input string) error {
 	if err != nil {
 		return err
 	}
-	putOffCollecting(64 << 20)
+	var size int64
+	if info, err := os.Stat(input); err == nil {
+		size = info.Size()
+	}
+	prepareHeap(size)
 	target, _, err := o.runnable(cmd)
 	if err != nil {
 		return err

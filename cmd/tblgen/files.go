@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/spf13/cobra"
 
@@ -96,7 +98,7 @@ func readMIR(cmd *cobra.Command, name string) (*mirtext.File, string, error) {
 
 // readInput is readMIR for the text alone.
 func readInput(cmd *cobra.Command, name string) (string, string, error) {
-	var text strings.Builder
+	var text bytes.Buffer
 	in := cmd.InOrStdin()
 	if name == "-" {
 		name = "<stdin>"
@@ -109,12 +111,13 @@ func readInput(cmd *cobra.Command, name string) (string, string, error) {
 		if info, err := f.Stat(); err == nil && info.Size() > mirtext.MaxSize {
 			return "", name, fmt.Errorf("%s:1:1: the file is larger than %d MiB", name, mirtext.MaxSize>>20)
 		} else if err == nil {
-			text.Grow(int(info.Size()))
+			text.Grow(int(info.Size()) + bytes.MinRead)
 		}
 		in = f
 	}
-	_, err := io.Copy(&text, io.LimitReader(in, mirtext.MaxSize+1))
-	return text.String(), name, err
+	_, err := text.ReadFrom(io.LimitReader(in, mirtext.MaxSize+1))
+	// A copy would take a thirtieth of the time to compile. The bytes can be a string since nothing else refers to them.
+	return unsafe.String(unsafe.SliceData(text.Bytes()), text.Len()), name, err //nolint:gosec // see above
 }
 
 // writeOutput writes pieces of text to a file, or to standard output if the name is "" or "-".
