@@ -191,7 +191,7 @@ func TestARefusalGivesTheReasonOfItsHole(t *testing.T) {
 	m := x86.Target.Machine()
 	features, _ := m.CPU("x86-64")
 	specimen.Specimen{Op: mir.GSetRounding, Types: [3]mir.Type{32}}.Build(&f, m, features)
-	const want = "x86 does not support G_SET_ROUNDING on s32: call fesetround instead\n  note: that is the [[hole]] at compile/legalize-state.toml:"
+	const want = "x86 does not support G_SET_ROUNDING on s32: call fesetround instead\n  note: that is the [[hole]] at state.toml:"
 	if err := globalisel.NewLegalizer(x86.Target).Legalize(&f); !strings.Contains(fmt.Sprint(err), want) {
 		t.Errorf("the error is %v", err)
 	}

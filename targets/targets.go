@@ -8,5 +8,5 @@ import "embed"
 
 // Sources has a folder for each built-in target, with its description and its tests.
 //
-//go:embed */*.toml */*/*.toml */tests/*.mir
+//go:embed */*.toml */*/*.toml */*/*/*.toml */tests/*.mir
 var Sources embed.FS

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
-	"github.com/tblgen/tblgen/internal/predicates"
 )
 
 // The limits of expansion.
@@ -146,23 +145,3 @@ func (s Scope) With(name string, v *Value) Scope {
 	return s
 }
 
-// Holds evaluates the "if" of a record.
-func (x *Expander) Holds(text diag.Text) bool {
-	if verdict, known := x.verdicts[text.Value]; known {
-		return verdict
-	}
-	source, err := predicates.Parse(text)
-	if err != nil {
-		diag.Throw(err)
-	}
-	e, err := new(predicates.Env).Condition(source)
-	if err != nil {
-		diag.Throw(err)
-	}
-	v, ok := e.Constant()
-	if !ok {
-		diag.Fail(text.Pos, "this condition is undefined")
-	}
-	x.verdicts[text.Value] = v != 0
-	return v != 0
-}

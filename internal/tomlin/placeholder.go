@@ -78,12 +78,15 @@ func (x *Expander) resolve(groups []string, at diag.Pos, s Scope, depth int) *Va
 	return &Value{Kind: Integer, Pos: v.Pos, Number: [...]int64{n + y, n - y, n * y, n / cmp.Or(y, 1)}[strings.Index("+-*/", groups[3])]}
 }
 
-// wholePlaceholder returns the array, table or boolean for which a string of one placeholder stands.
+// wholePlaceholder returns the array, table or boolean for which a string of one placeholder stands, perhaps by way of others.
 func (x *Expander) wholePlaceholder(v *Value, s Scope, depth int) *Value {
 	if text := v.Text.Value; strings.HasPrefix(text, "{") {
 		if groups := x.placeholderAt(text); groups != nil && groups[0] == text {
-			if r := x.resolve(groups, v.Text.Pos, s, depth); r.Kind == Array || r.Kind == Boolean || r.Kind == Table && r.Get("name") == nil {
+			switch r := x.resolve(groups, v.Text.Pos, s, depth); {
+			case r.Kind == Array || r.Kind == Boolean || r.Kind == Table && r.Get("name") == nil:
 				return r
+			case r.Kind == String && depth < MaxDepth:
+				return x.wholePlaceholder(r, s, depth+1)
 			}
 		}
 	}

@@ -87,7 +87,7 @@ func (x Target) CheckEveryRuleFires(t *testing.T, inputs []Input) {
 		}
 	}
 	for _, c := range append(coverage.Rules(), coverage.Alternatives()...) {
-		if c.Fired == 0 && !strings.Contains(c.File, "/vector/") { // those have suites of their own
+		if c.Fired == 0 && !strings.Contains(c.File, "/vector/") && !strings.Contains(c.File, "/intrinsics/") { // those have suites of their own
 			t.Errorf("%s:%d: no probe fires %s %s", c.File, c.Line, c.Name, c.Instance)
 		}
 	}

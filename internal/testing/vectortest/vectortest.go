@@ -35,7 +35,7 @@ type Case struct {
 	Direct    bool   // it also goes through select, with no legalizer, and through llc's verifier
 }
 
-// Suite is the cases that fire the rules of some files of targets/x86/vector.
+// Suite is the cases that fire the rules of some files of targets/x86.
 type Suite struct {
 	Files []string // as patterns
 	Cases func(Level) []Case
@@ -94,7 +94,7 @@ func (s Suite) rules() []tooling.Count {
 	p, _ := program()
 	return slices.DeleteFunc(tooling.Of(p).NewCoverage().Rules(), func(c tooling.Count) bool {
 		return !slices.ContainsFunc(s.Files, func(pattern string) bool {
-			ok, _ := path.Match("x86/vector/"+pattern, c.File)
+			ok, _ := path.Match("x86/"+pattern, c.File)
 			return ok
 		})
 	})
@@ -104,7 +104,7 @@ func (s Suite) checkFired(t *testing.T, fired map[string]int) {
 	var idle []string
 	for _, c := range s.rules() {
 		if fired[c.Name] == 0 {
-			idle = append(idle, fmt.Sprintf("%s (%s:%d)", c.Name, path.Base(c.File), c.Line))
+			idle = append(idle, fmt.Sprintf("%s (%s:%d)", c.Name, c.File, c.Line))
 		}
 	}
 	if len(idle) > 0 {

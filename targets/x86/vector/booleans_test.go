@@ -104,7 +104,7 @@ func maskedIntrinsics(l vectortest.Level) (cases []vectortest.Case) {
 }
 
 func TestBooleans(t *testing.T) {
-	vectortest.Suite{Files: []string{"booleans.toml"}, Cases: func(l vectortest.Level) []vectortest.Case {
+	vectortest.Suite{Files: []string{"vector/masked-moves.toml"}, Cases: func(l vectortest.Level) []vectortest.Case {
 		cases, turn := maskedIntrinsics(l), slices.Index(vectortest.Levels, l)
 		for i, u := range booleanUses {
 			for j, s := range booleanShapes {

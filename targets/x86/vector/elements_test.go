@@ -201,7 +201,7 @@ func checkElementRulesFired(t *testing.T, fired []map[string]int) {
 	}
 	var mine, idle []string
 	for _, r := range model.Of(x86).Rules {
-		if !strings.HasPrefix(path.Base(r.Pos.File.Name), "elements") {
+		if path.Dir(r.Pos.File.Name) != "x86/vector/elements" {
 			continue
 		}
 		if mine = append(mine, r.Name); !slices.ContainsFunc(fired, func(counts map[string]int) bool { return counts[r.Name] > 0 }) {

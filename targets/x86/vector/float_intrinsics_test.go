@@ -112,7 +112,7 @@ func floatIntrinsicCases(l vectortest.Level, s floatShape) (cases []vectortest.C
 }
 
 func TestFloatIntrinsics(t *testing.T) {
-	floatSuite(t, "float-intrinsics.toml", "x86-64 sse4.1 x86-64-v3", floatIntrinsicCases)
+	floatSuite(t, "intrinsics/float.toml", "x86-64 sse4.1 x86-64-v3", floatIntrinsicCases)
 }
 
 func floatIntrinsic512Cases(l vectortest.Level, s floatShape) (cases []vectortest.Case) {
@@ -152,11 +152,11 @@ func floatIntrinsic512Cases(l vectortest.Level, s floatShape) (cases []vectortes
 }
 
 func TestFloatIntrinsics512(t *testing.T) {
-	floatSuite(t, "float-intrinsics-512.toml", "x86-64-v4", floatIntrinsic512Cases)
+	floatSuite(t, "intrinsics/float-512.toml", "x86-64-v4", floatIntrinsic512Cases)
 }
 
 func TestScalarIntrinsics(t *testing.T) {
-	vectortest.Suite{Files: []string{"scalar-intrinsics.toml"}, Cases: func(l vectortest.Level) (cases []vectortest.Case) {
+	vectortest.Suite{Files: []string{"intrinsics/scalar.toml"}, Cases: func(l vectortest.Level) (cases []vectortest.Case) {
 		if l.Name != "x86-64-v3" {
 			return nil
 		}

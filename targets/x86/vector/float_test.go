@@ -116,7 +116,7 @@ func floatArithmeticCases(l vectortest.Level, s floatShape) (cases []vectortest.
 }
 
 func TestFloatArithmetic(t *testing.T) {
-	floatSuite(t, "float.toml", "x86-64 sse4.1 sandybridge avx512f", floatArithmeticCases)
+	floatSuite(t, "vector/float/arithmetic.toml", "x86-64 sse4.1 sandybridge avx512f", floatArithmeticCases)
 }
 
 func floatFusedCases(l vectortest.Level, s floatShape) (cases []vectortest.Case) {
@@ -145,7 +145,7 @@ func floatFusedCases(l vectortest.Level, s floatShape) (cases []vectortest.Case)
 }
 
 func TestFloatFused(t *testing.T) {
-	floatSuite(t, "float-fused.toml", "x86-64-v3 avx512f", floatFusedCases)
+	floatSuite(t, "vector/float/fused.toml", "x86-64-v3 avx512f", floatFusedCases)
 }
 
 func floatExtremeCases(l vectortest.Level, s floatShape) (cases []vectortest.Case) {
@@ -171,7 +171,7 @@ func floatExtremeCases(l vectortest.Level, s floatShape) (cases []vectortest.Cas
 }
 
 func TestFloatExtremes(t *testing.T) {
-	floatSuite(t, "float-extremes.toml", "x86-64 sandybridge x86-64-v4", floatExtremeCases)
+	floatSuite(t, "vector/float/extremes.toml", "x86-64 sandybridge x86-64-v4", floatExtremeCases)
 }
 
 func floatCompareCases(_ vectortest.Level, s floatShape) (cases []vectortest.Case) {
@@ -194,7 +194,7 @@ func floatCompareCases(_ vectortest.Level, s floatShape) (cases []vectortest.Cas
 }
 
 func TestFloatCompares(t *testing.T) {
-	floatSuite(t, "float-compare.toml float-select.toml", "x86-64 sandybridge", floatCompareCases)
+	floatSuite(t, "vector/float/compare.toml vector/float/scalar-select.toml", "x86-64 sandybridge", floatCompareCases)
 }
 
 // floatToInteger returns a conversion whose lanes are 0 where they would be poison. It reads its input again for that, so
@@ -273,7 +273,7 @@ func TestLongIntegersAreRoundedOnce(t *testing.T) {
 }
 
 func TestFloatConversions(t *testing.T) {
-	floatSuite(t, "float-convert.toml float-sequences.toml", "x86-64 sandybridge x86-64-v3 avx512f x86-64-v4", floatConversionCases)
+	floatSuite(t, "vector/float/convert.toml vector/float/sequences.toml", "x86-64 sandybridge x86-64-v3 avx512f x86-64-v4", floatConversionCases)
 }
 
 // TestFloatLengths holds the sequences for single operations to the length of llc's.

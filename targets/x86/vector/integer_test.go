@@ -137,7 +137,7 @@ func someIntegerCases(l vectortest.Level, n int, cover func(vectortest.Level, ve
 
 func TestIntegers(t *testing.T) {
 	const file, command = "testdata/integer-cover.txt", "go test ./targets/x86/vector -run 'TestIntegers$' -integer-cover"
-	suite := vectortest.Suite{Files: []string{"integer*.toml"}, Cases: integerCases}
+	suite := vectortest.Suite{Files: []string{"vector/integer/*", "intrinsics/integer.toml"}, Cases: integerCases}
 	if *newCover {
 		suite.WriteCover(t, file, command)
 	}

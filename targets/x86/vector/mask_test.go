@@ -70,7 +70,10 @@ func maskResult(lanes int) string {
 
 // TestMaskRegisters runs every case at x86-64-v4. A level with less of AVX-512 runs those whose rules differ there, and a sample of the rest.
 func TestMaskRegisters(t *testing.T) {
-	files := []string{"mask-arithmetic.toml", "mask-compare.toml", "mask-logic.toml", "mask-neutral.toml", "mask-registers.toml", "mask-select.toml"}
+	files := strings.Fields("arithmetic compare logic neutral registers select")
+	for i, name := range files {
+		files[i] = "vector/mask/" + name + ".toml"
+	}
 	vectortest.Suite{Files: files, Cases: func(l vectortest.Level) []vectortest.Case {
 		if !l.Has("avx512f") {
 			return nil

@@ -145,5 +145,5 @@ func narrowingIntrinsics(bits int) (cases []vectortest.Case) {
 }
 
 func TestResizing(t *testing.T) {
-	vectortest.Suite{Files: []string{"resize*.toml"}, Cases: resizeCases}.Run(t)
+	vectortest.Suite{Files: []string{"vector/resize/*"}, Cases: resizeCases}.Run(t)
 }

@@ -65,7 +65,7 @@ func permuteCalls(l vectortest.Level) []vectortest.Case {
 }
 
 func TestPermuteIntrinsics(t *testing.T) {
-	vectortest.Suite{Files: []string{"shuffle-intrinsics.toml"}, Cases: permuteCalls}.Run(t)
+	vectortest.Suite{Files: []string{"intrinsics/permute.toml"}, Cases: permuteCalls}.Run(t)
 }
 
 // directShuffle sends a case through select too. llc would cut a shuffle that is stored at once into ones of other lengths.
