@@ -1,9 +1,3 @@
-// Package selector is the generator: it turns a target description into one match table, which drives
-// both bank mapping and selection, and writes that table as a Go package or as a listing.
-//
-// Each rule is elaborated, once for every way to commute it, into a candidate: a list of checks and a
-// list of actions. Candidates are ordered, and their common checks hoisted into switches. A rule that
-// cannot be compiled is an error; none is left out in silence.
 package selector
 
 import (
@@ -23,7 +17,7 @@ import (
 	"github.com/tblgen/tblgen/td"
 )
 
-// Program is a compiled target.
+// Program is a compiled target. It belongs to one goroutine, but what Target returns is safe for concurrent use.
 type Program struct {
 	source   *model.Target
 	rules    []*model.Rule // the written ones, and those that come from a "does"
@@ -159,7 +153,7 @@ func (c *compiler) requirement(r mir.Requirement) uint16 {
 func (c *compiler) try(r model.Record, work func()) { c.tryNames(r, work, func(*names) {}) }
 
 // Compile checks a target and builds its table. Its error lists every fault that was found, with those of
-// loading.
+// loading, so t can be one for which td.Load gave an error.
 func Compile(t *td.Target) (*Program, error) {
 	c := newCompiler(model.Of(t))
 	c.compile()

@@ -44,7 +44,7 @@ func Load(name string, builtin ...fs.FS) (*Target, error) {
 
 // LoadFS is Load for a folder of fsys, which it reads from several goroutines.
 func LoadFS(fsys fs.FS, dir string, builtin ...fs.FS) (*Target, error) {
-	return load(sourceOf(fsys), path.Join(dir, RootFile), append(builtin, fsys))
+	return load(sourceOf(fsys), path.Join(dir, RootFile), append(slices.Clip(builtin), fsys))
 }
 
 type loader struct {

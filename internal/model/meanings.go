@@ -3,6 +3,7 @@ package model
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/predicates"
 )
 
 // Yield says what the operands that a fragment yields stand for together.
@@ -25,4 +26,21 @@ type Ordering struct {
 	Pos     diag.Pos
 	Is      mir.Ordering
 	Operand string // in the place of Is, the operand that holds its number
+}
+
+// Meaning says what a result or flag is, in generic operations.
+type Meaning struct {
+	Name diag.Text
+	Is   *Pattern
+}
+
+// Intrinsic says what an intrinsic means, in generic operations. Its Name is the intrinsic's.
+type Intrinsic struct {
+	Record
+	Match *Pattern  // a call, with a type for its result and for each operand
+	Lane  diag.Text // unless it is empty, Does gives one lane of the result, whose number has this name
+	Lets  map[string]*predicates.Source
+	Does  []*Pattern // in order, of which the last gives the result; none if it is known only by its name
+
+	Ordering Ordering // of its atomic update
 }

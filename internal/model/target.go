@@ -98,64 +98,10 @@ type Map struct {
 // MapEntry is one pair of a Map.
 type MapEntry struct{ From, To diag.Text }
 
-// Precedence is what a selection rule says of its place in the order, beside its cost.
-type Precedence struct {
-	AddedComplexity int // on top of three for each instruction that it covers; the greater sum goes first
-	Rank            int // at the same complexity and cost, the lower goes first
-}
+// Sealed gives the type that embeds it records that only Of can reach.
+type Sealed struct{ records Target }
 
-// Rule is a selection rule, a combine, or one alternative of a fragment.
-type Rule struct {
-	Record
-	Precedence
-	Match    *Pattern // nil for a fragment that is only for use in emit
-	Where    []*predicates.Source
-	Lets     map[string]*predicates.Source
-	Emit     []*Pattern // nil for a fragment without one
-	Requires mir.Requirement
-	Cost     int         // or -1 for the sum of what it emits
-	Beats    []diag.Text // the rules that it goes before where they would tie; "*" stands for any text
-	Frame    mir.FrameFlags
-	Inexact  mir.Flags // of a combine, the flags that each floating-point operation of its match must have
-	Lanewise bool      // a combine or a lowering holds for each lane of a vector too
-	Prelude  bool
-	Unproved string // why it cannot be proved, or ""
-}
+func (s *Sealed) open() *Target { return &s.records }
 
-// Instr is a target instruction.
-type Instr struct {
-	Record
-	Precedence               // of the rule that Does makes
-	Outs, Ins     []*Pattern // each a constraint and a name
-	Tied          []Tie
-	Defs, Uses    []mir.PhysReg
-	Does          []Meaning // of the whole instruction if Name is empty, or else of each result
-	Sets          []Meaning // of each flag that it leaves a known value in
-	Selects       bool      // Does is also a pattern that selects it, if it can be
-	Defaults      []Meaning // what that pattern's rule emits for the operands that Does leaves out
-	Where         []*predicates.Source
-	Lets          map[string]*predicates.Source // the masks that Does names
-	Requires      mir.Requirement
-	Cost          int
-	Beats         []diag.Text
-	Align         int
-	Props         mir.Props
-	Opaque        bool // it has "properties", even if none, and so need not say what it does
-	Flags         mir.Flags
-	Frame         mir.FrameFlags
-	Preserves     string
-	Asm, Encoding diag.Text
-	Expansion     *Expansion // or nil
-	Ordering      Ordering
-	Otherwise     *Pattern // what a lane of its first result holds where Does gives poison, or nil
-	Clears        *bool    // whether it clears the rest of its results' registers, or nil if their classes say
-}
-
-// Tie says that a result overwrites an operand.
-type Tie struct{ Out, In diag.Text }
-
-// Meaning says what a result or flag is, in generic operations.
-type Meaning struct {
-	Name diag.Text
-	Is   *Pattern
-}
+// Of returns the records of a *td.Target.
+func Of(t interface{ open() *Target }) *Target { return t.open() }

@@ -216,3 +216,7 @@ func (c *checker) member(n *ast.BinaryNode) *typed.Expr {
 	}
 	return e
 }
+
+func floatConstant(v float64) *typed.Expr {
+	return &typed.Expr{Type: typed.TypeFloat, Value: typed.Unfloat(v)}
+}

@@ -36,8 +36,8 @@ var baseConfig = sync.OnceValue(func() *conf.Config {
 
 // OverStruct checks an expression over the fields of a struct. It means what it does to expr's VM with
 // that struct as its Env, [Divisions], and no optimizing: in value, in Go type, and in which fault comes
-// first. The result is a number, a boolean or a string. It is to be read through [Expr.As] and
-// [Expr.Step], and has no closure, Go source or table checks.
+// first. The result is a number, a boolean or a string. It is to be read through [typed.Expr.As] and
+// [typed.Expr.Step], and has no closure, Go source or table checks.
 func OverStruct(text diag.Text, env reflect.Type) (*typed.Expr, *diag.Error) {
 	if env == nil || env.Kind() != reflect.Struct {
 		return nil, diag.Errorf(text.Pos, "an expression reads the fields of a struct, and %v is not one", env)
@@ -75,50 +75,6 @@ func OverStruct(text diag.Text, env reflect.Type) (*typed.Expr, *diag.Error) {
 		return nil, diag.Errorf(src.at(v.From), "expr rejects this: %s", v.Message)
 	}
 	return e, nil
-}
-
-var embeddings sync.Map // from a struct to the result of selfEmbedding
-
-// selfEmbedding returns a struct within reach of env that embeds itself, or nil. In one, expr's search
-// for a field overflows the stack.
-func selfEmbedding(env reflect.Type) reflect.Type {
-	if known, ok := embeddings.Load(env); ok {
-		t, _ := known.(reflect.Type)
-		return t
-	}
-	var found reflect.Type
-	open, queue := map[reflect.Type]bool{}, []reflect.Type{env} // open is false for a type that is done
-	var visit func(t reflect.Type)
-	visit = func(t reflect.Type) {
-		if inside, seen := open[t]; seen {
-			if inside {
-				found = t
-			}
-			return
-		}
-		open[t] = true
-		switch t.Kind() {
-		case reflect.Pointer, reflect.Array, reflect.Slice, reflect.Map:
-			queue = append(queue, t.Elem())
-		case reflect.Struct:
-			for f := range t.Fields() {
-				switch {
-				case f.Anonymous && f.Type.Kind() == reflect.Pointer:
-					visit(f.Type.Elem())
-				case f.Anonymous:
-					visit(f.Type)
-				case f.IsExported():
-					queue = append(queue, f.Type)
-				}
-			}
-		}
-		open[t] = false
-	}
-	for i := 0; i < len(queue); i++ {
-		visit(queue[i])
-	}
-	embeddings.Store(env, found)
-	return found
 }
 
 // overStruct is check for an expression over a struct.
@@ -291,8 +247,4 @@ func (c *checker) after(e *typed.Expr, operands ...*typed.Expr) *typed.Expr {
 		e = typed.Then(operands[i], e)
 	}
 	return e
-}
-
-func floatConstant(v float64) *typed.Expr {
-	return &typed.Expr{Type: typed.TypeFloat, Value: typed.Unfloat(v)}
 }

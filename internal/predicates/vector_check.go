@@ -5,7 +5,6 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
-	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/shuffle"
 	"github.com/tblgen/tblgen/internal/typed"
@@ -13,38 +12,6 @@ import (
 
 // entryNames are the entries of a mask that name no lane.
 var entryNames = map[string]int64{"undef": shuffle.Undefined, "zero": shuffle.Zero}
-
-// Vector says how a name that stands for a vector reads.
-type Vector uint8
-
-// The ways in which a vector reads.
-const (
-	NoVector Vector = iota
-	Splat           // as the number in each lane
-	Lanes           // as the list of its lanes
-	Commuted        // it is a mask whose inputs were matched the other way round
-)
-
-// Expr returns a name's value if it is a constant vector or a mask, and otherwise nil.
-func (v Var) Expr() *typed.Expr {
-	laneBits := func() *typed.Expr { return typed.Fact(typed.TypeInt, table.FactLaneBits, v.Reg, 0) }
-	switch v.Vector {
-	case Splat:
-		e := typed.Fact(typed.TypeInt, table.FactSplat, v.Reg, 0)
-		e.Width = laneBits()
-		return e
-	case Lanes:
-		e := typed.Apply(typed.OpOwnLanes, typed.Fact(typed.TypeInt, table.FactRegister, v.Reg, 0), laneBits())
-		e.Width = e.Args[1]
-		return e
-	case Commuted:
-		return typed.Apply(typed.OpCommute, typed.Fact(typed.TypeMask, table.FactMask, v.Imm, 0))
-	}
-	if v.Kind == mir.KindMask {
-		return typed.Fact(typed.TypeMask, table.FactMask, v.Imm, 0)
-	}
-	return nil
-}
 
 // list checks a list, or a mask that stands for its entries.
 func (c *checker) list(n ast.Node) *typed.Expr { return c.asList(n, c.check(n)) }

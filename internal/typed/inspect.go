@@ -48,29 +48,6 @@ func (e *Expr) Rename(ref func(Leaf) table.Ref) *Expr {
 	return out
 }
 
-// Eval returns the value of e where its facts are as given. It sets m.Fault as a compiled form would, and
-// uses nothing else of m.
-func (e *Expr) Eval(m *table.Match, fact func(Leaf) int64) int64 {
-	switch {
-	case e.isFact:
-		return fact(e.leaf())
-	case e.Op == nil:
-		return e.Value
-	}
-	a := e.Args[0].Eval(m, fact)
-	switch {
-	case e.Op == OpCond:
-		return e.Args[2-a].Eval(m, fact)
-	case e.Op == OpAnd && a == 0 || e.Op == OpOr && a != 0:
-		return a
-	case e.Op == OpAnd || e.Op == OpOr:
-		return e.Args[1].Eval(m, fact)
-	case len(e.Args) == 1:
-		return e.Op.eval(m, a, 0)
-	}
-	return e.Op.eval(m, a, e.Args[1].Eval(m, fact))
-}
-
 // Either returns the sides of an "||" that cannot fault, or nil.
 func (e *Expr) Either() []*Expr {
 	if e.Op != OpOr || e.MayFault() {
@@ -107,4 +84,14 @@ func (e *Expr) Size(budget int) int {
 		budget = e.Args[i].Size(budget)
 	}
 	return budget
+}
+
+// leaves calls visit on each fact in e.
+func (e *Expr) leaves(visit func(*Expr)) {
+	if e.isFact {
+		visit(e)
+	}
+	for _, a := range e.Args {
+		a.leaves(visit)
+	}
 }

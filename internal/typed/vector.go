@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/table"
-	"github.com/tblgen/tblgen/internal/shuffle"
 )
 
 // IsNumber reports whether a value is an integer, and not a list or a mask.
@@ -68,34 +67,3 @@ func (e *Expr) Fits(bits int) *Expr { return Apply(OpIsInt, e, Int(int64(bits)))
 
 // LanesAt returns the number of lanes of a matched register.
 func LanesAt(ref table.Ref) *Expr { return Fact(TypeInt, table.FactLanes, ref, 0) }
-
-// vectorClosure is Closure for an operator that has no eval.
-func (e *Expr) vectorClosure() func(*table.Match) int64 {
-	args := make([]func(*table.Match) int64, len(e.Args))
-	for i, a := range e.Args {
-		args[i] = a.Closure()
-	}
-	first, last := args[0], args[len(args)-1]
-	if eval := e.Op.EvalFour; eval != nil {
-		return func(m *table.Match) int64 { return eval(m, first(m), args[1](m), args[2](m), last(m)) }
-	}
-	switch e.Op {
-	case OpDefined:
-		return func(m *table.Match) int64 { return table.Int(m.Defined(func() int64 { return first(m) })) }
-	case OpMap:
-		depth := int(e.Args[1].Value)
-		return func(m *table.Match) int64 { return m.Map(first(m), depth, func() int64 { return last(m) }) }
-	case OpAll:
-		depth := int(e.Args[1].Value)
-		return func(m *table.Match) int64 {
-			return table.Int(m.All(first(m), depth, func() bool { return last(m) != 0 }))
-		}
-	}
-	return func(m *table.Match) int64 {
-		var entries [shuffle.MaxLanes]int64
-		for i, entry := range args {
-			entries[i] = entry(m)
-		}
-		return m.List(entries[:len(args)]...)
-	}
-}

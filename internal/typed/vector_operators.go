@@ -2,14 +2,17 @@ package typed
 
 import "github.com/tblgen/tblgen/globalisel/table"
 
+// Method1 returns the operator that calls a method of table.Match, which has that name, with one argument.
 func Method1(name string, result Type, f func(*table.Match, int64) int64) *Operator {
 	return VectorOp(result, "m."+name+"(%s)", func(m *table.Match, a, _ int64) int64 { return f(m, a) })
 }
 
+// Method2 is Method1 for two arguments.
 func Method2(name string, result Type, f func(*table.Match, int64, int64) int64) *Operator {
 	return VectorOp(result, "m."+name+"(%s, %s)", f)
 }
 
+// Test2 is Method2 for a method that gives a bool.
 func Test2(name string, f func(*table.Match, int64, int64) bool) *Operator {
 	return Method2(name, TypeBool, func(m *table.Match, a, b int64) int64 { return table.Int(f(m, a, b)) })
 }
@@ -25,8 +28,10 @@ func Partial(op *Operator) *Operator {
 	return op
 }
 
+// Match shortens the tables of operators, here and in internal/predicates.
 type Match = table.Match
 
+// The operators on lists and masks that the generator itself needs. The rest are with the functions that stand for them.
 var (
 	OpSpan        = Method2("Span", TypeList, (*Match).Span)
 	OpLen         = Method1("Len", TypeInt, (*Match).Len)
