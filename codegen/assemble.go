@@ -24,6 +24,9 @@ type Piece struct {
 	labels  []placedLabel
 }
 
+// Size returns how many bytes of code, or of text, the function has.
+func (p *Piece) Size() int { return len(p.code) }
+
 // link is a place in a piece that holds the address of something. In text, only what it leads to is known.
 type link struct {
 	at, relocation uint32

@@ -28,7 +28,7 @@ type Encoder interface {
 	Print(b []byte, f *mir.Function, id mir.InstrID, name func([]byte, mir.Operand) []byte) ([]byte, error)
 	// Pad fills b with instructions that do nothing.
 	Pad(b []byte)
-	// Format describes the object files of code that has the given features.
+	// Format describes the object files of code that has the given features. They are nil for a module of data alone.
 	Format(features *mir.FeatureSet) Format
 }
 

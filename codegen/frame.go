@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/align"
 )
 
 const (
@@ -44,6 +45,12 @@ func NeedsFramePointer(f *mir.Function) bool {
 	return f.Traits&(mir.KeepsFramePointer|mir.MovesStackPointer) != 0 || f.Frame&mir.FrameAddressTaken != 0 || Realigns(f)
 }
 
+// NeedsBasePointer reports whether neither the stack pointer nor the frame pointer lies at a known distance from a
+// function's objects, so that a third register must.
+func NeedsBasePointer(f *mir.Function) bool {
+	return f.Traits&mir.MovesStackPointer != 0 && Realigns(f)
+}
+
 // Realigns reports whether a function has an object that is more aligned than the stack.
 func Realigns(f *mir.Function) bool {
 	return slices.ContainsFunc(f.Stack, func(s mir.StackObject) bool {
@@ -56,8 +63,6 @@ func (*Frame) FreeOnEntry(f *mir.Function, r mir.PhysReg) bool {
 	overlaps := func(other mir.PhysReg) bool { return f.Machine.Covers(r, other) }
 	return !slices.ContainsFunc(f.LiveIns, overlaps) && !slices.ContainsFunc(f.Machine.Conventions[f.Convention].Preserved, overlaps)
 }
-
-func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
 
 // measure describes a function whose registers are allocated, and places its objects.
 func (fr *Frame) measure(f *mir.Function, written []mir.PhysReg) error {
@@ -110,7 +115,7 @@ func (fr *Frame) place(f *mir.Function) error {
 	})
 	for _, i := range fr.order {
 		s := &f.Stack[i]
-		s.Offset = alignUp(fr.Size, max(s.Align, 1))
+		s.Offset = align.Up(fr.Size, max(s.Align, 1))
 		fr.Size = s.Offset + max(s.Size, 1)
 	}
 	if realigns {

@@ -6,13 +6,13 @@ import (
 	"fmt"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/align"
+	"github.com/tblgen/tblgen/internal/tooling/image"
 )
 
-// Image is a module that is laid out to run where it is put in memory, with no linker. Code and constants come first, and
-// the variables that can be written start on a page of their own.
-type Image struct {
-	Size  int // in whole pages
-	Fixed int // how much of that never changes
+// loadable is a module that is laid out as package image says.
+type loadable struct {
+	size, fixed int
 
 	unit   *unit
 	starts map[*unitSection]int64
@@ -24,11 +24,14 @@ const (
 	maxImage = 1<<31 - pageSize // so that every distance fits in 32 bits
 )
 
-// NewImage lays out a module with the pieces that Assemble made of its functions. Whatever is used must be defined in it, or
-// weak. It cannot have thread-locals, common variables or indirect procedures. Only distances of 32 bits are filled in
-// code, which is all that x86 needs.
-func NewImage(e Encoder, m *mir.Module, pieces []*Piece) (*Image, error) {
-	u, err := newUnit(e, m, pieces, false)
+func init() { image.New = newLoadable }
+
+func newLoadable(e image.Encoder, m *mir.Module, all []image.Piece) (image.Image, error) {
+	pieces := make([]*Piece, len(all))
+	for i, p := range all {
+		pieces[i] = p.(*Piece)
+	}
+	u, err := newUnit(e.(Encoder), m, pieces, false)
 	if err != nil {
 		return nil, err
 	}
@@ -37,22 +40,22 @@ func NewImage(e Encoder, m *mir.Module, pieces []*Piece) (*Image, error) {
 			return nil, err
 		}
 	}
-	im := &Image{unit: u, starts: make(map[*unitSection]int64, len(u.sections))}
-	im.table = roundUp(im.addSections(0, 0), 8)
+	im := &loadable{unit: u, starts: make(map[*unitSection]int64, len(u.sections))}
+	im.table = align.Up(im.addSections(0, 0), 8)
 	fixed := im.table
 	if im.needsTable() {
 		fixed += int64(8 * len(u.items))
 	}
-	fixed = roundUp(max(fixed, 1), pageSize)
-	size := roundUp(im.addSections(fixed, elf.SHF_WRITE), pageSize)
+	fixed = align.Up(max(fixed, 1), pageSize)
+	size := align.Up(im.addSections(fixed, elf.SHF_WRITE), pageSize)
 	if size > maxImage {
 		return nil, &mir.Error{Message: fmt.Sprintf("the module needs %d bytes of memory, and can have at most %d", size, maxImage)}
 	}
-	im.Size, im.Fixed = int(size), int(fixed)
+	im.size, im.fixed = int(size), int(fixed)
 	return im, nil
 }
 
-func roundUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
+func (im *loadable) Size() (all, fixed int) { return im.size, im.fixed }
 
 func checkLoadable(it *item) error {
 	switch {
@@ -70,17 +73,17 @@ func checkLoadable(it *item) error {
 }
 
 // addSections places the sections that can be written, or those that cannot, from an offset on. It returns their end.
-func (im *Image) addSections(at int64, write elf.SectionFlag) int64 {
+func (im *loadable) addSections(at int64, write elf.SectionFlag) int64 {
 	for _, s := range im.unit.sections {
 		if s.Flags&elf.SHF_WRITE == write {
-			im.starts[s] = roundUp(at, max(1, s.Align))
+			im.starts[s] = align.Up(at, max(1, s.Align))
 			at = im.starts[s] + s.Size
 		}
 	}
 	return at
 }
 
-func (im *Image) needsTable() bool {
+func (im *loadable) needsTable() bool {
 	for _, p := range im.unit.pieces {
 		for _, l := range p.links {
 			if l.kind == toSymbol {
@@ -91,8 +94,7 @@ func (im *Image) needsTable() bool {
 	return false
 }
 
-// Place returns where a global lies in the image, and its size. The offset is -1 if it is not defined.
-func (im *Image) Place(id mir.GlobalID) (offset, size int) {
+func (im *loadable) Place(id mir.GlobalID) (offset, size int) {
 	it := &im.unit.items[im.unit.items[id].same]
 	switch {
 	case it.section == nil:
@@ -105,8 +107,7 @@ func (im *Image) Place(id mir.GlobalID) (offset, size int) {
 	return int(im.starts[it.section] + it.offset), size
 }
 
-// Write fills memory, which has Size zeros and lies at an address that is a multiple of 4,096.
-func (im *Image) Write(memory []byte, address uint64) error {
+func (im *loadable) Write(memory []byte, address uint64) error {
 	addressOf := func(id mir.GlobalID) uint64 {
 		if offset, _ := im.Place(id); offset >= 0 {
 			return address + uint64(offset)
@@ -137,7 +138,7 @@ func (im *Image) Write(memory []byte, address uint64) error {
 	return nil
 }
 
-func (im *Image) writeCode(memory []byte, it *item, at int64, addressOf func(mir.GlobalID) uint64) error {
+func (im *loadable) writeCode(memory []byte, it *item, at int64, addressOf func(mir.GlobalID) uint64) error {
 	u, p := im.unit, it.piece
 	copy(memory[at:], p.code)
 	for _, l := range p.links {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tblgen/tblgen/codegen/internal/elffile"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/align"
 )
 
 // unitSection is a section, and the variables and procedures in it, by offset.
@@ -117,12 +118,12 @@ func (u *unit) placeVariable(id mir.GlobalID) error {
 }
 
 // place adds a variable or a procedure to the end of its section.
-func (u *unit) place(id mir.GlobalID, size, align int64) error {
+func (u *unit) place(id mir.GlobalID, size, least int64) error {
 	it := &u.items[id]
 	if it.Align < 0 || it.Align&(it.Align-1) != 0 || it.Align > maxGlobalAlign {
 		return globalError(it.Global, "cannot be aligned to %d bytes: that must be a power of two, up to %d", it.Align, maxGlobalAlign)
 	}
-	if it.align = max(align, int64(it.Align)); isCommon(it.Global) {
+	if it.align = max(least, int64(it.Align)); isCommon(it.Global) {
 		return nil
 	}
 	name, flags, entry := usualSection(it.Global)
@@ -148,7 +149,7 @@ func (u *unit) place(id mir.GlobalID, size, align int64) error {
 		s.Flags, s.EntrySize = s.Flags&^merged, 0
 	}
 	it.align = max(it.align, entry)
-	it.section, it.offset = s, (s.Size+it.align-1)&-it.align
+	it.section, it.offset = s, align.Up(s.Size, it.align)
 	s.members, s.Size, s.Align = append(s.members, id), it.offset+size, max(s.Align, it.align)
 	if s.Size > maxZeros || s.Size > maxStored && s.Type != elf.SHT_NOBITS {
 		return globalError(it.Global, "does not fit in the section %q: one can have 2 GiB of contents, or 64 TiB of zeros", s.Name)

@@ -67,7 +67,11 @@ func newUnit(e Encoder, m *mir.Module, pieces []*Piece, printed bool) (*unit, er
 			features[i] |= p.features[i]
 		}
 	}
-	u.format = e.Format(&features)
+	if len(pieces) == 0 {
+		u.format = e.Format(nil)
+	} else {
+		u.format = e.Format(&features)
+	}
 	if err := u.nameGlobals(); err != nil {
 		return nil, err
 	}

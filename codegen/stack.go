@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/align"
 	"github.com/tblgen/tblgen/internal/cursor"
 )
 
@@ -44,9 +45,9 @@ func roomForArguments(f *mir.Function) int {
 		args := f.Args[f.Calls[ops[0].Imm].First+uint32(in.NumDefs):]
 		for n, o := range ops[2:] {
 			bytes := max(int(args[n].Size), (f.Regs[o.Index].Type.Bits()+7)/8)
-			size += alignUp(bytes, StackAlign) + int(args[n].Align)
+			size += align.Up(bytes, StackAlign) + int(args[n].Align)
 		}
-		room = max(room, alignUp(size, StackAlign))
+		room = max(room, align.Up(size, StackAlign))
 	}
 	return room
 }
@@ -55,7 +56,7 @@ func roomForArguments(f *mir.Function) int {
 // page at a time, and touches each.
 func allocate(f *mir.Function, id mir.InstrID, sp mir.PhysReg, room int64) {
 	ops := f.Ops(id)
-	result, size, align := ops[0], ops[1].Reg(), max(ops[2].Imm, StackAlign)
+	result, size, alignment := ops[0], ops[1].Reg(), max(ops[2].Imm, StackAlign)
 	pointer, word := f.Regs[result.Index].Type, mir.Scalar(f.Machine.PointerBits)
 	c := cursor.Before(f, id)
 	move := func(to mir.Reg) {
@@ -65,7 +66,7 @@ func allocate(f *mir.Function, id mir.InstrID, sp mir.PhysReg, room int64) {
 	}
 	old := c.Value(mir.Copy, word, sp.Operand(0))
 	start := c.Binary(mir.GSub, c.Binary(mir.GAdd, old, c.Constant(word, room)), c.Resize(mir.GZext, word, size))
-	start = c.Binary(mir.GAnd, start, c.Constant(word, -align))
+	start = c.Binary(mir.GAnd, start, c.Constant(word, -alignment))
 	goal := c.Binary(mir.GAdd, start, c.Constant(word, -room))
 
 	head := c.Block

@@ -41,6 +41,32 @@ func TestWithoutSSE(t *testing.T) {
 	}
 }
 
+func TestUnitsThatFeaturesExclude(t *testing.T) {
+	for feature, kind := range map[string]string{"sse2": "double", "x87": "x86_fp80"} {
+		text := strings.ReplaceAll("define void @f(ptr %p) {\n%x = load T, ptr %p\n%y = fmul T %x, %x\nstore T %y, ptr %p\nret void\n}", "T", kind)
+		_, err := compiletest.X86.Text(text, compile.Options{Features: "-" + feature})
+		if err == nil || !strings.HasPrefix(err.Error(), "in.ll:") || !strings.Contains(err.Error(), feature) {
+			t.Errorf("a %s without %s gives %v", kind, feature, err)
+		}
+	}
+}
+
+func TestFloatABIOfAnObject(t *testing.T) {
+	const function, lp64, lp64f, lp64d = "define void @f() { ret void }", 0, 2, 4
+	for _, c := range []struct {
+		text, cpu, features string
+		want                byte
+	}{{function, "", "", lp64d}, {function, "", "-d", lp64f}, {function, "generic-rv64", "", lp64}, {"@g = global i32 1", "", "", lp64d}} {
+		object, err := compiletest.RISCV64.Text(c.text, compile.Options{CPU: c.cpu, Features: c.features})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if flags := object[48]; flags != c.want {
+			t.Errorf("%+v: the flags are %d", c, flags)
+		}
+	}
+}
+
 func TestFaultOfAVariableNamesNoFunction(t *testing.T) {
 	_, err := compiletest.X86.Text(`@.L0 = global i32 6`, compile.Options{Form: compile.Assembly})
 	if err == nil || !strings.HasPrefix(err.Error(), "in.ll:1:1: @.L0 cannot be written") {

@@ -19,6 +19,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/lower"
 	"github.com/tblgen/tblgen/internal/native"
+	"github.com/tblgen/tblgen/internal/tooling/image"
 )
 
 // ErrUnsupported is the error of NewCompiler on any platform but linux/amd64.
@@ -112,7 +113,7 @@ func (c *Compiler) load(m *mir.Module, functions []*mir.Function, guarded bool) 
 		return nil, err
 	}
 	p := &Program{compiler: c, procedures: make([]procedure, len(b.module.Globals))}
-	pieces := make([]*codegen.Piece, 0, len(functions))
+	pieces := make([]image.Piece, 0, len(functions))
 	add := func(f *mir.Function, guarded bool) error {
 		piece, err := w.compile(c, p, &b.module, f, guarded)
 		pieces = append(pieces, piece)
@@ -134,9 +135,9 @@ func (c *Compiler) load(m *mir.Module, functions []*mir.Function, guarded bool) 
 	}
 	c.workers.put(w) // after an error it is dropped, with whatever that left in it
 	p.module, p.names, p.imports = &b.module, b.names, b.imports
-	image, err := codegen.NewImage(c.encoder, &b.module, pieces)
+	laid, err := image.New(c.encoder, &b.module, pieces)
 	if err == nil {
-		err = p.place(image)
+		err = p.place(laid)
 	}
 	if err != nil {
 		return nil, err

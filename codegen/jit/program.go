@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/native"
+	"github.com/tblgen/tblgen/internal/tooling/image"
 )
 
 // Program is compiled code with its variables. It is safe for concurrent use, as far as that code is.
@@ -79,8 +79,9 @@ func isCall(m *mir.Machine, op mir.Opcode) bool {
 	})
 }
 
-func (p *Program) place(image *codegen.Image) error {
-	memory, err := native.Map(image.Size)
+func (p *Program) place(laid image.Image) error {
+	all, fixed := laid.Size()
+	memory, err := native.Map(all)
 	if err != nil {
 		return err
 	}
@@ -89,14 +90,14 @@ func (p *Program) place(image *codegen.Image) error {
 	for id := 1; id < len(p.procedures); id++ {
 		proc := &p.procedures[id]
 		var size int
-		if proc.offset, size = image.Place(mir.GlobalID(id)); proc.defined {
+		if proc.offset, size = laid.Place(mir.GlobalID(id)); proc.defined {
 			if proc.callee.Open(address+uintptr(proc.offset), proc.frame, unsafe.Pointer(p)); p.compiler.options.PerfMap {
 				names.Add(proc.callee.Entry(), size, p.module.Globals[id].Name)
 			}
 		}
 	}
-	if err = image.Write(memory, uint64(address)); err == nil {
-		err = native.Seal(memory[:image.Fixed])
+	if err = laid.Write(memory, uint64(address)); err == nil {
+		err = native.Seal(memory[:fixed])
 	}
 	if err == nil && len(names) > 0 {
 		err = names.Write()

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/tooling/image"
 )
 
 // A static program has its header and the driver on its first page, then the probes, then the records.
@@ -35,7 +36,7 @@ type emulator struct {
 
 func (h *emulator) load(functions []*mir.Function) (*program, error) {
 	module, generator, assembler := moduleOf(functions), codegen.NewGenerator(h.backend), codegen.NewAssembler(h.backend.Encoder)
-	pieces := make([]*codegen.Piece, len(functions))
+	pieces := make([]image.Piece, len(functions))
 	for i, f := range functions {
 		err := generator.Allocate(f)
 		if err == nil {
@@ -48,16 +49,17 @@ func (h *emulator) load(functions []*mir.Function) (*program, error) {
 			return nil, err
 		}
 	}
-	image, err := codegen.NewImage(h.backend.Encoder, module, pieces)
+	laid, err := image.New(h.backend.Encoder, module, pieces)
 	if err != nil {
 		return nil, err
 	}
-	text := make([]byte, pageSize+image.Size)
-	if err := image.Write(text[pageSize:], staticBase+pageSize); err != nil {
+	size, _ := laid.Size()
+	text := make([]byte, pageSize+size)
+	if err := laid.Write(text[pageSize:], staticBase+pageSize); err != nil {
 		return nil, err
 	}
 	binary.LittleEndian.PutUint64(text[staticDriver+copy(text[staticDriver:], h.driver):], uint64(staticBase+len(text)))
-	at, size := image.Place(mir.GlobalID(len(module.Globals) - 1))
+	at, size := laid.Place(mir.GlobalID(len(module.Globals) - 1))
 	return &program{
 		entries: words(text[pageSize+at:][:size]), arena: staticArena, close: func() {},
 		run: func(ctx context.Context, records []byte) ([]byte, error) { return h.run(ctx, text, records) },

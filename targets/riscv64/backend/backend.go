@@ -17,7 +17,7 @@ func New(m *mir.Machine) (codegen.Backend, error) {
 	if names.Err != nil {
 		return codegen.Backend{}, names.Err
 	}
-	return codegen.Backend{Architecture: "riscv64", ABI: "lp64d", Encoder: NewEncoder(m), NewMechanics: func() codegen.Mechanics { return &mechanics{vocabulary: shared} }}, nil
+	return codegen.Backend{Architecture: "riscv64", ABI: "lp64d", Encoder: newEncoder(m), NewMechanics: func() codegen.Mechanics { return &mechanics{vocabulary: shared} }}, nil
 }
 
 type mechanics struct {

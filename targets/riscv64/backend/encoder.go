@@ -27,8 +27,8 @@ type template struct {
 	target   *field // of a branch or a jump to a block
 }
 
-// NewEncoder returns the encoder of a machine whose instructions are written in RISC-V's notation.
-func NewEncoder(m *mir.Machine) codegen.Encoder {
+// newEncoder returns the encoder of a machine whose instructions are written in RISC-V's notation.
+func newEncoder(m *mir.Machine) codegen.Encoder {
 	e := &encoder{m: m, templates: make([]template, len(m.Props())), numbers: make([]int8, len(m.Registers))}
 	for i := range m.Registers {
 		e.numbers[i] = int8(registerNumber(m.Registers[i].Name))

@@ -20,7 +20,7 @@ func (e *encoder) Format(features *mir.FeatureSet) codegen.Format {
 		Subtract:      [4]uint32{uint32(elf.R_RISCV_SUB8), uint32(elf.R_RISCV_SUB16), uint32(elf.R_RISCV_SUB32), uint32(elf.R_RISCV_SUB64)},
 		FunctionAlign: 4, StackPointer: 2, ReturnAddress: 1,
 	}
-	if features == nil || *features == (mir.FeatureSet{}) { // a module of data alone
+	if features == nil {
 		defaults, _ := e.m.CPU(e.m.DefaultCPU)
 		features = &defaults
 	}

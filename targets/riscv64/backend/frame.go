@@ -5,22 +5,17 @@ import (
 
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/align"
 	"github.com/tblgen/tblgen/internal/cursor"
 )
 
 const reach = 2032 // the largest aligned offset of 12 bits
 
-// needsBase reports whether neither the stack pointer nor the frame pointer lies at a known distance from a function's
-// objects. x9 then does.
-func needsBase(f *mir.Function) bool {
-	return f.Traits&mir.MovesStackPointer != 0 && codegen.Realigns(f)
-}
-
 func (x *mechanics) Reserve(f *mir.Function) []mir.PhysReg {
 	if x.reserved = append(x.reserved[:0], x.ra, x.scratch); codegen.NeedsFramePointer(f) {
 		x.reserved = append(x.reserved, x.fp)
 	}
-	if needsBase(f) {
+	if codegen.NeedsBasePointer(f) {
 		x.reserved = append(x.reserved, x.base)
 	}
 	return x.reserved
@@ -38,12 +33,10 @@ type framer struct {
 	first, second int64 // the steps by which the stack pointer goes down, before and after registers are saved
 }
 
-func aligned(n, align int) int64 { return int64((n + align - 1) &^ (align - 1)) }
-
 func (x *mechanics) BuildFrame(f *mir.Function, frame *codegen.Frame) error {
 	b := framer{mechanics: x, Frame: frame, c: cursor.Before(f, f.Blocks[f.Entry].First)}
 	b.c.Block, b.pointer, b.moving, b.realigns = f.Entry, codegen.NeedsFramePointer(f), f.Traits&mir.MovesStackPointer != 0, codegen.Realigns(f)
-	if needsBase(f) {
+	if codegen.NeedsBasePointer(f) {
 		frame.Saved = append(frame.Saved, x.base)
 	}
 	if b.pointer {
@@ -55,8 +48,8 @@ func (x *mechanics) BuildFrame(f *mir.Function, frame *codegen.Frame) error {
 		return f.Errorf(b.c.Before, "a frame needs x5 and x31, which this calling convention does not leave free")
 	}
 	top := frame.Above + 8*len(frame.Saved)
-	if b.first = aligned(top+frame.Size, codegen.StackAlign); b.first > reach || b.realigns {
-		b.first, b.second = aligned(top, codegen.StackAlign), aligned(frame.Size, max(frame.Align, codegen.StackAlign))
+	if b.first = int64(align.Up(top+frame.Size, codegen.StackAlign)); b.first > reach || b.realigns {
+		b.first, b.second = int64(align.Up(top, codegen.StackAlign)), int64(align.Up(frame.Size, max(frame.Align, codegen.StackAlign)))
 	}
 	if err := b.resolve(); err != nil || b.first+b.second == 0 {
 		return err

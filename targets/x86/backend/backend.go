@@ -18,7 +18,8 @@ func New(m *mir.Machine) (codegen.Backend, error) {
 	if names.Err != nil {
 		return codegen.Backend{}, names.Err
 	}
-	return codegen.Backend{Architecture: "x86_64", Encoder: NewEncoder(m), NewMechanics: func() codegen.Mechanics { return &mechanics{vocabulary: shared} }}, nil
+	stack := newX87Names(m)
+	return codegen.Backend{Architecture: "x86_64", Encoder: newEncoder(m), NewMechanics: func() codegen.Mechanics { return &mechanics{vocabulary: shared, x87: x87Pass{names: &stack}} }}, nil
 }
 
 type mechanics struct {
@@ -38,7 +39,8 @@ type vocabulary struct {
 	memoryForms [][2]memoryForm // by opcode
 	idioms      []mir.Opcode    // by opcode
 	wholeLoads  [4]mir.Opcode
-	avx, bw     uint16
+
+	avx, bw, sse2, x87Unit uint16 // features
 
 	set, bitTest, lowBitTest                                                   mir.Opcode
 	jmp, jcc, ret, push, pop, lea, lea32, add, sub, and, cmp, touch, zeroUpper mir.Opcode
@@ -104,6 +106,7 @@ func findNames(n *lookup.Names) *vocabulary {
 		v.mask[i] = maskMoves{moves{n.Op(p + "kk"), n.Op(p + "km"), n.Op(p + "mk")}, n.Op(p + "kr"), n.Op(p + "rk")}
 	}
 	v.avx, v.bw = findFeature(n, "avx"), findFeature(n, "avx512bw")
+	v.sse2, v.x87Unit = findFeature(n, "sse2"), findFeature(n, "x87")
 	return v
 }
 

@@ -29,8 +29,8 @@ type syntax struct {
 	fault    *asmtext.Fault
 }
 
-// NewEncoder returns the encoder of a machine whose instructions are written in the notation of docs/encodings.md.
-func NewEncoder(m *mir.Machine) codegen.Encoder {
+// newEncoder returns the encoder of a machine whose instructions are written in the notation of docs/encodings.md.
+func newEncoder(m *mir.Machine) codegen.Encoder {
 	e := &encoder{
 		m: m, first: mir.FirstTarget + mir.Opcode(len(m.Generic)), registers: make([]hardware, len(m.Registers)),
 		relocs: make([]relocation, len(m.Relocs)), syntaxes: make([]atomic.Pointer[syntax], len(m.Instrs)),

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/align"
 	"github.com/tblgen/tblgen/internal/cursor"
 )
 
@@ -15,17 +16,11 @@ const (
 	conditionNE    = 5
 )
 
-// needsBase reports whether neither the stack pointer nor the frame pointer lies at a known distance from a function's
-// objects. rbx then does.
-func needsBase(f *mir.Function) bool {
-	return f.Traits&mir.MovesStackPointer != 0 && codegen.Realigns(f)
-}
-
 func (x *mechanics) Reserve(f *mir.Function) []mir.PhysReg {
 	if x.reserved = x.reserved[:0]; codegen.NeedsFramePointer(f) {
 		x.reserved = append(x.reserved, x.rbp)
 	}
-	if needsBase(f) {
+	if codegen.NeedsBasePointer(f) {
 		x.reserved = append(x.reserved, x.rbx)
 	}
 	return x.reserved
@@ -58,18 +53,18 @@ func (x *mechanics) BuildFrame(f *mir.Function, frame *codegen.Frame) error {
 	if frame.Size > unrolledProbes*codegen.ProbeInterval-frame.Align-codegen.StackAlign && !frame.FreeOnEntry(f, x.r11) {
 		return f.Errorf(b.c.Before, "a large frame needs r11, which this calling convention does not leave free")
 	}
-	if needsBase(f) {
+	if codegen.NeedsBasePointer(f) {
 		frame.Saved = append(frame.Saved, x.rbx)
 	}
 	if b.pushed = 8 + 8*int64(len(frame.Saved)); b.pointer {
 		b.pushed += 8
 	}
-	align := int64(max(8, frame.Align))
+	alignment := int64(max(8, frame.Align))
 	if frame.Calls || b.moving {
-		align = max(align, codegen.StackAlign)
+		alignment = max(alignment, codegen.StackAlign)
 	}
-	if b.size = (b.pushed+int64(frame.Size)+align-1)&^(align-1) - b.pushed; b.realigns {
-		b.size = (int64(frame.Size) + align - 1) &^ (align - 1)
+	if b.size = align.Up(b.pushed+int64(frame.Size), alignment) - b.pushed; b.realigns {
+		b.size = align.Up(int64(frame.Size), alignment)
 	}
 	if frame.Calls || b.moving || b.realigns || b.size > redZone || f.Traits&mir.NoRedZone != 0 {
 		b.lowers = b.size

@@ -8,6 +8,9 @@ import (
 )
 
 func (x *mechanics) Lower(f *mir.Function) error {
+	if err := x.checkUnits(f); err != nil {
+		return err
+	}
 	if err := x.x87.run(f); err != nil {
 		return err
 	}

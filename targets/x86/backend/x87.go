@@ -13,9 +13,8 @@ import (
 // The stack holds only values that are still needed, and is empty between blocks and at calls. A value that outlives
 // those waits in its register's home slot. Only the conversion to an integer changes the flags.
 type x87Pass struct {
-	machine *mir.Machine
-	names   x87Names
-	stack   x87Stack
+	names *x87Names
+	stack x87Stack
 
 	flows []x87Flow // by block
 	edges []x87Edge
@@ -39,14 +38,11 @@ type x87Edge struct {
 }
 
 func (p *x87Pass) run(f *mir.Function) error {
-	if p.machine != f.Machine {
-		p.machine, p.names = f.Machine, newX87Names(f.Machine)
-	}
 	if !p.names.anyIn(f.Operands) {
 		return nil
 	}
 	p.findLive(f)
-	p.stack = x87Stack{names: &p.names, slots: p.stack.slots[:0]}
+	p.stack = x87Stack{names: p.names, slots: p.stack.slots[:0]}
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		if err := p.block(f, b); err != nil {
 			return err
