@@ -3,6 +3,7 @@ package codegen
 import (
 	"slices"
 
+	"github.com/tblgen/tblgen/codegen/internal/flow"
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
 
@@ -58,6 +59,7 @@ type Assembler struct {
 	format   Format
 	features mir.FeatureSet // that format is for
 	f        *mir.Function
+	props    mir.PropTable
 	module   *mir.Module
 	piece    *Piece
 
@@ -108,7 +110,7 @@ func (a *Assembler) start(m *mir.Module, f *mir.Function) error {
 		a.features = f.Features
 		a.format = a.encoder.Format(&a.features)
 	}
-	a.f, a.module, a.entries, a.fault = f, m, 0, nil
+	a.f, a.props, a.module, a.entries, a.fault = f, f.Machine.Props(), m, 0, nil
 	a.piece = &Piece{global: f.Global, features: f.Features, align: int64(max(1, a.format.FunctionAlign))}
 	a.code.Bytes, a.code.References = a.code.Bytes[:0], a.code.References[:0]
 	a.gaps, a.changes, a.links, a.tables = a.gaps[:0], a.changes[:0], a.links[:0], a.tables[:0]
@@ -157,15 +159,22 @@ func (a *Assembler) encodeBlock(b mir.BlockID) error {
 	}
 	a.starts[b] = a.here()
 	for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-		if op := f.Instrs[id].Op; op == mir.Cfi {
+		switch op := f.Instrs[id].Op; {
+		case op == mir.Cfi:
 			a.changes = append(a.changes, frameChange{a.here(), id})
 			continue
-		} else if op < mir.FirstTarget {
+		case op < mir.FirstTarget:
 			return f.Errorf(id, "%s is not an instruction of the machine", f.OpName(op))
-		}
-		if to := namedBlock(f.Ops(id)); to != 0 {
-			a.gaps = append(a.gaps, gap{at: int32(len(a.code.Bytes)), branch: id, to: to})
-			continue
+		case a.props.Of(op)&mir.Terminator != 0:
+			if to := flow.Target(f, id); to != nil {
+				a.gaps = append(a.gaps, gap{})
+				g := &a.gaps[len(a.gaps)-1]
+				g.at, g.branch, g.to = int32(len(a.code.Bytes)), id, mir.BlockID(to.Index)
+				if err := a.grow(g, 0, 0); err != nil {
+					return err
+				}
+				continue
+			}
 		}
 		if err := a.encoder.Encode(&a.code, f, id); err != nil {
 			return err
@@ -181,15 +190,6 @@ func (a *Assembler) encodeBlock(b mir.BlockID) error {
 		a.code.References = a.code.References[:0]
 	}
 	return nil
-}
-
-func namedBlock(ops []mir.Operand) mir.BlockID {
-	for i := range ops {
-		if ops[i].Kind == mir.KindBlock {
-			return mir.BlockID(ops[i].Index)
-		}
-	}
-	return 0
 }
 
 func (a *Assembler) addReference(id mir.InstrID, r *Reference) (err error) {
@@ -219,8 +219,7 @@ func (a *Assembler) linkTo(id mir.InstrID, o mir.Operand) (link, error) {
 			return link{}, f.Errorf(id, "%s is not in the module", s.Name)
 		case o.Sub != 0:
 			return link{kind: toSymbol, index: uint32(s.Global)}, nil
-		case f.Machine.Props().Of(f.Instrs[id].Op)&mir.Returns != 0,
-			slices.ContainsFunc(f.Ops(id), func(o mir.Operand) bool { return o.Kind == mir.KindClobbers }):
+		case a.props.Of(f.Instrs[id].Op)&mir.Returns != 0, flow.Calls(f, id):
 			return link{kind: toCallee, index: uint32(s.Global)}, nil
 		}
 		return link{kind: toGlobal, index: uint32(s.Global)}, nil

@@ -10,7 +10,7 @@ type gap struct {
 	align  int32
 	branch mir.InstrID
 	to     mir.BlockID
-	asked  int32 // the distance for which size was last found enough
+	reach  int32 // how far size is known to be enough, either way
 }
 
 const (
@@ -32,13 +32,8 @@ func (a *Assembler) offset(p codePoint) int32 {
 // relax finds the size of each gap. Branches start in their shortest form, and only grow.
 func (a *Assembler) relax() error {
 	for i := range a.gaps {
-		if g := &a.gaps[i]; g.branch != 0 {
-			if !a.starts[g.to].known {
-				return a.f.Errorf(g.branch, "the branch names a removed block")
-			}
-			if err := a.grow(g, 0, 0); err != nil {
-				return err
-			}
+		if g := &a.gaps[i]; g.branch != 0 && !a.starts[g.to].known {
+			return a.f.Errorf(g.branch, "the branch names a removed block")
 		}
 	}
 	for pass, grew := 1, true; grew; pass++ {
@@ -49,7 +44,7 @@ func (a *Assembler) relax() error {
 		before, margin := int32(0), min(max(0, pass-exactPasses), 30)
 		for i := range a.gaps {
 			g := &a.gaps[i]
-			if distance := a.offset(a.starts[g.to]) - g.at - before; g.branch != 0 && (distance != g.asked || margin > 0) {
+			if distance := a.offset(a.starts[g.to]) - g.at - before; g.branch != 0 && (max(distance, -distance) > g.reach || margin > 0) {
 				old := g.size
 				if err := a.grow(g, distance, margin); err != nil {
 					return err
@@ -81,8 +76,8 @@ func (a *Assembler) sumGaps() bool {
 // grow makes a branch reach a distance and, if some form does, up to 2 to the power margin times as far.
 func (a *Assembler) grow(g *gap, distance int32, margin int) error {
 	for ; margin >= 0; margin-- {
-		if size := a.encoder.BranchSize(a.f, g.branch, int64(distance)<<margin); size > 0 {
-			g.size, g.asked = max(g.size, int32(size)), distance
+		if size, reach := a.encoder.BranchSize(a.f, g.branch, int64(distance)<<margin); size > 0 {
+			g.size, g.reach = max(g.size, int32(size)), int32(min(reach, maxCode))
 			return nil
 		}
 	}

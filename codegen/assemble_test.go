@@ -19,7 +19,7 @@ import (
 
 // The toy machine has FILL n, which is n bytes 'f'; MARK n, which is 'm' and four bytes of n; and JUMP, which is the
 // width of a distance from its start, 1, 2 or 3, and then that distance. Padding is 'p'.
-var toyMachine = &mir.Machine{PointerBits: 64, Instrs: []mir.InstrDesc{{Name: "FILL"}, {Name: "MARK"}, {Name: "JUMP"}}}
+var toyMachine = &mir.Machine{PointerBits: 64, Instrs: []mir.InstrDesc{{Name: "FILL"}, {Name: "MARK"}, {Name: "JUMP", Props: mir.Terminator}}}
 
 const (
 	toyFill = mir.FirstTarget + iota
@@ -43,14 +43,14 @@ func (*toyEncoder) Encode(c *codegen.Code, f *mir.Function, id mir.InstrID) erro
 	return nil
 }
 
-func (e *toyEncoder) BranchSize(_ *mir.Function, _ mir.InstrID, distance int64) int {
+func (e *toyEncoder) BranchSize(_ *mir.Function, _ mir.InstrID, distance int64) (size int, reach int64) {
 	e.questions++
 	for width := 1; width <= 3; width++ {
 		if mir.SignExtend(distance, 8*width) == distance {
-			return 1 + width
+			return 1 + width, 1<<(8*width-1) - 1
 		}
 	}
-	return 0
+	return 0, 0
 }
 
 func (*toyEncoder) EncodeBranch(b []byte, _ *mir.Function, _ mir.InstrID, distance int64) {
@@ -129,7 +129,7 @@ func checkJumps(t *testing.T, e *toyEncoder, f *mir.Function) (wasteful int) {
 				if to := code[at+int(distance):]; to[0] != 'm' || binary.LittleEndian.Uint32(to[1:]) != o.Index {
 					t.Fatalf("the jump at %d misses block %d", at, o.Index)
 				}
-				if new(toyEncoder).BranchSize(f, id, distance) < 1+width {
+				if size, _ := new(toyEncoder).BranchSize(f, id, distance); size < 1+width {
 					wasteful++
 				}
 				at += 1 + width

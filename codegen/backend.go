@@ -16,11 +16,12 @@ import (
 type Encoder interface {
 	// Check returns the first fault in the asm or the encoding of one of the machine's instructions.
 	Check(op mir.Opcode) error
-	// Encode appends an instruction that names no block.
+	// Encode appends an instruction, other than a terminator that names a block.
 	Encode(c *Code, f *mir.Function, id mir.InstrID) error
-	// BranchSize returns how many bytes an instruction that names a block needs, if that lies at the given distance
-	// from its start. It is 0 if no form reaches so far. A longer form reaches all that a shorter one does.
-	BranchSize(f *mir.Function, id mir.InstrID, distance int64) int
+	// BranchSize returns how many bytes a terminator that names a block needs, if that lies at the given distance from
+	// its start. It is 0 if no form reaches so far. A longer form reaches all that a shorter one does. The size is also
+	// enough for any distance up to reach, either way; that only saves questions, and can be 0.
+	BranchSize(f *mir.Function, id mir.InstrID, distance int64) (size int, reach int64)
 	// EncodeBranch writes such an instruction in the form that fills b.
 	EncodeBranch(b []byte, f *mir.Function, id mir.InstrID, distance int64)
 	// Print appends an instruction as GNU as reads it, with no indentation or last line end. name appends the symbol or

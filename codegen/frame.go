@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tblgen/tblgen/codegen/internal/regalloc"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/align"
 )
@@ -65,12 +66,12 @@ func (*Frame) FreeOnEntry(f *mir.Function, r mir.PhysReg) bool {
 }
 
 // measure describes a function whose registers are allocated, and places its objects.
-func (fr *Frame) measure(f *mir.Function, written []mir.PhysReg) error {
+func (fr *Frame) measure(f *mir.Function, a *regalloc.Allocator) error {
 	m, props := f.Machine, f.Machine.Props()
 	fr.Size, fr.Align, fr.Above, fr.Calls = 0, 1, 0, f.Frame&mir.HasCalls != 0
 	fr.Saved, fr.Uses, fr.Returns = fr.Saved[:0], fr.Uses[:0], fr.Returns[:0]
 	for _, r := range m.Conventions[f.Convention].Preserved {
-		if !m.Registers[r].Reserved && slices.ContainsFunc(written, func(w mir.PhysReg) bool { return m.Covers(w, r) }) {
+		if !m.Registers[r].Reserved && a.Writes(r) {
 			fr.Saved = append(fr.Saved, r)
 		}
 	}
@@ -79,7 +80,9 @@ func (fr *Frame) measure(f *mir.Function, written []mir.PhysReg) error {
 		if last := f.Blocks[b].Last; props.Of(f.Instrs[last].Op)&mir.Returns != 0 {
 			fr.Returns = append(fr.Returns, last)
 		}
-		for id := f.Blocks[b].First; id != 0 && len(f.Stack) > 0; id = f.Instrs[id].Next {
+	}
+	if len(f.Stack) > 0 {
+		for id := range a.Framed {
 			for i, ops := 0, f.Ops(id); i < len(ops); i++ {
 				if ops[i].Kind == mir.KindFrame {
 					fr.Uses = append(fr.Uses, FrameUse{id, i})

@@ -67,14 +67,19 @@ func (g *Generator) Finish(f *mir.Function) error {
 		return errors.New("function " + f.Name + " is not the one whose registers were last allocated")
 	}
 	g.allocated = nil
-	if err := pseudo.Expand(f); err != nil {
-		return err
+	if blocks := len(f.Blocks); g.allocator.HasPseudos() {
+		if err := pseudo.Expand(f); err != nil {
+			return err
+		}
+		if len(f.Blocks) > blocks {
+			g.graph.Compute(f)
+		}
 	}
-	if err := g.mechanics.Lower(f); err != nil {
+	if err := g.mechanics.Lower(f, g.allocator.Used()); err != nil {
 		return err
 	}
 	g.layout.Run(f, &g.graph, g.mechanics)
-	if err := g.frame.measure(f, g.allocator.Written()); err != nil {
+	if err := g.frame.measure(f, &g.allocator); err != nil {
 		return err
 	}
 	return g.mechanics.BuildFrame(f, &g.frame)

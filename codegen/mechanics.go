@@ -25,8 +25,9 @@ type Mechanics interface {
 	// Folds reports whether an instruction has a form that reads one operand from memory.
 	Folds(f *mir.Function, id mir.InstrID, operand int) bool
 	// Lower replaces each COPY, SPILL and RELOAD by the machine's instructions, and gives that form to an instruction that
-	// has a spill slot for such an operand. It may add stack objects, but changes no block's successors.
-	Lower(f *mir.Function) error
+	// has a spill slot for such an operand. It may add stack objects, but changes no block's successors, and only a new
+	// instruction can come to name a stack object. used has the whole registers that f names, but for reserved ones.
+	Lower(f *mir.Function, used []mir.PhysReg) error
 	// BuildFrame adds the prologue and the epilogues, and replaces each stack object by a register and an offset.
 	BuildFrame(f *mir.Function, frame *Frame) error
 }

@@ -69,6 +69,7 @@ func allocate(f *mir.Function, id mir.InstrID, sp mir.PhysReg, room int64) {
 	start = c.Binary(mir.GAnd, start, c.Constant(word, -alignment))
 	goal := c.Binary(mir.GAdd, start, c.Constant(word, -room))
 
+	cursor.Shorten(f, id)
 	head := c.Block
 	test := f.NewBlock(head)
 	step := f.NewBlock(test)

@@ -67,6 +67,24 @@ func TestFloatABIOfAnObject(t *testing.T) {
 	}
 }
 
+func TestManyLoopsInOneBlock(t *testing.T) {
+	target := compiletest.X86
+	target.Need(t)
+	ir := llvmtest.Write(t, "many.ll", `@text = constant [3 x i8] c"%d\00"
+		declare i32 @printf(ptr, ...)
+		define i32 @main(i32 %one) {
+		%p = alloca i32
+		store i32 0, ptr %p
+		`+strings.Repeat("atomicrmw uinc_wrap ptr %p, i32 99 seq_cst\nalloca i8, i32 %one\n", 242)+`
+		%sum = load i32, ptr %p
+		call i32 (ptr, ...) @printf(ptr @text, i32 %sum)
+		ret i32 0
+	}`)
+	if got := target.Output(t, target.Compile(t, ir, compile.Options{Verify: true})); got != "42" {
+		t.Errorf("it prints %s, not 42", got)
+	}
+}
+
 func TestFaultOfAVariableNamesNoFunction(t *testing.T) {
 	_, err := compiletest.X86.Text(`@.L0 = global i32 6`, compile.Options{Form: compile.Assembly})
 	if err == nil || !strings.HasPrefix(err.Error(), "in.ll:1:1: @.L0 cannot be written") {

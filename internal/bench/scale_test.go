@@ -54,6 +54,9 @@ var shapes = map[string]func(n int) string{
 		return body("br label %a0\n" + repeat(n, "a#:\n%v# = load volatile i32, ptr %p\n%c# = icmp eq i32 %v#, %x0\nbr i1 %c#, label %end, label %a#+\n") + "aN:\nbr label %end\n" +
 			"end:\n%r = phi i32 " + repeat(n, "[#, %a#], ") + "[%x0, %aN]\nstore i32 %r, ptr %p\nret i32 %r")
 	},
+	"atomics": func(n int) string {
+		return body(repeat(n, "%x#+ = atomicrmw uinc_wrap ptr %p, i32 %x# seq_cst\n") + "ret i32 %xN")
+	},
 	"allocas": func(n int) string {
 		return body(repeat(n, "%s# = alloca i32\n") + repeat(n, "store i32 0, ptr %s#\n%v# = load i32, ptr %s#/\nstore i32 %v#, ptr %p\n") + "ret i32 0")
 	},

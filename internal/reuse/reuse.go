@@ -9,3 +9,6 @@ func Zeroed[T comparable](s []T, n int) []T {
 	clear(s)
 	return s
 }
+
+// Sized is like Zeroed, but leaves whatever the array held.
+func Sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -57,3 +57,14 @@ func Retarget(f *mir.Function, b, old, to mir.BlockID) {
 		blk.Likely = to
 	}
 }
+
+// Calls reports whether an instruction destroys the registers that some convention does not preserve.
+func Calls(f *mir.Function, id mir.InstrID) bool {
+	ops := f.Ops(id)
+	for i := range ops {
+		if ops[i].Kind == mir.KindClobbers {
+			return true
+		}
+	}
+	return false
+}

@@ -23,6 +23,7 @@ type Graph struct {
 	odds  []float32 // as Function.Succs
 
 	preorder, postorder, work []mir.BlockID
+	loops                     bool // there are any
 }
 
 type node struct {
@@ -34,6 +35,7 @@ type node struct {
 	child, sibling      mir.BlockID // the members of a loop
 	height              uint8       // of a header, the levels of loops inside
 	cold                bool
+	header              bool // an edge leads back to it
 	entered             bool // of a header: its loop has another way in
 	trips               float32
 }
@@ -43,9 +45,16 @@ func (g *Graph) Compute(f *mir.Function) {
 	n := len(f.Blocks)
 	g.nodes, g.Freq, g.Loop, g.Outer, g.Depth = reuse.Zeroed(g.nodes, n), reuse.Zeroed(g.Freq, n), reuse.Zeroed(g.Loop, n), reuse.Zeroed(g.Outer, n), reuse.Zeroed(g.Depth, n)
 	g.walk(f)
-	g.listPreds(f)
-	g.findLoops()
-	g.arrange()
+	if g.listPreds(f); g.loops {
+		g.findLoops()
+		g.arrange()
+	} else {
+		g.Order = append(g.Order[:0], g.postorder...)
+		slices.Reverse(g.Order)
+		for i, b := range g.Order {
+			g.nodes[b].place = int32(i)
+		}
+	}
 	g.estimate(f)
 }
 
@@ -74,7 +83,7 @@ func (g *Graph) Place(b mir.BlockID) int { return int(g.nodes[b].place) }
 // walk goes depth first. It takes a block's last successor first, so that the first comes first in reverse postorder.
 func (g *Graph) walk(f *mir.Function) {
 	g.preorder, g.postorder, g.work = append(g.preorder[:0], f.Entry), g.postorder[:0], append(g.work[:0], f.Entry)
-	g.nodes[f.Entry].enter = 1
+	g.nodes[f.Entry].enter, g.loops = 1, false
 	for len(g.work) > 0 {
 		b := g.work[len(g.work)-1]
 		n, succs := &g.nodes[b], f.Successors(b)
@@ -88,6 +97,8 @@ func (g *Graph) walk(f *mir.Function) {
 		if next.numPreds++; next.enter == 0 {
 			g.preorder, g.work = append(g.preorder, to), append(g.work, to)
 			next.enter = int32(len(g.preorder))
+		} else if next.leave == 0 {
+			next.header, g.loops = true, true
 		}
 	}
 }
@@ -123,6 +134,9 @@ func (g *Graph) find(b mir.BlockID) mir.BlockID {
 func (g *Graph) findLoops() {
 	for _, header := range slices.Backward(g.preorder) {
 		h := &g.nodes[header]
+		if !h.header {
+			continue
+		}
 		for g.work = append(g.work[:0], header); len(g.work) > 0; {
 			b := g.work[len(g.work)-1]
 			g.work = g.work[:len(g.work)-1]

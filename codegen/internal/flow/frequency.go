@@ -33,8 +33,10 @@ func (g *Graph) estimate(f *mir.Function) {
 	props := f.Machine.Props()
 	for _, b := range slices.Backward(g.Order) {
 		blk, n := &f.Blocks[b], &g.nodes[b]
-		last := f.Instrs[blk.Last].Op
-		n.cold = blk.NumSuccs > 0 || props.Of(last)&mir.Returns == 0 && last != mir.GReturn
+		if n.cold = blk.NumSuccs > 0; !n.cold {
+			last := f.Instrs[blk.Last].Op
+			n.cold = props.Of(last)&mir.Returns == 0 && last != mir.GReturn
+		}
 		for _, to := range f.Successors(b) {
 			n.cold = n.cold && g.nodes[to].cold
 		}

@@ -14,28 +14,55 @@ const (
 	loopAlign = 4
 )
 
-func (p *Pass) isRare(b mir.BlockID) bool {
-	g := p.g
-	return g.Cold(b) && g.Freq[b]*rarely < g.Freq[g.Loop[b]]+1
+// survey lists the blocks that stay, with how often they run. One that is newer than the graph follows the first that
+// leads to it.
+func (p *Pass) survey() {
+	f, g := p.f, p.g
+	p.order = p.order[:0]
+	for _, b := range g.Order {
+		if p.resolve(b) != b && b != f.Entry {
+			continue
+		}
+		p.blocks[b].like, p.blocks[b].freq, p.blocks[b].rare, p.order = b, g.Freq[b], p.isRare(b, g.Freq[b], b), append(p.order, b)
+		for i, to := range f.Successors(b) {
+			if int(to) < len(g.Freq) {
+				continue
+			}
+			middle, target := &p.blocks[to], f.Successors(to)[0]
+			if middle.like == 0 {
+				if middle.like, p.order = b, append(p.order, to); !g.Inside(target, g.Loop[b]) {
+					middle.like = target
+				}
+			}
+			middle.freq += float32(g.Freq[b] * p.oddsOf(b)[i])
+			middle.rare = p.isRare(target, middle.freq, middle.like)
+		}
+	}
+}
+
+// isRare reports whether a block leads only to a cold one, and runs seldom for the loop of a third.
+func (p *Pass) isRare(to mir.BlockID, freq float32, beside mir.BlockID) bool {
+	return p.g.Cold(to) && freq*rarely < p.g.Freq[p.g.Loop[beside]]+1
 }
 
 // chain joins blocks end to start, along the busiest edges first.
 func (p *Pass) chain() {
 	f, g := p.f, p.g
 	p.edges, p.keys = p.edges[:0], p.keys[:0]
-	for _, b := range g.Order {
-		if p.blocks[b].far = b; p.blocks[b].exit == 0 {
+	for _, b := range p.order {
+		from := &p.blocks[b]
+		if from.far = b; from.exit == 0 {
 			continue
 		}
-		odds := g.Odds(f, b)
+		odds := p.oddsOf(b)
 		for i, to := range f.Successors(b) {
-			worth := float32(g.Freq[b] * odds[i])
+			worth := float32(from.freq * odds[i])
 			switch {
-			case to == b || to == f.Entry || p.isRare(to) != p.isRare(b):
+			case to == b || to == f.Entry || p.blocks[to].rare != from.rare:
 				continue
 			case len(odds) == 1:
 				worth *= jumpWorth
-			case g.Place(to) < g.Place(b):
+			case int(to) < len(g.Freq) && g.Place(to) < g.Place(b):
 				worth *= backWorth
 			}
 			// The low bits of the worth are noise from rounding; without them, ties go by the order of the source.
@@ -58,21 +85,16 @@ func (p *Pass) chain() {
 func (p *Pass) link() {
 	f, g := p.f, p.g
 	p.placeLabels()
-	p.heads = p.heads[:0]
-	for _, b := range g.Order {
-		if p.blocks[b].prev == 0 {
-			p.heads = append(p.heads, b)
-		}
-	}
+	heads := slices.DeleteFunc(p.order, func(b mir.BlockID) bool { return p.blocks[b].prev != 0 })
 	var last mir.BlockID
 	for _, rare := range [...]bool{false, true} {
-		for _, b := range p.heads {
-			if (p.isRare(b) && b != f.Entry) != rare {
+		for _, b := range heads {
+			if (p.blocks[b].rare && b != f.Entry) != rare {
 				continue
 			}
 			for ; b != 0; last, b = b, p.blocks[b].next {
 				f.Blocks[last].Next, f.Blocks[b].Next = b, 0
-				if header := g.Loop[b]; header != 0 && !g.Inside(last, header) && p.isTight(header) && 2*g.Freq[b] > g.Freq[header] {
+				if header := g.Loop[p.blocks[b].like]; header != 0 && !g.Inside(p.blocks[last].like, header) && p.isTight(header) && 2*p.blocks[b].freq > g.Freq[header] {
 					f.Blocks[b].Align = loopAlign
 				}
 			}

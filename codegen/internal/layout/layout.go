@@ -3,7 +3,6 @@
 package layout
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/tblgen/tblgen/codegen/internal/flow"
@@ -27,28 +26,34 @@ type Pass struct {
 	blocks  []block
 	edges   []edge
 	keys    []uint64
-	heads   []mir.BlockID
+	order   []mir.BlockID // the blocks that stay
 	orphans []mir.InstrID
 }
 
 type block struct {
 	exit       mir.BlockID // where control goes from its end; the jump there is left out until the order is known
-	forward    mir.BlockID // for an empty block, the first that is not
+	forward    mir.BlockID // itself or, if it is empty, the first that is not
 	listedBy   mir.BlockID
+	listedAt   uint32      // among the successors of that
 	prev, next mir.BlockID // in its chain
 	far        mir.BlockID // for either end of a chain, the other
+	like       mir.BlockID // itself or, if the graph does not know it, a neighbour in the same loop
+	freq       float32
+	rare       bool
 }
 
 type edge struct{ from, to mir.BlockID }
 
-// Run lays f out. It leaves g describing the result.
+// Run lays f out. g describes it, but for the blocks that have since been put on edges, and is of no use afterwards.
 func (p *Pass) Run(f *mir.Function, g *flow.Graph, machine Branches) {
 	p.f, p.g, p.props, p.machine = f, g, f.Machine.Props(), machine
 	p.blocks = append(p.blocks[:0], make([]block, len(f.Blocks))...)
 	p.takeJumps()
 	p.skipEmpty()
-	p.copyDispatch()
-	g.Compute(f)
+	if p.copyDispatch() {
+		g.Compute(f)
+	}
+	p.survey()
 	p.chain()
 	p.link()
 	p.putJumps()
@@ -56,8 +61,12 @@ func (p *Pass) Run(f *mir.Function, g *flow.Graph, machine Branches) {
 
 func (p *Pass) remove(id mir.InstrID) { p.orphans = p.f.Remove(id, p.orphans[:0]) }
 
-func (p *Pass) isBranch(id mir.InstrID) bool {
-	return p.props.Of(p.f.Instrs[id].Op)&mir.Terminator != 0 && flow.Target(p.f, id) != nil
+// target returns the operand that says where an instruction goes, or nil if it is no branch.
+func (p *Pass) target(id mir.InstrID) *mir.Operand {
+	if p.props.Of(p.f.Instrs[id].Op)&mir.Terminator == 0 {
+		return nil
+	}
+	return flow.Target(p.f, id)
 }
 
 func (p *Pass) takeJumps() {
@@ -80,8 +89,8 @@ func (p *Pass) putJumps() {
 		if exit == 0 || exit == blk.Next {
 			continue
 		}
-		if p.isBranch(blk.Last) {
-			taken := mir.BlockID(flow.Target(f, blk.Last).Index)
+		if to := p.target(blk.Last); to != nil {
+			taken := mir.BlockID(to.Index)
 			if (taken == blk.Next || p.odds(b, exit) > p.odds(b, taken)) && p.machine.Invert(f, blk.Last) {
 				*flow.Target(f, blk.Last), exit = exit.Operand(), taken
 			}
@@ -93,15 +102,24 @@ func (p *Pass) putJumps() {
 	}
 }
 
+var certain = []float32{1}
+
+func (p *Pass) oddsOf(b mir.BlockID) []float32 {
+	if p.f.Blocks[b].NumSuccs == 1 {
+		return certain
+	}
+	return p.g.Odds(p.f, b)
+}
+
 func (p *Pass) odds(from, to mir.BlockID) float32 {
-	return p.g.Odds(p.f, from)[slices.Index(p.f.Successors(from), to)]
+	return p.oddsOf(from)[slices.Index(p.f.Successors(from), to)]
 }
 
 // placeLabels gives each label and entry of a jump table whose block is gone some block that is not.
 func (p *Pass) placeLabels() {
 	f := p.f
 	alive := func(b mir.BlockID) mir.BlockID {
-		if b = cmp.Or(p.blocks[b].forward, b); p.g.Freq[b] == 0 {
+		if b = p.resolve(b); p.blocks[b].freq == 0 {
 			return f.Entry
 		}
 		return b

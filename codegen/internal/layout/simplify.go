@@ -1,45 +1,63 @@
 package layout
 
 import (
-	"cmp"
-
-	"github.com/tblgen/tblgen/codegen/internal/flow"
 	"github.com/tblgen/tblgen/globalisel/mir"
 )
 
-// resolve returns the first block with something in it that control reaches from b. Of a cycle of empty blocks, one stays.
-func (p *Pass) resolve(b mir.BlockID) mir.BlockID {
+// follow finds the first block with something in it that control reaches from an empty one. Of a cycle of empty blocks,
+// all stay.
+func (p *Pass) follow(b mir.BlockID) {
 	end := b
-	for p.blocks[end].forward == 0 && p.f.Blocks[end].First == 0 && p.blocks[end].exit != 0 {
+	for p.blocks[end].forward == 0 {
 		p.blocks[end].forward, end = end, p.blocks[end].exit
 	}
-	last := cmp.Or(p.blocks[end].forward, end)
-	for ; b != end; b = p.blocks[b].exit {
+	for last := p.blocks[end].forward; b != end; b = p.blocks[b].exit {
 		p.blocks[b].forward = last
 	}
-	return last
 }
+
+func (p *Pass) resolve(b mir.BlockID) mir.BlockID { return p.blocks[b].forward }
 
 // skipEmpty has branches go past empty blocks, and drops those that make no difference.
 func (p *Pass) skipEmpty() {
 	f := p.f
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
-		p.resolve(b)
+		if f.Blocks[b].First != 0 || p.blocks[b].exit == 0 {
+			p.blocks[b].forward = b
+		}
+	}
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
+		if p.blocks[b].forward == 0 {
+			p.follow(b)
+		}
 	}
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		blk := &f.Blocks[b]
 		exit := p.resolve(p.blocks[b].exit)
-		for id := blk.Last; p.isBranch(id); id = f.Instrs[id].Prev {
-			to := flow.Target(f, id)
-			if to.Index = uint32(p.resolve(mir.BlockID(to.Index))); id == blk.Last && *to == exit.Operand() {
+		for id := blk.Last; ; id = f.Instrs[id].Prev {
+			to := p.target(id)
+			if to == nil {
+				break
+			}
+			if to.Index = uint32(p.resolve(mir.BlockID(to.Index))); id == blk.Last && to.Index == uint32(exit) {
 				p.remove(id)
 			}
 		}
 		p.blocks[b].exit, blk.Likely = exit, p.resolve(blk.Likely)
 		succs, kept := f.Successors(b), uint32(0)
-		for _, to := range succs {
-			if to = p.resolve(to); p.blocks[to].listedBy != b {
-				succs[kept], p.blocks[to].listedBy = to, b
+		if len(succs) < 2 {
+			if len(succs) == 1 {
+				succs[0] = p.resolve(succs[0])
+			}
+			continue
+		}
+		odds := p.g.Odds(f, b)
+		for i, to := range succs {
+			to = p.resolve(to)
+			if next := &p.blocks[to]; next.listedBy == b {
+				odds[next.listedAt] += odds[i]
+			} else {
+				succs[kept], odds[kept], next.listedBy, next.listedAt = to, odds[i], b, kept
 				kept++
 			}
 		}
@@ -52,8 +70,9 @@ const (
 	maxCopied   = 1 << 16 // edges, in one function
 )
 
-// copyDispatch gives each way to a computed goto its own, since a processor predicts each indirect jump apart.
-func (p *Pass) copyDispatch() {
+// copyDispatch gives each way to a computed goto its own, since a processor predicts each indirect jump apart. It
+// reports whether there was any.
+func (p *Pass) copyDispatch() bool {
 	f, budget := p.f, maxCopied
 	for b := f.Entry; b != 0 && len(f.Labels) > 0; b = f.Blocks[b].Next {
 		to := p.blocks[b].exit
@@ -68,6 +87,7 @@ func (p *Pass) copyDispatch() {
 		f.SetSuccessors(b, f.Successors(to)...)
 		p.blocks[b].exit, budget = 0, budget-int(f.Blocks[to].NumSuccs)
 	}
+	return budget < maxCopied
 }
 
 func (p *Pass) isDispatch(b mir.BlockID) bool {

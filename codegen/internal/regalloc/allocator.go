@@ -36,6 +36,7 @@ type Allocator struct {
 	usable    mask
 	preserved mask // by this function, for its caller
 	written   mask
+	seen      mask // the registers that it reads without having written them
 
 	graph
 	code
@@ -52,7 +53,7 @@ type Allocator struct {
 // Run allocates f, which g describes. It may add blocks, and it empties those that cannot be reached. After an error f
 // is of no use.
 func (a *Allocator) Run(f *mir.Function, g *flow.Graph, o Options) error {
-	a.f, a.o, a.err, a.written = f, o, nil, 0
+	a.f, a.o, a.err, a.written, a.seen = f, o, nil, 0, 0
 	if a.m != f.Machine {
 		if err := a.describe(f); err != nil {
 			return err
@@ -76,14 +77,36 @@ func (a *Allocator) Run(f *mir.Function, g *flow.Graph, o Options) error {
 	return nil
 }
 
-// Written returns the whole registers that the last function writes, but for those that only its calls destroy and
-// those that are reserved. It holds until the next call.
-func (a *Allocator) Written() []mir.PhysReg {
+// Writes reports whether the last function writes some part of a register. What only its calls destroy does not count,
+// nor what is reserved.
+func (a *Allocator) Writes(r mir.PhysReg) bool { return a.physicals[r].bit&a.written&a.usable != 0 }
+
+// Used returns the whole registers that the last function names, but for reserved ones. It holds until the next call.
+func (a *Allocator) Used() []mir.PhysReg {
 	a.list = a.list[:0]
-	for set := a.written & a.usable; set != 0; set &= set - 1 {
+	for set := (a.written | a.seen) & a.usable; set != 0; set &= set - 1 {
 		a.list = append(a.list, a.wholes[set.first()])
 	}
 	return a.list
+}
+
+// HasPseudos reports whether the last function has an instruction with an expansion.
+func (a *Allocator) HasPseudos() bool { return a.pseudos }
+
+// Framed yields, once each, the instructions of the last function that may name a stack object: those that did or were
+// given a slot, and all that have been added since it was read. That saves a walk over the rest.
+func (a *Allocator) Framed(yield func(mir.InstrID) bool) {
+	f := a.f
+	for _, id := range a.framed {
+		if f.Instrs[id].Block != 0 && !yield(id) {
+			return
+		}
+	}
+	for id := a.firstAdded; int(id) < len(f.Instrs); id++ {
+		if f.Instrs[id].Block != 0 && !yield(id) {
+			return
+		}
+	}
 }
 
 // fail records the first error.

@@ -41,12 +41,12 @@ func instrs(f *mir.Function) (list []mir.InstrID) {
 	return list
 }
 
-// unlisted returns a register that f writes, and that is neither reserved nor listed.
-func unlisted(f *mir.Function, listed []mir.PhysReg) string {
+// unlisted returns a register that f writes, and that is neither listed nor known to the allocator as written.
+func (b *bench) unlisted(f *mir.Function, listed []mir.PhysReg) string {
 	for _, id := range instrs(f) {
 		for _, o := range f.Ops(id) {
 			r := mir.PhysReg(o.Index)
-			if o.Kind == mir.KindPhys && o.Flags&mir.Def != 0 && f.Machine.BankOf(r) != 0 && !f.Machine.Registers[r].Reserved &&
+			if o.Kind == mir.KindPhys && o.Flags&mir.Def != 0 && f.Machine.BankOf(r) != 0 && !f.Machine.Registers[r].Reserved && !b.Writes(r) &&
 				!slices.ContainsFunc(listed, func(whole mir.PhysReg) bool { return f.Machine.Covers(whole, r) }) {
 				return f.Machine.Registers[r].Name
 			}
@@ -71,8 +71,8 @@ func TestRandomFunctions(t *testing.T) {
 					if err := b.allocate(target, f, o); err != nil {
 						t.Fatalf("seed %d: %v\n%s\n%s", seed, err, mirtext.Append(nil, target.random(seed)), mirtext.Append(nil, f))
 					}
-					if name := unlisted(f, slices.Concat(b.Written(), reserved)); name != "" {
-						t.Fatalf("seed %d: Written lacks %s", seed, name)
+					if name := b.unlisted(f, reserved); name != "" {
+						t.Fatalf("seed %d: Writes denies %s", seed, name)
 					}
 				}
 			})

@@ -25,7 +25,7 @@ func (a *Allocator) take(id valueID, allowed mask) unit {
 	free := allowed &^ a.busy
 	if cheap := free & a.spare(); cheap != 0 {
 		free = cheap
-	} else if allowed&a.busy != 0 && a.steps[a.at].cost < saveCost {
+	} else if allowed&a.busy != 0 && a.cost < saveCost {
 		free = 0
 	}
 	if free != 0 {
@@ -41,10 +41,13 @@ func (a *Allocator) take(id valueID, allowed mask) unit {
 func (a *Allocator) spare() mask { return a.usable &^ (a.preserved &^ (a.opened | a.written)) }
 
 // room returns for how many positions from the present one, up to 64, nothing else wants a register.
-func (a *Allocator) room(r unit) int32 {
+func (a *Allocator) room(r, hint unit) int32 {
 	word, shift := a.at>>6, a.at&63
-	row := int32(r)*a.words + word
-	low, high := a.claims[row]|a.fixed[row], a.claims[row+1]|a.fixed[row+1]
+	this, next := &a.board[word*a.units+int32(r)], &a.board[(word+1)*a.units+int32(r)]
+	low, high := this.claims|this.fixed, next.claims|next.fixed
+	if r != hint {
+		low, high = low|this.wishes, high|next.wishes
+	}
 	if only(r)&a.preserved == 0 {
 		low, high = low|a.calls[word], high|a.calls[word+1]
 	}
@@ -58,7 +61,7 @@ func (a *Allocator) roomiest(v *value, free mask) (best unit, most int32) {
 	most = -1
 	for _, set := range [...]mask{free & only(w.hint), free & only(w.last), free &^ a.preserved, free & a.preserved} {
 		for ; set != 0; set &= set - 1 {
-			if n := a.room(set.first()); n > most {
+			if n := a.room(set.first(), w.hint); n > most {
 				if best, most = set.first(), n; n >= need {
 					return best, n
 				}
@@ -117,7 +120,7 @@ func (a *Allocator) vacate(r unit) {
 		a.move(to, r, v.width)
 		a.hold(id, to, dirty)
 		w.last = to
-	} else if cost := a.steps[a.at].cost; dirty && !a.storeBeforeLoop(id, a.current, a.current+1, cost) {
+	} else if cost := a.cost; dirty && !a.storeBeforeLoop(id, a.current, a.current+1, cost) {
 		v.stores += cost
 		a.stores = append(a.stores, store{a.spill(v.web, r), id})
 	}
@@ -135,14 +138,9 @@ func (a *Allocator) storeBeforeLoop(id valueID, b, settled int32, cost float32) 
 	if best == nil {
 		return false
 	}
-	entry := a.statesOf(best.entry)
-	for i := range entry {
-		if entry[i].value == id {
-			entry[i].dirty = false
-			return true
-		}
-	}
-	return false
+	r := holding(a.holdersOf(&best.entry), best.entry.busy, id)
+	best.entry.dirty &^= only(r)
+	return r != none
 }
 
 // wanted estimates the chance that a web is read, from a position in a block on, before a call would drive it from

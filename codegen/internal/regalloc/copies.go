@@ -7,11 +7,8 @@ func (a *Allocator) readBuiltin(id mir.InstrID) {
 	op, ops := a.f.Instrs[id].Op, a.f.Ops(id)
 	virtual := len(ops) > 0 && ops[0].Kind == mir.KindReg
 	switch {
-	case op == mir.Copy && len(ops) == 2:
-		a.readCopy(id)
-		return
 	case op == mir.ImplicitDef && virtual:
-		a.names[ops[0].Index] = undefined
+		a.names[ops[0].Index].value = undefined
 	case op == mir.ImplicitDef && len(ops) == 1 && ops[0].Kind == mir.KindPhys:
 		a.addStep(id, frozen)
 		a.writePhysical(ops[0].Index, int32(len(a.steps)-1))
@@ -23,7 +20,7 @@ func (a *Allocator) readBuiltin(id mir.InstrID) {
 		part := ops[2]
 		part.Sub = ops[3].Sub
 		v := a.valueOf(id, &part)
-		if a.names[ops[0].Index] = v; op == mir.SubregToReg { // the zeros above are now a part of the value
+		if a.names[ops[0].Index].value = v; op == mir.SubregToReg { // the zeros above are now a part of the value
 			a.values[v].width = max(a.values[v].width, a.classes[a.classOf(id, ops[0].Index)].width)
 		}
 	case op == mir.Cfi:
@@ -34,43 +31,44 @@ func (a *Allocator) readBuiltin(id mir.InstrID) {
 	a.unlink(id)
 }
 
-func (a *Allocator) readCopy(id mir.InstrID) {
-	first := a.f.Instrs[id].First
+func (a *Allocator) readCopy(id mir.InstrID, in *mir.Instr) {
+	first, at := in.First, int32(len(a.steps))
 	to, from := &a.f.Operands[first], &a.f.Operands[first+1]
-	at := int32(len(a.steps))
-	switch file := a.fileOf(id, to); {
+	file, class := a.fileOf(id, to)
+	switch other, _ := a.fileOf(id, from); {
 	case to.Kind == mir.KindPhys && a.physicals[to.Index].upper:
 		a.fail(id, "it writes an upper part of a register")
-	case file&a.fileOf(id, from) == 0 || to.Kind == mir.KindPhys && from.Kind == mir.KindPhys || to.Sub != 0:
-		a.readInstr(id)
+	case file&other == 0 || to.Kind == mir.KindPhys && from.Kind == mir.KindPhys || to.Sub != 0:
+		a.readInstr(id, in)
 	case to.Kind == mir.KindPhys:
 		a.addStep(id, toPhysical)
-		a.addRef(id, first+1)
+		a.addUse(id, first+1, from)
 		a.writePhysical(to.Index, at)
 		a.copies = append(a.copies, physicalCopy{a.refs[len(a.refs)-1].value, at, file.first()})
 	case from.Kind == mir.KindPhys:
 		a.addStep(id, fromPhysical)
 		a.readPhysical(from.Index, at)
-		a.addRef(id, first)
-		a.copies = append(a.copies, physicalCopy{a.names[to.Index], at, a.physicals[from.Index].bit.first()})
+		a.addResult(id, first, to)
+		a.seen, a.copies = a.seen|other, append(a.copies, physicalCopy{a.names[to.Index].value, at, other.first()})
 	case a.valueOf(id, from) == undefined:
 		a.addStep(id, frozen)
-		a.addRef(id, first)
+		a.addResult(id, first, to)
 	default:
-		a.names[to.Index] = a.names[from.Index]
+		a.names[to.Index] = name{a.names[from.Index].value, class}
 		a.unlink(id)
 	}
 }
 
-// fileOf returns the registers in which the allocator may keep what an operand names.
-func (a *Allocator) fileOf(id mir.InstrID, o *mir.Operand) mask {
+// fileOf returns the registers in which the allocator may keep what an operand names, and the class of a virtual one.
+func (a *Allocator) fileOf(id mir.InstrID, o *mir.Operand) (mask, mir.ClassID) {
 	switch {
 	case o.Kind == mir.KindReg:
-		return a.classes[a.classOf(id, o.Index)].file & a.usable
+		c := a.classOf(id, o.Index)
+		return a.classes[c].file & a.usable, c
 	case o.Kind == mir.KindPhys && !a.physicals[o.Index].upper:
-		return a.physicals[o.Index].bit & a.usable
+		return a.physicals[o.Index].bit & a.usable, 0
 	}
-	return 0
+	return 0, 0
 }
 
 // readPhis removes the phis of a block, and returns its first other instruction.
@@ -88,10 +86,10 @@ func (a *Allocator) readPhis(b *block) mir.InstrID {
 			v := a.define(id, r, a.classOf(id, r))
 			a.values[v].def, a.phis = 0, append(a.phis, id)
 		} else {
-			a.names[r] = undefined
+			a.names[r].value = undefined
 			for i := 1; i+1 < len(ops); i += 2 {
 				if a.places[ops[i+1].Index]-1 == a.edges[into[0]].from {
-					a.names[r] = a.valueOf(id, &ops[i])
+					a.names[r].value = a.valueOf(id, &ops[i])
 				}
 			}
 		}
@@ -102,7 +100,7 @@ func (a *Allocator) readPhis(b *block) mir.InstrID {
 
 // readArgs lists what each edge gives to the phis.
 func (a *Allocator) readArgs() {
-	a.args = a.args[:0]
+	a.args, a.giving = a.args[:0], a.giving[:0]
 	phis := a.phis
 	for i := range a.blocks {
 		b := &a.blocks[i]
@@ -112,6 +110,7 @@ func (a *Allocator) readArgs() {
 		}
 		for _, in := range a.edgesInto(b) {
 			e := &a.edges[in]
+			a.giving, a.blocks[e.from].gives = append(a.giving, descending(e.cost, in)), true
 			e.args, a.blocks[e.from].until = int32(len(a.args)), in
 			for range n {
 				a.args = append(a.args, undefined)

@@ -29,13 +29,8 @@ type move struct {
 
 func (a *Allocator) resolve() {
 	a.moves = a.moves[:0]
-	a.freeAll()
 	for i := len(a.blocks) - 1; i > 0; i-- { // a loop's header comes last, since stores may be moved there
 		if b := &a.blocks[i]; b.in.to-b.in.from > 1 {
-			a.stamp++
-			for _, h := range a.statesOf(b.entry) {
-				a.values[h.value].mark = a.stamp
-			}
 			for _, in := range a.edgesInto(b) {
 				a.listMoves(&a.edges[in])
 			}
@@ -48,14 +43,16 @@ func (a *Allocator) resolve() {
 	}
 	a.startShuffling()
 	for i := range a.blocks {
-		a.placeMoves(&a.blocks[i])
+		if b := &a.blocks[i]; b.in.to-b.in.from > 1 {
+			a.placeMoves(b)
+		}
 	}
 }
 
-func (a *Allocator) placeOf(v *value) place {
+func (a *Allocator) placeOf(v *value, r unit) place {
 	switch {
-	case v.reg != none:
-		return place(v.reg)
+	case r != none:
+		return place(r)
 	case v.remade:
 		return remaking
 	}
@@ -68,54 +65,58 @@ func (a *Allocator) slotPlace(v *value) place {
 }
 
 func (a *Allocator) listMoves(e *edge) {
-	from, to := &a.blocks[e.from], &a.blocks[e.to]
+	to := &a.blocks[e.to]
+	exit, entry := &a.blocks[e.from].exit, &to.entry
+	before, after, dirty := a.holdersOf(exit), a.holdersOf(entry), exit.dirty
 	e.moves.from = int32(len(a.moves))
-	a.restore(from.exit)
-	// What was in its slot on the way into a loop is still there on the way round.
-	round := to.natural && e.to <= e.from && e.from < to.after
-	save := func(id valueID) {
-		if v := &a.values[id]; !a.storeBeforeLoop(id, e.from, e.to, e.cost) {
-			v.stores += e.cost
-			a.moves = append(a.moves, move{a.slotPlace(v), place(v.reg), id, v.width, true})
+	if to.natural && e.to <= e.from && e.from < to.after {
+		dirty = 0 // what was in its slot on the way into a loop is still there on the way round
+	}
+	wanted := entry.busy &^ to.phiRegs
+	same := agree(before, after, wanted&exit.busy)
+	left := exit.busy &^ same // those whose values have no register after the edge, as far as is known
+	for set := wanted &^ (same &^ (dirty &^ entry.dirty)); set != 0; set &= set - 1 {
+		r := set.first()
+		id, from := after[r&63], r
+		if v := &a.values[id]; only(r)&same == 0 {
+			from = holding(before, left, id)
+			left, a.moves = left&^only(from), append(a.moves, move{place(r), a.placeOf(v, from), id, v.width, false})
+		}
+		if only(r)&entry.dirty == 0 && only(from)&dirty != 0 {
+			a.save(e, id, from)
 		}
 	}
-	for _, h := range a.statesOf(to.entry) {
-		v := &a.values[h.value]
-		if v.start == to.from {
-			continue
-		}
-		if v.reg != h.reg {
-			a.moves = append(a.moves, move{place(h.reg), a.placeOf(v), h.value, v.width, false})
-		}
-		if !h.dirty && only(v.reg)&a.dirty != 0 && !round {
-			save(h.value)
-		}
-	}
-	for set := a.dirty; set != 0 && !round; set &= set - 1 {
-		id := a.holders[set.first()&63]
-		if v := &a.values[id]; v.mark != a.stamp && v.start != to.from && a.covers(v.ranges, to.from) {
-			save(id)
-		}
+	for set := a.liveInto(before, left&dirty, e.to); set != 0; set &= set - 1 {
+		a.save(e, before[set.first()&63], set.first())
 	}
 	for k, arg := range a.argsOf(e) {
 		phi, v := &a.values[to.phis.from+int32(k)], &a.values[arg]
-		switch {
-		case arg == undefined:
+		if arg == undefined {
 			if phi.first == none {
 				a.slotPlace(phi)
 			}
+			continue
+		}
+		switch r := a.placeIn(exit, arg); {
 		case phi.first != none:
-			if v.reg != phi.first {
-				a.moves = append(a.moves, move{place(phi.first), a.placeOf(v), arg, min(v.width, phi.width), false})
+			if r != phi.first {
+				a.moves = append(a.moves, move{place(phi.first), a.placeOf(v, r), arg, min(v.width, phi.width), false})
 			}
 		case v.web != phi.web:
-			a.moves = append(a.moves, move{a.slotPlace(phi), a.placeOf(v), arg, v.width, false})
-		case only(v.reg)&a.dirty != 0:
-			save(arg)
+			a.moves = append(a.moves, move{a.slotPlace(phi), a.placeOf(v, r), arg, v.width, false})
+		case only(r)&exit.dirty != 0:
+			a.save(e, arg, r)
 		}
 	}
 	e.moves.to = int32(len(a.moves))
-	a.freeAll()
+}
+
+// save has the value of a register in its slot by the end of an edge.
+func (a *Allocator) save(e *edge, id valueID, r unit) {
+	if v := &a.values[id]; !a.storeBeforeLoop(id, e.from, e.to, e.cost) {
+		v.stores += e.cost
+		a.moves = append(a.moves, move{a.slotPlace(v), place(r), id, v.width, true})
+	}
 }
 
 // settle names slots in the moves of an edge, drops those that are not needed after all, and returns a hash of the rest.
@@ -158,6 +159,9 @@ func (a *Allocator) placeMoves(to *block) {
 	a.keys = a.keys[:0]
 	for _, in := range a.edgesInto(to) {
 		e := &a.edges[in]
+		if e.moves.from == e.moves.to {
+			continue
+		}
 		hash := a.settle(e)
 		if e.moves.from == e.moves.to {
 			continue
@@ -165,12 +169,14 @@ func (a *Allocator) placeMoves(to *block) {
 		from := &a.blocks[e.from]
 		if first, reads := a.branchOf(from); from.out.to-from.out.from == 1 && !reads {
 			a.inBlock, a.before = from.id, first
-			a.shuffle(a.movesOf(e), a.registersOf(to.entry))
+			a.shuffle(a.movesOf(e), to.entry.busy)
 		} else {
 			a.keys = append(a.keys, uint64(hash)<<32|uint64(in))
 		}
 	}
-	slices.Sort(a.keys)
+	if len(a.keys) > 1 {
+		slices.Sort(a.keys)
+	}
 	var shared *edge
 	var middle mir.BlockID
 	for i, key := range a.keys {
@@ -189,7 +195,7 @@ func (a *Allocator) placeMoves(to *block) {
 		}
 		shared, middle = e, flow.SplitEdge(f, from, to.id, a.o.Jump)
 		a.inBlock, a.before = middle, f.Blocks[middle].Last
-		a.shuffle(a.movesOf(e), a.registersOf(to.entry))
+		a.shuffle(a.movesOf(e), to.entry.busy)
 	}
 }
 
@@ -212,11 +218,4 @@ func (a *Allocator) branchOf(b *block) (first mir.InstrID, reads bool) {
 	}
 	before := &a.steps[b.to-2]
 	return s.id, len(a.refsAt(b.to-1)) > 0 || before.flags || before.pinned|s.writes != 0 || s.call != 0
-}
-
-func (a *Allocator) registersOf(s span) (set mask) {
-	for _, h := range a.statesOf(s) {
-		set |= only(h.reg)
-	}
-	return set
 }

@@ -22,8 +22,7 @@ type block struct {
 	span            // its positions; the first stands for its label
 	out, in   span  // in graph.edges and graph.into
 	phis      span  // in code.values
-	entry     span  // in scanning.states
-	exit      span  // likewise
+	events    int32 // its first in coalescing.events
 	loop      int32 // the header of its innermost loop, or -1
 	outer     int32 // of a header, that of the loop around it, or -1
 	after     int32 // of a header, the first block after its loop
@@ -33,7 +32,12 @@ type block struct {
 	natural   bool    // it is a header, and the only way into its loop
 	hoisted   bool    // it has the moves of one of its edges before its branch
 
+	gives bool // it has an edge into phis
+
 	mark, until int32 // scratch
+
+	entry, exit state
+	phiRegs     mask // the registers of entry that hold its phis
 }
 
 type edge struct {

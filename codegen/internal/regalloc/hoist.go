@@ -34,8 +34,8 @@ func (a *Allocator) hoist(e *edge) bool {
 		changed |= only(unit(m.to))
 		noisy, reads = noisy || m.from == remaking && a.values[m.value].noisy, reads || m.from != remaking
 	}
-	for _, h := range a.statesOf(from.exit) {
-		if changed&only(h.reg) != 0 && (a.covers(a.values[h.value].ranges, a.blocks[other.to].from) || slices.Contains(a.argsOf(other), h.value)) {
+	for holders, set := a.holdersOf(&from.exit), changed&from.exit.busy; set != 0; set &= set - 1 {
+		if id := holders[set.first()&63]; a.entersLive(&a.values[id], other.to) != 0 || slices.Contains(a.argsOf(other), id) {
 			return false
 		}
 	}
@@ -46,7 +46,7 @@ func (a *Allocator) hoist(e *edge) bool {
 		return false
 	}
 	from.hoisted = true
-	a.shuffle(moves, needed|a.registersOf(from.exit)|a.registersOf(a.blocks[e.to].entry))
+	a.shuffle(moves, needed|from.exit.busy|a.blocks[e.to].entry.busy)
 	return true
 }
 

@@ -9,6 +9,13 @@ import (
 // crossingCost is what it costs to save a value around a call, with the moves that follow where paths join.
 const crossingCost = 2.5
 
+func (a *Allocator) crossingOf(id valueID, toll float32) float32 {
+	if a.values[id].remade {
+		return remakeCost * toll
+	}
+	return crossingCost * toll
+}
+
 // giveHomes lets the planned webs choose, by what they stand to gain. One that is live across calls chooses twice:
 // any register by its weight, and a preserved one by what the calls cost it. So a value that is much used, but seldom
 // sees a call, leaves the preserved registers to those that need them.
@@ -19,23 +26,18 @@ func (a *Allocator) giveHomes(within span) {
 		if w.weight <= 0 {
 			continue
 		}
-		toll, length := a.tollOf(w, within)
-		if w.crossing = float32(crossingCost * toll); a.values[id].remade {
-			w.crossing = float32(remakeCost * toll)
-		}
+		w.crossing = a.crossingOf(id, w.toll)
 		// A long web keeps more others from its register. By weight for each position, though, the short ones would
 		// leave no register free for long.
-		size := float32(math.Sqrt(float64(length + 8)))
+		size := float32(math.Sqrt(float64(w.length + 8)))
 		if w.crossing < w.weight {
 			a.keys = append(a.keys, descending(w.weight/size, 2*id))
 		}
-		if toll > 0 {
+		if w.toll > 0 {
 			a.keys = append(a.keys, descending(min(w.weight, float32(0.8*w.crossing)+float32(0.2*w.weight))/size, 2*id+1))
 		}
 		if w.before != none {
 			a.stakes[w.before] += w.weight
-		} else if w.hint != none && a.plan == 1 && w.crossing < w.hintCost && a.cut(w, within) && !a.meets(a.fixed, w.hint) {
-			a.mark(a.wishes, w.hint)
 		}
 	}
 	slices.Sort(a.keys)
@@ -59,7 +61,7 @@ func (a *Allocator) giveHomes(within span) {
 			a.stakes[w.before] -= w.weight
 		}
 		w.home, a.opened = r, a.opened|only(r)
-		a.mark(a.claims, r)
+		a.claim(r)
 	}
 }
 
@@ -73,50 +75,59 @@ func (a *Allocator) cut(w *web, within span) bool {
 		if r = (span{max(r.from, within.from), min(r.to, within.to)}); a.steam < 0 && r.to-r.from > 1024 {
 			return false
 		}
-		a.pieces = appendPieces(a.pieces, r)
+		a.pieces = a.appendPieces(a.pieces, r)
 	}
 	a.steam -= len(a.pieces) / 8
 	return true
 }
 
-func appendPieces(pieces []piece, r span) []piece {
+func (a *Allocator) appendPieces(pieces []piece, r span) []piece {
 	word, set := r.from>>6, ^uint64(0)<<(r.from&63)
 	for ; word < (r.to-1)>>6; word, set = word+1, ^uint64(0) {
-		pieces = append(pieces, piece{word, set})
+		pieces = append(pieces, piece{word * a.units, set})
 	}
-	return append(pieces, piece{word, set & (^uint64(0) >> (-r.to & 63))})
+	return append(pieces, piece{word * a.units, set & (^uint64(0) >> (-r.to & 63))})
 }
 
-func (a *Allocator) mark(rows []uint64, r unit) {
-	row := rows[int32(r)*a.words:]
+func (a *Allocator) claim(r unit) {
 	for _, p := range a.pieces {
-		row[p.word] |= p.bits
+		a.board[p.row+int32(r)].claims |= p.bits
 	}
 }
 
 func (a *Allocator) release(r unit) {
-	row := a.claims[int32(r)*a.words:]
 	for _, p := range a.pieces {
-		row[p.word] &^= p.bits
+		a.board[p.row+int32(r)].claims &^= p.bits
 	}
 }
 
-// meets reports whether the pieces meet the row of a register.
-func (a *Allocator) meets(rows []uint64, r unit) bool {
-	row := rows[int32(r)*a.words:]
-	for _, p := range a.pieces {
-		if row[p.word]&p.bits != 0 {
-			return true
+// wish asks others to leave a register free for the pieces, if it is now.
+func (a *Allocator) wish(r unit) {
+	if free, _ := a.look(r); free {
+		for _, p := range a.pieces {
+			a.board[p.row+int32(r)].wishes |= p.bits
 		}
 	}
-	return false
+}
+
+// look reports whether a register is free for the pieces and, if so, whether some web wishes for it there.
+func (a *Allocator) look(r unit) (free, wished bool) {
+	wishes := uint64(0)
+	for _, p := range a.pieces {
+		s := &a.board[p.row+int32(r)]
+		if (s.claims|s.fixed)&p.bits != 0 {
+			return false, false
+		}
+		wishes |= s.wishes & p.bits
+	}
+	return true, wishes != 0
 }
 
 // vacant returns the register of a set that suits a web best, among those that nothing else wants in its range.
 func (a *Allocator) vacant(w *web, set mask) unit {
 	for _, r := range [...]unit{w.before, w.hint} {
 		if set&only(r) != 0 {
-			if !a.meets(a.claims, r) && !a.meets(a.fixed, r) {
+			if free, _ := a.look(r); free {
 				return r
 			}
 			set &^= only(r)
@@ -126,13 +137,14 @@ func (a *Allocator) vacant(w *web, set mask) unit {
 	for ; set != 0 && least > 0; set &= set - 1 {
 		r := set.first()
 		harm := max(a.stakes[r], 0)
-		if harm >= least || a.meets(a.claims, r) || a.meets(a.fixed, r) {
+		if harm >= least {
 			continue
 		}
-		if a.meets(a.wishes, r) {
+		free, wished := a.look(r)
+		if wished {
 			harm += sizeCost
 		}
-		if harm < least {
+		if free && harm < least {
 			best, least = r, harm
 		}
 	}
@@ -162,14 +174,14 @@ func (a *Allocator) chooseAny(w *web) unit {
 	best, least := none, w.weight-w.crossing
 	for set := w.allowed &^ a.preserved; set != 0; set &= set - 1 {
 		r := set.first()
-		if a.meets(a.claims, r) {
+		if slices.ContainsFunc(a.pieces, func(p piece) bool { return a.board[p.row+int32(r)].claims&p.bits != 0 }) {
 			continue
 		}
-		row, cost := a.fixed[int32(r)*a.words:], float32(0)
+		cost := float32(0)
 		for _, p := range a.pieces {
-			met := row[p.word] & p.bits
+			met := a.board[p.row+int32(r)].fixed & p.bits
 			for starts := met &^ (met << 1); starts != 0 && cost < least; starts &= starts - 1 {
-				cost += a.steps[int(p.word)<<6+bits.TrailingZeros64(starts)].cost
+				cost += a.steps[int(p.row/a.units)<<6+bits.TrailingZeros64(starts)].cost
 			}
 		}
 		if cost < least {

@@ -39,33 +39,39 @@ func (t *ballot) count(r, home unit, cost float32) {
 // enter sets the registers as they are at the start of a block.
 func (a *Allocator) enter(b *block) {
 	a.leaveLoops()
-	into := a.edgesInto(b)
-	if len(into) == 1 && a.current > 0 {
-		if from := a.edges[into[0]].from; from != a.current-1 {
-			a.freeAll()
-			a.restore(a.blocks[from].exit)
+	if b.in.to-b.in.from == 1 && a.current > 0 {
+		from := a.edges[a.into[b.in.from]].from
+		if from == a.current-1 {
+			a.freeAll(a.busy &^ a.liveInto(&a.holders, a.busy, a.current))
+			return
 		}
-		for set := a.busy; set != 0; set &= set - 1 {
-			if r := set.first(); !a.lives(&a.values[a.holders[r&63]], b.from) {
-				a.free(r)
-			}
-		}
+		exit := &a.blocks[from].exit
+		holders := a.holdersOf(exit)
+		a.freeAll(a.busy)
+		a.holdAll(holders, a.liveInto(holders, exit.busy, a.current), exit.dirty)
 		return
 	}
-	if a.freeAll(); b.loop == a.current && a.current > 0 && a.planLoop(b) {
+	if a.freeAll(a.busy); b.loop == a.current && a.current > 0 && a.planLoop(b) {
 		a.enterLoop(b)
 	} else {
 		a.enterJoin(b)
 	}
-	for id := b.phis.from; id < b.phis.to; id++ {
-		a.values[id].first = a.values[id].reg
-	}
 	a.written |= a.busy
-	b.entry = a.snapshot()
+	a.snapshot(&b.entry)
 	for id := b.phis.from; id < b.phis.to; id++ {
-		if v := &a.values[id]; v.reg != none && v.to == b.from { // only dead copies read it
+		v := &a.values[id]
+		if v.first, b.phiRegs = v.reg, b.phiRegs|only(v.reg); v.reg != none && v.to == b.from { // only dead copies read it
 			a.free(v.reg)
 		}
+	}
+}
+
+// holdAll puts into a set of free registers what another state has there.
+func (a *Allocator) holdAll(holders *[maxUnits]valueID, set, dirty mask) {
+	a.busy, a.dirty = a.busy|set, a.dirty|dirty&set
+	for ; set != 0; set &= set - 1 {
+		r := set.first() & 63
+		a.holders[r], a.values[holders[r]].reg = holders[r], r
 	}
 }
 
@@ -78,10 +84,9 @@ func (a *Allocator) enterLoop(b *block) {
 	}
 	for _, in := range a.edgesInto(b) {
 		if from := a.edges[in].from; from < a.current {
-			for _, h := range a.statesOf(a.blocks[from].exit) {
-				if h.dirty {
-					a.dirty |= only(a.values[h.value].reg)
-				}
+			exit := &a.blocks[from].exit
+			for holders, set := a.holdersOf(exit), exit.dirty; set != 0; set &= set - 1 {
+				a.dirty |= only(a.values[holders[set.first()&63]].reg)
 			}
 		}
 	}
@@ -92,9 +97,34 @@ func (a *Allocator) enterLoop(b *block) {
 	}
 }
 
-// poll fills a ballot for each phi, and then for each live value that some edge has in a register. It returns the
+// keepAgreed keeps the live values that all the edges which the scan has passed have at home. That is most. It returns
+// the registers about which there is no more to decide.
+func (a *Allocator) keepAgreed(b *block) mask {
+	into := a.edgesInto(b)
+	if a.current == 0 {
+		return 0
+	}
+	first := &a.blocks[a.edges[into[0]].from].exit
+	holders, agreed, dirty := a.holdersOf(first), first.busy, first.dirty
+	for _, in := range into[1:] {
+		from := a.edges[in].from
+		if from >= a.current {
+			break
+		}
+		exit := &a.blocks[from].exit
+		agreed, dirty = agree(holders, a.holdersOf(exit), agreed&exit.busy), dirty|exit.dirty
+	}
+	live, away := a.liveInto(holders, agreed, a.current), mask(0)
+	for set := live; set != 0; set &= set - 1 {
+		away |= set & -set &^ only(a.home(&a.webs[a.values[holders[set.first()&63]].web]))
+	}
+	a.holdAll(holders, live&^away, dirty)
+	return agreed &^ away
+}
+
+// poll fills a ballot for each phi, and then for each other live value that some edge has in a register. It returns the
 // number and the cost of the edges that the scan has passed.
-func (a *Allocator) poll(b *block) (edges int32, total float32) {
+func (a *Allocator) poll(b *block, decided mask) (edges int32, total float32) {
 	a.ballots = a.ballots[:0]
 	for id := b.phis.from; id < b.phis.to; id++ {
 		a.ballots = append(a.ballots, ballot{value: id, reg: none})
@@ -109,37 +139,32 @@ func (a *Allocator) poll(b *block) (edges int32, total float32) {
 			break
 		}
 		edges, total = edges+1, total+e.cost
-		exit := a.blocks[e.from].exit
-		for _, h := range a.statesOf(exit) {
-			v := &a.values[h.value]
-			if !a.lives(v, b.from) {
-				continue
-			}
+		exit := &a.blocks[e.from].exit
+		holders := a.holdersOf(exit)
+		for set := a.liveInto(holders, exit.busy&^decided, a.current); set != 0; set &= set - 1 {
+			r := set.first()
+			v := &a.values[holders[r&63]]
 			if v.mark < base {
-				v.mark, a.ballots = base+int32(len(a.ballots)), append(a.ballots, ballot{value: h.value, reg: none})
+				v.mark, a.ballots = base+int32(len(a.ballots)), append(a.ballots, ballot{value: holders[r&63], reg: none})
 			}
 			t := &a.ballots[v.mark-base]
-			t.count(h.reg, a.home(&a.webs[v.web]), e.cost)
-			t.dirty = t.dirty || h.dirty
+			t.count(r, a.home(&a.webs[v.web]), e.cost)
+			t.dirty = t.dirty || exit.dirty&only(r) != 0
 		}
-		if phis == 0 {
-			continue
-		}
-		a.restore(exit)
-		for k, arg := range a.argsOf(e) {
+		for k, arg := range a.args[e.args:][:phis] {
 			t, v := &a.ballots[k], &a.values[arg]
-			if v.reg != none {
-				t.count(v.reg, none, e.cost)
+			r := a.placeIn(exit, arg)
+			if r != none {
+				t.count(r, none, e.cost)
 			} else if v.remade || arg == undefined {
 				t.cheap += e.cost
 			}
-			if v.web == a.values[t.value].web && only(v.reg)&a.dirty == 0 {
+			if v.web == a.values[t.value].web && only(r)&exit.dirty == 0 {
 				t.stored += e.cost
 			} else {
 				t.dirty = true
 			}
 		}
-		a.freeAll()
 	}
 	a.stamp += int32(len(a.ballots))
 	return edges, total
@@ -148,7 +173,7 @@ func (a *Allocator) poll(b *block) (edges int32, total float32) {
 // enterJoin keeps a value in a register if loading it on the edges that lack it is cheaper than loading it later. So
 // a cold path that calls restores what the hot path has.
 func (a *Allocator) enterJoin(b *block) {
-	edges, total := a.poll(b)
+	edges, total := a.poll(b, a.keepAgreed(b))
 	for i := range a.ballots {
 		t := &a.ballots[i]
 		w := &a.webs[a.values[t.value].web]

@@ -1,104 +1,198 @@
 package regalloc
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/tblgen/tblgen/internal/reuse"
 )
 
-// liveness holds the live ranges.
+// liveness holds the live ranges. The values that leave their blocks are followed in groups of 64, a bit to each.
 type liveness struct {
 	ranges []span // those of a value or a web lie together, in order
-	far    []farUse
-	work   []int32
-	seen   []uint64 // a set of blocks
-	steam  int      // how many more blocks the searches may visit
+	groups []group
+	sets   []uint64 // for each group and block, the values that are live into it
+	steam  int      // how much more work may be spent on refining
+
+	far, sorted []farUse // in the order of the scan, but those by phis last; and by group
+	ranked      []valueID
+	flows       []flowing   // by block; zeros between groups
+	bounds      [64][]int32 // by bit, the positions at which a value comes to life and dies, in turn
 }
 
-// farUse is the last use of a value in a block other than its own.
-type farUse struct{ block, at, previous int32 }
+// farUse is a use of a value in a block other than its own. That of a phi lies at the end of the block it comes from.
+type farUse struct {
+	value     valueID
+	block, at int32
+}
 
-func (a *Allocator) noteUse(id valueID, b, at int32) {
+// group has a set for some blocks, and then one for all the others.
+type group struct {
+	sets, firstBlock int32
+	blocks           uint32
+	uses             int32 // where they end in liveness.sorted
+}
+
+type flowing struct{ in, out, made, sent uint64 }
+
+func (a *Allocator) noteUse(id valueID, b, at int32) *value {
 	v := &a.values[id]
-	switch last := &a.far[v.far]; {
-	case v.block == b:
-		v.to, v.mark = max(v.to, at), -1
-	case v.far != 0 && last.block == b:
-		last.at = max(last.at, at)
-	default:
-		a.far = append(a.far, farUse{b, at, v.far})
-		v.far, v.mark = int32(len(a.far)-1), -1
+	if v.block == b {
+		v.to = max(v.to, at)
+	} else {
+		v.far, a.far = true, append(a.far, farUse{id, b, at})
 	}
+	return v
 }
 
-// findRanges finds where each value is live, by going back from its uses to its definition.
+// findRanges finds where each value is live.
 func (a *Allocator) findRanges() {
-	a.ranges, a.seen = a.ranges[:0], reuse.Zeroed(a.seen, len(a.blocks)/64+1)
-	a.steam = 1<<20 + 32*len(a.steps)
-	for id := undefined + 1; int(id) < len(a.values); id++ {
+	a.ranges, a.ranked = reuse.Sized(a.ranges, len(a.values)), reuse.Sized(a.ranked, 64+len(a.values))
+	a.values[undefined].far = false
+	n := int32(64) // group 0 has the rest
+	for id := range a.values {
 		v := &a.values[id]
-		v.ranges.from = int32(len(a.ranges))
-		if v.far == 0 {
-			a.ranges = append(a.ranges, v.span)
-		} else {
-			a.search(id)
-			v.span = a.ranges[v.ranges.from]
+		a.ranges[id], v.ranges, v.rest = span{v.from, max(v.to, v.from+1)}, span{int32(id), int32(id) + 1}, int32(id)+1
+		if v.far && !v.floats() {
+			v.rank, a.ranked[n] = n, valueID(id)
+			n++
 		}
-		if v.mark == 0 {
-			v.to = v.from // the scan frees its register at once
-		}
-		v.ranges.to, v.rest, v.mark = int32(len(a.ranges)), v.ranges.from+1, 0
+	}
+	a.groups, a.sets = reuse.Zeroed(a.groups, int(n+63)/64), append(a.sets[:0], 0)
+	if len(a.groups) == 1 {
+		return
+	}
+	a.sortUses()
+	a.flows, a.steam = reuse.Zeroed(a.flows, len(a.blocks)), 1<<20+32*len(a.steps)
+	for i := 1; i < len(a.groups) && a.err == nil; i++ {
+		a.follow(&a.groups[i], a.ranked[64*i:min(64*i+64, int(n))], a.sorted[a.groups[i-1].uses:a.groups[i].uses])
 	}
 }
 
-func (a *Allocator) search(id valueID) {
-	v := &a.values[id]
-	last, work := v.block, a.work[:0]
-	reach := func(i, until int32) {
-		if b := &a.blocks[i]; b.mark == id {
-			b.until = max(b.until, until)
-		} else {
-			b.mark, b.until, work, last = id, until, append(work, i), max(last, i)
-		}
+// sortUses puts the far uses in the order of their groups, and has each name a bit in the place of its value.
+func (a *Allocator) sortUses() {
+	for i := range a.far {
+		u := &a.far[i]
+		u.value = a.values[u.value].rank
+		a.groups[u.value>>6].uses++
 	}
-	for u := v.far; u != 0; u = a.far[u].previous {
-		reach(a.far[u].block, a.far[u].at)
+	total := int32(0)
+	for i := range a.groups {
+		a.groups[i].uses, total = total, total+a.groups[i].uses
 	}
-	limit := max(a.steam, 64)
-	for n := 0; n < len(work); n++ {
-		if work[n] < v.block {
-			a.fail(v.def, "its result is used where it is not defined")
-			limit = -1
-		}
-		into := a.edgesInto(&a.blocks[work[n]])
-		if limit -= len(into); limit < 0 {
-			// Many values that are live in many blocks would take quadratic time. Too long a range does no harm.
-			a.ranges, a.work, a.steam = append(a.ranges, span{v.from, int32(len(a.steps) - 1)}), work, 0
+	a.sorted = reuse.Sized(a.sorted, len(a.far))
+	for _, u := range a.far {
+		g := &a.groups[u.value>>6]
+		a.sorted[g.uses] = farUse{u.value & 63, u.block, u.at}
+		g.uses++
+	}
+}
+
+// follow finds the ranges of a group's values, by going back from their uses to their definitions.
+func (a *Allocator) follow(g *group, members []valueID, uses []farUse) {
+	first, last := a.values[members[0]].block, a.values[members[len(members)-1]].block
+	for k, id := range members {
+		v := &a.values[id]
+		a.flows[v.block].made |= 1 << (k & 63)
+		a.bounds[k] = append(a.bounds[k][:0], v.start)
+	}
+	for _, u := range uses {
+		if u.block < first {
+			a.failUndefined(members, 1<<u.value)
 			return
 		}
-		for _, in := range into {
-			if from := a.edges[in].from; from == v.block {
-				v.to = a.blocks[from].to
-			} else {
-				reach(from, a.blocks[from].to)
-			}
+		f, bit := &a.flows[u.block], uint64(1)<<(u.value&63)
+		if f.in, last = f.in|bit, max(last, u.block); u.at == a.blocks[u.block].to {
+			f.out |= bit
 		}
 	}
-	for _, i := range work {
-		a.seen[i>>6] |= 1 << (i & 63)
-	}
-	open := v.span
-	for w := v.block >> 6; w <= last>>6; w++ {
-		for set := a.seen[w]; set != 0; set &= set - 1 {
-			b := &a.blocks[int(w)<<6+bits.TrailingZeros64(set)]
-			if b.from != open.to {
-				a.ranges, open.from = append(a.ranges, open), b.from
-			}
-			open.to = b.until
+	last, done := a.propagate(members, first, last)
+	if g.sets = int32(len(a.sets)); done {
+		g.firstBlock, g.blocks = first, uint32(last+1-first)
+		a.findBounds(first, last, uses)
+	} else { // Many values that are live in many blocks would take quadratic time. Too long a range does no harm.
+		a.sets = append(a.sets, math.MaxUint64)
+		for k := range members {
+			a.bounds[k] = append(a.bounds[k], int32(len(a.steps)-1))
 		}
-		a.seen[w] = 0
 	}
-	a.ranges, a.work, a.steam = append(a.ranges, open), work, min(a.steam, limit)
+	clear(a.flows[first : last+1])
+	for k, id := range members {
+		v, bounds := &a.values[id], a.bounds[k]
+		v.ranges.from, v.to, a.steam = int32(len(a.ranges)), bounds[1], a.steam-len(bounds)
+		for ; len(bounds) >= 2; bounds = bounds[2:] {
+			a.ranges = append(a.ranges, span{bounds[0], bounds[1]})
+		}
+		v.ranges.to, v.rest = int32(len(a.ranges)), v.ranges.from+1
+	}
+}
+
+func (a *Allocator) failUndefined(members []valueID, set uint64) {
+	a.fail(a.values[members[bits.TrailingZeros64(set)]].def, "its result is used where it is not defined")
+}
+
+// propagate passes what is live into each block on to those that lead to it, unless that takes too long. It returns the
+// last block that it has reached.
+func (a *Allocator) propagate(members []valueID, first, last int32) (reached int32, done bool) {
+	flows, limit := a.flows, max(a.steam, 256)
+	for b := last; b > first; {
+		f, next := &flows[b], b-1
+		if fresh := f.in &^ f.sent; fresh != 0 {
+			into := a.edgesInto(&a.blocks[b])
+			f.sent, limit = f.in, limit-len(into)
+			for _, in := range into {
+				from := a.edges[in].from
+				if from < first {
+					a.failUndefined(members, fresh)
+					return last, false
+				}
+				p := &flows[from]
+				if p.out, p.in = p.out|fresh, p.in|fresh&^p.made; from > b {
+					if last = max(last, from); p.in != p.sent {
+						next = max(next, from)
+					}
+				}
+			}
+		}
+		if b, limit = next, limit-1; limit < 0 {
+			a.steam = 0
+			return last, false
+		}
+	}
+	if a.steam = min(a.steam, limit) - int(last-first); flows[first].in != 0 {
+		a.failUndefined(members, flows[first].in)
+	}
+	return last, a.err == nil
+}
+
+// findBounds notes where the values of a group come to life and die, and keeps the group's sets.
+func (a *Allocator) findBounds(first, last int32, uses []farUse) {
+	toggle := func(set uint64, at int32) {
+		for ; set != 0; set &= set - 1 {
+			bounds := &a.bounds[bits.TrailingZeros64(set)&63]
+			*bounds = append(*bounds, at)
+		}
+	}
+	live := uint64(0)
+	for b := first; b <= last; b++ {
+		f := &a.flows[b]
+		toggle(f.in^live, a.blocks[b].from)
+		for ; len(uses) > 0 && uses[0].block == b; uses = uses[1:] {
+			if k := uses[0].value & 63; f.out>>k&1 == 0 { // a later use takes the place of an earlier
+				a.bounds[k] = append(a.bounds[k][:(len(a.bounds[k])-1)|1], uses[0].at)
+			}
+		}
+		live, a.sets = f.out, append(a.sets, f.in)
+	}
+	toggle(live, a.blocks[last].to)
+	a.sets = append(a.sets, 0)
+}
+
+// entersLive returns 1 if a value is live into a block from those before it, and otherwise 0.
+func (a *Allocator) entersLive(v *value, b int32) mask {
+	g := &a.groups[v.rank>>6]
+	set := a.sets[uint32(g.sets)+min(uint32(b-g.firstBlock), g.blocks)]
+	return mask(set>>(v.rank&63)) & mask(uint32(v.block-b)>>31)
 }
 
 // advance moves on to the last part of a value's range that starts at or before a position. The scan only goes forward.

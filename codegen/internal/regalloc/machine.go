@@ -39,7 +39,7 @@ type machine struct {
 	physicals []physical
 	classes   []class
 	survivors []mask // by convention
-	ties      []ties // by opcode
+	opcodes   []traits
 	list      []mir.PhysReg
 }
 
@@ -58,16 +58,18 @@ type class struct {
 	names   [maxUnits]mir.PhysReg
 }
 
-// ties has, for each of an instruction's first results, the index of the operand that it overwrites, or 0.
-type ties struct {
-	known bool
-	to    [7]uint8
+// traits are those of an opcode. They are found when it is first met, since most never are.
+type traits struct {
+	known, terminator, early, pseudo, tied, commutative bool
+	pure                                                bool        // it has no effect, so perhaps it can be repeated
+	class                                               mir.ClassID // of its last result, or 0
+	ties                                                [7]uint8    // for each of its first results, the index of the operand that it overwrites, or 0
 }
 
 func (a *Allocator) describe(f *mir.Function) error {
 	m := f.Machine
 	a.machine = machine{props: m.Props(), physicals: make([]physical, len(m.Registers)), classes: make([]class, len(m.Classes))}
-	a.ties = make([]ties, len(a.props))
+	a.opcodes = make([]traits, len(a.props))
 	a.findWholes(m)
 	units := make([]mask, len(m.Registers))
 	for id := 1; id < len(m.Classes); id++ {
@@ -149,16 +151,15 @@ func (a *Allocator) findFiles(m *mir.Machine) {
 	}
 }
 
-func (a *Allocator) tiesOf(op mir.Opcode) *ties {
-	t := &a.ties[op]
-	if t.known {
-		return t
-	}
-	t.known = true
+func (a *Allocator) learn(op mir.Opcode) {
+	t, props := &a.opcodes[op], a.props[op]
+	t.known, t.terminator, t.early, t.commutative = true, props&mir.Terminator != 0, props&mir.WritesEarly != 0, props&mir.Commutative != 0
+	t.pure = props&(mir.MayStore|mir.HasEffects|mir.Terminator) == 0
 	d := a.m.Desc(op)
 	if d == nil {
-		return t
+		return
 	}
+	t.pseudo = d.Expansion != nil
 	explicit := func(list []mir.OperandDesc) (n int) {
 		for _, o := range list {
 			if o.Fixed == 0 {
@@ -168,9 +169,11 @@ func (a *Allocator) tiesOf(op mir.Opcode) *ties {
 		return n
 	}
 	for i, o := range d.Outs {
-		if at := explicit(d.Outs[:i]); o.Tied != 0 && o.Fixed == 0 && at < len(t.to) {
-			t.to[at] = uint8(explicit(d.Outs) + explicit(d.Ins[:o.Tied-1]))
+		if at := explicit(d.Outs[:i]); o.Tied != 0 && o.Fixed == 0 && at < len(t.ties) {
+			t.tied, t.ties[at] = true, uint8(explicit(d.Outs)+explicit(d.Ins[:o.Tied-1]))
+		}
+		if o.Fixed == 0 && o.Class != 0 {
+			t.class = o.Class
 		}
 	}
-	return t
 }

@@ -32,24 +32,40 @@ func (a *Allocator) instruction(s *step, refs []ref) {
 		}
 	}
 	for i := defs; i < len(refs); i++ {
-		if v := &a.values[refs[i].value]; v.reg != none && !a.lives(v, a.at) {
+		u := &refs[i]
+		v, flags := &a.values[u.value], mir.OperandFlags(0)
+		if v.reg != none && !a.lives(v, a.at) {
 			a.free(v.reg)
 		}
+		if u.reg == none || u.value == undefined {
+			a.rewriteOdd(s, u)
+			continue
+		}
+		if v.reg == none && only(u.reg)&s.pinned == 0 && s.kind != terminators {
+			flags = mir.Killed
+		}
+		a.rewrite(u, a.classes[u.class].names[u.reg&63], flags)
 	}
 	for set := destroyed & a.busy &^ a.taken; set != 0; set &= set - 1 {
 		a.vacate(set.first())
 	}
+	var dead mask
 	for i := range defs {
-		if d := &refs[i]; !d.tied {
+		d, flags := &refs[i], mir.OperandFlags(0)
+		if !d.tied {
 			allowed := a.classes[d.class].members & a.usable &^ (s.writes | s.pinned | a.taken)
 			if s.early {
 				allowed &^= a.locked | a.named
 			}
 			a.made(d, a.take(d.value, allowed))
 		}
+		if a.values[d.value].to == a.at {
+			flags, dead = mir.Dead, dead|only(d.reg)
+		}
+		a.rewrite(d, a.classes[d.class].names[d.reg&63], flags)
 	}
-	if a.err == nil {
-		a.rewrite(s, refs)
+	if a.freeAll(dead); s.kind == frozen || len(refs) == 0 {
+		a.dropIfIdle(s, refs)
 	}
 }
 
@@ -169,7 +185,7 @@ func (a *Allocator) placeTied(s *step, refs []ref, d *ref) {
 	if home := only(a.home(&a.webs[a.values[d.value].web])); stays && a.lives(v, a.at) {
 		stays = others == 0 || home == only(u.reg) || others&^a.busy == 0 && a.victim(others|only(u.reg)) == u.reg
 	} else if stays {
-		stays = home&others&^a.busy == 0 || a.room(u.reg) >= min(a.values[d.value].to-a.at, 65)
+		stays = home&others&^a.busy == 0 || a.room(u.reg, u.reg) >= min(a.values[d.value].to-a.at, 65)
 	}
 	if !stays {
 		r := a.take(d.value, others)
@@ -186,39 +202,39 @@ func (a *Allocator) placeTied(s *step, refs []ref, d *ref) {
 	a.made(d, u.reg)
 }
 
-// rewrite puts the registers that were chosen into the instruction.
-func (a *Allocator) rewrite(s *step, refs []ref) {
-	f := a.f
-	for i := range refs {
-		r := &refs[i]
-		o, v := &f.Operands[r.operand], &a.values[r.value]
-		name, flags := v.source, o.Flags&^(mir.Killed|mir.Dead)
-		switch {
-		case r.reg != none:
-			name = a.classes[r.class].names[r.reg&63]
-		case !v.remade:
-			*o = a.slotOf(v.web, r.operand)
-			continue
-		}
-		if o.Sub != 0 {
-			name = a.m.Sub(name, o.Sub)
-		}
-		switch {
-		case r.value == undefined:
-			flags |= mir.Undef
-		case r.def && v.to == a.at:
-			flags |= mir.Dead
-			a.free(r.reg)
-		case !r.def && v.reg == none && only(r.reg)&^s.pinned != 0 && s.kind != terminators:
-			flags |= mir.Killed
-		}
-		o.Kind, o.Flags, o.Sub, o.Index, o.Imm = mir.KindPhys, flags, 0, uint32(name), 0
+// rewrite puts the register that was chosen into an operand.
+func (a *Allocator) rewrite(r *ref, name mir.PhysReg, flags mir.OperandFlags) {
+	o := &a.f.Operands[r.operand]
+	if o.Sub != 0 {
+		name = a.m.Sub(name, o.Sub)
 	}
+	o.Kind, o.Flags, o.Sub, o.Index, o.Imm = mir.KindPhys, o.Flags&^(mir.Killed|mir.Dead)|flags, 0, uint32(name), 0
+}
+
+// rewriteOdd is rewrite for an operand that is undefined, or is read from a reserved register or a slot.
+func (a *Allocator) rewriteOdd(s *step, u *ref) {
+	switch v := &a.values[u.value]; {
+	case u.reg != none:
+		a.seen |= only(u.reg)
+		a.rewrite(u, a.classes[u.class].names[u.reg&63], mir.Undef)
+	case v.remade:
+		a.rewrite(u, v.source, 0)
+	default:
+		if !slices.ContainsFunc(a.f.Ops(s.id), func(o mir.Operand) bool { return o.Kind == mir.KindFrame }) {
+			a.framed = append(a.framed, s.id)
+		}
+		a.f.Operands[u.operand] = a.slotOf(v.web, u.operand)
+	}
+}
+
+// dropIfIdle removes an instruction that only gives a value a register, or copies a register to itself.
+func (a *Allocator) dropIfIdle(s *step, refs []ref) {
+	f := a.f
 	in := &f.Instrs[s.id]
-	if s.kind == frozen && len(refs) > 0 {
+	if len(refs) > 0 {
 		a.values[refs[0].value].def = in.Prev
 	}
-	if s.kind == frozen || len(refs) == 0 && in.Op == mir.Copy && f.Operands[in.First].Index == f.Operands[in.First+1].Index {
+	if s.kind == frozen || in.Op == mir.Copy && f.Operands[in.First].Index == f.Operands[in.First+1].Index {
 		a.unlink(s.id)
 	}
 }

@@ -1,19 +1,15 @@
 package regalloc
 
 import (
-	"sort"
-
 	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // planning gives webs their homes, in the whole function and then again in each loop.
 type planning struct {
-	words  int32     // in a row, which has a bit for each position
-	claims []uint64  // a row for each unit: it is a web's home there
-	fixed  []uint64  // likewise: an instruction names it
-	wishes []uint64  // likewise: a web would save a copy there
-	calls  []uint64  // a row
-	toll   []float64 // by position, what an instruction at each earlier call costs
+	units int32
+	board []square  // for each 64 positions, one for each unit
+	calls []uint64  // a bit for each position
+	toll  []float64 // by position, what an instruction at each earlier call costs
 
 	plan, plans int32 // the one in force, and how many there have been
 	opened      mask  // the preserved registers that must be saved anyway
@@ -25,9 +21,16 @@ type planning struct {
 	loops       []openLoop
 }
 
-// piece is a part of a live range, as a word of a row.
+// square says what a register is wanted for, with a bit for each of 64 positions.
+type square struct {
+	claims uint64 // it is a web's home there
+	fixed  uint64 // an instruction names it
+	wishes uint64 // a web would save a copy there
+}
+
+// piece is the part of a live range that lies in one row of the board.
 type piece struct {
-	word int32
+	row  int32 // the index of its first square
 	bits uint64
 }
 
@@ -49,19 +52,23 @@ func (a *Allocator) home(w *web) unit {
 // markSteps notes where instructions name or destroy registers.
 func (a *Allocator) markSteps() {
 	n := int32(len(a.steps))
-	a.words = n>>6 + 2
-	size := int(a.words) * len(a.wholes)
-	a.claims, a.fixed, a.calls, a.toll = reuse.Zeroed(a.claims, size), reuse.Zeroed(a.fixed, size), reuse.Zeroed(a.calls, int(a.words)), a.toll[:0]
-	a.wishes = reuse.Zeroed(a.wishes, size)
+	words := int(n>>6 + 2)
+	a.units = int32(len(a.wholes))
+	a.board, a.calls, a.toll = reuse.Zeroed(a.board, words*len(a.wholes)), reuse.Zeroed(a.calls, words), reuse.Sized(a.toll, int(n))
 	sum := 0.0
 	for at := range n {
 		s := &a.steps[at]
-		for set := s.writes | s.pinned; set != 0; set &= set - 1 {
-			a.fixed[int32(set.first())*a.words+at>>6] |= 1 << (at & 63)
+		a.toll[at] = sum
+		if s.writes|s.pinned|mask(s.call) == 0 {
+			continue
 		}
-		if a.toll = append(a.toll, sum); s.call != 0 {
+		row, bit := a.board[at>>6*a.units:], uint64(1)<<(at&63)
+		for set := s.writes | s.pinned; set != 0; set &= set - 1 {
+			row[set.first()].fixed |= bit
+		}
+		if s.call != 0 {
 			sum += float64(s.cost)
-			a.calls[at>>6] |= 1 << (at & 63)
+			a.calls[at>>6] |= bit
 		}
 	}
 }
@@ -69,15 +76,20 @@ func (a *Allocator) markSteps() {
 func (a *Allocator) planFunction() {
 	a.plan, a.plans, a.opened, a.steam = 1, 1, a.written, 1<<16+16*len(a.steps)
 	a.planned, a.loops, a.undo = a.planned[:0], a.loops[:0], a.undo[:0]
-	for i := range a.events {
-		e := &a.events[i]
-		id := a.values[e.value].web
+	all := span{0, int32(len(a.steps) - 1)}
+	for id := undefined + 1; int(id) < len(a.webs); id++ {
 		w := &a.webs[id]
-		if w.weight += e.weight; w.plan == 0 {
-			w.plan, w.before, a.planned = 1, none, append(a.planned, id)
+		if w.weight <= 0 {
+			continue
+		}
+		if w.plan, w.before = 1, none; !w.brief {
+			a.planned = append(a.planned, id)
+		}
+		if w.hint != none && a.crossingOf(id, w.toll) < w.hintCost && a.cut(w, all) {
+			a.wish(w.hint)
 		}
 	}
-	a.giveHomes(span{0, int32(len(a.steps) - 1)})
+	a.giveHomes(all)
 }
 
 // planLoop makes a plan for the loop of the present block, unless planning has taken too long.
@@ -101,37 +113,51 @@ func (a *Allocator) planLoop(header *block) bool {
 			}
 			w.plan, w.home, w.weight = a.plan, none, 0
 		}
-		if v.start < within.from && v.mark != a.stamp && a.lives(v, within.from) {
+		if v.mark != a.stamp && a.entersLive(v, a.current) != 0 {
 			v.mark, a.entering = a.stamp, append(a.entering, id)
 			w.weight -= header.entryCost // it must be loaded, unless it is found in a register below
 		}
 		return w
 	}
-	first := sort.Search(len(a.events), func(i int) bool { return a.events[i].visit >= 2*within.from })
-	for i := first; i < len(a.events) && a.events[i].visit < 2*within.to; i++ {
-		include(a.events[i].value).weight += a.events[i].weight
+	events := a.events[header.events:]
+	if int(header.after) < len(a.blocks) {
+		events = events[:a.blocks[header.after].events-header.events]
+	}
+	for i := range events {
+		if e := &events[i]; e.value != undefined {
+			include(e.value).weight += e.weight
+		}
 	}
 	for _, in := range a.edgesInto(header) {
 		e := &a.edges[in]
 		if e.from >= a.current {
 			break
 		}
-		for _, h := range a.statesOf(a.blocks[e.from].exit) {
-			w := &a.webs[a.values[h.value].web]
-			if !a.covers(w.ranges, within.from) || !h.dirty && w.plan != a.plan && (w.plan != outer || w.home == none) {
+		exit := &a.blocks[e.from].exit
+		for holders, set := a.holdersOf(exit), exit.busy; set != 0; set &= set - 1 {
+			r := set.first()
+			id, dirty := holders[r&63], exit.dirty&only(r) != 0
+			w := &a.webs[a.values[id].web]
+			if !a.covers(w.ranges, within.from) || !dirty && w.plan != a.plan && (w.plan != outer || w.home == none) {
 				continue
 			}
-			if include(h.value).weight += 2 * e.cost; h.dirty {
+			if include(id).weight += 2 * e.cost; dirty {
 				w.weight += e.cost
 			}
 			if w.before == none {
-				w.before = h.reg
+				w.before = r
 			}
 		}
 	}
-	a.pieces = appendPieces(a.pieces[:0], within)
-	for set := a.usable; set != 0; set &= set - 1 {
-		a.release(set.first())
+	a.pieces = a.appendPieces(a.pieces[:0], within)
+	for _, p := range a.pieces {
+		for row, r := a.board[p.row:][:a.units], 0; r < len(row); r++ {
+			row[r].claims &^= p.bits
+		}
+	}
+	for _, id := range a.planned {
+		w := &a.webs[id]
+		w.toll, w.length = a.tollOf(w, within)
 	}
 	a.giveHomes(within)
 	return true

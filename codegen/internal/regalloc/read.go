@@ -1,6 +1,8 @@
 package regalloc
 
 import (
+	"math"
+
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/reuse"
 )
@@ -12,12 +14,27 @@ type code struct {
 	steps   []step // by position, and one more
 	refs    []ref
 	values  []value
-	names   []valueID // by mir.Reg; 0 until it is defined
+	names   []name // by mir.Reg
 	args    []valueID
 	phis    []mir.InstrID // in the order of their values
 	copies  []physicalCopy
 	defined []int32 // by whole mir.PhysReg, where it was last written or read
 	changed []bool  // by whole mir.PhysReg: it is reserved, and the function writes it
+
+	// What later passes would otherwise have to look for.
+	tied       []int32   // the positions of the instructions that have a tied result
+	lone       []valueID // the results of those that have no effect and no other virtual operand
+	flagged    []span    // the positions after which a flags register is live
+	giving     []uint64  // keys that sort the edges into phis by their costs
+	framed     []mir.InstrID
+	firstAdded mir.InstrID
+	pseudos    bool
+}
+
+// name is what a virtual register stands for.
+type name struct {
+	value valueID     // 0 until it is defined
+	class mir.ClassID // the register's own, or 0 if nothing has asked
 }
 
 type valueID = int32
@@ -33,7 +50,7 @@ type value struct {
 	start   int32 // the position of its definition
 	block   int32
 	web     valueID
-	far     int32 // in liveness.far, the last of its uses in other blocks
+	rank    int32 // in liveness, 64 times its group plus its bit; 0 if it is live only in its block
 	mark    int32
 	stores  float32     // what its stores at evictions cost
 	def     mir.InstrID // what makes it, if it is remade; otherwise what a store of the new value can follow, or 0
@@ -42,6 +59,8 @@ type value struct {
 	width   width
 	reg     unit // where it is now
 	first   unit // where it was made
+	far     bool // another block uses it
+	operand bool // an instruction reads it, other than a copy to a physical register
 	remade  bool // it is made again, and never stored
 	noisy   bool // making it destroys flags
 	atStart bool // it is stored just after it is made, and nowhere else
@@ -74,10 +93,11 @@ type step struct {
 type ref struct {
 	operand uint32 // in Function.Operands
 	value   valueID
+	at      int32
 	class   mir.ClassID
 	def     bool
 	tied    bool
-	partner uint16 // of a tied result, the index of its operand among the refs of the step
+	partner uint8 // of a tied result, the index of its operand among the refs of the step
 	reg     unit
 }
 
@@ -92,23 +112,30 @@ func (a *Allocator) refsAt(at int32) []ref { return a.refs[a.steps[at].refs:a.st
 // read lists the steps and the values, and removes the phis and the copies between virtual registers.
 func (a *Allocator) read() {
 	f := a.f
-	a.steps, a.refs, a.phis, a.copies, a.far = a.steps[:0], a.refs[:0], a.phis[:0], a.copies[:0], append(a.far[:0], farUse{})
-	a.values, a.names = append(a.values[:0], value{}, value{reg: none}), reuse.Zeroed(a.names, len(f.Regs))
+	a.steps, a.refs, a.phis, a.copies, a.far = a.steps[:0], a.refs[:0], a.phis[:0], a.copies[:0], a.far[:0]
+	a.tied, a.lone, a.flagged, a.framed, a.firstAdded, a.pseudos = a.tied[:0], a.lone[:0], a.flagged[:0], a.framed[:0], mir.InstrID(len(f.Instrs)), false
+	a.values, a.names = append(a.values[:0], value{}, value{reg: none, block: -1, web: undefined}), reuse.Zeroed(a.names, len(f.Regs))
 	a.defined, a.changed = reuse.Zeroed(a.defined, len(a.physicals)), reuse.Zeroed(a.changed, len(a.physicals))
+	first, count := mir.FirstTarget+mir.Opcode(len(a.m.Generic)), mir.Opcode(len(a.m.Instrs))
 	for i := range a.blocks {
 		b := &a.blocks[i]
-		a.current, b.from, b.firstCall = int32(i), int32(len(a.steps)), -1
+		a.current, a.cost, b.from, b.firstCall = int32(i), b.cost, int32(len(a.steps)), math.MaxInt32
 		a.addStep(0, label)
-		for id := a.readPhis(b); id != 0 && a.err == nil; id = f.Instrs[id].Next {
-			if op := f.Instrs[id].Op; op >= mir.FirstTarget && int(op) < len(a.props) && a.props[op]&mir.IsGeneric == 0 {
-				a.readInstr(id)
-			} else {
+		for id := a.readPhis(b); id != 0; {
+			switch in := &f.Instrs[id]; {
+			case in.Op-first < count:
+				a.readInstr(id, in)
+			case in.Op == mir.Copy && in.NumOps == 2:
+				a.readCopy(id, in)
+			default:
 				a.readBuiltin(id)
 			}
+			if id = f.Instrs[id].Next; a.err != nil {
+				return
+			}
 		}
-		if b.to = int32(len(a.steps)); b.firstCall < 0 {
-			b.firstCall = b.to
-		}
+		b.to = int32(len(a.steps))
+		b.firstCall = min(b.firstCall, b.to)
 	}
 	a.steps = append(a.steps, step{refs: int32(len(a.refs))})
 	if a.err == nil {
@@ -120,15 +147,19 @@ func (a *Allocator) read() {
 func (a *Allocator) addStep(id mir.InstrID, kind stepKind) *step {
 	a.steps = append(a.steps, step{})
 	s := &a.steps[len(a.steps)-1]
-	s.id, s.refs, s.cost, s.kind = id, int32(len(a.refs)), a.blocks[a.current].cost, kind
+	s.id, s.refs, s.cost, s.kind = id, int32(len(a.refs)), a.cost, kind
 	return s
 }
 
 func (a *Allocator) classOf(id mir.InstrID, r uint32) mir.ClassID {
-	v := &a.f.Regs[r]
-	if v.Class != 0 {
-		return v.Class
+	if c := a.f.Regs[r].Class; c != 0 {
+		return c
 	}
+	return a.defaultClass(id, r)
+}
+
+func (a *Allocator) defaultClass(id mir.InstrID, r uint32) mir.ClassID {
+	v := &a.f.Regs[r]
 	c := a.m.DefaultClass(v.Bank, v.Type.Bits(), &a.f.Features)
 	if c == 0 {
 		a.fail(id, a.f.RegName(mir.Reg(r))+" has no class")
@@ -141,9 +172,9 @@ func (a *Allocator) define(id mir.InstrID, r uint32, c mir.ClassID) valueID {
 	n, at := valueID(len(a.values)), int32(len(a.steps)-1)
 	a.values = append(a.values, value{})
 	v := &a.values[n]
-	v.from, v.to, v.start, v.block, v.web, v.def = at, at+1, at, a.current, n, id
+	v.from, v.to, v.start, v.block, v.web, v.def = at, at, at, a.current, n, id
 	v.class, v.width, v.reg, v.first = c, a.classes[c].width, none, none
-	a.names[r] = n
+	a.names[r] = name{n, c}
 	return n
 }
 
@@ -156,7 +187,7 @@ func (a *Allocator) valueOf(id mir.InstrID, o *mir.Operand) valueID {
 	}
 	if o.Kind != mir.KindReg {
 		a.fail(id, "it needs a virtual register")
-	} else if v := a.names[o.Index]; v != 0 {
+	} else if v := a.names[o.Index].value; v != 0 {
 		return v
 	} else {
 		a.fail(id, a.f.RegName(o.Reg())+" is not defined on every way to it")
@@ -165,75 +196,108 @@ func (a *Allocator) valueOf(id mir.InstrID, o *mir.Operand) valueID {
 }
 
 // addRef adds an operand to the last step.
-func (a *Allocator) addRef(id mir.InstrID, operand uint32) {
-	o := &a.f.Operands[operand]
+func (a *Allocator) addRef(operand uint32, n name) *ref {
 	a.refs = append(a.refs, ref{})
 	r := &a.refs[len(a.refs)-1]
-	r.operand, r.class = operand, a.classOf(id, o.Index)
-	if r.def = o.Flags&mir.Def != 0; r.def {
-		if r.value = a.define(id, o.Index, r.class); o.Sub != 0 {
-			a.fail(id, "it writes a part of a virtual register")
-		}
-	} else if r.value = a.valueOf(id, o); r.value != undefined {
-		a.noteUse(r.value, a.current, int32(len(a.steps)-1))
+	r.operand, r.value, r.at, r.class = operand, n.value, int32(len(a.steps)-1), n.class
+	return r
+}
+
+func (a *Allocator) addResult(id mir.InstrID, operand uint32, o *mir.Operand) {
+	c := a.f.Regs[o.Index].Class
+	if c == 0 {
+		c = a.defaultClass(id, o.Index)
+	}
+	if a.addRef(operand, name{a.define(id, o.Index, c), c}).def = true; o.Sub != 0 {
+		a.fail(id, "it writes a part of a virtual register")
 	}
 }
 
-func (a *Allocator) readInstr(id mir.InstrID) {
-	in := &a.f.Instrs[id]
-	props, s := a.props[in.Op], &a.steps[len(a.steps)-1]
+func (a *Allocator) addUse(id mir.InstrID, operand uint32, o *mir.Operand) *value {
+	n := a.names[o.Index]
+	if n.class == 0 || o.Sub != 0 || o.Flags&mir.Undef != 0 {
+		n = name{a.valueOf(id, o), a.classOf(id, o.Index)}
+	}
+	return a.noteUse(n.value, a.current, a.addRef(operand, n).at)
+}
+
+func (a *Allocator) readInstr(id mir.InstrID, in *mir.Instr) {
+	t, s := &a.opcodes[in.Op], &a.steps[len(a.steps)-1]
+	if !t.known {
+		a.learn(in.Op)
+	}
 	switch {
-	case props&mir.Terminator == 0:
+	case !t.terminator:
 		s = a.addStep(id, plain)
 	case s.kind != terminators:
 		s = a.addStep(id, terminators)
 	}
-	s.early = s.early || props&mir.WritesEarly != 0
-	ops, at, physical := a.f.Operands[in.First:in.First+in.NumOps], int32(len(a.steps)-1), false
+	ops, at := a.f.Operands[in.First:in.First+in.NumOps], int32(len(a.steps)-1)
+	var flags mir.OperandFlags
+	written := len(ops) // the first physical result
 	for i := range ops {
-		switch o := &ops[i]; o.Kind {
-		case mir.KindReg:
-			a.addRef(id, in.First+uint32(i))
-			s.early = s.early || o.Flags&mir.EarlyClobber != 0
-		case mir.KindPhys:
-			if o.Flags&mir.Def != 0 {
-				physical = true
-			} else if o.Index != 0 && o.Flags&mir.Undef == 0 {
-				a.readPhysical(o.Index, at)
+		if o := &ops[i]; o.Kind == mir.KindReg {
+			if flags |= o.Flags; o.Flags&mir.Def != 0 {
+				a.addResult(id, in.First+uint32(i), o)
+			} else {
+				a.addUse(id, in.First+uint32(i), o).operand = true
 			}
-		case mir.KindClobbers:
-			if int(o.Index) >= len(a.survivors) {
-				a.fail(id, "it names no calling convention")
-			} else if s.call = uint8(o.Index) + 1; a.blocks[a.current].firstCall < 0 {
-				a.blocks[a.current].firstCall = at
-			}
+		} else if o.Index == 0 && o.Kind <= mir.KindImm { // as most parts of an address are
+			continue
+		} else if o.Kind != mir.KindPhys {
+			a.readOther(id, o, s)
+		} else if o.Flags&mir.Def != 0 {
+			written = min(written, i)
+		} else if a.seen |= a.physicals[o.Index].bit; o.Flags&mir.Undef == 0 {
+			a.readPhysical(o.Index, at)
 		}
 	}
-	for i := 0; physical && i < len(ops); i++ {
+	for i := written; i < len(ops); i++ {
 		if o := &ops[i]; o.Kind == mir.KindPhys && o.Flags&mir.Def != 0 {
 			a.writePhysical(o.Index, at)
 		}
 	}
-	if in.NumDefs != 0 {
-		a.readTies(id, s)
+	if t.early || t.pseudo || flags&mir.EarlyClobber != 0 {
+		s.early, a.pseudos = s.early || t.early || flags&mir.EarlyClobber != 0, a.pseudos || t.pseudo
+	}
+	switch {
+	case flags&mir.Def == 0:
+	case t.terminator:
+		a.fail(id, "a terminator can have no virtual result")
+	case t.tied:
+		a.readTies(id, in, t, a.refs[s.refs:])
+		a.tied = append(a.tied, at)
+	case len(a.refs) == int(s.refs)+1 && t.pure:
+		a.lone = append(a.lone, valueID(len(a.values)-1))
 	}
 }
 
-func (a *Allocator) readTies(id mir.InstrID, s *step) {
-	in, refs := &a.f.Instrs[id], a.refs[s.refs:]
-	t := a.tiesOf(in.Op)
+// readOther reads an operand that is no register.
+func (a *Allocator) readOther(id mir.InstrID, o *mir.Operand, s *step) {
+	switch {
+	case o.Kind == mir.KindFrame:
+		if n := len(a.framed); n == 0 || a.framed[n-1] != id {
+			a.framed = append(a.framed, id)
+		}
+	case o.Kind != mir.KindClobbers:
+	case int(o.Index) >= len(a.survivors):
+		a.fail(id, "it names no calling convention")
+	default:
+		b := &a.blocks[a.current]
+		s.call, b.firstCall = uint8(o.Index)+1, min(b.firstCall, int32(len(a.steps)-1))
+	}
+}
+
+func (a *Allocator) readTies(id mir.InstrID, in *mir.Instr, t *traits, refs []ref) {
 	for i := range refs {
 		d := &refs[i]
 		if !d.def {
 			break
 		}
-		if s.kind == terminators {
-			a.fail(id, "a terminator can have no virtual result")
-		}
-		if n := d.operand - in.First; n < uint32(len(t.to)) && t.to[n] != 0 {
+		if n := d.operand - in.First; n < uint32(len(t.ties)) && t.ties[n] != 0 {
 			for j := i + 1; j < len(refs); j++ {
-				if refs[j].operand == in.First+uint32(t.to[n]) {
-					d.tied, d.partner, refs[j].tied = true, uint16(j), true
+				if refs[j].operand == in.First+uint32(t.ties[n]) {
+					d.tied, d.partner, refs[j].tied = true, uint8(j), true
 				}
 			}
 			if !d.tied {
@@ -249,9 +313,13 @@ func (a *Allocator) readPhysical(r uint32, at int32) {
 	if p.reserved {
 		return
 	}
-	for i := max(a.defined[p.whole], a.blocks[a.current].from); i < at; i++ {
+	from := max(a.defined[p.whole], a.blocks[a.current].from)
+	for i := from; i < at; i++ {
 		a.steps[i].pinned |= p.bit
-		a.steps[i].flags = a.steps[i].flags || p.bit == 0
+		a.steps[i].flags = p.bit == 0 || a.steps[i].flags
+	}
+	if p.bit == 0 {
+		a.flagged = append(a.flagged, span{from, at})
 	}
 	a.defined[p.whole] = at
 }

@@ -1,23 +1,20 @@
 package regalloc
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"cmp"
+
+	"github.com/tblgen/tblgen/globalisel/mir"
+)
 
 // findRemade marks the values that are cheaper to make again than to store and load.
 func (a *Allocator) findRemade() {
-	noisy := false
-	for i := undefined + 1; int(i) < len(a.values); i++ {
-		v := &a.values[i]
-		if s := &a.steps[v.start]; s.kind == plain && a.steps[v.start+1].refs == s.refs+1 && s.writes == 0 && s.call == 0 {
-			a.checkRemade(v)
-			noisy = noisy || v.remade && v.noisy
-		}
+	for _, id := range a.lone {
+		a.checkRemade(&a.values[id])
 	}
-	for at := 1; noisy && at < len(a.steps)-1; at++ {
-		if a.steps[at-1].flags {
-			for _, r := range a.refsAt(int32(at)) {
-				if v := &a.values[r.value]; v.noisy && !r.def {
-					v.remade = false
-				}
+	for _, s := range a.flagged {
+		for _, r := range a.refs[a.steps[s.from+1].refs:a.steps[s.to+1].refs] {
+			if v := &a.values[r.value]; v.noisy && !r.def {
+				v.remade = false
 			}
 		}
 	}
@@ -26,11 +23,10 @@ func (a *Allocator) findRemade() {
 func (a *Allocator) checkRemade(v *value) {
 	f := a.f
 	in := &f.Instrs[v.def]
-	props := a.props[in.Op]
-	if props&(mir.MayStore|mir.HasEffects) != 0 || in.NumDefs != 1 || a.steps[v.start].early {
+	if s := &a.steps[v.start]; in.NumDefs != 1 || s.early || s.writes != 0 || s.call != 0 {
 		return
 	}
-	if props&mir.MayLoad != 0 && (in.NumMems != 1 || f.Mems[in.Mem].Flags&mir.MemInvariant == 0 || !f.Mems[in.Mem].IsSimple()) {
+	if a.props[in.Op]&mir.MayLoad != 0 && (in.NumMems != 1 || f.Mems[in.Mem].Flags&mir.MemInvariant == 0 || !f.Mems[in.Mem].IsSimple()) {
 		return
 	}
 	ops := f.Ops(v.def)
@@ -50,11 +46,7 @@ func (a *Allocator) checkRemade(v *value) {
 	}
 	c := v.class
 	if in.Op != mir.Copy {
-		for _, o := range a.m.Desc(in.Op).Outs {
-			if o.Fixed == 0 && o.Class != 0 {
-				c = o.Class
-			}
-		}
+		c = cmp.Or(a.opcodes[in.Op].class, c)
 	} else if r := mir.PhysReg(ops[1].Index); a.m.BankOf(r) == a.m.Classes[c].Bank {
 		v.source, c = r, a.m.ClassOf(r)
 	}
@@ -62,3 +54,6 @@ func (a *Allocator) checkRemade(v *value) {
 		v.remade, v.class = true, c
 	}
 }
+
+// floats reports whether a value is only ever copied, and so is made at each copy and live nowhere.
+func (v *value) floats() bool { return v.remade && !v.operand }

@@ -1,27 +1,77 @@
 package regalloc
 
+import (
+	"math/bits"
+	"slices"
+)
+
 // scanning is the state of the walk over the instructions.
 type scanning struct {
 	current int32 // the block
 	at      int32 // the position
 	holders [maxUnits]valueID
 	busy    mask
-	dirty   mask // the registers whose value is nowhere else
-	locked  mask // those that the present instruction reads
-	taken   mask // those that its virtual results have
-	named   mask // those that it writes or destroys, or that are pinned around it
-	states  []held
+	dirty   mask    // the registers whose value is nowhere else
+	locked  mask    // those that the present instruction reads
+	taken   mask    // those that its virtual results have
+	named   mask    // those that it writes or destroys, or that are pinned around it
+	cost    float32 // of an instruction in the block
+	states  []valueID
 	stamp   int32 // for value.mark
 }
 
-// held is a value in a register, at the start or the end of a block.
-type held struct {
-	value valueID
-	reg   unit
-	dirty bool
+// state says which values are in registers, at the start or the end of a block.
+type state struct {
+	busy, dirty mask
+	holders     int32 // in scanning.states; they go by unit, up to the last that is busy
 }
 
-func (a *Allocator) statesOf(s span) []held { return a.states[s.from:s.to] }
+func (a *Allocator) holdersOf(s *state) *[maxUnits]valueID {
+	return (*[maxUnits]valueID)(a.states[s.holders:][:maxUnits])
+}
+
+// agree returns the registers of a set that hold the same value in two states.
+func agree(x, y *[maxUnits]valueID, set mask) (same mask) {
+	for ; set != 0; set &= set - 1 {
+		r, bit := set.first()&63, set&-set
+		if x[r] != y[r] {
+			bit = 0
+		}
+		same |= bit
+	}
+	return same
+}
+
+// holding returns the register of a set that holds a value, or none.
+func holding(holders *[maxUnits]valueID, set mask, id valueID) unit {
+	for ; set != 0; set &= set - 1 {
+		if holders[set.first()&63] == id {
+			return set.first()
+		}
+	}
+	return none
+}
+
+// placeIn returns the register that holds a value in a state, or none.
+func (a *Allocator) placeIn(s *state, id valueID) unit {
+	holders, r := a.holdersOf(s), a.values[id].first
+	switch {
+	case a.values[id].floats():
+		return none
+	case only(r)&s.busy != 0 && holders[r&63] == id:
+		return r
+	}
+	return holding(holders, s.busy, id)
+}
+
+// liveInto returns the registers of a set whose values are live into a block.
+func (a *Allocator) liveInto(holders *[maxUnits]valueID, set mask, b int32) (live mask) {
+	for ; set != 0; set &= set - 1 {
+		r := set.first() & 63
+		live |= a.entersLive(&a.values[holders[r]], b) << r
+	}
+	return live
+}
 
 func (a *Allocator) hold(id valueID, r unit, dirty bool) {
 	a.holders[r&63], a.values[id].reg = id, r
@@ -36,26 +86,19 @@ func (a *Allocator) free(r unit) {
 	a.dirty &^= only(r)
 }
 
-func (a *Allocator) freeAll() {
-	for set := a.busy; set != 0; set &= set - 1 {
+func (a *Allocator) freeAll(set mask) {
+	a.busy, a.dirty = a.busy&^set, a.dirty&^set
+	for ; set != 0; set &= set - 1 {
 		a.values[a.holders[set.first()&63]].reg = none
 	}
-	a.busy, a.dirty = 0, 0
 }
 
-func (a *Allocator) restore(s span) {
-	for _, h := range a.statesOf(s) {
-		a.hold(h.value, h.reg, h.dirty)
+func (a *Allocator) snapshot(s *state) {
+	n := len(a.states)
+	if s.busy, s.dirty, s.holders = a.busy, a.dirty, int32(n); cap(a.states)-n < maxUnits {
+		a.states = slices.Grow(a.states, n+maxUnits)
 	}
-}
-
-func (a *Allocator) snapshot() span {
-	from := int32(len(a.states))
-	for set := a.busy; set != 0; set &= set - 1 {
-		r := set.first()
-		a.states = append(a.states, held{a.holders[r&63], r, a.dirty&only(r) != 0})
-	}
-	return span{from, int32(len(a.states))}
+	a.states = append(a.states, a.holders[:bits.Len64(uint64(a.busy))]...)
 }
 
 func (a *Allocator) scan() {
@@ -64,24 +107,26 @@ func (a *Allocator) scan() {
 	a.planFunction()
 	for i := range a.blocks {
 		b := &a.blocks[i]
-		a.current, a.at, a.inBlock = int32(i), b.from, b.id
+		a.current, a.cost, a.at, a.inBlock = int32(i), b.cost, b.from, b.id
 		a.enter(b)
-		for a.at++; a.at < b.to && a.err == nil; a.at++ {
-			s := &a.steps[a.at]
-			a.before, a.locked, a.taken, a.named = s.id, 0, 0, s.writes|s.pinned|a.steps[a.at-1].pinned
-			switch refs := a.refsAt(a.at); s.kind {
-			case toPhysical:
+		steps := a.steps[b.from : b.to+1]
+		for k := 1; k < len(steps)-1 && a.err == nil; k++ {
+			s := &steps[k]
+			refs := a.refs[s.refs:steps[k+1].refs]
+			a.at, a.before, a.locked, a.taken, a.named = b.from+int32(k), s.id, 0, 0, s.writes|s.pinned|steps[k-1].pinned
+			switch {
+			case s.kind == toPhysical:
 				a.copyTo(s, &refs[0])
-			case fromPhysical:
+			case s.kind == fromPhysical:
 				a.copyFrom(s, &refs[0])
-			default:
+			case s.kind != terminators || len(refs) > 0 || s.writes != 0 || s.call != 0:
 				a.instruction(s, refs)
 			}
 		}
 		if a.err != nil {
 			return
 		}
-		b.exit = a.snapshot()
+		a.snapshot(&b.exit)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 type coalescing struct {
 	webs   []web // by the first of their values
 	events []event
-	visits []int32 // by web and in order, twice the position of each event, plus 1 for a definition
+	visits []int32 // by web and in the order of the steps, twice the position of each event, plus 1 for a definition
 	keys   []uint64
 }
 
@@ -25,20 +25,24 @@ type web struct {
 	weight   float32
 	crossing float32 // what it costs to save it around calls
 	hintCost float32
-	slot     int32 // one more than its index in spilling.slots, or -1 if it needs one
+	toll     float32 // in that plan, what an instruction costs at each call that it is live across
+	length   int32   // likewise, how many positions it is live at
+	slot     int32   // one more than its index in spilling.slots, or -1 if it needs one
 	width    width
 	home     unit
 	before   unit // its home around the loop that is being planned
 	hint     unit // the physical register that it is most often copied to or from
-	crosses  bool // it is live across a call
+	brief    bool // it lives for a few steps outside any loop, so the scan finds it a register as well as a plan would
 	last     unit // where the scan last had it
 }
 
+const maxBrief = 16 // positions
+
 // event is a use or a definition.
 type event struct {
-	value  valueID
-	visit  int32   // as in coalescing.visits
-	weight float32 // what is saved there if the value has a register
+	value, web valueID
+	visit      int32   // as in coalescing.visits
+	weight     float32 // what is saved there if the value has a register
 }
 
 func (a *Allocator) find(id valueID) valueID {
@@ -61,11 +65,12 @@ func (a *Allocator) coalesce() {
 		v, w := &a.values[id], &a.webs[id]
 		w.allowed, w.ranges, w.width = a.classes[v.class].file&a.usable, v.ranges, v.width
 		w.home, w.hint, w.last = none, none, none
+		toll := 0.0
 		for _, r := range a.ranges[v.ranges.from:v.ranges.to] {
-			w.crosses = w.crosses || a.toll[r.to] > a.toll[r.from]
+			toll, w.length = toll+(a.toll[r.to]-a.toll[r.from]), w.length+r.to-r.from
 		}
+		w.toll, w.brief = float32(toll), v.rank == 0 && toll == 0 && v.def != 0 && w.length <= maxBrief && a.blocks[v.block].loop < 0
 	}
-	a.values[undefined].web = undefined
 	for _, c := range a.copies {
 		a.webs[c.value].suggest(c.reg, a.steps[c.at].cost)
 	}
@@ -91,7 +96,8 @@ func (w *web) suggest(r unit, cost float32) {
 
 // tollOf returns what an instruction costs at each call that a web is live across, within some positions, and how
 // many of those it is live at.
-func (a *Allocator) tollOf(w *web, within span) (toll float64, length int32) {
+func (a *Allocator) tollOf(w *web, within span) (_ float32, length int32) {
+	toll := 0.0
 	for _, r := range a.rangesAfter(w.ranges, within.from) {
 		if r.from >= within.to {
 			break
@@ -99,28 +105,22 @@ func (a *Allocator) tollOf(w *web, within span) (toll float64, length int32) {
 		from, to := max(r.from, within.from), min(r.to, within.to)
 		toll, length = toll+(a.toll[to]-a.toll[from]), length+to-from
 	}
-	return toll, length
+	return float32(toll), length
 }
 
 // spoils reports whether uniting two webs would drag one into a preserved register, from the one that it is copied to
 // or from, and so add more moves than the given cost.
 func (a *Allocator) spoils(x, y valueID, cost float32) bool {
 	p, q := &a.webs[a.find(x)], &a.webs[a.find(y)]
-	if p.crosses {
+	if p.toll > 0 {
 		p, q = q, p
 	}
-	return q.crosses && !p.crosses && p.hintCost > cost
+	return q.toll > 0 && p.toll == 0 && p.hintCost > cost
 }
 
 func (a *Allocator) joinPhis() {
-	a.keys = a.keys[:0]
-	for i := range a.edges {
-		if e := &a.edges[i]; len(a.argsOf(e)) > 0 {
-			a.keys = append(a.keys, descending(e.cost, int32(i)))
-		}
-	}
-	slices.Sort(a.keys)
-	for _, key := range a.keys {
+	slices.Sort(a.giving)
+	for _, key := range a.giving {
 		e := &a.edges[uint32(key)]
 		for k, arg := range a.argsOf(e) {
 			if phi := a.blocks[e.to].phis.from + int32(k); !a.spoils(phi, arg, e.cost) {
@@ -131,7 +131,7 @@ func (a *Allocator) joinPhis() {
 }
 
 func (a *Allocator) joinTies() {
-	for at := range int32(len(a.steps) - 1) {
+	for _, at := range a.tied {
 		refs := a.refsAt(at)
 		for i := 0; i < len(refs) && refs[i].def; i++ {
 			d := &refs[i]
@@ -153,7 +153,7 @@ func (a *Allocator) joinTies() {
 func (a *Allocator) swappable(s *step, refs []ref, d *ref) *ref {
 	in := &a.f.Instrs[s.id]
 	n := int(in.NumDefs)
-	if a.props[in.Op]&mir.Commutative == 0 || n+1 >= len(refs) || refs[n+1].operand != in.First+uint32(n)+1 {
+	if !a.opcodes[in.Op].commutative || n+1 >= len(refs) || refs[n+1].operand != in.First+uint32(n)+1 {
 		return nil
 	}
 	x, y := &refs[n], &refs[n+1]
@@ -203,7 +203,8 @@ func (a *Allocator) unite(x, y valueID) bool {
 		}
 		p = p[1:]
 	}
-	a.ranges, to.crosses = append(all, open), to.crosses || from.crosses
+	a.ranges, to.toll, to.length = append(all, open), to.toll+from.toll, to.length+from.length
+	to.brief = to.brief && from.brief
 	to.suggest(from.hint, from.hintCost)
 	to.ranges, to.width, a.values[y].web = span{int32(start), int32(len(a.ranges))}, max(to.width, from.width), x
 	return true
@@ -213,36 +214,26 @@ func (a *Allocator) unite(x, y valueID) bool {
 const remakeCost = 0.6
 
 func (a *Allocator) listEvents() {
-	a.events = a.events[:0]
+	a.events = slices.Grow(a.events[:0], len(a.refs)+2*len(a.args))
 	for i := range a.blocks {
 		b := &a.blocks[i]
-		for at := b.from + 1; at < b.to; at++ {
-			refs := a.refsAt(at)
-			for j := len(refs) - 1; j >= 0; j-- { // the uses first
-				r := &refs[j]
-				if r.value == undefined {
-					continue
-				}
-				v, visit, weight := &a.values[r.value], 2*at, b.cost
-				if r.def {
-					visit++
-				}
-				if w := &a.webs[v.web]; w.allowed&a.classes[r.class].members != 0 {
-					w.allowed &= a.classes[r.class].members
-				}
-				switch {
-				case !v.remade:
-				case r.tied || a.steps[at].kind == toPhysical || v.source != 0: // as cheap as the copy that it saves
-					weight = 0
-				case r.def:
-					weight *= -remakeCost
-				default:
-					weight *= remakeCost
-				}
-				a.addEvent(r.value, visit, weight)
+		b.events = int32(len(a.events))
+		refs := a.refs[a.steps[b.from].refs:a.steps[b.to].refs]
+		for j := range refs {
+			r := &refs[j]
+			v, visit, weight := &a.values[r.value], 2*r.at, b.cost
+			if r.def {
+				visit++
+			}
+			if v.remade {
+				weight *= a.shareOfRemade(v, r)
+			}
+			w := a.addEvent(r.value, visit, weight)
+			if both := w.allowed & a.classes[r.class].members; both != 0 {
+				w.allowed = both
 			}
 		}
-		for j := b.out.from; j < b.out.to; j++ {
+		for j := b.out.from; b.gives && j < b.out.to; j++ {
 			e := &a.edges[j]
 			for k, arg := range a.argsOf(e) {
 				phi := a.blocks[e.to].phis.from + int32(k)
@@ -260,17 +251,31 @@ func (a *Allocator) listEvents() {
 		w := &a.webs[id]
 		w.visits, total = span{total, total}, total+w.visits.to
 	}
-	a.visits = slices.Grow(a.visits[:0], len(a.events))[:len(a.events)]
-	for _, e := range a.events {
-		w := &a.webs[a.values[e.value].web]
+	a.visits = reuse.Sized(a.visits, len(a.events))
+	for i := range a.events {
+		e := &a.events[i]
+		w := &a.webs[e.web]
 		a.visits[w.visits.to] = e.visit
 		w.visits.to++
 	}
 }
 
-func (a *Allocator) addEvent(id valueID, visit int32, weight float32) {
-	a.events = append(a.events, event{id, visit, weight})
-	a.webs[a.values[id].web].visits.to++
+// shareOfRemade returns what a register saves at an operand whose value is made again, where a load costs 1.
+func (a *Allocator) shareOfRemade(v *value, r *ref) float32 {
+	switch {
+	case r.tied || v.source != 0 || a.steps[r.at].kind == toPhysical: // as cheap as the copy that it saves
+		return 0
+	case r.def:
+		return -remakeCost
+	}
+	return remakeCost
+}
+
+func (a *Allocator) addEvent(id valueID, visit int32, weight float32) *web {
+	e := event{id, a.values[id].web, visit, weight}
+	w := &a.webs[e.web]
+	a.events, w.weight, w.visits.to = append(a.events, e), w.weight+weight, w.visits.to+1
+	return w
 }
 
 // never is later than any visit.
@@ -289,5 +294,8 @@ func (a *Allocator) nextVisit(w *web, at int32) int32 {
 	if from == w.visits.to {
 		return never
 	}
-	return a.visits[from]
+	if visit := a.visits[from]; from+1 == w.visits.to || a.visits[from+1] != visit&^1 {
+		return visit
+	}
+	return a.visits[from+1] // an instruction lists its results before what it reads
 }

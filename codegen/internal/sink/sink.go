@@ -1,12 +1,16 @@
 // Package sink moves the constants and addresses that the entry block of a selected function makes to where they are
 // used, so that they take a register only there. One that a busy loop uses is made once before the loop.
+// Where one is only copied, it is left to the allocator, which makes it again in the place of the copy.
 package sink
 
 import (
+	"slices"
+
 	"github.com/tblgen/tblgen/codegen/internal/flow"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/cursor"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 const (
@@ -20,15 +24,17 @@ type Pass struct {
 	g     *flow.Graph
 	props mir.PropTable
 
-	values    []value // by register, of those that there were at the start
-	constants []mir.InstrID
-	loops     []loop // by header
-	stretch   uint32 // rises at each block and call
+	numbers   []int32    // by register, of those that there were at the start, its index in constants
+	constants []constant // element 0 stands for all other values
+	loops     []loop     // by header
+	stretch   uint32     // rises at each block and call
 	orphans   []mir.InstrID
 }
 
-type value struct {
+type constant struct {
+	id       mir.InstrID
 	size     uint8 // the instructions that make it, or 0 if it is no constant
+	single   bool  // all but the first of them only give it another name
 	clobbers bool  // one of them writes flags
 	stretch  uint32
 	near     mir.Reg // its copy in that stretch
@@ -44,25 +50,25 @@ type loop struct {
 // Run sinks the constants of f. The stack pointer is the one reserved register that may change.
 func (p *Pass) Run(f *mir.Function, g *flow.Graph, sp mir.PhysReg) {
 	p.f, p.g, p.props = f, g, f.Machine.Props()
-	p.values, p.constants = append(p.values[:0], make([]value, len(f.Regs))...), p.constants[:0]
+	p.numbers, p.constants = reuse.Zeroed(p.numbers, len(f.Regs)), append(p.constants[:0], constant{})
 	for id := f.Blocks[f.Entry].First; id != 0; id = f.Instrs[id].Next {
 		p.classify(id, sp)
 	}
-	if len(p.constants) == 0 {
+	if len(p.constants) == 1 {
 		return
 	}
 	p.findCalls()
-	for _, id := range p.constants {
-		p.orphans = f.Remove(id, p.orphans[:0])
-		f.Regs[f.Ops(id)[0].Index].Def = id
-	}
 	for _, b := range g.Order {
 		p.block(b)
 	}
-	for _, id := range p.constants {
-		f.Regs[f.Ops(id)[0].Index].Def = 0
+	for _, c := range slices.Backward(p.constants[1:]) {
+		if f.Regs[f.Ops(c.id)[0].Index].Uses == 0 {
+			p.orphans = f.Remove(c.id, p.orphans[:0])
+		}
 	}
 }
+
+func (p *Pass) constant(r mir.Reg) *constant { return &p.constants[p.numbers[r]] }
 
 func (p *Pass) classify(id mir.InstrID, sp mir.PhysReg) {
 	f, in := p.f, &p.f.Instrs[id]
@@ -71,13 +77,14 @@ func (p *Pass) classify(id mir.InstrID, sp mir.PhysReg) {
 		props&mir.MayLoad != 0 && (in.NumMems != 1 || f.Mems[in.Mem].Flags&mir.MemInvariant == 0) {
 		return
 	}
-	v := value{size: 1}
+	v := constant{id: id, size: 1, single: true}
 	for _, o := range ops[1:] {
-		switch r := mir.PhysReg(o.Index); {
-		case o.Kind == mir.KindReg && p.values[o.Index].size == 0:
+		switch r, part := mir.PhysReg(o.Index), p.constant(o.Reg()); {
+		case o.Kind == mir.KindReg && part.size == 0:
 			return
 		case o.Kind == mir.KindReg:
-			v.size, v.clobbers = v.size+p.values[o.Index].size, v.clobbers || p.values[o.Index].clobbers
+			v.size, v.clobbers = v.size+part.size, v.clobbers || part.clobbers
+			v.single = part.single && in.Op == mir.SubregToReg
 		case o.Kind != mir.KindPhys || r == 0:
 		case o.Flags&(mir.Def|mir.Dead) == mir.Def|mir.Dead && f.Machine.BankOf(r) == 0:
 			v.clobbers = true
@@ -88,7 +95,7 @@ func (p *Pass) classify(id mir.InstrID, sp mir.PhysReg) {
 			return
 		}
 	}
-	p.values[ops[0].Index], p.constants = v, append(p.constants, id)
+	p.numbers[ops[0].Index], p.constants = int32(len(p.constants)), append(p.constants, v)
 }
 
 // findCalls marks the loops in which a call often runs, since that would destroy what was made before them.
@@ -100,62 +107,72 @@ func (p *Pass) findCalls() {
 		if header == 0 || p.loops[header].calls || 8*g.Freq[b] < g.Freq[header] {
 			continue
 		}
-		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-			p.loops[header].calls = p.loops[header].calls || p.isCall(id)
+		for id := f.Blocks[b].First; id != 0 && !p.loops[header].calls; id = f.Instrs[id].Next {
+			p.loops[header].calls = p.isCall(id)
 		}
 	}
 }
 
 func (p *Pass) isCall(id mir.InstrID) bool {
-	if p.props.Of(p.f.Instrs[id].Op)&mir.HasEffects != 0 {
-		for _, o := range p.f.Ops(id) {
-			if o.Kind == mir.KindClobbers {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (p *Pass) isConstant(o *mir.Operand) bool {
-	return o.Kind == mir.KindReg && int(o.Index) < len(p.values) && p.values[o.Index].size != 0
+	return p.props.Of(p.f.Instrs[id].Op)&mir.HasEffects != 0 && flow.Calls(p.f, id)
 }
 
 func (p *Pass) block(b mir.BlockID) {
-	f := p.f
+	f, numbers := p.f, p.numbers
 	p.stretch++
 	for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-		op := f.Instrs[id].Op
-		for i, n := int(f.Instrs[id].NumDefs), int(f.Instrs[id].NumOps); i < n; i++ {
-			o := &f.Operands[int(f.Instrs[id].First)+i]
-			if !p.isConstant(o) {
-				continue
+		ops, found := f.Ops(id), int32(0)
+		var kinds uint32
+		for i := range ops { // with no branch, since few have any
+			r := ops[i].Reg()
+			if int(r) >= len(numbers) {
+				r = 0
 			}
-			r := o.Reg()
-			switch v := &p.values[r]; {
-			case op == mir.Phi:
-				r = p.make(r, cursor.BeforeTerminators(f, mir.BlockID(f.Ops(id)[i+1].Index)))
-			case op == mir.Copy && v.size == 1: // making it again costs no more than the copy
+			found, kinds = found|numbers[r], kinds|1<<(ops[i].Kind&31)
+		}
+		if found != 0 && (f.Instrs[id].NumDefs != 1 || !p.isConstant(&ops[0])) {
+			p.serve(id)
+		}
+		p.stretch += kinds >> mir.KindClobbers & 1
+	}
+}
+
+func (p *Pass) isConstant(o *mir.Operand) bool {
+	return o.Kind == mir.KindReg && int(o.Index) < len(p.numbers) && p.numbers[o.Index] != 0
+}
+
+// serve gives an instruction the constants that it reads.
+func (p *Pass) serve(id mir.InstrID) {
+	f, in := p.f, p.f.Instrs[id]
+	for i := int(in.NumDefs); i < int(in.NumOps); i++ {
+		o := &f.Operands[int(in.First)+i]
+		if !p.isConstant(o) {
+			continue
+		}
+		r := o.Reg()
+		switch v := p.constant(r); {
+		case in.Op == mir.Phi && v.single:
+		case in.Op == mir.Phi:
+			r = p.make(r, cursor.BeforeTerminators(f, mir.BlockID(f.Ops(id)[i+1].Index)))
+		case in.Op == mir.Copy && v.single: // making it again costs no more than the copy
+			if f.Operands[in.First].Kind != mir.KindPhys || v.clobbers && p.flagsLive(id) {
 				r = p.make(r, cursor.Before(f, id))
-			case p.hoist(r, b):
-				r = v.hoisted
-			case v.stretch != p.stretch:
-				v.stretch, v.near = p.stretch, p.make(r, cursor.Before(f, id))
-				fallthrough
-			default:
-				r = v.near
 			}
-			f.SetReg(id, i, r)
+		case p.hoist(r, in.Block):
+			r = v.hoisted
+		case v.stretch != p.stretch:
+			v.stretch, v.near = p.stretch, p.make(r, cursor.Before(f, id))
+			fallthrough
+		default:
+			r = v.near
 		}
-		if p.isCall(id) {
-			p.stretch++
-		}
+		f.SetReg(id, i, r)
 	}
 }
 
 // hoist makes a constant before the loop of a block, if that is worth a register.
 func (p *Pass) hoist(r mir.Reg, b mir.BlockID) bool {
-	g, v := p.g, &p.values[r]
+	g, v := p.g, p.constant(r)
 	header := g.Loop[b]
 	if header == 0 || p.loops[header].calls || 4*g.Freq[b] < g.Freq[header] || p.f.Instrs[p.f.Regs[r].Def].Op == mir.ImplicitDef {
 		return false
@@ -184,7 +201,7 @@ func (p *Pass) make(r mir.Reg, c cursor.Cursor) mir.Reg {
 	if p.props.Of(p.f.Instrs[c.Before].Op)&mir.Terminator != 0 {
 		c = cursor.BeforeTerminators(p.f, c.Block)
 	}
-	for p.values[r].clobbers && p.flagsLive(c.Before) {
+	for p.constant(r).clobbers && p.flagsLive(c.Before) {
 		for c.Before = p.f.Instrs[c.Before].Prev; p.flags(c.Before)&writes == 0; {
 			c.Before = p.f.Instrs[c.Before].Prev
 		}

@@ -89,6 +89,7 @@ type loop struct {
 // enter starts a loop between the instruction and what stands before it. It is passed over if skip is not 0 and holds.
 func (e *expansion) enter(start, skip mir.Reg) loop {
 	f, head := e.F, e.Block
+	cursor.Shorten(f, e.id)
 	l := loop{body: f.NewBlock(head)}
 	l.exit = f.NewBlock(l.body)
 	f.MoveTail(head, e.id, l.exit)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/cursor"
 )
 
 func (p *Pass) narrowSum(id mir.InstrID, bits int) string {
@@ -162,6 +163,7 @@ func (p *Pass) divide(id mir.InstrID) string {
 	a, b = negateIf(a, aSign), negateIf(b, bSign)
 	steps := c.Constant(word, int64(t.Bits()))
 
+	cursor.Shorten(f, id)
 	head := c.Block
 	loop := f.NewBlock(head)
 	tail := f.NewBlock(loop)

@@ -163,23 +163,23 @@ const (
 	opAUIPC, opJAL, opJALR = 0b0010111, 0b1101111, 0b1100111
 )
 
-func (e *encoder) BranchSize(f *mir.Function, id mir.InstrID, distance int64) int {
-	target, size := e.template(f.Instrs[id].Op).target, 0
+func (e *encoder) BranchSize(f *mir.Function, id mir.InstrID, distance int64) (size int, reach int64) {
+	target := e.template(f.Instrs[id].Op).target
 	switch {
 	case target == nil || distance%2 != 0:
-		return 0
+		return 0, 0
 	case mir.SignExtend(distance, bits.Len64(target.has)) == distance:
-		return 4
+		return 4, int64(target.has >> 1)
 	case target.has == branchBits:
 		size, distance = 4, distance-4
 	}
 	switch {
 	case mir.SignExtend(distance, 21) == distance:
-		return size + 4
+		return size + 4, 0
 	case mir.SignExtend(distance+0x800, 32) == distance+0x800:
-		return size + 8
+		return size + 8, 0
 	}
-	return 0
+	return 0, 0
 }
 
 func (e *encoder) EncodeBranch(b []byte, f *mir.Function, id mir.InstrID, distance int64) {

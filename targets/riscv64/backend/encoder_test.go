@@ -241,7 +241,11 @@ func TestBranchesEqualLLVMs(t *testing.T) {
 					operands = append(operands, machine.Classes[od.Class].Registers[random.IntN(32)].Operand(0))
 				}
 				id := l.instr(machine.Opcode(d.Name), append(operands, l.f.Entry.Operand())...)
-				size, start := l.BranchSize(&l.f, id, distance), len(l.code.Bytes)
+				size, reach := l.BranchSize(&l.f, id, distance)
+				if longest, _ := l.BranchSize(&l.f, id, reach&^1); longest > size {
+					t.Errorf("%d bytes do not reach %d", size, reach)
+				}
+				start := len(l.code.Bytes)
 				if want := shortest(len(d.Ins) > 1, distance); size != want {
 					t.Fatalf("%s takes %d bytes to go %d, not %d", d.Name, size, distance, want)
 				}
@@ -255,7 +259,7 @@ func TestBranchesEqualLLVMs(t *testing.T) {
 				l.note(start, fmt.Appendf(nil, ".set %s, .%+d; %s", label, distance, line))
 				l.code.Bytes = append(l.code.Bytes, make([]byte, size)...)
 				l.EncodeBranch(l.code.Bytes[start:], &l.f, id, distance)
-				if l.BranchSize(&l.f, id, 1<<31) != 0 {
+				if size, _ := l.BranchSize(&l.f, id, 1<<31); size != 0 {
 					t.Fatalf("%s is said to reach 2 GiB", d.Name)
 				}
 			}

@@ -5,7 +5,7 @@ import (
 	"github.com/tblgen/tblgen/internal/cursor"
 )
 
-func (x *mechanics) Lower(f *mir.Function) error {
+func (x *mechanics) Lower(f *mir.Function, _ []mir.PhysReg) error {
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
 			op := f.Instrs[id].Op

@@ -3,6 +3,7 @@
 package backend
 
 import (
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -28,17 +29,17 @@ type mechanics struct {
 	reserved []mir.PhysReg
 	near     []mir.InstrID
 	orphans  []mir.InstrID
+
+	usesVectors bool // the function that was last lowered
 }
 
 // vocabulary is the registers and instructions that the mechanics use.
 type vocabulary struct {
 	rax, rcx, rbx, rsp, rbp, r11, eflags mir.PhysReg
 
-	places      []place         // by register
-	roles       []role          // by opcode
-	memoryForms [][2]memoryForm // by opcode
-	idioms      []mir.Opcode    // by opcode
-	wholeLoads  [4]mir.Opcode
+	places     []place // by register
+	roles      []role  // by opcode
+	wholeLoads [4]mir.Opcode
 
 	avx, bw, sse2, x87Unit uint16 // features
 
@@ -63,7 +64,8 @@ type maskMoves struct {
 type place struct {
 	vector bool
 	mask   bool
-	dwarf  int64
+	size   uint8 // of the part that the name stands for, as the logarithm of the bytes
+	dwarf  uint8
 	sized  [4]mir.PhysReg // a general one at 8 to 64 bits, a vector one at 128 to 512, or a k register
 }
 
@@ -74,8 +76,8 @@ func findNames(n *lookup.Names) *vocabulary {
 		set: n.Op("SETCCr"), bitTest: n.Op("BT32ri8"), lowBitTest: n.Op("TEST8ri"),
 		jmp: n.Op("JMP_1"), jcc: n.Op("JCC_1"), ret: n.Op("RET64"), push: n.Op("PUSH64r"), pop: n.Op("POP64r"), lea: n.Op("LEA64r"), lea32: n.Op("LEA64_32r"),
 		add: n.Op("ADD64ri32"), sub: n.Op("SUB64ri32"), and: n.Op("AND64ri32"), cmp: n.Op("CMP64rr"), touch: n.Op("MOV32mi"), zeroUpper: n.Op("VZEROUPPER"),
-		places: make([]place, len(m.Registers)), roles: findRoles(m, n.Reg("eflags")), memoryForms: findMemoryForms(m),
-		idioms: findIdioms(n), wholeLoads: [4]mir.Opcode{n.Op("MOVAPSrm"), n.Op("VMOVAPSrm"), n.Op("VMOVAPSYrm"), n.Op("VMOVAPSZrm")},
+		places: make([]place, len(m.Registers)), roles: findRoles(m, n.Reg("eflags")),
+		wholeLoads: [4]mir.Opcode{n.Op("MOVAPSrm"), n.Op("VMOVAPSrm"), n.Op("VMOVAPSYrm"), n.Op("VMOVAPSZrm")},
 		general: [4]moves{
 			{n.Op("MOV32rr"), n.Op("MOVZX32rm8"), n.Op("MOV8mr")}, {n.Op("MOV32rr"), n.Op("MOVZX32rm16"), n.Op("MOV16mr")},
 			{n.Op("MOV32rr"), n.Op("MOV32rm"), n.Op("MOV32mr")}, {n.Op("MOV64rr"), n.Op("MOV64rm"), n.Op("MOV64mr")},
@@ -93,18 +95,21 @@ func findNames(n *lookup.Names) *vocabulary {
 	}
 	for i, name := range []string{"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"} {
 		r := n.Reg(name)
-		v.addPlace(place{dwarf: int64(i), sized: [4]mir.PhysReg{m.Sub(r, m.SubReg("sub_8bit")), m.Sub(r, m.SubReg("sub_16bit")), m.Sub(r, m.SubReg("sub_32bit")), r}})
+		v.addPlace(m, place{dwarf: uint8(i), sized: [4]mir.PhysReg{m.Sub(r, m.SubReg("sub_8bit")), m.Sub(r, m.SubReg("sub_16bit")), m.Sub(r, m.SubReg("sub_32bit")), r}})
 	}
 	for i := range 32 {
 		number := strconv.Itoa(i)
-		v.addPlace(place{vector: true, sized: [4]mir.PhysReg{n.Reg("xmm" + number), n.Reg("ymm" + number), n.Reg("zmm" + number)}})
+		v.addPlace(m, place{vector: true, sized: [4]mir.PhysReg{n.Reg("xmm" + number), n.Reg("ymm" + number), n.Reg("zmm" + number)}})
 	}
 	for i := range 8 {
-		v.addPlace(place{mask: true, sized: [4]mir.PhysReg{n.Reg("k" + strconv.Itoa(i))}})
+		v.addPlace(m, place{mask: true, sized: [4]mir.PhysReg{n.Reg("k" + strconv.Itoa(i))}})
 	}
 	for i, p := range []string{"KMOVW", "KMOVD", "KMOVQ"} {
 		v.mask[i] = maskMoves{moves{n.Op(p + "kk"), n.Op(p + "km"), n.Op(p + "mk")}, n.Op(p + "kr"), n.Op(p + "rk")}
 	}
+	findMemoryForms(m, v.roles)
+	findIdioms(n, v.roles)
+	v.markLowered()
 	v.avx, v.bw = findFeature(n, "avx"), findFeature(n, "avx512bw")
 	v.sse2, v.x87Unit = findFeature(n, "sse2"), findFeature(n, "x87")
 	return v
@@ -118,9 +123,10 @@ func findFeature(n *lookup.Names, name string) uint16 {
 	return uint16(i)
 }
 
-func (v *vocabulary) addPlace(p place) {
+func (v *vocabulary) addPlace(m *mir.Machine, p place) {
 	for _, r := range p.sized {
 		if r != 0 {
+			p.size = uint8(bits.Len(uint(m.Registers[r].Bits / 16)))
 			v.places[r] = p
 		}
 	}

@@ -8,20 +8,18 @@ import (
 	"github.com/tblgen/tblgen/internal/lookup"
 )
 
-// findIdioms returns, by opcode, the VEX instruction for each way to make zeros or ones. LLVM has one name for both
+// findIdioms finds the VEX instruction for each way to make zeros or ones. LLVM has one name for both
 // encodings of these, so no rule can choose, and legacy SSE is slow among AVX code.
-func findIdioms(n *lookup.Names) []mir.Opcode {
-	idioms := make([]mir.Opcode, len(n.Machine.Props()))
+func findIdioms(n *lookup.Names, roles []role) {
 	for name, vex := range map[string]string{"V_SET0": "VXORPSrr", "FsFLD0SS": "VXORPSrr", "FsFLD0SD": "VXORPSrr", "V_SETALLONES": "VPCMPEQDrr"} {
-		idioms[n.Op(name)] = n.Op(vex)
+		roles[n.Op(name)].idiom = n.Op(vex)
 	}
-	return idioms
 }
 
 func (x *mechanics) useVEX(f *mir.Function, id mir.InstrID) {
 	r := mir.PhysReg(f.Ops(id)[0].Index)
 	c := cursor.Before(f, id)
-	c.Instr(x.idioms[f.Instrs[id].Op], 1, r.Operand(mir.Def), r.Operand(0), r.Operand(0))
+	c.Instr(x.roles[f.Instrs[id].Op].idiom, 1, r.Operand(mir.Def), r.Operand(0), r.Operand(0))
 	x.remove(f, id)
 }
 
@@ -37,7 +35,7 @@ func (x *mechanics) foldConstant(f *mir.Function, id mir.InstrID) bool {
 	reads := func(o mir.Operand) bool {
 		return o.Kind == mir.KindPhys && o.Flags&mir.Def == 0 && x.places[o.Index].sized == x.places[r].sized
 	}
-	for _, form := range x.memoryForms[f.Instrs[id].Op] {
+	for _, form := range x.roles[f.Instrs[id].Op].memoryForms {
 		if form.op == 0 {
 			break
 		}

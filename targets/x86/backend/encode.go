@@ -4,6 +4,8 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -23,11 +25,17 @@ const (
 
 func (e *encoder) Encode(c *codegen.Code, f *mir.Function, id mir.InstrID) error {
 	in := &f.Instrs[id]
-	s, ops := e.syntax(in.Op), f.Operands[in.First:in.First+in.NumOps]
-	if len(s.forms) == 0 || len(ops) < s.operands {
+	s := e.parsed(in.Op)
+	if s == nil {
+		s = e.syntax(in.Op)
+	}
+	if !s.encodable || in.NumOps < s.operands {
 		return s.unusable(f, id)
 	}
-	form, why := e.shortest(s, ops)
+	form, why, ops := &s.form, misfit(""), f.Operands[in.First:in.First+in.NumOps]
+	if form.choosy || form.longer != nil && form.scheme == vex {
+		form, why = e.shortest(form, ops)
+	}
 	if form != nil {
 		why = e.encode(c, f, form, ops)
 	}
@@ -58,21 +66,17 @@ func misfitError(f *mir.Function, id mir.InstrID, why misfit) error {
 }
 
 // shortest returns the shortest form whose immediates and conditions the operands meet, and the first among equals.
-func (e *encoder) shortest(s *syntax, ops []mir.Operand) (best *form, why misfit) {
-	least := 0
-	for i := range s.forms {
-		form := &s.forms[i]
-		size := form.size
-		if form.scheme == vex && len(s.forms) > 1 && !form.memory && form.rm.present {
-			size += int(e.register(&ops[form.rm.index]).number >> 3 & 1)
-		}
-		if best != nil && size >= least {
+func (e *encoder) shortest(form *form, ops []mir.Operand) (best *form, why misfit) {
+	for least := uint8(math.MaxUint8); form != nil && form.size < least; form = form.longer {
+		if fault := e.admits(form, ops); fault != "" {
+			why = fault
 			continue
 		}
-		if fault := e.admits(form, ops); fault == "" {
-			best, least = form, size
-		} else if why == "" {
-			why = fault
+		if form.scheme != vex || form.memory || !form.rm.present || e.register(&ops[form.rm.index]).number < 8 {
+			return form, ""
+		}
+		if form.size+1 < least { // it needs the long VEX, which another form may not
+			best, least = form, form.size+1
 		}
 	}
 	return best, why
@@ -90,7 +94,7 @@ func (e *encoder) admits(form *form, ops []mir.Operand) misfit {
 	if form.condition.present && !isCondition(&ops[form.condition.index]) {
 		return wrongImmediate
 	}
-	for i := range form.immediates {
+	for i := range form.numImmediates {
 		imm := &form.immediates[i]
 		switch o := &ops[imm.index]; {
 		case imm.relative:
@@ -108,153 +112,140 @@ func isCondition(o *mir.Operand) bool { return o.Kind == mir.KindImm && uint64(o
 
 // holds reports whether the processor would read v back. At its operand's own width, v can be signed or unsigned.
 func (imm *immediate) holds(v int64) bool {
-	if imm.bits < 64 && (v < -1<<(imm.bits-1) || v >= 1<<imm.bits) {
-		return false
-	}
+	unused, unstored := -imm.bits&63, -(8*imm.bytes)&63
 	if imm.unsigned {
-		return uint64(v)>>(8*imm.bytes) == 0
+		unused = max(unused, unstored)
+		return uint64(v)<<unused>>unused == uint64(v)
 	}
-	v = mir.SignExtend(v, imm.bits)
-	return v == mir.SignExtend(v, 8*imm.bytes)
+	own := v << unused >> unused
+	return (own == v || uint64(v)<<unused>>unused == uint64(v)) && own<<unstored>>unstored == own
+}
+
+// window is room for any instruction, and for the whole words in which its parts are stored.
+type window [64]byte
+
+// put stores some bytes at an offset, and returns where they end.
+func (w *window) put(at int, r *run) int {
+	*(*[len(r.bytes)]byte)(w[at:]) = r.bytes
+	return at + int(r.n)
 }
 
 // encode appends an instruction in a form that admits it. If it fails, c is as it was.
 func (e *encoder) encode(c *codegen.Code, f *mir.Function, form *form, ops []mir.Operand) misfit {
-	var reg, rm, vvvv, mask, is4 hardware
+	var reg, rm hardware
 	var a address
-	ok, opcode := true, uint8(0)
+	var added uint8 // to the opcode
 	if reg.number = form.digit; form.reg.present {
-		reg = e.register(&ops[form.reg.index])
-		ok = reg.family == form.reg.family
+		if reg = e.register(&ops[form.reg.index]); reg.family != form.reg.family {
+			return wrongRegister
+		}
 	}
 	switch {
 	case form.memory:
-		if why := e.address(&a, f, ops[form.rm.index:]); why != "" {
+		if why := e.address(&a, f, (*[addressOperands]mir.Operand)(ops[form.rm.index:])); why != "" {
 			return why
 		}
 		rm.number = a.base.number
 	case form.rm.present:
-		rm = e.register(&ops[form.rm.index])
-		ok = ok && rm.family == form.rm.family
+		if rm = e.register(&ops[form.rm.index]); rm.family != form.rm.family {
+			return wrongRegister
+		}
 	case form.low.present:
-		rm = e.register(&ops[form.low.index])
-		ok, opcode = ok && rm.family == form.low.family, rm.number&7
-	}
-	if form.vvvv.present {
-		vvvv = e.register(&ops[form.vvvv.index])
-		ok = ok && vvvv.family == form.vvvv.family
-	}
-	if form.mask.present {
-		mask = e.register(&ops[form.mask.index])
-		ok = ok && mask.family == masks
-	}
-	if form.is4.present {
-		is4 = e.register(&ops[form.is4.index])
-		ok = ok && is4.family == form.is4.family
+		if rm = e.register(&ops[form.low.index]); rm.family != form.low.family {
+			return wrongRegister
+		}
+		added = rm.number & 7
 	}
 	if form.condition.present {
-		opcode = uint8(ops[form.condition.index].Imm)
-	}
-	if !ok {
-		return wrongRegister
-	}
-	if form.mask.present && mask.number == 0 {
-		return noWriteMask
-	}
-	if (reg.number|rm.number|vvvv.number|is4.number)&16 != 0 && form.scheme != evex {
-		return needsEVEX
+		added = uint8(ops[form.condition.index].Imm)
 	}
 
-	b := c.Bytes
+	start := len(c.Bytes)
+	if cap(c.Bytes)-start < len(window{}) {
+		c.Bytes = slices.Grow(c.Bytes, len(window{}))
+	}
+	w, n := (*window)(c.Bytes[start:start+len(window{})]), 0
 	if a.segment.family != noFamily {
-		b = append(b, a.segment.number)
+		w[0], n = a.segment.number, 1
 	}
 	rxb := reg.number&8>>1 | a.index.number&8>>2 | rm.number&8>>3
-	tail := ^vvvv.number&15<<3 | form.pp
-	switch form.scheme {
-	case legacy:
-		if len(form.prefixes) > 0 {
-			b = append(b, form.prefixes...)
-		}
+	if form.scheme == legacy {
 		rex := form.w<<3 | rxb | reg.rex | rm.rex
-		if rex > forbidsREX {
+		if (reg.number|rm.number)&16 != 0 {
+			return needsEVEX
+		} else if rex > forbidsREX {
 			return highByte
 		}
-		if a.hasREX = rex&^forbidsREX != 0; a.hasREX {
-			b = append(b, 0x40|rex)
+		n = w.put(n, &form.prefixes)
+		w[n], a.hasREX = 0x40|rex, rex&^forbidsREX != 0
+		n += count(a.hasREX)
+	} else {
+		var why misfit
+		if n, why = e.putVEX(w, n, form, ops, reg.number, rm.number, rxb); why != "" {
+			return why
 		}
-	case vex:
-		if tail |= form.length << 2; rxb&3|form.w == 0 && form.opcodeMap == 1 {
-			b = append(b, 0xC5, ^rxb&4<<5|tail)
-		} else {
-			b = append(b, 0xC4, ^rxb<<5|form.opcodeMap, form.w<<7|tail)
-		}
-	case evex:
-		rxb |= rm.number & 16 >> 3
-		b = append(b, 0x62, ^rxb<<5|^reg.number&16|form.opcodeMap, form.w<<7|tail|4, form.modes|form.length<<5|^vvvv.number&16>>1|mask.number)
 	}
-	last := len(form.opcode) - 1
-	if last > 0 {
-		b = append(b, form.opcode[:last]...)
-	}
-	b = append(b, form.opcode[last]+opcode)
+	n = w.put(n, &form.opcode)
+	w[n-1] += added
 	if form.memory {
-		b = a.append(b, c, form, reg.number&7<<3)
-	} else if form.rm.present {
-		b = append(b, 0xC0|reg.number&7<<3|rm.number&7)
+		if n = a.put(w, n, form, reg.number&7<<3); a.symbol != nil {
+			c.References = append(c.References, a.reference(start+n-4, form))
+		}
+	} else {
+		w[n] = 0xC0 | reg.number&7<<3 | rm.number&7
+		n += count(form.rm.present)
 	}
-	if form.is4.present {
-		b = append(b, is4.number<<4)
+	if form.scheme == vex && form.is4.present {
+		w[n], n = e.register(&ops[form.is4.index]).number<<4, n+1
 	}
-	for i := range form.immediates {
+	for i := range form.numImmediates {
 		imm := &form.immediates[i]
 		o := &ops[imm.index]
 		v := o.Imm
 		if imm.relative {
-			c.References = append(c.References, codegen.Reference{At: len(b), Type: uint32(elf.R_X86_64_PLT32), To: *o, Addend: v - 4})
+			c.References = append(c.References, codegen.Reference{At: start + n, Type: uint32(elf.R_X86_64_PLT32), To: *o, Addend: v - 4})
 			v = 0
 		}
-		b = binary.LittleEndian.AppendUint64(b, uint64(v))[:len(b)+imm.bytes]
+		binary.LittleEndian.PutUint64(w[n:], uint64(v))
+		n += int(imm.bytes)
 	}
-	c.Bytes = b
+	c.Bytes = c.Bytes[:start+n]
 	return ""
 }
 
-// isBranch reports whether a form is only an opcode and a distance, and whether the operands suit it.
-func (form *form) isBranch(ops []mir.Operand) bool {
-	return len(form.immediates) == 1 && form.immediates[0].relative && ops[form.immediates[0].index].Kind == mir.KindBlock &&
-		form.scheme == legacy && form.w == 0 && !form.low.present && !form.accumulator.present && !form.equals.present &&
-		(!form.condition.present || isCondition(&ops[form.condition.index]))
+// count returns 1 for true. It compiles to no branch, which for the parts of an instruction would be hard to predict.
+func count(b bool) (n int) {
+	if b {
+		n = 1
+	}
+	return n
 }
 
-func (e *encoder) BranchSize(f *mir.Function, id mir.InstrID, distance int64) (size int) {
-	s, ops := e.syntax(f.Instrs[id].Op), f.Ops(id)
-	for i := range s.forms {
-		form := &s.forms[i]
-		if size != 0 && form.size >= size || len(ops) < s.operands || !form.isBranch(ops) {
-			continue
-		}
-		if d := distance - int64(form.size); d == mir.SignExtend(d, 8*form.immediates[0].bytes) {
-			size = form.size
+// putVEX stores the VEX or EVEX prefix at an offset, and returns where it ends.
+func (e *encoder) putVEX(w *window, at int, form *form, ops []mir.Operand, reg, rm, rxb uint8) (int, misfit) {
+	var numbers [3]uint8
+	for i, x := range [...]field{form.vvvv, form.mask, form.is4} {
+		if x.present {
+			h := e.register(&ops[x.index])
+			if numbers[i] = h.number; h.family != x.family {
+				return 0, wrongRegister
+			}
 		}
 	}
-	return size
-}
-
-func (e *encoder) EncodeBranch(b []byte, f *mir.Function, id mir.InstrID, distance int64) {
-	s, ops := e.syntax(f.Instrs[id].Op), f.Ops(id)
-	for i := range s.forms {
-		form := &s.forms[i]
-		if form.size != len(b) || !form.isBranch(ops) {
-			continue
-		}
-		n := copy(b, form.prefixes)
-		if n += copy(b[n:], form.opcode); form.condition.present {
-			b[n-1] += uint8(ops[form.condition.index].Imm)
-		}
-		for distance -= int64(len(b)); n < len(b); n, distance = n+1, distance>>8 {
-			b[n] = byte(distance)
-		}
-		return
+	vvvv, mask, is4 := numbers[0], numbers[1], numbers[2]
+	b, tail := w[:at], ^vvvv&15<<3|form.pp
+	switch {
+	case form.mask.present && mask == 0:
+		return 0, noWriteMask
+	case form.scheme == evex:
+		rxb |= rm & 16 >> 3
+		b = append(b, 0x62, ^rxb<<5|^reg&16|form.opcodeMap, form.w<<7|tail|4, form.modes|form.length<<5|^vvvv&16>>1|mask)
+	case (reg|rm|vvvv|is4)&16 != 0:
+		return 0, needsEVEX
+	case rxb&3|form.w == 0 && form.opcodeMap == 1:
+		b = append(b, 0xC5, ^rxb&4<<5|tail|form.length<<2)
+	default:
+		b = append(b, 0xC4, ^rxb<<5|form.opcodeMap, form.w<<7|tail|form.length<<2)
 	}
+	return len(b), ""
 }

@@ -36,7 +36,7 @@ const (
 
 func isAbsent(o *mir.Operand) bool { return o.Kind == mir.KindPhys && o.Index == 0 }
 
-func (e *encoder) address(a *address, f *mir.Function, ops []mir.Operand) misfit {
+func (e *encoder) address(a *address, f *mir.Function, ops *[addressOperands]mir.Operand) misfit {
 	base, scale, index, displacement, segment := &ops[0], &ops[1], &ops[2], &ops[3], &ops[4]
 	if a.base = e.register(base); a.base.family != words64 && a.base.family != instructionPointer && !isAbsent(base) {
 		return wrongBase
@@ -72,41 +72,36 @@ func (e *encoder) address(a *address, f *mir.Function, ops []mir.Operand) misfit
 	return ""
 }
 
-// append appends ModRM, whose reg field is given in place, and the SIB and the displacement that the address needs.
-func (a *address) append(b []byte, c *codegen.Code, form *form, reg uint8) []byte {
+// put stores at an offset ModRM, whose reg field is given in place, and the SIB and the displacement that the address
+// needs. It returns where they end.
+func (a *address) put(w *window, at int, form *form, reg uint8) int {
 	base, index, d := a.base.number&7, uint8(numberOfSP), a.displacement
 	if a.index.family != noFamily {
 		index = a.index.number & 7
 	}
-	switch a.base.family {
-	case instructionPointer:
-		b = append(b, reg|numberOfBP)
-	case noFamily:
-		b = append(b, reg|numberOfSP, a.shift<<6|index<<3|numberOfBP)
-	default:
-		mod, short := uint8(2), d>>bits.TrailingZeros64(uint64(form.scale))
-		if a.symbol == nil && d == 0 && base != numberOfBP {
-			mod = 0
-		} else if a.symbol == nil && short == int64(int8(short)) && d&(form.scale-1) == 0 {
-			mod = 1
-		}
-		if a.index.family != noFamily || base == numberOfSP {
-			b = append(b, mod<<6|reg|numberOfSP, a.shift<<6|index<<3|base)
-		} else {
-			b = append(b, mod<<6|reg|base)
-		}
-		switch mod {
-		case 0:
-			return b
-		case 1:
-			return append(b, byte(short))
-		}
-	}
+	mod, size, sib := 2, 4, count(a.index.family != noFamily)|count(base == numberOfSP)
 	if a.symbol != nil {
-		c.References = append(c.References, a.reference(len(b), form))
 		d = 0
 	}
-	return binary.LittleEndian.AppendUint32(b, uint32(d))
+	if a.base.family != words64 {
+		mod, base, sib = 0, numberOfBP, count(a.base.family == noFamily)
+	} else if a.symbol == nil {
+		scale := form.scale & 63
+		short := int64(int8(d >> scale))
+		if short<<scale == d {
+			d, mod = short, 1
+		}
+		mod -= count(d == 0) & count(base != numberOfBP)
+		size = mod * mod
+	}
+	rm := uint(base)
+	if sib != 0 {
+		rm = numberOfSP
+	}
+	w[at], w[at+1] = uint8(mod)<<6|reg|uint8(rm), a.shift<<6|index<<3|base
+	at += 1 + sib
+	binary.LittleEndian.PutUint32(w[at:], uint32(d))
+	return at + size
 }
 
 func (a *address) reference(at int, form *form) codegen.Reference {
@@ -128,8 +123,6 @@ func (a *address) reference(at int, form *form) codegen.Reference {
 	if form.is4.present {
 		addend--
 	}
-	for _, imm := range form.immediates {
-		addend -= int64(imm.bytes)
-	}
+	addend -= int64(form.immediates[0].bytes + form.immediates[1].bytes)
 	return codegen.Reference{At: at, Type: uint32(kind), To: *a.symbol, Addend: addend}
 }

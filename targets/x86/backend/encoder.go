@@ -15,25 +15,25 @@ import (
 // encoder is the codegen.Encoder of x86-64.
 type encoder struct {
 	m         *mir.Machine
-	first     mir.Opcode
 	registers []hardware               // by PhysReg
 	relocs    []relocation             // by index in Machine.Relocs
-	syntaxes  []atomic.Pointer[syntax] // by opcode, from first on; each is parsed when it is first needed
+	syntaxes  []atomic.Pointer[syntax] // by opcode; each is parsed when it is first needed
 }
 
 // syntax is all that an instruction's description says of its text and its bytes.
 type syntax struct {
-	pieces   []asmtext.Piece
-	forms    []form
-	operands int // how many it has that are not implicit
-	fault    *asmtext.Fault
+	operands  uint32 // how many it has that are not implicit
+	encodable bool
+	form      form // the shortest
+	pieces    []asmtext.Piece
+	fault     *asmtext.Fault
 }
 
 // newEncoder returns the encoder of a machine whose instructions are written in the notation of docs/encodings.md.
 func newEncoder(m *mir.Machine) codegen.Encoder {
 	e := &encoder{
-		m: m, first: mir.FirstTarget + mir.Opcode(len(m.Generic)), registers: make([]hardware, len(m.Registers)),
-		relocs: make([]relocation, len(m.Relocs)), syntaxes: make([]atomic.Pointer[syntax], len(m.Instrs)),
+		m: m, registers: make([]hardware, len(m.Registers)),
+		relocs: make([]relocation, len(m.Relocs)), syntaxes: make([]atomic.Pointer[syntax], len(m.Props())),
 	}
 	for i := 1; i < len(m.Registers); i++ {
 		e.registers[i] = hardwareOf(m.Registers[i].Name)
@@ -47,16 +47,24 @@ func newEncoder(m *mir.Machine) codegen.Encoder {
 var noSyntax syntax
 
 func (e *encoder) syntax(op mir.Opcode) *syntax {
-	i := int(op) - int(e.first)
-	if i < 0 || i >= len(e.syntaxes) {
+	if s := e.parsed(op); s != nil {
+		return s
+	}
+	d := e.m.Desc(op)
+	if d == nil {
 		return &noSyntax
 	}
-	s := e.syntaxes[i].Load()
-	if s == nil {
-		s = e.parse(&e.m.Instrs[i])
-		e.syntaxes[i].Store(s)
-	}
+	s := e.parse(d)
+	e.syntaxes[op].Store(s)
 	return s
+}
+
+// parsed is the quick part of syntax, which returns nil for an opcode that is new.
+func (e *encoder) parsed(op mir.Opcode) *syntax {
+	if int(op) >= len(e.syntaxes) {
+		return nil
+	}
+	return e.syntaxes[op].Load()
 }
 
 func (e *encoder) Check(op mir.Opcode) error {
@@ -72,9 +80,9 @@ func (s *syntax) unusable(f *mir.Function, id mir.InstrID) error {
 	switch {
 	case s.fault != nil:
 		return f.Errorf(id, "%s has a fault %s", f.OpName(in.Op), s.fault)
-	case len(s.forms) == 0:
+	case !s.encodable:
 		return f.Errorf(id, "%s has no encoding", f.OpName(in.Op))
-	case int(in.NumOps) < s.operands:
+	case in.NumOps < s.operands:
 		return f.Errorf(id, "%s needs %d operands, but has %d", f.OpName(in.Op), s.operands, in.NumOps)
 	}
 	return nil

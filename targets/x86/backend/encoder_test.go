@@ -108,16 +108,24 @@ func TestBranchesAgainstLLVM(t *testing.T) {
 	}
 	var text, got []byte
 	for _, id := range ids {
+		sizeFor := func(distance int64) int {
+			size, _ := s.BranchSize(&s.Function, id, distance)
+			return size
+		}
 		for _, distance := range []int64{0, 2, 128, 129, 130, 131, -125, -126, -127, -128, 70000, -70000, math.MaxInt32, math.MinInt32 + 6} {
 			line, err := s.Print(text, &s.Function, id, func(b []byte, _ mir.Operand) []byte { return fmt.Appendf(b, ".%+d", distance) })
 			if err != nil {
 				t.Fatal(err)
 			}
-			b := make([]byte, s.BranchSize(&s.Function, id, distance))
+			size, reach := s.BranchSize(&s.Function, id, distance)
+			if max(sizeFor(reach), sizeFor(-reach)) != size {
+				t.Errorf("%d bytes are not what reaches %d", size, reach)
+			}
+			b := make([]byte, size)
 			s.EncodeBranch(b, &s.Function, id, distance)
 			text, got = append(line, '\n'), append(got, b...)
 		}
-		if s.BranchSize(&s.Function, id, math.MaxInt32+7) != 0 || s.BranchSize(&s.Function, id, math.MinInt32) != 0 {
+		if sizeFor(math.MaxInt32+7) != 0 || sizeFor(math.MinInt32) != 0 {
 			t.Error("a branch reaches beyond 32 bits")
 		}
 	}

@@ -11,13 +11,12 @@ import (
 // memoryForm is the instruction that reads one operand of another from memory.
 type memoryForm struct {
 	op      mir.Opcode
-	operand int
+	operand uint8
 }
 
 // findMemoryForms pairs instructions by LLVM's way of naming them, in which an "r" that becomes an "m" is a register that
 // becomes an address. A BT or an INSERTPS of memory means something else.
-func findMemoryForms(m *mir.Machine) [][2]memoryForm {
-	forms := make([][2]memoryForm, len(m.Props()))
+func findMemoryForms(m *mir.Machine, roles []role) {
 	for i := range m.Instrs {
 		d := &m.Instrs[i]
 		at := strings.LastIndexByte(d.Name, 'm')
@@ -27,11 +26,10 @@ func findMemoryForms(m *mir.Machine) [][2]memoryForm {
 		op := m.Opcode(d.Name[:at] + "r" + d.Name[at+1:])
 		if from := m.Desc(op); from != nil && from.Expansion == nil {
 			if operand := replaced(from, d); operand >= 0 {
-				forms[op] = [2]memoryForm{{m.Opcode(d.Name), operand}, forms[op][0]}
+				roles[op].memoryForms = [2]memoryForm{{m.Opcode(d.Name), uint8(operand)}, roles[op].memoryForms[0]}
 			}
 		}
 	}
-	return forms
 }
 
 // replaced returns the operand of one instruction in whose place another has an address, or -1 if they differ otherwise.
@@ -58,13 +56,13 @@ func replaced(from, to *mir.InstrDesc) int {
 }
 
 func (x *mechanics) Folds(f *mir.Function, id mir.InstrID, operand int) bool {
-	forms := &x.memoryForms[f.Instrs[id].Op]
-	return forms[0].op != 0 && forms[0].operand == operand || forms[1].op != 0 && forms[1].operand == operand
+	forms := &x.roles[f.Instrs[id].Op].memoryForms
+	return forms[0].op != 0 && int(forms[0].operand) == operand || forms[1].op != 0 && int(forms[1].operand) == operand
 }
 
 // fold gives an instruction its memory form, if the allocator has left a spill slot in the place of a register.
 func (x *mechanics) fold(f *mir.Function, id mir.InstrID) bool {
-	for _, form := range x.memoryForms[f.Instrs[id].Op] {
+	for _, form := range x.roles[f.Instrs[id].Op].memoryForms {
 		if form.op == 0 {
 			break
 		}

@@ -108,7 +108,7 @@ func (b *framer) resolve() error {
 }
 
 func (b *framer) cfi(kind int64, r mir.PhysReg, offset int64) {
-	b.c.Instr(mir.Cfi, 0, mir.Imm(kind), mir.Imm(b.places[r].dwarf), mir.Imm(offset))
+	b.c.Instr(mir.Cfi, 0, mir.Imm(kind), mir.Imm(int64(b.places[r].dwarf)), mir.Imm(offset))
 }
 
 // moved notes that the stack pointer has gone down.

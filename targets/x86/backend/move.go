@@ -2,59 +2,73 @@ package backend
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/cursor"
 )
 
-func (x *mechanics) Lower(f *mir.Function) error {
+func (x *mechanics) Lower(f *mir.Function, used []mir.PhysReg) error {
 	if err := x.checkUnits(f); err != nil {
 		return err
 	}
-	if err := x.x87.run(f); err != nil {
-		return err
+	if slices.ContainsFunc(used, x.x87.names.has) {
+		if err := x.x87.run(f); err != nil {
+			return err
+		}
 	}
-	vex := 0
-	if f.Features.Has(x.avx) {
-		vex = 1
-	}
+	x.usesVectors = slices.ContainsFunc(used, func(r mir.PhysReg) bool { return x.places[r].vector })
+	vex, roles := count(f.Features.Has(x.avx)), x.roles
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-			ok := true
-			switch op := f.Instrs[id].Op; {
+			op := f.Instrs[id].Op
+			r, ok := &roles[op], true
+			switch {
+			case !r.lowered:
 			case op == mir.Copy:
 				ok = x.copy(f, id, vex)
 			case op == mir.Spill, op == mir.Reload:
 				ok = x.access(f, id, vex)
-			case vex == 1 && x.idioms[op] != 0:
+			case vex == 1 && r.idiom != 0:
 				x.useVEX(f, id)
-			case x.fold(f, id), x.foldConstant(f, id):
-			case x.roles[op].adds != 0:
-				x.addByAddress(f, id, x.roles[op])
+			case r.memoryForms[0].op != 0 && (x.fold(f, id) || len(f.Pool) > 0 && x.foldConstant(f, id)):
+			case r.adds != 0:
+				x.addByAddress(f, id, r)
 			case op == x.bitTest || op == x.lowBitTest:
 				x.reuseCondition(f, id)
-			case x.roles[op].isTest:
+			case r.isTest:
 				x.dropTest(f, id)
 			}
 			if !ok {
-				return f.Errorf(id, "x86 has no instruction for this %s", f.OpName(f.Instrs[id].Op))
+				return f.Errorf(id, "x86 has no instruction for this %s", f.OpName(op))
 			}
 		}
 	}
 	return nil
 }
 
+// markLowered notes the opcodes that Lower may change.
+func (v *vocabulary) markLowered() {
+	for op := range v.roles {
+		r := &v.roles[op]
+		r.lowered = r.idiom != 0 || r.memoryForms[0].op != 0 || r.adds != 0 || r.isTest
+	}
+	for _, op := range [...]mir.Opcode{mir.Copy, mir.Spill, mir.Reload, v.bitTest, v.lowBitTest} {
+		v.roles[op].lowered = true
+	}
+}
+
 // copy moves at least 32 bits, since a write of fewer would wait for the old value.
 func (x *mechanics) copy(f *mir.Function, id mir.InstrID, vex int) bool {
 	ops := f.Ops(id)
 	to, from := &x.places[ops[0].Index], &x.places[ops[1].Index]
-	width := min(f.Machine.Registers[ops[0].Index].Bits, f.Machine.Registers[ops[1].Index].Bits)
-	size := max(2, bits.Len(uint(width/16)))
+	size := int(max(2, min(to.size, from.size)))
 	toSize, fromSize := size, size
 	var op mir.Opcode
 	switch {
 	case to.sized[0] == 0 || from.sized[0] == 0:
 		return false
+	case !to.vector && !from.vector && !to.mask && !from.mask:
+		op = x.general[size].copy
 	case to.mask && from.vector, to.vector && from.mask:
 		return false
 	case to.mask && from.mask:
@@ -67,10 +81,8 @@ func (x *mechanics) copy(f *mir.Function, id mir.InstrID, vex int) bool {
 		op, toSize, fromSize = x.vector[vex][size-2].copy, size-4, size-4
 	case to.vector:
 		op, toSize = x.toVector[vex][size-2], 0
-	case from.vector:
-		op, fromSize = x.toGPR[vex][size-2], 0
 	default:
-		op = x.general[size].copy
+		op, fromSize = x.toGPR[vex][size-2], 0
 	}
 	f.Instrs[id].Op, ops[0].Index, ops[1].Index = op, uint32(to.sized[toSize]), uint32(from.sized[fromSize])
 	return true
@@ -94,7 +106,7 @@ func (x *mechanics) access(f *mir.Function, id mir.InstrID, vex int) bool {
 		slot, value = value, slot
 	}
 	p := &x.places[value.Index]
-	size := bits.Len(uint(min(f.Stack[slot.Imm-1].Size, f.Machine.Registers[value.Index].Bits/8) - 1))
+	size := min(bits.Len(uint(f.Stack[slot.Imm-1].Size-1)), int(p.size))
 	var with moves
 	switch {
 	case p.sized[0] == 0:
@@ -108,11 +120,11 @@ func (x *mechanics) access(f *mir.Function, id mir.InstrID, vex int) bool {
 	default:
 		with, value.Index = x.general[size], uint32(p.sized[size])
 	}
-	if c, none := cursor.Before(f, id), mir.PhysReg(0).Operand(0); loads {
-		c.Instr(with.load, 1, value, slot, mir.Imm(1), none, mir.Imm(0), none)
+	in, none := &f.Instrs[id], mir.PhysReg(0).Operand(0)
+	if in.First, in.NumOps = uint32(len(f.Operands)), 1+addressOperands; loads {
+		in.Op, f.Operands = with.load, append(f.Operands, value, slot, mir.Imm(1), none, mir.Imm(0), none)
 	} else {
-		c.Instr(with.store, 0, slot, mir.Imm(1), none, mir.Imm(0), none, value)
+		in.Op, f.Operands = with.store, append(f.Operands, slot, mir.Imm(1), none, mir.Imm(0), none, value)
 	}
-	x.remove(f, id)
 	return true
 }

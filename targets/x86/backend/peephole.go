@@ -11,13 +11,16 @@ import (
 // role is what an instruction is to the savings that show only once registers are known: a copy and an addition
 // are one LEA, and a test of what was just computed has its flags already.
 type role struct {
+	lowered                 bool // Lower has a case for it
 	adds                    addition
 	flags                   resultFlags
 	readsFlags, writesFlags bool // as its description says; what is made after selection has no implicit operands
 	takesCarry              bool // it reads only CF
 	isTest                  bool
 	wide                    bool
-	condition               uint8 // the operand that says which flags it reads, or 0
+	condition               uint8      // the operand that says which flags it reads, or 0
+	idiom                   mir.Opcode // what takes its place under AVX
+	memoryForms             [2]memoryForm
 }
 
 type addition uint8
@@ -87,7 +90,7 @@ func (x *mechanics) flagsOperand(f *mir.Function, id mir.InstrID) *mir.Operand {
 }
 
 // addByAddress makes one LEA of an addition whose flags are not wanted and of the copy before it.
-func (x *mechanics) addByAddress(f *mir.Function, id mir.InstrID, r role) {
+func (x *mechanics) addByAddress(f *mir.Function, id mir.InstrID, r *role) {
 	ops, before := f.Ops(id), f.Instrs[id].Prev
 	if op := f.Instrs[before].Op; op != x.general[3].copy && (r.wide || op != x.general[2].copy) {
 		return

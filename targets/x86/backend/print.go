@@ -13,7 +13,7 @@ var conditionNames = [16]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s",
 func (e *encoder) Print(b []byte, f *mir.Function, id mir.InstrID, name func([]byte, mir.Operand) []byte) ([]byte, error) {
 	s, ops := e.syntax(f.Instrs[id].Op), f.Ops(id)
 	// An assembler would truncate some of what has no encoding, so text is refused where bytes are.
-	if e.BranchSize(f, id, 0) == 0 {
+	if size, _ := e.BranchSize(f, id, 0); size == 0 {
 		if err := e.Encode(&codegen.Code{Bytes: b[len(b):]}, f, id); err != nil {
 			return b, err
 		}
@@ -84,7 +84,7 @@ func appendRegister(b []byte, r hardware, modifier string) []byte {
 // appendAddress appends an address that has an encoding.
 func (e *encoder) appendAddress(b []byte, f *mir.Function, ops []mir.Operand, name func([]byte, mir.Operand) []byte) []byte {
 	var a address
-	e.address(&a, f, ops)
+	e.address(&a, f, (*[addressOperands]mir.Operand)(ops))
 	if a.segment.family != noFamily {
 		b = append(appendRegister(b, a.segment, ""), ':')
 	}

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,26 +13,40 @@ import (
 
 // form is one way to encode an instruction.
 type form struct {
-	scheme   scheme
-	prefixes []byte // under VEX and EVEX, they are in pp instead
-	opcode   []byte // likewise, its escape bytes are in opcodeMap
-	size     int    // in bytes, without REX, a third byte of VEX, and what follows ModRM in an address
+	scheme scheme
+	size   uint8 // in bytes, without REX, a third byte of VEX, and what follows ModRM in an address
+	choosy bool  // it has immediates or conditions, and so does not admit all operands
+	memory bool  // rm is the first operand of an address
+	branch bool  // it is only an opcode and a distance
 
-	w, length, pp, opcodeMap uint8
-	modes                    uint8 // zeroing and quiet
-	scale                    int64 // by which a displacement of one byte is multiplied
+	w            uint8
+	digit        uint8 // what ModRM has where reg is absent
+	reg, rm, low field // low is added to the opcode
+	condition    field // likewise
+	scale        uint8 // the power of two by which a displacement of one byte is multiplied
 
-	digit              uint8 // what ModRM has where reg is absent
-	reg, rm, vvvv, low field // low is added to the opcode
-	mask, is4          field // EVEX's write mask, and the register in the top of a last byte
-	memory             bool  // rm is the first operand of an address
-	relaxes            bool  // the linker knows how to make it do without an entry of the GOT
+	prefixes run // under VEX and EVEX, they are in pp instead
+	opcode   run // likewise, its escape bytes are in opcodeMap
 
-	condition   field // added to the opcode
-	accumulator field
-	equals      field // an immediate that must be value
-	value       int64
-	immediates  []immediate
+	numImmediates uint8
+	immediates    [2]immediate
+	accumulator   field
+	equals        field // an immediate that must be value
+
+	length, pp, opcodeMap uint8
+	modes                 uint8 // zeroing and quiet
+	vvvv                  field
+	mask, is4             field // EVEX's write mask, and the register in the top of a last byte
+	relaxes               bool  // the linker knows how to make it do without an entry of the GOT
+
+	value  int64
+	longer *form // the instruction's next, by size
+}
+
+// run is a few bytes, which one store can write.
+type run struct {
+	bytes [8]byte
+	n     uint8
 }
 
 type scheme uint8
@@ -58,8 +73,8 @@ type field struct {
 // immediate is an integer, or the distance to a block or a function, that ends an instruction.
 type immediate struct {
 	index    uint8
-	bytes    int
-	bits     int // the operand's own width
+	bytes    uint8
+	bits     uint8 // the operand's own width
 	unsigned bool
 	relative bool
 }
@@ -83,6 +98,7 @@ func (e *encoder) parse(d *mir.InstrDesc) *syntax {
 		s.fault = asmtext.Faultf("asm", 0, `an instruction with an "asm" also needs an "encoding"`)
 		return s
 	}
+	var forms []form
 	start := 0
 	for text := range strings.SplitSeq(d.Encoding, "|") {
 		// A form with the s bit stands for two.
@@ -92,24 +108,32 @@ func (e *encoder) parse(d *mir.InstrDesc) *syntax {
 				return &syntax{fault: p.fault}
 			}
 			if !short || p.hasS && p.bits > 8 {
-				s.forms = append(s.forms, p.form)
+				forms = append(forms, p.form)
 			}
 		}
 		start += len(text) + 1
 	}
+	slices.SortStableFunc(forms, func(a, b form) int { return int(a.size) - int(b.size) })
+	for i := range forms[1:] {
+		forms[i].longer = &forms[i+1]
+	}
+	s.encodable, s.form = true, forms[0]
 	return s
 }
 
 // formParser reads one form. It goes on after a fault, and keeps the first.
 type formParser struct {
 	form
-	e           *encoder
-	d           *mir.InstrDesc
-	short, hasS bool
-	bits        int // the operand size
-	at          int // of the word being read
-	placed      []string
-	fault       *asmtext.Fault
+	prefixes, opcode []byte // until they are finished
+	immediates       []immediate
+	disp8            int64
+	e                *encoder
+	d                *mir.InstrDesc
+	short, hasS      bool
+	bits             int // the operand size
+	at               int // of the word being read
+	placed           []string
+	fault            *asmtext.Fault
 }
 
 func (p *formParser) failf(format string, args ...any) {
@@ -206,7 +230,7 @@ func (p *formParser) prefix(word string) {
 	parts := strings.Split(word, ".")
 	switch scale, isScale := strings.CutPrefix(word, "disp8*"); {
 	case isScale:
-		if p.scale, _ = strconv.ParseInt(scale, 10, 8); p.scheme != evex || p.scale < 1 || p.scale > 64 || p.scale&(p.scale-1) != 0 {
+		if p.disp8, _ = strconv.ParseInt(scale, 10, 8); p.scheme != evex || p.disp8 < 1 || p.disp8 > 64 || p.disp8&(p.disp8-1) != 0 {
 			p.failf("only EVEX scales a displacement, by a power of two up to 64")
 		}
 		return
@@ -294,6 +318,9 @@ func (p *formParser) finish() {
 	if len(p.opcode) == 0 {
 		p.failf("this encoding has no opcode")
 	}
+	if max(len(p.prefixes), len(p.opcode)) > len(run{}.bytes) || len(p.immediates) > len(p.form.immediates) {
+		p.failf("an encoding can have 8 prefixes, 8 bytes of opcode and 2 immediates")
+	}
 	if p.is4.present && (p.scheme != vex || len(p.immediates) > 0) {
 		p.failf("is4 needs VEX, and cannot stand beside an immediate")
 	}
@@ -312,20 +339,23 @@ func (p *formParser) finish() {
 	} else {
 		p.foldIntoVEX()
 	}
-	if p.scale == 0 {
-		if p.scale = 1; p.scheme == evex {
-			p.scale = 16 << p.length
-		}
+	if p.disp8 != 0 {
+		p.scale = uint8(bits.TrailingZeros64(uint64(p.disp8)))
+	} else if p.scheme == evex {
+		p.scale = 4 + p.length
 	}
-	if p.size = len(p.prefixes) + len(p.opcode) + 2*int(p.scheme); p.rm.present {
-		p.size++
+	f := &p.form
+	f.prefixes.n, f.opcode.n = uint8(copy(f.prefixes.bytes[:], p.prefixes)), uint8(copy(f.opcode.bytes[:], p.opcode))
+	f.numImmediates = uint8(copy(f.immediates[:], p.immediates))
+	if f.size = f.prefixes.n + f.opcode.n + 2*uint8(f.scheme); f.rm.present {
+		f.size++
 	}
-	if p.is4.present {
-		p.size++
+	if f.is4.present {
+		f.size++
 	}
-	for _, imm := range p.immediates {
-		p.size += imm.bytes
-	}
+	f.size += f.immediates[0].bytes + f.immediates[1].bytes
+	f.choosy = f.accumulator.present || f.equals.present || f.condition.present || f.numImmediates > 0
+	f.branch = f.immediates[0].relative && f.scheme == legacy && f.w == 0 && !f.low.present && !f.accumulator.present && !f.equals.present
 }
 
 // foldIntoVEX moves the prefix and the escape bytes into the fields that stand for them.

@@ -83,14 +83,14 @@ func (p *formParser) writeMask(text string, zeroes bool) {
 
 func (p *formParser) immediate(word, text string) {
 	o := p.integer(text)
-	imm := immediate{index: uint8(o.Index), bits: int(o.Desc.Bits), unsigned: word[0] == 'u', relative: word[0] == 'c'}
+	imm := immediate{index: uint8(o.Index), bits: o.Desc.Bits, unsigned: word[0] == 'u', relative: word[0] == 'c'}
 	switch {
 	case word != "iz":
 		imm.bytes = 1 << strings.IndexByte("bwdo", word[1])
 	case p.hasS && p.short:
 		imm.bytes = 1
 	default:
-		imm.bytes = min(p.bits, 32) / 8
+		imm.bytes = uint8(min(p.bits, 32) / 8)
 	}
 	if imm.bits == 0 {
 		imm.bits = 64

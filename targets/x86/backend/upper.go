@@ -24,7 +24,7 @@ func (x *mechanics) namesWide(ops []mir.Operand) bool {
 // since the last.
 func (x *mechanics) clearUppers(f *mir.Function) {
 	arrives := slices.ContainsFunc(f.LiveIns, x.isWide)
-	if !arrives && !x.namesWide(f.Operands) {
+	if !arrives && (!x.usesVectors || !x.namesWide(f.Operands)) {
 		return
 	}
 	dirty := make([]bool, len(f.Blocks)) // at the start of each block

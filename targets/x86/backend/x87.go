@@ -38,9 +38,6 @@ type x87Edge struct {
 }
 
 func (p *x87Pass) run(f *mir.Function) error {
-	if !p.names.anyIn(f.Operands) {
-		return nil
-	}
 	p.findLive(f)
 	p.stack = x87Stack{names: p.names, slots: p.stack.slots[:0]}
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {

@@ -96,13 +96,4 @@ func (n *x87Names) register(o mir.Operand) (int, bool) {
 	return int(o.Index - n.fp0), o.Index-n.fp0 < x87Count && o.Kind == mir.KindPhys
 }
 
-// anyIn reports whether any operand is an fp register, by one comparison for each.
-func (n *x87Names) anyIn(ops []mir.Operand) bool {
-	first := uint64(mir.KindPhys)<<32 | uint64(n.fp0)
-	for i := range ops {
-		if (uint64(ops[i].Kind)<<32|uint64(ops[i].Index))-first < x87Count {
-			return true
-		}
-	}
-	return false
-}
+func (n *x87Names) has(r mir.PhysReg) bool { return uint32(r)-n.fp0 < x87Count }
