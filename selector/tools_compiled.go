@@ -74,7 +74,7 @@ func (x *exporter) fragment(f *fragment) *compiled.Fragment {
 }
 
 func (x *exporter) add(rule *compiled.Rule, v *candidate) *compiled.Candidate {
-	out := &compiled.Candidate{Rule: rule, Accepts: x.accepts[v], Commuted: v.commuted, Lanewise: v.from.lanewise, Steps: make([]compiled.Step, len(v.steps))}
+	out := &compiled.Candidate{Rule: rule, Accepts: x.accepts[v], Lanewise: v.from.lanewise, Steps: make([]compiled.Step, len(v.steps))}
 	for i, s := range v.steps {
 		out.Steps[i] = compiled.Step{Op: s.op, A: s.a, Ref: s.ref, Keys: s.keys, Low: s.low, High: s.high, Arg: s.arg, Expr: s.expr, Assumed: s.assumed}
 		if s.callee != nil {
@@ -96,9 +96,9 @@ func (x *exporter) add(rule *compiled.Rule, v *candidate) *compiled.Candidate {
 		switch {
 		case !strings.HasPrefix(o.name, "$"):
 		case o.width != nil:
-			out.Names = append(out.Names, compiled.Name{Name: o.name, Ref: o.reg, Kind: mir.KindReg})
+			out.Names = append(out.Names, compiled.Name{Name: o.name, Ref: o.reg})
 		case o.kind != mir.KindNone:
-			out.Names = append(out.Names, compiled.Name{Name: o.name, Ref: o.imm, Kind: o.kind})
+			out.Names = append(out.Names, compiled.Name{Name: o.name, Ref: o.imm})
 		}
 	}
 	rule.Candidates = append(rule.Candidates, out)

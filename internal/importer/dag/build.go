@@ -97,7 +97,7 @@ func (b *builder) ownResult(d *draft) *Node {
 	n.Kids, n.Inputs = b.pointers.take(len(sym.ins))[:0], b.inputs.take(len(sym.ins))
 	for i := range sym.ins {
 		in, input := &sym.ins[i], &n.Inputs[i]
-		input.Name, input.Operand = in.name, in.record
+		input.Name = in.name
 		origin := b.inSource[in.name]
 		if origin == nil && in.hasDefault {
 			input.Nodes, input.Default = b.defaults(in), true

@@ -73,7 +73,7 @@ func (b *builder) feed(n *Node) {
 	n.Inputs = b.inputs.take(len(sym.ins))
 	for i := range sym.ins {
 		in, input := &sym.ins[i], &n.Inputs[i]
-		input.Name, input.Operand = in.name, in.record
+		input.Name = in.name
 		if in.hasDefault && (i < sym.firstOptional || len(kids) == 0) {
 			input.Nodes, input.Default = b.defaults(in), true
 			continue

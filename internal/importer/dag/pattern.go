@@ -146,9 +146,8 @@ type Use struct {
 
 // An Input is what an instruction is given for one of its operands.
 type Input struct {
-	// Name and Operand are as in ins: the record is a class, an Operand or the like. A variadic kid has neither.
-	Name    string
-	Operand *tablegen.Record
+	// Name is as in ins. A variadic kid has none.
+	Name string
 	// Nodes is one kid, or one for each part of the operand's MIOperandInfo, or the operand's DefaultOps.
 	Nodes   []*Node
 	Default bool

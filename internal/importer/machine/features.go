@@ -95,13 +95,13 @@ func (r *reader) readCPUs() {
 		case slices.Contains(names, name):
 			r.omissions = append(r.omissions, Omission{def, "CPU", name, "an earlier one has its name"})
 		default:
-			names, r.CPUs = append(names, name), append(r.CPUs, &CPU{def, name, r.featureList(def, "Features"), r.featureList(def, "TuneFeatures")})
+			names, r.CPUs = append(names, name), append(r.CPUs, &CPU{name, r.featureList(def, "Features"), r.featureList(def, "TuneFeatures")})
 		}
 	}
 	// A target can give a processor its other names apart from it.
 	for _, def := range r.defs("ProcessorAlias") {
 		if name, i := text(def, "Name"), slices.Index(names, text(def, "Alias")); i >= 0 && madeOf(name, inCPUNames) && !slices.Contains(names, name) {
-			names, r.CPUs = append(names, name), append(r.CPUs, &CPU{def, name, r.CPUs[i].Features, r.CPUs[i].Tuning})
+			names, r.CPUs = append(names, name), append(r.CPUs, &CPU{name, r.CPUs[i].Features, r.CPUs[i].Tuning})
 		}
 	}
 	if name := r.mapping.DefaultCPU; name.Value != "" && !slices.Contains(names, name.Value) {

@@ -147,7 +147,6 @@ type Feature struct {
 
 // CPU is a processor.
 type CPU struct {
-	Record           *tablegen.Record
 	Name             string
 	Features, Tuning []*Feature // as listed
 }
@@ -193,7 +192,6 @@ type Meaning struct {
 
 // Operand is an entry of an instruction's outs or ins.
 type Operand struct {
-	Record  *tablegen.Record
 	Name    string         // without the "$"; made up where LLVM's is missing or taken. A lone part has it too.
 	Parts   []Part         // the operands that it is in MIR
 	Default tablegen.Value // the dag DefaultOps of an OperandWithDefaultOps, or the zero Value

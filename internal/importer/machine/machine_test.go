@@ -164,8 +164,11 @@ func TestInfer(t *testing.T) {
 	target := readToy(t, "", "")
 	for name, want := range map[string]string{"MYSTERY": `"store"`, "LOAD": `["load", "store"]`, "CALL": `["load", "store", "effects"]`} {
 		in := target.Instructions[slices.IndexFunc(target.Instructions, func(in *machine.Instruction) bool { return in.Name == name })]
-		if in.Infer(false, true, false); !strings.Contains(target.Declare(in), "properties = "+want+"\n") {
-			t.Errorf("want the properties %s in\n%s", want, target.Declare(in))
+		in.Infer(false, true, false)
+		pieces := target.Pieces()
+		text := pieces[slices.IndexFunc(pieces, func(p machine.Piece) bool { return p.Record == in.Record })].Text
+		if !strings.Contains(text, "properties = "+want+"\n") {
+			t.Errorf("want the properties %s in\n%s", want, text)
 		}
 	}
 }

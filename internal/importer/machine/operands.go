@@ -96,7 +96,7 @@ func (r *reader) kind(def *tablegen.Record, user *Instruction) *Operand {
 	if !slices.ContainsFunc(operandClasses, def.IsA) && def.Name() != "unknown" {
 		diag.Fail(diag.OfRecord(user.Record), "%s has an operand of %s, which is no register class and no Operand", user.Name, def.Name())
 	}
-	o := &Operand{Record: def}
+	o := new(Operand)
 	if def.IsA("OperandWithDefaultOps") {
 		o.Default = dag(def, "DefaultOps")
 	}

@@ -41,13 +41,6 @@ func (t *Target) Pieces() []Piece {
 	return pieces
 }
 
-// Declare returns the piece of one instruction, with its Meaning as it is now.
-func (t *Target) Declare(in *Instruction) string {
-	var w tomlout.Writer
-	in.write(&w)
-	return w.Take()
-}
-
 func (t *Target) writeTop(w *tomlout.Writer) {
 	if t.Mode != nil {
 		w.Comment("Types and sizes are those of the hardware mode " + t.Mode.Name() + ". The mapping can name another as hardware_mode.")

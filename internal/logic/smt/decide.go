@@ -3,51 +3,12 @@ package smt
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/tblgen/tblgen/internal/arith/bv"
 	"github.com/tblgen/tblgen/internal/logic/algebra"
 	"github.com/tblgen/tblgen/internal/logic/term"
 )
-
-// Goal says that wherever Given holds, the Choices can be made so that every one of Claims holds.
-type Goal struct {
-	Builder *term.Builder
-	Given   *term.Term // it names no choice
-	// Claims are decided one by one, and those that differ only in their variables just once. So each lane should be one.
-	Claims  []*term.Term
-	Choices []*term.Term
-	// Hints gives a choice a term, without choices, that is likely to be right; 0 is tried for the others. Where that works, the
-	// solver needs no quantifier.
-	Hints map[*term.Term]*term.Term
-	// Rare are the variables that tests should mostly leave 0, such as those that make an input poison.
-	Rare []*term.Term
-	// Tries, unless it is 0, says that the claims are only to be tested, on so many values.
-	Tries int
-	// ProofOnly says that an answer short of a proof is of no use, so the first claim without one ends the work.
-	ProofOnly bool
-}
-
-// Verdict is what was found of a goal, from the best to the worst.
-type Verdict uint8
-
-// The verdicts.
-const (
-	Proved Verdict = iota
-	Tested
-	Unchecked
-	Wrong
-)
-
-// Answer is a verdict, with why it is no better.
-type Answer struct {
-	Verdict Verdict
-	Reason  string // unless it is Proved or Wrong
-	Claim   int    // one that is wrong
-	Model   Model  // small values for which it is, whatever the choices
-}
 
 // Decide stops asking the solver once ctx has expired, and then only tests a little. Its error wraps ErrSolver.
 func (p *Prover) Decide(ctx context.Context, g *Goal) (Answer, error) {
@@ -82,32 +43,6 @@ type decision struct {
 	ctx    context.Context
 	hinted map[*term.Term]*term.Term
 	tried  map[string]Answer // by query, so that lanes which are alike time out only once
-}
-
-// groups returns the claims, with those that share a choice together.
-func (d *decision) groups() (groups [][]int) {
-	owner := map[*term.Term]int{}
-	for i, claim := range d.Claims {
-		if groups = append(groups, []int{i}); len(d.Choices) == 0 {
-			continue
-		}
-		for _, c := range d.choicesIn(claim) {
-			if j, ok := owner[c]; ok && j != i {
-				groups[i], groups[j] = append(groups[i], groups[j]...), nil
-				for other, k := range owner {
-					if k == j {
-						owner[other] = i
-					}
-				}
-			}
-			owner[c] = i
-		}
-	}
-	return groups
-}
-
-func (d *decision) choicesIn(t *term.Term) []*term.Term {
-	return slices.DeleteFunc(term.Vars(t), func(v *term.Term) bool { return !slices.Contains(d.Choices, v) })
 }
 
 func (d *decision) group(claims []int) (Answer, error) {
@@ -267,114 +202,4 @@ func (d *decision) test(claim *term.Term, tries int, start Model) Answer {
 		return Answer{Verdict: Unchecked, Reason: "no values were found that meet its conditions"}
 	}
 	return Answer{Verdict: Tested}
-}
-
-// fixed returns a term with every variable but the choices at its value.
-func (d *decision) fixed(t *term.Term, model Model) *term.Term {
-	with := map[*term.Term]*term.Term{}
-	for _, v := range term.Vars(t) {
-		if value, ok := model[v]; slices.Contains(d.Choices, v) {
-			continue
-		} else if with[v] = d.Builder.Like(v, 0); ok {
-			with[v] = d.Builder.Constant(value)
-		}
-	}
-	return d.Builder.Substitute(t, with)
-}
-
-// choose decides claims that fail with the hinted choices, as an answer shows.
-func (d *decision) choose(claims []int, hinted Answer) (Answer, error) {
-	b, all := d.Builder, d.Builder.Bool(true)
-	for _, i := range claims {
-		all = b.And(all, d.Claims[i])
-	}
-	if some := d.spellOut(all); some != nil {
-		a, err := d.claim(some)
-		a.Claim = hinted.Claim
-		return a, err
-	}
-	hopeless := func(model Model) (bool, error) {
-		found, certain, err := d.Satisfy(d.ctx, d.fixed(all, model))
-		return found == nil && certain, err
-	}
-	if none, err := hopeless(hinted.Model); none || err != nil {
-		return hinted, err
-	}
-	fails := b.And(d.Given, b.Not(all))
-	r, model, err := d.solve(d.ctx, write(fails, d.choicesIn(all), exact), d.Patience)
-	if r == unsatisfiable || err != nil {
-		return Answer{}, err
-	} else if r == satisfiable && model.Eval(d.Given).Bit(0) {
-		if none, err := hopeless(model); none || err != nil {
-			failing := slices.IndexFunc(claims, func(i int) bool { return !model.Eval(d.Claims[i]).Bit(0) })
-			return Answer{Verdict: Wrong, Claim: claims[max(0, failing)], Model: maps.Clone(model)}, err
-		}
-	}
-	return Answer{Verdict: Unchecked, Reason: "it holds only if the undefined bits of match are chosen well, and no choice was found that always works"}, nil
-}
-
-// spellOut returns whether a claim holds for some choice, if there are so few that it can name each; or nil.
-func (d *decision) spellOut(claim *term.Term) *term.Term {
-	const mostBits = 4
-	b, choices, bits := d.Builder, d.choicesIn(claim), 0
-	for _, c := range choices {
-		if bits += c.Width; bits > mostBits {
-			return nil
-		}
-	}
-	some := b.Bool(false)
-	for n := range int64(1) << bits {
-		with := map[*term.Term]*term.Term{}
-		for _, c := range choices {
-			with[c], n = b.Like(c, n), n>>c.Width
-		}
-		some = b.Or(some, b.Substitute(claim, with))
-	}
-	return some
-}
-
-// relevant returns those of the conjuncts of given that bear on the variables of t, directly or through each other.
-func relevant(b *term.Builder, given, t *term.Term) *term.Term {
-	if given.Op == term.Const {
-		return given
-	}
-	conjuncts := conjuncts(given)
-	wanted, vars := map[*term.Term]bool{}, make([][]*term.Term, len(conjuncts))
-	for _, v := range term.Vars(t) {
-		wanted[v] = true
-	}
-	for i, c := range conjuncts {
-		vars[i] = term.Vars(c)
-	}
-	kept := b.Bool(true)
-	for grew := true; grew; {
-		grew = false
-		for i, c := range conjuncts {
-			if slices.ContainsFunc(vars[i], func(v *term.Term) bool { return wanted[v] }) {
-				for _, v := range vars[i] {
-					wanted[v] = true
-				}
-				kept, vars[i], grew = b.And(kept, c), nil, true
-			}
-		}
-	}
-	return kept
-}
-
-func conjuncts(truth *term.Term) (list []*term.Term) {
-	seen := map[*term.Term]bool{}
-	var split func(*term.Term)
-	split = func(c *term.Term) {
-		if seen[c] {
-			return
-		}
-		if seen[c] = true; c.Op == bv.And {
-			split(c.Args[0])
-			split(c.Args[1])
-		} else {
-			list = append(list, c)
-		}
-	}
-	split(truth)
-	return list
 }

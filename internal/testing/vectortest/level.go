@@ -44,6 +44,17 @@ func (l Level) Has(features ...string) bool {
 	})
 }
 
+// Widest returns the bits of the level's widest registers.
+func (l Level) Widest() int {
+	switch {
+	case l.Has("avx512f"):
+		return 512
+	case l.Has("avx"):
+		return 256
+	}
+	return 128
+}
+
 // Attributes returns those of a function of LLVM IR for the level.
 func (l Level) Attributes() string {
 	return `nounwind "target-cpu"="` + l.CPU + `" "target-features"="` + l.Features + `" "min-legal-vector-width"="512"`

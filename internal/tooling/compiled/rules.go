@@ -67,7 +67,6 @@ type Candidate struct {
 	Names    []Name
 	Allows   map[uint8]mir.Flags // by slot, what its Allows actions ask for
 	Generic  bool                // it has a Generic action
-	Commuted bool                // it matches a shuffle the other way round
 	Lanewise bool                // it is the variant for vectors of a lanewise rule
 }
 
@@ -88,5 +87,4 @@ type Step struct {
 type Name struct {
 	Name string // with its "$"
 	Ref  table.Ref
-	Kind mir.Kind // KindReg if Ref is a register, even one that holds a constant
 }

@@ -51,16 +51,6 @@ func (s floatShape) with(inputs int, direct bool, lines ...string) vectortest.Ca
 	return vectortest.Case{Inputs: slices.Repeat([]string{t}, inputs), Body: body, Result: t, Direct: direct}
 }
 
-func floatWidest(l vectortest.Level) int {
-	switch {
-	case l.Has("avx512f"):
-		return 512
-	case l.Has("avx"):
-		return 256
-	}
-	return 128
-}
-
 // floatSuite runs cases at some levels, for scalars and for the widths whose rules no lower level has run.
 func floatSuite(t *testing.T, files, levels string, cases func(vectortest.Level, floatShape) []vectortest.Case) {
 	vectortest.Suite{Files: strings.Fields(files), Cases: func(l vectortest.Level) (all []vectortest.Case) {
@@ -81,7 +71,7 @@ func floatSuite(t *testing.T, files, levels string, cases func(vectortest.Level,
 
 // isWhole reports whether the shape fills a register.
 func (s floatShape) isWhole(l vectortest.Level) bool {
-	return slices.Contains([]int{128, 256, 512}, s.size()) && s.size() <= floatWidest(l)
+	return slices.Contains([]int{128, 256, 512}, s.size()) && s.size() <= l.Widest()
 }
 
 // isNew leaves out the narrower vectors under AVX-512, whose runs are slow.
@@ -281,7 +271,7 @@ func TestFloatLengths(t *testing.T) {
 	for _, name := range []string{"x86-64", "x86-64-v3", "x86-64-v4"} {
 		l := vectortest.Named(name)
 		var cases []vectortest.Case
-		for _, s := range []floatShape{{1, 32}, {floatWidest(l) / 32, 32}, {floatWidest(l) / 64, 64}} {
+		for _, s := range []floatShape{{1, 32}, {l.Widest() / 32, 32}, {l.Widest() / 64, 64}} {
 			for _, c := range slices.Concat(floatArithmeticCases(l, s), floatExtremeCases(l, s), floatCompareCases(l, s), floatConversionCases(l, s)) {
 				if convert, _, guarded := strings.Cut(c.Body, "\n  %again"); guarded {
 					c.Body = strings.Replace(convert, "%x", "%r", 1)

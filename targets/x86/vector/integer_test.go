@@ -91,18 +91,8 @@ func withResult(result string, c vectortest.Case) vectortest.Case {
 	return c
 }
 
-func widestIntegers(l vectortest.Level) int {
-	switch {
-	case l.Has("avx512f"):
-		return 512
-	case l.Has("avx"):
-		return 256
-	}
-	return 128
-}
-
 func integerCases(l vectortest.Level) (cases []vectortest.Case) {
-	for bits := 128; bits <= widestIntegers(l); bits *= 2 {
+	for bits := 128; bits <= l.Widest(); bits *= 2 {
 		for lane := 8; lane <= 64; lane *= 2 {
 			v := intVector{bits, lane}
 			cases = append(append(append(cases, v.arithmetic()...), v.shifts()...), v.compares()...)
@@ -147,7 +137,7 @@ func TestIntegers(t *testing.T) {
 		}
 	})
 	cover := vectortest.ReadCover(t, file)
-	suite.Cases = func(l vectortest.Level) []vectortest.Case { return someIntegerCases(l, widestIntegers(l)/5, cover.Has) }
+	suite.Cases = func(l vectortest.Level) []vectortest.Case { return someIntegerCases(l, l.Widest()/5, cover.Has) }
 	suite.Run(t)
 }
 
@@ -172,7 +162,7 @@ func TestIntegersAreAsShortAsLlcs(t *testing.T) {
 	for _, name := range []string{"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"} {
 		t.Run(name, func(t *testing.T) {
 			l := vectortest.Named(name)
-			ours, llc := vectortest.Count(t, l, someIntegerCases(l, widestIntegers(l)/32, nil))
+			ours, llc := vectortest.Count(t, l, someIntegerCases(l, l.Widest()/32, nil))
 			var sum, llcSum int
 			for i := range ours {
 				sum, llcSum = sum+ours[i], llcSum+llc[i]

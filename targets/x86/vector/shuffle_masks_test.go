@@ -57,17 +57,6 @@ func (m shuffleMask) testCase() vectortest.Case {
 	return c
 }
 
-// widestVector returns the bits of the level's registers.
-func widestVector(l vectortest.Level) int {
-	switch {
-	case l.Has("avx512f"):
-		return 512
-	case l.Has("avx"):
-		return 256
-	}
-	return 128
-}
-
 // shuffleTypes calls f with the lanes of each type of 128 bits up to a width.
 func shuffleTypes(widest int, f func(bits, n int)) {
 	for width := 128; width <= widest; width *= 2 {

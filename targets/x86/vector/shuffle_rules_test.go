@@ -78,7 +78,7 @@ func directShuffle(c vectortest.Case) vectortest.Case {
 func TestShufflesWithNoLegalizer(t *testing.T) {
 	vectortest.Suite{Cases: func(l vectortest.Level) []vectortest.Case {
 		var cases []vectortest.Case
-		shuffleTypes(widestVector(l), func(bits, n int) {
+		shuffleTypes(l.Widest(), func(bits, n int) {
 			masks := slices.Concat(randomShuffles(*shuffleSeed+1, bits, n, 1), regularShuffles(bits, n))
 			for k := len(l.Name) % 11; k < len(masks); k += 11 {
 				cases = append(cases, directShuffle(masks[k].testCase()))
@@ -101,7 +101,7 @@ func TestShufflesOfKnownLanes(t *testing.T) {
 	vectortest.Suite{Cases: func(l vectortest.Level) []vectortest.Case {
 		var cases []vectortest.Case
 		r := rand.New(rand.NewPCG(*shuffleSeed, uint64(len(l.Name))))
-		shuffleTypes(widestVector(l), func(bits, n int) {
+		shuffleTypes(l.Widest(), func(bits, n int) {
 			masks := randomShuffles(*shuffleSeed+2, bits, n, *shuffleCount)
 			for range *shuffleCount / 2 {
 				m, few := masks[r.IntN(len(masks))], 1+r.IntN(n)

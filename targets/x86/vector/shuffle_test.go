@@ -122,11 +122,11 @@ func TestShufflesGiveTheRightLanes(t *testing.T) {
 			}
 			shuffleTypes(512, func(bits, n int) {
 				each := *shuffleCount
-				if bits*n > widestVector(l) { // the legalizer halves it
+				if bits*n > l.Widest() { // the legalizer halves it
 					each = (each + 3) / 4
 				}
 				masks = slices.Concat(masks, randomShuffles(*shuffleSeed, bits, n, each))
-				if bits*n <= widestVector(l) {
+				if bits*n <= l.Widest() {
 					for _, m := range regularShuffles(bits, n) {
 						masks = append(masks, m, m) // in registers, and with loads that can be folded
 					}
@@ -145,7 +145,7 @@ func TestShufflesGiveTheRightLanes(t *testing.T) {
 // shuffleRatio returns our instructions over those of llc -O2 for a seeded sample, and a table of that by type and kind.
 func shuffleRatio(tb testing.TB, l vectortest.Level, each int) (float64, string) {
 	var cases []vectortest.Case
-	shuffleTypes(widestVector(l), func(bits, n int) {
+	shuffleTypes(l.Widest(), func(bits, n int) {
 		for _, m := range randomShuffles(*shuffleSeed, bits, n, each) {
 			cases = append(cases, m.testCase())
 		}
