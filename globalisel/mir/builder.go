@@ -91,10 +91,7 @@ func (b *Builder) Instr(op Opcode, operands ...Operand) InstrID {
 		return 0
 	}
 	f := b.f
-	in := Instr{Op: op, First: uint32(len(f.Operands))}
-	for int(in.NumDefs) < len(operands) && operands[in.NumDefs].Flags&(Def|Implicit) == Def {
-		in.NumDefs++
-	}
+	in := Instr{Op: op, NumDefs: countResults(operands), First: uint32(len(f.Operands))}
 	f.Operands = append(f.Operands, operands...)
 	return f.Insert(&in, b.block, 0)
 }

@@ -5,8 +5,8 @@
 //
 //   - A front end makes a [Function] with a [Builder], from values of a [Type] and the constants of [Opcode].
 //     A [Module] holds the globals of several functions.
-//   - A pass walks [Function.Blocks] and [Function.Instrs], and changes them with [Function.Insert], [Function.SetReg]
-//     and [Function.Remove]. [Order] and [Dominance] analyse the blocks, and a [Verifier] checks the result.
+//   - A pass walks [Function.Blocks] and [Function.Instrs], and changes them with [Function.InsertBefore],
+//     [Function.SetReg] and [Function.Remove]. [Order] and [Dominance] analyse the blocks, and a [Verifier] checks the result.
 //   - A back end reads the [Machine], which a generated package fills in, and each function's [StackObject]s.
 //
 // A Function keeps everything in flat arrays and refers to it by index, with index 0 meaning none, so that the

@@ -37,7 +37,7 @@ func ExampleBuilder() {
 }
 
 // This pass turns each "x + x" into "x << 1".
-func ExampleFunction_Insert() {
+func ExampleFunction_InsertBefore() {
 	b := mir.NewBuilder(x86.Target.Machine(), "twice")
 	x := b.Argument(mir.S32, "edi")
 	b.Target("RET", mir.Imm(0), b.Result(b.Binary(mir.GAdd, x, x), "eax"))
@@ -48,21 +48,16 @@ func ExampleFunction_Insert() {
 
 	for block := f.Entry; block != 0; block = f.Blocks[block].Next {
 		for id := f.Blocks[block].First; id != 0; id = f.Instrs[id].Next {
-			old, ops := f.Instrs[id], f.Ops(id)
-			if old.Op != mir.GAdd || ops[1] != ops[2] {
+			ops := f.Ops(id)
+			if f.Instrs[id].Op != mir.GAdd || ops[1] != ops[2] {
 				continue
-			}
-			insert := func(op mir.Opcode, operands ...mir.Operand) {
-				in := mir.Instr{Op: op, NumDefs: 1, First: uint32(len(f.Operands)), Pos: old.Pos, Trailer: old.Trailer}
-				f.Operands = append(f.Operands, operands...)
-				f.Insert(&in, block, old.Next)
 			}
 			sum, x := ops[0].Reg(), ops[1].Reg()
 			t := f.Regs[x].Type
 			one := f.NewReg(t, 0, 0)
+			f.InsertBefore(id, mir.GConstant, one.Def(), mir.Const(t.Bits(), 1))
+			f.InsertBefore(id, mir.GShl, sum.Def(), x.Use(), one.Use())
 			f.Remove(id, nil)
-			insert(mir.GConstant, one.Def(), mir.Const(t.Bits(), 1))
-			insert(mir.GShl, sum.Def(), x.Use(), one.Use())
 		}
 	}
 

@@ -214,7 +214,7 @@ func (f *Function) Ops(id InstrID) []Operand {
 }
 
 // Insert adds an instruction to a block, before another or, if that is 0, at the end. Its operands
-// are those of f.Operands from in.First on.
+// are those of f.Operands from in.First on. [Function.InsertBefore] is the simple form.
 func (f *Function) Insert(in *Instr, block BlockID, before InstrID) InstrID {
 	id := InstrID(len(f.Instrs))
 	b := &f.Blocks[block]
@@ -244,6 +244,22 @@ func (f *Function) Insert(in *Instr, block BlockID, before InstrID) InstrID {
 		}
 	}
 	return id
+}
+
+// InsertBefore adds an instruction before another, whose position and debug location it takes. Its results, which have the
+// flag Def, come first among the operands. Nothing is checked.
+func (f *Function) InsertBefore(before InstrID, op Opcode, operands ...Operand) InstrID {
+	at := &f.Instrs[before]
+	in := Instr{Op: op, NumDefs: countResults(operands), First: uint32(len(f.Operands)), Pos: at.Pos, Trailer: at.Trailer}
+	f.Operands = append(f.Operands, operands...)
+	return f.Insert(&in, at.Block, before)
+}
+
+func countResults(operands []Operand) (n uint16) {
+	for int(n) < len(operands) && operands[n].Flags&(Def|Implicit) == Def {
+		n++
+	}
+	return n
 }
 
 // Remove takes an instruction out of its block. Its Prev and Next stay as they were. It appends to orphans
