@@ -7,22 +7,18 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
 )
 
-// emitter is the state of running a rule's actions. They work on a stack of operands, and add
-// instructions before the root.
+// emitter is the state of following a plan, which adds instructions before the root.
 type emitter struct {
 	root    mir.InstrID
-	rule    *table.Rule
+	rule    uint32
 	generic mir.InstrID // the last generic instruction that the rule left to be selected, or 0
 	loop    mir.BlockID // the block to which the rule branches back, or 0
-	stack   []mir.Operand
-	temps   [bytecode.MaxTemps]mir.Operand
+	cells   []mir.Operand
 	mem     uint32 // the accesses of the next instruction, in Function.Mems
 	numMems uint32
-	plans   []*plan // by opcode
 	results []result
 	pooled  map[poolKey]mir.Operand // to an index in Function.Pool
 }
@@ -35,21 +31,43 @@ type poolKey struct {
 
 // apply replaces an instruction by what the rule at an Accept emits.
 func (s *Selector) apply(id mir.InstrID, accept uint32) {
-	f := s.f
-	index := s.code[accept+2]
-	rule := &s.table.Rules[index]
-	s.fired[index]++
-	f.Frame |= rule.Frame
-	s.root, s.rule, s.generic = id, rule, 0
+	f, m, p := s.f, &s.match, s.planFor(accept)
+	p.fired++
+	f.Frame |= p.frame
+	s.root, s.rule, s.generic = id, p.rule, 0
 	if len(s.live) > 0 {
-		s.save(rule)
+		s.save(&s.table.Rules[p.rule])
 	}
 	before := f.Instrs[id].Prev
-	s.act(accept+3, 0, 0)
-	last := f.Instrs[id].Prev
-	if len(s.saved) > 0 {
-		s.restore()
+	steps := s.steps[p.first:p.end]
+	for i := range steps {
+		switch st := &steps[i]; st.op {
+		case bytecode.Emit:
+			// Usually the root can become the last instruction, which spares linking one and unlinking the other.
+			root := &f.Instrs[id]
+			if i < len(steps)-1 || root.NumDefs != uint16(p.results) || p.results > 1 || s.generic != 0 || s.loop != 0 {
+				s.emit(st, false)
+				continue
+			}
+			first, end := root.First+uint32(root.NumDefs), root.First+root.NumOps
+			if next := s.emit(st, true); len(s.saved) > 0 {
+				s.restore(next)
+			}
+			s.release(id, f.Operands[first:end])
+			return
+		case bytecode.Memory:
+			if id := m.Slots[st.frame+st.a].Instr; id != 0 {
+				s.addAccess(f.Instrs[id].Mem)
+			}
+		case becomePhi:
+			s.becomePhi()
+			return
+		default:
+			s.act(st)
+		}
 	}
+	last := f.Instrs[id].Prev
+	s.restore(id)
 	// Walk back over what was emitted if some of it is generic, or may compute a result that is unused.
 	if in := &f.Instrs[id]; (in.NumDefs > 1 || s.generic != 0) && s.loop == 0 {
 		s.cursor = in.Prev
@@ -60,121 +78,58 @@ func (s *Selector) apply(id mir.InstrID, accept uint32) {
 	s.erase(id)
 }
 
-// act runs actions, with the slots from frame on and the temporaries from temps on.
-func (s *Selector) act(pc uint32, frame, temps uint8) {
-	code, m, f := s.code, &s.match, s.f
-	for {
-		w := code[pc]
-		a, b := uint8(w>>8), table.Ref(w>>16)
-		pc++
-		switch bytecode.Op(w) {
-		case bytecode.PushOperand:
-			from := &f.Operands[m.Slots[frame+uint8(b>>8)].Base+uint32(uint8(b))]
-			if from.Kind == mir.KindConst {
-				s.push(mir.KindImm, 0, from.Imm)
-			} else if s.stack = append(s.stack, *from); from.Flags&^mir.Undef != 0 {
-				s.stack[len(s.stack)-1].Flags &= mir.Undef
-			}
-		case bytecode.PushImm:
-			s.push(mir.KindImm, 0, wide(code, pc))
-			pc += 2
-		case bytecode.PushPhys:
-			s.push(mir.KindPhys, uint32(b), 0)
-		case bytecode.PushValue:
-			m.Frame = frame
-			s.push(mir.KindImm, 0, s.table.Values[code[pc]](m))
-			pc++
-		case bytecode.PushMapped:
-			m.Frame = frame
-			s.push(mir.KindImm, 0, s.table.Maps[code[pc]][m.Operand(b).Imm])
-			pc++
-		case bytecode.PushTemp:
-			s.stack = append(s.stack, s.temps[temps+a])
-		case bytecode.Expand:
-			s.act(m.Slots[frame+a].Accept+3, frame+a, temps+uint8(b))
-		case bytecode.Memory:
-			if id := m.Slots[frame+a].Instr; id != 0 {
-				s.addAccess(f.Instrs[id].Mem)
-			}
-		case bytecode.Emit:
-			s.emit(mir.Opcode(b), code[pc], code[pc+1:][:a], temps)
-			if pc += 1 + uint32(a); bytecode.Op(code[pc]) == bytecode.Done {
-				return
-			}
-		case bytecode.Done:
-			return
-		default:
-			m.Frame = frame
-			pc = s.rareAction(pc-1, temps)
+// act takes a step that computes an operand.
+func (s *Selector) act(st *step) {
+	f, m, cells := s.f, &s.match, s.cells[st.cells.first:st.cells.end]
+	switch m.Frame = st.frame; st.op {
+	case loadCell:
+		if p := &s.patches[st.patches.first]; p.from == fromImage {
+			cells[0] = s.images[st.image.first]
+		} else if cells[0] = *s.operandOf(p); cells[0].Kind == mir.KindConst {
+			cells[0] = mir.Imm(cells[0].Imm)
 		}
-	}
-}
-
-// push and add build an operand where it will stay. Built elsewhere and copied, it would stall the
-// processor, which cannot forward narrow stores to a wide load.
-func (s *Selector) push(kind mir.Kind, index uint32, imm int64) {
-	s.stack = append(s.stack, mir.Operand{})
-	o := &s.stack[len(s.stack)-1]
-	o.Kind, o.Index, o.Imm = kind, index, imm
-}
-
-func add(f *mir.Function, kind mir.Kind, flags mir.OperandFlags, index uint32) {
-	f.Operands = append(f.Operands, mir.Operand{})
-	o := &f.Operands[len(f.Operands)-1]
-	o.Kind, o.Flags, o.Index = kind, flags, index
-}
-
-// rareAction runs one of the less common actions, and returns the address that follows.
-func (s *Selector) rareAction(pc uint32, temps uint8) uint32 {
-	f, w := s.f, s.code[pc]
-	a, b := uint8(w>>8), table.Ref(w>>16)
-	top := len(s.stack) - 1
-	switch bytecode.Op(w) {
-	case bytecode.PushRest:
-		for _, o := range s.rest(b) {
-			o.Flags &= mir.Undef
-			s.stack = append(s.stack, o)
+		cells[0].Flags &= mir.Undef
+	case loadMask:
+		cells[0] = mir.Operand{Kind: mir.KindText, Index: f.AddString(s.mach.Desc(mir.Opcode(st.b)).Preserves)}
+	case narrowCell:
+		if s.constrain(&cells[0], st.class); st.b != 0 {
+			s.insert(s.root, s.root, mir.Copy, mir.PhysReg(st.b).Operand(mir.Def), cells[0])
 		}
-	case bytecode.PushSubReg:
-		s.stack = append(s.stack, mir.Operand{Kind: mir.KindSubReg, Sub: b})
+	case bytecode.PushValue:
+		cells[0] = mir.Imm(s.table.Values[s.code[st.pc]](m))
+	case bytecode.PushMapped:
+		cells[0] = mir.Imm(s.table.Maps[s.code[st.pc]][m.Operand(st.b).Imm])
 	case bytecode.PushOtherwise:
 		if s.otherwise == 0 { // control would run off the end, so either way is right
 			s.otherwise = f.Instrs[s.root].Block
 		}
-		s.stack = append(s.stack, s.otherwise.Operand())
+		cells[0] = s.otherwise.Operand()
 	case bytecode.PushAgain:
 		if s.loop == 0 {
 			s.loop = f.NewBlock(f.Instrs[s.root].Block)
 		}
-		s.stack = append(s.stack, s.loop.Operand())
+		cells[0] = s.loop.Operand()
 	case bytecode.PushSymbol:
-		f.Symbols = append(f.Symbols, mir.Symbol{Name: s.table.Names[s.code[pc+1]]})
-		s.stack = append(s.stack, mir.Operand{Kind: mir.KindGlobal, Index: uint32(len(f.Symbols) - 1)})
-		return pc + 2
+		f.Symbols = append(f.Symbols, mir.Symbol{Name: s.table.Names[s.code[st.pc]]})
+		cells[0] = mir.Operand{Kind: mir.KindGlobal, Index: uint32(len(f.Symbols) - 1)}
 	case bytecode.PushSlot:
-		s.stack = append(s.stack, f.NewStackObject(int(b), alignmentFor(int(b))))
-	case bytecode.SetTemp:
-		s.temps[temps+a], s.stack = s.stack[top], s.stack[:top]
+		cells[0] = f.NewStackObject(int(st.b), alignmentFor(int(st.b)))
 	case bytecode.AddOffset:
-		s.stack[top-1].Imm += s.stack[top].Imm
-		s.stack = s.stack[:top]
+		cells[0].Imm += cells[1].Imm
 	case bytecode.SetReloc:
-		s.stack[top].Sub = b
+		cells[0].Sub = st.b
 	case bytecode.ToPool:
-		s.stack[top] = s.pool(s.stack[top], b)
+		cells[0] = s.pool(cells[0], st.b)
 	case bytecode.Constrain:
-		s.constrain(&s.stack[top], mir.ClassID(b))
-		s.stack[top].Sub = uint16(s.code[pc+1])
-		return pc + 2
+		s.constrain(&cells[0], mir.ClassID(st.b))
+		cells[0].Sub = uint16(s.code[st.pc])
 	case bytecode.Access:
-		s.addAccess(f.AddMem(s.ownAccess(mir.MemFlags(a), uint32(b))))
+		s.addAccess(f.AddMem(s.ownAccess(mir.MemFlags(st.a), uint32(st.b), cells)))
 	case bytecode.Constant:
-		s.becomeConstant(s.stack[top].Imm)
-		s.stack = s.stack[:top]
+		s.becomeConstant(cells[0].Imm)
 	default:
-		return s.vectorAction(pc, temps)
+		s.actOnVectors(st, cells)
 	}
-	return pc + 1
 }
 
 // alignmentFor returns the natural alignment of an object of the given size in bytes.
@@ -194,12 +149,12 @@ func (s *Selector) addAccess(mem uint32) {
 	s.numMems++
 }
 
-// ownAccess describes an access to the stack slot, pool entry or GOT entry nearest the top of the stack.
+// ownAccess describes an access to the stack slot, pool entry or GOT entry that comes last among some operands.
 // A rule may reach into the middle of a slot, so nothing is said of where in it, or of alignment.
-func (s *Selector) ownAccess(flags mir.MemFlags, bits uint32) mir.Mem {
+func (s *Selector) ownAccess(flags mir.MemFlags, bits uint32, operands []mir.Operand) mir.Mem {
 	m := mir.Mem{Flags: flags, Bits: bits, Align: 1}
-	for i := len(s.stack) - 1; i >= 0; i-- {
-		switch o := &s.stack[i]; {
+	for i := len(operands) - 1; i >= 0; i-- {
+		switch o := &operands[i]; {
 		case o.Kind == mir.KindFrame:
 			return m
 		case o.Kind == mir.KindPool || s.pointsIntoPool(o.Reg()):
@@ -243,6 +198,15 @@ func (s *Selector) pool(o mir.Operand, width uint16) mir.Operand {
 		s.pooled[key] = entry
 	}
 	return entry
+}
+
+// becomePhi turns a G_PHI into a PHI, which has the same operands.
+func (s *Selector) becomePhi() {
+	in, ops := &s.f.Instrs[s.root], s.f.Ops(s.root)
+	in.Op, in.Flags, ops[0] = mir.Phi, 0, ops[0].Reg().Def()
+	for i := 1; i < len(ops); i++ {
+		ops[i].Flags &= mir.Undef
+	}
 }
 
 // becomeConstant replaces the root by a G_CONSTANT, and leaves the walk about to select that.

@@ -22,40 +22,36 @@ type origin struct {
 	depth  int
 }
 
-// vectorAction runs an action that makes a vector or a generic instruction, and returns the address that follows.
-func (s *Selector) vectorAction(pc uint32, temps uint8) uint32 {
-	w, top := s.code[pc], len(s.stack)-1
-	a, b := uint8(w>>8), uint16(w>>16)
-	switch bytecode.Op(w) {
+// actOnVectors takes a step that makes a vector or a generic instruction.
+func (s *Selector) actOnVectors(st *step, cells []mir.Operand) {
+	switch st.op {
 	case bytecode.PushMask:
-		s.stack = append(s.stack, s.maskAt(pc+1))
-		return pc + 2
+		cells[0] = s.maskAt(st.pc)
 	case bytecode.PoolList:
-		s.stack[top] = s.poolList(shuffle.ListAt(&s.match, s.stack[top].Imm), int(b))
-		return pc + 1
+		cells[0] = s.poolList(shuffle.ListAt(&s.match, cells[0].Imm), int(st.b))
 	case bytecode.Hold:
+		whole := s.typeAt(st.pc)
 		build := func(op mir.Opcode, t mir.Type, operands ...mir.Operand) mir.Reg {
-			bank := mir.BankID(b)
-			if !t.IsVector() && s.typeAt(pc+1).IsVector() {
+			bank := mir.BankID(st.b)
+			if !t.IsVector() && whole.IsVector() {
 				bank = 1
 			}
 			r := s.f.NewReg(t, bank, 0)
 			s.insertGeneric(op, 1, append([]mir.Operand{r.Def()}, operands...))
 			return r
 		}
-		if t := s.typeAt(pc + 1); a == 1 {
-			s.stack[top] = constantVector(t, shuffle.ListAt(&s.match, s.stack[top].Imm), build).Use()
+		if st.a == 1 {
+			cells[0] = constantVector(whole, shuffle.ListAt(&s.match, cells[0].Imm), build).Use()
 		} else {
-			s.stack[top] = splat(t, s.stack[top], build).Use()
+			cells[0] = splat(whole, cells[0], build).Use()
 		}
-		return pc + 3
 	case bytecode.Cast:
-		s.retype(&s.stack[top], s.typeAt(pc+1), mir.BankID(b))
-		return pc + 3
+		s.retype(&cells[0], s.typeAt(st.pc), mir.BankID(st.b))
 	case bytecode.Generic:
-		return s.emitGeneric(mir.Opcode(b), int(a), pc+1, temps)
+		s.emitGeneric(mir.Opcode(st.b), int(st.a), st.pc, cells)
+	default:
+		panic("globalisel: the table has a check among its actions")
 	}
-	panic("globalisel: the table has a check among its actions")
 }
 
 // retype makes o a register of a type and a bank, by a copy if need be. Bank 0 is the one that it has.
@@ -71,22 +67,21 @@ func (s *Selector) retype(o *mir.Operand, t mir.Type, bank mir.BankID) {
 	}
 }
 
-// emitGeneric runs a Generic whose words start at pc, and returns the address that follows.
-func (s *Selector) emitGeneric(op mir.Opcode, results int, pc uint32, temps uint8) uint32 {
-	f, base := s.f, len(s.stack)-int(s.code[pc])
+// emitGeneric runs a Generic whose words start at pc. Its first cells get its results, and the others hold its operands.
+func (s *Selector) emitGeneric(op mir.Opcode, results int, pc uint32, cells []mir.Operand) {
+	f, operands := s.f, cells[results:]
 	t := s.typeAt(pc + 2)
 	if op == mir.GShuffleVector {
-		if lanes := int(s.stack[base+2].Imm); lanes != t.Lanes() {
+		if lanes := int(operands[2].Imm); lanes != t.Lanes() {
 			t = mir.Vector(lanes, mir.Scalar(t.Bits()/lanes))
 		}
 	}
 	if op == mir.GIcmp || op == mir.GFcmp {
-		s.stack[base] = mir.Predicate(s.stack[base].Imm).Operand()
+		operands[0] = mir.Predicate(operands[0].Imm).Operand()
 	}
 	if bytecode.TakesParts(op) {
-		s.cutLike(t.Elem(), s.stack[base:])
+		s.cutLike(t.Elem(), operands)
 	}
-	end := len(s.stack)
 	for i := range uint32(results) {
 		dest := s.code[pc+1+3*i]
 		bank := mir.BankID(dest >> 16)
@@ -104,18 +99,13 @@ func (s *Selector) emitGeneric(op mir.Opcode, results int, pc uint32, temps uint
 			}
 			r = near
 		}
-		s.stack = slices.Insert(s.stack, base+int(i), r.Def())
+		cells[i] = r.Def()
 	}
-	id := s.insertGeneric(op, results, s.stack[base:end+results])
-	s.stack = s.stack[:base]
-	for i := range uint32(results) {
-		s.deliver(s.code[pc+1+3*i], temps, mir.KindReg, f.Ops(id)[i].Index, 0)
+	s.insertGeneric(op, results, cells)
+	for i := range results {
+		cells[i].Flags = 0
 	}
-	for _, r := range s.results {
-		s.insert(s.root, s.root, mir.Copy, r.to.Def(), r.from)
-	}
-	s.results = s.results[:0]
-	return pc + 1 + 3*uint32(results)
+	s.copyResults(s.root)
 }
 
 // cutLike gives each register among some operands lanes of a type.
@@ -140,7 +130,7 @@ func (s *Selector) insertGeneric(op mir.Opcode, results int, operands []mir.Oper
 	if s.origins == nil {
 		s.origins = map[mir.InstrID]origin{}
 	}
-	s.generic, s.origins[id] = id, origin{s.rule, s.root, s.origins[s.root].depth + 1}
+	s.generic, s.origins[id] = id, origin{&s.table.Rules[s.rule], s.root, s.origins[s.root].depth + 1}
 	// It can fold the loads that the root could, unless what stands for the root may write memory.
 	if s.epochs = append(s.epochs, make([]uint32, max(0, len(f.Instrs)-len(s.epochs)))...); !s.hasEffects(&f.Instrs[s.root]) {
 		s.epochs[id] = s.epochs[s.root]

@@ -150,9 +150,9 @@ func (s *Selector) save(rule *table.Rule) {
 	}
 }
 
-func (s *Selector) restore() {
+func (s *Selector) restore(before mir.InstrID) {
 	for _, r := range s.saved {
-		s.insert(s.root, s.root, mir.Copy, r.phys.Operand(mir.Def), r.in.Use())
+		s.insert(s.root, before, mir.Copy, r.phys.Operand(mir.Def), r.in.Use())
 	}
 	s.saved = s.saved[:0]
 }

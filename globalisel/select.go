@@ -194,45 +194,6 @@ func (s *Selector) passOver(id mir.InstrID) {
 	}
 }
 
-// isDead reports whether nothing would miss an instruction that has results.
-func (s *Selector) isDead(in *mir.Instr) bool {
-	f := s.f
-	ops := f.Operands[in.First : in.First+in.NumOps]
-	if o := &ops[0]; o.Kind != mir.KindReg || f.Regs[o.Index].Uses != 0 {
-		return false
-	}
-	if s.props.Of(in.Op)&mir.IsGeneric != 0 {
-		ops = ops[:in.NumDefs]
-	}
-	for i := 1; i < len(ops); i++ {
-		if o := &ops[i]; o.Flags&(mir.Def|mir.Dead) == mir.Def && (o.Kind != mir.KindReg || f.Regs[o.Index].Uses != 0) {
-			return false
-		}
-	}
-	return !s.hasEffects(in)
-}
-
-// erase removes an instruction, and every instruction that only it kept alive. Doing so at once keeps
-// the use counts that patterns ask about exact.
-func (s *Selector) erase(id mir.InstrID) {
-	f := s.f
-	for {
-		if id == s.cursor {
-			s.cursor = f.Instrs[id].Prev
-		}
-		s.orphans = f.Remove(id, s.orphans)
-		for id = 0; f.Instrs[id].Block == 0 || !s.isDead(&f.Instrs[id]); {
-			if len(s.orphans) == 0 {
-				return
-			}
-			id, s.orphans = s.orphans[len(s.orphans)-1], s.orphans[:len(s.orphans)-1]
-		}
-	}
-}
-
-// remove removes just one instruction.
-func (s *Selector) remove(id mir.InstrID) { s.orphans = s.f.Remove(id, s.orphans)[:0] }
-
 // classOf returns the class that a register has, or would get by default.
 func (s *Selector) classOf(r mir.Reg) mir.ClassID {
 	reg := &s.f.Regs[r]

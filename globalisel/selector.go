@@ -60,7 +60,6 @@ type Selector struct {
 	code   []uint32
 	mach   *mir.Machine
 	props  mir.PropTable
-	fired  []int
 
 	observer trace.Observer // or nil
 
@@ -72,12 +71,13 @@ type Selector struct {
 
 	mapper
 	walker
+	planner
 	emitter
 }
 
 // NewSelector returns a selector for a target.
 func NewSelector(t *Target) *Selector {
-	s := &Selector{origin: t, table: t.table, code: t.code(), mach: t.table.Machine, fired: make([]int, len(t.table.Rules))}
+	s := &Selector{origin: t, table: t.table, code: t.code(), mach: t.table.Machine}
 	s.props, s.registerFacts = s.mach.Props(), t.registers()
 	return s
 }
@@ -85,7 +85,11 @@ func NewSelector(t *Target) *Selector {
 // Fired yields the name of each rule that has fired in this selector, and how often.
 func (s *Selector) Fired() iter.Seq2[string, int] {
 	return func(yield func(string, int) bool) {
-		for i, n := range s.fired {
+		fired := make([]int, len(s.table.Rules))
+		for i := range s.plans {
+			fired[s.plans[i].rule] += s.plans[i].fired
+		}
+		for i, n := range fired {
 			if n > 0 && !yield(s.table.Rules[i].Name, n) {
 				return
 			}
