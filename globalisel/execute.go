@@ -15,6 +15,39 @@ func (s *Selector) start(id mir.InstrID, entry uint32) uint32 {
 	return s.run(entry, 0)
 }
 
+// accept is start for selection. It takes the Go that a generated package has in the place of the code, if there is any.
+func (s *Selector) accept(id mir.InstrID) uint32 {
+	s.match.Begin(id)
+	op := s.f.Instrs[id].Op
+	if int(op) >= len(s.checks) || s.checks[op] == nil {
+		return s.run(s.table.Select, 0)
+	}
+	accept := s.checks[op](&s.match)
+	if len(s.live) > 0 {
+		return s.run(accept, 0)
+	}
+	return accept
+}
+
+// executor is the table.Executor of a selector.
+type executor struct{ s *Selector }
+
+func (e executor) Run(at uint32, frame uint8) uint32 { return e.s.run(at, frame) }
+
+func (e executor) Passes(at uint32, frame uint8) bool {
+	s := e.s
+	s.unpack(at)
+	s.match.Frame = frame
+	return s.rare(at) != s.code[at+1]
+}
+
+// unpack makes sure that the code has the operation at an address.
+func (s *Selector) unpack(at uint32) {
+	if bytecode.Fetch(s.code, at) == 0 {
+		s.origin.packed().Unpack(at)
+	}
+}
+
 // run executes checks, with the slots from frame on, until one accepts. It returns the address of that
 // Accept, or 0. This loop is where selection spends most of its time.
 func (s *Selector) run(pc uint32, frame uint8) uint32 {
@@ -30,7 +63,7 @@ func (s *Selector) run(pc uint32, frame uint8) uint32 {
 			if pc == 0 {
 				return 0
 			}
-			s.origin.packed().Unpack(pc)
+			s.unpack(pc)
 			continue
 		case bytecode.Dispatch:
 			if op := uint16(instrs[m.Slots[0].Instr].Op); op < b {
@@ -78,9 +111,6 @@ func (s *Selector) run(pc uint32, frame uint8) uint32 {
 			continue
 		case bytecode.Features:
 			pc = next(code, pc, 2, s.met[b])
-			continue
-		case bytecode.Fold:
-			pc = next(code, pc, 2, s.canFold(&m.Slots[frame+a]))
 			continue
 		case bytecode.Call:
 			callee := &m.Slots[frame+a]
@@ -132,8 +162,10 @@ func (s *Selector) rare(pc uint32) uint32 {
 	code, m, f := s.code, &s.match, s.f
 	w, frame := code[pc], m.Frame
 	a, b := uint8(w>>8), table.Ref(w>>16)
-	from := m.Slots[frame+uint8(b>>8)]
+	from, to := &m.Slots[frame+uint8(b>>8)], &m.Slots[frame+a]
 	switch bytecode.Op(w) {
+	case bytecode.Fold:
+		return next(code, pc, 2, s.canFold(to))
 	case bytecode.Same:
 		return next(code, pc, 3, sameValue(f, m.Operand(b), m.Operand(table.Ref(code[pc+2]))))
 	case bytecode.Cond:
@@ -142,10 +174,10 @@ func (s *Selector) rare(pc uint32) uint32 {
 		r := m.Operand(b).Reg()
 		id, operand := shuffle.SplatOperand(f, r)
 		alone := id != 0 && f.Regs[r].Def == id && (id == m.Slots[0].Instr || f.Regs[r].Uses == 1) && onlyUser(f, id, f.Ops(id)[operand].Reg())
-		m.Slots[frame+a] = table.Slot{Base: f.Instrs[id].First + uint32(operand), Instr: id, Shared: from.Shared || !alone}
+		*to = table.Slot{Base: f.Instrs[id].First + uint32(operand), Instr: id, Shared: from.Shared || !alone}
 		return next(code, pc, 2, id != 0)
 	case bytecode.Spread:
-		m.Slots[frame+a].Shared = from.Shared
+		to.Shared = from.Shared
 		return pc + 2
 	case bytecode.Name:
 		return next(code, pc, 3, f.Strings[m.Operand(b).Index] == s.table.Names[code[pc+2]])
@@ -159,19 +191,19 @@ func (s *Selector) rare(pc uint32) uint32 {
 		}
 		return pc + 3
 	case bytecode.Retry:
-		callee := &m.Slots[frame+a]
-		if callee.Accept = s.run(code[callee.Accept+1], frame+a); callee.Accept != 0 {
+		if to.Accept = s.run(code[to.Accept+1], frame+a); to.Accept != 0 {
 			return code[pc+2]
 		}
 		return code[pc+1]
 	case bytecode.Alias:
-		from.Base += uint32(uint8(b))
+		*to = *from
+		to.Base += uint32(uint8(b))
 	case bytecode.Params:
-		from.Base += uint32(f.Instrs[from.Instr].NumDefs)
+		*to = *from
+		to.Base += uint32(f.Instrs[to.Instr].NumDefs)
 	default:
 		panic("globalisel: the table has an action among its checks")
 	}
-	m.Slots[frame+a] = from
 	return pc + 1
 }
 

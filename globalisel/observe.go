@@ -40,7 +40,7 @@ func (s *Selector) pick(id mir.InstrID) uint32 {
 	if s.observer != nil {
 		s.observer.Selecting(engine{s}, id, s.start(id, s.table.Select))
 	}
-	return s.start(id, s.table.Select)
+	return s.accept(id)
 }
 
 // observeMapping tells the observer of all mappings of an instruction, though the one that it takes may have

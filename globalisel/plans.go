@@ -83,8 +83,8 @@ type planner struct {
 	draft   draft
 }
 
-// find returns the place of the plan with a key, or where it would go.
-func (p *planner) find(key uint64) *plan {
+// placeOf returns the place of the plan with a key, or where it would go.
+func (p *planner) placeOf(key uint64) *plan {
 	for i := key * 0x9E3779B97F4A7C15 >> (p.shift & 63); ; i = (i + 1) & uint64(len(p.plans)-1) {
 		if at := &p.plans[i]; at.key == key || at.key == 0 {
 			return at
@@ -95,7 +95,7 @@ func (p *planner) find(key uint64) *plan {
 // planFor returns the plan for a match that has reached an Accept. It is valid until the next call.
 func (s *Selector) planFor(accept uint32) *plan {
 	for key := uint64(accept); len(s.plans) > 0; {
-		p := s.find(key)
+		p := s.placeOf(key)
 		if p.number != 0 {
 			key = uint64(p.number)<<32 | uint64(s.match.Slots[p.slot].Accept)
 		} else if p.key != 0 {
@@ -112,14 +112,14 @@ func (s *Selector) addPlan(accept uint32) *plan {
 	s.reservePlans(len(fragments) + 1)
 	made.key = uint64(accept)
 	for _, slot := range fragments {
-		p := s.find(made.key)
+		p := s.placeOf(made.key)
 		if p.key == 0 {
 			s.planned++
 			*p = plan{key: made.key, number: s.planned, slot: slot}
 		}
 		made.key = uint64(p.number)<<32 | uint64(s.match.Slots[slot].Accept)
 	}
-	p := s.find(made.key)
+	p := s.placeOf(made.key)
 	*p = made
 	s.planned++
 	return p
@@ -134,7 +134,7 @@ func (p *planner) reservePlans(more int) {
 	p.plans, p.shift = make([]plan, 1<<size), uint8(64-size)
 	for i := range old {
 		if old[i].key != 0 {
-			*p.find(old[i].key) = old[i]
+			*p.placeOf(old[i].key) = old[i]
 		}
 	}
 }

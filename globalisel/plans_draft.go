@@ -44,6 +44,7 @@ func (s *Selector) makePlan(accept uint32) (plan, []uint8) {
 // draftActions plans the actions after an Accept, with the slots from frame on and the temporaries from temps on.
 func (s *Selector) draftActions(accept uint32, frame, temps uint8) {
 	code, d := s.code, &s.draft
+	s.unpack(accept)
 	for pc := accept + 3; ; {
 		w := code[pc]
 		pc++

@@ -3,6 +3,7 @@ package globalisel
 import (
 	"errors"
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -13,7 +14,8 @@ import (
 
 // Target is a compiled target description. A generated package holds one. It is safe for concurrent use.
 type Target struct {
-	table *table.Table
+	table  *table.Table
+	checks []func(*table.Match) uint32 // by opcode, or nil
 
 	// What every selector needs is worked out once.
 	packed    func() *bytecode.Packed
@@ -22,7 +24,13 @@ type Target struct {
 
 // NewTarget returns the target that a table describes. It is for generated packages to call.
 func NewTarget(t *table.Table) *Target {
+	var checks []func(*table.Match) uint32
+	for _, c := range slices.Backward(t.Checks) {
+		checks = append(checks, make([]func(*table.Match) uint32, max(0, int(c.Op)+1-len(checks)))...)
+		checks[c.Op] = c.Run
+	}
 	return &Target{
+		checks:    checks,
 		table:     t,
 		packed:    sync.OnceValue(func() *bytecode.Packed { return bytecode.NewPacked(t.Packed) }),
 		registers: sync.OnceValue(func() registerFacts { return registerFactsOf(t) }),
@@ -58,6 +66,7 @@ type Selector struct {
 	origin *Target
 	table  *table.Table
 	code   []uint32
+	checks []func(*table.Match) uint32
 	mach   *mir.Machine
 	props  mir.PropTable
 
@@ -78,6 +87,7 @@ type Selector struct {
 // NewSelector returns a selector for a target.
 func NewSelector(t *Target) *Selector {
 	s := &Selector{origin: t, table: t.table, code: t.code(), mach: t.table.Machine}
+	s.checks, s.match.Executor = t.checks, executor{s}
 	s.props, s.registerFacts = s.mach.Props(), t.registers()
 	return s
 }

@@ -62,12 +62,15 @@ var selectorTable = table.Table{
 	b.fields(reflect.ValueOf(data))
 	b.functions("Conds", "bool", p.conds.keys)
 	b.functions("Values", "int64", p.values.keys)
-	b.WriteString("}\n")
-	src, err := b.source(3*len(p.table.Code) + 40*len(p.headings))
+	lines, checks := p.goChecks()
+	b.WriteString("Checks: []table.Checks")
+	b.list(lines)
+	b.WriteString(",\n}\n")
+	src, err := b.source(len(checks) + 3*len(p.table.Code) + 40*len(p.headings))
 	if err != nil {
 		return nil, fmt.Errorf("the generated code is not valid Go: %w", err)
 	}
-	return p.appendCode(src), nil
+	return append(p.appendCode(src), checks...), nil
 }
 
 // appendCode appends the byte code, laid out as gofmt leaves it. Formatting it would take most of the time.

@@ -31,9 +31,11 @@ type heading struct {
 }
 
 // accepted returns the candidate of the Accept at an address.
-func (p *Program) accepted(at uint32) *candidate {
+func (p *Program) accepted(at uint32) *candidate { return p.markAt(at).candidate }
+
+func (p *Program) markAt(at uint32) mark {
 	i, _ := slices.BinarySearchFunc(p.marks, at, func(m mark, at uint32) int { return cmp.Compare(m.at, at) })
-	return p.marks[i].candidate
+	return p.marks[i]
 }
 
 // Listing returns the table with a line for each operation.

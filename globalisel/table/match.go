@@ -31,6 +31,8 @@ type Match struct {
 	Fault bool  // a condition did something undefined, and so does not hold
 	Slots [bytecode.MaxSlots]Slot
 
+	Executor Executor // for Checks
+
 	// The registers whose known bits have been asked for, since several rules often ask the same.
 	asked   [4]mir.Reg
 	answers [4]known
@@ -170,7 +172,7 @@ func (m *Match) Fact(fact Fact, r Ref) int64 {
 	case FactResults:
 		return int64(in.NumDefs)
 	case FactExtension:
-		return extension(f, in, mem)
+		return ExtensionFact(f, in)
 	case FactMemBits:
 		return int64(mem.Bits)
 	case FactAlign:
@@ -178,10 +180,7 @@ func (m *Match) Fact(fact Fact, r Ref) int64 {
 	case FactAddrSpace:
 		return addrSpace(f, in, mem)
 	case FactOrdering:
-		if in.Op == mir.GFence {
-			return f.Operands[in.First].Imm
-		}
-		return int64(mem.Ordering.Merge(mem.Failure))
+		return OrderingFact(f, in)
 	case FactVolatile:
 		return Int(mem.Flags&mir.MemVolatile != 0)
 	case FactNonTemporal:
@@ -198,7 +197,17 @@ func PointerFact(t mir.Type) int64 {
 	return -1
 }
 
-func extension(f *mir.Function, in *mir.Instr, mem *mir.Mem) int64 {
+// OrderingFact returns FactOrdering for an instruction.
+func OrderingFact(f *mir.Function, in *mir.Instr) int64 {
+	if in.Op == mir.GFence {
+		return f.Operands[in.First].Imm
+	}
+	mem := &f.Mems[in.Mem]
+	return int64(mem.Ordering.Merge(mem.Failure))
+}
+
+// ExtensionFact returns FactExtension for an instruction.
+func ExtensionFact(f *mir.Function, in *mir.Instr) int64 {
 	value := in.First
 	switch in.Op {
 	case mir.GSextload, mir.GIndexedSextload:
@@ -208,7 +217,7 @@ func extension(f *mir.Function, in *mir.Instr, mem *mir.Mem) int64 {
 	case mir.GIndexedStore:
 		value++
 	}
-	return Int(int(mem.Bits) < f.Regs[f.Operands[value].Index].Type.Bits())
+	return Int(int(f.Mems[in.Mem].Bits) < f.Regs[f.Operands[value].Index].Type.Bits())
 }
 
 // addrSpace asks the address's type when the memory operand does not say.

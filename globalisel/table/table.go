@@ -35,6 +35,7 @@ type Table struct {
 	Maps         [][]int64 // by mir.Predicate
 	Conds        []func(*Match) bool
 	Values       []func(*Match) int64
+	Checks       []Checks // in a generated package, for the opcodes that ordinary code has
 }
 
 // Rule is what the table knows of a rule beside its code.

@@ -927,6 +927,24 @@ var selectorTable = table.Table{
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0001) - m.Operand(0x0002).Imm) },
 		func(m *table.Match) int64 { return (m.Fact(table.FactLaneBits, 0x0001) - m.Operand(0x0002).Imm) },
 	},
+	Checks: []table.Checks{
+		{Op: 11, Run: selectorAt517},
+		{Op: 36, Run: selectorAt540},
+		{Op: 38, Run: selectorAt565},
+		{Op: 40, Run: selectorAt693},
+		{Op: 41, Run: selectorAt707},
+		{Op: 45, Run: selectorAt768},
+		{Op: 64, Run: selectorAt783},
+		{Op: 108, Run: selectorAt832},
+		{Op: 193, Run: selectorAt851},
+		{Op: 194, Run: selectorAt904},
+		{Op: 195, Run: selectorAt904},
+		{Op: 196, Run: selectorAt929},
+		{Op: 276, Run: selectorAt1012},
+		{Op: 277, Run: selectorAt1019},
+		{Op: 512, Run: selectorAt1046},
+		{Op: 513, Run: selectorAt1062},
+	},
 }
 
 // selectorCode is the byte code, which "tblgen dump --table" lists. Each stretch has its address and what it came from.
@@ -2041,4 +2059,350 @@ var selectorCode = []string{
 	"kl6p^^/#",
 	// 19919, the end
 	"ml6",
+}
+
+// selectorAt517 checks the rules for G_CONSTANT.
+func selectorAt517(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gpr
+		return 524 // LI
+	case 16777280: // 64 bits in gpr
+		return 532 // LI64
+	}
+	return 0
+}
+
+// selectorAt540 checks the rules for G_ADD.
+func selectorAt540(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gpr
+		return 547 // ADD32
+	case 16777280: // 64 bits in gpr
+		return 556 // ADD64
+	}
+	return 0
+}
+
+// selectorAt565 checks the rules for G_AND.
+func selectorAt565(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gpr
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			r4 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 65: // G_LSHR
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def, Shared: r4.Uses != 1}
+				r6 := &f.Regs[f.Operands[d5.First+2].Index]
+				d7 := &f.Instrs[r6.Def]
+				switch d7.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d7.First, Instr: r6.Def}
+					switch table.WidthKey(r6) {
+					case 32: // 32 bits
+						m.Frame = 0
+						switch m.Fact(table.FactUses, 0x0002) {
+						case 1:
+							if v := m.Func.Operands[d7.First+1].Imm; v >= 0 && v <= 9223372036854775807 {
+								if m.Func.Features.Has(0) {
+									if m.Executor.Passes(607, 0) {
+										if m.Executor.Passes(610, 0) {
+											if m.Executor.Passes(613, 0) {
+												return 616 // extract
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		case 65: // G_LSHR
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r8 := &f.Regs[f.Operands[d3.First+2].Index]
+			d9 := &f.Instrs[r8.Def]
+			switch d9.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d9.First, Instr: r8.Def}
+				r10 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d11 := &f.Instrs[r10.Def]
+				switch d11.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d11.First, Instr: r10.Def}
+					switch table.WidthKey(r8) {
+					case 32: // 32 bits
+						m.Frame = 0
+						switch m.Fact(table.FactUses, 0x0001) {
+						case 1:
+							if v := m.Func.Operands[d9.First+1].Imm; v >= 0 && v <= 9223372036854775807 {
+								if m.Func.Features.Has(0) {
+									if m.Executor.Passes(655, 0) {
+										if m.Executor.Passes(658, 0) {
+											if m.Executor.Passes(661, 0) {
+												return 664 // extract
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		return 675 // AND32
+	case 16777280: // 64 bits in gpr
+		return 684 // AND64
+	}
+	return 0
+}
+
+// selectorAt693 checks the rules for G_XOR.
+func selectorAt693(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gpr
+		return 698 // XOR32
+	}
+	return 0
+}
+
+// selectorAt707 checks the rules for G_SUB.
+func selectorAt707(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gpr
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 41: // G_SUB
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			return 719 // left-difference
+		}
+		r4 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d5 := &f.Instrs[r4.Def]
+		switch d5.Op {
+		case 41: // G_SUB
+			m.Slots[1] = table.Slot{Base: d5.First, Instr: r4.Def, Shared: r4.Uses != 1}
+			return 737 // right-difference
+		}
+		return 750 // SUB32
+	case 16777280: // 64 bits in gpr
+		return 759 // SUB64
+	}
+	return 0
+}
+
+// selectorAt768 checks the rules for G_UREM.
+func selectorAt768(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gpr
+		return 773 // remainder
+	}
+	return 0
+}
+
+// selectorAt783 checks the rules for G_SHL.
+func selectorAt783(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gpr
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			switch m.Func.Operands[d3.First+1].Imm {
+			case 1:
+				m.Frame = 0
+				switch m.Fact(table.FactKind, 0x0101) {
+				case 4:
+					return 803 // double
+				}
+			}
+			switch table.WidthKey(r2) {
+			case 32: // 32 bits
+				if v := m.Func.Operands[d3.First+1].Imm; v >= 0 && v <= 31 {
+					return 823 // SHLi
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt832 checks the rules for G_FADD.
+func selectorAt832(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554496: // 64 bits in fpr
+		if m.Func.Features.Has(1) {
+			return 839 // FADD
+		}
+	}
+	return 0
+}
+
+// selectorAt851 checks the rules for G_LOAD.
+func selectorAt851(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gpr
+		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+		case 0:
+			m.Frame = 0
+			if v := m.Fact(table.FactAlign, 0x0000); v >= 4 && v <= 9223372036854775807 {
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 0:
+					m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+					if m.Slots[1].Accept = selectorAt19219(m, 1); m.Slots[1].Accept != 0 {
+						return 875 // LOAD
+					}
+				}
+			}
+		}
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 32:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11110110)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt19219(m, 1); m.Slots[1].Accept != 0 {
+					return 895 // ACQUIRE
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt904 checks the rules for G_SEXTLOAD.
+func selectorAt904(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gpr
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 32:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11110110)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt19219(m, 1); m.Slots[1].Accept != 0 {
+					return 920 // ACQUIRE
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt929 checks the rules for G_STORE.
+func selectorAt929(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gpr
+		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+		case 0:
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 0:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt19219(m, 1); m.Slots[1].Accept != 0 {
+					return 947 // STORE
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt1012 checks the rules for G_BR.
+func selectorAt1012(m *table.Match) uint32 {
+	return 1012 // JUMP
+}
+
+// selectorAt1019 checks the rules for G_BRCOND.
+func selectorAt1019(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	d2 := &f.Instrs[r1.Def]
+	switch d2.Op {
+	case 101: // G_ICMP
+		m.Slots[1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: r1.Uses != 1}
+		r3 := &f.Regs[f.Operands[d2.First+2].Index]
+		switch table.ShapeKey(r3) {
+		case 16777248: // 32 bits in gpr
+			if v := m.Func.Operands[d2.First+1].Imm; uint32(0b100010000000000000000)>>uint64(v)&1 != 0 {
+				return 1032 // branch
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt1046 checks the rules for G_ANDN.
+func selectorAt1046(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gpr
+		if m.Func.Features.Has(0) {
+			return 1053 // ANDN
+		}
+	}
+	return 0
+}
+
+// selectorAt1062 checks the rules for G_PAUSE.
+func selectorAt1062(m *table.Match) uint32 {
+	return 1062 // pause
+}
+
+// selectorAt19219 checks a fragment, with the slots from frame on.
+func selectorAt19219(m *table.Match, frame uint8) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[frame].Base+0].Index]
+	d2 := &f.Instrs[r1.Def]
+	switch d2.Op {
+	case 106: // G_PTR_ADD
+		m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+		r3 := &f.Regs[f.Operands[d2.First+2].Index]
+		d4 := &f.Instrs[r3.Def]
+		switch d4.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d4.First, Instr: r3.Def}
+			r5 := &f.Regs[f.Operands[d2.First+1].Index]
+			switch table.ShapeKey(r5) {
+			case 16777280: // 64 bits in gpr
+				switch table.WidthKey(r3) {
+				case 64: // 64 bits
+					if v := m.Func.Operands[d4.First+1].Imm; v >= -2048 && v <= 2047 {
+						return 19245 // addr
+					}
+				}
+			}
+		}
+	}
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gpr
+		return 19256 // addr
+	}
+	return 0
 }
