@@ -4354,6 +4354,7 @@ var selectorTable = table.Table{
 			return (m.Operand(0x0101).Imm + ((table.Opaque(2) * (table.Opaque(1023) - ((m.Operand(0x0101).Imm >> m.Count(table.Opaque(52))) & table.Opaque(2047)))) << m.Count(table.Opaque(52))))
 		},
 	},
+	Checks: []table.Checks{},
 }
 
 // selectorCode is the byte code, which "tblgen dump --table" lists. Each stretch has its address and what it came from.

@@ -4319,6 +4319,120 @@ var selectorTable = table.Table{
 		func(m *table.Match) int64 { return (m.Fact(table.FactBits, 0x0001) - m.Operand(0x0002).Imm) },
 		func(m *table.Match) int64 { return (m.Fact(table.FactLaneBits, 0x0001) - m.Operand(0x0002).Imm) },
 	},
+	Checks: []table.Checks{
+		{Op: 1, Run: selectorAt528},
+		{Op: 10, Run: selectorAt629},
+		{Op: 11, Run: selectorAt636},
+		{Op: 12, Run: selectorAt1333},
+		{Op: 13, Run: selectorAt1424},
+		{Op: 14, Run: selectorAt1438},
+		{Op: 15, Run: selectorAt1624},
+		{Op: 16, Run: selectorAt1632},
+		{Op: 17, Run: selectorAt1640},
+		{Op: 18, Run: selectorAt1648},
+		{Op: 19, Run: selectorAt1656},
+		{Op: 20, Run: selectorAt1672},
+		{Op: 21, Run: selectorAt1751},
+		{Op: 22, Run: selectorAt1764},
+		{Op: 23, Run: selectorAt1777},
+		{Op: 24, Run: selectorAt1790},
+		{Op: 25, Run: selectorAt2060},
+		{Op: 26, Run: selectorAt2726},
+		{Op: 27, Run: selectorAt3404},
+		{Op: 31, Run: selectorAt3674},
+		{Op: 32, Run: selectorAt4088},
+		{Op: 33, Run: selectorAt4106},
+		{Op: 36, Run: selectorAt4376},
+		{Op: 37, Run: selectorAt5282},
+		{Op: 38, Run: selectorAt5772},
+		{Op: 39, Run: selectorAt6580},
+		{Op: 40, Run: selectorAt6728},
+		{Op: 41, Run: selectorAt6915},
+		{Op: 42, Run: selectorAt6966},
+		{Op: 43, Run: selectorAt6982},
+		{Op: 44, Run: selectorAt6998},
+		{Op: 45, Run: selectorAt7050},
+		{Op: 48, Run: selectorAt7066},
+		{Op: 49, Run: selectorAt7082},
+		{Op: 50, Run: selectorAt7098},
+		{Op: 51, Run: selectorAt7128},
+		{Op: 52, Run: selectorAt7158},
+		{Op: 53, Run: selectorAt7188},
+		{Op: 64, Run: selectorAt7218},
+		{Op: 65, Run: selectorAt7465},
+		{Op: 66, Run: selectorAt7708},
+		{Op: 67, Run: selectorAt7785},
+		{Op: 68, Run: selectorAt7858},
+		{Op: 76, Run: selectorAt7930},
+		{Op: 78, Run: selectorAt7945},
+		{Op: 79, Run: selectorAt7965},
+		{Op: 80, Run: selectorAt7985},
+		{Op: 81, Run: selectorAt8005},
+		{Op: 82, Run: selectorAt8025},
+		{Op: 101, Run: selectorAt8102},
+		{Op: 102, Run: selectorAt8705},
+		{Op: 105, Run: selectorAt9421},
+		{Op: 106, Run: selectorAt9649},
+		{Op: 107, Run: selectorAt10107},
+		{Op: 108, Run: selectorAt10151},
+		{Op: 109, Run: selectorAt10186},
+		{Op: 110, Run: selectorAt10221},
+		{Op: 111, Run: selectorAt10250},
+		{Op: 116, Run: selectorAt10279},
+		{Op: 117, Run: selectorAt10308},
+		{Op: 118, Run: selectorAt10337},
+		{Op: 119, Run: selectorAt10372},
+		{Op: 123, Run: selectorAt10407},
+		{Op: 125, Run: selectorAt10664},
+		{Op: 126, Run: selectorAt10693},
+		{Op: 127, Run: selectorAt10722},
+		{Op: 128, Run: selectorAt10755},
+		{Op: 154, Run: selectorAt10784},
+		{Op: 159, Run: selectorAt10909},
+		{Op: 160, Run: selectorAt10932},
+		{Op: 161, Run: selectorAt10955},
+		{Op: 162, Run: selectorAt10993},
+		{Op: 163, Run: selectorAt11031},
+		{Op: 164, Run: selectorAt11190},
+		{Op: 181, Run: selectorAt11409},
+		{Op: 189, Run: selectorAt11434},
+		{Op: 190, Run: selectorAt11440},
+		{Op: 191, Run: selectorAt11446},
+		{Op: 192, Run: selectorAt11450},
+		{Op: 193, Run: selectorAt11456},
+		{Op: 194, Run: selectorAt12365},
+		{Op: 195, Run: selectorAt12923},
+		{Op: 196, Run: selectorAt13481},
+		{Op: 201, Run: selectorAt14558},
+		{Op: 203, Run: selectorAt15003},
+		{Op: 204, Run: selectorAt15277},
+		{Op: 205, Run: selectorAt15551},
+		{Op: 206, Run: selectorAt15873},
+		{Op: 207, Run: selectorAt16147},
+		{Op: 208, Run: selectorAt16517},
+		{Op: 209, Run: selectorAt16791},
+		{Op: 210, Run: selectorAt17065},
+		{Op: 211, Run: selectorAt17339},
+		{Op: 212, Run: selectorAt17613},
+		{Op: 213, Run: selectorAt17887},
+		{Op: 224, Run: selectorAt18161},
+		{Op: 276, Run: selectorAt18985},
+		{Op: 277, Run: selectorAt18992},
+		{Op: 278, Run: selectorAt20002},
+		{Op: 512, Run: selectorAt20017},
+		{Op: 513, Run: selectorAt20032},
+		{Op: 514, Run: selectorAt20047},
+		{Op: 515, Run: selectorAt20069},
+		{Op: 516, Run: selectorAt20091},
+		{Op: 517, Run: selectorAt20123},
+		{Op: 518, Run: selectorAt20321},
+		{Op: 519, Run: selectorAt20519},
+		{Op: 520, Run: selectorAt20541},
+		{Op: 521, Run: selectorAt20607},
+		{Op: 522, Run: selectorAt20672},
+		{Op: 523, Run: selectorAt20712},
+		{Op: 524, Run: selectorAt20752},
+	},
 }
 
 // selectorCode is the byte code, which "tblgen dump --table" lists. Each stretch has its address and what it came from.
@@ -11665,4 +11779,8008 @@ var selectorCode = []string{
 	"t`}$'#$^%y`}$p^^9#",
 	// 64605, the end
 	"{`}$",
+}
+
+// selectorAt528 checks the rules for COPY.
+func selectorAt528(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gprb
+		m.Frame = 0
+		switch m.Fact(table.FactKind, 0x0001) {
+		case 1:
+			r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+			switch table.ShapeKey(r2) {
+			case 33554464: // 32 bits in fprb
+				if m.Func.Features.Has(2) {
+					return 551 // move-from-float32
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		switch table.PointerFact(r1.Type) {
+		case -1:
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0001) {
+			case 1:
+				r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+				switch table.ShapeKey(r3) {
+				case 33554496: // 64 bits in fprb
+					if m.Func.Features.Has(1) {
+						return 576 // move-from-float64
+					}
+				}
+			}
+		}
+	case 33554464: // 32 bits in fprb
+		m.Frame = 0
+		switch m.Fact(table.FactKind, 0x0001) {
+		case 1:
+			r4 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+			switch table.ShapeKey(r4) {
+			case 16777248: // 32 bits in gprb
+				if m.Func.Features.Has(2) {
+					return 596 // move-to-float32
+				}
+			}
+		}
+	case 33554496: // 64 bits in fprb
+		switch table.PointerFact(r1.Type) {
+		case -1:
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0001) {
+			case 1:
+				r5 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+				switch table.ShapeKey(r5) {
+				case 16777280: // 64 bits in gprb
+					if m.Func.Features.Has(1) {
+						return 621 // move-to-float64
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt629 checks the rules for G_IMPLICIT_DEF.
+func selectorAt629(m *table.Match) uint32 {
+	return 629 // undefined
+}
+
+// selectorAt636 checks the rules for G_CONSTANT.
+func selectorAt636(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		switch m.Func.Operands[m.Slots[0].Base+1].Imm {
+		case 0:
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0001) {
+			case 4:
+				return 777 // zero
+			}
+		}
+		if v := m.Func.Operands[m.Slots[0].Base+1].Imm; v >= -2147483648 && v <= 2147483647 {
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0001) {
+			case 4:
+				if m.Executor.Passes(796, 0) {
+					if m.Executor.Passes(799, 0) {
+						if m.Executor.Passes(802, 0) {
+							if m.Executor.Passes(805, 0) {
+								return 808 // constant-round
+							}
+						}
+					}
+				}
+			}
+		}
+		if v := m.Func.Operands[m.Slots[0].Base+1].Imm; v >= -2048 && v <= 2047 {
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0001) {
+			case 4:
+				if m.Executor.Passes(828, 0) {
+					return 831 // constant-small
+				}
+			}
+		}
+		if v := m.Func.Operands[m.Slots[0].Base+1].Imm; v >= -2147483648 && v <= 2147483647 {
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0001) {
+			case 4:
+				if m.Executor.Passes(852, 0) {
+					if m.Executor.Passes(855, 0) {
+						if m.Executor.Passes(858, 0) {
+							if m.Executor.Passes(861, 0) {
+								if m.Executor.Passes(864, 0) {
+									return 867 // constant-word
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		switch m.Func.Operands[m.Slots[0].Base+1].Imm {
+		case 0:
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0001) {
+			case 4:
+				return 891 // zero
+			}
+		}
+		if v := m.Func.Operands[m.Slots[0].Base+1].Imm; v >= -2147483648 && v <= 2147483647 {
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0001) {
+			case 4:
+				if m.Executor.Passes(910, 0) {
+					if m.Executor.Passes(913, 0) {
+						if m.Executor.Passes(916, 0) {
+							if m.Executor.Passes(919, 0) {
+								return 922 // constant-round
+							}
+						}
+					}
+				}
+			}
+		}
+		if v := m.Func.Operands[m.Slots[0].Base+1].Imm; v >= -2048 && v <= 2047 {
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0001) {
+			case 4:
+				if m.Executor.Passes(942, 0) {
+					return 945 // constant-small
+				}
+			}
+		}
+		if m.Executor.Passes(955, 0) {
+			if m.Executor.Passes(958, 0) {
+				if m.Executor.Passes(961, 0) {
+					if m.Executor.Passes(964, 0) {
+						if m.Executor.Passes(967, 0) {
+							if m.Executor.Passes(970, 0) {
+								if m.Executor.Passes(973, 0) {
+									if m.Executor.Passes(976, 0) {
+										if m.Executor.Passes(979, 0) {
+											if m.Executor.Passes(982, 0) {
+												return 985 // constant-small-shifted-left
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		if v := m.Func.Operands[m.Slots[0].Base+1].Imm; v >= 1 && v <= 9223372036854775807 {
+			if m.Executor.Passes(1006, 0) {
+				if m.Executor.Passes(1009, 0) {
+					if m.Executor.Passes(1012, 0) {
+						if m.Executor.Passes(1015, 0) {
+							if m.Executor.Passes(1018, 0) {
+								if m.Executor.Passes(1021, 0) {
+									if m.Executor.Passes(1024, 0) {
+										if m.Executor.Passes(1027, 0) {
+											if m.Executor.Passes(1030, 0) {
+												return 1033 // constant-small-shifted-right
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		if v := m.Func.Operands[m.Slots[0].Base+1].Imm; v >= -2147483648 && v <= 2147483647 {
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0001) {
+			case 4:
+				if m.Executor.Passes(1059, 0) {
+					if m.Executor.Passes(1062, 0) {
+						if m.Executor.Passes(1065, 0) {
+							if m.Executor.Passes(1068, 0) {
+								if m.Executor.Passes(1071, 0) {
+									return 1074 // constant-word
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		if m.Executor.Passes(1088, 0) {
+			if m.Executor.Passes(1091, 0) {
+				if m.Executor.Passes(1094, 0) {
+					if m.Executor.Passes(1097, 0) {
+						if m.Executor.Passes(1100, 0) {
+							if m.Executor.Passes(1103, 0) {
+								if m.Executor.Passes(1106, 0) {
+									if m.Executor.Passes(1109, 0) {
+										if m.Executor.Passes(1112, 0) {
+											if m.Executor.Passes(1115, 0) {
+												if m.Executor.Passes(1118, 0) {
+													if m.Executor.Passes(1121, 0) {
+														if m.Executor.Passes(1124, 0) {
+															return 1127 // constant-word-shifted-left
+														}
+													}
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		if v := m.Func.Operands[m.Slots[0].Base+1].Imm; v >= 1 && v <= 9223372036854775807 {
+			if m.Executor.Passes(1152, 0) {
+				if m.Executor.Passes(1155, 0) {
+					if m.Executor.Passes(1158, 0) {
+						if m.Executor.Passes(1161, 0) {
+							if m.Executor.Passes(1164, 0) {
+								if m.Executor.Passes(1167, 0) {
+									if m.Executor.Passes(1170, 0) {
+										if m.Executor.Passes(1173, 0) {
+											if m.Executor.Passes(1176, 0) {
+												if m.Executor.Passes(1179, 0) {
+													if m.Executor.Passes(1182, 0) {
+														if m.Executor.Passes(1185, 0) {
+															return 1188 // constant-word-shifted-right
+														}
+													}
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		if m.Executor.Passes(1207, 0) {
+			if m.Executor.Passes(1210, 0) {
+				if m.Executor.Passes(1213, 0) {
+					if m.Executor.Passes(1216, 0) {
+						if m.Executor.Passes(1219, 0) {
+							if m.Executor.Passes(1222, 0) {
+								if m.Executor.Passes(1225, 0) {
+									if m.Executor.Passes(1228, 0) {
+										if m.Executor.Passes(1231, 0) {
+											if m.Executor.Passes(1234, 0) {
+												if m.Executor.Passes(1237, 0) {
+													return 1240 // constant-small-shifted-and-added
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+					if m.Executor.Passes(1260, 0) {
+						if m.Executor.Passes(1263, 0) {
+							if m.Executor.Passes(1266, 0) {
+								if m.Executor.Passes(1269, 0) {
+									if m.Executor.Passes(1272, 0) {
+										if m.Executor.Passes(1275, 0) {
+											if m.Executor.Passes(1278, 0) {
+												if m.Executor.Passes(1281, 0) {
+													if m.Executor.Passes(1284, 0) {
+														if m.Executor.Passes(1287, 0) {
+															if m.Executor.Passes(1290, 0) {
+																return 1293 // constant-word-shifted-and-added
+															}
+														}
+													}
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		return 1317 // constant-from-pool
+	}
+	return 0
+}
+
+// selectorAt1333 checks the rules for G_FCONSTANT.
+func selectorAt1333(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			if m.Executor.Passes(1342, 0) {
+				return 1345 // float32-zero
+			}
+			if m.Executor.Passes(1353, 0) {
+				if m.Executor.Passes(1356, 0) {
+					if m.Executor.Passes(1359, 0) {
+						return 1362 // float32-round
+					}
+				}
+			}
+			return 1374 // float32-from-pool
+		}
+	case 33554496: // 64 bits in fprb
+		switch table.PointerFact(r1.Type) {
+		case -1:
+			if m.Func.Features.Has(1) {
+				if m.Executor.Passes(1397, 0) {
+					return 1400 // float64-zero
+				}
+				return 1408 // float64-from-pool
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt1424 checks the rules for G_PHI.
+func selectorAt1424(m *table.Match) uint32 {
+	m.Frame = 0
+	if v := m.Fact(table.FactOperands, 0x0000); v >= 2 && v <= 4294967296 {
+		return 1430 // phi
+	}
+	return 0
+}
+
+// selectorAt1438 checks the rules for G_FREEZE.
+func selectorAt1438(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 10: // G_IMPLICIT_DEF
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			return 1578 // freeze-undefined
+		}
+	case 33554464: // 32 bits in fprb
+		r4 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d5 := &f.Instrs[r4.Def]
+		switch d5.Op {
+		case 10: // G_IMPLICIT_DEF
+			m.Slots[1] = table.Slot{Base: d5.First, Instr: r4.Def, Shared: r4.Uses != 1}
+			if m.Func.Features.Has(2) {
+				return 1593 // freeze-undefined-float32
+			}
+		}
+	case 33554496: // 64 bits in fprb
+		r6 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d7 := &f.Instrs[r6.Def]
+		switch d7.Op {
+		case 10: // G_IMPLICIT_DEF
+			m.Slots[1] = table.Slot{Base: d7.First, Instr: r6.Def, Shared: r6.Uses != 1}
+			if m.Func.Features.Has(1) {
+				return 1608 // freeze-undefined-float64
+			}
+		}
+	}
+	return 1616 // freeze
+}
+
+// selectorAt1624 checks the rules for G_CONSTANT_FOLD_BARRIER.
+func selectorAt1624(m *table.Match) uint32 {
+	return 1624 // constant_fold_barrier
+}
+
+// selectorAt1632 checks the rules for G_ASSERT_ZEXT.
+func selectorAt1632(m *table.Match) uint32 {
+	return 1632 // assert_zext
+}
+
+// selectorAt1640 checks the rules for G_ASSERT_SEXT.
+func selectorAt1640(m *table.Match) uint32 {
+	return 1640 // assert_sext
+}
+
+// selectorAt1648 checks the rules for G_ASSERT_ALIGN.
+func selectorAt1648(m *table.Match) uint32 {
+	return 1648 // assert_align
+}
+
+// selectorAt1656 checks the rules for G_FRAME_INDEX.
+func selectorAt1656(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		return 1661 // stack-address
+	}
+	return 0
+}
+
+// selectorAt1672 checks the rules for G_GLOBAL_VALUE.
+func selectorAt1672(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		m.Frame = 0
+		if v := m.Fact(table.FactSymbol, 0x0001); uint32(0b110011000100010011001100010001)>>uint64(v)&1 != 0 {
+			m.Frame = 0
+			switch m.Fact(table.FactOffset, 0x0001) {
+			case 0:
+				return 1685 // global-through-got
+			}
+		}
+		m.Frame = 0
+		if v := m.Fact(table.FactSymbol, 0x0001); uint32(0b1000100000000000100010)>>uint64(v)&1 != 0 {
+			return 1698 // PseudoLLA
+		}
+		m.Frame = 0
+		if v := m.Fact(table.FactSymbol, 0x0001); uint32(0b1100000011000000110000001100)>>uint64(v)&1 != 0 {
+			m.Frame = 0
+			switch m.Fact(table.FactOffset, 0x0001) {
+			case 0:
+				return 1714 // thread-initial-exec
+			}
+		}
+		m.Frame = 0
+		if v := m.Fact(table.FactSymbol, 0x0001); uint32(0b11110000111100001111000011110000)>>uint64(v)&1 != 0 {
+			return 1731 // thread-local-exec
+		}
+	}
+	return 0
+}
+
+// selectorAt1751 checks the rules for G_CONSTANT_POOL.
+func selectorAt1751(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		return 1756 // PseudoLLA
+	}
+	return 0
+}
+
+// selectorAt1764 checks the rules for G_BLOCK_ADDR.
+func selectorAt1764(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		return 1769 // PseudoLLA
+	}
+	return 0
+}
+
+// selectorAt1777 checks the rules for G_JUMP_TABLE.
+func selectorAt1777(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		return 1782 // PseudoLLA
+	}
+	return 0
+}
+
+// selectorAt1790 checks the rules for G_ANYEXT.
+func selectorAt1790(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+			return 2052 // anyext
+		}
+	}
+	return 0
+}
+
+// selectorAt2060 checks the rules for G_SEXT.
+func selectorAt2060(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+			if m.Executor.Passes(2322, 0) {
+				if m.Executor.Passes(2325, 0) {
+					return 2328 // sext
+				}
+			}
+		case 16777224: // 8 bits in gprb
+			if m.Func.Features.Has(7) {
+				return 2345 // sext8
+			}
+			if m.Executor.Passes(2353, 0) {
+				if m.Executor.Passes(2356, 0) {
+					return 2359 // sext
+				}
+			}
+		case 16777232: // 16 bits in gprb
+			if m.Func.Features.Has(7) {
+				return 2376 // sext16
+			}
+			if m.Executor.Passes(2384, 0) {
+				if m.Executor.Passes(2387, 0) {
+					return 2390 // sext
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d4 := &f.Instrs[r3.Def]
+		switch d4.Op {
+		case 193, 194, 195:
+			m.Slots[1] = table.Slot{Base: d4.First, Instr: r3.Def, Shared: r3.Uses != 1}
+			switch table.WidthKey(r3) {
+			case 8: // 8 bits
+				m.Frame = 0
+				switch m.Fact(table.FactMemBits, 0x0100) {
+				case 8:
+					if m.Executor.Passes(2428, 0) {
+						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
+						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
+							return 2433 // lb-from-narrow
+						}
+					}
+				}
+			case 16: // 16 bits
+				m.Frame = 0
+				switch m.Fact(table.FactMemBits, 0x0100) {
+				case 16:
+					if m.Executor.Passes(2447, 0) {
+						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
+						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
+							return 2452 // lh-from-narrow
+						}
+					}
+				}
+			case 32: // 32 bits
+				m.Frame = 0
+				switch m.Fact(table.FactMemBits, 0x0100) {
+				case 32:
+					if m.Executor.Passes(2466, 0) {
+						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
+						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
+							return 2471 // lw-from-narrow
+						}
+					}
+				}
+			}
+		}
+		switch table.ShapeKey(r3) {
+		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+			if m.Executor.Passes(2611, 0) {
+				if m.Executor.Passes(2614, 0) {
+					return 2617 // sext
+				}
+			}
+		case 16777224: // 8 bits in gprb
+			if m.Func.Features.Has(7) {
+				return 2634 // sext8
+			}
+			if m.Executor.Passes(2642, 0) {
+				if m.Executor.Passes(2645, 0) {
+					return 2648 // sext
+				}
+			}
+		case 16777232: // 16 bits in gprb
+			if m.Func.Features.Has(7) {
+				return 2665 // sext16
+			}
+			if m.Executor.Passes(2673, 0) {
+				if m.Executor.Passes(2676, 0) {
+					return 2679 // sext
+				}
+			}
+		case 16777248: // 32 bits in gprb
+			return 2694 // sext32
+		}
+	}
+	return 0
+}
+
+// selectorAt2726 checks the rules for G_ZEXT.
+func selectorAt2726(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227:
+			if m.Executor.Passes(2988, 0) {
+				if m.Executor.Passes(2991, 0) {
+					return 2994 // zext-by-mask
+				}
+			}
+			if m.Executor.Passes(3004, 0) {
+				if m.Executor.Passes(3007, 0) {
+					return 3010 // zext
+				}
+			}
+		case 16777228, 16777229, 16777230, 16777231, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+			if m.Executor.Passes(3025, 0) {
+				if m.Executor.Passes(3028, 0) {
+					return 3031 // zext
+				}
+			}
+		case 16777232: // 16 bits in gprb
+			if m.Func.Features.Has(7) {
+				return 3048 // zext16
+			}
+			if m.Executor.Passes(3056, 0) {
+				if m.Executor.Passes(3059, 0) {
+					return 3062 // zext
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d4 := &f.Instrs[r3.Def]
+		switch d4.Op {
+		case 193, 194, 195:
+			m.Slots[1] = table.Slot{Base: d4.First, Instr: r3.Def, Shared: r3.Uses != 1}
+			switch table.WidthKey(r3) {
+			case 8: // 8 bits
+				m.Frame = 0
+				switch m.Fact(table.FactMemBits, 0x0100) {
+				case 8:
+					if m.Executor.Passes(3100, 0) {
+						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
+						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
+							return 3105 // lbu-from-narrow
+						}
+					}
+				}
+			case 16: // 16 bits
+				m.Frame = 0
+				switch m.Fact(table.FactMemBits, 0x0100) {
+				case 16:
+					if m.Executor.Passes(3119, 0) {
+						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
+						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
+							return 3124 // lhu-from-narrow
+						}
+					}
+				}
+			case 32: // 32 bits
+				m.Frame = 0
+				switch m.Fact(table.FactMemBits, 0x0100) {
+				case 32:
+					if m.Executor.Passes(3138, 0) {
+						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
+						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
+							return 3143 // lwu-from-narrow
+						}
+					}
+				}
+			}
+		}
+		switch table.ShapeKey(r3) {
+		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227:
+			if m.Executor.Passes(3283, 0) {
+				if m.Executor.Passes(3286, 0) {
+					return 3289 // zext-by-mask
+				}
+			}
+			if m.Executor.Passes(3299, 0) {
+				if m.Executor.Passes(3302, 0) {
+					return 3305 // zext
+				}
+			}
+		case 16777228, 16777229, 16777230, 16777231, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+			if m.Executor.Passes(3320, 0) {
+				if m.Executor.Passes(3323, 0) {
+					return 3326 // zext
+				}
+			}
+		case 16777232: // 16 bits in gprb
+			if m.Func.Features.Has(7) {
+				return 3343 // zext16
+			}
+			if m.Executor.Passes(3351, 0) {
+				if m.Executor.Passes(3354, 0) {
+					return 3357 // zext
+				}
+			}
+		case 16777248: // 32 bits in gprb
+			if m.Func.Features.Has(6) {
+				return 3374 // zext32
+			}
+			if m.Executor.Passes(3383, 0) {
+				if m.Executor.Passes(3386, 0) {
+					return 3389 // zext
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt3404 checks the rules for G_TRUNC.
+func selectorAt3404(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+			return 3666 // trunc
+		}
+	}
+	return 0
+}
+
+// selectorAt3674 checks the rules for G_SEXT_INREG.
+func selectorAt3674(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 24: // G_ANYEXT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r4 := &f.Regs[f.Operands[d3.First+1].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 193, 194, 195:
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def, Shared: m.Slots[1].Shared || r4.Uses != 1}
+				switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+				case 8:
+					m.Frame = 0
+					switch m.Fact(table.FactMemBits, 0x0200) {
+					case 8:
+						if m.Executor.Passes(3713, 0) {
+							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
+							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
+								return 3718 // lb-from-widened
+							}
+						}
+					}
+				case 16:
+					m.Frame = 0
+					switch m.Fact(table.FactMemBits, 0x0200) {
+					case 16:
+						if m.Executor.Passes(3732, 0) {
+							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
+							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
+								return 3737 // lh-from-widened
+							}
+						}
+					}
+				case 32:
+					m.Frame = 0
+					switch m.Fact(table.FactMemBits, 0x0200) {
+					case 32:
+						if m.Executor.Passes(3751, 0) {
+							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
+							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
+								return 3756 // lw-from-widened
+							}
+						}
+					}
+				}
+			}
+		case 36: // G_ADD
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r6 := &f.Regs[f.Operands[d3.First+1].Index]
+			d7 := &f.Instrs[r6.Def]
+			switch d7.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d7.First, Instr: r6.Def}
+				switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+				case 32:
+					if v := m.Func.Operands[d7.First+1].Imm; v >= -2048 && v <= 2047 {
+						return 3781 // ADDIW
+					}
+				}
+			}
+			r8 := &f.Regs[f.Operands[d3.First+2].Index]
+			d9 := &f.Instrs[r8.Def]
+			switch d9.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d9.First, Instr: r8.Def}
+				switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+				case 32:
+					if v := m.Func.Operands[d9.First+1].Imm; v >= -2048 && v <= 2047 {
+						return 3806 // ADDIW
+					}
+				}
+			}
+			switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+			case 32:
+				return 3820 // ADDW
+			}
+		case 37: // G_MUL
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+			case 32:
+				if m.Func.Features.Has(8) {
+					return 3836 // MULW
+				}
+			}
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r10 := &f.Regs[f.Operands[d3.First+2].Index]
+			d11 := &f.Instrs[r10.Def]
+			switch d11.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d11.First, Instr: r10.Def}
+				switch table.WidthKey(r10) {
+				case 64: // 64 bits
+					switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+					case 32:
+						if v := m.Func.Operands[d11.First+1].Imm; v >= 0 && v <= 31 {
+							return 3866 // shl-word-constant
+						}
+					}
+				}
+			}
+		}
+		switch table.PointerFact(r1.Type) {
+		case -1:
+			switch d3.Op {
+			case 41: // G_SUB
+				m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+				r12 := &f.Regs[f.Operands[d3.First+1].Index]
+				d13 := &f.Instrs[r12.Def]
+				switch d13.Op {
+				case 11: // G_CONSTANT
+					m.Slots[2] = table.Slot{Base: d13.First, Instr: r12.Def}
+					switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+					case 32:
+						switch m.Func.Operands[d13.First+1].Imm {
+						case 0:
+							return 3906 // negate-word
+						}
+					}
+				}
+				r14 := &f.Regs[f.Operands[d3.First+2].Index]
+				d15 := &f.Instrs[r14.Def]
+				switch d15.Op {
+				case 11: // G_CONSTANT
+					m.Slots[2] = table.Slot{Base: d15.First, Instr: r14.Def}
+					switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+					case 32:
+						if m.Executor.Passes(3925, 0) {
+							return 3928 // sub-word-constant
+						}
+					}
+				}
+				switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+				case 32:
+					return 3943 // SUBW
+				}
+			case 193, 194, 195:
+				m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+				switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+				case 8:
+					m.Frame = 0
+					switch m.Fact(table.FactMemBits, 0x0100) {
+					case 8:
+						if m.Executor.Passes(3966, 0) {
+							m.Slots[2] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
+							if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
+								return 3971 // lb-from-wide
+							}
+						}
+					}
+				case 16:
+					m.Frame = 0
+					switch m.Fact(table.FactMemBits, 0x0100) {
+					case 16:
+						if m.Executor.Passes(3985, 0) {
+							m.Slots[2] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
+							if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
+								return 3990 // lh-from-wide
+							}
+						}
+					}
+				case 32:
+					m.Frame = 0
+					switch m.Fact(table.FactMemBits, 0x0100) {
+					case 32:
+						if m.Executor.Passes(4004, 0) {
+							m.Slots[2] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
+							if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
+								return 4009 // lw-from-wide
+							}
+						}
+					}
+				}
+			}
+			switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+			case 32:
+				return 4023 // sext-inreg32
+			}
+		}
+		switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+		case 8:
+			if m.Func.Features.Has(7) {
+				return 4043 // SEXT_B
+			}
+		case 16:
+			if m.Func.Features.Has(7) {
+				return 4053 // SEXT_H
+			}
+		}
+		if v := m.Func.Operands[m.Slots[0].Base+2].Imm; v >= 1 && v <= 64 {
+			if m.Executor.Passes(4067, 0) {
+				if m.Executor.Passes(4070, 0) {
+					return 4073 // sext-inreg
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt4088 checks the rules for G_INTTOPTR.
+func selectorAt4088(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			return 4098 // inttoptr
+		}
+	}
+	return 0
+}
+
+// selectorAt4106 checks the rules for G_PTRTOINT.
+func selectorAt4106(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+			return 4368 // ptrtoint
+		}
+	}
+	return 0
+}
+
+// selectorAt4376 checks the rules for G_ADD.
+func selectorAt4376(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r4 := &f.Regs[f.Operands[d3.First+1].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 38: // G_AND
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def, Shared: m.Slots[1].Shared || r4.Uses != 1}
+				r6 := &f.Regs[f.Operands[d5.First+1].Index]
+				d7 := &f.Instrs[r6.Def]
+				switch d7.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d7.First, Instr: r6.Def}
+					r8 := &f.Regs[f.Operands[d3.First+2].Index]
+					d9 := &f.Instrs[r8.Def]
+					switch d9.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d9.First, Instr: r8.Def}
+						if v := m.Func.Operands[d7.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d9.First+1].Imm {
+							case 1:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4419 // SH1ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+				r10 := &f.Regs[f.Operands[d5.First+2].Index]
+				d11 := &f.Instrs[r10.Def]
+				switch d11.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d11.First, Instr: r10.Def}
+					r12 := &f.Regs[f.Operands[d3.First+2].Index]
+					d13 := &f.Instrs[r12.Def]
+					switch d13.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d13.First, Instr: r12.Def}
+						if v := m.Func.Operands[d11.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d13.First+1].Imm {
+							case 1:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4456 // SH1ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		r14 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d15 := &f.Instrs[r14.Def]
+		switch d15.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d15.First, Instr: r14.Def, Shared: r14.Uses != 1}
+			r16 := &f.Regs[f.Operands[d15.First+1].Index]
+			d17 := &f.Instrs[r16.Def]
+			switch d17.Op {
+			case 38: // G_AND
+				m.Slots[2] = table.Slot{Base: d17.First, Instr: r16.Def, Shared: m.Slots[1].Shared || r16.Uses != 1}
+				r18 := &f.Regs[f.Operands[d17.First+1].Index]
+				d19 := &f.Instrs[r18.Def]
+				switch d19.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d19.First, Instr: r18.Def}
+					r20 := &f.Regs[f.Operands[d15.First+2].Index]
+					d21 := &f.Instrs[r20.Def]
+					switch d21.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d21.First, Instr: r20.Def}
+						if v := m.Func.Operands[d19.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d21.First+1].Imm {
+							case 1:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4503 // SH1ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+				r22 := &f.Regs[f.Operands[d17.First+2].Index]
+				d23 := &f.Instrs[r22.Def]
+				switch d23.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d23.First, Instr: r22.Def}
+					r24 := &f.Regs[f.Operands[d15.First+2].Index]
+					d25 := &f.Instrs[r24.Def]
+					switch d25.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d25.First, Instr: r24.Def}
+						if v := m.Func.Operands[d23.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d25.First+1].Imm {
+							case 1:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4540 // SH1ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r26 := &f.Regs[f.Operands[d3.First+1].Index]
+			d27 := &f.Instrs[r26.Def]
+			switch d27.Op {
+			case 38: // G_AND
+				m.Slots[2] = table.Slot{Base: d27.First, Instr: r26.Def, Shared: m.Slots[1].Shared || r26.Uses != 1}
+				r28 := &f.Regs[f.Operands[d27.First+1].Index]
+				d29 := &f.Instrs[r28.Def]
+				switch d29.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d29.First, Instr: r28.Def}
+					r30 := &f.Regs[f.Operands[d3.First+2].Index]
+					d31 := &f.Instrs[r30.Def]
+					switch d31.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d31.First, Instr: r30.Def}
+						if v := m.Func.Operands[d29.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d31.First+1].Imm {
+							case 2:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4587 // SH2ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+				r32 := &f.Regs[f.Operands[d27.First+2].Index]
+				d33 := &f.Instrs[r32.Def]
+				switch d33.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d33.First, Instr: r32.Def}
+					r34 := &f.Regs[f.Operands[d3.First+2].Index]
+					d35 := &f.Instrs[r34.Def]
+					switch d35.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d35.First, Instr: r34.Def}
+						if v := m.Func.Operands[d33.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d35.First+1].Imm {
+							case 2:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4624 // SH2ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		switch d15.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d15.First, Instr: r14.Def, Shared: r14.Uses != 1}
+			r36 := &f.Regs[f.Operands[d15.First+1].Index]
+			d37 := &f.Instrs[r36.Def]
+			switch d37.Op {
+			case 38: // G_AND
+				m.Slots[2] = table.Slot{Base: d37.First, Instr: r36.Def, Shared: m.Slots[1].Shared || r36.Uses != 1}
+				r38 := &f.Regs[f.Operands[d37.First+1].Index]
+				d39 := &f.Instrs[r38.Def]
+				switch d39.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d39.First, Instr: r38.Def}
+					r40 := &f.Regs[f.Operands[d15.First+2].Index]
+					d41 := &f.Instrs[r40.Def]
+					switch d41.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d41.First, Instr: r40.Def}
+						if v := m.Func.Operands[d39.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d41.First+1].Imm {
+							case 2:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4671 // SH2ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+				r42 := &f.Regs[f.Operands[d37.First+2].Index]
+				d43 := &f.Instrs[r42.Def]
+				switch d43.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d43.First, Instr: r42.Def}
+					r44 := &f.Regs[f.Operands[d15.First+2].Index]
+					d45 := &f.Instrs[r44.Def]
+					switch d45.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d45.First, Instr: r44.Def}
+						if v := m.Func.Operands[d43.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d45.First+1].Imm {
+							case 2:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4708 // SH2ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r46 := &f.Regs[f.Operands[d3.First+1].Index]
+			d47 := &f.Instrs[r46.Def]
+			switch d47.Op {
+			case 38: // G_AND
+				m.Slots[2] = table.Slot{Base: d47.First, Instr: r46.Def, Shared: m.Slots[1].Shared || r46.Uses != 1}
+				r48 := &f.Regs[f.Operands[d47.First+1].Index]
+				d49 := &f.Instrs[r48.Def]
+				switch d49.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d49.First, Instr: r48.Def}
+					r50 := &f.Regs[f.Operands[d3.First+2].Index]
+					d51 := &f.Instrs[r50.Def]
+					switch d51.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d51.First, Instr: r50.Def}
+						if v := m.Func.Operands[d49.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d51.First+1].Imm {
+							case 3:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4755 // SH3ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+				r52 := &f.Regs[f.Operands[d47.First+2].Index]
+				d53 := &f.Instrs[r52.Def]
+				switch d53.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d53.First, Instr: r52.Def}
+					r54 := &f.Regs[f.Operands[d3.First+2].Index]
+					d55 := &f.Instrs[r54.Def]
+					switch d55.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d55.First, Instr: r54.Def}
+						if v := m.Func.Operands[d53.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d55.First+1].Imm {
+							case 3:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4792 // SH3ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		switch d15.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d15.First, Instr: r14.Def, Shared: r14.Uses != 1}
+			r56 := &f.Regs[f.Operands[d15.First+1].Index]
+			d57 := &f.Instrs[r56.Def]
+			switch d57.Op {
+			case 38: // G_AND
+				m.Slots[2] = table.Slot{Base: d57.First, Instr: r56.Def, Shared: m.Slots[1].Shared || r56.Uses != 1}
+				r58 := &f.Regs[f.Operands[d57.First+1].Index]
+				d59 := &f.Instrs[r58.Def]
+				switch d59.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d59.First, Instr: r58.Def}
+					r60 := &f.Regs[f.Operands[d15.First+2].Index]
+					d61 := &f.Instrs[r60.Def]
+					switch d61.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d61.First, Instr: r60.Def}
+						if v := m.Func.Operands[d59.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d61.First+1].Imm {
+							case 3:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4839 // SH3ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+				r62 := &f.Regs[f.Operands[d57.First+2].Index]
+				d63 := &f.Instrs[r62.Def]
+				switch d63.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d63.First, Instr: r62.Def}
+					r64 := &f.Regs[f.Operands[d15.First+2].Index]
+					d65 := &f.Instrs[r64.Def]
+					switch d65.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d65.First, Instr: r64.Def}
+						if v := m.Func.Operands[d63.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							switch m.Func.Operands[d65.First+1].Imm {
+							case 3:
+								m.Frame = 0
+								switch m.Fact(table.FactKind, 0x0401) {
+								case 4:
+									if m.Func.Features.Has(6) {
+										return 4876 // SH3ADD_UW
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r66 := &f.Regs[f.Operands[d3.First+2].Index]
+			d67 := &f.Instrs[r66.Def]
+			switch d67.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d67.First, Instr: r66.Def}
+				switch m.Func.Operands[d67.First+1].Imm {
+				case 1:
+					m.Frame = 0
+					switch m.Fact(table.FactKind, 0x0201) {
+					case 4:
+						if m.Func.Features.Has(6) {
+							return 4907 // SH1ADD
+						}
+					}
+				}
+			}
+		}
+		switch d15.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d15.First, Instr: r14.Def, Shared: r14.Uses != 1}
+			r68 := &f.Regs[f.Operands[d15.First+2].Index]
+			d69 := &f.Instrs[r68.Def]
+			switch d69.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d69.First, Instr: r68.Def}
+				switch m.Func.Operands[d69.First+1].Imm {
+				case 1:
+					m.Frame = 0
+					switch m.Fact(table.FactKind, 0x0201) {
+					case 4:
+						if m.Func.Features.Has(6) {
+							return 4938 // SH1ADD
+						}
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r70 := &f.Regs[f.Operands[d3.First+2].Index]
+			d71 := &f.Instrs[r70.Def]
+			switch d71.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d71.First, Instr: r70.Def}
+				switch m.Func.Operands[d71.First+1].Imm {
+				case 2:
+					m.Frame = 0
+					switch m.Fact(table.FactKind, 0x0201) {
+					case 4:
+						if m.Func.Features.Has(6) {
+							return 4969 // SH2ADD
+						}
+					}
+				}
+			}
+		}
+		switch d15.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d15.First, Instr: r14.Def, Shared: r14.Uses != 1}
+			r72 := &f.Regs[f.Operands[d15.First+2].Index]
+			d73 := &f.Instrs[r72.Def]
+			switch d73.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d73.First, Instr: r72.Def}
+				switch m.Func.Operands[d73.First+1].Imm {
+				case 2:
+					m.Frame = 0
+					switch m.Fact(table.FactKind, 0x0201) {
+					case 4:
+						if m.Func.Features.Has(6) {
+							return 5000 // SH2ADD
+						}
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r74 := &f.Regs[f.Operands[d3.First+2].Index]
+			d75 := &f.Instrs[r74.Def]
+			switch d75.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d75.First, Instr: r74.Def}
+				switch m.Func.Operands[d75.First+1].Imm {
+				case 3:
+					m.Frame = 0
+					switch m.Fact(table.FactKind, 0x0201) {
+					case 4:
+						if m.Func.Features.Has(6) {
+							return 5031 // SH3ADD
+						}
+					}
+				}
+			}
+		}
+		switch d15.Op {
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d15.First, Instr: r14.Def, Shared: r14.Uses != 1}
+			r76 := &f.Regs[f.Operands[d15.First+2].Index]
+			d77 := &f.Instrs[r76.Def]
+			switch d77.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d77.First, Instr: r76.Def}
+				switch m.Func.Operands[d77.First+1].Imm {
+				case 3:
+					m.Frame = 0
+					switch m.Fact(table.FactKind, 0x0201) {
+					case 4:
+						if m.Func.Features.Has(6) {
+							return 5062 // SH3ADD
+						}
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 38: // G_AND
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r78 := &f.Regs[f.Operands[d3.First+1].Index]
+			d79 := &f.Instrs[r78.Def]
+			switch d79.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d79.First, Instr: r78.Def}
+				if v := m.Func.Operands[d79.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+					if m.Func.Features.Has(6) {
+						return 5089 // ADD_UW
+					}
+				}
+			}
+			r80 := &f.Regs[f.Operands[d3.First+2].Index]
+			d81 := &f.Instrs[r80.Def]
+			switch d81.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d81.First, Instr: r80.Def}
+				if v := m.Func.Operands[d81.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+					if m.Func.Features.Has(6) {
+						return 5111 // ADD_UW
+					}
+				}
+			}
+		}
+		switch d15.Op {
+		case 38: // G_AND
+			m.Slots[1] = table.Slot{Base: d15.First, Instr: r14.Def, Shared: r14.Uses != 1}
+			r82 := &f.Regs[f.Operands[d15.First+1].Index]
+			d83 := &f.Instrs[r82.Def]
+			switch d83.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d83.First, Instr: r82.Def}
+				if v := m.Func.Operands[d83.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+					if m.Func.Features.Has(6) {
+						return 5138 // ADD_UW
+					}
+				}
+			}
+			r84 := &f.Regs[f.Operands[d15.First+2].Index]
+			d85 := &f.Instrs[r84.Def]
+			switch d85.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d85.First, Instr: r84.Def}
+				if v := m.Func.Operands[d85.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+					if m.Func.Features.Has(6) {
+						return 5160 // ADD_UW
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+				m.Slots[2] = table.Slot{Base: m.Slots[0].Base + 2}
+				if m.Slots[2].Accept = selectorAt49210(m, 2); m.Slots[2].Accept != 0 {
+					return 5183 // ADDI
+				}
+			}
+		}
+		switch d15.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d15.First, Instr: r14.Def}
+			if v := m.Func.Operands[d15.First+1].Imm; v >= -2048 && v <= 2047 {
+				m.Slots[2] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[2].Accept = selectorAt49210(m, 2); m.Slots[2].Accept != 0 {
+					return 5206 // ADDI
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if m.Executor.Passes(5220, 0) {
+				if m.Executor.Passes(5223, 0) {
+					if m.Executor.Passes(5226, 0) {
+						return 5229 // add-in-two-steps
+					}
+				}
+			}
+		}
+		switch d15.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d15.First, Instr: r14.Def}
+			if m.Executor.Passes(5249, 0) {
+				if m.Executor.Passes(5252, 0) {
+					if m.Executor.Passes(5255, 0) {
+						return 5258 // add-in-two-steps
+					}
+				}
+			}
+		}
+		return 5273 // ADD
+	}
+	return 0
+}
+
+// selectorAt5282 checks the rules for G_MUL.
+func selectorAt5282(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if m.Executor.Passes(5292, 0) {
+				if m.Executor.Passes(5295, 0) {
+					if m.Executor.Passes(5298, 0) {
+						return 5301 // mul-power-of-two
+					}
+				}
+			}
+		}
+		r4 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d5 := &f.Instrs[r4.Def]
+		switch d5.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d5.First, Instr: r4.Def}
+			if m.Executor.Passes(5316, 0) {
+				if m.Executor.Passes(5319, 0) {
+					if m.Executor.Passes(5322, 0) {
+						return 5325 // mul-power-of-two
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			switch m.Func.Operands[d3.First+1].Imm {
+			case 3:
+				if m.Func.Features.Has(6) {
+					return 5347 // mul3
+				}
+			}
+		}
+		switch d5.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d5.First, Instr: r4.Def}
+			switch m.Func.Operands[d5.First+1].Imm {
+			case 3:
+				if m.Func.Features.Has(6) {
+					return 5368 // mul3
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			switch m.Func.Operands[d3.First+1].Imm {
+			case 5:
+				if m.Func.Features.Has(6) {
+					return 5389 // mul5
+				}
+			}
+		}
+		switch d5.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d5.First, Instr: r4.Def}
+			switch m.Func.Operands[d5.First+1].Imm {
+			case 5:
+				if m.Func.Features.Has(6) {
+					return 5410 // mul5
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			switch m.Func.Operands[d3.First+1].Imm {
+			case 9:
+				if m.Func.Features.Has(6) {
+					return 5431 // mul9
+				}
+			}
+		}
+		switch d5.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d5.First, Instr: r4.Def}
+			switch m.Func.Operands[d5.First+1].Imm {
+			case 9:
+				if m.Func.Features.Has(6) {
+					return 5452 // mul9
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if m.Func.Features.Has(6) {
+				if m.Executor.Passes(5468, 0) {
+					if m.Executor.Passes(5471, 0) {
+						if m.Executor.Passes(5474, 0) {
+							if m.Executor.Passes(5477, 0) {
+								return 5480 // mul3-shifted
+							}
+						}
+					}
+				}
+			}
+		}
+		switch d5.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d5.First, Instr: r4.Def}
+			if m.Func.Features.Has(6) {
+				if m.Executor.Passes(5501, 0) {
+					if m.Executor.Passes(5504, 0) {
+						if m.Executor.Passes(5507, 0) {
+							if m.Executor.Passes(5510, 0) {
+								return 5513 // mul3-shifted
+							}
+						}
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if m.Func.Features.Has(6) {
+				if m.Executor.Passes(5534, 0) {
+					if m.Executor.Passes(5537, 0) {
+						if m.Executor.Passes(5540, 0) {
+							if m.Executor.Passes(5543, 0) {
+								return 5546 // mul5-shifted
+							}
+						}
+					}
+				}
+			}
+		}
+		switch d5.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d5.First, Instr: r4.Def}
+			if m.Func.Features.Has(6) {
+				if m.Executor.Passes(5567, 0) {
+					if m.Executor.Passes(5570, 0) {
+						if m.Executor.Passes(5573, 0) {
+							if m.Executor.Passes(5576, 0) {
+								return 5579 // mul5-shifted
+							}
+						}
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if m.Func.Features.Has(6) {
+				if m.Executor.Passes(5600, 0) {
+					if m.Executor.Passes(5603, 0) {
+						if m.Executor.Passes(5606, 0) {
+							if m.Executor.Passes(5609, 0) {
+								return 5612 // mul9-shifted
+							}
+						}
+					}
+				}
+			}
+		}
+		switch d5.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d5.First, Instr: r4.Def}
+			if m.Func.Features.Has(6) {
+				if m.Executor.Passes(5633, 0) {
+					if m.Executor.Passes(5636, 0) {
+						if m.Executor.Passes(5639, 0) {
+							if m.Executor.Passes(5642, 0) {
+								return 5645 // mul9-shifted
+							}
+						}
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if m.Executor.Passes(5664, 0) {
+				if m.Executor.Passes(5667, 0) {
+					if m.Executor.Passes(5670, 0) {
+						return 5673 // mul-power-of-two-plus-one
+					}
+				}
+			}
+			if m.Executor.Passes(5687, 0) {
+				if m.Executor.Passes(5690, 0) {
+					if m.Executor.Passes(5693, 0) {
+						return 5696 // mul-power-of-two-minus-one
+					}
+				}
+			}
+		}
+		switch d5.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d5.First, Instr: r4.Def}
+			if m.Executor.Passes(5715, 0) {
+				if m.Executor.Passes(5718, 0) {
+					if m.Executor.Passes(5721, 0) {
+						return 5724 // mul-power-of-two-plus-one
+					}
+				}
+			}
+			if m.Executor.Passes(5738, 0) {
+				if m.Executor.Passes(5741, 0) {
+					if m.Executor.Passes(5744, 0) {
+						return 5747 // mul-power-of-two-minus-one
+					}
+				}
+			}
+		}
+		if m.Func.Features.Has(8) {
+			return 5763 // MUL
+		}
+	}
+	return 0
+}
+
+// selectorAt5772 checks the rules for G_AND.
+func selectorAt5772(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			r4 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 24: // G_ANYEXT
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def, Shared: r4.Uses != 1}
+				r6 := &f.Regs[f.Operands[d5.First+1].Index]
+				d7 := &f.Instrs[r6.Def]
+				switch d7.Op {
+				case 193, 194, 195:
+					m.Slots[3] = table.Slot{Base: d7.First, Instr: r6.Def, Shared: m.Slots[2].Shared || r6.Uses != 1}
+					switch m.Func.Operands[d3.First+1].Imm {
+					case 255:
+						m.Frame = 0
+						switch m.Fact(table.FactMemBits, 0x0300) {
+						case 8:
+							if m.Executor.Passes(5828, 0) {
+								m.Slots[4] = table.Slot{Base: d7.First + 1, Shared: m.Slots[3].Shared}
+								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
+									return 5833 // lbu-from-widened
+								}
+							}
+						}
+					case 65535:
+						m.Frame = 0
+						switch m.Fact(table.FactMemBits, 0x0300) {
+						case 16:
+							if m.Executor.Passes(5847, 0) {
+								m.Slots[4] = table.Slot{Base: d7.First + 1, Shared: m.Slots[3].Shared}
+								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
+									return 5852 // lhu-from-widened
+								}
+							}
+						}
+					}
+					if v := m.Func.Operands[d3.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+						m.Frame = 0
+						switch m.Fact(table.FactMemBits, 0x0300) {
+						case 32:
+							if m.Executor.Passes(5872, 0) {
+								m.Slots[4] = table.Slot{Base: d7.First + 1, Shared: m.Slots[3].Shared}
+								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
+									return 5877 // lwu-from-widened
+								}
+							}
+						}
+					}
+				}
+			case 65: // G_LSHR
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def, Shared: r4.Uses != 1}
+				r8 := &f.Regs[f.Operands[d5.First+2].Index]
+				d9 := &f.Instrs[r8.Def]
+				switch d9.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d9.First, Instr: r8.Def}
+					switch table.WidthKey(r8) {
+					case 64: // 64 bits
+						if v := m.Func.Operands[d3.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
+							if v := m.Func.Operands[d9.First+1].Imm; v >= 0 && v <= 63 {
+								if m.Executor.Passes(5908, 0) {
+									if m.Executor.Passes(5911, 0) {
+										if m.Executor.Passes(5914, 0) {
+											if m.Executor.Passes(5917, 0) {
+												if m.Executor.Passes(5920, 0) {
+													return 5923 // shift-then-mask
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			case 193, 194, 195:
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def, Shared: r4.Uses != 1}
+				switch m.Func.Operands[d3.First+1].Imm {
+				case 255:
+					m.Frame = 0
+					switch m.Fact(table.FactMemBits, 0x0200) {
+					case 8:
+						if m.Executor.Passes(5950, 0) {
+							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
+							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
+								return 5955 // lbu-from-wide
+							}
+						}
+					}
+				case 65535:
+					m.Frame = 0
+					switch m.Fact(table.FactMemBits, 0x0200) {
+					case 16:
+						if m.Executor.Passes(5969, 0) {
+							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
+							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
+								return 5974 // lhu-from-wide
+							}
+						}
+					}
+				}
+				if v := m.Func.Operands[d3.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+					m.Frame = 0
+					switch m.Fact(table.FactMemBits, 0x0200) {
+					case 32:
+						if m.Executor.Passes(5994, 0) {
+							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
+							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
+								return 5999 // lwu-from-wide
+							}
+						}
+					}
+				}
+			}
+		case 24: // G_ANYEXT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r10 := &f.Regs[f.Operands[d3.First+1].Index]
+			d11 := &f.Instrs[r10.Def]
+			switch d11.Op {
+			case 193, 194, 195:
+				m.Slots[2] = table.Slot{Base: d11.First, Instr: r10.Def, Shared: m.Slots[1].Shared || r10.Uses != 1}
+				r12 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d13 := &f.Instrs[r12.Def]
+				switch d13.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d13.First, Instr: r12.Def}
+					m.Frame = 0
+					switch m.Fact(table.FactMemBits, 0x0200) {
+					case 8:
+						switch m.Func.Operands[d13.First+1].Imm {
+						case 255:
+							if m.Executor.Passes(6036, 0) {
+								m.Slots[4] = table.Slot{Base: d11.First + 1, Shared: m.Slots[2].Shared}
+								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
+									return 6041 // lbu-from-widened
+								}
+							}
+						}
+					case 16:
+						switch m.Func.Operands[d13.First+1].Imm {
+						case 65535:
+							if m.Executor.Passes(6055, 0) {
+								m.Slots[4] = table.Slot{Base: d11.First + 1, Shared: m.Slots[2].Shared}
+								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
+									return 6060 // lhu-from-widened
+								}
+							}
+						}
+					case 32:
+						if v := m.Func.Operands[d13.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							if m.Executor.Passes(6075, 0) {
+								m.Slots[4] = table.Slot{Base: d11.First + 1, Shared: m.Slots[2].Shared}
+								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
+									return 6080 // lwu-from-widened
+								}
+							}
+						}
+					}
+				}
+			}
+		case 40: // G_XOR
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r14 := &f.Regs[f.Operands[d3.First+1].Index]
+			d15 := &f.Instrs[r14.Def]
+			switch d15.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d15.First, Instr: r14.Def}
+				switch m.Func.Operands[d15.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6101 // ANDN
+					}
+				}
+			}
+			r16 := &f.Regs[f.Operands[d3.First+2].Index]
+			d17 := &f.Instrs[r16.Def]
+			switch d17.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d17.First, Instr: r16.Def}
+				switch m.Func.Operands[d17.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6122 // ANDN
+					}
+				}
+			}
+		case 65: // G_LSHR
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r18 := &f.Regs[f.Operands[d3.First+2].Index]
+			d19 := &f.Instrs[r18.Def]
+			switch d19.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d19.First, Instr: r18.Def}
+				r20 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d21 := &f.Instrs[r20.Def]
+				switch d21.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d21.First, Instr: r20.Def}
+					switch table.WidthKey(r18) {
+					case 64: // 64 bits
+						if v := m.Func.Operands[d19.First+1].Imm; v >= 0 && v <= 63 {
+							if v := m.Func.Operands[d21.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
+								if m.Executor.Passes(6158, 0) {
+									if m.Executor.Passes(6161, 0) {
+										if m.Executor.Passes(6164, 0) {
+											if m.Executor.Passes(6167, 0) {
+												if m.Executor.Passes(6170, 0) {
+													return 6173 // shift-then-mask
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		case 193, 194, 195:
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r22 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+			d23 := &f.Instrs[r22.Def]
+			switch d23.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d23.First, Instr: r22.Def}
+				m.Frame = 0
+				switch m.Fact(table.FactMemBits, 0x0100) {
+				case 8:
+					switch m.Func.Operands[d23.First+1].Imm {
+					case 255:
+						if m.Executor.Passes(6207, 0) {
+							m.Slots[3] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
+							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
+								return 6212 // lbu-from-wide
+							}
+						}
+					}
+				case 16:
+					switch m.Func.Operands[d23.First+1].Imm {
+					case 65535:
+						if m.Executor.Passes(6226, 0) {
+							m.Slots[3] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
+							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
+								return 6231 // lhu-from-wide
+							}
+						}
+					}
+				case 32:
+					if v := m.Func.Operands[d23.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+						if m.Executor.Passes(6246, 0) {
+							m.Slots[3] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
+							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
+								return 6251 // lwu-from-wide
+							}
+						}
+					}
+				}
+			}
+		}
+		r24 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d25 := &f.Instrs[r24.Def]
+		switch d25.Op {
+		case 40: // G_XOR
+			m.Slots[1] = table.Slot{Base: d25.First, Instr: r24.Def, Shared: r24.Uses != 1}
+			r26 := &f.Regs[f.Operands[d25.First+1].Index]
+			d27 := &f.Instrs[r26.Def]
+			switch d27.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d27.First, Instr: r26.Def}
+				switch m.Func.Operands[d27.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6277 // ANDN
+					}
+				}
+			}
+			r28 := &f.Regs[f.Operands[d25.First+2].Index]
+			d29 := &f.Instrs[r28.Def]
+			switch d29.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d29.First, Instr: r28.Def}
+				switch m.Func.Operands[d29.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6298 // ANDN
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			switch m.Func.Operands[d3.First+1].Imm {
+			case 65535:
+				if m.Func.Features.Has(7) {
+					return 6319 // ZEXT_H_RV64
+				}
+			}
+		}
+		switch d25.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d25.First, Instr: r24.Def}
+			switch m.Func.Operands[d25.First+1].Imm {
+			case 65535:
+				if m.Func.Features.Has(7) {
+					return 6339 // ZEXT_H_RV64
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if v := m.Func.Operands[d3.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+				if m.Func.Features.Has(6) {
+					return 6360 // zext-inreg32
+				}
+			}
+		}
+		switch d25.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d25.First, Instr: r24.Def}
+			if v := m.Func.Operands[d25.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+				if m.Func.Features.Has(6) {
+					return 6382 // zext-inreg32
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+				return 6402 // ANDI
+			}
+		}
+		switch d25.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d25.First, Instr: r24.Def}
+			if v := m.Func.Operands[d25.First+1].Imm; v >= -2048 && v <= 2047 {
+				return 6422 // ANDI
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if v := m.Func.Operands[d3.First+1].Imm; v >= -9223372036854775808 && v <= -2147483649 {
+				if m.Executor.Passes(6442, 0) {
+					if m.Executor.Passes(6445, 0) {
+						if m.Executor.Passes(6448, 0) {
+							return 6451 // keep-high-bits
+						}
+					}
+				}
+			}
+		}
+		switch d25.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d25.First, Instr: r24.Def}
+			if v := m.Func.Operands[d25.First+1].Imm; v >= -9223372036854775808 && v <= -2147483649 {
+				if m.Executor.Passes(6477, 0) {
+					if m.Executor.Passes(6480, 0) {
+						if m.Executor.Passes(6483, 0) {
+							return 6486 // keep-high-bits
+						}
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if v := m.Func.Operands[d3.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
+				if m.Executor.Passes(6512, 0) {
+					if m.Executor.Passes(6515, 0) {
+						if m.Executor.Passes(6518, 0) {
+							return 6521 // keep-low-bits
+						}
+					}
+				}
+			}
+		}
+		switch d25.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d25.First, Instr: r24.Def}
+			if v := m.Func.Operands[d25.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
+				if m.Executor.Passes(6547, 0) {
+					if m.Executor.Passes(6550, 0) {
+						if m.Executor.Passes(6553, 0) {
+							return 6556 // keep-low-bits
+						}
+					}
+				}
+			}
+		}
+		return 6571 // AND
+	}
+	return 0
+}
+
+// selectorAt6580 checks the rules for G_OR.
+func selectorAt6580(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 40: // G_XOR
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r4 := &f.Regs[f.Operands[d3.First+1].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def}
+				switch m.Func.Operands[d5.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6602 // ORN
+					}
+				}
+			}
+			r6 := &f.Regs[f.Operands[d3.First+2].Index]
+			d7 := &f.Instrs[r6.Def]
+			switch d7.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d7.First, Instr: r6.Def}
+				switch m.Func.Operands[d7.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6623 // ORN
+					}
+				}
+			}
+		}
+		r8 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d9 := &f.Instrs[r8.Def]
+		switch d9.Op {
+		case 40: // G_XOR
+			m.Slots[1] = table.Slot{Base: d9.First, Instr: r8.Def, Shared: r8.Uses != 1}
+			r10 := &f.Regs[f.Operands[d9.First+1].Index]
+			d11 := &f.Instrs[r10.Def]
+			switch d11.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d11.First, Instr: r10.Def}
+				switch m.Func.Operands[d11.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6649 // ORN
+					}
+				}
+			}
+			r12 := &f.Regs[f.Operands[d9.First+2].Index]
+			d13 := &f.Instrs[r12.Def]
+			switch d13.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d13.First, Instr: r12.Def}
+				switch m.Func.Operands[d13.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6670 // ORN
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+				return 6690 // ORI
+			}
+		}
+		switch d9.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d9.First, Instr: r8.Def}
+			if v := m.Func.Operands[d9.First+1].Imm; v >= -2048 && v <= 2047 {
+				return 6710 // ORI
+			}
+		}
+		return 6719 // OR
+	}
+	return 0
+}
+
+// selectorAt6728 checks the rules for G_XOR.
+func selectorAt6728(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 40: // G_XOR
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r4 := &f.Regs[f.Operands[d3.First+1].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def}
+				switch m.Func.Operands[d5.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6750 // xor-not
+					}
+				}
+			}
+			r6 := &f.Regs[f.Operands[d3.First+2].Index]
+			d7 := &f.Instrs[r6.Def]
+			switch d7.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d7.First, Instr: r6.Def}
+				switch m.Func.Operands[d7.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6771 // xor-not
+					}
+				}
+			}
+		}
+		r8 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d9 := &f.Instrs[r8.Def]
+		switch d9.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d9.First, Instr: r8.Def}
+			switch d3.Op {
+			case 40: // G_XOR
+				m.Slots[2] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+				switch m.Func.Operands[d9.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6799 // XNOR
+					}
+				}
+			}
+			if v := m.Func.Operands[d9.First+1].Imm; v >= -2048 && v <= 2047 {
+				return 6814 // XORI
+			}
+		case 40: // G_XOR
+			m.Slots[1] = table.Slot{Base: d9.First, Instr: r8.Def, Shared: r8.Uses != 1}
+			r10 := &f.Regs[f.Operands[d9.First+1].Index]
+			d11 := &f.Instrs[r10.Def]
+			switch d11.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d11.First, Instr: r10.Def}
+				switch m.Func.Operands[d11.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6835 // xor-not
+					}
+				}
+			}
+			r12 := &f.Regs[f.Operands[d9.First+2].Index]
+			d13 := &f.Instrs[r12.Def]
+			switch d13.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d13.First, Instr: r12.Def}
+				switch m.Func.Operands[d13.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6856 // xor-not
+					}
+				}
+			}
+		}
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			switch d9.Op {
+			case 40: // G_XOR
+				m.Slots[2] = table.Slot{Base: d9.First, Instr: r8.Def, Shared: r8.Uses != 1}
+				switch m.Func.Operands[d3.First+1].Imm {
+				case -1:
+					if m.Func.Features.Has(7) {
+						return 6882 // XNOR
+					}
+				}
+			}
+			if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+				return 6897 // XORI
+			}
+		}
+		return 6906 // XOR
+	}
+	return 0
+}
+
+// selectorAt6915 checks the rules for G_SUB.
+func selectorAt6915(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			switch m.Func.Operands[d3.First+1].Imm {
+			case 0:
+				return 6930 // negate
+			}
+		}
+		r4 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d5 := &f.Instrs[r4.Def]
+		switch d5.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d5.First, Instr: r4.Def}
+			if m.Executor.Passes(6944, 0) {
+				return 6947 // sub-constant
+			}
+		}
+		return 6957 // SUB
+	}
+	return 0
+}
+
+// selectorAt6966 checks the rules for G_SDIV.
+func selectorAt6966(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(3) {
+			return 6973 // sdiv
+		}
+	}
+	return 0
+}
+
+// selectorAt6982 checks the rules for G_UDIV.
+func selectorAt6982(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(3) {
+			return 6989 // udiv
+		}
+	}
+	return 0
+}
+
+// selectorAt6998 checks the rules for G_SREM.
+func selectorAt6998(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		switch table.PointerFact(r1.Type) {
+		case -1:
+			r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+			d3 := &f.Instrs[r2.Def]
+			switch d3.Op {
+			case 31: // G_SEXT_INREG
+				m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+				r4 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d5 := &f.Instrs[r4.Def]
+				switch d5.Op {
+				case 31: // G_SEXT_INREG
+					m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def, Shared: r4.Uses != 1}
+					switch m.Func.Operands[d3.First+2].Imm {
+					case 32:
+						switch m.Func.Operands[d5.First+2].Imm {
+						case 32:
+							if m.Func.Features.Has(3) {
+								return 7030 // remw
+							}
+						}
+					}
+				}
+			}
+		}
+		if m.Func.Features.Has(3) {
+			return 7041 // srem
+		}
+	}
+	return 0
+}
+
+// selectorAt7050 checks the rules for G_UREM.
+func selectorAt7050(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(3) {
+			return 7057 // urem
+		}
+	}
+	return 0
+}
+
+// selectorAt7066 checks the rules for G_UMULH.
+func selectorAt7066(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(8) {
+			return 7073 // MULHU
+		}
+	}
+	return 0
+}
+
+// selectorAt7082 checks the rules for G_SMULH.
+func selectorAt7082(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(8) {
+			return 7089 // MULH
+		}
+	}
+	return 0
+}
+
+// selectorAt7098 checks the rules for G_SMIN.
+func selectorAt7098(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(7) {
+			return 7105 // MIN
+		}
+		return 7114 // smin-by-select
+	}
+	return 0
+}
+
+// selectorAt7128 checks the rules for G_SMAX.
+func selectorAt7128(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(7) {
+			return 7135 // MAX
+		}
+		return 7144 // smax-by-select
+	}
+	return 0
+}
+
+// selectorAt7158 checks the rules for G_UMIN.
+func selectorAt7158(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(7) {
+			return 7165 // MINU
+		}
+		return 7174 // umin-by-select
+	}
+	return 0
+}
+
+// selectorAt7188 checks the rules for G_UMAX.
+func selectorAt7188(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(7) {
+			return 7195 // MAXU
+		}
+		return 7204 // umax-by-select
+	}
+	return 0
+}
+
+// selectorAt7218 checks the rules for G_SHL.
+func selectorAt7218(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 38: // G_AND
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r4 := &f.Regs[f.Operands[d3.First+1].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def}
+				r6 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d7 := &f.Instrs[r6.Def]
+				switch d7.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d7.First, Instr: r6.Def}
+					switch table.WidthKey(r6) {
+					case 64: // 64 bits
+						if v := m.Func.Operands[d5.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							if v := m.Func.Operands[d7.First+1].Imm; v >= 0 && v <= 63 {
+								if m.Func.Features.Has(6) {
+									return 7257 // SLLI_UW
+								}
+							}
+						}
+					}
+				}
+			}
+			r8 := &f.Regs[f.Operands[d3.First+2].Index]
+			d9 := &f.Instrs[r8.Def]
+			switch d9.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d9.First, Instr: r8.Def}
+				r10 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d11 := &f.Instrs[r10.Def]
+				switch d11.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d11.First, Instr: r10.Def}
+					switch table.WidthKey(r10) {
+					case 64: // 64 bits
+						if v := m.Func.Operands[d9.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							if v := m.Func.Operands[d11.First+1].Imm; v >= 0 && v <= 63 {
+								if m.Func.Features.Has(6) {
+									return 7295 // SLLI_UW
+								}
+							}
+						}
+					}
+				}
+			}
+			switch d5.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def}
+				r12 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d13 := &f.Instrs[r12.Def]
+				switch d13.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d13.First, Instr: r12.Def}
+					switch table.WidthKey(r12) {
+					case 64: // 64 bits
+						m.Frame = 0
+						switch m.Fact(table.FactUses, 0x0001) {
+						case 1:
+							if v := m.Func.Operands[d5.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
+								if v := m.Func.Operands[d13.First+1].Imm; v >= 0 && v <= 63 {
+									if m.Executor.Passes(7336, 0) {
+										if m.Executor.Passes(7339, 0) {
+											if m.Executor.Passes(7342, 0) {
+												if m.Executor.Passes(7345, 0) {
+													if m.Executor.Passes(7348, 0) {
+														return 7351 // mask-then-shl
+													}
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+			switch d9.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d9.First, Instr: r8.Def}
+				r14 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d15 := &f.Instrs[r14.Def]
+				switch d15.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d15.First, Instr: r14.Def}
+					switch table.WidthKey(r14) {
+					case 64: // 64 bits
+						m.Frame = 0
+						switch m.Fact(table.FactUses, 0x0001) {
+						case 1:
+							if v := m.Func.Operands[d9.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
+								if v := m.Func.Operands[d15.First+1].Imm; v >= 0 && v <= 63 {
+									if m.Executor.Passes(7398, 0) {
+										if m.Executor.Passes(7401, 0) {
+											if m.Executor.Passes(7404, 0) {
+												if m.Executor.Passes(7407, 0) {
+													if m.Executor.Passes(7410, 0) {
+														return 7413 // mask-then-shl
+													}
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		r16 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d17 := &f.Instrs[r16.Def]
+		switch d17.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d17.First, Instr: r16.Def}
+			switch table.WidthKey(r16) {
+			case 64: // 64 bits
+				if v := m.Func.Operands[d17.First+1].Imm; v >= 0 && v <= 63 {
+					return 7444 // SLLI
+				}
+			}
+		}
+		m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+		if m.Slots[1].Accept = selectorAt49230(m, 1); m.Slots[1].Accept != 0 {
+			return 7456 // shl
+		}
+	}
+	return 0
+}
+
+// selectorAt7465 checks the rules for G_LSHR.
+func selectorAt7465(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 38: // G_AND
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r4 := &f.Regs[f.Operands[d3.First+1].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def}
+				r6 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d7 := &f.Instrs[r6.Def]
+				switch d7.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d7.First, Instr: r6.Def}
+					switch table.WidthKey(r6) {
+					case 64: // 64 bits
+						if v := m.Func.Operands[d5.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							if v := m.Func.Operands[d7.First+1].Imm; v >= 1 && v <= 31 {
+								return 7502 // lshr-word-constant
+							}
+						}
+					}
+				}
+			}
+			r8 := &f.Regs[f.Operands[d3.First+2].Index]
+			d9 := &f.Instrs[r8.Def]
+			switch d9.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d9.First, Instr: r8.Def}
+				r10 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d11 := &f.Instrs[r10.Def]
+				switch d11.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d11.First, Instr: r10.Def}
+					switch table.WidthKey(r10) {
+					case 64: // 64 bits
+						if v := m.Func.Operands[d9.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+							if v := m.Func.Operands[d11.First+1].Imm; v >= 1 && v <= 31 {
+								return 7538 // lshr-word-constant
+							}
+						}
+					}
+				}
+			}
+			switch d5.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def}
+				r12 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d13 := &f.Instrs[r12.Def]
+				switch d13.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d13.First, Instr: r12.Def}
+					switch table.WidthKey(r12) {
+					case 64: // 64 bits
+						m.Frame = 0
+						switch m.Fact(table.FactUses, 0x0001) {
+						case 1:
+							if v := m.Func.Operands[d5.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
+								if v := m.Func.Operands[d13.First+1].Imm; v >= 0 && v <= 63 {
+									if m.Executor.Passes(7579, 0) {
+										if m.Executor.Passes(7582, 0) {
+											if m.Executor.Passes(7585, 0) {
+												if m.Executor.Passes(7588, 0) {
+													if m.Executor.Passes(7591, 0) {
+														return 7594 // mask-then-lshr
+													}
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+			switch d9.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d9.First, Instr: r8.Def}
+				r14 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+				d15 := &f.Instrs[r14.Def]
+				switch d15.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d15.First, Instr: r14.Def}
+					switch table.WidthKey(r14) {
+					case 64: // 64 bits
+						m.Frame = 0
+						switch m.Fact(table.FactUses, 0x0001) {
+						case 1:
+							if v := m.Func.Operands[d9.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
+								if v := m.Func.Operands[d15.First+1].Imm; v >= 0 && v <= 63 {
+									if m.Executor.Passes(7641, 0) {
+										if m.Executor.Passes(7644, 0) {
+											if m.Executor.Passes(7647, 0) {
+												if m.Executor.Passes(7650, 0) {
+													if m.Executor.Passes(7653, 0) {
+														return 7656 // mask-then-lshr
+													}
+												}
+											}
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		r16 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d17 := &f.Instrs[r16.Def]
+		switch d17.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d17.First, Instr: r16.Def}
+			switch table.WidthKey(r16) {
+			case 64: // 64 bits
+				if v := m.Func.Operands[d17.First+1].Imm; v >= 0 && v <= 63 {
+					return 7687 // SRLI
+				}
+			}
+		}
+		m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+		if m.Slots[1].Accept = selectorAt49230(m, 1); m.Slots[1].Accept != 0 {
+			return 7699 // lshr
+		}
+	}
+	return 0
+}
+
+// selectorAt7708 checks the rules for G_ASHR.
+func selectorAt7708(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 31: // G_SEXT_INREG
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r4 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def}
+				switch table.WidthKey(r4) {
+				case 64: // 64 bits
+					switch m.Func.Operands[d3.First+2].Imm {
+					case 32:
+						if v := m.Func.Operands[d5.First+1].Imm; v >= 0 && v <= 31 {
+							return 7739 // ashr-word-constant
+						}
+					}
+				}
+			}
+		}
+		r6 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d7 := &f.Instrs[r6.Def]
+		switch d7.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d7.First, Instr: r6.Def}
+			switch table.WidthKey(r6) {
+			case 64: // 64 bits
+				if v := m.Func.Operands[d7.First+1].Imm; v >= 0 && v <= 63 {
+					return 7764 // SRAI
+				}
+			}
+		}
+		m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+		if m.Slots[1].Accept = selectorAt49230(m, 1); m.Slots[1].Accept != 0 {
+			return 7776 // ashr
+		}
+	}
+	return 0
+}
+
+// selectorAt7785 checks the rules for G_ROTL.
+func selectorAt7785(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0101) {
+			case 4:
+				if m.Func.Features.Has(7) {
+					if m.Executor.Passes(7802, 0) {
+						if m.Executor.Passes(7805, 0) {
+							return 7808 // rotl-constant
+						}
+					}
+				}
+			}
+		}
+		if m.Func.Features.Has(7) {
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[1].Accept = selectorAt49230(m, 1); m.Slots[1].Accept != 0 {
+				return 7823 // rotl
+			}
+		}
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			return 7837 // rotl-by-shifts
+		}
+	}
+	return 0
+}
+
+// selectorAt7858 checks the rules for G_ROTR.
+func selectorAt7858(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			switch table.WidthKey(r2) {
+			case 64: // 64 bits
+				if v := m.Func.Operands[d3.First+1].Imm; v >= 0 && v <= 63 {
+					if m.Func.Features.Has(7) {
+						return 7881 // RORI
+					}
+				}
+			}
+		}
+		if m.Func.Features.Has(7) {
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[1].Accept = selectorAt49230(m, 1); m.Slots[1].Accept != 0 {
+				return 7895 // rotr
+			}
+		}
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			return 7909 // rotr-by-shifts
+		}
+	}
+	return 0
+}
+
+// selectorAt7930 checks the rules for G_BSWAP.
+func selectorAt7930(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(7) {
+			return 7937 // REV8_RV64
+		}
+	}
+	return 0
+}
+
+// selectorAt7945 checks the rules for G_CTLZ.
+func selectorAt7945(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			if m.Func.Features.Has(7) {
+				return 7957 // CLZ
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt7965 checks the rules for G_CTLZ_ZERO_UNDEF.
+func selectorAt7965(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			if m.Func.Features.Has(7) {
+				return 7977 // ctlz-nonzero
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt7985 checks the rules for G_CTTZ.
+func selectorAt7985(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			if m.Func.Features.Has(7) {
+				return 7997 // CTZ
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt8005 checks the rules for G_CTTZ_ZERO_UNDEF.
+func selectorAt8005(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			if m.Func.Features.Has(7) {
+				return 8017 // cttz-nonzero
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt8025 checks the rules for G_CTPOP.
+func selectorAt8025(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 38: // G_AND
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r4 := &f.Regs[f.Operands[d3.First+1].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def}
+				r6 := &f.Regs[f.Operands[d3.First+2].Index]
+				switch table.ShapeKey(r6) {
+				case 16777280: // 64 bits in gprb
+					if v := m.Func.Operands[d5.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+						if m.Func.Features.Has(7) {
+							return 8053 // CPOPW
+						}
+					}
+				}
+			}
+			r7 := &f.Regs[f.Operands[d3.First+2].Index]
+			d8 := &f.Instrs[r7.Def]
+			switch d8.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d8.First, Instr: r7.Def}
+				switch table.ShapeKey(r4) {
+				case 16777280: // 64 bits in gprb
+					if v := m.Func.Operands[d8.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+						if m.Func.Features.Has(7) {
+							return 8079 // CPOPW
+						}
+					}
+				}
+			}
+		}
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			if m.Func.Features.Has(7) {
+				return 8094 // CPOP
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt8102 checks the rules for G_ICMP.
+func selectorAt8102(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+3].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			r4 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+			switch table.ShapeKey(r4) {
+			case 16777280: // 64 bits in gprb
+				switch m.Func.Operands[m.Slots[0].Base+1].Imm {
+				case 16:
+					switch m.Func.Operands[d3.First+1].Imm {
+					case 0:
+						return 8271 // set-eq-zero
+					}
+					if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+						return 8288 // set-eq-constant
+					}
+				case 17:
+					switch m.Func.Operands[d3.First+1].Imm {
+					case 0:
+						return 8308 // set-ne-zero
+					}
+					if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+						return 8323 // set-ne-constant
+					}
+				case 18:
+					if m.Executor.Passes(8336, 0) {
+						if m.Executor.Passes(8339, 0) {
+							return 8342 // set-ugt-constant
+						}
+					}
+				case 19:
+					if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+						if m.Executor.Passes(8364, 0) {
+							return 8367 // set-uge-constant
+						}
+					}
+				case 20:
+					if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+						if m.Executor.Passes(8389, 0) {
+							return 8392 // set-ult-constant
+						}
+					}
+				case 21:
+					if m.Executor.Passes(8402, 0) {
+						if m.Executor.Passes(8405, 0) {
+							return 8408 // set-ule-constant
+						}
+					}
+				case 22:
+					switch m.Func.Operands[d3.First+1].Imm {
+					case 0:
+						return 8423 // set-positive
+					}
+					if m.Executor.Passes(8432, 0) {
+						return 8435 // set-sgt-constant
+					}
+				case 23:
+					if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+						return 8457 // set-sge-constant
+					}
+				case 24:
+					if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+						return 8479 // set-slt-constant
+					}
+				case 25:
+					if m.Executor.Passes(8489, 0) {
+						return 8492 // set-sle-constant
+					}
+				}
+			}
+		}
+		switch m.Func.Operands[m.Slots[0].Base+1].Imm {
+		case 18:
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[1].Accept = selectorAt49305(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[3] = table.Slot{Base: m.Slots[0].Base + 3}
+				if m.Slots[3].Accept = selectorAt49305(m, 3); m.Slots[3].Accept != 0 {
+					return 8527 // set-ugt
+				}
+			}
+		case 19:
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[1].Accept = selectorAt49305(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[3] = table.Slot{Base: m.Slots[0].Base + 3}
+				if m.Slots[3].Accept = selectorAt49305(m, 3); m.Slots[3].Accept != 0 {
+					return 8542 // set-uge
+				}
+			}
+		case 20:
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[1].Accept = selectorAt49305(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[3] = table.Slot{Base: m.Slots[0].Base + 3}
+				if m.Slots[3].Accept = selectorAt49305(m, 3); m.Slots[3].Accept != 0 {
+					return 8563 // set-ult
+				}
+			}
+		case 21:
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[1].Accept = selectorAt49305(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[3] = table.Slot{Base: m.Slots[0].Base + 3}
+				if m.Slots[3].Accept = selectorAt49305(m, 3); m.Slots[3].Accept != 0 {
+					return 8578 // set-ule
+				}
+			}
+		case 22:
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[1].Accept = selectorAt49305(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[3] = table.Slot{Base: m.Slots[0].Base + 3}
+				if m.Slots[3].Accept = selectorAt49305(m, 3); m.Slots[3].Accept != 0 {
+					return 8599 // set-sgt
+				}
+			}
+		case 23:
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[1].Accept = selectorAt49305(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[3] = table.Slot{Base: m.Slots[0].Base + 3}
+				if m.Slots[3].Accept = selectorAt49305(m, 3); m.Slots[3].Accept != 0 {
+					return 8614 // set-sge
+				}
+			}
+		case 24:
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[1].Accept = selectorAt49305(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[3] = table.Slot{Base: m.Slots[0].Base + 3}
+				if m.Slots[3].Accept = selectorAt49305(m, 3); m.Slots[3].Accept != 0 {
+					return 8635 // set-slt
+				}
+			}
+		case 25:
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[1].Accept = selectorAt49305(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[3] = table.Slot{Base: m.Slots[0].Base + 3}
+				if m.Slots[3].Accept = selectorAt49305(m, 3); m.Slots[3].Accept != 0 {
+					return 8650 // set-sle
+				}
+			}
+		}
+		r5 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		switch table.ShapeKey(r5) {
+		case 16777280: // 64 bits in gprb
+			switch m.Func.Operands[m.Slots[0].Base+1].Imm {
+			case 16:
+				return 8677 // set-eq
+			case 17:
+				return 8692 // set-ne
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt8705 checks the rules for G_FCMP.
+func selectorAt8705(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		switch table.ShapeKey(r2) {
+		case 33554464: // 32 bits in fprb
+			switch m.Func.Operands[m.Slots[0].Base+1].Imm {
+			case 0:
+				if m.Func.Features.Has(2) {
+					return 8880 // set-false32
+				}
+			case 1:
+				if m.Func.Features.Has(2) {
+					return 8893 // set-oeq32
+				}
+			case 2:
+				if m.Func.Features.Has(2) {
+					return 8904 // set-ogt32
+				}
+			case 3:
+				if m.Func.Features.Has(2) {
+					return 8915 // set-oge32
+				}
+			case 4:
+				if m.Func.Features.Has(2) {
+					return 8926 // set-olt32
+				}
+			case 5:
+				if m.Func.Features.Has(2) {
+					return 8937 // set-ole32
+				}
+			case 6:
+				if m.Func.Features.Has(2) {
+					return 8948 // set-one32
+				}
+			case 7:
+				if m.Func.Features.Has(2) {
+					return 8967 // set-ord32
+				}
+			case 8:
+				if m.Func.Features.Has(2) {
+					return 8986 // set-uno32
+				}
+			case 9:
+				if m.Func.Features.Has(2) {
+					return 9011 // set-ueq32
+				}
+			case 10:
+				if m.Func.Features.Has(2) {
+					return 9036 // set-ugt32
+				}
+			case 11:
+				if m.Func.Features.Has(2) {
+					return 9053 // set-uge32
+				}
+			case 12:
+				if m.Func.Features.Has(2) {
+					return 9070 // set-ult32
+				}
+			case 13:
+				if m.Func.Features.Has(2) {
+					return 9087 // set-ule32
+				}
+			case 14:
+				if m.Func.Features.Has(2) {
+					return 9104 // set-une32
+				}
+			case 15:
+				if m.Func.Features.Has(2) {
+					return 9121 // set-true32
+				}
+			}
+		case 33554496: // 64 bits in fprb
+			switch m.Func.Operands[m.Slots[0].Base+1].Imm {
+			case 0:
+				if m.Func.Features.Has(1) {
+					return 9169 // set-false64
+				}
+			case 1:
+				if m.Func.Features.Has(1) {
+					return 9182 // set-oeq64
+				}
+			case 2:
+				if m.Func.Features.Has(1) {
+					return 9193 // set-ogt64
+				}
+			case 3:
+				if m.Func.Features.Has(1) {
+					return 9204 // set-oge64
+				}
+			case 4:
+				if m.Func.Features.Has(1) {
+					return 9215 // set-olt64
+				}
+			case 5:
+				if m.Func.Features.Has(1) {
+					return 9226 // set-ole64
+				}
+			case 6:
+				if m.Func.Features.Has(1) {
+					return 9237 // set-one64
+				}
+			case 7:
+				if m.Func.Features.Has(1) {
+					return 9256 // set-ord64
+				}
+			case 8:
+				if m.Func.Features.Has(1) {
+					return 9275 // set-uno64
+				}
+			case 9:
+				if m.Func.Features.Has(1) {
+					return 9300 // set-ueq64
+				}
+			case 10:
+				if m.Func.Features.Has(1) {
+					return 9325 // set-ugt64
+				}
+			case 11:
+				if m.Func.Features.Has(1) {
+					return 9342 // set-uge64
+				}
+			case 12:
+				if m.Func.Features.Has(1) {
+					return 9359 // set-ult64
+				}
+			case 13:
+				if m.Func.Features.Has(1) {
+					return 9376 // set-ule64
+				}
+			case 14:
+				if m.Func.Features.Has(1) {
+					return 9393 // set-une64
+				}
+			case 15:
+				if m.Func.Features.Has(1) {
+					return 9410 // set-true64
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt9421 checks the rules for G_SELECT.
+func selectorAt9421(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 3}
+		if m.Slots[1].Accept = selectorAt49335(m, 1); m.Slots[1].Accept != 0 {
+			r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+			switch table.ShapeKey(r2) {
+			case 16777280: // 64 bits in gprb
+				return 9564 // select-or-zero
+			}
+			return m.Executor.Run(9577, 0)
+		}
+		m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 2}
+		if m.Slots[1].Accept = selectorAt49335(m, 1); m.Slots[1].Accept != 0 {
+			r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+			switch table.ShapeKey(r3) {
+			case 16777280: // 64 bits in gprb
+				return 9588 // select-zero-or
+			}
+			return m.Executor.Run(9603, 0)
+		}
+		m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+		if m.Slots[1].Accept = selectorAt49375(m, 1); m.Slots[1].Accept != 0 {
+			return 9609 // select-gpr
+		}
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+			if m.Slots[1].Accept = selectorAt49375(m, 1); m.Slots[1].Accept != 0 {
+				return 9624 // select-fpr32
+			}
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+			if m.Slots[1].Accept = selectorAt49375(m, 1); m.Slots[1].Accept != 0 {
+				return 9639 // select-fpr64
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt9649 checks the rules for G_PTR_ADD.
+func selectorAt9649(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			switch table.WidthKey(r2) {
+			case 64: // 64 bits
+				if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+					m.Slots[2] = table.Slot{Base: m.Slots[0].Base + 1}
+					if m.Slots[2].Accept = selectorAt49210(m, 2); m.Slots[2].Accept != 0 {
+						return 9677 // ptr-add-constant
+					}
+				}
+			}
+			m.Frame = 0
+			switch m.Fact(table.FactKind, 0x0101) {
+			case 4:
+				if m.Executor.Passes(9691, 0) {
+					if m.Executor.Passes(9694, 0) {
+						if m.Executor.Passes(9697, 0) {
+							return 9700 // ptr_add-in-two-steps
+						}
+					}
+				}
+			}
+		case 38: // G_AND
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r4 := &f.Regs[f.Operands[d3.First+1].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def}
+				r6 := &f.Regs[f.Operands[d3.First+2].Index]
+				switch table.ShapeKey(r6) {
+				case 16777280: // 64 bits in gprb
+					if v := m.Func.Operands[d5.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+						if m.Func.Features.Has(6) {
+							return 9733 // ptr-add-add_uw
+						}
+					}
+				}
+			}
+			r7 := &f.Regs[f.Operands[d3.First+2].Index]
+			d8 := &f.Instrs[r7.Def]
+			switch d8.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d8.First, Instr: r7.Def}
+				switch table.ShapeKey(r4) {
+				case 16777280: // 64 bits in gprb
+					if v := m.Func.Operands[d8.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+						if m.Func.Features.Has(6) {
+							return 9760 // ptr-add-add_uw
+						}
+					}
+				}
+			}
+		case 64: // G_SHL
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r9 := &f.Regs[f.Operands[d3.First+1].Index]
+			d10 := &f.Instrs[r9.Def]
+			switch d10.Op {
+			case 38: // G_AND
+				m.Slots[2] = table.Slot{Base: d10.First, Instr: r9.Def, Shared: m.Slots[1].Shared || r9.Uses != 1}
+				r11 := &f.Regs[f.Operands[d10.First+1].Index]
+				d12 := &f.Instrs[r11.Def]
+				switch d12.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d12.First, Instr: r11.Def}
+					r13 := &f.Regs[f.Operands[d3.First+2].Index]
+					d14 := &f.Instrs[r13.Def]
+					switch d14.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d14.First, Instr: r13.Def}
+						r15 := &f.Regs[f.Operands[d10.First+2].Index]
+						switch table.ShapeKey(r15) {
+						case 16777280: // 64 bits in gprb
+							if v := m.Func.Operands[d12.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+								switch m.Func.Operands[d14.First+1].Imm {
+								case 1:
+									m.Frame = 0
+									switch m.Fact(table.FactKind, 0x0401) {
+									case 4:
+										if m.Func.Features.Has(6) {
+											return 9807 // ptr-add-sh1add_uw
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+				r16 := &f.Regs[f.Operands[d10.First+2].Index]
+				d17 := &f.Instrs[r16.Def]
+				switch d17.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d17.First, Instr: r16.Def}
+					r18 := &f.Regs[f.Operands[d3.First+2].Index]
+					d19 := &f.Instrs[r18.Def]
+					switch d19.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d19.First, Instr: r18.Def}
+						switch table.ShapeKey(r11) {
+						case 16777280: // 64 bits in gprb
+							if v := m.Func.Operands[d17.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+								switch m.Func.Operands[d19.First+1].Imm {
+								case 1:
+									m.Frame = 0
+									switch m.Fact(table.FactKind, 0x0401) {
+									case 4:
+										if m.Func.Features.Has(6) {
+											return 9849 // ptr-add-sh1add_uw
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+				switch d12.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d12.First, Instr: r11.Def}
+					r20 := &f.Regs[f.Operands[d3.First+2].Index]
+					d21 := &f.Instrs[r20.Def]
+					switch d21.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d21.First, Instr: r20.Def}
+						switch table.ShapeKey(r16) {
+						case 16777280: // 64 bits in gprb
+							if v := m.Func.Operands[d12.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+								switch m.Func.Operands[d21.First+1].Imm {
+								case 2:
+									m.Frame = 0
+									switch m.Fact(table.FactKind, 0x0401) {
+									case 4:
+										if m.Func.Features.Has(6) {
+											return 9891 // ptr-add-sh2add_uw
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+				switch d17.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d17.First, Instr: r16.Def}
+					r22 := &f.Regs[f.Operands[d3.First+2].Index]
+					d23 := &f.Instrs[r22.Def]
+					switch d23.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d23.First, Instr: r22.Def}
+						switch table.ShapeKey(r11) {
+						case 16777280: // 64 bits in gprb
+							if v := m.Func.Operands[d17.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+								switch m.Func.Operands[d23.First+1].Imm {
+								case 2:
+									m.Frame = 0
+									switch m.Fact(table.FactKind, 0x0401) {
+									case 4:
+										if m.Func.Features.Has(6) {
+											return 9933 // ptr-add-sh2add_uw
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+				switch d12.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d12.First, Instr: r11.Def}
+					r24 := &f.Regs[f.Operands[d3.First+2].Index]
+					d25 := &f.Instrs[r24.Def]
+					switch d25.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d25.First, Instr: r24.Def}
+						switch table.ShapeKey(r16) {
+						case 16777280: // 64 bits in gprb
+							if v := m.Func.Operands[d12.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+								switch m.Func.Operands[d25.First+1].Imm {
+								case 3:
+									m.Frame = 0
+									switch m.Fact(table.FactKind, 0x0401) {
+									case 4:
+										if m.Func.Features.Has(6) {
+											return 9975 // ptr-add-sh3add_uw
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+				switch d17.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d17.First, Instr: r16.Def}
+					r26 := &f.Regs[f.Operands[d3.First+2].Index]
+					d27 := &f.Instrs[r26.Def]
+					switch d27.Op {
+					case 11: // G_CONSTANT
+						m.Slots[4] = table.Slot{Base: d27.First, Instr: r26.Def}
+						switch table.ShapeKey(r11) {
+						case 16777280: // 64 bits in gprb
+							if v := m.Func.Operands[d17.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+								switch m.Func.Operands[d27.First+1].Imm {
+								case 3:
+									m.Frame = 0
+									switch m.Fact(table.FactKind, 0x0401) {
+									case 4:
+										if m.Func.Features.Has(6) {
+											return 10017 // ptr-add-sh3add_uw
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+			r28 := &f.Regs[f.Operands[d3.First+2].Index]
+			d29 := &f.Instrs[r28.Def]
+			switch d29.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d29.First, Instr: r28.Def}
+				switch table.ShapeKey(r9) {
+				case 16777280: // 64 bits in gprb
+					switch m.Func.Operands[d29.First+1].Imm {
+					case 1:
+						m.Frame = 0
+						switch m.Fact(table.FactKind, 0x0201) {
+						case 4:
+							if m.Func.Features.Has(6) {
+								return 10052 // ptr-add-sh1add
+							}
+						}
+					case 2:
+						m.Frame = 0
+						switch m.Fact(table.FactKind, 0x0201) {
+						case 4:
+							if m.Func.Features.Has(6) {
+								return 10068 // ptr-add-sh2add
+							}
+						}
+					case 3:
+						m.Frame = 0
+						switch m.Fact(table.FactKind, 0x0201) {
+						case 4:
+							if m.Func.Features.Has(6) {
+								return 10084 // ptr-add-sh3add
+							}
+						}
+					}
+				}
+			}
+		}
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			return 10098 // ptr-add
+		}
+	}
+	return 0
+}
+
+// selectorAt10107 checks the rules for G_PTRMASK.
+func selectorAt10107(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			switch table.WidthKey(r2) {
+			case 64: // 64 bits
+				if v := m.Func.Operands[d3.First+1].Imm; v >= -2048 && v <= 2047 {
+					return 10128 // ptrmask-constant
+				}
+			}
+		}
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			return 10142 // ptrmask
+		}
+	}
+	return 0
+}
+
+// selectorAt10151 checks the rules for G_FADD.
+func selectorAt10151(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10160 // FADD_S
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10174 // FADD_D
+		}
+	}
+	return 0
+}
+
+// selectorAt10186 checks the rules for G_FMUL.
+func selectorAt10186(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10195 // FMUL_S
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10209 // FMUL_D
+		}
+	}
+	return 0
+}
+
+// selectorAt10221 checks the rules for G_FMINNUM.
+func selectorAt10221(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10230 // fminnum32
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10241 // fminnum64
+		}
+	}
+	return 0
+}
+
+// selectorAt10250 checks the rules for G_FMAXNUM.
+func selectorAt10250(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10259 // fmaxnum32
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10270 // fmaxnum64
+		}
+	}
+	return 0
+}
+
+// selectorAt10279 checks the rules for G_FMINIMUMNUM.
+func selectorAt10279(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10288 // FMIN_S
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10299 // FMIN_D
+		}
+	}
+	return 0
+}
+
+// selectorAt10308 checks the rules for G_FMAXIMUMNUM.
+func selectorAt10308(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10317 // FMAX_S
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10328 // FMAX_D
+		}
+	}
+	return 0
+}
+
+// selectorAt10337 checks the rules for G_FSUB.
+func selectorAt10337(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10346 // FSUB_S
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10360 // FSUB_D
+		}
+	}
+	return 0
+}
+
+// selectorAt10372 checks the rules for G_FDIV.
+func selectorAt10372(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10381 // FDIV_S
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10395 // FDIV_D
+		}
+	}
+	return 0
+}
+
+// selectorAt10407 checks the rules for G_FMA.
+func selectorAt10407(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r4 := &f.Regs[f.Operands[m.Slots[0].Base+3].Index]
+			d5 := &f.Instrs[r4.Def]
+			switch d5.Op {
+			case 125: // G_FNEG
+				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def, Shared: r4.Uses != 1}
+				if m.Func.Features.Has(2) {
+					return 10426 // FNMADD_S
+				}
+			}
+		}
+		r6 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d7 := &f.Instrs[r6.Def]
+		switch d7.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d7.First, Instr: r6.Def, Shared: r6.Uses != 1}
+			r8 := &f.Regs[f.Operands[m.Slots[0].Base+3].Index]
+			d9 := &f.Instrs[r8.Def]
+			switch d9.Op {
+			case 125: // G_FNEG
+				m.Slots[2] = table.Slot{Base: d9.First, Instr: r8.Def, Shared: r8.Uses != 1}
+				if m.Func.Features.Has(2) {
+					return 10451 // FNMADD_S
+				}
+			}
+		}
+		r10 := &f.Regs[f.Operands[m.Slots[0].Base+3].Index]
+		d11 := &f.Instrs[r10.Def]
+		switch d11.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d11.First, Instr: r10.Def, Shared: r10.Uses != 1}
+			if m.Func.Features.Has(2) {
+				return 10471 // FMSUB_S
+			}
+		}
+		switch d3.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			if m.Func.Features.Has(2) {
+				return 10491 // FNMSUB_S
+			}
+		}
+		switch d7.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d7.First, Instr: r6.Def, Shared: r6.Uses != 1}
+			if m.Func.Features.Has(2) {
+				return 10511 // FNMSUB_S
+			}
+		}
+		if m.Func.Features.Has(2) {
+			return 10526 // FMADD_S
+		}
+	case 33554496: // 64 bits in fprb
+		r12 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d13 := &f.Instrs[r12.Def]
+		switch d13.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d13.First, Instr: r12.Def, Shared: r12.Uses != 1}
+			r14 := &f.Regs[f.Operands[m.Slots[0].Base+3].Index]
+			d15 := &f.Instrs[r14.Def]
+			switch d15.Op {
+			case 125: // G_FNEG
+				m.Slots[2] = table.Slot{Base: d15.First, Instr: r14.Def, Shared: r14.Uses != 1}
+				if m.Func.Features.Has(1) {
+					return 10551 // FNMADD_D
+				}
+			}
+		}
+		r16 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d17 := &f.Instrs[r16.Def]
+		switch d17.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d17.First, Instr: r16.Def, Shared: r16.Uses != 1}
+			r18 := &f.Regs[f.Operands[m.Slots[0].Base+3].Index]
+			d19 := &f.Instrs[r18.Def]
+			switch d19.Op {
+			case 125: // G_FNEG
+				m.Slots[2] = table.Slot{Base: d19.First, Instr: r18.Def, Shared: r18.Uses != 1}
+				if m.Func.Features.Has(1) {
+					return 10576 // FNMADD_D
+				}
+			}
+		}
+		r20 := &f.Regs[f.Operands[m.Slots[0].Base+3].Index]
+		d21 := &f.Instrs[r20.Def]
+		switch d21.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d21.First, Instr: r20.Def, Shared: r20.Uses != 1}
+			if m.Func.Features.Has(1) {
+				return 10596 // FMSUB_D
+			}
+		}
+		switch d13.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d13.First, Instr: r12.Def, Shared: r12.Uses != 1}
+			if m.Func.Features.Has(1) {
+				return 10616 // FNMSUB_D
+			}
+		}
+		switch d17.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d17.First, Instr: r16.Def, Shared: r16.Uses != 1}
+			if m.Func.Features.Has(1) {
+				return 10636 // FNMSUB_D
+			}
+		}
+		if m.Func.Features.Has(1) {
+			return 10651 // FMADD_D
+		}
+	}
+	return 0
+}
+
+// selectorAt10664 checks the rules for G_FNEG.
+func selectorAt10664(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10673 // fneg32
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10684 // fneg64
+		}
+	}
+	return 0
+}
+
+// selectorAt10693 checks the rules for G_FABS.
+func selectorAt10693(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10702 // fabs32
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10713 // fabs64
+		}
+	}
+	return 0
+}
+
+// selectorAt10722 checks the rules for G_FSQRT.
+func selectorAt10722(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10731 // FSQRT_S
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10744 // FSQRT_D
+		}
+	}
+	return 0
+}
+
+// selectorAt10755 checks the rules for G_FCANONICALIZE.
+func selectorAt10755(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		if m.Func.Features.Has(2) {
+			return 10764 // fcanonicalize32
+		}
+	case 33554496: // 64 bits in fprb
+		if m.Func.Features.Has(1) {
+			return 10775 // fcanonicalize64
+		}
+	}
+	return 0
+}
+
+// selectorAt10784 checks the rules for G_FCOPYSIGN.
+func selectorAt10784(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r4 := &f.Regs[f.Operands[d3.First+1].Index]
+			switch table.ShapeKey(r4) {
+			case 33554464: // 32 bits in fprb
+				if m.Func.Features.Has(2) {
+					return 10803 // FSGNJN_S
+				}
+			}
+		}
+		switch table.ShapeKey(r2) {
+		case 33554464: // 32 bits in fprb
+			if m.Func.Features.Has(2) {
+				return 10821 // FSGNJ_S
+			}
+		case 33554496: // 64 bits in fprb
+			if m.Func.Features.Has(1) && m.Func.Features.Has(2) {
+				return 10832 // fcopysign32-mixed
+			}
+		}
+	case 33554496: // 64 bits in fprb
+		r5 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d6 := &f.Instrs[r5.Def]
+		switch d6.Op {
+		case 125: // G_FNEG
+			m.Slots[1] = table.Slot{Base: d6.First, Instr: r5.Def, Shared: r5.Uses != 1}
+			r7 := &f.Regs[f.Operands[d6.First+1].Index]
+			switch table.ShapeKey(r7) {
+			case 33554496: // 64 bits in fprb
+				if m.Func.Features.Has(1) {
+					return 10865 // FSGNJN_D
+				}
+			}
+		}
+		switch table.ShapeKey(r5) {
+		case 33554464: // 32 bits in fprb
+			if m.Func.Features.Has(1) && m.Func.Features.Has(2) {
+				return 10883 // fcopysign64-mixed
+			}
+		case 33554496: // 64 bits in fprb
+			if m.Func.Features.Has(1) {
+				return 10900 // FSGNJ_D
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt10909 checks the rules for G_FPEXT.
+func selectorAt10909(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554496: // 64 bits in fprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 33554464: // 32 bits in fprb
+			if m.Func.Features.Has(1) && m.Func.Features.Has(2) {
+				return 10921 // FCVT_D_S
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt10932 checks the rules for G_FPTRUNC.
+func selectorAt10932(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 33554496: // 64 bits in fprb
+			if m.Func.Features.Has(1) && m.Func.Features.Has(2) {
+				return 10944 // FCVT_S_D
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt10955 checks the rules for G_FPTOSI.
+func selectorAt10955(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 33554464: // 32 bits in fprb
+			if m.Func.Features.Has(2) {
+				return 10969 // fptosi32
+			}
+		case 33554496: // 64 bits in fprb
+			if m.Func.Features.Has(1) {
+				return 10982 // fptosi64
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt10993 checks the rules for G_FPTOUI.
+func selectorAt10993(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 33554464: // 32 bits in fprb
+			if m.Func.Features.Has(2) {
+				return 11007 // fptoui32
+			}
+		case 33554496: // 64 bits in fprb
+			if m.Func.Features.Has(1) {
+				return 11020 // fptoui64
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt11031 checks the rules for G_SITOFP.
+func selectorAt11031(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 25: // G_SEXT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			switch table.WidthKey(r2) {
+			case 64: // 64 bits
+				r4 := &f.Regs[f.Operands[d3.First+1].Index]
+				switch table.ShapeKey(r4) {
+				case 16777248: // 32 bits in gprb
+					if m.Func.Features.Has(2) {
+						return 11057 // sitofp32-from-word
+					}
+				}
+			}
+		case 31: // G_SEXT_INREG
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			switch table.PointerFact(r2.Type) {
+			case -1:
+				r5 := &f.Regs[f.Operands[d3.First+1].Index]
+				switch table.ShapeKey(r5) {
+				case 16777280: // 64 bits in gprb
+					switch m.Func.Operands[d3.First+2].Imm {
+					case 32:
+						if m.Func.Features.Has(2) {
+							return 11085 // FCVT_S_W
+						}
+					}
+				}
+			}
+		}
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			if m.Func.Features.Has(2) {
+				return 11103 // FCVT_S_L
+			}
+		}
+	case 33554496: // 64 bits in fprb
+		r6 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d7 := &f.Instrs[r6.Def]
+		switch d7.Op {
+		case 25: // G_SEXT
+			m.Slots[1] = table.Slot{Base: d7.First, Instr: r6.Def, Shared: r6.Uses != 1}
+			switch table.WidthKey(r6) {
+			case 64: // 64 bits
+				r8 := &f.Regs[f.Operands[d7.First+1].Index]
+				switch table.ShapeKey(r8) {
+				case 16777248: // 32 bits in gprb
+					if m.Func.Features.Has(1) {
+						return 11133 // sitofp64-from-word
+					}
+				}
+			}
+		case 31: // G_SEXT_INREG
+			m.Slots[1] = table.Slot{Base: d7.First, Instr: r6.Def, Shared: r6.Uses != 1}
+			switch table.PointerFact(r6.Type) {
+			case -1:
+				r9 := &f.Regs[f.Operands[d7.First+1].Index]
+				switch table.ShapeKey(r9) {
+				case 16777280: // 64 bits in gprb
+					switch m.Func.Operands[d7.First+2].Imm {
+					case 32:
+						if m.Func.Features.Has(1) {
+							return 11161 // FCVT_D_W
+						}
+					}
+				}
+			}
+		}
+		switch table.ShapeKey(r6) {
+		case 16777280: // 64 bits in gprb
+			if m.Func.Features.Has(1) {
+				return 11179 // FCVT_D_L
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt11190 checks the rules for G_UITOFP.
+func selectorAt11190(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 33554464: // 32 bits in fprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 26: // G_ZEXT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			switch table.WidthKey(r2) {
+			case 64: // 64 bits
+				r4 := &f.Regs[f.Operands[d3.First+1].Index]
+				switch table.ShapeKey(r4) {
+				case 16777248: // 32 bits in gprb
+					if m.Func.Features.Has(2) {
+						return 11216 // uitofp32-from-word
+					}
+				}
+			}
+		case 38: // G_AND
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
+			r5 := &f.Regs[f.Operands[d3.First+1].Index]
+			d6 := &f.Instrs[r5.Def]
+			switch d6.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d6.First, Instr: r5.Def}
+				r7 := &f.Regs[f.Operands[d3.First+2].Index]
+				switch table.ShapeKey(r7) {
+				case 16777280: // 64 bits in gprb
+					if v := m.Func.Operands[d6.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+						if m.Func.Features.Has(2) {
+							return 11245 // FCVT_S_WU
+						}
+					}
+				}
+			}
+			r8 := &f.Regs[f.Operands[d3.First+2].Index]
+			d9 := &f.Instrs[r8.Def]
+			switch d9.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d9.First, Instr: r8.Def}
+				switch table.ShapeKey(r5) {
+				case 16777280: // 64 bits in gprb
+					if v := m.Func.Operands[d9.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+						if m.Func.Features.Has(2) {
+							return 11274 // FCVT_S_WU
+						}
+					}
+				}
+			}
+		}
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			if m.Func.Features.Has(2) {
+				return 11292 // FCVT_S_LU
+			}
+		}
+	case 33554496: // 64 bits in fprb
+		r10 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		d11 := &f.Instrs[r10.Def]
+		switch d11.Op {
+		case 26: // G_ZEXT
+			m.Slots[1] = table.Slot{Base: d11.First, Instr: r10.Def, Shared: r10.Uses != 1}
+			switch table.WidthKey(r10) {
+			case 64: // 64 bits
+				r12 := &f.Regs[f.Operands[d11.First+1].Index]
+				switch table.ShapeKey(r12) {
+				case 16777248: // 32 bits in gprb
+					if m.Func.Features.Has(1) {
+						return 11322 // uitofp64-from-word
+					}
+				}
+			}
+		case 38: // G_AND
+			m.Slots[1] = table.Slot{Base: d11.First, Instr: r10.Def, Shared: r10.Uses != 1}
+			r13 := &f.Regs[f.Operands[d11.First+1].Index]
+			d14 := &f.Instrs[r13.Def]
+			switch d14.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d14.First, Instr: r13.Def}
+				r15 := &f.Regs[f.Operands[d11.First+2].Index]
+				switch table.ShapeKey(r15) {
+				case 16777280: // 64 bits in gprb
+					if v := m.Func.Operands[d14.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+						if m.Func.Features.Has(1) {
+							return 11351 // FCVT_D_WU
+						}
+					}
+				}
+			}
+			r16 := &f.Regs[f.Operands[d11.First+2].Index]
+			d17 := &f.Instrs[r16.Def]
+			switch d17.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d17.First, Instr: r16.Def}
+				switch table.ShapeKey(r13) {
+				case 16777280: // 64 bits in gprb
+					if v := m.Func.Operands[d17.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+						if m.Func.Features.Has(1) {
+							return 11380 // FCVT_D_WU
+						}
+					}
+				}
+			}
+		}
+		switch table.ShapeKey(r10) {
+		case 16777280: // 64 bits in gprb
+			if m.Func.Features.Has(1) {
+				return 11398 // FCVT_D_LU
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt11409 checks the rules for G_GET_ROUNDING.
+func selectorAt11409(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248: // 32 bits in gprb
+		if m.Func.Features.Has(2) {
+			return 11416 // rounding-mode
+		}
+	}
+	return 0
+}
+
+// selectorAt11434 checks the rules for G_TRAP.
+func selectorAt11434(m *table.Match) uint32 {
+	return 11434 // UNIMP
+}
+
+// selectorAt11440 checks the rules for G_DEBUGTRAP.
+func selectorAt11440(m *table.Match) uint32 {
+	return 11440 // EBREAK
+}
+
+// selectorAt11446 checks the rules for G_INVOKE_REGION_START.
+func selectorAt11446(m *table.Match) uint32 {
+	return 11446 // invoke-region
+}
+
+// selectorAt11450 checks the rules for G_UBSANTRAP.
+func selectorAt11450(m *table.Match) uint32 {
+	return 11450 // ubsan-trap
+}
+
+// selectorAt11456 checks the rules for G_LOAD.
+func selectorAt11456(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11588 // lbu
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11607 // lbu-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11627 // lbu-seq-cst
+				}
+			}
+		}
+	case 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11665 // lbu
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11684 // lbu-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11704 // lbu-seq-cst
+				}
+			}
+		case 16:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11735 // lh
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11754 // lh-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11774 // lh-seq-cst
+				}
+			}
+		}
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11814 // lbu
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11833 // lbu-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11853 // lbu-seq-cst
+				}
+			}
+		case 16:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11884 // lh
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11903 // lh-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11923 // lh-seq-cst
+				}
+			}
+		case 32:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11954 // lw
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11973 // lw-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 11993 // lw-seq-cst
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+		case 0:
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 64:
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+					if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+						return 12034 // ld
+					}
+				}
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+					if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+						return 12053 // ld-acquire
+					}
+				case 7:
+					m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+					if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+						return 12073 // ld-seq-cst
+					}
+				}
+			}
+		}
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12113 // lbu
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12132 // lbu-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12152 // lbu-seq-cst
+				}
+			}
+		case 16:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12183 // lh
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12202 // lh-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12222 // lh-seq-cst
+				}
+			}
+		case 32:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12253 // lw
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12272 // lw-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12292 // lw-seq-cst
+				}
+			}
+		}
+	case 33554464: // 32 bits in fprb
+		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+		case 0:
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 0:
+				if m.Func.Features.Has(2) {
+					m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+					if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+						return 12332 // FLW
+					}
+				}
+			}
+		}
+	case 33554496: // 64 bits in fprb
+		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+		case 0:
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 0:
+				if m.Func.Features.Has(1) {
+					m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+					if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+						return 12356 // FLD
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt12365 checks the rules for G_SEXTLOAD.
+func selectorAt12365(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12493 // lb
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12512 // lb-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12532 // lb-seq-cst
+				}
+			}
+		}
+	case 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12570 // lb
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12589 // lb-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12609 // lb-seq-cst
+				}
+			}
+		case 16:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12640 // lh
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12659 // lh-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12679 // lh-seq-cst
+				}
+			}
+		}
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12719 // lb
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12738 // lb-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12758 // lb-seq-cst
+				}
+			}
+		case 16:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12789 // lh
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12808 // lh-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12828 // lh-seq-cst
+				}
+			}
+		case 32:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12859 // lw
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12878 // lw-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 12898 // lw-seq-cst
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt12923 checks the rules for G_ZEXTLOAD.
+func selectorAt12923(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13051 // lbu
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13070 // lbu-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13090 // lbu-seq-cst
+				}
+			}
+		}
+	case 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13128 // lbu
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13147 // lbu-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13167 // lbu-seq-cst
+				}
+			}
+		case 16:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13198 // lhu
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13217 // lhu-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13237 // lhu-seq-cst
+				}
+			}
+		}
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13277 // lbu
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13296 // lbu-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13316 // lbu-seq-cst
+				}
+			}
+		case 16:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13347 // lhu
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13366 // lhu-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13386 // lhu-seq-cst
+				}
+			}
+		case 32:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13417 // lwu
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 4:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13436 // lwu-acquire
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13456 // lwu-seq-cst
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt13481 checks the rules for G_STORE.
+func selectorAt13481(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.WidthKey(r1) {
+	case 32: // 32 bits
+		d2 := &f.Instrs[r1.Def]
+		switch d2.Op {
+		case 12: // G_FCONSTANT
+			m.Slots[1] = table.Slot{Base: d2.First, Instr: r1.Def}
+			switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 0:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 0:
+					if m.Executor.Passes(13503, 0) {
+						m.Slots[2] = table.Slot{Base: m.Slots[0].Base + 1}
+						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
+							return 13509 // store-float32-zero
+						}
+					}
+				}
+			}
+		}
+	case 64: // 64 bits
+		switch table.PointerFact(r1.Type) {
+		case -1:
+			d3 := &f.Instrs[r1.Def]
+			switch d3.Op {
+			case 12: // G_FCONSTANT
+				m.Slots[1] = table.Slot{Base: d3.First, Instr: r1.Def}
+				switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 0:
+					switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+					case 0:
+						if m.Executor.Passes(13538, 0) {
+							m.Slots[2] = table.Slot{Base: m.Slots[0].Base + 1}
+							if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
+								return 13544 // store-float64-zero
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+	m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 0}
+	if m.Slots[1].Accept = selectorAt49335(m, 1); m.Slots[1].Accept != 0 {
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[5] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[5].Accept = selectorAt49077(m, 5); m.Slots[5].Accept != 0 {
+					return 13567 // sb-zero
+				}
+			}
+		}
+		return m.Executor.Run(13576, 0)
+	}
+	m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 0}
+	if m.Slots[1].Accept = selectorAt49335(m, 1); m.Slots[1].Accept != 0 {
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 64:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[5] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[5].Accept = selectorAt49077(m, 5); m.Slots[5].Accept != 0 {
+					return 13593 // sd-zero
+				}
+			}
+		}
+		return m.Executor.Run(13602, 0)
+	}
+	m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 0}
+	if m.Slots[1].Accept = selectorAt49335(m, 1); m.Slots[1].Accept != 0 {
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 16:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[5] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[5].Accept = selectorAt49077(m, 5); m.Slots[5].Accept != 0 {
+					return 13619 // sh-zero
+				}
+			}
+		}
+		return m.Executor.Run(13628, 0)
+	}
+	m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 0}
+	if m.Slots[1].Accept = selectorAt49335(m, 1); m.Slots[1].Accept != 0 {
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 32:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[5] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[5].Accept = selectorAt49077(m, 5); m.Slots[5].Accept != 0 {
+					return 13645 // sw-zero
+				}
+			}
+		}
+		return m.Executor.Run(13654, 0)
+	}
+	switch table.ShapeKey(r1) {
+	case 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13789 // sb
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 5:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13808 // sb-release
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13828 // sb-seq-cst
+				}
+			}
+		}
+	case 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13866 // sb
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 5:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13885 // sb-release
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13905 // sb-seq-cst
+				}
+			}
+		case 16:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13936 // sh
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 5:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13955 // sh-release
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 13975 // sh-seq-cst
+				}
+			}
+		}
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14015 // sb
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 5:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14034 // sb-release
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14054 // sb-seq-cst
+				}
+			}
+		case 16:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14085 // sh
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 5:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14104 // sh-release
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14124 // sh-seq-cst
+				}
+			}
+		case 32:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14155 // sw
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 5:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14174 // sw-release
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14194 // sw-seq-cst
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		m.Frame = 0
+		switch m.Fact(table.FactMemBits, 0x0000) {
+		case 8:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14236 // sb
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 5:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14255 // sb-release
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14275 // sb-seq-cst
+				}
+			}
+		case 16:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14306 // sh
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 5:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14325 // sh-release
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14345 // sh-seq-cst
+				}
+			}
+		case 32:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14376 // sw
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 5:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14395 // sw-release
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14415 // sw-seq-cst
+				}
+			}
+		case 64:
+			if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14446 // sd
+				}
+			}
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 5:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14465 // sd-release
+				}
+			case 7:
+				m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+				if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+					return 14485 // sd-seq-cst
+				}
+			}
+		}
+	case 33554464: // 32 bits in fprb
+		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+		case 0:
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 0:
+				if m.Func.Features.Has(2) {
+					m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+					if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+						return 14525 // FSW
+					}
+				}
+			}
+		}
+	case 33554496: // 64 bits in fprb
+		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+		case 0:
+			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+			case 0:
+				if m.Func.Features.Has(1) {
+					m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+					if m.Slots[1].Accept = selectorAt49077(m, 1); m.Slots[1].Accept != 0 {
+						return 14549 // FSD
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt14558 checks the rules for G_ATOMIC_CMPXCHG.
+func selectorAt14558(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 2:
+					if m.Func.Features.Has(5) {
+						return 14652 // cmpxchg32-monotonic
+					}
+				case 4:
+					if m.Func.Features.Has(5) {
+						return 14675 // cmpxchg32-acquire
+					}
+				case 5:
+					if m.Func.Features.Has(5) {
+						return 14698 // cmpxchg32-release
+					}
+				case 6:
+					if m.Func.Features.Has(5) {
+						return 14721 // cmpxchg32-acq_rel
+					}
+				case 7:
+					if m.Func.Features.Has(5) {
+						return 14744 // cmpxchg32-seq_cst
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 2:
+					if m.Func.Features.Has(5) {
+						return 14792 // cmpxchg32-monotonic
+					}
+				case 4:
+					if m.Func.Features.Has(5) {
+						return 14815 // cmpxchg32-acquire
+					}
+				case 5:
+					if m.Func.Features.Has(5) {
+						return 14838 // cmpxchg32-release
+					}
+				case 6:
+					if m.Func.Features.Has(5) {
+						return 14861 // cmpxchg32-acq_rel
+					}
+				case 7:
+					if m.Func.Features.Has(5) {
+						return 14884 // cmpxchg32-seq_cst
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 2:
+					if m.Func.Features.Has(5) {
+						return 14920 // cmpxchg64-monotonic
+					}
+				case 4:
+					if m.Func.Features.Has(5) {
+						return 14937 // cmpxchg64-acquire
+					}
+				case 5:
+					if m.Func.Features.Has(5) {
+						return 14954 // cmpxchg64-release
+					}
+				case 6:
+					if m.Func.Features.Has(5) {
+						return 14971 // cmpxchg64-acq_rel
+					}
+				case 7:
+					if m.Func.Features.Has(5) {
+						return 14988 // cmpxchg64-seq_cst
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt15003 checks the rules for G_ATOMICRMW_XCHG.
+func selectorAt15003(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 15091 // amoswap32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 15103 // amoswap32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15118 // amoswap32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15133 // amoswap32
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 15164 // amoswap32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 15176 // amoswap32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15191 // amoswap32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15206 // amoswap32
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 15225 // amoswap64_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 15237 // amoswap64_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15252 // amoswap64_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15267 // amoswap64
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt15277 checks the rules for G_ATOMICRMW_ADD.
+func selectorAt15277(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 15365 // amoadd32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 15377 // amoadd32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15392 // amoadd32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15407 // amoadd32
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 15438 // amoadd32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 15450 // amoadd32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15465 // amoadd32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15480 // amoadd32
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 15499 // amoadd64_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 15511 // amoadd64_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15526 // amoadd64_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15541 // amoadd64
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt15551 checks the rules for G_ATOMICRMW_SUB.
+func selectorAt15551(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 15639 // amosub32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 15655 // amosub32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15674 // amosub32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15693 // amosub32
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 15728 // amosub32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 15744 // amosub32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15763 // amosub32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15782 // amosub32
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 15805 // amosub64_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 15821 // amosub64_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15840 // amosub64_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15859 // amosub64
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt15873 checks the rules for G_ATOMICRMW_AND.
+func selectorAt15873(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 15961 // amoand32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 15973 // amoand32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 15988 // amoand32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16003 // amoand32
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 16034 // amoand32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 16046 // amoand32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16061 // amoand32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16076 // amoand32
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 16095 // amoand64_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 16107 // amoand64_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16122 // amoand64_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16137 // amoand64
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt16147 checks the rules for G_ATOMICRMW_NAND.
+func selectorAt16147(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 2:
+					if m.Func.Features.Has(5) {
+						return 16241 // nand32-monotonic
+					}
+				case 4:
+					if m.Func.Features.Has(5) {
+						return 16257 // nand32-acquire
+					}
+				case 5:
+					if m.Func.Features.Has(5) {
+						return 16273 // nand32-release
+					}
+				case 6:
+					if m.Func.Features.Has(5) {
+						return 16289 // nand32-acq_rel
+					}
+				case 7:
+					if m.Func.Features.Has(5) {
+						return 16305 // nand32-seq_cst
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 2:
+					if m.Func.Features.Has(5) {
+						return 16346 // nand32-monotonic
+					}
+				case 4:
+					if m.Func.Features.Has(5) {
+						return 16362 // nand32-acquire
+					}
+				case 5:
+					if m.Func.Features.Has(5) {
+						return 16378 // nand32-release
+					}
+				case 6:
+					if m.Func.Features.Has(5) {
+						return 16394 // nand32-acq_rel
+					}
+				case 7:
+					if m.Func.Features.Has(5) {
+						return 16410 // nand32-seq_cst
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 2:
+					if m.Func.Features.Has(5) {
+						return 16439 // nand64-monotonic
+					}
+				case 4:
+					if m.Func.Features.Has(5) {
+						return 16455 // nand64-acquire
+					}
+				case 5:
+					if m.Func.Features.Has(5) {
+						return 16471 // nand64-release
+					}
+				case 6:
+					if m.Func.Features.Has(5) {
+						return 16487 // nand64-acq_rel
+					}
+				case 7:
+					if m.Func.Features.Has(5) {
+						return 16503 // nand64-seq_cst
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt16517 checks the rules for G_ATOMICRMW_OR.
+func selectorAt16517(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 16605 // amoor32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 16617 // amoor32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16632 // amoor32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16647 // amoor32
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 16678 // amoor32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 16690 // amoor32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16705 // amoor32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16720 // amoor32
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 16739 // amoor64_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 16751 // amoor64_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16766 // amoor64_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16781 // amoor64
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt16791 checks the rules for G_ATOMICRMW_XOR.
+func selectorAt16791(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 16879 // amoxor32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 16891 // amoxor32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16906 // amoxor32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16921 // amoxor32
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 16952 // amoxor32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 16964 // amoxor32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16979 // amoxor32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 16994 // amoxor32
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 17013 // amoxor64_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 17025 // amoxor64_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17040 // amoxor64_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17055 // amoxor64
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt17065 checks the rules for G_ATOMICRMW_MAX.
+func selectorAt17065(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 17153 // amomax32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 17165 // amomax32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17180 // amomax32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17195 // amomax32
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 17226 // amomax32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 17238 // amomax32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17253 // amomax32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17268 // amomax32
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 17287 // amomax64_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 17299 // amomax64_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17314 // amomax64_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17329 // amomax64
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt17339 checks the rules for G_ATOMICRMW_MIN.
+func selectorAt17339(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 17427 // amomin32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 17439 // amomin32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17454 // amomin32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17469 // amomin32
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 17500 // amomin32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 17512 // amomin32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17527 // amomin32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17542 // amomin32
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 17561 // amomin64_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 17573 // amomin64_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17588 // amomin64_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17603 // amomin64
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt17613 checks the rules for G_ATOMICRMW_UMAX.
+func selectorAt17613(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 17701 // amomaxu32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 17713 // amomaxu32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17728 // amomaxu32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17743 // amomaxu32
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 17774 // amomaxu32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 17786 // amomaxu32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17801 // amomaxu32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17816 // amomaxu32
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 17835 // amomaxu64_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 17847 // amomaxu64_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17862 // amomaxu64_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 17877 // amomaxu64
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt17887 checks the rules for G_ATOMICRMW_UMIN.
+func selectorAt17887(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 17975 // amominu32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 17987 // amominu32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 18002 // amominu32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 18017 // amominu32
+					}
+				}
+			}
+		}
+	case 16777280: // 64 bits in gprb
+		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r3) {
+		case 16777280: // 64 bits in gprb
+			m.Frame = 0
+			switch m.Fact(table.FactMemBits, 0x0000) {
+			case 32:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 18048 // amominu32_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 18060 // amominu32_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 18075 // amominu32_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 18090 // amominu32
+					}
+				}
+			case 64:
+				switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+				case 4:
+					if m.Func.Features.Has(4) {
+						return 18109 // amominu64_aq
+					}
+				case 5:
+					if m.Func.Features.Has(4) {
+						return 18121 // amominu64_rl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b11000000)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 18136 // amominu64_aqrl
+					}
+				}
+				if v := table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]); uint32(0b111)>>uint64(v)&1 != 0 {
+					if m.Func.Features.Has(4) {
+						return 18151 // amominu64
+					}
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt18161 checks the rules for G_FENCE.
+func selectorAt18161(m *table.Match) uint32 {
+	switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
+	case 4:
+		if m.Executor.Passes(18172, 0) {
+			return 18175 // fence-acquire
+		}
+	case 5:
+		if m.Executor.Passes(18187, 0) {
+			return 18190 // fence-release
+		}
+	case 6:
+		if m.Executor.Passes(18202, 0) {
+			return 18205 // fence-acq_rel
+		}
+	case 7:
+		if m.Executor.Passes(18211, 0) {
+			return 18214 // fence-seq_cst
+		}
+	}
+	switch m.Func.Operands[m.Slots[0].Base+1].Imm {
+	case 0:
+		return 18231 // fence-single-thread
+	}
+	return 0
+}
+
+// selectorAt18985 checks the rules for G_BR.
+func selectorAt18985(m *table.Match) uint32 {
+	return 18985 // PseudoBR
+}
+
+// selectorAt18992 checks the rules for G_BRCOND.
+func selectorAt18992(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.WidthKey(r1) {
+	case 64: // 64 bits
+		d2 := &f.Instrs[r1.Def]
+		switch d2.Op {
+		case 40: // G_XOR
+			m.Slots[1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: r1.Uses != 1}
+			r3 := &f.Regs[f.Operands[d2.First+1].Index]
+			d4 := &f.Instrs[r3.Def]
+			switch d4.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d4.First, Instr: r3.Def}
+				r5 := &f.Regs[f.Operands[d2.First+2].Index]
+				d6 := &f.Instrs[r5.Def]
+				switch d6.Op {
+				case 101: // G_ICMP
+					m.Slots[3] = table.Slot{Base: d6.First, Instr: r5.Def, Shared: m.Slots[1].Shared || r5.Uses != 1}
+					switch m.Func.Operands[d4.First+1].Imm {
+					case 1:
+						switch m.Func.Operands[d6.First+1].Imm {
+						case 16:
+							m.Slots[4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[3].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[3].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19048 // branch-not-eq
+								}
+							}
+						case 17:
+							m.Slots[4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[3].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[3].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19063 // branch-not-ne
+								}
+							}
+						case 18:
+							m.Slots[4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[3].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[3].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19078 // branch-not-ugt
+								}
+							}
+						case 19:
+							m.Slots[4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[3].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[3].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19093 // branch-not-uge
+								}
+							}
+						case 20:
+							m.Slots[4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[3].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[3].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19108 // branch-not-ult
+								}
+							}
+						case 21:
+							m.Slots[4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[3].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[3].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19123 // branch-not-ule
+								}
+							}
+						case 22:
+							m.Slots[4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[3].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[3].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19138 // branch-not-sgt
+								}
+							}
+						case 23:
+							m.Slots[4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[3].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[3].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19153 // branch-not-sge
+								}
+							}
+						case 24:
+							m.Slots[4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[3].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[3].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19168 // branch-not-slt
+								}
+							}
+						case 25:
+							m.Slots[4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[3].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[3].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19183 // branch-not-sle
+								}
+							}
+						}
+					}
+				}
+				switch table.ShapeKey(r5) {
+				case 16777280: // 64 bits in gprb
+					switch m.Func.Operands[d4.First+1].Imm {
+					case 1:
+						return 19202 // branch-not-boolean
+					}
+				}
+			case 101: // G_ICMP
+				m.Slots[2] = table.Slot{Base: d4.First, Instr: r3.Def, Shared: m.Slots[1].Shared || r3.Uses != 1}
+				r7 := &f.Regs[f.Operands[d2.First+2].Index]
+				d8 := &f.Instrs[r7.Def]
+				switch d8.Op {
+				case 11: // G_CONSTANT
+					m.Slots[3] = table.Slot{Base: d8.First, Instr: r7.Def}
+					switch m.Func.Operands[d4.First+1].Imm {
+					case 16:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[2].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[2].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19250 // branch-not-eq
+								}
+							}
+						}
+					case 17:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[2].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[2].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19270 // branch-not-ne
+								}
+							}
+						}
+					case 18:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[2].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[2].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19290 // branch-not-ugt
+								}
+							}
+						}
+					case 19:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[2].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[2].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19310 // branch-not-uge
+								}
+							}
+						}
+					case 20:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[2].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[2].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19330 // branch-not-ult
+								}
+							}
+						}
+					case 21:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[2].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[2].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19350 // branch-not-ule
+								}
+							}
+						}
+					case 22:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[2].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[2].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19370 // branch-not-sgt
+								}
+							}
+						}
+					case 23:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[2].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[2].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19390 // branch-not-sge
+								}
+							}
+						}
+					case 24:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[2].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[2].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19410 // branch-not-slt
+								}
+							}
+						}
+					case 25:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[2].Shared}
+							if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+								m.Slots[6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[2].Shared}
+								if m.Slots[6].Accept = selectorAt49305(m, 6); m.Slots[6].Accept != 0 {
+									return 19430 // branch-not-sle
+								}
+							}
+						}
+					}
+				}
+			}
+			r9 := &f.Regs[f.Operands[d2.First+2].Index]
+			d10 := &f.Instrs[r9.Def]
+			switch d10.Op {
+			case 11: // G_CONSTANT
+				m.Slots[2] = table.Slot{Base: d10.First, Instr: r9.Def}
+				switch table.ShapeKey(r3) {
+				case 16777280: // 64 bits in gprb
+					switch m.Func.Operands[d10.First+1].Imm {
+					case 1:
+						return 19454 // branch-not-boolean
+					}
+				}
+			}
+		}
+	}
+	d11 := &f.Instrs[r1.Def]
+	switch d11.Op {
+	case 101: // G_ICMP
+		m.Slots[1] = table.Slot{Base: d11.First, Instr: r1.Def, Shared: r1.Uses != 1}
+		r12 := &f.Regs[f.Operands[d11.First+3].Index]
+		d13 := &f.Instrs[r12.Def]
+		switch d13.Op {
+		case 11: // G_CONSTANT
+			m.Slots[2] = table.Slot{Base: d13.First, Instr: r12.Def}
+			r14 := &f.Regs[f.Operands[d11.First+2].Index]
+			switch table.ShapeKey(r14) {
+			case 16777280: // 64 bits in gprb
+				switch m.Func.Operands[d11.First+1].Imm {
+				case 22:
+					switch m.Func.Operands[d13.First+1].Imm {
+					case -1:
+						return 19492 // branch-not-negative
+					}
+				case 24:
+					switch m.Func.Operands[d13.First+1].Imm {
+					case 1:
+						return 19506 // branch-not-positive
+					}
+				}
+			}
+		}
+		switch m.Func.Operands[d11.First+1].Imm {
+		case 16:
+			m.Slots[2] = table.Slot{Base: d11.First + 2, Shared: m.Slots[1].Shared}
+			if m.Slots[2].Accept = selectorAt49305(m, 2); m.Slots[2].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: d11.First + 3, Shared: m.Slots[1].Shared}
+				if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+					return 19544 // branch-eq
+				}
+			}
+		case 17:
+			m.Slots[2] = table.Slot{Base: d11.First + 2, Shared: m.Slots[1].Shared}
+			if m.Slots[2].Accept = selectorAt49305(m, 2); m.Slots[2].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: d11.First + 3, Shared: m.Slots[1].Shared}
+				if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+					return 19559 // branch-ne
+				}
+			}
+		case 18:
+			m.Slots[2] = table.Slot{Base: d11.First + 2, Shared: m.Slots[1].Shared}
+			if m.Slots[2].Accept = selectorAt49305(m, 2); m.Slots[2].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: d11.First + 3, Shared: m.Slots[1].Shared}
+				if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+					return 19574 // branch-ugt
+				}
+			}
+		case 19:
+			m.Slots[2] = table.Slot{Base: d11.First + 2, Shared: m.Slots[1].Shared}
+			if m.Slots[2].Accept = selectorAt49305(m, 2); m.Slots[2].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: d11.First + 3, Shared: m.Slots[1].Shared}
+				if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+					return 19589 // branch-uge
+				}
+			}
+		case 20:
+			m.Slots[2] = table.Slot{Base: d11.First + 2, Shared: m.Slots[1].Shared}
+			if m.Slots[2].Accept = selectorAt49305(m, 2); m.Slots[2].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: d11.First + 3, Shared: m.Slots[1].Shared}
+				if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+					return 19604 // branch-ult
+				}
+			}
+		case 21:
+			m.Slots[2] = table.Slot{Base: d11.First + 2, Shared: m.Slots[1].Shared}
+			if m.Slots[2].Accept = selectorAt49305(m, 2); m.Slots[2].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: d11.First + 3, Shared: m.Slots[1].Shared}
+				if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+					return 19619 // branch-ule
+				}
+			}
+		case 22:
+			m.Slots[2] = table.Slot{Base: d11.First + 2, Shared: m.Slots[1].Shared}
+			if m.Slots[2].Accept = selectorAt49305(m, 2); m.Slots[2].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: d11.First + 3, Shared: m.Slots[1].Shared}
+				if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+					return 19634 // branch-sgt
+				}
+			}
+		case 23:
+			m.Slots[2] = table.Slot{Base: d11.First + 2, Shared: m.Slots[1].Shared}
+			if m.Slots[2].Accept = selectorAt49305(m, 2); m.Slots[2].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: d11.First + 3, Shared: m.Slots[1].Shared}
+				if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+					return 19649 // branch-sge
+				}
+			}
+		case 24:
+			m.Slots[2] = table.Slot{Base: d11.First + 2, Shared: m.Slots[1].Shared}
+			if m.Slots[2].Accept = selectorAt49305(m, 2); m.Slots[2].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: d11.First + 3, Shared: m.Slots[1].Shared}
+				if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+					return 19664 // branch-slt
+				}
+			}
+		case 25:
+			m.Slots[2] = table.Slot{Base: d11.First + 2, Shared: m.Slots[1].Shared}
+			if m.Slots[2].Accept = selectorAt49305(m, 2); m.Slots[2].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: d11.First + 3, Shared: m.Slots[1].Shared}
+				if m.Slots[4].Accept = selectorAt49305(m, 4); m.Slots[4].Accept != 0 {
+					return 19679 // branch-sle
+				}
+			}
+		}
+	case 102: // G_FCMP
+		m.Slots[1] = table.Slot{Base: d11.First, Instr: r1.Def, Shared: r1.Uses != 1}
+		r15 := &f.Regs[f.Operands[d11.First+2].Index]
+		switch table.ShapeKey(r15) {
+		case 33554464: // 32 bits in fprb
+			switch m.Func.Operands[d11.First+1].Imm {
+			case 8:
+				if m.Func.Features.Has(2) {
+					return 19714 // branch-uno32
+				}
+			case 9:
+				if m.Func.Features.Has(2) {
+					return 19737 // branch-ueq32
+				}
+			case 10:
+				if m.Func.Features.Has(2) {
+					return 19760 // branch-ugt32
+				}
+			case 11:
+				if m.Func.Features.Has(2) {
+					return 19775 // branch-uge32
+				}
+			case 12:
+				if m.Func.Features.Has(2) {
+					return 19790 // branch-ult32
+				}
+			case 13:
+				if m.Func.Features.Has(2) {
+					return 19805 // branch-ule32
+				}
+			case 14:
+				if m.Func.Features.Has(2) {
+					return 19820 // branch-une32
+				}
+			}
+		case 33554496: // 64 bits in fprb
+			switch m.Func.Operands[d11.First+1].Imm {
+			case 8:
+				if m.Func.Features.Has(1) {
+					return 19852 // branch-uno64
+				}
+			case 9:
+				if m.Func.Features.Has(1) {
+					return 19875 // branch-ueq64
+				}
+			case 10:
+				if m.Func.Features.Has(1) {
+					return 19898 // branch-ugt64
+				}
+			case 11:
+				if m.Func.Features.Has(1) {
+					return 19913 // branch-uge64
+				}
+			case 12:
+				if m.Func.Features.Has(1) {
+					return 19928 // branch-ult64
+				}
+			case 13:
+				if m.Func.Features.Has(1) {
+					return 19943 // branch-ule64
+				}
+			case 14:
+				if m.Func.Features.Has(1) {
+					return 19958 // branch-une64
+				}
+			}
+		}
+	}
+	switch table.ShapeKey(r1) {
+	case 16777217: // 1 bits in gprb
+		return 19978 // branch-bit
+	case 16777280: // 64 bits in gprb
+		return 19993 // branch-boolean
+	}
+	return 0
+}
+
+// selectorAt20002 checks the rules for G_BRINDIRECT.
+func selectorAt20002(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		return 20007 // jump
+	}
+	return 0
+}
+
+// selectorAt20017 checks the rules for G_CLZW.
+func selectorAt20017(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(7) {
+			return 20024 // CLZW
+		}
+	}
+	return 0
+}
+
+// selectorAt20032 checks the rules for G_CTZW.
+func selectorAt20032(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(7) {
+			return 20039 // CTZW
+		}
+	}
+	return 0
+}
+
+// selectorAt20047 checks the rules for G_DIVUW.
+func selectorAt20047(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(3) {
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+			if m.Slots[1].Accept = selectorAt50392(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: m.Slots[0].Base + 2}
+				if m.Slots[4].Accept = selectorAt50392(m, 4); m.Slots[4].Accept != 0 {
+					return 20060 // divuw
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt20069 checks the rules for G_DIVW.
+func selectorAt20069(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(3) {
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+			if m.Slots[1].Accept = selectorAt50392(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: m.Slots[0].Base + 2}
+				if m.Slots[4].Accept = selectorAt50392(m, 4); m.Slots[4].Accept != 0 {
+					return 20082 // divw
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt20091 checks the rules for G_FCLASS.
+func selectorAt20091(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 33554464: // 32 bits in fprb
+			if m.Func.Features.Has(2) {
+				return 20105 // FCLASS_S
+			}
+		case 33554496: // 64 bits in fprb
+			if m.Func.Features.Has(1) {
+				return 20115 // FCLASS_D
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt20123 checks the rules for G_FCVT_W_RV64.
+func selectorAt20123(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 33554464: // 32 bits in fprb
+			switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+			case 0:
+				if m.Func.Features.Has(2) {
+					return 20152 // fcvt-w32-rne
+				}
+			case 1:
+				if m.Func.Features.Has(2) {
+					return 20165 // fcvt-w32-rtz
+				}
+			case 2:
+				if m.Func.Features.Has(2) {
+					return 20178 // fcvt-w32-rdn
+				}
+			case 3:
+				if m.Func.Features.Has(2) {
+					return 20191 // fcvt-w32-rup
+				}
+			case 4:
+				if m.Func.Features.Has(2) {
+					return 20204 // fcvt-w32-rmm
+				}
+			case 7:
+				if m.Func.Features.Has(2) {
+					return 20217 // fcvt-w32-dyn
+				}
+			}
+		case 33554496: // 64 bits in fprb
+			switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+			case 0:
+				if m.Func.Features.Has(1) {
+					return 20245 // fcvt-w64-rne
+				}
+			case 1:
+				if m.Func.Features.Has(1) {
+					return 20258 // fcvt-w64-rtz
+				}
+			case 2:
+				if m.Func.Features.Has(1) {
+					return 20271 // fcvt-w64-rdn
+				}
+			case 3:
+				if m.Func.Features.Has(1) {
+					return 20284 // fcvt-w64-rup
+				}
+			case 4:
+				if m.Func.Features.Has(1) {
+					return 20297 // fcvt-w64-rmm
+				}
+			case 7:
+				if m.Func.Features.Has(1) {
+					return 20310 // fcvt-w64-dyn
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt20321 checks the rules for G_FCVT_WU_RV64.
+func selectorAt20321(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
+		switch table.ShapeKey(r2) {
+		case 33554464: // 32 bits in fprb
+			switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+			case 0:
+				if m.Func.Features.Has(2) {
+					return 20350 // fcvt-wu32-rne
+				}
+			case 1:
+				if m.Func.Features.Has(2) {
+					return 20363 // fcvt-wu32-rtz
+				}
+			case 2:
+				if m.Func.Features.Has(2) {
+					return 20376 // fcvt-wu32-rdn
+				}
+			case 3:
+				if m.Func.Features.Has(2) {
+					return 20389 // fcvt-wu32-rup
+				}
+			case 4:
+				if m.Func.Features.Has(2) {
+					return 20402 // fcvt-wu32-rmm
+				}
+			case 7:
+				if m.Func.Features.Has(2) {
+					return 20415 // fcvt-wu32-dyn
+				}
+			}
+		case 33554496: // 64 bits in fprb
+			switch m.Func.Operands[m.Slots[0].Base+2].Imm {
+			case 0:
+				if m.Func.Features.Has(1) {
+					return 20443 // fcvt-wu64-rne
+				}
+			case 1:
+				if m.Func.Features.Has(1) {
+					return 20456 // fcvt-wu64-rtz
+				}
+			case 2:
+				if m.Func.Features.Has(1) {
+					return 20469 // fcvt-wu64-rdn
+				}
+			case 3:
+				if m.Func.Features.Has(1) {
+					return 20482 // fcvt-wu64-rup
+				}
+			case 4:
+				if m.Func.Features.Has(1) {
+					return 20495 // fcvt-wu64-rmm
+				}
+			case 7:
+				if m.Func.Features.Has(1) {
+					return 20508 // fcvt-wu64-dyn
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt20519 checks the rules for G_REMUW.
+func selectorAt20519(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		if m.Func.Features.Has(3) {
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+			if m.Slots[1].Accept = selectorAt50392(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: m.Slots[0].Base + 2}
+				if m.Slots[4].Accept = selectorAt50392(m, 4); m.Slots[4].Accept != 0 {
+					return 20532 // remuw
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt20541 checks the rules for G_ROLW.
+func selectorAt20541(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if m.Func.Features.Has(7) {
+				if m.Executor.Passes(20553, 0) {
+					if m.Executor.Passes(20556, 0) {
+						return 20559 // rolw-constant
+					}
+				}
+			}
+		}
+		if m.Func.Features.Has(7) {
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+			if m.Slots[1].Accept = selectorAt50392(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: m.Slots[0].Base + 2}
+				if m.Slots[4].Accept = selectorAt50491(m, 4); m.Slots[4].Accept != 0 {
+					return 20577 // rolw
+				}
+			}
+		}
+		return 20586 // rolw-by-shifts
+	}
+	return 0
+}
+
+// selectorAt20607 checks the rules for G_RORW.
+func selectorAt20607(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if v := m.Func.Operands[d3.First+1].Imm; v >= 0 && v <= 31 {
+				if m.Func.Features.Has(7) {
+					return 20625 // RORIW
+				}
+			}
+		}
+		if m.Func.Features.Has(7) {
+			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+			if m.Slots[1].Accept = selectorAt50392(m, 1); m.Slots[1].Accept != 0 {
+				m.Slots[4] = table.Slot{Base: m.Slots[0].Base + 2}
+				if m.Slots[4].Accept = selectorAt50491(m, 4); m.Slots[4].Accept != 0 {
+					return 20642 // rorw
+				}
+			}
+		}
+		return 20651 // rorw-by-shifts
+	}
+	return 0
+}
+
+// selectorAt20672 checks the rules for G_SLLW.
+func selectorAt20672(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if v := m.Func.Operands[d3.First+1].Imm; v >= 0 && v <= 31 {
+				return 20688 // SLLIW
+			}
+		}
+		m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+		if m.Slots[1].Accept = selectorAt50392(m, 1); m.Slots[1].Accept != 0 {
+			m.Slots[4] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[4].Accept = selectorAt50491(m, 4); m.Slots[4].Accept != 0 {
+				return 20703 // sllw
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt20712 checks the rules for G_SRAW.
+func selectorAt20712(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if v := m.Func.Operands[d3.First+1].Imm; v >= 0 && v <= 31 {
+				return 20728 // SRAIW
+			}
+		}
+		m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+		if m.Slots[1].Accept = selectorAt50392(m, 1); m.Slots[1].Accept != 0 {
+			m.Slots[4] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[4].Accept = selectorAt50491(m, 4); m.Slots[4].Accept != 0 {
+				return 20743 // sraw
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt20752 checks the rules for G_SRLW.
+func selectorAt20752(m *table.Match) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
+		d3 := &f.Instrs[r2.Def]
+		switch d3.Op {
+		case 11: // G_CONSTANT
+			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
+			if v := m.Func.Operands[d3.First+1].Imm; v >= 0 && v <= 31 {
+				return 20768 // SRLIW
+			}
+		}
+		m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
+		if m.Slots[1].Accept = selectorAt50392(m, 1); m.Slots[1].Accept != 0 {
+			m.Slots[4] = table.Slot{Base: m.Slots[0].Base + 2}
+			if m.Slots[4].Accept = selectorAt50491(m, 4); m.Slots[4].Accept != 0 {
+				return 20783 // srlw
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt49077 checks a fragment, with the slots from frame on.
+func selectorAt49077(m *table.Match, frame uint8) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[frame].Base+0].Index]
+	d2 := &f.Instrs[r1.Def]
+	switch d2.Op {
+	case 106: // G_PTR_ADD
+		m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+		r3 := &f.Regs[f.Operands[d2.First+1].Index]
+		d4 := &f.Instrs[r3.Def]
+		switch d4.Op {
+		case 106: // G_PTR_ADD
+			m.Slots[frame+2] = table.Slot{Base: d4.First, Instr: r3.Def, Shared: m.Slots[frame+1].Shared || r3.Uses != 1}
+			r5 := &f.Regs[f.Operands[d4.First+2].Index]
+			d6 := &f.Instrs[r5.Def]
+			switch d6.Op {
+			case 11: // G_CONSTANT
+				m.Slots[frame+3] = table.Slot{Base: d6.First, Instr: r5.Def}
+				r7 := &f.Regs[f.Operands[d2.First+2].Index]
+				d8 := &f.Instrs[r7.Def]
+				switch d8.Op {
+				case 11: // G_CONSTANT
+					m.Slots[frame+4] = table.Slot{Base: d8.First, Instr: r7.Def}
+					switch table.WidthKey(r7) {
+					case 64: // 64 bits
+						switch table.WidthKey(r5) {
+						case 64: // 64 bits
+							if v := m.Func.Operands[d6.First+1].Imm; v >= -2048 && v <= 2047 {
+								if v := m.Func.Operands[d8.First+1].Imm; v >= -2048 && v <= 2047 {
+									if m.Executor.Passes(49119, frame) {
+										m.Slots[frame+5] = table.Slot{Base: d4.First + 1, Shared: m.Slots[frame+2].Shared}
+										if m.Slots[frame+5].Accept = selectorAt49210(m, frame+5); m.Slots[frame+5].Accept != 0 {
+											return 49125 // addr
+										}
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+		r9 := &f.Regs[f.Operands[d2.First+2].Index]
+		d10 := &f.Instrs[r9.Def]
+		switch d10.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d10.First, Instr: r9.Def}
+			switch table.WidthKey(r9) {
+			case 64: // 64 bits
+				if v := m.Func.Operands[d10.First+1].Imm; v >= -2048 && v <= 2047 {
+					m.Slots[frame+3] = table.Slot{Base: d2.First + 1, Shared: m.Slots[frame+1].Shared}
+					if m.Slots[frame+3].Accept = selectorAt49210(m, frame+3); m.Slots[frame+3].Accept != 0 {
+						return 49151 // addr
+					}
+				}
+			}
+			switch table.ShapeKey(r3) {
+			case 16777280: // 64 bits in gprb
+				m.Frame = frame
+				switch m.Fact(table.FactUses, 0x0000) {
+				case 1:
+					m.Frame = frame
+					switch m.Fact(table.FactKind, 0x0201) {
+					case 4:
+						if m.Executor.Passes(49172, frame) {
+							if m.Executor.Passes(49175, frame) {
+								if m.Executor.Passes(49178, frame) {
+									if m.Executor.Passes(49181, frame) {
+										return 49184 // addr
+									}
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+	m.Slots[frame+1] = table.Slot{Base: m.Slots[frame].Base + 0, Shared: m.Slots[frame].Shared}
+	if m.Slots[frame+1].Accept = selectorAt49210(m, frame+1); m.Slots[frame+1].Accept != 0 {
+		return 49202 // addr
+	}
+	return 0
+}
+
+// selectorAt49210 checks a fragment, with the slots from frame on.
+func selectorAt49210(m *table.Match, frame uint8) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[frame].Base+0].Index]
+	d2 := &f.Instrs[r1.Def]
+	switch d2.Op {
+	case 19: // G_FRAME_INDEX
+		m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def}
+		return 49215 // base
+	}
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		return 49225 // base
+	}
+	return 0
+}
+
+// selectorAt49230 checks a fragment, with the slots from frame on.
+func selectorAt49230(m *table.Match, frame uint8) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[frame].Base+0].Index]
+	d2 := &f.Instrs[r1.Def]
+	switch d2.Op {
+	case 38: // G_AND
+		m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+		r3 := &f.Regs[f.Operands[d2.First+1].Index]
+		d4 := &f.Instrs[r3.Def]
+		switch d4.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d4.First, Instr: r3.Def}
+			r5 := &f.Regs[f.Operands[d2.First+2].Index]
+			switch table.ShapeKey(r5) {
+			case 16777280: // 64 bits in gprb
+				if m.Executor.Passes(49247, frame) {
+					return 49250 // count64
+				}
+			}
+		}
+		r6 := &f.Regs[f.Operands[d2.First+2].Index]
+		d7 := &f.Instrs[r6.Def]
+		switch d7.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d7.First, Instr: r6.Def}
+			switch table.ShapeKey(r3) {
+			case 16777280: // 64 bits in gprb
+				if m.Executor.Passes(49265, frame) {
+					return 49268 // count64
+				}
+			}
+		}
+	case 41: // G_SUB
+		m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+		r8 := &f.Regs[f.Operands[d2.First+1].Index]
+		d9 := &f.Instrs[r8.Def]
+		switch d9.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d9.First, Instr: r8.Def}
+			r10 := &f.Regs[f.Operands[d2.First+2].Index]
+			switch table.ShapeKey(r10) {
+			case 16777280: // 64 bits in gprb
+				if m.Executor.Passes(49283, frame) {
+					return 49286 // count64
+				}
+			}
+		}
+	}
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		return 49300 // count64
+	}
+	return 0
+}
+
+// selectorAt49305 checks a fragment, with the slots from frame on.
+func selectorAt49305(m *table.Match, frame uint8) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[frame].Base+0].Index]
+	d2 := &f.Instrs[r1.Def]
+	switch d2.Op {
+	case 11: // G_CONSTANT
+		m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def}
+		switch m.Func.Operands[d2.First+1].Imm {
+		case 0:
+			m.Frame = frame
+			switch m.Fact(table.FactKind, 0x0101) {
+			case 4:
+				return 49320 // reg
+			}
+		}
+	}
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		return 49330 // reg
+	}
+	return 0
+}
+
+// selectorAt49335 checks a fragment, with the slots from frame on.
+func selectorAt49335(m *table.Match, frame uint8) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[frame].Base+0].Index]
+	d2 := &f.Instrs[r1.Def]
+	switch d2.Op {
+	case 11: // G_CONSTANT
+		m.Slots[frame+2] = table.Slot{Base: d2.First, Instr: r1.Def}
+		switch m.Func.Operands[d2.First+1].Imm {
+		case 0:
+			m.Frame = frame
+			switch m.Fact(table.FactKind, 0x0201) {
+			case 4:
+				m.Executor.Passes(49352, frame)
+				return 49353 // zero
+			}
+		}
+	case 27: // G_TRUNC
+		m.Slots[frame+2] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+		r3 := &f.Regs[f.Operands[d2.First+1].Index]
+		d4 := &f.Instrs[r3.Def]
+		switch d4.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+3] = table.Slot{Base: d4.First, Instr: r3.Def}
+			switch table.WidthKey(r3) {
+			case 64: // 64 bits
+				switch m.Func.Operands[d4.First+1].Imm {
+				case 0:
+					m.Executor.Passes(49371, frame)
+					return 49372 // zero
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// selectorAt49375 checks a fragment, with the slots from frame on.
+func selectorAt49375(m *table.Match, frame uint8) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[frame].Base+0].Index]
+	switch table.WidthKey(r1) {
+	case 64: // 64 bits
+		d2 := &f.Instrs[r1.Def]
+		switch d2.Op {
+		case 40: // G_XOR
+			m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+			r3 := &f.Regs[f.Operands[d2.First+1].Index]
+			d4 := &f.Instrs[r3.Def]
+			switch d4.Op {
+			case 11: // G_CONSTANT
+				m.Slots[frame+2] = table.Slot{Base: d4.First, Instr: r3.Def}
+				r5 := &f.Regs[f.Operands[d2.First+2].Index]
+				d6 := &f.Instrs[r5.Def]
+				switch d6.Op {
+				case 101: // G_ICMP
+					m.Slots[frame+3] = table.Slot{Base: d6.First, Instr: r5.Def, Shared: m.Slots[frame+1].Shared || r5.Uses != 1}
+					switch m.Func.Operands[d4.First+1].Imm {
+					case 1:
+						switch m.Func.Operands[d6.First+1].Imm {
+						case 16:
+							m.Slots[frame+4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[frame+3].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[frame+3].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49431 // condition
+								}
+							}
+						case 17:
+							m.Slots[frame+4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[frame+3].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[frame+3].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49446 // condition
+								}
+							}
+						case 18:
+							m.Slots[frame+4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[frame+3].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[frame+3].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49461 // condition
+								}
+							}
+						case 19:
+							m.Slots[frame+4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[frame+3].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[frame+3].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49476 // condition
+								}
+							}
+						case 20:
+							m.Slots[frame+4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[frame+3].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[frame+3].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49491 // condition
+								}
+							}
+						case 21:
+							m.Slots[frame+4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[frame+3].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[frame+3].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49506 // condition
+								}
+							}
+						case 22:
+							m.Slots[frame+4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[frame+3].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[frame+3].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49521 // condition
+								}
+							}
+						case 23:
+							m.Slots[frame+4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[frame+3].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[frame+3].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49536 // condition
+								}
+							}
+						case 24:
+							m.Slots[frame+4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[frame+3].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[frame+3].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49551 // condition
+								}
+							}
+						case 25:
+							m.Slots[frame+4] = table.Slot{Base: d6.First + 2, Shared: m.Slots[frame+3].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d6.First + 3, Shared: m.Slots[frame+3].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49566 // condition
+								}
+							}
+						}
+					}
+				}
+			case 101: // G_ICMP
+				m.Slots[frame+2] = table.Slot{Base: d4.First, Instr: r3.Def, Shared: m.Slots[frame+1].Shared || r3.Uses != 1}
+				r7 := &f.Regs[f.Operands[d2.First+2].Index]
+				d8 := &f.Instrs[r7.Def]
+				switch d8.Op {
+				case 11: // G_CONSTANT
+					m.Slots[frame+3] = table.Slot{Base: d8.First, Instr: r7.Def}
+					switch m.Func.Operands[d4.First+1].Imm {
+					case 16:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[frame+4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[frame+2].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[frame+2].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49614 // condition
+								}
+							}
+						}
+					case 17:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[frame+4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[frame+2].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[frame+2].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49634 // condition
+								}
+							}
+						}
+					case 18:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[frame+4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[frame+2].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[frame+2].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49654 // condition
+								}
+							}
+						}
+					case 19:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[frame+4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[frame+2].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[frame+2].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49674 // condition
+								}
+							}
+						}
+					case 20:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[frame+4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[frame+2].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[frame+2].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49694 // condition
+								}
+							}
+						}
+					case 21:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[frame+4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[frame+2].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[frame+2].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49714 // condition
+								}
+							}
+						}
+					case 22:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[frame+4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[frame+2].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[frame+2].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49734 // condition
+								}
+							}
+						}
+					case 23:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[frame+4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[frame+2].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[frame+2].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49754 // condition
+								}
+							}
+						}
+					case 24:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[frame+4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[frame+2].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[frame+2].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49774 // condition
+								}
+							}
+						}
+					case 25:
+						switch m.Func.Operands[d8.First+1].Imm {
+						case 1:
+							m.Slots[frame+4] = table.Slot{Base: d4.First + 2, Shared: m.Slots[frame+2].Shared}
+							if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+								m.Slots[frame+6] = table.Slot{Base: d4.First + 3, Shared: m.Slots[frame+2].Shared}
+								if m.Slots[frame+6].Accept = selectorAt49305(m, frame+6); m.Slots[frame+6].Accept != 0 {
+									return 49794 // condition
+								}
+							}
+						}
+					}
+				}
+			}
+		}
+	}
+	d9 := &f.Instrs[r1.Def]
+	switch d9.Op {
+	case 40: // G_XOR
+		m.Slots[frame+1] = table.Slot{Base: d9.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+		r10 := &f.Regs[f.Operands[d9.First+1].Index]
+		d11 := &f.Instrs[r10.Def]
+		switch d11.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d11.First, Instr: r10.Def}
+			r12 := &f.Regs[f.Operands[d9.First+2].Index]
+			switch table.ShapeKey(r12) {
+			case 16777280: // 64 bits in gprb
+				switch m.Func.Operands[d11.First+1].Imm {
+				case 1:
+					return 49827 // condition
+				}
+			}
+		}
+		r13 := &f.Regs[f.Operands[d9.First+2].Index]
+		d14 := &f.Instrs[r13.Def]
+		switch d14.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d14.First, Instr: r13.Def}
+			switch table.ShapeKey(r10) {
+			case 16777280: // 64 bits in gprb
+				switch m.Func.Operands[d14.First+1].Imm {
+				case 1:
+					return 49851 // condition
+				}
+			}
+		}
+	case 101: // G_ICMP
+		m.Slots[frame+1] = table.Slot{Base: d9.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+		r15 := &f.Regs[f.Operands[d9.First+3].Index]
+		d16 := &f.Instrs[r15.Def]
+		switch d16.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d16.First, Instr: r15.Def}
+			r17 := &f.Regs[f.Operands[d9.First+2].Index]
+			switch table.ShapeKey(r17) {
+			case 16777280: // 64 bits in gprb
+				switch m.Func.Operands[d9.First+1].Imm {
+				case 22:
+					switch m.Func.Operands[d16.First+1].Imm {
+					case -1:
+						return 49882 // condition
+					}
+				case 24:
+					switch m.Func.Operands[d16.First+1].Imm {
+					case 1:
+						return 49896 // condition
+					}
+				}
+			}
+		}
+		switch m.Func.Operands[d9.First+1].Imm {
+		case 16:
+			m.Slots[frame+2] = table.Slot{Base: d9.First + 2, Shared: m.Slots[frame+1].Shared}
+			if m.Slots[frame+2].Accept = selectorAt49305(m, frame+2); m.Slots[frame+2].Accept != 0 {
+				m.Slots[frame+4] = table.Slot{Base: d9.First + 3, Shared: m.Slots[frame+1].Shared}
+				if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+					return 49934 // condition
+				}
+			}
+		case 17:
+			m.Slots[frame+2] = table.Slot{Base: d9.First + 2, Shared: m.Slots[frame+1].Shared}
+			if m.Slots[frame+2].Accept = selectorAt49305(m, frame+2); m.Slots[frame+2].Accept != 0 {
+				m.Slots[frame+4] = table.Slot{Base: d9.First + 3, Shared: m.Slots[frame+1].Shared}
+				if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+					return 49949 // condition
+				}
+			}
+		case 18:
+			m.Slots[frame+2] = table.Slot{Base: d9.First + 2, Shared: m.Slots[frame+1].Shared}
+			if m.Slots[frame+2].Accept = selectorAt49305(m, frame+2); m.Slots[frame+2].Accept != 0 {
+				m.Slots[frame+4] = table.Slot{Base: d9.First + 3, Shared: m.Slots[frame+1].Shared}
+				if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+					return 49964 // condition
+				}
+			}
+		case 19:
+			m.Slots[frame+2] = table.Slot{Base: d9.First + 2, Shared: m.Slots[frame+1].Shared}
+			if m.Slots[frame+2].Accept = selectorAt49305(m, frame+2); m.Slots[frame+2].Accept != 0 {
+				m.Slots[frame+4] = table.Slot{Base: d9.First + 3, Shared: m.Slots[frame+1].Shared}
+				if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+					return 49979 // condition
+				}
+			}
+		case 20:
+			m.Slots[frame+2] = table.Slot{Base: d9.First + 2, Shared: m.Slots[frame+1].Shared}
+			if m.Slots[frame+2].Accept = selectorAt49305(m, frame+2); m.Slots[frame+2].Accept != 0 {
+				m.Slots[frame+4] = table.Slot{Base: d9.First + 3, Shared: m.Slots[frame+1].Shared}
+				if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+					return 49994 // condition
+				}
+			}
+		case 21:
+			m.Slots[frame+2] = table.Slot{Base: d9.First + 2, Shared: m.Slots[frame+1].Shared}
+			if m.Slots[frame+2].Accept = selectorAt49305(m, frame+2); m.Slots[frame+2].Accept != 0 {
+				m.Slots[frame+4] = table.Slot{Base: d9.First + 3, Shared: m.Slots[frame+1].Shared}
+				if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+					return 50009 // condition
+				}
+			}
+		case 22:
+			m.Slots[frame+2] = table.Slot{Base: d9.First + 2, Shared: m.Slots[frame+1].Shared}
+			if m.Slots[frame+2].Accept = selectorAt49305(m, frame+2); m.Slots[frame+2].Accept != 0 {
+				m.Slots[frame+4] = table.Slot{Base: d9.First + 3, Shared: m.Slots[frame+1].Shared}
+				if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+					return 50024 // condition
+				}
+			}
+		case 23:
+			m.Slots[frame+2] = table.Slot{Base: d9.First + 2, Shared: m.Slots[frame+1].Shared}
+			if m.Slots[frame+2].Accept = selectorAt49305(m, frame+2); m.Slots[frame+2].Accept != 0 {
+				m.Slots[frame+4] = table.Slot{Base: d9.First + 3, Shared: m.Slots[frame+1].Shared}
+				if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+					return 50039 // condition
+				}
+			}
+		case 24:
+			m.Slots[frame+2] = table.Slot{Base: d9.First + 2, Shared: m.Slots[frame+1].Shared}
+			if m.Slots[frame+2].Accept = selectorAt49305(m, frame+2); m.Slots[frame+2].Accept != 0 {
+				m.Slots[frame+4] = table.Slot{Base: d9.First + 3, Shared: m.Slots[frame+1].Shared}
+				if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+					return 50054 // condition
+				}
+			}
+		case 25:
+			m.Slots[frame+2] = table.Slot{Base: d9.First + 2, Shared: m.Slots[frame+1].Shared}
+			if m.Slots[frame+2].Accept = selectorAt49305(m, frame+2); m.Slots[frame+2].Accept != 0 {
+				m.Slots[frame+4] = table.Slot{Base: d9.First + 3, Shared: m.Slots[frame+1].Shared}
+				if m.Slots[frame+4].Accept = selectorAt49305(m, frame+4); m.Slots[frame+4].Accept != 0 {
+					return 50069 // condition
+				}
+			}
+		}
+	case 102: // G_FCMP
+		m.Slots[frame+1] = table.Slot{Base: d9.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+		r18 := &f.Regs[f.Operands[d9.First+2].Index]
+		switch table.ShapeKey(r18) {
+		case 33554464: // 32 bits in fprb
+			switch m.Func.Operands[d9.First+1].Imm {
+			case 8:
+				if m.Func.Features.Has(2) {
+					return 50104 // condition
+				}
+			case 9:
+				if m.Func.Features.Has(2) {
+					return 50127 // condition
+				}
+			case 10:
+				if m.Func.Features.Has(2) {
+					return 50150 // condition
+				}
+			case 11:
+				if m.Func.Features.Has(2) {
+					return 50165 // condition
+				}
+			case 12:
+				if m.Func.Features.Has(2) {
+					return 50180 // condition
+				}
+			case 13:
+				if m.Func.Features.Has(2) {
+					return 50195 // condition
+				}
+			case 14:
+				if m.Func.Features.Has(2) {
+					return 50210 // condition
+				}
+			}
+		case 33554496: // 64 bits in fprb
+			switch m.Func.Operands[d9.First+1].Imm {
+			case 8:
+				if m.Func.Features.Has(1) {
+					return 50242 // condition
+				}
+			case 9:
+				if m.Func.Features.Has(1) {
+					return 50265 // condition
+				}
+			case 10:
+				if m.Func.Features.Has(1) {
+					return 50288 // condition
+				}
+			case 11:
+				if m.Func.Features.Has(1) {
+					return 50303 // condition
+				}
+			case 12:
+				if m.Func.Features.Has(1) {
+					return 50318 // condition
+				}
+			case 13:
+				if m.Func.Features.Has(1) {
+					return 50333 // condition
+				}
+			case 14:
+				if m.Func.Features.Has(1) {
+					return 50348 // condition
+				}
+			}
+		}
+	}
+	switch table.ShapeKey(r1) {
+	case 16777217: // 1 bits in gprb
+		return 50368 // condition
+	case 16777280: // 64 bits in gprb
+		return 50383 // condition
+	}
+	return 0
+}
+
+// selectorAt50392 checks a fragment, with the slots from frame on.
+func selectorAt50392(m *table.Match, frame uint8) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[frame].Base+0].Index]
+	d2 := &f.Instrs[r1.Def]
+	switch d2.Op {
+	case 11: // G_CONSTANT
+		m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def}
+		switch m.Func.Operands[d2.First+1].Imm {
+		case 0:
+			m.Frame = frame
+			switch m.Fact(table.FactKind, 0x0101) {
+			case 4:
+				return 50409 // word
+			}
+		}
+	case 38: // G_AND
+		m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+		r3 := &f.Regs[f.Operands[d2.First+1].Index]
+		d4 := &f.Instrs[r3.Def]
+		switch d4.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d4.First, Instr: r3.Def}
+			r5 := &f.Regs[f.Operands[d2.First+2].Index]
+			switch table.ShapeKey(r5) {
+			case 16777280: // 64 bits in gprb
+				if v := m.Func.Operands[d4.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+					return 50430 // word
+				}
+			}
+		}
+		r6 := &f.Regs[f.Operands[d2.First+2].Index]
+		d7 := &f.Instrs[r6.Def]
+		switch d7.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d7.First, Instr: r6.Def}
+			switch table.ShapeKey(r3) {
+			case 16777280: // 64 bits in gprb
+				if v := m.Func.Operands[d7.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
+					return 50451 // word
+				}
+			}
+		}
+	}
+	switch table.PointerFact(r1.Type) {
+	case -1:
+		switch d2.Op {
+		case 31: // G_SEXT_INREG
+			m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+			r8 := &f.Regs[f.Operands[d2.First+1].Index]
+			switch table.ShapeKey(r8) {
+			case 16777280: // 64 bits in gprb
+				switch m.Func.Operands[d2.First+2].Imm {
+				case 32:
+					return 50476 // word
+				}
+			}
+		}
+	}
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		return 50486 // word
+	}
+	return 0
+}
+
+// selectorAt50491 checks a fragment, with the slots from frame on.
+func selectorAt50491(m *table.Match, frame uint8) uint32 {
+	f := m.Func
+	r1 := &f.Regs[f.Operands[m.Slots[frame].Base+0].Index]
+	d2 := &f.Instrs[r1.Def]
+	switch d2.Op {
+	case 38: // G_AND
+		m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+		r3 := &f.Regs[f.Operands[d2.First+1].Index]
+		d4 := &f.Instrs[r3.Def]
+		switch d4.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d4.First, Instr: r3.Def}
+			r5 := &f.Regs[f.Operands[d2.First+2].Index]
+			switch table.ShapeKey(r5) {
+			case 16777280: // 64 bits in gprb
+				if m.Executor.Passes(50508, frame) {
+					return 50511 // count32
+				}
+			}
+		}
+		r6 := &f.Regs[f.Operands[d2.First+2].Index]
+		d7 := &f.Instrs[r6.Def]
+		switch d7.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d7.First, Instr: r6.Def}
+			switch table.ShapeKey(r3) {
+			case 16777280: // 64 bits in gprb
+				if m.Executor.Passes(50526, frame) {
+					return 50529 // count32
+				}
+			}
+		}
+	case 41: // G_SUB
+		m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
+		r8 := &f.Regs[f.Operands[d2.First+1].Index]
+		d9 := &f.Instrs[r8.Def]
+		switch d9.Op {
+		case 11: // G_CONSTANT
+			m.Slots[frame+2] = table.Slot{Base: d9.First, Instr: r8.Def}
+			r10 := &f.Regs[f.Operands[d2.First+2].Index]
+			switch table.ShapeKey(r10) {
+			case 16777280: // 64 bits in gprb
+				if m.Executor.Passes(50544, frame) {
+					return 50547 // count32
+				}
+			}
+		}
+	}
+	switch table.ShapeKey(r1) {
+	case 16777280: // 64 bits in gprb
+		return 50561 // count32
+	}
+	return 0
 }
