@@ -81,7 +81,7 @@ func (encoder) BranchSize(*mir.Function, mir.InstrID, int64) (size int, reach in
 }
 
 func (e encoder) EncodeBranch(b []byte, f *mir.Function, id mir.InstrID, distance int64) {
-	_ = e.fill(b, f, id) // Check reports a bad encoding
+	_ = e.fill(b, f, id) // Check has refused a bad encoding
 	binary.LittleEndian.PutUint32(b[distanceAt:], uint32(distance))
 }
 

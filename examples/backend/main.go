@@ -53,6 +53,11 @@ func build(w io.Writer, name, text string, form compile.Form) error {
 	target := program.Target()
 	m := target.Machine()
 	backend := codegen.Backend{Architecture: "vm", Encoder: encoder{m}, NewMechanics: func() codegen.Mechanics { return newMechanics(m) }}
+	for _, in := range m.Instrs {
+		if err := backend.Encoder.Check(m.Opcode(in.Name)); err != nil {
+			return err
+		}
+	}
 	return compile.IR(w, name, text, target, backend, compile.Options{Form: form, Verify: true})
 }
 
