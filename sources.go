@@ -21,7 +21,7 @@ import (
 //go:embed td/*.go td/prelude.toml td/lowerings selector/*.go selector/internal targets/targets.go
 //go:embed globalisel/*.go globalisel/*/*.go globalisel/internal/*/*.go globalisel/mir/opcodes.txt
 //go:embed internal/atomicfile internal/diag internal/jobs internal/model internal/pipeline internal/predicates/*.go internal/site/playground
-//go:embed internal/arith internal/bankfit internal/bytecode internal/cursor internal/reuse internal/shuffle internal/specimen internal/spelling internal/textform internal/tomlin internal/tooling internal/typed internal/wildcard
+//go:embed internal/arith internal/bankfit internal/bytecode internal/cursor internal/pow2 internal/reuse internal/shuffle internal/specimen internal/spelling internal/textform internal/tomlin internal/tooling internal/typed internal/wildcard
 var sources embed.FS
 
 func init() { shipped.Sources = sources }

@@ -3,10 +3,10 @@ package codegen
 import (
 	"encoding/binary"
 	"math/big"
-	"math/bits"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // poolConstant is the bytes of a pool entry, and zeros up to its alignment. It is empty if no instruction uses it.
@@ -30,7 +30,7 @@ func (a *Assembler) useConstant(id mir.InstrID, i int) error {
 	if clear(b[size:]); entry.Bits%8 != 0 {
 		b[size-1] &= 1<<(entry.Bits%8) - 1
 	}
-	p.pool[i] = poolConstant(b[:1<<bits.Len(uint(max(size, entry.Align)-1))])
+	p.pool[i] = poolConstant(b[:pow2.Ceil(max(size, entry.Align))])
 	return nil
 }
 

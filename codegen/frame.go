@@ -6,7 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/codegen/internal/regalloc"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/align"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 const (
@@ -118,7 +118,7 @@ func (fr *Frame) place(f *mir.Function) error {
 	})
 	for _, i := range fr.order {
 		s := &f.Stack[i]
-		s.Offset = align.Up(fr.Size, max(s.Align, 1))
+		s.Offset = pow2.RoundUp(fr.Size, max(s.Align, 1))
 		fr.Size = s.Offset + max(s.Size, 1)
 	}
 	if realigns {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/align"
+	"github.com/tblgen/tblgen/internal/pow2"
 	"github.com/tblgen/tblgen/internal/tooling/image"
 )
 
@@ -41,13 +41,13 @@ func newLoadable(e image.Encoder, m *mir.Module, all []image.Piece) (image.Image
 		}
 	}
 	im := &loadable{unit: u, starts: make(map[*unitSection]int64, len(u.sections))}
-	im.table = align.Up(im.addSections(0, 0), 8)
+	im.table = pow2.RoundUp(im.addSections(0, 0), 8)
 	fixed := im.table
 	if im.needsTable() {
 		fixed += int64(8 * len(u.items))
 	}
-	fixed = align.Up(max(fixed, 1), pageSize)
-	size := align.Up(im.addSections(fixed, elf.SHF_WRITE), pageSize)
+	fixed = pow2.RoundUp(max(fixed, 1), pageSize)
+	size := pow2.RoundUp(im.addSections(fixed, elf.SHF_WRITE), pageSize)
 	if size > maxImage {
 		return nil, &mir.Error{Message: fmt.Sprintf("the module needs %d bytes of memory, and can have at most %d", size, maxImage)}
 	}
@@ -76,7 +76,7 @@ func checkLoadable(it *item) error {
 func (im *loadable) addSections(at int64, write elf.SectionFlag) int64 {
 	for _, s := range im.unit.sections {
 		if s.Flags&elf.SHF_WRITE == write {
-			im.starts[s] = align.Up(at, max(1, s.Align))
+			im.starts[s] = pow2.RoundUp(at, max(1, s.Align))
 			at = im.starts[s] + s.Size
 		}
 	}

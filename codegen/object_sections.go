@@ -11,7 +11,7 @@ import (
 
 	"github.com/tblgen/tblgen/codegen/internal/elffile"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/align"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // unitSection is a section, and the variables and procedures in it, by offset.
@@ -149,7 +149,7 @@ func (u *unit) place(id mir.GlobalID, size, least int64) error {
 		s.Flags, s.EntrySize = s.Flags&^merged, 0
 	}
 	it.align = max(it.align, entry)
-	it.section, it.offset = s, align.Up(s.Size, it.align)
+	it.section, it.offset = s, pow2.RoundUp(s.Size, it.align)
 	s.members, s.Size, s.Align = append(s.members, id), it.offset+size, max(s.Align, it.align)
 	if s.Size > maxZeros || s.Size > maxStored && s.Type != elf.SHT_NOBITS {
 		return globalError(it.Global, "does not fit in the section %q: one can have 2 GiB of contents, or 64 TiB of zeros", s.Name)

@@ -2,8 +2,8 @@ package codegen
 
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/align"
 	"github.com/tblgen/tblgen/internal/cursor"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // lowerStack replaces the generic instructions that read and move the stack pointer.
@@ -45,9 +45,9 @@ func roomForArguments(f *mir.Function) int {
 		args := f.Args[f.Calls[ops[0].Imm].First+uint32(in.NumDefs):]
 		for n, o := range ops[2:] {
 			bytes := max(int(args[n].Size), (f.Regs[o.Index].Type.Bits()+7)/8)
-			size += align.Up(bytes, StackAlign) + int(args[n].Align)
+			size += pow2.RoundUp(bytes, StackAlign) + int(args[n].Align)
 		}
-		room = max(room, align.Up(size, StackAlign))
+		room = max(room, pow2.RoundUp(size, StackAlign))
 	}
 	return room
 }

@@ -3,11 +3,11 @@ package globalisel
 import (
 	"fmt"
 	"math/big"
-	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 	"github.com/tblgen/tblgen/internal/reuse"
 )
 
@@ -207,7 +207,7 @@ func (s *splitter) access() []mir.Reg {
 			parts = append(parts, s.value(mir.GLoad, s.part, at.Use()))
 		}
 		m := f.Mems[s.in.Mem]
-		m.Bits, m.Align, m.Text, m.Place = uint32(p.maskSize), 1<<bits.TrailingZeros32(m.Align|uint32(offset)), 0, 0
+		m.Bits, m.Align, m.Text, m.Place = uint32(p.maskSize), pow2.AlignAt(m.Align, offset), 0, 0
 		in := &f.Instrs[len(f.Instrs)-1]
 		in.Mem, in.NumMems, in.Trailer = f.AddMem(m), 1, s.in.Trailer
 		s.remark(i)

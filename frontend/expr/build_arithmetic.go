@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // opcodes has, for each plain operation, its opcode for integers, for floats, and for integers with a flag of overflow.
@@ -91,7 +92,7 @@ func (g *builder) divide(n *Node, x, y value) mir.Reg {
 		g.faultIf(g.is(x, mir.IntSLT, 0), Fault{Kind: NegativeDividend})
 		sign = !n.y.natural()
 	}
-	if k, ok := n.y.small(); ok && sign && n.op == opDivFloor && k > 0 && k&(k-1) == 0 {
+	if k, ok := n.y.small(); ok && sign && n.op == opDivFloor && pow2.Is(k) {
 		return g.Binary(mir.GAshr, x.reg, g.Constant(t, int64(bits.TrailingZeros64(uint64(k)))))
 	}
 

@@ -1,11 +1,11 @@
 package expr
 
 import (
-	"math/bits"
 	"unicode/utf8"
 	"unsafe"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // maxInline is the length of the longest string constant that is compared with no loop.
@@ -58,7 +58,7 @@ func (g *builder) spelled(s value, constants string, length int) flow {
 		return c
 	}
 	g.leave(&c, false)
-	size := min(wordSize, 1<<(bits.Len(uint(length))-1))
+	size := min(wordSize, pow2.Floor(length))
 	same := make([]mir.Reg, len(constants)/length)
 	for next := 0; next < length; next += size {
 		start := min(next, length-size)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // image is the contents of a variable, up to its last byte that is not zero.
@@ -55,7 +56,7 @@ func (r *reader) initializer(t *typ, offset int64) {
 		switch d, width := r.datum(t), t.bits(); {
 		case d.to == 0 && d.minus == 0:
 			r.storeWords(t, offset, uint64(d.n))
-		case d.to == 0 || width < 8 || width&(width-1) != 0:
+		case d.to == 0 || width < 8 || !pow2.Is(width):
 			r.notForLinker(at)
 		default:
 			r.image.fixups = append(r.image.fixups, mir.Fixup{Offset: offset, Bytes: width / 8, To: d.to, Minus: d.minus, Addend: d.n})

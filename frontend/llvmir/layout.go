@@ -1,9 +1,10 @@
 package llvmir
 
 import (
-	"math/bits"
 	"strconv"
 	"strings"
+
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // dataLayout holds the alignments that "target datalayout" gives, in bytes, by width in bits.
@@ -39,7 +40,7 @@ func (r *reader) readLayout() {
 			if i < len(fields) {
 				n, _ = strconv.Atoi(strings.TrimLeft(fields[i], "Sifv"))
 			}
-			if n < 8 || n > maxAlign || n&(n-1) != 0 {
+			if n < 8 || n > maxAlign || !pow2.Is(n) {
 				r.failf(at, "%q in the datalayout needs a number of bits that is a power of two, from 8 up", shorten(spec))
 			}
 			return int64(n / 8)
@@ -165,9 +166,9 @@ func (p *parser) layOutRegister(t *typ) {
 		p.layOut(t.elem, 0)
 	}
 	if t.align == 0 {
-		t.align = 1 << bits.Len64(uint64(bytes-1))
+		t.align = pow2.Ceil(bytes)
 	}
-	t.size, t.state = roundUp(bytes, t.align), laidOut
+	t.size, t.state = pow2.RoundUp(bytes, t.align), laidOut
 }
 
 func (p *parser) layOutAggregate(t *typ, depth int) layoutState {
@@ -189,7 +190,7 @@ func (p *parser) layOutAggregate(t *typ, depth int) layoutState {
 			return state
 		}
 		if !t.packed {
-			t.size, t.align = roundUp(t.size, field.align), max(t.align, field.align)
+			t.size, t.align = pow2.RoundUp(t.size, field.align), max(t.align, field.align)
 		}
 		if t.size > maxTypeSize-field.size {
 			return tooLarge
@@ -197,10 +198,8 @@ func (p *parser) layOutAggregate(t *typ, depth int) layoutState {
 		t.offsets = append(t.offsets, t.size)
 		t.size, t.depth, t.leaves = t.size+field.size, max(t.depth, field.depth+1), min(t.leaves+field.leaves, maxMembers+1)
 	}
-	if t.size = roundUp(t.size, t.align); t.depth > maxDepth {
+	if t.size = pow2.RoundUp(t.size, t.align); t.depth > maxDepth {
 		return tooDeep
 	}
 	return laidOut
 }
-
-func roundUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }

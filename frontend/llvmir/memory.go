@@ -2,11 +2,11 @@ package llvmir
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 	"github.com/tblgen/tblgen/internal/spelling"
 )
 
@@ -65,7 +65,7 @@ func (b *body) finishAccess(m *mir.Mem, t *typ) {
 
 // partOf returns the access to one part of a structure or array.
 func partOf(m mir.Mem, part leaf) mir.Mem {
-	m.Bits, m.Align = uint32(part.t.bits()), 1<<bits.TrailingZeros64(uint64(m.Align)|uint64(part.offset))
+	m.Bits, m.Align = uint32(part.t.bits()), pow2.AlignAt(m.Align, part.offset)
 	return m
 }
 
@@ -198,7 +198,7 @@ func (b *body) alloca() operand {
 		return operand{b.ptr, b.stackObject(max(1, n*t.size), align)}
 	}
 	stack := b.file.layout.stack
-	size := b.integerConstant(word, roundUp(n*t.size, stack))
+	size := b.integerConstant(word, pow2.RoundUp(n*t.size, stack))
 	if !known {
 		size = b.scaled(operand{b.address(), b.out.Resize(mir.GZext, word, count.r)}, max(1, t.size), b.ptr)
 		size = b.out.Binary(mir.GAnd, b.out.Binary(mir.GAdd, size, b.integerConstant(word, stack-1)), b.integerConstant(word, -stack))

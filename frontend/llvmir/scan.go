@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // The classes of characters.
@@ -204,7 +205,7 @@ func (s *scanner) number(limit int64, what string) int64 {
 func (s *scanner) alignment() uint32 {
 	at := s.at
 	n := s.number(maxAlign, "an alignment")
-	if n == 0 || n&(n-1) != 0 {
+	if !pow2.Is(n) {
 		s.failf(at, "an alignment must be a power of two")
 	}
 	return uint32(n)

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 	"github.com/tblgen/tblgen/internal/spelling"
 )
 
@@ -145,7 +146,7 @@ func (b *body) usualStore(s string) string {
 // usualPlace passes the rest of a load or a store.
 func (b *body) usualPlace(s string) (p mir.Reg, align uint32, rest string) {
 	p, s = b.usualValue(b.ptr, after(s, ", ptr "))
-	if align, s = shortNumber(after(s, ", align ")); align == 0 || align&(align-1) != 0 {
+	if align, s = shortNumber(after(s, ", align ")); !pow2.Is(align) {
 		return 0, 0, ""
 	}
 	return p, align, nextLine(s)

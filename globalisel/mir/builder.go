@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // Builder builds a function of generic instructions. Its methods append to the current block. A mistake,
@@ -162,7 +164,7 @@ func (b *Builder) Access(op Opcode, m Mem, operands ...Operand) {
 
 // natural describes a plain access to a whole value that is aligned to its size.
 func (b *Builder) natural(flags MemFlags, t Type, addr Reg) Mem {
-	align := 1 << bits.Len(uint(max(1, (t.Bits()+7)/8)-1))
+	align := pow2.Ceil((t.Bits() + 7) / 8)
 	return Mem{Flags: flags, Bits: uint32(t.Bits()), Align: uint32(align), AddrSpace: uint32(b.typeOf(addr).AddrSpace())}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/pow2"
 	"github.com/tblgen/tblgen/internal/spelling"
 )
 
@@ -44,7 +45,7 @@ func (e *Editor) access() mir.Mem {
 	}
 	e.expect(')')
 	if m.Align == 0 {
-		m.Align = 1 << bits.TrailingZeros64(base|offset)
+		m.Align = pow2.AlignAt(base, offset)
 	}
 	m.Text = e.f.AddString(e.text[start:e.at])
 	return m
@@ -53,7 +54,7 @@ func (e *Editor) access() mir.Mem {
 func (e *Editor) alignment() uint32 {
 	const largest = 1 << 30
 	at, n := e.at, e.integer()
-	if n <= 0 || n&(n-1) != 0 {
+	if !pow2.Is(n) {
 		e.failf(at+1, "an alignment must be a power of two")
 	}
 	return uint32(min(n, largest))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/arith/bv"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // convert computes the opcodes that change the width of an integer, or say how much of it is needed.
@@ -130,7 +131,7 @@ func (o *Ops[T]) modulo(n T, width int) T {
 	switch {
 	case width == 1:
 		return o.no
-	case width&(width-1) == 0:
+	case pow2.Is(width):
 		return o.ZExt(n, bits.TrailingZeros(uint(width)))
 	}
 	n = o.ZExt(n, max(o.Width(n), 24))

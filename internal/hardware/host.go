@@ -13,6 +13,7 @@ import (
 	"github.com/tblgen/tblgen/codegen/jit"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/native"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 const pageSize = 4096
@@ -122,7 +123,7 @@ func (h *processor) load(functions []*mir.Function) (*program, error) {
 }
 
 func (h *processor) run(ctx context.Context, records []byte) ([]byte, error) {
-	memory, err := native.Map(pageSize + wholePages(len(records)))
+	memory, err := native.Map(pageSize + pow2.RoundUp(len(records), pageSize))
 	if err != nil {
 		return nil, err
 	}
@@ -136,5 +137,3 @@ func (h *processor) run(ctx context.Context, records []byte) ([]byte, error) {
 		return native.Apart(ctx, uintptr(addressOf(memory)), file)
 	})
 }
-
-func wholePages(size int) int { return (size + pageSize - 1) &^ (pageSize - 1) }

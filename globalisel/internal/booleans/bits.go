@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // bits returns a value as an integer of the type word gives, with zeros above its lanes.
@@ -104,7 +105,7 @@ func (p *Pass) compareAll(predicate mir.Predicate, r mir.Reg, with int64) mir.Re
 	switch {
 	case p.isBooleans(x) && p.castLanes(n) == n && !p.values[r].byLane:
 		x = p.cast(mir.Scalar(n), x)
-	case p.isBooleans(x) || p.find(r, asBits) != 0 || n != powerAbove(n) || !slices.Contains(widths[:], p.typeOf(x).Elem().Bits()):
+	case p.isBooleans(x) || p.find(r, asBits) != 0 || !pow2.Is(n) || !slices.Contains(widths[:], p.typeOf(x).Elem().Bits()):
 		x = p.bits(r)
 	default: // which lane is which does not matter
 		width := p.typeOf(x).Elem().Bits()
@@ -142,7 +143,7 @@ func (p *Pass) maskOf(x mir.Reg, lanes int) mir.Reg {
 // spread returns the low bits of an integer as booleans of some width. Each lane gets the part of the integer that has its
 // bit, and tests that.
 func (p *Pass) spread(x mir.Reg, lanes, width int) mir.Reg {
-	n := powerAbove(lanes)
+	n := pow2.Ceil(lanes)
 	if width == 1 {
 		return p.maskOf(x, lanes)
 	} else if n > 64 {

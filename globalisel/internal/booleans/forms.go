@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // form is a register that holds a value away from its home, and can be used wherever its block dominates.
@@ -87,8 +88,8 @@ func (p *Pass) convert(x mir.Reg, to int) mir.Reg {
 // resize changes the width of lanes that are all ones or all zeros. Saturation keeps those, and is often the cheaper way.
 func (p *Pass) resize(x mir.Reg, to int) mir.Reg {
 	n := p.lanesIn(x)
-	for from := p.typeOf(x).Elem().Bits(); from > to && from/2 >= to && from == powerAbove(from); from /= 2 {
-		op, full := mir.GTrunc, max(powerAbove(n), p.narrowest/from)
+	for from := p.typeOf(x).Elem().Bits(); from > to && from/2 >= to && pow2.Is(from); from /= 2 {
+		op, full := mir.GTrunc, max(pow2.Ceil(n), p.narrowest/from)
 		if p.selectsHalved(mir.GTruncSsatS, vector(full, from/2), vector(full, from)) {
 			op = mir.GTruncSsatS
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // rewrite puts instructions before one that stand for it, or changes its operands.
@@ -252,7 +253,7 @@ func (p *Pass) reduce(op mir.Opcode, r mir.Reg) mir.Reg {
 	if p.selects(mir.GCtpop, mir.S32, mir.S32) {
 		return c.Unary(mir.GTrunc, mir.S1, c.Unary(mir.GCtpop, t, x))
 	}
-	for half := powerAbove(p.lanesIn(r)) / 2; half > 0; half /= 2 {
+	for half := pow2.Ceil(p.lanesIn(r)) / 2; half > 0; half /= 2 {
 		x = c.Binary(mir.GXor, x, c.Binary(mir.GLshr, x, c.Constant(t, int64(half))))
 	}
 	return c.Unary(mir.GTrunc, mir.S1, x)

@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // widths are those that the lanes of a value can be given.
@@ -12,12 +13,10 @@ var widths = [...]int{8, 16, 32, 64}
 // widthIndex returns the place in widths of the nearest that holds some bits.
 func widthIndex(width int) int { return min(len(widths)-1, bits.Len(uint(width-1)/8)) }
 
-func powerAbove(n int) int { return 1 << bits.Len(uint(n-1)) }
-
 func vector(lanes, width int) mir.Type { return mir.Vector(lanes, mir.Scalar(width)) }
 
 // word returns the type of the bits of so many lanes.
-func word(lanes int) mir.Type { return mir.Scalar(max(32, powerAbove(lanes))) }
+func word(lanes int) mir.Type { return mir.Scalar(max(32, pow2.Ceil(lanes))) }
 
 // target answers questions about the rules.
 type target struct {
@@ -41,7 +40,7 @@ func (t *target) selects(op mir.Opcode, x, y mir.Type) bool {
 
 // selectsHalved reports whether an operation on lanes is selected as it is, or once it has been halved enough.
 func (t *target) selectsHalved(op mir.Opcode, x, y mir.Type) bool {
-	for n := x.Lanes(); n >= 2 && n == powerAbove(n); n /= 2 {
+	for n := x.Lanes(); n >= 2 && pow2.Is(n); n /= 2 {
 		if y.IsVector() {
 			y = mir.Vector(n, y.Elem())
 		}
@@ -88,5 +87,5 @@ func (t *target) castLanes(lanes int) int {
 // passedType returns the type in which so many booleans are passed: one that fills the narrowest vector register, if bytes
 // do not overflow it. Only bit 0 of each lane counts.
 func (t *target) passedType(lanes int) mir.Type {
-	return vector(lanes, min(64, max(8, t.narrowest/powerAbove(lanes))))
+	return vector(lanes, min(64, max(8, t.narrowest/pow2.Ceil(lanes))))
 }

@@ -1,6 +1,9 @@
 package calls
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
+)
 
 // give stores the values that travel on the stack into an object, and readies the others for copyOut.
 func (l *Lowerer) give(s *list, stack mir.Operand) {
@@ -15,7 +18,7 @@ func (l *Lowerer) give(s *list, stack mir.Operand) {
 		case v.byReference:
 			parts[0].carrier = l.copyOf(v)
 		case v.Flags&mir.ByValue != 0:
-			l.copyBytes(l.c.Offset(base, int64(parts[0].offset)), alignAt(parts[0].offset, s.align), v)
+			l.copyBytes(l.c.Offset(base, int64(parts[0].offset)), pow2.AlignAt(s.align, parts[0].offset), v)
 			continue
 		case v.inFloats:
 			parts[0].carrier = l.box(v, &parts[0])
@@ -26,7 +29,7 @@ func (l *Lowerer) give(s *list, stack mir.Operand) {
 		}
 		for _, p := range parts {
 			if p.phys == 0 {
-				l.c.Store(p.carrier, l.c.Offset(base, int64(p.offset)), alignAt(p.offset, s.align))
+				l.c.Store(p.carrier, l.c.Offset(base, int64(p.offset)), pow2.AlignAt(s.align, p.offset))
 			}
 		}
 	}

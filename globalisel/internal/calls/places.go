@@ -1,10 +1,10 @@
 package calls
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // value is an argument or a result.
@@ -196,12 +196,9 @@ func (l *Lowerer) promise(v *value) mir.Opcode {
 func (l *Lowerer) wordsOf(t mir.Type) int { return (t.Bits() + l.word.Bits() - 1) / l.word.Bits() }
 
 // bytesOf returns the smallest power of two of bytes that holds a type.
-func bytesOf(t mir.Type) int { return 1 << bits.Len(uint(t.Bits()-1)/8) }
+func bytesOf(t mir.Type) int { return pow2.Ceil((t.Bits() + 7) / 8) }
 
 func roundUp(n, to int) int { return (n + to - 1) / to * to }
-
-// alignAt returns the alignment of what lies at an offset from an aligned place.
-func alignAt(offset, align int) uint32 { return 1 << bits.TrailingZeros(uint(offset|align)) }
 
 // inMemory returns where a member of a result lies, from the given offset on, as in a structure.
 func (l *Lowerer) inMemory(t mir.Type, from int) (offset, end int, align uint32) {

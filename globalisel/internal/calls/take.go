@@ -1,6 +1,9 @@
 package calls
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
+)
 
 // prepare chooses what the registers of a list are copied into, and narrows each as far as it can. A value that
 // nothing uses is left where it is.
@@ -71,7 +74,7 @@ func (l *Lowerer) take(s *list) {
 		for j := range parts {
 			if p := &parts[j]; p.phys == 0 {
 				t := l.arrival(v, p)
-				align := alignAt(p.offset, s.align)
+				align := pow2.AlignAt(s.align, p.offset)
 				if p.carrier = v.reg; t != v.t {
 					p.carrier = f.NewReg(t, 0, 0)
 				}

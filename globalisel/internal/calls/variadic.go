@@ -1,6 +1,9 @@
 package calls
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
+)
 
 func (l *Lowerer) hasVaStart() bool {
 	for i := range l.f.Instrs {
@@ -58,7 +61,7 @@ func (l *Lowerer) saveUnnamed(parts []part) {
 	if len(parts) > 0 {
 		base := l.address(own.saved)
 		for _, p := range parts {
-			l.c.Store(p.carrier, l.c.Offset(base, int64(p.offset+shift)), alignAt(p.offset+shift, align))
+			l.c.Store(p.carrier, l.c.Offset(base, int64(p.offset+shift)), pow2.AlignAt(align, p.offset+shift))
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package expand
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
+)
 
 // cell is what an atomic instruction accesses.
 type cell struct {
@@ -25,7 +28,7 @@ func (e *expansion) atomic() bool {
 	c := cell{e.reg(first), e.typeOf(e.reg(0)), e.F.Mems[in.Mem]}
 	c.mem.Text = 0
 	width := int(c.mem.Bits)
-	if width < 8 || width&(width-1) != 0 || width > c.t.Bits() {
+	if width < 8 || !pow2.Is(width) || width > c.t.Bits() {
 		return false
 	} else if width < c.t.Bits() {
 		c.t = mir.Scalar(width)

@@ -1,10 +1,9 @@
 package expand
 
 import (
-	"math/bits"
-
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // With more stores than these, a call is smaller and about as fast; a G_MEMCPY_INLINE becomes a loop.
@@ -87,7 +86,7 @@ func (e *expansion) cut(pieces []piece, size, align int64, mayOverlap bool) ([]p
 	}
 	for offset := int64(0); offset < size; {
 		left := size - offset
-		p := piece{offset, min(widest, 1<<(bits.Len64(uint64(left))-1))}
+		p := piece{offset, min(widest, pow2.Floor(left))}
 		if mayOverlap && offset > 0 && p.size < min(left, widest) {
 			p = piece{size - 2*p.size, 2 * p.size}
 		}
@@ -100,7 +99,7 @@ func (e *expansion) cut(pieces []piece, size, align int64, mayOverlap bool) ([]p
 }
 
 func (p piece) of(m mir.Mem) mir.Mem {
-	m.Bits, m.Align = uint32(8*p.size), 1<<bits.TrailingZeros64(uint64(p.offset)|uint64(m.Align))
+	m.Bits, m.Align = uint32(8*p.size), pow2.AlignAt(m.Align, p.offset)
 	return m
 }
 

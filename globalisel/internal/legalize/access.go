@@ -1,14 +1,13 @@
 package legalize
 
 import (
-	"math/bits"
-
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // isWhole reports whether an access has a size that machines have, all of which is in a value of w bits.
 func isWhole(m *mir.Mem, w int) bool {
-	return m.Bits >= 8 && isPowerOfTwo(int(m.Bits)) && int(m.Bits) <= w
+	return m.Bits >= 8 && pow2.Is(int(m.Bits)) && int(m.Bits) <= w
 }
 
 // transfer is a load or a store that is being split.
@@ -37,7 +36,7 @@ func (p *Pass) access(id mir.InstrID, most int) string {
 	in := &p.f.Instrs[id]
 	value, m := p.reg(id, 0), p.f.Mems[in.Mem]
 	t := transfer{op: in.Op, address: p.reg(id, 1), mem: m, size: int(m.Bits+7) / 8, held: min(int(m.Bits), p.bits(value)), unit: min(most, p.word) / 8}
-	single := t.size <= t.unit && isPowerOfTwo(t.size)
+	single := t.size <= t.unit && pow2.Is(t.size)
 	switch {
 	case t.unit == 0 || t.size > maxPieces*t.unit:
 		return tooManyPieces
@@ -80,7 +79,7 @@ func (p *Pass) plainAccess(id mir.InstrID, t *transfer) string {
 
 // part returns the size of the access for the bytes of a value from at to at most end, with its description and address.
 func (p *Pass) part(t *transfer, at, end int) (int, mir.Mem, mir.Reg) {
-	n := 1 << (bits.Len(uint(min(end-at, t.unit))) - 1)
+	n := pow2.Floor(min(end-at, t.unit))
 	if p.f.Machine.BigEndian {
 		at = t.size - at - n
 	}

@@ -21,8 +21,6 @@ func (p *Pass) isOnVectors(id mir.InstrID) bool {
 	return (p.typeOf(p.reg(id, 0)) | p.typeOf(p.reg(id, int(p.f.Instrs[id].NumOps)-1))).IsVector()
 }
 
-func isPowerOfTwo(n int) bool { return n > 0 && n&(n-1) == 0 }
-
 // def returns the instruction that defines r, and its opcode.
 func (p *Pass) def(r mir.Reg) (mir.InstrID, mir.Opcode) {
 	id := p.f.Regs[r].Def

@@ -1,10 +1,10 @@
 package legalize
 
 import (
-	"math/bits"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // value is an argument of a library function.
@@ -89,8 +89,8 @@ func (p *Pass) library(id mir.InstrID, name string) string {
 			flags[v] = mir.FloatArg
 		case v < 2 && p.typeInC(in.Op, v) != 0:
 			t = p.typeInC(in.Op, v)
-		case w < 8 || !isPowerOfTwo(w):
-			return p.widen(id, v, max(cInt.Bits(), 1<<bits.Len(uint(w))))
+		case w < 8 || !pow2.Is(w):
+			return p.widen(id, v, max(cInt.Bits(), pow2.Ceil(w+1)))
 		}
 		types[v] = t
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 	"github.com/tblgen/tblgen/internal/testing/mirtest"
 )
 
@@ -68,7 +69,7 @@ func (m machine) Decide(f *mir.Function, id mir.InstrID) Action {
 		case w < word:
 			return toWidth(v, w, m.widths[slices.IndexFunc(m.widths, func(n int) bool { return n > w })])
 		case staysWide(op):
-		case m.strict && !isPowerOfTwo(w):
+		case m.strict && !pow2.Is(w):
 			return toWidth(v, w, 1<<bits.Len(uint(w)))
 		default:
 			return toWidth(v, w, word)
@@ -91,7 +92,7 @@ func (m machine) access(p *Pass, id mir.InstrID, w int) Action {
 	switch {
 	case mem.Ordering != mir.NotAtomic || !mem.IsSimple() && (!whole || w > word): // a run would see it split
 	case w > word && int(mem.Bits) == w && (base == mir.GFrameIndex && !p.isApart(p.reg(id, 0)) || m.vectors && w == 128):
-	case !whole && m.strict && w < word, whole && w < word && !slices.Contains(m.widths, w) && (m.strict || !isPowerOfTwo(w)):
+	case !whole && m.strict && w < word, whole && w < word && !slices.Contains(m.widths, w) && (m.strict || !pow2.Is(w)):
 		return toWidth(0, w, word)
 	case !whole || w > word:
 		return Action{Kind: Narrow, Bits: word}

@@ -1,6 +1,9 @@
 package legalize
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
+)
 
 // The code for a product grows as the square of its pieces.
 const (
@@ -15,7 +18,7 @@ func (p *Pass) narrow(id mir.InstrID, v uint8, bits int) string {
 	op, was := p.f.Instrs[id].Op, p.varType(id, v)
 	w := was.Bits()
 	switch {
-	case was == 0 || was.IsVector() || isFloat(op, v) || bits < 8 || !isPowerOfTwo(bits):
+	case was == 0 || was.IsVector() || isFloat(op, v) || bits < 8 || !pow2.Is(bits):
 		return cannotNarrow
 	case op == mir.GLoad || op == mir.GSextload || op == mir.GZextload || op == mir.GStore:
 		return p.access(id, bits)
@@ -72,7 +75,7 @@ func (p *Pass) narrowWhole(id mir.InstrID, v uint8, bits int) bool {
 	case mir.GShl, mir.GLshr, mir.GAshr, mir.GUshlsat, mir.GSshlsat, mir.GSbfx, mir.GUbfx:
 		fits = v == 1 && holds(p.width(id, 0))
 	case mir.GRotl, mir.GRotr, mir.GFshl, mir.GFshr:
-		fits = v == 1 && holds(p.width(id, 0)-1) && isPowerOfTwo(p.width(id, 0))
+		fits = v == 1 && holds(p.width(id, 0)-1) && pow2.Is(p.width(id, 0))
 	case mir.GCtlz, mir.GCtlzZeroUndef, mir.GCttz, mir.GCttzZeroUndef, mir.GCtpop:
 		fits = v == 0 && holds(p.width(id, 1))
 	case mir.GIcmp, mir.GFcmp, mir.GIsFpclass, mir.GBrcond, mir.GBrjt:

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // shiftPieces shifts a number by a count that has the type of its pieces.
@@ -69,7 +70,7 @@ func (p *Pass) funnel(id mir.InstrID) string {
 		return p.replace(id, kept)
 	}
 	room := p.room(bits.Len(uint(w)))
-	if isPowerOfTwo(w) || p.bits(count) < room.Bits() {
+	if pow2.Is(w) || p.bits(count) < room.Bits() {
 		count = p.resize(mir.GZext, count, room)
 	}
 	if c, ok := p.constant(count); ok && (c >= 0 || p.bits(count) <= 64) {
@@ -81,7 +82,7 @@ func (p *Pass) funnel(id mir.InstrID) string {
 	}
 	most := p.c.Constant(room, int64(w-1))
 	var rest mir.Reg
-	if isPowerOfTwo(w) {
+	if pow2.Is(w) {
 		count = p.c.Binary(mir.GAnd, count, most)
 		rest = p.c.Binary(mir.GXor, count, most)
 	} else {

@@ -3,6 +3,7 @@ package vectors
 import (
 	"github.com/tblgen/tblgen/globalisel/internal/scalarize"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // isPacked reports whether a vector is passed as the bits of its lanes, put together by shifts.
@@ -15,7 +16,7 @@ func (p *Pass) passedAs(vector mir.Type) (t mir.Type, n int, flags mir.ArgFlags)
 		return t, n, flags
 	}
 	s := p.spanOf(vector)
-	lanes := min(max(s.least, roundUp(vector.Lanes())), s.most)
+	lanes := min(max(s.least, pow2.Ceil(vector.Lanes())), s.most)
 	return withLanes(vector, lanes), (vector.Lanes() + lanes - 1) / lanes, flags
 }
 

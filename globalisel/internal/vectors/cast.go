@@ -1,6 +1,9 @@
 package vectors
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
+)
 
 // recast does without a bitcast, or does it on types that are held. It returns 0 if there is no need or no way.
 func (p *Pass) recast(id mir.InstrID) mir.Reg {
@@ -33,7 +36,7 @@ func (p *Pass) resizedCast(id mir.InstrID) mir.Reg {
 	to, x := p.typeAt(id, 0), p.reg(id, 1)
 	bits, lane := to.Bits(), laneBits(p.typeOf(x))
 	onBits := func(at, n int) mir.Reg { return p.cast(withLanes(to, n/laneBits(to)), p.part(x, at/lane, n/lane)) }
-	switch wide := max(p.full, roundUp(bits)); {
+	switch wide := max(p.full, pow2.Ceil(bits)); {
 	case wide/min(lane, laneBits(to)) > mir.MaxLanes:
 	case wide > bits:
 		return p.c.Value(mir.GExtractSubvector, to, onBits(0, wide).Use(), mir.Imm(0))
@@ -47,9 +50,9 @@ func (p *Pass) resizedCast(id mir.InstrID) mir.Reg {
 func (p *Pass) scalarCast(id mir.InstrID) mir.Reg {
 	to, x := p.typeAt(id, 0), p.reg(id, 1)
 	vector, _ := p.widestType(id)
-	word := mir.Scalar(min(max(roundUp(to.Bits()), narrowestLane), wordBits))
+	word := mir.Scalar(min(max(pow2.Ceil(to.Bits()), narrowestLane), wordBits))
 	count := (to.Bits() + word.Bits() - 1) / word.Bits()
-	wide := max(p.full, roundUp(count*word.Bits()))
+	wide := max(p.full, pow2.Ceil(count*word.Bits()))
 	if vector.IsBooleans() {
 		return p.maskCast(id, word)
 	} else if !p.suits(word) || wide/laneBits(vector) > mir.MaxLanes {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // isArtifact reports whether an opcode only moves lanes, and so may yet fold away.
@@ -29,7 +30,7 @@ func (p *Pass) fold(id mir.InstrID) bool {
 	case mir.GSplatVector:
 		p.replace(id, join(&p.c, slices.Repeat([]mir.Reg{p.c.Resize(mir.GAnyext, t.Elem(), p.reg(id, 1))}, t.Lanes())...))
 	case mir.GConcatVectors:
-		if piece := p.typeAt(id, 1); piece.Elem() != t.Elem() || !isPowerOfTwo(piece.Lanes()) || !p.suits(t) {
+		if piece := p.typeAt(id, 1); piece.Elem() != t.Elem() || !pow2.Is(piece.Lanes()) || !p.suits(t) {
 			return false
 		}
 		p.try(id, p.rejoined)
@@ -70,7 +71,7 @@ func (p *Pass) rejoined(id mir.InstrID) mir.Reg {
 func (p *Pass) unmerged(id mir.InstrID) []mir.Reg {
 	results, t := make([]mir.Reg, p.f.Instrs[id].NumDefs), p.typeAt(id, 0)
 	whole, n, find := p.reg(id, len(results)), t.Lanes(), p.known
-	if p.typeOf(whole).Elem() != t.Elem() || !isPowerOfTwo(n) {
+	if p.typeOf(whole).Elem() != t.Elem() || !pow2.Is(n) {
 		return nil
 	} else if n == 1 || !p.holds(t) && n < p.spanOf(t).least {
 		find = p.part
@@ -89,7 +90,7 @@ func (p *Pass) foldExtractPiece(id mir.InstrID) bool {
 	switch {
 	case !t.IsVector() || t.Elem() != from.Elem() || at < 0 || at > from.Lanes()-n || !p.suits(t):
 		return false
-	case at%n != 0 || at != 0 && !isPowerOfTwo(n):
+	case at%n != 0 || at != 0 && !pow2.Is(n):
 		return p.try(id, func(mir.InstrID) mir.Reg {
 			return p.shuffled(whole, 0, maskOf(n, n, func(i int) int { return at + i }))
 		})
@@ -131,7 +132,7 @@ func (p *Pass) foldInsertPiece(id mir.InstrID) bool {
 // blendedIn does a G_INSERT_SUBVECTOR by a shuffle.
 func (p *Pass) blendedIn(id mir.InstrID) mir.Reg {
 	n, lanes, at := p.typeAt(id, 0).Lanes(), p.typeAt(id, 2).Lanes(), p.imm(id, 3)
-	wide := roundUp(n)
+	wide := pow2.Ceil(n)
 	return p.shuffled(p.part(p.reg(id, 1), 0, wide), p.part(p.reg(id, 2), 0, wide), maskOf(n, n, func(i int) int {
 		if i >= at && i < at+lanes {
 			return wide + i - at
@@ -174,7 +175,7 @@ func (p *Pass) resizedElement(id mir.InstrID) mir.Reg {
 	v, extracts := p.reg(id, 1), p.f.Instrs[id].Op == mir.GExtractVectorElt
 	n, least := p.typeOf(v).Lanes(), p.spanOf(p.typeOf(v)).least
 	lane, known := p.laneOf(id)
-	switch wide := max(least, roundUp(n)); {
+	switch wide := max(least, pow2.Ceil(n)); {
 	case wide > mir.MaxLanes:
 	case wide > n && extracts:
 		return p.extract(p.part(v, 0, wide), p.reg(id, 2))

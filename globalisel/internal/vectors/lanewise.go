@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // isLanewise reports whether each lane of the results of an opcode follows from the same lane of its operands.
@@ -58,8 +59,8 @@ func (p *Pass) lanewise(id mir.InstrID) bool {
 	switch {
 	case p.try(id, p.divideByConstant):
 		return true
-	case n < s.least || !isPowerOfTwo(n):
-		return p.attempt(id, func() []mir.Reg { return p.padded(id, max(s.least, roundUp(n))) }) || p.lower(id, false)
+	case n < s.least || !pow2.Is(n):
+		return p.attempt(id, func() []mir.Reg { return p.padded(id, max(s.least, pow2.Ceil(n))) }) || p.lower(id, false)
 	case !uniform:
 		return p.lower(id, false) || p.convert(id, halve)
 	case n > s.most:

@@ -1,6 +1,9 @@
 package vectors
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
+)
 
 // stackAlign is the most that a stack slot asks for, so that no frame has to be realigned for one.
 const stackAlign = 16
@@ -40,9 +43,9 @@ func (p *Pass) access(id mir.InstrID) bool {
 	if in.NumMems != 1 || int(p.f.Mems[in.Mem].Bits) != t.Bits() || p.typeAt(id, 1).IsVector() {
 		return false
 	}
-	n, half := t.Lanes(), roundUp(t.Lanes())/2
-	asScalar := t.Bits() <= wordBits && (isPowerOfTwo(n) || t.IsBooleans())
-	if !asScalar && (t.IsBooleans() || isPowerOfTwo(n) && n <= p.spanOf(t).least || 2*half > mir.MaxLanes) {
+	n, half := t.Lanes(), pow2.Ceil(t.Lanes())/2
+	asScalar := t.Bits() <= wordBits && (pow2.Is(n) || t.IsBooleans())
+	if !asScalar && (t.IsBooleans() || pow2.Is(n) && n <= p.spanOf(t).least || 2*half > mir.MaxLanes) {
 		return false
 	}
 	offset := half * laneBits(t) / 8
@@ -61,7 +64,7 @@ func (p *Pass) access(id mir.InstrID) bool {
 		default:
 			v := p.reg(id, 0)
 			p.storePiece(id, 0, p.part(v, 0, half))
-			if rest := n - half; isPowerOfTwo(rest) {
+			if rest := n - half; pow2.Is(rest) {
 				p.storePiece(id, offset, p.part(v, half, rest))
 			} else {
 				p.storePiece(id, offset, p.part(p.part(v, half, half), 0, rest))
@@ -88,30 +91,28 @@ type slot struct {
 }
 
 func (p *Pass) newSlot(t mir.Type) slot {
-	size := roundUp(t.Bits() / 8)
+	size := pow2.Ceil(t.Bits() / 8)
 	align := min(size, stackAlign)
 	return slot{p, p.c.Value(mir.GFrameIndex, mir.Pointer(0, p.f.Machine.PointerBits), p.f.NewStackObject(size, align)), align}
 }
 
-func (s slot) alignAt(offset int) uint32 { return uint32((offset | s.align) & -(offset | s.align)) }
-
 func (s slot) store(offset int, x mir.Reg) {
 	if !s.isUndefined(x) {
-		s.c.Store(x, s.c.Offset(s.address, int64(offset)), s.alignAt(offset))
+		s.c.Store(x, s.c.Offset(s.address, int64(offset)), pow2.AlignAt(s.align, offset))
 	}
 }
 
 func (s slot) load(offset int, t mir.Type) mir.Reg {
-	return s.c.Load(t, s.c.Offset(s.address, int64(offset)), s.alignAt(offset))
+	return s.c.Load(t, s.c.Offset(s.address, int64(offset)), pow2.AlignAt(s.align, offset))
 }
 
 // lane returns the address of a lane of a vector in the slot. An index that is out of range stays within the slot.
 func (s slot) lane(t mir.Type, index mir.Reg) mir.Reg {
 	word, bytes := mir.Scalar(s.f.Machine.PointerBits), int64(laneBits(t)/8)
 	if i, ok := s.constant(index); ok && s.typeOf(index) == word {
-		return s.c.Offset(s.address, i&int64(roundUp(t.Lanes())-1)*bytes)
+		return s.c.Offset(s.address, i&int64(pow2.Ceil(t.Lanes())-1)*bytes)
 	}
-	offset := s.c.Binary(mir.GAnd, s.c.Resize(mir.GZext, word, index), s.c.Constant(word, int64(roundUp(t.Lanes())-1)))
+	offset := s.c.Binary(mir.GAnd, s.c.Resize(mir.GZext, word, index), s.c.Constant(word, int64(pow2.Ceil(t.Lanes())-1)))
 	if bytes > 1 {
 		offset = s.c.Binary(mir.GShl, offset, s.c.Constant(word, int64(log2(int(bytes)))))
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // maxInserts is how long a chain of inserts is searched for a lane.
@@ -58,7 +59,7 @@ func (p *Pass) part(r mir.Reg, at, n int) mir.Reg {
 			c, padded := p.early(r), withLanes(t, n)
 			return c.Value(mir.GInsertSubvector, padded, c.Value(mir.GImplicitDef, padded).Use(), r.Use(), mir.Imm(0))
 		})
-	case lanes > least && isPowerOfTwo(n) && p.holds(t) && (n > 1 || !t.IsBooleans()):
+	case lanes > least && pow2.Is(n) && p.holds(t) && (n > 1 || !t.IsBooleans()):
 		return p.part(p.half(r, 2*at/lanes), at%(lanes/2), n)
 	case n == 1:
 		return p.extract(r, p.index(at))
@@ -99,7 +100,7 @@ func (p *Pass) known(r mir.Reg, at, n int) mir.Reg {
 		return r
 	case at >= lanes || op == mir.GImplicitDef:
 		return p.undefined(withLanes(t, n))
-	case !t.IsVector() || !isPowerOfTwo(n) && op != mir.GBuildVector:
+	case !t.IsVector() || !pow2.Is(n) && op != mir.GBuildVector:
 		return 0
 	}
 	switch op {
@@ -159,7 +160,7 @@ func (p *Pass) ofConcat(id mir.InstrID, at, n int) mir.Reg {
 	switch first := at / each; {
 	case at%each%n == 0 && (at%each+n <= each || first == count-1):
 		return p.part(p.reg(id, 1+first), at%each, n)
-	case !isPowerOfTwo(each), at == 0 && n > each*count && p.holds(p.typeAt(id, 0)):
+	case !pow2.Is(each), at == 0 && n > each*count && p.holds(p.typeAt(id, 0)):
 		return 0
 	}
 	return p.remembered(partKey{p.reg(id, 0), at, n, 0}, func() mir.Reg {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // splitPhi is a phi that has been replaced by one for each part. What flows into those is known only when all blocks
@@ -18,7 +19,7 @@ type splitPhi struct {
 func (p *Pass) phi(id mir.InstrID) {
 	t := p.typeAt(id, 0)
 	s := p.spanOf(t)
-	if n := max(1, min(max(s.least, roundUp(t.Lanes())), s.most)); n != t.Lanes() {
+	if n := max(1, min(max(s.least, pow2.Ceil(t.Lanes())), s.most)); n != t.Lanes() {
 		p.splitPhi(id, n)
 	}
 }

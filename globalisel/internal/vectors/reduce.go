@@ -3,6 +3,7 @@ package vectors
 import (
 	"github.com/tblgen/tblgen/globalisel/internal/scalarize"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // reduce does a reduction that may take its lanes in any order, by folding one half onto the other.
@@ -25,10 +26,10 @@ func (p *Pass) reduce(id mir.InstrID) mir.Reg {
 	}
 	v := p.reg(id, 1)
 	n, least := p.typeOf(v).Lanes(), p.spanOf(p.typeOf(v)).least
-	switch half := roundUp(n) / 2; {
+	switch half := pow2.Ceil(n) / 2; {
 	case n == 2 && !p.selects(op, withLanes(p.typeOf(v), least)):
 		return 0
-	case !isPowerOfTwo(n):
+	case !pow2.Is(n):
 		return combine(again(p.part(v, 0, half)), again(p.part(p.part(v, half, half), 0, n-half)))
 	case n > least:
 		return again(combine(p.part(v, 0, half), p.part(v, half, half)))
@@ -50,8 +51,8 @@ func (p *Pass) signBits(id mir.InstrID) mir.Reg {
 	switch {
 	case t.IsVector() || n > min(t.Bits(), wordBits):
 		return 0
-	case n < least || !isPowerOfTwo(n):
-		return p.c.Binary(mir.GAnd, signs(0, max(least, roundUp(n))), p.c.Constant(t, 1<<n-1))
+	case n < least || !pow2.Is(n):
+		return p.c.Binary(mir.GAnd, signs(0, max(least, pow2.Ceil(n))), p.c.Constant(t, 1<<n-1))
 	case n > least:
 		return p.c.Binary(mir.GOr, signs(0, n/2), p.c.Binary(mir.GShl, signs(n/2, n/2), p.c.Constant(t, int64(n/2))))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // shuffling is a shuffle, seen as making parts of its result from pieces of its inputs, all of one width.
@@ -64,12 +65,12 @@ func (p *Pass) shuffle(id mir.InstrID) bool {
 			s.mask[i] %= int32(s.lanes)
 		}
 	}
-	span, result := p.spanOf(t), roundUp(len(s.mask))
+	span, result := p.spanOf(t), pow2.Ceil(len(s.mask))
 	if result > mir.MaxLanes {
 		return false
 	}
 	build := func(id mir.InstrID) mir.Reg { return p.shuffleInParts(id, s) }
-	if s.width = min(result, roundUp(s.lanes), span.most); s.everyPart(isIdentity) {
+	if s.width = min(result, pow2.Ceil(s.lanes), span.most); s.everyPart(isIdentity) {
 		return p.try(id, build)
 	}
 	s.width = min(max(result, span.least), span.most)
@@ -89,7 +90,7 @@ func (p *Pass) shuffle(id mir.InstrID) bool {
 func (p *Pass) shuffleInParts(id mir.InstrID, s shuffling) mir.Reg {
 	t := p.typeOf(s.inputs[0])
 	usesSecond := slices.ContainsFunc(s.mask, func(entry int32) bool { return int(entry) >= s.lanes })
-	if usesSecond && s.width >= 2*s.lanes && s.lanes >= p.spanOf(t).least && isPowerOfTwo(s.lanes) { // both fit one register
+	if usesSecond && s.width >= 2*s.lanes && s.lanes >= p.spanOf(t).least && pow2.Is(s.lanes) { // both fit one register
 		s.inputs[0], s.lanes = join(&p.c, s.inputs[:]...), 2*s.lanes
 	}
 	var parts []mir.Reg

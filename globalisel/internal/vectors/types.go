@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // The widths of the lanes that can stay in vectors, other than booleans.
@@ -83,7 +84,7 @@ func (p *Pass) suits(t mir.Type) bool { return p.spanOf(t).least != 0 }
 // holds reports whether a value of a type can stay in one register. Scalars are left to a later pass.
 func (p *Pass) holds(t mir.Type) bool {
 	s, n := p.spanOf(t), t.Lanes()
-	return !t.IsVector() || isPowerOfTwo(n) && n <= s.most && (n >= s.least || p.moves(t))
+	return !t.IsVector() || pow2.Is(n) && n <= s.most && (n >= s.least || p.moves(t))
 }
 
 // all reports whether something is so of each vector that an instruction has.
@@ -111,11 +112,6 @@ func withLanes(t mir.Type, n int) mir.Type {
 func withLaneBits(t mir.Type, lane int) mir.Type { return withLanes(mir.Scalar(lane), t.Lanes()) }
 
 func laneBits(t mir.Type) int { return t.Elem().Bits() }
-
-func isPowerOfTwo(n int) bool { return n > 0 && n&(n-1) == 0 }
-
-// roundUp returns the least power of two that is at least n.
-func roundUp(n int) int { return 1 << bits.Len(uint(n-1)) }
 
 // dropPointers turns the vectors of pointers into vectors of integers.
 func (p *Pass) dropPointers() {

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/tblgen/tblgen/internal/arith"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // store is a row of bits, lowest first, each of which may be poison.
@@ -83,7 +84,7 @@ const (
 )
 
 func (m *Memory) allocate(name string, size int) (*object, error) {
-	address := (m.end + 2*page - 1) &^ (page - 1)
+	address := pow2.RoundUp(m.end, page) + page
 	if size < 0 || size > maxMemory-m.size || (address+uint64(size))>>m.pointerBits != 0 {
 		return nil, fmt.Errorf("%w: there is no room for the %d bytes of %s", ErrLimit, size, name)
 	}

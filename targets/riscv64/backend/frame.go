@@ -5,8 +5,8 @@ import (
 
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/align"
 	"github.com/tblgen/tblgen/internal/cursor"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 const reach = 2032 // the largest aligned offset of 12 bits
@@ -48,8 +48,8 @@ func (x *mechanics) BuildFrame(f *mir.Function, frame *codegen.Frame) error {
 		return f.Errorf(b.c.Before, "a frame needs x5 and x31, which this calling convention does not leave free")
 	}
 	top := frame.Above + 8*len(frame.Saved)
-	if b.first = int64(align.Up(top+frame.Size, codegen.StackAlign)); b.first > reach || b.realigns {
-		b.first, b.second = int64(align.Up(top, codegen.StackAlign)), int64(align.Up(frame.Size, max(frame.Align, codegen.StackAlign)))
+	if b.first = int64(pow2.RoundUp(top+frame.Size, codegen.StackAlign)); b.first > reach || b.realigns {
+		b.first, b.second = int64(pow2.RoundUp(top, codegen.StackAlign)), int64(pow2.RoundUp(frame.Size, max(frame.Align, codegen.StackAlign)))
 	}
 	if err := b.resolve(); err != nil || b.first+b.second == 0 {
 		return err

@@ -5,8 +5,8 @@ import (
 
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/align"
 	"github.com/tblgen/tblgen/internal/cursor"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 const (
@@ -63,8 +63,8 @@ func (x *mechanics) BuildFrame(f *mir.Function, frame *codegen.Frame) error {
 	if frame.Calls || b.moving {
 		alignment = max(alignment, codegen.StackAlign)
 	}
-	if b.size = align.Up(b.pushed+int64(frame.Size), alignment) - b.pushed; b.realigns {
-		b.size = align.Up(int64(frame.Size), alignment)
+	if b.size = pow2.RoundUp(b.pushed+int64(frame.Size), alignment) - b.pushed; b.realigns {
+		b.size = pow2.RoundUp(int64(frame.Size), alignment)
 	}
 	if frame.Calls || b.moving || b.realigns || b.size > redZone || f.Traits&mir.NoRedZone != 0 {
 		b.lowers = b.size
