@@ -108,11 +108,10 @@ func (sp *space) neighbours(list []*candidate, wanted func(*candidate) bool) ite
 			}
 			slices.Sort(near)
 			sp.solver.Work -= 12 * len(near)
-			var earlier []*candidate
-			for _, j := range near {
-				if list[i].meaning.Box().Meets(list[j].meaning.Box()) {
-					earlier = append(earlier, list[j])
-				}
+			near = slices.DeleteFunc(near, func(j int) bool { return !list[i].meaning.Box().Meets(list[j].meaning.Box()) })
+			earlier := make([]*candidate, len(near))
+			for n, j := range near {
+				earlier[n] = list[j]
 			}
 			if !yield(list[i], earlier) {
 				return

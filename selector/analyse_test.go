@@ -228,12 +228,16 @@ emit = "(asMask2 (KANDWkk (asMask16 $b), (asMask16 $b)))"
 	}
 }
 
-func BenchmarkCheck10000Rules(b *testing.B) {
+func BenchmarkCheck1000Rules(b *testing.B)  { benchmarkRules(b, 1000) }
+func BenchmarkCheck10000Rules(b *testing.B) { benchmarkRules(b, 10000) }
+
+// benchmarkRules checks rules for one opcode that overlap in several ways.
+func benchmarkRules(b *testing.B, rules int) {
 	for name, where := range map[string]string{"constants": "c == {n}", "ranges": "c in {n*10}..{n*10}+9", "nested": "c in 0..{n}", "remainders": "c % 10000 == {n}", "same": "true"} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				_, found := check(b, strings.ReplaceAll(bytesMachine, "size = 8", "size = 32")+
-					"[[rule]]\nfor = { n = '0..9999' }\nname = 'r{n}'\nmatch = '(add $x, imm:$c)'\nwhere = '"+where+"'\nemit = '(LI $c)'")
+					"[[rule]]\nfor = { n = '0.."+fmt.Sprint(rules-1)+"' }\nname = 'r{n}'\nmatch = '(add $x, imm:$c)'\nwhere = '"+where+"'\nemit = '(LI $c)'")
 				b.ReportMetric(float64(len(slices.DeleteFunc(found.Sorted(), func(w *diag.Error) bool { return w.Warning != "incomplete" }))), "incomplete")
 			}
 		})

@@ -1,7 +1,6 @@
 package td
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/tblgen/tblgen/internal/diag"
@@ -139,18 +138,13 @@ func (l *loader) use(item *value, outer scope) {
 	if !l.only("", template, templateForm) {
 		l.faults.Lose("*")
 	}
-	if slices.Contains(outer.Templates, name.Value) || len(outer.Templates) >= tomlin.MaxDepth {
-		diag.Fail(name.Pos, "template %q uses itself, or templates are over %d deep", name.Value, tomlin.MaxDepth)
-	}
-	inner := tomlin.Scope{Templates: append([]string{name.Value}, outer.Templates...), Callers: map[string]*value{}}
-	maps.Copy(inner.Callers, outer.Callers)
-	maps.Copy(inner.Callers, outer.Vars)
+	inner := outer.Enter(name)
 	var params []string
 	for _, p := range template.Get("params").List() {
 		param := p.AsText().Value
 		v := item.Get("with").Get(param)
 		if v == nil {
-			v = outer.Vars[param]
+			v = outer.Get(param)
 		}
 		if v == nil {
 			diag.Fail(name.Pos, `template %q needs %q; give it under "with" or "for"`, name.Value, param)

@@ -28,16 +28,6 @@ import (
 	"github.com/tblgen/tblgen/td"
 )
 
-// ballast puts off garbage collection, which would otherwise take a third of the time to compile a target.
-// Its pages are never touched, so it takes no memory itself.
-var ballast []byte
-
-func putOffCollecting(bytes int) {
-	if len(ballast) < bytes {
-		ballast = make([]byte, bytes)
-	}
-}
-
 // loadTarget loads the description of a built-in target, of a folder, or in a file.
 func loadTarget(name string) (*td.Target, error) {
 	putOffCollecting(256 << 20)

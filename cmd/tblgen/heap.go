@@ -26,3 +26,15 @@ func prepareHeap(text int64) {
 }
 
 var heapPrepared sync.Once
+
+// ballast puts off garbage collection, which would otherwise take a third of the time to compile a target.
+// Its pages are never touched, so it takes no memory itself.
+var ballast []byte
+
+// putOffCollecting readies the heap for work that allocates so many bytes or somewhat more, and frees little.
+func putOffCollecting(bytes int) {
+	if len(ballast) < bytes {
+		ballast = make([]byte, bytes)
+		useHugePages(bytes + bytes/2)
+	}
+}

@@ -16,7 +16,7 @@ type coveragePage struct {
 	Pager        []link
 }
 
-func (coveragePage) template() string { return "coverage" }
+func (p coveragePage) write(m *markup) { m.template("coverage", p) }
 
 // share is how many of an opcode's rules fired.
 type share struct {

@@ -16,7 +16,7 @@ type gridPage struct {
 	Holes   []holeView
 }
 
-func (gridPage) template() string { return "grid" }
+func (p gridPage) write(m *markup) { m.template("grid", p) }
 
 type gridRow struct {
 	link

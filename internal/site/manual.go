@@ -27,7 +27,7 @@ type manualPage struct {
 	Targets  []link // on the home page
 }
 
-func (manualPage) template() string { return "manual" }
+func (p manualPage) write(m *markup) { m.template("manual", p) }
 
 // listed finds the pages in the README's table, which also gives their order and their short titles.
 var listed = regexp.MustCompile(`(?m)^\| \[([^]]+)\]\(docs/([\w-]+)\.md\)`)

@@ -20,7 +20,7 @@ type tile struct {
 	Number int
 }
 
-func (overviewPage) template() string { return "overview" }
+func (p overviewPage) write(m *markup) { m.template("overview", p) }
 
 func (t *targetBuilder) overview() {
 	const mostWarnings = 100

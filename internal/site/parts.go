@@ -113,4 +113,4 @@ type listingsPage struct {
 	Pager        []link
 }
 
-func (listingsPage) template() string { return "listings" }
+func (p listingsPage) write(m *markup) { m.template("listings", p) }

@@ -19,7 +19,7 @@ type example struct {
 
 type playgroundPage struct{}
 
-func (playgroundPage) template() string { return "playground" }
+func (p playgroundPage) write(m *markup) { m.template("playground", p) }
 
 func (b *builder) playground(described []*targetBuilder) error {
 	var err error

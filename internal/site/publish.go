@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/internal/atomicfile"
+	"github.com/tblgen/tblgen/internal/jobs"
 )
 
 // manifestFile lists what Publish wrote into a folder: for each path, the hashes of what it may hold.
@@ -91,8 +92,10 @@ func Publish(dir string, files Files) error {
 	var taken []error
 	final, both, blamed := manifest{}, manifest{}, map[string]bool{}
 	maps.Copy(both, f.written)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		final[name] = []string{hashOf(files[name])}
+	names, hashes := slices.Sorted(maps.Keys(files)), make([]string, len(files))
+	jobs.Run(len(names), jobs.Cores(len(names)), func(_, i int) { hashes[i] = hashOf(files[names[i]]) })
+	for i, name := range names {
+		final[name] = []string{hashes[i]}
 		both[name] = slices.Concat(final[name], f.written[name])
 		switch text, ours := f.holds(name); {
 		case text != nil && bytes.Equal(text, files[name]): // even if the manifest was lost
@@ -115,7 +118,10 @@ func Publish(dir string, files Files) error {
 	// Whenever this is cut short, the manifest knows each file as it was and as it will be.
 	err = f.write(files, changed, both)
 	for name := range f.written {
-		if text, ours := f.holds(name); err == nil && files[name] == nil && text != nil && ours {
+		if err != nil || files[name] != nil {
+			continue
+		}
+		if text, ours := f.holds(name); text != nil && ours {
 			err = f.Remove(name)
 			_ = f.Remove(path.Dir(name)) // which fails unless that was the folder's last file
 		}

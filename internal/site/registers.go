@@ -50,7 +50,7 @@ type registersPage struct {
 	Pager    []link
 }
 
-func (registersPage) template() string { return "registers" }
+func (p registersPage) write(m *markup) { m.template("registers", p) }
 
 func (t *targetBuilder) registerPaging() paging {
 	return paging{"registers", 500, len(t.Machine.Registers) - 1}

@@ -23,37 +23,6 @@ type group struct {
 	ids         []string
 }
 
-// card shows a rule, an alternative or an instruction.
-type card struct {
-	ID, Name, Doc string
-	Badges        []badge
-	Sides         []side
-	Fields        fields
-	Source        link
-	Instance      string
-	Quote         quote
-}
-
-type badge struct {
-	link
-	Kind string
-}
-
-// side is some trees under a heading.
-type side struct {
-	Title string
-	Trees []sketch
-}
-
-type cardsPage struct {
-	Title, About string
-	Up           link
-	Pager        []link
-	Cards        []card
-}
-
-func (cardsPage) template() string { return "cards" }
-
 // indexPage is links, each with a count or a range beside it.
 type indexPage struct {
 	Title, About string
@@ -66,7 +35,7 @@ type indexEntry struct {
 	Note string
 }
 
-func (indexPage) template() string { return "index" }
+func (p indexPage) write(m *markup) { m.template("index", p) }
 
 func (t *targetBuilder) placeRules() {
 	byOpcode := map[string]*group{}
@@ -149,12 +118,6 @@ func (t *targetBuilder) groupPages(g *group, title string, up link) {
 
 func (t *targetBuilder) newCard(id string, r model.Record) card {
 	return card{ID: id, Name: r.Name, Doc: r.Doc, Source: t.sourceLink(r.Pos), Instance: r.Instance, Quote: t.quoteAt(r.Pos)}
-}
-
-func (c *card) badge(kind string, links ...link) {
-	for _, l := range links {
-		c.Badges = append(c.Badges, badge{l, kind})
-	}
 }
 
 func (t *targetBuilder) ruleCard(g *group, i int) card {

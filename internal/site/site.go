@@ -1,7 +1,7 @@
 // Package site builds the docs site: the manual, a reference for each target, a search index and a playground.
 //
 // Every link is relative and every script is a plain file, so the site works from file:// and under any path.
-// Whatever comes from a target reaches a page through html/template, html.EscapeString, escaper or JSON. No page grows with
+// Whatever comes from a target reaches a page through html/template, markup, html.EscapeString or JSON. No page grows with
 // the target: long lists go on over several.
 package site
 
@@ -9,15 +9,14 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"html"
 	"html/template"
 	"io/fs"
 	"path"
-	"runtime"
 	"strings"
 	"sync"
 
 	_ "github.com/tblgen/tblgen" // it fills shipped.Sources
+	"github.com/tblgen/tblgen/internal/jobs"
 	"github.com/tblgen/tblgen/internal/site/shipped"
 	"github.com/tblgen/tblgen/internal/tooling/reference"
 )
@@ -36,23 +35,9 @@ type Target struct {
 // link is a text that may lead somewhere. Its URL is always the builder's own, with slugs for names.
 type link struct{ Text, URL string }
 
-// anchors returns the markup of some links. A site has so many that a template for them is slow.
-func anchors(links []link) template.HTML {
-	var b strings.Builder
-	for _, l := range links {
-		if l.URL == "" {
-			b.WriteString("<span>" + html.EscapeString(l.Text) + "</span> ")
-		} else {
-			b.WriteString(`<a href="` + html.EscapeString(l.URL) + `">` + html.EscapeString(l.Text) + "</a> ")
-		}
-	}
-	return template.HTML(b.String())
-}
-
 // content is what a page shows.
 type content interface {
-	// template names the template that shows it.
-	template() string
+	write(m *markup)
 }
 
 // page is one page, with what the layout needs.
@@ -65,7 +50,6 @@ type page struct {
 
 	Root     string // the way up to the site's folder
 	Sections []*section
-	Body     template.HTML
 }
 
 // section is a part of the navigation. Its URLs are from the site's folder.
@@ -86,7 +70,10 @@ type builder struct {
 }
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"join": strings.Join, "anchors": anchors}).ParseFS(shipped.Sources, "docs/site/*.html"))
+	functions := template.FuncMap{
+		"join": strings.Join, "links": forTemplates((*markup).links), "pager": forTemplates((*markup).pager), "fields": forTemplates((*markup).fields),
+	}
+	return template.Must(template.New("").Funcs(functions).ParseFS(shipped.Sources, "docs/site/*.html"))
 })
 
 // Build returns the site for some targets. Its playground has no engine; see Engine.
@@ -131,18 +118,17 @@ func script[T [][4]string | []example | Engine](name string, value T) []byte {
 	return fmt.Appendf(nil, "window.%s = %s;\n", name, text)
 }
 
-// render executes the templates of all pages, on all cores.
+// render writes all pages, on all cores.
 func (b *builder) render() error {
 	texts, errs := make([][]byte, len(b.pages)), make([]error, len(b.pages))
-	var group sync.WaitGroup
-	for first, n := 0, runtime.GOMAXPROCS(0); first < n; first++ {
-		group.Go(func() {
-			for i := first; i < len(b.pages); i += n {
-				texts[i], errs[i] = b.pages[i].render(b.sections)
-			}
-		})
-	}
-	group.Wait()
+	buffers := make([]markup, jobs.Cores(len(b.pages))) // growing one costs more than filling it
+	jobs.Run(len(b.pages), len(buffers), func(job, i int) {
+		m, p := &buffers[job], b.pages[i]
+		m.Reset()
+		p.Root, p.Sections = strings.Repeat("../", strings.Count(p.Path, "/")), b.sections
+		p.write(m)
+		texts[i], errs[i], p.Content = bytes.Clone(m.Bytes()), m.err, nil
+	})
 	for i, p := range b.pages {
 		if errs[i] != nil {
 			return errs[i]
@@ -154,23 +140,26 @@ func (b *builder) render() error {
 	return nil
 }
 
-// bodies holds the buffers in which the contents of pages are written, since growing them costs more than filling them.
-var bodies = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-func (p *page) render(sections []*section) ([]byte, error) {
-	var whole bytes.Buffer
-	body := bodies.Get().(*bytes.Buffer)
-	defer bodies.Put(body)
-	body.Reset()
-	if err := templates().ExecuteTemplate(body, p.Content.template(), p.Content); err != nil {
-		return nil, err
+func (p *page) write(m *markup) {
+	m.template("top", p)
+	m.raw(`<nav id="nav" aria-label="Site">`)
+	for _, s := range p.Sections {
+		if m.raw("\n  <details"); s == p.Section {
+			m.raw(" open")
+		}
+		m.text("><summary>", s.Title, "</summary>")
+		for _, l := range s.Links {
+			m.text("\n    <a href=\"", p.Root, "")
+			if m.text("", l.URL, `"`); l.URL == p.Here {
+				m.raw(` aria-current="page"`)
+			}
+			m.text(">", l.Text, "</a>")
+		}
+		m.raw("\n  </details>")
 	}
-	p.Root, p.Sections = strings.Repeat("../", strings.Count(p.Path, "/")), sections
-	p.Body = template.HTML(body.String()) // which a template has just escaped
-	whole.Grow(body.Len() + 8<<10)
-	err := templates().ExecuteTemplate(&whole, "layout", p)
-	p.Body, p.Content = "", nil
-	return whole.Bytes(), err
+	m.raw("\n</nav>\n<main id=\"page\">\n")
+	p.Content.write(m)
+	m.raw("\n</main>\n</div>\n</body>\n</html>\n")
 }
 
 // slug returns a name with only what an id and a URL can hold as it is. Different names have different slugs.

@@ -79,16 +79,8 @@ type quote struct {
 	from, to int
 }
 
+// lines is called as pages are rendered, so that files are highlighted on all cores.
 func (q quote) lines() []template.HTML { return q.source.highlighted()[q.from:q.to] }
-
-// HTML is for templates, so that files are highlighted as pages are rendered, on all cores.
-func (q quote) HTML() template.HTML {
-	var text []byte
-	for _, line := range q.lines() {
-		text = append(append(text, line...), '\n')
-	}
-	return template.HTML(text)
-}
 
 var (
 	nameKey      = regexp.MustCompile(`^\s*["']?name["']?\s*=`)
@@ -127,20 +119,21 @@ type sourcePage struct {
 	quote
 }
 
-func (sourcePage) template() string { return "source" }
-
-// numbered is a line of a file.
-type numbered struct {
-	Number int
-	HTML   template.HTML
-}
-
-// Numbered returns the lines of the page.
-func (p sourcePage) Numbered() (lines []numbered) {
+func (p sourcePage) write(m *markup) {
+	m.text("<p class=\"trail\"><a href=\"source.html\">All files</a></p>\n<h1>", p.Title, "</h1>\n")
+	m.pager(p.Pager)
+	m.raw("\n<pre class=\"source\"><code>")
 	for i, line := range p.lines() {
-		lines = append(lines, numbered{p.from + i + 1, line})
+		n := p.from + i + 1
+		m.number(`<span class="line" id="L`, n, `">`)
+		m.number(`<a href="#L`, n, `">`)
+		m.number("", n, "</a>")
+		m.raw(line)
+		m.raw("\n</span>")
 	}
-	return lines
+	m.raw("</code></pre>\n")
+	m.pager(p.Pager)
+	m.raw("\n")
 }
 
 func (t *targetBuilder) sourcePages() {

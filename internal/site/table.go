@@ -24,8 +24,6 @@ type tablePage struct {
 	Branches []*branch
 }
 
-func (tablePage) template() string { return "table" }
-
 // The bounds on a page of the table.
 const (
 	branchesPerPage = 2500

@@ -1,41 +1,11 @@
 package site
 
-import (
-	"html/template"
-	"strconv"
-	"strings"
-)
-
-// escaper escapes text as html/template does.
-var escaper = strings.NewReplacer("\x00", "\uFFFD", `"`, "&#34;", "&", "&amp;", "'", "&#39;", "+", "&#43;", "<", "&lt;", ">", "&gt;")
-
-// markup is HTML that is written without a template.
-type markup struct{ strings.Builder }
-
-// raw writes pieces as they are.
-func (m *markup) raw(pieces ...string) {
-	for _, piece := range pieces {
-		m.WriteString(piece)
-	}
-}
-
-// text writes a text, escaped, between two pieces of markup.
-func (m *markup) text(before, text, after string) { m.raw(before, escaper.Replace(text), after) }
-
-func (m *markup) link(l link) {
-	if l.URL == "" {
-		m.text("<span>", l.Text, "</span>")
-		return
-	}
-	m.text(`<a href="`, l.URL, `">`)
-	m.text("", l.Text, "</a>")
-}
-
-// HTML returns the markup of the page's branches. A table has so many that a template for them is slow.
-func (p tablePage) HTML() template.HTML {
-	var m markup
+// write writes the page's branches under its heading.
+func (p tablePage) write(m *markup) {
+	m.template("table", p)
+	m.raw(`<div class="branches">`)
 	m.branches(p.Branches)
-	return template.HTML(m.String())
+	m.raw("</div>\n")
 }
 
 func (m *markup) branches(list []*branch) {
@@ -49,14 +19,14 @@ func (m *markup) branches(list []*branch) {
 				label = "its actions"
 			}
 			m.link(link{label, b.Page})
-			m.raw(" <small>", strconv.Itoa(b.Size), "</small></div>\n")
+			m.number(" <small>", b.Size, "</small></div>\n")
 		case len(b.Children) > 0:
 			if m.raw("<details"); b.Open {
 				m.raw(" open")
 			}
 			m.raw("><summary>")
 			if m.operation(b); b.Address == "" {
-				m.raw(" <small>", strconv.Itoa(b.Size), "</small>")
+				m.number(" <small>", b.Size, "</small>")
 			}
 			m.raw("</summary>")
 			m.branches(b.Children)

@@ -1,10 +1,7 @@
 package site
 
 import (
-	"fmt"
-	"html"
 	"html/template"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/tblgen/tblgen/internal/model"
@@ -14,9 +11,12 @@ import (
 type drawing struct {
 	Text          string
 	Width, Height int
-	Edges         string // a path
+	Edges         []edge
 	Nodes         []node
 }
+
+// edge is a curve from under a node down to a child.
+type edge struct{ from, to, y int }
 
 type node struct {
 	link
@@ -65,7 +65,6 @@ func (t *targetBuilder) draw(p *model.Pattern) drawing {
 		return widths[p]
 	}
 	d := drawing{Text: p.String(), Width: measure(p) + 2}
-	var edges strings.Builder
 	var place func(p *model.Pattern, left, y int) int
 	place = func(p *model.Pattern, left, y int) int {
 		x, middle := left+(widths[p]+nodeGap)/2, left+widths[p]/2
@@ -75,8 +74,7 @@ func (t *targetBuilder) draw(p *model.Pattern) drawing {
 		x = max(x, left)
 		for _, child := range children(p) {
 			end := place(child, x, y+levelHeight)
-			bend := y + (nodeHeight+levelHeight)/2
-			fmt.Fprintf(&edges, "M%d %dC%[1]d %[3]d %d %[3]d %[4]d %d", middle, y+nodeHeight, bend, end, y+levelHeight)
+			d.Edges = append(d.Edges, edge{middle, end, y})
 			x += widths[child] + nodeGap
 		}
 		n := t.nodeOf(p)
@@ -86,7 +84,6 @@ func (t *targetBuilder) draw(p *model.Pattern) drawing {
 		return middle
 	}
 	place(p, 1, 1)
-	d.Edges = edges.String()
 	return d
 }
 
@@ -116,20 +113,43 @@ type sketch struct {
 	Label   string
 }
 
-// SVG is for templates. It is none itself, because a template takes many times as long, and trees are most of a site.
-func (s sketch) SVG() template.HTML {
-	d := s.t.draw(s.pattern)
-	out := fmt.Appendf(nil, `<svg class="tree" width="%d" height="%d" role="group" aria-label="%s"><title>%[3]s</title><path d="%s"/>`,
-		d.Width, d.Height, html.EscapeString(d.Text), d.Edges)
-	for _, n := range d.Nodes {
-		tag, href := "g", ""
-		if n.URL != "" {
-			tag, href = "a", ` href="`+html.EscapeString(n.URL)+`"`
-		}
-		out = fmt.Appendf(out, `<%s class="%s"%s><rect x="%d" y="%d" width="%d" height="%d" rx="6"/><text x="%d" y="%d">%s</text></%[1]s>`,
-			tag, n.Kind, href, n.X, n.Y, n.Width, nodeHeight, n.Middle, n.Baseline, html.EscapeString(n.Text))
+// tree writes a drawing as SVG.
+func (m *markup) tree(d drawing) {
+	m.number(`<svg class="tree" width="`, d.Width, `"`)
+	m.number(` height="`, d.Height, `" role="group"`)
+	m.text(` aria-label="`, d.Text, `">`)
+	m.text("<title>", d.Text, `</title><path d="`)
+	for _, e := range d.Edges {
+		bend := e.y + (nodeHeight+levelHeight)/2
+		m.point("M", e.from, e.y+nodeHeight)
+		m.point("C", e.from, bend)
+		m.point(" ", e.to, bend)
+		m.point(" ", e.to, e.y+levelHeight)
 	}
-	return template.HTML(append(out, "</svg>"...))
+	m.raw(`"/>`)
+	for _, n := range d.Nodes {
+		end := template.HTML("</text></g>")
+		if n.URL == "" {
+			m.text(`<g class="`, n.Kind, `">`)
+		} else {
+			m.text(`<a class="`, n.Kind, `"`)
+			m.text(` href="`, n.URL, `">`)
+			end = "</text></a>"
+		}
+		m.number(`<rect x="`, n.X, `"`)
+		m.number(` y="`, n.Y, `"`)
+		m.number(` width="`, n.Width, `"`)
+		m.number(` height="`, nodeHeight, `" rx="6"/>`)
+		m.number(`<text x="`, n.Middle, `"`)
+		m.number(` y="`, n.Baseline, `">`)
+		m.text("", n.Text, end)
+	}
+	m.raw("</svg>")
+}
+
+func (m *markup) point(command template.HTML, x, y int) {
+	m.number(command, x, " ")
+	m.number("", y, "")
 }
 
 func (t *targetBuilder) sketches(patterns ...*model.Pattern) (list []sketch) {

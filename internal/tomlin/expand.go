@@ -1,11 +1,6 @@
 package tomlin
 
 import (
-	"bytes"
-	"cmp"
-	"maps"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/diag"
@@ -46,68 +41,6 @@ func (x *Expander) Count(at diag.Pos) {
 	}
 }
 
-// Scope holds the variables that placeholders can name.
-type Scope struct {
-	Vars      map[string]*Value
-	Templates []string          // the ones being expanded
-	Callers   map[string]*Value // the variables of the uses around it, which only values can name
-	fixed     []string          // the variables from "with", which do not tell expansions apart
-}
-
-// Fix returns the scope with the variables of a "with".
-func (s Scope) Fix(with *Value) Scope {
-	for i, e := range with.Sorted() {
-		if s.Vars[e.Key.Value] != nil {
-			diag.Fail(e.Key.Pos, "%q is already a variable here", e.Key.Value)
-		}
-		if name := Identifier(e.Key, ""); i == 0 { // from here on, the scope shares nothing
-			s = s.With(name, e.Value)
-			s.fixed = slices.Grow(slices.Clip(s.fixed), len(with.Entries))
-		}
-		s.Vars[e.Key.Value], s.fixed = e.Value, append(s.fixed, e.Key.Value)
-	}
-	return s
-}
-
-// Describe says which expansion a scope stands for.
-func (s Scope) Describe() string {
-	if len(s.Vars)+len(s.Templates) == 0 {
-		return ""
-	}
-	names := make([]string, 0, 16)
-	for name := range s.Vars {
-		if !slices.Contains(s.fixed, name) {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	text := make([]byte, 0, 256)
-	add := func(parts ...string) {
-		for _, part := range parts {
-			text = append(text, part...)
-		}
-	}
-	before := "in template "
-	for _, name := range s.Templates {
-		add(before, name)
-		before = ", in "
-	}
-	before = " with "
-	for _, name := range names {
-		add(before, name)
-		before = ", "
-		switch scalar, ok := s.Vars[name].Scalar(); {
-		case ok && !strings.Contains(scalar, "{"):
-			add(" = ", cmp.Or(scalar, `""`))
-		case s.Vars[name].Kind == Table:
-			add(" from line ", strconv.Itoa(s.Vars[name].Pos.Line()))
-		default:
-			add(" = ", cmp.Or(scalar, "a list"))
-		}
-	}
-	return string(bytes.TrimSpace(text))
-}
-
 // Product returns a scope for each combination of the values that "for" lists.
 func (x *Expander) Product(loop *Value, s Scope) []Scope {
 	scopes := []Scope{s}
@@ -135,13 +68,3 @@ func (x *Expander) Product(loop *Value, s Scope) []Scope {
 	}
 	return scopes
 }
-
-// With returns the scope with one more variable.
-func (s Scope) With(name string, v *Value) Scope {
-	if s.Vars = maps.Clone(s.Vars); s.Vars == nil {
-		s.Vars = map[string]*Value{}
-	}
-	s.Vars[name] = v
-	return s
-}
-

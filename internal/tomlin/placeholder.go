@@ -2,7 +2,6 @@ package tomlin
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -32,12 +31,12 @@ func (x *Expander) placeholderAt(text string) []string {
 
 // resolve returns the value of a placeholder, given as the groups of its match.
 func (x *Expander) resolve(groups []string, at diag.Pos, s Scope, depth int) *Value {
-	v := s.Vars[groups[1]]
+	v := s.Get(groups[1])
 	if v == nil && depth > 0 {
-		v = s.Callers[groups[1]]
+		v = s.around(groups[1])
 	}
 	if v == nil {
-		diag.Fail(at, `nothing under "for", "with" or "params" is named %q%s`, groups[1], diag.Suggest(groups[1], maps.Keys(s.Vars)))
+		diag.Fail(at, `nothing under "for", "with" or "params" is named %q%s`, groups[1], diag.Suggest(groups[1], s.Names()))
 	}
 	for path := strings.TrimPrefix(groups[2], "."); path != ""; {
 		var field string

@@ -188,14 +188,14 @@ func (m *Mapping) readNode(item *tomlin.Value, s tomlin.Scope) {
 	if operands := item.Get("operands"); operands != nil {
 		for _, v := range m.expander.Fill(operands, s, 0).List() {
 			name := tomlin.Identifier(v.AsText(), "")
-			if name != "_" && (name == "root" || s.Vars[name] != nil || slices.Contains(n.operands, name)) {
+			if name != "_" && (name == "root" || s.Get(name) != nil || slices.Contains(n.operands, name)) {
 				diag.Fail(v.Pos, "%q already names something here; give this operand another name", name)
 			}
 			n.operands = append(n.operands, name)
 		}
 	}
 	item.Need("a node", "match")
-	typedVars := slices.ContainsFunc(slices.Collect(maps.Values(s.Vars)), func(v *tomlin.Value) bool { return namesType(v, n.operands) })
+	typedVars := slices.ContainsFunc(slices.Collect(s.Names()), func(name string) bool { return namesType(s.Get(name), n.operands) })
 	if cond := item.Get("if"); cond != nil && !typedVars && !namesType(cond, n.operands) && !m.expander.Holds(m.expander.FillText(cond.Spelling(), s, 0)) {
 		return
 	}

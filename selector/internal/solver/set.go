@@ -85,9 +85,16 @@ func (s Set) Complement() Set {
 
 // from drops the ranges that end below v.
 func (s Set) from(v int64) Set {
-	if len(s) == 0 || s[0].High >= v {
-		return s
+	for few := 4; len(s) > 0 && s[0].High < v; few-- {
+		if s = s[1:]; few == 0 {
+			return s.search(v)
+		}
 	}
+	return s
+}
+
+// search is from for a long way.
+func (s Set) search(v int64) Set {
 	i, _ := slices.BinarySearchFunc(s, v, func(r Range, v int64) int { return cmp.Compare(r.High, v) })
 	return s[i:]
 }
@@ -139,7 +146,10 @@ func (s Set) in(t Set) Answer {
 }
 
 // Has reports whether v is in s.
-func (s Set) Has(v int64) bool { return Set{{v, v}}.Within(s) }
+func (s Set) Has(v int64) bool {
+	s = s.from(v)
+	return len(s) > 0 && s[0].Low <= v
+}
 
 // Only returns the value of a set that has just one.
 func (s Set) Only() (int64, bool) {
@@ -149,16 +159,16 @@ func (s Set) Only() (int64, bool) {
 	return s[0].Low, s[0].Low == s[0].High
 }
 
-// values returns all of s, or false if it has more than limit values.
-func (s Set) values(limit int) ([]int64, bool) {
+// appendValues appends all of s, or reports false if it has more than limit values.
+func (s Set) appendValues(list []int64, limit int) ([]int64, bool) {
 	n := 0
 	for _, r := range s {
 		if uint64(r.High-r.Low) >= uint64(limit-n) {
-			return nil, false
+			return list, false
 		}
 		n += int(r.High-r.Low) + 1
 	}
-	list := make([]int64, 0, n)
+	list = slices.Grow(list, n)
 	for _, r := range s {
 		for i := range r.High - r.Low + 1 {
 			list = append(list, r.Low+i)

@@ -39,6 +39,7 @@ type Solver struct {
 	tests   []*Formula
 	levels  []*level // by depth of the search
 	depth   int
+	choices [][]int64 // the values that the trial in hand tries, by variable
 }
 
 // level holds the lists of one step of the search, which the next step at its depth uses again.
@@ -323,9 +324,9 @@ func (s *Solver) branch(todo, open []*Formula) bool {
 func (s *Solver) tryValues(open []*Formula) bool {
 	const few = 80
 	v := open[0].v
-	values, all := s.Domain(v).values(few)
+	values, all := s.Domain(v).appendValues(nil, few)
 	if !all {
-		values = edges(s.Domain(v))
+		values = appendEdges(nil, s.Domain(v))
 	}
 	if len(v.Prefer) > 0 {
 		values = slices.Concat(v.Prefer, values)
@@ -339,7 +340,7 @@ func (s *Solver) tryValues(open []*Formula) bool {
 	return false
 }
 
-func edges(set Set) (values []int64) {
+func appendEdges(values []int64, set Set) []int64 {
 	for _, r := range set[:min(len(set), 8)] {
 		values = append(values, r.Low, r.High)
 	}

@@ -36,18 +36,21 @@ func (s *Solver) passTests() bool {
 // trial is the search for values of some variables.
 type trial struct {
 	*Solver
-	vars    []*Var
-	choices [][]int64
-	values  []int64
-	due     [][]*Formula // by how many variables must have a value before the test can be evaluated
+	vars   []*Var
+	values []int64
+	due    [][]*Formula // by how many variables must have a value before the test can be evaluated
 }
 
 func (s *Solver) passGroup(tests []*Formula, vars []*Var) bool {
 	t := trial{Solver: s, vars: vars, values: make([]int64, len(vars)), due: make([][]*Formula, len(vars)+1)}
 	exhaustive := true
-	for _, v := range vars {
-		choices, all := s.choicesOf(v, tests, len(vars) == 1)
-		t.choices, exhaustive = append(t.choices, choices), exhaustive && all
+	for i, v := range vars {
+		if i == len(s.choices) {
+			s.choices = append(s.choices, nil)
+		}
+		var all bool
+		s.choices[i], all = s.choicesOf(s.choices[i][:0], v, tests, len(vars) == 1)
+		exhaustive = exhaustive && all
 	}
 	for _, f := range tests {
 		last := 0
@@ -109,13 +112,13 @@ var small = func() (list []int64) {
 	return list
 }()
 
-// choicesOf returns the values to try for a variable, and whether no other could pass.
-func (s *Solver) choicesOf(v *Var, tests []*Formula, alone bool) ([]int64, bool) {
+// choicesOf appends the values to try for a variable to an empty list, and reports whether no other could pass.
+func (s *Solver) choicesOf(list []int64, v *Var, tests []*Formula, alone bool) ([]int64, bool) {
 	domain, limit := s.Domain(v), 256
 	if alone {
 		limit = 1 << 12
 	}
-	list, all := slices.Clone(v.Prefer), true
+	list, all := append(list, v.Prefer...), true
 	if slices.ContainsFunc(tests, func(f *Formula) bool { return !f.negated && f.test.Sparse == v }) {
 		list = append(list, sparse...)
 	} else {
@@ -125,10 +128,15 @@ func (s *Solver) choicesOf(v *Var, tests []*Formula, alone bool) ([]int64, bool)
 				list = append(list, hint, hint+1, hint-1)
 			}
 		}
-		var values []int64
-		values, all = domain.values(limit)
-		list = slices.Concat(list, small[8:], values, sparse, edges(domain))
+		list, all = domain.appendValues(append(list, small[8:]...), limit)
+		list = appendEdges(append(list, sparse...), domain)
 	}
 	s.left -= len(list) / 8
-	return slices.DeleteFunc(list, func(value int64) bool { return !domain.Has(value) }), all
+	kept := list[:0]
+	for _, value := range list {
+		if domain.Has(value) {
+			kept = append(kept, value)
+		}
+	}
+	return kept, all
 }
