@@ -77,12 +77,28 @@ func onlyOnConstants(own, other []*operand) bool {
 	})
 }
 
-// kindred is the candidates, so far, whose outlines differ only in their hulls.
+// kindred is the candidates whose outlines differ only in their hulls.
 type kindred struct {
 	outline
-	members []int
-	ranged  []int           // those whose hull is more than one value
-	at      map[int64][]int // the others, by that value
+	hulls   solver.Ranges
+	members []int // those met so far, whose hulls are switched on
+}
+
+// kindreds returns the kindred of each outline.
+func kindreds(outlines []outline) []*kindred {
+	of, index := make([]*kindred, len(outlines)), map[outline]*kindred{}
+	for i, own := range outlines {
+		kind := outline{telling: own.telling, rest: own.rest}
+		if of[i] = index[kind]; of[i] == nil {
+			of[i] = &kindred{outline: kind}
+			index[kind] = of[i]
+		}
+		of[i].hulls.Add(i, own.hull)
+	}
+	for _, k := range index {
+		k.hulls.Sort()
+	}
+	return of
 }
 
 // neighbours yields each candidate of a list with the earlier ones that may overlap with it, or with none if it is not wanted.
@@ -95,13 +111,13 @@ func (sp *space) neighbours(list []*candidate, wanted func(*candidate) bool) ite
 	return func(yield func(*candidate, []*candidate) bool) {
 		var kinds []*kindred
 		var near []int
-		index, boxes := map[outline]*kindred{}, solver.NewIndex(rests)
+		kindOf, boxes := kindreds(outlines), solver.NewIndex(rests)
 		for i, own := range outlines {
 			if near = near[:0]; sp.solver.Work > 0 && wanted(list[i]) {
 				apart := boxes.Apart(own.rest, &sp.solver.Work)
 				for _, k := range kinds {
 					if !apart.Has(k.rest) && !onlyOnConstants(constants[own.rest], constants[k.rest]) {
-						near = k.appendNear(near, own, outlines)
+						near = k.appendNear(near, own)
 					}
 				}
 				sp.solver.Work -= len(kinds)
@@ -116,35 +132,21 @@ func (sp *space) neighbours(list []*candidate, wanted func(*candidate) bool) ite
 			if !yield(list[i], earlier) {
 				return
 			}
-			kind := outline{telling: own.telling, rest: own.rest}
-			if index[kind] == nil {
-				index[kind] = &kindred{outline: kind, at: map[int64][]int{}}
-				kinds = append(kinds, index[kind])
+			k := kindOf[i]
+			if k.members = append(k.members, i); len(k.members) == 1 {
+				kinds = append(kinds, k)
 			}
-			k := index[kind]
-			if k.members = append(k.members, i); own.hull.Low == own.hull.High {
-				k.at[own.hull.Low] = append(k.at[own.hull.Low], i)
-			} else {
-				k.ranged = append(k.ranged, i)
-			}
+			k.hulls.SwitchOn(i, own.hull)
 		}
 	}
 }
 
 // appendNear appends the members whose hulls do not rule out an overlap.
-func (k *kindred) appendNear(near []int, own outline, outlines []outline) []int {
-	members := k.members
+func (k *kindred) appendNear(near []int, own outline) []int {
 	if k.telling != own.telling {
-		return append(near, members...)
-	} else if own.hull.Low == own.hull.High {
-		near, members = append(near, k.at[own.hull.Low]...), k.ranged
+		return append(near, k.members...)
 	}
-	for _, j := range members {
-		if hull := outlines[j].hull; hull.Low <= own.hull.High && own.hull.Low <= hull.High {
-			near = append(near, j)
-		}
-	}
-	return near
+	return k.hulls.AppendMeeting(near, own.hull)
 }
 
 // looksDeeper reports whether u needs an operand to come from some instruction where v takes any value. Then
