@@ -142,13 +142,7 @@ func (o *oracle) reaches(r *model.Rule) bool {
 // acquit demands that the oracle runs each survivor, and finds that it keeps the meaning.
 func (o *oracle) acquit(t *testing.T, survivors []*mutant, results map[*mutant]verify.Result) {
 	for _, m := range survivors {
-		fired, _, err := o.try(m.rule, 30, 3000)
-		if fired == 0 && err == nil { // a mutant can leave its rule only the widths between the usual ones
-			odd := *o
-			odd.widths = []int{12, 24, 48, 7, 1}
-			fired, _, err = odd.try(m.rule, 30, 3000)
-		}
-		switch {
+		switch fired, _, err := o.try(m.rule, 30, 3000); {
 		case err != nil:
 			t.Errorf("%s\nis %s (%s), but %v", m, results[m].Verdict, results[m].Reason, err)
 		case fired == 0 && !results[m].Vacuous:

@@ -146,7 +146,9 @@ func mutantsOf(r *model.Rule) (list []*mutant) {
 		for _, at := range number.FindAllStringSubmatchIndex(l.text, -1) {
 			if n, err := strconv.ParseInt(l.text[at[2]:at[3]], 10, 64); err == nil {
 				replace(offByOne, at, fmt.Sprint(n+1))
-				replace(offByOne, at, fmt.Sprint(n-1))
+				if !strings.HasSuffix(l.text[:at[2]], "..") { // a shorter range of widths may hold only those that the legalizer never leaves
+					replace(offByOne, at, fmt.Sprint(n-1))
+				}
 			}
 		}
 		for _, e := range edits {
