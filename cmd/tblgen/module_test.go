@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
 const module = "github.com/tblgen/tblgen"
@@ -76,6 +78,17 @@ func TestImportRules(t *testing.T) {
 			if to := folder(path); ruled && strings.HasPrefix(path, module) && to != from && to != "internal" && !slices.Contains(rule, to) {
 				t.Errorf("%s must not depend on %s", paths[0], path)
 			}
+		}
+	}
+}
+
+// The exported packages have the manual, but the internal ones only that page.
+func TestArchitectureNamesEveryPackage(t *testing.T) {
+	page := llvmtest.Read(t, "../../docs/architecture.md")
+	for line := range strings.Lines(goTool(t, "../..", "list", "-f", "{{if .GoFiles}}{{.ImportPath}}{{end}}", "./...")) {
+		dir, ok := strings.CutPrefix(strings.TrimSpace(line), module+"/")
+		if ok && strings.Contains(dir, "internal/") && !strings.Contains(page, "`"+dir+"`") && !strings.Contains(page, "`"+filepath.Base(dir)+"`") {
+			t.Errorf("docs/architecture.md does not name %s", dir)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/lookup"
+	"github.com/tblgen/tblgen/targets/internal/lookup"
 )
 
 // New returns the back end for the machine of package x86, or for that of a target that extends it.

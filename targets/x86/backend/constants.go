@@ -5,7 +5,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
-	"github.com/tblgen/tblgen/internal/lookup"
+	"github.com/tblgen/tblgen/targets/internal/lookup"
 )
 
 // findIdioms finds the VEX instruction for each way to make zeros or ones. LLVM has one name for both

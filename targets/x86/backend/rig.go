@@ -6,7 +6,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
 	"github.com/tblgen/tblgen/internal/hardware/rig"
-	"github.com/tblgen/tblgen/internal/lookup"
+	"github.com/tblgen/tblgen/targets/internal/lookup"
 )
 
 // driver keeps the record in rbx. The description has no instruction for a system call, or for setting all the flags.
