@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/spelling"
 )
 
@@ -61,6 +62,9 @@ func TestAPI(t *testing.T) {
 	}
 	for bit, name := range spelling.Flags {
 		numbers = append(numbers, fmt.Sprintf("instruction flag: %s = %d", name, bit))
+	}
+	for _, typ := range []mir.Type{mir.Pointer(3, 64), mir.Vector(4, mir.S32), mir.Vector(8, mir.S1), mir.Vector(2, mir.Pointer(1, 32))} {
+		numbers = append(numbers, fmt.Sprintf("type: %s = %#x, with the shape %#x", typ, uint64(typ), typ.Shape()))
 	}
 	compare(t, "testdata/numbers.txt", numbers)
 }

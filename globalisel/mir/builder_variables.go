@@ -50,7 +50,7 @@ func (b *Builder) variableType(v Var) Type {
 // firstMerge plus an index in merges: only the merges that turn out to be read become phis.
 type promotion struct {
 	*Builder
-	dom        *dominators
+	dom        *Dominance
 	merges     []merge
 	mergesAt   [][]int // by BlockID
 	firstMerge Reg
@@ -64,7 +64,7 @@ type merge struct {
 	phi      Reg
 }
 
-func (b *Builder) resolveVariables(dom *dominators, preds [][]BlockID) {
+func (b *Builder) resolveVariables(dom *Dominance, preds [][]BlockID) {
 	f := b.f
 	p := promotion{Builder: b, dom: dom, mergesAt: make([][]int, len(f.Blocks)), firstMerge: Reg(len(f.Regs)), read: make([]Reg, len(f.Regs))}
 	p.placeMerges()

@@ -71,6 +71,7 @@ const (
 )
 
 // Shape returns t's width and whether it is a scalar, a vector of booleans or another vector, as one number below 1<<24.
+// Match tables switch on it.
 func (t Type) Shape() uint32 {
 	shape := uint32(t & (bitsMask | vectorFlag))
 	if shape == uint32(t>>lanesShift&MaxLanes)|vectorFlag {

@@ -8,7 +8,7 @@ import "github.com/tblgen/tblgen/internal/textform"
 type Verifier struct {
 	f     *Function
 	props PropTable
-	dom   dominators
+	dom   Dominance
 	seen  []bool // by Reg: its definition has been passed
 	flags []bool // by PhysReg: a register outside every class that holds a value
 }
@@ -19,7 +19,7 @@ func (v *Verifier) Verify(f *Function) error {
 		return nil
 	}
 	v.f, v.props = f, f.Machine.Props()
-	v.dom.compute(f)
+	v.dom.Compute(f)
 	v.seen = append(v.seen[:0], make([]bool, len(f.Regs))...)
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		v.flags = append(v.flags[:0], make([]bool, len(f.Machine.Registers))...)
@@ -89,12 +89,12 @@ func (v *Verifier) registers(id InstrID, phi bool) *Error {
 			v.seen[o.Index] = true
 		case o.Flags&Undef != 0:
 		case phi && i+1 < len(ops) && ops[i+1].Kind == KindBlock:
-			if !v.dom.dominates(home, BlockID(ops[i+1].Index)) {
+			if !v.dom.Dominates(home, BlockID(ops[i+1].Index)) {
 				fault = "is not defined on every path through the block that it comes from"
 			}
 		case home == block && !v.seen[o.Index]:
 			fault = "is used before it is defined"
-		case home != block && !v.dom.dominates(home, block):
+		case home != block && !v.dom.Dominates(home, block):
 			fault = "is not defined on every path to this use"
 		}
 		if fault != "" {

@@ -17,8 +17,8 @@ func TestDominators(t *testing.T) {
 				f.Succs = append(f.Succs, BlockID(1+r.IntN(n)))
 			}
 		}
-		var d dominators
-		d.compute(f)
+		var d Dominance
+		d.Compute(f)
 		for a := BlockID(1); int(a) <= n; a++ {
 			reached := map[BlockID]bool{}
 			for todo := []BlockID{1}; len(todo) > 0; todo = todo[1:] {
@@ -27,7 +27,7 @@ func TestDominators(t *testing.T) {
 				}
 			}
 			for b := BlockID(1); int(b) <= n; b++ {
-				if d.dominates(a, b) == reached[b] {
+				if d.Dominates(a, b) == reached[b] {
 					t.Fatalf("wrong about whether %d dominates %d in %v %v", a, b, f.Blocks, f.Succs)
 				}
 			}
