@@ -96,9 +96,9 @@ func (s *Selector) act(st *step) {
 			s.insert(s.root, s.root, mir.Copy, mir.PhysReg(st.b).Operand(mir.Def), cells[0])
 		}
 	case bytecode.PushValue:
-		cells[0] = mir.Imm(s.table.Values[s.code[st.pc]](m))
+		cells[0] = mir.Imm(s.table.Values[st.word](m))
 	case bytecode.PushMapped:
-		cells[0] = mir.Imm(s.table.Maps[s.code[st.pc]][m.Operand(st.b).Imm])
+		cells[0] = mir.Imm(s.table.Maps[st.word][m.Operand(st.b).Imm])
 	case bytecode.PushOtherwise:
 		if s.otherwise == 0 { // control would run off the end, so either way is right
 			s.otherwise = f.Instrs[s.root].Block
@@ -110,7 +110,7 @@ func (s *Selector) act(st *step) {
 		}
 		cells[0] = s.loop.Operand()
 	case bytecode.PushSymbol:
-		f.Symbols = append(f.Symbols, mir.Symbol{Name: s.table.Names[s.code[st.pc]]})
+		f.Symbols = append(f.Symbols, mir.Symbol{Name: s.table.Names[st.word]})
 		cells[0] = mir.Operand{Kind: mir.KindGlobal, Index: uint32(len(f.Symbols) - 1)}
 	case bytecode.PushSlot:
 		cells[0] = f.NewStackObject(int(st.b), alignmentFor(int(st.b)))
@@ -122,7 +122,7 @@ func (s *Selector) act(st *step) {
 		cells[0] = s.pool(cells[0], st.b)
 	case bytecode.Constrain:
 		s.constrain(&cells[0], mir.ClassID(st.b))
-		cells[0].Sub = uint16(s.code[st.pc])
+		cells[0].Sub = uint16(st.word)
 	case bytecode.Access:
 		s.addAccess(f.AddMem(s.ownAccess(mir.MemFlags(st.a), uint32(st.b), cells)))
 	case bytecode.Constant:

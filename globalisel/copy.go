@@ -46,7 +46,6 @@ func (s *Selector) copyPhysical(id mir.InstrID, side int) error {
 	if reg.Bank != bank { // cross banks in a copy of its own, which a rule can take
 		near := f.NewReg(reg.Type, bank, 0)
 		f.SetReg(id, side, near)
-		s.epochs = append(s.epochs, make([]uint32, len(f.Instrs)+1-len(s.epochs))...)
 		if side == 0 {
 			s.copyAcross(s.insert(id, f.Instrs[id].Next, mir.Copy, r.Def(), near.Use()))
 		} else {

@@ -4,18 +4,22 @@ import "github.com/tblgen/tblgen/globalisel/mir"
 
 // An instruction is removed as soon as it loses its last user, which keeps the use counts that patterns ask about exact.
 
+func isUnread(f *mir.Function, o *mir.Operand) bool {
+	return o.Kind == mir.KindReg && f.Regs[o.Index].Uses == 0
+}
+
 // isDead reports whether nothing would miss an instruction that has results.
 func (s *Selector) isDead(in *mir.Instr) bool {
 	f := s.f
 	ops := f.Operands[in.First : in.First+in.NumOps]
-	if o := &ops[0]; o.Kind != mir.KindReg || f.Regs[o.Index].Uses != 0 {
+	if !isUnread(f, &ops[0]) {
 		return false
 	}
 	if s.props.Of(in.Op)&mir.IsGeneric != 0 {
 		ops = ops[:in.NumDefs]
 	}
 	for i := 1; i < len(ops); i++ {
-		if o := &ops[i]; o.Flags&(mir.Def|mir.Dead) == mir.Def && (o.Kind != mir.KindReg || f.Regs[o.Index].Uses != 0) {
+		if o := &ops[i]; o.Flags&(mir.Def|mir.Dead) == mir.Def && !isUnread(f, o) {
 			return false
 		}
 	}

@@ -131,10 +131,7 @@ func (s *Selector) insertGeneric(op mir.Opcode, results int, operands []mir.Oper
 		s.origins = map[mir.InstrID]origin{}
 	}
 	s.generic, s.origins[id] = id, origin{&s.table.Rules[s.rule], s.root, s.origins[s.root].depth + 1}
-	// It can fold the loads that the root could, unless what stands for the root may write memory.
-	if s.epochs = append(s.epochs, make([]uint32, max(0, len(f.Instrs)-len(s.epochs)))...); !s.hasEffects(&f.Instrs[s.root]) {
-		s.epochs[id] = s.epochs[s.root]
-	}
+	s.inheritEpoch(id)
 	return id
 }
 

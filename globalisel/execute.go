@@ -34,6 +34,8 @@ type executor struct{ s *Selector }
 
 func (e executor) Run(at uint32, frame uint8) uint32 { return e.s.run(at, frame) }
 
+func (e executor) CanFold(slot *table.Slot) bool { return e.s.canFold(slot) }
+
 func (e executor) Passes(at uint32, frame uint8) bool {
 	s := e.s
 	s.unpack(at)
@@ -257,11 +259,4 @@ func sameValue(f *mir.Function, x, y *mir.Operand) bool {
 		return f.Strings[x.Index] == f.Strings[y.Index]
 	}
 	return *x == *y
-}
-
-// canFold reports whether the load in a slot may be done at the root instead: it is done once, nothing
-// else wants its value, and no instruction between them may write memory.
-func (s *Selector) canFold(slot *table.Slot) bool {
-	return !slot.Shared && int(slot.Instr) < len(s.epochs) && s.epochs[slot.Instr] == s.epochs[s.match.Slots[0].Instr] &&
-		s.f.Mems[s.f.Instrs[slot.Instr].Mem].IsSimple()
 }

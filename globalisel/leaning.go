@@ -11,32 +11,34 @@ func (s *Selector) isOrdinary(t mir.Type) bool { return s.ordinary>>(t.Shape()-1
 // allInFirstBank maps a function in which nothing calls for another bank than the first, as is so for
 // most, and reports whether f is one. Then the first mappings need no repair, so both modes take them.
 func (s *Selector) allInFirstBank() bool {
-	f, leanings := s.f, s.table.Leanings
-	s.allOrdinary = false
-	var highest mir.BankID
-	for i := range f.Regs {
-		r := &f.Regs[i]
-		if highest = max(highest, r.Bank); r.Type != 0 && !s.isOrdinary(r.Type) {
-			return false
+	instrs, regs, operands := s.f.Instrs, s.f.Regs, s.f.Operands
+	var strange uint64
+	var banks mir.BankID
+	for i, ordinary := 0, s.ordinary; i < len(regs); i++ {
+		r := &regs[i]
+		if banks |= r.Bank; r.Type != 0 {
+			strange |= ordinary>>(table.WidthKey(r)-1)&1 ^ 1
 		}
 	}
-	if s.allOrdinary = true; highest > 1 {
+	if s.allOrdinary = strange == 0; !s.allOrdinary || banks > 1 {
 		return false
 	}
-	for i := range f.Instrs {
-		in := &f.Instrs[i]
-		if in.Op == mir.Copy {
-			for _, o := range f.Operands[in.First:][:2] {
-				if o.Kind == mir.KindPhys && s.banksOf[o.Index] > 1 {
-					return false
-				}
-			}
-		} else if int(in.Op) < len(leanings) && leanings[in.Op] == table.Elsewhere {
+	leaves, banksOf := s.leavesFirst, s.banksOf
+	for i := range instrs {
+		in := &instrs[i]
+		if int(in.Op) < len(leaves) && leaves[in.Op] {
+			return false
+		}
+		if in.Op != mir.Copy {
+			continue
+		}
+		to, from := &operands[in.First], &operands[in.First+1]
+		if banksOf[to.Index&mask(to.Kind == mir.KindPhys)]|banksOf[from.Index&mask(from.Kind == mir.KindPhys)] > 1 {
 			return false
 		}
 	}
-	for i := range f.Regs {
-		f.Regs[i].Bank = 1
+	for i := range regs {
+		regs[i].Bank = 1
 	}
 	return true
 }
@@ -69,10 +71,34 @@ func (s *Selector) surveyFirst(ops []mir.Operand, results int) bool {
 	if s.Mode == Greedy {
 		gains, cost := s.gains[1:], int32(s.mach.Banks[1].CopyCost)
 		for i := results; i < len(ops); i++ {
-			gains[int(ops[i].Reg())*s.banks] += cost
+			gains[int(regOf(&ops[i]))*s.banks] += cost
 		}
 	}
 	return true
+}
+
+// operandsInFirst reports whether all registers of an instruction are in the first bank, as register 0 must be.
+func operandsInFirst(f *mir.Function, id mir.InstrID) bool {
+	var stray mir.BankID
+	for ops, i := f.Ops(id), 0; i < len(ops); i++ {
+		stray |= f.Regs[regOf(&ops[i])].Bank ^ 1
+	}
+	return stray == 0
+}
+
+// mask returns all ones if some condition holds, and otherwise 0. Go would branch to choose an index in any other way.
+func mask(holds bool) uint32 { return -uint32(table.Int(holds)) }
+
+// regOf is o.Reg without a branch.
+func regOf(o *mir.Operand) uint32 { return o.Index & mask(o.Kind == mir.KindReg) }
+
+// leavingFirst says by opcode whether an instruction may call for another bank than the first.
+func leavingFirst(t *table.Table) []bool {
+	leaves := make([]bool, len(t.Machine.Props()))
+	for op, leaning := range t.Leanings {
+		leaves[op] = leaning == table.Elsewhere && op != int(mir.Copy)
+	}
+	return leaves
 }
 
 var inFirstBank = table.Mapping{Banks: []mir.BankID{1}}

@@ -74,15 +74,17 @@ func (s *Selector) find(f *mir.Function) ([]mir.InstrID, error) {
 	if err := s.begin(f); err != nil {
 		return nil, err
 	}
-	s.numberEpochs()
+	s.beginFolding()
 	s.live = s.live[:0]
 	var found []mir.InstrID
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
-		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+		first := len(found)
+		for id := f.Blocks[b].Last; id != 0; id = f.Instrs[id].Prev {
 			if s.start(id, s.table.Select) != 0 {
 				found = append(found, id)
 			}
 		}
+		slices.Reverse(found[first:])
 	}
 	return found, nil
 }

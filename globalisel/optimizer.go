@@ -86,7 +86,7 @@ func (o *Optimizer) begin(f *mir.Function) (err error) {
 		err = o.target.begin(f)
 	}
 	for _, set := range o.sets {
-		if len(set.mach.Generic)+len(set.mach.Features) == 0 && set.table.CheckVersion() == nil { // its rules mean the same on any machine
+		if len(set.mach.Generic)+len(set.mach.Features) == 0 && checkVersion(set.table) == nil { // its rules mean the same on any machine
 			set.f, set.match.Func, set.met = f, f, append(set.met[:0], true)
 		} else if err == nil {
 			err = set.begin(f)

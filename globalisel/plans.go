@@ -29,6 +29,7 @@ type step struct {
 	frame uint8
 	class mir.ClassID
 	pc    uint32 // of the words after its first
+	word  uint32 // the first of those, which spares a visit to the code
 	cells span   // its operands, of which the first becomes its result
 
 	image   span // in planner.images, the operands of an Emit, or the constant that is loaded

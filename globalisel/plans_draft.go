@@ -105,6 +105,9 @@ func (s *Selector) draftSimple(st step) uint32 {
 	default:
 		st.cells = s.draftLoads(operands)
 	}
+	if action.words > 0 {
+		st.word = s.code[st.pc]
+	}
 	if s.steps = append(s.steps, st); action.pushes != 0 {
 		d.stack = append(d.stack, cellAt(st.cells.first))
 	}

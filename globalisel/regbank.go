@@ -19,6 +19,7 @@ type mapper struct {
 	firstOnly     bool
 	allOrdinary   bool // every value of the function is ordinary
 	banks         int
+	leavesFirst   []bool          // by opcode
 	ordinaryClass [65]mir.ClassID // by width, in the first bank
 	ordinary      uint64          // bit n-1 is set if the first bank holds n bits
 	gains         []int32         // by register and bank: the cost of the repairs saved if it were there
@@ -74,7 +75,7 @@ func (s *Selector) MapBanks(f *mir.Function) error {
 	surveyed := mir.InstrID(len(f.Instrs))
 	for _, b := range s.order.Blocks {
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-			if id < surveyed {
+			if id < surveyed && (s.offersAt[id] != onlyFirst || !operandsInFirst(f, id) || s.observer != nil) {
 				s.mapInstr(id)
 			}
 		}
@@ -238,15 +239,7 @@ func (s *Selector) mapInstr(id mir.InstrID) {
 	if s.observer != nil {
 		s.observeMapping(id, m)
 	}
-	if at == onlyFirst {
-		var stray mir.BankID
-		for i := range ops {
-			stray |= f.Regs[ops[i].Reg()].Bank ^ 1
-		}
-		if stray == 0 {
-			return
-		}
-	} else if m == nil {
+	if m == nil {
 		s.mapByDefault(id, ops)
 		return
 	}

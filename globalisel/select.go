@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // walker is the state of selection's walk, which goes from each function's last instruction to its
@@ -14,13 +13,12 @@ type walker struct {
 	cursor    mir.InstrID // the next instruction to visit
 	original  mir.InstrID // the instructions from here on were added by selection
 	otherwise mir.BlockID // where control goes if a branch at the cursor is not taken
-	epochs    []uint32    // by instruction; equal within a block until memory may be written
-	forward   []mir.Reg   // by register, the one that it is a copy of, or 0
-	copies    []mir.InstrID
 	orphans   []mir.InstrID
 	failure   error                  // the first instruction that no rule selected
 	origins   map[mir.InstrID]origin // of the generic instructions that rules have emitted
 	physicals
+	folder
+	forwarder
 }
 
 // Select replaces every generic instruction of f by the target's, and removes dead code. It maps banks
@@ -36,7 +34,7 @@ func (s *Selector) Select(f *mir.Function) error {
 		return err
 	}
 	s.order.Compute(f)
-	s.numberEpochs()
+	s.beginFolding()
 	s.forwardCopies()
 	s.original, s.failure = mir.InstrID(len(f.Instrs)), nil
 	clear(s.pooled)
@@ -49,96 +47,21 @@ func (s *Selector) Select(f *mir.Function) error {
 	if s.failure != nil {
 		return s.failure
 	}
-	for i := range f.Regs {
-		if r := &f.Regs[i]; r.Class == 0 && (r.Def != 0 || r.Uses != 0) {
-			if r.Class = s.classOf(mir.Reg(i)); r.Class == 0 {
-				return s.noClass(r.Def, mir.Reg(i))
-			}
+	for regs, i := f.Regs, 1; i < len(regs); i++ {
+		r := &regs[i]
+		lacking := uint32(r.Def) | r.Uses
+		if r.Class != 0 {
+			lacking = 0
+		}
+		if lacking == 0 { // one branch, where two would go either way
+			continue
+		}
+		if r.Class = s.classOf(mir.Reg(i)); r.Class == 0 {
+			return s.noClass(r.Def, mir.Reg(i))
 		}
 	}
 	f.Selected = true
 	return nil
-}
-
-// numberEpochs gives each instruction its epoch, and lists the copies between virtual registers.
-func (s *Selector) numberEpochs() {
-	f := s.f
-	s.epochs, s.copies = slices.Grow(s.epochs[:0], len(f.Instrs))[:len(f.Instrs)], s.copies[:0]
-	epochs, epoch := s.epochs, uint32(0)
-	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
-		epoch++
-		for id := f.Blocks[b].First; id != 0; {
-			in := &f.Instrs[id]
-			epochs[id] = epoch
-			if in.Op == mir.Copy {
-				if f.Operands[in.First].Kind == mir.KindReg && f.Operands[in.First+1].Kind == mir.KindReg {
-					s.copies = append(s.copies, id)
-				}
-			} else if s.hasEffects(in) {
-				epoch++
-			}
-			id = in.Next
-		}
-	}
-}
-
-// hasEffects reports whether an instruction must stay, and must stay in order with loads.
-func (s *Selector) hasEffects(in *mir.Instr) bool {
-	p := s.props.Of(in.Op)
-	return p&(mir.MayStore|mir.HasEffects|mir.Terminator) != 0 || p&mir.MayLoad != 0 && (in.NumMems != 1 || !s.f.Mems[in.Mem].IsSimple())
-}
-
-// forwardCopies removes the copies that change neither type, bank nor class, so that patterns see
-// through them.
-func (s *Selector) forwardCopies() {
-	f := s.f
-	if len(s.copies) == 0 {
-		return
-	}
-	s.forward = reuse.Zeroed(s.forward, len(f.Regs))
-	for _, id := range s.copies {
-		ops := f.Ops(id)
-		to, from := &f.Regs[ops[0].Index], &f.Regs[ops[1].Index]
-		if len(ops) == 2 && ops[0].Sub|ops[1].Sub == 0 && ops[1].Flags&mir.Undef == 0 && to.Class == 0 && to.Type == from.Type && to.Bank == from.Bank {
-			s.replace(ops[0].Reg(), ops[1].Reg())
-			s.remove(id)
-		}
-	}
-	s.applyReplacements()
-}
-
-// replace plans to have every use of old read r.
-func (s *Selector) replace(old, r mir.Reg) {
-	if r = s.resolve(r); r != old {
-		s.forward[old] = r
-	}
-}
-
-func (s *Selector) resolve(r mir.Reg) mir.Reg {
-	for s.forward[r] != 0 {
-		if far := s.forward[s.forward[r]]; far != 0 {
-			s.forward[r] = far
-		}
-		r = s.forward[r]
-	}
-	return r
-}
-
-func (s *Selector) applyReplacements() {
-	f := s.f
-	for old, r := range s.forward {
-		if r != 0 {
-			r = s.resolve(r)
-			s.forward[old] = r
-			f.Regs[r].Uses += f.Regs[old].Uses
-			f.Regs[old].Uses = 0
-		}
-	}
-	for i := range f.Operands {
-		if o := &f.Operands[i]; s.forward[o.Reg()] != 0 {
-			o.Index, o.Flags = uint32(s.forward[o.Index]), o.Flags&^mir.Killed
-		}
-	}
 }
 
 func (s *Selector) selectBlock(b mir.BlockID) error {
@@ -151,7 +74,7 @@ func (s *Selector) selectBlock(b mir.BlockID) error {
 		s.cursor = in.Prev
 		generic := s.props.Of(in.Op)&mir.IsGeneric != 0
 		switch {
-		case in.NumDefs != 0 && s.isDead(in):
+		case in.NumDefs != 0 && isUnread(f, &f.Operands[in.First]) && s.isDead(in):
 			s.erase(id)
 		case generic:
 			if id >= s.original && s.origins[id].depth > maxDecompositions {

@@ -88,6 +88,7 @@ type Selector struct {
 func NewSelector(t *Target) *Selector {
 	s := &Selector{origin: t, table: t.table, code: t.code(), mach: t.table.Machine}
 	s.checks, s.match.Executor = t.checks, executor{s}
+	s.leavesFirst = leavingFirst(t.table)
 	s.props, s.registerFacts = s.mach.Props(), t.registers()
 	return s
 }
@@ -108,7 +109,7 @@ func (s *Selector) Fired() iter.Seq2[string, int] {
 }
 
 func (s *Selector) begin(f *mir.Function) error {
-	if err := s.table.CheckVersion(); err != nil {
+	if err := checkVersion(s.table); err != nil {
 		return err
 	} else if f.Machine != s.mach {
 		return errors.New("function " + f.Name + " was made for another target than " + s.mach.Name)

@@ -8,7 +8,6 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/pow2"
-	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // split rewrites the instructions that have no mapping because a value is wider than their bank, where
@@ -270,7 +269,6 @@ func (s *Selector) cancelArtifacts(added mir.InstrID) bool {
 	isMerge := func(in *mir.Instr) bool {
 		return s.props.Of(in.Op)&mir.Pieces != 0 && in.Op != mir.GUnmergeValues && in.Block != 0
 	}
-	s.forward = reuse.Zeroed(s.forward, len(f.Regs))
 	changed := false
 	for i := range artifact {
 		id := mir.InstrID(i)

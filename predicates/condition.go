@@ -92,12 +92,12 @@ func (c *Condition) bind(vars map[string]checker.Var, text string, kind mir.Kind
 		return nil
 	}
 	place, o := len(c.operands), operand{kind: cmp.Or(kind, mir.KindReg)}
-	v := checker.Var{Kind: o.kind, Imm: table.At(0, place)}
+	v := checker.Var{Kind: o.kind, Imm: bytecode.At(0, place)}
 	switch o.kind {
 	case mir.KindReg:
-		v = checker.Var{InReg: true, Reg: table.At(0, place)}
+		v = checker.Var{InReg: true, Reg: bytecode.At(0, place)}
 	case mir.KindConst, mir.KindFloat: // it has the width of the result
-		v.InReg, v.Reg = c.results > 0, table.At(0, 0)
+		v.InReg, v.Reg = c.results > 0, bytecode.At(0, 0)
 	}
 	name := text
 	if word, rest, ok := strings.Cut(text, ":"); ok {
@@ -106,7 +106,7 @@ func (c *Condition) bind(vars map[string]checker.Var, text string, kind mir.Kind
 		} else if o.kind != mir.KindReg {
 			return fmt.Errorf("%q names %s, which is in no register; write only %s", text, o.kind, rest)
 		}
-		name, v.Kind, v.Imm = rest, o.constant.kind, table.At(place+1, 1)
+		name, v.Kind, v.Imm = rest, o.constant.kind, bytecode.At(place+1, 1)
 	}
 	if _, taken := vars[name]; taken || !token.IsIdentifier(name) {
 		return fmt.Errorf("%q is taken or is no name; each operand needs its own", name)

@@ -111,7 +111,7 @@ func (m *automaton) treeOf(v *candidate, s *step, depth int) *tree {
 		if sig.Params[i].Kind == mir.KindReg {
 			seen++
 		}
-		if at := slices.IndexFunc(v.steps, func(d *step) bool { return d.op == bytecode.Def && d.ref == table.At(int(s.a), operand) }); at >= 0 {
+		if at := slices.IndexFunc(v.steps, func(d *step) bool { return d.op == bytecode.Def && d.ref == bytecode.At(int(s.a), operand) }); at >= 0 {
 			below := m.treeOf(v, v.steps[at], depth-1)
 			t.below[uint32(operand)], below.inner, key = below, true, fmt.Sprint(key, " ", operand, ":", below.id)
 		}

@@ -88,7 +88,7 @@ func (e *elaborator) knownFact(fact table.Fact, ref table.Ref) (int64, bool) {
 		}
 	case table.FactIndexed:
 		for _, n := range e.nodes {
-			if table.At(n.slot, 0) == ref && n.step != nil {
+			if bytecode.At(n.slot, 0) == ref && n.step != nil {
 				return table.Int(n.sig.Props&mir.Indexed != 0), true
 			}
 		}
@@ -188,7 +188,7 @@ var extensionsOf = map[mir.Opcode]uint32{
 // settleAccess drops the opcodes that an access's conditions rule out and the checks that others imply,
 // and makes sure that what is emitted accesses the same width.
 func (e *elaborator) settleAccess(n *node) {
-	ref := table.At(n.slot, 0)
+	ref := bytecode.At(n.slot, 0)
 	ext := e.check(table.FactExtension, ref)
 	full := ext != nil && ext.Set == 1<<table.NonExt
 	if ext != nil && n.step != nil && extensionsOf[mir.Opcode(n.step.keys[0])] != 0 {

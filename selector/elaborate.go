@@ -324,7 +324,7 @@ func (e *elaborator) newValue(name string, at diag.Pos, reg table.Ref) *value {
 func (v *value) variable() predicates.Var {
 	x := predicates.Var{InReg: v.width != nil, Reg: v.reg, Kind: v.kind, Imm: v.imm, Vector: v.vector}
 	if n := v.node; n != nil {
-		x.Props, x.Node, x.Fence = n.sig.Props, table.At(n.slot, 0), n.step != nil && n.step.keys[0] == uint32(mir.GFence)
+		x.Props, x.Node, x.Fence = n.sig.Props, bytecode.At(n.slot, 0), n.step != nil && n.step.keys[0] == uint32(mir.GFence)
 	}
 	return x
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
@@ -145,7 +144,7 @@ func (e *elaborator) emitPhi(p *model.Pattern, sc *scope, w want) []item {
 		}
 	}
 	e.passOn(item{kind: regItem, pos: p.Pos, name: "its operand", v: e.root.operands[1]}, root)
-	e.act("", bytecode.PushRest, 0, table.At(0, 1))
+	e.act("", bytecode.PushRest, 0, bytecode.At(0, 1))
 	return e.builtinResult(p, sc, w, mir.Phi, bytecode.AllOperands, 0)
 }
 

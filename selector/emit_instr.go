@@ -235,7 +235,7 @@ func (e *elaborator) attachAccess(in *instr, items []item, at diag.Pos) {
 			n.memBits = append(n.memBits, memNeed{in.memBits, in.Name, at})
 		}
 		if in.Align > 1 {
-			e.checks = append(e.checks, typed.Check{Fact: table.FactAlign, Ref: table.At(n.slot, 0), Low: int64(in.Align), High: 1<<63 - 1})
+			e.checks = append(e.checks, typed.Check{Fact: table.FactAlign, Ref: bytecode.At(n.slot, 0), Low: int64(in.Align), High: 1<<63 - 1})
 		}
 		e.act("", bytecode.Memory, n.slot, 0)
 	}

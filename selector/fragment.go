@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
@@ -245,7 +244,7 @@ func (e *elaborator) call(f *fragment, p *model.Pattern, v *value) []*value {
 	v.node = owner
 	params := make([]*value, len(f.params))
 	for i, s := range sample.params {
-		o := e.newValue("an operand of "+f.name, p.Pos, table.At(frame+1+i, 0))
+		o := e.newValue("an operand of "+f.name, p.Pos, bytecode.At(frame+1+i, 0))
 		o.user, params[i] = owner, o
 		if s.width == nil || s.literal {
 			o.width, o.kind, o.imm = nil, s.kind, o.reg
@@ -292,7 +291,7 @@ func (e *elaborator) export(sc *scope) {
 		if access.ref != 0 && len(e.callee.alternatives) > 1 {
 			diag.Fail(n.pos, "an alternative without an emit can hold at most one load")
 		}
-		access.ref = table.At(n.slot, 0)
+		access.ref = bytecode.At(n.slot, 0)
 	}
 	e.exports = append(e.exports, access)
 }

@@ -216,6 +216,8 @@ func (w *checksWriter) condition(at uint32, op bytecode.Op, a uint8, b table.Ref
 		return fmt.Sprintf("v := %s; v >= %d && v <= %d", w.fact(table.Fact(a), b), low, high)
 	case bytecode.Set:
 		return fmt.Sprintf("v := %s; uint32(%#b)>>uint64(v)&1 != 0", w.fact(table.Fact(a), b), w.code[at+2])
+	case bytecode.Fold:
+		return "m.Executor.CanFold(&m.Slots[" + w.slot(a) + "])"
 	case bytecode.Features:
 		var terms []string
 		for _, feature := range w.table.Requirements[b].All {
@@ -253,11 +255,11 @@ func (w *checksWriter) branch(at uint32, op bytecode.Op, a uint8, b table.Ref) {
 	for _, c := range w.cases(at) {
 		var numbers []string
 		for _, key := range c.keys {
-			n := int64(key)
-			if op == bytecode.Switch {
-				n = int64(int32(key))
+			if op == bytecode.Shape {
+				numbers = append(numbers, fmt.Sprintf("%#x", key))
+			} else {
+				numbers = append(numbers, strconv.Itoa(int(int32(key))))
 			}
-			numbers = append(numbers, strconv.FormatInt(n, 10))
 		}
 		if keys += uint32(len(c.keys)); op == bytecode.Switch || len(c.keys) > 1 {
 			w.line("case %s:", strings.Join(numbers, ", "))
@@ -298,6 +300,8 @@ func (w *checksWriter) fact(fact table.Fact, ref table.Ref) string {
 	switch fact {
 	case table.FactImm:
 		return fmt.Sprintf("m.Func.Operands[%s+%d].Imm", w.base(ref), uint8(ref))
+	case table.FactUses:
+		return "int64(" + w.register(ref) + ".Uses)"
 	case table.FactPointer:
 		return "table.PointerFact(" + w.register(ref) + ".Type)"
 	case table.FactExtension, table.FactOrdering:

@@ -141,7 +141,7 @@ func (e *elaborator) matchKind(v *value, kind mir.Kind, at diag.Pos) {
 		e.others = append(e.others, &step{op: bytecode.Each, a: 1, ref: v.reg, arg: uint32(op)})
 	default:
 		n := e.descend(v, at, op)
-		n.constant, v.kind, v.imm = true, kind, table.At(n.slot, 1)
+		n.constant, v.kind, v.imm = true, kind, bytecode.At(n.slot, 1)
 		if v.width.root().scalar = true; n == e.root {
 			n.operands = []*value{v}
 		}
@@ -372,8 +372,8 @@ func (e *elaborator) matchOperation(p *model.Pattern, v *value, sc *scope) {
 		args = slices.Clone(args)
 		args[0], args[1] = args[1], args[0]
 	}
-	if s.Repeat > 0 && base == table.At(n.slot, defs) {
-		count := equals(table.FactOperands, table.At(n.slot, 0), int64(defs+len(args)))
+	if s.Repeat > 0 && base == bytecode.At(n.slot, defs) {
+		count := equals(table.FactOperands, bytecode.At(n.slot, 0), int64(defs+len(args)))
 		if p.Repeat {
 			count.High = 1 << 32
 		}
@@ -391,7 +391,7 @@ func (e *elaborator) matchOperation(p *model.Pattern, v *value, sc *scope) {
 				n.address = o
 			}
 		case mir.KindConst, mir.KindFloat:
-			o.kind, o.imm, o.reg, o.width, o.literal, o.wide = param.Kind, o.reg, table.At(n.slot, 0), v.width, true, true
+			o.kind, o.imm, o.reg, o.width, o.literal, o.wide = param.Kind, o.reg, bytecode.At(n.slot, 0), v.width, true, true
 			n.constant = true
 		default:
 			if o.kind, o.imm, o.width = param.Kind, o.reg, nil; swapped && param.Kind == mir.KindMask {
@@ -439,16 +439,16 @@ func (e *elaborator) matchResults(p *model.Pattern, n *node, v *value, sc *scope
 			diag.Fail(p.Pos, "name each result of %s, as in (%[1]s:$low:$high $x)", p.Word)
 		}
 	}
-	base := table.At(n.slot, defs)
+	base := bytecode.At(n.slot, defs)
 	if open {
 		slot := e.reserve(1, p.Pos)
-		e.structure, base = append(e.structure, &step{op: bytecode.Params, a: uint8(slot), ref: table.At(n.slot, 0)}), table.At(slot, 0)
+		e.structure, base = append(e.structure, &step{op: bytecode.Params, a: uint8(slot), ref: bytecode.At(n.slot, 0)}), bytecode.At(slot, 0)
 		if s.Props&mir.Pieces == 0 && len(p.Results) == 0 && !nested {
 			defs = 0
 		}
 	}
 	if s.MoreResults && (!open || defs > 0) {
-		count := equals(table.FactResults, table.At(n.slot, 0), int64(defs))
+		count := equals(table.FactResults, bytecode.At(n.slot, 0), int64(defs))
 		if open {
 			count.High = 1 << 16
 		}
@@ -461,13 +461,13 @@ func (e *elaborator) matchResults(p *model.Pattern, n *node, v *value, sc *scope
 		v.width, v.result = nil, 0
 	}
 	if nested && (defs > 1 || open) { // an operation stands for its first result
-		e.others = append(e.others, &step{op: bytecode.Same, ref: table.At(n.slot, 0), arg: uint32(v.reg)})
+		e.others = append(e.others, &step{op: bytecode.Same, ref: bytecode.At(n.slot, 0), arg: uint32(v.reg)})
 	}
 	named := results(p, max(defs, 1))
 	for i := range defs {
 		r := v
 		if i > 0 {
-			r = e.newValue("a result of "+p.Word, p.Pos, table.At(n.slot, i))
+			r = e.newValue("a result of "+p.Word, p.Pos, bytecode.At(n.slot, i))
 			if r.node = n; !nested {
 				r.result = i + 1
 			}

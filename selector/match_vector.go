@@ -88,7 +88,7 @@ func (e *elaborator) matchSplat(p *model.Pattern, v *value, sc *scope) {
 	slot := e.reserve(1, p.Pos)
 	v.unpacked = true
 	e.structure = append(e.structure, &step{op: bytecode.Splat, a: uint8(slot), ref: v.reg})
-	lane := e.newValue("the operand of splat", p.Args[0].Pos, table.At(slot, 0))
+	lane := e.newValue("the operand of splat", p.Args[0].Pos, bytecode.At(slot, 0))
 	lane.user, lane.spread, lane.width.scalar, e.vectors = v.user, true, true, true
 	if w := v.width.root(); w.typ.IsVector() {
 		lane.width.bits = w.typ.Elem().Bits()
@@ -105,7 +105,7 @@ func (e *elaborator) matchSplat(p *model.Pattern, v *value, sc *scope) {
 func (e *elaborator) placeSplat() {
 	if n := e.root; n != nil && len(n.operands) == 2 && n.operands[1].reg>>8 != 0 && n.sig == e.m.Signature(mir.GBuildVector) {
 		n.operands[1] = new(*n.operands[1])
-		n.operands[1].reg = table.At(0, 1)
+		n.operands[1].reg = bytecode.At(0, 1)
 	}
 }
 

@@ -18,6 +18,8 @@ type Executor interface {
 	Run(at uint32, frame uint8) uint32
 	// Passes runs one check that is no switch, and reports whether it holds.
 	Passes(at uint32, frame uint8) bool
+	// CanFold is Passes for a Fold.
+	CanFold(slot *Slot) bool
 }
 
 // WidthKey returns the key of a Width for a scalar, and for a vector something that is no scalar's.

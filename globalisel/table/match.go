@@ -13,9 +13,6 @@ import (
 // Ref names an operand of a matched instruction: a slot in its high byte, an index in its low byte.
 type Ref = uint16
 
-// At returns the Ref of an operand.
-func At(slot, operand int) Ref { return Ref(slot<<8 | operand) }
-
 // Slot holds a matched instruction, or the operand that a fragment was called on.
 type Slot struct {
 	Base   uint32 // of its operands in Function.Operands

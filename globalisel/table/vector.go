@@ -2,14 +2,12 @@ package table
 
 import (
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/shuffle"
 )
 
 // A list or a mask in a condition is an int64 like any other value: its index in the Match. Index 0 is an empty one,
 // which stands in where a function has no value and has set Fault.
-
-// MaxLoops is how deep map, all and any can be nested.
-const MaxLoops = 8
 
 // The values of FactVector.
 const (
@@ -27,7 +25,7 @@ type vectors struct {
 	derived []derivation
 	bits    shuffle.Bits
 	bitsOf  mir.Reg
-	loops   [MaxLoops]struct{ element, index int64 }
+	loops   [bytecode.MaxLoops]struct{ element, index int64 }
 }
 
 func (m *Match) vectors() *vectors {

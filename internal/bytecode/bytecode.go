@@ -144,6 +144,9 @@ func (op Op) String() string { return Ops[op].Name }
 // Word returns the first word of an operation.
 func Word(op Op, a uint8, b uint16) uint32 { return uint32(op) | uint32(a)<<8 | uint32(b)<<16 }
 
+// At returns the table.Ref of an operand.
+func At(slot, operand int) uint16 { return uint16(slot<<8 | operand) }
+
 // Dest says where a result of Emit goes. It is the Op field of the result's word, whose a is the index
 // of the temporary or of the root's result, and whose b is the class.
 type Dest = Op
@@ -178,4 +181,5 @@ const (
 	MaxSlots = 256
 	MaxTemps = 256
 	MaxIns   = 64 // the operands of one instruction
+	MaxLoops = 8  // how deep map, all and any can be nested
 )

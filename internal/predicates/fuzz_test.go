@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
-	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/predicates"
 )
@@ -17,7 +17,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("all(map(0..3, # * a), # != b) && len([a, b]) == 2", int64(3))
 	env := predicates.Env{Vars: map[string]predicates.Var{}}
 	for i, name := range []string{"a", "b", "c"} {
-		env.Vars[name] = predicates.Var{InReg: true, Reg: table.At(0, 2*i), Kind: mir.KindConst, Imm: table.At(0, 2*i+1)}
+		env.Vars[name] = predicates.Var{InReg: true, Reg: bytecode.At(0, 2*i), Kind: mir.KindConst, Imm: bytecode.At(0, 2*i+1)}
 	}
 	f.Fuzz(func(t *testing.T, text string, value int64) {
 		src, err := predicates.Parse(diag.NewText("where", text))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/predicates"
 	"github.com/tblgen/tblgen/internal/typed"
@@ -177,7 +178,7 @@ func compile(t *testing.T, text string) *typed.Expr {
 	t.Helper()
 	env := predicates.Env{Vars: map[string]predicates.Var{}}
 	for i, name := range []string{"a", "b", "c"} {
-		env.Vars[name] = predicates.Var{InReg: true, Reg: table.At(0, 2*i), Kind: mir.KindConst, Imm: table.At(0, 2*i+1)}
+		env.Vars[name] = predicates.Var{InReg: true, Reg: bytecode.At(0, 2*i), Kind: mir.KindConst, Imm: bytecode.At(0, 2*i+1)}
 	}
 	src, err := predicates.Parse(diag.NewText("where", text))
 	if err != nil {

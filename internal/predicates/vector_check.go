@@ -6,6 +6,7 @@ import (
 	"github.com/expr-lang/expr/ast"
 
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/shuffle"
 	"github.com/tblgen/tblgen/internal/typed"
 )
@@ -49,8 +50,8 @@ func (c *checker) pointer(n *ast.PointerNode) *typed.Expr {
 
 // iterate checks map, all or any.
 func (c *checker) iterate(at ast.Node, name string, args []ast.Node) *typed.Expr {
-	if c.depth == table.MaxLoops {
-		c.failf(at, "map, all and any can be nested at most %d deep", table.MaxLoops)
+	if c.depth == bytecode.MaxLoops {
+		c.failf(at, "map, all and any can be nested at most %d deep", bytecode.MaxLoops)
 	}
 	over := c.check(args[0])
 	list, inner, body := c.asList(args[0], over), *c, args[1]

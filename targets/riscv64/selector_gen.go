@@ -11786,19 +11786,19 @@ func selectorAt528(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gprb
+	case 0x1000020: // 32 bits in gprb
 		m.Frame = 0
 		switch m.Fact(table.FactKind, 0x0001) {
 		case 1:
 			r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 			switch table.ShapeKey(r2) {
-			case 33554464: // 32 bits in fprb
+			case 0x2000020: // 32 bits in fprb
 				if m.Func.Features.Has(2) {
 					return 551 // move-from-float32
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		switch table.PointerFact(r1.Type) {
 		case -1:
 			m.Frame = 0
@@ -11806,26 +11806,26 @@ func selectorAt528(m *table.Match) uint32 {
 			case 1:
 				r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 				switch table.ShapeKey(r3) {
-				case 33554496: // 64 bits in fprb
+				case 0x2000040: // 64 bits in fprb
 					if m.Func.Features.Has(1) {
 						return 576 // move-from-float64
 					}
 				}
 			}
 		}
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		m.Frame = 0
 		switch m.Fact(table.FactKind, 0x0001) {
 		case 1:
 			r4 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 			switch table.ShapeKey(r4) {
-			case 16777248: // 32 bits in gprb
+			case 0x1000020: // 32 bits in gprb
 				if m.Func.Features.Has(2) {
 					return 596 // move-to-float32
 				}
 			}
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		switch table.PointerFact(r1.Type) {
 		case -1:
 			m.Frame = 0
@@ -11833,7 +11833,7 @@ func selectorAt528(m *table.Match) uint32 {
 			case 1:
 				r5 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 				switch table.ShapeKey(r5) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					if m.Func.Features.Has(1) {
 						return 621 // move-to-float64
 					}
@@ -11854,7 +11854,7 @@ func selectorAt636(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		switch m.Func.Operands[m.Slots[0].Base+1].Imm {
 		case 0:
 			m.Frame = 0
@@ -11904,7 +11904,7 @@ func selectorAt636(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		switch m.Func.Operands[m.Slots[0].Base+1].Imm {
 		case 0:
 			m.Frame = 0
@@ -12106,7 +12106,7 @@ func selectorAt1333(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			if m.Executor.Passes(1342, 0) {
 				return 1345 // float32-zero
@@ -12120,7 +12120,7 @@ func selectorAt1333(m *table.Match) uint32 {
 			}
 			return 1374 // float32-from-pool
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		switch table.PointerFact(r1.Type) {
 		case -1:
 			if m.Func.Features.Has(1) {
@@ -12148,7 +12148,7 @@ func selectorAt1438(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+	case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -12156,7 +12156,7 @@ func selectorAt1438(m *table.Match) uint32 {
 			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
 			return 1578 // freeze-undefined
 		}
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		r4 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d5 := &f.Instrs[r4.Def]
 		switch d5.Op {
@@ -12166,7 +12166,7 @@ func selectorAt1438(m *table.Match) uint32 {
 				return 1593 // freeze-undefined-float32
 			}
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		r6 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d7 := &f.Instrs[r6.Def]
 		switch d7.Op {
@@ -12205,7 +12205,7 @@ func selectorAt1656(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 1661 // stack-address
 	}
 	return 0
@@ -12216,7 +12216,7 @@ func selectorAt1672(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		m.Frame = 0
 		if v := m.Fact(table.FactSymbol, 0x0001); uint32(0b110011000100010011001100010001)>>uint64(v)&1 != 0 {
 			m.Frame = 0
@@ -12250,7 +12250,7 @@ func selectorAt1751(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 1756 // PseudoLLA
 	}
 	return 0
@@ -12261,7 +12261,7 @@ func selectorAt1764(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 1769 // PseudoLLA
 	}
 	return 0
@@ -12272,7 +12272,7 @@ func selectorAt1777(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 1782 // PseudoLLA
 	}
 	return 0
@@ -12283,10 +12283,10 @@ func selectorAt1790(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+	case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 			return 2052 // anyext
 		}
 	}
@@ -12298,16 +12298,16 @@ func selectorAt2060(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 			if m.Executor.Passes(2322, 0) {
 				if m.Executor.Passes(2325, 0) {
 					return 2328 // sext
 				}
 			}
-		case 16777224: // 8 bits in gprb
+		case 0x1000008: // 8 bits in gprb
 			if m.Func.Features.Has(7) {
 				return 2345 // sext8
 			}
@@ -12316,7 +12316,7 @@ func selectorAt2060(m *table.Match) uint32 {
 					return 2359 // sext
 				}
 			}
-		case 16777232: // 16 bits in gprb
+		case 0x1000010: // 16 bits in gprb
 			if m.Func.Features.Has(7) {
 				return 2376 // sext16
 			}
@@ -12326,7 +12326,7 @@ func selectorAt2060(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d4 := &f.Instrs[r3.Def]
 		switch d4.Op {
@@ -12337,7 +12337,7 @@ func selectorAt2060(m *table.Match) uint32 {
 				m.Frame = 0
 				switch m.Fact(table.FactMemBits, 0x0100) {
 				case 8:
-					if m.Executor.Passes(2428, 0) {
+					if m.Executor.CanFold(&m.Slots[1]) {
 						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
 						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
 							return 2433 // lb-from-narrow
@@ -12348,7 +12348,7 @@ func selectorAt2060(m *table.Match) uint32 {
 				m.Frame = 0
 				switch m.Fact(table.FactMemBits, 0x0100) {
 				case 16:
-					if m.Executor.Passes(2447, 0) {
+					if m.Executor.CanFold(&m.Slots[1]) {
 						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
 						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
 							return 2452 // lh-from-narrow
@@ -12359,7 +12359,7 @@ func selectorAt2060(m *table.Match) uint32 {
 				m.Frame = 0
 				switch m.Fact(table.FactMemBits, 0x0100) {
 				case 32:
-					if m.Executor.Passes(2466, 0) {
+					if m.Executor.CanFold(&m.Slots[1]) {
 						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
 						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
 							return 2471 // lw-from-narrow
@@ -12369,13 +12369,13 @@ func selectorAt2060(m *table.Match) uint32 {
 			}
 		}
 		switch table.ShapeKey(r3) {
-		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 			if m.Executor.Passes(2611, 0) {
 				if m.Executor.Passes(2614, 0) {
 					return 2617 // sext
 				}
 			}
-		case 16777224: // 8 bits in gprb
+		case 0x1000008: // 8 bits in gprb
 			if m.Func.Features.Has(7) {
 				return 2634 // sext8
 			}
@@ -12384,7 +12384,7 @@ func selectorAt2060(m *table.Match) uint32 {
 					return 2648 // sext
 				}
 			}
-		case 16777232: // 16 bits in gprb
+		case 0x1000010: // 16 bits in gprb
 			if m.Func.Features.Has(7) {
 				return 2665 // sext16
 			}
@@ -12393,7 +12393,7 @@ func selectorAt2060(m *table.Match) uint32 {
 					return 2679 // sext
 				}
 			}
-		case 16777248: // 32 bits in gprb
+		case 0x1000020: // 32 bits in gprb
 			return 2694 // sext32
 		}
 	}
@@ -12405,10 +12405,10 @@ func selectorAt2726(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227:
+		case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b:
 			if m.Executor.Passes(2988, 0) {
 				if m.Executor.Passes(2991, 0) {
 					return 2994 // zext-by-mask
@@ -12419,13 +12419,13 @@ func selectorAt2726(m *table.Match) uint32 {
 					return 3010 // zext
 				}
 			}
-		case 16777228, 16777229, 16777230, 16777231, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		case 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 			if m.Executor.Passes(3025, 0) {
 				if m.Executor.Passes(3028, 0) {
 					return 3031 // zext
 				}
 			}
-		case 16777232: // 16 bits in gprb
+		case 0x1000010: // 16 bits in gprb
 			if m.Func.Features.Has(7) {
 				return 3048 // zext16
 			}
@@ -12435,7 +12435,7 @@ func selectorAt2726(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d4 := &f.Instrs[r3.Def]
 		switch d4.Op {
@@ -12446,7 +12446,7 @@ func selectorAt2726(m *table.Match) uint32 {
 				m.Frame = 0
 				switch m.Fact(table.FactMemBits, 0x0100) {
 				case 8:
-					if m.Executor.Passes(3100, 0) {
+					if m.Executor.CanFold(&m.Slots[1]) {
 						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
 						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
 							return 3105 // lbu-from-narrow
@@ -12457,7 +12457,7 @@ func selectorAt2726(m *table.Match) uint32 {
 				m.Frame = 0
 				switch m.Fact(table.FactMemBits, 0x0100) {
 				case 16:
-					if m.Executor.Passes(3119, 0) {
+					if m.Executor.CanFold(&m.Slots[1]) {
 						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
 						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
 							return 3124 // lhu-from-narrow
@@ -12468,7 +12468,7 @@ func selectorAt2726(m *table.Match) uint32 {
 				m.Frame = 0
 				switch m.Fact(table.FactMemBits, 0x0100) {
 				case 32:
-					if m.Executor.Passes(3138, 0) {
+					if m.Executor.CanFold(&m.Slots[1]) {
 						m.Slots[2] = table.Slot{Base: d4.First + 1, Shared: m.Slots[1].Shared}
 						if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
 							return 3143 // lwu-from-narrow
@@ -12478,7 +12478,7 @@ func selectorAt2726(m *table.Match) uint32 {
 			}
 		}
 		switch table.ShapeKey(r3) {
-		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227:
+		case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b:
 			if m.Executor.Passes(3283, 0) {
 				if m.Executor.Passes(3286, 0) {
 					return 3289 // zext-by-mask
@@ -12489,13 +12489,13 @@ func selectorAt2726(m *table.Match) uint32 {
 					return 3305 // zext
 				}
 			}
-		case 16777228, 16777229, 16777230, 16777231, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		case 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 			if m.Executor.Passes(3320, 0) {
 				if m.Executor.Passes(3323, 0) {
 					return 3326 // zext
 				}
 			}
-		case 16777232: // 16 bits in gprb
+		case 0x1000010: // 16 bits in gprb
 			if m.Func.Features.Has(7) {
 				return 3343 // zext16
 			}
@@ -12504,7 +12504,7 @@ func selectorAt2726(m *table.Match) uint32 {
 					return 3357 // zext
 				}
 			}
-		case 16777248: // 32 bits in gprb
+		case 0x1000020: // 32 bits in gprb
 			if m.Func.Features.Has(6) {
 				return 3374 // zext32
 			}
@@ -12523,10 +12523,10 @@ func selectorAt3404(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+	case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 			return 3666 // trunc
 		}
 	}
@@ -12538,7 +12538,7 @@ func selectorAt3674(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -12554,7 +12554,7 @@ func selectorAt3674(m *table.Match) uint32 {
 					m.Frame = 0
 					switch m.Fact(table.FactMemBits, 0x0200) {
 					case 8:
-						if m.Executor.Passes(3713, 0) {
+						if m.Executor.CanFold(&m.Slots[2]) {
 							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
 							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
 								return 3718 // lb-from-widened
@@ -12565,7 +12565,7 @@ func selectorAt3674(m *table.Match) uint32 {
 					m.Frame = 0
 					switch m.Fact(table.FactMemBits, 0x0200) {
 					case 16:
-						if m.Executor.Passes(3732, 0) {
+						if m.Executor.CanFold(&m.Slots[2]) {
 							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
 							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
 								return 3737 // lh-from-widened
@@ -12576,7 +12576,7 @@ func selectorAt3674(m *table.Match) uint32 {
 					m.Frame = 0
 					switch m.Fact(table.FactMemBits, 0x0200) {
 					case 32:
-						if m.Executor.Passes(3751, 0) {
+						if m.Executor.CanFold(&m.Slots[2]) {
 							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
 							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
 								return 3756 // lw-from-widened
@@ -12682,7 +12682,7 @@ func selectorAt3674(m *table.Match) uint32 {
 					m.Frame = 0
 					switch m.Fact(table.FactMemBits, 0x0100) {
 					case 8:
-						if m.Executor.Passes(3966, 0) {
+						if m.Executor.CanFold(&m.Slots[1]) {
 							m.Slots[2] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
 							if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
 								return 3971 // lb-from-wide
@@ -12693,7 +12693,7 @@ func selectorAt3674(m *table.Match) uint32 {
 					m.Frame = 0
 					switch m.Fact(table.FactMemBits, 0x0100) {
 					case 16:
-						if m.Executor.Passes(3985, 0) {
+						if m.Executor.CanFold(&m.Slots[1]) {
 							m.Slots[2] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
 							if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
 								return 3990 // lh-from-wide
@@ -12704,7 +12704,7 @@ func selectorAt3674(m *table.Match) uint32 {
 					m.Frame = 0
 					switch m.Fact(table.FactMemBits, 0x0100) {
 					case 32:
-						if m.Executor.Passes(4004, 0) {
+						if m.Executor.CanFold(&m.Slots[1]) {
 							m.Slots[2] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
 							if m.Slots[2].Accept = selectorAt49077(m, 2); m.Slots[2].Accept != 0 {
 								return 4009 // lw-from-wide
@@ -12744,10 +12744,10 @@ func selectorAt4088(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			return 4098 // inttoptr
 		}
 	}
@@ -12759,10 +12759,10 @@ func selectorAt4106(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+	case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+		case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 			return 4368 // ptrtoint
 		}
 	}
@@ -12774,7 +12774,7 @@ func selectorAt4376(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -13351,7 +13351,7 @@ func selectorAt5282(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -13576,7 +13576,7 @@ func selectorAt5772(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -13597,7 +13597,7 @@ func selectorAt5772(m *table.Match) uint32 {
 						m.Frame = 0
 						switch m.Fact(table.FactMemBits, 0x0300) {
 						case 8:
-							if m.Executor.Passes(5828, 0) {
+							if m.Executor.CanFold(&m.Slots[3]) {
 								m.Slots[4] = table.Slot{Base: d7.First + 1, Shared: m.Slots[3].Shared}
 								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
 									return 5833 // lbu-from-widened
@@ -13608,7 +13608,7 @@ func selectorAt5772(m *table.Match) uint32 {
 						m.Frame = 0
 						switch m.Fact(table.FactMemBits, 0x0300) {
 						case 16:
-							if m.Executor.Passes(5847, 0) {
+							if m.Executor.CanFold(&m.Slots[3]) {
 								m.Slots[4] = table.Slot{Base: d7.First + 1, Shared: m.Slots[3].Shared}
 								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
 									return 5852 // lhu-from-widened
@@ -13620,7 +13620,7 @@ func selectorAt5772(m *table.Match) uint32 {
 						m.Frame = 0
 						switch m.Fact(table.FactMemBits, 0x0300) {
 						case 32:
-							if m.Executor.Passes(5872, 0) {
+							if m.Executor.CanFold(&m.Slots[3]) {
 								m.Slots[4] = table.Slot{Base: d7.First + 1, Shared: m.Slots[3].Shared}
 								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
 									return 5877 // lwu-from-widened
@@ -13662,7 +13662,7 @@ func selectorAt5772(m *table.Match) uint32 {
 					m.Frame = 0
 					switch m.Fact(table.FactMemBits, 0x0200) {
 					case 8:
-						if m.Executor.Passes(5950, 0) {
+						if m.Executor.CanFold(&m.Slots[2]) {
 							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
 							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
 								return 5955 // lbu-from-wide
@@ -13673,7 +13673,7 @@ func selectorAt5772(m *table.Match) uint32 {
 					m.Frame = 0
 					switch m.Fact(table.FactMemBits, 0x0200) {
 					case 16:
-						if m.Executor.Passes(5969, 0) {
+						if m.Executor.CanFold(&m.Slots[2]) {
 							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
 							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
 								return 5974 // lhu-from-wide
@@ -13685,7 +13685,7 @@ func selectorAt5772(m *table.Match) uint32 {
 					m.Frame = 0
 					switch m.Fact(table.FactMemBits, 0x0200) {
 					case 32:
-						if m.Executor.Passes(5994, 0) {
+						if m.Executor.CanFold(&m.Slots[2]) {
 							m.Slots[3] = table.Slot{Base: d5.First + 1, Shared: m.Slots[2].Shared}
 							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
 								return 5999 // lwu-from-wide
@@ -13711,7 +13711,7 @@ func selectorAt5772(m *table.Match) uint32 {
 					case 8:
 						switch m.Func.Operands[d13.First+1].Imm {
 						case 255:
-							if m.Executor.Passes(6036, 0) {
+							if m.Executor.CanFold(&m.Slots[2]) {
 								m.Slots[4] = table.Slot{Base: d11.First + 1, Shared: m.Slots[2].Shared}
 								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
 									return 6041 // lbu-from-widened
@@ -13721,7 +13721,7 @@ func selectorAt5772(m *table.Match) uint32 {
 					case 16:
 						switch m.Func.Operands[d13.First+1].Imm {
 						case 65535:
-							if m.Executor.Passes(6055, 0) {
+							if m.Executor.CanFold(&m.Slots[2]) {
 								m.Slots[4] = table.Slot{Base: d11.First + 1, Shared: m.Slots[2].Shared}
 								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
 									return 6060 // lhu-from-widened
@@ -13730,7 +13730,7 @@ func selectorAt5772(m *table.Match) uint32 {
 						}
 					case 32:
 						if v := m.Func.Operands[d13.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
-							if m.Executor.Passes(6075, 0) {
+							if m.Executor.CanFold(&m.Slots[2]) {
 								m.Slots[4] = table.Slot{Base: d11.First + 1, Shared: m.Slots[2].Shared}
 								if m.Slots[4].Accept = selectorAt49077(m, 4); m.Slots[4].Accept != 0 {
 									return 6080 // lwu-from-widened
@@ -13810,7 +13810,7 @@ func selectorAt5772(m *table.Match) uint32 {
 				case 8:
 					switch m.Func.Operands[d23.First+1].Imm {
 					case 255:
-						if m.Executor.Passes(6207, 0) {
+						if m.Executor.CanFold(&m.Slots[1]) {
 							m.Slots[3] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
 							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
 								return 6212 // lbu-from-wide
@@ -13820,7 +13820,7 @@ func selectorAt5772(m *table.Match) uint32 {
 				case 16:
 					switch m.Func.Operands[d23.First+1].Imm {
 					case 65535:
-						if m.Executor.Passes(6226, 0) {
+						if m.Executor.CanFold(&m.Slots[1]) {
 							m.Slots[3] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
 							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
 								return 6231 // lhu-from-wide
@@ -13829,7 +13829,7 @@ func selectorAt5772(m *table.Match) uint32 {
 					}
 				case 32:
 					if v := m.Func.Operands[d23.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
-						if m.Executor.Passes(6246, 0) {
+						if m.Executor.CanFold(&m.Slots[1]) {
 							m.Slots[3] = table.Slot{Base: d3.First + 1, Shared: m.Slots[1].Shared}
 							if m.Slots[3].Accept = selectorAt49077(m, 3); m.Slots[3].Accept != 0 {
 								return 6251 // lwu-from-wide
@@ -13983,7 +13983,7 @@ func selectorAt6580(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -14068,7 +14068,7 @@ func selectorAt6728(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -14171,7 +14171,7 @@ func selectorAt6915(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -14201,7 +14201,7 @@ func selectorAt6966(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(3) {
 			return 6973 // sdiv
 		}
@@ -14214,7 +14214,7 @@ func selectorAt6982(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(3) {
 			return 6989 // udiv
 		}
@@ -14227,7 +14227,7 @@ func selectorAt6998(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		switch table.PointerFact(r1.Type) {
 		case -1:
 			r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
@@ -14264,7 +14264,7 @@ func selectorAt7050(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(3) {
 			return 7057 // urem
 		}
@@ -14277,7 +14277,7 @@ func selectorAt7066(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(8) {
 			return 7073 // MULHU
 		}
@@ -14290,7 +14290,7 @@ func selectorAt7082(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(8) {
 			return 7089 // MULH
 		}
@@ -14303,7 +14303,7 @@ func selectorAt7098(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(7) {
 			return 7105 // MIN
 		}
@@ -14317,7 +14317,7 @@ func selectorAt7128(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(7) {
 			return 7135 // MAX
 		}
@@ -14331,7 +14331,7 @@ func selectorAt7158(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(7) {
 			return 7165 // MINU
 		}
@@ -14345,7 +14345,7 @@ func selectorAt7188(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(7) {
 			return 7195 // MAXU
 		}
@@ -14359,7 +14359,7 @@ func selectorAt7218(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -14419,8 +14419,7 @@ func selectorAt7218(m *table.Match) uint32 {
 					m.Slots[3] = table.Slot{Base: d13.First, Instr: r12.Def}
 					switch table.WidthKey(r12) {
 					case 64: // 64 bits
-						m.Frame = 0
-						switch m.Fact(table.FactUses, 0x0001) {
+						switch int64(r2.Uses) {
 						case 1:
 							if v := m.Func.Operands[d5.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
 								if v := m.Func.Operands[d13.First+1].Imm; v >= 0 && v <= 63 {
@@ -14451,8 +14450,7 @@ func selectorAt7218(m *table.Match) uint32 {
 					m.Slots[3] = table.Slot{Base: d15.First, Instr: r14.Def}
 					switch table.WidthKey(r14) {
 					case 64: // 64 bits
-						m.Frame = 0
-						switch m.Fact(table.FactUses, 0x0001) {
+						switch int64(r2.Uses) {
 						case 1:
 							if v := m.Func.Operands[d9.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
 								if v := m.Func.Operands[d15.First+1].Imm; v >= 0 && v <= 63 {
@@ -14499,7 +14497,7 @@ func selectorAt7465(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -14555,8 +14553,7 @@ func selectorAt7465(m *table.Match) uint32 {
 					m.Slots[3] = table.Slot{Base: d13.First, Instr: r12.Def}
 					switch table.WidthKey(r12) {
 					case 64: // 64 bits
-						m.Frame = 0
-						switch m.Fact(table.FactUses, 0x0001) {
+						switch int64(r2.Uses) {
 						case 1:
 							if v := m.Func.Operands[d5.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
 								if v := m.Func.Operands[d13.First+1].Imm; v >= 0 && v <= 63 {
@@ -14587,8 +14584,7 @@ func selectorAt7465(m *table.Match) uint32 {
 					m.Slots[3] = table.Slot{Base: d15.First, Instr: r14.Def}
 					switch table.WidthKey(r14) {
 					case 64: // 64 bits
-						m.Frame = 0
-						switch m.Fact(table.FactUses, 0x0001) {
+						switch int64(r2.Uses) {
 						case 1:
 							if v := m.Func.Operands[d9.First+1].Imm; v >= 2048 && v <= 9223372036854775807 {
 								if v := m.Func.Operands[d15.First+1].Imm; v >= 0 && v <= 63 {
@@ -14635,7 +14631,7 @@ func selectorAt7708(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -14682,7 +14678,7 @@ func selectorAt7785(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -14707,7 +14703,7 @@ func selectorAt7785(m *table.Match) uint32 {
 			}
 		}
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			return 7837 // rotl-by-shifts
 		}
 	}
@@ -14719,7 +14715,7 @@ func selectorAt7858(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -14741,7 +14737,7 @@ func selectorAt7858(m *table.Match) uint32 {
 			}
 		}
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			return 7909 // rotr-by-shifts
 		}
 	}
@@ -14753,7 +14749,7 @@ func selectorAt7930(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(7) {
 			return 7937 // REV8_RV64
 		}
@@ -14766,10 +14762,10 @@ func selectorAt7945(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			if m.Func.Features.Has(7) {
 				return 7957 // CLZ
 			}
@@ -14783,10 +14779,10 @@ func selectorAt7965(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			if m.Func.Features.Has(7) {
 				return 7977 // ctlz-nonzero
 			}
@@ -14800,10 +14796,10 @@ func selectorAt7985(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			if m.Func.Features.Has(7) {
 				return 7997 // CTZ
 			}
@@ -14817,10 +14813,10 @@ func selectorAt8005(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			if m.Func.Features.Has(7) {
 				return 8017 // cttz-nonzero
 			}
@@ -14834,7 +14830,7 @@ func selectorAt8025(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -14847,7 +14843,7 @@ func selectorAt8025(m *table.Match) uint32 {
 				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def}
 				r6 := &f.Regs[f.Operands[d3.First+2].Index]
 				switch table.ShapeKey(r6) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					if v := m.Func.Operands[d5.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 						if m.Func.Features.Has(7) {
 							return 8053 // CPOPW
@@ -14861,7 +14857,7 @@ func selectorAt8025(m *table.Match) uint32 {
 			case 11: // G_CONSTANT
 				m.Slots[2] = table.Slot{Base: d8.First, Instr: r7.Def}
 				switch table.ShapeKey(r4) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					if v := m.Func.Operands[d8.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 						if m.Func.Features.Has(7) {
 							return 8079 // CPOPW
@@ -14871,7 +14867,7 @@ func selectorAt8025(m *table.Match) uint32 {
 			}
 		}
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			if m.Func.Features.Has(7) {
 				return 8094 // CPOP
 			}
@@ -14885,7 +14881,7 @@ func selectorAt8102(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+	case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+3].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -14893,7 +14889,7 @@ func selectorAt8102(m *table.Match) uint32 {
 			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def}
 			r4 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 			switch table.ShapeKey(r4) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				switch m.Func.Operands[m.Slots[0].Base+1].Imm {
 				case 16:
 					switch m.Func.Operands[d3.First+1].Imm {
@@ -15026,7 +15022,7 @@ func selectorAt8102(m *table.Match) uint32 {
 		}
 		r5 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		switch table.ShapeKey(r5) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			switch m.Func.Operands[m.Slots[0].Base+1].Imm {
 			case 16:
 				return 8677 // set-eq
@@ -15043,10 +15039,10 @@ func selectorAt8705(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+	case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		switch table.ShapeKey(r2) {
-		case 33554464: // 32 bits in fprb
+		case 0x2000020: // 32 bits in fprb
 			switch m.Func.Operands[m.Slots[0].Base+1].Imm {
 			case 0:
 				if m.Func.Features.Has(2) {
@@ -15113,7 +15109,7 @@ func selectorAt8705(m *table.Match) uint32 {
 					return 9121 // set-true32
 				}
 			}
-		case 33554496: // 64 bits in fprb
+		case 0x2000040: // 64 bits in fprb
 			switch m.Func.Operands[m.Slots[0].Base+1].Imm {
 			case 0:
 				if m.Func.Features.Has(1) {
@@ -15190,12 +15186,12 @@ func selectorAt9421(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777217, 16777218, 16777219, 16777220, 16777221, 16777222, 16777223, 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231, 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247, 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+	case 0x1000001, 0x1000002, 0x1000003, 0x1000004, 0x1000005, 0x1000006, 0x1000007, 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f, 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f, 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 		m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 3}
 		if m.Slots[1].Accept = selectorAt49335(m, 1); m.Slots[1].Accept != 0 {
 			r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 			switch table.ShapeKey(r2) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				return 9564 // select-or-zero
 			}
 			return m.Executor.Run(9577, 0)
@@ -15204,7 +15200,7 @@ func selectorAt9421(m *table.Match) uint32 {
 		if m.Slots[1].Accept = selectorAt49335(m, 1); m.Slots[1].Accept != 0 {
 			r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 			switch table.ShapeKey(r3) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				return 9588 // select-zero-or
 			}
 			return m.Executor.Run(9603, 0)
@@ -15213,14 +15209,14 @@ func selectorAt9421(m *table.Match) uint32 {
 		if m.Slots[1].Accept = selectorAt49375(m, 1); m.Slots[1].Accept != 0 {
 			return 9609 // select-gpr
 		}
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
 			if m.Slots[1].Accept = selectorAt49375(m, 1); m.Slots[1].Accept != 0 {
 				return 9624 // select-fpr32
 			}
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
 			if m.Slots[1].Accept = selectorAt49375(m, 1); m.Slots[1].Accept != 0 {
@@ -15236,7 +15232,7 @@ func selectorAt9649(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -15271,7 +15267,7 @@ func selectorAt9649(m *table.Match) uint32 {
 				m.Slots[2] = table.Slot{Base: d5.First, Instr: r4.Def}
 				r6 := &f.Regs[f.Operands[d3.First+2].Index]
 				switch table.ShapeKey(r6) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					if v := m.Func.Operands[d5.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 						if m.Func.Features.Has(6) {
 							return 9733 // ptr-add-add_uw
@@ -15285,7 +15281,7 @@ func selectorAt9649(m *table.Match) uint32 {
 			case 11: // G_CONSTANT
 				m.Slots[2] = table.Slot{Base: d8.First, Instr: r7.Def}
 				switch table.ShapeKey(r4) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					if v := m.Func.Operands[d8.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 						if m.Func.Features.Has(6) {
 							return 9760 // ptr-add-add_uw
@@ -15312,7 +15308,7 @@ func selectorAt9649(m *table.Match) uint32 {
 						m.Slots[4] = table.Slot{Base: d14.First, Instr: r13.Def}
 						r15 := &f.Regs[f.Operands[d10.First+2].Index]
 						switch table.ShapeKey(r15) {
-						case 16777280: // 64 bits in gprb
+						case 0x1000040: // 64 bits in gprb
 							if v := m.Func.Operands[d12.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 								switch m.Func.Operands[d14.First+1].Imm {
 								case 1:
@@ -15339,7 +15335,7 @@ func selectorAt9649(m *table.Match) uint32 {
 					case 11: // G_CONSTANT
 						m.Slots[4] = table.Slot{Base: d19.First, Instr: r18.Def}
 						switch table.ShapeKey(r11) {
-						case 16777280: // 64 bits in gprb
+						case 0x1000040: // 64 bits in gprb
 							if v := m.Func.Operands[d17.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 								switch m.Func.Operands[d19.First+1].Imm {
 								case 1:
@@ -15364,7 +15360,7 @@ func selectorAt9649(m *table.Match) uint32 {
 					case 11: // G_CONSTANT
 						m.Slots[4] = table.Slot{Base: d21.First, Instr: r20.Def}
 						switch table.ShapeKey(r16) {
-						case 16777280: // 64 bits in gprb
+						case 0x1000040: // 64 bits in gprb
 							if v := m.Func.Operands[d12.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 								switch m.Func.Operands[d21.First+1].Imm {
 								case 2:
@@ -15389,7 +15385,7 @@ func selectorAt9649(m *table.Match) uint32 {
 					case 11: // G_CONSTANT
 						m.Slots[4] = table.Slot{Base: d23.First, Instr: r22.Def}
 						switch table.ShapeKey(r11) {
-						case 16777280: // 64 bits in gprb
+						case 0x1000040: // 64 bits in gprb
 							if v := m.Func.Operands[d17.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 								switch m.Func.Operands[d23.First+1].Imm {
 								case 2:
@@ -15414,7 +15410,7 @@ func selectorAt9649(m *table.Match) uint32 {
 					case 11: // G_CONSTANT
 						m.Slots[4] = table.Slot{Base: d25.First, Instr: r24.Def}
 						switch table.ShapeKey(r16) {
-						case 16777280: // 64 bits in gprb
+						case 0x1000040: // 64 bits in gprb
 							if v := m.Func.Operands[d12.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 								switch m.Func.Operands[d25.First+1].Imm {
 								case 3:
@@ -15439,7 +15435,7 @@ func selectorAt9649(m *table.Match) uint32 {
 					case 11: // G_CONSTANT
 						m.Slots[4] = table.Slot{Base: d27.First, Instr: r26.Def}
 						switch table.ShapeKey(r11) {
-						case 16777280: // 64 bits in gprb
+						case 0x1000040: // 64 bits in gprb
 							if v := m.Func.Operands[d17.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 								switch m.Func.Operands[d27.First+1].Imm {
 								case 3:
@@ -15462,7 +15458,7 @@ func selectorAt9649(m *table.Match) uint32 {
 			case 11: // G_CONSTANT
 				m.Slots[2] = table.Slot{Base: d29.First, Instr: r28.Def}
 				switch table.ShapeKey(r9) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					switch m.Func.Operands[d29.First+1].Imm {
 					case 1:
 						m.Frame = 0
@@ -15493,7 +15489,7 @@ func selectorAt9649(m *table.Match) uint32 {
 			}
 		}
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			return 10098 // ptr-add
 		}
 	}
@@ -15505,7 +15501,7 @@ func selectorAt10107(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -15519,7 +15515,7 @@ func selectorAt10107(m *table.Match) uint32 {
 			}
 		}
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			return 10142 // ptrmask
 		}
 	}
@@ -15531,11 +15527,11 @@ func selectorAt10151(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10160 // FADD_S
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10174 // FADD_D
 		}
@@ -15548,11 +15544,11 @@ func selectorAt10186(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10195 // FMUL_S
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10209 // FMUL_D
 		}
@@ -15565,11 +15561,11 @@ func selectorAt10221(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10230 // fminnum32
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10241 // fminnum64
 		}
@@ -15582,11 +15578,11 @@ func selectorAt10250(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10259 // fmaxnum32
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10270 // fmaxnum64
 		}
@@ -15599,11 +15595,11 @@ func selectorAt10279(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10288 // FMIN_S
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10299 // FMIN_D
 		}
@@ -15616,11 +15612,11 @@ func selectorAt10308(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10317 // FMAX_S
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10328 // FMAX_D
 		}
@@ -15633,11 +15629,11 @@ func selectorAt10337(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10346 // FSUB_S
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10360 // FSUB_D
 		}
@@ -15650,11 +15646,11 @@ func selectorAt10372(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10381 // FDIV_S
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10395 // FDIV_D
 		}
@@ -15667,7 +15663,7 @@ func selectorAt10407(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -15724,7 +15720,7 @@ func selectorAt10407(m *table.Match) uint32 {
 		if m.Func.Features.Has(2) {
 			return 10526 // FMADD_S
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		r12 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d13 := &f.Instrs[r12.Def]
 		switch d13.Op {
@@ -15790,11 +15786,11 @@ func selectorAt10664(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10673 // fneg32
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10684 // fneg64
 		}
@@ -15807,11 +15803,11 @@ func selectorAt10693(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10702 // fabs32
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10713 // fabs64
 		}
@@ -15824,11 +15820,11 @@ func selectorAt10722(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10731 // FSQRT_S
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10744 // FSQRT_D
 		}
@@ -15841,11 +15837,11 @@ func selectorAt10755(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		if m.Func.Features.Has(2) {
 			return 10764 // fcanonicalize32
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		if m.Func.Features.Has(1) {
 			return 10775 // fcanonicalize64
 		}
@@ -15858,7 +15854,7 @@ func selectorAt10784(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -15866,23 +15862,23 @@ func selectorAt10784(m *table.Match) uint32 {
 			m.Slots[1] = table.Slot{Base: d3.First, Instr: r2.Def, Shared: r2.Uses != 1}
 			r4 := &f.Regs[f.Operands[d3.First+1].Index]
 			switch table.ShapeKey(r4) {
-			case 33554464: // 32 bits in fprb
+			case 0x2000020: // 32 bits in fprb
 				if m.Func.Features.Has(2) {
 					return 10803 // FSGNJN_S
 				}
 			}
 		}
 		switch table.ShapeKey(r2) {
-		case 33554464: // 32 bits in fprb
+		case 0x2000020: // 32 bits in fprb
 			if m.Func.Features.Has(2) {
 				return 10821 // FSGNJ_S
 			}
-		case 33554496: // 64 bits in fprb
+		case 0x2000040: // 64 bits in fprb
 			if m.Func.Features.Has(1) && m.Func.Features.Has(2) {
 				return 10832 // fcopysign32-mixed
 			}
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		r5 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d6 := &f.Instrs[r5.Def]
 		switch d6.Op {
@@ -15890,18 +15886,18 @@ func selectorAt10784(m *table.Match) uint32 {
 			m.Slots[1] = table.Slot{Base: d6.First, Instr: r5.Def, Shared: r5.Uses != 1}
 			r7 := &f.Regs[f.Operands[d6.First+1].Index]
 			switch table.ShapeKey(r7) {
-			case 33554496: // 64 bits in fprb
+			case 0x2000040: // 64 bits in fprb
 				if m.Func.Features.Has(1) {
 					return 10865 // FSGNJN_D
 				}
 			}
 		}
 		switch table.ShapeKey(r5) {
-		case 33554464: // 32 bits in fprb
+		case 0x2000020: // 32 bits in fprb
 			if m.Func.Features.Has(1) && m.Func.Features.Has(2) {
 				return 10883 // fcopysign64-mixed
 			}
-		case 33554496: // 64 bits in fprb
+		case 0x2000040: // 64 bits in fprb
 			if m.Func.Features.Has(1) {
 				return 10900 // FSGNJ_D
 			}
@@ -15915,10 +15911,10 @@ func selectorAt10909(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 33554464: // 32 bits in fprb
+		case 0x2000020: // 32 bits in fprb
 			if m.Func.Features.Has(1) && m.Func.Features.Has(2) {
 				return 10921 // FCVT_D_S
 			}
@@ -15932,10 +15928,10 @@ func selectorAt10932(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 33554496: // 64 bits in fprb
+		case 0x2000040: // 64 bits in fprb
 			if m.Func.Features.Has(1) && m.Func.Features.Has(2) {
 				return 10944 // FCVT_S_D
 			}
@@ -15949,14 +15945,14 @@ func selectorAt10955(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 33554464: // 32 bits in fprb
+		case 0x2000020: // 32 bits in fprb
 			if m.Func.Features.Has(2) {
 				return 10969 // fptosi32
 			}
-		case 33554496: // 64 bits in fprb
+		case 0x2000040: // 64 bits in fprb
 			if m.Func.Features.Has(1) {
 				return 10982 // fptosi64
 			}
@@ -15970,14 +15966,14 @@ func selectorAt10993(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 33554464: // 32 bits in fprb
+		case 0x2000020: // 32 bits in fprb
 			if m.Func.Features.Has(2) {
 				return 11007 // fptoui32
 			}
-		case 33554496: // 64 bits in fprb
+		case 0x2000040: // 64 bits in fprb
 			if m.Func.Features.Has(1) {
 				return 11020 // fptoui64
 			}
@@ -15991,7 +15987,7 @@ func selectorAt11031(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -16001,7 +15997,7 @@ func selectorAt11031(m *table.Match) uint32 {
 			case 64: // 64 bits
 				r4 := &f.Regs[f.Operands[d3.First+1].Index]
 				switch table.ShapeKey(r4) {
-				case 16777248: // 32 bits in gprb
+				case 0x1000020: // 32 bits in gprb
 					if m.Func.Features.Has(2) {
 						return 11057 // sitofp32-from-word
 					}
@@ -16013,7 +16009,7 @@ func selectorAt11031(m *table.Match) uint32 {
 			case -1:
 				r5 := &f.Regs[f.Operands[d3.First+1].Index]
 				switch table.ShapeKey(r5) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					switch m.Func.Operands[d3.First+2].Imm {
 					case 32:
 						if m.Func.Features.Has(2) {
@@ -16024,12 +16020,12 @@ func selectorAt11031(m *table.Match) uint32 {
 			}
 		}
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			if m.Func.Features.Has(2) {
 				return 11103 // FCVT_S_L
 			}
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		r6 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d7 := &f.Instrs[r6.Def]
 		switch d7.Op {
@@ -16039,7 +16035,7 @@ func selectorAt11031(m *table.Match) uint32 {
 			case 64: // 64 bits
 				r8 := &f.Regs[f.Operands[d7.First+1].Index]
 				switch table.ShapeKey(r8) {
-				case 16777248: // 32 bits in gprb
+				case 0x1000020: // 32 bits in gprb
 					if m.Func.Features.Has(1) {
 						return 11133 // sitofp64-from-word
 					}
@@ -16051,7 +16047,7 @@ func selectorAt11031(m *table.Match) uint32 {
 			case -1:
 				r9 := &f.Regs[f.Operands[d7.First+1].Index]
 				switch table.ShapeKey(r9) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					switch m.Func.Operands[d7.First+2].Imm {
 					case 32:
 						if m.Func.Features.Has(1) {
@@ -16062,7 +16058,7 @@ func selectorAt11031(m *table.Match) uint32 {
 			}
 		}
 		switch table.ShapeKey(r6) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			if m.Func.Features.Has(1) {
 				return 11179 // FCVT_D_L
 			}
@@ -16076,7 +16072,7 @@ func selectorAt11190(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -16086,7 +16082,7 @@ func selectorAt11190(m *table.Match) uint32 {
 			case 64: // 64 bits
 				r4 := &f.Regs[f.Operands[d3.First+1].Index]
 				switch table.ShapeKey(r4) {
-				case 16777248: // 32 bits in gprb
+				case 0x1000020: // 32 bits in gprb
 					if m.Func.Features.Has(2) {
 						return 11216 // uitofp32-from-word
 					}
@@ -16101,7 +16097,7 @@ func selectorAt11190(m *table.Match) uint32 {
 				m.Slots[2] = table.Slot{Base: d6.First, Instr: r5.Def}
 				r7 := &f.Regs[f.Operands[d3.First+2].Index]
 				switch table.ShapeKey(r7) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					if v := m.Func.Operands[d6.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 						if m.Func.Features.Has(2) {
 							return 11245 // FCVT_S_WU
@@ -16115,7 +16111,7 @@ func selectorAt11190(m *table.Match) uint32 {
 			case 11: // G_CONSTANT
 				m.Slots[2] = table.Slot{Base: d9.First, Instr: r8.Def}
 				switch table.ShapeKey(r5) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					if v := m.Func.Operands[d9.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 						if m.Func.Features.Has(2) {
 							return 11274 // FCVT_S_WU
@@ -16125,12 +16121,12 @@ func selectorAt11190(m *table.Match) uint32 {
 			}
 		}
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			if m.Func.Features.Has(2) {
 				return 11292 // FCVT_S_LU
 			}
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		r10 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d11 := &f.Instrs[r10.Def]
 		switch d11.Op {
@@ -16140,7 +16136,7 @@ func selectorAt11190(m *table.Match) uint32 {
 			case 64: // 64 bits
 				r12 := &f.Regs[f.Operands[d11.First+1].Index]
 				switch table.ShapeKey(r12) {
-				case 16777248: // 32 bits in gprb
+				case 0x1000020: // 32 bits in gprb
 					if m.Func.Features.Has(1) {
 						return 11322 // uitofp64-from-word
 					}
@@ -16155,7 +16151,7 @@ func selectorAt11190(m *table.Match) uint32 {
 				m.Slots[2] = table.Slot{Base: d14.First, Instr: r13.Def}
 				r15 := &f.Regs[f.Operands[d11.First+2].Index]
 				switch table.ShapeKey(r15) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					if v := m.Func.Operands[d14.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 						if m.Func.Features.Has(1) {
 							return 11351 // FCVT_D_WU
@@ -16169,7 +16165,7 @@ func selectorAt11190(m *table.Match) uint32 {
 			case 11: // G_CONSTANT
 				m.Slots[2] = table.Slot{Base: d17.First, Instr: r16.Def}
 				switch table.ShapeKey(r13) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					if v := m.Func.Operands[d17.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 						if m.Func.Features.Has(1) {
 							return 11380 // FCVT_D_WU
@@ -16179,7 +16175,7 @@ func selectorAt11190(m *table.Match) uint32 {
 			}
 		}
 		switch table.ShapeKey(r10) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			if m.Func.Features.Has(1) {
 				return 11398 // FCVT_D_LU
 			}
@@ -16193,7 +16189,7 @@ func selectorAt11409(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gprb
+	case 0x1000020: // 32 bits in gprb
 		if m.Func.Features.Has(2) {
 			return 11416 // rounding-mode
 		}
@@ -16226,7 +16222,7 @@ func selectorAt11456(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231:
+	case 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16249,7 +16245,7 @@ func selectorAt11456(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247:
+	case 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16291,7 +16287,7 @@ func selectorAt11456(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16352,7 +16348,7 @@ func selectorAt11456(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
 		case 0:
 			m.Frame = 0
@@ -16438,7 +16434,7 @@ func selectorAt11456(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
 		case 0:
 			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
@@ -16451,7 +16447,7 @@ func selectorAt11456(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
 		case 0:
 			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
@@ -16473,7 +16469,7 @@ func selectorAt12365(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231:
+	case 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16496,7 +16492,7 @@ func selectorAt12365(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247:
+	case 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16538,7 +16534,7 @@ func selectorAt12365(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16608,7 +16604,7 @@ func selectorAt12923(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231:
+	case 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16631,7 +16627,7 @@ func selectorAt12923(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247:
+	case 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16673,7 +16669,7 @@ func selectorAt12923(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279, 16777280:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f, 0x1000040:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16840,7 +16836,7 @@ func selectorAt13481(m *table.Match) uint32 {
 		return m.Executor.Run(13654, 0)
 	}
 	switch table.ShapeKey(r1) {
-	case 16777224, 16777225, 16777226, 16777227, 16777228, 16777229, 16777230, 16777231:
+	case 0x1000008, 0x1000009, 0x100000a, 0x100000b, 0x100000c, 0x100000d, 0x100000e, 0x100000f:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16863,7 +16859,7 @@ func selectorAt13481(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777232, 16777233, 16777234, 16777235, 16777236, 16777237, 16777238, 16777239, 16777240, 16777241, 16777242, 16777243, 16777244, 16777245, 16777246, 16777247:
+	case 0x1000010, 0x1000011, 0x1000012, 0x1000013, 0x1000014, 0x1000015, 0x1000016, 0x1000017, 0x1000018, 0x1000019, 0x100001a, 0x100001b, 0x100001c, 0x100001d, 0x100001e, 0x100001f:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16905,7 +16901,7 @@ func selectorAt13481(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -16966,7 +16962,7 @@ func selectorAt13481(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 8:
@@ -17046,7 +17042,7 @@ func selectorAt13481(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 33554464: // 32 bits in fprb
+	case 0x2000020: // 32 bits in fprb
 		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
 		case 0:
 			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
@@ -17059,7 +17055,7 @@ func selectorAt13481(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 33554496: // 64 bits in fprb
+	case 0x2000040: // 64 bits in fprb
 		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
 		case 0:
 			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
@@ -17081,10 +17077,10 @@ func selectorAt14558(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17112,10 +17108,10 @@ func selectorAt14558(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17175,10 +17171,10 @@ func selectorAt15003(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17204,10 +17200,10 @@ func selectorAt15003(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17263,10 +17259,10 @@ func selectorAt15277(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17292,10 +17288,10 @@ func selectorAt15277(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17351,10 +17347,10 @@ func selectorAt15551(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17380,10 +17376,10 @@ func selectorAt15551(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17439,10 +17435,10 @@ func selectorAt15873(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17468,10 +17464,10 @@ func selectorAt15873(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17527,10 +17523,10 @@ func selectorAt16147(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17558,10 +17554,10 @@ func selectorAt16147(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17621,10 +17617,10 @@ func selectorAt16517(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17650,10 +17646,10 @@ func selectorAt16517(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17709,10 +17705,10 @@ func selectorAt16791(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17738,10 +17734,10 @@ func selectorAt16791(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17797,10 +17793,10 @@ func selectorAt17065(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17826,10 +17822,10 @@ func selectorAt17065(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17885,10 +17881,10 @@ func selectorAt17339(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17914,10 +17910,10 @@ func selectorAt17339(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -17973,10 +17969,10 @@ func selectorAt17613(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -18002,10 +17998,10 @@ func selectorAt17613(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -18061,10 +18057,10 @@ func selectorAt17887(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248, 16777249, 16777250, 16777251, 16777252, 16777253, 16777254, 16777255, 16777256, 16777257, 16777258, 16777259, 16777260, 16777261, 16777262, 16777263, 16777264, 16777265, 16777266, 16777267, 16777268, 16777269, 16777270, 16777271, 16777272, 16777273, 16777274, 16777275, 16777276, 16777277, 16777278, 16777279:
+	case 0x1000020, 0x1000021, 0x1000022, 0x1000023, 0x1000024, 0x1000025, 0x1000026, 0x1000027, 0x1000028, 0x1000029, 0x100002a, 0x100002b, 0x100002c, 0x100002d, 0x100002e, 0x100002f, 0x1000030, 0x1000031, 0x1000032, 0x1000033, 0x1000034, 0x1000035, 0x1000036, 0x1000037, 0x1000038, 0x1000039, 0x100003a, 0x100003b, 0x100003c, 0x100003d, 0x100003e, 0x100003f:
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -18090,10 +18086,10 @@ func selectorAt17887(m *table.Match) uint32 {
 				}
 			}
 		}
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r3 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r3) {
-		case 16777280: // 64 bits in gprb
+		case 0x1000040: // 64 bits in gprb
 			m.Frame = 0
 			switch m.Fact(table.FactMemBits, 0x0000) {
 			case 32:
@@ -18283,7 +18279,7 @@ func selectorAt18992(m *table.Match) uint32 {
 					}
 				}
 				switch table.ShapeKey(r5) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					switch m.Func.Operands[d4.First+1].Imm {
 					case 1:
 						return 19202 // branch-not-boolean
@@ -18416,7 +18412,7 @@ func selectorAt18992(m *table.Match) uint32 {
 			case 11: // G_CONSTANT
 				m.Slots[2] = table.Slot{Base: d10.First, Instr: r9.Def}
 				switch table.ShapeKey(r3) {
-				case 16777280: // 64 bits in gprb
+				case 0x1000040: // 64 bits in gprb
 					switch m.Func.Operands[d10.First+1].Imm {
 					case 1:
 						return 19454 // branch-not-boolean
@@ -18436,7 +18432,7 @@ func selectorAt18992(m *table.Match) uint32 {
 			m.Slots[2] = table.Slot{Base: d13.First, Instr: r12.Def}
 			r14 := &f.Regs[f.Operands[d11.First+2].Index]
 			switch table.ShapeKey(r14) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				switch m.Func.Operands[d11.First+1].Imm {
 				case 22:
 					switch m.Func.Operands[d13.First+1].Imm {
@@ -18537,7 +18533,7 @@ func selectorAt18992(m *table.Match) uint32 {
 		m.Slots[1] = table.Slot{Base: d11.First, Instr: r1.Def, Shared: r1.Uses != 1}
 		r15 := &f.Regs[f.Operands[d11.First+2].Index]
 		switch table.ShapeKey(r15) {
-		case 33554464: // 32 bits in fprb
+		case 0x2000020: // 32 bits in fprb
 			switch m.Func.Operands[d11.First+1].Imm {
 			case 8:
 				if m.Func.Features.Has(2) {
@@ -18568,7 +18564,7 @@ func selectorAt18992(m *table.Match) uint32 {
 					return 19820 // branch-une32
 				}
 			}
-		case 33554496: // 64 bits in fprb
+		case 0x2000040: // 64 bits in fprb
 			switch m.Func.Operands[d11.First+1].Imm {
 			case 8:
 				if m.Func.Features.Has(1) {
@@ -18602,9 +18598,9 @@ func selectorAt18992(m *table.Match) uint32 {
 		}
 	}
 	switch table.ShapeKey(r1) {
-	case 16777217: // 1 bits in gprb
+	case 0x1000001: // 1 bits in gprb
 		return 19978 // branch-bit
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 19993 // branch-boolean
 	}
 	return 0
@@ -18615,7 +18611,7 @@ func selectorAt20002(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 20007 // jump
 	}
 	return 0
@@ -18626,7 +18622,7 @@ func selectorAt20017(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(7) {
 			return 20024 // CLZW
 		}
@@ -18639,7 +18635,7 @@ func selectorAt20032(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(7) {
 			return 20039 // CTZW
 		}
@@ -18652,7 +18648,7 @@ func selectorAt20047(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(3) {
 			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
 			if m.Slots[1].Accept = selectorAt50392(m, 1); m.Slots[1].Accept != 0 {
@@ -18671,7 +18667,7 @@ func selectorAt20069(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(3) {
 			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
 			if m.Slots[1].Accept = selectorAt50392(m, 1); m.Slots[1].Accept != 0 {
@@ -18690,14 +18686,14 @@ func selectorAt20091(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 33554464: // 32 bits in fprb
+		case 0x2000020: // 32 bits in fprb
 			if m.Func.Features.Has(2) {
 				return 20105 // FCLASS_S
 			}
-		case 33554496: // 64 bits in fprb
+		case 0x2000040: // 64 bits in fprb
 			if m.Func.Features.Has(1) {
 				return 20115 // FCLASS_D
 			}
@@ -18711,10 +18707,10 @@ func selectorAt20123(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 33554464: // 32 bits in fprb
+		case 0x2000020: // 32 bits in fprb
 			switch m.Func.Operands[m.Slots[0].Base+2].Imm {
 			case 0:
 				if m.Func.Features.Has(2) {
@@ -18741,7 +18737,7 @@ func selectorAt20123(m *table.Match) uint32 {
 					return 20217 // fcvt-w32-dyn
 				}
 			}
-		case 33554496: // 64 bits in fprb
+		case 0x2000040: // 64 bits in fprb
 			switch m.Func.Operands[m.Slots[0].Base+2].Imm {
 			case 0:
 				if m.Func.Features.Has(1) {
@@ -18778,10 +18774,10 @@ func selectorAt20321(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		switch table.ShapeKey(r2) {
-		case 33554464: // 32 bits in fprb
+		case 0x2000020: // 32 bits in fprb
 			switch m.Func.Operands[m.Slots[0].Base+2].Imm {
 			case 0:
 				if m.Func.Features.Has(2) {
@@ -18808,7 +18804,7 @@ func selectorAt20321(m *table.Match) uint32 {
 					return 20415 // fcvt-wu32-dyn
 				}
 			}
-		case 33554496: // 64 bits in fprb
+		case 0x2000040: // 64 bits in fprb
 			switch m.Func.Operands[m.Slots[0].Base+2].Imm {
 			case 0:
 				if m.Func.Features.Has(1) {
@@ -18845,7 +18841,7 @@ func selectorAt20519(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		if m.Func.Features.Has(3) {
 			m.Slots[1] = table.Slot{Base: m.Slots[0].Base + 1}
 			if m.Slots[1].Accept = selectorAt50392(m, 1); m.Slots[1].Accept != 0 {
@@ -18864,7 +18860,7 @@ func selectorAt20541(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -18897,7 +18893,7 @@ func selectorAt20607(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -18928,7 +18924,7 @@ func selectorAt20672(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -18954,7 +18950,7 @@ func selectorAt20712(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -18980,7 +18976,7 @@ func selectorAt20752(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -19058,9 +19054,8 @@ func selectorAt49077(m *table.Match, frame uint8) uint32 {
 				}
 			}
 			switch table.ShapeKey(r3) {
-			case 16777280: // 64 bits in gprb
-				m.Frame = frame
-				switch m.Fact(table.FactUses, 0x0000) {
+			case 0x1000040: // 64 bits in gprb
+				switch int64(r1.Uses) {
 				case 1:
 					m.Frame = frame
 					switch m.Fact(table.FactKind, 0x0201) {
@@ -19097,7 +19092,7 @@ func selectorAt49210(m *table.Match, frame uint8) uint32 {
 		return 49215 // base
 	}
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 49225 // base
 	}
 	return 0
@@ -19118,7 +19113,7 @@ func selectorAt49230(m *table.Match, frame uint8) uint32 {
 			m.Slots[frame+2] = table.Slot{Base: d4.First, Instr: r3.Def}
 			r5 := &f.Regs[f.Operands[d2.First+2].Index]
 			switch table.ShapeKey(r5) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				if m.Executor.Passes(49247, frame) {
 					return 49250 // count64
 				}
@@ -19130,7 +19125,7 @@ func selectorAt49230(m *table.Match, frame uint8) uint32 {
 		case 11: // G_CONSTANT
 			m.Slots[frame+2] = table.Slot{Base: d7.First, Instr: r6.Def}
 			switch table.ShapeKey(r3) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				if m.Executor.Passes(49265, frame) {
 					return 49268 // count64
 				}
@@ -19145,7 +19140,7 @@ func selectorAt49230(m *table.Match, frame uint8) uint32 {
 			m.Slots[frame+2] = table.Slot{Base: d9.First, Instr: r8.Def}
 			r10 := &f.Regs[f.Operands[d2.First+2].Index]
 			switch table.ShapeKey(r10) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				if m.Executor.Passes(49283, frame) {
 					return 49286 // count64
 				}
@@ -19153,7 +19148,7 @@ func selectorAt49230(m *table.Match, frame uint8) uint32 {
 		}
 	}
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 49300 // count64
 	}
 	return 0
@@ -19177,7 +19172,7 @@ func selectorAt49305(m *table.Match, frame uint8) uint32 {
 		}
 	}
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 49330 // reg
 	}
 	return 0
@@ -19460,7 +19455,7 @@ func selectorAt49375(m *table.Match, frame uint8) uint32 {
 			m.Slots[frame+2] = table.Slot{Base: d11.First, Instr: r10.Def}
 			r12 := &f.Regs[f.Operands[d9.First+2].Index]
 			switch table.ShapeKey(r12) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				switch m.Func.Operands[d11.First+1].Imm {
 				case 1:
 					return 49827 // condition
@@ -19473,7 +19468,7 @@ func selectorAt49375(m *table.Match, frame uint8) uint32 {
 		case 11: // G_CONSTANT
 			m.Slots[frame+2] = table.Slot{Base: d14.First, Instr: r13.Def}
 			switch table.ShapeKey(r10) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				switch m.Func.Operands[d14.First+1].Imm {
 				case 1:
 					return 49851 // condition
@@ -19489,7 +19484,7 @@ func selectorAt49375(m *table.Match, frame uint8) uint32 {
 			m.Slots[frame+2] = table.Slot{Base: d16.First, Instr: r15.Def}
 			r17 := &f.Regs[f.Operands[d9.First+2].Index]
 			switch table.ShapeKey(r17) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				switch m.Func.Operands[d9.First+1].Imm {
 				case 22:
 					switch m.Func.Operands[d16.First+1].Imm {
@@ -19590,7 +19585,7 @@ func selectorAt49375(m *table.Match, frame uint8) uint32 {
 		m.Slots[frame+1] = table.Slot{Base: d9.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
 		r18 := &f.Regs[f.Operands[d9.First+2].Index]
 		switch table.ShapeKey(r18) {
-		case 33554464: // 32 bits in fprb
+		case 0x2000020: // 32 bits in fprb
 			switch m.Func.Operands[d9.First+1].Imm {
 			case 8:
 				if m.Func.Features.Has(2) {
@@ -19621,7 +19616,7 @@ func selectorAt49375(m *table.Match, frame uint8) uint32 {
 					return 50210 // condition
 				}
 			}
-		case 33554496: // 64 bits in fprb
+		case 0x2000040: // 64 bits in fprb
 			switch m.Func.Operands[d9.First+1].Imm {
 			case 8:
 				if m.Func.Features.Has(1) {
@@ -19655,9 +19650,9 @@ func selectorAt49375(m *table.Match, frame uint8) uint32 {
 		}
 	}
 	switch table.ShapeKey(r1) {
-	case 16777217: // 1 bits in gprb
+	case 0x1000001: // 1 bits in gprb
 		return 50368 // condition
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 50383 // condition
 	}
 	return 0
@@ -19688,7 +19683,7 @@ func selectorAt50392(m *table.Match, frame uint8) uint32 {
 			m.Slots[frame+2] = table.Slot{Base: d4.First, Instr: r3.Def}
 			r5 := &f.Regs[f.Operands[d2.First+2].Index]
 			switch table.ShapeKey(r5) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				if v := m.Func.Operands[d4.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 					return 50430 // word
 				}
@@ -19700,7 +19695,7 @@ func selectorAt50392(m *table.Match, frame uint8) uint32 {
 		case 11: // G_CONSTANT
 			m.Slots[frame+2] = table.Slot{Base: d7.First, Instr: r6.Def}
 			switch table.ShapeKey(r3) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				if v := m.Func.Operands[d7.First+1].Imm; v >= 4294967295 && v <= 4294967295 {
 					return 50451 // word
 				}
@@ -19714,7 +19709,7 @@ func selectorAt50392(m *table.Match, frame uint8) uint32 {
 			m.Slots[frame+1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: m.Slots[frame].Shared || r1.Uses != 1}
 			r8 := &f.Regs[f.Operands[d2.First+1].Index]
 			switch table.ShapeKey(r8) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				switch m.Func.Operands[d2.First+2].Imm {
 				case 32:
 					return 50476 // word
@@ -19723,7 +19718,7 @@ func selectorAt50392(m *table.Match, frame uint8) uint32 {
 		}
 	}
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 50486 // word
 	}
 	return 0
@@ -19744,7 +19739,7 @@ func selectorAt50491(m *table.Match, frame uint8) uint32 {
 			m.Slots[frame+2] = table.Slot{Base: d4.First, Instr: r3.Def}
 			r5 := &f.Regs[f.Operands[d2.First+2].Index]
 			switch table.ShapeKey(r5) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				if m.Executor.Passes(50508, frame) {
 					return 50511 // count32
 				}
@@ -19756,7 +19751,7 @@ func selectorAt50491(m *table.Match, frame uint8) uint32 {
 		case 11: // G_CONSTANT
 			m.Slots[frame+2] = table.Slot{Base: d7.First, Instr: r6.Def}
 			switch table.ShapeKey(r3) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				if m.Executor.Passes(50526, frame) {
 					return 50529 // count32
 				}
@@ -19771,7 +19766,7 @@ func selectorAt50491(m *table.Match, frame uint8) uint32 {
 			m.Slots[frame+2] = table.Slot{Base: d9.First, Instr: r8.Def}
 			r10 := &f.Regs[f.Operands[d2.First+2].Index]
 			switch table.ShapeKey(r10) {
-			case 16777280: // 64 bits in gprb
+			case 0x1000040: // 64 bits in gprb
 				if m.Executor.Passes(50544, frame) {
 					return 50547 // count32
 				}
@@ -19779,7 +19774,7 @@ func selectorAt50491(m *table.Match, frame uint8) uint32 {
 		}
 	}
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gprb
+	case 0x1000040: // 64 bits in gprb
 		return 50561 // count32
 	}
 	return 0

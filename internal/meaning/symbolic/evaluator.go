@@ -10,6 +10,7 @@ package symbolic
 
 import (
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/typed"
@@ -29,7 +30,7 @@ type Evaluator struct {
 	// Mask, if it is set, gives the mask at a Ref.
 	Mask func(table.Ref) *Mask
 
-	loops [table.MaxLoops]struct{ element, index *term.Term }
+	loops [bytecode.MaxLoops]struct{ element, index *term.Term }
 }
 
 // value is a number, a list or a mask.

@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
 	"github.com/tblgen/tblgen/internal/arith/bv"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/logic/term"
@@ -137,9 +138,9 @@ func drawConstants(r *rand.Rand) *constants {
 // TestTermsEqualClosures compares the terms of random expressions, at random values of their variables, with their closures.
 func TestTermsEqualClosures(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	env := &predicates.Env{Vars: map[string]predicates.Var{"v": {InReg: true, Reg: table.At(0, 2*len(widths)), Vector: predicates.Lanes}}}
+	env := &predicates.Env{Vars: map[string]predicates.Var{"v": {InReg: true, Reg: bytecode.At(0, 2*len(widths)), Vector: predicates.Lanes}}}
 	for i := range widths {
-		env.Vars["abcde"[i:i+1]] = predicates.Var{InReg: true, Reg: table.At(0, 2*i), Kind: mir.KindConst, Imm: table.At(0, 2*i+1)}
+		env.Vars["abcde"[i:i+1]] = predicates.Var{InReg: true, Reg: bytecode.At(0, 2*i), Kind: mir.KindConst, Imm: bytecode.At(0, 2*i+1)}
 	}
 	outcomes := map[bool]int{}
 	for n := range 3000 {

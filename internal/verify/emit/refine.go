@@ -6,6 +6,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/logic/term"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/tooling/compiled"
@@ -68,7 +69,7 @@ func (m *machine) claimResult(r *semantics.Refinement, i int, got semantics.Valu
 	what, want, rule := "the result", m.in.Results[i], m.in.Candidate.Rule
 	if len(m.in.Results) > 1 {
 		what = fmt.Sprint("result ", i+1)
-		if n := slices.IndexFunc(m.in.Candidate.Names, func(n compiled.Name) bool { return n.Ref == table.At(0, i) }); n >= 0 {
+		if n := slices.IndexFunc(m.in.Candidate.Names, func(n compiled.Name) bool { return n.Ref == bytecode.At(0, i) }); n >= 0 {
 			what = "the result " + m.in.Candidate.Names[n].Name
 		}
 	}
@@ -83,7 +84,7 @@ func (m *machine) claimResult(r *semantics.Refinement, i int, got semantics.Valu
 	case rule.Kind == compiled.Alternative:
 		r.Result("what it yields", m.target.does.Wanted(m.in.Source, rule.Fragment.Name, want), got)
 	case got.Lanes == nil:
-		uses := m.in.Fact(0, table.FactUses, table.At(0, i))
+		uses := m.in.Fact(0, table.FactUses, bytecode.At(0, i))
 		r.Claim(m.Eq(uses, m.Like(uses, 0)), semantics.Subject{What: "emit does not define " + what + ", which can have a use"})
 	case rule.Kind != compiled.Selection && got.Type.Bits() > want.Type.Bits():
 		r.Claim(m.Bool(false), semantics.Subject{What: fmt.Sprintf("%s is %s in match, and %s in emit", what, want.Type, got.Type)})

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/logic/smt"
 	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 	"github.com/tblgen/tblgen/internal/tooling"
@@ -140,7 +141,7 @@ func TestShapes(t *testing.T) {
 func TestNumbers(t *testing.T) {
 	numbers := func(where string) (got []int64, c Coverage) {
 		c = visitRecord(t, record("combine", "(sub:s16 $a, imm:$c)", where, "$a"), func(in *Instance) {
-			got = append(got, in.Number(in.Fact(0, table.FactImm, table.At(1, 1))))
+			got = append(got, in.Number(in.Fact(0, table.FactImm, bytecode.At(1, 1))))
 		})
 		slices.Sort(got)
 		return got, c
@@ -167,7 +168,7 @@ func TestMissingTypeIsNotUnsatisfiable(t *testing.T) {
 func TestKnownBitsAreTrueUnlessPoison(t *testing.T) {
 	where := "bitand(knownZeros(a), 1) == 1 && bitand(knownOnes(a), 2) == 2 && signBits(a) > 5"
 	c := visitRecord(t, record("combine", "(sub:s8 $a, $b)", where, "$a"), func(in *Instance) {
-		a := in.Operand(0, table.At(0, 1)).Lanes[0]
+		a := in.Operand(0, bytecode.At(0, 1)).Lanes[0]
 		for poison, want := range []int{2, 256} { // 2 and -2
 			given := in.And(in.Given, in.Eq(a.Poison, in.Bool(poison == 1)))
 			values, complete, err := in.options.Prover.Values(t.Context(), in.Builder, given, a.Bits, 256)
@@ -183,7 +184,7 @@ func TestKnownBitsAreTrueUnlessPoison(t *testing.T) {
 
 func TestSplatCanHaveUndefinedLanes(t *testing.T) {
 	c := visitRecord(t, record("combine", "(sub:v2s32 $a, zeros)", "true", "$a"), func(in *Instance) {
-		zeros := in.Operand(0, table.At(0, 2))
+		zeros := in.Operand(0, bytecode.At(0, 2))
 		one := in.All(in.Given, zeros.Lanes[0].Poison, in.Not(zeros.Lanes[1].Poison))
 		if model, _, _ := in.options.Prover.Satisfy(t.Context(), one); model == nil || zeros.Type != mir.Vector(2, mir.S32) || !zeros.Lanes[1].Bits.Is(0) {
 			t.Errorf("got %v", zeros)

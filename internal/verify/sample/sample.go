@@ -8,12 +8,13 @@ import (
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/globalisel/table"
+	"github.com/tblgen/tblgen/internal/bytecode"
 	"github.com/tblgen/tblgen/internal/meaning/semantics"
 	"github.com/tblgen/tblgen/internal/shuffle"
 )
 
 // MaskAt is where the Match of a Shuffle has its mask.
-var MaskAt = table.At(0, 3)
+var MaskAt = bytecode.At(0, 3)
 
 // Form is what is settled about a shuffle.
 type Form struct {

@@ -154,145 +154,145 @@ var selectorTable = table.Table{
 		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:50"},
 		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:50"},
 		{Kind: 2, Var: 1, Source: "lowerings/bits.toml:50"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:55"},
-		{Kind: 4, Source: "lowerings/bits.toml:62"},
-		{Kind: 4, Source: "lowerings/bits.toml:62"},
-		{Kind: 4, Source: "lowerings/bits.toml:67"},
-		{Kind: 4, Source: "lowerings/bits.toml:79"},
-		{Kind: 4, Source: "lowerings/bits.toml:79"},
-		{Kind: 4, Source: "lowerings/bits.toml:79"},
-		{Kind: 4, Source: "lowerings/bits.toml:79"},
-		{Kind: 4, Source: "lowerings/bits.toml:86"},
-		{Kind: 4, Source: "lowerings/bits.toml:86"},
-		{Kind: 4, Source: "lowerings/bits.toml:86"},
-		{Kind: 4, Source: "lowerings/bits.toml:86"},
-		{Kind: 2, Source: "lowerings/bits.toml:96"},
-		{Kind: 4, Source: "lowerings/bits.toml:109"},
-		{Kind: 4, Source: "lowerings/bits.toml:109"},
-		{Kind: 4, Source: "lowerings/bits.toml:109"},
-		{Kind: 4, Source: "lowerings/bits.toml:115"},
-		{Kind: 4, Source: "lowerings/bits.toml:115"},
-		{Kind: 4, Source: "lowerings/bits.toml:115"},
-		{Kind: 4, Source: "lowerings/bits.toml:115"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:57"},
+		{Kind: 4, Source: "lowerings/bits.toml:64"},
+		{Kind: 4, Source: "lowerings/bits.toml:64"},
+		{Kind: 4, Source: "lowerings/bits.toml:70"},
+		{Kind: 4, Source: "lowerings/bits.toml:82"},
+		{Kind: 4, Source: "lowerings/bits.toml:82"},
+		{Kind: 4, Source: "lowerings/bits.toml:82"},
+		{Kind: 4, Source: "lowerings/bits.toml:82"},
+		{Kind: 4, Source: "lowerings/bits.toml:95"},
+		{Kind: 4, Source: "lowerings/bits.toml:95"},
+		{Kind: 4, Source: "lowerings/bits.toml:95"},
+		{Kind: 4, Source: "lowerings/bits.toml:95"},
+		{Kind: 2, Source: "lowerings/bits.toml:105"},
+		{Kind: 4, Source: "lowerings/bits.toml:118"},
+		{Kind: 4, Source: "lowerings/bits.toml:118"},
+		{Kind: 4, Source: "lowerings/bits.toml:118"},
 		{Kind: 4, Source: "lowerings/bits.toml:124"},
-		{Kind: 2, Source: "lowerings/bits.toml:128"},
+		{Kind: 4, Source: "lowerings/bits.toml:124"},
+		{Kind: 4, Source: "lowerings/bits.toml:124"},
+		{Kind: 4, Source: "lowerings/bits.toml:124"},
+		{Kind: 4, Source: "lowerings/bits.toml:133"},
+		{Kind: 2, Source: "lowerings/bits.toml:137"},
 		{Kind: 4, Source: "lowerings/convert.toml:4"},
-		{Kind: 3, Text: "&__extendhfsf2", Source: "lowerings/convert.toml:12"},
-		{Kind: 3, Text: "&__extendsfdf2", Source: "lowerings/convert.toml:12"},
-		{Kind: 3, Text: "&__extendsftf2", Source: "lowerings/convert.toml:12"},
-		{Kind: 3, Text: "&__extenddftf2", Source: "lowerings/convert.toml:12"},
-		{Kind: 3, Text: "&__extendxftf2", Source: "lowerings/convert.toml:12"},
-		{Kind: 3, Text: "&__trunctfhf2", Source: "lowerings/convert.toml:18"},
-		{Kind: 3, Text: "&__trunctfsf2", Source: "lowerings/convert.toml:18"},
-		{Kind: 3, Text: "&__trunctfdf2", Source: "lowerings/convert.toml:18"},
-		{Kind: 3, Text: "&__trunctfxf2", Source: "lowerings/convert.toml:18"},
-		{Kind: 3, Text: "&__truncsfhf2", Source: "lowerings/convert.toml:18"},
-		{Kind: 3, Text: "&__truncdfhf2", Source: "lowerings/convert.toml:18"},
-		{Kind: 3, Text: "&__truncdfsf2", Source: "lowerings/convert.toml:18"},
-		{Kind: 3, Text: "&__truncxfhf2", Source: "lowerings/convert.toml:18"},
-		{Kind: 3, Text: "&__truncxfsf2", Source: "lowerings/convert.toml:18"},
-		{Kind: 3, Text: "&__truncxfdf2", Source: "lowerings/convert.toml:18"},
-		{Kind: 4, Source: "lowerings/convert.toml:25"},
-		{Kind: 4, Source: "lowerings/convert.toml:25"},
-		{Kind: 4, Source: "lowerings/convert.toml:30"},
-		{Kind: 4, Source: "lowerings/convert.toml:30"},
-		{Var: 1, Source: "lowerings/convert.toml:36"},
-		{Source: "lowerings/convert.toml:40"},
-		{Var: 1, Bits: 64, Source: "lowerings/convert.toml:44"},
-		{Var: 1, Bits: 64, Source: "lowerings/convert.toml:44"},
-		{Bits: 64, Source: "lowerings/convert.toml:49"},
-		{Bits: 64, Source: "lowerings/convert.toml:49"},
-		{Kind: 4, Source: "lowerings/convert.toml:56"},
-		{Kind: 4, Source: "lowerings/convert.toml:56"},
-		{Kind: 4, Source: "lowerings/convert.toml:64"},
-		{Kind: 4, Source: "lowerings/convert.toml:70"},
-		{Kind: 4, Source: "lowerings/convert.toml:70"},
-		{Kind: 4, Source: "lowerings/convert.toml:70"},
-		{Kind: 3, Text: "&__floattitf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatuntitf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixtfti", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixunstfti", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatditf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatunditf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixtfdi", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixunstfdi", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floattisf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatuntisf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixsfti", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixunssfti", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatdisf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatundisf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixsfdi", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixunssfdi", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floattidf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatuntidf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixdfti", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixunsdfti", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatdidf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatundidf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixdfdi", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixunsdfdi", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floattixf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatuntixf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixxfti", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixunsxfti", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatdixf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__floatundixf", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixxfdi", Source: "lowerings/convert.toml:86"},
-		{Kind: 3, Text: "&__fixunsxfdi", Source: "lowerings/convert.toml:86"},
-		{Var: 1, Bits: 128, Source: "lowerings/convert.toml:90"},
-		{Var: 1, Bits: 128, Source: "lowerings/convert.toml:90"},
-		{Bits: 128, Source: "lowerings/convert.toml:95"},
-		{Bits: 128, Source: "lowerings/convert.toml:95"},
-		{Kind: 4, Source: "lowerings/convert.toml:102"},
-		{Kind: 4, Source: "lowerings/convert.toml:107"},
-		{Kind: 4, Source: "lowerings/convert.toml:117"},
-		{Kind: 4, Source: "lowerings/convert.toml:117"},
-		{Kind: 4, Source: "lowerings/convert.toml:128"},
-		{Kind: 4, Source: "lowerings/convert.toml:139"},
-		{Kind: 4, Source: "lowerings/convert.toml:150"},
-		{Kind: 4, Source: "lowerings/convert.toml:150"},
-		{Kind: 4, Source: "lowerings/convert.toml:150"},
-		{Kind: 4, Source: "lowerings/convert.toml:150"},
+		{Kind: 3, Text: "&__extendhfsf2", Source: "lowerings/convert.toml:16"},
+		{Kind: 3, Text: "&__extendsfdf2", Source: "lowerings/convert.toml:16"},
+		{Kind: 3, Text: "&__extendsftf2", Source: "lowerings/convert.toml:16"},
+		{Kind: 3, Text: "&__extenddftf2", Source: "lowerings/convert.toml:16"},
+		{Kind: 3, Text: "&__extendxftf2", Source: "lowerings/convert.toml:16"},
+		{Kind: 3, Text: "&__trunctfhf2", Source: "lowerings/convert.toml:22"},
+		{Kind: 3, Text: "&__trunctfsf2", Source: "lowerings/convert.toml:22"},
+		{Kind: 3, Text: "&__trunctfdf2", Source: "lowerings/convert.toml:22"},
+		{Kind: 3, Text: "&__trunctfxf2", Source: "lowerings/convert.toml:22"},
+		{Kind: 3, Text: "&__truncsfhf2", Source: "lowerings/convert.toml:22"},
+		{Kind: 3, Text: "&__truncdfhf2", Source: "lowerings/convert.toml:22"},
+		{Kind: 3, Text: "&__truncdfsf2", Source: "lowerings/convert.toml:22"},
+		{Kind: 3, Text: "&__truncxfhf2", Source: "lowerings/convert.toml:22"},
+		{Kind: 3, Text: "&__truncxfsf2", Source: "lowerings/convert.toml:22"},
+		{Kind: 3, Text: "&__truncxfdf2", Source: "lowerings/convert.toml:22"},
+		{Kind: 4, Source: "lowerings/convert.toml:29"},
+		{Kind: 4, Source: "lowerings/convert.toml:29"},
+		{Kind: 4, Source: "lowerings/convert.toml:34"},
+		{Kind: 4, Source: "lowerings/convert.toml:34"},
+		{Var: 1, Source: "lowerings/convert.toml:40"},
+		{Source: "lowerings/convert.toml:44"},
+		{Var: 1, Bits: 64, Source: "lowerings/convert.toml:48"},
+		{Var: 1, Bits: 64, Source: "lowerings/convert.toml:48"},
+		{Bits: 64, Source: "lowerings/convert.toml:53"},
+		{Bits: 64, Source: "lowerings/convert.toml:53"},
+		{Kind: 4, Source: "lowerings/convert.toml:60"},
+		{Kind: 4, Source: "lowerings/convert.toml:60"},
+		{Kind: 4, Source: "lowerings/convert.toml:69"},
+		{Kind: 4, Source: "lowerings/convert.toml:77"},
+		{Kind: 4, Source: "lowerings/convert.toml:77"},
+		{Kind: 4, Source: "lowerings/convert.toml:77"},
+		{Kind: 3, Text: "&__floattitf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatuntitf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixtfti", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixunstfti", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatditf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatunditf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixtfdi", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixunstfdi", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floattisf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatuntisf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixsfti", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixunssfti", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatdisf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatundisf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixsfdi", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixunssfdi", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floattidf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatuntidf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixdfti", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixunsdfti", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatdidf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatundidf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixdfdi", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixunsdfdi", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floattixf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatuntixf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixxfti", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixunsxfti", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatdixf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__floatundixf", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixxfdi", Source: "lowerings/convert.toml:93"},
+		{Kind: 3, Text: "&__fixunsxfdi", Source: "lowerings/convert.toml:93"},
+		{Var: 1, Bits: 128, Source: "lowerings/convert.toml:97"},
+		{Var: 1, Bits: 128, Source: "lowerings/convert.toml:97"},
+		{Bits: 128, Source: "lowerings/convert.toml:102"},
+		{Bits: 128, Source: "lowerings/convert.toml:102"},
+		{Kind: 4, Source: "lowerings/convert.toml:109"},
+		{Kind: 4, Source: "lowerings/convert.toml:114"},
+		{Kind: 4, Source: "lowerings/convert.toml:124"},
+		{Kind: 4, Source: "lowerings/convert.toml:124"},
+		{Kind: 4, Source: "lowerings/convert.toml:135"},
+		{Kind: 4, Source: "lowerings/convert.toml:146"},
+		{Kind: 4, Source: "lowerings/convert.toml:160"},
+		{Kind: 4, Source: "lowerings/convert.toml:160"},
+		{Kind: 4, Source: "lowerings/convert.toml:160"},
+		{Kind: 4, Source: "lowerings/convert.toml:160"},
 		{Kind: 4, Source: "lowerings/float.toml:8"},
 		{Kind: 4, Source: "lowerings/float.toml:8"},
 		{Kind: 4, Source: "lowerings/float.toml:15"},
@@ -328,6 +328,7 @@ var selectorTable = table.Table{
 		{Bits: 32, Source: "lowerings/float.toml:75"},
 		{Bits: 32, Source: "lowerings/float.toml:75"},
 		{Bits: 32, Source: "lowerings/float.toml:75"},
+		{Bits: 32, Source: "lowerings/float.toml:75"},
 		{Bits: 32, Source: "lowerings/float.toml:76"},
 		{Bits: 32, Source: "lowerings/float.toml:76"},
 		{Bits: 32, Source: "lowerings/float.toml:76"},
@@ -341,162 +342,161 @@ var selectorTable = table.Table{
 		{Bits: 32, Source: "lowerings/float.toml:76"},
 		{Bits: 32, Source: "lowerings/float.toml:76"},
 		{Bits: 32, Source: "lowerings/float.toml:76"},
-		{Bits: 32, Source: "lowerings/float.toml:76"},
-		{Bits: 32, Source: "lowerings/float.toml:76"},
-		{Kind: 3, Text: "&__addtf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&__addsf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&__adddf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&__subtf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&__subsf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&__subdf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&__multf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&__mulsf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&__muldf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&__divtf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&__divsf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&__divdf3", Source: "lowerings/float.toml:84"},
-		{Kind: 3, Text: "&sqrtf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sqrtf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sqrt", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sqrtl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&powf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&powf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&pow", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&powl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&atan2f128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&atan2f", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&atan2", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&atan2l", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&ceilf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&ceilf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&ceil", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&ceill", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&floorf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&floorf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&floor", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&floorl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&rintf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&rintf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&rint", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&rintl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&nearbyintf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&nearbyintf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&nearbyint", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&nearbyintl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&modff128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&modff", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&modf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&modfl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sincosf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sincosf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sincos", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sincosl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&expf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&expf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&exp", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&expl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&exp2f128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&exp2f", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&exp2", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&exp2l", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&exp10f128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&exp10f", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&exp10", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&exp10l", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&logf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&logf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&log", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&logl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&log2f128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&log2f", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&log2", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&log2l", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&log10f128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&log10f", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&log10", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&log10l", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sinf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sinf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sin", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sinl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&cosf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&cosf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&cos", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&cosl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&tanf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&tanf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&tan", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&tanl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&asinf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&asinf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&asin", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&asinl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&acosf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&acosf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&acos", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&acosl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&atanf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&atanf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&atan", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&atanl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sinhf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sinhf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sinh", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&sinhl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&coshf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&coshf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&cosh", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&coshl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&tanhf128", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&tanhf", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&tanh", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&tanhl", Source: "lowerings/float.toml:94"},
-		{Kind: 3, Text: "&fmaf128", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&fmaf", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&fma", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&fmal", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&fmodf128", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&fmodf", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&fmod", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&fmodl", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&roundf128", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&roundf", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&round", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&roundl", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&roundevenf128", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&roundevenf", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&roundeven", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&roundevenl", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&truncf128", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&truncf", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&trunc", Source: "lowerings/float.toml:101"},
-		{Kind: 3, Text: "&truncl", Source: "lowerings/float.toml:101"},
-		{Kind: 4, Source: "lowerings/float.toml:109"},
-		{Kind: 4, Source: "lowerings/float.toml:109"},
+		{Bits: 32, Source: "lowerings/float.toml:77"},
+		{Kind: 3, Text: "&__addtf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&__addsf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&__adddf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&__subtf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&__subsf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&__subdf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&__multf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&__mulsf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&__muldf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&__divtf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&__divsf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&__divdf3", Source: "lowerings/float.toml:85"},
+		{Kind: 3, Text: "&sqrtf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sqrtf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sqrt", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sqrtl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&powf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&powf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&pow", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&powl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&atan2f128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&atan2f", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&atan2", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&atan2l", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&ceilf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&ceilf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&ceil", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&ceill", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&floorf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&floorf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&floor", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&floorl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&rintf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&rintf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&rint", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&rintl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&nearbyintf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&nearbyintf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&nearbyint", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&nearbyintl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&modff128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&modff", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&modf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&modfl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sincosf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sincosf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sincos", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sincosl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&expf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&expf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&exp", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&expl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&exp2f128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&exp2f", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&exp2", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&exp2l", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&exp10f128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&exp10f", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&exp10", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&exp10l", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&logf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&logf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&log", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&logl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&log2f128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&log2f", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&log2", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&log2l", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&log10f128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&log10f", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&log10", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&log10l", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sinf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sinf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sin", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sinl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&cosf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&cosf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&cos", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&cosl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&tanf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&tanf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&tan", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&tanl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&asinf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&asinf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&asin", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&asinl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&acosf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&acosf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&acos", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&acosl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&atanf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&atanf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&atan", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&atanl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sinhf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sinhf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sinh", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&sinhl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&coshf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&coshf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&cosh", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&coshl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&tanhf128", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&tanhf", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&tanh", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&tanhl", Source: "lowerings/float.toml:95"},
+		{Kind: 3, Text: "&fmaf128", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&fmaf", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&fma", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&fmal", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&fmodf128", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&fmodf", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&fmod", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&fmodl", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&roundf128", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&roundf", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&round", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&roundl", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&roundevenf128", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&roundevenf", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&roundeven", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&roundevenl", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&truncf128", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&truncf", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&trunc", Source: "lowerings/float.toml:106"},
+		{Kind: 3, Text: "&truncl", Source: "lowerings/float.toml:106"},
 		{Kind: 4, Source: "lowerings/float.toml:114"},
-		{Kind: 4, Source: "lowerings/float.toml:120"},
-		{Kind: 4, Source: "lowerings/float.toml:120"},
-		{Kind: 3, Text: "&frexpf128", Source: "lowerings/float.toml:127"},
-		{Kind: 3, Text: "&frexpf", Source: "lowerings/float.toml:127"},
-		{Kind: 3, Text: "&frexp", Source: "lowerings/float.toml:127"},
-		{Kind: 3, Text: "&frexpl", Source: "lowerings/float.toml:127"},
-		{Kind: 3, Text: "&ldexpf128", Source: "lowerings/float.toml:127"},
-		{Kind: 3, Text: "&ldexpf", Source: "lowerings/float.toml:127"},
-		{Kind: 3, Text: "&ldexp", Source: "lowerings/float.toml:127"},
-		{Kind: 3, Text: "&ldexpl", Source: "lowerings/float.toml:127"},
-		{Kind: 3, Text: "&__powitf2", Source: "lowerings/float.toml:127"},
-		{Kind: 3, Text: "&__powisf2", Source: "lowerings/float.toml:127"},
-		{Kind: 3, Text: "&__powidf2", Source: "lowerings/float.toml:127"},
-		{Kind: 3, Text: "&__powixf2", Source: "lowerings/float.toml:127"},
-		{Kind: 4, Source: "lowerings/float.toml:137"},
-		{Kind: 4, Source: "lowerings/float.toml:137"},
-		{Var: 1, Bits: 32, Source: "lowerings/float.toml:142"},
-		{Kind: 3, Text: "&__cmptf2", Source: "lowerings/float.toml:150"},
-		{Kind: 3, Text: "&__cmpsf2", Source: "lowerings/float.toml:150"},
-		{Kind: 3, Text: "&__cmpdf2", Source: "lowerings/float.toml:150"},
-		{Kind: 4, Source: "lowerings/float.toml:157"},
-		{Kind: 4, Source: "lowerings/float.toml:157"},
-		{Kind: 4, Source: "lowerings/float.toml:157"},
+		{Kind: 4, Source: "lowerings/float.toml:114"},
+		{Kind: 4, Source: "lowerings/float.toml:119"},
+		{Kind: 4, Source: "lowerings/float.toml:125"},
+		{Kind: 4, Source: "lowerings/float.toml:125"},
+		{Kind: 3, Text: "&frexpf128", Source: "lowerings/float.toml:135"},
+		{Kind: 3, Text: "&frexpf", Source: "lowerings/float.toml:135"},
+		{Kind: 3, Text: "&frexp", Source: "lowerings/float.toml:135"},
+		{Kind: 3, Text: "&frexpl", Source: "lowerings/float.toml:135"},
+		{Kind: 3, Text: "&ldexpf128", Source: "lowerings/float.toml:135"},
+		{Kind: 3, Text: "&ldexpf", Source: "lowerings/float.toml:135"},
+		{Kind: 3, Text: "&ldexp", Source: "lowerings/float.toml:135"},
+		{Kind: 3, Text: "&ldexpl", Source: "lowerings/float.toml:135"},
+		{Kind: 3, Text: "&__powitf2", Source: "lowerings/float.toml:135"},
+		{Kind: 3, Text: "&__powisf2", Source: "lowerings/float.toml:135"},
+		{Kind: 3, Text: "&__powidf2", Source: "lowerings/float.toml:135"},
+		{Kind: 3, Text: "&__powixf2", Source: "lowerings/float.toml:135"},
+		{Kind: 4, Source: "lowerings/float.toml:145"},
+		{Kind: 4, Source: "lowerings/float.toml:145"},
+		{Var: 1, Bits: 32, Source: "lowerings/float.toml:150"},
+		{Kind: 3, Text: "&__cmptf2", Source: "lowerings/float.toml:158"},
+		{Kind: 3, Text: "&__cmpsf2", Source: "lowerings/float.toml:158"},
+		{Kind: 3, Text: "&__cmpdf2", Source: "lowerings/float.toml:158"},
+		{Kind: 4, Source: "lowerings/float.toml:165"},
+		{Kind: 4, Source: "lowerings/float.toml:165"},
+		{Kind: 4, Source: "lowerings/float.toml:165"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
 		{Kind: 2, Source: "lowerings/integer.toml:7"},
@@ -588,33 +588,33 @@ var selectorTable = table.Table{
 		{Kind: 4, Source: "lowerings/integer.toml:101"},
 		{Kind: 4, Source: "lowerings/integer.toml:101"},
 		{Kind: 4, Source: "lowerings/integer.toml:101"},
-		{Kind: 4, Source: "lowerings/integer.toml:105"},
 		{Kind: 4, Source: "lowerings/integer.toml:109"},
-		{Kind: 4, Source: "lowerings/integer.toml:117"},
-		{Kind: 4, Source: "lowerings/integer.toml:117"},
-		{Kind: 4, Source: "lowerings/integer.toml:117"},
-		{Kind: 4, Source: "lowerings/integer.toml:124"},
-		{Kind: 4, Source: "lowerings/integer.toml:124"},
-		{Kind: 4, Source: "lowerings/integer.toml:130"},
-		{Kind: 4, Source: "lowerings/integer.toml:130"},
-		{Kind: 4, Source: "lowerings/integer.toml:136"},
+		{Kind: 4, Source: "lowerings/integer.toml:113"},
+		{Kind: 4, Source: "lowerings/integer.toml:121"},
+		{Kind: 4, Source: "lowerings/integer.toml:121"},
+		{Kind: 4, Source: "lowerings/integer.toml:121"},
+		{Kind: 4, Source: "lowerings/integer.toml:128"},
+		{Kind: 4, Source: "lowerings/integer.toml:128"},
+		{Kind: 4, Source: "lowerings/integer.toml:134"},
+		{Kind: 4, Source: "lowerings/integer.toml:134"},
 		{Kind: 4, Source: "lowerings/integer.toml:141"},
-		{Kind: 4, Source: "lowerings/integer.toml:150"},
-		{Kind: 4, Source: "lowerings/integer.toml:150"},
-		{Kind: 4, Source: "lowerings/integer.toml:150"},
-		{Kind: 4, Source: "lowerings/integer.toml:150"},
-		{Kind: 4, Source: "lowerings/integer.toml:155"},
-		{Kind: 4, Source: "lowerings/integer.toml:161"},
-		{Kind: 4, Source: "lowerings/integer.toml:161"},
-		{Kind: 4, Source: "lowerings/integer.toml:166"},
-		{Kind: 4, Source: "lowerings/integer.toml:166"},
-		{Kind: 4, Source: "lowerings/integer.toml:166"},
-		{Kind: 4, Source: "lowerings/integer.toml:166"},
-		{Kind: 4, Source: "lowerings/integer.toml:173"},
-		{Kind: 4, Source: "lowerings/integer.toml:173"},
-		{Kind: 4, Source: "lowerings/integer.toml:179"},
-		{Kind: 4, Source: "lowerings/integer.toml:185"},
-		{Kind: 4, Source: "lowerings/integer.toml:185"},
+		{Kind: 4, Source: "lowerings/integer.toml:146"},
+		{Kind: 4, Source: "lowerings/integer.toml:158"},
+		{Kind: 4, Source: "lowerings/integer.toml:158"},
+		{Kind: 4, Source: "lowerings/integer.toml:158"},
+		{Kind: 4, Source: "lowerings/integer.toml:158"},
+		{Kind: 4, Source: "lowerings/integer.toml:163"},
+		{Kind: 4, Source: "lowerings/integer.toml:169"},
+		{Kind: 4, Source: "lowerings/integer.toml:169"},
+		{Kind: 4, Source: "lowerings/integer.toml:175"},
+		{Kind: 4, Source: "lowerings/integer.toml:175"},
+		{Kind: 4, Source: "lowerings/integer.toml:175"},
+		{Kind: 4, Source: "lowerings/integer.toml:175"},
+		{Kind: 4, Source: "lowerings/integer.toml:182"},
+		{Kind: 4, Source: "lowerings/integer.toml:182"},
+		{Kind: 4, Source: "lowerings/integer.toml:188"},
+		{Kind: 4, Source: "lowerings/integer.toml:194"},
+		{Kind: 4, Source: "lowerings/integer.toml:194"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
 		{Kind: 1, Source: "lowerings/memory.toml:4"},
@@ -2066,9 +2066,9 @@ func selectorAt517(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gpr
+	case 0x1000020: // 32 bits in gpr
 		return 524 // LI
-	case 16777280: // 64 bits in gpr
+	case 0x1000040: // 64 bits in gpr
 		return 532 // LI64
 	}
 	return 0
@@ -2079,9 +2079,9 @@ func selectorAt540(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gpr
+	case 0x1000020: // 32 bits in gpr
 		return 547 // ADD32
-	case 16777280: // 64 bits in gpr
+	case 0x1000040: // 64 bits in gpr
 		return 556 // ADD64
 	}
 	return 0
@@ -2092,7 +2092,7 @@ func selectorAt565(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gpr
+	case 0x1000020: // 32 bits in gpr
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -2110,8 +2110,7 @@ func selectorAt565(m *table.Match) uint32 {
 					m.Slots[3] = table.Slot{Base: d7.First, Instr: r6.Def}
 					switch table.WidthKey(r6) {
 					case 32: // 32 bits
-						m.Frame = 0
-						switch m.Fact(table.FactUses, 0x0002) {
+						switch int64(r4.Uses) {
 						case 1:
 							if v := m.Func.Operands[d7.First+1].Imm; v >= 0 && v <= 9223372036854775807 {
 								if m.Func.Features.Has(0) {
@@ -2142,8 +2141,7 @@ func selectorAt565(m *table.Match) uint32 {
 					m.Slots[3] = table.Slot{Base: d11.First, Instr: r10.Def}
 					switch table.WidthKey(r8) {
 					case 32: // 32 bits
-						m.Frame = 0
-						switch m.Fact(table.FactUses, 0x0001) {
+						switch int64(r2.Uses) {
 						case 1:
 							if v := m.Func.Operands[d9.First+1].Imm; v >= 0 && v <= 9223372036854775807 {
 								if m.Func.Features.Has(0) {
@@ -2162,7 +2160,7 @@ func selectorAt565(m *table.Match) uint32 {
 			}
 		}
 		return 675 // AND32
-	case 16777280: // 64 bits in gpr
+	case 0x1000040: // 64 bits in gpr
 		return 684 // AND64
 	}
 	return 0
@@ -2173,7 +2171,7 @@ func selectorAt693(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gpr
+	case 0x1000020: // 32 bits in gpr
 		return 698 // XOR32
 	}
 	return 0
@@ -2184,7 +2182,7 @@ func selectorAt707(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gpr
+	case 0x1000020: // 32 bits in gpr
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+1].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -2200,7 +2198,7 @@ func selectorAt707(m *table.Match) uint32 {
 			return 737 // right-difference
 		}
 		return 750 // SUB32
-	case 16777280: // 64 bits in gpr
+	case 0x1000040: // 64 bits in gpr
 		return 759 // SUB64
 	}
 	return 0
@@ -2211,7 +2209,7 @@ func selectorAt768(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gpr
+	case 0x1000020: // 32 bits in gpr
 		return 773 // remainder
 	}
 	return 0
@@ -2222,7 +2220,7 @@ func selectorAt783(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gpr
+	case 0x1000020: // 32 bits in gpr
 		r2 := &f.Regs[f.Operands[m.Slots[0].Base+2].Index]
 		d3 := &f.Instrs[r2.Def]
 		switch d3.Op {
@@ -2252,7 +2250,7 @@ func selectorAt832(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 33554496: // 64 bits in fpr
+	case 0x2000040: // 64 bits in fpr
 		if m.Func.Features.Has(1) {
 			return 839 // FADD
 		}
@@ -2265,7 +2263,7 @@ func selectorAt851(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gpr
+	case 0x1000020: // 32 bits in gpr
 		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
 		case 0:
 			m.Frame = 0
@@ -2298,7 +2296,7 @@ func selectorAt904(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gpr
+	case 0x1000020: // 32 bits in gpr
 		m.Frame = 0
 		switch m.Fact(table.FactMemBits, 0x0000) {
 		case 32:
@@ -2318,7 +2316,7 @@ func selectorAt929(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gpr
+	case 0x1000020: // 32 bits in gpr
 		switch table.ExtensionFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
 		case 0:
 			switch table.OrderingFact(m.Func, &m.Func.Instrs[m.Slots[0].Instr]) {
@@ -2348,7 +2346,7 @@ func selectorAt1019(m *table.Match) uint32 {
 		m.Slots[1] = table.Slot{Base: d2.First, Instr: r1.Def, Shared: r1.Uses != 1}
 		r3 := &f.Regs[f.Operands[d2.First+2].Index]
 		switch table.ShapeKey(r3) {
-		case 16777248: // 32 bits in gpr
+		case 0x1000020: // 32 bits in gpr
 			if v := m.Func.Operands[d2.First+1].Imm; uint32(0b100010000000000000000)>>uint64(v)&1 != 0 {
 				return 1032 // branch
 			}
@@ -2362,7 +2360,7 @@ func selectorAt1046(m *table.Match) uint32 {
 	f := m.Func
 	r1 := &f.Regs[f.Operands[m.Slots[0].Base+0].Index]
 	switch table.ShapeKey(r1) {
-	case 16777248: // 32 bits in gpr
+	case 0x1000020: // 32 bits in gpr
 		if m.Func.Features.Has(0) {
 			return 1053 // ANDN
 		}
@@ -2390,7 +2388,7 @@ func selectorAt19219(m *table.Match, frame uint8) uint32 {
 			m.Slots[frame+2] = table.Slot{Base: d4.First, Instr: r3.Def}
 			r5 := &f.Regs[f.Operands[d2.First+1].Index]
 			switch table.ShapeKey(r5) {
-			case 16777280: // 64 bits in gpr
+			case 0x1000040: // 64 bits in gpr
 				switch table.WidthKey(r3) {
 				case 64: // 64 bits
 					if v := m.Func.Operands[d4.First+1].Imm; v >= -2048 && v <= 2047 {
@@ -2401,7 +2399,7 @@ func selectorAt19219(m *table.Match, frame uint8) uint32 {
 		}
 	}
 	switch table.ShapeKey(r1) {
-	case 16777280: // 64 bits in gpr
+	case 0x1000040: // 64 bits in gpr
 		return 19256 // addr
 	}
 	return 0
