@@ -158,8 +158,9 @@ func (a *Assembler) encodeBlock(b mir.BlockID) error {
 		a.piece.align = max(a.piece.align, int64(align))
 	}
 	a.starts[b] = a.here()
-	for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-		switch op := f.Instrs[id].Op; {
+	for id, next := f.Blocks[b].First, mir.InstrID(0); id != 0; id = next {
+		op := f.Instrs[id].Op
+		switch next = f.Instrs[id].Next; {
 		case op == mir.Cfi:
 			a.changes = append(a.changes, frameChange{a.here(), id})
 			continue

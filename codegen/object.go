@@ -21,6 +21,7 @@ func WriteObject(w io.Writer, e Encoder, m *mir.Module, pieces []*Piece) error {
 	}
 	o := objectWriter{unit: u, encoder: e, symbols: make([]elffile.SymbolID, len(u.items))}
 	o.file.Machine, o.file.Flags = u.format.Machine, u.format.Flags
+	o.file.Reserve(len(u.items))
 	if m.Source != "" {
 		o.file.AddSymbol(elffile.Symbol{Name: strings.ReplaceAll(m.Source, "\x00", ""), Type: elf.STT_FILE, Special: elf.SHN_ABS})
 	}
@@ -119,7 +120,15 @@ func (o *objectWriter) within(it *item, offset int64) (elffile.SymbolID, int64) 
 
 func (o *objectWriter) fill(s *unitSection) {
 	var padding [64]byte
-	codeEnd := int64(-1)
+	codeEnd, bytes, relocations := int64(-1), 0, 0
+	for _, id := range s.members { // growing by steps would touch three times the memory
+		if it := &o.items[id]; it.Kind == mir.Procedure {
+			bytes, relocations = bytes+len(it.piece.code)+o.format.FunctionAlign, relocations+len(it.piece.links)
+		} else if bytes, relocations = bytes+len(it.Data), relocations+len(it.Fixups); it.piece != nil {
+			relocations += len(it.piece.entries)
+		}
+	}
+	s.Reserve(bytes, relocations)
 	for _, id := range s.members {
 		switch it := &o.items[id]; {
 		case it.Kind == mir.Procedure:
@@ -219,11 +228,18 @@ func (o *objectWriter) addUnwindTable() {
 		return
 	}
 	s := &unitSection{Section: elffile.Section{Name: ".eh_frame", Type: elf.SHT_PROGBITS, Flags: readOnly, Align: 8}}
-	b := appendCIE(nil, &o.format)
+	const longestRecord = 32 // but for its instructions
+	size := longestRecord
+	for _, p := range o.pieces {
+		size += longestRecord + len(p.unwind)
+	}
+	s.Reserve(0, len(o.pieces))
+	b := appendCIE(make([]byte, 0, size), &o.format)
 	for _, p := range o.pieces {
 		symbol, offset := o.within(&o.items[p.global], 0)
 		s.relocate(int64(len(b)+fdeAddress), o.format.Relative32, symbol, offset)
 		b = appendFDE(b, p)
 	}
-	s.Size, o.file.Sections = int64(len(s.Put(0, b))), append(o.file.Sections, &s.Section)
+	s.Fill(b)
+	o.file.Sections = append(o.file.Sections, &s.Section)
 }

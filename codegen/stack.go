@@ -9,12 +9,8 @@ import (
 // lowerStack replaces the generic instructions that read and move the stack pointer.
 func lowerStack(f *mir.Function, sp mir.PhysReg) {
 	room := 0
-	for i := range f.Instrs {
-		id := mir.InstrID(i)
+	for id := nextOnStack(f.Instrs, 0); id != 0; id = nextOnStack(f.Instrs, id) {
 		op := f.Instrs[id].Op
-		if op != mir.GDynStackalloc && op != mir.GStacksave && op != mir.GStackrestore || f.Instrs[id].Block == 0 {
-			continue
-		}
 		c, first := cursor.Before(f, id), f.Ops(id)[0]
 		switch f.Traits |= mir.MovesStackPointer; op {
 		case mir.GStacksave:
@@ -31,6 +27,16 @@ func lowerStack(f *mir.Function, sp mir.PhysReg) {
 		}
 		f.Remove(id, nil)
 	}
+}
+
+// nextOnStack returns the first of those instructions that was made after another, or 0.
+func nextOnStack(instrs []mir.Instr, after mir.InstrID) mir.InstrID {
+	for i := int(after) + 1; i < len(instrs); i++ {
+		if in := &instrs[i]; (in.Op == mir.GDynStackalloc || in.Op == mir.GStacksave || in.Op == mir.GStackrestore) && in.Block != 0 {
+			return mir.InstrID(i)
+		}
+	}
+	return 0
 }
 
 // roomForArguments returns at least as many bytes as any call of f passes on the stack, library calls included.

@@ -2,7 +2,10 @@
 // it adds the tables of symbols, strings, relocations and groups, and puts local symbols first.
 package elffile
 
-import "debug/elf"
+import (
+	"debug/elf"
+	"slices"
+)
 
 // File is a relocatable object.
 type File struct {
@@ -81,6 +84,17 @@ func (s *Section) Put(offset int64, b []byte) []byte {
 	s.data, s.end = append(s.data, b...), offset+int64(len(b))
 	return s.data[len(s.data)-len(b):]
 }
+
+// Fill makes b the whole of a section.
+func (s *Section) Fill(b []byte) { s.data, s.end, s.Size = b, int64(len(b)), int64(len(b)) }
+
+// Reserve makes room for some contents and relocations.
+func (s *Section) Reserve(bytes, relocations int) {
+	s.data, s.Relocations = slices.Grow(s.data, bytes), slices.Grow(s.Relocations, relocations)
+}
+
+// Reserve makes room for some symbols.
+func (f *File) Reserve(symbols int) { f.symbols = slices.Grow(f.symbols, symbols) }
 
 // AddSymbol adds a symbol.
 func (f *File) AddSymbol(s Symbol) SymbolID {

@@ -49,11 +49,11 @@ func (f *File) Write(out io.Writer) error {
 	for _, g := range groups {
 		s := w.all[g.index]
 		s.link, s.info = symbols.index, w.number[g.Signature]
-		s.fill(g.members)
+		s.Fill(g.members)
 	}
 	for i, t := range tables {
 		if t != nil {
-			t.fill(w.relocations(f.Sections[i].Relocations))
+			t.Fill(w.relocations(f.Sections[i].Relocations))
 		}
 	}
 	return w.write(out, names)
@@ -71,8 +71,6 @@ func (g *Group) join(s *Section) {
 		g.members = le.AppendUint32(g.members, s.index)
 	}
 }
-
-func (s *Section) fill(b []byte) { s.data, s.end, s.Size = b, int64(len(b)), int64(len(b)) }
 
 func (w *writer) symbolTable(table, names *Section) {
 	w.number = make([]uint32, len(w.symbols)+1)
@@ -104,12 +102,12 @@ func (w *writer) symbolTable(table, names *Section) {
 			b = le.AppendUint64(le.AppendUint64(le.AppendUint16(b, uint16(where)), uint64(s.Value)), uint64(s.Size))
 		}
 	}
-	table.fill(b)
-	names.fill(text)
+	table.Fill(b)
+	names.Fill(text)
 	if wide != nil {
 		s := w.add(".symtab_shndx", elf.SHT_SYMTAB_SHNDX, 4, 4)
 		s.link = table.index
-		s.fill(wide)
+		s.Fill(wide)
 	}
 }
 
@@ -136,7 +134,7 @@ func (w *writer) write(out io.Writer, names *Section) error {
 	for i, s := range w.all {
 		nameAt[i], text = uint32(len(text)), append(append(text, s.Name...), 0)
 	}
-	names.fill(text)
+	names.Fill(text)
 	count, first := uint32(len(w.all)), make([]byte, headerSize)
 	if count >= firstReserved {
 		le.PutUint64(first[32:], uint64(count))

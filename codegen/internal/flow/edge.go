@@ -10,13 +10,13 @@ import (
 func SplitEdge(f *mir.Function, from, to mir.BlockID, jump mir.Opcode) mir.BlockID {
 	c := cursor.Cursor{F: f, Block: from, Pos: f.Instrs[f.Blocks[from].Last].Pos}
 	if next := f.Blocks[from].Next; next != to && next != 0 && FallsThrough(f, from) {
-		c.Instr(jump, 0, next.Operand())
+		c.Physical(jump, 0, next.Operand())
 	}
 	b := f.NewBlock(from)
 	Retarget(f, from, to, b)
 	f.SetSuccessors(b, to)
 	c.Block = b
-	c.Instr(jump, 0, to.Operand())
+	c.Physical(jump, 0, to.Operand())
 	return b
 }
 

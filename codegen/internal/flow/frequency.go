@@ -21,7 +21,8 @@ const (
 
 // Odds returns for each successor of a reachable block the chance that it is taken. It holds until successors change.
 func (g *Graph) Odds(f *mir.Function, b mir.BlockID) []float32 {
-	return g.odds[f.Blocks[b].Succ:][:f.Blocks[b].NumSuccs]
+	blk := &f.Blocks[b]
+	return g.odds[blk.Succ : blk.Succ+blk.NumSuccs]
 }
 
 // Cold reports whether a block is known to run hardly ever, or leads only to such blocks.
@@ -76,21 +77,25 @@ func (g *Graph) weigh(f *mir.Function, b mir.BlockID) {
 
 // spread lets control enter the first of some blocks once, and returns how much of it comes back there.
 func (g *Graph) spread(f *mir.Function, blocks []mir.BlockID) (back float32) {
+	freqs, nodes, succs, odds, first := g.Freq, g.nodes[:len(g.Freq)], f.Succs, g.odds[:len(f.Succs)], blocks[0]
 	for _, b := range blocks {
-		g.Freq[b] = 0
+		freqs[b] = 0
 	}
-	g.Freq[blocks[0]] = 1
-	end := g.nodes[blocks[0]].place + int32(len(blocks))
+	freqs[first] = 1
+	end := nodes[first].place + int32(len(blocks))
 	for _, b := range blocks {
-		n, odds := &g.nodes[b], g.Odds(f, b)
-		freq := min(max(g.Freq[b]*n.trips, least), most)
-		g.Freq[b] = freq
-		for i, to := range f.Successors(b) {
-			share := float32(freq * odds[i]) // the conversion rules out a fused multiply-add, which would differ by host
-			if at := g.nodes[to].place; to == blocks[0] {
+		n, blk := &nodes[b], &f.Blocks[b]
+		freq := freqs[b] * n.trips
+		if freq < least || freq > most {
+			freq = min(max(freq, least), most)
+		}
+		freqs[b] = freq
+		for i := blk.Succ; i < blk.Succ+blk.NumSuccs; i++ {
+			to, share := succs[i], float32(freq*odds[i]) // the conversion rules out a fused multiply-add, which would differ by host
+			if at := nodes[to].place; to == first {
 				back += share
 			} else if n.place < at && at < end {
-				g.Freq[to] += share
+				freqs[to] += share
 			}
 		}
 	}

@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -48,7 +47,8 @@ func (p *Pass) isRare(to mir.BlockID, freq float32, beside mir.BlockID) bool {
 // chain joins blocks end to start, along the busiest edges first.
 func (p *Pass) chain() {
 	f, g := p.f, p.g
-	p.edges, p.keys = p.edges[:0], p.keys[:0]
+	p.edges = p.edges[:0]
+	p.ranks.Reset()
 	for _, b := range p.order {
 		from := &p.blocks[b]
 		if from.far = b; from.exit == 0 {
@@ -65,14 +65,12 @@ func (p *Pass) chain() {
 			case int(to) < len(g.Freq) && g.Place(to) < g.Place(b):
 				worth *= backWorth
 			}
-			// The low bits of the worth are noise from rounding; without them, ties go by the order of the source.
-			p.keys = append(p.keys, uint64(^(math.Float32bits(worth)+1<<7)>>8)<<32|uint64(len(p.edges)))
+			p.ranks.Add(int32(len(p.edges)), worth) // ties go by the order of the source
 			p.edges = append(p.edges, edge{b, to})
 		}
 	}
-	slices.Sort(p.keys)
-	for _, key := range p.keys {
-		e := p.edges[uint32(key)]
+	for _, ranked := range p.ranks.Sorted() {
+		e := p.edges[ranked.Index]
 		from, to := &p.blocks[e.from], &p.blocks[e.to]
 		if from.next == 0 && to.prev == 0 && from.far != e.to {
 			head, tail := from.far, to.far

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/codegen/internal/flow"
+	"github.com/tblgen/tblgen/codegen/internal/rank"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
 )
@@ -25,7 +26,7 @@ type Pass struct {
 
 	blocks  []block
 	edges   []edge
-	keys    []uint64
+	ranks   rank.List
 	order   []mir.BlockID // the blocks that stay
 	orphans []mir.InstrID
 }
@@ -97,7 +98,7 @@ func (p *Pass) putJumps() {
 		}
 		if exit != blk.Next {
 			c := cursor.Cursor{F: f, Block: b, Pos: f.Instrs[blk.Last].Pos}
-			c.Instr(p.machine.Jump(), 0, exit.Operand())
+			c.Physical(p.machine.Jump(), 0, exit.Operand())
 		}
 	}
 }

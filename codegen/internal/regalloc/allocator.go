@@ -42,6 +42,7 @@ type Allocator struct {
 	code
 	liveness
 	coalescing
+	history
 	planning
 	scanning
 	joining
@@ -68,7 +69,8 @@ func (a *Allocator) Run(f *mir.Function, g *flow.Graph, o Options) error {
 	}
 	a.buildGraph(g)
 	for _, pass := range [...]func(*Allocator){
-		(*Allocator).read, (*Allocator).findRanges, (*Allocator).markSteps, (*Allocator).coalesce, (*Allocator).scan, (*Allocator).resolve,
+		(*Allocator).read, (*Allocator).findRanges, (*Allocator).markSteps, (*Allocator).coalesce, (*Allocator).listEvents,
+		(*Allocator).scan, (*Allocator).resolve,
 	} {
 		if pass(a); a.err != nil {
 			return a.err

@@ -49,7 +49,7 @@ func (a *Allocator) readCopy(id mir.InstrID, in *mir.Instr) {
 		a.addStep(id, fromPhysical)
 		a.readPhysical(from.Index, at)
 		a.addResult(id, first, to)
-		a.seen, a.copies = a.seen|other, append(a.copies, physicalCopy{a.names[to.Index].value, at, other.first()})
+		a.copies = append(a.copies, physicalCopy{a.names[to.Index].value, at, other.first()})
 	case a.valueOf(id, from) == undefined:
 		a.addStep(id, frozen)
 		a.addResult(id, first, to)
@@ -100,7 +100,8 @@ func (a *Allocator) readPhis(b *block) mir.InstrID {
 
 // readArgs lists what each edge gives to the phis.
 func (a *Allocator) readArgs() {
-	a.args, a.giving = a.args[:0], a.giving[:0]
+	a.args = a.args[:0]
+	a.giving.Reset()
 	phis := a.phis
 	for i := range a.blocks {
 		b := &a.blocks[i]
@@ -110,7 +111,8 @@ func (a *Allocator) readArgs() {
 		}
 		for _, in := range a.edgesInto(b) {
 			e := &a.edges[in]
-			a.giving, a.blocks[e.from].gives = append(a.giving, descending(e.cost, in)), true
+			a.giving.Add(in, e.cost)
+			a.blocks[e.from].gives = true
 			e.args, a.blocks[e.from].until = int32(len(a.args)), in
 			for range n {
 				a.args = append(a.args, undefined)

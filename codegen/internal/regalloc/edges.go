@@ -10,6 +10,7 @@ import (
 // resolving makes the end of each block agree with the start of the next.
 type resolving struct {
 	moves []move
+	keys  []uint64 // the edges into a block that have moves, each after a hash of those
 }
 
 // place is a unit, or inSlot plus a web or, once they are assigned, a slot. It is remaking for a value that is nowhere.

@@ -22,12 +22,13 @@ type block struct {
 	span            // its positions; the first stands for its label
 	out, in   span  // in graph.edges and graph.into
 	phis      span  // in code.values
-	events    int32 // its first in coalescing.events
+	events    int32 // its first in history.events
 	loop      int32 // the header of its innermost loop, or -1
 	outer     int32 // of a header, that of the loop around it, or -1
 	after     int32 // of a header, the first block after its loop
 	firstCall int32 // a position, or its end
 	cost      float32
+	bulk      float32 // the part of that which is for size
 	entryCost float32 // of a header, that of an instruction on each edge into the loop
 	natural   bool    // it is a header, and the only way into its loop
 	hoisted   bool    // it has the moves of one of its edges before its branch
@@ -62,35 +63,38 @@ func bulk(g *flow.Graph, b mir.BlockID) float32 {
 
 func (a *Allocator) buildGraph(g *flow.Graph) {
 	f := a.f
-	a.blocks, a.places, a.edges = reuse.Zeroed(a.blocks, len(g.Order)), reuse.Zeroed(a.places, len(f.Blocks)), a.edges[:0]
+	a.blocks, a.places = reuse.Zeroed(a.blocks, len(g.Order)), reuse.Zeroed(a.places, len(f.Blocks))
+	blocks, places := a.blocks, a.places
 	for i, id := range g.Order {
-		a.places[id] = int32(i) + 1
-	}
-	for i, id := range g.Order {
-		b, own := &a.blocks[i], bulk(g, id)
-		b.id, b.cost, b.loop, b.outer = id, g.Freq[id]+own, a.places[g.Loop[id]]-1, a.places[g.Outer[id]]-1
-		if g.Loop[id] == id {
-			b.after, b.natural = int32(i+len(g.Blocks(id))), g.Reducible(id)
+		b := &blocks[i]
+		places[id], b.id, b.bulk = int32(i)+1, id, bulk(g, id)
+		b.cost, b.loop = g.Freq[id]+b.bulk, places[g.Loop[id]]-1
+		if b.loop == int32(i) {
+			b.outer, b.after, b.natural = places[g.Outer[id]]-1, int32(i+len(g.Blocks(id))), g.Reducible(id)
 		}
-		b.out.from = int32(len(a.edges))
-		odds := g.Odds(f, id)
-		for j, succ := range f.Successors(id) {
-			to := a.places[succ] - 1
-			if next := &a.blocks[to]; next.mark != int32(i)+1 {
-				next.mark = int32(i) + 1
+	}
+	edges, n := reuse.Sized(a.edges, len(f.Succs)), int32(0)
+	for i := range int32(len(blocks)) {
+		b := &blocks[i]
+		odds, freq := g.Odds(f, b.id), g.Freq[b.id]
+		b.out.from = n
+		for j, succ := range f.Successors(b.id) {
+			to := places[succ] - 1
+			if next := &blocks[to]; next.mark != i+1 {
+				next.mark = i + 1
 				next.in.to++
-				cost := float32(g.Freq[id]*odds[j]) + min(own, bulk(g, succ))
-				a.edges = append(a.edges, edge{from: int32(i), to: to, odds: odds[j], cost: cost})
+				edges[n], n = edge{from: i, to: to, odds: odds[j], cost: float32(freq*odds[j]) + min(b.bulk, next.bulk)}, n+1
 			}
 		}
-		b.out.to = int32(len(a.edges))
+		b.out.to = n
 	}
+	a.edges = edges[:n]
 	total := int32(0)
 	for i := range a.blocks {
 		b := &a.blocks[i]
-		b.in, b.mark, total = span{total, total}, 0, total+b.in.to
+		b.in, total = span{total, total}, total+b.in.to
 	}
-	a.into = reuse.Zeroed(a.into, len(a.edges))
+	a.into = reuse.Sized(a.into, len(a.edges))
 	for i := range a.edges {
 		e := &a.edges[i]
 		b := &a.blocks[e.to]

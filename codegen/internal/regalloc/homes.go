@@ -20,7 +20,8 @@ func (a *Allocator) crossingOf(id valueID, toll float32) float32 {
 // any register by its weight, and a preserved one by what the calls cost it. So a value that is much used, but seldom
 // sees a call, leaves the preserved registers to those that need them.
 func (a *Allocator) giveHomes(within span) {
-	a.keys, a.stakes = a.keys[:0], [maxUnits]float32{}
+	a.choosers.Reset()
+	a.stakes = [maxUnits]float32{}
 	for _, id := range a.planned {
 		w := &a.webs[id]
 		if w.weight <= 0 {
@@ -31,23 +32,22 @@ func (a *Allocator) giveHomes(within span) {
 		// leave no register free for long.
 		size := float32(math.Sqrt(float64(w.length + 8)))
 		if w.crossing < w.weight {
-			a.keys = append(a.keys, descending(w.weight/size, 2*id))
+			a.choosers.Add(2*id, w.weight/size)
 		}
 		if w.toll > 0 {
-			a.keys = append(a.keys, descending(min(w.weight, float32(0.8*w.crossing)+float32(0.2*w.weight))/size, 2*id+1))
+			a.choosers.Add(2*id+1, min(w.weight, float32(0.8*w.crossing)+float32(0.2*w.weight))/size)
 		}
 		if w.before != none {
 			a.stakes[w.before] += w.weight
 		}
 	}
-	slices.Sort(a.keys)
-	for _, key := range a.keys {
-		w := &a.webs[uint32(key)>>1]
+	for _, chooser := range a.choosers.Sorted() {
+		w := &a.webs[chooser.Index>>1]
 		if only(w.home)&a.preserved != 0 || !a.cut(w, within) {
 			continue
 		}
 		var r unit
-		if key&1 == 0 {
+		if chooser.Index&1 == 0 {
 			r = a.chooseAny(w)
 		} else {
 			r = a.choosePreserved(w)
@@ -67,31 +67,32 @@ func (a *Allocator) giveHomes(within span) {
 
 // cut sets the pieces to those of a web, unless they are many and planning has taken too long.
 func (a *Allocator) cut(w *web, within span) bool {
-	a.pieces = a.pieces[:0]
-	for _, r := range a.rangesAfter(w.ranges, within.from) {
+	pieces, ranges, units := a.pieces[:0], a.rangesAfter(w.ranges, within.from), a.units
+	for _, r := range ranges {
 		if r.from >= within.to {
 			break
 		}
-		if r = (span{max(r.from, within.from), min(r.to, within.to)}); a.steam < 0 && r.to-r.from > 1024 {
+		if r = (span{max(r.from, within.from), min(r.to, within.to)}); r.to-r.from > 1024 && a.steam < 0 {
 			return false
 		}
-		a.pieces = a.appendPieces(a.pieces, r)
+		pieces = appendPieces(pieces, r, units)
 	}
-	a.steam -= len(a.pieces) / 8
+	a.pieces, a.steam = pieces, a.steam-len(pieces)/8
 	return true
 }
 
-func (a *Allocator) appendPieces(pieces []piece, r span) []piece {
-	word, set := r.from>>6, ^uint64(0)<<(r.from&63)
-	for ; word < (r.to-1)>>6; word, set = word+1, ^uint64(0) {
-		pieces = append(pieces, piece{word * a.units, set})
+func appendPieces(pieces []piece, r span, units int32) []piece {
+	row, last, set := r.from>>6*units, (r.to-1)>>6*units, ^uint64(0)<<(r.from&63)
+	for ; row < last; row, set = row+units, ^uint64(0) {
+		pieces = append(pieces, piece{row, set})
 	}
-	return append(pieces, piece{word * a.units, set & (^uint64(0) >> (-r.to & 63))})
+	return append(pieces, piece{row, set & (^uint64(0) >> (-r.to & 63))})
 }
 
 func (a *Allocator) claim(r unit) {
+	column := a.board[r:]
 	for _, p := range a.pieces {
-		a.board[p.row+int32(r)].claims |= p.bits
+		column[p.row].claims |= p.bits
 	}
 }
 
@@ -136,7 +137,7 @@ func (a *Allocator) vacant(w *web, set mask) unit {
 	best, least := none, float32(math.MaxFloat32)
 	for ; set != 0 && least > 0; set &= set - 1 {
 		r := set.first()
-		harm := max(a.stakes[r], 0)
+		harm := a.stakes[r&63]
 		if harm >= least {
 			continue
 		}

@@ -213,15 +213,21 @@ func (a *Allocator) lives(v *value, at int32) bool {
 
 // rangesAfter returns those of some ranges that end after a position.
 func (a *Allocator) rangesAfter(list span, at int32) []span {
-	from, to := list.from, list.to
-	for from < to {
-		if middle := (from + to) >> 1; a.ranges[middle].to <= at {
+	ranges := a.ranges[list.from:list.to]
+	return ranges[firstAfter(ranges, at):]
+}
+
+// firstAfter returns the index of the first range that ends after a position, or how many there are.
+func firstAfter(ranges []span, at int32) int {
+	from, to := 0, len(ranges)
+	for from < to && ranges[from].to <= at {
+		if middle := (from + to) >> 1; ranges[middle].to <= at {
 			from = middle + 1
 		} else {
-			to = middle
+			from, to = from+1, middle
 		}
 	}
-	return a.ranges[from:list.to]
+	return from
 }
 
 func (a *Allocator) covers(list span, at int32) bool {

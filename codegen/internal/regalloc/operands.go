@@ -11,7 +11,7 @@ func (a *Allocator) instruction(s *step, refs []ref) {
 	for defs < len(refs) && refs[defs].def {
 		defs++
 	}
-	if defs == 1 && a.skips(s, &a.values[refs[0].value]) {
+	if len(refs) == 1 && defs == 1 && a.skips(s, &a.values[refs[0].value]) {
 		a.unlink(s.id)
 		return
 	}
@@ -20,12 +20,53 @@ func (a *Allocator) instruction(s *step, refs []ref) {
 		destroyed |= a.usable &^ a.survivors[s.call-1]
 		a.named |= destroyed
 	}
+	if s.kind != plain || s.early || !a.readInPlace(s, refs[defs:]) {
+		a.readWithMoves(s, refs, defs)
+	}
+	for set := destroyed & a.busy &^ a.taken; set != 0; set &= set - 1 {
+		a.vacate(set.first())
+	}
+	if defs > 0 {
+		a.placeResults(s, refs[:defs])
+	}
+	if s.kind == frozen || len(refs) == 0 {
+		a.dropIfIdle(s, refs)
+	}
+}
+
+// readInPlace is readWithMoves for the usual instruction, whose operands are all in registers that suit it and are not
+// tied. Of any other it reports false, and changes nothing that matters.
+func (a *Allocator) readInPlace(s *step, uses []ref) bool {
+	var locked, dying mask
+	for i := range uses {
+		u := &uses[i]
+		v, c, o := &a.values[u.value], &a.classes[u.class], &a.f.Operands[u.operand]
+		r := v.reg
+		bit := mask(1) << (r & 63)
+		if r == none || bit&c.members == 0 || u.tied || o.Sub != 0 {
+			return false
+		}
+		flags := o.Flags &^ (mir.Killed | mir.Dead)
+		if !a.lives(v, a.at) {
+			if dying |= bit; bit&s.pinned == 0 {
+				flags |= mir.Killed
+			}
+		}
+		locked |= bit
+		o.Kind, o.Flags, o.Index, o.Imm = mir.KindPhys, flags, uint32(c.names[r&63]), 0
+	}
+	a.locked = locked
+	a.freeAll(dying)
+	return true
+}
+
+// readWithMoves gives registers to the operands that an instruction reads and to the results that are tied to them, and
+// frees those of the values that die.
+func (a *Allocator) readWithMoves(s *step, refs []ref, defs int) {
 	if defs > 0 && refs[0].tied {
 		a.commute(s, refs)
 	}
-	if len(refs) > defs {
-		a.placeUses(s, refs[defs:])
-	}
+	a.placeUses(s, refs[defs:])
 	for i := range defs {
 		if d := &refs[i]; d.tied {
 			a.placeTied(s, refs, d)
@@ -46,14 +87,15 @@ func (a *Allocator) instruction(s *step, refs []ref) {
 		}
 		a.rewrite(u, a.classes[u.class].names[u.reg&63], flags)
 	}
-	for set := destroyed & a.busy &^ a.taken; set != 0; set &= set - 1 {
-		a.vacate(set.first())
-	}
+}
+
+func (a *Allocator) placeResults(s *step, defs []ref) {
 	var dead mask
 	for i := range defs {
-		d, flags := &refs[i], mir.OperandFlags(0)
+		d, flags := &defs[i], mir.OperandFlags(0)
+		c := &a.classes[d.class]
 		if !d.tied {
-			allowed := a.classes[d.class].members & a.usable &^ (s.writes | s.pinned | a.taken)
+			allowed := c.members & a.usable &^ (s.writes | s.pinned | a.taken)
 			if s.early {
 				allowed &^= a.locked | a.named
 			}
@@ -62,11 +104,9 @@ func (a *Allocator) instruction(s *step, refs []ref) {
 		if a.values[d.value].to == a.at {
 			flags, dead = mir.Dead, dead|only(d.reg)
 		}
-		a.rewrite(d, a.classes[d.class].names[d.reg&63], flags)
+		a.rewrite(d, c.names[d.reg&63], flags)
 	}
-	if a.freeAll(dead); s.kind == frozen || len(refs) == 0 {
-		a.dropIfIdle(s, refs)
-	}
+	a.freeAll(dead)
 }
 
 // skips reports whether a value is not made where it is defined: nothing uses it, or it is made where it is used.

@@ -1,6 +1,7 @@
 package regalloc
 
 import (
+	"github.com/tblgen/tblgen/codegen/internal/rank"
 	"github.com/tblgen/tblgen/internal/reuse"
 )
 
@@ -15,6 +16,7 @@ type planning struct {
 	opened      mask  // the preserved registers that must be saved anyway
 	planned     []valueID
 	entering    []valueID // the values that are live into the loop just planned, and may have a home in it
+	choosers    rank.List // twice a web, plus 1 for its choice of a preserved register
 	pieces      []piece
 	stakes      [maxUnits]float32 // the weight of the webs that had each register before, and are yet to choose
 	undo        []oldHome
@@ -56,13 +58,14 @@ func (a *Allocator) markSteps() {
 	a.units = int32(len(a.wholes))
 	a.board, a.calls, a.toll = reuse.Zeroed(a.board, words*len(a.wholes)), reuse.Zeroed(a.calls, words), reuse.Sized(a.toll, int(n))
 	sum := 0.0
-	for at := range n {
-		s := &a.steps[at]
-		a.toll[at] = sum
+	steps, toll := a.steps, a.toll[:len(a.steps)]
+	for at := range steps {
+		s := &steps[at]
+		toll[at] = sum
 		if s.writes|s.pinned|mask(s.call) == 0 {
 			continue
 		}
-		row, bit := a.board[at>>6*a.units:], uint64(1)<<(at&63)
+		row, bit := a.board[at>>6*len(a.wholes):], uint64(1)<<(at&63)
 		for set := s.writes | s.pinned; set != 0; set &= set - 1 {
 			row[set.first()].fixed |= bit
 		}
@@ -103,31 +106,11 @@ func (a *Allocator) planLoop(header *block) bool {
 	a.plans++
 	a.plan, a.planned, a.entering = a.plans, a.planned[:0], a.entering[:0]
 	a.stamp++
-	include := func(id valueID) *web {
-		v := &a.values[id]
-		w := &a.webs[v.web]
-		if w.plan != a.plan {
-			a.undo, a.planned = append(a.undo, oldHome{v.web, w.plan, w.home}), append(a.planned, v.web)
-			if w.before = w.home; w.plan != outer {
-				w.before = none
-			}
-			w.plan, w.home, w.weight = a.plan, none, 0
-		}
-		if v.mark != a.stamp && a.entersLive(v, a.current) != 0 {
-			v.mark, a.entering = a.stamp, append(a.entering, id)
-			w.weight -= header.entryCost // it must be loaded, unless it is found in a register below
-		}
-		return w
-	}
 	events := a.events[header.events:]
 	if int(header.after) < len(a.blocks) {
 		events = events[:a.blocks[header.after].events-header.events]
 	}
-	for i := range events {
-		if e := &events[i]; e.value != undefined {
-			include(e.value).weight += e.weight
-		}
-	}
+	a.weigh(events, outer)
 	for _, in := range a.edgesInto(header) {
 		e := &a.edges[in]
 		if e.from >= a.current {
@@ -141,7 +124,7 @@ func (a *Allocator) planLoop(header *block) bool {
 			if !a.covers(w.ranges, within.from) || !dirty && w.plan != a.plan && (w.plan != outer || w.home == none) {
 				continue
 			}
-			if include(id).weight += 2 * e.cost; dirty {
+			if a.include(id, outer).weight += 2 * e.cost; dirty {
 				w.weight += e.cost
 			}
 			if w.before == none {
@@ -149,7 +132,7 @@ func (a *Allocator) planLoop(header *block) bool {
 			}
 		}
 	}
-	a.pieces = a.appendPieces(a.pieces[:0], within)
+	a.pieces = appendPieces(a.pieces[:0], within, a.units)
 	for _, p := range a.pieces {
 		for row, r := a.board[p.row:][:a.units], 0; r < len(row); r++ {
 			row[r].claims &^= p.bits
@@ -161,6 +144,42 @@ func (a *Allocator) planLoop(header *block) bool {
 	}
 	a.giveHomes(within)
 	return true
+}
+
+// weigh adds some events of the loop that is being planned to the weights of their webs.
+func (a *Allocator) weigh(events []event, outer int32) {
+	values, webs := a.values, a.webs
+	for i := range events {
+		e := &events[i]
+		v := &values[e.value]
+		w := &webs[v.web]
+		if v.mark != a.stamp {
+			if e.value == undefined {
+				continue
+			}
+			a.include(e.value, outer)
+		}
+		w.weight += e.weight
+	}
+}
+
+// include makes the web of a value a part of the loop's plan, given the plan around that.
+func (a *Allocator) include(id valueID, outer int32) *web {
+	v := &a.values[id]
+	w := &a.webs[v.web]
+	if w.plan != a.plan {
+		a.undo, a.planned = append(a.undo, oldHome{v.web, w.plan, w.home}), append(a.planned, v.web)
+		if w.before = w.home; w.plan != outer {
+			w.before = none
+		}
+		w.plan, w.home, w.weight = a.plan, none, 0
+	}
+	if v.mark != a.stamp && v.block < a.current && a.entersLive(v, a.current) != 0 {
+		a.entering = append(a.entering, id)
+		w.weight -= a.blocks[a.current].entryCost // it must be loaded, unless it is found in a register on the way in
+	}
+	v.mark = a.stamp
+	return w
 }
 
 // leaveLoops goes back to the plan of the loop that the present block is in.

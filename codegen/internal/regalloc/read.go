@@ -3,6 +3,7 @@ package regalloc
 import (
 	"math"
 
+	"github.com/tblgen/tblgen/codegen/internal/rank"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/reuse"
 )
@@ -25,7 +26,7 @@ type code struct {
 	tied       []int32   // the positions of the instructions that have a tied result
 	lone       []valueID // the results of those that have no effect and no other virtual operand
 	flagged    []span    // the positions after which a flags register is live
-	giving     []uint64  // keys that sort the edges into phis by their costs
+	giving     rank.List // the edges into phis
 	framed     []mir.InstrID
 	firstAdded mir.InstrID
 	pseudos    bool
@@ -93,7 +94,7 @@ type step struct {
 type ref struct {
 	operand uint32 // in Function.Operands
 	value   valueID
-	at      int32
+	visit   int32 // as in an event
 	class   mir.ClassID
 	def     bool
 	tied    bool
@@ -114,6 +115,9 @@ func (a *Allocator) read() {
 	f := a.f
 	a.steps, a.refs, a.phis, a.copies, a.far = a.steps[:0], a.refs[:0], a.phis[:0], a.copies[:0], a.far[:0]
 	a.tied, a.lone, a.flagged, a.framed, a.firstAdded, a.pseudos = a.tied[:0], a.lone[:0], a.flagged[:0], a.framed[:0], mir.InstrID(len(f.Instrs)), false
+	if d := a.m.Desc(a.o.Jump); d != nil {
+		a.pseudos = d.Expansion != nil
+	}
 	a.values, a.names = append(a.values[:0], value{}, value{reg: none, block: -1, web: undefined}), reuse.Zeroed(a.names, len(f.Regs))
 	a.defined, a.changed = reuse.Zeroed(a.defined, len(a.physicals)), reuse.Zeroed(a.changed, len(a.physicals))
 	first, count := mir.FirstTarget+mir.Opcode(len(a.m.Generic)), mir.Opcode(len(a.m.Instrs))
@@ -123,6 +127,10 @@ func (a *Allocator) read() {
 		a.addStep(0, label)
 		for id := a.readPhis(b); id != 0; {
 			switch in := &f.Instrs[id]; {
+			case in.Op == a.o.Jump && in.NumOps == 1: // nearly every block has one
+				if a.steps[a.at].kind != terminators {
+					a.addStep(id, terminators)
+				}
 			case in.Op-first < count:
 				a.readInstr(id, in)
 			case in.Op == mir.Copy && in.NumOps == 2:
@@ -145,8 +153,9 @@ func (a *Allocator) read() {
 }
 
 func (a *Allocator) addStep(id mir.InstrID, kind stepKind) *step {
-	a.steps = append(a.steps, step{})
-	s := &a.steps[len(a.steps)-1]
+	at := len(a.steps)
+	a.steps, a.at = append(a.steps, step{}), int32(at)
+	s := &a.steps[at]
 	s.id, s.refs, s.cost, s.kind = id, int32(len(a.refs)), a.cost, kind
 	return s
 }
@@ -169,7 +178,7 @@ func (a *Allocator) defaultClass(id mir.InstrID, r uint32) mir.ClassID {
 
 // define adds the value of a register that the last step makes.
 func (a *Allocator) define(id mir.InstrID, r uint32, c mir.ClassID) valueID {
-	n, at := valueID(len(a.values)), int32(len(a.steps)-1)
+	n, at := valueID(len(a.values)), a.at
 	a.values = append(a.values, value{})
 	v := &a.values[n]
 	v.from, v.to, v.start, v.block, v.web, v.def = at, at, at, a.current, n, id
@@ -196,10 +205,11 @@ func (a *Allocator) valueOf(id mir.InstrID, o *mir.Operand) valueID {
 }
 
 // addRef adds an operand to the last step.
-func (a *Allocator) addRef(operand uint32, n name) *ref {
+func (a *Allocator) addRef(operand uint32, n name, visit int32) *ref {
+	i := len(a.refs)
 	a.refs = append(a.refs, ref{})
-	r := &a.refs[len(a.refs)-1]
-	r.operand, r.value, r.at, r.class = operand, n.value, int32(len(a.steps)-1), n.class
+	r := &a.refs[i]
+	r.operand, r.value, r.visit, r.class = operand, n.value, visit, n.class
 	return r
 }
 
@@ -208,7 +218,7 @@ func (a *Allocator) addResult(id mir.InstrID, operand uint32, o *mir.Operand) {
 	if c == 0 {
 		c = a.defaultClass(id, o.Index)
 	}
-	if a.addRef(operand, name{a.define(id, o.Index, c), c}).def = true; o.Sub != 0 {
+	if a.addRef(operand, name{a.define(id, o.Index, c), c}, 2*a.at+1).def = true; o.Sub != 0 {
 		a.fail(id, "it writes a part of a virtual register")
 	}
 }
@@ -218,47 +228,33 @@ func (a *Allocator) addUse(id mir.InstrID, operand uint32, o *mir.Operand) *valu
 	if n.class == 0 || o.Sub != 0 || o.Flags&mir.Undef != 0 {
 		n = name{a.valueOf(id, o), a.classOf(id, o.Index)}
 	}
-	return a.noteUse(n.value, a.current, a.addRef(operand, n).at)
+	a.addRef(operand, n, 2*a.at)
+	return a.noteUse(n.value, a.current, a.at)
 }
 
 func (a *Allocator) readInstr(id mir.InstrID, in *mir.Instr) {
-	t, s := &a.opcodes[in.Op], &a.steps[len(a.steps)-1]
+	t := &a.opcodes[in.Op]
 	if !t.known {
 		a.learn(in.Op)
 	}
+	s := &a.steps[a.at]
 	switch {
 	case !t.terminator:
 		s = a.addStep(id, plain)
 	case s.kind != terminators:
 		s = a.addStep(id, terminators)
 	}
-	ops, at := a.f.Operands[in.First:in.First+in.NumOps], int32(len(a.steps)-1)
-	var flags mir.OperandFlags
-	written := len(ops) // the first physical result
-	for i := range ops {
-		if o := &ops[i]; o.Kind == mir.KindReg {
-			if flags |= o.Flags; o.Flags&mir.Def != 0 {
-				a.addResult(id, in.First+uint32(i), o)
-			} else {
-				a.addUse(id, in.First+uint32(i), o).operand = true
-			}
-		} else if o.Index == 0 && o.Kind <= mir.KindImm { // as most parts of an address are
-			continue
-		} else if o.Kind != mir.KindPhys {
-			a.readOther(id, o, s)
-		} else if o.Flags&mir.Def != 0 {
-			written = min(written, i)
-		} else if a.seen |= a.physicals[o.Index].bit; o.Flags&mir.Undef == 0 {
-			a.readPhysical(o.Index, at)
+	if t.early || t.pseudo {
+		s.early, a.pseudos = s.early || t.early, a.pseudos || t.pseudo
+	}
+	flags, writes := a.readOperands(id, in, s)
+	for i := writes; i < in.First+in.NumOps; i++ {
+		if o := &a.f.Operands[i]; o.Kind == mir.KindPhys && o.Flags&mir.Def != 0 {
+			a.writePhysical(o.Index, a.at)
 		}
 	}
-	for i := written; i < len(ops); i++ {
-		if o := &ops[i]; o.Kind == mir.KindPhys && o.Flags&mir.Def != 0 {
-			a.writePhysical(o.Index, at)
-		}
-	}
-	if t.early || t.pseudo || flags&mir.EarlyClobber != 0 {
-		s.early, a.pseudos = s.early || t.early || flags&mir.EarlyClobber != 0, a.pseudos || t.pseudo
+	if flags&mir.EarlyClobber != 0 {
+		s.early = true
 	}
 	switch {
 	case flags&mir.Def == 0:
@@ -266,10 +262,36 @@ func (a *Allocator) readInstr(id mir.InstrID, in *mir.Instr) {
 		a.fail(id, "a terminator can have no virtual result")
 	case t.tied:
 		a.readTies(id, in, t, a.refs[s.refs:])
-		a.tied = append(a.tied, at)
+		a.tied = append(a.tied, a.at)
 	case len(a.refs) == int(s.refs)+1 && t.pure:
 		a.lone = append(a.lone, valueID(len(a.values)-1))
 	}
+}
+
+// readOperands reads all but the physical results, and returns where those start, and the flags of the virtual operands.
+func (a *Allocator) readOperands(id mir.InstrID, in *mir.Instr, s *step) (flags mir.OperandFlags, writes uint32) {
+	writes = math.MaxUint32
+	for all, i, end := a.f.Operands, in.First, in.First+in.NumOps; i < end; i++ {
+		switch o := &all[i]; {
+		case o.Index == 0 && o.Kind <= mir.KindImm: // as most parts of an address are
+		case o.Kind == mir.KindReg:
+			if flags |= o.Flags; o.Flags&mir.Def != 0 {
+				a.addResult(id, i, o)
+			} else {
+				a.addUse(id, i, o).operand = true
+			}
+		case o.Kind == mir.KindBlock:
+		case o.Kind != mir.KindPhys:
+			a.readOther(id, o, s)
+		case o.Flags&mir.Def != 0:
+			writes = min(writes, i)
+		case o.Flags&mir.Undef == 0:
+			a.readPhysical(o.Index, a.at)
+		default:
+			a.seen |= a.physicals[o.Index].bit
+		}
+	}
+	return flags, writes
 }
 
 // readOther reads an operand that is no register.
@@ -284,7 +306,7 @@ func (a *Allocator) readOther(id mir.InstrID, o *mir.Operand, s *step) {
 		a.fail(id, "it names no calling convention")
 	default:
 		b := &a.blocks[a.current]
-		s.call, b.firstCall = uint8(o.Index)+1, min(b.firstCall, int32(len(a.steps)-1))
+		s.call, b.firstCall = uint8(o.Index)+1, min(b.firstCall, a.at)
 	}
 }
 
@@ -310,18 +332,21 @@ func (a *Allocator) readTies(id mir.InstrID, in *mir.Instr, t *traits, refs []re
 // readPhysical pins a register from where it was written, or from the start of the block.
 func (a *Allocator) readPhysical(r uint32, at int32) {
 	p := &a.physicals[r]
-	if p.reserved {
+	if a.seen |= p.bit; p.reserved {
 		return
 	}
 	from := max(a.defined[p.whole], a.blocks[a.current].from)
-	for i := from; i < at; i++ {
-		a.steps[i].pinned |= p.bit
-		a.steps[i].flags = p.bit == 0 || a.steps[i].flags
-	}
-	if p.bit == 0 {
+	a.defined[p.whole] = at
+	if steps := a.steps[from:at]; p.bit != 0 {
+		for i := range steps {
+			steps[i].pinned |= p.bit
+		}
+	} else {
+		for i := range steps {
+			steps[i].flags = true
+		}
 		a.flagged = append(a.flagged, span{from, at})
 	}
-	a.defined[p.whole] = at
 }
 
 func (a *Allocator) writePhysical(r uint32, at int32) {

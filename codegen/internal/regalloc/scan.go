@@ -109,18 +109,20 @@ func (a *Allocator) scan() {
 		b := &a.blocks[i]
 		a.current, a.cost, a.at, a.inBlock = int32(i), b.cost, b.from, b.id
 		a.enter(b)
-		steps := a.steps[b.from : b.to+1]
-		for k := 1; k < len(steps)-1 && a.err == nil; k++ {
-			s := &steps[k]
-			refs := a.refs[s.refs:steps[k+1].refs]
-			a.at, a.before, a.locked, a.taken, a.named = b.from+int32(k), s.id, 0, 0, s.writes|s.pinned|steps[k-1].pinned
+		for a.at++; a.at < b.to && a.err == nil; a.at++ {
+			around := (*[3]step)(a.steps[a.at-1:])
+			s := &around[1]
+			if s.kind == terminators && s.refs == around[2].refs && s.writes|mask(s.call) == 0 {
+				continue
+			}
+			a.before, a.locked, a.taken, a.named = s.id, 0, 0, s.writes|s.pinned|around[0].pinned
 			switch {
 			case s.kind == toPhysical:
-				a.copyTo(s, &refs[0])
+				a.copyTo(s, &a.refs[s.refs])
 			case s.kind == fromPhysical:
-				a.copyFrom(s, &refs[0])
-			case s.kind != terminators || len(refs) > 0 || s.writes != 0 || s.call != 0:
-				a.instruction(s, refs)
+				a.copyFrom(s, &a.refs[s.refs])
+			default:
+				a.instruction(s, a.refs[s.refs:around[2].refs])
 			}
 		}
 		if a.err != nil {

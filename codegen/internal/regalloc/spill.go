@@ -1,6 +1,9 @@
 package regalloc
 
-import "github.com/tblgen/tblgen/globalisel/mir"
+import (
+	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/internal/cursor"
+)
 
 // spilling adds instructions, and keeps track of slots.
 type spilling struct {
@@ -48,11 +51,9 @@ func (a *Allocator) unlink(id mir.InstrID) {
 	}
 }
 
-func (a *Allocator) emit(op mir.Opcode, defs uint16, x, y mir.Operand) mir.InstrID {
-	f := a.f
-	in := mir.Instr{Op: op, NumDefs: defs, First: uint32(len(f.Operands)), Pos: f.Instrs[a.before].Pos}
-	f.Operands = append(f.Operands, x, y)
-	return f.Insert(&in, a.inBlock, a.before)
+func (a *Allocator) emit(op mir.Opcode, defs int, x, y mir.Operand) mir.InstrID {
+	c := cursor.Cursor{F: a.f, Block: a.inBlock, Before: a.before, Pos: a.f.Instrs[a.before].Pos}
+	return c.Physical(op, defs, x, y)
 }
 
 func (a *Allocator) result(r unit, w width) mir.Operand {

@@ -1,26 +1,22 @@
 package regalloc
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/reuse"
 )
 
-// coalescing holds the webs, and what happens to them.
+// coalescing holds the webs.
 type coalescing struct {
-	webs   []web // by the first of their values
-	events []event
-	visits []int32 // by web and in the order of the steps, twice the position of each event, plus 1 for a definition
-	keys   []uint64
+	webs []web // by the first of their values
 }
 
 // web is a set of values of which no two are live together. They share a home and a slot.
 type web struct {
 	allowed  mask // what all its operands can take
 	ranges   span
-	visits   span
+	event    int32 // its first that the scan may not have passed, or 0
 	plan     int32 // the plan that home, weight and crossing belong to
 	weight   float32
 	crossing float32 // what it costs to save it around calls
@@ -38,13 +34,6 @@ type web struct {
 
 const maxBrief = 16 // positions
 
-// event is a use or a definition.
-type event struct {
-	value, web valueID
-	visit      int32   // as in coalescing.visits
-	weight     float32 // what is saved there if the value has a register
-}
-
 func (a *Allocator) find(id valueID) valueID {
 	for a.values[id].web != id {
 		v := &a.values[id]
@@ -54,22 +43,18 @@ func (a *Allocator) find(id valueID) valueID {
 	return id
 }
 
-// descending returns a key by which greater weights sort first.
-func descending(weight float32, index int32) uint64 {
-	return uint64(^math.Float32bits(weight))<<32 | uint64(index)
-}
-
 func (a *Allocator) coalesce() {
 	a.webs = reuse.Zeroed(a.webs, len(a.values))
+	values, ranges, tolls := a.values[:len(a.webs)], a.ranges, a.toll
 	for id := range a.webs {
-		v, w := &a.values[id], &a.webs[id]
-		w.allowed, w.ranges, w.width = a.classes[v.class].file&a.usable, v.ranges, v.width
-		w.home, w.hint, w.last = none, none, none
-		toll := 0.0
-		for _, r := range a.ranges[v.ranges.from:v.ranges.to] {
-			toll, w.length = toll+(a.toll[r.to]-a.toll[r.from]), w.length+r.to-r.from
+		v, w := &values[id], &a.webs[id]
+		toll, length := tolls[v.to]-tolls[v.from], max(v.to-v.from, 1)
+		for i := v.rest; i < v.ranges.to; i++ {
+			r := ranges[i]
+			toll, length = toll+(tolls[r.to]-tolls[r.from]), length+r.to-r.from
 		}
-		w.toll, w.brief = float32(toll), v.rank == 0 && toll == 0 && v.def != 0 && w.length <= maxBrief && a.blocks[v.block].loop < 0
+		w.allowed, w.ranges, w.width, w.home, w.hint, w.last = a.classes[v.class].file&a.usable, v.ranges, v.width, none, none, none
+		w.toll, w.length, w.brief = float32(toll), length, v.rank == 0 && toll == 0 && v.def != 0 && length <= maxBrief && a.blocks[v.block].loop < 0
 	}
 	for _, c := range a.copies {
 		a.webs[c.value].suggest(c.reg, a.steps[c.at].cost)
@@ -83,7 +68,6 @@ func (a *Allocator) coalesce() {
 			a.values[id].web = a.values[a.values[id].web].web // an earlier value, which is done
 		}
 	}
-	a.listEvents()
 }
 
 func (w *web) suggest(r unit, cost float32) {
@@ -119,9 +103,8 @@ func (a *Allocator) spoils(x, y valueID, cost float32) bool {
 }
 
 func (a *Allocator) joinPhis() {
-	slices.Sort(a.giving)
-	for _, key := range a.giving {
-		e := &a.edges[uint32(key)]
+	for _, ranked := range a.giving.Sorted() {
+		e := &a.edges[ranked.Index]
 		for k, arg := range a.argsOf(e) {
 			if phi := a.blocks[e.to].phis.from + int32(k); !a.spoils(phi, arg, e.cost) {
 				a.unite(phi, arg)
@@ -185,117 +168,41 @@ func (a *Allocator) unite(x, y valueID) bool {
 			return false
 		}
 	}
+	start := len(a.ranges)
 	a.ranges = slices.Grow(a.ranges, len(p)+len(q))
-	start, all, open := len(a.ranges), a.ranges, span{-1, -1}
-	for len(p)+len(q) > 0 {
-		if len(p) == 0 || len(q) > 0 && q[0].from < p[0].from {
-			p, q = q, p
-		}
-		switch next := p[0]; {
-		case next.from < open.to:
-			return false
-		case next.from == open.to:
-			open.to = next.to
-		case open.to < 0:
-			open = next
-		default:
-			all, open = append(all, open), next
-		}
-		p = p[1:]
+	n := merge(a.ranges[start:start+len(p)+len(q)], p, q)
+	if n == 0 {
+		return false
 	}
-	a.ranges, to.toll, to.length = append(all, open), to.toll+from.toll, to.length+from.length
-	to.brief = to.brief && from.brief
+	a.ranges, to.toll, to.length, to.brief = a.ranges[:start+n], to.toll+from.toll, to.length+from.length, to.brief && from.brief
 	to.suggest(from.hint, from.hintCost)
 	to.ranges, to.width, a.values[y].web = span{int32(start), int32(len(a.ranges))}, max(to.width, from.width), x
 	return true
 }
 
-// remakeCost is what it costs to make a value again, where a load costs 1.
-const remakeCost = 0.6
-
-func (a *Allocator) listEvents() {
-	a.events = slices.Grow(a.events[:0], len(a.refs)+2*len(a.args))
-	for i := range a.blocks {
-		b := &a.blocks[i]
-		b.events = int32(len(a.events))
-		refs := a.refs[a.steps[b.from].refs:a.steps[b.to].refs]
-		for j := range refs {
-			r := &refs[j]
-			v, visit, weight := &a.values[r.value], 2*r.at, b.cost
-			if r.def {
-				visit++
-			}
-			if v.remade {
-				weight *= a.shareOfRemade(v, r)
-			}
-			w := a.addEvent(r.value, visit, weight)
-			if both := w.allowed & a.classes[r.class].members; both != 0 {
-				w.allowed = both
-			}
+// merge fills a list with two lists of ranges, and returns its length, or 0 if they overlap. Mostly one is short.
+func merge(all, p, q []span) (n int) {
+	if len(p) < len(q) {
+		p, q = q, p
+	}
+	i := 0
+	for _, r := range q {
+		for ; i < len(p) && p[i].to <= r.from; i, n = i+1, n+1 {
+			all[n] = p[i]
 		}
-		for j := b.out.from; b.gives && j < b.out.to; j++ {
-			e := &a.edges[j]
-			for k, arg := range a.argsOf(e) {
-				phi := a.blocks[e.to].phis.from + int32(k)
-				if v := &a.values[arg]; arg != undefined && v.web != a.values[phi].web {
-					if !v.remade {
-						a.addEvent(arg, 2*(b.to-1), e.cost)
-					}
-					a.addEvent(phi, 2*b.to-1, e.cost)
-				}
+		if n > 0 && all[n-1].to >= r.from {
+			if n--; all[n].to > r.from {
+				return 0
 			}
+			r.from = all[n].from
 		}
-	}
-	total := int32(0)
-	for id := range a.webs {
-		w := &a.webs[id]
-		w.visits, total = span{total, total}, total+w.visits.to
-	}
-	a.visits = reuse.Sized(a.visits, len(a.events))
-	for i := range a.events {
-		e := &a.events[i]
-		w := &a.webs[e.web]
-		a.visits[w.visits.to] = e.visit
-		w.visits.to++
-	}
-}
-
-// shareOfRemade returns what a register saves at an operand whose value is made again, where a load costs 1.
-func (a *Allocator) shareOfRemade(v *value, r *ref) float32 {
-	switch {
-	case r.tied || v.source != 0 || a.steps[r.at].kind == toPhysical: // as cheap as the copy that it saves
-		return 0
-	case r.def:
-		return -remakeCost
-	}
-	return remakeCost
-}
-
-func (a *Allocator) addEvent(id valueID, visit int32, weight float32) *web {
-	e := event{id, a.values[id].web, visit, weight}
-	w := &a.webs[e.web]
-	a.events, w.weight, w.visits.to = append(a.events, e), w.weight+weight, w.visits.to+1
-	return w
-}
-
-// never is later than any visit.
-const never = math.MaxInt32
-
-// nextVisit returns the first visit to a web at or after a position.
-func (a *Allocator) nextVisit(w *web, at int32) int32 {
-	from, to := w.visits.from, w.visits.to
-	for from < to {
-		if middle := (from + to) >> 1; a.visits[middle] < 2*at {
-			from = middle + 1
-		} else {
-			to = middle
+		if i < len(p) && p[i].from <= r.to {
+			if p[i].from < r.to {
+				return 0
+			}
+			r.to, i = p[i].to, i+1
 		}
+		all[n], n = r, n+1
 	}
-	if from == w.visits.to {
-		return never
-	}
-	if visit := a.visits[from]; from+1 == w.visits.to || a.visits[from+1] != visit&^1 {
-		return visit
-	}
-	return a.visits[from+1] // an instruction lists its results before what it reads
+	return n + copy(all[n:], p[i:])
 }

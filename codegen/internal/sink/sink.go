@@ -118,23 +118,37 @@ func (p *Pass) isCall(id mir.InstrID) bool {
 }
 
 func (p *Pass) block(b mir.BlockID) {
-	f, numbers := p.f, p.numbers
+	f := p.f
 	p.stretch++
-	for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-		ops, found := f.Ops(id), int32(0)
-		var kinds uint32
-		for i := range ops { // with no branch, since few have any
-			r := ops[i].Reg()
-			if int(r) >= len(numbers) {
-				r = 0
-			}
-			found, kinds = found|numbers[r], kinds|1<<(ops[i].Kind&31)
-		}
-		if found != 0 && (f.Instrs[id].NumDefs != 1 || !p.isConstant(&ops[0])) {
+	for id := p.next(f.Blocks[b].First); id != 0; id = p.next(f.Instrs[id].Next) {
+		if b != f.Entry || f.Instrs[id].NumDefs != 1 || !p.isConstant(&f.Ops(id)[0]) {
 			p.serve(id)
 		}
-		p.stretch += kinds >> mir.KindClobbers & 1
+		if p.isCall(id) {
+			p.stretch++
+		}
 	}
+}
+
+// next returns the first instruction that names a constant, from the given one on, and counts the calls before it. It
+// calls nothing, which keeps the loop in registers.
+func (p *Pass) next(id mir.InstrID) mir.InstrID {
+	instrs, operands, numbers := p.f.Instrs, p.f.Operands, p.numbers
+	for id != 0 {
+		in := &instrs[id]
+		for i, end := in.First, in.First+in.NumOps; i < end; i++ {
+			if o := &operands[i]; o.Kind == mir.KindReg {
+				if int(o.Index) < len(numbers) && numbers[o.Index] != 0 {
+					return id
+				}
+			} else if o.Kind == mir.KindClobbers { // only implicit operands follow
+				p.stretch++
+				break
+			}
+		}
+		id = in.Next
+	}
+	return 0
 }
 
 func (p *Pass) isConstant(o *mir.Operand) bool {

@@ -108,7 +108,7 @@ func (b *framer) resolve() error {
 }
 
 func (b *framer) cfi(kind int64, r mir.PhysReg, offset int64) {
-	b.c.Instr(mir.Cfi, 0, mir.Imm(kind), mir.Imm(int64(b.places[r].dwarf)), mir.Imm(offset))
+	b.c.Physical(mir.Cfi, 0, mir.Imm(kind), mir.Imm(int64(b.places[r].dwarf)), mir.Imm(offset))
 }
 
 // moved notes that the stack pointer has gone down.
@@ -119,25 +119,25 @@ func (b *framer) moved(bytes int64) {
 }
 
 func (b *framer) onStackPointer(op mir.Opcode, operand int64) {
-	b.c.Instr(op, 1, b.rsp.Operand(mir.Def), b.rsp.Operand(0), mir.Imm(operand))
+	b.c.Physical(op, 1, b.rsp.Operand(mir.Def), b.rsp.Operand(0), mir.Imm(operand))
 }
 
 func (b *framer) address(to, base mir.PhysReg, offset int64) {
 	none := mir.PhysReg(0).Operand(0)
-	b.c.Instr(b.lea, 1, to.Operand(mir.Def), base.Operand(0), mir.Imm(1), none, mir.Imm(offset), none)
+	b.c.Physical(b.lea, 1, to.Operand(mir.Def), base.Operand(0), mir.Imm(1), none, mir.Imm(offset), none)
 }
 
 func (b *framer) prologue() {
 	if b.depth = 8; b.pointer {
-		b.c.Instr(b.push, 0, b.rbp.Operand(0))
+		b.c.Physical(b.push, 0, b.rbp.Operand(0))
 		b.depth += 8
 		b.cfi(mir.CFIFrame, b.rsp, b.depth)
 		b.cfi(mir.CFISaved, b.rbp, -b.depth)
-		b.c.Instr(b.general[3].copy, 1, b.rbp.Operand(mir.Def), b.rsp.Operand(0))
+		b.c.Physical(b.general[3].copy, 1, b.rbp.Operand(mir.Def), b.rsp.Operand(0))
 		b.cfi(mir.CFIFrame, b.rbp, b.depth)
 	}
 	for _, r := range b.Saved {
-		b.c.Instr(b.push, 0, r.Operand(0))
+		b.c.Physical(b.push, 0, r.Operand(0))
 		b.moved(8)
 		b.cfi(mir.CFISaved, r, -b.depth)
 	}
@@ -149,14 +149,14 @@ func (b *framer) prologue() {
 		b.lower(b.lowers)
 	}
 	if b.realigns && b.moving {
-		b.c.Instr(b.general[3].copy, 1, b.rbx.Operand(mir.Def), b.rsp.Operand(0))
+		b.c.Physical(b.general[3].copy, 1, b.rbx.Operand(mir.Def), b.rsp.Operand(0))
 	}
 }
 
 // lower moves the stack pointer down, and touches each page on the way.
 func (b *framer) lower(bytes int64) {
 	none := mir.PhysReg(0).Operand(0)
-	probe := func() { b.c.Instr(b.touch, 0, b.rsp.Operand(0), mir.Imm(1), none, mir.Imm(0), none, mir.Imm(0)) }
+	probe := func() { b.c.Physical(b.touch, 0, b.rsp.Operand(0), mir.Imm(1), none, mir.Imm(0), none, mir.Imm(0)) }
 	if pages := bytes &^ (codegen.ProbeInterval - 1); pages > unrolledProbes*codegen.ProbeInterval {
 		b.address(b.r11, b.rsp, -pages)
 		if !b.pointer {
@@ -165,8 +165,8 @@ func (b *framer) lower(bytes int64) {
 		loop, rest := b.c.InsertLoop()
 		b.onStackPointer(b.sub, codegen.ProbeInterval)
 		probe()
-		b.c.Instr(b.cmp, 0, b.rsp.Operand(0), b.r11.Operand(0))
-		b.c.Instr(b.jcc, 0, loop.Operand(), mir.Imm(conditionNE))
+		b.c.Physical(b.cmp, 0, b.rsp.Operand(0), b.r11.Operand(0))
+		b.c.Physical(b.jcc, 0, loop.Operand(), mir.Imm(conditionNE))
 		b.c = rest
 		b.moved(pages)
 		bytes -= pages
@@ -177,7 +177,7 @@ func (b *framer) lower(bytes int64) {
 		probe()
 	}
 	if bytes == 8 {
-		b.c.Instr(b.push, 0, b.rax.Operand(0))
+		b.c.Physical(b.push, 0, b.rax.Operand(0))
 	} else if bytes > 0 {
 		b.onStackPointer(b.sub, bytes)
 	}
@@ -205,7 +205,7 @@ func (b *framer) epilogue(ret mir.InstrID) {
 	case b.pointer:
 		b.address(b.rsp, b.rbp, 16-b.pushed)
 	case b.lowers == 8 && f.Instrs[ret].Op == b.ret && b.isFreeAt(ret, b.rcx):
-		b.c.Instr(b.pop, 1, b.rcx.Operand(mir.Def))
+		b.c.Physical(b.pop, 1, b.rcx.Operand(mir.Def))
 	default:
 		b.onStackPointer(b.add, b.lowers)
 	}
@@ -213,11 +213,11 @@ func (b *framer) epilogue(ret mir.InstrID) {
 		b.moved(-b.lowers)
 	}
 	for _, r := range slices.Backward(b.Saved) {
-		b.c.Instr(b.pop, 1, r.Operand(mir.Def))
+		b.c.Physical(b.pop, 1, r.Operand(mir.Def))
 		b.moved(-8)
 	}
 	if b.pointer {
-		b.c.Instr(b.pop, 1, b.rbp.Operand(mir.Def))
+		b.c.Physical(b.pop, 1, b.rbp.Operand(mir.Def))
 		b.cfi(mir.CFIFrame, b.rsp, 8)
 	}
 	if b.c.Before = 0; more {

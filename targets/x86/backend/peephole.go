@@ -117,7 +117,7 @@ func (x *mechanics) addByAddress(f *mir.Function, id mir.InstrID, r *role) {
 	if r.wide {
 		op = x.lea
 	}
-	c.Instr(op, 1, ops[0], base.Operand(0), mir.Imm(1), index.Operand(0), mir.Imm(offset), mir.PhysReg(0).Operand(0))
+	c.Physical(op, 1, ops[0], base.Operand(0), mir.Imm(1), index.Operand(0), mir.Imm(offset), mir.PhysReg(0).Operand(0))
 	x.remove(f, before)
 	x.remove(f, id)
 }
