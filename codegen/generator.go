@@ -3,6 +3,7 @@ package codegen
 import (
 	"errors"
 
+	"github.com/tblgen/tblgen/codegen/internal/bases"
 	"github.com/tblgen/tblgen/codegen/internal/branches"
 	"github.com/tblgen/tblgen/codegen/internal/flow"
 	"github.com/tblgen/tblgen/codegen/internal/layout"
@@ -22,6 +23,7 @@ type Generator struct {
 
 	mechanics Mechanics
 	branches  branches.Pass
+	bases     bases.Pass
 	graph     flow.Graph
 	sink      sink.Pass
 	allocator regalloc.Allocator
@@ -34,11 +36,13 @@ type Generator struct {
 // NewGenerator returns a generator for a back end.
 func NewGenerator(b Backend) *Generator { return &Generator{mechanics: b.NewMechanics()} }
 
-// Prepare splits the branches and table jumps of a generic function, guesses which way they go, and lowers its dynamic stack objects.
+// Prepare splits the branches and table jumps of a generic function, guesses which way they go, takes what does not change
+// out of the addresses in its tightest loops, and lowers its dynamic stack objects.
 func (g *Generator) Prepare(f *mir.Function) {
 	g.branches.Run(f)
 	padTables(f)
 	guessBranches(f)
+	g.bases.Run(f)
 	lowerStack(f, g.mechanics.StackPointer())
 }
 

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -96,4 +97,25 @@ func TestOutputDoesNotDependOnJobs(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAddressesLeaveLoops(t *testing.T) {
+	text, err := compiletest.X86.Text(`define void @f(ptr %p, i64 %n, i64 %end) {
+		entry:
+			br label %loop
+		loop:
+			%i = phi i64 [0, %entry], [%next, %loop]
+			%j = sub i64 %i, %n
+			%k = add i64 %j, 3
+			%q = getelementptr i32, ptr %p, i64 %k
+			store i32 7, ptr %q
+			%next = add i64 %i, 1
+			%more = icmp ne i64 %next, %end
+			br i1 %more, label %loop, label %done
+		done:
+			ret void
+		}`, compile.Options{Form: compile.Assembly})
+	if !regexp.MustCompile(`:\n\tmovl\s+\$7, 12\(%\w+,%\w+,4\)\n\tinc.*\n\tcmp.*\n\tjne`).MatchString(text) {
+		t.Errorf("the loop is not a store and a count: %v\n%s", err, text)
+	}
 }
