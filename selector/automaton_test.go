@@ -134,25 +134,6 @@ func BenchmarkAutomaton(b *testing.B) {
 	}
 }
 
-// BenchmarkCombineBySize measures rewriting too, in one block of growing size.
-func BenchmarkCombineBySize(b *testing.B) {
-	r := rand.New(rand.NewPCG(1, 1))
-	o := globalisel.NewOptimizer(nil, shrinkingRules(b, r, 100, binaryOpcodes, "true").Target())
-	for _, size := range []int{20000, 200000} {
-		body := randomBlock(r, size, binaryOpcodes)
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
-			for b.Loop() {
-				b.StopTimer()
-				f := readBody(b, x86.Target.Machine(), body)
-				if b.StartTimer(); o.Combine(f) != nil {
-					b.Fatal("the rules do not end")
-				}
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*size), "ns/instr")
-		})
-	}
-}
-
 var mirInput = flag.String("input", "", "the generic .mir file for BenchmarkLibrary; by default, stb_image")
 
 // BenchmarkLibrary combines a real program by the built-in library, and by ten times as many rules: one for each

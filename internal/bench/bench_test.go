@@ -2,12 +2,10 @@ package bench
 
 import (
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/tblgen/tblgen/globalisel"
@@ -119,31 +117,5 @@ func BenchmarkAlone(b *testing.B) {
 	_, text := inputMIR(b)
 	for _, name := range []string{"greedy", "fast"} {
 		b.Run(name, func(b *testing.B) { measure(b, text, modes[name]) })
-	}
-}
-
-// hugeFunction repeats a load, an addition and a store, in one block or with a branch after each.
-func hugeFunction(repeats int, branches bool) string {
-	var s strings.Builder
-	s.WriteString("---\nname: huge\nbody: |\n  bb.0:\n    %0:_(p0) = COPY $rdi\n    %1:_(s32) = COPY $esi\n")
-	for i := range repeats {
-		r := 2 + 5*i
-		fmt.Fprintf(&s, "    %%%d:_(s64) = G_CONSTANT i64 %d\n    %%%d:_(p0) = G_PTR_ADD %%0, %%%[1]d(s64)\n", r, 4*i, r+1)
-		fmt.Fprintf(&s, "    %%%d:_(s32) = G_LOAD %%%d(p0) :: (load (s32))\n    %%%d:_(s32) = G_ADD %%%[1]d, %%1\n", r+2, r+1, r+3)
-		fmt.Fprintf(&s, "    G_STORE %%%d(s32), %%0(p0) :: (store (s32))\n", r+3)
-		if branches {
-			fmt.Fprintf(&s, "    %%%d:_(s1) = G_ICMP intpred(eq), %%%d(s32), %%1\n    G_BRCOND %%%[1]d(s1), %%bb.%[3]d\n  bb.%d:\n", r+4, r+3, repeats, i+1)
-		}
-	}
-	return s.String() + "    RET 0\n...\n"
-}
-
-// BenchmarkHugeFunction shows whether ten times the input takes ten times as long.
-func BenchmarkHugeFunction(b *testing.B) {
-	for _, branches := range []bool{false, true} {
-		for _, repeats := range []int{20_000, 200_000} {
-			text := hugeFunction(repeats, branches)
-			b.Run(fmt.Sprintf("branches=%t/repeats=%d", branches, repeats), func(b *testing.B) { measure(b, text, globalisel.Greedy) })
-		}
 	}
 }

@@ -21,6 +21,7 @@ import (
 )
 
 var (
+	command   = flag.String("tblgen", "", "the `program` to measure; by default, it is built")
 	linkWith  = flag.String("link", "", "more `arguments` for gcc, to make a program of the input")
 	arguments = flag.String("arguments", "", "the `arguments` of that program")
 )
@@ -63,9 +64,11 @@ func alternate(b *testing.B, all ...*process) {
 		for _, p := range all {
 			cmd := exec.CommandContext(b.Context(), p.args[0], p.args[1:]...)
 			cmd.Env = append(os.Environ(), p.env...)
+			var errs strings.Builder
+			cmd.Stderr = &errs
 			start := time.Now()
-			if out, err := cmd.CombinedOutput(); err != nil {
-				b.Fatalf("%s: %v\n%s", cmd, err, out)
+			if err := cmd.Run(); err != nil {
+				b.Fatalf("%s: %v\n%s", cmd, err, &errs)
 			}
 			p.seconds = append(p.seconds, time.Since(start).Seconds())
 			p.cpu = append(p.cpu, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds())
@@ -79,6 +82,9 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 // buildTblgen builds the command, and returns its path.
 func buildTblgen(b *testing.B) string {
 	b.Helper()
+	if *command != "" {
+		return *command
+	}
 	path := filepath.Join(b.TempDir(), "tblgen")
 	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", path, "../../cmd/tblgen").CombinedOutput(); err != nil {
 		b.Fatalf("%v\n%s", err, out)

@@ -1,90 +1,69 @@
+//go:build linux
+
 package bench
 
 import (
-	"fmt"
-	"io"
 	"maps"
+	"os"
+	"path/filepath"
+	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
-	"github.com/tblgen/tblgen/compile"
-	"github.com/tblgen/tblgen/internal/testing/compiletest"
+	"github.com/tblgen/tblgen/internal/testing/llvmtest"
 )
 
-// repeat writes a piece of IR n times, with # for its number, #+ for the next and #/ for half of it.
-func repeat(n int, piece string) string {
-	var s strings.Builder
-	for i := range n {
-		s.WriteString(strings.NewReplacer("#+", fmt.Sprint(i+1), "#/", fmt.Sprint(i/2), "#", fmt.Sprint(i)).Replace(piece))
+// BenchmarkScale runs whole commands on inputs of many shapes, and reports how many times the CPU time and the peak memory ten times the
+// input takes. What a command takes for the least input of that shape is left out of both sides, so 10 is in step.
+func BenchmarkScale(b *testing.B) {
+	tblgen := buildTblgen(b)
+	toy, err := filepath.Abs("../../examples/toy32")
+	if err != nil {
+		b.Fatal(err)
 	}
-	return s.String()
-}
-
-// shapes are the ways in which IR can be large. N stands for the number of repeats.
-var shapes = map[string]func(n int) string{
-	"functions": func(n int) string {
-		return repeat(n, "@g# = global i32 #\ndefine i32 @f#(i32 %x) {\n%y = load i32, ptr @g#\n%z = call i32 @f#/(i32 %y)\n%r = add i32 %z, %x\nret i32 %r\n}\n")
-	},
-	"one-block": func(n int) string {
-		return body(repeat(n, "%p# = getelementptr i32, ptr %p, i64 #\n%v# = load i32, ptr %p#\n%x#+ = add i32 %x#, %v#\nstore i32 %x#+, ptr %p\n") + "ret i32 %xN")
-	},
-	"all-live": func(n int) string {
-		return body(repeat(n, "%v# = load volatile i32, ptr %p\n") + repeat(n, "%x#+ = xor i32 %x#, %v#\n") + "ret i32 %xN")
-	},
-	"calls": func(n int) string {
-		return body(repeat(n, "%x#+ = call i32 @g(i32 %x#, i32 %x#/, i32 0)\n") + "ret i32 %xN")
-	},
-	"diamonds": func(n int) string {
-		return body("br label %a0\n" + repeat(n, "a#:\n%c# = icmp slt i32 %x#, #\nbr i1 %c#, label %b#, label %j#\nb#:\n%y# = call i32 @g(i32 %x#, i32 %x0, i32 0)\nbr label %j#\n"+
-			"j#:\n%x#+ = phi i32 [%x#, %a#], [%y#, %b#]\nbr label %a#+\n") + "aN:\nret i32 %xN")
-	},
-	"loops": func(n int) string {
-		return body("br label %a0\n" + repeat(n, "a#:\nbr label %b#\nb#:\n%y# = phi i32 [%x#, %a#], [%x#+, %b#]\n%x#+ = mul i32 %y#, %x0\n%c# = icmp ult i32 %x#+, #+\nbr i1 %c#, label %b#, label %a#+\n") + "aN:\nret i32 %xN")
-	},
-	"nest": func(n int) string {
-		return body("br label %a0\n" + repeat(n, "a#:\nstore volatile i32 #, ptr %p\nbr label %a#+\n") + "aN:\nbr label %b" + fmt.Sprint(n-1) + "\nout:\nret i32 %x0\n" +
-			"b0:\nbr label %out\n" + repeat(n-1, "b#+:\n%c# = load volatile i1, ptr %p\nbr i1 %c#, label %a#+, label %b#\n"))
-	},
-	"switch": func(n int) string {
-		return body("switch i32 %x0, label %a0 [\n" + repeat(n, "i32 #+, label %a#\n") + "]\n" + repeat(n, "a#:\nstore i32 #, ptr %p\nbr label %end\n") +
-			"end:\n%r = phi i32 " + strings.TrimSuffix(repeat(n, "[#, %a#], "), ", ") + "\nret i32 %r")
-	},
-	"exits": func(n int) string {
-		return body("br label %a0\n" + repeat(n, "a#:\n%v# = load volatile i32, ptr %p\n%c# = icmp eq i32 %v#, %x0\nbr i1 %c#, label %end, label %a#+\n") + "aN:\nbr label %end\n" +
-			"end:\n%r = phi i32 " + repeat(n, "[#, %a#], ") + "[%x0, %aN]\nstore i32 %r, ptr %p\nret i32 %r")
-	},
-	"atomics": func(n int) string {
-		return body(repeat(n, "%x#+ = atomicrmw uinc_wrap ptr %p, i32 %x# seq_cst\n") + "ret i32 %xN")
-	},
-	"allocas": func(n int) string {
-		return body(repeat(n, "%s# = alloca i32\n") + repeat(n, "store i32 0, ptr %s#\n%v# = load i32, ptr %s#/\nstore i32 %v#, ptr %p\n") + "ret i32 0")
-	},
-}
-
-func body(text string) string {
-	return "declare i32 @g(i32, i32, i32)\ndefine i32 @f(ptr %p, i32 %x0) {\n" + text + "\n}\n"
-}
-
-// BenchmarkCompileScale shows whether ten times the input takes ten times as long.
-func BenchmarkCompileScale(b *testing.B) {
-	for _, x := range compiletest.Targets {
-		backend, err := x.Backend(x.Package.Machine())
-		if err != nil {
-			b.Fatal(err)
+	for _, c := range []struct {
+		name, args string
+		shapes     shapes
+		usual      int
+	}{
+		{"select", "select --target x86", mirShapes, 10_000},
+		{"opt", "opt", mirShapes, 10_000},
+		{"compile-x86", "compile --target x86", irShapes, 5_000},
+		{"compile-riscv64", "compile --target riscv64", irShapes, 5_000},
+		{"check", "check", ruleShapes, 2_000},
+		{"gen", "gen", ruleShapes, 2_000},
+	} {
+		for _, shape := range slices.Sorted(maps.Keys(c.shapes)) {
+			b.Run(c.name+"/"+shape, func(b *testing.B) {
+				sized := func(n int) *process {
+					text := strings.NewReplacer("~", strconv.Itoa(n), "TOY", toy).Replace(c.shapes[shape](n))
+					args := slices.Concat([]string{tblgen}, strings.Fields(c.args), []string{llvmtest.Write(b, "input", text)})
+					// GOGC keeps the command from putting off collection, which would hide how its memory grows.
+					return &process{args: args, env: []string{"GOMAXPROCS=1", "GOGC=100"}}
+				}
+				least, usual, large := sized(2), sized(c.usual), sized(10*c.usual)
+				forgetPeak(b)
+				alternate(b, least, usual, large)
+				ratio := func(least, usual, large []float64) float64 {
+					return (median(large) - median(least)) / (median(usual) - median(least))
+				}
+				b.ReportMetric(0, "ns/op")
+				b.ReportMetric(ratio(least.cpu, usual.cpu, large.cpu), "x-time")
+				b.ReportMetric(ratio(least.memory, usual.memory, large.memory), "x-memory")
+				b.ReportMetric(median(large.cpu), "s")
+				b.ReportMetric(median(large.memory), "MiB")
+			})
 		}
-		for _, name := range slices.Sorted(maps.Keys(shapes)) {
-			for _, n := range []int{5_000, 50_000} {
-				b.Run(fmt.Sprintf("%s/%s/%d", x.Name, name, n), func(b *testing.B) {
-					text := strings.ReplaceAll(shapes[name](n), "N", fmt.Sprint(n))
-					for b.Loop() {
-						if err := compile.IR(io.Discard, name, text, x.Package, backend, compile.Options{Jobs: 1}); err != nil {
-							b.Fatal(err)
-						}
-					}
-					b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*n), "ns/repeat")
-				})
-			}
-		}
+	}
+}
+
+// forgetPeak lowers this process's peak of memory, with which Linux starts that of each child.
+func forgetPeak(b *testing.B) {
+	b.Helper()
+	debug.FreeOSMemory()
+	if err := os.WriteFile("/proc/self/clear_refs", []byte("5"), 0); err != nil {
+		b.Fatal(err)
 	}
 }
