@@ -164,8 +164,15 @@ func (t *textWriter) data(g *mir.Global, from, to int64) {
 	const perLine = 48
 	b := bytes.TrimRight(dataBetween(g, from, to), "\x00")
 	zeros := to - from - int64(len(b))
-	for ; len(b) > perLine; b = b[perLine:] {
-		t.line(".ascii %s", quoted(string(b[:perLine])))
+	for len(b) > perLine {
+		n := len(b) - len(bytes.TrimLeft(b, "\x00"))
+		if n >= perLine {
+			t.line(".zero %d", n)
+		} else {
+			n = perLine
+			t.line(".ascii %s", quoted(string(b[:n])))
+		}
+		b = b[n:]
 	}
 	if len(b) > 0 && zeros == 1 {
 		t.line(".asciz %s", quoted(string(b)))

@@ -92,7 +92,7 @@ type compiler struct {
 }
 
 // maxWork bounds the pattern nodes elaborated for one target, over all variants of all rules.
-const maxWork = 20_000_000
+const maxWork = 4_000_000
 
 func newCompiler(t *model.Target) *compiler {
 	c := &compiler{
@@ -179,7 +179,7 @@ func (c *compiler) checkAll() (*Program, error) {
 func (c *compiler) elaborate() {
 	t := c.t
 	c.checkTypes()
-	states := map[*model.Opcode]*state{}
+	states := map[*model.Opcode]*opcodeState{}
 	for _, op := range t.Opcodes {
 		c.try(model.Record{}, func() { c.checkOpcode(op, states) })
 	}

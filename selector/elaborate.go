@@ -223,7 +223,7 @@ func (d *drafter) variants(rule *model.Rule, m mode, callee *fragment) (list []*
 	wheels := new(choices)
 	for n, more := 0, true; more; more = wheels.advance() {
 		if n++; n > maxVariants {
-			diag.Fail(rule.Pos, "%s can be commuted in more than %d ways; move a part of it into a fragment with alternatives", rule.Name, maxVariants)
+			diag.Fail(rule.Pos, "%s has more than %d variants, by commuting and by the alternatives at its root; move a part of it into a fragment with alternatives", rule.Name, maxVariants)
 		}
 		e := &elaborator{drafter: d, mode: m, rule: rule, callee: callee, choices: wheels}
 		var v *candidate
@@ -305,10 +305,13 @@ func (e *elaborator) reserve(n int, at diag.Pos) int {
 }
 
 func (e *elaborator) spend(at diag.Pos) {
-	if e.work--; e.work == -1 || len(e.values)+len(e.actions)+len(e.pending) > 8*maxOperands {
-		diag.Fail(at, "this is too large with its fragments and templates written out")
-	} else if e.work < 0 {
+	switch e.work--; {
+	case e.work == -1:
+		diag.Fail(at, "the target's patterns have more than %d parts, with their fragments and variants written out", maxWork)
+	case e.work < 0:
 		diag.Throw(diag.Reported)
+	case len(e.values)+len(e.actions)+len(e.pending) > 8*maxOperands:
+		diag.Fail(at, "this is too large with its fragments and templates written out")
 	}
 }
 

@@ -80,12 +80,14 @@ func (c *compiler) draftAll(records int, work func(d *drafter, n int, into *draf
 	for i := range drafters {
 		drafters[i] = c.newDrafter(0)
 	}
-	var spent atomic.Int64
+	var spent, faults atomic.Int64
 	jobs.Run(records, len(drafters), func(job, n int) {
 		d, into := drafters[job], &drafts[n]
 		left := c.own.work - int(spent.Load())
-		if d.work, d.waiting = left, &into.pending; left > 0 {
-			_ = diag.Catch(func() { into.sound = work(d, n, into) }) // a fault is met again in its turn
+		if d.work, d.waiting = left, &into.pending; left > 0 && faults.Load() < maxLookUps {
+			if diag.Catch(func() { into.sound = work(d, n, into) }) != nil { // a fault is met again in its turn
+				faults.Add(1)
+			}
 			into.work = left - d.work
 			spent.Add(int64(into.work))
 		}

@@ -40,7 +40,7 @@ func (c *compiler) tryNames(r model.Record, work func(), lookUp func(*names)) bo
 }
 
 // maxLookUps bounds the records whose names are all looked up, since each suggestion reads every name.
-const maxLookUps = 2000
+const maxLookUps = 200
 
 func (c *compiler) tryRule(rule *model.Rule, m mode, work func()) bool {
 	return c.tryNames(rule.Record, work, func(n *names) { n.rule(rule, m) })

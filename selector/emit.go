@@ -201,7 +201,10 @@ func (e *elaborator) push(p *model.Pattern, sc *scope, w want) []item {
 }
 
 func (c *compiler) unknownInstr(p *model.Pattern) *diag.Error {
-	names := slices.Concat(slices.Collect(maps.Keys(c.instrs)), slices.Collect(maps.Keys(builtins)), slices.Collect(maps.Keys(c.t.Maps)), slices.Collect(maps.Keys(c.fragments)))
+	var names []string
+	if c.lookUps < maxLookUps {
+		names = slices.Concat(slices.Collect(maps.Keys(c.instrs)), slices.Collect(maps.Keys(builtins)), slices.Collect(maps.Keys(c.t.Maps)), slices.Collect(maps.Keys(c.fragments)))
+	}
 	return diag.Unknown(p.Pos, "instruction", p.Word, slices.Values(names))
 }
 
@@ -356,7 +359,7 @@ func (e *elaborator) expandMacro(f *fragment, p *model.Pattern, sc *scope, w wan
 	case len(p.Args) != len(f.params):
 		diag.Fail(p.Pos, "%s takes %s, not %d", f.name, diag.Count(len(f.params), "operand"), len(p.Args))
 	case slices.Contains(e.macros, f) && len(e.macros) > maxNodes:
-		diag.Fail(p.Pos, "%s is cyclic: its emit uses itself", f.name)
+		diag.Fail(p.Pos, "%s is cyclic, or shorthands are over %d deep", f.name, maxNodes)
 	}
 	inner := &scope{rule: alt}
 	for i, name := range f.params {

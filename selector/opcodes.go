@@ -9,23 +9,36 @@ import (
 	"github.com/tblgen/tblgen/internal/model"
 )
 
-// checkOpcode checks the does of a generic opcode that the target declares.
-func (c *compiler) checkOpcode(op *model.Opcode, states map[*model.Opcode]*state) {
+// checkOpcode checks the does of a generic opcode that the target declares, and returns its size.
+func (c *compiler) checkOpcode(op *model.Opcode, states map[*model.Opcode]*opcodeState) (size int) {
 	if states[op] == nil {
-		states[op] = new(state)
+		states[op] = new(opcodeState)
 	}
-	c.visit(states[op], op.Name, op.Pos, func() bool {
+	own := states[op]
+	c.visit(&own.state, op.Name, op.Pos, func() bool {
 		return c.tryNames(op.Record, func() {
 			for _, m := range op.Does {
 				for _, n := range c.describeOpcode(op, m).nodes {
-					if n.step != nil && n.step.keys[0] >= uint32(mir.FirstTarget) {
-						c.checkOpcode(c.t.Opcodes[n.step.keys[0]-uint32(mir.FirstTarget)], states)
+					if own.size++; n.step != nil && n.step.keys[0] >= uint32(mir.FirstTarget) {
+						own.size += c.checkOpcode(c.t.Opcodes[n.step.keys[0]-uint32(mir.FirstTarget)], states)
 					}
+				}
+				if own.size > maxOpcodeSize {
+					diag.Fail(m.Is.Pos, "this meaning has more than %d operations, with those of the opcodes in it written out", maxOpcodeSize)
 				}
 			}
 		}, func(n *names) { n.meanings(op.Does) })
 	})
+	return own.size
 }
+
+// opcodeState is how far the meaning of a declared opcode has been checked.
+type opcodeState struct {
+	state
+	size int // its operations, with those of the opcodes in it
+}
+
+const maxOpcodeSize = 4096
 
 func (c *compiler) opcodeSignature(op *model.Opcode) *mir.Signature {
 	return c.m.Signature(c.m.Opcode("G_" + strings.ToUpper(op.Name)))

@@ -24,11 +24,11 @@ type slotAt struct {
 // translator turns the checks of one candidate into a formula.
 type translator struct {
 	*space
-	left int // how many more alternatives it may write out
+	left int // how many more times it may enter or leave an alternative
 }
 
-// maxWrittenOut bounds the alternatives that are written out for one candidate.
-const maxWrittenOut = 5000
+// maxWrittenOut bounds the work of writing out alternatives for one candidate.
+const maxWrittenOut = 10_000
 
 // meaningOf returns the formula that holds where a candidate matches.
 func (sp *space) meaningOf(v *candidate) *solver.Formula {
@@ -74,6 +74,10 @@ func (t *translator) alternatives(call *step, rest []*step, at slots, then func(
 			return t.opaque()
 		}
 		ways = append(ways, t.steps(v.steps, slots{0: {on.of, on.index}}, func(inner slots) *solver.Formula {
+			if t.left--; t.left < 0 { // each way through nested alternatives comes back through all their callers
+				t.missed = true
+				return t.opaque()
+			}
 			outer := maps.Clone(at)
 			for n, slot := range inner {
 				outer[int(call.a)+n] = slot

@@ -45,6 +45,7 @@ func (l *loader) readFeatures(m *mir.Machine) {
 			l.faults.List.Errorf(l.tables["features"].Get(f.Name).Pos, "feature %q implies itself", f.Name)
 		}
 	}
+	l.atMost("cpus", maxCPUs)
 	l.each("cpus", func(name diag.Text, v *value) {
 		features := l.featureList(l.cpuFeatures(v, map[*value]bool{v: true}))
 		m.CPUs = append(m.CPUs, mir.CPU{Name: tomlin.Identifier(name, "-.+"), Features: implied(m, features)})

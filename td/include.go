@@ -143,6 +143,9 @@ func (l *loader) includePattern(s *source, from string, pattern diag.Text) {
 		l.include(s, path.Join(dir, name), pattern.Pos)
 		return
 	}
+	if l.globs++; l.globs > maxGlobs || strings.Count(name, "**") > maxGlobTrees || strings.Count(name, "{")+strings.Count(name, ",") > maxGlobChoices {
+		diag.Fail(pattern.Pos, "a target can have at most %d globs, each with %d of ** and %d alternatives in braces", maxGlobs, maxGlobTrees, maxGlobChoices)
+	}
 	for _, c := range special + "]}" {
 		dir = strings.ReplaceAll(dir, string(c), `\`+string(c))
 	}
@@ -177,7 +180,7 @@ func (l *loader) read(s *source, name string, from diag.Pos) *diag.File {
 	case !info.Mode().IsRegular():
 		err = errors.New("it is not a regular file")
 	case info.Size() > tomlin.MaxFileSize:
-		diag.Fail((&diag.File{Name: name}).At(0), "the file is larger than %d MiB; split it and use include", tomlin.MaxFileSize>>20)
+		diag.Fail(diag.Whole(name), "the file is larger than %d MiB; split it and use include", tomlin.MaxFileSize>>20)
 	default:
 		text, err = fs.ReadFile(s.fsys, name)
 	}

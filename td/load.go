@@ -22,6 +22,11 @@ import (
 const (
 	maxFiles        = 1000
 	maxIncludeDepth = 32
+	maxGlobs        = 1000
+	maxGlobChoices  = 16 // alternatives in braces, which multiply
+	maxGlobTrees    = 2  // each ** walks a tree for every folder that the one before finds
+	maxCPUs         = 1000
+	maxItems        = 1000 // under where, let, emit or beats, which are compared in pairs
 )
 
 // RootFile is the file with which a target's folder starts.
@@ -42,9 +47,10 @@ func Load(name string, builtin ...fs.FS) (*Target, error) {
 	return load(from, from.rootOf(filepath.ToSlash(name)), builtin)
 }
 
-// LoadFS is Load for a folder of fsys, which it reads from several goroutines.
-func LoadFS(fsys fs.FS, dir string, builtin ...fs.FS) (*Target, error) {
-	return load(sourceOf(fsys), path.Join(dir, RootFile), append(slices.Clip(builtin), fsys))
+// LoadFS is Load for a folder or file of fsys, which it reads from several goroutines.
+func LoadFS(fsys fs.FS, name string, builtin ...fs.FS) (*Target, error) {
+	from := sourceOf(fsys)
+	return load(from, from.rootOf(path.Clean(name)), append(slices.Clip(builtin), fsys))
 }
 
 type loader struct {
@@ -55,6 +61,7 @@ type loader struct {
 	loaded  map[string]bool
 	ahead   map[string]parsed
 	files   []file
+	globs   int
 
 	tables   map[string]*value   // the named tables of all files, merged
 	levels   map[*value]int      // the level of each of their entries

@@ -42,9 +42,18 @@ func (r reader) try(work ...func()) { r.into.Faulty = !r.l.try(r.instance, work.
 
 // each reads the items of a list.
 func (r reader) each(key string, read func(item *value)) {
-	for _, item := range r.Get(key).List() {
+	items := r.Get(key).List()
+	if len(items) > maxItems {
+		r.try(func() { failTooMany(key, items[maxItems]) })
+		return
+	}
+	for _, item := range items {
 		r.try(func() { read(item) })
 	}
+}
+
+func failTooMany(key string, at *value) {
+	diag.Fail(at.Pos, "%s can have at most %d items", key, maxItems)
 }
 
 func (r reader) where() (list []*predicates.Source) {
@@ -57,6 +66,8 @@ func (r reader) lets() (lets map[string]*predicates.Source) {
 		for _, e := range r.Get("let").Sorted() {
 			if lets == nil {
 				lets = map[string]*predicates.Source{}
+			} else if len(lets) == maxItems {
+				failTooMany("let", e.Value)
 			}
 			r.try(func() { lets[tomlin.Identifier(e.Key, "")] = r.l.parseSource(e.Value.Spelling()) })
 		}

@@ -89,8 +89,9 @@ var verb = regexp.MustCompile(`%(\\\[\d\\\])?[a-z]`)
 
 // TestEveryMessageIsTested finds each diagnostic about a target in the source, and demands a case for it.
 func TestEveryMessageIsTested(t *testing.T) {
-	// This one needs 65,536 rules, which take too long.
-	tested := "x:1:1: a target can have at most 65,535 sets of required features, and as many bank mappings\n"
+	// These need so many rules that they take too long.
+	tested := "x:1:1: a target can have at most 65,535 sets of required features, and as many bank mappings\n" +
+		"x:1:1: the target's patterns have more than 4000000 parts, with their fragments and variants written out\n"
 	cases, _ := filepath.Glob("testdata/messages/*.txt")
 	for _, path := range append(cases, "../../internal/predicates/testdata/refusals.txt") {
 		tested += llvmtest.Read(t, path)

@@ -185,13 +185,14 @@ func (b *body) makeCall(s *site, call mir.Call, target mir.Reg) operand {
 		b.out.AddReg(b.part(x, i), mir.Def)
 	}
 	f.Operands = append(f.Operands, b.addCall(call), callee)
+	firstArgument := len(f.Operands)
 	for i := range s.args {
 		a := &s.args[i]
 		b.describe(a.t, &a.passing, a.at)
 		for j := range a.t.leaves {
 			b.out.AddReg(b.part(a.operand, j), 0)
 		}
-		if len(f.Operands)-first > maxArguments {
+		if len(f.Operands)-firstArgument > maxArguments {
 			b.failf(a.at, "a function can have at most %d arguments", maxArguments)
 		}
 	}

@@ -14,6 +14,7 @@ const (
 	maxIntBits   = 1 << 16
 	maxLanes     = 1 << 12
 	maxMembers   = 1 << 10 // scalars and vectors in a structure or array that is a value
+	maxWritten   = 1 << 22 // operands of a function beyond one for each byte of its text, since a short line can name 1,024 members
 	maxArguments = 1<<16 - 1
 	maxAlign     = 1 << 30
 	maxTypeSize  = 1 << 62

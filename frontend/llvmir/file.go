@@ -40,7 +40,7 @@ type stated struct {
 // Parse reads all of a module but the bodies of its functions. The name is the file's, for errors.
 func Parse(name, text string, m *mir.Machine) (*File, error) {
 	refuse := func(format string, args ...any) error {
-		return diag.Errorf((&diag.File{Name: name}).At(0), format, args...)
+		return diag.Errorf(diag.Whole(name), format, args...)
 	}
 	switch {
 	case m.BigEndian || m.PointerBits != 32 && m.PointerBits != 64:

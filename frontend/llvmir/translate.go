@@ -167,6 +167,9 @@ func (b *body) instructions() {
 		}
 		x := b.instruction(opcode)
 		b.attachments()
+		if len(b.f.Operands)+len(b.parts) > maxWritten+b.fn.end-b.fn.start {
+			b.failf(at, "this function is too large with the members of its structures and arrays written out; copy those with llvm.memcpy")
+		}
 		if x.t != nil && x.t != b.void {
 			if !named {
 				slot = b.unnamedLocal()

@@ -28,7 +28,7 @@ type File struct {
 // error messages.
 func Parse(name, text string) (*File, error) {
 	if len(text) > MaxSize {
-		return nil, diag.Errorf((&diag.File{Name: name}).At(0), "the file is larger than %d MiB", MaxSize>>20)
+		return nil, diag.Errorf(diag.Whole(name), "the file is larger than %d MiB", MaxSize>>20)
 	}
 	src, err := diag.Decode(name, text)
 	if err != nil {

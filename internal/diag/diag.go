@@ -22,6 +22,12 @@ type File struct {
 
 	once  sync.Once
 	lines []int // the offset of each line
+
+	// Diagnostics are shown in order, so a column is counted on from the last. Otherwise many on one long line would take its square.
+	counted struct {
+		sync.Mutex
+		offset, characters int
+	}
 }
 
 // Pos is a place in a file. The zero Pos is nowhere.
@@ -30,8 +36,23 @@ type Pos struct {
 	Offset int
 }
 
+// Whole returns the position of a fault in a file as a whole, whose text is not at hand.
+func Whole(name string) Pos { return Pos{File: &File{Name: name}} }
+
 // At returns the position of a byte offset in f.
 func (f *File) At(offset int) Pos { return Pos{f, max(0, min(offset, len(f.Text)))} }
+
+func (f *File) index() {
+	f.lines = make([]int, 1, strings.Count(f.Text, "\n")+1)
+	for at := 0; ; {
+		n := strings.IndexByte(f.Text[at:], '\n')
+		if n < 0 {
+			return
+		}
+		at += n + 1
+		f.lines = append(f.lines, at)
+	}
+}
 
 // Line returns the line of p, from 1.
 func (p Pos) Line() int {
@@ -39,27 +60,19 @@ func (p Pos) Line() int {
 	if f == nil {
 		return 0
 	}
-	f.once.Do(func() {
-		f.lines = make([]int, 1, strings.Count(f.Text, "\n")+1)
-		for at := 0; ; {
-			n := strings.IndexByte(f.Text[at:], '\n')
-			if n < 0 {
-				return
-			}
-			at += n + 1
-			f.lines = append(f.lines, at)
-		}
-	})
+	f.once.Do(f.index)
 	line, _ := slices.BinarySearch(f.lines, p.Offset+1)
 	return line
 }
 
 // split returns p's line, as the text before p and the text from p on.
 func (p Pos) split() (before, after string) {
-	text := p.File.Text
-	before = text[strings.LastIndexByte(text[:p.Offset], '\n')+1 : p.Offset]
-	after, _, _ = strings.Cut(text[p.Offset:], "\n")
-	return before, strings.TrimSuffix(after, "\r")
+	f, line := p.File, p.Line()
+	end := len(f.Text)
+	if line < len(f.lines) {
+		end = f.lines[line] - 1
+	}
+	return f.Text[f.lines[line-1]:p.Offset], strings.TrimSuffix(f.Text[p.Offset:end], "\r")
 }
 
 // String returns "file:line:column". Columns count characters from 1.
@@ -71,8 +84,17 @@ func (p Pos) String() string {
 }
 
 func (p Pos) column() int {
+	f := p.File
 	before, _ := p.split()
-	return utf8.RuneCountInString(before) + 1
+	start := p.Offset - len(before)
+	f.counted.Lock()
+	defer f.counted.Unlock()
+	last := &f.counted
+	if last.offset <= start || last.offset > p.Offset || last.offset < len(f.Text) && !utf8.RuneStart(f.Text[last.offset]) {
+		last.offset, last.characters = start, 0
+	}
+	last.offset, last.characters = p.Offset, last.characters+utf8.RuneCountInString(f.Text[last.offset:p.Offset])
+	return last.characters + 1
 }
 
 // FileLine returns "file:line".

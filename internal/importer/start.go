@@ -106,7 +106,7 @@ func readMappingFile(name string) (string, error) {
 	case !info.Mode().IsRegular():
 		err = errors.New("it is not a regular file")
 	case info.Size() > tomlin.MaxFileSize:
-		return "", diag.Errorf((&diag.File{Name: name}).At(0), "the file is larger than %d MiB", tomlin.MaxFileSize>>20)
+		return "", diag.Errorf(diag.Whole(name), "the file is larger than %d MiB", tomlin.MaxFileSize>>20)
 	default:
 		text, err = os.ReadFile(name)
 	}

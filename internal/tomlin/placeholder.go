@@ -192,7 +192,7 @@ func (x *Expander) pieces(t diag.Text, s Scope, depth int, add func(piece string
 			}
 			piece, width = x.fillString(diag.Text{Value: scalar, Pos: v.Pos}, s, depth+1), len(groups[0])
 		}
-		x.Spend(1+len(piece), t.Pos)
+		x.Spend(8+len(piece), t.Pos) // even one that gives no text takes time
 		add(piece, i, false)
 		i += width
 	}

@@ -186,15 +186,12 @@ func (v *Value) List() []*Value {
 	return v.Items
 }
 
-var rangePattern = regexp.MustCompile(`^(\D*)(\d{1,4})\.\.(\d{1,4})(\D*)$`)
+var rangePattern = regexp.MustCompile(`^(\D*)(\d+)\.\.(\d+)(\D*)$`)
 
 // Spread returns list(), with each string such as "xmm0..15" written out.
 func (v *Value) Spread() []*Value {
 	var out []*Value
 	for _, item := range v.List() {
-		if len(out) > MaxRecords {
-			diag.Fail(v.Pos, "a list can have at most %d items", MaxRecords)
-		}
 		var m []string
 		if strings.Contains(item.Text.Value, "..") {
 			m = rangePattern.FindStringSubmatch(item.Text.Value)
@@ -204,12 +201,14 @@ func (v *Value) Spread() []*Value {
 			continue
 		}
 		first, _ := strconv.Atoi(m[2])
-		last, _ := strconv.Atoi(m[3])
+		last, err := strconv.Atoi(m[3])
 		if first > last {
 			diag.Fail(item.Pos, "this range is empty")
+		} else if err != nil || last-first >= MaxRecords-len(out) {
+			diag.Fail(v.Pos, "a list can have at most %d items", MaxRecords)
 		}
-		for n := first; n <= last; n++ {
-			out = append(out, &Value{Kind: String, Pos: item.Pos, Text: diag.Text{Value: m[1] + strconv.Itoa(n) + m[4], Pos: item.Text.Pos}})
+		for i := range last - first + 1 {
+			out = append(out, &Value{Kind: String, Pos: item.Pos, Text: diag.Text{Value: m[1] + strconv.Itoa(first+i) + m[4], Pos: item.Text.Pos}})
 		}
 	}
 	return out

@@ -1,6 +1,7 @@
 package tablegen
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -45,7 +46,7 @@ func newLexer(name, text string, o Options) *lexer {
 	l.includes = includer{dirs: o.IncludeDirs, found: map[string]*source{}}
 	l.in.source = l.src.add(name, text)
 	if l.refused = o.Validate(); len(text) > maxFileSize {
-		l.refused = fmt.Errorf("%s: %w", name, errTooLarge)
+		l.refused = tooLarge(name)
 	}
 	for _, macro := range o.Defines {
 		l.macros[macro] = true
@@ -53,10 +54,16 @@ func newLexer(name, text string, o Options) *lexer {
 	return l
 }
 
+func tooLarge(name string) error {
+	return diag.Errorf(diag.Whole(name), "%v", errTooLarge)
+}
+
 // openLexer is newLexer for a file.
 func openLexer(path string, o Options) (*lexer, error) {
 	text, err := readFile(path)
-	if err != nil {
+	if errors.Is(err, errTooLarge) {
+		return nil, tooLarge(path)
+	} else if err != nil {
 		return nil, err
 	}
 	return newLexer(path, text, o), nil

@@ -155,7 +155,7 @@ func TestBadIncludes(t *testing.T) {
 		"wide0.td":      {"there are more than 1000000 includes"},
 		"long.td":       {"long.td:1024:9: the included files come to more than 1024 MiB"},
 		"big.td":        {"big.td:1:9: ", "larger than 256 MiB"},
-		"huge.td":       {"huge.td: the file is larger than 256 MiB"},
+		"huge.td":       {"huge.td:1:1: the file is larger than 256 MiB"},
 	} {
 		_, err := tablegen.Load(path, tablegen.Options{})
 		for _, piece := range want {

@@ -11,6 +11,9 @@ import (
 // maxDepth is how often the rules may rewrite what their own rewrites made.
 const maxDepth = 48
 
+// A function can grow to so many times its instructions, and so many more. A short line can name thousands of pieces.
+const maxGrowth, maxAdded = 8, 1 << 21
+
 // Pass legalizes functions, one at a time. The zero Pass is ready to use, and reuses its arrays.
 type Pass struct {
 	Calls calls.Lowerer
@@ -172,6 +175,8 @@ func (p *Pass) rewrite(id mir.InstrID, a *Action, first int, depth int32) error 
 	switch {
 	case depth >= maxDepth:
 		return f.Errorf(id, "cannot legalize %s: the rewrites go round in a circle, or more than %d deep", p.describe(id), maxDepth)
+	case len(f.Instrs) > maxGrowth*int(p.original)+maxAdded:
+		return f.Errorf(id, "cannot legalize %s: a function can grow to at most %d times its instructions, and %d more", p.describe(id), maxGrowth, maxAdded)
 	case a.Kind == Replaced:
 	case p.dead(id): // as a call, it would stay
 		p.waiting = append(p.waiting, waiter{id, depth})
