@@ -1,6 +1,8 @@
 package main
 
 import (
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/tblgen/tblgen/codegen"
@@ -18,8 +20,10 @@ var builtinTargets = map[string]*globalisel.Target{"riscv64": riscv64.Target, "x
 // backends has the Go that a description can name as its backend.
 var backends = map[string]func(*mir.Machine) (codegen.Backend, error){"riscv64": riscv64backend.New, "x86": x86backend.New}
 
-// isBuiltin reports whether a name is that of a built-in target, or of the library of combines.
-func isBuiltin(name string) bool { return builtinTargets[name] != nil || name == "combines" }
+// builtinNames lists the built-in targets, and the library of combines.
+var builtinNames = append(slices.Sorted(maps.Keys(builtinTargets)), "combines")
+
+func isBuiltin(name string) bool { return slices.Contains(builtinNames, name) }
 
 // builtinPrograms compiles a built-in description when an error is first to be explained by it, which can take seconds.
 var builtinPrograms = map[string]func() (*selector.Program, error){}
@@ -27,7 +31,7 @@ var builtinPrograms = map[string]func() (*selector.Program, error){}
 func init() {
 	for name := range builtinTargets {
 		builtinPrograms[name] = sync.OnceValues(func() (*selector.Program, error) {
-			t, err := loadTarget(name)
+			t, err := loadBuiltin(name)
 			if err != nil {
 				return nil, err
 			}

@@ -16,6 +16,7 @@ type checkReport struct {
 }
 
 func checkCommand() *cobra.Command {
+	var output string
 	var asJSON, strict bool
 	cmd := &cobra.Command{
 		Use:   "check TARGET|FILE",
@@ -23,10 +24,10 @@ func checkCommand() *cobra.Command {
 		Long: `Report every error in a target, and warn of rules that never fire, rules that tie, holes, and what
 nothing uses. A file of only [[combine]] tables is valid alone.`,
 		Example:           "  tblgen check x86\n  tblgen check --strict ./mytarget\n  tblgen check --json combines.toml",
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: completeTarget,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
-			t, err := loadTarget(args[0])
+			t, err := loadTarget(cmd, args[0])
 			if t == nil {
 				return err
 			}
@@ -45,9 +46,9 @@ nothing uses. A file of only [[combine]] tables is valid alone.`,
 			}
 			report.Errors = found.Len() - report.Warnings
 			if asJSON {
-				err = writeJSON(cmd, "", report)
+				err = writeJSON(cmd, output, report)
 			} else {
-				err = report.print(cmd, p, found)
+				err = report.print(cmd, output, p, found)
 			}
 			if err == nil && (p == nil || strict && report.Warnings > 0) {
 				return errQuiet
@@ -55,12 +56,13 @@ nothing uses. A file of only [[combine]] tables is valid alone.`,
 			return err
 		}),
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the errors and warnings to standard output as JSON")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write the errors and warnings as JSON, in the place of the summary")
+	addOutputFlag(cmd, &output)
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit with status 1 if there is a warning")
 	return cmd
 }
 
-func (r checkReport) print(cmd *cobra.Command, p *selector.Program, found *diag.List) error {
+func (r checkReport) print(cmd *cobra.Command, output string, p *selector.Program, found *diag.List) error {
 	if found.Len() > 0 {
 		printError(cmd, found)
 	}
@@ -70,5 +72,5 @@ func (r checkReport) print(cmd *cobra.Command, p *selector.Program, found *diag.
 	if p == nil {
 		return nil
 	}
-	return writeOutput(cmd, "", tooling.Of(p).Summary(), "\n")
+	return writeOutput(cmd, output, tooling.Of(p).Summary(), "\n")
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"maps"
@@ -27,7 +26,7 @@ type compileFlags struct {
 }
 
 func compileCommand() *cobra.Command {
-	o := compileFlags{selection: selection{regbank: "greedy"}}
+	o := compileFlags{emit: "obj"}
 	cmd := &cobra.Command{
 		Use:   "compile --target TARGET IN.ll",
 		Short: "Compile LLVM IR to an object file",
@@ -37,7 +36,7 @@ Nothing is written unless every function compiles.`,
   tblgen compile --target x86 in.ll -o in.o
   tblgen compile --target x86 --cpu x86-64-v3 --emit asm in.ll
   tblgen compile --target riscv64 --emit mir --after select,allocate in.ll`,
-		Args: cobra.ExactArgs(1),
+		Args: takes(1, 1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return []string{"ll"}, cobra.ShellCompDirectiveFilterFileExt
 		},
@@ -45,24 +44,21 @@ Nothing is written unless every function compiles.`,
 	}
 	flags := cmd.Flags()
 	o.addTargetFlags(cmd)
-	flags.StringVar(&o.emit, "emit", "obj", "the `form` to write: obj, asm or mir")
+	addChoice(cmd, &o.emit, "emit", "the `form` to write: obj, asm or mir", "obj", "asm", "mir")
 	flags.StringSliceVar(&o.stages, "after", nil, "show MIR only after these `stages`: "+strings.Join(compile.Stages(), ", "))
 	flags.BoolVar(&o.verify, "verify", false, "check each function after each stage, and the allocation of its registers")
-	o.addJobsFlag(cmd)
-	flags.StringVarP(&o.output, "output", "o", "", "the `file` to write")
-	complete(cmd, "emit", cobra.FixedCompletions(slices.Sorted(maps.Keys(forms)), cobra.ShellCompDirectiveNoFileComp))
+	addJobsFlag(cmd, &o.Jobs)
+	addOutputFlag(cmd, &o.output)
 	complete(cmd, "after", cobra.FixedCompletions(compile.Stages(), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
 }
 
 func (o *compileFlags) options(cmd *cobra.Command) (compile.Options, error) {
-	form, known := forms[o.emit]
+	form := forms[o.emit]
 	switch {
-	case !known:
-		return compile.Options{}, usagef("--emit is obj, asm or mir, not %q", o.emit)
 	case len(o.stages) > 0 && form != compile.MIR:
 		return compile.Options{}, usagef("--after goes with --emit mir")
-	case form == compile.Object && o.output == "" && isTerminal(cmd.OutOrStdout()):
+	case form == compile.Object && isStandard(o.output) && isTerminal(cmd.OutOrStdout()):
 		return compile.Options{}, usagef("an object file is not for a terminal; name a file with -o, or try --emit asm")
 	}
 	for _, stage := range o.stages {
@@ -70,8 +66,7 @@ func (o *compileFlags) options(cmd *cobra.Command) (compile.Options, error) {
 			return compile.Options{}, usagef("there is no stage %q; the stages are %s", stage, diag.And(compile.Stages(), "and"))
 		}
 	}
-	err := o.checkJobs(cmd)
-	return compile.Options{Form: form, CPU: o.CPU, Features: o.Features, Jobs: o.Jobs, Stages: o.stages, Verify: o.verify}, err
+	return compile.Options{Form: form, CPU: o.CPU, Features: o.Features, Jobs: o.Jobs, Stages: o.stages, Verify: o.verify}, nil
 }
 
 func (o *compileFlags) run(cmd *cobra.Command, input string) error {
@@ -96,14 +91,7 @@ func (o *compileFlags) run(cmd *cobra.Command, input string) error {
 	if err != nil {
 		return err
 	}
-	var out bytes.Buffer
-	if err := compile.IR(&out, name, text, target, backend, options); err != nil {
-		return err
-	}
-	return writeTo(cmd, o.output, func(w io.Writer) error {
-		_, err := out.WriteTo(w)
-		return err
-	})
+	return writeTo(cmd, o.output, func(w io.Writer) error { return compile.IR(w, name, text, target, backend, options) })
 }
 
 func backendOf(m *mir.Machine) (codegen.Backend, error) {

@@ -72,7 +72,7 @@ func coverageCommand() *cobra.Command {
 		Use:               "coverage --target TARGET IN.mir...",
 		Short:             "Show which rules some MIR files fire, and which they never do",
 		Example:           "  tblgen coverage --target x86 --unfired *.mir\n  tblgen coverage --target ./mytarget --json -o coverage.json *.mir",
-		Args:              cobra.MinimumNArgs(1),
+		Args:              takes(1, many),
 		ValidArgsFunction: completeMIR,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			p, err := o.program(cmd)
@@ -97,8 +97,8 @@ func coverageCommand() *cobra.Command {
 		}),
 	}
 	o.addFlags(cmd)
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write the counts as JSON")
 	cmd.Flags().BoolVar(&onlyUnfired, "unfired", false, "list only what never fired")
-	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write")
+	addOutputFlag(cmd, &output)
 	return cmd
 }

@@ -39,7 +39,7 @@ type docsRun struct {
 func docsCommand() *cobra.Command {
 	var r docsRun
 	cmd := &cobra.Command{
-		Use:   "docs [TARGET...] -o DIR | --serve",
+		Use:   "docs [TARGET...] -o FOLDER | --serve",
 		Short: "Build the docs site, or serve it",
 		Long: `Build the docs site: the manual, a reference for each target, search and a playground. Without a target, it
 covers the built-in ones. A target with errors leaves the last good site as it is.`,
@@ -55,7 +55,7 @@ covers the built-in ones. A target with errors leaves the last good site as it i
 				return errors.Join(err, writeOutput(cmd, "", string(playground.Answer(request))))
 			case r.serve && r.output == "":
 				return r.runServer()
-			case r.serve || r.output == "" || r.output == "-":
+			case r.serve || isStandard(r.output):
 				return usagef("give either -o and a folder, or --serve")
 			case cmd.Flags().Changed("port"):
 				return usagef("--port goes with --serve")
@@ -64,11 +64,11 @@ covers the built-in ones. A target with errors leaves the last good site as it i
 		}),
 	}
 	flags := cmd.Flags()
-	flags.StringVarP(&r.output, "output", "o", "", "the `folder` to write the site to")
+	addFolderFlag(cmd, &r.output)
 	flags.BoolVar(&r.serve, "serve", false, "serve the site on 127.0.0.1, and rebuild it when a target's file changes")
 	flags.IntVar(&r.port, "port", defaultPort, "the `port` to serve on; 0 takes any that is free")
 	flags.StringArrayVar(&r.stats, "stats", nil, "show rule coverage from this `file`, which select --stats wrote; it can be repeated")
-	flags.StringArrayVar(&r.proofs, "proofs", nil, "show each rule's verdict from this `file`, which verify --json printed; it can be repeated")
+	flags.StringArrayVar(&r.proofs, "proofs", nil, "show each rule's verdict from this `file`, which verify --json wrote; it can be repeated")
 	flags.BoolVar(&r.wasm, "wasm", true, "build the playground as WebAssembly, if Go is on PATH")
 	flags.BoolVar(&r.answer, "answer", false, "answer one request of the playground, for --serve")
 	cobra.CheckErr(flags.MarkHidden("answer"))
@@ -86,7 +86,7 @@ func (r *docsRun) build() (site.Files, error) {
 		if described[i].Builtin = isBuiltin(name); !described[i].Builtin {
 			r.read = append(r.read, name, filepath.Join(name, td.RootFile))
 		}
-		t, err := loadTarget(name)
+		t, err := loadTarget(r.cmd, name)
 		if t == nil {
 			return nil, err
 		}
@@ -177,7 +177,7 @@ func (r *docsRun) publish() error {
 		engine, err = site.BuildEngine(r.cmd.Context())
 	}
 	if err != nil {
-		r.cmd.PrintErrf("warning: the site's playground cannot run, since Go could not build it: %v\n", err)
+		printError(r.cmd, diag.Warningf("playground", diag.Pos{}, "the site's playground cannot run, since Go could not build it: %v", err))
 		return nil
 	}
 	engine.AddTo(files)

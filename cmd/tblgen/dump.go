@@ -13,7 +13,7 @@ func dumpCommand() *cobra.Command {
 		Use:               "dump TARGET",
 		Short:             "Print a target's records, or its match table",
 		Example:           "  tblgen dump x86 | grep -A8 'instruction ADC32rr'\n  tblgen dump --table ./mytarget",
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: completeTarget,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			p, err := compileTarget(cmd, args[0])
@@ -27,6 +27,6 @@ func dumpCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&listing, "table", false, "print the match table, with comments, instead of the records")
-	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write")
+	addOutputFlag(cmd, &output)
 	return cmd
 }

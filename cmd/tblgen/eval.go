@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"strings"
 
@@ -20,8 +22,8 @@ import (
 )
 
 type evalFlags struct {
-	env, emit, cpu            string
-	overflow, fallback, batch bool
+	env, emit, cpu, features, output string
+	overflow, fallback, batch        bool
 }
 
 func evalCommand() *cobra.Command {
@@ -30,11 +32,12 @@ func evalCommand() *cobra.Command {
 		Use:   "eval [--env JSON] EXPR",
 		Short: "Compile an expression to machine code, and run it",
 		Long: `Compile an expression in expr's language to machine code, run it on a JSON object whose keys are its
-identifiers, and print the result as JSON. Put -- before an expression that starts with a minus sign.`,
+identifiers, and print the result as JSON. Put -- before an expression that starts with a minus sign.
+--cpu and --features go with --emit; code that runs uses this machine's features.`,
 		Example: `  tblgen eval --env '{"price": 12.5, "count": 10}' 'price * count > 100'
   tblgen eval --env @order.json --emit asm 'price * count > 100'
   tblgen eval --env '{"x": 3}' -- '-x'`,
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              action(func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) }),
 	}
@@ -42,26 +45,24 @@ identifiers, and print the result as JSON. Put -- before an expression that star
 	flags.StringVar(&o.env, "env", "{}", "the record, as a `JSON` object, or @FILE to read one")
 	flags.BoolVar(&o.overflow, "overflow", false, "make integer overflow an error")
 	flags.BoolVar(&o.fallback, "fallback", false, "run in expr's VM what cannot be compiled")
-	flags.StringVar(&o.emit, "emit", "", "print the x86-64 code in this `form`, asm or mir, and do not run it")
-	flags.StringVar(&o.cpu, "cpu", "", "with --emit, the `CPU` whose features to use")
-	flags.BoolVar(&o.batch, "batch", false, "with --emit, print the loop over many records")
-	complete(cmd, "emit", cobra.FixedCompletions([]string{"asm", "mir"}, cobra.ShellCompDirectiveNoFileComp))
-	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+	addChoice(cmd, &o.emit, "emit", "write the x86-64 code in this `form`, asm or mir, and do not run it", "asm", "mir")
+	addCPUFlags(flags, &o.cpu, &o.features)
+	addOutputFlag(cmd, &o.output)
+	flags.BoolVar(&o.batch, "batch", false, "with --emit, write the loop over many records")
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if strings.HasPrefix(err.Error(), "unknown shorthand") {
-			return fmt.Errorf("%w; put -- before an expression that starts with a minus sign", err)
+			return fmt.Errorf("%w; put -- before an expression that starts with a minus sign", explainFlag(cmd, err))
 		}
-		return err
+		return explainFlag(cmd, err)
 	})
 	return cmd
 }
 
 func (o *evalFlags) run(cmd *cobra.Command, source string) error {
-	emits := cmd.Flags().Changed("emit")
+	emits := o.emit != ""
 	switch {
-	case emits && o.emit != "asm" && o.emit != "mir":
-		return usagef("--emit is asm or mir, not %q", o.emit)
-	case !emits && (o.cpu != "" || o.batch):
-		return usagef("--cpu and --batch go with --emit")
+	case !emits && (o.cpu+o.features != "" || o.batch):
+		return usagef("--cpu, --features and --batch go with --emit")
 	case emits && o.fallback:
 		return usagef("--fallback does not go with --emit, since the VM has no machine code to show")
 	}
@@ -78,7 +79,7 @@ func (o *evalFlags) run(cmd *cobra.Command, source string) error {
 		return err
 	}
 	if emits {
-		return o.list(cmd, source, record.Type())
+		return writeTo(cmd, o.output, func(w io.Writer) error { return o.list(w, source, record.Type()) })
 	}
 	var options []eval.Option
 	if o.overflow {
@@ -96,11 +97,11 @@ func (o *evalFlags) run(cmd *cobra.Command, source string) error {
 	} else if err != nil {
 		return err
 	}
-	return writeResult(cmd.OutOrStdout(), reflect.ValueOf(result))
+	return writeTo(cmd, o.output, func(w io.Writer) error { return writeResult(w, reflect.ValueOf(result)) })
 }
 
 // list needs no JIT, and does not depend on this machine's processor.
-func (o *evalFlags) list(cmd *cobra.Command, source string, record reflect.Type) error {
+func (o *evalFlags) list(w io.Writer, source string, record reflect.Type) error {
 	machine := x86.Target.Machine()
 	backend, err := backendOf(machine)
 	if err != nil {
@@ -116,14 +117,14 @@ func (o *evalFlags) list(cmd *cobra.Command, source string, record reflect.Type)
 		return err
 	}
 	if o.emit == "mir" {
-		_, err := cmd.OutOrStdout().Write(listing)
+		_, err := w.Write(listing)
 		return err
 	}
 	piece, err := pipeline.Assembler.Print(module, f)
 	if err != nil {
 		return err
 	}
-	return codegen.WriteAssembly(cmd.OutOrStdout(), backend.Encoder, module, []*codegen.Piece{piece})
+	return codegen.WriteAssembly(w, backend.Encoder, module, []*codegen.Piece{piece})
 }
 
 // build puts strings in the module, where code that runs has their addresses in this process.
@@ -152,10 +153,8 @@ func (o *evalFlags) build(machine *mir.Machine, source string, record reflect.Ty
 	if err != nil {
 		return nil, nil, err
 	}
-	if f.Global = 1; o.cpu != "" {
-		if f.Features, err = machine.CPU(o.cpu); err != nil {
-			return nil, nil, usageError{err}
-		}
+	if f.Global = 1; o.cpu+o.features != "" {
+		f.Features, err = featuresOf(machine, cmp.Or(o.cpu, machine.DefaultCPU), o.features)
 	}
-	return module, f, nil
+	return module, f, err
 }

@@ -26,14 +26,14 @@ func explainCommand() *cobra.Command {
 		Long: `For each instruction, show the banks and mask sizes that it was given and what they cost, the rule that
 won, and the first check that each better rule failed. Where no rule matches, show the nearest.`,
 		Example:           "  tblgen explain --target x86 examples/sum.mir\n  tblgen explain --target ./mytarget --function main --all in.mir",
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: completeMIR,
 		RunE:              action(func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) }),
 	}
 	o.addFlags(cmd)
 	cmd.Flags().StringVar(&o.function, "function", "", "explain only the function of this `name`")
 	cmd.Flags().BoolVar(&o.all, "all", false, "list every better rule and alternative, even those for other types")
-	cmd.Flags().StringVarP(&o.output, "output", "o", "", "the `file` to write")
+	addOutputFlag(cmd, &o.output)
 	return cmd
 }
 

@@ -4,14 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
-	"maps"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"unsafe"
 
@@ -21,60 +15,8 @@ import (
 	"github.com/tblgen/tblgen/internal/atomicfile"
 	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/pipeline"
-	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/internal/verify"
-	"github.com/tblgen/tblgen/selector"
-	"github.com/tblgen/tblgen/targets"
-	"github.com/tblgen/tblgen/td"
 )
-
-// loadTarget loads the description of a built-in target, of a folder, or in a file.
-func loadTarget(name string) (*td.Target, error) {
-	putOffCollecting(256 << 20)
-	if isBuiltin(name) {
-		return td.LoadFS(targets.Sources, name)
-	}
-	if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(name, "./"+string(filepath.Separator)) {
-		return nil, usagef("%q is neither a built-in target (%s) nor a folder or file%s", name,
-			strings.Join(slices.Sorted(maps.Keys(builtinTargets)), ", "), diag.Suggest(name, maps.Keys(builtinTargets)))
-	}
-	return td.Load(name, targets.Sources)
-}
-
-// compileTarget loads and compiles a target. It warns of the rules that are left out of the table.
-func compileTarget(cmd *cobra.Command, name string) (*selector.Program, error) {
-	t, err := loadTarget(name)
-	if t == nil {
-		return nil, err
-	}
-	p, err := selector.Compile(t)
-	if err != nil {
-		return nil, err
-	}
-	var faults diag.List
-	if cmd.Name() == "compile" { // no other command encodes
-		checkEncodings(t, p.Target().Machine(), &faults)
-	}
-	if faults.Err() != nil {
-		return nil, &faults
-	} else if tooling.Of(p).Dropped().Len() > 0 {
-		printError(cmd, tooling.Of(p).Dropped())
-	}
-	return p, nil
-}
-
-func completeTarget(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return slices.Sorted(maps.Keys(builtinTargets)), cobra.ShellCompDirectiveDefault
-}
-
-func completeMIR(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return []string{"mir"}, cobra.ShellCompDirectiveFilterFileExt
-}
-
-// complete registers the completion of a flag, which can fail only if the flag is misnamed.
-func complete(cmd *cobra.Command, flag string, f cobra.CompletionFunc) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, f))
-}
 
 // readMIR reads a .mir file, or standard input, and returns it with the name that messages use.
 func readMIR(cmd *cobra.Command, name string) (*mirtext.File, string, error) {
@@ -88,29 +30,46 @@ func readMIR(cmd *cobra.Command, name string) (*mirtext.File, string, error) {
 
 // readInput is readMIR for the text alone.
 func readInput(cmd *cobra.Command, name string) (string, string, error) {
-	var text bytes.Buffer
-	in := cmd.InOrStdin()
-	if name == "-" {
-		name = "<stdin>"
-	} else {
+	in, size := cmd.InOrStdin(), int64(0)
+	if name != "-" {
 		f, err := os.Open(name)
 		if err != nil {
-			return "", name, err
+			return "", name, cannot("read", err)
 		}
 		defer f.Close() //nolint:errcheck // it was only read
-		if info, err := f.Stat(); err == nil && info.Size() > mirtext.MaxSize {
-			return "", name, fmt.Errorf("%s:1:1: the file is larger than %d MiB", name, mirtext.MaxSize>>20)
-		} else if err == nil {
-			text.Grow(int(info.Size()) + bytes.MinRead)
+		if info, err := f.Stat(); err == nil {
+			size = info.Size()
 		}
 		in = f
 	}
-	_, err := text.ReadFrom(io.LimitReader(in, mirtext.MaxSize+1))
+	var text []byte
+	var err error
+	if name, in = inputName(name), io.LimitReader(in, mirtext.MaxSize+1); size == 0 {
+		text, err = io.ReadAll(in) // for a pipe, it takes half the memory of a buffer that doubles
+	} else if size <= mirtext.MaxSize {
+		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+		_, err = buffer.ReadFrom(in)
+		text = buffer.Bytes()
+	}
+	if max(size, int64(len(text))) > mirtext.MaxSize {
+		return "", name, diag.Errorf(diag.Whole(name), "the file is larger than %d MiB", mirtext.MaxSize>>20)
+	}
 	// A copy would take a thirtieth of the time to compile. The bytes can be a string since nothing else refers to them.
-	return unsafe.String(unsafe.SliceData(text.Bytes()), text.Len()), name, err //nolint:gosec // see above
+	return unsafe.String(unsafe.SliceData(text), len(text)), name, cannot("read", err) //nolint:gosec // see above
 }
 
-// writeOutput writes pieces of text to a file, or to standard output if the name is "" or "-".
+// inputName returns what messages call a file that the command line names.
+func inputName(name string) string {
+	if name == "-" {
+		return "<stdin>"
+	}
+	return name
+}
+
+// isStandard reports whether the value of -o stands for standard output.
+func isStandard(output string) bool { return output == "" || output == "-" }
+
+// writeOutput writes pieces of text to a file, or to standard output.
 func writeOutput(cmd *cobra.Command, name string, pieces ...string) error {
 	return writeTo(cmd, name, func(w io.Writer) error {
 		out := bufio.NewWriterSize(w, 1<<18)
@@ -125,8 +84,8 @@ func writeOutput(cmd *cobra.Command, name string, pieces ...string) error {
 
 // writeTo is writeOutput for what a function writes.
 func writeTo(cmd *cobra.Command, name string, write func(io.Writer) error) error {
-	if name == "" || name == "-" {
-		return write(cmd.OutOrStdout())
+	if isStandard(name) {
+		return cannot("write", write(cmd.OutOrStdout()))
 	}
 	return atomicfile.Write(name, write)
 }

@@ -16,13 +16,13 @@ func genCommand() *cobra.Command {
 		Short:             "Write a target's selector as a Go package",
 		Long:              "Write a target's selector as a Go package: to selector_gen.go in the folder that -o names, or to standard output.",
 		Example:           "  tblgen gen ./mytarget -o internal/mytarget\n  tblgen gen x86 -o amd64 --package amd64",
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: completeTarget,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			if pkg != "" && (!token.IsIdentifier(pkg) || pkg == "_") {
 				return usagef("%q cannot be the name of a Go package", pkg)
 			}
-			t, err := loadTarget(args[0])
+			t, err := loadTarget(cmd, args[0])
 			if t == nil {
 				return err
 			}
@@ -32,8 +32,8 @@ func genCommand() *cobra.Command {
 			} else if found.Len() > 0 {
 				printError(cmd, found)
 			}
-			if pkg = cmp.Or(pkg, p.PackageName()); dir != "" && dir != "-" {
-				return p.WritePackage(dir, pkg)
+			if pkg = cmp.Or(pkg, p.PackageName()); !isStandard(dir) {
+				return cannot("write", p.WritePackage(dir, pkg))
 			}
 			src, err := p.Go(pkg)
 			if err != nil {
@@ -42,7 +42,7 @@ func genCommand() *cobra.Command {
 			return writeOutput(cmd, "", string(src))
 		}),
 	}
-	cmd.Flags().StringVarP(&dir, "output", "o", "", "the `folder` to write to")
-	cmd.Flags().StringVar(&pkg, "package", "", "the package's `name` (default: the target's)")
+	addFolderFlag(cmd, &dir)
+	cmd.Flags().StringVar(&pkg, "package", "", "the package's `name`; by default, the target's")
 	return cmd
 }

@@ -19,16 +19,16 @@ func importCommand() *cobra.Command {
 	var reading tablegen.Options
 	o := importer.Options{Builtin: targets.Sources}
 	cmd := &cobra.Command{
-		Use:   "import FILE.td -o DIR",
+		Use:   "import FILE.td -o FOLDER",
 		Short: "Turn an LLVM target into a tblgen target",
 		Long: `Write the registers, features, instructions and patterns of an LLVM target into a folder, as TOML that passes check.
 The folder's mapping.toml says what the target's C++ parts mean, and left-out.txt lists each pattern that became no rule.
 Importing again rewrites only imported/ and left-out.txt. Flags take one dash or two, as LLVM's do.`,
 		Example: "  tblgen import -I llvm/include llvm/lib/Target/X86/X86.td -o myx86",
-		Args:    cobra.ExactArgs(1),
+		Args:    takes(1, 1),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
-			if o.Dir == "" || o.Dir == "-" {
-				return usagef("give the folder to write, as -o DIR")
+			if isStandard(o.Dir) {
+				return usagef("give the folder to write, as -o FOLDER")
 			}
 			if os.Getenv("GOGC") == "" { // most of what an import allocates lives to its end
 				defer debug.SetGCPercent(debug.SetGCPercent(250))
@@ -40,10 +40,10 @@ Importing again rewrites only imported/ and left-out.txt. Flags take one dash or
 			if err != nil {
 				return err
 			}
-			o.Source, o.Roots = args[0], reading.IncludeDirs
+			o.Source, o.Roots = inputName(args[0]), reading.IncludeDirs
 			result, err := importer.Import(records, o)
 			if err != nil {
-				return err
+				return cannot("write", err)
 			}
 			if result.Warnings.Len() > 0 {
 				printError(cmd, &result.Warnings)
@@ -52,9 +52,8 @@ Importing again rewrites only imported/ and left-out.txt. Flags take one dash or
 		}),
 	}
 	addTablegenFlags(cmd, &reading)
-	cmd.Flags().StringVarP(&o.Dir, "output", "o", "", "the target's `folder`")
+	addFolderFlag(cmd, &o.Dir)
 	cmd.Flags().StringVar(&o.Mapping, "mapping", "", "read this `file` in the place of the folder's mapping.toml")
-	complete(cmd, "output", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	complete(cmd, "mapping", cobra.FixedCompletions([]string{"toml"}, cobra.ShellCompDirectiveFilterFileExt))
 	return cmd
 }
@@ -67,8 +66,5 @@ func importSummary(dir string, r *importer.Result) []string {
 	if r.Imported < r.Patterns {
 		lines = append(lines, filepath.Join(dir, importer.ReportFile)+": "+r.Headline+"\n")
 	}
-	if builtinTargets[dir] != nil {
-		lines = append(lines, "name this target ./"+dir+", since "+dir+" alone is the built-in one\n")
-	}
-	return lines
+	return append(lines, builtinNote(dir))
 }

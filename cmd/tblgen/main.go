@@ -32,7 +32,7 @@ var errInterrupted = errors.New("interrupted")
 
 func main() { os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) }
 
-func rootCommand() *cobra.Command {
+func rootCommand(stdout io.Writer) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "tblgen",
 		Short: "Generate and run instruction selectors from a target described in TOML",
@@ -45,18 +45,32 @@ The exit status is 0 if all is well, 1 if the input is at fault, and 2 if the co
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetOut(stdout)
 	root.AddCommand(checkCommand(), verifyCommand(), genCommand(), selectCommand(), explainCommand(), coverageCommand(), testCommand(),
-		optCommand(), compileCommand(), evalCommand(), matchCommand(), dumpCommand(), docsCommand(), schemaCommand(), initCommand(), versionCommand())
-	root.AddCommand(recordsCommand(), importCommand())
+		optCommand(), compileCommand(), evalCommand(), matchCommand(), dumpCommand(), docsCommand(), schemaCommand(), initCommand(),
+		recordsCommand(), importCommand(), versionCommand())
 	addColourFlag(root)
+	root.SetFlagErrorFunc(explainFlag)
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() { // cobra's own would take any word, and succeed
+		case "help":
+			cmd.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			cmd.RunE = func(*cobra.Command, []string) error { return usagef("name the shell: bash, fish, powershell or zsh") }
+		}
+	}
 	return root
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := rootCommand()
+	root := rootCommand(stdout)
 	root.SetArgs(respell(root, args))
 	root.SetIn(stdin)
-	root.SetOut(stdout)
 	root.SetErr(stderr)
 	cmd, err := root.ExecuteC()
 	if err == nil {

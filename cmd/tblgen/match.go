@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -24,12 +25,12 @@ The exit status is 1 if there is none.`,
 		Example: `  tblgen match '(mul $x, imm:$c)' --where 'isPow2(c)' in.mir
   tblgen match '(atomic_store $v, $p)' --where 'isReleaseOrStronger(root)' *.mir
   tblgen match --target x86 --foldable '(add $a, (load addr:$p))' in.mir`,
-		Args:              cobra.MinimumNArgs(2),
+		Args:              takes(2, many),
 		ValidArgsFunction: completeMIR,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			load := tooling.Prelude
 			if target != "" {
-				load = func() (*td.Target, error) { return loadTarget(target) }
+				load = func() (*td.Target, error) { return loadTarget(cmd, target) }
 			}
 			t, err := load()
 			if err != nil {
@@ -40,16 +41,15 @@ The exit status is 1 if there is none.`,
 				return err
 			}
 			var lines []string
+			var errs []error
 			for _, name := range args[1:] {
 				file, name, err := readMIR(cmd, name)
 				if err == nil {
 					lines, err = appendMatches(lines, query, file, name)
 				}
-				if err != nil {
-					return err
-				}
+				errs = append(errs, err)
 			}
-			if err := writeOutput(cmd, output, lines...); err != nil || len(lines) > 0 {
+			if err := errors.Join(append(errs, writeOutput(cmd, output, lines...))...); err != nil || len(lines) > 0 {
 				return err
 			}
 			return errQuiet
@@ -59,7 +59,7 @@ The exit status is 1 if there is none.`,
 	flags.StringVar(&target, "target", "", "use the fragments, classes and banks of this `target`")
 	flags.StringVar(&where, "where", "", "a `condition` that each match must meet")
 	flags.BoolVar(&foldable, "foldable", false, "match a load inside the pattern only where selection could fold it")
-	flags.StringVarP(&output, "output", "o", "", "the `file` to write")
+	addOutputFlag(cmd, &output)
 	complete(cmd, "target", completeTarget)
 	return cmd
 }
@@ -69,15 +69,18 @@ func appendMatches(lines []string, query *globalisel.Target, file *mirtext.File,
 	var f mir.Function
 	s := globalisel.NewSelector(query)
 	for i := range file.Len() {
-		if _, err := editor.Open(file, i); err != nil {
-			return nil, err
+		header, err := editor.Open(file, i)
+		if err == nil {
+			err = editor.Read(query.Machine(), &f)
 		}
-		if err := editor.Read(query.Machine(), &f); err != nil {
-			return nil, err
+		if err != nil && header.Failed { // LLVM leaves such a function half made
+			continue
+		} else if err != nil {
+			return lines, err
 		}
 		found, err := trace.Find(s, &f)
 		if err != nil {
-			return nil, err
+			return lines, err
 		}
 		for _, id := range found {
 			line, text := file.Line(int(f.Instrs[id].Pos))

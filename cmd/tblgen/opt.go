@@ -2,7 +2,6 @@ package main
 
 import (
 	"maps"
-	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -29,7 +28,7 @@ type optStats struct {
 }
 
 func optCommand() *cobra.Command {
-	o := optFlags{selection: selection{regbank: "greedy"}}
+	var o optFlags
 	cmd := &cobra.Command{
 		Use:   "opt IN.mir",
 		Short: "Rewrite generic MIR by algebraic rules, and propagate constants",
@@ -39,7 +38,7 @@ propagates constants and copies, folds branches and removes dead code. A functio
   tblgen opt in.mir -o out.mir
   tblgen opt --target x86 --cpu x86-64-v3 --passes sccp,combine in.mir
   tblgen opt --passes combine --rules mine.toml in.mir`,
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: completeMIR,
 		RunE:              action(func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) }),
 	}
@@ -47,10 +46,10 @@ propagates constants and copies, folds branches and removes dead code. A functio
 	flags.StringSliceVar(&o.passes, "passes", []string{"combine", "sccp"}, "the `list` of passes to run, in order")
 	flags.StringVar(&o.rules, "rules", "", "use the combines in this `file` or folder in the place of the built-in ones")
 	flags.StringVar(&o.target, "target", "", "also use the combines of this `target`, and the rarer opcodes that it selects")
-	flags.StringVar(&o.CPU, "cpu", "", "with --target, the `CPU`, whatever each function's attributes say")
-	flags.StringVar(&o.Features, "features", "", "with --target, add and remove features, as in the `list` +bmi,-avx")
+	addCPUFlags(flags, &o.CPU, &o.Features)
+	addJobsFlag(cmd, &o.Jobs)
 	flags.StringVar(&o.stats, "stats", "", "write how often each combine fired to this `file`, as JSON")
-	flags.StringVarP(&o.output, "output", "o", "", "the `file` to write")
+	addOutputFlag(cmd, &o.output)
 	complete(cmd, "target", completeTarget)
 	complete(cmd, "passes", cobra.FixedCompletions(slices.Sorted(maps.Keys(optPasses)), cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -61,7 +60,7 @@ func (o *optFlags) library(cmd *cobra.Command) (rules *globalisel.Target, builti
 	if o.rules == "" {
 		return combines.Target, true, nil
 	}
-	t, err := loadTarget(o.rules)
+	t, err := loadTarget(cmd, o.rules)
 	if t == nil {
 		return nil, false, err
 	}
@@ -110,7 +109,6 @@ func (o *optFlags) run(cmd *cobra.Command, input string) error {
 	if err != nil {
 		return err
 	}
-	o.Jobs = runtime.GOMAXPROCS(0)
 	pieces, fired, err := o.Optimize(machine, file, func() *globalisel.Optimizer {
 		optimizer := globalisel.NewOptimizer(target, rules...)
 		optimizer.FoldConstants = builtin

@@ -29,12 +29,12 @@ func recordsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "records [FILE.td]",
 		Short: "Evaluate a TableGen file, and print what llvm-tblgen prints",
-		Long: `Evaluates a TableGen file, or standard input, and prints its classes and records as llvm-tblgen does.
+		Long: `Evaluate a TableGen file, or standard input, and print its classes and records as llvm-tblgen does.
 Flags take one dash or two.`,
 		Example: "  tblgen records -I llvm/include -I llvm/lib/Target/X86 llvm/lib/Target/X86/X86.td\n  tblgen records --dump-json -DDEBUG Toy.td -o toy.json",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    takes(0, 1),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
-			if out.dependencies != "" && !out.toFile() {
+			if out.dependencies != "" && isStandard(out.file) {
 				return usagef("-d needs -o, which names the file that depends on the includes")
 			}
 			records, err := loadRecords(cmd, append(args, "-")[0], options)
@@ -49,7 +49,7 @@ Flags take one dash or two.`,
 	backEnd := func(name, usage string, write func(*tablegen.Records, io.Writer) error) {
 		flags.BoolFunc(name, usage, func(value string) error {
 			if value != "true" {
-				return errors.New("it takes no value")
+				return errors.New("takes no value")
 			}
 			out.backEnd = write
 			return nil
@@ -58,19 +58,17 @@ Flags take one dash or two.`,
 	backEnd("print-records", "print the classes and records as text, which is the default", (*tablegen.Records).WriteText)
 	backEnd("dump-json", "print the records as JSON", (*tablegen.Records).WriteJSON)
 	backEnd("null-backend", "print nothing: only evaluate the file", func(*tablegen.Records, io.Writer) error { return nil })
-	flags.StringVarP(&out.file, "output", "o", "", "the `file` to write")
+	addOutputFlag(cmd, &out.file)
 	flags.StringVarP(&out.dependencies, "depfile", "d", "", "write a make rule, by which the output depends on the included files, to this `file`")
 	flags.BoolVar(&out.ifChanged, "write-if-changed", false, "leave the output file untouched if it would not change")
-	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+	cmd.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if e, ok := errors.AsType[*pflag.NotExistError](err); ok && strings.HasPrefix(e.GetSpecifiedName(), "gen-") {
-			return fmt.Errorf("%w; LLVM's C++ back ends are not here, but tblgen import reads a target", err)
+			return fmt.Errorf("%w; LLVM's C++ back ends are not here, but tblgen import reads a target", explainFlag(cmd, err))
 		}
-		return err
+		return explainFlag(cmd, err)
 	})
 	return cmd
 }
-
-func (o *recordsOutput) toFile() bool { return o.file != "" && o.file != "-" }
 
 func (o *recordsOutput) write(cmd *cobra.Command, records *tablegen.Records) error {
 	if o.dependencies != "" {
@@ -80,7 +78,7 @@ func (o *recordsOutput) write(cmd *cobra.Command, records *tablegen.Records) err
 		}
 	}
 	write := func(w io.Writer) error { return o.backEnd(records, w) }
-	if o.ifChanged && o.toFile() && holds(o.file, write) {
+	if o.ifChanged && !isStandard(o.file) && holds(o.file, write) {
 		return nil
 	}
 	return writeTo(cmd, o.file, write)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -64,7 +65,7 @@ func flagReference(flags *pflag.FlagSet) (text string) {
 			name = "-" + f.Shorthand + ", " + name
 		}
 		if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, f.DefValue) {
-			usage += " (by default " + f.DefValue + ")"
+			usage += "; by default, " + strings.Trim(f.DefValue, "[]")
 		}
 		if !f.Hidden {
 			text += tableRow(inlineCode(name), usage)
@@ -77,10 +78,12 @@ func flagReference(flags *pflag.FlagSet) (text string) {
 }
 
 func commandReference() string {
-	root := rootCommand()
-	root.InitDefaultCompletionCmd()
+	root := rootCommand(io.Discard)
 	text := "\nEvery command takes `--help`, and this:\n" + flagReference(root.PersistentFlags())
 	for _, c := range root.Commands() {
+		if c.Name() == "help" {
+			continue
+		}
 		about, use := c.Long, c.Use
 		if c.HasSubCommands() {
 			var names []string

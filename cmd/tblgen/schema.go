@@ -14,7 +14,7 @@ func schemaCommand() *cobra.Command {
 		Long: `Print the JSON Schema of a target file, with which TOML editors complete and validate one.
 Start each file with the line "#:schema ./tblgen.schema.json" to use it.`,
 		Example: "  tblgen schema -o mytarget/tblgen.schema.json",
-		Args:    cobra.NoArgs,
+		Args:    takes(0, 0),
 		RunE: action(func(cmd *cobra.Command, _ []string) error {
 			text, err := td.Schema()
 			if err != nil {
@@ -23,6 +23,6 @@ Start each file with the line "#:schema ./tblgen.schema.json" to use it.`,
 			return writeOutput(cmd, output, string(text))
 		}),
 	}
-	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write")
+	addOutputFlag(cmd, &output)
 	return cmd
 }

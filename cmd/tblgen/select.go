@@ -3,14 +3,13 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/internal/pipeline"
 	"github.com/tblgen/tblgen/selector"
 )
 
 type selectFlags struct {
 	selection
-	stopAfter, stats, output string
+	stats, output string
 }
 
 func selectCommand() *cobra.Command {
@@ -24,34 +23,20 @@ A function that LLVM marked failedISel, or that is already selected, passes thro
   tblgen select --target x86 in.mir -o out.mir
   tblgen select --target x86 --cpu x86-64-v3 --features -bmi2 in.mir
   tblgen select --target ./mytarget --stop-after regbank in.mir`,
-		Args:              cobra.ExactArgs(1),
+		Args:              takes(1, 1),
 		ValidArgsFunction: completeMIR,
 		RunE:              action(func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) }),
 	}
-	flags := cmd.Flags()
 	o.addFlags(cmd)
-	flags.StringVar(&o.stopAfter, "stop-after", "select", "the last `stage` to run: regbank or select")
-	flags.StringVar(&o.stats, "stats", "", "write counts, times and the rules that fired to this `file`, as JSON")
-	o.addJobsFlag(cmd)
-	flags.StringVarP(&o.output, "output", "o", "", "the `file` to write")
-	complete(cmd, "stop-after", cobra.FixedCompletions([]string{"regbank", "select"}, cobra.ShellCompDirectiveNoFileComp))
+	o.addStopFlag(cmd)
+	cmd.Flags().StringVar(&o.stats, "stats", "", "write counts, times and the rules that fired to this `file`, as JSON")
+	addJobsFlag(cmd, &o.Jobs)
+	addOutputFlag(cmd, &o.output)
 	return cmd
 }
 
-// resolve checks the flags, and returns the target. The program is nil for a built-in one.
-func (o *selectFlags) resolve(cmd *cobra.Command) (*globalisel.Target, *selector.Program, error) {
-	if o.stopAfter != "regbank" && o.stopAfter != "select" {
-		return nil, nil, usagef("--stop-after is regbank or select, not %q", o.stopAfter)
-	}
-	if err := o.checkJobs(cmd); err != nil {
-		return nil, nil, err
-	}
-	o.OnlyMap = o.stopAfter == "regbank"
-	return o.runnable(cmd)
-}
-
 func (o *selectFlags) run(cmd *cobra.Command, input string) error {
-	target, p, err := o.resolve(cmd)
+	target, p, err := o.runnable(cmd)
 	if err != nil {
 		return err
 	}

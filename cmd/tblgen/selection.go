@@ -2,11 +2,10 @@ package main
 
 import (
 	"cmp"
-	"runtime"
+	"fmt"
 	"sync"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -14,45 +13,34 @@ import (
 	"github.com/tblgen/tblgen/internal/pipeline"
 	"github.com/tblgen/tblgen/internal/tooling"
 	"github.com/tblgen/tblgen/selector"
+	"github.com/tblgen/tblgen/td"
 )
 
 // selection holds the flags of every command that selects instructions.
 type selection struct {
 	pipeline.Options
-	target, regbank string
+	target, regbank, stopAfter string
 }
 
-func (o *selection) addCPUFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&o.CPU, "cpu", "", "select for this `CPU`, whatever each function's attributes say")
-	flags.StringVar(&o.Features, "features", "", "add and remove features, as in the `list` +bmi,-avx")
-}
-
-func (o *selection) addBankFlag(flags *pflag.FlagSet) {
-	flags.StringVar(&o.regbank, "regbank", "greedy", "the `mode` of bank mapping: fast or greedy")
-}
-
-func (o *selection) addJobsFlag(cmd *cobra.Command) {
-	cmd.Flags().IntVarP(&o.Jobs, "jobs", "j", 0, "how many functions to work on at once (default: one for each core)")
-}
-
-func (o *selection) checkJobs(cmd *cobra.Command) error {
-	if cmd.Flags().Changed("jobs") && o.Jobs < 1 {
-		return usagef("-j must be at least 1")
-	}
-	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
-	return nil
-}
-
+// addFlags adds the flags of the commands that map banks and select.
 func (o *selection) addFlags(cmd *cobra.Command) {
 	o.addTargetFlags(cmd)
-	o.addBankFlag(cmd.Flags())
-	complete(cmd, "regbank", cobra.FixedCompletions([]string{"fast", "greedy"}, cobra.ShellCompDirectiveNoFileComp))
+	o.addBankFlag(cmd)
+}
+
+func (o *selection) addBankFlag(cmd *cobra.Command) {
+	o.regbank = "greedy"
+	addChoice(cmd, &o.regbank, "regbank", "the `mode` of bank mapping: fast or greedy", "fast", "greedy")
+}
+
+func (o *selection) addStopFlag(cmd *cobra.Command) {
+	o.stopAfter = "select"
+	addChoice(cmd, &o.stopAfter, "stop-after", "the last `stage` to run: regbank or select", "regbank", "select")
 }
 
 func (o *selection) addTargetFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.target, "target", "", "a built-in `target`, a folder that holds target.toml, or a TOML file")
-	o.addCPUFlags(cmd.Flags())
-	cobra.CheckErr(cmd.MarkFlagRequired("target"))
+	addCPUFlags(cmd.Flags(), &o.CPU, &o.Features)
 	complete(cmd, "target", completeTarget)
 	complete(cmd, "cpu", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
 		if t := builtinTargets[o.target]; t != nil {
@@ -64,20 +52,28 @@ func (o *selection) addTargetFlags(cmd *cobra.Command) {
 	})
 }
 
-// check makes sure that the flags fit a machine, and sets the mode.
+// check makes sure that the flags fit a machine, and sets the options that follow from them.
 func (o *selection) check(m *mir.Machine) error {
-	var known bool
-	if o.Mode, known = map[string]globalisel.Mode{"fast": globalisel.Fast, "greedy": globalisel.Greedy}[o.regbank]; !known {
-		return usagef("--regbank is fast or greedy, not %q", o.regbank)
+	if o.Mode, o.OnlyMap = globalisel.Greedy, o.stopAfter == "regbank"; o.regbank == "fast" {
+		o.Mode = globalisel.Fast
 	}
-	features, err := m.CPU(o.CPU)
-	if err == nil || o.CPU == "" {
-		err = m.Apply(&features, o.Features)
+	if len(m.Banks) < 2 && o.regbank != "" {
+		return fmt.Errorf("%s has no register banks, so it cannot select; combines alone are for tblgen opt --rules", o.target)
+	}
+	_, err := featuresOf(m, o.CPU, o.Features)
+	return err
+}
+
+// featuresOf returns what --cpu and --features say.
+func featuresOf(m *mir.Machine, cpu, list string) (mir.FeatureSet, error) {
+	features, err := m.CPU(cpu)
+	if err == nil || cpu == "" {
+		err = m.Apply(&features, list)
 	}
 	if err != nil {
-		return usageError{err}
+		return features, usageError{err}
 	}
-	return nil
+	return features, nil
 }
 
 // runnable returns the target, and checks the flags. The program is nil for a built-in one, which is not compiled.
@@ -94,6 +90,9 @@ func (o *selection) runnable(cmd *cobra.Command) (*globalisel.Target, *selector.
 
 // program compiles the target's description, even that of a built-in one, and checks the flags.
 func (o *selection) program(cmd *cobra.Command) (*selector.Program, error) {
+	if o.target == "" {
+		return nil, usagef("%s needs --target, with a built-in name such as x86, or a folder that holds %s", cmd.Name(), td.RootFile)
+	}
 	p, err := compileTarget(cmd, o.target)
 	if err != nil {
 		return nil, err

@@ -24,8 +24,10 @@ const defaultPort = 8484
 
 // runServer serves the site until the process is interrupted.
 func (r *docsRun) runServer() error {
-	if r.port < 0 || r.port > 65535 || slices.Contains(r.stats, "-") {
-		return usagef("--port is from 0 to 65535, and --serve cannot watch standard input")
+	if r.port < 0 || r.port > 65535 {
+		return usagef("--port is from 0 to 65535, not %d", r.port)
+	} else if slices.Contains(slices.Concat(r.targets, r.stats, r.proofs), "-") {
+		return usagef("--serve cannot watch standard input")
 	}
 	ctx, stop := signal.NotifyContext(r.cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

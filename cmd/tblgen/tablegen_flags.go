@@ -16,8 +16,8 @@ const llvmSpelling = "llvm-spelling"
 func addTablegenFlags(cmd *cobra.Command, o *tablegen.Options) {
 	cmd.Annotations = map[string]string{llvmSpelling: "yes"}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&o.IncludeDirs, "include-dir", "I", nil, "look for included files in this `dir` too; may be repeated")
-	flags.StringArrayVarP(&o.Defines, "define", "D", nil, "define a `macro` for #ifdef; may be repeated")
+	flags.StringArrayVarP(&o.IncludeDirs, "include-dir", "I", nil, "look for included files in this `folder` too; it can be repeated")
+	flags.StringArrayVarP(&o.Defines, "define", "D", nil, "define a `macro` for #ifdef; it can be repeated")
 	flags.BoolVar(&o.NoWarnOnUnusedTemplateArgs, "no-warn-on-unused-template-args", false, "do not warn of template arguments that are never used")
 	complete(cmd, "include-dir", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
 	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"td"}, cobra.ShellCompDirectiveFilterFileExt)
@@ -31,7 +31,8 @@ func loadRecords(cmd *cobra.Command, name string, o tablegen.Options) (*tablegen
 	putOffCollecting(128 << 20) // nearly all that evaluation allocates stays live
 	o.Notes = cmd.ErrOrStderr()
 	if name != "-" {
-		return tablegen.Load(name, o)
+		records, err := tablegen.Load(name, o)
+		return records, cannot("read", err)
 	}
 	text, name, err := readInput(cmd, name)
 	if err != nil {

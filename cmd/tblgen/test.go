@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/tblgen/tblgen/cmd/tblgen/internal/filetest"
 	"github.com/tblgen/tblgen/globalisel/mir"
@@ -44,7 +42,7 @@ func testCommand() *cobra.Command {
 with what follows "# expect" at the end of that file. Flags after "# expect" are those of select: --cpu, --features,
 --regbank and --stop-after. "# expect error" wants selection to fail. A file can have several expectations.`,
 		Example:           "  tblgen test ./mytarget\n  tblgen test ./mytarget --update mytarget/tests/add.mir",
-		Args:              cobra.MinimumNArgs(1),
+		Args:              takes(1, many),
 		ValidArgsFunction: completeTarget,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			r.cmd = cmd
@@ -78,7 +76,7 @@ func (r *testRun) find(target string) ([]string, error) {
 	if len(files) == 0 && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 		return nil, fmt.Errorf("there is no test: put .mir files in %s, and run tblgen test --update", filepath.Join(root, dir))
 	}
-	return files, err
+	return files, cannot("read", err)
 }
 
 func (r *testRun) run(target string, files []string) (err error) {
@@ -124,11 +122,11 @@ func (r *testRun) file(name string) error {
 	if err != nil {
 		return err
 	}
-	t, err := filetest.Parse(name, text)
+	t, err := filetest.Parse(inputName(name), text)
 	if err != nil {
 		return err
 	}
-	file, err := mirtext.Parse(name, t.Input)
+	file, err := mirtext.Parse(inputName(name), t.Input)
 	if err != nil {
 		return err
 	}
@@ -162,16 +160,17 @@ func (r *testRun) file(name string) error {
 
 // options returns what the flags of a case say.
 func (r *testRun) options(c *filetest.Case) (o selection, err error) {
-	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	o.addCPUFlags(flags)
-	o.addBankFlag(flags)
-	stage := flags.String("stop-after", "select", "")
-	if err = flags.Parse(c.Args); err == nil {
-		err = o.check(r.program.Target().Machine())
-	}
-	if o.OnlyMap = *stage == "regbank"; err == nil && (flags.NArg() > 0 || !o.OnlyMap && *stage != "select") {
+	cmd := &cobra.Command{Use: "expect"}
+	addCPUFlags(cmd.Flags(), &o.CPU, &o.Features)
+	o.addBankFlag(cmd)
+	o.addStopFlag(cmd)
+	o.target = r.program.Target().Machine().Name
+	if err = cmd.ParseFlags(c.Args); err != nil {
+		err = explainFlag(cmd, err)
+	} else if cmd.Flags().NArg() > 0 {
 		err = errors.New(`after "# expect" can come "error", and --cpu, --features, --regbank and --stop-after regbank`)
+	} else {
+		err = o.check(r.program.Target().Machine())
 	}
 	if err != nil {
 		return o, diag.Errorf(c.Pos, "%v", err)

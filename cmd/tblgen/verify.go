@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -28,7 +27,7 @@ type verifyRun struct {
 	jobs                                       int
 	timeout, budget                            time.Duration
 	minProved                                  float64
-	cacheDir                                   string
+	cacheDir, output                           string
 	asJSON, list, noCache, inherited, hardware bool
 
 	cmd     *cobra.Command
@@ -45,9 +44,9 @@ as proved, tested, wrong or not checked, and a wrong one is shown with a counter
 PATH; without it, rules are only tested. Results are cached by what each rule means.`,
 		Example: `  tblgen verify ./mytarget
   tblgen verify x86 --rule 'add*' --list
-  tblgen verify x86 riscv64 combines --json > proofs.json
+  tblgen verify x86 riscv64 combines --json -o proofs.json
   tblgen verify x86 --hardware`,
-		Args:              cobra.MinimumNArgs(1),
+		Args:              takes(1, many),
 		ValidArgsFunction: completeTarget,
 		RunE:              action(func(cmd *cobra.Command, args []string) error { r.cmd = cmd; return r.run(args) }),
 	}
@@ -55,23 +54,23 @@ PATH; without it, rules are only tested. Results are cached by what each rule me
 	flags.StringArrayVar(&r.rules, "rule", nil, "verify only the rules of this `name`, in which * is any text; it can be repeated")
 	flags.StringArrayVar(&r.files, "file", nil, "verify only the rules in the files or folders that match this `glob`; it can be repeated")
 	flags.BoolVar(&r.inherited, "inherited", false, "also verify the rules that the target inherits unchanged")
-	flags.IntVarP(&r.jobs, "jobs", "j", 0, "how many rules to verify at once; 0 is one for each core")
+	addJobsFlag(cmd, &r.jobs)
+	addOutputFlag(cmd, &r.output)
 	flags.DurationVar(&r.timeout, "timeout", 30*time.Second, "the `time` that each rule may take")
 	flags.DurationVar(&r.budget, "budget", 0, "take the rules in a shuffled order, and begin no more after this `time`")
 	flags.Float64Var(&r.minProved, "min-proved", 0, "exit with status 1 unless this `percentage` of the written rules is proved")
 	flags.BoolVar(&r.list, "list", false, "list each rule that is not proved, with its reason and time")
-	flags.BoolVar(&r.asJSON, "json", false, "print the result of every rule to standard output as JSON")
+	flags.BoolVar(&r.asJSON, "json", false, "write the result of every rule as JSON")
 	flags.StringVar(&r.cacheDir, "cache", "", "keep results in this `folder`, and not in $TBLGEN_CACHE or the user's cache folder")
 	flags.BoolVar(&r.noCache, "no-cache", false, "neither read nor write the cache")
 	flags.BoolVar(&r.hardware, "hardware", false, "check each instruction's does against the CPU or QEMU, in the place of the rules")
-	cmd.MarkFlagsMutuallyExclusive("cache", "no-cache")
 	return cmd
 }
 
 func (r *verifyRun) run(names []string) error {
 	switch {
-	case r.jobs < 0:
-		return usagef("--jobs cannot be negative")
+	case r.noCache && r.cacheDir != "":
+		return usagef("--cache does not go with --no-cache")
 	case r.timeout <= 0:
 		return usagef("--timeout must be more than 0")
 	case r.budget < 0:
@@ -79,7 +78,7 @@ func (r *verifyRun) run(names []string) error {
 	case !(r.minProved >= 0 && r.minProved <= 100):
 		return usagef("--min-proved is a percentage, from 0 to 100")
 	}
-	if r.jobs = cmp.Or(r.jobs, runtime.GOMAXPROCS(0)); !r.noCache && !r.hardware {
+	if !r.noCache && !r.hardware {
 		go verify.Build() //nolint:errcheck // it keeps its answer, which openCache asks for
 	}
 	if err := r.load(names); err != nil {
@@ -143,7 +142,7 @@ func (r *verifyRun) prove(ctx context.Context, solver *smt.Solver) {
 	}
 	cache, err := r.openCache(solver)
 	if err != nil {
-		r.warn("going on without a cache: %v", err)
+		r.warn("going on without a cache: %v", cannot("write", err))
 		cache = nil
 	}
 	bar := progress{total: len(tasks)}
@@ -188,12 +187,12 @@ func (r *verifyRun) report(solver *smt.Solver, interrupted bool) error {
 	}
 	var errs []error
 	if r.asJSON {
-		errs = append(errs, writeJSON(r.cmd, "", report))
+		errs = append(errs, writeJSON(r.cmd, r.output, report))
 	} else {
 		if found.Len() > 0 {
 			printError(r.cmd, &found)
 		}
-		errs = append(errs, writeOutput(r.cmd, "", text...))
+		errs = append(errs, writeOutput(r.cmd, r.output, text...))
 	}
 	if len(failed) > 0 {
 		errs = append(errs, diag.Errorf(failed[0].Rule.Pos, "%v", failed[0].Failed).Note(fmt.Sprintf("that leaves %s not checked", diag.Count(len(failed), "rule"))))

@@ -31,10 +31,10 @@ func (r *verifyRun) load(names []string) error {
 	errs := make([]error, len(names))
 	var group sync.WaitGroup
 	for i, name := range names {
-		v := &verified{name: name}
+		v := &verified{name: inputName(name)}
 		r.targets = append(r.targets, v)
 		group.Go(func() {
-			t, err := loadTarget(name)
+			t, err := loadTarget(r.cmd, name)
 			if errs[i] = err; t == nil {
 				return
 			}

@@ -60,12 +60,12 @@ func (r *verifyRun) checkHardware(ctx context.Context) error {
 		reports, text = append(reports, report), append(text, report.text(r.list))
 	}
 	if r.asJSON {
-		err = writeJSON(r.cmd, "", hardwareReports{reports})
+		err = writeJSON(r.cmd, r.output, hardwareReports{reports})
 	} else {
 		if faults.Len() > 0 {
 			printError(r.cmd, &faults)
 		}
-		err = writeOutput(r.cmd, "", text...)
+		err = writeOutput(r.cmd, r.output, text...)
 	}
 	if err == nil && faults.Len() > 0 {
 		return errQuiet

@@ -22,7 +22,7 @@ func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version of tblgen and of its formats",
-		Args:  cobra.NoArgs,
+		Args:  takes(0, 0),
 		RunE: action(func(cmd *cobra.Command, _ []string) error {
 			return writeOutput(cmd, "", "tblgen version ", version(), "\n")
 		}),

@@ -81,21 +81,38 @@ func prepare(path string, write func(io.Writer) error) (draft, error) {
 		return d, errors.Join(write(f), f.Close())
 	}
 	d.temp = filepath.Join(filepath.Dir(path), tempPrefix+rand.Text()[:tempLetters])
-	f, err := os.OpenFile(d.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
+	f := &lateFile{name: d.temp}
+	if err = write(f); err == nil {
+		_, err = f.Write(nil)
+	}
+	if f.made == nil {
 		return d, err
 	}
-	err = write(f)
 	if err == nil && d.existed {
-		err = f.Chmod(old.Mode().Perm())
+		err = f.made.Chmod(old.Mode().Perm())
 	}
-	if closeErr := f.Close(); err == nil {
+	if closeErr := f.made.Close(); err == nil {
 		err = closeErr
 	}
 	if err != nil {
 		d.discard()
 	}
 	return d, err
+}
+
+// lateFile is made by the first write, so that a process which is stopped while it works out what to write leaves nothing behind.
+type lateFile struct {
+	name string
+	made *os.File
+}
+
+func (f *lateFile) Write(p []byte) (n int, err error) {
+	if f.made == nil {
+		if f.made, err = os.OpenFile(f.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+			return 0, err
+		}
+	}
+	return f.made.Write(p)
 }
 
 func (d draft) commit() error {
@@ -118,8 +135,11 @@ func (d draft) discard() {
 
 // explain makes an error about the temporary file speak of the file that the user named, and of what became of it.
 func (d draft) explain(err error, outcome string) error {
-	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Path == d.temp {
+	switch e, ok := errors.AsType[*fs.PathError](err); {
+	case ok && e.Path == d.temp:
 		return fmt.Errorf("cannot write %s: %w%s", d.path, e.Err, outcome)
+	case ok && e.Path == d.path: // it was written in place
+		return fmt.Errorf("cannot write %s: %w", d.path, e.Err)
 	}
 	return err
 }

@@ -8,15 +8,26 @@ import (
 )
 
 // style holds the escape sequence that starts each part of a diagnostic.
-type style struct{ bold, fault, warning, caret, note, reset string }
+type style struct {
+	bold, fault, warning, caret, note, reset string
+
+	nowhere string // what starts one that has no position
+}
 
 var (
 	plain    = style{}
-	coloured = style{"\x1b[1m", "\x1b[1;31m", "\x1b[1;35m", "\x1b[1;32m", "\x1b[36m", "\x1b[0m"}
+	coloured = style{"\x1b[1m", "\x1b[1;31m", "\x1b[1;35m", "\x1b[1;32m", "\x1b[36m", "\x1b[0m", ""}
 )
 
-// Coloured returns the text of an error with the diagnostics in it in a terminal's colours.
-func Coloured(err error) string { return render(Flatten(err), coloured) }
+// Render returns the text of an error as a command shows it, with the command's name in the place of a missing position.
+func Render(err error, command string, inColour bool) string {
+	st := plain
+	if inColour {
+		st = coloured
+	}
+	st.nowhere = command + ": "
+	return render(Flatten(err), st)
+}
 
 // Flatten returns the diagnostics in an error, and any other part of it as one without a position.
 func Flatten(err error) (list []*Error) {
@@ -31,7 +42,12 @@ func Flatten(err error) (list []*Error) {
 		}
 		return list
 	}
-	return []*Error{{Message: err.Error()}}
+	lines := strings.Split(err.Error(), "\n")
+	e := &Error{Message: lines[0]}
+	for _, line := range lines[1:] {
+		e.Note(" " + line)
+	}
+	return []*Error{e}
 }
 
 func (e *Error) render(st style) string {
@@ -41,6 +57,8 @@ func (e *Error) render(st style) string {
 	}
 	if e.Pos.File != nil {
 		s = st.bold + Printable(e.Pos.String()) + ": " + st.reset + s + e.Pos.excerpt(st)
+	} else {
+		s = st.nowhere + s
 	}
 	instance := e.Instance
 	if n := len(e.others); n > 0 && instance != "" {
@@ -86,6 +104,9 @@ func (p Pos) around() (before, after string) {
 }
 
 func (p Pos) excerpt(st style) string {
+	if p.File.Text == "" {
+		return ""
+	}
 	before, after := p.around()
 	pad := strings.Map(func(r rune) rune {
 		if r == '\t' {

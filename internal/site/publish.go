@@ -15,6 +15,7 @@ import (
 	"slices"
 
 	"github.com/tblgen/tblgen/internal/atomicfile"
+	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/jobs"
 )
 
@@ -86,7 +87,7 @@ func Publish(dir string, files Files) error {
 	defer root.Close() //nolint:errcheck // it was only read
 	f := folder{Root: root}
 	if text, absent := f.holds(manifestFile); !absent && json.Unmarshal(text, &f.written) != nil {
-		return fmt.Errorf("%s:1:1: this is not the list of files that tblgen docs wrote; move it, or give another folder", filepath.Join(dir, manifestFile))
+		return diag.Errorf(diag.Whole(filepath.Join(dir, manifestFile)), "this is not the list of files that tblgen docs wrote; move it, or give another folder")
 	}
 	var changed []string
 	var taken []error
@@ -106,7 +107,7 @@ func Publish(dir string, files Files) error {
 				name = path.Dir(name)
 			}
 			if !blamed[name] {
-				taken = append(taken, fmt.Errorf("%s:1:1: tblgen docs did not write this as it is now, so nothing was written; move it, or give another folder", filepath.Join(dir, name)))
+				taken = append(taken, diag.Errorf(diag.Whole(filepath.Join(dir, name)), "tblgen docs did not write this as it is now, so nothing was written; move it, or give another folder"))
 			}
 			blamed[name] = true
 		}

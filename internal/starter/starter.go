@@ -4,7 +4,6 @@ package starter
 import (
 	_ "embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/tblgen/tblgen/internal/atomicfile"
+	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 	"github.com/tblgen/tblgen/td"
 )
@@ -54,7 +54,7 @@ func Write(dir string) ([]string, error) {
 	for _, f := range files {
 		path := filepath.Join(dir, f.name)
 		if _, err := os.Lstat(path); err == nil {
-			taken = append(taken, fmt.Errorf("%s:1:1: this file is already there, so nothing was written; give another folder", path))
+			taken = append(taken, diag.Errorf(diag.Whole(path), "this file is already there, so nothing was written; give another folder"))
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
 		}
