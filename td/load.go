@@ -49,8 +49,10 @@ func Load(name string, builtin ...fs.FS) (*Target, error) {
 
 // LoadFS is Load for a folder or file of fsys, which it reads from several goroutines.
 func LoadFS(fsys fs.FS, name string, builtin ...fs.FS) (*Target, error) {
-	from := sourceOf(fsys)
-	return load(from, from.rootOf(path.Clean(name)), append(slices.Clip(builtin), fsys))
+	if info, err := fs.Stat(fsys, name); err != nil || info.IsDir() {
+		name = path.Join(name, RootFile)
+	}
+	return load(sourceOf(fsys), name, append(slices.Clip(builtin), fsys))
 }
 
 type loader struct {
