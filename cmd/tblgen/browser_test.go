@@ -28,8 +28,10 @@ type browser struct {
 func newBrowser(t *testing.T) browser {
 	t.Helper()
 	llvmtest.Need(t, "chromium")
-	// It sees only the test's own pages, and containers have no sandbox to give it.
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath("chromium"), chromedp.NoSandbox)
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath("chromium"), chromedp.Flag("disable-component-update", true))
+	if os.Geteuid() == 0 { // as root, it does not start with its sandbox
+		options = append(options, chromedp.NoSandbox)
+	}
 	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	messages, read := chromedp.Console(ctx), make(chan struct{})
