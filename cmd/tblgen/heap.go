@@ -31,9 +31,9 @@ var heapPrepared sync.Once
 // Its pages are never touched, so it takes no memory itself.
 var ballast []byte
 
-// putOffCollecting readies the heap for work that allocates so many bytes or somewhat more, and frees little.
+// putOffCollecting readies the heap for work that allocates so many bytes or somewhat more, and frees little, unless GOGC is set.
 func putOffCollecting(bytes int) {
-	if len(ballast) < bytes {
+	if len(ballast) < bytes && os.Getenv("GOGC") == "" {
 		ballast = make([]byte, bytes)
 		useHugePages(bytes + bytes/2)
 	}
