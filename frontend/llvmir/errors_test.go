@@ -21,7 +21,7 @@ var mutations = flag.Int("mutations", 4000, "how many damaged inputs TestMutatio
 func TestErrors(t *testing.T) {
 	cases := strings.Split(llvmtest.Read(t, "testdata/errors.txt"), "\n\n")[1:]
 	cases = append(cases, "BC\xc0\xde\n=> 1:1: bitcode", "@a = global "+strings.Repeat("{", 1e6)+"\n=> 1:270: nested at most")
-	cases = append(cases, " %a = load [1024 x i8], ptr %p"+strings.Repeat("\n insertvalue [1024 x i8] %a, i8 0, 0", 5000)+"\n=> 4236:2: too large with the members")
+	cases = append(cases, " %a = load [1024 x i8], ptr %p"+strings.Repeat("\n insertvalue [1024 x i8] %a, i8 0, 0", 5000)+"\n=> 4271:2: too large with the members")
 	for _, c := range cases {
 		text, want, _ := strings.Cut(c, "\n=> ")
 		if text[0] == ' ' {
