@@ -22,14 +22,14 @@ const (
 // Frame is what a function needs of its frame. The arguments of its calls lie at the stack pointer, and its own objects
 // above them: the Offset of each is from there.
 type Frame struct {
-	Size  int // of both together
-	Align int // of the most aligned object
-	Above int // how much of the top of the frame its incoming arguments take
-	Calls bool
+	Size  int  // of both together
+	Align int  // of the most aligned object
+	Above int  // how much of the top of the frame its incoming arguments take
+	Calls bool // the function calls, other than by a jump
 
 	Saved   []mir.PhysReg // the registers that it writes and must preserve
-	Uses    []FrameUse
-	Returns []mir.InstrID
+	Uses    []FrameUse    // the operands that BuildFrame must replace
+	Returns []mir.InstrID // the instructions that leave it, each of which needs an epilogue
 
 	counts []int32 // by object
 	order  []int
@@ -38,7 +38,7 @@ type Frame struct {
 // FrameUse is an operand that names a stack object.
 type FrameUse struct {
 	Instr   mir.InstrID
-	Operand int
+	Operand int // its index in Function.Ops
 }
 
 // NeedsFramePointer reports whether the stack pointer cannot serve to find all of a function's frame, or must not.
@@ -60,7 +60,7 @@ func Realigns(f *mir.Function) bool {
 }
 
 // FreeOnEntry reports whether a prologue may write a register: it brings no argument, and need not be preserved.
-func (*Frame) FreeOnEntry(f *mir.Function, r mir.PhysReg) bool {
+func FreeOnEntry(f *mir.Function, r mir.PhysReg) bool {
 	overlaps := func(other mir.PhysReg) bool { return f.Machine.Covers(r, other) }
 	return !slices.ContainsFunc(f.LiveIns, overlaps) && !slices.ContainsFunc(f.Machine.Conventions[f.Convention].Preserved, overlaps)
 }

@@ -3,13 +3,13 @@ package codegen
 import "github.com/tblgen/tblgen/globalisel/mir"
 
 // Backend is the Go that goes with a description. The back-end package of a built-in target makes one for that target, or
-// for one that extends it. It is safe for concurrent use.
+// for one that extends it. It is safe for concurrent use. The folder examples/backend has a small one in full.
 type Backend struct {
 	Architecture string // as a triple starts
 	ABI          string // as LLVM IR names it, if it does
 
 	Encoder      Encoder
-	NewMechanics func() Mechanics
+	NewMechanics func() Mechanics // it is called once for each Generator
 }
 
 // Mechanics builds the frames and the moves of one machine. It belongs to one goroutine.
@@ -24,8 +24,9 @@ type Mechanics interface {
 	Reserve(f *mir.Function) []mir.PhysReg
 	// Folds reports whether an instruction has a form that reads one operand from memory.
 	Folds(f *mir.Function, id mir.InstrID, operand int) bool
-	// Lower replaces each COPY, SPILL and RELOAD by the machine's instructions, and gives that form to an instruction that
-	// has a spill slot for such an operand. It may add stack objects, but changes no block's successors, and only a new
+	// Lower replaces each "to = COPY from", "SPILL slot, from" and "to = RELOAD slot" by the machine's instructions, and
+	// gives the form that Folds promised to an instruction that has a spill slot for an operand.
+	// It may add stack objects, but changes no block's successors, and only a new
 	// instruction can come to name a stack object. used has the whole registers that f names, but for reserved ones.
 	Lower(f *mir.Function, used []mir.PhysReg) error
 	// BuildFrame adds the prologue and the epilogues, and replaces each stack object by a register and an offset.

@@ -44,7 +44,7 @@ func (x *mechanics) BuildFrame(f *mir.Function, frame *codegen.Frame) error {
 	} else if frame.Calls {
 		frame.Saved = slices.Insert(frame.Saved, 0, x.ra)
 	}
-	if !frame.FreeOnEntry(f, x.limit) || !frame.FreeOnEntry(f, x.scratch) {
+	if !codegen.FreeOnEntry(f, x.limit) || !codegen.FreeOnEntry(f, x.scratch) {
 		return f.Errorf(b.c.Before, "a frame needs x5 and x31, which this calling convention does not leave free")
 	}
 	top := frame.Above + 8*len(frame.Saved)

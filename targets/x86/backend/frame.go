@@ -50,7 +50,7 @@ func (x *mechanics) BuildFrame(f *mir.Function, frame *codegen.Frame) error {
 	if frame.Above != 0 || slices.ContainsFunc(frame.Saved, func(r mir.PhysReg) bool { return x.places[r].sized[3] != r }) {
 		return f.Errorf(b.c.Before, "an x86 frame saves only general registers, and has no room for arguments beside the return address")
 	}
-	if frame.Size > unrolledProbes*codegen.ProbeInterval-frame.Align-codegen.StackAlign && !frame.FreeOnEntry(f, x.r11) {
+	if frame.Size > unrolledProbes*codegen.ProbeInterval-frame.Align-codegen.StackAlign && !codegen.FreeOnEntry(f, x.r11) {
 		return f.Errorf(b.c.Before, "a large frame needs r11, which this calling convention does not leave free")
 	}
 	if codegen.NeedsBasePointer(f) {
