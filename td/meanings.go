@@ -76,3 +76,19 @@ func optionalPattern(v *value) *model.Pattern {
 	}
 	return model.MustParsePattern(v.Spelling())
 }
+
+func meanings(v *value) []model.Meaning {
+	var list []model.Meaning
+	for _, e := range v.Sorted() {
+		list = append(list, model.Meaning{Name: e.Key, Is: model.MustParsePattern(e.Value.Spelling())})
+	}
+	return list
+}
+
+// does reads one pattern, or a table with one for each result.
+func does(v *value) []model.Meaning {
+	if v == nil || v.Kind == tomlin.Table {
+		return meanings(v)
+	}
+	return []model.Meaning{{Is: model.MustParsePattern(v.Spelling())}}
+}
