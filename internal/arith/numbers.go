@@ -78,12 +78,7 @@ func (numbers) FConvert(x bv.Bits, width int) bv.Bits {
 	return bv.Compute(bv.FConvert, width, 0, &[3]bv.Bits{x})
 }
 
-func (numbers) FFromInt(x bv.Bits, width int, signed bool) bv.Bits {
-	if !signed {
-		x = x.Extract(0, x.Width()+1)
-	}
-	return bv.Compute(bv.FFromInt, width, 0, &[3]bv.Bits{x})
-}
+func (numbers) FFromInt(x bv.Bits, width int, signed bool) bv.Bits { return x.ToFloat(width, signed) }
 
 func (numbers) FToInt(x bv.Bits, width int) bv.Bits {
 	return bv.Compute(bv.FToInt, width, 0, &[3]bv.Bits{x})

@@ -2,7 +2,7 @@
 // value for all arguments, which is SMT-LIB's.
 //
 // The compiler folds constants with it, and the prover evaluates terms. Nothing allocates on floats of 32 or 64 bits, nor on
-// integers of up to 128, but for a division by more than 64 bits.
+// integers of up to 128.
 package bv
 
 // Op is an operation.

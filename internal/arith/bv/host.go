@@ -38,11 +38,11 @@ var hostRoundings = [...]func(float64) float64{
 
 func computeFloat(op Op, width, low int, args *[3]Bits) Bits {
 	switch from := args[0]; {
-	case op == FFromInt && IsHostFloat(width) && from.wide == nil:
-		return floatOfInteger(from.signed(), width)
+	case op == FFromInt:
+		return from.ToFloat(width, true)
 	case op == FToInt && IsHostFloat(from.width) && width <= wordBits:
 		return integerOfFloat(from.Float(), width)
-	case op == FFromInt, op == FToInt, !IsHostFloat(from.width), !IsHostFloat(width):
+	case op == FToInt, !IsHostFloat(from.width), !IsHostFloat(width):
 		return softFloat(op, width, low, args)
 	}
 	x, y, z := args[0].Float(), args[1].Float(), args[2].Float()
@@ -78,11 +78,21 @@ func FMA32(x, y, z float32) float32 {
 	return float32(sum)
 }
 
-func floatOfInteger(x word, width int) Bits {
+// ToFloat returns the float of some width that is nearest to an integer.
+func (v Bits) ToFloat(width int, signed bool) Bits {
+	if v.wide != nil || !IsHostFloat(width) {
+		if !signed {
+			v = v.Extract(0, v.width+1)
+		}
+		return softFloat(FFromInt, width, 0, &[3]Bits{v})
+	}
+	size, negative := v.low, signed && v.signed().negative()
+	if negative {
+		size = v.signed().abs()
+	}
 	// Two more bits than the format has are enough, if the last says whether anything was dropped.
-	size := x.abs()
 	n := max(0, size.length()-MustFormat(width).Precision-2)
-	digits := size.shr(n).or(truth(!size.trunc(n).zero())).negatedIf(x.negative())
+	digits := size.shr(n).or(truth(!size.trunc(n).zero())).negatedIf(negative)
 	return Float(width, math.Ldexp(float64(int64(digits.lo)), n))
 }
 

@@ -90,14 +90,20 @@ func (x word) mul(y word) word {
 
 // divide divides unsigned numbers. The divisor is not 0.
 func (x word) divide(y word) (q, r word) {
-	switch {
-	case y.hi != 0:
-		quotient, rest := new(big.Int).QuoRem(x.big(), y.big(), new(big.Int))
-		return wordOf(quotient), wordOf(rest)
-	case x.hi != 0:
-		q.hi, r.lo = x.hi/y.lo, x.hi%y.lo
+	if y.hi == 0 {
+		if x.hi != 0 {
+			q.hi, r.lo = x.hi/y.lo, x.hi%y.lo
+		}
+		q.lo, r.lo = bits.Div64(r.lo, x.lo, y.lo)
+		return q, r
 	}
-	q.lo, r.lo = bits.Div64(r.lo, x.lo, y.lo)
+	// The top 64 bits of the divisor give a quotient that is at most one too large; one less than that is mended below.
+	shift, half := y.length()-64, x.shr(1)
+	q.lo, _ = bits.Div64(half.hi, half.lo, y.shr(shift).lo)
+	q.lo = max(q.lo>>(shift-1), 1) - 1
+	if r = x.sub(q.mul(y)); !r.below(y) {
+		q.lo, r = q.lo+1, r.sub(y)
+	}
 	return q, r
 }
 
