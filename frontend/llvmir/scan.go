@@ -115,13 +115,7 @@ func (s *scanner) expected(what string) {
 	s.failf(s.at, "expected %s, not %q", what, shorten(s.text[s.at:end]))
 }
 
-func shorten(text string) string {
-	const longest = 80
-	if len(text) > longest {
-		return strings.ToValidUTF8(text[:longest], "") + "…"
-	}
-	return text
-}
+func shorten(text string) string { return diag.Shorten(text, 80) }
 
 // enter and leave bound the depth of recursion.
 func (s *scanner) enter() {

@@ -38,3 +38,14 @@ func Runs(numbers []int) string {
 	}
 	return strings.Join(words, ", ")
 }
+
+// Shorten returns up to so many characters of a text, and "…" for any more.
+func Shorten(text string, limit int) string {
+	n := 0
+	for at := range text {
+		if n++; n > limit {
+			return text[:at] + "…"
+		}
+	}
+	return text
+}

@@ -17,6 +17,7 @@ import (
 	"testing/fstest"
 
 	"github.com/tblgen/tblgen/internal/atomicfile"
+	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/site/shipped"
 	"github.com/tblgen/tblgen/targets"
 )
@@ -85,7 +86,7 @@ func BuildEngine(ctx context.Context) (e Engine, err error) {
 		cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, &errs
 		cmd.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS=", "GOPROXY=off", "GONOPROXY=none", "GOSUMDB=off")
 		if err := cmd.Run(); err != nil {
-			return "", fmt.Errorf("%w\n%s", err, shorten(strings.TrimSpace(errs.String()), 600))
+			return "", fmt.Errorf("%w\n%s", err, diag.Shorten(strings.TrimSpace(errs.String()), 600))
 		}
 		return strings.TrimSpace(out.String()), nil
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 )
 
@@ -69,7 +70,7 @@ func (t *targetBuilder) proofPages() {
 		list := listing{ID: "open", Title: "What is not proved", Columns: []string{"Rule", "Verdict", "Reason", "Source"}}
 		from, to := pages.bounds(n)
 		for _, o := range open[from:to] {
-			list.add("", []link{{o.Rule.Name, t.ruleURLs[o.Rule]}}, plain(o.Verdict), plain(shorten(o.Reason, 300)), []link{t.sourceLink(o.Rule.Pos)})
+			list.add("", []link{{o.Rule.Name, t.ruleURLs[o.Rule]}}, plain(o.Verdict), plain(diag.Shorten(o.Reason, 300)), []link{t.sourceLink(o.Rule.Pos)})
 		}
 		if len(list.Rows) > 0 {
 			p.Listings = append(p.Listings, list)

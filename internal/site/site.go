@@ -174,14 +174,3 @@ func slug(name string) string {
 	}
 	return b.String()
 }
-
-// shorten cuts a text to at most some characters.
-func shorten(text string, limit int) string {
-	n := 0
-	for at := range text {
-		if n++; n > limit {
-			return text[:at] + "…"
-		}
-	}
-	return text
-}

@@ -33,12 +33,12 @@ func (t *targetBuilder) placeSources() {
 		if s.outer = outerLines(f.Text); f.Builtin {
 			s.name = f.Name
 		}
-		s.paging = paging{fmt.Sprintf("source-%d-%s", i, slug(shorten(strings.Trim(strings.TrimSuffix(path.Base(s.name), ".toml"), "<>"), 20))), linesPerPage, len(s.lines)}
+		s.paging = paging{fmt.Sprintf("source-%d-%s", i, slug(diag.Shorten(strings.Trim(strings.TrimSuffix(path.Base(s.name), ".toml"), "<>"), 20))), linesPerPage, len(s.lines)}
 		s.highlighted = sync.OnceValue(func() []template.HTML {
 			lines := highlight("toml", f.Text)
 			for n, line := range s.lines {
 				if len(line) > longestLine {
-					lines[n] = highlight("", shorten(line, longestLine))[0]
+					lines[n] = highlight("", diag.Shorten(line, longestLine))[0]
 				}
 			}
 			return lines

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tblgen/tblgen/internal/diag"
 )
 
 // branch is an operation of the match table, or a heading, with what lies under it.
@@ -49,7 +51,7 @@ func (t *targetBuilder) tableTree() *branch {
 		}
 		path = path[:l.Depth+1]
 		b := &branch{Address: fmt.Sprint(l.Address)}
-		b.Op, b.Text, _ = strings.Cut(shorten(l.Text, longestText), " ")
+		b.Op, b.Text, _ = strings.Cut(diag.Shorten(l.Text, longestText), " ")
 		if b.Op = strings.TrimSuffix(b.Op, ";"); l.Rule != nil {
 			b.Rule = link{l.Rule.Name, t.ruleURLs[l.Rule]}
 			b.Text = strings.TrimSpace(strings.Replace(l.Text, l.Rule.Name+" ("+l.Rule.Pos.Short()+")", "", 1))

@@ -92,7 +92,7 @@ func (t *targetBuilder) add(file, title string, c content) {
 
 // index lets search find something of the target.
 func (t *targetBuilder) index(title, kind, url string, texts ...string) {
-	t.entries = append(t.entries, entry{title, t.section.Title + " " + kind, t.dir + "/" + url, shorten(strings.Join(texts, " "), 300)})
+	t.entries = append(t.entries, entry{title, t.section.Title + " " + kind, t.dir + "/" + url, diag.Shorten(strings.Join(texts, " "), 300)})
 }
 
 func (t *targetBuilder) features(r mir.Requirement) (list []link) {

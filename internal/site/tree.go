@@ -4,6 +4,7 @@ import (
 	"html/template"
 	"unicode/utf8"
 
+	"github.com/tblgen/tblgen/internal/diag"
 	"github.com/tblgen/tblgen/internal/model"
 )
 
@@ -35,13 +36,13 @@ const (
 
 func label(p *model.Pattern) string {
 	if p.Kind != model.Operation {
-		return shorten(p.String(), longestLabel)
+		return diag.Shorten(p.String(), longestLabel)
 	}
 	text := p.Word
 	for _, r := range p.Results {
 		text += ":" + r.String()
 	}
-	return shorten(text, longestLabel)
+	return diag.Shorten(text, longestLabel)
 }
 
 func labelWidth(text string) int { return (utf8.RuneCountInString(text)*73+9)/10 + 16 }

@@ -109,14 +109,7 @@ func field(def *tablegen.Record, name string, kind tablegen.Kind, what string) t
 	return v
 }
 
-func excerpt(v tablegen.Value) string {
-	const most = 60
-	s := v.String()
-	if len(s) > most {
-		s = strings.ToValidUTF8(s[:most], "") + "…"
-	}
-	return diag.Printable(s)
-}
+func excerpt(v tablegen.Value) string { return diag.Printable(diag.Shorten(v.String(), 60)) }
 
 // isSet counts as unset what never resolves, such as NAME in a class that is used as a value.
 func isSet(v tablegen.Value) bool {
