@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"runtime"
 	"syscall"
 )
@@ -11,4 +12,14 @@ func useHugePages(bytes int) {
 	if syscall.Madvise(make([]byte, bytes), syscall.MADV_HUGEPAGE) == nil {
 		runtime.GC()
 	}
+}
+
+func isMemoryCapped() bool {
+	for _, resource := range []int{syscall.RLIMIT_AS, syscall.RLIMIT_DATA} {
+		var limit syscall.Rlimit
+		if syscall.Getrlimit(resource, &limit) == nil && limit.Cur != math.MaxUint64 {
+			return true
+		}
+	}
+	return false
 }

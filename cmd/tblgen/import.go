@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -30,7 +29,7 @@ Importing again rewrites only imported/ and left-out.txt. Flags take one dash or
 			if isStandard(o.Dir) {
 				return usagef("give the folder to write, as -o FOLDER")
 			}
-			if os.Getenv("GOGC") == "" { // most of what an import allocates lives to its end
+			if mayTuneHeap() { // most of what an import allocates lives to its end
 				defer debug.SetGCPercent(debug.SetGCPercent(250))
 			}
 			if own := filepath.Dir(args[0]); !slices.Contains(reading.IncludeDirs, own) {

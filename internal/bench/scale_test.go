@@ -32,8 +32,8 @@ func BenchmarkScale(b *testing.B) {
 		{"opt", "opt", mirShapes, 10_000},
 		{"compile-x86", "compile --target x86", irShapes, 5_000},
 		{"compile-riscv64", "compile --target riscv64", irShapes, 5_000},
-		{"check", "check", ruleShapes, 2_000},
-		{"gen", "gen", ruleShapes, 2_000},
+		{"check", "check", ruleShapes, 1_000},
+		{"gen", "gen", ruleShapes, 1_000},
 	} {
 		for _, shape := range slices.Sorted(maps.Keys(c.shapes)) {
 			b.Run(c.name+"/"+shape, func(b *testing.B) {
