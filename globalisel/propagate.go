@@ -8,7 +8,7 @@ func (o *Optimizer) Propagate(f *mir.Function) error {
 	if err := o.begin(f); err != nil {
 		return err
 	}
-	o.sccp.Settled = o.Quick
+	o.sccp.Settled, o.sccp.Folded = o.Quick, o.Quick && o.FoldConstants
 	o.sccp.Run(f, o.fold)
 	return nil
 }

@@ -7,69 +7,87 @@ import (
 	"github.com/tblgen/tblgen/internal/reuse"
 )
 
-// removeDead removes every instruction that nothing with an effect depends on, and so also cycles of phis.
-func (p *Pass) removeDead() {
+// removeDead removes every instruction that nothing with an effect depends on, and so also cycles of phis. It reports whether
+// there was one.
+func (p *Pass) removeDead() bool {
 	f := p.f
-	p.states, p.counts, p.stack = reuse.Zeroed(p.states, len(f.Instrs)), reuse.Zeroed(p.counts, len(f.Regs)), p.stack[:0]
+	p.wanted, p.passed = reuse.Zeroed(p.wanted, len(f.Regs)), p.passed[:0]
 	// Going backwards meets most instructions after their users, and leaves only the rest to a worklist.
-	doubtful := 0
+	instrs, operands, wanted := f.Instrs, f.Operands, p.wanted
 	for _, b := range slices.Backward(p.order.Blocks) {
-		for id := f.Blocks[b].Last; id != 0; id = f.Instrs[id].Prev {
-			ops := f.Ops(id)
-			for i := range ops {
-				if o := &ops[i]; o.Flags&(mir.Def|mir.Debug) == 0 {
-					p.counts[o.Reg()]++
+		for id := f.Blocks[b].Last; id != 0; id = instrs[id].Prev {
+			in := &instrs[id]
+			ops := operands[in.First:][:in.NumOps]
+			if in.NumDefs != 0 && !wanted[ops[0].Reg()] && !p.isWanted(id) && p.removable(id) {
+				p.passed = append(p.passed, id)
+			} else if p.props.Of(in.Op)&mir.IsDebug == 0 {
+				for i := range ops {
+					wanted[used(&ops[i])] = true
 				}
 			}
-			if p.states[id] == wanted || !p.removable(id) {
-				p.keepOperands(id)
-			} else {
-				p.states[id] = passed
-				doubtful++
+		}
+	}
+	if p.reconsider(); len(p.passed) == 0 {
+		return false
+	}
+	p.wantOutside()
+	p.reconsider()
+	for _, id := range p.passed {
+		p.remove(id)
+	}
+	return len(p.passed) > 0
+}
+
+// used returns the register of an operand that counts as a use, or 0.
+func used(o *mir.Operand) mir.Reg {
+	r := o.Reg()
+	if o.Flags&(mir.Def|mir.Debug) != 0 {
+		r = 0
+	}
+	return r
+}
+
+func (p *Pass) isWanted(id mir.InstrID) bool {
+	return slices.ContainsFunc(p.f.Ops(id), func(o mir.Operand) bool { return o.Kind == mir.KindReg && o.Flags&mir.Def != 0 && p.wanted[o.Index] })
+}
+
+// reconsider takes off p.passed those that have come to be wanted, and all that they depend on.
+func (p *Pass) reconsider() {
+	p.stack = p.stack[:0]
+	for _, id := range p.passed {
+		if p.isWanted(id) {
+			p.stack = append(p.stack, id)
+		}
+	}
+	for len(p.stack) > 0 {
+		ops := p.f.Ops(p.stack[len(p.stack)-1])
+		p.stack = p.stack[:len(p.stack)-1]
+		for i := range ops {
+			if r := used(&ops[i]); r != 0 && !p.wanted[r] {
+				if def := p.f.Regs[r].Def; !p.isWanted(def) {
+					p.stack = append(p.stack, def)
+				}
+				p.wanted[r] = true
 			}
 		}
 	}
-	for r := 1; r < len(f.Regs) && doubtful > 0; r++ {
-		if f.Regs[r].Uses > p.counts[r] { // the text names it outside the body
-			p.keep(f.Regs[r].Def)
-		}
-	}
-	for ; len(p.stack) > 0; doubtful-- {
-		id := p.stack[len(p.stack)-1]
-		p.stack = p.stack[:len(p.stack)-1]
-		p.keepOperands(id)
-	}
-	for id := 0; doubtful > 0; id++ {
-		if p.states[id] == passed {
-			p.remove(mir.InstrID(id))
-			doubtful--
-		}
-	}
+	p.passed = slices.DeleteFunc(p.passed, p.isWanted)
 }
 
-// state is what the search for dead instructions knows of one.
-type state uint8
-
-const (
-	passed state = iota + 1 // nothing wanted it when it was met
-	wanted
-)
-
-func (p *Pass) keep(id mir.InstrID) {
-	if p.states[id] == passed {
-		p.stack = append(p.stack, id)
+// wantOutside marks the registers that the text names outside the body.
+func (p *Pass) wantOutside() {
+	f := p.f
+	p.counts = reuse.Zeroed(p.counts, len(f.Regs))
+	for _, id := range p.passed {
+		for i, ops := 0, f.Ops(id); i < len(ops); i++ {
+			p.counts[used(&ops[i])]++
+		}
 	}
-	p.states[id] = wanted
-}
-
-func (p *Pass) keepOperands(id mir.InstrID) {
-	ops := p.f.Ops(id)
-	if p.states[id] = wanted; p.props.Of(p.f.Instrs[id].Op)&mir.IsDebug != 0 {
-		return
-	}
-	for i := range ops {
-		if o := &ops[i]; o.Flags&(mir.Def|mir.Debug) == 0 {
-			p.keep(p.f.Regs[o.Reg()].Def)
+	for _, id := range p.passed {
+		for _, o := range f.Ops(id) {
+			if r := o.Reg(); r != 0 && o.Flags&mir.Def != 0 && f.Regs[r].Uses > p.counts[r] {
+				p.wanted[r] = true
+			}
 		}
 	}
 }

@@ -59,7 +59,6 @@ type use struct {
 // build makes the graph, and reports whether the function agrees with itself about its edges.
 func (p *Pass) build() bool {
 	f := p.f
-	p.order.Compute(f)
 	p.blocks, p.users, p.position = reuse.Zeroed(p.blocks, len(f.Blocks)), reuse.Zeroed(p.users, len(f.Regs)), reuse.Zeroed(p.position, len(f.Instrs))
 	p.edges, p.inputs, p.uses = reuse.Zeroed(p.edges, 1), reuse.Zeroed(p.inputs, 1), reuse.Zeroed(p.uses, 1)
 	p.firstInput = reuse.Zeroed(p.firstInput, len(f.Instrs))

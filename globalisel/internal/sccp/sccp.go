@@ -22,12 +22,15 @@ type Folder func(f *mir.Function, id mir.InstrID) (mir.Operand, bool)
 type Pass struct {
 	// Settled says that the Folder makes nothing of any instruction as it stands.
 	Settled bool
+	// Folded says so too, and that no instruction on constants is left that could be evaluated.
+	Folded bool
 
 	f     *mir.Function
 	props mir.PropTable
 	fold  Folder
 
 	graph
+	probe
 	values   []value // by Reg
 	slots    []slot  // by position
 	position []int32 // by InstrID; 0 until its block is reached
@@ -36,8 +39,9 @@ type Pass struct {
 
 	in, out []arith.Value
 	fallen  []mir.Reg
-	states  []state  // by InstrID
-	counts  []uint32 // by Reg, its uses in the body
+	wanted  []bool        // by Reg
+	passed  []mir.InstrID // what nothing wanted when it was met
+	counts  []uint32      // by Reg, its uses by those
 	stack   []mir.InstrID
 }
 
@@ -46,7 +50,17 @@ type Pass struct {
 // disagree about its edges. fold may be nil.
 func (p *Pass) Run(f *mir.Function, fold Folder) {
 	p.f, p.props, p.fold = f, f.Machine.Props(), fold
-	if f.Entry == 0 || !p.build() {
+	if f.Entry == 0 {
+		return
+	}
+	p.order.Compute(f)
+	if p.Folded && p.isBarren() {
+		if p.removeDead() {
+			f.DropDebugUses()
+		}
+		return
+	}
+	if !p.build() {
 		return
 	}
 	p.solve()

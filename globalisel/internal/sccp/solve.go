@@ -59,13 +59,12 @@ func (p *Pass) reach(b, from mir.BlockID) {
 
 // sweep evaluates a run of instructions for the first time. No earlier work can come of that, so it needs no queue.
 func (p *Pass) sweep(at int32) {
-	const impure = mir.MayLoad | mir.MayStore | mir.HasEffects
 	f := p.f
 	for p.slots[at].fresh = false; p.slots[at].ends == 0 && !p.isPhi(p.slots[at].instr); at++ {
 		id := p.slots[at].instr
 		in := &f.Instrs[id]
 		switch props := p.props.Of(in.Op); {
-		case props&mir.IsGeneric != 0 && props&impure != 0:
+		case props&mir.IsGeneric != 0 && props&(impure&^mir.Terminator) != 0:
 			for _, o := range f.Operands[in.First:][:in.NumDefs] {
 				p.set(o.Reg(), value{})
 			}

@@ -12,6 +12,8 @@ import (
 // copies turns out to be a value of its own, which can happen once for each loop around it.
 const maxChanges = 32
 
+const impure = mir.MayLoad | mir.MayStore | mir.HasEffects | mir.Terminator
+
 // value is what is known of a register. The zero value is top.
 type value struct {
 	lo, hi   uint64
@@ -65,13 +67,14 @@ func whole(ops []mir.Operand) bool {
 
 // evaluate updates the results of an instruction that is no phi.
 func (p *Pass) evaluate(id mir.InstrID) {
-	const impure = mir.MayLoad | mir.MayStore | mir.HasEffects | mir.Terminator
 	f := p.f
 	op, defs, ops := f.Instrs[id].Op, int(f.Instrs[id].NumDefs), f.Ops(id)
 	var v value
 	switch {
 	case defs == 1 && ops[0].Kind == mir.KindReg && p.isBottom(ops[0].Reg()):
 	case defs == 0 || op != mir.Copy && p.props.Of(op)&(impure|mir.IsGeneric) != mir.IsGeneric || !whole(ops):
+	case op == mir.GConstant && ops[1].Kind == mir.KindConst && f.Regs[ops[0].Index].Type.Shape() <= 64:
+		v = wrap(ops[1].Imm, f.Regs[ops[0].Index].Type.Bits())
 	case op == mir.Copy:
 		if t := f.Regs[ops[0].Index].Type; t != 0 && t == f.Regs[ops[1].Reg()].Type {
 			v = p.values[ops[1].Reg()]
