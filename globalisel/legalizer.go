@@ -29,7 +29,6 @@ type Legalizer struct {
 type decider struct {
 	ruleSet
 	survey survey
-	legal  legalCache
 	fired  []int // by remedy
 
 	chosen  []bool // by instruction: it is an access whose width an expansion chose
@@ -71,7 +70,7 @@ func (l *Legalizer) Legalize(f *mir.Function) error {
 		return errors.New("the target " + d.mach.Name + " has no backend and no [[legalize]] record, so it has no legalizer")
 	}
 	if d.survey.use(f.Features) {
-		clear(d.legal[:])
+		l.pass.Forget()
 	}
 	if err := l.legalizeVectors(f); err != nil {
 		return err
@@ -84,11 +83,7 @@ func (l *Legalizer) Legalize(f *mir.Function) error {
 	return nil
 }
 
-func (d *decider) Decide(f *mir.Function, id mir.InstrID) legalize.Action {
-	place, key := d.legal.lookUp(f, id)
-	if *place == key {
-		return legalize.Action{}
-	}
+func (d *decider) Decide(_ *mir.Function, id mir.InstrID) legalize.Action {
 	if d.hasVectors && onVectors(d.f, id) {
 		return legalize.Action{}
 	}
@@ -100,7 +95,7 @@ func (d *decider) Decide(f *mir.Function, id mir.InstrID) legalize.Action {
 	}
 	if accept := d.acceptLegal(id); accept != 0 {
 		if always == 0 && d.code[accept+2] == bytecode.ByTypes {
-			*place = key
+			return legalize.Action{Kind: legalize.Alike}
 		}
 		return legalize.Action{}
 	}

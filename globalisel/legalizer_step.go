@@ -17,7 +17,7 @@ func (s stepper) enter(f *mir.Function) (d *decider, ok bool) {
 		return nil, false
 	}
 	if d.chosen = d.chosen[:0]; d.survey.use(f.Features) {
-		clear(d.legal[:])
+		s.pass.Forget()
 	}
 	return d, true
 }

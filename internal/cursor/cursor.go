@@ -60,6 +60,12 @@ func (c *Cursor) AddReg(r mir.Reg, flags mir.OperandFlags) {
 	o.Kind, o.Flags, o.Index = mir.KindReg, flags, uint32(r)
 }
 
+// AddPhys appends an operand for Close.
+func (c *Cursor) AddPhys(r mir.PhysReg, flags mir.OperandFlags) {
+	o := c.operand()
+	o.Kind, o.Flags, o.Index = mir.KindPhys, flags, uint32(r)
+}
+
 // AddBlock appends an operand for Close.
 func (c *Cursor) AddBlock(b mir.BlockID) {
 	o := c.operand()
@@ -108,6 +114,21 @@ func (c *Cursor) Compare(p mir.Predicate, x, y mir.Reg) mir.Reg {
 	c.use(x)
 	c.use(y)
 	return r
+}
+
+// CopyOut adds a COPY to a physical register.
+func (c *Cursor) CopyOut(to mir.PhysReg, from mir.Reg) {
+	c.link(mir.Copy, 2).NumDefs = 1
+	c.AddPhys(to, mir.Def)
+	c.use(from)
+}
+
+// CopyIn adds a COPY from a physical register.
+func (c *Cursor) CopyIn(to mir.Reg, from mir.PhysReg) {
+	c.link(mir.Copy, 2).NumDefs = 1
+	c.F.Regs[to].Def = mir.InstrID(len(c.F.Instrs) - 1)
+	c.AddReg(to, mir.Def)
+	c.AddPhys(from, 0)
 }
 
 // Jump adds a G_BR. The block's successors are the caller's to set.

@@ -89,7 +89,7 @@ func (l *Lowerer) collect(id mir.InstrID, to *list, operands []mir.Operand, firs
 	f := l.f
 	to.values = to.values[:0]
 	for i := range operands {
-		r, arg := operands[i].Reg(), f.Args[int(first)+i]
+		r, arg := operands[i].Reg(), &f.Args[int(first)+i]
 		t := f.Regs[r].Type
 		if t == 0 || t.IsVector() && arg.Flags&mir.FloatArg == 0 || arg.Flags&(mir.ByValue|mir.StructReturn) != 0 && !t.IsPointer() {
 			return f.Errorf(id, "a value of type %s cannot be passed in this way", t)
@@ -97,7 +97,9 @@ func (l *Lowerer) collect(id mir.InstrID, to *list, operands []mir.Operand, firs
 		if arg.Flags&mir.FloatArg != 0 && l.hasNoPlace(t) {
 			return f.Errorf(id, "a float or vector of %d bits cannot be passed: this function's CPU features exclude the registers for it", t.Bits())
 		}
-		to.values = append(to.values, value{reg: r, t: t, Arg: arg})
+		to.values = append(to.values, value{})
+		v := &to.values[len(to.values)-1]
+		v.Arg, v.reg, v.t = *arg, r, t
 	}
 	return nil
 }
@@ -105,15 +107,13 @@ func (l *Lowerer) collect(id mir.InstrID, to *list, operands []mir.Operand, firs
 // implicitly appends the registers of a list to the operands of the instruction that is being made.
 func (l *Lowerer) implicitly(values *list, flags mir.OperandFlags) {
 	for i := range values.parts {
-		p := &values.parts[i]
-		if p.phys == 0 {
-			continue
+		switch p := &values.parts[i]; {
+		case p.phys == 0:
+		case p.carrier == 0:
+			l.c.AddPhys(p.phys, flags|mir.Implicit|mir.Dead)
+		default:
+			l.c.AddPhys(p.phys, flags|mir.Implicit)
 		}
-		o := p.phys.Operand(flags | mir.Implicit)
-		if p.carrier == 0 {
-			o.Flags |= mir.Dead
-		}
-		l.f.Operands = append(l.f.Operands, o)
 	}
 }
 
@@ -122,10 +122,10 @@ func (l *Lowerer) finish(op mir.Opcode, first int) {
 	f := l.f
 	d := f.Machine.Desc(op)
 	for _, r := range d.Uses {
-		f.Operands = append(f.Operands, r.Operand(mir.Implicit))
+		l.c.AddPhys(r, mir.Implicit)
 	}
 	for _, r := range d.Defs {
-		f.Operands = append(f.Operands, r.Operand(mir.Implicit|mir.Def|mir.Dead))
+		l.c.AddPhys(r, mir.Implicit|mir.Def|mir.Dead)
 	}
 	f.Instrs[l.c.Close(op, 0, first)].Flags = d.Flags
 	f.Frame |= d.Frame

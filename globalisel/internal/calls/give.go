@@ -27,9 +27,9 @@ func (l *Lowerer) give(s *list, stack mir.Operand) {
 		default:
 			l.split(v, parts)
 		}
-		for _, p := range parts {
-			if p.phys == 0 {
-				l.c.Store(p.carrier, l.c.Offset(base, int64(p.offset)), pow2.AlignAt(s.align, p.offset))
+		for j := range parts {
+			if p := &parts[j]; p.phys == 0 {
+				l.c.Store(p.carrier, l.c.Offset(base, int64(p.offset)), alignAt(p.offset, s.align))
 			}
 		}
 	}
@@ -38,7 +38,7 @@ func (l *Lowerer) give(s *list, stack mir.Operand) {
 func (l *Lowerer) copyOut(s *list) {
 	for i := range s.parts {
 		if p := &s.parts[i]; p.phys != 0 {
-			l.c.Instr(mir.Copy, 1, p.phys.Operand(mir.Def), p.carrier.Use())
+			l.c.CopyOut(p.phys, p.carrier)
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (l *Lowerer) arrival(v *value, p *part) mir.Type {
 func (l *Lowerer) copyIn(s *list) {
 	for i := range s.parts {
 		if p := &s.parts[i]; p.carrier != 0 {
-			l.c.Instr(mir.Copy, 1, p.carrier.Def(), p.phys.Operand(0))
+			l.c.CopyIn(p.carrier, p.phys)
 		}
 	}
 }

@@ -38,10 +38,12 @@ func (p *Pass) bury(id mir.InstrID) {
 	}
 }
 
+// sweep buries all that is dead.
 func (p *Pass) sweep() {
-	for id := mir.InstrID(len(p.f.Instrs) - 1); id > 0; id-- {
-		if p.f.Instrs[id].Block != 0 && p.dead(id) {
-			p.bury(id)
+	regs := p.f.Regs
+	for r := len(regs) - 1; r > 0; r-- {
+		if reg := &regs[r]; reg.Uses == 0 && reg.Def != 0 && p.dead(reg.Def) {
+			p.bury(reg.Def)
 		}
 	}
 }
@@ -81,28 +83,34 @@ func (p *Pass) noteCopy(id mir.InstrID) {
 }
 
 // forward makes an instruction read the originals of copies. Registers have no lists of uses, so the result of what
-// folds is left as a copy until its uses come by.
-func (p *Pass) forward(id mir.InstrID) {
+// folds is left as a copy until its uses come by. It returns how many operands it has changed.
+func (p *Pass) forward(id mir.InstrID) (changed uint32) {
 	isCopy, ops := p.isCopy, p.f.Ops(id)
 	for i := range ops {
 		if r := ops[i].Reg(); int(r) < len(isCopy) && isCopy[r] && ops[i].Flags&mir.Def == 0 {
-			p.f.SetReg(id, i, p.resolve(r))
+			if original := p.resolve(r); original != r {
+				p.f.SetReg(id, i, original)
+				changed++
+			}
 		}
 	}
+	return changed
 }
 
 // dropCopies gets rid of the copies that are left, and of assertions, which would only hide a value from selection.
 func (p *Pass) dropCopies() {
-	f, used := p.f, false
+	f := p.f
+	var uses uint32
 	for _, id := range p.copies {
 		if in := &f.Instrs[id]; in.Block != 0 {
-			in.Op, in.NumOps, used = mir.Copy, 2, true
+			in.Op, in.NumOps, uses = mir.Copy, 2, uses+f.Regs[p.reg(id, 0)].Uses
 			p.noteCopy(id)
 		}
 	}
-	for id := 1; used && id < len(f.Instrs); id++ {
+	// Most uses that are left are by phis, or by what rewrites added, and those come last.
+	for id := len(f.Instrs) - 1; (uses > 0 || p.debug) && id > 0; id-- {
 		if f.Instrs[id].Block != 0 {
-			p.forward(mir.InstrID(id))
+			uses -= min(uses, p.forward(mir.InstrID(id)))
 		}
 	}
 	for _, id := range p.copies {

@@ -16,6 +16,7 @@ type Kind uint8
 // The kinds of action.
 const (
 	Legal    Kind = iota // leave it
+	Alike                // and all with its opcode, its kind of access, and its types and predicates among the first three operands, until Pass.Forget
 	Widen                // do it with type Var made Bits wide
 	Narrow               // do it on pieces of type Var that are Bits wide
 	Library              // call the function Name

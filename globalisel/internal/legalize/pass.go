@@ -23,6 +23,8 @@ type Pass struct {
 	props mir.PropTable
 	c     cursor.Cursor
 
+	alike alike
+
 	natives uint64 // bit n-1 is set if n is native
 	word    int
 	half    int // half the word if that is not native, and otherwise 0: such values are best kept extended by the sign
@@ -56,15 +58,21 @@ type refusal struct {
 // could not be rewritten, it is the last that the rules were asked about, so that they can say more.
 func (p *Pass) Run(f *mir.Function, rules Rules) error {
 	p.reset(f, rules)
+	p.sweep()
+	order := p.order
 	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-			if p.order = append(p.order, id); p.dead(id) {
-				p.bury(id)
-			}
+			order = append(order, id)
 		}
 	}
-	for _, id := range p.order {
-		if err := p.visit(id, 0); err != nil {
+	p.order = order
+	for _, id := range order {
+		in := &f.Instrs[id]
+		if place, k := p.alike.lookUp(f, in); k.isIn(place) && !mayFold[min(in.Op, mir.FirstTarget)] {
+			if len(p.isCopy) > 0 && in.Block != 0 {
+				p.forward(id)
+			}
+		} else if err := p.visit(id, 0); err != nil {
 			return err
 		}
 	}
@@ -77,6 +85,15 @@ func (p *Pass) Run(f *mir.Function, rules Rules) error {
 	}
 	return nil
 }
+
+// mayFold has the opcodes for which visit does more than ask the rules, though it may come to that.
+var mayFold = [mir.FirstTarget + 1]bool{
+	mir.GAnyext: true, mir.GSext: true, mir.GZext: true, mir.GTrunc: true, mir.GMergeValues: true, mir.GUnmergeValues: true,
+	mir.GBitcast: true, mir.GStore: true,
+}
+
+// Forget is for when the rules' answers change.
+func (p *Pass) Forget() { clear(p.alike[:]) }
 
 func (p *Pass) reset(f *mir.Function, rules Rules) {
 	p.f, p.rules, p.props, p.original = f, rules, f.Machine.Props(), mir.InstrID(len(f.Instrs))
@@ -161,12 +178,19 @@ func (p *Pass) visitFrom(first int, depth int32) error {
 
 // ask does with an instruction what the rules say.
 func (p *Pass) ask(id mir.InstrID, depth int32) error {
-	first := len(p.f.Instrs)
-	a := p.rules.Decide(p.f, id)
-	if a.Kind == Legal {
+	place, k := p.alike.lookUp(p.f, &p.f.Instrs[id])
+	if k.isIn(place) {
 		return nil
 	}
-	return p.rewrite(id, &Action{a.Kind, a.Var, a.Bits, a.Name, a.Reason}, first, depth) // a plain copy would be made even when legal
+	first := len(p.f.Instrs)
+	switch a := p.rules.Decide(p.f, id); a.Kind {
+	case Alike:
+		*place = k
+	case Legal:
+	default:
+		return p.rewrite(id, &a, first, depth)
+	}
+	return nil
 }
 
 // rewrite takes an action, and visits the instructions from first on.
