@@ -11,31 +11,42 @@ import (
 	"github.com/tblgen/tblgen/internal/reuse"
 )
 
-// combiner is the worklist of Combine. Between rewrites, the class of every register in a reachable block is
-// what the automaton would give it afresh.
+// combiner is the worklist of Combine. Between rewrites, the class of every register that the sweep has reached is what the
+// automaton would give it afresh.
 type combiner struct {
 	order mir.Order
 	marks []mark // by instruction
 	work  []mir.InstrID
+	useLists
+	failures failures
 
-	firstUse []uint32 // by register, in uses
-	uses     []use
-
-	rewrites, size int
+	lineages []lineage // of the instructions that rewrites have added, which follow the function's own
+	rewrites int
 }
 
-// use is a link in a register's list of readers. Those of removed instructions are dropped as they are met.
-type use struct {
-	instr         mir.InstrID
-	operand, next uint32
+type mark uint8
+
+const (
+	unreached mark = iota
+	idle
+	queued
+)
+
+type lineage struct {
+	rule   *table.Rule // that made it, in the place of parent
+	parent mir.InstrID
+	depth  int32 // how many parents it has
 }
 
-type mark struct {
-	rule            *table.Rule // that made it, in the place of parent
-	parent          mir.InstrID
-	depth           int32 // how many parents it has
-	reached, queued bool
+func (o *Optimizer) lineageOf(id mir.InstrID) lineage {
+	if i := int(id) - (len(o.marks) - len(o.lineages)); i >= 0 {
+		return o.lineages[i]
+	}
+	return lineage{}
 }
+
+// size is what the limits on rewrites follow from.
+func (o *Optimizer) size() int { return len(o.marks) - len(o.lineages) + spare }
 
 // A function of n instructions can take n+spare rewrites of one instruction, and rewritesEach times that in all.
 const (
@@ -60,48 +71,79 @@ func (o *Optimizer) combine(f *mir.Function) error {
 		return err
 	}
 	o.order.Compute(f)
-	blocks := o.order.Blocks[:o.order.Reachable] // in the others, a value can depend on itself
-	o.marks, o.firstUse, o.uses = reuse.Zeroed(o.marks, len(f.Instrs)), reuse.Zeroed(o.firstUse, len(f.Regs)), append(o.uses[:0], use{})
-	o.work, o.rewrites, o.size = o.work[:0], 0, len(f.Instrs)+spare
+	o.marks, o.lineages, o.work, o.rewrites, o.listed = reuse.Zeroed(o.marks, len(f.Instrs)), o.lineages[:0], o.work[:0], 0, false
 	for _, set := range o.sets {
 		set.classes = reuse.Zeroed(set.classes, len(f.Regs))
 	}
-	for i, b := range o.order.Blocks {
-		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
-			if o.listUses(id); i < len(blocks) {
-				o.marks[id].reached = true
-				o.classify(id)
-			}
-		}
+	if o.failures.features != f.Features {
+		o.failures = failures{features: f.Features}
 	}
 	o.findConstants()
-	defer f.DropDebugUses()
 	// A rewrite queues what it touches. It can also let a condition hold further off, so the last sweep is one
 	// that changes nothing.
-	for before := -1; before != o.rewrites && (before < 0 || !o.Quick); {
+	var err error
+	for before := -1; err == nil && before != o.rewrites && (before < 0 || !o.Quick); {
 		before = o.rewrites
-		for _, b := range slices.Backward(blocks) {
-			for id := f.Blocks[b].Last; id != 0; id = f.Instrs[id].Prev {
-				o.queue(id)
-			}
-		}
-		for len(o.work) > 0 {
-			id := o.work[len(o.work)-1]
-			o.work, o.marks[id].queued = o.work[:len(o.work)-1], false
-			if f.Instrs[id].Block == 0 || !o.visit(id) {
+		err = o.sweep()
+	}
+	if o.rewrites > 0 {
+		f.DropDebugUses()
+	}
+	return err
+}
+
+// sweep visits each instruction after those that define its operands. It leaves out the unreachable blocks, in which a value
+// can depend on itself.
+func (o *Optimizer) sweep() error {
+	f := o.f
+	for _, b := range o.order.Blocks[:o.order.Reachable] {
+		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+			in := &f.Instrs[id]
+			if o.marks[id] = idle; in.Block == 0 || len(o.transitionsOf(in.Op)) == 0 && isInert[min(in.Op, mir.FirstTarget)] {
 				continue
 			}
-			if o.rewrites++; int(o.marks[id].depth) > o.size || o.rewrites > rewritesEach*o.size {
-				return o.endless(id)
+			switch _, entries := o.classify(in); {
+			case entries > 1 && o.visitUnlessFailed(id):
+			case (entries == 1 || entries == 0 && in.Op != mir.GConstant && o.mayFold(in)) && o.visit(id):
+			default:
+				continue
+			}
+			if err := o.followUp(id); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
+// isInert has the common opcodes that nothing but a combine can change.
+var isInert = [mir.FirstTarget + 1]bool{mir.GLoad: true, mir.GStore: true, mir.GPhi: true, mir.GCall: true, mir.GBr: true, mir.GBrcond: true}
+
+// mayFold reports false if neither foldConstants nor foldShuffles would change an instruction.
+func (o *Optimizer) mayFold(in *mir.Instr) bool {
+	return in.NumDefs != 0 && (o.f.Regs[o.f.Operands[in.First].Reg()].Type.IsVector() || o.hasConstantOperands(in))
+}
+
+// followUp visits all that the rewrite of an instruction has queued, and all that those rewrites queue.
+func (o *Optimizer) followUp(id mir.InstrID) error {
+	for rewritten := true; ; {
+		if rewritten {
+			if o.rewrites++; int(o.lineageOf(id).depth) > o.size() || o.rewrites > rewritesEach*o.size() {
+				return o.endless(id)
+			}
+		}
+		if len(o.work) == 0 {
+			return nil
+		}
+		id = o.work[len(o.work)-1]
+		o.work, o.marks[id] = o.work[:len(o.work)-1], idle
+		rewritten = o.f.Instrs[id].Block != 0 && o.visit(id)
+	}
+}
+
 func (o *Optimizer) queue(id mir.InstrID) {
-	if m := &o.marks[id]; m.reached && !m.queued {
-		m.queued, o.work = true, append(o.work, id)
+	if o.marks[id] == idle {
+		o.marks[id], o.work = queued, append(o.work, id)
 	}
 }
 
@@ -110,9 +152,14 @@ func (o *Optimizer) visit(id mir.InstrID) bool {
 	if o.FoldConstants && o.foldConstants(id) {
 		return true
 	}
-	for _, set := range o.sets {
-		entries := set.state(&o.f.Instrs[id]).Entries
-		if len(entries) > 0 && !o.replaceable(id) {
+	in := &o.f.Instrs[id]
+	all := o.transitionsOf(in.Op)
+	for i := range all {
+		set := all[i].set
+		entries := set.table.States[all[i].follow(o.f.Operands[in.First:])].Entries
+		if len(entries) == 0 {
+			continue
+		} else if !o.replaceable(id) {
 			return false
 		}
 		set.match.Begin(id)
@@ -137,48 +184,14 @@ func (o *Optimizer) replaceable(id mir.InstrID) bool {
 	return in.NumMems == 0 || f.Mems[in.Mem].IsSimple()
 }
 
-func (o *Optimizer) listUses(id mir.InstrID) {
-	ops := o.f.Ops(id)
-	for i := range ops {
-		if op := &ops[i]; op.Kind == mir.KindReg && op.Flags&mir.Def == 0 {
-			op.Flags &^= mir.Killed // a rewrite can add a later use
-			o.uses = append(o.uses, use{id, uint32(i), o.firstUse[op.Index]})
-			o.firstUse[op.Index] = uint32(len(o.uses) - 1)
-		}
-	}
-}
-
-// eachUse calls visit for the uses of a register. That must add none to it.
-func (o *Optimizer) eachUse(r mir.Reg, visit func(use)) {
-	for link := &o.firstUse[r]; *link != 0; {
-		if u := &o.uses[*link]; o.f.Instrs[u.instr].Block == 0 {
-			*link = u.next
-		} else {
-			visit(*u)
-			link = &u.next
-		}
-	}
-}
-
-// classify gives an instruction's results their classes, and reports whether one changed.
-func (o *Optimizer) classify(id mir.InstrID) (changed bool) {
-	in := &o.f.Instrs[id]
-	for _, set := range o.sets {
-		class := set.state(in).Class
-		for _, op := range o.f.Operands[in.First:][:in.NumDefs] {
-			if op.Kind == mir.KindReg && set.classes[op.Index] != class {
-				set.classes[op.Index], changed = class, true
-			}
-		}
-	}
-	return changed
-}
-
-// touch queues a use whose value has changed, and follows changes of class upwards. They end within the depth of
+// touch queues an instruction whose operand has changed, and follows changes of class upwards. They end within the depth of
 // the deepest pattern.
-func (o *Optimizer) touch(u use) {
-	if o.queue(u.instr); o.marks[u.instr].reached && o.classify(u.instr) {
-		for _, op := range o.f.Ops(u.instr)[:o.f.Instrs[u.instr].NumDefs] {
+func (o *Optimizer) touch(id mir.InstrID) {
+	if o.queue(id); o.marks[id] == unreached {
+		return
+	}
+	if changed, _ := o.classify(&o.f.Instrs[id]); changed {
+		for _, op := range o.f.Ops(id)[:o.f.Instrs[id].NumDefs] {
 			o.eachUse(op.Reg(), o.touch)
 		}
 	}
@@ -188,8 +201,8 @@ func (o *Optimizer) touch(u use) {
 func (o *Optimizer) endless(id mir.InstrID) error {
 	const recent = 100
 	var names, places []string
-	for at, n := mir.InstrID(len(o.marks)-1), 0; o.marks[at].parent != 0 && n < recent; at, n = o.marks[at].parent, n+1 {
-		if r := o.marks[at].rule; r != nil && !slices.Contains(names, r.Name) {
+	for at, n := o.lineageOf(mir.InstrID(len(o.marks)-1)), 0; at.parent != 0 && n < recent; at, n = o.lineageOf(at.parent), n+1 {
+		if r := at.rule; r != nil && !slices.Contains(names, r.Name) {
 			names, places = append(names, r.Name), append(places, r.Name+" ("+r.Source+")")
 		}
 	}
@@ -201,7 +214,7 @@ func (o *Optimizer) endless(id mir.InstrID) error {
 	err := o.f.Errorf(id, "%s%s", diag.And(places, "and"), what)
 	err.Notes = []string{
 		"give " + strings.Join(names[:min(1, len(names))], "") + " a condition that fails once it has been applied; mind that operands match either way round where they commute",
-		fmt.Sprintf("this function may take %d rewrites of one instruction, and %d in all", o.size, rewritesEach*o.size),
+		fmt.Sprintf("this function may take %d rewrites of one instruction, and %d in all", o.size(), rewritesEach*o.size()),
 	}
 	return err
 }

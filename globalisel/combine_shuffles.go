@@ -19,9 +19,9 @@ func (o *Optimizer) combineShuffles(f *mir.Function) error {
 	if o.target == nil || len(o.target.table.Remedies) == 0 || len(f.Masks) == 0 {
 		return nil
 	}
-	sets, fold := o.sets, o.FoldConstants
-	o.sets, o.FoldConstants, o.legalized = nil, false, true
-	defer func() { o.sets, o.FoldConstants, o.legalized = sets, fold, false }()
+	sets, transitions, fold := o.sets, o.transitions, o.FoldConstants
+	o.sets, o.transitions, o.FoldConstants, o.legalized = nil, nil, false, true
+	defer func() { o.sets, o.transitions, o.FoldConstants, o.legalized = sets, transitions, fold, false }()
 	return o.combine(f)
 }
 
@@ -35,7 +35,7 @@ func (o *Optimizer) foldShuffles(id mir.InstrID) bool {
 		return false
 	}
 	r := f.Operands[in.First].Reg()
-	if !f.Regs[r].Type.IsVector() || f.Regs[r].Uses == 0 || o.marks[id].depth > maxRefolds || o.legalized && !o.usersStayLegal(r, lentDepth) {
+	if !f.Regs[r].Type.IsVector() || f.Regs[r].Uses == 0 || o.lineageOf(id).depth > maxRefolds || o.legalized && !o.usersStayLegal(r, lentDepth) {
 		return false
 	}
 	if o.tracer == nil {
@@ -119,13 +119,13 @@ func (o *Optimizer) dying(root mir.InstrID, c *shuffle.Chain) (dying []mir.Instr
 // usersStayLegal reports whether the instructions on vectors above a register are legal whatever defines it.
 func (o *Optimizer) usersStayLegal(r mir.Reg, depth int) bool {
 	d, legal := &o.pricer().legalizer.decider, true
-	o.eachUse(r, func(u use) {
-		in := &o.f.Instrs[u.instr]
+	o.eachUse(r, func(user mir.InstrID) {
+		in := &o.f.Instrs[user]
 		if !legal || o.props.Of(in.Op)&(mir.IsGeneric|mir.IsPhi) != mir.IsGeneric {
 			return
 		}
-		if legal = d.begin(o.f) == nil && d.acceptLegal(u.instr) != 0; legal && depth > 1 && in.NumDefs == 1 {
-			legal = o.usersStayLegal(o.f.Ops(u.instr)[0].Reg(), depth-1)
+		if legal = d.begin(o.f) == nil && d.acceptLegal(user) != 0; legal && depth > 1 && in.NumDefs == 1 {
+			legal = o.usersStayLegal(o.f.Ops(user)[0].Reg(), depth-1)
 		}
 	})
 	return legal
@@ -203,7 +203,7 @@ func (o *Optimizer) inserted(r mir.Reg) []mir.Reg {
 		return shuffle.ConstantIndex(f, f.Ops(id)[3].Reg(), t)
 	}
 	goesOn := false
-	o.eachUse(r, func(u use) { _, goesOn = index(u.instr) })
+	o.eachUse(r, func(user mir.InstrID) { _, goesOn = index(user) })
 	if goesOn && f.Regs[r].Uses == 1 {
 		return nil
 	}

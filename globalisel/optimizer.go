@@ -21,10 +21,11 @@ type Optimizer struct {
 	// goes back only to the users and operands of what it changed, and Propagate tries combines only on what it changed.
 	Quick bool
 
-	target *Selector // or nil
-	sets   []*ruleSet
-	f      *mir.Function
-	props  mir.PropTable
+	target      *Selector // or nil
+	sets        []*ruleSet
+	transitions [][]transition // by opcode
+	f           *mir.Function
+	props       mir.PropTable
 
 	combiner
 	rewriter
@@ -38,9 +39,8 @@ type Optimizer struct {
 // ruleSet is the combines of one table, with the state of its automaton.
 type ruleSet struct {
 	*Selector
-	transitions []*table.Transition // by opcode
-	classes     []uint16            // by register
-	combined    []int
+	classes  []uint16 // by register
+	combined []int
 }
 
 // NewOptimizer returns an optimizer that tries the combines of each of rules in turn. Those that bring in an
@@ -51,14 +51,10 @@ func NewOptimizer(target *Target, rules ...*Target) *Optimizer {
 		o.target = NewSelector(target)
 	}
 	for _, t := range rules {
-		set := &ruleSet{Selector: NewSelector(t), combined: make([]int, len(t.table.Combines))}
-		for i := range t.table.Transitions {
-			next := &t.table.Transitions[i]
-			set.transitions = append(set.transitions, make([]*table.Transition, max(0, int(next.Op)+1-len(set.transitions)))...)
-			set.transitions[next.Op] = next
-		}
-		if len(set.transitions) > 0 {
+		if len(t.table.Transitions) > 0 {
+			set := &ruleSet{Selector: newMatcher(t), combined: make([]int, len(t.table.Combines))}
 			o.sets = append(o.sets, set)
+			o.addTransitions(set)
 		}
 	}
 	return o
@@ -144,17 +140,4 @@ func (set *ruleSet) pushed(pc uint32) (mir.Operand, uint32) {
 		o.Flags = 0
 		return o, pc + 1
 	}
-}
-
-// state returns the automaton's state for an instruction.
-func (set *ruleSet) state(in *mir.Instr) *table.State {
-	if int(in.Op) >= len(set.transitions) || set.transitions[in.Op] == nil {
-		return &set.table.States[0]
-	}
-	t, index := set.transitions[in.Op], uint32(0)
-	for i := range t.Filters {
-		filter := &t.Filters[i]
-		index = index*filter.Base + uint32(filter.Digits[set.classes[set.f.Operands[in.First+filter.Operand].Reg()]])
-	}
-	return &set.table.States[t.Next[index]]
 }

@@ -45,6 +45,9 @@ func (o *Optimizer) findConstants() {
 }
 
 func (o *Optimizer) open(root mir.InstrID, rule *table.Rule) {
+	if !o.listed {
+		o.listAllUses()
+	}
 	o.root, o.rule, o.firstNew = root, rule, mir.InstrID(len(o.f.Instrs))
 	o.stack, o.temps, o.results = o.stack[:0], o.temps[:0], reuse.Zeroed(o.results, int(o.f.Instrs[root].NumDefs))
 }
@@ -170,7 +173,8 @@ func (o *Optimizer) build(op mir.Opcode, flags mir.Flags, results []mir.Reg, ope
 	}
 	f.Operands = append(f.Operands, operands...)
 	id := f.Insert(&in, root.Block, o.root)
-	o.marks = append(o.marks, mark{rule: o.rule, parent: o.root, depth: o.marks[o.root].depth + 1, reached: true})
+	o.lineages = append(o.lineages, lineage{o.rule, o.root, o.lineageOf(o.root).depth + 1})
+	o.marks = append(o.marks, idle)
 	o.listUses(id)
 }
 
@@ -196,34 +200,43 @@ func (o *Optimizer) literal(t mir.Type, v mir.Operand) mir.Reg {
 	return o.value(mir.GConstant, t, v)
 }
 
-// foldConstants replaces an instruction whose operands are all constants by its results, if it can.
-func (o *Optimizer) foldConstants(id mir.InstrID) bool {
-	f, in := o.f, o.f.Instrs[id]
-	if o.props.Of(in.Op)&(mir.IsGeneric|mir.IsPhi) != mir.IsGeneric || in.NumDefs == 0 {
+// hasConstantOperands reports whether a generic instruction with results reads registers, and constants define them all.
+func (o *Optimizer) hasConstantOperands(in *mir.Instr) (some bool) {
+	f := o.f
+	if o.props.Of(in.Op)&(mir.IsGeneric|mir.IsPhi|mir.MayLoad|mir.MayStore) != mir.IsGeneric || in.NumDefs == 0 {
 		return false
 	}
-	operands, some := f.Ops(id)[in.NumDefs:], false
-	for i := range operands {
-		if r := operands[i].Reg(); r != 0 {
+	for i := in.First + uint32(in.NumDefs); i < in.First+in.NumOps; i++ {
+		if r := f.Operands[i].Reg(); r != 0 {
 			if op := f.Instrs[f.Regs[r].Def].Op; op != mir.GConstant && op != mir.GFconstant {
 				return false
 			}
 			some = true
 		}
 	}
+	return some
+}
+
+// foldConstants replaces an instruction whose operands are all constants by its results, if it can.
+func (o *Optimizer) foldConstants(id mir.InstrID) bool {
+	f, in := o.f, &o.f.Instrs[id]
+	if !o.hasConstantOperands(in) {
+		return false
+	}
+	operands, isFloat := f.Ops(id)[in.NumDefs:], arith.GivesFloat(in.Op)
 	o.in, o.out = reuse.Zeroed(o.in, len(operands)), reuse.Zeroed(o.out, int(in.NumDefs))
 	for i := range operands {
 		if r := operands[i].Reg(); r != 0 && arith.Eval(f, f.Regs[r].Def, 0, o.in[i:i+1], o.in[i:i+1]) != arith.OK {
 			return false
 		}
 	}
-	if !some || !arith.Fold(f, id, o.in, o.out) {
+	if !arith.Fold(f, id, o.in, o.out) {
 		return false
 	}
 	o.open(id, nil)
 	for i, v := range o.out {
 		t := f.Regs[f.Ops(id)[i].Index].Type
-		_, number := arith.Constant(f, t, v, arith.GivesFloat(in.Op))
+		_, number := arith.Constant(f, t, v, isFloat)
 		o.results[i] = o.literal(t, number)
 	}
 	o.replace()
@@ -265,10 +278,13 @@ func (o *Optimizer) replace() {
 			def := f.Regs[r].Def
 			f.SetReg(def, slices.Index(f.Ops(def), r.Def()), old)
 			o.results[i] = old
+			for _, set := range o.sets { // a set may have no transition for its new opcode
+				set.classes[old] = 0
+			}
 		}
 	}
 	for id := o.firstNew; int(id) < len(f.Instrs); id++ {
-		o.classify(id)
+		o.classify(&f.Instrs[id])
 	}
 	for i, r := range o.results {
 		if old := f.Ops(o.root)[i].Reg(); r == old {
@@ -288,25 +304,12 @@ func (o *Optimizer) replace() {
 	}
 }
 
-func (o *Optimizer) moveUses(old, r mir.Reg) {
-	for at := o.firstUse[old]; at != 0; {
-		u := o.uses[at]
-		if o.f.Instrs[u.instr].Block != 0 {
-			o.f.SetReg(u.instr, int(u.operand), r)
-			o.uses[at].next, o.firstUse[r] = o.firstUse[r], at
-			o.touch(u)
-		}
-		at = u.next
-	}
-	o.firstUse[old] = 0
-}
-
 // remove removes an instruction, and queues each that is then the only user of a value.
 func (o *Optimizer) remove(id mir.InstrID, orphans []mir.InstrID) []mir.InstrID {
 	orphans = o.f.Remove(id, orphans)
 	for _, op := range o.f.Ops(id) {
 		if op.Kind == mir.KindReg && op.Flags&mir.Def == 0 && o.f.Regs[op.Index].Uses == 1 {
-			o.eachUse(op.Reg(), func(u use) { o.queue(u.instr) })
+			o.eachUse(op.Reg(), o.queue)
 		}
 	}
 	return orphans

@@ -1,11 +1,12 @@
 // Package reuse lets a pass keep its arrays from one function to the next.
 package reuse
 
-import "slices"
-
 // Zeroed returns a slice of n zeros, in the array of s if that is large enough.
 func Zeroed[T comparable](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
+	if cap(s) < n {
+		return make([]T, n, max(n+n/4, 2*cap(s))) // unlike append, it neither copies nor touches what is spare
+	}
+	s = s[:n]
 	clear(s)
 	return s
 }
