@@ -68,15 +68,15 @@ func IR(w io.Writer, name, text string, target *globalisel.Target, backend codeg
 	if o.Jobs <= 0 {
 		o.Jobs = runtime.GOMAXPROCS(0)
 	}
-	workers := make([]*worker, jobs.Count(o.Jobs, file.Len()))
-	pieces, listings := make([]*codegen.Piece, file.Len()), make([][]byte, file.Len())
-	err = jobs.Each(file.Len(), len(workers), func(job, n int) (err error) {
+	batches, out := batchesOf(file), newResults(file.Len())
+	workers := make([]*worker, jobs.Count(o.Jobs, len(batches)))
+	jobs.Run(len(batches), len(workers), func(job, n int) {
 		if workers[job] == nil {
-			workers[job] = newWorker(file, target, backend, &o)
+			workers[job] = newWorker(file, target, backend, &o, out)
 		}
-		pieces[n], listings[n], err = workers[job].function(n)
-		return err
-	}, func(_ int, err error) error { return file.Locate(err) })
+		workers[job].compile(batches[n])
+	})
+	err = jobs.Report(out.errs, func(_ int, err error) error { return file.Locate(err) })
 	for _, w := range workers {
 		if w != nil && o.Fired != nil {
 			for name, n := range w.Selector.Fired() {
@@ -88,11 +88,11 @@ func IR(w io.Writer, name, text string, target *globalisel.Target, backend codeg
 	case err != nil:
 		return err
 	case o.Form == Object:
-		err = codegen.WriteObject(w, backend.Encoder, &file.Module, pieces)
+		err = codegen.WriteObject(w, backend.Encoder, &file.Module, out.pieces)
 	case o.Form == Assembly:
-		err = codegen.WriteAssembly(w, backend.Encoder, &file.Module, pieces)
+		err = codegen.WriteAssembly(w, backend.Encoder, &file.Module, out.pieces)
 	default:
-		_, err = w.Write(slices.Concat(listings...))
+		_, err = w.Write(slices.Concat(out.listings...))
 	}
 	if err != nil {
 		return file.Locate(err)

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/tblgen/tblgen/codegen"
@@ -11,44 +12,96 @@ import (
 	"github.com/tblgen/tblgen/targets/combines"
 )
 
-// worker compiles one function at a time.
+// The limits of a batch. Within them, its MIR stays in the processor's cache from one stage to the next.
+const (
+	batchBytes     = 32 << 10
+	batchFunctions = 32
+)
+
+// batchesOf groups the functions of a file, from the largest down. So a worker's arrays need not grow again and again, and no
+// core is left with a large function at the end.
+func batchesOf(file *llvmir.File) (batches [][]int) {
+	order := make([]int, file.Len())
+	for n := range order {
+		order[n] = n
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(file.Size(b)-file.Size(a), a-b) })
+	for len(order) > 0 {
+		n := min(max(1, batchBytes/(1+file.Size(order[0]))), batchFunctions, len(order))
+		batches, order = append(batches, order[:n]), order[n:]
+	}
+	return batches
+}
+
+// results has what became of each function. Workers share it, and each writes only the places of its own.
+type results struct {
+	pieces   []*codegen.Piece
+	listings [][]byte
+	errs     []error
+}
+
+func newResults(functions int) *results {
+	return &results{make([]*codegen.Piece, functions), make([][]byte, functions), make([]error, functions)}
+}
+
+// worker compiles one batch at a time.
 type worker struct {
 	*Options
 	*lower.Pipeline
 	file       *llvmir.File
-	f          mir.Function
+	out        *results
 	translator llvmir.Translator
+	functions  [batchFunctions]mir.Function
+	errs       [batchFunctions]error
 }
 
-func newWorker(file *llvmir.File, target *globalisel.Target, backend codegen.Backend, o *Options) *worker {
+func newWorker(file *llvmir.File, target *globalisel.Target, backend codegen.Backend, o *Options, out *results) *worker {
 	return &worker{
 		Options: o, Pipeline: lower.New(target, backend, o.Verify, combines.Target),
-		file: file, translator: llvmir.Translator{CPU: o.CPU, Features: o.Features},
+		file: file, out: out, translator: llvmir.Translator{CPU: o.CPU, Features: o.Features},
 	}
 }
 
-func (w *worker) function(n int) (piece *codegen.Piece, listing []byte, err error) {
-	w.reserve(w.file.Size(n))
-	if err := w.translator.Translate(w.file, n, &w.f); err != nil {
-		return nil, nil, err
+func (w *worker) compile(batch []int) {
+	for i, n := range batch {
+		reserve(&w.functions[i], w.file.Size(n))
+		w.errs[i] = w.translator.Translate(w.file, n, &w.functions[i])
 	}
-	err = w.Run(&w.f, func(stage string) {
-		if w.Form == MIR && (len(w.Stages) == 0 || slices.Contains(w.Stages, stage)) {
-			listing = lower.List(listing, &w.f, stage)
+	w.SelectAll(w.functions[:len(batch)], w.errs[:], func(i int, stage string) { w.list(batch[i], &w.functions[i], stage) })
+	for i, n := range batch {
+		if w.out.errs[n] = w.errs[i]; w.errs[i] == nil {
+			w.out.pieces[n], w.out.errs[n] = w.finish(n, &w.functions[i])
 		}
-	})
-	switch {
-	case err != nil:
-	case w.Form == Object:
-		piece, err = w.Assembler.Assemble(&w.file.Module, &w.f)
-	case w.Form == Assembly:
-		piece, err = w.Assembler.Print(&w.file.Module, &w.f)
 	}
-	return piece, listing, err
 }
 
-// reserve makes room for about what a function's text becomes, since growing by steps would copy it many times over.
-func (w *worker) reserve(bytes int) {
-	f := &w.f
-	f.Instrs, f.Operands, f.Regs = slices.Grow(f.Instrs[:0], bytes/16), slices.Grow(f.Operands[:0], bytes/4), slices.Grow(f.Regs[:0], bytes/32)
+// finish makes a piece of a selected function.
+func (w *worker) finish(n int, f *mir.Function) (*codegen.Piece, error) {
+	switch err := w.Run(f, func(stage string) { w.list(n, f, stage) }); {
+	case err != nil || w.Form == MIR:
+		return nil, err
+	case w.Form == Assembly:
+		return w.Assembler.Print(&w.file.Module, f)
+	}
+	return w.Assembler.Assemble(&w.file.Module, f)
+}
+
+func (w *worker) list(n int, f *mir.Function, stage string) {
+	if w.Form == MIR && (len(w.Stages) == 0 || slices.Contains(w.Stages, stage)) {
+		w.out.listings[n] = lower.List(w.out.listings[n], f, stage)
+	}
+}
+
+// reserve makes room for about what a function's text becomes, since growing by steps would copy it many times over. Memory that is
+// fresh from the system costs nothing until it is touched, which slices.Grow would do.
+func reserve(f *mir.Function, bytes int) {
+	f.Instrs, f.Operands, f.Regs = room(f.Instrs, bytes/12), room(f.Operands, bytes/3), room(f.Regs, bytes/24)
+	f.Blocks, f.Mems, f.Succs = room(f.Blocks, bytes/128), room(f.Mems, bytes/96), room(f.Succs, bytes/32)
+}
+
+func room[T mir.Instr | mir.Operand | mir.VReg | mir.Block | mir.Mem | mir.BlockID](s []T, n int) []T {
+	if cap(s) >= n {
+		return s
+	}
+	return make([]T, 0, n)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tblgen/tblgen/codegen"
 	"github.com/tblgen/tblgen/compile"
 	"github.com/tblgen/tblgen/globalisel/mir"
+	"github.com/tblgen/tblgen/globalisel/mirtext"
 	"github.com/tblgen/tblgen/internal/diag"
 )
 
@@ -74,11 +75,7 @@ func (o *compileFlags) run(cmd *cobra.Command, input string) error {
 	if err != nil {
 		return err
 	}
-	var size int64
-	if info, err := os.Stat(input); err == nil {
-		size = info.Size()
-	}
-	prepareHeap(size)
+	skipEarlyCollections()
 	target, _, err := o.runnable(cmd)
 	if err != nil {
 		return err
@@ -87,11 +84,21 @@ func (o *compileFlags) run(cmd *cobra.Command, input string) error {
 	if err != nil {
 		return err
 	}
-	text, name, err := readInput(cmd, input)
+	text, name, err := readIR(cmd, input)
 	if err != nil {
 		return err
 	}
 	return writeTo(cmd, o.output, func(w io.Writer) error { return compile.IR(w, name, text, target, backend, options) })
+}
+
+// readIR is readInput, but maps a large file into memory.
+func readIR(cmd *cobra.Command, name string) (string, string, error) {
+	if info, err := os.Stat(name); name != "-" && err == nil && info.Mode().IsRegular() && info.Size() >= 1<<20 && info.Size() <= mirtext.MaxSize {
+		if text := mapped(name, int(info.Size())); text != "" {
+			return text, name, nil
+		}
+	}
+	return readInput(cmd, name)
 }
 
 func backendOf(m *mir.Machine) (codegen.Backend, error) {

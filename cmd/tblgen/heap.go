@@ -11,24 +11,16 @@ import (
 // address space, against which even untouched pages count.
 func mayTuneHeap() bool { return os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") == "" && !isMemoryCapped() }
 
-// prepareHeap readies the heap for compiling so many bytes of text, which allocates about four times as much and frees little.
-// Otherwise a tenth of the time would go to page faults and to the collector. It does nothing after its first call.
-func prepareHeap(text int64) {
-	heapPrepared.Do(func() {
-		if !mayTuneHeap() {
-			return
-		}
-		const firstCollection, goMinimum = 128 << 20, 4 << 20
-		usual := debug.SetGCPercent(100 * firstCollection / goMinimum)
-		if text >= 512<<10 {
-			useHugePages(int(min(32<<20+4*text, firstCollection-16<<20)))
-		}
-		// A cleanup runs after the next collection.
-		runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
-	})
-}
-
-var heapPrepared sync.Once
+// skipEarlyCollections lets the heap grow to 128 MiB before it is first collected. Compiling frees little,
+// and unlike a ballast this costs no collection itself.
+var skipEarlyCollections = sync.OnceFunc(func() {
+	if !mayTuneHeap() {
+		return
+	}
+	const first, firstByDefault = 128 << 20, 4 << 20
+	usual := debug.SetGCPercent(100 * first / firstByDefault)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, usual) // it runs after the next collection
+})
 
 // ballast puts off garbage collection, which would otherwise take a third of the time to compile a target.
 // Its pages are never touched, so it takes no memory itself.

@@ -56,6 +56,11 @@ func Each(functions, jobs int, work func(job, n int) error, describe func(n int,
 		})
 	}
 	group.Wait()
+	return Report(errs, describe)
+}
+
+// Report joins the first few of some functions' errors, after describe has been called on each.
+func Report(errs []error, describe func(n int, err error) error) error {
 	var shown []error
 	for n, err := range errs {
 		if err != nil && len(shown) == MaxErrors {

@@ -68,21 +68,42 @@ func Stages() []string {
 // selected starts with allocation.
 func (p *Pipeline) Run(f *mir.Function, after func(stage string)) error {
 	selected := f.Selected
-	for _, stage := range stages {
+	for i, stage := range stages {
 		if selected && !stage.selected {
 			continue
 		}
-		if err := stage.run(p, f); err != nil {
+		if err := p.runStage(i, f); err != nil {
 			return err
-		}
-		if p.generator.Check && !stage.selected {
-			if err := p.verifier.Verify(f); err != nil {
-				return fmt.Errorf("after stage %s: %w", stage.name, err)
-			}
 		}
 		if after != nil {
 			after(stage.name)
 		}
+	}
+	return nil
+}
+
+// SelectAll takes some generic functions up to where Run starts with a selected one, and passes over each that has an error. It takes
+// them all through one stage before the next, so that a stage's code and tables are still in the processor's caches.
+func (p *Pipeline) SelectAll(functions []mir.Function, errs []error, after func(n int, stage string)) {
+	for i := 0; !stages[i].selected; i++ {
+		for n := range functions {
+			if errs[n] == nil {
+				errs[n] = p.runStage(i, &functions[n])
+			}
+			if errs[n] == nil {
+				after(n, stages[i].name)
+			}
+		}
+	}
+}
+
+func (p *Pipeline) runStage(i int, f *mir.Function) error {
+	stage := &stages[i]
+	if err := stage.run(p, f); err != nil || !p.generator.Check || stage.selected {
+		return err
+	}
+	if err := p.verifier.Verify(f); err != nil {
+		return fmt.Errorf("after stage %s: %w", stage.name, err)
 	}
 	return nil
 }
