@@ -62,7 +62,8 @@ func (o *Optimizer) traitsOf(operand *mir.Operand, root *mir.Instr) uint64 {
 	return traits
 }
 
-// isOpaque reports whether no bit of a register is known, and no pattern fits what defines it.
+// isOpaque reports whether no bit of a register is known, and no pattern fits what defines it. The automaton does not look into
+// fragments, but those cannot match these opcodes here.
 func (o *Optimizer) isOpaque(r mir.Reg) bool {
 	for _, set := range o.sets {
 		if set.classes[r] != 0 {

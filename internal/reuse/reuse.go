@@ -12,4 +12,9 @@ func Zeroed[T comparable](s []T, n int) []T {
 }
 
 // Sized is like Zeroed, but leaves whatever the array held.
-func Sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+func Sized[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n, max(n+n/4, 2*cap(s)))
+	}
+	return s[:n]
+}
