@@ -20,13 +20,13 @@ type use struct {
 	next  uint32
 }
 
-// listAllUses goes straight through the function's arrays. That is several times as fast as a loop for each instruction.
+// listAllUses goes straight through the function's arrays. A loop for each instruction would end at a branch that is hard to predict.
 func (o *Optimizer) listAllUses() {
 	f := o.f
 	o.listed, o.firstUse, o.uses = true, reuse.Zeroed(o.firstUse, len(f.Regs)), reuse.Zeroed(o.uses, len(f.Operands))
-	first, uses, operands := o.firstUse, o.uses, f.Operands
-	for id := range f.Instrs {
-		if in := &f.Instrs[id]; in.Block != 0 && in.NumOps != 0 {
+	first, uses, operands := o.firstUse, o.uses[:len(f.Operands)], f.Operands
+	for id, instrs := 1, f.Instrs; id < len(instrs); id++ {
+		if in := &instrs[id]; in.Block != 0 && in.NumOps != 0 {
 			uses[in.First].instr = mir.InstrID(id)
 		}
 	}
@@ -36,17 +36,11 @@ func (o *Optimizer) listAllUses() {
 		if u.instr != 0 {
 			owner = u.instr
 		}
-		r, killed := op.Reg(), mir.Killed
-		if op.Flags&mir.Def != 0 {
-			r = 0
+		if op.Kind == mir.KindReg && op.Flags&mir.Def == 0 {
+			op.Flags &^= mir.Killed // a rewrite can add a later use
+			u.instr, u.next, first[op.Index] = owner, first[op.Index], uint32(i+1)
 		}
-		if r == 0 {
-			killed = 0
-		}
-		op.Flags &^= killed // a rewrite can add a later use
-		u.instr, u.next, first[r] = owner, first[r], uint32(i+1)
 	}
-	first[0] = 0
 }
 
 // listUses adds those of a new instruction.

@@ -21,7 +21,8 @@ type Optimizer struct {
 	// goes back only to the users and operands of what it changed, and Propagate tries combines only on what it changed.
 	Quick bool
 
-	target      *Selector // or nil
+	target      *Selector                   // or nil
+	homes       map[mir.Opcode][]table.Home // of the target, as far as they have been asked for
 	sets        []*ruleSet
 	transitions [][]transition // by opcode
 	f           *mir.Function
@@ -48,7 +49,7 @@ type ruleSet struct {
 func NewOptimizer(target *Target, rules ...*Target) *Optimizer {
 	o := new(Optimizer)
 	if target != nil {
-		o.target = NewSelector(target)
+		o.target, o.homes = NewSelector(target), map[mir.Opcode][]table.Home{}
 	}
 	for _, t := range rules {
 		if len(t.table.Transitions) > 0 {
@@ -101,10 +102,7 @@ func (o *Optimizer) allowed(set *ruleSet, pc uint32) uint32 {
 			}
 			pc += 2
 		case bytecode.Selects:
-			t := set.typeAt(pc + 1)
-			if o.target == nil || !slices.ContainsFunc(o.target.table.Homes, func(h table.Home) bool {
-				return h.Op == mir.Opcode(w>>16) && h.Bits == t.Bits() && h.Vector == t.IsVector() && o.target.met[h.Requires]
-			}) {
+			if o.target == nil || !o.selects(mir.Opcode(w>>16), set.typeAt(pc+1)) {
 				return 0
 			}
 			pc += 3
@@ -112,6 +110,22 @@ func (o *Optimizer) allowed(set *ruleSet, pc uint32) uint32 {
 			return pc
 		}
 	}
+}
+
+// selects reports whether the target has a rule for an opcode with a value of some type.
+func (o *Optimizer) selects(op mir.Opcode, t mir.Type) bool {
+	homes, known := o.homes[op]
+	if !known {
+		for _, h := range o.target.table.Homes {
+			if h.Op == op {
+				homes = append(homes, h)
+			}
+		}
+		o.homes[op] = homes
+	}
+	return slices.ContainsFunc(homes, func(h table.Home) bool {
+		return h.Bits == t.Bits() && h.Vector == t.IsVector() && o.target.met[h.Requires]
+	})
 }
 
 // typeAt returns the type that the code has at an address.

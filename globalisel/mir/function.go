@@ -237,10 +237,12 @@ func (f *Function) Insert(in *Instr, block BlockID, before InstrID) InstrID {
 	to.Block, to.Prev, to.Next = block, prev, before
 	regs := f.Regs
 	for i := range ops {
-		o := &ops[i]
-		r := &regs[o.Reg()]
-		if r.Uses += o.uses(); o.defines() {
-			r.Def = id
+		switch o := &ops[i]; {
+		case o.Kind != KindReg:
+		case o.Flags&Def != 0:
+			regs[o.Index].Def = id
+		case o.Flags&Debug == 0:
+			regs[o.Index].Uses++
 		}
 	}
 	return id

@@ -80,7 +80,7 @@ type Operand struct {
 	Imm   int64
 }
 
-// Reg returns the virtual register that an operand names, or 0. It compiles to no branch, so loops over
+// Reg returns the virtual register that an operand names, or 0. Loops over
 // operands of mixed kinds use it, and let register 0 stand in for the others.
 func (o *Operand) Reg() Reg {
 	r := Reg(o.Index)
@@ -88,19 +88,6 @@ func (o *Operand) Reg() Reg {
 		r = 0
 	}
 	return r
-}
-
-// uses returns 1 if o counts as a use of a virtual register, and otherwise 0.
-func (o *Operand) uses() (n uint32) {
-	if uint16(o.Kind)|uint16(o.Flags&(Def|Debug))<<8 == uint16(KindReg) {
-		n = 1
-	}
-	return n
-}
-
-// defines reports whether o defines a virtual register.
-func (o *Operand) defines() bool {
-	return uint16(o.Kind)|uint16(o.Flags&Def)<<8 == uint16(KindReg)|uint16(Def)<<8
 }
 
 // Use returns an operand that reads r.

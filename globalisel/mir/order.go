@@ -14,45 +14,40 @@ type Order struct {
 
 	seen  []bool
 	stack []visit
-	edges []BlockID
 }
 
 type visit struct {
-	block BlockID
-	edges int // where its unvisited successors start in Order.edges
+	block      BlockID
+	first, end uint32 // its unvisited successors, in Function.Succs
 }
 
 // Compute orders the blocks of f.
 func (o *Order) Compute(f *Function) {
-	o.Blocks, o.stack, o.edges = o.Blocks[:0], o.stack[:0], o.edges[:0]
 	o.seen = append(o.seen[:0], make([]bool, len(f.Blocks))...)
-	o.enter(f, f.Entry)
-	for len(o.stack) > 0 {
-		if top := o.stack[len(o.stack)-1]; len(o.edges) == top.edges {
-			o.Blocks, o.stack = append(o.Blocks, top.block), o.stack[:len(o.stack)-1]
+	order, stack, seen, blocks, succs := o.Blocks[:0], o.stack[:0], o.seen, f.Blocks, f.Succs
+	seen[0], seen[f.Entry] = true, true
+	for b, first, end := f.Entry, blocks[f.Entry].Succ, blocks[f.Entry].Succ+blocks[f.Entry].NumSuccs; b != 0; {
+		if first < end {
+			end--
+			if next := succs[end]; !seen[next] {
+				seen[next], stack = true, append(stack, visit{b, first, end})
+				b, first = next, blocks[next].Succ
+				end = first + blocks[next].NumSuccs
+			}
 			continue
 		}
-		next := o.edges[len(o.edges)-1]
-		o.edges = o.edges[:len(o.edges)-1]
-		o.enter(f, next)
+		if order = append(order, b); len(stack) == 0 {
+			break
+		}
+		top := &stack[len(stack)-1]
+		b, first, end, stack = top.block, top.first, top.end, stack[:len(stack)-1]
 	}
-	slices.Reverse(o.Blocks)
+	slices.Reverse(order)
+	o.Blocks, o.stack = order, stack
 	if o.Reachable = len(o.Blocks); o.Reachable < len(f.Blocks)-1 {
 		for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 			if !o.seen[b] {
 				o.Blocks = append(o.Blocks, b)
-			}
-		}
-	}
-}
-
-func (o *Order) enter(f *Function, b BlockID) {
-	if b != 0 && !o.seen[b] {
-		o.seen[b] = true
-		o.stack = append(o.stack, visit{b, len(o.edges)})
-		for _, succ := range f.Successors(b) {
-			if !o.seen[succ] {
-				o.edges = append(o.edges, succ)
 			}
 		}
 	}

@@ -46,8 +46,8 @@ func Decode(name, text string) (*File, *Error) {
 		f.Text = ""
 		return f, Errorf(f.At(0), "the file is UTF-16 or binary; save it as UTF-8 text")
 	}
-	if i := strings.IndexByte(f.Text, '\r'); i >= 0 && !strings.Contains(f.Text, "\n") {
-		return f, Errorf(f.At(i), "lines end in a lone CR; save the file with LF or CRLF line ends")
+	if !strings.Contains(f.Text, "\n") && strings.Contains(f.Text, "\r") {
+		return f, Errorf(f.At(strings.IndexByte(f.Text, '\r')), "lines end in a lone CR; save the file with LF or CRLF line ends")
 	}
 	return f, nil
 }

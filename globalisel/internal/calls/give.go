@@ -29,7 +29,7 @@ func (l *Lowerer) give(s *list, stack mir.Operand) {
 		}
 		for j := range parts {
 			if p := &parts[j]; p.phys == 0 {
-				l.c.Store(p.carrier, l.c.Offset(base, int64(p.offset)), alignAt(p.offset, s.align))
+				l.c.Store(p.carrier, l.c.Offset(base, int64(p.offset)), pow2.AlignAt(s.align, p.offset))
 			}
 		}
 	}

@@ -7,35 +7,49 @@ import (
 
 // likeness is what instructions share if an Action of kind Alike holds for them all.
 type likeness struct {
-	head    uint64 // the opcode, and the width and ordering of its access
-	a, b, c uint64 // of the first operands: a type, or a predicate
+	head     uint64                       // the opcode, and the width and ordering of its access
+	operands [bytecode.KeyOperands]uint64 // a type, or a predicate
 }
-
-var _ [3]struct{} = [bytecode.KeyOperands]struct{}{} // as many as the table counts on
 
 // alike holds the likenesses that were found legal, each in the one place that its hash gives.
-type alike [512]likeness
+type alike struct {
+	places [512]likeness
+	missed likeness // the last that it did not have
+	place  uint64   // and where that belongs
+}
 
-// lookUp returns the place for an instruction, and its likeness. The operands of nearly every instruction pass through here,
-// so it takes no branch on them: where there are too few, the last stands in again.
-func (l *alike) lookUp(f *mir.Function, in *mir.Instr) (*likeness, likeness) {
-	m, last := &f.Mems[in.Mem], min(in.NumOps, bytecode.KeyOperands)-1
-	k := likeness{head: uint64(in.Op) | uint64(m.Ordering)<<16 | uint64(m.Failure)<<20 | uint64(uint8(last))<<24 | uint64(m.Bits)<<32}
-	if in.NumOps > 0 {
-		operands, regs := f.Operands, f.Regs
-		part := func(i uint32) uint64 {
-			o := &operands[i]
-			v, imm := uint64(regs[o.Reg()].Type), uint64(o.Imm)
-			if o.Kind-mir.KindIntPred <= mir.KindFloatPred-mir.KindIntPred {
-				v = imm
-			}
-			return v
-		}
-		k.a, k.b, k.c = part(in.First), part(in.First+(last+1)/2), part(in.First+last)
+// has reports whether an instruction is like one that was found legal. Nearly every instruction passes through here.
+func (l *alike) has(f *mir.Function, in *mir.Instr) bool {
+	head := uint64(in.Op)
+	if in.NumMems != 0 {
+		m := &f.Mems[in.Mem]
+		head |= uint64(m.Ordering)<<16 | uint64(m.Failure)<<24 | uint64(m.Bits)<<32
 	}
-	return &l[(k.head+k.a<<9+k.b<<18+k.c<<27)*0x9E3779B97F4A7C15>>55], k
+	var a, b, c uint64
+	if ops := f.Operands[in.First:][:in.NumOps]; len(ops) > 0 {
+		if a = likenessOf(f, &ops[0]); len(ops) > 1 {
+			if b = likenessOf(f, &ops[1]); len(ops) > 2 {
+				c = likenessOf(f, &ops[2])
+			}
+		}
+	}
+	place := (head + a<<9 + b<<18 + c<<27) * 0x9E3779B97F4A7C15 >> 55
+	if k := &l.places[place]; k.head == head && k.operands[0] == a && k.operands[1] == b && k.operands[2] == c {
+		return true
+	}
+	l.missed, l.place = likeness{head, [...]uint64{a, b, c}}, place
+	return false
 }
 
-func (k likeness) isIn(place *likeness) bool {
-	return (k.head^place.head)|(k.a^place.a)|(k.b^place.b)|(k.c^place.c) == 0
+func likenessOf(f *mir.Function, o *mir.Operand) uint64 {
+	switch o.Kind {
+	case mir.KindReg:
+		return uint64(f.Regs[o.Index].Type)
+	case mir.KindIntPred, mir.KindFloatPred:
+		return uint64(o.Imm)
+	}
+	return 0
 }
+
+// addMissed adds the instruction that has was last asked about in vain.
+func (l *alike) addMissed() { l.places[l.place] = l.missed }

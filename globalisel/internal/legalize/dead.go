@@ -87,8 +87,8 @@ func (p *Pass) noteCopy(id mir.InstrID) {
 func (p *Pass) forward(id mir.InstrID) (changed uint32) {
 	isCopy, ops := p.isCopy, p.f.Ops(id)
 	for i := range ops {
-		if r := ops[i].Reg(); int(r) < len(isCopy) && isCopy[r] && ops[i].Flags&mir.Def == 0 {
-			if original := p.resolve(r); original != r {
+		if o := &ops[i]; uint(o.Index) < uint(len(isCopy)) && isCopy[o.Index] && o.Kind == mir.KindReg && o.Flags&mir.Def == 0 {
+			if original := p.resolve(o.Reg()); original != o.Reg() {
 				p.f.SetReg(id, i, original)
 				changed++
 			}

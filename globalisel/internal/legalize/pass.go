@@ -68,7 +68,7 @@ func (p *Pass) Run(f *mir.Function, rules Rules) error {
 	p.order = order
 	for _, id := range order {
 		in := &f.Instrs[id]
-		if place, k := p.alike.lookUp(f, in); k.isIn(place) && !mayFold[min(in.Op, mir.FirstTarget)] {
+		if !hasOwnWay[min(in.Op, mir.FirstTarget)] && p.alike.has(f, in) {
 			if len(p.isCopy) > 0 && in.Block != 0 {
 				p.forward(id)
 			}
@@ -86,14 +86,14 @@ func (p *Pass) Run(f *mir.Function, rules Rules) error {
 	return nil
 }
 
-// mayFold has the opcodes for which visit does more than ask the rules, though it may come to that.
-var mayFold = [mir.FirstTarget + 1]bool{
+// hasOwnWay has the opcodes for which visit does more than ask the rules, though it may come to that.
+var hasOwnWay = [mir.FirstTarget + 1]bool{
 	mir.GAnyext: true, mir.GSext: true, mir.GZext: true, mir.GTrunc: true, mir.GMergeValues: true, mir.GUnmergeValues: true,
-	mir.GBitcast: true, mir.GStore: true,
+	mir.GBitcast: true, mir.GStore: true, mir.GCall: true,
 }
 
 // Forget is for when the rules' answers change.
-func (p *Pass) Forget() { clear(p.alike[:]) }
+func (p *Pass) Forget() { p.alike = alike{} }
 
 func (p *Pass) reset(f *mir.Function, rules Rules) {
 	p.f, p.rules, p.props, p.original = f, rules, f.Machine.Props(), mir.InstrID(len(f.Instrs))
@@ -178,14 +178,13 @@ func (p *Pass) visitFrom(first int, depth int32) error {
 
 // ask does with an instruction what the rules say.
 func (p *Pass) ask(id mir.InstrID, depth int32) error {
-	place, k := p.alike.lookUp(p.f, &p.f.Instrs[id])
-	if k.isIn(place) {
+	if p.alike.has(p.f, &p.f.Instrs[id]) {
 		return nil
 	}
 	first := len(p.f.Instrs)
 	switch a := p.rules.Decide(p.f, id); a.Kind {
 	case Alike:
-		*place = k
+		p.alike.addMissed()
 	case Legal:
 	default:
 		return p.rewrite(id, &a, first, depth)

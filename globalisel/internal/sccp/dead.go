@@ -8,85 +8,71 @@ import (
 )
 
 // removeDead removes every instruction that nothing with an effect depends on, and so also cycles of phis. It reports whether
-// there was one.
+// there was one. Each is unused, or a phi, or used only by such as itself, so only those are looked at.
 func (p *Pass) removeDead() bool {
 	f := p.f
-	p.wanted, p.passed = reuse.Zeroed(p.wanted, len(f.Regs)), p.passed[:0]
-	// Going backwards meets most instructions after their users, and leaves only the rest to a worklist.
-	instrs, operands, wanted := f.Instrs, f.Operands, p.wanted
-	for _, b := range slices.Backward(p.order.Blocks) {
-		for id := f.Blocks[b].Last; id != 0; id = instrs[id].Prev {
-			in := &instrs[id]
-			ops := operands[in.First:][:in.NumOps]
-			if in.NumDefs != 0 && !wanted[ops[0].Reg()] && !p.isWanted(id) && p.removable(id) {
-				p.passed = append(p.passed, id)
-			} else if p.props.Of(in.Op)&mir.IsDebug == 0 {
-				for i := range ops {
-					wanted[used(&ops[i])] = true
+	p.isDoubted, p.counts, p.doubted = reuse.Zeroed(p.isDoubted, len(f.Instrs)), reuse.Zeroed(p.counts, len(f.Regs)), p.doubted[:0]
+	for r, regs := 1, f.Regs; r < len(regs); r++ {
+		if regs[r].Uses == 0 && regs[r].Def != 0 && !p.hasSureUse(regs[r].Def) {
+			p.doubt(regs[r].Def)
+		}
+	}
+	for _, b := range p.order.Blocks {
+		for id := f.Blocks[b].First; p.isPhi(id); id = f.Instrs[id].Next {
+			p.doubt(id)
+		}
+	}
+	for n := 0; n < len(p.doubted); n++ {
+		for i, ops := 0, f.Ops(p.doubted[n]); i < len(ops); i++ {
+			if o := &ops[i]; isUse(o) {
+				if p.counts[o.Index]++; p.counts[o.Index] == f.Regs[o.Index].Uses && !p.hasSureUse(f.Regs[o.Index].Def) {
+					p.doubt(f.Regs[o.Index].Def)
 				}
 			}
 		}
 	}
-	if p.reconsider(); len(p.passed) == 0 {
-		return false
-	}
-	p.wantOutside()
-	p.reconsider()
-	for _, id := range p.passed {
-		p.remove(id)
-	}
-	return len(p.passed) > 0
-}
-
-// used returns the register of an operand that counts as a use, or 0.
-func used(o *mir.Operand) mir.Reg {
-	r := o.Reg()
-	if o.Flags&(mir.Def|mir.Debug) != 0 {
-		r = 0
-	}
-	return r
-}
-
-func (p *Pass) isWanted(id mir.InstrID) bool {
-	return slices.ContainsFunc(p.f.Ops(id), func(o mir.Operand) bool { return o.Kind == mir.KindReg && o.Flags&mir.Def != 0 && p.wanted[o.Index] })
-}
-
-// reconsider takes off p.passed those that have come to be wanted, and all that they depend on.
-func (p *Pass) reconsider() {
-	p.stack = p.stack[:0]
-	for _, id := range p.passed {
-		if p.isWanted(id) {
-			p.stack = append(p.stack, id)
+	for _, id := range p.doubted {
+		if p.isDoubted[id] && p.hasSureUse(id) {
+			p.keep(id)
 		}
 	}
+	removed := false
+	for _, id := range p.doubted {
+		if p.isDoubted[id] {
+			p.remove(id)
+			removed = true
+		}
+	}
+	return removed
+}
+
+func isUse(o *mir.Operand) bool { return o.Kind == mir.KindReg && o.Flags&(mir.Def|mir.Debug) == 0 }
+
+func (p *Pass) doubt(id mir.InstrID) {
+	if !p.isDoubted[id] && p.removable(id) {
+		p.isDoubted[id], p.doubted = true, append(p.doubted, id)
+	}
+}
+
+// hasSureUse reports whether a result has a use that was never doubted, which may be in the text outside the body.
+func (p *Pass) hasSureUse(id mir.InstrID) bool {
+	for i, results := 0, p.f.Ops(id)[:p.f.Instrs[id].NumDefs]; i < len(results); i++ {
+		if r := results[i].Reg(); r == 0 || p.f.Regs[r].Uses > p.counts[r] {
+			return true
+		}
+	}
+	return false
+}
+
+// keep ends the doubt about an instruction, and about all that it depends on.
+func (p *Pass) keep(id mir.InstrID) {
+	p.isDoubted[id], p.stack = false, append(p.stack[:0], id)
 	for len(p.stack) > 0 {
 		ops := p.f.Ops(p.stack[len(p.stack)-1])
 		p.stack = p.stack[:len(p.stack)-1]
 		for i := range ops {
-			if r := used(&ops[i]); r != 0 && !p.wanted[r] {
-				if def := p.f.Regs[r].Def; !p.isWanted(def) {
-					p.stack = append(p.stack, def)
-				}
-				p.wanted[r] = true
-			}
-		}
-	}
-	p.passed = slices.DeleteFunc(p.passed, p.isWanted)
-}
-
-// wantOutside marks the registers that the text names outside the body.
-func (p *Pass) wantOutside() {
-	f := p.f
-	p.counts = reuse.Zeroed(p.counts, len(f.Regs))
-	for _, id := range p.passed {
-		for i, ops := 0, f.Ops(id); i < len(ops); i++ {
-			p.counts[used(&ops[i])]++
-		}
-	}
-	for _, id := range p.passed {
-		for _, o := range f.Ops(id) {
-			if r := o.Reg(); r != 0 && o.Flags&mir.Def != 0 && f.Regs[r].Uses > p.counts[r] {
-				p.wanted[r] = true
+			if def := p.f.Regs[ops[i].Reg()].Def; isUse(&ops[i]) && p.isDoubted[def] {
+				p.isDoubted[def], p.stack = false, append(p.stack, def)
 			}
 		}
 	}
@@ -101,5 +87,5 @@ func (p *Pass) removable(id mir.InstrID) bool {
 	return in.NumDefs > 0 && props&mir.IsDebug == 0 && props&(mir.MayStore|mir.HasEffects|mir.Terminator) == 0 &&
 		(in.Op < mir.FirstTarget || props&mir.IsGeneric != 0) &&
 		!slices.ContainsFunc(f.Mems[in.Mem:][:in.NumMems], func(m mir.Mem) bool { return !m.IsSimple() }) &&
-		!slices.ContainsFunc(f.Ops(id), func(o mir.Operand) bool { return o.Flags&mir.Def != 0 && o.Kind != mir.KindReg })
+		(props&mir.IsPhi != 0 || !slices.ContainsFunc(f.Ops(id)[in.NumDefs:], func(o mir.Operand) bool { return o.Flags&mir.Def != 0 }))
 }

@@ -37,12 +37,12 @@ type Pass struct {
 	spare    int32   // the first position that no block has
 	queue    queue
 
-	in, out []arith.Value
-	fallen  []mir.Reg
-	wanted  []bool        // by Reg
-	passed  []mir.InstrID // what nothing wanted when it was met
-	counts  []uint32      // by Reg, its uses by those
-	stack   []mir.InstrID
+	in, out   []arith.Value
+	fallen    []mir.Reg
+	doubted   []mir.InstrID // those that may be dead
+	isDoubted []bool        // by InstrID
+	counts    []uint32      // by Reg, its uses by those
+	stack     []mir.InstrID
 }
 
 // Run replaces the values of f that are constants or copies, folds branches, and removes what is then
