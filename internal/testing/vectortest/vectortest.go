@@ -5,6 +5,7 @@ package vectortest
 import (
 	_ "embed"
 	"fmt"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -64,6 +65,11 @@ func Target(tb testing.TB) compiletest.Target {
 
 // Run runs the cases of each level. If no level is left out, each rule of the files must fire.
 func (s Suite) Run(t *testing.T) {
+	for _, pattern := range s.Files {
+		if names, _ := fs.Glob(targets.Sources, "x86/"+pattern); names == nil {
+			t.Fatalf("x86 has no file %s", pattern)
+		}
+	}
 	x := Target(t)
 	var mutex sync.Mutex
 	fired, levels := map[string]int{}, 0
