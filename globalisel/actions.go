@@ -1,13 +1,13 @@
 package globalisel
 
 import (
-	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/bytecode"
+	"github.com/tblgen/tblgen/internal/pow2"
 )
 
 // emitter is the state of following a plan, which adds instructions before the root.
@@ -31,7 +31,7 @@ type poolKey struct {
 
 // apply replaces an instruction by what the rule at an Accept emits.
 func (s *Selector) apply(id mir.InstrID, accept uint32) {
-	f, m, p := s.f, &s.match, s.planFor(accept)
+	f, p := s.f, s.planFor(accept)
 	p.fired++
 	f.Frame |= p.frame
 	s.root, s.rule, s.generic = id, p.rule, 0
@@ -55,10 +55,6 @@ func (s *Selector) apply(id mir.InstrID, accept uint32) {
 			}
 			s.release(id, f.Operands[first:end])
 			return
-		case bytecode.Memory:
-			if id := m.Slots[st.frame+st.a].Instr; id != 0 {
-				s.addAccess(f.Instrs[id].Mem)
-			}
 		case becomePhi:
 			s.becomePhi()
 			return
@@ -84,7 +80,7 @@ func (s *Selector) act(st *step) {
 	switch m.Frame = st.frame; st.op {
 	case loadCell:
 		if p := &s.patches[st.patches.first]; p.from == fromImage {
-			cells[0] = s.images[st.image.first]
+			cells[0] = s.images[st.word]
 		} else if cells[0] = *s.operandOf(p); cells[0].Kind == mir.KindConst {
 			cells[0] = mir.Imm(cells[0].Imm)
 		}
@@ -113,7 +109,7 @@ func (s *Selector) act(st *step) {
 		f.Symbols = append(f.Symbols, mir.Symbol{Name: s.table.Names[st.word]})
 		cells[0] = mir.Operand{Kind: mir.KindGlobal, Index: uint32(len(f.Symbols) - 1)}
 	case bytecode.PushSlot:
-		cells[0] = f.NewStackObject(int(st.b), alignmentFor(int(st.b)))
+		cells[0] = f.NewStackObject(int(st.b), pow2.Ceil(int(st.b)))
 	case bytecode.AddOffset:
 		cells[0].Imm += cells[1].Imm
 	case bytecode.SetReloc:
@@ -123,6 +119,8 @@ func (s *Selector) act(st *step) {
 	case bytecode.Constrain:
 		s.constrain(&cells[0], mir.ClassID(st.b))
 		cells[0].Sub = uint16(st.word)
+	case bytecode.Memory:
+		s.addAccessOf(st.frame + st.a)
 	case bytecode.Access:
 		s.addAccess(f.AddMem(s.ownAccess(mir.MemFlags(st.a), uint32(st.b), cells)))
 	case bytecode.Constant:
@@ -132,8 +130,12 @@ func (s *Selector) act(st *step) {
 	}
 }
 
-// alignmentFor returns the natural alignment of an object of the given size in bytes.
-func alignmentFor(size int) int { return 1 << bits.Len(uint(max(1, size)-1)) }
+// addAccessOf adds the access of the instruction in a slot, if there is one.
+func (s *Selector) addAccessOf(slot uint8) {
+	if id := s.match.Slots[slot].Instr; id != 0 {
+		s.addAccess(s.f.Instrs[id].Mem)
+	}
+}
 
 // addAccess adds an access to those of the next instruction, which must lie side by side.
 func (s *Selector) addAccess(mem uint32) {
@@ -158,7 +160,7 @@ func (s *Selector) ownAccess(flags mir.MemFlags, bits uint32, operands []mir.Ope
 		case o.Kind == mir.KindFrame:
 			return m
 		case o.Kind == mir.KindPool || s.pointsIntoPool(o.Reg()):
-			m.Flags, m.Place, m.Align = flags|mir.MemInvariant, s.f.AddString("constant-pool"), uint32(alignmentFor(int(bits/8)))
+			m.Flags, m.Place, m.Align = flags|mir.MemInvariant, s.f.AddString("constant-pool"), uint32(pow2.Ceil(int(bits/8)))
 			return m
 		case o.Kind == mir.KindGlobal && s.mach.Relocs[o.Sub].GOT:
 			m.Flags, m.Place, m.Align = flags|mir.MemInvariant, s.f.AddString("got"), bits/8
@@ -194,7 +196,7 @@ func (s *Selector) pool(o mir.Operand, width uint16) mir.Operand {
 		if s.pooled == nil {
 			s.pooled = map[poolKey]mir.Operand{}
 		}
-		entry = f.AddPoolEntry(mir.PoolEntry{Align: alignmentFor(int(width / 8)), Value: text, Bits: int(width), Low: uint64(o.Imm), High: uint64(o.Sub)})
+		entry = f.AddPoolEntry(mir.PoolEntry{Align: pow2.Ceil(int(width / 8)), Value: text, Bits: int(width), Low: uint64(o.Imm), High: uint64(o.Sub)})
 		s.pooled[key] = entry
 	}
 	return entry

@@ -17,7 +17,7 @@ type result struct {
 func (s *Selector) emit(st *step, inPlace bool) mir.InstrID {
 	f, id := s.f, s.root
 	first := uint32(len(f.Operands))
-	f.Operands = append(f.Operands, s.images[st.image.first:st.image.end]...)
+	f.Operands = append(f.Operands, s.images[st.cells.first:st.cells.end]...)
 	patches := s.patches[st.patches.first:st.patches.end]
 	for ; len(patches) > 0 && patches[0].from < rootResult; patches = patches[1:] {
 		p := &patches[0]
@@ -55,8 +55,11 @@ func (s *Selector) emit(st *step, inPlace bool) mir.InstrID {
 		}
 		f.Operands[first+p.at].Index, f.Regs[r].Def = uint32(r), id
 	}
+	if st.access {
+		s.addAccessOf(st.frame)
+	}
 	in := &f.Instrs[id]
-	in.Op, in.NumDefs, in.Flags, in.First, in.NumOps = mir.Opcode(st.b), st.numDefs, st.flags, first, st.image.end-st.image.first
+	in.Op, in.NumDefs, in.Flags, in.First, in.NumOps = mir.Opcode(st.b), uint16(st.a), mir.Flags(st.word), first, st.cells.end-st.cells.first
 	in.Mem, in.NumMems, s.mem, s.numMems = s.mem, s.numMems, 0, 0
 	next := in.Next
 	if len(s.results) > 0 {

@@ -129,9 +129,9 @@ func (s *Selector) draftGeneric(st step, temps uint8) uint32 {
 func (s *Selector) draftLoads(operands []place) span {
 	cells := s.draft.newCells(uint32(len(operands)))
 	for i, o := range operands {
-		cell, image, patches := cells.first+uint32(i), uint32(len(s.images)), uint32(len(s.patches))
+		cell, constant, patches := cells.first+uint32(i), uint32(len(s.images)), uint32(len(s.patches))
 		s.images, s.patches = append(s.images, o.constant), append(s.patches, o.patch)
-		s.steps = append(s.steps, step{op: loadCell, cells: span{cell, cell + 1}, image: span{image, image + 1}, patches: span{patches, patches + 1}})
+		s.steps = append(s.steps, step{op: loadCell, cells: span{cell, cell + 1}, word: constant, patches: span{patches, patches + 1}})
 	}
 	return cells
 }
@@ -143,7 +143,7 @@ func (s *Selector) draftEmit(st step, operands []place, dests []uint32, temps ui
 		return desc == &builtin || result < len(desc.Outs) && desc.Outs[result].Fixed == 0
 	}
 	s.draftFixedInputs(desc, operands)
-	st.flags, st.image.first, st.patches.first = desc.Flags, uint32(len(s.images)), uint32(len(s.patches))
+	st.a, st.word, st.cells.first, st.patches.first = 0, uint32(desc.Flags), uint32(len(s.images)), uint32(len(s.patches))
 
 	result := mir.Reg(0).Def()
 	if desc.Props&mir.WritesEarly != 0 {
@@ -152,7 +152,7 @@ func (s *Selector) draftEmit(st step, operands []place, dests []uint32, temps ui
 	for i := range dests {
 		if explicit(i) {
 			s.images = append(s.images, result)
-			st.numDefs++
+			st.a++
 		}
 	}
 	for i, o := range operands {
@@ -174,7 +174,10 @@ func (s *Selector) draftEmit(st step, operands []place, dests []uint32, temps ui
 		}
 	}
 	s.draftImplicit(desc, dests, temps)
-	st.image.end, st.patches.end = uint32(len(s.images)), uint32(len(s.patches))
+	st.cells.end, st.patches.end = uint32(len(s.images)), uint32(len(s.patches))
+	if last := len(s.steps) - 1; last >= 0 && s.steps[last].op == bytecode.Memory {
+		st.access, st.frame, s.steps = true, s.steps[last].frame+s.steps[last].a, s.steps[:last]
+	}
 	s.steps = append(s.steps, st)
 }
 
@@ -208,7 +211,7 @@ func (s *Selector) draftInput(st *step, o place, in mir.OperandDesc) {
 		o.wrap = 64 - in.Bits
 	}
 	if o.from != fromImage {
-		o.at, o.class, o.bank = uint32(len(s.images))-st.image.first, in.Class, s.mach.Classes[in.Class].Bank
+		o.at, o.class, o.bank = uint32(len(s.images))-st.cells.first, in.Class, s.mach.Classes[in.Class].Bank
 		s.patches = append(s.patches, o.patch)
 	} else if o.constant.Kind == mir.KindImm {
 		o.constant.Imm = mir.SignExtend(o.constant.Imm, int(in.Bits))
