@@ -12,15 +12,16 @@ func (s *Selector) isOrdinary(t mir.Type) bool { return s.ordinary>>(t.Shape()-1
 // most, and reports whether f is one. Then the first mappings need no repair, so both modes take them.
 func (s *Selector) allInFirstBank() bool {
 	instrs, regs, operands := s.f.Instrs, s.f.Regs, s.f.Operands
-	var strange uint64
+	s.allOrdinary = false
 	var banks mir.BankID
 	for i, ordinary := 0, s.ordinary; i < len(regs); i++ {
 		r := &regs[i]
-		if banks |= r.Bank; r.Type != 0 {
-			strange |= ordinary>>(table.WidthKey(r)-1)&1 ^ 1
+		banks |= r.Bank
+		if width := table.WidthKey(r) - 1; (width >= 64 || ordinary>>(width&63)&1 == 0) && r.Type != 0 {
+			return false
 		}
 	}
-	if s.allOrdinary = strange == 0; !s.allOrdinary || banks > 1 {
+	if s.allOrdinary = true; banks > 1 {
 		return false
 	}
 	leaves, banksOf := s.leavesFirst, s.banksOf
