@@ -1,4 +1,4 @@
-// Package td loads a target description from TOML.
+// Package td loads a target description from TOML, in the format that docs/target-format.md describes.
 //
 // Loading resolves includes, expands templates and parses patterns and conditions. Every record keeps its
 // position, down to the column inside a string, and the result does not depend on the order of keys.
