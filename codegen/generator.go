@@ -18,8 +18,8 @@ import (
 // goroutine. Call Prepare before a function is legalized, and Allocate and Finish after it is selected. After an error,
 // which is a *mir.Error if the function is at fault, the function is of no further use.
 type Generator struct {
-	// Check has Allocate follow every value through its result, and fail if one could be lost.
-	Check bool
+	// Verify has Allocate follow every value through its result, and fail if one could be lost.
+	Verify bool
 
 	mechanics Mechanics
 	branches  branches.Pass
@@ -54,11 +54,11 @@ func (g *Generator) Allocate(f *mir.Function) error {
 	g.graph.Compute(f)
 	g.sink.Run(f, &g.graph, g.mechanics.StackPointer())
 	reserved := g.mechanics.Reserve(f)
-	if g.checker.Reserved = reserved; g.Check {
+	if g.checker.Reserved = reserved; g.Verify {
 		g.checker.Before(f)
 	}
 	err := g.allocator.Run(f, &g.graph, regalloc.Options{Reserved: reserved, Jump: g.mechanics.Jump(), Folds: g.mechanics.Folds})
-	if err == nil && g.Check {
+	if err == nil && g.Verify {
 		err = g.checker.After(f)
 	}
 	g.allocated = f

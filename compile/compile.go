@@ -34,7 +34,7 @@ type Options struct {
 	Form     Form
 	CPU      string // if set, it takes the place of each function's CPU and features
 	Features string // applied last, such as "+bmi,-avx"
-	Jobs     int
+	Jobs     int    // how many functions are compiled at once; 0 for as many as there are cores
 
 	// Stages lists the stages after which the form MIR shows a function, of those that Stages returns. If it is empty, it
 	// shows all.

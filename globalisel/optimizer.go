@@ -17,8 +17,8 @@ import (
 type Optimizer struct {
 	// FoldConstants has Combine replace each instruction whose operands are all constants by its value, and fold chains of shuffles.
 	FoldConstants bool
-	// Quick is for running Propagate just after Combine, in about half the time and with nearly all the gain. Combine then
-	// goes back only to the users and operands of what it changed, and Propagate tries combines only on what it changed.
+	// Quick gives up the last few rewrites for speed, as package compile does, and is for running Propagate just after Combine.
+	// Combine may then end while a combine still matches, and Propagate relies on what Combine has done.
 	Quick bool
 
 	target      *Selector                   // or nil

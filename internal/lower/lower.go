@@ -30,7 +30,7 @@ func New(target *globalisel.Target, backend codegen.Backend, verify bool, combin
 		Selector: globalisel.NewSelector(target), Assembler: codegen.NewAssembler(backend.Encoder), generator: codegen.NewGenerator(backend),
 		optimizer: globalisel.NewOptimizer(target, append([]*globalisel.Target{target}, combines...)...), legalizer: globalisel.NewLegalizer(target),
 	}
-	p.optimizer.FoldConstants, p.optimizer.Quick, p.generator.Check = true, true, verify
+	p.optimizer.FoldConstants, p.optimizer.Quick, p.generator.Verify = true, true, verify
 	return p
 }
 
@@ -99,7 +99,7 @@ func (p *Pipeline) SelectAll(functions []mir.Function, errs []error, after func(
 
 func (p *Pipeline) runStage(i int, f *mir.Function) error {
 	stage := &stages[i]
-	if err := stage.run(p, f); err != nil || !p.generator.Check || stage.selected {
+	if err := stage.run(p, f); err != nil || !p.generator.Verify || stage.selected {
 		return err
 	}
 	if err := p.verifier.Verify(f); err != nil {
