@@ -219,7 +219,9 @@ func (c *compiler) elaborate() {
 // compile elaborates and orders the rules, and starts to lay out the table. Until awaitTable, nothing may elaborate
 // a pattern or use the table or the pools; comparing the rules does neither.
 func (c *compiler) compile() {
-	c.elaborate()
+	if c.elaborate(); c.own.work < 0 { // comparing so many would only delay the error
+		c.candidates, c.combines = nil, nil
+	}
 	if c.orderRules(); c.errs.Err() == nil {
 		c.layout = sync.OnceValue(func() *diag.Error { return diag.Catch(func() { c.finish(c.candidates, c.mappings(c.candidates)) }) })
 		go func(layout func() *diag.Error) { _ = layout() }(c.layout) // awaitTable gets the fault

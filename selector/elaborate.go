@@ -235,6 +235,7 @@ func (d *drafter) variants(rule *model.Rule, m mode, callee *fragment) (list []*
 			}
 			diag.Throw(err)
 		}
+		d.work -= min(d.work, len(list)/4) // seeking a repeat is most of the work for a rule with many variants
 		if !slices.ContainsFunc(list, v.repeats) {
 			list = append(list, v)
 		}
