@@ -49,7 +49,10 @@ The exit status is 1 if there is none.`,
 				}
 				errs = append(errs, err)
 			}
-			if err := errors.Join(append(errs, writeOutput(cmd, output, lines...))...); err != nil || len(lines) > 0 {
+			if len(lines) > 0 || errors.Join(errs...) == nil {
+				errs = append(errs, writeOutput(cmd, output, lines...))
+			}
+			if err := errors.Join(errs...); err != nil || len(lines) > 0 {
 				return err
 			}
 			return errQuiet
