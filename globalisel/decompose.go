@@ -124,7 +124,7 @@ func (s *Selector) cutLike(lane mir.Type, operands []mir.Operand) {
 }
 
 // insertGeneric adds a generic instruction before the root, for the walk to come back to.
-func (s *Selector) insertGeneric(op mir.Opcode, results int, operands []mir.Operand) mir.InstrID {
+func (s *Selector) insertGeneric(op mir.Opcode, results int, operands []mir.Operand) {
 	f := s.f
 	id := s.insertAt(s.root, f.Instrs[s.root].Block, s.root, op, results, operands...)
 	if s.origins == nil {
@@ -132,7 +132,6 @@ func (s *Selector) insertGeneric(op mir.Opcode, results int, operands []mir.Oper
 	}
 	s.generic, s.origins[id] = id, origin{&s.table.Rules[s.rule], s.root, s.origins[s.root].depth + 1}
 	s.inheritEpoch(id)
-	return id
 }
 
 // tooDeep names the rules that led to an instruction.
