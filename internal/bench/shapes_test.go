@@ -52,6 +52,10 @@ var irShapes = shapes{
 		return irFunction("br label %a0\n" + repeat(n, "a#:\n%v# = load volatile i32, ptr %p\n%c# = icmp eq i32 %v#, %x0\nbr i1 %c#, label %end, label %a#+\n") + "a~:\nbr label %end\n" +
 			"end:\n%r = phi i32 " + repeat(n, "[#, %a#], ") + "[%x0, %a~]\nstore i32 %r, ptr %p\nret i32 %r")
 	},
+	"far-live": func(n int) string {
+		return irFunction(repeat(n, "%v# = load volatile i32, ptr %p\n") + "br label %a0\n" +
+			repeat(n, "a#:\n%x#+ = xor i32 %x#, %v#\n%c# = icmp eq i32 %x#+, 0\nbr i1 %c#, label %end, label %a#+\n") + "a~:\nret i32 %x~\nend:\nret i32 0")
+	},
 	"atomics": func(n int) string {
 		return irFunction(repeat(n, "%x#+ = atomicrmw uinc_wrap ptr %p, i32 %x# seq_cst\n") + "ret i32 %x~")
 	},

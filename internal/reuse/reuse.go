@@ -18,3 +18,6 @@ func Sized[T any](s []T, n int) []T {
 	}
 	return s[:n]
 }
+
+// Emptied returns an empty slice with room for n. Growing to that by appending would touch five times the memory.
+func Emptied[T any](s []T, n int) []T { return Sized(s, n)[:0] }

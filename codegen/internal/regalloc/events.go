@@ -2,6 +2,7 @@ package regalloc
 
 import (
 	"math"
+	"sort"
 
 	"github.com/tblgen/tblgen/internal/reuse"
 )
@@ -22,6 +23,7 @@ type event struct {
 const (
 	remakeCost = 0.6           // of making a value again, where a load costs 1
 	never      = math.MaxInt32 // later than any visit
+	nearby     = 64            // how many events a search may pass, which keeps the work linear
 )
 
 // listEvents goes backwards, so that each event can lead to the next. It also sums up the weights of the webs.
@@ -93,10 +95,8 @@ func (a *Allocator) shareOfRemade(v *value, r *ref) float32 {
 	return remakeCost
 }
 
-// nextVisit returns the first visit to a web at or after a position that the scan has not passed. Where that would take
-// long to find, it says that the web is read there.
+// nextVisit returns the first visit to a web at or after a position that the scan has not passed.
 func (a *Allocator) nextVisit(w *web, at int32) int32 {
-	const farthest = 32 // events
 	if w.brief {
 		return 2 * a.ranges[w.ranges.to-1].to
 	}
@@ -106,12 +106,25 @@ func (a *Allocator) nextVisit(w *web, at int32) int32 {
 	}
 	e := &events[w.event]
 	for n := 0; e.visit < 2*at; n++ {
-		if e = &events[e.next]; n == farthest {
-			return 2 * at
+		if e = &events[e.next]; n == nearby {
+			return a.farVisit(w, at)
 		}
 	}
 	if events[e.next].visit == e.visit&^1 { // an instruction lists its results before what it reads
 		return e.visit &^ 1
 	}
 	return e.visit
+}
+
+// farVisit is nextVisit for a position that lies many of the web's events ahead. It looks only at what is near that.
+func (a *Allocator) farVisit(w *web, at int32) int32 {
+	events := a.events[a.blocks[0].events:]
+	events = events[sort.Search(len(events), func(i int) bool { return events[i].visit >= 2*at }):]
+	visit := int32(never)
+	for _, e := range events[:min(len(events), nearby)] {
+		if &a.webs[a.values[e.value].web] == w {
+			visit = min(visit, e.visit)
+		}
+	}
+	return visit
 }

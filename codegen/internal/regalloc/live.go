@@ -92,21 +92,21 @@ func (a *Allocator) sortUses() {
 func (a *Allocator) follow(g *group, members []valueID, uses []farUse) {
 	first, last := a.values[members[0]].block, a.values[members[len(members)-1]].block
 	for k, id := range members {
-		v := &a.values[id]
-		a.flows[v.block].made |= 1 << (k & 63)
-		a.bounds[k] = append(a.bounds[k][:0], v.start)
+		a.bounds[k] = append(a.bounds[k][:0], a.values[id].start)
 	}
 	for _, u := range uses {
-		if u.block < first {
+		if last = max(last, u.block); u.block < first {
 			a.failUndefined(members, 1<<u.value)
 			return
 		}
-		f, bit := &a.flows[u.block], uint64(1)<<(u.value&63)
-		if f.in, last = f.in|bit, max(last, u.block); u.at == a.blocks[u.block].to {
-			f.out |= bit
-		}
 	}
-	last, done := a.propagate(members, first, last)
+	limit, done := max(a.steam, 256), false
+	if int(last-first) > limit {
+		last = first
+	} else {
+		a.seed(members, uses)
+		last, done = a.propagate(members, first, last, limit)
+	}
 	if g.sets = int32(len(a.sets)); done {
 		g.firstBlock, g.blocks = first, uint32(last+1-first)
 		a.findBounds(first, last, uses)
@@ -127,14 +127,26 @@ func (a *Allocator) follow(g *group, members []valueID, uses []farUse) {
 	}
 }
 
+func (a *Allocator) seed(members []valueID, uses []farUse) {
+	for k, id := range members {
+		a.flows[a.values[id].block].made |= 1 << (k & 63)
+	}
+	for _, u := range uses {
+		f, bit := &a.flows[u.block], uint64(1)<<(u.value&63)
+		if f.in |= bit; u.at == a.blocks[u.block].to {
+			f.out |= bit
+		}
+	}
+}
+
 func (a *Allocator) failUndefined(members []valueID, set uint64) {
 	a.fail(a.values[members[bits.TrailingZeros64(set)]].def, "its result is used where it is not defined")
 }
 
-// propagate passes what is live into each block on to those that lead to it, unless that takes too long. It returns the
+// propagate passes what is live into each block on to those that lead to it, in at most so many steps. It returns the
 // last block that it has reached.
-func (a *Allocator) propagate(members []valueID, first, last int32) (reached int32, done bool) {
-	flows, limit := a.flows, max(a.steam, 256)
+func (a *Allocator) propagate(members []valueID, first, last int32, limit int) (reached int32, done bool) {
+	flows := a.flows
 	for b := last; b > first; {
 		f, next := &flows[b], b-1
 		if fresh := f.in &^ f.sent; fresh != 0 {
@@ -144,6 +156,10 @@ func (a *Allocator) propagate(members []valueID, first, last int32) (reached int
 				from := a.edges[in].from
 				if from < first {
 					a.failUndefined(members, fresh)
+					return last, false
+				}
+				if int(from-b) > limit {
+					a.steam = 0
 					return last, false
 				}
 				p := &flows[from]

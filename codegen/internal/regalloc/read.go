@@ -113,12 +113,14 @@ func (a *Allocator) refsAt(at int32) []ref { return a.refs[a.steps[at].refs:a.st
 // read lists the steps and the values, and removes the phis and the copies between virtual registers.
 func (a *Allocator) read() {
 	f := a.f
-	a.steps, a.refs, a.phis, a.copies, a.far = a.steps[:0], a.refs[:0], a.phis[:0], a.copies[:0], a.far[:0]
+	n := len(f.Regs) // most are dead by now, but the rest follow from them
+	a.steps, a.refs, a.values, a.far = reuse.Emptied(a.steps, n), reuse.Emptied(a.refs, n+n/4), reuse.Emptied(a.values, n/2), reuse.Emptied(a.far, n/2)
+	a.phis, a.copies = a.phis[:0], a.copies[:0]
 	a.tied, a.lone, a.flagged, a.framed, a.firstAdded, a.pseudos = a.tied[:0], a.lone[:0], a.flagged[:0], a.framed[:0], mir.InstrID(len(f.Instrs)), false
 	if d := a.m.Desc(a.o.Jump); d != nil {
 		a.pseudos = d.Expansion != nil
 	}
-	a.values, a.names = append(a.values[:0], value{}, value{reg: none, block: -1, web: undefined}), reuse.Zeroed(a.names, len(f.Regs))
+	a.values, a.names = append(a.values, value{}, value{reg: none, block: -1, web: undefined}), reuse.Zeroed(a.names, len(f.Regs))
 	a.defined, a.changed = reuse.Zeroed(a.defined, len(a.physicals)), reuse.Zeroed(a.changed, len(a.physicals))
 	first, count := mir.FirstTarget+mir.Opcode(len(a.m.Generic)), mir.Opcode(len(a.m.Instrs))
 	for i := range a.blocks {

@@ -3,6 +3,8 @@ package regalloc
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // scanning is the state of the walk over the instructions.
@@ -102,7 +104,7 @@ func (a *Allocator) snapshot(s *state) {
 }
 
 func (a *Allocator) scan() {
-	a.busy, a.dirty, a.stamp, a.states = 0, 0, 0, a.states[:0]
+	a.busy, a.dirty, a.stamp, a.states = 0, 0, 0, reuse.Emptied(a.states, 24*len(a.blocks)+maxUnits)
 	a.stores, a.accesses = a.stores[:0], a.accesses[:0]
 	a.planFunction()
 	for i := range a.blocks {

@@ -41,16 +41,17 @@ func replaced(from, to *mir.InstrDesc) int {
 		return -1
 	}
 	operand := 0
-	for i, od := range slices.Concat(from.Outs, from.Ins) {
-		if i -= len(from.Outs); i >= 0 && to.Ins[i].Name == to.Ins[i+addressOperands-1].Name {
+	for _, od := range from.Outs {
+		operand += count(od.Fixed == 0)
+	}
+	for i, od := range from.Ins {
+		if to.Ins[i].Name == to.Ins[i+addressOperands-1].Name {
 			if od.Class != 0 && od.Fixed == 0 && alike(from.Ins[:i], to.Ins[:i]) && alike(from.Ins[i+1:], to.Ins[i+addressOperands:]) {
 				return operand
 			}
 			break
 		}
-		if od.Fixed == 0 {
-			operand++
-		}
+		operand += count(od.Fixed == 0)
 	}
 	return -1
 }

@@ -83,9 +83,9 @@ const addressOperands = 5
 
 func (e *encoder) parse(d *mir.InstrDesc) *syntax {
 	s := new(syntax)
-	for _, od := range slices.Concat(d.Outs, d.Ins) {
-		if od.Fixed == 0 {
-			s.operands++
+	for _, list := range [...][]mir.OperandDesc{d.Outs, d.Ins} {
+		for i := range list {
+			s.operands += uint32(count(list[i].Fixed == 0))
 		}
 	}
 	switch s.pieces, s.fault = e.parseAsm(d); {
