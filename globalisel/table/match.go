@@ -34,7 +34,7 @@ type Match struct {
 	asked   [4]mir.Reg
 	answers [4]known
 
-	sealed
+	sealed //nolint:unused // package shuffle calls its method
 	store  *vectors
 	stored bool // what those two hold is of this root
 }

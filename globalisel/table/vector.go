@@ -17,7 +17,7 @@ const (
 )
 
 // sealed is unexported so that the field of Match is too.
-type sealed = shuffle.Sealed
+type sealed = shuffle.Sealed //nolint:unused // as that field is
 
 // vectors holds the masks of the root in hand.
 type vectors struct {
