@@ -158,9 +158,8 @@ func (a *Assembler) encodeBlock(b mir.BlockID) error {
 		a.piece.align = max(a.piece.align, int64(align))
 	}
 	a.starts[b] = a.here()
-	for id, next := f.Blocks[b].First, mir.InstrID(0); id != 0; id = next {
-		op := f.Instrs[id].Op
-		switch next = f.Instrs[id].Next; {
+	for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
+		switch op := f.Instrs[id].Op; {
 		case op == mir.Cfi:
 			a.changes = append(a.changes, frameChange{a.here(), id})
 			continue

@@ -6,8 +6,6 @@ import "github.com/tblgen/tblgen/globalisel/mir"
 func (c *Cursor) Physical(op mir.Opcode, results int, operands ...mir.Operand) mir.InstrID {
 	f := c.F
 	c.link(op, uint32(len(operands))).NumDefs = uint16(results)
-	for _, o := range operands {
-		f.Operands = append(f.Operands, o)
-	}
+	f.Operands = append(f.Operands, operands...)
 	return mir.InstrID(len(f.Instrs) - 1)
 }

@@ -92,7 +92,8 @@ func (p *Pass) link() {
 			}
 			for ; b != 0; last, b = b, p.blocks[b].next {
 				f.Blocks[last].Next, f.Blocks[b].Next = b, 0
-				if header := g.Loop[p.blocks[b].like]; header != 0 && !g.Inside(p.blocks[last].like, header) && p.isTight(header) && 2*p.blocks[b].freq > g.Freq[header] {
+				header := g.Loop[p.blocks[b].like]
+				if header != 0 && !g.Inside(p.blocks[last].like, header) && p.isTight(header) && 2*p.blocks[b].freq > g.Freq[header] {
 					f.Blocks[b].Align = loopAlign
 				}
 			}

@@ -66,15 +66,6 @@ func (a *Allocator) enter(b *block) {
 	}
 }
 
-// holdAll puts into a set of free registers what another state has there.
-func (a *Allocator) holdAll(holders *[maxUnits]valueID, set, dirty mask) {
-	a.busy, a.dirty = a.busy|set, a.dirty|dirty&set
-	for ; set != 0; set &= set - 1 {
-		r := set.first() & 63
-		a.holders[r], a.values[holders[r]].reg = holders[r], r
-	}
-}
-
 // enterLoop puts each value at home, and what has no home in memory.
 func (a *Allocator) enterLoop(b *block) {
 	for _, id := range a.entering {

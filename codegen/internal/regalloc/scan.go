@@ -1,9 +1,6 @@
 package regalloc
 
 import (
-	"math/bits"
-	"slices"
-
 	"github.com/tblgen/tblgen/internal/reuse"
 )
 
@@ -20,59 +17,6 @@ type scanning struct {
 	cost    float32 // of an instruction in the block
 	states  []valueID
 	stamp   int32 // for value.mark
-}
-
-// state says which values are in registers, at the start or the end of a block.
-type state struct {
-	busy, dirty mask
-	holders     int32 // in scanning.states; they go by unit, up to the last that is busy
-}
-
-func (a *Allocator) holdersOf(s *state) *[maxUnits]valueID {
-	return (*[maxUnits]valueID)(a.states[s.holders:][:maxUnits])
-}
-
-// agree returns the registers of a set that hold the same value in two states.
-func agree(x, y *[maxUnits]valueID, set mask) (same mask) {
-	for ; set != 0; set &= set - 1 {
-		r, bit := set.first()&63, set&-set
-		if x[r] != y[r] {
-			bit = 0
-		}
-		same |= bit
-	}
-	return same
-}
-
-// holding returns the register of a set that holds a value, or none.
-func holding(holders *[maxUnits]valueID, set mask, id valueID) unit {
-	for ; set != 0; set &= set - 1 {
-		if holders[set.first()&63] == id {
-			return set.first()
-		}
-	}
-	return none
-}
-
-// placeIn returns the register that holds a value in a state, or none.
-func (a *Allocator) placeIn(s *state, id valueID) unit {
-	holders, r := a.holdersOf(s), a.values[id].first
-	switch {
-	case a.values[id].floats():
-		return none
-	case only(r)&s.busy != 0 && holders[r&63] == id:
-		return r
-	}
-	return holding(holders, s.busy, id)
-}
-
-// liveInto returns the registers of a set whose values are live into a block.
-func (a *Allocator) liveInto(holders *[maxUnits]valueID, set mask, b int32) (live mask) {
-	for ; set != 0; set &= set - 1 {
-		r := set.first() & 63
-		live |= a.entersLive(&a.values[holders[r]], b) << r
-	}
-	return live
 }
 
 func (a *Allocator) hold(id valueID, r unit, dirty bool) {
@@ -95,14 +39,6 @@ func (a *Allocator) freeAll(set mask) {
 	}
 }
 
-func (a *Allocator) snapshot(s *state) {
-	n := len(a.states)
-	if s.busy, s.dirty, s.holders = a.busy, a.dirty, int32(n); cap(a.states)-n < maxUnits {
-		a.states = slices.Grow(a.states, n+maxUnits)
-	}
-	a.states = append(a.states, a.holders[:bits.Len64(uint64(a.busy))]...)
-}
-
 func (a *Allocator) scan() {
 	a.busy, a.dirty, a.stamp, a.states = 0, 0, 0, reuse.Emptied(a.states, 24*len(a.blocks)+maxUnits)
 	a.stores, a.accesses = a.stores[:0], a.accesses[:0]
@@ -118,10 +54,10 @@ func (a *Allocator) scan() {
 				continue
 			}
 			a.before, a.locked, a.taken, a.named = s.id, 0, 0, s.writes|s.pinned|around[0].pinned
-			switch {
-			case s.kind == toPhysical:
+			switch s.kind {
+			case toPhysical:
 				a.copyTo(s, &a.refs[s.refs])
-			case s.kind == fromPhysical:
+			case fromPhysical:
 				a.copyFrom(s, &a.refs[s.refs])
 			default:
 				a.instruction(s, a.refs[s.refs:around[2].refs])

@@ -20,7 +20,8 @@ func New(m *mir.Machine) (codegen.Backend, error) {
 		return codegen.Backend{}, names.Err
 	}
 	stack := newX87Names(m)
-	return codegen.Backend{Architecture: "x86_64", Encoder: newEncoder(m), NewMechanics: func() codegen.Mechanics { return &mechanics{vocabulary: shared, x87: x87Pass{names: &stack}} }}, nil
+	newMechanics := func() codegen.Mechanics { return &mechanics{vocabulary: shared, x87: x87Pass{names: &stack}} }
+	return codegen.Backend{Architecture: "x86_64", Encoder: newEncoder(m), NewMechanics: newMechanics}, nil
 }
 
 type mechanics struct {

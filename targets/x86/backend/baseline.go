@@ -6,7 +6,10 @@ import "github.com/tblgen/tblgen/globalisel/mir"
 // both, so the rules do not ask for them, but a kernel must leave those registers alone.
 func (x *mechanics) checkUnits(f *mir.Function) error {
 	sse2, x87 := f.Features.Has(x.sse2), f.Features.Has(x.x87Unit)
-	for b := f.Entry; b != 0 && !(sse2 && x87); b = f.Blocks[b].Next {
+	if sse2 && x87 {
+		return nil
+	}
+	for b := f.Entry; b != 0; b = f.Blocks[b].Next {
 		for id := f.Blocks[b].First; id != 0; id = f.Instrs[id].Next {
 			for _, o := range f.Ops(id) {
 				if _, stacked := x.x87.names.register(o); stacked && !x87 {
