@@ -4,6 +4,8 @@
 // [mir.Function], in one pass over its text and with no tree in between. Any number of Translators can work on
 // one [File] at once.
 //
+// The commonest lines, spaced as LLVM prints them, are read by whole phrases. That is only faster: any spacing gives the same.
+//
 // What comes out is well formed: IR that is broken or not supported gives an error with its position instead.
 package llvmir
 
