@@ -93,12 +93,16 @@ func outcome(t *testing.T, text string) string {
 }
 
 func TestPhrasesAgreeWithTokens(t *testing.T) {
-	if err := translate(t, "usual.ll", llvmtest.Read(t, "testdata/usual.ll"), nil); err != nil {
+	text := llvmtest.Read(t, "testdata/usual.ll")
+	if err := translate(t, "usual.ll", text, nil); err != nil {
 		t.Fatal(err)
 	}
-	for _, path := range append(corpus(t), "testdata/usual.ll") {
-		survive(t, llvmtest.Read(t, path))
-	}
+	survive(t, text)
+	t.Run("corpus", func(t *testing.T) {
+		for _, path := range corpus(t) {
+			survive(t, llvmtest.Read(t, path))
+		}
+	})
 }
 
 // TestMutations mostly swaps tokens of one kind, since that gets past the syntax to the checks behind it.

@@ -62,6 +62,9 @@ func (r *reader) mention() *symbol {
 
 func (r *reader) addGlobal(g mir.Global) mir.GlobalID {
 	m := &r.file.Module
+	if n := len(m.Globals); n == cap(m.Globals) { // append would grow it by only a quarter, and each copy takes fresh pages
+		m.Globals = append(make([]mir.Global, 0, 4*n), m.Globals...)
+	}
 	m.Globals = append(m.Globals, g)
 	return mir.GlobalID(len(m.Globals) - 1)
 }

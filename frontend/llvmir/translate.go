@@ -5,6 +5,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/cursor"
 	"github.com/tblgen/tblgen/internal/diag"
+	"github.com/tblgen/tblgen/internal/reuse"
 )
 
 // Translator makes generic MIR of the functions of a File. The zero Translator is ready to use. It reuses its
@@ -75,6 +76,9 @@ type body struct {
 	dominance mir.Dominance
 }
 
+// bytesOfLocal is about how much text there is for each, which saves growing the list by steps.
+const bytesOfLocal = 48
+
 func (b *body) reset(file *File, fn *function, f *mir.Function) {
 	if b.file != file {
 		b.ownTypes = typeTable{byKey: map[string]*typ{}, lastID: file.types.lastID}
@@ -83,6 +87,7 @@ func (b *body) reset(file *File, fn *function, f *mir.Function) {
 	b.fn, b.f, b.out, b.block, b.scratch, b.depth, b.epoch = fn, f, cursor.Cursor{F: f, Pos: uint32(fn.at)}, 0, 0, 0, 0
 	b.names.reset(fn.end - fn.start + len(fn.params))
 	b.constants.reset(fn.end - fn.start)
+	b.locals = reuse.Sized(b.locals, (fn.end-fn.start)/bytesOfLocal)
 	b.locals, b.parts = append(b.locals[:0], local{}), append(b.parts[:0], 0)
 	b.blocks, b.edges = append(b.blocks[:0], blockInfo{}), append(b.edges[:0], edge{})
 	b.uses, b.stack, b.fields, b.phis, b.incoming = b.uses[:0], b.stack[:0], b.fields[:0], b.phis[:0], b.incoming[:0]
