@@ -112,7 +112,7 @@ func TestMediumCodeModel(t *testing.T) {
 
 func TestLongRunsOfZerosAreShortInAssembly(t *testing.T) {
 	text, err := compiletest.X86.Text(`@g = global {i8, [99999 x i8], i8} {i8 1, [99999 x i8] zeroinitializer, i8 2}`, compile.Options{Form: compile.Assembly})
-	if err != nil || len(text) > 1000 || !strings.Contains(string(text), ".zero 99952\n") {
+	if err != nil || len(text) > 1000 || !strings.Contains(text, ".zero 99952\n") {
 		t.Errorf("got %v and\n%.1000s", err, text)
 	}
 }

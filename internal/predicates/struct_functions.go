@@ -29,7 +29,7 @@ var divisions = map[string]func(a, b int) (int, error){
 		}
 		return a / b, nil
 	},
-	"divFloor": func(a, b int) (int, error) {
+	"divFloor": func(a, b int) (int, error) { //nolint:unparam // the table has one type
 		if a%b != 0 && (a < 0) != (b < 0) {
 			return a/b - 1, nil
 		}
