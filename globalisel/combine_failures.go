@@ -81,9 +81,17 @@ func (o *Optimizer) visitUnlessFailed(id mir.InstrID) bool {
 	if place != nil && *place == k {
 		return false
 	}
+	// A combine that matches and is then passed over has not failed: that depends on the constants at hand, and clears Killed.
+	o.root = 0
 	rewritten := o.visit(id)
-	if place != nil && !rewritten {
+	if place != nil && o.root == 0 && o.showsAllOperands(id) {
 		*place = k
 	}
 	return rewritten
+}
+
+// showsAllOperands reports whether the automaton looks at each operand of an instruction, without which isOpaque cannot tell.
+func (o *Optimizer) showsAllOperands(id mir.InstrID) bool {
+	sig := o.f.Machine.Signature(o.f.Instrs[id].Op)
+	return sig.Repeat == 0 && !sig.MoreResults
 }

@@ -83,3 +83,36 @@ func TestCombines(t *testing.T) {
 		}
 	}
 }
+
+// TestCombineDoesNotDependOnEarlierFunctions has a combine that matches and is passed over, beside one that fails.
+func TestCombineDoesNotDependOnEarlierFunctions(t *testing.T) {
+	p, err := compileCombines(`
+[[combine]]
+name = "again"
+match = "(sub $x, $y)"
+emit = "(sub $x, $y)"
+[[combine]]
+name = "zero"
+match = "(sub $x, $y)"
+where = "knownZeros(y) == -1"
+emit = "$x"`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := globalisel.NewOptimizer(nil, p.Target())
+	var texts [2]string
+	for i := range texts {
+		f := readBody(t, x86.Target.Machine(), `%p:_(p0) = COPY $rdi
+%x:_(s32) = G_LOAD %p :: (load (s32))
+%y:_(s32) = G_LOAD killed %p :: (load (s32))
+%r:_(s32) = G_SUB %x, %y
+$eax = COPY %r`)
+		if err := o.Combine(f); err != nil {
+			t.Fatal(err)
+		}
+		texts[i] = string(mirtext.Append(nil, f))
+	}
+	if texts[0] != texts[1] {
+		t.Errorf("one function gives\n%s\nand then\n%s", texts[0], texts[1])
+	}
+}
