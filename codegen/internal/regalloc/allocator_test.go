@@ -79,3 +79,16 @@ func TestRandomFunctions(t *testing.T) {
 		}
 	}
 }
+
+// TestManyEdgesIntoPhis has edges that move a few values in all ways, so that some share a block and some only nearly can.
+func TestManyEdgesIntoPhis(t *testing.T) {
+	var b bench
+	for _, target := range []*target{onX86, onRISCV} {
+		for seed := range *seeds {
+			f := target.fan(seed)
+			if err := b.allocate(target, f, regalloc.Options{}); err != nil {
+				t.Fatalf("%s, seed %d: %v\n%s\n%s", target.name, seed, err, mirtext.Append(nil, target.fan(seed)), mirtext.Append(nil, f))
+			}
+		}
+	}
+}

@@ -291,6 +291,33 @@ func (t *target) random(seed uint64) *mir.Function {
 	return f
 }
 
+// fan returns a chain of blocks that each branch to the last, whose phis take some of three values.
+func (t *target) fan(seed uint64) *mir.Function {
+	const last mir.BlockID = 8
+	g, class := t.start(seed), t.m.Class(t.general)
+	g.receive(g.arguments[:2])
+	g.instruction(g.op(g.common[0]), mir.Imm(0))
+	values := slices.DeleteFunc(slices.Clone(g.known), func(r mir.Reg) bool { return g.f.Regs[r].Class != class })
+	var args [2][]mir.Operand
+	for ; g.block < last; g.block++ {
+		if next := g.f.NewBlock(g.block); next < last {
+			g.f.SetSuccessors(g.block, last, next)
+		} else {
+			g.f.SetSuccessors(g.block, last)
+		}
+		for i := range args {
+			args[i] = append(args[i], values[g.IntN(len(values))].Use(), g.block.Operand())
+		}
+		g.known = slices.Clone(values)
+		g.end()
+	}
+	g.known = nil
+	g.value(mir.Phi, class, args[0]...)
+	g.value(mir.Phi, class, args[1]...)
+	g.add(g.op(g.ret), g.pass(g.arguments[:2])...)
+	return g.f
+}
+
 // end adds the terminators of a block. The last successor is reached by a jump, or by falling through.
 func (g *maker) end() {
 	succs := g.f.Successors(g.block)

@@ -9,6 +9,7 @@ import (
 type shuffling struct {
 	readers []int32 // by place, how many moves are yet to read it
 	writers []int32 // by place, one more than the index of the move that is yet to write it
+	pending []move  // a copy, since breaking a cycle changes one, and edges are still compared by theirs
 	ready   []int32
 	kept    mask            // the registers that have what they must have in the end
 	awaited mask            // those that have readers
@@ -26,6 +27,8 @@ func (a *Allocator) startShuffling() {
 // their targets.
 func (a *Allocator) shuffle(moves []move, keep mask) {
 	a.kept, a.awaited, a.ready = keep, 0, a.ready[:0]
+	a.pending = append(a.pending[:0], moves...)
+	moves = a.pending
 	for i, m := range moves {
 		a.writers[m.to], a.kept = int32(i)+1, a.kept&^unitAt(m.to)
 		if m.from != remaking {
