@@ -147,12 +147,19 @@ cost = 20
 	}
 }
 
-// TestGeneratedMasksSelectTheSame compares the closures of a loaded target with the Go that is generated for it.
 func TestGeneratedMasksSelectTheSame(t *testing.T) {
-	p, r := vectorMachine(t, ""), rand.New(rand.NewPCG(5, 6))
+	bodies, r := make([]string, 200), rand.New(rand.NewPCG(5, 6))
+	for i := range bodies {
+		bodies[i], _ = randomShuffle(r)
+	}
+	compareGenerated(t, vectorMachine(t, ""), bodies)
+}
+
+// compareGenerated wants the same for some blocks from a loaded target and from the Go that is generated for it, and returns that.
+func compareGenerated(t *testing.T, p *selector.Program, bodies []string) string {
+	t.Helper()
 	var text, want []byte
-	for i := range 200 {
-		body, _ := randomShuffle(r)
+	for i, body := range bodies {
 		text = fmt.Appendf(text, "---\nname: f%d\nbody: |\n  bb.0:\n    %s\n...\n", i, strings.ReplaceAll(body, "\n", "\n    "))
 		f := readBody(t, p.Target().Machine(), body)
 		if err := globalisel.NewSelector(p.Target()).Select(f); err != nil {
@@ -177,4 +184,5 @@ func TestGeneratedMasksSelectTheSame(t *testing.T) {
 	if got, err := cmd.CombinedOutput(); err != nil || string(got) != string(want) {
 		t.Errorf("the generated package gives %v and\n%.2000s", err, got)
 	}
+	return string(want)
 }
