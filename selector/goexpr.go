@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// This file lays out the Go of package predicates as gofmt does, which would take a hundred times as long. In that Go, every
+// This file lays out the Go of package typed as gofmt does, which would take a hundred times as long. In that Go, every
 // binary operation is in parentheses of its own, and a function literal is a return, with at most an "if" before it.
 
 // longestLiteral is the most bytes that gofmt lets the signature and the body of a function have on one line.

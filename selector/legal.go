@@ -92,7 +92,7 @@ func (c *compiler) sureSteps(v *candidate, fragments map[*fragment]*fragment) (s
 	return steps, true
 }
 
-// byTypes reports whether a candidate asks only what table.ByTypes allows.
+// byTypes reports whether a candidate asks only what bytecode.ByTypes allows.
 func (c *compiler) byTypes(v *candidate) bool {
 	op := mir.Opcode(v.steps[0].keys[0])
 	sig := c.m.Signature(op)

@@ -21,7 +21,7 @@ type key struct {
 
 // shape is what a value can be.
 type shape struct {
-	kind    tomlin.Kind // kindOther for any
+	kind    tomlin.Kind // tomlin.Other for any
 	list    bool        // an array of them, or one alone
 	spelt   bool        // an integer or boolean may stand for the string
 	choices []string
