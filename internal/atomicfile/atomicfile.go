@@ -16,8 +16,8 @@ import (
 const tempPrefix, tempLetters = ".tblgen-", 12
 
 // Write gives write a temporary file beside path, and renames it to path if all went well. It keeps
-// the permissions of an existing file and follows a symbolic link. A device or a pipe, which cannot be
-// replaced, is written in place.
+// the permissions of an existing file and follows a symbolic link. A device, a pipe or a descriptor such as
+// /dev/stdout, which cannot be replaced, is written in place.
 func Write(path string, write func(io.Writer) error) error {
 	d, err := prepare(path, write)
 	if err == nil {
@@ -68,17 +68,21 @@ type draft struct {
 
 // prepare leaves no temporary file if it fails.
 func prepare(path string, write func(io.Writer) error) (draft, error) {
+	switch fd := descriptor(path); {
+	case fd == "1":
+		return draft{path: os.Stdout.Name()}, write(os.Stdout)
+	case fd == "2":
+		return draft{path: os.Stderr.Name()}, write(os.Stderr)
+	case fd != "":
+		return draft{path: path}, writeInPlace(path, os.O_APPEND, write)
+	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
 	old, err := os.Stat(path)
 	d := draft{path: path, existed: err == nil}
 	if d.existed && !old.Mode().IsRegular() {
-		f, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return d, err
-		}
-		return d, errors.Join(write(f), f.Close())
+		return d, writeInPlace(path, 0, write)
 	}
 	d.temp = filepath.Join(filepath.Dir(path), tempPrefix+rand.Text()[:tempLetters])
 	f := &lateFile{name: d.temp}
@@ -98,6 +102,26 @@ func prepare(path string, write func(io.Writer) error) (draft, error) {
 		d.discard()
 	}
 	return d, err
+}
+
+// descriptor returns the number of the open file that a path names, or "". Linux shows one as a link to the file that the shell
+// opened, which may hold more than this process writes.
+func descriptor(path string) string {
+	switch dir, name := filepath.Split(filepath.Clean(path)); {
+	case dir == "/dev/fd/" || dir == "/proc/self/fd/":
+		return name
+	case dir == "/dev/":
+		return map[string]string{"stdout": "1", "stderr": "2"}[name]
+	}
+	return ""
+}
+
+func writeInPlace(path string, flags int, write func(io.Writer) error) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|flags, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(f), f.Close())
 }
 
 // lateFile is made by the first write, so that a process which is stopped while it works out what to write leaves nothing behind.
