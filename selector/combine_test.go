@@ -116,3 +116,18 @@ $eax = COPY %r`)
 		t.Errorf("one function gives\n%s\nand then\n%s", texts[0], texts[1])
 	}
 }
+
+func TestCombineCannotCompareAddressesThroughAFragment(t *testing.T) {
+	_, err := compileCombines(`
+[[fragment]]
+for = { form = ["(load $p)", "(ptrtoint $p)"] }
+name = "from"
+match = "{form}"
+[[combine]]
+name = "same"
+match = "(sub (from $p), (from $p))"
+emit = "0"`)
+	if err == nil || !strings.Contains(err.Error(), "cannot compare the address of an access") {
+		t.Errorf("got %v", err)
+	}
+}
