@@ -62,17 +62,43 @@ func newWorker(file *llvmir.File, target *globalisel.Target, backend codegen.Bac
 	}
 }
 
+// compile compiles a batch. If a function turns out large, the others start again one at a time, in its arrays. So only the first
+// of a worker's functions keeps large arrays, and the limits on one function bound the worker's memory.
 func (w *worker) compile(batch []int) {
+	large := w.together(batch)
+	if large < 0 {
+		return
+	}
+	if large > 0 {
+		w.functions[0], w.functions[large] = w.functions[large], mir.Function{}
+	}
+	for i, n := range batch {
+		if i != large {
+			w.out.listings[n] = nil
+			w.together(batch[i : i+1])
+		}
+	}
+}
+
+// together compiles all of a batch and returns -1, or only the first function to become large and returns its index.
+func (w *worker) together(batch []int) (large int) {
 	for i, n := range batch {
 		reserve(&w.functions[i], w.file.Size(n))
-		w.errs[i] = w.translator.Translate(w.file, n, &w.functions[i])
+		if w.errs[i] = w.translator.Translate(w.file, n, &w.functions[i]); lower.IsLarge(&w.functions[i]) {
+			batch = batch[:i+1]
+			break
+		}
 	}
-	w.SelectAll(w.functions[:len(batch)], w.errs[:], func(i int, stage string) { w.list(batch[i], &w.functions[i], stage) })
+	large = w.SelectAll(w.functions[:len(batch)], w.errs[:], func(i int, stage string) { w.list(batch[i], &w.functions[i], stage) })
 	for i, n := range batch {
+		if large >= 0 && i != large {
+			continue
+		}
 		if w.out.errs[n] = w.errs[i]; w.errs[i] == nil {
 			w.out.pieces[n], w.out.errs[n] = w.finish(n, &w.functions[i])
 		}
 	}
+	return large
 }
 
 // finish makes a piece of a selected function.

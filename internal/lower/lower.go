@@ -84,18 +84,32 @@ func (p *Pipeline) Run(f *mir.Function, after func(stage string)) error {
 
 // SelectAll takes some generic functions up to where Run starts with a selected one, and passes over each that has an error. It takes
 // them all through one stage before the next, so that a stage's code and tables are still in the processor's caches.
-func (p *Pipeline) SelectAll(functions []mir.Function, errs []error, after func(n int, stage string)) {
+//
+// Once a function is large, it goes on alone, and its index is returned. No rule has then been counted as fired for the others, which
+// are of no further use. Otherwise the result is -1.
+func (p *Pipeline) SelectAll(functions []mir.Function, errs []error, after func(n int, stage string)) (alone int) {
+	alone = -1
 	for i := 0; !stages[i].selected; i++ {
 		for n := range functions {
+			if alone >= 0 && n != alone {
+				continue
+			}
 			if errs[n] == nil {
 				errs[n] = p.runStage(i, &functions[n])
 			}
 			if errs[n] == nil {
 				after(n, stages[i].name)
 			}
+			if f := &functions[n]; !f.Mapped && IsLarge(f) { // from its banks on, it grows only in step with its size
+				alone = n
+			}
 		}
 	}
+	return alone
 }
+
+// IsLarge reports whether a function takes too much memory to be one of many. A line of text can become that large.
+func IsLarge(f *mir.Function) bool { return len(f.Operands) > 1<<15 }
 
 func (p *Pipeline) runStage(i int, f *mir.Function) error {
 	stage := &stages[i]
