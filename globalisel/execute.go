@@ -193,6 +193,7 @@ func (s *Selector) rare(pc uint32) uint32 {
 		}
 		return pc + 3
 	case bytecode.Retry:
+		s.unpack(to.Accept) // generated Go reaches an Accept without reading it
 		if to.Accept = s.run(code[to.Accept+1], frame+a); to.Accept != 0 {
 			return code[pc+2]
 		}
