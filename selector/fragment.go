@@ -10,7 +10,7 @@ import (
 	"github.com/tblgen/tblgen/internal/model"
 )
 
-// fragment is a named pattern. At the root of a rule, with one alternative, or where a rewrite matches a load in it, it is written
+// fragment is a named pattern. At the root of a rule, with one alternative, or where a combine matches a load in it, it is written
 // out in place. Otherwise it is a subroutine of the table, so its alternatives are not multiplied into rules.
 type fragment struct {
 	name         string
@@ -149,8 +149,8 @@ func (v *value) demand() mir.BankID {
 func (e *elaborator) matchFragment(p *model.Pattern, v *value, sc *scope, operation bool) {
 	f := e.fragment(p.Word, p.Pos)
 	atRoot := v == e.top && (v.result != 0 && e.root == nil || e.mode == describing)
-	// A subroutine takes a load only if that can be folded, which is for selection alone. A rewrite leaves the load where it is.
-	inPlace := atRoot || len(f.alternatives) == 1 || e.seen != nil || f.folds && e.mode.rewrites()
+	// A subroutine takes a load only if that can be folded, which is for selection alone. A combine leaves the load where it is.
+	inPlace := atRoot || len(f.alternatives) == 1 || e.seen != nil || f.folds && e.mode == combining
 	switch {
 	case f.alternatives[0].Match == nil:
 		diag.Fail(p.Pos, "%s has no match, so only emit can use it", f.name)
