@@ -107,10 +107,10 @@ func prepare(path string, write func(io.Writer) error) (draft, error) {
 // descriptor returns the number of the open file that a path names, or "". Linux shows one as a link to the file that the shell
 // opened, which may hold more than this process writes.
 func descriptor(path string) string {
-	switch dir, name := filepath.Split(filepath.Clean(path)); {
-	case dir == "/dev/fd/" || dir == "/proc/self/fd/":
+	switch dir, name := filepath.Split(filepath.Clean(path)); dir {
+	case "/dev/fd/", "/proc/self/fd/":
 		return name
-	case dir == "/dev/":
+	case "/dev/":
 		return map[string]string{"stdout": "1", "stderr": "2"}[name]
 	}
 	return ""
