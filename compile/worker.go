@@ -9,6 +9,7 @@ import (
 	"github.com/tblgen/tblgen/globalisel"
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/lower"
+	"github.com/tblgen/tblgen/internal/reuse"
 	"github.com/tblgen/tblgen/targets/combines"
 )
 
@@ -121,13 +122,6 @@ func (w *worker) list(n int, f *mir.Function, stage string) {
 // reserve makes room for about what a function's text becomes, since growing by steps would copy it many times over. Memory that is
 // fresh from the system costs nothing until it is touched, which slices.Grow would do.
 func reserve(f *mir.Function, bytes int) {
-	f.Instrs, f.Operands, f.Regs = room(f.Instrs, bytes/12), room(f.Operands, bytes/3), room(f.Regs, bytes/24)
-	f.Blocks, f.Mems, f.Succs = room(f.Blocks, bytes/128), room(f.Mems, bytes/96), room(f.Succs, bytes/32)
-}
-
-func room[T mir.Instr | mir.Operand | mir.VReg | mir.Block | mir.Mem | mir.BlockID](s []T, n int) []T {
-	if cap(s) >= n {
-		return s
-	}
-	return make([]T, 0, n)
+	f.Instrs, f.Operands, f.Regs = reuse.Emptied(f.Instrs, bytes/12), reuse.Emptied(f.Operands, bytes/3), reuse.Emptied(f.Regs, bytes/24)
+	f.Blocks, f.Mems, f.Succs = reuse.Emptied(f.Blocks, bytes/128), reuse.Emptied(f.Mems, bytes/96), reuse.Emptied(f.Succs, bytes/32)
 }

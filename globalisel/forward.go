@@ -1,8 +1,6 @@
 package globalisel
 
 import (
-	"slices"
-
 	"github.com/tblgen/tblgen/globalisel/mir"
 	"github.com/tblgen/tblgen/internal/reuse"
 )
@@ -18,8 +16,8 @@ type forwarder struct {
 // listCopies returns the COPYs of the function, with any that have been removed. It does not branch on them.
 func (s *Selector) listCopies() []mir.InstrID {
 	instrs, n := s.f.Instrs, 0
-	s.copies = slices.Grow(s.copies[:0], len(instrs))
-	copies := s.copies[:len(instrs)]
+	s.copies = reuse.Sized(s.copies, len(instrs))
+	copies := s.copies
 	for i := range instrs {
 		if copies[n] = mir.InstrID(i); instrs[i].Op == mir.Copy {
 			n++

@@ -4,7 +4,7 @@ package reuse
 // Zeroed returns a slice of n zeros, in the array of s if that is large enough.
 func Zeroed[T comparable](s []T, n int) []T {
 	if cap(s) < n {
-		return make([]T, n, max(n+n/4, 2*cap(s))) // unlike append, it neither copies nor touches what is spare
+		return Sized(s, n)
 	}
 	s = s[:n]
 	clear(s)
@@ -14,7 +14,7 @@ func Zeroed[T comparable](s []T, n int) []T {
 // Sized is like Zeroed, but leaves whatever the array held.
 func Sized[T any](s []T, n int) []T {
 	if cap(s) < n {
-		return make([]T, n, max(n+n/4, 2*cap(s)))
+		return make([]T, n, max(n+n/4, 2*cap(s))) // unlike append, it neither copies nor touches what is spare
 	}
 	return s[:n]
 }
